@@ -1,0 +1,9 @@
+version: "2"
+linters:
+  default: standard
+  enable: [errorlint, misspell, revive, unconvert, unparam]
+  settings:
+    misspell:
+      ignore-rules: [cancelled, cancelling, labelled, modelled]
+  exclusions:
+    presets: [std-error-handling]

@@ -1,0 +1,129 @@
+package ops
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+)
+
+// Operator is a pointer to one of this package's operator structs.
+type Operator interface {
+	// Name returns the operator's name in case files and commands.
+	Name() string
+	// Output checks the operator against inputs of the given kinds and
+	// describes its result. The error is a [*ParamError].
+	Output(inputs ...Spec) (Spec, error)
+
+	// inputNames lists the most inputs that the operator takes.
+	inputNames() []string
+}
+
+// Case is an operator with its inputs: the unit that the explorer edits, the
+// verifier shrinks and a case file holds.
+type Case struct {
+	Name, Note string
+	Op         Operator
+	Inputs     []AnyTensor
+	Expect     AnyTensor // the right output; may be nil
+	Got        AnyTensor // somebody else's output; may be nil
+}
+
+// ParamError reports a parameter or tensor that an operator cannot take.
+type ParamError struct {
+	Op     string // the operator's name
+	Field  string // the parameter or input, named as in case files
+	Reason string // the value and the rule that it breaks
+}
+
+// Error returns the three fields as one sentence.
+func (e *ParamError) Error() string { return e.Op + ": " + e.Field + " " + e.Reason }
+
+// Specs returns the Spec of each tensor. None may be nil.
+func Specs(tensors ...AnyTensor) []Spec {
+	specs := make([]Spec, len(tensors))
+	for i, t := range tensors {
+		specs[i] = t.Spec()
+	}
+	return specs
+}
+
+// Validate reports whether op can run on the inputs. The error is a [*ParamError].
+func Validate(op Operator, inputs ...AnyTensor) error {
+	if op == nil || reflect.ValueOf(op).IsNil() {
+		return &ParamError{Op: "ops", Field: "op", Reason: "is nil"}
+	}
+	c, names := checker{op: op}, op.inputNames()
+	c.count(len(inputs), 0)
+	for i, t := range inputs {
+		if c.ok() {
+			c.tensor(names[i], t)
+		}
+	}
+	if !c.ok() {
+		return c.err
+	}
+	_, err := op.Output(Specs(inputs...)...)
+	return err
+}
+
+// checker keeps the first rule that an operator breaks.
+type checker struct {
+	op  Operator
+	err error
+}
+
+func (c *checker) ok() bool { return c.err == nil }
+
+func (c *checker) fail(field, format string, args ...any) {
+	if c.ok() {
+		c.err = &ParamError{Op: c.op.Name(), Field: field, Reason: fmt.Sprintf(format, args...)}
+	}
+}
+
+func (c *checker) count(given, least int) {
+	names := c.op.inputNames()
+	if given < least {
+		c.fail(names[given], "%v", errMissing)
+	} else if given > len(names) {
+		c.fail("inputs", "number %d, but it takes only %s", given, strings.Join(names, ", "))
+	}
+}
+
+// inputs checks that there are enough specs, and that each is well formed.
+func (c *checker) inputs(specs []Spec, least int) bool {
+	c.count(len(specs), least)
+	for i, spec := range specs {
+		if err := spec.check(); err != nil && c.ok() {
+			c.fail(c.op.inputNames()[i], "%v", err)
+		}
+	}
+	return c.ok()
+}
+
+func (c *checker) tensor(field string, t AnyTensor) bool {
+	if t == nil {
+		c.fail(field, "%v", errMissing)
+	} else if err := t.Check(); err != nil {
+		c.fail(field, "%v", err)
+	}
+	return c.ok()
+}
+
+func (c *checker) enum(field string, value uint8, names []string) {
+	if int(value) >= len(names) {
+		c.fail(field, "%d is not one of %s", value, strings.Join(names, ", "))
+	}
+}
+
+// result returns the output's spec, or the first broken rule.
+func (c *checker) result(output Spec) (Spec, error) {
+	if c.ok() {
+		if err := output.check(); err != nil {
+			c.fail("output", "%v", err)
+		}
+	}
+	if !c.ok() {
+		return Spec{}, c.err
+	}
+	return output, nil
+}
