@@ -1,0 +1,173 @@
+// Package compare judges an output against the reference: integers exactly,
+// floats by the rounding bound that the reference derives for each cell.
+package compare
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/fill"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/ref"
+)
+
+// winogradShare is the error that Winograd's algorithm may have, as a share of
+// the largest magnitude in the output channel.
+const winogradShare = 2e-5
+
+// Tolerance widens the reference's bounds. The zero value leaves them alone.
+type Tolerance struct {
+	Winograd bool
+}
+
+// Expected is every cell of a reference output.
+type Expected struct {
+	Spec  ops.Spec
+	Cells []ref.Cell
+}
+
+// Expect computes the reference output. It stops early if ctx ends.
+func Expect(ctx context.Context, op ops.Operator, inputs ...ops.AnyTensor) (*Expected, error) {
+	d, err := ref.Define(op, inputs...)
+	if err != nil {
+		return nil, err
+	}
+	shape := d.Output().Shape
+	e := &Expected{Spec: d.Output(), Cells: make([]ref.Cell, shape.Len())}
+	for offset, at := range fill.Cells(shape) {
+		if offset%256 == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if e.Cells[offset], err = d.Cell(at...); err != nil {
+			return nil, err
+		}
+	}
+	return e, nil
+}
+
+// Tensor returns the reference output, rounded to its type.
+func (e *Expected) Tensor() ops.AnyTensor {
+	t, _ := ops.New(e.Spec) // ref.Define has checked the spec.
+	for offset, cell := range e.Cells {
+		if e.Spec.DType.IsFloat() {
+			t.SetFloat(offset, cell.Float)
+		} else {
+			t.SetInt(offset, cell.Int)
+		}
+	}
+	return t
+}
+
+// Stored returns the same bounds, doubled, around a stored output of e's type
+// and shape, which has rounding of its own.
+func (e *Expected) Stored(stored ops.AnyTensor) *Expected {
+	other := &Expected{Spec: e.Spec, Cells: slices.Clone(e.Cells)}
+	for offset := range other.Cells {
+		cell := &other.Cells[offset]
+		cell.Float, cell.Int, cell.Bound = stored.Float(offset), stored.Int(offset), 2*cell.Bound
+	}
+	return other
+}
+
+// Bounds returns the error that each cell may have.
+func (e *Expected) Bounds(tolerance Tolerance) []float64 {
+	largest := map[int]float64{}
+	if tolerance.Winograd {
+		for _, cell := range e.Cells {
+			largest[cell.Channel] = max(largest[cell.Channel], cell.Magnitude)
+		}
+	}
+	bounds := make([]float64, len(e.Cells))
+	for offset, cell := range e.Cells {
+		bounds[offset] = cell.Bound
+		if tolerance.Winograd && cell.Products > 0 {
+			bounds[offset] = max(cell.Bound, winogradShare*largest[cell.Channel])
+		}
+	}
+	return bounds
+}
+
+// Report is the outcome of a comparison.
+type Report struct {
+	Want, Got ops.Spec
+	Wrong     int // cells beyond their bound
+	// Worst is the offset of the cell that uses most of its bound, and Used is
+	// that share: above 1, or +Inf, for a wrong cell.
+	Worst                      int
+	Used                       float64
+	WantValue, GotValue, Bound float64 // at Worst
+}
+
+// SameKind reports whether the type and the shape agree. If not, no cell was compared.
+func (r Report) SameKind() bool { return SameKind(r.Want, r.Got) }
+
+// SameKind reports whether two tensors have one type and shape.
+func SameKind(a, b ops.Spec) bool { return a.DType == b.DType && slices.Equal(a.Shape, b.Shape) }
+
+// OK reports whether the output is right.
+func (r Report) OK() bool { return r.SameKind() && r.Wrong == 0 }
+
+func (r Report) String() string {
+	switch {
+	case !r.SameKind():
+		return fmt.Sprintf("the output is %v, not %v", r.Got, r.Want)
+	case r.OK():
+		return fmt.Sprintf("all %d cells agree, using at most %.0f%% of the rounding bound", r.Want.Shape.Len(), 100*r.Used)
+	}
+	text := fmt.Sprintf("%d of %d cells differ; at %v got %.9g, want %.9g",
+		r.Wrong, r.Want.Shape.Len(), r.Want.Shape.Index(r.Worst), r.GotValue, r.WantValue)
+	if r.Bound > 0 {
+		text += fmt.Sprintf(" ± %.2g", r.Bound)
+	}
+	return text
+}
+
+// Compare judges every cell of got.
+func (e *Expected) Compare(got ops.AnyTensor, tolerance Tolerance) Report {
+	r := Report{Want: e.Spec, Got: got.Spec()}
+	if !r.SameKind() {
+		return r
+	}
+	worstGap := -1.0
+	for offset, bound := range e.Bounds(tolerance) {
+		cell := e.Cells[offset]
+		cell.Bound = bound
+		used := Used(cell, e.Spec.DType, got, offset)
+		if used > 1 {
+			r.Wrong++
+		}
+		// Among cells that must be exact, the largest difference is the worst.
+		if gap := math.Abs(got.Float(offset) - cell.Float); used > r.Used || used == r.Used && gap > worstGap {
+			r.Worst, r.Used, worstGap = offset, used, gap
+			r.WantValue, r.GotValue, r.Bound = cell.Float, got.Float(offset), bound
+		}
+	}
+	return r
+}
+
+// Used returns the share of a cell's bound that the element of got at offset
+// uses. NaN equals NaN, and −0 equals +0.
+func Used(want ref.Cell, dtype ops.DType, got ops.AnyTensor, offset int) float64 {
+	if !dtype.IsFloat() {
+		if got.Int(offset) == want.Int {
+			return 0
+		}
+		return math.Inf(1)
+	}
+	y, rounded := got.Float(offset), want.Float
+	if dtype == ops.Float32 {
+		rounded = float64(float32(rounded))
+		if math.IsInf(y, 0) && y != rounded {
+			y = math.Copysign(0x1p128, y) // a value within the bound may round up to infinity
+		}
+	}
+	if y == rounded || math.IsNaN(y) && math.IsNaN(rounded) || math.IsInf(want.Bound, 1) {
+		return 0
+	}
+	if used := math.Abs(y-want.Float) / want.Bound; !math.IsNaN(used) {
+		return used
+	}
+	return math.Inf(1)
+}

@@ -1,0 +1,24 @@
+package ref
+
+import "github.com/opexplorer/opexplorer/ops"
+
+func init() { register(maskConv) }
+
+// maskConv selects between the convolution and zero. It never multiplies by
+// the mask, which would let a NaN through.
+func maskConv(op *ops.MaskConv, inputs []ops.AnyTensor) *Definition {
+	dense, mask := (*ops.Conv2D)(op), inputs[1]
+	v := newConv(dense, inputs[0], max(op.Groups, 1), kernelOf(dense))
+	d := v.definition()
+	d.cell = func(at []int, t *Trace) (Cell, error) {
+		_, _, i, j := v.image.split(at)
+		live := mask.Float(i*v.cols.Out + j)
+		if live == 0 {
+			t.step("mask", 0, "mask[%d,%d] is 0, so nothing is computed", i, j)
+			return Cell{}, nil
+		}
+		t.step("mask", live, "mask[%d,%d] is live", i, j)
+		return v.floatCell(at, t)
+	}
+	return d
+}

@@ -1,0 +1,36 @@
+package ref
+
+import "github.com/opexplorer/opexplorer/ops"
+
+func init() { register(maskPropagate) }
+
+func maskPropagate(op *ops.MaskPropagate, inputs []ops.AnyTensor) *Definition {
+	mask := inputs[0]
+	axes := slide(ops.HW(mask.Spec().Shape), op.Window, op.Stride, op.Dilation, op.Padding)
+	rows, cols := axes[0], axes[1]
+	cell := func(at []int, t *Trace) (Cell, error) {
+		var live int64
+		for p := range rows.Window {
+			for q := range cols.Window {
+				h, w := rows.position(at[0], p), cols.position(at[1], q)
+				inside, x := rows.inside(h) && cols.inside(w), 0.0
+				if inside {
+					x = mask.Float(h*cols.In + w)
+				}
+				if x != 0 {
+					live++
+				}
+				if t != nil {
+					term := Term{At: []int{h, w}, Tap: ops.HW{p, q}, X: x}
+					if inside {
+						term.Source = term.At
+					}
+					t.Terms = append(t.Terms, term)
+				}
+			}
+		}
+		t.step("any", float64(min(live, 1)), "%d of %d taps live", live, rows.Window*cols.Window)
+		return intCell(min(live, 1)), nil
+	}
+	return &Definition{ops.Spec{DType: mask.Spec().DType, Shape: ops.Shape{rows.Out, cols.Out}}, axes, cell}
+}

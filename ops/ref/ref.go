@@ -1,0 +1,120 @@
+// Package ref defines every operator of package ops by one plain function per
+// output cell. It is slow, and meant to be read: the same function computes a
+// cell, bounds its rounding error and explains it.
+//
+// It takes only data and validation from ops. Sizes, padding, broadcasting and
+// rounding are derived here again, so that a mistake in package fast cannot
+// hide behind the same mistake here.
+package ref
+
+import (
+	"fmt"
+
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// Definition is an operator applied to its inputs, of which any output cell
+// can be computed alone. It reads the operator and the tensors on every call,
+// and may be used from several goroutines while they do not change.
+type Definition struct {
+	output ops.Spec
+	axes   []Axis
+	// cell computes the output at an index, and records how unless t is nil.
+	cell func(at []int, t *Trace) (Cell, error)
+}
+
+// definitions has an entry from each operator's file.
+var definitions = map[string]func(ops.Operator, []ops.AnyTensor) *Definition{}
+
+func register[Op ops.Operator](define func(Op, []ops.AnyTensor) *Definition) {
+	var op Op
+	definitions[op.Name()] = func(op ops.Operator, inputs []ops.AnyTensor) *Definition {
+		return define(op.(Op), inputs)
+	}
+}
+
+// Define checks op against its inputs. It computes no cell yet.
+func Define(op ops.Operator, inputs ...ops.AnyTensor) (*Definition, error) {
+	if err := ops.Validate(op, inputs...); err != nil {
+		return nil, err
+	}
+	return definitions[op.Name()](op, inputs), nil
+}
+
+// Run computes all of op's output.
+func Run(op ops.Operator, inputs ...ops.AnyTensor) (ops.AnyTensor, error) {
+	d, err := Define(op, inputs...)
+	if err != nil {
+		return nil, err
+	}
+	output, err := ops.New(d.output)
+	if err != nil {
+		return nil, err
+	}
+	at := make([]int, len(d.output.Shape))
+	for offset := range d.output.Shape.Len() {
+		cell, err := d.cell(at, nil)
+		if err != nil {
+			return nil, err
+		}
+		if d.output.DType.IsFloat() {
+			output.SetFloat(offset, cell.Float)
+		} else {
+			output.SetInt(offset, cell.Int)
+		}
+		advance(at, d.output.Shape)
+	}
+	return output, nil
+}
+
+// advance moves an index to the next cell in row-major order.
+func advance(at []int, shape ops.Shape) {
+	for axis := len(at) - 1; axis >= 0; axis-- {
+		if at[axis]++; at[axis] < shape[axis] {
+			return
+		}
+		at[axis] = 0
+	}
+}
+
+// Output describes the result.
+func (d *Definition) Output() ops.Spec { return d.output }
+
+// Axes says how the output's lengths come about: for rows and columns if the
+// operator has a window, for every logical axis of a Pad, and otherwise for none.
+func (d *Definition) Axes() []Axis { return append([]Axis(nil), d.axes...) }
+
+// Cell computes the output at an index, given in the output's own axis order.
+func (d *Definition) Cell(at ...int) (Cell, error) {
+	if err := d.checkIndex(at); err != nil {
+		return Cell{}, err
+	}
+	return d.cell(at, nil)
+}
+
+// Explain computes a cell as Cell does, and records every term and step.
+func (d *Definition) Explain(at ...int) (*Trace, error) {
+	if err := d.checkIndex(at); err != nil {
+		return nil, err
+	}
+	t := &Trace{At: append([]int{}, at...)}
+	cell, err := d.cell(at, t)
+	if err != nil {
+		return nil, err
+	}
+	t.Cell = cell
+	return t, nil
+}
+
+func (d *Definition) checkIndex(at []int) error {
+	shape := d.output.Shape
+	if len(at) != len(shape) {
+		return fmt.Errorf("index %v has %d entries, but the output %v has %d axes", at, len(at), shape, len(shape))
+	}
+	for axis, i := range at {
+		if i < 0 || i >= shape[axis] {
+			return fmt.Errorf("index %v is outside the output %v: axis %d runs from 0 to %d", at, shape, axis, shape[axis]-1)
+		}
+	}
+	return nil
+}
