@@ -1,0 +1,63 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// Bytes returns the memory of a tensor's elements.
+func Bytes(t ops.AnyTensor) []byte {
+	switch t := t.(type) {
+	case *ops.Tensor[float32]:
+		return Cast[byte](t.Data)
+	case *ops.Tensor[float64]:
+		return Cast[byte](t.Data)
+	case *ops.Tensor[int8]:
+		return Cast[byte](t.Data)
+	case *ops.Tensor[uint8]:
+		return t.Data
+	case *ops.Tensor[int16]:
+		return Cast[byte](t.Data)
+	case *ops.Tensor[int32]:
+		return Cast[byte](t.Data)
+	case *ops.Tensor[int64]:
+		return Cast[byte](t.Data)
+	}
+	return Cast[byte](Data[bool](t))
+}
+
+// Cast returns the memory of s as elements of another type, for which s must
+// be aligned. Neither type may hold pointers.
+func Cast[To, From any](s []From) []To {
+	var to To
+	var from From
+	n := uintptr(len(s)) * unsafe.Sizeof(from) / unsafe.Sizeof(to)
+	if n == 0 {
+		return nil
+	}
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), n)
+}
+
+// Aligned returns n zeros that start on a cache line.
+func Aligned[T any](n int) []T {
+	const line = 64
+	var zero T
+	size := int(unsafe.Sizeof(zero))
+	s := make([]T, n+line/size)
+	skip := int(-uintptr(unsafe.Pointer(unsafe.SliceData(s)))%line) / size
+	return s[skip : skip+n : skip+n]
+}
+
+// Over returns a tensor whose elements are the given memory, which must be
+// aligned for its type.
+func Over(spec ops.Spec, memory []byte) ops.AnyTensor {
+	return [...]func(ops.Spec, []byte) ops.AnyTensor{
+		ops.Float32: over[float32], ops.Float64: over[float64], ops.Int8: over[int8], ops.Uint8: over[uint8],
+		ops.Int16: over[int16], ops.Int32: over[int32], ops.Int64: over[int64], ops.Bool: over[bool],
+	}[spec.DType](spec, memory)
+}
+
+func over[T ops.Element](spec ops.Spec, memory []byte) ops.AnyTensor {
+	return &ops.Tensor[T]{Shape: spec.Shape, Data: Cast[T](memory), Quantization: spec.Quantization}
+}

@@ -1,0 +1,59 @@
+package kernel
+
+import "github.com/opexplorer/opexplorer/ops"
+
+// Conv is a checked convolution, dense, grouped or depthwise, in the one form
+// that the drivers read.
+type Conv struct {
+	ops.Geometry
+	// Op has the layout, padding mode, activation, bias and requantization.
+	// Read its kernel through WeightOffset.
+	Op    *ops.Conv2D
+	Input ops.Spec
+}
+
+// WeightOffset returns where Op.Kernel keeps the weight that filter f applies
+// to channel c of its group at tap (p, q), with Flip taken into account.
+func (v *Conv) WeightOffset(f, c, p, q int) int {
+	taps, depth := v.Window[0]*v.Window[1], v.Channels/v.Groups
+	tap := p*v.Window[1] + q
+	if v.Op.Flip {
+		tap = taps - 1 - tap
+	}
+	switch v.Op.KernelLayout.Under(v.Op.Layout) {
+	case ops.OIHW:
+		return (f*depth+c)*taps + tap
+	case ops.OHWI:
+		return (f*taps+tap)*depth + c
+	}
+	// A depthwise [KH,KW,C,M] or [1,KH,KW,C·M] is HWIO with one input channel.
+	return (tap*depth+c)*v.Filters + f
+}
+
+// Source returns the cell that position i of an axis of length n reads under a
+// padding mode, or −1 for the constant.
+func Source(mode ops.PadMode, i, n int) int {
+	switch {
+	case i >= 0 && i < n:
+		return i
+	case mode == ops.PadConstant:
+		return -1
+	case mode == ops.PadEdge || n == 1:
+		return max(0, min(i, n-1))
+	case mode == ops.PadWrap:
+		return (i%n + n) % n
+	}
+	// Both mirrors repeat; only symmetric shows the edge cell twice.
+	twice := 0
+	if mode == ops.PadSymmetric {
+		twice = 1
+	}
+	if i < 0 {
+		i = -i - twice
+	}
+	period := 2 * (n - 1 + twice)
+	if i %= period; i >= n {
+		return period - twice - i
+	}
+	return i
+}

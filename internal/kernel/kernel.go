@@ -1,0 +1,67 @@
+// Package kernel holds what the fast operators share: the choice of
+// instruction set, the contract of a prepared program, and the list of kernel
+// names against which the verifier measures its reach.
+//
+// Each family of operators has a package below this one, with a Go driver, a
+// portable Go twin of every assembly routine, and generated assembly. The
+// generators are a module of their own, in gen.
+package kernel
+
+import (
+	"slices"
+
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// Config is what a program may use. Every field is resolved.
+type Config struct {
+	ISA     ISA  // one that this machine runs
+	Threads int  // at most this many; 1 or more
+	Direct  bool // no Winograd
+}
+
+// Program is an operator prepared for inputs of one kind.
+type Program interface {
+	// Run writes every element of output and allocates nothing. Its caller has
+	// checked the types, the shapes and that nothing overlaps, and makes one
+	// call at a time. Run keeps no reference to its arguments.
+	Run(output ops.AnyTensor, inputs []ops.AnyTensor) error
+	// Info describes the program.
+	Info() Info
+}
+
+// Info describes a program.
+type Info struct {
+	// Kernels lists the kernels of the last Run, or before one, those planned.
+	Kernels []Name
+	// Winograd says that results may need Winograd's error bound.
+	Winograd bool
+	// Workspace is the scratch memory in bytes, packed weights aside.
+	Workspace int
+}
+
+// Name identifies a kernel or a code path, as in "avx2/conv/gemm-f32".
+type Name string
+
+var declared = map[ISA][]Name{}
+
+// Declare adds a kernel to the list of its instruction set. Call it to
+// initialize a package variable.
+func Declare(isa ISA, name string) Name {
+	full := Name(isa.String() + "/" + name)
+	declared[isa] = append(declared[isa], full)
+	return full
+}
+
+// Declared lists the kernels that this machine can run.
+func Declared() []Name {
+	var names []Name
+	for _, isa := range Available() {
+		names = append(names, declared[isa]...)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Data returns the elements of a tensor that is known to hold T.
+func Data[T ops.Element](t ops.AnyTensor) []T { return t.(*ops.Tensor[T]).Data }

@@ -1,0 +1,90 @@
+// Package kerneltest checks one operator's fast plans against the reference
+// under hostile conditions. It is for tests only.
+package kerneltest
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/opexplorer/opexplorer/internal/compare"
+	"github.com/opexplorer/opexplorer/internal/fill"
+	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/fast"
+)
+
+// Random returns a tensor of random values that depend on its name.
+func Random(tb testing.TB, name string, dtype ops.DType, shape ...int) ops.AnyTensor {
+	tb.Helper()
+	t, err := fill.New(ops.Spec{DType: dtype, Shape: shape}, fill.NewNoise(0, name).Random)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return t
+}
+
+// Check runs op on every instruction set and on one to three threads, with
+// every tensor against a guard page and the output prefilled with poison. The
+// outputs must agree with the reference and, across thread counts, bit for
+// bit. Check returns the kernels that ran.
+func Check(tb testing.TB, op ops.Operator, inputs ...ops.AnyTensor) []string {
+	tb.Helper()
+	want, err := compare.Expect(tb.Context(), op, inputs...)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	var kernels []string
+	for _, isa := range fast.ISAs() {
+		var first []byte
+		for threads := 1; threads <= 3; threads++ {
+			options := fast.Options{ISA: isa, Threads: threads}
+			plan, got := run(tb, op, options, inputs)
+			if r := want.Compare(got, compare.Tolerance{Winograd: plan.Winograd()}); !r.OK() {
+				tb.Fatalf("%s on %v, %+v, kernels %v: %v\n%+v", op.Name(), ops.Specs(inputs...), options, plan.Kernels(), r, op)
+			}
+			if threads == 1 {
+				first = kernel.Bytes(got)
+			} else if !bytes.Equal(first, kernel.Bytes(got)) {
+				tb.Fatalf("%s on %v, %+v: the output differs from that of one thread\n%+v", op.Name(), ops.Specs(inputs...), options, op)
+			}
+			kernels = append(kernels, plan.Kernels()...)
+		}
+	}
+	return kernels
+}
+
+// run runs a plan twice: the second run finds the first one's scratch memory.
+// The guard page follows the tensors, or with two threads precedes them.
+func run(tb testing.TB, op ops.Operator, options fast.Options, inputs []ops.AnyTensor) (*fast.Plan, ops.AnyTensor) {
+	tb.Helper()
+	plan, err := fast.NewPlan(op, options, ops.Specs(inputs...)...)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	output, err := ops.New(plan.Output())
+	if err != nil {
+		tb.Fatal(err)
+	}
+	var guarded []ops.AnyTensor
+	for _, t := range append([]ops.AnyTensor{output}, inputs...) {
+		g, release := Guard(tb, t, options.Threads == 2)
+		defer release()
+		guarded = append(guarded, g)
+	}
+	for range 2 {
+		compare.Poison(guarded[0])
+		if err := plan.Run(guarded[0], guarded[1:]...); err != nil {
+			tb.Fatal(err)
+		}
+	}
+	return plan, guarded[0].Clone()
+}
+
+// Guard returns a copy of t that ends where an unreadable page begins, or with
+// before set, begins where one ends. Call release when done with it.
+func Guard(tb testing.TB, t ops.AnyTensor, before bool) (guarded ops.AnyTensor, release func()) {
+	tb.Helper()
+	memory, release := guardedBytes(tb, len(kernel.Bytes(t)), before)
+	copy(memory, kernel.Bytes(t))
+	return kernel.Over(t.Spec(), memory), release
+}

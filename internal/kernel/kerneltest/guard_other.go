@@ -1,0 +1,14 @@
+//go:build !unix
+
+package kerneltest
+
+import (
+	"testing"
+
+	"github.com/opexplorer/opexplorer/internal/kernel"
+)
+
+// guardedBytes has no guard pages on this system.
+func guardedBytes(_ testing.TB, size int, _ bool) (memory []byte, release func()) {
+	return kernel.Aligned[byte](size), func() {}
+}

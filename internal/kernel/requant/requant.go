@@ -1,0 +1,148 @@
+// Package requant turns the int32 sums of an 8-bit convolution into output
+// codes. It prepares the constants that vector kernels load, and is their
+// portable twin.
+package requant
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// Multiplier is one filter's M = Fraction · 2^(Exponent−31).
+type Multiplier struct {
+	Fraction int32 // 0, or in [2³⁰, 2³¹)
+	Exponent int
+	Float    float32 // M, for ops.RoundFloat
+}
+
+// Params is everything that follows the sum.
+type Params struct {
+	// Multipliers has one entry per filter. It is nil if the output is the
+	// int32 sums, clamped to Lo and Hi.
+	Multipliers []Multiplier
+	Rounding    ops.Rounding
+	ZeroPoint   int32
+	Lo, Hi      int32 // the output type's range, narrowed by the activation
+}
+
+// New prepares the requantization of an 8-bit convolution.
+func New(v *kernel.Conv) Params {
+	op := v.Op
+	p := Params{Rounding: op.Rounding, ZeroPoint: op.OutputZeroPoint, Lo: math.MinInt32, Hi: math.MaxInt32}
+	if op.OutputScale != 0 {
+		lo, hi := v.Input.DType.Range()
+		p.Lo, p.Hi = int32(lo), int32(hi)
+		p.Multipliers = make([]Multiplier, v.Filters)
+		for f := range p.Multipliers {
+			p.Multipliers[f] = multiplier(op, v.Input.Quantization.ScaleOf(0), op.Kernel.Spec().Quantization.ScaleOf(f))
+		}
+	}
+	if op.Activation != ops.ActivationNone {
+		p.Lo = p.ZeroPoint
+	}
+	if op.Activation == ops.ActivationReLU6 {
+		p.Hi = int32(min(float64(p.Hi), float64(p.ZeroPoint)+math.Round(float64(6/op.OutputScale))))
+	}
+	return p
+}
+
+func multiplier(op *ops.Conv2D, input, weight float32) Multiplier {
+	product := float32(input * weight)
+	m := Multiplier{Float: product / op.OutputScale}
+	exact := float64(m.Float)
+	switch op.Precision {
+	case ops.PrecisionFloat64:
+		exact = float64(input) * float64(weight) / float64(op.OutputScale)
+	case ops.PrecisionFloat32Product:
+		exact = float64(product) / float64(op.OutputScale)
+	}
+	fraction, exponent := math.Frexp(exact)
+	q := int64(math.Round(fraction * (1 << 31)))
+	if q == 1<<31 {
+		q, exponent = q/2, exponent+1
+	}
+	if op.Rounding == ops.RoundSingle && exponent > 30 {
+		q, exponent = math.MaxInt32, 30
+	}
+	if exponent >= -31 {
+		m.Fraction, m.Exponent = int32(q), exponent
+	}
+	return m
+}
+
+// leftShift is the shift that the two double rules apply before they multiply.
+func (p *Params) leftShift(f int) int {
+	if p.Multipliers == nil || p.Rounding > ops.RoundDoubleUp {
+		return 0
+	}
+	return min(max(p.Multipliers[f].Exponent, 0), 32)
+}
+
+// Fits reports whether a sum of filter f stays within int32, also once shifted.
+func (p *Params) Fits(f int, sum int64) bool {
+	shifted := sum << p.leftShift(f)
+	return sum == int64(int32(sum)) && shifted == int64(int32(shifted))
+}
+
+// Overflow is the error for a sum that Fits refuses.
+func (p *Params) Overflow(op string, f int, sum int64) error {
+	return &ops.ParamError{
+		Op: op, Field: "accumulator",
+		Reason: fmt.Sprintf("%d of filter %d, shifted left by %d, overflows int32", sum, f, p.leftShift(f)),
+	}
+}
+
+// CanOverflow reports whether any input could give a sum that Fits refuses.
+// If not, a kernel may sum in int32 and check nothing.
+func (p *Params) CanOverflow(v *kernel.Conv) bool {
+	lo, hi := v.Input.DType.Range()
+	zero := int64(v.Input.Quantization.ZeroPointOf(0))
+	largest, weights := max(hi-zero, zero-lo), v.Op.Kernel
+	for f := range v.Filters {
+		weightZero := int64(weights.Spec().Quantization.ZeroPointOf(f))
+		var reach, bias int64
+		for c := range v.Channels / v.Groups {
+			for tap := range v.Window[0] * v.Window[1] {
+				w := weights.Int(v.WeightOffset(f, c, 0, tap)) - weightZero
+				reach += largest * max(w, -w)
+			}
+		}
+		if v.Op.Bias != nil {
+			bias = v.Op.Bias.Int(f)
+		}
+		if !p.Fits(f, bias+reach) || !p.Fits(f, bias-reach) {
+			return true
+		}
+	}
+	return false
+}
+
+// Apply returns the output for a sum of filter f that Fits.
+func (p *Params) Apply(f int, sum int32) int32 {
+	v := int64(sum)
+	if p.Multipliers != nil {
+		v = p.Multipliers[f].scale(v, p.Rounding) + int64(p.ZeroPoint)
+	}
+	return int32(min(max(v, int64(p.Lo)), int64(p.Hi)))
+}
+
+func (m Multiplier) scale(sum int64, rounding ops.Rounding) int64 {
+	switch rounding {
+	case ops.RoundFloat:
+		product := float64(float32(sum) * m.Float)
+		return int64(math.RoundToEven(min(max(product, math.MinInt32), math.MaxInt32)))
+	case ops.RoundSingle:
+		return (sum*int64(m.Fraction)>>(30-m.Exponent) + 1) >> 1
+	}
+	high := (sum<<max(m.Exponent, 0)*int64(m.Fraction)>>30 + 1) >> 1
+	if m.Exponent >= 0 {
+		return high
+	}
+	if rounding == ops.RoundDouble && high < 0 {
+		high--
+	}
+	return (high>>(-m.Exponent-1) + 1) >> 1
+}

@@ -1,0 +1,74 @@
+package fast
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/kernel"
+)
+
+// Options says what a plan may use. The zero value picks the fastest.
+type Options struct {
+	ISA       ISA // empty means the best that this machine has
+	Algorithm Algorithm
+	Threads   int // the most threads that Run uses; zero means GOMAXPROCS
+}
+
+// ISA names an instruction set.
+type ISA string
+
+// The instruction sets.
+const (
+	Generic ISA = "generic" // portable Go
+	AVX2    ISA = "avx2"    // x86-64 with AVX2 and FMA
+	NEON    ISA = "neon"    // arm64
+)
+
+// ISAs lists the instruction sets that this machine can run, the fastest last.
+// A build with the purego tag has only Generic.
+func ISAs() []ISA {
+	var names []ISA
+	for _, isa := range kernel.Available() {
+		names = append(names, ISA(isa.String()))
+	}
+	return names
+}
+
+// Algorithm limits how a float convolution may be computed.
+type Algorithm string
+
+// The algorithms. Empty means Auto.
+const (
+	Auto   Algorithm = "auto"   // the fastest for the shape; see [Plan.Winograd]
+	Direct Algorithm = "direct" // a plain sum of products, in any order
+)
+
+// maxThreads is far above any machine's cores, and keeps scratch memory bounded.
+const maxThreads = 256
+
+// Check reports an option that is unknown, or that this machine cannot serve.
+func (o Options) Check() error {
+	switch {
+	case o.ISA != "" && !slices.Contains(ISAs(), o.ISA):
+		return fmt.Errorf("isa %q is not available here; choose from %v", o.ISA, ISAs())
+	case o.Algorithm != "" && o.Algorithm != Auto && o.Algorithm != Direct:
+		return fmt.Errorf("algorithm %q must be %s or %s", o.Algorithm, Auto, Direct)
+	case o.Threads < 0 || o.Threads > maxThreads:
+		return fmt.Errorf("threads %d must be between 1 and %d, or 0 for all processors", o.Threads, maxThreads)
+	}
+	return nil
+}
+
+func (o Options) config() kernel.Config {
+	config := kernel.Config{Threads: o.Threads, Direct: o.Algorithm == Direct}
+	if config.Threads == 0 {
+		config.Threads = min(runtime.GOMAXPROCS(0), maxThreads)
+	}
+	for _, isa := range kernel.Available() {
+		if o.ISA == "" || o.ISA == ISA(isa.String()) {
+			config.ISA = isa
+		}
+	}
+	return config
+}
