@@ -1,0 +1,79 @@
+package elemwise
+
+import (
+	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// tile is the work of one call to a loop: rows of n outputs each, which lie end
+// to end in dst. dst may be the memory of an operand that is laid out like it.
+// The assembly reads this struct, and its generator repeats the fields.
+type tile struct {
+	dst     []byte
+	rows, n int
+	src     [4]operand
+}
+
+// operand is one input of a tile. Output (r, i) reads its element r·pitch + i·step.
+type operand struct {
+	data  []byte // exactly the elements that the tile reaches
+	pitch int
+	step  int // 1 for a vector, 0 for a scalar
+}
+
+// loop computes one mode for one element type.
+type loop struct {
+	name kernel.Name
+	run  func(*tile)
+	// check, if set, returns the first output that divides by zero, or −1.
+	check func(*tile) int
+}
+
+// float32Loops holds each instruction set's assembly. A mode that is missing
+// runs on its Go twin.
+var float32Loops = map[kernel.ISA]map[ops.Mode]loop{}
+
+var goNames = func() (names []kernel.Name) {
+	for mode := ops.Add; mode <= ops.HSwish; mode++ {
+		names = append(names, kernel.Declare(kernel.Generic, "elemwise/"+mode.String()))
+	}
+	return names
+}()
+
+// chooseLoop returns the fastest loop for a mode, the type of its first operand
+// and that of its output. Only Where lets the two types differ.
+func chooseLoop(isa kernel.ISA, mode ops.Mode, first, dtype ops.DType) loop {
+	if l, ok := float32Loops[isa][mode]; ok && first == ops.Float32 && dtype == ops.Float32 {
+		return l
+	}
+	l := [...]func(ops.Mode, int) loop{
+		ops.Float32: floatLoop[float32], ops.Float64: floatLoop[float64],
+		ops.Int8: integerLoop[int8], ops.Uint8: integerLoop[uint8], ops.Bool: integerLoop[uint8],
+		ops.Int16: integerLoop[int16], ops.Int32: integerLoop[int32], ops.Int64: integerLoop[int64],
+	}[first](mode, dtype.Size())
+	l.name = goNames[mode]
+	return l
+}
+
+// row is an operand's part of one row of a tile.
+type row[T any] struct {
+	data []T
+	mask int // all ones for a vector, 0 for a scalar
+}
+
+func (r row[T]) at(i int) T { return r.data[i&r.mask] }
+
+func rowOf[T any](o *operand, r int) row[T] {
+	return row[T]{kernel.Cast[T](o.data)[r*o.pitch:], -o.step}
+}
+
+// byRows makes a loop from a function that computes one row. Operands that the
+// mode lacks are empty.
+func byRows[A, T any](compute func(y []T, a row[A], b, c, d row[T])) loop {
+	return loop{run: func(t *tile) {
+		y := kernel.Cast[T](t.dst)
+		for r := range t.rows {
+			compute(y[r*t.n:][:t.n], rowOf[A](&t.src[0], r), rowOf[T](&t.src[1], r), rowOf[T](&t.src[2], r), rowOf[T](&t.src[3], r))
+		}
+	}}
+}

@@ -1,0 +1,112 @@
+package elemwise
+
+import (
+	"github.com/opexplorer/opexplorer/internal/broadcast"
+	"github.com/opexplorer/opexplorer/internal/kernel"
+)
+
+const (
+	// shortRow is the least row, and smallTile the least tile, in elements, that
+	// repays a loop's start. Below either, rows are joined by expanding operands.
+	shortRow, smallTile = 16, 64
+	// blockLen is the most elements of a tile that passes through scratch
+	// memory, which then stays in the first-level cache.
+	blockLen = 1024
+)
+
+// tiling cuts the output into tiles. A tile is up to chunk steps along the axis
+// split, with all of the axes inside it.
+type tiling struct {
+	lengths       []int // of the jointly collapsed layouts
+	split         int
+	inner         int // elements in one step along split
+	chunk, chunks int // chunks tiles cover the axis
+	tiles         int
+	joined        bool // a tile is one row, although it spans several axes
+}
+
+// newTiling makes tiles of at most limit elements.
+func newTiling(lengths []int, limit int) tiling {
+	last := len(lengths) - 1
+	t := tiling{lengths: lengths, split: last, inner: 1}
+	t.joined = last > 0 && lengths[last] < shortRow || last > 1 && lengths[last]*lengths[last-1] < smallTile
+	outermost := max(last-1, 0)
+	if t.joined {
+		outermost, limit = 0, min(limit, blockLen)
+	}
+	for t.split > outermost && t.inner*lengths[t.split] <= limit {
+		t.inner *= lengths[t.split]
+		t.split--
+	}
+	t.chunk = min(limit/t.inner, lengths[t.split])
+	t.chunks = (lengths[t.split] + t.chunk - 1) / t.chunk
+	t.tiles = t.chunks
+	for _, length := range lengths[:t.split] {
+		t.tiles *= length
+	}
+	return t
+}
+
+// source says how the tiles read one input.
+type source struct {
+	input       int // its place among Run's inputs
+	size        int // bytes in an element
+	strides     []int
+	pitch, step int // as in operand
+	// expansion is set if a joined row finds the input neither a vector nor a scalar.
+	expansion *expansion
+}
+
+func (t *tiling) newSource(input, size int, strides []int) source {
+	s := source{input: input, size: size, strides: strides, step: strides[len(strides)-1]}
+	if !t.joined && t.inner > 1 {
+		s.pitch = strides[t.split]
+	}
+	return s
+}
+
+// expansion copies a tile's elements of one input into a vector. It moves them
+// in the widest units that the innermost axis keeps together.
+type expansion struct {
+	unit    int     // bytes
+	offsets []int32 // in units, one for each unit of a whole tile
+	gather  func(dst, src []byte, offsets []int32)
+}
+
+var gathers = map[int]func(dst, src []byte, offsets []int32){
+	1: gather[[1]byte], 2: gather[[2]byte], 4: gather[[4]byte], 8: gather[[8]byte], 16: gather[[16]byte],
+}
+
+func gather[Unit any](dst, src []byte, offsets []int32) {
+	to, from := kernel.Cast[Unit](dst), kernel.Cast[Unit](src)
+	for i, offset := range offsets[:len(to)] {
+		to[i] = from[offset]
+	}
+}
+
+// expand returns the expansion that s needs, if any.
+func (t *tiling) expand(s source) *expansion {
+	lengths := append([]int{t.chunk}, t.lengths[t.split+1:]...)
+	within := broadcast.Layout{Lengths: lengths, Strides: s.strides[t.split:]}.Collapse()
+	last := len(within.Lengths) - 1
+	if !t.joined || last == 0 {
+		return nil
+	}
+	e := &expansion{unit: s.size}
+	if s.step == 1 {
+		run := t.lengths[len(t.lengths)-1] * s.size
+		e.unit = min(run&-run, 16)
+	}
+	e.gather = gathers[e.unit]
+	group := e.unit / s.size
+	e.offsets = make([]int32, t.chunk*t.inner/group)
+	for i := range e.offsets {
+		offset := 0
+		for axis, rest := last, i*group; axis >= 0; axis-- {
+			offset += rest % within.Lengths[axis] * within.Strides[axis]
+			rest /= within.Lengths[axis]
+		}
+		e.offsets[i] = int32(offset / group)
+	}
+	return e
+}

@@ -1,0 +1,54 @@
+package pad
+
+import "github.com/opexplorer/opexplorer/internal/kernel"
+
+// move copies size bytes to offset dst of a block, from offset src of the
+// block's input or of the constant. The assembly's generator repeats the fields.
+type move struct {
+	dst, src, size int
+	constant       bool
+}
+
+// strip is count blocks that lie end to end in dst, and are all made by the
+// same moves. Block i has its input at src[first + i·pitch]; pitch may be zero
+// or negative. The assembly's generator repeats the fields.
+type strip struct {
+	dst, src, constant []byte
+	moves              []move
+	count, size        int // size is a block's, in bytes
+	first, pitch       int
+}
+
+// loop writes a strip. It makes each move for all the blocks in turn, so that
+// the choice of instructions for the move's size is made once.
+type loop struct {
+	name kernel.Name
+	run  func(*strip)
+}
+
+// loops has an entry for each instruction set with assembly, and the Go twin.
+var loops = map[kernel.ISA]loop{kernel.Generic: {kernel.Declare(kernel.Generic, "pad/strip"), stripGo}}
+
+func stripGo(s *strip) {
+	for _, m := range s.moves {
+		src, at, pitch := s.src, s.first+m.src, s.pitch
+		if m.constant {
+			src, at, pitch = s.constant, m.src, 0
+		}
+		dst := s.dst[m.dst:]
+		switch m.size {
+		case 1:
+			for i := range s.count {
+				dst[i*s.size] = src[at+i*pitch]
+			}
+		case 4:
+			for i := range s.count {
+				*(*[4]byte)(dst[i*s.size:]) = [4]byte(src[at+i*pitch:])
+			}
+		default:
+			for i := range s.count {
+				copy(dst[i*s.size:][:m.size], src[at+i*pitch:])
+			}
+		}
+	}
+}
