@@ -1,0 +1,48 @@
+// Package conv computes dense, grouped and masked convolutions directly.
+//
+// The output is cut into blocks of positions. A block's input is staged once,
+// padded and with channels last, unless it can be read where it lies. The
+// filters are packed into panels, and a micro-kernel multiplies one panel with
+// a list of positions; a mask only shortens that list. Every output is its
+// bias plus its products in the order row, column, channel, whatever the blocks
+// and threads.
+package conv
+
+import (
+	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/kernel/requant"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// New prepares a convolution of any type and grouping. If Run is given a second
+// input, that is the mask of an [ops.MaskConv].
+func New(v *kernel.Conv, config kernel.Config) kernel.Program {
+	switch v.Input.DType {
+	case ops.Float32:
+		return newFloat(v, config, float32Kernels[config.ISA], transposers[config.ISA])
+	case ops.Float64:
+		return newFloat(v, config, float64Kernels, transposer[float64]{run: transposeGo[float64]})
+	}
+	params := requant.New(v)
+	if params.CanOverflow(v) {
+		return newQuantized(v, config, checkedKernels, &params)
+	}
+	return newQuantized(v, config, int16Kernels[config.ISA], &params)
+}
+
+// view places an image's elements in memory:
+//
+//	offset(n,i,j,c) = n·image + i·row + j·pixel + c·channel
+type view struct{ image, row, pixel, channel int }
+
+func viewOf(layout ops.Layout, size ops.HW, channels int) view {
+	area := size[0] * size[1]
+	if layout == ops.NHWC || area == 1 {
+		return view{image: area * channels, row: size[1] * channels, pixel: channels, channel: 1}
+	}
+	return view{image: area * channels, row: size[1], pixel: 1, channel: area}
+}
+
+func (v view) offset(n, i, j int) int { return n*v.image + i*v.row + j*v.pixel }
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

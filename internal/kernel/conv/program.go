@@ -1,0 +1,203 @@
+package conv
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/parallel"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// The paths of the driver, which all instruction sets share.
+var (
+	pathInPlace  = kernel.Declare(kernel.Generic, "conv/in-place")
+	pathStaged   = kernel.Declare(kernel.Generic, "conv/staged")
+	pathGathered = kernel.Declare(kernel.Generic, "conv/gathered")
+	pathThreads  = kernel.Declare(kernel.Generic, "conv/threads")
+	pathMasked   = kernel.Declare(kernel.Generic, "conv/masked")
+)
+
+const (
+	// threadWork is the multiply-adds that make another thread worth its start.
+	threadWork = 100_000
+	// tasksPerThread leaves work for a thread that finishes early to take over.
+	tasksPerThread = 8
+	// cacheLine is in bytes.
+	cacheLine = 64
+)
+
+// format moves the elements of one type and layout in and out of the driver.
+type format[X operand, S sum] interface {
+	// read copies neighbouring pixels, the first at element at, into the stage.
+	read(stage []X, pitch int, input []byte, at, pixels int)
+	// write turns sums[i·maxWidth+f] into filter first+f of neighbouring
+	// pixels, of which the first begins at element at.
+	write(thread int, output []byte, at int, sums []S, pixels, first, filters int)
+}
+
+// program is the driver. A task is one block with one slice of the panels.
+type program[X operand, S sum] struct {
+	format     format[X, S]
+	padMode    ops.PadMode
+	batch      int
+	channels   int
+	filters    int
+	rows, cols stagedAxis
+	in, out    view
+
+	inPlace bool // the kernels read the input itself
+	direct  bool // the kernels write whole panels to the output itself
+	source  view // of what the kernels read
+	panels  []panel[X, S]
+
+	extent extent // of a whole block
+	blocks extent // how many there are along each axis
+	slices int
+	chunk  int // positions that go through all panels before the next ones do
+
+	team    *parallel.Team
+	threads []scratch[X, S]
+	kernels []kernel.Name
+	masked  bool // the last Run was
+
+	input, output []byte
+	mask          ops.AnyTensor
+}
+
+// scratch is a thread's memory, and the block that it holds.
+type scratch[X operand, S sum] struct {
+	product[X, S]
+	index int // of the block, or −1
+	block block
+	stage []X
+	spans []span
+	sums  []S // maxWidth for each position of the block
+
+	// For each of the block's live positions: where its window, its output and
+	// its sums begin.
+	live                    int
+	windows, outputs, slots []int
+	_                       [cacheLine]byte
+}
+
+// newProgram plans a convolution, and leaves it to the caller to set the format
+// and pack the panels. Native says that the tensors hold X and S.
+func newProgram[X operand, S sum](v *kernel.Conv, config kernel.Config, kernels []microKernel[X, S], native bool) *program[X, S] {
+	rows, cols := axesOf(v)
+	p := &program[X, S]{
+		padMode: v.Op.PadMode, batch: v.Batch, channels: v.Channels, filters: v.Filters,
+		in:     viewOf(v.Op.Layout, ops.HW{rows.in, cols.in}, v.Channels),
+		out:    viewOf(v.Op.Layout, ops.HW{rows.out, cols.out}, v.Filters),
+		panels: cutPanels(v, kernels),
+	}
+	p.inPlace = native && p.in.channel == 1 && !padded(v)
+	p.direct = native && p.out.channel == 1
+
+	depth := v.Channels / v.Groups * v.Window[0] * v.Window[1]
+	work := float64(v.Batch*rows.out*cols.out*v.Filters) * float64(depth)
+	p.team = parallel.NewTeam(int(min(float64(config.Threads), work/threadWork)))
+	p.cut(rows, cols)
+	p.allocate(p.runs(v.Groups))
+	p.nameKernels()
+	return p
+}
+
+func sizeOf[T any]() int {
+	var zero T
+	return int(unsafe.Sizeof(zero))
+}
+
+// cut sets the blocks, the tasks and the layout of the stage.
+func (p *program[X, S]) cut(rows, cols axis) {
+	// Pixels a large power of two apart would compete for a few cache sets.
+	pitch := p.channels
+	if pitch*sizeOf[X]()%(8*cacheLine) == 0 {
+		pitch += cacheLine / sizeOf[X]()
+	}
+	tasks, positions := 1, maxPositions
+	if threads := p.team.Threads(); threads > 1 {
+		tasks = threads * tasksPerThread
+		// Threads that share a block each stage it, so prefer a block for each,
+		// unless the weights that they would all fetch are the larger part.
+		if all := p.batch * rows.out * cols.out; all > p.filters {
+			positions = min(positions, max(ceilDiv(all, threads), tileHeight))
+		}
+	}
+	e := blockExtent(p.batch, rows, cols, pitch*sizeOf[X](), positions)
+	p.extent = e
+	p.blocks = extent{ceilDiv(p.batch, e.images), ceilDiv(rows.out, e.rows), ceilDiv(cols.out, e.cols)}
+	p.slices = min(len(p.panels), ceilDiv(tasks, p.blocks.positions()))
+
+	p.rows, p.cols = rows.stage(!p.inPlace && rows.sparse(e.rows)), cols.stage(!p.inPlace && cols.sparse(e.cols))
+	p.source = p.in
+	if !p.inPlace {
+		row := p.cols.cells(e.cols) * pitch
+		p.source = view{image: p.rows.cells(e.rows) * row, row: row, pixel: pitch, channel: 1}
+	}
+}
+
+// runs returns where the stretches of consecutive elements begin in a window:
+// one for each row if its taps adjoin, which matters with few channels, and
+// otherwise one for each tap.
+func (p *program[X, S]) runs(groups int) []int {
+	perRow := p.cols.window
+	if groups == 1 && p.cols.tapStep == 1 && p.source.pixel == p.channels {
+		perRow = 1
+	}
+	var runs []int
+	for i := range p.rows.window {
+		for j := range perRow {
+			runs = append(runs, p.source.offset(0, i*p.rows.tapStep, j*p.cols.tapStep))
+		}
+	}
+	return runs
+}
+
+func (p *program[X, S]) allocate(runs []int) {
+	positions := p.extent.positions()
+	p.chunk = maxPositions
+	p.threads = make([]scratch[X, S], p.team.Threads())
+	for i := range p.threads {
+		s := &p.threads[i]
+		s.runs = runs
+		s.windows, s.outputs, s.slots = make([]int, positions+tileHeight), make([]int, positions+tileHeight), make([]int, positions+tileHeight)
+		s.sums = kernel.Aligned[S](positions * maxWidth)
+		if !p.inPlace {
+			// A depth that was rounded up reads past the last pixel, against zero weights.
+			s.stage = kernel.Aligned[X](p.extent.images*p.source.image + p.panels[0].step - 1)
+			s.spans = make([]span, 0, p.cols.cells(p.extent.cols))
+		}
+	}
+}
+
+func (p *program[X, S]) nameKernels() {
+	path := pathStaged
+	if p.inPlace {
+		path = pathInPlace
+	} else if p.rows.gathered || p.cols.gathered {
+		path = pathGathered
+	}
+	for _, panel := range p.panels {
+		if !slices.Contains(p.kernels, panel.name) {
+			p.kernels = append(p.kernels, panel.name)
+		}
+	}
+	p.kernels = append(p.kernels, path)
+	if p.team.Threads() > 1 && p.tasks() > 1 {
+		p.kernels = append(p.kernels, pathThreads)
+	}
+}
+
+func (p *program[X, S]) tasks() int { return p.blocks.positions() * p.slices }
+
+// Info implements [kernel.Program].
+func (p *program[X, S]) Info() kernel.Info {
+	s := &p.threads[0]
+	bytes := len(s.stage)*sizeOf[X]() + len(s.sums)*sizeOf[S]() + cap(s.spans)*sizeOf[span]() + 3*len(s.windows)*sizeOf[int]()
+	info := kernel.Info{Kernels: p.kernels, Workspace: bytes * len(p.threads)}
+	if p.masked {
+		info.Kernels = append(slices.Clip(p.kernels), pathMasked)
+	}
+	return info
+}

@@ -1,0 +1,188 @@
+package conv
+
+import (
+	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// Run implements [kernel.Program].
+func (p *program[X, S]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
+	p.input, p.output = kernel.Bytes(inputs[0]), kernel.Bytes(output)
+	if p.masked = len(inputs) > 1; p.masked {
+		p.mask = inputs[1]
+	}
+	for i := range p.threads {
+		p.threads[i].index = -1
+	}
+	p.team.Run(p, p.tasks())
+	p.input, p.output, p.mask = nil, nil, nil
+	for i := range p.threads {
+		p.threads[i].in, p.threads[i].out = nil, nil
+	}
+	return nil
+}
+
+// Do implements [parallel.Job].
+func (p *program[X, S]) Do(thread, task int) {
+	s := &p.threads[thread]
+	index, slice := task/p.slices, task%p.slices
+	if s.index != index {
+		s.index, s.block = index, p.blockAt(index)
+		p.list(s)
+		if !p.inPlace && s.live > 0 {
+			p.stage(s)
+		}
+	}
+	panels := p.panels[slice*len(p.panels)/p.slices : (slice+1)*len(p.panels)/p.slices]
+	source := s.stage
+	if p.inPlace {
+		source = kernel.Cast[X](p.input)
+	}
+	if p.direct {
+		if slice == 0 && s.live < s.block.positions() {
+			p.clearDead(s)
+		}
+		p.multiplyDirect(s, source, panels)
+		return
+	}
+	for i := range panels {
+		panel := &panels[i]
+		if s.live > 0 {
+			s.multiply(panel, source, s.sums, s.slots, 0, s.live)
+		}
+		p.flush(thread, panel)
+	}
+}
+
+func (p *program[X, S]) blockAt(index int) block {
+	b := block{
+		image: index / p.blocks.cols / p.blocks.rows * p.extent.images,
+		row:   index / p.blocks.cols % p.blocks.rows * p.extent.rows,
+		col:   index % p.blocks.cols * p.extent.cols,
+	}
+	b.extent = extent{min(p.extent.images, p.batch-b.image), min(p.extent.rows, p.rows.out-b.row), min(p.extent.cols, p.cols.out-b.col)}
+	return b
+}
+
+// list finds the block's live positions. If sums go through scratch memory, it
+// zeroes those of the dead ones, which no kernel then touches.
+func (p *program[X, S]) list(s *scratch[X, S]) {
+	b, origin := s.block, 0
+	if p.inPlace {
+		origin = p.in.offset(b.image, b.row*p.rows.stride, b.col*p.cols.stride)
+	}
+	live, slot, step := 0, 0, p.cols.outputStep*p.source.pixel
+	for n := range b.images {
+		for i := range b.rows {
+			window := origin + p.source.offset(n, i*p.rows.outputStep, 0)
+			output, cell := p.out.offset(b.image+n, b.row+i, b.col), (b.row+i)*p.cols.out+b.col
+			for j := range b.cols {
+				s.windows[live], s.outputs[live], s.slots[live] = window+j*step, output+j*p.out.pixel, slot
+				slot += maxWidth
+				if p.mask == nil || p.mask.Float(cell+j) != 0 {
+					live++
+				}
+			}
+		}
+	}
+	s.live = live
+	for i := live; live > 0 && i < live+tileHeight; i++ {
+		s.windows[i], s.outputs[i], s.slots[i] = s.windows[i-1], s.outputs[i-1], s.slots[i-1]
+	}
+	if live < b.positions() && !p.direct {
+		clear(s.sums)
+	}
+}
+
+// clearDead zeroes all filters at the block's dead positions.
+func (p *program[X, S]) clearDead(s *scratch[X, S]) {
+	b, out, live := s.block, kernel.Cast[S](p.output), s.outputs[:s.live]
+	for n := range b.images {
+		for i := range b.rows {
+			at := p.out.offset(b.image+n, b.row+i, b.col)
+			end := at + b.cols*p.filters
+			for ; len(live) > 0 && live[0] < end; live = live[1:] {
+				clear(out[at:live[0]])
+				at = live[0] + p.filters
+			}
+			clear(out[at:end])
+		}
+	}
+}
+
+// multiplyDirect writes sums straight to an output with channels last. Only a
+// panel with unused lanes goes through scratch memory.
+func (p *program[X, S]) multiplyDirect(s *scratch[X, S], source []X, panels []panel[X, S]) {
+	out := kernel.Cast[S](p.output)
+	for from := 0; from < s.live; from += p.chunk {
+		to := min(from+p.chunk, s.live)
+		for i := range panels {
+			panel := &panels[i]
+			if panel.filters == panel.width {
+				s.multiply(panel, source, out[panel.first:], s.outputs, from, to)
+				continue
+			}
+			s.multiply(panel, source, s.sums, s.slots, from, to)
+			for j := from; j < to; j++ {
+				copy(out[s.outputs[j]+panel.first:][:panel.filters], s.sums[s.slots[j]:])
+			}
+		}
+	}
+}
+
+// multiply runs a panel's kernel on a range of the live positions.
+func (s *scratch[X, S]) multiply(panel *panel[X, S], source []X, out []S, targets []int, from, to int) {
+	s.in, s.starts = source[panel.channel:], s.windows[from:]
+	s.out, s.targets, s.count = out, targets[from:], to-from
+	s.depth, s.weights, s.bias = panel.depth, panel.weights, panel.bias
+	panel.run(&s.product)
+}
+
+// flush writes one panel's sums for the whole block.
+func (p *program[X, S]) flush(thread int, panel *panel[X, S]) {
+	s := &p.threads[thread]
+	b, sums := s.block, s.sums
+	if b.cols*p.out.pixel == p.out.row {
+		b.rows, b.cols = 1, b.rows*b.cols
+	}
+	for n := range b.images {
+		for i := range b.rows {
+			p.format.write(thread, p.output, p.out.offset(b.image+n, b.row+i, b.col), sums, b.cols, panel.first, panel.filters)
+			sums = sums[b.cols*maxWidth:]
+		}
+	}
+}
+
+// span is a stretch of a staged row: consecutive input columns, or with a
+// source of −1, zeros.
+type span struct{ cell, source, pixels int }
+
+// stage copies the input under the block, with its padding.
+func (p *program[X, S]) stage(s *scratch[X, S]) {
+	b, pitch, spans := s.block, p.source.pixel, s.spans
+	cells := p.cols.cells(b.cols)
+	for cell, next := 0, 0; cell < cells; cell++ {
+		source := p.cols.source(p.padMode, b.col, cell)
+		if cell == 0 || source != next {
+			spans = append(spans, span{cell: cell, source: source})
+		}
+		spans[len(spans)-1].pixels++
+		if next = source; source >= 0 {
+			next++
+		}
+	}
+	for n := range b.images {
+		for i := range p.rows.cells(b.rows) {
+			row := s.stage[p.source.offset(n, i, 0):][:cells*pitch]
+			source := p.rows.source(p.padMode, b.row, i)
+			for _, span := range spans {
+				part := row[span.cell*pitch:][:span.pixels*pitch]
+				if source < 0 || span.source < 0 {
+					clear(part)
+				} else {
+					p.format.read(part, pitch, p.input, p.in.offset(b.image+n, source, span.source), span.pixels)
+				}
+			}
+		}
+	}
+}
