@@ -1,0 +1,72 @@
+package depthwise
+
+import (
+	"fmt"
+
+	"github.com/opexplorer/opexplorer/internal/kernel"
+)
+
+// routines is what an instruction set supplies.
+type routines struct {
+	gather   func(*gathering)
+	convolve func(*convolution)
+	scatter  func(*scattering)
+
+	gatherNames   [len(gatherNames)]kernel.Name
+	convolveNames map[convolveForm]kernel.Name
+	scatterNames  [len(scatterNames)]kernel.Name
+}
+
+type convolveForm struct {
+	paired bool
+	slide  slide // zero for runs of one tap
+}
+
+var (
+	portable = declare(kernel.Generic, routines{gather: gatherGo, convolve: convolveGo, scatter: scatterGo}, nil)
+	// vectorized has an entry from the file of each instruction set in this build.
+	vectorized = map[kernel.ISA]routines{}
+	wideName   = kernel.Declare(kernel.Generic, "depthwise/scatter-wide")
+)
+
+func routinesOf(isa kernel.ISA) routines {
+	if r, ok := vectorized[isa]; ok {
+		return r
+	}
+	return portable
+}
+
+// declare names the forms of the routines, which have a kernel for each of the slides.
+func declare(isa kernel.ISA, r routines, slides []slide) routines {
+	for form, name := range gatherNames {
+		r.gatherNames[form] = kernel.Declare(isa, "depthwise/gather-"+name)
+	}
+	for form, name := range scatterNames {
+		r.scatterNames[form] = kernel.Declare(isa, "depthwise/scatter-"+name)
+	}
+	r.convolveNames = map[convolveForm]kernel.Name{}
+	for paired, name := range map[bool]string{false: "depthwise/convolve-f32", true: "depthwise/convolve-i8"} {
+		r.convolveNames[convolveForm{paired: paired}] = kernel.Declare(isa, name)
+		for _, s := range slides {
+			r.convolveNames[convolveForm{paired, s}] = kernel.Declare(isa, fmt.Sprintf("%s-k%ds%d", name, s.run, s.stride))
+		}
+	}
+	return r
+}
+
+// namesOf lists the kernels that a worker runs.
+func (r *routines) namesOf(w *worker) []kernel.Name {
+	c := &w.convolution
+	convolve, ok := r.convolveNames[convolveForm{c.paired, slide{c.run, c.stride}}]
+	if !ok {
+		convolve = r.convolveNames[convolveForm{paired: c.paired}]
+	}
+	names := []kernel.Name{r.gatherNames[w.gathering.form], convolve}
+	switch {
+	case w.scattering.form == scatterWide:
+		return append(names, wideName)
+	case w.buffered:
+		return append(names, r.scatterNames[w.scattering.form])
+	}
+	return names
+}
