@@ -5,22 +5,6 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// tile is the work of one call to a loop: rows of n outputs each, which lie end
-// to end in dst. dst may be the memory of an operand that is laid out like it.
-// The assembly reads this struct, and its generator repeats the fields.
-type tile struct {
-	dst     []byte
-	rows, n int
-	src     [4]operand
-}
-
-// operand is one input of a tile. Output (r, i) reads its element r·pitch + i·step.
-type operand struct {
-	data  []byte // exactly the elements that the tile reaches
-	pitch int
-	step  int // 1 for a vector, 0 for a scalar
-}
-
 // loop computes one mode for one element type.
 type loop struct {
 	name kernel.Name
@@ -32,6 +16,14 @@ type loop struct {
 // float32Loops holds each instruction set's assembly. A mode that is missing
 // runs on its Go twin.
 var float32Loops = map[kernel.ISA]map[ops.Mode]loop{}
+
+// declareFloat32 registers an instruction set's assembly.
+func declareFloat32(isa kernel.ISA, routines map[ops.Mode]func(*tile)) {
+	float32Loops[isa] = map[ops.Mode]loop{}
+	for mode, run := range routines {
+		float32Loops[isa][mode] = loop{name: kernel.Declare(isa, "elemwise/"+mode.String()+"-f32"), run: run}
+	}
+}
 
 var goNames = func() (names []kernel.Name) {
 	for mode := ops.Add; mode <= ops.HSwish; mode++ {

@@ -2,23 +2,6 @@ package pad
 
 import "github.com/opexplorer/opexplorer/internal/kernel"
 
-// move copies size bytes to offset dst of a block, from offset src of the
-// block's input or of the constant. The assembly's generator repeats the fields.
-type move struct {
-	dst, src, size int
-	constant       bool
-}
-
-// strip is count blocks that lie end to end in dst, and are all made by the
-// same moves. Block i has its input at src[first + i·pitch]; pitch may be zero
-// or negative. The assembly's generator repeats the fields.
-type strip struct {
-	dst, src, constant []byte
-	moves              []move
-	count, size        int // size is a block's, in bytes
-	first, pitch       int
-}
-
 // loop writes a strip. It makes each move for all the blocks in turn, so that
 // the choice of instructions for the move's size is made once.
 type loop struct {
