@@ -1,0 +1,73 @@
+// Package words holds small helpers for text that people read.
+package words
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Suggest ends a message about an unknown word: it names the nearest known
+// one, or failing that all of them.
+func Suggest(word string, known []string) string {
+	word = strings.ToLower(word)
+	if len(word) < 40 {
+		nearest, distance := "", (len(word)+1)/2
+		for _, candidate := range known {
+			d := levenshtein.ComputeDistance(word, candidate)
+			if len(word) > 2 && (strings.HasPrefix(candidate, word) || len(candidate) > 2 && strings.HasPrefix(word, candidate)) {
+				d = min(d, 2)
+			}
+			if d < distance || d == distance && nearest == "" && d <= 2 && len(word) > 2 {
+				nearest, distance = candidate, d
+			}
+		}
+		if nearest != "" {
+			return fmt.Sprintf("did you mean %q?", nearest)
+		}
+	}
+	return "choose from " + strings.Join(known, ", ")
+}
+
+// Quote returns text from a user or a file in quotes, escaped and cut short.
+func Quote(text string) string {
+	const most = 40
+	if len(text) > most {
+		return strconv.Quote(strings.ToValidUTF8(text[:most], "")) + "…"
+	}
+	return strconv.Quote(text)
+}
+
+// Plain makes text from a file safe for one line of a terminal: every control
+// or invisible character becomes a visible escape.
+func Plain(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return b.String()
+}
+
+// Count returns n with thousands separators.
+func Count[N int | int64](n N) string {
+	text := strconv.FormatInt(int64(n), 10)
+	for i := len(text) - 3; i > 0 && text[i-1] != '-'; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	return text
+}
+
+// Plural returns a count with its noun, as in "1 case" and "1,200 cases".
+func Plural[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Count(n) + " " + noun
+}
