@@ -23,8 +23,7 @@ type worker struct {
 // allocate makes the scratch memory and returns its size in bytes.
 func (w *worker) allocate() int {
 	ring := kernel.Aligned[cell](w.ringRows * w.ringRow)
-	// Scatter may load half a cell past the last sum.
-	sums := kernel.Aligned[cell](w.groupBlocks*w.sumsBlock + 1)
+	sums := kernel.Aligned[cell](w.groupBlocks*w.sumsBlock)
 	w.gathering.ring, w.convolution.ring, w.scattering.sums = ring, ring, sums
 	return (len(ring) + len(sums)) * cellSize
 }

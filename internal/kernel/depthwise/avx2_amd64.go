@@ -1,0 +1,22 @@
+//go:build !purego
+
+package depthwise
+
+import "github.com/opexplorer/opexplorer/internal/kernel"
+
+func init() {
+	vectorized[kernel.AVX2] = declare(kernel.AVX2, routines{
+		gather:   func(g *gathering) { gatherWith(gatherAVX2, g) },
+		convolve: convolveAVX2,
+		scatter:  func(s *scattering) { scatterWith(scatterAVX2, s) },
+	}, slides[:])
+}
+
+//go:noescape
+func gatherAVX2(args *gathering)
+
+//go:noescape
+func convolveAVX2(args *convolution)
+
+//go:noescape
+func scatterAVX2(args *scattering)
