@@ -22,39 +22,66 @@ type Tolerance struct {
 	Winograd bool
 }
 
-// Expected is every cell of a reference output.
+// Expected is the cells of a reference output.
 type Expected struct {
 	Spec  ops.Spec
 	Cells []ref.Cell
+	// Offsets says where each cell lies if they are a sample, and is otherwise nil.
+	Offsets []int
 }
 
-// Expect computes the reference output. It stops early if ctx ends.
+// Expect computes every cell of the reference output. It stops early if ctx ends.
 func Expect(ctx context.Context, op ops.Operator, inputs ...ops.AnyTensor) (*Expected, error) {
 	d, err := ref.Define(op, inputs...)
 	if err != nil {
 		return nil, err
 	}
-	shape := d.Output().Shape
-	e := &Expected{Spec: d.Output(), Cells: make([]ref.Cell, shape.Len())}
-	for offset, at := range fill.Cells(shape) {
-		if offset%256 == 0 && ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		if e.Cells[offset], err = d.Cell(at...); err != nil {
-			return nil, err
-		}
+	e := &Expected{Spec: d.Output()}
+	if err := e.Compute(ctx, d); err != nil {
+		return nil, err
 	}
 	return e, nil
+}
+
+// Compute sets Cells, for the given Spec and Offsets.
+func (e *Expected) Compute(ctx context.Context, d *ref.Definition) (err error) {
+	count, indexes := e.Spec.Shape.Len(), fill.Cells(e.Spec.Shape)
+	if e.Offsets != nil {
+		count, indexes = len(e.Offsets), func(yield func(int, []int) bool) {
+			for i, offset := range e.Offsets {
+				if !yield(i, e.Spec.Shape.Index(offset)) {
+					return
+				}
+			}
+		}
+	}
+	e.Cells = make([]ref.Cell, count)
+	for i, at := range indexes {
+		if i%256 == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if e.Cells[i], err = d.Cell(at...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *Expected) offset(i int) int {
+	if e.Offsets != nil {
+		return e.Offsets[i]
+	}
+	return i
 }
 
 // Tensor returns the reference output, rounded to its type.
 func (e *Expected) Tensor() ops.AnyTensor {
 	t, _ := ops.New(e.Spec) // ref.Define has checked the spec.
-	for offset, cell := range e.Cells {
+	for i, cell := range e.Cells {
 		if e.Spec.DType.IsFloat() {
-			t.SetFloat(offset, cell.Float)
+			t.SetFloat(e.offset(i), cell.Float)
 		} else {
-			t.SetInt(offset, cell.Int)
+			t.SetInt(e.offset(i), cell.Int)
 		}
 	}
 	return t
@@ -63,12 +90,18 @@ func (e *Expected) Tensor() ops.AnyTensor {
 // Stored returns the same bounds, doubled, around a stored output of e's type
 // and shape, which has rounding of its own.
 func (e *Expected) Stored(stored ops.AnyTensor) *Expected {
-	other := &Expected{Spec: e.Spec, Cells: slices.Clone(e.Cells)}
-	for offset := range other.Cells {
-		cell := &other.Cells[offset]
+	other := &Expected{Spec: e.Spec, Cells: slices.Clone(e.Cells), Offsets: e.Offsets}
+	for i := range other.Cells {
+		cell, offset := &other.Cells[i], e.offset(i)
 		cell.Float, cell.Int, cell.Bound = stored.Float(offset), stored.Int(offset), 2*cell.Bound
 	}
 	return other
+}
+
+// Exactly expects the values of t, with no error at all.
+func Exactly(t ops.AnyTensor) *Expected {
+	zeros := &Expected{Spec: t.Spec(), Cells: make([]ref.Cell, t.Spec().Shape.Len())}
+	return zeros.Stored(t)
 }
 
 // Bounds returns the error that each cell may have.
@@ -92,6 +125,7 @@ func (e *Expected) Bounds(tolerance Tolerance) []float64 {
 // Report is the outcome of a comparison.
 type Report struct {
 	Want, Got ops.Spec
+	Cells     int // compared
 	Wrong     int // cells beyond their bound
 	// Worst is the offset of the cell that uses most of its bound, and Used is
 	// that share: above 1, or +Inf, for a wrong cell.
@@ -114,10 +148,10 @@ func (r Report) String() string {
 	case !r.SameKind():
 		return fmt.Sprintf("the output is %v, not %v", r.Got, r.Want)
 	case r.OK():
-		return fmt.Sprintf("all %d cells agree, using at most %.0f%% of the rounding bound", r.Want.Shape.Len(), 100*r.Used)
+		return fmt.Sprintf("all %d cells agree, using at most %.0f%% of the rounding bound", r.Cells, 100*r.Used)
 	}
 	text := fmt.Sprintf("%d of %d cells differ; at %v got %.9g, want %.9g",
-		r.Wrong, r.Want.Shape.Len(), r.Want.Shape.Index(r.Worst), r.GotValue, r.WantValue)
+		r.Wrong, r.Cells, r.Want.Shape.Index(r.Worst), r.GotValue, r.WantValue)
 	if r.Bound > 0 {
 		text += fmt.Sprintf(" ± %.2g", r.Bound)
 	}
@@ -126,13 +160,13 @@ func (r Report) String() string {
 
 // Compare judges every cell of got.
 func (e *Expected) Compare(got ops.AnyTensor, tolerance Tolerance) Report {
-	r := Report{Want: e.Spec, Got: got.Spec()}
+	r := Report{Want: e.Spec, Got: got.Spec(), Cells: len(e.Cells)}
 	if !r.SameKind() {
 		return r
 	}
 	worstGap := -1.0
-	for offset, bound := range e.Bounds(tolerance) {
-		cell := e.Cells[offset]
+	for i, bound := range e.Bounds(tolerance) {
+		cell, offset := e.Cells[i], e.offset(i)
 		cell.Bound = bound
 		used := Used(cell, e.Spec.DType, got, offset)
 		if used > 1 {

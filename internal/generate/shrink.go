@@ -1,0 +1,135 @@
+package generate
+
+import (
+	"iter"
+	"math"
+	"reflect"
+
+	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// mostBlocks bounds the pieces into which a tensor is cut for zeroing, and the
+// elements that are simplified one by one.
+const mostBlocks = 256
+
+// Smaller yields the valid cases that are one step simpler than c: first by a
+// setting, and then by its values. Following it again and again always ends.
+func (g *Generator) Smaller(c ops.Case) iter.Seq[ops.Case] {
+	return func(yield func(ops.Case) bool) {
+		current := settingTexts(c)
+		for d := range simplerDrafts(c) {
+			next, err := d.Case(catalog.Readable)
+			if err == nil && g.allows(next) && !reflect.DeepEqual(settingTexts(next), current) && !yield(next) {
+				return
+			}
+		}
+		for _, form := range catalog.Open(c).Forms() {
+			t, _ := catalog.Open(c).Tensor(form.Name)
+			for simpler := range simplerValues(t) {
+				d := catalog.Open(c)
+				d.Put(form.Name, simpler)
+				if next, err := d.Case(catalog.Readable); err == nil && !yield(next) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func settingTexts(c ops.Case) []string {
+	var texts []string
+	for _, p := range catalog.Open(c).Settings() {
+		texts = append(texts, p.Get())
+	}
+	return texts
+}
+
+// simplerDrafts changes one setting, or takes one shortcut. It then tries the
+// dimensions again keeping the far end of each axis, where the fault may lie.
+func simplerDrafts(c ops.Case) iter.Seq[*catalog.Draft] {
+	return func(yield func(*catalog.Draft) bool) {
+		original := catalog.Open(c)
+		for _, fromEnd := range []bool{false, true} {
+			settings := original.Settings()
+			if fromEnd {
+				settings = original.Dims()
+			}
+			for _, p := range settings {
+				if p.Idle || fromEnd && p.Numbers == nil {
+					continue
+				}
+				for _, text := range p.Simpler() {
+					d := catalog.Open(c)
+					if d.FromEnd = fromEnd; d.Set(p.Name, text) == nil && !yield(d) {
+						return
+					}
+				}
+			}
+			for i := range original.Shortcuts() {
+				d := catalog.Open(c)
+				d.FromEnd = fromEnd
+				if d.Shortcuts()[i](); !yield(d) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// complexity orders values: 0, then 1, other whole numbers by size, fractions,
+// and what is not finite.
+func complexity(v float64) float64 {
+	switch {
+	case math.IsNaN(v) || math.IsInf(v, 0):
+		return math.Inf(1)
+	case v != math.Trunc(v):
+		return math.MaxFloat64
+	case v < 0:
+		return 0.5 - v
+	}
+	return v
+}
+
+// simplerValues sets ever smaller blocks of t to 0 or to 1, rounds them, and at
+// last halves single elements. It changes only elements that become simpler.
+func simplerValues(t ops.AnyTensor) iter.Seq[ops.AnyTensor] {
+	changes := []func(float64) float64{
+		func(float64) float64 { return 0 },
+		func(float64) float64 { return 1 },
+		math.Round,
+		func(v float64) float64 { return math.Trunc(v / 2) },
+		func(v float64) float64 { return math.Trunc(v * 7 / 8) },
+	}
+	return func(yield func(ops.AnyTensor) bool) {
+		n := t.Spec().Shape.Len()
+		for size := n; n/size <= mostBlocks; size = (size + 1) / 2 {
+			for start := 0; start < n; start += size {
+				for i, change := range changes {
+					if i > 2 && size > 1 {
+						break
+					}
+					if simpler := changeBlock(t, start, min(start+size, n), change); simpler != nil && !yield(simpler) {
+						return
+					}
+				}
+			}
+			if size == 1 {
+				return
+			}
+		}
+	}
+}
+
+// changeBlock returns nil if no element becomes simpler.
+func changeBlock(t ops.AnyTensor, start, end int, change func(float64) float64) (changed ops.AnyTensor) {
+	for offset := start; offset < end; offset++ {
+		if v := t.Float(offset); complexity(change(v)) < complexity(v) {
+			if changed == nil {
+				changed = t.Clone()
+			}
+			changed.SetFloat(offset, change(v))
+		}
+	}
+	return changed
+}
