@@ -25,8 +25,8 @@ const (
 //
 // with k below depth. With one run, that is a plain matrix product.
 //
-// Kernels round count up to whole tiles, so unless it is a multiple of
-// tileHeight, starts and targets go on with tileHeight copies of their last entry.
+// Starts, targets and runs ascend. A kernel may go up to tileHeight positions
+// past count, so starts and targets go on that far, repeating their last entry.
 type product[X operand, S sum] struct {
 	in      []X
 	starts  []int
@@ -45,7 +45,13 @@ type product[X operand, S sum] struct {
 
 // microKernel multiplies panels of one shape.
 type microKernel[X operand, S sum] struct {
-	name  kernel.Name
+	name kernel.Name
+	shape
+	run func(*product[X, S])
+}
+
+// shape is the layout of a panel.
+type shape struct {
 	width int // lanes in a panel; all are stored
 	// groups is the number of neighbouring groups that share the lanes equally.
 	// The lanes of the g-th read their input g·depth further on.
@@ -55,7 +61,6 @@ type microKernel[X operand, S sum] struct {
 	// step, a power of two, is how many consecutive k a lane keeps together, as
 	// weights[r][k/step][f][k%step]. The depth is rounded up to a multiple.
 	step int
-	run  func(*product[X, S])
 }
 
 // The micro-kernels by type and instruction set, in order of preference. The
@@ -76,7 +81,7 @@ const portableWidth = 4
 func portable[X operand, S sum](name string) []microKernel[X, S] {
 	return []microKernel[X, S]{{
 		name:  kernel.Declare(kernel.Generic, "conv/gemm-"+name),
-		width: portableWidth, groups: 1, step: 1, run: multiplyGo[X, S],
+		shape: shape{width: portableWidth, groups: 1, step: 1}, run: multiplyGo[X, S],
 	}}
 }
 

@@ -1,0 +1,28 @@
+// Command conv writes the AVX2 kernels of package conv.
+package main
+
+import "github.com/mmcloughlin/avo/build"
+
+//go:generate go run . -out ../../conv/kernels_amd64.s -stubs ../../conv/kernels_amd64.go -pkg conv
+
+const (
+	lanes       = 8 // of 32 bits in a vector
+	vectorBytes = 32
+)
+
+func main() {
+	build.ConstraintExpr("amd64,!purego")
+	for _, g := range []gemm{
+		{name: "gemm16AVX2", doc: "16 filters", vectors: 2},
+		{name: "gemm8AVX2", doc: "8 filters", vectors: 1},
+		{name: "gemm2x8AVX2", doc: "8 filters from each of 2 groups", vectors: 2, split: true},
+		{name: "gemm4x4AVX2", doc: "4 groups of 4 channels and filters", vectors: 2, square: 4},
+		{name: "gemm8x2AVX2", doc: "8 groups of 2 channels and filters", vectors: 2, square: 2},
+		{name: "gemm16Int16AVX2", doc: "16 filters, two products at a time", vectors: 2, integer: true},
+		{name: "gemm8Int16AVX2", doc: "8 filters, two products at a time", vectors: 1, integer: true},
+	} {
+		g.generate()
+	}
+	transpose()
+	build.Generate()
+}

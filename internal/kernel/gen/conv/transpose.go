@@ -1,0 +1,86 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// pitch addresses eight lines of a matrix.
+type pitch struct{ one, three reg.Register }
+
+func pitchOf(name string) pitch {
+	p := pitch{argument(name), build.GP64()}
+	build.SHLQ(operand.Imm(2), p.one)
+	build.LEAQ(operand.Mem{Base: p.one, Index: p.one, Scale: 2}, p.three)
+	return p
+}
+
+// lines returns the addresses of the 8×8 square at a row and column of a matrix.
+func (p pitch) lines(matrix string, row, col reg.Register) []operand.Mem {
+	first, fifth := argument(matrix), build.GP64()
+	build.MOVQ(row, fifth)
+	build.IMULQ(p.one, fifth)
+	build.ADDQ(fifth, first)
+	build.LEAQ(operand.Mem{Base: first, Index: col, Scale: 4}, first)
+	build.LEAQ(operand.Mem{Base: first, Index: p.one, Scale: 4}, fifth)
+	var lines []operand.Mem
+	for _, base := range []reg.Register{first, fifth} {
+		lines = append(lines, operand.Mem{Base: base}, operand.Mem{Base: base, Index: p.one, Scale: 1},
+			operand.Mem{Base: base, Index: p.one, Scale: 2}, operand.Mem{Base: base, Index: p.three, Scale: 1})
+	}
+	return lines
+}
+
+// squares loops over a length in steps of 8. The last step is moved back to
+// end with the length, and so repeats some of the work.
+func squares(length string, body func(at reg.Register)) {
+	at, last := build.GP64(), argument(length)
+	build.XORQ(at, at)
+	build.SUBQ(operand.Imm(lanes), last)
+	build.Label(length)
+	build.CMPQ(at, last)
+	build.CMOVQGT(last, at)
+	body(at)
+	build.CMPQ(at, last)
+	build.LEAQ(operand.Mem{Base: at, Disp: lanes}, at)
+	jump(build.JL, length)
+}
+
+func transpose() {
+	build.TEXT("transposeSquaresAVX2", build.NOSPLIT, "func(dst *float32, dstPitch int, src *float32, srcPitch, rows, cols int)")
+	build.Doc("transposeSquaresAVX2 transposes a matrix of at least 8 rows and 8 columns.")
+	build.Pragma("noescape")
+	dst, src := pitchOf("dstPitch"), pitchOf("srcPitch")
+	squares("rows", func(row reg.Register) {
+		squares("cols", func(col reg.Register) {
+			transposeSquare(dst.lines("dst", col, row), src.lines("src", row, col))
+		})
+	})
+	build.VZEROUPPER()
+	build.RET()
+}
+
+// transposeSquare loads rows i and i+4 into the halves of a vector, which
+// leaves a 4×4 transposition within each half.
+func transposeSquare(dst, src []operand.Mem) {
+	for half := range 2 {
+		var rows, pairs [4]reg.VecVirtual
+		for i := range rows {
+			rows[i], pairs[i] = build.YMM(), build.YMM()
+			build.VMOVUPS(src[i].Offset(16*half), rows[i].AsX())
+			build.VINSERTF128(operand.Imm(1), src[i+4].Offset(16*half), rows[i], rows[i])
+		}
+		for i := range 2 {
+			build.VUNPCKLPS(rows[2*i+1], rows[2*i], pairs[i])
+			build.VUNPCKHPS(rows[2*i+1], rows[2*i], pairs[i+2])
+		}
+		for i := range 2 {
+			build.VUNPCKLPD(pairs[2*i+1], pairs[2*i], rows[2*i])
+			build.VUNPCKHPD(pairs[2*i+1], pairs[2*i], rows[2*i+1])
+		}
+		for i, column := range rows {
+			build.VMOVUPS(column, dst[4*half+i])
+		}
+	}
+}
