@@ -54,7 +54,6 @@ type program[X operand, S sum] struct {
 	extent extent // of a whole block
 	blocks extent // how many there are along each axis
 	slices int
-	chunk  int // positions that go through all panels before the next ones do
 
 	team    *parallel.Team
 	threads []scratch[X, S]
@@ -156,7 +155,6 @@ func (p *program[X, S]) runs(groups int) []int {
 
 func (p *program[X, S]) allocate(runs []int) {
 	positions := p.extent.positions()
-	p.chunk = maxPositions
 	p.threads = make([]scratch[X, S], p.team.Threads())
 	for i := range p.threads {
 		s := &p.threads[i]

@@ -48,7 +48,7 @@ func (p *program[X, S]) Do(thread, task int) {
 	for i := range panels {
 		panel := &panels[i]
 		if s.live > 0 {
-			s.multiply(panel, source, s.sums, s.slots, 0, s.live)
+			s.multiply(panel, source, s.sums, s.slots)
 		}
 		p.flush(thread, panel)
 	}
@@ -114,26 +114,26 @@ func (p *program[X, S]) clearDead(s *scratch[X, S]) {
 // panel with unused lanes goes through scratch memory.
 func (p *program[X, S]) multiplyDirect(s *scratch[X, S], source []X, panels []panel[X, S]) {
 	out := kernel.Cast[S](p.output)
-	for from := 0; from < s.live; from += p.chunk {
-		to := min(from+p.chunk, s.live)
-		for i := range panels {
-			panel := &panels[i]
-			if panel.filters == panel.width {
-				s.multiply(panel, source, out[panel.first:], s.outputs, from, to)
-				continue
-			}
-			s.multiply(panel, source, s.sums, s.slots, from, to)
-			for j := from; j < to; j++ {
-				copy(out[s.outputs[j]+panel.first:][:panel.filters], s.sums[s.slots[j]:])
-			}
+	if s.live == 0 {
+		return
+	}
+	for i := range panels {
+		panel := &panels[i]
+		if panel.filters == panel.width {
+			s.multiply(panel, source, out[panel.first:], s.outputs)
+			continue
+		}
+		s.multiply(panel, source, s.sums, s.slots)
+		for j := range s.live {
+			copy(out[s.outputs[j]+panel.first:][:panel.filters], s.sums[s.slots[j]:])
 		}
 	}
 }
 
-// multiply runs a panel's kernel on a range of the live positions.
-func (s *scratch[X, S]) multiply(panel *panel[X, S], source []X, out []S, targets []int, from, to int) {
-	s.in, s.starts = source[panel.channel:], s.windows[from:]
-	s.out, s.targets, s.count = out, targets[from:], to-from
+// multiply runs a panel's kernel on the live positions.
+func (s *scratch[X, S]) multiply(panel *panel[X, S], source []X, out []S, targets []int) {
+	s.in, s.starts = source[panel.channel:], s.windows
+	s.out, s.targets, s.count = out, targets, s.live
 	s.depth, s.weights, s.bias = panel.depth, panel.weights, panel.bias
 	panel.run(&s.product)
 }
