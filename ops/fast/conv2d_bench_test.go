@@ -12,6 +12,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/fast"
 )
 
 // squareLayer is a float32 layer padded to keep its size at stride 1.
@@ -49,7 +50,7 @@ func benchmarkConvPlans(b *testing.B, name string, l convLayer, build func(convL
 		op, inputs := build(l)
 		for threads := 1; threads <= 2; threads++ {
 			b.Run(fmt.Sprintf("%s/%v/threads=%d", name, l.Layout, threads), func(b *testing.B) {
-				plan, output := prepareConv(b, op, threads, inputs...)
+				plan, output := planAndOutput(b, op, fast.Options{Threads: threads}, inputs...)
 				clear(kernel.Bytes(output)) // Page faults stay out of the timing.
 				for b.Loop() {
 					if err := plan.Run(output, inputs...); err != nil {
@@ -93,7 +94,7 @@ func BenchmarkConv2DAgainstGemm(b *testing.B) {
 		b.Run(l.name, func(b *testing.B) {
 			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // Gemm starts goroutines.
 			op, input := l.build(b)
-			plan, output := prepareConv(b, op, 1, input)
+			plan, output := planAndOutput(b, op, fast.Options{Threads: 1}, input)
 			baseline := newIm2col(b, op, input)
 			ours, theirs := time.Duration(math.MaxInt64), time.Duration(math.MaxInt64)
 			for b.Loop() {

@@ -212,26 +212,12 @@ func TestConv2DReachesEveryKernel(t *testing.T) {
 	}
 }
 
-// prepareConv returns a plan and an output for it.
-func prepareConv(tb testing.TB, op ops.Operator, threads int, inputs ...ops.AnyTensor) (*fast.Plan, ops.AnyTensor) {
-	tb.Helper()
-	plan, err := fast.NewPlan(op, fast.Options{Threads: threads}, ops.Specs(inputs...)...)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	output, err := ops.New(plan.Output())
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return plan, output
-}
-
 // checkConvMemory checks that Run allocates nothing, and that the workspace
 // stays below 2 MiB a thread.
 func checkConvMemory(t *testing.T, op ops.Operator, inputs ...ops.AnyTensor) {
 	t.Helper()
 	for threads := 1; threads <= 2; threads++ {
-		plan, output := prepareConv(t, op, threads, inputs...)
+		plan, output := planAndOutput(t, op, fast.Options{Threads: threads}, inputs...)
 		allocations := testing.AllocsPerRun(3, func() {
 			if err := plan.Run(output, inputs...); err != nil {
 				t.Fatal(err)

@@ -9,6 +9,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/kerneltest"
 	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/fast"
 )
 
 // masked returns the layer with its input and a random mask.
@@ -62,7 +63,7 @@ func TestMaskConvDeadOutputs(t *testing.T) {
 		for i := range kernel.Data[float32](input) {
 			input.SetFloat(i, math.NaN())
 		}
-		plan, output := prepareConv(t, op, 1, input, mask)
+		plan, output := planAndOutput(t, op, fast.Options{Threads: 1}, input, mask)
 		for live := 45; live >= 0; live -= 9 {
 			clear(kernel.Data[bool](mask)[live:])
 			if err := plan.Run(output, input, mask); err != nil {
