@@ -1,0 +1,138 @@
+package app
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/ui/internal/keys"
+	"github.com/opexplorer/opexplorer/ui/internal/widget"
+)
+
+// keys returns the keys that work now.
+func (m *Model) keys() keys.Table {
+	switch {
+	case m.prompt != nil:
+		return m.promptKeys()
+	case m.help != nil:
+		return keys.Table{{Bindings: []keys.Binding{
+			keys.Arrows("scroll", "", func(_, dy int) { m.help.Scroll(dy) }),
+			keys.Action("close", "", func() { m.help = nil }, "esc", "?", "q", "enter"),
+		}}}
+	}
+	return m.tabKeys()
+}
+
+func (m *Model) tabKeys() keys.Table {
+	t := m.tab
+	general := keys.Group{Title: "Everywhere", Bindings: m.generalKeys()}
+	switch {
+	case t.caseView == nil:
+		return keys.Table{{Title: t.kind.Name, Bindings: t.view.Keys()}, general}
+	case t.scene == nil:
+		return keys.Table{general}
+	}
+	play := "play"
+	if m.playing {
+		play = "pause"
+	}
+	grids := keys.Group{Title: t.kind.Name, Bindings: append(t.view.Keys(),
+		keys.Pair("shift+tab", "tab", "pane", "next pane, or the settings", m.nextPane).Labelled("tab"),
+		keys.Action(play, "play or pause", m.togglePlay, "space"),
+		keys.Pair("u", "U", "undo", "undo, redo", func(step int) { m.enqueue(t, change{travel: step}) }),
+	)}
+	settings := keys.Group{Title: "Settings", Bindings: m.settingKeys()}
+	if t.settings.focused {
+		return keys.Table{settings, grids, general}
+	}
+	return keys.Table{grids, settings, general}
+}
+
+func (m *Model) generalKeys() (bindings []keys.Binding) {
+	if failures := m.watch.Failures; len(failures) > 0 {
+		bindings = append(bindings, keys.Action("failure", "open the first failure", func() { m.OpenFailure(failures[0]) }, "!"))
+	}
+	if n := len(m.config.Cases); n > 1 {
+		bindings = append(bindings, keys.Pair(",", ".", "case", "previous and next case", func(step int) { m.openCase((m.caseIndex + step + n) % n) }))
+	}
+	var digits []string
+	for i := range m.tabs {
+		digits = append(digits, strconv.Itoa(i+1))
+	}
+	pause := "pause checks"
+	if m.watch.Paused {
+		pause = "resume checks"
+	}
+	return append(bindings,
+		keys.Binding{Keys: digits, Label: fmt.Sprintf("1-%d", len(digits)), Short: "view", Help: "choose a view", Do: func(key string) {
+			m.openTab(m.tabs[slices.Index(digits, key)])
+		}},
+		keys.Action(pause, "pause or resume verifying", m.togglePause, "v"),
+		keys.Action("help", "this help", func() { m.help = new(widget.Pager) }, "?"),
+		keys.Action("quit", "quit (or ctrl+c)", m.quit, "q"),
+	)
+}
+
+func (m *Model) quit() { m.commands = append(m.commands, tea.Quit) }
+
+// nextPane moves the focus around the view's panes and the settings.
+func (m *Model) nextPane(step int) {
+	if t := m.tab; t.settings.focused {
+		t.settings.focused = false
+		t.caseView.EnterPanes(step)
+	} else {
+		t.settings.focused = !t.caseView.NextPane(step)
+	}
+}
+
+// drawFooter lists the keys that fit. The last two, help and quit, always do.
+func (m *Model) drawFooter(c canvas.Canvas) {
+	var items []widget.Line
+	var taken []string
+	for _, group := range m.keys() {
+		for _, b := range group.Bindings {
+			if b.Short != "" && !slices.Contains(taken, b.Keys[0]) {
+				items = append(items, widget.Text(m.theme.Key, " %s", b.Label).Add(m.theme.Muted, " %s", b.Short))
+			}
+			taken = append(taken, b.Keys...)
+		}
+	}
+	for len(items) > 2 && len(widget.Flow(c.Width(), 1, items...)) > 1 {
+		items = slices.Delete(items, len(items)-3, len(items)-2)
+	}
+	widget.Flow(c.Width(), 1, items...)[0].Draw(c, 0, 0)
+}
+
+// drawHelp lists every key, in two columns if one would not fit.
+func (m *Model) drawHelp(c canvas.Canvas) {
+	t := m.theme
+	var rows [][]widget.Line
+	for _, group := range m.tabKeys() {
+		rows = append(rows, []widget.Line{widget.Text(t.Focus, "%s", group.Title)})
+		for _, b := range group.Bindings {
+			rows = append(rows, []widget.Line{widget.Text(t.Key, "%s", b.Label), widget.Text(t.Text, "%s", b.Help)})
+		}
+	}
+	lines := widget.Table(1, rows...)
+	if half := (len(lines) + 1) / 2; len(lines) > c.Height()-2 {
+		rows = nil
+		for i, line := range lines[:half] {
+			rows = append(rows, []widget.Line{line, append(lines, nil)[half+i]})
+		}
+		if columns := widget.Table(1, rows...); widget.Widest(columns) <= c.Width()-widget.PagerMargin {
+			lines = columns
+		}
+	}
+	legend := widget.Text(t.Muted, "▸cursor◂  [takes part]  (a copy)  · padding  !wrong!")
+	width := min(max(widget.Widest(lines), legend.Width()+10)+widget.PagerMargin, c.Width())
+	height := min(len(lines)+2, c.Height())
+	if c.Width()-width < 20 {
+		width, height = c.Width(), c.Height()
+	}
+	box := c.Sub((c.Width()-width)/2, (c.Height()-height)/2, width, height)
+	box.Fill(t.Text)
+	m.help.Draw(box, t, widget.Panel{Title: "Keys", Focused: true, Foot: legend}, lines, "↓")
+}

@@ -1,0 +1,222 @@
+// Package app is the explorer's one bubbletea model: tabs, settings, history,
+// and the commands that do all of the computing.
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/fast"
+	"github.com/opexplorer/opexplorer/ui/internal/scene"
+	"github.com/opexplorer/opexplorer/ui/internal/theme"
+	"github.com/opexplorer/opexplorer/ui/internal/view"
+	"github.com/opexplorer/opexplorer/ui/internal/widget"
+)
+
+// Config says what the explorer starts with.
+type Config struct {
+	Cases    []ops.Case
+	Fast     fast.Options
+	Limits   limit.Limits
+	Verifier Verifier // nil means none
+	Seed     int64    // the verifier's
+}
+
+// Model is the explorer's state.
+type Model struct {
+	ctx           context.Context
+	config        Config
+	theme         *theme.Theme
+	width, height int
+
+	tabs      []*tab
+	tab       *tab
+	caseIndex int
+	edited    bool // the user has changed some case
+
+	notice   notice
+	prompt   *prompt
+	help     *widget.Pager // nil while closed
+	playing  bool
+	playTurn int // tells the ticks of one play from those of the last
+	watch    watch
+
+	commands []tea.Cmd
+	// heavy admits one large computation at a time, so that stale ones never start.
+	heavy chan struct{}
+	// timer is tea.Tick, unless time stands still.
+	timer func(time.Duration, func(time.Time) tea.Msg) tea.Cmd
+}
+
+// event is the message of every command: it runs in Update.
+type event func()
+
+// New checks the cases and returns a model that opens on the first.
+func New(ctx context.Context, config Config) (*Model, error) {
+	m := &Model{ctx: ctx, config: config, theme: theme.New(true), heavy: make(chan struct{}, 1), timer: tea.Tick}
+	for _, kind := range view.Kinds() {
+		t := &tab{kind: kind, view: kind.New(m)}
+		t.caseView, _ = t.view.(view.CaseView)
+		m.tabs = append(m.tabs, t)
+	}
+	for _, c := range config.Cases {
+		if err := catalog.Admit(c, config.Limits); err != nil {
+			return nil, err
+		}
+		if m.tabOf(c) == nil {
+			return nil, fmt.Errorf("the explorer has no view of %s", c.Op.Name())
+		}
+	}
+	if len(config.Cases) > 0 {
+		m.openCase(0)
+	} else {
+		m.openTab(m.tabs[0])
+	}
+	if config.Verifier != nil {
+		m.watch.Stats, m.watch.Seed = config.Verifier.Stats(), config.Seed
+		m.verify()
+	}
+	return m, nil
+}
+
+// Init implements tea.Model.
+func (m *Model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, m.flush()) }
+
+// Update implements tea.Model.
+func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case event:
+		msg()
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tea.BackgroundColorMsg:
+		*m.theme = *theme.New(msg.IsDark())
+	case tea.KeyPressMsg:
+		m.press(msg)
+	case tea.PasteMsg:
+		if m.prompt != nil {
+			m.prompt.insert(msg.Content)
+		}
+	}
+	return m, m.flush()
+}
+
+// View implements tea.Model.
+func (m *Model) View() tea.View {
+	v := tea.NewView(m.draw().ANSI())
+	v.AltScreen, v.WindowTitle = true, "opexplorer"
+	return v
+}
+
+// Snapshot returns the first screen, with everything computed and no time passed.
+func (m *Model) Snapshot(width, height int) canvas.Canvas {
+	m.timer = func(time.Duration, func(time.Time) tea.Msg) tea.Cmd { return nil }
+	m.settle(tea.WindowSizeMsg{Width: width, Height: height})
+	return m.draw()
+}
+
+// settle delivers a message, and then runs all the commands that follow from it.
+func (m *Model) settle(msg tea.Msg) {
+	commands, isBatch := msg.(tea.BatchMsg)
+	if !isBatch {
+		_, command := m.Update(msg)
+		commands = []tea.Cmd{command}
+	}
+	for _, command := range commands {
+		if command != nil {
+			m.settle(command())
+		}
+	}
+}
+
+// spawn runs work off the event loop. It must not touch the model; its event may.
+func (m *Model) spawn(work func() event) {
+	m.commands = append(m.commands, func() tea.Msg { return work() })
+}
+
+func (m *Model) after(delay time.Duration, e event) {
+	m.commands = append(m.commands, m.timer(delay, func(time.Time) tea.Msg { return e }))
+}
+
+func (m *Model) flush() tea.Cmd {
+	m.explain(m.tab)
+	commands := m.commands
+	m.commands = nil
+	return tea.Batch(commands...)
+}
+
+func (m *Model) tabOf(c ops.Case) *tab {
+	for _, t := range m.tabs {
+		if slices.Contains(t.kind.Ops, c.Op.Name()) {
+			return t
+		}
+	}
+	return nil
+}
+
+// openTab shows a tab, on its example if it has no case yet.
+func (m *Model) openTab(t *tab) {
+	m.tab, m.playing = t, false
+	if t.caseView != nil && t.scene == nil && !t.busy {
+		m.enqueue(t, change{edit: func(ops.Case, limit.Limits) (ops.Case, string, error) {
+			operator, err := catalog.Lookup(t.kind.Ops[0])
+			if err != nil {
+				return ops.Case{}, "", err
+			}
+			return operator.Example(), "", nil
+		}})
+	}
+}
+
+// open shows a case in its view. The case that it displaces is one undo away.
+func (m *Model) open(c ops.Case, options fast.Options, n notice) {
+	t := m.tabOf(c)
+	if t == nil {
+		m.Refuse("the explorer has no view of " + c.Op.Name())
+		return
+	}
+	m.enqueue(t, change{edit: scene.Replace(c, ""), opens: true, options: options, notice: n})
+	m.openTab(t)
+}
+
+func (m *Model) openCase(index int) {
+	c := m.config.Cases[index]
+	m.caseIndex = index
+	m.open(c, m.config.Fast, notice{text: words.Plain(c.Note)})
+}
+
+const playInterval = 400 * time.Millisecond
+
+func (m *Model) togglePlay() {
+	m.playing = !m.playing
+	m.playTurn++
+	m.play(m.playTurn)
+}
+
+func (m *Model) play(turn int) {
+	if m.playing && turn == m.playTurn {
+		m.tab.caseView.Advance()
+		m.after(playInterval, func() { m.play(turn) })
+	}
+}
+
+// Theme implements view.Host.
+func (m *Model) Theme() *theme.Theme { return m.theme }
+
+// Apply implements view.Host.
+func (m *Model) Apply(edit scene.Edit) {
+	m.edited = true
+	m.enqueue(m.tab, change{edit: edit})
+}
+
+// Refuse implements view.Host.
+func (m *Model) Refuse(reason string) { m.notice = notice{reason, refusal} }

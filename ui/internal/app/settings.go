@@ -1,0 +1,187 @@
+package app
+
+import (
+	"image"
+	"slices"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/param"
+	"github.com/opexplorer/opexplorer/ui/internal/keys"
+	"github.com/opexplorer/opexplorer/ui/internal/scene"
+	"github.com/opexplorer/opexplorer/ui/internal/theme"
+	"github.com/opexplorer/opexplorer/ui/internal/widget"
+)
+
+// hotkeys lists the settings that come first, each with the letter of its name
+// that steps it up. The capital steps it down.
+var hotkeys = []struct{ name, letter string }{
+	{"mode", "m"}, {"size", "z"}, {"shape", "s"}, {"kernel_size", "n"}, {"window", "n"},
+	{"stride", "s"}, {"padding", "p"}, {"dilation", "d"}, {"pad_mode", "m"},
+	{"operands", "o"}, {"a_shape", "a"}, {"b_shape", "b"}, {"c_shape", "c"}, {"d_shape", "d"},
+	{"channels", "c"}, {"filters", "f"}, {"multiplier", "i"}, {"groups", "g"}, {"dtype", "t"},
+	{"rounding", "r"}, {"batch", "b"}, {"layout", "y"}, {"activation", "a"},
+}
+
+// hotkey returns a setting's place in the order, and its letter if it has one.
+func hotkey(name string) (place int, letter string) {
+	for i, h := range hotkeys {
+		if h.name == name {
+			return i, h.letter
+		}
+	}
+	return len(hotkeys), ""
+}
+
+// settings is the panel of a case's parameters and dimensions.
+type settings struct {
+	params  []param.Param
+	chosen  int
+	focused bool
+	places  []image.Point // the column and line of each, as last laid out
+}
+
+func (s *settings) show(params []param.Param) {
+	name := "stride"
+	if s.params != nil {
+		name = s.params[s.chosen].Name
+	}
+	s.params, s.places = slices.Clone(params), nil
+	slices.SortStableFunc(s.params, func(a, b param.Param) int {
+		placeA, _ := hotkey(a.Name)
+		placeB, _ := hotkey(b.Name)
+		return placeA - placeB
+	})
+	s.chosen = max(slices.Index(param.Names(s.params), name), 0)
+}
+
+// move chooses the neighbour in reading order, or the nearest on another line.
+func (s *settings) move(dx, dy int) {
+	if dy == 0 || s.places == nil {
+		s.chosen = (s.chosen + dx + dy + len(s.params)) % len(s.params)
+		return
+	}
+	from := s.places[s.chosen]
+	for i, place := range s.places {
+		if place.Y == from.Y+dy && place.X <= from.X+4 {
+			s.chosen = i
+		}
+	}
+}
+
+func (m *Model) settingKeys() (bindings []keys.Binding) {
+	s := &m.tab.settings
+	step := func(direction int) { m.Apply(scene.Step(s.params[s.chosen].Name, direction)) }
+	ask := func() {
+		p := s.params[s.chosen]
+		m.Ask(p.Name, p.Get(), func(text string) { m.Apply(scene.Set(p.Name, text)) })
+	}
+	change, typing := keys.Pair("-", "+", "change", "step the chosen setting", step), keys.Action("", "type the chosen setting", ask, "=")
+	if s.focused {
+		bindings = append(bindings, keys.Arrows("choose", "choose a setting", s.move),
+			keys.Action("type", "type the chosen setting", ask, "enter", "e"),
+			keys.Action("", "back to the grids", func() { s.focused = false }, "esc"))
+	} else {
+		change.Short = ""
+	}
+	bindings = append(bindings, change, typing)
+	for i, p := range s.params {
+		if _, letter := hotkey(p.Name); letter != "" {
+			capital := strings.ToUpper(letter)
+			bindings = append(bindings, keys.Pair(capital, letter, "", p.Name+" up, down", func(direction int) {
+				s.chosen = i
+				step(direction)
+			}).Labelled(letter+" "+capital))
+		}
+	}
+	return bindings
+}
+
+// chip writes one setting, its name padded to a width and its hotkey underlined.
+func (s *settings) chip(t *theme.Theme, i, nameWidth int) widget.Line {
+	p, mark := s.params[i], " "
+	name, key, value := t.Muted, t.Key, t.Strong
+	if i == s.chosen {
+		if mark, value = "▸", t.Focus; s.focused {
+			name, key, value = t.Selected, t.Selected, t.Selected
+		}
+	}
+	key.Underline = true
+	before, after := p.Name, ""
+	_, letter := hotkey(p.Name)
+	if letter != "" {
+		before, after, _ = strings.Cut(p.Name, letter)
+	}
+	text := p.Get()
+	if longest := 40; len(text) > longest {
+		text = text[:longest] + "…"
+	}
+	return widget.Line{
+		{Text: mark, Style: value}, {Text: before, Style: name}, {Text: letter, Style: key},
+		{Text: after + strings.Repeat(" ", max(nameWidth-len(p.Name), 0)+1), Style: name}, {Text: text, Style: value},
+	}
+}
+
+// drawStrip runs the settings across the top of c, and returns the rest of c.
+// Without the focus they take two lines, which hold the chosen one.
+func (s *settings) drawStrip(c canvas.Canvas, t *theme.Theme, panel widget.Panel) canvas.Canvas {
+	chips, at := make([]widget.Line, len(s.params)), image.Point{}
+	s.places = nil
+	for i := range chips {
+		if chips[i] = s.chip(t, i, 0); at.X > 0 && at.X+chips[i].Width() > c.Width()-2 {
+			at = image.Pt(0, at.Y+1)
+		}
+		s.places = append(s.places, at)
+		at.X += chips[i].Width() + 1
+	}
+	lines := min(at.Y+1, max(c.Height()/9, 1))
+	if s.focused {
+		lines = min(at.Y+1, max(c.Height()-2, 1))
+	}
+	first, hidden := max(s.places[s.chosen].Y+1-lines, 0), 0
+	for _, place := range s.places {
+		if place.Y < first || place.Y >= first+lines {
+			hidden++
+		}
+	}
+	panel.Foot = widget.Text(t.Key, "letter").Add(t.Muted, " up, ").Add(t.Key, "capital").Add(t.Muted, " down")
+	if hidden > 0 {
+		panel.Foot = panel.Foot.Add(t.Muted, ", ").Add(t.Key, "shift+tab").Add(t.Muted, " %d more", hidden)
+	}
+	box, rest := c.SplitY(lines + 2)
+	inside := panel.Draw(box, t)
+	for i, place := range s.places {
+		chips[i].Draw(inside, place.X, place.Y-first)
+	}
+	return rest
+}
+
+// drawSidebar lists the settings down the left of c, and returns the rest of c.
+func (s *settings) drawSidebar(c canvas.Canvas, t *theme.Theme, panel widget.Panel) canvas.Canvas {
+	const width = 38
+	box, rest := c.SplitX(width)
+	inside, nameWidth := panel.Draw(box, t), 0
+	for _, p := range s.params {
+		nameWidth = max(nameWidth, len(p.Name)+1)
+	}
+	var lines []widget.Line
+	s.places = nil
+	for i := range s.params {
+		lines, s.places = append(lines, s.chip(t, i, nameWidth)), append(s.places, image.Pt(0, i))
+	}
+	p := s.params[s.chosen]
+	notes := []widget.Line{nil, widget.Text(t.Focus, "%s", p.Name), widget.Text(t.Text, "%s", p.Help)}
+	if len(p.Choices) > 0 {
+		notes = append(notes, widget.Text(t.Muted, "%s", strings.Join(p.Choices, ", ")))
+	}
+	notes = append(notes, nil, widget.Text(t.Muted, "An underlined letter steps its setting up, and the capital down. ").
+		Add(t.Key, "=").Add(t.Muted, " types a value."))
+	first := max(s.chosen+1-inside.Height(), 0)
+	for y, line := range lines[first:] {
+		line.Draw(inside, 0, y)
+	}
+	for y, line := range widget.Wrap(inside.Width()-2, notes...) {
+		line.Draw(inside, 1, len(lines)+y)
+	}
+	return rest
+}

@@ -1,0 +1,212 @@
+package app
+
+import (
+	"context"
+
+	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/fast"
+	"github.com/opexplorer/opexplorer/ui/internal/scene"
+	"github.com/opexplorer/opexplorer/ui/internal/view"
+)
+
+// tab is a view with its case and that case's history.
+type tab struct {
+	kind     view.Kind
+	view     view.View
+	caseView view.CaseView // nil if the view shows no case
+	scene    *scene.Scene  // nil until the first case is ready
+	settings settings
+
+	past, future []version
+	// Changes run one at a time, each on the result of the one before.
+	queue  []change
+	busy   bool
+	cancel context.CancelFunc // ends the computation of a large scene
+
+	explained  cellOf // the last trace asked for
+	explaining bool
+}
+
+type version struct {
+	c       ops.Case
+	options fast.Options
+}
+
+type cellOf struct {
+	scene  *scene.Scene
+	offset int
+}
+
+// change is one step of a tab's history.
+type change struct {
+	edit   scene.Edit
+	travel int // in place of an edit: −1 undoes, +1 redoes
+	// opens marks another case, which comes with its own options and notice.
+	opens   bool
+	options fast.Options
+	notice  notice
+}
+
+// maxHistory and maxHistoryElements bound what undo keeps alive.
+const maxHistory, maxHistoryElements = 500, 1 << 27
+
+func (m *Model) enqueue(t *tab, c change) {
+	t.queue = append(t.queue, c)
+	m.runQueue(t)
+}
+
+func (m *Model) runQueue(t *tab) {
+	for !t.busy && len(t.queue) > 0 {
+		next := t.queue[0]
+		t.queue = t.queue[1:]
+		m.start(t, next)
+	}
+}
+
+// history returns the versions that a travel takes from, and those that it adds to.
+func (t *tab) history(travel int) (from, to *[]version) {
+	if travel < 0 {
+		return &t.past, &t.future
+	}
+	return &t.future, &t.past
+}
+
+func (m *Model) start(t *tab, next change) {
+	base := version{options: m.config.Fast}
+	if t.scene != nil {
+		base = version{t.scene.Case, t.scene.Options}
+	}
+	if next.opens {
+		base.options = next.options
+	}
+	if next.travel != 0 {
+		from, _ := t.history(next.travel)
+		if len(*from) == 0 {
+			m.notice = notice{text: map[int]string{-1: "Nothing to undo", 1: "Nothing to redo"}[next.travel]}
+			return
+		}
+		base = (*from)[len(*from)-1]
+		next.edit = func(c ops.Case, _ limit.Limits) (ops.Case, string, error) { return c, "", nil }
+	}
+	t.busy = true
+	ctx, limits := m.ctx, m.config.Limits
+	m.spawn(func() event {
+		var s *scene.Scene
+		c, remark, err := next.edit(base.c, limits)
+		if err == nil {
+			s, err = scene.Open(ctx, c, base.options)
+		}
+		if err == nil {
+			t.derive(ctx, s)
+		}
+		return func() {
+			if t.busy = false; err != nil {
+				m.Refuse(err.Error())
+			} else {
+				m.commit(t, s, next, remark)
+			}
+			if m.runQueue(t); t == m.tab && t.scene == nil && next.opens {
+				m.openTab(t)
+			}
+		}
+	})
+}
+
+func (t *tab) derive(ctx context.Context, s *scene.Scene) {
+	if t.kind.Derive != nil && !s.Pending {
+		s.Derived = t.kind.Derive(ctx, s)
+	}
+}
+
+// commit shows the result of a change, and records it.
+func (m *Model) commit(t *tab, s *scene.Scene, done change, remark string) {
+	if t.scene != nil {
+		from, to := t.history(done.travel)
+		if *to = append(*to, version{t.scene.Case, t.scene.Options}); done.travel == 0 {
+			t.future, t.past = nil, recent(t.past)
+		} else {
+			*from = (*from)[:len(*from)-1]
+		}
+	}
+	if remark != "" {
+		m.notice = notice{remark, caution}
+	} else if done.notice.text != "" {
+		m.notice = done.notice
+	}
+	t.show(s, done.opens)
+	if t.cancel != nil {
+		t.cancel()
+	}
+	if s.Pending {
+		m.finish(t, s, done.opens)
+	}
+}
+
+// recent drops the oldest versions of a history that has grown too long or too large.
+func recent(past []version) []version {
+	elements := 0
+	for i := len(past) - 1; i >= 0; i-- {
+		if elements > maxHistoryElements || len(past)-i > maxHistory {
+			clear(past[:i+1])
+			return past[i+1:]
+		}
+		for _, input := range past[i].c.Inputs {
+			elements += input.Spec().Shape.Len()
+		}
+	}
+	return past
+}
+
+func (t *tab) show(s *scene.Scene, seekWorst bool) {
+	t.scene = s
+	t.caseView.Show(s)
+	t.settings.show(s.Settings)
+	if seekWorst && s.Mismatch != nil && s.Mismatch.Report.SameKind() {
+		t.caseView.Select(s.Mismatch.Report.Worst)
+		t.settings.focused = false
+	}
+}
+
+// finish computes a large scene that is already on screen.
+func (m *Model) finish(t *tab, pending *scene.Scene, seekWorst bool) {
+	ctx, cancel := context.WithCancel(m.ctx)
+	t.cancel = cancel
+	m.spawn(func() event {
+		m.heavy <- struct{}{}
+		defer func() { <-m.heavy }()
+		if ctx.Err() != nil {
+			return func() {}
+		}
+		s := pending.Finish(ctx)
+		t.derive(ctx, s)
+		return func() {
+			if t.scene == pending {
+				t.show(s, seekWorst)
+			}
+		}
+	})
+}
+
+// explain asks for the selected cell's trace, unless it has it or is waiting for another.
+func (m *Model) explain(t *tab) {
+	if t.scene == nil || t.explaining {
+		return
+	}
+	wanted := cellOf{t.scene, t.caseView.Selected()}
+	if wanted == t.explained {
+		return
+	}
+	t.explained, t.explaining = wanted, true
+	m.spawn(func() event {
+		trace, err := wanted.scene.Explain(wanted.offset)
+		return func() {
+			t.explaining = false
+			if wanted == (cellOf{t.scene, t.caseView.Selected()}) {
+				t.caseView.Explained(trace, err)
+			} else {
+				t.explained = cellOf{}
+			}
+		}
+	})
+}

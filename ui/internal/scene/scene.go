@@ -1,0 +1,160 @@
+// Package scene prepares a case for drawing, and changes cases. Its functions
+// that take a context or a case run operators or touch every element, so they
+// belong in commands. The methods that read a Scene take constant time.
+package scene
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/compare"
+	"github.com/opexplorer/opexplorer/internal/param"
+	"github.com/opexplorer/opexplorer/internal/verify"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/fast"
+	"github.com/opexplorer/opexplorer/ops/ref"
+)
+
+// Scene is a case with all that is known about it. It never changes once it is shown.
+type Scene struct {
+	Case     ops.Case
+	Options  fast.Options
+	Settings []param.Param // those with an effect; only to be read
+	Tensors  map[string]*Tensor
+	Output   *Tensor // from ref, or from fast if the case is large
+	Axes     []ref.Axis
+	Geometry ops.Geometry // zero without a window
+	Layout   ops.Layout
+	PadMode  ops.PadMode
+
+	// Pending marks a large case that Finish has not yet computed.
+	Pending bool
+	// Verdict is fast against ref, unless Err says why there is none.
+	Verdict verify.Verdict
+	Err     error
+	// Mismatch is an output that differs from ref's, or nil.
+	Mismatch *Mismatch
+	// Derived is whatever else the scene's view computes from it.
+	Derived any
+
+	definition *ref.Definition
+	expected   *compare.Expected // nil for a large case
+}
+
+// Mismatch is a wrong output.
+type Mismatch struct {
+	Output ops.AnyTensor
+	Report compare.Report
+	Given  bool // it came with the case, and not from running fast now
+}
+
+const (
+	smallWork = 200_000 // the most that ref computes before the case is shown
+	maxTerms  = 1 << 17 // the most that one trace may hold
+)
+
+// Open prepares a valid case. A small one is computed and checked at once.
+func Open(ctx context.Context, c ops.Case, options fast.Options) (*Scene, error) {
+	d, err := ref.Define(c.Op, c.Inputs...)
+	if err != nil {
+		return nil, err
+	}
+	draft := catalog.Open(c)
+	s := &Scene{Case: c, Options: options, Tensors: map[string]*Tensor{}, Axes: d.Axes(), Pending: true, definition: d}
+	s.Settings = slices.DeleteFunc(draft.Settings(), func(p param.Param) bool { return p.Idle })
+	s.Layout, s.PadMode = choice(s.Settings, "layout", ops.NC4HW4), choice(s.Settings, "pad_mode", ops.PadWrap)
+	s.Geometry, _ = catalog.Geometry(c)
+	for _, form := range draft.Forms() {
+		data, _ := draft.Tensor(form.Name)
+		s.Tensors[form.Name] = newTensor(form, data)
+	}
+	s.Output = newTensor(s.outputForm(), nil)
+	if max(catalog.Work(c), 10*float64(d.Output().Shape.Len())) > smallWork {
+		return s, nil
+	}
+	if s.expected, err = compare.Expect(ctx, c.Op, c.Inputs...); err != nil {
+		return nil, err
+	}
+	return s.Finish(ctx), nil
+}
+
+// choice returns the value of an enumerated setting, or zero if there is no such setting.
+func choice[E interface {
+	~uint8
+	String() string
+}](settings []param.Param, name string, last E) E {
+	if p, err := param.Find(settings, name); err == nil {
+		for _, value := range param.Through(last) {
+			if value.String() == p.Get() {
+				return value
+			}
+		}
+	}
+	return 0
+}
+
+func (s *Scene) outputForm() catalog.Form {
+	spec := s.definition.Output()
+	if s.Layout == ops.NCHW {
+		return catalog.Form{Name: "output", Spec: spec, Shape: spec.Shape, Offset: spec.Shape.Offset}
+	}
+	shape := s.Logical(spec.Shape)
+	if s.Layout == ops.NC4HW4 {
+		shape[1] = s.Axes[1].Out
+	}
+	return catalog.ImageForm("output", spec, shape, s.Layout)
+}
+
+// Finish returns the scene with its output and its verdict.
+func (s Scene) Finish(ctx context.Context) *Scene {
+	s.Pending = false
+	s.Verdict, s.Err = verify.Check(ctx, s.Case, s.Options)
+	output := s.Verdict.Output
+	if s.Err == nil && !s.Verdict.Report.OK() {
+		s.Mismatch = &Mismatch{Output: output, Report: s.Verdict.Report}
+	}
+	if s.expected != nil {
+		output = s.expected.Tensor()
+		if got := s.Case.Got; got != nil {
+			if report := s.expected.Compare(got, compare.Tolerance{}); !report.OK() {
+				s.Mismatch = &Mismatch{got, report, true}
+			}
+		}
+	}
+	s.Output = newTensor(s.Output.Form, output)
+	return &s
+}
+
+// Wrong reports whether the Mismatch is known to be wrong at an offset.
+func (s *Scene) Wrong(offset int) bool {
+	m := s.Mismatch
+	switch {
+	case m == nil || !m.Report.SameKind():
+		return false
+	case s.expected == nil:
+		return offset == m.Report.Worst
+	}
+	return compare.Used(s.expected.Cells[offset], s.Output.Spec.DType, m.Output, offset) > 1
+}
+
+// Logical turns an index of an image, as stored, into N, C, H, W.
+func (s *Scene) Logical(at []int) []int {
+	switch s.Layout {
+	case ops.NHWC:
+		return []int{at[0], at[3], at[1], at[2]}
+	case ops.NC4HW4:
+		return []int{at[0], 4*at[1] + at[4], at[2], at[3]}
+	}
+	return slices.Clone(at)
+}
+
+// Explain traces the output cell at an offset. It belongs in a command.
+func (s *Scene) Explain(offset int) (*ref.Trace, error) {
+	shape := s.Output.Spec.Shape
+	if catalog.Work(s.Case)/float64(shape.Len()) > maxTerms {
+		return nil, errors.New("this cell has too many terms to write out")
+	}
+	return s.definition.Explain(shape.Index(offset)...)
+}

@@ -1,0 +1,86 @@
+// Package theme names the explorer's styles by what they mean. Opposites are
+// blue and orange, which colour-blind people can tell apart, and every meaning
+// also has a character of its own.
+package theme
+
+import (
+	"math"
+
+	"github.com/opexplorer/opexplorer/internal/canvas"
+)
+
+// Theme is the styles for one kind of terminal.
+type Theme struct {
+	Text, Strong, Muted, Faint canvas.Style
+	Border, Focus              canvas.Style // a panel's frame, without and with the keyboard
+	Key                        canvas.Style // a key to press
+	Good, Warning, Bad         canvas.Style
+	Selected                   canvas.Style // the open tab, the chosen setting, the explained cell
+	Live, Wrong                canvas.Style // cells: set in a mask, different from ref
+
+	paper, ink, negative, positive canvas.Color
+	links                          [linkCount]canvas.Color // as text
+}
+
+const linkCount = 9
+
+// fills are the link colours as backgrounds, for dark text on any terminal.
+var fills = [linkCount]uint32{0x7cc4f5, 0x9ab0ff, 0xc9a9f5, 0x6fd6bd, 0xa9dc8a, 0xe8e27a, 0xf7c06a, 0xf79f7a, 0xf2a0c8}
+
+var onFill = canvas.RGB(0x101216)
+
+// New returns the theme for a dark or a light terminal.
+func New(dark bool) *Theme {
+	pick := func(onDark, onLight uint32) canvas.Color {
+		if dark {
+			return canvas.RGB(onDark)
+		}
+		return canvas.RGB(onLight)
+	}
+	accent := pick(0x6cb8f0, 0x0b62a8)
+	t := &Theme{
+		Strong:   canvas.Style{Bold: true},
+		Muted:    canvas.Style{FG: pick(0x9aa4b5, 0x566070)},
+		Faint:    canvas.Style{FG: pick(0x6b7486, 0x8a93a1)},
+		Border:   canvas.Style{FG: pick(0x4a5263, 0xaab2bf)},
+		Focus:    canvas.Style{FG: accent, Bold: true},
+		Key:      canvas.Style{FG: pick(0xf0b850, 0x9a5b00), Bold: true},
+		Good:     canvas.Style{FG: pick(0x5fd0b0, 0x00775c)},
+		Warning:  canvas.Style{FG: pick(0xf0b850, 0x9a5b00)},
+		Bad:      canvas.Style{FG: pick(0xff8660, 0xc03a00), Bold: true},
+		Selected: canvas.Style{FG: accent, Bold: true, Reverse: true},
+		Live:     canvas.Style{FG: pick(0xe4fff7, 0x00382b), BG: pick(0x1d7562, 0x9fe3d0)},
+		Wrong:    canvas.Style{FG: canvas.RGB(0xffffff), BG: canvas.RGB(0xc03a00), Bold: true},
+
+		paper: pick(0x1f232b, 0xf1f3f6), ink: pick(0xe2e7f0, 0x20242c),
+		negative: pick(0x8f5220, 0xf5bc84), positive: pick(0x27578a, 0x9cc6ee),
+	}
+	for i, fill := range fills {
+		if t.links[i] = canvas.RGB(fill); !dark {
+			t.links[i] = t.links[i].Mix(onFill, 0.5)
+		}
+	}
+	return t
+}
+
+// Value shades a cell by its share of the largest magnitude, from −1 to 1.
+func (t *Theme) Value(share float64) canvas.Style {
+	if math.IsNaN(share) {
+		return t.Warning
+	}
+	end := t.positive
+	if share < 0 {
+		end = t.negative
+	}
+	// A few levels keep a frame's distinct styles few.
+	const levels = 8
+	return canvas.Style{FG: t.ink, BG: t.paper.Mix(end, math.Ceil(min(math.Abs(share), 1)*levels)/levels)}
+}
+
+// LinkCell fills the cells that belong together, such as a tap and its weight.
+func (t *Theme) LinkCell(i int) canvas.Style {
+	return canvas.Style{FG: onFill, BG: canvas.RGB(fills[i%linkCount]), Bold: true}
+}
+
+// LinkText is LinkCell's colour for text.
+func (t *Theme) LinkText(i int) canvas.Style { return canvas.Style{FG: t.links[i%linkCount]} }

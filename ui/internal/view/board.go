@@ -1,0 +1,249 @@
+package view
+
+import (
+	"image"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/ref"
+	"github.com/opexplorer/opexplorer/ui/internal/keys"
+	"github.com/opexplorer/opexplorer/ui/internal/scene"
+	"github.com/opexplorer/opexplorer/ui/internal/widget"
+)
+
+// board is what every view of a case shares: a row of panes, the selected
+// output with its trace, the focus, and the keys that move and type. A view
+// embeds it and supplies arrange and Draw.
+type board struct {
+	host  Host
+	scene *scene.Scene
+	at    []int // the selected output, as a logical index
+
+	trace    *ref.Trace // nil until the scene's first arrives
+	traceErr error
+
+	// arrange sets panes from the scene, the selection and the trace.
+	arrange func()
+	panes   []*pane
+	output  pane
+	focus   *pane // nil while the explanation has it
+	detail  widget.Pager
+}
+
+func (b *board) init(host Host, arrange func()) {
+	b.host, b.arrange, b.focus = host, arrange, &b.output
+}
+
+// Show keeps the selection where the new output has room for it.
+func (b *board) Show(s *scene.Scene) {
+	shape := s.Output.Shape
+	at := append(make([]int, len(shape)), b.at...)[len(b.at):]
+	for axis := range at {
+		at[axis] = min(at[axis], shape[axis]-1)
+	}
+	b.scene, b.at, b.trace, b.traceErr = s, at, nil, nil
+	b.refresh()
+}
+
+func (b *board) refresh() {
+	b.output.show("Output", b.scene.Output, b.at)
+	b.output.Cursor, b.output.Cell = lastTwo(b.at, 0), b.outputCell
+	b.output.foot = b.planeLabel()
+	b.arrange()
+	for _, p := range b.panes {
+		p.MoveTo(p.Cursor)
+	}
+	if !slices.Contains(b.ring(), b.focus) {
+		b.focus = &b.output
+	}
+}
+
+// follow scrolls a pane to some cells, unless the user is moving in it.
+func (b *board) follow(p *pane, cursor image.Point, keep image.Rectangle) {
+	if p != b.focus {
+		p.Cursor, p.Keep = cursor, keep
+	}
+}
+
+func (b *board) outputCell(at image.Point) widget.Cell {
+	return b.markOutput(valueCell(b.host.Theme(), b.scene.Output, b.output.offset(at)), at)
+}
+
+// markOutput marks a cell of the output pane if it is selected or wrong.
+func (b *board) markOutput(cell widget.Cell, at image.Point) widget.Cell {
+	if t := b.host.Theme(); at == b.output.Cursor {
+		cell.Mark, cell.Style = widget.Linked, t.Selected
+	} else if b.scene.Wrong(b.output.offset(at)) {
+		cell.Mark, cell.Style = widget.Wrong, t.Wrong
+	}
+	return cell
+}
+
+// planeLabel names the output plane in sight, and the keys that choose another.
+func (b *board) planeLabel() (label widget.Line) {
+	t, shape := b.host.Theme(), b.scene.Output.Shape
+	outer, channel := len(shape)-3, "plane"
+	if len(shape) == 4 {
+		channel = "channel"
+	}
+	if outer > 0 && shape[:outer].Len() > 1 {
+		label = label.Add(t.Key, "<>").Add(t.Muted, " n=%d", shape[:outer].Offset(b.at[:outer]...))
+	}
+	if outer >= 0 && shape[outer] > 1 {
+		if label != nil {
+			label = label.Add(t.Text, " ")
+		}
+		label = label.Add(t.Key, "[]").Add(t.Muted, " %s %d of %d", channel, b.at[outer], shape[outer])
+	}
+	return label
+}
+
+func (b *board) Selected() int { return b.scene.Output.Offset(b.at...) }
+
+func (b *board) Select(offset int) {
+	b.at, b.focus = b.scene.Logical(b.scene.Output.Spec.Shape.Index(offset)), &b.output
+	b.Show(b.scene) // A spare lane of a packed tensor has no logical index.
+}
+
+func (b *board) Explained(t *ref.Trace, err error) {
+	b.trace, b.traceErr = t, err
+	b.refresh()
+}
+
+func (b *board) Advance() { b.stepAxes(0, len(b.at), 1) }
+
+// stepAxes counts through some neighbouring axes of the selection, and wraps around.
+func (b *board) stepAxes(from, to, step int) {
+	if from = max(from, 0); from < to {
+		shape := b.scene.Output.Shape[from:to]
+		copy(b.at[from:to], shape.Index((shape.Offset(b.at[from:to]...)+step+shape.Len())%shape.Len()))
+	}
+	b.refresh()
+}
+
+// ring lists what takes the focus, in order.
+func (b *board) ring() []*pane {
+	ring := []*pane{&b.output}
+	for _, p := range b.panes {
+		if p.editable {
+			ring = append(ring, p)
+		}
+	}
+	if b.detail.Overflows() {
+		ring = append(ring, nil)
+	}
+	return ring
+}
+
+func (b *board) NextPane(step int) bool {
+	ring := b.ring()
+	next := slices.Index(ring, b.focus) + step
+	if next < 0 || next >= len(ring) {
+		return false
+	}
+	b.focus = ring[next]
+	b.refresh()
+	return true
+}
+
+func (b *board) EnterPanes(step int) {
+	if ring := b.ring(); step > 0 {
+		b.focus = ring[0]
+	} else {
+		b.focus = ring[len(ring)-1]
+	}
+	b.refresh()
+}
+
+func (b *board) move(dx, dy int) {
+	if b.focus == nil {
+		b.detail.Scroll(dy)
+		return
+	}
+	b.focus.MoveTo(b.focus.Cursor.Add(image.Pt(dx, dy)))
+	if b.focus == &b.output {
+		b.at = withLastTwo(b.at, b.focus.Cursor)
+	}
+	b.refresh()
+}
+
+// step is move, except that the output runs on from row to row, as play does.
+func (b *board) step(dx, dy int) {
+	if b.focus == &b.output && dx != 0 {
+		b.stepAxes(len(b.at)-2, len(b.at), dx)
+	} else {
+		b.move(dx, dy)
+	}
+}
+
+func (b *board) page(step int) {
+	rows := 3
+	if b.focus != nil {
+		rows = max(b.focus.Visible().Dy(), 1)
+	}
+	b.move(0, step*rows)
+}
+
+// target returns the cell that a key may change. If the focus is on none, it
+// moves to the first pane that suits.
+func (b *board) target(suits func(*pane) bool) (p *pane, index []int) {
+	if b.focus == nil || !b.focus.editable || !suits(b.focus) {
+		b.focus = b.panes[slices.IndexFunc(b.panes, func(p *pane) bool { return p.editable && suits(p) })]
+	}
+	if index = b.focus.index(b.focus.Cursor); index == nil {
+		b.host.Refuse("this cell is padding, which follows from the settings; move to a cell of the " + b.focus.tensor.Name)
+		return nil, nil
+	}
+	return b.focus, index
+}
+
+func (b *board) typeCell() {
+	if p, index := b.target(func(*pane) bool { return true }); p != nil {
+		t := p.tensor
+		offset := t.Offset(index...)
+		b.host.Ask(t.Name+spell(t.Spec.Shape.Index(offset)), t.Exact(offset), func(text string) {
+			b.host.Apply(scene.Type(t.Name, index, text))
+		})
+	}
+}
+
+func isMask(p *pane) bool { return p.tensor.Role == catalog.Mask }
+
+func (b *board) paint() {
+	if p, index := b.target(isMask); p != nil {
+		b.host.Apply(scene.Toggle(p.tensor.Name, index))
+	}
+}
+
+func (b *board) Keys() []keys.Binding {
+	const far = 1 << 30
+	rank := len(b.at)
+	bindings := []keys.Binding{keys.Arrows("move", "move in the pane", b.step)}
+	if slices.ContainsFunc(b.panes, func(p *pane) bool { return p.editable && isMask(p) }) {
+		bindings = append(bindings, keys.Action("paint", "switch a mask cell on or off", b.paint, "x"))
+	}
+	return append(bindings,
+		keys.Action("edit", "type a cell's value (or enter)", b.typeCell, "e", "enter"),
+		keys.Pair("pgup", "pgdown", "", "move by a page", b.page).Labelled("pgup pgdn"),
+		keys.Pair("home", "end", "", "first and last cell", func(step int) { b.move(step*far, step*far) }),
+		keys.Pair("[", "]", "", "choose the output channel", func(step int) { b.stepAxes(rank-3, rank-2, step) }),
+		keys.Pair("<", ">", "", "choose the image of the batch", func(step int) { b.stepAxes(0, rank-3, step) }),
+	)
+}
+
+// outputName writes the traced cell as in y[0,0,1,2].
+func (b *board) outputName() string {
+	return "y" + spell(b.scene.Output.Spec.Shape.Index(b.Selected()))
+}
+
+// result spells the traced cell's value in the output's type.
+func (b *board) result() string {
+	value, _ := ops.New(ops.Spec{DType: b.scene.Output.Spec.DType}) // A scalar is always valid.
+	if value.Spec().DType.IsFloat() {
+		value.SetFloat(0, b.trace.Cell.Float)
+	} else {
+		value.SetInt(0, b.trace.Cell.Int)
+	}
+	return scene.Exact(value, 0)
+}

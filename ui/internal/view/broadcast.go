@@ -1,0 +1,128 @@
+package view
+
+import (
+	"image"
+	"slices"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/broadcast"
+	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ui/internal/widget"
+)
+
+func init() {
+	register(Kind{Name: "Broadcast", Order: 50, Ops: []string{"elemwise"}, New: func(host Host) View {
+		v := &stretch{}
+		v.init(host, v.arrangeOperands)
+		return v
+	}})
+}
+
+// stretch shows elementwise operands, each laid over the output's shape.
+type stretch struct {
+	board
+	operands [6]pane
+}
+
+func (v *stretch) names() []string {
+	return catalog.Of(v.scene.Case).Tensors[:len(v.scene.Case.Inputs)]
+}
+
+// operandLink spreads the operands over the link colours.
+func operandLink(i int) int { return 4*i + 6 }
+
+func (v *stretch) arrangeOperands() {
+	v.panes = nil
+	for i, name := range v.names() {
+		p, operand := &v.operands[i], v.scene.Tensors[name]
+		p.show(name, operand, nil)
+		stored := image.Rectangle{Max: p.Size}
+		strides := broadcast.Stretch(operand.Shape, v.scene.Output.Shape).Strides
+		offset := func(at image.Point) (offset int) {
+			for axis, position := range v.output.index(at) {
+				offset += position * strides[axis]
+			}
+			return offset
+		}
+		p.editable, p.Size = true, v.output.Size
+		p.index = func(at image.Point) []int { return operand.Shape.Index(offset(at)) }
+		v.follow(p, v.output.Cursor, image.Rectangle{})
+		p.Cell = func(at image.Point) widget.Cell {
+			t := v.host.Theme()
+			cell := valueCell(t, operand, offset(at))
+			feeds := v.trace != nil && slices.Equal(p.index(at), v.trace.Terms[i].Source)
+			switch {
+			case feeds && at.In(stored):
+				return linked(t, cell, operandLink(i))
+			case feeds && at == v.output.Cursor:
+				cell.Mark, cell.Style = widget.Linked, t.LinkText(operandLink(i))
+			case !at.In(stored):
+				cell.Mark, cell.Style = widget.Mark{'(', ')'}, t.Faint
+			}
+			return cell
+		}
+		v.panes = append(v.panes, p)
+	}
+	v.panes = append(v.panes, &v.output)
+}
+
+func (v *stretch) Draw(c canvas.Canvas, focused bool) {
+	v.draw(c, focused, story{v.explainOperands, v.swapFacts(), []string{
+		"Shapes align at the right. An axis of length 1 repeats, with stride 0: the copies in (parentheses) take no memory. " +
+			"Press b for other shapes of b.",
+		"Neighbouring axes that step evenly collapse into one, written (lengths):(strides). What is left is the operand's class, " +
+			"which gives its offset for the output's flat index i.",
+	}})
+}
+
+func (v *stretch) explainOperands(room image.Point) []widget.Line {
+	t := v.host.Theme()
+	var heading []widget.Line
+	for _, title := range []string{"feeds it", "shape", "strides", "collapsed", "class", "offset"} {
+		heading = append(heading, widget.Text(t.Faint, "%s", title))
+	}
+	rows := [][]widget.Line{heading}
+	for i, name := range v.names() {
+		operand, source := v.scene.Tensors[name], v.trace.Terms[i].Source
+		layout := broadcast.Stretch(operand.Shape, v.scene.Output.Shape)
+		class := broadcast.Classify(layout.Collapse())
+		rows = append(rows, []widget.Line{
+			widget.Text(t.LinkText(operandLink(i)), "%s%s = %s", name, spell(source), operand.Text(operand.Offset(source...))),
+			widget.Text(t.Text, "%v", operand.Shape),
+			widget.Text(t.Text, "(%s)", strings.Trim(spell(layout.Strides), "[]")),
+			widget.Text(t.Text, "%v", layout.Collapse()),
+			widget.Text(t.Strong, "%v", class.Kind),
+			widget.Text(t.Muted, "%s", class.Formula()),
+		})
+	}
+	table := widget.Table(2, rows...)
+	if widget.Widest(table) > room.X {
+		for i, row := range rows {
+			rows[i] = row[:len(row)-1]
+		}
+		table = widget.Table(1, rows...)
+	}
+	return append(v.steps(v.trace.Steps, room), table...)
+}
+
+// swapFacts says in which order a fused loop takes the operands of fma3 and fma4.
+func (v *stretch) swapFacts() []widget.Line {
+	t := v.host.Theme()
+	if mode := v.scene.Case.Op.(*ops.Elemwise).Mode; mode != ops.FMA3 && mode != ops.FMA4 {
+		return []widget.Line{widget.Text(t.Muted, "flat index i = %d of the output %v", v.Selected(), v.scene.Output.Shape)}
+	}
+	var layouts []broadcast.Layout
+	for _, input := range v.scene.Case.Inputs {
+		layouts = append(layouts, broadcast.Stretch(input.Spec().Shape, v.scene.Output.Shape).Collapse())
+	}
+	text := "the layouts suit a fused loop as they stand"
+	switch order, fused := broadcast.OrderFMA(layouts...); {
+	case !fused:
+		text = "no order of a and b suits a fused loop of two layouts"
+	case order[0] != 0:
+		text = "a and b swap places, so that the layouts suit a fused loop"
+	}
+	return []widget.Line{widget.Text(t.Text, "%s", text)}
+}

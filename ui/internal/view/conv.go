@@ -1,0 +1,48 @@
+package view
+
+import (
+	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/ui/internal/widget"
+)
+
+func init() {
+	register(Kind{Name: "Conv", Order: 10, Ops: []string{"conv2d"}, New: func(host Host) View {
+		return newConv(host, "The kernel slides over the input. Each output is the sum of the [bracketed] inputs, "+
+			"each times the weight of its colour. Padding shows as · or in (parentheses).")
+	}})
+}
+
+// conv shows a convolution: padded input, kernel and output, and one cell's sum.
+type conv struct {
+	window
+	introduction string
+}
+
+func newConv(host Host, introduction string) *conv {
+	v := &conv{introduction: introduction}
+	v.init(host, func() {
+		v.arrangeWindow("Input", v.scene.Tensors["input"])
+		v.panes = append(v.panes, &v.output)
+	})
+	return v
+}
+
+func (v *conv) Draw(c canvas.Canvas, focused bool) {
+	t, g := v.host.Theme(), v.scene.Geometry
+	facts, guide := append(v.sizeFacts(), v.workFact("multiply-add")), []string{v.introduction, sizeGuide}
+	if first, count := v.reads(); g.Filters > 1 || g.Channels > 1 {
+		reads := widget.Text(t.Muted, "output channel %d reads input channel %d only", v.at[1], first)
+		if count > 1 {
+			reads = widget.Text(t.Muted, "output channel %d reads input channels %d to %d", v.at[1], first, first+count-1)
+		}
+		facts = append(facts, reads.Add(t.Muted, "; %s", words.Plural(v.kernel.tensor.Shape.Len(), "weight")))
+	}
+	if v.input.tensor.Spec.DType.IsFloat() {
+		guide = append(guide, "Press t twice for uint8, and follow a quantized sum through its rounding.")
+	} else {
+		guide = append(guide, "A code stands for scale · (code − zero point), so padding adds nothing. "+
+			"The int32 sum is scaled by input scale · kernel scale / output scale, rounded, moved to the output's zero point and clamped.")
+	}
+	v.draw(c, focused, story{v.explainSum, facts, guide})
+}

@@ -1,0 +1,128 @@
+package view
+
+import (
+	"image"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/ui/internal/scene"
+	"github.com/opexplorer/opexplorer/ui/internal/widget"
+)
+
+// story is the text under a board's panes.
+type story struct {
+	// explain writes out the trace, which is not nil, and tries to keep within the room.
+	explain func(room image.Point) []widget.Line
+	// facts hold for the whole case. The first is shown however small the screen.
+	facts []widget.Line
+	// guide says how to read the view, a paragraph each, where there is room.
+	guide []string
+}
+
+const (
+	wideBoard    = 120 // the columns from which the facts get a panel of their own
+	narrowestBox = 14
+)
+
+// draw lays out the panes above the story.
+func (b *board) draw(c canvas.Canvas, focused bool, s story) {
+	t, wide := b.host.Theme(), c.Width() >= wideBoard
+	rows := [][]*pane{b.panes}
+	if half := (len(b.panes) + 1) / 2; len(b.panes) > 4 && wants(rows, 0).X > c.Width() {
+		rows = [][]*pane{b.panes[:half], b.panes[half:]}
+	}
+	detailWidth := c.Width()
+	var side []widget.Line
+	if wide {
+		detailWidth = c.Width() * 3 / 5
+		side = widget.Wrap(c.Width()-detailWidth-widget.PagerMargin, slices.Concat(s.facts, b.paragraphs(s.guide))...)
+	}
+	spare := c.Height() - min(wants(rows, 0).Y, c.Height()*3/5)
+	room := image.Pt(detailWidth-widget.PagerMargin, min(spare, c.Height()/2)-2)
+	lines := b.explanation(room, s.explain)
+	panel := widget.Panel{Title: b.outputName(), Subtitle: "step by step", Focused: focused && b.focus == nil}
+	if facts := widget.Wrap(room.X, s.facts...); !wide && len(lines)+len(facts) <= spare-2 {
+		lines = append(lines, facts...)
+	} else if !wide && len(s.facts) > 0 {
+		panel.Foot = s.facts[0]
+	}
+
+	below := min(max(len(lines), min(len(side), c.Height()/3))+2, c.Height()*3/5)
+	zoom := widget.MaxZoom
+	for ; zoom > 0; zoom-- {
+		if size := wants(rows, zoom); size.X <= c.Width() && size.Y <= c.Height()-below {
+			break
+		}
+	}
+	top, bottom := c.SplitY(min(max(wants(rows, zoom).Y+2*int(zoom), (c.Height()-below)*3/4), c.Height()-below))
+	for i, row := range rows {
+		var strip canvas.Canvas
+		strip, top = top.SplitY(top.Height() / (len(rows) - i))
+		b.drawRow(strip, row, zoom, focused)
+	}
+	left, right := bottom.SplitX(detailWidth)
+	if more := widget.Wrap(room.X, b.paragraphs(s.guide[:1])...); !wide && len(lines)+len(more) <= left.Height()-2 {
+		lines = append(lines, more...)
+	}
+	b.detail.Draw(left, t, panel, lines, "tab ↓")
+	side = side[:min(len(side), max(right.Height()-2, 0))]
+	new(widget.Pager).Draw(right, t, widget.Panel{Title: b.scene.Case.Op.Name(), Subtitle: "at a glance"}, side, "")
+}
+
+func (b *board) paragraphs(texts []string) (lines []widget.Line) {
+	for _, text := range texts {
+		lines = append(lines, nil, widget.Text(b.host.Theme().Muted, "%s", text))
+	}
+	return lines
+}
+
+// explanation puts what is wrong with the traced cell, if anything, before its story.
+func (b *board) explanation(room image.Point, explain func(image.Point) []widget.Line) (lines []widget.Line) {
+	t, s := b.host.Theme(), b.scene
+	switch {
+	case b.traceErr != nil:
+		return widget.Wrap(room.X, widget.Text(t.Warning, "%v", b.traceErr))
+	case b.trace == nil:
+		return nil
+	}
+	if offset := s.Output.Spec.Shape.Offset(b.trace.At...); s.Wrong(offset) {
+		who := "fast gave"
+		if s.Mismatch.Given && s.Err == nil && s.Verdict.Report.OK() {
+			who = "the case's output has"
+		}
+		lines = append(lines, widget.Text(t.Bad, "✗ %s %s, but ref wants %s", who, scene.Exact(s.Mismatch.Output, offset), b.result()))
+	}
+	return append(lines, widget.Wrap(room.X, explain(room.Sub(image.Pt(0, len(lines))))...)...)
+}
+
+// wants returns the room that shows rows of panes in full.
+func wants(rows [][]*pane, zoom widget.Zoom) (size image.Point) {
+	for _, row := range rows {
+		width := 0
+		for _, p := range row {
+			width, size.Y = width+p.wants(zoom).X, max(size.Y, p.wants(zoom).Y)
+		}
+		size.X = max(size.X, width)
+	}
+	return image.Pt(size.X, size.Y*len(rows))
+}
+
+// drawRow gives each pane the width that it wants. The widest give way if
+// there is too little, and all share what is left over.
+func (b *board) drawRow(c canvas.Canvas, panes []*pane, zoom widget.Zoom, focused bool) {
+	widths, spare := make([]int, len(panes)), c.Width()
+	for i, p := range panes {
+		widths[i] = min(max(p.wants(zoom).X, narrowestBox), c.Width())
+		spare -= widths[i]
+	}
+	for ; spare < 0; spare++ {
+		widths[slices.Index(widths, slices.Max(widths))]--
+	}
+	for i, p := range panes {
+		share := spare / (len(panes) - i)
+		var box canvas.Canvas
+		box, c = c.SplitX(widths[i] + share)
+		spare -= share
+		p.draw(box, b.host.Theme(), zoom, focused && p == b.focus)
+	}
+}

@@ -1,0 +1,160 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ui/internal/widget"
+)
+
+func init() {
+	register(Kind{Name: "Pad", Order: 40, Ops: []string{"pad"}, New: func(host Host) View {
+		v := &pad{}
+		v.init(host, v.arrangePad)
+		return v
+	}})
+}
+
+// pad shows where each cell of a padded tensor comes from.
+type pad struct {
+	board
+	input, memory pane
+}
+
+const lanes = 4 // of an NC4HW4 pixel
+
+var padRules = map[ops.PadMode]string{
+	ops.PadConstant:  "fills the border with one value: v v |1 2 3| v v",
+	ops.PadReflect:   "mirrors about the edge cell, without repeating it: 3 2 |1 2 3| 2 1",
+	ops.PadSymmetric: "mirrors about the edge, and so repeats its cell: 2 1 |1 2 3| 3 2",
+	ops.PadEdge:      "repeats the edge cell: 1 1 |1 2 3| 3 3",
+	ops.PadWrap:      "goes on from the opposite side: 2 3 |1 2 3| 1 2",
+}
+
+// source returns the input cell that an output cell copies. If it holds the
+// constant, the index is that of the nearest input cell.
+func (v *pad) source(at []int) (index []int, copied, border bool) {
+	index, copied = make([]int, len(at)), true
+	for axis, a := range v.scene.Axes {
+		position := at[axis] - a.Before
+		i, ok := a.Source(v.scene.PadMode, position)
+		index[axis], copied = min(max(i, 0), a.In-1), copied && ok
+		border = border || !ok || i != position
+	}
+	return index, copied, border
+}
+
+// padLink gives neighbouring input cells different colours.
+func (v *pad) padLink(source []int) int {
+	at := lastTwo(source, 0)
+	return at.Y*4 + at.X
+}
+
+func (v *pad) arrangePad() {
+	s := v.scene
+	input := s.Tensors["input"]
+	source, copied, _ := v.source(v.at)
+	v.input.show("Input", input, source)
+	if v.input.editable = true; len(source) > 2 {
+		v.input.foot = widget.Text(v.host.Theme().Muted, "plane %s", spell(source[:len(source)-2]))
+	}
+	v.follow(&v.input, lastTwo(source, 0), image.Rectangle{})
+	v.input.Cell = func(at image.Point) widget.Cell {
+		t := v.host.Theme()
+		cell := widget.Cell{Text: input.Text(v.input.offset(at)), Style: t.LinkCell(v.padLink(v.input.index(at)))}
+		if copied && at == lastTwo(source, 0) {
+			cell.Mark, cell.Style = widget.Linked, t.Selected
+		}
+		return cell
+	}
+	v.output.Cell = func(at image.Point) widget.Cell { return v.markOutput(v.paddedCell(at, source, copied), at) }
+	v.panes = []*pane{&v.input, &v.output}
+	if s.Layout == ops.NC4HW4 {
+		v.arrangeMemory()
+		v.panes = append(v.panes, &v.memory)
+	}
+}
+
+// paddedCell gives a border cell its source's colour, and an arrow toward it.
+func (v *pad) paddedCell(at image.Point, selected []int, selectedCopies bool) widget.Cell {
+	t, axes := v.host.Theme(), v.scene.Axes
+	source, copied, border := v.source(v.output.index(at))
+	cell := widget.Cell{Text: v.scene.Output.Text(v.output.offset(at)), Style: t.Faint}
+	switch {
+	case copied && border:
+		home := make([]int, len(source))
+		for axis, i := range source {
+			home[axis] = i + axes[axis].Before
+		}
+		to, from := lastTwo(home, 0), lastTwo(source, 0)
+		cell.Mark[0] = []rune("↖↑↗←•→↙↓↘")[3*cmp.Compare(to.Y, at.Y)+cmp.Compare(to.X, at.X)+4]
+		cell.Style, cell.Note = t.LinkText(v.padLink(source)), fmt.Sprintf("%d,%d", from.Y, from.X)
+	case copied && selectedCopies && slices.Equal(source, selected):
+		cell.Mark, cell.Style = widget.Linked, t.Selected
+	case copied:
+		cell.Style = t.LinkCell(v.padLink(source))
+	}
+	return cell
+}
+
+// arrangeMemory lists the packed output as it is stored: a pixel's four lanes a row.
+func (v *pad) arrangeMemory() {
+	p, s, selected := &v.memory, v.scene, v.Selected()
+	p.show("Memory", s.Output, nil)
+	p.subtitle, p.foot = "by offset", widget.Text(v.host.Theme().Muted, "(0) spare lane")
+	p.Size, p.RowStep = image.Pt(lanes, s.Output.Spec.Shape.Len()/lanes), lanes
+	p.Cursor = image.Pt(selected%lanes, selected/lanes)
+	p.Cell = func(at image.Point) widget.Cell {
+		t, offset := v.host.Theme(), at.Y*lanes+at.X
+		cell := valueCell(t, s.Output, offset)
+		channel := s.Logical(s.Output.Spec.Shape.Index(offset))[1]
+		switch cell.Note = fmt.Sprintf("c%d", channel); {
+		case s.Wrong(offset):
+			cell.Mark, cell.Style = widget.Wrong, t.Wrong
+		case offset == selected:
+			cell.Mark, cell.Style = widget.Linked, t.Selected
+		case channel >= s.Output.Shape[1]:
+			cell.Mark, cell.Style, cell.Note = widget.Mark{'(', ')'}, t.Faint, ""
+		}
+		return cell
+	}
+}
+
+func (v *pad) Draw(c canvas.Canvas, focused bool) {
+	t := v.host.Theme()
+	var sizes []string
+	for _, a := range v.scene.Axes {
+		if a.Before != 0 || a.After != 0 {
+			sizes = append(sizes, fmt.Sprintf("%s = %d", a.Formula(), a.Out))
+		} else {
+			sizes = append(sizes, fmt.Sprint(a.Out))
+		}
+	}
+	v.draw(c, focused, story{v.explainCopy, []widget.Line{widget.Text(t.Muted, "lengths: ").Add(t.Text, "%s", strings.Join(sizes, ",  "))}, []string{
+		"A border cell has the colour of the cell that it copies, and an arrow toward it. Press m for the next mode.",
+		"Negative padding crops. Press y for nc4hw4, which stores four channels side by side in each pixel, and c for more channels.",
+	}})
+}
+
+func (v *pad) explainCopy(image.Point) []widget.Line {
+	t, s := v.host.Theme(), v.scene
+	line := widget.Text(t.Text, "lies outside the input, and holds the constant ")
+	if terms := v.trace.Terms; len(terms) > 0 && terms[0].Source != nil {
+		line = widget.Text(t.Text, "position %s copies ", spell(s.Logical(terms[0].At))).
+			Add(t.Focus, "input%s", spell(s.Logical(terms[0].Source))).Add(t.Text, " = ")
+	}
+	lines := []widget.Line{
+		line.Add(t.Strong, "%s", v.result()),
+		widget.Text(t.Focus, "%v ", s.PadMode).Add(t.Muted, "%s", padRules[s.PadMode]),
+	}
+	if at, shape := v.trace.At, s.Output.Spec.Shape; s.Layout == ops.NC4HW4 {
+		lines = append(lines, widget.Text(t.Text, "channel %d is block %d, lane %d: offset (((%d·%d + %d)·%d + %d)·%d + %d)·4 + %d = ",
+			s.Logical(at)[1], at[1], at[4], at[0], shape[1], at[1], shape[2], at[2], shape[3], at[3], at[4]).Add(t.Strong, "%d", shape.Offset(at...)))
+	}
+	return lines
+}

@@ -1,0 +1,97 @@
+package view
+
+import (
+	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/verify"
+	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/ui/internal/keys"
+	"github.com/opexplorer/opexplorer/ui/internal/widget"
+)
+
+func init() {
+	register(Kind{Name: "Verify", Order: 90, New: func(host Host) View { return &progress{host: host} }})
+}
+
+// progress shows what the background properties have covered, and their failures.
+type progress struct {
+	host    Host
+	lists   [2]widget.Pager // the properties and the kernels
+	list    int             // the one that scrolls
+	failure int             // the one that enter opens
+}
+
+func (v *progress) Keys() []keys.Binding {
+	bindings := []keys.Binding{
+		keys.Arrows("scroll", "scroll, or change lists", func(dx, dy int) {
+			v.list = min(max(v.list+dx, 0), 1)
+			v.lists[v.list].Scroll(dy)
+		}),
+		keys.Action("list", "change lists", func() { v.list = 1 - v.list }, "tab"),
+	}
+	if failures := v.host.Verification().Failures; len(failures) > 0 {
+		bindings = append(bindings,
+			keys.Action("open", "open the failure in its view", func() { v.host.OpenFailure(failures[v.failure]) }, "enter"),
+			keys.Pair("[", "]", "failure", "choose a failure", func(step int) { v.failure = (v.failure + step + len(failures)) % len(failures) }))
+	}
+	return bindings
+}
+
+func (v *progress) Draw(c canvas.Canvas, focused bool) {
+	t, state := v.host.Theme(), v.host.Verification()
+	summary := widget.Wrap(c.Width()-widget.PagerMargin, v.summary(state)...)
+	top, rest := c.SplitY(min(len(summary)+2, c.Height()/2))
+	panel := widget.Panel{Title: "Verify", Subtitle: "fast against ref", Foot: widget.Text(t.Muted, "seed %d", state.Seed)}
+	new(widget.Pager).Draw(top, t, panel, summary, "")
+	left, right := rest.SplitX(rest.Width() * 11 / 20)
+	if c.Width() >= wideBoard {
+		left, right = rest.SplitX(rest.Width() * 2 / 3)
+	}
+	for i, list := range []struct {
+		box    canvas.Canvas
+		title  string
+		counts []verify.Count
+	}{{left, "Properties", state.Properties}, {right, "Kernels", state.Kernels}} {
+		panel := widget.Panel{Title: list.title, Subtitle: "cases run", Focused: focused && v.list == i}
+		v.lists[i].Draw(list.box, t, panel, v.counts(list.counts, list.box.Width()-widget.PagerMargin), "↓")
+	}
+}
+
+func (v *progress) summary(state Verification) []widget.Line {
+	t := v.host.Theme()
+	if len(state.Failures) == 0 {
+		return []widget.Line{
+			widget.Text(t.Good, "✓ %s, no failure", words.Plural(state.Cases, "random case")),
+			widget.Text(t.Muted, "Each runs on the fast SIMD kernels, and must agree with ref, the plain definition, or obey a law. "+
+				"A failure is shrunk to a small case and opens in its view."),
+		}
+	}
+	f := state.Failures[v.failure]
+	return []widget.Line{
+		widget.Text(t.Bad, "✗ failure %d of %d: %s", v.failure+1, len(state.Failures), f.Property).
+			Add(t.Muted, ", shrunk in %s; ", words.Plural(f.Shrinks, "step")).Add(t.Key, "enter").Add(t.Muted, " opens it"),
+		widget.Text(t.Text, "%s", words.Plain(f.Message)),
+	}
+}
+
+// counts lists names with their cases, and with bars and help if there is room.
+func (v *progress) counts(counts []verify.Count, width int) (lines []widget.Line) {
+	t, most := v.host.Theme(), 1
+	for _, count := range counts {
+		most = max(most, count.Cases)
+	}
+	var rows [][]widget.Line
+	for _, count := range counts {
+		mark := widget.Text(t.Good, "✓")
+		if count.Failures > 0 {
+			mark = widget.Text(t.Bad, "✗")
+		} else if count.Cases == 0 {
+			mark = widget.Text(t.Faint, "·")
+		}
+		row := []widget.Line{mark.Add(t.Strong, " %*s", len(words.Count(most)), words.Count(count.Cases)), widget.Text(t.Text, "%s", count.Name)}
+		if width >= 56 {
+			row = append(row, widget.Bar(float64(count.Cases)/float64(most), 12, t.Focus, t.Border), widget.Text(t.Muted, "%s", count.Help))
+		}
+		rows = append(rows, row)
+	}
+	return widget.Table(2, rows...)
+}

@@ -1,0 +1,82 @@
+// Package view holds the explorer's screens. Each has a file that registers it
+// and claims the operators that it shows.
+package view
+
+import (
+	"context"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/verify"
+	"github.com/opexplorer/opexplorer/ops/ref"
+	"github.com/opexplorer/opexplorer/ui/internal/keys"
+	"github.com/opexplorer/opexplorer/ui/internal/scene"
+	"github.com/opexplorer/opexplorer/ui/internal/theme"
+)
+
+// View is what a tab shows. No method may run an operator.
+type View interface {
+	Draw(c canvas.Canvas, focused bool)
+	// Keys returns the keys that work now.
+	Keys() []keys.Binding
+}
+
+// CaseView is a View of a case. Show is called before any other method.
+type CaseView interface {
+	View
+	Show(s *scene.Scene)
+	// Selected returns the offset of the output cell to explain, and Select sets it.
+	Selected() int
+	Select(offset int)
+	// Explained delivers the trace of the selected cell, or why there is none.
+	Explained(t *ref.Trace, err error)
+	// Advance selects the next output, as play does.
+	Advance()
+	// NextPane moves the focus by +1 or −1. It reports false on passing either end.
+	NextPane(step int) bool
+	// EnterPanes focuses the first pane (+1) or the last (−1).
+	EnterPanes(step int)
+}
+
+// Host is what a view may ask of the program around it.
+type Host interface {
+	Theme() *theme.Theme
+	// Apply queues a change to the case on screen.
+	Apply(edit scene.Edit)
+	// Ask opens a line for typing.
+	Ask(label, text string, submit func(text string))
+	// Refuse says why a key did nothing.
+	Refuse(reason string)
+	Verification() Verification
+	OpenFailure(f *verify.Failure)
+}
+
+// Verification is the state of the background properties.
+type Verification struct {
+	verify.Stats
+	Seed     int64
+	Paused   bool
+	Failures []*verify.Failure
+}
+
+// Kind describes a view to the program.
+type Kind struct {
+	Name  string
+	Order int // among the tabs
+	// Ops names the operators that the view claims. It opens on the example of
+	// the first. With any, New must return a CaseView.
+	Ops []string
+	New func(Host) View
+	// Derive, if set, computes a scene's Derived in a command, once it has its output.
+	Derive func(context.Context, *scene.Scene) any
+}
+
+var kinds []Kind
+
+func register(k Kind) {
+	kinds = append(kinds, k)
+	slices.SortFunc(kinds, func(a, b Kind) int { return a.Order - b.Order })
+}
+
+// Kinds returns every view, in the order of the tabs.
+func Kinds() []Kind { return slices.Clone(kinds) }

@@ -1,0 +1,117 @@
+// Package widget holds the parts that views are drawn from: styled text,
+// panels, tables and the scrolling grid.
+package widget
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/canvas"
+)
+
+// Span is text in one style.
+type Span struct {
+	Text  string
+	Style canvas.Style
+}
+
+// Line is a run of spans.
+type Line []Span
+
+// Text starts a line, formatted as by fmt.Sprintf.
+func Text(style canvas.Style, format string, args ...any) Line {
+	return Line{{fmt.Sprintf(format, args...), style}}
+}
+
+// Add returns l with one more span.
+func (l Line) Add(style canvas.Style, format string, args ...any) Line {
+	return slices.Concat(l, Text(style, format, args...))
+}
+
+// Width returns the columns that l takes.
+func (l Line) Width() (width int) {
+	for _, span := range l {
+		width += canvas.TextWidth(span.Text)
+	}
+	return width
+}
+
+// Draw writes l and returns the column after it. An ellipsis marks a cut.
+func (l Line) Draw(c canvas.Canvas, x, y int) int {
+	for _, span := range l {
+		if x = c.Write(x, y, span.Text, span.Style); x > c.Width() {
+			c.Set(c.Width()-1, y, '…', span.Style)
+			break
+		}
+	}
+	return x
+}
+
+// DrawRight writes l so that it ends at c's right edge.
+func (l Line) DrawRight(c canvas.Canvas, y int) { l.Draw(c, max(c.Width()-l.Width(), 0), y) }
+
+// Wrap breaks lines that are wider than width at their spaces.
+func Wrap(width int, lines ...Line) (wrapped []Line) {
+	for _, line := range lines {
+		if line.Width() <= width {
+			wrapped = append(wrapped, line)
+			continue
+		}
+		var words []Line
+		for _, span := range line {
+			for word := range strings.SplitAfterSeq(span.Text, " ") {
+				words = append(words, Line{{word, span.Style}})
+			}
+		}
+		wrapped = append(wrapped, Flow(width, 0, words...)...)
+	}
+	return wrapped
+}
+
+// Flow packs items into lines of a width, with gap spaces between neighbours.
+func Flow(width, gap int, items ...Line) (lines []Line) {
+	used := 0
+	for _, item := range items {
+		if last := len(lines) - 1; last >= 0 && used+gap+item.Width() <= width {
+			lines[last] = append(append(lines[last], Span{Text: strings.Repeat(" ", gap)}), item...)
+			used += gap + item.Width()
+		} else {
+			lines, used = append(lines, slices.Clone(item)), item.Width()
+		}
+	}
+	return lines
+}
+
+// Table aligns rows of cells in columns, with gap spaces between them.
+func Table(gap int, rows ...[]Line) []Line {
+	widths := map[int]int{}
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], cell.Width())
+		}
+	}
+	lines := make([]Line, len(rows))
+	for y, row := range rows {
+		for i, cell := range row {
+			if lines[y] = append(lines[y], cell...); i < len(row)-1 {
+				lines[y] = append(lines[y], Span{Text: strings.Repeat(" ", widths[i]-cell.Width()+gap)})
+			}
+		}
+	}
+	return lines
+}
+
+// Widest returns the width of the widest line.
+func Widest(lines []Line) (width int) {
+	for _, line := range lines {
+		width = max(width, line.Width())
+	}
+	return width
+}
+
+// Bar shows a share from 0 to 1 as the filled part of a width.
+func Bar(share float64, width int, filled, empty canvas.Style) Line {
+	n := min(max(int(share*float64(width)+0.5), 0), width)
+	return Line{{strings.Repeat("━", n), filled}, {strings.Repeat("─", width-n), empty}}
+}

@@ -1,0 +1,79 @@
+// Package ui is the explorer: a terminal program that shows how each output of
+// an operator comes about, while it verifies the fast kernels in the background.
+package ui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"os/signal"
+	"syscall"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/term"
+
+	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/internal/verify"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/fast"
+	"github.com/opexplorer/opexplorer/ui/internal/app"
+)
+
+// Options says what the explorer opens. The zero value opens a worked example.
+type Options struct {
+	// Cases are shown one at a time, the first at once. They are never changed.
+	Cases []ops.Case
+	// Fast says how the fast kernels run.
+	Fast fast.Options
+	// MaxElements bounds each tensor, and MaxWork the input elements that a case
+	// reads over all its outputs. Zero means the default.
+	MaxElements, MaxWork int64
+}
+
+// Run shows the explorer until the user quits, the process is told to stop or
+// ctx ends, none of which is an error. It always restores the terminal. If
+// standard output is no terminal, it prints the first screen as text.
+func Run(ctx context.Context, options Options) error {
+	if err := options.Fast.Check(); err != nil {
+		return err
+	}
+	config := app.Config{
+		Cases: options.Cases, Fast: options.Fast,
+		Limits: limit.Limits{Elements: options.MaxElements, Work: options.MaxWork},
+	}
+	if !term.IsTerminal(os.Stdout.Fd()) {
+		return printScreen(ctx, config, os.Stdout, os.Stderr)
+	}
+	// bubbletea itself handles SIGINT and SIGTERM, and panics in commands.
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGQUIT)
+	defer stop()
+	var err error
+	config.Seed = rand.Int64N(1_000_000)
+	if config.Verifier, err = verify.New(verify.Options{Seed: config.Seed, Fast: options.Fast}); err != nil {
+		return err
+	}
+	model, err := app.New(ctx, config)
+	if err != nil {
+		return err
+	}
+	_, err = tea.NewProgram(model, tea.WithContext(ctx)).Run()
+	if !errors.Is(err, tea.ErrProgramPanic) && (errors.Is(err, tea.ErrInterrupted) || ctx.Err() != nil) {
+		return nil
+	}
+	return err
+}
+
+func printScreen(ctx context.Context, config app.Config, screen, hint io.Writer) error {
+	model, err := app.New(ctx, config)
+	if err != nil {
+		return err
+	}
+	if _, err = fmt.Fprintln(screen, model.Snapshot(80, 24)); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(hint, "This is the explorer's first screen. Run it in a terminal to use the keys, or see opexplorer --help.")
+	return err
+}
