@@ -11,6 +11,15 @@ func reshaped(t ops.AnyTensor, shape ...int) ops.AnyTensor {
 	return t.Reshape(shape, t.Spec().Quantization)
 }
 
+// logicalShape returns the lengths of t's axes, which the letters of stored
+// name, in the order of logical. It returns nil unless t has as many axes.
+func logicalShape(t ops.AnyTensor, stored, logical string) ops.Shape {
+	if t == nil || len(t.Spec().Shape) != len(stored) {
+		return nil
+	}
+	return permutedForm("", Data, ops.Spec{}, t.Spec().Shape, stored, logical).Spec.Shape
+}
+
 // asImage reads a tensor of one or two axes as one channel, and one of three
 // axes as one image.
 func asImage(t ops.AnyTensor, layout ops.Layout) ops.AnyTensor {

@@ -5,9 +5,11 @@ package catalog
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/internal/param"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
@@ -45,7 +47,8 @@ type recipe interface {
 	// shortcuts are simplifications that change several settings at once.
 	shortcuts() []func()
 
-	// adopt looks at a user's tensors before any parameter is set.
+	// adopt takes the dimensions of those of a user's tensors that are there.
+	// They are not yet checked.
 	adopt(tensors Tensors)
 	// assemble returns a new operator and its inputs. It accepts the shapes and
 	// types that people leave implicit, such as an image of two axes.
@@ -99,11 +102,16 @@ func (o *Operator) Params() []param.Param { return o.recipe().params() }
 
 // Build makes a case from a user's tensors and parameters, and checks it.
 func (o *Operator) Build(tensors Tensors, settings []Setting) (ops.Case, error) {
-	for name := range tensors {
-		if !slices.Contains(o.Tensors, name) {
-			return ops.Case{}, fmt.Errorf("%s: unknown input %s; %s", o.Name, words.Quote(name), words.Suggest(name, o.Tensors))
-		}
+	r, err := o.configure(tensors, settings)
+	if err != nil {
+		return ops.Case{}, err
 	}
+	var c ops.Case
+	c.Op, c.Inputs = r.assemble(tensors)
+	return c, ops.Validate(c.Op, c.Inputs...)
+}
+
+func (o *Operator) configure(tensors Tensors, settings []Setting) (recipe, error) {
 	r := o.recipe()
 	r.adopt(tensors)
 	// The layout goes first, since it decides what some of the others mean.
@@ -113,12 +121,40 @@ func (o *Operator) Build(tensors Tensors, settings []Setting) (ops.Case, error) 
 	}
 	for _, s := range settings {
 		if err := o.set(r.params(), s); err != nil {
-			return ops.Case{}, err
+			return nil, err
 		}
 	}
-	var c ops.Case
-	c.Op, c.Inputs = r.assemble(tensors)
-	return c, ops.Validate(c.Op, c.Inputs...)
+	r.adopt(tensors)
+	return r, nil
+}
+
+// Complete is Build for someone who wants to look rather than to compute: it
+// makes up small tensors for those that are missing. With no tensors at all it
+// starts from the example.
+func (o *Operator) Complete(tensors Tensors, settings []Setting, limits limit.Limits) (ops.Case, error) {
+	if len(tensors) == 0 {
+		d := Open(o.Example())
+		d.Limits = limits
+		for _, s := range settings {
+			if err := d.Set(s.Name, s.Value); err != nil {
+				return ops.Case{}, err
+			}
+		}
+		d.Repair()
+		return d.Case(Readable)
+	}
+	r, err := o.configure(tensors, settings)
+	if err != nil {
+		return ops.Case{}, err
+	}
+	forms, _ := r.forms() // Build reports settings that conflict.
+	tensors = maps.Clone(tensors)
+	for _, form := range forms {
+		if tensors[form.Name] == nil && limits.CheckShape(form.Spec.Shape) == nil {
+			tensors[form.Name], _ = conform(stored{}, form, Readable, false)
+		}
+	}
+	return o.Build(tensors, settings)
 }
 
 func (o *Operator) set(params []param.Param, s Setting) error {

@@ -247,7 +247,18 @@ func (r *conv) shortcuts() []func() {
 	return moves
 }
 
-func (r *conv) adopt(Tensors) {}
+func (r *conv) adopt(tensors Tensors) {
+	op, inputs := r.bind(tensors)
+	r.filters = max(op.Groups, 1)
+	if s := logicalShape(op.Kernel, op.KernelLayout.Under(op.Layout).String(), "oihw"); s != nil {
+		r.filters, r.channels, r.window = s[0], s[1]*max(op.Groups, 1), ops.HW(s[2:])
+		r.input.DType, r.size = op.Kernel.Spec().DType, ops.HW{s[2] + 4, s[3] + 4}
+	}
+	if s := logicalShape(inputs[0], op.Layout.String(), "nchw"); s != nil {
+		r.batch, r.channels, r.size, r.input = s[0], s[1], ops.HW(s[2:]), inputs[0].Spec()
+		r.kernel.DType = r.input.DType
+	}
+}
 
 func (r *conv) bind(tensors Tensors) (*ops.Conv2D, []ops.AnyTensor) {
 	op := r.op

@@ -165,7 +165,16 @@ func (r *elemwise) shortcuts() []func() {
 	return moves
 }
 
-func (r *elemwise) adopt(Tensors) {}
+func (r *elemwise) adopt(tensors Tensors) {
+	for _, name := range operandNames {
+		if t := tensors[name]; t != nil {
+			r.dtype = t.Spec().DType
+			for i := range r.shapes {
+				r.shapes[i] = t.Spec().Shape
+			}
+		}
+	}
+}
 
 func (r *elemwise) assemble(tensors Tensors) (ops.Operator, []ops.AnyTensor) {
 	var inputs []ops.AnyTensor

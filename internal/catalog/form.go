@@ -20,6 +20,11 @@ const (
 	Divisor // must not be zero
 )
 
+// RoleOf returns the usual role of the tensor of a name.
+func RoleOf(name string) Role {
+	return map[string]Role{"kernel": Weights, "bias": Bias, "mask": Mask}[name]
+}
+
 // Form says how one tensor of a case is stored.
 type Form struct {
 	Name string

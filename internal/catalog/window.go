@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/opexplorer/opexplorer/internal/param"
 	"github.com/opexplorer/opexplorer/ops"
@@ -27,6 +28,14 @@ var (
 
 func typeParam(name string, v *ops.DType, choices []ops.DType, help string) param.Param {
 	return param.Enum(name, v, choices, typeAliases, help)
+}
+
+// ParseDType returns the type of a name.
+func ParseDType(name string) (dtype ops.DType, err error) {
+	if err := typeParam("dtype", &dtype, allTypes, "").Set(name); err != nil {
+		return 0, fmt.Errorf("dtype %w", err)
+	}
+	return dtype, nil
 }
 
 func layoutParam(v *ops.Layout) param.Param {

@@ -1,0 +1,13 @@
+// Opexplorer explores and verifies neural-network operators in a terminal.
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/opexplorer/opexplorer/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}

@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/opexplorer/opexplorer/internal/casefile"
+	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/files"
+	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// caseUse is what a command does with the cases that it is given.
+type caseUse struct {
+	complete bool // make up the tensors that an operator's flags leave out
+	optional bool // the command also runs without cases
+	run      func(context.Context, iter.Seq[casefile.Entry]) error
+}
+
+// takeCases lets a command take case files, or an operator with its flags.
+func (a *app) takeCases(cmd *cobra.Command, use caseUse) {
+	cmd.Args = cobra.ArbitraryArgs
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if len(paths) == 0 && !use.optional {
+			return fmt.Errorf("%s needs an operator, a case file, or - for standard input; see %s --help", cmd.Name(), cmd.CommandPath())
+		}
+		if err := checkFirstArgument(cmd, paths); err != nil {
+			return err
+		}
+		return use.run(cmd.Context(), a.readCases(paths))
+	}
+	// A mistyped operator's flags would otherwise hide the real mistake.
+	cmd.SetFlagErrorFunc(func(failed *cobra.Command, err error) error {
+		if mistake := checkFirstArgument(failed, failed.Flags().Args()); mistake != nil && failed == cmd {
+			return mistake
+		}
+		return explainFlagError(failed, err)
+	})
+	cmd.AddGroup(&cobra.Group{ID: "operators", Title: "Operators:"})
+	for _, o := range catalog.All() {
+		cmd.AddCommand(a.operatorCommand(cmd, o, use))
+	}
+}
+
+// checkFirstArgument catches a word that is neither a file nor a subcommand.
+func checkFirstArgument(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 || args[0] == "-" || strings.ContainsAny(args[0], `./\`) {
+		return nil
+	}
+	if _, err := os.Stat(args[0]); err == nil {
+		return nil
+	}
+	var known []string
+	for _, sub := range cmd.Commands() {
+		if !sub.Hidden {
+			known = append(known, sub.Name())
+		}
+	}
+	return fmt.Errorf("%s is no file, operator or command; %s", words.Quote(args[0]), words.Suggest(args[0], known))
+}
+
+func (a *app) readCases(paths []string) iter.Seq[casefile.Entry] {
+	return func(yield func(casefile.Entry) bool) {
+		for _, path := range paths {
+			entries := casefile.ReadFile(path, a.limits)
+			if path == "-" {
+				entries = casefile.Decoder{Limits: a.limits}.Read(a.stdin, "stdin")
+			}
+			for entry := range entries {
+				if !yield(entry) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (a *app) operatorCommand(parent *cobra.Command, o *catalog.Operator, use caseUse) *cobra.Command {
+	path := strings.TrimSuffix("opexplorer "+parent.Name(), " opexplorer")
+	cmd := &cobra.Command{
+		Use: o.Name, Short: o.Summary, GroupID: "operators", Args: cobra.NoArgs,
+		Example: strings.TrimRight(fmt.Sprintf("  %s %s %s %s", path, o.Name, o.Usage, parent.Annotations["flags"]), " "),
+	}
+	flags := newOperatorFlags(cmd, o)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		entry := casefile.Entry{Where: o.Name}
+		entry.Case, entry.Err = flags.build(a.limits, use.complete)
+		return use.run(cmd.Context(), slices.Values([]casefile.Entry{entry}))
+	}
+	return cmd
+}
+
+// eachCase returns a use that handles the cases one by one, and goes on after a bad one.
+func (a *app) eachCase(handle func(context.Context, casefile.Entry) error) caseUse {
+	return caseUse{run: func(ctx context.Context, entries iter.Seq[casefile.Entry]) error {
+		for entry := range entries {
+			err := entry.Err
+			if err == nil {
+				if err = handle(ctx, entry); !isFromFlags(entry) {
+					err = files.Named(entry.Label(), err)
+				}
+			}
+			if err != nil {
+				a.refuseCase(err)
+			}
+		}
+		return nil
+	}}
+}
+
+func isFromFlags(entry casefile.Entry) bool { return entry.Where == entry.Case.Op.Name() }
+
+// layoutOf returns the order of a case's image axes.
+func layoutOf(c ops.Case) ops.Layout {
+	if slices.Contains(catalog.SettingsOf(c), catalog.Setting{Name: "layout", Value: ops.NHWC.String()}) {
+		return ops.NHWC
+	}
+	return ops.NCHW
+}

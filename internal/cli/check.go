@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/opexplorer/opexplorer/internal/casefile"
+	"github.com/opexplorer/opexplorer/internal/compare"
+	"github.com/opexplorer/opexplorer/internal/verify"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+func init() { commands = append(commands, checkCommand) }
+
+type tally struct {
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Skipped int `json:"skipped"`
+}
+
+func checkCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "check PATH...",
+		Short:   "Check ref and fast against the expected outputs of case files",
+		Example: "  opexplorer check cases.jsonl more-cases/",
+		Args:    cobra.MinimumNArgs(1),
+		Run: func(cmd *cobra.Command, paths []string) {
+			var t tally
+			for _, path := range paths {
+				for entry := range a.findCases(path) {
+					a.checkEntry(cmd.Context(), entry, &t)
+				}
+			}
+			if a.json {
+				a.printJSON(t)
+			} else {
+				a.printf("%d passed, %d failed, %d skipped", t.Passed, t.Failed, t.Skipped)
+			}
+		},
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+// findCases yields the cases of a file, or of all case files below a folder.
+func (a *app) findCases(root string) iter.Seq[casefile.Entry] {
+	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		return a.readCases([]string{root})
+	}
+	var paths []string
+	// The trailing separator makes the walk enter a root that is a link.
+	err := filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && casefile.IsCaseFile(path) {
+			paths = append(paths, path)
+		}
+		return err
+	})
+	if err == nil && len(paths) == 0 {
+		err = fmt.Errorf("%s: holds no .json or .jsonl file", root)
+	}
+	if err != nil {
+		a.refuse(err)
+	}
+	return a.readCases(paths)
+}
+
+func (a *app) checkEntry(ctx context.Context, entry casefile.Entry, t *tally) {
+	switch {
+	case entry.Err != nil:
+		t.Failed++
+		a.refuse(entry.Err)
+	case entry.Case.Expect == nil:
+		t.Skipped++
+		a.notef("skip %s: it has no expect", entry.Label())
+	default:
+		if err := a.checkCase(ctx, entry.Case); err != nil {
+			t.Failed++
+			a.mismatch()
+			a.notef("FAIL %s: %v", entry.Label(), err)
+		} else {
+			t.Passed++
+		}
+	}
+}
+
+func (a *app) checkCase(ctx context.Context, c ops.Case) error {
+	reference, err := compare.Expect(ctx, c.Op, c.Inputs...)
+	if err != nil {
+		return err
+	}
+	if !compare.SameKind(reference.Spec, c.Expect.Spec()) {
+		return fmt.Errorf("the output is %v, but expect is %v", reference.Spec, c.Expect.Spec())
+	}
+	want := reference.Stored(c.Expect)
+	if report := want.Compare(reference.Tensor(), compare.Tolerance{}); !report.OK() {
+		return fmt.Errorf("ref: %v", report)
+	}
+	plan, output, err := verify.RunFast(c, a.fast)
+	if err != nil {
+		return err
+	}
+	if report := want.Compare(output, compare.Tolerance{Winograd: plan.Winograd()}); !report.OK() {
+		return fmt.Errorf("fast: %v", report)
+	}
+	return nil
+}

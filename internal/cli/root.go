@@ -1,0 +1,161 @@
+// Package cli is the opexplorer command. Each subcommand has a file that
+// registers it.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/opexplorer/opexplorer/internal/casefile"
+	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/ops/fast"
+	"github.com/opexplorer/opexplorer/ui"
+)
+
+// The exit statuses.
+const (
+	statusMismatch = 1
+	statusBadInput = 2
+)
+
+// app is one invocation: its streams, its common flags and its exit status.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+
+	json   bool
+	fast   fast.Options
+	limits limit.Limits
+	status int
+}
+
+var commands []func(*app) *cobra.Command
+
+// Main runs the command line and returns the exit status.
+func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	root := a.rootCommand()
+	root.SetArgs(append([]string{}, args...))
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	if err := root.ExecuteContext(ctx); err != nil {
+		a.refuse(err)
+	}
+	return a.status
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "opexplorer [OP | CASES]",
+		Short: "Explore and verify neural-network operators",
+		Long: "Opexplorer shows how convolution, padding and broadcasting compute each cell, and\n" +
+			"checks fast kernels against that definition. With no command it opens the explorer.\n\n" +
+			"Exit status: 0 fine, 1 a mismatch was found, 2 bad usage or input.",
+		Example:           "  opexplorer\n  opexplorer conv2d --input x.npy --kernel w.npy --padding same\n  opexplorer case.json",
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return a.checkFlags() },
+	}
+	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(strings.ReplaceAll(name, "_", "-"))
+	})
+	root.SetFlagErrorFunc(explainFlagError)
+	flags := root.PersistentFlags()
+	flags.StringVar((*string)(&a.fast.ISA), "isa", "", "instruction set: generic, avx2 or neon (default the best there is)")
+	flags.StringVar((*string)(&a.fast.Algorithm), "algorithm", "", "auto, or direct for plain sums of products (default auto)")
+	flags.IntVar(&a.fast.Threads, "threads", 0, "most threads for one operator (default all processors)")
+	flags.Int64Var(&a.limits.Elements, "max-elements", limit.DefaultElements, "most elements in one tensor")
+	flags.Int64Var(&a.limits.Work, "max-work", limit.DefaultWork, "most multiply-adds in one case")
+
+	root.AddGroup(&cobra.Group{ID: "commands", Title: "Commands:"})
+	for _, command := range commands {
+		cmd := command(a)
+		cmd.GroupID = "commands"
+		root.AddCommand(cmd)
+	}
+	a.takeCases(root, caseUse{complete: true, optional: true, run: a.explore})
+	return root
+}
+
+func (a *app) checkFlags() error {
+	if a.limits.Elements < 1 || a.limits.Work < 1 {
+		return fmt.Errorf("--max-elements %d and --max-work %d must both be at least 1", a.limits.Elements, a.limits.Work)
+	}
+	a.fast.ISA, a.fast.Algorithm = fast.ISA(strings.ToLower(string(a.fast.ISA))), fast.Algorithm(strings.ToLower(string(a.fast.Algorithm)))
+	return a.fast.Check()
+}
+
+func explainFlagError(cmd *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var known []string
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { known = append(known, f.Name) })
+		return fmt.Errorf("%w; %s", err, words.Suggest(unknown.GetSpecifiedName(), known))
+	}
+	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+}
+
+func (a *app) explore(ctx context.Context, entries iter.Seq[casefile.Entry]) error {
+	options := ui.Options{Fast: a.fast, MaxElements: a.limits.Elements, MaxWork: a.limits.Work}
+	for entry := range entries {
+		if entry.Err != nil {
+			a.refuse(entry.Err)
+			continue
+		}
+		options.Cases = append(options.Cases, entry.Case)
+	}
+	if len(options.Cases) == 0 && a.status != 0 {
+		return nil
+	}
+	return ui.Run(ctx, options)
+}
+
+// jsonFlag adds --json to a command and its operators.
+func (a *app) jsonFlag(cmd *cobra.Command) {
+	cmd.PersistentFlags().BoolVar(&a.json, "json", false, "print one line of JSON per result")
+}
+
+// refuse reports bad input, and goes on.
+func (a *app) refuse(err error) {
+	a.status = statusBadInput
+	a.notef("opexplorer: %v", err)
+}
+
+// refuseCase reports a case that has no result. With --json its line says why.
+func (a *app) refuseCase(err error) {
+	a.refuse(err)
+	if a.json {
+		a.printJSON(map[string]string{"error": err.Error()})
+	}
+}
+
+func (a *app) mismatch() { a.status = max(a.status, statusMismatch) }
+
+// printf and notef write a line to standard output and to standard error.
+// Their arguments may come from files, and so never pass an escape code on.
+func (a *app) printf(format string, args ...any) { writeLine(a.stdout, format, args) }
+
+func (a *app) notef(format string, args ...any) { writeLine(a.stderr, format, args) }
+
+func writeLine(w io.Writer, format string, args []any) {
+	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
+		fmt.Fprintln(w, words.Plain(line))
+	}
+}
+
+func (a *app) printJSON(v any) {
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(v); err != nil {
+		a.refuse(err)
+	}
+}

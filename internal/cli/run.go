@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/opexplorer/opexplorer/internal/casefile"
+	"github.com/opexplorer/opexplorer/internal/tensorio"
+	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/fast"
+	"github.com/opexplorer/opexplorer/ops/ref"
+)
+
+func init() { commands = append(commands, runCommand) }
+
+func runCommand(a *app) *cobra.Command {
+	var impl, path string
+	cmd := &cobra.Command{
+		Use:   "run OP | CASES",
+		Short: "Compute an operator's output",
+		Example: "  opexplorer run conv2d --input x.npy --kernel w.npy --padding same -o y.npy\n" +
+			"  opexplorer run - --json < cases.jsonl",
+	}
+	cmd.PersistentFlags().StringVar(&impl, "impl", "fast", "fast, or ref for the reference")
+	cmd.PersistentFlags().StringVarP(&path, "output", "o", "", "write the output to this `FILE`: .npy or .json")
+	a.jsonFlag(cmd)
+	written := false
+	a.takeCases(cmd, a.eachCase(func(_ context.Context, entry casefile.Entry) error {
+		if written {
+			return errors.New("-o holds one output, and an earlier case has filled it; use --json for several")
+		}
+		output, err := a.compute(entry.Case, impl)
+		if err != nil {
+			return err
+		}
+		if path != "" {
+			if err := tensorio.WriteFile(path, output); err != nil {
+				return err
+			}
+			written = true
+			a.notef("wrote %v to %s", output.Spec(), path)
+		}
+		switch {
+		case a.json:
+			_, err = a.stdout.Write(append(tensorio.AppendJSON(nil, output), '\n'))
+		case path == "":
+			if entry.Case.Name != "" {
+				a.printf("%s", entry.Case.Name)
+			}
+			err = tensorio.Print(a.stdout, output)
+		}
+		return err
+	}))
+	return cmd
+}
+
+func (a *app) compute(c ops.Case, impl string) (ops.AnyTensor, error) {
+	switch impl {
+	case "fast":
+		return fast.Run(c.Op, a.fast, c.Inputs...)
+	case "ref":
+		return ref.Run(c.Op, c.Inputs...)
+	}
+	return nil, fmt.Errorf("--impl %s must be fast or ref", words.Quote(impl))
+}

@@ -1,0 +1,67 @@
+// Package files writes files so that a failure never leaves half of one, and
+// names files in errors.
+package files
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Named returns err with the path in front, once.
+func Named(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok && pathError.Error() == err.Error() {
+		err = pathError.Err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+// WriteBytes is Write for content that is already in memory.
+func WriteBytes(path string, content []byte) error {
+	return Write(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
+// Write fills a new file beside path and renames it into place. It keeps the
+// permissions of a file that it replaces, and follows a link to one.
+func Write(path string, write func(io.Writer) error) error {
+	return Named(path, replace(path, write))
+}
+
+func replace(path string, write func(io.Writer) error) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
+		return errors.New("exists and is not a regular file")
+	}
+	temporary := filepath.Join(filepath.Dir(path), ".opexplorer-"+rand.Text())
+	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temporary)
+	defer f.Close()
+	buffered := bufio.NewWriter(f)
+	steps := []func() error{func() error { return write(buffered) }, buffered.Flush, f.Sync, f.Close}
+	if old != nil {
+		steps = append(steps, func() error { return os.Chmod(temporary, old.Mode().Perm()) })
+	}
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return os.Rename(temporary, path)
+}
