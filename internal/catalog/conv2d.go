@@ -39,6 +39,7 @@ var convAims = []string{
 	"dtype=float32 groups=1 kernel_size=3 stride=1 dilation=1 channels=4..34 filters=4..34 size=3..14",
 	"dtype=float32 groups=1 channels=1..4 filters=6..34 size=7..26",
 	"dtype=float32 groups=2..6 channels=8..48 filters=8..48 kernel_size=1..3 size=3..10",
+	"dtype=float32 groups=4,8 channels=8,16,32 filters=8,16,32 kernel_size=1..3 size=3..10",
 }
 
 // conv is the recipe of a dense or grouped convolution, and the base of the others.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/internal/param"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -18,7 +19,9 @@ const (
 	// workBudget is the work up to which every case is kept. A larger one is
 	// kept with probability budget/work, so all sizes get the same share of time.
 	workBudget = 100_000
-	attempts   = 300
+	// elementCost is how many multiply-adds take as long as handling one element.
+	elementCost = 16
+	attempts    = 300
 )
 
 // Generator draws cases of one operator.
@@ -73,21 +76,25 @@ func (g *Generator) Case(r *rand.Rand) (ops.Case, error) {
 		d, err := g.draft(r, aim)
 		var c ops.Case
 		if err == nil {
+			d.Limits = budget(r, attempt)
 			c, err = d.Case(g.values(r))
 		}
 		if err != nil {
 			failure = err
 			continue
 		}
-		if failure = errOutside; !g.allows(c) {
-			continue
-		}
-		// The budget grows, in case the constraints allow only large cases.
-		if catalog.Work(c)*r.Float64() <= workBudget*float64(int(1)<<min(attempt, 30)) {
+		if failure = errOutside; g.allows(c) {
 			return c, nil
 		}
 	}
 	return ops.Case{}, failure
+}
+
+// budget draws the limits of one attempt. After many attempts they grow, in
+// case the constraints allow only large cases.
+func budget(r *rand.Rand, attempt int) limit.Limits {
+	work := int64(workBudget/max(r.Float64(), 1.0/64)) << min(attempt/16, 10)
+	return limit.Limits{Work: work, Elements: work / elementCost}
 }
 
 // draft draws each setting once. A value can wake settings that were idle, so

@@ -78,6 +78,10 @@ func floats(r *rand.Rand, form catalog.Form, style Style) catalog.Rule {
 func integers(r *rand.Rand, form catalog.Form, style Style) catalog.Rule {
 	lo, hi := form.Spec.DType.Range()
 	if form.Role == catalog.Bias {
+		if r.IntN(12) == 0 {
+			// So close to the end of int32, a sum can overflow.
+			return func(t ops.AnyTensor, offset int, _ []int) { t.SetInt(offset, sign(r)*(math.MaxInt32-r.Int64N(4096))) }
+		}
 		hi = 1 << r.IntN(17)
 		lo = -hi
 	}

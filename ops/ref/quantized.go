@@ -31,7 +31,7 @@ func (v *conv) quantizedCell(at []int, t *Trace) (Cell, error) {
 		cell.Products++
 		acc += (int64(x) - zx) * (int64(w) - zw)
 	})
-	t.step("sum", float64(acc), "Σ (x %s)·(w %s)", signed(int(-zx)), signed(int(-zw)))
+	t.step("sum", float64(acc), "Σ (x %s)·(w %s)", minus(zx), minus(zw))
 	if v.Bias != nil {
 		t.step("bias", float64(acc+v.Bias.Int(f)), "%d %s", acc, signed(int(v.Bias.Int(f))))
 		acc += v.Bias.Int(f)
@@ -122,7 +122,7 @@ func requantize(acc int64, m float64, rule ops.Rounding, t *Trace) (y int64, ok 
 		product := float64(float32(float32(acc) * float32(m)))
 		t.step("multiply", product, "%d · %v in float32", acc, m)
 		y = int64(math.RoundToEven(min(max(product, -1<<53), 1<<53)))
-		t.step("round", float64(y), "%v, ties to even", product)
+		t.step("round", float64(y), "%.9g, ties to even", float32(product))
 		return y, true
 	}
 	q, e := split(m)
@@ -132,7 +132,7 @@ func requantize(acc int64, m float64, rule ops.Rounding, t *Trace) (y int64, ok 
 	t.step("fixed point", math.Ldexp(float64(q), e-31), "%d / 2^31 · 2^%d", q, e)
 	if rule == ops.RoundSingle {
 		y = (acc*q + 1<<(30-e)) >> (31 - e)
-		t.step("round", float64(y), "%d · M = %v, ties up", acc, math.Ldexp(float64(acc*q), e-31))
+		t.step("round", float64(y), "%d · M = %v, ties up", acc, precise(acc*q, e-31))
 		return y, true
 	}
 	left, right := max(e, 0), max(-e, 0)
@@ -140,7 +140,7 @@ func requantize(acc int64, m float64, rule ops.Rounding, t *Trace) (y int64, ok 
 		return 0, false
 	}
 	high := (acc<<left*q + 1<<30) >> 31
-	t.step("multiply", float64(high), "%d · %d / 2^31 = %v, ties up", acc<<left, q, math.Ldexp(float64(acc<<left*q), -31))
+	t.step("multiply", float64(high), "%d · %d / 2^31 = %v, ties up", acc<<left, q, precise(acc<<left*q, -31))
 	if right == 0 {
 		return high, true
 	}
@@ -152,6 +152,24 @@ func requantize(acc int64, m float64, rule ops.Rounding, t *Trace) (y int64, ok 
 		}
 	}
 	y = (high + nudge) >> right
-	t.step("shift", float64(y), "%d / 2^%d = %v, ties %s", high, right, math.Ldexp(float64(high), -right), ties)
+	t.step("shift", float64(y), "%d / 2^%d = %v, ties %s", high, right, precise(high, -right), ties)
 	return y, true
+}
+
+// preciseNumber is printed with enough digits to tell a tie from a near miss.
+type preciseNumber float64
+
+// precise returns v·2^e.
+func precise(v int64, e int) preciseNumber { return preciseNumber(math.Ldexp(float64(v), e)) }
+
+func (n preciseNumber) String() string { return fmt.Sprintf("%.11g", float64(n)) }
+
+// minus is a zero point, printed as it is subtracted.
+type minus int64
+
+func (z minus) String() string {
+	if z < 0 {
+		return fmt.Sprintf("+ %d", -int64(z))
+	}
+	return fmt.Sprintf("− %d", int64(z))
 }

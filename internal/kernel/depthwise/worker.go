@@ -23,7 +23,7 @@ type worker struct {
 // allocate makes the scratch memory and returns its size in bytes.
 func (w *worker) allocate() int {
 	ring := kernel.Aligned[cell](w.ringRows * w.ringRow)
-	sums := kernel.Aligned[cell](w.groupBlocks*w.sumsBlock)
+	sums := kernel.Aligned[cell](w.groupBlocks * w.sumsBlock)
 	w.gathering.ring, w.convolution.ring, w.scattering.sums = ring, ring, sums
 	return (len(ring) + len(sums)) * cellSize
 }
