@@ -90,8 +90,8 @@ func (v *conv) multiplier(sx, sw float32, t *Trace) float64 {
 // outputRange is the output type's range, narrowed by the activation.
 func (v *conv) outputRange() (lo, hi int64) {
 	lo, hi = v.x.Spec().DType.Range()
-	code := func(real float32) float64 {
-		return float64(v.OutputZeroPoint) + math.Round(float64(real/v.OutputScale))
+	code := func(value float32) float64 {
+		return float64(v.OutputZeroPoint) + math.Round(float64(value/v.OutputScale))
 	}
 	if v.Activation != ops.ActivationNone {
 		lo = int64(max(float64(lo), code(0)))
