@@ -74,7 +74,7 @@ func (m *Model) drawHeader(c canvas.Canvas) {
 		tabs = nil
 		for i, tab := range m.tabs {
 			if name := tab.kind.Name; tab == m.tab {
-				tabs = tabs.Add(t.Selected, " %d[%s]", i+1, name)
+				tabs = tabs.Add(t.Text, " ").Add(t.Selected, "%d[%s]", i+1, name)
 			} else {
 				tabs = tabs.Add(t.Key, " %d", i+1).Add(t.Muted, "%s", strings.TrimRight(" "+name[:min(letters, len(name))], " "))
 			}

@@ -40,7 +40,7 @@ func (m *Model) tabKeys() keys.Table {
 		play = "pause"
 	}
 	grids := keys.Group{Title: t.kind.Name, Bindings: append(t.view.Keys(),
-		keys.Pair("shift+tab", "tab", "pane", "next pane, or the settings", m.nextPane).Labelled("tab"),
+		keys.Pair("shift+tab", "tab", "pane", "next pane, or settings", m.nextPane).Labelled("tab"),
 		keys.Action(play, "play or pause", m.togglePlay, "space"),
 		keys.Pair("u", "U", "undo", "undo, redo", func(step int) { m.enqueue(t, change{travel: step}) }),
 	)}
@@ -70,7 +70,7 @@ func (m *Model) generalKeys() (bindings []keys.Binding) {
 		keys.Binding{Keys: digits, Label: fmt.Sprintf("1-%d", len(digits)), Short: "view", Help: "choose a view", Do: func(key string) {
 			m.openTab(m.tabs[slices.Index(digits, key)])
 		}},
-		keys.Action(pause, "pause or resume verifying", m.togglePause, "v"),
+		keys.Action(pause, "pause, resume verifying", m.togglePause, "v"),
 		keys.Action("help", "this help", func() { m.help = new(widget.Pager) }, "?"),
 		keys.Action("quit", "quit (or ctrl+c)", m.quit, "q"),
 	)
@@ -117,14 +117,8 @@ func (m *Model) drawHelp(c canvas.Canvas) {
 		}
 	}
 	lines := widget.Table(1, rows...)
-	if half := (len(lines) + 1) / 2; len(lines) > c.Height()-2 {
-		rows = nil
-		for i, line := range lines[:half] {
-			rows = append(rows, []widget.Line{line, append(lines, nil)[half+i]})
-		}
-		if columns := widget.Table(1, rows...); widget.Widest(columns) <= c.Width()-widget.PagerMargin {
-			lines = columns
-		}
+	if columns := widget.Columns(2, lines); len(lines) > c.Height()-2 && widget.Widest(columns) <= c.Width()-widget.PagerMargin {
+		lines = columns
 	}
 	legend := widget.Text(t.Muted, "▸cursor◂  [takes part]  (a copy)  · padding  !wrong!")
 	width := min(max(widget.Widest(lines), legend.Width()+10)+widget.PagerMargin, c.Width())

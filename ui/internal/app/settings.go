@@ -144,7 +144,9 @@ func (s *settings) drawStrip(c canvas.Canvas, t *theme.Theme, panel widget.Panel
 			hidden++
 		}
 	}
-	panel.Foot = widget.Text(t.Key, "letter").Add(t.Muted, " up, ").Add(t.Key, "capital").Add(t.Muted, " down")
+	underlined := t.Key
+	underlined.Underline = true
+	panel.Foot = widget.Text(underlined, "letter").Add(t.Muted, " steps up, ").Add(t.Key, "capital").Add(t.Muted, " down")
 	if hidden > 0 {
 		panel.Foot = panel.Foot.Add(t.Muted, ", ").Add(t.Key, "shift+tab").Add(t.Muted, " %d more", hidden)
 	}

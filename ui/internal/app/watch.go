@@ -23,10 +23,10 @@ type watch struct {
 }
 
 // The verifier works in bursts, and rests restFactor times as long: a
-// twentieth of one core.
+// fifteenth of one core.
 const (
 	burst       = 15 * time.Millisecond
-	restFactor  = 19
+	restFactor  = 14
 	longestRest = 5 * time.Second
 )
 

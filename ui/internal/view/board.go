@@ -219,16 +219,16 @@ func (b *board) paint() {
 func (b *board) Keys() []keys.Binding {
 	const far = 1 << 30
 	rank := len(b.at)
-	bindings := []keys.Binding{keys.Arrows("move", "move in the pane", b.step)}
+	bindings := []keys.Binding{keys.Arrows("move", "move", b.step)}
 	if slices.ContainsFunc(b.panes, func(p *pane) bool { return p.editable && isMask(p) }) {
-		bindings = append(bindings, keys.Action("paint", "switch a mask cell on or off", b.paint, "x"))
+		bindings = append(bindings, keys.Action("paint", "paint a mask cell", b.paint, "x"))
 	}
 	return append(bindings,
-		keys.Action("edit", "type a cell's value (or enter)", b.typeCell, "e", "enter"),
+		keys.Action("edit", "type a value (or enter)", b.typeCell, "e", "enter"),
 		keys.Pair("pgup", "pgdown", "", "move by a page", b.page).Labelled("pgup pgdn"),
 		keys.Pair("home", "end", "", "first and last cell", func(step int) { b.move(step*far, step*far) }),
-		keys.Pair("[", "]", "", "choose the output channel", func(step int) { b.stepAxes(rank-3, rank-2, step) }),
-		keys.Pair("<", ">", "", "choose the image of the batch", func(step int) { b.stepAxes(0, rank-3, step) }),
+		keys.Pair("[", "]", "", "output channel", func(step int) { b.stepAxes(rank-3, rank-2, step) }),
+		keys.Pair("<", ">", "", "image of the batch", func(step int) { b.stepAxes(0, rank-3, step) }),
 	)
 }
 

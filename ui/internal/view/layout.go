@@ -21,6 +21,7 @@ type story struct {
 
 const (
 	wideBoard    = 120 // the columns from which the facts get a panel of their own
+	tallBoard    = 30  // the lines from which many panes stand in two rows
 	narrowestBox = 14
 )
 
@@ -28,7 +29,7 @@ const (
 func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 	t, wide := b.host.Theme(), c.Width() >= wideBoard
 	rows := [][]*pane{b.panes}
-	if half := (len(b.panes) + 1) / 2; len(b.panes) > 4 && wants(rows, 0).X > c.Width() {
+	if half := (len(b.panes) + 1) / 2; len(b.panes) > 4 && c.Height() >= tallBoard && wants(rows, 0).X > c.Width() {
 		rows = [][]*pane{b.panes[:half], b.panes[half:]}
 	}
 	detailWidth := c.Width()
@@ -37,7 +38,7 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 		detailWidth = c.Width() * 3 / 5
 		side = widget.Wrap(c.Width()-detailWidth-widget.PagerMargin, slices.Concat(s.facts, b.paragraphs(s.guide))...)
 	}
-	spare := c.Height() - min(wants(rows, 0).Y, c.Height()*3/5)
+	spare := c.Height() - min(wants(rows, 0).Y, c.Height()*2/3)
 	room := image.Pt(detailWidth-widget.PagerMargin, min(spare, c.Height()/2)-2)
 	lines := b.explanation(room, s.explain)
 	panel := widget.Panel{Title: b.outputName(), Subtitle: "step by step", Focused: focused && b.focus == nil}
@@ -45,6 +46,11 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 		lines = append(lines, facts...)
 	} else if !wide && len(s.facts) > 0 {
 		panel.Foot = s.facts[0]
+		for _, fact := range s.facts[1:] {
+			if more := widget.Wrap(room.X, fact); len(lines)+len(more) <= spare-2 {
+				lines = append(lines, more...)
+			}
+		}
 	}
 
 	below := min(max(len(lines), min(len(side), c.Height()/3))+2, c.Height()*3/5)
@@ -54,7 +60,7 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 			break
 		}
 	}
-	top, bottom := c.SplitY(min(max(wants(rows, zoom).Y+2*int(zoom), (c.Height()-below)*3/4), c.Height()-below))
+	top, bottom := c.SplitY(min(max(wants(rows, zoom).Y, c.Height()*2/3-4), c.Height()-below))
 	for i, row := range rows {
 		var strip canvas.Canvas
 		strip, top = top.SplitY(top.Height() / (len(rows) - i))

@@ -19,7 +19,7 @@ func init() {
 	register(Kind{Name: "Mask", Order: 30, Ops: []string{"mask_propagate", "mask_conv"}, Derive: deriveMask, New: func(host Host) View {
 		v := &mask{}
 		v.init(host, v.arrangeMask)
-		v.focus = &v.input
+		v.focus, v.input.Cursor = &v.input, image.Pt(4, 4) // ready to paint
 		return v
 	}})
 }
@@ -149,7 +149,7 @@ func (v *mask) arrangeMask() {
 func (v *mask) Keys() []keys.Binding {
 	bindings := v.window.Keys()
 	if facts, _ := v.scene.Derived.(maskFacts); facts.conv != nil {
-		bindings = append(bindings, keys.Action("", "open the masked convolution", func() {
+		bindings = append(bindings, keys.Action("", "open the masked conv", func() {
 			v.host.Apply(scene.Replace(facts.conv.Case, "This is the mask_conv itself; u goes back"))
 		}, "o"))
 	}

@@ -107,7 +107,7 @@ func (v *pad) arrangeMemory() {
 	p, s, selected := &v.memory, v.scene, v.Selected()
 	p.show("Memory", s.Output, nil)
 	p.subtitle, p.foot = "by offset", widget.Text(v.host.Theme().Muted, "(0) spare lane")
-	p.Size, p.RowStep = image.Pt(lanes, s.Output.Spec.Shape.Len()/lanes), lanes
+	p.Size, p.RowStep, p.list = image.Pt(lanes, s.Output.Spec.Shape.Len()/lanes), lanes, true
 	p.Cursor = image.Pt(selected%lanes, selected/lanes)
 	p.Cell = func(at image.Point) widget.Cell {
 		t, offset := v.host.Theme(), at.Y*lanes+at.X

@@ -22,6 +22,8 @@ type pane struct {
 	index func(at image.Point) []int
 	// editable panes show a tensor of the case, and take the focus.
 	editable bool
+	// A list makes do with the height that the other panes want.
+	list bool
 }
 
 // show makes p the plane of t at the leading axes of a logical index.
@@ -47,6 +49,9 @@ func linked(t *theme.Theme, cell widget.Cell, link int) widget.Cell {
 // wants returns the room that shows all of the pane.
 func (p *pane) wants(zoom widget.Zoom) image.Point {
 	size := p.Wants(zoom)
+	if p.list {
+		size.Y = 0
+	}
 	return image.Pt(max(size.X+2, canvas.TextWidth(p.title)+4, p.foot.Width()+4), size.Y+2)
 }
 

@@ -26,6 +26,9 @@ func (w *window) explainSum(room image.Point) (lines []widget.Line) {
 	if i := slices.IndexFunc(steps, func(s ref.Step) bool { return s.Name == "sum" }); i >= 0 {
 		total, steps = total.Add(w.host.Theme().Strong, "%s", number(steps[i].Value, 7)), steps[i+1:]
 	}
+	if !w.input.tensor.Spec.DType.IsFloat() {
+		total = total.Add(w.host.Theme().Focus, " accumulator")
+	}
 	choices := [][]int{{w.channel()}}
 	if len(w.channels) > 1 && len(w.channels) <= room.Y {
 		choices = [][]int{w.channels, {w.channel()}}

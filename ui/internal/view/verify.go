@@ -42,9 +42,9 @@ func (v *progress) Draw(c canvas.Canvas, focused bool) {
 	top, rest := c.SplitY(min(len(summary)+2, c.Height()/2))
 	panel := widget.Panel{Title: "Verify", Subtitle: "fast against ref", Foot: widget.Text(t.Muted, "seed %d", state.Seed)}
 	new(widget.Pager).Draw(top, t, panel, summary, "")
-	left, right := rest.SplitX(rest.Width() * 11 / 20)
+	left, right := rest.SplitX(rest.Width() * 9 / 20)
 	if c.Width() >= wideBoard {
-		left, right = rest.SplitX(rest.Width() * 2 / 3)
+		left, right = rest.SplitY(min(len(state.Properties)+2, rest.Height()/2))
 	}
 	for i, list := range []struct {
 		box    canvas.Canvas
@@ -74,7 +74,7 @@ func (v *progress) summary(state Verification) []widget.Line {
 }
 
 // counts lists names with their cases, and with bars and help if there is room.
-func (v *progress) counts(counts []verify.Count, width int) (lines []widget.Line) {
+func (v *progress) counts(counts []verify.Count, width int) []widget.Line {
 	t, most := v.host.Theme(), 1
 	for _, count := range counts {
 		most = max(most, count.Cases)
@@ -88,10 +88,11 @@ func (v *progress) counts(counts []verify.Count, width int) (lines []widget.Line
 			mark = widget.Text(t.Faint, "·")
 		}
 		row := []widget.Line{mark.Add(t.Strong, " %*s", len(words.Count(most)), words.Count(count.Cases)), widget.Text(t.Text, "%s", count.Name)}
-		if width >= 56 {
+		if width >= wideBoard-widget.PagerMargin {
 			row = append(row, widget.Bar(float64(count.Cases)/float64(most), 12, t.Focus, t.Border), widget.Text(t.Muted, "%s", count.Help))
 		}
 		rows = append(rows, row)
 	}
-	return widget.Table(2, rows...)
+	lines := widget.Table(1, rows...)
+	return widget.Columns(max(width/(widget.Widest(lines)+2), 1), lines)
 }

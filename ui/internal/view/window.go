@@ -128,8 +128,10 @@ func (w *window) arrangeInput(title string, input *scene.Tensor) {
 				cell.Style, cell.Mark = t.Faint, widget.Mark{'(', ')'}
 			}
 		}
-		if link, ok := taps[at]; ok {
-			return linked(t, cell, link)
+		if link, ok := taps[at]; ok && input.Role == catalog.Mask {
+			cell.Mark, cell.Style.Bold = widget.Linked, true // A tap's colour would hide whether it is live.
+		} else if ok {
+			cell = linked(t, cell, link)
 		}
 		return cell
 	}
@@ -160,7 +162,7 @@ func (w *window) arrangeKernel(kernel *scene.Tensor) {
 func (w *window) arrangeBias(bias *scene.Tensor) {
 	p := &w.bias
 	p.show("Bias", bias, nil)
-	p.editable, p.Size = true, image.Pt(1, bias.Shape[0])
+	p.editable, p.list, p.Size = true, true, image.Pt(1, bias.Shape[0])
 	p.index = func(at image.Point) []int { return []int{at.Y} }
 	w.follow(p, image.Pt(0, w.at[1]), image.Rectangle{})
 	p.Cell = func(at image.Point) widget.Cell {
@@ -173,7 +175,7 @@ func (w *window) arrangeBias(bias *scene.Tensor) {
 }
 
 func (w *window) Keys() []keys.Binding {
-	return append(w.board.Keys(), keys.Pair("{", "}", "", "choose the input channel", func(step int) {
+	return append(w.board.Keys(), keys.Pair("{", "}", "", "input channel", func(step int) {
 		_, count := w.reads()
 		w.depth = (min(w.depth, count-1) + step + count) % count
 		w.refresh()

@@ -31,7 +31,7 @@ type Cell struct {
 type Zoom int
 
 // MaxZoom is the largest size.
-const MaxZoom Zoom = 2
+const MaxZoom Zoom = 4
 
 // Grid shows a matrix of any size, and asks only for the cells in sight.
 // In every point X is the column and Y the row.
@@ -52,7 +52,7 @@ type Grid struct {
 
 func (g *Grid) rowLabel(row int) string { return strconv.Itoa(g.Origin.Y + row*max(g.RowStep, 1)) }
 
-func (g *Grid) gutter() int { return max(len(g.rowLabel(0)), len(g.rowLabel(g.Size.Y-1))) + 1 }
+func (g *Grid) gutter() int { return max(len(g.rowLabel(0)), len(g.rowLabel(g.Size.Y-1))) }
 
 func (g *Grid) cellSize(zoom Zoom) image.Point {
 	label := len(strconv.Itoa(g.Origin.X + g.Size.X - 1))
@@ -96,14 +96,15 @@ func scroll(first, count, total, keepFrom, keepTo, cursor int) int {
 func (g *Grid) Draw(c canvas.Canvas, t *theme.Theme, zoom Zoom, focused bool) {
 	g.pitch = g.cellSize(zoom)
 	gutter, header := g.gutter(), 1
-	if c.Height() < 6 && c.Height() <= g.Size.Y {
+	if c.Height() == g.Size.Y || c.Height() < min(6, g.Size.Y) {
 		header = 0 // Cells matter more than their labels.
 	}
 	count := image.Pt(min(max((c.Width()-gutter)/g.pitch.X, 1), g.Size.X), min(max((c.Height()-header)/g.pitch.Y, 1), g.Size.Y))
 	first := image.Pt(
 		scroll(g.visible.Min.X, count.X, g.Size.X, g.Keep.Min.X, g.Keep.Max.X, g.Cursor.X),
 		scroll(g.visible.Min.Y, count.Y, g.Size.Y, g.Keep.Min.Y, g.Keep.Max.Y, g.Cursor.Y))
-	left := gutter + max(c.Width()-gutter-count.X*g.pitch.X, 0)/2
+	spare := max(c.Width()-gutter-count.X*g.pitch.X, 0)
+	left, gap := gutter+(spare+1)/2, min(spare, 1)
 	top := header + max(c.Height()-header-count.Y*g.pitch.Y, 0)/2
 	g.visible, g.corner = image.Rectangle{first, first.Add(count)}, c.Bounds().Min.Add(image.Pt(left, top))
 	textEnd := (g.pitch.X + g.TextWidth + 1) / 2
@@ -113,7 +114,7 @@ func (g *Grid) Draw(c canvas.Canvas, t *theme.Theme, zoom Zoom, focused bool) {
 	}
 	for y := range count.Y {
 		label := g.rowLabel(first.Y + y)
-		c.Write(left-1-len(label), top+y*g.pitch.Y+(g.pitch.Y-1)/2, label, t.Faint)
+		c.Write(left-gap-len(label), top+y*g.pitch.Y+(g.pitch.Y-1)/2, label, t.Faint)
 		for x := range count.X {
 			at := first.Add(image.Pt(x, y))
 			cell := g.Cell(at)

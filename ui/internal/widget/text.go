@@ -102,6 +102,15 @@ func Table(gap int, rows ...[]Line) []Line {
 	return lines
 }
 
+// Columns sets lines side by side in a number of columns, each read downward.
+func Columns(count int, lines []Line) []Line {
+	rows := make([][]Line, (len(lines)+count-1)/count)
+	for i, line := range lines {
+		rows[i%len(rows)] = append(rows[i%len(rows)], line)
+	}
+	return Table(2, rows...)
+}
+
 // Widest returns the width of the widest line.
 func Widest(lines []Line) (width int) {
 	for _, line := range lines {

@@ -1,0 +1,97 @@
+package app
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden screens")
+
+// kernelNames follow the verdict, and change as kernels are tuned.
+var kernelNames = regexp.MustCompile(` +generic/.*`)
+
+func TestGoldenScreens(t *testing.T) {
+	scripts := map[string]string{
+		"conv": "ll", "conv_uint8": "ll tt", "depthwise": "2 ]] m", "mask": "3", "mask_conv": "3 o",
+		"pad": "4", "pad_packed": "4 y cccc [", "broadcast": "5 lj", "verify": "6", "help": "?",
+	}
+	for name, script := range scripts {
+		for _, size := range [][2]int{{80, 24}, {200, 60}} {
+			u := sit(t, Config{Verifier: &scriptedVerifier{}})
+			u.Snapshot(size[0], size[1])
+			got := kernelNames.ReplaceAllString(u.types(script).draw().String(), "") + "\n"
+			path := filepath.Join("testdata", fmt.Sprintf("%s_%dx%d.txt", name, size[0], size[1]))
+			if *update {
+				if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if want, err := os.ReadFile(path); err != nil || string(want) != got {
+				t.Errorf("%s differs (%v); -update accepts this screen:\n%s", path, err, got)
+			}
+		}
+	}
+}
+
+func TestRandomKeysAndResizes(t *testing.T) {
+	var cases []ops.Case
+	for _, operator := range catalog.All() {
+		c := operator.Example()
+		c.Name, c.Note = "名前 \x1b[2J", strings.Repeat("注 \x07", 99)
+		cases = append(cases, c)
+	}
+	cases = append(cases, caseOf(t, "elemwise", "shape=scalar", "mode=fma4"), caseOf(t, "pad", "shape=5"),
+		caseOf(t, "pad", "shape=2x1x2x1x3x2"), caseOf(t, "conv2d", "layout=nhwc", "channels=4", "filters=2", "has_bias=true"))
+	u := sit(t, Config{Cases: cases, Limits: limit.Limits{Elements: 2000, Work: 20000}})
+	words := slices.Sorted(maps.Keys(namedKeys))
+	words = append(words, strings.Split("123456hjklxouU[]{}<>+-=.,zZnNsSpPdDmMcCfFgGiItTrbByaAO", "")...)
+	words = append(words, "tab", "tab", "esc", "? down esc", "e 7 enter", "e nan enter", "= 1 enter", "= -1 enter", "= 2x3 enter", "shift+tab down right +")
+	r := rand.New(rand.NewPCG(1, 2))
+	for step := range 4000 {
+		if r.IntN(20) == 0 {
+			sizes := [][2]int{{1, 1}, {40, 12}, {80, 24}, {1 + r.IntN(100), 1 + r.IntN(30)}, {40 + r.IntN(160), 12 + r.IntN(48)}}
+			size := sizes[r.IntN(len(sizes))]
+			u.settle(tea.WindowSizeMsg{Width: size[0], Height: size[1]})
+		}
+		for _, key := range presses(words[r.IntN(len(words))]) {
+			_, command := u.Update(key)
+			u.draw() // as the screen is before the commands have answered
+			u.settle(tea.BatchMsg{command})
+		}
+		frame := u.View().Content
+		lines := strings.Split(frame, "\n")
+		if len(lines) > u.height || slices.ContainsFunc(lines, func(line string) bool { return ansi.StringWidth(line) > u.width }) {
+			t.Fatalf("step %d: the frame exceeds %dx%d:\n%s", step, u.width, u.height, frame)
+		}
+		if strings.Contains(frame, "\x1b[2J") || strings.Contains(frame, "\x07") {
+			t.Fatalf("step %d: a case's control codes reached the frame", step)
+		}
+	}
+}
+
+func BenchmarkKeyToFrame(b *testing.B) {
+	m, err := New(b.Context(), Config{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	m.Snapshot(200, 60)
+	for b.Loop() {
+		m.settle(namedKeys["right"])
+		m.View()
+	}
+}
