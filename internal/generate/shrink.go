@@ -46,16 +46,12 @@ func settingTexts(c ops.Case) []string {
 }
 
 // simplerDrafts changes one setting, or takes one shortcut. It then tries the
-// dimensions again keeping the far end of each axis, where the fault may lie.
+// numbers again keeping the far end of each axis, where the fault may lie.
 func simplerDrafts(c ops.Case) iter.Seq[*catalog.Draft] {
 	return func(yield func(*catalog.Draft) bool) {
 		original := catalog.Open(c)
 		for _, fromEnd := range []bool{false, true} {
-			settings := original.Settings()
-			if fromEnd {
-				settings = original.Dims()
-			}
-			for _, p := range settings {
+			for _, p := range original.Settings() {
 				if p.Idle || fromEnd && p.Numbers == nil {
 					continue
 				}
