@@ -17,8 +17,9 @@ import (
 
 // The size of a character and of the border around the screen, in pixels.
 const (
-	CellWidth, CellHeight = 12, 24
-	Margin                = 12
+	CellWidth  = 12
+	CellHeight = 24
+	Margin     = 12
 
 	fontSize, baseline = 20, 19
 )

@@ -122,11 +122,18 @@ func (m *Model) drawHelp(c canvas.Canvas) {
 	}
 	legend := widget.Text(t.Muted, "▸cursor◂  [takes part]  (a copy)  · padding  !wrong!")
 	width := min(max(widget.Widest(lines), legend.Width()+10)+widget.PagerMargin, c.Width())
+	whole := c.Width()-width < 20
+	if whole {
+		width = c.Width()
+	}
+	if v := m.tab.caseView; v != nil {
+		lines = append(widget.Wrap(width-widget.PagerMargin, widget.Text(t.Strong, "%s", v.Introduction())), lines...)
+	}
 	height := min(len(lines)+2, c.Height())
-	if c.Width()-width < 20 {
-		width, height = c.Width(), c.Height()
+	if whole {
+		height = c.Height()
 	}
 	box := c.Sub((c.Width()-width)/2, (c.Height()-height)/2, width, height)
 	box.Fill(t.Text)
-	m.help.Draw(box, t, widget.Panel{Title: "Keys", Focused: true, Foot: legend}, lines, "↓")
+	m.help.Draw(box, t, widget.Panel{Title: "Help", Focused: true, Foot: legend}, lines, "↓")
 }

@@ -84,6 +84,31 @@ func TestRandomKeysAndResizes(t *testing.T) {
 	}
 }
 
+// A failure may be any case that the verifier can draw.
+func TestRandomCasesOpen(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	for _, operator := range catalog.All() {
+		opened := 0
+		for range 40 {
+			draft := operator.Draft()
+			draft.Limits.Work = 50_000
+			for i := range draft.Settings() {
+				if p := draft.Settings()[i]; !p.Idle && p.Draw != nil {
+					_ = p.Set(p.Draw(r)) // A value that is refused leaves the default.
+				}
+			}
+			draft.Repair()
+			if c, err := draft.Case(catalog.Readable); err == nil {
+				opened++
+				sit(t, Config{Cases: []ops.Case{c}}).sees(operator.Name).types("end ] > } tab end tab end tab e esc").draw()
+			}
+		}
+		if opened < 10 {
+			t.Errorf("only %d cases of %s were valid", opened, operator.Name)
+		}
+	}
+}
+
 func BenchmarkKeyToFrame(b *testing.B) {
 	m, err := New(b.Context(), Config{})
 	if err != nil {

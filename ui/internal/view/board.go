@@ -29,6 +29,8 @@ type board struct {
 	output  pane
 	focus   *pane // nil while the explanation has it
 	detail  widget.Pager
+
+	introduction string
 }
 
 func (b *board) init(host Host, arrange func()) {
@@ -98,6 +100,8 @@ func (b *board) planeLabel() (label widget.Line) {
 	}
 	return label
 }
+
+func (b *board) Introduction() string { return b.introduction }
 
 func (b *board) Selected() int { return b.scene.Output.Offset(b.at...) }
 

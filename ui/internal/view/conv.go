@@ -16,11 +16,11 @@ func init() {
 // conv shows a convolution: padded input, kernel and output, and one cell's sum.
 type conv struct {
 	window
-	introduction string
+	lead string // the guide's first paragraph
 }
 
-func newConv(host Host, introduction string) *conv {
-	v := &conv{introduction: introduction}
+func newConv(host Host, lead string) *conv {
+	v := &conv{lead: lead}
 	v.init(host, func() {
 		v.arrangeWindow("Input", v.scene.Tensors["input"])
 		v.panes = append(v.panes, &v.output)
@@ -30,7 +30,7 @@ func newConv(host Host, introduction string) *conv {
 
 func (v *conv) Draw(c canvas.Canvas, focused bool) {
 	t, g := v.host.Theme(), v.scene.Geometry
-	facts, guide := append(v.sizeFacts(), v.workFact("multiply-add")), []string{v.introduction, sizeGuide}
+	facts, guide := append(v.sizeFacts(), v.workFact("multiply-add")), []string{v.lead, sizeGuide}
 	if first, count := v.reads(); g.Filters > 1 || g.Channels > 1 {
 		reads := widget.Text(t.Muted, "output channel %d reads input channel %d only", v.at[1], first)
 		if count > 1 {

@@ -28,6 +28,7 @@ const (
 // draw lays out the panes above the story.
 func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 	t, wide := b.host.Theme(), c.Width() >= wideBoard
+	b.introduction = s.guide[0]
 	rows := [][]*pane{b.panes}
 	if half := (len(b.panes) + 1) / 2; len(b.panes) > 4 && c.Height() >= tallBoard && wants(rows, 0).X > c.Width() {
 		rows = [][]*pane{b.panes[:half], b.panes[half:]}

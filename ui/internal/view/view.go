@@ -30,6 +30,8 @@ type CaseView interface {
 	Select(offset int)
 	// Explained delivers the trace of the selected cell, or why there is none.
 	Explained(t *ref.Trace, err error)
+	// Introduction says how to read what was last drawn.
+	Introduction() string
 	// Advance selects the next output, as play does.
 	Advance()
 	// NextPane moves the focus by +1 or −1. It reports false on passing either end.
