@@ -8,6 +8,7 @@ func init() {
 	vectorized[kernel.AVX2] = declare(kernel.AVX2, routines{
 		gather:   func(g *gathering) { gatherWith(gatherAVX2, g) },
 		convolve: convolveAVX2,
+		sweep:    sweepAVX2,
 		scatter:  func(s *scattering) { scatterWith(scatterAVX2, s) },
 	}, slides[:])
 }
@@ -17,6 +18,9 @@ func gatherAVX2(args *gathering)
 
 //go:noescape
 func convolveAVX2(args *convolution)
+
+//go:noescape
+func sweepAVX2(args *sweep)
 
 //go:noescape
 func scatterAVX2(args *scattering)

@@ -580,6 +580,8 @@ run34:
 	ADDQ         $0x08, R11
 	DECQ         R12
 	JNE          run34
+	MOVQ         convolution_pixel+0(AX), R9
+	LEAQ         (R9)(R9*2), R10
 	CMPB         convolution_rectify+0(AX), $0x01
 	JNE          skip35
 	VPXOR        Y14, Y14, Y14
@@ -602,8 +604,6 @@ run34:
 skip35:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
-	MOVQ    convolution_pixel+0(AX), R9
-	LEAQ    (R9)(R9*2), R10
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(R9*1)
 	VMOVUPS Y2, (CX)(R9*2)
@@ -725,6 +725,8 @@ run42:
 	ADDQ         $0x08, R11
 	DECQ         R12
 	JNE          run42
+	MOVQ         convolution_pixel+0(AX), R9
+	LEAQ         (R9)(R9*2), R10
 	CMPB         convolution_rectify+0(AX), $0x01
 	JNE          skip43
 	VPXOR        Y14, Y14, Y14
@@ -747,8 +749,6 @@ run42:
 skip43:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
-	MOVQ    convolution_pixel+0(AX), R9
-	LEAQ    (R9)(R9*2), R10
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(R9*1)
 	VMOVUPS Y2, (CX)(R9*2)
@@ -882,6 +882,8 @@ run50:
 	ADDQ         $0x08, R11
 	DECQ         R12
 	JNE          run50
+	MOVQ         convolution_pixel+0(AX), R9
+	LEAQ         (R9)(R9*2), R10
 	CMPB         convolution_rectify+0(AX), $0x01
 	JNE          skip51
 	VPXOR        Y14, Y14, Y14
@@ -904,8 +906,6 @@ run50:
 skip51:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
-	MOVQ    convolution_pixel+0(AX), R9
-	LEAQ    (R9)(R9*2), R10
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(R9*1)
 	VMOVUPS Y2, (CX)(R9*2)
@@ -1057,6 +1057,8 @@ run58:
 	ADDQ         $0x08, R11
 	DECQ         R12
 	JNE          run58
+	MOVQ         convolution_pixel+0(AX), R9
+	LEAQ         (R9)(R9*2), R10
 	CMPB         convolution_rectify+0(AX), $0x01
 	JNE          skip59
 	VPXOR        Y14, Y14, Y14
@@ -1079,8 +1081,6 @@ run58:
 skip59:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
-	MOVQ    convolution_pixel+0(AX), R9
-	LEAQ    (R9)(R9*2), R10
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(R9*1)
 	VMOVUPS Y2, (CX)(R9*2)
@@ -1119,7 +1119,7 @@ done56:
 
 skip53:
 skip52:
-	// Floats: strips of 7, runs of 1
+	// Floats: strips of 7, single taps
 row60:
 	MOVQ $0x00000000, 8(SP)
 
@@ -1169,6 +1169,8 @@ run64:
 	ADDQ         $0x08, R11
 	DECQ         R12
 	JNE          run64
+	MOVQ         convolution_pixel+0(AX), R9
+	LEAQ         (R9)(R9*2), R10
 	CMPB         convolution_rectify+0(AX), $0x01
 	JNE          skip65
 	VPXOR        Y14, Y14, Y14
@@ -1191,8 +1193,6 @@ run64:
 skip65:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
-	MOVQ    convolution_pixel+0(AX), R9
-	LEAQ    (R9)(R9*2), R10
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(R9*1)
 	VMOVUPS Y2, (CX)(R9*2)
@@ -1314,6 +1314,8 @@ run73:
 	ADDQ         $0x08, R11
 	DECQ         R12
 	JNE          run73
+	MOVQ         convolution_pixel+0(AX), R9
+	LEAQ         (R9)(R9*2), R10
 	CMPB         convolution_rectify+0(AX), $0x01
 	JNE          skip74
 	VPXOR        Y14, Y14, Y14
@@ -1338,8 +1340,6 @@ run73:
 skip74:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
-	MOVQ    convolution_pixel+0(AX), R9
-	LEAQ    (R9)(R9*2), R10
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(R9*1)
 	VMOVUPS Y2, (CX)(R9*2)
@@ -1468,6 +1468,8 @@ run81:
 	ADDQ         $0x08, R11
 	DECQ         R12
 	JNE          run81
+	MOVQ         convolution_pixel+0(AX), R9
+	LEAQ         (R9)(R9*2), R10
 	CMPB         convolution_rectify+0(AX), $0x01
 	JNE          skip82
 	VPXOR        Y14, Y14, Y14
@@ -1492,8 +1494,6 @@ run81:
 skip82:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
-	MOVQ    convolution_pixel+0(AX), R9
-	LEAQ    (R9)(R9*2), R10
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(R9*1)
 	VMOVUPS Y2, (CX)(R9*2)
@@ -1635,6 +1635,8 @@ run89:
 	ADDQ         $0x08, R11
 	DECQ         R12
 	JNE          run89
+	MOVQ         convolution_pixel+0(AX), R9
+	LEAQ         (R9)(R9*2), R10
 	CMPB         convolution_rectify+0(AX), $0x01
 	JNE          skip90
 	VPXOR        Y14, Y14, Y14
@@ -1659,8 +1661,6 @@ run89:
 skip90:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
-	MOVQ    convolution_pixel+0(AX), R9
-	LEAQ    (R9)(R9*2), R10
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(R9*1)
 	VMOVUPS Y2, (CX)(R9*2)
@@ -1822,6 +1822,8 @@ run97:
 	ADDQ         $0x08, R11
 	DECQ         R12
 	JNE          run97
+	MOVQ         convolution_pixel+0(AX), R9
+	LEAQ         (R9)(R9*2), R10
 	CMPB         convolution_rectify+0(AX), $0x01
 	JNE          skip98
 	VPXOR        Y14, Y14, Y14
@@ -1846,8 +1848,6 @@ run97:
 skip98:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
-	MOVQ    convolution_pixel+0(AX), R9
-	LEAQ    (R9)(R9*2), R10
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(R9*1)
 	VMOVUPS Y2, (CX)(R9*2)
@@ -1887,7 +1887,7 @@ done95:
 
 skip92:
 skip91:
-	// Floats: strips of 8, runs of 1
+	// Floats: strips of 8, single taps
 row99:
 	MOVQ $0x00000000, 8(SP)
 
@@ -1939,6 +1939,8 @@ run103:
 	ADDQ         $0x08, R11
 	DECQ         R12
 	JNE          run103
+	MOVQ         convolution_pixel+0(AX), R9
+	LEAQ         (R9)(R9*2), R10
 	CMPB         convolution_rectify+0(AX), $0x01
 	JNE          skip104
 	VPXOR        Y14, Y14, Y14
@@ -1963,8 +1965,6 @@ run103:
 skip104:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
-	MOVQ    convolution_pixel+0(AX), R9
-	LEAQ    (R9)(R9*2), R10
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(R9*1)
 	VMOVUPS Y2, (CX)(R9*2)
@@ -2106,6 +2106,8 @@ run113:
 	ADDQ     $0x08, R11
 	DECQ     R12
 	JNE      run113
+	MOVQ     convolution_pixel+0(AX), R9
+	LEAQ     (R9)(R9*2), R10
 	CMPB     convolution_rectify+0(AX), $0x01
 	JNE      skip114
 	VPXOR    Y14, Y14, Y14
@@ -2120,8 +2122,6 @@ run113:
 skip114:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
-	MOVQ    convolution_pixel+0(AX), R9
-	LEAQ    (R9)(R9*2), R10
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(R9*1)
 	VMOVUPS Y2, (CX)(R9*2)
@@ -2264,6 +2264,8 @@ run121:
 	ADDQ     $0x08, R11
 	DECQ     R12
 	JNE      run121
+	MOVQ     convolution_pixel+0(AX), R9
+	LEAQ     (R9)(R9*2), R10
 	CMPB     convolution_rectify+0(AX), $0x01
 	JNE      skip122
 	VPXOR    Y14, Y14, Y14
@@ -2278,8 +2280,6 @@ run121:
 skip122:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
-	MOVQ    convolution_pixel+0(AX), R9
-	LEAQ    (R9)(R9*2), R10
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(R9*1)
 	VMOVUPS Y2, (CX)(R9*2)
@@ -2448,6 +2448,8 @@ run129:
 	ADDQ     $0x08, R11
 	DECQ     R12
 	JNE      run129
+	MOVQ     convolution_pixel+0(AX), R9
+	LEAQ     (R9)(R9*2), R10
 	CMPB     convolution_rectify+0(AX), $0x01
 	JNE      skip130
 	VPXOR    Y14, Y14, Y14
@@ -2462,8 +2464,6 @@ run129:
 skip130:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
-	MOVQ    convolution_pixel+0(AX), R9
-	LEAQ    (R9)(R9*2), R10
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(R9*1)
 	VMOVUPS Y2, (CX)(R9*2)
@@ -2664,6 +2664,8 @@ run137:
 	ADDQ     $0x08, R11
 	DECQ     R12
 	JNE      run137
+	MOVQ     convolution_pixel+0(AX), R9
+	LEAQ     (R9)(R9*2), R10
 	CMPB     convolution_rectify+0(AX), $0x01
 	JNE      skip138
 	VPXOR    Y14, Y14, Y14
@@ -2678,8 +2680,6 @@ run137:
 skip138:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
-	MOVQ    convolution_pixel+0(AX), R9
-	LEAQ    (R9)(R9*2), R10
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(R9*1)
 	VMOVUPS Y2, (CX)(R9*2)
@@ -2718,7 +2718,7 @@ done135:
 
 skip132:
 skip131:
-	// Pairs: strips of 7, runs of 1
+	// Pairs: strips of 7, single taps
 row139:
 	MOVQ $0x00000000, 8(SP)
 
@@ -2775,6 +2775,8 @@ run143:
 	ADDQ     $0x08, R11
 	DECQ     R12
 	JNE      run143
+	MOVQ     convolution_pixel+0(AX), R9
+	LEAQ     (R9)(R9*2), R10
 	CMPB     convolution_rectify+0(AX), $0x01
 	JNE      skip144
 	VPXOR    Y14, Y14, Y14
@@ -2789,8 +2791,6 @@ run143:
 skip144:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
-	MOVQ    convolution_pixel+0(AX), R9
-	LEAQ    (R9)(R9*2), R10
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(R9*1)
 	VMOVUPS Y2, (CX)(R9*2)
@@ -2936,6 +2936,8 @@ run152:
 	ADDQ     $0x08, R11
 	DECQ     R12
 	JNE      run152
+	MOVQ     convolution_pixel+0(AX), R9
+	LEAQ     (R9)(R9*2), R10
 	CMPB     convolution_rectify+0(AX), $0x01
 	JNE      skip153
 	VPXOR    Y14, Y14, Y14
@@ -2951,8 +2953,6 @@ run152:
 skip153:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
-	MOVQ    convolution_pixel+0(AX), R9
-	LEAQ    (R9)(R9*2), R10
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(R9*1)
 	VMOVUPS Y2, (CX)(R9*2)
@@ -3105,6 +3105,8 @@ run160:
 	ADDQ     $0x08, R11
 	DECQ     R12
 	JNE      run160
+	MOVQ     convolution_pixel+0(AX), R9
+	LEAQ     (R9)(R9*2), R10
 	CMPB     convolution_rectify+0(AX), $0x01
 	JNE      skip161
 	VPXOR    Y14, Y14, Y14
@@ -3120,8 +3122,6 @@ run160:
 skip161:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
-	MOVQ    convolution_pixel+0(AX), R9
-	LEAQ    (R9)(R9*2), R10
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(R9*1)
 	VMOVUPS Y2, (CX)(R9*2)
@@ -3303,6 +3303,8 @@ run168:
 	ADDQ     $0x08, R11
 	DECQ     R12
 	JNE      run168
+	MOVQ     convolution_pixel+0(AX), R9
+	LEAQ     (R9)(R9*2), R10
 	CMPB     convolution_rectify+0(AX), $0x01
 	JNE      skip169
 	VPXOR    Y14, Y14, Y14
@@ -3318,8 +3320,6 @@ run168:
 skip169:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
-	MOVQ    convolution_pixel+0(AX), R9
-	LEAQ    (R9)(R9*2), R10
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(R9*1)
 	VMOVUPS Y2, (CX)(R9*2)
@@ -3536,6 +3536,8 @@ run176:
 	ADDQ     $0x08, R11
 	DECQ     R12
 	JNE      run176
+	MOVQ     convolution_pixel+0(AX), R9
+	LEAQ     (R9)(R9*2), R10
 	CMPB     convolution_rectify+0(AX), $0x01
 	JNE      skip177
 	VPXOR    Y14, Y14, Y14
@@ -3551,8 +3553,6 @@ run176:
 skip177:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
-	MOVQ    convolution_pixel+0(AX), R9
-	LEAQ    (R9)(R9*2), R10
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(R9*1)
 	VMOVUPS Y2, (CX)(R9*2)
@@ -3592,7 +3592,7 @@ done174:
 
 skip171:
 skip170:
-	// Pairs: strips of 8, runs of 1
+	// Pairs: strips of 8, single taps
 row178:
 	MOVQ $0x00000000, 8(SP)
 
@@ -3652,6 +3652,8 @@ run182:
 	ADDQ     $0x08, R11
 	DECQ     R12
 	JNE      run182
+	MOVQ     convolution_pixel+0(AX), R9
+	LEAQ     (R9)(R9*2), R10
 	CMPB     convolution_rectify+0(AX), $0x01
 	JNE      skip183
 	VPXOR    Y14, Y14, Y14
@@ -3667,8 +3669,6 @@ run182:
 skip183:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
-	MOVQ    convolution_pixel+0(AX), R9
-	LEAQ    (R9)(R9*2), R10
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(R9*1)
 	VMOVUPS Y2, (CX)(R9*2)
@@ -4890,4 +4890,1696 @@ done227:
 
 skip223:
 skip217:
+	RET
+
+// func sweepAVX2(args *byte)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·sweepAVX2(SB), NOSPLIT, $48-8
+	MOVQ args+0(FP), AX
+	MOVQ sweep_pixel+0(AX), R9
+	LEAQ (R9)(R9*2), R10
+	CMPB sweep_strip+0(AX), $0x07
+	JNE  skip228
+	CMPB sweep_run+0(AX), $0x03
+	JNE  skip229
+	CMPB sweep_stride+0(AX), $0x01
+	JNE  skip230
+
+	// Strips of 7, runs of 3, stride 1
+	MOVQ $0x00000000, (SP)
+
+strip231:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x07, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x01, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x07, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block233:
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	ADDQ       $0x000000e0, R13
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x000000e0, R8
+	MOVQ       R8, 40(SP)
+	MOVQ       24(SP), SI
+	MOVQ       sweep_blockWeights+0(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       SI, R8
+	MOVQ       R8, 24(SP)
+	VMOVUPS    (SI), Y0
+	VMOVAPS    Y0, Y1
+	VMOVAPS    Y0, Y2
+	VMOVAPS    Y0, Y3
+	VMOVAPS    Y0, Y4
+	VMOVAPS    Y0, Y5
+	VMOVAPS    Y0, Y6
+	ADDQ       $0x20, SI
+	MOVQ       sweep_skipped+0(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       R8, SI
+	MOVQ       8(SP), BX
+	ADDQ       (DX), BX
+	MOVQ       sweep_tapRows+0(AX), DI
+
+tapRow234:
+	MOVQ        BX, CX
+	VMOVUPS     (SI), Y7
+	VMOVUPS     32(SI), Y8
+	VMOVUPS     64(SI), Y9
+	CMPQ        R11, $0x00
+	JGT         padding235
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y7, Y15, Y0
+
+padding235:
+	CMPQ        R11, $0x01
+	JGT         padding236
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y8, Y15, Y0
+	VFMADD231PS Y7, Y15, Y1
+
+padding236:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y9, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+	VFMADD231PS Y7, Y15, Y2
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y9, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+	VFMADD231PS Y7, Y15, Y3
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y9, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+	VFMADD231PS Y7, Y15, Y4
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y3
+	VFMADD231PS Y8, Y15, Y4
+	VFMADD231PS Y7, Y15, Y5
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y9, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+	VFMADD231PS Y7, Y15, Y6
+	CMPQ        R12, $0x07
+	JLE         padding237
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y9, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+
+padding237:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding238
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y9, Y15, Y6
+
+padding238:
+	ADDQ         $0x00000060, SI
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNE          tapRow234
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip239
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+
+skip239:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	ADDQ    $0x08, DX
+	DECQ    32(SP)
+	JNE     block233
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x07, R8
+	CMPQ    (SP), R8
+	JGE     done232
+	ADDQ    $0x07, (SP)
+	CMPQ    (SP), R8
+	JLE     strip231
+	MOVQ    R8, (SP)
+	JMP     strip231
+
+done232:
+	VZEROUPPER
+	RET
+
+skip230:
+skip229:
+	CMPB sweep_run+0(AX), $0x03
+	JNE  skip240
+	CMPB sweep_stride+0(AX), $0x02
+	JNE  skip241
+
+	// Strips of 7, runs of 3, stride 2
+	MOVQ $0x00000000, (SP)
+
+strip242:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x07, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x02, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x0e, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block244:
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	MOVQ       R13, R8
+	SUBQ       sweep_inputRow+0(AX), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	ADDQ       $0x000001c0, R13
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x000000e0, R8
+	MOVQ       R8, 40(SP)
+	MOVQ       24(SP), SI
+	MOVQ       sweep_blockWeights+0(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       SI, R8
+	MOVQ       R8, 24(SP)
+	VMOVUPS    (SI), Y0
+	VMOVAPS    Y0, Y1
+	VMOVAPS    Y0, Y2
+	VMOVAPS    Y0, Y3
+	VMOVAPS    Y0, Y4
+	VMOVAPS    Y0, Y5
+	VMOVAPS    Y0, Y6
+	ADDQ       $0x20, SI
+	MOVQ       sweep_skipped+0(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       R8, SI
+	MOVQ       8(SP), BX
+	ADDQ       (DX), BX
+	MOVQ       sweep_tapRows+0(AX), DI
+
+tapRow245:
+	MOVQ        BX, CX
+	VMOVUPS     (SI), Y7
+	VMOVUPS     32(SI), Y8
+	VMOVUPS     64(SI), Y9
+	CMPQ        R11, $0x00
+	JGT         padding246
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y7, Y15, Y0
+
+padding246:
+	CMPQ        R11, $0x01
+	JGT         padding247
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y8, Y15, Y0
+
+padding247:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y9, Y15, Y0
+	VFMADD231PS Y7, Y15, Y1
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y8, Y15, Y1
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y9, Y15, Y1
+	VFMADD231PS Y7, Y15, Y2
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y8, Y15, Y2
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y9, Y15, Y2
+	VFMADD231PS Y7, Y15, Y3
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y8, Y15, Y3
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y9, Y15, Y3
+	VFMADD231PS Y7, Y15, Y4
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y8, Y15, Y4
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y9, Y15, Y4
+	VFMADD231PS Y7, Y15, Y5
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y8, Y15, Y5
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y9, Y15, Y5
+	VFMADD231PS Y7, Y15, Y6
+	CMPQ        R12, $0x0d
+	JLE         padding248
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y8, Y15, Y6
+
+padding248:
+	CMPQ        R12, $0x0e
+	JLE         padding249
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y9, Y15, Y6
+
+padding249:
+	ADDQ         $0x00000060, SI
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNE          tapRow245
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip250
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+
+skip250:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	ADDQ    $0x08, DX
+	DECQ    32(SP)
+	JNE     block244
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x07, R8
+	CMPQ    (SP), R8
+	JGE     done243
+	ADDQ    $0x07, (SP)
+	CMPQ    (SP), R8
+	JLE     strip242
+	MOVQ    R8, (SP)
+	JMP     strip242
+
+done243:
+	VZEROUPPER
+	RET
+
+skip241:
+skip240:
+	CMPB sweep_run+0(AX), $0x05
+	JNE  skip251
+	CMPB sweep_stride+0(AX), $0x01
+	JNE  skip252
+
+	// Strips of 7, runs of 5, stride 1
+	MOVQ $0x00000000, (SP)
+
+strip253:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x07, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x01, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x07, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block255:
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	ADDQ       $0x000000e0, R13
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x000000e0, R8
+	MOVQ       R8, 40(SP)
+	MOVQ       24(SP), SI
+	MOVQ       sweep_blockWeights+0(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       SI, R8
+	MOVQ       R8, 24(SP)
+	VMOVUPS    (SI), Y0
+	VMOVAPS    Y0, Y1
+	VMOVAPS    Y0, Y2
+	VMOVAPS    Y0, Y3
+	VMOVAPS    Y0, Y4
+	VMOVAPS    Y0, Y5
+	VMOVAPS    Y0, Y6
+	ADDQ       $0x20, SI
+	MOVQ       sweep_skipped+0(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       R8, SI
+	MOVQ       8(SP), BX
+	ADDQ       (DX), BX
+	MOVQ       sweep_tapRows+0(AX), DI
+
+tapRow256:
+	MOVQ        BX, CX
+	VMOVUPS     (SI), Y7
+	VMOVUPS     32(SI), Y8
+	VMOVUPS     64(SI), Y9
+	VMOVUPS     96(SI), Y10
+	VMOVUPS     128(SI), Y11
+	CMPQ        R11, $0x00
+	JGT         padding257
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y7, Y15, Y0
+
+padding257:
+	CMPQ        R11, $0x01
+	JGT         padding258
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y8, Y15, Y0
+	VFMADD231PS Y7, Y15, Y1
+
+padding258:
+	CMPQ        R11, $0x02
+	JGT         padding259
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y9, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+	VFMADD231PS Y7, Y15, Y2
+
+padding259:
+	CMPQ        R11, $0x03
+	JGT         padding260
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y9, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+	VFMADD231PS Y7, Y15, Y3
+
+padding260:
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y11, Y15, Y0
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y9, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+	VFMADD231PS Y7, Y15, Y4
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y1
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y9, Y15, Y3
+	VFMADD231PS Y8, Y15, Y4
+	VFMADD231PS Y7, Y15, Y5
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y11, Y15, Y2
+	VFMADD231PS Y10, Y15, Y3
+	VFMADD231PS Y9, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+	VFMADD231PS Y7, Y15, Y6
+	CMPQ        R12, $0x07
+	JLE         padding261
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y3
+	VFMADD231PS Y10, Y15, Y4
+	VFMADD231PS Y9, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+
+padding261:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding262
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y11, Y15, Y4
+	VFMADD231PS Y10, Y15, Y5
+	VFMADD231PS Y9, Y15, Y6
+
+padding262:
+	CMPQ        R12, $0x09
+	JLE         padding263
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y5
+	VFMADD231PS Y10, Y15, Y6
+
+padding263:
+	CMPQ        R12, $0x0a
+	JLE         padding264
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y11, Y15, Y6
+
+padding264:
+	ADDQ         $0x000000a0, SI
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNE          tapRow256
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip265
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+
+skip265:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	ADDQ    $0x08, DX
+	DECQ    32(SP)
+	JNE     block255
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x07, R8
+	CMPQ    (SP), R8
+	JGE     done254
+	ADDQ    $0x07, (SP)
+	CMPQ    (SP), R8
+	JLE     strip253
+	MOVQ    R8, (SP)
+	JMP     strip253
+
+done254:
+	VZEROUPPER
+	RET
+
+skip252:
+skip251:
+	CMPB sweep_run+0(AX), $0x07
+	JNE  skip266
+	CMPB sweep_stride+0(AX), $0x01
+	JNE  skip267
+
+	// Strips of 7, runs of 7, stride 1
+	MOVQ $0x00000000, (SP)
+
+strip268:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x07, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x01, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x07, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block270:
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	ADDQ       $0x000000e0, R13
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x000000e0, R8
+	MOVQ       R8, 40(SP)
+	MOVQ       24(SP), SI
+	MOVQ       sweep_blockWeights+0(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       SI, R8
+	MOVQ       R8, 24(SP)
+	VMOVUPS    (SI), Y0
+	VMOVAPS    Y0, Y1
+	VMOVAPS    Y0, Y2
+	VMOVAPS    Y0, Y3
+	VMOVAPS    Y0, Y4
+	VMOVAPS    Y0, Y5
+	VMOVAPS    Y0, Y6
+	ADDQ       $0x20, SI
+	MOVQ       sweep_skipped+0(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       R8, SI
+	MOVQ       8(SP), BX
+	ADDQ       (DX), BX
+	MOVQ       sweep_tapRows+0(AX), DI
+
+tapRow271:
+	MOVQ        BX, CX
+	VMOVUPS     (SI), Y7
+	VMOVUPS     32(SI), Y8
+	VMOVUPS     64(SI), Y9
+	VMOVUPS     96(SI), Y10
+	VMOVUPS     128(SI), Y11
+	VMOVUPS     160(SI), Y12
+	VMOVUPS     192(SI), Y13
+	CMPQ        R11, $0x00
+	JGT         padding272
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y7, Y15, Y0
+
+padding272:
+	CMPQ        R11, $0x01
+	JGT         padding273
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y8, Y15, Y0
+	VFMADD231PS Y7, Y15, Y1
+
+padding273:
+	CMPQ        R11, $0x02
+	JGT         padding274
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y9, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+	VFMADD231PS Y7, Y15, Y2
+
+padding274:
+	CMPQ        R11, $0x03
+	JGT         padding275
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y9, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+	VFMADD231PS Y7, Y15, Y3
+
+padding275:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding276
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y11, Y15, Y0
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y9, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+	VFMADD231PS Y7, Y15, Y4
+
+padding276:
+	CMPQ        R11, $0x05
+	JGT         padding277
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y11, Y15, Y1
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y9, Y15, Y3
+	VFMADD231PS Y8, Y15, Y4
+	VFMADD231PS Y7, Y15, Y5
+
+padding277:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y13, Y15, Y0
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y11, Y15, Y2
+	VFMADD231PS Y10, Y15, Y3
+	VFMADD231PS Y9, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+	VFMADD231PS Y7, Y15, Y6
+	CMPQ        R12, $0x07
+	JLE         padding278
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y1
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y11, Y15, Y3
+	VFMADD231PS Y10, Y15, Y4
+	VFMADD231PS Y9, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+
+padding278:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding279
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y13, Y15, Y2
+	VFMADD231PS Y12, Y15, Y3
+	VFMADD231PS Y11, Y15, Y4
+	VFMADD231PS Y10, Y15, Y5
+	VFMADD231PS Y9, Y15, Y6
+
+padding279:
+	CMPQ        R12, $0x09
+	JLE         padding280
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y13, Y15, Y3
+	VFMADD231PS Y12, Y15, Y4
+	VFMADD231PS Y11, Y15, Y5
+	VFMADD231PS Y10, Y15, Y6
+
+padding280:
+	CMPQ        R12, $0x0a
+	JLE         padding281
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y13, Y15, Y4
+	VFMADD231PS Y12, Y15, Y5
+	VFMADD231PS Y11, Y15, Y6
+
+padding281:
+	CMPQ        R12, $0x0b
+	JLE         padding282
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y5
+	VFMADD231PS Y12, Y15, Y6
+
+padding282:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x0c
+	JLE         padding283
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y13, Y15, Y6
+
+padding283:
+	ADDQ         $0x000000e0, SI
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNE          tapRow271
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip284
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+
+skip284:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	ADDQ    $0x08, DX
+	DECQ    32(SP)
+	JNE     block270
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x07, R8
+	CMPQ    (SP), R8
+	JGE     done269
+	ADDQ    $0x07, (SP)
+	CMPQ    (SP), R8
+	JLE     strip268
+	MOVQ    R8, (SP)
+	JMP     strip268
+
+done269:
+	VZEROUPPER
+	RET
+
+skip267:
+skip266:
+skip228:
+	CMPB sweep_strip+0(AX), $0x08
+	JNE  skip285
+	CMPB sweep_run+0(AX), $0x03
+	JNE  skip286
+	CMPB sweep_stride+0(AX), $0x01
+	JNE  skip287
+
+	// Strips of 8, runs of 3, stride 1
+	MOVQ $0x00000000, (SP)
+
+strip288:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x08, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x01, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x08, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block290:
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	ADDQ       $0x00000100, R13
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	MOVQ       R8, 40(SP)
+	MOVQ       24(SP), SI
+	MOVQ       sweep_blockWeights+0(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       SI, R8
+	MOVQ       R8, 24(SP)
+	VMOVUPS    (SI), Y0
+	VMOVAPS    Y0, Y1
+	VMOVAPS    Y0, Y2
+	VMOVAPS    Y0, Y3
+	VMOVAPS    Y0, Y4
+	VMOVAPS    Y0, Y5
+	VMOVAPS    Y0, Y6
+	VMOVAPS    Y0, Y7
+	ADDQ       $0x20, SI
+	MOVQ       sweep_skipped+0(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       R8, SI
+	MOVQ       8(SP), BX
+	ADDQ       (DX), BX
+	MOVQ       sweep_tapRows+0(AX), DI
+
+tapRow291:
+	MOVQ        BX, CX
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	CMPQ        R11, $0x00
+	JGT         padding292
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y0
+
+padding292:
+	CMPQ        R11, $0x01
+	JGT         padding293
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+
+padding293:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y9, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y9, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y9, Y15, Y3
+	VFMADD231PS Y8, Y15, Y4
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y10, Y15, Y3
+	VFMADD231PS Y9, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y4
+	VFMADD231PS Y9, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y10, Y15, Y5
+	VFMADD231PS Y9, Y15, Y6
+	VFMADD231PS Y8, Y15, Y7
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding294
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y6
+	VFMADD231PS Y9, Y15, Y7
+
+padding294:
+	CMPQ        R12, $0x09
+	JLE         padding295
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y10, Y15, Y7
+
+padding295:
+	ADDQ         $0x00000060, SI
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNE          tapRow291
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip296
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+
+skip296:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	VMOVUPS Y7, (R8)(R10*1)
+	ADDQ    $0x08, DX
+	DECQ    32(SP)
+	JNE     block290
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x08, R8
+	CMPQ    (SP), R8
+	JGE     done289
+	ADDQ    $0x08, (SP)
+	CMPQ    (SP), R8
+	JLE     strip288
+	MOVQ    R8, (SP)
+	JMP     strip288
+
+done289:
+	VZEROUPPER
+	RET
+
+skip287:
+skip286:
+	CMPB sweep_run+0(AX), $0x03
+	JNE  skip297
+	CMPB sweep_stride+0(AX), $0x02
+	JNE  skip298
+
+	// Strips of 8, runs of 3, stride 2
+	MOVQ $0x00000000, (SP)
+
+strip299:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x08, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x02, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x10, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block301:
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	PREFETCHT0 448(R13)
+	MOVQ       R13, R8
+	SUBQ       sweep_inputRow+0(AX), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	PREFETCHT0 448(R8)
+	ADDQ       $0x00000200, R13
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	MOVQ       R8, 40(SP)
+	MOVQ       24(SP), SI
+	MOVQ       sweep_blockWeights+0(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       SI, R8
+	MOVQ       R8, 24(SP)
+	VMOVUPS    (SI), Y0
+	VMOVAPS    Y0, Y1
+	VMOVAPS    Y0, Y2
+	VMOVAPS    Y0, Y3
+	VMOVAPS    Y0, Y4
+	VMOVAPS    Y0, Y5
+	VMOVAPS    Y0, Y6
+	VMOVAPS    Y0, Y7
+	ADDQ       $0x20, SI
+	MOVQ       sweep_skipped+0(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       R8, SI
+	MOVQ       8(SP), BX
+	ADDQ       (DX), BX
+	MOVQ       sweep_tapRows+0(AX), DI
+
+tapRow302:
+	MOVQ        BX, CX
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	CMPQ        R11, $0x00
+	JGT         padding303
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y0
+
+padding303:
+	CMPQ        R11, $0x01
+	JGT         padding304
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y0
+
+padding304:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y9, Y15, Y1
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y2
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y9, Y15, Y3
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y3
+	VFMADD231PS Y8, Y15, Y4
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y4
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y9, Y15, Y5
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y6
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y6
+	VFMADD231PS Y8, Y15, Y7
+	CMPQ        R12, $0x0f
+	JLE         padding305
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y9, Y15, Y7
+
+padding305:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x10
+	JLE         padding306
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y7
+
+padding306:
+	ADDQ         $0x00000060, SI
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNE          tapRow302
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip307
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+
+skip307:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	VMOVUPS Y7, (R8)(R10*1)
+	ADDQ    $0x08, DX
+	DECQ    32(SP)
+	JNE     block301
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x08, R8
+	CMPQ    (SP), R8
+	JGE     done300
+	ADDQ    $0x08, (SP)
+	CMPQ    (SP), R8
+	JLE     strip299
+	MOVQ    R8, (SP)
+	JMP     strip299
+
+done300:
+	VZEROUPPER
+	RET
+
+skip298:
+skip297:
+	CMPB sweep_run+0(AX), $0x05
+	JNE  skip308
+	CMPB sweep_stride+0(AX), $0x01
+	JNE  skip309
+
+	// Strips of 8, runs of 5, stride 1
+	MOVQ $0x00000000, (SP)
+
+strip310:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x08, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x01, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x08, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block312:
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	ADDQ       $0x00000100, R13
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	MOVQ       R8, 40(SP)
+	MOVQ       24(SP), SI
+	MOVQ       sweep_blockWeights+0(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       SI, R8
+	MOVQ       R8, 24(SP)
+	VMOVUPS    (SI), Y0
+	VMOVAPS    Y0, Y1
+	VMOVAPS    Y0, Y2
+	VMOVAPS    Y0, Y3
+	VMOVAPS    Y0, Y4
+	VMOVAPS    Y0, Y5
+	VMOVAPS    Y0, Y6
+	VMOVAPS    Y0, Y7
+	ADDQ       $0x20, SI
+	MOVQ       sweep_skipped+0(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       R8, SI
+	MOVQ       8(SP), BX
+	ADDQ       (DX), BX
+	MOVQ       sweep_tapRows+0(AX), DI
+
+tapRow313:
+	MOVQ        BX, CX
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	VMOVUPS     96(SI), Y11
+	VMOVUPS     128(SI), Y12
+	CMPQ        R11, $0x00
+	JGT         padding314
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y0
+
+padding314:
+	CMPQ        R11, $0x01
+	JGT         padding315
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+
+padding315:
+	CMPQ        R11, $0x02
+	JGT         padding316
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y9, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+
+padding316:
+	CMPQ        R11, $0x03
+	JGT         padding317
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y0
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y9, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+
+padding317:
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y11, Y15, Y1
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y9, Y15, Y3
+	VFMADD231PS Y8, Y15, Y4
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y11, Y15, Y2
+	VFMADD231PS Y10, Y15, Y3
+	VFMADD231PS Y9, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y11, Y15, Y3
+	VFMADD231PS Y10, Y15, Y4
+	VFMADD231PS Y9, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y12, Y15, Y3
+	VFMADD231PS Y11, Y15, Y4
+	VFMADD231PS Y10, Y15, Y5
+	VFMADD231PS Y9, Y15, Y6
+	VFMADD231PS Y8, Y15, Y7
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding318
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y4
+	VFMADD231PS Y11, Y15, Y5
+	VFMADD231PS Y10, Y15, Y6
+	VFMADD231PS Y9, Y15, Y7
+
+padding318:
+	CMPQ        R12, $0x09
+	JLE         padding319
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y12, Y15, Y5
+	VFMADD231PS Y11, Y15, Y6
+	VFMADD231PS Y10, Y15, Y7
+
+padding319:
+	CMPQ        R12, $0x0a
+	JLE         padding320
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y6
+	VFMADD231PS Y11, Y15, Y7
+
+padding320:
+	CMPQ        R12, $0x0b
+	JLE         padding321
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y12, Y15, Y7
+
+padding321:
+	ADDQ         $0x000000a0, SI
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNE          tapRow313
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip322
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+
+skip322:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	VMOVUPS Y7, (R8)(R10*1)
+	ADDQ    $0x08, DX
+	DECQ    32(SP)
+	JNE     block312
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x08, R8
+	CMPQ    (SP), R8
+	JGE     done311
+	ADDQ    $0x08, (SP)
+	CMPQ    (SP), R8
+	JLE     strip310
+	MOVQ    R8, (SP)
+	JMP     strip310
+
+done311:
+	VZEROUPPER
+	RET
+
+skip309:
+skip308:
+	CMPB sweep_run+0(AX), $0x07
+	JNE  skip323
+	CMPB sweep_stride+0(AX), $0x01
+	JNE  skip324
+
+	// Strips of 8, runs of 7, stride 1
+	MOVQ $0x00000000, (SP)
+
+strip325:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x08, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x01, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x08, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block327:
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	ADDQ       $0x00000100, R13
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	MOVQ       R8, 40(SP)
+	MOVQ       24(SP), SI
+	MOVQ       sweep_blockWeights+0(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       SI, R8
+	MOVQ       R8, 24(SP)
+	VMOVUPS    (SI), Y0
+	VMOVAPS    Y0, Y1
+	VMOVAPS    Y0, Y2
+	VMOVAPS    Y0, Y3
+	VMOVAPS    Y0, Y4
+	VMOVAPS    Y0, Y5
+	VMOVAPS    Y0, Y6
+	VMOVAPS    Y0, Y7
+	ADDQ       $0x20, SI
+	MOVQ       sweep_skipped+0(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       R8, SI
+	MOVQ       8(SP), BX
+	ADDQ       (DX), BX
+	MOVQ       sweep_tapRows+0(AX), DI
+
+tapRow328:
+	MOVQ        BX, CX
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	VMOVUPS     96(SI), Y11
+	VMOVUPS     128(SI), Y12
+	VMOVUPS     160(SI), Y13
+	VMOVUPS     192(SI), Y14
+	CMPQ        R11, $0x00
+	JGT         padding329
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y0
+
+padding329:
+	CMPQ        R11, $0x01
+	JGT         padding330
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+
+padding330:
+	CMPQ        R11, $0x02
+	JGT         padding331
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y9, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+
+padding331:
+	CMPQ        R11, $0x03
+	JGT         padding332
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y0
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y9, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+
+padding332:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding333
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y11, Y15, Y1
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y9, Y15, Y3
+	VFMADD231PS Y8, Y15, Y4
+
+padding333:
+	CMPQ        R11, $0x05
+	JGT         padding334
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y13, Y15, Y0
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y11, Y15, Y2
+	VFMADD231PS Y10, Y15, Y3
+	VFMADD231PS Y9, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+
+padding334:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y14, Y15, Y0
+	VFMADD231PS Y13, Y15, Y1
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y11, Y15, Y3
+	VFMADD231PS Y10, Y15, Y4
+	VFMADD231PS Y9, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y14, Y15, Y1
+	VFMADD231PS Y13, Y15, Y2
+	VFMADD231PS Y12, Y15, Y3
+	VFMADD231PS Y11, Y15, Y4
+	VFMADD231PS Y10, Y15, Y5
+	VFMADD231PS Y9, Y15, Y6
+	VFMADD231PS Y8, Y15, Y7
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding335
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y2
+	VFMADD231PS Y13, Y15, Y3
+	VFMADD231PS Y12, Y15, Y4
+	VFMADD231PS Y11, Y15, Y5
+	VFMADD231PS Y10, Y15, Y6
+	VFMADD231PS Y9, Y15, Y7
+
+padding335:
+	CMPQ        R12, $0x09
+	JLE         padding336
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y14, Y15, Y3
+	VFMADD231PS Y13, Y15, Y4
+	VFMADD231PS Y12, Y15, Y5
+	VFMADD231PS Y11, Y15, Y6
+	VFMADD231PS Y10, Y15, Y7
+
+padding336:
+	CMPQ        R12, $0x0a
+	JLE         padding337
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y14, Y15, Y4
+	VFMADD231PS Y13, Y15, Y5
+	VFMADD231PS Y12, Y15, Y6
+	VFMADD231PS Y11, Y15, Y7
+
+padding337:
+	CMPQ        R12, $0x0b
+	JLE         padding338
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y14, Y15, Y5
+	VFMADD231PS Y13, Y15, Y6
+	VFMADD231PS Y12, Y15, Y7
+
+padding338:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x0c
+	JLE         padding339
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y6
+	VFMADD231PS Y13, Y15, Y7
+
+padding339:
+	CMPQ        R12, $0x0d
+	JLE         padding340
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y14, Y15, Y7
+
+padding340:
+	ADDQ         $0x000000e0, SI
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNE          tapRow328
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip341
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+
+skip341:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	VMOVUPS Y7, (R8)(R10*1)
+	ADDQ    $0x08, DX
+	DECQ    32(SP)
+	JNE     block327
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x08, R8
+	CMPQ    (SP), R8
+	JGE     done326
+	ADDQ    $0x08, (SP)
+	CMPQ    (SP), R8
+	JLE     strip325
+	MOVQ    R8, (SP)
+	JMP     strip325
+
+done326:
+	VZEROUPPER
+	RET
+
+skip324:
+skip323:
+skip285:
 	RET

@@ -65,25 +65,41 @@ func (c *convolution) inputs(start, column int) []cell {
 	return c.ring[start+column:][:c.run]
 }
 
-func (c *convolution) sumFloats(sum *[lanes]float32, weights [][lanes]float32, top, column int) {
-	// Separate variables stay in registers, where an array would not.
-	w, next := &weights[0], 1
-	s0, s1, s2, s3, s4, s5, s6, s7 := w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7]
+// floatSum is a cell of sums in a shape that the compiler keeps in registers,
+// as it would not an array.
+type floatSum struct{ low, high quad }
+
+type quad struct{ a, b, c, d float32 }
+
+func floatSumOf(v *[lanes]float32) floatSum {
+	return floatSum{quad{v[0], v[1], v[2], v[3]}, quad{v[4], v[5], v[6], v[7]}}
+}
+
+func (s quad) plus(x, w []float32) quad {
+	return quad{s.a + x[0]*w[0], s.b + x[1]*w[1], s.c + x[2]*w[2], s.d + x[3]*w[3]}
+}
+
+func (s floatSum) store(v *[lanes]float32, rectify bool, ceiling float32) {
+	v[0], v[1], v[2], v[3] = s.low.a, s.low.b, s.low.c, s.low.d
+	v[4], v[5], v[6], v[7] = s.high.a, s.high.b, s.high.c, s.high.d
+	if rectify {
+		for lane, sum := range v {
+			v[lane] = min(max(sum, 0), ceiling)
+		}
+	}
+}
+
+func (c *convolution) sumFloats(output *[lanes]float32, weights [][lanes]float32, top, column int) {
+	sum, next := floatSumOf(&weights[0]), 1
 	for _, run := range c.runs {
 		inputs := c.inputs(top+run, column)
 		for q := range inputs {
 			x, w := (*[lanes]float32)(unsafe.Pointer(&inputs[q])), &weights[next]
-			s0, s1, s2, s3 = s0+x[0]*w[0], s1+x[1]*w[1], s2+x[2]*w[2], s3+x[3]*w[3]
-			s4, s5, s6, s7 = s4+x[4]*w[4], s5+x[5]*w[5], s6+x[6]*w[6], s7+x[7]*w[7]
+			sum.low, sum.high = sum.low.plus(x[:4], w[:4]), sum.high.plus(x[4:], w[4:])
 			next++
 		}
 	}
-	sum[0], sum[1], sum[2], sum[3], sum[4], sum[5], sum[6], sum[7] = s0, s1, s2, s3, s4, s5, s6, s7
-	if c.rectify {
-		for lane, s := range sum {
-			sum[lane] = min(max(s, 0), c.ceiling)
-		}
-	}
+	sum.store(output, c.rectify, c.ceiling)
 }
 
 func (c *convolution) sumPairs(sum *[lanes]int32, weights []cell, top, column int) {

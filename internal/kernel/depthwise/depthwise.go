@@ -9,8 +9,9 @@
 //	scatter   requantizes the sums, or turns them back to NCHW; other sums go straight to the output
 //
 // An 8-bit lane holds the codes of two rows as a pair of int16, so that one
-// multiplication serves two taps. An instruction set supplies those three
-// routines and nothing else.
+// multiplication serves two taps. The common float32 NHWC windows need no
+// ring: a fourth routine, sweep, reads their input where it lies. An
+// instruction set supplies those four routines and nothing else.
 package depthwise
 
 import (
@@ -110,6 +111,9 @@ func New(v *kernel.Conv, config kernel.Config) kernel.Program {
 	} else {
 		p.packFloats(v, &first.convolution)
 	}
+	if p.sweeps() {
+		return newSweeper(p, &first.convolution)
+	}
 	p.info.Kernels = p.routines.namesOf(&first)
 
 	p.team = parallel.NewTeam(p.threads)
@@ -124,10 +128,14 @@ func New(v *kernel.Conv, config kernel.Config) kernel.Program {
 
 // Run implements [kernel.Program].
 func (p *program) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
-	p.input, p.output = kernel.Bytes(inputs[0]), kernel.Bytes(output)
-	p.team.Run(p, p.Batch*p.bands*p.groups*p.spans)
-	p.input, p.output = nil, nil
+	p.run(p, p.Batch*p.bands*p.groups*p.spans, output, inputs[0])
 	return nil
+}
+
+func (p *program) run(job parallel.Job, tasks int, output, input ops.AnyTensor) {
+	p.input, p.output = kernel.Bytes(input), kernel.Bytes(output)
+	p.team.Run(job, tasks)
+	p.input, p.output = nil, nil
 }
 
 // Info implements [kernel.Program].

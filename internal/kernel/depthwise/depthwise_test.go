@@ -143,6 +143,18 @@ func TestRandomLayersReachEveryKernel(t *testing.T) {
 			ran[name] = true
 		}
 	}
+	for _, s := range []ops.HW{{3, 1}, {3, 2}, {5, 1}, {7, 1}} {
+		for i := range 60 {
+			taps := ops.HW{1 + i%5, s[0]}
+			l := layer{dtype: ops.Float32, batch: pick(1, 2), channels: pick(8, 9, 23), window: taps, size: ops.HW{5, 6*s[1] + s[0] + i%18}}
+			l.op = ops.DepthwiseConv2D{Layout: ops.NHWC, Stride: ops.HW{pick(1, 2, 3), s[1]}, Activation: ops.Activation(i % 3)}
+			l.op.Padding = ops.Padding{Top: r.IntN(taps[0]), Bottom: r.IntN(taps[0]), Left: r.IntN(s[0]), Right: r.IntN(s[0])}
+			l.size[1] -= pick(0, l.op.Padding.Left+l.op.Padding.Right) % l.size[1]
+			for _, name := range l.check(t) {
+				ran[name] = true
+			}
+		}
+	}
 	for _, name := range kernel.Declared() {
 		if strings.Contains(string(name), "/depthwise/") && !ran[string(name)] {
 			t.Errorf("no layer ran %s", name)

@@ -44,7 +44,7 @@ func gatherFormOf(v *kernel.Conv) gatherForm {
 type gathering struct {
 	form                            gatherForm
 	drop, flip                      uint32
-	input                           []byte
+	input, spare                    []byte
 	ring                            []cell
 	blocks                          []block
 	rows, columns                   int
@@ -76,8 +76,8 @@ func gatherGo(g *gathering) {
 }
 
 // gatherWith runs a vector routine, which loads eight columns and eight
-// channels even where there are fewer. What it would load from beyond the
-// input is left to gatherGo.
+// channels even where there are fewer. Rows for which it would load from beyond
+// the input are read from a copy in spare or, if that is too small, by gatherGo.
 func gatherWith(vector func(*gathering), g *gathering) {
 	last, element := &g.blocks[len(g.blocks)-1], 4
 	if g.form >= gatherCodes {
@@ -92,13 +92,21 @@ func gatherWith(vector func(*gathering), g *gathering) {
 		vector(g)
 		return
 	}
-	rest := *g
+	whole := *g
 	if room >= 0 {
 		g.rows = room/g.sourceRow + 1
 		vector(g)
-		rest.source += g.rows * g.sourceRow
-		rest.target += g.rows * g.ringRow
-		g.rows, rest.rows = rest.rows, rest.rows-g.rows
+		g.source += g.rows * g.sourceRow
+		g.target += g.rows * g.ringRow
+		g.rows = whole.rows - g.rows
 	}
-	gatherGo(&rest)
+	start, beyond := g.source+min(g.lower, 0)+g.blocks[0].source[0], (whole.rows-1)*g.sourceRow-room
+	if tail := g.input[start:]; len(tail)+beyond <= len(g.spare) {
+		copy(g.spare, tail)
+		g.input, g.source = g.spare, g.source-start
+		vector(g)
+	} else {
+		gatherGo(g)
+	}
+	*g = whole
 }

@@ -11,10 +11,12 @@ type routines struct {
 	gather   func(*gathering)
 	convolve func(*convolution)
 	scatter  func(*scattering)
+	sweep    func(*sweep)
 
 	gatherNames   [len(gatherNames)]kernel.Name
 	convolveNames map[convolveForm]kernel.Name
 	scatterNames  [len(scatterNames)]kernel.Name
+	sweepNames    map[slide]kernel.Name
 }
 
 type convolveForm struct {
@@ -23,7 +25,7 @@ type convolveForm struct {
 }
 
 var (
-	portable = declare(kernel.Generic, routines{gather: gatherGo, convolve: convolveGo, scatter: scatterGo}, nil)
+	portable = declare(kernel.Generic, routines{gather: gatherGo, convolve: convolveGo, scatter: scatterGo, sweep: sweepGo}, nil)
 	// vectorized has an entry from the file of each instruction set in this build.
 	vectorized = map[kernel.ISA]routines{}
 	wideName   = kernel.Declare(kernel.Generic, "depthwise/scatter-wide")
@@ -36,8 +38,9 @@ func routinesOf(isa kernel.ISA) routines {
 	return portable
 }
 
-// declare names the forms of the routines, which have a kernel for each of the slides.
-func declare(isa kernel.ISA, r routines, slides []slide) routines {
+// declare names the forms of the routines, which have a kernel of its own for
+// each of the unrolled slides.
+func declare(isa kernel.ISA, r routines, unrolled []slide) routines {
 	for form, name := range gatherNames {
 		r.gatherNames[form] = kernel.Declare(isa, "depthwise/gather-"+name)
 	}
@@ -47,9 +50,19 @@ func declare(isa kernel.ISA, r routines, slides []slide) routines {
 	r.convolveNames = map[convolveForm]kernel.Name{}
 	for paired, name := range map[bool]string{false: "depthwise/convolve-f32", true: "depthwise/convolve-i8"} {
 		r.convolveNames[convolveForm{paired: paired}] = kernel.Declare(isa, name)
-		for _, s := range slides {
+		for _, s := range unrolled {
 			r.convolveNames[convolveForm{paired, s}] = kernel.Declare(isa, fmt.Sprintf("%s-k%ds%d", name, s.run, s.stride))
 		}
+	}
+	r.sweepNames = map[slide]kernel.Name{}
+	var name kernel.Name
+	for _, s := range slides {
+		if unrolled != nil {
+			name = kernel.Declare(isa, fmt.Sprintf("depthwise/sweep-f32-k%ds%d", s.run, s.stride))
+		} else if name == "" {
+			name = kernel.Declare(isa, "depthwise/sweep-f32")
+		}
+		r.sweepNames[s] = name
 	}
 	return r
 }

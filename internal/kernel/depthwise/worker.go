@@ -20,12 +20,16 @@ type worker struct {
 	_ [64]byte // keeps the next worker off this cache line
 }
 
+// maxSpare holds the last rows of the narrow images that gathering overreads most.
+const maxSpare = 32 << 10
+
 // allocate makes the scratch memory and returns its size in bytes.
 func (w *worker) allocate() int {
 	ring := kernel.Aligned[cell](w.ringRows * w.ringRow)
 	sums := kernel.Aligned[cell](w.groupBlocks * w.sumsBlock)
 	w.gathering.ring, w.convolution.ring, w.scattering.sums = ring, ring, sums
-	return (len(ring) + len(sums)) * cellSize
+	w.gathering.spare = make([]byte, min(maxSpare, w.in.image+lanes*w.in.pixel+cellSize))
+	return (len(ring)+len(sums))*cellSize + len(w.gathering.spare)
 }
 
 // run computes a tile from top to bottom.

@@ -60,14 +60,38 @@ func (a *asm) convolve() {
 }
 
 func (c convolver) form(kind string) {
-	comment := fmt.Sprintf("%s: strips of %d, runs of %d", kind, c.strip, c.run)
+	comment := fmt.Sprintf("%s: strips of %d", kind, c.strip)
 	if c.run == 1 {
-		c.variant(comment, c.rectangle)
+		c.variant(comment+", single taps", c.rectangle)
 		return
 	}
+	c.ifSlide(comment, c.rectangle)
+}
+
+// ifSlide emits the variant for the convolver's run and stride.
+func (c convolver) ifSlide(comment string, body func()) {
 	c.ifByte("run", c.run, func() {
-		c.ifByte("stride", c.stride, func() { c.variant(fmt.Sprint(comment, ", stride ", c.stride), c.rectangle) })
+		c.ifByte("stride", c.stride, func() { c.variant(fmt.Sprint(comment, ", runs of ", c.run, ", stride ", c.stride), body) })
 	})
+}
+
+func (c convolver) startFromBias() {
+	c.VMOVUPS(at(weightPointer, 0), y[0])
+	for i := 1; i < c.strip; i++ {
+		c.VMOVAPS(y[0], y[i])
+	}
+	c.ADDQ(operand.U8(cellSize), weightPointer)
+}
+
+// store writes a strip at output plus the target to which block points, and moves block on.
+func (c convolver) store(block reg.Register, output operand.Op) {
+	c.ifByte("rectify", 1, c.rectify)
+	c.MOVQ(at(block, 0), neighbours.first)
+	c.ADDQ(output, neighbours.first)
+	for i := range c.strip {
+		c.VMOVUPS(y[i], neighbours.at(c.asm, i))
+	}
+	c.ADDQ(operand.U8(8), block)
 }
 
 // wrap brings an index of less than twice the ring's length back into it.
@@ -92,15 +116,9 @@ func (c convolver) rectangle() {
 			c.MOVQ(c.length("targets"), reg.R13)
 			c.repeat("block", reg.R13, func() {
 				c.sum(column)
-				c.ifByte("rectify", 1, c.rectify)
-				c.MOVQ(at(block, 0), neighbours.first)
-				c.ADDQ(output, neighbours.first)
 				c.MOVQ(c.field("pixel"), neighbours.step)
 				neighbours.prepare(c.asm)
-				for i := range c.strip {
-					c.VMOVUPS(y[i], neighbours.at(c.asm, i))
-				}
-				c.ADDQ(operand.U8(8), block)
+				c.store(block, output)
 				c.ADDQ(c.blockStep, column)
 			})
 		})
@@ -116,11 +134,7 @@ func (c convolver) rectangle() {
 // sum computes a strip of one block, whose first window starts at column in ring row 0.
 func (c convolver) sum(column reg.Register) {
 	run, runs := reg.R11, reg.R12
-	c.VMOVUPS(at(weightPointer, 0), y[0])
-	for i := 1; i < c.strip; i++ {
-		c.VMOVAPS(y[0], y[i])
-	}
-	c.ADDQ(operand.U8(cellSize), weightPointer)
+	c.startFromBias()
 	if c.run == 1 {
 		c.MOVQ(c.inputStep, neighbours.step)
 		neighbours.prepare(c.asm)
@@ -139,7 +153,7 @@ func (c convolver) sum(column reg.Register) {
 				c.multiplyAdd(neighbours.at(c.asm, i), y[lanes], y[i])
 			}
 		} else {
-			c.slide()
+			c.slide(func(column int, use func(operand.Mem)) { use(at(inputPointer, column*cellSize)) })
 		}
 		c.ADDQ(operand.U32(c.run*cellSize), weightPointer)
 		c.ADDQ(operand.U8(8), run)
@@ -147,7 +161,8 @@ func (c convolver) sum(column reg.Register) {
 }
 
 // slide loads each input once, and adds it to every sum whose run of taps covers it.
-func (c convolver) slide() {
+// visit supplies the address of each input column.
+func (c convolver) slide(visit func(column int, use func(operand.Mem))) {
 	input, free := y[15], y[c.strip:15]
 	if c.paired {
 		free = free[:len(free)-1]
@@ -161,12 +176,14 @@ func (c convolver) slide() {
 		}
 	}
 	for column := range (c.strip-1)*c.stride + c.run {
-		c.VMOVUPS(at(inputPointer, column*cellSize), input)
-		for i := range c.strip {
-			if q := column - i*c.stride; q >= 0 && q < c.run {
-				c.multiplyAdd(weights[q], input, y[i])
+		visit(column, func(address operand.Mem) {
+			c.VMOVUPS(address, input)
+			for i := range c.strip {
+				if q := column - i*c.stride; q >= 0 && q < c.run {
+					c.multiplyAdd(weights[q], input, y[i])
+				}
 			}
-		}
+		})
 	}
 }
 

@@ -47,6 +47,7 @@ func main() {
 	a.gather()
 	a.convolve()
 	a.scatter()
+	a.sweep()
 	file, err := a.Result()
 	if err != nil {
 		log.Fatal(err)

@@ -1,0 +1,134 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const cacheLine = 64
+
+// sweeper emits one form of sweepAVX2.
+type sweeper struct {
+	convolver
+	// first and end bound the strip's input columns that exist.
+	first, end reg.Register
+}
+
+func (a *asm) sweep() {
+	a.routine("sweepAVX2", "sweep")
+	s := sweeper{convolver: convolver{asm: a, x: a.AllocLocal(8)}, first: reg.R11, end: reg.R12}
+	locals := [...]operand.Mem{a.AllocLocal(8), a.AllocLocal(8), a.AllocLocal(8), a.AllocLocal(8), a.AllocLocal(8)}
+	a.MOVQ(a.field("pixel"), neighbours.step)
+	neighbours.prepare(a)
+	for _, strip := range []int{lanes - 1, lanes} {
+		a.ifByte("strip", strip, func() {
+			for _, slide := range slides[:len(slides)-1] {
+				s.strip, s.run, s.stride = strip, slide.run, slide.stride
+				s.ifSlide(fmt.Sprintf("Strips of %d", strip), func() { s.row(locals) })
+			}
+		})
+	}
+	a.RET()
+}
+
+func (s sweeper) row(locals [5]operand.Mem) {
+	input, output, weights, blocks, outputAhead := locals[0], locals[1], locals[2], locals[3], locals[4]
+	block, tapRow, tapRows, inputAhead := reg.RDX, reg.RBX, reg.RDI, reg.R13
+	s.strips(s.x, spare, s.strip, func() {
+		s.MOVQ(s.x, spare)
+		s.IMULQ(neighbours.step, spare)
+		s.ADDQ(s.field("output"), spare)
+		s.MOVQ(spare, output)
+		s.IMUL3Q(operand.U8(s.strip), neighbours.step, inputPointer)
+		s.ADDQ(inputPointer, spare)
+		s.MOVQ(spare, outputAhead)
+
+		s.IMUL3Q(operand.U8(s.stride), s.x, spare)
+		s.SUBQ(s.field("left"), spare)
+		s.MOVQ(spare, s.first)
+		s.NEGQ(s.first)
+		s.MOVQ(s.field("width"), s.end)
+		s.SUBQ(spare, s.end)
+		s.IMULQ(neighbours.step, spare)
+		s.ADDQ(s.field("input"), spare)
+		s.MOVQ(spare, input)
+		s.IMUL3Q(operand.U8(s.strip*s.stride), neighbours.step, inputAhead)
+		s.ADDQ(spare, inputAhead)
+		s.ADDQ(s.length("input"), inputAhead)
+		s.SUBQ(s.field("inputRow"), inputAhead)
+
+		s.MOVQ(s.field("weights"), spare)
+		s.MOVQ(spare, weights)
+		s.MOVQ(s.length("targets"), spare)
+		s.MOVQ(spare, blocks)
+		s.MOVQ(s.field("targets"), block)
+		s.repeat("block", blocks, func() {
+			s.prefetch(inputAhead, outputAhead)
+			s.MOVQ(weights, weightPointer)
+			s.cells("blockWeights", spare)
+			s.ADDQ(weightPointer, spare)
+			s.MOVQ(spare, weights)
+			s.startFromBias()
+			s.cells("skipped", spare)
+			s.ADDQ(spare, weightPointer)
+			s.MOVQ(input, tapRow)
+			s.ADDQ(at(block, 0), tapRow)
+			s.MOVQ(s.field("tapRows"), tapRows)
+			s.repeat("tapRow", tapRows, func() {
+				s.MOVQ(tapRow, inputPointer)
+				s.slide(s.visit)
+				s.ADDQ(operand.U32(s.run*cellSize), weightPointer)
+				s.ADDQ(s.field("inputRow"), tapRow)
+			})
+			s.store(block, output)
+		})
+	})
+}
+
+// prefetch asks for one block's share of the next strip's outputs, and of its
+// inputs in the rows that no earlier window has read. The blocks visit memory
+// in an order that the processor cannot foresee.
+func (s sweeper) prefetch(input reg.Register, output operand.Mem) {
+	lines := func(base reg.Register, cells int) {
+		for offset := 0; offset < cells*cellSize; offset += cacheLine {
+			s.PREFETCHT0(at(base, offset))
+		}
+	}
+	lines(input, s.strip*s.stride)
+	if s.stride > 1 {
+		s.MOVQ(input, spare)
+		s.SUBQ(s.field("inputRow"), spare)
+		lines(spare, s.strip*s.stride)
+	}
+	s.ADDQ(operand.U32(s.strip*s.stride*cellSize), input)
+	s.MOVQ(output, spare)
+	lines(spare, s.strip)
+	s.ADDQ(operand.U32(s.strip*cellSize), spare)
+	s.MOVQ(spare, output)
+}
+
+// visit emits use for an input column, and skips it if the column is padding.
+func (s sweeper) visit(column int, use func(operand.Mem)) {
+	if column > 0 && column%4 == 0 {
+		s.LEAQ(indexed(inputPointer, neighbours.step, 4), inputPointer)
+	}
+	address := neighbours.at(s.asm, column%4)
+	leading, trailing := column < s.run-1, column > (s.strip-1)*s.stride
+	if !leading && !trailing {
+		use(address)
+		return
+	}
+	padding := s.newLabel("padding")
+	if leading {
+		s.CMPQ(s.first, operand.U8(column))
+		s.JGT(padding)
+	}
+	if trailing {
+		s.CMPQ(s.end, operand.U8(column))
+		s.JLE(padding)
+	}
+	use(address)
+	s.Label(string(padding))
+}
