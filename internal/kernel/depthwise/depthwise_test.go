@@ -105,7 +105,7 @@ func TestEverySlideAtBothStripWidths(t *testing.T) {
 
 func TestSeveralTilesOnEachAxis(t *testing.T) {
 	eachForm(func(l layer) {
-		for i, size := range [][3]int{{9, 4, 300}, {203, 4, 15}, {8, 130, 7}, {3, 70, 90}, {139, 5, 7}} {
+		for i, size := range [][3]int{{9, 4, 300}, {403, 3, 15}, {8, 130, 7}, {3, 70, 90}, {139, 5, 7}} {
 			l.channels, l.size, l.op.PadMode = size[0], ops.HW{size[1], size[2]}, []ops.PadMode{ops.PadConstant, ops.PadWrap}[i/3%2]
 			l.check(t)
 		}

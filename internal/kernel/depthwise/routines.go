@@ -38,7 +38,7 @@ func routinesOf(isa kernel.ISA) routines {
 	return portable
 }
 
-// declare names the forms of the routines, which have a kernel of its own for
+// declare names the forms of the routines, which have a separate kernel for
 // each of the unrolled slides.
 func declare(isa kernel.ISA, r routines, unrolled []slide) routines {
 	for form, name := range gatherNames {

@@ -5,9 +5,10 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-var (
-	// cacheCells is how much of the first-level cache a tile should take.
-	cacheCells = 24 << 10 / cellSize
+const (
+	// cacheCells is the size of a tile. Somewhat more than the first-level cache
+	// is fastest, because the parts of a tile are not all in use at once.
+	cacheCells = 48 << 10 / cellSize
 	// leastSpan is the number of output columns below which too much of the
 	// gathering is spent on the columns that neighbouring tiles share.
 	leastSpan = 16
@@ -15,9 +16,6 @@ var (
 	planarSpan = 128
 	// bandRows keeps what neighbouring NHWC tiles share in the second-level cache.
 	bandRows = 64
-)
-
-const (
 	// maxRingCells bounds the ring of the smallest tile.
 	maxRingCells = 512 << 10 / cellSize
 	// threadWork is the number of multiply-adds that pays for a thread.
@@ -138,7 +136,7 @@ func newTiling(v *kernel.Conv, threads int) tiling {
 	wholeBlocks := max(v.Filters/lanes, 1)
 	span, blocks := min(width, leastSpan), 1
 	if t.planar {
-		span = largest(span, min(width, planarSpan), func(n int) bool { return footprint(rows, n) <= 4*cacheCells })
+		span = largest(span, min(width, planarSpan), func(n int) bool { return footprint(rows, n) <= 2*cacheCells })
 	} else {
 		blocks = max(1, cacheCells/footprint(rows, span))
 	}
