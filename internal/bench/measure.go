@@ -1,0 +1,52 @@
+// Package bench times prepared plans. It holds the benchmark suite, and
+// peers.py, which times other libraries on it.
+package bench
+
+import (
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/fast"
+)
+
+const (
+	warmUpRuns = 3
+	leastRuns  = 5
+)
+
+// Timing is how long one case takes, and on what.
+type Timing struct {
+	Name      string   `json:"name"`
+	Ns        int64    `json:"ns"`
+	Work      float64  `json:"work"`
+	Workspace int      `json:"workspace"`
+	Kernels   []string `json:"kernels"`
+}
+
+// Measure returns the median time of the runs that fit in the window.
+func Measure(c ops.Case, options fast.Options, window time.Duration) (Timing, error) {
+	plan, err := fast.NewPlan(c.Op, options, ops.Specs(c.Inputs...)...)
+	if err != nil {
+		return Timing{}, err
+	}
+	output, err := ops.New(plan.Output())
+	if err != nil {
+		return Timing{}, err
+	}
+	times := make([]float64, 0, 1<<12)
+	for begin := time.Now(); len(times) < warmUpRuns+leastRuns || time.Since(begin) < window; {
+		start := time.Now()
+		if err := plan.Run(output, c.Inputs...); err != nil {
+			return Timing{}, err
+		}
+		times = append(times, float64(time.Since(start)))
+	}
+	times = times[warmUpRuns:]
+	slices.Sort(times)
+	median := max(int64(stat.Quantile(0.5, stat.Empirical, times, nil)), 1)
+	return Timing{Ns: median, Work: catalog.Work(c), Workspace: plan.Workspace(), Kernels: plan.Kernels()}, nil
+}
