@@ -6,6 +6,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"   //nolint:revive,staticcheck // reads as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:revive,staticcheck // reads as assembly
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/expseries"
 )
 
 type ymm = reg.VecVirtual
@@ -132,22 +134,14 @@ func hswish() formula {
 	})
 }
 
-// series holds c₁ to c₅ of exp(r) ≈ 1 + Σ cᵢ·rⁱ. With c₁ = 1, the others minimize
-// the greatest relative error for |r| ≤ ln(2)/2, which is 1.8·2⁻²⁴.
-var series = []float64{1, 0.499992306, 0.166671151, 0.041890287, 0.00831251526}
-
 // exponential returns an emitter that limits x to [lo, hi], and splits exp(k·x)
 // into 2ⁿ·(1 + x·q), overwriting x. The low bits of biased are n + bias.
 func exponential(k, lo, hi, bias float64) func(x ymm) (q, biased ymm) {
-	const (
-		integers = 0x1.8p23 // adding it rounds a float32 to a whole number
-		ln2High  = float64(float32(math.Ln2))
-	)
-	limit, log2e, shift := clamp(lo, hi), splat(k*math.Log2E), splat(integers+bias)
-	high, low := splat(ln2High/k), splat((math.Ln2-ln2High)/k)
+	limit, log2e, shift := clamp(lo, hi), splat(k*math.Log2E), splat(expseries.Integers+bias)
+	high, low := splat(expseries.Ln2High/k), splat((math.Ln2-expseries.Ln2High)/k)
 	var c []ymm
-	for i, coefficient := range series {
-		c = append(c, splat(coefficient*math.Pow(k, float64(i+1))))
+	for _, coefficient := range expseries.Coefficients(k) {
+		c = append(c, splat(coefficient))
 	}
 	return func(x ymm) (q, biased ymm) {
 		q, biased = YMM(), YMM()
