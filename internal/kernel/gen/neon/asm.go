@@ -1,0 +1,130 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"strings"
+)
+
+const (
+	lanes      = 4 // of 32 bits in a vector
+	vectorSize = 16
+)
+
+// asm collects the text of an assembly file. A vector register is its number.
+type asm struct {
+	text   strings.Builder
+	labels int
+}
+
+// routine begins a function that needs no stack.
+func (a *asm) routine(name string, argumentBytes int) {
+	a.labels = 0
+	fmt.Fprintf(&a.text, "\nTEXT ·%s(SB), NOSPLIT, $0-%d\n", name, argumentBytes)
+}
+
+// op emits an instruction in Go's syntax, in which the destination comes last.
+func (a *asm) op(format string, args ...any) {
+	fmt.Fprintf(&a.text, "\t%s\n", fmt.Sprintf(format, args...))
+}
+
+// word emits an instruction that Go's assembler lacks. It is written in Arm's
+// syntax, in which the destination comes first.
+func (a *asm) word(format string, args ...any) {
+	instruction := fmt.Sprintf(format, args...)
+	a.op("WORD $0x%08x // %s", encode(instruction), instruction)
+}
+
+// lanewise emits an instruction on vectors of four 32-bit lanes.
+func (a *asm) lanewise(mnemonic string, dst int, sources ...int) {
+	operands := fmt.Sprintf("v%d.4s", dst)
+	for _, source := range sources {
+		operands += fmt.Sprintf(", v%d.4s", source)
+	}
+	a.word("%s %s", mnemonic, operands)
+}
+
+func (a *asm) move(dst, src int) { a.op("VMOV V%d.B16, V%d.B16", src, dst) }
+
+// splat fills a vector with a constant, by way of R26.
+func (a *asm) splat(dst int, value float64) {
+	a.op("MOVW $0x%08x, R26 // %g", math.Float32bits(float32(value)), float32(value))
+	a.op("VDUP R26, V%d.S4", dst)
+}
+
+// clamp limits a vector of floats to [lo, hi], and keeps a NaN.
+func (a *asm) clamp(dst, src, lo, hi int) {
+	a.lanewise("fmax", dst, src, lo)
+	a.lanewise("fmin", dst, dst, hi)
+}
+
+// transpose transposes the 4×4 square in the vectors from first on, and
+// overwrites the four from spare on.
+func (a *asm) transpose(first, spare int) {
+	for i := range lanes {
+		a.op("VTRN%d V%d.S4, V%d.S4, V%d.S4", 1+i%2, first+i/2*2+1, first+i/2*2, spare+i)
+	}
+	for i := range lanes {
+		a.op("VTRN%d V%d.D2, V%d.D2, V%d.D2", 1+i/2, spare+i%2+2, spare+i%2, first+i)
+	}
+}
+
+// list names count consecutive vectors, as loads and stores take them.
+func list(first, count int, arrangement string) string {
+	var names []string
+	for i := range count {
+		names = append(names, fmt.Sprintf("V%d.%s", first+i, arrangement))
+	}
+	return "[" + strings.Join(names, ", ") + "]"
+}
+
+func (a *asm) newLabel(name string) string {
+	a.labels++
+	return fmt.Sprint(name, a.labels)
+}
+
+func (a *asm) mark(label string) { fmt.Fprintf(&a.text, "\n%s:\n", label) }
+
+// unless emits a body that a branch skips. The branch lacks only its label.
+func (a *asm) unless(branch string, body func()) {
+	skip := a.newLabel("skip")
+	a.op("%s %s", branch, skip)
+	body()
+	a.mark(skip)
+}
+
+// repeat runs a body as often as a register says, which must be at least once.
+func (a *asm) repeat(name, counter string, body func()) {
+	top := a.newLabel(name)
+	a.mark(top)
+	body()
+	a.op("SUBS $1, %s", counter)
+	a.op("BGT %s", top)
+}
+
+// consume runs a body, and takes step from a register, while that much is left.
+func (a *asm) consume(left string, step int, body func()) {
+	top := a.newLabel(fmt.Sprint("by", step, "_"))
+	a.op("CMP $%d, %s", step, left)
+	a.unless("BLT", func() {
+		a.mark(top)
+		body()
+		a.op("SUB $%d, %s", step, left)
+		a.op("CMP $%d, %s", step, left)
+		a.op("BGE %s", top)
+	})
+}
+
+// overlapping runs a body with at going from 0 to last in steps of four. The
+// final step is moved back to last, and so repeats some of the work.
+func (a *asm) overlapping(at, last string, body func()) {
+	top := a.newLabel("square")
+	a.op("MOVD ZR, %s", at)
+	a.mark(top)
+	a.op("CMP %s, %s", last, at)
+	a.op("CSEL GT, %s, %s, %[2]s", last, at)
+	body()
+	a.op("CMP %s, %s", last, at)
+	a.op("ADD $%d, %s", lanes, at)
+	a.op("BLT %s", top)
+}

@@ -1,0 +1,168 @@
+package main
+
+import "fmt"
+
+func convRoutines(a *asm) {
+	for _, vectors := range []int{4, 2, 1} {
+		gemm{a, vectors, false}.generate()
+	}
+	for _, vectors := range []int{4, 2} {
+		gemm{a, vectors, true}.generate()
+	}
+	transposeSquares(a)
+}
+
+// gemm emits a micro-kernel. Package conv's product defines its arguments.
+//
+// For position i of a tile, R(i) points into the window, V(i) holds the next
+// few inputs, and R(19+i) is the window's start. V6 and V7 hold weights, and
+// the sums begin at V8.
+type gemm struct {
+	*asm
+	vectors int  // in a panel
+	integer bool // int16 into int32, in place of float32
+}
+
+const (
+	tileHeight  = 6
+	firstWeight = 6
+	firstSum    = 8
+)
+
+func (g gemm) sum(position, vector int) int { return firstSum + position*g.vectors + vector }
+
+// inputShift returns the logarithm of the size of an input.
+func (g gemm) inputShift() int {
+	if g.integer {
+		return 1
+	}
+	return 2
+}
+
+const (
+	gemmOut, gemmTargets, gemmIn, gemmStarts, gemmCount = "R6", "R7", "R8", "R9", "R10"
+	gemmRun, gemmRunsLeft, gemmDepthLeft, gemmWeights   = "R11", "R12", "R13", "R14"
+)
+
+func (g gemm) generate() {
+	kind := ""
+	if g.integer {
+		kind = "Int16"
+	}
+	g.routine(fmt.Sprint("gemm", g.vectors*lanes, kind, "NEON"), 88)
+	g.op("MOVD out+0(FP), %s", gemmOut)
+	g.op("MOVD targets+8(FP), %s", gemmTargets)
+	g.op("MOVD in+16(FP), %s", gemmIn)
+	g.op("MOVD starts+24(FP), %s", gemmStarts)
+	g.op("MOVD count+32(FP), %s", gemmCount)
+	g.mark("tile")
+	g.begin()
+	g.repeat("run", gemmRunsLeft, g.run)
+	g.store()
+	g.op("SUBS $%d, %s", tileHeight, gemmCount)
+	g.op("BGT tile")
+	g.op("RET")
+}
+
+// begin finds the windows, and starts the sums from the bias.
+func (g gemm) begin() {
+	g.op("MOVD bias+72(FP), R15")
+	for i := range tileHeight {
+		g.op("MOVD.P 8(%s), R16", gemmStarts)
+		g.op("ADD R16<<%d, %s, R%d", g.inputShift(), gemmIn, 19+i)
+		g.op("VLD1 (R15), %s", list(g.sum(i, 0), g.vectors, "S4"))
+	}
+	g.op("MOVD runs+40(FP), %s", gemmRun)
+	g.op("MOVD runCount+48(FP), %s", gemmRunsLeft)
+	g.op("MOVD weights+64(FP), %s", gemmWeights)
+}
+
+// run adds the products of one run: four inputs at a time, then one.
+func (g gemm) run() {
+	g.op("MOVD.P 8(%s), R16", gemmRun)
+	for i := range tileHeight {
+		g.op("ADD R16<<%d, R%d, R%d", g.inputShift(), 19+i, i)
+	}
+	g.op("MOVD depth+56(FP), %s", gemmDepthLeft)
+	for _, steps := range []int{lanes, 1} {
+		g.consume(gemmDepthLeft, steps, func() {
+			size := steps << g.inputShift()
+			for i := range tileHeight {
+				if size == 2 {
+					g.op("VLD1R.P 2(R%d), [V%[1]d.H4]", i)
+				} else {
+					g.op("%s.P %d(R%d), F%[3]d", map[int]string{4: "FMOVS", 8: "FMOVD", 16: "FMOVQ"}[size], size, i)
+				}
+			}
+			for lane := range steps {
+				g.step(lane)
+			}
+		})
+	}
+}
+
+// step multiplies the next row of the panel by one lane of the inputs.
+func (g gemm) step(lane int) {
+	perWeight := 4 >> g.inputShift() // vectors of sums that a vector of weights serves
+	for v := range g.vectors {
+		weight := firstWeight + v/perWeight%2
+		if v%perWeight == 0 {
+			g.op("FMOVQ.P %d(%s), F%d", vectorSize, gemmWeights, weight)
+		}
+		format := "fmla v%d.4s, v%d.4s, v%d.s[%d]"
+		if g.integer {
+			format = [...]string{"smlal v%d.4s, v%d.4h, v%d.h[%d]", "smlal2 v%d.4s, v%d.8h, v%d.h[%d]"}[v%2]
+		}
+		for i := range tileHeight {
+			g.word(format, g.sum(i, v), weight, i, lane)
+		}
+	}
+}
+
+func (g gemm) store() {
+	if !g.integer {
+		g.op("MOVD limits+80(FP), R15")
+		g.unless("CBZ R15,", func() {
+			g.op("VLD2R (R15), %s", list(0, 2, "S4"))
+			for sum := firstSum; sum < g.sum(tileHeight, 0); sum++ {
+				g.clamp(sum, sum, 0, 1)
+			}
+		})
+	}
+	for i := range tileHeight {
+		g.op("MOVD.P 8(%s), R16", gemmTargets)
+		g.op("ADD R16<<2, %s, R16", gemmOut)
+		g.op("VST1 %s, (R16)", list(g.sum(i, 0), g.vectors, "S4"))
+	}
+}
+
+// transposeSquares emits the transposition of a matrix of at least 4×4.
+func transposeSquares(a *asm) {
+	a.routine("transposeSquaresNEON", 48)
+	for i, name := range []string{"dst", "dstPitch", "src", "srcPitch", "rows", "cols"} {
+		a.op("MOVD %s+%d(FP), R%d", name, 8*i, i)
+	}
+	const dst, dstPitch, src, srcPitch, lastRow, lastCol, row, col = "R0", "R1", "R2", "R3", "R4", "R5", "R6", "R7"
+	a.op("LSL $2, %s", dstPitch)
+	a.op("LSL $2, %s", srcPitch)
+	a.op("SUB $%d, %s", lanes, lastRow)
+	a.op("SUB $%d, %s", lanes, lastCol)
+	aim := func(matrix, pitch, line, element string) {
+		a.op("MADD %s, %s, %s, R8", pitch, matrix, line)
+		a.op("ADD %s<<2, R8", element)
+	}
+	a.overlapping(row, lastRow, func() {
+		a.overlapping(col, lastCol, func() {
+			aim(src, srcPitch, row, col)
+			for i := range lanes {
+				a.op("VLD1.P (R8)(%s), [V%d.S4]", srcPitch, i)
+			}
+			a.transpose(0, lanes)
+			aim(dst, dstPitch, col, row)
+			for i := range lanes {
+				a.op("VST1.P [V%d.S4], (R8)(%s)", i, dstPitch)
+			}
+		})
+	})
+	a.op("RET")
+}

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"regexp"
+	"strconv"
+)
+
+// encodings holds the bits of each form of instruction, which is its Arm
+// syntax without register numbers, lanes and immediates.
+var encodings = map[string]uint32{
+	"fadd v.4s, v.4s, v.4s":    0x4e20d400,
+	"fsub v.4s, v.4s, v.4s":    0x4ea0d400,
+	"fmul v.4s, v.4s, v.4s":    0x6e20dc00,
+	"fdiv v.4s, v.4s, v.4s":    0x6e20fc00,
+	"fmax v.4s, v.4s, v.4s":    0x4e20f400, // keeps a NaN, as does fmin
+	"fmin v.4s, v.4s, v.4s":    0x4ea0f400,
+	"fmla v.4s, v.4s, v.4s":    0x4e20cc00,
+	"fmls v.4s, v.4s, v.4s":    0x4ea0cc00,
+	"fmla v.4s, v.4s, v.s[]":   0x4f801000,
+	"fcmeq v.4s, v.4s, v.4s":   0x4e20e400,
+	"fcmgt v.4s, v.4s, v.4s":   0x6ea0e400,
+	"fneg v.4s, v.4s":          0x6ea0f800,
+	"fabs v.4s, v.4s":          0x4ea0f800,
+	"smlal v.4s, v.4h, v.h[]":  0x0f402000,
+	"smlal2 v.4s, v.8h, v.h[]": 0x4f402000,
+}
+
+var (
+	registerPattern = regexp.MustCompile(`\bv(\d+)`)
+	lanePattern     = regexp.MustCompile(`([sh])\[(\d)\]`)
+)
+
+// encode returns the word of an instruction in Arm's syntax.
+func encode(instruction string) uint32 {
+	form := lanePattern.ReplaceAllString(registerPattern.ReplaceAllString(instruction, "v"), "$1[]")
+	word, ok := encodings[form]
+	if !ok {
+		panic("no encoding for " + instruction)
+	}
+	for i, register := range registerPattern.FindAllStringSubmatch(instruction, -1) {
+		word |= number(register[1]) << [...]int{0, 5, 16}[i]
+	}
+	if lane := lanePattern.FindStringSubmatch(instruction); lane != nil {
+		index := number(lane[2]) // of a halfword, in bits 11, 21 and 20
+		if lane[1] == "s" {
+			index *= 2
+		}
+		word |= index>>2<<11 | index&3<<20
+	}
+	return word
+}
+
+func number(digits string) uint32 {
+	n, err := strconv.ParseUint(digits, 10, 5)
+	if err != nil {
+		panic(err)
+	}
+	return uint32(n)
+}
