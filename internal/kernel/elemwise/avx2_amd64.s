@@ -15,7 +15,7 @@ DATA laneMasks<>+56(SB)/8, $0x0000000000000000
 GLOBL laneMasks<>(SB), RODATA|NOPTR, $64
 
 // func addAVX2(t *tile)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·addAVX2(SB), NOSPLIT, $288-8
 	MOVQ t+0(FP), AX
 	MOVQ (AX), CX
@@ -81,27 +81,29 @@ whole:
 	JB   unrolled_end
 
 unrolled:
-	VMOVUPS (BX), Y1
-	VMOVUPS (DI), Y2
-	VADDPS  Y2, Y1, Y1
-	VMOVUPS Y1, (CX)
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 32(DI), Y2
-	VADDPS  Y2, Y1, Y1
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS 64(BX), Y1
-	VMOVUPS 64(DI), Y2
-	VADDPS  Y2, Y1, Y1
-	VMOVUPS Y1, 64(CX)
-	VMOVUPS 96(BX), Y1
-	VMOVUPS 96(DI), Y2
-	VADDPS  Y2, Y1, Y1
-	VMOVUPS Y1, 96(CX)
-	LEAQ    (BX)(SI*4), BX
-	LEAQ    (DI)(R8*4), DI
-	ADDQ    $0x00000080, CX
-	SUBQ    $0x20, DX
-	JAE     unrolled
+	VMOVUPS    (BX), Y1
+	VMOVUPS    (DI), Y2
+	VADDPS     Y2, Y1, Y1
+	VMOVUPS    Y1, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y1
+	VMOVUPS    32(DI), Y2
+	VADDPS     Y2, Y1, Y1
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    64(BX), Y1
+	VMOVUPS    64(DI), Y2
+	VADDPS     Y2, Y1, Y1
+	VMOVUPS    Y1, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y1
+	VMOVUPS    96(DI), Y2
+	VADDPS     Y2, Y1, Y1
+	VMOVUPS    Y1, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	LEAQ       (DI)(R8*4), DI
+	ADDQ       $0x00000080, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled
 
 unrolled_end:
 	ADDQ $0x20, DX
@@ -146,7 +148,7 @@ short:
 	JMP        next
 
 // func subAVX2(t *tile)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·subAVX2(SB), NOSPLIT, $288-8
 	MOVQ t+0(FP), AX
 	MOVQ (AX), CX
@@ -212,27 +214,29 @@ whole:
 	JB   unrolled_end
 
 unrolled:
-	VMOVUPS (BX), Y1
-	VMOVUPS (DI), Y2
-	VSUBPS  Y2, Y1, Y1
-	VMOVUPS Y1, (CX)
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 32(DI), Y2
-	VSUBPS  Y2, Y1, Y1
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS 64(BX), Y1
-	VMOVUPS 64(DI), Y2
-	VSUBPS  Y2, Y1, Y1
-	VMOVUPS Y1, 64(CX)
-	VMOVUPS 96(BX), Y1
-	VMOVUPS 96(DI), Y2
-	VSUBPS  Y2, Y1, Y1
-	VMOVUPS Y1, 96(CX)
-	LEAQ    (BX)(SI*4), BX
-	LEAQ    (DI)(R8*4), DI
-	ADDQ    $0x00000080, CX
-	SUBQ    $0x20, DX
-	JAE     unrolled
+	VMOVUPS    (BX), Y1
+	VMOVUPS    (DI), Y2
+	VSUBPS     Y2, Y1, Y1
+	VMOVUPS    Y1, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y1
+	VMOVUPS    32(DI), Y2
+	VSUBPS     Y2, Y1, Y1
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    64(BX), Y1
+	VMOVUPS    64(DI), Y2
+	VSUBPS     Y2, Y1, Y1
+	VMOVUPS    Y1, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y1
+	VMOVUPS    96(DI), Y2
+	VSUBPS     Y2, Y1, Y1
+	VMOVUPS    Y1, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	LEAQ       (DI)(R8*4), DI
+	ADDQ       $0x00000080, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled
 
 unrolled_end:
 	ADDQ $0x20, DX
@@ -277,7 +281,7 @@ short:
 	JMP        next
 
 // func mulAVX2(t *tile)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·mulAVX2(SB), NOSPLIT, $288-8
 	MOVQ t+0(FP), AX
 	MOVQ (AX), CX
@@ -343,27 +347,29 @@ whole:
 	JB   unrolled_end
 
 unrolled:
-	VMOVUPS (BX), Y1
-	VMOVUPS (DI), Y2
-	VMULPS  Y2, Y1, Y1
-	VMOVUPS Y1, (CX)
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 32(DI), Y2
-	VMULPS  Y2, Y1, Y1
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS 64(BX), Y1
-	VMOVUPS 64(DI), Y2
-	VMULPS  Y2, Y1, Y1
-	VMOVUPS Y1, 64(CX)
-	VMOVUPS 96(BX), Y1
-	VMOVUPS 96(DI), Y2
-	VMULPS  Y2, Y1, Y1
-	VMOVUPS Y1, 96(CX)
-	LEAQ    (BX)(SI*4), BX
-	LEAQ    (DI)(R8*4), DI
-	ADDQ    $0x00000080, CX
-	SUBQ    $0x20, DX
-	JAE     unrolled
+	VMOVUPS    (BX), Y1
+	VMOVUPS    (DI), Y2
+	VMULPS     Y2, Y1, Y1
+	VMOVUPS    Y1, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y1
+	VMOVUPS    32(DI), Y2
+	VMULPS     Y2, Y1, Y1
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    64(BX), Y1
+	VMOVUPS    64(DI), Y2
+	VMULPS     Y2, Y1, Y1
+	VMOVUPS    Y1, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y1
+	VMOVUPS    96(DI), Y2
+	VMULPS     Y2, Y1, Y1
+	VMOVUPS    Y1, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	LEAQ       (DI)(R8*4), DI
+	ADDQ       $0x00000080, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled
 
 unrolled_end:
 	ADDQ $0x20, DX
@@ -408,7 +414,7 @@ short:
 	JMP        next
 
 // func divAVX2(t *tile)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·divAVX2(SB), NOSPLIT, $288-8
 	MOVQ t+0(FP), AX
 	MOVQ (AX), CX
@@ -474,27 +480,29 @@ whole:
 	JB   unrolled_end
 
 unrolled:
-	VMOVUPS (BX), Y1
-	VMOVUPS (DI), Y2
-	VDIVPS  Y2, Y1, Y1
-	VMOVUPS Y1, (CX)
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 32(DI), Y2
-	VDIVPS  Y2, Y1, Y1
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS 64(BX), Y1
-	VMOVUPS 64(DI), Y2
-	VDIVPS  Y2, Y1, Y1
-	VMOVUPS Y1, 64(CX)
-	VMOVUPS 96(BX), Y1
-	VMOVUPS 96(DI), Y2
-	VDIVPS  Y2, Y1, Y1
-	VMOVUPS Y1, 96(CX)
-	LEAQ    (BX)(SI*4), BX
-	LEAQ    (DI)(R8*4), DI
-	ADDQ    $0x00000080, CX
-	SUBQ    $0x20, DX
-	JAE     unrolled
+	VMOVUPS    (BX), Y1
+	VMOVUPS    (DI), Y2
+	VDIVPS     Y2, Y1, Y1
+	VMOVUPS    Y1, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y1
+	VMOVUPS    32(DI), Y2
+	VDIVPS     Y2, Y1, Y1
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    64(BX), Y1
+	VMOVUPS    64(DI), Y2
+	VDIVPS     Y2, Y1, Y1
+	VMOVUPS    Y1, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y1
+	VMOVUPS    96(DI), Y2
+	VDIVPS     Y2, Y1, Y1
+	VMOVUPS    Y1, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	LEAQ       (DI)(R8*4), DI
+	ADDQ       $0x00000080, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled
 
 unrolled_end:
 	ADDQ $0x20, DX
@@ -539,7 +547,7 @@ short:
 	JMP        next
 
 // func minAVX2(t *tile)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·minAVX2(SB), NOSPLIT, $288-8
 	MOVQ t+0(FP), AX
 	MOVQ (AX), CX
@@ -607,35 +615,37 @@ whole:
 	JB   unrolled_end
 
 unrolled:
-	VMOVUPS (BX), Y1
-	VMOVUPS (DI), Y2
-	VMINPS  Y1, Y2, Y1
-	VCMPPS  $0x03, Y2, Y2, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS Y1, (CX)
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 32(DI), Y2
-	VMINPS  Y1, Y2, Y1
-	VCMPPS  $0x03, Y2, Y2, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS 64(BX), Y1
-	VMOVUPS 64(DI), Y2
-	VMINPS  Y1, Y2, Y1
-	VCMPPS  $0x03, Y2, Y2, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS Y1, 64(CX)
-	VMOVUPS 96(BX), Y1
-	VMOVUPS 96(DI), Y2
-	VMINPS  Y1, Y2, Y1
-	VCMPPS  $0x03, Y2, Y2, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS Y1, 96(CX)
-	LEAQ    (BX)(SI*4), BX
-	LEAQ    (DI)(R8*4), DI
-	ADDQ    $0x00000080, CX
-	SUBQ    $0x20, DX
-	JAE     unrolled
+	VMOVUPS    (BX), Y1
+	VMOVUPS    (DI), Y2
+	VMINPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMOVUPS    Y1, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y1
+	VMOVUPS    32(DI), Y2
+	VMINPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    64(BX), Y1
+	VMOVUPS    64(DI), Y2
+	VMINPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMOVUPS    Y1, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y1
+	VMOVUPS    96(DI), Y2
+	VMINPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMOVUPS    Y1, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	LEAQ       (DI)(R8*4), DI
+	ADDQ       $0x00000080, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled
 
 unrolled_end:
 	ADDQ $0x20, DX
@@ -684,7 +694,7 @@ short:
 	JMP        next
 
 // func maxAVX2(t *tile)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·maxAVX2(SB), NOSPLIT, $288-8
 	MOVQ t+0(FP), AX
 	MOVQ (AX), CX
@@ -752,35 +762,37 @@ whole:
 	JB   unrolled_end
 
 unrolled:
-	VMOVUPS (BX), Y1
-	VMOVUPS (DI), Y2
-	VMAXPS  Y1, Y2, Y1
-	VCMPPS  $0x03, Y2, Y2, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS Y1, (CX)
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 32(DI), Y2
-	VMAXPS  Y1, Y2, Y1
-	VCMPPS  $0x03, Y2, Y2, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS 64(BX), Y1
-	VMOVUPS 64(DI), Y2
-	VMAXPS  Y1, Y2, Y1
-	VCMPPS  $0x03, Y2, Y2, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS Y1, 64(CX)
-	VMOVUPS 96(BX), Y1
-	VMOVUPS 96(DI), Y2
-	VMAXPS  Y1, Y2, Y1
-	VCMPPS  $0x03, Y2, Y2, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS Y1, 96(CX)
-	LEAQ    (BX)(SI*4), BX
-	LEAQ    (DI)(R8*4), DI
-	ADDQ    $0x00000080, CX
-	SUBQ    $0x20, DX
-	JAE     unrolled
+	VMOVUPS    (BX), Y1
+	VMOVUPS    (DI), Y2
+	VMAXPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMOVUPS    Y1, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y1
+	VMOVUPS    32(DI), Y2
+	VMAXPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    64(BX), Y1
+	VMOVUPS    64(DI), Y2
+	VMAXPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMOVUPS    Y1, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y1
+	VMOVUPS    96(DI), Y2
+	VMAXPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMOVUPS    Y1, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	LEAQ       (DI)(R8*4), DI
+	ADDQ       $0x00000080, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled
 
 unrolled_end:
 	ADDQ $0x20, DX
@@ -829,7 +841,7 @@ short:
 	JMP        next
 
 // func preluAVX2(t *tile)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·preluAVX2(SB), NOSPLIT, $288-8
 	MOVQ         t+0(FP), AX
 	MOVL         $0x00000000, CX
@@ -900,35 +912,37 @@ whole:
 	JB   unrolled_end
 
 unrolled:
-	VMOVUPS   (BX), Y2
-	VMOVUPS   (DI), Y3
-	VCMPPS    $0x0e, Y0, Y2, Y4
-	VMULPS    Y2, Y3, Y3
-	VBLENDVPS Y4, Y2, Y3, Y2
-	VMOVUPS   Y2, (CX)
-	VMOVUPS   32(BX), Y2
-	VMOVUPS   32(DI), Y3
-	VCMPPS    $0x0e, Y0, Y2, Y4
-	VMULPS    Y2, Y3, Y3
-	VBLENDVPS Y4, Y2, Y3, Y2
-	VMOVUPS   Y2, 32(CX)
-	VMOVUPS   64(BX), Y2
-	VMOVUPS   64(DI), Y3
-	VCMPPS    $0x0e, Y0, Y2, Y4
-	VMULPS    Y2, Y3, Y3
-	VBLENDVPS Y4, Y2, Y3, Y2
-	VMOVUPS   Y2, 64(CX)
-	VMOVUPS   96(BX), Y2
-	VMOVUPS   96(DI), Y3
-	VCMPPS    $0x0e, Y0, Y2, Y4
-	VMULPS    Y2, Y3, Y3
-	VBLENDVPS Y4, Y2, Y3, Y2
-	VMOVUPS   Y2, 96(CX)
-	LEAQ      (BX)(SI*4), BX
-	LEAQ      (DI)(R8*4), DI
-	ADDQ      $0x00000080, CX
-	SUBQ      $0x20, DX
-	JAE       unrolled
+	VMOVUPS    (BX), Y2
+	VMOVUPS    (DI), Y3
+	VCMPPS     $0x0e, Y0, Y2, Y4
+	VMULPS     Y2, Y3, Y3
+	VBLENDVPS  Y4, Y2, Y3, Y2
+	VMOVUPS    Y2, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y2
+	VMOVUPS    32(DI), Y3
+	VCMPPS     $0x0e, Y0, Y2, Y4
+	VMULPS     Y2, Y3, Y3
+	VBLENDVPS  Y4, Y2, Y3, Y2
+	VMOVUPS    Y2, 32(CX)
+	VMOVUPS    64(BX), Y2
+	VMOVUPS    64(DI), Y3
+	VCMPPS     $0x0e, Y0, Y2, Y4
+	VMULPS     Y2, Y3, Y3
+	VBLENDVPS  Y4, Y2, Y3, Y2
+	VMOVUPS    Y2, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y2
+	VMOVUPS    96(DI), Y3
+	VCMPPS     $0x0e, Y0, Y2, Y4
+	VMULPS     Y2, Y3, Y3
+	VBLENDVPS  Y4, Y2, Y3, Y2
+	VMOVUPS    Y2, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	LEAQ       (DI)(R8*4), DI
+	ADDQ       $0x00000080, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled
 
 unrolled_end:
 	ADDQ $0x20, DX
@@ -977,7 +991,7 @@ short:
 	JMP        next
 
 // func fma3AVX2(t *tile)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·fma3AVX2(SB), NOSPLIT, $416-8
 	MOVQ t+0(FP), AX
 	MOVQ (AX), CX
@@ -1069,6 +1083,7 @@ unrolled:
 	VMOVUPS     (R9), Y3
 	VFMADD213PS Y3, Y2, Y1
 	VMOVUPS     Y1, (CX)
+	PREFETCHT0  2080(CX)
 	VMOVUPS     32(BX), Y1
 	VMOVUPS     32(DI), Y2
 	VMOVUPS     32(R9), Y3
@@ -1079,6 +1094,7 @@ unrolled:
 	VMOVUPS     64(R9), Y3
 	VFMADD213PS Y3, Y2, Y1
 	VMOVUPS     Y1, 64(CX)
+	PREFETCHT0  2144(CX)
 	VMOVUPS     96(BX), Y1
 	VMOVUPS     96(DI), Y2
 	VMOVUPS     96(R9), Y3
@@ -1137,7 +1153,7 @@ short:
 	JMP         next
 
 // func fma4AVX2(t *tile)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·fma4AVX2(SB), NOSPLIT, $544-8
 	MOVQ t+0(FP), AX
 	MOVQ (AX), CX
@@ -1253,6 +1269,7 @@ unrolled:
 	VMULPS      Y4, Y3, Y3
 	VFMADD213PS Y3, Y2, Y1
 	VMOVUPS     Y1, (CX)
+	PREFETCHT0  2080(CX)
 	VMOVUPS     32(BX), Y1
 	VMOVUPS     32(DI), Y2
 	VMOVUPS     32(R9), Y3
@@ -1267,6 +1284,7 @@ unrolled:
 	VMULPS      Y4, Y3, Y3
 	VFMADD213PS Y3, Y2, Y1
 	VMOVUPS     Y1, 64(CX)
+	PREFETCHT0  2144(CX)
 	VMOVUPS     96(BX), Y1
 	VMOVUPS     96(DI), Y2
 	VMOVUPS     96(R9), Y3
@@ -1333,7 +1351,7 @@ short:
 	JMP         next
 
 // func clipAVX2(t *tile)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·clipAVX2(SB), NOSPLIT, $416-8
 	MOVQ t+0(FP), AX
 	MOVQ (AX), CX
@@ -1425,52 +1443,54 @@ whole:
 	JB   unrolled_end
 
 unrolled:
-	VMOVUPS (BX), Y1
-	VMOVUPS (DI), Y2
-	VMOVUPS (R9), Y3
-	VMAXPS  Y1, Y2, Y1
-	VCMPPS  $0x03, Y2, Y2, Y2
-	VORPS   Y2, Y1, Y1
-	VMINPS  Y1, Y3, Y1
-	VCMPPS  $0x03, Y3, Y3, Y3
-	VORPS   Y3, Y1, Y1
-	VMOVUPS Y1, (CX)
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 32(DI), Y2
-	VMOVUPS 32(R9), Y3
-	VMAXPS  Y1, Y2, Y1
-	VCMPPS  $0x03, Y2, Y2, Y2
-	VORPS   Y2, Y1, Y1
-	VMINPS  Y1, Y3, Y1
-	VCMPPS  $0x03, Y3, Y3, Y3
-	VORPS   Y3, Y1, Y1
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS 64(BX), Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(R9), Y3
-	VMAXPS  Y1, Y2, Y1
-	VCMPPS  $0x03, Y2, Y2, Y2
-	VORPS   Y2, Y1, Y1
-	VMINPS  Y1, Y3, Y1
-	VCMPPS  $0x03, Y3, Y3, Y3
-	VORPS   Y3, Y1, Y1
-	VMOVUPS Y1, 64(CX)
-	VMOVUPS 96(BX), Y1
-	VMOVUPS 96(DI), Y2
-	VMOVUPS 96(R9), Y3
-	VMAXPS  Y1, Y2, Y1
-	VCMPPS  $0x03, Y2, Y2, Y2
-	VORPS   Y2, Y1, Y1
-	VMINPS  Y1, Y3, Y1
-	VCMPPS  $0x03, Y3, Y3, Y3
-	VORPS   Y3, Y1, Y1
-	VMOVUPS Y1, 96(CX)
-	LEAQ    (BX)(SI*4), BX
-	LEAQ    (DI)(R8*4), DI
-	LEAQ    (R9)(R10*4), R9
-	ADDQ    $0x00000080, CX
-	SUBQ    $0x20, DX
-	JAE     unrolled
+	VMOVUPS    (BX), Y1
+	VMOVUPS    (DI), Y2
+	VMOVUPS    (R9), Y3
+	VMAXPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMINPS     Y1, Y3, Y1
+	VCMPPS     $0x03, Y3, Y3, Y3
+	VORPS      Y3, Y1, Y1
+	VMOVUPS    Y1, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y1
+	VMOVUPS    32(DI), Y2
+	VMOVUPS    32(R9), Y3
+	VMAXPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMINPS     Y1, Y3, Y1
+	VCMPPS     $0x03, Y3, Y3, Y3
+	VORPS      Y3, Y1, Y1
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    64(BX), Y1
+	VMOVUPS    64(DI), Y2
+	VMOVUPS    64(R9), Y3
+	VMAXPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMINPS     Y1, Y3, Y1
+	VCMPPS     $0x03, Y3, Y3, Y3
+	VORPS      Y3, Y1, Y1
+	VMOVUPS    Y1, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y1
+	VMOVUPS    96(DI), Y2
+	VMOVUPS    96(R9), Y3
+	VMAXPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMINPS     Y1, Y3, Y1
+	VCMPPS     $0x03, Y3, Y3, Y3
+	VORPS      Y3, Y1, Y1
+	VMOVUPS    Y1, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	LEAQ       (DI)(R8*4), DI
+	LEAQ       (R9)(R10*4), R9
+	ADDQ       $0x00000080, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled
 
 unrolled_end:
 	ADDQ $0x20, DX
@@ -1528,7 +1548,7 @@ short:
 	JMP        next
 
 // func whereAVX2(t *tile)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·whereAVX2(SB), NOSPLIT, $416-8
 	MOVQ         t+0(FP), AX
 	MOVL         $0x00000000, CX
@@ -1619,36 +1639,38 @@ whole:
 	JB   unrolled_end
 
 unrolled:
-	VMOVUPS   (BX), Y2
-	VMOVUPS   (DI), Y3
-	VMOVUPS   (R9), Y4
-	VCMPPS    $0x00, Y0, Y2, Y2
-	VBLENDVPS Y2, Y4, Y3, Y2
-	VMOVUPS   Y2, (CX)
-	VMOVUPS   32(BX), Y2
-	VMOVUPS   32(DI), Y3
-	VMOVUPS   32(R9), Y4
-	VCMPPS    $0x00, Y0, Y2, Y2
-	VBLENDVPS Y2, Y4, Y3, Y2
-	VMOVUPS   Y2, 32(CX)
-	VMOVUPS   64(BX), Y2
-	VMOVUPS   64(DI), Y3
-	VMOVUPS   64(R9), Y4
-	VCMPPS    $0x00, Y0, Y2, Y2
-	VBLENDVPS Y2, Y4, Y3, Y2
-	VMOVUPS   Y2, 64(CX)
-	VMOVUPS   96(BX), Y2
-	VMOVUPS   96(DI), Y3
-	VMOVUPS   96(R9), Y4
-	VCMPPS    $0x00, Y0, Y2, Y2
-	VBLENDVPS Y2, Y4, Y3, Y2
-	VMOVUPS   Y2, 96(CX)
-	LEAQ      (BX)(SI*4), BX
-	LEAQ      (DI)(R8*4), DI
-	LEAQ      (R9)(R10*4), R9
-	ADDQ      $0x00000080, CX
-	SUBQ      $0x20, DX
-	JAE       unrolled
+	VMOVUPS    (BX), Y2
+	VMOVUPS    (DI), Y3
+	VMOVUPS    (R9), Y4
+	VCMPPS     $0x00, Y0, Y2, Y2
+	VBLENDVPS  Y2, Y4, Y3, Y2
+	VMOVUPS    Y2, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y2
+	VMOVUPS    32(DI), Y3
+	VMOVUPS    32(R9), Y4
+	VCMPPS     $0x00, Y0, Y2, Y2
+	VBLENDVPS  Y2, Y4, Y3, Y2
+	VMOVUPS    Y2, 32(CX)
+	VMOVUPS    64(BX), Y2
+	VMOVUPS    64(DI), Y3
+	VMOVUPS    64(R9), Y4
+	VCMPPS     $0x00, Y0, Y2, Y2
+	VBLENDVPS  Y2, Y4, Y3, Y2
+	VMOVUPS    Y2, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y2
+	VMOVUPS    96(DI), Y3
+	VMOVUPS    96(R9), Y4
+	VCMPPS     $0x00, Y0, Y2, Y2
+	VBLENDVPS  Y2, Y4, Y3, Y2
+	VMOVUPS    Y2, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	LEAQ       (DI)(R8*4), DI
+	LEAQ       (R9)(R10*4), R9
+	ADDQ       $0x00000080, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled
 
 unrolled_end:
 	ADDQ $0x20, DX
@@ -1698,7 +1720,7 @@ short:
 	JMP        next
 
 // func negAVX2(t *tile)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·negAVX2(SB), NOSPLIT, $160-8
 	MOVQ         t+0(FP), AX
 	MOVL         $0x80000000, CX
@@ -1746,22 +1768,24 @@ whole:
 	JB   unrolled_end
 
 unrolled:
-	VMOVUPS (BX), Y2
-	VXORPS  Y2, Y0, Y2
-	VMOVUPS Y2, (CX)
-	VMOVUPS 32(BX), Y2
-	VXORPS  Y2, Y0, Y2
-	VMOVUPS Y2, 32(CX)
-	VMOVUPS 64(BX), Y2
-	VXORPS  Y2, Y0, Y2
-	VMOVUPS Y2, 64(CX)
-	VMOVUPS 96(BX), Y2
-	VXORPS  Y2, Y0, Y2
-	VMOVUPS Y2, 96(CX)
-	LEAQ    (BX)(SI*4), BX
-	ADDQ    $0x00000080, CX
-	SUBQ    $0x20, DX
-	JAE     unrolled
+	VMOVUPS    (BX), Y2
+	VXORPS     Y2, Y0, Y2
+	VMOVUPS    Y2, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y2
+	VXORPS     Y2, Y0, Y2
+	VMOVUPS    Y2, 32(CX)
+	VMOVUPS    64(BX), Y2
+	VXORPS     Y2, Y0, Y2
+	VMOVUPS    Y2, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y2
+	VXORPS     Y2, Y0, Y2
+	VMOVUPS    Y2, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	ADDQ       $0x00000080, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled
 
 unrolled_end:
 	ADDQ $0x20, DX
@@ -1803,7 +1827,7 @@ short:
 	JMP        next
 
 // func absAVX2(t *tile)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·absAVX2(SB), NOSPLIT, $160-8
 	MOVQ         t+0(FP), AX
 	MOVL         $0x7fffffff, CX
@@ -1851,22 +1875,24 @@ whole:
 	JB   unrolled_end
 
 unrolled:
-	VMOVUPS (BX), Y2
-	VANDPS  Y2, Y0, Y2
-	VMOVUPS Y2, (CX)
-	VMOVUPS 32(BX), Y2
-	VANDPS  Y2, Y0, Y2
-	VMOVUPS Y2, 32(CX)
-	VMOVUPS 64(BX), Y2
-	VANDPS  Y2, Y0, Y2
-	VMOVUPS Y2, 64(CX)
-	VMOVUPS 96(BX), Y2
-	VANDPS  Y2, Y0, Y2
-	VMOVUPS Y2, 96(CX)
-	LEAQ    (BX)(SI*4), BX
-	ADDQ    $0x00000080, CX
-	SUBQ    $0x20, DX
-	JAE     unrolled
+	VMOVUPS    (BX), Y2
+	VANDPS     Y2, Y0, Y2
+	VMOVUPS    Y2, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y2
+	VANDPS     Y2, Y0, Y2
+	VMOVUPS    Y2, 32(CX)
+	VMOVUPS    64(BX), Y2
+	VANDPS     Y2, Y0, Y2
+	VMOVUPS    Y2, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y2
+	VANDPS     Y2, Y0, Y2
+	VMOVUPS    Y2, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	ADDQ       $0x00000080, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled
 
 unrolled_end:
 	ADDQ $0x20, DX
@@ -1908,7 +1934,7 @@ short:
 	JMP        next
 
 // func reluAVX2(t *tile)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·reluAVX2(SB), NOSPLIT, $160-8
 	MOVQ         t+0(FP), AX
 	MOVL         $0x00000000, CX
@@ -1956,22 +1982,24 @@ whole:
 	JB   unrolled_end
 
 unrolled:
-	VMOVUPS (BX), Y2
-	VMAXPS  Y2, Y0, Y2
-	VMOVUPS Y2, (CX)
-	VMOVUPS 32(BX), Y2
-	VMAXPS  Y2, Y0, Y2
-	VMOVUPS Y2, 32(CX)
-	VMOVUPS 64(BX), Y2
-	VMAXPS  Y2, Y0, Y2
-	VMOVUPS Y2, 64(CX)
-	VMOVUPS 96(BX), Y2
-	VMAXPS  Y2, Y0, Y2
-	VMOVUPS Y2, 96(CX)
-	LEAQ    (BX)(SI*4), BX
-	ADDQ    $0x00000080, CX
-	SUBQ    $0x20, DX
-	JAE     unrolled
+	VMOVUPS    (BX), Y2
+	VMAXPS     Y2, Y0, Y2
+	VMOVUPS    Y2, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y2
+	VMAXPS     Y2, Y0, Y2
+	VMOVUPS    Y2, 32(CX)
+	VMOVUPS    64(BX), Y2
+	VMAXPS     Y2, Y0, Y2
+	VMOVUPS    Y2, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y2
+	VMAXPS     Y2, Y0, Y2
+	VMOVUPS    Y2, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	ADDQ       $0x00000080, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled
 
 unrolled_end:
 	ADDQ $0x20, DX
@@ -2013,7 +2041,7 @@ short:
 	JMP        next
 
 // func relu6AVX2(t *tile)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·relu6AVX2(SB), NOSPLIT, $160-8
 	MOVQ         t+0(FP), AX
 	MOVL         $0x00000000, CX
@@ -2065,26 +2093,28 @@ whole:
 	JB   unrolled_end
 
 unrolled:
-	VMOVUPS (BX), Y3
-	VMAXPS  Y3, Y0, Y3
-	VMINPS  Y3, Y1, Y3
-	VMOVUPS Y3, (CX)
-	VMOVUPS 32(BX), Y3
-	VMAXPS  Y3, Y0, Y3
-	VMINPS  Y3, Y1, Y3
-	VMOVUPS Y3, 32(CX)
-	VMOVUPS 64(BX), Y3
-	VMAXPS  Y3, Y0, Y3
-	VMINPS  Y3, Y1, Y3
-	VMOVUPS Y3, 64(CX)
-	VMOVUPS 96(BX), Y3
-	VMAXPS  Y3, Y0, Y3
-	VMINPS  Y3, Y1, Y3
-	VMOVUPS Y3, 96(CX)
-	LEAQ    (BX)(SI*4), BX
-	ADDQ    $0x00000080, CX
-	SUBQ    $0x20, DX
-	JAE     unrolled
+	VMOVUPS    (BX), Y3
+	VMAXPS     Y3, Y0, Y3
+	VMINPS     Y3, Y1, Y3
+	VMOVUPS    Y3, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y3
+	VMAXPS     Y3, Y0, Y3
+	VMINPS     Y3, Y1, Y3
+	VMOVUPS    Y3, 32(CX)
+	VMOVUPS    64(BX), Y3
+	VMAXPS     Y3, Y0, Y3
+	VMINPS     Y3, Y1, Y3
+	VMOVUPS    Y3, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y3
+	VMAXPS     Y3, Y0, Y3
+	VMINPS     Y3, Y1, Y3
+	VMOVUPS    Y3, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	ADDQ       $0x00000080, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled
 
 unrolled_end:
 	ADDQ $0x20, DX
@@ -2128,7 +2158,7 @@ short:
 	JMP        next
 
 // func hswishAVX2(t *tile)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·hswishAVX2(SB), NOSPLIT, $160-8
 	MOVQ         t+0(FP), AX
 	MOVL         $0x00000000, CX
@@ -2189,38 +2219,40 @@ whole:
 	JB   unrolled_end
 
 unrolled:
-	VMOVUPS (BX), Y5
-	VADDPS  Y2, Y5, Y6
-	VMAXPS  Y6, Y0, Y6
-	VMINPS  Y6, Y1, Y6
-	VMULPS  Y3, Y6, Y6
-	VMULPS  Y6, Y5, Y5
-	VMOVUPS Y5, (CX)
-	VMOVUPS 32(BX), Y5
-	VADDPS  Y2, Y5, Y6
-	VMAXPS  Y6, Y0, Y6
-	VMINPS  Y6, Y1, Y6
-	VMULPS  Y3, Y6, Y6
-	VMULPS  Y6, Y5, Y5
-	VMOVUPS Y5, 32(CX)
-	VMOVUPS 64(BX), Y5
-	VADDPS  Y2, Y5, Y6
-	VMAXPS  Y6, Y0, Y6
-	VMINPS  Y6, Y1, Y6
-	VMULPS  Y3, Y6, Y6
-	VMULPS  Y6, Y5, Y5
-	VMOVUPS Y5, 64(CX)
-	VMOVUPS 96(BX), Y5
-	VADDPS  Y2, Y5, Y6
-	VMAXPS  Y6, Y0, Y6
-	VMINPS  Y6, Y1, Y6
-	VMULPS  Y3, Y6, Y6
-	VMULPS  Y6, Y5, Y5
-	VMOVUPS Y5, 96(CX)
-	LEAQ    (BX)(SI*4), BX
-	ADDQ    $0x00000080, CX
-	SUBQ    $0x20, DX
-	JAE     unrolled
+	VMOVUPS    (BX), Y5
+	VADDPS     Y2, Y5, Y6
+	VMAXPS     Y6, Y0, Y6
+	VMINPS     Y6, Y1, Y6
+	VMULPS     Y3, Y6, Y6
+	VMULPS     Y6, Y5, Y5
+	VMOVUPS    Y5, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y5
+	VADDPS     Y2, Y5, Y6
+	VMAXPS     Y6, Y0, Y6
+	VMINPS     Y6, Y1, Y6
+	VMULPS     Y3, Y6, Y6
+	VMULPS     Y6, Y5, Y5
+	VMOVUPS    Y5, 32(CX)
+	VMOVUPS    64(BX), Y5
+	VADDPS     Y2, Y5, Y6
+	VMAXPS     Y6, Y0, Y6
+	VMINPS     Y6, Y1, Y6
+	VMULPS     Y3, Y6, Y6
+	VMULPS     Y6, Y5, Y5
+	VMOVUPS    Y5, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y5
+	VADDPS     Y2, Y5, Y6
+	VMAXPS     Y6, Y0, Y6
+	VMINPS     Y6, Y1, Y6
+	VMULPS     Y3, Y6, Y6
+	VMULPS     Y6, Y5, Y5
+	VMOVUPS    Y5, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	ADDQ       $0x00000080, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled
 
 unrolled_end:
 	ADDQ $0x20, DX
@@ -2270,7 +2302,7 @@ short:
 	JMP        next
 
 // func sigmoidAVX2(t *tile)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·sigmoidAVX2(SB), NOSPLIT, $96-8
 	MOVQ         t+0(FP), AX
 	MOVL         $0xc2b20000, CX
@@ -2382,6 +2414,7 @@ unrolled:
 	VFMADD213PS  Y11, Y15, Y13
 	VDIVPS       Y13, Y11, Y13
 	VMOVUPS      Y13, (CX)
+	PREFETCHT0   2080(CX)
 	VMOVUPS      32(BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13
@@ -2475,7 +2508,7 @@ short:
 	JMP          next
 
 // func tanhAVX2(t *tile)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·tanhAVX2(SB), NOSPLIT, $96-8
 	MOVQ         t+0(FP), AX
 	MOVL         $0xc1200000, CX
@@ -2593,6 +2626,7 @@ unrolled:
 	VADDPS       Y14, Y13, Y13
 	VDIVPS       Y13, Y14, Y13
 	VMOVUPS      Y13, (CX)
+	PREFETCHT0   2080(CX)
 	VMOVUPS      32(BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13
@@ -2695,7 +2729,7 @@ short:
 	JMP          next
 
 // func expAVX2(t *tile)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·expAVX2(SB), NOSPLIT, $96-8
 	MOVQ         t+0(FP), AX
 	MOVL         $0xc2d00000, CX
@@ -2813,6 +2847,7 @@ unrolled:
 	VPSLLD       $0x17, Y15, Y15
 	VMULPS       Y15, Y13, Y13
 	VMOVUPS      Y13, (CX)
+	PREFETCHT0   2080(CX)
 	VMOVUPS      32(BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13

@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func stripAVX2(s *strip, moves *move)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·stripAVX2(SB), NOSPLIT, $0-16
 	MOVQ s+0(FP), AX
 	MOVQ moves+8(FP), CX
@@ -180,15 +180,19 @@ long:
 	JMP     vectors4_test
 
 vectors4:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU Y0, (R8)(R11*1)
-	VMOVDQU 32(R9)(R11*1), Y0
-	VMOVDQU Y0, 32(R8)(R11*1)
-	VMOVDQU 64(R9)(R11*1), Y0
-	VMOVDQU Y0, 64(R8)(R11*1)
-	VMOVDQU 96(R9)(R11*1), Y0
-	VMOVDQU Y0, 96(R8)(R11*1)
-	ADDQ    $0x00000080, R11
+	PREFETCHT0 2048(R8)(R11*1)
+	PREFETCHT0 2048(R9)(R11*1)
+	VMOVDQU    (R9)(R11*1), Y0
+	VMOVDQU    Y0, (R8)(R11*1)
+	VMOVDQU    32(R9)(R11*1), Y0
+	VMOVDQU    Y0, 32(R8)(R11*1)
+	PREFETCHT0 2112(R8)(R11*1)
+	PREFETCHT0 2112(R9)(R11*1)
+	VMOVDQU    64(R9)(R11*1), Y0
+	VMOVDQU    Y0, 64(R8)(R11*1)
+	VMOVDQU    96(R9)(R11*1), Y0
+	VMOVDQU    Y0, 96(R8)(R11*1)
+	ADDQ       $0x00000080, R11
 
 vectors4_test:
 	CMPQ R11, R12
@@ -197,9 +201,11 @@ vectors4_test:
 	JMP  vectors1_test
 
 vectors1:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU Y0, (R8)(R11*1)
-	ADDQ    $0x00000020, R11
+	PREFETCHT0 2048(R8)(R11*1)
+	PREFETCHT0 2048(R9)(R11*1)
+	VMOVDQU    (R9)(R11*1), Y0
+	VMOVDQU    Y0, (R8)(R11*1)
+	ADDQ       $0x00000020, R11
 
 vectors1_test:
 	CMPQ    R11, R12

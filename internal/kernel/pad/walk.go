@@ -46,6 +46,8 @@ func newWalk(axes []axis, cell []move, constant []byte, run func(*strip)) *walk 
 		axes = []axis{{in: 1, out: 1, kept: 1}}
 	}
 	w.outer, w.line = axes[:len(axes)-1], axes[len(axes)-1]
+	// The longest move streams the strip into the cache, where the others find it.
+	w.moves = slices.SortedStableFunc(slices.Values(w.moves), func(a, b move) int { return b.size - a.size })
 	longest := fillBytes
 	for _, m := range w.moves {
 		if m.constant {

@@ -15,6 +15,9 @@ import (
 const (
 	lanes  = 8
 	vector = 4 * lanes // bytes
+	// ahead is how many bytes early an output line is fetched. The processor's
+	// own prefetcher stops at each page.
+	ahead = 2048
 )
 
 func main() {
@@ -142,6 +145,9 @@ func (r *routine) loop(label string, count int) {
 	JB(LabelRef(label + "_end"))
 	Label(label)
 	for u := range count {
+		if u%2 == 1 {
+			PREFETCHT0(Mem{Base: r.dst, Disp: ahead + u*vector})
+		}
 		y := r.apply(func(s stream, to reg.VecVirtual) { VMOVUPS(Mem{Base: s.at, Disp: u * vector}, to) })
 		VMOVUPS(y, Mem{Base: r.dst, Disp: u * vector})
 	}

@@ -15,6 +15,7 @@ import (
 const (
 	vector   = 32
 	moveSize = 32
+	ahead    = 2048 // how early a long move fetches its lines
 )
 
 // mover holds the registers of one move on its way through the blocks.
@@ -108,6 +109,10 @@ func (m *mover) long() {
 		JMP(LabelRef(loop + "_test"))
 		Label(loop)
 		for u := range count {
+			if u%2 == 0 {
+				PREFETCHT0(Mem{Base: m.dst, Index: at, Scale: 1, Disp: ahead + u*vector})
+				PREFETCHT0(Mem{Base: m.src, Index: at, Scale: 1, Disp: ahead + u*vector})
+			}
 			piece(vector, Mem{Base: m.src, Index: at, Scale: 1, Disp: u * vector}, Mem{Base: m.dst, Index: at, Scale: 1, Disp: u * vector})
 		}
 		ADDQ(U32(count*vector), at)
