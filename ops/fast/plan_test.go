@@ -32,14 +32,19 @@ func planAndOutput(tb testing.TB, op ops.Operator, options fast.Options, inputs 
 func requireLeanRun(t *testing.T, op ops.Operator, inputs ...ops.AnyTensor) {
 	t.Helper()
 	for _, isa := range fast.ISAs() {
-		plan, output := planAndOutput(t, op, fast.Options{ISA: isa, Threads: 2}, inputs...)
-		var err error
-		if n := testing.AllocsPerRun(3, func() { err = plan.Run(output, inputs...) }); n != 0 || err != nil {
-			t.Errorf("%+v on %s: %v allocations, error %v", op, isa, n, err)
-		}
-		if limit := len(kernel.Bytes(inputs[0])) + len(kernel.Bytes(output)) + 2*(2<<20); plan.Workspace() > limit {
-			t.Errorf("%+v on %s: a workspace of %d bytes, above %d", op, isa, plan.Workspace(), limit)
-		}
+		requireLeanRunOn(t, isa, op, inputs)
+	}
+}
+
+func requireLeanRunOn(t *testing.T, isa fast.ISA, op ops.Operator, inputs []ops.AnyTensor) {
+	t.Helper()
+	plan, output := planAndOutput(t, op, fast.Options{ISA: isa, Threads: 2}, inputs...)
+	var err error
+	if n := testing.AllocsPerRun(3, func() { err = plan.Run(output, inputs...) }); n != 0 || err != nil {
+		t.Errorf("%+v on %s: %v allocations, error %v", op, isa, n, err)
+	}
+	if limit := len(kernel.Bytes(inputs[0])) + len(kernel.Bytes(output)) + 2*(2<<20); plan.Workspace() > limit {
+		t.Errorf("%+v on %s: a workspace of %d bytes, above %d", op, isa, plan.Workspace(), limit)
 	}
 }
 

@@ -16,23 +16,6 @@ import (
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
-// checkMemory checks that Run allocates nothing, and that the workspace stays
-// below the input, the output and 2 MiB a thread.
-func checkMemory(t *testing.T, c ops.Case) {
-	t.Helper()
-	const threads = 2
-	plan, output := planAndOutput(t, c.Op, fast.Options{Threads: threads}, c.Inputs...)
-	allocations := testing.AllocsPerRun(3, func() {
-		if err := plan.Run(output, c.Inputs...); err != nil {
-			t.Fatal(err)
-		}
-	})
-	most := len(kernel.Bytes(c.Inputs[0])) + len(kernel.Bytes(output)) + threads<<21
-	if allocations > 0 || plan.Workspace() >= most {
-		t.Errorf("%s %s on %v: %v allocations, workspace %d of %d", c.Name, plan.Kernels(), ops.Specs(c.Inputs...), allocations, plan.Workspace(), most)
-	}
-}
-
 func TestRandomCasesAgainstGuardPages(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	for _, o := range catalog.All() {
@@ -44,7 +27,7 @@ func TestRandomCasesAgainstGuardPages(t *testing.T) {
 			c, _ := g.Case(r)
 			if _, err := ref.Run(c.Op, c.Inputs...); err == nil {
 				kerneltest.Check(t, c.Op, c.Inputs...)
-				checkMemory(t, c)
+				requireLeanRun(t, c.Op, c.Inputs...)
 			}
 		}
 	}
@@ -59,9 +42,9 @@ func TestTheSuiteStaysWithinItsMemory(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, c := range cases {
-		checkMemory(t, c)
+		requireLeanRunOn(t, "", c.Op, c.Inputs)
 		if transposed, ok := bench.InNCHW(c); ok {
-			checkMemory(t, transposed)
+			requireLeanRunOn(t, "", transposed.Op, transposed.Inputs)
 		}
 	}
 }

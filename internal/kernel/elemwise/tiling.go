@@ -1,6 +1,8 @@
 package elemwise
 
 import (
+	"slices"
+
 	"github.com/opexplorer/opexplorer/internal/broadcast"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 )
@@ -11,7 +13,10 @@ const (
 	shortRow, smallTile = 16, 64
 	// blockLen is the most elements of a tile that passes through scratch
 	// memory, which then stays in the first-level cache.
-	blockLen = 1024
+	blockLen = 2048
+	// repeatedRow is the least row that is not joined even where that is nearly
+	// free: where every tile can use the first one's expansions.
+	repeatedRow = 256
 )
 
 // tiling cuts the output into tiles. A tile is up to chunk steps along the axis
@@ -26,10 +31,15 @@ type tiling struct {
 }
 
 // newTiling makes tiles of at most limit elements.
-func newTiling(lengths []int, limit int) tiling {
+func newTiling(layouts []broadcast.Layout, limit int) tiling {
+	lengths := layouts[0].Lengths
 	last := len(lengths) - 1
 	t := tiling{lengths: lengths, split: last, inner: 1}
 	t.joined = last > 0 && lengths[last] < shortRow || last > 1 && lengths[last]*lengths[last-1] < smallTile
+	if last == 1 && lengths[1] < repeatedRow && lengths[0]*lengths[1] > 8*blockLen {
+		// Only an operand that is a scalar along a row differs from tile to tile.
+		t.joined = t.joined || !slices.ContainsFunc(layouts, func(l broadcast.Layout) bool { return l.Strides[0] != 0 && l.Strides[1] == 0 })
+	}
 	outermost := max(last-1, 0)
 	if t.joined {
 		outermost, limit = 0, min(limit, blockLen)
@@ -39,6 +49,9 @@ func newTiling(lengths []int, limit int) tiling {
 		t.split--
 	}
 	t.chunk = min(limit/t.inner, lengths[t.split])
+	if t.joined && t.chunk > 16 && t.chunk < lengths[t.split] {
+		t.chunk &^= 7 // Every tile then starts on a whole vector.
+	}
 	t.chunks = (lengths[t.split] + t.chunk - 1) / t.chunk
 	t.tiles = t.chunks
 	for _, length := range lengths[:t.split] {
@@ -74,11 +87,14 @@ type expansion struct {
 }
 
 var gathers = map[int]func(dst, src []byte, offsets []int32){
-	1: gather[[1]byte], 2: gather[[2]byte], 4: gather[[4]byte], 8: gather[[8]byte], 16: gather[[16]byte],
+	1: gather[[1]byte], 2: gather[[2]byte], 4: gather[uint32], 8: gather[[8]byte], 16: gather[[16]byte],
 }
 
 func gather[Unit any](dst, src []byte, offsets []int32) {
 	to, from := kernel.Cast[Unit](dst), kernel.Cast[Unit](src)
+	for ; len(to) >= 4 && len(offsets) >= 4; to, offsets = to[4:], offsets[4:] {
+		to[0], to[1], to[2], to[3] = from[offsets[0]], from[offsets[1]], from[offsets[2]], from[offsets[3]]
+	}
 	for i, offset := range offsets[:len(to)] {
 		to[i] = from[offset]
 	}
