@@ -95,4 +95,5 @@ func (s *sum) cell(f format) Cell {
 	return f.rounded(s.value, s.magnitude, float64(s.products+1)/(1-gamma))
 }
 
-func finite(v float64) bool { return v-v == 0 }
+// finite does not test x−x, which Go may fuse with the product that made x.
+func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
