@@ -46,11 +46,13 @@ func (a *asm) lanewise(mnemonic string, dst int, sources ...int) {
 
 func (a *asm) move(dst, src int) { a.op("VMOV V%d.B16, V%d.B16", src, dst) }
 
-// splat fills a vector with a constant, by way of R26.
-func (a *asm) splat(dst int, value float64) {
-	a.op("MOVW $0x%08x, R26 // %g", math.Float32bits(float32(value)), float32(value))
+// splatBits fills a vector with a constant, by way of R26.
+func (a *asm) splatBits(dst int, bits uint32) {
+	a.op("MOVW $0x%08x, R26", bits)
 	a.op("VDUP R26, V%d.S4", dst)
 }
+
+func (a *asm) splat(dst int, value float64) { a.splatBits(dst, math.Float32bits(float32(value))) }
 
 // clamp limits a vector of floats to [lo, hi], and keeps a NaN.
 func (a *asm) clamp(dst, src, lo, hi int) {

@@ -23,6 +23,25 @@ var encodings = map[string]uint32{
 	"fabs v.4s, v.4s":          0x4ea0f800,
 	"smlal v.4s, v.4h, v.h[]":  0x0f402000,
 	"smlal2 v.4s, v.8h, v.h[]": 0x4f402000,
+	"smlal v.4s, v.4h, v.4h":   0x0e608000,
+	"smlal2 v.4s, v.8h, v.8h":  0x4e608000,
+	"umull v.2d, v.2s, v.2s":   0x2ea0c000,
+	"umull2 v.2d, v.4s, v.4s":  0x6ea0c000,
+	"addhn v.2s, v.2d, v.2d":   0x0ea04000,
+	"addhn2 v.4s, v.2d, v.2d":  0x4ea04000,
+	"mul v.4s, v.4s, v.4s":     0x4ea09c00,
+	"neg v.4s, v.4s":           0x6ea0b800,
+	"cmgt v.4s, v.4s, v.4s":    0x4ea03400,
+	"sshl v.4s, v.4s, v.4s":    0x4ea04400,
+	"smax v.4s, v.4s, v.4s":    0x4ea06400,
+	"smax v.8b, v.8b, v.8b":    0x0e206400,
+	"smin v.8b, v.8b, v.8b":    0x0e206c00,
+	"sqadd v.8h, v.8h, v.8h":   0x4e600c00,
+	"sqxtn v.4h, v.4s":         0x0e614800,
+	"sqxtn2 v.8h, v.4s":        0x4e614800,
+	"sqxtn v.8b, v.8h":         0x0e214800,
+	"scvtf v.4s, v.4s":         0x4e21d800,
+	"fcvtns v.4s, v.4s":        0x4e21a800, // ties to even, and saturates
 }
 
 var (

@@ -1,0 +1,26 @@
+//go:build !purego
+
+package depthwise
+
+import "github.com/opexplorer/opexplorer/internal/kernel"
+
+func init() {
+	vectorized[kernel.NEON] = declare(kernel.NEON, routines{
+		gather:   func(g *gathering) { gatherWith(gatherNEON, g) },
+		convolve: convolveNEON,
+		sweep:    sweepNEON,
+		scatter:  func(s *scattering) { scatterWith(scatterNEON, s) },
+	}, slides[:])
+}
+
+//go:noescape
+func gatherNEON(args *gathering)
+
+//go:noescape
+func convolveNEON(args *convolution)
+
+//go:noescape
+func sweepNEON(args *sweep)
+
+//go:noescape
+func scatterNEON(args *scattering)
