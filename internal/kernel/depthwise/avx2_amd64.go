@@ -8,6 +8,7 @@ func init() {
 	vectorized[kernel.AVX2] = declare(kernel.AVX2, routines{
 		gather:   func(g *gathering) { gatherWith(gatherAVX2, g) },
 		convolve: convolveAVX2,
+		stencil:  stencilAVX2,
 		sweep:    sweepAVX2,
 		scatter:  func(s *scattering) { scatterWith(scatterAVX2, s) },
 	}, slides[:])
@@ -24,3 +25,6 @@ func sweepAVX2(args *sweep)
 
 //go:noescape
 func scatterAVX2(args *scattering)
+
+//go:noescape
+func stencilAVX2(args *stencil)

@@ -11,7 +11,8 @@
 // An 8-bit lane holds the codes of two rows as a pair of int16, so that one
 // multiplication serves two taps. The common float32 NHWC windows need no
 // ring: a fourth routine, sweep, reads their input where it lies. An
-// instruction set supplies those four routines and nothing else.
+// instruction set supplies those four routines, and may add stencil, which
+// does without cells: its lanes are neighbours in a row of a float32 plane.
 package depthwise
 
 import (
@@ -91,6 +92,9 @@ func New(v *kernel.Conv, config kernel.Config) kernel.Program {
 	p.in = newStrides(v.Op.Layout, v.Channels, v.In, v.Input.DType.Size())
 	p.out = newStrides(v.Op.Layout, v.Filters, v.Out, outputSize)
 	p.tiling = newTiling(v, config.Threads)
+	if period := stencilPeriod(v); period > 0 && p.routines.stencil != nil {
+		return newStenciler(p, v, period)
+	}
 	p.packBlocks(v)
 
 	first := worker{program: p}

@@ -155,6 +155,20 @@ func TestRandomLayersReachEveryKernel(t *testing.T) {
 			}
 		}
 	}
+	for _, s := range []ops.HW{{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}} {
+		for i := range 120 {
+			l := layer{dtype: ops.Float32, batch: pick(1, 2), channels: 1 + r.IntN(7), multiplier: pick(1, 1, 2), window: ops.HW{s[0], pick(1, 2, 3, s[0])}}
+			l.op = ops.DepthwiseConv2D{Layout: layouts[i%2], Stride: ops.HW{s[1], s[1]}, Dilation: ops.HW{1, pick(1, 1, 2)}, Activation: ops.Activation(i % 3)}
+			l.op.Padding = ops.Padding{Top: r.IntN(s[0]), Bottom: r.IntN(s[0]), Left: pick(0, 1, 2, 11), Right: pick(0, 1, 2, 11)}
+			l.size = ops.HW{
+				max(1, s[0]+(3+r.IntN(14))*s[1]-l.op.Padding.Top-l.op.Padding.Bottom),
+				max(1, l.window[1]*l.op.Dilation[1]+r.IntN(20*s[1])-l.op.Padding.Left-l.op.Padding.Right),
+			}
+			for _, name := range l.check(t) {
+				ran[name] = true
+			}
+		}
+	}
 	for _, name := range kernel.Declared() {
 		if strings.Contains(string(name), "/depthwise/") && !ran[string(name)] {
 			t.Errorf("no layer ran %s", name)

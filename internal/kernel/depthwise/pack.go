@@ -103,10 +103,15 @@ func (p *program) packFloats(v *kernel.Conv, c *convolution) {
 	}, func(f, row, q int) uint32 {
 		return math.Float32bits(weights[v.WeightOffset(f, 0, row, q)])
 	})
-	c.rectify, c.ceiling = v.Op.Activation != ops.ActivationNone, float32(math.Inf(1))
-	if v.Op.Activation == ops.ActivationReLU6 {
-		c.ceiling = 6
+	c.rectify, c.ceiling = floatLimits(v.Op.Activation)
+}
+
+// floatLimits returns an activation in the form that convolution takes.
+func floatLimits(activation ops.Activation) (rectify bool, ceiling float32) {
+	if activation == ops.ActivationReLU6 {
+		return true, 6
 	}
+	return activation != ops.ActivationNone, float32(math.Inf(1))
 }
 
 // packCodes packs an 8-bit convolution. The ring holds unsigned codes from

@@ -12,11 +12,13 @@ type routines struct {
 	convolve func(*convolution)
 	scatter  func(*scattering)
 	sweep    func(*sweep)
+	stencil  func(*stencil) // optional
 
 	gatherNames   [len(gatherNames)]kernel.Name
 	convolveNames map[convolveForm]kernel.Name
 	scatterNames  [len(scatterNames)]kernel.Name
 	sweepNames    map[slide]kernel.Name
+	stencilNames  map[slide]kernel.Name
 }
 
 type convolveForm struct {
@@ -25,7 +27,7 @@ type convolveForm struct {
 }
 
 var (
-	portable = declare(kernel.Generic, routines{gather: gatherGo, convolve: convolveGo, scatter: scatterGo, sweep: sweepGo}, nil)
+	portable = declare(kernel.Generic, routines{gather: gatherGo, convolve: convolveGo, scatter: scatterGo, sweep: sweepGo, stencil: stencilGo}, nil)
 	// vectorized has an entry from the file of each instruction set in this build.
 	vectorized = map[kernel.ISA]routines{}
 	wideName   = kernel.Declare(kernel.Generic, "depthwise/scatter-wide")
@@ -54,17 +56,26 @@ func declare(isa kernel.ISA, r routines, unrolled []slide) routines {
 			r.convolveNames[convolveForm{paired, s}] = kernel.Declare(isa, fmt.Sprintf("%s-k%ds%d", name, s.run, s.stride))
 		}
 	}
-	r.sweepNames = map[slide]kernel.Name{}
-	var name kernel.Name
-	for _, s := range slides {
-		if unrolled != nil {
-			name = kernel.Declare(isa, fmt.Sprintf("depthwise/sweep-f32-k%ds%d", s.run, s.stride))
-		} else if name == "" {
-			name = kernel.Declare(isa, "depthwise/sweep-f32")
-		}
-		r.sweepNames[s] = name
+	r.sweepNames = declareSlides(isa, "depthwise/sweep-f32", slides[:], unrolled != nil)
+	if r.stencil != nil {
+		r.stencilNames = declareSlides(isa, "depthwise/stencil-f32", stencilSlides[:], unrolled != nil)
 	}
 	return r
+}
+
+// declareSlides names a routine's kernel for each slide, which is the same one unless they are unrolled.
+func declareSlides(isa kernel.ISA, routine string, all []slide, unrolled bool) map[slide]kernel.Name {
+	names := map[slide]kernel.Name{}
+	var name kernel.Name
+	for _, s := range all {
+		if unrolled {
+			name = kernel.Declare(isa, fmt.Sprintf("%s-k%ds%d", routine, s.run, s.stride))
+		} else if name == "" {
+			name = kernel.Declare(isa, routine)
+		}
+		names[s] = name
+	}
+	return names
 }
 
 // namesOf lists the kernels that a worker runs.

@@ -18,6 +18,8 @@ const (
 	bandRows = 64
 	// maxRingCells bounds the ring of the smallest tile.
 	maxRingCells = 512 << 10 / cellSize
+	// aliasingStep is a distance in bytes at which a strip's lines crowd into two sets of the first-level cache.
+	aliasingStep = 2 << 10
 	// threadWork is the number of multiply-adds that pays for a thread.
 	threadWork = 48 << 10
 )

@@ -48,6 +48,7 @@ func main() {
 	a.convolve()
 	a.scatter()
 	a.sweep()
+	a.stencil()
 	file, err := a.Result()
 	if err != nil {
 		log.Fatal(err)
@@ -109,6 +110,25 @@ func (a *asm) ifEqual(body func()) {
 	a.Label(string(skip))
 }
 
+// either emits both bodies, of which the first runs if jump is taken.
+func (a *asm) either(jump func(operand.Op), taken, otherwise func()) {
+	other, done := a.newLabel("other"), a.newLabel("done")
+	jump(other)
+	otherwise()
+	a.JMP(done)
+	a.Label(string(other))
+	taken()
+	a.Label(string(done))
+}
+
+// prefetchCells asks for the cells at base.
+func (a *asm) prefetchCells(base reg.Register, cells int) {
+	const cacheLine = 64
+	for offset := 0; offset < cells*cellSize; offset += cacheLine {
+		a.PREFETCHT0(at(base, offset))
+	}
+}
+
 // ifByte emits body, to be run if a one-byte field has the given value.
 func (a *asm) ifByte(name string, value int, body func()) {
 	a.CMPB(a.field(name), operand.U8(value))
@@ -126,11 +146,16 @@ func (a *asm) variant(comment string, body func()) {
 // strips emits body for x = 0, width, 2·width, … up to the argument's columns.
 // The last strip moves back to end with the row, unless it is the first.
 func (a *asm) strips(x operand.Op, scratch reg.Register, width int, body func()) {
+	a.stripsOf("columns", x, scratch, width, body)
+}
+
+// stripsOf is strips for the named count.
+func (a *asm) stripsOf(count string, x operand.Op, scratch reg.Register, width int, body func()) {
 	again, done := a.newLabel("strip"), a.newLabel("done")
 	a.MOVQ(operand.U32(0), x)
 	a.Label(string(again))
 	body()
-	a.MOVQ(a.field("columns"), scratch)
+	a.MOVQ(a.field(count), scratch)
 	a.SUBQ(operand.U8(width), scratch)
 	a.CMPQ(x, scratch)
 	a.JGE(done)

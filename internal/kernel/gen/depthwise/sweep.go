@@ -7,8 +7,6 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-const cacheLine = 64
-
 // sweeper emits one form of sweepAVX2.
 type sweeper struct {
 	convolver
@@ -91,20 +89,15 @@ func (s sweeper) row(locals [5]operand.Mem) {
 // inputs in the rows that no earlier window has read. The blocks visit memory
 // in an order that the processor cannot foresee.
 func (s sweeper) prefetch(input reg.Register, output operand.Mem) {
-	lines := func(base reg.Register, cells int) {
-		for offset := 0; offset < cells*cellSize; offset += cacheLine {
-			s.PREFETCHT0(at(base, offset))
-		}
-	}
-	lines(input, s.strip*s.stride)
+	s.prefetchCells(input, s.strip*s.stride)
 	if s.stride > 1 {
 		s.MOVQ(input, spare)
 		s.SUBQ(s.field("inputRow"), spare)
-		lines(spare, s.strip*s.stride)
+		s.prefetchCells(spare, s.strip*s.stride)
 	}
 	s.ADDQ(operand.U32(s.strip*s.stride*cellSize), input)
 	s.MOVQ(output, spare)
-	lines(spare, s.strip)
+	s.prefetchCells(spare, s.strip)
 	s.ADDQ(operand.U32(s.strip*cellSize), spare)
 	s.MOVQ(spare, output)
 }
