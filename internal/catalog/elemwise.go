@@ -16,7 +16,7 @@ func init() {
 		Name: "elemwise", Summary: "Combine tensors element by element, with broadcasting",
 		Tensors: operandNames,
 		Usage:   "--mode add --a 2x3x4 --b 3x1",
-		Aims:    []string{"dtype=float32", "dtype=float32 shape=2x3x5x7x4,2x3x9x8,3x5x67,40x3,1500,9x1100"},
+		Aims:    []string{"dtype=float32", "dtype=float32 shape=2x3x5x7x4,2x3x9x8,3x5x67,40x3,1500,9x1100", "shape=3x110x101,500x67,40000"},
 		recipe: func() recipe {
 			r := &elemwise{shape: ops.Shape{3, 4}, operands: 2, condition: ops.Bool}
 			for i := range r.shapes {

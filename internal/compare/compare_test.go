@@ -1,0 +1,46 @@
+package compare
+
+import (
+	"math"
+	"testing"
+
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/ref"
+)
+
+func TestWhatCountsAsWrong(t *testing.T) {
+	inf, nan := math.Inf(1), math.NaN()
+	for _, c := range []struct {
+		want      ref.Cell
+		got       float64
+		tolerance Tolerance
+		ok        bool
+	}{
+		{want: ref.Cell{Float: 1}, got: 1 + 0x1p-23},
+		{want: ref.Cell{Float: 1, Bound: 0x1p-23}, got: 1 + 0x1p-23, ok: true},
+		{want: ref.Cell{Float: 1, Bound: 0x1p-23}, got: 1 + 0x1p-22},
+		{want: ref.Cell{Float: 1, Bound: 1e30}, got: nan},
+		{want: ref.Cell{Float: nan}, got: nan, ok: true},
+		{want: ref.Cell{Float: nan}, got: inf},
+		{want: ref.Cell{Float: inf}, got: -inf},
+		{want: ref.Cell{Float: 1e39, Bound: 1}, got: inf, ok: true},
+		{want: ref.Cell{Float: 1, Bound: inf}, got: nan, ok: true},
+		{want: ref.Cell{}, got: math.Copysign(0, -1), ok: true},
+		{want: ref.Cell{Magnitude: 100, Products: 9}, got: 1e-3},
+		{want: ref.Cell{Magnitude: 100, Products: 9}, got: 1e-3, tolerance: Tolerance{Winograd: true}, ok: true},
+		{want: ref.Cell{Magnitude: 100, Products: 9}, got: 3e-3, tolerance: Tolerance{Winograd: true}},
+		{want: ref.Cell{Magnitude: 100}, got: 1e-3, tolerance: Tolerance{Winograd: true}},
+	} {
+		expected := Expected{Cells: []ref.Cell{c.want}}
+		if report := expected.Compare(&ops.Tensor[float32]{Data: []float32{float32(c.got)}}, c.tolerance); report.OK() != c.ok {
+			t.Errorf("%+v against %v: %v", c.want, c.got, report)
+		}
+	}
+}
+
+func TestLargeIntegersAreComparedExactly(t *testing.T) {
+	want, got := &ops.Tensor[int64]{Data: []int64{1 << 60}}, &ops.Tensor[int64]{Data: []int64{1<<60 + 1}}
+	if Exactly(want).Compare(got, Tolerance{}).OK() || !Exactly(want).Compare(want, Tolerance{}).OK() {
+		t.Error("a difference of 1 in 2^60 was missed")
+	}
+}
