@@ -31,9 +31,14 @@ var laws = map[string][]property{
 	},
 }
 
-const floats = "dtype=float32,float64"
+const (
+	floats = "dtype=float32,float64"
+	// mostPadded bounds a padded image, which a huge stride or dilation can make
+	// far larger than the case's own tensors.
+	mostPadded = 1 << 22
+)
 
-// sides computes the two sides of a law for one case.
+// sides computes the two sides of a law for one case, or neither if it cannot.
 type sides func(e *experiment, c ops.Case) (left, right ops.AnyTensor)
 
 // experiment runs operators for a law, and keeps the first error.
@@ -56,6 +61,9 @@ func law(name, help string, compute sides, set ...string) property {
 		e := &experiment{trial: t, options: t.options}
 		e.options.Algorithm = fast.Direct
 		left, right := compute(e, c)
+		if e.err == nil && left == nil {
+			return nil
+		}
 		var problem any = e.err
 		if e.err == nil {
 			report := compare.Exactly(right).Compare(left, compare.Tolerance{})
@@ -92,6 +100,9 @@ func padThenValid(e *experiment, c ops.Case) (left, right ops.AnyTensor) {
 	g, _ := catalog.Geometry(c)
 	rows, cols := [2]int{g.Before[0], g.After[0]}, [2]int{g.Before[1], g.After[1]}
 	pad := &ops.Pad{Padding: [][2]int{{}, {}, rows, cols}, Mode: valid.PadMode}
+	if (ops.Shape{g.Batch, g.Channels, g.In[0] + rows[0] + rows[1], g.In[1] + cols[0] + cols[1]}).Len() > mostPadded {
+		return nil, nil
+	}
 	if valid.Layout == ops.NHWC {
 		pad.Padding = [][2]int{{}, rows, cols, {}}
 	}

@@ -39,6 +39,16 @@ func TestPropertiesHoldAndReachEveryKernel(t *testing.T) {
 	}
 }
 
+func TestHugeStepsNeedLittleMemory(t *testing.T) {
+	v, err := New(Options{Ops: []string{"conv2d", "depthwise_conv2d"}, Set: []string{"dilation=1000..100000", "padding=same"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if v.RunAll(t.Context(), 60, Shard{}, 2); len(v.Failures()) > 0 || v.Stats().Cases != 60 {
+		t.Error(v.Failures(), v.Stats().Cases)
+	}
+}
+
 func TestShardsAddUpToTheWholeRun(t *testing.T) {
 	run := func(shards ...Shard) Stats {
 		v, err := New(Options{Seed: 7})
