@@ -2,6 +2,9 @@ package fast
 
 import (
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/kernel/conv"
+	"github.com/opexplorer/opexplorer/internal/kernel/depthwise"
+	"github.com/opexplorer/opexplorer/internal/kernel/winograd"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -11,4 +14,16 @@ func planConv2D(op *ops.Conv2D, inputs []ops.Spec, _ ops.Spec, config kernel.Con
 	geometry, _ := op.Geometry(inputs...) // NewPlan has checked the operator.
 	v := &kernel.Conv{Geometry: geometry, Op: op, Input: inputs[0]}
 	return planConv(v, config)
+}
+
+// planConv gives a convolution to the depthwise kernels or to Winograd's if
+// they take it, and otherwise to the general ones.
+func planConv(v *kernel.Conv, config kernel.Config) kernel.Program {
+	if depthwise.Supports(v) {
+		return depthwise.New(v, config)
+	}
+	if program := winograd.New(v, config); program != nil {
+		return program
+	}
+	return conv.New(v, config)
 }

@@ -1,16 +1,93 @@
 package fast
 
 import (
+	"slices"
+
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/conv"
+	"github.com/opexplorer/opexplorer/internal/kernel/depthwise"
+	"github.com/opexplorer/opexplorer/internal/kernel/mask"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
 func init() { register(planMaskConv) }
 
-// planMaskConv needs no path of its own: the convolution's kernels take a list
-// of positions, from which the mask removes the dead ones.
-func planMaskConv(op *ops.MaskConv, inputs []ops.Spec, _ ops.Spec, config kernel.Config) kernel.Program {
+var pathCleared = kernel.Declare(kernel.Generic, "mask/dense-then-clear")
+
+// depthwiseLead is about how many times faster the depthwise kernels are than
+// the general ones, which can skip dead positions.
+const depthwiseLead = 16
+
+// maskConv chooses a path by the number of live positions. With all of them
+// live, it is the plain convolution.
+type maskConv struct {
+	dense  kernel.Program
+	sparse kernel.Program // takes the mask; the same as dense if that can
+	last   kernel.Program
+
+	// For clearing after dense, the output is planes of one cell for each of live.
+	live      []bool
+	cellBytes int
+	cleared   bool // the last Run did
+}
+
+func planMaskConv(op *ops.MaskConv, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
 	geometry, _ := op.Geometry(inputs...) // NewPlan has checked the operator.
-	return conv.New(&kernel.Conv{Geometry: geometry, Op: (*ops.Conv2D)(op), Input: inputs[0]}, config)
+	v := &kernel.Conv{Geometry: geometry, Op: (*ops.Conv2D)(op), Input: inputs[0]}
+	dense := planConv(v, config)
+	m := &maskConv{dense: dense, sparse: dense, last: dense}
+	if depthwise.Supports(v) {
+		m.sparse, m.live, m.cellBytes = conv.New(v, config), make([]bool, v.Out[0]*v.Out[1]), output.DType.Size()
+		if op.Layout == ops.NHWC {
+			m.cellBytes *= v.Filters
+		}
+	}
+	return m
+}
+
+// Run implements [kernel.Program].
+func (m *maskConv) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
+	live, all := mask.Count(inputs[1]), inputs[1].Spec().Shape.Len()
+	m.cleared = live < all && m.sparse != m.dense && live > all/depthwiseLead
+	if live < all && !m.cleared {
+		m.last = m.sparse
+		return m.sparse.Run(output, inputs)
+	}
+	m.last = m.dense
+	err := m.dense.Run(output, inputs[:1])
+	if m.cleared {
+		mask.Read(m.live, inputs[1])
+		m.clearDead(kernel.Bytes(output))
+	}
+	return err
+}
+
+func (m *maskConv) clearDead(output []byte) {
+	for ; len(output) > 0; output = output[len(m.live)*m.cellBytes:] {
+		if m.cellBytes == 4 {
+			// A multiplication by 0 or 1, unlike a branch, is never mispredicted.
+			plane := kernel.Cast[uint32](output)[:len(m.live)]
+			for i, live := range kernel.Cast[uint8](m.live) {
+				plane[i] *= uint32(live)
+			}
+			continue
+		}
+		for i, live := range m.live {
+			if !live {
+				clear(output[i*m.cellBytes:][:m.cellBytes])
+			}
+		}
+	}
+}
+
+// Info implements [kernel.Program].
+func (m *maskConv) Info() kernel.Info {
+	info := m.last.Info()
+	if m.sparse != m.dense {
+		info.Workspace = m.dense.Info().Workspace + m.sparse.Info().Workspace + len(m.live)
+	}
+	if m.cleared {
+		info.Kernels = append(slices.Clip(info.Kernels), pathCleared)
+	}
+	return info
 }

@@ -1,0 +1,57 @@
+package winograd
+
+import (
+	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/kernel/conv"
+	"github.com/opexplorer/opexplorer/internal/parallel"
+)
+
+// bandPixels is how many pixels one task transposes.
+const bandPixels = 128
+
+// planar holds channels-last copies of an NCHW input and output.
+type planar struct {
+	input, output []float32
+	in, out       transposition
+}
+
+// transposition is the job of moving images between the two layouts.
+type transposition struct {
+	transpose             func(dst []float32, dstPitch int, src []float32, srcPitch, rows, cols int)
+	batch, area, channels int
+	toPlanes              bool
+	planes, pixels        []float32
+}
+
+func newPlanar(v *kernel.Conv, isa kernel.ISA) *planar {
+	in := transposition{transpose: conv.Transposer(isa), batch: v.Batch, area: v.In[0] * v.In[1], channels: v.Channels}
+	out := transposition{transpose: in.transpose, batch: v.Batch, area: v.Out[0] * v.Out[1], channels: v.Filters, toPlanes: true}
+	return &planar{kernel.Aligned[float32](v.Batch * in.area * in.channels), kernel.Aligned[float32](v.Batch * out.area * out.channels), in, out}
+}
+
+// gather returns the input with channels last.
+func (p *planar) gather(team *parallel.Team, input []float32) []float32 {
+	p.in.run(team, input, p.input)
+	return p.input
+}
+
+// scatter writes the output as planes.
+func (p *planar) scatter(team *parallel.Team, output []float32) { p.out.run(team, output, p.output) }
+
+func (t *transposition) run(team *parallel.Team, planes, pixels []float32) {
+	t.planes, t.pixels = planes, pixels
+	team.Run(t, t.batch*ceilDiv(t.area, bandPixels))
+	t.planes = nil
+}
+
+// Do implements [parallel.Job].
+func (t *transposition) Do(_, task int) {
+	bands := ceilDiv(t.area, bandPixels)
+	image, first := task/bands*t.area*t.channels, task%bands*bandPixels
+	planes, pixels, count := t.planes[image+first:], t.pixels[image+first*t.channels:], min(bandPixels, t.area-first)
+	if t.toPlanes {
+		t.transpose(planes, t.area, pixels, t.channels, count, t.channels)
+	} else {
+		t.transpose(pixels, t.channels, planes, t.area, t.channels, count)
+	}
+}
