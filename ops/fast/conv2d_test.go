@@ -195,7 +195,7 @@ func TestConv2DReachesEveryKernel(t *testing.T) {
 	ran := kerneltest.Check(t, op, input)
 	size := ops.HW{9, 9}
 	for _, l := range []convLayer{
-		{dtype: ops.Float32, channels: 32, filters: 24, size: size, window: ops.HW{3, 3}},
+		{dtype: ops.Float32, channels: 32, filters: 24, size: size, window: ops.HW{3, 2}},
 		{dtype: ops.Float64, channels: 2, filters: 2, size: size, Conv2D: ops.Conv2D{Stride: ops.HW{2, 2}}},
 		{dtype: ops.Int8, weights: ops.Int8, channels: 2, filters: 24, size: size},
 		{dtype: ops.Float32, channels: 8, filters: 8, size: size, Conv2D: ops.Conv2D{Groups: 2}},
@@ -204,7 +204,7 @@ func TestConv2DReachesEveryKernel(t *testing.T) {
 	} {
 		ran = append(ran, l.check(t)...)
 	}
-	ran = append(ran, checkMaskConv(t, convLayer{dtype: ops.Float32, channels: 1, filters: 1, size: size}, ops.Bool, 0.5)...)
+	ran = append(ran, checkMaskConv(t, convLayer{dtype: ops.Float32, channels: 2, filters: 1, size: size}, ops.Bool, 0.5)...)
 	for _, name := range kernel.Declared() {
 		if strings.Contains(string(name), "/conv/") && !slices.Contains(ran, string(name)) {
 			t.Errorf("%s never ran", name)

@@ -37,7 +37,7 @@ func TestWinogradParameters(t *testing.T) {
 	for i := range 60 {
 		l := winogradLayer(convLayouts[r.IntN(2)])
 		l.Groups, l.batch, l.size = 1+r.IntN(5)/4, 1+r.IntN(5)/4, ops.HW{1 + r.IntN(10), 1 + r.IntN(10)}
-		l.channels, l.filters = l.Groups*(8+r.IntN(20)), l.Groups*(13+r.IntN(22))
+		l.channels, l.filters = 8+r.IntN(20), 13+r.IntN(22)
 		l.Dilation, l.Flip = ops.HW{1 + r.IntN(4)/3, 1 + r.IntN(5)/2}, r.IntN(2) == 0
 		l.PadMode, l.Activation = ops.PadMode(r.IntN(int(ops.PadWrap)+1)), ops.Activation(r.IntN(3))
 		if i%3 == 0 {
@@ -47,6 +47,9 @@ func TestWinogradParameters(t *testing.T) {
 		op, input := l.build(t)
 		ran = append(ran, kerneltest.Check(t, op, input)...)
 	}
+	small := winogradLayer(ops.NHWC)
+	small.batch, small.size = 6, ops.HW{2, 2}
+	ran = append(ran, small.check(t)...)
 	needKernels(t, ran, "generic/winograd/f2", "generic/winograd/f4", "generic/winograd/masked", "generic/winograd/planar")
 }
 
@@ -130,7 +133,7 @@ func TestWinogradAllocatesNothing(t *testing.T) {
 func TestMaskConvOfDepthwiseLayer(t *testing.T) {
 	for _, layout := range convLayouts {
 		l := winogradLayer(layout)
-		l.batch, l.Groups, l.filters = 2, l.channels, l.channels
+		l.batch, l.Groups, l.channels, l.filters = 2, 9, 1, 1
 		needKernels(t, checkMaskConv(t, l, ops.Bool, 0.5), "generic/mask/dense-then-clear")
 		needKernels(t, checkMaskConv(t, l, ops.Bool, 0.02), "generic/conv/masked")
 	}
