@@ -5,7 +5,7 @@ package expseries
 import "math"
 
 const (
-	// Integers, when added to a float32, rounds it to a whole number.
+	// Integers rounds a float32 to a whole number when added to it.
 	Integers = 0x1.8p23
 	// Ln2High is the part of ln(2) that a float32 holds.
 	Ln2High = float64(float32(math.Ln2))
