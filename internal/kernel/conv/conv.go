@@ -3,9 +3,9 @@
 // The output is cut into blocks of positions. A block's input is staged once,
 // padded and with channels last, unless it can be read where it lies. The
 // filters are packed into panels, and a micro-kernel multiplies one panel with
-// a list of positions; a mask only shortens that list. Every output is its
-// bias plus its products in the order row, column, channel, whatever the blocks
-// and threads.
+// a list of positions; a mask only shortens that list. The order in which an
+// output's products are added depends on its panel alone, never on the blocks
+// or threads.
 package conv
 
 import (
@@ -14,8 +14,8 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// New prepares a convolution of any type and grouping. If Run is given a second
-// input, that is the mask of an [ops.MaskConv].
+// New prepares a convolution of any type and grouping. If every Run is given a
+// second input, that is the mask of an [ops.MaskConv].
 func New(v *kernel.Conv, config kernel.Config) kernel.Program {
 	switch v.Input.DType {
 	case ops.Float32:

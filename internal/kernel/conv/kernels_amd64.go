@@ -14,6 +14,21 @@ func gemm16AVX2(out *float32, targets *int, in *float32, starts *int, count int,
 //go:noescape
 func gemm8AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
 
+// gemm8FoldedAVX2 computes a product for a panel of 8 filters, two lanes to each.
+//
+//go:noescape
+func gemm8FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
+
+// gemm4FoldedAVX2 computes a product for a panel of 4 filters, four lanes to each.
+//
+//go:noescape
+func gemm4FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
+
+// gemm2FoldedAVX2 computes a product for a panel of 2 filters, a vector to each.
+//
+//go:noescape
+func gemm2FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
+
 // gemm2x8AVX2 computes a product for a panel of 8 filters from each of 2 groups.
 //
 //go:noescape

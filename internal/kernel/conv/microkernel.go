@@ -61,10 +61,14 @@ type shape struct {
 	// step, a power of two, is how many consecutive k a lane keeps together, as
 	// weights[r][k/step][f][k%step]. The depth is rounded up to a multiple.
 	step int
+	// folded says that the kernel spreads each filter over step lanes, and adds
+	// them up at the end. It gets the true depth, and reads no input beyond.
+	folded bool
 }
 
-// The micro-kernels by type and instruction set, in order of preference. The
-// last of a list takes one group. An architecture's init replaces its entries.
+// The micro-kernels by type and instruction set, in order of preference. Some
+// kernel of a list takes one group and is not folded. An architecture's init
+// replaces its entries.
 var (
 	float32Kernels = everywhere(portable[float32, float32]("f32"))
 	int16Kernels   = everywhere(portable[int16, int32]("8bit"))

@@ -71,7 +71,8 @@ type scratch[X operand, S sum] struct {
 	block block
 	stage []X
 	spans []span
-	sums  []S // maxWidth for each position of the block
+	alive []uint8 // for a row of the block, 1 where the mask is set; without one, everywhere
+	sums  []S     // maxWidth for each position of the block
 
 	// For each of the block's live positions: where its window, its output and
 	// its sums begin.
@@ -138,10 +139,11 @@ func (p *program[X, S]) cut(rows, cols axis) {
 
 // runs returns where the stretches of consecutive elements begin in a window:
 // one for each row if its taps adjoin, which matters with few channels, and
-// otherwise one for each tap.
+// otherwise one for each tap. The runs set the order of a folded kernel's sums,
+// so their number must not depend on the blocks.
 func (p *program[X, S]) runs(groups int) []int {
 	perRow := p.cols.window
-	if groups == 1 && p.cols.tapStep == 1 && p.source.pixel == p.channels {
+	if groups == 1 && p.cols.dilation == 1 && p.source.pixel == p.channels {
 		perRow = 1
 	}
 	var runs []int
@@ -158,7 +160,7 @@ func (p *program[X, S]) allocate(runs []int) {
 	p.threads = make([]scratch[X, S], p.team.Threads())
 	for i := range p.threads {
 		s := &p.threads[i]
-		s.runs = runs
+		s.runs, s.alive = runs, slices.Repeat([]uint8{1}, p.extent.cols)
 		s.windows, s.outputs, s.slots = make([]int, positions+tileHeight), make([]int, positions+tileHeight), make([]int, positions+tileHeight)
 		s.sums = kernel.Aligned[S](positions * maxWidth)
 		if !p.inPlace {
@@ -192,7 +194,7 @@ func (p *program[X, S]) tasks() int { return p.blocks.positions() * p.slices }
 // Info implements [kernel.Program].
 func (p *program[X, S]) Info() kernel.Info {
 	s := &p.threads[0]
-	bytes := len(s.stage)*sizeOf[X]() + len(s.sums)*sizeOf[S]() + cap(s.spans)*sizeOf[span]() + 3*len(s.windows)*sizeOf[int]()
+	bytes := len(s.alive) + len(s.stage)*sizeOf[X]() + len(s.sums)*sizeOf[S]() + cap(s.spans)*sizeOf[span]() + 3*len(s.windows)*sizeOf[int]()
 	info := kernel.Info{Kernels: p.kernels, Workspace: bytes * len(p.threads)}
 	if p.masked {
 		info.Kernels = append(slices.Clip(p.kernels), pathMasked)

@@ -72,16 +72,17 @@ func (p *program[X, S]) list(s *scratch[X, S]) {
 		origin = p.in.offset(b.image, b.row*p.rows.stride, b.col*p.cols.stride)
 	}
 	live, slot, step := 0, 0, p.cols.outputStep*p.source.pixel
+	windows, outputs, slots, pixel := s.windows, s.outputs, s.slots, p.out.pixel
 	for n := range b.images {
 		for i := range b.rows {
 			window := origin + p.source.offset(n, i*p.rows.outputStep, 0)
 			output, cell := p.out.offset(b.image+n, b.row+i, b.col), (b.row+i)*p.cols.out+b.col
-			for j := range b.cols {
-				s.windows[live], s.outputs[live], s.slots[live] = window+j*step, output+j*p.out.pixel, slot
-				slot += maxWidth
-				if p.mask == nil || p.mask.Float(cell+j) != 0 {
-					live++
-				}
+			if p.mask != nil {
+				readMask(s.alive[:b.cols], p.mask, cell)
+			}
+			for _, alive := range s.alive[:b.cols] {
+				windows[live], outputs[live], slots[live] = window, output, slot
+				window, output, slot, live = window+step, output+pixel, slot+maxWidth, live+int(alive)
 			}
 		}
 	}
@@ -124,8 +125,24 @@ func (p *program[X, S]) multiplyDirect(s *scratch[X, S], source []X, panels []pa
 			continue
 		}
 		s.multiply(panel, source, s.sums, s.slots)
-		for j := range s.live {
-			copy(out[s.outputs[j]+panel.first:][:panel.filters], s.sums[s.slots[j]:])
+		scatter(out[panel.first:], s.outputs[:s.live], s.sums, s.slots, panel.filters)
+	}
+}
+
+// scatter copies n elements from each slot to its target. They are too few to
+// repay a call of copy.
+func scatter[S sum](out []S, targets []int, sums []S, slots []int, n int) {
+	const piece = 4
+	for i, target := range targets {
+		to, from := out[target:][:n], sums[slots[i]:][:n]
+		if n < piece {
+			to[0], to[n/2], to[n-1] = from[0], from[n/2], from[n-1]
+			continue
+		}
+		for f := 0; f < n; f += piece {
+			at := min(f, n-piece)
+			part := [piece]S(from[at:])
+			*(*[piece]S)(to[at:]) = part
 		}
 	}
 }

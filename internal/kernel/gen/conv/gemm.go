@@ -19,10 +19,12 @@ const (
 // gemm describes a micro-kernel. Package conv's product defines its arguments.
 type gemm struct {
 	name, doc string
-	vectors   int  // in a panel
-	split     bool // the second vector belongs to the next group
-	square    int  // if not 0, each group has this many channels and filters
-	integer   bool // int16 pairs into int32, in place of float32
+	vectors   int         // in a panel
+	split     bool        // the second vector belongs to the next group
+	square    int         // if not 0, each group has this many channels and filters
+	integer   bool        // int16 pairs into int32, in place of float32
+	fold      int         // if not 0, the lanes of each filter
+	masks     operand.Mem // for a folded kernel: see tailMasks
 }
 
 // tile is the registers of a tile in progress.
@@ -39,13 +41,16 @@ func argument(name string) reg.Register { return build.Load(build.Param(name), b
 
 func jump(instruction func(operand.Op), label string) { instruction(operand.LabelRef(label)) }
 
-// elementBytes returns the size of an input. Each step along k takes 4 bytes.
+// elementBytes returns the size of an input.
 func (g gemm) elementBytes() int {
 	if g.integer {
 		return 2
 	}
 	return 4
 }
+
+// stepBytes returns the size of the inputs of one step along k.
+func (g gemm) stepBytes() int { return 4 * max(g.fold, 1) }
 
 func (g gemm) generate() {
 	x, s := "float32", "float32"
@@ -89,6 +94,9 @@ func (g gemm) tile(label string, height int, done reg.Register) {
 	build.DECQ(runsLeft)
 	jump(build.JNZ, label+"Run")
 
+	if g.fold != 0 {
+		t.unfold()
+	}
 	if !g.integer {
 		t.clamp()
 	}
@@ -97,14 +105,14 @@ func (g gemm) tile(label string, height int, done reg.Register) {
 		target := build.GP64()
 		build.MOVQ(operand.Mem{Base: targets, Index: done, Scale: 8, Disp: 8 * i}, target)
 		for v, sum := range sums {
-			build.VMOVUPS(sum, operand.Mem{Base: out, Index: target, Scale: 4, Disp: v * vectorBytes})
+			g.move(g.used(sum), operand.Mem{Base: out, Index: target, Scale: 4, Disp: v * vectorBytes})
 		}
 	}
 	build.ADDQ(operand.Imm(uint64(height)), done)
 	jump(build.JMP, "next")
 }
 
-// begin finds the windows, and starts the sums from the bias.
+// begin finds the windows, and starts the sums from the bias, unless folded.
 func (t *tile) begin(height int, done reg.Register) {
 	in, starts, bias := argument("in"), argument("starts"), argument("bias")
 	for i := range height {
@@ -114,9 +122,12 @@ func (t *tile) begin(height int, done reg.Register) {
 		var sums []reg.VecVirtual
 		for v := range t.vectors {
 			sums = append(sums, build.YMM())
-			if i == 0 {
+			switch {
+			case t.fold != 0:
+				build.VXORPS(sums[v], sums[v], sums[v])
+			case i == 0:
 				build.VMOVUPS(operand.Mem{Base: bias, Disp: v * vectorBytes}, sums[v])
-			} else {
+			default:
 				build.VMOVAPS(t.sums[0][v], sums[v])
 			}
 		}
@@ -138,7 +149,7 @@ func (t *tile) run(run reg.Register) {
 		t.k = append(t.k, build.GP64())
 		build.LEAQ(operand.Mem{Base: t.k[0], Index: left, Scale: 1}, t.k[1])
 	}
-	perStep := uint64(4 / t.elementBytes())
+	perStep := uint64(t.stepBytes() / t.elementBytes())
 	build.SUBQ(operand.Imm(unroll*perStep), left)
 	jump(build.JL, t.label+"Rest")
 	build.Label(t.label + "Unrolled")
@@ -150,20 +161,36 @@ func (t *tile) run(run reg.Register) {
 	build.ADDQ(operand.Imm(unroll*perStep), left)
 	jump(build.JZ, t.label+"RunEnd")
 	build.Label(t.label + "Single")
-	t.steps(1)
-	build.SUBQ(operand.Imm(perStep), left)
-	jump(build.JG, t.label+"Single")
+	if t.fold != 0 {
+		build.SUBQ(operand.Imm(perStep), left)
+		jump(build.JL, t.label+"Tail")
+		t.steps(1)
+		build.TESTQ(left, left)
+		jump(build.JG, t.label+"Single")
+		jump(build.JMP, t.label+"RunEnd")
+		build.Label(t.label + "Tail")
+		t.tail(left)
+	} else {
+		t.steps(1)
+		build.SUBQ(operand.Imm(perStep), left)
+		jump(build.JG, t.label+"Single")
+	}
 	build.Label(t.label + "RunEnd")
+}
+
+func (t *tile) loadWeights(step int) []reg.VecVirtual {
+	var weights []reg.VecVirtual
+	for v := range t.vectors {
+		weights = append(weights, build.YMM())
+		build.VMOVUPS(operand.Mem{Base: t.weights, Disp: (step*t.vectors + v) * vectorBytes}, weights[v])
+	}
+	return weights
 }
 
 // steps adds n rows of the panel, and moves on.
 func (t *tile) steps(n int) {
 	for step := range n {
-		var weights []reg.VecVirtual
-		for v := range t.vectors {
-			weights = append(weights, build.YMM())
-			build.VMOVUPS(operand.Mem{Base: t.weights, Disp: (step*t.vectors + v) * vectorBytes}, weights[v])
-		}
+		weights := t.loadWeights(step)
 		for i, sums := range t.sums {
 			var x reg.VecVirtual
 			for v, sum := range sums {
@@ -183,7 +210,7 @@ func (t *tile) steps(n int) {
 	build.ADDQ(operand.U32(n*t.vectors*vectorBytes), t.weights)
 	if t.square == 0 {
 		for _, k := range t.k {
-			build.ADDQ(operand.Imm(uint64(n*4/t.elementBytes())), k)
+			build.ADDQ(operand.Imm(uint64(n*t.stepBytes()/t.elementBytes())), k)
 		}
 	}
 }
@@ -192,6 +219,10 @@ func (t *tile) steps(n int) {
 func (t *tile) input(i, v, step int) reg.VecVirtual {
 	x := build.YMM()
 	at := operand.Mem{Base: t.windows[i], Index: t.k[v%len(t.k)], Scale: uint8(t.elementBytes())}
+	if t.fold != 0 {
+		t.spread(at.Offset(step*t.stepBytes()), x)
+		return x
+	}
 	if t.square == 0 {
 		build.VBROADCASTSS(at.Offset(4*step), x)
 		return x

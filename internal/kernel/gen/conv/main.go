@@ -12,9 +12,13 @@ const (
 
 func main() {
 	build.ConstraintExpr("amd64,!purego")
+	masks := tailMasks()
 	for _, g := range []gemm{
 		{name: "gemm16AVX2", doc: "16 filters", vectors: 2},
 		{name: "gemm8AVX2", doc: "8 filters", vectors: 1},
+		{name: "gemm8FoldedAVX2", doc: "8 filters, two lanes to each", vectors: 2, fold: 2, masks: masks},
+		{name: "gemm4FoldedAVX2", doc: "4 filters, four lanes to each", vectors: 2, fold: 4, masks: masks},
+		{name: "gemm2FoldedAVX2", doc: "2 filters, a vector to each", vectors: 2, fold: 8, masks: masks},
 		{name: "gemm2x8AVX2", doc: "8 filters from each of 2 groups", vectors: 2, split: true},
 		{name: "gemm4x4AVX2", doc: "4 groups of 4 channels and filters", vectors: 2, square: 4},
 		{name: "gemm8x2AVX2", doc: "8 groups of 2 channels and filters", vectors: 2, square: 2},
