@@ -10,6 +10,8 @@ type Conv struct {
 	// Read its kernel through WeightOffset.
 	Op    *ops.Conv2D
 	Input ops.Spec
+	// Name is the operator's, for errors, if Op was converted from another.
+	Name string
 }
 
 // WeightOffset returns where Op.Kernel keeps the weight that filter f applies

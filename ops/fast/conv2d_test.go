@@ -109,6 +109,8 @@ func TestConv2DTileEdges(t *testing.T) {
 			for _, l := range []convLayer{
 				{channels: 9, filters: 24, size: ops.HW{1, n}},
 				{channels: n, filters: 24, size: ops.HW{1, 10}},
+				{channels: n, filters: 14, size: ops.HW{1, 7}},
+				{channels: 19, filters: n, size: ops.HW{1, 7}},
 				{channels: 3, filters: n, size: ops.HW{2, 10}, window: ops.HW{2, 1}},
 			} {
 				l.dtype, l.weights = dtype, ops.Int8
@@ -153,7 +155,7 @@ func TestConv2DBlocks(t *testing.T) {
 
 // The reference gives a NaN or an infinity exactly where a window holds one.
 func TestConv2DNonFiniteInputs(t *testing.T) {
-	for _, group := range [][3]int{{1, 3, 21}, {2, 8, 8}, {4, 4, 4}, {8, 2, 2}, {3, 3, 5}} {
+	for _, group := range [][3]int{{1, 3, 21}, {1, 7, 14}, {2, 8, 8}, {4, 4, 4}, {8, 2, 2}, {3, 3, 5}} {
 		for activation := range ops.ActivationReLU6 + 1 {
 			for _, layout := range convLayouts {
 				op, input := convLayer{
@@ -190,6 +192,47 @@ func TestConv2DOverflow(t *testing.T) {
 	}
 }
 
+func TestConv2DOverflowNamesTheOperator(t *testing.T) {
+	op, input := nearOverflow(math.MaxInt32, 2)
+	for _, op := range []ops.Operator{op, (*ops.DepthwiseConv2D)(op)} {
+		_, err := fast.Run(op, fast.Options{}, input)
+		if refused, ok := errors.AsType[*ops.ParamError](err); !ok || refused.Op != op.Name() {
+			t.Errorf("got error %v, want one of %s", err, op.Name())
+		}
+	}
+}
+
+// The multipliers run from 2⁻³⁴ to 16. Powers of two make ties common.
+func TestConv2DRoundings(t *testing.T) {
+	for rounding := range ops.RoundFloat + 1 {
+		for _, exponent := range []int{-4, -1, 0, 1, 2, 5, 8, 30, 33} {
+			for _, fraction := range []float64{1, 1.37} {
+				for _, dtype := range []ops.DType{ops.Int8, ops.Uint8} {
+					op, input := convLayer{dtype: dtype, weights: ops.Int8, channels: 2, filters: 19, size: ops.HW{5, 8}}.build(t)
+					op.Rounding, op.OutputZeroPoint, op.OutputScale = rounding, 70, float32(math.Ldexp(fraction, exponent))
+					// Small weights keep most outputs clear of the clamp.
+					for i := range op.Kernel.Spec().Shape[0] * 2 {
+						op.Kernel.SetInt(i, int64(i%3-1))
+						op.Bias.SetInt(i/2, int64(i/2-9)<<min(max(exponent, 0), 27))
+					}
+					op.Kernel = op.Kernel.Reshape(op.Kernel.Spec().Shape, ops.Quantization{Scale: []float32{1}})
+					kerneltest.Check(t, op, input.Reshape(input.Spec().Shape, ops.Quantization{Scale: []float32{1}, ZeroPoint: []int32{50}}))
+				}
+			}
+		}
+	}
+}
+
+// Threads change the blocks, and so whether a dilated window is gathered.
+func TestConv2DDilatedSumsKeepTheirOrder(t *testing.T) {
+	for dilation := 2; dilation < 40; dilation += 6 {
+		convLayer{
+			Conv2D: ops.Conv2D{Dilation: ops.HW{1, dilation}, Padding: convSame},
+			dtype:  ops.Float32, channels: 301, filters: 6, size: ops.HW{1, 48}, window: ops.HW{1, 5},
+		}.check(t)
+	}
+}
+
 func TestConv2DReachesEveryKernel(t *testing.T) {
 	op, input := nearOverflow(math.MaxInt32, 0)
 	ran := kerneltest.Check(t, op, input)
@@ -198,7 +241,10 @@ func TestConv2DReachesEveryKernel(t *testing.T) {
 		{dtype: ops.Float32, channels: 32, filters: 24, size: size, window: ops.HW{3, 2}},
 		{dtype: ops.Float64, channels: 2, filters: 2, size: size, Conv2D: ops.Conv2D{Stride: ops.HW{2, 2}}},
 		{dtype: ops.Int8, weights: ops.Int8, channels: 2, filters: 24, size: size},
-		{dtype: ops.Float32, channels: 8, filters: 8, size: size, Conv2D: ops.Conv2D{Groups: 2}},
+		{dtype: ops.Int8, weights: ops.Int8, channels: 2, filters: 8, size: size, Conv2D: ops.Conv2D{OutputScale: 0.1}},
+		{dtype: ops.Int8, weights: ops.Int8, channels: 2, filters: 8, size: size, Conv2D: ops.Conv2D{OutputScale: 0.1, Rounding: ops.RoundFloat}},
+		{dtype: ops.Float32, channels: 16, filters: 6, size: size},
+		{dtype: ops.Float32, channels: 2, filters: 8, size: size, Conv2D: ops.Conv2D{Groups: 3}},
 		{dtype: ops.Float32, channels: 4, filters: 4, size: size, Conv2D: ops.Conv2D{Groups: 4}},
 		{dtype: ops.Float32, channels: 2, filters: 2, size: size, Conv2D: ops.Conv2D{Groups: 8}},
 	} {

@@ -13,7 +13,7 @@ func assembled[X operand, S sum](isa kernel.ISA, name string, s shape,
 		last, runs := p.count+tileHeight-1, len(p.runs)
 		_ = p.in[p.starts[last]+p.runs[runs-1]+s.groups*p.depth-1]
 		_ = p.out[p.targets[last]+s.width-1]
-		_, _ = p.weights[runs*p.depth*s.width-1], p.bias[s.width-1]
+		_, _ = p.weights[runs*((p.depth+s.step-1)&-s.step)*s.width-1], p.bias[s.width-1]
 		var limits *S
 		if p.clamp {
 			limits = &p.limits[0]

@@ -34,15 +34,15 @@ func gemm2FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count
 //go:noescape
 func gemm2x8AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
 
-// gemm4x4AVX2 computes a product for a panel of 4 groups of 4 channels and filters.
+// gemm2x4AVX2 computes a product for a panel of 2 groups of 4 channels and filters.
 //
 //go:noescape
-func gemm4x4AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
+func gemm2x4AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
 
-// gemm8x2AVX2 computes a product for a panel of 8 groups of 2 channels and filters.
+// gemm4x2AVX2 computes a product for a panel of 4 groups of 2 channels and filters.
 //
 //go:noescape
-func gemm8x2AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
+func gemm4x2AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
 
 // gemm16Int16AVX2 computes a product for a panel of 16 filters, two products at a time.
 //
@@ -58,3 +58,18 @@ func gemm8Int16AVX2(out *int32, targets *int, in *int16, starts *int, count int,
 //
 //go:noescape
 func transposeSquaresAVX2(dst *float32, dstPitch int, src *float32, srcPitch int, rows int, cols int)
+
+// widenAVX2 sets dst[i] = (src[i] ^ flip) − zero for i below n, which is at least 16.
+//
+//go:noescape
+func widenAVX2(dst *int16, src *byte, n int, flip int, zero int)
+
+// requantizeFixedAVX2 turns 8 sums of each pixel into codes by a fixed-point rule.
+//
+//go:noescape
+func requantizeFixedAVX2(dst *byte, pitch int, sums *int32, pixels int, table *uint32)
+
+// requantizeFloatAVX2 turns 8 sums of each pixel into codes by the float rule.
+//
+//go:noescape
+func requantizeFloatAVX2(dst *byte, pitch int, sums *int32, pixels int, table *uint32)

@@ -2694,9 +2694,9 @@ finished:
 	VZEROUPPER
 	RET
 
-// func gemm4x4AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
+// func gemm2x4AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
 // Requires: AVX, FMA3
-TEXT ·gemm4x4AVX2(SB), NOSPLIT, $0-88
+TEXT ·gemm2x4AVX2(SB), NOSPLIT, $0-88
 	XORQ AX, AX
 
 next:
@@ -2713,344 +2713,240 @@ next:
 	JLE  short
 
 tall:
-	MOVQ    in+16(FP), CX
-	MOVQ    starts+24(FP), DX
-	MOVQ    bias+72(FP), BX
-	MOVQ    (DX)(AX*8), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	MOVQ    8(DX)(AX*8), BX
-	LEAQ    (CX)(BX*4), BX
-	VMOVAPS Y0, Y2
-	VMOVAPS Y1, Y3
-	MOVQ    16(DX)(AX*8), DI
-	LEAQ    (CX)(DI*4), DI
-	VMOVAPS Y0, Y4
-	VMOVAPS Y1, Y5
-	MOVQ    24(DX)(AX*8), R8
-	LEAQ    (CX)(R8*4), R8
-	VMOVAPS Y0, Y6
-	VMOVAPS Y1, Y7
-	MOVQ    32(DX)(AX*8), R9
-	LEAQ    (CX)(R9*4), R9
-	VMOVAPS Y0, Y8
-	VMOVAPS Y1, Y9
-	MOVQ    40(DX)(AX*8), DX
-	LEAQ    (CX)(DX*4), DX
-	VMOVAPS Y0, Y10
-	VMOVAPS Y1, Y11
-	MOVQ    weights+64(FP), CX
-	MOVQ    runs+40(FP), R10
-	MOVQ    runCount+48(FP), R11
+	MOVQ   in+16(FP), CX
+	MOVQ   starts+24(FP), DX
+	MOVQ   bias+72(FP), BX
+	MOVQ   (DX)(AX*8), BX
+	LEAQ   (CX)(BX*4), BX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   8(DX)(AX*8), SI
+	LEAQ   (CX)(SI*4), SI
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   16(DX)(AX*8), DI
+	LEAQ   (CX)(DI*4), DI
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   24(DX)(AX*8), R8
+	LEAQ   (CX)(R8*4), R8
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   32(DX)(AX*8), R9
+	LEAQ   (CX)(R9*4), R9
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   40(DX)(AX*8), DX
+	LEAQ   (CX)(DX*4), DX
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   weights+64(FP), CX
+	MOVQ   runs+40(FP), R10
+	MOVQ   runCount+48(FP), R11
 
 tallRun:
 	MOVQ        (R10), R12
 	VMOVUPS     (CX), Y12
 	VMOVUPS     32(CX), Y13
-	VPERMILPS   $0x00, (SI)(R12*4), Y14
+	VMOVUPS     (BX)(R12*4), Y14
 	VFMADD231PS Y12, Y14, Y0
-	VPERMILPS   $0x00, 32(SI)(R12*4), Y14
 	VFMADD231PS Y13, Y14, Y1
-	VPERMILPS   $0x00, (BX)(R12*4), Y14
+	VMOVUPS     (SI)(R12*4), Y14
 	VFMADD231PS Y12, Y14, Y2
-	VPERMILPS   $0x00, 32(BX)(R12*4), Y14
 	VFMADD231PS Y13, Y14, Y3
-	VPERMILPS   $0x00, (DI)(R12*4), Y14
+	VMOVUPS     (DI)(R12*4), Y14
 	VFMADD231PS Y12, Y14, Y4
-	VPERMILPS   $0x00, 32(DI)(R12*4), Y14
 	VFMADD231PS Y13, Y14, Y5
-	VPERMILPS   $0x00, (R8)(R12*4), Y14
+	VMOVUPS     (R8)(R12*4), Y14
 	VFMADD231PS Y12, Y14, Y6
-	VPERMILPS   $0x00, 32(R8)(R12*4), Y14
 	VFMADD231PS Y13, Y14, Y7
-	VPERMILPS   $0x00, (R9)(R12*4), Y14
+	VMOVUPS     (R9)(R12*4), Y14
 	VFMADD231PS Y12, Y14, Y8
-	VPERMILPS   $0x00, 32(R9)(R12*4), Y14
 	VFMADD231PS Y13, Y14, Y9
-	VPERMILPS   $0x00, (DX)(R12*4), Y14
+	VMOVUPS     (DX)(R12*4), Y14
 	VFMADD231PS Y12, Y14, Y10
-	VPERMILPS   $0x00, 32(DX)(R12*4), Y12
-	VFMADD231PS Y13, Y12, Y11
+	VFMADD231PS Y13, Y14, Y11
 	VMOVUPS     64(CX), Y12
 	VMOVUPS     96(CX), Y13
-	VPERMILPS   $0x55, (SI)(R12*4), Y14
+	VPERMILPS   $0xb1, (BX)(R12*4), Y14
 	VFMADD231PS Y12, Y14, Y0
-	VPERMILPS   $0x55, 32(SI)(R12*4), Y14
 	VFMADD231PS Y13, Y14, Y1
-	VPERMILPS   $0x55, (BX)(R12*4), Y14
+	VPERMILPS   $0xb1, (SI)(R12*4), Y14
 	VFMADD231PS Y12, Y14, Y2
-	VPERMILPS   $0x55, 32(BX)(R12*4), Y14
 	VFMADD231PS Y13, Y14, Y3
-	VPERMILPS   $0x55, (DI)(R12*4), Y14
+	VPERMILPS   $0xb1, (DI)(R12*4), Y14
 	VFMADD231PS Y12, Y14, Y4
-	VPERMILPS   $0x55, 32(DI)(R12*4), Y14
 	VFMADD231PS Y13, Y14, Y5
-	VPERMILPS   $0x55, (R8)(R12*4), Y14
+	VPERMILPS   $0xb1, (R8)(R12*4), Y14
 	VFMADD231PS Y12, Y14, Y6
-	VPERMILPS   $0x55, 32(R8)(R12*4), Y14
 	VFMADD231PS Y13, Y14, Y7
-	VPERMILPS   $0x55, (R9)(R12*4), Y14
+	VPERMILPS   $0xb1, (R9)(R12*4), Y14
 	VFMADD231PS Y12, Y14, Y8
-	VPERMILPS   $0x55, 32(R9)(R12*4), Y14
 	VFMADD231PS Y13, Y14, Y9
-	VPERMILPS   $0x55, (DX)(R12*4), Y14
+	VPERMILPS   $0xb1, (DX)(R12*4), Y14
 	VFMADD231PS Y12, Y14, Y10
-	VPERMILPS   $0x55, 32(DX)(R12*4), Y12
-	VFMADD231PS Y13, Y12, Y11
-	VMOVUPS     128(CX), Y12
-	VMOVUPS     160(CX), Y13
-	VPERMILPS   $0xaa, (SI)(R12*4), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VPERMILPS   $0xaa, 32(SI)(R12*4), Y14
-	VFMADD231PS Y13, Y14, Y1
-	VPERMILPS   $0xaa, (BX)(R12*4), Y14
-	VFMADD231PS Y12, Y14, Y2
-	VPERMILPS   $0xaa, 32(BX)(R12*4), Y14
-	VFMADD231PS Y13, Y14, Y3
-	VPERMILPS   $0xaa, (DI)(R12*4), Y14
-	VFMADD231PS Y12, Y14, Y4
-	VPERMILPS   $0xaa, 32(DI)(R12*4), Y14
-	VFMADD231PS Y13, Y14, Y5
-	VPERMILPS   $0xaa, (R8)(R12*4), Y14
-	VFMADD231PS Y12, Y14, Y6
-	VPERMILPS   $0xaa, 32(R8)(R12*4), Y14
-	VFMADD231PS Y13, Y14, Y7
-	VPERMILPS   $0xaa, (R9)(R12*4), Y14
-	VFMADD231PS Y12, Y14, Y8
-	VPERMILPS   $0xaa, 32(R9)(R12*4), Y14
-	VFMADD231PS Y13, Y14, Y9
-	VPERMILPS   $0xaa, (DX)(R12*4), Y14
-	VFMADD231PS Y12, Y14, Y10
-	VPERMILPS   $0xaa, 32(DX)(R12*4), Y12
-	VFMADD231PS Y13, Y12, Y11
-	VMOVUPS     192(CX), Y12
-	VMOVUPS     224(CX), Y13
-	VPERMILPS   $0xff, (SI)(R12*4), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VPERMILPS   $0xff, 32(SI)(R12*4), Y14
-	VFMADD231PS Y13, Y14, Y1
-	VPERMILPS   $0xff, (BX)(R12*4), Y14
-	VFMADD231PS Y12, Y14, Y2
-	VPERMILPS   $0xff, 32(BX)(R12*4), Y14
-	VFMADD231PS Y13, Y14, Y3
-	VPERMILPS   $0xff, (DI)(R12*4), Y14
-	VFMADD231PS Y12, Y14, Y4
-	VPERMILPS   $0xff, 32(DI)(R12*4), Y14
-	VFMADD231PS Y13, Y14, Y5
-	VPERMILPS   $0xff, (R8)(R12*4), Y14
-	VFMADD231PS Y12, Y14, Y6
-	VPERMILPS   $0xff, 32(R8)(R12*4), Y14
-	VFMADD231PS Y13, Y14, Y7
-	VPERMILPS   $0xff, (R9)(R12*4), Y14
-	VFMADD231PS Y12, Y14, Y8
-	VPERMILPS   $0xff, 32(R9)(R12*4), Y14
-	VFMADD231PS Y13, Y14, Y9
-	VPERMILPS   $0xff, (DX)(R12*4), Y14
-	VFMADD231PS Y12, Y14, Y10
-	VPERMILPS   $0xff, 32(DX)(R12*4), Y12
-	VFMADD231PS Y13, Y12, Y11
-	ADDQ        $0x00000100, CX
+	VFMADD231PS Y13, Y14, Y11
+	ADDQ        $0x00000080, CX
 	ADDQ        $0x08, R10
 	DECQ        R11
 	JNZ         tallRun
+	MOVQ        bias+72(FP), CX
+	VMOVUPS     (CX), Y12
+	VPERMILPS   $0x4e, Y1, Y1
+	VADDPS      Y1, Y0, Y0
+	VADDPS      Y12, Y0, Y0
+	VPERMILPS   $0x4e, Y3, Y3
+	VADDPS      Y3, Y2, Y2
+	VADDPS      Y12, Y2, Y2
+	VPERMILPS   $0x4e, Y5, Y5
+	VADDPS      Y5, Y4, Y4
+	VADDPS      Y12, Y4, Y4
+	VPERMILPS   $0x4e, Y7, Y7
+	VADDPS      Y7, Y6, Y6
+	VADDPS      Y12, Y6, Y6
+	VPERMILPS   $0x4e, Y9, Y9
+	VADDPS      Y9, Y8, Y8
+	VADDPS      Y12, Y8, Y8
+	VPERMILPS   $0x4e, Y11, Y11
+	VADDPS      Y11, Y10, Y10
+	VADDPS      Y12, Y10, Y10
 	MOVQ        limits+80(FP), CX
 	TESTQ       CX, CX
 	JZ          tallStore
 
 	// Given a NaN, VMAXPS and VMINPS return the operand written first.
-	VBROADCASTSS (CX), Y12
-	VBROADCASTSS 4(CX), Y13
-	VMAXPS       Y0, Y12, Y0
-	VMINPS       Y0, Y13, Y0
-	VMAXPS       Y1, Y12, Y1
-	VMINPS       Y1, Y13, Y1
-	VMAXPS       Y2, Y12, Y2
-	VMINPS       Y2, Y13, Y2
-	VMAXPS       Y3, Y12, Y3
-	VMINPS       Y3, Y13, Y3
-	VMAXPS       Y4, Y12, Y4
-	VMINPS       Y4, Y13, Y4
-	VMAXPS       Y5, Y12, Y5
-	VMINPS       Y5, Y13, Y5
-	VMAXPS       Y6, Y12, Y6
-	VMINPS       Y6, Y13, Y6
-	VMAXPS       Y7, Y12, Y7
-	VMINPS       Y7, Y13, Y7
-	VMAXPS       Y8, Y12, Y8
-	VMINPS       Y8, Y13, Y8
-	VMAXPS       Y9, Y12, Y9
-	VMINPS       Y9, Y13, Y9
-	VMAXPS       Y10, Y12, Y10
-	VMINPS       Y10, Y13, Y10
-	VMAXPS       Y11, Y12, Y11
-	VMINPS       Y11, Y13, Y11
+	VBROADCASTSS (CX), Y1
+	VBROADCASTSS 4(CX), Y3
+	VMAXPS       Y0, Y1, Y0
+	VMINPS       Y0, Y3, Y0
+	VMAXPS       Y2, Y1, Y2
+	VMINPS       Y2, Y3, Y2
+	VMAXPS       Y4, Y1, Y4
+	VMINPS       Y4, Y3, Y4
+	VMAXPS       Y6, Y1, Y6
+	VMINPS       Y6, Y3, Y6
+	VMAXPS       Y8, Y1, Y8
+	VMINPS       Y8, Y3, Y8
+	VMAXPS       Y10, Y1, Y10
+	VMINPS       Y10, Y3, Y10
 
 tallStore:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
 	VMOVUPS Y0, (CX)(BX*4)
-	VMOVUPS Y1, 32(CX)(BX*4)
 	MOVQ    8(DX)(AX*8), BX
 	VMOVUPS Y2, (CX)(BX*4)
-	VMOVUPS Y3, 32(CX)(BX*4)
 	MOVQ    16(DX)(AX*8), BX
 	VMOVUPS Y4, (CX)(BX*4)
-	VMOVUPS Y5, 32(CX)(BX*4)
 	MOVQ    24(DX)(AX*8), BX
 	VMOVUPS Y6, (CX)(BX*4)
-	VMOVUPS Y7, 32(CX)(BX*4)
 	MOVQ    32(DX)(AX*8), BX
 	VMOVUPS Y8, (CX)(BX*4)
-	VMOVUPS Y9, 32(CX)(BX*4)
 	MOVQ    40(DX)(AX*8), DX
 	VMOVUPS Y10, (CX)(DX*4)
-	VMOVUPS Y11, 32(CX)(DX*4)
 	ADDQ    $0x06, AX
 	JMP     next
 
 short:
-	MOVQ    in+16(FP), CX
-	MOVQ    starts+24(FP), DX
-	MOVQ    bias+72(FP), BX
-	MOVQ    (DX)(AX*8), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	MOVQ    8(DX)(AX*8), BX
-	LEAQ    (CX)(BX*4), BX
-	VMOVAPS Y0, Y2
-	VMOVAPS Y1, Y3
-	MOVQ    16(DX)(AX*8), DI
-	LEAQ    (CX)(DI*4), DI
-	VMOVAPS Y0, Y4
-	VMOVAPS Y1, Y5
-	MOVQ    24(DX)(AX*8), DX
-	LEAQ    (CX)(DX*4), DX
-	VMOVAPS Y0, Y6
-	VMOVAPS Y1, Y7
-	MOVQ    weights+64(FP), CX
-	MOVQ    runs+40(FP), R8
-	MOVQ    runCount+48(FP), R9
+	MOVQ   in+16(FP), CX
+	MOVQ   starts+24(FP), DX
+	MOVQ   bias+72(FP), BX
+	MOVQ   (DX)(AX*8), BX
+	LEAQ   (CX)(BX*4), BX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   8(DX)(AX*8), SI
+	LEAQ   (CX)(SI*4), SI
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   16(DX)(AX*8), DI
+	LEAQ   (CX)(DI*4), DI
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   24(DX)(AX*8), DX
+	LEAQ   (CX)(DX*4), DX
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   weights+64(FP), CX
+	MOVQ   runs+40(FP), R8
+	MOVQ   runCount+48(FP), R9
 
 shortRun:
 	MOVQ        (R8), R10
 	VMOVUPS     (CX), Y8
 	VMOVUPS     32(CX), Y9
-	VPERMILPS   $0x00, (SI)(R10*4), Y10
+	VMOVUPS     (BX)(R10*4), Y10
 	VFMADD231PS Y8, Y10, Y0
-	VPERMILPS   $0x00, 32(SI)(R10*4), Y10
 	VFMADD231PS Y9, Y10, Y1
-	VPERMILPS   $0x00, (BX)(R10*4), Y10
+	VMOVUPS     (SI)(R10*4), Y10
 	VFMADD231PS Y8, Y10, Y2
-	VPERMILPS   $0x00, 32(BX)(R10*4), Y10
 	VFMADD231PS Y9, Y10, Y3
-	VPERMILPS   $0x00, (DI)(R10*4), Y10
+	VMOVUPS     (DI)(R10*4), Y10
 	VFMADD231PS Y8, Y10, Y4
-	VPERMILPS   $0x00, 32(DI)(R10*4), Y10
 	VFMADD231PS Y9, Y10, Y5
-	VPERMILPS   $0x00, (DX)(R10*4), Y10
+	VMOVUPS     (DX)(R10*4), Y10
 	VFMADD231PS Y8, Y10, Y6
-	VPERMILPS   $0x00, 32(DX)(R10*4), Y8
-	VFMADD231PS Y9, Y8, Y7
+	VFMADD231PS Y9, Y10, Y7
 	VMOVUPS     64(CX), Y8
 	VMOVUPS     96(CX), Y9
-	VPERMILPS   $0x55, (SI)(R10*4), Y10
+	VPERMILPS   $0xb1, (BX)(R10*4), Y10
 	VFMADD231PS Y8, Y10, Y0
-	VPERMILPS   $0x55, 32(SI)(R10*4), Y10
 	VFMADD231PS Y9, Y10, Y1
-	VPERMILPS   $0x55, (BX)(R10*4), Y10
+	VPERMILPS   $0xb1, (SI)(R10*4), Y10
 	VFMADD231PS Y8, Y10, Y2
-	VPERMILPS   $0x55, 32(BX)(R10*4), Y10
 	VFMADD231PS Y9, Y10, Y3
-	VPERMILPS   $0x55, (DI)(R10*4), Y10
+	VPERMILPS   $0xb1, (DI)(R10*4), Y10
 	VFMADD231PS Y8, Y10, Y4
-	VPERMILPS   $0x55, 32(DI)(R10*4), Y10
 	VFMADD231PS Y9, Y10, Y5
-	VPERMILPS   $0x55, (DX)(R10*4), Y10
+	VPERMILPS   $0xb1, (DX)(R10*4), Y10
 	VFMADD231PS Y8, Y10, Y6
-	VPERMILPS   $0x55, 32(DX)(R10*4), Y8
-	VFMADD231PS Y9, Y8, Y7
-	VMOVUPS     128(CX), Y8
-	VMOVUPS     160(CX), Y9
-	VPERMILPS   $0xaa, (SI)(R10*4), Y10
-	VFMADD231PS Y8, Y10, Y0
-	VPERMILPS   $0xaa, 32(SI)(R10*4), Y10
-	VFMADD231PS Y9, Y10, Y1
-	VPERMILPS   $0xaa, (BX)(R10*4), Y10
-	VFMADD231PS Y8, Y10, Y2
-	VPERMILPS   $0xaa, 32(BX)(R10*4), Y10
-	VFMADD231PS Y9, Y10, Y3
-	VPERMILPS   $0xaa, (DI)(R10*4), Y10
-	VFMADD231PS Y8, Y10, Y4
-	VPERMILPS   $0xaa, 32(DI)(R10*4), Y10
-	VFMADD231PS Y9, Y10, Y5
-	VPERMILPS   $0xaa, (DX)(R10*4), Y10
-	VFMADD231PS Y8, Y10, Y6
-	VPERMILPS   $0xaa, 32(DX)(R10*4), Y8
-	VFMADD231PS Y9, Y8, Y7
-	VMOVUPS     192(CX), Y8
-	VMOVUPS     224(CX), Y9
-	VPERMILPS   $0xff, (SI)(R10*4), Y10
-	VFMADD231PS Y8, Y10, Y0
-	VPERMILPS   $0xff, 32(SI)(R10*4), Y10
-	VFMADD231PS Y9, Y10, Y1
-	VPERMILPS   $0xff, (BX)(R10*4), Y10
-	VFMADD231PS Y8, Y10, Y2
-	VPERMILPS   $0xff, 32(BX)(R10*4), Y10
-	VFMADD231PS Y9, Y10, Y3
-	VPERMILPS   $0xff, (DI)(R10*4), Y10
-	VFMADD231PS Y8, Y10, Y4
-	VPERMILPS   $0xff, 32(DI)(R10*4), Y10
-	VFMADD231PS Y9, Y10, Y5
-	VPERMILPS   $0xff, (DX)(R10*4), Y10
-	VFMADD231PS Y8, Y10, Y6
-	VPERMILPS   $0xff, 32(DX)(R10*4), Y8
-	VFMADD231PS Y9, Y8, Y7
-	ADDQ        $0x00000100, CX
+	VFMADD231PS Y9, Y10, Y7
+	ADDQ        $0x00000080, CX
 	ADDQ        $0x08, R8
 	DECQ        R9
 	JNZ         shortRun
+	MOVQ        bias+72(FP), CX
+	VMOVUPS     (CX), Y8
+	VPERMILPS   $0x4e, Y1, Y1
+	VADDPS      Y1, Y0, Y0
+	VADDPS      Y8, Y0, Y0
+	VPERMILPS   $0x4e, Y3, Y3
+	VADDPS      Y3, Y2, Y2
+	VADDPS      Y8, Y2, Y2
+	VPERMILPS   $0x4e, Y5, Y5
+	VADDPS      Y5, Y4, Y4
+	VADDPS      Y8, Y4, Y4
+	VPERMILPS   $0x4e, Y7, Y7
+	VADDPS      Y7, Y6, Y6
+	VADDPS      Y8, Y6, Y6
 	MOVQ        limits+80(FP), CX
 	TESTQ       CX, CX
 	JZ          shortStore
 
 	// Given a NaN, VMAXPS and VMINPS return the operand written first.
-	VBROADCASTSS (CX), Y8
-	VBROADCASTSS 4(CX), Y9
-	VMAXPS       Y0, Y8, Y0
-	VMINPS       Y0, Y9, Y0
-	VMAXPS       Y1, Y8, Y1
-	VMINPS       Y1, Y9, Y1
-	VMAXPS       Y2, Y8, Y2
-	VMINPS       Y2, Y9, Y2
-	VMAXPS       Y3, Y8, Y3
-	VMINPS       Y3, Y9, Y3
-	VMAXPS       Y4, Y8, Y4
-	VMINPS       Y4, Y9, Y4
-	VMAXPS       Y5, Y8, Y5
-	VMINPS       Y5, Y9, Y5
-	VMAXPS       Y6, Y8, Y6
-	VMINPS       Y6, Y9, Y6
-	VMAXPS       Y7, Y8, Y7
-	VMINPS       Y7, Y9, Y7
+	VBROADCASTSS (CX), Y1
+	VBROADCASTSS 4(CX), Y3
+	VMAXPS       Y0, Y1, Y0
+	VMINPS       Y0, Y3, Y0
+	VMAXPS       Y2, Y1, Y2
+	VMINPS       Y2, Y3, Y2
+	VMAXPS       Y4, Y1, Y4
+	VMINPS       Y4, Y3, Y4
+	VMAXPS       Y6, Y1, Y6
+	VMINPS       Y6, Y3, Y6
 
 shortStore:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
 	VMOVUPS Y0, (CX)(BX*4)
-	VMOVUPS Y1, 32(CX)(BX*4)
 	MOVQ    8(DX)(AX*8), BX
 	VMOVUPS Y2, (CX)(BX*4)
-	VMOVUPS Y3, 32(CX)(BX*4)
 	MOVQ    16(DX)(AX*8), BX
 	VMOVUPS Y4, (CX)(BX*4)
-	VMOVUPS Y5, 32(CX)(BX*4)
 	MOVQ    24(DX)(AX*8), DX
 	VMOVUPS Y6, (CX)(DX*4)
-	VMOVUPS Y7, 32(CX)(DX*4)
 	ADDQ    $0x04, AX
 	JMP     next
 
@@ -3058,9 +2954,9 @@ finished:
 	VZEROUPPER
 	RET
 
-// func gemm8x2AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
+// func gemm4x2AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
 // Requires: AVX, FMA3
-TEXT ·gemm8x2AVX2(SB), NOSPLIT, $0-88
+TEXT ·gemm4x2AVX2(SB), NOSPLIT, $0-88
 	XORQ AX, AX
 
 next:
@@ -3077,256 +2973,206 @@ next:
 	JLE  short
 
 tall:
-	MOVQ    in+16(FP), CX
-	MOVQ    starts+24(FP), DX
-	MOVQ    bias+72(FP), BX
-	MOVQ    (DX)(AX*8), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	MOVQ    8(DX)(AX*8), BX
-	LEAQ    (CX)(BX*4), BX
-	VMOVAPS Y0, Y2
-	VMOVAPS Y1, Y3
-	MOVQ    16(DX)(AX*8), DI
-	LEAQ    (CX)(DI*4), DI
-	VMOVAPS Y0, Y4
-	VMOVAPS Y1, Y5
-	MOVQ    24(DX)(AX*8), R8
-	LEAQ    (CX)(R8*4), R8
-	VMOVAPS Y0, Y6
-	VMOVAPS Y1, Y7
-	MOVQ    32(DX)(AX*8), R9
-	LEAQ    (CX)(R9*4), R9
-	VMOVAPS Y0, Y8
-	VMOVAPS Y1, Y9
-	MOVQ    40(DX)(AX*8), DX
-	LEAQ    (CX)(DX*4), DX
-	VMOVAPS Y0, Y10
-	VMOVAPS Y1, Y11
-	MOVQ    weights+64(FP), CX
-	MOVQ    runs+40(FP), R10
-	MOVQ    runCount+48(FP), R11
+	MOVQ   in+16(FP), CX
+	MOVQ   starts+24(FP), DX
+	MOVQ   bias+72(FP), BX
+	MOVQ   (DX)(AX*8), BX
+	LEAQ   (CX)(BX*4), BX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   8(DX)(AX*8), SI
+	LEAQ   (CX)(SI*4), SI
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   16(DX)(AX*8), DI
+	LEAQ   (CX)(DI*4), DI
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   24(DX)(AX*8), R8
+	LEAQ   (CX)(R8*4), R8
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   32(DX)(AX*8), R9
+	LEAQ   (CX)(R9*4), R9
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   40(DX)(AX*8), DX
+	LEAQ   (CX)(DX*4), DX
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   weights+64(FP), CX
+	MOVQ   runs+40(FP), R10
+	MOVQ   runCount+48(FP), R11
 
 tallRun:
 	MOVQ        (R10), R12
 	VMOVUPS     (CX), Y12
 	VMOVUPS     32(CX), Y13
-	VPERMILPS   $0xa0, (SI)(R12*4), Y14
+	VMOVUPS     (BX)(R12*4), Y14
 	VFMADD231PS Y12, Y14, Y0
-	VPERMILPS   $0xa0, 32(SI)(R12*4), Y14
 	VFMADD231PS Y13, Y14, Y1
-	VPERMILPS   $0xa0, (BX)(R12*4), Y14
+	VMOVUPS     (SI)(R12*4), Y14
 	VFMADD231PS Y12, Y14, Y2
-	VPERMILPS   $0xa0, 32(BX)(R12*4), Y14
 	VFMADD231PS Y13, Y14, Y3
-	VPERMILPS   $0xa0, (DI)(R12*4), Y14
+	VMOVUPS     (DI)(R12*4), Y14
 	VFMADD231PS Y12, Y14, Y4
-	VPERMILPS   $0xa0, 32(DI)(R12*4), Y14
 	VFMADD231PS Y13, Y14, Y5
-	VPERMILPS   $0xa0, (R8)(R12*4), Y14
+	VMOVUPS     (R8)(R12*4), Y14
 	VFMADD231PS Y12, Y14, Y6
-	VPERMILPS   $0xa0, 32(R8)(R12*4), Y14
 	VFMADD231PS Y13, Y14, Y7
-	VPERMILPS   $0xa0, (R9)(R12*4), Y14
+	VMOVUPS     (R9)(R12*4), Y14
 	VFMADD231PS Y12, Y14, Y8
-	VPERMILPS   $0xa0, 32(R9)(R12*4), Y14
 	VFMADD231PS Y13, Y14, Y9
-	VPERMILPS   $0xa0, (DX)(R12*4), Y14
+	VMOVUPS     (DX)(R12*4), Y14
 	VFMADD231PS Y12, Y14, Y10
-	VPERMILPS   $0xa0, 32(DX)(R12*4), Y12
-	VFMADD231PS Y13, Y12, Y11
-	VMOVUPS     64(CX), Y12
-	VMOVUPS     96(CX), Y13
-	VPERMILPS   $0xf5, (SI)(R12*4), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VPERMILPS   $0xf5, 32(SI)(R12*4), Y14
-	VFMADD231PS Y13, Y14, Y1
-	VPERMILPS   $0xf5, (BX)(R12*4), Y14
-	VFMADD231PS Y12, Y14, Y2
-	VPERMILPS   $0xf5, 32(BX)(R12*4), Y14
-	VFMADD231PS Y13, Y14, Y3
-	VPERMILPS   $0xf5, (DI)(R12*4), Y14
-	VFMADD231PS Y12, Y14, Y4
-	VPERMILPS   $0xf5, 32(DI)(R12*4), Y14
-	VFMADD231PS Y13, Y14, Y5
-	VPERMILPS   $0xf5, (R8)(R12*4), Y14
-	VFMADD231PS Y12, Y14, Y6
-	VPERMILPS   $0xf5, 32(R8)(R12*4), Y14
-	VFMADD231PS Y13, Y14, Y7
-	VPERMILPS   $0xf5, (R9)(R12*4), Y14
-	VFMADD231PS Y12, Y14, Y8
-	VPERMILPS   $0xf5, 32(R9)(R12*4), Y14
-	VFMADD231PS Y13, Y14, Y9
-	VPERMILPS   $0xf5, (DX)(R12*4), Y14
-	VFMADD231PS Y12, Y14, Y10
-	VPERMILPS   $0xf5, 32(DX)(R12*4), Y12
-	VFMADD231PS Y13, Y12, Y11
-	ADDQ        $0x00000080, CX
+	VFMADD231PS Y13, Y14, Y11
+	ADDQ        $0x00000040, CX
 	ADDQ        $0x08, R10
 	DECQ        R11
 	JNZ         tallRun
+	MOVQ        bias+72(FP), CX
+	VMOVUPS     (CX), Y12
+	VPERMILPS   $0xb1, Y1, Y1
+	VADDPS      Y1, Y0, Y0
+	VADDPS      Y12, Y0, Y0
+	VPERMILPS   $0xb1, Y3, Y3
+	VADDPS      Y3, Y2, Y2
+	VADDPS      Y12, Y2, Y2
+	VPERMILPS   $0xb1, Y5, Y5
+	VADDPS      Y5, Y4, Y4
+	VADDPS      Y12, Y4, Y4
+	VPERMILPS   $0xb1, Y7, Y7
+	VADDPS      Y7, Y6, Y6
+	VADDPS      Y12, Y6, Y6
+	VPERMILPS   $0xb1, Y9, Y9
+	VADDPS      Y9, Y8, Y8
+	VADDPS      Y12, Y8, Y8
+	VPERMILPS   $0xb1, Y11, Y11
+	VADDPS      Y11, Y10, Y10
+	VADDPS      Y12, Y10, Y10
 	MOVQ        limits+80(FP), CX
 	TESTQ       CX, CX
 	JZ          tallStore
 
 	// Given a NaN, VMAXPS and VMINPS return the operand written first.
-	VBROADCASTSS (CX), Y12
-	VBROADCASTSS 4(CX), Y13
-	VMAXPS       Y0, Y12, Y0
-	VMINPS       Y0, Y13, Y0
-	VMAXPS       Y1, Y12, Y1
-	VMINPS       Y1, Y13, Y1
-	VMAXPS       Y2, Y12, Y2
-	VMINPS       Y2, Y13, Y2
-	VMAXPS       Y3, Y12, Y3
-	VMINPS       Y3, Y13, Y3
-	VMAXPS       Y4, Y12, Y4
-	VMINPS       Y4, Y13, Y4
-	VMAXPS       Y5, Y12, Y5
-	VMINPS       Y5, Y13, Y5
-	VMAXPS       Y6, Y12, Y6
-	VMINPS       Y6, Y13, Y6
-	VMAXPS       Y7, Y12, Y7
-	VMINPS       Y7, Y13, Y7
-	VMAXPS       Y8, Y12, Y8
-	VMINPS       Y8, Y13, Y8
-	VMAXPS       Y9, Y12, Y9
-	VMINPS       Y9, Y13, Y9
-	VMAXPS       Y10, Y12, Y10
-	VMINPS       Y10, Y13, Y10
-	VMAXPS       Y11, Y12, Y11
-	VMINPS       Y11, Y13, Y11
+	VBROADCASTSS (CX), Y1
+	VBROADCASTSS 4(CX), Y3
+	VMAXPS       Y0, Y1, Y0
+	VMINPS       Y0, Y3, Y0
+	VMAXPS       Y2, Y1, Y2
+	VMINPS       Y2, Y3, Y2
+	VMAXPS       Y4, Y1, Y4
+	VMINPS       Y4, Y3, Y4
+	VMAXPS       Y6, Y1, Y6
+	VMINPS       Y6, Y3, Y6
+	VMAXPS       Y8, Y1, Y8
+	VMINPS       Y8, Y3, Y8
+	VMAXPS       Y10, Y1, Y10
+	VMINPS       Y10, Y3, Y10
 
 tallStore:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
 	VMOVUPS Y0, (CX)(BX*4)
-	VMOVUPS Y1, 32(CX)(BX*4)
 	MOVQ    8(DX)(AX*8), BX
 	VMOVUPS Y2, (CX)(BX*4)
-	VMOVUPS Y3, 32(CX)(BX*4)
 	MOVQ    16(DX)(AX*8), BX
 	VMOVUPS Y4, (CX)(BX*4)
-	VMOVUPS Y5, 32(CX)(BX*4)
 	MOVQ    24(DX)(AX*8), BX
 	VMOVUPS Y6, (CX)(BX*4)
-	VMOVUPS Y7, 32(CX)(BX*4)
 	MOVQ    32(DX)(AX*8), BX
 	VMOVUPS Y8, (CX)(BX*4)
-	VMOVUPS Y9, 32(CX)(BX*4)
 	MOVQ    40(DX)(AX*8), DX
 	VMOVUPS Y10, (CX)(DX*4)
-	VMOVUPS Y11, 32(CX)(DX*4)
 	ADDQ    $0x06, AX
 	JMP     next
 
 short:
-	MOVQ    in+16(FP), CX
-	MOVQ    starts+24(FP), DX
-	MOVQ    bias+72(FP), BX
-	MOVQ    (DX)(AX*8), SI
-	LEAQ    (CX)(SI*4), SI
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	MOVQ    8(DX)(AX*8), BX
-	LEAQ    (CX)(BX*4), BX
-	VMOVAPS Y0, Y2
-	VMOVAPS Y1, Y3
-	MOVQ    16(DX)(AX*8), DI
-	LEAQ    (CX)(DI*4), DI
-	VMOVAPS Y0, Y4
-	VMOVAPS Y1, Y5
-	MOVQ    24(DX)(AX*8), DX
-	LEAQ    (CX)(DX*4), DX
-	VMOVAPS Y0, Y6
-	VMOVAPS Y1, Y7
-	MOVQ    weights+64(FP), CX
-	MOVQ    runs+40(FP), R8
-	MOVQ    runCount+48(FP), R9
+	MOVQ   in+16(FP), CX
+	MOVQ   starts+24(FP), DX
+	MOVQ   bias+72(FP), BX
+	MOVQ   (DX)(AX*8), BX
+	LEAQ   (CX)(BX*4), BX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   8(DX)(AX*8), SI
+	LEAQ   (CX)(SI*4), SI
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   16(DX)(AX*8), DI
+	LEAQ   (CX)(DI*4), DI
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   24(DX)(AX*8), DX
+	LEAQ   (CX)(DX*4), DX
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   weights+64(FP), CX
+	MOVQ   runs+40(FP), R8
+	MOVQ   runCount+48(FP), R9
 
 shortRun:
 	MOVQ        (R8), R10
 	VMOVUPS     (CX), Y8
 	VMOVUPS     32(CX), Y9
-	VPERMILPS   $0xa0, (SI)(R10*4), Y10
+	VMOVUPS     (BX)(R10*4), Y10
 	VFMADD231PS Y8, Y10, Y0
-	VPERMILPS   $0xa0, 32(SI)(R10*4), Y10
 	VFMADD231PS Y9, Y10, Y1
-	VPERMILPS   $0xa0, (BX)(R10*4), Y10
+	VMOVUPS     (SI)(R10*4), Y10
 	VFMADD231PS Y8, Y10, Y2
-	VPERMILPS   $0xa0, 32(BX)(R10*4), Y10
 	VFMADD231PS Y9, Y10, Y3
-	VPERMILPS   $0xa0, (DI)(R10*4), Y10
+	VMOVUPS     (DI)(R10*4), Y10
 	VFMADD231PS Y8, Y10, Y4
-	VPERMILPS   $0xa0, 32(DI)(R10*4), Y10
 	VFMADD231PS Y9, Y10, Y5
-	VPERMILPS   $0xa0, (DX)(R10*4), Y10
+	VMOVUPS     (DX)(R10*4), Y10
 	VFMADD231PS Y8, Y10, Y6
-	VPERMILPS   $0xa0, 32(DX)(R10*4), Y8
-	VFMADD231PS Y9, Y8, Y7
-	VMOVUPS     64(CX), Y8
-	VMOVUPS     96(CX), Y9
-	VPERMILPS   $0xf5, (SI)(R10*4), Y10
-	VFMADD231PS Y8, Y10, Y0
-	VPERMILPS   $0xf5, 32(SI)(R10*4), Y10
-	VFMADD231PS Y9, Y10, Y1
-	VPERMILPS   $0xf5, (BX)(R10*4), Y10
-	VFMADD231PS Y8, Y10, Y2
-	VPERMILPS   $0xf5, 32(BX)(R10*4), Y10
-	VFMADD231PS Y9, Y10, Y3
-	VPERMILPS   $0xf5, (DI)(R10*4), Y10
-	VFMADD231PS Y8, Y10, Y4
-	VPERMILPS   $0xf5, 32(DI)(R10*4), Y10
-	VFMADD231PS Y9, Y10, Y5
-	VPERMILPS   $0xf5, (DX)(R10*4), Y10
-	VFMADD231PS Y8, Y10, Y6
-	VPERMILPS   $0xf5, 32(DX)(R10*4), Y8
-	VFMADD231PS Y9, Y8, Y7
-	ADDQ        $0x00000080, CX
+	VFMADD231PS Y9, Y10, Y7
+	ADDQ        $0x00000040, CX
 	ADDQ        $0x08, R8
 	DECQ        R9
 	JNZ         shortRun
+	MOVQ        bias+72(FP), CX
+	VMOVUPS     (CX), Y8
+	VPERMILPS   $0xb1, Y1, Y1
+	VADDPS      Y1, Y0, Y0
+	VADDPS      Y8, Y0, Y0
+	VPERMILPS   $0xb1, Y3, Y3
+	VADDPS      Y3, Y2, Y2
+	VADDPS      Y8, Y2, Y2
+	VPERMILPS   $0xb1, Y5, Y5
+	VADDPS      Y5, Y4, Y4
+	VADDPS      Y8, Y4, Y4
+	VPERMILPS   $0xb1, Y7, Y7
+	VADDPS      Y7, Y6, Y6
+	VADDPS      Y8, Y6, Y6
 	MOVQ        limits+80(FP), CX
 	TESTQ       CX, CX
 	JZ          shortStore
 
 	// Given a NaN, VMAXPS and VMINPS return the operand written first.
-	VBROADCASTSS (CX), Y8
-	VBROADCASTSS 4(CX), Y9
-	VMAXPS       Y0, Y8, Y0
-	VMINPS       Y0, Y9, Y0
-	VMAXPS       Y1, Y8, Y1
-	VMINPS       Y1, Y9, Y1
-	VMAXPS       Y2, Y8, Y2
-	VMINPS       Y2, Y9, Y2
-	VMAXPS       Y3, Y8, Y3
-	VMINPS       Y3, Y9, Y3
-	VMAXPS       Y4, Y8, Y4
-	VMINPS       Y4, Y9, Y4
-	VMAXPS       Y5, Y8, Y5
-	VMINPS       Y5, Y9, Y5
-	VMAXPS       Y6, Y8, Y6
-	VMINPS       Y6, Y9, Y6
-	VMAXPS       Y7, Y8, Y7
-	VMINPS       Y7, Y9, Y7
+	VBROADCASTSS (CX), Y1
+	VBROADCASTSS 4(CX), Y3
+	VMAXPS       Y0, Y1, Y0
+	VMINPS       Y0, Y3, Y0
+	VMAXPS       Y2, Y1, Y2
+	VMINPS       Y2, Y3, Y2
+	VMAXPS       Y4, Y1, Y4
+	VMINPS       Y4, Y3, Y4
+	VMAXPS       Y6, Y1, Y6
+	VMINPS       Y6, Y3, Y6
 
 shortStore:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
 	VMOVUPS Y0, (CX)(BX*4)
-	VMOVUPS Y1, 32(CX)(BX*4)
 	MOVQ    8(DX)(AX*8), BX
 	VMOVUPS Y2, (CX)(BX*4)
-	VMOVUPS Y3, 32(CX)(BX*4)
 	MOVQ    16(DX)(AX*8), BX
 	VMOVUPS Y4, (CX)(BX*4)
-	VMOVUPS Y5, 32(CX)(BX*4)
 	MOVQ    24(DX)(AX*8), DX
 	VMOVUPS Y6, (CX)(DX*4)
-	VMOVUPS Y7, 32(CX)(DX*4)
 	ADDQ    $0x04, AX
 	JMP     next
 
@@ -4165,5 +4011,137 @@ cols:
 	CMPQ        SI, DI
 	LEAQ        8(SI), SI
 	JL          rows
+	VZEROUPPER
+	RET
+
+// func widenAVX2(dst *int16, src *byte, n int, flip int, zero int)
+// Requires: AVX, AVX2, CMOV
+TEXT ·widenAVX2(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         flip+24(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTW X0, Y0
+	MOVQ         zero+32(FP), DX
+	VMOVQ        DX, X1
+	VPBROADCASTW X1, Y1
+	MOVQ         n+16(FP), BX
+	XORQ         DX, DX
+	SUBQ         $0x10, BX
+
+n:
+	CMPQ      DX, BX
+	CMOVQGT   BX, DX
+	VPMOVZXBW (CX)(DX*1), Y2
+	VPXOR     Y0, Y2, Y2
+	VPSUBW    Y1, Y2, Y2
+	VMOVDQU   Y2, (AX)(DX*2)
+	CMPQ      DX, BX
+	LEAQ      16(DX), DX
+	JL        n
+	VZEROUPPER
+	RET
+
+// func requantizeFixedAVX2(dst *byte, pitch int, sums *int32, pixels int, table *uint32)
+// Requires: AVX, AVX2
+TEXT ·requantizeFixedAVX2(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         pitch+8(FP), CX
+	MOVQ         sums+16(FP), DX
+	MOVQ         pixels+24(FP), BX
+	MOVQ         table+32(FP), SI
+	VMOVDQU      (SI), Y0
+	VMOVDQU      32(SI), Y1
+	VMOVDQU      64(SI), Y2
+	VMOVDQU      96(SI), Y3
+	VMOVDQU      128(SI), Y4
+	VMOVDQU      160(SI), Y5
+	VMOVDQU      192(SI), Y6
+	VMOVDQU      224(SI), Y7
+	VMOVDQU      256(SI), Y8
+	MOVL         $0x0c080400, SI
+	VMOVD        SI, X9
+	VPBROADCASTD X9, Y9
+
+pixel:
+	VMOVDQU (DX), Y10
+	VPSLLVD Y1, Y10, Y10
+
+	// The even and the odd lanes take their 64-bit products apart.
+	VMOVSHDUP    Y10, Y11
+	VMOVSHDUP    Y0, Y12
+	VPMULDQ      Y12, Y11, Y11
+	VPMULDQ      Y0, Y10, Y10
+	VPSRLQ       $0x1e, Y10, Y10
+	VPSLLQ       $0x02, Y11, Y12
+	VPBLENDD     $0xaa, Y12, Y10, Y12
+	VPAND        Y2, Y12, Y12
+	VPSRLQ       $0x01, Y10, Y10
+	VPADDQ       Y11, Y11, Y11
+	VPBLENDD     $0xaa, Y11, Y10, Y10
+	VPADDD       Y12, Y10, Y10
+	VPSRAD       $0x1f, Y10, Y12
+	VPAND        Y3, Y12, Y12
+	VPSUBD       Y12, Y10, Y10
+	VPSRAVD      Y4, Y10, Y10
+	VPADDD       Y5, Y10, Y10
+	VPSRAVD      Y5, Y10, Y10
+	VPMAXSD      Y6, Y10, Y10
+	VPMINSD      Y7, Y10, Y10
+	VPADDD       Y8, Y10, Y10
+	VPSHUFB      Y9, Y10, Y10
+	VEXTRACTI128 $0x01, Y10, X11
+	VPUNPCKLDQ   X11, X10, X11
+	VMOVQ        X11, (AX)
+	ADDQ         CX, AX
+	ADDQ         $0x40, DX
+	DECQ         BX
+	JNZ          pixel
+	VZEROUPPER
+	RET
+
+// func requantizeFloatAVX2(dst *byte, pitch int, sums *int32, pixels int, table *uint32)
+// Requires: AVX, AVX2
+TEXT ·requantizeFloatAVX2(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         pitch+8(FP), CX
+	MOVQ         sums+16(FP), DX
+	MOVQ         pixels+24(FP), BX
+	MOVQ         table+32(FP), SI
+	VMOVDQU      (SI), Y0
+	VMOVDQU      32(SI), Y1
+	VMOVDQU      64(SI), Y1
+	VMOVDQU      96(SI), Y1
+	VMOVDQU      128(SI), Y1
+	VMOVDQU      160(SI), Y1
+	VMOVDQU      192(SI), Y1
+	VMOVDQU      224(SI), Y2
+	VMOVDQU      256(SI), Y3
+	MOVL         $0x0c080400, SI
+	VMOVD        SI, X4
+	VPBROADCASTD X4, Y4
+
+pixel:
+	VMOVDQU   (DX), Y5
+	VCVTDQ2PS Y5, Y5
+	VMULPS    Y0, Y5, Y5
+
+	// Whatever is out of range converts to the least int32, so cap it beyond every code.
+	MOVL         $0x47800000, SI
+	VMOVD        SI, X6
+	VPBROADCASTD X6, Y6
+	VMINPS       Y6, Y5, Y5
+	VCVTPS2DQ    Y5, Y5
+	VPMAXSD      Y1, Y5, Y5
+	VPMINSD      Y2, Y5, Y5
+	VPADDD       Y3, Y5, Y5
+	VPSHUFB      Y4, Y5, Y5
+	VEXTRACTI128 $0x01, Y5, X6
+	VPUNPCKLDQ   X6, X5, X6
+	VMOVQ        X6, (AX)
+	ADDQ         CX, AX
+	ADDQ         $0x40, DX
+	DECQ         BX
+	JNZ          pixel
 	VZEROUPPER
 	RET

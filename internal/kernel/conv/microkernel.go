@@ -58,12 +58,27 @@ type shape struct {
 	groups int
 	// square demands that a group has just as many channels and filters as lanes.
 	square bool
+	// crossed, for square groups of n, saves the kernel most of its shuffles: lane
+	// l of a run's row j joins channel l^(j/2) to filter l^(j%2·n/2).
+	crossed bool
 	// step, a power of two, is how many consecutive k a lane keeps together, as
 	// weights[r][k/step][f][k%step]. The depth is rounded up to a multiple.
 	step int
 	// folded says that the kernel spreads each filter over step lanes, and adds
 	// them up at the end. It gets the true depth, and reads no input beyond.
 	folded bool
+}
+
+// place returns where a panel keeps a lane's weight for k.
+func (s *shape) place(k, lane int) int {
+	if s.crossed {
+		n := s.width / s.groups
+		channel, half := k%n, n/2
+		distance := channel ^ lane%n
+		return (k-channel+distance%half*2+distance/half)*s.width + (lane ^ distance/half*half)
+	}
+	within := k & (s.step - 1)
+	return (k-within)*s.width + lane*s.step + within
 }
 
 // The micro-kernels by type and instruction set, in order of preference. Some

@@ -83,9 +83,7 @@ func packPanels[X operand, S sum](v *kernel.Conv, panels []panel[X, S], runs int
 				from := v.WeightOffset(f, 0, tap/v.Window[1], tap%v.Window[1])
 				start := tap/tapsPerRun*rounded(p) + tap%tapsPerRun*channels
 				for c := range channels {
-					k := start + c
-					within := k & (p.step - 1)
-					p.weights[(k-within)*p.width+lane*p.step+within] = weight(f, from+c*channelStride)
+					p.weights[p.place(start+c, lane)] = weight(f, from+c*channelStride)
 				}
 			}
 		}

@@ -1,6 +1,8 @@
 package conv
 
 import (
+	"cmp"
+
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/requant"
 	"github.com/opexplorer/opexplorer/ops"
@@ -16,6 +18,11 @@ type quantized[S int32 | int64] struct {
 	zero      int16
 	signed    bool
 	overflows []overflow // one for each thread
+
+	// The vector routines, if any.
+	widen  func(dst *int16, src *byte, n, flip, zero int)
+	scaler scaler
+	tables [][]scaleTable
 }
 
 // overflow is a sum that does not fit. Of several, the least is reported, so
@@ -35,10 +42,11 @@ func (o *overflow) merge(other overflow) {
 func newQuantized[S int32 | int64](v *kernel.Conv, config kernel.Config, kernels []microKernel[int16, S], params *requant.Params) kernel.Program {
 	p := newProgram(v, config, kernels, false)
 	q := &quantized[S]{
-		program: p, op: v.Op.Name(), params: params, overflows: make([]overflow, len(p.threads)),
+		program: p, op: cmp.Or(v.Name, v.Op.Name()), params: params, overflows: make([]overflow, len(p.threads)),
 		zero: int16(v.Input.Quantization.ZeroPointOf(0)), signed: v.Input.DType == ops.Int8,
 	}
 	p.format = q
+	q.vectorize(coders[config.ISA])
 	codes, quantization := v.Op.Kernel, v.Op.Kernel.Spec().Quantization
 	packPanels(v, p.panels, len(p.threads[0].runs), func(f, offset int) int16 {
 		return int16(codes.Int(offset)) - int16(quantization.ZeroPointOf(f))
@@ -67,15 +75,32 @@ func (q *quantized[S]) read(stage []int16, pitch int, input []byte, at, pixels i
 		flip = 0x80
 	}
 	zero, step := q.zero+int16(flip), q.in.channel
+	channels, pixel := q.channels, q.in.pixel
+	if step == 1 && pitch == channels {
+		channels, pixels = channels*pixels, 1
+	}
 	for i := range pixels {
-		pixel, codes := stage[i*pitch:][:q.channels], input[at+i*q.in.pixel:]
-		for c := range pixel {
-			pixel[c] = int16(codes[c*step]^flip) - zero
+		to, codes := stage[i*pitch:][:channels], input[at+i*pixel:]
+		if q.widen != nil && channels >= widenLeast {
+			_ = codes[channels-1]
+			q.widen(&to[0], &codes[0], channels, int(flip), int(zero))
+		} else {
+			widenGo(to, codes, step, flip, zero)
 		}
 	}
 }
 
+func widenGo(dst []int16, src []byte, step int, flip byte, zero int16) {
+	for i := range dst {
+		dst[i] = int16(src[i*step]^flip) - zero
+	}
+}
+
 func (q *quantized[S]) write(thread int, output []byte, at int, sums []S, pixels, first, filters int) {
+	if q.tables != nil {
+		q.writeCodes(output[at:], kernel.Cast[int32](sums), pixels, first, filters)
+		return
+	}
 	checked, words := sizeOf[S]() > sizeOf[int32](), []int32(nil)
 	if q.params.Multipliers == nil {
 		words = kernel.Cast[int32](output)

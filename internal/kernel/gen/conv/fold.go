@@ -69,11 +69,18 @@ func (t *tile) unfold() {
 	bias := build.YMM()
 	t.move(operand.Mem{Base: argument("bias")}, t.used(bias))
 	for i, sums := range t.sums {
-		sum := addPairs(sums[0], sums[1])
-		if t.fold == 2 {
+		sum := sums[0]
+		switch {
+		case t.square != 0:
+			build.VPERMILPS(exchange(t.square/2), sums[1], sums[1])
+			build.VADDPS(sums[1], sum, sum)
+			build.VADDPS(bias, sum, sum)
+		case t.fold == 2:
+			sum = addPairs(sum, sums[1])
 			build.VPERMPD(operand.Imm(0b11_01_10_00), sum, sum)
 			build.VADDPS(bias, sum, sum)
-		} else {
+		default:
+			sum = addPairs(sum, sums[1])
 			sum = addPairs(sum, sum)
 			high := build.XMM()
 			build.VEXTRACTF128(operand.Imm(1), sum, high)

@@ -21,7 +21,7 @@ type gemm struct {
 	name, doc string
 	vectors   int         // in a panel
 	split     bool        // the second vector belongs to the next group
-	square    int         // if not 0, each group has this many channels and filters
+	square    int         // if not 0, each group has this many channels and filters, and the panel is crossed
 	integer   bool        // int16 pairs into int32, in place of float32
 	fold      int         // if not 0, the lanes of each filter
 	masks     operand.Mem // for a folded kernel: see tailMasks
@@ -51,6 +51,9 @@ func (g gemm) elementBytes() int {
 
 // stepBytes returns the size of the inputs of one step along k.
 func (g gemm) stepBytes() int { return 4 * max(g.fold, 1) }
+
+// partial reports whether several lanes add up to one output.
+func (g gemm) partial() bool { return g.fold != 0 || g.square != 0 }
 
 func (g gemm) generate() {
 	x, s := "float32", "float32"
@@ -94,7 +97,7 @@ func (g gemm) tile(label string, height int, done reg.Register) {
 	build.DECQ(runsLeft)
 	jump(build.JNZ, label+"Run")
 
-	if g.fold != 0 {
+	if g.partial() {
 		t.unfold()
 	}
 	if !g.integer {
@@ -112,7 +115,7 @@ func (g gemm) tile(label string, height int, done reg.Register) {
 	jump(build.JMP, "next")
 }
 
-// begin finds the windows, and starts the sums from the bias, unless folded.
+// begin finds the windows, and starts the sums from the bias, unless they are partial.
 func (t *tile) begin(height int, done reg.Register) {
 	in, starts, bias := argument("in"), argument("starts"), argument("bias")
 	for i := range height {
@@ -123,7 +126,7 @@ func (t *tile) begin(height int, done reg.Register) {
 		for v := range t.vectors {
 			sums = append(sums, build.YMM())
 			switch {
-			case t.fold != 0:
+			case t.partial():
 				build.VXORPS(sums[v], sums[v], sums[v])
 			case i == 0:
 				build.VMOVUPS(operand.Mem{Base: bias, Disp: v * vectorBytes}, sums[v])
@@ -141,7 +144,7 @@ func (t *tile) run(run reg.Register) {
 	t.k = []reg.GPVirtual{build.GP64()}
 	build.MOVQ(operand.Mem{Base: run}, t.k[0])
 	if t.square != 0 {
-		t.steps(t.square)
+		t.steps(t.square / t.vectors)
 		return
 	}
 	left := argument("depth")
@@ -194,7 +197,7 @@ func (t *tile) steps(n int) {
 		for i, sums := range t.sums {
 			var x reg.VecVirtual
 			for v, sum := range sums {
-				if v == 0 || t.split || t.square != 0 {
+				if v == 0 || t.split {
 					x = t.input(i, v, step)
 				}
 				if t.integer {
@@ -219,20 +222,26 @@ func (t *tile) steps(n int) {
 func (t *tile) input(i, v, step int) reg.VecVirtual {
 	x := build.YMM()
 	at := operand.Mem{Base: t.windows[i], Index: t.k[v%len(t.k)], Scale: uint8(t.elementBytes())}
-	if t.fold != 0 {
+	switch {
+	case t.fold != 0:
 		t.spread(at.Offset(step*t.stepBytes()), x)
-		return x
-	}
-	if t.square == 0 {
+	case t.square == 0:
 		build.VBROADCASTSS(at.Offset(4*step), x)
-		return x
+	case step == 0:
+		build.VMOVUPS(at, x)
+	default:
+		build.VPERMILPS(exchange(step), at, x)
 	}
+	return x
+}
+
+// exchange returns the selectors that give each lane l the value of lane l^distance.
+func exchange(distance int) operand.Op {
 	var selectors int
 	for lane := range 4 {
-		selectors |= (lane/t.square*t.square + step) << (2 * lane)
+		selectors |= (lane ^ distance) << (2 * lane)
 	}
-	build.VPERMILPS(operand.Imm(uint64(selectors)), at.Offset(v*vectorBytes), x)
-	return x
+	return operand.Imm(uint64(selectors))
 }
 
 func (t *tile) clamp() {

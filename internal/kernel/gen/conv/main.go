@@ -20,13 +20,16 @@ func main() {
 		{name: "gemm4FoldedAVX2", doc: "4 filters, four lanes to each", vectors: 2, fold: 4, masks: masks},
 		{name: "gemm2FoldedAVX2", doc: "2 filters, a vector to each", vectors: 2, fold: 8, masks: masks},
 		{name: "gemm2x8AVX2", doc: "8 filters from each of 2 groups", vectors: 2, split: true},
-		{name: "gemm4x4AVX2", doc: "4 groups of 4 channels and filters", vectors: 2, square: 4},
-		{name: "gemm8x2AVX2", doc: "8 groups of 2 channels and filters", vectors: 2, square: 2},
+		{name: "gemm2x4AVX2", doc: "2 groups of 4 channels and filters", vectors: 2, square: 4},
+		{name: "gemm4x2AVX2", doc: "4 groups of 2 channels and filters", vectors: 2, square: 2},
 		{name: "gemm16Int16AVX2", doc: "16 filters, two products at a time", vectors: 2, integer: true},
 		{name: "gemm8Int16AVX2", doc: "8 filters, two products at a time", vectors: 1, integer: true},
 	} {
 		g.generate()
 	}
 	transpose()
+	widen()
+	requantize("requantizeFixedAVX2", "a fixed-point rule", scaleFixed)
+	requantize("requantizeFloatAVX2", "the float rule", scaleFloat)
 	build.Generate()
 }

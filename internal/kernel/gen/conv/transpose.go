@@ -32,18 +32,18 @@ func (p pitch) lines(matrix string, row, col reg.Register) []operand.Mem {
 	return lines
 }
 
-// squares loops over a length in steps of 8. The last step is moved back to
+// strips loops over a length in equal steps. The last step is moved back to
 // end with the length, and so repeats some of the work.
-func squares(length string, body func(at reg.Register)) {
+func strips(length string, step int, body func(at reg.Register)) {
 	at, last := build.GP64(), argument(length)
 	build.XORQ(at, at)
-	build.SUBQ(operand.Imm(lanes), last)
+	build.SUBQ(operand.Imm(uint64(step)), last)
 	build.Label(length)
 	build.CMPQ(at, last)
 	build.CMOVQGT(last, at)
 	body(at)
 	build.CMPQ(at, last)
-	build.LEAQ(operand.Mem{Base: at, Disp: lanes}, at)
+	build.LEAQ(operand.Mem{Base: at, Disp: step}, at)
 	jump(build.JL, length)
 }
 
@@ -52,8 +52,8 @@ func transpose() {
 	build.Doc("transposeSquaresAVX2 transposes a matrix of at least 8 rows and 8 columns.")
 	build.Pragma("noescape")
 	dst, src := pitchOf("dstPitch"), pitchOf("srcPitch")
-	squares("rows", func(row reg.Register) {
-		squares("cols", func(col reg.Register) {
+	strips("rows", lanes, func(row reg.Register) {
+		strips("cols", lanes, func(col reg.Register) {
 			transposeSquare(dst.lines("dst", col, row), src.lines("src", row, col))
 		})
 	})
