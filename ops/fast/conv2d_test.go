@@ -111,6 +111,7 @@ func TestConv2DTileEdges(t *testing.T) {
 				{channels: n, filters: 24, size: ops.HW{1, 10}},
 				{channels: n, filters: 14, size: ops.HW{1, 7}},
 				{channels: 19, filters: n, size: ops.HW{1, 7}},
+				{channels: 1 + n%7, filters: 1 + n%9, size: ops.HW{2, n}, window: ops.HW{1, 3}, Conv2D: ops.Conv2D{Padding: convSame}},
 				{channels: 3, filters: n, size: ops.HW{2, 10}, window: ops.HW{2, 1}},
 			} {
 				l.dtype, l.weights = dtype, ops.Int8
@@ -241,7 +242,7 @@ func TestConv2DReachesEveryKernel(t *testing.T) {
 		{dtype: ops.Float32, channels: 32, filters: 24, size: size, window: ops.HW{3, 2}},
 		{dtype: ops.Float64, channels: 2, filters: 2, size: size, Conv2D: ops.Conv2D{Stride: ops.HW{2, 2}}},
 		{dtype: ops.Int8, weights: ops.Int8, channels: 2, filters: 24, size: size},
-		{dtype: ops.Int8, weights: ops.Int8, channels: 2, filters: 8, size: size, Conv2D: ops.Conv2D{OutputScale: 0.1}},
+		{dtype: ops.Int8, weights: ops.Int8, channels: 9, filters: 8, size: size, Conv2D: ops.Conv2D{OutputScale: 0.1}},
 		{dtype: ops.Int8, weights: ops.Int8, channels: 2, filters: 8, size: size, Conv2D: ops.Conv2D{OutputScale: 0.1, Rounding: ops.RoundFloat}},
 		{dtype: ops.Float32, channels: 16, filters: 6, size: size},
 		{dtype: ops.Float32, channels: 2, filters: 8, size: size, Conv2D: ops.Conv2D{Groups: 3}},

@@ -2,7 +2,11 @@
 
 package conv
 
-import "github.com/opexplorer/opexplorer/internal/kernel"
+import (
+	"fmt"
+
+	"github.com/opexplorer/opexplorer/internal/kernel"
+)
 
 // assembled wraps a routine in the proof of its bounds. Starts, targets and runs all
 // ascend, so their last entries reach furthest.
@@ -24,10 +28,10 @@ func assembled[X operand, S sum](isa kernel.ISA, name string, s shape,
 }
 
 // assembledTransposer wraps a routine that transposes squares of a side.
-func assembledTransposer(isa kernel.ISA, side int, routine func(dst *float32, dstPitch int, src *float32, srcPitch, rows, cols int)) transposer[float32] {
-	run := func(dst []float32, dstPitch int, src []float32, srcPitch, rows, cols int) {
+func assembledTransposer[T float | byte](isa kernel.ISA, side int, routine func(dst *T, dstPitch int, src *T, srcPitch, rows, cols int)) transposer[T] {
+	run := func(dst []T, dstPitch int, src []T, srcPitch, rows, cols int) {
 		_, _ = dst[(cols-1)*dstPitch+rows-1], src[(rows-1)*srcPitch+cols-1]
 		routine(&dst[0], dstPitch, &src[0], srcPitch, rows, cols)
 	}
-	return transposer[float32]{name: kernel.Declare(isa, "conv/transpose"), side: side, run: run}
+	return transposer[T]{name: kernel.Declare(isa, fmt.Sprintf("conv/transpose-%dbit", 8*sizeOf[T]())), side: side, run: run}
 }

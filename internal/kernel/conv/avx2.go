@@ -21,8 +21,11 @@ func init() {
 	}
 	coders[kernel.AVX2] = coder{
 		widenName: kernel.Declare(kernel.AVX2, "conv/widen"), widen: widenAVX2,
-		fixed: scaler{kernel.Declare(kernel.AVX2, "conv/requantize-fixed"), requantizeFixedAVX2},
-		float: scaler{kernel.Declare(kernel.AVX2, "conv/requantize-float"), requantizeFloatAVX2},
+		fixed:      scaler{kernel.Declare(kernel.AVX2, "conv/requantize-fixed"), requantizeFixedAVX2},
+		float:      scaler{kernel.Declare(kernel.AVX2, "conv/requantize-float"), requantizeFloatAVX2},
+		transposer: assembledTransposer(kernel.AVX2, 8, transposeBytesAVX2),
 	}
-	transposers[kernel.AVX2] = assembledTransposer(kernel.AVX2, 8, transposeSquaresAVX2)
+	t := assembledTransposer(kernel.AVX2, 8, transposeSquaresAVX2)
+	t.interleave, t.deinterleave, t.narrowName = interleaveAVX2, deinterleaveAVX2, kernel.Declare(kernel.AVX2, "conv/transpose-narrow")
+	transposers[kernel.AVX2] = t
 }

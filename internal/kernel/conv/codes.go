@@ -15,12 +15,13 @@ const (
 	widenLeast = 16
 )
 
-// coder is the vector routines for 8-bit codes. An instruction set may have none.
+// coder is the vector routines for 8-bit codes. All but the transposer are optional.
 type coder struct {
 	widenName kernel.Name
 	// widen sets dst[i] = (src[i] ^ flip) − zero for i below n.
 	widen        func(dst *int16, src *byte, n, flip, zero int)
 	fixed, float scaler
+	transposer   transposer[byte]
 }
 
 // scaler sets dst[i·pitch+f] to the code of sums[i·maxWidth+f], for i below
@@ -30,7 +31,7 @@ type scaler struct {
 	run  func(dst *byte, pitch int, sums *int32, pixels int, table *uint32)
 }
 
-var coders = everywhere(coder{})
+var coders = everywhere(coder{transposer: transposer[byte]{run: transposeGo[byte]}})
 
 // scaleTable is the constants of scaleLanes filters. With p = (sum << left) · factor,
 // the three fixed-point rules are one formula:
@@ -86,8 +87,15 @@ func scaleTables[S sum](panels []panel[int16, S], params *requant.Params) [][]sc
 
 // vectorize takes up those of a coder's routines that suit the convolution.
 func (q *quantized[S]) vectorize(c coder) {
-	if c.widen != nil && q.in.channel == 1 && q.channels*q.cols.in >= widenLeast {
+	q.transposer = c.transposer
+	if c.widen != nil && q.channels*q.cols.in >= widenLeast {
 		q.widen, q.kernels = c.widen, append(q.kernels, c.widenName)
+	}
+	if side := c.transposer.side; q.widen != nil && q.in.channel != 1 && min(q.channels, q.cols.in) >= side {
+		q.kernels = append(q.kernels, c.transposer.name)
+		for range q.threads {
+			q.pixels = append(q.pixels, kernel.Aligned[byte](min(q.cols.cells(q.extent.cols), q.cols.in)*q.channels))
+		}
 	}
 	s := c.fixed
 	if q.params.Rounding == ops.RoundFloat {
@@ -115,14 +123,12 @@ func (q *quantized[S]) writeCodes(output []byte, sums []int32, pixels, first, fi
 		}
 		codes := kernel.Cast[byte](from)
 		q.scaler.run(&codes[0], pitch, &from[0], pixels, table)
-		for lane := range min(filters-f, scaleLanes) {
-			copyStrided(to[lane*channel:], pixel, codes[lane:], pitch, pixels)
+		if n := min(filters-f, scaleLanes); channel != 1 {
+			q.transposer.transpose(to, channel, codes, pitch, pixels, n)
+		} else {
+			for j := range pixels {
+				copy(to[j*pixel:][:n], codes[j*pitch:])
+			}
 		}
-	}
-}
-
-func copyStrided(dst []byte, dstStep int, src []byte, srcStep, n int) {
-	for to, from := 0, 0; n > 0; to, from, n = to+dstStep, from+srcStep, n-1 {
-		dst[to] = src[from]
 	}
 }

@@ -59,6 +59,21 @@ func gemm8Int16AVX2(out *int32, targets *int, in *int16, starts *int, count int,
 //go:noescape
 func transposeSquaresAVX2(dst *float32, dstPitch int, src *float32, srcPitch int, rows int, cols int)
 
+// transposeBytesAVX2 transposes a matrix of at least 8 rows and 8 columns.
+//
+//go:noescape
+func transposeBytesAVX2(dst *byte, dstPitch int, src *byte, srcPitch int, rows int, cols int)
+
+// interleaveAVX2 turns n elements of four planes into pixels, for n of at least 8.
+//
+//go:noescape
+func interleaveAVX2(pixels *float32, pitch int, a *float32, b *float32, c *float32, d *float32, n int)
+
+// deinterleaveAVX2 turns n pixels into elements of four planes, for n of at least 8.
+//
+//go:noescape
+func deinterleaveAVX2(pixels *float32, pitch int, a *float32, b *float32, c *float32, d *float32, n int)
+
 // widenAVX2 sets dst[i] = (src[i] ^ flip) − zero for i below n, which is at least 16.
 //
 //go:noescape

@@ -3933,15 +3933,15 @@ finished:
 // func transposeSquaresAVX2(dst *float32, dstPitch int, src *float32, srcPitch int, rows int, cols int)
 // Requires: AVX, CMOV
 TEXT ·transposeSquaresAVX2(SB), NOSPLIT, $0-48
-	MOVQ dstPitch+8(FP), AX
-	SHLQ $0x02, AX
-	LEAQ (AX)(AX*2), CX
-	MOVQ srcPitch+24(FP), DX
-	SHLQ $0x02, DX
-	LEAQ (DX)(DX*2), BX
-	MOVQ rows+32(FP), DI
-	XORQ SI, SI
-	SUBQ $0x08, DI
+	MOVQ   dstPitch+8(FP), AX
+	IMUL3Q $0x04, AX, AX
+	LEAQ   (AX)(AX*2), CX
+	MOVQ   srcPitch+24(FP), DX
+	IMUL3Q $0x04, DX, DX
+	LEAQ   (DX)(DX*2), BX
+	MOVQ   rows+32(FP), DI
+	XORQ   SI, SI
+	SUBQ   $0x08, DI
 
 rows:
 	CMPQ    SI, DI
@@ -3967,24 +3967,24 @@ cols:
 	LEAQ        (R12)(DX*4), R13
 	VMOVUPS     (R12), X0
 	VINSERTF128 $0x01, (R13), Y0, Y0
-	VMOVUPS     (R12)(DX*1), X2
-	VINSERTF128 $0x01, (R13)(DX*1), Y2, Y2
-	VMOVUPS     (R12)(DX*2), X3
-	VINSERTF128 $0x01, (R13)(DX*2), Y3, Y3
-	VMOVUPS     (R12)(BX*1), X5
-	VINSERTF128 $0x01, (R13)(BX*1), Y5, Y5
-	VUNPCKLPS   Y2, Y0, Y1
-	VUNPCKHPS   Y2, Y0, Y4
-	VUNPCKLPS   Y5, Y3, Y2
-	VUNPCKHPS   Y5, Y3, Y5
-	VUNPCKLPD   Y2, Y1, Y0
-	VUNPCKHPD   Y2, Y1, Y2
-	VUNPCKLPD   Y5, Y4, Y3
-	VUNPCKHPD   Y5, Y4, Y5
+	VMOVUPS     (R12)(DX*1), X1
+	VINSERTF128 $0x01, (R13)(DX*1), Y1, Y1
+	VMOVUPS     (R12)(DX*2), X2
+	VINSERTF128 $0x01, (R13)(DX*2), Y2, Y2
+	VMOVUPS     (R12)(BX*1), X3
+	VINSERTF128 $0x01, (R13)(BX*1), Y3, Y3
+	VUNPCKLPS   Y1, Y0, Y4
+	VUNPCKHPS   Y1, Y0, Y5
+	VUNPCKLPS   Y3, Y2, Y1
+	VUNPCKHPS   Y3, Y2, Y3
+	VUNPCKLPD   Y1, Y4, Y0
+	VUNPCKHPD   Y1, Y4, Y1
+	VUNPCKLPD   Y3, Y5, Y2
+	VUNPCKHPD   Y3, Y5, Y3
 	VMOVUPS     Y0, (R10)
-	VMOVUPS     Y2, (R10)(AX*1)
-	VMOVUPS     Y3, (R10)(AX*2)
-	VMOVUPS     Y5, (R10)(CX*1)
+	VMOVUPS     Y1, (R10)(AX*1)
+	VMOVUPS     Y2, (R10)(AX*2)
+	VMOVUPS     Y3, (R10)(CX*1)
 	VMOVUPS     16(R12), X6
 	VINSERTF128 $0x01, 16(R13), Y6, Y6
 	VMOVUPS     16(R12)(DX*1), X7
@@ -3993,14 +3993,14 @@ cols:
 	VINSERTF128 $0x01, 16(R13)(DX*2), Y8, Y8
 	VMOVUPS     16(R12)(BX*1), X9
 	VINSERTF128 $0x01, 16(R13)(BX*1), Y9, Y9
-	VUNPCKLPS   Y7, Y6, Y1
-	VUNPCKHPS   Y7, Y6, Y4
+	VUNPCKLPS   Y7, Y6, Y4
+	VUNPCKHPS   Y7, Y6, Y5
 	VUNPCKLPS   Y9, Y8, Y7
 	VUNPCKHPS   Y9, Y8, Y9
-	VUNPCKLPD   Y7, Y1, Y6
-	VUNPCKHPD   Y7, Y1, Y7
-	VUNPCKLPD   Y9, Y4, Y8
-	VUNPCKHPD   Y9, Y4, Y9
+	VUNPCKLPD   Y7, Y4, Y6
+	VUNPCKHPD   Y7, Y4, Y7
+	VUNPCKLPD   Y9, Y5, Y8
+	VUNPCKHPD   Y9, Y5, Y9
 	VMOVUPS     Y6, (R11)
 	VMOVUPS     Y7, (R11)(AX*1)
 	VMOVUPS     Y8, (R11)(AX*2)
@@ -4011,6 +4011,178 @@ cols:
 	CMPQ        SI, DI
 	LEAQ        8(SI), SI
 	JL          rows
+	VZEROUPPER
+	RET
+
+// func transposeBytesAVX2(dst *byte, dstPitch int, src *byte, srcPitch int, rows int, cols int)
+// Requires: AVX, CMOV
+TEXT ·transposeBytesAVX2(SB), NOSPLIT, $0-48
+	MOVQ   dstPitch+8(FP), AX
+	IMUL3Q $0x01, AX, AX
+	LEAQ   (AX)(AX*2), CX
+	MOVQ   srcPitch+24(FP), DX
+	IMUL3Q $0x01, DX, DX
+	LEAQ   (DX)(DX*2), BX
+	MOVQ   rows+32(FP), DI
+	XORQ   SI, SI
+	SUBQ   $0x08, DI
+
+rows:
+	CMPQ    SI, DI
+	CMOVQGT DI, SI
+	MOVQ    cols+40(FP), R9
+	XORQ    R8, R8
+	SUBQ    $0x08, R9
+
+cols:
+	CMPQ       R8, R9
+	CMOVQGT    R9, R8
+	MOVQ       dst+0(FP), R10
+	MOVQ       R8, R11
+	IMULQ      AX, R11
+	ADDQ       R11, R10
+	LEAQ       (R10)(SI*1), R10
+	LEAQ       (R10)(AX*4), R11
+	MOVQ       src+16(FP), R12
+	MOVQ       SI, R13
+	IMULQ      DX, R13
+	ADDQ       R13, R12
+	LEAQ       (R12)(R8*1), R12
+	LEAQ       (R12)(DX*4), R13
+	VMOVQ      (R12), X1
+	VMOVQ      (R12)(DX*1), X0
+	VPUNPCKLBW X0, X1, X1
+	VMOVQ      (R12)(DX*2), X2
+	VMOVQ      (R12)(BX*1), X0
+	VPUNPCKLBW X0, X2, X2
+	VMOVQ      (R13), X3
+	VMOVQ      (R13)(DX*1), X0
+	VPUNPCKLBW X0, X3, X3
+	VMOVQ      (R13)(DX*2), X5
+	VMOVQ      (R13)(BX*1), X0
+	VPUNPCKLBW X0, X5, X5
+	VPUNPCKLWD X2, X1, X0
+	VPUNPCKHWD X2, X1, X4
+	VPUNPCKLWD X5, X3, X2
+	VPUNPCKHWD X5, X3, X5
+	VPUNPCKLDQ X2, X0, X1
+	VPUNPCKHDQ X2, X0, X2
+	VPUNPCKLDQ X5, X4, X3
+	VPUNPCKHDQ X5, X4, X5
+	VMOVQ      X1, (R10)
+	VMOVHPS    X1, (R10)(AX*1)
+	VMOVQ      X2, (R10)(AX*2)
+	VMOVHPS    X2, (R10)(CX*1)
+	VMOVQ      X3, (R11)
+	VMOVHPS    X3, (R11)(AX*1)
+	VMOVQ      X5, (R11)(AX*2)
+	VMOVHPS    X5, (R11)(CX*1)
+	CMPQ       R8, R9
+	LEAQ       8(R8), R8
+	JL         cols
+	CMPQ       SI, DI
+	LEAQ       8(SI), SI
+	JL         rows
+	VZEROUPPER
+	RET
+
+// func interleaveAVX2(pixels *float32, pitch int, a *float32, b *float32, c *float32, d *float32, n int)
+// Requires: AVX, CMOV
+TEXT ·interleaveAVX2(SB), NOSPLIT, $0-56
+	MOVQ   pitch+8(FP), AX
+	IMUL3Q $0x04, AX, AX
+	LEAQ   (AX)(AX*2), CX
+	XORQ   DX, DX
+	MOVQ   n+48(FP), SI
+	XORQ   BX, BX
+	SUBQ   $0x08, SI
+
+n:
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	MOVQ         a+16(FP), DI
+	MOVQ         b+24(FP), R8
+	MOVQ         c+32(FP), R9
+	MOVQ         d+40(FP), R10
+	MOVQ         pixels+0(FP), R11
+	MOVQ         BX, R12
+	IMULQ        AX, R12
+	ADDQ         R12, R11
+	LEAQ         (R11)(DX*4), R11
+	LEAQ         (R11)(AX*4), R12
+	VMOVUPS      (DI)(BX*4), Y0
+	VMOVUPS      (R8)(BX*4), Y1
+	VMOVUPS      (R9)(BX*4), Y2
+	VMOVUPS      (R10)(BX*4), Y3
+	VUNPCKLPS    Y1, Y0, Y4
+	VUNPCKHPS    Y1, Y0, Y5
+	VUNPCKLPS    Y3, Y2, Y1
+	VUNPCKHPS    Y3, Y2, Y3
+	VUNPCKLPD    Y1, Y4, Y0
+	VUNPCKHPD    Y1, Y4, Y1
+	VUNPCKLPD    Y3, Y5, Y2
+	VUNPCKHPD    Y3, Y5, Y3
+	VMOVUPS      X0, (R11)
+	VMOVUPS      X1, (R11)(AX*1)
+	VMOVUPS      X2, (R11)(AX*2)
+	VMOVUPS      X3, (R11)(CX*1)
+	VEXTRACTF128 $0x01, Y0, (R12)
+	VEXTRACTF128 $0x01, Y1, (R12)(AX*1)
+	VEXTRACTF128 $0x01, Y2, (R12)(AX*2)
+	VEXTRACTF128 $0x01, Y3, (R12)(CX*1)
+	CMPQ         BX, SI
+	LEAQ         8(BX), BX
+	JL           n
+	VZEROUPPER
+	RET
+
+// func deinterleaveAVX2(pixels *float32, pitch int, a *float32, b *float32, c *float32, d *float32, n int)
+// Requires: AVX, CMOV
+TEXT ·deinterleaveAVX2(SB), NOSPLIT, $0-56
+	MOVQ   pitch+8(FP), AX
+	IMUL3Q $0x04, AX, AX
+	LEAQ   (AX)(AX*2), CX
+	XORQ   DX, DX
+	MOVQ   n+48(FP), SI
+	XORQ   BX, BX
+	SUBQ   $0x08, SI
+
+n:
+	CMPQ        BX, SI
+	CMOVQGT     SI, BX
+	MOVQ        a+16(FP), DI
+	MOVQ        b+24(FP), R8
+	MOVQ        c+32(FP), R9
+	MOVQ        d+40(FP), R10
+	MOVQ        pixels+0(FP), R11
+	MOVQ        BX, R12
+	IMULQ       AX, R12
+	ADDQ        R12, R11
+	LEAQ        (R11)(DX*4), R11
+	LEAQ        (R11)(AX*4), R12
+	VMOVUPS     (R11), X0
+	VINSERTF128 $0x01, (R12), Y0, Y0
+	VMOVUPS     (R11)(AX*1), X1
+	VINSERTF128 $0x01, (R12)(AX*1), Y1, Y1
+	VMOVUPS     (R11)(AX*2), X2
+	VINSERTF128 $0x01, (R12)(AX*2), Y2, Y2
+	VMOVUPS     (R11)(CX*1), X3
+	VINSERTF128 $0x01, (R12)(CX*1), Y3, Y3
+	VUNPCKLPS   Y1, Y0, Y4
+	VUNPCKHPS   Y1, Y0, Y5
+	VUNPCKLPS   Y3, Y2, Y1
+	VUNPCKHPS   Y3, Y2, Y3
+	VUNPCKLPD   Y1, Y4, Y0
+	VUNPCKHPD   Y1, Y4, Y1
+	VUNPCKLPD   Y3, Y5, Y2
+	VUNPCKHPD   Y3, Y5, Y3
+	VMOVUPS     Y3, (R10)(BX*4)
+	VMOVUPS     Y2, (R9)(BX*4)
+	VMOVUPS     Y1, (R8)(BX*4)
+	VMOVUPS     Y0, (DI)(BX*4)
+	CMPQ        BX, SI
+	LEAQ        8(BX), BX
+	JL          n
 	VZEROUPPER
 	RET
 

@@ -30,7 +30,7 @@ const (
 // format moves the elements of one type and layout in and out of the driver.
 type format[X operand, S sum] interface {
 	// read copies neighbouring pixels, the first at element at, into the stage.
-	read(stage []X, pitch int, input []byte, at, pixels int)
+	read(thread int, stage []X, pitch int, input []byte, at, pixels int)
 	// write turns sums[i·maxWidth+f] into filter first+f of neighbouring
 	// pixels, of which the first begins at element at.
 	write(thread int, output []byte, at int, sums []S, pixels, first, filters int)
@@ -67,15 +67,18 @@ type program[X operand, S sum] struct {
 // scratch is a thread's memory, and the block that it holds.
 type scratch[X operand, S sum] struct {
 	product[X, S]
-	index int // of the block, or −1
-	block block
-	stage []X
-	spans []span
-	alive []uint8 // for a row of the block, 1 where the mask is set; without one, everywhere
-	sums  []S     // maxWidth for each position of the block
+	index   int // of the block, or −1
+	block   block
+	stage   []X
+	spans   []span  // of the columns of the block last staged
+	spanned [2]int  // its first column and their number
+	alive   []uint8 // for a row of the block, 1 where the mask is set; without one, everywhere
+	sums    []S     // maxWidth for each position of the block
 
 	// For each of the block's live positions: where its window, its output and
-	// its sums begin.
+	// its sums begin, counted from the block's first position. Without a mask,
+	// these serve all blocks of the extent listed.
+	listed                  extent
 	live                    int
 	windows, outputs, slots []int
 	_                       [cacheLine]byte

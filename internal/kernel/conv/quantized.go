@@ -20,9 +20,11 @@ type quantized[S int32 | int64] struct {
 	overflows []overflow // one for each thread
 
 	// The vector routines, if any.
-	widen  func(dst *int16, src *byte, n, flip, zero int)
-	scaler scaler
-	tables [][]scaleTable
+	widen      func(dst *int16, src *byte, n, flip, zero int)
+	scaler     scaler
+	tables     [][]scaleTable
+	transposer transposer[byte]
+	pixels     [][]byte // for each thread, a row of the input with its channels last
 }
 
 // overflow is a sum that does not fit. Of several, the least is reported, so
@@ -68,7 +70,16 @@ func (q *quantized[S]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 	return err
 }
 
-func (q *quantized[S]) read(stage []int16, pitch int, input []byte, at, pixels int) {
+// Info implements [kernel.Program].
+func (q *quantized[S]) Info() kernel.Info {
+	info := q.program.Info()
+	for _, row := range q.pixels {
+		info.Workspace += len(row)
+	}
+	return info
+}
+
+func (q *quantized[S]) read(thread int, stage []int16, pitch int, input []byte, at, pixels int) {
 	// Flipping the top bit turns an int8 into a uint8 that is 128 larger.
 	var flip byte
 	if q.signed {
@@ -76,12 +87,16 @@ func (q *quantized[S]) read(stage []int16, pitch int, input []byte, at, pixels i
 	}
 	zero, step := q.zero+int16(flip), q.in.channel
 	channels, pixel := q.channels, q.in.pixel
+	if q.pixels != nil {
+		q.transposer.transpose(q.pixels[thread], channels, input[at:], step, channels, pixels)
+		input, at, pixel, step = q.pixels[thread], 0, channels, 1
+	}
 	if step == 1 && pitch == channels {
 		channels, pixels = channels*pixels, 1
 	}
 	for i := range pixels {
 		to, codes := stage[i*pitch:][:channels], input[at+i*pixel:]
-		if q.widen != nil && channels >= widenLeast {
+		if q.widen != nil && step == 1 && channels >= widenLeast {
 			_ = codes[channels-1]
 			q.widen(&to[0], &codes[0], channels, int(flip), int(zero))
 		} else {

@@ -28,21 +28,24 @@ func (p *program[X, S]) Do(thread, task int) {
 	index, slice := task/p.slices, task%p.slices
 	if s.index != index {
 		s.index, s.block = index, p.blockAt(index)
-		p.list(s)
+		if p.mask != nil || s.listed != s.block.extent {
+			p.list(s)
+		}
 		if !p.inPlace && s.live > 0 {
-			p.stage(s)
+			p.stage(thread)
 		}
 	}
 	panels := p.panels[slice*len(p.panels)/p.slices : (slice+1)*len(p.panels)/p.slices]
 	source := s.stage
-	if p.inPlace {
-		source = kernel.Cast[X](p.input)
+	if b := s.block; p.inPlace {
+		source = kernel.Cast[X](p.input)[p.in.offset(b.image, b.row*p.rows.stride, b.col*p.cols.stride):]
 	}
 	if p.direct {
+		out := kernel.Cast[S](p.output)[p.out.offset(s.block.image, s.block.row, s.block.col):]
 		if slice == 0 && s.live < s.block.positions() {
-			p.clearDead(s)
+			p.clearDead(s, out)
 		}
-		p.multiplyDirect(s, source, panels)
+		s.multiplyDirect(source, out, panels)
 		return
 	}
 	for i := range panels {
@@ -67,16 +70,13 @@ func (p *program[X, S]) blockAt(index int) block {
 // list finds the block's live positions. If sums go through scratch memory, it
 // zeroes those of the dead ones, which no kernel then touches.
 func (p *program[X, S]) list(s *scratch[X, S]) {
-	b, origin := s.block, 0
-	if p.inPlace {
-		origin = p.in.offset(b.image, b.row*p.rows.stride, b.col*p.cols.stride)
-	}
+	b := s.block
 	live, slot, step := 0, 0, p.cols.outputStep*p.source.pixel
 	windows, outputs, slots, pixel := s.windows, s.outputs, s.slots, p.out.pixel
 	for n := range b.images {
 		for i := range b.rows {
-			window := origin + p.source.offset(n, i*p.rows.outputStep, 0)
-			output, cell := p.out.offset(b.image+n, b.row+i, b.col), (b.row+i)*p.cols.out+b.col
+			window := p.source.offset(n, i*p.rows.outputStep, 0)
+			output, cell := p.out.offset(n, i, 0), (b.row+i)*p.cols.out+b.col
 			if p.mask != nil {
 				readMask(s.alive[:b.cols], p.mask, cell)
 			}
@@ -86,7 +86,7 @@ func (p *program[X, S]) list(s *scratch[X, S]) {
 			}
 		}
 	}
-	s.live = live
+	s.live, s.listed = live, b.extent
 	for i := live; live > 0 && i < live+tileHeight; i++ {
 		s.windows[i], s.outputs[i], s.slots[i] = s.windows[i-1], s.outputs[i-1], s.slots[i-1]
 	}
@@ -96,11 +96,11 @@ func (p *program[X, S]) list(s *scratch[X, S]) {
 }
 
 // clearDead zeroes all filters at the block's dead positions.
-func (p *program[X, S]) clearDead(s *scratch[X, S]) {
-	b, out, live := s.block, kernel.Cast[S](p.output), s.outputs[:s.live]
+func (p *program[X, S]) clearDead(s *scratch[X, S], out []S) {
+	b, live := s.block, s.outputs[:s.live]
 	for n := range b.images {
 		for i := range b.rows {
-			at := p.out.offset(b.image+n, b.row+i, b.col)
+			at := p.out.offset(n, i, 0)
 			end := at + b.cols*p.filters
 			for ; len(live) > 0 && live[0] < end; live = live[1:] {
 				clear(out[at:live[0]])
@@ -113,8 +113,7 @@ func (p *program[X, S]) clearDead(s *scratch[X, S]) {
 
 // multiplyDirect writes sums straight to an output with channels last. Only a
 // panel with unused lanes goes through scratch memory.
-func (p *program[X, S]) multiplyDirect(s *scratch[X, S], source []X, panels []panel[X, S]) {
-	out := kernel.Cast[S](p.output)
+func (s *scratch[X, S]) multiplyDirect(source []X, out []S, panels []panel[X, S]) {
 	if s.live == 0 {
 		return
 	}
@@ -133,16 +132,20 @@ func (p *program[X, S]) multiplyDirect(s *scratch[X, S], source []X, panels []pa
 // repay a call of copy.
 func scatter[S sum](out []S, targets []int, sums []S, slots []int, n int) {
 	const piece = 4
-	for i, target := range targets {
-		to, from := out[target:][:n], sums[slots[i]:][:n]
-		if n < piece {
-			to[0], to[n/2], to[n-1] = from[0], from[n/2], from[n-1]
-			continue
+	slots = slots[:len(targets)]
+	if n < piece {
+		for f := range n {
+			for i, target := range targets {
+				out[target+f] = sums[slots[i]+f]
+			}
 		}
-		for f := 0; f < n; f += piece {
-			at := min(f, n-piece)
-			part := [piece]S(from[at:])
-			*(*[piece]S)(to[at:]) = part
+		return
+	}
+	for f := 0; f < n; f += piece {
+		at := min(f, n-piece)
+		for i, target := range targets {
+			part := [piece]S(sums[slots[i]+at:])
+			*(*[piece]S)(out[target+at:]) = part
 		}
 	}
 }
@@ -174,12 +177,10 @@ func (p *program[X, S]) flush(thread int, panel *panel[X, S]) {
 // source of −1, zeros.
 type span struct{ cell, source, pixels int }
 
-// stage copies the input under the block, with its padding.
-func (p *program[X, S]) stage(s *scratch[X, S]) {
-	b, pitch, spans := s.block, p.source.pixel, s.spans
-	cells := p.cols.cells(b.cols)
+// appendSpans appends the spans of the cells under the outputs from first on.
+func (a *stagedAxis) appendSpans(spans []span, mode ops.PadMode, first, cells int) []span {
 	for cell, next := 0, 0; cell < cells; cell++ {
-		source := p.cols.source(p.padMode, b.col, cell)
+		source := a.source(mode, first, cell)
 		if cell == 0 || source != next {
 			spans = append(spans, span{cell: cell, source: source})
 		}
@@ -188,16 +189,27 @@ func (p *program[X, S]) stage(s *scratch[X, S]) {
 			next++
 		}
 	}
+	return spans
+}
+
+// stage copies the input under the block, with its padding.
+func (p *program[X, S]) stage(thread int) {
+	s := &p.threads[thread]
+	b, pitch := s.block, p.source.pixel
+	cells := p.cols.cells(b.cols)
+	if columns := [2]int{b.col, b.cols}; s.spanned != columns {
+		s.spans, s.spanned = p.cols.appendSpans(s.spans[:0], p.padMode, b.col, cells), columns
+	}
 	for n := range b.images {
 		for i := range p.rows.cells(b.rows) {
 			row := s.stage[p.source.offset(n, i, 0):][:cells*pitch]
 			source := p.rows.source(p.padMode, b.row, i)
-			for _, span := range spans {
+			for _, span := range s.spans {
 				part := row[span.cell*pitch:][:span.pixels*pitch]
 				if source < 0 || span.source < 0 {
 					clear(part)
 				} else {
-					p.format.read(part, pitch, p.input, p.in.offset(b.image+n, source, span.source), span.pixels)
+					p.format.read(thread, part, pitch, p.input, p.in.offset(b.image+n, source, span.source), span.pixels)
 				}
 			}
 		}

@@ -27,7 +27,10 @@ func main() {
 	} {
 		g.generate()
 	}
-	transpose()
+	transpose("transposeSquaresAVX2", "float32", 4, transposeFloats)
+	transpose("transposeBytesAVX2", "byte", 1, transposeBytes)
+	narrow("interleaveAVX2", "turns n elements of four planes into pixels", interleave)
+	narrow("deinterleaveAVX2", "turns n pixels into elements of four planes", deinterleave)
 	widen()
 	requantize("requantizeFixedAVX2", "a fixed-point rule", scaleFixed)
 	requantize("requantizeFloatAVX2", "the float rule", scaleFloat)

@@ -7,11 +7,14 @@ import (
 )
 
 // pitch addresses eight lines of a matrix.
-type pitch struct{ one, three reg.Register }
+type pitch struct {
+	one, three reg.Register
+	element    uint8 // its bytes
+}
 
-func pitchOf(name string) pitch {
-	p := pitch{argument(name), build.GP64()}
-	build.SHLQ(operand.Imm(2), p.one)
+func pitchOf(name string, element uint8) pitch {
+	p := pitch{argument(name), build.GP64(), element}
+	build.IMUL3Q(operand.Imm(uint64(element)), p.one, p.one)
 	build.LEAQ(operand.Mem{Base: p.one, Index: p.one, Scale: 2}, p.three)
 	return p
 }
@@ -22,7 +25,7 @@ func (p pitch) lines(matrix string, row, col reg.Register) []operand.Mem {
 	build.MOVQ(row, fifth)
 	build.IMULQ(p.one, fifth)
 	build.ADDQ(fifth, first)
-	build.LEAQ(operand.Mem{Base: first, Index: col, Scale: 4}, first)
+	build.LEAQ(operand.Mem{Base: first, Index: col, Scale: p.element}, first)
 	build.LEAQ(operand.Mem{Base: first, Index: p.one, Scale: 4}, fifth)
 	var lines []operand.Mem
 	for _, base := range []reg.Register{first, fifth} {
@@ -47,40 +50,72 @@ func strips(length string, step int, body func(at reg.Register)) {
 	jump(build.JL, length)
 }
 
-func transpose() {
-	build.TEXT("transposeSquaresAVX2", build.NOSPLIT, "func(dst *float32, dstPitch int, src *float32, srcPitch, rows, cols int)")
-	build.Doc("transposeSquaresAVX2 transposes a matrix of at least 8 rows and 8 columns.")
+func transpose(name, element string, bytes uint8, square func(dst, src []operand.Mem)) {
+	build.TEXT(name, build.NOSPLIT, "func(dst *"+element+", dstPitch int, src *"+element+", srcPitch, rows, cols int)")
+	build.Doc(name + " transposes a matrix of at least 8 rows and 8 columns.")
 	build.Pragma("noescape")
-	dst, src := pitchOf("dstPitch"), pitchOf("srcPitch")
+	dst, src := pitchOf("dstPitch", bytes), pitchOf("srcPitch", bytes)
 	strips("rows", lanes, func(row reg.Register) {
 		strips("cols", lanes, func(col reg.Register) {
-			transposeSquare(dst.lines("dst", col, row), src.lines("src", row, col))
+			square(dst.lines("dst", col, row), src.lines("src", row, col))
 		})
 	})
 	build.VZEROUPPER()
 	build.RET()
 }
 
-// transposeSquare loads rows i and i+4 into the halves of a vector, which
-// leaves a 4×4 transposition within each half.
-func transposeSquare(dst, src []operand.Mem) {
+func transposeFloats(dst, src []operand.Mem) {
 	for half := range 2 {
-		var rows, pairs [4]reg.VecVirtual
-		for i := range rows {
-			rows[i], pairs[i] = build.YMM(), build.YMM()
-			build.VMOVUPS(src[i].Offset(16*half), rows[i].AsX())
-			build.VINSERTF128(operand.Imm(1), src[i+4].Offset(16*half), rows[i], rows[i])
-		}
-		for i := range 2 {
-			build.VUNPCKLPS(rows[2*i+1], rows[2*i], pairs[i])
-			build.VUNPCKHPS(rows[2*i+1], rows[2*i], pairs[i+2])
-		}
-		for i := range 2 {
-			build.VUNPCKLPD(pairs[2*i+1], pairs[2*i], rows[2*i])
-			build.VUNPCKHPD(pairs[2*i+1], pairs[2*i], rows[2*i+1])
-		}
-		for i, column := range rows {
+		for i, column := range loadColumns(src, 16*half) {
 			build.VMOVUPS(column, dst[4*half+i])
 		}
+	}
+}
+
+// loadColumns returns four columns of eight lines. It loads lines i and i+4 into
+// the halves of a vector, which leaves a 4×4 transposition within each half.
+func loadColumns(lines []operand.Mem, offset int) (rows [4]reg.VecVirtual) {
+	for i := range rows {
+		rows[i] = build.YMM()
+		build.VMOVUPS(lines[i].Offset(offset), rows[i].AsX())
+		build.VINSERTF128(operand.Imm(1), lines[i+4].Offset(offset), rows[i], rows[i])
+	}
+	transposeHalves(rows)
+	return rows
+}
+
+func transposeHalves(rows [4]reg.VecVirtual) {
+	pairs := [4]reg.VecVirtual{build.YMM(), build.YMM(), build.YMM(), build.YMM()}
+	for i := range 2 {
+		build.VUNPCKLPS(rows[2*i+1], rows[2*i], pairs[i])
+		build.VUNPCKHPS(rows[2*i+1], rows[2*i], pairs[i+2])
+	}
+	for i := range 2 {
+		build.VUNPCKLPD(pairs[2*i+1], pairs[2*i], rows[2*i])
+		build.VUNPCKHPD(pairs[2*i+1], pairs[2*i], rows[2*i+1])
+	}
+}
+
+// transposeBytes interleaves the lines by bytes, then words, then double words.
+func transposeBytes(dst, src []operand.Mem) {
+	var rows, quads [4]reg.VecVirtual
+	for i := range rows {
+		next := build.XMM()
+		rows[i], quads[i] = build.XMM(), build.XMM()
+		build.VMOVQ(src[2*i], rows[i])
+		build.VMOVQ(src[2*i+1], next)
+		build.VPUNPCKLBW(next, rows[i], rows[i])
+	}
+	for i := range 2 {
+		build.VPUNPCKLWD(rows[2*i+1], rows[2*i], quads[i])
+		build.VPUNPCKHWD(rows[2*i+1], rows[2*i], quads[i+2])
+	}
+	for i := range 2 {
+		build.VPUNPCKLDQ(quads[2*i+1], quads[2*i], rows[2*i])
+		build.VPUNPCKHDQ(quads[2*i+1], quads[2*i], rows[2*i+1])
+	}
+	for i, columns := range rows {
+		build.VMOVQ(columns, dst[2*i])
+		build.VMOVHPS(columns, dst[2*i+1])
 	}
 }

@@ -1,0 +1,80 @@
+package conv
+
+import "github.com/opexplorer/opexplorer/internal/kernel"
+
+// transposer sets dst[j·dstPitch+i] = src[i·srcPitch+j] for i < rows, j < cols.
+type transposer[T float | byte] struct {
+	name kernel.Name
+	side int // the least rows and cols that run takes; 0 for the portable one
+	run  func(dst []T, dstPitch int, src []T, srcPitch, rows, cols int)
+
+	// These optional routines serve channels too few for run. They move side or
+	// more pixels from and to four planes. Where pixels overlap, the later one
+	// wins, and where planes coincide, the earlier.
+	interleave, deinterleave func(pixels *T, pitch int, a, b, c, d *T, n int)
+	narrowName               kernel.Name
+}
+
+const narrowPlanes = 4
+
+var transposers = everywhere(transposer[float32]{run: transposeGo[float32]})
+
+func (t *transposer[T]) transpose(dst []T, dstPitch int, src []T, srcPitch, rows, cols int) {
+	if min(rows, cols) < t.side {
+		transposeGo(dst, dstPitch, src, srcPitch, rows, cols)
+		return
+	}
+	t.run(dst, dstPitch, src, srcPitch, rows, cols)
+}
+
+// toPixels transposes n elements of each channel's plane into pixels. It may
+// fill the gaps between the pixels.
+func (t *transposer[T]) toPixels(pixels []T, pitch int, planes []T, area, channels, n int) {
+	switch {
+	case t.interleave == nil || channels >= t.side || channels == 1 || n <= t.side:
+		t.transpose(pixels, pitch, planes, area, channels, n)
+	case channels >= narrowPlanes:
+		moveNarrow(t.interleave, pixels, pitch, planes, area, channels, n)
+	default:
+		// Each pixel spills into the next, so the last is moved on its own.
+		moveNarrow(t.interleave, pixels, pitch, planes, area, channels, n-1)
+		transposeGo(pixels[(n-1)*pitch:], pitch, planes[n-1:], area, channels, 1)
+	}
+}
+
+// toPlanes is the inverse of toPixels, for pixels at least narrowPlanes long.
+func (t *transposer[T]) toPlanes(planes []T, area int, pixels []T, pitch, channels, n int) {
+	if t.deinterleave == nil || channels >= t.side || n < t.side {
+		t.transpose(planes, area, pixels, pitch, n, channels)
+		return
+	}
+	moveNarrow(t.deinterleave, pixels, pitch, planes, area, channels, n)
+}
+
+// moveNarrow covers the channels with calls of move. If there are too few for
+// one call, the last plane stands in for the missing ones.
+func moveNarrow[T any](move func(pixels *T, pitch int, a, b, c, d *T, n int), pixels []T, pitch int, planes []T, area, channels, n int) {
+	last := channels - 1
+	_, _ = pixels[(n-1)*pitch+max(channels, narrowPlanes)-1], planes[last*area+n-1]
+	for next := 0; next < channels; next += narrowPlanes {
+		c := max(min(next, channels-narrowPlanes), 0)
+		move(&pixels[c], pitch, &planes[c*area], &planes[min(c+1, last)*area], &planes[min(c+2, last)*area], &planes[min(c+3, last)*area], n)
+	}
+}
+
+func transposeGo[T any](dst []T, dstPitch int, src []T, srcPitch, rows, cols int) {
+	if rows > cols {
+		for j := range cols {
+			line := dst[j*dstPitch:][:rows]
+			for i := range line {
+				line[i] = src[i*srcPitch+j]
+			}
+		}
+		return
+	}
+	for i := range rows {
+		for j, x := range src[i*srcPitch:][:cols] {
+			dst[j*dstPitch+i] = x
+		}
+	}
+}
