@@ -12,19 +12,19 @@ func multiplyPanelAVX2(products *float32, tiles *float32, weights *float32, poin
 // input2AVX2 transforms the input of one tile of F(2,3).
 //
 //go:noescape
-func input2AVX2(tile *float32, pitch int, pixels **float32, depth int, scratch *float32)
+func input2AVX2(tile *float32, pitch int, pixels **float32, depth int, ahead int, scratch *float32)
 
 // output2AVX2 turns the products of one tile of F(2,3) into outputs.
 //
 //go:noescape
-func output2AVX2(pixels **float32, first int, keep *uint32, products *float32, bias *float32, limits *float32, peaks *uint32)
+func output2AVX2(pixels **float32, first int, ahead int, keep *uint32, products *float32, bias *float32, limits *float32, peaks *uint32)
 
 // input4AVX2 transforms the input of one tile of F(4,3).
 //
 //go:noescape
-func input4AVX2(tile *float32, pitch int, pixels **float32, depth int, scratch *float32)
+func input4AVX2(tile *float32, pitch int, pixels **float32, depth int, ahead int, scratch *float32)
 
 // output4AVX2 turns the products of one tile of F(4,3) into outputs.
 //
 //go:noescape
-func output4AVX2(pixels **float32, first int, keep *uint32, products *float32, bias *float32, limits *float32, peaks *uint32)
+func output4AVX2(pixels **float32, first int, ahead int, keep *uint32, products *float32, bias *float32, limits *float32, peaks *uint32)

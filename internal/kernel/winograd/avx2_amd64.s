@@ -1013,170 +1013,182 @@ next:
 	VZEROUPPER
 	RET
 
-// func input2AVX2(tile *float32, pitch int, pixels **float32, depth int, scratch *float32)
-// Requires: AVX, CMOV
-TEXT ·input2AVX2(SB), NOSPLIT, $0-40
+// func input2AVX2(tile *float32, pitch int, pixels **float32, depth int, ahead int, scratch *float32)
+// Requires: AVX, CMOV, MMX+
+TEXT ·input2AVX2(SB), NOSPLIT, $0-48
 	MOVQ tile+0(FP), AX
 	MOVQ pitch+8(FP), CX
 	MOVQ pixels+16(FP), DX
-	MOVQ scratch+32(FP), BX
+	MOVQ scratch+40(FP), BX
 	SHLQ $0x02, CX
 	MOVQ depth+24(FP), DI
 	XORQ SI, SI
 	SUBQ $0x08, DI
 
 depth:
-	CMPQ    SI, DI
-	CMOVQGT DI, SI
-	MOVQ    (DX), R8
-	VMOVUPS (R8)(SI*4), Y0
-	MOVQ    32(DX), R8
-	VMOVUPS (R8)(SI*4), Y1
-	MOVQ    64(DX), R8
-	VMOVUPS (R8)(SI*4), Y2
-	MOVQ    96(DX), R8
-	VMOVUPS (R8)(SI*4), Y3
-	VSUBPS  Y0, Y2, Y0
-	VADDPS  Y1, Y2, Y4
-	VSUBPS  Y1, Y2, Y2
-	VSUBPS  Y1, Y3, Y1
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y4, 128(BX)
-	VMOVUPS Y2, 256(BX)
-	VMOVUPS Y1, 384(BX)
-	MOVQ    8(DX), R8
-	VMOVUPS (R8)(SI*4), Y0
-	MOVQ    40(DX), R8
-	VMOVUPS (R8)(SI*4), Y1
-	MOVQ    72(DX), R8
-	VMOVUPS (R8)(SI*4), Y2
-	MOVQ    104(DX), R8
-	VMOVUPS (R8)(SI*4), Y3
-	VSUBPS  Y0, Y2, Y0
-	VADDPS  Y1, Y2, Y4
-	VSUBPS  Y1, Y2, Y2
-	VSUBPS  Y1, Y3, Y1
-	VMOVUPS Y0, 32(BX)
-	VMOVUPS Y4, 160(BX)
-	VMOVUPS Y2, 288(BX)
-	VMOVUPS Y1, 416(BX)
-	MOVQ    16(DX), R8
-	VMOVUPS (R8)(SI*4), Y0
-	MOVQ    48(DX), R8
-	VMOVUPS (R8)(SI*4), Y1
-	MOVQ    80(DX), R8
-	VMOVUPS (R8)(SI*4), Y2
-	MOVQ    112(DX), R8
-	VMOVUPS (R8)(SI*4), Y3
-	VSUBPS  Y0, Y2, Y0
-	VADDPS  Y1, Y2, Y4
-	VSUBPS  Y1, Y2, Y2
-	VSUBPS  Y1, Y3, Y1
-	VMOVUPS Y0, 64(BX)
-	VMOVUPS Y4, 192(BX)
-	VMOVUPS Y2, 320(BX)
-	VMOVUPS Y1, 448(BX)
-	MOVQ    24(DX), R8
-	VMOVUPS (R8)(SI*4), Y0
-	MOVQ    56(DX), R8
-	VMOVUPS (R8)(SI*4), Y1
-	MOVQ    88(DX), R8
-	VMOVUPS (R8)(SI*4), Y2
-	MOVQ    120(DX), R8
-	VMOVUPS (R8)(SI*4), Y3
-	VSUBPS  Y0, Y2, Y0
-	VADDPS  Y1, Y2, Y4
-	VSUBPS  Y1, Y2, Y2
-	VSUBPS  Y1, Y3, Y1
-	VMOVUPS Y0, 96(BX)
-	VMOVUPS Y4, 224(BX)
-	VMOVUPS Y2, 352(BX)
-	VMOVUPS Y1, 480(BX)
-	MOVQ    AX, R8
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VSUBPS  Y0, Y2, Y0
-	VADDPS  Y1, Y2, Y4
-	VSUBPS  Y1, Y2, Y2
-	VSUBPS  Y1, Y3, Y1
-	VMOVUPS Y0, (R8)
-	ADDQ    CX, R8
-	VMOVUPS Y4, (R8)
-	ADDQ    CX, R8
-	VMOVUPS Y2, (R8)
-	ADDQ    CX, R8
-	VMOVUPS Y1, (R8)
-	ADDQ    CX, R8
-	VMOVUPS 128(BX), Y0
-	VMOVUPS 160(BX), Y1
-	VMOVUPS 192(BX), Y2
-	VMOVUPS 224(BX), Y3
-	VSUBPS  Y0, Y2, Y0
-	VADDPS  Y1, Y2, Y4
-	VSUBPS  Y1, Y2, Y2
-	VSUBPS  Y1, Y3, Y1
-	VMOVUPS Y0, (R8)
-	ADDQ    CX, R8
-	VMOVUPS Y4, (R8)
-	ADDQ    CX, R8
-	VMOVUPS Y2, (R8)
-	ADDQ    CX, R8
-	VMOVUPS Y1, (R8)
-	ADDQ    CX, R8
-	VMOVUPS 256(BX), Y0
-	VMOVUPS 288(BX), Y1
-	VMOVUPS 320(BX), Y2
-	VMOVUPS 352(BX), Y3
-	VSUBPS  Y0, Y2, Y0
-	VADDPS  Y1, Y2, Y4
-	VSUBPS  Y1, Y2, Y2
-	VSUBPS  Y1, Y3, Y1
-	VMOVUPS Y0, (R8)
-	ADDQ    CX, R8
-	VMOVUPS Y4, (R8)
-	ADDQ    CX, R8
-	VMOVUPS Y2, (R8)
-	ADDQ    CX, R8
-	VMOVUPS Y1, (R8)
-	ADDQ    CX, R8
-	VMOVUPS 384(BX), Y0
-	VMOVUPS 416(BX), Y1
-	VMOVUPS 448(BX), Y2
-	VMOVUPS 480(BX), Y3
-	VSUBPS  Y0, Y2, Y0
-	VADDPS  Y1, Y2, Y4
-	VSUBPS  Y1, Y2, Y2
-	VSUBPS  Y1, Y3, Y1
-	VMOVUPS Y0, (R8)
-	ADDQ    CX, R8
-	VMOVUPS Y4, (R8)
-	ADDQ    CX, R8
-	VMOVUPS Y2, (R8)
-	ADDQ    CX, R8
-	VMOVUPS Y1, (R8)
-	ADDQ    CX, R8
-	ADDQ    $0x000000c0, AX
-	ADDQ    $0x08, SI
-	MOVQ    depth+24(FP), R8
-	CMPQ    SI, R8
-	JL      depth
+	CMPQ       SI, DI
+	CMOVQGT    DI, SI
+	MOVQ       ahead+32(FP), R8
+	ADDQ       SI, R8
+	MOVQ       (DX), R9
+	VMOVUPS    (R9)(SI*4), Y0
+	MOVQ       32(DX), R9
+	VMOVUPS    (R9)(SI*4), Y1
+	MOVQ       64(DX), R9
+	VMOVUPS    (R9)(SI*4), Y2
+	MOVQ       96(DX), R9
+	VMOVUPS    (R9)(SI*4), Y3
+	VSUBPS     Y0, Y2, Y0
+	VADDPS     Y1, Y2, Y4
+	VSUBPS     Y1, Y2, Y2
+	VSUBPS     Y1, Y3, Y1
+	VMOVUPS    Y0, (BX)
+	VMOVUPS    Y4, 128(BX)
+	VMOVUPS    Y2, 256(BX)
+	VMOVUPS    Y1, 384(BX)
+	MOVQ       8(DX), R9
+	VMOVUPS    (R9)(SI*4), Y0
+	MOVQ       40(DX), R9
+	VMOVUPS    (R9)(SI*4), Y1
+	MOVQ       72(DX), R9
+	VMOVUPS    (R9)(SI*4), Y2
+	MOVQ       104(DX), R9
+	VMOVUPS    (R9)(SI*4), Y3
+	VSUBPS     Y0, Y2, Y0
+	VADDPS     Y1, Y2, Y4
+	VSUBPS     Y1, Y2, Y2
+	VSUBPS     Y1, Y3, Y1
+	VMOVUPS    Y0, 32(BX)
+	VMOVUPS    Y4, 160(BX)
+	VMOVUPS    Y2, 288(BX)
+	VMOVUPS    Y1, 416(BX)
+	MOVQ       16(DX), R9
+	PREFETCHT0 (R9)(R8*4)
+	VMOVUPS    (R9)(SI*4), Y0
+	MOVQ       48(DX), R9
+	PREFETCHT0 (R9)(R8*4)
+	VMOVUPS    (R9)(SI*4), Y1
+	MOVQ       80(DX), R9
+	PREFETCHT0 (R9)(R8*4)
+	VMOVUPS    (R9)(SI*4), Y2
+	MOVQ       112(DX), R9
+	PREFETCHT0 (R9)(R8*4)
+	VMOVUPS    (R9)(SI*4), Y3
+	VSUBPS     Y0, Y2, Y0
+	VADDPS     Y1, Y2, Y4
+	VSUBPS     Y1, Y2, Y2
+	VSUBPS     Y1, Y3, Y1
+	VMOVUPS    Y0, 64(BX)
+	VMOVUPS    Y4, 192(BX)
+	VMOVUPS    Y2, 320(BX)
+	VMOVUPS    Y1, 448(BX)
+	MOVQ       24(DX), R9
+	PREFETCHT0 (R9)(R8*4)
+	VMOVUPS    (R9)(SI*4), Y0
+	MOVQ       56(DX), R9
+	PREFETCHT0 (R9)(R8*4)
+	VMOVUPS    (R9)(SI*4), Y1
+	MOVQ       88(DX), R9
+	PREFETCHT0 (R9)(R8*4)
+	VMOVUPS    (R9)(SI*4), Y2
+	MOVQ       120(DX), R9
+	PREFETCHT0 (R9)(R8*4)
+	VMOVUPS    (R9)(SI*4), Y3
+	VSUBPS     Y0, Y2, Y0
+	VADDPS     Y1, Y2, Y4
+	VSUBPS     Y1, Y2, Y2
+	VSUBPS     Y1, Y3, Y1
+	VMOVUPS    Y0, 96(BX)
+	VMOVUPS    Y4, 224(BX)
+	VMOVUPS    Y2, 352(BX)
+	VMOVUPS    Y1, 480(BX)
+	MOVQ       AX, R8
+	VMOVUPS    (BX), Y0
+	VMOVUPS    32(BX), Y1
+	VMOVUPS    64(BX), Y2
+	VMOVUPS    96(BX), Y3
+	VSUBPS     Y0, Y2, Y0
+	VADDPS     Y1, Y2, Y4
+	VSUBPS     Y1, Y2, Y2
+	VSUBPS     Y1, Y3, Y1
+	VMOVUPS    Y0, (R8)
+	ADDQ       CX, R8
+	VMOVUPS    Y4, (R8)
+	ADDQ       CX, R8
+	VMOVUPS    Y2, (R8)
+	ADDQ       CX, R8
+	VMOVUPS    Y1, (R8)
+	ADDQ       CX, R8
+	VMOVUPS    128(BX), Y0
+	VMOVUPS    160(BX), Y1
+	VMOVUPS    192(BX), Y2
+	VMOVUPS    224(BX), Y3
+	VSUBPS     Y0, Y2, Y0
+	VADDPS     Y1, Y2, Y4
+	VSUBPS     Y1, Y2, Y2
+	VSUBPS     Y1, Y3, Y1
+	VMOVUPS    Y0, (R8)
+	ADDQ       CX, R8
+	VMOVUPS    Y4, (R8)
+	ADDQ       CX, R8
+	VMOVUPS    Y2, (R8)
+	ADDQ       CX, R8
+	VMOVUPS    Y1, (R8)
+	ADDQ       CX, R8
+	VMOVUPS    256(BX), Y0
+	VMOVUPS    288(BX), Y1
+	VMOVUPS    320(BX), Y2
+	VMOVUPS    352(BX), Y3
+	VSUBPS     Y0, Y2, Y0
+	VADDPS     Y1, Y2, Y4
+	VSUBPS     Y1, Y2, Y2
+	VSUBPS     Y1, Y3, Y1
+	VMOVUPS    Y0, (R8)
+	ADDQ       CX, R8
+	VMOVUPS    Y4, (R8)
+	ADDQ       CX, R8
+	VMOVUPS    Y2, (R8)
+	ADDQ       CX, R8
+	VMOVUPS    Y1, (R8)
+	ADDQ       CX, R8
+	VMOVUPS    384(BX), Y0
+	VMOVUPS    416(BX), Y1
+	VMOVUPS    448(BX), Y2
+	VMOVUPS    480(BX), Y3
+	VSUBPS     Y0, Y2, Y0
+	VADDPS     Y1, Y2, Y4
+	VSUBPS     Y1, Y2, Y2
+	VSUBPS     Y1, Y3, Y1
+	VMOVUPS    Y0, (R8)
+	ADDQ       CX, R8
+	VMOVUPS    Y4, (R8)
+	ADDQ       CX, R8
+	VMOVUPS    Y2, (R8)
+	ADDQ       CX, R8
+	VMOVUPS    Y1, (R8)
+	ADDQ       CX, R8
+	ADDQ       $0x000000c0, AX
+	ADDQ       $0x08, SI
+	MOVQ       depth+24(FP), R8
+	CMPQ       SI, R8
+	JL         depth
 	VZEROUPPER
 	RET
 
-// func output2AVX2(pixels **float32, first int, keep *uint32, products *float32, bias *float32, limits *float32, peaks *uint32)
-// Requires: AVX, AVX2
-TEXT ·output2AVX2(SB), NOSPLIT, $0-56
+// func output2AVX2(pixels **float32, first int, ahead int, keep *uint32, products *float32, bias *float32, limits *float32, peaks *uint32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·output2AVX2(SB), NOSPLIT, $0-64
 	MOVQ    pixels+0(FP), AX
 	MOVQ    first+8(FP), CX
-	MOVQ    keep+16(FP), DX
-	MOVQ    products+24(FP), BX
-	MOVQ    bias+32(FP), SI
-	MOVQ    limits+40(FP), DI
-	MOVQ    peaks+48(FP), R8
+	MOVQ    keep+24(FP), DX
+	MOVQ    products+32(FP), BX
+	MOVQ    bias+40(FP), SI
+	MOVQ    limits+48(FP), DI
+	MOVQ    peaks+56(FP), R8
 	LEAQ    64(SI), R9
 	VMOVUPS splat7fffffff<>+0(SB), Y0
+	MOVQ    ahead+16(FP), R10
+	ADDQ    CX, R10
 
 half:
 	VMOVUPS      (R8), Y1
@@ -1272,8 +1284,9 @@ half:
 	VPMAXUD      Y7, Y1, Y1
 	VMAXPS       Y3, Y5, Y5
 	VMINPS       Y4, Y5, Y5
-	MOVQ         (AX), R10
-	VMOVUPS      Y5, (R10)(CX*4)
+	MOVQ         (AX), R11
+	VMOVUPS      Y5, (R11)(CX*4)
+	PREFETCHT0   (R11)(R10*4)
 	VBROADCASTSS 4(DX), Y5
 	VADDPS       Y2, Y6, Y6
 	VANDPS       Y5, Y6, Y5
@@ -1281,8 +1294,9 @@ half:
 	VPMAXUD      Y6, Y1, Y1
 	VMAXPS       Y3, Y5, Y5
 	VMINPS       Y4, Y5, Y5
-	MOVQ         8(AX), R10
-	VMOVUPS      Y5, (R10)(CX*4)
+	MOVQ         8(AX), R11
+	VMOVUPS      Y5, (R11)(CX*4)
+	PREFETCHT0   (R11)(R10*4)
 	VMOVUPS      256(BX), Y5
 	VMOVUPS      320(BX), Y6
 	VMOVUPS      384(BX), Y7
@@ -1298,8 +1312,9 @@ half:
 	VPMAXUD      Y7, Y1, Y1
 	VMAXPS       Y3, Y5, Y5
 	VMINPS       Y4, Y5, Y5
-	MOVQ         16(AX), R10
-	VMOVUPS      Y5, (R10)(CX*4)
+	MOVQ         16(AX), R11
+	VMOVUPS      Y5, (R11)(CX*4)
+	PREFETCHT0   (R11)(R10*4)
 	VBROADCASTSS 12(DX), Y5
 	VADDPS       Y2, Y6, Y2
 	VANDPS       Y5, Y2, Y2
@@ -1307,8 +1322,9 @@ half:
 	VPMAXUD      Y5, Y1, Y1
 	VMAXPS       Y3, Y2, Y2
 	VMINPS       Y4, Y2, Y2
-	MOVQ         24(AX), R10
-	VMOVUPS      Y2, (R10)(CX*4)
+	MOVQ         24(AX), R11
+	VMOVUPS      Y2, (R11)(CX*4)
+	PREFETCHT0   (R11)(R10*4)
 	VMOVUPS      Y1, 64(R8)
 	ADDQ         $0x20, BX
 	ADDQ         $0x20, SI
@@ -1325,13 +1341,13 @@ DATA splat7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
 DATA splat7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
 GLOBL splat7fffffff<>(SB), RODATA|NOPTR, $32
 
-// func input4AVX2(tile *float32, pitch int, pixels **float32, depth int, scratch *float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·input4AVX2(SB), NOSPLIT, $0-40
+// func input4AVX2(tile *float32, pitch int, pixels **float32, depth int, ahead int, scratch *float32)
+// Requires: AVX, CMOV, FMA3, MMX+
+TEXT ·input4AVX2(SB), NOSPLIT, $0-48
 	MOVQ tile+0(FP), AX
 	MOVQ pitch+8(FP), CX
 	MOVQ pixels+16(FP), DX
-	MOVQ scratch+32(FP), BX
+	MOVQ scratch+40(FP), BX
 	SHLQ $0x02, CX
 	MOVQ depth+24(FP), DI
 	XORQ SI, SI
@@ -1340,18 +1356,20 @@ TEXT ·input4AVX2(SB), NOSPLIT, $0-40
 depth:
 	CMPQ        SI, DI
 	CMOVQGT     DI, SI
-	MOVQ        (DX), R8
-	VMOVUPS     (R8)(SI*4), Y0
-	MOVQ        48(DX), R8
-	VMOVUPS     (R8)(SI*4), Y1
-	MOVQ        96(DX), R8
-	VMOVUPS     (R8)(SI*4), Y2
-	MOVQ        144(DX), R8
-	VMOVUPS     (R8)(SI*4), Y3
-	MOVQ        192(DX), R8
-	VMOVUPS     (R8)(SI*4), Y4
-	MOVQ        240(DX), R8
-	VMOVUPS     (R8)(SI*4), Y5
+	MOVQ        ahead+32(FP), R8
+	ADDQ        SI, R8
+	MOVQ        (DX), R9
+	VMOVUPS     (R9)(SI*4), Y0
+	MOVQ        48(DX), R9
+	VMOVUPS     (R9)(SI*4), Y1
+	MOVQ        96(DX), R9
+	VMOVUPS     (R9)(SI*4), Y2
+	MOVQ        144(DX), R9
+	VMOVUPS     (R9)(SI*4), Y3
+	MOVQ        192(DX), R9
+	VMOVUPS     (R9)(SI*4), Y4
+	MOVQ        240(DX), R9
+	VMOVUPS     (R9)(SI*4), Y5
 	VMOVUPS     Y4, Y6
 	VFMADD231PS splatc0100000<>+0(SB), Y2, Y6
 	VMOVUPS     Y3, Y7
@@ -1376,18 +1394,18 @@ depth:
 	VMOVUPS     Y1, 576(BX)
 	VMOVUPS     Y8, 768(BX)
 	VMOVUPS     Y5, 960(BX)
-	MOVQ        8(DX), R8
-	VMOVUPS     (R8)(SI*4), Y0
-	MOVQ        56(DX), R8
-	VMOVUPS     (R8)(SI*4), Y1
-	MOVQ        104(DX), R8
-	VMOVUPS     (R8)(SI*4), Y2
-	MOVQ        152(DX), R8
-	VMOVUPS     (R8)(SI*4), Y3
-	MOVQ        200(DX), R8
-	VMOVUPS     (R8)(SI*4), Y4
-	MOVQ        248(DX), R8
-	VMOVUPS     (R8)(SI*4), Y5
+	MOVQ        8(DX), R9
+	VMOVUPS     (R9)(SI*4), Y0
+	MOVQ        56(DX), R9
+	VMOVUPS     (R9)(SI*4), Y1
+	MOVQ        104(DX), R9
+	VMOVUPS     (R9)(SI*4), Y2
+	MOVQ        152(DX), R9
+	VMOVUPS     (R9)(SI*4), Y3
+	MOVQ        200(DX), R9
+	VMOVUPS     (R9)(SI*4), Y4
+	MOVQ        248(DX), R9
+	VMOVUPS     (R9)(SI*4), Y5
 	VMOVUPS     Y4, Y6
 	VFMADD231PS splatc0100000<>+0(SB), Y2, Y6
 	VMOVUPS     Y3, Y7
@@ -1412,18 +1430,24 @@ depth:
 	VMOVUPS     Y1, 608(BX)
 	VMOVUPS     Y8, 800(BX)
 	VMOVUPS     Y5, 992(BX)
-	MOVQ        16(DX), R8
-	VMOVUPS     (R8)(SI*4), Y0
-	MOVQ        64(DX), R8
-	VMOVUPS     (R8)(SI*4), Y1
-	MOVQ        112(DX), R8
-	VMOVUPS     (R8)(SI*4), Y2
-	MOVQ        160(DX), R8
-	VMOVUPS     (R8)(SI*4), Y3
-	MOVQ        208(DX), R8
-	VMOVUPS     (R8)(SI*4), Y4
-	MOVQ        256(DX), R8
-	VMOVUPS     (R8)(SI*4), Y5
+	MOVQ        16(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y0
+	MOVQ        64(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y1
+	MOVQ        112(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y2
+	MOVQ        160(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y3
+	MOVQ        208(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y4
+	MOVQ        256(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y5
 	VMOVUPS     Y4, Y6
 	VFMADD231PS splatc0100000<>+0(SB), Y2, Y6
 	VMOVUPS     Y3, Y7
@@ -1448,18 +1472,24 @@ depth:
 	VMOVUPS     Y1, 640(BX)
 	VMOVUPS     Y8, 832(BX)
 	VMOVUPS     Y5, 1024(BX)
-	MOVQ        24(DX), R8
-	VMOVUPS     (R8)(SI*4), Y0
-	MOVQ        72(DX), R8
-	VMOVUPS     (R8)(SI*4), Y1
-	MOVQ        120(DX), R8
-	VMOVUPS     (R8)(SI*4), Y2
-	MOVQ        168(DX), R8
-	VMOVUPS     (R8)(SI*4), Y3
-	MOVQ        216(DX), R8
-	VMOVUPS     (R8)(SI*4), Y4
-	MOVQ        264(DX), R8
-	VMOVUPS     (R8)(SI*4), Y5
+	MOVQ        24(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y0
+	MOVQ        72(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y1
+	MOVQ        120(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y2
+	MOVQ        168(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y3
+	MOVQ        216(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y4
+	MOVQ        264(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y5
 	VMOVUPS     Y4, Y6
 	VFMADD231PS splatc0100000<>+0(SB), Y2, Y6
 	VMOVUPS     Y3, Y7
@@ -1484,18 +1514,24 @@ depth:
 	VMOVUPS     Y1, 672(BX)
 	VMOVUPS     Y8, 864(BX)
 	VMOVUPS     Y5, 1056(BX)
-	MOVQ        32(DX), R8
-	VMOVUPS     (R8)(SI*4), Y0
-	MOVQ        80(DX), R8
-	VMOVUPS     (R8)(SI*4), Y1
-	MOVQ        128(DX), R8
-	VMOVUPS     (R8)(SI*4), Y2
-	MOVQ        176(DX), R8
-	VMOVUPS     (R8)(SI*4), Y3
-	MOVQ        224(DX), R8
-	VMOVUPS     (R8)(SI*4), Y4
-	MOVQ        272(DX), R8
-	VMOVUPS     (R8)(SI*4), Y5
+	MOVQ        32(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y0
+	MOVQ        80(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y1
+	MOVQ        128(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y2
+	MOVQ        176(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y3
+	MOVQ        224(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y4
+	MOVQ        272(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y5
 	VMOVUPS     Y4, Y6
 	VFMADD231PS splatc0100000<>+0(SB), Y2, Y6
 	VMOVUPS     Y3, Y7
@@ -1520,18 +1556,24 @@ depth:
 	VMOVUPS     Y1, 704(BX)
 	VMOVUPS     Y8, 896(BX)
 	VMOVUPS     Y5, 1088(BX)
-	MOVQ        40(DX), R8
-	VMOVUPS     (R8)(SI*4), Y0
-	MOVQ        88(DX), R8
-	VMOVUPS     (R8)(SI*4), Y1
-	MOVQ        136(DX), R8
-	VMOVUPS     (R8)(SI*4), Y2
-	MOVQ        184(DX), R8
-	VMOVUPS     (R8)(SI*4), Y3
-	MOVQ        232(DX), R8
-	VMOVUPS     (R8)(SI*4), Y4
-	MOVQ        280(DX), R8
-	VMOVUPS     (R8)(SI*4), Y5
+	MOVQ        40(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y0
+	MOVQ        88(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y1
+	MOVQ        136(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y2
+	MOVQ        184(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y3
+	MOVQ        232(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y4
+	MOVQ        280(DX), R9
+	PREFETCHT0  (R9)(R8*4)
+	VMOVUPS     (R9)(SI*4), Y5
 	VMOVUPS     Y4, Y6
 	VFMADD231PS splatc0100000<>+0(SB), Y2, Y6
 	VMOVUPS     Y3, Y7
@@ -1829,18 +1871,20 @@ DATA splatbfc00000<>+16(SB)/8, $0xbfc00000bfc00000
 DATA splatbfc00000<>+24(SB)/8, $0xbfc00000bfc00000
 GLOBL splatbfc00000<>(SB), RODATA|NOPTR, $32
 
-// func output4AVX2(pixels **float32, first int, keep *uint32, products *float32, bias *float32, limits *float32, peaks *uint32)
-// Requires: AVX, AVX2, FMA3
-TEXT ·output4AVX2(SB), NOSPLIT, $0-56
+// func output4AVX2(pixels **float32, first int, ahead int, keep *uint32, products *float32, bias *float32, limits *float32, peaks *uint32)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·output4AVX2(SB), NOSPLIT, $0-64
 	MOVQ    pixels+0(FP), AX
 	MOVQ    first+8(FP), CX
-	MOVQ    keep+16(FP), DX
-	MOVQ    products+24(FP), BX
-	MOVQ    bias+32(FP), SI
-	MOVQ    limits+40(FP), DI
-	MOVQ    peaks+48(FP), R8
+	MOVQ    keep+24(FP), DX
+	MOVQ    products+32(FP), BX
+	MOVQ    bias+40(FP), SI
+	MOVQ    limits+48(FP), DI
+	MOVQ    peaks+56(FP), R8
 	LEAQ    64(SI), R9
 	VMOVUPS splat7fffffff<>+0(SB), Y0
+	MOVQ    ahead+16(FP), R10
+	ADDQ    CX, R10
 
 half:
 	VMOVUPS      (R8), Y1
@@ -2078,8 +2122,9 @@ half:
 	VPMAXUD      Y6, Y1, Y1
 	VMAXPS       Y3, Y5, Y5
 	VMINPS       Y4, Y5, Y5
-	MOVQ         (AX), R10
-	VMOVUPS      Y5, (R10)(CX*4)
+	MOVQ         (AX), R11
+	VMOVUPS      Y5, (R11)(CX*4)
+	PREFETCHT0   (R11)(R10*4)
 	VBROADCASTSS 4(DX), Y5
 	VADDPS       Y2, Y9, Y6
 	VANDPS       Y5, Y6, Y5
@@ -2087,8 +2132,9 @@ half:
 	VPMAXUD      Y6, Y1, Y1
 	VMAXPS       Y3, Y5, Y5
 	VMINPS       Y4, Y5, Y5
-	MOVQ         8(AX), R10
-	VMOVUPS      Y5, (R10)(CX*4)
+	MOVQ         8(AX), R11
+	VMOVUPS      Y5, (R11)(CX*4)
+	PREFETCHT0   (R11)(R10*4)
 	VBROADCASTSS 8(DX), Y5
 	VADDPS       Y2, Y11, Y6
 	VANDPS       Y5, Y6, Y5
@@ -2096,8 +2142,9 @@ half:
 	VPMAXUD      Y6, Y1, Y1
 	VMAXPS       Y3, Y5, Y5
 	VMINPS       Y4, Y5, Y5
-	MOVQ         16(AX), R10
-	VMOVUPS      Y5, (R10)(CX*4)
+	MOVQ         16(AX), R11
+	VMOVUPS      Y5, (R11)(CX*4)
+	PREFETCHT0   (R11)(R10*4)
 	VBROADCASTSS 12(DX), Y5
 	VADDPS       Y2, Y10, Y6
 	VANDPS       Y5, Y6, Y5
@@ -2105,8 +2152,9 @@ half:
 	VPMAXUD      Y6, Y1, Y1
 	VMAXPS       Y3, Y5, Y5
 	VMINPS       Y4, Y5, Y5
-	MOVQ         24(AX), R10
-	VMOVUPS      Y5, (R10)(CX*4)
+	MOVQ         24(AX), R11
+	VMOVUPS      Y5, (R11)(CX*4)
+	PREFETCHT0   (R11)(R10*4)
 	VMOVUPS      384(BX), Y5
 	VMOVUPS      448(BX), Y6
 	VMOVUPS      512(BX), Y7
@@ -2132,8 +2180,9 @@ half:
 	VPMAXUD      Y6, Y1, Y1
 	VMAXPS       Y3, Y5, Y5
 	VMINPS       Y4, Y5, Y5
-	MOVQ         32(AX), R10
-	VMOVUPS      Y5, (R10)(CX*4)
+	MOVQ         32(AX), R11
+	VMOVUPS      Y5, (R11)(CX*4)
+	PREFETCHT0   (R11)(R10*4)
 	VBROADCASTSS 20(DX), Y5
 	VADDPS       Y2, Y9, Y6
 	VANDPS       Y5, Y6, Y5
@@ -2141,8 +2190,9 @@ half:
 	VPMAXUD      Y6, Y1, Y1
 	VMAXPS       Y3, Y5, Y5
 	VMINPS       Y4, Y5, Y5
-	MOVQ         40(AX), R10
-	VMOVUPS      Y5, (R10)(CX*4)
+	MOVQ         40(AX), R11
+	VMOVUPS      Y5, (R11)(CX*4)
+	PREFETCHT0   (R11)(R10*4)
 	VBROADCASTSS 24(DX), Y5
 	VADDPS       Y2, Y11, Y6
 	VANDPS       Y5, Y6, Y5
@@ -2150,8 +2200,9 @@ half:
 	VPMAXUD      Y6, Y1, Y1
 	VMAXPS       Y3, Y5, Y5
 	VMINPS       Y4, Y5, Y5
-	MOVQ         48(AX), R10
-	VMOVUPS      Y5, (R10)(CX*4)
+	MOVQ         48(AX), R11
+	VMOVUPS      Y5, (R11)(CX*4)
+	PREFETCHT0   (R11)(R10*4)
 	VBROADCASTSS 28(DX), Y5
 	VADDPS       Y2, Y10, Y6
 	VANDPS       Y5, Y6, Y5
@@ -2159,8 +2210,9 @@ half:
 	VPMAXUD      Y6, Y1, Y1
 	VMAXPS       Y3, Y5, Y5
 	VMINPS       Y4, Y5, Y5
-	MOVQ         56(AX), R10
-	VMOVUPS      Y5, (R10)(CX*4)
+	MOVQ         56(AX), R11
+	VMOVUPS      Y5, (R11)(CX*4)
+	PREFETCHT0   (R11)(R10*4)
 	VMOVUPS      768(BX), Y5
 	VMOVUPS      832(BX), Y6
 	VMOVUPS      896(BX), Y7
@@ -2186,8 +2238,9 @@ half:
 	VPMAXUD      Y6, Y1, Y1
 	VMAXPS       Y3, Y5, Y5
 	VMINPS       Y4, Y5, Y5
-	MOVQ         64(AX), R10
-	VMOVUPS      Y5, (R10)(CX*4)
+	MOVQ         64(AX), R11
+	VMOVUPS      Y5, (R11)(CX*4)
+	PREFETCHT0   (R11)(R10*4)
 	VBROADCASTSS 36(DX), Y5
 	VADDPS       Y2, Y9, Y6
 	VANDPS       Y5, Y6, Y5
@@ -2195,8 +2248,9 @@ half:
 	VPMAXUD      Y6, Y1, Y1
 	VMAXPS       Y3, Y5, Y5
 	VMINPS       Y4, Y5, Y5
-	MOVQ         72(AX), R10
-	VMOVUPS      Y5, (R10)(CX*4)
+	MOVQ         72(AX), R11
+	VMOVUPS      Y5, (R11)(CX*4)
+	PREFETCHT0   (R11)(R10*4)
 	VBROADCASTSS 40(DX), Y5
 	VADDPS       Y2, Y11, Y6
 	VANDPS       Y5, Y6, Y5
@@ -2204,8 +2258,9 @@ half:
 	VPMAXUD      Y6, Y1, Y1
 	VMAXPS       Y3, Y5, Y5
 	VMINPS       Y4, Y5, Y5
-	MOVQ         80(AX), R10
-	VMOVUPS      Y5, (R10)(CX*4)
+	MOVQ         80(AX), R11
+	VMOVUPS      Y5, (R11)(CX*4)
+	PREFETCHT0   (R11)(R10*4)
 	VBROADCASTSS 44(DX), Y5
 	VADDPS       Y2, Y10, Y6
 	VANDPS       Y5, Y6, Y5
@@ -2213,8 +2268,9 @@ half:
 	VPMAXUD      Y6, Y1, Y1
 	VMAXPS       Y3, Y5, Y5
 	VMINPS       Y4, Y5, Y5
-	MOVQ         88(AX), R10
-	VMOVUPS      Y5, (R10)(CX*4)
+	MOVQ         88(AX), R11
+	VMOVUPS      Y5, (R11)(CX*4)
+	PREFETCHT0   (R11)(R10*4)
 	VMOVUPS      1152(BX), Y5
 	VMOVUPS      1216(BX), Y6
 	VMOVUPS      1280(BX), Y7
@@ -2240,8 +2296,9 @@ half:
 	VPMAXUD      Y6, Y1, Y1
 	VMAXPS       Y3, Y5, Y5
 	VMINPS       Y4, Y5, Y5
-	MOVQ         96(AX), R10
-	VMOVUPS      Y5, (R10)(CX*4)
+	MOVQ         96(AX), R11
+	VMOVUPS      Y5, (R11)(CX*4)
+	PREFETCHT0   (R11)(R10*4)
 	VBROADCASTSS 52(DX), Y5
 	VADDPS       Y2, Y9, Y6
 	VANDPS       Y5, Y6, Y5
@@ -2249,8 +2306,9 @@ half:
 	VPMAXUD      Y6, Y1, Y1
 	VMAXPS       Y3, Y5, Y5
 	VMINPS       Y4, Y5, Y5
-	MOVQ         104(AX), R10
-	VMOVUPS      Y5, (R10)(CX*4)
+	MOVQ         104(AX), R11
+	VMOVUPS      Y5, (R11)(CX*4)
+	PREFETCHT0   (R11)(R10*4)
 	VBROADCASTSS 56(DX), Y5
 	VADDPS       Y2, Y11, Y6
 	VANDPS       Y5, Y6, Y5
@@ -2258,8 +2316,9 @@ half:
 	VPMAXUD      Y6, Y1, Y1
 	VMAXPS       Y3, Y5, Y5
 	VMINPS       Y4, Y5, Y5
-	MOVQ         112(AX), R10
-	VMOVUPS      Y5, (R10)(CX*4)
+	MOVQ         112(AX), R11
+	VMOVUPS      Y5, (R11)(CX*4)
+	PREFETCHT0   (R11)(R10*4)
 	VBROADCASTSS 60(DX), Y5
 	VADDPS       Y2, Y10, Y2
 	VANDPS       Y5, Y2, Y2
@@ -2267,8 +2326,9 @@ half:
 	VPMAXUD      Y5, Y1, Y1
 	VMAXPS       Y3, Y2, Y2
 	VMINPS       Y4, Y2, Y2
-	MOVQ         120(AX), R10
-	VMOVUPS      Y2, (R10)(CX*4)
+	MOVQ         120(AX), R11
+	VMOVUPS      Y2, (R11)(CX*4)
+	PREFETCHT0   (R11)(R10*4)
 	VMOVUPS      Y1, 64(R8)
 	ADDQ         $0x20, BX
 	ADDQ         $0x20, SI

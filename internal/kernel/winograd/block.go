@@ -25,11 +25,11 @@ func (p *program) Do(thread, task int) {
 	for i := range s.count {
 		to, products := &s.targets[i], s.products[i*productSize:]
 		if filters == panelWidth {
-			p.transforms.output(to, first, products, &s.finishes[panel])
+			p.transforms.output(to, first, p.tileStep()*p.Filters, products, &s.finishes[panel])
 			continue
 		}
 		s.spill.keep = to.keep
-		p.transforms.output(&s.spill, 0, products, &s.finishes[panel])
+		p.transforms.output(&s.spill, 0, 0, products, &s.finishes[panel])
 		for cell, pixel := range to.pixels[:p.side*p.side] {
 			copy(unsafe.Slice(pixel, p.Filters)[first:], unsafe.Slice(s.spill.pixels[cell], filters))
 		}
@@ -51,9 +51,12 @@ func (p *program) load(s *scratch, block, group int) {
 		top, left := p.corner(tile)
 		p.findInputs(&s.pixels, p.input[image*p.In[0]*p.In[1]*p.Channels+group*p.depth:], top, left)
 		p.findOutputs(&s.targets[i], s.discard, image, top, left)
-		p.transforms.input(s.tiles[i/stripTiles*p.stripSize()+i%stripTiles*lanes:], p.pitch(), &s.pixels, p.depth, s.products)
+		p.transforms.input(s.tiles[i/stripTiles*p.stripSize()+i%stripTiles*lanes:], p.pitch(), &s.pixels, p.depth, p.tileStep()*p.Channels, s.products)
 	}
 }
+
+// tileStep returns the columns from a tile to the next of its phase.
+func (t *tiling) tileStep() int { return t.side * t.Dilation[1] }
 
 // corner returns the first output of one of an image's tiles.
 func (t *tiling) corner(tile int) (top, left int) {
@@ -64,6 +67,12 @@ func (t *tiling) corner(tile int) (top, left int) {
 // negative for zeros: constant padding, or cells that no output reads.
 func (p *program) sources(axis, origin, stride int) (offsets [maxSpan]int) {
 	d := p.Dilation[axis]
+	if first := origin - p.Before[axis]; first >= 0 && first+(p.span()-1)*d < p.In[axis] {
+		for i := range offsets {
+			offsets[i] = (first + i*d) * stride
+		}
+		return offsets
+	}
 	for i := range p.span() {
 		offsets[i] = -1
 		if cell := origin + i*d; cell < p.Out[axis]+2*d {

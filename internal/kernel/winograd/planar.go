@@ -7,7 +7,7 @@ import (
 )
 
 // bandPixels is how many pixels one task transposes.
-const bandPixels = 128
+const bandPixels = 256
 
 // planar holds channels-last copies of an NCHW input and output.
 type planar struct {
@@ -26,13 +26,22 @@ type transposition struct {
 func newPlanar(v *kernel.Conv, isa kernel.ISA) *planar {
 	in := transposition{transpose: conv.Transposer(isa), batch: v.Batch, area: v.In[0] * v.In[1], channels: v.Channels}
 	out := transposition{transpose: in.transpose, batch: v.Batch, area: v.Out[0] * v.Out[1], channels: v.Filters, toPlanes: true}
-	return &planar{kernel.Aligned[float32](v.Batch * in.area * in.channels), kernel.Aligned[float32](v.Batch * out.area * out.channels), in, out}
+	p := &planar{output: kernel.Aligned[float32](v.Batch * out.area * out.channels), in: in, out: out}
+	if size := v.Batch * in.area * in.channels; size > len(p.output) {
+		p.input = kernel.Aligned[float32](size)
+	}
+	return p
 }
 
-// gather returns the input with channels last.
-func (p *planar) gather(team *parallel.Team, input []float32) []float32 {
-	p.in.run(team, input, p.input)
-	return p.input
+// gather returns the input with channels last. If it fits, the copy lies in the
+// caller's output, which is idle until scatter: that leaves more in the cache.
+func (p *planar) gather(team *parallel.Team, input, output []float32) []float32 {
+	pixels := p.input
+	if pixels == nil {
+		pixels = output
+	}
+	p.in.run(team, input, pixels)
+	return pixels
 }
 
 // scatter writes the output as planes.
@@ -41,7 +50,7 @@ func (p *planar) scatter(team *parallel.Team, output []float32) { p.out.run(team
 func (t *transposition) run(team *parallel.Team, planes, pixels []float32) {
 	t.planes, t.pixels = planes, pixels
 	team.Run(t, t.batch*ceilDiv(t.area, bandPixels))
-	t.planes = nil
+	t.planes, t.pixels = nil, nil
 }
 
 // Do implements [parallel.Job].
@@ -49,9 +58,13 @@ func (t *transposition) Do(_, task int) {
 	bands := ceilDiv(t.area, bandPixels)
 	image, first := task/bands*t.area*t.channels, task%bands*bandPixels
 	planes, pixels, count := t.planes[image+first:], t.pixels[image+first*t.channels:], min(bandPixels, t.area-first)
-	if t.toPlanes {
-		t.transpose(planes, t.area, pixels, t.channels, count, t.channels)
-	} else {
+	if !t.toPlanes {
 		t.transpose(pixels, t.channels, planes, t.area, t.channels, count)
+		return
+	}
+	// Planes may all fall into one cache set, so only a few are written at a time.
+	for c := 0; c < t.channels; c += lanes {
+		from := max(min(c, t.channels-lanes), 0)
+		t.transpose(planes[from*t.area:], t.area, pixels[from:], t.channels, count, min(lanes, t.channels))
 	}
 }

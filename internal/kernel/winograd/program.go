@@ -172,7 +172,7 @@ func (p *program) anyLive(tile int) bool {
 func (p *program) convolve(output, input []float32) {
 	p.input, p.output = input, output
 	if p.planar != nil {
-		p.input, p.output = p.planar.gather(p.team, input), p.planar.output
+		p.input, p.output = p.planar.gather(p.team, input, output), p.planar.output
 	}
 	for i := range p.threads {
 		s := &p.threads[i]

@@ -29,14 +29,15 @@ type routines struct {
 	multiplyCycles, transformCycles float64
 }
 
-// transforms is a scheme on one instruction set.
+// transforms is a scheme on one instruction set. Its routines may prefetch the
+// elements that lie so far ahead of those that they touch.
 type transforms struct {
 	*scheme
 	name kernel.Name
 	// input transforms depth channels of each pixel, given row by row.
-	input func(tile []float32, pitch int, pixels *[maxPoints]*float32, depth int, scratch []float32)
+	input func(tile []float32, pitch int, pixels *[maxPoints]*float32, depth, ahead int, scratch []float32)
 	// output writes a panel from filter first on. It may overwrite products.
-	output func(to *target, first int, products []float32, f *finish)
+	output func(to *target, first, ahead int, products []float32, f *finish)
 }
 
 // target is where a tile's outputs go, row by row.
@@ -79,7 +80,7 @@ func (s *scheme) apply(transform func(*line), tile *[maxSpan]line, rows int) {
 	}
 }
 
-func (s *scheme) input(tile []float32, pitch int, pixels *[maxPoints]*float32, depth int, scratch []float32) {
+func (s *scheme) input(tile []float32, pitch int, pixels *[maxPoints]*float32, depth, _ int, scratch []float32) {
 	n, d := s.span(), (*[maxSpan]line)(kernel.Cast[line](scratch))
 	for c := range depth {
 		for i := range n {
@@ -104,7 +105,7 @@ func channelOffset(c, depth int) int {
 	return chunk*chunkSize + c - min(chunk*lanes, depth-lanes)
 }
 
-func (s *scheme) output(to *target, first int, products []float32, f *finish) {
+func (s *scheme) output(to *target, first, _ int, products []float32, f *finish) {
 	n := s.span()
 	var all [panelWidth][maxSpan]line
 	for point := range s.points() {

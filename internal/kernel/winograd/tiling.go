@@ -11,7 +11,7 @@ const (
 	// A block should fit in a level-2 cache beside a panel. It may grow up to
 	// maxBlockBytes for the sake of minStrips, which share the cost of fetching
 	// the weights.
-	blockBytes    = 192 << 10
+	blockBytes    = 230 << 10
 	maxBlockBytes = 768 << 10
 	minStrips     = 3
 	maxStrips     = 8
@@ -19,7 +19,7 @@ const (
 	// Weights up to cachedBytes are expected to stay in the last-level cache.
 	cachedBytes         = 20 << 20
 	cachedBytesPerCycle = 12
-	memoryBytesPerCycle = 4
+	memoryBytesPerCycle = 6
 	// tileCycles is the driver's work for one tile.
 	tileCycles = 150
 )

@@ -87,15 +87,21 @@ func (s scheme) line(element func(i int) vector) []vector {
 }
 
 func (s scheme) input() {
-	begin(fmt.Sprintf("input%dAVX2", s.side), "func(tile *float32, pitch int, pixels **float32, depth int, scratch *float32)",
+	begin(fmt.Sprintf("input%dAVX2", s.side), "func(tile *float32, pitch int, pixels **float32, depth, ahead int, scratch *float32)",
 		fmt.Sprintf("transforms the input of one tile of F(%d,3).", s.side))
 	n := s.side + 2
 	tile, pitch, pixels, scratch := argument("tile"), argument("pitch"), argument("pixels"), argument("scratch")
 	build.SHLQ(operand.Imm(2), pitch)
 	chunks("depth", func(channel reg.Register) {
+		next := argument("ahead")
+		build.ADDQ(channel, next)
 		for j := range n {
 			column := s.line(func(i int) vector {
-				return load(operand.Mem{Base: clone(at(pixels, 8*(i*n+j))), Index: channel, Scale: 4})
+				pixel := clone(at(pixels, 8*(i*n+j)))
+				if j >= n-s.side { // the columns that are new to the next tile
+					build.PREFETCHT0(operand.Mem{Base: pixel, Index: next, Scale: 4})
+				}
+				return load(operand.Mem{Base: pixel, Index: channel, Scale: 4})
 			})
 			for i, x := range s.spread(column) {
 				build.VMOVUPS(x, at(scratch, (i*n+j)*vectorBytes))
@@ -130,7 +136,7 @@ func chunks(length string, body func(first reg.Register)) {
 
 func (s scheme) output() {
 	begin(fmt.Sprintf("output%dAVX2", s.side),
-		"func(pixels **float32, first int, keep *uint32, products, bias, limits *float32, peaks *uint32)",
+		"func(pixels **float32, first, ahead int, keep *uint32, products, bias, limits *float32, peaks *uint32)",
 		fmt.Sprintf("turns the products of one tile of F(%d,3) into outputs.", s.side))
 	n := s.side + 2
 	pixels, first, keep, products := argument("pixels"), argument("first"), argument("keep"), argument("products")
@@ -138,6 +144,9 @@ func (s scheme) output() {
 	build.LEAQ(at(bias, lineBytes), stop)
 	magnitude := load(splat(math.MaxInt32))
 	raise := func(peak, x vector) { build.VPMAXUD(apply(build.VANDPS, x, magnitude), peak, peak) }
+
+	next := argument("ahead")
+	build.ADDQ(first, next)
 
 	build.Label("half")
 	peak := load(at(peaks, 0))
@@ -164,7 +173,9 @@ func (s scheme) output() {
 			y = apply(build.VANDPS, add(y, offset), live)
 			raise(peak, y)
 			y = apply(build.VMINPS, apply(build.VMAXPS, y, lo), hi)
-			build.VMOVUPS(y, operand.Mem{Base: clone(at(pixels, 8*cell)), Index: first, Scale: 4})
+			pixel := clone(at(pixels, 8*cell))
+			build.VMOVUPS(y, operand.Mem{Base: pixel, Index: first, Scale: 4})
+			build.PREFETCHT0(operand.Mem{Base: pixel, Index: next, Scale: 4})
 		}
 	}
 	build.VMOVUPS(peak, at(peaks, lineBytes))
