@@ -4936,11 +4936,17 @@ strip231:
 	MOVQ   sweep_targets+0(AX), DX
 
 block233:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip234
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
 	PREFETCHT0 192(R13)
 	ADDQ       $0x000000e0, R13
+
+skip234:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip235
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -4948,44 +4954,46 @@ block233:
 	PREFETCHT0 192(R8)
 	ADDQ       $0x000000e0, R8
 	MOVQ       R8, 40(SP)
-	MOVQ       24(SP), SI
-	MOVQ       sweep_blockWeights+0(AX), R8
-	SHLQ       $0x05, R8
-	ADDQ       SI, R8
-	MOVQ       R8, 24(SP)
-	VMOVUPS    (SI), Y0
-	VMOVAPS    Y0, Y1
-	VMOVAPS    Y0, Y2
-	VMOVAPS    Y0, Y3
-	VMOVAPS    Y0, Y4
-	VMOVAPS    Y0, Y5
-	VMOVAPS    Y0, Y6
-	ADDQ       $0x20, SI
-	MOVQ       sweep_skipped+0(AX), R8
-	SHLQ       $0x05, R8
-	ADDQ       R8, SI
-	MOVQ       8(SP), BX
-	ADDQ       (DX), BX
-	MOVQ       sweep_tapRows+0(AX), DI
 
-tapRow234:
-	MOVQ        BX, CX
+skip235:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow236:
+	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y7
 	VMOVUPS     32(SI), Y8
 	VMOVUPS     64(SI), Y9
 	CMPQ        R11, $0x00
-	JGT         padding235
+	JGT         padding237
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y7, Y15, Y0
 
-padding235:
+padding237:
 	CMPQ        R11, $0x01
-	JGT         padding236
+	JGT         padding238
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding236:
+padding238:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
@@ -5008,25 +5016,25 @@ padding236:
 	VFMADD231PS Y8, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x07
-	JLE         padding237
+	JLE         padding239
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding237:
+padding239:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding238
+	JLE         padding240
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y9, Y15, Y6
 
-padding238:
+padding240:
 	ADDQ         $0x00000060, SI
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNE          tapRow234
+	JNE          tapRow236
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip239
+	JNE          skip241
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -5044,7 +5052,7 @@ padding238:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip239:
+skip241:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -5075,14 +5083,14 @@ done232:
 skip230:
 skip229:
 	CMPB sweep_run+0(AX), $0x03
-	JNE  skip240
+	JNE  skip242
 	CMPB sweep_stride+0(AX), $0x02
-	JNE  skip241
+	JNE  skip243
 
 	// Strips of 7, runs of 3, stride 2
 	MOVQ $0x00000000, (SP)
 
-strip242:
+strip244:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -5109,7 +5117,9 @@ strip242:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block244:
+block246:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip247
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
@@ -5127,6 +5137,10 @@ block244:
 	PREFETCHT0 320(R8)
 	PREFETCHT0 384(R8)
 	ADDQ       $0x000001c0, R13
+
+skip247:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip248
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -5134,43 +5148,45 @@ block244:
 	PREFETCHT0 192(R8)
 	ADDQ       $0x000000e0, R8
 	MOVQ       R8, 40(SP)
-	MOVQ       24(SP), SI
-	MOVQ       sweep_blockWeights+0(AX), R8
-	SHLQ       $0x05, R8
-	ADDQ       SI, R8
-	MOVQ       R8, 24(SP)
-	VMOVUPS    (SI), Y0
-	VMOVAPS    Y0, Y1
-	VMOVAPS    Y0, Y2
-	VMOVAPS    Y0, Y3
-	VMOVAPS    Y0, Y4
-	VMOVAPS    Y0, Y5
-	VMOVAPS    Y0, Y6
-	ADDQ       $0x20, SI
-	MOVQ       sweep_skipped+0(AX), R8
-	SHLQ       $0x05, R8
-	ADDQ       R8, SI
-	MOVQ       8(SP), BX
-	ADDQ       (DX), BX
-	MOVQ       sweep_tapRows+0(AX), DI
 
-tapRow245:
-	MOVQ        BX, CX
+skip248:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow249:
+	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y7
 	VMOVUPS     32(SI), Y8
 	VMOVUPS     64(SI), Y9
 	CMPQ        R11, $0x00
-	JGT         padding246
+	JGT         padding250
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y7, Y15, Y0
 
-padding246:
+padding250:
 	CMPQ        R11, $0x01
-	JGT         padding247
+	JGT         padding251
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding247:
+padding251:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
@@ -5203,23 +5219,23 @@ padding247:
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x0d
-	JLE         padding248
+	JLE         padding252
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y8, Y15, Y6
 
-padding248:
+padding252:
 	CMPQ        R12, $0x0e
-	JLE         padding249
+	JLE         padding253
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y9, Y15, Y6
 
-padding249:
+padding253:
 	ADDQ         $0x00000060, SI
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNE          tapRow245
+	JNE          tapRow249
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip250
+	JNE          skip254
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -5237,7 +5253,7 @@ padding249:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip250:
+skip254:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -5250,32 +5266,32 @@ skip250:
 	VMOVUPS Y6, (R8)(R9*2)
 	ADDQ    $0x08, DX
 	DECQ    32(SP)
-	JNE     block244
+	JNE     block246
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x07, R8
 	CMPQ    (SP), R8
-	JGE     done243
+	JGE     done245
 	ADDQ    $0x07, (SP)
 	CMPQ    (SP), R8
-	JLE     strip242
+	JLE     strip244
 	MOVQ    R8, (SP)
-	JMP     strip242
+	JMP     strip244
 
-done243:
+done245:
 	VZEROUPPER
 	RET
 
-skip241:
-skip240:
+skip243:
+skip242:
 	CMPB sweep_run+0(AX), $0x05
-	JNE  skip251
+	JNE  skip255
 	CMPB sweep_stride+0(AX), $0x01
-	JNE  skip252
+	JNE  skip256
 
 	// Strips of 7, runs of 5, stride 1
 	MOVQ $0x00000000, (SP)
 
-strip253:
+strip257:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -5302,12 +5318,18 @@ strip253:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block255:
+block259:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip260
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
 	PREFETCHT0 192(R13)
 	ADDQ       $0x000000e0, R13
+
+skip260:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip261
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -5315,63 +5337,65 @@ block255:
 	PREFETCHT0 192(R8)
 	ADDQ       $0x000000e0, R8
 	MOVQ       R8, 40(SP)
-	MOVQ       24(SP), SI
-	MOVQ       sweep_blockWeights+0(AX), R8
-	SHLQ       $0x05, R8
-	ADDQ       SI, R8
-	MOVQ       R8, 24(SP)
-	VMOVUPS    (SI), Y0
-	VMOVAPS    Y0, Y1
-	VMOVAPS    Y0, Y2
-	VMOVAPS    Y0, Y3
-	VMOVAPS    Y0, Y4
-	VMOVAPS    Y0, Y5
-	VMOVAPS    Y0, Y6
-	ADDQ       $0x20, SI
-	MOVQ       sweep_skipped+0(AX), R8
-	SHLQ       $0x05, R8
-	ADDQ       R8, SI
-	MOVQ       8(SP), BX
-	ADDQ       (DX), BX
-	MOVQ       sweep_tapRows+0(AX), DI
 
-tapRow256:
-	MOVQ        BX, CX
+skip261:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow262:
+	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y7
 	VMOVUPS     32(SI), Y8
 	VMOVUPS     64(SI), Y9
 	VMOVUPS     96(SI), Y10
 	VMOVUPS     128(SI), Y11
 	CMPQ        R11, $0x00
-	JGT         padding257
+	JGT         padding263
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y7, Y15, Y0
 
-padding257:
+padding263:
 	CMPQ        R11, $0x01
-	JGT         padding258
+	JGT         padding264
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding258:
+padding264:
 	CMPQ        R11, $0x02
-	JGT         padding259
+	JGT         padding265
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 	VFMADD231PS Y7, Y15, Y2
 
-padding259:
+padding265:
 	CMPQ        R11, $0x03
-	JGT         padding260
+	JGT         padding266
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y7, Y15, Y3
 
-padding260:
+padding266:
 	LEAQ        (CX)(R9*4), CX
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y11, Y15, Y0
@@ -5392,42 +5416,42 @@ padding260:
 	VFMADD231PS Y8, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x07
-	JLE         padding261
+	JLE         padding267
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y11, Y15, Y3
 	VFMADD231PS Y10, Y15, Y4
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding261:
+padding267:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding262
+	JLE         padding268
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y11, Y15, Y4
 	VFMADD231PS Y10, Y15, Y5
 	VFMADD231PS Y9, Y15, Y6
 
-padding262:
+padding268:
 	CMPQ        R12, $0x09
-	JLE         padding263
+	JLE         padding269
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y10, Y15, Y6
 
-padding263:
+padding269:
 	CMPQ        R12, $0x0a
-	JLE         padding264
+	JLE         padding270
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y11, Y15, Y6
 
-padding264:
+padding270:
 	ADDQ         $0x000000a0, SI
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNE          tapRow256
+	JNE          tapRow262
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip265
+	JNE          skip271
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -5445,7 +5469,7 @@ padding264:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip265:
+skip271:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -5458,32 +5482,268 @@ skip265:
 	VMOVUPS Y6, (R8)(R9*2)
 	ADDQ    $0x08, DX
 	DECQ    32(SP)
-	JNE     block255
+	JNE     block259
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x07, R8
 	CMPQ    (SP), R8
-	JGE     done254
+	JGE     done258
 	ADDQ    $0x07, (SP)
 	CMPQ    (SP), R8
-	JLE     strip253
+	JLE     strip257
 	MOVQ    R8, (SP)
-	JMP     strip253
+	JMP     strip257
 
-done254:
+done258:
 	VZEROUPPER
 	RET
 
-skip252:
-skip251:
+skip256:
+skip255:
+	CMPB sweep_run+0(AX), $0x05
+	JNE  skip272
+	CMPB sweep_stride+0(AX), $0x02
+	JNE  skip273
+
+	// Strips of 7, runs of 5, stride 2
+	MOVQ $0x00000000, (SP)
+
+strip274:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x07, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x02, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x0e, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block276:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip277
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	MOVQ       R13, R8
+	SUBQ       sweep_inputRow+0(AX), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	ADDQ       $0x000001c0, R13
+
+skip277:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip278
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x000000e0, R8
+	MOVQ       R8, 40(SP)
+
+skip278:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow279:
+	LEAQ        (BX), CX
+	VMOVUPS     (SI), Y7
+	VMOVUPS     32(SI), Y8
+	VMOVUPS     64(SI), Y9
+	VMOVUPS     96(SI), Y10
+	VMOVUPS     128(SI), Y11
+	CMPQ        R11, $0x00
+	JGT         padding280
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y7, Y15, Y0
+
+padding280:
+	CMPQ        R11, $0x01
+	JGT         padding281
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y8, Y15, Y0
+
+padding281:
+	CMPQ        R11, $0x02
+	JGT         padding282
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y9, Y15, Y0
+	VFMADD231PS Y7, Y15, Y1
+
+padding282:
+	CMPQ        R11, $0x03
+	JGT         padding283
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+
+padding283:
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y11, Y15, Y0
+	VFMADD231PS Y9, Y15, Y1
+	VFMADD231PS Y7, Y15, Y2
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y11, Y15, Y1
+	VFMADD231PS Y9, Y15, Y2
+	VFMADD231PS Y7, Y15, Y3
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y11, Y15, Y2
+	VFMADD231PS Y9, Y15, Y3
+	VFMADD231PS Y7, Y15, Y4
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y10, Y15, Y3
+	VFMADD231PS Y8, Y15, Y4
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y11, Y15, Y3
+	VFMADD231PS Y9, Y15, Y4
+	VFMADD231PS Y7, Y15, Y5
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y10, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y11, Y15, Y4
+	VFMADD231PS Y9, Y15, Y5
+	VFMADD231PS Y7, Y15, Y6
+	CMPQ        R12, $0x0d
+	JLE         padding284
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y10, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+
+padding284:
+	CMPQ        R12, $0x0e
+	JLE         padding285
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y11, Y15, Y5
+	VFMADD231PS Y9, Y15, Y6
+
+padding285:
+	CMPQ        R12, $0x0f
+	JLE         padding286
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y10, Y15, Y6
+
+padding286:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x10
+	JLE         padding287
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y11, Y15, Y6
+
+padding287:
+	ADDQ         $0x000000a0, SI
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNE          tapRow279
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip288
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+
+skip288:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	ADDQ    $0x08, DX
+	DECQ    32(SP)
+	JNE     block276
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x07, R8
+	CMPQ    (SP), R8
+	JGE     done275
+	ADDQ    $0x07, (SP)
+	CMPQ    (SP), R8
+	JLE     strip274
+	MOVQ    R8, (SP)
+	JMP     strip274
+
+done275:
+	VZEROUPPER
+	RET
+
+skip273:
+skip272:
 	CMPB sweep_run+0(AX), $0x07
-	JNE  skip266
+	JNE  skip289
 	CMPB sweep_stride+0(AX), $0x01
-	JNE  skip267
+	JNE  skip290
 
 	// Strips of 7, runs of 7, stride 1
 	MOVQ $0x00000000, (SP)
 
-strip268:
+strip291:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -5510,12 +5770,18 @@ strip268:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block270:
+block293:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip294
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
 	PREFETCHT0 192(R13)
 	ADDQ       $0x000000e0, R13
+
+skip294:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip295
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -5523,28 +5789,30 @@ block270:
 	PREFETCHT0 192(R8)
 	ADDQ       $0x000000e0, R8
 	MOVQ       R8, 40(SP)
-	MOVQ       24(SP), SI
-	MOVQ       sweep_blockWeights+0(AX), R8
-	SHLQ       $0x05, R8
-	ADDQ       SI, R8
-	MOVQ       R8, 24(SP)
-	VMOVUPS    (SI), Y0
-	VMOVAPS    Y0, Y1
-	VMOVAPS    Y0, Y2
-	VMOVAPS    Y0, Y3
-	VMOVAPS    Y0, Y4
-	VMOVAPS    Y0, Y5
-	VMOVAPS    Y0, Y6
-	ADDQ       $0x20, SI
-	MOVQ       sweep_skipped+0(AX), R8
-	SHLQ       $0x05, R8
-	ADDQ       R8, SI
-	MOVQ       8(SP), BX
-	ADDQ       (DX), BX
-	MOVQ       sweep_tapRows+0(AX), DI
 
-tapRow271:
-	MOVQ        BX, CX
+skip295:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow296:
+	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y7
 	VMOVUPS     32(SI), Y8
 	VMOVUPS     64(SI), Y9
@@ -5553,38 +5821,38 @@ tapRow271:
 	VMOVUPS     160(SI), Y12
 	VMOVUPS     192(SI), Y13
 	CMPQ        R11, $0x00
-	JGT         padding272
+	JGT         padding297
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y7, Y15, Y0
 
-padding272:
+padding297:
 	CMPQ        R11, $0x01
-	JGT         padding273
+	JGT         padding298
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding273:
+padding298:
 	CMPQ        R11, $0x02
-	JGT         padding274
+	JGT         padding299
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 	VFMADD231PS Y7, Y15, Y2
 
-padding274:
+padding299:
 	CMPQ        R11, $0x03
-	JGT         padding275
+	JGT         padding300
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y7, Y15, Y3
 
-padding275:
+padding300:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R11, $0x04
-	JGT         padding276
+	JGT         padding301
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y11, Y15, Y0
 	VFMADD231PS Y10, Y15, Y1
@@ -5592,9 +5860,9 @@ padding275:
 	VFMADD231PS Y8, Y15, Y3
 	VFMADD231PS Y7, Y15, Y4
 
-padding276:
+padding301:
 	CMPQ        R11, $0x05
-	JGT         padding277
+	JGT         padding302
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y12, Y15, Y0
 	VFMADD231PS Y11, Y15, Y1
@@ -5603,7 +5871,7 @@ padding276:
 	VFMADD231PS Y8, Y15, Y4
 	VFMADD231PS Y7, Y15, Y5
 
-padding277:
+padding302:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y13, Y15, Y0
 	VFMADD231PS Y12, Y15, Y1
@@ -5613,7 +5881,7 @@ padding277:
 	VFMADD231PS Y8, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x07
-	JLE         padding278
+	JLE         padding303
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y13, Y15, Y1
 	VFMADD231PS Y12, Y15, Y2
@@ -5622,10 +5890,10 @@ padding277:
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding278:
+padding303:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding279
+	JLE         padding304
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y13, Y15, Y2
 	VFMADD231PS Y12, Y15, Y3
@@ -5633,44 +5901,44 @@ padding278:
 	VFMADD231PS Y10, Y15, Y5
 	VFMADD231PS Y9, Y15, Y6
 
-padding279:
+padding304:
 	CMPQ        R12, $0x09
-	JLE         padding280
+	JLE         padding305
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y13, Y15, Y3
 	VFMADD231PS Y12, Y15, Y4
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y10, Y15, Y6
 
-padding280:
+padding305:
 	CMPQ        R12, $0x0a
-	JLE         padding281
+	JLE         padding306
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y13, Y15, Y4
 	VFMADD231PS Y12, Y15, Y5
 	VFMADD231PS Y11, Y15, Y6
 
-padding281:
+padding306:
 	CMPQ        R12, $0x0b
-	JLE         padding282
+	JLE         padding307
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y13, Y15, Y5
 	VFMADD231PS Y12, Y15, Y6
 
-padding282:
+padding307:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x0c
-	JLE         padding283
+	JLE         padding308
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y13, Y15, Y6
 
-padding283:
+padding308:
 	ADDQ         $0x000000e0, SI
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNE          tapRow271
+	JNE          tapRow296
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip284
+	JNE          skip309
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -5688,7 +5956,7 @@ padding283:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip284:
+skip309:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -5701,35 +5969,35 @@ skip284:
 	VMOVUPS Y6, (R8)(R9*2)
 	ADDQ    $0x08, DX
 	DECQ    32(SP)
-	JNE     block270
+	JNE     block293
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x07, R8
 	CMPQ    (SP), R8
-	JGE     done269
+	JGE     done292
 	ADDQ    $0x07, (SP)
 	CMPQ    (SP), R8
-	JLE     strip268
+	JLE     strip291
 	MOVQ    R8, (SP)
-	JMP     strip268
+	JMP     strip291
 
-done269:
+done292:
 	VZEROUPPER
 	RET
 
-skip267:
-skip266:
+skip290:
+skip289:
 skip228:
 	CMPB sweep_strip+0(AX), $0x08
-	JNE  skip285
+	JNE  skip310
 	CMPB sweep_run+0(AX), $0x03
-	JNE  skip286
+	JNE  skip311
 	CMPB sweep_stride+0(AX), $0x01
-	JNE  skip287
+	JNE  skip312
 
 	// Strips of 8, runs of 3, stride 1
 	MOVQ $0x00000000, (SP)
 
-strip288:
+strip313:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -5756,12 +6024,18 @@ strip288:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block290:
+block315:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip316
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
 	PREFETCHT0 192(R13)
 	ADDQ       $0x00000100, R13
+
+skip316:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip317
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -5769,45 +6043,47 @@ block290:
 	PREFETCHT0 192(R8)
 	ADDQ       $0x00000100, R8
 	MOVQ       R8, 40(SP)
-	MOVQ       24(SP), SI
-	MOVQ       sweep_blockWeights+0(AX), R8
-	SHLQ       $0x05, R8
-	ADDQ       SI, R8
-	MOVQ       R8, 24(SP)
-	VMOVUPS    (SI), Y0
-	VMOVAPS    Y0, Y1
-	VMOVAPS    Y0, Y2
-	VMOVAPS    Y0, Y3
-	VMOVAPS    Y0, Y4
-	VMOVAPS    Y0, Y5
-	VMOVAPS    Y0, Y6
-	VMOVAPS    Y0, Y7
-	ADDQ       $0x20, SI
-	MOVQ       sweep_skipped+0(AX), R8
-	SHLQ       $0x05, R8
-	ADDQ       R8, SI
-	MOVQ       8(SP), BX
-	ADDQ       (DX), BX
-	MOVQ       sweep_tapRows+0(AX), DI
 
-tapRow291:
-	MOVQ        BX, CX
+skip317:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	VMOVAPS Y0, Y7
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow318:
+	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y8
 	VMOVUPS     32(SI), Y9
 	VMOVUPS     64(SI), Y10
 	CMPQ        R11, $0x00
-	JGT         padding292
+	JGT         padding319
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding292:
+padding319:
 	CMPQ        R11, $0x01
-	JGT         padding293
+	JGT         padding320
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 
-padding293:
+padding320:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
@@ -5835,24 +6111,24 @@ padding293:
 	VFMADD231PS Y8, Y15, Y7
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding294
+	JLE         padding321
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y10, Y15, Y6
 	VFMADD231PS Y9, Y15, Y7
 
-padding294:
+padding321:
 	CMPQ        R12, $0x09
-	JLE         padding295
+	JLE         padding322
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y10, Y15, Y7
 
-padding295:
+padding322:
 	ADDQ         $0x00000060, SI
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNE          tapRow291
+	JNE          tapRow318
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip296
+	JNE          skip323
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -5872,7 +6148,7 @@ padding295:
 	VMAXPS       Y7, Y14, Y7
 	VMINPS       Y7, Y15, Y7
 
-skip296:
+skip323:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -5886,32 +6162,32 @@ skip296:
 	VMOVUPS Y7, (R8)(R10*1)
 	ADDQ    $0x08, DX
 	DECQ    32(SP)
-	JNE     block290
+	JNE     block315
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x08, R8
 	CMPQ    (SP), R8
-	JGE     done289
+	JGE     done314
 	ADDQ    $0x08, (SP)
 	CMPQ    (SP), R8
-	JLE     strip288
+	JLE     strip313
 	MOVQ    R8, (SP)
-	JMP     strip288
+	JMP     strip313
 
-done289:
+done314:
 	VZEROUPPER
 	RET
 
-skip287:
-skip286:
+skip312:
+skip311:
 	CMPB sweep_run+0(AX), $0x03
-	JNE  skip297
+	JNE  skip324
 	CMPB sweep_stride+0(AX), $0x02
-	JNE  skip298
+	JNE  skip325
 
 	// Strips of 8, runs of 3, stride 2
 	MOVQ $0x00000000, (SP)
 
-strip299:
+strip326:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -5938,7 +6214,9 @@ strip299:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block301:
+block328:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip329
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
@@ -5958,6 +6236,10 @@ block301:
 	PREFETCHT0 384(R8)
 	PREFETCHT0 448(R8)
 	ADDQ       $0x00000200, R13
+
+skip329:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip330
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -5965,44 +6247,46 @@ block301:
 	PREFETCHT0 192(R8)
 	ADDQ       $0x00000100, R8
 	MOVQ       R8, 40(SP)
-	MOVQ       24(SP), SI
-	MOVQ       sweep_blockWeights+0(AX), R8
-	SHLQ       $0x05, R8
-	ADDQ       SI, R8
-	MOVQ       R8, 24(SP)
-	VMOVUPS    (SI), Y0
-	VMOVAPS    Y0, Y1
-	VMOVAPS    Y0, Y2
-	VMOVAPS    Y0, Y3
-	VMOVAPS    Y0, Y4
-	VMOVAPS    Y0, Y5
-	VMOVAPS    Y0, Y6
-	VMOVAPS    Y0, Y7
-	ADDQ       $0x20, SI
-	MOVQ       sweep_skipped+0(AX), R8
-	SHLQ       $0x05, R8
-	ADDQ       R8, SI
-	MOVQ       8(SP), BX
-	ADDQ       (DX), BX
-	MOVQ       sweep_tapRows+0(AX), DI
 
-tapRow302:
-	MOVQ        BX, CX
+skip330:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	VMOVAPS Y0, Y7
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow331:
+	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y8
 	VMOVUPS     32(SI), Y9
 	VMOVUPS     64(SI), Y10
 	CMPQ        R11, $0x00
-	JGT         padding303
+	JGT         padding332
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding303:
+padding332:
 	CMPQ        R11, $0x01
-	JGT         padding304
+	JGT         padding333
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y9, Y15, Y0
 
-padding304:
+padding333:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
@@ -6040,24 +6324,24 @@ padding304:
 	VFMADD231PS Y10, Y15, Y6
 	VFMADD231PS Y8, Y15, Y7
 	CMPQ        R12, $0x0f
-	JLE         padding305
+	JLE         padding334
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y9, Y15, Y7
 
-padding305:
+padding334:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x10
-	JLE         padding306
+	JLE         padding335
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y10, Y15, Y7
 
-padding306:
+padding335:
 	ADDQ         $0x00000060, SI
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNE          tapRow302
+	JNE          tapRow331
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip307
+	JNE          skip336
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -6077,7 +6361,7 @@ padding306:
 	VMAXPS       Y7, Y14, Y7
 	VMINPS       Y7, Y15, Y7
 
-skip307:
+skip336:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -6091,32 +6375,32 @@ skip307:
 	VMOVUPS Y7, (R8)(R10*1)
 	ADDQ    $0x08, DX
 	DECQ    32(SP)
-	JNE     block301
+	JNE     block328
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x08, R8
 	CMPQ    (SP), R8
-	JGE     done300
+	JGE     done327
 	ADDQ    $0x08, (SP)
 	CMPQ    (SP), R8
-	JLE     strip299
+	JLE     strip326
 	MOVQ    R8, (SP)
-	JMP     strip299
+	JMP     strip326
 
-done300:
+done327:
 	VZEROUPPER
 	RET
 
-skip298:
-skip297:
+skip325:
+skip324:
 	CMPB sweep_run+0(AX), $0x05
-	JNE  skip308
+	JNE  skip337
 	CMPB sweep_stride+0(AX), $0x01
-	JNE  skip309
+	JNE  skip338
 
 	// Strips of 8, runs of 5, stride 1
 	MOVQ $0x00000000, (SP)
 
-strip310:
+strip339:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -6143,12 +6427,18 @@ strip310:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block312:
+block341:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip342
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
 	PREFETCHT0 192(R13)
 	ADDQ       $0x00000100, R13
+
+skip342:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip343
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -6156,64 +6446,66 @@ block312:
 	PREFETCHT0 192(R8)
 	ADDQ       $0x00000100, R8
 	MOVQ       R8, 40(SP)
-	MOVQ       24(SP), SI
-	MOVQ       sweep_blockWeights+0(AX), R8
-	SHLQ       $0x05, R8
-	ADDQ       SI, R8
-	MOVQ       R8, 24(SP)
-	VMOVUPS    (SI), Y0
-	VMOVAPS    Y0, Y1
-	VMOVAPS    Y0, Y2
-	VMOVAPS    Y0, Y3
-	VMOVAPS    Y0, Y4
-	VMOVAPS    Y0, Y5
-	VMOVAPS    Y0, Y6
-	VMOVAPS    Y0, Y7
-	ADDQ       $0x20, SI
-	MOVQ       sweep_skipped+0(AX), R8
-	SHLQ       $0x05, R8
-	ADDQ       R8, SI
-	MOVQ       8(SP), BX
-	ADDQ       (DX), BX
-	MOVQ       sweep_tapRows+0(AX), DI
 
-tapRow313:
-	MOVQ        BX, CX
+skip343:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	VMOVAPS Y0, Y7
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow344:
+	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y8
 	VMOVUPS     32(SI), Y9
 	VMOVUPS     64(SI), Y10
 	VMOVUPS     96(SI), Y11
 	VMOVUPS     128(SI), Y12
 	CMPQ        R11, $0x00
-	JGT         padding314
+	JGT         padding345
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding314:
+padding345:
 	CMPQ        R11, $0x01
-	JGT         padding315
+	JGT         padding346
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 
-padding315:
+padding346:
 	CMPQ        R11, $0x02
-	JGT         padding316
+	JGT         padding347
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 
-padding316:
+padding347:
 	CMPQ        R11, $0x03
-	JGT         padding317
+	JGT         padding348
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y11, Y15, Y0
 	VFMADD231PS Y10, Y15, Y1
 	VFMADD231PS Y9, Y15, Y2
 	VFMADD231PS Y8, Y15, Y3
 
-padding317:
+padding348:
 	LEAQ        (CX)(R9*4), CX
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y12, Y15, Y0
@@ -6241,41 +6533,41 @@ padding317:
 	VFMADD231PS Y8, Y15, Y7
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding318
+	JLE         padding349
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y12, Y15, Y4
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y10, Y15, Y6
 	VFMADD231PS Y9, Y15, Y7
 
-padding318:
+padding349:
 	CMPQ        R12, $0x09
-	JLE         padding319
+	JLE         padding350
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y12, Y15, Y5
 	VFMADD231PS Y11, Y15, Y6
 	VFMADD231PS Y10, Y15, Y7
 
-padding319:
+padding350:
 	CMPQ        R12, $0x0a
-	JLE         padding320
+	JLE         padding351
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y12, Y15, Y6
 	VFMADD231PS Y11, Y15, Y7
 
-padding320:
+padding351:
 	CMPQ        R12, $0x0b
-	JLE         padding321
+	JLE         padding352
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y12, Y15, Y7
 
-padding321:
+padding352:
 	ADDQ         $0x000000a0, SI
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNE          tapRow313
+	JNE          tapRow344
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip322
+	JNE          skip353
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -6295,7 +6587,7 @@ padding321:
 	VMAXPS       Y7, Y14, Y7
 	VMINPS       Y7, Y15, Y7
 
-skip322:
+skip353:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -6309,32 +6601,281 @@ skip322:
 	VMOVUPS Y7, (R8)(R10*1)
 	ADDQ    $0x08, DX
 	DECQ    32(SP)
-	JNE     block312
+	JNE     block341
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x08, R8
 	CMPQ    (SP), R8
-	JGE     done311
+	JGE     done340
 	ADDQ    $0x08, (SP)
 	CMPQ    (SP), R8
-	JLE     strip310
+	JLE     strip339
 	MOVQ    R8, (SP)
-	JMP     strip310
+	JMP     strip339
 
-done311:
+done340:
 	VZEROUPPER
 	RET
 
-skip309:
-skip308:
+skip338:
+skip337:
+	CMPB sweep_run+0(AX), $0x05
+	JNE  skip354
+	CMPB sweep_stride+0(AX), $0x02
+	JNE  skip355
+
+	// Strips of 8, runs of 5, stride 2
+	MOVQ $0x00000000, (SP)
+
+strip356:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x08, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x02, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x10, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block358:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip359
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	PREFETCHT0 448(R13)
+	MOVQ       R13, R8
+	SUBQ       sweep_inputRow+0(AX), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	PREFETCHT0 448(R8)
+	ADDQ       $0x00000200, R13
+
+skip359:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip360
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	MOVQ       R8, 40(SP)
+
+skip360:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	VMOVAPS Y0, Y7
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow361:
+	LEAQ        (BX), CX
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	VMOVUPS     96(SI), Y11
+	VMOVUPS     128(SI), Y12
+	CMPQ        R11, $0x00
+	JGT         padding362
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y0
+
+padding362:
+	CMPQ        R11, $0x01
+	JGT         padding363
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y0
+
+padding363:
+	CMPQ        R11, $0x02
+	JGT         padding364
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+
+padding364:
+	CMPQ        R11, $0x03
+	JGT         padding365
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y0
+	VFMADD231PS Y9, Y15, Y1
+
+padding365:
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y1
+	VFMADD231PS Y9, Y15, Y2
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y2
+	VFMADD231PS Y9, Y15, Y3
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y10, Y15, Y3
+	VFMADD231PS Y8, Y15, Y4
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y3
+	VFMADD231PS Y9, Y15, Y4
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y3
+	VFMADD231PS Y10, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y4
+	VFMADD231PS Y9, Y15, Y5
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y4
+	VFMADD231PS Y10, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y5
+	VFMADD231PS Y9, Y15, Y6
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y5
+	VFMADD231PS Y10, Y15, Y6
+	VFMADD231PS Y8, Y15, Y7
+	CMPQ        R12, $0x0f
+	JLE         padding366
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y6
+	VFMADD231PS Y9, Y15, Y7
+
+padding366:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x10
+	JLE         padding367
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y6
+	VFMADD231PS Y10, Y15, Y7
+
+padding367:
+	CMPQ        R12, $0x11
+	JLE         padding368
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y7
+
+padding368:
+	CMPQ        R12, $0x12
+	JLE         padding369
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y7
+
+padding369:
+	ADDQ         $0x000000a0, SI
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNE          tapRow361
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip370
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+
+skip370:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	VMOVUPS Y7, (R8)(R10*1)
+	ADDQ    $0x08, DX
+	DECQ    32(SP)
+	JNE     block358
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x08, R8
+	CMPQ    (SP), R8
+	JGE     done357
+	ADDQ    $0x08, (SP)
+	CMPQ    (SP), R8
+	JLE     strip356
+	MOVQ    R8, (SP)
+	JMP     strip356
+
+done357:
+	VZEROUPPER
+	RET
+
+skip355:
+skip354:
 	CMPB sweep_run+0(AX), $0x07
-	JNE  skip323
+	JNE  skip371
 	CMPB sweep_stride+0(AX), $0x01
-	JNE  skip324
+	JNE  skip372
 
 	// Strips of 8, runs of 7, stride 1
 	MOVQ $0x00000000, (SP)
 
-strip325:
+strip373:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -6361,12 +6902,18 @@ strip325:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block327:
+block375:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip376
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
 	PREFETCHT0 192(R13)
 	ADDQ       $0x00000100, R13
+
+skip376:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip377
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -6374,29 +6921,31 @@ block327:
 	PREFETCHT0 192(R8)
 	ADDQ       $0x00000100, R8
 	MOVQ       R8, 40(SP)
-	MOVQ       24(SP), SI
-	MOVQ       sweep_blockWeights+0(AX), R8
-	SHLQ       $0x05, R8
-	ADDQ       SI, R8
-	MOVQ       R8, 24(SP)
-	VMOVUPS    (SI), Y0
-	VMOVAPS    Y0, Y1
-	VMOVAPS    Y0, Y2
-	VMOVAPS    Y0, Y3
-	VMOVAPS    Y0, Y4
-	VMOVAPS    Y0, Y5
-	VMOVAPS    Y0, Y6
-	VMOVAPS    Y0, Y7
-	ADDQ       $0x20, SI
-	MOVQ       sweep_skipped+0(AX), R8
-	SHLQ       $0x05, R8
-	ADDQ       R8, SI
-	MOVQ       8(SP), BX
-	ADDQ       (DX), BX
-	MOVQ       sweep_tapRows+0(AX), DI
 
-tapRow328:
-	MOVQ        BX, CX
+skip377:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	VMOVAPS Y0, Y7
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow378:
+	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y8
 	VMOVUPS     32(SI), Y9
 	VMOVUPS     64(SI), Y10
@@ -6405,38 +6954,38 @@ tapRow328:
 	VMOVUPS     160(SI), Y13
 	VMOVUPS     192(SI), Y14
 	CMPQ        R11, $0x00
-	JGT         padding329
+	JGT         padding379
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding329:
+padding379:
 	CMPQ        R11, $0x01
-	JGT         padding330
+	JGT         padding380
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 
-padding330:
+padding380:
 	CMPQ        R11, $0x02
-	JGT         padding331
+	JGT         padding381
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 
-padding331:
+padding381:
 	CMPQ        R11, $0x03
-	JGT         padding332
+	JGT         padding382
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y11, Y15, Y0
 	VFMADD231PS Y10, Y15, Y1
 	VFMADD231PS Y9, Y15, Y2
 	VFMADD231PS Y8, Y15, Y3
 
-padding332:
+padding382:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R11, $0x04
-	JGT         padding333
+	JGT         padding383
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y12, Y15, Y0
 	VFMADD231PS Y11, Y15, Y1
@@ -6444,9 +6993,9 @@ padding332:
 	VFMADD231PS Y9, Y15, Y3
 	VFMADD231PS Y8, Y15, Y4
 
-padding333:
+padding383:
 	CMPQ        R11, $0x05
-	JGT         padding334
+	JGT         padding384
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y13, Y15, Y0
 	VFMADD231PS Y12, Y15, Y1
@@ -6455,7 +7004,7 @@ padding333:
 	VFMADD231PS Y9, Y15, Y4
 	VFMADD231PS Y8, Y15, Y5
 
-padding334:
+padding384:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y14, Y15, Y0
 	VFMADD231PS Y13, Y15, Y1
@@ -6474,7 +7023,7 @@ padding334:
 	VFMADD231PS Y8, Y15, Y7
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding335
+	JLE         padding385
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y14, Y15, Y2
 	VFMADD231PS Y13, Y15, Y3
@@ -6483,9 +7032,9 @@ padding334:
 	VFMADD231PS Y10, Y15, Y6
 	VFMADD231PS Y9, Y15, Y7
 
-padding335:
+padding385:
 	CMPQ        R12, $0x09
-	JLE         padding336
+	JLE         padding386
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y14, Y15, Y3
 	VFMADD231PS Y13, Y15, Y4
@@ -6493,44 +7042,44 @@ padding335:
 	VFMADD231PS Y11, Y15, Y6
 	VFMADD231PS Y10, Y15, Y7
 
-padding336:
+padding386:
 	CMPQ        R12, $0x0a
-	JLE         padding337
+	JLE         padding387
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y14, Y15, Y4
 	VFMADD231PS Y13, Y15, Y5
 	VFMADD231PS Y12, Y15, Y6
 	VFMADD231PS Y11, Y15, Y7
 
-padding337:
+padding387:
 	CMPQ        R12, $0x0b
-	JLE         padding338
+	JLE         padding388
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y14, Y15, Y5
 	VFMADD231PS Y13, Y15, Y6
 	VFMADD231PS Y12, Y15, Y7
 
-padding338:
+padding388:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x0c
-	JLE         padding339
+	JLE         padding389
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y14, Y15, Y6
 	VFMADD231PS Y13, Y15, Y7
 
-padding339:
+padding389:
 	CMPQ        R12, $0x0d
-	JLE         padding340
+	JLE         padding390
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y14, Y15, Y7
 
-padding340:
+padding390:
 	ADDQ         $0x000000e0, SI
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNE          tapRow328
+	JNE          tapRow378
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip341
+	JNE          skip391
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -6550,7 +7099,7 @@ padding340:
 	VMAXPS       Y7, Y14, Y7
 	VMINPS       Y7, Y15, Y7
 
-skip341:
+skip391:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -6564,24 +7113,2899 @@ skip341:
 	VMOVUPS Y7, (R8)(R10*1)
 	ADDQ    $0x08, DX
 	DECQ    32(SP)
-	JNE     block327
+	JNE     block375
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x08, R8
 	CMPQ    (SP), R8
-	JGE     done326
+	JGE     done374
 	ADDQ    $0x08, (SP)
 	CMPQ    (SP), R8
-	JLE     strip325
+	JLE     strip373
 	MOVQ    R8, (SP)
-	JMP     strip325
+	JMP     strip373
 
-done326:
+done374:
 	VZEROUPPER
 	RET
 
-skip324:
-skip323:
-skip285:
+skip372:
+skip371:
+skip310:
+	CMPB sweep_strip+0(AX), $0x04
+	JNE  skip392
+	CMPB sweep_run+0(AX), $0x03
+	JNE  skip393
+	CMPB sweep_stride+0(AX), $0x01
+	JNE  skip394
+
+	// Strips of 4, runs of 3, stride 1
+	MOVQ $0x00000000, (SP)
+
+strip395:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x04, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x01, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x04, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	SHRQ   $0x01, R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block397:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip398
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	ADDQ       $0x00000100, R13
+
+skip398:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip399
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	MOVQ       R8, 40(SP)
+
+skip399:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    24(SP), R14
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R14, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (R14), Y4
+	VMOVAPS Y4, Y5
+	VMOVAPS Y4, Y6
+	VMOVAPS Y4, Y7
+	ADDQ    $0x20, R14
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, R14
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow400:
+	LEAQ        (BX), CX
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	CMPQ        R11, $0x00
+	JGT         padding401
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y0
+
+padding401:
+	CMPQ        R11, $0x01
+	JGT         padding402
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+
+padding402:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y9, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y9, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x04
+	JLE         padding403
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y9, Y15, Y3
+
+padding403:
+	CMPQ        R12, $0x05
+	JLE         padding404
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y10, Y15, Y3
+
+padding404:
+	ADDQ        $0x00000060, SI
+	LEAQ        32(BX), CX
+	VMOVUPS     (R14), Y8
+	VMOVUPS     32(R14), Y9
+	VMOVUPS     64(R14), Y10
+	CMPQ        R11, $0x00
+	JGT         padding405
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y4
+
+padding405:
+	CMPQ        R11, $0x01
+	JGT         padding406
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+
+padding406:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y4
+	VFMADD231PS Y9, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y10, Y15, Y5
+	VFMADD231PS Y9, Y15, Y6
+	VFMADD231PS Y8, Y15, Y7
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x04
+	JLE         padding407
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y6
+	VFMADD231PS Y9, Y15, Y7
+
+padding407:
+	CMPQ        R12, $0x05
+	JLE         padding408
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y10, Y15, Y7
+
+padding408:
+	ADDQ         $0x00000060, R14
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNE          tapRow400
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip409
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+
+skip409:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y4, 32(CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y5, 32(CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y6, 32(CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	VMOVUPS Y7, 32(CX)(R10*1)
+	ADDQ    $0x10, DX
+	DECQ    32(SP)
+	JNE     block397
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x04, R8
+	CMPQ    (SP), R8
+	JGE     done396
+	ADDQ    $0x04, (SP)
+	CMPQ    (SP), R8
+	JLE     strip395
+	MOVQ    R8, (SP)
+	JMP     strip395
+
+done396:
+	VZEROUPPER
+	RET
+
+skip394:
+skip393:
+	CMPB sweep_run+0(AX), $0x03
+	JNE  skip410
+	CMPB sweep_stride+0(AX), $0x02
+	JNE  skip411
+
+	// Strips of 4, runs of 3, stride 2
+	MOVQ $0x00000000, (SP)
+
+strip412:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x04, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x02, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x08, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	SHRQ   $0x01, R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block414:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip415
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	PREFETCHT0 448(R13)
+	MOVQ       R13, R8
+	SUBQ       sweep_inputRow+0(AX), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	PREFETCHT0 448(R8)
+	ADDQ       $0x00000200, R13
+
+skip415:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip416
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	MOVQ       R8, 40(SP)
+
+skip416:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    24(SP), R14
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R14, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (R14), Y4
+	VMOVAPS Y4, Y5
+	VMOVAPS Y4, Y6
+	VMOVAPS Y4, Y7
+	ADDQ    $0x20, R14
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, R14
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow417:
+	LEAQ        (BX), CX
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	CMPQ        R11, $0x00
+	JGT         padding418
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y0
+
+padding418:
+	CMPQ        R11, $0x01
+	JGT         padding419
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y0
+
+padding419:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y9, Y15, Y1
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y2
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+	CMPQ        R12, $0x07
+	JLE         padding420
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y9, Y15, Y3
+
+padding420:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding421
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y3
+
+padding421:
+	ADDQ        $0x00000060, SI
+	LEAQ        32(BX), CX
+	VMOVUPS     (R14), Y8
+	VMOVUPS     32(R14), Y9
+	VMOVUPS     64(R14), Y10
+	CMPQ        R11, $0x00
+	JGT         padding422
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y4
+
+padding422:
+	CMPQ        R11, $0x01
+	JGT         padding423
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y4
+
+padding423:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y9, Y15, Y5
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y6
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y6
+	VFMADD231PS Y8, Y15, Y7
+	CMPQ        R12, $0x07
+	JLE         padding424
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y9, Y15, Y7
+
+padding424:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding425
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y7
+
+padding425:
+	ADDQ         $0x00000060, R14
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNE          tapRow417
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip426
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+
+skip426:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y4, 32(CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y5, 32(CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y6, 32(CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	VMOVUPS Y7, 32(CX)(R10*1)
+	ADDQ    $0x10, DX
+	DECQ    32(SP)
+	JNE     block414
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x04, R8
+	CMPQ    (SP), R8
+	JGE     done413
+	ADDQ    $0x04, (SP)
+	CMPQ    (SP), R8
+	JLE     strip412
+	MOVQ    R8, (SP)
+	JMP     strip412
+
+done413:
+	VZEROUPPER
+	RET
+
+skip411:
+skip410:
+	CMPB sweep_run+0(AX), $0x05
+	JNE  skip427
+	CMPB sweep_stride+0(AX), $0x01
+	JNE  skip428
+
+	// Strips of 4, runs of 5, stride 1
+	MOVQ $0x00000000, (SP)
+
+strip429:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x04, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x01, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x04, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	SHRQ   $0x01, R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block431:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip432
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	ADDQ       $0x00000100, R13
+
+skip432:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip433
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	MOVQ       R8, 40(SP)
+
+skip433:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    24(SP), R14
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R14, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (R14), Y4
+	VMOVAPS Y4, Y5
+	VMOVAPS Y4, Y6
+	VMOVAPS Y4, Y7
+	ADDQ    $0x20, R14
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, R14
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow434:
+	LEAQ        (BX), CX
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	VMOVUPS     96(SI), Y11
+	VMOVUPS     128(SI), Y12
+	CMPQ        R11, $0x00
+	JGT         padding435
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y0
+
+padding435:
+	CMPQ        R11, $0x01
+	JGT         padding436
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+
+padding436:
+	CMPQ        R11, $0x02
+	JGT         padding437
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y9, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+
+padding437:
+	CMPQ        R11, $0x03
+	JGT         padding438
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y0
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y9, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+
+padding438:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x04
+	JLE         padding439
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y11, Y15, Y1
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y9, Y15, Y3
+
+padding439:
+	CMPQ        R12, $0x05
+	JLE         padding440
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y11, Y15, Y2
+	VFMADD231PS Y10, Y15, Y3
+
+padding440:
+	CMPQ        R12, $0x06
+	JLE         padding441
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y11, Y15, Y3
+
+padding441:
+	CMPQ        R12, $0x07
+	JLE         padding442
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y12, Y15, Y3
+
+padding442:
+	ADDQ        $0x000000a0, SI
+	LEAQ        32(BX), CX
+	VMOVUPS     (R14), Y8
+	VMOVUPS     32(R14), Y9
+	VMOVUPS     64(R14), Y10
+	VMOVUPS     96(R14), Y11
+	VMOVUPS     128(R14), Y12
+	CMPQ        R11, $0x00
+	JGT         padding443
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y4
+
+padding443:
+	CMPQ        R11, $0x01
+	JGT         padding444
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+
+padding444:
+	CMPQ        R11, $0x02
+	JGT         padding445
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y4
+	VFMADD231PS Y9, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+
+padding445:
+	CMPQ        R11, $0x03
+	JGT         padding446
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y4
+	VFMADD231PS Y10, Y15, Y5
+	VFMADD231PS Y9, Y15, Y6
+	VFMADD231PS Y8, Y15, Y7
+
+padding446:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x04
+	JLE         padding447
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y4
+	VFMADD231PS Y11, Y15, Y5
+	VFMADD231PS Y10, Y15, Y6
+	VFMADD231PS Y9, Y15, Y7
+
+padding447:
+	CMPQ        R12, $0x05
+	JLE         padding448
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y12, Y15, Y5
+	VFMADD231PS Y11, Y15, Y6
+	VFMADD231PS Y10, Y15, Y7
+
+padding448:
+	CMPQ        R12, $0x06
+	JLE         padding449
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y6
+	VFMADD231PS Y11, Y15, Y7
+
+padding449:
+	CMPQ        R12, $0x07
+	JLE         padding450
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y12, Y15, Y7
+
+padding450:
+	ADDQ         $0x000000a0, R14
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNE          tapRow434
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip451
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+
+skip451:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y4, 32(CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y5, 32(CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y6, 32(CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	VMOVUPS Y7, 32(CX)(R10*1)
+	ADDQ    $0x10, DX
+	DECQ    32(SP)
+	JNE     block431
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x04, R8
+	CMPQ    (SP), R8
+	JGE     done430
+	ADDQ    $0x04, (SP)
+	CMPQ    (SP), R8
+	JLE     strip429
+	MOVQ    R8, (SP)
+	JMP     strip429
+
+done430:
+	VZEROUPPER
+	RET
+
+skip428:
+skip427:
+	CMPB sweep_run+0(AX), $0x05
+	JNE  skip452
+	CMPB sweep_stride+0(AX), $0x02
+	JNE  skip453
+
+	// Strips of 4, runs of 5, stride 2
+	MOVQ $0x00000000, (SP)
+
+strip454:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x04, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x02, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x08, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	SHRQ   $0x01, R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block456:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip457
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	PREFETCHT0 448(R13)
+	MOVQ       R13, R8
+	SUBQ       sweep_inputRow+0(AX), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	PREFETCHT0 448(R8)
+	ADDQ       $0x00000200, R13
+
+skip457:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip458
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	MOVQ       R8, 40(SP)
+
+skip458:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    24(SP), R14
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R14, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (R14), Y4
+	VMOVAPS Y4, Y5
+	VMOVAPS Y4, Y6
+	VMOVAPS Y4, Y7
+	ADDQ    $0x20, R14
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, R14
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow459:
+	LEAQ        (BX), CX
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	VMOVUPS     96(SI), Y11
+	VMOVUPS     128(SI), Y12
+	CMPQ        R11, $0x00
+	JGT         padding460
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y0
+
+padding460:
+	CMPQ        R11, $0x01
+	JGT         padding461
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y0
+
+padding461:
+	CMPQ        R11, $0x02
+	JGT         padding462
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+
+padding462:
+	CMPQ        R11, $0x03
+	JGT         padding463
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y0
+	VFMADD231PS Y9, Y15, Y1
+
+padding463:
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y1
+	VFMADD231PS Y9, Y15, Y2
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+	CMPQ        R12, $0x07
+	JLE         padding464
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y2
+	VFMADD231PS Y9, Y15, Y3
+
+padding464:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding465
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y10, Y15, Y3
+
+padding465:
+	CMPQ        R12, $0x09
+	JLE         padding466
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y3
+
+padding466:
+	CMPQ        R12, $0x0a
+	JLE         padding467
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y3
+
+padding467:
+	ADDQ        $0x000000a0, SI
+	LEAQ        32(BX), CX
+	VMOVUPS     (R14), Y8
+	VMOVUPS     32(R14), Y9
+	VMOVUPS     64(R14), Y10
+	VMOVUPS     96(R14), Y11
+	VMOVUPS     128(R14), Y12
+	CMPQ        R11, $0x00
+	JGT         padding468
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y4
+
+padding468:
+	CMPQ        R11, $0x01
+	JGT         padding469
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y4
+
+padding469:
+	CMPQ        R11, $0x02
+	JGT         padding470
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+
+padding470:
+	CMPQ        R11, $0x03
+	JGT         padding471
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y4
+	VFMADD231PS Y9, Y15, Y5
+
+padding471:
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y4
+	VFMADD231PS Y10, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y5
+	VFMADD231PS Y9, Y15, Y6
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y5
+	VFMADD231PS Y10, Y15, Y6
+	VFMADD231PS Y8, Y15, Y7
+	CMPQ        R12, $0x07
+	JLE         padding472
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y6
+	VFMADD231PS Y9, Y15, Y7
+
+padding472:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding473
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y6
+	VFMADD231PS Y10, Y15, Y7
+
+padding473:
+	CMPQ        R12, $0x09
+	JLE         padding474
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y7
+
+padding474:
+	CMPQ        R12, $0x0a
+	JLE         padding475
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y7
+
+padding475:
+	ADDQ         $0x000000a0, R14
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNE          tapRow459
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip476
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+
+skip476:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y4, 32(CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y5, 32(CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y6, 32(CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	VMOVUPS Y7, 32(CX)(R10*1)
+	ADDQ    $0x10, DX
+	DECQ    32(SP)
+	JNE     block456
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x04, R8
+	CMPQ    (SP), R8
+	JGE     done455
+	ADDQ    $0x04, (SP)
+	CMPQ    (SP), R8
+	JLE     strip454
+	MOVQ    R8, (SP)
+	JMP     strip454
+
+done455:
+	VZEROUPPER
+	RET
+
+skip453:
+skip452:
+	CMPB sweep_run+0(AX), $0x07
+	JNE  skip477
+	CMPB sweep_stride+0(AX), $0x01
+	JNE  skip478
+
+	// Strips of 4, runs of 7, stride 1
+	MOVQ $0x00000000, (SP)
+
+strip479:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x04, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x01, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x04, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	SHRQ   $0x01, R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block481:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip482
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	ADDQ       $0x00000100, R13
+
+skip482:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip483
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	MOVQ       R8, 40(SP)
+
+skip483:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    24(SP), R14
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R14, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (R14), Y4
+	VMOVAPS Y4, Y5
+	VMOVAPS Y4, Y6
+	VMOVAPS Y4, Y7
+	ADDQ    $0x20, R14
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, R14
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow484:
+	LEAQ        (BX), CX
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	VMOVUPS     96(SI), Y11
+	VMOVUPS     128(SI), Y12
+	VMOVUPS     160(SI), Y13
+	VMOVUPS     192(SI), Y14
+	CMPQ        R11, $0x00
+	JGT         padding485
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y0
+
+padding485:
+	CMPQ        R11, $0x01
+	JGT         padding486
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+
+padding486:
+	CMPQ        R11, $0x02
+	JGT         padding487
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y9, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+
+padding487:
+	CMPQ        R11, $0x03
+	JGT         padding488
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y0
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y9, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+
+padding488:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding489
+	CMPQ        R12, $0x04
+	JLE         padding489
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y11, Y15, Y1
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y9, Y15, Y3
+
+padding489:
+	CMPQ        R11, $0x05
+	JGT         padding490
+	CMPQ        R12, $0x05
+	JLE         padding490
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y13, Y15, Y0
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y11, Y15, Y2
+	VFMADD231PS Y10, Y15, Y3
+
+padding490:
+	CMPQ        R12, $0x06
+	JLE         padding491
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y14, Y15, Y0
+	VFMADD231PS Y13, Y15, Y1
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y11, Y15, Y3
+
+padding491:
+	CMPQ        R12, $0x07
+	JLE         padding492
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y14, Y15, Y1
+	VFMADD231PS Y13, Y15, Y2
+	VFMADD231PS Y12, Y15, Y3
+
+padding492:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding493
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y2
+	VFMADD231PS Y13, Y15, Y3
+
+padding493:
+	CMPQ        R12, $0x09
+	JLE         padding494
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y14, Y15, Y3
+
+padding494:
+	ADDQ        $0x000000e0, SI
+	LEAQ        32(BX), CX
+	VMOVUPS     (R14), Y8
+	VMOVUPS     32(R14), Y9
+	VMOVUPS     64(R14), Y10
+	VMOVUPS     96(R14), Y11
+	VMOVUPS     128(R14), Y12
+	VMOVUPS     160(R14), Y13
+	VMOVUPS     192(R14), Y14
+	CMPQ        R11, $0x00
+	JGT         padding495
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y4
+
+padding495:
+	CMPQ        R11, $0x01
+	JGT         padding496
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+
+padding496:
+	CMPQ        R11, $0x02
+	JGT         padding497
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y4
+	VFMADD231PS Y9, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+
+padding497:
+	CMPQ        R11, $0x03
+	JGT         padding498
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y4
+	VFMADD231PS Y10, Y15, Y5
+	VFMADD231PS Y9, Y15, Y6
+	VFMADD231PS Y8, Y15, Y7
+
+padding498:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding499
+	CMPQ        R12, $0x04
+	JLE         padding499
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y4
+	VFMADD231PS Y11, Y15, Y5
+	VFMADD231PS Y10, Y15, Y6
+	VFMADD231PS Y9, Y15, Y7
+
+padding499:
+	CMPQ        R11, $0x05
+	JGT         padding500
+	CMPQ        R12, $0x05
+	JLE         padding500
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y13, Y15, Y4
+	VFMADD231PS Y12, Y15, Y5
+	VFMADD231PS Y11, Y15, Y6
+	VFMADD231PS Y10, Y15, Y7
+
+padding500:
+	CMPQ        R12, $0x06
+	JLE         padding501
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y14, Y15, Y4
+	VFMADD231PS Y13, Y15, Y5
+	VFMADD231PS Y12, Y15, Y6
+	VFMADD231PS Y11, Y15, Y7
+
+padding501:
+	CMPQ        R12, $0x07
+	JLE         padding502
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y14, Y15, Y5
+	VFMADD231PS Y13, Y15, Y6
+	VFMADD231PS Y12, Y15, Y7
+
+padding502:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding503
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y6
+	VFMADD231PS Y13, Y15, Y7
+
+padding503:
+	CMPQ        R12, $0x09
+	JLE         padding504
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y14, Y15, Y7
+
+padding504:
+	ADDQ         $0x000000e0, R14
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNE          tapRow484
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip505
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+
+skip505:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y4, 32(CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y5, 32(CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y6, 32(CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	VMOVUPS Y7, 32(CX)(R10*1)
+	ADDQ    $0x10, DX
+	DECQ    32(SP)
+	JNE     block481
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x04, R8
+	CMPQ    (SP), R8
+	JGE     done480
+	ADDQ    $0x04, (SP)
+	CMPQ    (SP), R8
+	JLE     strip479
+	MOVQ    R8, (SP)
+	JMP     strip479
+
+done480:
+	VZEROUPPER
+	RET
+
+skip478:
+skip477:
+skip392:
+	CMPB sweep_strip+0(AX), $0x05
+	JNE  skip506
+	CMPB sweep_run+0(AX), $0x03
+	JNE  skip507
+	CMPB sweep_stride+0(AX), $0x01
+	JNE  skip508
+
+	// Strips of 5, runs of 3, stride 1
+	MOVQ $0x00000000, (SP)
+
+strip509:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x05, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x01, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x05, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	SHRQ   $0x01, R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block511:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip512
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	ADDQ       $0x00000140, R13
+
+skip512:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip513
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       $0x00000140, R8
+	MOVQ       R8, 40(SP)
+
+skip513:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    24(SP), R14
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R14, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (R14), Y5
+	VMOVAPS Y5, Y6
+	VMOVAPS Y5, Y7
+	VMOVAPS Y5, Y8
+	VMOVAPS Y5, Y9
+	ADDQ    $0x20, R14
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, R14
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow514:
+	LEAQ        (BX), CX
+	VMOVUPS     (SI), Y10
+	VMOVUPS     32(SI), Y11
+	VMOVUPS     64(SI), Y12
+	CMPQ        R11, $0x00
+	JGT         padding515
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y0
+
+padding515:
+	CMPQ        R11, $0x01
+	JGT         padding516
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y0
+	VFMADD231PS Y10, Y15, Y1
+
+padding516:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y11, Y15, Y1
+	VFMADD231PS Y10, Y15, Y2
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y11, Y15, Y2
+	VFMADD231PS Y10, Y15, Y3
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y11, Y15, Y3
+	VFMADD231PS Y10, Y15, Y4
+	CMPQ        R12, $0x05
+	JLE         padding517
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y12, Y15, Y3
+	VFMADD231PS Y11, Y15, Y4
+
+padding517:
+	CMPQ        R12, $0x06
+	JLE         padding518
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y4
+
+padding518:
+	ADDQ        $0x00000060, SI
+	LEAQ        32(BX), CX
+	VMOVUPS     (R14), Y10
+	VMOVUPS     32(R14), Y11
+	VMOVUPS     64(R14), Y12
+	CMPQ        R11, $0x00
+	JGT         padding519
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y5
+
+padding519:
+	CMPQ        R11, $0x01
+	JGT         padding520
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y5
+	VFMADD231PS Y10, Y15, Y6
+
+padding520:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y5
+	VFMADD231PS Y11, Y15, Y6
+	VFMADD231PS Y10, Y15, Y7
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y12, Y15, Y6
+	VFMADD231PS Y11, Y15, Y7
+	VFMADD231PS Y10, Y15, Y8
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y7
+	VFMADD231PS Y11, Y15, Y8
+	VFMADD231PS Y10, Y15, Y9
+	CMPQ        R12, $0x05
+	JLE         padding521
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y12, Y15, Y8
+	VFMADD231PS Y11, Y15, Y9
+
+padding521:
+	CMPQ        R12, $0x06
+	JLE         padding522
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y9
+
+padding522:
+	ADDQ         $0x00000060, R14
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNE          tapRow514
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip523
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+	VMAXPS       Y8, Y14, Y8
+	VMINPS       Y8, Y15, Y8
+	VMAXPS       Y9, Y14, Y9
+	VMINPS       Y9, Y15, Y9
+
+skip523:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y5, 32(CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y6, 32(CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y7, 32(CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	VMOVUPS Y8, 32(CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y9, 32(R8)
+	ADDQ    $0x10, DX
+	DECQ    32(SP)
+	JNE     block511
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x05, R8
+	CMPQ    (SP), R8
+	JGE     done510
+	ADDQ    $0x05, (SP)
+	CMPQ    (SP), R8
+	JLE     strip509
+	MOVQ    R8, (SP)
+	JMP     strip509
+
+done510:
+	VZEROUPPER
+	RET
+
+skip508:
+skip507:
+	CMPB sweep_run+0(AX), $0x03
+	JNE  skip524
+	CMPB sweep_stride+0(AX), $0x02
+	JNE  skip525
+
+	// Strips of 5, runs of 3, stride 2
+	MOVQ $0x00000000, (SP)
+
+strip526:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x05, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x02, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x0a, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	SHRQ   $0x01, R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block528:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip529
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	PREFETCHT0 448(R13)
+	PREFETCHT0 512(R13)
+	PREFETCHT0 576(R13)
+	MOVQ       R13, R8
+	SUBQ       sweep_inputRow+0(AX), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	PREFETCHT0 448(R8)
+	PREFETCHT0 512(R8)
+	PREFETCHT0 576(R8)
+	ADDQ       $0x00000280, R13
+
+skip529:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip530
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       $0x00000140, R8
+	MOVQ       R8, 40(SP)
+
+skip530:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    24(SP), R14
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R14, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (R14), Y5
+	VMOVAPS Y5, Y6
+	VMOVAPS Y5, Y7
+	VMOVAPS Y5, Y8
+	VMOVAPS Y5, Y9
+	ADDQ    $0x20, R14
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, R14
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow531:
+	LEAQ        (BX), CX
+	VMOVUPS     (SI), Y10
+	VMOVUPS     32(SI), Y11
+	VMOVUPS     64(SI), Y12
+	CMPQ        R11, $0x00
+	JGT         padding532
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y0
+
+padding532:
+	CMPQ        R11, $0x01
+	JGT         padding533
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y0
+
+padding533:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y10, Y15, Y1
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y1
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y10, Y15, Y2
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y2
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y10, Y15, Y3
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y3
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y3
+	VFMADD231PS Y10, Y15, Y4
+	CMPQ        R12, $0x09
+	JLE         padding534
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y4
+
+padding534:
+	CMPQ        R12, $0x0a
+	JLE         padding535
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y4
+
+padding535:
+	ADDQ        $0x00000060, SI
+	LEAQ        32(BX), CX
+	VMOVUPS     (R14), Y10
+	VMOVUPS     32(R14), Y11
+	VMOVUPS     64(R14), Y12
+	CMPQ        R11, $0x00
+	JGT         padding536
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y5
+
+padding536:
+	CMPQ        R11, $0x01
+	JGT         padding537
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y5
+
+padding537:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y5
+	VFMADD231PS Y10, Y15, Y6
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y6
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y6
+	VFMADD231PS Y10, Y15, Y7
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y7
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y7
+	VFMADD231PS Y10, Y15, Y8
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y8
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y8
+	VFMADD231PS Y10, Y15, Y9
+	CMPQ        R12, $0x09
+	JLE         padding538
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y9
+
+padding538:
+	CMPQ        R12, $0x0a
+	JLE         padding539
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y9
+
+padding539:
+	ADDQ         $0x00000060, R14
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNE          tapRow531
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip540
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+	VMAXPS       Y8, Y14, Y8
+	VMINPS       Y8, Y15, Y8
+	VMAXPS       Y9, Y14, Y9
+	VMINPS       Y9, Y15, Y9
+
+skip540:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y5, 32(CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y6, 32(CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y7, 32(CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	VMOVUPS Y8, 32(CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y9, 32(R8)
+	ADDQ    $0x10, DX
+	DECQ    32(SP)
+	JNE     block528
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x05, R8
+	CMPQ    (SP), R8
+	JGE     done527
+	ADDQ    $0x05, (SP)
+	CMPQ    (SP), R8
+	JLE     strip526
+	MOVQ    R8, (SP)
+	JMP     strip526
+
+done527:
+	VZEROUPPER
+	RET
+
+skip525:
+skip524:
+	CMPB sweep_run+0(AX), $0x05
+	JNE  skip541
+	CMPB sweep_stride+0(AX), $0x01
+	JNE  skip542
+
+	// Strips of 5, runs of 5, stride 1
+	MOVQ $0x00000000, (SP)
+
+strip543:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x05, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x01, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x05, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	SHRQ   $0x01, R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block545:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip546
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	ADDQ       $0x00000140, R13
+
+skip546:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip547
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       $0x00000140, R8
+	MOVQ       R8, 40(SP)
+
+skip547:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    24(SP), R14
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R14, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (R14), Y5
+	VMOVAPS Y5, Y6
+	VMOVAPS Y5, Y7
+	VMOVAPS Y5, Y8
+	VMOVAPS Y5, Y9
+	ADDQ    $0x20, R14
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, R14
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow548:
+	LEAQ        (BX), CX
+	VMOVUPS     (SI), Y10
+	VMOVUPS     32(SI), Y11
+	VMOVUPS     64(SI), Y12
+	VMOVUPS     96(SI), Y13
+	VMOVUPS     128(SI), Y14
+	CMPQ        R11, $0x00
+	JGT         padding549
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y0
+
+padding549:
+	CMPQ        R11, $0x01
+	JGT         padding550
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y0
+	VFMADD231PS Y10, Y15, Y1
+
+padding550:
+	CMPQ        R11, $0x02
+	JGT         padding551
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y11, Y15, Y1
+	VFMADD231PS Y10, Y15, Y2
+
+padding551:
+	CMPQ        R11, $0x03
+	JGT         padding552
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y0
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y11, Y15, Y2
+	VFMADD231PS Y10, Y15, Y3
+
+padding552:
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y0
+	VFMADD231PS Y13, Y15, Y1
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y11, Y15, Y3
+	VFMADD231PS Y10, Y15, Y4
+	CMPQ        R12, $0x05
+	JLE         padding553
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y14, Y15, Y1
+	VFMADD231PS Y13, Y15, Y2
+	VFMADD231PS Y12, Y15, Y3
+	VFMADD231PS Y11, Y15, Y4
+
+padding553:
+	CMPQ        R12, $0x06
+	JLE         padding554
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y14, Y15, Y2
+	VFMADD231PS Y13, Y15, Y3
+	VFMADD231PS Y12, Y15, Y4
+
+padding554:
+	CMPQ        R12, $0x07
+	JLE         padding555
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y14, Y15, Y3
+	VFMADD231PS Y13, Y15, Y4
+
+padding555:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding556
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y4
+
+padding556:
+	ADDQ        $0x000000a0, SI
+	LEAQ        32(BX), CX
+	VMOVUPS     (R14), Y10
+	VMOVUPS     32(R14), Y11
+	VMOVUPS     64(R14), Y12
+	VMOVUPS     96(R14), Y13
+	VMOVUPS     128(R14), Y14
+	CMPQ        R11, $0x00
+	JGT         padding557
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y5
+
+padding557:
+	CMPQ        R11, $0x01
+	JGT         padding558
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y5
+	VFMADD231PS Y10, Y15, Y6
+
+padding558:
+	CMPQ        R11, $0x02
+	JGT         padding559
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y5
+	VFMADD231PS Y11, Y15, Y6
+	VFMADD231PS Y10, Y15, Y7
+
+padding559:
+	CMPQ        R11, $0x03
+	JGT         padding560
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y5
+	VFMADD231PS Y12, Y15, Y6
+	VFMADD231PS Y11, Y15, Y7
+	VFMADD231PS Y10, Y15, Y8
+
+padding560:
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y5
+	VFMADD231PS Y13, Y15, Y6
+	VFMADD231PS Y12, Y15, Y7
+	VFMADD231PS Y11, Y15, Y8
+	VFMADD231PS Y10, Y15, Y9
+	CMPQ        R12, $0x05
+	JLE         padding561
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y14, Y15, Y6
+	VFMADD231PS Y13, Y15, Y7
+	VFMADD231PS Y12, Y15, Y8
+	VFMADD231PS Y11, Y15, Y9
+
+padding561:
+	CMPQ        R12, $0x06
+	JLE         padding562
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y14, Y15, Y7
+	VFMADD231PS Y13, Y15, Y8
+	VFMADD231PS Y12, Y15, Y9
+
+padding562:
+	CMPQ        R12, $0x07
+	JLE         padding563
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y14, Y15, Y8
+	VFMADD231PS Y13, Y15, Y9
+
+padding563:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding564
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y9
+
+padding564:
+	ADDQ         $0x000000a0, R14
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNE          tapRow548
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip565
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+	VMAXPS       Y8, Y14, Y8
+	VMINPS       Y8, Y15, Y8
+	VMAXPS       Y9, Y14, Y9
+	VMINPS       Y9, Y15, Y9
+
+skip565:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y5, 32(CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y6, 32(CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y7, 32(CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	VMOVUPS Y8, 32(CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y9, 32(R8)
+	ADDQ    $0x10, DX
+	DECQ    32(SP)
+	JNE     block545
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x05, R8
+	CMPQ    (SP), R8
+	JGE     done544
+	ADDQ    $0x05, (SP)
+	CMPQ    (SP), R8
+	JLE     strip543
+	MOVQ    R8, (SP)
+	JMP     strip543
+
+done544:
+	VZEROUPPER
+	RET
+
+skip542:
+skip541:
+	CMPB sweep_run+0(AX), $0x05
+	JNE  skip566
+	CMPB sweep_stride+0(AX), $0x02
+	JNE  skip567
+
+	// Strips of 5, runs of 5, stride 2
+	MOVQ $0x00000000, (SP)
+
+strip568:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x05, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x02, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x0a, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	SHRQ   $0x01, R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block570:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip571
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	PREFETCHT0 448(R13)
+	PREFETCHT0 512(R13)
+	PREFETCHT0 576(R13)
+	MOVQ       R13, R8
+	SUBQ       sweep_inputRow+0(AX), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	PREFETCHT0 448(R8)
+	PREFETCHT0 512(R8)
+	PREFETCHT0 576(R8)
+	ADDQ       $0x00000280, R13
+
+skip571:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip572
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       $0x00000140, R8
+	MOVQ       R8, 40(SP)
+
+skip572:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    24(SP), R14
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R14, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (R14), Y5
+	VMOVAPS Y5, Y6
+	VMOVAPS Y5, Y7
+	VMOVAPS Y5, Y8
+	VMOVAPS Y5, Y9
+	ADDQ    $0x20, R14
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, R14
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow573:
+	LEAQ        (BX), CX
+	VMOVUPS     (SI), Y10
+	VMOVUPS     32(SI), Y11
+	VMOVUPS     64(SI), Y12
+	VMOVUPS     96(SI), Y13
+	VMOVUPS     128(SI), Y14
+	CMPQ        R11, $0x00
+	JGT         padding574
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y0
+
+padding574:
+	CMPQ        R11, $0x01
+	JGT         padding575
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y0
+
+padding575:
+	CMPQ        R11, $0x02
+	JGT         padding576
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y10, Y15, Y1
+
+padding576:
+	CMPQ        R11, $0x03
+	JGT         padding577
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y0
+	VFMADD231PS Y11, Y15, Y1
+
+padding577:
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y0
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y10, Y15, Y2
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y13, Y15, Y1
+	VFMADD231PS Y11, Y15, Y2
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y14, Y15, Y1
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y10, Y15, Y3
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y2
+	VFMADD231PS Y11, Y15, Y3
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y2
+	VFMADD231PS Y12, Y15, Y3
+	VFMADD231PS Y10, Y15, Y4
+	CMPQ        R12, $0x09
+	JLE         padding578
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y13, Y15, Y3
+	VFMADD231PS Y11, Y15, Y4
+
+padding578:
+	CMPQ        R12, $0x0a
+	JLE         padding579
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y14, Y15, Y3
+	VFMADD231PS Y12, Y15, Y4
+
+padding579:
+	CMPQ        R12, $0x0b
+	JLE         padding580
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y4
+
+padding580:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x0c
+	JLE         padding581
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y4
+
+padding581:
+	ADDQ        $0x000000a0, SI
+	LEAQ        32(BX), CX
+	VMOVUPS     (R14), Y10
+	VMOVUPS     32(R14), Y11
+	VMOVUPS     64(R14), Y12
+	VMOVUPS     96(R14), Y13
+	VMOVUPS     128(R14), Y14
+	CMPQ        R11, $0x00
+	JGT         padding582
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y5
+
+padding582:
+	CMPQ        R11, $0x01
+	JGT         padding583
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y5
+
+padding583:
+	CMPQ        R11, $0x02
+	JGT         padding584
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y5
+	VFMADD231PS Y10, Y15, Y6
+
+padding584:
+	CMPQ        R11, $0x03
+	JGT         padding585
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y5
+	VFMADD231PS Y11, Y15, Y6
+
+padding585:
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y5
+	VFMADD231PS Y12, Y15, Y6
+	VFMADD231PS Y10, Y15, Y7
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y13, Y15, Y6
+	VFMADD231PS Y11, Y15, Y7
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y14, Y15, Y6
+	VFMADD231PS Y12, Y15, Y7
+	VFMADD231PS Y10, Y15, Y8
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y7
+	VFMADD231PS Y11, Y15, Y8
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y7
+	VFMADD231PS Y12, Y15, Y8
+	VFMADD231PS Y10, Y15, Y9
+	CMPQ        R12, $0x09
+	JLE         padding586
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y13, Y15, Y8
+	VFMADD231PS Y11, Y15, Y9
+
+padding586:
+	CMPQ        R12, $0x0a
+	JLE         padding587
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y14, Y15, Y8
+	VFMADD231PS Y12, Y15, Y9
+
+padding587:
+	CMPQ        R12, $0x0b
+	JLE         padding588
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y9
+
+padding588:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x0c
+	JLE         padding589
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y9
+
+padding589:
+	ADDQ         $0x000000a0, R14
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNE          tapRow573
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip590
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+	VMAXPS       Y8, Y14, Y8
+	VMINPS       Y8, Y15, Y8
+	VMAXPS       Y9, Y14, Y9
+	VMINPS       Y9, Y15, Y9
+
+skip590:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y5, 32(CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y6, 32(CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y7, 32(CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	VMOVUPS Y8, 32(CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y9, 32(R8)
+	ADDQ    $0x10, DX
+	DECQ    32(SP)
+	JNE     block570
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x05, R8
+	CMPQ    (SP), R8
+	JGE     done569
+	ADDQ    $0x05, (SP)
+	CMPQ    (SP), R8
+	JLE     strip568
+	MOVQ    R8, (SP)
+	JMP     strip568
+
+done569:
+	VZEROUPPER
+	RET
+
+skip567:
+skip566:
+	CMPB sweep_run+0(AX), $0x07
+	JNE  skip591
+	CMPB sweep_stride+0(AX), $0x01
+	JNE  skip592
+
+	// Strips of 5, runs of 7, stride 1
+	MOVQ $0x00000000, (SP)
+
+strip593:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x05, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x01, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x05, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	SHRQ   $0x01, R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block595:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip596
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	ADDQ       $0x00000140, R13
+
+skip596:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip597
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       $0x00000140, R8
+	MOVQ       R8, 40(SP)
+
+skip597:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    24(SP), R14
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R14, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (R14), Y5
+	VMOVAPS Y5, Y6
+	VMOVAPS Y5, Y7
+	VMOVAPS Y5, Y8
+	VMOVAPS Y5, Y9
+	ADDQ    $0x20, R14
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, R14
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow598:
+	LEAQ        (BX), CX
+	VMOVUPS     (SI), Y10
+	VMOVUPS     32(SI), Y11
+	VMOVUPS     64(SI), Y12
+	VMOVUPS     96(SI), Y13
+	VMOVUPS     128(SI), Y14
+	CMPQ        R11, $0x00
+	JGT         padding599
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y0
+
+padding599:
+	CMPQ        R11, $0x01
+	JGT         padding600
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y0
+	VFMADD231PS Y10, Y15, Y1
+
+padding600:
+	CMPQ        R11, $0x02
+	JGT         padding601
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y11, Y15, Y1
+	VFMADD231PS Y10, Y15, Y2
+
+padding601:
+	CMPQ        R11, $0x03
+	JGT         padding602
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y0
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y11, Y15, Y2
+	VFMADD231PS Y10, Y15, Y3
+
+padding602:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding603
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y0
+	VFMADD231PS Y13, Y15, Y1
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y11, Y15, Y3
+	VFMADD231PS Y10, Y15, Y4
+
+padding603:
+	CMPQ        R11, $0x05
+	JGT         padding604
+	CMPQ        R12, $0x05
+	JLE         padding604
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS 160(SI), Y15, Y0
+	VFMADD231PS Y14, Y15, Y1
+	VFMADD231PS Y13, Y15, Y2
+	VFMADD231PS Y12, Y15, Y3
+	VFMADD231PS Y11, Y15, Y4
+
+padding604:
+	CMPQ        R12, $0x06
+	JLE         padding605
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS 192(SI), Y15, Y0
+	VFMADD231PS 160(SI), Y15, Y1
+	VFMADD231PS Y14, Y15, Y2
+	VFMADD231PS Y13, Y15, Y3
+	VFMADD231PS Y12, Y15, Y4
+
+padding605:
+	CMPQ        R12, $0x07
+	JLE         padding606
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS 192(SI), Y15, Y1
+	VFMADD231PS 160(SI), Y15, Y2
+	VFMADD231PS Y14, Y15, Y3
+	VFMADD231PS Y13, Y15, Y4
+
+padding606:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding607
+	VMOVUPS     (CX), Y15
+	VFMADD231PS 192(SI), Y15, Y2
+	VFMADD231PS 160(SI), Y15, Y3
+	VFMADD231PS Y14, Y15, Y4
+
+padding607:
+	CMPQ        R12, $0x09
+	JLE         padding608
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS 192(SI), Y15, Y3
+	VFMADD231PS 160(SI), Y15, Y4
+
+padding608:
+	CMPQ        R12, $0x0a
+	JLE         padding609
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS 192(SI), Y15, Y4
+
+padding609:
+	ADDQ        $0x000000e0, SI
+	LEAQ        32(BX), CX
+	VMOVUPS     (R14), Y10
+	VMOVUPS     32(R14), Y11
+	VMOVUPS     64(R14), Y12
+	VMOVUPS     96(R14), Y13
+	VMOVUPS     128(R14), Y14
+	CMPQ        R11, $0x00
+	JGT         padding610
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y5
+
+padding610:
+	CMPQ        R11, $0x01
+	JGT         padding611
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y5
+	VFMADD231PS Y10, Y15, Y6
+
+padding611:
+	CMPQ        R11, $0x02
+	JGT         padding612
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y5
+	VFMADD231PS Y11, Y15, Y6
+	VFMADD231PS Y10, Y15, Y7
+
+padding612:
+	CMPQ        R11, $0x03
+	JGT         padding613
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y5
+	VFMADD231PS Y12, Y15, Y6
+	VFMADD231PS Y11, Y15, Y7
+	VFMADD231PS Y10, Y15, Y8
+
+padding613:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding614
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y5
+	VFMADD231PS Y13, Y15, Y6
+	VFMADD231PS Y12, Y15, Y7
+	VFMADD231PS Y11, Y15, Y8
+	VFMADD231PS Y10, Y15, Y9
+
+padding614:
+	CMPQ        R11, $0x05
+	JGT         padding615
+	CMPQ        R12, $0x05
+	JLE         padding615
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS 160(R14), Y15, Y5
+	VFMADD231PS Y14, Y15, Y6
+	VFMADD231PS Y13, Y15, Y7
+	VFMADD231PS Y12, Y15, Y8
+	VFMADD231PS Y11, Y15, Y9
+
+padding615:
+	CMPQ        R12, $0x06
+	JLE         padding616
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS 192(R14), Y15, Y5
+	VFMADD231PS 160(R14), Y15, Y6
+	VFMADD231PS Y14, Y15, Y7
+	VFMADD231PS Y13, Y15, Y8
+	VFMADD231PS Y12, Y15, Y9
+
+padding616:
+	CMPQ        R12, $0x07
+	JLE         padding617
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS 192(R14), Y15, Y6
+	VFMADD231PS 160(R14), Y15, Y7
+	VFMADD231PS Y14, Y15, Y8
+	VFMADD231PS Y13, Y15, Y9
+
+padding617:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding618
+	VMOVUPS     (CX), Y15
+	VFMADD231PS 192(R14), Y15, Y7
+	VFMADD231PS 160(R14), Y15, Y8
+	VFMADD231PS Y14, Y15, Y9
+
+padding618:
+	CMPQ        R12, $0x09
+	JLE         padding619
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS 192(R14), Y15, Y8
+	VFMADD231PS 160(R14), Y15, Y9
+
+padding619:
+	CMPQ        R12, $0x0a
+	JLE         padding620
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS 192(R14), Y15, Y9
+
+padding620:
+	ADDQ         $0x000000e0, R14
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNE          tapRow598
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip621
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+	VMAXPS       Y8, Y14, Y8
+	VMINPS       Y8, Y15, Y8
+	VMAXPS       Y9, Y14, Y9
+	VMINPS       Y9, Y15, Y9
+
+skip621:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y5, 32(CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y6, 32(CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y7, 32(CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	VMOVUPS Y8, 32(CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y9, 32(R8)
+	ADDQ    $0x10, DX
+	DECQ    32(SP)
+	JNE     block595
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x05, R8
+	CMPQ    (SP), R8
+	JGE     done594
+	ADDQ    $0x05, (SP)
+	CMPQ    (SP), R8
+	JLE     strip593
+	MOVQ    R8, (SP)
+	JMP     strip593
+
+done594:
+	VZEROUPPER
+	RET
+
+skip592:
+skip591:
+skip506:
 	RET
 
 DATA biasedIndices<>+0(SB)/8, $0x8000000180000000
@@ -6611,11 +10035,11 @@ TEXT ·stencilAVX2(SB), NOSPLIT, $120-8
 	MOVQ         stencil_inputRow+0(AX), R9
 	LEAQ         (R9)(R9*2), R10
 	CMPB         stencil_strip+0(AX), $0x07
-	JNE          skip342
+	JNE          skip622
 	CMPB         stencil_run+0(AX), $0x03
-	JNE          skip343
+	JNE          skip623
 	CMPB         stencil_stride+0(AX), $0x01
-	JNE          skip344
+	JNE          skip624
 
 	// Strips of 7 rows, runs of 3, stride 1
 	MOVQ    stencil_width+0(AX), R8
@@ -6624,10 +10048,10 @@ TEXT ·stencilAVX2(SB), NOSPLIT, $120-8
 	CMOVQLT CX, R8
 	MOVQ    R8, 112(SP)
 
-plane345:
+plane625:
 	MOVQ $0x00000000, 64(SP)
 
-strip346:
+strip626:
 	IMUL3Q $0x01, 64(SP), DX
 	ADDQ   stencil_top+0(AX), DX
 	MOVQ   DX, R11
@@ -6648,25 +10072,29 @@ strip346:
 	ADDQ   R8, R15
 	MOVQ   $0x00000000, R13
 
-strip348:
-	PREFETCHT0   (R14)
-	PREFETCHT0   64(R14)
-	PREFETCHT0   128(R14)
-	PREFETCHT0   192(R14)
-	ADDQ         $0x000000e0, R14
-	PREFETCHT0   (R15)
-	PREFETCHT0   64(R15)
-	PREFETCHT0   128(R15)
-	PREFETCHT0   192(R15)
-	ADDQ         $0x000000e0, R15
+strip628:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	ADDQ       $0x000000e0, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip630
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	PREFETCHT0 128(R15)
+	PREFETCHT0 192(R15)
+	ADDQ       $0x000000e0, R15
+
+skip630:
 	MOVQ         88(SP), SI
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          other350
+	JNE          other631
 	VBROADCASTSS (SI), Y0
 	ADDQ         $0x04, SI
-	JMP          done351
+	JMP          done632
 
-other350:
+other631:
 	MOVQ    AX, BX
 	MOVQ    DX, DI
 	MOVQ    stencil_period+0(AX), CX
@@ -6679,7 +10107,7 @@ other350:
 	VMOVUPS (SI), Y0
 	ADDQ    $0x00000040, SI
 
-done351:
+done632:
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
 	VMOVAPS Y0, Y3
@@ -6690,38 +10118,38 @@ done351:
 	SUBQ    stencil_left+0(AX), BX
 	MOVQ    stencil_taps+0(AX), DI
 
-tap352:
+tap633:
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          other353
+	JNE          other634
 	VBROADCASTSS (SI), Y7
 	VBROADCASTSS 4(SI), Y8
 	VBROADCASTSS 8(SI), Y9
 	ADDQ         $0x0c, SI
-	JMP          done354
+	JMP          done635
 
-other353:
+other634:
 	VMOVUPS (SI), Y7
 	VMOVUPS 64(SI), Y8
 	VMOVUPS 128(SI), Y9
 	ADDQ    $0x000000c0, SI
 
-done354:
+done635:
 	LEAQ        (DX)(BX*4), CX
 	CMPQ        BX, 112(SP)
-	JCC         other355
+	JCC         other636
 	CMPQ        R11, $0x00
-	JGT         padding357
+	JGT         padding638
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y7, Y15, Y0
 
-padding357:
+padding638:
 	CMPQ        R11, $0x01
-	JGT         padding358
+	JGT         padding639
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding358:
+padding639:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
@@ -6744,22 +10172,22 @@ padding358:
 	VFMADD231PS Y8, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x07
-	JLE         padding359
+	JLE         padding640
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding359:
+padding640:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding360
+	JLE         padding641
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y9, Y15, Y6
 
-padding360:
-	JMP done356
+padding641:
+	JMP done637
 
-other355:
+other636:
 	LEAQ         (BX), R8
 	VMOVQ        R8, X14
 	VPBROADCASTD X14, Y14
@@ -6767,18 +10195,18 @@ other355:
 	VMOVDQU      32(SP), Y15
 	VPCMPGTD     Y14, Y15, Y14
 	CMPQ         R11, $0x00
-	JGT          padding361
+	JGT          padding642
 	VMASKMOVPS   (CX), Y14, Y15
 	VFMADD231PS  Y7, Y15, Y0
 
-padding361:
+padding642:
 	CMPQ        R11, $0x01
-	JGT         padding362
+	JGT         padding643
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding362:
+padding643:
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
@@ -6801,25 +10229,25 @@ padding362:
 	VFMADD231PS Y8, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x07
-	JLE         padding363
+	JLE         padding644
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding363:
+padding644:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding364
+	JLE         padding645
 	VMASKMOVPS  (CX), Y14, Y15
 	VFMADD231PS Y9, Y15, Y6
 
-padding364:
-done356:
+padding645:
+done637:
 	ADDQ         stencil_tapStep+0(AX), BX
 	DECQ         DI
-	JNE          tap352
+	JNE          tap633
 	CMPB         stencil_rectify+0(AX), $0x01
-	JNE          skip365
+	JNE          skip646
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS stencil_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -6837,7 +10265,7 @@ done356:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip365:
+skip646:
 	MOVQ    104(SP), CX
 	LEAQ    (CX)(R13*4), CX
 	MOVQ    stencil_outputRow+0(AX), R8
@@ -6854,39 +10282,39 @@ skip365:
 	VMOVUPS Y5, (CX)
 	ADDQ    R8, CX
 	CMPQ    R8, $0x20
-	JLT     other366
+	JLT     other647
 	VMOVUPS Y6, (CX)
-	JMP     done367
+	JMP     done648
 
-other366:
+other647:
 	VMOVUPS X6, (CX)
 	VMOVUPS -16(SP)(R8*1), X15
 	VPERMPS Y6, Y15, Y6
 	VMOVUPS X6, -16(CX)(R8*1)
 
-done367:
+done648:
 	MOVQ stencil_columns+0(AX), R8
 	SUBQ $0x08, R8
 	CMPQ R13, R8
-	JGE  done349
+	JGE  done629
 	ADDQ $0x08, R13
 	CMPQ R13, R8
-	JLE  strip348
+	JLE  strip628
 	MOVQ R8, R13
-	JMP  strip348
+	JMP  strip628
 
-done349:
+done629:
 	MOVQ stencil_rows+0(AX), R8
 	SUBQ $0x07, R8
 	CMPQ 64(SP), R8
-	JGE  done347
+	JGE  done627
 	ADDQ $0x07, 64(SP)
 	CMPQ 64(SP), R8
-	JLE  strip346
+	JLE  strip626
 	MOVQ R8, 64(SP)
-	JMP  strip346
+	JMP  strip626
 
-done347:
+done627:
 	ADDQ $0x08, 80(SP)
 	MOVQ stencil_planeWeights+0(AX), R8
 	SHLQ $0x02, R8
@@ -6894,16 +10322,16 @@ done347:
 	MOVQ stencil_outputPlane+0(AX), R8
 	ADDQ R8, 96(SP)
 	DECQ 72(SP)
-	JNE  plane345
+	JNE  plane625
 	VZEROUPPER
 	RET
 
-skip344:
-skip343:
+skip624:
+skip623:
 	CMPB stencil_run+0(AX), $0x03
-	JNE  skip368
+	JNE  skip649
 	CMPB stencil_stride+0(AX), $0x02
-	JNE  skip369
+	JNE  skip650
 
 	// Strips of 7 rows, runs of 3, stride 2
 	MOVQ    stencil_width+0(AX), R8
@@ -6912,10 +10340,10 @@ skip343:
 	CMOVQLT CX, R8
 	MOVQ    R8, 112(SP)
 
-plane370:
+plane651:
 	MOVQ $0x00000000, 64(SP)
 
-strip371:
+strip652:
 	IMUL3Q $0x02, 64(SP), DX
 	ADDQ   stencil_top+0(AX), DX
 	MOVQ   DX, R11
@@ -6936,27 +10364,31 @@ strip371:
 	ADDQ   R8, R15
 	MOVQ   $0x00000000, R13
 
-strip373:
-	PREFETCHT0   (R14)
-	PREFETCHT0   64(R14)
-	PREFETCHT0   128(R14)
-	PREFETCHT0   192(R14)
-	PREFETCHT0   256(R14)
-	PREFETCHT0   320(R14)
-	PREFETCHT0   384(R14)
-	PREFETCHT0   448(R14)
-	PREFETCHT0   512(R14)
-	PREFETCHT0   576(R14)
-	PREFETCHT0   640(R14)
-	PREFETCHT0   704(R14)
-	PREFETCHT0   768(R14)
-	PREFETCHT0   832(R14)
-	ADDQ         $0x00000380, R14
-	PREFETCHT0   (R15)
-	PREFETCHT0   64(R15)
-	PREFETCHT0   128(R15)
-	PREFETCHT0   192(R15)
-	ADDQ         $0x000000e0, R15
+strip654:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	PREFETCHT0 256(R14)
+	PREFETCHT0 320(R14)
+	PREFETCHT0 384(R14)
+	PREFETCHT0 448(R14)
+	PREFETCHT0 512(R14)
+	PREFETCHT0 576(R14)
+	PREFETCHT0 640(R14)
+	PREFETCHT0 704(R14)
+	PREFETCHT0 768(R14)
+	PREFETCHT0 832(R14)
+	ADDQ       $0x00000380, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip656
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	PREFETCHT0 128(R15)
+	PREFETCHT0 192(R15)
+	ADDQ       $0x000000e0, R15
+
+skip656:
 	MOVQ         88(SP), SI
 	VBROADCASTSS (SI), Y0
 	ADDQ         $0x04, SI
@@ -6970,30 +10402,30 @@ strip373:
 	SUBQ         stencil_left+0(AX), BX
 	MOVQ         stencil_taps+0(AX), DI
 
-tap375:
+tap657:
 	VBROADCASTSS (SI), Y7
 	VBROADCASTSS 4(SI), Y8
 	VBROADCASTSS 8(SI), Y9
 	ADDQ         $0x0c, SI
 	LEAQ         (DX)(BX*4), CX
 	CMPQ         BX, 112(SP)
-	JCC          other376
+	JCC          other658
 	CMPQ         R11, $0x00
-	JGT          padding378
+	JGT          padding660
 	VMOVUPS      (CX), Y15
 	VMOVUPS      28(CX), Y13
 	VSHUFPS      $0xd8, Y13, Y15, Y15
 	VFMADD231PS  Y7, Y15, Y0
 
-padding378:
+padding660:
 	CMPQ        R11, $0x01
-	JGT         padding379
+	JGT         padding661
 	VMOVUPS     (CX)(R9*1), Y15
 	VMOVUPS     28(CX)(R9*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding379:
+padding661:
 	VMOVUPS     (CX)(R9*2), Y15
 	VMOVUPS     28(CX)(R9*2), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
@@ -7048,24 +10480,24 @@ padding379:
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x0d
-	JLE         padding380
+	JLE         padding662
 	VMOVUPS     (CX)(R9*1), Y15
 	VMOVUPS     28(CX)(R9*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y8, Y15, Y6
 
-padding380:
+padding662:
 	CMPQ        R12, $0x0e
-	JLE         padding381
+	JLE         padding663
 	VMOVUPS     (CX)(R9*2), Y15
 	VMOVUPS     28(CX)(R9*2), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y9, Y15, Y6
 
-padding381:
-	JMP done377
+padding663:
+	JMP done659
 
-other376:
+other658:
 	LEAQ         (BX), R8
 	VMOVQ        R8, X14
 	VPBROADCASTD X14, Y14
@@ -7079,21 +10511,21 @@ other376:
 	VMOVDQU      32(SP), Y15
 	VPCMPGTD     Y12, Y15, Y12
 	CMPQ         R11, $0x00
-	JGT          padding382
+	JGT          padding664
 	VMASKMOVPS   (CX), Y14, Y15
 	VMASKMOVPS   28(CX), Y12, Y13
 	VSHUFPS      $0xd8, Y13, Y15, Y15
 	VFMADD231PS  Y7, Y15, Y0
 
-padding382:
+padding664:
 	CMPQ        R11, $0x01
-	JGT         padding383
+	JGT         padding665
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding383:
+padding665:
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*2), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
@@ -7148,27 +10580,27 @@ padding383:
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x0d
-	JLE         padding384
+	JLE         padding666
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y8, Y15, Y6
 
-padding384:
+padding666:
 	CMPQ        R12, $0x0e
-	JLE         padding385
+	JLE         padding667
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*2), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y9, Y15, Y6
 
-padding385:
-done377:
+padding667:
+done659:
 	ADDQ         stencil_tapStep+0(AX), BX
 	DECQ         DI
-	JNE          tap375
+	JNE          tap657
 	CMPB         stencil_rectify+0(AX), $0x01
-	JNE          skip386
+	JNE          skip668
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS stencil_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -7186,7 +10618,7 @@ done377:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip386:
+skip668:
 	VPERMPD $0xd8, Y0, Y0
 	VPERMPD $0xd8, Y1, Y1
 	VPERMPD $0xd8, Y2, Y2
@@ -7210,39 +10642,39 @@ skip386:
 	VMOVUPS Y5, (CX)
 	ADDQ    R8, CX
 	CMPQ    R8, $0x20
-	JLT     other387
+	JLT     other669
 	VMOVUPS Y6, (CX)
-	JMP     done388
+	JMP     done670
 
-other387:
+other669:
 	VMOVUPS X6, (CX)
 	VMOVUPS -16(SP)(R8*1), X15
 	VPERMPS Y6, Y15, Y6
 	VMOVUPS X6, -16(CX)(R8*1)
 
-done388:
+done670:
 	MOVQ stencil_columns+0(AX), R8
 	SUBQ $0x08, R8
 	CMPQ R13, R8
-	JGE  done374
+	JGE  done655
 	ADDQ $0x08, R13
 	CMPQ R13, R8
-	JLE  strip373
+	JLE  strip654
 	MOVQ R8, R13
-	JMP  strip373
+	JMP  strip654
 
-done374:
+done655:
 	MOVQ stencil_rows+0(AX), R8
 	SUBQ $0x07, R8
 	CMPQ 64(SP), R8
-	JGE  done372
+	JGE  done653
 	ADDQ $0x07, 64(SP)
 	CMPQ 64(SP), R8
-	JLE  strip371
+	JLE  strip652
 	MOVQ R8, 64(SP)
-	JMP  strip371
+	JMP  strip652
 
-done372:
+done653:
 	ADDQ $0x08, 80(SP)
 	MOVQ stencil_planeWeights+0(AX), R8
 	SHLQ $0x02, R8
@@ -7250,16 +10682,16 @@ done372:
 	MOVQ stencil_outputPlane+0(AX), R8
 	ADDQ R8, 96(SP)
 	DECQ 72(SP)
-	JNE  plane370
+	JNE  plane651
 	VZEROUPPER
 	RET
 
-skip369:
-skip368:
+skip650:
+skip649:
 	CMPB stencil_run+0(AX), $0x05
-	JNE  skip389
+	JNE  skip671
 	CMPB stencil_stride+0(AX), $0x01
-	JNE  skip390
+	JNE  skip672
 
 	// Strips of 7 rows, runs of 5, stride 1
 	MOVQ    stencil_width+0(AX), R8
@@ -7268,10 +10700,10 @@ skip368:
 	CMOVQLT CX, R8
 	MOVQ    R8, 112(SP)
 
-plane391:
+plane673:
 	MOVQ $0x00000000, 64(SP)
 
-strip392:
+strip674:
 	IMUL3Q $0x01, 64(SP), DX
 	ADDQ   stencil_top+0(AX), DX
 	MOVQ   DX, R11
@@ -7292,25 +10724,29 @@ strip392:
 	ADDQ   R8, R15
 	MOVQ   $0x00000000, R13
 
-strip394:
-	PREFETCHT0   (R14)
-	PREFETCHT0   64(R14)
-	PREFETCHT0   128(R14)
-	PREFETCHT0   192(R14)
-	ADDQ         $0x000000e0, R14
-	PREFETCHT0   (R15)
-	PREFETCHT0   64(R15)
-	PREFETCHT0   128(R15)
-	PREFETCHT0   192(R15)
-	ADDQ         $0x000000e0, R15
+strip676:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	ADDQ       $0x000000e0, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip678
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	PREFETCHT0 128(R15)
+	PREFETCHT0 192(R15)
+	ADDQ       $0x000000e0, R15
+
+skip678:
 	MOVQ         88(SP), SI
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          other396
+	JNE          other679
 	VBROADCASTSS (SI), Y0
 	ADDQ         $0x04, SI
-	JMP          done397
+	JMP          done680
 
-other396:
+other679:
 	MOVQ    AX, BX
 	MOVQ    DX, DI
 	MOVQ    stencil_period+0(AX), CX
@@ -7323,7 +10759,7 @@ other396:
 	VMOVUPS (SI), Y0
 	ADDQ    $0x00000040, SI
 
-done397:
+done680:
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
 	VMOVAPS Y0, Y3
@@ -7334,18 +10770,18 @@ done397:
 	SUBQ    stencil_left+0(AX), BX
 	MOVQ    stencil_taps+0(AX), DI
 
-tap398:
+tap681:
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          other399
+	JNE          other682
 	VBROADCASTSS (SI), Y7
 	VBROADCASTSS 4(SI), Y8
 	VBROADCASTSS 8(SI), Y9
 	VBROADCASTSS 12(SI), Y10
 	VBROADCASTSS 16(SI), Y11
 	ADDQ         $0x14, SI
-	JMP          done400
+	JMP          done683
 
-other399:
+other682:
 	VMOVUPS (SI), Y7
 	VMOVUPS 64(SI), Y8
 	VMOVUPS 128(SI), Y9
@@ -7353,40 +10789,40 @@ other399:
 	VMOVUPS 256(SI), Y11
 	ADDQ    $0x00000140, SI
 
-done400:
+done683:
 	LEAQ        (DX)(BX*4), CX
 	CMPQ        BX, 112(SP)
-	JCC         other401
+	JCC         other684
 	CMPQ        R11, $0x00
-	JGT         padding403
+	JGT         padding686
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y7, Y15, Y0
 
-padding403:
+padding686:
 	CMPQ        R11, $0x01
-	JGT         padding404
+	JGT         padding687
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding404:
+padding687:
 	CMPQ        R11, $0x02
-	JGT         padding405
+	JGT         padding688
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 	VFMADD231PS Y7, Y15, Y2
 
-padding405:
+padding688:
 	CMPQ        R11, $0x03
-	JGT         padding406
+	JGT         padding689
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y7, Y15, Y3
 
-padding406:
+padding689:
 	LEAQ        (CX)(R9*4), CX
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y11, Y15, Y0
@@ -7407,39 +10843,39 @@ padding406:
 	VFMADD231PS Y8, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x07
-	JLE         padding407
+	JLE         padding690
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y11, Y15, Y3
 	VFMADD231PS Y10, Y15, Y4
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding407:
+padding690:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding408
+	JLE         padding691
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y11, Y15, Y4
 	VFMADD231PS Y10, Y15, Y5
 	VFMADD231PS Y9, Y15, Y6
 
-padding408:
+padding691:
 	CMPQ        R12, $0x09
-	JLE         padding409
+	JLE         padding692
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y10, Y15, Y6
 
-padding409:
+padding692:
 	CMPQ        R12, $0x0a
-	JLE         padding410
+	JLE         padding693
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y11, Y15, Y6
 
-padding410:
-	JMP done402
+padding693:
+	JMP done685
 
-other401:
+other684:
 	LEAQ         (BX), R8
 	VMOVQ        R8, X14
 	VPBROADCASTD X14, Y14
@@ -7447,35 +10883,35 @@ other401:
 	VMOVDQU      32(SP), Y15
 	VPCMPGTD     Y14, Y15, Y14
 	CMPQ         R11, $0x00
-	JGT          padding411
+	JGT          padding694
 	VMASKMOVPS   (CX), Y14, Y15
 	VFMADD231PS  Y7, Y15, Y0
 
-padding411:
+padding694:
 	CMPQ        R11, $0x01
-	JGT         padding412
+	JGT         padding695
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding412:
+padding695:
 	CMPQ        R11, $0x02
-	JGT         padding413
+	JGT         padding696
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 	VFMADD231PS Y7, Y15, Y2
 
-padding413:
+padding696:
 	CMPQ        R11, $0x03
-	JGT         padding414
+	JGT         padding697
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y7, Y15, Y3
 
-padding414:
+padding697:
 	LEAQ        (CX)(R9*4), CX
 	VMASKMOVPS  (CX), Y14, Y15
 	VFMADD231PS Y11, Y15, Y0
@@ -7496,42 +10932,42 @@ padding414:
 	VFMADD231PS Y8, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x07
-	JLE         padding415
+	JLE         padding698
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VFMADD231PS Y11, Y15, Y3
 	VFMADD231PS Y10, Y15, Y4
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding415:
+padding698:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding416
+	JLE         padding699
 	VMASKMOVPS  (CX), Y14, Y15
 	VFMADD231PS Y11, Y15, Y4
 	VFMADD231PS Y10, Y15, Y5
 	VFMADD231PS Y9, Y15, Y6
 
-padding416:
+padding699:
 	CMPQ        R12, $0x09
-	JLE         padding417
+	JLE         padding700
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y10, Y15, Y6
 
-padding417:
+padding700:
 	CMPQ        R12, $0x0a
-	JLE         padding418
+	JLE         padding701
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y11, Y15, Y6
 
-padding418:
-done402:
+padding701:
+done685:
 	ADDQ         stencil_tapStep+0(AX), BX
 	DECQ         DI
-	JNE          tap398
+	JNE          tap681
 	CMPB         stencil_rectify+0(AX), $0x01
-	JNE          skip419
+	JNE          skip702
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS stencil_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -7549,7 +10985,7 @@ done402:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip419:
+skip702:
 	MOVQ    104(SP), CX
 	LEAQ    (CX)(R13*4), CX
 	MOVQ    stencil_outputRow+0(AX), R8
@@ -7566,39 +11002,39 @@ skip419:
 	VMOVUPS Y5, (CX)
 	ADDQ    R8, CX
 	CMPQ    R8, $0x20
-	JLT     other420
+	JLT     other703
 	VMOVUPS Y6, (CX)
-	JMP     done421
+	JMP     done704
 
-other420:
+other703:
 	VMOVUPS X6, (CX)
 	VMOVUPS -16(SP)(R8*1), X15
 	VPERMPS Y6, Y15, Y6
 	VMOVUPS X6, -16(CX)(R8*1)
 
-done421:
+done704:
 	MOVQ stencil_columns+0(AX), R8
 	SUBQ $0x08, R8
 	CMPQ R13, R8
-	JGE  done395
+	JGE  done677
 	ADDQ $0x08, R13
 	CMPQ R13, R8
-	JLE  strip394
+	JLE  strip676
 	MOVQ R8, R13
-	JMP  strip394
+	JMP  strip676
 
-done395:
+done677:
 	MOVQ stencil_rows+0(AX), R8
 	SUBQ $0x07, R8
 	CMPQ 64(SP), R8
-	JGE  done393
+	JGE  done675
 	ADDQ $0x07, 64(SP)
 	CMPQ 64(SP), R8
-	JLE  strip392
+	JLE  strip674
 	MOVQ R8, 64(SP)
-	JMP  strip392
+	JMP  strip674
 
-done393:
+done675:
 	ADDQ $0x08, 80(SP)
 	MOVQ stencil_planeWeights+0(AX), R8
 	SHLQ $0x02, R8
@@ -7606,16 +11042,16 @@ done393:
 	MOVQ stencil_outputPlane+0(AX), R8
 	ADDQ R8, 96(SP)
 	DECQ 72(SP)
-	JNE  plane391
+	JNE  plane673
 	VZEROUPPER
 	RET
 
-skip390:
-skip389:
+skip672:
+skip671:
 	CMPB stencil_run+0(AX), $0x05
-	JNE  skip422
+	JNE  skip705
 	CMPB stencil_stride+0(AX), $0x02
-	JNE  skip423
+	JNE  skip706
 
 	// Strips of 7 rows, runs of 5, stride 2
 	MOVQ    stencil_width+0(AX), R8
@@ -7624,10 +11060,10 @@ skip389:
 	CMOVQLT CX, R8
 	MOVQ    R8, 112(SP)
 
-plane424:
+plane707:
 	MOVQ $0x00000000, 64(SP)
 
-strip425:
+strip708:
 	IMUL3Q $0x02, 64(SP), DX
 	ADDQ   stencil_top+0(AX), DX
 	MOVQ   DX, R11
@@ -7648,27 +11084,31 @@ strip425:
 	ADDQ   R8, R15
 	MOVQ   $0x00000000, R13
 
-strip427:
-	PREFETCHT0   (R14)
-	PREFETCHT0   64(R14)
-	PREFETCHT0   128(R14)
-	PREFETCHT0   192(R14)
-	PREFETCHT0   256(R14)
-	PREFETCHT0   320(R14)
-	PREFETCHT0   384(R14)
-	PREFETCHT0   448(R14)
-	PREFETCHT0   512(R14)
-	PREFETCHT0   576(R14)
-	PREFETCHT0   640(R14)
-	PREFETCHT0   704(R14)
-	PREFETCHT0   768(R14)
-	PREFETCHT0   832(R14)
-	ADDQ         $0x00000380, R14
-	PREFETCHT0   (R15)
-	PREFETCHT0   64(R15)
-	PREFETCHT0   128(R15)
-	PREFETCHT0   192(R15)
-	ADDQ         $0x000000e0, R15
+strip710:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	PREFETCHT0 256(R14)
+	PREFETCHT0 320(R14)
+	PREFETCHT0 384(R14)
+	PREFETCHT0 448(R14)
+	PREFETCHT0 512(R14)
+	PREFETCHT0 576(R14)
+	PREFETCHT0 640(R14)
+	PREFETCHT0 704(R14)
+	PREFETCHT0 768(R14)
+	PREFETCHT0 832(R14)
+	ADDQ       $0x00000380, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip712
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	PREFETCHT0 128(R15)
+	PREFETCHT0 192(R15)
+	ADDQ       $0x000000e0, R15
+
+skip712:
 	MOVQ         88(SP), SI
 	VBROADCASTSS (SI), Y0
 	ADDQ         $0x04, SI
@@ -7682,7 +11122,7 @@ strip427:
 	SUBQ         stencil_left+0(AX), BX
 	MOVQ         stencil_taps+0(AX), DI
 
-tap429:
+tap713:
 	VBROADCASTSS (SI), Y7
 	VBROADCASTSS 4(SI), Y8
 	VBROADCASTSS 8(SI), Y9
@@ -7691,41 +11131,41 @@ tap429:
 	ADDQ         $0x14, SI
 	LEAQ         (DX)(BX*4), CX
 	CMPQ         BX, 112(SP)
-	JCC          other430
+	JCC          other714
 	CMPQ         R11, $0x00
-	JGT          padding432
+	JGT          padding716
 	VMOVUPS      (CX), Y15
 	VMOVUPS      28(CX), Y13
 	VSHUFPS      $0xd8, Y13, Y15, Y15
 	VFMADD231PS  Y7, Y15, Y0
 
-padding432:
+padding716:
 	CMPQ        R11, $0x01
-	JGT         padding433
+	JGT         padding717
 	VMOVUPS     (CX)(R9*1), Y15
 	VMOVUPS     28(CX)(R9*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding433:
+padding717:
 	CMPQ        R11, $0x02
-	JGT         padding434
+	JGT         padding718
 	VMOVUPS     (CX)(R9*2), Y15
 	VMOVUPS     28(CX)(R9*2), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding434:
+padding718:
 	CMPQ        R11, $0x03
-	JGT         padding435
+	JGT         padding719
 	VMOVUPS     (CX)(R10*1), Y15
 	VMOVUPS     28(CX)(R10*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 
-padding435:
+padding719:
 	LEAQ        (CX)(R9*4), CX
 	VMOVUPS     (CX), Y15
 	VMOVUPS     28(CX), Y13
@@ -7780,43 +11220,43 @@ padding435:
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x0d
-	JLE         padding436
+	JLE         padding720
 	VMOVUPS     (CX)(R9*1), Y15
 	VMOVUPS     28(CX)(R9*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y10, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding436:
+padding720:
 	CMPQ        R12, $0x0e
-	JLE         padding437
+	JLE         padding721
 	VMOVUPS     (CX)(R9*2), Y15
 	VMOVUPS     28(CX)(R9*2), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y9, Y15, Y6
 
-padding437:
+padding721:
 	CMPQ        R12, $0x0f
-	JLE         padding438
+	JLE         padding722
 	VMOVUPS     (CX)(R10*1), Y15
 	VMOVUPS     28(CX)(R10*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y10, Y15, Y6
 
-padding438:
+padding722:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x10
-	JLE         padding439
+	JLE         padding723
 	VMOVUPS     (CX), Y15
 	VMOVUPS     28(CX), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y11, Y15, Y6
 
-padding439:
-	JMP done431
+padding723:
+	JMP done715
 
-other430:
+other714:
 	LEAQ         (BX), R8
 	VMOVQ        R8, X14
 	VPBROADCASTD X14, Y14
@@ -7830,39 +11270,39 @@ other430:
 	VMOVDQU      32(SP), Y15
 	VPCMPGTD     Y12, Y15, Y12
 	CMPQ         R11, $0x00
-	JGT          padding440
+	JGT          padding724
 	VMASKMOVPS   (CX), Y14, Y15
 	VMASKMOVPS   28(CX), Y12, Y13
 	VSHUFPS      $0xd8, Y13, Y15, Y15
 	VFMADD231PS  Y7, Y15, Y0
 
-padding440:
+padding724:
 	CMPQ        R11, $0x01
-	JGT         padding441
+	JGT         padding725
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding441:
+padding725:
 	CMPQ        R11, $0x02
-	JGT         padding442
+	JGT         padding726
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*2), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding442:
+padding726:
 	CMPQ        R11, $0x03
-	JGT         padding443
+	JGT         padding727
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R10*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 
-padding443:
+padding727:
 	LEAQ        (CX)(R9*4), CX
 	VMASKMOVPS  (CX), Y14, Y15
 	VMASKMOVPS  28(CX), Y12, Y13
@@ -7917,46 +11357,46 @@ padding443:
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x0d
-	JLE         padding444
+	JLE         padding728
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y10, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding444:
+padding728:
 	CMPQ        R12, $0x0e
-	JLE         padding445
+	JLE         padding729
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*2), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y9, Y15, Y6
 
-padding445:
+padding729:
 	CMPQ        R12, $0x0f
-	JLE         padding446
+	JLE         padding730
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R10*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y10, Y15, Y6
 
-padding446:
+padding730:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x10
-	JLE         padding447
+	JLE         padding731
 	VMASKMOVPS  (CX), Y14, Y15
 	VMASKMOVPS  28(CX), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y11, Y15, Y6
 
-padding447:
-done431:
+padding731:
+done715:
 	ADDQ         stencil_tapStep+0(AX), BX
 	DECQ         DI
-	JNE          tap429
+	JNE          tap713
 	CMPB         stencil_rectify+0(AX), $0x01
-	JNE          skip448
+	JNE          skip732
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS stencil_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -7974,7 +11414,7 @@ done431:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip448:
+skip732:
 	VPERMPD $0xd8, Y0, Y0
 	VPERMPD $0xd8, Y1, Y1
 	VPERMPD $0xd8, Y2, Y2
@@ -7998,39 +11438,39 @@ skip448:
 	VMOVUPS Y5, (CX)
 	ADDQ    R8, CX
 	CMPQ    R8, $0x20
-	JLT     other449
+	JLT     other733
 	VMOVUPS Y6, (CX)
-	JMP     done450
+	JMP     done734
 
-other449:
+other733:
 	VMOVUPS X6, (CX)
 	VMOVUPS -16(SP)(R8*1), X15
 	VPERMPS Y6, Y15, Y6
 	VMOVUPS X6, -16(CX)(R8*1)
 
-done450:
+done734:
 	MOVQ stencil_columns+0(AX), R8
 	SUBQ $0x08, R8
 	CMPQ R13, R8
-	JGE  done428
+	JGE  done711
 	ADDQ $0x08, R13
 	CMPQ R13, R8
-	JLE  strip427
+	JLE  strip710
 	MOVQ R8, R13
-	JMP  strip427
+	JMP  strip710
 
-done428:
+done711:
 	MOVQ stencil_rows+0(AX), R8
 	SUBQ $0x07, R8
 	CMPQ 64(SP), R8
-	JGE  done426
+	JGE  done709
 	ADDQ $0x07, 64(SP)
 	CMPQ 64(SP), R8
-	JLE  strip425
+	JLE  strip708
 	MOVQ R8, 64(SP)
-	JMP  strip425
+	JMP  strip708
 
-done426:
+done709:
 	ADDQ $0x08, 80(SP)
 	MOVQ stencil_planeWeights+0(AX), R8
 	SHLQ $0x02, R8
@@ -8038,16 +11478,16 @@ done426:
 	MOVQ stencil_outputPlane+0(AX), R8
 	ADDQ R8, 96(SP)
 	DECQ 72(SP)
-	JNE  plane424
+	JNE  plane707
 	VZEROUPPER
 	RET
 
-skip423:
-skip422:
+skip706:
+skip705:
 	CMPB stencil_run+0(AX), $0x07
-	JNE  skip451
+	JNE  skip735
 	CMPB stencil_stride+0(AX), $0x01
-	JNE  skip452
+	JNE  skip736
 
 	// Strips of 7 rows, runs of 7, stride 1
 	MOVQ    stencil_width+0(AX), R8
@@ -8056,10 +11496,10 @@ skip422:
 	CMOVQLT CX, R8
 	MOVQ    R8, 112(SP)
 
-plane453:
+plane737:
 	MOVQ $0x00000000, 64(SP)
 
-strip454:
+strip738:
 	IMUL3Q $0x01, 64(SP), DX
 	ADDQ   stencil_top+0(AX), DX
 	MOVQ   DX, R11
@@ -8080,25 +11520,29 @@ strip454:
 	ADDQ   R8, R15
 	MOVQ   $0x00000000, R13
 
-strip456:
-	PREFETCHT0   (R14)
-	PREFETCHT0   64(R14)
-	PREFETCHT0   128(R14)
-	PREFETCHT0   192(R14)
-	ADDQ         $0x000000e0, R14
-	PREFETCHT0   (R15)
-	PREFETCHT0   64(R15)
-	PREFETCHT0   128(R15)
-	PREFETCHT0   192(R15)
-	ADDQ         $0x000000e0, R15
+strip740:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	ADDQ       $0x000000e0, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip742
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	PREFETCHT0 128(R15)
+	PREFETCHT0 192(R15)
+	ADDQ       $0x000000e0, R15
+
+skip742:
 	MOVQ         88(SP), SI
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          other458
+	JNE          other743
 	VBROADCASTSS (SI), Y0
 	ADDQ         $0x04, SI
-	JMP          done459
+	JMP          done744
 
-other458:
+other743:
 	MOVQ    AX, BX
 	MOVQ    DX, DI
 	MOVQ    stencil_period+0(AX), CX
@@ -8111,7 +11555,7 @@ other458:
 	VMOVUPS (SI), Y0
 	ADDQ    $0x00000040, SI
 
-done459:
+done744:
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
 	VMOVAPS Y0, Y3
@@ -8122,9 +11566,9 @@ done459:
 	SUBQ    stencil_left+0(AX), BX
 	MOVQ    stencil_taps+0(AX), DI
 
-tap460:
+tap745:
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          other461
+	JNE          other746
 	VBROADCASTSS (SI), Y7
 	VBROADCASTSS 4(SI), Y8
 	VBROADCASTSS 8(SI), Y9
@@ -8133,9 +11577,9 @@ tap460:
 	VBROADCASTSS 20(SI), Y12
 	VBROADCASTSS 24(SI), Y13
 	ADDQ         $0x1c, SI
-	JMP          done462
+	JMP          done747
 
-other461:
+other746:
 	VMOVUPS (SI), Y7
 	VMOVUPS 64(SI), Y8
 	VMOVUPS 128(SI), Y9
@@ -8145,43 +11589,43 @@ other461:
 	VMOVUPS 384(SI), Y13
 	ADDQ    $0x000001c0, SI
 
-done462:
+done747:
 	LEAQ        (DX)(BX*4), CX
 	CMPQ        BX, 112(SP)
-	JCC         other463
+	JCC         other748
 	CMPQ        R11, $0x00
-	JGT         padding465
+	JGT         padding750
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y7, Y15, Y0
 
-padding465:
+padding750:
 	CMPQ        R11, $0x01
-	JGT         padding466
+	JGT         padding751
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding466:
+padding751:
 	CMPQ        R11, $0x02
-	JGT         padding467
+	JGT         padding752
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 	VFMADD231PS Y7, Y15, Y2
 
-padding467:
+padding752:
 	CMPQ        R11, $0x03
-	JGT         padding468
+	JGT         padding753
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y7, Y15, Y3
 
-padding468:
+padding753:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R11, $0x04
-	JGT         padding469
+	JGT         padding754
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y11, Y15, Y0
 	VFMADD231PS Y10, Y15, Y1
@@ -8189,9 +11633,9 @@ padding468:
 	VFMADD231PS Y8, Y15, Y3
 	VFMADD231PS Y7, Y15, Y4
 
-padding469:
+padding754:
 	CMPQ        R11, $0x05
-	JGT         padding470
+	JGT         padding755
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y12, Y15, Y0
 	VFMADD231PS Y11, Y15, Y1
@@ -8200,7 +11644,7 @@ padding469:
 	VFMADD231PS Y8, Y15, Y4
 	VFMADD231PS Y7, Y15, Y5
 
-padding470:
+padding755:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y13, Y15, Y0
 	VFMADD231PS Y12, Y15, Y1
@@ -8210,7 +11654,7 @@ padding470:
 	VFMADD231PS Y8, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x07
-	JLE         padding471
+	JLE         padding756
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y13, Y15, Y1
 	VFMADD231PS Y12, Y15, Y2
@@ -8219,10 +11663,10 @@ padding470:
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding471:
+padding756:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding472
+	JLE         padding757
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y13, Y15, Y2
 	VFMADD231PS Y12, Y15, Y3
@@ -8230,41 +11674,41 @@ padding471:
 	VFMADD231PS Y10, Y15, Y5
 	VFMADD231PS Y9, Y15, Y6
 
-padding472:
+padding757:
 	CMPQ        R12, $0x09
-	JLE         padding473
+	JLE         padding758
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y13, Y15, Y3
 	VFMADD231PS Y12, Y15, Y4
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y10, Y15, Y6
 
-padding473:
+padding758:
 	CMPQ        R12, $0x0a
-	JLE         padding474
+	JLE         padding759
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y13, Y15, Y4
 	VFMADD231PS Y12, Y15, Y5
 	VFMADD231PS Y11, Y15, Y6
 
-padding474:
+padding759:
 	CMPQ        R12, $0x0b
-	JLE         padding475
+	JLE         padding760
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y13, Y15, Y5
 	VFMADD231PS Y12, Y15, Y6
 
-padding475:
+padding760:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x0c
-	JLE         padding476
+	JLE         padding761
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y13, Y15, Y6
 
-padding476:
-	JMP done464
+padding761:
+	JMP done749
 
-other463:
+other748:
 	LEAQ         (BX), R8
 	VMOVQ        R8, X14
 	VPBROADCASTD X14, Y14
@@ -8272,38 +11716,38 @@ other463:
 	VMOVDQU      32(SP), Y15
 	VPCMPGTD     Y14, Y15, Y14
 	CMPQ         R11, $0x00
-	JGT          padding477
+	JGT          padding762
 	VMASKMOVPS   (CX), Y14, Y15
 	VFMADD231PS  Y7, Y15, Y0
 
-padding477:
+padding762:
 	CMPQ        R11, $0x01
-	JGT         padding478
+	JGT         padding763
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding478:
+padding763:
 	CMPQ        R11, $0x02
-	JGT         padding479
+	JGT         padding764
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 	VFMADD231PS Y7, Y15, Y2
 
-padding479:
+padding764:
 	CMPQ        R11, $0x03
-	JGT         padding480
+	JGT         padding765
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y7, Y15, Y3
 
-padding480:
+padding765:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R11, $0x04
-	JGT         padding481
+	JGT         padding766
 	VMASKMOVPS  (CX), Y14, Y15
 	VFMADD231PS Y11, Y15, Y0
 	VFMADD231PS Y10, Y15, Y1
@@ -8311,9 +11755,9 @@ padding480:
 	VFMADD231PS Y8, Y15, Y3
 	VFMADD231PS Y7, Y15, Y4
 
-padding481:
+padding766:
 	CMPQ        R11, $0x05
-	JGT         padding482
+	JGT         padding767
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y12, Y15, Y0
 	VFMADD231PS Y11, Y15, Y1
@@ -8322,7 +11766,7 @@ padding481:
 	VFMADD231PS Y8, Y15, Y4
 	VFMADD231PS Y7, Y15, Y5
 
-padding482:
+padding767:
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y13, Y15, Y0
 	VFMADD231PS Y12, Y15, Y1
@@ -8332,7 +11776,7 @@ padding482:
 	VFMADD231PS Y8, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x07
-	JLE         padding483
+	JLE         padding768
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VFMADD231PS Y13, Y15, Y1
 	VFMADD231PS Y12, Y15, Y2
@@ -8341,10 +11785,10 @@ padding482:
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding483:
+padding768:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding484
+	JLE         padding769
 	VMASKMOVPS  (CX), Y14, Y15
 	VFMADD231PS Y13, Y15, Y2
 	VFMADD231PS Y12, Y15, Y3
@@ -8352,44 +11796,44 @@ padding483:
 	VFMADD231PS Y10, Y15, Y5
 	VFMADD231PS Y9, Y15, Y6
 
-padding484:
+padding769:
 	CMPQ        R12, $0x09
-	JLE         padding485
+	JLE         padding770
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y13, Y15, Y3
 	VFMADD231PS Y12, Y15, Y4
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y10, Y15, Y6
 
-padding485:
+padding770:
 	CMPQ        R12, $0x0a
-	JLE         padding486
+	JLE         padding771
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y13, Y15, Y4
 	VFMADD231PS Y12, Y15, Y5
 	VFMADD231PS Y11, Y15, Y6
 
-padding486:
+padding771:
 	CMPQ        R12, $0x0b
-	JLE         padding487
+	JLE         padding772
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VFMADD231PS Y13, Y15, Y5
 	VFMADD231PS Y12, Y15, Y6
 
-padding487:
+padding772:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x0c
-	JLE         padding488
+	JLE         padding773
 	VMASKMOVPS  (CX), Y14, Y15
 	VFMADD231PS Y13, Y15, Y6
 
-padding488:
-done464:
+padding773:
+done749:
 	ADDQ         stencil_tapStep+0(AX), BX
 	DECQ         DI
-	JNE          tap460
+	JNE          tap745
 	CMPB         stencil_rectify+0(AX), $0x01
-	JNE          skip489
+	JNE          skip774
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS stencil_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -8407,7 +11851,7 @@ done464:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip489:
+skip774:
 	MOVQ    104(SP), CX
 	LEAQ    (CX)(R13*4), CX
 	MOVQ    stencil_outputRow+0(AX), R8
@@ -8424,39 +11868,39 @@ skip489:
 	VMOVUPS Y5, (CX)
 	ADDQ    R8, CX
 	CMPQ    R8, $0x20
-	JLT     other490
+	JLT     other775
 	VMOVUPS Y6, (CX)
-	JMP     done491
+	JMP     done776
 
-other490:
+other775:
 	VMOVUPS X6, (CX)
 	VMOVUPS -16(SP)(R8*1), X15
 	VPERMPS Y6, Y15, Y6
 	VMOVUPS X6, -16(CX)(R8*1)
 
-done491:
+done776:
 	MOVQ stencil_columns+0(AX), R8
 	SUBQ $0x08, R8
 	CMPQ R13, R8
-	JGE  done457
+	JGE  done741
 	ADDQ $0x08, R13
 	CMPQ R13, R8
-	JLE  strip456
+	JLE  strip740
 	MOVQ R8, R13
-	JMP  strip456
+	JMP  strip740
 
-done457:
+done741:
 	MOVQ stencil_rows+0(AX), R8
 	SUBQ $0x07, R8
 	CMPQ 64(SP), R8
-	JGE  done455
+	JGE  done739
 	ADDQ $0x07, 64(SP)
 	CMPQ 64(SP), R8
-	JLE  strip454
+	JLE  strip738
 	MOVQ R8, 64(SP)
-	JMP  strip454
+	JMP  strip738
 
-done455:
+done739:
 	ADDQ $0x08, 80(SP)
 	MOVQ stencil_planeWeights+0(AX), R8
 	SHLQ $0x02, R8
@@ -8464,19 +11908,19 @@ done455:
 	MOVQ stencil_outputPlane+0(AX), R8
 	ADDQ R8, 96(SP)
 	DECQ 72(SP)
-	JNE  plane453
+	JNE  plane737
 	VZEROUPPER
 	RET
 
-skip452:
-skip451:
-skip342:
+skip736:
+skip735:
+skip622:
 	CMPB stencil_strip+0(AX), $0x04
-	JNE  skip492
+	JNE  skip777
 	CMPB stencil_run+0(AX), $0x03
-	JNE  skip493
+	JNE  skip778
 	CMPB stencil_stride+0(AX), $0x01
-	JNE  skip494
+	JNE  skip779
 
 	// Strips of 4 rows, runs of 3, stride 1
 	MOVQ    stencil_width+0(AX), R8
@@ -8485,10 +11929,10 @@ skip342:
 	CMOVQLT CX, R8
 	MOVQ    R8, 112(SP)
 
-plane495:
+plane780:
 	MOVQ $0x00000000, 64(SP)
 
-strip496:
+strip781:
 	IMUL3Q $0x01, 64(SP), DX
 	ADDQ   stencil_top+0(AX), DX
 	MOVQ   DX, R11
@@ -8509,21 +11953,25 @@ strip496:
 	ADDQ   R8, R15
 	MOVQ   $0x00000000, R13
 
-strip498:
-	PREFETCHT0   (R14)
-	PREFETCHT0   64(R14)
-	ADDQ         $0x00000080, R14
-	PREFETCHT0   (R15)
-	PREFETCHT0   64(R15)
-	ADDQ         $0x00000080, R15
+strip783:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	ADDQ       $0x00000080, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip785
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	ADDQ       $0x00000080, R15
+
+skip785:
 	MOVQ         88(SP), SI
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          other500
+	JNE          other786
 	VBROADCASTSS (SI), Y0
 	ADDQ         $0x04, SI
-	JMP          done501
+	JMP          done787
 
-other500:
+other786:
 	MOVQ    AX, BX
 	MOVQ    DX, DI
 	MOVQ    stencil_period+0(AX), CX
@@ -8536,7 +11984,7 @@ other500:
 	VMOVUPS (SI), Y0
 	ADDQ    $0x00000040, SI
 
-done501:
+done787:
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
 	VMOVAPS Y0, Y3
@@ -8544,38 +11992,38 @@ done501:
 	SUBQ    stencil_left+0(AX), BX
 	MOVQ    stencil_taps+0(AX), DI
 
-tap502:
+tap788:
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          other503
+	JNE          other789
 	VBROADCASTSS (SI), Y4
 	VBROADCASTSS 4(SI), Y5
 	VBROADCASTSS 8(SI), Y6
 	ADDQ         $0x0c, SI
-	JMP          done504
+	JMP          done790
 
-other503:
+other789:
 	VMOVUPS (SI), Y4
 	VMOVUPS 64(SI), Y5
 	VMOVUPS 128(SI), Y6
 	ADDQ    $0x000000c0, SI
 
-done504:
+done790:
 	LEAQ        (DX)(BX*4), CX
 	CMPQ        BX, 112(SP)
-	JCC         other505
+	JCC         other791
 	CMPQ        R11, $0x00
-	JGT         padding507
+	JGT         padding793
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y4, Y15, Y0
 
-padding507:
+padding793:
 	CMPQ        R11, $0x01
-	JGT         padding508
+	JGT         padding794
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y5, Y15, Y0
 	VFMADD231PS Y4, Y15, Y1
 
-padding508:
+padding794:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y6, Y15, Y0
 	VFMADD231PS Y5, Y15, Y1
@@ -8586,21 +12034,21 @@ padding508:
 	VFMADD231PS Y4, Y15, Y3
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x04
-	JLE         padding509
+	JLE         padding795
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y6, Y15, Y2
 	VFMADD231PS Y5, Y15, Y3
 
-padding509:
+padding795:
 	CMPQ        R12, $0x05
-	JLE         padding510
+	JLE         padding796
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y6, Y15, Y3
 
-padding510:
-	JMP done506
+padding796:
+	JMP done792
 
-other505:
+other791:
 	LEAQ         (BX), R8
 	VMOVQ        R8, X14
 	VPBROADCASTD X14, Y14
@@ -8608,18 +12056,18 @@ other505:
 	VMOVDQU      32(SP), Y15
 	VPCMPGTD     Y14, Y15, Y14
 	CMPQ         R11, $0x00
-	JGT          padding511
+	JGT          padding797
 	VMASKMOVPS   (CX), Y14, Y15
 	VFMADD231PS  Y4, Y15, Y0
 
-padding511:
+padding797:
 	CMPQ        R11, $0x01
-	JGT         padding512
+	JGT         padding798
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y5, Y15, Y0
 	VFMADD231PS Y4, Y15, Y1
 
-padding512:
+padding798:
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y6, Y15, Y0
 	VFMADD231PS Y5, Y15, Y1
@@ -8630,24 +12078,24 @@ padding512:
 	VFMADD231PS Y4, Y15, Y3
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x04
-	JLE         padding513
+	JLE         padding799
 	VMASKMOVPS  (CX), Y14, Y15
 	VFMADD231PS Y6, Y15, Y2
 	VFMADD231PS Y5, Y15, Y3
 
-padding513:
+padding799:
 	CMPQ        R12, $0x05
-	JLE         padding514
+	JLE         padding800
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y6, Y15, Y3
 
-padding514:
-done506:
+padding800:
+done792:
 	ADDQ         stencil_tapStep+0(AX), BX
 	DECQ         DI
-	JNE          tap502
+	JNE          tap788
 	CMPB         stencil_rectify+0(AX), $0x01
-	JNE          skip515
+	JNE          skip801
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS stencil_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -8659,7 +12107,7 @@ done506:
 	VMAXPS       Y3, Y14, Y3
 	VMINPS       Y3, Y15, Y3
 
-skip515:
+skip801:
 	MOVQ    104(SP), CX
 	LEAQ    (CX)(R13*4), CX
 	MOVQ    stencil_outputRow+0(AX), R8
@@ -8670,39 +12118,39 @@ skip515:
 	VMOVUPS Y2, (CX)
 	ADDQ    R8, CX
 	CMPQ    R8, $0x20
-	JLT     other516
+	JLT     other802
 	VMOVUPS Y3, (CX)
-	JMP     done517
+	JMP     done803
 
-other516:
+other802:
 	VMOVUPS X3, (CX)
 	VMOVUPS -16(SP)(R8*1), X15
 	VPERMPS Y3, Y15, Y3
 	VMOVUPS X3, -16(CX)(R8*1)
 
-done517:
+done803:
 	MOVQ stencil_columns+0(AX), R8
 	SUBQ $0x08, R8
 	CMPQ R13, R8
-	JGE  done499
+	JGE  done784
 	ADDQ $0x08, R13
 	CMPQ R13, R8
-	JLE  strip498
+	JLE  strip783
 	MOVQ R8, R13
-	JMP  strip498
+	JMP  strip783
 
-done499:
+done784:
 	MOVQ stencil_rows+0(AX), R8
 	SUBQ $0x04, R8
 	CMPQ 64(SP), R8
-	JGE  done497
+	JGE  done782
 	ADDQ $0x04, 64(SP)
 	CMPQ 64(SP), R8
-	JLE  strip496
+	JLE  strip781
 	MOVQ R8, 64(SP)
-	JMP  strip496
+	JMP  strip781
 
-done497:
+done782:
 	ADDQ $0x08, 80(SP)
 	MOVQ stencil_planeWeights+0(AX), R8
 	SHLQ $0x02, R8
@@ -8710,16 +12158,16 @@ done497:
 	MOVQ stencil_outputPlane+0(AX), R8
 	ADDQ R8, 96(SP)
 	DECQ 72(SP)
-	JNE  plane495
+	JNE  plane780
 	VZEROUPPER
 	RET
 
-skip494:
-skip493:
+skip779:
+skip778:
 	CMPB stencil_run+0(AX), $0x03
-	JNE  skip518
+	JNE  skip804
 	CMPB stencil_stride+0(AX), $0x02
-	JNE  skip519
+	JNE  skip805
 
 	// Strips of 4 rows, runs of 3, stride 2
 	MOVQ    stencil_width+0(AX), R8
@@ -8728,10 +12176,10 @@ skip493:
 	CMOVQLT CX, R8
 	MOVQ    R8, 112(SP)
 
-plane520:
+plane806:
 	MOVQ $0x00000000, 64(SP)
 
-strip521:
+strip807:
 	IMUL3Q $0x02, 64(SP), DX
 	ADDQ   stencil_top+0(AX), DX
 	MOVQ   DX, R11
@@ -8752,19 +12200,23 @@ strip521:
 	ADDQ   R8, R15
 	MOVQ   $0x00000000, R13
 
-strip523:
-	PREFETCHT0   (R14)
-	PREFETCHT0   64(R14)
-	PREFETCHT0   128(R14)
-	PREFETCHT0   192(R14)
-	PREFETCHT0   256(R14)
-	PREFETCHT0   320(R14)
-	PREFETCHT0   384(R14)
-	PREFETCHT0   448(R14)
-	ADDQ         $0x00000200, R14
-	PREFETCHT0   (R15)
-	PREFETCHT0   64(R15)
-	ADDQ         $0x00000080, R15
+strip809:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	PREFETCHT0 256(R14)
+	PREFETCHT0 320(R14)
+	PREFETCHT0 384(R14)
+	PREFETCHT0 448(R14)
+	ADDQ       $0x00000200, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip811
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	ADDQ       $0x00000080, R15
+
+skip811:
 	MOVQ         88(SP), SI
 	VBROADCASTSS (SI), Y0
 	ADDQ         $0x04, SI
@@ -8775,30 +12227,30 @@ strip523:
 	SUBQ         stencil_left+0(AX), BX
 	MOVQ         stencil_taps+0(AX), DI
 
-tap525:
+tap812:
 	VBROADCASTSS (SI), Y4
 	VBROADCASTSS 4(SI), Y5
 	VBROADCASTSS 8(SI), Y6
 	ADDQ         $0x0c, SI
 	LEAQ         (DX)(BX*4), CX
 	CMPQ         BX, 112(SP)
-	JCC          other526
+	JCC          other813
 	CMPQ         R11, $0x00
-	JGT          padding528
+	JGT          padding815
 	VMOVUPS      (CX), Y15
 	VMOVUPS      28(CX), Y13
 	VSHUFPS      $0xd8, Y13, Y15, Y15
 	VFMADD231PS  Y4, Y15, Y0
 
-padding528:
+padding815:
 	CMPQ        R11, $0x01
-	JGT         padding529
+	JGT         padding816
 	VMOVUPS     (CX)(R9*1), Y15
 	VMOVUPS     28(CX)(R9*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y5, Y15, Y0
 
-padding529:
+padding816:
 	VMOVUPS     (CX)(R9*2), Y15
 	VMOVUPS     28(CX)(R9*2), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
@@ -8824,25 +12276,25 @@ padding529:
 	VFMADD231PS Y6, Y15, Y2
 	VFMADD231PS Y4, Y15, Y3
 	CMPQ        R12, $0x07
-	JLE         padding530
+	JLE         padding817
 	VMOVUPS     (CX)(R10*1), Y15
 	VMOVUPS     28(CX)(R10*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y5, Y15, Y3
 
-padding530:
+padding817:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding531
+	JLE         padding818
 	VMOVUPS     (CX), Y15
 	VMOVUPS     28(CX), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y6, Y15, Y3
 
-padding531:
-	JMP done527
+padding818:
+	JMP done814
 
-other526:
+other813:
 	LEAQ         (BX), R8
 	VMOVQ        R8, X14
 	VPBROADCASTD X14, Y14
@@ -8856,21 +12308,21 @@ other526:
 	VMOVDQU      32(SP), Y15
 	VPCMPGTD     Y12, Y15, Y12
 	CMPQ         R11, $0x00
-	JGT          padding532
+	JGT          padding819
 	VMASKMOVPS   (CX), Y14, Y15
 	VMASKMOVPS   28(CX), Y12, Y13
 	VSHUFPS      $0xd8, Y13, Y15, Y15
 	VFMADD231PS  Y4, Y15, Y0
 
-padding532:
+padding819:
 	CMPQ        R11, $0x01
-	JGT         padding533
+	JGT         padding820
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y5, Y15, Y0
 
-padding533:
+padding820:
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*2), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
@@ -8896,28 +12348,28 @@ padding533:
 	VFMADD231PS Y6, Y15, Y2
 	VFMADD231PS Y4, Y15, Y3
 	CMPQ        R12, $0x07
-	JLE         padding534
+	JLE         padding821
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R10*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y5, Y15, Y3
 
-padding534:
+padding821:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding535
+	JLE         padding822
 	VMASKMOVPS  (CX), Y14, Y15
 	VMASKMOVPS  28(CX), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y6, Y15, Y3
 
-padding535:
-done527:
+padding822:
+done814:
 	ADDQ         stencil_tapStep+0(AX), BX
 	DECQ         DI
-	JNE          tap525
+	JNE          tap812
 	CMPB         stencil_rectify+0(AX), $0x01
-	JNE          skip536
+	JNE          skip823
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS stencil_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -8929,7 +12381,7 @@ done527:
 	VMAXPS       Y3, Y14, Y3
 	VMINPS       Y3, Y15, Y3
 
-skip536:
+skip823:
 	VPERMPD $0xd8, Y0, Y0
 	VPERMPD $0xd8, Y1, Y1
 	VPERMPD $0xd8, Y2, Y2
@@ -8944,39 +12396,39 @@ skip536:
 	VMOVUPS Y2, (CX)
 	ADDQ    R8, CX
 	CMPQ    R8, $0x20
-	JLT     other537
+	JLT     other824
 	VMOVUPS Y3, (CX)
-	JMP     done538
+	JMP     done825
 
-other537:
+other824:
 	VMOVUPS X3, (CX)
 	VMOVUPS -16(SP)(R8*1), X15
 	VPERMPS Y3, Y15, Y3
 	VMOVUPS X3, -16(CX)(R8*1)
 
-done538:
+done825:
 	MOVQ stencil_columns+0(AX), R8
 	SUBQ $0x08, R8
 	CMPQ R13, R8
-	JGE  done524
+	JGE  done810
 	ADDQ $0x08, R13
 	CMPQ R13, R8
-	JLE  strip523
+	JLE  strip809
 	MOVQ R8, R13
-	JMP  strip523
+	JMP  strip809
 
-done524:
+done810:
 	MOVQ stencil_rows+0(AX), R8
 	SUBQ $0x04, R8
 	CMPQ 64(SP), R8
-	JGE  done522
+	JGE  done808
 	ADDQ $0x04, 64(SP)
 	CMPQ 64(SP), R8
-	JLE  strip521
+	JLE  strip807
 	MOVQ R8, 64(SP)
-	JMP  strip521
+	JMP  strip807
 
-done522:
+done808:
 	ADDQ $0x08, 80(SP)
 	MOVQ stencil_planeWeights+0(AX), R8
 	SHLQ $0x02, R8
@@ -8984,16 +12436,16 @@ done522:
 	MOVQ stencil_outputPlane+0(AX), R8
 	ADDQ R8, 96(SP)
 	DECQ 72(SP)
-	JNE  plane520
+	JNE  plane806
 	VZEROUPPER
 	RET
 
-skip519:
-skip518:
+skip805:
+skip804:
 	CMPB stencil_run+0(AX), $0x05
-	JNE  skip539
+	JNE  skip826
 	CMPB stencil_stride+0(AX), $0x01
-	JNE  skip540
+	JNE  skip827
 
 	// Strips of 4 rows, runs of 5, stride 1
 	MOVQ    stencil_width+0(AX), R8
@@ -9002,10 +12454,10 @@ skip518:
 	CMOVQLT CX, R8
 	MOVQ    R8, 112(SP)
 
-plane541:
+plane828:
 	MOVQ $0x00000000, 64(SP)
 
-strip542:
+strip829:
 	IMUL3Q $0x01, 64(SP), DX
 	ADDQ   stencil_top+0(AX), DX
 	MOVQ   DX, R11
@@ -9026,21 +12478,25 @@ strip542:
 	ADDQ   R8, R15
 	MOVQ   $0x00000000, R13
 
-strip544:
-	PREFETCHT0   (R14)
-	PREFETCHT0   64(R14)
-	ADDQ         $0x00000080, R14
-	PREFETCHT0   (R15)
-	PREFETCHT0   64(R15)
-	ADDQ         $0x00000080, R15
+strip831:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	ADDQ       $0x00000080, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip833
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	ADDQ       $0x00000080, R15
+
+skip833:
 	MOVQ         88(SP), SI
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          other546
+	JNE          other834
 	VBROADCASTSS (SI), Y0
 	ADDQ         $0x04, SI
-	JMP          done547
+	JMP          done835
 
-other546:
+other834:
 	MOVQ    AX, BX
 	MOVQ    DX, DI
 	MOVQ    stencil_period+0(AX), CX
@@ -9053,7 +12509,7 @@ other546:
 	VMOVUPS (SI), Y0
 	ADDQ    $0x00000040, SI
 
-done547:
+done835:
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
 	VMOVAPS Y0, Y3
@@ -9061,18 +12517,18 @@ done547:
 	SUBQ    stencil_left+0(AX), BX
 	MOVQ    stencil_taps+0(AX), DI
 
-tap548:
+tap836:
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          other549
+	JNE          other837
 	VBROADCASTSS (SI), Y4
 	VBROADCASTSS 4(SI), Y5
 	VBROADCASTSS 8(SI), Y6
 	VBROADCASTSS 12(SI), Y7
 	VBROADCASTSS 16(SI), Y8
 	ADDQ         $0x14, SI
-	JMP          done550
+	JMP          done838
 
-other549:
+other837:
 	VMOVUPS (SI), Y4
 	VMOVUPS 64(SI), Y5
 	VMOVUPS 128(SI), Y6
@@ -9080,74 +12536,74 @@ other549:
 	VMOVUPS 256(SI), Y8
 	ADDQ    $0x00000140, SI
 
-done550:
+done838:
 	LEAQ        (DX)(BX*4), CX
 	CMPQ        BX, 112(SP)
-	JCC         other551
+	JCC         other839
 	CMPQ        R11, $0x00
-	JGT         padding553
+	JGT         padding841
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y4, Y15, Y0
 
-padding553:
+padding841:
 	CMPQ        R11, $0x01
-	JGT         padding554
+	JGT         padding842
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y5, Y15, Y0
 	VFMADD231PS Y4, Y15, Y1
 
-padding554:
+padding842:
 	CMPQ        R11, $0x02
-	JGT         padding555
+	JGT         padding843
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y6, Y15, Y0
 	VFMADD231PS Y5, Y15, Y1
 	VFMADD231PS Y4, Y15, Y2
 
-padding555:
+padding843:
 	CMPQ        R11, $0x03
-	JGT         padding556
+	JGT         padding844
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y7, Y15, Y0
 	VFMADD231PS Y6, Y15, Y1
 	VFMADD231PS Y5, Y15, Y2
 	VFMADD231PS Y4, Y15, Y3
 
-padding556:
+padding844:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x04
-	JLE         padding557
+	JLE         padding845
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 	VFMADD231PS Y6, Y15, Y2
 	VFMADD231PS Y5, Y15, Y3
 
-padding557:
+padding845:
 	CMPQ        R12, $0x05
-	JLE         padding558
+	JLE         padding846
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y8, Y15, Y1
 	VFMADD231PS Y7, Y15, Y2
 	VFMADD231PS Y6, Y15, Y3
 
-padding558:
+padding846:
 	CMPQ        R12, $0x06
-	JLE         padding559
+	JLE         padding847
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y7, Y15, Y3
 
-padding559:
+padding847:
 	CMPQ        R12, $0x07
-	JLE         padding560
+	JLE         padding848
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y8, Y15, Y3
 
-padding560:
-	JMP done552
+padding848:
+	JMP done840
 
-other551:
+other839:
 	LEAQ         (BX), R8
 	VMOVQ        R8, X14
 	VPBROADCASTD X14, Y14
@@ -9155,72 +12611,72 @@ other551:
 	VMOVDQU      32(SP), Y15
 	VPCMPGTD     Y14, Y15, Y14
 	CMPQ         R11, $0x00
-	JGT          padding561
+	JGT          padding849
 	VMASKMOVPS   (CX), Y14, Y15
 	VFMADD231PS  Y4, Y15, Y0
 
-padding561:
+padding849:
 	CMPQ        R11, $0x01
-	JGT         padding562
+	JGT         padding850
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y5, Y15, Y0
 	VFMADD231PS Y4, Y15, Y1
 
-padding562:
+padding850:
 	CMPQ        R11, $0x02
-	JGT         padding563
+	JGT         padding851
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y6, Y15, Y0
 	VFMADD231PS Y5, Y15, Y1
 	VFMADD231PS Y4, Y15, Y2
 
-padding563:
+padding851:
 	CMPQ        R11, $0x03
-	JGT         padding564
+	JGT         padding852
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VFMADD231PS Y7, Y15, Y0
 	VFMADD231PS Y6, Y15, Y1
 	VFMADD231PS Y5, Y15, Y2
 	VFMADD231PS Y4, Y15, Y3
 
-padding564:
+padding852:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x04
-	JLE         padding565
+	JLE         padding853
 	VMASKMOVPS  (CX), Y14, Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 	VFMADD231PS Y6, Y15, Y2
 	VFMADD231PS Y5, Y15, Y3
 
-padding565:
+padding853:
 	CMPQ        R12, $0x05
-	JLE         padding566
+	JLE         padding854
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y8, Y15, Y1
 	VFMADD231PS Y7, Y15, Y2
 	VFMADD231PS Y6, Y15, Y3
 
-padding566:
+padding854:
 	CMPQ        R12, $0x06
-	JLE         padding567
+	JLE         padding855
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y7, Y15, Y3
 
-padding567:
+padding855:
 	CMPQ        R12, $0x07
-	JLE         padding568
+	JLE         padding856
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VFMADD231PS Y8, Y15, Y3
 
-padding568:
-done552:
+padding856:
+done840:
 	ADDQ         stencil_tapStep+0(AX), BX
 	DECQ         DI
-	JNE          tap548
+	JNE          tap836
 	CMPB         stencil_rectify+0(AX), $0x01
-	JNE          skip569
+	JNE          skip857
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS stencil_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -9232,7 +12688,7 @@ done552:
 	VMAXPS       Y3, Y14, Y3
 	VMINPS       Y3, Y15, Y3
 
-skip569:
+skip857:
 	MOVQ    104(SP), CX
 	LEAQ    (CX)(R13*4), CX
 	MOVQ    stencil_outputRow+0(AX), R8
@@ -9243,39 +12699,39 @@ skip569:
 	VMOVUPS Y2, (CX)
 	ADDQ    R8, CX
 	CMPQ    R8, $0x20
-	JLT     other570
+	JLT     other858
 	VMOVUPS Y3, (CX)
-	JMP     done571
+	JMP     done859
 
-other570:
+other858:
 	VMOVUPS X3, (CX)
 	VMOVUPS -16(SP)(R8*1), X15
 	VPERMPS Y3, Y15, Y3
 	VMOVUPS X3, -16(CX)(R8*1)
 
-done571:
+done859:
 	MOVQ stencil_columns+0(AX), R8
 	SUBQ $0x08, R8
 	CMPQ R13, R8
-	JGE  done545
+	JGE  done832
 	ADDQ $0x08, R13
 	CMPQ R13, R8
-	JLE  strip544
+	JLE  strip831
 	MOVQ R8, R13
-	JMP  strip544
+	JMP  strip831
 
-done545:
+done832:
 	MOVQ stencil_rows+0(AX), R8
 	SUBQ $0x04, R8
 	CMPQ 64(SP), R8
-	JGE  done543
+	JGE  done830
 	ADDQ $0x04, 64(SP)
 	CMPQ 64(SP), R8
-	JLE  strip542
+	JLE  strip829
 	MOVQ R8, 64(SP)
-	JMP  strip542
+	JMP  strip829
 
-done543:
+done830:
 	ADDQ $0x08, 80(SP)
 	MOVQ stencil_planeWeights+0(AX), R8
 	SHLQ $0x02, R8
@@ -9283,16 +12739,16 @@ done543:
 	MOVQ stencil_outputPlane+0(AX), R8
 	ADDQ R8, 96(SP)
 	DECQ 72(SP)
-	JNE  plane541
+	JNE  plane828
 	VZEROUPPER
 	RET
 
-skip540:
-skip539:
+skip827:
+skip826:
 	CMPB stencil_run+0(AX), $0x05
-	JNE  skip572
+	JNE  skip860
 	CMPB stencil_stride+0(AX), $0x02
-	JNE  skip573
+	JNE  skip861
 
 	// Strips of 4 rows, runs of 5, stride 2
 	MOVQ    stencil_width+0(AX), R8
@@ -9301,10 +12757,10 @@ skip539:
 	CMOVQLT CX, R8
 	MOVQ    R8, 112(SP)
 
-plane574:
+plane862:
 	MOVQ $0x00000000, 64(SP)
 
-strip575:
+strip863:
 	IMUL3Q $0x02, 64(SP), DX
 	ADDQ   stencil_top+0(AX), DX
 	MOVQ   DX, R11
@@ -9325,19 +12781,23 @@ strip575:
 	ADDQ   R8, R15
 	MOVQ   $0x00000000, R13
 
-strip577:
-	PREFETCHT0   (R14)
-	PREFETCHT0   64(R14)
-	PREFETCHT0   128(R14)
-	PREFETCHT0   192(R14)
-	PREFETCHT0   256(R14)
-	PREFETCHT0   320(R14)
-	PREFETCHT0   384(R14)
-	PREFETCHT0   448(R14)
-	ADDQ         $0x00000200, R14
-	PREFETCHT0   (R15)
-	PREFETCHT0   64(R15)
-	ADDQ         $0x00000080, R15
+strip865:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	PREFETCHT0 256(R14)
+	PREFETCHT0 320(R14)
+	PREFETCHT0 384(R14)
+	PREFETCHT0 448(R14)
+	ADDQ       $0x00000200, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip867
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	ADDQ       $0x00000080, R15
+
+skip867:
 	MOVQ         88(SP), SI
 	VBROADCASTSS (SI), Y0
 	ADDQ         $0x04, SI
@@ -9348,7 +12808,7 @@ strip577:
 	SUBQ         stencil_left+0(AX), BX
 	MOVQ         stencil_taps+0(AX), DI
 
-tap579:
+tap868:
 	VBROADCASTSS (SI), Y4
 	VBROADCASTSS 4(SI), Y5
 	VBROADCASTSS 8(SI), Y6
@@ -9357,41 +12817,41 @@ tap579:
 	ADDQ         $0x14, SI
 	LEAQ         (DX)(BX*4), CX
 	CMPQ         BX, 112(SP)
-	JCC          other580
+	JCC          other869
 	CMPQ         R11, $0x00
-	JGT          padding582
+	JGT          padding871
 	VMOVUPS      (CX), Y15
 	VMOVUPS      28(CX), Y13
 	VSHUFPS      $0xd8, Y13, Y15, Y15
 	VFMADD231PS  Y4, Y15, Y0
 
-padding582:
+padding871:
 	CMPQ        R11, $0x01
-	JGT         padding583
+	JGT         padding872
 	VMOVUPS     (CX)(R9*1), Y15
 	VMOVUPS     28(CX)(R9*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y5, Y15, Y0
 
-padding583:
+padding872:
 	CMPQ        R11, $0x02
-	JGT         padding584
+	JGT         padding873
 	VMOVUPS     (CX)(R9*2), Y15
 	VMOVUPS     28(CX)(R9*2), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y6, Y15, Y0
 	VFMADD231PS Y4, Y15, Y1
 
-padding584:
+padding873:
 	CMPQ        R11, $0x03
-	JGT         padding585
+	JGT         padding874
 	VMOVUPS     (CX)(R10*1), Y15
 	VMOVUPS     28(CX)(R10*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y7, Y15, Y0
 	VFMADD231PS Y5, Y15, Y1
 
-padding585:
+padding874:
 	LEAQ        (CX)(R9*4), CX
 	VMOVUPS     (CX), Y15
 	VMOVUPS     28(CX), Y13
@@ -9411,43 +12871,43 @@ padding585:
 	VFMADD231PS Y6, Y15, Y2
 	VFMADD231PS Y4, Y15, Y3
 	CMPQ        R12, $0x07
-	JLE         padding586
+	JLE         padding875
 	VMOVUPS     (CX)(R10*1), Y15
 	VMOVUPS     28(CX)(R10*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y7, Y15, Y2
 	VFMADD231PS Y5, Y15, Y3
 
-padding586:
+padding875:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding587
+	JLE         padding876
 	VMOVUPS     (CX), Y15
 	VMOVUPS     28(CX), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y6, Y15, Y3
 
-padding587:
+padding876:
 	CMPQ        R12, $0x09
-	JLE         padding588
+	JLE         padding877
 	VMOVUPS     (CX)(R9*1), Y15
 	VMOVUPS     28(CX)(R9*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y7, Y15, Y3
 
-padding588:
+padding877:
 	CMPQ        R12, $0x0a
-	JLE         padding589
+	JLE         padding878
 	VMOVUPS     (CX)(R9*2), Y15
 	VMOVUPS     28(CX)(R9*2), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y8, Y15, Y3
 
-padding589:
-	JMP done581
+padding878:
+	JMP done870
 
-other580:
+other869:
 	LEAQ         (BX), R8
 	VMOVQ        R8, X14
 	VPBROADCASTD X14, Y14
@@ -9461,39 +12921,39 @@ other580:
 	VMOVDQU      32(SP), Y15
 	VPCMPGTD     Y12, Y15, Y12
 	CMPQ         R11, $0x00
-	JGT          padding590
+	JGT          padding879
 	VMASKMOVPS   (CX), Y14, Y15
 	VMASKMOVPS   28(CX), Y12, Y13
 	VSHUFPS      $0xd8, Y13, Y15, Y15
 	VFMADD231PS  Y4, Y15, Y0
 
-padding590:
+padding879:
 	CMPQ        R11, $0x01
-	JGT         padding591
+	JGT         padding880
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y5, Y15, Y0
 
-padding591:
+padding880:
 	CMPQ        R11, $0x02
-	JGT         padding592
+	JGT         padding881
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*2), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y6, Y15, Y0
 	VFMADD231PS Y4, Y15, Y1
 
-padding592:
+padding881:
 	CMPQ        R11, $0x03
-	JGT         padding593
+	JGT         padding882
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R10*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y7, Y15, Y0
 	VFMADD231PS Y5, Y15, Y1
 
-padding593:
+padding882:
 	LEAQ        (CX)(R9*4), CX
 	VMASKMOVPS  (CX), Y14, Y15
 	VMASKMOVPS  28(CX), Y12, Y13
@@ -9513,46 +12973,46 @@ padding593:
 	VFMADD231PS Y6, Y15, Y2
 	VFMADD231PS Y4, Y15, Y3
 	CMPQ        R12, $0x07
-	JLE         padding594
+	JLE         padding883
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R10*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y7, Y15, Y2
 	VFMADD231PS Y5, Y15, Y3
 
-padding594:
+padding883:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding595
+	JLE         padding884
 	VMASKMOVPS  (CX), Y14, Y15
 	VMASKMOVPS  28(CX), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y6, Y15, Y3
 
-padding595:
+padding884:
 	CMPQ        R12, $0x09
-	JLE         padding596
+	JLE         padding885
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y7, Y15, Y3
 
-padding596:
+padding885:
 	CMPQ        R12, $0x0a
-	JLE         padding597
+	JLE         padding886
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*2), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y8, Y15, Y3
 
-padding597:
-done581:
+padding886:
+done870:
 	ADDQ         stencil_tapStep+0(AX), BX
 	DECQ         DI
-	JNE          tap579
+	JNE          tap868
 	CMPB         stencil_rectify+0(AX), $0x01
-	JNE          skip598
+	JNE          skip887
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS stencil_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -9564,7 +13024,7 @@ done581:
 	VMAXPS       Y3, Y14, Y3
 	VMINPS       Y3, Y15, Y3
 
-skip598:
+skip887:
 	VPERMPD $0xd8, Y0, Y0
 	VPERMPD $0xd8, Y1, Y1
 	VPERMPD $0xd8, Y2, Y2
@@ -9579,39 +13039,39 @@ skip598:
 	VMOVUPS Y2, (CX)
 	ADDQ    R8, CX
 	CMPQ    R8, $0x20
-	JLT     other599
+	JLT     other888
 	VMOVUPS Y3, (CX)
-	JMP     done600
+	JMP     done889
 
-other599:
+other888:
 	VMOVUPS X3, (CX)
 	VMOVUPS -16(SP)(R8*1), X15
 	VPERMPS Y3, Y15, Y3
 	VMOVUPS X3, -16(CX)(R8*1)
 
-done600:
+done889:
 	MOVQ stencil_columns+0(AX), R8
 	SUBQ $0x08, R8
 	CMPQ R13, R8
-	JGE  done578
+	JGE  done866
 	ADDQ $0x08, R13
 	CMPQ R13, R8
-	JLE  strip577
+	JLE  strip865
 	MOVQ R8, R13
-	JMP  strip577
+	JMP  strip865
 
-done578:
+done866:
 	MOVQ stencil_rows+0(AX), R8
 	SUBQ $0x04, R8
 	CMPQ 64(SP), R8
-	JGE  done576
+	JGE  done864
 	ADDQ $0x04, 64(SP)
 	CMPQ 64(SP), R8
-	JLE  strip575
+	JLE  strip863
 	MOVQ R8, 64(SP)
-	JMP  strip575
+	JMP  strip863
 
-done576:
+done864:
 	ADDQ $0x08, 80(SP)
 	MOVQ stencil_planeWeights+0(AX), R8
 	SHLQ $0x02, R8
@@ -9619,16 +13079,16 @@ done576:
 	MOVQ stencil_outputPlane+0(AX), R8
 	ADDQ R8, 96(SP)
 	DECQ 72(SP)
-	JNE  plane574
+	JNE  plane862
 	VZEROUPPER
 	RET
 
-skip573:
-skip572:
+skip861:
+skip860:
 	CMPB stencil_run+0(AX), $0x07
-	JNE  skip601
+	JNE  skip890
 	CMPB stencil_stride+0(AX), $0x01
-	JNE  skip602
+	JNE  skip891
 
 	// Strips of 4 rows, runs of 7, stride 1
 	MOVQ    stencil_width+0(AX), R8
@@ -9637,10 +13097,10 @@ skip572:
 	CMOVQLT CX, R8
 	MOVQ    R8, 112(SP)
 
-plane603:
+plane892:
 	MOVQ $0x00000000, 64(SP)
 
-strip604:
+strip893:
 	IMUL3Q $0x01, 64(SP), DX
 	ADDQ   stencil_top+0(AX), DX
 	MOVQ   DX, R11
@@ -9661,21 +13121,25 @@ strip604:
 	ADDQ   R8, R15
 	MOVQ   $0x00000000, R13
 
-strip606:
-	PREFETCHT0   (R14)
-	PREFETCHT0   64(R14)
-	ADDQ         $0x00000080, R14
-	PREFETCHT0   (R15)
-	PREFETCHT0   64(R15)
-	ADDQ         $0x00000080, R15
+strip895:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	ADDQ       $0x00000080, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip897
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	ADDQ       $0x00000080, R15
+
+skip897:
 	MOVQ         88(SP), SI
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          other608
+	JNE          other898
 	VBROADCASTSS (SI), Y0
 	ADDQ         $0x04, SI
-	JMP          done609
+	JMP          done899
 
-other608:
+other898:
 	MOVQ    AX, BX
 	MOVQ    DX, DI
 	MOVQ    stencil_period+0(AX), CX
@@ -9688,7 +13152,7 @@ other608:
 	VMOVUPS (SI), Y0
 	ADDQ    $0x00000040, SI
 
-done609:
+done899:
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
 	VMOVAPS Y0, Y3
@@ -9696,9 +13160,9 @@ done609:
 	SUBQ    stencil_left+0(AX), BX
 	MOVQ    stencil_taps+0(AX), DI
 
-tap610:
+tap900:
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          other611
+	JNE          other901
 	VBROADCASTSS (SI), Y4
 	VBROADCASTSS 4(SI), Y5
 	VBROADCASTSS 8(SI), Y6
@@ -9707,9 +13171,9 @@ tap610:
 	VBROADCASTSS 20(SI), Y9
 	VBROADCASTSS 24(SI), Y10
 	ADDQ         $0x1c, SI
-	JMP          done612
+	JMP          done902
 
-other611:
+other901:
 	VMOVUPS (SI), Y4
 	VMOVUPS 64(SI), Y5
 	VMOVUPS 128(SI), Y6
@@ -9719,97 +13183,97 @@ other611:
 	VMOVUPS 384(SI), Y10
 	ADDQ    $0x000001c0, SI
 
-done612:
+done902:
 	LEAQ        (DX)(BX*4), CX
 	CMPQ        BX, 112(SP)
-	JCC         other613
+	JCC         other903
 	CMPQ        R11, $0x00
-	JGT         padding615
+	JGT         padding905
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y4, Y15, Y0
 
-padding615:
+padding905:
 	CMPQ        R11, $0x01
-	JGT         padding616
+	JGT         padding906
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y5, Y15, Y0
 	VFMADD231PS Y4, Y15, Y1
 
-padding616:
+padding906:
 	CMPQ        R11, $0x02
-	JGT         padding617
+	JGT         padding907
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y6, Y15, Y0
 	VFMADD231PS Y5, Y15, Y1
 	VFMADD231PS Y4, Y15, Y2
 
-padding617:
+padding907:
 	CMPQ        R11, $0x03
-	JGT         padding618
+	JGT         padding908
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y7, Y15, Y0
 	VFMADD231PS Y6, Y15, Y1
 	VFMADD231PS Y5, Y15, Y2
 	VFMADD231PS Y4, Y15, Y3
 
-padding618:
+padding908:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R11, $0x04
-	JGT         padding619
+	JGT         padding909
 	CMPQ        R12, $0x04
-	JLE         padding619
+	JLE         padding909
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 	VFMADD231PS Y6, Y15, Y2
 	VFMADD231PS Y5, Y15, Y3
 
-padding619:
+padding909:
 	CMPQ        R11, $0x05
-	JGT         padding620
+	JGT         padding910
 	CMPQ        R12, $0x05
-	JLE         padding620
+	JLE         padding910
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 	VFMADD231PS Y7, Y15, Y2
 	VFMADD231PS Y6, Y15, Y3
 
-padding620:
+padding910:
 	CMPQ        R12, $0x06
-	JLE         padding621
+	JLE         padding911
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y7, Y15, Y3
 
-padding621:
+padding911:
 	CMPQ        R12, $0x07
-	JLE         padding622
+	JLE         padding912
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y10, Y15, Y1
 	VFMADD231PS Y9, Y15, Y2
 	VFMADD231PS Y8, Y15, Y3
 
-padding622:
+padding912:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding623
+	JLE         padding913
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y10, Y15, Y2
 	VFMADD231PS Y9, Y15, Y3
 
-padding623:
+padding913:
 	CMPQ        R12, $0x09
-	JLE         padding624
+	JLE         padding914
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y10, Y15, Y3
 
-padding624:
-	JMP done614
+padding914:
+	JMP done904
 
-other613:
+other903:
 	LEAQ         (BX), R8
 	VMOVQ        R8, X14
 	VPBROADCASTD X14, Y14
@@ -9817,95 +13281,95 @@ other613:
 	VMOVDQU      32(SP), Y15
 	VPCMPGTD     Y14, Y15, Y14
 	CMPQ         R11, $0x00
-	JGT          padding625
+	JGT          padding915
 	VMASKMOVPS   (CX), Y14, Y15
 	VFMADD231PS  Y4, Y15, Y0
 
-padding625:
+padding915:
 	CMPQ        R11, $0x01
-	JGT         padding626
+	JGT         padding916
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y5, Y15, Y0
 	VFMADD231PS Y4, Y15, Y1
 
-padding626:
+padding916:
 	CMPQ        R11, $0x02
-	JGT         padding627
+	JGT         padding917
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y6, Y15, Y0
 	VFMADD231PS Y5, Y15, Y1
 	VFMADD231PS Y4, Y15, Y2
 
-padding627:
+padding917:
 	CMPQ        R11, $0x03
-	JGT         padding628
+	JGT         padding918
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VFMADD231PS Y7, Y15, Y0
 	VFMADD231PS Y6, Y15, Y1
 	VFMADD231PS Y5, Y15, Y2
 	VFMADD231PS Y4, Y15, Y3
 
-padding628:
+padding918:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R11, $0x04
-	JGT         padding629
+	JGT         padding919
 	CMPQ        R12, $0x04
-	JLE         padding629
+	JLE         padding919
 	VMASKMOVPS  (CX), Y14, Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 	VFMADD231PS Y6, Y15, Y2
 	VFMADD231PS Y5, Y15, Y3
 
-padding629:
+padding919:
 	CMPQ        R11, $0x05
-	JGT         padding630
+	JGT         padding920
 	CMPQ        R12, $0x05
-	JLE         padding630
+	JLE         padding920
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 	VFMADD231PS Y7, Y15, Y2
 	VFMADD231PS Y6, Y15, Y3
 
-padding630:
+padding920:
 	CMPQ        R12, $0x06
-	JLE         padding631
+	JLE         padding921
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y7, Y15, Y3
 
-padding631:
+padding921:
 	CMPQ        R12, $0x07
-	JLE         padding632
+	JLE         padding922
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VFMADD231PS Y10, Y15, Y1
 	VFMADD231PS Y9, Y15, Y2
 	VFMADD231PS Y8, Y15, Y3
 
-padding632:
+padding922:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding633
+	JLE         padding923
 	VMASKMOVPS  (CX), Y14, Y15
 	VFMADD231PS Y10, Y15, Y2
 	VFMADD231PS Y9, Y15, Y3
 
-padding633:
+padding923:
 	CMPQ        R12, $0x09
-	JLE         padding634
+	JLE         padding924
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y10, Y15, Y3
 
-padding634:
-done614:
+padding924:
+done904:
 	ADDQ         stencil_tapStep+0(AX), BX
 	DECQ         DI
-	JNE          tap610
+	JNE          tap900
 	CMPB         stencil_rectify+0(AX), $0x01
-	JNE          skip635
+	JNE          skip925
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS stencil_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -9917,7 +13381,7 @@ done614:
 	VMAXPS       Y3, Y14, Y3
 	VMINPS       Y3, Y15, Y3
 
-skip635:
+skip925:
 	MOVQ    104(SP), CX
 	LEAQ    (CX)(R13*4), CX
 	MOVQ    stencil_outputRow+0(AX), R8
@@ -9928,39 +13392,39 @@ skip635:
 	VMOVUPS Y2, (CX)
 	ADDQ    R8, CX
 	CMPQ    R8, $0x20
-	JLT     other636
+	JLT     other926
 	VMOVUPS Y3, (CX)
-	JMP     done637
+	JMP     done927
 
-other636:
+other926:
 	VMOVUPS X3, (CX)
 	VMOVUPS -16(SP)(R8*1), X15
 	VPERMPS Y3, Y15, Y3
 	VMOVUPS X3, -16(CX)(R8*1)
 
-done637:
+done927:
 	MOVQ stencil_columns+0(AX), R8
 	SUBQ $0x08, R8
 	CMPQ R13, R8
-	JGE  done607
+	JGE  done896
 	ADDQ $0x08, R13
 	CMPQ R13, R8
-	JLE  strip606
+	JLE  strip895
 	MOVQ R8, R13
-	JMP  strip606
+	JMP  strip895
 
-done607:
+done896:
 	MOVQ stencil_rows+0(AX), R8
 	SUBQ $0x04, R8
 	CMPQ 64(SP), R8
-	JGE  done605
+	JGE  done894
 	ADDQ $0x04, 64(SP)
 	CMPQ 64(SP), R8
-	JLE  strip604
+	JLE  strip893
 	MOVQ R8, 64(SP)
-	JMP  strip604
+	JMP  strip893
 
-done605:
+done894:
 	ADDQ $0x08, 80(SP)
 	MOVQ stencil_planeWeights+0(AX), R8
 	SHLQ $0x02, R8
@@ -9968,11 +13432,11 @@ done605:
 	MOVQ stencil_outputPlane+0(AX), R8
 	ADDQ R8, 96(SP)
 	DECQ 72(SP)
-	JNE  plane603
+	JNE  plane892
 	VZEROUPPER
 	RET
 
-skip602:
-skip601:
-skip492:
+skip891:
+skip890:
+skip777:
 	RET

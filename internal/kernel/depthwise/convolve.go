@@ -13,6 +13,9 @@ type slide struct{ run, stride int }
 
 var slides = [...]slide{{3, 1}, {3, 2}, {5, 1}, {7, 1}}
 
+// directSlides are those of stencil, whose runs go down the window, and of a full sweep.
+var directSlides = [...]slide{{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}}
+
 // convolution computes a rectangle of sums. For row r, block b and column x,
 // the cell at output[r·outputRow + x·pixel + targets[b]] is the block's bias
 // plus, for each i and each q < run, its next weight times

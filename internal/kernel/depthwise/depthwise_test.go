@@ -112,6 +112,18 @@ func TestSeveralTilesOnEachAxis(t *testing.T) {
 	})
 }
 
+func TestPixelsThatAliasInTheCache(t *testing.T) {
+	for i, s := range []ops.HW{{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}} {
+		for _, width := range []int{7, 9, 11, 14} {
+			l := layer{dtype: ops.Float32, channels: 512, size: ops.HW{2, width * s[1]}, window: ops.HW{2, s[0]}}
+			l.op = ops.DepthwiseConv2D{
+				Layout: ops.NHWC, Stride: ops.HW{1, s[1]}, Padding: ops.Padding{Auto: ops.SameUpper}, Activation: ops.Activation((i + width) % 3),
+			}
+			l.check(t)
+		}
+	}
+}
+
 func TestRandomLayersReachEveryKernel(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	pick := func(values ...int) int { return values[r.IntN(len(values))] }
@@ -143,10 +155,10 @@ func TestRandomLayersReachEveryKernel(t *testing.T) {
 			ran[name] = true
 		}
 	}
-	for _, s := range []ops.HW{{3, 1}, {3, 2}, {5, 1}, {7, 1}} {
+	for _, s := range []ops.HW{{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}} {
 		for i := range 60 {
 			taps := ops.HW{1 + i%5, s[0]}
-			l := layer{dtype: ops.Float32, batch: pick(1, 2), channels: pick(8, 9, 23), window: taps, size: ops.HW{5, 6*s[1] + s[0] + i%18}}
+			l := layer{dtype: ops.Float32, batch: pick(1, 2), channels: pick(8, 9, 16, 23, 48), window: taps, size: ops.HW{5, 6*s[1] + s[0] + i%18}}
 			l.op = ops.DepthwiseConv2D{Layout: ops.NHWC, Stride: ops.HW{pick(1, 2, 3), s[1]}, Activation: ops.Activation(i % 3)}
 			l.op.Padding = ops.Padding{Top: r.IntN(taps[0]), Bottom: r.IntN(taps[0]), Left: r.IntN(s[0]), Right: r.IntN(s[0])}
 			l.size[1] -= pick(0, l.op.Padding.Left+l.op.Padding.Right) % l.size[1]

@@ -13,6 +13,8 @@ type routines struct {
 	scatter  func(*scattering)
 	sweep    func(*sweep)
 	stencil  func(*stencil) // optional
+	// fullSweep says that sweep also takes directSlides, and strips of 4 and 5 for two blocks at once.
+	fullSweep bool
 
 	gatherNames   [len(gatherNames)]kernel.Name
 	convolveNames map[convolveForm]kernel.Name
@@ -27,7 +29,7 @@ type convolveForm struct {
 }
 
 var (
-	portable = declare(kernel.Generic, routines{gather: gatherGo, convolve: convolveGo, scatter: scatterGo, sweep: sweepGo, stencil: stencilGo}, nil)
+	portable = declare(kernel.Generic, routines{gather: gatherGo, convolve: convolveGo, scatter: scatterGo, sweep: sweepGo, stencil: stencilGo, fullSweep: true}, nil)
 	// vectorized has an entry from the file of each instruction set in this build.
 	vectorized = map[kernel.ISA]routines{}
 	wideName   = kernel.Declare(kernel.Generic, "depthwise/scatter-wide")
@@ -56,9 +58,13 @@ func declare(isa kernel.ISA, r routines, unrolled []slide) routines {
 			r.convolveNames[convolveForm{paired, s}] = kernel.Declare(isa, fmt.Sprintf("%s-k%ds%d", name, s.run, s.stride))
 		}
 	}
-	r.sweepNames = declareSlides(isa, "depthwise/sweep-f32", slides[:], unrolled != nil)
+	swept := slides[:]
+	if r.fullSweep {
+		swept = directSlides[:]
+	}
+	r.sweepNames = declareSlides(isa, "depthwise/sweep-f32", swept, unrolled != nil)
 	if r.stencil != nil {
-		r.stencilNames = declareSlides(isa, "depthwise/stencil-f32", stencilSlides[:], unrolled != nil)
+		r.stencilNames = declareSlides(isa, "depthwise/stencil-f32", directSlides[:], unrolled != nil)
 	}
 	return r
 }

@@ -8,9 +8,6 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// stencilSlides are the window heights, and the strides on both axes, that stencil takes.
-var stencilSlides = [...]slide{{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}}
-
 const (
 	// tallStrip and shortStrip are the numbers of rows that stencil can compute at once.
 	tallStrip, shortStrip = 7, 4
@@ -34,6 +31,8 @@ const (
 type stencil struct {
 	rectify bool // as in convolution
 	ceiling float32
+
+	fetchOutput bool // a hint; see [program.prefetches]
 
 	input, output       []byte
 	weights             []float32
@@ -98,7 +97,7 @@ func stencilPeriod(v *kernel.Conv) int {
 	// Vectors count columns in 32 bits.
 	const maxColumns = 1 << 27
 	if v.Input.DType != ops.Float32 || v.Op.PadMode != ops.PadConstant ||
-		!slices.Contains(stencilSlides[:], slide{v.Window[0], v.Stride[0]}) || v.Stride[1] != v.Stride[0] ||
+		!slices.Contains(directSlides[:], slide{v.Window[0], v.Stride[0]}) || v.Stride[1] != v.Stride[0] ||
 		v.Dilation[0] > 1 || max(v.Before[0], v.After[0]) >= v.Window[0] ||
 		v.Out[0] < shortStrip || v.Out[1]*period < lanes/2 || columnsUnder(&v.Geometry, v.Out[1]) > maxColumns {
 		return 0
@@ -126,6 +125,7 @@ func newStenciler(p *program, v *kernel.Conv, period int) *stenciler {
 		inputRow: p.in.row, outputRow: p.out.row, outputPlane: p.out.channel, strip: tallStrip,
 	}
 	s.rectify, s.ceiling = floatLimits(v.Op.Activation)
+	_, s.fetchOutput = p.prefetches() // Bands gain from fetching the input at any size.
 	// A short strip is slower by the row, but repeats fewer rows and crowds the cache less.
 	covered := func(strip int) int { return ceilDiv(v.Out[0], strip) * strip }
 	if v.Out[0] < tallStrip || 5*covered(tallStrip) > 6*covered(shortStrip) || p.in.row%aliasingStep == 0 {

@@ -16,9 +16,12 @@ import (
 //	weights[b·blockWeights + 1 + skipped + p·run + q] · input[p·inputRow + i·pixel + targets[b]]
 //
 // There is at least a strip of columns, and every window touches the input.
+// A strip of 4 or 5 needs the targets to come in adjacent pairs.
 type sweep struct {
 	rectify bool // as in convolution
 	ceiling float32
+
+	fetchInput, fetchOutput bool // hints; see [program.prefetches]
 
 	input, output         []byte
 	weights               []cell
@@ -58,8 +61,27 @@ func (p *program) sweeps() bool {
 			return false
 		}
 	}
-	return !p.buffered && !p.paired && p.Filters == p.Channels && p.padMode == ops.PadConstant &&
-		slices.Contains(slides[:], slide{p.Window[1], p.Stride[1]})
+	_, ok := p.routines.sweepNames[slide{p.Window[1], p.Stride[1]}]
+	return ok && !p.buffered && !p.paired && p.Filters == p.Channels && p.padMode == ops.PadConstant
+}
+
+// sweepStrip chooses the strip. The short ones take two blocks, and so use up
+// a cache line at once. That pays where the lines under a long strip would
+// evict each other before the second block's turn, and where the wait is for
+// memory rather than for arithmetic.
+func (p *program) sweepStrip() int {
+	if !p.routines.fullSweep || p.Filters%(2*lanes) != 0 {
+		return p.strip
+	}
+	switch width := p.Out[1]; {
+	case p.Window[1] == 3 && p.Stride[1] == 2:
+		return 4
+	case p.in.pixel%aliasingStep != 0:
+		return p.strip
+	case ceilDiv(width, 4) == ceilDiv(width, 5):
+		return 4
+	}
+	return 5
 }
 
 // sweeper is a program whose tasks are bands of whole rows.
@@ -79,10 +101,12 @@ const bandsPerThread = 4
 func newSweeper(p *program, c *convolution) *sweeper {
 	p.team, p.blank = parallel.NewTeam(p.threads), nil
 	p.bands = min(p.Out[0], ceilDiv(bandsPerThread*p.threads, p.Batch))
-	p.info.Kernels = []kernel.Name{p.routines.sweepNames[slide{c.run, c.stride}]}
+	p.info.Kernels = []kernel.Name{p.routines.sweepNames[slide{p.Window[1], c.stride}]}
+	fetchInput, fetchOutput := p.prefetches()
 	return &sweeper{p, slices.Repeat([]paddedSweep{{sweep: sweep{
 		rectify: c.rectify, ceiling: c.ceiling, weights: p.weights, targets: p.targets,
-		run: c.run, stride: c.stride, strip: c.strip, columns: p.Out[1], left: p.Before[1], width: p.In[1],
+		run: p.Window[1], stride: c.stride, strip: p.sweepStrip(), columns: p.Out[1], left: p.Before[1], width: p.In[1],
+		fetchInput: fetchInput, fetchOutput: fetchOutput,
 		blockWeights: c.blockWeights(), inputRow: p.in.row, pixel: p.in.pixel,
 	}}}, p.team.Threads())}
 }

@@ -182,6 +182,14 @@ func largest(least, most int, fits func(n int) bool) int {
 	return least
 }
 
+// prefetches reports whether asking ahead for each tensor saves more than it
+// costs: for the input once a thread's data is well past the second-level
+// cache, and for the output once all of it strains the third.
+func (p *program) prefetches() (input, output bool) {
+	size := p.Batch * (p.in.image + p.out.image)
+	return size/p.threads > 1<<20, size > 8<<20
+}
+
 // tileOf numbers the tiles so that consecutive ones are close in memory.
 func (p *program) tileOf(task int) tile {
 	next := func(count int) int {

@@ -7,10 +7,10 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// convolver emits one form of convolveAVX2. The sums of a strip are y[:strip].
+// convolver emits one form of convolveAVX2. The sums of a strip are y[:strip], and those of a second block follow.
 type convolver struct {
 	*asm
-	paired             bool
+	paired, twoBlocks  bool
 	strip, run, stride int
 
 	rows, x, top, outputRow, inputStep, blockStep operand.Mem
@@ -75,12 +75,12 @@ func (c convolver) ifSlide(comment string, body func()) {
 	})
 }
 
-func (c convolver) startFromBias() {
-	c.VMOVUPS(at(weightPointer, 0), y[0])
-	for i := 1; i < c.strip; i++ {
-		c.VMOVAPS(y[0], y[i])
+func (c convolver) startFromBias(sums []reg.VecPhysical, weights reg.Register) {
+	c.VMOVUPS(at(weights, 0), sums[0])
+	for _, sum := range sums[1:] {
+		c.VMOVAPS(sums[0], sum)
 	}
-	c.ADDQ(operand.U8(cellSize), weightPointer)
+	c.ADDQ(operand.U8(cellSize), weights)
 }
 
 // store writes a strip at output plus the target to which block points, and moves block on.
@@ -89,9 +89,20 @@ func (c convolver) store(block reg.Register, output operand.Op) {
 	c.MOVQ(at(block, 0), neighbours.first)
 	c.ADDQ(output, neighbours.first)
 	for i := range c.strip {
-		c.VMOVUPS(y[i], neighbours.at(c.asm, i))
+		target := neighbours.at(c.asm, i)
+		for b := range c.blocks() {
+			c.VMOVUPS(y[b*c.strip+i], target.Offset(b*cellSize))
+		}
 	}
-	c.ADDQ(operand.U8(8), block)
+	c.ADDQ(operand.U8(8*c.blocks()), block)
+}
+
+// blocks returns the number of blocks that are computed at once.
+func (c convolver) blocks() int {
+	if c.twoBlocks {
+		return 2
+	}
+	return 1
 }
 
 // wrap brings an index of less than twice the ring's length back into it.
@@ -134,7 +145,7 @@ func (c convolver) rectangle() {
 // sum computes a strip of one block, whose first window starts at column in ring row 0.
 func (c convolver) sum(column reg.Register) {
 	run, runs := reg.R11, reg.R12
-	c.startFromBias()
+	c.startFromBias(y[:c.strip], weightPointer)
 	if c.run == 1 {
 		c.MOVQ(c.inputStep, neighbours.step)
 		neighbours.prepare(c.asm)
@@ -153,7 +164,7 @@ func (c convolver) sum(column reg.Register) {
 				c.multiplyAdd(neighbours.at(c.asm, i), y[lanes], y[i])
 			}
 		} else {
-			c.slide(func(column int, use func(operand.Mem)) { use(at(inputPointer, column*cellSize)) })
+			c.slide(y[:c.strip], y[c.strip:15], weightPointer, func(column int, use func(operand.Mem)) { use(at(inputPointer, column*cellSize)) })
 		}
 		c.ADDQ(operand.U32(c.run*cellSize), weightPointer)
 		c.ADDQ(operand.U8(8), run)
@@ -162,14 +173,14 @@ func (c convolver) sum(column reg.Register) {
 
 // slide loads each input once, and adds it to every sum whose run of taps covers it.
 // visit supplies the address of each input column.
-func (c convolver) slide(visit func(column int, use func(operand.Mem))) {
-	input, free := y[15], y[c.strip:15]
+func (c convolver) slide(sums, free []reg.VecPhysical, taps reg.Register, visit func(column int, use func(operand.Mem))) {
+	input := y[15]
 	if c.paired {
 		free = free[:len(free)-1]
 	}
 	weights := make([]operand.Op, c.run)
 	for q := range weights {
-		weights[q] = at(weightPointer, q*cellSize)
+		weights[q] = at(taps, q*cellSize)
 		if q < len(free) {
 			c.VMOVUPS(weights[q], free[q])
 			weights[q] = free[q]
@@ -180,7 +191,7 @@ func (c convolver) slide(visit func(column int, use func(operand.Mem))) {
 			c.VMOVUPS(address, input)
 			for i := range c.strip {
 				if q := column - i*c.stride; q >= 0 && q < c.run {
-					c.multiplyAdd(weights[q], input, y[i])
+					c.multiplyAdd(weights[q], input, sums[i])
 				}
 			}
 		})
@@ -206,7 +217,7 @@ func (c convolver) rectify() {
 		return
 	}
 	c.VBROADCASTSS(c.field("ceiling"), ceiling)
-	for _, sum := range y[:c.strip] {
+	for _, sum := range y[:c.blocks()*c.strip] {
 		// Given a NaN, these return the operand that Go writes first.
 		c.VMAXPS(sum, zero, sum)
 		c.VMINPS(sum, ceiling, sum)

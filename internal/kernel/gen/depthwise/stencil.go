@@ -49,8 +49,8 @@ func (a *asm) stencil() {
 	neighbours.prepare(a)
 	for _, strip := range []int{7, 4} {
 		a.ifByte("strip", strip, func() {
-			for _, slide := range [][2]int{{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}} {
-				s.strip, s.run, s.stride = strip, slide[0], slide[1]
+			for _, slide := range directSlides {
+				s.strip, s.run, s.stride = strip, slide.run, slide.stride
 				s.ifSlide(fmt.Sprintf("Strips of %d rows", strip), s.eachPlane)
 			}
 		})
@@ -102,8 +102,10 @@ func (s stenciler) band() {
 		// Each strip asks for its share of the next band, which follows this one in memory.
 		s.prefetchCells(s.inputAhead, s.strip*s.stride*s.stride)
 		s.ADDQ(operand.U32(s.strip*s.stride*s.stride*cellSize), s.inputAhead)
-		s.prefetchCells(s.outputAhead, s.strip)
-		s.ADDQ(operand.U32(s.strip*cellSize), s.outputAhead)
+		s.ifByte("fetchOutput", 1, func() {
+			s.prefetchCells(s.outputAhead, s.strip)
+			s.ADDQ(operand.U32(s.strip*cellSize), s.outputAhead)
+		})
 		s.sum()
 		s.store()
 	})

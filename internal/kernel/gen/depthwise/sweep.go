@@ -7,6 +7,9 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+// directSlides is the package's list of that name.
+var directSlides = []struct{ run, stride int }{{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}}
+
 // sweeper emits one form of sweepAVX2.
 type sweeper struct {
 	convolver
@@ -20,10 +23,10 @@ func (a *asm) sweep() {
 	locals := [...]operand.Mem{a.AllocLocal(8), a.AllocLocal(8), a.AllocLocal(8), a.AllocLocal(8), a.AllocLocal(8)}
 	a.MOVQ(a.field("pixel"), neighbours.step)
 	neighbours.prepare(a)
-	for _, strip := range []int{lanes - 1, lanes} {
+	for _, strip := range []int{lanes - 1, lanes, 4, 5} {
 		a.ifByte("strip", strip, func() {
-			for _, slide := range slides[:len(slides)-1] {
-				s.strip, s.run, s.stride = strip, slide.run, slide.stride
+			for _, slide := range directSlides {
+				s.strip, s.run, s.stride, s.twoBlocks = strip, slide.run, slide.stride, strip < lanes-1
 				s.ifSlide(fmt.Sprintf("Strips of %d", strip), func() { s.row(locals) })
 			}
 		})
@@ -60,24 +63,32 @@ func (s sweeper) row(locals [5]operand.Mem) {
 		s.MOVQ(s.field("weights"), spare)
 		s.MOVQ(spare, weights)
 		s.MOVQ(s.length("targets"), spare)
+		if s.twoBlocks {
+			s.SHRQ(operand.U8(1), spare)
+		}
 		s.MOVQ(spare, blocks)
 		s.MOVQ(s.field("targets"), block)
+		taps := []reg.Register{weightPointer, reg.R14}[:s.blocks()]
 		s.repeat("block", blocks, func() {
 			s.prefetch(inputAhead, outputAhead)
-			s.MOVQ(weights, weightPointer)
-			s.cells("blockWeights", spare)
-			s.ADDQ(weightPointer, spare)
-			s.MOVQ(spare, weights)
-			s.startFromBias()
-			s.cells("skipped", spare)
-			s.ADDQ(spare, weightPointer)
+			for b, pointer := range taps {
+				s.MOVQ(weights, pointer)
+				s.cells("blockWeights", spare)
+				s.ADDQ(pointer, spare)
+				s.MOVQ(spare, weights)
+				s.startFromBias(y[b*s.strip:][:s.strip], pointer)
+				s.cells("skipped", spare)
+				s.ADDQ(spare, pointer)
+			}
 			s.MOVQ(input, tapRow)
 			s.ADDQ(at(block, 0), tapRow)
 			s.MOVQ(s.field("tapRows"), tapRows)
 			s.repeat("tapRow", tapRows, func() {
-				s.MOVQ(tapRow, inputPointer)
-				s.slide(s.visit)
-				s.ADDQ(operand.U32(s.run*cellSize), weightPointer)
+				for b, pointer := range taps {
+					s.LEAQ(at(tapRow, b*cellSize), inputPointer)
+					s.slide(y[b*s.strip:], y[len(taps)*s.strip:15], pointer, s.visit)
+					s.ADDQ(operand.U32(s.run*cellSize), pointer)
+				}
 				s.ADDQ(s.field("inputRow"), tapRow)
 			})
 			s.store(block, output)
@@ -85,21 +96,26 @@ func (s sweeper) row(locals [5]operand.Mem) {
 	})
 }
 
-// prefetch asks for one block's share of the next strip's outputs, and of its
+// prefetch asks for these blocks' share of the next strip's outputs, and of its
 // inputs in the rows that no earlier window has read. The blocks visit memory
 // in an order that the processor cannot foresee.
 func (s sweeper) prefetch(input reg.Register, output operand.Mem) {
-	s.prefetchCells(input, s.strip*s.stride)
-	if s.stride > 1 {
-		s.MOVQ(input, spare)
-		s.SUBQ(s.field("inputRow"), spare)
-		s.prefetchCells(spare, s.strip*s.stride)
-	}
-	s.ADDQ(operand.U32(s.strip*s.stride*cellSize), input)
-	s.MOVQ(output, spare)
-	s.prefetchCells(spare, s.strip)
-	s.ADDQ(operand.U32(s.strip*cellSize), spare)
-	s.MOVQ(spare, output)
+	cells := s.blocks() * s.strip
+	s.ifByte("fetchInput", 1, func() {
+		s.prefetchCells(input, cells*s.stride)
+		if s.stride > 1 {
+			s.MOVQ(input, spare)
+			s.SUBQ(s.field("inputRow"), spare)
+			s.prefetchCells(spare, cells*s.stride)
+		}
+		s.ADDQ(operand.U32(cells*s.stride*cellSize), input)
+	})
+	s.ifByte("fetchOutput", 1, func() {
+		s.MOVQ(output, spare)
+		s.prefetchCells(spare, cells)
+		s.ADDQ(operand.U32(cells*cellSize), spare)
+		s.MOVQ(spare, output)
+	})
 }
 
 // visit emits use for an input column, and skips it if the column is padding.
