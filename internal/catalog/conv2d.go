@@ -41,8 +41,9 @@ var convAims = []string{
 	"dtype=float32 groups=2..6 channels=8..48 filters=8..48 kernel_size=1..3 size=3..10",
 	"dtype=float32 groups=4,8 channels=8,16,32 filters=8,16,32 kernel_size=1..3 size=3..10",
 	// Winograd's large tiles, its small ones, and one channel to a group.
-	"dtype=float32 groups=1 kernel_size=3 stride=1 dilation=1 channels=16..33 filters=16,29..33 size=7..12",
-	"dtype=float32 groups=1 kernel_size=3 stride=1 dilation=1..2 channels=30..50 filters=30..48 size=4..6",
+	"dtype=float32 groups=1 kernel_size=3 stride=1 dilation=1 padding=same channels=24..41 filters=29..32 size=7,8,12",
+	"dtype=float32 groups=1 kernel_size=3 stride=1 dilation=1..2 channels=16..33 filters=16,29..33 size=7..16",
+	"dtype=float32 groups=1 kernel_size=3 stride=1 dilation=1 padding=same channels=24..50 filters=29..48 size=4 batch=1",
 	"dtype=float32 groups=8 channels=8 filters=8,16 size=3..12",
 }
 

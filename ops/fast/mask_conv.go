@@ -16,7 +16,7 @@ var pathCleared = kernel.Declare(kernel.Generic, "mask/dense-then-clear")
 
 // depthwiseLead is about how many times faster the depthwise kernels are than
 // the general ones, which can skip dead positions.
-const depthwiseLead = 16
+const depthwiseLead = 48
 
 // maskConv chooses a path by the number of live positions. With all of them
 // live, it is the plain convolution.
@@ -27,6 +27,7 @@ type maskConv struct {
 
 	// For clearing after dense, the output is planes of one cell for each of live.
 	live      []bool
+	dead      []int32
 	cellBytes int
 	cleared   bool // the last Run did
 }
@@ -38,6 +39,7 @@ func planMaskConv(op *ops.MaskConv, inputs []ops.Spec, output ops.Spec, config k
 	m := &maskConv{dense: dense, sparse: dense, last: dense}
 	if depthwise.Supports(v) {
 		m.sparse, m.live, m.cellBytes = conv.New(v, config), make([]bool, v.Out[0]*v.Out[1]), output.DType.Size()
+		m.dead = make([]int32, len(m.live))
 		if op.Layout == ops.NHWC {
 			m.cellBytes *= v.Filters
 		}
@@ -63,19 +65,22 @@ func (m *maskConv) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 }
 
 func (m *maskConv) clearDead(output []byte) {
+	dead := m.dead[:0]
+	for i, live := range m.live {
+		if !live {
+			dead = append(dead, int32(i))
+		}
+	}
 	for ; len(output) > 0; output = output[len(m.live)*m.cellBytes:] {
-		if m.cellBytes == 4 {
-			// A multiplication by 0 or 1, unlike a branch, is never mispredicted.
-			plane := kernel.Cast[uint32](output)[:len(m.live)]
-			for i, live := range kernel.Cast[uint8](m.live) {
-				plane[i] *= uint32(live)
+		if m.cellBytes == 4 { // too short to be worth a call of clear
+			plane := kernel.Cast[uint32](output)
+			for _, i := range dead {
+				plane[i] = 0
 			}
 			continue
 		}
-		for i, live := range m.live {
-			if !live {
-				clear(output[i*m.cellBytes:][:m.cellBytes])
-			}
+		for _, i := range dead {
+			clear(output[int(i)*m.cellBytes:][:m.cellBytes])
 		}
 	}
 }
@@ -84,7 +89,7 @@ func (m *maskConv) clearDead(output []byte) {
 func (m *maskConv) Info() kernel.Info {
 	info := m.last.Info()
 	if m.sparse != m.dense {
-		info.Workspace = m.dense.Info().Workspace + m.sparse.Info().Workspace + len(m.live)
+		info.Workspace = m.dense.Info().Workspace + m.sparse.Info().Workspace + len(m.live) + 4*len(m.dead)
 	}
 	if m.cleared {
 		info.Kernels = append(slices.Clip(info.Kernels), pathCleared)

@@ -135,6 +135,6 @@ func TestMaskConvOfDepthwiseLayer(t *testing.T) {
 		l := winogradLayer(layout)
 		l.batch, l.Groups, l.channels, l.filters = 2, 9, 1, 1
 		needKernels(t, checkMaskConv(t, l, ops.Bool, 0.5), "generic/mask/dense-then-clear")
-		needKernels(t, checkMaskConv(t, l, ops.Bool, 0.02), "generic/conv/masked")
+		needKernels(t, checkMaskConv(t, l, ops.Bool, 0.005), "generic/conv/masked")
 	}
 }

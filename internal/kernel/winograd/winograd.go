@@ -57,7 +57,7 @@ func New(v *kernel.Conv, config kernel.Config) kernel.Program {
 func (t *tiling) pack(v *kernel.Conv) (packed []float32, ok bool) {
 	const tiny, huge = 0x1p-120, 0x1p16
 	packed = kernel.Aligned[float32](t.Groups * t.panels * t.panelSize())
-	weights, g := kernel.Data[float32](v.Op.Kernel), t.scheme.g
+	weights, g := kernel.Data[float32](v.Op.Kernel), t.g
 	var taps [9]int
 	for tap := range taps {
 		taps[tap] = v.WeightOffset(0, 0, tap/3, tap%3) - v.WeightOffset(0, 0, 0, 0)
