@@ -14,6 +14,8 @@ const (
 	stageBytes    = 192 << 10
 	maxStageBytes = 1 << 20
 	minPositions  = 64
+	// planarStageBytes is what a block may take to keep its rows long.
+	planarStageBytes = 640 << 10
 	// minRows limits the share of staged rows that neighbouring blocks repeat.
 	minRows = 4
 )
@@ -89,10 +91,13 @@ type block struct {
 
 // blockExtent returns the size of the blocks, given the bytes of a staged pixel
 // and the most positions wanted. It prefers whole images, then whole rows.
-func blockExtent(batch int, rows, cols axis, pixelBytes, positions int) extent {
+// Planar tensors are read and written in stretches no longer than a block's
+// rows, and short ones defeat prefetching, so their rows are cut later.
+func blockExtent(batch int, rows, cols axis, pixelBytes, positions int, planar bool) extent {
+	budget := float64(stageBytes)
 	fits := func(e extent) bool {
 		bytes := float64(e.images) * float64(rows.staged(e.rows)) * float64(cols.staged(e.cols)) * float64(pixelBytes)
-		return e.positions() <= positions && (bytes <= stageBytes || e.positions() <= minPositions && bytes <= maxStageBytes)
+		return e.positions() <= positions && (bytes <= budget || e.positions() <= minPositions && bytes <= maxStageBytes)
 	}
 	e := extent{min(batch, positions), min(rows.out, positions), min(cols.out, positions)}
 	shrink := func(length *int, least int) {
@@ -102,6 +107,9 @@ func blockExtent(batch int, rows, cols axis, pixelBytes, positions int) extent {
 	}
 	shrink(&e.images, 1)
 	shrink(&e.rows, minRows)
+	if planar {
+		budget = planarStageBytes
+	}
 	shrink(&e.cols, 1)
 	shrink(&e.rows, 1)
 

@@ -127,7 +127,7 @@ func (p *program[X, S]) cut(rows, cols axis) {
 			positions = min(positions, max(ceilDiv(all, threads), tileHeight))
 		}
 	}
-	e := blockExtent(p.batch, rows, cols, pitch*sizeOf[X](), positions)
+	e := blockExtent(p.batch, rows, cols, pitch*sizeOf[X](), positions, p.in.channel != 1 && rows.out > 1)
 	p.extent = e
 	p.blocks = extent{ceilDiv(p.batch, e.images), ceilDiv(rows.out, e.rows), ceilDiv(cols.out, e.cols)}
 	p.slices = min(len(p.panels), ceilDiv(tasks, p.blocks.positions()))

@@ -64,7 +64,15 @@ func transpose(name, element string, bytes uint8, square func(dst, src []operand
 	build.RET()
 }
 
+// prefetchBytes is how far ahead a line is fetched: the processor itself
+// follows too few planes at once.
+const prefetchBytes = 128
+
 func transposeFloats(dst, src []operand.Mem) {
+	for i := range lanes {
+		build.PREFETCHT0(src[i].Offset(prefetchBytes))
+		build.PREFETCHT0(dst[i].Offset(prefetchBytes))
+	}
 	for half := range 2 {
 		for i, column := range loadColumns(src, 16*half) {
 			build.VMOVUPS(column, dst[4*half+i])
