@@ -1027,12 +1027,12 @@ TEXT ·transposeSquaresNEON(SB), NOSPLIT, $0-48
 	SUB $4, R5
 	MOVD ZR, R6
 
-square1:
+step1:
 	CMP R4, R6
 	CSEL GT, R4, R6, R6
 	MOVD ZR, R7
 
-square2:
+step2:
 	CMP R5, R7
 	CSEL GT, R5, R7, R7
 	MADD R3, R2, R6, R8
@@ -1057,8 +1057,198 @@ square2:
 	VST1.P [V3.S4], (R8)(R1)
 	CMP R5, R7
 	ADD $4, R7
-	BLT square2
+	BLT step2
 	CMP R4, R6
 	ADD $4, R6
-	BLT square1
+	BLT step1
+	RET
+
+TEXT ·transposeBytesNEON(SB), NOSPLIT, $0-48
+	MOVD dst+0(FP), R0
+	MOVD dstPitch+8(FP), R1
+	MOVD src+16(FP), R2
+	MOVD srcPitch+24(FP), R3
+	MOVD rows+32(FP), R4
+	MOVD cols+40(FP), R5
+	LSL $0, R1
+	LSL $0, R3
+	SUB $8, R4
+	SUB $8, R5
+	MOVD ZR, R6
+
+step1:
+	CMP R4, R6
+	CSEL GT, R4, R6, R6
+	MOVD ZR, R7
+
+step2:
+	CMP R5, R7
+	CSEL GT, R5, R7, R7
+	MADD R3, R2, R6, R8
+	ADD R7<<0, R8
+	VLD1.P (R8)(R3), [V0.B8]
+	VLD1.P (R8)(R3), [V1.B8]
+	VLD1.P (R8)(R3), [V2.B8]
+	VLD1.P (R8)(R3), [V3.B8]
+	VLD1.P (R8)(R3), [V4.B8]
+	VLD1.P (R8)(R3), [V5.B8]
+	VLD1.P (R8)(R3), [V6.B8]
+	VLD1.P (R8)(R3), [V7.B8]
+	VTRN1 V1.B8, V0.B8, V8.B8
+	VTRN2 V1.B8, V0.B8, V9.B8
+	VTRN1 V3.B8, V2.B8, V10.B8
+	VTRN2 V3.B8, V2.B8, V11.B8
+	VTRN1 V5.B8, V4.B8, V12.B8
+	VTRN2 V5.B8, V4.B8, V13.B8
+	VTRN1 V7.B8, V6.B8, V14.B8
+	VTRN2 V7.B8, V6.B8, V15.B8
+	VTRN1 V10.H4, V8.H4, V0.H4
+	VTRN1 V11.H4, V9.H4, V1.H4
+	VTRN2 V10.H4, V8.H4, V2.H4
+	VTRN2 V11.H4, V9.H4, V3.H4
+	VTRN1 V14.H4, V12.H4, V4.H4
+	VTRN1 V15.H4, V13.H4, V5.H4
+	VTRN2 V14.H4, V12.H4, V6.H4
+	VTRN2 V15.H4, V13.H4, V7.H4
+	VTRN1 V4.S2, V0.S2, V8.S2
+	VTRN1 V5.S2, V1.S2, V9.S2
+	VTRN1 V6.S2, V2.S2, V10.S2
+	VTRN1 V7.S2, V3.S2, V11.S2
+	VTRN2 V4.S2, V0.S2, V12.S2
+	VTRN2 V5.S2, V1.S2, V13.S2
+	VTRN2 V6.S2, V2.S2, V14.S2
+	VTRN2 V7.S2, V3.S2, V15.S2
+	MADD R1, R0, R7, R8
+	ADD R6<<0, R8
+	VST1.P [V8.B8], (R8)(R1)
+	VST1.P [V9.B8], (R8)(R1)
+	VST1.P [V10.B8], (R8)(R1)
+	VST1.P [V11.B8], (R8)(R1)
+	VST1.P [V12.B8], (R8)(R1)
+	VST1.P [V13.B8], (R8)(R1)
+	VST1.P [V14.B8], (R8)(R1)
+	VST1.P [V15.B8], (R8)(R1)
+	CMP R5, R7
+	ADD $8, R7
+	BLT step2
+	CMP R4, R6
+	ADD $8, R6
+	BLT step1
+	RET
+
+TEXT ·widenNEON(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD n+16(FP), R2
+	MOVD flip+24(FP), R3
+	MOVD zero+32(FP), R4
+	VDUP R3, V2.B16
+	VDUP R4, V3.H8
+	SUB $16, R2
+	MOVD ZR, R5
+
+step1:
+	CMP R2, R5
+	CSEL GT, R2, R5, R5
+	ADD R5, R1, R17
+	FMOVQ (R17), F1
+	VEOR V2.B16, V1.B16, V1.B16
+	VUXTL V1.B8, V0.H8
+	VUXTL2 V1.B16, V1.H8
+	VSUB V3.H8, V0.H8, V0.H8
+	VSUB V3.H8, V1.H8, V1.H8
+	ADD R5<<1, R0, R17
+	FSTPQ (F0, F1), (R17)
+	CMP R2, R5
+	ADD $16, R5
+	BLT step1
+	RET
+
+TEXT ·requantizeFixedNEON(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD pitch+8(FP), R1
+	MOVD sums+16(FP), R2
+	MOVD pixels+24(FP), R3
+	MOVD table+32(FP), R4
+	FLDPQ scaleTable_factor(R4), (F8, F9)
+	FLDPQ scaleTable_left(R4), (F10, F11)
+	FLDPQ scaleTable_nudge(R4), (F12, F13)
+	FLDPQ scaleTable_away(R4), (F14, F15)
+	FLDPQ scaleTable_right(R4), (F16, F17)
+	FLDPQ scaleTable_halve(R4), (F18, F19)
+	FLDPQ scaleTable_lo(R4), (F20, F21)
+	FLDPQ scaleTable_hi(R4), (F22, F23)
+	FLDPQ scaleTable_zeroPoint(R4), (F24, F25)
+	WORD $0x6ea0b98c // neg v12.4s, v12.4s
+	WORD $0x6ea0ba10 // neg v16.4s, v16.4s
+	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
+	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
+	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
+	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
+
+pixel1:
+	FLDPQ (R2), (F0, F1)
+	ADD $(4*const_maxWidth), R2
+	WORD $0x4eaa4400 // sshl v0.4s, v0.4s, v10.4s
+	WORD $0x6ea8b402 // sqrdmulh v2.4s, v0.4s, v8.4s
+	WORD $0x4ea8b400 // sqdmulh v0.4s, v0.4s, v8.4s
+	VBIT V12.B16, V2.B16, V0.B16
+	VUSHR $31, V0.S4, V2.S4
+	VAND V14.B16, V2.B16, V2.B16
+	VSUB V2.S4, V0.S4, V0.S4
+	WORD $0x4eb04400 // sshl v0.4s, v0.4s, v16.4s
+	WORD $0x4eb25400 // srshl v0.4s, v0.4s, v18.4s
+	WORD $0x4eb46400 // smax v0.4s, v0.4s, v20.4s
+	WORD $0x4eb66c00 // smin v0.4s, v0.4s, v22.4s
+	VADD V24.S4, V0.S4, V0.S4
+	WORD $0x4eab4421 // sshl v1.4s, v1.4s, v11.4s
+	WORD $0x6ea9b422 // sqrdmulh v2.4s, v1.4s, v9.4s
+	WORD $0x4ea9b421 // sqdmulh v1.4s, v1.4s, v9.4s
+	VBIT V13.B16, V2.B16, V1.B16
+	VUSHR $31, V1.S4, V2.S4
+	VAND V15.B16, V2.B16, V2.B16
+	VSUB V2.S4, V1.S4, V1.S4
+	WORD $0x4eb14421 // sshl v1.4s, v1.4s, v17.4s
+	WORD $0x4eb35421 // srshl v1.4s, v1.4s, v19.4s
+	WORD $0x4eb56421 // smax v1.4s, v1.4s, v21.4s
+	WORD $0x4eb76c21 // smin v1.4s, v1.4s, v23.4s
+	VADD V25.S4, V1.S4, V1.S4
+	VUZP1 V1.H8, V0.H8, V0.H8
+	VUZP1 V0.B16, V0.B16, V0.B16
+	VST1.P [V0.B8], (R0)(R1)
+	SUBS $1, R3
+	BGT pixel1
+	RET
+
+TEXT ·requantizeFloatNEON(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD pitch+8(FP), R1
+	MOVD sums+16(FP), R2
+	MOVD pixels+24(FP), R3
+	MOVD table+32(FP), R4
+	FLDPQ scaleTable_factor(R4), (F8, F9)
+	FLDPQ scaleTable_lo(R4), (F10, F11)
+	FLDPQ scaleTable_hi(R4), (F12, F13)
+	FLDPQ scaleTable_zeroPoint(R4), (F14, F15)
+
+pixel1:
+	FLDPQ (R2), (F0, F1)
+	ADD $(4*const_maxWidth), R2
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
+	WORD $0x4eaa6400 // smax v0.4s, v0.4s, v10.4s
+	WORD $0x4eac6c00 // smin v0.4s, v0.4s, v12.4s
+	VADD V14.S4, V0.S4, V0.S4
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x4eab6421 // smax v1.4s, v1.4s, v11.4s
+	WORD $0x4ead6c21 // smin v1.4s, v1.4s, v13.4s
+	VADD V15.S4, V1.S4, V1.S4
+	VUZP1 V1.H8, V0.H8, V0.H8
+	VUZP1 V0.B16, V0.B16, V0.B16
+	VST1.P [V0.B8], (R0)(R1)
+	SUBS $1, R3
+	BGT pixel1
 	RET

@@ -173,7 +173,7 @@ block15:
 	CSEL LT, ZR, R11, R11
 	MOVD ZR, R10
 
-square16:
+step16:
 	CMP R11, R10
 	CSEL GT, R11, R10, R10
 	MADD R3, R4, R10, R8
@@ -216,7 +216,7 @@ square16:
 	FSTPQ.P (F3, F7), 32(R9)
 	CMP R11, R10
 	ADD $4, R10
-	BLT square16
+	BLT step16
 	ADD $block__size, R7
 	MOVD (gathering_ringBlock)(R0), R17
 	ADD R17<<5, R6
@@ -256,7 +256,7 @@ block19:
 	CSEL LT, ZR, R11, R11
 	MOVD ZR, R10
 
-square20:
+step20:
 	CMP R11, R10
 	CSEL GT, R11, R10, R10
 	MADD R3, R4, R10, R8
@@ -339,7 +339,7 @@ square20:
 	FSTPQ.P (F3, F7), 32(R9)
 	CMP R11, R10
 	ADD $4, R10
-	BLT square20
+	BLT step20
 	ADD $block__size, R7
 	MOVD (gathering_ringBlock)(R0), R17
 	ADD R17<<5, R6
@@ -7692,7 +7692,7 @@ block8:
 	CSEL LT, ZR, R11, R11
 	MOVD ZR, R10
 
-square9:
+step9:
 	CMP R11, R10
 	CSEL GT, R11, R10, R10
 	MADD R3, R4, R10, R8
@@ -7735,7 +7735,7 @@ square9:
 	FMOVQ F7, (R17)
 	CMP R11, R10
 	ADD $4, R10
-	BLT square9
+	BLT step9
 	ADD $block__size, R7
 	MOVD (scattering_sumsBlock)(R0), R17
 	ADD R17<<5, R6
@@ -7879,7 +7879,7 @@ block17:
 	CSEL LT, ZR, R11, R11
 	MOVD ZR, R10
 
-square18:
+step18:
 	CMP R11, R10
 	CSEL GT, R11, R10, R10
 	MADD R3, R4, R10, R8
@@ -7994,7 +7994,7 @@ square18:
 	VST1 V1.S[3], (R17)
 	CMP R11, R10
 	ADD $4, R10
-	BLT square18
+	BLT step18
 	ADD $block__size, R7
 	MOVD (scattering_sumsBlock)(R0), R17
 	ADD R17<<5, R6
@@ -8142,7 +8142,7 @@ block26:
 	CSEL LT, ZR, R11, R11
 	MOVD ZR, R10
 
-square27:
+step27:
 	CMP R11, R10
 	CSEL GT, R11, R10, R10
 	MADD R3, R4, R10, R8
@@ -8265,7 +8265,7 @@ square27:
 	VST1 V1.S[3], (R17)
 	CMP R11, R10
 	ADD $4, R10
-	BLT square27
+	BLT step27
 	ADD $block__size, R7
 	MOVD (scattering_sumsBlock)(R0), R17
 	ADD R17<<5, R6
@@ -8365,7 +8365,7 @@ block35:
 	CSEL LT, ZR, R11, R11
 	MOVD ZR, R10
 
-square36:
+step36:
 	CMP R11, R10
 	CSEL GT, R11, R10, R10
 	MADD R3, R4, R10, R8
@@ -8448,7 +8448,7 @@ square36:
 	VST1 V1.S[3], (R17)
 	CMP R11, R10
 	ADD $4, R10
-	BLT square36
+	BLT step36
 	ADD $block__size, R7
 	MOVD (scattering_sumsBlock)(R0), R17
 	ADD R17<<5, R6

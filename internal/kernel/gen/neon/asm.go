@@ -9,6 +9,7 @@ import (
 const (
 	lanes      = 4 // of 32 bits in a vector
 	vectorSize = 16
+	scratch    = "R17" // holds nothing for long
 )
 
 // asm collects the text of an assembly file. A vector register is its number.
@@ -21,6 +22,14 @@ type asm struct {
 func (a *asm) routine(name string, argumentBytes int) {
 	a.labels = 0
 	fmt.Fprintf(&a.text, "\nTEXT ·%s(SB), NOSPLIT, $0-%d\n", name, argumentBytes)
+}
+
+// routineOf begins a function, and loads its arguments into R0, R1 and so on.
+func (a *asm) routineOf(name string, arguments ...string) {
+	a.routine(name, 8*len(arguments))
+	for i, argument := range arguments {
+		a.op("MOVD %s+%d(FP), R%d", argument, 8*i, i)
+	}
 }
 
 // op emits an instruction in Go's syntax, in which the destination comes last.
@@ -60,15 +69,16 @@ func (a *asm) clamp(dst, src, lo, hi int) {
 	a.lanewise("fmin", dst, dst, hi)
 }
 
-// transpose transposes the 4×4 square in the vectors from first on, and
-// overwrites the four from spare on.
-func (a *asm) transpose(first, spare int) {
-	for i := range lanes {
-		a.op("VTRN%d V%d.S4, V%d.S4, V%d.S4", 1+i%2, first+i/2*2+1, first+i/2*2, spare+i)
+// transposeBy transposes a square of vectors, exchanging ever larger elements.
+// The square moves between two places with each arrangement; the last is returned.
+func (a *asm) transposeBy(from, to int, arrangements ...string) int {
+	for stage, arrangement := range arrangements {
+		for i := range 1 << len(arrangements) {
+			a.op("VTRN%d V%d.%s, V%d.%[3]s, V%[5]d.%[3]s", 1+i>>stage&1, from+(i|1<<stage), arrangement, from+i&^(1<<stage), to+i)
+		}
+		from, to = to, from
 	}
-	for i := range lanes {
-		a.op("VTRN%d V%d.D2, V%d.D2, V%d.D2", 1+i/2, spare+i%2+2, spare+i%2, first+i)
-	}
+	return from
 }
 
 // list names count consecutive vectors, as loads and stores take them.
@@ -117,16 +127,16 @@ func (a *asm) consume(left string, step int, body func()) {
 	})
 }
 
-// overlapping runs a body with at going from 0 to last in steps of four. The
+// overlapping runs a body with at going from 0 to last in steps. The
 // final step is moved back to last, and so repeats some of the work.
-func (a *asm) overlapping(at, last string, body func()) {
-	top := a.newLabel("square")
+func (a *asm) overlapping(at, last string, step int, body func()) {
+	top := a.newLabel("step")
 	a.op("MOVD ZR, %s", at)
 	a.mark(top)
 	a.op("CMP %s, %s", last, at)
 	a.op("CSEL GT, %s, %s, %[2]s", last, at)
 	body()
 	a.op("CMP %s, %s", last, at)
-	a.op("ADD $%d, %s", lanes, at)
+	a.op("ADD $%d, %s", step, at)
 	a.op("BLT %s", top)
 }

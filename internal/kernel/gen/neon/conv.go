@@ -9,7 +9,11 @@ func convRoutines(a *asm) {
 	for _, vectors := range []int{4, 2} {
 		gemm{a, vectors, true}.generate()
 	}
-	transposeSquares(a)
+	transposeSquares(a, "transposeSquaresNEON", 2, "S4", "D2")
+	transposeSquares(a, "transposeBytesNEON", 0, "B8", "H4", "S2")
+	widen(a)
+	scaler(a, "requantizeFixedNEON", []string{"factor", "left", "nudge", "away", "right", "halve"}, fixedRules)
+	scaler(a, "requantizeFloatNEON", []string{"factor"}, floatRule)
 }
 
 // gemm emits a micro-kernel. Package conv's product defines its arguments.
@@ -136,31 +140,30 @@ func (g gemm) store() {
 	}
 }
 
-// transposeSquares emits the transposition of a matrix of at least 4×4.
-func transposeSquares(a *asm) {
-	a.routine("transposeSquaresNEON", 48)
-	for i, name := range []string{"dst", "dstPitch", "src", "srcPitch", "rows", "cols"} {
-		a.op("MOVD %s+%d(FP), R%d", name, 8*i, i)
-	}
+// transposeSquares emits the transposition of a matrix of at least one square,
+// whose elements take 1<<shift bytes.
+func transposeSquares(a *asm, name string, shift int, arrangements ...string) {
+	side := 1 << len(arrangements)
+	a.routineOf(name, "dst", "dstPitch", "src", "srcPitch", "rows", "cols")
 	const dst, dstPitch, src, srcPitch, lastRow, lastCol, row, col = "R0", "R1", "R2", "R3", "R4", "R5", "R6", "R7"
-	a.op("LSL $2, %s", dstPitch)
-	a.op("LSL $2, %s", srcPitch)
-	a.op("SUB $%d, %s", lanes, lastRow)
-	a.op("SUB $%d, %s", lanes, lastCol)
+	a.op("LSL $%d, %s", shift, dstPitch)
+	a.op("LSL $%d, %s", shift, srcPitch)
+	a.op("SUB $%d, %s", side, lastRow)
+	a.op("SUB $%d, %s", side, lastCol)
 	aim := func(matrix, pitch, line, element string) {
 		a.op("MADD %s, %s, %s, R8", pitch, matrix, line)
-		a.op("ADD %s<<2, R8", element)
+		a.op("ADD %s<<%d, R8", element, shift)
 	}
-	a.overlapping(row, lastRow, func() {
-		a.overlapping(col, lastCol, func() {
+	a.overlapping(row, lastRow, side, func() {
+		a.overlapping(col, lastCol, side, func() {
 			aim(src, srcPitch, row, col)
-			for i := range lanes {
-				a.op("VLD1.P (R8)(%s), [V%d.S4]", srcPitch, i)
+			for i := range side {
+				a.op("VLD1.P (R8)(%s), %s", srcPitch, list(i, 1, arrangements[0]))
 			}
-			a.transpose(0, lanes)
+			first := a.transposeBy(0, side, arrangements...)
 			aim(dst, dstPitch, col, row)
-			for i := range lanes {
-				a.op("VST1.P [V%d.S4], (R8)(%s)", i, dstPitch)
+			for i := range side {
+				a.op("VST1.P %s, (R8)(%s)", list(first+i, 1, arrangements[0]), dstPitch)
 			}
 		})
 	})

@@ -10,10 +10,7 @@ const (
 )
 
 // These registers mean the same in all depthwise routines. R0 points to the arguments.
-const (
-	rowsLeft, blocksLeft, pixel = "R1", "R2", "R3"
-	scratch                     = "R17"
-)
+const rowsLeft, blocksLeft, pixel = "R1", "R2", "R3"
 
 func depthwiseRoutines(a *asm) {
 	gatherer{structured{a, "gathering"}}.generate()
@@ -29,8 +26,7 @@ type structured struct {
 }
 
 func (s structured) begin(name string) {
-	s.routine(name, 8)
-	s.op("MOVD args+0(FP), R0")
+	s.routineOf(name, "args")
 	s.load(pixel, "pixel")
 }
 
@@ -115,7 +111,7 @@ func (s structured) eachSquare(offsets string, body func()) {
 	s.load(lastColumn, "columns")
 	s.op("SUBS $%d, %s", lanes, lastColumn)
 	s.op("CSEL LT, ZR, %s, %[1]s", lastColumn)
-	s.overlapping(column, lastColumn, func() {
+	s.overlapping(column, lastColumn, lanes, func() {
 		s.op("MADD %s, %s, %s, %s", pixel, tensorRow, column, tensorAt)
 		s.op("ADD %s<<%d, %s, %s", column, cellShift, blockCells, cellsAt)
 		body()
@@ -125,6 +121,6 @@ func (s structured) eachSquare(offsets string, body func()) {
 // transposeCells turns four columns of eight lanes, in V0 to V7, into four
 // cells whose halves are V(i) and V(4+i), or back. It overwrites V8 to V11.
 func (a *asm) transposeCells() {
-	a.transpose(0, cellLanes)
-	a.transpose(lanes, cellLanes)
+	a.transposeBy(0, cellLanes, "S4", "D2")
+	a.transposeBy(lanes, cellLanes, "S4", "D2")
 }

@@ -122,9 +122,7 @@ func (s scatterer) requantize(codes int) {
 	s.loadCell(sums, sums+1)
 	for half := range 2 {
 		if s.form == "scatterFloat" {
-			s.lanewise("scvtf", sums+half, sums+half)
-			s.lanewise("fmul", sums+half, sums+half, factor+half)
-			s.lanewise("fcvtns", sums+half, sums+half)
+			s.scaleByFloat(sums+half, factor+half)
 		} else {
 			s.fixedPoint(sums+half, half)
 		}

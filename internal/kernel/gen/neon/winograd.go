@@ -1,0 +1,268 @@
+package main
+
+import (
+	"fmt"
+	"math"
+)
+
+// The layouts of package winograd, in bytes.
+const (
+	chunkLanes   = 8
+	panelVectors = 4
+	panelRow     = panelVectors * vectorSize
+	chunkSize    = tileHeight * 4 * chunkLanes
+	productsSize = 36 * panelRow // of one tile
+)
+
+func winogradRoutines(a *asm) {
+	multiplyPanel(gemm{asm: a, vectors: panelVectors})
+	for _, s := range []scheme{{2, spread2, collect2}, {4, spread4, collect4}} {
+		s.input(a)
+		s.output(a)
+	}
+}
+
+// multiplyPanel multiplies whole strips of tiles, and stores those that count.
+func multiplyPanel(g gemm) {
+	g.routineOf("multiplyPanelNEON", "products", "tiles", "weights", "points", "pitch", "count", "depth")
+	const (
+		products, tiles, slab, points, pitch, count, depth = "R0", "R1", "R2", "R3", "R4", "R5", "R6"
+		productAt, tileAt, tilesLeft                       = "R7", "R8", "R9"
+	)
+	g.repeat("point", points, func() {
+		g.op("MOVD %s, %s", products, productAt)
+		g.op("MOVD %s, %s", tiles, tileAt)
+		g.op("MOVD %s, %s", count, tilesLeft)
+		g.mark("strip")
+		for sum := firstSum; sum < g.sum(tileHeight, 0); sum++ {
+			g.op("VMOVI $0, V%d.B16", sum)
+		}
+		g.op("MOVD %s, %s", slab, gemmWeights)
+		g.op("MOVD %s, %s", depth, gemmDepthLeft)
+		g.multiplyStrip(tileAt)
+		for i := range tileHeight {
+			g.op("VST1 %s, (%s)", list(g.sum(i, 0), panelVectors, "S4"), productAt)
+			g.op("ADD $%d, %s", productsSize, productAt)
+			g.op("SUBS $1, %s", tilesLeft)
+			g.op("BEQ stored")
+		}
+		g.op("B strip")
+		g.mark("stored")
+		g.op("MOVD %s, %s", gemmWeights, slab)
+		g.op("ADD $%d, %s", panelRow, products)
+		g.op("ADD %s<<2, %s", pitch, tiles)
+	})
+	g.op("RET")
+}
+
+// multiplyStrip adds up all channels of a strip, and moves tileAt to the next.
+// The channels beyond whole chunks are the last lanes of one more.
+func (g gemm) multiplyStrip(tileAt string) {
+	channels := func(load string, offset, count int) {
+		for i := range tileHeight {
+			g.op("%s %d(%s), F%d", load, 4*chunkLanes*i+offset, tileAt, i)
+		}
+		for lane := range count {
+			g.step(lane)
+		}
+	}
+	g.consume(gemmDepthLeft, chunkLanes, func() {
+		channels("FMOVQ", 0, lanes)
+		channels("FMOVQ", vectorSize, lanes)
+		g.op("ADD $%d, %s", chunkSize, tileAt)
+	})
+	g.unless("CBZ "+gemmDepthLeft+",", func() {
+		g.op("SUB %s<<2, %s", gemmDepthLeft, tileAt)
+		g.repeat("channel", gemmDepthLeft, func() {
+			channels("FMOVS", 4*chunkLanes, 1)
+			g.op("ADD $4, %s", tileAt)
+		})
+		g.op("ADD $%d, %s", chunkSize, tileAt)
+	})
+}
+
+// scheme is F(side,3). Its functions transform the line that begins at V0 into
+// the one at V(transformed), and may overwrite the four vectors from evenA on.
+// Its routines prefetch nothing, and so ignore their argument ahead.
+type scheme struct {
+	side            int
+	spread, collect func(combiner)
+}
+
+const transformed, evenA, oddA, evenB, oddB = 6, 12, 13, 14, 15
+
+// term is a coefficient times a vector.
+type term struct {
+	coefficient float64
+	vector      int
+}
+
+// combiner sets a vector to a sum of terms, the first of which is positive.
+type combiner func(dst int, terms ...term)
+
+// The points of F(4,3) are 0, ±near, ±far and ∞.
+const near, far = 0.625, 1.5
+
+func spread2(set combiner) {
+	set(transformed, term{1, 2}, term{-1, 0})
+	set(transformed+1, term{1, 2}, term{1, 1})
+	set(transformed+2, term{1, 2}, term{-1, 1})
+	set(transformed+3, term{1, 3}, term{-1, 1})
+}
+
+func collect2(set combiner) {
+	set(transformed, term{1, 1}, term{1, 2}, term{1, 0})
+	set(transformed+1, term{1, 1}, term{-1, 2}, term{1, 3})
+}
+
+func spread4(set combiner) {
+	for i := range 2 {
+		set(evenA+i, term{1, 4 - i}, term{-far * far, 2 - i})
+		set(evenB+i, term{1, 4 - i}, term{-near * near, 2 - i})
+		set(transformed+5*i, term{1, 4 + i}, term{-near*near - far*far, 2 + i}, term{near * near * far * far, i})
+	}
+	for i, sign := range []float64{1, -1} {
+		set(transformed+1+i, term{1, evenA}, term{sign * near, oddA})
+		set(transformed+3+i, term{1, evenB}, term{sign * far, oddB})
+	}
+}
+
+func collect4(set combiner) {
+	for i, sign := range []float64{1, -1} {
+		set(evenA+i, term{1, 1}, term{sign, 2})
+		set(evenB+i, term{1, 3}, term{sign, 4})
+	}
+	set(transformed, term{1, 0}, term{1, evenA}, term{1.0 / 4, evenB})
+	set(transformed+1, term{near, oddA}, term{far / 4, oddB})
+	set(transformed+2, term{near * near, evenA}, term{far * far / 4, evenB})
+	set(transformed+3, term{1, 5}, term{near * near * near, oddA}, term{far * far * far / 4, oddB})
+}
+
+// combinerFor loads the coefficients of a transform, from V31 down.
+func (a *asm) combinerFor(transform func(combiner)) combiner {
+	vectors := map[float64]int{}
+	transform(func(_ int, terms ...term) {
+		for _, t := range terms {
+			if size := math.Abs(t.coefficient); size != 1 && vectors[size] == 0 {
+				next := 31 - len(vectors)
+				vectors[size] = next
+				a.splat(next, size)
+			}
+		}
+	})
+	return func(dst int, terms ...term) {
+		sum := terms[0].vector
+		if c := terms[0].coefficient; c != 1 {
+			a.lanewise("fmul", dst, sum, vectors[c])
+			sum = dst
+		}
+		for _, t := range terms[1:] {
+			plain, fused := "fadd", "fmla"
+			if t.coefficient < 0 {
+				plain, fused = "fsub", "fmls"
+			}
+			if size := math.Abs(t.coefficient); size == 1 {
+				a.lanewise(plain, dst, sum, t.vector)
+			} else {
+				if sum != dst {
+					a.move(dst, sum)
+				}
+				a.lanewise(fused, dst, t.vector, vectors[size])
+			}
+			sum = dst
+		}
+	}
+}
+
+// input transforms half a chunk at a time: the columns into scratch memory, then the rows.
+func (s scheme) input(a *asm) {
+	a.routineOf(fmt.Sprintf("input%dNEON", s.side), "tile", "pitch", "pixels", "depth", "ahead", "scratch")
+	const tile, pitch, pixels, last, memory, channel, offset, halves, to = "R0", "R1", "R2", "R3", "R5", "R6", "R7", "R8", "R9"
+	n, set := s.side+2, a.combinerFor(s.spread)
+	a.op("LSL $2, %s", pitch)
+	a.op("SUB $%d, %s", chunkLanes, last)
+	a.overlapping(channel, last, chunkLanes, func() {
+		a.op("LSL $2, %s, %s", channel, offset)
+		a.op("MOVD $2, %s", halves)
+		a.repeat("half", halves, func() {
+			for j := range n {
+				for i := range n {
+					a.op("MOVD %d(%s), %s", 8*(i*n+j), pixels, scratch)
+					a.op("ADD %s, %s", offset, scratch)
+					a.op("FMOVQ (%s), F%d", scratch, i)
+				}
+				s.spread(set)
+				for i := range n {
+					a.op("FMOVQ F%d, %d(%s)", transformed+i, (i*n+j)*vectorSize, memory)
+				}
+			}
+			a.op("MOVD %s, %s", tile, to)
+			for i := range n {
+				for j := 0; j < n; j += 2 {
+					a.op("FLDPQ %d(%s), (F%d, F%d)", (i*n+j)*vectorSize, memory, j, j+1)
+				}
+				s.spread(set)
+				for j := range n {
+					a.op("VST1.P [V%d.S4], (%s)(%s)", transformed+j, to, pitch)
+				}
+			}
+			a.op("ADD $%d, %s", vectorSize, offset)
+			a.op("ADD $%d, %s", vectorSize, tile)
+		})
+		a.op("ADD $%d, %s", chunkSize-2*vectorSize, tile)
+	})
+	a.op("RET")
+}
+
+// output transforms four filters at a time: the columns in place, then the rows.
+func (s scheme) output(a *asm) {
+	a.routineOf(fmt.Sprintf("output%dNEON", s.side), "pixels", "first", "ahead", "keep", "products", "bias", "limits", "peaks")
+	const pixels, offset, keep, products, biases, limits, peaks, quarters, keepAt = "R0", "R1", "R3", "R4", "R5", "R6", "R7", "R8", "R9"
+	const lo, hi, bias, productPeak, outputPeak, spare = 16, 17, 18, 19, 20, 21
+	n, set := s.side+2, a.combinerFor(s.collect)
+	raise := func(peak, v int) {
+		a.lanewise("fabs", spare, v)
+		a.op("VUMAX V%d.S4, V%d.S4, V%[2]d.S4", spare, peak)
+	}
+	a.op("VLD2R (%s), %s", limits, list(lo, 2, "S4"))
+	a.op("LSL $2, %s", offset)
+	a.op("MOVD $%d, %s", panelVectors, quarters)
+	a.repeat("quarter", quarters, func() {
+		a.op("FMOVQ.P %d(%s), F%d", vectorSize, biases, bias)
+		a.op("FMOVQ (%s), F%d", peaks, productPeak)
+		a.op("FMOVQ %d(%s), F%d", panelRow, peaks, outputPeak)
+		for j := range n {
+			for i := range n {
+				a.op("FMOVQ %d(%s), F%d", (i*n+j)*panelRow, products, i)
+				raise(productPeak, i)
+			}
+			s.collect(set)
+			for i := range s.side {
+				a.op("FMOVQ F%d, %d(%s)", transformed+i, (i*n+j)*panelRow, products)
+			}
+		}
+		a.op("MOVD %s, %s", keep, keepAt)
+		for i := range s.side {
+			for j := range n {
+				a.op("FMOVQ %d(%s), F%d", (i*n+j)*panelRow, products, j)
+			}
+			s.collect(set)
+			for j := range s.side {
+				y := transformed + j
+				a.lanewise("fadd", y, y, bias)
+				a.op("VLD1R.P 4(%s), [V%d.S4]", keepAt, spare)
+				a.op("VAND V%d.B16, V%d.B16, V%[2]d.B16", spare, y)
+				raise(outputPeak, y)
+				a.clamp(y, y, lo, hi)
+				a.op("MOVD %d(%s), %s", 8*(i*s.side+j), pixels, scratch)
+				a.op("ADD %s, %s", offset, scratch)
+				a.op("FMOVQ F%d, (%s)", y, scratch)
+			}
+		}
+		a.op("FMOVQ F%d, %d(%s)", outputPeak, panelRow, peaks)
+		a.op("FMOVQ.P F%d, %d(%s)", productPeak, vectorSize, peaks)
+		a.op("ADD $%d, %s", vectorSize, products)
+		a.op("ADD $%d, %s", vectorSize, offset)
+	})
+	a.op("RET")
+}
