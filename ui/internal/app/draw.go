@@ -57,36 +57,6 @@ func (m *Model) draw() canvas.Canvas {
 	return screen
 }
 
-func (m *Model) drawHeader(c canvas.Canvas) {
-	t, w := m.theme, m.watch
-	count := widget.Text(t.Good, "✓ fast = ref ").Add(t.Strong, "%s ", words.Count(w.Cases))
-	switch {
-	case m.config.Verifier == nil:
-		count = nil
-	case len(w.Failures) > 0:
-		count = widget.Text(t.Wrong, " ✗ %d failed ", len(w.Failures)).Add(t.Key, " ! ").Add(t.Muted, "opens ")
-	case w.Paused:
-		count = widget.Text(t.Warning, "paused at %s ", words.Count(w.Cases))
-	}
-	// Where room is short, the names of the closed tabs lose their ends.
-	var tabs widget.Line
-	for letters := 12; letters >= 0; letters-- {
-		tabs = nil
-		for i, tab := range m.tabs {
-			if name := tab.kind.Name; tab == m.tab {
-				tabs = tabs.Add(t.Text, " ").Add(t.Selected, "%d[%s]", i+1, name)
-			} else {
-				tabs = tabs.Add(t.Key, " %d", i+1).Add(t.Muted, "%s", strings.TrimRight(" "+name[:min(letters, len(name))], " "))
-			}
-		}
-		if tabs.Width()+count.Width() < c.Width() {
-			break
-		}
-	}
-	tabs.Draw(c, 0, 0)
-	count.DrawRight(c, 0)
-}
-
 func (m *Model) drawTab(c canvas.Canvas) {
 	t := m.tab
 	if t.caseView == nil {

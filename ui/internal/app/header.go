@@ -1,0 +1,62 @@
+package app
+
+import (
+	"cmp"
+
+	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/ui/internal/widget"
+)
+
+// abbreviations stand for the long names of closed tabs where room is short.
+var abbreviations = map[string]string{"Depthwise": "Depth", "Broadcast": "Bcast", "Transposed": "Transp"}
+
+// drawHeader draws the fullest form of the tabs and the count that fits.
+func (m *Model) drawHeader(c canvas.Canvas) {
+	const whole, abbreviated = 99, 6
+	full, brief := m.counts()
+	var tabs, count widget.Line
+	for _, form := range []struct {
+		letters int
+		gap     string
+		count   widget.Line
+	}{
+		{whole, " ", full}, {abbreviated, " ", full}, {abbreviated, "", full}, {abbreviated, "", brief},
+		{4, "", brief}, {3, "", brief}, {0, "", brief},
+	} {
+		tabs, count = nil, form.count
+		for i, tab := range m.tabs {
+			name := tab.kind.Name
+			if tab == m.tab {
+				tabs = tabs.Add(m.theme.Text, " ").Add(m.theme.Selected, "%d[%s]", i+1, name)
+				continue
+			}
+			if len(name) > form.letters {
+				name = cmp.Or(abbreviations[name], name)
+			}
+			tabs = tabs.Add(m.theme.Key, " %d", i+1).Add(m.theme.Muted, "%s%.*s", form.gap, form.letters, name)
+		}
+		if tabs.Width()+count.Width() < c.Width() {
+			break
+		}
+	}
+	tabs.Draw(c, 0, 0)
+	count.DrawRight(c, 0)
+}
+
+// counts returns the state of the verifier, at length and in brief.
+func (m *Model) counts() (full, brief widget.Line) {
+	t, w := m.theme, m.watch
+	cases := words.Count(w.Cases)
+	switch {
+	case m.config.Verifier == nil:
+		return nil, nil
+	case len(w.Failures) > 0:
+		brief = widget.Text(t.Wrong, " ✗ %d failed ", len(w.Failures))
+		return brief.Add(t.Key, " ! ").Add(t.Muted, "opens "), brief
+	case w.Paused:
+		brief = widget.Text(t.Warning, "paused at %s ", cases)
+		return brief, brief
+	}
+	return widget.Text(t.Good, "✓ fast = ref ").Add(t.Strong, "%s ", cases), widget.Text(t.Good, "✓ ").Add(t.Strong, "%s ", cases)
+}
