@@ -5,7 +5,9 @@ package canvas
 import (
 	"image"
 	"strings"
+	"unicode"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/mattn/go-runewidth"
 )
 
@@ -79,8 +81,8 @@ func (c Canvas) Fill(style Style) {
 	}
 }
 
-// Write draws text on one line and returns the column after it. Characters
-// without width, among them all control codes, are left out.
+// Write draws text on one line and returns the column after it. Control
+// codes, and characters that would join their neighbours, are left out.
 func (c Canvas) Write(x, y int, text string, style Style) int {
 	for _, r := range text {
 		width := runeWidth(r)
@@ -98,11 +100,23 @@ func (c Canvas) Write(x, y int, text string, style Style) int {
 // narrow counts the characters of ambiguous width as one column in any locale.
 var narrow = runewidth.Condition{StrictEmojiNeutral: true}
 
+// runeWidth returns the columns of a character, or 0 if it must not reach a terminal.
 func runeWidth(r rune) int {
 	if ' ' <= r && r <= '~' || '─' <= r && r <= '▟' {
 		return 1
 	}
-	return narrow.RuneWidth(r)
+	if !unicode.IsGraphic(r) || unicode.In(r, unicode.Mark, unicode.Regional_Indicator) {
+		return 0
+	}
+	width := narrow.RuneWidth(r)
+	if r < 0x300 || '‐' <= r && r <= '◯' {
+		return width // Latin letters, punctuation, arrows and signs stand alone.
+	}
+	// Skin tones and the like fuse with what is beside them.
+	if ansi.StringWidth(string([]rune{'a', r, r, 'a'})) != 2+2*width {
+		return 0
+	}
+	return width
 }
 
 // TextWidth returns the columns that Write takes for text.
@@ -149,10 +163,11 @@ func (c Canvas) join(restyle func(*strings.Builder, Style)) string {
 				style = cell.Style
 				restyle(&b, style)
 			}
-			// Half of a wide character, the other half overdrawn or cut off, is a blank.
-			if wide := runeWidth(cell.Rune) > 1; wide && x+1 < len(row) && row[x+1].Rune == 0 {
+			// Every frame passes here. Half of a wide character is a blank, as is
+			// whatever was Set that has no columns of its own.
+			if width := runeWidth(cell.Rune); width > 1 && x+1 < len(row) && row[x+1].Rune == 0 {
 				x++
-			} else if wide || cell.Rune == 0 {
+			} else if width != 1 {
 				cell.Rune = ' '
 			}
 			b.WriteRune(cell.Rune)

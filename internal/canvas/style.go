@@ -13,16 +13,6 @@ func (c Color) RGBA() (r, g, b, a uint32) {
 	return uint32(c>>16&0xff) * 0x101, uint32(c>>8&0xff) * 0x101, uint32(c&0xff) * 0x101, 0xffff
 }
 
-// Mix returns the colour that lies a share t of the way from c to other.
-func (c Color) Mix(other Color, t float64) Color {
-	var hex uint32
-	for shift := 0; shift < 24; shift += 8 {
-		from, to := float64(c>>shift&0xff), float64(other>>shift&0xff)
-		hex |= uint32(from+(to-from)*t+0.5) << shift
-	}
-	return RGB(hex)
-}
-
 // Style is how a character looks. The zero value is the terminal's default.
 type Style struct {
 	FG, BG                   Color

@@ -26,7 +26,7 @@ const (
 const (
 	leastWidth, leastHeight = 40, 12
 	sidebarFrom             = 160 // the columns from which the settings stand at the left
-	maxNoticeLines          = 4
+	notesFrom               = 30  // the lines from which the notes have their own
 )
 
 // draw lays out the header, the tab, the status line and the footer.
@@ -38,26 +38,26 @@ func (m *Model) draw() canvas.Canvas {
 		}
 		return screen
 	}
-	status := m.status()
+	status, corner := m.status()
 	header, rest := screen.SplitY(1)
 	body, rest := rest.SplitY(rest.Height() - 1 - len(status))
 	bar, footer := rest.SplitY(len(status))
 	m.drawHeader(header)
-	m.drawTab(body)
-	if m.help != nil {
-		m.drawHelp(body)
-	}
+	m.drawTab(body, corner)
 	if m.prompt != nil {
-		m.prompt.draw(bar, m.theme)
+		m.prompt.draw(bar.Sub(0, len(status)-1, m.width, 1), m.theme)
 	}
 	for y, line := range status {
 		line.Draw(bar, 1, y)
+	}
+	if m.help != nil {
+		m.drawHelp(screen.Sub(0, 1, m.width, m.height-2))
 	}
 	m.drawFooter(footer)
 	return screen
 }
 
-func (m *Model) drawTab(c canvas.Canvas) {
+func (m *Model) drawTab(c canvas.Canvas, corner widget.Line) {
 	t := m.tab
 	if t.caseView == nil {
 		t.view.Draw(c, true)
@@ -66,7 +66,7 @@ func (m *Model) drawTab(c canvas.Canvas) {
 	if t.scene == nil {
 		return
 	}
-	panel := widget.Panel{Title: t.scene.Case.Op.Name(), Focused: t.settings.focused}
+	panel := widget.Panel{Title: t.scene.Case.Op.Name(), Corner: corner, Focused: t.settings.focused}
 	if n := len(m.config.Cases); n > 1 && m.config.Cases[m.caseIndex].Op == t.scene.Case.Op {
 		panel.Title += fmt.Sprintf(", case %d of %d", m.caseIndex+1, n)
 	}
@@ -81,11 +81,41 @@ func (m *Model) drawTab(c canvas.Canvas) {
 	t.view.Draw(c, !t.settings.focused)
 }
 
-// status is the notice, the chosen setting's help, or the verdict on the case. It has at least one line.
-func (m *Model) status() []widget.Line {
+// notes says where frameworks depart from the case on screen.
+func (m *Model) notes() (lines []widget.Line) {
+	if s := m.tab.scene; s != nil {
+		for _, note := range s.Notes {
+			lines = append(lines, widget.Text(m.theme.Note, "%s", note))
+		}
+	}
+	return lines
+}
+
+// status returns the lines above the footer, at least one: the notes, and then
+// the message or else the verdict. On a low screen the first note takes the
+// place of a good verdict, which moves to the corner of the settings.
+func (m *Model) status() (lines []widget.Line, corner widget.Line) {
+	line, notes, s := m.message(), m.notes(), m.tab.scene
+	if line == nil && m.prompt == nil && m.tab.caseView != nil {
+		line = m.verdict()
+		if m.height < notesFrom && len(notes) > 0 && !s.Pending && s.Err == nil && s.Mismatch == nil {
+			line, corner = notes[0], line[:2]
+		}
+	}
+	if m.height >= notesFrom {
+		lines = notes[:min(len(notes), 2+(m.height-notesFrom)/2)]
+	}
+	lines = widget.Wrap(m.width-1, append(lines, line)...)
+	return lines[:min(len(lines), m.height-2)], corner
+}
+
+// message is the question, the notice or the chosen setting's help, if there is one.
+func (m *Model) message() widget.Line {
 	t, s := m.theme, &m.tab.settings
 	var line widget.Line
 	switch text := m.notice.text; {
+	case m.question != nil:
+		line = widget.Text(t.Key, "%s", m.question.text)
 	case m.prompt != nil:
 	case text != "" && m.notice.tone == refusal:
 		line = widget.Text(t.Bad, "✗ %s", text)
@@ -95,11 +125,8 @@ func (m *Model) status() []widget.Line {
 		line = widget.Text(t.Text, "%s", text)
 	case s.focused:
 		line = widget.Text(t.Focus, "%s ", s.params[s.chosen].Name).Add(t.Text, "%s", s.params[s.chosen].Help)
-	case m.tab.caseView != nil:
-		line = m.verdict()
 	}
-	lines := widget.Wrap(m.width-1, line)
-	return lines[:min(len(lines), maxNoticeLines)]
+	return line
 }
 
 // verdict says whether fast agrees with ref on the case on screen.

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	tea "charm.land/bubbletea/v2"
-
 	"github.com/opexplorer/opexplorer/internal/canvas"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
@@ -15,6 +13,8 @@ import (
 // keys returns the keys that work now.
 func (m *Model) keys() keys.Table {
 	switch {
+	case m.question != nil:
+		return keys.Table{{Bindings: m.question.answers}}
 	case m.prompt != nil:
 		return m.promptKeys()
 	case m.help != nil:
@@ -66,17 +66,19 @@ func (m *Model) generalKeys() (bindings []keys.Binding) {
 	if m.watch.Paused {
 		pause = "resume checks"
 	}
-	return append(bindings,
+	bindings = append(bindings,
 		keys.Binding{Keys: digits, Label: fmt.Sprintf("1-%d", len(digits)), Short: "view", Help: "choose a view", Do: func(key string) {
 			m.openTab(m.tabs[slices.Index(digits, key)])
-		}},
+		}})
+	if m.tab.scene != nil {
+		bindings = append(bindings, keys.Action("save", "save (or ctrl+s)", m.askSave, "w", "ctrl+s"))
+	}
+	return append(bindings,
 		keys.Action(pause, "pause, resume verifying", m.togglePause, "v"),
 		keys.Action("help", "this help", func() { m.help = new(widget.Pager) }, "?"),
 		keys.Action("quit", "quit (or ctrl+c)", m.quit, "q"),
 	)
 }
-
-func (m *Model) quit() { m.commands = append(m.commands, tea.Quit) }
 
 // nextPane moves the focus around the view's panes and the settings.
 func (m *Model) nextPane(step int) {
@@ -103,6 +105,9 @@ func (m *Model) drawFooter(c canvas.Canvas) {
 	for len(items) > 2 && len(widget.Flow(c.Width(), 1, items...)) > 1 {
 		items = slices.Delete(items, len(items)-3, len(items)-2)
 	}
+	if m.prompt != nil && m.prompt.hint != "" {
+		items = append(items[:2], widget.Text(m.theme.Muted, " %s", m.prompt.hint))
+	}
 	widget.Flow(c.Width(), 1, items...)[0].Draw(c, 0, 0)
 }
 
@@ -128,6 +133,9 @@ func (m *Model) drawHelp(c canvas.Canvas) {
 	}
 	if v := m.tab.caseView; v != nil {
 		lines = append(widget.Wrap(width-widget.PagerMargin, widget.Text(t.Strong, "%s", v.Introduction())), lines...)
+	}
+	if notes := m.notes(); len(notes) > 1 {
+		lines = append(lines, widget.Wrap(width-widget.PagerMargin, notes...)...)
 	}
 	height := min(len(lines)+2, c.Height())
 	if whole {

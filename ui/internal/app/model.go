@@ -45,6 +45,7 @@ type Model struct {
 
 	notice   notice
 	prompt   *prompt
+	question *question
 	help     *widget.Pager // nil while closed
 	playing  bool
 	playTurn int // tells the ticks of one play from those of the last
@@ -216,6 +217,12 @@ func (m *Model) Theme() *theme.Theme { return m.theme }
 func (m *Model) Apply(edit scene.Edit) {
 	m.edited = true
 	m.enqueue(m.tab, change{edit: edit})
+}
+
+// Enter implements view.Host.
+func (m *Model) Enter(edit scene.Edit) {
+	m.edited = true
+	m.enqueue(m.tab, change{edit: edit, enters: true})
 }
 
 // Refuse implements view.Host.

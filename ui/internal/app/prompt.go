@@ -16,6 +16,7 @@ import (
 // prompt is a line being typed.
 type prompt struct {
 	label  string
+	hint   string // for the footer
 	text   []rune
 	cursor int
 	// selected text is replaced by what is typed, and kept by any move.
@@ -28,7 +29,7 @@ const maxPrompt = 4096
 // Ask implements view.Host.
 func (m *Model) Ask(label, text string, submit func(string)) {
 	m.playing = false
-	m.prompt = &prompt{label, []rune(text), len([]rune(text)), true, submit}
+	m.prompt = &prompt{label: label, text: []rune(text), cursor: len([]rune(text)), selected: true, submit: submit}
 }
 
 func (p *prompt) insert(text string) {

@@ -49,6 +49,7 @@ func TestGoldenScreens(t *testing.T) {
 }
 
 func TestRandomKeysAndResizes(t *testing.T) {
+	t.Chdir(t.TempDir()) // The keys save files.
 	var cases []ops.Case
 	for _, operator := range catalog.All() {
 		c := operator.Example()

@@ -18,6 +18,10 @@ type tab struct {
 	scene    *scene.Scene  // nil until the first case is ready
 	settings settings
 
+	entry    *entry // nil if the case holds no entered values
+	entering bool   // the running change enters some
+	path     string // where it was last saved
+
 	past, future []version
 	// Changes run one at a time, each on the result of the one before.
 	queue  []change
@@ -31,7 +35,10 @@ type tab struct {
 type version struct {
 	c       ops.Case
 	options fast.Options
+	entry   *entry
 }
+
+func (t *tab) version() version { return version{t.scene.Case, t.scene.Options, t.entry} }
 
 type cellOf struct {
 	scene  *scene.Scene
@@ -41,7 +48,8 @@ type cellOf struct {
 // change is one step of a tab's history.
 type change struct {
 	edit   scene.Edit
-	travel int // in place of an edit: −1 undoes, +1 redoes
+	travel int  // in place of an edit: −1 undoes, +1 redoes
+	enters bool // the edit brings values that exist nowhere else
 	// opens marks another case, which comes with its own options and notice.
 	opens   bool
 	options fast.Options
@@ -75,10 +83,13 @@ func (t *tab) history(travel int) (from, to *[]version) {
 func (m *Model) start(t *tab, next change) {
 	base := version{options: m.config.Fast}
 	if t.scene != nil {
-		base = version{t.scene.Case, t.scene.Options}
+		base = t.version()
 	}
 	if next.opens {
-		base.options = next.options
+		base.options, base.entry = next.options, nil
+	}
+	if next.enters {
+		base.entry = new(entry)
 	}
 	if next.travel != 0 {
 		from, _ := t.history(next.travel)
@@ -89,7 +100,7 @@ func (m *Model) start(t *tab, next change) {
 		base = (*from)[len(*from)-1]
 		next.edit = func(c ops.Case, _ limit.Limits) (ops.Case, string, error) { return c, "", nil }
 	}
-	t.busy = true
+	t.busy, t.entering = true, next.enters
 	ctx, limits := m.ctx, m.config.Limits
 	m.spawn(func() event {
 		var s *scene.Scene
@@ -101,10 +112,11 @@ func (m *Model) start(t *tab, next change) {
 			t.derive(ctx, s)
 		}
 		return func() {
-			if t.busy = false; err != nil {
+			if t.busy, t.entering = false, false; err != nil {
 				m.Refuse(err.Error())
 			} else {
 				m.commit(t, s, next, remark)
+				t.entry = base.entry
 			}
 			if m.runQueue(t); t == m.tab && t.scene == nil && next.opens {
 				m.openTab(t)
@@ -123,7 +135,7 @@ func (t *tab) derive(ctx context.Context, s *scene.Scene) {
 func (m *Model) commit(t *tab, s *scene.Scene, done change, remark string) {
 	if t.scene != nil {
 		from, to := t.history(done.travel)
-		if *to = append(*to, version{t.scene.Case, t.scene.Options}); done.travel == 0 {
+		if *to = append(*to, t.version()); done.travel == 0 {
 			t.future, t.past = nil, recent(t.past)
 		} else {
 			*from = (*from)[:len(*from)-1]

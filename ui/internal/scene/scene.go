@@ -10,6 +10,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/compare"
+	"github.com/opexplorer/opexplorer/internal/conventions"
 	"github.com/opexplorer/opexplorer/internal/param"
 	"github.com/opexplorer/opexplorer/internal/verify"
 	"github.com/opexplorer/opexplorer/ops"
@@ -28,6 +29,7 @@ type Scene struct {
 	Geometry ops.Geometry // zero without a window
 	Layout   ops.Layout
 	PadMode  ops.PadMode
+	Notes    []string // where frameworks depart from the case
 
 	// Pending marks a large case that Finish has not yet computed.
 	Pending bool
@@ -65,6 +67,7 @@ func Open(ctx context.Context, c ops.Case, options fast.Options) (*Scene, error)
 	s := &Scene{Case: c, Options: options, Tensors: map[string]*Tensor{}, Axes: d.Axes(), Pending: true, definition: d}
 	s.Settings = slices.DeleteFunc(draft.Settings(), func(p param.Param) bool { return p.Idle })
 	s.Layout, s.PadMode = choice(s.Settings, "layout", ops.NC4HW4), choice(s.Settings, "pad_mode", ops.PadWrap)
+	s.Notes = conventions.Notes(c)
 	s.Geometry, _ = catalog.Geometry(c)
 	for _, form := range draft.Forms() {
 		data, _ := draft.Tensor(form.Name)

@@ -4,7 +4,10 @@
 package theme
 
 import (
+	"image/color"
 	"math"
+
+	"charm.land/lipgloss/v2"
 
 	"github.com/opexplorer/opexplorer/internal/canvas"
 )
@@ -14,15 +17,20 @@ type Theme struct {
 	Text, Strong, Muted, Faint canvas.Style
 	Border, Focus              canvas.Style // a panel's frame, without and with the keyboard
 	Key                        canvas.Style // a key to press
+	Note                       canvas.Style // what a framework does otherwise
 	Good, Warning, Bad         canvas.Style
 	Selected                   canvas.Style // the open tab, the chosen setting, the explained cell
 	Live, Wrong                canvas.Style // cells: set in a mask, different from ref
 
-	paper, ink, negative, positive canvas.Color
-	links                          [linkCount]canvas.Color // as text
+	ink                canvas.Color
+	negative, positive []canvas.Color          // from the paper to the full shade
+	links              [linkCount]canvas.Color // as text
 }
 
-const linkCount = 9
+const (
+	linkCount = 9
+	levels    = 8 // of shade; a few keep a frame's distinct styles few
+)
 
 // fills are the link colours as backgrounds, for dark text on any terminal.
 var fills = [linkCount]uint32{0x7cc4f5, 0x9ab0ff, 0xc9a9f5, 0x6fd6bd, 0xa9dc8a, 0xe8e27a, 0xf7c06a, 0xf79f7a, 0xf2a0c8}
@@ -31,12 +39,11 @@ var onFill = canvas.RGB(0x101216)
 
 // New returns the theme for a dark or a light terminal.
 func New(dark bool) *Theme {
+	lightDark := lipgloss.LightDark(dark)
 	pick := func(onDark, onLight uint32) canvas.Color {
-		if dark {
-			return canvas.RGB(onDark)
-		}
-		return canvas.RGB(onLight)
+		return lightDark(canvas.RGB(onLight), canvas.RGB(onDark)).(canvas.Color)
 	}
+	paper := pick(0x1f232b, 0xf1f3f6)
 	accent := pick(0x6cb8f0, 0x0b62a8)
 	t := &Theme{
 		Strong:   canvas.Style{Bold: true},
@@ -45,6 +52,7 @@ func New(dark bool) *Theme {
 		Border:   canvas.Style{FG: pick(0x4a5263, 0xaab2bf)},
 		Focus:    canvas.Style{FG: accent, Bold: true},
 		Key:      canvas.Style{FG: pick(0xf0b850, 0x9a5b00), Bold: true},
+		Note:     canvas.Style{FG: pick(0xc9a9f5, 0x6a3fb0)},
 		Good:     canvas.Style{FG: pick(0x5fd0b0, 0x00775c)},
 		Warning:  canvas.Style{FG: pick(0xf0b850, 0x9a5b00)},
 		Bad:      canvas.Style{FG: pick(0xff8660, 0xc03a00), Bold: true},
@@ -52,15 +60,25 @@ func New(dark bool) *Theme {
 		Live:     canvas.Style{FG: pick(0xe4fff7, 0x00382b), BG: pick(0x1d7562, 0x9fe3d0)},
 		Wrong:    canvas.Style{FG: canvas.RGB(0xffffff), BG: canvas.RGB(0xc03a00), Bold: true},
 
-		paper: pick(0x1f232b, 0xf1f3f6), ink: pick(0xe2e7f0, 0x20242c),
-		negative: pick(0x8f5220, 0xf5bc84), positive: pick(0x27578a, 0x9cc6ee),
+		ink:      pick(0xe2e7f0, 0x20242c),
+		negative: blend(levels+1, paper, pick(0x8f5220, 0xf5bc84)),
+		positive: blend(levels+1, paper, pick(0x27578a, 0x9cc6ee)),
 	}
 	for i, fill := range fills {
 		if t.links[i] = canvas.RGB(fill); !dark {
-			t.links[i] = t.links[i].Mix(onFill, 0.5)
+			t.links[i] = blend(3, t.links[i], onFill)[1]
 		}
 	}
 	return t
+}
+
+// blend returns colours in perceptually even steps, both ends included.
+func blend(steps int, from, to canvas.Color) (colors []canvas.Color) {
+	for _, c := range lipgloss.Blend1D(steps, from, to) {
+		rgb := color.RGBAModel.Convert(c).(color.RGBA)
+		colors = append(colors, canvas.RGB(uint32(rgb.R)<<16|uint32(rgb.G)<<8|uint32(rgb.B)))
+	}
+	return colors
 }
 
 // Value shades a cell by its share of the largest magnitude, from −1 to 1.
@@ -68,13 +86,11 @@ func (t *Theme) Value(share float64) canvas.Style {
 	if math.IsNaN(share) {
 		return t.Warning
 	}
-	end := t.positive
+	shades := t.positive
 	if share < 0 {
-		end = t.negative
+		shades = t.negative
 	}
-	// A few levels keep a frame's distinct styles few.
-	const levels = 8
-	return canvas.Style{FG: t.ink, BG: t.paper.Mix(end, math.Ceil(min(math.Abs(share), 1)*levels)/levels)}
+	return canvas.Style{FG: t.ink, BG: shades[int(math.Ceil(min(math.Abs(share), 1)*levels))]}
 }
 
 // LinkCell fills the cells that belong together, such as a tap and its weight.

@@ -207,7 +207,7 @@ func (b *board) typeCell() {
 		t := p.tensor
 		offset := t.Offset(index...)
 		b.host.Ask(t.Name+spell(t.Spec.Shape.Index(offset)), t.Exact(offset), func(text string) {
-			b.host.Apply(scene.Type(t.Name, index, text))
+			b.host.Enter(scene.Type(t.Name, index, text))
 		})
 	}
 }
@@ -216,7 +216,7 @@ func isMask(p *pane) bool { return p.tensor.Role == catalog.Mask }
 
 func (b *board) paint() {
 	if p, index := b.target(isMask); p != nil {
-		b.host.Apply(scene.Toggle(p.tensor.Name, index))
+		b.host.Enter(scene.Toggle(p.tensor.Name, index))
 	}
 }
 

@@ -45,6 +45,8 @@ type Host interface {
 	Theme() *theme.Theme
 	// Apply queues a change to the case on screen.
 	Apply(edit scene.Edit)
+	// Enter is Apply for values that the user would lose by quitting.
+	Enter(edit scene.Edit)
 	// Ask opens a line for typing.
 	Ask(label, text string, submit func(text string))
 	// Refuse says why a key did nothing.

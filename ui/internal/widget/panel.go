@@ -1,6 +1,8 @@
 package widget
 
 import (
+	"charm.land/lipgloss/v2"
+
 	"github.com/opexplorer/opexplorer/internal/canvas"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 )
@@ -9,9 +11,12 @@ import (
 type Panel struct {
 	Title    string
 	Subtitle string // follows the title if there is room
+	Corner   Line   // at the right of the upper edge, if there is room
 	Foot     Line   // at the right of the lower edge
 	Focused  bool
 }
+
+var border = lipgloss.RoundedBorder()
 
 // Draw frames c and returns the inside.
 func (p Panel) Draw(c canvas.Canvas, t *theme.Theme) canvas.Canvas {
@@ -21,17 +26,17 @@ func (p Panel) Draw(c canvas.Canvas, t *theme.Theme) canvas.Canvas {
 	}
 	right, bottom := c.Width()-1, c.Height()-1
 	for x := range right {
-		c.Set(x, 0, '─', edge)
-		c.Set(x, bottom, '─', edge)
+		c.Write(x, 0, border.Top, edge)
+		c.Write(x, bottom, border.Bottom, edge)
 	}
 	for y := range bottom {
-		c.Set(0, y, '│', edge)
-		c.Set(right, y, '│', edge)
+		c.Write(0, y, border.Left, edge)
+		c.Write(right, y, border.Right, edge)
 	}
-	c.Set(0, 0, '╭', edge)
-	c.Set(right, 0, '╮', edge)
-	c.Set(0, bottom, '╰', edge)
-	c.Set(right, bottom, '╯', edge)
+	c.Write(0, 0, border.TopLeft, edge)
+	c.Write(right, 0, border.TopRight, edge)
+	c.Write(0, bottom, border.BottomLeft, edge)
+	c.Write(right, bottom, border.BottomRight, edge)
 	edges := c.Sub(1, 0, right-1, c.Height())
 	title := Text(heading, "%s%s ", mark, p.Title)
 	if !p.Focused {
@@ -40,9 +45,11 @@ func (p Panel) Draw(c canvas.Canvas, t *theme.Theme) canvas.Canvas {
 	if full := title.Add(t.Muted, "%s ", p.Subtitle); p.Subtitle != "" && full.Width() <= edges.Width() {
 		title = full
 	}
-	title.Draw(edges, 0, 0)
+	if end := title.Draw(edges, 0, 0); len(p.Corner) > 0 && end+p.Corner.Width()+2 <= edges.Width() {
+		p.Corner.spaced().DrawRight(edges, 0)
+	}
 	if len(p.Foot) > 0 && bottom > 0 {
-		append(Text(t.Text, " "), p.Foot...).Add(t.Text, " ").DrawRight(edges, bottom)
+		p.Foot.spaced().DrawRight(edges, bottom)
 	}
 	return c.Sub(1, 1, right-1, bottom-1)
 }

@@ -29,6 +29,8 @@ func (l Line) Add(style canvas.Style, format string, args ...any) Line {
 	return slices.Concat(l, Text(style, format, args...))
 }
 
+func (l Line) spaced() Line { return slices.Concat(Line{{Text: " "}}, l, Line{{Text: " "}}) }
+
 // Width returns the columns that l takes.
 func (l Line) Width() (width int) {
 	for _, span := range l {
@@ -51,7 +53,8 @@ func (l Line) Draw(c canvas.Canvas, x, y int) int {
 // DrawRight writes l so that it ends at c's right edge.
 func (l Line) DrawRight(c canvas.Canvas, y int) { l.Draw(c, max(c.Width()-l.Width(), 0), y) }
 
-// Wrap breaks lines that are wider than width at their spaces.
+// Wrap breaks lines that are wider than width at their spaces, and words
+// that are wider wherever they must.
 func Wrap(width int, lines ...Line) (wrapped []Line) {
 	for _, line := range lines {
 		if line.Width() <= width {
@@ -61,7 +64,14 @@ func Wrap(width int, lines ...Line) (wrapped []Line) {
 		var words []Line
 		for _, span := range line {
 			for word := range strings.SplitAfterSeq(span.Text, " ") {
-				words = append(words, Line{{word, span.Style}})
+				start, used := 0, 0
+				for i, r := range word {
+					columns := canvas.TextWidth(string(r))
+					if used += columns; used > width && i > start && r != ' ' {
+						words, start, used = append(words, Line{{word[start:i], span.Style}}), i, columns
+					}
+				}
+				words = append(words, Line{{word[start:], span.Style}})
 			}
 		}
 		wrapped = append(wrapped, Flow(width, 0, words...)...)

@@ -1,0 +1,53 @@
+package conventions
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/opexplorer/opexplorer/internal/catalog"
+)
+
+func TestNotesFollowTheSettings(t *testing.T) {
+	for _, test := range []struct{ op, with, edge, note string }{
+		{"conv2d", "stride=2", "size=7", "windows sit earlier"},
+		{"conv2d", "stride=2", "stride=1", "refuses padding='same'"},
+		{"conv2d", "dilation=2", "padding=2", "refuses SAME"},
+		{"conv2d", "kernel_size=1 stride=3", "size=5", "can shift"},
+		{"conv2d", "padding=[[1,0],[1,1]]", "padding=1", "one pad for both"},
+		{"conv2d", "pad_mode=reflect padding=6", "padding=5", "Reflecting past"},
+		{"pad", "shape=3 pad_mode=wrap padding=4", "padding=3", "Wrapping"},
+		{"pad", "shape=3 pad_mode=symmetric padding=4", "padding=3", "longer than its axis"},
+		{"pad", "shape=5 padding=-1", "padding=0", "negative pads"},
+		{"conv2d", "dtype=uint8 output_scale=2 rounding=single", "rounding=float", "rndnu"},
+	} {
+		operator, err := catalog.Lookup(test.op)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for settings, want := range map[string]bool{test.with: true, test.with + " " + test.edge: false} {
+			draft := catalog.Open(operator.Example())
+			for setting := range strings.FieldsSeq(settings) {
+				name, value, _ := strings.Cut(setting, "=")
+				if err := draft.Set(name, value); err != nil {
+					t.Fatal(err)
+				}
+			}
+			c, err := draft.Case(catalog.Readable)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if notes := strings.Join(Notes(c), "\n"); strings.Contains(notes, test.note) != want {
+				t.Errorf("%s %s: want %q to be there: %v; got\n%s", test.op, settings, test.note, want, notes)
+			}
+		}
+	}
+}
+
+func TestEveryNoteFitsALine(t *testing.T) {
+	for _, r := range rules {
+		if n := utf8.RuneCountInString(r.note); n > 78 {
+			t.Errorf("%q takes %d columns", r.note, n)
+		}
+	}
+}
