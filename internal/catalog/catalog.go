@@ -31,6 +31,8 @@ type Operator struct {
 	// example holds the settings and the values of the explorer's first screen.
 	example []Setting
 	values  map[string][]float64
+	// work, if set, replaces the count of one whole window for each output.
+	work func(ops.Geometry) float64
 }
 
 // recipe is an operator's settings and its tensors' dimensions, without values.
@@ -195,6 +197,9 @@ func Work(c ops.Case) float64 {
 	specs := ops.Specs(c.Inputs...)
 	output, _ := c.Op.Output(specs...)
 	if g, ok := Geometry(c); ok {
+		if work := Of(c).work; work != nil {
+			return work(g)
+		}
 		return float64(output.Shape.Len()) * float64(g.Window[0]) * float64(g.Window[1]) * float64(g.Channels/g.Groups)
 	}
 	return float64(output.Shape.Len()) * float64(len(specs))

@@ -232,11 +232,16 @@ func (r *conv) formsWithDepth(depth int) []Form {
 
 func (r *conv) repair() {
 	r.sliding().repair()
-	groups := max(r.op.Groups, 1)
-	r.channels, r.filters = (r.channels+groups-1)/groups*groups, (r.filters+groups-1)/groups*groups
+	r.fitGroups()
 	if r.quantized() && r.op.OutputScale == 0 && r.op.Activation == ops.ActivationReLU6 {
 		r.op.Activation = ops.ActivationNone
 	}
+}
+
+// fitGroups rounds the channels and the filters up to whole groups.
+func (r *conv) fitGroups() {
+	groups := max(r.op.Groups, 1)
+	r.channels, r.filters = (r.channels+groups-1)/groups*groups, (r.filters+groups-1)/groups*groups
 }
 
 func (r *conv) shortcuts() []func() {

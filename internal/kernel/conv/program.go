@@ -84,6 +84,10 @@ type scratch[X operand, S sum] struct {
 	_                       [cacheLine]byte
 }
 
+func (s *scratch[X, S]) bytes() int {
+	return len(s.alive) + len(s.stage)*sizeOf[X]() + len(s.sums)*sizeOf[S]() + cap(s.spans)*sizeOf[span]() + 3*len(s.windows)*sizeOf[int]()
+}
+
 // newProgram plans a convolution, and leaves it to the caller to set the format
 // and pack the panels. Native says that the tensors hold X and S.
 func newProgram[X operand, S sum](v *kernel.Conv, config kernel.Config, kernels []microKernel[X, S], native bool) *program[X, S] {
@@ -196,9 +200,7 @@ func (p *program[X, S]) tasks() int { return p.blocks.positions() * p.slices }
 
 // Info implements [kernel.Program].
 func (p *program[X, S]) Info() kernel.Info {
-	s := &p.threads[0]
-	bytes := len(s.alive) + len(s.stage)*sizeOf[X]() + len(s.sums)*sizeOf[S]() + cap(s.spans)*sizeOf[span]() + 3*len(s.windows)*sizeOf[int]()
-	info := kernel.Info{Kernels: p.kernels, Workspace: bytes * len(p.threads)}
+	info := kernel.Info{Kernels: p.kernels, Workspace: p.threads[0].bytes() * len(p.threads)}
 	if p.masked {
 		info.Kernels = append(slices.Clip(p.kernels), pathMasked)
 	}

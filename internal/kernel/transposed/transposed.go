@@ -1,0 +1,172 @@
+// Package transposed computes a transposed convolution as ordinary ones.
+//
+// Outputs that lie a whole number of strides apart are fed by the same taps.
+// Each such phase of the rows, with each of the columns, is a small convolution
+// of the input as it is, so no zero is inserted or multiplied. Its result is
+// interleaved into the output.
+package transposed
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/kernel/conv"
+	"github.com/opexplorer/opexplorer/internal/kernel/depthwise"
+	"github.com/opexplorer/opexplorer/internal/parallel"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+var (
+	pathWhole       = kernel.Declare(kernel.Generic, "transposed/one-phase")
+	pathInterleaved = kernel.Declare(kernel.Generic, "transposed/interleaved")
+	pathBias        = kernel.Declare(kernel.Generic, "transposed/bias")
+)
+
+const (
+	// depthwiseBytes is the scratch memory of one thread that all depthwise
+	// programs may hold, since they cannot share it.
+	depthwiseBytes = 512 << 10
+	// taskElements is about how much one task copies.
+	taskElements = 16 << 10
+)
+
+type float interface{ float32 | float64 }
+
+// part is the convolution of one phase of the rows and one of the columns.
+type part[T float] struct {
+	kernel.Program
+	first, size ops.HW
+	result      ops.Tensor[T] // all parts share its memory
+}
+
+type program[T float] struct {
+	ops.Geometry
+	// The output is planes of pixels of depth elements, in either layout.
+	planes, depth int
+	parts         []part[T]
+	whole         bool // the only part writes the output itself
+	bias          []T  // nil if the parts cover the output
+	info          kernel.Info
+	team          *parallel.Team
+
+	// The job in hand: lines of a part to copy, or with no part, lines to fill.
+	output       []T
+	part         *part[T]
+	lines, batch int
+}
+
+// New prepares a checked transposed convolution.
+func New(op *ops.ConvTranspose2D, g ops.Geometry, input ops.Spec, config kernel.Config) kernel.Program {
+	if input.DType == ops.Float32 {
+		return newProgram[float32](op, g, input, config)
+	}
+	return newProgram[float64](op, g, input, config)
+}
+
+func newProgram[T float](op *ops.ConvTranspose2D, g ops.Geometry, input ops.Spec, config kernel.Config) *program[T] {
+	p := &program[T]{Geometry: g, planes: g.Batch * g.Filters, depth: 1}
+	if op.Layout == ops.NHWC {
+		p.planes, p.depth = g.Batch, g.Filters
+	}
+	p.team = parallel.NewTeam(min(config.Threads, p.elements(g.Out)/taskElements))
+	rows, allRows := phasesOf(g, 0)
+	cols, allCols := phasesOf(g, 1)
+	planner := planner[T]{config: config}
+	for _, row := range rows {
+		for _, col := range cols {
+			program := planner.plan(phaseConv[T](op, g, input, row, col))
+			p.parts = append(p.parts, part[T]{Program: program, first: ops.HW{row.first, col.first}, size: ops.HW{row.outputs, col.outputs}})
+			p.info.Workspace += program.Info().Workspace
+			p.name(program.Info().Kernels...)
+		}
+	}
+	p.info.Workspace += planner.series.Workspace()
+
+	if !allRows || !allCols {
+		p.bias = make([]T, g.Filters)
+		if op.Bias != nil {
+			copy(p.bias, kernel.Data[T](op.Bias))
+		}
+		p.name(pathBias)
+	}
+	if p.whole = len(p.parts) == 1 && p.bias == nil; p.whole {
+		p.name(pathWhole)
+	} else if len(p.parts) > 0 {
+		p.allocate(op.Layout)
+		p.name(pathInterleaved)
+	}
+	return p
+}
+
+func (p *program[T]) elements(size ops.HW) int { return p.planes * size[0] * size[1] * p.depth }
+
+func (p *program[T]) name(kernels ...kernel.Name) {
+	for _, name := range kernels {
+		if !slices.Contains(p.info.Kernels, name) {
+			p.info.Kernels = append(p.info.Kernels, name)
+		}
+	}
+}
+
+// allocate gives the parts the memory for their results.
+func (p *program[T]) allocate(layout ops.Layout) {
+	most := 0
+	for i := range p.parts {
+		most = max(most, p.elements(p.parts[i].size))
+	}
+	memory := kernel.Aligned[T](most)
+	p.info.Workspace += most * int(unsafe.Sizeof(memory[0]))
+	for i := range p.parts {
+		size := p.parts[i].size
+		shape := ops.Shape{p.Batch, p.Filters, size[0], size[1]}
+		if layout == ops.NHWC {
+			shape = ops.Shape{p.Batch, size[0], size[1], p.Filters}
+		}
+		p.parts[i].result = ops.Tensor[T]{Shape: shape, Data: memory[:p.elements(size)]}
+	}
+}
+
+// phaseConv returns the convolution of two phases, with their taps as OIHW.
+func phaseConv[T float](op *ops.ConvTranspose2D, g ops.Geometry, input ops.Spec, row, col phase) *kernel.Conv {
+	all, depth, width := kernel.Data[T](op.Kernel), g.Channels/g.Groups, g.Filters/g.Groups
+	shape := ops.Shape{g.Filters, depth, row.window, col.window}
+	weights := make([]T, 0, shape.Len())
+	for f := range g.Filters {
+		for c := range depth {
+			plane := all[((f/width*depth+c)*width+f%width)*g.Window[0]*g.Window[1]:]
+			for u := range row.window {
+				for v := range col.window {
+					weights = append(weights, plane[(row.lastTap-u*row.tapStep)*g.Window[1]+col.lastTap-v*col.tapStep])
+				}
+			}
+		}
+	}
+	g.Window, g.Out = ops.HW{row.window, col.window}, ops.HW{row.outputs, col.outputs}
+	g.Stride, g.Dilation = ops.HW{1, 1}, ops.HW{row.dilation, col.dilation}
+	g.Before, g.After = ops.HW{row.before, col.before}, ops.HW{row.after, col.after}
+	return &kernel.Conv{Geometry: g, Input: input, Op: &ops.Conv2D{
+		Kernel: &ops.Tensor[T]{Shape: shape, Data: weights}, KernelLayout: ops.OIHW, Bias: op.Bias, Layout: op.Layout,
+	}}
+}
+
+// planner chooses the kernels of the parts, whatever the number of threads.
+type planner[T float] struct {
+	config         kernel.Config
+	series         conv.Series[T]
+	depthwiseBytes int
+}
+
+func (p *planner[T]) plan(v *kernel.Conv) kernel.Program {
+	crops := min(v.Before[0], v.Before[1], v.After[0], v.After[1]) < 0
+	if !crops && p.depthwiseBytes < depthwiseBytes && depthwise.Supports(v) {
+		p.depthwiseBytes += depthwise.New(v, kernel.Config{ISA: p.config.ISA, Threads: 1}).Info().Workspace
+		if p.depthwiseBytes < depthwiseBytes {
+			return depthwise.New(v, p.config)
+		}
+	}
+	return p.series.New(v, p.config)
+}
+
+// Info implements [kernel.Program].
+func (p *program[T]) Info() kernel.Info { return p.info }
