@@ -31,6 +31,7 @@ type board struct {
 	detail  widget.Pager
 
 	introduction string
+	heading      string // of the explanation, if that is not about the selected output
 }
 
 func (b *board) init(host Host, arrange func()) {

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"image"
 	"slices"
 
@@ -42,7 +43,7 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 	spare := c.Height() - min(wants(rows, 0).Y, c.Height()*2/3)
 	room := image.Pt(detailWidth-widget.PagerMargin, min(spare, c.Height()/2)-2)
 	lines := b.explanation(room, s.explain)
-	panel := widget.Panel{Title: b.outputName(), Subtitle: "step by step", Focused: focused && b.focus == nil}
+	panel := widget.Panel{Title: cmp.Or(b.heading, b.outputName()), Subtitle: "step by step", Focused: focused && b.focus == nil}
 	if facts := widget.Wrap(room.X, s.facts...); !wide && len(lines)+len(facts) <= spare-2 {
 		lines = append(lines, facts...)
 	} else if !wide && len(s.facts) > 0 {

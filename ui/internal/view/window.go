@@ -99,12 +99,7 @@ func (w *window) arrangeInput(title string, input *scene.Tensor) {
 		}
 		return nil
 	}
-	if t := w.host.Theme(); s.Geometry.Channels > 1 {
-		if _, count := w.reads(); count > 1 {
-			p.foot = widget.Text(t.Key, "{} ")
-		}
-		p.foot = p.foot.Add(t.Muted, "channel %d of %d", w.channel(), s.Geometry.Channels)
-	}
+	w.labelChannel()
 
 	taps := map[image.Point]int{}
 	var span image.Rectangle
@@ -134,6 +129,17 @@ func (w *window) arrangeInput(title string, input *scene.Tensor) {
 			cell = linked(t, cell, link)
 		}
 		return cell
+	}
+}
+
+// labelChannel names the input channel in sight, and the keys that choose another.
+func (w *window) labelChannel() {
+	p, s := &w.input, w.scene
+	if t := w.host.Theme(); s.Geometry.Channels > 1 {
+		if _, count := w.reads(); count > 1 {
+			p.foot = widget.Text(t.Key, "{} ")
+		}
+		p.foot = p.foot.Add(t.Muted, "channel %d of %d", w.channel(), s.Geometry.Channels)
 	}
 }
 
