@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/jsonobject"
 	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/internal/param"
 	"github.com/opexplorer/opexplorer/internal/tensorio"
@@ -27,17 +28,17 @@ type Decoder struct {
 
 // Case decodes and checks one case. On an error the case has at most its Name.
 func (d Decoder) Case(text []byte) (ops.Case, error) {
-	o, err := parseObject(quoteBareFloats(text))
+	o, err := jsonobject.Parse(jsonobject.QuoteBareFloats(text))
 	if err != nil {
 		return ops.Case{}, err
 	}
 	var name, note, op string
 	version := 1
-	err = cmp.Or(o.get("name", &name, "text"), o.get("version", &version, "a whole number"))
+	err = cmp.Or(o.Get("name", &name, "text"), o.Get("version", &version, "a whole number"))
 	if err == nil && (version < 1 || version > Version) {
 		err = fmt.Errorf("version %d is not known; this opexplorer reads up to version %d", version, Version)
 	}
-	if err := cmp.Or(err, o.onlyKeys(caseKeys), o.get("note", &note, "text"), o.get("op", &op, "an operator's name")); err != nil {
+	if err := cmp.Or(err, o.OnlyKeys(caseKeys), o.Get("note", &note, "text"), o.Get("op", &op, "an operator's name")); err != nil {
 		return ops.Case{Name: name}, err
 	}
 	c, err := d.build(o, op)
@@ -48,7 +49,7 @@ func (d Decoder) Case(text []byte) (ops.Case, error) {
 	return c, nil
 }
 
-func (d Decoder) build(o object, op string) (c ops.Case, err error) {
+func (d Decoder) build(o jsonobject.Object, op string) (c ops.Case, err error) {
 	if op == "" {
 		return c, fmt.Errorf("has no op; %s", words.Suggest("", catalog.Names()))
 	}
@@ -60,16 +61,16 @@ func (d Decoder) build(o object, op string) (c ops.Case, err error) {
 	if err != nil {
 		return c, err
 	}
-	inputs, err := o.child("inputs")
+	inputs, err := o.Child("inputs")
 	if err != nil {
 		return c, err
 	}
-	if err := inputs.onlyKeys(operator.Tensors); err != nil {
+	if err := inputs.OnlyKeys(operator.Tensors); err != nil {
 		return c, fmt.Errorf("inputs: %w", err)
 	}
 	tensors := catalog.Tensors{}
-	for _, name := range inputs.keys() {
-		if tensors[name], err = d.optionalTensor(inputs, name); err != nil {
+	for _, name := range inputs.Keys() {
+		if tensors[name], err = d.tensor(inputs, operator.Hint(name, settings)); err != nil {
 			return c, err
 		}
 	}
@@ -79,32 +80,41 @@ func (d Decoder) build(o object, op string) (c ops.Case, err error) {
 	if err = catalog.Admit(c, d.Limits); err != nil {
 		return c, err
 	}
-	if c.Expect, err = d.optionalTensor(o, "expect"); err != nil {
+	if c.Expect, err = d.output(o, "expect", c); err != nil {
 		return c, err
 	}
-	c.Got, err = d.optionalTensor(o, "got")
+	c.Got, err = d.output(o, "got", c)
 	return c, err
 }
 
-func (d Decoder) optionalTensor(o object, key string) (ops.AnyTensor, error) {
-	if o[key] == nil {
-		return nil, nil
-	}
-	t, err := d.Tensor(key, o[key])
+func (d Decoder) tensor(o jsonobject.Object, hint tensorio.Hint) (ops.AnyTensor, error) {
+	t, err := tensorio.Decoder{Dir: d.Dir, Limits: d.Limits}.Tensor(o[hint.Name], hint)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", key, err)
+		return nil, fmt.Errorf("%s: %w", hint.Name, err)
 	}
 	return t, nil
 }
 
+// output decodes expect or got, if the case has it.
+func (d Decoder) output(o jsonobject.Object, key string, c ops.Case) (ops.AnyTensor, error) {
+	if o[key] == nil {
+		return nil, nil
+	}
+	t, err := d.tensor(o, catalog.Of(c).Hint(key, catalog.SettingsOf(c)))
+	if err != nil {
+		return nil, err
+	}
+	return catalog.AsOutput(c, t), nil
+}
+
 // settingsOf spells each parameter as text. JSON's numbers and lists already are.
-func settingsOf(o object) ([]catalog.Setting, error) {
-	params, err := o.child("params")
+func settingsOf(o jsonobject.Object) ([]catalog.Setting, error) {
+	params, err := o.Child("params")
 	if err != nil {
 		return nil, err
 	}
 	var settings []catalog.Setting
-	for _, name := range params.keys() {
+	for _, name := range params.Keys() {
 		var text string
 		if json.Unmarshal(params[name], &text) != nil {
 			text = string(params[name])

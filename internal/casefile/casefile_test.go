@@ -9,6 +9,9 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/generate"
+	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/ops/fast"
+	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
 func TestRandomCasesSurviveARoundTrip(t *testing.T) {
@@ -75,4 +78,29 @@ func TestABadLineDoesNotStopTheStream(t *testing.T) {
 	if len(entries) != 2 || !strings.HasPrefix(entries[0].Err.Error(), "cases.jsonl:1: ") || entries[1].Err != nil {
 		t.Errorf("got %+v", entries)
 	}
+}
+
+// A case that is accepted must run without a panic, and survive being saved.
+func FuzzCase(f *testing.F) {
+	for _, o := range catalog.All() {
+		f.Add(Encode(o.Example()))
+	}
+	f.Add([]byte(`{"op":"conv2d","params":{"padding":"1,2"},"inputs":{"input":"2x4x4","kernel":"blur","bias":[1,2]}}`))
+	d := Decoder{Dir: f.TempDir(), Limits: limit.Limits{Elements: 1 << 12, Work: 1 << 16}}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		if bytes.ContainsAny(text, `/\`) {
+			t.Skip("it may name a file")
+		}
+		c, err := d.Case(text)
+		if err != nil {
+			return
+		}
+		_, fastErr := fast.Run(c.Op, fast.Options{}, c.Inputs...)
+		if _, refErr := ref.Run(c.Op, c.Inputs...); (refErr == nil) != (fastErr == nil) {
+			t.Errorf("ref: %v; fast: %v", refErr, fastErr)
+		}
+		if _, err := d.Case(Encode(c)); err != nil {
+			t.Error(err)
+		}
+	})
 }

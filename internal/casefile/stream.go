@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/opexplorer/opexplorer/internal/files"
+	"github.com/opexplorer/opexplorer/internal/jsonobject"
 	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -62,14 +62,15 @@ func (d Decoder) Read(r io.Reader, name string) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
 		// Windows tools save with a byte order mark, and some in UTF-16.
 		lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-		lines.Buffer(nil, int(min(d.Limits.MaxElements()+1<<15, math.MaxInt/32)*32))
+		lines.Split(textLines)
+		lines.Buffer(nil, d.Limits.MaxText())
 		whole, count := strings.EqualFold(filepath.Ext(name), ".json"), 0
 		for number := 1; lines.Scan(); number++ {
 			text, where := bytes.TrimSpace(lines.Bytes()), fmt.Sprintf("%s:%d", name, number)
 			if len(text) == 0 {
 				continue
 			}
-			if count++; count == 1 && (string(text) == "{" || whole && !json.Valid(quoteBareFloats(text))) {
+			if count++; count == 1 && (string(text) == "{" || whole && !json.Valid(jsonobject.QuoteBareFloats(text))) {
 				for text, where = bytes.Clone(text), name; lines.Scan(); {
 					text = append(append(text, '\n'), lines.Bytes()...)
 				}
@@ -88,6 +89,14 @@ func (d Decoder) Read(r io.Reader, name string) iter.Seq[Entry] {
 			yield(Entry{Where: name, Err: files.Named(name, err)})
 		}
 	}
+}
+
+// textLines splits lines, and stops early at a NUL, which no text holds.
+func textLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if len(data) > 0 && data[0] == 0 {
+		return 0, nil, errors.New("is not text; a case file is JSON")
+	}
+	return bufio.ScanLines(data, atEOF)
 }
 
 // WriteFile saves one case.

@@ -5,7 +5,6 @@ package catalog
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -108,13 +107,12 @@ func (o *Operator) Build(tensors Tensors, settings []Setting) (ops.Case, error) 
 	if err != nil {
 		return ops.Case{}, err
 	}
-	var c ops.Case
-	c.Op, c.Inputs = r.assemble(tensors)
-	return c, ops.Validate(c.Op, c.Inputs...)
+	return build(r, tensors)
 }
 
 func (o *Operator) configure(tensors Tensors, settings []Setting) (recipe, error) {
 	r := o.recipe()
+	tensors = unify(r, tensors, false)
 	r.adopt(tensors)
 	// The layout goes first, since it decides what some of the others mean.
 	settings = slices.Clone(settings)
@@ -149,14 +147,7 @@ func (o *Operator) Complete(tensors Tensors, settings []Setting, limits limit.Li
 	if err != nil {
 		return ops.Case{}, err
 	}
-	forms, _ := r.forms() // Build reports settings that conflict.
-	tensors = maps.Clone(tensors)
-	for _, form := range forms {
-		if tensors[form.Name] == nil && limits.CheckShape(form.Spec.Shape) == nil {
-			tensors[form.Name], _ = conform(stored{}, form, Readable, false)
-		}
-	}
-	return o.Build(tensors, settings)
+	return build(r, completed(r, tensors, nil, limits))
 }
 
 func (o *Operator) set(params []param.Param, s Setting) error {

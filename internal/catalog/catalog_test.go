@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
@@ -108,6 +109,21 @@ func TestImpossibleSettingsSayWhy(t *testing.T) {
 	} {
 		if _, err := example(t, c.op, c.setting); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s %s: got %v, want %q", c.op, c.setting, err, c.want)
+		}
+	}
+}
+
+func TestReplaceResizesTheOtherTensors(t *testing.T) {
+	for _, o := range All() {
+		name := o.Tensors[0]
+		shape := ops.Shape{9, 11}
+		if len(TensorsOf(o.Example())[name].Spec().Shape) == 4 {
+			shape = ops.Shape{2, 9, 11}
+		}
+		given := Untyped{AnyTensor: &ops.Tensor[float64]{Shape: shape, Data: make([]float64, shape.Len())}}
+		c, err := Replace(o.Example(), name, given, limit.Limits{})
+		if err != nil || TensorsOf(c)[name].Spec().Shape.Len() != shape.Len() || isUntyped(TensorsOf(c)[name]) {
+			t.Errorf("%s: %v", o.Name, err)
 		}
 	}
 }

@@ -260,15 +260,28 @@ func (r *conv) shortcuts() []func() {
 
 func (r *conv) adopt(tensors Tensors) {
 	op, inputs := r.bind(tensors)
-	r.filters = max(op.Groups, 1)
+	r.filters = max(op.Groups, r.filters)
 	if s := logicalShape(op.Kernel, op.KernelLayout.Under(op.Layout).String(), "oihw"); s != nil {
 		r.filters, r.channels, r.window = s[0], s[1]*max(op.Groups, 1), ops.HW(s[2:])
-		r.input.DType, r.size = op.Kernel.Spec().DType, ops.HW{s[2] + 4, s[3] + 4}
+		r.kernel, r.size = op.Kernel.Spec(), ops.HW{max(r.size[0], s[2]), max(r.size[1], s[3])}
+		if r.kernel.DType.IsFloat() || !r.quantized() {
+			r.input = ops.Spec{DType: r.kernel.DType}
+		}
 	}
 	if s := logicalShape(inputs[0], op.Layout.String(), "nchw"); s != nil {
 		r.batch, r.channels, r.size, r.input = s[0], s[1], ops.HW(s[2:]), inputs[0].Spec()
-		r.kernel.DType = r.input.DType
+		if !r.quantized() || r.kernel.DType.IsFloat() {
+			r.kernel = ops.Spec{DType: r.input.DType}
+		}
 	}
+}
+
+// spread gives each of the input's channels its own copy of a two-axis kernel.
+func (r *conv) spread(stencil ops.AnyTensor) ops.AnyTensor {
+	depth := max(r.channels/max(r.op.Groups, 1), 1)
+	shape := append(ops.Shape{r.channels, depth}, stencil.Spec().Shape...)
+	form := permutedForm("kernel", Weights, stencil.Spec(), shape, "oihw", r.op.KernelLayout.Under(r.op.Layout).String())
+	return diagonal(stencil, form)
 }
 
 func (r *conv) bind(tensors Tensors) (*ops.Conv2D, []ops.AnyTensor) {

@@ -63,6 +63,12 @@ func (r *depthwise) repair() {
 	r.conv.repair()
 }
 
+func (r *depthwise) spread(stencil ops.AnyTensor) ops.AnyTensor {
+	r.multiplier, r.window, r.kernel = 1, ops.HW(stencil.Spec().Shape), stencil.Spec()
+	forms, _ := r.forms()
+	return diagonal(stencil, forms[1])
+}
+
 func (r *depthwise) shortcuts() []func() { return r.sliding().shortcuts() }
 
 func (r *depthwise) assemble(tensors Tensors) (ops.Operator, []ops.AnyTensor) {

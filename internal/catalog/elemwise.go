@@ -165,6 +165,8 @@ func (r *elemwise) shortcuts() []func() {
 	return moves
 }
 
+func (r *elemwise) isCondition(name string) bool { return r.op.Mode == ops.Where && name == "a" }
+
 func (r *elemwise) adopt(tensors Tensors) {
 	for _, name := range operandNames {
 		if t := tensors[name]; t != nil {

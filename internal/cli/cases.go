@@ -14,7 +14,6 @@ import (
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/files"
 	"github.com/opexplorer/opexplorer/internal/words"
-	"github.com/opexplorer/opexplorer/ops"
 )
 
 // caseUse is what a command does with the cases that it is given.
@@ -116,11 +115,3 @@ func (a *app) eachCase(handle func(context.Context, casefile.Entry) error) caseU
 }
 
 func isFromFlags(entry casefile.Entry) bool { return entry.Where == entry.Case.Op.Name() }
-
-// layoutOf returns the order of a case's image axes.
-func layoutOf(c ops.Case) ops.Layout {
-	if slices.Contains(catalog.SettingsOf(c), catalog.Setting{Name: "layout", Value: ops.NHWC.String()}) {
-		return ops.NHWC
-	}
-	return ops.NCHW
-}

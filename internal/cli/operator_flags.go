@@ -3,8 +3,6 @@ package cli
 import (
 	"fmt"
 	"math"
-	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +10,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
-	"github.com/opexplorer/opexplorer/internal/fill"
 	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/internal/param"
 	"github.com/opexplorer/opexplorer/internal/tensorio"
@@ -32,7 +29,7 @@ func newOperatorFlags(cmd *cobra.Command, o *catalog.Operator) operatorFlags {
 	f := operatorFlags{o, cmd.Flags()}
 	f.set.SortFlags = false
 	for _, name := range o.Tensors {
-		f.set.String(name, "", "a `TENSOR`: a .npy file, or a shape such as 3x3 to fill with small numbers")
+		f.set.String(name, "", "a `TENSOR`: a file, a shape such as 3x3, a named kernel, or [1 2; 3 4]")
 	}
 	dims := slices.DeleteFunc(o.Draft().Dims(), func(p param.Param) bool { return !slices.Contains(tensorDims, p.Name) })
 	for _, p := range append(o.Params(), dims...) {
@@ -70,15 +67,14 @@ func (f operatorFlags) settings(params []param.Param) []catalog.Setting {
 }
 
 func (f operatorFlags) build(limits limit.Limits, complete bool) (c ops.Case, err error) {
-	tensors := catalog.Tensors{}
+	tensors, settings := catalog.Tensors{}, f.settings(f.operator.Params())
 	for _, name := range f.operator.Tensors {
 		if text, ok := f.value(name); ok {
-			if tensors[name], err = f.tensor(name, text, limits); err != nil {
+			if tensors[name], err = f.tensor(text, f.operator.Hint(name, settings), limits); err != nil {
 				return c, fmt.Errorf("--%s: %w", name, err)
 			}
 		}
 	}
-	settings := f.settings(f.operator.Params())
 	if complete && len(tensors) == 0 {
 		settings = append(f.settings(f.operator.Draft().Dims()), settings...)
 	}
@@ -93,30 +89,26 @@ func (f operatorFlags) build(limits limit.Limits, complete bool) (c ops.Case, er
 	return c, catalog.Admit(c, limits)
 }
 
-var shapeSyntax = regexp.MustCompile(`^\d+([xX×]\d+)*$`)
-
 // tensor loads one tensor, in the type and with the quantization that flags give it.
-func (f operatorFlags) tensor(name, text string, limits limit.Limits) (t ops.AnyTensor, err error) {
-	spec, typed, err := f.spec(name)
+func (f operatorFlags) tensor(text string, hint catalog.Hint, limits limit.Limits) (ops.AnyTensor, error) {
+	spec, typed, err := f.spec(hint.Name)
 	if err != nil {
 		return nil, err
 	}
-	if _, statErr := os.Stat(text); statErr != nil && shapeSyntax.MatchString(text) {
-		if spec.Shape, err = param.Ints(text); err != nil {
-			return nil, err
-		}
-		if err := limits.CheckShape(spec.Shape); err != nil {
-			return nil, err
-		}
-		return fill.New(spec, catalog.Readable(catalog.Form{Name: name, Role: catalog.RoleOf(name), Spec: spec}))
+	if typed {
+		hint.Spec = spec
 	}
-	if t, err = tensorio.ReadFile(text, limits); err == nil && typed {
-		t, err = fill.Convert(t, spec.DType)
+	t, err := tensorio.Load(text, hint, limits)
+	if err == nil && typed {
+		t, err = catalog.Convert(t, spec.DType)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return t.Reshape(t.Spec().Shape, spec.Quantization), nil
+	if q := spec.Quantization; len(q.Scale)+len(q.ZeroPoint) > 0 {
+		t = catalog.Relabel(t, t.Spec().Shape, q)
+	}
+	return t, nil
 }
 
 // spec returns what the flags say of a tensor, and whether they give its type.
@@ -130,8 +122,9 @@ func (f operatorFlags) spec(name string) (spec ops.Spec, typed bool, err error) 
 			return spec, typed, err
 		}
 	}
-	if name == "bias" && !spec.DType.IsFloat() {
-		spec.DType = ops.Int32
+	// An 8-bit --dtype leaves the kernel and the bias to their own values and files.
+	if _, own := f.value(name + "_dtype"); !own && !spec.DType.IsFloat() && (name == "bias" || name == "kernel") {
+		typed = false
 	}
 	for _, p := range []param.Param{
 		param.Scales(name+"_scale", &spec.Quantization.Scale, math.MaxInt, ""),

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/opexplorer/opexplorer/internal/casefile"
+	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/tensorio"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
@@ -26,7 +27,7 @@ func runCommand(a *app) *cobra.Command {
 			"  opexplorer run - --json < cases.jsonl",
 	}
 	cmd.PersistentFlags().StringVar(&impl, "impl", "fast", "fast, or ref for the reference")
-	cmd.PersistentFlags().StringVarP(&path, "output", "o", "", "write the output to this `FILE`: .npy or .json")
+	cmd.PersistentFlags().StringVarP(&path, "output", "o", "", "write the output to this `FILE`: .npy, .csv, .json or .png")
 	a.jsonFlag(cmd)
 	written := false
 	a.takeCases(cmd, a.eachCase(func(_ context.Context, entry casefile.Entry) error {
@@ -38,7 +39,7 @@ func runCommand(a *app) *cobra.Command {
 			return err
 		}
 		if path != "" {
-			if err := tensorio.WriteFile(path, output); err != nil {
+			if err := tensorio.WriteFile(path, output, catalog.LayoutOf(catalog.SettingsOf(entry.Case))); err != nil {
 				return err
 			}
 			written = true

@@ -4,6 +4,7 @@ package limit
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
@@ -28,6 +29,21 @@ func (l Limits) MaxElements() int64 {
 		return DefaultElements
 	}
 	return l.Elements
+}
+
+// MaxText returns the most bytes of text that may spell one tensor or case.
+func (l Limits) MaxText() int {
+	const bytesPerElement = 32
+	return int(min(l.MaxElements(), math.MaxInt/bytesPerElement-1<<15)+1<<15) * bytesPerElement
+}
+
+// CheckInflation refuses compressed data that grows past 256 MiB and to more
+// than 200 times its size, unless the limit on elements has been raised.
+func (l Limits) CheckInflation(stored, inflated uint64) error {
+	if inflated > 256<<20 && inflated/200 > stored && l.MaxElements() <= DefaultElements {
+		return fmt.Errorf("inflates from %d to %d bytes, over 200 times; if that is meant, set --max-elements above %d", stored, inflated, DefaultElements)
+	}
+	return nil
 }
 
 // CheckShape refuses a tensor with too many elements.

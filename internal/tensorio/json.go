@@ -97,8 +97,8 @@ func marshal(v any) []byte {
 	return b
 }
 
-// FromJSONList makes a tensor from a valid JSON list of its row-major values.
-func FromJSONList(spec ops.Spec, list []byte) (ops.AnyTensor, error) {
+// fromJSONList makes a tensor from a valid JSON list of its row-major values.
+func fromJSONList(spec ops.Spec, list []byte) (ops.AnyTensor, error) {
 	if !bytes.HasPrefix(list, []byte("[")) {
 		return nil, fmt.Errorf("data %s must be a list of numbers", words.Quote(string(list)))
 	}

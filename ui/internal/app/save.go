@@ -116,7 +116,7 @@ func writeScene(path string, s *scene.Scene) error {
 	case s.Output.Data == nil:
 		return cmp.Or(s.Err, errors.New("the output is still being computed"))
 	}
-	return tensorio.WriteFile(path, s.Output.Data)
+	return tensorio.WriteFile(path, s.Output.Data, s.Layout)
 }
 
 // expandHome reads a leading ~/ as a shell does.

@@ -1,33 +1,55 @@
-package casefile
+package tensorio
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/fill"
-	"github.com/opexplorer/opexplorer/internal/tensorio"
+	"github.com/opexplorer/opexplorer/internal/jsonobject"
+	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
 var tensorKeys = []string{"dtype", "shape", "data", "fill", "seed", "density", "file", "scale", "zero_point"}
 
-// Tensor decodes one tensor. Its name seeds a random fill.
-func (d Decoder) Tensor(name string, text []byte) (ops.AnyTensor, error) {
-	o, err := parseObject(quoteBareFloats(text), tensorKeys...)
+// Decoder reads tensors as case files hold them.
+type Decoder struct {
+	Dir    string // where the files that a tensor names are looked for
+	Limits limit.Limits
+
+	inFile bool // the tensor is itself a file's content, and may name no other
+}
+
+// Tensor decodes an object, nested lists, or a string as Load takes it. The
+// hint's name seeds a random fill.
+func (d Decoder) Tensor(text []byte, hint Hint) (ops.AnyTensor, error) {
+	var spelled string
+	if json.Unmarshal(text, &spelled) == nil {
+		if inDir := filepath.Join(d.Dir, spelled); !filepath.IsAbs(spelled) && exists(inDir) {
+			spelled = inDir
+		}
+		return Load(spelled, hint, d.Limits)
+	}
+	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
+		return ParseText(text, d.Limits)
+	}
+	o, err := jsonobject.Parse(jsonobject.QuoteBareFloats(text), tensorKeys...)
 	if err != nil {
 		return nil, err
 	}
 	var spec ops.Spec
 	dtype := "float32"
 	if err := cmp.Or(
-		o.get("dtype", &dtype, "a name such as float32"),
-		o.get("shape", &spec.Shape, "a list of whole numbers"),
-		oneOrList(o, "scale", &spec.Quantization.Scale, "a float32 or a list of them"),
-		oneOrList(o, "zero_point", &spec.Quantization.ZeroPoint, "a whole number or a list of them"),
+		o.Get("dtype", &dtype, "a name such as float32"),
+		o.Get("shape", &spec.Shape, "a list of whole numbers"),
+		jsonobject.OneOrList(o, "scale", &spec.Quantization.Scale, "a float32 or a list of them"),
+		jsonobject.OneOrList(o, "zero_point", &spec.Quantization.ZeroPoint, "a whole number or a list of them"),
 	); err != nil {
 		return nil, err
 	}
@@ -43,8 +65,10 @@ func (d Decoder) Tensor(name string, text []byte) (ops.AnyTensor, error) {
 	switch {
 	case sources != 1:
 		return nil, fmt.Errorf("has %d of data, fill and file; it needs exactly one", sources)
+	case o["file"] != nil && d.inFile:
+		return nil, errors.New("names another file; a tensor's own file must hold its data")
 	case o["file"] != nil:
-		return d.fromFile(o, spec)
+		return d.fromFile(o, spec, hint)
 	case o["shape"] == nil:
 		return nil, errors.New("has no shape; [] is a scalar")
 	}
@@ -52,21 +76,21 @@ func (d Decoder) Tensor(name string, text []byte) (ops.AnyTensor, error) {
 		return nil, err
 	}
 	if o["data"] != nil {
-		return tensorio.FromJSONList(spec, o["data"])
+		return fromJSONList(spec, o["data"])
 	}
-	rule, err := fillRule(o, name)
+	rule, err := fillRule(o, hint.Name)
 	if err != nil {
 		return nil, err
 	}
 	return fill.New(spec, rule)
 }
 
-func fillRule(o object, name string) (fill.Rule, error) {
+func fillRule(o jsonobject.Object, name string) (fill.Rule, error) {
 	var kind string
 	var seed int64
 	var density float64
 	if err := cmp.Or(
-		o.get("fill", &kind, "ones, ramp or random"), o.get("seed", &seed, "a whole number"), o.get("density", &density, "a number"),
+		o.Get("fill", &kind, "ones, ramp or random"), o.Get("seed", &seed, "a whole number"), o.Get("density", &density, "a number"),
 	); err != nil {
 		return nil, err
 	}
@@ -91,26 +115,26 @@ func fillRule(o object, name string) (fill.Rule, error) {
 }
 
 // fromFile reads a tensor from a file. A dtype or shape beside it converts or reshapes it.
-func (d Decoder) fromFile(o object, spec ops.Spec) (ops.AnyTensor, error) {
+func (d Decoder) fromFile(o jsonobject.Object, spec ops.Spec, hint Hint) (ops.AnyTensor, error) {
 	var path string
-	if err := o.get("file", &path, "a path"); err != nil {
+	if err := o.Get("file", &path, "a path"); err != nil {
 		return nil, err
 	}
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(d.Dir, filepath.FromSlash(path))
 	}
-	t, err := tensorio.ReadFile(path, d.Limits)
+	t, err := ReadFile(path, hint, d.Limits)
 	if err != nil {
 		return nil, err
 	}
 	if o["shape"] == nil {
 		spec.Shape = t.Spec().Shape
 	}
-	if t = t.Reshape(spec.Shape, spec.Quantization); t.Check() != nil {
+	if t = catalog.Relabel(t, spec.Shape, spec.Quantization); t.Check() != nil {
 		return nil, fmt.Errorf("%s: %w", path, t.Check())
 	}
 	if o["dtype"] == nil {
 		return t, nil
 	}
-	return fill.Convert(t, spec.DType)
+	return catalog.Convert(t, spec.DType)
 }

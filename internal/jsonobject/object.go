@@ -1,4 +1,6 @@
-package casefile
+// Package jsonobject decodes JSON objects key by key, with errors that name the
+// key, its value and what it must be.
+package jsonobject
 
 import (
 	"bytes"
@@ -12,14 +14,15 @@ import (
 	"github.com/opexplorer/opexplorer/internal/words"
 )
 
-// object is a JSON object whose values are not yet decoded. It has no nulls.
-type object map[string]json.RawMessage
+// Object is a JSON object whose values are not yet decoded. It has no nulls.
+type Object map[string]json.RawMessage
 
 // bareFloats matches strings, so as to pass over them, and the words that
 // Python's json module writes for what JSON lacks.
 var bareFloats = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
 
-func quoteBareFloats(text []byte) []byte {
+// QuoteBareFloats turns NaN and Infinity into strings, which makes them valid JSON.
+func QuoteBareFloats(text []byte) []byte {
 	if !bytes.Contains(text, []byte("NaN")) && !bytes.Contains(text, []byte("Infinity")) {
 		return text
 	}
@@ -31,9 +34,9 @@ func quoteBareFloats(text []byte) []byte {
 	})
 }
 
-// parseObject refuses keys other than the known ones, unless there are none.
-func parseObject(text []byte, known ...string) (object, error) {
-	var o object
+// Parse refuses keys other than the known ones, unless there are none.
+func Parse(text []byte, known ...string) (Object, error) {
+	var o Object
 	err := json.Unmarshal(text, &o)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, fmt.Errorf("is not valid JSON at byte %d: %w", syntax.Offset, err)
@@ -42,11 +45,12 @@ func parseObject(text []byte, known ...string) (object, error) {
 		return nil, fmt.Errorf("%s must be a JSON object", words.Quote(string(bytes.TrimSpace(text))))
 	}
 	maps.DeleteFunc(o, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
-	return o, o.onlyKeys(known)
+	return o, o.OnlyKeys(known)
 }
 
-func (o object) onlyKeys(known []string) error {
-	for _, key := range o.keys() {
+// OnlyKeys refuses a key that is not known, and suggests the nearest.
+func (o Object) OnlyKeys(known []string) error {
+	for _, key := range o.Keys() {
 		if len(known) > 0 && !slices.Contains(known, key) {
 			return fmt.Errorf("unknown key %s; %s", words.Quote(key), words.Suggest(key, known))
 		}
@@ -54,33 +58,34 @@ func (o object) onlyKeys(known []string) error {
 	return nil
 }
 
-func (o object) keys() []string { return slices.Sorted(maps.Keys(o)) }
+// Keys returns the keys in order.
+func (o Object) Keys() []string { return slices.Sorted(maps.Keys(o)) }
 
-// get decodes a key's value, if there is one. kind says what it must be.
-func (o object) get(key string, into any, kind string) error {
+// Get decodes a key's value, if there is one. kind says what it must be.
+func (o Object) Get(key string, into any, kind string) error {
 	if value, ok := o[key]; ok && json.Unmarshal(value, into) != nil {
 		return fmt.Errorf("%s %s must be %s", key, words.Quote(string(value)), kind)
 	}
 	return nil
 }
 
-// child returns the object under a key, or an empty one.
-func (o object) child(key string) (object, error) {
+// Child returns the object under a key, or an empty one.
+func (o Object) Child(key string) (Object, error) {
 	if o[key] == nil {
-		return object{}, nil
+		return Object{}, nil
 	}
-	child, err := parseObject(o[key])
+	child, err := Parse(o[key])
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", key, err)
 	}
 	return child, nil
 }
 
-// oneOrList decodes a number or a list of numbers.
-func oneOrList[T any](o object, key string, into *[]T, kind string) error {
+// OneOrList decodes a number or a list of numbers.
+func OneOrList[T any](o Object, key string, into *[]T, kind string) error {
 	if value := o[key]; value != nil && value[0] != '[' {
 		*into = make([]T, 1)
-		return o.get(key, &(*into)[0], kind)
+		return o.Get(key, &(*into)[0], kind)
 	}
-	return o.get(key, into, kind)
+	return o.Get(key, into, kind)
 }
