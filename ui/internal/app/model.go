@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -38,10 +39,11 @@ type Model struct {
 	theme         *theme.Theme
 	width, height int
 
-	tabs      []*tab
-	tab       *tab
-	caseIndex int
-	edited    bool // the user has changed some case
+	tabs       []*tab
+	tab        *tab
+	caseIndex  int
+	lastOpened string // the last answer to the open prompt
+	edited     bool   // the user has changed some case
 
 	notice   notice
 	prompt   *prompt
@@ -104,9 +106,8 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyPressMsg:
 		m.press(msg)
 	case tea.PasteMsg:
-		if m.prompt != nil {
-			m.prompt.insert(msg.Content)
-		}
+		// Terminals send a pasted line break as a carriage return.
+		m.paste(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(msg.Content))
 	}
 	return m, m.flush()
 }

@@ -37,7 +37,7 @@ func (p *prompt) insert(text string) {
 		p.text, p.cursor, p.selected = nil, 0, false
 	}
 	runes := []rune(strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
+		if unicode.IsPrint(r) || r == '\n' { // A line break parts the rows of a matrix.
 			return r
 		}
 		return ' '
@@ -83,9 +83,10 @@ func (m *Model) press(msg tea.KeyPressMsg) {
 
 func (p *prompt) draw(c canvas.Canvas, t *theme.Theme) {
 	_, c = c.SplitX(widget.Text(t.Focus, " %s = ", p.label).Draw(c, 0, 0))
-	style, before := t.Strong, canvas.TextWidth(string(p.text[:p.cursor]))
+	text := []rune(strings.ReplaceAll(string(p.text), "\n", "↵") + " ")
+	style, before := t.Strong, canvas.TextWidth(string(text[:p.cursor]))
 	style.Underline = p.selected
 	x := min(c.Width()-1-before, 0)
-	c.Write(x, 0, string(p.text), style)
-	c.Write(x+before, 0, string(append(slices.Clone(p.text), ' ')[p.cursor]), t.Selected)
+	c.Write(x, 0, string(text[:len(p.text)]), style)
+	c.Write(x+before, 0, string(text[p.cursor]), t.Selected)
 }

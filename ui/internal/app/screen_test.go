@@ -62,7 +62,7 @@ func TestRandomKeysAndResizes(t *testing.T) {
 	u := sit(t, Config{Cases: cases, Limits: limit.Limits{Elements: 2000, Work: 20000}})
 	words := slices.Sorted(maps.Keys(namedKeys))
 	words = append(words, strings.Split("123456hjklxouU[]{}<>+-=.,zZnNsSpPdDmMcCfFgGiItTrbByaAO", "")...)
-	words = append(words, "tab", "tab", "esc", "? down esc", "e 7 enter", "e nan enter", "= 1 enter", "= -1 enter", "= 2x3 enter", "shift+tab down right +")
+	words = append(words, "w enter", "w enter y", "/ 4x5 enter", "/ blur enter", "/ enter", "/ conv2d.json enter", "q n", "tab", "tab", "esc", "? down esc", "e 7 enter", "e nan enter", "= 1 enter", "= -1 enter", "= 2x3 enter", "shift+tab down right +")
 	r := rand.New(rand.NewPCG(1, 2))
 	for step := range 4000 {
 		if r.IntN(20) == 0 {

@@ -190,12 +190,23 @@ func (b *board) page(step int) {
 	b.move(0, step*rows)
 }
 
-// target returns the cell that a key may change. If the focus is on none, it
-// moves to the first pane that suits.
-func (b *board) target(suits func(*pane) bool) (p *pane, index []int) {
+// focusOn moves the focus to the first editable pane that suits, unless it is on one.
+func (b *board) focusOn(suits func(*pane) bool) {
 	if b.focus == nil || !b.focus.editable || !suits(b.focus) {
 		b.focus = b.panes[slices.IndexFunc(b.panes, func(p *pane) bool { return p.editable && suits(p) })]
 	}
+}
+
+func anyPane(*pane) bool { return true }
+
+func (b *board) Target() (name string, index []int) {
+	b.focusOn(anyPane)
+	return b.focus.tensor.Name, b.focus.index(b.focus.Cursor)
+}
+
+// target returns the cell that a key may change.
+func (b *board) target(suits func(*pane) bool) (p *pane, index []int) {
+	b.focusOn(suits)
 	if index = b.focus.index(b.focus.Cursor); index == nil {
 		b.host.Refuse("this cell is padding, which follows from the settings; move to a cell of the " + b.focus.tensor.Name)
 		return nil, nil
@@ -204,7 +215,7 @@ func (b *board) target(suits func(*pane) bool) (p *pane, index []int) {
 }
 
 func (b *board) typeCell() {
-	if p, index := b.target(func(*pane) bool { return true }); p != nil {
+	if p, index := b.target(anyPane); p != nil {
 		t := p.tensor
 		offset := t.Offset(index...)
 		b.host.Ask(t.Name+spell(t.Spec.Shape.Index(offset)), t.Exact(offset), func(text string) {
@@ -229,7 +240,7 @@ func (b *board) Keys() []keys.Binding {
 		bindings = append(bindings, keys.Action("paint", "paint a mask cell", b.paint, "x"))
 	}
 	return append(bindings,
-		keys.Action("edit", "type a value (or enter)", b.typeCell, "e", "enter"),
+		keys.Action("edit", "type (or enter); paste", b.typeCell, "e", "enter"),
 		keys.Pair("pgup", "pgdown", "", "move by a page", b.page).Labelled("pgup pgdn"),
 		keys.Pair("home", "end", "", "first and last cell", func(step int) { b.move(step*far, step*far) }),
 		keys.Pair("[", "]", "", "output channel", func(step int) { b.stepAxes(rank-3, rank-2, step) }),

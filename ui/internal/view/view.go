@@ -28,6 +28,9 @@ type CaseView interface {
 	// Selected returns the offset of the output cell to explain, and Select sets it.
 	Selected() int
 	Select(offset int)
+	// Target focuses a grid of the case, if none has the focus. It returns that
+	// tensor's name and the logical index of the cursor, which is nil on padding.
+	Target() (name string, index []int)
 	// Explained delivers the trace of the selected cell, or why there is none.
 	Explained(t *ref.Trace, err error)
 	// Introduction says how to read what was last drawn.

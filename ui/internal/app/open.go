@@ -1,0 +1,111 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/casefile"
+	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/internal/tensorio"
+	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ui/internal/scene"
+)
+
+// askOpen asks for a case file, or for a tensor for the focused grid. It offers
+// the last answer again, so that a slip is easy to mend.
+func (m *Model) askOpen() {
+	t, label, hint := m.tab, "open a case file", ".json or .jsonl"
+	var target tensorio.Hint
+	if t.scene != nil {
+		target.Name, _ = t.caseView.Target()
+		target.Layout = t.scene.Layout
+		label, hint = "open a case, or the "+target.Name, "a file, 8x8, sobel_x or [[1,2],[3,4]]"
+	}
+	m.Ask(label, m.lastOpened, func(text string) {
+		if text = strings.TrimSpace(text); text != "" {
+			m.lastOpened = text
+			m.load(t, expandHome(text), target)
+		}
+	})
+	m.prompt.hint = hint
+}
+
+// load reads cases, or else the tensor that a hint names, if it names one.
+func (m *Model) load(t *tab, source string, target tensorio.Hint) {
+	m.edited, m.notice = true, notice{text: "Reading…"}
+	limits := m.config.Limits
+	m.spawn(func() event {
+		cases, problem := readCases(source, limits)
+		if len(cases) > 0 {
+			return func() { m.openCases(cases, problem) }
+		}
+		// A .json file may hold a tensor as well as a case.
+		if target.Name != "" && !strings.EqualFold(filepath.Ext(source), ".jsonl") {
+			tensor, err := tensorio.Load(source, target, limits)
+			_, missing := os.Stat(source)
+			switch {
+			case err == nil:
+				typed := missing != nil && strings.ContainsAny(source, "[,; \n") && !strings.Contains(source, ".npz:")
+				return func() { m.enqueue(t, change{edit: scene.Put(target.Name, tensor), enters: typed}) }
+			case !casefile.IsCaseFile(source) || errors.Is(missing, fs.ErrNotExist):
+				problem = err
+			default:
+				problem = fmt.Errorf("as a case, %w; as a tensor, %w", problem, err)
+			}
+		}
+		return func() { m.Refuse(problem.Error()) }
+	})
+}
+
+// readCases returns the good cases of a file, and what is wrong with the first bad one.
+func readCases(path string, limits limit.Limits) (cases []ops.Case, problem error) {
+	if !casefile.IsCaseFile(path) {
+		return nil, fmt.Errorf("%s: the name of a case file ends in .json or .jsonl", path)
+	}
+	for entry := range casefile.ReadFile(path, limits) {
+		if problem = cmp.Or(problem, entry.Err); entry.Err == nil {
+			cases = append(cases, entry.Case)
+		}
+	}
+	if cases == nil && problem == nil {
+		problem = fmt.Errorf("%s holds no case", path)
+	}
+	return cases, problem
+}
+
+// openCases makes some cases the ones to step through, and shows the first.
+func (m *Model) openCases(cases []ops.Case, skipped error) {
+	m.config.Cases, m.caseIndex, m.notice = cases, 0, notice{}
+	n := notice{text: words.Plain(cases[0].Note)}
+	if skipped != nil {
+		n = notice{fmt.Sprintf("Opened %s, but not %v", words.Plural(len(cases), "case"), skipped), caution}
+	}
+	// A prompt that was opened meanwhile would act on another case than it was meant for.
+	m.prompt = nil
+	m.open(cases[0], m.config.Fast, n)
+}
+
+// paste gives pasted text to whatever has the keyboard.
+func (m *Model) paste(text string) {
+	m.notice = notice{}
+	switch t := m.tab; {
+	case m.prompt != nil && len(text) > maxPrompt:
+		m.prompt = nil
+		m.Refuse(fmt.Sprintf("a line takes %s characters; paste a larger matrix straight into its grid", words.Count(maxPrompt)))
+	case m.prompt != nil:
+		m.prompt.insert(strings.TrimRight(text, "\n"))
+	case m.question != nil || m.help != nil || t.scene == nil:
+	case t.settings.focused:
+		m.Apply(scene.Set(t.settings.params[t.settings.chosen].Name, strings.TrimSpace(text)))
+	default:
+		name, index := t.caseView.Target()
+		m.playing = false
+		m.Enter(scene.Paste(name, index, text))
+	}
+}

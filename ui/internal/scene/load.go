@@ -1,0 +1,44 @@
+package scene
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/internal/tensorio"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// Put replaces a tensor of the case, and resizes the others to fit.
+func Put(name string, t ops.AnyTensor) Edit {
+	return func(old ops.Case, limits limit.Limits) (ops.Case, string, error) {
+		c, err := catalog.Replace(old, name, t, limits)
+		if err != nil {
+			return old, "", err
+		}
+		return c, fmt.Sprintf("The %s is now %v; u goes back", name, catalog.TensorsOf(c)[name].Spec().Shape), nil
+	}
+}
+
+// Paste replaces a tensor by a pasted matrix. A single number goes into the
+// cell at a logical index, which is nil on padding.
+func Paste(name string, index []int, text string) Edit {
+	return func(old ops.Case, limits limit.Limits) (ops.Case, string, error) {
+		t, err := tensorio.ParseText([]byte(text), limits)
+		switch {
+		case err != nil:
+			return old, "", fmt.Errorf("the pasted text: %w", err)
+		case t.Spec().Shape.Len() > 1:
+			return Put(name, t)(old, limits)
+		case index == nil:
+			return old, "", fmt.Errorf("this cell is padding; move to a cell of the %s to paste one number", name)
+		}
+		number := strings.TrimSpace(text) // As written, it has all of its digits.
+		if _, err := strconv.ParseFloat(number, 64); err != nil {
+			number = Exact(t, 0)
+		}
+		return Type(name, index, number)(old, limits)
+	}
+}
