@@ -122,6 +122,11 @@ func (r *convTranspose) adopt(tensors Tensors) {
 	}
 }
 
+func (r *convTranspose) spread(stencil ops.AnyTensor) ops.AnyTensor {
+	shape := append(ops.Shape{r.channels, max(r.channels/max(r.op.Groups, 1), 1)}, stencil.Spec().Shape...)
+	return diagonal(stencil, plainForm("kernel", Weights, stencil.Spec().DType, shape))
+}
+
 func (r *convTranspose) transposed(tensors Tensors) (*ops.ConvTranspose2D, []ops.AnyTensor) {
 	return &ops.ConvTranspose2D{
 		Kernel: asKernel(tensors["kernel"], ops.OIHW), Bias: asVector(tensors["bias"]), Layout: r.op.Layout,

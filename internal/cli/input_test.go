@@ -31,7 +31,7 @@ func TestInputRefusals(t *testing.T) {
 		"conv2d --input 8 --kernel sobel":               `did you mean "sobel_x"?`,
 		"conv2d --input 8 --kernel 3 --padding 0,1,0,1": "[[0,1],[0,1]] for NumPy's",
 		"pad --input 99999x99999x99999":                 "--max-elements",
-		"pad --input 3x3 --padding 1000000":             "--max-elements",
+		"pad --input 3x3 --padding 100000":              "--max-elements",
 		"conv2d --input 8 --kernel 3 --max-work 100":    "--max-work",
 		"pad --input \x1b[2J.npy":                       `\x1b`,
 	} {

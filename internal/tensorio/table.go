@@ -117,7 +117,7 @@ func mostlyNumbers(cells []string) bool {
 			numbers++
 		}
 	}
-	return 2*numbers > len(cells)
+	return 2*numbers > len(cells) || slices.ContainsFunc(cells, cellError.MatchString)
 }
 
 // isCount reports whether the cells are 0, 1, 2 and so on.
@@ -171,13 +171,17 @@ func split(text string, separator rune) (cells []string, err error) {
 
 // hasDecimalCommas tells a decimal comma from one between thousands, and refuses to guess.
 func hasDecimalCommas(lines []line, separator rune) (bool, error) {
-	var point, comma, unsure string // a cell of each kind, with its line
+	// A cell of each kind, with its line: a sure decimal point or comma, and a
+	// point or comma that may lie between thousands.
+	var point, comma, unsurePoint, unsure string
 	for _, l := range lines {
 		for _, cell := range l.cells {
 			commaAt, pointAt, kind := strings.LastIndex(cell, ","), strings.LastIndex(cell, "."), &comma
 			switch {
 			case commaAt == pointAt:
 				continue
+			case commaAt < 0 && thousands.MatchString(strings.ReplaceAll(cell, ".", ",")):
+				kind = &unsurePoint
 			case pointAt > commaAt:
 				kind = &point
 			case thousands.MatchString(cell):
@@ -189,21 +193,21 @@ func hasDecimalCommas(lines []line, separator rune) (bool, error) {
 		}
 	}
 	switch {
-	case point != "" && comma != "":
-		return false, fmt.Errorf("has both %s and %s; use one decimal mark, and none between thousands", point, comma)
-	case point == "" && comma == "" && unsure != "" && separator != ';':
+	case comma != "" && unsurePoint != "":
+		return false, fmt.Errorf("has both %s and %s; use one decimal mark, and none between thousands", unsurePoint, comma)
+	case unsure != "" && (point != "") == (comma != "") && (separator != ';' || point != "" || unsurePoint != ""):
 		return false, fmt.Errorf("has %s, whose comma may mark decimals or thousands; use a decimal point, or leave it out", unsure)
 	}
-	return point == "", nil
+	return point == "" || comma != "", nil
 }
 
 func withDecimalPoint(cell string, decimalCommas bool) string {
 	switch {
 	case !strings.Contains(cell, ","):
 		return cell
-	case decimalCommas && groupedNumber.MatchString(cell):
+	case groupedNumber.MatchString(cell) && strings.LastIndex(cell, ",") > strings.LastIndex(cell, "."):
 		return strings.NewReplacer(".", "", ",", ".").Replace(cell)
-	case decimalCommas && strings.Count(cell, ",") == 1:
+	case decimalCommas && strings.Count(cell, ",") == 1 && !strings.Contains(cell, "."):
 		return strings.Replace(cell, ",", ".", 1)
 	case groupedNumber.MatchString(cell) || thousands.MatchString(cell):
 		return strings.ReplaceAll(cell, ",", "")

@@ -22,9 +22,12 @@ var plainText = strings.NewReplacer("\r\n", "\n", "\r", "\n", "−", "-", "–",
 var (
 	// listStart finds a bracket that opens numbers, at the start of a line or
 	// after what NumPy, PyTorch, TensorFlow or an assignment puts before it.
-	listStart    = regexp.MustCompile(`(?im)(?:^|[(=:])[ \t]*(\[)[\s\[]*(?:[-+.\d\]"]|nan|inf|true|false)`)
+	listStart    = regexp.MustCompile(`(?im)(?:^|[(=:])[ \t]*(\[)[\s\[]*(?:[-+.\d\]"]|nan|inf|true|false|null)`)
 	printedAlone = regexp.MustCompile(`^(?:tensor|array)\(([^\[,()]+)[,)]`)
-	commentLine  = regexp.MustCompile(`(?m)^[ \t]*(?:#|%|//).*$`)
+	// commentLine also takes a Markdown fence, and cellError is what a spreadsheet
+	// writes in place of a number, which is no comment.
+	commentLine  = regexp.MustCompile("(?m)^[ \t]*(?:#|%|//|```).*$")
+	cellError    = regexp.MustCompile(`^\s*#([\p{Lu}/0]+[!?]|N/[AVD]|NV|#+[,;\t])`)
 	shapeComment = regexp.MustCompile(`^# shape: (\d+(?:x\d+)*)\n`)
 )
 
@@ -41,8 +44,13 @@ func ParseText(raw []byte, limits limit.Limits) (ops.AnyTensor, error) {
 		return Decoder{Limits: limits, inFile: true}.Tensor(decoded, Hint{})
 	}
 	declared := shapeComment.FindStringSubmatch(text)
-	if strings.ContainsAny(text, "#%/") {
-		text = commentLine.ReplaceAllString(text, "")
+	if strings.ContainsAny(text, "#%/`") {
+		text = commentLine.ReplaceAllStringFunc(text, func(line string) string {
+			if cellError.MatchString(line) {
+				return line
+			}
+			return ""
+		})
 	}
 	t, err := parseNumbers(text)
 	if err != nil {
