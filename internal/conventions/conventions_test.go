@@ -20,6 +20,8 @@ func TestNotesFollowTheSettings(t *testing.T) {
 		{"pad", "shape=3 pad_mode=symmetric padding=4", "padding=3", "longer than its axis"},
 		{"pad", "shape=5 padding=-1", "padding=0", "negative pads"},
 		{"conv2d", "dtype=uint8 output_scale=2 rounding=single", "rounding=float", "rndnu"},
+		{"conv_transpose2d", "stride=2 dilation=3 output_padding=2", "output_padding=1", "below the stride"},
+		{"conv_transpose2d", "kernel_size=2 padding=same_upper stride=3", "stride=2", "SAME output is shorter"},
 	} {
 		operator, err := catalog.Lookup(test.op)
 		if err != nil {
