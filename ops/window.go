@@ -151,13 +151,25 @@ func (c *checker) slide(g *Geometry, stride, dilation HW, p Padding) {
 		return
 	}
 	for axis := range 2 {
-		g.autoPad(axis, p.Auto)
-		c.between("padding", g.After[axis], 0)
-		room := g.In[axis] + g.Before[axis] + g.After[axis] - g.extent(axis)
-		if room < 0 {
-			c.windowTooLarge(*g, axis)
-		}
-		g.Out[axis] = room/g.Stride[axis] + 1
+		c.slideAxis(g, axis, p.Auto, false)
+	}
+}
+
+// slideAxis pads one axis and counts its outputs. With ceil it rounds up,
+// unless the last window would then start past the input.
+func (c *checker) slideAxis(g *Geometry, axis int, rule AutoPad, ceil bool) {
+	g.autoPad(axis, rule)
+	c.between("padding", g.After[axis], 0)
+	room := g.In[axis] + g.Before[axis] + g.After[axis] - g.extent(axis)
+	if ceil {
+		room += g.Stride[axis] - 1
+	}
+	if room < 0 {
+		c.windowTooLarge(*g, axis)
+	}
+	g.Out[axis] = room/g.Stride[axis] + 1
+	if ceil && (g.Out[axis]-1)*g.Stride[axis] >= g.In[axis]+g.Before[axis] {
+		g.Out[axis]--
 	}
 }
 

@@ -1,0 +1,49 @@
+package ref
+
+import (
+	"math"
+
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+func init() {
+	register(func(op *ops.AvgPool2D, inputs []ops.AnyTensor) *Definition {
+		v := newPool(inputs[0], op.Layout, op.Window, op.Stride, op.Dilation, op.Padding, op.CeilMode)
+		return v.definition(func(at []int, t *Trace) (Cell, error) { return v.averageCell(at, op.CountIncludePad, t), nil })
+	})
+}
+
+func (v *pool) averageCell(at []int, includePad bool, t *Trace) Cell {
+	var s sum
+	v.taps(at, t, func(offset int) { s.add(v.x.Float(offset), 1) })
+	_, _, i, j := v.image.split(at)
+	rows, cols := v.rows.counted(i, includePad), v.cols.counted(j, includePad)
+	divisor, where := float64(rows*cols), "inside the input"
+	if includePad {
+		where = "on input or padding"
+	}
+	t.step("sum", s.value, "Σ x over %d terms", s.products)
+	t.step("divisor", divisor, "%d × %d taps %s", rows, cols, where)
+	t.step("average", s.value/divisor, "%v / %v", s.value, divisor)
+
+	// Even an exact sum is rounded when it is divided.
+	s.fractional = true
+	f := formatOf(v.x.Spec().DType)
+	cell := s.cell(f)
+	cell.Float, cell.Magnitude = cell.Float/divisor, cell.Magnitude/divisor
+	if cell.Bound > 0 && !math.IsInf(cell.Bound, 1) {
+		cell.Bound = (cell.Bound-f.tiny)/divisor + f.tiny
+	}
+	return cell
+}
+
+// counted returns how many taps of output o count toward the divisor. Those
+// that overhang the padding never do.
+func (a Axis) counted(o int, includePad bool) (taps int) {
+	for t := range a.Window {
+		if i := a.position(o, t); a.inside(i) || includePad && i < a.In+a.After {
+			taps++
+		}
+	}
+	return taps
+}
