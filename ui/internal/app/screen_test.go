@@ -28,8 +28,8 @@ var kernelNames = regexp.MustCompile(` +generic/.*`)
 func TestGoldenScreens(t *testing.T) {
 	scripts := map[string]string{
 		"conv": "ll", "conv_uint8": "ll tt", "depthwise": "2 ]] m", "mask": "3", "mask_conv": "3 o",
-		"pad": "4", "pad_packed": "4 y cccc [", "broadcast": "5 lj", "verify": "7", "help": "?",
-		"transposed": "6", "transposed_stamp": "6 tab l",
+		"pad": "4", "pad_packed": "4 y cccc [", "broadcast": "5 lj", "verify": "8", "help": "?",
+		"pool": "6 l", "pool_average": "6 a ll", "transposed": "7", "transposed_stamp": "7 tab l",
 	}
 	for name, script := range scripts {
 		for _, size := range [][2]int{{80, 24}, {200, 60}} {
