@@ -94,10 +94,11 @@ func switchPooling(old ops.Case, limits limit.Limits) (c ops.Case, remark string
 }
 
 func (v *pool) Draw(c canvas.Canvas, focused bool) {
-	facts := append(v.sizeFacts(), v.workFact("tap"))
+	facts := v.sizeFacts()
 	if over := v.overhang(); over != (image.Point{}) {
 		facts = append(facts, widget.Text(v.host.Theme().Muted, "%s ceil mode's overhang, which never counts: bottom %d, right %d", overhangText, over.Y, over.X))
 	}
+	facts = append(facts, v.workFact("tap"))
 	lead := "Each output is the largest of the [bracketed] inputs of its own channel. Padding, shown as ·, never wins. Press a for the average."
 	if v.averages() {
 		lead = "Each output is the sum of the [bracketed] inputs of its own channel, over the divisor. " +
@@ -132,7 +133,7 @@ func (v *pool) explainWindow(room image.Point) []widget.Line {
 func (v *pool) tap(term ref.Term) widget.Line {
 	t, text := v.host.Theme(), v.product(term)
 	if v.overhangs(lastTwo(v.scene.Logical(term.At), 0)) {
-		text = overhangText
+		text = "overhang"
 	}
 	before, after := " ", " "
 	switch {
