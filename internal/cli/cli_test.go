@@ -2,8 +2,6 @@ package cli
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -24,21 +22,8 @@ func expect(t *testing.T, line, stdin string, wantStatus int, want string) {
 }
 
 func TestConformance(t *testing.T) {
-	paths, _ := filepath.Glob("testdata/conformance/*.jsonl")
-	var cases strings.Builder
-	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for line := range strings.Lines(string(text)) {
-			if !strings.Contains(line, "_pool2d") && !strings.Contains(line, "conv_transpose2d") {
-				cases.WriteString(line)
-			}
-		}
-	}
 	for _, flags := range []string{"", "--isa generic --threads 1"} {
-		expect(t, "check - --json "+flags, cases.String(), 0, `{"passed":526,"failed":0,"skipped":0}`)
+		expect(t, "check testdata/conformance --json "+flags, "", 0, `{"passed":628,"failed":0,"skipped":0}`)
 	}
 }
 

@@ -10,6 +10,9 @@ import (
 
 func TestNotesFollowTheSettings(t *testing.T) {
 	for _, test := range []struct{ op, with, edge, note string }{
+		{"max_pool2d", "window=3 padding=2", "padding=1", "half of its window"},
+		{"max_pool2d", "size=5 window=2 stride=2 padding=valid ceil_mode=true", "size=6", "partial window"},
+		{"avg_pool2d", "window=3 padding=1 count_include_pad=false", "count_include_pad=true", "PyTorch counts padding"},
 		{"conv2d", "stride=2", "size=7", "windows sit earlier"},
 		{"conv2d", "stride=2", "stride=1", "refuses padding='same'"},
 		{"conv2d", "dilation=2", "padding=2", "refuses SAME"},
