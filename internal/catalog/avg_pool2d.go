@@ -25,6 +25,8 @@ func (r *avgPool) params() []param.Param {
 	return append(r.pool.params(), param.Bool("count_include_pad", &r.includePad, 2, "count the taps on padding in the divisor"))
 }
 
+func (r *avgPool) forms() ([]Form, error) { return []Form{r.form()}, nil }
+
 func (r *avgPool) assemble(tensors Tensors) (ops.Operator, []ops.AnyTensor) {
 	op := r.op
 	return &ops.AvgPool2D{

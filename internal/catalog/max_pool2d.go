@@ -18,6 +18,8 @@ func init() {
 
 type maxPool struct{ pool }
 
+func (r *maxPool) forms() ([]Form, error) { return []Form{r.form()}, nil }
+
 func (r *maxPool) assemble(tensors Tensors) (ops.Operator, []ops.AnyTensor) {
 	op := r.op
 	return &op, r.inputs(tensors)

@@ -61,8 +61,6 @@ func (r *pool) form() Form {
 	return ImageForm("input", r.input, ops.Shape{r.batch, r.channels, r.size[0], r.size[1]}, r.op.Layout)
 }
 
-func (r *pool) forms() ([]Form, error) { return []Form{r.form()}, nil }
-
 // repair leaves alone a window that is larger than the input but fits in ceil mode.
 func (r *pool) repair() {
 	if _, err := r.op.Output(r.form().Spec); err != nil {
