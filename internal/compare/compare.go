@@ -17,11 +17,6 @@ import (
 // the largest magnitude in the output channel.
 const winogradShare = 2e-5
 
-// Tolerance widens the reference's bounds. The zero value leaves them alone.
-type Tolerance struct {
-	Winograd bool
-}
-
 // Expected is the cells of a reference output.
 type Expected struct {
 	Spec  ops.Spec
@@ -118,6 +113,7 @@ func (e *Expected) Bounds(tolerance Tolerance) []float64 {
 		if tolerance.Winograd && cell.Products > 0 {
 			bounds[offset] = max(cell.Bound, winogradShare*largest[cell.Channel])
 		}
+		bounds[offset] += tolerance.Narrow.bound(cell)
 	}
 	return bounds
 }

@@ -10,6 +10,7 @@ import (
 
 func TestWhatCountsAsWrong(t *testing.T) {
 	inf, nan := math.Inf(1), math.NaN()
+	half, _ := ParseTolerance("FLOAT16")
 	for _, c := range []struct {
 		want      ref.Cell
 		got       float64
@@ -22,6 +23,8 @@ func TestWhatCountsAsWrong(t *testing.T) {
 		{want: ref.Cell{Float: 1, Bound: 1e30}, got: nan},
 		{want: ref.Cell{Float: nan}, got: nan, ok: true},
 		{want: ref.Cell{Float: nan}, got: inf},
+		{want: ref.Cell{Float: 1, Magnitude: 10}, got: 1.015, tolerance: half, ok: true},
+		{want: ref.Cell{Float: 1, Magnitude: 10}, got: 1.025, tolerance: half},
 		{want: ref.Cell{Float: inf}, got: -inf},
 		{want: ref.Cell{Float: 1e39, Bound: 1}, got: inf, ok: true},
 		{want: ref.Cell{Float: 1, Bound: inf}, got: nan, ok: true},

@@ -13,8 +13,8 @@ type Cell struct {
 	Float float64
 	// Int is the exact value of an integer or bool output.
 	Int int64
-	// Magnitude is what rounding errors are proportional to: for a sum, the
-	// sum of its terms' absolute values. It is 0 for a copied value.
+	// Magnitude is what the effect of rounding the inputs is proportional to:
+	// for a sum, the sum of its terms' absolute values. It is 0 for a copied value.
 	Magnitude float64
 	// Bound is the furthest from Float that a correct implementation can be.
 	// It is +Inf where the result is unspecified, and any value is correct.

@@ -110,7 +110,7 @@ func applyFloat(mode ops.Mode, f format, x []float64) Cell {
 		s.add(x[2], x[3])
 		return s.cell(f)
 	case ops.Sub:
-		return relative(x[0]-x[1], 2)
+		return sensitive(relative(x[0]-x[1], 2), math.Abs(x[0])+math.Abs(x[1]))
 	case ops.Mul:
 		return relative(x[0]*x[1], 2)
 	case ops.Div:
@@ -121,9 +121,10 @@ func applyFloat(mode ops.Mode, f format, x []float64) Cell {
 		}
 		return relative(x[0]*x[1], 2)
 	case ops.Pow:
-		return relative(math.Pow(x[0], x[1]), 8)
+		y := math.Pow(x[0], x[1])
+		return sensitive(relative(y, 8), math.Abs(y*x[1])*(1+math.Abs(math.Log(math.Abs(x[0])))))
 	case ops.Exp:
-		return relative(math.Exp(x[0]), 8)
+		return sensitive(relative(math.Exp(x[0]), 8), math.Abs(x[0])*math.Exp(x[0]))
 	case ops.Sigmoid:
 		return absolute(1 / (1 + math.Exp(-x[0])))
 	case ops.Tanh:
@@ -132,6 +133,14 @@ func applyFloat(mode ops.Mode, f format, x []float64) Cell {
 		return absolute(x[0] * (min(max(x[0]+3, 0), 6) / 6))
 	}
 	return Cell{Float: choose(mode, x)}
+}
+
+// sensitive raises the Magnitude of a function that magnifies its inputs' errors.
+func sensitive(cell Cell, magnitude float64) Cell {
+	if finite(magnitude) {
+		cell.Magnitude = max(cell.Magnitude, magnitude)
+	}
+	return cell
 }
 
 // applyInt computes in int64, whose low bits are those of any narrower type.
