@@ -2,14 +2,14 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -17,37 +17,38 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/opexplorer/opexplorer/internal/casefile"
+	"github.com/opexplorer/opexplorer/internal/compare"
+	"github.com/opexplorer/opexplorer/internal/target"
 	"github.com/opexplorer/opexplorer/internal/verify"
 	"github.com/opexplorer/opexplorer/internal/words"
 )
 
 func init() { commands = append(commands, verifyCommand) }
 
+const defaultTimeout = 10 * time.Second
+
 type verifyFlags struct {
-	options    verify.Options
-	cases      int
-	duration   time.Duration
-	shard, out string
+	options                       verify.Options
+	target                        target.Target
+	cases                         int
+	duration                      time.Duration
+	shard, out, precision, replay string
 }
 
 func verifyCommand(a *app) *cobra.Command {
 	var f verifyFlags
 	cmd := &cobra.Command{
-		Use:     "verify",
-		Short:   "Check the fast kernels on random cases, and shrink what fails",
-		Example: "  opexplorer verify --duration 10s\n  opexplorer verify --op conv2d --set dtype=uint8,int8 --set channels=1..64 --seed 7",
-		Args:    cobra.NoArgs,
+		Use:   "verify",
+		Short: "Check the fast kernels, or yours, on random cases, and shrink what fails",
+		Example: "  opexplorer verify --duration 10s\n" +
+			"  opexplorer verify --op conv2d --set dtype=uint8,int8 --set channels=1..64 --seed 7\n" +
+			"  opexplorer verify --op conv2d --target 'python3 my_kernel.py'",
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !cmd.Flags().Changed("seed") {
-				f.options.Seed = rand.Int64N(1e9)
+			if err := f.complete(cmd.Flags().Changed); err != nil {
+				return err
 			}
-			if f.cases < 1 || f.duration < 0 {
-				return fmt.Errorf("--cases %d must be at least 1, and --duration %v not negative", f.cases, f.duration)
-			}
-			if f.duration > 0 && !cmd.Flags().Changed("cases") {
-				f.cases = math.MaxInt / 2
-			}
-			return a.verify(cmd.Context(), f)
+			return a.verify(cmd.Context(), &f)
 		},
 	}
 	flags := cmd.Flags()
@@ -58,26 +59,45 @@ func verifyCommand(a *app) *cobra.Command {
 	flags.Int64Var(&f.options.Seed, "seed", 0, "the same seed gives the same cases (default random)")
 	flags.StringVar(&f.shard, "shard", "1/1", "run only part `I/N` of the cases")
 	flags.StringVar(&f.out, "out", "opexplorer-failures", "save failures in this `DIR`")
+	flags.StringVar(&f.target.Command, "target", "", "verify this shell `COMMAND`, which behaves like opexplorer run - --json")
+	flags.DurationVar(&f.target.Timeout, "timeout", defaultTimeout, "how long the target may take over a case; its first gets longer")
+	flags.StringVar(&f.precision, "precision", "full", "the target's arithmetic: "+strings.Join(compare.Precisions, ", "))
+	flags.BoolVar(&f.options.NonFinite, "non-finite", false, "send the target NaNs and infinities too")
+	flags.StringVar(&f.replay, "replay", "", "run the cases of this `FILE` in place of random ones")
 	a.jsonFlag(cmd)
 	return cmd
 }
 
-type verifyReport struct {
-	Seed       int64          `json:"seed"`
-	Cases      int            `json:"cases"`
-	Failures   []savedFailure `json:"failures"`
-	Properties map[string]int `json:"properties"`
-	Kernels    map[string]int `json:"kernels"`
+// complete checks the flags and works out the options that follow from them.
+func (f *verifyFlags) complete(given func(flag string) bool) (err error) {
+	if !given("seed") {
+		f.options.Seed = rand.Int64N(1e9)
+	}
+	if f.cases < 1 || f.duration < 0 {
+		return fmt.Errorf("--cases %d must be at least 1, and --duration %v not negative", f.cases, f.duration)
+	}
+	if f.duration > 0 && !given("cases") {
+		f.cases = math.MaxInt / 2
+	}
+	if f.options.Tolerance, err = compare.ParseTolerance(f.precision); err != nil {
+		return err
+	}
+	if f.target.Timeout <= 0 {
+		return fmt.Errorf("--timeout %v must be positive", f.target.Timeout)
+	}
+	f.target.Startup = max(2*f.target.Timeout, 5*time.Second)
+	switch {
+	case strings.TrimSpace(f.target.Command) != "":
+		f.options.Kernel = f.target.Run
+	case given("target"):
+		return errors.New("--target is empty, and must be a command")
+	case f.options.Tolerance != compare.Tolerance{}:
+		return fmt.Errorf("--precision %s describes a target, and needs --target", f.precision)
+	}
+	return nil
 }
 
-type savedFailure struct {
-	File     string          `json:"file"`
-	Property string          `json:"property"`
-	Message  string          `json:"message"`
-	Case     json.RawMessage `json:"case"`
-}
-
-func (a *app) verify(ctx context.Context, f verifyFlags) error {
+func (a *app) verify(ctx context.Context, f *verifyFlags) error {
 	shard, err := verify.ParseShard(f.shard)
 	if err != nil {
 		return fmt.Errorf("--shard %s %w", words.Quote(f.shard), err)
@@ -87,79 +107,65 @@ func (a *app) verify(ctx context.Context, f verifyFlags) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	// The target has a process group of its own, which the terminal's signals do not reach.
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	defer stop()
+	defer f.target.Close()
+	if f.replay != "" {
+		a.replay(ctx, v, f)
+		return nil
+	}
 	if f.duration > 0 {
-		ctx, stop = context.WithTimeout(ctx, f.duration)
-		defer stop()
+		defer time.AfterFunc(f.duration, v.Stop).Stop()
+	}
+	// Cases leave much garbage and little that lives, so collect less often.
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(800))
+	}
+	goroutines := runtime.GOMAXPROCS(0)
+	if f.options.Kernel != nil {
+		goroutines = 1
 	}
 	start := time.Now()
-	v.RunAll(ctx, f.cases, shard, runtime.GOMAXPROCS(0))
-	stats := v.Stats()
-	report := verifyReport{f.options.Seed, stats.Cases, []savedFailure{}, casesByName(stats.Properties), casesByName(stats.Kernels)}
-	if !a.json {
-		a.printCounts(stats)
+	endProgress := a.showProgress(v, start)
+	v.RunAll(ctx, f.cases, shard, goroutines)
+	elapsed := time.Since(start)
+	endProgress()
+	f.target.Close()
+	if err = v.Err(); !errors.Is(err, verify.ErrCannotStart) || v.Stats().Cases > 0 {
+		a.reportRun(v, f, elapsed, ctx.Err() != nil)
 	}
-	for _, failure := range v.Failures() {
-		a.mismatch()
-		report.Failures = append(report.Failures, a.saveFailure(failure, f))
+	return err
+}
+
+func (a *app) replay(ctx context.Context, v *verify.Verifier, f *verifyFlags) {
+	report := verifyReport{Failures: []savedFailure{}}
+	for entry := range casefile.ReadFile(f.replay, a.limits) {
+		if entry.Err != nil {
+			a.refuse(entry.Err)
+			continue
+		}
+		failure, err := v.Replay(ctx, entry.Case)
+		if err != nil {
+			if a.refuse(fmt.Errorf("%s: %w", entry.Where, err)); ctx.Err() != nil || errors.Is(err, verify.ErrCannotStart) {
+				break
+			}
+			continue
+		}
+		report.Cases++
+		verdict := "passes"
+		if failure != nil {
+			a.mismatch()
+			report.Failures = append(report.Failures, describeFailure(failure, f.replay, f))
+			verdict = "fails: " + failure.Message + failure.Details()
+		}
+		if !a.json {
+			a.printf("%s %s", entry.Where, verdict)
+		}
 	}
 	if a.json {
 		a.printJSON(report)
-	} else {
-		a.printf("\nseed %d: %s in %.1f s, %s", report.Seed, words.Plural(report.Cases, "case"),
-			time.Since(start).Seconds(), words.Plural(len(report.Failures), "failure"))
+	} else if report.Cases == 0 && a.status == 0 {
+		a.refuse(fmt.Errorf("%s holds no case", f.replay))
 	}
-	return nil
-}
-
-func casesByName(counts []verify.Count) map[string]int {
-	cases := map[string]int{}
-	for _, count := range counts {
-		cases[count.Name] = count.Cases
-	}
-	return cases
-}
-
-func (a *app) printCounts(stats verify.Stats) {
-	a.printf("%9s  kernel", "cases")
-	unreached := 0
-	for _, count := range stats.Kernels {
-		if count.Cases == 0 {
-			unreached++
-			continue
-		}
-		a.printf("%9s  %s", words.Count(count.Cases), count.Name)
-	}
-	if unreached > 0 {
-		a.printf("%9d  %s more; --json names them", 0, words.Count(unreached))
-	}
-	a.printf("\n%9s  property", "cases")
-	for _, count := range stats.Properties {
-		line := fmt.Sprintf("%9s  %s", words.Count(count.Cases), count.Name)
-		if count.Failures > 0 {
-			line += fmt.Sprintf(": %s FAILED", words.Count(count.Failures))
-		}
-		a.printf("%s", line)
-	}
-}
-
-// saveFailure still reports a failure that it cannot save.
-func (a *app) saveFailure(failure *verify.Failure, f verifyFlags) savedFailure {
-	name := fmt.Sprintf("%s-%d-%d.json", strings.ReplaceAll(failure.Property, " ", "-"), f.options.Seed, failure.Number)
-	saved := savedFailure{filepath.Join(f.out, name), failure.Property, failure.Message, casefile.Encode(failure.Case)}
-	err := os.MkdirAll(f.out, 0o777)
-	if err == nil {
-		err = casefile.WriteFile(saved.File, failure.Case)
-	}
-	if !a.json {
-		a.printf("\n%v", failure)
-	}
-	if err != nil {
-		saved.File = ""
-		a.refuse(err)
-	} else if !a.json {
-		a.printf("  replay: opexplorer check %s\n  open:   opexplorer %s", saved.File, saved.File)
-	}
-	return saved
 }

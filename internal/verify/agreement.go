@@ -56,7 +56,8 @@ func (t *trial) planEqualsRef(c ops.Case, options fast.Options, want *compare.Ex
 	for _, options.Threads = range threads {
 		plan, got, err := t.run(c, options)
 		fail := func(problem any) *breach {
-			return &breach{fmt.Sprintf("%s on %s: %v", options.ISA, words.Plural(options.Threads, "thread"), problem), got, options}
+			message := fmt.Sprintf("%s on %s: %v", options.ISA, words.Plural(options.Threads, "thread"), problem)
+			return &breach{kind: WrongValues, message: message, got: got, options: options}
 		}
 		switch {
 		case refusal != nil && errors.As(err, new(*ops.ParamError)):

@@ -2,8 +2,11 @@ package verify
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/casefile"
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
@@ -17,6 +20,11 @@ type Failure struct {
 	Shrinks           int
 	Case              ops.Case // with Expect, and with Got unless there was no output
 	Options           fast.Options
+	Kind              Kind
+	Stderr            string // the end of a target's standard error, or where a Go kernel panicked
+	When              string // as in "only when stride width > 1"; Verifier.Failures sets it
+
+	condition condition
 }
 
 func (f *Failure) String() string {
@@ -26,6 +34,30 @@ func (f *Failure) String() string {
 			settings = append(settings, p.Name+"="+p.Get())
 		}
 	}
-	return fmt.Sprintf("%s fails on case %d: %s\n  shrunk in %s to %s %s",
+	text := fmt.Sprintf("%s fails on case %d: %s\n  shrunk in %s to %s %s",
 		f.Property, f.Number, f.Message, words.Plural(f.Shrinks, "step"), f.Case.Op.Name(), strings.Join(settings, " "))
+	if f.When != "" {
+		text += "\n  happens " + f.When
+	}
+	return text + f.Details()
+}
+
+// Details returns indented lines, each after a newline, on why the case fails.
+func (f *Failure) Details() (text string) {
+	for line := range strings.Lines(f.Stderr) {
+		text += "\n  | " + strings.TrimRight(line, "\r\n")
+	}
+	return text
+}
+
+// Save writes the case into a directory, which it makes if need be.
+func (f *Failure) Save(dir string, seed int64) (path string, err error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", err
+	}
+	path = filepath.Join(dir, fmt.Sprintf("%s-%d-%d.json", strings.ReplaceAll(f.Property, " ", "-"), seed, f.Number))
+	if err := casefile.WriteFile(path, f.Case); err != nil {
+		return "", err
+	}
+	return path, nil
 }

@@ -71,7 +71,7 @@ func law(name, help string, compute sides, set ...string) property {
 				return nil
 			}
 		}
-		return &breach{fmt.Sprintf("%s: %v", help, problem), e.run(c.Op, c.Inputs...), e.options}
+		return &breach{kind: WrongValues, message: fmt.Sprintf("%s: %v", help, problem), got: e.run(c.Op, c.Inputs...), options: e.options}
 	}
 	return property{name: name, help: help, set: set, styles: []generate.Style{generate.Whole}, weight: 1, holds: holds}
 }

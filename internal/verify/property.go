@@ -10,6 +10,7 @@ import (
 	"github.com/leanovate/gopter/prop"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/compare"
 	"github.com/opexplorer/opexplorer/internal/generate"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
@@ -29,23 +30,33 @@ type property struct {
 	holds func(t *trial, c ops.Case) *breach
 
 	generator *generate.Generator
+	*findings
 }
 
 // breach is how a property fails on a case.
 type breach struct {
+	kind    Kind
 	message string
+	stderr  string
 	got     ops.AnyTensor // the case's own output, if there was one
 	options fast.Options
 }
 
 // trial is the run of one case, and of those that it shrinks to.
 type trial struct {
-	ctx     context.Context
-	options fast.Options
-	kernels []string
+	ctx       context.Context
+	options   fast.Options
+	kernel    Kernel
+	tolerance compare.Tolerance
+
+	kernels []string // of package fast, that have run
+	excuse  error    // why a case that did not fail did not pass either
 }
 
-func propertiesOf(o *catalog.Operator) []property {
+func propertiesOf(o *catalog.Operator, options Options) []property {
+	if options.Kernel != nil {
+		return []property{foreignProperty(o, options)}
+	}
 	agreement := property{
 		name: o.Name + " equals ref", help: "on every instruction set and thread count",
 		weight: 2 + 2*len(o.Aims), holds: equalsRef,
@@ -64,12 +75,18 @@ type argument struct{ ops.Case }
 
 func (a *argument) String() string { return a.Op.Name() }
 
-// try draws a case and checks it with gopter, which shrinks a failure if asked to.
-func (p *property) try(t *trial, r *rand.Rand, shrink bool) (*Failure, error) {
-	c, err := p.generator.Case(r)
-	if err != nil {
-		return nil, err
-	}
+// check is holds, with a panic as one more way to fail.
+func (p *property) check(t *trial, c ops.Case) (b *breach) {
+	defer func() {
+		if r := recover(); r != nil {
+			b = &breach{kind: Panic, message: fmt.Sprint("the check panicked: ", r)}
+		}
+	}()
+	return p.holds(t, c)
+}
+
+// shrink has gopter simplify a failing case for as long as it fails in the same way.
+func (p *property) shrink(t *trial, c ops.Case, first *breach) *Failure {
 	stop := func() {}
 	defer func() { stop() }()
 	shrinker := func(value any) gopter.Shrink {
@@ -77,37 +94,36 @@ func (p *property) try(t *trial, r *rand.Rand, shrink bool) (*Failure, error) {
 		var next func() (ops.Case, bool)
 		next, stop = iter.Pull(p.generator.Smaller(value.(*argument).Case))
 		return func() (any, bool) {
-			if !shrink || t.ctx.Err() != nil {
+			if t.ctx.Err() != nil {
 				return nil, false
 			}
 			smaller, ok := next()
 			return &argument{smaller}, ok
 		}
 	}
-	var last *breach
-	var kernels []string
+	original, last := &argument{c}, first
 	result := prop.ForAll1(
-		func(*gopter.GenParameters) *gopter.GenResult { return gopter.NewGenResult(&argument{c}, shrinker) },
+		func(*gopter.GenParameters) *gopter.GenResult { return gopter.NewGenResult(original, shrinker) },
 		func(value any) (any, error) {
-			b := p.holds(t, value.(*argument).Case)
-			if last == nil {
-				kernels = t.kernels // Those of the smaller cases do not count.
+			if value == any(original) {
+				return false, nil
 			}
-			if b != nil {
-				last = b
+			t.kernels = nil
+			b := p.check(t, value.(*argument).Case)
+			if b == nil || b.kind != first.kind {
+				return true, nil
 			}
-			return b == nil, nil
+			last = b
+			return false, nil
 		},
 	)(&gopter.GenParameters{MaxShrinkCount: mostShrinks})
-	t.kernels = kernels
-	if result.Success() {
-		return nil, nil
-	}
-	if result.Error != nil || len(result.Args) == 0 {
-		return &Failure{Property: p.name, Message: fmt.Sprint(result.Error), Case: c}, nil
-	}
-	shrunk := result.Args[0].Arg.(*argument).Case
-	shrunk.Note, shrunk.Got = last.message, last.got
-	shrunk.Expect, _ = ref.Run(shrunk.Op, shrunk.Inputs...) // It stays nil where the right answer is an error.
-	return &Failure{Property: p.name, Message: last.message, Shrinks: result.Args[0].Shrinks, Case: shrunk, Options: last.options}, nil
+	f := p.failure(result.Args[0].Arg.(*argument).Case, last)
+	f.Shrinks = result.Args[0].Shrinks
+	return f
+}
+
+func (p *property) failure(c ops.Case, b *breach) *Failure {
+	c.Note, c.Got = b.message, b.got
+	c.Expect, _ = ref.Run(c.Op, c.Inputs...) // It stays nil where the right answer is an error.
+	return &Failure{Property: p.name, Kind: b.kind, Message: b.message, Stderr: b.stderr, Case: c, Options: b.options}
 }

@@ -1,18 +1,20 @@
-// Package verify checks gopter properties of the fast kernels on random cases,
-// and shrinks the cases that fail.
+// Package verify checks gopter properties of the fast kernels, or of somebody
+// else's, on random cases, and shrinks the cases that fail.
 //
 // Case number i depends only on the seed and on i, so a run can be split over
 // goroutines and machines and still test the same cases.
 package verify
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/compare"
 	"github.com/opexplorer/opexplorer/internal/generate"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/ops/fast"
@@ -26,6 +28,11 @@ type Options struct {
 	// Fast narrows the plans. By default every case runs on every instruction
 	// set, and on one, two and three threads.
 	Fast fast.Options
+	// Kernel, if set, is checked against ref in place of package fast, within
+	// Tolerance, and on finite data unless NonFinite is set.
+	Kernel    Kernel
+	Tolerance compare.Tolerance
+	NonFinite bool
 }
 
 // Count is how often a property or a kernel has run.
@@ -38,6 +45,9 @@ type Count struct {
 type Stats struct {
 	Cases               int
 	Properties, Kernels []Count
+	Declined            int     // not among Cases
+	Reasons             []Count // the commonest for declining
+	Abandoned           string  // why the run stopped early, if it did
 }
 
 // Verifier runs numbered cases. Its methods may be called from any goroutine.
@@ -46,11 +56,15 @@ type Verifier struct {
 	properties []*property
 	schedule   []int // indexes of properties, each as often as its weight
 
+	next    atomic.Int64
+	stopped atomic.Bool
+
 	mu       sync.Mutex
-	next     int
 	stats    Stats
 	kernels  map[string]int // index in stats.Kernels
-	failures map[string]*Failure
+	reasons  map[string]int
+	restarts int
+	fatal    error
 }
 
 // New checks the options and prepares a generator for each property.
@@ -62,10 +76,10 @@ func New(options Options) (*Verifier, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &Verifier{options: options, kernels: map[string]int{}, failures: map[string]*Failure{}}
+	v := &Verifier{options: options, kernels: map[string]int{}, reasons: map[string]int{}}
 	var refusal error
 	for _, o := range operators {
-		for _, p := range propertiesOf(o) {
+		for _, p := range propertiesOf(o, options) {
 			if p.generator, err = generate.New(o, slices.Concat(options.Set, p.set)...); err != nil {
 				if refusal == nil {
 					refusal = err
@@ -74,12 +88,16 @@ func New(options Options) (*Verifier, error) {
 			}
 			p.generator.Styles = p.styles
 			v.schedule = append(v.schedule, slices.Repeat([]int{len(v.properties)}, p.weight)...)
+			p.findings = &findings{}
 			v.properties = append(v.properties, &p)
 			v.stats.Properties = append(v.stats.Properties, Count{Name: p.name, Help: p.help})
 		}
 	}
 	if len(v.properties) == 0 {
 		return nil, refusal
+	}
+	if options.Kernel != nil {
+		return v, nil
 	}
 	for i, name := range kernel.Declared() {
 		v.kernels[string(name)] = i
@@ -110,72 +128,18 @@ func selectOperators(options Options) ([]*catalog.Operator, error) {
 	return operators, nil
 }
 
-// Next runs the case after the last one that Next ran.
-func (v *Verifier) Next(ctx context.Context) *Failure {
-	v.mu.Lock()
-	number := v.next
-	v.next++
-	v.mu.Unlock()
-	return v.Run(ctx, number)
-}
-
-// Run runs one case. It returns a failure only for the earliest case that
-// fails each property; later ones are counted, but not shrunk.
-func (v *Verifier) Run(ctx context.Context, number int) *Failure {
-	r := caseRandom(v.options.Seed, number)
-	index := v.schedule[r.IntN(len(v.schedule))]
-	p := v.properties[index]
-	t := &trial{ctx: ctx, options: v.options.Fast}
-	failure, err := p.try(t, r, v.earliest(p.name, number))
-	if err != nil || ctx.Err() != nil && failure == nil {
-		return nil
-	}
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.stats.Cases++
-	counts := []*Count{&v.stats.Properties[index]}
-	slices.Sort(t.kernels)
-	for _, name := range slices.Compact(t.kernels) {
-		counts = append(counts, &v.stats.Kernels[v.kernels[name]])
-	}
-	for _, count := range counts {
-		if count.Cases++; failure != nil {
-			count.Failures++
-		}
-	}
-	if known := v.failures[p.name]; failure == nil || known != nil && known.Number < number {
-		return nil
-	}
-	failure.Number = number
-	failure.Case.Name = fmt.Sprintf("%s, seed %d, case %d", p.name, v.options.Seed, number)
-	v.failures[p.name] = failure
-	return failure
-}
-
-func (v *Verifier) earliest(property string, number int) bool {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	known := v.failures[property]
-	return known == nil || known.Number > number
-}
-
 // Stats returns the counts so far.
 func (v *Verifier) Stats() Stats {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return Stats{v.stats.Cases, slices.Clone(v.stats.Properties), slices.Clone(v.stats.Kernels)}
-}
-
-// Failures returns the earliest failure of each property, in the order of their cases.
-func (v *Verifier) Failures() []*Failure {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	var all []*Failure
-	for _, failure := range v.failures {
-		all = append(all, failure)
+	stats := v.stats
+	stats.Properties, stats.Kernels = slices.Clone(stats.Properties), slices.Clone(stats.Kernels)
+	for reason, cases := range v.reasons {
+		stats.Reasons = append(stats.Reasons, Count{Name: reason, Cases: cases})
 	}
-	slices.SortFunc(all, func(a, b *Failure) int { return a.Number - b.Number })
-	return all
+	slices.SortFunc(stats.Reasons, func(a, b Count) int { return cmp.Or(b.Cases-a.Cases, cmp.Compare(a.Name, b.Name)) })
+	stats.Reasons = stats.Reasons[:min(len(stats.Reasons), 5)]
+	return stats
 }
 
 // Shard is one of Count parts of a run. Parts may be numbered from 0 or from 1:
@@ -189,25 +153,4 @@ func ParseShard(text string) (s Shard, err error) {
 		return Shard{}, errors.New("must be I/N with I from 1 to N, as in 2/4")
 	}
 	return s, nil
-}
-
-// RunAll runs the shard's part of the cases below a number on some goroutines,
-// until they are done or ctx ends.
-func (v *Verifier) RunAll(ctx context.Context, cases int, shard Shard, goroutines int) {
-	numbers, step := make(chan int, 64), max(shard.Count, 1)
-	var wg sync.WaitGroup
-	for range goroutines {
-		wg.Go(func() {
-			for number := range numbers {
-				if ctx.Err() == nil {
-					v.Run(ctx, number)
-				}
-			}
-		})
-	}
-	for number := shard.Index % step; number < cases && ctx.Err() == nil; number += step {
-		numbers <- number
-	}
-	close(numbers)
-	wg.Wait()
 }

@@ -76,10 +76,12 @@ func TestAFailureShrinksToItsCause(t *testing.T) {
 	p.generator, _ = generate.New(o)
 	found := 0
 	for number := 0; found < 10; number++ {
-		failure, _ := p.try(&trial{ctx: t.Context()}, caseRandom(0, number), true)
-		if failure == nil {
+		c, _ := p.generator.Case(caseRandom(0, number))
+		b := p.holds(nil, c)
+		if b == nil {
 			continue
 		}
+		failure := p.shrink(&trial{ctx: t.Context()}, c, b)
 		found++
 		g, _ := catalog.Geometry(failure.Case)
 		if g.Stride != (ops.HW{1, 2}) || g.Channels != 5 || g.Filters != 1 || g.In != (ops.HW{1, 1}) || g.Window != (ops.HW{1, 1}) {

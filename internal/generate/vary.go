@@ -1,0 +1,37 @@
+package generate
+
+import (
+	"math/rand/v2"
+
+	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/fill"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// With returns c with one setting changed and what values it can keep, if that
+// is a valid case within the constraints.
+func (g *Generator) With(c ops.Case, name, value string) (ops.Case, bool) {
+	d := catalog.Open(c)
+	if d.Set(name, value) != nil {
+		return ops.Case{}, false
+	}
+	next, err := d.Case(catalog.Readable)
+	return next, err == nil && g.allows(next)
+}
+
+// Refill returns c's settings with fresh random values.
+func (g *Generator) Refill(c ops.Case, r *rand.Rand) (ops.Case, error) {
+	d, values := catalog.Open(c), g.values(r)
+	for _, form := range d.Forms() {
+		t, err := ops.New(form.Spec)
+		if err != nil {
+			return ops.Case{}, err
+		}
+		rule := values(form)
+		for _, index := range fill.Cells(form.Shape) {
+			rule(t, form.Offset(index...), index)
+		}
+		d.Put(form.Name, t)
+	}
+	return d.Case(values)
+}

@@ -1,0 +1,105 @@
+// Package target runs a kernel that is another program: it sends a case per
+// line to the program's standard input, and reads an answer per line.
+package target
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"sync"
+	"time"
+
+	"github.com/opexplorer/opexplorer/internal/casefile"
+	"github.com/opexplorer/opexplorer/internal/verify"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// Target is a shell command, started when it is first needed and again after
+// each crash, hang or unreadable answer.
+type Target struct {
+	Command string
+	Timeout time.Duration // for one answer
+	Startup time.Duration // added to Timeout for a process's first answer
+
+	mu      sync.Mutex
+	process *process
+	// greeting is the shortest case that has been answered. A new process gets it
+	// first, so that the time it takes to start is not mistaken for a hang.
+	greeting *request
+	slowest  time.Duration // of the answers that were not a process's first
+}
+
+type request struct {
+	line []byte
+	want ops.Spec
+}
+
+// Run is a verify.Kernel.
+func (t *Target) Run(ctx context.Context, c ops.Case) (ops.AnyTensor, error) {
+	want, err := c.Op.Output(ops.Specs(c.Inputs...)...)
+	if err != nil {
+		return nil, err
+	}
+	r := &request{append(casefile.Encode(ops.Case{Op: c.Op, Inputs: c.Inputs}), '\n'), want}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.process == nil && t.greeting != nil {
+		_, _ = t.ask(ctx, t.greeting) // If this fails, the case itself gets a fresh process.
+	}
+	return t.ask(ctx, r)
+}
+
+func (t *Target) ask(ctx context.Context, r *request) (got ops.AnyTensor, err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	patience, first := t.Timeout, t.process == nil
+	if first {
+		if t.process, err = start(t.Command); err != nil {
+			return nil, fmt.Errorf("%w: %w", verify.ErrCannotStart, err)
+		}
+		patience += t.Startup
+	} else if verify.Shrinking(ctx) {
+		patience = min(patience, max(10*t.slowest, 250*time.Millisecond))
+	}
+	p, began := t.process, time.Now()
+	// No number needs 64 bytes, and the rest leaves room for a wrong shape.
+	line, err := p.exchange(ctx, r.line, 16<<20+64*r.want.Shape.Len(), patience)
+	if err == nil {
+		got, err = decode(line, r.want)
+	}
+	fault, faulty := errors.AsType[*verify.Fault](err)
+	if !faulty && ctx.Err() == nil {
+		if !first {
+			t.slowest = max(t.slowest, time.Since(began))
+		}
+		if t.greeting == nil || len(r.line) < len(t.greeting.line) {
+			t.greeting = r
+		}
+		return got, err
+	}
+	p.stop(0)
+	t.process = nil
+	if !faulty {
+		return got, err
+	}
+	fault.Stderr = p.stderr.String()
+	if fault.Kind == verify.Crash && t.greeting == nil && notFound(p.cmd.ProcessState.ExitCode()) {
+		return nil, fmt.Errorf("%w (%v): %s", verify.ErrCannotStart, p.cmd.ProcessState, fault.Stderr)
+	}
+	return nil, fault
+}
+
+// Close ends the target's input, gives it a moment to finish, and kills
+// whatever is left of it.
+func (t *Target) Close() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.process != nil {
+		t.process.stop(grace)
+		t.process = nil
+	}
+}
+
+var isPlainWord = regexp.MustCompile(`^[\w./:=+,@-]+$`).MatchString

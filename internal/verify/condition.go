@@ -1,0 +1,169 @@
+package verify
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/param"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// refills is how many sets of fresh data a variant must pass to count as passing.
+const refills = 8
+
+// facts holds the value of each setting of a case, and of each of their numbers.
+type facts map[string]string
+
+func factsOf(c ops.Case) facts {
+	f := facts{}
+	for _, p := range catalog.Open(c).Settings() {
+		if p.Idle {
+			continue
+		}
+		f[p.Name] = p.Get()
+		for i, v := range numbersOf(p) {
+			f[partName(p, i)] = strconv.Itoa(v)
+		}
+	}
+	// A rule such as same_upper stands for the padding that it works out to.
+	if g, ok := catalog.Geometry(c); ok {
+		for side, v := range map[string]int{"top": g.Before[0], "bottom": g.After[0], "left": g.Before[1], "right": g.After[1]} {
+			f["padding "+side] = strconv.Itoa(v)
+		}
+	}
+	return f
+}
+
+// numbersOf returns nil for a named value.
+func numbersOf(p param.Param) []int {
+	if p.Numbers == nil || slices.Index(p.Choices, p.Get()) > 0 {
+		return nil
+	}
+	return p.Numbers()
+}
+
+func partName(p param.Param, i int) string {
+	switch {
+	case i < len(p.Parts) && p.Parts[i] != "":
+		return p.Name + " " + p.Parts[i]
+	case len(p.Numbers()) == 1:
+		return p.Name
+	}
+	return fmt.Sprintf("%s[%d]", p.Name, i)
+}
+
+// clause says that a fact is none of some values, or if there are none, above a number.
+type clause struct {
+	fact, text string
+	not        []string
+	above      int
+}
+
+func (c clause) holds(f facts) bool {
+	value, ok := f[c.fact]
+	if c.not != nil {
+		return ok && !slices.Contains(c.not, value)
+	}
+	n, err := strconv.Atoi(value)
+	return err == nil && n > c.above
+}
+
+// condition is the clauses without any one of which a failure went away.
+type condition []clause
+
+func (c condition) holds(f facts) bool {
+	return !slices.ContainsFunc(c, func(c clause) bool { return !c.holds(f) })
+}
+
+func (c condition) String() string {
+	var texts []string
+	for _, clause := range c {
+		texts = append(texts, clause.text)
+	}
+	return strings.Join(texts, " and ")
+}
+
+// probe changes the settings of a shrunk case one at a time.
+type probe struct {
+	*property
+	trial  *trial
+	shrunk ops.Case
+	random *rand.Rand
+}
+
+func (p probe) condition() (found condition) {
+	for _, setting := range catalog.Open(p.shrunk).Settings() {
+		if setting.Idle || len(setting.Simpler()) == 0 {
+			continue
+		}
+		numbers := numbersOf(setting)
+		for i := range numbers {
+			found = append(found, p.threshold(setting, i)...)
+		}
+		if numbers == nil {
+			found = append(found, p.choices(setting)...)
+		}
+	}
+	return found
+}
+
+// threshold lowers one number to the next value that gives a valid case.
+func (p probe) threshold(setting param.Param, i int) condition {
+	numbers := slices.Clone(setting.Numbers())
+	for least := max(numbers[i]-8, 0); numbers[i] > least; {
+		numbers[i]--
+		if c, ok := p.generator.With(p.shrunk, setting.Name, setting.Spell(numbers)); ok {
+			if !p.passes(c) {
+				return nil
+			}
+			name := partName(setting, i)
+			return condition{{fact: name, above: numbers[i], text: fmt.Sprintf("%s > %d", name, numbers[i])}}
+		}
+	}
+	return nil
+}
+
+// choices tries each named value, or else the simplest value.
+func (p probe) choices(setting param.Param) condition {
+	values := setting.Choices
+	if len(values) == 0 {
+		values = setting.Simpler()[:1]
+	}
+	var passing, others []string
+	for _, value := range values {
+		if c, ok := p.generator.With(p.shrunk, setting.Name, value); ok && value != setting.Get() && p.passes(c) {
+			passing = append(passing, value)
+		} else {
+			others = append(others, value)
+		}
+	}
+	if passing == nil {
+		return nil
+	}
+	text := "not " + strings.Join(passing, " or ")
+	if setting.Switch {
+		text = setting.Get()
+	} else if len(others) > 0 && len(others) <= len(passing) && setting.Numbers == nil {
+		text = strings.Join(others, " or ")
+	}
+	return condition{{fact: setting.Name, not: passing, text: setting.Name + " is " + text}}
+}
+
+// passes reports whether a variant passes with its own data and with fresh data.
+// One that is declined, or cut short, is no evidence.
+func (p probe) passes(variant ops.Case) bool {
+	for range 1 + refills {
+		p.trial.excuse = nil
+		if p.trial.ctx.Err() != nil || p.check(p.trial, variant) != nil || p.trial.excuse != nil {
+			return false
+		}
+		if fresh, err := p.generator.Refill(variant, p.random); err == nil {
+			variant = fresh
+		}
+	}
+	return true
+}

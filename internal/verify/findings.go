@@ -1,0 +1,165 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+const (
+	// For each property: the failures reported, the failures shrunk to find
+	// them, and the cases remembered as evidence for their conditions.
+	mostDistinct = 4
+	mostStudied  = 12
+	mostEvidence = 1000
+	// hangAllowance bounds the time spent on shrinking a hang, and again on its condition.
+	hangAllowance = 15 * time.Second
+)
+
+// findings is what one property's cases have shown. Cases are entered in the
+// order of their numbers, so it depends only on the seed.
+type findings struct {
+	mu       sync.Mutex
+	distinct []*Failure
+	studied  []*Failure // the distinct ones, and those that turned out to repeat them
+	failing  []sighting
+	sample   []sighting // the first cases, without their facts
+}
+
+// sighting is a case that has run. Its kind is empty if it passed.
+type sighting struct {
+	number int
+	kind   Kind
+	facts  facts
+}
+
+// accountsFor reports whether a failing case looks like a repeat of f. Wrong
+// values under no known condition could be anything.
+func (f *Failure) accountsFor(s sighting) bool {
+	return f.Kind == s.kind && f.condition.holds(s.facts) && (len(f.condition) > 0 || f.Kind != WrongValues)
+}
+
+// enter records a case that has run, and returns its failure if that is a new one.
+func (v *Verifier) enter(ctx context.Context, o outcome) *Failure {
+	p := v.properties[o.property]
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s := sighting{number: o.number}
+	if o.breach != nil {
+		s.kind = o.breach.kind
+	}
+	if len(p.sample) < mostEvidence {
+		p.sample = append(p.sample, s)
+	}
+	if o.breach == nil {
+		return nil
+	}
+	if s.facts = factsOf(o.drawn); len(p.failing) < mostEvidence {
+		p.failing = append(p.failing, s)
+	}
+	newKind := !slices.ContainsFunc(p.distinct, func(f *Failure) bool { return f.Kind == s.kind })
+	if !newKind && (len(p.distinct) >= mostDistinct || len(p.studied) >= mostStudied ||
+		slices.ContainsFunc(p.studied, func(f *Failure) bool { return f.accountsFor(s) })) {
+		return nil
+	}
+	failure := v.study(context.WithValue(ctx, shrinkingKey{}, true), p, o)
+	p.studied = append(p.studied, failure)
+	// A study that was cut short cannot tell a new failure from a repeat.
+	if !newKind && ctx.Err() != nil || slices.ContainsFunc(p.distinct, failure.repeats) {
+		return nil
+	}
+	p.distinct = append(p.distinct, failure)
+	return failure
+}
+
+// study shrinks a failing case, and finds when and why it fails.
+func (v *Verifier) study(ctx context.Context, p *property, o outcome) *Failure {
+	bounded := func(work func(*trial)) {
+		t := v.trial(ctx)
+		if o.breach.kind == Hang {
+			var cancel context.CancelFunc
+			t.ctx, cancel = context.WithTimeout(ctx, hangAllowance)
+			defer cancel()
+		}
+		work(t)
+	}
+	var f *Failure
+	bounded(func(t *trial) { f = p.shrink(t, o.drawn, o.breach) })
+	bounded(func(t *trial) { f.condition = probe{p, t, f.Case, caseRandom(v.options.Seed, -o.number)}.condition() })
+	original := factsOf(o.drawn)
+	f.condition = slices.DeleteFunc(f.condition, func(c clause) bool { return !c.holds(original) })
+	f.Number = o.number
+	f.Case.Name = fmt.Sprintf("%s, seed %d, case %d", p.name, v.options.Seed, o.number)
+	return f
+}
+
+func (f *Failure) repeats(known *Failure) bool {
+	return f.Kind == known.Kind && known.condition.holds(factsOf(f.Case)) && f.condition.holds(factsOf(known.Case))
+}
+
+// Failures returns the distinct failures of each property, in the order of their cases.
+func (v *Verifier) Failures() []*Failure {
+	var all []*Failure
+	for _, p := range v.properties {
+		p.mu.Lock()
+		for _, f := range p.distinct {
+			reported := *f
+			reported.When = v.when(p, f)
+			all = append(all, &reported)
+		}
+		p.mu.Unlock()
+	}
+	slices.SortFunc(all, func(a, b *Failure) int { return a.Number - b.Number })
+	return all
+}
+
+// when states the clauses of f's condition that no failing case contradicts,
+// unless another reported failure accounts for that case.
+func (v *Verifier) when(p *property, f *Failure) string {
+	kept := slices.Clone(f.condition)
+	for _, s := range p.failing {
+		if s.kind == f.Kind && !slices.ContainsFunc(p.distinct, func(other *Failure) bool { return other != f && other.accountsFor(s) }) {
+			kept = slices.DeleteFunc(kept, func(c clause) bool { return !c.holds(s.facts) })
+		}
+	}
+	meet, fail := 0, 0
+	for _, s := range p.sample {
+		if len(kept) == 0 || v.meets(s.number, kept) {
+			if meet++; s.kind == f.Kind {
+				fail++
+			}
+		}
+	}
+	if len(kept) == 0 {
+		return fmt.Sprintf("in %s of %s; no one setting was found to be needed", words.Count(fail), words.Plural(meet, "case"))
+	}
+	if meet == 0 {
+		return "only when " + kept.String()
+	}
+	return fmt.Sprintf("only when %v (in %s of %s)", kept, words.Count(fail), words.Plural(meet, "such case"))
+}
+
+func (v *Verifier) meets(number int, c condition) bool {
+	_, drawn, err := v.draw(number)
+	return err == nil && c.holds(factsOf(drawn))
+}
+
+// Replay checks one given case against ref, without shrinking it. The error
+// says why there is no verdict.
+func (v *Verifier) Replay(ctx context.Context, c ops.Case) (*Failure, error) {
+	p, t := property{name: c.Op.Name() + " equals ref", holds: equalsRef}, v.trial(ctx)
+	if v.options.Kernel != nil {
+		p.holds = kernelEqualsRef
+	}
+	b := p.holds(t, c)
+	if b == nil {
+		return nil, t.excuse
+	}
+	f := p.failure(c, b)
+	return f, nil
+}

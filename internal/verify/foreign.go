@@ -1,0 +1,136 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/compare"
+	"github.com/opexplorer/opexplorer/internal/generate"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// Kernel is somebody else's implementation of the operators. It gets a copy of
+// each case, and may write to it.
+type Kernel = func(context.Context, ops.Case) (ops.AnyTensor, error)
+
+var (
+	// ErrUnsupported, which a Kernel may wrap, declines a case.
+	ErrUnsupported = errors.New("unsupported")
+	// ErrCannotStart, which a Kernel may wrap, ends the run without a verdict.
+	ErrCannotStart = errors.New("the target cannot start")
+)
+
+// Kind is the way in which a case fails. Shrinking keeps it the same.
+type Kind string
+
+// The kinds of failure.
+const (
+	WrongValues Kind = "values"
+	WrongShape  Kind = "shape"
+	WrongDType  Kind = "dtype"
+	Refusal     Kind = "error"
+	Panic       Kind = "panic"
+	Crash       Kind = "crash"
+	Hang        Kind = "hang"
+	Rubbish     Kind = "rubbish"
+)
+
+// Fault is a Kernel's error that says which kind of failure it is.
+type Fault struct {
+	Kind    Kind
+	Message string
+	Stderr  string // the end of the process's standard error
+}
+
+func (f *Fault) Error() string { return f.Message }
+
+type shrinkingKey struct{}
+
+// Shrinking reports whether a Kernel is being asked about a simpler form of a
+// case that has failed, and so need not wait long for an answer.
+func Shrinking(ctx context.Context) bool { return ctx.Value(shrinkingKey{}) != nil }
+
+func foreignProperty(o *catalog.Operator, options Options) property {
+	p := property{name: o.Name + " equals ref", help: "for the kernel under test", weight: 2 + 2*len(o.Aims), holds: kernelEqualsRef}
+	if !options.NonFinite {
+		p.styles = []generate.Style{generate.Whole, generate.Real, generate.Extreme}
+	}
+	return p
+}
+
+func kernelEqualsRef(t *trial, c ops.Case) *breach {
+	want, err := compare.Expect(t.ctx, c.Op, c.Inputs...)
+	if err != nil {
+		t.excuse = err
+		return nil
+	}
+	got, err := callKernel(t.ctx, t.kernel, c)
+	if err != nil && t.ctx.Err() != nil || errors.Is(err, ErrUnsupported) || errors.Is(err, ErrCannotStart) {
+		t.excuse = err
+		return nil
+	}
+	if fault, ok := errors.AsType[*Fault](err); ok {
+		return &breach{kind: fault.Kind, message: fault.Message, stderr: fault.Stderr}
+	}
+	if err != nil {
+		return &breach{kind: Refusal, message: "the kernel gave an error: " + err.Error()}
+	}
+	report, kind := want.Compare(got, t.tolerance), WrongValues
+	switch {
+	case report.OK():
+		return nil
+	case report.Got.DType != report.Want.DType:
+		kind = WrongDType
+	case !report.SameKind():
+		kind = WrongShape
+	}
+	return &breach{kind: kind, message: report.String(), got: got}
+}
+
+// callKernel shares no memory with the kernel, in either direction.
+func callKernel(ctx context.Context, kernel Kernel, c ops.Case) (got ops.AnyTensor, err error) {
+	tensors := catalog.TensorsOf(c)
+	for name, t := range tensors {
+		if t != nil {
+			tensors[name] = t.Clone()
+		}
+	}
+	private, err := catalog.Of(c).Build(tensors, catalog.SettingsOf(c))
+	if err != nil {
+		return nil, err
+	}
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if r := recover(); r != nil {
+			got, err = nil, &Fault{Panic, fmt.Sprintf("the kernel panicked: %v", r), kernelFrames(string(debug.Stack()))}
+		}
+	}()
+	if got, err = kernel(ctx, private); err != nil {
+		return nil, err
+	}
+	if got == nil {
+		return nil, errors.New("it returned neither a tensor nor an error")
+	}
+	if err := got.Check(); err != nil {
+		return nil, fmt.Errorf("its output is no valid tensor: %w", err)
+	}
+	return got.Clone(), nil
+}
+
+// kernelFrames returns the file and line of each frame between a panic and callKernel.
+func kernelFrames(stack string) string {
+	_, stack, _ = strings.Cut(stack, "\npanic(")
+	stack, _, _ = strings.Cut(stack, "verify.callKernel(")
+	var frames []string
+	for line := range strings.Lines(stack) {
+		if strings.HasPrefix(line, "\t") && !strings.Contains(line, "/runtime/") {
+			place, _, _ := strings.Cut(strings.TrimSpace(line), " +0x")
+			frames = append(frames, place)
+		}
+	}
+	return strings.Join(frames, "\n")
+}
