@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/compare"
 	"github.com/opexplorer/opexplorer/internal/generate"
 	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/fast"
 )
 
 // Kernel is somebody else's implementation of the operators. It gets a copy of
@@ -80,6 +82,9 @@ func kernelEqualsRef(t *trial, c ops.Case) *breach {
 		return &breach{kind: Refusal, message: "the kernel gave an error: " + err.Error()}
 	}
 	report, kind := want.Compare(got, t.tolerance), WrongValues
+	if !report.OK() && !t.tolerance.Winograd && suitsWinograd(c) {
+		report = want.Compare(got, compare.Tolerance{Winograd: true, Narrow: t.tolerance.Narrow})
+	}
 	switch {
 	case report.OK():
 		return nil
@@ -89,6 +94,15 @@ func kernelEqualsRef(t *trial, c ops.Case) *breach {
 		kind = WrongShape
 	}
 	return &breach{kind: kind, message: report.String(), got: got}
+}
+
+// suitsWinograd reports whether package fast would use Winograd's algorithm.
+// Other libraries choose it for such layers too, and are held to the same bound.
+func suitsWinograd(c ops.Case) bool {
+	return slices.ContainsFunc(fast.ISAs(), func(isa fast.ISA) bool {
+		plan, err := fast.NewPlan(c.Op, fast.Options{ISA: isa}, ops.Specs(c.Inputs...)...)
+		return err == nil && plan.Winograd()
+	})
 }
 
 // callKernel shares no memory with the kernel, in either direction.
