@@ -1,0 +1,169 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/ref"
+)
+
+// evaluator computes the output at an index. It serves one goroutine.
+type evaluator func(at []int) (ref.Cell, error)
+
+// variant is a guess at what the other side computes: a case, and what no case
+// can express. Its output is made by these steps, of which each may be absent.
+type variant struct {
+	ops.Case
+	// arithmetic replaces the case's own.
+	arithmetic func(*ref.Definition) evaluator
+	// shape crops the output, or extends it with filler.
+	shape  ops.Shape
+	filler float64
+	// moves lead from an output's index to that of the cell which lands there,
+	// the last one first.
+	moves []func(at []int) []int
+	// written is the part of the output that is not left at zero.
+	written ops.Shape
+
+	causes   []Cause
+	settings []catalog.Setting
+	tensors  catalog.Tensors
+}
+
+// variants receives the variants that a family makes. It ignores nil.
+type variants func(v *variant, text, fix string)
+
+func (v variant) withCase(c ops.Case) *variant {
+	v.Case, v.settings, v.tensors = c, catalog.SettingsOf(c), catalog.TensorsOf(c)
+	return &v
+}
+
+func (v *variant) isCase() bool {
+	return v.arithmetic == nil && v.shape == nil && v.moves == nil && v.written == nil
+}
+
+// get returns a parameter, or "" if the case has none that takes effect.
+func (v *variant) get(name string) string {
+	for _, s := range v.settings {
+		if s.Name == name {
+			return s.Value
+		}
+	}
+	return ""
+}
+
+// with returns v with other tensors, and with parameters given as name and value
+// in turn. A nil tensor or an empty value is dropped. It is nil if that is no valid case.
+func (v *variant) with(tensors catalog.Tensors, settings ...string) *variant {
+	if v == nil {
+		return nil
+	}
+	all := maps.Clone(v.tensors)
+	maps.Copy(all, tensors)
+	maps.DeleteFunc(all, func(_ string, t ops.AnyTensor) bool { return t == nil })
+	changed := slices.Clone(v.settings)
+	for pair := range slices.Chunk(settings, 2) {
+		changed = slices.DeleteFunc(changed, func(s catalog.Setting) bool { return s.Name == pair[0] })
+		if pair[1] != "" {
+			changed = append(changed, catalog.Setting{Name: pair[0], Value: pair[1]})
+		}
+	}
+	c, err := catalog.Of(v.Case).Build(all, changed)
+	if err != nil {
+		return nil
+	}
+	return v.withCase(c)
+}
+
+// set is with for parameters alone.
+func (v *variant) set(settings ...string) *variant { return v.with(nil, settings...) }
+
+// moved returns v with its output rearranged.
+func (v *variant) moved(source func(at []int) []int) *variant {
+	if v == nil {
+		return nil
+	}
+	next := *v
+	next.moves = append(slices.Clone(v.moves), source)
+	return &next
+}
+
+// resized returns v with the given rows and columns of output.
+func (v *variant) resized(size ops.HW, filler float64) *variant {
+	if v == nil {
+		return nil
+	}
+	next, shape := *v, slices.Clone(v.output().Shape)
+	copy(shape[v.rowAxis():], size[:])
+	if !slices.Equal(shape, v.output().Shape) {
+		next.shape, next.filler = shape, filler
+	}
+	return &next
+}
+
+func (v *variant) output() ops.Spec {
+	spec, _ := v.Op.Output(ops.Specs(v.Inputs...)...) // A variant's case is valid.
+	if v.shape != nil {
+		spec.Shape = v.shape
+	}
+	return spec
+}
+
+func (v *variant) form(name string) catalog.Form {
+	_, form := catalog.Open(v.Case).Tensor(name)
+	return form
+}
+
+// axes names the axes of a windowed operator's images by letter. It is empty for other operators.
+func (v *variant) axes() string {
+	if v.get("stride") == "" {
+		return ""
+	}
+	return cmp.Or(v.get("layout"), "hw")
+}
+
+func (v *variant) rowAxis() int { return strings.Index(v.axes(), "h") }
+
+// axisName returns what one step along an axis of the output is called.
+func (v *variant) axisName(axis int) string {
+	if letters := v.axes(); letters != "" {
+		return map[byte]string{'n': "image", 'c': "channel", 'h': "row", 'w': "column"}[letters[axis]]
+	}
+	return fmt.Sprintf("axis-%d slice", axis)
+}
+
+// evaluator returns v's output. The case's own cells come from cell, unless it is nil.
+func (v *variant) evaluator(d *ref.Definition, cell evaluator) evaluator {
+	if v.arithmetic != nil {
+		cell = v.arithmetic(d)
+	} else if cell == nil {
+		cell = func(at []int) (ref.Cell, error) { return d.Cell(at...) }
+	}
+	return func(at []int) (ref.Cell, error) {
+		if !within(at, v.written) {
+			return ref.Cell{}, nil
+		}
+		for _, source := range slices.Backward(v.moves) {
+			at = source(at)
+		}
+		if !within(at, d.Output().Shape) {
+			return ref.Cell{Float: v.filler, Int: int64(v.filler)}, nil
+		}
+		return cell(at)
+	}
+}
+
+// within reports whether an index lies inside a shape. All lie inside nil.
+func within(at []int, shape ops.Shape) bool {
+	for axis, length := range shape {
+		if at[axis] >= length {
+			return false
+		}
+	}
+	return true
+}
