@@ -32,8 +32,17 @@ def node(op: str, *inputs: Array | None, **attributes: Any) -> Array:
     return session.run(None, feed)[0]
 
 
+def power(a: Array, b: Array) -> Array:
+    if a.dtype.kind != "f":
+        with np.errstate(all="ignore"):
+            fits = np.abs(a.astype(float)) ** b <= np.iinfo(a.dtype).max
+        require(fits.all(), "ONNX does not say that an integer Pow wraps")
+    return node("Pow", a, b)
+
+
 ELEMWISE: dict[str, Callable[..., Array]] = {
-    **{op.lower(): partial(node, op) for op in ("Neg", "Abs", "Relu", "Sigmoid", "Tanh", "Exp", "Min", "Max", "Sub", "Mul", "Div", "Pow")},
+    **{op.lower(): partial(node, op) for op in ("Neg", "Abs", "Relu", "Sigmoid", "Tanh", "Exp", "Min", "Max", "Sub", "Mul", "Div")},
+    "pow": power,
     "relu6": lambda a: node("Clip", a, np.array(0, a.dtype), np.array(6, a.dtype)),
     "hswish": partial(node, "HardSwish"),
     "add": lambda *xs: reduce(partial(node, "Add"), xs),
