@@ -79,7 +79,7 @@ var rules = []rule{
 
 	{avgPool, all(padded, is("count_include_pad", "true")), "The divisor counts padding, as PyTorch's does; TensorFlow's and ONNX's do not."},
 	{avgPool, all(padded, not(is("count_include_pad", "true"))), "PyTorch counts padding in the divisor by default; TensorFlow and ONNX do not."},
-	{pools, overhangs, "PyTorch and ONNX drop the last, partial window unless ceil_mode is set."},
+	{pools, overhangs, "PyTorch and ONNX keep this last, partial window only when given ceil_mode."},
 	{maxPool, not(eightBit), "A NaN wins the maximum, as in PyTorch; TensorFlow, ONNX Runtime can drop it."},
 	{convs, all(is("multiplier_precision", "float64"), typed("input", ops.Uint8)), "For uint8, TFLite computes the multiplier as float32_product."},
 	{convs, all(is("multiplier_precision", "float32_product"), typed("input", ops.Int8)), "For int8 convolution, TFLite computes the multiplier in float64."},
