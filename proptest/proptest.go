@@ -2,14 +2,20 @@
 //
 // The properties are those of the verify command: package fast equals package
 // ref on every instruction set and thread count, and obeys laws such as
-// linearity. A failure is shrunk to a case that no single step makes smaller.
+// linearity. Or they check a kernel of your own against ref. A failure is shrunk
+// to a case that no single step makes smaller.
 package proptest
 
 import (
+	"cmp"
+	"context"
+	"fmt"
 	"runtime"
 	"testing"
 
+	"github.com/opexplorer/opexplorer/internal/compare"
 	"github.com/opexplorer/opexplorer/internal/verify"
+	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
 
@@ -23,20 +29,61 @@ type Options struct {
 	Set []string
 	// Fast narrows the plans to one instruction set, algorithm or thread count.
 	Fast fast.Options
+
+	// Kernel, if set, is checked against package ref in place of package fast.
+	// It is called for one case at a time, on a copy with finite data. A panic
+	// or any error but ErrUnsupported is a failure.
+	Kernel func(ops.Case) (ops.AnyTensor, error)
+	// Precision widens the error bounds for a Kernel that computes in
+	// "winograd", "tf32", "float16" or "bfloat16".
+	Precision string
+	// Dir, if set, is where each failure is saved as a case file.
+	Dir string
 }
 
-// Check fails the test for each property that does not hold.
+// ErrUnsupported is returned, perhaps wrapped, by a Kernel that declines a case.
+var ErrUnsupported = verify.ErrUnsupported
+
+// Check fails the test for each property that does not hold, and if a Kernel
+// declines every case.
 func Check(tb testing.TB, options Options) {
 	tb.Helper()
-	v, err := verify.New(verify.Options{Seed: options.Seed, Ops: options.Ops, Set: options.Set, Fast: options.Fast})
+	v, err := options.verifier()
 	if err != nil {
 		tb.Fatal(err)
 	}
-	if options.Cases == 0 {
-		options.Cases = 1000
+	goroutines := runtime.GOMAXPROCS(0)
+	if options.Kernel != nil {
+		goroutines = 1
 	}
-	v.RunAll(tb.Context(), options.Cases, verify.Shard{}, runtime.GOMAXPROCS(0))
+	v.RunAll(tb.Context(), cmp.Or(options.Cases, 1000), verify.Shard{}, goroutines)
+	if err := v.Err(); err != nil {
+		tb.Error(err)
+	}
 	for _, failure := range v.Failures() {
-		tb.Error(failure)
+		report := failure.String()
+		if options.Dir != "" {
+			if path, err := failure.Save(options.Dir, options.Seed); err != nil {
+				report += "\n  not saved: " + err.Error()
+			} else {
+				report += "\n  open: opexplorer " + path
+			}
+		}
+		tb.Error(report)
 	}
+}
+
+func (o Options) verifier() (*verify.Verifier, error) {
+	if o.Cases < 0 {
+		return nil, fmt.Errorf("proptest: Cases %d must not be negative", o.Cases)
+	}
+	tolerance, err := compare.ParseTolerance(o.Precision)
+	if err != nil {
+		return nil, err
+	}
+	options := verify.Options{Seed: o.Seed, Ops: o.Ops, Set: o.Set, Fast: o.Fast, Tolerance: tolerance}
+	if o.Kernel != nil {
+		options.Kernel = func(_ context.Context, c ops.Case) (ops.AnyTensor, error) { return o.Kernel(c) }
+	}
+	return verify.New(options)
 }

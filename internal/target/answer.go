@@ -3,6 +3,7 @@ package target
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/opexplorer/opexplorer/internal/jsonobject"
@@ -25,7 +26,7 @@ func decode(line []byte, want ops.Spec) (ops.AnyTensor, error) {
 	has := func(key string) bool { return answer[key] != nil && string(answer[key]) != "null" }
 	switch {
 	case has("error"):
-		return nil, fmt.Errorf("%s", reason(answer["error"]))
+		return nil, errors.New(reason(answer["error"]))
 	case has("unsupported") && string(answer["unsupported"]) != "false":
 		return nil, fmt.Errorf("%w: %s", verify.ErrUnsupported, reason(answer["unsupported"]))
 	case !has("shape") || !bytes.HasPrefix(answer["data"], []byte("[")):
@@ -37,9 +38,6 @@ func decode(line []byte, want ops.Spec) (ops.AnyTensor, error) {
 	got, err := tensorio.Decoder{}.Tensor(text, tensorio.Hint{})
 	if err != nil {
 		return nil, rubbish(err)
-	}
-	if got.Spec().DType == want.DType && len(want.Quantization.Scale) <= 1 {
-		got = got.Reshape(got.Spec().Shape, want.Quantization)
 	}
 	return got, nil
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// refills is how many sets of fresh data a variant must pass to count as passing.
-const refills = 8
+// The bounds on how many sets of fresh data a variant must pass to count as passing.
+const leastRefills, mostRefills = 8, 400
 
 // facts holds the value of each setting of a case, and of each of their numbers.
 type facts map[string]string
@@ -90,12 +90,31 @@ func (c condition) String() string {
 // probe changes the settings of a shrunk case one at a time.
 type probe struct {
 	*property
-	trial  *trial
-	shrunk ops.Case
-	random *rand.Rand
+	trial   *trial
+	shrunk  ops.Case
+	random  *rand.Rand
+	refills int
+}
+
+// calibrate asks for as many refills as would show the fault about six times if
+// a variant still had it. It reports whether the fault shows often enough for that.
+func (p *probe) calibrate() bool {
+	for tries, failures := 1, 0; 2*tries <= mostRefills && p.trial.ctx.Err() == nil; tries++ {
+		if fresh, err := p.generator.Refill(p.shrunk, p.random); err == nil && p.check(p.trial, fresh) != nil {
+			failures++
+		}
+		if failures == 3 {
+			p.refills = max(leastRefills, 2*tries)
+			return true
+		}
+	}
+	return false
 }
 
 func (p probe) condition() (found condition) {
+	if !p.calibrate() {
+		return nil
+	}
 	for _, setting := range catalog.Open(p.shrunk).Settings() {
 		if setting.Idle || len(setting.Simpler()) == 0 {
 			continue
@@ -156,7 +175,7 @@ func (p probe) choices(setting param.Param) condition {
 // passes reports whether a variant passes with its own data and with fresh data.
 // One that is declined, or cut short, is no evidence.
 func (p probe) passes(variant ops.Case) bool {
-	for range 1 + refills {
+	for range 1 + p.refills {
 		p.trial.excuse = nil
 		if p.trial.ctx.Err() != nil || p.check(p.trial, variant) != nil || p.trial.excuse != nil {
 			return false

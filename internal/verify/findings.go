@@ -90,7 +90,9 @@ func (v *Verifier) study(ctx context.Context, p *property, o outcome) *Failure {
 	}
 	var f *Failure
 	bounded(func(t *trial) { f = p.shrink(t, o.drawn, o.breach) })
-	bounded(func(t *trial) { f.condition = probe{p, t, f.Case, caseRandom(v.options.Seed, -o.number)}.condition() })
+	bounded(func(t *trial) {
+		f.condition = probe{property: p, trial: t, shrunk: f.Case, random: caseRandom(v.options.Seed, -o.number)}.condition()
+	})
 	original := factsOf(o.drawn)
 	f.condition = slices.DeleteFunc(f.condition, func(c clause) bool { return !c.holds(original) })
 	f.Number = o.number
@@ -160,6 +162,5 @@ func (v *Verifier) Replay(ctx context.Context, c ops.Case) (*Failure, error) {
 	if b == nil {
 		return nil, t.excuse
 	}
-	f := p.failure(c, b)
-	return f, nil
+	return p.failure(c, b), nil
 }
