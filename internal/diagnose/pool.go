@@ -50,34 +50,46 @@ func divisor(v *variant, _ ops.Shape, add variants) {
 	} else {
 		add(v.set("count_include_pad", "true"), "the average's divisor counts the padding", fix)
 	}
-	add(v.countingOverhang(true), "the average's divisor is always the whole window, overhang included", fix)
-	add(v.countingOverhang(false), "the average's divisor counts the overhang, but not the padding", fix)
+	const overhang = "the average's divisor counts the overhang, but not the padding"
+	add(v.dividedBy(func(rows, cols taps) int { return rows.all * cols.all }), "the average's divisor is always the whole window, overhang included", fix)
+	add(v.dividedBy(func(rows, cols taps) int {
+		return rows.all*cols.all - (rows.padded*cols.padded - rows.inside*cols.inside)
+	}), overhang, fix)
+	add(v.dividedBy(func(rows, cols taps) int {
+		return (rows.all - rows.padded + rows.inside) * (cols.all - cols.padded + cols.inside)
+	}), overhang+", axis by axis", fix)
 }
 
-// countingOverhang returns an average whose divisor counts the taps past the padding.
-func (v *variant) countingOverhang(padding bool) *variant {
+// taps counts a window's taps along one axis: those inside the input, those
+// inside the padded input, and all.
+type taps struct{ inside, padded, all int }
+
+func tapsOf(axis ref.Axis, o int) taps {
+	count := taps{all: axis.Window}
+	for tap := range axis.Window {
+		position := o*axis.Stride - axis.Before + tap*axis.Dilation
+		if position >= 0 && position < axis.In {
+			count.inside++
+		}
+		if position < axis.In+axis.After {
+			count.padded++
+		}
+	}
+	return count
+}
+
+// dividedBy returns an average with another divisor.
+func (v *variant) dividedBy(divisor func(rows, cols taps) int) *variant {
 	next := v.set("count_include_pad", "false")
 	if next == nil {
 		return nil
 	}
-	rows := v.rowAxis()
+	first := v.rowAxis()
 	next.arithmetic = func(d *ref.Definition) evaluator {
 		axes := d.Axes()
 		return func(at []int) (ref.Cell, error) {
-			ratio := 1.0
-			for i, axis := range axes {
-				var inside, counted float64
-				for tap := range axis.Window {
-					switch position := at[rows+i]*axis.Stride - axis.Before + tap*axis.Dilation; {
-					case position >= 0 && position < axis.In:
-						inside++
-						counted++
-					case padding || position >= axis.In+axis.After:
-						counted++
-					}
-				}
-				ratio *= inside / counted
-			}
+			rows, cols := tapsOf(axes[0], at[first]), tapsOf(axes[1], at[first+1])
+			ratio := float64(rows.inside*cols.inside) / float64(divisor(rows, cols))
 			cell, err := d.Cell(at...)
 			cell.Float, cell.Magnitude, cell.Bound = cell.Float*ratio, cell.Magnitude*ratio, cell.Bound*ratio
 			return cell, err
