@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"github.com/opexplorer/opexplorer/internal/casefile"
+	"github.com/opexplorer/opexplorer/internal/diagnose"
 	"github.com/opexplorer/opexplorer/internal/target"
 	"github.com/opexplorer/opexplorer/internal/verify"
 	"github.com/opexplorer/opexplorer/internal/words"
@@ -29,15 +30,16 @@ type verifyReport struct {
 }
 
 type savedFailure struct {
-	File     string          `json:"file"`
-	Property string          `json:"property"`
-	Kind     verify.Kind     `json:"kind"`
-	Message  string          `json:"message"`
-	When     string          `json:"when,omitempty"`
-	Stderr   string          `json:"stderr,omitempty"`
-	Replay   string          `json:"replay,omitempty"`
-	Open     string          `json:"open,omitempty"`
-	Case     json.RawMessage `json:"case"`
+	File      string           `json:"file"`
+	Property  string           `json:"property"`
+	Kind      verify.Kind      `json:"kind"`
+	Message   string           `json:"message"`
+	When      string           `json:"when,omitempty"`
+	Diagnosis *diagnose.Result `json:"diagnosis,omitempty"`
+	Stderr    string           `json:"stderr,omitempty"`
+	Replay    string           `json:"replay,omitempty"`
+	Open      string           `json:"open,omitempty"`
+	Case      json.RawMessage  `json:"case"`
 }
 
 func (a *app) reportRun(v *verify.Verifier, f *verifyFlags, elapsed time.Duration, interrupted bool) {
@@ -134,7 +136,7 @@ func (a *app) saveFailure(failure *verify.Failure, f *verifyFlags) savedFailure 
 func describeFailure(failure *verify.Failure, path string, f *verifyFlags) savedFailure {
 	saved := savedFailure{
 		File: path, Property: failure.Property, Kind: failure.Kind, Message: failure.Message,
-		When: failure.When, Stderr: failure.Stderr, Case: casefile.Encode(failure.Case),
+		When: failure.When, Diagnosis: failure.Diagnosis, Stderr: failure.Stderr, Case: casefile.Encode(failure.Case),
 	}
 	if path == "" {
 		return saved

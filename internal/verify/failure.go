@@ -8,6 +8,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/casefile"
 	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/diagnose"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
@@ -23,6 +24,9 @@ type Failure struct {
 	Kind              Kind
 	Stderr            string // the end of a target's standard error, or where a Go kernel panicked
 	When              string // as in "only when stride width > 1"; Verifier.Failures sets it
+	// Diagnosis is of the case before it was shrunk, since a tiny case fits many
+	// causes by chance. It is nil if there was no wrong output.
+	Diagnosis *diagnose.Result
 
 	condition condition
 }
@@ -46,6 +50,24 @@ func (f *Failure) String() string {
 func (f *Failure) Details() (text string) {
 	for line := range strings.Lines(f.Stderr) {
 		text += "\n  | " + strings.TrimRight(line, "\r\n")
+	}
+	if f.Diagnosis == nil {
+		return text
+	}
+	text += "\n  " + f.Diagnosis.Verdict
+	if f.Shrinks > 0 {
+		text += " before shrinking"
+	}
+	text += ": " + f.Diagnosis.Summary
+	for _, cause := range f.Diagnosis.Causes {
+		text += fmt.Sprintf("\n  cause:  %s (%s)\n  fix:    %s", cause.Text, cause.ID, cause.Fix)
+	}
+	for _, causes := range f.Diagnosis.Alternatives {
+		var texts []string
+		for _, cause := range causes {
+			texts = append(texts, fmt.Sprintf("%s (%s)", cause.Text, cause.ID))
+		}
+		text += "\n  or:     " + strings.Join(texts, " and ")
 	}
 	return text
 }

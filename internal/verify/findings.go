@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/opexplorer/opexplorer/internal/diagnose"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -95,12 +96,35 @@ func (v *Verifier) study(ctx context.Context, p *property, o outcome) *Failure {
 	})
 	original := factsOf(o.drawn)
 	f.condition = slices.DeleteFunc(f.condition, func(c clause) bool { return !c.holds(original) })
-	f.Number = o.number
+	f.Number, f.Diagnosis = o.number, v.diagnose(ctx, o.drawn, o.breach)
 	f.Case.Name = fmt.Sprintf("%s, seed %d, case %d", p.name, v.options.Seed, o.number)
 	return f
 }
 
+// diagnose returns nil if there is no output, or nothing wrong with it.
+func (v *Verifier) diagnose(ctx context.Context, c ops.Case, b *breach) *diagnose.Result {
+	c.Got = b.got
+	result, err := diagnose.Diagnose(ctx, c, diagnose.Options{Tolerance: v.options.Tolerance, Fast: v.options.Fast})
+	if err != nil || result.Verdict == diagnose.Match {
+		return nil
+	}
+	return &result
+}
+
+func (f *Failure) causeIDs() (ids []string) {
+	if f.Diagnosis != nil {
+		for _, cause := range f.Diagnosis.Causes {
+			ids = append(ids, cause.ID)
+		}
+	}
+	return ids
+}
+
+// repeats compares the causes if both failures have some, and otherwise the conditions.
 func (f *Failure) repeats(known *Failure) bool {
+	if ids, knownIDs := f.causeIDs(), known.causeIDs(); f.Kind == known.Kind && ids != nil && knownIDs != nil {
+		return !slices.ContainsFunc(ids, func(id string) bool { return !slices.Contains(knownIDs, id) })
+	}
 	return f.Kind == known.Kind && known.condition.holds(factsOf(f.Case)) && f.condition.holds(factsOf(known.Case))
 }
 
@@ -162,5 +186,7 @@ func (v *Verifier) Replay(ctx context.Context, c ops.Case) (*Failure, error) {
 	if b == nil {
 		return nil, t.excuse
 	}
-	return p.failure(c, b), nil
+	f := p.failure(c, b)
+	f.Diagnosis = v.diagnose(ctx, c, b)
+	return f, nil
 }

@@ -61,3 +61,13 @@ func TestAKernelCannotSpoilItsCase(t *testing.T) {
 		t.Error("the kernel's writes reached the saved case")
 	}
 }
+
+func TestAFailureIsDiagnosed(t *testing.T) {
+	failures := runKernel(t, 1, func(_ context.Context, c ops.Case) (ops.AnyTensor, error) {
+		c.Op.(*ops.Conv2D).Flip = false
+		return ref.Run(c.Op, c.Inputs...)
+	}, "dtype=float32", "kernel_size=2..3", "channels=2..4", "dilation=1").Failures()
+	if len(failures) != 1 || fmt.Sprint(failures[0].causeIDs()) != "[kernel_flip]" {
+		t.Error(failures)
+	}
+}
