@@ -15,6 +15,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/term"
 
+	"github.com/opexplorer/opexplorer/internal/compare"
 	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/internal/verify"
 	"github.com/opexplorer/opexplorer/ops"
@@ -28,6 +29,9 @@ type Options struct {
 	Cases []ops.Case
 	// Fast says how the fast kernels run.
 	Fast fast.Options
+	// Precision widens the bound within which a case's Got is right: winograd,
+	// tf32, float16 or bfloat16. Empty means full precision.
+	Precision string
 	// MaxElements bounds each tensor, and MaxWork the input elements that a case
 	// reads over all its outputs. Zero means the default.
 	MaxElements, MaxWork int64
@@ -40,8 +44,12 @@ func Run(ctx context.Context, options Options) error {
 	if err := options.Fast.Check(); err != nil {
 		return err
 	}
+	tolerance, err := compare.ParseTolerance(options.Precision)
+	if err != nil {
+		return err
+	}
 	config := app.Config{
-		Cases: options.Cases, Fast: options.Fast,
+		Cases: options.Cases, Fast: options.Fast, Tolerance: tolerance,
 		Limits: limit.Limits{Elements: options.MaxElements, Work: options.MaxWork},
 	}
 	if !term.IsTerminal(os.Stdout.Fd()) {
@@ -50,7 +58,6 @@ func Run(ctx context.Context, options Options) error {
 	// bubbletea itself handles SIGINT and SIGTERM, and panics in commands.
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGQUIT)
 	defer stop()
-	var err error
 	config.Seed = rand.Int64N(1_000_000)
 	if config.Verifier, err = verify.New(verify.Options{Seed: config.Seed, Fast: options.Fast}); err != nil {
 		return err

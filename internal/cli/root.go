@@ -83,7 +83,11 @@ func (a *app) rootCommand() *cobra.Command {
 		cmd.GroupID = "commands"
 		root.AddCommand(cmd)
 	}
-	a.takeCases(root, caseUse{complete: true, optional: true, run: a.explore})
+	var got gotFlags
+	a.takeCases(root, caseUse{complete: true, optional: true, run: func(ctx context.Context, entries iter.Seq[casefile.Entry]) error {
+		return a.explore(ctx, entries, got)
+	}})
+	got.add(root)
 	return root
 }
 
@@ -104,9 +108,12 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 }
 
-func (a *app) explore(ctx context.Context, entries iter.Seq[casefile.Entry]) error {
-	options := ui.Options{Fast: a.fast, MaxElements: a.limits.Elements, MaxWork: a.limits.Work}
+func (a *app) explore(ctx context.Context, entries iter.Seq[casefile.Entry], got gotFlags) error {
+	options := ui.Options{Fast: a.fast, Precision: got.precision, MaxElements: a.limits.Elements, MaxWork: a.limits.Work}
 	for entry := range entries {
+		if entry.Err == nil {
+			entry.Err = got.attach(&entry.Case, a.limits)
+		}
 		if entry.Err != nil {
 			a.refuse(entry.Err)
 			continue
@@ -115,6 +122,9 @@ func (a *app) explore(ctx context.Context, entries iter.Seq[casefile.Entry]) err
 	}
 	if len(options.Cases) == 0 && a.status != 0 {
 		return nil
+	}
+	if len(options.Cases) == 0 && got.source != "" {
+		return errors.New("--got needs an operator or a case file to compare it with")
 	}
 	return ui.Run(ctx, options)
 }

@@ -98,7 +98,7 @@ func (m *Model) status() (lines []widget.Line, corner widget.Line) {
 	line, notes, s := m.message(), m.notes(), m.tab.scene
 	if line == nil && m.prompt == nil && m.tab.caseView != nil {
 		line = m.verdict()
-		if m.height < notesFrom && len(notes) > 0 && !s.Pending && s.Err == nil && s.Mismatch == nil {
+		if m.height < notesFrom && len(notes) > 0 && !s.Pending && s.Err == nil && s.Difference == nil {
 			line, corner = notes[0], line[:2]
 		}
 	}
@@ -139,8 +139,12 @@ func (m *Model) verdict() widget.Line {
 		return widget.Text(t.Bad, "✗ %s", words.Plain(s.Err.Error()))
 	case !s.Verdict.Report.OK():
 		return widget.Text(t.Bad, "✗ fast differs from ref: %v", s.Verdict.Report)
-	case s.Mismatch != nil:
-		return widget.Text(t.Bad, "✗ the case's output differs from ref: %v", s.Mismatch.Report)
+	case s.Differs() && s.Difference.Report.SameKind():
+		return widget.Text(t.Bad, "✗ got differs from ref in %s of %s", words.Count(s.Difference.Report.Wrong), words.Plural(s.Difference.Report.Cells, "cell"))
+	case s.Differs():
+		return widget.Text(t.Bad, "✗ got differs from ref: %v", s.Difference.Report)
+	case s.Difference != nil:
+		return widget.Text(t.Good, "✓ this case: got = fast = ref")
 	}
 	cells := words.Plural(s.Verdict.Checked, "cell")
 	if s.Verdict.Checked < s.Output.Spec.Shape.Len() {

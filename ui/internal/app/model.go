@@ -13,6 +13,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/canvas"
 	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/compare"
 	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
@@ -25,11 +26,12 @@ import (
 
 // Config says what the explorer starts with.
 type Config struct {
-	Cases    []ops.Case
-	Fast     fast.Options
-	Limits   limit.Limits
-	Verifier Verifier // nil means none
-	Seed     int64    // the verifier's
+	Cases     []ops.Case
+	Fast      fast.Options
+	Tolerance compare.Tolerance // for a case's Got
+	Limits    limit.Limits
+	Verifier  Verifier // nil means none
+	Seed      int64    // the verifier's
 }
 
 // Model is the explorer's state.

@@ -110,7 +110,7 @@ func TestFailureOpensOnTheWorstCell(t *testing.T) {
 	c.Got = c.Expect.Clone()
 	c.Got.SetFloat(5, 27)
 	failure := &verify.Failure{Property: "conv2d equals ref", Message: "1 of 9 cells differ", Shrinks: 7, Case: c}
-	shown := []string{"1 failed", "y[0,0,1,2]", "27, but ref wants 26", "Shrunk in 7 steps"}
+	shown := []string{"1 failed", "y[0,0,1,2]", "expected 26, got 27", "Shrunk in 7 steps"}
 	sit(t, Config{Verifier: &scriptedVerifier{failure: failure}}).sees(shown...)
 
 	verifier := &scriptedVerifier{}

@@ -30,10 +30,15 @@ func TestGoldenScreens(t *testing.T) {
 		"conv": "ll", "conv_uint8": "ll tt", "depthwise": "2 ]] m", "mask": "3", "mask_conv": "3 o",
 		"pad": "4", "pad_packed": "4 y cccc [", "broadcast": "5 lj", "verify": "8", "help": "?",
 		"pool": "6 l", "pool_average": "6 a ll", "transposed": "7", "transposed_stamp": "7 tab l",
+		"got": "",
 	}
 	for name, script := range scripts {
 		for _, size := range [][2]int{{80, 24}, {200, 60}} {
-			u := sit(t, Config{Verifier: &scriptedVerifier{}})
+			config := Config{Verifier: &scriptedVerifier{}}
+			if name == "got" {
+				config.Cases = []ops.Case{shiftedConv(t)}
+			}
+			u := sit(t, config)
 			u.Snapshot(size[0], size[1])
 			got := kernelNames.ReplaceAllString(u.types(script).draw().String(), "") + "\n"
 			path := filepath.Join("testdata", fmt.Sprintf("%s_%dx%d.txt", name, size[0], size[1]))
@@ -57,11 +62,11 @@ func TestRandomKeysAndResizes(t *testing.T) {
 		c.Name, c.Note = "名前 \x1b[2J", strings.Repeat("注 \x07", 99)
 		cases = append(cases, c)
 	}
-	cases = append(cases, caseOf(t, "elemwise", "shape=scalar", "mode=fma4"), caseOf(t, "pad", "shape=5"),
+	cases = append(cases, shiftedConv(t), caseOf(t, "elemwise", "shape=scalar", "mode=fma4"), caseOf(t, "pad", "shape=5"),
 		caseOf(t, "pad", "shape=2x1x2x1x3x2"), caseOf(t, "conv2d", "layout=nhwc", "channels=4", "filters=2", "has_bias=true"))
 	u := sit(t, Config{Cases: cases, Limits: limit.Limits{Elements: 2000, Work: 20000}})
 	words := slices.Sorted(maps.Keys(namedKeys))
-	words = append(words, strings.Split("123456hjklxouU[]{}<>+-=.,zZnNsSpPdDmMcCfFgGiItTrbByaAO", "")...)
+	words = append(words, strings.Split("123456hjklxouUXWE[]{}<>+-=.,zZnNsSpPdDmMcCfFgGiItTrbByaAO", "")...)
 	words = append(words, "w enter", "w enter y", "/ 4x5 enter", "/ blur enter", "/ enter", "/ conv2d.json enter", "q n", "tab", "tab", "esc", "? down esc", "e 7 enter", "e nan enter", "= 1 enter", "= -1 enter", "= 2x3 enter", "shift+tab down right +")
 	r := rand.New(rand.NewPCG(1, 2))
 	for step := range 4000 {

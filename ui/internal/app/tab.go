@@ -26,7 +26,7 @@ type tab struct {
 	// Changes run one at a time, each on the result of the one before.
 	queue  []change
 	busy   bool
-	cancel context.CancelFunc // ends the computation of a large scene
+	cancel context.CancelFunc // ends the computation or the diagnosis of the scene
 
 	explained  cellOf // the last trace asked for
 	explaining bool
@@ -38,7 +38,7 @@ type version struct {
 	entry   *entry
 }
 
-func (t *tab) version() version { return version{t.scene.Case, t.scene.Options, t.entry} }
+func (t *tab) version() version { return version{t.scene.Case, t.scene.Options.Fast, t.entry} }
 
 type cellOf struct {
 	scene  *scene.Scene
@@ -101,12 +101,12 @@ func (m *Model) start(t *tab, next change) {
 		next.edit = func(c ops.Case, _ limit.Limits) (ops.Case, string, error) { return c, "", nil }
 	}
 	t.busy, t.entering = true, next.enters
-	ctx, limits := m.ctx, m.config.Limits
+	ctx, limits, options := m.ctx, m.config.Limits, scene.Options{Fast: base.options, Tolerance: m.config.Tolerance}
 	m.spawn(func() event {
 		var s *scene.Scene
 		c, remark, err := next.edit(base.c, limits)
 		if err == nil {
-			s, err = scene.Open(ctx, c, base.options)
+			s, err = scene.Open(ctx, c, options)
 		}
 		if err == nil {
 			t.derive(ctx, s)
@@ -146,13 +146,7 @@ func (m *Model) commit(t *tab, s *scene.Scene, done change, remark string) {
 	} else if done.notice.text != "" {
 		m.notice = done.notice
 	}
-	t.show(s, done.opens)
-	if t.cancel != nil {
-		t.cancel()
-	}
-	if s.Pending {
-		m.finish(t, s, done.opens)
-	}
+	m.show(t, s, done.opens)
 }
 
 // recent drops the oldest versions of a history that has grown too long or too large.
@@ -170,18 +164,36 @@ func recent(past []version) []version {
 	return past
 }
 
-func (t *tab) show(s *scene.Scene, seekWorst bool) {
+// show puts a scene on screen, and starts what it still lacks: a large scene's
+// output, and then the diagnosis of a wrong one.
+func (m *Model) show(t *tab, s *scene.Scene, seekWorst bool) {
+	if t.cancel != nil {
+		t.cancel()
+	}
 	t.scene = s
 	t.caseView.Show(s)
 	t.settings.show(s.Settings)
-	if seekWorst && s.Mismatch != nil && s.Mismatch.Report.SameKind() {
-		t.caseView.Select(s.Mismatch.Report.Worst)
+	if seekWorst && s.Difference != nil {
+		t.caseView.ShowWorst()
 		t.settings.focused = false
+	}
+	switch {
+	case s.Pending:
+		m.compute(t, func(ctx context.Context) event {
+			finished := s.Finish(ctx)
+			t.derive(ctx, finished)
+			return func() { m.show(t, finished, seekWorst) }
+		})
+	case s.Differs():
+		m.compute(t, func(ctx context.Context) event {
+			result, err := s.Diagnose(ctx)
+			return func() { t.caseView.Diagnosed(result, err) }
+		})
 	}
 }
 
-// finish computes a large scene that is already on screen.
-func (m *Model) finish(t *tab, pending *scene.Scene, seekWorst bool) {
+// compute runs long work for a tab's scene, and drops it once another scene is shown.
+func (m *Model) compute(t *tab, work func(context.Context) event) {
 	ctx, cancel := context.WithCancel(m.ctx)
 	t.cancel = cancel
 	m.spawn(func() event {
@@ -190,11 +202,10 @@ func (m *Model) finish(t *tab, pending *scene.Scene, seekWorst bool) {
 		if ctx.Err() != nil {
 			return func() {}
 		}
-		s := pending.Finish(ctx)
-		t.derive(ctx, s)
+		done := work(ctx)
 		return func() {
-			if t.scene == pending {
-				t.show(s, seekWorst)
+			if ctx.Err() == nil {
+				done()
 			}
 		}
 	})

@@ -24,12 +24,14 @@ func Replace(c ops.Case, remark string) Edit {
 	}
 }
 
-// rebuild changes a draft of a case and builds it.
+// rebuild changes a draft of a case and builds it. Got stays, for the user to
+// find the settings that give it.
 func rebuild(old ops.Case, limits limit.Limits, change func(*catalog.Draft) error) (c ops.Case, err error) {
 	draft := catalog.Open(old)
 	draft.Limits = limits
 	if err = change(draft); err == nil {
 		c, err = draft.Case(catalog.Readable)
+		c.Got = old.Got
 	}
 	if err != nil {
 		// The screen already names the operator.

@@ -18,6 +18,7 @@ func Put(name string, t ops.AnyTensor) Edit {
 		if err != nil {
 			return old, "", err
 		}
+		c.Got = old.Got
 		return c, fmt.Sprintf("The %s is now %v; u goes back", name, catalog.TensorsOf(c)[name].Spec().Shape), nil
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/compare"
 	"github.com/opexplorer/opexplorer/internal/conventions"
+	"github.com/opexplorer/opexplorer/internal/diagnose"
 	"github.com/opexplorer/opexplorer/internal/param"
 	"github.com/opexplorer/opexplorer/internal/verify"
 	"github.com/opexplorer/opexplorer/ops"
@@ -21,10 +22,10 @@ import (
 // Scene is a case with all that is known about it. It never changes once it is shown.
 type Scene struct {
 	Case     ops.Case
-	Options  fast.Options
+	Options  Options
 	Settings []param.Param // those with an effect; only to be read
 	Tensors  map[string]*Tensor
-	Output   *Tensor // from ref, or from fast if the case is large
+	Output   *Tensor // from ref, or from fast if the case is large and has no Difference
 	Axes     []ref.Axis
 	Geometry ops.Geometry // zero without a window
 	Layout   ops.Layout
@@ -36,20 +37,19 @@ type Scene struct {
 	// Verdict is fast against ref, unless Err says why there is none.
 	Verdict verify.Verdict
 	Err     error
-	// Mismatch is an output that differs from ref's, or nil.
-	Mismatch *Mismatch
+	// Difference sets the case's Got against Output. Without a Got it holds
+	// fast's output if that is wrong, and is otherwise nil.
+	Difference *Difference
 	// Derived is whatever else the scene's view computes from it.
 	Derived any
 
 	definition *ref.Definition
-	expected   *compare.Expected // nil for a large case
 }
 
-// Mismatch is a wrong output.
-type Mismatch struct {
-	Output ops.AnyTensor
-	Report compare.Report
-	Given  bool // it came with the case, and not from running fast now
+// Options says how a case is run and judged.
+type Options struct {
+	Fast      fast.Options
+	Tolerance compare.Tolerance // for Got
 }
 
 const (
@@ -58,7 +58,7 @@ const (
 )
 
 // Open prepares a valid case. A small one is computed and checked at once.
-func Open(ctx context.Context, c ops.Case, options fast.Options) (*Scene, error) {
+func Open(ctx context.Context, c ops.Case, options Options) (*Scene, error) {
 	d, err := ref.Define(c.Op, c.Inputs...)
 	if err != nil {
 		return nil, err
@@ -74,13 +74,20 @@ func Open(ctx context.Context, c ops.Case, options fast.Options) (*Scene, error)
 		s.Tensors[form.Name] = newTensor(form, data)
 	}
 	s.Output = newTensor(s.outputForm(), nil)
-	if max(catalog.Work(c), 10*float64(d.Output().Shape.Len())) > smallWork {
+	if s.small() {
+		if s = s.Finish(ctx); s.Output.Data == nil {
+			return nil, s.Err
+		}
 		return s, nil
 	}
-	if s.expected, err = compare.Expect(ctx, c.Op, c.Inputs...); err != nil {
-		return nil, err
+	if c.Got != nil {
+		s.Difference = NewDifference(s.Output, s.foreign(c.Got), nil, options.Tolerance)
 	}
-	return s.Finish(ctx), nil
+	return s, nil
+}
+
+func (s *Scene) small() bool {
+	return max(catalog.Work(s.Case), 10*float64(s.Output.Spec.Shape.Len())) <= smallWork
 }
 
 // choice returns the value of an enumerated setting, or zero if there is no such setting.
@@ -113,33 +120,37 @@ func (s *Scene) outputForm() catalog.Form {
 // Finish returns the scene with its output and its verdict.
 func (s Scene) Finish(ctx context.Context) *Scene {
 	s.Pending = false
-	s.Verdict, s.Err = verify.Check(ctx, s.Case, s.Options)
-	output := s.Verdict.Output
-	if s.Err == nil && !s.Verdict.Report.OK() {
-		s.Mismatch = &Mismatch{Output: output, Report: s.Verdict.Report}
+	s.Verdict, s.Err = verify.Check(ctx, s.Case, s.Options.Fast)
+	got := s.Case.Got
+	if got == nil && s.Err == nil && !s.Verdict.Report.OK() {
+		got = s.Verdict.Output
 	}
-	if s.expected != nil {
-		output = s.expected.Tensor()
-		if got := s.Case.Got; got != nil {
-			if report := s.expected.Compare(got, compare.Tolerance{}); !report.OK() {
-				s.Mismatch = &Mismatch{got, report, true}
-			}
-		}
+	if got == nil && !s.small() {
+		s.Output = newTensor(s.Output.Form, s.Verdict.Output)
+		return &s
 	}
-	s.Output = newTensor(s.Output.Form, output)
+	expected, err := compare.Expect(ctx, s.Case.Op, s.Case.Inputs...)
+	if err != nil {
+		s.Err, s.Difference = err, nil
+		return &s
+	}
+	if s.Output = newTensor(s.Output.Form, expected.Tensor()); got != nil {
+		s.Difference = NewDifference(s.Output, s.foreign(got), expected, s.Options.Tolerance)
+	}
 	return &s
 }
 
-// Wrong reports whether the Mismatch is known to be wrong at an offset.
-func (s *Scene) Wrong(offset int) bool {
-	m := s.Mismatch
-	switch {
-	case m == nil || !m.Report.SameKind():
-		return false
-	case s.expected == nil:
-		return offset == m.Report.Worst
-	}
-	return compare.Used(s.expected.Cells[offset], s.Output.Spec.DType, m.Output, offset) > 1
+// Wrong reports whether the Difference has a wrong cell at an offset of the output.
+func (s *Scene) Wrong(offset int) bool { return s.Difference != nil && s.Difference.Wrong(offset) }
+
+// Differs reports whether got, or else fast's output, is known to be wrong.
+func (s *Scene) Differs() bool { return s.Difference != nil && s.Difference.Differs() }
+
+// Diagnose searches for the cause, if the scene Differs. It belongs in a command.
+func (s *Scene) Diagnose(ctx context.Context) (diagnose.Result, error) {
+	c := s.Case
+	c.Got = s.Difference.Right.Data
+	return diagnose.Diagnose(ctx, c, diagnose.Options{Tolerance: s.Options.Tolerance, Fast: s.Options.Fast})
 }
 
 // Logical turns an index of an image, as stored, into N, C, H, W.

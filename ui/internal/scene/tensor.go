@@ -33,7 +33,7 @@ func newTensor(form catalog.Form, data ops.AnyTensor) *Tensor {
 	// An odd step does not keep to one channel or column of the usual even sizes.
 	step := length/measured | 1
 	for offset := 0; offset < length; offset += step {
-		t.Width = max(t.Width, len(t.fit(offset, floatWidth)))
+		t.widenFor(offset)
 		if v := math.Abs(data.Float(offset) - t.zero); v > t.reach && !math.IsInf(v, 0) {
 			t.reach = v
 		}
@@ -42,6 +42,13 @@ func newTensor(form catalog.Form, data ops.AnyTensor) *Tensor {
 		t.Width++
 	}
 	return t
+}
+
+// widenFor makes room for the element at an offset.
+func (t *Tensor) widenFor(offset int) {
+	if t.Width < floatWidth || !t.Spec.DType.IsFloat() {
+		t.Width = max(t.Width, len(t.fit(offset, floatWidth)))
+	}
 }
 
 // Exact spells the element at an offset with all of its digits.

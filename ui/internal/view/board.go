@@ -29,6 +29,7 @@ type board struct {
 	output  pane
 	focus   *pane // nil while the explanation has it
 	detail  widget.Pager
+	got     comparison
 
 	introduction string
 	heading      string // of the explanation, if that is not about the selected output
@@ -45,7 +46,10 @@ func (b *board) Show(s *scene.Scene) {
 	for axis := range at {
 		at[axis] = min(at[axis], shape[axis]-1)
 	}
-	b.scene, b.at, b.trace, b.traceErr = s, at, nil, nil
+	if s != b.scene {
+		b.trace, b.traceErr, b.got.diagnosis, b.got.err = nil, nil, nil, nil
+	}
+	b.scene, b.at = s, at
 	b.refresh()
 }
 
@@ -56,6 +60,9 @@ func (b *board) refresh() {
 	b.arrange()
 	for _, p := range b.panes {
 		p.MoveTo(p.Cursor)
+	}
+	if b.comparing() {
+		b.got.arrange(b.host.Theme(), &b.output, b.scene.Difference, b.at, "Expected", "Got")
 	}
 	if !slices.Contains(b.ring(), b.focus) {
 		b.focus = &b.output
@@ -106,7 +113,7 @@ func (b *board) Introduction() string { return b.introduction }
 
 func (b *board) Selected() int { return b.scene.Output.Offset(b.at...) }
 
-func (b *board) Select(offset int) {
+func (b *board) selectOffset(offset int) {
 	b.at, b.focus = b.scene.Logical(b.scene.Output.Spec.Shape.Index(offset)), &b.output
 	b.Show(b.scene) // A spare lane of a packed tensor has no logical index.
 }
@@ -131,7 +138,7 @@ func (b *board) stepAxes(from, to, step int) {
 func (b *board) ring() []*pane {
 	ring := []*pane{&b.output}
 	for _, p := range b.panes {
-		if p.editable {
+		if p.editable && !b.comparing() {
 			ring = append(ring, p)
 		}
 	}
@@ -191,7 +198,12 @@ func (b *board) page(step int) {
 }
 
 // focusOn moves the focus to the first editable pane that suits, unless it is on one.
+// That brings back the view's own panes.
 func (b *board) focusOn(suits func(*pane) bool) {
+	if b.comparing() {
+		b.got.hidden = true
+		b.refresh()
+	}
 	if b.focus == nil || !b.focus.editable || !suits(b.focus) {
 		b.focus = b.panes[slices.IndexFunc(b.panes, func(p *pane) bool { return p.editable && suits(p) })]
 	}
@@ -235,7 +247,7 @@ func (b *board) paint() {
 func (b *board) Keys() []keys.Binding {
 	const far = 1 << 30
 	rank := len(b.at)
-	bindings := []keys.Binding{keys.Arrows("move", "move", b.step)}
+	bindings := append([]keys.Binding{keys.Arrows("move", "move", b.step)}, b.comparisonKeys()...)
 	if slices.ContainsFunc(b.panes, func(p *pane) bool { return p.editable && isMask(p) }) {
 		bindings = append(bindings, keys.Action("paint", "paint a mask cell", b.paint, "x"))
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/canvas"
-	"github.com/opexplorer/opexplorer/ui/internal/scene"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
@@ -28,6 +27,10 @@ const (
 
 // draw lays out the panes above the story.
 func (b *board) draw(c canvas.Canvas, focused bool, s story) {
+	if b.comparing() {
+		b.drawComparison(c, focused, s)
+		return
+	}
 	t, wide := b.host.Theme(), c.Width() >= wideBoard
 	b.introduction = s.guide[0]
 	rows := [][]*pane{b.panes}
@@ -55,14 +58,7 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 		}
 	}
 
-	below := min(max(len(lines), min(len(side), c.Height()/3))+2, c.Height()*3/5)
-	zoom := widget.MaxZoom
-	for ; zoom > 0; zoom-- {
-		if size := wants(rows, zoom); size.X <= c.Width() && size.Y <= c.Height()-below {
-			break
-		}
-	}
-	top, bottom := c.SplitY(min(max(wants(rows, zoom).Y, c.Height()*2/3-4), c.Height()-below))
+	zoom, top, bottom := split(c, rows, min(max(len(lines), min(len(side), c.Height()/3))+2, c.Height()*3/5))
 	for i, row := range rows {
 		var strip canvas.Canvas
 		strip, top = top.SplitY(top.Height() / (len(rows) - i))
@@ -75,6 +71,17 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 	b.detail.Draw(left, t, panel, lines, "tab ↓")
 	side = side[:min(len(side), max(right.Height()-2, 0))]
 	new(widget.Pager).Draw(right, t, widget.Panel{Title: b.scene.Case.Op.Name(), Subtitle: "at a glance"}, side, "")
+}
+
+// split parts c between rows of panes, at the largest zoom that fits, and at least some lines below.
+func split(c canvas.Canvas, rows [][]*pane, below int) (zoom widget.Zoom, top, bottom canvas.Canvas) {
+	for zoom = widget.MaxZoom; zoom > 0; zoom-- {
+		if size := wants(rows, zoom); size.X <= c.Width() && size.Y <= c.Height()-below {
+			break
+		}
+	}
+	top, bottom = c.SplitY(min(max(wants(rows, zoom).Y, c.Height()*2/3-4), c.Height()-below))
+	return zoom, top, bottom
 }
 
 func (b *board) paragraphs(texts []string) (lines []widget.Line) {
@@ -93,12 +100,10 @@ func (b *board) explanation(room image.Point, explain func(image.Point) []widget
 	case b.trace == nil:
 		return nil
 	}
-	if offset := s.Output.Spec.Shape.Offset(b.trace.At...); s.Wrong(offset) {
-		who := "fast gave"
-		if s.Mismatch.Given && s.Err == nil && s.Verdict.Report.OK() {
-			who = "the case's output has"
+	if s.Wrong(s.Output.Spec.Shape.Offset(b.trace.At...)) {
+		if offset, ok := s.Difference.Right.Locate(s.Logical(b.trace.At)); ok {
+			lines = append(lines, widget.Text(t.Bad, "✗ got %s, but ref wants %s", s.Difference.Right.Exact(offset), b.result()))
 		}
-		lines = append(lines, widget.Text(t.Bad, "✗ %s %s, but ref wants %s", who, scene.Exact(s.Mismatch.Output, offset), b.result()))
 	}
 	return append(lines, widget.Wrap(room.X, explain(room.Sub(image.Pt(0, len(lines))))...)...)
 }

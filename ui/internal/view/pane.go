@@ -24,6 +24,8 @@ type pane struct {
 	editable bool
 	// A list makes do with the height that the other panes want.
 	list bool
+	// leader, if set, is drawn first, and decides what is in sight.
+	leader *pane
 }
 
 // show makes p the plane of t at the leading axes of a logical index.
@@ -56,6 +58,9 @@ func (p *pane) wants(zoom widget.Zoom) image.Point {
 }
 
 func (p *pane) draw(c canvas.Canvas, t *theme.Theme, zoom widget.Zoom, focused bool) {
+	if p.leader != nil {
+		p.keepUp()
+	}
 	p.Draw(widget.Panel{Title: p.title, Subtitle: p.subtitle, Foot: p.foot, Focused: focused}.Draw(c, t), t, zoom, focused)
 	// Arrows in the frame point to the cells out of sight.
 	seen, right, bottom := p.Visible(), c.Width()-1, c.Height()-1

@@ -74,7 +74,7 @@ func (v *pool) Keys() []keys.Binding {
 
 // switchPooling is the edit that exchanges max and average. Integers become floats, to be averaged.
 func switchPooling(old ops.Case, limits limit.Limits) (c ops.Case, remark string, err error) {
-	name := "avg_pool2d"
+	name, got := "avg_pool2d", old.Got
 	if old.Op.Name() == name {
 		name = "max_pool2d"
 	} else if dtype := old.Inputs[0].Spec().DType; !dtype.IsFloat() {
@@ -90,6 +90,7 @@ func switchPooling(old ops.Case, limits limit.Limits) (c ops.Case, remark string
 	other, _ := catalog.Lookup(name) // The view claims both names.
 	settings := slices.DeleteFunc(catalog.SettingsOf(old), func(s catalog.Setting) bool { return s.Name == "count_include_pad" })
 	c, err = other.Build(catalog.TensorsOf(old), settings)
+	c.Got = got
 	return c, remark, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/diagnose"
 	"github.com/opexplorer/opexplorer/internal/verify"
 	"github.com/opexplorer/opexplorer/ops/ref"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
@@ -25,9 +26,12 @@ type View interface {
 type CaseView interface {
 	View
 	Show(s *scene.Scene)
-	// Selected returns the offset of the output cell to explain, and Select sets it.
+	// Selected returns the offset of the output cell to explain.
 	Selected() int
-	Select(offset int)
+	// ShowWorst shows the scene's Difference, if it has one, at its worst cell.
+	ShowWorst()
+	// Diagnosed delivers the diagnosis of a scene that Differs, or why there is none.
+	Diagnosed(result diagnose.Result, err error)
 	// Target focuses a grid of the case, if none has the focus. It returns that
 	// tensor's name and the logical index of the cursor, which is nil on padding.
 	Target() (name string, index []int)

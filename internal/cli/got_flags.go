@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/compare"
+	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/internal/tensorio"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// gotFlags name somebody else's output, and the precision that it was computed in.
+type gotFlags struct{ source, precision string }
+
+// add gives the flags to a command that takes cases and to its operators, but
+// not to its other subcommands.
+func (g *gotFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&g.source, "got", "", "the output to compare with ref, a `TENSOR` (default the case's own got)")
+	cmd.Flags().StringVar(&g.precision, "precision", "", "of that output: "+strings.Join(compare.Precisions, ", ")+" (default full)")
+	_ = cmd.RegisterFlagCompletionFunc("precision", cobra.FixedCompletions(compare.Precisions, cobra.ShellCompDirectiveNoFileComp))
+	for _, sub := range cmd.Commands() {
+		if sub.GroupID == "operators" {
+			g.add(sub)
+		}
+	}
+}
+
+// attach sets a valid case's Got, if --got was given.
+func (g gotFlags) attach(c *ops.Case, limits limit.Limits) error {
+	if g.source == "" {
+		return nil
+	}
+	t, err := tensorio.Load(g.source, catalog.Hint{Name: "got", Layout: catalog.LayoutOf(catalog.SettingsOf(*c))}, limits)
+	if err != nil {
+		return fmt.Errorf("--got: %w", err)
+	}
+	c.Got = catalog.AsOutput(*c, t)
+	return nil
+}

@@ -1,0 +1,86 @@
+package view
+
+import (
+	"image"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/ui/internal/scene"
+	"github.com/opexplorer/opexplorer/ui/internal/theme"
+	"github.com/opexplorer/opexplorer/ui/internal/widget"
+)
+
+// sideBySide shows any scene.Difference as three panes that scroll together.
+type sideBySide struct {
+	right, delta pane
+	panes        []*pane
+}
+
+// arrange shows the plane that holds a logical index. The first pane
+// is left, which keeps its foot, and which the other two follow.
+func (s *sideBySide) arrange(t *theme.Theme, left *pane, d *scene.Difference, at []int, leftTitle, rightTitle string) {
+	foot, cursor := left.foot, lastTwo(at, 0)
+	left.show(leftTitle, d.Left, at)
+	s.right.show(rightTitle, d.Right, at)
+	s.delta.show("Difference", d.Delta, at)
+	left.foot, s.delta.subtitle = foot, ""
+	s.delta.foot = widget.Text(t.Muted, "%s − %s", rightTitle, leftTitle)
+
+	// cellOf is a cell of any of the three. One that either side lacks is wrong.
+	cellOf := func(p *pane, point image.Point) widget.Cell {
+		index := withLastTwo(append([]int{0, 0}, at...), point)
+		offset, inLeft := d.Left.Locate(index)
+		_, inRight := d.Right.Locate(index)
+		cell := widget.Cell{Text: "?", Style: t.Faint}
+		if own, ok := p.tensor.Locate(index); ok && (inRight || p != &s.delta) {
+			cell = valueCell(t, p.tensor, own)
+		}
+		wrong := !inLeft || !inRight || d.Wrong(offset)
+		if wrong && p != left {
+			cell.Mark, cell.Style = widget.Wrong, t.Wrong
+		} else if p == &s.delta {
+			cell.Style = t.Faint // Rounding is no news.
+		}
+		if point == cursor {
+			if cell.Style = t.Selected; cell.Mark != widget.Wrong {
+				cell.Mark = widget.Linked
+			}
+		}
+		return cell
+	}
+	s.panes = []*pane{left, &s.right, &s.delta}
+	for _, p := range s.panes {
+		p.TextWidth = max(d.Left.Width, d.Right.Width, d.Delta.Width)
+		p.Cell = func(point image.Point) widget.Cell { return cellOf(p, point) }
+		p.MoveTo(cursor)
+	}
+	s.right.leader, s.delta.leader = left, left
+	left.Keep = image.Rectangle{cursor, cursor.Add(image.Pt(1, 1))}.Inset(-1)
+}
+
+// draw gives the panes one width, so that they show the same columns. It leaves
+// at least some lines below them, and returns that room.
+func (s *sideBySide) draw(c canvas.Canvas, t *theme.Theme, below int, focus *pane) canvas.Canvas {
+	widest := slices.MaxFunc(s.panes, func(a, b *pane) int { return a.Size.X - b.Size.X })
+	tallest := slices.MaxFunc(s.panes, func(a, b *pane) int { return a.Size.Y - b.Size.Y })
+	all := pane{Grid: widest.Grid}
+	all.Size.Y = tallest.Size.Y
+	zoom, top, rest := split(c, [][]*pane{{&all, &all, &all}}, below)
+	width := c.Width() / len(s.panes)
+	for i, p := range s.panes {
+		p.draw(top.Sub(i*(c.Width()-width)/2, 0, width, top.Height()), t, zoom, p == focus)
+	}
+	return rest
+}
+
+// keepUp scrolls p to what its leader last showed. Where the leader's cursor is
+// at its end, p goes on to the rows or columns that it alone has.
+func (p *pane) keepUp() {
+	p.Keep = p.leader.Visible()
+	if p.leader.Cursor.X == p.leader.Size.X-1 {
+		p.Keep.Min.X, p.Keep.Max.X = p.Size.X-1, p.Size.X
+	}
+	if p.leader.Cursor.Y == p.leader.Size.Y-1 {
+		p.Keep.Min.Y, p.Keep.Max.Y = p.Size.Y-1, p.Size.Y
+	}
+}
