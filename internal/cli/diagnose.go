@@ -2,22 +2,18 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/opexplorer/opexplorer/internal/casefile"
-	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/compare"
 	"github.com/opexplorer/opexplorer/internal/diagnose"
-	"github.com/opexplorer/opexplorer/internal/tensorio"
 )
 
 func init() { commands = append(commands, diagnoseCommand) }
 
 func diagnoseCommand(a *app) *cobra.Command {
-	var got, precision string
+	var got gotFlags
 	cmd := &cobra.Command{
 		Use:   "diagnose OP | CASES",
 		Short: "Say why somebody's output differs, and how to fix it",
@@ -25,23 +21,15 @@ func diagnoseCommand(a *app) *cobra.Command {
 			"  opexplorer diagnose failure.json",
 		Annotations: map[string]string{"flags": "--got y.npy"},
 	}
-	cmd.PersistentFlags().StringVar(&got, "got", "", "the output to judge, from this `FILE` (default the case's got)")
-	cmd.PersistentFlags().StringVar(&precision, "precision", "", "the other side's arithmetic: "+strings.Join(compare.Precisions, ", "))
 	a.jsonFlag(cmd)
 	a.takeCases(cmd, a.eachCase(func(ctx context.Context, entry casefile.Entry) error {
-		tolerance, err := compare.ParseTolerance(precision)
+		tolerance, err := compare.ParseTolerance(got.precision)
 		if err != nil {
 			return err
 		}
 		c := entry.Case
-		if got != "" {
-			hint := tensorio.Hint{Name: "got", Layout: catalog.LayoutOf(catalog.SettingsOf(c))}
-			if c.Got, err = tensorio.Load(got, hint, a.limits); err != nil {
-				return fmt.Errorf("--got: %w", err)
-			}
-		}
-		if c.Got != nil {
-			c.Got = catalog.AsOutput(c, c.Got)
+		if err := got.attach(&c, a.limits); err != nil {
+			return err
 		}
 		result, err := diagnose.Diagnose(ctx, c, diagnose.Options{Tolerance: tolerance, Fast: a.fast})
 		if err != nil {
@@ -57,6 +45,7 @@ func diagnoseCommand(a *app) *cobra.Command {
 		}
 		return nil
 	}))
+	got.add(cmd)
 	return cmd
 }
 

@@ -29,15 +29,16 @@ func (g *gotFlags) add(cmd *cobra.Command) {
 	}
 }
 
-// attach sets a valid case's Got, if --got was given.
-func (g gotFlags) attach(c *ops.Case, limits limit.Limits) error {
-	if g.source == "" {
-		return nil
+// attach sets a valid case's Got from --got, if that was given, and reads it as the case's output.
+func (g gotFlags) attach(c *ops.Case, limits limit.Limits) (err error) {
+	if g.source != "" {
+		hint := catalog.Hint{Name: "got", Layout: catalog.LayoutOf(catalog.SettingsOf(*c))}
+		if c.Got, err = tensorio.Load(g.source, hint, limits); err != nil {
+			return fmt.Errorf("--got: %w", err)
+		}
 	}
-	t, err := tensorio.Load(g.source, catalog.Hint{Name: "got", Layout: catalog.LayoutOf(catalog.SettingsOf(*c))}, limits)
-	if err != nil {
-		return fmt.Errorf("--got: %w", err)
+	if c.Got != nil {
+		c.Got = catalog.AsOutput(*c, c.Got)
 	}
-	c.Got = catalog.AsOutput(*c, t)
 	return nil
 }

@@ -85,6 +85,12 @@ func TestPrecisionWidensTheBound(t *testing.T) {
 	sit(t, Config{Cases: []ops.Case{c}, Tolerance: half}).sees("✓ Got matches")
 }
 
+func TestGotOfAnotherTypeMatches(t *testing.T) {
+	single, double := caseOf(t, "conv2d"), caseOf(t, "conv2d", "dtype=float64")
+	sitAt(t, withGot(t, single, double)).sees("✓ Got matches", "got = fast = ref")
+	sitAt(t, withGot(t, double, single)).sees("✓ Got matches", "got is float32")
+}
+
 func TestGotOfAnyShapeAndTypeIsDrawn(t *testing.T) {
 	cases := []ops.Case{caseOf(t, "conv2d", "layout=nhwc"), caseOf(t, "pad", "layout=nc4hw4"), caseOf(t, "pad", "shape=5"), caseOf(t, "elemwise", "shape=scalar")}
 	for _, c := range cases {

@@ -102,8 +102,15 @@ func (t *Tensor) Locate(index []int) (offset int, ok bool) {
 	return t.Offset(own...), !slices.ContainsFunc(extra, func(i int) bool { return i > 0 })
 }
 
-// foreign reads somebody else's output in the scene's layout, if it has the axes for that.
+// foreign reads somebody else's output in the scene's layout, if it has the axes
+// for that, and in the scene's type, if that holds its values. Float32 is not
+// widened: it would be held to bounds that it cannot meet.
 func (s *Scene) foreign(data ops.AnyTensor) *Tensor {
+	if from, to := data.Spec().DType, s.Output.Spec.DType; from != to && (from != ops.Float32 || to != ops.Float64) {
+		if same, err := catalog.Convert(data, to); err == nil {
+			data = same
+		}
+	}
 	spec, form := data.Spec(), s.Output.Form
 	switch own := form.Spec.Shape; {
 	case slices.Equal(spec.Shape, own):

@@ -149,7 +149,9 @@ func (s *Scene) Differs() bool { return s.Difference != nil && s.Difference.Diff
 // Diagnose searches for the cause, if the scene Differs. It belongs in a command.
 func (s *Scene) Diagnose(ctx context.Context) (diagnose.Result, error) {
 	c := s.Case
-	c.Got = s.Difference.Right.Data
+	if c.Got == nil {
+		c.Got = s.Difference.Right.Data
+	}
 	return diagnose.Diagnose(ctx, c, diagnose.Options{Tolerance: s.Options.Tolerance, Fast: s.Options.Fast})
 }
 

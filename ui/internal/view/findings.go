@@ -27,7 +27,9 @@ func (b *board) findings() []widget.Line {
 		return []widget.Line{widget.Text(t.Warning, "Looking for the cause…")}
 	case b.got.err != nil:
 		return []widget.Line{widget.Text(t.Bad, "✗ No diagnosis: %v", b.got.err)}
-	case len(r.Causes) == 0:
+	case r.Verdict == diagnose.Match: // but for its type
+		return []widget.Line{widget.Text(t.Good, "✓ Got matches: ").Add(t.Text, "%s.", r.Summary)}
+	case r.Verdict == diagnose.Unexplained:
 		return []widget.Line{widget.Text(t.Bad, "✗ Unexplained. ").Add(t.Text, "%s", r.Summary)}
 	}
 	verdict := widget.Text(t.Focus, "Explained. ")
@@ -43,7 +45,7 @@ func (b *board) findings() []widget.Line {
 	for _, causes := range r.Alternatives {
 		lines = slices.Concat(lines, []widget.Line{widget.Text(t.Focus, "Or, fitting just as well:")}, b.causeLines(causes))
 	}
-	return lines
+	return append(lines, widget.Text(t.Muted, "%s", r.Summary))
 }
 
 func (b *board) causeLines(causes []diagnose.Cause) (lines []widget.Line) {
@@ -65,13 +67,11 @@ func (b *board) applyExplanation() {
 	case r.Explained == nil:
 		b.host.Refuse("no setting does what this explanation says, so it cannot be applied")
 	default:
-		c := *r.Explained
-		c.Name, c.Note, c.Expect, c.Got = diagnosed.Name, diagnosed.Note, nil, b.scene.Difference.Right.Data
 		b.host.Apply(func(old ops.Case, limits limit.Limits) (ops.Case, string, error) {
 			if old.Op != diagnosed.Op { // An edit was queued before this one.
 				return old, "", errors.New("the case has changed since that explanation")
 			}
-			return scene.Replace(c, "The case now does what the other side does; u goes back")(old, limits)
+			return scene.Replace(*r.Explained, "The case now does what the other side does; u goes back")(old, limits)
 		})
 	}
 }
