@@ -112,6 +112,9 @@ func (s *Scene) foreign(data ops.AnyTensor) *Tensor {
 		}
 	}
 	spec, form := data.Spec(), s.Output.Form
+	if spec.DType == form.Spec.DType {
+		spec.Quantization = form.Spec.Quantization // Equal codes get equal shades.
+	}
 	switch own := form.Spec.Shape; {
 	case slices.Equal(spec.Shape, own):
 		form.Spec = spec
