@@ -6,6 +6,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -77,8 +78,27 @@ func eachCell(ctx context.Context, shape ops.Shape, visitor func() func(offset i
 	return context.Cause(ctx)
 }
 
-// expect computes all of v's output by the reference.
-func (s *search) expect(ctx context.Context, v *variant) (*compare.Expected, error) {
+// baseline computes the output of the case as it is. An estimate will do if the
+// reference bears out its worst cell, since then got is wrong in any event.
+func (s *search) baseline(ctx context.Context, d *ref.Definition) (*compare.Expected, error) {
+	if estimate := s.estimate(s.origin, 1); estimate != nil {
+		e, err := s.expect(ctx, s.origin, estimate)
+		if err != nil {
+			return nil, err
+		}
+		report := e.Compare(s.got, s.Tolerance)
+		cell, err := s.judged(s.origin, d, nil)(e.Spec.Shape.Index(report.Worst))
+		sound := err == nil && math.Abs(cell.Float-e.Cells[report.Worst].Float) <= cell.Bound
+		if !report.SameKind() || sound && report.Used > 2 && !s.agrees(cell, report.Worst) {
+			e.Cells[report.Worst] = cell
+			return e, nil
+		}
+	}
+	return s.expect(ctx, s.origin, nil)
+}
+
+// expect computes all of v's output, by the reference unless own is given.
+func (s *search) expect(ctx context.Context, v *variant, own evaluator) (*compare.Expected, error) {
 	d, err := ref.Define(v.Op, v.Inputs...)
 	if err != nil {
 		return nil, err
@@ -86,7 +106,7 @@ func (s *search) expect(ctx context.Context, v *variant) (*compare.Expected, err
 	e := &compare.Expected{Spec: v.output()}
 	e.Spec.DType, e.Cells = s.dtype, make([]ref.Cell, e.Spec.Shape.Len())
 	return e, eachCell(ctx, e.Spec.Shape, func() func(int, []int) error {
-		cellAt := s.judged(v, d, nil)
+		cellAt := s.judged(v, d, own)
 		return func(offset int, at []int) (err error) {
 			e.Cells[offset], err = cellAt(at)
 			return err
@@ -97,7 +117,7 @@ func (s *search) expect(ctx context.Context, v *variant) (*compare.Expected, err
 // confirm checks every cell. One that fails becomes the first probe.
 func (s *search) confirm(ctx context.Context, v *variant, d *ref.Definition) bool {
 	if s.Tolerance.Winograd {
-		e, err := s.expect(ctx, v)
+		e, err := s.expect(ctx, v, nil)
 		if err != nil {
 			return false
 		}
@@ -105,7 +125,8 @@ func (s *search) confirm(ctx context.Context, v *variant, d *ref.Definition) boo
 		s.probes = slices.Insert(s.probes, 0, report.Worst)
 		return report.OK()
 	}
-	estimate := s.estimate(v)
+	// A value this close to the estimate need not be put to the reference.
+	estimate := s.estimate(v, 1.0/8)
 	var failed atomic.Int64
 	err := eachCell(ctx, s.got.Spec().Shape, func() func(int, []int) error {
 		judges := []evaluator{s.judged(v, d, nil)}
@@ -129,9 +150,8 @@ func (s *search) confirm(ctx context.Context, v *variant, d *ref.Definition) boo
 }
 
 // estimate returns a large convolution's cells as fast computes them, or nil.
-// Their bounds are a small part of the reference's, so that a value which agrees
-// with one need not be put to the reference.
-func (s *search) estimate(v *variant) evaluator {
+// Their bounds are about the given share of the reference's.
+func (s *search) estimate(v *variant, share float64) evaluator {
 	if v.arithmetic != nil || v.tensors["kernel"] == nil || catalog.Work(v.Case) < largeWork {
 		return nil
 	}
@@ -143,7 +163,10 @@ func (s *search) estimate(v *variant) evaluator {
 	}
 	spec := values.Spec()
 	if !spec.DType.IsFloat() {
-		return func(at []int) (ref.Cell, error) { return ref.Cell{Int: values.Int(spec.Shape.Offset(at...))}, nil }
+		return func(at []int) (ref.Cell, error) {
+			code := values.Int(spec.Shape.Offset(at...))
+			return ref.Cell{Float: float64(code), Int: code}, nil
+		}
 	}
 	tensors, whole := absolute(v.tensors)
 	positive := v.with(tensors, "activation", "")
@@ -154,8 +177,8 @@ func (s *search) estimate(v *variant) evaluator {
 	if err != nil {
 		return nil
 	}
-	// An eighth of the reference's bound, which grows with the products of a cell.
-	share := catalog.Work(v.Case) / float64(spec.Shape.Len()) / 8 * unit32
+	products, channel := int(catalog.Work(v.Case))/spec.Shape.Len(), strings.Index(v.axes(), "c")
+	share *= float64(products+1) * unit32
 	if whole {
 		share = 0
 	} else if spec.DType == ops.Float64 {
@@ -163,7 +186,7 @@ func (s *search) estimate(v *variant) evaluator {
 	}
 	return func(at []int) (ref.Cell, error) {
 		offset := spec.Shape.Offset(at...)
-		cell := ref.Cell{Float: values.Float(offset)}
+		cell := ref.Cell{Float: values.Float(offset), Products: products, Channel: at[channel]}
 		if magnitude := magnitudes.Float(offset); magnitude <= math.MaxFloat64 {
 			cell.Magnitude, cell.Bound = magnitude, share*magnitude
 		}

@@ -62,7 +62,7 @@ func Diagnose(ctx context.Context, c ops.Case, options Options) (Result, error) 
 		return Result{}, err
 	}
 	s := newSearch(c, d.Output(), options)
-	if s.want, err = s.expect(ctx, s.origin); err != nil {
+	if s.want, err = s.baseline(ctx, d); err != nil {
 		return Result{}, err
 	}
 	r := Result{Verdict: Match, Causes: []Cause{}, Alternatives: [][]Cause{}, Report: s.want.Compare(s.got, options.Tolerance)}

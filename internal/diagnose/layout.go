@@ -71,8 +71,9 @@ func gather(t ops.AnyTensor, form catalog.Form, source func(index []int) int) op
 
 // misread returns v with a tensor's memory read by other strides.
 func (v *variant) misread(form catalog.Form, strides []int) *variant {
-	t := gather(v.tensors[form.Name], form, func(index []int) int { return dot(index, strides) })
-	return v.with(catalog.Tensors{form.Name: t})
+	d := catalog.Open(v.Case)
+	d.Put(form.Name, gather(v.tensors[form.Name], form, func(index []int) int { return dot(index, strides) }))
+	return v.drafted(d)
 }
 
 // reorderFix says how to store a tensor in the order in which it is read.
@@ -102,7 +103,7 @@ func kernelLayout(v *variant, _ ops.Shape, add variants) {
 			add(v.misread(form, strides), text, fix)
 		}
 		if order != own && slices.Contains(usual, order) {
-			add(v.set("kernel_layout", order), text+", and so is its shape", fix)
+			add(v.with(nil, "kernel_layout", order), text+", and so is its shape", fix)
 		}
 	}
 }
@@ -128,7 +129,7 @@ func inputLayout(v *variant, _ ops.Shape, add variants) {
 		}
 		text, fix := fmt.Sprintf("the input's memory is read as %s, not %s", order, own), reorderFix("x", own, order)
 		if v.axes() != "" && slices.Contains(likeliest, order) {
-			add(v.set("layout", order), text+", and so is its shape", fix)
+			add(v.with(nil, "layout", order), text+", and so is its shape", fix)
 		}
 		in, out := stridesIn(form.Shape, letters, order), []int(nil)
 		if len(shape) == rank {

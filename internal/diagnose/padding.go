@@ -132,7 +132,7 @@ func padMode(v *variant, _ ops.Shape, add variants) {
 		case v.isPool():
 			add(v.padded(mode, 0), text, "give the pool the unpadded input and padding "+v.pads().String())
 		default:
-			add(v.set("pad_mode", mode.String(), "value", ""), text, fmt.Sprintf("pad in mode %v: %s", own, modeNames[own]))
+			add(v.set("pad_mode", mode.String()), text, fmt.Sprintf("pad in mode %v: %s", own, modeNames[own]))
 		}
 	}
 }

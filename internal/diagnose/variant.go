@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/compare"
+	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
@@ -80,8 +83,26 @@ func (v *variant) with(tensors catalog.Tensors, settings ...string) *variant {
 	return v.withCase(c)
 }
 
-// set is with for parameters alone.
-func (v *variant) set(settings ...string) *variant { return v.with(nil, settings...) }
+// set is a quicker with, for parameters that leave the tensors' forms alone.
+func (v *variant) set(settings ...string) *variant {
+	d := catalog.Open(v.Case)
+	for pair := range slices.Chunk(settings, 2) {
+		if d.Set(pair[0], pair[1]) != nil {
+			return nil
+		}
+	}
+	return v.drafted(d)
+}
+
+// drafted returns v with a draft's case, or nil if that needs inputs of other shapes.
+func (v *variant) drafted(d *catalog.Draft) *variant {
+	d.Limits = limit.Limits{Elements: math.MaxInt64, Work: math.MaxInt64} // No output is allocated yet.
+	c, err := d.Case(catalog.Readable)
+	if err != nil || !slices.EqualFunc(ops.Specs(c.Inputs...), ops.Specs(v.Inputs...), compare.SameKind) {
+		return nil
+	}
+	return v.withCase(c)
+}
 
 // moved returns v with its output rearranged.
 func (v *variant) moved(source func(at []int) []int) *variant {
