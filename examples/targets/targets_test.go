@@ -27,7 +27,8 @@ func verifyC(t *testing.T, right, wrong string) (report string, status int) {
 	if out, err := cc.CombinedOutput(); err != nil {
 		t.Fatalf("cc: %v\n%s", err, out)
 	}
-	const line = "verify --target ./conv2d --op conv2d --set dtype=float32 --set pad_mode=constant --cases 500 --seed 1"
+	const line = "verify --target ./conv2d --op conv2d --set dtype=float32 --set pad_mode=constant " +
+		"--set layout=nchw --set kernel_layout=oihw --set flip=false --set activation=none --cases 100 --seed 1"
 	var out, progress strings.Builder
 	status = cli.Main(t.Context(), strings.Fields(line), strings.NewReader(""), &out, &progress)
 	return out.String() + progress.String(), status

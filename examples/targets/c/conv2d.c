@@ -1,7 +1,8 @@
-// A C function as a target. Replace conv2d with your kernel, and then:
+// A C function as a target. Replace conv2d with your kernel, and build it:
 //
 //   cc -O2 -o conv2d conv2d.c
-//   opexplorer verify --target ./conv2d --op conv2d --set dtype=float32 --set pad_mode=constant
+//
+// ../README.md gives the command that verifies it.
 
 #include <math.h>
 #include <stdio.h>
