@@ -152,12 +152,15 @@ func (p probe) choices(setting param.Param) condition {
 	if len(values) == 0 {
 		values = setting.Simpler()[:1]
 	}
-	var passing, others []string
+	var passing, failing []string
 	for _, value := range values {
-		if c, ok := p.generator.With(p.shrunk, setting.Name, value); ok && value != setting.Get() && p.passes(c) {
+		switch c, ok := p.generator.With(p.shrunk, setting.Name, value); {
+		case value == setting.Get():
+			failing = append(failing, value)
+		case ok && p.passes(c):
 			passing = append(passing, value)
-		} else {
-			others = append(others, value)
+		case ok && p.trial.excuse == nil:
+			failing = append(failing, value)
 		}
 	}
 	if passing == nil {
@@ -166,8 +169,8 @@ func (p probe) choices(setting param.Param) condition {
 	text := "not " + strings.Join(passing, " or ")
 	if setting.Switch {
 		text = setting.Get()
-	} else if len(others) > 0 && len(others) <= len(passing) && setting.Numbers == nil {
-		text = strings.Join(others, " or ")
+	} else if len(failing) > 0 && len(failing)+len(passing) == len(values) && setting.Numbers == nil {
+		text = strings.Join(failing, " or ")
 	}
 	return condition{{fact: setting.Name, not: passing, text: setting.Name + " is " + text}}
 }

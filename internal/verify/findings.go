@@ -90,8 +90,15 @@ func (v *Verifier) study(ctx context.Context, p *property, o outcome) *Failure {
 		work(t)
 	}
 	var f *Failure
-	bounded(func(t *trial) { f = p.shrink(t, o.drawn, o.breach) })
+	minimal := false
 	bounded(func(t *trial) {
+		f = p.shrink(t, o.drawn, o.breach)
+		minimal = t.ctx.Err() == nil
+	})
+	bounded(func(t *trial) {
+		if !minimal {
+			return
+		}
 		f.condition = probe{property: p, trial: t, shrunk: f.Case, random: caseRandom(v.options.Seed, -o.number)}.condition()
 	})
 	original := factsOf(o.drawn)
