@@ -28,8 +28,8 @@ var pairings = []pairing{
 }
 
 func saturation(v *variant, _ ops.Shape, add variants) {
-	kernel, ok := v.tensors["kernel"].(*ops.Tensor[int8])
-	if !ok {
+	kernel := v.tensors["kernel"]
+	if kernel == nil || kernel.Spec().DType != ops.Int8 && v.Inputs[0].Spec().DType != ops.Int8 {
 		return
 	}
 	sums := newPairSums(v, kernel)
@@ -47,11 +47,11 @@ func saturation(v *variant, _ ops.Shape, add variants) {
 type pairSums struct {
 	*variant
 	geometry       ops.Geometry
-	kernel         *ops.Tensor[int8]
+	kernel         ops.AnyTensor
 	image, weights []int // strides of the logical axes
 }
 
-func newPairSums(v *variant, kernel *ops.Tensor[int8]) *pairSums {
+func newPairSums(v *variant, kernel ops.AnyTensor) *pairSums {
 	g, _ := catalog.Geometry(v.Case)
 	image := ops.Shape{g.Batch, g.Channels, g.In[0], g.In[1]}
 	weights := ops.Shape{g.Filters, g.Channels / g.Groups, g.Window[0], g.Window[1]}
@@ -89,6 +89,9 @@ func (s *pairSums) evaluator(d *ref.Definition, p pairing) evaluator {
 	g, x, bias := s.geometry, s.Inputs[0], s.tensors["bias"]
 	products, axes, mode, logical := s.products(p), d.Axes(), s.padMode(), axesIn(s.axes(), "nchw")
 	least, _ := x.Spec().DType.Range()
+	if s.kernel.Spec().DType == ops.Uint8 {
+		least = 0 // The kernel is the unsigned operand, so the input stays signed.
+	}
 	zx, taps, finish := int64(x.Spec().Quantization.ZeroPointOf(0)), make([]int, g.Window[0]*g.Window[1]), s.requantizer()
 	return func(at []int) (ref.Cell, error) {
 		f := at[logical[1]]
@@ -100,10 +103,10 @@ func (s *pairSums) evaluator(d *ref.Definition, p pairing) evaluator {
 				taps[tap] = first + row*s.image[2] + col*s.image[3]
 			}
 		}
-		filter, zw := s.kernel.Data[f*s.weights[0]:], int64(s.kernel.Quantization.ZeroPointOf(f))
+		filter, zw := f*s.weights[0], int64(s.kernel.Spec().Quantization.ZeroPointOf(f))
 		var sum, pair int64
 		for _, term := range products {
-			code, w := zx, int64(filter[term.weight])
+			code, w := zx, s.kernel.Int(filter+term.weight)
 			if start := taps[term.tap]; start >= 0 {
 				code = x.Int(start + term.channel)
 			}
@@ -131,7 +134,9 @@ func (s *pairSums) requantizer() func(filter int, sum int64) (ref.Cell, error) {
 	}
 	filters, spec := s.geometry.Filters, s.Inputs[0].Spec()
 	sums := &ops.Tensor[int32]{Shape: ops.Shape{filters}, Data: make([]int32, filters)}
-	op.Kernel = &ops.Tensor[int8]{Shape: ops.Shape{filters, 1, 1, 1}, Data: make([]int8, filters), Quantization: s.kernel.Quantization}
+	weights := s.kernel.Spec()
+	weights.Shape = ops.Shape{filters, 1, 1, 1}
+	op.Kernel, _ = ops.New(weights)
 	op.Bias, op.Layout, op.KernelLayout, op.Groups, op.Padding = sums, ops.NCHW, ops.OIHW, 1, ops.Padding{}
 	spec.Shape = ops.Shape{1, 1, 1, 1}
 	x, _ := ops.New(spec) // The type comes from a valid input.
