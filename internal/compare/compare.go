@@ -3,12 +3,14 @@
 package compare
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/fill"
+	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
@@ -200,4 +202,20 @@ func Used(want ref.Cell, dtype ops.DType, got ops.AnyTensor, offset int) float64
 		return used
 	}
 	return math.Inf(1)
+}
+
+// Identical reports whether two outputs of one kind have the same bits, but for
+// those of a NaN: which of two NaNs a sum passes on depends on the order of its
+// operands, which compilers are free to exchange.
+func Identical(a, b ops.AnyTensor) bool {
+	if same := bytes.Equal(kernel.Bytes(a), kernel.Bytes(b)); same || !a.Spec().DType.IsFloat() {
+		return same
+	}
+	for offset := range a.Spec().Shape.Len() {
+		x, y := a.Float(offset), b.Float(offset)
+		if math.Float64bits(x) != math.Float64bits(y) && (!math.IsNaN(x) || !math.IsNaN(y)) {
+			return false
+		}
+	}
+	return true
 }

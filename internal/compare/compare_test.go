@@ -47,3 +47,12 @@ func TestLargeIntegersAreComparedExactly(t *testing.T) {
 		t.Error("a difference of 1 in 2^60 was missed")
 	}
 }
+
+func TestIdenticalOverlooksOnlyTheBitsOfANaN(t *testing.T) {
+	of := func(bits uint32) ops.AnyTensor {
+		return &ops.Tensor[float32]{Data: []float32{math.Float32frombits(bits)}}
+	}
+	if !Identical(of(0x7fc00000), of(0xffc00000)) || Identical(of(0), of(0x80000000)) || Identical(of(0x7fc00000), of(0x7f800000)) {
+		t.Error("only the two NaNs are the same")
+	}
+}

@@ -1,12 +1,10 @@
 package verify
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 
 	"github.com/opexplorer/opexplorer/internal/compare"
-	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
@@ -66,7 +64,7 @@ func (t *trial) planEqualsRef(c ops.Case, options fast.Options, want *compare.Ex
 			return false, fail(err)
 		case refusal != nil:
 			return false, fail(fmt.Sprintf("there is an output, but ref refuses: %v", refusal))
-		case first != nil && bytes.Equal(kernel.Bytes(first), kernel.Bytes(got)):
+		case first != nil && compare.Identical(first, got):
 			continue
 		}
 		winograd = plan.Winograd()

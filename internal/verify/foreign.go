@@ -20,9 +20,9 @@ import (
 type Kernel = func(context.Context, ops.Case) (ops.AnyTensor, error)
 
 var (
-	// ErrUnsupported, which a Kernel may wrap, declines a case.
+	// ErrUnsupported declines a case. A Kernel may wrap it.
 	ErrUnsupported = errors.New("unsupported")
-	// ErrCannotStart, which a Kernel may wrap, ends the run without a verdict.
+	// ErrCannotStart ends the run without a verdict. A Kernel may wrap it.
 	ErrCannotStart = errors.New("the target cannot start")
 )
 

@@ -3,7 +3,6 @@
 package kerneltest
 
 import (
-	"bytes"
 	"testing"
 
 	"github.com/opexplorer/opexplorer/internal/compare"
@@ -35,7 +34,7 @@ func Check(tb testing.TB, op ops.Operator, inputs ...ops.AnyTensor) []string {
 	}
 	var kernels []string
 	for _, isa := range fast.ISAs() {
-		var first []byte
+		var first ops.AnyTensor
 		for threads := 1; threads <= 3; threads++ {
 			options := fast.Options{ISA: isa, Threads: threads}
 			plan, got := run(tb, op, options, inputs)
@@ -43,8 +42,8 @@ func Check(tb testing.TB, op ops.Operator, inputs ...ops.AnyTensor) []string {
 				tb.Fatalf("%s on %v, %+v, kernels %v: %v\n%+v", op.Name(), ops.Specs(inputs...), options, plan.Kernels(), r, op)
 			}
 			if threads == 1 {
-				first = kernel.Bytes(got)
-			} else if !bytes.Equal(first, kernel.Bytes(got)) {
+				first = got
+			} else if !compare.Identical(first, got) {
 				tb.Fatalf("%s on %v, %+v: the output differs from that of one thread\n%+v", op.Name(), ops.Specs(inputs...), options, op)
 			}
 			kernels = append(kernels, plan.Kernels()...)
