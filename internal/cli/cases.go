@@ -13,6 +13,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/casefile"
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/files"
+	"github.com/opexplorer/opexplorer/internal/model/modelfile"
 	"github.com/opexplorer/opexplorer/internal/words"
 )
 
@@ -21,6 +22,8 @@ type caseUse struct {
 	complete bool // make up the tensors that an operator's flags leave out
 	optional bool // the command also runs without cases
 	run      func(context.Context, iter.Seq[casefile.Entry]) error
+	// network, if set, takes a lone argument that is a model in place of run.
+	network func(ctx context.Context, path string) error
 }
 
 // takeCases lets a command take case files, or an operator with its flags.
@@ -29,6 +32,12 @@ func (a *app) takeCases(cmd *cobra.Command, use caseUse) {
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if len(paths) == 0 && !use.optional {
 			return fmt.Errorf("%s needs an operator, a case file, or - for standard input; see %s --help", cmd.Name(), cmd.CommandPath())
+		}
+		if len(paths) == 1 && modelfile.Is(paths[0]) {
+			if use.network == nil {
+				return fmt.Errorf("%s is a model, which %s does not take; open it in the explorer, and save a layer as a case", paths[0], cmd.Name())
+			}
+			return use.network(cmd.Context(), paths[0])
 		}
 		if err := checkFirstArgument(cmd, paths); err != nil {
 			return err

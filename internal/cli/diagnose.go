@@ -15,14 +15,15 @@ func init() { commands = append(commands, diagnoseCommand) }
 func diagnoseCommand(a *app) *cobra.Command {
 	var got gotFlags
 	cmd := &cobra.Command{
-		Use:   "diagnose OP | CASES",
+		Use:   "diagnose OP | CASES | MODEL",
 		Short: "Say why somebody's output differs, and how to fix it",
 		Example: "  opexplorer diagnose conv2d --input x.npy --kernel w.npy --padding same --got y.npy\n" +
-			"  opexplorer diagnose failure.json",
+			"  opexplorer diagnose failure.json\n  opexplorer diagnose model.tflite --got dump.npz",
 		Annotations: map[string]string{"flags": "--got y.npy"},
 	}
 	a.jsonFlag(cmd)
-	a.takeCases(cmd, a.eachCase(func(ctx context.Context, entry casefile.Entry) error {
+	shapes := addInputShapes(cmd)
+	use := a.eachCase(func(ctx context.Context, entry casefile.Entry) error {
 		tolerance, err := compare.ParseTolerance(got.precision)
 		if err != nil {
 			return err
@@ -44,7 +45,9 @@ func diagnoseCommand(a *app) *cobra.Command {
 			a.printDiagnosis(c.Name, result)
 		}
 		return nil
-	}))
+	})
+	use.network = func(ctx context.Context, path string) error { return a.diagnoseModel(ctx, path, got, shapes) }
+	a.takeCases(cmd, use)
 	got.add(cmd)
 	return cmd
 }

@@ -4,9 +4,11 @@ package model
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/field"
 	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -71,4 +73,18 @@ func (o Options) ShapeOf(i int, name string) ops.Shape {
 // DynamicInput says why a layer is unknown when an input's size is left open.
 func DynamicInput(name string) string {
 	return fmt.Sprintf("the input %q has dynamic dimensions; give them with --input-shape", name)
+}
+
+// CheckNames refuses a shape that was given for an input that m lacks.
+func (o Options) CheckNames(m *Model) error {
+	var names []string
+	for _, input := range m.Inputs {
+		names = append(names, input.Name)
+	}
+	for name := range o.InputShapes {
+		if name != "" && !slices.Contains(names, name) {
+			return fmt.Errorf("has no input %s; %s", words.Quote(name), words.Suggest(name, names))
+		}
+	}
+	return nil
 }

@@ -1,0 +1,53 @@
+// Package modelfile opens a model of any known format.
+package modelfile
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/files"
+	"github.com/opexplorer/opexplorer/internal/model"
+)
+
+// Is reports whether a path has the extension of a model.
+func Is(path string) bool {
+	extension := strings.ToLower(filepath.Ext(path))
+	return extension == ".onnx" || extension == ".tflite" || extension == ".lite"
+}
+
+// Open reads a model's graph. Its weights stay on disk until a layer's case
+// needs them. Its errors name the file.
+func Open(path string, options model.Options) (*model.Model, error) {
+	m, err := open(path, options)
+	if err == nil {
+		err = options.CheckNames(m)
+	}
+	if err != nil {
+		return nil, files.Named(path, err)
+	}
+	return m, nil
+}
+
+func open(path string, options model.Options) (*model.Model, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("is not a regular file")
+	case info.Size() == 0:
+		return nil, errors.New("is empty")
+	}
+	content, err := contentOf(f, int(info.Size()))
+	if err != nil {
+		return nil, err
+	}
+	return read(content, path, options)
+}
