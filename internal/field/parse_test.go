@@ -1,0 +1,130 @@
+package field
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var spellings = map[string]string{
+	"224x224x3 conv3 s2 same f32, pool2 s2, tconv4 s2 p1": "224x224x3 conv3 s2 same f32, maxpool2 s2, tconv4 s2 p1",
+	"32 Conv2D(k=3, stride = 2, padding=same) -> avg 2×3": "32x32x1 conv3 s2 same, avgpool2x3",
+	"8x9 dw 3x3 dilation 2 pad same x3; pool3 ceil p0:1":  "8x9x1 dwconv3 d2 same x3, maxpool3 p0:1 ceil",
+	"conv1 g3 f6 p1:2x3 deconv2 s2 op1x0":                 "224x224x3 conv1 p1:2x3 f6 g3, tconv2 s2 op1x0",
+	"5x5":                                                 "5x5x1",
+}
+
+func TestParse(t *testing.T) {
+	for text, want := range spellings {
+		if s, err := Parse(text); err != nil || s.String() != want {
+			t.Errorf("%q: got %q, %v; want %q", text, s, err, want)
+		}
+	}
+	if _, err := ParseLayer("conv3 x2"); err == nil {
+		t.Error("ParseLayer took two layers")
+	}
+}
+
+func TestErrors(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                  "empty",
+		"0x4 conv3":         `"0x4": the input`,
+		"cnov3":             `"cnov3" is not an operator`,
+		"conv":              "needs a window",
+		"conv3 s0":          `"s0" after "conv3": stride needs a whole number between 1`,
+		"conv3 strid=2":     "stride",
+		"conv3 same p1":     "already has its padding",
+		"pool2 f8":          "maxpool has no filters",
+		"conv3 x999":        "at most 256 layers",
+		"4 conv3, conv3":    "layer 2 (conv3) on 2x2x1: window spans 3 cells",
+		"conv3 g2":          "groups 2 must",
+		"dw3 f4":            "multiple of the 3",
+		"tconv2000":         "window 2000x2000",
+		"tconv1 s99 x3":     "layer 2",
+		"8 tconv3 s2 op2":   "output_padding 2",
+		"999999 conv999 f9": "multiply-adds",
+	} {
+		s, err := Parse(text)
+		if err == nil {
+			_, err = s.Table()
+		}
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+const version1 = `{
+  "version": 1,
+  "name": "small",
+  "input": [
+    32,
+    48
+  ],
+  "channels": 4,
+  "layers": [
+    "conv3x5 s2 d1x2 same f8 g2",
+    "dwconv3 same_lower",
+    "maxpool3 s2 p0:1x1 ceil",
+    "avgpool2 full",
+    "tconv4 s2 p1 op1"
+  ]
+}
+`
+
+func TestFileVersion1(t *testing.T) {
+	want, err := Parse("32x48x4 conv3x5 s2 d1x2 same f8 g2, dw3 same_lower, pool3 s2 p0:1x1 ceil, avg2 full, tconv4 s2 p1 op1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want.Name = "small"
+	path := filepath.Join(t.TempDir(), "small.json")
+	if err := WriteFile(path, want); err != nil {
+		t.Fatal(err)
+	}
+	if WriteFile(path, Stack{}) == nil {
+		t.Error("a stack without an input was written")
+	}
+	if text, err := os.ReadFile(path); string(text) != version1 {
+		t.Errorf("wrote %s, %v", text, err)
+	}
+	if got, err := ReadFile(path); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("read %v, %v", got, err)
+	}
+	for text, want := range map[string]string{
+		`{"version":2,"new":1}`:            "version 2",
+		`{"input":8}`:                      `"layers"`,
+		`{"layers":[]}`:                    "input has 0",
+		`{"input":8,"layer":[]}`:           "layers",
+		`{"input":8,"layers":["conv3 s"]}`: "layers[0]",
+	} {
+		if _, err := decode([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func FuzzStack(f *testing.F) {
+	for text := range spellings {
+		f.Add(text)
+	}
+	f.Add(version1)
+	f.Fuzz(func(t *testing.T, text string) {
+		s, err := Parse(text)
+		if err != nil {
+			if s, err = decode([]byte(text)); err != nil {
+				return
+			}
+		}
+		again, err := Parse(s.String())
+		if err != nil || again.Input != s.Input || again.Channels != s.Channels || !slices.Equal(again.Layers, s.Layers) {
+			t.Fatalf("%q became %q, %v", s, again, err)
+		}
+		if tracer, err := s.Tracer(); err == nil {
+			tracer.Uses(len(s.Layers))
+		}
+	})
+}
