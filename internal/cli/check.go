@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"iter"
 	"os"
 	"path/filepath"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/casefile"
 	"github.com/opexplorer/opexplorer/internal/compare"
+	"github.com/opexplorer/opexplorer/internal/model/onnx"
 	"github.com/opexplorer/opexplorer/internal/verify"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -27,15 +27,13 @@ type tally struct {
 func checkCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "check PATH...",
-		Short:   "Check ref and fast against the expected outputs of case files",
-		Example: "  opexplorer check cases.jsonl more-cases/",
+		Short:   "Check ref and fast against the expected outputs of case files and ONNX tests",
+		Example: "  opexplorer check cases.jsonl more-cases/ onnx/backend/test/data/node/",
 		Args:    cobra.MinimumNArgs(1),
 		Run: func(cmd *cobra.Command, paths []string) {
 			var t tally
 			for _, path := range paths {
-				for entry := range a.findCases(path) {
-					a.checkEntry(cmd.Context(), entry, &t)
-				}
+				a.checkPath(cmd.Context(), path, &t)
 			}
 			if a.json {
 				a.printJSON(t)
@@ -48,26 +46,47 @@ func checkCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-// findCases yields the cases of a file, or of all case files below a folder.
-func (a *app) findCases(root string) iter.Seq[casefile.Entry] {
-	if info, err := os.Stat(root); err != nil || !info.IsDir() {
-		return a.readCases([]string{root})
+// checkPath checks a file, or all case files and ONNX test folders below a folder.
+func (a *app) checkPath(ctx context.Context, root string, t *tally) {
+	paths, folders := []string{root}, []string(nil)
+	if info, err := os.Stat(root); err == nil && info.IsDir() {
+		if paths, folders, err = findCases(root); err != nil {
+			a.refuse(err)
+		}
 	}
-	var paths []string
+	for entry := range a.readCases(paths) {
+		a.checkEntry(ctx, entry, t)
+	}
+	for _, folder := range folders {
+		for _, test := range onnx.ReadTests(folder, a.limits) {
+			if test.Skip != "" {
+				t.Skipped++
+				a.notef("skip %s: %s", test.Where, test.Skip)
+			} else {
+				a.checkEntry(ctx, casefile.Entry{Case: test.Case, Where: test.Where, Err: test.Err}, t)
+			}
+		}
+	}
+}
+
+// findCases returns the case files and the ONNX test folders below root.
+func findCases(root string) (paths, folders []string, err error) {
 	// The trailing separator makes the walk enter a root that is a link.
-	err := filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && casefile.IsCaseFile(path) {
+	err = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case entry.IsDir() && onnx.IsTestFolder(path):
+			folders = append(folders, path)
+			return fs.SkipDir
+		case !entry.IsDir() && casefile.IsCaseFile(path):
 			paths = append(paths, path)
 		}
 		return err
 	})
-	if err == nil && len(paths) == 0 {
-		err = fmt.Errorf("%s: holds no .json or .jsonl file", root)
+	if err == nil && len(paths)+len(folders) == 0 {
+		err = fmt.Errorf("%s: holds no .json or .jsonl file, and no ONNX test folder", root)
 	}
-	if err != nil {
-		a.refuse(err)
-	}
-	return a.readCases(paths)
+	return paths, folders, err
 }
 
 func (a *app) checkEntry(ctx context.Context, entry casefile.Entry, t *tally) {

@@ -1,0 +1,181 @@
+package onnx
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/opexplorer/opexplorer/internal/compare"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+func init() {
+	register(constant, "Constant")
+	register(constantOfShape, "ConstantOfShape")
+	register(shapeOf, "Shape")
+}
+
+func (r *reader) constantOf(t stored) *value {
+	return &value{info: t.info, constant: true, peak: t.shape.Len(), load: func() (ops.AnyTensor, error) {
+		return t.decode(r.dir, r.options.Limits)
+	}}
+}
+
+// finishConstant says how to compute a node whose inputs are all constant.
+// Results are kept, since a value may be read along many paths.
+func (c *call) finishConstant() {
+	if c.out.load != nil {
+		return
+	}
+	_, arithmetic := elementwise[c.op]
+	err := c.haveData()
+	if c.fold == nil && (!arithmetic || c.build == nil) {
+		if err = c.errorf("is a constant whose values are not computed"); c.out.shape == nil {
+			err = c.noCase
+		}
+	}
+	if err == nil {
+		err = c.out.element.check(c.node.outputs[0])
+	}
+	if err != nil {
+		c.out.why = err.Error()
+		return
+	}
+	c.out.load = sync.OnceValues(func() (ops.AnyTensor, error) {
+		if c.fold == nil {
+			return c.evaluate()
+		}
+		in, err := c.data(nil)
+		if err != nil {
+			return nil, err
+		}
+		return c.fold(in)
+	})
+}
+
+func (c *call) evaluate() (ops.AnyTensor, error) {
+	built, err := c.newCase(nil)
+	if err != nil {
+		return nil, err
+	}
+	result, err := compare.Expect(context.Background(), built.Op, built.Inputs...)
+	if err != nil {
+		return nil, err
+	}
+	return result.Tensor(), nil
+}
+
+// fill returns the output, with each element set by the function.
+func (c *call) fill(set func(out ops.AnyTensor, offset int)) (ops.AnyTensor, error) {
+	if err := c.options.Limits.CheckShape(c.out.shape); err != nil {
+		return nil, c.errorf("is too large: %v", err)
+	}
+	out, err := ops.New(c.out.export().Spec)
+	if err != nil {
+		return nil, c.errorf("gives no usable output: %v", err)
+	}
+	for offset := range c.out.shape.Len() {
+		set(out, offset)
+	}
+	return out, nil
+}
+
+// move copies one element, converting it as a Cast does.
+func move(to ops.AnyTensor, i int, from ops.AnyTensor, j int) {
+	if from.Spec().DType.IsFloat() {
+		to.SetFloat(i, from.Float(j))
+	} else {
+		to.SetInt(i, from.Int(j))
+	}
+}
+
+// rearrange folds a node whose output at each index is an element of its first input.
+func (c *call) rearrange(source func(index []int) []int) {
+	c.fold = func(in []ops.AnyTensor) (ops.AnyTensor, error) {
+		return c.fill(func(out ops.AnyTensor, i int) {
+			move(out, i, in[0], c.in[0].shape.Offset(source(c.out.shape.Index(i))...))
+		})
+	}
+}
+
+// keepOrder folds a node that changes only the shape or the type.
+func (c *call) keepOrder() {
+	c.fold = func(in []ops.AnyTensor) (ops.AnyTensor, error) {
+		return c.fill(func(out ops.AnyTensor, i int) { move(out, i, in[0], i) })
+	}
+}
+
+// literal makes the output a constant list.
+func (c *call) literal(e element, n int, set func(ops.AnyTensor, int)) {
+	c.out = value{info: info{element: e, shape: ops.Shape{n}}, constant: true}
+	c.out.load = func() (ops.AnyTensor, error) { return c.fill(set) }
+}
+
+func (c *call) literalInts(list []int) {
+	c.literal(int64Element, len(list), func(t ops.AnyTensor, i int) { t.SetInt(i, int64(list[i])) })
+}
+
+func constant(c *call) error {
+	if len(c.attributes) != 1 {
+		return c.errorf("has %d attributes; it needs one", len(c.attributes))
+	}
+	for name, a := range c.attributes {
+		switch {
+		case a.tensor != nil:
+			c.out = *c.constantOf(*a.tensor)
+		case a.floats != nil:
+			c.literal(float32Element, len(a.floats), func(t ops.AnyTensor, i int) { t.SetFloat(i, a.floats[i]) })
+		case a.ints != nil:
+			c.literalInts(a.ints)
+		default:
+			return c.errorf("holds a %s, which is not read", name)
+		}
+		if name == "value_int" || name == "value_float" {
+			if c.out.shape.Len() == 1 && a.tensor == nil {
+				c.out.shape = ops.Shape{}
+			}
+		}
+	}
+	return nil
+}
+
+func constantOfShape(c *call) error {
+	shape, err := c.ints("", 0)
+	if err != nil {
+		return err
+	}
+	if c.out.shape = append(ops.Shape{}, shape...); !isStatic(c.out.shape) {
+		return c.errorf("has the unusable shape %v", c.out.shape)
+	}
+	filler := c.attributes["value"].tensor
+	if c.out.element = float32Element; filler != nil {
+		c.out.element = filler.element
+	}
+	c.fold = func([]ops.AnyTensor) (ops.AnyTensor, error) {
+		if filler == nil {
+			return c.fill(func(ops.AnyTensor, int) {})
+		}
+		t, err := filler.decode(c.dir, c.options.Limits)
+		if err != nil {
+			return nil, err
+		}
+		return c.fill(func(out ops.AnyTensor, i int) { move(out, i, t, 0) })
+	}
+	return nil
+}
+
+// clampIndex counts a negative index from the end, and keeps it within lo to hi.
+func clampIndex(index, length, lo, hi int) int {
+	if index < 0 {
+		index += length
+	}
+	return min(max(index, lo), hi)
+}
+
+func shapeOf(c *call) error {
+	shape := c.in[0].shape
+	rank := len(shape)
+	start := clampIndex(c.integer("start", 0), rank, 0, rank)
+	c.literalInts(slices.Clone(shape[start:clampIndex(c.integer("end", rank), rank, start, rank)]))
+	return nil
+}
