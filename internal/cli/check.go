@@ -55,7 +55,7 @@ func (a *app) checkPath(ctx context.Context, root string, t *tally) {
 		}
 	}
 	for entry := range a.readCases(paths) {
-		a.checkEntry(ctx, entry, t)
+		a.checkEntry(ctx, entry, nil, t)
 	}
 	for _, folder := range folders {
 		for _, test := range onnx.ReadTests(folder, a.limits) {
@@ -63,7 +63,7 @@ func (a *app) checkPath(ctx context.Context, root string, t *tally) {
 				t.Skipped++
 				a.notef("skip %s: %s", test.Where, test.Skip)
 			} else {
-				a.checkEntry(ctx, casefile.Entry{Case: test.Case, Where: test.Where, Err: test.Err}, t)
+				a.checkEntry(ctx, casefile.Entry{Case: test.Case, Where: test.Where, Err: test.Err}, onnx.Tolerance, t)
 			}
 		}
 	}
@@ -89,7 +89,10 @@ func findCases(root string) (paths, folders []string, err error) {
 	return paths, folders, err
 }
 
-func (a *app) checkEntry(ctx context.Context, entry casefile.Entry, t *tally) {
+// slack is the error that a file format allows its expected floats, or nil.
+type slack func(want float64) float64
+
+func (a *app) checkEntry(ctx context.Context, entry casefile.Entry, allowed slack, t *tally) {
 	switch {
 	case entry.Err != nil:
 		t.Failed++
@@ -98,7 +101,7 @@ func (a *app) checkEntry(ctx context.Context, entry casefile.Entry, t *tally) {
 		t.Skipped++
 		a.notef("skip %s: it has no expect", entry.Label())
 	default:
-		if err := a.checkCase(ctx, entry.Case); err != nil {
+		if err := a.checkCase(ctx, entry.Case, allowed); err != nil {
 			t.Failed++
 			a.mismatch()
 			a.notef("FAIL %s: %v", entry.Label(), err)
@@ -108,7 +111,7 @@ func (a *app) checkEntry(ctx context.Context, entry casefile.Entry, t *tally) {
 	}
 }
 
-func (a *app) checkCase(ctx context.Context, c ops.Case) error {
+func (a *app) checkCase(ctx context.Context, c ops.Case, allowed slack) error {
 	reference, err := compare.Expect(ctx, c.Op, c.Inputs...)
 	if err != nil {
 		return err
@@ -117,6 +120,14 @@ func (a *app) checkCase(ctx context.Context, c ops.Case) error {
 		return fmt.Errorf("the output is %v, but expect is %v", reference.Spec, c.Expect.Spec())
 	}
 	want := reference.Stored(c.Expect)
+	wantOfFast := want
+	if allowed != nil && want.Spec.DType.IsFloat() {
+		for i, cell := range want.Cells {
+			want.Cells[i].Bound = max(cell.Bound, allowed(cell.Float))
+		}
+		// A loose expect must not excuse fast, which is held to ref instead.
+		wantOfFast = reference
+	}
 	if report := want.Compare(reference.Tensor(), compare.Tolerance{}); !report.OK() {
 		return fmt.Errorf("ref: %v", report)
 	}
@@ -124,7 +135,7 @@ func (a *app) checkCase(ctx context.Context, c ops.Case) error {
 	if err != nil {
 		return err
 	}
-	if report := want.Compare(output, compare.Tolerance{Winograd: plan.Winograd()}); !report.OK() {
+	if report := wantOfFast.Compare(output, compare.Tolerance{Winograd: plan.Winograd()}); !report.OK() {
 		return fmt.Errorf("fast: %v", report)
 	}
 	return nil

@@ -212,7 +212,7 @@ func (c *call) data(activation model.Activations) ([]ops.AnyTensor, error) {
 			return nil, fmt.Errorf("%q is %v, but the model needs %v", v.name, got, want)
 		}
 	}
-	if at(in, 0) == nil && c.op != "Constant" && c.op != "Concat" && c.op != "ConstantOfShape" {
+	if at(in, 0) == nil && c.op != "Concat" && c.op != "ConstantOfShape" {
 		return nil, c.errorf("reads an empty tensor")
 	}
 	return in, nil

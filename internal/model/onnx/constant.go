@@ -1,12 +1,11 @@
 package onnx
 
 import (
-	"context"
 	"slices"
 	"sync"
 
-	"github.com/opexplorer/opexplorer/internal/compare"
 	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
 func init() {
@@ -58,11 +57,7 @@ func (c *call) evaluate() (ops.AnyTensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := compare.Expect(context.Background(), built.Op, built.Inputs...)
-	if err != nil {
-		return nil, err
-	}
-	return result.Tensor(), nil
+	return ref.Run(built.Op, built.Inputs...)
 }
 
 // fill returns the output, with each element set by the function.
@@ -130,10 +125,8 @@ func constant(c *call) error {
 		default:
 			return c.errorf("holds a %s, which is not read", name)
 		}
-		if name == "value_int" || name == "value_float" {
-			if c.out.shape.Len() == 1 && a.tensor == nil {
-				c.out.shape = ops.Shape{}
-			}
+		if (name == "value_int" || name == "value_float") && c.out.shape.Len() == 1 {
+			c.out.shape = ops.Shape{}
 		}
 	}
 	return nil

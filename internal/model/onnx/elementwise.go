@@ -153,8 +153,11 @@ func clip(c *call) error {
 	c.build = func(in []ops.AnyTensor) (ops.Case, error) {
 		operands := []ops.AnyTensor{in[0], scalar(in[0], c.float("min", math.Inf(-1))), scalar(in[0], c.float("max", math.Inf(1)))}
 		for i := range operands {
-			if at(in, i) != nil {
-				operands[i] = in[i]
+			if at(in, i) == nil {
+				continue
+			}
+			if operands[i] = in[i]; i > 0 && c.in[i].shape.Len() != 1 {
+				return ops.Case{}, c.errorf("has a bound of shape %v; it must be one number", c.in[i].shape)
 			}
 		}
 		return elemwiseCase(ops.Clip, operands...), nil

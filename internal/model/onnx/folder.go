@@ -3,6 +3,7 @@ package onnx
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,15 @@ import (
 )
 
 const testModel = "model.onnx"
+
+// Tolerance returns the error that ONNX's own test runner allows an expected
+// float. Tests rely on it: some hold outputs of only four digits.
+func Tolerance(want float64) float64 {
+	if math.IsInf(want, 0) || math.IsNaN(want) {
+		return 0
+	}
+	return 1e-7 + 1e-3*math.Abs(want)
+}
 
 // Test is one data set of an ONNX test folder: a case with its Expect, or why it is none.
 type Test struct {

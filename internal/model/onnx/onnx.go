@@ -158,6 +158,9 @@ func channelsLast(nodes []*node) map[string]bool {
 	return last
 }
 
+// secondOutputs has the types of a pool's indices and a dropout's mask.
+var secondOutputs = map[string]element{"MaxPool": int64Element, "Dropout": boolElement}
+
 // visit works out one node, and defines its outputs.
 func (r *reader) visit(n *node) *call {
 	c := &call{reader: r, node: n}
@@ -189,6 +192,9 @@ func (r *reader) visit(n *node) *call {
 		v := c.out
 		if v.name = name; i < len(c.shapes) {
 			v.shape = c.shapes[i]
+		}
+		if e, ok := secondOutputs[n.op]; ok && i == 1 {
+			v.element = e
 		}
 		if i > 0 && v.load != nil {
 			v.load, v.why = nil, fmt.Sprintf("only the first output of a constant %s is computed", n.op)
