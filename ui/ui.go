@@ -21,12 +21,20 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 	"github.com/opexplorer/opexplorer/ui/internal/app"
+	"github.com/opexplorer/opexplorer/ui/internal/network"
 )
 
 // Options says what the explorer opens. The zero value opens a worked example.
 type Options struct {
 	// Cases are shown one at a time, the first at once. They are never changed.
 	Cases []ops.Case
+	// Path names a stack file, or an ONNX or TFLite model, for the Field view to open on.
+	Path string
+	// Stack is a stack on one line, or the name of a preset, in place of Path.
+	Stack string
+	// InputShapes replaces the shapes of that model's inputs, by name. The empty
+	// name stands for the first input.
+	InputShapes map[string]ops.Shape
 	// Fast says how the fast kernels run.
 	Fast fast.Options
 	// Precision widens the bound within which a case's Got is right: winograd,
@@ -51,6 +59,17 @@ func Run(ctx context.Context, options Options) error {
 	config := app.Config{
 		Cases: options.Cases, Fast: options.Fast, Tolerance: tolerance,
 		Limits: limit.Limits{Elements: options.MaxElements, Work: options.MaxWork},
+	}
+	switch {
+	case options.Path != "" && options.Stack != "":
+		return fmt.Errorf("give the path %q or the stack %q, not both", options.Path, options.Stack)
+	case options.Path != "":
+		config.Network, err = network.Read(options.Path, options.InputShapes, config.Limits)
+	case options.Stack != "":
+		config.Network, err = network.Parse(options.Stack)
+	}
+	if err != nil {
+		return err
 	}
 	if !term.IsTerminal(os.Stdout.Fd()) {
 		return printScreen(ctx, config, os.Stdout, os.Stderr)

@@ -71,7 +71,7 @@ func (m *Model) generalKeys() (bindings []keys.Binding) {
 			m.openTab(m.tabs[slices.Index(digits, key)])
 		}},
 		keys.Action("open", "open (or ctrl+o)", m.askOpen, "/", "ctrl+o"))
-	if m.tab.scene != nil {
+	if m.tab.scene != nil || m.tab.networkView != nil {
 		bindings = append(bindings, keys.Action("save", "save (or ctrl+s)", m.askSave, "w", "ctrl+s"))
 	}
 	return append(bindings,
@@ -132,7 +132,7 @@ func (m *Model) drawHelp(c canvas.Canvas) {
 	if whole {
 		width = c.Width()
 	}
-	if v := m.tab.caseView; v != nil {
+	if v, ok := m.tab.view.(interface{ Introduction() string }); ok && (m.tab.caseView == nil || m.tab.scene != nil) {
 		lines = append(widget.Wrap(width-widget.PagerMargin, widget.Text(t.Strong, "%s", v.Introduction())), lines...)
 	}
 	if notes := m.notes(); len(notes) > 1 {

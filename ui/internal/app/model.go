@@ -18,6 +18,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
+	"github.com/opexplorer/opexplorer/ui/internal/network"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 	"github.com/opexplorer/opexplorer/ui/internal/view"
@@ -27,6 +28,7 @@ import (
 // Config says what the explorer starts with.
 type Config struct {
 	Cases     []ops.Case
+	Network   *network.Network // opens first, if there is one
 	Fast      fast.Options
 	Tolerance compare.Tolerance // for a case's Got
 	Limits    limit.Limits
@@ -43,6 +45,7 @@ type Model struct {
 
 	tabs       []*tab
 	tab        *tab
+	networkTab *tab
 	caseIndex  int
 	lastOpened string // the last answer to the open prompt
 	edited     bool   // the user has changed some case
@@ -71,6 +74,9 @@ func New(ctx context.Context, config Config) (*Model, error) {
 	for _, kind := range view.Kinds() {
 		t := &tab{kind: kind, view: kind.New(m)}
 		t.caseView, _ = t.view.(view.CaseView)
+		if t.networkView, _ = t.view.(view.NetworkView); t.networkView != nil {
+			m.networkTab = t
+		}
 		m.tabs = append(m.tabs, t)
 	}
 	for _, c := range config.Cases {
@@ -85,6 +91,9 @@ func New(ctx context.Context, config Config) (*Model, error) {
 		m.openCase(0)
 	} else {
 		m.openTab(m.tabs[0])
+	}
+	if config.Network != nil {
+		m.openNetwork(config.Network)
 	}
 	if config.Verifier != nil {
 		m.watch.Stats, m.watch.Seed = config.Verifier.Stats(), config.Seed
@@ -193,9 +202,21 @@ func (m *Model) open(c ops.Case, options fast.Options, n notice) {
 }
 
 func (m *Model) openCase(index int) {
-	c := m.config.Cases[index]
 	m.caseIndex = index
+	m.OpenCase(m.config.Cases[index])
+}
+
+// OpenCase implements view.Host.
+func (m *Model) OpenCase(c ops.Case) {
+	// A prompt that was opened meanwhile would act on another case than it was meant for.
+	m.prompt = nil
 	m.open(c, m.config.Fast, notice{text: words.Plain(c.Note)})
+}
+
+// Compute implements view.Host.
+func (m *Model) Compute(work func(limit.Limits) func()) {
+	limits := m.config.Limits
+	m.spawn(func() event { return work(limits) })
 }
 
 const playInterval = 400 * time.Millisecond

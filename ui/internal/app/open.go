@@ -11,6 +11,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/casefile"
 	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/internal/model/modelfile"
 	"github.com/opexplorer/opexplorer/internal/tensorio"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
@@ -20,7 +21,7 @@ import (
 // askOpen asks for a case file, or for a tensor for the focused grid. It offers
 // the last answer again, so that a slip is easy to mend.
 func (m *Model) askOpen() {
-	t, label, hint := m.tab, "open a case file", ".json or .jsonl"
+	t, label, hint := m.tab, "open a case, a stack or a model", ".json, .jsonl, .onnx, .tflite, or vgg16"
 	var target tensorio.Hint
 	if t.scene != nil {
 		target.Name, _ = t.caseView.Target()
@@ -36,7 +37,7 @@ func (m *Model) askOpen() {
 	m.prompt.hint = hint
 }
 
-// load reads cases, or else the tensor that a hint names, if it names one.
+// load reads cases, a stack or a model, or else the tensor that a hint names, if it names one.
 func (m *Model) load(t *tab, source string, target tensorio.Hint) {
 	m.edited, m.notice = true, notice{text: "Reading…"}
 	limits := m.config.Limits
@@ -44,6 +45,17 @@ func (m *Model) load(t *tab, source string, target tensorio.Hint) {
 		cases, problem := readCases(source, limits)
 		if len(cases) > 0 {
 			return func() { m.openCases(cases, problem) }
+		}
+		if isJSON := casefile.IsCaseFile(source); isJSON || target.Name == "" || modelfile.Is(source) {
+			n, err := readNetwork(source, limits)
+			switch {
+			case err == nil:
+				return func() { m.openNetwork(n) }
+			case !isJSON || t.networkView != nil && errors.Is(err, fs.ErrNotExist):
+				return func() { m.Refuse(err.Error()) }
+			case t.networkView != nil:
+				problem = fmt.Errorf("as a stack, %w; as a case, %w", err, problem)
+			}
 		}
 		// A .json file may hold a tensor as well as a case.
 		if target.Name != "" && !strings.EqualFold(filepath.Ext(source), ".jsonl") {

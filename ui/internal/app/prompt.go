@@ -32,6 +32,9 @@ func (m *Model) Ask(label, text string, submit func(string)) {
 	m.prompt = &prompt{label: label, text: []rune(text), cursor: len([]rune(text)), selected: true, submit: submit}
 }
 
+// Hint implements view.Host.
+func (m *Model) Hint(text string) { m.prompt.hint = text }
+
 func (p *prompt) insert(text string) {
 	if p.selected {
 		p.text, p.cursor, p.selected = nil, 0, false

@@ -23,6 +23,9 @@ type entry struct{ saved bool }
 // unsaved reports whether quitting would lose entered values: those on screen,
 // those on their way, or those that another case has displaced.
 func (t *tab) unsaved() bool {
+	if t.networkView != nil {
+		return t.networkView.Unsaved()
+	}
 	if t.entering || slices.ContainsFunc(t.queue, func(c change) bool { return c.enters }) {
 		return true
 	}
@@ -43,7 +46,8 @@ type question struct {
 	quits   bool // ctrl+c is a yes
 }
 
-func (m *Model) confirm(text, yes string, do func()) {
+// Confirm implements view.Host.
+func (m *Model) Confirm(text, yes string, do func()) {
 	m.playing, m.prompt, m.help = false, nil, nil
 	m.question = &question{text: text, answers: []keys.Binding{
 		m.answer(yes, do, "y", "Y"), m.answer("go back", func() {}, "n", "N", "esc"),
@@ -66,13 +70,17 @@ func (m *Model) quit() {
 	for _, t := range unsaved {
 		names = append(names, t.kind.Name)
 	}
-	m.confirm("Values entered in "+strings.Join(names, ", ")+" are not saved. Quit anyway?", "quit (or ctrl+c)", leave)
+	m.Confirm("Values entered in "+strings.Join(names, ", ")+" are not saved. Quit anyway?", "quit (or ctrl+c)", leave)
 	m.question.quits = true
 	m.question.answers = append(m.question.answers, m.answer("save", func() { m.openTab(unsaved[0]); m.askSave() }, "w", "ctrl+s"))
 }
 
 func (m *Model) askSave() {
 	t := m.tab
+	if t.networkView != nil {
+		m.askSaveStack()
+		return
+	}
 	m.Ask("save as", cmp.Or(t.path, t.scene.Case.Op.Name()+".json"), func(path string) {
 		if path = strings.TrimSpace(path); path != "" {
 			t.path = path
@@ -82,10 +90,10 @@ func (m *Model) askSave() {
 	m.prompt.hint = ".json saves the case; .npy, .csv or .png its output"
 }
 
-// save writes what a tab shows now. It asks before it replaces a file.
+// save writes what a tab shows now.
 func (m *Model) save(t *tab, path string) {
 	s, entered := t.scene, t.entry
-	write := func() event {
+	m.writeAsking(path, func() event {
 		err := writeScene(path, s)
 		return func() {
 			switch {
@@ -99,12 +107,16 @@ func (m *Model) save(t *tab, path string) {
 				m.notice = notice{text: "Saved the output as " + path}
 			}
 		}
-	}
+	})
+}
+
+// writeAsking runs write in a command, but asks before it replaces a file.
+func (m *Model) writeAsking(path string, write func() event) {
 	m.spawn(func() event {
 		if _, err := os.Lstat(path); err != nil {
 			return write()
 		}
-		return func() { m.confirm(path+" exists. Overwrite it?", "overwrite", func() { m.spawn(write) }) }
+		return func() { m.Confirm(path+" exists. Overwrite it?", "overwrite", func() { m.spawn(write) }) }
 	})
 }
 

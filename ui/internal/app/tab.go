@@ -12,11 +12,12 @@ import (
 
 // tab is a view with its case and that case's history.
 type tab struct {
-	kind     view.Kind
-	view     view.View
-	caseView view.CaseView // nil if the view shows no case
-	scene    *scene.Scene  // nil until the first case is ready
-	settings settings
+	kind        view.Kind
+	view        view.View
+	caseView    view.CaseView    // nil if the view shows no case
+	networkView view.NetworkView // nil if it shows no network
+	scene       *scene.Scene     // nil until the first case is ready
+	settings    settings
 
 	entry    *entry // nil if the case holds no entered values
 	entering bool   // the running change enters some

@@ -8,9 +8,12 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/canvas"
 	"github.com/opexplorer/opexplorer/internal/diagnose"
+	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/internal/verify"
+	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
+	"github.com/opexplorer/opexplorer/ui/internal/network"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 )
@@ -47,6 +50,20 @@ type CaseView interface {
 	EnterPanes(step int)
 }
 
+// NetworkView is the View of a stack or a model. It keeps its own history.
+type NetworkView interface {
+	View
+	Introduction() string
+	// Open shows another network. It asks first if that displaces an edited stack.
+	Open(n *network.Network)
+	// Network returns the one on screen.
+	Network() *network.Network
+	// Saved records that a file holds n.
+	Saved(n *network.Network)
+	// Unsaved reports whether the stack on screen has edits that no file holds.
+	Unsaved() bool
+}
+
 // Host is what a view may ask of the program around it.
 type Host interface {
 	Theme() *theme.Theme
@@ -58,6 +75,14 @@ type Host interface {
 	Ask(label, text string, submit func(text string))
 	// Refuse says why a key did nothing.
 	Refuse(reason string)
+	// Hint puts an example beside the line that Ask has opened.
+	Hint(text string)
+	// Confirm asks a question, and calls do on a yes.
+	Confirm(text, yes string, do func())
+	// Compute runs work off the event loop, and then on it what work returns.
+	Compute(work func(limit.Limits) func())
+	// OpenCase shows a case in its view, with its note.
+	OpenCase(c ops.Case)
 	Verification() Verification
 	OpenFailure(f *verify.Failure)
 }

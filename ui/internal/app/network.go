@@ -1,0 +1,54 @@
+package app
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/field"
+	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/ui/internal/network"
+)
+
+func (m *Model) openNetwork(n *network.Network) {
+	m.prompt, m.notice = nil, notice{}
+	m.openTab(m.networkTab)
+	m.tab.networkView.Open(n)
+}
+
+// readNetwork reads a file, or else takes source for a preset or a stack on one line.
+func readNetwork(source string, limits limit.Limits) (*network.Network, error) {
+	n, err := network.Parse(source)
+	if _, missing := os.Stat(source); err != nil && (missing == nil || filepath.Ext(source) != "") {
+		return network.Read(source, nil, limits)
+	}
+	return n, err
+}
+
+func (m *Model) askSaveStack() {
+	t := m.networkTab
+	n := t.networkView.Network()
+	if n.Model != nil {
+		m.Refuse("a model cannot be saved; open a layer with enter, and save that case")
+		return
+	}
+	m.Ask("save the stack as", cmp.Or(t.path, "stack.json"), func(path string) {
+		if path = strings.TrimSpace(path); path == "" {
+			return
+		}
+		if !strings.EqualFold(filepath.Ext(path), ".json") {
+			path += ".json"
+		}
+		t.path, path = path, expandHome(path)
+		m.writeAsking(path, func() event {
+			if err := field.WriteFile(path, n.Stack); err != nil {
+				return func() { m.Refuse("not saved: " + err.Error()) }
+			}
+			return func() {
+				t.networkView.Saved(n)
+				m.notice = notice{text: "Saved the stack as " + path}
+			}
+		})
+	})
+}

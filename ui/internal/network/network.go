@@ -1,0 +1,125 @@
+// Package network holds what the Field view shows: a stack or a model as a list
+// of levels, and the planes that tracing it gives.
+package network
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+
+	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/field"
+	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/internal/model"
+	"github.com/opexplorer/opexplorer/internal/model/modelfile"
+	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// Network is a stack or a model. It never changes.
+type Network struct {
+	Name   string
+	Stack  field.Stack
+	Model  *model.Model // nil for a stack
+	Levels []Level      // the input, and then each layer
+
+	tracer   *field.Tracer
+	traceErr error
+}
+
+// Level is the input, or a layer with its output.
+type Level struct {
+	Name, Op string    // safe to print
+	Shape    ops.Shape // nil if it is unknown
+	Size     ops.HW    // zero if there are no known rows and columns
+	Field    field.Field
+	Work     float64 // multiply-adds
+}
+
+// Read opens a model or a stack file.
+func Read(path string, shapes map[string]ops.Shape, limits limit.Limits) (*Network, error) {
+	if modelfile.Is(path) {
+		m, err := modelfile.Open(path, model.Options{InputShapes: shapes, Limits: limits})
+		if err != nil {
+			return nil, err
+		}
+		return OfModel(filepath.Base(path), m), nil
+	}
+	stack, err := field.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	stack.Name = cmp.Or(stack.Name, filepath.Base(path))
+	return OfStack(stack)
+}
+
+// Parse reads a stack on one line, or the name of a preset.
+func Parse(text string) (*Network, error) {
+	stack, err := field.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return OfStack(stack)
+}
+
+// OfStack fails if a layer does not fit its input.
+func OfStack(s field.Stack) (*Network, error) {
+	rows, err := s.Table()
+	if err != nil {
+		return nil, err
+	}
+	input := Level{Name: "input", Shape: ops.Shape{s.Input[0], s.Input[1], max(s.Channels, 1)}, Size: s.Input, Field: field.Input()}
+	n := &Network{Name: words.Plain(s.Name), Stack: s, Levels: []Level{input}}
+	for i, row := range rows {
+		n.Levels = append(n.Levels, Level{fmt.Sprint("layer ", i+1), s.Layers[i].String(), row.Shape, row.Step.Out, row.Field, float64(row.MultiplyAdds)})
+	}
+	n.tracer, n.traceErr = s.Tracer()
+	return n, nil
+}
+
+// OfModel lists a model's layers after its first input that is an image.
+func OfModel(name string, m *model.Model) *Network {
+	var input model.Value
+	for i, v := range m.Inputs {
+		if i == 0 || len(input.Shape) != 4 && len(v.Shape) == 4 {
+			input = v
+		}
+	}
+	n := &Network{Name: words.Plain(name), Model: m, Levels: []Level{levelOf(input, "input", field.Input(), 0)}}
+	for i, f := range m.Fields() {
+		n.Levels = append(n.Levels, levelOf(m.Layers[i].Value, m.Layers[i].Op, f, m.Layers[i].Work))
+	}
+	return n
+}
+
+func levelOf(v model.Value, op string, f field.Field, work float64) Level {
+	l := Level{Name: words.Plain(v.Name), Op: words.Plain(op), Shape: v.Shape, Field: f, Work: work}
+	switch {
+	case len(v.Shape) != 4:
+	case v.Layout == ops.NHWC:
+		l.Size = ops.HW(v.Shape[1:3])
+	default:
+		l.Size = ops.HW(v.Shape[2:])
+	}
+	return l
+}
+
+// Case returns a model's layer with its own weights, on a made-up input.
+func (n *Network) Case(level int, limits limit.Limits) (ops.Case, error) {
+	if level == 0 {
+		return ops.Case{}, fmt.Errorf("%s is the input; choose a layer", n.Levels[0].Name)
+	}
+	layer, name := n.Model.Layers[level-1], n.Levels[level].Name
+	if layer.Case == nil {
+		return ops.Case{}, fmt.Errorf("%s does not open: %s", name, words.Plain(layer.NoCase))
+	}
+	c, err := layer.Case(model.MadeUp)
+	if err == nil {
+		err = catalog.Admit(c, limits)
+	}
+	if err != nil {
+		return ops.Case{}, fmt.Errorf("%s does not open: %w", name, err)
+	}
+	c.Name, c.Note = cmp.Or(c.Name, name), cmp.Or(c.Note, "A layer of "+n.Name+", on a made-up input")
+	return c, nil
+}

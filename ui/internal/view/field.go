@@ -1,0 +1,216 @@
+package view
+
+import (
+	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ui/internal/keys"
+	"github.com/opexplorer/opexplorer/ui/internal/network"
+)
+
+func init() {
+	register(Kind{Name: "Field", Order: 80, New: func(host Host) View {
+		v := &fieldView{host: host, edited: map[*network.Network]bool{}, presets: fieldPresets()}
+		v.start(v.presets[0].network)
+		return v
+	}})
+}
+
+// fieldMode is what the planes of a stack show.
+type fieldMode int
+
+const (
+	traceMode fieldMode = iota
+	usesMode
+	overlapMode
+	paddingMode
+	maskMode
+)
+
+var fieldModes = [...]string{"trace", "uses", "overlap", "padding", "mask"}
+
+// fieldView shows the receptive fields of a stack or a model.
+type fieldView struct {
+	host         Host
+	net          *network.Network
+	past, future []*network.Network
+	edited       map[*network.Network]bool // the versions that no file holds
+	presets      []fieldPreset
+	preset       int
+
+	// The trace starts at cell of level origin, and stays while another level is chosen.
+	level, origin int
+	cell          ops.HW
+	mode          fieldMode
+	painted       map[ops.HW]bool // inputs
+	inTable       bool            // the arrows choose a layer
+	magnified     bool            // large planes scroll, and are not scaled
+	firstRow      int             // of the table
+
+	planes []network.Plane // of every level, unless err says why not
+	err    error
+}
+
+func (v *fieldView) Network() *network.Network { return v.net }
+
+func (v *fieldView) Unsaved() bool { return v.edited[v.net] }
+
+func (v *fieldView) Saved(n *network.Network) { delete(v.edited, n) }
+
+func (v *fieldView) Open(n *network.Network) { v.displace(func() { v.start(n) }) }
+
+// displace asks before open takes the place of an edited stack.
+func (v *fieldView) displace(open func()) {
+	if v.Unsaved() {
+		v.host.Confirm("The edited stack is not saved. Replace it?", "replace", open)
+	} else {
+		open()
+	}
+}
+
+// start shows a network from the middle of a stack's last layer, or of a model's first.
+func (v *fieldView) start(n *network.Network) {
+	v.record(n)
+	v.mode, v.magnified, v.inTable = traceMode, false, n.Model != nil
+	v.painted = map[ops.HW]bool{middle(n.Levels[0].Size): true}
+	if v.level = len(n.Levels) - 1; n.Model != nil {
+		v.level = min(v.level, 1)
+	}
+	v.origin, v.cell = v.level, middle(n.Levels[v.level].Size)
+	v.refresh()
+}
+
+func middle(size ops.HW) ops.HW { return ops.HW{size[0] / 2, size[1] / 2} }
+
+func within(cell, size ops.HW) ops.HW {
+	return ops.HW{max(min(cell[0], size[0]-1), 0), max(min(cell[1], size[1]-1), 0)}
+}
+
+// refresh keeps the selection inside the network, and traces it.
+func (v *fieldView) refresh() {
+	last := len(v.net.Levels) - 1
+	v.level, v.origin = min(max(v.level, 0), last), min(v.origin, last)
+	if v.net.Model != nil {
+		if v.mode = traceMode; v.origin != v.level {
+			v.origin, v.cell = v.level, middle(v.net.Levels[v.level].Size)
+		}
+	}
+	v.cell = within(v.cell, v.net.Levels[v.origin].Size)
+	switch v.mode {
+	case traceMode:
+		v.planes, v.err = v.net.Trace(v.origin, v.cell)
+	case usesMode:
+		v.planes, v.err = v.net.Uses()
+	case overlapMode:
+		v.planes, v.err = v.net.Overlap()
+	case paddingMode:
+		v.planes, v.err = v.net.Padded()
+	case maskMode:
+		v.planes, v.err = v.net.Spread(v.painted)
+	}
+}
+
+// cursor returns the cell of a level that lies over the selected one.
+func (v *fieldView) cursor(level int) ops.HW {
+	if level == v.origin {
+		return v.cell
+	}
+	if v.mode == traceMode && v.err == nil {
+		if first, last, found := v.planes[level].Paths.Bounds(); found {
+			return ops.HW{(first[0] + last[0]) / 2, (first[1] + last[1]) / 2}
+		}
+	}
+	from, to := v.net.Levels[v.origin].Size, v.net.Levels[level].Size
+	return ops.HW{v.cell[0] * to[0] / max(from[0], 1), v.cell[1] * to[1] / max(from[1], 1)}
+}
+
+func (v *fieldView) choose(step int) {
+	v.level += step
+	v.refresh()
+}
+
+// move selects a cell of the chosen level, or in the table chooses a level.
+func (v *fieldView) move(dx, dy int) {
+	if v.inTable {
+		v.choose(dx + dy)
+		return
+	}
+	at := v.cursor(v.level)
+	v.origin, v.cell = v.level, within(ops.HW{at[0] + dy, at[1] + dx}, v.net.Levels[v.level].Size)
+	if v.mode == traceMode {
+		v.refresh()
+	}
+}
+
+// setMode chooses the level that says most in a mode. Counts differ from one
+// cell to the next, which scaling would hide.
+func (v *fieldView) setMode(mode fieldMode) {
+	v.mode, v.magnified, v.level = mode, mode == usesMode || mode == overlapMode, len(v.net.Levels)-1
+	if mode == usesMode || mode == maskMode {
+		v.level = 0
+	}
+	if mode == traceMode {
+		v.level = v.origin
+	}
+	v.refresh()
+}
+
+func (v *fieldView) paint() {
+	v.origin, v.cell, v.inTable = 0, v.cursor(0), false
+	if v.mode == maskMode && v.level == 0 {
+		v.painted[v.cell] = !v.painted[v.cell]
+		v.refresh()
+	} else {
+		v.setMode(maskMode)
+	}
+}
+
+func (v *fieldView) openLayer() {
+	n, level := v.net, v.level
+	v.host.Compute(func(limits limit.Limits) func() {
+		c, err := n.Case(level, limits)
+		return func() {
+			switch {
+			case v.net != n || v.level != level:
+			case err != nil:
+				v.host.Refuse(err.Error())
+			default:
+				v.host.OpenCase(c)
+			}
+		}
+	})
+}
+
+func (v *fieldView) Keys() []keys.Binding {
+	const page, far = 10, 1 << 28
+	arrows, other, zoom := "cell", "table", "zoom"
+	if v.inTable {
+		arrows, other = "layer", "cells"
+	}
+	if v.net.Model == nil {
+		other, zoom = "", ""
+	}
+	bindings := []keys.Binding{keys.Arrows(arrows, "move", v.move)}
+	if v.net.Model != nil {
+		bindings = append(bindings, keys.Action("open layer", "open the layer as a case", v.openLayer, "enter"),
+			keys.Pair("[", "]", "", "choose a layer", v.choose))
+	} else {
+		bindings = append(bindings, keys.Pair("[", "]", "layer", "step back, forward", v.choose),
+			keys.Pair("M", "m", "mode", "next mode", func(step int) {
+				v.setMode(fieldMode((int(v.mode) + step + len(fieldModes)) % len(fieldModes)))
+			}).Labelled("m"))
+		bindings = append(bindings, v.editKeys()...)
+	}
+	return append(bindings,
+		keys.Action(other, "table or cells", func() { v.inTable = !v.inTable }, "tab", "shift+tab"),
+		keys.Action(zoom, "scale or scroll", func() { v.magnified = !v.magnified }, "z"),
+		keys.Pair("T", "t", "preset", "next preset", v.nextPreset).Labelled("t"),
+		keys.Pair("u", "U", "undo", "undo, redo", v.travel),
+		keys.Pair("pgup", "pgdown", "", "move by ten", func(step int) { v.move(0, step*page) }).Labelled("pgup pgdn"),
+		keys.Pair("home", "end", "", "first and last", func(step int) { v.move(step*far, step*far) }),
+	)
+}
+
+func (v *fieldView) Introduction() string {
+	return "Field is how many inputs a side one cell can see, stride how far that field moves from cell to cell, " +
+		"and pad how far before the input the first field starts."
+}

@@ -1,0 +1,205 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ui/internal/widget"
+)
+
+func (v *fieldView) Draw(c canvas.Canvas, _ bool) {
+	const frameAndHeading = 3
+	rows := max(c.Height()/3-frameAndHeading, 2)
+	if v.net.Model != nil {
+		rows = max(c.Height()*2/5-frameAndHeading+1, 2)
+	}
+	table, rest := c.SplitY(min(len(v.net.Levels), rows) + frameAndHeading)
+	v.drawTable(table)
+	lines := widget.Wrap(c.Width()-2, v.explanation()...)
+	planes, text := rest.SplitY(max(rest.Height()-max(len(lines), 2), 0))
+	if v.err == nil {
+		v.drawPlanes(planes)
+	} else {
+		text = rest
+	}
+	for y, line := range lines {
+		line.Draw(text, 1, y)
+	}
+}
+
+// drawTable lists the levels around the chosen one.
+func (v *fieldView) drawTable(c canvas.Canvas) {
+	t, levels, isModel := v.host.Theme(), v.net.Levels, v.net.Model != nil
+	count := min(max(c.Height()-3, 1), len(levels))
+	v.firstRow = min(max(v.firstRow, v.level+1-count), v.level, len(levels)-count)
+	var heading []widget.Line
+	for _, name := range []string{"  layer", "", "output", "field", "stride", "pad", "mult-adds"} {
+		heading = append(heading, widget.Text(t.Muted, "%s", name))
+	}
+	// Every row is laid out, so that the columns stand still while it scrolls.
+	rows, work := [][]widget.Line{heading}, 0.0
+	for i, l := range levels {
+		style, figure, mark := t.Text, t.Strong, " "
+		if i == v.level {
+			style, figure, mark = t.Focus, t.Focus, "▸"
+		}
+		label, shape, adds := cmp.Or(l.Op, l.Name), "?", ""
+		if l.Shape != nil {
+			shape = l.Shape.String()
+		}
+		if work += l.Work; l.Work > 0 {
+			adds = amount(l.Work)
+		}
+		name := widget.Line(nil)
+		if isModel {
+			label, name = tail(label, max(c.Width()/8, 12)), widget.Text(t.Muted, "%s", tail(l.Name, max(c.Width()*2/3-44, 4)))
+		}
+		row := []widget.Line{widget.Text(style, "%s%*d %s", mark, len(strconv.Itoa(len(levels)-1)), i, label), name, widget.Text(style, "%s", shape)}
+		for _, pair := range [][2]float64{l.Field.Size, l.Field.Stride, l.Field.Padding} {
+			if l.Field.Why != "" {
+				row = append(row, widget.Text(t.Warning, "?"))
+			} else {
+				row = append(row, widget.Text(figure, "%s", sides(pair)))
+			}
+		}
+		rows = append(rows, append(row, widget.Text(style, "%9s", adds)))
+	}
+	panel := widget.Panel{Title: "Stack", Focused: v.inTable, Subtitle: words.Plural(len(levels)-1, "layer") + ", " + amount(work) + " multiply-adds"}
+	if isModel {
+		panel.Title = v.net.Model.Format
+	} else {
+		panel.Foot = v.modeLabel()
+	}
+	if v.net.Name != "" {
+		panel.Title += ": " + v.net.Name
+	} else if v.Unsaved() {
+		panel.Title += ", not saved"
+	}
+	if below := len(levels) - v.firstRow - count; below > 0 {
+		panel.Corner = widget.Text(t.Muted, "%d more ↓", below)
+	}
+	inside, lines := panel.Draw(c, t), widget.Table(3, rows...)
+	for gap := 2; gap > 0 && widget.Widest(lines) > inside.Width(); gap-- {
+		lines = widget.Table(gap, rows...)
+	}
+	lines[0].Draw(inside, 0, 0)
+	for y, line := range lines[1+v.firstRow:][:count] {
+		line.Draw(inside, 0, 1+y)
+	}
+}
+
+func (v *fieldView) modeLabel() widget.Line {
+	t := v.host.Theme()
+	line := widget.Text(t.Key, "m")
+	for mode, name := range fieldModes {
+		if line = line.Add(t.Text, " "); fieldMode(mode) == v.mode {
+			line = line.Add(t.Selected, "[%s]", name)
+		} else {
+			line = line.Add(t.Muted, "%s", name)
+		}
+	}
+	return line
+}
+
+// tail keeps the end of a name, where those of a model's layers differ.
+func tail(name string, width int) string {
+	if runes := []rune(name); len(runes) > width {
+		return "…" + string(runes[len(runes)-width+1:])
+	}
+	return name
+}
+
+// sides writes a figure for rows and columns, once if they agree.
+func sides(pair [2]float64) string {
+	side := func(x float64) string { return strconv.FormatFloat(math.Round(x*1e4)/1e4+0, 'f', -1, 64) }
+	if pair[0] == pair[1] {
+		return side(pair[0])
+	}
+	return side(pair[0]) + "x" + side(pair[1])
+}
+
+// amount writes a count in at most nine columns.
+func amount(n float64) string {
+	switch {
+	case n < 1e7:
+		return words.Count(int64(n))
+	case n < 1e9:
+		return fmt.Sprintf("%.1f M", n/1e6)
+	case n < 1e12:
+		return fmt.Sprintf("%.2f G", n/1e9)
+	}
+	return fmt.Sprintf("%.2g", n)
+}
+
+// explanation says in words what the planes show of the chosen level.
+func (v *fieldView) explanation() []widget.Line {
+	t, l := v.host.Theme(), v.net.Levels[v.level]
+	if v.err != nil {
+		return []widget.Line{widget.Text(t.Strong, "%s", l.Name), widget.Text(t.Warning, "%s", words.Plain(v.err.Error()))}
+	}
+	at := v.cursor(v.level)
+	plane, cell := v.planes[v.level], "Cell "+spell(at[:])+" of "+l.Name
+	share, _ := plane.Cover(ops.HW{}, l.Size)
+	var fact, guide string
+	switch {
+	case v.net.Model != nil:
+		first, last := l.Box(at)
+		fact = fmt.Sprintf("Cell %s sees rows %.0f to %.0f and columns %.0f to %.0f, with holes and padding.", spell(at[:]), first[0], last[0], first[1], last[1])
+		guide = l.Name
+	case v.mode == traceMode:
+		fact, guide = v.traceStory()
+	case v.mode == usesMode:
+		fact = fmt.Sprintf("%s is used %s times; the most is %s.", cell, amount(plane.At(at[0], at[1])), amount(plane.Paths.Max()))
+		guide = "Paths from each cell to the last layer: · none, ░▒▓█ few to most."
+	case v.mode == overlapMode:
+		fact = fmt.Sprintf("%s sums %s paths; the most is %s.", cell, amount(plane.At(at[0], at[1])), amount(plane.Paths.Max()))
+		guide = "Paths from the input to each cell: · none, ░▒▓█ few to most."
+	case v.mode == paddingMode:
+		fact = fmt.Sprintf("Padding has touched about %.0f%% of %s.", 100*share, l.Name)
+		guide = "■ depends on padding, of its own layer or of an earlier one."
+	default:
+		fact = fmt.Sprintf("The mask covers %s of the %s of %s.", amount(math.Round(share*float64(l.Size[0]*l.Size[1]))), words.Plural(l.Size[0]*l.Size[1], "cell"), l.Name)
+		guide = "■ depends on a painted input. x paints or clears the input under the cursor."
+	}
+	return []widget.Line{widget.Text(t.Strong, "%s", fact), widget.Text(t.Muted, "%s", guide)}
+}
+
+// traceStory relates the selected cell to the chosen level. If that is its own,
+// it takes the input, or from the input the last level.
+func (v *fieldView) traceStory() (fact, guide string) {
+	other, verb := v.level, "depends on"
+	if other == v.origin {
+		if other = 0; v.origin == 0 {
+			other = len(v.net.Levels) - 1
+		}
+	}
+	if other > v.origin {
+		verb = "reaches"
+	}
+	paths := v.planes[other].Paths
+	fact = fmt.Sprintf("Cell %s of %s %s %s of %s", spell(v.cell[:]), v.net.Levels[v.origin].Name, verb,
+		words.Plural(paths.Cells(), "cell"), v.net.Levels[other].Name)
+	first, last, found := paths.Bounds()
+	if !found {
+		return fact + ".", "No path joins them."
+	}
+	box := ops.HW{last[0] - first[0] + 1, last[1] - first[1] + 1}
+	if fact += fmt.Sprintf(": %v from %s.", box, spell(first[:])); box[0]*box[1] > paths.Cells() {
+		return fact, fmt.Sprintf("That box has %s, which no path joins to the cell.", words.Plural(box[0]*box[1]-paths.Cells(), "hole"))
+	}
+	if v.level == 0 {
+		return fact, "Each marked cell is on a path. The arrows select an input; ] steps forward."
+	}
+	l, before := v.net.Levels[v.level], v.net.Levels[v.level-1].Field
+	layer := v.net.Stack.Layers[v.level-1]
+	reach := (layer.Window[0] - 1) * max(layer.Dilation[0], 1)
+	if l.Field.Why != "" || l.Field.Size[0] != before.Size[0]+float64(reach)*before.Stride[0] {
+		return fact, "Each marked cell is on a path."
+	}
+	return fact, fmt.Sprintf("Field of %s: %g before + (window %d − 1) · stride %g before = %g rows.", l.Name, before.Size[0], reach+1, before.Stride[0], l.Field.Size[0])
+}
