@@ -147,6 +147,12 @@ func (t *Tracer) Uses(level int) []Paths {
 	return t.walk(level, -1, func(int, int) bool { return true })
 }
 
+// Sources is the sum of Forward over all the cells of a level: how many paths
+// add into each later cell. It shows the checkerboard of a transposed layer.
+func (t *Tracer) Sources(level int) []Paths {
+	return t.walk(level, +1, func(int, int) bool { return true })
+}
+
 func (t *Tracer) walk(start, direction int, chosen func(axis, i int) bool) []Paths {
 	paths := make([]Paths, t.Levels())
 	if start < 0 || start >= len(paths) {
