@@ -18,6 +18,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ui/internal/network"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden screens")
@@ -28,15 +29,19 @@ var kernelNames = regexp.MustCompile(` +generic/.*`)
 func TestGoldenScreens(t *testing.T) {
 	scripts := map[string]string{
 		"conv": "ll", "conv_uint8": "ll tt", "depthwise": "2 ]] m", "mask": "3", "mask_conv": "3 o",
-		"pad": "4", "pad_packed": "4 y cccc [", "broadcast": "5 lj", "verify": "8", "help": "?",
+		"pad": "4", "pad_packed": "4 y cccc [", "broadcast": "5 lj", "verify": "9", "help": "?",
 		"pool": "6 l", "pool_average": "6 a ll", "transposed": "7", "transposed_stamp": "7 tab l",
-		"got": "",
+		"field": "8", "field_gridding": "8 t", "field_checkerboard": "8 tt", "field_uses": "8 m", "field_padding": "8 mmm",
+		"field_vgg16": "8 TT [[[[[[", "field_model": "j", "got": "",
 	}
 	for name, script := range scripts {
 		for _, size := range [][2]int{{80, 24}, {200, 60}} {
 			config := Config{Verifier: &scriptedVerifier{}}
 			if name == "got" {
 				config.Cases = []ops.Case{shiftedConv(t)}
+			}
+			if name == "field_model" {
+				config.Network = smallModel(t)
 			}
 			u := sit(t, config)
 			u.Snapshot(size[0], size[1])
@@ -64,12 +69,16 @@ func TestRandomKeysAndResizes(t *testing.T) {
 	}
 	cases = append(cases, shiftedConv(t), caseOf(t, "elemwise", "shape=scalar", "mode=fma4"), caseOf(t, "pad", "shape=5"),
 		caseOf(t, "pad", "shape=2x1x2x1x3x2"), caseOf(t, "conv2d", "layout=nhwc", "channels=4", "filters=2", "has_bias=true"))
-	u := sit(t, Config{Cases: cases, Limits: limit.Limits{Elements: 2000, Work: 20000}})
+	u := sit(t, Config{Cases: cases, Network: smallModel(t), Limits: limit.Limits{Elements: 2000, Work: 20000}})
 	words := slices.Sorted(maps.Keys(namedKeys))
-	words = append(words, strings.Split("123456hjklxouUXWE[]{}<>+-=.,zZnNsSpPdDmMcCfFgGiItTrbByaAO", "")...)
-	words = append(words, "w enter", "w enter y", "/ 4x5 enter", "/ blur enter", "/ enter", "/ conv2d.json enter", "q n", "tab", "tab", "esc", "? down esc", "e 7 enter", "e nan enter", "= 1 enter", "= -1 enter", "= 2x3 enter", "shift+tab down right +")
+	words = append(words, strings.Split("123456788899hjklxouUXWE[]{}<>+-=.,zZnNsSpPdDmMcCfFgGiItTrbByaAO", "")...)
+	words = append(words, "w enter", "w enter y", "/ 4x5 enter", "/ blur enter", "/ enter", "/ conv2d.json enter", "q n", "8 t y", "8 a enter", "8 / stack.json enter", "8 = 300x7 enter", "tab", "tab", "esc", "? down esc", "e 7 enter", "e nan enter", "= 1 enter", "= -1 enter", "= 2x3 enter", "shift+tab down right +")
 	r := rand.New(rand.NewPCG(1, 2))
+	networks := map[*network.Network]bool{}
 	for step := range 4000 {
+		if networks[u.networkTab.networkView.Network()] = true; step%500 == 499 {
+			u.openNetwork(smallModel(t))
+		}
 		if r.IntN(20) == 0 {
 			sizes := [][2]int{{1, 1}, {40, 12}, {80, 24}, {1 + r.IntN(100), 1 + r.IntN(30)}, {40 + r.IntN(160), 12 + r.IntN(48)}}
 			size := sizes[r.IntN(len(sizes))]
@@ -88,6 +97,9 @@ func TestRandomKeysAndResizes(t *testing.T) {
 		if strings.Contains(frame, "\x1b[2J") || strings.Contains(frame, "\x07") {
 			t.Fatalf("step %d: a case's control codes reached the frame", step)
 		}
+	}
+	if len(networks) < 50 {
+		t.Errorf("the keys led to only %d stacks and models", len(networks))
 	}
 }
 

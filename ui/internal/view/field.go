@@ -120,7 +120,7 @@ func (v *fieldView) cursor(level int) ops.HW {
 		}
 	}
 	from, to := v.net.Levels[v.origin].Size, v.net.Levels[level].Size
-	return ops.HW{v.cell[0] * to[0] / max(from[0], 1), v.cell[1] * to[1] / max(from[1], 1)}
+	return ops.HW{(2*v.cell[0] + 1) * to[0] / max(2*from[0], 1), (2*v.cell[1] + 1) * to[1] / max(2*from[1], 1)}
 }
 
 func (v *fieldView) choose(step int) {

@@ -57,7 +57,7 @@ func (v *fieldView) drawTable(c canvas.Canvas) {
 		}
 		name := widget.Line(nil)
 		if isModel {
-			label, name = tail(label, max(c.Width()/8, 12)), widget.Text(t.Muted, "%s", tail(l.Name, max(c.Width()*2/3-44, 4)))
+			label, name = tail(label, max(c.Width()/8, 12)), widget.Text(t.Muted, "%s", tail(l.Name, max(c.Width()*3/4-42, 4)))
 		}
 		row := []widget.Line{widget.Text(style, "%s%*d %s", mark, len(strconv.Itoa(len(levels)-1)), i, label), name, widget.Text(style, "%s", shape)}
 		for _, pair := range [][2]float64{l.Field.Size, l.Field.Stride, l.Field.Padding} {
@@ -136,6 +136,13 @@ func amount(n float64) string {
 	return fmt.Sprintf("%.2g", n)
 }
 
+func pathCount(n float64) string {
+	if n == 1 {
+		return "1 path"
+	}
+	return amount(n) + " paths"
+}
+
 // explanation says in words what the planes show of the chosen level.
 func (v *fieldView) explanation() []widget.Line {
 	t, l := v.host.Theme(), v.net.Levels[v.level]
@@ -154,10 +161,10 @@ func (v *fieldView) explanation() []widget.Line {
 	case v.mode == traceMode:
 		fact, guide = v.traceStory()
 	case v.mode == usesMode:
-		fact = fmt.Sprintf("%s is used %s times; the most is %s.", cell, amount(plane.At(at[0], at[1])), amount(plane.Paths.Max()))
-		guide = "Paths from each cell to the last layer: · none, ░▒▓█ few to most."
+		fact = fmt.Sprintf("%s is on %s; the most is %s.", cell, pathCount(plane.At(at[0], at[1])), amount(plane.Paths.Max()))
+		guide = "How often the last layer uses each cell: · never, ░▒▓█ seldom to most."
 	case v.mode == overlapMode:
-		fact = fmt.Sprintf("%s sums %s paths; the most is %s.", cell, amount(plane.At(at[0], at[1])), amount(plane.Paths.Max()))
+		fact = fmt.Sprintf("%s sums %s; the most is %s.", cell, pathCount(plane.At(at[0], at[1])), amount(plane.Paths.Max()))
 		guide = "Paths from the input to each cell: · none, ░▒▓█ few to most."
 	case v.mode == paddingMode:
 		fact = fmt.Sprintf("Padding has touched about %.0f%% of %s.", 100*share, l.Name)
@@ -201,5 +208,5 @@ func (v *fieldView) traceStory() (fact, guide string) {
 	if l.Field.Why != "" || l.Field.Size[0] != before.Size[0]+float64(reach)*before.Stride[0] {
 		return fact, "Each marked cell is on a path."
 	}
-	return fact, fmt.Sprintf("Field of %s: %g before + (window %d − 1) · stride %g before = %g rows.", l.Name, before.Size[0], reach+1, before.Stride[0], l.Field.Size[0])
+	return fact, fmt.Sprintf("Field of %s = last field %g + (window %d − 1) · last stride %g = %g rows.", l.Name, before.Size[0], reach+1, before.Stride[0], l.Field.Size[0])
 }

@@ -87,13 +87,16 @@ func (v *fieldView) change(level int, edit func(*field.Stack) error) {
 	if stack.String() == v.net.Stack.String() {
 		return
 	}
-	// A trace from the last layer stays on the last, and one from the middle cell in the middle.
+	// A trace from the last layer stays on the last, and a middle cell, selected or painted, in the middle.
 	centred := v.cell == middle(v.net.Levels[v.origin].Size)
 	if last := len(n.Levels) - 1; v.origin == len(v.net.Levels)-1 || v.origin > last {
 		v.origin = last
 	}
 	if centred {
 		v.cell = middle(n.Levels[v.origin].Size)
+	}
+	if was := middle(v.net.Stack.Input); len(v.painted) == 1 && v.painted[was] {
+		v.painted = map[ops.HW]bool{middle(stack.Input): true}
 	}
 	v.record(n)
 	v.edited[n], v.level = true, level

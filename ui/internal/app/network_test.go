@@ -1,0 +1,79 @@
+package app
+
+import (
+	"os"
+	"testing"
+
+	"github.com/opexplorer/opexplorer/internal/field"
+	"github.com/opexplorer/opexplorer/internal/model"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ui/internal/network"
+)
+
+// smallModel has two convolutions, of which one opens, and then an unknown operator.
+func smallModel(t *testing.T) *network.Network {
+	value := func(name string, side int) model.Value {
+		return model.Value{Name: name, Spec: ops.Spec{Shape: ops.Shape{1, side, side, 3}}, Layout: ops.NHWC}
+	}
+	step := field.Step{Kind: field.Window, Geometry: ops.Geometry{Window: ops.HW{7, 7}, Stride: ops.HW{4, 4}, Dilation: ops.HW{1, 1}, Before: ops.HW{3, 3}}}
+	return network.OfModel("small.tflite", &model.Model{Format: "TFLite", Inputs: []model.Value{value("image", 224)}, Layers: []model.Layer{
+		{Value: value("stem", 56), Op: "CONV_2D", Inputs: []string{"image"}, Step: step, Work: 1382976,
+			Case: func(model.Activations) (ops.Case, error) { return caseOf(t, "conv2d"), nil }},
+		{Value: value("body", 14), Op: "CONV_2D", Inputs: []string{"stem"}, Step: step, Work: 86436, NoCase: "it stores no weights"},
+		{Value: model.Value{Name: "head\x1b[2J"}, Op: "CUSTOM", Inputs: []string{"body"}, Step: field.Step{Why: "CUSTOM is not known"}},
+	}})
+}
+
+func TestTracingBackAndForward(t *testing.T) {
+	u := sit(t, Config{}).types("8").sees("Cell [1,1] of layer 3 depends on 64 cells of input: 8x8 from [1,1]")
+	u.types("[").sees("9 cells of layer 2").types("[").sees("36 cells of layer 1")
+	u.types("[ home").sees("Cell [0,0] of input reaches 1 cell of layer 3").types("]").sees("reaches 4 cells of layer 1")
+	u.types("t").sees("25 cells of input: 9x9", "56 holes")
+}
+
+func TestFieldModes(t *testing.T) {
+	u := sit(t, Config{}).types("8 = 5,conv3 enter m").sees("[2,2] of input is on 9 paths").types("home").sees("is on 1 path")
+	u.types("] p mm").sees("about 64% of layer 1").types("m home x ]").sees("covers 12 of the 25 cells")
+	u.types("t y t").sees("checkerboard", "[4,4] of layer 1 sums 4 paths").types("l").sees("sums 2 paths")
+}
+
+func TestPresetsShowThePublishedFields(t *testing.T) {
+	u := sit(t, Config{}).types("8 tt")
+	for _, size := range []string{"195", "212", "315"} {
+		u.types("t").sees("= "+size+" rows", "scale 1:")
+	}
+}
+
+func TestEditingAStack(t *testing.T) {
+	u := sit(t, Config{}).types("8")
+	for _, step := range [][2]string{
+		{"r", "10x10x1 conv3 same, maxpool2 s2"},
+		{"<", "10x10x1 maxpool2 s2, conv3 same"},
+		{"a dw1 enter n s", "10x10x1 maxpool2 s2, dwconv2 s2, conv3 same"},
+		{"e conv99 enter", "10x10x1 maxpool2 s2, dwconv2 s2, conv3 same"},
+		{"uuu", "10x10x1 maxpool2 s2, conv3 same"},
+		{"[[ e 20x12x3 enter", "20x12x3 maxpool2 s2, conv3 same"},
+		{"] rr r <", "20x12x3"},
+	} {
+		if got := u.types(step[0]).tab.networkView.Network().Stack.String(); got != step[1] {
+			t.Errorf("after %q the stack is %q, want %q", step[0], got, step[1])
+		}
+	}
+}
+
+func TestAnEditedStackIsNotLost(t *testing.T) {
+	t.Chdir(t.TempDir())
+	u := sit(t, Config{}).types("8 n t").sees("Replace it?").types("n / vgg16 enter").sees("Replace it?")
+	u.types("n 1 q").sees("Field are not saved").types("w mine enter").sees("Saved the stack as mine.json")
+	u.types("t").sees("gridding").types("1 / mine.json enter").sees("8[Field]", "Stack: mine.json", "conv4")
+	if err := os.WriteFile("bad.json", []byte(`{"input": 8, "layers": ["conv"]}`), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	u.types("/ bad.json enter").sees("needs a window", "conv4").types("/ none.onnx enter").sees("none.onnx: ")
+}
+
+func TestModelLayers(t *testing.T) {
+	u := sit(t, Config{Network: smallModel(t)}).sees("Cell [28,28] sees rows 109 to 115").types("w").sees("cannot be saved")
+	u.types("j enter").sees("body does not open: it stores no weights").types("j").sees("CUSTOM is not known")
+	u.types("kk enter").sees("1[Conv]", "A layer of small.tflite")
+}
