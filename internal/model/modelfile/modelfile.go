@@ -2,6 +2,7 @@
 package modelfile
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"path/filepath"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/files"
 	"github.com/opexplorer/opexplorer/internal/model"
+	"github.com/opexplorer/opexplorer/internal/model/onnx"
+	"github.com/opexplorer/opexplorer/internal/model/tflite"
 )
 
 // Is reports whether a path has the extension of a model.
@@ -49,5 +52,9 @@ func open(path string, options model.Options) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return read(content, path, options)
+	// A TFLite file says so in its second four bytes; an ONNX file has no mark.
+	if bytes.HasPrefix(content[min(4, len(content)):], []byte("TFL3")) || !strings.EqualFold(filepath.Ext(path), ".onnx") {
+		return tflite.Read(content, options)
+	}
+	return onnx.Read(content, filepath.Dir(path), options)
 }
