@@ -208,5 +208,5 @@ func (v *fieldView) traceStory() (fact, guide string) {
 	if l.Field.Why != "" || l.Field.Size[0] != before.Size[0]+float64(reach)*before.Stride[0] {
 		return fact, "Each marked cell is on a path."
 	}
-	return fact, fmt.Sprintf("Field of %s = last field %g + (window %d − 1) · last stride %g = %g rows.", l.Name, before.Size[0], reach+1, before.Stride[0], l.Field.Size[0])
+	return fact, fmt.Sprintf("Field = prior field %g + (window %d − 1) · prior stride %g = %g rows.", before.Size[0], reach+1, before.Stride[0], l.Field.Size[0])
 }
