@@ -140,7 +140,7 @@ func (n *node) layer() model.Layer {
 		case t.why != "": // its type is not supported
 		case err == nil:
 			t.Shape = o.shapes[i]
-		case !asStored || len(t.stored) == 0:
+		case !asStored || len(t.stored) == 0 || n.limits.CheckShape(t.stored) != nil:
 			t.Shape, t.why = nil, "the shape of its input is unknown"
 			if errors.As(err, new(unknownShape)) {
 				t.why = err.Error()
