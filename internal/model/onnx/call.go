@@ -47,7 +47,7 @@ func (c *call) infer() error {
 	}
 	// Quant is QONNX's, whose domain has had several names.
 	if r == nil || !isStandard(c.domain) && c.op != "Quant" && c.op != "BipolarQuant" {
-		return fmt.Errorf("the operator %s of %q is not known", c.op, c.node.outputs[0])
+		return fmt.Errorf("the operator %s of %q is not known", c.op, c.outputs[0])
 	}
 	if c.op == "Constant" {
 		return r(c)
@@ -68,7 +68,7 @@ func (c *call) infer() error {
 }
 
 func (c *call) errorf(format string, args ...any) error {
-	return fmt.Errorf("%s %q %s", c.op, c.node.outputs[0], fmt.Sprintf(format, args...))
+	return fmt.Errorf("%s %q %s", c.op, c.outputs[0], fmt.Sprintf(format, args...))
 }
 
 // at returns list[i], or the zero value past the end.
@@ -227,6 +227,6 @@ func (c *call) newCase(activation model.Activations) (ops.Case, error) {
 	if err != nil {
 		return ops.Case{}, err
 	}
-	built.Name = c.node.outputs[0]
+	built.Name = c.outputs[0]
 	return built, catalog.Admit(built, c.options.Limits)
 }

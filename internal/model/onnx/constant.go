@@ -34,7 +34,7 @@ func (c *call) finishConstant() {
 		}
 	}
 	if err == nil {
-		err = c.out.element.check(c.node.outputs[0])
+		err = c.out.element.check(c.outputs[0])
 	}
 	if err != nil {
 		c.out.why = err.Error()

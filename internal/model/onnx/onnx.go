@@ -209,8 +209,8 @@ func (r *reader) visit(n *node) *call {
 }
 
 func (c *call) layer() model.Layer {
-	l := model.Layer{Value: c.values[c.node.outputs[0]].export(), Op: c.op, Step: c.step, Work: c.work}
-	for _, name := range c.node.outputs[1:] {
+	l := model.Layer{Value: c.values[c.outputs[0]].export(), Op: c.op, Step: c.step, Work: c.work}
+	for _, name := range c.outputs[1:] {
 		if name != "" {
 			l.Others = append(l.Others, c.values[name].export())
 		}

@@ -66,7 +66,7 @@ func split(c *call) error {
 	if err := cmp.Or(badAxis, badLengths); err != nil {
 		return err
 	}
-	whole, parts := c.out.shape[axis], len(c.node.outputs)
+	whole, parts := c.out.shape[axis], len(c.outputs)
 	left := whole
 	for i := range parts {
 		shape := slices.Clone(c.out.shape)
