@@ -31,11 +31,11 @@ func counting(v model.Value) (ops.AnyTensor, error) {
 	return x, err
 }
 
-func strided(padding int8, h, w int32) record { return record{0: padding, 1: w, 2: h} }
+func strided(h, w int32) record { return record{1: w, 2: h} }
 
 func chain() *net {
 	n := newNet(0, 1, 8, 6, 4)
-	x := n.op("CONV_2D", 1, strided(0, 2, 1), 0, n.constant(0, make([]float32, 72), 4, 3, 3, 2), -1)
+	x := n.op("CONV_2D", 1, strided(2, 1), 0, n.constant(0, make([]float32, 72), 4, 3, 3, 2), -1)
 	x = n.op("PAD", 0, nil, x, n.ints(0, 0, 1, 1, 2, 0, 0, 0))
 	x = n.op("DEPTHWISE_CONV_2D", 2, record{0: int8(1), 1: int32(1), 2: int32(1), 5: int32(2)}, x, n.constant(0, make([]float32, 72), 1, 3, 3, 8))
 	x = n.op("DEPTH_TO_SPACE", 94, record{0: int32(2)}, x)
@@ -118,14 +118,14 @@ var caseTests = map[string]struct {
 		n.op("CONV_2D", 1, record{1: int32(1), 2: int32(1), 3: int8(3)}, 0, w)
 	}},
 	"hybrid": {want: []float64{2, 12, 4, 24}, add: func(n *net) {
-		n.op("CONV_2D", 1, strided(0, 1, 1), 0, n.quantize(n.constant(9, []int8{4, 6}, 2, 1, 1, 1), 0, 0.5, 2))
+		n.op("CONV_2D", 1, strided(1, 1), 0, n.quantize(n.constant(9, []int8{4, 6}, 2, 1, 1, 1), 0, 0.5, 2))
 	}},
 	"int8, rounded twice": {kind: 9, want: []float64{-1, -1}, add: func(n *net) {
 		w := n.quantize(n.constant(9, []int8{1}, 1, 1, 1, 1), 0, 1)
-		n.quantize(n.op("CONV_2D", 1, strided(0, 1, 1), n.quantize(0, 1, 1), w, n.ints(5)), -3, 4)
+		n.quantize(n.op("CONV_2D", 1, strided(1, 1), n.quantize(0, 1, 1), w, n.ints(5)), -3, 4)
 	}},
 	"transposed past the last stamp": {want: []float64{1, 10, 0, 2, 20, 0}, add: func(n *net) {
-		n.op("TRANSPOSE_CONV", 49, strided(0, 1, 3), n.ints(1, 1, 6, 1), n.constant(0, []float32{1, 10}, 1, 1, 2, 1), 0)
+		n.op("TRANSPOSE_CONV", 49, strided(1, 3), n.ints(1, 1, 6, 1), n.constant(0, []float32{1, 10}, 1, 1, 2, 1), 0)
 	}},
 	"pad with the zero point": {kind: 3, want: []float64{7, 1, 2}, add: func(n *net) {
 		n.quantize(n.op("PAD", 0, nil, n.quantize(0, 7, 1), n.ints(0, 0, 0, 0, 1, 0, 0, 0)), 7, 1)
@@ -138,7 +138,7 @@ var caseTests = map[string]struct {
 	"constant operand":   {want: []float64{4, 3}, add: func(n *net) { n.op("SUB", 0, nil, n.constant(0, float32(5)), 0) }},
 	"fused add":          {noCase: "fused RELU", add: func(n *net) { n.op("ADD", 11, record{0: int8(1)}, 0, 0) }},
 	"short weights": {noCase: "not stored in full", add: func(n *net) {
-		n.op("CONV_2D", 1, strided(0, 1, 1), 0, n.constant(0, float32(1), 1<<20, 1, 1, 1))
+		n.op("CONV_2D", 1, strided(1, 1), 0, n.constant(0, float32(1), 1<<20, 1, 1, 1))
 	}},
 }
 
