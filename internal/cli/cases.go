@@ -12,6 +12,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/casefile"
 	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/field"
 	"github.com/opexplorer/opexplorer/internal/files"
 	"github.com/opexplorer/opexplorer/internal/model/modelfile"
 	"github.com/opexplorer/opexplorer/internal/words"
@@ -22,7 +23,8 @@ type caseUse struct {
 	complete bool // make up the tensors that an operator's flags leave out
 	optional bool // the command also runs without cases
 	run      func(context.Context, iter.Seq[casefile.Entry]) error
-	// network, if set, takes a lone argument that is a model in place of run.
+	// network, if set, takes a lone argument that is a model, or for the explorer a stack,
+	// in place of run.
 	network func(ctx context.Context, path string) error
 }
 
@@ -33,7 +35,7 @@ func (a *app) takeCases(cmd *cobra.Command, use caseUse) {
 		if len(paths) == 0 && !use.optional {
 			return fmt.Errorf("%s needs an operator, a case file, or - for standard input; see %s --help", cmd.Name(), cmd.CommandPath())
 		}
-		if len(paths) == 1 && modelfile.Is(paths[0]) {
+		if len(paths) == 1 && (modelfile.Is(paths[0]) || cmd == cmd.Root() && field.IsFile(paths[0])) {
 			if use.network == nil {
 				return fmt.Errorf("%s is a model, which %s does not take; open it in the explorer, and save a layer as a case", paths[0], cmd.Name())
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/model/modelfile"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ui"
 )
 
 func init() { commands = append(commands, fieldCommand) }
@@ -49,10 +50,19 @@ func fieldCommand(a *app) *cobra.Command {
 	}
 	shapes := addInputShapes(cmd)
 	output := cmd.Flags().StringP("output", "o", "", "save the stack in this .json `FILE`")
+	explore := cmd.Flags().Bool("explore", false, "open it in the explorer's Field view")
 	a.jsonFlag(cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		var rows []fieldRow
 		switch text := strings.Join(args, " "); {
+		case *explore:
+			options := a.uiOptions()
+			if options.InputShapes = shapes; isFileName(text) {
+				options.Path = text
+			} else {
+				options.Stack = text
+			}
+			return ui.Run(cmd.Context(), options)
 		case modelfile.Is(text) && *output != "":
 			return fmt.Errorf("-o saves a stack, and %s is a model", text)
 		case modelfile.Is(text):
@@ -83,9 +93,12 @@ func modelRows(path string, options model.Options) ([]fieldRow, error) {
 	return rows, nil
 }
 
+// isFileName tells a path from a typed stack, which has no dots.
+func isFileName(text string) bool { return filepath.Ext(text) != "" }
+
 func stackRows(text, saveAs string) ([]fieldRow, error) {
 	read := field.Parse
-	if filepath.Ext(text) != "" && !strings.Contains(text, ",") {
+	if isFileName(text) {
 		read = field.ReadFile
 	}
 	stack, err := read(text)

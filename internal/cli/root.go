@@ -8,17 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/opexplorer/opexplorer/internal/casefile"
 	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops/fast"
-	"github.com/opexplorer/opexplorer/ui"
 )
 
 // The exit statuses.
@@ -56,12 +53,12 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:   "opexplorer [OP | CASES]",
+		Use:   "opexplorer [OP | CASES | MODEL]",
 		Short: "Explore and verify neural-network operators",
 		Long: "Opexplorer shows how convolution, padding and broadcasting compute each cell, and\n" +
 			"checks fast kernels against that definition. With no command it opens the explorer.\n\n" +
 			"Exit status: 0 fine, 1 a mismatch was found, 2 bad usage or input.",
-		Example:           "  opexplorer\n  opexplorer conv2d --input x.npy --kernel w.npy --padding same\n  opexplorer case.json",
+		Example:           "  opexplorer\n  opexplorer conv2d --input x.npy --kernel w.npy --padding same\n  opexplorer case.json\n  opexplorer model.onnx",
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return a.checkFlags() },
@@ -83,11 +80,7 @@ func (a *app) rootCommand() *cobra.Command {
 		cmd.GroupID = "commands"
 		root.AddCommand(cmd)
 	}
-	var got gotFlags
-	a.takeCases(root, caseUse{complete: true, optional: true, run: func(ctx context.Context, entries iter.Seq[casefile.Entry]) error {
-		return a.explore(ctx, entries, got)
-	}})
-	got.add(root)
+	a.exploreFrom(root)
 	return root
 }
 
@@ -106,27 +99,6 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; %s", err, words.Suggest(unknown.GetSpecifiedName(), known))
 	}
 	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-}
-
-func (a *app) explore(ctx context.Context, entries iter.Seq[casefile.Entry], got gotFlags) error {
-	options := ui.Options{Fast: a.fast, Precision: got.precision, MaxElements: a.limits.Elements, MaxWork: a.limits.Work}
-	for entry := range entries {
-		if entry.Err == nil {
-			entry.Err = got.attach(&entry.Case, a.limits)
-		}
-		if entry.Err != nil {
-			a.refuse(entry.Err)
-			continue
-		}
-		options.Cases = append(options.Cases, entry.Case)
-	}
-	if len(options.Cases) == 0 && a.status != 0 {
-		return nil
-	}
-	if len(options.Cases) == 0 && got.source != "" {
-		return errors.New("--got needs an operator or a case file to compare it with")
-	}
-	return ui.Run(ctx, options)
 }
 
 // jsonFlag adds --json to a command and its operators.

@@ -36,6 +36,15 @@ func ReadFile(path string) (Stack, error) {
 	return s, nil
 }
 
+// IsFile reports whether a path names a regular file that holds a stack.
+func IsFile(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	_, err := readFile(path)
+	return err == nil
+}
+
 func readFile(path string) (Stack, error) {
 	file, err := os.Open(path)
 	if err != nil {

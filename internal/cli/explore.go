@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"iter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/opexplorer/opexplorer/internal/casefile"
+	"github.com/opexplorer/opexplorer/ui"
+)
+
+// exploreFrom makes the root command open the explorer.
+func (a *app) exploreFrom(root *cobra.Command) {
+	var got gotFlags
+	shapes := addInputShapes(root)
+	a.takeCases(root, caseUse{
+		complete: true, optional: true,
+		run: func(ctx context.Context, entries iter.Seq[casefile.Entry]) error { return a.explore(ctx, entries, got) },
+		network: func(ctx context.Context, path string) error {
+			options := a.uiOptions()
+			options.Path, options.InputShapes = path, shapes
+			return ui.Run(ctx, options)
+		},
+	})
+	got.add(root)
+}
+
+func (a *app) uiOptions() ui.Options {
+	return ui.Options{Fast: a.fast, MaxElements: a.limits.Elements, MaxWork: a.limits.Work}
+}
+
+func (a *app) explore(ctx context.Context, entries iter.Seq[casefile.Entry], got gotFlags) error {
+	options := a.uiOptions()
+	options.Precision = got.precision
+	for entry := range entries {
+		if entry.Err == nil {
+			entry.Err = got.attach(&entry.Case, a.limits)
+		}
+		if entry.Err != nil {
+			a.refuse(entry.Err)
+			continue
+		}
+		options.Cases = append(options.Cases, entry.Case)
+	}
+	if len(options.Cases) == 0 && a.status != 0 {
+		return nil
+	}
+	if len(options.Cases) == 0 && got.source != "" {
+		return errors.New("--got needs an operator or a case file to compare it with")
+	}
+	return ui.Run(ctx, options)
+}
