@@ -23,3 +23,16 @@ func TestInvalidCaseIsAnError(t *testing.T) {
 		t.Error("a case without an input opened")
 	}
 }
+
+func TestABadStackOrModelIsRefused(t *testing.T) {
+	for want, options := range map[string]Options{
+		"needs a window": {Stack: "8x8 conv"},
+		"layer 1":        {Stack: "2x2 conv3"},
+		"none.onnx":      {Path: "none.onnx"},
+		"not both":       {Path: "a.json", Stack: "vgg16"},
+	} {
+		if err := Run(t.Context(), options); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%+v gave %v, want an error with %q", options, err, want)
+		}
+	}
+}

@@ -127,6 +127,9 @@ func (m *Model) drawHelp(c canvas.Canvas) {
 		lines = columns
 	}
 	legend := widget.Text(t.Muted, "▸cursor◂  [takes part]  (a copy)  · padding  !wrong!")
+	if m.tab.networkView != nil {
+		legend = widget.Text(t.Muted, "▸ cursor  ■ marked  ▒ partly, if scaled  · not")
+	}
 	width := min(max(widget.Widest(lines), legend.Width()+10)+widget.PagerMargin, c.Width())
 	whole := c.Width()-width < 20
 	if whole {

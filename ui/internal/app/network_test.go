@@ -73,7 +73,7 @@ func TestAnEditedStackIsNotLost(t *testing.T) {
 }
 
 func TestModelLayers(t *testing.T) {
-	u := sit(t, Config{Network: smallModel(t)}).sees("Cell [28,28] sees rows 109 to 115").types("w").sees("cannot be saved")
+	u := sit(t, Config{Network: smallModel(t)}).sees("cell [28,28] spans rows 109 to 115").types("w").sees("cannot be saved")
 	u.types("j enter").sees("body does not open: it stores no weights").types("j").sees("CUSTOM is not known")
 	u.types("kk enter").sees("1[Conv]", "A layer of small.tflite")
 }

@@ -32,7 +32,7 @@ func TestGoldenScreens(t *testing.T) {
 		"pad": "4", "pad_packed": "4 y cccc [", "broadcast": "5 lj", "verify": "9", "help": "?",
 		"pool": "6 l", "pool_average": "6 a ll", "transposed": "7", "transposed_stamp": "7 tab l",
 		"field": "8", "field_gridding": "8 t", "field_checkerboard": "8 tt", "field_uses": "8 m", "field_padding": "8 mmm",
-		"field_vgg16": "8 TT [[[[[[", "field_model": "j", "got": "",
+		"field_vgg16": "8 TT [[[[[[", "field_model": "j", "field_help": "8 ?", "got": "",
 	}
 	for name, script := range scripts {
 		for _, size := range [][2]int{{80, 24}, {200, 60}} {

@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/opexplorer/opexplorer/internal/canvas"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
@@ -57,7 +59,7 @@ func (v *fieldView) drawTable(c canvas.Canvas) {
 		}
 		name := widget.Line(nil)
 		if isModel {
-			label, name = tail(label, max(c.Width()/8, 12)), widget.Text(t.Muted, "%s", tail(l.Name, max(c.Width()*3/4-42, 4)))
+			label, name = ansi.Truncate(label, max(c.Width()/8, 12), "…"), widget.Text(t.Muted, "%s", tail(l.Name, max(c.Width()*3/4-42, 4)))
 		}
 		row := []widget.Line{widget.Text(style, "%s%*d %s", mark, len(strconv.Itoa(len(levels)-1)), i, label), name, widget.Text(style, "%s", shape)}
 		for _, pair := range [][2]float64{l.Field.Size, l.Field.Stride, l.Field.Padding} {
@@ -156,7 +158,7 @@ func (v *fieldView) explanation() []widget.Line {
 	switch {
 	case v.net.Model != nil:
 		first, last := l.Box(at)
-		fact = fmt.Sprintf("Cell %s sees rows %.0f to %.0f and columns %.0f to %.0f, with holes and padding.", spell(at[:]), first[0], last[0], first[1], last[1])
+		fact = fmt.Sprintf("The field of cell %s spans rows %.0f to %.0f, columns %.0f to %.0f.", spell(at[:]), first[0], last[0], first[1], last[1])
 		guide = l.Name
 	case v.mode == traceMode:
 		fact, guide = v.traceStory()
