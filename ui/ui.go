@@ -22,6 +22,7 @@ import (
 	"github.com/opexplorer/opexplorer/ops/fast"
 	"github.com/opexplorer/opexplorer/ui/internal/app"
 	"github.com/opexplorer/opexplorer/ui/internal/network"
+	"github.com/opexplorer/opexplorer/ui/internal/theme"
 )
 
 // Options says what the explorer opens. The zero value opens a worked example.
@@ -40,6 +41,10 @@ type Options struct {
 	// Precision widens the bound within which a case's Got is right: winograd,
 	// tf32, float16 or bfloat16. Empty means full precision.
 	Precision string
+	// Theme is "dark" or "light". Empty means that the terminal is asked.
+	Theme string
+	// ASCII draws with ASCII characters alone.
+	ASCII bool
 	// MaxElements bounds each tensor, and MaxWork the input elements that a case
 	// reads over all its outputs. Zero means the default.
 	MaxElements, MaxWork int64
@@ -60,7 +65,10 @@ func Run(ctx context.Context, options Options) error {
 		Cases: options.Cases, Fast: options.Fast, Tolerance: tolerance,
 		Limits: limit.Limits{Elements: options.MaxElements, Work: options.MaxWork},
 	}
+	config.Terminal, config.KeepBackground = theme.Terminal{Light: options.Theme == "light", ASCII: options.ASCII}, options.Theme != ""
 	switch {
+	case options.Theme != "" && options.Theme != "dark" && options.Theme != "light":
+		return fmt.Errorf("theme %q must be dark or light", options.Theme)
 	case options.Path != "" && options.Stack != "":
 		return fmt.Errorf("give the path %q or the stack %q, not both", options.Path, options.Stack)
 	case options.Path != "":

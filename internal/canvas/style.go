@@ -8,6 +8,16 @@ type Color uint32
 // RGB returns the colour 0xRRGGBB.
 func RGB(hex uint32) Color { return Color(1<<24 | hex) }
 
+// basic has the usual look of the 16 colours that a terminal's user chooses.
+var basic = [16]uint32{
+	0x000000, 0xcd3131, 0x0dbc79, 0xe5e510, 0x2472c8, 0xbc3fbc, 0x11a8cd, 0xe5e5e5,
+	0x666666, 0xf14c4c, 0x23d18b, 0xf5f543, 0x3b8eea, 0xd670d6, 0x29b8db, 0xffffff,
+}
+
+// Basic returns one of the terminal's own 16 colours. The top byte of a Color
+// is 1 for sRGB, and 16+n for basic colour n.
+func Basic(n int) Color { return Color(uint32(16+n)<<24 | basic[n]) }
+
 // RGBA implements [image/color.Color].
 func (c Color) RGBA() (r, g, b, a uint32) {
 	return uint32(c>>16&0xff) * 0x101, uint32(c>>8&0xff) * 0x101, uint32(c&0xff) * 0x101, 0xffff
@@ -32,7 +42,9 @@ func (s Style) escape() string {
 		code += ";7"
 	}
 	for i, c := range [...]Color{s.FG, s.BG} {
-		if c != 0 {
+		if n := int(c>>24) - 16; n >= 0 {
+			code += fmt.Sprintf(";%d", 30+10*i+n%8+n/8*60)
+		} else if c != 0 {
 			code += fmt.Sprintf(";%d;2;%d;%d;%d", 38+10*i, c>>16&0xff, c>>8&0xff, c&0xff)
 		}
 	}

@@ -29,10 +29,11 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 
-	json   bool
-	fast   fast.Options
-	limits limit.Limits
-	status int
+	json, ascii bool
+	theme       string
+	fast        fast.Options
+	limits      limit.Limits
+	status      int
 }
 
 var commands []func(*app) *cobra.Command

@@ -27,6 +27,11 @@ import (
 
 // Config says what the explorer starts with.
 type Config struct {
+	// Terminal is what is assumed until the terminal answers. KeepBackground
+	// ignores what it says of its background.
+	Terminal       theme.Terminal
+	KeepBackground bool
+
 	Cases     []ops.Case
 	Network   *network.Network // opens first, if there is one
 	Fast      fast.Options
@@ -70,7 +75,7 @@ type event func()
 
 // New checks the cases and returns a model that opens on the first.
 func New(ctx context.Context, config Config) (*Model, error) {
-	m := &Model{ctx: ctx, config: config, theme: theme.New(true), heavy: make(chan struct{}, 1), timer: tea.Tick}
+	m := &Model{ctx: ctx, config: config, theme: theme.New(config.Terminal), heavy: make(chan struct{}, 1), timer: tea.Tick}
 	for _, kind := range view.Kinds() {
 		t := &tab{kind: kind, view: kind.New(m)}
 		t.caseView, _ = t.view.(view.CaseView)
@@ -113,7 +118,13 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:
-		*m.theme = *theme.New(msg.IsDark())
+		if !m.config.KeepBackground {
+			m.config.Terminal.Light = !msg.IsDark()
+			*m.theme = *theme.New(m.config.Terminal)
+		}
+	case tea.ColorProfileMsg:
+		m.config.Terminal.Colors = theme.ColorsOf(msg.Profile)
+		*m.theme = *theme.New(m.config.Terminal)
 	case tea.KeyPressMsg:
 		m.press(msg)
 	case tea.PasteMsg:
@@ -125,7 +136,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 // View implements tea.Model.
 func (m *Model) View() tea.View {
-	v := tea.NewView(m.draw().ANSI())
+	v := tea.NewView(m.frame().ANSI())
 	v.AltScreen, v.WindowTitle = true, "opexplorer"
 	return v
 }
@@ -134,7 +145,16 @@ func (m *Model) View() tea.View {
 func (m *Model) Snapshot(width, height int) canvas.Canvas {
 	m.timer = func(time.Duration, func(time.Time) tea.Msg) tea.Cmd { return nil }
 	m.settle(tea.WindowSizeMsg{Width: width, Height: height})
-	return m.draw()
+	return m.frame()
+}
+
+// frame is the screen, in the characters that the terminal has.
+func (m *Model) frame() canvas.Canvas {
+	c := m.draw()
+	if m.config.Terminal.ASCII {
+		c.ToASCII()
+	}
+	return c
 }
 
 // settle delivers a message, and then runs all the commands that follow from it.

@@ -127,15 +127,3 @@ func TestRandomCasesOpen(t *testing.T) {
 		}
 	}
 }
-
-func BenchmarkKeyToFrame(b *testing.B) {
-	m, err := New(b.Context(), Config{})
-	if err != nil {
-		b.Fatal(err)
-	}
-	m.Snapshot(200, 60)
-	for b.Loop() {
-		m.settle(namedKeys["right"])
-		m.View()
-	}
-}

@@ -14,6 +14,8 @@ import (
 
 // Theme is the styles for one kind of terminal.
 type Theme struct {
+	Terminal Terminal
+
 	Text, Strong, Muted, Faint canvas.Style
 	Border, Focus              canvas.Style // a panel's frame, without and with the keyboard
 	Key                        canvas.Style // a key to press
@@ -22,9 +24,8 @@ type Theme struct {
 	Selected                   canvas.Style // the open tab, the chosen setting, the explained cell
 	Live, Wrong                canvas.Style // cells: set in a mask, different from ref
 
-	ink                canvas.Color
-	negative, positive []canvas.Color          // from the paper to the full shade
-	links              [linkCount]canvas.Color // as text
+	negative, positive   []canvas.Style // from zero to the largest magnitude
+	linkCells, linkTexts []canvas.Style
 }
 
 const (
@@ -37,13 +38,13 @@ var fills = [linkCount]uint32{0x7cc4f5, 0x9ab0ff, 0xc9a9f5, 0x6fd6bd, 0xa9dc8a, 
 
 var onFill = canvas.RGB(0x101216)
 
-// New returns the theme for a dark or a light terminal.
-func New(dark bool) *Theme {
+// trueColor returns the theme for a terminal that shows any colour.
+func trueColor(dark bool) *Theme {
 	lightDark := lipgloss.LightDark(dark)
 	pick := func(onDark, onLight uint32) canvas.Color {
 		return lightDark(canvas.RGB(onLight), canvas.RGB(onDark)).(canvas.Color)
 	}
-	paper := pick(0x1f232b, 0xf1f3f6)
+	paper, ink := pick(0x1f232b, 0xf1f3f6), pick(0xe2e7f0, 0x20242c)
 	accent := pick(0x6cb8f0, 0x0b62a8)
 	t := &Theme{
 		Strong:   canvas.Style{Bold: true},
@@ -60,16 +61,25 @@ func New(dark bool) *Theme {
 		Live:     canvas.Style{FG: pick(0xe4fff7, 0x00382b), BG: pick(0x1d7562, 0x9fe3d0)},
 		Wrong:    canvas.Style{FG: canvas.RGB(0xffffff), BG: canvas.RGB(0xc03a00), Bold: true},
 
-		ink:      pick(0xe2e7f0, 0x20242c),
-		negative: blend(levels+1, paper, pick(0x8f5220, 0xf5bc84)),
-		positive: blend(levels+1, paper, pick(0x27578a, 0x9cc6ee)),
+		negative: shaded(ink, blend(levels+1, paper, pick(0x8f5220, 0xf5bc84))...),
+		positive: shaded(ink, blend(levels+1, paper, pick(0x27578a, 0x9cc6ee))...),
 	}
-	for i, fill := range fills {
-		if t.links[i] = canvas.RGB(fill); !dark {
-			t.links[i] = blend(3, t.links[i], onFill)[1]
+	for _, fill := range fills {
+		text := canvas.RGB(fill)
+		t.linkCells = append(t.linkCells, canvas.Style{FG: onFill, BG: text, Bold: true})
+		if !dark {
+			text = blend(3, text, onFill)[1]
 		}
+		t.linkTexts = append(t.linkTexts, canvas.Style{FG: text})
 	}
 	return t
+}
+
+func shaded(ink canvas.Color, backgrounds ...canvas.Color) (styles []canvas.Style) {
+	for _, background := range backgrounds {
+		styles = append(styles, canvas.Style{FG: ink, BG: background})
+	}
+	return styles
 }
 
 // blend returns colours in perceptually even steps, both ends included.
@@ -90,13 +100,11 @@ func (t *Theme) Value(share float64) canvas.Style {
 	if share < 0 {
 		shades = t.negative
 	}
-	return canvas.Style{FG: t.ink, BG: shades[int(math.Ceil(min(math.Abs(share), 1)*levels))]}
+	return shades[int(math.Ceil(min(math.Abs(share), 1)*float64(len(shades)-1)))]
 }
 
 // LinkCell fills the cells that belong together, such as a tap and its weight.
-func (t *Theme) LinkCell(i int) canvas.Style {
-	return canvas.Style{FG: onFill, BG: canvas.RGB(fills[i%linkCount]), Bold: true}
-}
+func (t *Theme) LinkCell(i int) canvas.Style { return t.linkCells[i%len(t.linkCells)] }
 
 // LinkText is LinkCell's colour for text.
-func (t *Theme) LinkText(i int) canvas.Style { return canvas.Style{FG: t.links[i%linkCount]} }
+func (t *Theme) LinkText(i int) canvas.Style { return t.linkTexts[i%len(t.linkTexts)] }

@@ -15,7 +15,7 @@ func TestGridDrawsOnlyWhatIsInSightAndFindsIt(t *testing.T) {
 		return Cell{Text: "7"}
 	}}
 	screen := canvas.New(60, 20)
-	g.Draw(screen.Sub(5, 3, 50, 12), theme.New(true), 0, true)
+	g.Draw(screen.Sub(5, 3, 50, 12), theme.New(theme.Terminal{}), 0, true)
 	if seen := g.Visible(); asked != seen.Dx()*seen.Dy() || !g.Cursor.In(seen) {
 		t.Fatalf("asked for %d cells, and showed %v", asked, seen)
 	}
