@@ -60,9 +60,11 @@ func New(terminal Terminal) *Theme {
 // to them would jump between hues.
 func (t *Theme) shadeFromTheCube(light bool) {
 	ink, rgb := t.positive[0].FG, canvas.RGB
+	t.Muted.FG, t.Faint.FG = rgb(0xa8a8a8), rgb(0x767676)
 	t.positive = shaded(ink, rgb(0x262626), rgb(0x303030), rgb(0x005f87), rgb(0x005faf))
 	t.negative = shaded(ink, rgb(0x262626), rgb(0x303030), rgb(0x875f00), rgb(0xaf5f00))
 	if light {
+		t.Muted.FG, t.Faint.FG = rgb(0x585858), rgb(0x8a8a8a)
 		t.positive = shaded(ink, rgb(0xeeeeee), rgb(0xe4e4e4), rgb(0xafd7ff), rgb(0x87afff))
 		t.negative = shaded(ink, rgb(0xeeeeee), rgb(0xe4e4e4), rgb(0xffd7af), rgb(0xffaf5f))
 	}
@@ -83,17 +85,17 @@ func basic(light bool) *Theme {
 	const black, red, green, yellow, blue, magenta, cyan, white, bright = 0, 1, 2, 3, 4, 5, 6, 7, 8
 	text := func(color int) canvas.Style { return canvas.Style{FG: canvas.Basic(color)} }
 	fill := func(color int) canvas.Style { return canvas.Style{FG: canvas.Basic(black), BG: canvas.Basic(color)} }
-	accent, warm := cyan, yellow
+	accent, warm, lift := bright+cyan, bright+yellow, bright
 	if light {
-		accent, warm = blue, magenta
+		accent, warm, lift = blue, magenta, 0
 	}
 	t := plain()
 	t.Faint, t.Border = text(bright+black), text(bright+black)
-	t.Note, t.Good, t.Warning = text(magenta), text(accent), text(warm)
-	t.Focus.FG, t.Selected.FG, t.Key.FG, t.Bad.FG = canvas.Basic(accent), canvas.Basic(accent), canvas.Basic(warm), canvas.Basic(red)
+	t.Note, t.Good, t.Warning = text(lift+magenta), text(accent), text(warm)
+	t.Focus.FG, t.Selected.FG, t.Key.FG, t.Bad.FG = canvas.Basic(accent), canvas.Basic(accent), canvas.Basic(warm), canvas.Basic(lift+red)
 	t.Live, t.Wrong = fill(green), canvas.Style{FG: canvas.Basic(bright + white), BG: canvas.Basic(red), Bold: true}
 	t.negative = []canvas.Style{{}, text(warm)}
 	t.linkCells = []canvas.Style{fill(cyan), fill(yellow), fill(bright + magenta), fill(green)}
-	t.linkTexts = []canvas.Style{text(cyan), text(yellow), text(magenta), text(green)}
+	t.linkTexts = []canvas.Style{text(lift + cyan), text(lift + yellow), text(lift + magenta), text(lift + green)}
 	return t
 }
