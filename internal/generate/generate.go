@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/limit"
@@ -31,7 +32,7 @@ type Generator struct {
 	Styles []Style
 
 	constraints []*constraint
-	aims        [][]*constraint
+	aims        []func() []*constraint // parsed on first use, so that the explorer starts at once
 }
 
 // New returns a generator narrowed by settings such as "stride=1,2" and
@@ -45,7 +46,10 @@ func New(o *catalog.Operator, set ...string) (*Generator, error) {
 		}
 	}
 	for _, aim := range o.Aims {
-		g.aims = append(g.aims, parseAll(o, strings.Fields(aim)))
+		g.aims = append(g.aims, sync.OnceValue(func() []*constraint { return parseAll(o, strings.Fields(aim)) }))
+	}
+	if len(set) == 0 {
+		return g, nil
 	}
 	if _, err := g.Case(rand.New(rand.NewPCG(0, 0))); err != nil {
 		return nil, fmt.Errorf("no %s case fits %s: %w", o.Name, strings.Join(set, " "), err)
@@ -71,7 +75,7 @@ func (g *Generator) Case(r *rand.Rand) (ops.Case, error) {
 	for attempt := range attempts {
 		var aim []*constraint
 		if len(g.aims) > 0 && r.IntN(2) == 0 {
-			aim = param.Pick(r, g.aims...)
+			aim = param.Pick(r, g.aims...)()
 		}
 		d, err := g.draft(r, aim)
 		var c ops.Case
