@@ -4,6 +4,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/canvas"
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
@@ -30,6 +31,10 @@ type board struct {
 	focus   *pane // nil while the explanation has it
 	detail  widget.Pager
 	got     comparison
+	pin     *pin   // nil unless a case is pinned
+	cover   *cover // nil unless one hides the panes
+	// inset, if set, is drawn under the explanation where there is room.
+	inset func(c canvas.Canvas, focused bool)
 
 	introduction string
 	heading      string // of the explanation, if that is not about the selected output
@@ -61,7 +66,9 @@ func (b *board) refresh() {
 	for _, p := range b.panes {
 		p.MoveTo(p.Cursor)
 	}
-	if b.comparing() {
+	if b.comparing() && b.pin != nil {
+		b.arrangePin()
+	} else if b.comparing() {
 		b.got.arrange(b.host.Theme(), &b.output, b.scene.Difference, b.at, "Expected", "Got")
 	}
 	if !slices.Contains(b.ring(), b.focus) {
@@ -137,6 +144,9 @@ func (b *board) stepAxes(from, to, step int) {
 // ring lists what takes the focus, in order.
 func (b *board) ring() []*pane {
 	ring := []*pane{&b.output}
+	if b.cover != nil {
+		return ring
+	}
 	for _, p := range b.panes {
 		if p.editable && !b.comparing() {
 			ring = append(ring, p)
@@ -200,7 +210,7 @@ func (b *board) page(step int) {
 // focusOn moves the focus to the first editable pane that suits, unless it is on one.
 // That brings back the view's own panes.
 func (b *board) focusOn(suits func(*pane) bool) {
-	if b.comparing() {
+	if b.cover = nil; b.comparing() {
 		b.got.hidden = true
 		b.refresh()
 	}

@@ -1,9 +1,6 @@
 package view
 
 import (
-	"image"
-	"slices"
-
 	"github.com/opexplorer/opexplorer/internal/canvas"
 	"github.com/opexplorer/opexplorer/internal/diagnose"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
@@ -22,11 +19,14 @@ type comparison struct {
 const comparisonGuide = "Expected is ref's output under these settings. A !marked! cell of Got is further from it than rounding " +
 	"can explain, and ? is a cell that Got lacks. Got stays when you change a setting, so you can hunt for the match yourself."
 
-// comparing reports whether expected, got and their difference stand in for the view's own panes.
-func (b *board) comparing() bool { return b.scene.Difference != nil && !b.got.hidden }
+// comparing reports whether two outputs and their difference stand in for the view's own panes.
+func (b *board) comparing() bool {
+	return (b.scene.Difference != nil || b.pin != nil) && !b.got.hidden
+}
 
 func (b *board) ShowWorst() {
 	d := b.scene.Difference
+	b.pin, b.cover = nil, nil
 	if b.got.hidden = false; d != nil && d.Differs() {
 		b.selectOffset(d.Worst)
 	}
@@ -35,17 +35,10 @@ func (b *board) ShowWorst() {
 
 func (b *board) comparisonKeys() (bindings []keys.Binding) {
 	d := b.scene.Difference
-	if d == nil {
-		return nil
+	if d == nil || b.pin != nil {
+		return b.pinKeys()
 	}
-	other := "compare"
-	if b.comparing() {
-		other = "inputs"
-	}
-	bindings = append(bindings, keys.Action(other, "got, or the usual panes", func() {
-		b.got.hidden = !b.got.hidden
-		b.refresh()
-	}, "X"))
+	bindings = append(bindings, b.comparisonSwitch("got"))
 	if d.Differs() {
 		apply := keys.Action("", "apply the explanation", b.applyExplanation, "E")
 		if r := b.got.diagnosis; r != nil && r.Explained != nil {
@@ -53,31 +46,25 @@ func (b *board) comparisonKeys() (bindings []keys.Binding) {
 		}
 		bindings = append(bindings, keys.Action("worst", "go to the worst cell", func() { b.selectOffset(d.Worst) }, "W"), apply)
 	}
-	return bindings
+	return append(bindings, b.pinKeys()...)
+}
+
+// comparisonSwitch binds the key that goes between a comparison and the view's own panes.
+func (b *board) comparisonSwitch(subject string) keys.Binding {
+	other := "compare"
+	if b.comparing() {
+		other = "inputs"
+	}
+	return keys.Action(other, subject+", or the usual panes", func() {
+		b.got.hidden, b.cover = !b.got.hidden, nil
+		b.refresh()
+	}, "X")
 }
 
 // drawComparison lays out the three grids above the findings. A wide screen
 // also has room for the selected cell's story.
 func (b *board) drawComparison(c canvas.Canvas, focused bool, s story) {
-	t, width, focus := b.host.Theme(), c.Width(), b.focus
-	if !focused {
-		focus = nil
-	}
-	if b.introduction = comparisonGuide; width >= wideBoard {
-		width /= 2
-	}
-	lines := widget.Wrap(width-widget.PagerMargin, b.findings()...)
-	guide := widget.Wrap(width-widget.PagerMargin, b.paragraphs([]string{comparisonGuide})...)
-	// The least height keeps the grids still while the findings come and go.
-	left, right := b.got.draw(c, t, min(max(len(lines)+2, c.Height()/3), c.Height()*3/5), focus).SplitX(width)
-	if len(lines)+len(guide) <= left.Height()-2 {
-		lines = slices.Concat(lines, guide)
-	}
-	b.detail.Draw(left, t, widget.Panel{Title: "Diagnosis", Foot: b.cellFinding(), Focused: focused && b.focus == nil}, lines, "tab ↓")
-	if right.Width() > 0 {
-		room := image.Pt(right.Width()-widget.PagerMargin, right.Height()-2)
-		new(widget.Pager).Draw(right, t, widget.Panel{Title: b.outputName(), Subtitle: "step by step"}, b.explanation(room, s.explain), "X")
-	}
+	b.drawSideBySide(c, focused, s, &b.got.sideBySide, widget.Panel{Title: "Diagnosis", Foot: b.cellFinding()}, b.findings(), comparisonGuide)
 }
 
 // cellFinding gives the selected cell's two values with all of their digits.

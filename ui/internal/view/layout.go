@@ -23,11 +23,20 @@ const (
 	wideBoard    = 120 // the columns from which the facts get a panel of their own
 	tallBoard    = 30  // the lines from which many panes stand in two rows
 	narrowestBox = 14
+	insetHeight  = 11
 )
 
 // draw lays out the panes above the story.
 func (b *board) draw(c canvas.Canvas, focused bool, s story) {
-	if b.comparing() {
+	switch {
+	case b.cover != nil:
+		b.introduction = b.cover.introduction
+		b.cover.draw(c, focused)
+		return
+	case b.comparing() && b.pin != nil:
+		b.drawPin(c, focused, s)
+		return
+	case b.comparing():
 		b.drawComparison(c, focused, s)
 		return
 	}
@@ -44,7 +53,12 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 		side = widget.Wrap(c.Width()-detailWidth-widget.PagerMargin, slices.Concat(s.facts, b.paragraphs(s.guide))...)
 	}
 	spare := c.Height() - min(wants(rows, 0).Y, c.Height()*2/3)
-	room := image.Pt(detailWidth-widget.PagerMargin, min(spare, c.Height()/2)-2)
+	inset := 0
+	if b.inset != nil && min(spare, c.Height()/2) >= insetHeight+7 {
+		inset = insetHeight
+	}
+	spare -= inset
+	room := image.Pt(detailWidth-widget.PagerMargin, min(spare, c.Height()/2-inset)-2)
 	lines := b.explanation(room, s.explain)
 	panel := widget.Panel{Title: cmp.Or(b.heading, b.outputName()), Subtitle: "step by step", Focused: focused && b.focus == nil}
 	if facts := widget.Wrap(room.X, s.facts...); !wide && len(lines)+len(facts) <= spare-2 {
@@ -58,13 +72,18 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 		}
 	}
 
-	zoom, top, bottom := split(c, rows, min(max(len(lines), min(len(side), c.Height()/3))+2, c.Height()*3/5))
+	zoom, top, bottom := split(c, rows, min(max(len(lines)+inset, min(len(side), c.Height()/3))+2, c.Height()*3/5))
 	for i, row := range rows {
 		var strip canvas.Canvas
 		strip, top = top.SplitY(top.Height() / (len(rows) - i))
 		b.drawRow(strip, row, zoom, focused)
 	}
 	left, right := bottom.SplitX(detailWidth)
+	if inset > 0 {
+		var below canvas.Canvas
+		left, below = left.SplitY(min(max(len(lines)+2, left.Height()/3), left.Height()-inset))
+		b.inset(below, false)
+	}
 	if more := widget.Wrap(room.X, b.paragraphs(s.guide[:1])...); !wide && len(lines)+len(more) <= left.Height()-2 {
 		lines = append(lines, more...)
 	}

@@ -39,10 +39,14 @@ var padRules = map[ops.PadMode]string{
 // source returns the input cell that an output cell copies. If it holds the
 // constant, the index is that of the nearest input cell.
 func (v *pad) source(at []int) (index []int, copied, border bool) {
+	return v.sourceUnder(v.scene.PadMode, at)
+}
+
+func (v *pad) sourceUnder(mode ops.PadMode, at []int) (index []int, copied, border bool) {
 	index, copied = make([]int, len(at)), true
 	for axis, a := range v.scene.Axes {
 		position := at[axis] - a.Before
-		i, ok := a.Source(v.scene.PadMode, position)
+		i, ok := a.Source(mode, position)
 		index[axis], copied = min(max(i, 0), a.In-1), copied && ok
 		border = border || !ok || i != position
 	}
@@ -136,7 +140,7 @@ func (v *pad) Draw(c canvas.Canvas, focused bool) {
 		}
 	}
 	v.draw(c, focused, story{v.explainCopy, []widget.Line{widget.Text(t.Muted, "lengths: ").Add(t.Text, "%s", strings.Join(sizes, ",  "))}, []string{
-		"A border cell has the colour of the cell that it copies, and an arrow toward it. Press m for the next mode.",
+		"A border cell has the colour of the cell that it copies, and an arrow toward it. Press m for the next mode, or V for all five.",
 		"Negative padding crops. Press y for nc4hw4, which stores four channels side by side in each pixel, and c for more channels.",
 	}})
 }

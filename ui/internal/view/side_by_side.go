@@ -14,7 +14,11 @@ import (
 type sideBySide struct {
 	right, delta pane
 	panes        []*pane
+	// history says that right came before left: it stands first, and a difference is no fault.
+	history bool
 }
+
+const changedLink = 6 // the colour of a cell that differs from the pinned one
 
 // arrange shows the plane that holds a logical index. The first pane
 // is left, which keeps its foot, and which the other two follow.
@@ -25,6 +29,9 @@ func (s *sideBySide) arrange(t *theme.Theme, left *pane, d *scene.Difference, at
 	s.delta.show("Difference", d.Delta, at)
 	left.foot, s.delta.subtitle = foot, ""
 	s.delta.foot = widget.Text(t.Muted, "%s − %s", rightTitle, leftTitle)
+	if s.history {
+		s.delta.foot = widget.Text(t.Muted, "%s − %s", leftTitle, rightTitle)
+	}
 
 	// cellOf is a cell of any of the three. One that either side lacks is wrong.
 	cellOf := func(p *pane, point image.Point) widget.Cell {
@@ -36,13 +43,17 @@ func (s *sideBySide) arrange(t *theme.Theme, left *pane, d *scene.Difference, at
 			cell = valueCell(t, p.tensor, own)
 		}
 		wrong := !inLeft || !inRight || d.Wrong(offset)
-		if wrong && p != left {
+		if wrong && s.history {
+			if cell.Mark = (widget.Mark{0, '*'}); p != &s.delta && cell.Text != "?" {
+				cell.Style = t.LinkCell(changedLink)
+			}
+		} else if wrong && p != left {
 			cell.Mark, cell.Style = widget.Wrong, t.Wrong
 		} else if p == &s.delta {
 			cell.Style = t.Faint // Rounding is no news.
 		}
 		if point == cursor {
-			if cell.Style = t.Selected; cell.Mark != widget.Wrong {
+			if cell.Style = t.Selected; cell.Mark == (widget.Mark{}) {
 				cell.Mark = widget.Linked
 			}
 		}
@@ -68,6 +79,9 @@ func (s *sideBySide) draw(c canvas.Canvas, t *theme.Theme, below int, focus *pan
 	zoom, top, rest := split(c, [][]*pane{{&all, &all, &all}}, below)
 	width := c.Width() / len(s.panes)
 	for i, p := range s.panes {
+		if s.history && i < 2 {
+			i = 1 - i
+		}
 		p.draw(top.Sub(i*(c.Width()-width)/2, 0, width, top.Height()), t, zoom, p == focus)
 	}
 	return rest
@@ -82,5 +96,28 @@ func (p *pane) keepUp() {
 	}
 	if p.leader.Cursor.Y == p.leader.Size.Y-1 {
 		p.Keep.Min.Y, p.Keep.Max.Y = p.Size.Y-1, p.Size.Y
+	}
+}
+
+// drawSideBySide lays out three grids above a panel of findings.
+func (b *board) drawSideBySide(c canvas.Canvas, focused bool, s story, grids *sideBySide, panel widget.Panel, findings []widget.Line, introduction string) {
+	t, width, focus := b.host.Theme(), c.Width(), b.focus
+	if panel.Focused = focused && focus == nil; !focused {
+		focus = nil
+	}
+	if b.introduction = introduction; width >= wideBoard {
+		width /= 2
+	}
+	lines := widget.Wrap(width-widget.PagerMargin, findings...)
+	guide := widget.Wrap(width-widget.PagerMargin, b.paragraphs([]string{introduction})...)
+	// The least height keeps the grids still while the findings come and go.
+	left, right := grids.draw(c, t, min(max(len(lines)+2, c.Height()/3), c.Height()*3/5), focus).SplitX(width)
+	if len(lines)+len(guide) <= left.Height()-2 {
+		lines = slices.Concat(lines, guide)
+	}
+	b.detail.Draw(left, t, panel, lines, "tab ↓")
+	if right.Width() > 0 {
+		room := image.Pt(right.Width()-widget.PagerMargin, right.Height()-2)
+		new(widget.Pager).Draw(right, t, widget.Panel{Title: b.outputName(), Subtitle: "step by step"}, b.explanation(room, s.explain), "X")
 	}
 }

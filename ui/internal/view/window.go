@@ -134,6 +134,7 @@ func (w *window) arrangeInput(title string, input *scene.Tensor) {
 
 // labelChannel names the input channel in sight, and the keys that choose another.
 func (w *window) labelChannel() {
+	w.offerChannels()
 	p, s := &w.input, w.scene
 	if t := w.host.Theme(); s.Geometry.Channels > 1 {
 		if _, count := w.reads(); count > 1 {
@@ -181,7 +182,7 @@ func (w *window) arrangeBias(bias *scene.Tensor) {
 }
 
 func (w *window) Keys() []keys.Binding {
-	return append(w.board.Keys(), keys.Pair("{", "}", "", "input channel", func(step int) {
+	return append(w.withChannelKeys(w.board.Keys()), keys.Pair("{", "}", "", "input channel", func(step int) {
 		_, count := w.reads()
 		w.depth = (min(w.depth, count-1) + step + count) % count
 		w.refresh()

@@ -1,0 +1,32 @@
+package app
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func TestChannelMapTellsLayersApart(t *testing.T) {
+	for _, test := range []struct{ settings, name, weights, rows string }{
+		{"channels=2 filters=2", "Dense", "36 36", "■■ ■■"},
+		{"channels=4 filters=4 groups=2", "Grouped, 2 groups", "72 144", "■■·· ■■·· ··■■ ··■■"},
+		{"channels=3 filters=3 groups=3", "Depthwise", "27 81", "■·· ·■· ··■"},
+		{"channels=2 filters=4 groups=2", "Depthwise, multiplier 2", "36 72", "■· ■· ·■ ·■"},
+	} {
+		u := sitAt(t, caseOf(t, "conv2d", strings.Fields(test.settings)...)).types("#").sees(test.name)
+		screen := strings.NewReplacer("[", "", "]", "").Replace(u.draw().String())
+		var rows []string
+		for _, match := range regexp.MustCompile(`(?m)^│ +▸?\d((?: +[■·])+)`).FindAllStringSubmatch(screen, -1) {
+			rows = append(rows, strings.ReplaceAll(match[1], " ", ""))
+		}
+		if got := strings.Join(rows, " "); got != test.rows || !strings.Contains(strings.Join(strings.Fields(screen), " "), "weights "+test.weights) {
+			t.Errorf("%s: rows %q, want %q with weights %s:\n%s", test.settings, got, test.rows, test.weights, screen)
+		}
+	}
+}
+
+func TestChannelMapChoosesAndScales(t *testing.T) {
+	sitAt(t, caseOf(t, "conv2d", "channels=4", "filters=4", "groups=2")).types("# jj l").sees("▸ Filter 2", "648", "1,296").
+		types("#").sees("channel 3 of 4", "filter 2")
+	sitAt(t, caseOf(t, "depthwise_conv2d", "channels=300", "multiplier=1")).types("# k").sees("▸299", "1/300", "▒ some")
+}

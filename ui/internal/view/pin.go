@@ -1,0 +1,127 @@
+package view
+
+import (
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/ui/internal/keys"
+	"github.com/opexplorer/opexplorer/ui/internal/scene"
+	"github.com/opexplorer/opexplorer/ui/internal/widget"
+)
+
+// pin is a case that the user holds on to, set against the one on screen.
+type pin struct {
+	sideBySide
+	pinned   *scene.Scene
+	now      *scene.Scene // the one that contrast is about
+	contrast *scene.Contrast
+}
+
+const pinGuide = "Pinned is the output when you pressed *, and Now follows your changes. A cell with a star differs, " +
+	"and ? is a cell that one side lacks. X shows the inputs, and * lets go."
+
+func (b *board) togglePin() {
+	switch {
+	case b.pin != nil:
+		b.pin = nil
+	case b.scene.Output.Data == nil:
+		b.host.Refuse("there is no output to pin yet")
+	default:
+		b.pin, b.got.hidden, b.cover = &pin{sideBySide: sideBySide{history: true}, pinned: b.scene}, false, nil
+	}
+	b.refresh()
+}
+
+// arrangePin also starts the comparison of a new scene, and drops it if another comes first.
+func (b *board) arrangePin() {
+	p, now := b.pin, b.scene
+	if p.now != now {
+		if p.now, p.contrast = now, scene.AwaitContrast(now, p.pinned); now.Output.Data != nil {
+			b.host.Compute(func(limit.Limits) func() {
+				contrast := scene.NewContrast(now, p.pinned)
+				return func() {
+					if p.now == now {
+						p.contrast = contrast
+						b.refresh()
+					}
+				}
+			})
+		}
+	}
+	p.arrange(b.host.Theme(), &b.output, p.contrast.Difference, b.at, "Now", "Pinned")
+}
+
+func (b *board) pinKeys() []keys.Binding {
+	if b.pin == nil {
+		return []keys.Binding{keys.Action("pin", "pin, to compare", b.togglePin, "*")}
+	}
+	bindings := []keys.Binding{keys.Action("unpin", "let go of the pin", b.togglePin, "*"), b.comparisonSwitch("pinned")}
+	if c := b.pin.contrast; c != nil && c.Largest != nil && b.pin.now == b.scene {
+		bindings = append(bindings, keys.Action("largest", "go to the largest change", func() {
+			b.selectOffset(b.scene.Output.Offset(c.Largest...))
+		}, "W"))
+	}
+	return bindings
+}
+
+// drawPin lays out the three grids above what has changed. A wide screen also
+// has room for the selected cell's story.
+func (b *board) drawPin(c canvas.Canvas, focused bool, s story) {
+	b.drawSideBySide(c, focused, s, &b.pin.sideBySide, widget.Panel{Title: "Pinned → now", Foot: b.cellChange()},
+		[]widget.Line{b.changedSettings(), b.changedOutput()}, pinGuide)
+}
+
+func (b *board) changedSettings() widget.Line {
+	t, changes := b.host.Theme(), b.pin.contrast.Changes
+	if len(changes) == 0 {
+		return widget.Text(t.Strong, "No setting differs. ").Add(t.Text, "Change one, or a value, to see what it does.")
+	}
+	var line widget.Line
+	for i, change := range changes {
+		if i > 0 {
+			line = line.Add(t.Muted, ";  ")
+		}
+		if line = line.Add(t.Focus, "%s ", change.Name); change.Was == "" {
+			line = line.Add(t.Text, "differs in ")
+		} else {
+			line = line.Add(t.Text, "%s → ", change.Was)
+		}
+		line = line.Add(t.Strong, "%s", change.Now)
+	}
+	return line
+}
+
+func (b *board) changedOutput() (line widget.Line) {
+	t, c := b.host.Theme(), b.pin.contrast
+	if c.Delta.Data == nil {
+		return widget.Text(t.Warning, "Comparing…")
+	}
+	cells := words.Plural(c.Shared, "cell")
+	if !slices.Equal(c.Left.Shape, c.Right.Shape) {
+		line = widget.Text(t.Warning, "Shape %v → %v, paired by index. ", c.Right.Shape, c.Left.Shape)
+		cells = words.Plural(c.Shared, "shared cell")
+	}
+	if was, now := c.Right.Spec.DType, c.Left.Spec.DType; was != now {
+		line = line.Add(t.Warning, "Type %v → %v, compared as stored. ", was, now)
+	}
+	if c.Changed == 0 {
+		return line.Add(t.Good, "No change in %s.", cells)
+	}
+	return line.Add(t.Strong, "%s of %s changed", words.Count(c.Changed), cells).
+		Add(t.Text, ", most at %s, by %s.", spell(c.Largest), number(c.Delta.Data.Float(c.Delta.Offset(c.Largest...)), 7))
+}
+
+// cellChange gives the selected cell's two values with all of their digits.
+func (b *board) cellChange() widget.Line {
+	t, c := b.host.Theme(), b.pin.contrast
+	if c.Left.Data == nil {
+		return nil
+	}
+	was := "no such cell"
+	if offset, ok := c.Right.Locate(b.at); ok {
+		was = c.Right.Exact(offset)
+	}
+	return widget.Text(t.Strong, "%s", b.outputName()).Add(t.Text, " %s → ", was).Add(t.Strong, "%s", b.scene.Output.Exact(b.Selected()))
+}
