@@ -59,7 +59,7 @@ func (m *Model) draw() canvas.Canvas {
 
 func (m *Model) drawTab(c canvas.Canvas, corner widget.Line) {
 	t := m.tab
-	if t.caseView == nil {
+	if m.pointer.body = c.Bounds(); t.caseView == nil {
 		t.view.Draw(c, true)
 		return
 	}

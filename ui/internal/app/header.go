@@ -24,17 +24,18 @@ func (m *Model) drawHeader(c canvas.Canvas) {
 		{whole, " ", full}, {abbreviated, " ", full}, {abbreviated, "", full}, {abbreviated, "", brief},
 		{4, "", brief}, {3, "", brief}, {0, "", brief},
 	} {
-		tabs, count = nil, form.count
+		tabs, count, m.pointer.tabEnds = nil, form.count, nil
 		for i, tab := range m.tabs {
 			name := tab.kind.Name
 			if tab == m.tab {
 				tabs = tabs.Add(m.theme.Text, " ").Add(m.theme.Selected, "%d[%s]", i+1, name)
-				continue
+			} else {
+				if len(name) > form.letters {
+					name = cmp.Or(abbreviations[name], name)
+				}
+				tabs = tabs.Add(m.theme.Key, " %d", i+1).Add(m.theme.Muted, "%s%.*s", form.gap, form.letters, name)
 			}
-			if len(name) > form.letters {
-				name = cmp.Or(abbreviations[name], name)
-			}
-			tabs = tabs.Add(m.theme.Key, " %d", i+1).Add(m.theme.Muted, "%s%.*s", form.gap, form.letters, name)
+			m.pointer.tabEnds = append(m.pointer.tabEnds, tabs.Width())
 		}
 		if tabs.Width()+count.Width() < c.Width() {
 			break

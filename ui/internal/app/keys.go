@@ -44,6 +44,13 @@ func (m *Model) tabKeys() keys.Table {
 		keys.Action(play, "play or pause", m.togglePlay, "space"),
 		keys.Pair("u", "U", "undo", "undo, redo", func(step int) { m.enqueue(t, change{travel: step}) }),
 	)}
+	if m.playing {
+		// The keys of play come first, so that a narrow footer keeps them.
+		at := slices.IndexFunc(grids.Bindings, func(b keys.Binding) bool { return b.Label == "space" })
+		grids.Bindings = slices.Concat(grids.Bindings[at:at+1], m.paceKeys(), grids.Bindings[:at], grids.Bindings[at+1:])
+	} else {
+		grids.Bindings = append(grids.Bindings, m.paceKeys()...)
+	}
 	settings := keys.Group{Title: "Settings", Bindings: m.settingKeys()}
 	if t.settings.focused {
 		return keys.Table{settings, grids, general}

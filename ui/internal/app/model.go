@@ -61,6 +61,8 @@ type Model struct {
 	help     *widget.Pager // nil while closed
 	playing  bool
 	playTurn int // tells the ticks of one play from those of the last
+	pace     pace
+	pointer  pointer
 	watch    watch
 
 	commands []tea.Cmd
@@ -126,7 +128,10 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.config.Terminal.Colors = theme.ColorsOf(msg.Profile)
 		*m.theme = *theme.New(m.config.Terminal)
 	case tea.KeyPressMsg:
+		m.pointer.dragging = nil
 		m.press(msg)
+	case tea.MouseMsg:
+		m.point(msg)
 	case tea.PasteMsg:
 		// Terminals send a pasted line break as a carriage return.
 		m.paste(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(msg.Content))
@@ -137,7 +142,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 // View implements tea.Model.
 func (m *Model) View() tea.View {
 	v := tea.NewView(m.frame().ANSI())
-	v.AltScreen, v.WindowTitle = true, "opexplorer"
+	v.AltScreen, v.WindowTitle, v.MouseMode = true, "opexplorer", tea.MouseModeCellMotion
 	return v
 }
 
@@ -237,21 +242,6 @@ func (m *Model) OpenCase(c ops.Case) {
 func (m *Model) Compute(work func(limit.Limits) func()) {
 	limits := m.config.Limits
 	m.spawn(func() event { return work(limits) })
-}
-
-const playInterval = 400 * time.Millisecond
-
-func (m *Model) togglePlay() {
-	m.playing = !m.playing
-	m.playTurn++
-	m.play(m.playTurn)
-}
-
-func (m *Model) play(turn int) {
-	if m.playing && turn == m.playTurn {
-		m.tab.caseView.Advance()
-		m.after(playInterval, func() { m.play(turn) })
-	}
 }
 
 // Theme implements view.Host.

@@ -54,7 +54,7 @@ func TestEverySettingIsReachable(t *testing.T) {
 func TestTypedCells(t *testing.T) {
 	original := caseOf(t, "conv2d")
 	u := sit(t, Config{Cases: []ops.Case{original}}).types("e").sees("input[0,0,0,0] = 0")
-	u.types("100 enter").sees("100·1", "= 86")
+	u.types("100 enter").sees("y[0,0] += 100·1").types("shift+tab").sees("= 86").types("tab")
 	if got := original.Inputs[0].Float(0); got != 0 {
 		t.Errorf("the caller's tensor changed to %v", got)
 	}

@@ -39,6 +39,9 @@ type settings struct {
 	chosen  int
 	focused bool
 	places  []image.Point // the column and line of each, as last laid out
+	// bounds and chips are where the panel and each setting were last drawn.
+	bounds image.Rectangle
+	chips  []image.Rectangle
 }
 
 func (s *settings) show(params []param.Param) {
@@ -46,7 +49,7 @@ func (s *settings) show(params []param.Param) {
 	if s.params != nil {
 		name = s.params[s.chosen].Name
 	}
-	s.params, s.places = slices.Clone(params), nil
+	s.params, s.places, s.chips = slices.Clone(params), nil, nil
 	slices.SortStableFunc(s.params, func(a, b param.Param) int {
 		placeA, _ := hotkey(a.Name)
 		placeB, _ := hotkey(b.Name)
@@ -122,6 +125,11 @@ func (s *settings) chip(t *theme.Theme, i, nameWidth int) widget.Line {
 	}
 }
 
+// drawChip draws the next setting, and records where for the mouse.
+func (s *settings) drawChip(c canvas.Canvas, chip widget.Line, x, y int) {
+	s.chips = append(s.chips, image.Rect(x, y, chip.Draw(c, x, y), y+1).Add(c.Bounds().Min).Intersect(c.Bounds()))
+}
+
 // drawStrip runs the settings across the top of c, and returns the rest of c.
 // Without the focus they take two lines, which hold the chosen one.
 func (s *settings) drawStrip(c canvas.Canvas, t *theme.Theme, panel widget.Panel) canvas.Canvas {
@@ -152,8 +160,9 @@ func (s *settings) drawStrip(c canvas.Canvas, t *theme.Theme, panel widget.Panel
 	}
 	box, rest := c.SplitY(lines + 2)
 	inside := panel.Draw(box, t)
+	s.bounds, s.chips = box.Bounds(), nil
 	for i, place := range s.places {
-		chips[i].Draw(inside, place.X, place.Y-first)
+		s.drawChip(inside, chips[i], place.X, place.Y-first)
 	}
 	return rest
 }
@@ -179,8 +188,9 @@ func (s *settings) drawSidebar(c canvas.Canvas, t *theme.Theme, panel widget.Pan
 	notes = append(notes, nil, widget.Text(t.Muted, "An underlined letter steps its setting up, and the capital down. ").
 		Add(t.Key, "=").Add(t.Muted, " types a value."))
 	first := max(s.chosen+1-inside.Height(), 0)
-	for y, line := range lines[first:] {
-		line.Draw(inside, 0, y)
+	s.bounds, s.chips = box.Bounds(), nil
+	for y, line := range lines {
+		s.drawChip(inside, line, 0, y-first)
 	}
 	for y, line := range widget.Wrap(inside.Width()-2, notes...) {
 		line.Draw(inside, 1, len(lines)+y)

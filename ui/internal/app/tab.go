@@ -51,6 +51,7 @@ type change struct {
 	edit   scene.Edit
 	travel int  // in place of an edit: −1 undoes, +1 redoes
 	enters bool // the edit brings values that exist nowhere else
+	amends bool // it joins the step before it
 	// opens marks another case, which comes with its own options and notice.
 	opens   bool
 	options fast.Options
@@ -134,7 +135,7 @@ func (t *tab) derive(ctx context.Context, s *scene.Scene) {
 
 // commit shows the result of a change, and records it.
 func (m *Model) commit(t *tab, s *scene.Scene, done change, remark string) {
-	if t.scene != nil {
+	if t.scene != nil && !done.amends {
 		from, to := t.history(done.travel)
 		if *to = append(*to, t.version()); done.travel == 0 {
 			t.future, t.past = nil, recent(t.past)

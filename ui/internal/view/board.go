@@ -36,6 +36,15 @@ type board struct {
 	// inset, if set, is drawn under the explanation where there is room.
 	inset func(c canvas.Canvas, focused bool)
 
+	// relate, after arrange, marks what the cell under the cursor takes part in.
+	// It may set an aside, or a preface to the selected output's explanation.
+	relate  func()
+	aside   *aside
+	preface widget.Line
+	// within, if set, may take a step inside the selected output, and reports whether it did.
+	within func(step int) bool
+	stroke stroke
+
 	introduction string
 	heading      string // of the explanation, if that is not about the selected output
 }
@@ -74,6 +83,9 @@ func (b *board) refresh() {
 	if !slices.Contains(b.ring(), b.focus) {
 		b.focus = &b.output
 	}
+	if b.aside, b.preface = nil, nil; !b.comparing() && b.relate != nil {
+		b.relate()
+	}
 }
 
 // follow scrolls a pane to some cells, unless the user is moving in it.
@@ -89,7 +101,7 @@ func (b *board) outputCell(at image.Point) widget.Cell {
 
 // markOutput marks a cell of the output pane if it is selected or wrong.
 func (b *board) markOutput(cell widget.Cell, at image.Point) widget.Cell {
-	if t := b.host.Theme(); at == b.output.Cursor {
+	if t := b.host.Theme(); at == b.output.Cursor && b.aside == nil {
 		cell.Mark, cell.Style = widget.Linked, t.Selected
 	} else if b.scene.Wrong(b.output.offset(at)) {
 		cell.Mark, cell.Style = widget.Wrong, t.Wrong
@@ -130,7 +142,29 @@ func (b *board) Explained(t *ref.Trace, err error) {
 	b.refresh()
 }
 
-func (b *board) Advance() { b.stepAxes(0, len(b.at), 1) }
+func (b *board) Advance() { b.play(1) }
+
+func (b *board) Retreat() { b.play(-1) }
+
+// play steps through the cells of the focused grid, or else through all outputs.
+func (b *board) play(step int) {
+	if p := b.focus; p != nil && p != &b.output {
+		cells := p.Size.X * p.Size.Y
+		next := (p.Cursor.Y*p.Size.X + p.Cursor.X + step + cells) % cells
+		b.pick(p, image.Pt(next%p.Size.X, next/p.Size.X))
+	} else {
+		b.stepOutput(0, step)
+	}
+}
+
+// stepOutput steps inside the selected output, or else through the axes from one on.
+func (b *board) stepOutput(from, step int) {
+	if b.within != nil && !b.comparing() && b.within(step) {
+		b.refresh()
+	} else {
+		b.stepAxes(from, len(b.at), step)
+	}
+}
 
 // stepAxes counts through some neighbouring axes of the selection, and wraps around.
 func (b *board) stepAxes(from, to, step int) {
@@ -193,7 +227,7 @@ func (b *board) move(dx, dy int) {
 // step is move, except that the output runs on from row to row, as play does.
 func (b *board) step(dx, dy int) {
 	if b.focus == &b.output && dx != 0 {
-		b.stepAxes(len(b.at)-2, len(b.at), dx)
+		b.stepOutput(len(b.at)-2, dx)
 	} else {
 		b.move(dx, dy)
 	}
@@ -216,6 +250,7 @@ func (b *board) focusOn(suits func(*pane) bool) {
 	}
 	if b.focus == nil || !b.focus.editable || !suits(b.focus) {
 		b.focus = b.panes[slices.IndexFunc(b.panes, func(p *pane) bool { return p.editable && suits(p) })]
+		b.refresh()
 	}
 }
 

@@ -16,6 +16,7 @@ func init() {
 	register(Kind{Name: "Broadcast", Order: 50, Ops: []string{"elemwise"}, New: func(host Host) View {
 		v := &stretch{}
 		v.init(host, v.arrangeOperands)
+		v.relate = v.relateUses
 		return v
 	}})
 }
@@ -52,7 +53,7 @@ func (v *stretch) arrangeOperands() {
 		p.Cell = func(at image.Point) widget.Cell {
 			t := v.host.Theme()
 			cell := valueCell(t, operand, offset(at))
-			feeds := v.trace != nil && slices.Equal(p.index(at), v.trace.Terms[i].Source)
+			feeds := v.trace != nil && v.aside == nil && slices.Equal(p.index(at), v.trace.Terms[i].Source)
 			switch {
 			case feeds && at.In(stored):
 				return linked(t, cell, operandLink(i))

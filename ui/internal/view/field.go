@@ -48,6 +48,8 @@ type fieldView struct {
 
 	planes []network.Plane // of every level, unless err says why not
 	err    error
+
+	fieldPointer
 }
 
 func (v *fieldView) Network() *network.Network { return v.net }

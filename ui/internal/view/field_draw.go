@@ -22,6 +22,7 @@ func (v *fieldView) Draw(c canvas.Canvas, _ bool) {
 	}
 	table, rest := c.SplitY(min(len(v.net.Levels), rows) + frameAndHeading)
 	v.drawTable(table)
+	v.placements = nil
 	lines := widget.Wrap(c.Width()-2, v.explanation()...)
 	planes, text := rest.SplitY(max(rest.Height()-max(len(lines), 2), 0))
 	if v.err == nil {
@@ -90,6 +91,7 @@ func (v *fieldView) drawTable(c canvas.Canvas) {
 		lines = widget.Table(gap, rows...)
 	}
 	lines[0].Draw(inside, 0, 0)
+	v.table = inside.Sub(0, 1, inside.Width(), count).Bounds()
 	for y, line := range lines[1+v.firstRow:][:count] {
 		line.Draw(inside, 0, 1+y)
 	}

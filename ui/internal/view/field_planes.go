@@ -74,6 +74,8 @@ func (v *fieldView) drawRow(c canvas.Canvas, levels []int, largest image.Point, 
 			Plane: v.planes[level], theme: t, size: v.net.Levels[level].Size, centre: v.cursor(level),
 			counts: v.mode == usesMode || v.mode == overlapMode, cursor: level == v.level, most: max(v.planes[level].Paths.Max(), 1),
 		}
+		p.placed = &placement{level: level, frame: box.Bounds()}
+		v.placements = append(v.placements, p.placed)
 		if v.mode == traceMode {
 			p.cursor = level == v.origin
 		}
@@ -106,10 +108,11 @@ type picture struct {
 	network.Plane
 	theme  *theme.Theme
 	size   ops.HW
-	centre ops.HW  // the cell to hold in sight
-	cursor bool    // centre is selected
-	counts bool    // the numbers matter, and not only whether they are 0
-	most   float64 // the largest number
+	centre ops.HW     // the cell to hold in sight
+	cursor bool       // centre is selected
+	counts bool       // the numbers matter, and not only whether they are 0
+	most   float64    // the largest number
+	placed *placement // filled in by drawing
 }
 
 // shade returns the character for a number above 0.
@@ -129,6 +132,8 @@ func (p picture) drawCells(c canvas.Canvas, pitch image.Point) (first ops.HW) {
 		first[axis] = min(max(p.centre[axis]-count[axis]/2, 0), p.size[axis]-count[axis])
 	}
 	left, top := (c.Width()-count[1]*pitch.X)/2, (c.Height()-count[0]*pitch.Y)/2
+	p.placed.cells = c.Sub(left, top, count[1]*pitch.X, count[0]*pitch.Y).Bounds()
+	p.placed.first, p.placed.pitch, p.placed.scale = first, pitch, image.Pt(1, 1)
 	for i := range count[0] {
 		for j := range count[1] {
 			at := ops.HW{first[0] + i, first[1] + j}
@@ -167,6 +172,7 @@ func (p picture) drawScaled(c canvas.Canvas) (scale int) {
 	scale = max((p.size[0]-1)/(2*c.Height()), (p.size[1]-1)/c.Width()) + 1
 	rows, columns := (p.size[0]-1)/(2*scale)+1, (p.size[1]-1)/scale+1
 	c = c.Sub((c.Width()-columns)/2, (c.Height()-rows)/2, columns, rows)
+	p.placed.cells, p.placed.pitch, p.placed.scale = c.Bounds(), image.Pt(1, 1), image.Pt(scale, 2*scale)
 	cover := func(half, x int) (share, mean float64) {
 		return p.Cover(ops.HW{half * scale, x * scale}, ops.HW{min((half+1)*scale, p.size[0]), min((x+1)*scale, p.size[1])})
 	}

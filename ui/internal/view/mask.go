@@ -19,6 +19,7 @@ func init() {
 	register(Kind{Name: "Mask", Order: 30, Ops: []string{"mask_propagate", "mask_conv"}, Derive: deriveMask, New: func(host Host) View {
 		v := &mask{}
 		v.init(host, v.arrangeMask)
+		v.overOutput = []*pane{&v.other}
 		v.focus, v.input.Cursor = &v.input, image.Pt(4, 4) // ready to paint
 		return v
 	}})

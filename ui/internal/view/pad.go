@@ -16,6 +16,7 @@ func init() {
 	register(Kind{Name: "Pad", Order: 40, Ops: []string{"pad"}, New: func(host Host) View {
 		v := &pad{}
 		v.init(host, v.arrangePad)
+		v.relate = v.relateCopies
 		return v
 	}})
 }

@@ -26,6 +26,7 @@ type pane struct {
 	list bool
 	// leader, if set, is drawn first, and decides what is in sight.
 	leader *pane
+	bounds image.Rectangle // on the screen, as last drawn
 }
 
 // show makes p the plane of t at the leading axes of a logical index.
@@ -58,7 +59,7 @@ func (p *pane) wants(zoom widget.Zoom) image.Point {
 }
 
 func (p *pane) draw(c canvas.Canvas, t *theme.Theme, zoom widget.Zoom, focused bool) {
-	if p.leader != nil {
+	if p.bounds = c.Bounds(); p.leader != nil {
 		p.keepUp()
 	}
 	p.Draw(widget.Panel{Title: p.title, Subtitle: p.subtitle, Foot: p.foot, Focused: focused}.Draw(c, t), t, zoom, focused)

@@ -69,7 +69,7 @@ func (v *pool) Keys() []keys.Binding {
 	if v.averages() {
 		other = "max"
 	}
-	return append([]keys.Binding{keys.Action(other, "switch to "+other+" pooling", func() { v.host.Apply(switchPooling) }, "a")}, v.board.Keys()...)
+	return append([]keys.Binding{keys.Action(other, "switch to "+other+" pooling", func() { v.host.Apply(switchPooling) }, "a")}, append(v.board.Keys(), v.termKey())...)
 }
 
 // switchPooling is the edit that exchanges max and average. Integers become floats, to be averaged.
@@ -145,5 +145,5 @@ func (v *pool) tap(term ref.Term) widget.Line {
 	case term.Source != nil && (term.X == v.trace.Cell.Float || math.IsNaN(term.X)):
 		before, after = "[", "]"
 	}
-	return widget.Text(t.Text, "%s", before).Add(t.LinkText(v.link(term)), "%s", text).Add(t.Text, "%s", after)
+	return append(widget.Text(t.Text, "%s", before), v.written(term, text)...).Add(t.Text, "%s", after)
 }

@@ -65,7 +65,7 @@ func (w *window) products(channels []int, shaped bool, total widget.Line, width 
 			if written++; written == 1 {
 				sign = "  "
 			}
-			item := widget.Text(t.Faint, "%s", sign).Add(t.LinkText(w.link(term)), "%s", w.product(term))
+			item := append(widget.Text(t.Faint, "%s", sign), w.written(term, w.product(term))...)
 			rows[len(rows)-1] = append(rows[len(rows)-1], item)
 		}
 	}

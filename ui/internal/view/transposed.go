@@ -13,6 +13,7 @@ func init() {
 	register(Kind{Name: "Transposed", Order: 70, Ops: []string{"conv_transpose2d"}, New: func(host Host) View {
 		v := &transposed{}
 		v.init(host, v.arrangeTransposed)
+		v.relate = v.relateTransposed
 		v.at = []int{0, 0, 2, 2} // where the example's first four stamps overlap
 		return v
 	}})
@@ -25,10 +26,7 @@ type transposed struct{ window }
 // stamping says that the stamp, not the selected output, has the colours and the explanation.
 func (v *transposed) stamping() bool { return v.focus == &v.input }
 
-func (v *transposed) tapLink(tap image.Point) int { return tap.Y*v.kernel.Size.X + tap.X }
-
 func (v *transposed) arrangeTransposed() {
-	v.sortTerms()
 	s, theme := v.scene, v.host.Theme
 	input, kernel := s.Tensors["input"], s.Tensors["kernel"]
 	v.input.show("Input", input, []int{v.at[0], v.channel(), 0, 0})
@@ -57,14 +55,14 @@ func (v *transposed) arrangeTransposed() {
 	v.input.MoveTo(v.input.Cursor)
 	v.input.Cell = func(at image.Point) widget.Cell {
 		cell := valueCell(theme(), input, v.input.offset(at))
-		if link, ok := sources[at]; ok && !v.stamping() {
+		if link, ok := sources[at]; ok && !v.stamping() && v.aside == nil {
 			cell = linked(theme(), cell, link)
 		}
 		return cell
 	}
 	v.kernel.Cell = func(at image.Point) widget.Cell {
 		cell := valueCell(theme(), kernel, v.kernel.offset(at))
-		if link := v.tapLink(at); used[link] || v.stamping() {
+		if link := v.tapLink(at); used[link] && v.aside == nil || v.stamping() {
 			cell = linked(theme(), cell, link)
 		}
 		return cell
@@ -109,9 +107,7 @@ func (v *transposed) stampAlong(axis, input int) (taps map[int]int, from, to int
 }
 
 // stamper names the input under the cursor, as in x[0,0,1,2].
-func (v *transposed) stamper() string {
-	return "x" + spell(v.input.tensor.Spec.Shape.Index(v.input.offset(v.input.Cursor)))
-}
+func (v *transposed) stamper() string { return v.input.cellName("x") }
 
 func (v *transposed) Draw(c canvas.Canvas, focused bool) {
 	s := story{explain: v.explainGather, facts: append(v.sizeFacts(), v.workFact("multiply-add")), guide: []string{

@@ -6,6 +6,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
+	"image"
 )
 
 func init() {
@@ -15,9 +16,10 @@ func init() {
 // progress shows what the background properties have covered, and their failures.
 type progress struct {
 	host    Host
-	lists   [2]widget.Pager // the properties and the kernels
-	list    int             // the one that scrolls
-	failure int             // the one that enter opens
+	lists   [2]widget.Pager    // the properties and the kernels
+	bounds  [2]image.Rectangle // of the lists
+	list    int                // the one that scrolls
+	failure int                // the one that enter opens
 }
 
 func (v *progress) Keys() []keys.Binding {
@@ -52,6 +54,7 @@ func (v *progress) Draw(c canvas.Canvas, focused bool) {
 		counts []verify.Count
 	}{{left, "Properties", state.Properties}, {right, "Kernels", state.Kernels}} {
 		panel := widget.Panel{Title: list.title, Subtitle: "cases run", Focused: focused && v.list == i}
+		v.bounds[i] = list.box.Bounds()
 		v.lists[i].Draw(list.box, t, panel, v.counts(list.counts, list.box.Width()-widget.PagerMargin), "↓")
 	}
 }

@@ -42,8 +42,9 @@ type CaseView interface {
 	Explained(t *ref.Trace, err error)
 	// Introduction says how to read what was last drawn.
 	Introduction() string
-	// Advance selects the next output, as play does.
+	// Advance takes one step of play, and Retreat one step back.
 	Advance()
+	Retreat()
 	// NextPane moves the focus by +1 or −1. It reports false on passing either end.
 	NextPane(step int) bool
 	// EnterPanes focuses the first pane (+1) or the last (−1).
@@ -71,6 +72,8 @@ type Host interface {
 	Apply(edit scene.Edit)
 	// Enter is Apply for values that the user would lose by quitting.
 	Enter(edit scene.Edit)
+	// Amend continues the last Enter: one undo takes back both.
+	Amend(edit scene.Edit)
 	// Ask opens a line for typing.
 	Ask(label, text string, submit func(text string))
 	// Refuse says why a key did nothing.

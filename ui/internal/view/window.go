@@ -24,6 +24,18 @@ type window struct {
 	// terms holds the trace's terms by input channel, in the order of channels.
 	terms    map[int][]ref.Term
 	channels []int
+
+	stepper
+	overOutput []*pane // other panes with a cell for each output
+}
+
+func (w *window) init(host Host, arrange func()) {
+	w.board.init(host, func() {
+		w.sortTerms()
+		w.seekTerm()
+		arrange()
+	})
+	w.relate, w.within = w.relateWindow, w.stepTerm
 }
 
 // reads returns the input channels that the selected output reads.
@@ -49,7 +61,7 @@ func (w *window) sortTerms() {
 	if w.indexed == w.trace {
 		return
 	}
-	w.indexed, w.terms, w.channels = w.trace, map[int][]ref.Term{}, nil
+	w.indexed, w.terms, w.channels, w.ordered = w.trace, map[int][]ref.Term{}, nil, nil
 	if w.trace == nil {
 		return
 	}
@@ -70,7 +82,6 @@ func (w *window) link(term ref.Term) int { return term.Tap[0]*w.scene.Axes[1].Wi
 
 // arrangeWindow sets up the input, and the kernel and the bias if there are any.
 func (w *window) arrangeWindow(title string, input *scene.Tensor) {
-	w.sortTerms()
 	w.arrangeInput(title, input)
 	w.panes = []*pane{&w.input}
 	if kernel := w.scene.Tensors["kernel"]; kernel != nil {
@@ -115,15 +126,15 @@ func (w *window) arrangeInput(title string, input *scene.Tensor) {
 	p.Cell = func(at image.Point) widget.Cell {
 		t, position := w.host.Theme(), at.Add(p.Origin)
 		cell := widget.Cell{Text: "·", Style: t.Faint}
-		row, rowExists := rows.Source(s.PadMode, position.Y)
-		col, colExists := cols.Source(s.PadMode, position.X)
-		if rowExists && colExists {
-			cell = tensorCell(t, input, input.Offset(withLastTwo(plane, image.Pt(col, row))...))
+		if source, exists := w.source(position); exists {
+			cell = tensorCell(t, input, input.Offset(withLastTwo(plane, source)...))
 			if !position.In(inside) {
 				cell.Style, cell.Mark = t.Faint, widget.Mark{'(', ')'}
 			}
 		}
-		if link, ok := taps[at]; ok && input.Role == catalog.Mask {
+		if link, ok := taps[at]; w.aside != nil {
+			return cell
+		} else if ok && input.Role == catalog.Mask {
 			cell.Mark, cell.Style.Bold = widget.Linked, true // A tap's colour would hide whether it is live.
 		} else if ok {
 			cell = linked(t, cell, link)
@@ -158,7 +169,7 @@ func (w *window) arrangeKernel(kernel *scene.Tensor) {
 	p.Cell = func(at image.Point) widget.Cell {
 		t := w.host.Theme()
 		cell := valueCell(t, kernel, p.offset(at))
-		if link, ok := links[p.offset(at)]; ok {
+		if link, ok := links[p.offset(at)]; ok && w.aside == nil {
 			cell.Style = t.LinkCell(link)
 		}
 		return cell
@@ -182,9 +193,10 @@ func (w *window) arrangeBias(bias *scene.Tensor) {
 }
 
 func (w *window) Keys() []keys.Binding {
-	return append(w.withChannelKeys(w.board.Keys()), keys.Pair("{", "}", "", "input channel", func(step int) {
+	return append(w.withChannelKeys(w.board.Keys()), w.termKey(), keys.Pair("{", "}", "", "input channel", func(step int) {
 		_, count := w.reads()
 		w.depth = (min(w.depth, count-1) + step + count) % count
+		w.term = w.depth * len(w.ordered) / count // Every channel has as many terms.
 		w.refresh()
 	}))
 }

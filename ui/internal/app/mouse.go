@@ -1,0 +1,102 @@
+package app
+
+import (
+	"image"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/opexplorer/opexplorer/ui/internal/scene"
+	"github.com/opexplorer/opexplorer/ui/internal/view"
+)
+
+// pointer is where the last frame put things, and the state of the mouse.
+type pointer struct {
+	tabEnds  []int // the column after each tab's name
+	body     image.Rectangle
+	dragging *tab // whose view has had a click, and no release or key since
+}
+
+var wheelTurns = map[tea.MouseButton]image.Point{
+	tea.MouseWheelUp: {Y: -1}, tea.MouseWheelDown: {Y: 1}, tea.MouseWheelLeft: {X: -1}, tea.MouseWheelRight: {X: 1},
+}
+
+// point hands a mouse event to whatever lies under it. A prompt or a question keeps the mouse out.
+func (m *Model) point(msg tea.MouseMsg) {
+	if m.prompt != nil || m.question != nil || m.width < leastWidth || m.height < leastHeight {
+		return
+	}
+	mouse := msg.Mouse()
+	at := image.Pt(mouse.X, mouse.Y)
+	switch msg.(type) {
+	case tea.MouseClickMsg:
+		m.notice, m.pointer.dragging = notice{}, nil
+		m.click(at, mouse.Button)
+	case tea.MouseMotionMsg:
+		if v := m.viewAt(at); v != nil && m.pointer.dragging == m.tab {
+			v.Drag(at)
+		}
+	case tea.MouseReleaseMsg:
+		m.pointer.dragging = nil
+	case tea.MouseWheelMsg:
+		turn := wheelTurns[mouse.Button]
+		if mouse.Mod.Contains(tea.ModShift) {
+			turn = image.Pt(turn.Y, turn.X)
+		}
+		m.wheel(at, turn)
+	}
+}
+
+// viewAt returns the open view, if it is at a point and answers the mouse.
+func (m *Model) viewAt(at image.Point) view.Pointer {
+	t := m.tab
+	if !at.In(m.pointer.body) || at.In(t.settings.bounds) || t.caseView != nil && t.scene == nil {
+		return nil
+	}
+	v, _ := t.view.(view.Pointer)
+	return v
+}
+
+func (m *Model) click(at image.Point, button tea.MouseButton) {
+	switch s, v := &m.tab.settings, m.viewAt(at); {
+	case m.help != nil:
+		m.help = nil
+	case at.Y == 0:
+		if i := slices.IndexFunc(m.pointer.tabEnds, func(end int) bool { return at.X < end }); i >= 0 {
+			m.openTab(m.tabs[i])
+		}
+	case at.In(s.bounds):
+		// The first click chooses a setting, and the next ones step it.
+		switch i := slices.IndexFunc(s.chips, at.In); {
+		case i >= 0 && button == tea.MouseRight:
+			s.chosen = i
+			m.Apply(scene.Step(s.params[i].Name, -1))
+		case i == s.chosen && s.focused:
+			m.Apply(scene.Step(s.params[i].Name, 1))
+		case i >= 0:
+			s.chosen = i
+		}
+		s.focused = true
+	case v != nil && button == tea.MouseLeft:
+		s.focused, m.pointer.dragging = false, m.tab
+		v.Click(at)
+	}
+}
+
+func (m *Model) wheel(at, turn image.Point) {
+	switch s, v := &m.tab.settings, m.viewAt(at); {
+	case m.help != nil:
+		m.help.Scroll(turn.Y)
+	case at.In(s.bounds):
+		s.focused = true
+		s.move(turn.X+turn.Y, 0)
+	case v != nil:
+		s.focused = false
+		v.Wheel(at, turn)
+	}
+}
+
+// Amend implements view.Host.
+func (m *Model) Amend(edit scene.Edit) {
+	m.enqueue(m.tab, change{edit: edit, enters: true, amends: true})
+}

@@ -1,0 +1,77 @@
+package view
+
+import (
+	"image"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/ui/internal/widget"
+)
+
+// relateCopies marks the outputs that copy the input under the cursor.
+func (v *pad) relateCopies() {
+	if v.focus != &v.input {
+		return
+	}
+	t, s, index := v.host.Theme(), v.scene, v.input.index(v.input.Cursor)
+	v.input.Cell = func(at image.Point) widget.Cell { return valueCell(t, v.input.tensor, v.input.offset(at)) }
+	v.output.Cell = func(at image.Point) widget.Cell {
+		source, copied, _ := v.source(v.output.index(at))
+		if cell := v.outputCell(at); !copied || !slices.Equal(source, index) {
+			return cell
+		}
+		return linked(t, v.outputCell(at), v.padLink(index))
+	}
+	a, reaches := v.cursorAside(&v.input, "input", "and its copies"), make([]reach, len(index))
+	a.count = 1
+	for axis, i := range index {
+		reaches[axis] = reachOf(s.Axes[axis], copiesOf(s.Axes[axis], s.PadMode, i))
+		a.count *= len(reaches[axis].readings)
+	}
+	copyAt := func(i int) []int {
+		at := make([]int, len(reaches))
+		for axis, r := range slices.Backward(reaches) {
+			at[axis], i = r.readings[i%len(r.readings)].output, i/len(r.readings)
+		}
+		return at
+	}
+	if a.count == 0 {
+		a.sentence = a.sentence.Add(t.Text, " is cropped: no output copies it.")
+		return
+	}
+	first := lastTwo(copyAt(0), 0)
+	v.follow(&v.output, first, image.Rectangle{first, lastTwo(copyAt(a.count-1), 0).Add(image.Pt(1, 1))})
+	a.sentence = a.sentence.Add(t.Text, " is copied to %s under %v padding.", words.Plural(a.count, "output"), s.PadMode)
+	a.item = func(i int) widget.Line { return widget.Text(t.LinkText(v.padLink(index)), "y%s", spell(copyAt(i))) }
+}
+
+// relateUses marks the outputs that use the operand's element under the cursor.
+func (v *stretch) relateUses() {
+	operand := slices.Index(v.panes, v.focus)
+	if operand < 0 || v.focus == &v.output {
+		return
+	}
+	t, p, shape := v.host.Theme(), v.focus, v.scene.Output.Shape
+	index := p.index(p.Cursor)
+	uses := func(at image.Point) (int, bool) { return operandLink(operand), slices.Equal(p.index(at), index) }
+	for _, other := range v.panes {
+		v.follow(other, p.Cursor, image.Rectangle{})
+	}
+	v.highlight(p, uses)
+	v.highlight(&v.output, uses)
+	a := v.cursorAside(p, p.tensor.Name, "and what it feeds")
+	places := make([]string, len(shape))
+	for axis := range shape {
+		places[axis] = ":"
+		if own := axis - len(shape) + len(index); own >= 0 && p.tensor.Shape[own] == shape[axis] {
+			places[axis] = strconv.Itoa(index[own])
+		}
+	}
+	a.sentence = a.sentence.Add(t.Text, " feeds %s: ", words.Plural(shape.Len()/p.tensor.Shape.Len(), "output")).
+		Add(t.LinkText(operandLink(operand)), "y[%s]", strings.Join(places, ","))
+	if slices.Contains(places, ":") {
+		a.sentence = a.sentence.Add(t.Muted, ", where : is every index of an axis along which it repeats.")
+	}
+}
