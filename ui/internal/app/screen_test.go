@@ -60,7 +60,7 @@ func TestGoldenScreens(t *testing.T) {
 	}
 }
 
-func TestRandomKeysAndResizes(t *testing.T) {
+func TestRandomKeysMouseAndResizes(t *testing.T) {
 	t.Chdir(t.TempDir()) // The keys save files.
 	var cases []ops.Case
 	for _, operator := range catalog.All() {
@@ -72,11 +72,11 @@ func TestRandomKeysAndResizes(t *testing.T) {
 		caseOf(t, "pad", "shape=2x1x2x1x3x2"), caseOf(t, "conv2d", "layout=nhwc", "channels=4", "filters=2", "has_bias=true"))
 	u := sit(t, Config{Cases: cases, Network: smallModel(t), Limits: limit.Limits{Elements: 2000, Work: 20000}})
 	words := slices.Sorted(maps.Keys(namedKeys))
-	words = append(words, strings.Split("123456788899hjklxouUXWE[]{}<>+-=.,zZnNsSpPdDmMcCfFgGiItTrbByaAO", "")...)
+	words = append(words, strings.Split("123456788899;;'()hjklxouUXWE[]{}<>+-=.,zZnNsSpPdDmMcCfFgGiItTrbByaAO", "")...)
 	words = append(words, "#", "*", "V", "w enter", "w enter y", "/ 4x5 enter", "/ blur enter", "/ enter", "/ conv2d.json enter", "q n", "8 t y", "8 a enter", "8 / stack.json enter", "8 = 300x7 enter", "tab", "tab", "esc", "? down esc", "e 7 enter", "e nan enter", "= 1 enter", "= -1 enter", "= 2x3 enter", "shift+tab down right +")
 	r := rand.New(rand.NewPCG(1, 2))
 	networks := map[*network.Network]bool{}
-	for step := range 4000 {
+	for step := range 10_000 {
 		if networks[u.networkTab.networkView.Network()] = true; step%500 == 499 {
 			u.openNetwork(smallModel(t))
 		}
@@ -85,7 +85,12 @@ func TestRandomKeysAndResizes(t *testing.T) {
 			size := sizes[r.IntN(len(sizes))]
 			u.settle(tea.WindowSizeMsg{Width: size[0], Height: size[1]})
 		}
-		for _, key := range presses(words[r.IntN(len(words))]) {
+		script := words[r.IntN(len(words))]
+		if r.IntN(5) < 2 {
+			u.usesMouse(r)
+			script = ""
+		}
+		for _, key := range presses(script) {
 			_, command := u.Update(key)
 			u.draw() // as the screen is before the commands have answered
 			u.settle(tea.BatchMsg{command})
