@@ -117,7 +117,7 @@ func TestWeightsPaddingAndCopies(t *testing.T) {
 	sit(t, Config{Cases: []ops.Case{caseOf(t, "conv2d", "padding=1", "pad_mode=reflect")}}).
 		types("tab home").sees("padding at -1,-1", "copies x[0,0,1,1] = 6 (reflect), and feeds 1 output", "3 [6] 9")
 	sit(t, Config{}).types("tab end").sees("copies no input, and feeds 1 output", "y[2,2] += pad·(-1)")
-	sit(t, Config{Cases: []ops.Case{caseOf(t, "pad", "mode=constant")}}).types("tab home").sees("is copied to 1 output ")
+	sit(t, Config{Cases: []ops.Case{caseOf(t, "pad", "pad_mode=constant")}}).types("tab home").sees("is copied to 1 output ")
 	sit(t, Config{Cases: []ops.Case{caseOf(t, "elemwise", "a_shape=3x1", "b_shape=2x3x4")}}).types("tab j").sees("feeds 8 outputs: y[:,1,:]")
 	sit(t, Config{}).types("7 tab tab").sees("and what it meets", "adds to one output for each")
 }

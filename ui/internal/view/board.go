@@ -41,6 +41,7 @@ type board struct {
 	relate  func()
 	aside   *aside
 	preface widget.Line
+	hint    widget.Line // for the corner of the explanation
 	// within, if set, may take a step inside the selected output, and reports whether it did.
 	within func(step int) bool
 	stroke stroke
@@ -83,7 +84,7 @@ func (b *board) refresh() {
 	if !slices.Contains(b.ring(), b.focus) {
 		b.focus = &b.output
 	}
-	if b.aside, b.preface = nil, nil; !b.comparing() && b.relate != nil {
+	if b.aside, b.preface, b.hint = nil, nil, nil; !b.comparing() && b.relate != nil {
 		b.relate()
 	}
 }

@@ -61,7 +61,7 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 	room := image.Pt(detailWidth-widget.PagerMargin, min(spare, c.Height()/2-inset)-2)
 	lines := b.explanation(room, b.retell(s.explain))
 	panel := widget.Panel{Title: cmp.Or(b.heading, b.outputName()), Subtitle: "step by step", Focused: focused && b.focus == nil}
-	if b.aside != nil {
+	if panel.Corner = b.hint; b.aside != nil {
 		panel.Title, panel.Subtitle = b.aside.heading, b.aside.subject
 	}
 	if facts := widget.Wrap(room.X, s.facts...); !wide && len(lines)+len(facts) <= spare-2 {

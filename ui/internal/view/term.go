@@ -102,11 +102,7 @@ func (w *window) stepTerm(step int) bool {
 }
 
 func (w *window) termKey() keys.Binding {
-	unit := "by term"
-	if w.byTerm {
-		unit = "by output"
-	}
-	return keys.Action(unit, "step by term or output", func() {
+	return keys.Action("", "step by term or output", func() {
 		w.byTerm, w.term, w.focus = !w.byTerm, 0, &w.output
 		w.refresh()
 	}, ";")
@@ -114,11 +110,16 @@ func (w *window) termKey() keys.Binding {
 
 // relateTerm marks the current term's input and weight, and says what it does to the total.
 func (w *window) relateTerm() {
+	t, other := w.host.Theme(), "term"
+	if w.byTerm {
+		other = "output"
+	}
+	w.hint = widget.Text(t.Key, ";").Add(t.Muted, " step by %s", other)
 	place, ok := w.current()
 	if !ok {
 		return
 	}
-	t, term := w.host.Theme(), w.ordered[place]
+	term := w.ordered[place]
 	point := func(p *pane, cell image.Point) {
 		plain := p.Cell
 		p.MoveTo(cell)
