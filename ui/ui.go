@@ -101,6 +101,7 @@ func Run(ctx context.Context, options Options) error {
 }
 
 func printScreen(ctx context.Context, config app.Config, screen, hint io.Writer) error {
+	config.Terminal.Colors = theme.NoColor // A heat map must read as plain text.
 	model, err := app.New(ctx, config)
 	if err != nil {
 		return err

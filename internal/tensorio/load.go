@@ -45,13 +45,15 @@ var (
 )
 
 // Load returns the tensor that a user has spelled: a file, a shape to fill with
-// small numbers, a named kernel, or the values themselves. What has no type of
-// its own is a [catalog.Untyped].
+// small numbers, a named kernel, the sample picture, or the values themselves.
+// What has no type of its own is a [catalog.Untyped].
 func Load(text string, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {
 	text = strings.TrimSpace(text)
 	weights, named := namedKernels[param.Word(text)]
 	switch {
 	case exists(text):
+	case param.Word(text) == sampleName:
+		return sample(), limits.CheckShape(ops.Shape{sampleHeight, sampleWidth})
 	case named:
 		kernel := &ops.Tensor[float64]{Shape: ops.Shape{3, 3}}
 		for _, w := range weights[:9] {
@@ -63,7 +65,7 @@ func Load(text string, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {
 	case inlineSyntax.MatchString(text):
 		return ParseText([]byte(text), limits)
 	case wordSyntax.MatchString(text):
-		return nil, fmt.Errorf("%s is no file, shape or named kernel; %s", words.Quote(text), words.Suggest(text, slices.Sorted(maps.Keys(namedKernels))))
+		return nil, fmt.Errorf("%s is no file, shape or named kernel; %s", words.Quote(text), words.Suggest(text, append(slices.Sorted(maps.Keys(namedKernels)), sampleName)))
 	}
 	return ReadFile(text, hint, limits)
 }

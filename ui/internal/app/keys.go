@@ -77,6 +77,7 @@ func (m *Model) generalKeys() (bindings []keys.Binding) {
 		keys.Binding{Keys: digits, Label: fmt.Sprintf("1-%d", len(digits)), Short: "view", Help: "choose a view", Do: func(key string) {
 			m.openTab(m.tabs[slices.Index(digits, key)])
 		}},
+		keys.Action("preset", "next preset", m.nextPreset, "@"),
 		keys.Action("open", "open (or ctrl+o)", m.askOpen, "/", "ctrl+o"))
 	if m.tab.scene != nil || m.tab.networkView != nil {
 		bindings = append(bindings, keys.Action("save", "save (or ctrl+s)", m.askSave, "w", "ctrl+s"))

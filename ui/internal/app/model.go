@@ -55,6 +55,8 @@ type Model struct {
 	lastOpened string // the last answer to the open prompt
 	edited     bool   // the user has changed some case
 
+	presetsOpened int
+
 	notice   notice
 	prompt   *prompt
 	question *question

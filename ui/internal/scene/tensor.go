@@ -16,6 +16,7 @@ type Tensor struct {
 	Width int           // of the widest Text
 
 	zero, reach float64
+	levels      map[int][]level // of each large plane, by its first offset
 }
 
 const (
@@ -29,6 +30,7 @@ func newTensor(form catalog.Form, data ops.AnyTensor) *Tensor {
 		t.Width = 3
 		return t
 	}
+	t.summarize()
 	length := form.Spec.Shape.Len()
 	// An odd step does not keep to one channel or column of the usual even sizes.
 	step := length/measured | 1

@@ -29,6 +29,7 @@ type board struct {
 	panes   []*pane
 	output  pane
 	focus   *pane // nil while the explanation has it
+	lens    lens
 	detail  widget.Pager
 	got     comparison
 	pin     *pin   // nil unless a case is pinned
@@ -227,7 +228,13 @@ func (b *board) move(dx, dy int) {
 
 // step is move, except that the output runs on from row to row, as play does.
 func (b *board) step(dx, dy int) {
-	if b.focus == &b.output && dx != 0 {
+	if b.focus != nil && b.focus.Stride() > 1 { // A heat map moves by a pixel, unless by a term.
+		if b.focus == &b.output && dx != 0 && b.within != nil && !b.comparing() && b.within(dx) {
+			b.refresh()
+			return
+		}
+		b.move(dx*b.focus.Stride(), dy*b.focus.Stride())
+	} else if b.focus == &b.output && dx != 0 {
 		b.stepOutput(len(b.at)-2, dx)
 	} else {
 		b.move(dx, dy)
@@ -299,6 +306,7 @@ func (b *board) Keys() []keys.Binding {
 	}
 	return append(bindings,
 		keys.Action("edit", "type (or enter); paste", b.typeCell, "e", "enter"),
+		b.zoomKey(),
 		keys.Pair("pgup", "pgdown", "", "move by a page", b.page).Labelled("pgup pgdn"),
 		keys.Pair("home", "end", "", "first and last cell", func(step int) { b.move(step*far, step*far) }),
 		keys.Pair("[", "]", "", "output channel", func(step int) { b.stepAxes(rank-3, rank-2, step) }),

@@ -28,6 +28,7 @@ const (
 
 // draw lays out the panes above the story.
 func (b *board) draw(c canvas.Canvas, focused bool, s story) {
+	b.aimLens()
 	switch {
 	case b.cover != nil:
 		b.introduction = b.cover.introduction
@@ -45,6 +46,9 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 	rows := [][]*pane{b.panes}
 	if half := (len(b.panes) + 1) / 2; len(b.panes) > 4 && c.Height() >= tallBoard && wants(rows, 0).X > c.Width() {
 		rows = [][]*pane{b.panes[:half], b.panes[half:]}
+	}
+	if b.oneAxis() {
+		rows = b.strips()
 	}
 	detailWidth := c.Width()
 	var side []widget.Line

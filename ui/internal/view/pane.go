@@ -27,6 +27,9 @@ type pane struct {
 	// leader, if set, is drawn first, and decides what is in sight.
 	leader *pane
 	bounds image.Rectangle // on the screen, as last drawn
+
+	lens    lens
+	picture heatState
 }
 
 // show makes p the plane of t at the leading axes of a logical index.
@@ -62,7 +65,9 @@ func (p *pane) draw(c canvas.Canvas, t *theme.Theme, zoom widget.Zoom, focused b
 	if p.bounds = c.Bounds(); p.leader != nil {
 		p.keepUp()
 	}
-	p.Draw(widget.Panel{Title: p.title, Subtitle: p.subtitle, Foot: p.foot, Focused: focused}.Draw(c, t), t, zoom, focused)
+	if !p.drawPicture(c, t, focused) {
+		p.Draw(widget.Panel{Title: p.title, Subtitle: p.subtitle, Foot: p.foot, Focused: focused}.Draw(c, t), t, zoom, focused)
+	}
 	// Arrows in the frame point to the cells out of sight.
 	seen, right, bottom := p.Visible(), c.Width()-1, c.Height()-1
 	for _, more := range []struct {

@@ -207,6 +207,9 @@ func (w *window) sizeFacts() []widget.Line {
 	formula := func(name string, a ref.Axis) widget.Line {
 		return widget.Text(t.Muted, "%s = ", name).Add(t.Text, "%s = ", a.Formula()).Add(t.Strong, "%d", a.Out)
 	}
+	if w.oneAxis() {
+		return []widget.Line{formula("length", cols)}
+	}
 	if rows.Formula() == cols.Formula() {
 		return []widget.Line{formula("size", rows)}
 	}
@@ -217,6 +220,9 @@ func (w *window) sizeFacts() []widget.Line {
 func (w *window) workFact(unit string) widget.Line {
 	rows, cols := w.scene.Axes[0], w.scene.Axes[1]
 	text := fmt.Sprintf("padding: top %d, bottom %d, left %d, right %d", rows.Before, rows.After, cols.Before, cols.After)
+	if w.oneAxis() {
+		text = fmt.Sprintf("padding: left %d, right %d", cols.Before, cols.After)
+	}
 	return widget.Text(w.host.Theme().Muted, "%s; %s", text, words.Plural(int64(catalog.Work(w.scene.Case)), unit))
 }
 

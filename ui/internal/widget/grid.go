@@ -33,6 +33,10 @@ type Zoom int
 // MaxZoom is the largest size.
 const MaxZoom Zoom = 4
 
+// Lane lines up grids of one row, which need no row label: each starts some
+// cells into the same columns, if those fit. The zero value is no lane.
+type Lane struct{ Columns, Indent int }
+
 // Grid shows a matrix of any size, and asks only for the cells in sight.
 // In every point X is the column and Y the row.
 type Grid struct {
@@ -40,6 +44,7 @@ type Grid struct {
 	TextWidth int         // of the widest cell
 	Origin    image.Point // the labels of the first column and row
 	RowStep   int         // between the labels of two rows; zero means 1
+	Lane      Lane
 	Cell      func(at image.Point) Cell
 	Cursor    image.Point
 	// Keep is the cells to hold in sight. The cursor comes first.
@@ -48,9 +53,15 @@ type Grid struct {
 	visible image.Rectangle // in cells
 	corner  image.Point     // of the first visible cell, on the screen
 	pitch   image.Point
+	heat    heatMap
 }
 
-func (g *Grid) rowLabel(row int) string { return strconv.Itoa(g.Origin.Y + row*max(g.RowStep, 1)) }
+func (g *Grid) rowLabel(row int) string {
+	if g.Lane.Columns > 0 {
+		return ""
+	}
+	return strconv.Itoa(g.Origin.Y + row*max(g.RowStep, 1))
+}
 
 func (g *Grid) gutter() int { return max(len(g.rowLabel(0)), len(g.rowLabel(g.Size.Y-1))) }
 
@@ -79,6 +90,9 @@ func (g *Grid) At(screen image.Point) (cell image.Point, ok bool) {
 	if g.visible.Empty() || offset.X < 0 || offset.Y < 0 {
 		return cell, false
 	}
+	if g.heat.side > 0 {
+		return g.heatAt(offset)
+	}
 	cell = g.visible.Min.Add(image.Pt(offset.X/g.pitch.X, offset.Y/g.pitch.Y))
 	return cell, cell.In(g.visible)
 }
@@ -100,11 +114,17 @@ func (g *Grid) Draw(c canvas.Canvas, t *theme.Theme, zoom Zoom, focused bool) {
 		header = 0 // Cells matter more than their labels.
 	}
 	count := image.Pt(min(max((c.Width()-gutter)/g.pitch.X, 1), g.Size.X), min(max((c.Height()-header)/g.pitch.Y, 1), g.Size.Y))
+	if g.heat.side > 0 { // Numbers come back around the cursor.
+		g.heat, g.visible.Min = heatMap{}, g.Cursor.Sub(count.Div(2))
+	}
 	first := image.Pt(
 		scroll(g.visible.Min.X, count.X, g.Size.X, g.Keep.Min.X, g.Keep.Max.X, g.Cursor.X),
 		scroll(g.visible.Min.Y, count.Y, g.Size.Y, g.Keep.Min.Y, g.Keep.Max.Y, g.Cursor.Y))
 	spare := max(c.Width()-gutter-count.X*g.pitch.X, 0)
 	left, gap := gutter+(spare+1)/2, min(spare, 1)
+	if room := c.Width() - g.Lane.Columns*g.pitch.X; g.Lane.Columns > 0 && room >= 0 {
+		left = room/2 + g.Lane.Indent*g.pitch.X
+	}
 	top := header + max(c.Height()-header-count.Y*g.pitch.Y, 0)/2
 	g.visible, g.corner = image.Rectangle{first, first.Add(count)}, c.Bounds().Min.Add(image.Pt(left, top))
 	textEnd := (g.pitch.X + g.TextWidth + 1) / 2
