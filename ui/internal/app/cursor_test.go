@@ -122,6 +122,12 @@ func TestWeightsPaddingAndCopies(t *testing.T) {
 	sit(t, Config{}).types("7 tab tab").sees("and what it meets", "adds to one output for each")
 }
 
+func TestAFlippedKernelMeetsTheOppositeCells(t *testing.T) {
+	u := sit(t, Config{Cases: []ops.Case{caseOf(t, "conv2d", "flip=true")}})
+	u.types(";").sees("0·(-1) = 0", ">-1<").types("tab").sees("y[0,0] += 0·(-1)", "[-1]")
+	u.types("tab home").sees("w[0,0,0,0] = 1", "rows 2 to 6, columns 2 to 6", "y[0,0] += 4·1")
+}
+
 func TestSteppingByTerm(t *testing.T) {
 	u := sit(t, Config{}).types(";ll").sees("term 3 of 9", ">4<", ">-1<", ">4·(-1)<", "running total 0 − 4 = -4")
 	u.types("llllll").sees("term 9 of 9", "y[0,0,0,0]").types("l").sees("term 1 of 9", "y[0,0,0,1]")
@@ -139,11 +145,22 @@ func TestMouseSelects(t *testing.T) {
 	u.clicks("Field").clicks("Input").sees("▸Input").scrolls(tea.MouseWheelDown, u.find("mult-adds")).sees("▸1 ")
 	u.drags(tea.MouseLeft, u.find("mult-adds").Add(image.Pt(0, 1))).sees("▸0 ")
 
+	sit(t, Config{}).types("*").clicks("26").sees("y[0,0,1,2] 26 → 26")
+
 	u = sit(t, Config{Cases: []ops.Case{caseOf(t, "conv2d", "size=60")}})
 	at := u.find("▸Output").Add(image.Pt(3, 3))
 	u.scrolls(tea.MouseWheelDown, at).draw()
 	if row := u.tab.caseView.Selected() / 30; row < 3 {
 		t.Errorf("a notch reached row %d, which was in sight already", row)
+	}
+}
+
+func TestMousePaintsAField(t *testing.T) {
+	u := sit(t, Config{}).types("8 x")
+	from := u.find("▸■").Add(image.Pt(0, -1))
+	before := strings.Count(u.draw().String(), "■")
+	if after := strings.Count(u.drags(tea.MouseLeft, from, from.Add(image.Pt(4, 0))).draw().String(), "■"); after < before+2 {
+		t.Errorf("a drag took %d marks to %d:\n%s", before, after, u.draw())
 	}
 }
 

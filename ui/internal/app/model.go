@@ -124,11 +124,11 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.BackgroundColorMsg:
 		if !m.config.KeepBackground {
 			m.config.Terminal.Light = !msg.IsDark()
-			*m.theme = *theme.New(m.config.Terminal)
+			m.restyle()
 		}
 	case tea.ColorProfileMsg:
 		m.config.Terminal.Colors = theme.ColorsOf(msg.Profile)
-		*m.theme = *theme.New(m.config.Terminal)
+		m.restyle()
 	case tea.KeyPressMsg:
 		m.pointer.dragging = nil
 		m.press(msg)
@@ -139,6 +139,16 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.paste(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(msg.Content))
 	}
 	return m, m.flush()
+}
+
+// restyle changes the theme, and has the views rewrite the text that they keep.
+func (m *Model) restyle() {
+	*m.theme = *theme.New(m.config.Terminal)
+	for _, t := range m.tabs {
+		if t.scene != nil {
+			t.caseView.Show(t.scene)
+		}
+	}
 }
 
 // View implements tea.Model.

@@ -26,7 +26,12 @@ type stroke struct {
 // paneAt returns the pane at a point, or nil.
 func (b *board) paneAt(at image.Point) *pane {
 	panes := b.panes
-	if b.comparing() {
+	switch {
+	case b.cover != nil:
+		return nil
+	case b.comparing() && b.pin != nil:
+		panes = b.pin.panes
+	case b.comparing():
 		panes = b.got.panes
 	}
 	if i := slices.IndexFunc(panes, func(p *pane) bool { return at.In(p.bounds) }); i >= 0 {
@@ -54,7 +59,7 @@ func (b *board) Click(at image.Point) {
 	p := b.paneAt(at)
 	b.stroke = stroke{pane: p}
 	if p == nil {
-		if b.detail.Overflows() {
+		if b.cover == nil && b.detail.Overflows() {
 			b.focus = nil
 			b.refresh()
 		}
@@ -110,7 +115,10 @@ func cellsAfter(from, to image.Point) (cells []image.Point) {
 // Wheel brings a pane's next hidden row or column into sight, or else moves its cursor.
 func (b *board) Wheel(at, turn image.Point) {
 	p := b.paneAt(at)
-	if p == nil {
+	if b.cover != nil {
+		b.move(turn.X, turn.Y)
+		return
+	} else if p == nil {
 		b.detail.Scroll(turn.Y)
 		return
 	}

@@ -125,7 +125,7 @@ func (b *board) highlight(p *pane, link func(at image.Point) (link int, ok bool)
 	p.Cell = func(at image.Point) widget.Cell {
 		cell := plain(at)
 		switch i, ok := link(at); {
-		case ok && (isMask(p) || p == &b.output && isMask(b.panes[0])):
+		case ok && isMask(b.panes[0]) || ok && isMask(p):
 			cell.Mark, cell.Style.Bold = widget.Linked, true // A link's colour would hide whether it is live.
 		case ok:
 			cell = linked(b.host.Theme(), cell, i)

@@ -44,6 +44,14 @@ func (w *window) skips(output image.Point) bool {
 
 func (w *window) tapLink(tap image.Point) int { return w.link(ref.Term{Tap: ops.HW{tap.Y, tap.X}}) }
 
+// facing returns the weight that a tap uses, and equally the tap that uses a weight.
+func (w *window) facing(at image.Point) image.Point {
+	if w.flipped {
+		return w.kernel.Size.Sub(at).Sub(image.Pt(1, 1))
+	}
+	return at
+}
+
 // use writes what a tap on a position gives to an output.
 func (w *window) use(output, tap, position image.Point) widget.Line {
 	t := w.host.Theme()
@@ -54,7 +62,8 @@ func (w *window) use(output, tap, position image.Point) widget.Line {
 	if w.scene.Tensors["kernel"] == nil {
 		return name.Add(t.LinkText(w.tapLink(tap)), " tap %d,%d", tap.Y, tap.X)
 	}
-	term := ref.Term{Weight: w.kernel.index(tap), W: w.kernel.tensor.Data.Float(w.kernel.offset(tap))}
+	weight := w.facing(tap)
+	term := ref.Term{Weight: w.kernel.index(weight), W: w.kernel.tensor.Data.Float(w.kernel.offset(weight))}
 	if cell, exists := w.source(position); exists {
 		at := cell.Sub(w.input.Origin)
 		term.Source, term.X = w.input.index(at), w.input.tensor.Data.Float(w.input.offset(at))
@@ -102,7 +111,10 @@ func (w *window) relateInput() {
 	}
 	if s.Tensors["kernel"] != nil {
 		rowTaps, colTaps := rows.usedTaps(), cols.usedTaps()
-		w.highlight(&w.kernel, func(at image.Point) (int, bool) { return w.tapLink(at), rowTaps[at.Y] && colTaps[at.X] })
+		w.highlight(&w.kernel, func(at image.Point) (int, bool) {
+			tap := w.facing(at)
+			return w.tapLink(tap), rowTaps[tap.Y] && colTaps[tap.X]
+		})
 	}
 
 	a := w.aside
@@ -141,7 +153,7 @@ func (w *window) feeding(outputs, copies int) string {
 
 // relateWeight marks the positions that the weight under the cursor multiplies: one for each output.
 func (w *window) relateWeight() {
-	t, rows, cols, tap := w.host.Theme(), w.scene.Axes[0], w.scene.Axes[1], w.kernel.Cursor
+	t, rows, cols, tap := w.host.Theme(), w.scene.Axes[0], w.scene.Axes[1], w.facing(w.kernel.Cursor)
 	under := func(output image.Point) image.Point {
 		return image.Pt(positionOf(cols, output.X, tap.X), positionOf(rows, output.Y, tap.Y))
 	}

@@ -135,7 +135,7 @@ func (w *window) relateTerm() {
 	before, worth, after := number(w.totals[place], 7), number(w.worth(term), 7), number(w.totals[place+1], 7)
 	line := widget.Text(t.Focus, "term %d of %d", place+1, len(w.ordered)).Add(t.LinkText(w.link(term)), "  %s", w.product(term))
 	if term.Weight != nil {
-		point(&w.kernel, image.Pt(term.Tap[1], term.Tap[0]))
+		point(&w.kernel, w.facing(image.Pt(term.Tap[1], term.Tap[0])))
 		line = line.Add(t.Text, " = %s", worth)
 	}
 	if w.seeksLargest() {

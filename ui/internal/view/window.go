@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/param"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops/ref"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
@@ -26,6 +27,7 @@ type window struct {
 	channels []int
 
 	stepper
+	flipped    bool    // the kernel is turned by 180° before use
 	overOutput []*pane // other panes with a cell for each output
 }
 
@@ -158,6 +160,7 @@ func (w *window) labelChannel() {
 func (w *window) arrangeKernel(kernel *scene.Tensor) {
 	p := &w.kernel
 	first, _ := w.reads()
+	w.flipped = slices.ContainsFunc(w.scene.Settings, func(s param.Param) bool { return s.Name == "flip" && s.Get() == "true" })
 	p.show("Kernel", kernel, []int{w.at[1], w.channel() - first, 0, 0})
 	if p.editable = true; kernel.Shape[0] > 1 {
 		p.foot = widget.Text(w.host.Theme().Muted, "filter %d", w.at[1])
