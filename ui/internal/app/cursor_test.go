@@ -157,11 +157,9 @@ func TestMouseSelects(t *testing.T) {
 
 func TestMousePaintsAField(t *testing.T) {
 	u := sit(t, Config{}).types("8 x")
-	from := u.find("▸■").Add(image.Pt(0, -1))
-	before := strings.Count(u.draw().String(), "■")
-	if after := strings.Count(u.drags(tea.MouseLeft, from, from.Add(image.Pt(4, 0))).draw().String(), "■"); after < before+2 {
-		t.Errorf("a drag took %d marks to %d:\n%s", before, after, u.draw())
-	}
+	from := u.find("▸·")
+	u.drags(tea.MouseLeft, from, from.Add(image.Pt(6, 0))).sees("covers 5 of the 100 cells")
+	u.drags(tea.MouseLeft, from, from.Add(image.Pt(2, 0))).sees("covers 3 of the 100 cells")
 }
 
 func TestADragPaintsAndIsOneUndo(t *testing.T) {
