@@ -40,7 +40,7 @@ var namedKernels = map[string][10]float64{
 var (
 	shapeSyntax = regexp.MustCompile(`^\d+( ?[xX×] ?\d+|,\d+)*$`)
 	// inlineSyntax tells values from the name of a file that does not exist.
-	inlineSyntax = regexp.MustCompile(`\n|^([\w.]+ ?[(=] ?)?\[|^[-+.\d][-+.,;\deE\s]*$`)
+	inlineSyntax = regexp.MustCompile(`\n|^\{\s*"|^([\w.]+ ?[(=] ?)?\[|^[-+.\d][-+.,;\deE\s]*$`)
 	wordSyntax   = regexp.MustCompile(`^[\w-]*$`)
 )
 
