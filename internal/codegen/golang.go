@@ -1,0 +1,153 @@
+package codegen
+
+import (
+	"fmt"
+	"go/format"
+	"reflect"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+const goMain = `%spackage main
+
+import (
+%s
+
+"github.com/opexplorer/opexplorer/ops"
+"github.com/opexplorer/opexplorer/ops/fast"
+)
+
+func main() {
+%s
+y, err := fast.Run(op, fast.Options{}, %s)
+if err != nil {
+log.Fatal(err)
+}
+fmt.Println(y)
+}
+`
+
+const goLoad = `
+// load reads the n little-endian elements that end a .npy file.
+func load[T ops.Element](path string, n int) []T {
+data := make([]T, n)
+raw, err := os.ReadFile(path)
+if err == nil {
+_, err = binary.Decode(raw[max(len(raw)-binary.Size(data), 0):], binary.LittleEndian, data)
+}
+if err != nil {
+log.Fatal(err)
+}
+return data
+}
+`
+
+// goConstants names the values of each enumeration in ops, from zero.
+var goConstants = map[reflect.Type]string{
+	reflect.TypeFor[ops.Activation]():   "ActivationNone ActivationReLU ActivationReLU6",
+	reflect.TypeFor[ops.AutoPad]():      "Explicit SameUpper SameLower Full",
+	reflect.TypeFor[ops.KernelLayout](): "KernelDefault OIHW HWIO OHWI IHWO",
+	reflect.TypeFor[ops.Layout]():       "NCHW NHWC NC4HW4",
+	reflect.TypeFor[ops.Mode]():         "Add Sub Mul Div Pow Min Max PReLU FMA3 FMA4 Clip Where Neg Abs ReLU ReLU6 Sigmoid Tanh Exp HSwish",
+	reflect.TypeFor[ops.PadMode]():      "PadConstant PadReflect PadSymmetric PadEdge PadWrap",
+	reflect.TypeFor[ops.Precision]():    "PrecisionFloat64 PrecisionFloat32Product PrecisionFloat32",
+	reflect.TypeFor[ops.Rounding]():     "RoundDouble RoundDoubleUp RoundSingle RoundFloat",
+}
+
+// goProgram spells the operator's struct field by field, and so knows no operator.
+func goProgram(s *source) (string, error) {
+	var body strings.Builder
+	var inputs []string
+	for _, t := range s.tensors {
+		fmt.Fprintf(&body, "%s := %s\n", t.variable(), s.goTensor(t))
+		if t.name != "kernel" && t.name != "bias" {
+			inputs = append(inputs, t.variable())
+		}
+	}
+	body.WriteString("op := &" + goStruct(reflect.ValueOf(s.Op).Elem(), "\n"))
+	imports, helpers := `"fmt"; "log"`, ""
+	if strings.Contains(body.String(), "math.") {
+		imports += `; "math"`
+	}
+	if len(s.files) > 0 {
+		imports, helpers = `"encoding/binary"; `+imports+`; "os"`, goLoad
+	}
+	text, err := format.Source(fmt.Appendf(nil, goMain+helpers, s.filesNote("//"), imports, &body, commas(inputs...)))
+	return string(text), err
+}
+
+func (s *source) goTensor(t named) string {
+	spec := t.Spec()
+	var data string
+	if file, large := s.file(t); large {
+		data = fmt.Sprintf("load[%v](%q, %d)", spec.DType, file, spec.Shape.Len())
+	} else {
+		// A line is a row, unless the rows are too short or too long to read so.
+		row := 8
+		if rank := len(spec.Shape); rank > 0 && spec.Shape[rank-1] > 1 && spec.Shape[rank-1] <= 16 {
+			row = spec.Shape[rank-1]
+		}
+		data = fmt.Sprintf("[]%v{", spec.DType)
+		for offset := range spec.Shape.Len() {
+			if offset%row == 0 {
+				data += "\n"
+			}
+			data += goNumber(number(t, offset), spec.DType) + ","
+		}
+		data += "\n}"
+	}
+	text := fmt.Sprintf("&ops.Tensor[%v]{\nShape: %s,\nData: %s,\n", spec.DType, goValue(reflect.ValueOf(spec.Shape)), data)
+	if q := spec.Quantization; len(q.Scale)+len(q.ZeroPoint) > 0 {
+		text += "Quantization: " + goValue(reflect.ValueOf(q)) + ",\n"
+	}
+	return text + "}"
+}
+
+func goNumber(text string, dtype ops.DType) string {
+	call, special := map[string]string{"NaN": "NaN()", "+Inf": "Inf(1)", "-Inf": "Inf(-1)", "-0": "Copysign(0, -1)"}[text]
+	switch {
+	case dtype == ops.Bool:
+		return fmt.Sprint(text != "0")
+	case !special:
+		return text
+	case dtype == ops.Float32:
+		return "float32(math." + call + ")"
+	}
+	return "math." + call
+}
+
+// goStruct leaves out the fields that are zero, and puts gap between the others.
+func goStruct(v reflect.Value, gap string) string {
+	text := v.Type().String() + "{" + gap
+	for i := range v.NumField() {
+		name, field := v.Type().Field(i).Name, v.Field(i)
+		switch {
+		case field.IsZero() && field.Type() != reflect.TypeFor[ops.Mode]():
+		case field.Kind() == reflect.Interface:
+			text += name + ": " + named{name: strings.ToLower(name)}.variable() + "," + gap
+		default:
+			text += name + ": " + goValue(field) + "," + gap
+		}
+	}
+	return text + "}"
+}
+
+func goValue(v reflect.Value) string {
+	if names, ok := goConstants[v.Type()]; ok {
+		return "ops." + strings.Fields(names)[v.Uint()]
+	}
+	switch v.Kind() {
+	case reflect.Struct:
+		return goStruct(v, "")
+	case reflect.Slice, reflect.Array:
+		items := make([]string, v.Len())
+		for i := range items {
+			items[i] = strings.TrimPrefix(goValue(v.Index(i)), v.Type().Elem().String())
+		}
+		return v.Type().String() + "{" + commas(items...) + "}"
+	case reflect.Float64:
+		return goNumber(fmt.Sprint(v), ops.Float64)
+	}
+	return fmt.Sprint(v)
+}
