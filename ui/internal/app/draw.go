@@ -44,6 +44,9 @@ func (m *Model) draw() canvas.Canvas {
 	bar, footer := rest.SplitY(len(status))
 	m.drawHeader(header)
 	m.drawTab(body, corner)
+	if m.chooser != nil {
+		m.drawChooser(body)
+	}
 	if m.prompt != nil {
 		m.prompt.draw(bar.Sub(0, len(status)-1, m.width, 1), m.theme)
 	}

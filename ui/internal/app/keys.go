@@ -17,6 +17,8 @@ func (m *Model) keys() keys.Table {
 		return keys.Table{{Bindings: m.question.answers}}
 	case m.prompt != nil:
 		return m.promptKeys()
+	case m.chooser != nil:
+		return m.chooserKeys()
 	case m.help != nil:
 		return keys.Table{{Bindings: []keys.Binding{
 			keys.Arrows("scroll", "", func(_, dy int) { m.help.Scroll(dy) }),
@@ -81,6 +83,9 @@ func (m *Model) generalKeys() (bindings []keys.Binding) {
 		keys.Action("open", "open (or ctrl+o)", m.askOpen, "/", "ctrl+o"))
 	if m.tab.scene != nil || m.tab.networkView != nil {
 		bindings = append(bindings, keys.Action("save", "save (or ctrl+s)", m.askSave, "w", "ctrl+s"))
+	}
+	if m.tab.scene != nil {
+		bindings = append(bindings, keys.Action("code", "copy or save as code", func() { m.chooseFormat(0) }, ":"))
 	}
 	return append(bindings,
 		keys.Action(pause, "pause, resume verifying", m.togglePause, "v"),

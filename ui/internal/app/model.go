@@ -60,6 +60,8 @@ type Model struct {
 	notice   notice
 	prompt   *prompt
 	question *question
+	chooser  *chooser      // nil while closed
+	format   int           // the chooser's, in codegen.Formats
 	help     *widget.Pager // nil while closed
 	playing  bool
 	playTurn int // tells the ticks of one play from those of the last

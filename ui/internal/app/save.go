@@ -110,13 +110,22 @@ func (m *Model) save(t *tab, path string) {
 	})
 }
 
-// writeAsking runs write in a command, but asks before it replaces a file.
-func (m *Model) writeAsking(path string, write func() event) {
+// writeAsking runs write in a command, but asks before it replaces the file at
+// path, or any of the others.
+func (m *Model) writeAsking(path string, write func() event, others ...string) {
 	m.spawn(func() event {
-		if _, err := os.Lstat(path); err != nil {
+		existing := slices.DeleteFunc(append([]string{path}, others...), func(path string) bool {
+			_, err := os.Lstat(path)
+			return err != nil
+		})
+		if len(existing) == 0 {
 			return write()
 		}
-		return func() { m.Confirm(path+" exists. Overwrite it?", "overwrite", func() { m.spawn(write) }) }
+		text := existing[0] + " exists. Overwrite it?"
+		if len(existing) > 1 {
+			text = strings.Join(existing, ", ") + " exist. Overwrite them?"
+		}
+		return func() { m.Confirm(text, "overwrite", func() { m.spawn(write) }) }
 	})
 }
 
