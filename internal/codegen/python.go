@@ -109,7 +109,7 @@ func (p *script) declare(t named) {
 	}
 	element := func(offset int) string { return pythonNumber(number(t, offset), spec.DType) }
 	text := nested(spec.Shape, element, func(int) string { return ", " })
-	if len(text) > 40 {
+	if len(text) > 32 {
 		text = "\n    " + nested(spec.Shape, element, func(axis int) string {
 			if spec.Shape[axis+1:].Len() == 1 {
 				return ", "

@@ -16,7 +16,7 @@ func TestChooserCopies(t *testing.T) {
 	if _, command := u.Update(presses("enter")[0]); command == nil || command() != want {
 		t.Error("enter does not set the clipboard to the code")
 	}
-	u.sees("Copied").types(":").sees("[PyTorch]").types("esc").sees("OUTPUT")
+	u.sees("Copied").types(":").sees("[PyTorch]").types("esc").sees("step by step")
 }
 
 func TestChooserRefusesRequantization(t *testing.T) {
