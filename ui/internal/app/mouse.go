@@ -59,6 +59,7 @@ func (m *Model) viewAt(at image.Point) view.Pointer {
 
 func (m *Model) click(at image.Point, button tea.MouseButton) {
 	switch s, v := &m.tab.settings, m.viewAt(at); {
+	case m.chooser != nil: // It hides whatever the click would reach.
 	case m.help != nil:
 		m.help = nil
 	case at.Y == 0:
@@ -85,6 +86,8 @@ func (m *Model) click(at image.Point, button tea.MouseButton) {
 
 func (m *Model) wheel(at, turn image.Point) {
 	switch s, v := &m.tab.settings, m.viewAt(at); {
+	case m.chooser != nil:
+		m.chooser.pager.Scroll(turn.Y)
 	case m.help != nil:
 		m.help.Scroll(turn.Y)
 	case at.In(s.bounds):
