@@ -33,11 +33,11 @@ func (a *app) diagnoseModel(ctx context.Context, path string, got gotFlags, shap
 	if err != nil {
 		return err
 	}
-	dump, closeDump, err := a.openDump(got.source)
+	dump, file, err := a.openDump(got.source)
 	if err != nil {
 		return files.Named(got.source, err)
 	}
-	defer closeDump()
+	defer file.Close()
 	m, err := a.openModelFor(dump, path, shapes)
 	if err != nil {
 		return err
@@ -78,7 +78,7 @@ func (a *app) summarizeLayers(checked []layerDiagnosis, layers int) {
 	a.printDiagnosis("", checked[first].Result)
 }
 
-func (a *app) openDump(path string) (dump *tensorio.Archive, closeDump func() error, err error) {
+func (a *app) openDump(path string) (dump *tensorio.Archive, file *os.File, err error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, nil, err
@@ -90,7 +90,7 @@ func (a *app) openDump(path string) (dump *tensorio.Archive, closeDump func() er
 	if err != nil {
 		return nil, nil, errors.Join(err, f.Close())
 	}
-	return dump, f.Close, nil
+	return dump, f, nil
 }
 
 // openModelFor takes the shapes of the inputs from the dump, unless flags give them.
