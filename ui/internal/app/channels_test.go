@@ -29,4 +29,8 @@ func TestChannelMapChoosesAndScales(t *testing.T) {
 	sitAt(t, caseOf(t, "conv2d", "channels=4", "filters=4", "groups=2")).types("# jj l").sees("▸ Filter 2", "648", "1,296").
 		types("#").sees("channel 3 of 4", "filter 2")
 	sitAt(t, caseOf(t, "depthwise_conv2d", "channels=300", "multiplier=1")).types("# k").sees("▸299", "1/300", "▒ some")
+	u := sitAt(t, caseOf(t, "conv2d", "channels=256", "filters=512", "groups=4")).types("#").sees("a cell is 64 filters × 32 channels")
+	if screen := u.draw().String(); strings.Count(screen, "▒") != 1 { // the legend's
+		t.Errorf("a cell straddles two groups:\n%s", screen)
+	}
 }

@@ -62,6 +62,15 @@ func TestPinShowsNowLessPinned(t *testing.T) {
 	}
 }
 
+func TestPinShowsWhereRoundingParts(t *testing.T) {
+	u := sitAt(t, caseOf(t, "conv2d", "dtype=uint8", "size=24x24", "channels=3", "filters=4", "rounding=double"))
+	screen := u.types("*").setsTo("rounding", "single").types("W").draw().String()
+	steps := regexp.MustCompile(`│ (?:pinned|now) .* → (-?\d+)`).FindAllStringSubmatch(screen, -1)
+	if len(steps) != 2 || steps[0][1] == steps[1][1] {
+		t.Errorf("no two steps with different values:\n%s", screen)
+	}
+}
+
 func TestPinAcrossShapesAndLayouts(t *testing.T) {
 	sitAt(t, caseOf(t, "conv2d")).types("* S").sees("stride 2x2 → 1x1", "Shape 1x1x3x3 → 1x1x6x6", "9 shared cells").
 		types("end").sees("no such cell →")

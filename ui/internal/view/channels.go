@@ -126,15 +126,29 @@ func (m channelMap) joined(block image.Rectangle) (some, all bool) {
 	return top <= right && left <= bottom, top == bottom && left == right && top == left
 }
 
+// block returns the channels and filters that a cell must stand for, if so many
+// cells are to hold them all. No cell straddles the edge of a group.
+func (m channelMap) block(cells image.Point) image.Point {
+	group := image.Pt(m.Channels/m.Groups, m.Filters/m.Groups)
+	if fewest := min(cells.X, cells.Y); m.Groups > fewest {
+		return group.Mul((m.Groups-1)/fewest + 1)
+	}
+	along := func(length, cells int) int {
+		size := (length-1)/(cells/m.Groups) + 1
+		for m.Groups > 1 && length%size != 0 {
+			size++
+		}
+		return size
+	}
+	return image.Pt(along(group.X, cells.X), along(group.Y, cells.Y))
+}
+
 // draw shows the whole matrix, and returns the channels and filters that one cell stands for.
 func (m channelMap) draw(c canvas.Canvas, t *theme.Theme) (block image.Point) {
 	const header = 2 // lines: the axes' names, and the channels' numbers
 	whole, gutter := image.Rect(0, 0, m.Channels, m.Filters), max(len(strconv.Itoa(m.Filters-1))+2, len("filter "))
 	room := image.Pt(max(c.Width()-gutter, 1), max(c.Height()-header, 1))
-	block = image.Pt((m.Channels-1)/max(room.X/2, 1)+1, (m.Filters-1)/room.Y+1)
-	if block.X > 1 && block.Y > 1 && m.Channels == m.Filters {
-		block.X, block.Y = max(block.X, block.Y), max(block.X, block.Y) // A diagonal stays one.
-	}
+	block = m.block(image.Pt(max(room.X/2, 1), room.Y))
 	count := image.Pt((m.Channels-1)/block.X+1, (m.Filters-1)/block.Y+1)
 	pitch := image.Pt(2, 1)
 	for _, larger := range []image.Point{{3, 1}, {5, 2}, {7, 3}} {
@@ -149,9 +163,10 @@ func (m channelMap) draw(c canvas.Canvas, t *theme.Theme) (block image.Point) {
 	every := len(strconv.Itoa(m.Channels-1))/pitch.X + 1 // columns, so that their numbers stand apart
 	for x := range count.X {
 		if left := gutter + x*pitch.X + (pitch.X-1)/2; x == chosen.X {
-			c.Write(left, 1, strconv.Itoa(m.selected.X), t.Focus)
-		} else if x%every == 0 && max(x-chosen.X, chosen.X-x) >= every {
-			c.Write(left, 1, strconv.Itoa(x*block.X), t.Faint)
+			label := strconv.Itoa(m.selected.X)
+			c.Write(min(left, c.Width()-len(label)), 1, label, t.Focus)
+		} else if label := strconv.Itoa(x * block.X); x%every == 0 && max(x-chosen.X, chosen.X-x) >= every && left+len(label) <= c.Width() {
+			c.Write(left, 1, label, t.Faint)
 		}
 	}
 	for y := range count.Y {
@@ -165,15 +180,14 @@ func (m channelMap) draw(c canvas.Canvas, t *theme.Theme) (block image.Point) {
 			text, style := "·", t.Faint
 			if some, all := m.joined(cells); some {
 				// Steps of four give neighbouring groups colours far apart.
-				group := max(cells.Min.Y/(m.Filters/m.Groups), cells.Min.X/(m.Channels/m.Groups))
-				if text, style = "■", t.LinkText(4*group); !all {
-					text, style = "▒", t.LinkText(0)
+				group := cells.Min.Y / (m.Filters / m.Groups)
+				if text, style = "■", t.LinkCell(4*group+3); !all {
+					text, style = "▒", t.LinkText(3)
 				}
-				if y == chosen.Y {
-					if style = t.LinkCell(4 * group); pitch.X > 2 {
-						text = "[" + text + "]"
-					}
+				if y == chosen.Y && pitch.X > 2 {
+					text = "[" + text + "]"
 				}
+				style.Underline = y == chosen.Y && pitch.X == 2
 			}
 			if image.Pt(x, y) == chosen {
 				style = t.Selected

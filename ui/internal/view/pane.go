@@ -36,6 +36,7 @@ type pane struct {
 func (p *pane) show(title string, t *scene.Tensor, plane []int) {
 	p.title, p.subtitle, p.foot, p.tensor = title, t.Shape.String(), nil, t
 	p.Size, p.TextWidth, p.Origin, p.Keep = lastTwo(t.Shape, 1), t.Width, image.Point{}, image.Rectangle{}
+	p.Tight = false
 	p.index = func(at image.Point) []int { return withLastTwo(plane, at) }
 }
 

@@ -1,11 +1,14 @@
 package view
 
 import (
+	"cmp"
+	"image"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/canvas"
 	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/ops/ref"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
@@ -17,9 +20,12 @@ type pin struct {
 	pinned   *scene.Scene
 	now      *scene.Scene // the one that contrast is about
 	contrast *scene.Contrast
+
+	traced *ref.Trace // the board's, whose cell steps explains in the pinned case
+	steps  []ref.Step
 }
 
-const pinGuide = "Pinned is the output when you pressed *, and Now follows your changes. A cell with a star differs, " +
+const pinGuide = "Pinned is the output when you pressed *, and Now follows your changes. A bold or starred cell differs, " +
 	"and ? is a cell that one side lacks. X shows the inputs, and * lets go."
 
 func (b *board) togglePin() {
@@ -51,6 +57,47 @@ func (b *board) arrangePin() {
 		}
 	}
 	p.arrange(b.host.Theme(), &b.output, p.contrast.Difference, b.at, "Now", "Pinned")
+	if p.traced != b.trace {
+		b.tracePinned()
+	}
+}
+
+// tracePinned fetches the pinned case's steps to the cell that the board has traced.
+func (b *board) tracePinned() {
+	p, traced := b.pin, b.trace
+	if p.traced, p.steps = traced, nil; traced == nil {
+		return
+	}
+	if offset, ok := p.pinned.Output.Locate(b.scene.Logical(traced.At)); ok {
+		b.host.Compute(func(limit.Limits) func() {
+			trace, err := p.pinned.Explain(offset)
+			return func() {
+				if err == nil && p.traced == traced {
+					p.steps = trace.Steps
+				}
+			}
+		})
+	}
+}
+
+// parting writes the first step at which the two cases get different values for the selected cell.
+func (b *board) parting() []widget.Line {
+	t, p := b.host.Theme(), b.pin
+	for j, was := range p.steps {
+		i := slices.IndexFunc(p.traced.Steps, func(now ref.Step) bool { return now.Name == was.Name })
+		if i < 0 || cmp.Compare(p.traced.Steps[i].Value, was.Value) == 0 {
+			continue
+		}
+		// Rules of rounding have steps of their own, just before the first that they share.
+		if i > 0 && j > 0 && p.traced.Steps[i-1].Name != p.steps[j-1].Name && p.traced.Steps[i-1].Value != p.steps[j-1].Value {
+			i, was = i-1, p.steps[j-1]
+		}
+		row := func(side string, step ref.Step) []widget.Line {
+			return append([]widget.Line{widget.Text(t.Muted, "%s", side)}, b.steps([]ref.Step{step}, image.Pt(0, 1))...)
+		}
+		return widget.Table(1, row("pinned", was), row("now", p.traced.Steps[i]))
+	}
+	return nil
 }
 
 func (b *board) pinKeys() []keys.Binding {
@@ -70,7 +117,7 @@ func (b *board) pinKeys() []keys.Binding {
 // has room for the selected cell's story.
 func (b *board) drawPin(c canvas.Canvas, focused bool, s story) {
 	b.drawSideBySide(c, focused, s, &b.pin.sideBySide, widget.Panel{Title: "Pinned → now", Foot: b.cellChange()},
-		[]widget.Line{b.changedSettings(), b.changedOutput()}, pinGuide)
+		append([]widget.Line{b.changedSettings(), b.changedOutput()}, b.parting()...), pinGuide)
 }
 
 func (b *board) changedSettings() widget.Line {

@@ -18,8 +18,6 @@ type sideBySide struct {
 	history bool
 }
 
-const changedLink = 6 // the colour of a cell that differs from the pinned one
-
 // arrange shows the plane that holds a logical index. The first pane
 // is left, which keeps its foot, and which the other two follow.
 func (s *sideBySide) arrange(t *theme.Theme, left *pane, d *scene.Difference, at []int, leftTitle, rightTitle string) {
@@ -44,16 +42,20 @@ func (s *sideBySide) arrange(t *theme.Theme, left *pane, d *scene.Difference, at
 		}
 		wrong := !inLeft || !inRight || d.Wrong(offset)
 		if wrong && s.history {
-			if cell.Mark = (widget.Mark{0, '*'}); p != &s.delta && cell.Text != "?" {
-				cell.Style = t.LinkCell(changedLink)
+			if cell.Style.Bold = true; !p.Tight { // There a star would join two numbers.
+				cell.Mark = widget.Mark{0, '*'}
 			}
 		} else if wrong && p != left {
 			cell.Mark, cell.Style = widget.Wrong, t.Wrong
 		} else if p == &s.delta {
 			cell.Style = t.Faint // Rounding is no news.
+		} else if s.history && d.Differs() {
+			cell.Style = t.Muted
 		}
 		if point == cursor {
-			if cell.Style = t.Selected; cell.Mark == (widget.Mark{}) {
+			if cell.Style = t.Selected; p.Tight {
+				cell.Mark = widget.Cursor // Half a pair of brackets would puzzle.
+			} else if cell.Mark == (widget.Mark{}) {
 				cell.Mark = widget.Linked
 			}
 		}
@@ -75,11 +77,14 @@ func (s *sideBySide) draw(c canvas.Canvas, t *theme.Theme, below int, focus *pan
 	widest := slices.MaxFunc(s.panes, func(a, b *pane) int { return a.Size.X - b.Size.X })
 	tallest := slices.MaxFunc(s.panes, func(a, b *pane) int { return a.Size.Y - b.Size.Y })
 	all := pane{Grid: widest.Grid}
-	all.Size.Y = tallest.Size.Y
+	all.Size.Y, all.Tight = tallest.Size.Y, false
 	zoom, top, rest := split(c, [][]*pane{{&all, &all, &all}}, below)
 	width := c.Width() / len(s.panes)
+	loose := all.Wants(0).X
+	all.Tight = true
+	tight := s.history && loose > width-2 && all.Wants(0).X <= width-2
 	for i, p := range s.panes {
-		if s.history && i < 2 {
+		if p.Tight = tight; s.history && i < 2 {
 			i = 1 - i
 		}
 		p.draw(top.Sub(i*(c.Width()-width)/2, 0, width, top.Height()), t, zoom, p == focus)

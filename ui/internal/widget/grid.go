@@ -49,6 +49,8 @@ type Grid struct {
 	Cursor    image.Point
 	// Keep is the cells to hold in sight. The cursor comes first.
 	Keep image.Rectangle
+	// Tight gives up the row labels and the left marks, to fit more columns.
+	Tight bool
 
 	visible image.Rectangle // in cells
 	corner  image.Point     // of the first visible cell, on the screen
@@ -63,10 +65,18 @@ func (g *Grid) rowLabel(row int) string {
 	return strconv.Itoa(g.Origin.Y + row*max(g.RowStep, 1))
 }
 
-func (g *Grid) gutter() int { return max(len(g.rowLabel(0)), len(g.rowLabel(g.Size.Y-1))) }
+func (g *Grid) gutter() int {
+	if g.Tight {
+		return 0
+	}
+	return max(len(g.rowLabel(0)), len(g.rowLabel(g.Size.Y-1)))
+}
 
 func (g *Grid) cellSize(zoom Zoom) image.Point {
 	label := len(strconv.Itoa(g.Origin.X + g.Size.X - 1))
+	if g.Tight {
+		return image.Pt(max(g.TextWidth, label)+1, 1)
+	}
 	return image.Pt(max(g.TextWidth+2, label+1, 3+2*int(zoom)), 1+int(zoom))
 }
 
@@ -127,14 +137,16 @@ func (g *Grid) Draw(c canvas.Canvas, t *theme.Theme, zoom Zoom, focused bool) {
 	}
 	top := header + max(c.Height()-header-count.Y*g.pitch.Y, 0)/2
 	g.visible, g.corner = image.Rectangle{first, first.Add(count)}, c.Bounds().Min.Add(image.Pt(left, top))
-	textEnd := (g.pitch.X + g.TextWidth + 1) / 2
+	textEnd := min((g.pitch.X+g.TextWidth+1)/2, g.pitch.X-1)
 	for x := range count.X * header {
 		label := strconv.Itoa(g.Origin.X + first.X + x)
 		c.Write(left+x*g.pitch.X+max(textEnd-len(label), 0), top-1, label, t.Faint)
 	}
 	for y := range count.Y {
 		label := g.rowLabel(first.Y + y)
-		c.Write(left-gap-len(label), top+y*g.pitch.Y+(g.pitch.Y-1)/2, label, t.Faint)
+		if !g.Tight {
+			c.Write(left-gap-len(label), top+y*g.pitch.Y+(g.pitch.Y-1)/2, label, t.Faint)
+		}
 		for x := range count.X {
 			at := first.Add(image.Pt(x, y))
 			cell := g.Cell(at)
