@@ -29,7 +29,7 @@ func (w *window) withChannelKeys(bindings []keys.Binding) []keys.Binding {
 	if w.cover != nil {
 		bindings[0] = keys.Arrows("channel", "choose channels", func(dx, dy int) {
 			_, count := w.reads()
-			w.depth = min(max(min(w.depth, count-1)+dx, 0), count-1)
+			w.chooseDepth(min(max(min(w.depth, count-1)+dx, 0), count-1), count)
 			w.stepAxes(1, 2, dy)
 		})
 	}

@@ -198,10 +198,14 @@ func (w *window) arrangeBias(bias *scene.Tensor) {
 func (w *window) Keys() []keys.Binding {
 	return append(w.withChannelKeys(w.board.Keys()), w.termKey(), keys.Pair("{", "}", "", "input channel", func(step int) {
 		_, count := w.reads()
-		w.depth = (min(w.depth, count-1) + step + count) % count
-		w.term = w.depth * len(w.ordered) / count // Every channel has as many terms.
-		w.refresh()
+		w.chooseDepth((min(w.depth, count-1)+step+count)%count, count)
 	}))
+}
+
+// chooseDepth brings into sight one of the count channels that the output reads.
+func (w *window) chooseDepth(depth, count int) {
+	w.depth, w.term = depth, depth*len(w.ordered)/count // Every channel has as many terms.
+	w.refresh()
 }
 
 // sizeFacts gives the size formula with its numbers: once if it holds for rows and columns.
