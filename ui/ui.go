@@ -16,6 +16,7 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"github.com/opexplorer/opexplorer/internal/compare"
+	"github.com/opexplorer/opexplorer/internal/lesson"
 	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/internal/verify"
 	"github.com/opexplorer/opexplorer/ops"
@@ -36,6 +37,8 @@ type Options struct {
 	// InputShapes replaces the shapes of that model's inputs, by name. The empty
 	// name stands for the first input.
 	InputShapes map[string]ops.Shape
+	// Lesson is the name, number or file of a lesson to start, or "menu" for a choice of them.
+	Lesson string
 	// Fast says how the fast kernels run.
 	Fast fast.Options
 	// Precision widens the bound within which a case's Got is right: winograd,
@@ -78,6 +81,11 @@ func Run(ctx context.Context, options Options) error {
 	}
 	if err != nil {
 		return err
+	}
+	if config.Learn = options.Lesson != ""; config.Learn && options.Lesson != "menu" {
+		if config.Lesson, err = lesson.Find(options.Lesson, config.Limits); err != nil {
+			return err
+		}
 	}
 	if !term.IsTerminal(os.Stdout.Fd()) {
 		return printScreen(ctx, config, os.Stdout, os.Stderr)

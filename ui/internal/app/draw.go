@@ -43,7 +43,7 @@ func (m *Model) draw() canvas.Canvas {
 	body, rest := rest.SplitY(rest.Height() - 1 - len(status))
 	bar, footer := rest.SplitY(len(status))
 	m.drawHeader(header)
-	m.drawTab(body, corner)
+	m.drawCourse(body, corner)
 	if m.chooser != nil {
 		m.drawChooser(body)
 	}
@@ -98,6 +98,9 @@ func (m *Model) notes() (lines []widget.Line) {
 // the message or else the verdict. On a low screen the first note takes the
 // place of a good verdict, which moves to the corner of the settings.
 func (m *Model) status() (lines []widget.Line, corner widget.Line) {
+	if m.lessonHidesSettings() {
+		return m.lessonStatus(), nil
+	}
 	line, notes, s := m.message(), m.notes(), m.tab.scene
 	if line == nil && m.prompt == nil && m.tab.caseView != nil {
 		line = m.verdict()

@@ -25,7 +25,7 @@ func (m *Model) keys() keys.Table {
 			keys.Action("close", "", func() { m.help = nil }, "esc", "?", "q", "enter"),
 		}}}
 	}
-	return m.tabKeys()
+	return m.lessonKeys(m.tabKeys())
 }
 
 func (m *Model) tabKeys() keys.Table {
@@ -88,6 +88,7 @@ func (m *Model) generalKeys() (bindings []keys.Binding) {
 		bindings = append(bindings, keys.Action("code", "copy or save as code", func() { m.chooseFormat(0) }, ":"))
 	}
 	return append(bindings,
+		m.menuKey(),
 		keys.Action(pause, "pause, resume verifying", m.togglePause, "v"),
 		keys.Action("help", "this help", func() { m.help = new(widget.Pager) }, "?"),
 		keys.Action("quit", "quit (or ctrl+c)", m.quit, "q"),
@@ -129,7 +130,7 @@ func (m *Model) drawFooter(c canvas.Canvas) {
 func (m *Model) drawHelp(c canvas.Canvas) {
 	t := m.theme
 	var rows [][]widget.Line
-	for _, group := range m.tabKeys() {
+	for _, group := range m.lessonKeys(m.tabKeys()) {
 		rows = append(rows, []widget.Line{widget.Text(t.Focus, "%s", group.Title)})
 		for _, b := range group.Bindings {
 			rows = append(rows, []widget.Line{widget.Text(t.Key, "%s", b.Label), widget.Text(t.Text, "%s", b.Help)})

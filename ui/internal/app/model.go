@@ -14,6 +14,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/canvas"
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/compare"
+	"github.com/opexplorer/opexplorer/internal/lesson"
 	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
@@ -33,6 +34,8 @@ type Config struct {
 	KeepBackground bool
 
 	Cases     []ops.Case
+	Learn     bool // starts Lesson, or without one opens the menu of lessons
+	Lesson    *lesson.Lesson
 	Network   *network.Network // opens first, if there is one
 	Fast      fast.Options
 	Tolerance compare.Tolerance // for a case's Got
@@ -68,6 +71,7 @@ type Model struct {
 	pace     pace
 	pointer  pointer
 	watch    watch
+	course   course
 
 	commands []tea.Cmd
 	// heavy admits one large computation at a time, so that stale ones never start.
@@ -105,6 +109,9 @@ func New(ctx context.Context, config Config) (*Model, error) {
 	}
 	if config.Network != nil {
 		m.openNetwork(config.Network)
+	}
+	if config.Learn {
+		m.teach(config.Lesson)
 	}
 	if config.Verifier != nil {
 		m.watch.Stats, m.watch.Seed = config.Verifier.Stats(), config.Seed

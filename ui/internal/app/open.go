@@ -112,7 +112,7 @@ func (m *Model) paste(text string) {
 		m.Refuse(fmt.Sprintf("a line takes %s characters; paste a larger matrix straight into its grid", words.Count(maxPrompt)))
 	case m.prompt != nil:
 		m.prompt.insert(strings.TrimRight(text, "\n"))
-	case m.question != nil || m.help != nil || m.chooser != nil || t.scene == nil:
+	case m.question != nil || m.help != nil || m.chooser != nil || t.scene == nil || m.course.choosing || m.asking():
 	case t.settings.focused:
 		m.Apply(scene.Set(t.settings.params[t.settings.chosen].Name, strings.TrimSpace(text)))
 	default:

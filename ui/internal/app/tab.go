@@ -56,6 +56,7 @@ type change struct {
 	opens   bool
 	options fast.Options
 	notice  notice
+	shown   func() // if set, runs once the result is on screen
 }
 
 // maxHistory and maxHistoryElements bound what undo keeps alive.
@@ -149,6 +150,9 @@ func (m *Model) commit(t *tab, s *scene.Scene, done change, remark string) {
 		m.notice = done.notice
 	}
 	m.show(t, s, done.opens)
+	if done.shown != nil {
+		done.shown()
+	}
 }
 
 // recent drops the oldest versions of a history that has grown too long or too large.

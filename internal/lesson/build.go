@@ -1,0 +1,232 @@
+package lesson
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/field"
+	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/internal/param"
+	"github.com/opexplorer/opexplorer/internal/tensorio"
+	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/ref"
+)
+
+// setup is what one step hands on to the next.
+type setup struct {
+	path    string
+	limits  limit.Limits
+	subject entry // the latest op or stack
+	given   block // its tensors and settings
+}
+
+func (s *setup) step(b block) (Step, error) {
+	step := Step{Title: b[0].prose(), Say: b.get("say").prose()}
+	if err := s.update(b); err != nil {
+		return step, err
+	}
+	show := s.showCase
+	if s.subject.key == "stack" {
+		show = s.showStack
+	}
+	answers, err := show(&step, b)
+	if err != nil {
+		return step, err
+	}
+	if step.Say == "" {
+		return step, b[0].errorf(`a step needs a "say:" line`)
+	}
+	step.Question, err = question(b, answers)
+	return step, err
+}
+
+// update starts afresh at an op or a stack, and otherwise changes what the last step had.
+func (s *setup) update(b block) error {
+	op, stack := b.get("op"), b.get("stack")
+	switch {
+	case op.line > 0 && stack.line > 0:
+		return stack.errorf("a step shows an op or a stack, not both")
+	case op.line > 0 || stack.line > 0:
+		s.subject, s.given = cmp.Or(op, stack), nil
+	case s.subject.line == 0:
+		return b[0].errorf(`the first step needs an "op:" or a "stack:" line`)
+	}
+	for _, e := range b {
+		if !slices.Contains(stepKeys, e.key) {
+			s.given = append(slices.DeleteFunc(s.given, func(old entry) bool { return old.key == e.key }), e)
+		}
+	}
+	return nil
+}
+
+func (s *setup) checkKeys(others []string) error {
+	known := slices.Concat(stepKeys, others)
+	for _, e := range s.given {
+		if !slices.Contains(known, e.key) {
+			return e.errorf("unknown key %s; %s", words.Quote(e.key), words.Suggest(e.key, known))
+		}
+	}
+	return nil
+}
+
+func (s *setup) showStack(step *Step, b block) (answers, error) {
+	if err := s.checkKeys(nil); err != nil {
+		return nil, err
+	}
+	var rows []field.Row
+	stack, err := field.Parse(s.subject.value)
+	if err == nil {
+		rows, err = stack.Table()
+	}
+	if err != nil {
+		return nil, s.subject.errorf("%w", err)
+	}
+	if len(rows) == 0 {
+		return nil, s.subject.errorf("a stack needs at least one layer")
+	}
+	last := rows[len(rows)-1]
+	at, err := selection(b.get("select"), last.Step.Out[:])
+	if err != nil {
+		return nil, err
+	}
+	step.Stack, step.Cell = stack, ops.HW(at)
+	a := answers{Size: floats(last.Step.Out[:])}
+	if last.Field.Why == "" {
+		a[Field], a[Stride] = last.Field.Size[:], last.Field.Stride[:]
+	}
+	return a, nil
+}
+
+func (s *setup) showCase(step *Step, b block) (answers, error) {
+	o, err := catalog.Lookup(s.subject.value)
+	if err != nil {
+		return nil, s.subject.errorf("%w", err)
+	}
+	if err = s.checkKeys(append(param.Names(o.Draft().Settings()), o.Tensors...)); err != nil {
+		return nil, err
+	}
+	if step.Case, step.Settings, err = s.build(o, b[0]); err != nil {
+		return nil, err
+	}
+	d, err := ref.Define(step.Case.Op, step.Case.Inputs...)
+	if err != nil {
+		return nil, b[0].errorf("%w", err)
+	}
+	shape := d.Output().Shape
+	at, err := selection(b.get("select"), shape)
+	if err != nil {
+		return nil, err
+	}
+	cell, err := d.Cell(at...)
+	if err != nil {
+		return nil, b[0].errorf("%w", err)
+	}
+	step.Offset = shape.Offset(at...)
+	a := answers{Value: {cell.Float}}
+	if len(shape) > 0 {
+		a[Shape], a[Size] = floats(shape), floats(shape[max(len(shape)-2, 0):])
+	}
+	if axes := d.Axes(); len(axes) >= 2 {
+		a[Size] = floats([]int{axes[len(axes)-2].Out, axes[len(axes)-1].Out})
+	}
+	return a, nil
+}
+
+// build takes the dimensions from the tensors, applies the settings, and then
+// puts the tensors back, so that they hold the values that the file spells.
+// A conflict between entries is blamed on the step's first line.
+func (s *setup) build(o *catalog.Operator, step entry) (c ops.Case, names []string, err error) {
+	var settings block
+	var shaping []catalog.Setting
+	for _, e := range s.given {
+		if slices.Contains(o.Tensors, e.key) {
+			continue
+		}
+		settings, names = append(settings, e), append(names, e.key)
+		if p, missing := param.Find(o.Params(), e.key); missing == nil && !p.Idle {
+			shaping = append(shaping, catalog.Setting{Name: e.key, Value: e.value})
+		}
+	}
+	tensors, err := s.load(o, shaping)
+	if err != nil {
+		return c, nil, err
+	}
+	d := o.Draft()
+	var conflict error
+	if len(tensors) > 0 {
+		if c, conflict = o.Complete(tensors, shaping, s.limits); conflict == nil {
+			d = catalog.Open(c)
+		}
+	}
+	d.Limits = s.limits
+	for _, e := range settings {
+		if err = d.Set(e.key, e.value); err != nil {
+			return c, nil, e.errorf("%w", err)
+		}
+	}
+	if conflict == nil {
+		c, conflict = d.Case(catalog.Readable)
+	}
+	for _, name := range o.Tensors {
+		if t := tensors[name]; t != nil && conflict == nil {
+			c, conflict = catalog.Replace(c, name, t, s.limits)
+		}
+	}
+	if conflict != nil {
+		return c, nil, step.errorf("%w", conflict)
+	}
+	return c, names, nil
+}
+
+func (s *setup) load(o *catalog.Operator, settings []catalog.Setting) (tensors catalog.Tensors, err error) {
+	tensors = catalog.Tensors{}
+	for _, name := range o.Tensors {
+		e := s.given.get(name)
+		if e.line == 0 {
+			continue
+		}
+		source := e.value
+		beside := filepath.Join(filepath.Dir(s.path), source)
+		if _, missing := os.Stat(beside); missing == nil {
+			source = beside
+		}
+		if tensors[name], err = tensorio.Load(source, o.Hint(name, settings), s.limits); err != nil {
+			return nil, e.errorf("%s: %w", name, err)
+		}
+	}
+	return tensors, nil
+}
+
+// selection reads an index whose missing leading axes are 0.
+func selection(e entry, shape ops.Shape) ([]int, error) {
+	at := make([]int, len(shape))
+	if e.line == 0 {
+		return at, nil
+	}
+	given, err := param.Ints(e.value)
+	if err != nil {
+		return nil, e.errorf("select: %w", err)
+	}
+	outside := len(given) > len(at)
+	if !outside {
+		copy(at[len(at)-len(given):], given)
+	}
+	for axis, i := range at {
+		outside = outside || i < 0 || i >= shape[axis]
+	}
+	if outside {
+		return nil, e.errorf("select %s lies outside the output, which is %s; indexes count from 0", words.Quote(e.value), shape)
+	}
+	return at, nil
+}
+
+func floats(lengths []int) (values []float64) {
+	for _, n := range lengths {
+		values = append(values, float64(n))
+	}
+	return values
+}

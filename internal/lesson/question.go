@@ -1,0 +1,102 @@
+package lesson
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/param"
+	"github.com/opexplorer/opexplorer/internal/words"
+)
+
+// What a step may ask the student to predict.
+const (
+	Value  = "value"  // of the selected output
+	Size   = "size"   // the output's rows and columns
+	Shape  = "shape"  // all of the output's lengths
+	Field  = "field"  // of a stack's last layer
+	Stride = "stride" // of that field
+)
+
+var usualQuestions = map[string]string{
+	Value:  "What is the selected output?",
+	Size:   "How many rows and columns has the output?",
+	Shape:  "What is the output's shape?",
+	Field:  "How many inputs a side does one cell of the last layer see?",
+	Stride: "How far does the last layer's field move from cell to cell?",
+}
+
+// answers holds all that can be asked of one step.
+type answers map[string][]float64
+
+// Question is a prediction, with its computed answer.
+type Question struct {
+	Predict        string
+	Ask, Hint, Why string
+	answer         []float64
+}
+
+func question(b block, a answers) (*Question, error) {
+	predict := b.get("predict")
+	if predict.line == 0 {
+		if stray := cmp.Or(b.get("ask"), b.get("hint"), b.get("why")); stray.line > 0 {
+			return nil, stray.errorf(`%s needs a "predict:" line in its step`, stray.key)
+		}
+		return nil, nil
+	}
+	kind := param.Word(predict.value)
+	if a[kind] == nil {
+		return nil, predict.errorf("cannot predict %s here; choose from %s", words.Quote(predict.value), strings.Join(slices.Sorted(maps.Keys(a)), ", "))
+	}
+	return &Question{kind, cmp.Or(b.get("ask").prose(), usualQuestions[kind]), b.get("hint").prose(), b.get("why").prose(), a[kind]}, nil
+}
+
+// Answer spells the right answer, as in "-14" or "3x4".
+func (q *Question) Answer() string {
+	var parts []string
+	for _, v := range q.answer {
+		if v == math.Trunc(v) && math.Abs(v) < 1e15 {
+			parts = append(parts, strconv.FormatInt(int64(v), 10))
+		} else {
+			parts = append(parts, strconv.FormatFloat(v, 'g', 6, 64))
+		}
+	}
+	return strings.Join(parts, "x")
+}
+
+// Form says how to write an answer, without giving it away.
+func (q *Question) Form() string {
+	switch q.Predict {
+	case Value:
+		return "one number"
+	case Shape:
+		return "every length, with x between them"
+	}
+	return "ROWSxCOLUMNS, or one number for both"
+}
+
+// Check judges a student's answer. A whole number must be exact, and any other
+// right to three digits. Text that is no answer at all is an error.
+func (q *Question) Check(text string) (right bool, err error) {
+	var given []float64
+	for part := range strings.FieldsFuncSeq(strings.ReplaceAll(text, "−", "-"), func(r rune) bool { return strings.ContainsRune("xX×*, ()[]", r) }) {
+		v, notNumber := strconv.ParseFloat(part, 64)
+		given, err = append(given, v), cmp.Or(err, notNumber)
+	}
+	if err != nil || len(given) == 0 || q.Predict == Value && len(given) > 1 {
+		return false, fmt.Errorf("I cannot read %s; type %s", words.Quote(text), q.Form())
+	}
+	if len(given) == 1 && q.Predict != Shape {
+		given = slices.Repeat(given, len(q.answer))
+	}
+	return slices.EqualFunc(given, q.answer, func(got, want float64) bool {
+		if want == math.Trunc(want) {
+			return got == want
+		}
+		return math.Abs(got-want) <= 0.005*math.Abs(want) || math.IsNaN(got) && math.IsNaN(want)
+	}), nil
+}

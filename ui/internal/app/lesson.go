@@ -1,0 +1,157 @@
+package app
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/lesson"
+	"github.com/opexplorer/opexplorer/ui/internal/keys"
+	"github.com/opexplorer/opexplorer/ui/internal/network"
+	"github.com/opexplorer/opexplorer/ui/internal/scene"
+	"github.com/opexplorer/opexplorer/ui/internal/view"
+)
+
+// course is the lessons, and the student's way through them.
+type course struct {
+	lessons  []*progress // nil until they are first wanted
+	current  *progress   // nil outside a lesson
+	choosing bool        // the menu is open
+	chosen   int
+}
+
+// progress is a lesson with what the student has done in it.
+type progress struct {
+	*lesson.Lesson
+	at       int
+	attempts []attempt // by step
+	finished bool
+}
+
+type attempt struct {
+	guess        string // the last wrong one
+	right, shown bool
+}
+
+func (p *progress) step() *lesson.Step { return &p.Steps[p.at] }
+
+// asking reports whether a question is open. The view then stands still and hides the answer.
+func (m *Model) asking() bool {
+	p := m.course.current
+	return p != nil && p.step().Question != nil && !p.attempts[p.at].shown
+}
+
+// teach starts a lesson, which joins the menu if it is not built in. Nil opens the menu.
+func (m *Model) teach(l *lesson.Lesson) {
+	c := &m.course
+	add := func(l *lesson.Lesson) {
+		c.lessons = append(c.lessons, &progress{Lesson: l, attempts: make([]attempt, len(l.Steps))})
+	}
+	if c.lessons == nil {
+		builtin, err := lesson.Builtin()
+		if err != nil {
+			m.Refuse(err.Error())
+			return
+		}
+		for _, l := range builtin {
+			add(l)
+		}
+	}
+	if c.choosing, m.playing = true, false; l == nil {
+		return
+	}
+	if c.chosen = slices.IndexFunc(c.lessons, func(p *progress) bool { return p.Name == l.Name }); c.chosen < 0 {
+		c.chosen = len(c.lessons)
+		add(l)
+	}
+	m.beginLesson()
+}
+
+func (m *Model) beginLesson() {
+	c := &m.course
+	c.current, c.choosing = c.lessons[c.chosen], false
+	m.edited = true // A failed verification must not take the screen.
+	m.showStep()
+}
+
+func (m *Model) showStep() {
+	step := m.course.current.step()
+	if step.Case.Op == nil {
+		n, _ := network.OfStack(step.Stack) // The lesson has laid out its table.
+		m.openTab(m.networkTab)
+		m.tab.view.(view.StackQuiz).Pose(n, step.Cell)
+		return
+	}
+	t := m.tabOf(step.Case)
+	m.enqueue(t, change{edit: scene.Replace(step.Case, ""), opens: true, options: m.config.Fast, shown: func() {
+		t.settings.focused = false
+		t.view.(view.CaseQuiz).Pose(step.Offset)
+	}})
+	m.openTab(t)
+}
+
+// turn goes to the next or the previous step, and from the last to the menu.
+func (m *Model) turn(direction int) {
+	c, p := &m.course, m.course.current
+	if p.at+direction < len(p.Steps) {
+		p.at = max(p.at+direction, 0)
+		m.showStep()
+		return
+	}
+	p.finished, p.at, m.playing = true, 0, false
+	c.current, c.choosing, c.chosen = nil, true, min(slices.Index(c.lessons, p)+1, len(c.lessons)-1)
+	m.notice = notice{text: "You have finished: " + p.Title}
+}
+
+// askAnswer opens the prompt, with what the student has already typed.
+func (m *Model) askAnswer(typed string) {
+	p := m.course.current
+	q, a := p.step().Question, &p.attempts[p.at]
+	m.Ask("your answer", typed, func(text string) {
+		switch right, err := q.Check(text); {
+		case strings.TrimSpace(text) == "":
+		case err != nil:
+			m.notice = notice{err.Error(), caution}
+		case right:
+			a.right, a.shown = true, true
+		default:
+			a.guess = strings.TrimSpace(text)
+		}
+	})
+	m.prompt.selected, m.prompt.hint = false, q.Form()
+}
+
+// lessonKeys puts the keys of the menu or the lesson before the usual ones, or in their place.
+func (m *Model) lessonKeys(usual keys.Table) keys.Table {
+	c := &m.course
+	quit := keys.Action("quit", "", m.quit, "q")
+	if c.choosing {
+		return keys.Table{{Bindings: []keys.Binding{
+			keys.Arrows("choose", "", func(dx, dy int) { c.chosen = (c.chosen + dx + dy + len(c.lessons)) % len(c.lessons) }).Labelled("↑↓"),
+			keys.Action("begin", "", m.beginLesson, "enter"),
+			{Keys: strings.Fields("1 2 3 4 5 6 7 8 9"), Do: func(key string) { c.chosen = int(key[0] - '1') }},
+			keys.Action("close", "", func() { c.choosing = false }, "esc", "L"), quit,
+		}}}
+	}
+	if c.current == nil {
+		return usual
+	}
+	next, back := func() { m.turn(1) }, keys.Action("back", "previous step", func() { m.turn(-1) }, "ctrl+b")
+	leave := keys.Action("leave", "leave the lesson", func() { c.current = nil }, "esc")
+	if m.asking() {
+		return keys.Table{{Bindings: []keys.Binding{
+			{Keys: strings.Fields("0 1 2 3 4 5 6 7 8 9 - . ( ["), Label: "0-9", Short: "answer", Do: m.askAnswer},
+			keys.Action("", "", func() { m.askAnswer("") }, "enter"),
+			keys.Action("show me", "", func() { c.current.attempts[c.current.at].shown = true }, "ctrl+a"),
+			keys.Action("skip", "", next, "ctrl+n"), back, leave, m.menuKey(), quit,
+		}}}
+	}
+	bindings := []keys.Binding{keys.Action("next", "next step (or ctrl+n)", next, "enter", "ctrl+n"), back, leave}
+	if m.tab.settings.focused { // The settings need enter and esc.
+		bindings = []keys.Binding{keys.Action("next", "next step", next, "ctrl+n"), back}
+	}
+	return append(keys.Table{{Title: "Lesson", Bindings: bindings}}, usual...)
+}
+
+func (m *Model) menuKey() keys.Binding {
+	return keys.Action("", "lessons", func() { m.teach(nil) }, "L")
+}

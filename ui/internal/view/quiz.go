@@ -1,0 +1,121 @@
+package view
+
+import (
+	"image"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/lesson"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ui/internal/network"
+	"github.com/opexplorer/opexplorer/ui/internal/widget"
+)
+
+// Quiz is a view that can pose a lesson's question.
+type Quiz interface {
+	// DrawQuestion takes the place of Draw. It shows what is given, and nothing
+	// that gives away what the student is to predict.
+	DrawQuestion(c canvas.Canvas, predict string)
+}
+
+// CaseQuiz is the Quiz of every CaseView.
+type CaseQuiz interface {
+	// Pose selects the output at an offset.
+	Pose(offset int)
+}
+
+// StackQuiz is the Quiz of the NetworkView.
+type StackQuiz interface {
+	// Pose shows a stack and selects a cell of its last layer. The stack that it displaces is one undo away.
+	Pose(n *network.Network, cell ops.HW)
+}
+
+func (b *board) Pose(offset int) { b.selectOffset(offset) }
+
+func (b *board) DrawQuestion(c canvas.Canvas, predict string) {
+	var panes []*pane
+	for _, p := range b.panes {
+		if p.editable {
+			panes = append(panes, b.given(p))
+		}
+	}
+	if predict == lesson.Value {
+		panes = append(panes, b.unknownValues())
+	} else {
+		panes = append(panes, &pane{title: "Output", subtitle: "of what " + predict + "?", Grid: widget.Grid{
+			Size: image.Pt(1, 1), TextWidth: 5, Cell: func(image.Point) widget.Cell {
+				return widget.Cell{Text: "? x ?", Style: b.host.Theme().Selected}
+			},
+		}})
+	}
+	zoom, _, _ := split(c, [][]*pane{panes}, 0)
+	b.drawRow(c, panes, zoom, false)
+}
+
+// given returns a tensor's pane. A window keeps its marks, which pose the
+// question. Elsewhere the marks, and the stretching of an operand, would answer it.
+func (b *board) given(p *pane) *pane {
+	if b.scene.Geometry.Channels > 0 {
+		return p
+	}
+	plain := new(pane)
+	plain.show(p.title, p.tensor, p.index(p.Cursor))
+	plain.Cell = func(at image.Point) widget.Cell { return tensorCell(b.host.Theme(), p.tensor, plain.offset(at)) }
+	return plain
+}
+
+// unknownValues is the output with a ? in each cell, except where padding surrounds the input.
+func (b *board) unknownValues() *pane {
+	t, s, p := b.host.Theme(), b.scene, new(pane)
+	p.show("Output", s.Output, b.at)
+	p.Cursor, p.TextWidth, p.foot = lastTwo(b.at, 0), 3, widget.Text(t.Focus, "%s = ?", b.outputName())
+	p.Cell = func(at image.Point) widget.Cell {
+		if at == p.Cursor {
+			return widget.Cell{Text: " ? ", Style: t.Selected, Mark: widget.Cursor}
+		}
+		index := p.index(at)
+		inside := len(s.Axes) == len(index) && s.Geometry.Channels == 0
+		for axis := 0; inside && axis < len(index); axis++ {
+			a := s.Axes[axis]
+			inside = index[axis] >= a.Before && index[axis] < a.Before+a.In
+		}
+		if inside && s.Output.Width <= p.TextWidth {
+			cell := valueCell(t, s.Output, p.offset(at))
+			if len(cell.Text) < p.TextWidth {
+				cell.Text += " "
+			}
+			return cell
+		}
+		return widget.Cell{Text: " ? ", Style: t.Faint}
+	}
+	return p
+}
+
+func (v *fieldView) Pose(n *network.Network, cell ops.HW) {
+	v.start(n)
+	v.cell = cell
+	v.refresh()
+}
+
+// DrawQuestion lists the layers, the last without its figures. The planes would show them.
+func (v *fieldView) DrawQuestion(c canvas.Canvas, _ string) {
+	t, levels := v.host.Theme(), v.net.Levels
+	row := func(style canvas.Style, texts ...string) (cells []widget.Line) {
+		for _, text := range texts {
+			cells = append(cells, widget.Text(style, "%s", text))
+		}
+		return cells
+	}
+	var rows [][]widget.Line
+	for _, l := range levels[:len(levels)-1] {
+		rows = append(rows, row(t.Text, l.Name, l.Op, ops.Shape(l.Size[:]).String(), sides(l.Field.Size), sides(l.Field.Stride)))
+	}
+	last := levels[len(levels)-1]
+	rows = append(rows, row(t.Focus, last.Name, last.Op, "?", "?", "?"))
+	rows = slices.Insert(rows[max(len(rows)-max(c.Height()-3, 1), 0):], 0, row(t.Muted, "", "", "output", "field", "stride"))
+	lines := widget.Table(3, rows...)
+	if more := widget.Wrap(c.Width()-widget.PagerMargin, nil, widget.Text(t.Muted, "%s", v.Introduction())); len(lines)+len(more) <= c.Height()-2 {
+		lines = append(lines, more...)
+	}
+	new(widget.Pager).Draw(c, t, widget.Panel{Title: "Stack", Foot: widget.Text(t.Muted, "the planes appear with the answer")}, lines, "")
+}
