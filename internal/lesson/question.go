@@ -59,8 +59,8 @@ func question(b block, a answers) (*Question, error) {
 func (q *Question) Answer() string {
 	var parts []string
 	for _, v := range q.answer {
-		if v == math.Trunc(v) && math.Abs(v) < 1e15 {
-			parts = append(parts, strconv.FormatInt(int64(v), 10))
+		if v == math.Trunc(v) {
+			parts = append(parts, strconv.FormatFloat(v+0, 'f', 0, 64))
 		} else {
 			parts = append(parts, strconv.FormatFloat(v, 'g', 6, 64))
 		}
