@@ -146,7 +146,7 @@ func (s *setup) build(o *catalog.Operator, step entry) (c ops.Case, names []stri
 		if slices.Contains(o.Tensors, e.key) {
 			continue
 		}
-		settings, names = append(settings, e), append(names, e.key)
+		settings, names = append(settings, e), slices.Insert(names, 0, e.key)
 		if p, missing := param.Find(o.Params(), e.key); missing == nil && !p.Idle {
 			shaping = append(shaping, catalog.Setting{Name: e.key, Value: e.value})
 		}
@@ -172,9 +172,16 @@ func (s *setup) build(o *catalog.Operator, step entry) (c ops.Case, names []stri
 		c, conflict = d.Case(catalog.Readable)
 	}
 	for _, name := range o.Tensors {
-		if t := tensors[name]; t != nil && conflict == nil {
-			c, conflict = catalog.Replace(c, name, t, s.limits)
+		t := tensors[name]
+		if t == nil || conflict != nil {
+			continue
 		}
+		if old := catalog.TensorsOf(c)[name]; old != nil {
+			if t, err = catalog.Convert(t, old.Spec().DType); err != nil {
+				return c, nil, s.given.get(name).errorf("%s: %w", name, err)
+			}
+		}
+		c, conflict = catalog.Replace(c, name, t, s.limits)
 	}
 	if conflict != nil {
 		return c, nil, step.errorf("%w", conflict)

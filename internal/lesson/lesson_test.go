@@ -79,8 +79,8 @@ func TestVersion1(t *testing.T) {
 // The prose of the lessons is written for these answers.
 func TestBuiltinAnswers(t *testing.T) {
 	want := map[string]string{
-		"window": "17 3x4 15", "stride": "3x3 17 3x5", "same": "3x3 18 8", "modes": "23 22 34", "channels": "1x5x2x2 15 1x8x3x3",
-		"transposed": "5x5 6 4", "masks": "1 0 0", "broadcasting": "3x4 23 2x3x4", "quantization": "9 59 255", "fields": "7x7 4x4 8x8",
+		"window": "19 3x4 15", "stride": "3x3 26 3x5", "same": "3x3 20 10", "modes": "23 22 34", "channels": "1x5x2x2 15 1x8x3x3",
+		"transposed": "5x5 6 4", "masks": "1 0 0", "broadcasting": "3x4 73 2x3x4", "quantization": "10 60 255", "fields": "7x7 4x4 8x8",
 	}
 	course, err := Builtin()
 	if err != nil || len(course) != len(want) {
@@ -110,6 +110,7 @@ func TestErrorsGiveFileLineAndRule(t *testing.T) {
 		{"padding: full", "paddin: full", `19: unknown key "paddin"`},
 		{"padding: full", "stride: many", "19: conv2d"},
 		{"padding: full", "dilation: 5", "18: conv2d"},
+		{"kernel: [1 2; 3 4]", "kernel: [1 2; 3 200]\ndtype: int8", "9: kernel"},
 		{"12x12", "2x2", "33: layer 1"},
 	} {
 		_, err := Parse("l.txt", []byte(strings.Replace(version1, c.old, c.with, 1)), limit.Limits{})

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/lesson"
+	"github.com/opexplorer/opexplorer/internal/param"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/network"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
@@ -83,7 +84,9 @@ func (m *Model) showStep() {
 	}
 	t := m.tabOf(step.Case)
 	m.enqueue(t, change{edit: scene.Replace(step.Case, ""), opens: true, options: m.config.Fast, shown: func() {
-		t.settings.focused = false
+		if t.settings.focused = false; len(step.Settings) > 0 {
+			t.settings.chosen = max(slices.Index(param.Names(t.settings.params), step.Settings[0]), 0)
+		}
 		t.view.(view.CaseQuiz).Pose(step.Offset)
 	}})
 	m.openTab(t)

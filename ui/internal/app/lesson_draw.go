@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/param"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ui/internal/view"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
@@ -50,9 +51,13 @@ func (m *Model) lessonStatus() []widget.Line {
 		return lines[:min(len(lines), m.height/2)]
 	}
 	items := []widget.Line{widget.Text(m.theme.Focus, "%s", m.tab.scene.Case.Op.Name())}
-	for i, p := range s.params {
-		shown := slices.Contains(m.course.current.step().Settings, p.Name)
-		if m.asking() && shown && p.Name != "shape" || !m.asking() && (shown || i == s.chosen) {
+	names, all := m.course.current.step().Settings, param.Names(s.params)
+	if !m.asking() && !slices.Contains(names, all[s.chosen]) {
+		names = append([]string{all[s.chosen]}, names...)
+	}
+	for _, name := range names {
+		// An elementwise operator's shape is that of its output.
+		if i := slices.Index(all, name); i >= 0 && (name != "shape" || !m.asking()) {
 			items = append(items, s.chip(m.theme, i, 0))
 		}
 	}

@@ -42,11 +42,13 @@ func (b *board) DrawQuestion(c canvas.Canvas, predict string) {
 	if predict == lesson.Value {
 		panes = append(panes, b.unknownValues())
 	} else {
-		panes = append(panes, &pane{title: "Output", subtitle: "of what " + predict + "?", Grid: widget.Grid{
-			Size: image.Pt(1, 1), TextWidth: 5, Cell: func(image.Point) widget.Cell {
-				return widget.Cell{Text: "? x ?", Style: b.host.Theme().Selected}
-			},
-		}})
+		const width = 18
+		var box canvas.Canvas
+		t := b.host.Theme()
+		c, box = c.SplitX(c.Width() - width)
+		box = widget.Panel{Title: "Output"}.Draw(box, t)
+		text := widget.Text(t.Selected, " what %s? ", predict)
+		text.Draw(box, (box.Width()-text.Width())/2, box.Height()/2)
 	}
 	zoom, _, _ := split(c, [][]*pane{panes}, 0)
 	b.drawRow(c, panes, zoom, false)
@@ -113,8 +115,10 @@ func (v *fieldView) DrawQuestion(c canvas.Canvas, _ string) {
 	last := levels[len(levels)-1]
 	rows = append(rows, row(t.Focus, last.Name, last.Op, "?", "?", "?"))
 	rows = slices.Insert(rows[max(len(rows)-max(c.Height()-3, 1), 0):], 0, row(t.Muted, "", "", "output", "field", "stride"))
+	const legend = "conv3 has a 3x3 window, and s2 means stride 2. The field is how many inputs a side one cell sees, " +
+		"and its stride how many inputs it moves from cell to cell."
 	lines := widget.Table(3, rows...)
-	if more := widget.Wrap(c.Width()-widget.PagerMargin, nil, widget.Text(t.Muted, "%s", v.Introduction())); len(lines)+len(more) <= c.Height()-2 {
+	if more := widget.Wrap(c.Width()-widget.PagerMargin, nil, widget.Text(t.Muted, "%s", legend)); len(lines)+len(more) <= c.Height()-2 {
 		lines = append(lines, more...)
 	}
 	new(widget.Pager).Draw(c, t, widget.Panel{Title: "Stack", Foot: widget.Text(t.Muted, "the planes appear with the answer")}, lines, "")
