@@ -87,6 +87,10 @@ func (m *Model) showStep() {
 		if t.settings.focused = false; len(step.Settings) > 0 {
 			t.settings.chosen = max(slices.Index(param.Names(t.settings.params), step.Settings[0]), 0)
 		}
+		// A fresh view drops any pin or mode that would cover what the step is about.
+		t.view, t.explained = t.kind.New(m), cellOf{}
+		t.caseView = t.view.(view.CaseView)
+		t.caseView.Show(t.scene)
 		t.view.(view.CaseQuiz).Pose(step.Offset)
 	}})
 	m.openTab(t)

@@ -2,6 +2,7 @@ package app
 
 import (
 	"fmt"
+	"image"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/canvas"
@@ -28,6 +29,7 @@ func (m *Model) drawCourse(c canvas.Canvas, corner widget.Line) {
 		m.drawTab(c, corner)
 	case t.caseView != nil && t.scene == nil:
 	case !m.asking():
+		m.pointer.body, t.settings.bounds = c.Bounds(), image.Rectangle{}
 		t.view.Draw(c, true)
 	default:
 		if quiz, ok := t.view.(view.Quiz); ok {

@@ -23,7 +23,7 @@ var wheelTurns = map[tea.MouseButton]image.Point{
 
 // point hands a mouse event to whatever lies under it. A prompt or a question keeps the mouse out.
 func (m *Model) point(msg tea.MouseMsg) {
-	if m.prompt != nil || m.question != nil || m.width < leastWidth || m.height < leastHeight {
+	if m.prompt != nil || m.question != nil || m.course.choosing || m.asking() || m.width < leastWidth || m.height < leastHeight {
 		return
 	}
 	mouse := msg.Mouse()

@@ -18,13 +18,13 @@ type Quiz interface {
 	DrawQuestion(c canvas.Canvas, predict string)
 }
 
-// CaseQuiz is the Quiz of every CaseView.
+// CaseQuiz is what a lesson needs of every CaseView.
 type CaseQuiz interface {
 	// Pose selects the output at an offset.
 	Pose(offset int)
 }
 
-// StackQuiz is the Quiz of the NetworkView.
+// StackQuiz is what a lesson needs of the NetworkView.
 type StackQuiz interface {
 	// Pose shows a stack and selects a cell of its last layer. The stack that it displaces is one undo away.
 	Pose(n *network.Network, cell ops.HW)
