@@ -147,7 +147,7 @@ func TestMouseSelects(t *testing.T) {
 
 	sit(t, Config{}).types("*").clicks("26").sees("y[0,0,1,2] 26 → 26")
 
-	u = sit(t, Config{Cases: []ops.Case{caseOf(t, "conv2d", "size=60")}})
+	u = sit(t, Config{Cases: []ops.Case{caseOf(t, "conv2d", "size=60")}}).types("KKKKK") // from a heat map in to numbers
 	at := u.find("▸Output").Add(image.Pt(3, 3))
 	u.scrolls(tea.MouseWheelDown, at).draw()
 	if row := u.tab.caseView.Selected() / 30; row < 3 {

@@ -25,16 +25,8 @@ type stroke struct {
 
 // paneAt returns the pane at a point, or nil.
 func (b *board) paneAt(at image.Point) *pane {
-	panes := b.panes
-	switch {
-	case b.cover != nil:
-		return nil
-	case b.comparing() && b.pin != nil:
-		panes = b.pin.panes
-	case b.comparing():
-		panes = b.got.panes
-	}
-	if i := slices.IndexFunc(panes, func(p *pane) bool { return at.In(p.bounds) }); i >= 0 {
+	panes := b.shown()
+	if i := slices.IndexFunc(panes, func(p *pane) bool { return at.In(p.bounds) }); i >= 0 && b.cover == nil {
 		return panes[i]
 	}
 	return nil
@@ -129,7 +121,7 @@ func (b *board) Wheel(at, turn image.Point) {
 		case turn < 0 && from > 0:
 			return min(from, cursor) - 1
 		}
-		return cursor + turn
+		return cursor + turn*max(p.Stride(), 1)
 	}
 	seen := p.Visible()
 	b.pick(p, image.Pt(along(p.Cursor.X, turn.X, seen.Min.X, seen.Max.X, p.Size.X), along(p.Cursor.Y, turn.Y, seen.Min.Y, seen.Max.Y, p.Size.Y)))
