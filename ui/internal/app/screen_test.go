@@ -77,7 +77,7 @@ func TestRandomKeysMouseAndResizes(t *testing.T) {
 		caseOf(t, "pad", "shape=2x1x2x1x3x2"), caseOf(t, "conv2d", "layout=nhwc", "channels=4", "filters=2", "has_bias=true"))
 	u := sit(t, Config{Cases: cases, Network: smallModel(t), Limits: limit.Limits{Elements: 2000, Work: 20000}})
 	words := slices.Sorted(maps.Keys(namedKeys))
-	words = append(words, strings.Split("123456788899;;'()hjklJJKxouUXWE[]{}<>+-=.,zZnNsSpPdDmMcCfFgGiItTrbByaAO", "")...)
+	words = append(words, strings.Split("123456788899;;'()hjklJJK@xouUXWE[]{}<>+-=.,zZnNsSpPdDmMcCfFgGiItTrbByaAO", "")...)
 	words = append(words, "#", "*", "V", "w enter", "w enter y", "/ 4x5 enter", "/ blur enter", "/ enter", "/ conv2d.json enter", "q n", "8 t y", "8 a enter", "8 / stack.json enter", "8 = 300x7 enter", "tab", "tab", "esc", "? down esc", "e 7 enter", "e nan enter", "= 1 enter", "= -1 enter", "= 2x3 enter", "shift+tab down right +")
 	r := rand.New(rand.NewPCG(1, 2))
 	networks := map[*network.Network]bool{}

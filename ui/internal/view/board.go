@@ -161,11 +161,18 @@ func (b *board) play(step int) {
 
 // stepOutput steps inside the selected output, or else through the axes from one on.
 func (b *board) stepOutput(from, step int) {
-	if b.within != nil && !b.comparing() && b.within(step) {
-		b.refresh()
-	} else {
+	if !b.stepWithin(step) {
 		b.stepAxes(from, len(b.at), step)
 	}
+}
+
+// stepWithin reports whether it took a step inside the selected output.
+func (b *board) stepWithin(step int) bool {
+	stepped := b.within != nil && !b.comparing() && b.within(step)
+	if stepped {
+		b.refresh()
+	}
+	return stepped
 }
 
 // stepAxes counts through some neighbouring axes of the selection, and wraps around.
@@ -228,15 +235,15 @@ func (b *board) move(dx, dy int) {
 
 // step is move, except that the output runs on from row to row, as play does.
 func (b *board) step(dx, dy int) {
-	if b.focus != nil && b.focus.Stride() > 1 { // A heat map moves by a pixel, unless by a term.
-		if b.focus == &b.output && dx != 0 && b.within != nil && !b.comparing() && b.within(dx) {
-			b.refresh()
-			return
+	along := b.focus == &b.output && dx != 0
+	switch {
+	case b.focus != nil && b.focus.Stride() > 1: // A heat map moves by a pixel, unless by a term.
+		if !along || !b.stepWithin(dx) {
+			b.move(dx*b.focus.Stride(), dy*b.focus.Stride())
 		}
-		b.move(dx*b.focus.Stride(), dy*b.focus.Stride())
-	} else if b.focus == &b.output && dx != 0 {
+	case along:
 		b.stepOutput(len(b.at)-2, dx)
-	} else {
+	default:
 		b.move(dx, dy)
 	}
 }

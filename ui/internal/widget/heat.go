@@ -164,8 +164,8 @@ func (g *Grid) marks(t *theme.Theme, s shading, focused bool) (marks []marked) {
 	var window image.Rectangle
 	for y := near.Min.Y; y < near.Max.Y; y++ {
 		for x := near.Min.X; x < near.Max.X; x++ {
-			if at := image.Pt(x, y); g.Cell(at).Mark == Linked {
-				window = window.Union(light(at))
+			if cell := g.Cell(image.Pt(x, y)); cell.Mark == Linked || cell.Style == t.Selected {
+				window = window.Union(light(image.Pt(x, y)))
 			}
 		}
 	}
