@@ -1,6 +1,9 @@
 package canvas
 
-import "fmt"
+import (
+	"fmt"
+	"strconv"
+)
 
 // Color is a colour in sRGB. The zero value is the terminal's own.
 type Color uint32
@@ -29,6 +32,9 @@ type Style struct {
 	Bold, Underline, Reverse bool
 }
 
+// decimal spells the low byte of c. A heat map has hundreds of styles, too many for fmt.
+func decimal(c Color) string { return strconv.Itoa(int(c & 0xff)) }
+
 // escape returns the code that selects s, whatever came before.
 func (s Style) escape() string {
 	code := "\x1b[0"
@@ -45,7 +51,7 @@ func (s Style) escape() string {
 		if n := int(c>>24) - 16; n >= 0 {
 			code += fmt.Sprintf(";%d", 30+10*i+n%8+n/8*60)
 		} else if c != 0 {
-			code += fmt.Sprintf(";%d;2;%d;%d;%d", 38+10*i, c>>16&0xff, c>>8&0xff, c&0xff)
+			code += ";" + decimal(Color(38+10*i)) + ";2;" + decimal(c>>16) + ";" + decimal(c>>8) + ";" + decimal(c)
 		}
 	}
 	return code + "m"

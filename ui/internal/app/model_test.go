@@ -96,7 +96,7 @@ func TestLargeCaseAnswersKeysAndDropsStaleResults(t *testing.T) {
 	}
 	_, edit := u.Update(presses("z")[0])
 	held := next(edit)
-	u.sees("computing…", "size 201x201").types("l").sees("y[0,0,0,1]")
+	u.sees("computing…", "size 201x201").types("KKKKKKKKK l").sees("y[0,0,0,1]")
 	u.types("z end").settle(held())
 	u.sees("size 202x202", "y[0,0,201,201]", "fast = ref")
 }

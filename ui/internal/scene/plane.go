@@ -102,8 +102,10 @@ func (p *Plane) Extremes(block image.Rectangle) (lo, hi float64) {
 	}
 	for y := block.Min.Y; y < block.Max.Y; y++ {
 		for x := block.Min.X; x < block.Max.X; x++ {
-			v := p.tensor.Data.Float(p.first + y*p.stride.Y + x*p.stride.X)
-			lo, hi = min(lo, v), max(hi, v)
+			// Few cells set a record, and min and max are slow on floats.
+			if v := p.tensor.Data.Float(p.first + y*p.stride.Y + x*p.stride.X); v < lo || v > hi || math.IsNaN(v) {
+				lo, hi = min(lo, v), max(hi, v)
+			}
 		}
 	}
 	return lo - p.tensor.zero, hi - p.tensor.zero
