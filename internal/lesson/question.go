@@ -88,7 +88,7 @@ func (q *Question) Check(text string) (right bool, err error) {
 		given, err = append(given, v), cmp.Or(err, notNumber)
 	}
 	if err != nil || len(given) == 0 || q.Predict == Value && len(given) > 1 {
-		return false, fmt.Errorf("I cannot read %s; type %s", words.Quote(text), q.Form())
+		return false, fmt.Errorf("%s cannot be read; type %s", words.Quote(text), q.Form())
 	}
 	if len(given) == 1 && q.Predict != Shape {
 		given = slices.Repeat(given, len(q.answer))

@@ -57,7 +57,7 @@ func TestEveryLessonHidesItsAnswersUntilTheyAreGiven(t *testing.T) {
 func TestAStudentSkipsGoesBackPlaysAndLeaves(t *testing.T) {
 	u := sit(t, Config{}).types("L").sees("Receptive fields").types("down enter").sees("Stride and dilation, 1 of 4")
 	u.types("s").sees("stride 3").types("enter").sees("2 of 4", "stride 2")
-	u.types("enter many enter").sees(`I cannot read "many"`)
+	u.types("enter many enter").sees(`"many" cannot be read`)
 	u.control('n').sees("3 of 4").control('b').sees("2 of 4").control('a').sees("The answer is 3x3")
 	if u.types("esc"); strings.Contains(u.draw().String(), "2 of 4") {
 		t.Error("the lesson stayed after esc")
