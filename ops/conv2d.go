@@ -29,10 +29,10 @@ type Conv2D struct {
 	Flip         bool    // turn Kernel by 180°, for a true convolution
 	Activation   Activation
 
-	OutputScale     float32 // zero means that the sums are not requantized
-	OutputZeroPoint int32
-	Rounding        Rounding
-	Precision       Precision
+	OutputScale         float32 // zero means that the sums are not requantized
+	OutputZeroPoint     int32
+	Rounding            Rounding
+	MultiplierPrecision MultiplierPrecision
 }
 
 // KernelLayout is the order of a kernel's axes: O filter, I input channel
@@ -110,7 +110,7 @@ func (c *checker) conv(op *Conv2D, inputs []Spec, depthwise bool) (g Geometry, o
 	c.enum("pad_mode", uint8(op.PadMode), padModeNames)
 	c.enum("activation", uint8(op.Activation), activationNames)
 	c.enum("rounding", uint8(op.Rounding), roundingNames)
-	c.enum("multiplier_precision", uint8(op.Precision), precisionNames)
+	c.enum("multiplier_precision", uint8(op.MultiplierPrecision), precisionNames)
 	if !c.inputs(inputs, len(c.op.inputNames())) || !c.tensor("kernel", op.Kernel) {
 		return g, output
 	}

@@ -8,34 +8,34 @@ import "github.com/opexplorer/opexplorer/internal/broadcast"
 // Integer arithmetic wraps, integer division truncates, and dividing an
 // integer by zero is an error. Min, Max, Clip and the ReLUs keep a NaN.
 type Elemwise struct {
-	Mode Mode
+	Mode ElemwiseMode
 }
 
-// Mode is the function of an [Elemwise].
-type Mode uint8
+// ElemwiseMode is the function of an [Elemwise].
+type ElemwiseMode uint8
 
 // The modes. Sigmoid, Tanh, Exp and HSwish take only floats.
 const (
-	Add     Mode = iota // a + b + … + f
-	Sub                 // a − b
-	Mul                 // a · b
-	Div                 // a / b
-	Pow                 // a to the power b
-	Min                 // the least of a … f
-	Max                 // the greatest of a … f
-	PReLU               // a if a > 0, otherwise a · b
-	FMA3                // a·b + c, in one pass but with any rounding
-	FMA4                // a·b + c·d, likewise
-	Clip                // min(max(a, b), c)
-	Where               // b if a is nonzero, otherwise c; a may be of any type
-	Neg                 // −a
-	Abs                 // |a|
-	ReLU                // max(a, 0)
-	ReLU6               // min(max(a, 0), 6)
-	Sigmoid             // 1 / (1 + exp(−a))
-	Tanh                // tanh(a)
-	Exp                 // exp(a)
-	HSwish              // a · ReLU6(a + 3) / 6
+	Add     ElemwiseMode = iota // a + b + … + f
+	Sub                         // a − b
+	Mul                         // a · b
+	Div                         // a / b
+	Pow                         // a to the power b
+	Min                         // the least of a … f
+	Max                         // the greatest of a … f
+	PReLU                       // a if a > 0, otherwise a · b
+	FMA3                        // a·b + c, in one pass but with any rounding
+	FMA4                        // a·b + c·d, likewise
+	Clip                        // min(max(a, b), c)
+	Where                       // b if a is nonzero, otherwise c; a may be of any type
+	Neg                         // −a
+	Abs                         // |a|
+	ReLU                        // max(a, 0)
+	ReLU6                       // min(max(a, 0), 6)
+	Sigmoid                     // 1 / (1 + exp(−a))
+	Tanh                        // tanh(a)
+	Exp                         // exp(a)
+	HSwish                      // a · ReLU6(a + 3) / 6
 )
 
 var modeNames = []string{
@@ -46,10 +46,10 @@ var modeNames = []string{
 var operandNames = []string{"a", "b", "c", "d", "e", "f"}
 
 // String returns the name that case files use.
-func (m Mode) String() string { return enumName(modeNames, m) }
+func (m ElemwiseMode) String() string { return enumName(modeNames, m) }
 
 // Operands returns the fewest and the most inputs that the mode takes.
-func (m Mode) Operands() (least, most int) {
+func (m ElemwiseMode) Operands() (least, most int) {
 	switch m {
 	case Add, Min, Max:
 		return 1, len(operandNames)
@@ -63,7 +63,7 @@ func (m Mode) Operands() (least, most int) {
 	return 1, 1
 }
 
-func (m Mode) needsFloats() bool { return m == Sigmoid || m == Tanh || m == Exp || m == HSwish }
+func (m ElemwiseMode) needsFloats() bool { return m == Sigmoid || m == Tanh || m == Exp || m == HSwish }
 
 // Name returns "elemwise".
 func (*Elemwise) Name() string { return "elemwise" }

@@ -52,21 +52,21 @@ var roundingNames = []string{"double", "double_up", "single", "float"}
 // String returns the name that case files use.
 func (r Rounding) String() string { return enumName(roundingNames, r) }
 
-// Precision is the arithmetic in which the multiplier M is computed.
+// MultiplierPrecision is the arithmetic in which the multiplier M is computed.
 // RoundFloat always uses PrecisionFloat32.
-type Precision uint8
+type MultiplierPrecision uint8
 
 // The multiplier precisions.
 const (
-	PrecisionFloat64        Precision = iota // all in float64
-	PrecisionFloat32Product                  // the product in float32, the division in float64
-	PrecisionFloat32                         // all in float32
+	PrecisionFloat64        MultiplierPrecision = iota // all in float64
+	PrecisionFloat32Product                            // the product in float32, the division in float64
+	PrecisionFloat32                                   // all in float32
 )
 
 var precisionNames = []string{"float64", "float32_product", "float32"}
 
 // String returns the name that case files use.
-func (p Precision) String() string { return enumName(precisionNames, p) }
+func (p MultiplierPrecision) String() string { return enumName(precisionNames, p) }
 
 // quantization checks the scales and zero points of a tensor that may have
 // one of each per channel.

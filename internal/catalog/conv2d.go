@@ -104,7 +104,7 @@ func (r *conv) params() []param.Param {
 			Drawn(func(rng *rand.Rand) string { return strconv.Itoa(param.DrawZeroPoint(rng, lo, hi)) }).IdleUnless(requantized),
 		param.Enum("rounding", &op.Rounding, param.Through(ops.RoundFloat), nil, "how a sum times the multiplier is rounded").
 			IdleUnless(requantized),
-		param.Enum("multiplier_precision", &op.Precision, param.Through(ops.PrecisionFloat32), nil, "arithmetic in which the multiplier is computed").
+		param.Enum("multiplier_precision", &op.MultiplierPrecision, param.Through(ops.PrecisionFloat32), nil, "arithmetic in which the multiplier is computed").
 			IdleUnless(requantized),
 	)
 }

@@ -42,7 +42,7 @@ func (r *elemwise) count() int {
 }
 
 func (r *elemwise) params() []param.Param {
-	aliases := map[string]ops.Mode{
+	aliases := map[string]ops.ElemwiseMode{
 		"sum": ops.Add, "subtract": ops.Sub, "multiply": ops.Mul, "divide": ops.Div, "power": ops.Pow,
 		"minimum": ops.Min, "maximum": ops.Max, "clamp": ops.Clip, "select": ops.Where,
 		"fuse_mul_add3": ops.FMA3, "fuse_mul_add4": ops.FMA4, "hardswish": ops.HSwish, "hard_swish": ops.HSwish,

@@ -13,7 +13,7 @@ func init() { translations["elemwise"] = elemwise }
 
 // formulas spells the modes of a fixed number of operands. $ stands for the
 // framework's module, and NN for its neural-network functions.
-var formulas = map[ops.Mode]string{
+var formulas = map[ops.ElemwiseMode]string{
 	ops.Sub: "a - b", ops.Mul: "a * b", ops.Div: "a / b", ops.Pow: "a**b",
 	ops.FMA3: "a * b + c", ops.FMA4: "a * b + c * d",
 	ops.PReLU: "$.where(a > 0, a, a * b)", ops.Clip: "$.minimum($.maximum(a, b), c)",
@@ -41,7 +41,7 @@ func elemwise(p *script) error {
 		p.line("    index = np.broadcast_to(np.arange(tf.size(t)).reshape(t.shape), [%s])", commas(out.Shape...))
 		p.line("    return tf.gather(tf.reshape(t, [-1]), index.ravel())\n")
 	}
-	widen := !p.torch && integers && out.DType.Size() < 4 && !slices.Contains([]ops.Mode{ops.Add, ops.Sub, ops.Mul, ops.Min, ops.Max, ops.Where}, mode)
+	widen := !p.torch && integers && out.DType.Size() < 4 && !slices.Contains([]ops.ElemwiseMode{ops.Add, ops.Sub, ops.Mul, ops.Min, ops.Max, ops.Where}, mode)
 	if widen {
 		p.line("# Narrow integers lack some kernels. The cast back wraps as they would.")
 	}
@@ -65,7 +65,7 @@ func elemwise(p *script) error {
 	return nil
 }
 
-func (p *script) formula(mode ops.Mode, operands []string, integers bool) string {
+func (p *script) formula(mode ops.ElemwiseMode, operands []string, integers bool) string {
 	switch extreme := mode == ops.Min || mode == ops.Max; {
 	case mode == ops.Add:
 		return strings.Join(operands, " + ")

@@ -45,14 +45,14 @@ return data
 
 // goConstants names the values of each enumeration in ops, from zero.
 var goConstants = map[reflect.Type]string{
-	reflect.TypeFor[ops.Activation]():   "ActivationNone ActivationReLU ActivationReLU6",
-	reflect.TypeFor[ops.AutoPad]():      "Explicit SameUpper SameLower Full",
-	reflect.TypeFor[ops.KernelLayout](): "KernelDefault OIHW HWIO OHWI IHWO",
-	reflect.TypeFor[ops.Layout]():       "NCHW NHWC NC4HW4",
-	reflect.TypeFor[ops.Mode]():         "Add Sub Mul Div Pow Min Max PReLU FMA3 FMA4 Clip Where Neg Abs ReLU ReLU6 Sigmoid Tanh Exp HSwish",
-	reflect.TypeFor[ops.PadMode]():      "PadConstant PadReflect PadSymmetric PadEdge PadWrap",
-	reflect.TypeFor[ops.Precision]():    "PrecisionFloat64 PrecisionFloat32Product PrecisionFloat32",
-	reflect.TypeFor[ops.Rounding]():     "RoundDouble RoundDoubleUp RoundSingle RoundFloat",
+	reflect.TypeFor[ops.Activation]():          "ActivationNone ActivationReLU ActivationReLU6",
+	reflect.TypeFor[ops.AutoPad]():             "Explicit SameUpper SameLower Full",
+	reflect.TypeFor[ops.KernelLayout]():        "KernelDefault OIHW HWIO OHWI IHWO",
+	reflect.TypeFor[ops.Layout]():              "NCHW NHWC NC4HW4",
+	reflect.TypeFor[ops.ElemwiseMode]():        "Add Sub Mul Div Pow Min Max PReLU FMA3 FMA4 Clip Where Neg Abs ReLU ReLU6 Sigmoid Tanh Exp HSwish",
+	reflect.TypeFor[ops.PadMode]():             "PadConstant PadReflect PadSymmetric PadEdge PadWrap",
+	reflect.TypeFor[ops.MultiplierPrecision](): "PrecisionFloat64 PrecisionFloat32Product PrecisionFloat32",
+	reflect.TypeFor[ops.Rounding]():            "RoundDouble RoundDoubleUp RoundSingle RoundFloat",
 }
 
 // goProgram spells the operator's struct field by field, and so knows no operator.
@@ -123,7 +123,7 @@ func goStruct(v reflect.Value, gap string) string {
 	for i := range v.NumField() {
 		name, field := v.Type().Field(i).Name, v.Field(i)
 		switch {
-		case field.IsZero() && field.Type() != reflect.TypeFor[ops.Mode]():
+		case field.IsZero() && field.Type() != reflect.TypeFor[ops.ElemwiseMode]():
 		case field.Kind() == reflect.Interface:
 			text += name + ": " + named{name: strings.ToLower(name)}.variable() + "," + gap
 		default:

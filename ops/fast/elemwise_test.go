@@ -114,7 +114,7 @@ func TestElemwiseRandomBroadcasts(t *testing.T) {
 				output = append(output, n)
 			}
 		}
-		op := &ops.Elemwise{Mode: []ops.Mode{ops.Sub, ops.Max, ops.FMA3, ops.FMA4, ops.Add}[r.IntN(5)]}
+		op := &ops.Elemwise{Mode: []ops.ElemwiseMode{ops.Sub, ops.Max, ops.FMA3, ops.FMA4, ops.Add}[r.IntN(5)]}
 		least, most := op.Mode.Operands()
 		shapes := make([][]int, least+r.IntN(most-least+1))
 		for i := range shapes {
@@ -173,7 +173,7 @@ func TestElemwiseCurvesOverTheWholeRange(t *testing.T) {
 			values = append(values, x, -x)
 		}
 	}
-	for _, mode := range []ops.Mode{ops.Exp, ops.Sigmoid, ops.Tanh, ops.HSwish} {
+	for _, mode := range []ops.ElemwiseMode{ops.Exp, ops.Sigmoid, ops.Tanh, ops.HSwish} {
 		kerneltest.Check(t, &ops.Elemwise{Mode: mode}, &ops.Tensor[float32]{Shape: ops.Shape{len(values)}, Data: values})
 	}
 }
@@ -195,11 +195,11 @@ func TestElemwiseWhereTakesAnyCondition(t *testing.T) {
 }
 
 func TestElemwiseNamesTheFirstDivisionByZero(t *testing.T) {
-	for _, mode := range []ops.Mode{ops.Div, ops.Pow} {
+	for _, mode := range []ops.ElemwiseMode{ops.Div, ops.Pow} {
 		op, inputs := &ops.Elemwise{Mode: mode}, elemwiseOperands(t, ops.Int32, []int{2000, 20}, []int{2000, 20})
 		for _, offset := range []int{20_003, 39_999} {
 			inputs[0].SetInt(offset, 0)
-			inputs[1].SetInt(offset, map[ops.Mode]int64{ops.Div: 0, ops.Pow: -1}[mode])
+			inputs[1].SetInt(offset, map[ops.ElemwiseMode]int64{ops.Div: 0, ops.Pow: -1}[mode])
 		}
 		_, want := compare.Expect(t.Context(), op, inputs...)
 		for threads := 1; threads <= 2; threads++ {
@@ -258,7 +258,7 @@ func BenchmarkElemwise(b *testing.B) {
 	image, channel := []int{1, 256, 56, 56}, []int{256, 1, 1}
 	for _, c := range []struct {
 		name   string
-		mode   ops.Mode
+		mode   ops.ElemwiseMode
 		shapes [][]int
 	}{
 		{"add-same", ops.Add, [][]int{image, image}},

@@ -51,7 +51,7 @@ func elemwise(op *ops.Elemwise, inputs []ops.AnyTensor) *Definition {
 }
 
 // apply reports false for an integer division by zero.
-func apply(mode ops.Mode, dtype ops.DType, operands []Cell) (Cell, bool) {
+func apply(mode ops.ElemwiseMode, dtype ops.DType, operands []Cell) (Cell, bool) {
 	if mode == ops.Where {
 		if operands[0].Float != 0 {
 			return operands[1], true
@@ -72,7 +72,7 @@ func apply(mode ops.Mode, dtype ops.DType, operands []Cell) (Cell, bool) {
 
 // choose computes the modes that only compare and negate, which never round.
 // Go's min and max keep a NaN.
-func choose[T int64 | float64](mode ops.Mode, x []T) T {
+func choose[T int64 | float64](mode ops.ElemwiseMode, x []T) T {
 	switch mode {
 	case ops.Min:
 		return slices.Min(x)
@@ -90,7 +90,7 @@ func choose[T int64 | float64](mode ops.Mode, x []T) T {
 	return min(max(x[0], 0), 6) // ReLU6
 }
 
-func applyFloat(mode ops.Mode, f format, x []float64) Cell {
+func applyFloat(mode ops.ElemwiseMode, f format, x []float64) Cell {
 	relative := func(y, roundings float64) Cell { return f.rounded(y, math.Abs(y), roundings) }
 	absolute := func(y float64) Cell { return f.rounded(y, max(1, math.Abs(y)), 8) }
 	var s sum
@@ -144,7 +144,7 @@ func sensitive(cell Cell, magnitude float64) Cell {
 }
 
 // applyInt computes in int64, whose low bits are those of any narrower type.
-func applyInt(mode ops.Mode, x []int64) (y int64, ok bool) {
+func applyInt(mode ops.ElemwiseMode, x []int64) (y int64, ok bool) {
 	switch mode {
 	case ops.Add:
 		for _, term := range x {
@@ -201,7 +201,7 @@ func wrap(v int64, dtype ops.DType) int64 {
 	return v << unused >> unused
 }
 
-var formulas = map[ops.Mode]string{
+var formulas = map[ops.ElemwiseMode]string{
 	ops.Sub: "A − B", ops.Mul: "A · B", ops.Div: "A / B", ops.Pow: "A ^ B",
 	ops.PReLU: "A > 0 ? A : A · B", ops.FMA3: "A · B + C", ops.FMA4: "A · B + C · D",
 	ops.Clip: "min(max(A, B), C)", ops.Where: "A ? B : C",
@@ -210,7 +210,7 @@ var formulas = map[ops.Mode]string{
 }
 
 // formula writes a mode's function with its operands' values.
-func formula(mode ops.Mode, dtype ops.DType, operands []Cell) string {
+func formula(mode ops.ElemwiseMode, dtype ops.DType, operands []Cell) string {
 	var values, replacements []string
 	for i, operand := range operands {
 		text := fmt.Sprintf("%.7g", operand.Float)

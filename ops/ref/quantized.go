@@ -70,7 +70,7 @@ func (v *conv) overflow(at []int, format string, args ...any) error {
 
 // multiplier returns M = Sx·Sw/Sy in the chosen precision.
 func (v *conv) multiplier(sx, sw float32, t *Trace) float64 {
-	precision, sy := v.Precision, v.OutputScale
+	precision, sy := v.MultiplierPrecision, v.OutputScale
 	if v.Rounding == ops.RoundFloat {
 		precision = ops.PrecisionFloat32
 	}

@@ -53,9 +53,9 @@ func TestRoundingRules(t *testing.T) {
 
 func TestMultiplierPrecisions(t *testing.T) {
 	for precision, want := range []int64{1319413916, 1319413900, 1319413888} {
-		v := conv{Conv2D: &ops.Conv2D{OutputScale: 0.1, Precision: ops.Precision(precision)}}
+		v := conv{Conv2D: &ops.Conv2D{OutputScale: 0.1, MultiplierPrecision: ops.MultiplierPrecision(precision)}}
 		if q, e := split(v.multiplier(0.02, 0.003, nil)); q != want || e != -10 {
-			t.Errorf("%v: got %d · 2^%d, want %d · 2^-10", v.Precision, q, e, want)
+			t.Errorf("%v: got %d · 2^%d, want %d · 2^-10", v.MultiplierPrecision, q, e, want)
 		}
 	}
 }
@@ -98,7 +98,7 @@ func TestBounds(t *testing.T) {
 
 func TestIntegerArithmetic(t *testing.T) {
 	for _, c := range []struct {
-		mode       ops.Mode
+		mode       ops.ElemwiseMode
 		a, b, want int8
 	}{
 		{ops.Add, 100, 100, -56}, {ops.Div, -7, 2, -3}, {ops.Div, -128, -1, -128},

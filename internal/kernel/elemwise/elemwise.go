@@ -30,7 +30,7 @@ var (
 
 type program struct {
 	tiling
-	mode      ops.Mode
+	mode      ops.ElemwiseMode
 	output    ops.Spec
 	loop      loop
 	sources   []source
@@ -99,7 +99,7 @@ func New(op *ops.Elemwise, inputs []ops.Spec, output ops.Spec, config kernel.Con
 // arrange returns the mode of the loop to run and the inputs that it takes, in
 // order. paired says that a fused multiply-add's operands 2 and 3 follow the
 // layouts of 0 and 1, or are scalars.
-func arrange(mode ops.Mode, inputs []ops.Spec, output ops.Shape) (_ ops.Mode, order []int, paired bool) {
+func arrange(mode ops.ElemwiseMode, inputs []ops.Spec, output ops.Shape) (_ ops.ElemwiseMode, order []int, paired bool) {
 	if mode == ops.FMA3 || mode == ops.FMA4 {
 		var collapsed []broadcast.Layout
 		for _, input := range inputs {

@@ -2,7 +2,7 @@ package elemwise
 
 import "github.com/opexplorer/opexplorer/ops"
 
-func integerLoop[T integer](mode ops.Mode, size int) (l loop) {
+func integerLoop[T integer](mode ops.ElemwiseMode, size int) (l loop) {
 	switch mode {
 	case ops.Div:
 		l = byRows(quotient[T])

@@ -15,11 +15,11 @@ type loop struct {
 
 // float32Loops holds each instruction set's assembly. A mode that is missing
 // runs on its Go twin.
-var float32Loops = map[kernel.ISA]map[ops.Mode]loop{}
+var float32Loops = map[kernel.ISA]map[ops.ElemwiseMode]loop{}
 
 // declareFloat32 registers an instruction set's assembly.
-func declareFloat32(isa kernel.ISA, routines map[ops.Mode]func(*tile)) {
-	float32Loops[isa] = map[ops.Mode]loop{}
+func declareFloat32(isa kernel.ISA, routines map[ops.ElemwiseMode]func(*tile)) {
+	float32Loops[isa] = map[ops.ElemwiseMode]loop{}
 	for mode, run := range routines {
 		float32Loops[isa][mode] = loop{name: kernel.Declare(isa, "elemwise/"+mode.String()+"-f32"), run: run}
 	}
@@ -34,11 +34,11 @@ var goNames = func() (names []kernel.Name) {
 
 // chooseLoop returns the fastest loop for a mode, the type of its first operand
 // and that of its output. Only Where lets the two types differ.
-func chooseLoop(isa kernel.ISA, mode ops.Mode, first, dtype ops.DType) loop {
+func chooseLoop(isa kernel.ISA, mode ops.ElemwiseMode, first, dtype ops.DType) loop {
 	if l, ok := float32Loops[isa][mode]; ok && first == ops.Float32 && dtype == ops.Float32 {
 		return l
 	}
-	l := [...]func(ops.Mode, int) loop{
+	l := [...]func(ops.ElemwiseMode, int) loop{
 		ops.Float32: floatLoop[float32], ops.Float64: floatLoop[float64],
 		ops.Int8: integerLoop[int8], ops.Uint8: integerLoop[uint8], ops.Bool: integerLoop[uint8],
 		ops.Int16: integerLoop[int16], ops.Int32: integerLoop[int32], ops.Int64: integerLoop[int64],

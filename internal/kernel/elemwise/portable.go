@@ -16,7 +16,7 @@ type (
 
 // numberLoop returns the Go loop of a mode that floats and integers compute
 // alike. size is that of an output element.
-func numberLoop[T number](mode ops.Mode, size int) loop {
+func numberLoop[T number](mode ops.ElemwiseMode, size int) loop {
 	if mode == ops.Where {
 		return whereLoop[T](size)
 	}
@@ -27,7 +27,7 @@ func numberLoop[T number](mode ops.Mode, size int) loop {
 	}[mode])
 }
 
-func floatLoop[T float](mode ops.Mode, size int) loop {
+func floatLoop[T float](mode ops.ElemwiseMode, size int) loop {
 	switch mode {
 	case ops.Div:
 		return byRows(div[T])

@@ -13,7 +13,7 @@ type Rows[T ops.Element] struct {
 }
 
 // NewRows returns the fastest loop of a mode that cannot fail. dtype names T.
-func NewRows[T ops.Element](isa kernel.ISA, mode ops.Mode, dtype ops.DType) Rows[T] {
+func NewRows[T ops.Element](isa kernel.ISA, mode ops.ElemwiseMode, dtype ops.DType) Rows[T] {
 	return Rows[T]{loop: chooseLoop(isa, mode, dtype, dtype)}
 }
 

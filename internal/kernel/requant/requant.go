@@ -53,7 +53,7 @@ func multiplier(op *ops.Conv2D, input, weight float32) Multiplier {
 	product := float32(input * weight)
 	m := Multiplier{Float: product / op.OutputScale}
 	exact := float64(m.Float)
-	switch op.Precision {
+	switch op.MultiplierPrecision {
 	case ops.PrecisionFloat64:
 		exact = float64(input) * float64(weight) / float64(op.OutputScale)
 	case ops.PrecisionFloat32Product:

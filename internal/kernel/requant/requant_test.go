@@ -20,9 +20,9 @@ func scalar(op ops.Conv2D, input, weight float32) *kernel.Conv {
 
 func TestPrecisionsSplitTheMultiplierDifferently(t *testing.T) {
 	for precision, want := range []int32{1319413916, 1319413900, 1319413888} {
-		p := New(scalar(ops.Conv2D{OutputScale: 0.1, Precision: ops.Precision(precision)}, 0.02, 0.003))
+		p := New(scalar(ops.Conv2D{OutputScale: 0.1, MultiplierPrecision: ops.MultiplierPrecision(precision)}, 0.02, 0.003))
 		if m := p.Multipliers[0]; m.Fraction != want || m.Exponent != -10 {
-			t.Errorf("%v gives %+v, want fraction %d and exponent -10", ops.Precision(precision), m, want)
+			t.Errorf("%v gives %+v, want fraction %d and exponent -10", ops.MultiplierPrecision(precision), m, want)
 		}
 	}
 }

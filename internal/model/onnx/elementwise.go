@@ -12,7 +12,7 @@ import (
 
 // pointwise describes an operator that works cell by cell.
 type pointwise struct {
-	mode    ops.Mode
+	mode    ops.ElemwiseMode
 	hasMode bool
 	unary   bool // further inputs are settings, which do not broadcast
 	more    rule
@@ -21,7 +21,7 @@ type pointwise struct {
 var elementwise = map[string]pointwise{}
 
 func init() {
-	for name, mode := range map[string]ops.Mode{
+	for name, mode := range map[string]ops.ElemwiseMode{
 		"Add": ops.Add, "Sum": ops.Add, "Sub": ops.Sub, "Mul": ops.Mul, "Div": ops.Div, "Pow": ops.Pow,
 		"Min": ops.Min, "Max": ops.Max, "PRelu": ops.PReLU, "Where": ops.Where, "Neg": ops.Neg, "Abs": ops.Abs,
 		"Relu": ops.ReLU, "Sigmoid": ops.Sigmoid, "Tanh": ops.Tanh, "Exp": ops.Exp, "HardSwish": ops.HSwish,
@@ -109,7 +109,7 @@ func (c *call) join() {
 	}
 }
 
-func elemwiseCase(mode ops.Mode, in ...ops.AnyTensor) ops.Case {
+func elemwiseCase(mode ops.ElemwiseMode, in ...ops.AnyTensor) ops.Case {
 	return ops.Case{Op: &ops.Elemwise{Mode: mode}, Inputs: in}
 }
 

@@ -70,7 +70,7 @@ func convolution(n *node, isDepthwise bool) (outcome, error) {
 		decode = (*tensor).decode
 		settings.OutputScale, settings.OutputZeroPoint = y.Quantization.ScaleOf(0), y.Quantization.ZeroPointOf(0)
 		if x.kind == typeUint8 {
-			settings.Precision = ops.PrecisionFloat32Product
+			settings.MultiplierPrecision = ops.PrecisionFloat32Product
 		}
 		if kernel.kind != x.kind || y.kind != x.kind || bias != nil && bias.kind != typeInt32 || settings.OutputScale == 0 {
 			o.noCase = errors.New("an 8-bit convolution needs one type throughout, an int32 bias and an output scale")

@@ -64,7 +64,7 @@ func pointwise(n *node) (outcome, error) {
 }
 
 // elemwise is the rule of a mode. Options of a type other than 0 hold a fused activation.
-func elemwise(mode ops.Mode, optionsType int) rule {
+func elemwise(mode ops.ElemwiseMode, optionsType int) rule {
 	return func(n *node) (outcome, error) {
 		o, err := pointwise(n)
 		if err != nil {

@@ -33,7 +33,7 @@ var rules = func() map[string]rule {
 		"MUL":                     elemwise(ops.Mul, mulOptions),
 		"DIV":                     elemwise(ops.Div, divOptions),
 	}
-	for name, mode := range map[string]ops.Mode{
+	for name, mode := range map[string]ops.ElemwiseMode{
 		"ADD_N": ops.Add, "POW": ops.Pow, "MINIMUM": ops.Min, "MAXIMUM": ops.Max, "PRELU": ops.PReLU,
 		"NEG": ops.Neg, "ABS": ops.Abs, "RELU": ops.ReLU, "RELU6": ops.ReLU6, "LOGISTIC": ops.Sigmoid,
 		"TANH": ops.Tanh, "EXP": ops.Exp, "HARD_SWISH": ops.HSwish,
