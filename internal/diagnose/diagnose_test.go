@@ -221,6 +221,27 @@ func TestDescriptions(t *testing.T) {
 	}
 }
 
+func TestOutputLeftInTheOtherLayout(t *testing.T) {
+	// With as many channels as rows, the shapes are the same in both layouts.
+	for _, channels := range []int{3, 6} {
+		for want, change := range map[string]func(*ops.Conv2D){
+			"output_layout":             func(*ops.Conv2D) {},
+			"kernel_flip+output_layout": func(op *ops.Conv2D) { op.Flip = true },
+		} {
+			c := layer(t, 6, channels, false, change)
+			got, shape := &ops.Tensor[float32]{Shape: ops.Shape{1, 6, 6, channels}}, c.Got.Spec().Shape
+			for _, i := range fill.Cells(got.Shape) {
+				got.Data = append(got.Data, float32(c.Got.Float(shape.Offset(i[0], i[3], i[1], i[2]))))
+			}
+			c.Got = got
+			r := diagnosed(t, c, Options{})
+			if idsOf(r.Causes) != want || !strings.Contains(r.Causes[len(r.Causes)-1].Fix, "y.permute(0, 3, 1, 2)") {
+				t.Errorf("%d channels: got %s %v, want %s", channels, r.Verdict, r.Causes, want)
+			}
+		}
+	}
+}
+
 func flipWithoutBias(op *ops.Conv2D) { op.Flip, op.Bias = true, nil }
 
 func TestLargeLayersTypesAndTolerances(t *testing.T) {

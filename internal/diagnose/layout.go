@@ -146,6 +146,27 @@ func inputLayout(v *variant, _ ops.Shape, add variants) {
 	}
 }
 
+// outputLayout tries an output that was computed in the other layout, and not transposed back.
+func outputLayout(v *variant, _ ops.Shape, add variants) {
+	own := v.axes()
+	order := map[string]string{"nchw": "nhwc", "nhwc": "nchw"}[own]
+	if order == "" || v.written != nil {
+		return
+	}
+	back := axesIn(order, own)
+	next := v.moved(func(at []int) []int { return permuted(at, back) })
+	next.shape = permuted(v.output().Shape, axesIn(own, order))
+	add(next, fmt.Sprintf("the output's axes are in the order %s, not %s", order, own), reorderFix("y", order, own))
+}
+
+func permuted(values, axes []int) []int {
+	result := make([]int, len(axes))
+	for i, axis := range axes {
+		result[i] = values[axis]
+	}
+	return result
+}
+
 // storedBy finds the cell that lands at an index when an output is written by other strides.
 func storedBy(shape ops.Shape, strides []int) func(at []int) []int {
 	return func(at []int) []int {

@@ -42,6 +42,7 @@ var families = []family{
 	{"saturation", 1, saturation},
 	{"channel_order", 1, channelOrder},
 	{"unwritten", 1, unwritten},
+	{"output_layout", 1, outputLayout},
 }
 
 const (
