@@ -13,3 +13,7 @@ func TestDiagnose(t *testing.T) {
 	expect(t, "diagnose conv2d --input [[[127,1,2,3,4]],[[127,1,1,1,1]]] --dtype int8 --kernel [[[[255]],[[255]]]] --kernel-dtype uint8"+
 		" --got [32767,510,765,1020,1275]", "", 1, "saturation")
 }
+
+func TestThePortedExampleIsExplained(t *testing.T) {
+	expect(t, "diagnose ../../examples/cases/ported.json", "", 1, "padding_split")
+}

@@ -43,9 +43,6 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...))
-	root.SetIn(stdin)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
 	if err := root.ExecuteContext(ctx); err != nil {
 		a.refuse(err)
 	}
@@ -60,10 +57,14 @@ func (a *app) rootCommand() *cobra.Command {
 			"checks fast kernels against that definition. With no command it opens the explorer.\n\n" +
 			"Exit status: 0 fine, 1 a mismatch was found, 2 bad usage or input.",
 		Example:           "  opexplorer\n  opexplorer conv2d --input x.npy --kernel w.npy --padding same\n  opexplorer case.json\n  opexplorer model.onnx",
+		Version:           version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return a.checkFlags() },
 	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
 	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(strings.ReplaceAll(name, "_", "-"))
 	})
@@ -82,6 +83,7 @@ func (a *app) rootCommand() *cobra.Command {
 		root.AddCommand(cmd)
 	}
 	a.exploreFrom(root)
+	describeBuiltins(root)
 	return root
 }
 

@@ -5,6 +5,11 @@
 // It takes only data and validation from ops. Sizes, padding, broadcasting and
 // rounding are derived here again, so that a mistake in package fast cannot
 // hide behind the same mistake here.
+//
+// Nothing here changes its arguments, and no output shares memory with an
+// input. A bad operator or tensor, an integer division by zero and an 8-bit sum
+// that overflows int32 are each an [*ops.ParamError]. The names and formulas in
+// a [Trace] are for people to read, and their wording may change.
 package ref
 
 import (
