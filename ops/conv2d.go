@@ -111,7 +111,7 @@ func (c *checker) conv(op *Conv2D, inputs []Spec, depthwise bool) (g Geometry, o
 	c.enum("activation", uint8(op.Activation), activationNames)
 	c.enum("rounding", uint8(op.Rounding), roundingNames)
 	c.enum("multiplier_precision", uint8(op.MultiplierPrecision), precisionNames)
-	if !c.inputs(inputs, len(c.op.inputNames())) || !c.tensor("kernel", op.Kernel) {
+	if !c.inputs(inputs, len(c.op.inputNames())) || !c.tensor("kernel", op.Kernel) || op.Bias != nil && !c.tensor("bias", op.Bias) {
 		return g, output
 	}
 	input, kernel := inputs[0], op.Kernel.Spec()
@@ -122,7 +122,7 @@ func (c *checker) conv(op *Conv2D, inputs []Spec, depthwise bool) (g Geometry, o
 	if !c.ok() {
 		return g, output
 	}
-	if problem := op.fitKernel(&g, depthwise); problem != nil {
+	if problem := op.fitWeights(&g, depthwise); problem != nil {
 		c.fail(problem.Field, "%s (input %v as %v, kernel %v as %v)%s", problem.Reason, input.Shape, op.Layout,
 			kernel.Shape, op.KernelLayout.Under(op.Layout), op.suggestLayout(input, depthwise))
 		return g, output
@@ -148,6 +148,17 @@ func kernelAxes(s Shape, layout KernelLayout) (o, i int, window HW) {
 
 func mismatch(field, format string, args ...any) *ParamError {
 	return &ParamError{Field: field, Reason: fmt.Sprintf(format, args...)}
+}
+
+// fitWeights also counts the bias, which may be all that shows a kernel to be in another layout.
+func (op *Conv2D) fitWeights(g *Geometry, depthwise bool) *ParamError {
+	if problem := op.fitKernel(g, depthwise); problem != nil || op.Bias == nil {
+		return problem
+	}
+	if shape := op.Bias.Spec().Shape; len(shape) == 1 && shape[0] != g.Filters {
+		return mismatch("bias", "has shape %v; it needs a value for each of the %d filters", shape, g.Filters)
+	}
+	return nil
 }
 
 // fitKernel sets g's Filters, Groups and Window, or says why the kernel does
@@ -184,7 +195,7 @@ func (op *Conv2D) suggestLayout(input Spec, depthwise bool) string {
 			other, c := *op, checker{op: op}
 			other.Layout, other.KernelLayout = layout, kernelLayout
 			g := c.image(input, layout)
-			if other.fitKernel(&g, depthwise) != nil {
+			if other.fitWeights(&g, depthwise) != nil {
 				continue
 			}
 			// Of several readings, the likeliest has a small, square window.

@@ -28,6 +28,10 @@ func TestValidateNamesTheValueAndTheRule(t *testing.T) {
 		{&ops.Conv2D{Kernel: kernel}, (*ops.Tensor[float32])(nil), "input is missing"},
 		{&ops.Conv2D{Kernel: kernel}, &ops.Tensor[float32]{Shape: ops.Shape{1, 3, 8, 8}}, "has 0 values, but shape 1x3x8x8 needs 192"},
 		{&ops.Conv2D{Kernel: kernel}, zeros(ops.Float32, 1, 8, 8, 3), "layout nhwc with kernel_layout oihw would fit"},
+		{
+			&ops.Conv2D{Kernel: zeros(ops.Float32, 4, 3, 3, 3), Bias: zeros(ops.Float32, 4), Layout: ops.NHWC},
+			zeros(ops.Float32, 1, 8, 8, 3), "kernel 4x3x3x3 as hwio); layout nhwc with kernel_layout oihw would fit",
+		},
 		{&ops.Conv2D{Kernel: kernel, Groups: 2}, image, "groups 2 must be a positive divisor of the 3 input channels"},
 		{&ops.Conv2D{Kernel: kernel, Stride: ops.HW{-1, 1}}, image, "stride -1 must be between 1 and"},
 		{&ops.Conv2D{Kernel: kernel, Dilation: ops.HW{4, 1}}, image, "spans 9 cells (3 taps at dilation 4), more than the padded input's height of 8"},
