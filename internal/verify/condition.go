@@ -166,13 +166,15 @@ func (p probe) choices(setting param.Param) condition {
 	if passing == nil {
 		return nil
 	}
-	text := "not " + strings.Join(passing, " or ")
+	excluded, text := passing, "not "+strings.Join(passing, " or ")
 	if setting.Switch {
 		text = setting.Get()
-	} else if len(failing) > 0 && len(failing)+len(passing) == len(values) && setting.Numbers == nil {
+	} else if slices.Contains(failing, setting.Get()) && setting.Numbers == nil {
+		// A negation would take in the values that were declined, or that give no valid case.
+		excluded = slices.DeleteFunc(slices.Clone(values), func(value string) bool { return slices.Contains(failing, value) })
 		text = strings.Join(failing, " or ")
 	}
-	return condition{{fact: setting.Name, not: passing, text: setting.Name + " is " + text}}
+	return condition{{fact: setting.Name, not: excluded, text: setting.Name + " is " + text}}
 }
 
 // passes reports whether a variant passes with its own data and with fresh data.
