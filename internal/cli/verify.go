@@ -154,6 +154,9 @@ func (a *app) replay(ctx context.Context, v *verify.Verifier, f *verifyFlags) {
 		}
 		report.Cases++
 		verdict := "passes"
+		if f.options.Kernel == nil {
+			verdict += " on the fast kernels; to replay it on yours, add --target"
+		}
 		if failure != nil {
 			a.mismatch()
 			report.Failures = append(report.Failures, describeFailure(failure, f.replay, f))

@@ -100,6 +100,9 @@ func (a *app) printCounts(stats verify.Stats) {
 	for _, reason := range stats.Reasons {
 		a.printf("%9s  %s", words.Count(reason.Cases), reason.Name)
 	}
+	if stats.Declined > stats.Cases {
+		a.printf("%9s  --op and --set NAME=VALUES keep the run to the cases that the target takes", "")
+	}
 }
 
 func (a *app) printKernels(kernels []verify.Count) {

@@ -122,6 +122,19 @@ func TestBadTargetsAreShrunkAndReplay(t *testing.T) {
 	}
 }
 
+func TestReportsSayWhatWasNotChecked(t *testing.T) {
+	failed, _, _ := verifyTarget(t.Context(), t, mockTarget("error"), smallPools)
+	for want, args := range map[string][]string{
+		"passes on the fast kernels": {"--replay", failed.Failures[0].File},
+		"--op and --set":             append(strings.Fields(smallPools+"--set channels=3"), "--target", mockTarget("decline")),
+	} {
+		var out bytes.Buffer
+		if Main(t.Context(), append([]string{"verify"}, args...), nil, &out, io.Discard); !strings.Contains(out.String(), want) {
+			t.Errorf("%v printed %q, want %q", args, &out, want)
+		}
+	}
+}
+
 func TestNoVerdictIsNoPass(t *testing.T) {
 	for command, want := range map[string]string{
 		mockTarget("decline"):                 `every case was declined (8), most often with "too wide"`,
