@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/opexplorer/opexplorer/internal/intmath"
 )
 
 const (
@@ -63,9 +65,9 @@ func (a axis) widest() (size, padding float64, err error) {
 // resample returns the axis of a layer in which every outputs cells move on by
 // inputs cells of a, and output o has the span read(o).
 func (a axis) resample(inputs, outputs int, read func(o int) span) (axis, error) {
-	common := gcd(inputs, outputs)
+	common := intmath.GCD(inputs, outputs)
 	inputs, outputs = inputs/common, outputs/common
-	common = gcd(inputs, len(a.spans))
+	common = intmath.GCD(inputs, len(a.spans))
 	repeats := len(a.spans) / common
 	if outputs > mostPhases/repeats {
 		return a, errPhases
@@ -81,7 +83,7 @@ func (a axis) join(b axis) (axis, error) {
 	if a.advance*float64(len(b.spans)) != b.advance*float64(len(a.spans)) {
 		return a, fmt.Errorf("branches with different strides meet: %g and %g", a.stride(), b.stride())
 	}
-	repeats := len(b.spans) / gcd(len(a.spans), len(b.spans))
+	repeats := len(b.spans) / intmath.GCD(len(a.spans), len(b.spans))
 	if repeats*len(a.spans) > mostPhases {
 		return a, errPhases
 	}
@@ -151,11 +153,4 @@ func floorDiv(a, b int) int {
 		return a/b - 1
 	}
 	return a / b
-}
-
-func gcd(a, b int) int {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
 }

@@ -1,6 +1,7 @@
 package conv
 
 import (
+	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -113,12 +114,12 @@ func blockExtent(batch int, rows, cols axis, pixelBytes, positions int, planar b
 	shrink(&e.cols, 1)
 	shrink(&e.rows, 1)
 
-	even := func(total, most int) int { return ceilDiv(total, ceilDiv(total, most)) }
+	even := func(total, most int) int { return intmath.CeilDiv(total, intmath.CeilDiv(total, most)) }
 	most := e.cols
 	e = extent{even(batch, e.images), even(rows.out, e.rows), even(cols.out, e.cols)}
 	// Rows that are cut anyway are best cut into whole tiles and whole vectors.
 	const whole = 4 * tileHeight
-	if rounded := ceilDiv(e.cols, whole) * whole; e.cols < cols.out && rounded <= most {
+	if rounded := intmath.CeilDiv(e.cols, whole) * whole; e.cols < cols.out && rounded <= most {
 		e.cols = rounded
 	}
 	return e

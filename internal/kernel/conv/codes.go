@@ -3,6 +3,7 @@ package conv
 import (
 	"math"
 
+	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/requant"
 	"github.com/opexplorer/opexplorer/ops"
@@ -74,7 +75,7 @@ func (t *scaleTable) set(lane int, params *requant.Params, m requant.Multiplier)
 func scaleTables[S sum](panels []panel[int16, S], params *requant.Params) [][]scaleTable {
 	byFilter := make([][]scaleTable, len(params.Multipliers))
 	for _, p := range panels {
-		tables := make([]scaleTable, ceilDiv(p.filters, scaleLanes))
+		tables := make([]scaleTable, intmath.CeilDiv(p.filters, scaleLanes))
 		for f, m := range params.Multipliers[p.first:][:p.filters] {
 			if !tables[f/scaleLanes].set(f%scaleLanes, params, m) {
 				return nil

@@ -44,5 +44,3 @@ func viewOf(layout ops.Layout, size ops.HW, channels int) view {
 }
 
 func (v view) offset(n, i, j int) int { return n*v.image + i*v.row + j*v.pixel }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -1,6 +1,9 @@
 package conv
 
-import "github.com/opexplorer/opexplorer/internal/kernel"
+import (
+	"github.com/opexplorer/opexplorer/internal/intmath"
+	"github.com/opexplorer/opexplorer/internal/kernel"
+)
 
 // panel is a range of filters, packed for one micro-kernel.
 type panel[X operand, S sum] struct {
@@ -61,7 +64,7 @@ func choose[X operand, S sum](v *kernel.Conv, kernels []microKernel[X, S], f int
 func packPanels[X operand, S sum](v *kernel.Conv, panels []panel[X, S], runs int, weight func(f, offset int) X) {
 	channels, taps := v.Channels/v.Groups, v.Window[0]*v.Window[1]
 	tapsPerRun, size := taps/runs, 0
-	rounded := func(p *panel[X, S]) int { return ceilDiv(tapsPerRun*channels, p.step) * p.step }
+	rounded := func(p *panel[X, S]) int { return intmath.CeilDiv(tapsPerRun*channels, p.step) * p.step }
 	for i := range panels {
 		size += runs * rounded(&panels[i]) * panels[i].width
 	}

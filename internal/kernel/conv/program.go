@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/parallel"
 	"github.com/opexplorer/opexplorer/ops"
@@ -128,13 +129,13 @@ func (p *program[X, S]) cut(rows, cols axis) {
 		// Threads that share a block each stage it, so prefer a block for each,
 		// unless the weights that they would all fetch are the larger part.
 		if all := p.batch * rows.out * cols.out; all > p.filters {
-			positions = min(positions, max(ceilDiv(all, threads), tileHeight))
+			positions = min(positions, max(intmath.CeilDiv(all, threads), tileHeight))
 		}
 	}
 	e := blockExtent(p.batch, rows, cols, pitch*sizeOf[X](), positions, p.in.channel != 1 && rows.out > 1)
 	p.extent = e
-	p.blocks = extent{ceilDiv(p.batch, e.images), ceilDiv(rows.out, e.rows), ceilDiv(cols.out, e.cols)}
-	p.slices = min(len(p.panels), ceilDiv(tasks, p.blocks.positions()))
+	p.blocks = extent{intmath.CeilDiv(p.batch, e.images), intmath.CeilDiv(rows.out, e.rows), intmath.CeilDiv(cols.out, e.cols)}
+	p.slices = min(len(p.panels), intmath.CeilDiv(tasks, p.blocks.positions()))
 
 	p.rows, p.cols = rows.stage(!p.inPlace && rows.sparse(e.rows)), cols.stage(!p.inPlace && cols.sparse(e.cols))
 	p.source = p.in

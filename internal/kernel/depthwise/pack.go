@@ -3,6 +3,7 @@ package depthwise
 import (
 	"math"
 
+	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/requant"
 	"github.com/opexplorer/opexplorer/ops"
@@ -29,7 +30,7 @@ func (p *program) filterOf(block, lane int) int {
 const pairShuffle = 0x80_08_80_00
 
 func (p *program) packBlocks(v *kernel.Conv) {
-	p.blocks = make([]block, ceilDiv(v.Filters, lanes))
+	p.blocks = make([]block, intmath.CeilDiv(v.Filters, lanes))
 	p.targets = make([]int, len(p.blocks))
 	p.blank = make([]cell, p.ringRow)
 	multiplier := v.Filters / v.Channels

@@ -3,6 +3,7 @@ package depthwise
 import (
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/parallel"
 	"github.com/opexplorer/opexplorer/ops"
@@ -127,7 +128,7 @@ func newStenciler(p *program, v *kernel.Conv, period int) *stenciler {
 	s.rectify, s.ceiling = floatLimits(v.Op.Activation)
 	_, s.fetchOutput = p.prefetches() // Bands gain from fetching the input at any size.
 	// A short strip is slower by the row, but repeats fewer rows and crowds the cache less.
-	covered := func(strip int) int { return ceilDiv(v.Out[0], strip) * strip }
+	covered := func(strip int) int { return intmath.CeilDiv(v.Out[0], strip) * strip }
 	if v.Out[0] < tallStrip || 5*covered(tallStrip) > 6*covered(shortStrip) || p.in.row%aliasingStep == 0 {
 		s.strip = shortStrip
 	}
@@ -138,9 +139,9 @@ func newStenciler(p *program, v *kernel.Conv, period int) *stenciler {
 	}
 	s.planeWeights = len(t.weights) / planes
 
-	tasks := ceilDiv(bandsPerThread*p.threads, v.Batch)
+	tasks := intmath.CeilDiv(bandsPerThread*p.threads, v.Batch)
 	p.groups = min(planes, tasks)
-	p.bands = min(v.Out[0]/s.strip, ceilDiv(tasks, p.groups))
+	p.bands = min(v.Out[0]/s.strip, intmath.CeilDiv(tasks, p.groups))
 	p.team = parallel.NewTeam(p.threads)
 	p.info.Kernels = []kernel.Name{p.routines.stencilNames[slide{s.run, s.stride}]}
 	t.arguments = slices.Repeat([]paddedStencil{{stencil: s}}, p.team.Threads())

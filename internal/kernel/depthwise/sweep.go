@@ -3,6 +3,7 @@ package depthwise
 import (
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/parallel"
 	"github.com/opexplorer/opexplorer/ops"
@@ -78,7 +79,7 @@ func (p *program) sweepStrip() int {
 		return 4
 	case p.in.pixel%aliasingStep != 0:
 		return p.strip
-	case ceilDiv(width, 4) == ceilDiv(width, 5):
+	case intmath.CeilDiv(width, 4) == intmath.CeilDiv(width, 5):
 		return 4
 	}
 	return 5
@@ -100,7 +101,7 @@ const bandsPerThread = 4
 
 func newSweeper(p *program, c *convolution) *sweeper {
 	p.team, p.blank = parallel.NewTeam(p.threads), nil
-	p.bands = min(p.Out[0], ceilDiv(bandsPerThread*p.threads, p.Batch))
+	p.bands = min(p.Out[0], intmath.CeilDiv(bandsPerThread*p.threads, p.Batch))
 	p.info.Kernels = []kernel.Name{p.routines.sweepNames[slide{p.Window[1], c.stride}]}
 	fetchInput, fetchOutput := p.prefetches()
 	return &sweeper{p, slices.Repeat([]paddedSweep{{sweep: sweep{

@@ -1,6 +1,7 @@
 package depthwise
 
 import (
+	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -54,15 +55,6 @@ type interval struct{ start, end int }
 
 func (i interval) len() int { return i.end - i.start }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
-func gcd(a, b int) int {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
-}
-
 // part returns the i-th of count even parts of n things, cut at multiples of
 // unit. The last part takes what is left over.
 func part(i, count, n, unit int) interval {
@@ -77,7 +69,7 @@ func part(i, count, n, unit int) interval {
 }
 
 // longestPart returns the length of the longest of those parts.
-func longestPart(count, n, unit int) int { return ceilDiv(n/unit, count)*unit + n%unit }
+func longestPart(count, n, unit int) int { return intmath.CeilDiv(n/unit, count)*unit + n%unit }
 
 // ringFits reports whether the ring of the smallest tile is within bounds.
 func ringFits(v *kernel.Conv) bool {
@@ -91,10 +83,10 @@ func verticalTiling(v *kernel.Conv) tiling {
 	t := tiling{tapRows: v.Window[0], rowSpacing: v.Stride[0], rowStep: 1}
 	rowsPerLane := 1
 	if v.Input.DType != ops.Float32 {
-		rowsPerLane, t.tapRows = 2, ceilDiv(t.tapRows, 2)
+		rowsPerLane, t.tapRows = 2, intmath.CeilDiv(t.tapRows, 2)
 	}
 	if t.tapRows > 1 {
-		t.rowSpacing = gcd(v.Stride[0], v.Dilation[0]*rowsPerLane)
+		t.rowSpacing = intmath.GCD(v.Stride[0], v.Dilation[0]*rowsPerLane)
 		t.rowStep, t.tapStep = v.Stride[0]/t.rowSpacing, v.Dilation[0]*rowsPerLane/t.rowSpacing
 	}
 	return t
@@ -114,7 +106,7 @@ func newTiling(v *kernel.Conv, threads int) tiling {
 	t := verticalTiling(v)
 	height, width := v.Out[0], v.Out[1]
 	t.planar, t.strip = v.Op.Layout == ops.NCHW, lanes
-	if ceilDiv(width, lanes-1) == ceilDiv(width, lanes) {
+	if intmath.CeilDiv(width, lanes-1) == intmath.CeilDiv(width, lanes) {
 		t.strip = lanes - 1 // as many strips, with less overlap
 	}
 	t.buffered = t.planar || v.Op.OutputScale != 0 || v.Filters < lanes || width < t.strip
@@ -132,7 +124,7 @@ func newTiling(v *kernel.Conv, threads int) tiling {
 	// Scatter needs a vector's worth of pixels, even in the shortest turn.
 	rows := 1
 	if t.buffered && width < lanes {
-		rows = min(height, 2*ceilDiv(lanes, width))
+		rows = min(height, 2*intmath.CeilDiv(lanes, width))
 	}
 	// A tile grows first along the axis that is contiguous in memory.
 	wholeBlocks := max(v.Filters/lanes, 1)
@@ -142,25 +134,25 @@ func newTiling(v *kernel.Conv, threads int) tiling {
 	} else {
 		blocks = max(1, cacheCells/footprint(rows, span))
 	}
-	blocks = ceilDiv(wholeBlocks, ceilDiv(wholeBlocks, blocks))
+	blocks = intmath.CeilDiv(wholeBlocks, intmath.CeilDiv(wholeBlocks, blocks))
 	span = largest(span, width, func(n int) bool { return blocks*footprint(rows, n) <= cacheCells })
-	t.spans = max(1, min(ceilDiv(width, span), width/(2*t.strip)))
+	t.spans = max(1, min(intmath.CeilDiv(width, span), width/(2*t.strip)))
 	span = longestPart(t.spans, width, t.strip)
 	rows = largest(min(rows, 2), height, func(n int) bool {
 		return blocks*footprint(n, span) <= cacheCells || n <= rows && blocks*footprint(n, span) <= maxRingCells
 	})
 	blocks = max(blocks, cacheCells/footprint(rows, span))
-	t.groups, t.stepRows = ceilDiv(wholeBlocks, blocks), rows
+	t.groups, t.stepRows = intmath.CeilDiv(wholeBlocks, blocks), rows
 
 	t.bands = 1
 	if !t.planar && t.groups*t.spans > 1 {
-		t.bands = ceilDiv(height, bandRows)
+		t.bands = intmath.CeilDiv(height, bandRows)
 	}
 	if tiles := v.Batch * t.groups * t.spans; t.threads > 1 && (tiles < 4*t.threads || !t.planar && v.Batch < t.threads) {
-		t.bands = min(height, ceilDiv(t.bands, t.threads)*t.threads)
+		t.bands = min(height, intmath.CeilDiv(t.bands, t.threads)*t.threads)
 	}
 
-	t.groupBlocks = ceilDiv(longestPart(t.groups, v.Filters, lanes), lanes)
+	t.groupBlocks = intmath.CeilDiv(longestPart(t.groups, v.Filters, lanes), lanes)
 	t.ringRows = t.rowsUnder(rows)
 	// Gather and convolve may each run a vector past a short row.
 	t.ringBlock = columnsUnder(&v.Geometry, max(span, t.strip))
@@ -206,6 +198,6 @@ func (p *program) tileOf(task int) tile {
 	filters := part(group, p.groups, p.Filters, lanes)
 	return tile{
 		image: task, rows: part(band, p.bands, p.Out[0], 1), columns: part(span, p.spans, p.Out[1], p.strip),
-		blocks: interval{filters.start / lanes, ceilDiv(filters.end, lanes)},
+		blocks: interval{filters.start / lanes, intmath.CeilDiv(filters.end, lanes)},
 	}
 }

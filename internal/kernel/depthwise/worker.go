@@ -1,6 +1,7 @@
 package depthwise
 
 import (
+	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -36,7 +37,7 @@ func (w *worker) allocate() int {
 func (w *worker) run(t tile) {
 	w.enter(t)
 	c, s := &w.convolution, &w.scattering
-	turns := ceilDiv(t.rows.len(), w.stepRows)
+	turns := intmath.CeilDiv(t.rows.len(), w.stepRows)
 	rows, longer := t.rows.len()/turns, t.rows.len()%turns
 	gathered, slot := 0, 0 // the next row to gather, and its place in the ring
 	top := t.rows.start*w.Stride[0] - w.Before[0]
@@ -122,7 +123,7 @@ func (w *worker) gatherRows(image, y, slot, limit int) int {
 	g.rows, g.drop, g.flip = 1, 0, w.signFlip
 	if y >= 0 && below < w.In[0] {
 		if g.rows = limit; below+(limit-1)*w.rowSpacing >= w.In[0] {
-			g.rows = ceilDiv(w.In[0]-below, w.rowSpacing)
+			g.rows = intmath.CeilDiv(w.In[0]-below, w.rowSpacing)
 		}
 	} else {
 		upper, lower = kernel.Source(w.padMode, y, w.In[0]), kernel.Source(w.padMode, below, w.In[0])

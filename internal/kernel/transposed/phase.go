@@ -1,6 +1,9 @@
 package transposed
 
-import "github.com/opexplorer/opexplorer/ops"
+import (
+	"github.com/opexplorer/opexplorer/internal/intmath"
+	"github.com/opexplorer/opexplorer/ops"
+)
 
 // phase is an ordinary convolution of stride 1 along one axis, which gives the
 // outputs first, first+Stride, first+2·Stride and so on.
@@ -20,7 +23,7 @@ type phase struct {
 // than that, they never meet, and each is a phase of its own.
 func phasesOf(g ops.Geometry, axis int) (phases []phase, complete bool) {
 	in, taps, stride, dilation := g.In[axis], g.Window[axis], g.Stride[axis], g.Dilation[axis]
-	common := gcd(stride, dilation)
+	common := intmath.GCD(stride, dilation)
 	tapStep, gap, covered := stride/common, dilation/common, 0
 	if gap >= in {
 		tapStep = taps
@@ -40,11 +43,4 @@ func phasesOf(g ops.Geometry, axis int) (phases []phase, complete bool) {
 		}
 	}
 	return phases, covered == g.Out[axis]
-}
-
-func gcd(a, b int) int {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
 }

@@ -2,7 +2,10 @@
 
 package winograd
 
-import "github.com/opexplorer/opexplorer/internal/kernel"
+import (
+	"github.com/opexplorer/opexplorer/internal/intmath"
+	"github.com/opexplorer/opexplorer/internal/kernel"
+)
 
 // assembled wraps a scheme's routines in the proof of their bounds. The
 // driver answers for the pixels.
@@ -26,5 +29,5 @@ func assembled(isa kernel.ISA, s *scheme, name string,
 // proveMultiply panics unless a multiplication of whole strips stays within its slices.
 func proveMultiply(products, tiles, weights []float32, points, pitch, count, depth int) {
 	_, _ = products[count*productSize-1], weights[points*depth*panelWidth-1]
-	_ = tiles[(points-1)*pitch+ceilDiv(count, stripTiles)*ceilDiv(depth, lanes)*chunkSize-1]
+	_ = tiles[(points-1)*pitch+intmath.CeilDiv(count, stripTiles)*intmath.CeilDiv(depth, lanes)*chunkSize-1]
 }

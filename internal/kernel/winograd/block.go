@@ -5,6 +5,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 )
 
@@ -40,7 +41,7 @@ func (p *program) Do(thread, task int) {
 // blocks share the strips evenly.
 func (p *program) load(s *scratch, block, group int) {
 	tiles := p.Batch * p.liveTiles
-	strips := ceilDiv(tiles, stripTiles)
+	strips := intmath.CeilDiv(tiles, stripTiles)
 	first := block * strips / p.blocks * stripTiles
 	s.count = min((block+1)*strips/p.blocks*stripTiles, tiles) - first
 	for i := range s.count {

@@ -1,6 +1,7 @@
 package winograd
 
 import (
+	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/conv"
 	"github.com/opexplorer/opexplorer/internal/parallel"
@@ -49,13 +50,13 @@ func (p *planar) scatter(team *parallel.Team, output []float32) { p.out.run(team
 
 func (t *transposition) run(team *parallel.Team, planes, pixels []float32) {
 	t.planes, t.pixels = planes, pixels
-	team.Run(t, t.batch*ceilDiv(t.area, bandPixels))
+	team.Run(t, t.batch*intmath.CeilDiv(t.area, bandPixels))
 	t.planes, t.pixels = nil, nil
 }
 
 // Do implements [parallel.Job].
 func (t *transposition) Do(_, task int) {
-	bands := ceilDiv(t.area, bandPixels)
+	bands := intmath.CeilDiv(t.area, bandPixels)
 	image, first := task/bands*t.area*t.channels, task%bands*bandPixels
 	planes, pixels, count := t.planes[image+first:], t.pixels[image+first*t.channels:], min(bandPixels, t.area-first)
 	if !t.toPlanes {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/conv"
 	"github.com/opexplorer/opexplorer/internal/kernel/mask"
@@ -77,7 +78,7 @@ type scratch struct {
 
 func newProgram(v *kernel.Conv, config kernel.Config, t *tiling, weights []float32) *program {
 	tiles := t.Batch * t.perImage()
-	t.strips = min(t.strips, ceilDiv(tiles, stripTiles))
+	t.strips = min(t.strips, intmath.CeilDiv(tiles, stripTiles))
 	p := &program{
 		tiling: t, padMode: v.Op.PadMode, weights: weights, zeros: make([]float32, t.depth),
 		direct: conv.New(v, config), directCost: t.set.directCost(v),
@@ -181,7 +182,7 @@ func (p *program) convolve(output, input []float32) {
 			clear(s.finishes[panel].peaks[:])
 		}
 	}
-	p.blocks = ceilDiv(p.Batch*p.liveTiles, p.strips*stripTiles)
+	p.blocks = intmath.CeilDiv(p.Batch*p.liveTiles, p.strips*stripTiles)
 	p.team.Run(p, p.blocks*p.Groups*p.panels)
 	if p.planar != nil {
 		p.planar.scatter(p.team, output)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 )
 
@@ -132,7 +133,7 @@ func (s *scheme) output(to *target, first, _ int, products []float32, f *finish)
 }
 
 func multiplyGo(products, tiles, weights []float32, points, pitch, count, depth int) {
-	strip := ceilDiv(depth, lanes) * chunkSize
+	strip := intmath.CeilDiv(depth, lanes) * chunkSize
 	for point := range points {
 		slab := weights[point*depth*panelWidth:][:depth*panelWidth]
 		for i := range count {

@@ -2,7 +2,10 @@
 
 package winograd
 
-import "github.com/opexplorer/opexplorer/internal/kernel"
+import (
+	"github.com/opexplorer/opexplorer/internal/intmath"
+	"github.com/opexplorer/opexplorer/internal/kernel"
+)
 
 func init() {
 	routineSets[kernel.AVX2] = &routines{
@@ -16,7 +19,7 @@ func init() {
 
 func multiplyAVX2(products, tiles, weights []float32, points, pitch, count, depth int) {
 	const chunkWeightBytes = 4 * lanes * panelWidth
-	strips := ceilDiv(count, stripTiles)
+	strips := intmath.CeilDiv(count, stripTiles)
 	proveMultiply(products, tiles, weights, points, pitch, count, depth)
-	multiplyPanelAVX2(&products[0], &tiles[0], &weights[0], points, pitch, count, depth, ceilDiv(chunkWeightBytes, strips))
+	multiplyPanelAVX2(&products[0], &tiles[0], &weights[0], points, pitch, count, depth, intmath.CeilDiv(chunkWeightBytes, strips))
 }

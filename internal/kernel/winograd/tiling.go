@@ -3,6 +3,7 @@ package winograd
 import (
 	"math"
 
+	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -37,7 +38,7 @@ type tiling struct {
 func newTiling(v *kernel.Conv, set *routines, scheme *transforms) *tiling {
 	t := &tiling{
 		Geometry: v.Geometry, transforms: scheme, set: set,
-		depth: v.Channels / v.Groups, panels: ceilDiv(v.Filters/v.Groups, panelWidth),
+		depth: v.Channels / v.Groups, panels: intmath.CeilDiv(v.Filters/v.Groups, panelWidth),
 	}
 	for axis, out := range v.Out {
 		period := t.side * v.Dilation[axis]
@@ -49,7 +50,7 @@ func newTiling(v *kernel.Conv, set *routines, scheme *transforms) *tiling {
 }
 
 func (t *tiling) perImage() int  { return t.along[0] * t.along[1] }
-func (t *tiling) stripSize() int { return ceilDiv(t.depth, lanes) * chunkSize }
+func (t *tiling) stripSize() int { return intmath.CeilDiv(t.depth, lanes) * chunkSize }
 func (t *tiling) panelSize() int { return t.points() * t.depth * panelWidth }
 
 // origin returns the first output of the i-th tile along an axis. Under a
@@ -80,14 +81,14 @@ func (t *tiling) cost(tiles int) float64 {
 	if 4*weights > cachedBytes {
 		speed = memoryBytesPerCycle
 	}
-	fetch := float64(ceilDiv(tiles, t.strips*stripTiles)) * 4 * weights / speed
+	fetch := float64(intmath.CeilDiv(tiles, t.strips*stripTiles)) * 4 * weights / speed
 	multiply := float64(rows) * weights * t.set.multiplyCycles
-	transform := float64(t.points()*(ceilDiv(t.depth, lanes)*lanes+t.panels*panelWidth))*t.set.transformCycles + tileCycles
+	transform := float64(t.points()*(intmath.CeilDiv(t.depth, lanes)*lanes+t.panels*panelWidth))*t.set.transformCycles + tileCycles
 	return max(fetch, multiply) + float64(tiles)*float64(t.Groups)*transform
 }
 
 // directCost estimates the cycles of the direct path, whose narrowest panel is one vector.
 func (r *routines) directCost(v *kernel.Conv) float64 {
-	filters := ceilDiv(v.Filters/v.Groups, lanes) * lanes
+	filters := intmath.CeilDiv(v.Filters/v.Groups, lanes) * lanes
 	return float64(v.Batch*v.Out[0]*v.Out[1]) * 9 * float64(v.Channels) * float64(filters) * r.multiplyCycles
 }

@@ -87,5 +87,3 @@ func (t *tiling) pack(v *kernel.Conv) (packed []float32, ok bool) {
 	}
 	return packed, true
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -1,0 +1,14 @@
+// Package intmath holds the integer arithmetic that the standard library lacks.
+// The reference keeps its own, so as to share no mistake with the kernels.
+package intmath
+
+// CeilDiv returns ⌈a/b⌉ for a ≥ 0 and b > 0.
+func CeilDiv(a, b int) int { return (a + b - 1) / b }
+
+// GCD returns the greatest common divisor of a ≥ 0 and b ≥ 0.
+func GCD(a, b int) int {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}
