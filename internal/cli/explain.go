@@ -15,6 +15,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/casefile"
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/param"
+	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
@@ -137,25 +138,23 @@ func newExplanation(c ops.Case, d *ref.Definition, trace *ref.Trace) explanation
 	return e
 }
 
-func spellIndex(index []int) string { return strings.ReplaceAll(fmt.Sprint(index), " ", ",") }
-
 func (a *app) printExplanation(e explanation) error {
 	w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(w, "%s: output%s = %v", e.Op, spellIndex(e.At), e.Value)
+	fmt.Fprintf(w, "%s: output%s = %v", e.Op, words.List(e.At), e.Value)
 	if e.Bound > 0 {
 		fmt.Fprintf(w, " ± %.2g", float64(e.Bound))
 	}
 	fmt.Fprint(w, "\n\n")
 	for _, t := range e.Terms {
-		fmt.Fprintf(w, "  %s%s\t%v", t.Input, spellIndex(t.At), t.X)
+		fmt.Fprintf(w, "  %s%s\t%v", t.Input, words.List(t.At), t.X)
 		if t.W != nil {
-			fmt.Fprintf(w, "\t× kernel%s\t%v", spellIndex(t.Weight), t.W)
+			fmt.Fprintf(w, "\t× kernel%s\t%v", words.List(t.Weight), t.W)
 		}
 		switch {
 		case t.Source == nil:
 			fmt.Fprint(w, "\tpadding")
 		case !slices.Equal(t.Source, t.At):
-			fmt.Fprintf(w, "\tpadding, from %s", spellIndex(t.Source))
+			fmt.Fprintf(w, "\tpadding, from %s", words.List(t.Source))
 		default:
 			fmt.Fprint(w, "\t")
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/fill"
+	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 	"github.com/opexplorer/opexplorer/ops/ref"
@@ -18,7 +19,7 @@ const mostSplits = 2500
 // pads is {before, after} for each axis.
 type pads [][2]int
 
-func (p pads) String() string { return strings.ReplaceAll(fmt.Sprint([][2]int(p)), " ", ",") }
+func (p pads) String() string { return words.List([][2]int(p)) }
 
 // torch lists the amounts as F.pad takes them, the last axis first.
 func (p pads) torch() string {

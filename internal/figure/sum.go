@@ -45,7 +45,7 @@ func (f *Figure) result(t *ref.Trace, digits int) string {
 // sum writes out how a cell is computed, in lines that fit the slide: its terms, and then ref's steps.
 func (f *Figure) sum(t *ref.Trace) [][]run {
 	ink, muted := f.theme.ink, f.theme.muted
-	name := "output[" + join(t.At, ",") + "]"
+	name := "output" + words.List(t.At)
 	lines := [][]run{{{name, f.theme.y}, {" = ", ink}, {f.result(t, sumDigits), f.theme.y}, {":    ", ink}}}
 	add := func(runs ...run) {
 		last := &lines[len(lines)-1]

@@ -27,7 +27,7 @@ func pairs(numbers []int) [][2]int {
 }
 
 func spellPairs(numbers []int) string {
-	return strings.ReplaceAll(fmt.Sprint(pairs(numbers)), " ", ",")
+	return words.List(pairs(numbers))
 }
 
 // amounts parses padding as b0, a0, b1, a1, …. It reports whether the text

@@ -18,7 +18,7 @@ func spellList[T any](values []T) string {
 	case 1:
 		return fmt.Sprint(values[0])
 	}
-	return strings.ReplaceAll(fmt.Sprint(values), " ", ",")
+	return words.List(values)
 }
 
 // DrawScale returns a scale near 2^exponent. Half are powers of two, whose

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/fill"
+	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -25,7 +26,7 @@ func Print(w io.Writer, t ops.AnyTensor) error {
 			continue
 		}
 		if outer.Len() > 1 {
-			fmt.Fprintln(out, strings.TrimSuffix(strings.ReplaceAll(fmt.Sprint(outer.Index(plane)), " ", ","), "]")+",:,:]")
+			fmt.Fprintln(out, strings.TrimSuffix(words.List(outer.Index(plane)), "]")+",:,:]")
 		}
 		shownRows, shownCols := ends(rows, 32), ends(cols, 16)
 		var cells []string

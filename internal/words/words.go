@@ -71,3 +71,6 @@ func Plural[N int | int64](n N, noun string) string {
 	}
 	return Count(n) + " " + noun
 }
+
+// List spells a slice, or a slice of arrays, without spaces, as in [0,2,1].
+func List[T any](values []T) string { return strings.ReplaceAll(fmt.Sprint(values), " ", ",") }

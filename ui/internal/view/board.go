@@ -6,6 +6,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/canvas"
 	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
@@ -290,7 +291,7 @@ func (b *board) typeCell() {
 	if p, index := b.target(anyPane); p != nil {
 		t := p.tensor
 		offset := t.Offset(index...)
-		b.host.Ask(t.Name+spell(t.Spec.Shape.Index(offset)), t.Exact(offset), func(text string) {
+		b.host.Ask(t.Name+words.List(t.Spec.Shape.Index(offset)), t.Exact(offset), func(text string) {
 			b.host.Enter(scene.Type(t.Name, index, text))
 		})
 	}
@@ -323,7 +324,7 @@ func (b *board) Keys() []keys.Binding {
 
 // outputName writes the traced cell as in y[0,0,1,2].
 func (b *board) outputName() string {
-	return "y" + spell(b.scene.Output.Spec.Shape.Index(b.Selected()))
+	return "y" + words.List(b.scene.Output.Spec.Shape.Index(b.Selected()))
 }
 
 // result spells the traced cell's value in the output's type.

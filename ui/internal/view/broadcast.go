@@ -8,6 +8,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/broadcast"
 	"github.com/opexplorer/opexplorer/internal/canvas"
 	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
@@ -90,9 +91,9 @@ func (v *stretch) explainOperands(room image.Point) []widget.Line {
 		layout := broadcast.Stretch(operand.Shape, v.scene.Output.Shape)
 		class := broadcast.Classify(layout.Collapse())
 		rows = append(rows, []widget.Line{
-			widget.Text(t.LinkText(operandLink(i)), "%s%s = %s", name, spell(source), operand.Text(operand.Offset(source...))),
+			widget.Text(t.LinkText(operandLink(i)), "%s%s = %s", name, words.List(source), operand.Text(operand.Offset(source...))),
 			widget.Text(t.Text, "%v", operand.Shape),
-			widget.Text(t.Text, "(%s)", strings.Trim(spell(layout.Strides), "[]")),
+			widget.Text(t.Text, "(%s)", strings.Trim(words.List(layout.Strides), "[]")),
 			widget.Text(t.Text, "%v", layout.Collapse()),
 			widget.Text(t.Strong, "%v", class.Kind),
 			widget.Text(t.Muted, "%s", class.Formula()),

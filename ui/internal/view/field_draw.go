@@ -154,13 +154,13 @@ func (v *fieldView) explanation() []widget.Line {
 		return []widget.Line{widget.Text(t.Strong, "%s", l.Name), widget.Text(t.Warning, "%s", words.Plain(v.err.Error()))}
 	}
 	at := v.cursor(v.level)
-	plane, cell := v.planes[v.level], "Cell "+spell(at[:])+" of "+l.Name
+	plane, cell := v.planes[v.level], "Cell "+words.List(at[:])+" of "+l.Name
 	share, _ := plane.Cover(ops.HW{}, l.Size)
 	var fact, guide string
 	switch {
 	case v.net.Model != nil:
 		first, last := l.Box(at)
-		fact = fmt.Sprintf("The field of cell %s spans rows %.0f to %.0f, columns %.0f to %.0f.", spell(at[:]), first[0], last[0], first[1], last[1])
+		fact = fmt.Sprintf("The field of cell %s spans rows %.0f to %.0f, columns %.0f to %.0f.", words.List(at[:]), first[0], last[0], first[1], last[1])
 		guide = l.Name
 	case v.mode == traceMode:
 		fact, guide = v.traceStory()
@@ -193,14 +193,14 @@ func (v *fieldView) traceStory() (fact, guide string) {
 		verb = "reaches"
 	}
 	paths := v.planes[other].Paths
-	fact = fmt.Sprintf("Cell %s of %s %s %s of %s", spell(v.cell[:]), v.net.Levels[v.origin].Name, verb,
+	fact = fmt.Sprintf("Cell %s of %s %s %s of %s", words.List(v.cell[:]), v.net.Levels[v.origin].Name, verb,
 		words.Plural(paths.Cells(), "cell"), v.net.Levels[other].Name)
 	first, last, found := paths.Bounds()
 	if !found {
 		return fact + ".", "No path joins them."
 	}
 	box := ops.HW{last[0] - first[0] + 1, last[1] - first[1] + 1}
-	if fact += fmt.Sprintf(": %v from %s.", box, spell(first[:])); box[0]*box[1] > paths.Cells() {
+	if fact += fmt.Sprintf(": %v from %s.", box, words.List(first[:])); box[0]*box[1] > paths.Cells() {
 		return fact, fmt.Sprintf("That box has %s, which no path joins to the cell.", words.Plural(box[0]*box[1]-paths.Cells(), "hole"))
 	}
 	if v.level == 0 {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/network"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
@@ -95,7 +96,7 @@ func (v *fieldView) drawRow(c canvas.Canvas, levels []int, largest image.Point, 
 			p.drawCells(inside, pitches[fitting])
 		case v.magnified:
 			first := p.drawCells(inside, pitches[len(pitches)-1])
-			panel.Foot = widget.Text(t.Muted, "from %s ", spell(first[:])).Add(t.Key, "z").Add(t.Muted, " all")
+			panel.Foot = widget.Text(t.Muted, "from %s ", words.List(first[:])).Add(t.Key, "z").Add(t.Muted, " all")
 		default:
 			panel.Foot = widget.Text(t.Muted, "scale 1:%d ", p.drawScaled(inside)).Add(t.Key, "z").Add(t.Muted, " zoom")
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
@@ -66,7 +67,7 @@ func (v *pad) arrangePad() {
 	source, copied, _ := v.source(v.at)
 	v.input.show("Input", input, source)
 	if v.input.editable = true; len(source) > 2 {
-		v.input.foot = widget.Text(v.host.Theme().Muted, "plane %s", spell(source[:len(source)-2]))
+		v.input.foot = widget.Text(v.host.Theme().Muted, "plane %s", words.List(source[:len(source)-2]))
 	}
 	v.follow(&v.input, lastTwo(source, 0), image.Rectangle{})
 	v.input.Cell = func(at image.Point) widget.Cell {
@@ -150,8 +151,8 @@ func (v *pad) explainCopy(image.Point) []widget.Line {
 	t, s := v.host.Theme(), v.scene
 	line := widget.Text(t.Text, "lies outside the input, and holds the constant ")
 	if terms := v.trace.Terms; len(terms) > 0 && terms[0].Source != nil {
-		line = widget.Text(t.Text, "position %s copies ", spell(s.Logical(terms[0].At))).
-			Add(t.Focus, "input%s", spell(s.Logical(terms[0].Source))).Add(t.Text, " = ")
+		line = widget.Text(t.Text, "position %s copies ", words.List(s.Logical(terms[0].At))).
+			Add(t.Focus, "input%s", words.List(s.Logical(terms[0].Source))).Add(t.Text, " = ")
 	}
 	lines := []widget.Line{
 		line.Add(t.Strong, "%s", v.result()),

@@ -7,6 +7,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/canvas"
 	"github.com/opexplorer/opexplorer/internal/param"
+	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
@@ -46,7 +47,7 @@ func (v *pad) drawModes(c canvas.Canvas, focused bool) {
 		v.drawMode(tile(i, panel), mode)
 		cell, origin := v.cellUnder(mode, v.at), "the value"
 		if source, copied, _ := v.sourceUnder(mode, v.at); copied {
-			origin = "x" + spell(source)
+			origin = "x" + words.List(source)
 		}
 		rows = append(rows, []widget.Line{
 			widget.Text(t.Text, "%v", mode), widget.Text(t.Strong, "%*s", v.modeTextWidth(), cell.Text), widget.Text(t.Muted, "%s", origin),

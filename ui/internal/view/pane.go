@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"image"
 	"slices"
-	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/canvas"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
@@ -101,9 +100,6 @@ func withLastTwo(index []int, at image.Point) []int {
 	}
 	return index
 }
-
-// spell writes an index as in [0,2,1].
-func spell(index []int) string { return strings.ReplaceAll(fmt.Sprint(index), " ", ",") }
 
 // number writes a value from a trace, with every digit if it is whole.
 func number(v float64, digits int) string {

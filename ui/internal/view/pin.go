@@ -157,7 +157,7 @@ func (b *board) changedOutput() (line widget.Line) {
 		return line.Add(t.Good, "No change in %s.", cells)
 	}
 	return line.Add(t.Strong, "%s of %s changed", words.Count(c.Changed), cells).
-		Add(t.Text, ", most at %s, by %s.", spell(c.Largest), number(c.Delta.Data.Float(c.Delta.Offset(c.Largest...)), 7))
+		Add(t.Text, ", most at %s, by %s.", words.List(c.Largest), number(c.Delta.Data.Float(c.Delta.Offset(c.Largest...)), 7))
 }
 
 // cellChange gives the selected cell's two values with all of their digits.

@@ -4,6 +4,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
@@ -138,7 +139,7 @@ func (b *board) highlight(p *pane, link func(at image.Point) (link int, ok bool)
 
 // cellName writes the element under the cursor, as in x[0,0,1,2].
 func (p *pane) cellName(symbol string) string {
-	return symbol + spell(p.tensor.Spec.Shape.Index(p.offset(p.Cursor)))
+	return symbol + words.List(p.tensor.Spec.Shape.Index(p.offset(p.Cursor)))
 }
 
 // cursorAside starts the aside of the element under a pane's cursor with its name and value.

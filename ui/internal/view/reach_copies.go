@@ -44,7 +44,9 @@ func (v *pad) relateCopies() {
 	first := lastTwo(copyAt(0), 0)
 	v.follow(&v.output, first, image.Rectangle{first, lastTwo(copyAt(a.count-1), 0).Add(image.Pt(1, 1))})
 	a.sentence = a.sentence.Add(t.Text, " is copied to %s under %v padding.", words.Plural(a.count, "output"), s.PadMode)
-	a.item = func(i int) widget.Line { return widget.Text(t.LinkText(v.padLink(index)), "y%s", spell(copyAt(i))) }
+	a.item = func(i int) widget.Line {
+		return widget.Text(t.LinkText(v.padLink(index)), "y%s", words.List(copyAt(i)))
+	}
 }
 
 // relateUses marks the outputs that use the operand's element under the cursor.

@@ -86,7 +86,7 @@ func (w *window) relateInput() {
 			sentence: widget.Text(t.Text, "This cell copies no input, and")}
 		if home := source.Sub(p.Origin); copied {
 			w.aside.sentence = widget.Text(t.Text, "This cell copies ").
-				Add(t.Strong, "x%s = %s", spell(p.tensor.Spec.Shape.Index(p.offset(home))), p.tensor.Text(p.offset(home))).Add(t.Text, " (%v), and", s.PadMode)
+				Add(t.Strong, "x%s = %s", words.List(p.tensor.Spec.Shape.Index(p.offset(home))), p.tensor.Text(p.offset(home))).Add(t.Text, " (%v), and", s.PadMode)
 			p.Keep = image.Rectangle{home, home.Add(image.Pt(1, 1))}
 		}
 	}
