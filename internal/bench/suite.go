@@ -3,7 +3,6 @@ package bench
 import (
 	"bytes"
 	_ "embed"
-	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/casefile"
 	"github.com/opexplorer/opexplorer/internal/catalog"
@@ -35,7 +34,7 @@ func Cases(suite []byte) ([]ops.Case, error) {
 // InNCHW returns an NHWC case with its images transposed, and false for any other.
 func InNCHW(c ops.Case) (ops.Case, bool) {
 	d := catalog.Open(c)
-	if !slices.Contains(catalog.SettingsOf(c), catalog.Setting{Name: "layout", Value: "nhwc"}) || d.Set("layout", "nchw") != nil {
+	if catalog.LayoutOf(c) != ops.NHWC || d.Set("layout", "nchw") != nil {
 		return c, false
 	}
 	transposed, err := d.Case(catalog.Readable)

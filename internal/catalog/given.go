@@ -21,11 +21,13 @@ type Hint struct {
 // Hint describes one of the operator's tensors under a user's settings.
 func (o *Operator) Hint(name string, settings []Setting) Hint {
 	slides := slices.Contains(param.Names(o.Params()), "stride")
-	return Hint{Name: name, Layout: LayoutOf(settings), Square: slides && RoleOf(name) != Bias}
+	return Hint{Name: name, Layout: layoutIn(settings), Square: slides && RoleOf(name) != Bias}
 }
 
-// LayoutOf returns NHWC if the settings say so, and otherwise NCHW.
-func LayoutOf(settings []Setting) (layout ops.Layout) {
+// LayoutOf returns NHWC if a valid case stores its images so, and otherwise NCHW.
+func LayoutOf(c ops.Case) ops.Layout { return layoutIn(SettingsOf(c)) }
+
+func layoutIn(settings []Setting) (layout ops.Layout) {
 	for _, s := range settings {
 		if s.Name == "layout" && layoutParam(&layout).Set(s.Value) != nil {
 			return ops.NCHW

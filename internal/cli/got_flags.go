@@ -32,7 +32,7 @@ func (g *gotFlags) add(cmd *cobra.Command) {
 // attach sets a valid case's Got from --got, if that was given, and reads it as the case's output.
 func (g gotFlags) attach(c *ops.Case, limits limit.Limits) (err error) {
 	if g.source != "" {
-		hint := catalog.Hint{Name: "got", Layout: catalog.LayoutOf(catalog.SettingsOf(*c))}
+		hint := catalog.Hint{Name: "got", Layout: catalog.LayoutOf(*c)}
 		if c.Got, err = tensorio.Load(g.source, hint, limits); err != nil {
 			return fmt.Errorf("--got: %w", err)
 		}

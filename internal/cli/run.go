@@ -39,7 +39,7 @@ func runCommand(a *app) *cobra.Command {
 			return err
 		}
 		if path != "" {
-			if err := tensorio.WriteFile(path, output, catalog.LayoutOf(catalog.SettingsOf(entry.Case))); err != nil {
+			if err := tensorio.WriteFile(path, output, catalog.LayoutOf(entry.Case)); err != nil {
 				return err
 			}
 			written = true

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/param"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
@@ -84,18 +85,7 @@ func New(c ops.Case, options Options) (*Figure, error) {
 }
 
 func (f *Figure) planeOf(shape ops.Shape) plane {
-	return newPlane(shape, named(f.settings["layout"], ops.NC4HW4))
-}
-
-// named returns the constant up to last that has a name, or else the first.
-func named[T interface {
-	~uint8
-	fmt.Stringer
-}](name string, last T) T {
-	for last > 0 && last.String() != name {
-		last--
-	}
-	return last
+	return newPlane(shape, param.Named(f.settings["layout"], ops.NC4HW4))
 }
 
 // traceOutput makes the output's grid and the steps over it. It returns the traces that it keeps:

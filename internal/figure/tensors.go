@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/param"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
@@ -78,7 +79,7 @@ func (f *Figure) inputGrid(name string, input int, p plane, traces []*ref.Trace)
 	for _, t := range traces {
 		read = read.Union(hull(marks(t)))
 	}
-	bounds, axes, mode := p.bounds(), f.def.Axes(), named(f.settings["pad_mode"], ops.PadWrap)
+	bounds, axes, mode := p.bounds(), f.def.Axes(), param.Named(f.settings["pad_mode"], ops.PadWrap)
 	if f.sliding { // under ceil_mode a window may overhang the padding
 		bounds = image.Rect(-axes[1].Before, -axes[0].Before, axes[1].In+axes[1].After, axes[0].In+axes[0].After).Union(read)
 	}
@@ -109,7 +110,7 @@ func (f *Figure) inputGrid(name string, input int, p plane, traces []*ref.Trace)
 func (f *Figure) kernelGrid(t ops.AnyTensor, form catalog.Form, weight []int) *grid {
 	p := newPlane(form.Spec.Shape, ops.NCHW)
 	if letters, ok := f.settings["kernel_layout"]; ok {
-		layout := named(letters, ops.IHWO).Under(named(f.settings["layout"], ops.NHWC))
+		layout := param.Named(letters, ops.IHWO).Under(param.Named(f.settings["layout"], ops.NHWC))
 		p.row = strings.Index(layout.String(), "h")
 		p.col = p.row + 1
 	}

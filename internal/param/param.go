@@ -166,3 +166,14 @@ func Bool(name string, v *bool, odds int, help string) Param {
 		},
 	}
 }
+
+// Named returns the constant up to last that has a name, or else the first.
+func Named[E interface {
+	~uint8
+	fmt.Stringer
+}](name string, last E) E {
+	for last > 0 && last.String() != name {
+		last--
+	}
+	return last
+}

@@ -96,11 +96,7 @@ func choice[E interface {
 	String() string
 }](settings []param.Param, name string, last E) E {
 	if p, err := param.Find(settings, name); err == nil {
-		for _, value := range param.Through(last) {
-			if value.String() == p.Get() {
-				return value
-			}
-		}
+		return param.Named(p.Get(), last)
 	}
 	return 0
 }
