@@ -5,7 +5,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/catalog/catalogtest"
 )
 
 func TestNotesFollowTheSettings(t *testing.T) {
@@ -26,22 +26,8 @@ func TestNotesFollowTheSettings(t *testing.T) {
 		{"conv_transpose2d", "stride=2 dilation=3 output_padding=2", "output_padding=1", "below the stride"},
 		{"conv_transpose2d", "kernel_size=2 padding=same_upper stride=3", "stride=2", "SAME output is shorter"},
 	} {
-		operator, err := catalog.Lookup(test.op)
-		if err != nil {
-			t.Fatal(err)
-		}
 		for settings, want := range map[string]bool{test.with: true, test.with + " " + test.edge: false} {
-			draft := catalog.Open(operator.Example())
-			for setting := range strings.FieldsSeq(settings) {
-				name, value, _ := strings.Cut(setting, "=")
-				if err := draft.Set(name, value); err != nil {
-					t.Fatal(err)
-				}
-			}
-			c, err := draft.Case(catalog.Readable)
-			if err != nil {
-				t.Fatal(err)
-			}
+			c := catalogtest.Example(t, test.op, strings.Fields(settings)...)
 			if notes := strings.Join(Notes(c), "\n"); strings.Contains(notes, test.note) != want {
 				t.Errorf("%s %s: want %q to be there: %v; got\n%s", test.op, settings, test.note, want, notes)
 			}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/catalog/catalogtest"
 	"github.com/opexplorer/opexplorer/internal/generate"
 )
 
@@ -25,13 +26,9 @@ func must[T any](value T, err error) T {
 }
 
 // example lays out an operator's example under settings such as "stride=2".
-func example(name, settings string, options Options) *Figure {
-	draft := catalog.Open(must(catalog.Lookup(name)).Example())
-	for setting := range strings.FieldsSeq(settings) {
-		key, value, _ := strings.Cut(setting, "=")
-		must(0, draft.Set(key, value))
-	}
-	return must(New(must(draft.Case(catalog.Readable)), options))
+func example(tb testing.TB, name, settings string, options Options) *Figure {
+	tb.Helper()
+	return must(New(catalogtest.Example(tb, name, strings.Fields(settings)...), options))
 }
 
 func TestSVGSaysWhatIsComputed(t *testing.T) {
@@ -49,7 +46,7 @@ func TestSVGSaysWhatIsComputed(t *testing.T) {
 		{"conv2d", "size=200", []int{0, 0, 50, 50}, "cropped to output rows"},
 	} {
 		var file bytes.Buffer
-		must(0, example(test.op, test.settings, Options{At: test.at}).SVG(&file))
+		must(0, example(t, test.op, test.settings, Options{At: test.at}).SVG(&file))
 		var svg struct {
 			Texts []struct {
 				Runs []string `xml:"tspan"`
@@ -68,14 +65,14 @@ func TestSVGSaysWhatIsComputed(t *testing.T) {
 
 func TestPNGHasItsWidthAndTheme(t *testing.T) {
 	var file bytes.Buffer
-	must(0, example("conv2d", "", Options{Dark: true, Width: 800}).PNG(&file))
+	must(0, example(t, "conv2d", "", Options{Dark: true, Width: 800}).PNG(&file))
 	if m := must(png.Decode(&file)); m.Bounds().Size() != image.Pt(800, 450) || m.At(0, 0) != dark.paper {
 		t.Errorf("size %v, background %v", m.Bounds().Size(), m.At(0, 0))
 	}
 }
 
 func TestGIFPlaysBackItsFrames(t *testing.T) {
-	f := example("conv2d", "", Options{Width: 640, Delay: time.Second / 2})
+	f := example(t, "conv2d", "", Options{Width: 640, Delay: time.Second / 2})
 	var file bytes.Buffer
 	must(0, f.GIF(&file))
 	movie := must(gif.DecodeAll(&file))
@@ -97,7 +94,7 @@ func TestGIFPlaysBackItsFrames(t *testing.T) {
 }
 
 func TestALargeOutputHasBoundedSteps(t *testing.T) {
-	f := example("conv2d", "size=300", Options{})
+	f := example(t, "conv2d", "size=300", Options{})
 	last := f.output.plane.point(f.steps[len(f.steps)-1].At)
 	if len(f.steps) != maxFrames || unit(last).Max != f.output.view.Max || len(f.Omissions(true)) != 3 {
 		t.Errorf("%d steps to %v in %v; omissions %q", len(f.steps), last, f.output.view, f.Omissions(true))

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/opexplorer/opexplorer/internal/catalog/catalogtest"
 )
 
 func TestChannelMapTellsLayersApart(t *testing.T) {
@@ -13,7 +15,7 @@ func TestChannelMapTellsLayersApart(t *testing.T) {
 		{"channels=3 filters=3 groups=3", "Depthwise", "27 81", "■·· ·■· ··■"},
 		{"channels=2 filters=4 groups=2", "Depthwise, multiplier 2", "36 72", "■· ■· ·■ ·■"},
 	} {
-		u := sitAt(t, caseOf(t, "conv2d", strings.Fields(test.settings)...)).types("#").sees(test.name)
+		u := sitAt(t, catalogtest.Example(t, "conv2d", strings.Fields(test.settings)...)).types("#").sees(test.name)
 		screen := strings.NewReplacer("[", "", "]", "").Replace(u.draw().String())
 		var rows []string
 		for _, match := range regexp.MustCompile(`(?m)^│ +▸?\d((?: +[■·])+)`).FindAllStringSubmatch(screen, -1) {
@@ -26,10 +28,10 @@ func TestChannelMapTellsLayersApart(t *testing.T) {
 }
 
 func TestChannelMapChoosesAndScales(t *testing.T) {
-	sitAt(t, caseOf(t, "conv2d", "channels=4", "filters=4", "groups=2")).types("# jj l").sees("▸ Filter 2", "648", "1,296").
+	sitAt(t, catalogtest.Example(t, "conv2d", "channels=4", "filters=4", "groups=2")).types("# jj l").sees("▸ Filter 2", "648", "1,296").
 		types("#").sees("channel 3 of 4", "filter 2")
-	sitAt(t, caseOf(t, "depthwise_conv2d", "channels=300", "multiplier=1")).types("# k").sees("▸299", "1/300", "▒ some")
-	u := sitAt(t, caseOf(t, "conv2d", "channels=256", "filters=512", "groups=4")).types("#").sees("a cell is 64 filters × 32 channels")
+	sitAt(t, catalogtest.Example(t, "depthwise_conv2d", "channels=300", "multiplier=1")).types("# k").sees("▸299", "1/300", "▒ some")
+	u := sitAt(t, catalogtest.Example(t, "conv2d", "channels=256", "filters=512", "groups=4")).types("#").sees("a cell is 64 filters × 32 channels")
 	if screen := u.draw().String(); strings.Count(screen, "▒") != 1 { // the legend's
 		t.Errorf("a cell straddles two groups:\n%s", screen)
 	}

@@ -7,6 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/opexplorer/opexplorer/internal/catalog/catalogtest"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -20,7 +21,7 @@ func TestChooserCopies(t *testing.T) {
 }
 
 func TestChooserRefusesRequantization(t *testing.T) {
-	sit(t, Config{Cases: []ops.Case{caseOf(t, "conv2d", "dtype=uint8")}}).types(": right right enter w").sees("requantizes")
+	sit(t, Config{Cases: []ops.Case{catalogtest.Example(t, "conv2d", "dtype=uint8")}}).types(": right right enter w").sees("requantizes")
 }
 
 func TestSavedCodeAsksBeforeItOverwritesATensor(t *testing.T) {
@@ -34,7 +35,7 @@ func TestSavedCodeAsksBeforeItOverwritesATensor(t *testing.T) {
 			t.Errorf("%s lacks %q (error %v)", path, want, err)
 		}
 	}
-	u := sit(t, Config{Cases: []ops.Case{caseOf(t, "conv2d", "size=40")}})
+	u := sit(t, Config{Cases: []ops.Case{catalogtest.Example(t, "conv2d", "size=40")}})
 	u.types(": right right w big.py enter").sees("big_input.npy exists").types("n")
 	holds("big_input.npy", "mine")
 	u.types("w big.py enter y").sees("Saved big.py, big_input.npy")

@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/catalog/catalogtest"
 	"github.com/opexplorer/opexplorer/internal/compare"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
@@ -29,7 +30,7 @@ func sitAt(t *testing.T, c ops.Case) user {
 
 func shiftedConv(t *testing.T) ops.Case {
 	t.Helper()
-	return withGot(t, caseOf(t, "conv2d"), caseOf(t, "conv2d", "padding=same_lower"))
+	return withGot(t, catalogtest.Example(t, "conv2d"), catalogtest.Example(t, "conv2d", "padding=same_lower"))
 }
 
 func TestExplanationAppliesAndUndoes(t *testing.T) {
@@ -61,21 +62,21 @@ func TestEveryViewComparesAndOpensOnTheWorstCell(t *testing.T) {
 }
 
 func TestEditsKeepGot(t *testing.T) {
-	u := sitAt(t, withGot(t, caseOf(t, "conv2d", "stride=1"), caseOf(t, "conv2d"))).sees("?!", "✗ got differs")
+	u := sitAt(t, withGot(t, catalogtest.Example(t, "conv2d", "stride=1"), catalogtest.Example(t, "conv2d"))).sees("?!", "✗ got differs")
 	u.types("s").sees("✓ Got matches").types("s end").sees("✗ got differs", "! 12!")
 	u.types("S e 77 enter").sees("Kernel", "✗ got differs")
-	sitAt(t, withGot(t, caseOf(t, "max_pool2d"), caseOf(t, "max_pool2d"))).types("a").sees("✗ got differs").types("a").sees("✓ Got matches")
+	sitAt(t, withGot(t, catalogtest.Example(t, "max_pool2d"), catalogtest.Example(t, "max_pool2d"))).types("a").sees("✗ got differs").types("a").sees("✓ Got matches")
 }
 
 func TestLargeGotIsComparedInFull(t *testing.T) {
-	c := caseOf(t, "conv2d", "size=160", "stride=1")
+	c := catalogtest.Example(t, "conv2d", "size=160", "stride=1")
 	c = withGot(t, c, c)
 	c.Got.SetFloat(150*160+7, 999)
 	sitAt(t, c).sees("y[0,0,150,7]", "999!", "993!", "1 of 25,600 cells", "Unexplained").types("E").sees("no explanation to apply")
 }
 
 func TestPrecisionWidensTheBound(t *testing.T) {
-	c := withGot(t, caseOf(t, "conv2d"), caseOf(t, "conv2d"))
+	c := withGot(t, catalogtest.Example(t, "conv2d"), catalogtest.Example(t, "conv2d"))
 	c.Got.SetFloat(5, 26.01)
 	sitAt(t, c).sees("✗ got differs")
 	half, err := compare.ParseTolerance("float16")
@@ -86,13 +87,13 @@ func TestPrecisionWidensTheBound(t *testing.T) {
 }
 
 func TestGotOfAnotherTypeMatches(t *testing.T) {
-	single, double := caseOf(t, "conv2d"), caseOf(t, "conv2d", "dtype=float64")
+	single, double := catalogtest.Example(t, "conv2d"), catalogtest.Example(t, "conv2d", "dtype=float64")
 	sitAt(t, withGot(t, single, double)).sees("✓ Got matches", "got = fast = ref")
 	sitAt(t, withGot(t, double, single)).sees("✓ Got matches", "got is float32")
 }
 
 func TestGotOfAnyShapeAndTypeIsDrawn(t *testing.T) {
-	cases := []ops.Case{caseOf(t, "conv2d", "layout=nhwc"), caseOf(t, "pad", "layout=nc4hw4"), caseOf(t, "pad", "shape=5"), caseOf(t, "elemwise", "shape=scalar")}
+	cases := []ops.Case{catalogtest.Example(t, "conv2d", "layout=nhwc"), catalogtest.Example(t, "pad", "layout=nc4hw4"), catalogtest.Example(t, "pad", "shape=5"), catalogtest.Example(t, "elemwise", "shape=scalar")}
 	for _, c := range cases {
 		for _, shape := range []ops.Shape{{}, {7}, {2, 40}, {2, 3, 4, 5}, {1, 2, 3, 3, 4}} {
 			var err error

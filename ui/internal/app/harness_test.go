@@ -6,8 +6,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/opexplorer/opexplorer/internal/catalog"
-	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
 
@@ -67,24 +65,4 @@ func (u user) sees(texts ...string) user {
 		}
 	}
 	return u
-}
-
-func caseOf(t *testing.T, op string, settings ...string) ops.Case {
-	t.Helper()
-	operator, err := catalog.Lookup(op)
-	if err != nil {
-		t.Fatal(err)
-	}
-	draft := catalog.Open(operator.Example())
-	for _, setting := range settings {
-		name, value, _ := strings.Cut(setting, "=")
-		if err := draft.Set(name, value); err != nil {
-			t.Fatal(err)
-		}
-	}
-	c, err := draft.Case(catalog.Readable)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return c
 }

@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/opexplorer/opexplorer/internal/catalog/catalogtest"
 	"github.com/opexplorer/opexplorer/internal/verify"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
@@ -52,7 +53,7 @@ func TestEverySettingIsReachable(t *testing.T) {
 }
 
 func TestTypedCells(t *testing.T) {
-	original := caseOf(t, "conv2d")
+	original := catalogtest.Example(t, "conv2d")
 	u := sit(t, Config{Cases: []ops.Case{original}}).types("e").sees("input[0,0,0,0] = 0")
 	u.types("100 enter").sees("y[0,0] += 100·1").types("shift+tab").sees("= 86").types("tab")
 	if got := original.Inputs[0].Float(0); got != 0 {
@@ -63,7 +64,7 @@ func TestTypedCells(t *testing.T) {
 }
 
 func TestChannelBatchAndPlay(t *testing.T) {
-	u := sit(t, Config{Cases: []ops.Case{caseOf(t, "conv2d", "layout=nhwc", "channels=3", "filters=2", "batch=2")}})
+	u := sit(t, Config{Cases: []ops.Case{catalogtest.Example(t, "conv2d", "layout=nhwc", "channels=3", "filters=2", "batch=2")}})
 	u.types("] > }").sees("y[1,0,0,1]", "channel 1 of 3", "filter 1")
 	u.types("space").sees("y[1,0,1,1]", "space pause")
 	turn := u.playTurn
@@ -74,21 +75,21 @@ func TestChannelBatchAndPlay(t *testing.T) {
 
 func TestPaintingAMask(t *testing.T) {
 	sit(t, Config{}).types("3").sees("21 of 49 positions").types("x").sees("27 of 49 positions", "45% of the work saved")
-	sit(t, Config{Cases: []ops.Case{caseOf(t, "mask_conv")}}).sees("3[Mask]", "of the work saved")
+	sit(t, Config{Cases: []ops.Case{catalogtest.Example(t, "mask_conv")}}).sees("3[Mask]", "of the work saved")
 }
 
 func TestFusedOperandsSwap(t *testing.T) {
-	c := caseOf(t, "elemwise", "mode=fma3", "a_shape=3x1", "b_shape=2x3x4")
+	c := catalogtest.Example(t, "elemwise", "mode=fma3", "a_shape=3x1", "b_shape=2x3x4")
 	sit(t, Config{Cases: []ops.Case{c}}).sees("a and b swap places", "(2,3,4):(0,1,0)")
 }
 
 func TestCasesOpenInTheirViews(t *testing.T) {
-	u := sit(t, Config{Cases: []ops.Case{caseOf(t, "pad"), caseOf(t, "depthwise_conv2d")}})
+	u := sit(t, Config{Cases: []ops.Case{catalogtest.Example(t, "pad"), catalogtest.Example(t, "depthwise_conv2d")}})
 	u.sees("4[Pad]", "case 1 of 2", "copies input[2,2] = 11").types(".").sees("2[Depthwise]", "case 2 of 2")
 }
 
 func TestLargeCaseAnswersKeysAndDropsStaleResults(t *testing.T) {
-	u := sit(t, Config{Cases: []ops.Case{caseOf(t, "conv2d", "size=200", "stride=1")}})
+	u := sit(t, Config{Cases: []ops.Case{catalogtest.Example(t, "conv2d", "size=200", "stride=1")}})
 	// next runs one command, and returns those that follow without running them.
 	next := func(command tea.Cmd) tea.Cmd {
 		_, following := u.Update(command())
@@ -102,7 +103,7 @@ func TestLargeCaseAnswersKeysAndDropsStaleResults(t *testing.T) {
 }
 
 func TestFailureOpensOnTheWorstCell(t *testing.T) {
-	c := caseOf(t, "conv2d")
+	c := catalogtest.Example(t, "conv2d")
 	var err error
 	if c.Expect, err = ref.Run(c.Op, c.Inputs...); err != nil {
 		t.Fatal(err)

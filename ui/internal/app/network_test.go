@@ -4,6 +4,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/opexplorer/opexplorer/internal/catalog/catalogtest"
 	"github.com/opexplorer/opexplorer/internal/field"
 	"github.com/opexplorer/opexplorer/internal/model"
 	"github.com/opexplorer/opexplorer/ops"
@@ -18,7 +19,7 @@ func smallModel(t *testing.T) *network.Network {
 	step := field.Step{Kind: field.Window, Geometry: ops.Geometry{Window: ops.HW{7, 7}, Stride: ops.HW{4, 4}, Dilation: ops.HW{1, 1}, Before: ops.HW{3, 3}}}
 	return network.OfModel("small.tflite", &model.Model{Format: "TFLite", Inputs: []model.Value{value("image", 224)}, Layers: []model.Layer{
 		{Value: value("stem", 56), Op: "CONV_2D", Inputs: []string{"image"}, Step: step, Work: 1382976,
-			Case: func(model.Activations) (ops.Case, error) { return caseOf(t, "conv2d"), nil }},
+			Case: func(model.Activations) (ops.Case, error) { return catalogtest.Example(t, "conv2d"), nil }},
 		{Value: value("body", 14), Op: "CONV_2D", Inputs: []string{"stem"}, Step: step, Work: 86436, NoCase: "it stores no weights"},
 		{Value: model.Value{Name: "head\x1b[2J"}, Op: "CUSTOM", Inputs: []string{"body"}, Step: field.Step{Why: "CUSTOM is not known"}},
 	}})

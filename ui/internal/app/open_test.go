@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/opexplorer/opexplorer/internal/casefile"
+	"github.com/opexplorer/opexplorer/internal/catalog/catalogtest"
 )
 
 func (u user) pastes(text string) user {
@@ -19,7 +20,7 @@ func (u user) pastes(text string) user {
 
 func TestOpenTakesCasesAndTensors(t *testing.T) {
 	t.Chdir(t.TempDir())
-	pad := string(casefile.Encode(caseOf(t, "pad")))
+	pad := string(casefile.Encode(catalogtest.Example(t, "pad")))
 	for name, text := range map[string]string{
 		"x.csv": "1,2,3,4\n5,6,7,8\n9,10,11,12\n", "x.json": "[[1,2,3],[4,5,6],[7,8,9]]",
 		"two.jsonl": pad + "\n{\"op\":\"nope\"}\n" + pad + "\n", "bad.json": `{"op":"nope"}`,

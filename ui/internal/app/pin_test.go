@@ -8,6 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/opexplorer/opexplorer/internal/catalog/catalogtest"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
@@ -33,9 +34,9 @@ func TestPinCountsTheChangedCells(t *testing.T) {
 		c              ops.Case
 		name, was, now string
 	}{
-		{caseOf(t, "pad"), "pad_mode", "reflect", "symmetric"},
-		{caseOf(t, "conv2d"), "padding", "same_upper", "1"},
-		{caseOf(t, "conv2d", "dtype=uint8", "size=24x24", "channels=3", "filters=4", "rounding=double"), "rounding", "double", "single"},
+		{catalogtest.Example(t, "pad"), "pad_mode", "reflect", "symmetric"},
+		{catalogtest.Example(t, "conv2d"), "padding", "same_upper", "1"},
+		{catalogtest.Example(t, "conv2d", "dtype=uint8", "size=24x24", "channels=3", "filters=4", "rounding=double"), "rounding", "double", "single"},
 	} {
 		u := sitAt(t, test.c).types("*").sees("No setting differs", "No change in")
 		before := u.refOutput()
@@ -55,7 +56,7 @@ func TestPinCountsTheChangedCells(t *testing.T) {
 }
 
 func TestPinShowsNowLessPinned(t *testing.T) {
-	u := sitAt(t, caseOf(t, "pad", "pad_mode=constant")).types("* e 100 enter X")
+	u := sitAt(t, catalogtest.Example(t, "pad", "pad_mode=constant")).types("* e 100 enter X")
 	u.sees("input differs in 1 value", "1 of 56 cells changed, most at [2,2], by 99.").types("W").sees("y[2,2] 1 → 100")
 	if strings.Contains(u.types("*").draw().String(), "Pinned") {
 		t.Error("the pin stays")
@@ -63,7 +64,7 @@ func TestPinShowsNowLessPinned(t *testing.T) {
 }
 
 func TestPinShowsWhereRoundingParts(t *testing.T) {
-	u := sitAt(t, caseOf(t, "conv2d", "dtype=uint8", "size=24x24", "channels=3", "filters=4", "rounding=double"))
+	u := sitAt(t, catalogtest.Example(t, "conv2d", "dtype=uint8", "size=24x24", "channels=3", "filters=4", "rounding=double"))
 	screen := u.types("*").setsTo("rounding", "single").types("W").draw().String()
 	steps := regexp.MustCompile(`│ (?:pinned|now) .* → (-?\d+)`).FindAllStringSubmatch(screen, -1)
 	if len(steps) != 2 || steps[0][1] == steps[1][1] {
@@ -72,17 +73,17 @@ func TestPinShowsWhereRoundingParts(t *testing.T) {
 }
 
 func TestPinAcrossShapesAndLayouts(t *testing.T) {
-	sitAt(t, caseOf(t, "conv2d")).types("* S").sees("stride 2x2 → 1x1", "Shape 1x1x3x3 → 1x1x6x6", "9 shared cells").
+	sitAt(t, catalogtest.Example(t, "conv2d")).types("* S").sees("stride 2x2 → 1x1", "Shape 1x1x3x3 → 1x1x6x6", "9 shared cells").
 		types("end").sees("no such cell →")
 	// Both layouts store this output as 1x3x3x3.
-	sitAt(t, caseOf(t, "conv2d", "filters=3")).types("* y").sees("layout nchw → nhwc", "No change in 27 cells")
+	sitAt(t, catalogtest.Example(t, "conv2d", "filters=3")).types("* y").sees("layout nchw → nhwc", "No change in 27 cells")
 }
 
 func TestPadModesAgreeWithRef(t *testing.T) {
-	screen := sitAt(t, caseOf(t, "pad")).types("V").draw().String()
+	screen := sitAt(t, catalogtest.Example(t, "pad")).types("V").draw().String()
 	screen = regexp.MustCompile(`[ │▸]+`).ReplaceAllString(screen, " ")
 	for _, mode := range []string{"constant", "reflect", "symmetric", "edge", "wrap"} {
-		output := sitAt(t, caseOf(t, "pad", "pad_mode="+mode)).refOutput()
+		output := sitAt(t, catalogtest.Example(t, "pad", "pad_mode="+mode)).refOutput()
 		shape := output.Spec().Shape
 		for y := range shape[0] {
 			row := ""

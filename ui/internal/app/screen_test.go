@@ -16,6 +16,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/catalog/catalogtest"
 	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/network"
@@ -73,8 +74,8 @@ func TestRandomKeysMouseAndResizes(t *testing.T) {
 		c.Name, c.Note = "名前 \x1b[2J", strings.Repeat("注 \x07", 99)
 		cases = append(cases, c)
 	}
-	cases = append(cases, shiftedConv(t), caseOf(t, "elemwise", "shape=scalar", "mode=fma4"), caseOf(t, "pad", "shape=5"),
-		caseOf(t, "pad", "shape=2x1x2x1x3x2"), caseOf(t, "conv2d", "layout=nhwc", "channels=4", "filters=2", "has_bias=true"))
+	cases = append(cases, shiftedConv(t), catalogtest.Example(t, "elemwise", "shape=scalar", "mode=fma4"), catalogtest.Example(t, "pad", "shape=5"),
+		catalogtest.Example(t, "pad", "shape=2x1x2x1x3x2"), catalogtest.Example(t, "conv2d", "layout=nhwc", "channels=4", "filters=2", "has_bias=true"))
 	u := sit(t, Config{Cases: cases, Network: smallModel(t), Limits: limit.Limits{Elements: 2000, Work: 20000}})
 	words := slices.Sorted(maps.Keys(namedKeys))
 	words = append(words, strings.Split("123456788899;;'()hjklJJK@xouUXWE[]{}<>+-=.,zZnNsSpPdDmMcCfFgGiItTrbByaAO", "")...)
