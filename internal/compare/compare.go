@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/fill"
-	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
@@ -208,7 +208,7 @@ func Used(want ref.Cell, dtype ops.DType, got ops.AnyTensor, offset int) float64
 // those of a NaN: which of two NaNs a sum passes on depends on the order of its
 // operands, which compilers are free to exchange.
 func Identical(a, b ops.AnyTensor) bool {
-	if same := bytes.Equal(kernel.Bytes(a), kernel.Bytes(b)); same || !a.Spec().DType.IsFloat() {
+	if same := bytes.Equal(rawmem.Bytes(a), rawmem.Bytes(b)); same || !a.Spec().DType.IsFloat() {
 		return same
 	}
 	for offset := range a.Spec().Shape.Len() {

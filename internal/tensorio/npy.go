@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/fill"
-	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -65,7 +65,7 @@ func readNPY(r io.Reader, size int64, limits limit.Limits) (ops.AnyTensor, error
 	if err != nil {
 		return nil, err
 	}
-	stored := kernel.Bytes(t)[:h.spec.Shape.Len()*h.width]
+	stored := rawmem.Bytes(t)[:h.spec.Shape.Len()*h.width]
 	if _, err := io.ReadFull(rest, stored); err != nil {
 		return nil, fmt.Errorf("is cut short or damaged: %w", err)
 	}
@@ -182,7 +182,7 @@ func Float16(bits uint16) float64 {
 // fromFortran reorders elements that were stored with the first axis fastest.
 func fromFortran(t ops.AnyTensor) ops.AnyTensor {
 	spec, ordered := t.Spec(), t.Clone()
-	from, to, size := kernel.Bytes(t), kernel.Bytes(ordered), spec.DType.Size()
+	from, to, size := rawmem.Bytes(t), rawmem.Bytes(ordered), spec.DType.Size()
 	for offset, index := range fill.Cells(spec.Shape) {
 		source := 0
 		for axis := len(index) - 1; axis >= 0; axis-- {
@@ -205,6 +205,6 @@ func writeNPY(w io.Writer, t ops.AnyTensor) error {
 	if _, err := w.Write(append(start, header...)); err != nil {
 		return err
 	}
-	_, err := w.Write(kernel.Bytes(t))
+	_, err := w.Write(rawmem.Bytes(t))
 	return err
 }

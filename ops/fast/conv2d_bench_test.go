@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas32"
 
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
@@ -51,7 +52,7 @@ func benchmarkConvPlans(b *testing.B, name string, l convLayer, build func(convL
 		for threads := 1; threads <= 2; threads++ {
 			b.Run(fmt.Sprintf("%s/%v/threads=%d", name, l.Layout, threads), func(b *testing.B) {
 				plan, output := planAndOutput(b, op, fast.Options{Threads: threads}, inputs...)
-				clear(kernel.Bytes(output)) // Page faults stay out of the timing.
+				clear(rawmem.Bytes(output)) // Page faults stay out of the timing.
 				for b.Loop() {
 					if err := plan.Run(output, inputs...); err != nil {
 						b.Fatal(err)

@@ -13,6 +13,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/compare"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/kerneltest"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
@@ -225,7 +226,7 @@ func TestElemwiseInPlace(t *testing.T) {
 					if err := errors.Join(plan.Run(want, inputs...), plan.Run(inputs[target], inputs...)); err != nil {
 						t.Fatal(err)
 					}
-					if !bytes.Equal(kernel.Bytes(inputs[target]), kernel.Bytes(want)) {
+					if !bytes.Equal(rawmem.Bytes(inputs[target]), rawmem.Bytes(want)) {
 						t.Errorf("%v on %v, %s: writing over operand %d changes the result", op.Mode, shapes, isa, target)
 					}
 				}

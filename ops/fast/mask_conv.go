@@ -7,6 +7,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/kernel/conv"
 	"github.com/opexplorer/opexplorer/internal/kernel/depthwise"
 	"github.com/opexplorer/opexplorer/internal/kernel/mask"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -59,7 +60,7 @@ func (m *maskConv) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 	err := m.dense.Run(output, inputs[:1])
 	if m.cleared {
 		mask.Read(m.live, inputs[1])
-		m.clearDead(kernel.Bytes(output))
+		m.clearDead(rawmem.Bytes(output))
 	}
 	return err
 }
@@ -73,7 +74,7 @@ func (m *maskConv) clearDead(output []byte) {
 	}
 	for ; len(output) > 0; output = output[len(m.live)*m.cellBytes:] {
 		if m.cellBytes == 4 { // too short to be worth a call of clear
-			plane := kernel.Cast[uint32](output)
+			plane := rawmem.Cast[uint32](output)
 			for _, i := range dead {
 				plane[i] = 0
 			}

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -94,12 +95,12 @@ func (p *Plan) Run(output ops.AnyTensor, inputs ...ops.AnyTensor) error {
 	if err := p.match("output", output, p.output); err != nil {
 		return err
 	}
-	written := kernel.Bytes(output)
+	written := rawmem.Bytes(output)
 	for i, input := range inputs {
 		if err := p.match("input", input, p.inputs[i]); err != nil {
 			return err
 		}
-		read := kernel.Bytes(input)
+		read := rawmem.Bytes(input)
 		same := &read[0] == &written[0] && len(read) == len(written) && p.inputs[i].DType == p.output.DType
 		if overlap(read, written) && (!same || !p.inPlace) {
 			return p.refuse("output", "shares memory with input %d; give it its own", i)

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
@@ -43,7 +44,7 @@ func requireLeanRunOn(t *testing.T, isa fast.ISA, op ops.Operator, inputs []ops.
 	if n := testing.AllocsPerRun(3, func() { err = plan.Run(output, inputs...) }); n != 0 || err != nil {
 		t.Errorf("%+v on %s: %v allocations, error %v", op, isa, n, err)
 	}
-	if limit := len(kernel.Bytes(inputs[0])) + len(kernel.Bytes(output)) + 2*(2<<20); plan.Workspace() > limit {
+	if limit := len(rawmem.Bytes(inputs[0])) + len(rawmem.Bytes(output)) + 2*(2<<20); plan.Workspace() > limit {
 		t.Errorf("%+v on %s: a workspace of %d bytes, above %d", op, isa, plan.Workspace(), limit)
 	}
 }
@@ -53,7 +54,7 @@ func benchmarkOnThreads(b *testing.B, name string, op ops.Operator, inputs ...op
 	for threads := 1; threads <= 2; threads++ {
 		b.Run(fmt.Sprintf("%s/threads=%d", name, threads), func(b *testing.B) {
 			plan, output := planAndOutput(b, op, fast.Options{Threads: threads}, inputs...)
-			clear(kernel.Bytes(output)) // so that no page is first touched while timing
+			clear(rawmem.Bytes(output)) // so that no page is first touched while timing
 			for b.Loop() {
 				if err := plan.Run(output, inputs...); err != nil {
 					b.Fatal(err)
@@ -156,8 +157,8 @@ func TestPlanRunsFromManyGoroutines(t *testing.T) {
 		group.Go(func() {
 			got := want.Clone()
 			for range 20 {
-				clear(kernel.Bytes(got))
-				if err := shared.Run(got, inputs[0], scale); err != nil || !bytes.Equal(kernel.Bytes(got), kernel.Bytes(want)) {
+				clear(rawmem.Bytes(got))
+				if err := shared.Run(got, inputs[0], scale); err != nil || !bytes.Equal(rawmem.Bytes(got), rawmem.Bytes(want)) {
 					t.Errorf("goroutine %d got another output, or the error %v", i, err)
 				}
 			}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/kerneltest"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
@@ -58,7 +58,7 @@ func TestWinogradSkipsDeadTilesOfSeveralBlocks(t *testing.T) {
 		l := winogradLayer(layout)
 		l.batch, l.channels, l.filters, l.size = 2, 16, 16, ops.HW{30, 27}
 		op, input, mask := l.masked(t, ops.Uint8, 0.95)
-		clear(kernel.Bytes(mask)[100:400])
+		clear(rawmem.Bytes(mask)[100:400])
 		ran := kerneltest.Check(t, op, input, mask)
 		needKernels(t, ran, "generic/winograd/masked", "generic/winograd/threads")
 		if slices.Contains(ran, repeatedDirectly) {

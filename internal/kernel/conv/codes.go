@@ -6,6 +6,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/requant"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -95,7 +96,7 @@ func (q *quantized[S]) vectorize(c coder) {
 	if side := c.transposer.side; q.widen != nil && q.in.channel != 1 && min(q.channels, q.cols.in) >= side {
 		q.kernels = append(q.kernels, c.transposer.name)
 		for range q.threads {
-			q.pixels = append(q.pixels, kernel.Aligned[byte](min(q.cols.cells(q.extent.cols), q.cols.in)*q.channels))
+			q.pixels = append(q.pixels, rawmem.Aligned[byte](min(q.cols.cells(q.extent.cols), q.cols.in)*q.channels))
 		}
 	}
 	s := c.fixed
@@ -122,7 +123,7 @@ func (q *quantized[S]) writeCodes(output []byte, sums []int32, pixels, first, fi
 			q.scaler.run(&to[0], pixel, &from[0], pixels, table)
 			continue
 		}
-		codes := kernel.Cast[byte](from)
+		codes := rawmem.Cast[byte](from)
 		q.scaler.run(&codes[0], pitch, &from[0], pixels, table)
 		if n := min(filters-f, scaleLanes); channel != 1 {
 			q.transposer.transpose(to, channel, codes, pitch, pixels, n)

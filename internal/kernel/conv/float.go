@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -39,7 +40,7 @@ func newFloat[T float](v *kernel.Conv, config kernel.Config, kernels []microKern
 }
 
 func (f *floatFormat[T]) read(_ int, stage []T, pitch int, input []byte, at, pixels int) {
-	in := kernel.Cast[T](input)[at:]
+	in := rawmem.Cast[T](input)[at:]
 	switch {
 	case f.in.channel != 1:
 		f.toPixels(stage, pitch, in, f.in.channel, f.channels, pixels)
@@ -53,5 +54,5 @@ func (f *floatFormat[T]) read(_ int, stage []T, pitch int, input []byte, at, pix
 }
 
 func (f *floatFormat[T]) write(_ int, output []byte, at int, sums []T, pixels, first, filters int) {
-	f.toPlanes(kernel.Cast[T](output)[at+first*f.out.channel:], f.out.channel, sums, maxWidth, filters, pixels)
+	f.toPlanes(rawmem.Cast[T](output)[at+first*f.out.channel:], f.out.channel, sums, maxWidth, filters, pixels)
 }

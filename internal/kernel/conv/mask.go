@@ -1,7 +1,7 @@
 package conv
 
 import (
-	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -9,7 +9,7 @@ import (
 func readMask(live []uint8, mask ops.AnyTensor, first int) {
 	switch mask := mask.(type) {
 	case *ops.Tensor[uint8], *ops.Tensor[int8], *ops.Tensor[bool]:
-		for i, cell := range kernel.Bytes(mask)[first:][:len(live)] {
+		for i, cell := range rawmem.Bytes(mask)[first:][:len(live)] {
 			live[i] = min(cell, 1)
 		}
 	default:

@@ -3,6 +3,7 @@ package conv
 import (
 	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 )
 
 // panel is a range of filters, packed for one micro-kernel.
@@ -68,7 +69,7 @@ func packPanels[X operand, S sum](v *kernel.Conv, panels []panel[X, S], runs int
 	for i := range panels {
 		size += runs * rounded(&panels[i]) * panels[i].width
 	}
-	memory := kernel.Aligned[X](size)
+	memory := rawmem.Aligned[X](size)
 	channelStride := v.WeightOffset(0, 1, 0, 0) - v.WeightOffset(0, 0, 0, 0)
 	for i := range panels {
 		p := &panels[i]

@@ -7,6 +7,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/parallel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -170,10 +171,10 @@ func (p *program[X, S]) allocate(runs []int) {
 		s := &p.threads[i]
 		s.runs, s.alive = runs, slices.Repeat([]uint8{1}, p.extent.cols)
 		s.windows, s.outputs, s.slots = make([]int, positions+tileHeight), make([]int, positions+tileHeight), make([]int, positions+tileHeight)
-		s.sums = kernel.Aligned[S](positions * maxWidth)
+		s.sums = rawmem.Aligned[S](positions * maxWidth)
 		if !p.inPlace {
 			// A depth that was rounded up reads past the last pixel, against zero weights.
-			s.stage = kernel.Aligned[X](p.extent.images*p.source.image + p.panels[0].step - 1)
+			s.stage = rawmem.Aligned[X](p.extent.images*p.source.image + p.panels[0].step - 1)
 			s.spans = make([]span, 0, p.cols.cells(p.extent.cols))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/requant"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -113,12 +114,12 @@ func widenGo(dst []int16, src []byte, step int, flip byte, zero int16) {
 
 func (q *quantized[S]) write(thread int, output []byte, at int, sums []S, pixels, first, filters int) {
 	if q.tables != nil {
-		q.writeCodes(output[at:], kernel.Cast[int32](sums), pixels, first, filters)
+		q.writeCodes(output[at:], rawmem.Cast[int32](sums), pixels, first, filters)
 		return
 	}
 	checked, words := sizeOf[S]() > sizeOf[int32](), []int32(nil)
 	if q.params.Multipliers == nil {
-		words = kernel.Cast[int32](output)
+		words = rawmem.Cast[int32](output)
 	}
 	for i := range pixels {
 		for lane, sum := range sums[i*maxWidth:][:filters] {

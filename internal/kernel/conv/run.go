@@ -1,13 +1,13 @@
 package conv
 
 import (
-	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
 // Run implements [kernel.Program].
 func (p *program[X, S]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
-	p.input, p.output = kernel.Bytes(inputs[0]), kernel.Bytes(output)
+	p.input, p.output = rawmem.Bytes(inputs[0]), rawmem.Bytes(output)
 	if p.masked = len(inputs) > 1; p.masked {
 		p.mask = inputs[1]
 	}
@@ -38,10 +38,10 @@ func (p *program[X, S]) Do(thread, task int) {
 	panels := p.panels[slice*len(p.panels)/p.slices : (slice+1)*len(p.panels)/p.slices]
 	source := s.stage
 	if b := s.block; p.inPlace {
-		source = kernel.Cast[X](p.input)[p.in.offset(b.image, b.row*p.rows.stride, b.col*p.cols.stride):]
+		source = rawmem.Cast[X](p.input)[p.in.offset(b.image, b.row*p.rows.stride, b.col*p.cols.stride):]
 	}
 	if p.direct {
-		out := kernel.Cast[S](p.output)[p.out.offset(s.block.image, s.block.row, s.block.col):]
+		out := rawmem.Cast[S](p.output)[p.out.offset(s.block.image, s.block.row, s.block.col):]
 		if slice == 0 && s.live < s.block.positions() {
 			p.clearDead(s, out)
 		}

@@ -3,7 +3,7 @@ package depthwise
 import (
 	"unsafe"
 
-	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 )
 
 // slide is a run of neighbouring taps, at a stride, for which a vector kernel
@@ -50,7 +50,7 @@ func convolveGo(c *convolution) {
 				if column := b*c.ringBlock + x*c.stride; c.paired {
 					c.sumPairs((*[lanes]int32)(sum), weights, top, column)
 				} else {
-					c.sumFloats((*[lanes]float32)(sum), kernel.Cast[[lanes]float32](weights), top, column)
+					c.sumFloats((*[lanes]float32)(sum), rawmem.Cast[[lanes]float32](weights), top, column)
 				}
 			}
 		}

@@ -19,6 +19,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/requant"
 	"github.com/opexplorer/opexplorer/internal/parallel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -137,7 +138,7 @@ func (p *program) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 }
 
 func (p *program) run(job parallel.Job, tasks int, output, input ops.AnyTensor) {
-	p.input, p.output = kernel.Bytes(input), kernel.Bytes(output)
+	p.input, p.output = rawmem.Bytes(input), rawmem.Bytes(output)
 	p.team.Run(job, tasks)
 	p.input, p.output = nil, nil
 }

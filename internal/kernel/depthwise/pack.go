@@ -6,6 +6,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/requant"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -73,7 +74,7 @@ func (p *program) newConvolution(v *kernel.Conv) convolution {
 			c.runs = append(c.runs, row*p.tapStep*p.ringRow+q*v.Dilation[1])
 		}
 	}
-	p.weights = kernel.Aligned[cell](len(p.blocks) * c.blockWeights())
+	p.weights = rawmem.Aligned[cell](len(p.blocks) * c.blockWeights())
 	return c
 }
 

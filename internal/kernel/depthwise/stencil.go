@@ -6,6 +6,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/parallel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -50,7 +51,7 @@ type stencil struct {
 }
 
 func stencilGo(s *stencil) {
-	input, output := kernel.Cast[float32](s.input), kernel.Cast[float32](s.output)
+	input, output := rawmem.Cast[float32](s.input), rawmem.Cast[float32](s.output)
 	size := s.planeWeights / (1 + s.taps*s.run)
 	for f, source := range s.sources {
 		for r := range s.rows {
@@ -154,7 +155,7 @@ func packStencil(v *kernel.Conv, period int) []float32 {
 		size = patternLen
 	}
 	count, weights := 1+v.Window[0]*v.Window[1], kernel.Data[float32](v.Op.Kernel)
-	packed := kernel.Aligned[float32](v.Filters / period * count * size)
+	packed := rawmem.Aligned[float32](v.Filters / period * count * size)
 	for i := range packed {
 		f, tap := i/(count*size)+i%size%period, i/size%count-1
 		if tap >= 0 {

@@ -6,6 +6,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/parallel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -35,7 +36,7 @@ type sweep struct {
 }
 
 func sweepGo(s *sweep) {
-	input, output, weights := kernel.Cast[float32](s.input), kernel.Cast[float32](s.output), kernel.Cast[[lanes]float32](s.weights)
+	input, output, weights := rawmem.Cast[float32](s.input), rawmem.Cast[float32](s.output), rawmem.Cast[[lanes]float32](s.weights)
 	pixel, inputRow := s.pixel/4, s.inputRow/4
 	for x := range s.columns {
 		left := x*s.stride - s.left

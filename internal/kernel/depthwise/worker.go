@@ -3,6 +3,7 @@ package depthwise
 import (
 	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -26,8 +27,8 @@ const maxSpare = 32 << 10
 
 // allocate makes the scratch memory and returns its size in bytes.
 func (w *worker) allocate() int {
-	ring := kernel.Aligned[cell](w.ringRows * w.ringRow)
-	sums := kernel.Aligned[cell](w.groupBlocks * w.sumsBlock)
+	ring := rawmem.Aligned[cell](w.ringRows * w.ringRow)
+	sums := rawmem.Aligned[cell](w.groupBlocks * w.sumsBlock)
 	w.gathering.ring, w.convolution.ring, w.scattering.sums = ring, ring, sums
 	w.gathering.spare = make([]byte, min(maxSpare, w.in.image+lanes*w.in.pixel+cellSize))
 	return (len(ring)+len(sums))*cellSize + len(w.gathering.spare)
@@ -86,7 +87,7 @@ func (w *worker) enter(t tile) {
 	g.input, g.blocks = w.input, w.blocks[t.blocks.start:t.blocks.end]
 	c.columns, c.weights = t.columns.len(), w.weights[t.blocks.start*c.blockWeights():]
 	if w.buffered {
-		c.output, c.outputRow = kernel.Cast[byte](s.sums), c.columns*cellSize
+		c.output, c.outputRow = rawmem.Cast[byte](s.sums), c.columns*cellSize
 		c.targets, s.blocks, s.sumsRow = w.targets[:len(g.blocks)], g.blocks, c.columns
 		if w.scales != nil {
 			s.scales = w.scales[t.blocks.start:]

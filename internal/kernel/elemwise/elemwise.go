@@ -13,6 +13,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/broadcast"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/parallel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -120,7 +121,7 @@ func (p *program) hire(threads int) {
 	p.workers = make([]worker, p.team.Threads())
 	scratch := func(size int) []byte {
 		p.info.Workspace += p.chunk * p.inner * size
-		return kernel.Aligned[byte](p.chunk * p.inner * size)
+		return rawmem.Aligned[byte](p.chunk * p.inner * size)
 	}
 	for thread := range p.workers {
 		w := &p.workers[thread]
@@ -138,9 +139,9 @@ func (p *program) hire(threads int) {
 func (p *program) Info() kernel.Info { return p.info }
 
 func (p *program) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
-	p.dst = kernel.Bytes(output)
+	p.dst = rawmem.Bytes(output)
 	for i := range p.sources {
-		p.src[i] = kernel.Bytes(inputs[p.sources[i].input])
+		p.src[i] = rawmem.Bytes(inputs[p.sources[i].input])
 	}
 	for thread := range p.workers {
 		w := &p.workers[thread]

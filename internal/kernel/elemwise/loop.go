@@ -2,6 +2,7 @@ package elemwise
 
 import (
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -56,14 +57,14 @@ type row[T any] struct {
 func (r row[T]) at(i int) T { return r.data[i&r.mask] }
 
 func rowOf[T any](o *operand, r int) row[T] {
-	return row[T]{kernel.Cast[T](o.data)[r*o.pitch:], -o.step}
+	return row[T]{rawmem.Cast[T](o.data)[r*o.pitch:], -o.step}
 }
 
 // byRows makes a loop from a function that computes one row. Operands that the
 // mode lacks are empty.
 func byRows[A, T any](compute func(y []T, a row[A], b, c, d row[T])) loop {
 	return loop{run: func(t *tile) {
-		y := kernel.Cast[T](t.dst)
+		y := rawmem.Cast[T](t.dst)
 		for r := range t.rows {
 			compute(y[r*t.n:][:t.n], rowOf[A](&t.src[0], r), rowOf[T](&t.src[1], r), rowOf[T](&t.src[2], r), rowOf[T](&t.src[3], r))
 		}

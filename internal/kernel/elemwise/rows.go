@@ -2,6 +2,7 @@ package elemwise
 
 import (
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -28,9 +29,9 @@ func (r *Rows[T]) Run(dst []T, rows, n int, a []T, aPitch int, b []T, bPitch int
 	}
 	// The slicing proves the bounds for the assembly.
 	t := &r.tile
-	t.dst, t.rows, t.n = kernel.Cast[byte](dst[:rows*n:len(dst)]), rows, n
-	t.src[0] = operand{kernel.Cast[byte](a[: (rows-1)*aPitch+n : len(a)]), aPitch, 1}
-	t.src[1] = operand{kernel.Cast[byte](b[: (rows-1)*bPitch+n : len(b)]), bPitch, 1}
+	t.dst, t.rows, t.n = rawmem.Cast[byte](dst[:rows*n:len(dst)]), rows, n
+	t.src[0] = operand{rawmem.Cast[byte](a[: (rows-1)*aPitch+n : len(a)]), aPitch, 1}
+	t.src[1] = operand{rawmem.Cast[byte](b[: (rows-1)*bPitch+n : len(b)]), bPitch, 1}
 	r.loop.run(t)
 }
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/broadcast"
-	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 )
 
 const (
@@ -91,7 +91,7 @@ var gathers = map[int]func(dst, src []byte, offsets []int32){
 }
 
 func gather[Unit any](dst, src []byte, offsets []int32) {
-	to, from := kernel.Cast[Unit](dst), kernel.Cast[Unit](src)
+	to, from := rawmem.Cast[Unit](dst), rawmem.Cast[Unit](src)
 	for ; len(to) >= 4 && len(offsets) >= 4; to, offsets = to[4:], offsets[4:] {
 		to[0], to[1], to[2], to[3] = from[offsets[0]], from[offsets[1]], from[offsets[2]], from[offsets[3]]
 	}

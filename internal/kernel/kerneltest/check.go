@@ -7,7 +7,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/compare"
 	"github.com/opexplorer/opexplorer/internal/fill"
-	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
@@ -83,7 +83,7 @@ func run(tb testing.TB, op ops.Operator, options fast.Options, inputs []ops.AnyT
 // before set, begins where one ends. Call release when done with it.
 func Guard(tb testing.TB, t ops.AnyTensor, before bool) (guarded ops.AnyTensor, release func()) {
 	tb.Helper()
-	memory, release := guardedBytes(tb, len(kernel.Bytes(t)), before)
-	copy(memory, kernel.Bytes(t))
-	return kernel.Over(t.Spec(), memory), release
+	memory, release := guardedBytes(tb, len(rawmem.Bytes(t)), before)
+	copy(memory, rawmem.Bytes(t))
+	return rawmem.Over(t.Spec(), memory), release
 }

@@ -5,10 +5,10 @@ package kerneltest
 import (
 	"testing"
 
-	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 )
 
 // guardedBytes has no guard pages on this system.
 func guardedBytes(_ testing.TB, size int, _ bool) (memory []byte, release func()) {
-	return kernel.Aligned[byte](size), func() {}
+	return rawmem.Aligned[byte](size), func() {}
 }

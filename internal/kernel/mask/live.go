@@ -3,13 +3,13 @@ package mask
 import (
 	"bytes"
 
-	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
 // Count returns how many cells of a mask are live, which is to say nonzero.
 func Count(m ops.AnyTensor) int {
-	if cells := kernel.Bytes(m); len(cells) == m.Spec().Shape.Len() {
+	if cells := rawmem.Bytes(m); len(cells) == m.Spec().Shape.Len() {
 		return len(cells) - bytes.Count(cells, []byte{0})
 	}
 	return Read(nil, m)
@@ -29,7 +29,7 @@ func Read(live []bool, m ops.AnyTensor) int {
 	case *ops.Tensor[int64]:
 		return read(live, m.Data)
 	}
-	return read(live, kernel.Bytes(m))
+	return read(live, rawmem.Bytes(m))
 }
 
 func read[T comparable](live []bool, cells []T) (count int) {

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -45,9 +46,9 @@ func (p *propagation[T]) Info() kernel.Info {
 }
 
 func (p *propagation[T]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
-	cells, y := kernel.Bytes(inputs[0]), kernel.Cast[T](kernel.Bytes(output))
+	cells, y := rawmem.Bytes(inputs[0]), rawmem.Cast[T](rawmem.Bytes(output))
 	if p.cells != nil {
-		markLive(p.cells, kernel.Cast[T](cells))
+		markLive(p.cells, rawmem.Cast[T](cells))
 		cells = p.cells
 	}
 	for row := range p.Out[0] {

@@ -4,6 +4,7 @@ package pad
 import (
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/parallel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -37,8 +38,8 @@ func New(op *ops.Pad, inputs []ops.Spec, output ops.Spec, config kernel.Config) 
 	p.team = parallel.NewTeam(min(config.Threads, output.Shape.Len()*size/taskBytes))
 	p.workers = make([]worker, p.team.Threads())
 
-	value := kernel.Aligned[byte](size)
-	kernel.Over(ops.Spec{DType: output.DType}, value).SetFloat(0, op.Value)
+	value := rawmem.Aligned[byte](size)
+	rawmem.Over(ops.Spec{DType: output.DType}, value).SetFloat(0, op.Value)
 	padding := make([][2]int, len(shape))
 	copy(padding, op.Padding)
 	axes := make([]axis, len(shape))
@@ -61,7 +62,7 @@ func (p *program) Info() kernel.Info {
 }
 
 func (p *program) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
-	p.dst, p.src = kernel.Bytes(output), kernel.Bytes(inputs[0])
+	p.dst, p.src = rawmem.Bytes(output), rawmem.Bytes(inputs[0])
 	p.team.Run(p, (len(p.dst)+taskBytes-1)/taskBytes)
 	p.dst, p.src = nil, nil
 	clear(p.workers)

@@ -14,6 +14,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/elemwise"
 	"github.com/opexplorer/opexplorer/internal/parallel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -115,7 +116,7 @@ func (p *program[T]) hire(isa kernel.ISA, threads int) {
 	p.workers = make([]worker[T], p.team.Threads())
 	scratch := func(n int) []T {
 		p.info.Workspace += n * p.dtype.Size()
-		return kernel.Aligned[T](n)
+		return rawmem.Aligned[T](n)
 	}
 	for thread := range p.workers {
 		w, mode := &p.workers[thread], ops.Max

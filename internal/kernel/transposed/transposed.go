@@ -14,6 +14,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/kernel/conv"
 	"github.com/opexplorer/opexplorer/internal/kernel/depthwise"
 	"github.com/opexplorer/opexplorer/internal/parallel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -115,7 +116,7 @@ func (p *program[T]) allocate(layout ops.Layout) {
 	for i := range p.parts {
 		most = max(most, p.elements(p.parts[i].size))
 	}
-	memory := kernel.Aligned[T](most)
+	memory := rawmem.Aligned[T](most)
 	p.info.Workspace += most * int(unsafe.Sizeof(memory[0]))
 	for i := range p.parts {
 		size := p.parts[i].size

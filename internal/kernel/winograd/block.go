@@ -7,6 +7,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 )
 
 // Do implements [parallel.Job].
@@ -108,7 +109,7 @@ func (p *program) findOutputs(to *target, discard []float32, image, top, left in
 				position := row*p.Out[1] + col
 				pixel, keep = &output[position*p.Filters], math.MaxUint32
 				if p.route == masked {
-					keep *= uint32(kernel.Cast[uint8](p.live)[position])
+					keep *= uint32(rawmem.Cast[uint8](p.live)[position])
 				}
 			}
 			to.pixels[i*side+j], to.keep[i*side+j] = pixel, keep

@@ -5,6 +5,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/conv"
 	"github.com/opexplorer/opexplorer/internal/parallel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 )
 
 // bandPixels is how many pixels one task transposes.
@@ -27,9 +28,9 @@ type transposition struct {
 func newPlanar(v *kernel.Conv, isa kernel.ISA) *planar {
 	in := transposition{transpose: conv.Transposer(isa), batch: v.Batch, area: v.In[0] * v.In[1], channels: v.Channels}
 	out := transposition{transpose: in.transpose, batch: v.Batch, area: v.Out[0] * v.Out[1], channels: v.Filters, toPlanes: true}
-	p := &planar{output: kernel.Aligned[float32](v.Batch * out.area * out.channels), in: in, out: out}
+	p := &planar{output: rawmem.Aligned[float32](v.Batch * out.area * out.channels), in: in, out: out}
 	if size := v.Batch * in.area * in.channels; size > len(p.output) {
-		p.input = kernel.Aligned[float32](size)
+		p.input = rawmem.Aligned[float32](size)
 	}
 	return p
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/kernel/conv"
 	"github.com/opexplorer/opexplorer/internal/kernel/mask"
 	"github.com/opexplorer/opexplorer/internal/parallel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -92,11 +93,11 @@ func newProgram(v *kernel.Conv, config kernel.Config, t *tiling, weights []float
 	p.threads = make([]scratch, p.team.Threads())
 	for i := range p.threads {
 		s := &p.threads[i]
-		s.tiles = kernel.Aligned[float32](t.points() * t.pitch())
-		s.products = kernel.Aligned[float32](t.strips * stripTiles * productSize)
+		s.tiles = rawmem.Aligned[float32](t.points() * t.pitch())
+		s.products = rawmem.Aligned[float32](t.strips * stripTiles * productSize)
 		s.targets, s.finishes = make([]target, t.strips*stripTiles), slices.Clone(finishes)
-		s.discard = kernel.Aligned[float32](t.Filters)
-		spill := kernel.Aligned[float32](len(s.spill.pixels) * panelWidth)
+		s.discard = rawmem.Aligned[float32](t.Filters)
+		spill := rawmem.Aligned[float32](len(s.spill.pixels) * panelWidth)
 		for cell := range s.spill.pixels {
 			s.spill.pixels[cell] = &spill[cell*panelWidth]
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 )
 
 // A block of transformed tiles is laid out as [point][strip][chunk][tile][lane],
@@ -82,7 +83,7 @@ func (s *scheme) apply(transform func(*line), tile *[maxSpan]line, rows int) {
 }
 
 func (s *scheme) input(tile []float32, pitch int, pixels *[maxPoints]*float32, depth, _ int, scratch []float32) {
-	n, d := s.span(), (*[maxSpan]line)(kernel.Cast[line](scratch))
+	n, d := s.span(), (*[maxSpan]line)(rawmem.Cast[line](scratch))
 	for c := range depth {
 		for i := range n {
 			for j := range n {
@@ -117,7 +118,7 @@ func (s *scheme) output(to *target, first, _ int, products []float32, f *finish)
 		}
 	}
 	// Unlike the stack, products may be handed to a function value without an allocation.
-	m := (*[maxSpan]line)(kernel.Cast[line](products))
+	m := (*[maxSpan]line)(rawmem.Cast[line](products))
 	for lane := range all {
 		*m = all[lane]
 		s.apply(s.collect, m, s.side)

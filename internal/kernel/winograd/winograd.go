@@ -21,6 +21,7 @@ import (
 	"math"
 
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -56,7 +57,7 @@ func New(v *kernel.Conv, config kernel.Config) kernel.Program {
 // an underflow in a transform could show in the output.
 func (t *tiling) pack(v *kernel.Conv) (packed []float32, ok bool) {
 	const tiny, huge = 0x1p-120, 0x1p16
-	packed = kernel.Aligned[float32](t.Groups * t.panels * t.panelSize())
+	packed = rawmem.Aligned[float32](t.Groups * t.panels * t.panelSize())
 	weights, g := kernel.Data[float32](v.Op.Kernel), t.g
 	var taps [9]int
 	for tap := range taps {

@@ -1,4 +1,5 @@
-package kernel
+// Package rawmem views tensors and slices as plain memory.
+package rawmem
 
 import (
 	"unsafe"
@@ -24,7 +25,7 @@ func Bytes(t ops.AnyTensor) []byte {
 	case *ops.Tensor[int64]:
 		return Cast[byte](t.Data)
 	}
-	return Cast[byte](Data[bool](t))
+	return Cast[byte](t.(*ops.Tensor[bool]).Data)
 }
 
 // Cast returns the memory of s as elements of another type, for which s must
