@@ -23,7 +23,7 @@ var layers = []string{
 	"internal/bench internal/codegen internal/conventions internal/diagnose internal/figure internal/picture internal/preset",
 	"internal/lesson internal/model internal/target internal/verify proptest",
 	"ui",
-	"cmd internal/cli internal/cmd",
+	"cmd internal/cli internal/cmd internal/compat",
 }
 
 // layerOf returns a package's height in layers, or -1.
