@@ -14,6 +14,8 @@ func TestField(t *testing.T) {
 	expect(t, "field 8x8 conv3 same, tconv2 s2 -o up.json", "", 0, "0.5")
 	expect(t, "field up.json --json", "", 0, `"stride":[0.5,0.5]`)
 	expect(t, "field 4x4 conv9", "", 2, "layer 1 (conv9)")
+	expect(t, "field cnov3", "", 2, `preset; did you mean "conv"?`)
+	expect(t, "field 汞翠酚领汞翠酚领", "", 2, "preset; choose from")
 	expect(t, "field foreign.onnx", "", 2, "foreign.onnx: ")
 	expect(t, "field foreign.onnx --input-shape 1x0", "", 2, "positive lengths")
 	expect(t, "run foreign.onnx", "", 2, "is a model")

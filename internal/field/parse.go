@@ -162,7 +162,7 @@ func parseRepeated(list []string) ([]Layer, error) {
 		for _, preset := range presets {
 			known = append(known, preset.name)
 		}
-		return nil, fmt.Errorf("%s is not an operator or a preset%s", words.Quote(list[0]), words.Suggest(key, known))
+		return nil, fmt.Errorf("%s is not an operator or a preset; %s", words.Quote(list[0]), words.Suggest(key, known))
 	}
 	d := draft{Layer{Op: opWords[key], Stride: ops.HW{1, 1}, Dilation: ops.HW{1, 1}}, 1, map[string]bool{}}
 	if window != "" {
@@ -202,7 +202,7 @@ func (d *draft) read(word string) error {
 			known = append(known, string(op))
 		}
 		slices.Sort(known)
-		return errors.New("it is not a setting or an operator" + words.Suggest(key, slices.Compact(known)))
+		return errors.New("it is not a setting or an operator; " + words.Suggest(key, slices.Compact(known)))
 	}
 	return d.set(settingWords[key], value)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/fast"
 )
 
 const (
@@ -35,7 +36,16 @@ func (v *Verifier) trial(ctx context.Context) *trial {
 func (v *Verifier) draw(number int) (property int, c ops.Case, err error) {
 	r := caseRandom(v.options.Seed, number)
 	property = v.schedule[r.IntN(len(v.schedule))]
-	c, err = v.properties[property].generator.Case(r)
+	// A foreign kernel is asked only what has an answer, so a case without one is drawn again.
+	const attempts = 20
+	for range attempts {
+		if c, err = v.properties[property].generator.Case(r); err != nil || v.options.Kernel == nil {
+			break
+		}
+		if _, _, refusal := RunFast(c, fast.Options{Threads: 1}); refusal == nil {
+			break
+		}
+	}
 	return property, c, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -15,7 +16,7 @@ import (
 func Suggest(word string, known []string) string {
 	word = strings.ToLower(word)
 	if len(word) < 40 {
-		nearest, distance := "", (len(word)+1)/2
+		nearest, distance := "", (utf8.RuneCountInString(word)+1)/2
 		for _, candidate := range known {
 			d := levenshtein.ComputeDistance(word, candidate)
 			if len(word) > 2 && (strings.HasPrefix(candidate, word) || len(candidate) > 2 && strings.HasPrefix(word, candidate)) {
