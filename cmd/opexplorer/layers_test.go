@@ -14,7 +14,8 @@ import (
 // layers is the diagram of docs/architecture.md, from the bottom up. A folder
 // stands for all below it that is not listed itself.
 var layers = []string{
-	"internal/broadcast internal/canvas internal/files internal/intmath internal/jsonobject internal/parallel internal/words examples",
+	"internal/broadcast internal/canvas internal/files internal/intmath internal/jsonobject internal/parallel " +
+		"internal/progress internal/words examples",
 	"ops",
 	"internal/fill internal/limit internal/param internal/rawmem",
 	"ops/ref ops/fast internal/kernel",
