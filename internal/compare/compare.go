@@ -1,11 +1,12 @@
-// Package compare judges an output against the reference: integers exactly,
-// floats by the rounding bound that the reference derives for each cell.
+// Package compare judges an output against the reference. Integers must be
+// exact. [Expected.Compare] holds floats to the worst-case bound that the
+// reference derives for each cell. [Judge], for somebody else's output, also
+// holds them to what rounding really produces, which on a long sum is far less.
 package compare
 
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -120,43 +121,7 @@ func (e *Expected) Bounds(tolerance Tolerance) []float64 {
 	return bounds
 }
 
-// Report is the outcome of a comparison.
-type Report struct {
-	Want, Got ops.Spec
-	Cells     int // compared
-	Wrong     int // cells beyond their bound
-	// Worst is the offset of the cell that uses most of its bound, and Used is
-	// that share: above 1, or +Inf, for a wrong cell.
-	Worst                      int
-	Used                       float64
-	WantValue, GotValue, Bound float64 // at Worst
-}
-
-// SameKind reports whether the type and the shape agree. If not, no cell was compared.
-func (r Report) SameKind() bool { return SameKind(r.Want, r.Got) }
-
-// SameKind reports whether two tensors have one type and shape.
-func SameKind(a, b ops.Spec) bool { return a.DType == b.DType && slices.Equal(a.Shape, b.Shape) }
-
-// OK reports whether the output is right.
-func (r Report) OK() bool { return r.SameKind() && r.Wrong == 0 }
-
-func (r Report) String() string {
-	switch {
-	case !r.SameKind():
-		return fmt.Sprintf("the output is %v, not %v", r.Got, r.Want)
-	case r.OK():
-		return fmt.Sprintf("all %d cells agree, using at most %.0f%% of the rounding bound", r.Cells, 100*r.Used)
-	}
-	text := fmt.Sprintf("%d of %d cells differ; at %v got %.9g, want %.9g",
-		r.Wrong, r.Cells, r.Want.Shape.Index(r.Worst), r.GotValue, r.WantValue)
-	if r.Bound > 0 {
-		text += fmt.Sprintf(" ± %.2g", r.Bound)
-	}
-	return text
-}
-
-// Compare judges every cell of got.
+// Compare holds every cell of got to its worst-case bound.
 func (e *Expected) Compare(got ops.AnyTensor, tolerance Tolerance) Report {
 	r := Report{Want: e.Spec, Got: got.Spec(), Cells: len(e.Cells)}
 	if !r.SameKind() {

@@ -19,10 +19,18 @@ type Tolerance struct {
 
 // Narrow describes a float format of few bits. The zero value is none.
 type Narrow struct {
-	unit    float64 // the relative error of one rounding
-	step    float64 // between the smallest numbers
-	largest float64
+	name      string
+	digits    int     // significant bits
+	step      float64 // between the smallest numbers
+	largest   float64
+	truncates bool // some hardware cuts the other bits off, and does not round
 }
+
+var (
+	tf32     = Narrow{name: "tf32", digits: 11, step: 0x1p-126, largest: math.MaxFloat32, truncates: true}
+	float16  = Narrow{name: "float16", digits: 11, step: 0x1p-24, largest: 65504}
+	bfloat16 = Narrow{name: "bfloat16", digits: 8, step: 0x1p-126, largest: 0x1.fep127}
+)
 
 // Precisions lists the names that ParseTolerance takes.
 var Precisions = []string{"full", "winograd", "tf32", "float16", "bfloat16"}
@@ -35,14 +43,39 @@ func ParseTolerance(name string) (Tolerance, error) {
 	case "winograd":
 		return Tolerance{Winograd: true}, nil
 	case "tf32":
-		// Ten fraction bits, which some hardware truncates rather than rounds.
-		return Tolerance{Narrow: Narrow{0x1p-10, 0x1p-126, math.MaxFloat32}}, nil
+		return Tolerance{Narrow: tf32}, nil
 	case "float16", "fp16", "half":
-		return Tolerance{Narrow: Narrow{0x1p-11, 0x1p-24, 65504}}, nil
+		return Tolerance{Narrow: float16}, nil
 	case "bfloat16", "bf16":
-		return Tolerance{Narrow: Narrow{0x1p-8, 0x1p-126, math.MaxFloat32}}, nil
+		return Tolerance{Narrow: bfloat16}, nil
 	}
 	return Tolerance{}, fmt.Errorf("precision %s is not known; %s", words.Quote(name), words.Suggest(name, Precisions))
+}
+
+func (n Narrow) exists() bool { return n.digits > 0 }
+
+// unit returns the relative error of one rounding.
+func (n Narrow) unit() float64 {
+	if n.truncates {
+		return 2 / float64(int(1)<<n.digits)
+	}
+	return 1 / float64(int(1)<<n.digits)
+}
+
+// nearest returns the format's nearest number, with ties to even.
+func (n Narrow) nearest(v float64) float64 { return n.round(v, math.RoundToEven) }
+
+// towardZero returns v with the bits that the format lacks cut off.
+func (n Narrow) towardZero(v float64) float64 { return n.round(v, math.Trunc) }
+
+func (n Narrow) round(v float64, toWhole func(float64) float64) float64 {
+	_, exponent := math.Frexp(v)
+	step := max(math.Ldexp(1, exponent-n.digits), n.step)
+	rounded := toWhole(v/step) * step
+	if math.Abs(rounded) > n.largest {
+		return math.Copysign(math.Inf(1), v)
+	}
+	return rounded
 }
 
 // bound returns what the format adds to a cell's error: four roundings of its
@@ -50,11 +83,10 @@ func ParseTolerance(name string) (Tolerance, error) {
 // output), and for underflow a smallest step for each.
 func (n Narrow) bound(cell ref.Cell) float64 {
 	magnitude := max(cell.Magnitude, math.Abs(cell.Float))
-	switch {
-	case n == Narrow{} || math.IsNaN(magnitude) || math.IsInf(cell.Float, 0):
+	if !n.exists() || !finite(magnitude) {
 		return 0
-	case magnitude > n.largest:
-		return math.Inf(1)
 	}
-	return 4*n.unit*magnitude + 4*float64(cell.Products+1)*n.step
+	return 4*n.unit()*magnitude + 4*float64(cell.Products+1)*n.step
 }
+
+func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }

@@ -23,9 +23,9 @@ func kernelFlip(v *variant, _ ops.Shape, add variants) {
 		return
 	}
 	form := v.form("kernel")
-	turned := gather(v.tensors["kernel"], form, func(i []int) int {
-		return form.Offset(i[0], i[1], form.Shape[2]-1-i[2], form.Shape[3]-1-i[3])
-	})
+	strides := form.Shape.Strides()
+	strides[2], strides[3] = -strides[2], -strides[3]
+	turned := gather(v.tensors["kernel"], form, form.Shape[2]*form.Shape[3]-1, strides)
 	add(v.with(catalog.Tensors{"kernel": turned}), text, fix)
 }
 

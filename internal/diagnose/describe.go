@@ -1,26 +1,31 @@
 package diagnose
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/compare"
+	"github.com/opexplorer/opexplorer/internal/fill"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
 // describe says in one line how got differs from the case's output.
-func (s *search) describe(report compare.Report) string {
+func (s *search) describe(ctx context.Context, report compare.Report, e *estimate) string {
 	parts := []string{report.String()}
 	switch {
-	case s.evidence() == 0:
+	case s.evidence == 0:
 		parts = append(parts, "got is all zeros, as if nothing was written")
 	case report.SameKind():
-		parts = append(append(parts, s.places()...), s.pattern()...)
+		parts = slices.Concat(parts, s.places(report), s.commonError(ctx, report, e))
 	case report.Got.DType == report.Want.DType && report.Got.Shape.Len() == report.Want.Shape.Len():
-		if s.want.Compare(s.got.Reshape(report.Want.Shape, ops.Quantization{}), s.Tolerance).OK() {
+		reshaped := s.got.Reshape(report.Want.Shape, ops.Quantization{})
+		if r, err := compare.Judge(ctx, s.origin.claim(s.dtype), reshaped, s.Tolerance); err == nil && r.OK() {
 			parts = append(parts, "the values agree in memory order, so only the shape is wrong")
 		} else {
 			parts = append(parts, "it has as many cells, so its axes may be in another order")
@@ -30,16 +35,18 @@ func (s *search) describe(report compare.Report) string {
 }
 
 // places says to which part of the output the errors keep.
-func (s *search) places() (parts []string) {
-	if len(s.wrong) == 1 {
+func (s *search) places(report compare.Report) (parts []string) {
+	if report.Wrong == 1 {
 		return nil
 	}
-	shape := s.want.Spec.Shape
+	shape := report.Want.Shape
 	lowest, highest := slices.Clone(shape), make([]int, len(shape))
 	g, windowed := catalog.Geometry(s.origin.Case)
-	border, rows := windowed && len(s.wrong) < shape.Len(), s.origin.rowAxis()
-	for _, offset := range s.wrong {
-		at := shape.Index(offset)
+	border, rows := windowed && report.Wrong < shape.Len(), s.origin.rowAxis()
+	for offset, at := range fill.Cells(shape) {
+		if !report.Marks.Has(offset) {
+			continue
+		}
 		for axis, i := range at {
 			lowest[axis], highest[axis] = min(lowest[axis], i), max(highest[axis], i)
 		}
@@ -68,53 +75,88 @@ func onBorder(g ops.Geometry, axis, o int) bool {
 	return o*g.Stride[axis] < max(g.Before[axis], 1) || (g.Out[axis]-1-o)*g.Stride[axis] < max(g.After[axis], 1)
 }
 
-// pattern says what the wrong values have in common.
-func (s *search) pattern() []string {
-	all := func(test func(got, want, bound float64) bool) bool {
-		return !slices.ContainsFunc(s.wrong, func(offset int) bool {
-			cell := s.want.Cells[offset]
-			return !test(s.got.Float(offset), cell.Float, cell.Bound)
-		})
+// wrongCell is a wrong value, the right one, and how far rounding may move that.
+type wrongCell struct{ got, want, noise float64 }
+
+// wrongCells returns a source of wrong cells for one goroutine. The estimate may be nil.
+func (s *search) wrongCells(e *estimate) func(offset int) wrongCell {
+	cellAt, gauge := s.cells(s.origin), compare.NewGauge(s.origin.Case, s.dtype, s.Tolerance)
+	return func(offset int) wrongCell {
+		_, cell, ok := e.cell(offset)
+		if !ok {
+			cell, _ = cellAt(offset) // The report has met every cell.
+		}
+		return wrongCell{s.got.Float(offset), cell.Float, 2*gauge.Likely(cell) + 0x1p-22*math.Abs(cell.Float)}
 	}
-	nans, largest := 0, s.wrong[0]
-	for _, offset := range s.wrong {
+}
+
+var errException = errors.New("one cell is an exception")
+
+// commonError says what the wrong values have in common.
+func (s *search) commonError(ctx context.Context, report compare.Report, e *estimate) []string {
+	nans := 0
+	for offset := range report.Marks.All() {
 		if math.IsNaN(s.got.Float(offset)) {
 			nans++
 		}
-		if math.Abs(s.want.Cells[offset].Float) > math.Abs(s.want.Cells[largest].Float) {
-			largest = offset
+	}
+	if nans > 0 {
+		return []string{fmt.Sprintf("got has NaN in %d of them", nans)}
+	}
+	all := func(holds func(wrongCell) bool) bool {
+		return nil == compare.Walk(ctx, report.Cells, func() func(start, end int) error {
+			cellAt := s.wrongCells(e)
+			return func(start, end int) error {
+				for offset := start; offset < end; offset++ {
+					if report.Marks.Has(offset) && !holds(cellAt(offset)) {
+						return errException
+					}
+				}
+				return nil
+			}
+		})
+	}
+	// A factor and a shift are measured where the noise matters least.
+	cellAt := s.wrongCells(e)
+	clearest, quietest := cellAt(report.Worst), cellAt(report.Worst)
+	for _, offset := range s.wrong {
+		c := cellAt(offset)
+		if math.Abs(c.want)*clearest.noise > math.Abs(clearest.want)*c.noise {
+			clearest = c
+		}
+		if c.noise < quietest.noise {
+			quietest = c
 		}
 	}
-	value, cell := s.got.Float(largest), s.want.Cells[largest]
-	factor, shift := value/cell.Float, value-cell.Float
-	slack := 2*cell.Bound + 4*unit32*math.Abs(cell.Float)
+	factor, factorNoise := clearest.got/clearest.want, clearest.noise/math.Abs(clearest.want)
+	shift := quietest.got - quietest.want
+	shiftNoise := quietest.noise + 0x1p-22*math.Abs(shift)
 	switch {
-	case nans > 0:
-		return []string{fmt.Sprintf("got has NaN in %d of them", nans)}
-	case all(func(got, want, _ float64) bool { return math.Abs(got-want) == 1 }):
+	case all(func(c wrongCell) bool { return math.Abs(c.got-c.want) == 1 }):
 		return []string{"all off by one"}
-	case len(s.wrong) < leastEvidence:
+	case report.Wrong < leastEvidence:
 		return nil
-	case all(func(got, _, _ float64) bool { return got == value }):
-		return []string{fmt.Sprintf("all of them hold %g", value)}
-	case all(func(got, want, bound float64) bool {
-		return math.Abs(got-factor*want) <= (bound+slack)*math.Abs(factor)
+	case all(func(c wrongCell) bool { return c.got == clearest.got }):
+		return []string{fmt.Sprintf("all of them hold %g", clearest.got)}
+	case math.Abs(factor-1) > 4*factorNoise && all(func(c wrongCell) bool {
+		return math.Abs(c.got-factor*c.want) <= (c.noise+factorNoise*math.Abs(c.want))*math.Abs(factor)
 	}):
-		return []string{fmt.Sprintf("all off by the factor %.6g", factor)}
-	case all(func(got, want, bound float64) bool {
-		return math.Abs(got-want-shift) <= bound+slack+4*unit32*math.Abs(shift)
+		return []string{fmt.Sprintf("all off by the factor %g", roundest(factor, factorNoise/2))}
+	case math.Abs(shift) > 4*shiftNoise && all(func(c wrongCell) bool {
+		return math.Abs(c.got-c.want-shift) <= c.noise+shiftNoise
 	}):
-		return []string{fmt.Sprintf("all off by %+.6g", shift)}
+		return []string{fmt.Sprintf("all off by %+g", roundest(shift, shiftNoise/2))}
 	}
 	return nil
 }
 
-// widerPrecision names the first precision under which got would match, if any.
-func (s *search) widerPrecision() string {
-	for _, name := range compare.Precisions {
-		if tolerance, err := compare.ParseTolerance(name); err == nil && s.want.Compare(s.got, tolerance).OK() {
-			return "; it would match with --precision " + name
+// roundest returns the number of fewest digits within some distance of v.
+func roundest(v, distance float64) float64 {
+	for digits := range 9 {
+		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits, 64), 64)
+		if math.Abs(rounded-v) <= distance {
+			return rounded
 		}
 	}
-	return ""
+	return v
 }

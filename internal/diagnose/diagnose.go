@@ -62,32 +62,37 @@ func Diagnose(ctx context.Context, c ops.Case, options Options) (Result, error) 
 		return Result{}, err
 	}
 	s := newSearch(c, d.Output(), options)
-	if s.want, err = s.baseline(ctx, d); err != nil {
+	report, estimate, err := s.judge(ctx, s.origin)
+	if err != nil {
 		return Result{}, err
 	}
-	r := Result{Verdict: Match, Causes: []Cause{}, Alternatives: [][]Cause{}, Report: s.want.Compare(s.got, options.Tolerance)}
-	if r.Report.OK() {
-		r.Summary = r.Report.String()
+	r := Result{Verdict: Match, Causes: []Cause{}, Alternatives: [][]Cause{}, Report: report}
+	if report.OK() {
+		r.Summary = report.String()
 		if given := c.Got.Spec().DType; given != d.Output().DType {
 			r.Summary += fmt.Sprintf(" (got is %v and the output %v: judged in %v)", given, d.Output().DType, s.dtype)
 		}
 		return r, nil
 	}
-	s.chooseProbes(r.Report)
+	s.chooseProbes(report)
+	r.Verdict, r.Summary = Unexplained, s.describe(ctx, report, estimate)
 	found := s.explanations(ctx)
+	if len(found) == 0 {
+		if precision := compare.Suggest(ctx, s.origin.claim(s.dtype), s.got, report); precision != "" {
+			r.Summary += "; the errors are those of " + precision + ", and it would match with --precision " + precision
+		}
+	}
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
 	}
-	r.Verdict, r.Summary = Unexplained, s.describe(r.Report)
 	if len(found) == 0 {
-		r.Summary += s.widerPrecision()
 		return r, nil
 	}
-	r.Verdict, r.Causes = Explained, found[0].causes
+	r.Verdict, r.Causes = Explained, found[0].causes()
 	for _, other := range found[1:] {
-		r.Alternatives = append(r.Alternatives, other.causes)
+		r.Alternatives = append(r.Alternatives, other.causes())
 	}
-	if s.evidence() < leastEvidence {
+	if s.evidence < leastEvidence {
 		r.Summary += "; so few values can agree by chance, so confirm this on a larger case"
 	}
 	if found[0].isCase() {

@@ -128,7 +128,7 @@ func TestPlantedCausesAndPairs(t *testing.T) {
 			}
 		}
 		var err error
-		if c.Got, err = ref.Run(changed.Op, changed.Inputs...); err != nil || (&search{got: c.Got}).evidence() < leastEvidence {
+		if c.Got, err = ref.Run(changed.Op, changed.Inputs...); err != nil || evidenceIn(c.Got) < leastEvidence {
 			return
 		}
 		result := diagnosed(t, c, Options{})
@@ -206,7 +206,7 @@ func TestDescriptions(t *testing.T) {
 	for want, damage := range map[string]func(offset int, y float64) float64{
 		"all zeros":          func(int, float64) float64 { return 0 },
 		"by the factor 3":    func(_ int, y float64) float64 { return 3 * y },
-		"--precision tf32":   func(_ int, y float64) float64 { return y * (1 + 0x1p-11) },
+		"the factor 1.00049": func(_ int, y float64) float64 { return y * (1 + 0x1p-11) },
 		"only in channel 0":  func(i int, y float64) float64 { return y + float64(100*(1-min(i/36, 1))) },
 		"in the last column": func(i int, y float64) float64 { return y + float64(100*(i%6/5)) },
 		"NaN in 108 of them": func(int, float64) float64 { return math.NaN() },

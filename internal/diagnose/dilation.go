@@ -29,6 +29,10 @@ func dilation(v *variant, _ ops.Shape, add variants) {
 	short := dense.pads()
 	text = fmt.Sprintf("the dilation %v is left out of %s padding, which becomes %v", g.Dilation, v.get("padding"), short)
 	fix = fmt.Sprintf("compute the padding from the extent (k−1)·d+1, which gives %v", own)
+	if v.isPool() {
+		text += ", as in ONNX Runtime's pools"
+		fix += "; in ONNX, give that as pads in place of auto_pad"
+	}
 	add(v.set("padding", short.String()), text, fix)
 	add(v.placed(g, g.Dilation, ops.HW{short[0][0], short[1][0]}), text, fix)
 }

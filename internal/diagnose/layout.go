@@ -8,6 +8,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/fill"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -56,14 +57,21 @@ func dot(index, strides []int) (offset int) {
 }
 
 // gather returns a tensor like t. Its element at each logical index of a form
-// is that of t at the offset that source gives.
-func gather(t ops.AnyTensor, form catalog.Form, source func(index []int) int) ops.AnyTensor {
-	result, float := t.Clone(), t.Spec().DType.IsFloat()
-	for _, index := range fill.Cells(form.Shape) {
-		if float {
-			result.SetFloat(form.Offset(index...), t.Float(source(index)))
-		} else {
-			result.SetInt(form.Offset(index...), t.Int(source(index)))
+// is that of t at the offset start + index·strides.
+func gather(t ops.AnyTensor, form catalog.Form, start int, strides []int) ops.AnyTensor {
+	makeRoom(form.Shape)
+	result := t.Clone()
+	to, from := rawmem.Bytes(result), rawmem.Bytes(t)
+	size, last := len(from)/form.Spec.Shape.Len(), len(form.Shape)-1
+	// Every layout takes even steps along a row.
+	rows, second := slices.Clone(form.Shape), make([]int, len(form.Shape))
+	rows[last], second[last] = 1, min(1, form.Shape[last]-1)
+	step := form.Offset(second...)
+	for _, index := range fill.Cells(rows) {
+		target, source := form.Offset(index...), start+dot(index, strides)
+		for range form.Shape[last] {
+			copy(to[target*size:][:size], from[source*size:])
+			target, source = target+step, source+strides[last]
 		}
 	}
 	return result
@@ -72,7 +80,7 @@ func gather(t ops.AnyTensor, form catalog.Form, source func(index []int) int) op
 // misread returns v with a tensor's memory read by other strides.
 func (v *variant) misread(form catalog.Form, strides []int) *variant {
 	d := catalog.Open(v.Case)
-	d.Put(form.Name, gather(v.tensors[form.Name], form, func(index []int) int { return dot(index, strides) }))
+	d.Put(form.Name, gather(v.tensors[form.Name], form, 0, strides))
 	return v.drafted(d)
 }
 

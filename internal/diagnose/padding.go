@@ -13,8 +13,12 @@ import (
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
-// mostSplits bounds the ways to split a padding that are all tried.
-const mostSplits = 2500
+const (
+	// mostSplits bounds the ways to split a padding that are all tried.
+	mostSplits = 2500
+	// mostGrowth bounds how many times larger a large input may become by padding.
+	mostGrowth = 2
+)
 
 // pads is {before, after} for each axis.
 type pads [][2]int
@@ -128,12 +132,13 @@ func padMode(v *variant, _ ops.Shape, add variants) {
 	own := v.padMode()
 	for mode := range ops.PadWrap + 1 {
 		text := fmt.Sprintf("the padding mode is %v, not %v", mode, own)
+		chosen := choice{mode.String(), mode.String()}
 		switch {
 		case mode == own:
 		case v.isPool():
-			add(v.padded(mode, 0), text, "give the pool the unpadded input and padding "+v.pads().String())
+			add(v.padded(mode, 0), text, "give the pool the unpadded input and padding "+v.pads().String(), chosen)
 		default:
-			add(v.set("pad_mode", mode.String()), text, fmt.Sprintf("pad in mode %v: %s", own, modeNames[own]))
+			add(v.set("pad_mode", mode.String()), text, fmt.Sprintf("pad in mode %v: %s", own, modeNames[own]), chosen)
 		}
 	}
 }
@@ -168,17 +173,30 @@ func reach(g ops.Geometry, axis int) int {
 // padded returns v with its padding written into the input.
 func (v *variant) padded(mode ops.PadMode, value float64) *variant {
 	g, _ := catalog.Geometry(v.Case)
-	op := &ops.Pad{Padding: make([][2]int, len(v.axes())), Mode: mode, Value: value}
-	for axis := range 2 {
-		after := g.After[axis]
+	var amounts pads
+	for axis, after := range g.After {
 		if v.get("ceil_mode") == "true" {
 			after = min(after, max(reach(g, axis), 0)) // More would add a window.
 		}
-		op.Padding[v.rowAxis()+axis] = [2]int{g.Before[axis], after}
+		amounts = append(amounts, [2]int{g.Before[axis], after})
 	}
-	x, err := fast.Run(op, fast.Options{Threads: 1}, v.Inputs[0])
+	return v.withInputPadded(ops.Pad{Padding: amounts, Mode: mode, Value: value}, "valid")
+}
+
+// withInputPadded returns v with the rows and columns of its input padded or
+// cropped by op, and with another padding of its own.
+func (v *variant) withInputPadded(op ops.Pad, padding string) *variant {
+	spatial := op.Padding
+	op.Padding = make([][2]int, len(v.axes()))
+	copy(op.Padding[v.rowAxis():], spatial)
+	spec := v.Inputs[0].Spec()
+	if output, err := op.Output(spec); err != nil || output.Shape.Len() > mostGrowth*spec.Shape.Len()+1<<22 {
+		return nil
+	}
+	makeRoom(spec.Shape)
+	x, err := fast.Run(&op, fast.Options{Threads: 1}, v.Inputs[0])
 	if err != nil {
 		return nil
 	}
-	return v.with(catalog.Tensors{"input": x.Reshape(x.Spec().Shape, v.Inputs[0].Spec().Quantization)}, "padding", "valid")
+	return v.with(catalog.Tensors{"input": x.Reshape(x.Spec().Shape, spec.Quantization)}, "padding", padding)
 }

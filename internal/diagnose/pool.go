@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/compare"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
@@ -50,32 +51,47 @@ func divisor(v *variant, _ ops.Shape, add variants) {
 	} else {
 		add(v.set("count_include_pad", "true"), "the average's divisor counts the padding", fix)
 	}
+	whole := "the average's divisor is always the whole window, overhang included"
+	if own == "true" {
+		whole += ", as in ONNX Runtime up to opset 18"
+		fix = "leave out of the divisor what overhangs the padding; for ONNX Runtime, pad with zeros first, " +
+			"and pool with no padding and count_include_pad=0"
+	}
+	add(v.dividedBy(func(rows, cols taps) int { return rows.all * cols.all }), whole, fix)
 	const overhang = "the average's divisor counts the overhang, but not the padding"
-	add(v.dividedBy(func(rows, cols taps) int { return rows.all * cols.all }), "the average's divisor is always the whole window, overhang included", fix)
 	add(v.dividedBy(func(rows, cols taps) int {
 		return rows.all*cols.all - (rows.padded*cols.padded - rows.inside*cols.inside)
 	}), overhang, fix)
 	add(v.dividedBy(func(rows, cols taps) int {
 		return (rows.all - rows.padded + rows.inside) * (cols.all - cols.padded + cols.inside)
 	}), overhang+", axis by axis", fix)
+	if g, _ := catalog.Geometry(v.Case); own == "true" && g.After[0] != g.Before[1] {
+		add(v.dividedBy(func(rows, cols taps) int { return rows.reaching(g.Before[1]) * cols.padded }),
+			fmt.Sprintf("the average's divisor takes the bottom padding to be the left one, %d and not %d, "+
+				"as in ONNX Runtime from opset 19", g.Before[1], g.After[0]),
+			"count each side's own padding; for ONNX Runtime, pad with zeros first, "+
+				"and pool with no padding and count_include_pad=0")
+	}
 }
 
-// taps counts a window's taps along one axis: those inside the input, those
-// inside the padded input, and all.
-type taps struct{ inside, padded, all int }
+// taps is one window along one axis.
+type taps struct {
+	axis  ref.Axis
+	first int // position
+	// The number of taps inside the input, inside the padded input, and in all.
+	inside, padded, all int
+}
 
 func tapsOf(axis ref.Axis, o int) taps {
-	count := taps{all: axis.Window}
-	for tap := range axis.Window {
-		position := o*axis.Stride - axis.Before + tap*axis.Dilation
-		if position >= 0 && position < axis.In {
-			count.inside++
-		}
-		if position < axis.In+axis.After {
-			count.padded++
-		}
-	}
-	return count
+	t := taps{axis: axis, first: o*axis.Stride - axis.Before, all: axis.Window}
+	t.inside, t.padded = t.reaching(0)-t.reaching(-axis.In), t.reaching(axis.After)
+	return t
+}
+
+// reaching counts the taps that lie before the end of the input and so much padding.
+func (t taps) reaching(after int) int {
+	span := max(t.axis.In+after-t.first, 0)
+	return min((span+t.axis.Dilation-1)/t.axis.Dilation, t.all)
 }
 
 // dividedBy returns an average with another divisor.
@@ -85,13 +101,14 @@ func (v *variant) dividedBy(divisor func(rows, cols taps) int) *variant {
 		return nil
 	}
 	first := v.rowAxis()
-	next.arithmetic = func(d *ref.Definition) evaluator {
+	next.arithmetic = func(d *ref.Definition) compare.Evaluator {
 		axes := d.Axes()
 		return func(at []int) (ref.Cell, error) {
 			rows, cols := tapsOf(axes[0], at[first]), tapsOf(axes[1], at[first+1])
 			ratio := float64(rows.inside*cols.inside) / float64(divisor(rows, cols))
 			cell, err := d.Cell(at...)
-			cell.Float, cell.Magnitude, cell.Bound = cell.Float*ratio, cell.Magnitude*ratio, cell.Bound*ratio
+			cell.Float, cell.Bound = cell.Float*ratio, cell.Bound*ratio
+			cell.Magnitude, cell.Norm = cell.Magnitude*ratio, cell.Norm*ratio
 			return cell, err
 		}
 	}

@@ -27,7 +27,8 @@ func rounding(v *variant, _ ops.Shape, add variants) {
 			if theirs := spell(rule, precision); !seen[theirs] {
 				seen[theirs] = true
 				add(v.set("rounding", rule, "multiplier_precision", precision), fmt.Sprintf("the sums are requantized by %s, not %s", theirs, mine),
-					fmt.Sprintf("requantize by %s, or allow ±1, or compare with --rounding %s --multiplier-precision %s", mine, rule, precision))
+					fmt.Sprintf("requantize by %s, or allow ±1, or compare with --rounding %s --multiplier-precision %s", mine, rule, precision),
+					choice{rule, theirs})
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/compare"
 	"github.com/opexplorer/opexplorer/internal/fill"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
@@ -35,7 +36,7 @@ func saturation(v *variant, _ ops.Shape, add variants) {
 	sums := newPairSums(v, kernel)
 	for _, p := range pairings {
 		next := *v
-		next.arithmetic = func(d *ref.Definition) evaluator { return sums.evaluator(d, p) }
+		next.arithmetic = func(d *ref.Definition) compare.Evaluator { return sums.evaluator(d, p) }
 		add(&next, fmt.Sprintf("sums of two uint8×int8 products (%s) are clipped to int16, as by x86's VPMADDUBSW", p.name),
 			"widen to 16 bits before multiplying, use VNNI, or keep the weights within ±63 (reduce_range=True in ONNX Runtime)")
 	}
@@ -85,7 +86,7 @@ func (s *pairSums) products(p pairing) []product {
 	return all
 }
 
-func (s *pairSums) evaluator(d *ref.Definition, p pairing) evaluator {
+func (s *pairSums) evaluator(d *ref.Definition, p pairing) compare.Evaluator {
 	g, x, bias := s.geometry, s.Inputs[0], s.tensors["bias"]
 	products, axes, mode, logical := s.products(p), d.Axes(), s.padMode(), axesIn(s.axes(), "nchw")
 	least, _ := x.Spec().DType.Range()

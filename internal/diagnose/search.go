@@ -2,14 +2,12 @@ package diagnose
 
 import (
 	"context"
-	"math"
-	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
-	"github.com/opexplorer/opexplorer/internal/compare"
+	"github.com/opexplorer/opexplorer/internal/progress"
 	"github.com/opexplorer/opexplorer/ops"
-	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
 // family makes the variants of one cause.
@@ -35,6 +33,7 @@ var families = []family{
 	{"rounding", 0, rounding},
 	{"dilation", 1, dilation},
 	{"padding_split", 2, paddingSplit},
+	{"window", 1, unclampedSame},
 	{"ceil_mode", 0, ceilMode},
 	{"pad_mode", 2, padMode},
 	{"pad_value", 1, padValue},
@@ -45,30 +44,25 @@ var families = []family{
 	{"output_layout", 1, outputLayout},
 }
 
-const (
-	// leastEvidence is how many nonzero values it takes to trust a pair of
-	// causes, of which thousands are tried.
-	leastEvidence = 4
-	probesOfAKind = 16
-)
+// leastEvidence is how many nonzero values it takes to trust a pair of causes,
+// of which thousands are tried.
+const leastEvidence = 4
 
 // search holds what is known about one output.
 type search struct {
 	Options
-	origin  *variant
-	got     ops.AnyTensor
-	dtype   ops.DType // in which outputs are judged
-	nonzero ops.Shape
-	want    *compare.Expected
-	wrong   []int // offsets at which got is beyond the bound
-	// probes are the offsets on which a variant is tried first. A cell that
-	// rejects one moves to the front.
-	probes  []int
-	largest float64 // of want's magnitudes
+	origin   *variant
+	got      ops.AnyTensor
+	dtype    ops.DType // in which outputs are judged
+	evidence int       // got's nonzero values, counted up to leastEvidence
+	nonzero  ops.Shape
+	largest  func() float64 // no cell's magnitude is above this
+	trials
 }
 
 func newSearch(c ops.Case, output ops.Spec, options Options) *search {
-	s := &search{Options: options, origin: variant{}.withCase(ops.Case{Op: c.Op, Inputs: c.Inputs}), got: c.Got, dtype: output.DType}
+	origin := variant{}.withCase(ops.Case{Op: c.Op, Inputs: c.Inputs})
+	s := &search{Options: options, origin: origin, got: c.Got, dtype: output.DType}
 	switch given := c.Got.Spec(); {
 	case given.DType == output.DType:
 	case given.DType == ops.Float32 && output.DType == ops.Float64:
@@ -84,37 +78,17 @@ func newSearch(c ops.Case, output ops.Spec, options Options) *search {
 			s.got = same
 		}
 	}
+	s.evidence, s.largest = evidenceIn(s.got), sync.OnceValue(origin.largestMagnitude)
 	return s
 }
 
-// chooseProbes takes the worst cell, some other wrong ones, and some from everywhere.
-func (s *search) chooseProbes(report compare.Report) {
-	for _, cell := range s.want.Cells {
-		s.largest = max(s.largest, cell.Magnitude)
-	}
-	if report.SameKind() {
-		for offset, bound := range s.want.Bounds(s.Tolerance) {
-			cell := s.want.Cells[offset]
-			if cell.Bound = bound; compare.Used(cell, s.dtype, s.got, offset) > 1 {
-				s.wrong = append(s.wrong, offset)
-			}
-		}
-		s.probes = []int{report.Worst}
-	}
-	r, count := rand.New(rand.NewPCG(1, 1)), s.got.Spec().Shape.Len()
-	s.probes = append(s.probes, 0, count-1)
-	for range probesOfAKind {
-		if s.probes = append(s.probes, r.IntN(count)); len(s.wrong) > 0 {
-			s.probes = append(s.probes, s.wrong[r.IntN(len(s.wrong))])
-		}
-	}
-}
-
-// evidence counts got's nonzero values.
-func (s *search) evidence() (count int) {
-	for offset := range s.got.Spec().Shape.Len() {
-		if s.got.Float(offset) != 0 {
+func evidenceIn(t ops.AnyTensor) (count int) {
+	for offset := range t.Spec().Shape.Len() {
+		if t.Float(offset) != 0 {
 			count++
+		}
+		if count == leastEvidence {
+			break
 		}
 	}
 	return count
@@ -122,37 +96,36 @@ func (s *search) evidence() (count int) {
 
 // explanations returns a variant for each smallest set of ids that gives got,
 // the likeliest first. Zeros alone are what a kernel that never ran gives, and
-// have no explanation.
+// have no explanation. Variants may hold copies of the tensors, so only those
+// that fit are kept.
 func (s *search) explanations(ctx context.Context) []*variant {
-	evidence := s.evidence()
-	if evidence == 0 || s.got.Spec().DType != s.dtype {
+	if s.evidence == 0 || s.got.Spec().DType != s.dtype {
 		return nil
 	}
 	s.nonzero = nonzeroExtent(s.got)
 	var found []*variant
-	ranks, settled := map[*variant]int{}, map[[2]string]bool{}
-	try := func(v *variant, first, second family) {
-		if ids := [2]string{first.id, second.id}; !settled[ids] && s.reproduces(ctx, v) {
-			found, settled[ids], ranks[v] = append(found, v), true, first.rank+second.rank
+	try := func(v *variant) {
+		if i := slices.IndexFunc(found, v.hasSameIDs); i >= 0 {
+			found[i].addRival(v, func() bool { return s.reproduces(ctx, v) })
+		} else if s.reproduces(ctx, v) {
+			found = append(found, v)
 		}
 	}
-	singles := make([][]*variant, len(families))
 	for i, f := range families {
-		s.vary(ctx, s.origin, f, func(v *variant) {
-			singles[i] = append(singles[i], v)
-			try(v, f, family{})
-		})
+		progress.Report(ctx, "trying single causes", i, len(families))
+		s.vary(ctx, s.origin, f, try)
 	}
-	if len(found) == 0 && evidence >= leastEvidence {
+	if len(found) == 0 && s.evidence >= leastEvidence {
 		for i, first := range families {
-			for _, single := range singles[i] {
+			s.vary(ctx, s.origin, first, func(single *variant) {
+				progress.Report(ctx, "trying pairs of causes", i, len(families))
 				for _, second := range families[i+1:] {
-					s.vary(ctx, single, second, func(v *variant) { try(v, first, second) })
+					s.vary(ctx, single, second, try)
 				}
-			}
+			})
 		}
 	}
-	slices.SortStableFunc(found, func(a, b *variant) int { return ranks[a] - ranks[b] })
+	slices.SortStableFunc(found, func(a, b *variant) int { return a.rank() - b.rank() })
 	return found
 }
 
@@ -160,41 +133,10 @@ func (s *search) vary(ctx context.Context, from *variant, f family, visit func(*
 	if ctx.Err() != nil {
 		return
 	}
-	f.vary(from, s.nonzero, func(v *variant, text, fix string) {
-		if v != nil {
-			v.causes = append(slices.Clone(from.causes), Cause{f.id, text, fix})
+	f.vary(from, s.nonzero, func(v *variant, text, fix string, among ...choice) {
+		if v != nil && ctx.Err() == nil {
+			v.changes = append(slices.Clone(from.changes), change{Cause{f.id, text, fix}, f.rank, among})
 			visit(v)
 		}
 	})
-}
-
-// reproduces reports whether got is within the bounds of v's output.
-func (s *search) reproduces(ctx context.Context, v *variant) bool {
-	shape := v.output().Shape
-	if !slices.Equal(shape, s.got.Spec().Shape) {
-		return false
-	}
-	d, err := ref.Define(v.Op, v.Inputs...)
-	if err != nil {
-		return false
-	}
-	cellAt := s.judged(v, d, nil)
-	for i, offset := range s.probes {
-		cell, err := cellAt(shape.Index(offset))
-		if s.Tolerance.Winograd {
-			// That bound follows from the whole channel, so a probe has to be generous.
-			cell.Magnitude = 8 * max(cell.Magnitude, s.largest)
-		}
-		if err != nil || !s.agrees(cell, offset) {
-			copy(s.probes[1:], s.probes[:i])
-			s.probes[0] = offset
-			return false
-		}
-	}
-	// A variant that leaves the wrong cells unspecified would explain anything.
-	specified := func(offset int) bool {
-		cell, err := cellAt(shape.Index(offset))
-		return err == nil && !math.IsInf(cell.Bound, 1)
-	}
-	return (s.wrong == nil || slices.ContainsFunc(s.wrong, specified)) && s.confirm(ctx, v, d)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -15,15 +16,12 @@ import (
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
-// evaluator computes the output at an index. It serves one goroutine.
-type evaluator func(at []int) (ref.Cell, error)
-
 // variant is a guess at what the other side computes: a case, and what no case
 // can express. Its output is made by these steps, of which each may be absent.
 type variant struct {
 	ops.Case
 	// arithmetic replaces the case's own.
-	arithmetic func(*ref.Definition) evaluator
+	arithmetic func(*ref.Definition) compare.Evaluator
 	// shape crops the output, or extends it with filler.
 	shape  ops.Shape
 	filler float64
@@ -33,13 +31,14 @@ type variant struct {
 	// written is the part of the output that is not left at zero.
 	written ops.Shape
 
-	causes   []Cause
+	changes  []change
 	settings []catalog.Setting
 	tensors  catalog.Tensors
 }
 
-// variants receives the variants that a family makes. It ignores nil.
-type variants func(v *variant, text, fix string)
+// variants receives the variants that a family makes. It ignores nil. A variant
+// given with its choice is named even if another of the family fits too.
+type variants func(v *variant, text, fix string, among ...choice)
 
 func (v variant) withCase(c ops.Case) *variant {
 	v.Case, v.settings, v.tensors = c, catalog.SettingsOf(c), catalog.TensorsOf(c)
@@ -158,24 +157,46 @@ func (v *variant) axisName(axis int) string {
 	return fmt.Sprintf("axis-%d slice", axis)
 }
 
-// evaluator returns v's output. The case's own cells come from cell, unless it is nil.
-func (v *variant) evaluator(d *ref.Definition, cell evaluator) evaluator {
-	if v.arithmetic != nil {
-		cell = v.arithmetic(d)
-	} else if cell == nil {
-		cell = func(at []int) (ref.Cell, error) { return d.Cell(at...) }
-	}
-	return func(at []int) (ref.Cell, error) {
+// claim describes v's output, as judged in a type.
+func (v *variant) claim(dtype ops.DType) compare.Claim {
+	own, _ := v.Op.Output(ops.Specs(v.Inputs...)...) // A variant's case is valid.
+	claim := compare.Claim{Case: v.Case, Spec: v.output()}
+	claim.Spec.DType = dtype
+	claim.Source = func(at []int) []int {
 		if !within(at, v.written) {
-			return ref.Cell{}, nil
+			return nil
 		}
 		for _, source := range slices.Backward(v.moves) {
 			at = source(at)
 		}
-		if !within(at, d.Output().Shape) {
+		if !within(at, own.Shape) {
+			return nil
+		}
+		return at
+	}
+	claim.Cells = func(d *ref.Definition) compare.Evaluator {
+		cell := func(at []int) (ref.Cell, error) { return d.Cell(at...) }
+		if v.arithmetic != nil {
+			cell = v.arithmetic(d)
+		}
+		return func(at []int) (ref.Cell, error) {
+			if source := claim.Source(at); source != nil {
+				return cell(source)
+			}
+			if !within(at, v.written) {
+				return ref.Cell{}, nil
+			}
 			return ref.Cell{Float: v.filler, Int: int64(v.filler)}, nil
 		}
-		return cell(at)
+	}
+	return claim
+}
+
+// makeRoom is called before a tensor of this shape is made. It frees the large
+// ones of earlier variants, so that one takes the place of the last.
+func makeRoom(shape ops.Shape) {
+	if shape.Len() >= 1<<22 {
+		runtime.GC()
 	}
 }
 

@@ -30,7 +30,7 @@ func (v *pool) averageCell(at []int, includePad bool, t *Trace) Cell {
 	s.fractional = true
 	f := formatOf(v.x.Spec().DType)
 	cell := s.cell(f)
-	cell.Float, cell.Magnitude = cell.Float/divisor, cell.Magnitude/divisor
+	cell.Float, cell.Magnitude, cell.Norm = cell.Float/divisor, cell.Magnitude/divisor, cell.Norm/divisor
 	if cell.Bound > 0 && !math.IsInf(cell.Bound, 1) {
 		cell.Bound = (cell.Bound-f.tiny)/divisor + f.tiny
 	}

@@ -22,6 +22,11 @@ type Cell struct {
 	// Products counts the multiply-adds of a convolution's cell, and Channel is
 	// its filter. Both are 0 for any other cell.
 	Products, Channel int
+	// Terms counts the terms of a float sum, and Norm is the root of the sum of
+	// their squares, to which independent errors in the terms are proportional.
+	// Both are 0 for any other cell.
+	Terms int
+	Norm  float64
 }
 
 func intCell(v int64) Cell { return Cell{Float: float64(v), Int: v} }
@@ -58,10 +63,11 @@ func (f format) rounded(value, magnitude, roundings float64) Cell {
 
 // sum adds terms in float64, where a product of two float32 values is exact.
 type sum struct {
-	value, magnitude float64 // magnitude counts only the finite terms
-	products         int
-	fractional       bool // some factor is not a whole number
-	unspecified      bool
+	value              float64
+	magnitude, squares float64 // Σ|term| and Σ term², over the finite terms
+	terms, products    int
+	fractional         bool // some factor is not a whole number
+	unspecified        bool
 }
 
 // add adds x·w. The conversion keeps Go from fusing the multiply and the add.
@@ -70,7 +76,9 @@ func (s *sum) add(x, w float64) {
 	s.value += product
 	if finite(x) && finite(w) {
 		s.magnitude += math.Abs(product)
+		s.squares += product * product
 	}
+	s.terms++
 	s.products++
 	s.fractional = s.fractional || x != math.Trunc(x) || w != math.Trunc(w)
 }
@@ -85,14 +93,16 @@ func (s *sum) addend(term float64) {
 // A, whole numbers are exact while A ≤ 1/u; otherwise the error is at most
 // A·γ/(1−γ), γ = (K+1)u. Past the type's range it depends on the order.
 func (s *sum) cell(f format) Cell {
+	cell := Cell{Float: s.value, Magnitude: s.magnitude}
 	gamma := float64(s.products+1) * f.unit
 	switch {
 	case s.unspecified || gamma >= 1 || s.magnitude > f.largest && s.products > 0:
-		return Cell{Float: s.value, Bound: math.Inf(1)}
-	case !s.fractional && s.magnitude <= 1/f.unit && finite(s.value):
-		return Cell{Float: s.value, Magnitude: s.magnitude}
+		cell.Bound = math.Inf(1)
+	case s.fractional || s.magnitude > 1/f.unit || !finite(s.value):
+		cell = f.rounded(s.value, s.magnitude, float64(s.products+1)/(1-gamma))
 	}
-	return f.rounded(s.value, s.magnitude, float64(s.products+1)/(1-gamma))
+	cell.Terms, cell.Norm = s.terms, math.Sqrt(s.squares)
+	return cell
 }
 
 // finite does not test x−x, which Go may fuse with the product that made x.

@@ -1,0 +1,134 @@
+package compare
+
+import (
+	"fmt"
+	"iter"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// Report is the outcome of a comparison.
+type Report struct {
+	Want, Got ops.Spec
+	Cells     int // compared
+	Wrong     int // cells beyond their bound
+	// Worst is the offset of the cell that uses most of its bound, and Used is
+	// that share: above 1, or +Inf, for a wrong cell.
+	Worst                      int
+	Used                       float64
+	WantValue, GotValue, Bound float64 // at Worst
+
+	// The rest is set by Judge alone.
+
+	// Marks has the wrong cells, by their place among those compared.
+	Marks Marks
+	// Subtle is set if the wrong cells all keep to the worst-case bound.
+	Subtle bool
+	// Pattern is what the errors follow, as in "the bias", or empty.
+	Pattern string
+	// Winograd is set if some cell is right only for Winograd's algorithm.
+	Winograd bool
+	// Overflows counts the cells that pass only because they may overflow, or are unspecified.
+	Overflows int
+	// Slack is the typical bound as a share of the typical output, both as root mean squares.
+	Slack float64
+}
+
+// notableSlack is the Slack from which a match says what it could not see.
+const notableSlack = 1e-3
+
+// SameKind reports whether the type and the shape agree. If not, no cell was compared.
+func (r Report) SameKind() bool { return SameKind(r.Want, r.Got) }
+
+// SameKind reports whether two tensors have one type and shape.
+func SameKind(a, b ops.Spec) bool { return a.DType == b.DType && slices.Equal(a.Shape, b.Shape) }
+
+// OK reports whether the output is right.
+func (r Report) OK() bool { return r.SameKind() && r.Wrong == 0 }
+
+func (r Report) String() string {
+	switch {
+	case !r.SameKind():
+		return fmt.Sprintf("the output is %v, not %v", r.Got, r.Want)
+	case r.OK():
+		return r.agreement()
+	}
+	text := fmt.Sprintf("%d of %d cells differ; at %v got %.9g, want %.9g",
+		r.Wrong, r.Cells, r.Want.Shape.Index(r.Worst), r.GotValue, r.WantValue)
+	if r.Bound > 0 {
+		text += fmt.Sprintf(" ± %.2g", r.Bound)
+	}
+	if r.Subtle {
+		text += "; that is within the worst-case bound, but more than rounding produces"
+	}
+	if r.Subtle && r.Pattern != "" {
+		text += ", and the errors follow " + r.Pattern
+	}
+	return text
+}
+
+// agreement states a match, and what it leaves open.
+func (r Report) agreement() string {
+	bound := "the rounding bound"
+	if r.Winograd {
+		bound += " of Winograd's algorithm"
+	}
+	parts := []string{fmt.Sprintf("all %d cells agree, using at most %.0f%% of %s", r.Cells, 100*r.Used, bound)}
+	if r.Slack >= notableSlack {
+		parts = append(parts, fmt.Sprintf("a scattered error below %s of a typical output would not show", percent(r.Slack)))
+	}
+	if r.Overflows > 0 {
+		parts = append(parts, fmt.Sprintf("%s may overflow or be unspecified, and so could not be checked", words.Plural(r.Overflows, "cell")))
+	}
+	return strings.Join(parts, "; ")
+}
+
+func percent(share float64) string {
+	if share >= 0.1 {
+		return fmt.Sprintf("%.0f%%", 100*share)
+	}
+	return fmt.Sprintf("%.2g%%", 100*share)
+}
+
+// Marks is a set of cells, at one bit each. The zero value is empty.
+type Marks []uint64
+
+func newMarks(cells int) Marks { return make(Marks, (cells+63)/64) }
+
+func (m Marks) add(i int) { m[i/64] |= 1 << (i % 64) }
+
+// Has reports whether cell i is in the set.
+func (m Marks) Has(i int) bool { return i/64 < len(m) && m[i/64]>>(i%64)&1 == 1 }
+
+// All yields the cells in rising order.
+func (m Marks) All() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, word := range m {
+			for ; word != 0; word &= word - 1 {
+				if !yield(64*i + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Some returns at most so many of the cells, evenly spaced among them.
+func (m Marks) Some(most int) (cells []int) {
+	count := 0
+	for _, word := range m {
+		count += bits.OnesCount64(word)
+	}
+	seen := 0
+	for cell := range m.All() {
+		if len(cells)*count <= seen*most {
+			cells = append(cells, cell)
+		}
+		seen++
+	}
+	return cells
+}
