@@ -2,12 +2,15 @@ package cli
 
 import (
 	"context"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/opexplorer/opexplorer/internal/casefile"
 	"github.com/opexplorer/opexplorer/internal/compare"
 	"github.com/opexplorer/opexplorer/internal/diagnose"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
+	"github.com/opexplorer/opexplorer/ops"
 )
 
 func init() { commands = append(commands, diagnoseCommand) }
@@ -32,6 +35,7 @@ func diagnoseCommand(a *app) *cobra.Command {
 		if err := got.attach(&c, a.limits); err != nil {
 			return err
 		}
+		collectSoonerIfLarge(c)
 		result, err := diagnose.Diagnose(ctx, c, diagnose.Options{Tolerance: tolerance, Fast: a.fast})
 		if err != nil {
 			return err
@@ -50,6 +54,14 @@ func diagnoseCommand(a *app) *cobra.Command {
 	a.takeCases(cmd, use)
 	got.add(cmd)
 	return cmd
+}
+
+// collectSoonerIfLarge keeps garbage from growing as large as the tensors, which
+// the collector would otherwise allow. They hold no pointers, so that costs little.
+func collectSoonerIfLarge(c ops.Case) {
+	if rawmem.IsLarge(c.Inputs[0].Spec().Shape) || c.Got != nil && rawmem.IsLarge(c.Got.Spec().Shape) {
+		debug.SetGCPercent(10)
+	}
 }
 
 // printDiagnosis prints a result for people, after a label that may be empty.

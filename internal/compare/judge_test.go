@@ -49,7 +49,7 @@ func TestHonestOutputsMatch(t *testing.T) {
 	if *peerCommand != "" {
 		kernels = []kernel{peer(t)}
 	}
-	mostUsed, beyond := map[string]float64{}, map[string]int{}
+	beyond := map[string]int{}
 	for i, counted := 0, 0; counted < *honestCases; i++ {
 		r, k := rand.New(rand.NewPCG(*honestSeed, uint64(i))), kernels[i%len(kernels)]
 		window, isWinograd := oneOf(r, 1, 3, 3, 5, 7), strings.HasPrefix(k.name, "F(")
@@ -66,7 +66,6 @@ func TestHonestOutputsMatch(t *testing.T) {
 		if !report.OK() {
 			t.Errorf("case %d by %s, on %v: %v", i, k.name, l, report)
 		}
-		mostUsed[k.name] = max(mostUsed[k.name], report.Used)
 		counted++
 	}
 	t.Logf("beyond the worst case: %v", beyond)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
@@ -43,6 +44,7 @@ func roundedTensors(c ops.Case, round func(float64) float64) catalog.Tensors {
 	for _, form := range draft.Forms() {
 		t, _ := draft.Tensor(form.Name)
 		if form.Role != catalog.Mask && form.Spec.DType.IsFloat() {
+			rawmem.MakeRoom(form.Spec.Shape)
 			t = t.Clone()
 			for offset := range form.Spec.Shape.Len() {
 				t.SetFloat(offset, round(t.Float(offset)))

@@ -40,6 +40,9 @@ func (v *variant) addRival(rival *variant, fits func() bool) {
 		return
 	}
 	own, other := &v.changes[differing[0]], rival.changes[differing[0]]
+	if len(own.choices) == 0 {
+		return
+	}
 	for _, next := range other.choices {
 		if !slices.ContainsFunc(own.choices, func(c choice) bool { return c.key == next.key }) && fits() {
 			own.choices = append(own.choices, next)

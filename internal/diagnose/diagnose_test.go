@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -206,7 +207,7 @@ func TestDescriptions(t *testing.T) {
 	for want, damage := range map[string]func(offset int, y float64) float64{
 		"all zeros":          func(int, float64) float64 { return 0 },
 		"by the factor 3":    func(_ int, y float64) float64 { return 3 * y },
-		"the factor 1.00049": func(_ int, y float64) float64 { return y * (1 + 0x1p-11) },
+		"the factor 1.0004":  func(_ int, y float64) float64 { return y * (1 + 0x1p-11) },
 		"only in channel 0":  func(i int, y float64) float64 { return y + float64(100*(1-min(i/36, 1))) },
 		"in the last column": func(i int, y float64) float64 { return y + float64(100*(i%6/5)) },
 		"NaN in 108 of them": func(int, float64) float64 { return math.NaN() },
@@ -274,5 +275,30 @@ func BenchmarkLayer(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+func TestLargeOutputsAreStreamed(t *testing.T) {
+	x, _ := fill.New(ops.Spec{Shape: ops.Shape{1, 4, 256, 256}}, fill.NewNoise(1, "a").Random)
+	c := ops.Case{Op: &ops.Elemwise{Mode: ops.Abs}, Inputs: []ops.AnyTensor{x}}
+	c.Got, _ = fast.Run(c.Op, fast.Options{}, x)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	verdict := diagnosed(t, c, Options{}).Verdict
+	runtime.ReadMemStats(&after)
+	if perCell := (after.TotalAlloc - before.TotalAlloc) / uint64(x.Spec().Shape.Len()); verdict != Match || perCell >= 2 {
+		t.Errorf("got %s, with %d bytes for each cell", verdict, perCell)
+	}
+}
+
+// A fault far below the worst-case bound, on a layer large enough to be estimated.
+func TestASmallBiasIsFoundOnALargeLayer(t *testing.T) {
+	c := layer(t, 8, 256, false, func(op *ops.Conv2D) { op.Bias = nil })
+	op := c.Op.(*ops.Conv2D)
+	for f := range 256 {
+		op.Bias.SetFloat(f, op.Bias.Float(f)/10)
+	}
+	if r := diagnosed(t, c, Options{}); idsOf(r.Causes) != "bias" || !r.Report.Subtle {
+		t.Errorf("got %s %v: %s", r.Verdict, r.Causes, r.Summary)
 	}
 }

@@ -23,18 +23,20 @@ func dilation(v *variant, _ ops.Shape, add variants) {
 	add(v.set("dilation", "1", "padding", own.String()), text, fix)
 	add(v.placed(g, ops.HW{1, 1}, g.Before), text, fix)
 
-	if dense == nil || strings.HasPrefix(v.get("padding"), "[") || slices.Equal(dense.pads(), own) {
+	if dense == nil || strings.HasPrefix(v.get("padding"), "[") {
 		return
 	}
-	short := dense.pads()
-	text = fmt.Sprintf("the dilation %v is left out of %s padding, which becomes %v", g.Dilation, v.get("padding"), short)
-	fix = fmt.Sprintf("compute the padding from the extent (k−1)·d+1, which gives %v", own)
-	if v.isPool() {
-		text += ", as in ONNX Runtime's pools"
-		fix += "; in ONNX, give that as pads in place of auto_pad"
+	leftOut := func(p pads) string {
+		return fmt.Sprintf("the dilation %v is left out of %s padding, which becomes %v", g.Dilation, v.get("padding"), p)
 	}
-	add(v.set("padding", short.String()), text, fix)
-	add(v.placed(g, g.Dilation, ops.HW{short[0][0], short[1][0]}), text, fix)
+	fix = fmt.Sprintf("compute the padding from the extent (k−1)·d+1, which gives %v", own)
+	if signed := v.signedSame(ops.HW{1, 1}); v.isPool() && signed != nil {
+		add(v.withSignedPads(signed), leftOut(signed)+", as in ONNX Runtime's pools", fix+"; in ONNX, give that as pads in place of auto_pad")
+	}
+	if short := dense.pads(); !slices.Equal(short, own) {
+		add(v.set("padding", short.String()), leftOut(short), fix)
+		add(v.placed(g, g.Dilation, ops.HW{short[0][0], short[1][0]}), leftOut(short), fix)
+	}
 }
 
 // placed returns v with another dilation and start, and the output size of g.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/compare"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 	"github.com/opexplorer/opexplorer/ops/ref"
@@ -43,7 +44,7 @@ func (s *search) estimate(v *variant) *estimate {
 	options := s.Fast
 	options.Algorithm = fast.Direct
 	run := func(v *variant) (ops.AnyTensor, error) {
-		makeRoom(claim.Spec.Shape)
+		rawmem.MakeRoom(claim.Spec.Shape)
 		return fast.Run(v.Op, options, v.Inputs...)
 	}
 	e := &estimate{search: s, claim: claim, gauge: compare.NewGauge(v.Case, s.dtype, s.Tolerance), moved: !v.isCase()}
@@ -74,7 +75,7 @@ func (s *search) estimate(v *variant) *estimate {
 func absolute(tensors catalog.Tensors) (result catalog.Tensors, whole bool) {
 	result, whole = catalog.Tensors{}, true
 	for name, t := range tensors {
-		makeRoom(t.Spec().Shape)
+		rawmem.MakeRoom(t.Spec().Shape)
 		clone := t.Clone()
 		for offset := range t.Spec().Shape.Len() {
 			x := math.Abs(t.Float(offset))

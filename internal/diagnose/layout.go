@@ -59,7 +59,7 @@ func dot(index, strides []int) (offset int) {
 // gather returns a tensor like t. Its element at each logical index of a form
 // is that of t at the offset start + index·strides.
 func gather(t ops.AnyTensor, form catalog.Form, start int, strides []int) ops.AnyTensor {
-	makeRoom(form.Shape)
+	rawmem.MakeRoom(form.Shape)
 	result := t.Clone()
 	to, from := rawmem.Bytes(result), rawmem.Bytes(t)
 	size, last := len(from)/form.Spec.Shape.Len(), len(form.Shape)-1

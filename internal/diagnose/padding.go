@@ -7,6 +7,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/fill"
+	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
@@ -193,7 +194,7 @@ func (v *variant) withInputPadded(op ops.Pad, padding string) *variant {
 	if output, err := op.Output(spec); err != nil || output.Shape.Len() > mostGrowth*spec.Shape.Len()+1<<22 {
 		return nil
 	}
-	makeRoom(spec.Shape)
+	rawmem.MakeRoom(spec.Shape)
 	x, err := fast.Run(&op, fast.Options{Threads: 1}, v.Inputs[0])
 	if err != nil {
 		return nil

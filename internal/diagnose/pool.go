@@ -40,38 +40,40 @@ func ceilMode(v *variant, _ ops.Shape, add variants) {
 }
 
 func divisor(v *variant, _ ops.Shape, add variants) {
-	own := v.get("count_include_pad")
-	if own == "" {
+	const (
+		whole    = "the average's divisor is always the whole window, overhang included"
+		overhang = "the average's divisor counts the overhang, but not the padding"
+		// Without padding of its own, every version of ONNX Runtime divides rightly.
+		inRuntime = "; for ONNX Runtime, pad with zeros first, and pool with no padding and count_include_pad=0"
+	)
+	wholeWindow := func(rows, cols taps) int { return rows.all * cols.all }
+	var fix string
+	switch v.get("count_include_pad") {
+	case "":
 		return
-	}
-	fix := "divide by the taps inside the input: count_include_pad=False in PyTorch, 0 in ONNX"
-	if own == "true" {
-		fix = "divide by the taps on input and padding, without overhang: count_include_pad=True in PyTorch, 1 in ONNX"
-		add(v.set("count_include_pad", "false"), "the average's divisor leaves the padding out", fix)
-	} else {
+	case "false":
+		fix = "divide by the taps inside the input: count_include_pad=False in PyTorch, 0 in ONNX"
 		add(v.set("count_include_pad", "true"), "the average's divisor counts the padding", fix)
+		add(v.dividedBy(wholeWindow), whole, fix)
+	default:
+		fix = "divide by the taps on input and padding, without overhang"
+		add(v.set("count_include_pad", "false"), "the average's divisor leaves the padding out",
+			fix+": count_include_pad=True in PyTorch, 1 in ONNX", choice{key: "inside"})
+		add(v.dividedBy(wholeWindow), whole+", as in ONNX Runtime up to opset 18", fix+inRuntime, choice{"whole", "the whole window"})
+		g, _ := catalog.Geometry(v.Case)
+		if left := g.Before[1]; left != g.After[0] {
+			const slip = "takes the bottom padding to be the left one"
+			add(v.dividedBy(func(rows, cols taps) int { return rows.reaching(left) * cols.padded }),
+				fmt.Sprintf("the average's divisor %s, %d and not %d, as in ONNX Runtime from opset 19", slip, left, g.After[0]),
+				fix+inRuntime, choice{"left", "ONNX Runtime's divisor from opset 19, which " + slip + ","})
+		}
 	}
-	whole := "the average's divisor is always the whole window, overhang included"
-	if own == "true" {
-		whole += ", as in ONNX Runtime up to opset 18"
-		fix = "leave out of the divisor what overhangs the padding; for ONNX Runtime, pad with zeros first, " +
-			"and pool with no padding and count_include_pad=0"
-	}
-	add(v.dividedBy(func(rows, cols taps) int { return rows.all * cols.all }), whole, fix)
-	const overhang = "the average's divisor counts the overhang, but not the padding"
 	add(v.dividedBy(func(rows, cols taps) int {
 		return rows.all*cols.all - (rows.padded*cols.padded - rows.inside*cols.inside)
 	}), overhang, fix)
 	add(v.dividedBy(func(rows, cols taps) int {
 		return (rows.all - rows.padded + rows.inside) * (cols.all - cols.padded + cols.inside)
 	}), overhang+", axis by axis", fix)
-	if g, _ := catalog.Geometry(v.Case); own == "true" && g.After[0] != g.Before[1] {
-		add(v.dividedBy(func(rows, cols taps) int { return rows.reaching(g.Before[1]) * cols.padded }),
-			fmt.Sprintf("the average's divisor takes the bottom padding to be the left one, %d and not %d, "+
-				"as in ONNX Runtime from opset 19", g.Before[1], g.After[0]),
-			"count each side's own padding; for ONNX Runtime, pad with zeros first, "+
-				"and pool with no padding and count_include_pad=0")
-	}
 }
 
 // taps is one window along one axis.

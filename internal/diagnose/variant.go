@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -190,14 +189,6 @@ func (v *variant) claim(dtype ops.DType) compare.Claim {
 		}
 	}
 	return claim
-}
-
-// makeRoom is called before a tensor of this shape is made. It frees the large
-// ones of earlier variants, so that one takes the place of the last.
-func makeRoom(shape ops.Shape) {
-	if shape.Len() >= 1<<22 {
-		runtime.GC()
-	}
 }
 
 // within reports whether an index lies inside a shape. All lie inside nil.

@@ -2,36 +2,56 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// unclampedSame tries same padding whose total is left negative. That total,
-// (O−1)·s + E − n, is below zero if the stride leaves the last inputs unread.
-// Its half, rounded toward zero, then starts the windows inside the input.
+// unclampedSame tries same padding whose total is left negative, as it is if the
+// stride leaves the last inputs unread. The windows then start inside the input.
 func unclampedSame(v *variant, _ ops.Shape, add variants) {
+	g, _ := catalog.Geometry(v.Case)
+	signed := v.signedSame(g.Dilation)
+	if signed == nil || signed[0][0] >= 0 && signed[1][0] >= 0 {
+		return
+	}
+	add(v.withSignedPads(signed),
+		fmt.Sprintf("the windows start at row %d and column %d: the stride leaves the input's end unread, and %s padding "+
+			"goes negative, to %v, as in ONNX Runtime", -signed[0][0], -signed[1][0], v.get("padding"), signed),
+		fmt.Sprintf("keep the total padding at 0 or more, which gives %v; in ONNX, give that as pads in place of auto_pad", v.pads()))
+}
+
+// signedSame returns v's same padding for some dilation, or nil if it has another
+// rule. The total (O−1)·s + E − n keeps its sign, and is halved toward zero.
+func (v *variant) signedSame(dilation ops.HW) (signed pads) {
 	rule := v.get("padding")
 	if v.axes() == "" || v.transposed() || !strings.HasPrefix(rule, "same") {
-		return
+		return nil
 	}
 	g, _ := catalog.Geometry(v.Case)
-	own := v.pads()
-	crop, start := make(pads, 2), ops.HW{}
-	for axis := range start {
-		total := min(reach(g, axis)+g.Before[axis], 0)
+	g.Dilation, g.Before = dilation, ops.HW{}
+	for axis := range 2 {
+		total := reach(g, axis)
+		before := total / 2
 		if rule == "same_lower" {
-			total++
+			before = (total + 1) / 2
 		}
-		start[axis] = -(total / 2)
-		crop[axis][0] = -start[axis]
+		signed = append(signed, [2]int{before, total - before})
 	}
-	if start == (ops.HW{}) {
-		return
+	return signed
+}
+
+// withSignedPads returns v with a padding whose negative amounts crop the input.
+func (v *variant) withSignedPads(signed pads) *variant {
+	crop, rest := slices.Clone(signed), slices.Clone(signed)
+	for axis, p := range signed {
+		crop[axis] = [2]int{min(p[0], 0), min(p[1], 0)}
+		rest[axis] = [2]int{max(p[0], 0), max(p[1], 0)}
 	}
-	add(v.withInputPadded(ops.Pad{Padding: crop}, own.String()),
-		fmt.Sprintf("the windows start at row %d and column %d of the input: the stride leaves its end unread, and %s padding "+
-			"is let go negative, as in ONNX Runtime", start[0], start[1], rule),
-		fmt.Sprintf("keep the total padding at 0 or more, which gives %v; in ONNX, give that as pads in place of auto_pad", own))
+	if slices.Equal(rest, signed) {
+		return v.set("padding", rest.String())
+	}
+	return v.withInputPadded(ops.Pad{Padding: crop}, rest.String())
 }
