@@ -37,9 +37,9 @@ type Gauge struct {
 	// stages is how many partial sums of a cell may be stored in the narrow format.
 	stages int
 	// transforms is set if the case can be computed by Winograd's algorithm or its
-	// kin, winograd if it also gets their wider worst case, and anyWinograd if the
-	// user has said that they were used.
-	transforms, winograd, anyWinograd bool
+	// kin, winograd if it also gets their wider worst case, and wholeWinograd if
+	// their errors may come up to that.
+	transforms, winograd, wholeWinograd bool
 
 	bias   ops.AnyTensor // may be nil
 	clamps bool          // the case has an activation
@@ -48,7 +48,7 @@ type Gauge struct {
 // NewGauge returns the gauge for an output of a valid case. Its type is the
 // case's own, or float32 for a float64 case.
 func NewGauge(c ops.Case, dtype ops.DType, tolerance Tolerance) *Gauge {
-	g := &Gauge{dtype: dtype, unit: 0x1p-24, tiny: 0x1p-126, narrow: tolerance.Narrow, anyWinograd: tolerance.Winograd}
+	g := &Gauge{dtype: dtype, unit: 0x1p-24, tiny: 0x1p-126, narrow: tolerance.Narrow}
 	if dtype == ops.Float64 {
 		// The reference rounds as coarsely as the kernel, so the unit counts twice.
 		g.unit, g.tiny = 0x1p-52, 0x1p-1022
@@ -63,6 +63,9 @@ func NewGauge(c ops.Case, dtype ops.DType, tolerance Tolerance) *Gauge {
 	g.sums, g.bias = true, tensors["bias"]
 	g.transforms = tolerance.Winograd || tensors["kernel"] != nil && geometry.Window != ops.HW{1, 1}
 	g.winograd = tolerance.Winograd || g.transforms && suitsWinograd(geometry, dtype)
+	// The transforms mix in the weights that lie over padding. If the window is larger
+	// than the input, no cell tells how large those are.
+	g.wholeWinograd = tolerance.Winograd || geometry.In[0] < geometry.Window[0] || geometry.In[1] < geometry.Window[1]
 	switch op := c.Op.(type) {
 	case *ops.Conv2D:
 		g.clamps = op.Activation != ops.ActivationNone
@@ -163,8 +166,8 @@ func (g *Gauge) winogradErrors(channel extremes) (worstCase, likely float64) {
 		worstCase = winogradShare * channel.magnitude
 	}
 	likely = (winogradRoundings + winogradMagnification*math.Sqrt(float64(channel.terms))) * g.unit * channel.sum
-	if g.anyWinograd {
-		likely = max(likely, worstCase)
+	if g.wholeWinograd {
+		likely = max(likely, winogradShare*channel.magnitude)
 	}
 	return worstCase, likely
 }

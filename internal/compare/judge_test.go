@@ -165,3 +165,14 @@ func TestTheBoundStaysFiniteWhereMagnitudesPassTheFormat(t *testing.T) {
 		}
 	}
 }
+
+func TestWinogradMixesInTheWeightsOverPadding(t *testing.T) {
+	l := newLayer(rand.New(rand.NewPCG(6, 6)), layer{depth: 256, filters: 32, window: 3, size: 1, pad: 1}, normal, normal, 0)
+	for i := 0; i < len(l.w.Data); i += 9 {
+		l.w.Data[i+3] *= 300
+		l.w.Data[i+7] *= 300
+	}
+	if report := judged(t, l, winogradKernels[0].compute(l), compare.Tolerance{}); !report.OK() {
+		t.Error(report)
+	}
+}
