@@ -60,6 +60,9 @@ type Options struct {
 	// for the first input.
 	InputShapes map[string]ops.Shape
 	Limits      limit.Limits
+	// Snapshot holds the weights in memory, up to SnapshotBytes, so that the model
+	// stays the same whatever happens to its files. Otherwise they stay on disk.
+	Snapshot bool
 }
 
 // ShapeOf returns the shape given for the i-th input, or nil.

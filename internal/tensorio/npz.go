@@ -2,6 +2,8 @@ package tensorio
 
 import (
 	"archive/zip"
+	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -18,6 +20,8 @@ type Archive struct {
 	Names []string // of the arrays, in the file's order
 
 	members []*zip.File
+	files   []*zip.File // the members, and whatever else the zip holds
+	source  io.ReaderAt
 	size    int64
 	limits  limit.Limits
 }
@@ -28,7 +32,7 @@ func OpenArchive(r io.ReaderAt, size int64, limits limit.Limits) (*Archive, erro
 	if err != nil {
 		return nil, fmt.Errorf("is cut short, or no .npz archive: %w", err)
 	}
-	a := &Archive{size: size, limits: limits}
+	a := &Archive{files: z.File, source: r, size: size, limits: limits}
 	for _, member := range z.File {
 		if name, ok := strings.CutSuffix(member.Name, ".npy"); ok {
 			a.Names, a.members = append(a.Names, name), append(a.members, member)
@@ -47,7 +51,7 @@ func (a *Archive) Read(name string) (ops.AnyTensor, error) {
 		return nil, fmt.Errorf("has no array %s; %s", words.Quote(name), words.Suggest(name, a.someNames()))
 	}
 	member := a.members[i]
-	if err := a.limits.CheckInflation(min(member.CompressedSize64, uint64(a.size)), member.UncompressedSize64); err != nil {
+	if err := a.checkInflation(member); err != nil {
 		return nil, err
 	}
 	r, err := member.Open()
@@ -60,10 +64,79 @@ func (a *Archive) Read(name string) (ops.AnyTensor, error) {
 		return nil, err
 	}
 	// The checksum is tested on reaching the end.
-	if _, err := io.CopyN(io.Discard, r, 1); err != nil && err != io.EOF { //nolint:errorlint // io.EOF is never wrapped
+	if _, err := io.Copy(io.Discard, r); err != nil {
 		return nil, fmt.Errorf("is damaged: %w", err)
 	}
 	return t, nil
+}
+
+func (a *Archive) checkInflation(member *zip.File) error {
+	return a.limits.CheckInflation(min(member.CompressedSize64, uint64(a.size)), member.UncompressedSize64)
+}
+
+// Check reads the whole archive, and names the first member that is damaged.
+// An array of a type that Read refuses is no damage.
+func (a *Archive) Check() error {
+	seen := map[string]bool{}
+	for _, member := range a.files {
+		name := words.Quote(member.Name)
+		if seen[member.Name] {
+			return fmt.Errorf("has two members named %s; save each array once", name)
+		}
+		seen[member.Name] = true
+		if err := a.checkInflation(member); err != nil {
+			return fmt.Errorf("its member %s %w", name, err)
+		}
+		if err := a.checkMember(member); err != nil {
+			return fmt.Errorf("is damaged in its member %s: %w; save or copy it again", name, err)
+		}
+	}
+	return nil
+}
+
+func (a *Archive) checkMember(member *zip.File) error {
+	if err := a.checkName(member); err != nil {
+		return err
+	}
+	r, err := member.Open()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	var text bytes.Buffer
+	h, badHeader := readNPYHeader(io.TeeReader(r, &text))
+	// The checksum is tested on reaching the end.
+	rest, err := io.Copy(io.Discard, r)
+	if err != nil || !strings.HasSuffix(member.Name, ".npy") {
+		return err
+	}
+	// NumPy describes records by a list; any other type that we lack has a code and no width.
+	foreign := bytes.Contains(text.Bytes(), []byte("'descr': [")) || h.code != "" && h.width == 0
+	switch {
+	case foreign:
+	case badHeader != nil:
+		return fmt.Errorf("it %w", badHeader)
+	case int64(h.spec.Shape.Len()) > rest/int64(h.width):
+		return fmt.Errorf("its shape is %v, but it holds only %s", h.spec.Shape, words.Plural(rest, "byte"))
+	}
+	return nil
+}
+
+// checkName compares a member's name in the zip's directory, which no checksum
+// covers, with the copy that stands before its data and its extra fields.
+func (a *Archive) checkName(member *zip.File) error {
+	data, err := member.DataOffset()
+	if err != nil {
+		return err
+	}
+	before := make([]byte, min(data, int64(len(member.Name))+math.MaxUint16))
+	if _, err := a.source.ReadAt(before, data-int64(len(before))); err != nil {
+		return err
+	}
+	if !bytes.Contains(before, []byte(member.Name)) {
+		return errors.New("its own header gives it another name")
+	}
+	return nil
 }
 
 func (a *Archive) someNames() []string { return a.Names[:min(len(a.Names), 20)] }

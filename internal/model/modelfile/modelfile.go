@@ -4,6 +4,7 @@ package modelfile
 import (
 	"bytes"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,7 +21,7 @@ func Is(path string) bool {
 	return extension == ".onnx" || extension == ".tflite" || extension == ".lite"
 }
 
-// Open reads a model's graph. Its weights stay on disk until a layer's case
+// Open reads a model's graph. Its weights are decoded only when a layer's case
 // needs them. Its errors name the file.
 func Open(path string, options model.Options) (*model.Model, error) {
 	m, err := open(path, options)
@@ -48,12 +49,20 @@ func open(path string, options model.Options) (*model.Model, error) {
 	case info.Size() == 0:
 		return nil, errors.New("is empty")
 	}
-	content, err := contentOf(f, int(info.Size()))
-	if err != nil {
-		return nil, err
+	if options.Snapshot && info.Size() <= model.SnapshotBytes {
+		content := make([]byte, info.Size())
+		if _, err := io.ReadFull(f, content); err != nil {
+			return nil, err
+		}
+		return read(path, content, options)
 	}
+	return readMapped(f, info, options)
+}
+
+func read(path string, content []byte, options model.Options) (*model.Model, error) {
 	// A TFLite file says so in its second four bytes; an ONNX file has no mark.
-	if bytes.HasPrefix(content[min(4, len(content)):], []byte("TFL3")) || !strings.EqualFold(filepath.Ext(path), ".onnx") {
+	marked := bytes.HasPrefix(content[min(4, len(content)):], []byte("TFL3"))
+	if marked || !strings.EqualFold(filepath.Ext(path), ".onnx") {
 		return tflite.Read(content, options)
 	}
 	return onnx.Read(content, filepath.Dir(path), options)

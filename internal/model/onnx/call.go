@@ -55,6 +55,9 @@ func (c *call) infer() error {
 	if c.input(0) == nil {
 		return c.errorf("has no input")
 	}
+	if err := c.checkSignature(); err != nil {
+		return err
+	}
 	for _, v := range append(c.activations(), c.in[0]) {
 		if v.shape == nil {
 			return errors.New(v.why)

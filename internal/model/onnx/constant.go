@@ -15,9 +15,7 @@ func init() {
 }
 
 func (r *reader) constantOf(t stored) *value {
-	return &value{info: t.info, constant: true, peak: t.shape.Len(), load: func() (ops.AnyTensor, error) {
-		return t.decode(r.dir, r.options.Limits)
-	}}
+	return &value{info: t.info, constant: true, peak: t.shape.Len(), load: r.loader(t)}
 }
 
 // finishConstant says how to compute a node whose inputs are all constant.
@@ -140,15 +138,16 @@ func constantOfShape(c *call) error {
 	if c.out.shape = append(ops.Shape{}, shape...); !isStatic(c.out.shape) {
 		return c.errorf("has the unusable shape %v", c.out.shape)
 	}
-	filler := c.attributes["value"].tensor
-	if c.out.element = float32Element; filler != nil {
-		c.out.element = filler.element
+	var filler *value
+	c.out.element = float32Element
+	if t := c.attributes["value"].tensor; t != nil {
+		filler, c.out.element = c.constantOf(*t), t.element
 	}
 	c.fold = func([]ops.AnyTensor) (ops.AnyTensor, error) {
 		if filler == nil {
 			return c.fill(func(ops.AnyTensor, int) {})
 		}
-		t, err := filler.decode(c.dir, c.options.Limits)
+		t, err := filler.load()
 		if err != nil {
 			return nil, err
 		}

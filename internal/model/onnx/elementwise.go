@@ -35,7 +35,7 @@ func init() {
 		elementwise[name] = pointwise{more: func(c *call) error { c.out.element = boolElement; return nil }}
 	}
 	for _, name := range []string{
-		"BatchNormalization", "Elu", "Selu", "Celu", "Gelu", "Mish", "Swish", "HardSigmoid", "Softplus", "Softsign",
+		"Elu", "Selu", "Celu", "Gelu", "Mish", "Swish", "HardSigmoid", "Softplus", "Softsign",
 		"ThresholdedRelu", "Shrink", "Erf", "Log", "Sqrt", "Reciprocal", "Floor", "Ceil", "Round", "Sign", "Not",
 		"Sin", "Cos", "Tan", "Atan", "Quant", "BipolarQuant",
 	} {
@@ -43,7 +43,7 @@ func init() {
 	}
 	for name, more := range map[string]rule{
 		"Identity": identity, "Dropout": identity, "Cast": cast, "Clip": clip, "LeakyRelu": leakyRelu,
-		"QuantizeLinear": quantize, "DequantizeLinear": dequantize,
+		"QuantizeLinear": quantize, "DequantizeLinear": dequantize, "BatchNormalization": batchNormalize,
 	} {
 		elementwise[name] = pointwise{unary: true, more: more}
 	}
@@ -55,9 +55,8 @@ func (p pointwise) infer(c *call) error {
 	operands := c.in
 	if p.unary {
 		operands = c.in[:1]
-	}
-	if _, old := c.attributes["axis"]; old && !p.unary {
-		return c.errorf("broadcasts along an axis, as only operator sets before 7 did")
+	} else if err := c.alignSecond(); err != nil {
+		return err
 	}
 	for _, v := range operands {
 		if v == nil {
@@ -140,7 +139,17 @@ func identity(c *call) error {
 	return nil
 }
 
+func batchNormalize(c *call) error {
+	if c.integer("training_mode", 0) != 0 {
+		c.lose("is in training mode, and so normalizes over rows and columns")
+	}
+	return nil
+}
+
 func cast(c *call) error {
+	if name := c.text("to", ""); name != "" {
+		return c.errorf("casts to %q, which is no type of ONNX's", name)
+	}
 	c.out.element = element(c.integer("to", 0))
 	// Half precision is held widened, so a cast to it would skip its rounding.
 	if c.out.element != float16Element && c.out.element != bfloatElement {

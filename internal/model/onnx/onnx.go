@@ -68,6 +68,7 @@ type reader struct {
 	dir     string
 	options model.Options
 	values  map[string]*value
+	room    int64 // the bytes of external data that a snapshot may still take
 }
 
 // Read lists a model's layers. Their cases read content, which must stay valid
@@ -81,7 +82,7 @@ func Read(content []byte, dir string, options model.Options) (*model.Model, erro
 }
 
 func (g *graph) read(dir string, options model.Options) (*model.Model, error) {
-	r := &reader{g, dir, options, map[string]*value{}}
+	r := &reader{g, dir, options, map[string]*value{}, model.SnapshotBytes}
 	for _, t := range g.initializers {
 		if r.values[t.name] != nil {
 			return nil, duplicate(t.name)

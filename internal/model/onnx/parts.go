@@ -29,6 +29,9 @@ func (c *call) along(axes ...int) {
 }
 
 func concat(c *call) error {
+	if _, ok := c.attributes["axis"]; !ok && c.opset >= 4 {
+		return c.errorf("lacks its axis, which has had no default since operator set 4")
+	}
 	axis, err := c.axis(1)
 	if err != nil {
 		return err
@@ -93,6 +96,9 @@ func slice(c *call) error {
 	}
 	if len(starts) != len(ends) || len(starts) > len(axes) {
 		return c.errorf("has starts %v and ends %v for axes %v", starts, ends, axes)
+	}
+	if slices.Contains(steps, 0) {
+		return c.errorf("has steps %v; none may be 0", steps)
 	}
 	x := c.in[0]
 	first, stride := make([]int, len(x.shape)), slices.Repeat([]int{1}, len(x.shape))

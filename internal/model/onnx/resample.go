@@ -22,7 +22,12 @@ func pad(c *call) error {
 	x := c.in[0]
 	pads, badPads := c.ints("pads", 1)
 	axes, badAxes := c.axes(3)
-	pads, badCount := c.perAxis("pads", pads, 2*len(axes), -math.MaxInt32)
+	var badCount error
+	if len(pads) > 0 {
+		pads, badCount = c.perAxis("pads", pads, 2*len(axes), -math.MaxInt32)
+	} else if len(axes) > 0 {
+		badCount = c.errorf("has no pads; it needs %d", 2*len(axes))
+	}
 	if err := cmp.Or(badPads, badAxes, badCount); err != nil {
 		return err
 	}

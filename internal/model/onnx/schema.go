@@ -129,6 +129,7 @@ func (p *parser) node(message []byte) *node {
 	if n.op == "" || len(n.outputs) == 0 {
 		p.fail("a node has no operator or no output")
 	}
+	n.modernize()
 	return n
 }
 

@@ -1,12 +1,9 @@
 package onnx
 
 import (
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
-	"os"
-	"strconv"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -91,14 +88,25 @@ func (p *parser) stored(message []byte) stored {
 	return t
 }
 
-// decode allocates the tensor only once it has seen that the data fills it.
+// decode reads the tensor, and any external data from dir as it is now.
 func (t stored) decode(dir string, limits limit.Limits) (ops.AnyTensor, error) {
+	return t.decodeFrom(func() ([]byte, error) {
+		e, err := t.locate(dir)
+		if err != nil {
+			return nil, err
+		}
+		return e.read()
+	}, limits)
+}
+
+// decodeFrom allocates the tensor only once it has seen that the data fills it.
+func (t stored) decodeFrom(external func() ([]byte, error), limits limit.Limits) (ops.AnyTensor, error) {
 	if err := t.element.check(t.name); err != nil {
 		return nil, err
 	}
 	enc, raw, err := encodings[t.element], t.raw, limits.CheckShape(t.shape)
 	if err == nil && t.external {
-		raw, err = t.readExternal(dir, int64(t.shape.Len())*int64(enc.size))
+		raw, err = external()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("tensor %q: %w", t.name, err)
@@ -145,43 +153,4 @@ func (t stored) each(p *parser, enc encoding, raw []byte, visit func(bits uint64
 			}
 		}
 	}
-}
-
-// readExternal reads from a file that must lie inside dir, even through links.
-func (t stored) readExternal(dir string, size int64) ([]byte, error) {
-	var p parser
-	keys := map[string]string{}
-	for e := range p.entries(t.message) {
-		if e.number == tensorExternal {
-			keys[string(p.last(e.bytes, pairKey).bytes)] = string(p.last(e.bytes, pairValue).bytes)
-		}
-	}
-	location := keys["location"]
-	offset, err := strconv.ParseInt(cmp.Or(keys["offset"], "0"), 10, 64)
-	if err != nil || offset < 0 {
-		return nil, fmt.Errorf("external data offset %q must be a whole number, 0 or more", keys["offset"])
-	}
-	if length := keys["length"]; length != "" && length != strconv.FormatInt(size, 10) {
-		return nil, fmt.Errorf("external data has length %q, but shape %v needs %d bytes", length, t.shape, size)
-	}
-	root, err := os.OpenRoot(cmp.Or(dir, "."))
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	stat, err := root.Stat(location)
-	if err != nil {
-		return nil, fmt.Errorf("external data %q must be a file inside the model's folder: %w", location, err)
-	}
-	if !stat.Mode().IsRegular() || stat.Size()-offset < size {
-		return nil, fmt.Errorf("external data %q must be a regular file with %d bytes at offset %d", location, size, offset)
-	}
-	f, err := root.Open(location)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	raw := make([]byte, size)
-	_, err = f.ReadAt(raw, offset)
-	return raw, err
 }

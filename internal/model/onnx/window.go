@@ -194,10 +194,7 @@ func convolve(c *call) error {
 	case "ConvInteger":
 		bias, c.out.element = len(c.in), int32Element
 	case "QLinearConv":
-		if kernel, bias = 3, 8; c.input(7) == nil {
-			return c.errorf("has no output zero point")
-		}
-		c.out.element = c.in[7].element
+		kernel, bias, c.out.element = 3, 8, c.in[7].element
 	}
 	w, err := c.weigh(c.input(kernel), c.input(bias))
 	if err != nil {

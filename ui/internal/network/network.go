@@ -39,11 +39,14 @@ type Level struct {
 // Read opens a model or a stack file.
 func Read(path string, shapes map[string]ops.Shape, limits limit.Limits) (*Network, error) {
 	if modelfile.Is(path) {
-		m, err := modelfile.Open(path, model.Options{InputShapes: shapes, Limits: limits})
+		m, err := modelfile.Open(path, model.Options{InputShapes: shapes, Limits: limits, Snapshot: true})
 		if err != nil {
 			return nil, err
 		}
 		return OfModel(filepath.Base(path), m), nil
+	}
+	if len(shapes) > 0 {
+		return nil, fmt.Errorf("--input-shape is for models; %s is a stack, which has its own input size", path)
 	}
 	stack, err := field.ReadFile(path)
 	if err != nil {
