@@ -22,6 +22,23 @@ type layerDiagnosis struct {
 	Layer string `json:"layer"`
 	Op    string `json:"op"`
 	diagnose.Result
+	// The last line of JSON also tells the blind spots. A line of their own would pass for a layer.
+	NotChecked []skippedLayer `json:"not_checked,omitempty"`
+	Warning    string         `json:"warning,omitempty"`
+}
+
+type skippedLayer struct {
+	Layer  string `json:"layer"`
+	Op     string `json:"op"`
+	Reason string `json:"reason"`
+}
+
+// modelReport is what became of a model's layers. One in which NaN first
+// appears can be both judged and skipped.
+type modelReport struct {
+	layers  int
+	judged  []layerDiagnosis
+	skipped []skippedLayer
 }
 
 // diagnoseModel recomputes each layer from its dumped input, so that one wrong
@@ -47,7 +64,7 @@ func (a *app) diagnoseModel(ctx context.Context, path string, got gotFlags, shap
 	if err != nil {
 		return err
 	}
-	if report.checked == 0 && report.firstWrong == nil {
+	if len(report.judged) == 0 {
 		return fmt.Errorf("no layer could be checked: %s must hold a layer's input and output "+
 			"under the names that `opexplorer field %s` lists", got.source, path)
 	}
@@ -55,43 +72,28 @@ func (a *app) diagnoseModel(ctx context.Context, path string, got gotFlags, shap
 	return nil
 }
 
-// modelReport is what became of a model's layers.
-type modelReport struct {
-	checked    int
-	skipped    []string // each as "name (op)"
-	firstWrong *layerDiagnosis
-}
-
-// diagnoseLayers prints a line for each layer as it goes.
+// diagnoseLayers prints a line of text for each layer as it goes.
 func (a *app) diagnoseLayers(
 	ctx context.Context, m *model.Model, dump *tensorio.Archive, options diagnose.Options,
-) (report modelReport, err error) {
-	sources := m.NaNSources(dump)
+) (modelReport, error) {
+	report, sources := modelReport{layers: len(m.Layers)}, m.NaNSources(dump)
 	for _, layer := range m.Layers {
-		label := fmt.Sprintf("%s (%s)", layer.Name, layer.Op)
 		result, skipReason := diagnoseLayer(ctx, layer, dump, options)
 		if err := ctx.Err(); err != nil {
 			return report, err
 		}
-		if skipReason == nil {
-			report.checked++
-		} else {
-			report.skipped = append(report.skipped, label)
-			a.notef("not checked: %s: %v", label, skipReason)
+		if skipReason != nil {
+			report.skipped = append(report.skipped, skippedLayer{layer.Name, layer.Op, skipReason.Error()})
+			a.notef("not checked: %s (%s): %v", layer.Name, layer.Op, skipReason)
 			source, found := sources[layer.Name]
 			if !found {
 				continue
 			}
 			result = diagnosisOfNaN(source)
 		}
-		d := layerDiagnosis{layer.Name, layer.Op, result}
-		if result.Verdict != diagnose.Match && report.firstWrong == nil {
-			report.firstWrong = &d
-		}
-		if a.json {
-			a.printJSON(d)
-		} else {
-			a.printf("%-11s %s", result.Verdict, label)
+		report.judged = append(report.judged, layerDiagnosis{Layer: layer.Name, Op: layer.Op, Result: result})
+		if !a.json {
+			a.printf("%-11s %s (%s)", result.Verdict, layer.Name, layer.Op)
 		}
 	}
 	return report, nil
@@ -110,28 +112,42 @@ func diagnosisOfNaN(source model.NaNSource) diagnose.Result {
 	}
 }
 
+// blindSpot is the sentence that names the skipped layers, if there are any.
+func (r modelReport) blindSpot() string {
+	if len(r.skipped) == 0 {
+		return ""
+	}
+	var names []string
+	for _, s := range r.skipped {
+		names = append(names, fmt.Sprintf("%s (%s)", s.Layer, s.Op))
+	}
+	return fmt.Sprintf("A fault would be missed in the %s not checked: %s.",
+		words.Plural(len(names), "layer"), strings.Join(names, ", "))
+}
+
 func (a *app) summarizeLayers(r modelReport) {
-	if r.firstWrong != nil {
+	first := slices.IndexFunc(r.judged, func(d layerDiagnosis) bool { return d.Verdict != diagnose.Match })
+	if first >= 0 {
 		a.mismatch()
 	}
-	blindSpot := fmt.Sprintf("fault would be missed in the %s not checked: %s.",
-		words.Plural(len(r.skipped), "layer"), strings.Join(r.skipped, ", "))
 	if a.json {
-		if len(r.skipped) > 0 {
-			a.notef("A %s", blindSpot)
+		last := &r.judged[len(r.judged)-1]
+		last.NotChecked, last.Warning = r.skipped, r.blindSpot()
+		for _, d := range r.judged {
+			a.printJSON(d)
 		}
 		return
 	}
-	a.printf("\nChecked %d of %s.", r.checked, words.Plural(r.checked+len(r.skipped), "layer"))
+	a.printf("\nChecked %d of %s.", r.layers-len(r.skipped), words.Plural(r.layers, "layer"))
 	switch {
-	case r.firstWrong != nil:
+	case first >= 0:
+		a.printf("The first that differs is %s (%s).", r.judged[first].Layer, r.judged[first].Op)
+		a.printDiagnosis("", r.judged[first].Result)
 		if len(r.skipped) > 0 {
-			a.printf("A %s", blindSpot)
+			a.printf("%s", r.blindSpot())
 		}
-		a.printf("The first that differs is %s (%s).", r.firstWrong.Layer, r.firstWrong.Op)
-		a.printDiagnosis("", r.firstWrong.Result)
 	case len(r.skipped) > 0:
-		a.printf("None of those differs, but a %s", blindSpot)
+		a.printf("None of those differs. %s", r.blindSpot())
 	default:
 		a.printf("All of them match.")
 	}
@@ -169,7 +185,8 @@ func (a *app) openModelFor(dump *tensorio.Archive, path string, shapes inputShap
 			continue
 		}
 		// Another rank or order of axes is a mistake in the dump, not a size.
-		if shape := t.Spec().Shape; input.Shape == nil || len(shape) == len(input.Shape) && shape.Len() != input.Shape.Len() {
+		shape := t.Spec().Shape
+		if input.Shape == nil || len(shape) == len(input.Shape) && shape.Len() != input.Shape.Len() {
 			shapes[input.Name] = shape
 		}
 	}
@@ -179,7 +196,9 @@ func (a *app) openModelFor(dump *tensorio.Archive, path string, shapes inputShap
 	return modelfile.Open(path, options)
 }
 
-func diagnoseLayer(ctx context.Context, layer model.Layer, dump *tensorio.Archive, options diagnose.Options) (diagnose.Result, error) {
+func diagnoseLayer(
+	ctx context.Context, layer model.Layer, dump *tensorio.Archive, options diagnose.Options,
+) (diagnose.Result, error) {
 	if layer.Case == nil {
 		return diagnose.Result{}, errors.New(layer.NoCase)
 	}

@@ -1,19 +1,16 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/opexplorer/opexplorer/internal/casefile"
 	"github.com/opexplorer/opexplorer/internal/model/modelfile"
-	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui"
 )
 
@@ -25,38 +22,26 @@ func (a *app) exploreFrom(root *cobra.Command) {
 	root.PersistentFlags().BoolVar(&a.ascii, "ascii", false, "draw the explorer with ASCII characters alone")
 	a.takeCases(root, caseUse{
 		complete: true, optional: true,
-		run: func(ctx context.Context, entries iter.Seq[casefile.Entry]) error {
-			if len(shapes) > 0 {
-				return errors.New("--input-shape is for models; a case has the shapes of its own tensors")
-			}
-			return a.explore(ctx, entries, got)
-		},
+		run: func(ctx context.Context, entries iter.Seq[casefile.Entry]) error { return a.explore(ctx, entries, got) },
 		network: func(ctx context.Context, path string) error {
-			if err := refuseGotOfNetwork(got, path); err != nil {
-				return err
+			if got.source != "" {
+				return refuseGot(got.source, path)
 			}
 			options := a.uiOptions()
-			options.Path, options.InputShapes = path, shapes
+			options.Path, options.InputShapes, options.Precision = path, shapes, got.precision
 			return ui.Run(ctx, options)
 		},
 	})
 	got.add(root)
 }
 
-// refuseGotOfNetwork fails if --got or --precision is given: the Field view compares nothing.
-func refuseGotOfNetwork(got gotFlags, path string) error {
-	flag := "--got"
-	if got.source == "" {
-		flag = "--precision"
+// refuseGot says where to go instead, since the Field view compares nothing.
+func refuseGot(source, path string) error {
+	if modelfile.Is(path) {
+		return fmt.Errorf("--got: the explorer does not compare a model with a dump; "+
+			"run `opexplorer diagnose %s --got %s`", path, source)
 	}
-	switch {
-	case got.source == "" && got.precision == "":
-		return nil
-	case modelfile.Is(path):
-		return fmt.Errorf("%s: the explorer does not compare a model with a dump; run `opexplorer diagnose %s --got %s`",
-			flag, path, cmp.Or(got.source, "DUMP.npz"))
-	}
-	return fmt.Errorf("%s: %s is a stack, which has no values to compare; give an operator or a case file", flag, path)
+	return fmt.Errorf("--got: %s is a stack, which has no values to compare; give an operator or a case file", path)
 }
 
 func (a *app) uiOptions() ui.Options {
@@ -81,10 +66,6 @@ func (a *app) explore(ctx context.Context, entries iter.Seq[casefile.Entry], got
 	}
 	if len(options.Cases) == 0 && got.source != "" {
 		return errors.New("--got needs an operator or a case file to compare it with")
-	}
-	compares := slices.ContainsFunc(options.Cases, func(c ops.Case) bool { return c.Got != nil })
-	if got.precision != "" && !compares {
-		return errors.New(`--precision needs an output to judge: add --got, or open a case that has a "got"`)
 	}
 	return ui.Run(ctx, options)
 }

@@ -3,6 +3,7 @@ package tensorio
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -123,17 +124,23 @@ func (a *Archive) checkMember(member *zip.File) error {
 }
 
 // checkName compares a member's name in the zip's directory, which no checksum
-// covers, with the copy that stands before its data and its extra fields.
+// covers, with the copy in the header before its data:
+//
+//	0 "PK\3\4" … 26 length of the name, 28 of the extra fields, 30 name, extra fields, data
 func (a *Archive) checkName(member *zip.File) error {
+	const lengthAt, nameAt = 26, 30
 	data, err := member.DataOffset()
 	if err != nil {
 		return err
 	}
-	before := make([]byte, min(data, int64(len(member.Name))+math.MaxUint16))
+	before := make([]byte, min(data, int64(nameAt+len(member.Name))+math.MaxUint16))
 	if _, err := a.source.ReadAt(before, data-int64(len(before))); err != nil {
 		return err
 	}
-	if !bytes.Contains(before, []byte(member.Name)) {
+	start := bytes.LastIndex(before[:len(before)-lengthAt], []byte("PK\x03\x04"))
+	header := before[max(start, 0):]
+	length := int(binary.LittleEndian.Uint16(header[lengthAt:]))
+	if length != len(member.Name) || !bytes.HasPrefix(header[nameAt:], []byte(member.Name)) {
 		return errors.New("its own header gives it another name")
 	}
 	return nil

@@ -45,9 +45,6 @@ func Read(path string, shapes map[string]ops.Shape, limits limit.Limits) (*Netwo
 		}
 		return OfModel(filepath.Base(path), m), nil
 	}
-	if len(shapes) > 0 {
-		return nil, fmt.Errorf("--input-shape is for models; %s is a stack, which has its own input size", path)
-	}
 	stack, err := field.ReadFile(path)
 	if err != nil {
 		return nil, err
