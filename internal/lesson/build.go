@@ -2,6 +2,7 @@ package lesson
 
 import (
 	"cmp"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -127,6 +128,13 @@ func (s *setup) showCase(step *Step, b block) (answers, error) {
 	}
 	step.Offset = shape.Offset(at...)
 	a := answers{Value: {cell.Float}}
+	// On paper 0.1 + 0.2 − 0.3 is 0.
+	if whole := math.Round(cell.Float); math.Abs(cell.Float-whole) <= min(cell.Bound, 1e-4) {
+		a[Value] = []float64{whole}
+	}
+	if param.Word(b.get("predict").value) == Value {
+		step.Settings = withHiddenDefaults(step.Settings, step.Case)
+	}
 	if len(shape) > 0 {
 		a[Shape], a[Size] = floats(shape), floats(shape[max(len(shape)-2, 0):])
 	}
@@ -134,6 +142,21 @@ func (s *setup) showCase(step *Step, b block) (answers, error) {
 		a[Size] = floats([]int{axes[len(axes)-2].Out, axes[len(axes)-1].Out})
 	}
 	return a, nil
+}
+
+// withHiddenDefaults adds the settings that decide a value, and that neither
+// the grids nor custom would tell a student.
+func withHiddenDefaults(names []string, c ops.Case) []string {
+	deciding := []string{"mode", "input_zero_point", "kernel_zero_point"}
+	if slices.Contains(names, "output_scale") {
+		deciding = append(deciding, "input_scale", "kernel_scale", "output_zero_point", "rounding")
+	}
+	for _, p := range catalog.Open(c).Settings() {
+		if !p.Idle && slices.Contains(deciding, p.Name) && !slices.Contains(names, p.Name) && p.Get() != "0" {
+			names = append(names, p.Name)
+		}
+	}
+	return names
 }
 
 // build takes the dimensions from the tensors, applies the settings, and then

@@ -32,7 +32,7 @@ type Step struct {
 	Question   *Question // nil if the step asks nothing
 
 	Case     ops.Case // without an Op if the step shows a stack
-	Settings []string // the names of those that the file sets, the latest first
+	Settings []string // to show: those that the file sets, the latest first, and any that the question needs
 	Offset   int      // of the selected output
 
 	Stack field.Stack

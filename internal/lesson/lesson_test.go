@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -139,6 +140,13 @@ func TestCheck(t *testing.T) {
 	}{
 		{Question{Predict: Value, answer: []float64{-1000}}, []string{"-1000", " −1000.0"}, []string{"1000", "-1001"}},
 		{Question{Predict: Value, answer: []float64{1.0 / 3}}, []string{"0.333"}, []string{"0.3"}},
+		{
+			Question{Predict: Value, answer: []float64{47.0 / 9}},
+			[]string{"47/9", "94 / 18", "5.22", "5.2222"}, []string{"5.2", "5.23", "5", "-47/9"},
+		},
+		{Question{Predict: Value, answer: []float64{-1.125}}, []string{"-9/8", "-1.12", "-1.13"}, []string{"-1.1"}},
+		{Question{Predict: Value, answer: []float64{0.00987}}, []string{"9.87e-3"}, []string{"0.0099", "0.01"}},
+		{Question{Predict: Value, answer: []float64{4}}, []string{"36/9"}, []string{"4.001", "37/9"}},
 		{Question{Predict: Size, answer: []float64{3, 3}}, []string{"3", "3x3", "3 × 3", "(3, 3)"}, []string{"9", "3x3x3"}},
 		{Question{Predict: Shape, answer: []float64{3, 4}}, []string{"3X4"}, []string{"3", "4x3"}},
 	} {
@@ -147,9 +155,22 @@ func TestCheck(t *testing.T) {
 				t.Errorf("%q for %s: %v, %v", text, c.q.Answer(), right, err)
 			}
 		}
-		if _, err := c.q.Check("dunno"); err == nil {
-			t.Error("a word counted as an answer")
+		for _, text := range []string{"dunno", "1/0", "1/2/3", "/"} {
+			if _, err := c.q.Check(text); err == nil {
+				t.Errorf("%q counted as an answer", text)
+			}
 		}
+	}
+}
+
+func TestAQuestionIsTheOneOnPaper(t *testing.T) {
+	const text = "version: 1\ntitle: T\nstep: S\nop: elemwise\na: [0.1]\nb: [0.2]\nc: [-0.3]\nsay: S\npredict: value"
+	l, err := Parse("l.txt", []byte(text), limit.Limits{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if step := l.Steps[0]; step.Question.Answer() != "0" || !slices.Equal(step.Settings, []string{"mode"}) {
+		t.Errorf("the answer is %s, and the settings in sight %v", step.Question.Answer(), step.Settings)
 	}
 }
 

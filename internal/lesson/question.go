@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,31 +73,54 @@ func (q *Question) Answer() string {
 func (q *Question) Form() string {
 	switch q.Predict {
 	case Value:
-		return "one number"
+		return "one number (exact, as in 5/3, or to three digits)"
 	case Shape:
 		return "every length, with x between them"
 	}
 	return "ROWSxCOLUMNS, or one number for both"
 }
 
-// Check judges a student's answer. A whole number must be exact, and any other
-// right to three digits. Text that is no answer at all is an error.
+// Check judges a student's answer, which may be a fraction. A whole number must
+// be exact, and any other right to three digits. Text that is no answer at all is an error.
 func (q *Question) Check(text string) (right bool, err error) {
-	var given []float64
-	for part := range strings.FieldsFuncSeq(strings.ReplaceAll(text, "−", "-"), func(r rune) bool { return strings.ContainsRune("xX×*, ()[]", r) }) {
-		v, notNumber := strconv.ParseFloat(part, 64)
-		given, err = append(given, v), cmp.Or(err, notNumber)
-	}
-	if err != nil || len(given) == 0 || q.Predict == Value && len(given) > 1 {
+	given, ok := numbersIn(text)
+	if !ok || q.Predict == Value && len(given) > 1 {
 		return false, fmt.Errorf("%s cannot be read; type %s", words.Quote(text), q.Form())
 	}
 	if len(given) == 1 && q.Predict != Shape {
 		given = slices.Repeat(given, len(q.answer))
 	}
-	return slices.EqualFunc(given, q.answer, func(got, want float64) bool {
-		if want == math.Trunc(want) {
-			return got == want
+	return slices.EqualFunc(given, q.answer, agrees), nil
+}
+
+var fractionBar = regexp.MustCompile(` *[/÷] *`)
+
+// numbersIn reads one or more numbers or fractions.
+func numbersIn(text string) (numbers []float64, ok bool) {
+	text = fractionBar.ReplaceAllString(strings.ReplaceAll(text, "−", "-"), "/")
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("xX×*, ()[]", r) }) {
+		above, below, isFraction := strings.Cut(part, "/")
+		if !isFraction {
+			below = "1"
 		}
-		return math.Abs(got-want) <= 0.005*math.Abs(want) || math.IsNaN(got) && math.IsNaN(want)
-	}), nil
+		numerator, badAbove := strconv.ParseFloat(above, 64)
+		denominator, badBelow := strconv.ParseFloat(below, 64)
+		if badAbove != nil || badBelow != nil || denominator == 0 {
+			return nil, false
+		}
+		numbers = append(numbers, numerator/denominator)
+	}
+	return numbers, len(numbers) > 0
+}
+
+// agrees allows half a unit of the third digit, and a little more so that a tie may go either way.
+func agrees(got, want float64) bool {
+	switch {
+	case math.IsNaN(want):
+		return math.IsNaN(got)
+	case want == math.Trunc(want):
+		return got == want
+	}
+	unit := math.Pow(10, math.Floor(math.Log10(math.Abs(want)))-2)
+	return math.Abs(got-want) <= 0.501*unit
 }

@@ -33,15 +33,8 @@ type StackQuiz interface {
 func (b *board) Pose(offset int) { b.selectOffset(offset) }
 
 func (b *board) DrawQuestion(c canvas.Canvas, predict string) {
-	var panes []*pane
-	for _, p := range b.panes {
-		if p.editable {
-			panes = append(panes, b.given(p))
-		}
-	}
-	if predict == lesson.Value {
-		panes = append(panes, b.unknownValues())
-	} else {
+	panes := b.questionPanes(predict)
+	if predict != lesson.Value {
 		const width = 18
 		var box canvas.Canvas
 		t := b.host.Theme()
@@ -54,6 +47,29 @@ func (b *board) DrawQuestion(c canvas.Canvas, predict string) {
 	b.drawRow(c, panes, zoom, false)
 }
 
+// questionPanes returns the given tensors and, if a value is asked for, the unknown output.
+func (b *board) questionPanes(predict string) (panes []*pane) {
+	for _, p := range b.panes {
+		if p.editable {
+			panes = append(panes, b.given(p))
+		}
+	}
+	if predict != lesson.Value {
+		// A size follows from the shapes, and a title is given room where a subtitle is not.
+		for i, p := range panes {
+			titled := *p
+			titled.title, titled.subtitle, titled.foot = p.title+" "+p.subtitle, "", nil
+			panes[i] = &titled
+		}
+		return panes
+	}
+	panes = append(panes, b.unknownValues())
+	for _, p := range panes {
+		p.lens = lens{numbers: true} // Nobody can add up a heat map.
+	}
+	return panes
+}
+
 // given returns a tensor's pane. A window keeps its marks, which pose the
 // question. Elsewhere the marks, and the stretching of an operand, would answer it.
 func (b *board) given(p *pane) *pane {
@@ -61,7 +77,9 @@ func (b *board) given(p *pane) *pane {
 		return p
 	}
 	plain := new(pane)
-	plain.show(p.title, p.tensor, p.index(p.Cursor))
+	needed := p.index(p.Cursor)
+	plain.show(p.title, p.tensor, needed)
+	plain.Cursor = lastTwo(needed, 0) // It is not marked, but stays in sight.
 	plain.Cell = func(at image.Point) widget.Cell { return tensorCell(b.host.Theme(), p.tensor, plain.offset(at)) }
 	return plain
 }
