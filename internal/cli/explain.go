@@ -97,6 +97,8 @@ type explanation struct {
 	Sizes []string        `json:"sizes"`
 	Terms []explainedTerm `json:"terms"`
 	Steps []explainedStep `json:"steps"`
+
+	Operands []explainedOperand `json:"operands,omitempty"`
 }
 
 type explainedTerm struct {
@@ -118,6 +120,7 @@ func newExplanation(c ops.Case, d *ref.Definition, trace *ref.Trace) explanation
 	e := explanation{
 		Op: c.Op.Name(), At: trace.At, Value: trace.Cell.Int, Bound: number(trace.Cell.Bound),
 		Sizes: []string{}, Terms: []explainedTerm{}, Steps: []explainedStep{},
+		Operands: explainOperands(c, d.Output().Shape),
 	}
 	if d.Output().DType.IsFloat() {
 		e.Value = number(trace.Cell.Float)
@@ -167,5 +170,6 @@ func (a *app) printExplanation(e explanation) error {
 	if len(e.Sizes) > 0 {
 		fmt.Fprintf(w, "\n  size: %s\n", strings.Join(e.Sizes, "  by  "))
 	}
+	printOperands(w, e.Operands)
 	return w.Flush()
 }

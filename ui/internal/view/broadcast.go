@@ -76,6 +76,8 @@ func (v *stretch) Draw(c canvas.Canvas, focused bool) {
 			"Press b for other shapes of b.",
 		"Neighbouring axes that step evenly collapse into one, written (lengths):(strides). What is left is the operand's class, " +
 			"which gives its offset for the output's flat index i.",
+		"If the last axis is 4, the output can be an Image2DPack4 texture, with a pixel for each four elements. " +
+			"Its leading axes number the rows and never collapse with the rest, so the classes differ.",
 	}})
 }
 
@@ -106,7 +108,25 @@ func (v *stretch) explainOperands(room image.Point) []widget.Line {
 		}
 		table = widget.Table(1, rows...)
 	}
-	return append(v.steps(v.trace.Steps, room), table...)
+	return slices.Concat(v.steps(v.trace.Steps, room), table, v.imageClasses())
+}
+
+// imageClasses lists the operands' classes in Image2DPack4, if the output is made of pixels.
+func (v *stretch) imageClasses() []widget.Line {
+	t := v.host.Theme()
+	var rows [][]widget.Line
+	for i, name := range v.names() {
+		image, ok := broadcast.Stretch(v.scene.Tensors[name].Shape, v.scene.Output.Shape).AsImage()
+		if !ok {
+			return nil
+		}
+		rows = append(rows, []widget.Line{
+			widget.Text(t.LinkText(operandLink(i)), "%s", name).Add(t.Faint, " as Image2DPack4"),
+			widget.Text(t.Text, "%v", image.Collapsed),
+			widget.Text(t.Strong, "%v", image.Class),
+		})
+	}
+	return widget.Table(2, rows...)
 }
 
 // swapFacts says in which order a fused loop takes the operands of fma3 and fma4.
