@@ -13,6 +13,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/casefile"
 	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/catalog/catalogtest"
 	"github.com/opexplorer/opexplorer/internal/cli"
 	"github.com/opexplorer/opexplorer/internal/codegen"
 	"github.com/opexplorer/opexplorer/internal/compare"
@@ -200,5 +201,16 @@ func TestPyTorchExample(t *testing.T) {
 	code := must(codegen.PyTorch.Generate(must(catalog.Lookup("conv2d")).Example(), "conv"))
 	if want := "x = F.pad(x, (0, 1, 0, 1))\ny = F.conv2d(x, w, stride=2)\nprint(y)\n"; !strings.HasSuffix(code.Text, want) {
 		t.Errorf("got\n%s\nwant it to end in\n%s", code.Text, want)
+	}
+}
+
+func TestTensorFlowTransposesWithSameWhereThatIsRight(t *testing.T) {
+	for settings, want := range map[string]bool{
+		"padding=same_upper stride=2": true, "padding=same_lower stride=2": false, "padding=same_upper stride=4": false,
+	} {
+		c := catalogtest.Example(t, "conv_transpose2d", strings.Fields("kernel_size=3 "+settings)...)
+		if code := must(codegen.TensorFlow.Generate(c, "up")); strings.Contains(code.Text, `"SAME"`) != want {
+			t.Errorf("%s: want SAME: %v, in\n%s", settings, want, code.Text)
+		}
 	}
 }

@@ -104,18 +104,20 @@ func (p *script) tfConv(op *ops.Conv2D, depthwise bool) {
 	case depthwise && p.Stride[0] == p.Stride[1] && p.Dilation == ones:
 		p.update("w", p.reshape, commas(p.Window[0], p.Window[1], p.Channels, -1))
 		p.line("y = tf.nn.depthwise_conv2d(x, w, [1, %s, 1], %q)", commas(p.Stride[:]...), padding)
-	case p.Groups > 1:
-		p.tfGroups("tf.nn.conv2d(x, w, " + arguments + ")")
 	default:
-		p.line("y = tf.nn.conv2d(x, w, %s)", arguments)
+		p.tfByGroup("tf.nn.conv2d(x, w, " + arguments + ")")
 	}
 	if op.Bias != nil {
 		p.line("y = y + bias")
 	}
 }
 
-// tfGroups evaluates an expression of x and w for each group by itself.
-func (p *script) tfGroups(expression string) {
+// tfByGroup evaluates an expression of x and w for each group by itself.
+func (p *script) tfByGroup(expression string) {
+	if p.Groups == 1 {
+		p.line("y = %s", expression)
+		return
+	}
 	p.line("groups = zip(tf.split(x, %d, axis=3), tf.split(w, %[1]d, axis=3))", p.Groups)
 	p.line("y = tf.concat([%s for x, w in groups], axis=3)", expression)
 }
@@ -136,13 +138,40 @@ func maskConv(p *script) error {
 func convTranspose(p *script) error {
 	op := p.Op.(*ops.ConvTranspose2D)
 	p.reorder("x", op.Layout.String(), p.image)
-	if p.torch && p.Before == p.After && slices.Min(p.Before[:]) >= 0 {
+	switch {
+	case p.torch && p.Before == p.After && slices.Min(p.Before[:]) >= 0:
 		p.line("y = F.conv_transpose2d(%s%s)", p.torchArguments(op.Bias != nil, p.Before), keyword("output_padding", pair(op.OutputPadding), 0))
-	} else {
+	case !p.torch && p.isTFSame(op):
+		p.tfTransposeSame(op)
+	default:
 		p.stampAndCut(op)
 	}
 	p.reorder("y", p.image, op.Layout.String())
 	return nil
+}
+
+// isTFSame reports whether TensorFlow's SAME gives a transposed convolution. It
+// crops (taps − stride)/2 cells from the start, and never adds any there.
+func (p *script) isTFSame(op *ops.ConvTranspose2D) bool {
+	same := op.Padding.Auto == ops.SameUpper || op.Padding.Auto == ops.SameLower
+	for axis, before := range p.Before {
+		same = same && before == max(p.Window[axis]-p.Stride[axis], 0)/2
+	}
+	return same && p.Dilation == ones
+}
+
+func (p *script) tfTransposeSame(op *ops.ConvTranspose2D) {
+	p.reorder("w", "iohw", "hwoi")
+	p.tfByGroup(p.tfTranspose("w", p.Out, "SAME"))
+	if op.Bias != nil {
+		p.line("y = y + bias")
+	}
+}
+
+// tfTranspose is the call that gives one group's output, of a size.
+func (p *script) tfTranspose(w string, size ops.HW, padding string) string {
+	shape := commas(p.Batch, size[0], size[1], p.Filters/p.Groups)
+	return fmt.Sprintf("tf.nn.conv2d_transpose(x, %s, [%s], %s, %q)", w, shape, pair(p.Stride), padding)
 }
 
 // stampAndCut computes a transposed convolution whole, and then fits its sides.
@@ -171,21 +200,14 @@ func (p *script) stampAndCut(op *ops.ConvTranspose2D) {
 // tfStamp gives an output of the size whole. One tap reaches the size spread.
 func (p *script) tfStamp(spread, whole ops.HW) {
 	p.reorder("w", "iohw", "hwoi")
-	call := func(w string, size ops.HW) string {
-		return fmt.Sprintf(`tf.nn.conv2d_transpose(x, %s, [%s], %s, "VALID")`, w, commas(p.Batch, size[0], size[1], p.Filters/p.Groups), pair(p.Stride))
-	}
-	stamp := call("w", whole)
+	stamp := p.tfTranspose("w", whole, "VALID")
 	if p.Dilation != ones {
 		p.line("# On a CPU, conv2d_transpose has no dilation: add the taps one by one.")
 		p.line("def stamp(x, w, p, q):")
 		p.line("    top, left = p * %d, q * %d", p.Dilation[0], p.Dilation[1])
-		p.line("    tap = %s", call("w[p : p + 1, q : q + 1]", spread))
+		p.line("    tap = %s", p.tfTranspose("w[p : p + 1, q : q + 1]", spread, "VALID"))
 		p.line("    return tf.pad(tap, [[0, 0], [top, %d - top], [left, %d - left], [0, 0]])\n", whole[0]-spread[0], whole[1]-spread[1])
 		stamp = fmt.Sprintf("sum(stamp(x, w, p, q) for p in range(%d) for q in range(%d))", p.Window[0], p.Window[1])
 	}
-	if p.Groups > 1 {
-		p.tfGroups(stamp)
-	} else {
-		p.line("y = %s", stamp)
-	}
+	p.tfByGroup(stamp)
 }

@@ -1,6 +1,6 @@
 // Package conventions says where a framework would refuse a case, or compute
-// something else for it. The behaviour described is that of TensorFlow 2.19,
-// PyTorch 2.10 and ONNX Runtime 1.24 on x86-64.
+// something else for it. The behaviour described is that of TensorFlow and
+// TFLite 2.19, PyTorch 2.10 and ONNX Runtime 1.24 on x86-64 with AVX2.
 package conventions
 
 import (
@@ -38,8 +38,17 @@ type facts struct {
 }
 
 // axis is one padded axis: input length n, pads b before and a after and, under
-// a window, its taps k, stride s, dilation d, extent e and output_padding p.
-type axis struct{ n, b, a, k, s, d, e, p int }
+// a window, its taps k, stride s, dilation d, extent e, output_padding p and outputs o.
+type axis struct{ n, b, a, k, s, d, e, p, o int }
+
+// pad is the larger amount.
+func (x axis) pad() int { return max(x.b, x.a) }
+
+// kept is the length that negative amounts leave.
+func (x axis) kept() int { return x.n + min(x.b, 0) + min(x.a, 0) }
+
+// beyond is how far the last window reaches past the input.
+func (x axis) beyond() int { return (x.o-1)*x.s + x.e - x.b - x.n }
 
 func factsOf(c ops.Case) facts {
 	f := facts{settings: map[string]string{}, tensors: catalog.TensorsOf(c)}
@@ -50,7 +59,8 @@ func factsOf(c ops.Case) facts {
 		extra, _ := param.Ints(f.settings["output_padding"]) // Most operators have none.
 		for i := range 2 {
 			x := axis{n: g.In[i], b: g.Before[i], a: g.After[i], k: g.Window[i], s: g.Stride[i], d: g.Dilation[i]}
-			if x.e = (x.k-1)*x.d + 1; len(extra) > 0 {
+			x.e, x.o = (x.k-1)*x.d+1, g.Out[i]
+			if len(extra) > 0 {
 				x.p = extra[i%len(extra)]
 			}
 			f.axes = append(f.axes, x)
