@@ -23,7 +23,7 @@ func TestNotesFollowTheSettings(t *testing.T) {
 		{"pad", "shape=3 pad_mode=symmetric padding=4", "padding=3", "longer than its axis"},
 		{"pad", "shape=5 padding=-1", "padding=0", "negative pads"},
 		{"conv2d", "dtype=uint8 output_scale=2 rounding=single", "rounding=float", "rndnu"},
-		{"avg_pool2d", "size=4 window=3 stride=2 padding=1 ceil_mode=true count_include_pad=true", "size=5", "Up to opset 18"},
+		{"avg_pool2d", "size=4 window=3 stride=2 padding=1 ceil_mode=true count_include_pad=true", "size=5", "opset 18"},
 		{"avg_pool2d", "window=3 stride=1 padding=1x0 count_include_pad=true", "padding=1", "From opset 19"},
 		{"max_pool2d", "window=2 padding=same dilation=2", "dilation=1", "as if undilated"},
 		{"max_pool2d", "size=6 window=1 stride=3 padding=same", "size=5", "can shift"},

@@ -216,7 +216,7 @@ def outcome(run: Callable[[Case], Any], c: Case) -> str | None:
         y = run(c)
     except ImportError:
         raise
-    except Exception:  # Each framework has its own kinds.
+    except Exception:  # noqa: BLE001 (each framework has its own kinds)
         return "refuses"
     if y is None:
         return None
