@@ -31,8 +31,7 @@ class Case:
         self.before, self.after = geometry["Before"], geometry["After"]
         self.rule = self.settings["padding"] if self.settings["padding"].startswith("same") else ""
         self.mode = self.settings.get("pad_mode", "constant")
-        if self.op == "pad" and np.max(self.params["padding"]) <= 0:
-            self.mode = "constant"  # A crop needs no mode.
+        self.only_crops = self.op == "pad" and np.max(self.params["padding"]) <= 0
         self.ceil = self.settings.get("ceil_mode") == "true"
         self.counts_pad = self.settings.get("count_include_pad") == "true"
         self.extra = np.broadcast_to(self.params.get("output_padding", 0), 2).tolist()
@@ -49,7 +48,7 @@ def pytorch(c: Case) -> Any:
     if c.quantized:
         return None
     if c.op == "pad":
-        mode = {"edge": "replicate", "wrap": "circular"}.get(c.mode, c.mode)
+        mode = "constant" if c.only_crops else {"edge": "replicate", "wrap": "circular"}.get(c.mode, c.mode)
         return f.pad(x, [n for pair in c.params["padding"][:1:-1] for n in pair], mode).numpy()
     padding = c.before if c.before == c.after else c.before + c.after
     if c.op == "conv2d":
@@ -66,7 +65,7 @@ def pytorch(c: Case) -> Any:
 def onnx_node(c: Case) -> tuple[str, list[Any], dict[str, Any]]:
     """Returns the operator, its constant inputs and its attributes."""
     if c.op == "pad":
-        return "Pad", [np.array(c.params["padding"], np.int64).T.ravel()], {"mode": c.mode}
+        return "Pad", [np.array(c.params["padding"], np.int64).T.ravel()], {"mode": "constant" if c.only_crops else c.mode}
     attributes: dict[str, Any] = {"kernel_shape": c.window, "strides": c.stride}
     attributes |= {"auto_pad": c.rule.upper()} if c.rule else {"pads": c.before + c.after}
     if c.dilation != [1, 1]:
@@ -239,7 +238,7 @@ def main() -> None:
     for line in sys.stdin:
         c, outcomes = Case(line), {}
         for name, run in FRAMEWORKS[sys.argv[1]].items():
-            risky = name.startswith("TFLite") and c.op == "pad"
+            risky = name.startswith("TFLite") and c.op == "pad" and c.mode not in ("edge", "wrap")
             outcomes[name] = outcome_apart(run, c) if risky else outcome(run, c)
         print(json.dumps({name: result for name, result in outcomes.items() if result}), flush=True)
 

@@ -108,23 +108,30 @@ func (v *stretch) explainOperands(room image.Point) []widget.Line {
 		}
 		table = widget.Table(1, rows...)
 	}
-	return slices.Concat(v.steps(v.trace.Steps, room), table, v.imageClasses())
+	lines := append(v.steps(v.trace.Steps, room), table...)
+	return append(lines, v.imageClasses(room.Sub(image.Pt(0, len(lines))))...)
 }
 
 // imageClasses lists the operands' classes in Image2DPack4, if the output is made of pixels.
-func (v *stretch) imageClasses() []widget.Line {
+// It leaves out their layouts if a line for each would crowd out the facts.
+func (v *stretch) imageClasses(room image.Point) []widget.Line {
 	t := v.host.Theme()
 	var rows [][]widget.Line
+	brief := []widget.Line{widget.Text(t.Faint, "as Image2DPack4")}
 	for i, name := range v.names() {
-		image, ok := broadcast.Stretch(v.scene.Tensors[name].Shape, v.scene.Output.Shape).AsImage()
+		texture, ok := broadcast.Stretch(v.scene.Tensors[name].Shape, v.scene.Output.Shape).AsImage()
 		if !ok {
 			return nil
 		}
 		rows = append(rows, []widget.Line{
 			widget.Text(t.LinkText(operandLink(i)), "%s", name).Add(t.Faint, " as Image2DPack4"),
-			widget.Text(t.Text, "%v", image.Collapsed),
-			widget.Text(t.Strong, "%v", image.Class),
+			widget.Text(t.Text, "%v", texture.Collapsed),
+			widget.Text(t.Strong, "%v", texture.Class),
 		})
+		brief = append(brief, widget.Text(t.LinkText(operandLink(i)), "%s ", name).Add(t.Strong, "%v", texture.Class))
+	}
+	if len(rows) >= room.Y {
+		return widget.Flow(room.X, 2, brief...)
 	}
 	return widget.Table(2, rows...)
 }
