@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/compare"
@@ -21,6 +22,23 @@ type layerDiagnosis struct {
 	Layer string `json:"layer"`
 	Op    string `json:"op"`
 	diagnose.Result
+	// The last line of JSON also tells the blind spots. A line of their own would pass for a layer.
+	NotChecked []skippedLayer `json:"not_checked,omitempty"`
+	Warning    string         `json:"warning,omitempty"`
+}
+
+type skippedLayer struct {
+	Layer  string `json:"layer"`
+	Op     string `json:"op"`
+	Reason string `json:"reason"`
+}
+
+// modelReport is what became of a model's layers. One in which NaN first
+// appears can be both judged and skipped.
+type modelReport struct {
+	layers  int
+	judged  []layerDiagnosis
+	skipped []skippedLayer
 }
 
 // diagnoseModel recomputes each layer from its dumped input, so that one wrong
@@ -42,42 +60,100 @@ func (a *app) diagnoseModel(ctx context.Context, path string, got gotFlags, shap
 	if err != nil {
 		return err
 	}
-	var checked []layerDiagnosis
-	for _, layer := range m.Layers {
-		result, err := diagnoseLayer(ctx, layer, dump, diagnose.Options{Tolerance: tolerance, Fast: a.fast})
-		if err != nil {
-			a.notef("not checked: %s (%s): %v", layer.Name, layer.Op, err)
-			continue
-		}
-		if checked = append(checked, layerDiagnosis{layer.Name, layer.Op, result}); a.json {
-			a.printJSON(checked[len(checked)-1])
-		} else {
-			a.printf("%-11s %s (%s)", result.Verdict, layer.Name, layer.Op)
-		}
+	report, err := a.diagnoseLayers(ctx, m, dump, diagnose.Options{Tolerance: tolerance, Fast: a.fast})
+	if err != nil {
+		return err
 	}
-	if len(checked) == 0 {
-		return fmt.Errorf("no layer could be checked: %s must hold a layer's input and output under the names that `opexplorer field %s` lists", got.source, path)
+	if len(report.judged) == 0 {
+		return fmt.Errorf("no layer could be checked: %s must hold a layer's input and output "+
+			"under the names that `opexplorer field %s` lists", got.source, path)
 	}
-	a.summarizeLayers(checked, len(m.Layers))
+	a.summarizeLayers(report)
 	return nil
 }
 
-func (a *app) summarizeLayers(checked []layerDiagnosis, layers int) {
-	first := slices.IndexFunc(checked, func(d layerDiagnosis) bool { return d.Verdict != diagnose.Match })
+// diagnoseLayers prints a line of text for each layer as it goes.
+func (a *app) diagnoseLayers(
+	ctx context.Context, m *model.Model, dump *tensorio.Archive, options diagnose.Options,
+) (modelReport, error) {
+	report, sources := modelReport{layers: len(m.Layers)}, m.NaNSources(dump)
+	for _, layer := range m.Layers {
+		result, skipReason := diagnoseLayer(ctx, layer, dump, options)
+		if err := ctx.Err(); err != nil {
+			return report, err
+		}
+		if skipReason != nil {
+			report.skipped = append(report.skipped, skippedLayer{layer.Name, layer.Op, skipReason.Error()})
+			a.notef("not checked: %s (%s): %v", layer.Name, layer.Op, skipReason)
+			source, found := sources[layer.Name]
+			if !found {
+				continue
+			}
+			result = diagnosisOfNaN(source)
+		}
+		report.judged = append(report.judged, layerDiagnosis{Layer: layer.Name, Op: layer.Op, Result: result})
+		if !a.json {
+			a.printf("%-11s %s (%s)", result.Verdict, layer.Name, layer.Op)
+		}
+	}
+	return report, nil
+}
+
+// diagnosisOfNaN is the verdict on a layer that was not recomputed, but in which NaN first appears.
+func diagnosisOfNaN(source model.NaNSource) diagnose.Result {
+	origin := "the layer's inputs hold none"
+	if !source.Direct {
+		origin = "no dumped tensor before it holds one, so it comes from this layer or from one that the dump lacks"
+	}
+	return diagnose.Result{
+		Verdict: diagnose.Unexplained, Causes: []diagnose.Cause{}, Alternatives: [][]diagnose.Cause{},
+		Summary: fmt.Sprintf("NaN first appears in %s, in %s from %s on; %s",
+			words.Quote(source.Name), words.Plural(source.Count, "cell"), words.List(source.First), origin),
+	}
+}
+
+// blindSpot is the sentence that names the skipped layers, if there are any.
+func (r modelReport) blindSpot() string {
+	if len(r.skipped) == 0 {
+		return ""
+	}
+	var names []string
+	for _, s := range r.skipped {
+		names = append(names, fmt.Sprintf("%s (%s)", s.Layer, s.Op))
+	}
+	return fmt.Sprintf("A fault would be missed in the %s not checked: %s.",
+		words.Plural(len(names), "layer"), strings.Join(names, ", "))
+}
+
+func (a *app) summarizeLayers(r modelReport) {
+	first := slices.IndexFunc(r.judged, func(d layerDiagnosis) bool { return d.Verdict != diagnose.Match })
 	if first >= 0 {
 		a.mismatch()
 	}
 	if a.json {
+		last := &r.judged[len(r.judged)-1]
+		last.NotChecked, last.Warning = r.skipped, r.blindSpot()
+		for _, d := range r.judged {
+			a.printJSON(d)
+		}
 		return
 	}
-	if a.printf("\nChecked %d of %s.", len(checked), words.Plural(layers, "layer")); first < 0 {
+	a.printf("\nChecked %d of %s.", r.layers-len(r.skipped), words.Plural(r.layers, "layer"))
+	switch {
+	case first >= 0:
+		a.printf("The first that differs is %s (%s).", r.judged[first].Layer, r.judged[first].Op)
+		a.printDiagnosis("", r.judged[first].Result)
+		if len(r.skipped) > 0 {
+			a.printf("%s", r.blindSpot())
+		}
+	case len(r.skipped) > 0:
+		a.printf("None of those differs. %s", r.blindSpot())
+	default:
 		a.printf("All of them match.")
-		return
 	}
-	a.printf("The first that differs is %s (%s).", checked[first].Layer, checked[first].Op)
-	a.printDiagnosis("", checked[first].Result)
 }
 
+// openDump refuses an archive with any damage, which might otherwise pass for a layer that is left out.
 func (a *app) openDump(path string) (dump *tensorio.Archive, file *os.File, err error) {
 	f, err := os.Open(path)
 	if err != nil {
@@ -87,6 +163,9 @@ func (a *app) openDump(path string) (dump *tensorio.Archive, file *os.File, err 
 	if err == nil {
 		dump, err = tensorio.OpenArchive(f, info.Size(), a.limits)
 	}
+	if err == nil {
+		err = dump.Check()
+	}
 	if err != nil {
 		return nil, nil, errors.Join(err, f.Close())
 	}
@@ -95,7 +174,7 @@ func (a *app) openDump(path string) (dump *tensorio.Archive, file *os.File, err 
 
 // openModelFor takes the shapes of the inputs from the dump, unless flags give them.
 func (a *app) openModelFor(dump *tensorio.Archive, path string, shapes inputShapes) (*model.Model, error) {
-	options := model.Options{InputShapes: shapes, Limits: a.limits}
+	options := model.Options{InputShapes: shapes, Limits: a.limits, Snapshot: true}
 	m, err := modelfile.Open(path, options)
 	if err != nil || len(shapes) > 0 {
 		return m, err
@@ -106,7 +185,8 @@ func (a *app) openModelFor(dump *tensorio.Archive, path string, shapes inputShap
 			continue
 		}
 		// Another rank or order of axes is a mistake in the dump, not a size.
-		if shape := t.Spec().Shape; input.Shape == nil || len(shape) == len(input.Shape) && shape.Len() != input.Shape.Len() {
+		shape := t.Spec().Shape
+		if input.Shape == nil || len(shape) == len(input.Shape) && shape.Len() != input.Shape.Len() {
 			shapes[input.Name] = shape
 		}
 	}
@@ -116,7 +196,9 @@ func (a *app) openModelFor(dump *tensorio.Archive, path string, shapes inputShap
 	return modelfile.Open(path, options)
 }
 
-func diagnoseLayer(ctx context.Context, layer model.Layer, dump *tensorio.Archive, options diagnose.Options) (diagnose.Result, error) {
+func diagnoseLayer(
+	ctx context.Context, layer model.Layer, dump *tensorio.Archive, options diagnose.Options,
+) (diagnose.Result, error) {
 	if layer.Case == nil {
 		return diagnose.Result{}, errors.New(layer.NoCase)
 	}

@@ -3,12 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/opexplorer/opexplorer/internal/casefile"
+	"github.com/opexplorer/opexplorer/internal/model/modelfile"
 	"github.com/opexplorer/opexplorer/ui"
 )
 
@@ -22,12 +24,24 @@ func (a *app) exploreFrom(root *cobra.Command) {
 		complete: true, optional: true,
 		run: func(ctx context.Context, entries iter.Seq[casefile.Entry]) error { return a.explore(ctx, entries, got) },
 		network: func(ctx context.Context, path string) error {
+			if got.source != "" {
+				return refuseGot(got.source, path)
+			}
 			options := a.uiOptions()
-			options.Path, options.InputShapes = path, shapes
+			options.Path, options.InputShapes, options.Precision = path, shapes, got.precision
 			return ui.Run(ctx, options)
 		},
 	})
 	got.add(root)
+}
+
+// refuseGot says where to go instead, since the Field view compares nothing.
+func refuseGot(source, path string) error {
+	if modelfile.Is(path) {
+		return fmt.Errorf("--got: the explorer does not compare a model with a dump; "+
+			"run `opexplorer diagnose %s --got %s`", path, source)
+	}
+	return fmt.Errorf("--got: %s is a stack, which has no values to compare; give an operator or a case file", path)
 }
 
 func (a *app) uiOptions() ui.Options {

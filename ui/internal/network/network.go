@@ -39,7 +39,7 @@ type Level struct {
 // Read opens a model or a stack file.
 func Read(path string, shapes map[string]ops.Shape, limits limit.Limits) (*Network, error) {
 	if modelfile.Is(path) {
-		m, err := modelfile.Open(path, model.Options{InputShapes: shapes, Limits: limits})
+		m, err := modelfile.Open(path, model.Options{InputShapes: shapes, Limits: limits, Snapshot: true})
 		if err != nil {
 			return nil, err
 		}

@@ -76,6 +76,8 @@ func (v *stretch) Draw(c canvas.Canvas, focused bool) {
 			"Press b for other shapes of b.",
 		"Neighbouring axes that step evenly collapse into one, written (lengths):(strides). What is left is the operand's class, " +
 			"which gives its offset for the output's flat index i.",
+		"If the last axis is 4, the output can be an Image2DPack4 texture, with a pixel for each four elements. " +
+			"Its leading axes number the rows and never collapse with the rest, so the classes differ.",
 	}})
 }
 
@@ -106,7 +108,32 @@ func (v *stretch) explainOperands(room image.Point) []widget.Line {
 		}
 		table = widget.Table(1, rows...)
 	}
-	return append(v.steps(v.trace.Steps, room), table...)
+	lines := append(v.steps(v.trace.Steps, room), table...)
+	return append(lines, v.imageClasses(room.Sub(image.Pt(0, len(lines))))...)
+}
+
+// imageClasses lists the operands' classes in Image2DPack4, if the output is made of pixels.
+// It leaves out their layouts if a line for each would crowd out the facts.
+func (v *stretch) imageClasses(room image.Point) []widget.Line {
+	t := v.host.Theme()
+	var rows [][]widget.Line
+	brief := []widget.Line{widget.Text(t.Faint, "as Image2DPack4")}
+	for i, name := range v.names() {
+		texture, ok := broadcast.Stretch(v.scene.Tensors[name].Shape, v.scene.Output.Shape).AsImage()
+		if !ok {
+			return nil
+		}
+		rows = append(rows, []widget.Line{
+			widget.Text(t.LinkText(operandLink(i)), "%s", name).Add(t.Faint, " as Image2DPack4"),
+			widget.Text(t.Text, "%v", texture.Collapsed),
+			widget.Text(t.Strong, "%v", texture.Class),
+		})
+		brief = append(brief, widget.Text(t.LinkText(operandLink(i)), "%s ", name).Add(t.Strong, "%v", texture.Class))
+	}
+	if len(rows) >= room.Y {
+		return widget.Flow(room.X, 2, brief...)
+	}
+	return widget.Table(2, rows...)
 }
 
 // swapFacts says in which order a fused loop takes the operands of fma3 and fma4.
