@@ -94,31 +94,38 @@ func (a axis) join(b axis) (axis, error) {
 	return next, nil
 }
 
-// overTaps unites read(t) over a window. Taps a period apart read the same
-// phase, so only the first and the last period can widen the union.
-func overTaps(window, period int, read func(t int) span) span {
-	s := nothing
-	for t := range min(window, period) {
-		s = s.union(read(t)).union(read(window - 1 - t))
+// widen returns the axis whose cell x unites the cells x + t·dilation of a, for
+// t below window. Two windows of n taps make one of up to 2n, so it takes
+// ⌈log₂ window⌉ passes over the phases.
+func (a axis) widen(window, dilation int) axis {
+	for taps := 1; taps < window; {
+		more := min(taps, window-taps)
+		wider := axis{make([]span, len(a.spans)), a.advance}
+		for x, s := range a.spans {
+			wider.spans[x] = s.union(a.at(x + more*dilation))
+		}
+		a, taps = wider, taps+more
 	}
-	return s
+	return a
 }
 
 func (a axis) slide(window, stride, dilation, before int) (axis, error) {
-	return a.resample(stride, 1, func(o int) span {
-		return overTaps(window, len(a.spans), func(t int) span { return a.at(o*stride - before + t*dilation) })
-	})
+	windows := a.widen(window, dilation)
+	return a.resample(stride, 1, func(o int) span { return windows.at(o*stride - before) })
 }
 
+// transpose sets the inputs a stride apart, and slides a reversed window over them.
 func (a axis) transpose(window, stride, dilation, before int) (axis, error) {
-	return a.resample(1, stride, func(o int) span {
-		return overTaps(window, len(a.spans)*stride, func(t int) span {
-			if from := o + before - t*dilation; from%stride == 0 {
-				return a.at(from / stride)
-			}
+	spaced, err := a.resample(1, stride, func(o int) span {
+		if o%stride != 0 {
 			return nothing
-		})
+		}
+		return a.at(o / stride)
 	})
+	if err != nil {
+		return a, err
+	}
+	return spaced.slide(window, 1, -dilation, -before)
 }
 
 // resize samples at x = (2·o·in + offset) / (2·out). A linear resize reads ⌊x⌋

@@ -161,10 +161,13 @@ var operatorNames = map[Op]string{
 	Conv: "conv2d", Depthwise: "depthwise_conv2d", MaxPool: "max_pool2d", AvgPool: "avg_pool2d", ConvTranspose: "conv_transpose2d",
 }
 
+// zeroWeights is the data of every transposed layer's kernel, which is never read.
+var zeroWeights [mostStamp * mostStamp]float32
+
 func (l Layer) transposed() *ops.ConvTranspose2D {
 	shape := ops.Shape{1, 1, l.Window[0], l.Window[1]}
 	return &ops.ConvTranspose2D{
-		Kernel: &ops.Tensor[float32]{Shape: shape, Data: make([]float32, shape.Len())},
+		Kernel: &ops.Tensor[float32]{Shape: shape, Data: zeroWeights[:shape.Len()]},
 		Stride: l.Stride, Dilation: l.Dilation, Padding: l.Padding, OutputPadding: l.OutputPadding,
 	}
 }
