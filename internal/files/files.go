@@ -33,7 +33,8 @@ func WriteBytes(path string, content []byte) error {
 }
 
 // Write fills a new file beside path and renames it into place. It keeps the
-// permissions of a file that it replaces, and follows a link to one.
+// permissions of a file that it replaces, follows a link to one, and refuses one
+// that is read-only. A signal to stop removes the new file first.
 func Write(path string, write func(io.Writer) error) error {
 	return Named(path, replace(path, write))
 }
@@ -43,16 +44,24 @@ func replace(path string, write func(io.Writer) error) error {
 		path = target
 	}
 	old, err := os.Stat(path)
-	if err == nil && !old.Mode().IsRegular() {
-		return errors.New("exists and is not a regular file")
+	if err == nil {
+		if err := checkWritable(path, old.Mode()); err != nil {
+			return err
+		}
 	}
+	signals := holdSignals()
+	defer signals.release()
 	temporary := filepath.Join(filepath.Dir(path), ".opexplorer-"+rand.Text())
 	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(temporary)
-	defer f.Close()
+	discard := func() {
+		_ = f.Close() // Windows removes no open file.
+		_ = os.Remove(temporary)
+	}
+	defer discard()
+	signals.onArrival(discard)
 	buffered := bufio.NewWriter(f)
 	steps := []func() error{func() error { return write(buffered) }, buffered.Flush, f.Sync, f.Close}
 	if old != nil {
@@ -64,4 +73,19 @@ func replace(path string, write func(io.Writer) error) error {
 		}
 	}
 	return os.Rename(temporary, path)
+}
+
+// checkWritable applies a file's own permissions, which a rename would pass over.
+func checkWritable(path string, mode fs.FileMode) error {
+	switch {
+	case !mode.IsRegular():
+		return errors.New("exists and is not a regular file")
+	case mode.Perm()&0o222 == 0: // The system would let root write to it.
+		return errors.New("is read-only; make it writable, or choose another name")
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return f.Close()
 }
