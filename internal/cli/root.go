@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,7 +14,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/opexplorer/opexplorer/internal/files"
 	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/internal/progress"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
@@ -40,7 +43,10 @@ var commands []func(*app) *cobra.Command
 
 // Main runs the command line and returns the exit status.
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	ctx, endProgress := progress.Start(ctx, stderr)
+	defer endProgress()
+	a := &app{stdin: progress.Reader(ctx, stdin), stderr: progress.Writer(ctx, stderr)}
+	a.stdout = &checkedOutput{to: progress.Writer(ctx, stdout), refuse: a.refuse}
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...))
 	if err := root.ExecuteContext(ctx); err != nil {
@@ -138,9 +144,31 @@ func writeLine(w io.Writer, format string, args []any) {
 }
 
 func (a *app) printJSON(v any) {
-	encoder := json.NewEncoder(a.stdout)
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(v); err != nil {
 		a.refuse(err)
+		return
 	}
+	_, _ = a.stdout.Write(words.PlainJSON(line.Bytes())) // checkedOutput reports a failure.
+}
+
+// checkedOutput is standard output. It reports the first write that fails and
+// drops the rest, so that no command need check its own.
+type checkedOutput struct {
+	to     io.Writer
+	refuse func(error)
+	failed bool
+}
+
+func (o *checkedOutput) Write(b []byte) (int, error) {
+	if o.failed {
+		return len(b), nil
+	}
+	if _, err := o.to.Write(b); err != nil {
+		o.failed = true
+		o.refuse(files.Named("cannot write to standard output", err))
+	}
+	return len(b), nil
 }

@@ -115,5 +115,5 @@ func WriteFile(path string, s Stack) error {
 	if err != nil {
 		return files.Named(path, err)
 	}
-	return files.WriteBytes(path, append(text, '\n'))
+	return files.WriteBytes(path, append(words.PlainJSON(text), '\n'))
 }

@@ -56,6 +56,20 @@ func Plain(text string) string {
 	return b.String()
 }
 
+// PlainJSON escapes the control characters that encoding/json lets through: DEL,
+// and the C1 set, in which U+009B starts a terminal's escape sequence.
+func PlainJSON(encoded []byte) []byte {
+	plain := make([]byte, 0, len(encoded))
+	for _, r := range string(encoded) {
+		if r >= 0x7f && unicode.IsControl(r) {
+			plain = fmt.Appendf(plain, `\u%04x`, r)
+		} else {
+			plain = utf8.AppendRune(plain, r)
+		}
+	}
+	return plain
+}
+
 // Count returns n with thousands separators.
 func Count[N int | int64](n N) string {
 	text := strconv.FormatInt(int64(n), 10)
