@@ -157,7 +157,7 @@ func appendKey(b []byte, key string) []byte {
 
 func appendField(b []byte, key string, value any) []byte {
 	text, _ := json.Marshal(value) // Parameters hold only text, finite numbers and lists.
-	return append(appendKey(b, key), text...)
+	return append(appendKey(b, key), words.PlainJSON(text)...)
 }
 
 func appendTensor(b []byte, key string, t ops.AnyTensor) []byte {
