@@ -86,6 +86,9 @@ func (*Conv2D) inputNames() []string { return []string{"input"} }
 
 // Output implements [Operator].
 func (op *Conv2D) Output(inputs ...Spec) (Spec, error) {
+	if op == nil {
+		return Spec{}, errNilOperator()
+	}
 	c := checker{op: op}
 	_, output := c.conv(op, inputs, false)
 	return c.result(output)
@@ -93,6 +96,9 @@ func (op *Conv2D) Output(inputs ...Spec) (Spec, error) {
 
 // Geometry checks the operator as Output does, and returns its sizes.
 func (op *Conv2D) Geometry(inputs ...Spec) (Geometry, error) {
+	if op == nil {
+		return Geometry{}, errNilOperator()
+	}
 	c := checker{op: op}
 	return c.geometry(c.conv(op, inputs, false))
 }

@@ -29,6 +29,9 @@ func (*ConvTranspose2D) inputNames() []string { return []string{"input"} }
 
 // Output implements [Operator].
 func (op *ConvTranspose2D) Output(inputs ...Spec) (Spec, error) {
+	if op == nil {
+		return Spec{}, errNilOperator()
+	}
 	c := checker{op: op}
 	_, output := c.convTranspose(op, inputs)
 	return c.result(output)
@@ -38,6 +41,9 @@ func (op *ConvTranspose2D) Output(inputs ...Spec) (Spec, error) {
 // and output change roles: tap t of input i adds to output i·Stride − Before +
 // t·Dilation. A same rule may make Before and After negative.
 func (op *ConvTranspose2D) Geometry(inputs ...Spec) (Geometry, error) {
+	if op == nil {
+		return Geometry{}, errNilOperator()
+	}
 	c := checker{op: op}
 	return c.geometry(c.convTranspose(op, inputs))
 }

@@ -18,6 +18,9 @@ func (*DepthwiseConv2D) inputNames() []string { return []string{"input"} }
 
 // Output implements [Operator].
 func (op *DepthwiseConv2D) Output(inputs ...Spec) (Spec, error) {
+	if op == nil {
+		return Spec{}, errNilOperator()
+	}
 	c := checker{op: op}
 	_, output := c.conv((*Conv2D)(op), inputs, true)
 	return c.result(output)
@@ -25,6 +28,9 @@ func (op *DepthwiseConv2D) Output(inputs ...Spec) (Spec, error) {
 
 // Geometry checks the operator as Output does, and returns its sizes.
 func (op *DepthwiseConv2D) Geometry(inputs ...Spec) (Geometry, error) {
+	if op == nil {
+		return Geometry{}, errNilOperator()
+	}
 	c := checker{op: op}
 	return c.geometry(c.conv((*Conv2D)(op), inputs, true))
 }

@@ -72,6 +72,9 @@ func (*Elemwise) inputNames() []string { return operandNames }
 
 // Output implements [Operator].
 func (op *Elemwise) Output(inputs ...Spec) (Spec, error) {
+	if op == nil {
+		return Spec{}, errNilOperator()
+	}
 	c := checker{op: op}
 	c.enum("mode", uint8(op.Mode), modeNames)
 	least, most := op.Mode.Operands()

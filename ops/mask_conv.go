@@ -12,6 +12,9 @@ func (*MaskConv) inputNames() []string { return []string{"input", "mask"} }
 
 // Output implements [Operator].
 func (op *MaskConv) Output(inputs ...Spec) (Spec, error) {
+	if op == nil {
+		return Spec{}, errNilOperator()
+	}
 	c := checker{op: op}
 	_, output := c.maskConv(op, inputs)
 	return c.result(output)
@@ -19,6 +22,9 @@ func (op *MaskConv) Output(inputs ...Spec) (Spec, error) {
 
 // Geometry checks the operator as Output does, and returns its sizes.
 func (op *MaskConv) Geometry(inputs ...Spec) (Geometry, error) {
+	if op == nil {
+		return Geometry{}, errNilOperator()
+	}
 	c := checker{op: op}
 	return c.geometry(c.maskConv(op, inputs))
 }

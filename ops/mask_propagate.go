@@ -17,6 +17,9 @@ func (*MaskPropagate) inputNames() []string { return []string{"mask"} }
 
 // Output implements [Operator].
 func (op *MaskPropagate) Output(inputs ...Spec) (Spec, error) {
+	if op == nil {
+		return Spec{}, errNilOperator()
+	}
 	c := checker{op: op}
 	_, output := c.maskPropagate(op, inputs)
 	return c.result(output)
@@ -24,6 +27,9 @@ func (op *MaskPropagate) Output(inputs ...Spec) (Spec, error) {
 
 // Geometry checks the operator as Output does, and returns its sizes.
 func (op *MaskPropagate) Geometry(inputs ...Spec) (Geometry, error) {
+	if op == nil {
+		return Geometry{}, errNilOperator()
+	}
 	c := checker{op: op}
 	return c.geometry(c.maskPropagate(op, inputs))
 }

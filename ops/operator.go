@@ -1,12 +1,15 @@
 package ops
 
 import (
+	"errors"
 	"fmt"
-	"reflect"
 	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/sealed"
 )
 
-// Operator is a pointer to one of this package's operator structs.
+// Operator is a pointer to one of this package's operator structs. A struct
+// that embeds one is refused with an error.
 type Operator interface {
 	// Name returns the operator's name in case files and commands.
 	Name() string
@@ -38,19 +41,23 @@ type ParamError struct {
 // Error returns the three fields as one sentence.
 func (e *ParamError) Error() string { return e.Op + ": " + e.Field + " " + e.Reason }
 
-// Specs returns the Spec of each tensor. None may be nil.
+// Specs returns the Spec of each tensor. For nil, or a struct that embeds a
+// tensor, it gives a Spec that every operator refuses.
 func Specs(tensors ...AnyTensor) []Spec {
 	specs := make([]Spec, len(tensors))
 	for i, t := range tensors {
-		specs[i] = t.Spec()
+		specs[i] = Spec{DType: noTensor}
+		if sealed.Check(t) == nil {
+			specs[i] = t.Spec()
+		}
 	}
 	return specs
 }
 
 // Validate reports whether op can run on the inputs. The error is a [*ParamError].
 func Validate(op Operator, inputs ...AnyTensor) error {
-	if op == nil || reflect.ValueOf(op).IsNil() {
-		return &ParamError{Op: "ops", Field: "op", Reason: "is nil"}
+	if err := checkOperator(op); err != nil {
+		return err
 	}
 	c, names := checker{op: op}, op.inputNames()
 	c.count(len(inputs), 0)
@@ -65,6 +72,19 @@ func Validate(op Operator, inputs ...AnyTensor) error {
 	_, err := op.Output(Specs(inputs...)...)
 	return err
 }
+
+func checkOperator(op Operator) error {
+	err := sealed.Check(op)
+	switch {
+	case errors.Is(err, sealed.ErrNil):
+		return errNilOperator()
+	case err != nil:
+		return &ParamError{Op: "ops", Field: "op", Reason: err.Error()}
+	}
+	return nil
+}
+
+func errNilOperator() error { return &ParamError{Op: "ops", Field: "op", Reason: "is nil"} }
 
 // checker keeps the first rule that an operator breaks.
 type checker struct {
@@ -101,8 +121,8 @@ func (c *checker) inputs(specs []Spec, least int) bool {
 }
 
 func (c *checker) tensor(field string, t AnyTensor) bool {
-	if t == nil {
-		c.fail(field, "%v", errMissing)
+	if err := sealed.Check(t); err != nil {
+		c.fail(field, "%v", err)
 	} else if err := t.Check(); err != nil {
 		c.fail(field, "%v", err)
 	}

@@ -41,6 +41,9 @@ func (*Pad) inputNames() []string { return []string{"input"} }
 
 // Output implements [Operator].
 func (op *Pad) Output(inputs ...Spec) (Spec, error) {
+	if op == nil {
+		return Spec{}, errNilOperator()
+	}
 	c := checker{op: op}
 	c.enum("pad_mode", uint8(op.Mode), padModeNames)
 	c.enum("layout", uint8(op.Layout), layoutNames)

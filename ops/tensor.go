@@ -3,6 +3,7 @@ package ops
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -24,7 +25,7 @@ type Spec struct {
 
 // AnyTensor is a *[Tensor] of any element type. Its methods address elements
 // by their offset in Data, and convert as Go does; true is 1, and any value
-// but 0 is true.
+// but 0 is true. A struct that embeds one is refused with an error.
 type AnyTensor interface {
 	Spec() Spec
 	Float(offset int) float64
@@ -59,7 +60,13 @@ func zeros[T Element](spec Spec) AnyTensor {
 	return &Tensor[T]{slices.Clone(spec.Shape), make([]T, spec.Shape.Len()), spec.Quantization.clone()}
 }
 
+// noTensor is the DType that Specs gives to what is not a tensor.
+const noTensor DType = math.MaxUint8 - 1
+
 func (s Spec) check() error {
+	if s.DType == noTensor {
+		return errors.New("is nil, or not a *Tensor")
+	}
 	if s.DType > Bool {
 		return fmt.Errorf("has dtype %v; choose from %v", s.DType, dtypeNames)
 	}

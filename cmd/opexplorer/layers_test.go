@@ -15,7 +15,7 @@ import (
 // stands for all below it that is not listed itself.
 var layers = []string{
 	"internal/broadcast internal/canvas internal/files internal/intmath internal/jsonobject internal/parallel " +
-		"internal/progress internal/words examples",
+		"internal/progress internal/sealed internal/words examples",
 	"ops",
 	"internal/fill internal/limit internal/param internal/rawmem",
 	"ops/ref ops/fast internal/kernel",
