@@ -2,13 +2,13 @@ package fast
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"sync"
 	"unsafe"
 
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/rawmem"
+	"github.com/opexplorer/opexplorer/internal/sealed"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -41,7 +41,7 @@ func register[Op ops.Operator](plan func(Op, []ops.Spec, ops.Spec, kernel.Config
 
 // NewPlan prepares op for inputs of the given kinds.
 func NewPlan(op ops.Operator, options Options, inputs ...ops.Spec) (*Plan, error) {
-	if op == nil || reflect.ValueOf(op).IsNil() {
+	if sealed.Check(op) != nil {
 		return nil, ops.Validate(op)
 	}
 	if err := options.Check(); err != nil {
@@ -89,6 +89,9 @@ func (p *Plan) Output() ops.Spec { return cloneSpec(p.output) }
 // may write over an input of the output's type and shape. After an error from
 // the data, such as a division by zero, the output's values are unspecified.
 func (p *Plan) Run(output ops.AnyTensor, inputs ...ops.AnyTensor) error {
+	if p == nil || p.program == nil {
+		return &ops.ParamError{Op: "fast", Field: "plan", Reason: "is nil or empty; make one with NewPlan"}
+	}
 	if len(inputs) != len(p.inputs) {
 		return p.refuse("inputs", "number %d, but the plan has %d", len(inputs), len(p.inputs))
 	}
@@ -142,8 +145,8 @@ func (p *Plan) info() kernel.Info {
 }
 
 func (p *Plan) match(field string, t ops.AnyTensor, want ops.Spec) error {
-	if t == nil {
-		return p.refuse(field, "is missing")
+	if err := sealed.Check(t); err != nil {
+		return p.refuse(field, "%v", err)
 	}
 	if err := t.Check(); err != nil {
 		return p.refuse(field, "%v", err)
