@@ -51,6 +51,7 @@ func newConv(op *ops.Conv2D, x ops.AnyTensor, groups int, k kernel) *conv {
 
 func (v *conv) definition() *Definition {
 	d := &Definition{axes: []Axis{v.rows, v.cols}, cell: v.floatCell}
+	d.terms = area(v.rows, v.cols) * float64(v.image.channels/v.groups)
 	d.output.DType = v.x.Spec().DType
 	if !d.output.DType.IsFloat() {
 		d.output, d.cell = v.quantizedOutput(), v.quantizedCell

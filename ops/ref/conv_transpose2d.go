@@ -12,7 +12,8 @@ func init() {
 		axes := spread(m.size, ops.HW(shape[2:]), op)
 		v := &transposed{op, inputs[0], m, shape, axes[0], axes[1]}
 		output := ops.Spec{DType: v.x.Spec().DType, Shape: m.join(m.batch, shape[1]*max(op.Groups, 1), v.rows.Out, v.cols.Out)}
-		return &Definition{output: output, axes: axes, cell: v.cell}
+		terms := v.rows.mostLandings() * v.cols.mostLandings() * m.channels / max(op.Groups, 1)
+		return &Definition{output: output, axes: axes, terms: float64(terms), cell: v.cell}
 	})
 }
 
@@ -59,6 +60,9 @@ func (a Axis) landings(o int) (all []landing) {
 	}
 	return all
 }
+
+// mostLandings bounds the inputs that add to one output. They lie a stride apart within one extent.
+func (a Axis) mostLandings() int { return min(a.Window, a.In, (a.extent()-1)/a.Stride+1) }
 
 // transposed is a transposed convolution applied to its input.
 type transposed struct {

@@ -10,8 +10,10 @@ func maskPropagate(op *ops.MaskPropagate, inputs []ops.AnyTensor) *Definition {
 	rows, cols := axes[0], axes[1]
 	cell := func(at []int, t *Trace) (Cell, error) {
 		var live int64
-		for p := range rows.Window {
-			for q := range cols.Window {
+		top, bottom := rows.tapsToVisit(at[0], t)
+		left, right := cols.tapsToVisit(at[1], t)
+		for p := top; p < bottom; p++ {
+			for q := left; q < right; q++ {
 				h, w := rows.position(at[0], p), cols.position(at[1], q)
 				inside, x := rows.inside(h) && cols.inside(w), 0.0
 				if inside {
@@ -32,5 +34,6 @@ func maskPropagate(op *ops.MaskPropagate, inputs []ops.AnyTensor) *Definition {
 		t.step("any", float64(min(live, 1)), "%d of %d taps live", live, rows.Window*cols.Window)
 		return intCell(min(live, 1)), nil
 	}
-	return &Definition{ops.Spec{DType: mask.Spec().DType, Shape: ops.Shape{rows.Out, cols.Out}}, axes, cell}
+	output := ops.Spec{DType: mask.Spec().DType, Shape: ops.Shape{rows.Out, cols.Out}}
+	return &Definition{output, axes, area(rows, cols), cell}
 }

@@ -90,7 +90,7 @@ func pad(op *ops.Pad, inputs []ops.AnyTensor) *Definition {
 		}
 		return y, nil
 	}
-	return &Definition{output, axes, cell}
+	return &Definition{output, axes, 1, cell}
 }
 
 func (t *Trace) padded(mode ops.PadMode, term Term, exists bool) {

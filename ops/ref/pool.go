@@ -38,15 +38,17 @@ func (a *Axis) roundUp() {
 func (v *pool) definition(cell func(at []int, t *Trace) (Cell, error)) *Definition {
 	output := v.x.Spec()
 	output.Shape = v.image.join(v.image.batch, v.image.channels, v.rows.Out, v.cols.Out)
-	return &Definition{output, []Axis{v.rows, v.cols}, cell}
+	return &Definition{output, []Axis{v.rows, v.cols}, area(v.rows, v.cols), cell}
 }
 
 // taps visits the offset of every input element in one output's window. The
 // trace also gets the taps outside the input, as terms without a source.
 func (v *pool) taps(at []int, t *Trace, visit func(offset int)) {
 	n, c, i, j := v.image.split(at)
-	for p := range v.rows.Window {
-		for q := range v.cols.Window {
+	top, bottom := v.rows.tapsToVisit(i, t)
+	left, right := v.cols.tapsToVisit(j, t)
+	for p := top; p < bottom; p++ {
+		for q := left; q < right; q++ {
 			h, w := v.rows.position(i, p), v.cols.position(j, q)
 			inside := v.rows.inside(h) && v.cols.inside(w)
 			if inside {

@@ -13,6 +13,7 @@
 package ref
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/opexplorer/opexplorer/ops"
@@ -24,9 +25,13 @@ import (
 type Definition struct {
 	output ops.Spec
 	axes   []Axis
+	terms  float64 // the most that a window gives one trace
 	// cell computes the output at an index, and records how unless t is nil.
 	cell func(at []int, t *Trace) (Cell, error)
 }
+
+// mostTerms keeps a trace within some 200 MB.
+const mostTerms = 1 << 20
 
 // definitions has an entry from each operator's file.
 var definitions = map[string]func(ops.Operator, []ops.AnyTensor) *Definition{}
@@ -97,10 +102,15 @@ func (d *Definition) Cell(at ...int) (Cell, error) {
 	return d.cell(at, nil)
 }
 
-// Explain computes a cell as Cell does, and records every term and step.
+// Explain computes a cell as Cell does, and records every term and step. It
+// refuses a cell of more than 2²⁰ terms, padding included.
 func (d *Definition) Explain(at ...int) (*Trace, error) {
 	if err := d.checkIndex(at); err != nil {
 		return nil, err
+	}
+	if d.terms > mostTerms {
+		return nil, fmt.Errorf("a cell has %.0f terms, and at most %d can be listed; use a smaller window or fewer channels",
+			d.terms, mostTerms)
 	}
 	t := &Trace{At: append([]int{}, at...)}
 	cell, err := d.cell(at, t)
@@ -112,6 +122,9 @@ func (d *Definition) Explain(at ...int) (*Trace, error) {
 }
 
 func (d *Definition) checkIndex(at []int) error {
+	if d == nil || d.cell == nil {
+		return errors.New("the Definition is nil or empty; make one with Define")
+	}
 	shape := d.output.Shape
 	if len(at) != len(shape) {
 		return fmt.Errorf("index %v has %d entries, but the output %v has %d axes", at, len(at), shape, len(shape))

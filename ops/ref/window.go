@@ -38,6 +38,23 @@ func (a Axis) position(o, t int) int { return o*a.Stride - a.Before + t*a.Dilati
 
 func (a Axis) inside(i int) bool { return 0 <= i && i < a.In }
 
+// tapsBelow counts the taps of output o that lie before a position.
+func (a Axis) tapsBelow(o, position int) int {
+	return min(max(-floorDiv(a.position(o, 0)-position, a.Dilation), 0), a.Window)
+}
+
+// tapsToVisit returns the range of taps that a cell must look at if padding has
+// no effect on it: those inside the input or, for a trace, all.
+func (a Axis) tapsToVisit(o int, t *Trace) (first, end int) {
+	if t != nil {
+		return 0, a.Window
+	}
+	return a.tapsBelow(o, 0), a.tapsBelow(o, a.In)
+}
+
+// area is the number of taps in a window.
+func area(rows, cols Axis) float64 { return float64(rows.Window) * float64(cols.Window) }
+
 // newAxes returns the rows and columns with their explicit padding and no Out.
 func newAxes(in, window, stride, dilation ops.HW, p ops.Padding) []Axis {
 	axes := []Axis{{Before: p.Top, After: p.Bottom}, {Before: p.Left, After: p.Right}}
