@@ -39,11 +39,9 @@ func (v *pool) averageCell(at []int, includePad bool, t *Trace) Cell {
 
 // counted returns how many taps of output o count toward the divisor. Those
 // that overhang the padding never do.
-func (a Axis) counted(o int, includePad bool) (taps int) {
-	for t := range a.Window {
-		if i := a.position(o, t); a.inside(i) || includePad && i < a.In+a.After {
-			taps++
-		}
+func (a Axis) counted(o int, includePad bool) int {
+	if includePad {
+		return a.tapsBelow(o, a.In+a.After)
 	}
-	return taps
+	return a.tapsBelow(o, a.In) - a.tapsBelow(o, 0)
 }
