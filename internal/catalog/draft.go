@@ -100,7 +100,7 @@ func (d *Draft) Case(values Values) (ops.Case, error) {
 	return c, nil
 }
 
-// Admit checks a case, and that its output and its work are within the limits.
+// Admit checks a case, and that its output, work and memory are within the limits.
 func Admit(c ops.Case, limits limit.Limits) error {
 	if err := ops.Validate(c.Op, c.Inputs...); err != nil {
 		return err
@@ -109,7 +109,10 @@ func Admit(c ops.Case, limits limit.Limits) error {
 	if err := limits.CheckShape(output.Shape); err != nil {
 		return fmt.Errorf("%s: output %w", c.Op.Name(), err)
 	}
-	return limits.CheckWork(Work(c))
+	if err := limits.CheckWork(Work(c)); err != nil {
+		return err
+	}
+	return CheckMemory(c, 0)
 }
 
 // TensorsOf returns a valid case's tensors by name.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/fill"
+	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -122,6 +123,9 @@ func sameCells(a, b Form) bool {
 func conform(old stored, form Form, values Values, fromEnd bool) (ops.AnyTensor, error) {
 	if old.tensor != nil && sameCells(old.Form, form) {
 		return old.tensor.Reshape(form.Spec.Shape, form.Spec.Quantization), nil
+	}
+	if err := limit.CheckMadeUp(form.Spec); err != nil {
+		return nil, err
 	}
 	t, err := ops.New(form.Spec)
 	if err != nil {

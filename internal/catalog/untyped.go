@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/fill"
+	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -35,6 +36,9 @@ func Convert(t ops.AnyTensor, dtype ops.DType) (ops.AnyTensor, error) {
 		return t.Reshape(spec.Shape, spec.Quantization), nil
 	}
 	spec.DType = dtype
+	if err := limit.CheckMemory(limit.Bytes(spec)); err != nil {
+		return nil, fmt.Errorf("%v %w", spec, err)
+	}
 	converted, err := ops.New(spec)
 	if err != nil {
 		return nil, err

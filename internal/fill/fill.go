@@ -5,6 +5,7 @@ import (
 	"hash/fnv"
 	"iter"
 
+	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -13,6 +14,9 @@ type Rule func(t ops.AnyTensor, offset int, index []int)
 
 // New returns a tensor that a rule has filled.
 func New(spec ops.Spec, rule Rule) (ops.AnyTensor, error) {
+	if err := limit.CheckMadeUp(spec); err != nil {
+		return nil, err
+	}
 	t, err := ops.New(spec)
 	if err != nil {
 		return nil, err
