@@ -13,11 +13,14 @@ import (
 	"syscall"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/term"
 
 	"github.com/opexplorer/opexplorer/internal/compare"
 	"github.com/opexplorer/opexplorer/internal/lesson"
 	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/internal/progress"
+	"github.com/opexplorer/opexplorer/internal/sealed"
 	"github.com/opexplorer/opexplorer/internal/verify"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
@@ -60,6 +63,11 @@ func Run(ctx context.Context, options Options) error {
 	if err := options.Fast.Check(); err != nil {
 		return err
 	}
+	for i, c := range options.Cases {
+		if err := errors.Join(checkOutput("Expect", c.Expect), checkOutput("Got", c.Got)); err != nil {
+			return fmt.Errorf("case %d: %w", i+1, err)
+		}
+	}
 	tolerance, err := compare.ParseTolerance(options.Precision)
 	if err != nil {
 		return err
@@ -88,11 +96,12 @@ func Run(ctx context.Context, options Options) error {
 		}
 	}
 	if !term.IsTerminal(os.Stdout.Fd()) {
-		return printScreen(ctx, config, os.Stdout, os.Stderr)
+		return printScreen(ctx, config, progress.Writer(ctx, os.Stdout), progress.Writer(ctx, os.Stderr))
 	}
 	// bubbletea itself handles SIGINT and SIGTERM, and panics in commands.
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGQUIT)
 	defer stop()
+	config.CanSuspend = underJobControl()
 	config.Seed = rand.Int64N(1_000_000)
 	if config.Verifier, err = verify.New(verify.Options{Seed: config.Seed, Fast: options.Fast}); err != nil {
 		return err
@@ -101,11 +110,31 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	_, err = tea.NewProgram(model, tea.WithContext(ctx)).Run()
+	programOptions := []tea.ProgramOption{tea.WithContext(ctx)}
+	if os.Getenv("NO_COLOR") != "" { // bubbletea heeds only values that spell true.
+		programOptions = append(programOptions, tea.WithColorProfile(colorprofile.ASCII))
+	}
+	defer progress.Pause(ctx)()
+	_, err = tea.NewProgram(model, programOptions...).Run()
 	if !errors.Is(err, tea.ErrProgramPanic) && (errors.Is(err, tea.ErrInterrupted) || ctx.Err() != nil) {
 		return nil
 	}
 	return err
+}
+
+// checkOutput checks a tensor that a case may lack.
+func checkOutput(field string, t ops.AnyTensor) error {
+	if t == nil {
+		return nil
+	}
+	err := sealed.Check(t)
+	if err == nil {
+		err = t.Check()
+	}
+	if err != nil {
+		return fmt.Errorf("%s %w", field, err)
+	}
+	return nil
 }
 
 func printScreen(ctx context.Context, config app.Config, screen, hint io.Writer) error {

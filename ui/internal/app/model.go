@@ -32,6 +32,7 @@ type Config struct {
 	// ignores what it says of its background.
 	Terminal       theme.Terminal
 	KeepBackground bool
+	CanSuspend     bool // a shell is there to resume the program
 
 	Cases     []ops.Case
 	Learn     bool // starts Lesson, or without one opens the menu of lessons

@@ -76,6 +76,10 @@ func (m *Model) press(msg tea.KeyPressMsg) {
 	switch key := msg.String(); {
 	case key == "ctrl+c":
 		m.quit()
+	case key == "ctrl+z" && m.config.CanSuspend:
+		m.commands = append(m.commands, tea.Suspend)
+	case key == "ctrl+z":
+		m.Refuse("There is no shell to suspend to; u undoes, and q quits")
 	case m.prompt != nil && msg.Text != "":
 		m.prompt.insert(msg.Text)
 	default:

@@ -28,7 +28,7 @@ func Replace(c ops.Case, remark string) Edit {
 // find the settings that give it.
 func rebuild(old ops.Case, limits limit.Limits, change func(*catalog.Draft) error) (c ops.Case, err error) {
 	draft := catalog.Open(old)
-	draft.Limits = limits
+	draft.Limits = editLimits(old, limits)
 	if err = change(draft); err == nil {
 		c, err = draft.Case(catalog.Readable)
 		c.Got = old.Got
@@ -41,6 +41,24 @@ func rebuild(old ops.Case, limits limit.Limits, change func(*catalog.Draft) erro
 		}
 	}
 	return c, err
+}
+
+// editElements is the largest tensor that an edit makes up in a few seconds: 8192×8192.
+const editElements = 1 << 26
+
+// editLimits keeps a mistyped number from holding up the explorer. A larger case
+// may still grow fourfold, and a limit that the user has chosen stands.
+func editLimits(old ops.Case, limits limit.Limits) limit.Limits {
+	if limits.MaxElements() != limit.DefaultElements {
+		return limits
+	}
+	output, _ := old.Op.Output(ops.Specs(old.Inputs...)...)
+	largest := output.Shape.Len()
+	for _, t := range catalog.TensorsOf(old) {
+		largest = max(largest, t.Spec().Shape.Len())
+	}
+	limits.Elements = min(max(editElements, 4*int64(largest)), limit.DefaultElements)
+	return limits
 }
 
 // Set gives a setting a typed value.

@@ -17,7 +17,7 @@ const (
 	NoColor
 )
 
-// ColorsOf reads what bubbletea has found out, which takes NO_COLOR into account.
+// ColorsOf reads what bubbletea has found out.
 func ColorsOf(profile colorprofile.Profile) Colors {
 	switch profile {
 	case colorprofile.TrueColor:
