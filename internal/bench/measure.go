@@ -16,6 +16,7 @@ import (
 const (
 	warmUpRuns = 3
 	leastRuns  = 5
+	keptRuns   = 1 << 22 // Of more, the latest count.
 )
 
 // Timing is how long one case takes, and on what.
@@ -38,12 +39,18 @@ func Measure(c ops.Case, options fast.Options, window time.Duration) (Timing, er
 		return Timing{}, err
 	}
 	times := make([]float64, 0, 1<<12)
-	for begin := time.Now(); len(times) < warmUpRuns+leastRuns || time.Since(begin) < window; {
+	begin := time.Now()
+	for run := 0; run < warmUpRuns+leastRuns || time.Since(begin) < window; run++ {
 		start := time.Now()
 		if err := plan.Run(output, c.Inputs...); err != nil {
 			return Timing{}, err
 		}
-		times = append(times, float64(time.Since(start)))
+		took := float64(time.Since(start))
+		if run < keptRuns {
+			times = append(times, took)
+		} else {
+			times[run%keptRuns] = took
+		}
 	}
 	times = times[warmUpRuns:]
 	slices.Sort(times)

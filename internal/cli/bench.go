@@ -10,6 +10,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/bench"
 	"github.com/opexplorer/opexplorer/internal/casefile"
+	"github.com/opexplorer/opexplorer/internal/progress"
 )
 
 func init() { commands = append(commands, benchCommand) }
@@ -23,12 +24,14 @@ func benchCommand(a *app) *cobra.Command {
 	}
 	cmd.PersistentFlags().DurationVar(&window, "duration", 300*time.Millisecond, "how long to repeat each case")
 	a.jsonFlag(cmd)
-	a.takeCases(cmd, a.eachCase(func(_ context.Context, entry casefile.Entry) error {
+	a.takeCases(cmd, a.eachCase(func(ctx context.Context, entry casefile.Entry) error {
+		progress.Say(ctx, "timing "+entry.Label())
 		t, err := bench.Measure(entry.Case, a.fast, window)
 		if err != nil {
 			return err
 		}
-		if t.Name = cmp.Or(entry.Case.Name, entry.Where); a.json {
+		t.Name = cmp.Or(entry.Case.Name, entry.Where)
+		if a.json {
 			a.printJSON(t)
 		} else {
 			a.printf("%-34s %10.1f µs %8.1f G/s  %s", t.Name, float64(t.Ns)/1e3, t.Work/float64(t.Ns), strings.Join(t.Kernels, " "))

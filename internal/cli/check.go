@@ -10,8 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/opexplorer/opexplorer/internal/casefile"
+	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/compare"
+	"github.com/opexplorer/opexplorer/internal/files"
 	"github.com/opexplorer/opexplorer/internal/model/onnx"
+	"github.com/opexplorer/opexplorer/internal/progress"
 	"github.com/opexplorer/opexplorer/internal/verify"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -89,10 +92,17 @@ func findCases(root string) (paths, folders []string, err error) {
 	return paths, folders, err
 }
 
+// checkedCellBytes holds ref's cell and the expected one, with their bounds.
+const checkedCellBytes = 128
+
 // slack is the error that a file format allows its expected floats, or nil.
 type slack func(want float64) float64
 
 func (a *app) checkEntry(ctx context.Context, entry casefile.Entry, allowed slack, t *tally) {
+	progress.Report(ctx, "checking cases", t.Passed+t.Failed+t.Skipped, 0)
+	if entry.Err == nil && entry.Case.Expect != nil {
+		entry.Err = files.Named(entry.Label(), catalog.CheckMemory(entry.Case, checkedCellBytes))
+	}
 	switch {
 	case entry.Err != nil:
 		t.Failed++
@@ -101,7 +111,7 @@ func (a *app) checkEntry(ctx context.Context, entry casefile.Entry, allowed slac
 		t.Skipped++
 		a.notef("skip %s: it has no expect", entry.Label())
 	default:
-		if err := a.checkCase(ctx, entry.Case, allowed); err != nil {
+		if err := a.checkCase(progress.Mute(ctx), entry.Case, allowed); err != nil {
 			t.Failed++
 			a.mismatch()
 			a.notef("FAIL %s: %v", entry.Label(), err)

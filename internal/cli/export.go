@@ -14,6 +14,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/casefile"
 	"github.com/opexplorer/opexplorer/internal/figure"
 	"github.com/opexplorer/opexplorer/internal/files"
+	"github.com/opexplorer/opexplorer/internal/progress"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
@@ -47,11 +48,11 @@ func exportCommand(a *app) *cobra.Command {
 	flags.IntVar(&e.Width, "width", 1600, "the figure's width in `PIXELS`")
 	flags.DurationVar(&e.Delay, "delay", 700*time.Millisecond, "the time between a GIF's frames")
 	written := false
-	use := a.eachCase(func(_ context.Context, entry casefile.Entry) error {
+	use := a.eachCase(func(ctx context.Context, entry casefile.Entry) error {
 		if written {
 			return errors.New("-o holds one figure, and an earlier case has filled it")
 		}
-		err := a.export(entry.Case, e)
+		err := a.export(ctx, entry.Case, e)
 		written = err == nil
 		return err
 	})
@@ -60,7 +61,7 @@ func exportCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func (a *app) export(c ops.Case, e exportFlags) error {
+func (a *app) export(ctx context.Context, c ops.Case, e exportFlags) error {
 	extension := strings.ToLower(filepath.Ext(e.path))
 	write := figureFormats[extension]
 	switch {
@@ -82,6 +83,7 @@ func (a *app) export(c ops.Case, e exportFlags) error {
 			return err
 		}
 	}
+	e.Report = func(what string, done, total int) { progress.Report(ctx, what, done, total) }
 	f, err := figure.New(c, e.Options)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/field"
 	"github.com/opexplorer/opexplorer/internal/model"
 	"github.com/opexplorer/opexplorer/internal/model/modelfile"
+	"github.com/opexplorer/opexplorer/internal/progress"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui"
@@ -57,7 +58,8 @@ func fieldCommand(a *app) *cobra.Command {
 		switch text := strings.Join(args, " "); {
 		case *explore:
 			options := a.uiOptions()
-			if options.InputShapes = shapes; isFileName(text) {
+			options.InputShapes = shapes
+			if isFileName(text) {
 				options.Path = text
 			} else {
 				options.Stack = text
@@ -66,6 +68,7 @@ func fieldCommand(a *app) *cobra.Command {
 		case modelfile.Is(text) && *output != "":
 			return fmt.Errorf("-o saves a stack, and %s is a model", text)
 		case modelfile.Is(text):
+			progress.Say(cmd.Context(), "reading "+text)
 			rows, err = modelRows(text, model.Options{InputShapes: shapes, Limits: a.limits})
 		case len(shapes) > 0:
 			return fmt.Errorf("--input-shape is for models; start a stack with its size, as in '64x64x3 %s'", text)

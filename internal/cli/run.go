@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/opexplorer/opexplorer/internal/casefile"
 	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/progress"
 	"github.com/opexplorer/opexplorer/internal/tensorio"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
@@ -30,14 +33,19 @@ func runCommand(a *app) *cobra.Command {
 	cmd.PersistentFlags().StringVarP(&path, "output", "o", "", "write the output to this `FILE`: .npy, .csv, .json or .png")
 	a.jsonFlag(cmd)
 	written := false
-	a.takeCases(cmd, a.eachCase(func(_ context.Context, entry casefile.Entry) error {
+	a.takeCases(cmd, a.eachCase(func(ctx context.Context, entry casefile.Entry) error {
 		if written {
 			return errors.New("-o holds one output, and an earlier case has filled it; use --json for several")
 		}
+		if err := catalog.CheckMemory(entry.Case, a.encodedBytes(path)); err != nil {
+			return err
+		}
+		progress.Say(ctx, "computing "+entry.Label())
 		output, err := a.compute(entry.Case, impl)
 		if err != nil {
 			return err
 		}
+		progress.Say(ctx, "writing "+output.Spec().String())
 		if path != "" {
 			if err := tensorio.WriteFile(path, output, catalog.LayoutOf(entry.Case)); err != nil {
 				return err
@@ -57,6 +65,18 @@ func runCommand(a *app) *cobra.Command {
 		return err
 	}))
 	return cmd
+}
+
+// encodedBytes is the memory that writing takes for each cell. JSON and pictures
+// are built whole, and text is copied as it grows.
+func (a *app) encodedBytes(path string) float64 {
+	switch extension := strings.ToLower(filepath.Ext(path)); {
+	case a.json || extension == ".json":
+		return 64
+	case extension == ".png":
+		return 4
+	}
+	return 0
 }
 
 func (a *app) compute(c ops.Case, impl string) (ops.AnyTensor, error) {

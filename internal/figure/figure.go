@@ -19,6 +19,7 @@ import (
 const (
 	maxSide   = 48 // cells along a grid; more are cropped
 	maxFrames = 100
+	maxTraced = 1 << 22 // in the traces of all frames
 )
 
 // Options are the choices that a case leaves open.
@@ -28,6 +29,8 @@ type Options struct {
 	Dark         bool          // light on dark
 	Width        int           // in pixels; zero means 1600
 	Delay        time.Duration // between a GIF's frames
+	// Report, if set, is told how far long work has come.
+	Report func(what string, done, total int)
 }
 
 // Figure is a case, laid out.
@@ -61,7 +64,11 @@ func New(c ops.Case, options Options) (*Figure, error) {
 		return nil, err
 	}
 	f := &Figure{Options: options, c: c, def: def, settings: map[string]string{}, theme: light}
-	if f.Width = cmp.Or(f.Width, slideWidth); f.Dark {
+	f.Width = cmp.Or(f.Width, slideWidth)
+	if f.Report == nil {
+		f.Report = func(string, int, int) {}
+	}
+	if f.Dark {
 		f.theme = dark
 	}
 	for _, s := range catalog.SettingsOf(c) {
@@ -113,9 +120,14 @@ func (f *Figure) traceOutput() ([]*ref.Trace, error) {
 	all := slices.Collect(points(g.view))
 	frames, reads := min(len(all), maxFrames), false
 	for i, point := range all {
+		f.Report("tracing cells", i, len(all))
 		t, err := f.def.Explain(p.at(point)...)
 		if err != nil {
 			return nil, err
+		}
+		if len(t.Terms)*frames > maxTraced {
+			return nil, fmt.Errorf("a cell has %d terms, and a figure of %d steps holds at most %d for each; use fewer channels",
+				len(t.Terms), frames, maxTraced/frames)
 		}
 		g.cells[point] = cell{value: t.Cell.Float, label: f.result(t, cellDigits), padding: pads && slices.ContainsFunc(t.Terms, isPadding)}
 		first := !reads && slices.ContainsFunc(t.Terms, hasSource)

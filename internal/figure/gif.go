@@ -18,7 +18,8 @@ func (f *Figure) GIF(w io.Writer) error {
 	nearest := map[color.RGBA]uint8{}
 	movie := gif.GIF{Config: image.Config{ColorModel: palette, Width: f.Width, Height: f.scale(slideHeight)}}
 	before := image.NewRGBA(image.Rect(0, 0, movie.Config.Width, movie.Config.Height))
-	for _, s := range f.steps {
+	for i, s := range f.steps {
+		f.Report("drawing frames", i, len(f.steps))
 		now := f.raster(f.draw(s))
 		frame := image.NewPaletted(changed(before, now), palette)
 		for p := range points(frame.Rect) {
@@ -37,6 +38,7 @@ func (f *Figure) GIF(w io.Writer) error {
 		before = now
 	}
 	movie.Delay[len(movie.Delay)-1] *= 3 // rest on the finished output
+	f.Report("compressing frames", 0, 0)
 	return gif.EncodeAll(w, &movie)
 }
 
