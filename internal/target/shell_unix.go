@@ -21,7 +21,7 @@ func killTree(p *os.Process) {
 }
 
 // notFound reports the shell's statuses for a program that it cannot find or run.
-func notFound(status int) bool { return status == 126 || status == 127 }
+func notFound(status int, _, _ string) bool { return status == 126 || status == 127 }
 
 // Quote returns text as one word for the shell.
 func Quote(text string) string {

@@ -23,13 +23,7 @@ func killTree(p *os.Process) {
 	}
 }
 
-// notFound reports cmd's status for a program that it cannot find.
-func notFound(status int) bool { return status == 9009 }
+func notFound(status int, command, stderr string) bool { return cmdNotFound(status, command, stderr) }
 
 // Quote returns text as one word for the shell.
-func Quote(text string) string {
-	if isPlainWord(text) {
-		return text
-	}
-	return syscall.EscapeArg(text)
-}
+func Quote(text string) string { return cmdQuote(text) }
