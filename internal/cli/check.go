@@ -93,7 +93,7 @@ func findCases(root string) (paths, folders []string, err error) {
 }
 
 // checkedCellBytes holds ref's cell and the expected one, with their bounds.
-const checkedCellBytes = 128
+const checkedCellBytes = 160
 
 // slack is the error that a file format allows its expected floats, or nil.
 type slack func(want float64) float64

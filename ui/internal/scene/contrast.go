@@ -1,12 +1,15 @@
 package scene
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/compare"
 	"github.com/opexplorer/opexplorer/internal/fill"
+	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/internal/param"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
@@ -31,8 +34,16 @@ func AwaitContrast(now, pinned *Scene) *Contrast {
 	return &Contrast{Difference: NewDifference(now.Output, pinned.Output, nil, compare.Tolerance{}), Changes: changedSettings(now, pinned)}
 }
 
+// contrasting admits one comparison at a time, so that each sees the memory that is left.
+var contrasting sync.Mutex
+
 // NewContrast compares two scenes that have their outputs. It belongs in a command.
-func NewContrast(now, pinned *Scene) *Contrast {
+func NewContrast(now, pinned *Scene) (*Contrast, error) {
+	contrasting.Lock()
+	defer contrasting.Unlock()
+	if err := limit.CheckMemory(comparedBytes * float64(now.Output.Spec.Shape.Len())); err != nil {
+		return nil, fmt.Errorf("comparing with the pinned case %w", err)
+	}
 	left := now.logicalOutput()
 	d := NewDifference(left, pinned.logicalOutput(), compare.Exactly(left.Data), compare.Tolerance{})
 	c := &Contrast{Difference: d, Changes: append(changedSettings(now, pinned), changedValues(now, pinned)...)}
@@ -58,7 +69,7 @@ func NewContrast(now, pinned *Scene) *Contrast {
 			d.Delta.widenFor(offset)
 		}
 	}
-	return c
+	return c, nil
 }
 
 // logicalOutput returns a copy of the output in the order N, C, H, W, so that

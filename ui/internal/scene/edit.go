@@ -43,24 +43,6 @@ func rebuild(old ops.Case, limits limit.Limits, change func(*catalog.Draft) erro
 	return c, err
 }
 
-// editElements is the largest tensor that an edit makes up in a few seconds: 8192×8192.
-const editElements = 1 << 26
-
-// editLimits keeps a mistyped number from holding up the explorer. A larger case
-// may still grow fourfold, and a limit that the user has chosen stands.
-func editLimits(old ops.Case, limits limit.Limits) limit.Limits {
-	if limits.MaxElements() != limit.DefaultElements {
-		return limits
-	}
-	output, _ := old.Op.Output(ops.Specs(old.Inputs...)...)
-	largest := output.Shape.Len()
-	for _, t := range catalog.TensorsOf(old) {
-		largest = max(largest, t.Spec().Shape.Len())
-	}
-	limits.Elements = min(max(editElements, 4*int64(largest)), limit.DefaultElements)
-	return limits
-}
-
 // Set gives a setting a typed value.
 func Set(name, value string) Edit {
 	return func(old ops.Case, limits limit.Limits) (ops.Case, string, error) {

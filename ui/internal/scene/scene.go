@@ -57,29 +57,19 @@ const (
 	maxTerms  = 1 << 17 // the most that one trace may hold
 )
 
-// The memory that a scene takes for each output cell, besides the output.
-const (
-	shownBytes    = 8.0   // the extremes of its tiles, and what views derive
-	comparedBytes = 128.0 // ref's cells, their bounds and the differences too
-)
-
 // Open prepares a valid case. A small one is computed and checked at once.
 func Open(ctx context.Context, c ops.Case, options Options) (*Scene, error) {
 	d, err := ref.Define(c.Op, c.Inputs...)
 	if err != nil {
 		return nil, err
 	}
-	cellBytes := shownBytes
-	if c.Got != nil {
-		cellBytes = comparedBytes
-	}
-	if err := catalog.CheckMemory(c, cellBytes); err != nil {
-		return nil, err
-	}
 	draft := catalog.Open(c)
 	s := &Scene{Case: c, Options: options, Tensors: map[string]*Tensor{}, Axes: d.Axes(), Pending: true, definition: d}
 	s.Settings = slices.DeleteFunc(draft.Settings(), func(p param.Param) bool { return p.Idle })
 	s.Layout, s.PadMode = choice(s.Settings, "layout", ops.NC4HW4), choice(s.Settings, "pad_mode", ops.PadWrap)
+	if err := s.checkSize(); err != nil {
+		return nil, err
+	}
 	s.Notes = conventions.Notes(c)
 	s.Geometry, _ = catalog.Geometry(c)
 	for _, form := range draft.Forms() {
