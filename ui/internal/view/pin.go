@@ -46,12 +46,17 @@ func (b *board) arrangePin() {
 	if p.now != now {
 		if p.now, p.contrast = now, scene.AwaitContrast(now, p.pinned); now.Output.Data != nil {
 			b.host.Compute(func(limit.Limits) func() {
-				contrast := scene.NewContrast(now, p.pinned)
+				contrast, err := scene.NewContrast(now, p.pinned)
 				return func() {
-					if p.now == now {
-						p.contrast = contrast
-						b.refresh()
+					if p.now != now || b.pin != p {
+						return
 					}
+					p.contrast = contrast
+					if err != nil {
+						b.pin = nil
+						b.host.Refuse(err.Error())
+					}
+					b.refresh()
 				}
 			})
 		}
