@@ -2,6 +2,7 @@ package ref
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -10,7 +11,8 @@ func init() {
 	register(func(op *ops.ConvTranspose2D, inputs []ops.AnyTensor) *Definition {
 		m, shape := imageOf(inputs[0], op.Layout), op.Kernel.Spec().Shape
 		axes := spread(m.size, ops.HW(shape[2:]), op)
-		v := &transposed{op, inputs[0], m, shape, axes[0], axes[1]}
+		v := &transposed{op, inputs[0], m, shape, axes[0], axes[1], nil}
+		v.insideOnly = sync.OnceValue(v.hugeAndFinite)
 		output := ops.Spec{DType: v.x.Spec().DType, Shape: m.join(m.batch, shape[1]*max(op.Groups, 1), v.rows.Out, v.cols.Out)}
 		terms := v.rows.mostLandings() * v.cols.mostLandings() * m.channels / max(op.Groups, 1)
 		return &Definition{output: output, axes: axes, terms: float64(terms), cell: v.cell}
@@ -51,9 +53,14 @@ func (a Axis) Target(i, t int) (o int, exists bool) {
 // That may lie beyond the border.
 type landing struct{ tap, input int }
 
-// landings inverts Target, in the order of the inputs.
-func (a Axis) landings(o int) (all []landing) {
-	for t := a.Window - 1; t >= 0; t-- {
+// landings inverts Target, in the order of the inputs. With insideOnly it leaves
+// out those from beyond the border.
+func (a Axis) landings(o int, insideOnly bool) (all []landing) {
+	first, end := 0, a.Window
+	if insideOnly {
+		first, end = a.tapsBelow(0, o-(a.In-1)*a.Stride), a.tapsBelow(0, o+1)
+	}
+	for t := end - 1; t >= first; t-- {
 		if distance := o - a.position(0, t); distance%a.Stride == 0 {
 			all = append(all, landing{t, distance / a.Stride})
 		}
@@ -71,15 +78,34 @@ type transposed struct {
 	image      image
 	kernel     ops.Shape
 	rows, cols Axis
+	// insideOnly reports whether a cell may pass over the taps from beyond the border.
+	insideOnly func() bool
+}
+
+// hugeWindow is the number of taps from which one look at all the weights is
+// worth saving each cell a look at its own.
+const hugeWindow = 1 << 10
+
+// hugeAndFinite relies on this: beyond the border, only a weight that is not finite has an effect.
+func (v *transposed) hugeAndFinite() bool {
+	if area(v.rows, v.cols) < hugeWindow {
+		return false
+	}
+	for offset := range v.kernel.Len() {
+		if !finite(v.Kernel.Float(offset)) {
+			return false
+		}
+	}
+	return true
 }
 
 // cell gathers what the inputs of its group scatter onto one output.
 func (v *transposed) cell(at []int, t *Trace) (Cell, error) {
 	n, f, i, j := v.image.split(at)
 	depth, width := v.image.channels/max(v.Groups, 1), v.kernel[1]
-	first, cols := f/width*depth, v.cols.landings(j)
+	first, cols := f/width*depth, v.cols.landings(j, v.insideOnly())
 	var s sum
-	for _, row := range v.rows.landings(i) {
+	for _, row := range v.rows.landings(i, v.insideOnly()) {
 		for _, col := range cols {
 			for c := first; c < first+depth; c++ {
 				weightAt := v.kernel.Offset(c, f%width, row.tap, col.tap)
