@@ -109,7 +109,7 @@ func Admit(c ops.Case, limits limit.Limits) error {
 	if err := limits.CheckShape(output.Shape); err != nil {
 		return fmt.Errorf("%s: output %w", c.Op.Name(), err)
 	}
-	if err := limits.CheckWork(Work(c)); err != nil {
+	if err := limits.CheckWork(Effort(c)); err != nil {
 		return err
 	}
 	return CheckMemory(c, 0)

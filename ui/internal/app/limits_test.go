@@ -20,6 +20,7 @@ func (u user) set(pairs ...string) user {
 func TestAHugeSettingIsRefusedAndTheCaseStays(t *testing.T) {
 	for want, settings := range map[string][]string{
 		"limit of 67,108,864 elements": {"size", "30000"},
+		"raise it with --max-work":     {"padding", "full", "kernel_size", "1000"},
 		"has more than the limit":      {"padding", "10000"},
 		"more than the explorer can":   {"padding", "same", "pad_mode", "wrap", "dilation", "1000000000"},
 	} {

@@ -37,20 +37,22 @@ func (s *Scene) checkSize() error {
 	return catalog.CheckMemory(s.Case, shownBytes)
 }
 
-// editElements is the largest tensor that an edit makes up in a few seconds: 8192×8192.
-const editElements = 1 << 26
+// The largest tensor, 8192×8192, and the most work that an edit gets through in some seconds.
+const editElements, editWork = 1 << 26, 1 << 34
 
 // editLimits keeps a mistyped number from holding up the explorer. A larger case
 // may still grow fourfold, and a limit that the user has chosen stands.
 func editLimits(old ops.Case, limits limit.Limits) limit.Limits {
-	if limits.MaxElements() != limit.DefaultElements {
-		return limits
+	if limits.MaxElements() == limit.DefaultElements {
+		output, _ := old.Op.Output(ops.Specs(old.Inputs...)...)
+		largest := output.Shape.Len()
+		for _, t := range catalog.TensorsOf(old) {
+			largest = max(largest, t.Spec().Shape.Len())
+		}
+		limits.Elements = min(max(editElements, 4*int64(largest)), limit.DefaultElements)
 	}
-	output, _ := old.Op.Output(ops.Specs(old.Inputs...)...)
-	largest := output.Shape.Len()
-	for _, t := range catalog.TensorsOf(old) {
-		largest = max(largest, t.Spec().Shape.Len())
+	if limits.Work == 0 || limits.Work == limit.DefaultWork {
+		limits.Work = int64(min(max(editWork, 4*catalog.Effort(old)), limit.DefaultWork))
 	}
-	limits.Elements = min(max(editElements, 4*int64(largest)), limit.DefaultElements)
 	return limits
 }

@@ -51,3 +51,19 @@ func phases(g ops.Geometry, axis int) float64 {
 	}
 	return float64(min(g.Window[axis], g.Stride[axis]))
 }
+
+// Effort is Work, or more for a transposed convolution whose kernel outreaches
+// its input: every output of a phase multiplies the phase's whole window.
+func Effort(c ops.Case) float64 {
+	if _, transposed := c.Op.(*ops.ConvTranspose2D); !transposed {
+		return Work(c)
+	}
+	g, _ := Geometry(c)
+	effort := float64(g.Batch) * float64(g.Filters) * float64(g.Channels/g.Groups)
+	for axis := range 2 {
+		count := phases(g, axis)
+		taps := float64(g.Window[axis]) / count
+		effort *= taps * min(float64(g.Out[axis]), count*(float64(g.In[axis])+taps-1))
+	}
+	return max(effort, Work(c))
+}
