@@ -35,7 +35,8 @@ func command(s *source) (string, error) {
 		}
 		flag(t.name, text)
 	}
-	if lists && lead != ops.Float32 {
+	isMask := catalog.RoleOf(s.tensors[0].name) == catalog.Mask // Its lists are read as uint8.
+	if lists && (lead != ops.Float32 || isMask) {
 		flag("dtype", lead.String())
 	}
 	for _, p := range dims {
