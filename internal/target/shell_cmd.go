@@ -14,7 +14,8 @@ import (
 var cmdProgram = regexp.MustCompile(`^[\s@(]*(?:"([^"]*)"|([^\s&|<>()]+))`)
 
 // cmdBuiltins are the commands likely to start a line that are no programs.
-var cmdBuiltins = strings.Fields("call cd chdir copy del dir echo exit for if md mkdir path pushd set setlocal start type")
+var cmdBuiltins = strings.Fields(
+	"call cd chdir copy del dir echo exit for if md mkdir path pushd set setlocal start type")
 
 // cmdNotFound reports whether cmd ended because it could not find a program. Its
 // status is 9009 in a batch file, but under /c it is 1, as for any failure. Its

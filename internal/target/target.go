@@ -85,7 +85,8 @@ func (t *Target) ask(ctx context.Context, r *request) (got ops.AnyTensor, err er
 		return got, err
 	}
 	fault.Stderr = p.stderr.String()
-	if fault.Kind == verify.Crash && t.greeting == nil && notFound(p.cmd.ProcessState.ExitCode(), t.Command, fault.Stderr) {
+	neverAnswered := fault.Kind == verify.Crash && t.greeting == nil
+	if neverAnswered && notFound(p.cmd.ProcessState.ExitCode(), t.Command, fault.Stderr) {
 		return nil, fmt.Errorf("%w (%v): %s", verify.ErrCannotStart, p.cmd.ProcessState, fault.Stderr)
 	}
 	return nil, fault
