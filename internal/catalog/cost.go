@@ -52,6 +52,10 @@ func phases(g ops.Geometry, axis int) float64 {
 	return float64(min(g.Window[axis], g.Stride[axis]))
 }
 
+// noticeable is about a second of multiplying padding. Less does not count, so
+// that the small budgets of generated cases still admit long kernels.
+const noticeable = 1 << 30
+
 // Effort is Work, or more for a transposed convolution whose kernel outreaches
 // its input: every output of a phase multiplies the phase's whole window.
 func Effort(c ops.Case) float64 {
@@ -64,6 +68,9 @@ func Effort(c ops.Case) float64 {
 		count := phases(g, axis)
 		taps := float64(g.Window[axis]) / count
 		effort *= taps * min(float64(g.Out[axis]), count*(float64(g.In[axis])+taps-1))
+	}
+	if effort < noticeable {
+		return Work(c)
 	}
 	return max(effort, Work(c))
 }
