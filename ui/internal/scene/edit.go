@@ -28,7 +28,7 @@ func Replace(c ops.Case, remark string) Edit {
 // find the settings that give it.
 func rebuild(old ops.Case, limits limit.Limits, change func(*catalog.Draft) error) (c ops.Case, err error) {
 	draft := catalog.Open(old)
-	draft.Limits = limits
+	draft.Limits = editLimits(old, limits)
 	if err = change(draft); err == nil {
 		c, err = draft.Case(catalog.Readable)
 		c.Got = old.Got

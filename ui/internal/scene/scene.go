@@ -67,6 +67,9 @@ func Open(ctx context.Context, c ops.Case, options Options) (*Scene, error) {
 	s := &Scene{Case: c, Options: options, Tensors: map[string]*Tensor{}, Axes: d.Axes(), Pending: true, definition: d}
 	s.Settings = slices.DeleteFunc(draft.Settings(), func(p param.Param) bool { return p.Idle })
 	s.Layout, s.PadMode = choice(s.Settings, "layout", ops.NC4HW4), choice(s.Settings, "pad_mode", ops.PadWrap)
+	if err := s.checkSize(); err != nil {
+		return nil, err
+	}
 	s.Notes = conventions.Notes(c)
 	s.Geometry, _ = catalog.Geometry(c)
 	for _, form := range draft.Forms() {
