@@ -141,6 +141,16 @@ func (a *app) checkCase(ctx context.Context, c ops.Case, allowed slack) error {
 	if report := want.Compare(reference.Tensor(), compare.Tolerance{}); !report.OK() {
 		return fmt.Errorf("ref: %v", report)
 	}
+	if allowed == nil {
+		// The doubled bound excuses a few stray cells, but no errors that rounding never makes.
+		report, err := reference.Judge(ctx, c, c.Expect, compare.Tolerance{})
+		if err != nil {
+			return err
+		}
+		if report.Subtle || report.Pattern != "" {
+			return fmt.Errorf("expect, against ref: %v", report)
+		}
+	}
 	plan, output, err := verify.RunFast(c, a.fast)
 	if err != nil {
 		return err

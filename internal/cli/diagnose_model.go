@@ -214,5 +214,6 @@ func diagnoseLayer(
 		return diagnose.Result{}, fmt.Errorf("its dumped output %w", err)
 	}
 	c.Got = catalog.AsOutput(c, got)
+	collectSoonerIfLarge(c)
 	return diagnose.Diagnose(ctx, c, options)
 }

@@ -142,3 +142,8 @@ func TestTheFieldViewRefusesGot(t *testing.T) {
 func TestFieldReadsTheFirstOperatorSet(t *testing.T) {
 	expect(t, "field testdata/models/pad1.onnx", "", 0, "1x4x10x10")
 }
+
+func TestAnEmptyOrSecondGotIsRefused(t *testing.T) {
+	expect(t, "diagnose ../../examples/cases/ported.json --got=", "", statusBadInput, "it is empty")
+	expect(t, "diagnose pad --input [1] --got [2] --got [1]", "", statusBadInput, `already "[2]"`)
+}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -19,7 +20,7 @@ type gotFlags struct{ source, precision string }
 // add gives the flags to a command that takes cases and to its operators, but
 // not to its other subcommands.
 func (g *gotFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&g.source, "got", "", "the output to compare with ref, a `TENSOR` (default the case's own got)")
+	cmd.Flags().Func("got", "the output to compare with ref, a `TENSOR` (default the case's own got)", g.setSource)
 	cmd.Flags().StringVar(&g.precision, "precision", "", "of that output: "+strings.Join(compare.Precisions, ", ")+" (default full)")
 	_ = cmd.RegisterFlagCompletionFunc("precision", cobra.FixedCompletions(compare.Precisions, cobra.ShellCompDirectiveNoFileComp))
 	for _, sub := range cmd.Commands() {
@@ -27,6 +28,18 @@ func (g *gotFlags) add(cmd *cobra.Command) {
 			g.add(sub)
 		}
 	}
+}
+
+// setSource refuses what would leave a --got unused.
+func (g *gotFlags) setSource(source string) error {
+	switch {
+	case source == "":
+		return errors.New("it is empty; give a file or values")
+	case g.source != "":
+		return fmt.Errorf("it is already %q, and one output is compared at a time", g.source)
+	}
+	g.source = source
+	return nil
 }
 
 // attach sets a valid case's Got from --got, if that was given, and reads it as the case's output.

@@ -127,6 +127,7 @@ func (e *Expected) Compare(got ops.AnyTensor, tolerance Tolerance) Report {
 	if !r.SameKind() {
 		return r
 	}
+	r.Marks = newMarks(r.Cells)
 	worstGap := -1.0
 	for i, bound := range e.Bounds(tolerance) {
 		cell, offset := e.Cells[i], e.offset(i)
@@ -134,6 +135,7 @@ func (e *Expected) Compare(got ops.AnyTensor, tolerance Tolerance) Report {
 		used := Used(cell, e.Spec.DType, got, offset)
 		if used > 1 {
 			r.Wrong++
+			r.Marks.add(i)
 		}
 		// Among cells that must be exact, the largest difference is the worst.
 		if gap := math.Abs(got.Float(offset) - cell.Float); used > r.Used || used == r.Used && gap > worstGap {

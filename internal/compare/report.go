@@ -21,11 +21,11 @@ type Report struct {
 	Worst                      int
 	Used                       float64
 	WantValue, GotValue, Bound float64 // at Worst
+	// Marks has the wrong cells, by their place among those compared.
+	Marks Marks
 
 	// The rest is set by Judge alone.
 
-	// Marks has the wrong cells, by their place among those compared.
-	Marks Marks
 	// Subtle is set if the wrong cells all keep to the worst-case bound.
 	Subtle bool
 	// Pattern is what the errors follow, as in "the bias", or empty.

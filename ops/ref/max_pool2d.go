@@ -15,10 +15,16 @@ func init() {
 
 // maxCell relies on Go's max, which gives NaN if either operand is NaN.
 func (v *pool) maxCell(at []int, t *Trace) (Cell, error) {
-	largest, inside := Cell{Float: math.Inf(-1), Int: math.MinInt64}, 0
+	largest, inside := Cell{Float: math.Inf(-1)}, 0
+	whole := !v.x.Spec().DType.IsFloat()
+	if whole {
+		largest.Int = math.MinInt64
+	}
 	v.taps(at, t, func(offset int) {
-		x := copyCell(v.x, offset)
-		largest.Float, largest.Int = max(largest.Float, x.Float), max(largest.Int, x.Int)
+		largest.Float = max(largest.Float, v.x.Float(offset))
+		if whole {
+			largest.Int = max(largest.Int, v.x.Int(offset))
+		}
 		inside++
 	})
 	t.step("max", largest.Float, "over the %d of %d taps inside the input", inside, v.rows.Window*v.cols.Window)

@@ -145,12 +145,16 @@ func (m *Model) lessonKeys(usual keys.Table) keys.Table {
 	next, back := func() { m.turn(1) }, keys.Action("back", "previous step", func() { m.turn(-1) }, "ctrl+b")
 	leave := keys.Action("leave", "leave the lesson", func() { c.current = nil }, "esc")
 	if m.asking() {
-		return keys.Table{{Bindings: []keys.Binding{
+		bindings := []keys.Binding{
 			{Keys: strings.Fields("0 1 2 3 4 5 6 7 8 9 - . ( ["), Label: "0-9", Short: "answer", Do: m.askAnswer},
 			keys.Action("", "", func() { m.askAnswer("") }, "enter"),
 			keys.Action("show me", "", func() { c.current.attempts[c.current.at].shown = true }, "ctrl+a"),
 			keys.Action("skip", "", next, "ctrl+n"), back, leave, m.menuKey(), quit,
-		}}}
+		}
+		if quiz, ok := m.tab.view.(view.ChannelQuiz); ok {
+			bindings = append(bindings, quiz.ChannelKey())
+		}
+		return keys.Table{{Bindings: bindings}}
 	}
 	bindings := []keys.Binding{keys.Action("next", "next step (or ctrl+n)", next, "enter", "ctrl+n"), back, leave}
 	if m.tab.settings.focused { // The settings need enter and esc.

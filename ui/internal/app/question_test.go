@@ -68,3 +68,7 @@ func TestAQuestionSaysWhatDoesNotFit(t *testing.T) {
 func TestBroadcastClassifiesImages(t *testing.T) {
 	asked(t, "op: elemwise|a: 2x3x5x4|b: 3x1x4").sees("packed by 4", "Image2DPack4", "channel x=1 y=1 z=5")
 }
+
+func TestChannelsThatDoNotFitCanBeReached(t *testing.T) {
+	asked(t, "op: conv2d|input: 1x16x5x5|kernel: 1x16x3x3|predict: value").types("{").sees("channel 15", "channel 0")
+}

@@ -31,7 +31,7 @@ type Change struct{ Name, Was, Now string }
 
 // AwaitContrast stands in for NewContrast while that runs. It takes constant time.
 func AwaitContrast(now, pinned *Scene) *Contrast {
-	return &Contrast{Difference: NewDifference(now.Output, pinned.Output, nil, compare.Tolerance{}), Changes: changedSettings(now, pinned)}
+	return &Contrast{Difference: awaitDifference(now.Output, pinned.Output), Changes: changedSettings(now, pinned)}
 }
 
 // contrasting admits one comparison at a time, so that each sees the memory that is left.
@@ -44,8 +44,9 @@ func NewContrast(now, pinned *Scene) (*Contrast, error) {
 	if err := limit.CheckMemory(comparedBytes * float64(now.Output.Spec.Shape.Len())); err != nil {
 		return nil, fmt.Errorf("comparing with the pinned case %w", err)
 	}
-	left := now.logicalOutput()
-	d := NewDifference(left, pinned.logicalOutput(), compare.Exactly(left.Data), compare.Tolerance{})
+	left, right := now.logicalOutput(), pinned.logicalOutput()
+	want, exactly := compare.Exactly(left.Data), compare.Tolerance{}
+	d := newDifference(left, right, want, want.Compare(right.Data, exactly), exactly)
 	c := &Contrast{Difference: d, Changes: append(changedSettings(now, pinned), changedValues(now, pinned)...)}
 	worst, largest := 0, 0.0
 	for offset := range d.pairs {

@@ -23,17 +23,20 @@ type Difference struct {
 	wrong []bool // by offset in Left; nil until Left has its data
 }
 
-// NewDifference judges right against want, whose values left holds. While left
-// is being computed want is nil, and no cell is wrong. Right may be widened.
-func NewDifference(left, right *Tensor, want *compare.Expected, tolerance compare.Tolerance) *Difference {
+// awaitDifference stands in while left is being computed. No cell is wrong.
+func awaitDifference(left, right *Tensor) *Difference {
 	form := left.Form
 	form.Spec = ops.Spec{DType: ops.Float64, Shape: left.Spec.Shape}
-	d := &Difference{Left: left, Right: right, Delta: newTensor(form, nil)}
-	if want == nil {
-		return d
-	}
+	return &Difference{Left: left, Right: right, Delta: newTensor(form, nil)}
+}
+
+// newDifference shows a report on right against want, whose values left holds. If
+// the report compared no cells, they are held to their bounds. Right may be widened.
+func newDifference(left, right *Tensor, want *compare.Expected, report compare.Report, tolerance compare.Tolerance) *Difference {
+	d := awaitDifference(left, right)
+	form := d.Delta.Form
 	delta, _ := ops.New(form.Spec) // The shape is that of left.
-	d.Report, d.wrong = want.Compare(right.Data, tolerance), make([]bool, len(want.Cells))
+	d.Report, d.wrong = report, make([]bool, len(want.Cells))
 	dtype, bounds, largest := left.Spec.DType, want.Bounds(tolerance), 0.0
 	if dtype != right.Spec.DType {
 		dtype = ops.Float64
@@ -41,7 +44,7 @@ func NewDifference(left, right *Tensor, want *compare.Expected, tolerance compar
 	for offset, other := range d.pairs {
 		cell := want.Cells[offset]
 		cell.Bound = bounds[offset]
-		d.wrong[offset] = compare.Used(cell, dtype, right.Data, other) > 1
+		d.wrong[offset] = report.Marks.Has(offset) || !report.SameKind() && compare.Used(cell, dtype, right.Data, other) > 1
 		a, b := left.Data.Float(offset), right.Data.Float(other)
 		if a == b && !dtype.IsFloat() { // Large integers may share a float64.
 			delta.SetFloat(offset, float64(right.Data.Int(other)-cell.Int))

@@ -84,7 +84,7 @@ func Open(ctx context.Context, c ops.Case, options Options) (*Scene, error) {
 		return s, nil
 	}
 	if c.Got != nil {
-		s.Difference = NewDifference(s.Output, s.foreign(c.Got), nil, options.Tolerance)
+		s.Difference = awaitDifference(s.Output, s.foreign(c.Got))
 	}
 	return s, nil
 }
@@ -133,9 +133,20 @@ func (s Scene) Finish(ctx context.Context) *Scene {
 		s.Err, s.Difference = err, nil
 		return &s
 	}
-	if s.Output = newTensor(s.Output.Form, expected.Tensor()); got != nil {
-		s.Difference = NewDifference(s.Output, s.foreign(got), expected, s.Options.Tolerance)
+	s.Output = newTensor(s.Output.Form, expected.Tensor())
+	if got == nil {
+		return &s
 	}
+	right := s.foreign(got)
+	report, err := expected.Judge(ctx, s.Case, right.Data, s.Options.Tolerance)
+	if err != nil {
+		s.Err, s.Difference = err, nil
+		return &s
+	}
+	if s.Case.Got == nil { // Our own kernel gets no allowance for what others may do.
+		report = expected.Compare(right.Data, compare.Tolerance{})
+	}
+	s.Difference = newDifference(s.Output, right, expected, report, s.Options.Tolerance)
 	return &s
 }
 

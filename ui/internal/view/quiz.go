@@ -7,6 +7,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/canvas"
 	"github.com/opexplorer/opexplorer/internal/lesson"
 	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/network"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
@@ -22,6 +23,12 @@ type Quiz interface {
 type CaseQuiz interface {
 	// Pose selects the output at an offset.
 	Pose(offset int)
+}
+
+// ChannelQuiz is a Quiz whose channels may not all fit.
+type ChannelQuiz interface {
+	// ChannelKey brings others into sight.
+	ChannelKey() keys.Binding
 }
 
 // StackQuiz is what a lesson needs of the NetworkView.

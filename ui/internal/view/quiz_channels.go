@@ -26,7 +26,7 @@ func (w *window) DrawQuestion(c canvas.Canvas, predict string) {
 	wholeKernel := w.kernel.tensor == nil || w.kernel.Visible().Size() == w.kernel.Size
 	switch {
 	case shown < count:
-		widget.Text(t.Warning, " Only %d of the %d channels fit; enlarge the terminal. ", shown, count).
+		widget.Text(t.Warning, " Only %d of the %d channels fit; { and } show the others. ", shown, count).
 			Draw(c, 1, c.Height()-1)
 	case !wholeKernel || !w.input.Keep.Intersect(image.Rectangle{Max: w.input.Size}).In(w.input.Visible()):
 		widget.Text(t.Warning, " Not all of the window fits; enlarge the terminal. ").Draw(c, 1, c.Height()-1)

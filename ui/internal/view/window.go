@@ -196,10 +196,14 @@ func (w *window) arrangeBias(bias *scene.Tensor) {
 }
 
 func (w *window) Keys() []keys.Binding {
-	return append(w.withChannelKeys(w.board.Keys()), w.termKey(), keys.Pair("{", "}", "", "input channel", func(step int) {
+	return append(w.withChannelKeys(w.board.Keys()), w.termKey(), w.ChannelKey())
+}
+
+func (w *window) ChannelKey() keys.Binding {
+	return keys.Pair("{", "}", "", "input channel", func(step int) {
 		_, count := w.reads()
 		w.chooseDepth((min(w.depth, count-1)+step+count)%count, count)
-	}))
+	})
 }
 
 // chooseDepth brings into sight one of the count channels that the output reads.
