@@ -24,6 +24,8 @@ var caseKeys = []string{"version", "name", "note", "op", "params", "inputs", "ex
 type Decoder struct {
 	Dir    string // where the files that a case names are looked for
 	Limits limit.Limits
+
+	remark func(string) // hears what was left out of a tensor, or could be read another way
 }
 
 // Case decodes and checks one case. On an error the case has at most its Name.
@@ -74,6 +76,9 @@ func (d Decoder) build(o jsonobject.Object, op string) (c ops.Case, err error) {
 			return c, err
 		}
 	}
+	if tensors, err = operator.Fill(tensors, settings, d.Limits); err != nil {
+		return c, err
+	}
 	if c, err = operator.Build(tensors, settings); err != nil {
 		return c, err
 	}
@@ -87,8 +92,10 @@ func (d Decoder) build(o jsonobject.Object, op string) (c ops.Case, err error) {
 	return c, err
 }
 
+// tensor may return a [catalog.Unfilled].
 func (d Decoder) tensor(o jsonobject.Object, hint tensorio.Hint) (ops.AnyTensor, error) {
-	t, err := tensorio.Decoder{Dir: d.Dir, Limits: d.Limits}.Tensor(o[hint.Name], hint)
+	hint.Remark = d.remark
+	t, err := tensorio.Decoder{Dir: d.Dir, Limits: d.Limits}.Unfilled(o[hint.Name], hint.About(hint.Name))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", hint.Name, err)
 	}
@@ -101,6 +108,9 @@ func (d Decoder) output(o jsonobject.Object, key string, c ops.Case) (ops.AnyTen
 		return nil, nil
 	}
 	t, err := d.tensor(o, catalog.Of(c).Hint(key, catalog.SettingsOf(c)))
+	if err == nil {
+		t, err = catalog.Filled(t)
+	}
 	if err != nil {
 		return nil, err
 	}

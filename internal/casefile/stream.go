@@ -26,6 +26,8 @@ type Entry struct {
 	Case  ops.Case
 	Where string // the file, and the line if it has several cases
 	Err   error  // names Where
+	// Remarks say what was left out of the case's tensors, or could be read another way. They name Where.
+	Remarks []string
 }
 
 // Label names the entry for people.
@@ -75,9 +77,7 @@ func (d Decoder) Read(r io.Reader, name string) iter.Seq[Entry] {
 					text = append(append(text, '\n'), lines.Bytes()...)
 				}
 			}
-			entry := Entry{Where: where}
-			entry.Case, entry.Err = d.Case(text)
-			if entry.Err = files.Named(entry.Label(), entry.Err); !yield(entry) {
+			if !yield(d.entry(text, where)) {
 				return
 			}
 		}
@@ -89,6 +89,14 @@ func (d Decoder) Read(r io.Reader, name string) iter.Seq[Entry] {
 			yield(Entry{Where: name, Err: files.Named(name, err)})
 		}
 	}
+}
+
+func (d Decoder) entry(text []byte, where string) Entry {
+	entry := Entry{Where: where}
+	d.remark = func(remark string) { entry.Remarks = append(entry.Remarks, where+": "+remark) }
+	entry.Case, entry.Err = d.Case(text)
+	entry.Err = files.Named(entry.Label(), entry.Err)
+	return entry
 }
 
 // textLines splits lines, and stops early at a NUL, which no text holds.

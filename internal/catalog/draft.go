@@ -85,10 +85,18 @@ func (d *Draft) Case(values Values) (ops.Case, error) {
 	}
 	tensors := Tensors{}
 	for _, form := range forms {
-		if err = d.Limits.CheckShape(form.Spec.Shape); err == nil {
-			tensors[form.Name], err = conform(d.tensors[form.Name], form, values, d.FromEnd)
+		if err := d.Limits.CheckShape(form.Spec.Shape); err != nil {
+			return ops.Case{}, fmt.Errorf("%s: %s: %w", d.Operator.Name, form.Name, err)
 		}
-		if err != nil {
+		tensors[form.Name] = hollow(form.Spec)
+	}
+	if c, ok := outline(d.recipe, tensors, d.Limits); ok {
+		if err := withinLimits(c, d.Limits); err != nil {
+			return ops.Case{}, err
+		}
+	}
+	for _, form := range forms {
+		if tensors[form.Name], err = conform(d.tensors[form.Name], form, values, d.FromEnd); err != nil {
 			return ops.Case{}, fmt.Errorf("%s: %s: %w", d.Operator.Name, form.Name, err)
 		}
 	}
@@ -105,6 +113,11 @@ func Admit(c ops.Case, limits limit.Limits) error {
 	if err := ops.Validate(c.Op, c.Inputs...); err != nil {
 		return err
 	}
+	return withinLimits(c, limits)
+}
+
+// withinLimits needs only the shapes of a case's inputs.
+func withinLimits(c ops.Case, limits limit.Limits) error {
 	output, _ := c.Op.Output(ops.Specs(c.Inputs...)...)
 	if err := limits.CheckShape(output.Shape); err != nil {
 		return fmt.Errorf("%s: output %w", c.Op.Name(), err)

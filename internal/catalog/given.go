@@ -16,6 +16,22 @@ type Hint struct {
 	Layout ops.Layout // in which to store a colour picture
 	Square bool       // a lone length n means n×n
 	Spec   ops.Spec   // the type and zero point around which to make up values
+	// Remark, if set, hears of what was left out of the tensor, or could be read another way.
+	Remark func(string)
+}
+
+// Tell passes on a remark, unless it is empty.
+func (h Hint) Tell(remark string) {
+	if h.Remark != nil && remark != "" {
+		h.Remark(remark)
+	}
+}
+
+// About returns a hint whose remarks start by naming their subject.
+func (h Hint) About(subject string) Hint {
+	outer := h
+	h.Remark = func(remark string) { outer.Tell(subject + ": " + remark) }
+	return h
 }
 
 // Hint describes one of the operator's tensors under a user's settings.
@@ -53,13 +69,24 @@ func completed(r recipe, given Tensors, old map[string]stored, limits limit.Limi
 }
 
 // Replace returns a valid case with another tensor under a name. If the other
-// tensors do not fit it, they are resized, and keep what values they can.
+// tensors do not fit it, they are resized, and keep what values they can. The
+// tensor may be [Unfilled].
 func Replace(c ops.Case, name string, t ops.AnyTensor, limits limit.Limits) (ops.Case, error) {
 	d, tensors := Open(c), TensorsOf(c)
 	if !slices.Contains(d.Operator.Tensors, name) {
 		return c, fmt.Errorf("%s has no input named %s", d.Operator.Name, name)
 	}
-	if old := tensors[name]; old != nil && !hasQuantization(t) && (isUntyped(t) || t.Spec().DType == old.Spec().DType) {
+	tensors[name] = t
+	r, alone := Open(c).recipe, hollowed(Tensors{name: t})
+	r.adopt(unify(r, alone, false))
+	if err := checkLimits(r, limits, hollowed(tensors), withMissing(r, alone)); err != nil {
+		return c, err
+	}
+	t, err := Filled(t)
+	if err != nil {
+		return c, err
+	}
+	if old := TensorsOf(c)[name]; old != nil && !hasQuantization(t) && (isUntyped(t) || t.Spec().DType == old.Spec().DType) {
 		t = Relabel(t, t.Spec().Shape, old.Spec().Quantization)
 	}
 	tensors[name] = t
@@ -67,7 +94,6 @@ func Replace(c ops.Case, name string, t ops.AnyTensor, limits limit.Limits) (ops
 	if refusal != nil {
 		d = Open(c)
 		d.recipe.adopt(Tensors{name: unify(d.recipe, tensors, false)[name]})
-		var err error
 		if next, err = build(d.recipe, completed(d.recipe, Tensors{name: t}, d.tensors, limits)); err != nil {
 			return c, refusal
 		}

@@ -19,10 +19,13 @@ type Untyped struct {
 	Stencil bool
 }
 
-// Relabel is Reshape, except that an Untyped tensor stays one.
+// Relabel is Reshape, except that an Untyped or an Unfilled tensor stays one.
 func Relabel(t ops.AnyTensor, shape ops.Shape, q ops.Quantization) ops.AnyTensor {
-	if u, ok := t.(Untyped); ok {
+	switch u := t.(type) {
+	case Untyped:
 		return Untyped{u.Reshape(shape, q), u.Stencil}
+	case Unfilled:
+		return Unfilled{u.Reshape(shape, q), u.untyped, u.fill}
 	}
 	return t.Reshape(shape, q)
 }
@@ -31,10 +34,15 @@ func Relabel(t ops.AnyTensor, shape ops.Shape, q ops.Quantization) ops.AnyTensor
 // result shares t's data if that is its type.
 func Convert(t ops.AnyTensor, dtype ops.DType) (ops.AnyTensor, error) {
 	spec := t.Spec()
-	if spec.DType == dtype {
-		return t.Reshape(spec.Shape, spec.Quantization), nil
-	}
 	spec.DType = dtype
+	switch u, unfilled := t.(Unfilled); {
+	case unfilled:
+		return Unfilled{hollow(spec), false, u.fill}, nil
+	case t.Spec().DType == dtype:
+		return t.Reshape(spec.Shape, spec.Quantization), nil
+	case isHollow(t):
+		return hollow(spec), nil
+	}
 	converted, err := ops.New(spec)
 	if err != nil {
 		return nil, err
@@ -42,7 +50,11 @@ func Convert(t ops.AnyTensor, dtype ops.DType) (ops.AnyTensor, error) {
 	for offset := range spec.Shape.Len() {
 		v := t.Float(offset)
 		if !dtype.Holds(v) {
-			return nil, fmt.Errorf("the value %v at %v does not fit %v", v, spec.Shape.Index(offset), dtype)
+			var value any = v
+			if !t.Spec().DType.IsFloat() {
+				value = t.Int(offset)
+			}
+			return nil, fmt.Errorf("the value %v at %v does not fit %v", value, spec.Shape.Index(offset), dtype)
 		}
 		converted.SetFloat(offset, v)
 	}
@@ -61,8 +73,11 @@ func firstThatHolds(t ops.AnyTensor, dtypes ...ops.DType) ops.AnyTensor {
 
 // floatFor returns float32, unless that would change a whole number of t or overflow.
 func floatFor(t ops.AnyTensor) ops.DType {
-	if t.Spec().DType.Size() < 4 || t.Spec().DType == ops.Float32 {
+	if t.Spec().DType.Size() < 4 || t.Spec().DType == ops.Float32 || isHollow(t) {
 		return ops.Float32
+	}
+	if needsInt64(t) {
+		return ops.Float64
 	}
 	for offset := range t.Spec().Shape.Len() {
 		if v := t.Float(offset); !ops.Float32.Holds(v) || v == math.Trunc(v) && math.Abs(v) < 1<<53 && float64(float32(v)) != v {
@@ -72,9 +87,21 @@ func floatFor(t ops.AnyTensor) ops.DType {
 	return ops.Float32
 }
 
+// needsInt64 reports whether t has an integer of 2⁵³ or more, where float64 has gaps.
+func needsInt64(t ops.AnyTensor) bool {
+	spec := t.Spec()
+	wide, ok := t.Reshape(spec.Shape, spec.Quantization).(*ops.Tensor[int64])
+	return ok && slices.ContainsFunc(wide.Data, func(v int64) bool { return v >= 1<<53 || v <= -1<<53 })
+}
+
+func anyNeedsInt64(tensors Tensors) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(tensors)), needsInt64)
+}
+
 func isUntyped(t ops.AnyTensor) bool {
 	_, ok := t.(Untyped)
-	return ok
+	u, _ := t.(Unfilled)
+	return ok || u.untyped
 }
 
 func hasQuantization(t ops.AnyTensor) bool {
@@ -83,7 +110,8 @@ func hasQuantization(t ops.AnyTensor) bool {
 }
 
 // commonType returns the type that a user's operands call for: the widest
-// float among them, or else the first integer type, or else a float.
+// float among them, or else int64 if only that holds them, or else the first
+// integer type, or else a float.
 func commonType(operands Tensors, asFloats bool) ops.DType {
 	var floats, integers, guesses []ops.DType
 	for _, name := range slices.Sorted(maps.Keys(operands)) {
@@ -100,6 +128,9 @@ func commonType(operands Tensors, asFloats bool) ops.DType {
 	}
 	if len(floats) > 0 {
 		return slices.Max(floats)
+	}
+	if !asFloats && anyNeedsInt64(operands) {
+		return ops.Int64
 	}
 	if len(integers) > 0 && !asFloats {
 		return integers[0]
@@ -121,6 +152,7 @@ func unify(r recipe, given Tensors, asFloats bool) Tensors {
 		}
 	}
 	dtype := commonType(operands, asFloats)
+	long := dtype == ops.Int64 && anyNeedsInt64(operands)
 	for name, t := range operands {
 		own := t.Spec().DType
 		switch {
@@ -128,40 +160,55 @@ func unify(r recipe, given Tensors, asFloats bool) Tensors {
 			tensors[name] = firstThatHolds(t, dtype)
 		case RoleOf(name) == Bias && (isUntyped(t) || !own.IsFloat()):
 			tensors[name] = firstThatHolds(t, ops.Int32)
-		case isUntyped(t):
+		case isUntyped(t) || long && !hasQuantization(t):
 			tensors[name] = firstThatHolds(t, dtype, ops.Int8, ops.Uint8, ops.Float32)
 		}
 	}
 	return tensors
 }
 
-// mayBecomeFloats reports whether the tensors are plain whole numbers, as
-// people type them or NumPy makes them, or one typed tensor among untyped ones.
+// mayBecomeFloats reports whether the tensors are plain numbers, not 8-bit codes.
+// Those count as numbers beside untyped ones, or beside wider integers.
 func mayBecomeFloats(tensors Tensors) bool {
-	typed, narrow := 0, false
+	typed, narrow, wide, floats := 0, false, false, false
 	for name, t := range tensors {
 		if hasQuantization(t) {
 			return false
 		}
-		if !isUntyped(t) && RoleOf(name) != Mask {
-			typed, narrow = typed+1, narrow || t.Spec().DType.Size() < 4
+		if isUntyped(t) || RoleOf(name) == Mask {
+			continue
+		}
+		typed++
+		switch dtype := t.Spec().DType; {
+		case dtype.IsFloat():
+			floats = true
+		case dtype.Size() == 1:
+			narrow = true
+		case RoleOf(name) != Bias: // Codes have an int32 bias.
+			wide = true
 		}
 	}
-	return !narrow || typed == 1 && len(tensors) > 1
+	return !narrow || wide && !floats || typed == 1 && len(tensors) > 1
+}
+
+// prepared returns a user's tensors as a recipe assembles them: in types that
+// work together, and with a named kernel spread over the channels.
+func prepared(r recipe, given Tensors, asFloats bool) Tensors {
+	tensors := unify(r, given, asFloats)
+	spreader, spreads := r.(interface {
+		spread(stencil ops.AnyTensor) ops.AnyTensor
+	})
+	if kernel, _ := given["kernel"].(Untyped); spreads && kernel.Stencil && len(kernel.Spec().Shape) == 2 {
+		tensors["kernel"] = spreader.spread(tensors["kernel"])
+	}
+	return tensors
 }
 
 // build assembles and checks a case of a user's tensors. If the operator
 // refuses their integer types, it tries them as floats.
 func build(r recipe, given Tensors) (ops.Case, error) {
 	attempt := func(asFloats bool) (c ops.Case, err error) {
-		tensors := unify(r, given, asFloats)
-		spreader, spreads := r.(interface {
-			spread(stencil ops.AnyTensor) ops.AnyTensor
-		})
-		if kernel, _ := given["kernel"].(Untyped); spreads && kernel.Stencil && len(kernel.Spec().Shape) == 2 {
-			tensors["kernel"] = spreader.spread(tensors["kernel"])
-		}
-		c.Op, c.Inputs = r.assemble(tensors)
+		c.Op, c.Inputs = r.assemble(prepared(r, given, asFloats))
 		return c, ops.Validate(c.Op, c.Inputs...)
 	}
 	c, err := attempt(false)
@@ -179,6 +226,9 @@ func diagonal(stencil ops.AnyTensor, form Form) ops.AnyTensor {
 	const most = 1 << 26 // Past this the plain stencil is left to be refused.
 	if form.Shape.Len() > most {
 		return stencil
+	}
+	if isHollow(stencil) {
+		return hollow(form.Spec)
 	}
 	kernel, _ := ops.New(form.Spec)
 	for _, i := range fill.Cells(form.Shape) {

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"iter"
 	"os"
 	"slices"
@@ -22,7 +23,9 @@ import (
 type caseUse struct {
 	complete bool // make up the tensors that an operator's flags leave out
 	optional bool // the command also runs without cases
-	run      func(context.Context, iter.Seq[casefile.Entry]) error
+	// showsRemarks keeps the entries' remarks off standard error, since run shows them itself.
+	showsRemarks bool
+	run          func(context.Context, iter.Seq[casefile.Entry]) error
 	// network, if set, takes a lone argument that is a model, or for the explorer a stack,
 	// in place of run.
 	network func(ctx context.Context, path string) error
@@ -44,7 +47,7 @@ func (a *app) takeCases(cmd *cobra.Command, use caseUse) {
 		if err := checkFirstArgument(cmd, paths); err != nil {
 			return err
 		}
-		return use.run(cmd.Context(), a.readCases(paths))
+		return use.run(cmd.Context(), a.entriesFor(use, a.decodeCases(paths)))
 	}
 	// A mistyped operator's flags would otherwise hide the real mistake.
 	cmd.SetFlagErrorFunc(func(failed *cobra.Command, err error) error {
@@ -76,7 +79,31 @@ func checkFirstArgument(cmd *cobra.Command, args []string) error {
 	return fmt.Errorf("%s is no file, operator or command; %s", words.Quote(args[0]), words.Suggest(args[0], known))
 }
 
+// readCases yields the cases of some files, and prints the remarks on them.
 func (a *app) readCases(paths []string) iter.Seq[casefile.Entry] {
+	return a.entriesFor(caseUse{}, a.decodeCases(paths))
+}
+
+// entriesFor prints each entry's remarks before it is used, unless the use will show them.
+func (a *app) entriesFor(use caseUse, entries iter.Seq[casefile.Entry]) iter.Seq[casefile.Entry] {
+	return func(yield func(casefile.Entry) bool) {
+		for entry := range entries {
+			// What was left out may be why a case is refused.
+			if !use.showsRemarks || entry.Err != nil {
+				for _, remark := range entry.Remarks {
+					printRemark(a.stderr, remark)
+				}
+			}
+			if !yield(entry) {
+				return
+			}
+		}
+	}
+}
+
+func printRemark(stderr io.Writer, remark string) { writeLine(stderr, "note: %s", []any{remark}) }
+
+func (a *app) decodeCases(paths []string) iter.Seq[casefile.Entry] {
 	return func(yield func(casefile.Entry) bool) {
 		for _, path := range paths {
 			entries := casefile.ReadFile(path, a.limits)
@@ -101,8 +128,10 @@ func (a *app) operatorCommand(parent *cobra.Command, o *catalog.Operator, use ca
 	flags := newOperatorFlags(cmd, o)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		entry := casefile.Entry{Where: o.Name}
-		entry.Case, entry.Err = flags.build(a.limits, use.complete)
-		return use.run(cmd.Context(), slices.Values([]casefile.Entry{entry}))
+		entry.Case, entry.Err = flags.build(a.limits, use.complete, func(remark string) {
+			entry.Remarks = append(entry.Remarks, remark)
+		})
+		return use.run(cmd.Context(), a.entriesFor(use, slices.Values([]casefile.Entry{entry})))
 	}
 	return cmd
 }

@@ -14,11 +14,15 @@ import (
 )
 
 // gotFlags name somebody else's output, and the precision that it was computed in.
-type gotFlags struct{ source, precision string }
+type gotFlags struct {
+	source, precision string
+	remark            func(string) // hears what was left out of the output; add points it at standard error
+}
 
 // add gives the flags to a command that takes cases and to its operators, but
 // not to its other subcommands.
 func (g *gotFlags) add(cmd *cobra.Command) {
+	g.remark = func(remark string) { printRemark(cmd.ErrOrStderr(), remark) }
 	cmd.Flags().StringVar(&g.source, "got", "", "the output to compare with ref, a `TENSOR` (default the case's own got)")
 	cmd.Flags().StringVar(&g.precision, "precision", "", "of that output: "+strings.Join(compare.Precisions, ", ")+" (default full)")
 	_ = cmd.RegisterFlagCompletionFunc("precision", cobra.FixedCompletions(compare.Precisions, cobra.ShellCompDirectiveNoFileComp))
@@ -32,7 +36,7 @@ func (g *gotFlags) add(cmd *cobra.Command) {
 // attach sets a valid case's Got from --got, if that was given, and reads it as the case's output.
 func (g gotFlags) attach(c *ops.Case, limits limit.Limits) (err error) {
 	if g.source != "" {
-		hint := catalog.Hint{Name: "got", Layout: catalog.LayoutOf(*c)}
+		hint := catalog.Hint{Name: "got", Layout: catalog.LayoutOf(*c), Remark: g.remark}.About("--got")
 		if c.Got, err = tensorio.Load(g.source, hint, limits); err != nil {
 			return fmt.Errorf("--got: %w", err)
 		}

@@ -66,17 +66,21 @@ func (f operatorFlags) settings(params []param.Param) []catalog.Setting {
 	return settings
 }
 
-func (f operatorFlags) build(limits limit.Limits, complete bool) (c ops.Case, err error) {
+func (f operatorFlags) build(limits limit.Limits, complete bool, remark func(string)) (c ops.Case, err error) {
 	tensors, settings := catalog.Tensors{}, f.settings(f.operator.Params())
 	for _, name := range f.operator.Tensors {
 		if text, ok := f.value(name); ok {
-			if tensors[name], err = f.tensor(text, f.operator.Hint(name, settings), limits); err != nil {
+			hint := f.operator.Hint(name, settings)
+			hint.Remark = remark
+			if tensors[name], err = f.tensor(text, hint.About("--"+name), limits); err != nil {
 				return c, fmt.Errorf("--%s: %w", name, err)
 			}
 		}
 	}
 	if complete && len(tensors) == 0 {
 		settings = append(f.settings(f.operator.Draft().Dims()), settings...)
+	} else if tensors, err = f.operator.Fill(tensors, settings, limits); err != nil {
+		return c, err
 	}
 	if complete {
 		c, err = f.operator.Complete(tensors, settings, limits)
@@ -90,6 +94,7 @@ func (f operatorFlags) build(limits limit.Limits, complete bool) (c ops.Case, er
 }
 
 // tensor loads one tensor, in the type and with the quantization that flags give it.
+// It may be a [catalog.Unfilled].
 func (f operatorFlags) tensor(text string, hint catalog.Hint, limits limit.Limits) (ops.AnyTensor, error) {
 	spec, typed, err := f.spec(hint.Name)
 	if err != nil {
@@ -98,7 +103,7 @@ func (f operatorFlags) tensor(text string, hint catalog.Hint, limits limit.Limit
 	if typed {
 		hint.Spec = spec
 	}
-	t, err := tensorio.Load(text, hint, limits)
+	t, err := tensorio.LoadUnfilled(text, hint, limits)
 	if err == nil && typed {
 		t, err = catalog.Convert(t, spec.DType)
 	}

@@ -34,9 +34,9 @@ func exists(text string) bool {
 }
 
 // ReadFile reads the tensor in a file, whose content tells its format. Its
-// errors name the file.
+// errors and remarks name the file.
 func ReadFile(path string, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {
-	t, err := readFile(path, hint, limits)
+	t, err := readFile(path, hint.About(path), limits)
 	if err != nil {
 		return nil, files.Named(path, err)
 	}
@@ -129,7 +129,7 @@ func read(source *io.SectionReader, extension, member string, hint Hint, limits 
 	if _, err := io.ReadFull(source, text); err != nil {
 		return nil, err
 	}
-	return ParseText(text, limits)
+	return ParseText(text, hint, limits)
 }
 
 // WriteFile saves a tensor in the format that the path's extension names. The

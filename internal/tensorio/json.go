@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"strconv"
 	"strings"
 
@@ -54,11 +55,24 @@ func SetValue(t ops.AnyTensor, offset int, text string) error {
 	case strings.EqualFold(text, "false"):
 	case errors.Is(err, strconv.ErrSyntax):
 		return fmt.Errorf("%s is not a number", words.Quote(text))
-	case err != nil || !dtype.Holds(v) || dtype == ops.Int64 && math.Abs(v) > 1<<53:
+	case dtype == ops.Int64 && math.Abs(v) >= 1<<53:
+		return setLong(t, offset, text, v)
+	case err != nil || !dtype.Holds(v):
 		return fmt.Errorf("%s does not fit %v", words.Quote(text), dtype)
 	}
 	t.SetFloat(offset, v)
 	return nil
+}
+
+// setLong sets an int64 from text such as 1e18, whose nearest float64, v, may be another integer.
+func setLong(t ops.AnyTensor, offset int, text string, v float64) error {
+	if math.Abs(v) <= 1<<63 {
+		if exact, ok := new(big.Rat).SetString(text); ok && exact.IsInt() && exact.Num().IsInt64() {
+			t.SetInt(offset, exact.Num().Int64())
+			return nil
+		}
+	}
+	return fmt.Errorf("%s does not fit int64", words.Quote(text))
 }
 
 // AppendJSON appends a tensor as case files hold it, with its data inline.

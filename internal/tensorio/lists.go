@@ -22,12 +22,12 @@ const (
 type lists struct {
 	text string
 	at   int
-	data []float64
+	data []number
 }
 
 // parseLists reads the lists that begin at an offset. Several in a row are the
 // rows of one tensor.
-func parseLists(text string, start int) (*ops.Tensor[float64], error) {
+func parseLists(text string, start int) (array, error) {
 	l := &lists{text: text, at: start}
 	var shape ops.Shape
 	count := 0
@@ -37,18 +37,18 @@ func parseLists(text string, start int) (*ops.Tensor[float64], error) {
 			err = sameShape(shape, next)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", 1+strings.Count(text[:l.at], "\n"), err)
+			return array{}, fmt.Errorf("line %d: %w", 1+strings.Count(text[:l.at], "\n"), err)
 		}
 		shape, l.at = next, len(text)-len(strings.TrimLeft(text[l.at:], ", \t\n"))
 	}
 	// What may follow is the end of a print, as in ", dtype=float32)".
 	if rest := strings.TrimSpace(text[l.at:]); rest != "" && (strings.ContainsAny(rest, "[]") || strings.ContainsAny(rest[:1], "0123456789+-*/.'")) {
-		return nil, fmt.Errorf("has %s after its closing bracket; give just one array of plain numbers", words.Quote(rest))
+		return array{}, fmt.Errorf("has %s after its closing bracket; give just one array of plain numbers", words.Quote(rest))
 	}
 	if count > 1 {
 		shape = append(ops.Shape{count}, shape...)
 	}
-	return &ops.Tensor[float64]{Shape: shape, Data: l.data}, nil
+	return array{shape, l.data}, nil
 }
 
 func sameShape(first, next ops.Shape) error {

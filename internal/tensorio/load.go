@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
-	"github.com/opexplorer/opexplorer/internal/fill"
 	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/internal/param"
 	"github.com/opexplorer/opexplorer/internal/words"
@@ -40,7 +39,8 @@ var namedKernels = map[string][10]float64{
 var (
 	shapeSyntax = regexp.MustCompile(`^\d+( ?[xX×] ?\d+|,\d+)*$`)
 	// inlineSyntax tells values from the name of a file that does not exist.
-	inlineSyntax = regexp.MustCompile(`\n|^\{\s*"|^([\w.]+ ?[(=] ?)?\[|^[-+.\d][-+.,;\deE\s]*$`)
+	inlineSyntax = regexp.MustCompile(`\n|^([\w.]+ ?[(=] ?)?\[|^[-+.\d][-+.,;\deE\s]*$`)
+	objectSyntax = regexp.MustCompile(`^\{\s*"`)
 	wordSyntax   = regexp.MustCompile(`^[\w-]*$`)
 )
 
@@ -48,6 +48,15 @@ var (
 // small numbers, a named kernel, the sample picture, or the values themselves.
 // What has no type of its own is a [catalog.Untyped].
 func Load(text string, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {
+	t, err := LoadUnfilled(text, hint, limits)
+	if err != nil {
+		return nil, err
+	}
+	return catalog.Filled(t)
+}
+
+// LoadUnfilled is Load, except that a shape gives a [catalog.Unfilled].
+func LoadUnfilled(text string, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {
 	text = strings.TrimSpace(text)
 	weights, named := namedKernels[param.Word(text)]
 	switch {
@@ -62,8 +71,10 @@ func Load(text string, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {
 		return catalog.Untyped{AnyTensor: kernel, Stencil: true}, nil
 	case shapeSyntax.MatchString(text):
 		return fromShape(text, hint, limits)
+	case objectSyntax.MatchString(text):
+		return Decoder{Limits: limits, inFile: true}.Unfilled([]byte(text), Hint{})
 	case inlineSyntax.MatchString(text):
-		return ParseText([]byte(text), limits)
+		return ParseText([]byte(text), hint, limits)
 	case wordSyntax.MatchString(text):
 		return nil, fmt.Errorf("%s is no file, shape or named kernel; %s", words.Quote(text), words.Suggest(text, append(slices.Sorted(maps.Keys(namedKernels)), sampleName)))
 	}
@@ -81,8 +92,11 @@ func fromShape(text string, hint Hint, limits limit.Limits) (t ops.AnyTensor, er
 	if err := limits.CheckShape(spec.Shape); err != nil {
 		return nil, err
 	}
-	if t, err = fill.New(spec, catalog.Readable(catalog.Form{Name: hint.Name, Role: catalog.RoleOf(hint.Name), Spec: spec})); err != nil {
-		return nil, err
+	// A lone length for an image or a kernel cannot be taken for a value.
+	if !strings.ContainsAny(text, "xX×") && (strings.Contains(text, ",") || !hint.Square) {
+		hint.Tell(fmt.Sprintf("%s is read as the shape %v, and filled with small numbers; to give values, write [%s]",
+			text, spec.Shape, text))
 	}
-	return catalog.Untyped{AnyTensor: t}, nil
+	rule := catalog.Readable(catalog.Form{Name: hint.Name, Role: catalog.RoleOf(hint.Name), Spec: spec})
+	return catalog.Defer(spec, rule, true)
 }

@@ -14,7 +14,7 @@ import (
 // blocks of columns, and head each page of a third axis.
 var (
 	commonFactor = regexp.MustCompile(`^\s*(\d\.\d+e[-+]\d+)\s+\*\s*$`)
-	columnsMark  = regexp.MustCompile(`^\s*Columns? \d+`)
+	columnsMark  = regexp.MustCompile(`^\s*Columns? \d+( [a-z]+ \d+)?:?\s*$`)
 	pageMark     = regexp.MustCompile(`^\s*\w*\(:,:,[\d,]+\) =`)
 )
 
@@ -22,42 +22,43 @@ func isMATLABMark(text string) bool {
 	return strings.ContainsAny(text, "*C(") && (commonFactor.MatchString(text) || columnsMark.MatchString(text) || pageMark.MatchString(text))
 }
 
-// sections cuts the lines after each mark, and drops those before the first.
+// sections cuts the lines at each mark. Those before the first mark head the first section.
 func sections(lines []line, mark *regexp.Regexp) [][]line {
-	var all [][]line
+	all, marks := [][]line{nil}, 0
 	for _, l := range lines {
-		if mark.MatchString(l.text) {
-			all = append(all, nil)
-		} else if len(all) > 0 {
+		if !mark.MatchString(l.text) {
 			all[len(all)-1] = append(all[len(all)-1], l)
+			continue
 		}
-	}
-	if all == nil {
-		return [][]line{lines}
+		if marks > 0 {
+			all = append(all, nil)
+		}
+		marks++
 	}
 	return all
 }
 
 // parseMATLAB reads a printed matrix. Pages become a first axis.
-func parseMATLAB(lines []line) (*ops.Tensor[float64], error) {
-	t, pages := &ops.Tensor[float64]{}, sections(lines, pageMark)
+func parseMATLAB(lines []line, r *remarks) (a array, err error) {
+	pages := sections(lines, pageMark)
 	for i, lines := range pages {
-		page, err := parsePage(lines)
+		page, err := parsePage(lines, r)
 		if err == nil && i > 0 {
-			err = sameShape(t.Shape, page.Shape)
+			err = sameShape(a.shape, page.shape)
 		}
 		if err != nil {
-			return nil, err
+			return a, err
 		}
-		t.Shape, t.Data = page.Shape, append(t.Data, page.Data...)
+		a.shape, a.data = page.shape, append(a.data, page.data...)
 	}
 	if len(pages) > 1 {
-		t.Shape = append(ops.Shape{len(pages)}, t.Shape...)
+		a.shape = append(ops.Shape{len(pages)}, a.shape...)
 	}
-	return t, nil
+	r.doubts = nil // MATLAB numbers neither rows nor columns.
+	return a, nil
 }
 
-func parsePage(lines []line) (*ops.Tensor[float64], error) {
+func parsePage(lines []line, r *remarks) (array, error) {
 	factor := 1.0
 	lines = slices.DeleteFunc(lines, func(l line) bool {
 		match := commonFactor.FindStringSubmatch(l.text)
@@ -66,21 +67,25 @@ func parsePage(lines []line) (*ops.Tensor[float64], error) {
 		}
 		return match != nil
 	})
-	var rows [][]float64
+	var rows [][]number
 	for _, block := range sections(lines, columnsMark) {
-		part, err := parseRows(block)
+		part, err := parseRows(block, r)
 		if err != nil {
-			return nil, err
+			return array{}, err
 		}
 		if rows == nil {
-			rows = make([][]float64, part.Shape[0])
+			rows = make([][]number, part.shape[0])
 		}
-		if len(rows) != part.Shape[0] {
-			return nil, fmt.Errorf("the columns from line %d have %d rows, but the first have %d", block[0].number, part.Shape[0], len(rows))
+		if len(rows) != part.shape[0] {
+			return array{}, fmt.Errorf("the columns from line %d have %d rows, but the first have %d",
+				block[0].number, part.shape[0], len(rows))
 		}
-		for i, v := range part.Data {
-			rows[i/part.Shape[1]] = append(rows[i/part.Shape[1]], v*factor)
+		for i, n := range part.data {
+			if factor != 1 {
+				n = number{value: n.value * factor}
+			}
+			rows[i/part.shape[1]] = append(rows[i/part.shape[1]], n)
 		}
 	}
-	return &ops.Tensor[float64]{Shape: ops.Shape{len(rows), len(rows[0])}, Data: slices.Concat(rows...)}, nil
+	return array{ops.Shape{len(rows), len(rows[0])}, slices.Concat(rows...)}, nil
 }

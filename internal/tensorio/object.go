@@ -29,15 +29,24 @@ type Decoder struct {
 // Tensor decodes an object, nested lists, or a string as Load takes it. The
 // hint's name seeds a random fill.
 func (d Decoder) Tensor(text []byte, hint Hint) (ops.AnyTensor, error) {
+	t, err := d.Unfilled(text, hint)
+	if err != nil {
+		return nil, err
+	}
+	return catalog.Filled(t)
+}
+
+// Unfilled is Tensor, except that a shape or a fill gives a [catalog.Unfilled].
+func (d Decoder) Unfilled(text []byte, hint Hint) (ops.AnyTensor, error) {
 	var spelled string
 	if json.Unmarshal(text, &spelled) == nil {
 		if inDir := filepath.Join(d.Dir, spelled); !filepath.IsAbs(spelled) && exists(inDir) {
 			spelled = inDir
 		}
-		return Load(spelled, hint, d.Limits)
+		return LoadUnfilled(spelled, hint, d.Limits)
 	}
 	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
-		return ParseText(text, d.Limits)
+		return ParseText(text, hint, d.Limits)
 	}
 	o, err := jsonobject.Parse(jsonobject.QuoteBareFloats(text), tensorKeys...)
 	if err != nil {
@@ -82,7 +91,7 @@ func (d Decoder) Tensor(text []byte, hint Hint) (ops.AnyTensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fill.New(spec, rule)
+	return catalog.Defer(spec, rule, false)
 }
 
 func fillRule(o jsonobject.Object, name string) (fill.Rule, error) {

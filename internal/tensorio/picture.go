@@ -8,6 +8,7 @@ import (
 	"image/png"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/fill"
@@ -15,23 +16,20 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// readPicture gives a grey picture two axes, and a colour picture three
-// channels. Values run to 255, or to 65535 in a 16-bit file. Alpha is dropped.
+// readPicture gives a grey picture two axes, and a colour picture three channels, turned as its
+// EXIF orientation says. Values run to 255, or to 65535 in a 16-bit file. Alpha is dropped.
 func readPicture(source *io.SectionReader, _ string, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {
-	config, _, err := image.DecodeConfig(io.NewSectionReader(source, 0, source.Size()))
+	config, format, err := image.DecodeConfig(io.NewSectionReader(source, 0, source.Size()))
 	if err != nil {
 		return nil, fmt.Errorf("is a damaged picture: %w", err)
 	}
-	model, channels, shift := config.ColorModel, 3, 8
-	if _, paletted := model.(color.Palette); !paletted {
-		if model == color.GrayModel || model == color.Gray16Model {
-			channels = 1
-		}
-		if model == color.Gray16Model || model == color.RGBA64Model || model == color.NRGBA64Model {
-			shift = 0
-		}
+	channels, bits := samplesOf(config.ColorModel, format, source)
+	turn := orientationOf(io.NewSectionReader(source, 0, source.Size()), format)
+	shape := ops.Shape{1, channels, config.Height, config.Width}
+	if turn.transposed {
+		shape[2], shape[3] = shape[3], shape[2]
 	}
-	form := catalog.ImageForm("", ops.Spec{}, ops.Shape{1, channels, config.Height, config.Width}, hint.Layout)
+	form := catalog.ImageForm("", ops.Spec{}, shape, hint.Layout)
 	if err := limits.CheckShape(form.Spec.Shape); err != nil {
 		return nil, err
 	}
@@ -49,14 +47,38 @@ func readPicture(source *io.SectionReader, _ string, hint Hint, limits limit.Lim
 	if err != nil {
 		return nil, err
 	}
-	corner := picture.Bounds().Min
 	for _, at := range fill.Cells(form.Shape[2:]) {
-		samples := straightRGB(picture.At(corner.X+at[1], corner.Y+at[0]))
+		samples := straightRGB(picture.At(turn.stored(at[1], at[0], picture.Bounds())))
 		for c, sample := range samples[:channels] {
-			t.SetInt(form.Offset(0, c, at[0], at[1]), int64(sample>>shift))
+			t.SetInt(form.Offset(0, c, at[0], at[1]), int64(sample>>(16-bits)))
 		}
 	}
+	if p, ok := picture.(interface{ Opaque() bool }); ok && !p.Opaque() {
+		hint.Tell("left out the transparency; transparent pixels have the colour that is stored for them")
+	}
 	return catalog.Untyped{AnyTensor: t}, nil
+}
+
+// samplesOf returns a picture's channels, without alpha, and the bits of each.
+func samplesOf(model color.Model, format string, source io.ReaderAt) (channels, bits int) {
+	// Package png reports grey with alpha as colour. Bytes 24 and 25 of a PNG are its depth and colour type.
+	const greyWithAlpha = 4
+	header := make([]byte, 26)
+	_, _ = source.ReadAt(header, 0) // DecodeConfig has read them.
+	palette, paletted := model.(color.Palette)
+	isColour := func(c color.Color) bool {
+		s := straightRGB(c)
+		return s[0] != s[1] || s[1] != s[2]
+	}
+	channels, bits = 3, 8
+	if format == "png" && header[24] == 16 {
+		bits = 16
+	}
+	if paletted && !slices.ContainsFunc(palette, isColour) || format == "png" && header[25] == greyWithAlpha ||
+		model == color.GrayModel || model == color.Gray16Model {
+		channels = 1
+	}
+	return channels, bits
 }
 
 // straightRGB returns 16-bit samples that alpha has not scaled.

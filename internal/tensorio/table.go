@@ -15,158 +15,125 @@ import (
 
 // line is a row of a table, with its number in the file.
 type line struct {
-	number int
-	text   string
-	cells  []string
+	number  int
+	text    string
+	cells   []string
+	skipped int // the cells that were left out before these
 }
 
 var (
 	spacedNumbers = regexp.MustCompile(`[\d.] +[-+\d.]`)
 	thousands     = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+$`)
-	startsNumber  = regexp.MustCompile(`(?i)^[\s"',;|]*([-+]?\.?\d|[-+]?(nan|inf|infinity|true|false)\b)`)
 	// groupedNumber has both marks, of which the last is the decimal one.
 	groupedNumber = regexp.MustCompile(`^[-+]?\d{1,3}((,\d{3})+\.|(\.\d{3})+,)\d*$`)
+	ruledLine     = regexp.MustCompile(`^[-=+ ]*(---|===)[-=+ ]*$`)
+	// noRow is a blank line, the rule of a Markdown table, or the "A =" that MATLAB prints.
+	noRow = regexp.MustCompile(`^ *$|^ *[|+:-]*[|+][ :]*(--|:-|-:)[-:|+ ]*$|^[ :]*--[-: ]*\|[-:| ]*$|^\w+ = *$`)
 )
 
-// parseTable reads rows of numbers. One row alone has one axis, and one number none.
-func parseTable(text string) (*ops.Tensor[float64], error) {
-	var lines []line
+// linesOf returns the lines of a text that may be rows.
+func linesOf(text string) (lines []line) {
 	for i, text := range strings.Split(text, "\n") {
-		if strings.Trim(text, " \t,;|\"-:") != "" {
+		if !noRow.MatchString(text) {
 			lines = append(lines, line{number: i + 1, text: text})
 		}
 	}
+	return lines
+}
+
+// parseTable reads rows of numbers. One row alone has one axis, and one number none.
+func parseTable(text string, r *remarks) (array, error) {
+	lines := linesOf(text)
 	if slices.ContainsFunc(lines, func(l line) bool { return isMATLABMark(l.text) }) {
-		return parseMATLAB(lines)
+		return parseMATLAB(lines, r)
 	}
-	t, err := parseRows(lines)
+	a, err := parseRows(lines, r)
 	if err != nil {
-		return nil, err
+		return a, err
 	}
-	if len(t.Data) == 1 {
-		t.Shape = nil
-	} else if t.Shape[0] == 1 {
-		t.Shape = t.Shape[1:]
+	if len(a.data) == 1 {
+		a.shape = nil
+	} else if a.shape[0] == 1 {
+		a.shape = a.shape[1:]
 	}
-	return t, nil
+	return a, nil
 }
 
 // parseRows returns a matrix.
-func parseRows(lines []line) (*ops.Tensor[float64], error) {
-	lines, separator, err := cellsOf(lines)
-	if err != nil {
-		return nil, err
-	}
-	decimalCommas, err := hasDecimalCommas(lines, separator)
-	if err != nil {
-		return nil, err
-	}
-	t := &ops.Tensor[float64]{Shape: ops.Shape{len(lines), len(lines[0].cells)}}
-	for _, l := range lines {
-		for column, cell := range l.cells {
-			v, err := parseNumber(withDecimalPoint(cell, decimalCommas))
-			if err != nil {
-				return nil, fmt.Errorf("line %d, column %d: %w", l.number, column+1, err)
-			}
-			t.Data = append(t.Data, v)
-		}
-		if len(l.cells) != t.Shape[1] {
-			return nil, fmt.Errorf("rows are ragged: line %d has %s, but line %d has %d",
-				l.number, words.Plural(len(l.cells), "value"), lines[0].number, t.Shape[1])
-		}
-	}
-	return t, nil
-}
-
-// cellsOf splits the lines, and drops titles, headers and empty or index columns.
-func cellsOf(lines []line) (data []line, separator rune, err error) {
-	first := slices.IndexFunc(lines, func(l line) bool { return startsNumber.MatchString(l.text) })
-	if first < 0 {
-		return nil, 0, errNoNumbers
-	}
-	separator = separatorOf(lines[first:])
+func parseRows(lines []line, r *remarks) (a array, err error) {
+	separator := separatorOf(lines)
 	for i := range lines {
-		if lines[i].cells, err = split(lines[i].text, separator); err != nil && i >= first {
-			return nil, 0, fmt.Errorf("line %d: %w", lines[i].number, err)
+		lines[i].cells = split(lines[i].text, separator)
+	}
+	lines = slices.DeleteFunc(lines, func(l line) bool { return len(l.cells) == 0 })
+	rows, err := valuesOf(lines, separator, r)
+	if err != nil {
+		return a, err
+	}
+	decimalCommas, err := hasDecimalCommas(rows, separator)
+	if err != nil {
+		return a, err
+	}
+	a.shape = ops.Shape{len(rows), len(rows[0].cells)}
+	for _, l := range rows {
+		for column, cell := range l.cells {
+			n, err := parseNumber(withDecimalPoint(cell, decimalCommas))
+			if err != nil {
+				return a, fmt.Errorf("line %d, column %d: %w", l.number, l.skipped+column+1, err)
+			}
+			a.data = append(a.data, n)
+		}
+		if len(l.cells) != a.shape[1] {
+			return a, fmt.Errorf("rows are ragged: line %d has %s, but line %d has %d",
+				l.number, words.Plural(len(l.cells), "value"), rows[0].number, a.shape[1])
 		}
 	}
-	// A row that is numbers but for a slip is no title: it must be refused.
-	for first > 0 && len(lines[first-1].cells) == len(lines[first].cells) && mostlyNumbers(lines[first-1].cells) {
-		first--
-	}
-	// pandas writes a header whose first cell is empty, over a column of row numbers.
-	unnamed := func(l line) bool { return len(l.cells) > 1 && l.cells[0] == "" }
-	if first+1 < len(lines) && unnamed(lines[first]) && isCount(lines[first].cells[1:]) && !unnamed(lines[first+1]) {
-		first++
-	}
-	data = lines[first:]
-	dropFirst := first > 0 && unnamed(lines[first-1]) && len(lines[first-1].cells) == len(data[0].cells)
-	for dropFirst || !slices.ContainsFunc(data, func(l line) bool { return !unnamed(l) }) {
-		for i := range data {
-			data[i].cells = data[i].cells[min(1, len(data[i].cells)):]
-		}
-		dropFirst = false
-	}
-	return data, separator, nil
-}
-
-func mostlyNumbers(cells []string) bool {
-	numbers := 0
-	for _, cell := range cells {
-		if startsNumber.MatchString(cell) {
-			numbers++
-		}
-	}
-	return 2*numbers > len(cells) || slices.ContainsFunc(cells, cellError.MatchString)
-}
-
-// isCount reports whether the cells are 0, 1, 2 and so on.
-func isCount(cells []string) bool {
-	for i, cell := range cells {
-		if cell != fmt.Sprint(i) {
-			return false
-		}
-	}
-	return true
+	return a, nil
 }
 
 // separatorOf returns a space for any run of white space. A comma separates
 // only if nothing else does, since it may be a decimal mark.
 func separatorOf(lines []line) rune {
-	sample := lines[:min(len(lines), 100)]
-	some := func(test func(string) bool) bool {
-		return slices.ContainsFunc(sample, func(l line) bool { return test(strings.TrimSpace(l.text)) })
+	// Titles have a punctuation of their own, so the last line stands in if all have words.
+	var sample []string
+	for i, l := range lines {
+		plain := strings.Trim(l.text, "0123456789+-eE.,;|\"\t ") == "" && strings.ContainsAny(l.text, "0123456789")
+		if len(sample) < 100 && plain || len(sample) == 0 && i == len(lines)-1 {
+			sample = append(sample, strings.TrimRight(strings.TrimSpace(l.text), ";"))
+		}
 	}
+	text := strings.Join(sample, "\n")
 	for _, separator := range ";|\t" {
-		if some(func(text string) bool { return strings.ContainsRune(strings.TrimRight(text, ";"), separator) }) {
+		if strings.ContainsRune(text, separator) {
 			return separator
 		}
 	}
-	if some(spacedNumbers.MatchString) || !some(func(text string) bool { return strings.Contains(text, ",") }) {
+	if spacedNumbers.MatchString(text) || !strings.Contains(text, ",") {
 		return ' '
 	}
 	return ','
 }
 
-// split returns a line's cells, without empty ones at its end.
-func split(text string, separator rune) (cells []string, err error) {
-	switch {
-	case separator == ' ':
-		return strings.Fields(strings.TrimRight(text, "; \t")), nil
-	case strings.Contains(text, `"`):
+// split returns a line's cells. A line with a stray quote keeps its quotes.
+func split(text string, separator rune) []string {
+	if separator != ';' {
+		text = strings.TrimRight(text, "; ")
+	}
+	if separator == ' ' || text == "" {
+		return strings.Fields(text)
+	}
+	cells := strings.Split(text, string(separator))
+	if strings.Contains(text, `"`) {
 		r := csv.NewReader(strings.NewReader(strings.TrimRight(text, " ")))
 		r.Comma, r.TrimLeadingSpace = separator, separator != '\t'
-		cells, err = r.Read()
-	default:
-		cells = strings.Split(strings.TrimRight(text, "; "), string(separator))
+		if unquoted, err := r.Read(); err == nil {
+			cells = unquoted
+		}
 	}
 	for i := range cells {
 		cells[i] = strings.TrimSpace(cells[i])
 	}
-	for len(cells) > 0 && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
-	}
-	return cells, err
+	return cells
 }
 
 // hasDecimalCommas tells a decimal comma from one between thousands, and refuses to guess.

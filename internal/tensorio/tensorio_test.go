@@ -87,7 +87,7 @@ var texts = map[string]string{
 
 func TestTextAsPeopleWriteIt(t *testing.T) {
 	for text, want := range texts {
-		if got := describe(ParseText([]byte(text), limit.Limits{})); !strings.Contains(got, want) {
+		if got := describe(ParseText([]byte(text), Hint{}, limit.Limits{})); !strings.Contains(got, want) {
 			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
 	}
@@ -141,7 +141,7 @@ func FuzzText(f *testing.F) {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		tensor, err := ParseText(text, small)
+		tensor, err := ParseText(text, Hint{}, small)
 		checkResult(t, tensor, err)
 	})
 }

@@ -2,7 +2,6 @@ package tensorio
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -12,18 +11,22 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/limit"
-	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
 // plainText undoes what editors and typesetting do to numbers and lines.
-var plainText = strings.NewReplacer("\r\n", "\n", "\r", "\n", "−", "-", "–", "-", "\u00a0", " ", "\u202f", " ", "\x1a", "")
+var plainText = strings.NewReplacer(
+	"\r\n", "\n", "\r", "\n", "\x1a", "", "\u00a0", " ", "\u202f", " ",
+	"\u2212", "-", "\u2010", "-", "\u2011", "-", "\u2012", "-", "\u2013", "-", // the minus sign, hyphens and short dashes
+)
 
 var (
 	// listStart finds a bracket that opens numbers, at the start of a line or
 	// after what NumPy, PyTorch, TensorFlow or an assignment puts before it.
 	listStart    = regexp.MustCompile(`(?im)(?:^|[(=:])[ \t]*(\[)[\s\[]*(?:[-+.\d\]"]|nan|inf|true|false|null)`)
 	printedAlone = regexp.MustCompile(`^(?:tensor|array)\(([^\[,()]+)[,)]`)
+	// printHead is a line that PyTorch or TensorFlow prints above the brackets.
+	printHead = regexp.MustCompile(`(?m)^(Parameter containing:|<tf\..*|.*\()$`)
 	// commentLine also takes a Markdown fence, and cellError is what a spreadsheet
 	// writes in place of a number, which is no comment.
 	commentLine  = regexp.MustCompile("(?m)^[ \t]*(?:#|%|//|```).*$")
@@ -33,8 +36,8 @@ var (
 
 // ParseText reads numbers as people type, save and print them: a table with any
 // usual separator, nested lists, or a tensor as JSON. Except for the last, the
-// result is a [catalog.Untyped].
-func ParseText(raw []byte, limits limit.Limits) (ops.AnyTensor, error) {
+// result is a [catalog.Untyped]. The hint gets at most one remark.
+func ParseText(raw []byte, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
 	if err != nil {
 		return nil, err
@@ -52,58 +55,43 @@ func ParseText(raw []byte, limits limit.Limits) (ops.AnyTensor, error) {
 			return ""
 		})
 	}
-	t, err := parseNumbers(text)
+	var r remarks
+	a, err := parseNumbers(text, &r)
 	if err != nil {
 		return nil, err
 	}
 	if declared != nil {
-		t.Shape = nil
+		a.shape, r.doubts = nil, nil
 		for length := range strings.SplitSeq(declared[1], "x") {
 			n, _ := strconv.Atoi(length) // Too many digits give a length that Check refuses.
-			t.Shape = append(t.Shape, n)
+			a.shape = append(a.shape, n)
 		}
 	}
-	if err := errors.Join(t.Check(), limits.CheckShape(t.Shape)); err != nil {
+	t := a.tensor(&r)
+	if err := errors.Join(t.Check(), limits.CheckShape(a.shape)); err != nil {
 		return nil, err
 	}
+	hint.Tell(r.String())
 	return catalog.Untyped{AnyTensor: t}, nil
 }
 
 var errNoNumbers = errors.New("holds no numbers")
 
-func parseNumbers(text string) (*ops.Tensor[float64], error) {
+func parseNumbers(text string, r *remarks) (array, error) {
 	if alone := printedAlone.FindStringSubmatch(strings.TrimSpace(text)); alone != nil {
 		text = alone[1]
 	}
 	if strings.Contains(text, "[") {
 		if at := listStart.FindStringSubmatchIndex(text); at != nil {
+			above := text[:strings.LastIndex(text[:at[2]], "\n")+1]
+			r.leaveOutLines("title", linesOf(printHead.ReplaceAllString(above, "")))
 			return parseLists(text, at[2])
 		}
 	}
 	// One line with semicolons between spaced numbers is MATLAB's, without its brackets.
-	if line := strings.TrimSpace(text); !strings.Contains(line, "\n") && strings.Contains(line, ";") && spacedNumbers.MatchString(line) {
+	line := strings.TrimSpace(text)
+	if !strings.Contains(line, "\n") && strings.Contains(line, ";") && spacedNumbers.MatchString(line) {
 		return parseLists("["+line+"]", 0)
 	}
-	return parseTable(text)
-}
-
-// parseNumber reads one value, whose decimal mark is a point.
-func parseNumber(text string) (float64, error) {
-	text = strings.Trim(text, `"' `)
-	v, err := strconv.ParseFloat(text, 64)
-	switch {
-	case err == nil && !strings.ContainsAny(text, "xX_"):
-		return v, nil
-	case strings.EqualFold(text, "true"):
-		return 1, nil
-	case strings.EqualFold(text, "false"):
-		return 0, nil
-	case text == "":
-		return 0, errors.New("a cell is empty; every cell needs a number")
-	case text == "..." || text == "…" || text == "⋮":
-		return 0, errors.New(`"..." stands for values that the print left out; save the whole array with numpy.save`)
-	case errors.Is(err, strconv.ErrRange):
-		return 0, fmt.Errorf("%s does not fit float64", words.Quote(text))
-	}
-	return 0, fmt.Errorf("%s is not a number", words.Quote(text))
+	return parseTable(text, r)
 }

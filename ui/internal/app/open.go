@@ -42,9 +42,9 @@ func (m *Model) load(t *tab, source string, target tensorio.Hint) {
 	m.edited, m.notice = true, notice{text: "Reading…"}
 	limits := m.config.Limits
 	m.spawn(func() event {
-		cases, problem := readCases(source, limits)
+		cases, remarks, problem := readCases(source, limits)
 		if len(cases) > 0 {
-			return func() { m.openCases(cases, problem) }
+			return func() { m.openCases(cases, remarks, problem) }
 		}
 		if isJSON := casefile.IsCaseFile(source); isJSON || target.Name == "" || modelfile.Is(source) {
 			n, err := readNetwork(source, limits)
@@ -59,12 +59,14 @@ func (m *Model) load(t *tab, source string, target tensorio.Hint) {
 		}
 		// A .json file may hold a tensor as well as a case.
 		if target.Name != "" && !strings.EqualFold(filepath.Ext(source), ".jsonl") {
-			tensor, err := tensorio.Load(source, target, limits)
+			var remark string
+			target.Remark = func(r string) { remark = r }
+			tensor, err := tensorio.LoadUnfilled(source, target, limits)
 			_, missing := os.Stat(source)
 			switch {
 			case err == nil:
 				typed := missing != nil && strings.ContainsAny(source, "[,; \n") && !strings.Contains(source, ".npz:")
-				return func() { m.enqueue(t, change{edit: scene.Put(target.Name, tensor), enters: typed}) }
+				return func() { m.enqueue(t, change{edit: scene.Put(target.Name, tensor, remark), enters: typed}) }
 			case !casefile.IsCaseFile(source) || errors.Is(missing, fs.ErrNotExist):
 				problem = err
 			default:
@@ -75,28 +77,36 @@ func (m *Model) load(t *tab, source string, target tensorio.Hint) {
 	})
 }
 
-// readCases returns the good cases of a file, and what is wrong with the first bad one.
-func readCases(path string, limits limit.Limits) (cases []ops.Case, problem error) {
+// readCases returns the good cases of a file, the remarks on them, and what is wrong with the first bad one.
+func readCases(path string, limits limit.Limits) (cases []ops.Case, remarks []string, problem error) {
 	if !casefile.IsCaseFile(path) {
-		return nil, fmt.Errorf("%s: the name of a case file ends in .json or .jsonl", path)
+		return nil, nil, fmt.Errorf("%s: the name of a case file ends in .json or .jsonl", path)
 	}
 	for entry := range casefile.ReadFile(path, limits) {
 		if problem = cmp.Or(problem, entry.Err); entry.Err == nil {
-			cases = append(cases, entry.Case)
+			cases, remarks = append(cases, entry.Case), append(remarks, entry.Remarks...)
 		}
 	}
 	if cases == nil && problem == nil {
 		problem = fmt.Errorf("%s holds no case", path)
 	}
-	return cases, problem
+	return cases, remarks, problem
 }
 
 // openCases makes some cases the ones to step through, and shows the first.
-func (m *Model) openCases(cases []ops.Case, skipped error) {
+func (m *Model) openCases(cases []ops.Case, remarks []string, skipped error) {
 	m.config.Cases, m.caseIndex, m.notice = cases, 0, notice{}
 	n := notice{text: words.Plain(cases[0].Note)}
+	const mostRemarks = 4
+	if more := len(remarks) - mostRemarks; more > 0 {
+		remarks = append(remarks[:mostRemarks:mostRemarks], "And "+words.Plural(more, "more remark"))
+	}
 	if skipped != nil {
-		n = notice{fmt.Sprintf("Opened %s, but not %v", words.Plural(len(cases), "case"), skipped), caution}
+		opened := fmt.Sprintf("Opened %s, but not %v", words.Plural(len(cases), "case"), skipped)
+		remarks = append([]string{opened}, remarks...)
+	}
+	if len(remarks) > 0 {
+		n = notice{words.Plain(strings.Join(remarks, ". ")), caution}
 	}
 	// A prompt that was opened meanwhile would act on another case than it was meant for.
 	m.prompt = nil

@@ -11,28 +11,39 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// Put replaces a tensor of the case, and resizes the others to fit.
-func Put(name string, t ops.AnyTensor) Edit {
+// Put replaces a tensor of the case, and resizes the others to fit. The
+// remark is its reader's, and may be empty.
+func Put(name string, t ops.AnyTensor, remark string) Edit {
 	return func(old ops.Case, limits limit.Limits) (ops.Case, string, error) {
 		c, err := catalog.Replace(old, name, t, limits)
 		if err != nil {
 			return old, "", err
 		}
 		c.Got = old.Got
-		return c, fmt.Sprintf("The %s is now %v; u goes back", name, catalog.TensorsOf(c)[name].Spec().Shape), nil
+		done := fmt.Sprintf("The %s is now %v; u goes back", name, catalog.TensorsOf(c)[name].Spec().Shape)
+		return c, withRemark(done, remark), nil
 	}
+}
+
+func withRemark(done, remark string) string {
+	if done == "" || remark == "" {
+		return done + remark
+	}
+	return done + ". " + remark
 }
 
 // Paste replaces a tensor by a pasted matrix. A single number goes into the
 // cell at a logical index, which is nil on padding.
 func Paste(name string, index []int, text string) Edit {
 	return func(old ops.Case, limits limit.Limits) (ops.Case, string, error) {
-		t, err := tensorio.ParseText([]byte(text), limits)
+		var remark string
+		hint := tensorio.Hint{Remark: func(r string) { remark = r }}
+		t, err := tensorio.ParseText([]byte(text), hint.About("The pasted text"), limits)
 		switch {
 		case err != nil:
 			return old, "", fmt.Errorf("the pasted text: %w", err)
 		case t.Spec().Shape.Len() > 1:
-			return Put(name, t)(old, limits)
+			return Put(name, t, remark)(old, limits)
 		case index == nil:
 			return old, "", fmt.Errorf("this cell is padding; move to a cell of the %s to paste one number", name)
 		}
@@ -40,6 +51,7 @@ func Paste(name string, index []int, text string) Edit {
 		if _, err := strconv.ParseFloat(number, 64); err != nil {
 			number = Exact(t, 0)
 		}
-		return Type(name, index, number)(old, limits)
+		c, done, err := Type(name, index, number)(old, limits)
+		return c, withRemark(done, remark), err
 	}
 }
