@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/files"
 	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/ops"
@@ -36,6 +37,15 @@ func exists(text string) bool {
 // ReadFile reads the tensor in a file, whose content tells its format. Its
 // errors and remarks name the file.
 func ReadFile(path string, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {
+	t, err := readNamed(path, hint, limits)
+	if err != nil {
+		return nil, err
+	}
+	return catalog.Filled(t)
+}
+
+// readNamed is ReadFile, except that it may give a [catalog.Unfilled].
+func readNamed(path string, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {
 	t, err := readFile(path, hint.About(path), limits)
 	if err != nil {
 		return nil, files.Named(path, err)

@@ -93,7 +93,7 @@ func (l line) isWords(row line, separator rune) bool {
 	names := count(l.cells, isName)
 	switch {
 	case !l.asWideAs(row):
-		return 2*count(l.cells, isNumber) <= l.filled() && names > 0 || count(l.cells, isNumber) == 0
+		return count(l.cells, isNumber) <= names
 	case separator == ' ': // Spaces also cut a title such as "Layer 1 weights".
 		return 2*names > l.filled()
 	}
@@ -106,29 +106,36 @@ func valuesOf(lines []line, separator rune, r *remarks) ([]line, error) {
 	for end > 0 && (lines[end-1].filled() == 0 || ruledLine.MatchString(lines[end-1].text)) {
 		end--
 	}
-	if !slices.ContainsFunc(lines[:end], func(l line) bool { return strings.ContainsAny(l.text, "0123456789") || l.isValues() }) {
+	hasNumbers := func(l line) bool { return strings.ContainsAny(l.text, "0123456789") || count(l.cells, isNumber) > 0 }
+	if !slices.ContainsFunc(lines[:end], hasNumbers) {
 		return nil, errNoNumbers
 	}
 	titles, header, rows := splitHead(lines[:end], separator)
 	r.leaveOutLines("title", titles)
 	r.leaveOutLines("header", header)
-	r.leaveOutLines("empty row", lines[end:])
+	r.leaveOutLines("closing line", lines[end:])
 
 	table := slices.Concat(header, rows)
-	trimMargins(table, separator, r)
+	trimMargins(table, r)
 	header, rows = table[:len(header)], table[len(header):]
-	if hasIndex(header, rows) {
+	// A title with a word for each column but one may be a header that skips the index.
+	skipsOne := len(titles) > 0 && len(rows[0].cells) > 2 && titles[len(titles)-1].filled() == len(rows[0].cells)-1
+	switch {
+	case hasIndex(header, rows):
 		r.leaveOut("the index (column %d)", rows[0].skipped+1)
 		for i := range rows {
 			rows[i].keep(1, len(rows[i].cells))
 		}
-	} else if couldBeLabels(column(rows, 0), column(rows, 1), len(header) > 0 && len(header[0].cells) > 1) {
-		r.doubt("kept column %d as data, though it counts up as an index does", rows[0].skipped+1)
+	case couldBeLabels(column(rows, 0), column(rows, 1), len(header) > 0 || skipsOne):
+		r.doubt("kept column %d as data, though it could be an index", rows[0].skipped+1)
 	}
-	if len(header) == 0 && len(rows) > 1 && couldBeLabels(rows[0].cells, rows[1].cells, false) {
-		r.doubt("kept line %d as data, though it counts up as a header of column numbers does", rows[0].number)
+	if len(header) > 0 || len(rows) == 1 {
+		return rows, nil
 	}
-	if separator == ',' && len(header) == 0 && couldBeDecimals(rows) {
+	if couldBeLabels(rows[0].cells, rows[1].cells, false) {
+		r.doubt("kept line %d as data, though it could be a header of column numbers", rows[0].number)
+	}
+	if separator == ',' && couldBeDecimals(rows) {
 		r.doubt("read 2 columns, though %s could be one number; if it is, use decimal points", words.Quote(rows[0].text))
 	}
 	return rows, nil
@@ -191,17 +198,17 @@ func numbersColumns(top line, rows []line) bool {
 }
 
 // trimMargins drops the columns at either side that are empty in every line.
-func trimMargins(table []line, separator rune, r *remarks) {
+func trimMargins(table []line, r *remarks) {
 	left, right := len(table[0].cells), 0
 	for _, l := range table {
 		if from, to := l.span(); from < to {
 			left, right = min(left, from), max(right, to)
 		}
 	}
-	if left > 0 && separator != '|' {
+	if left > 0 {
 		r.leaveOut("%s at the left", words.Plural(left, "empty column"))
 	}
-	if len(column(table, right)) == len(table) && separator != '|' {
+	if len(column(table, right)) == len(table) {
 		r.leaveOut("%s at the right", words.Plural(len(table[0].cells)-right, "empty column"))
 	}
 	for i := range table {
@@ -226,19 +233,20 @@ func hasIndex(header, rows []line) bool {
 	return len(header)+len(rows) > 1 && isName(rows[0].cells[0]) && count(column(rows, 0), isName) == len(rows)
 }
 
-// couldBeLabels reports whether a first row or column could number the others. It does if it counts up
-// from 0; from 1, in a table with a header; or from anywhere, if the next has fractions. It does not if the
-// next goes on counting, as in 0 1 2; 3 4 5.
+// couldBeLabels reports whether a first row or column of integers could number the others. Under a header
+// it could if it counts up from 0 or 1, or the next has fractions. Elsewhere it must count up, from 0 or
+// beside fractions, and the next must not go on counting, as in 0 1 2; 3 4 5.
 func couldBeLabels(first, next []string, headed bool) bool {
-	if len(first) == 0 || len(next) == 0 {
+	hasMark := func(cell string) bool { return strings.ContainsAny(cell, ".,") }
+	if len(first) == 0 || len(next) == 0 || count(first, hasMark) > 0 {
 		return false
 	}
 	start, err := strconv.Atoi(strings.Trim(first[0], `"`))
-	if err != nil || !countsFrom(start, first) || !headed && countsFrom(start+len(first), next) {
-		return false
+	counts, fractions := err == nil && countsFrom(start, first), count(next, hasMark) == len(next)
+	if headed {
+		return counts && (start == 0 || start == 1) || fractions
 	}
-	fractions := count(next, func(cell string) bool { return strings.ContainsAny(cell, ".,") })
-	return start == 0 || start == 1 && headed || len(first) > 2 && fractions == len(next)
+	return counts && !countsFrom(start+len(first), next) && (start == 0 || fractions && len(first) > 2)
 }
 
 var decimalComma = regexp.MustCompile(`^\s*[-+]?\d+,\d+([eE][-+]?\d+)?\s*$`)

@@ -39,8 +39,7 @@ var namedKernels = map[string][10]float64{
 var (
 	shapeSyntax = regexp.MustCompile(`^\d+( ?[xX×] ?\d+|,\d+)*$`)
 	// inlineSyntax tells values from the name of a file that does not exist.
-	inlineSyntax = regexp.MustCompile(`\n|^([\w.]+ ?[(=] ?)?\[|^[-+.\d][-+.,;\deE\s]*$`)
-	objectSyntax = regexp.MustCompile(`^\{\s*"`)
+	inlineSyntax = regexp.MustCompile(`\n|^\{\s*"|^([\w.]+ ?[(=] ?)?\[|^[-+.\d][-+.,;\deE\s]*$`)
 	wordSyntax   = regexp.MustCompile(`^[\w-]*$`)
 )
 
@@ -55,7 +54,7 @@ func Load(text string, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {
 	return catalog.Filled(t)
 }
 
-// LoadUnfilled is Load, except that a shape gives a [catalog.Unfilled].
+// LoadUnfilled is Load, except that a shape or a fill gives a [catalog.Unfilled].
 func LoadUnfilled(text string, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {
 	text = strings.TrimSpace(text)
 	weights, named := namedKernels[param.Word(text)]
@@ -71,14 +70,12 @@ func LoadUnfilled(text string, hint Hint, limits limit.Limits) (ops.AnyTensor, e
 		return catalog.Untyped{AnyTensor: kernel, Stencil: true}, nil
 	case shapeSyntax.MatchString(text):
 		return fromShape(text, hint, limits)
-	case objectSyntax.MatchString(text):
-		return Decoder{Limits: limits, inFile: true}.Unfilled([]byte(text), Hint{})
 	case inlineSyntax.MatchString(text):
 		return ParseText([]byte(text), hint, limits)
 	case wordSyntax.MatchString(text):
 		return nil, fmt.Errorf("%s is no file, shape or named kernel; %s", words.Quote(text), words.Suggest(text, append(slices.Sorted(maps.Keys(namedKernels)), sampleName)))
 	}
-	return ReadFile(text, hint, limits)
+	return readNamed(text, hint, limits)
 }
 
 func fromShape(text string, hint Hint, limits limit.Limits) (t ops.AnyTensor, err error) {

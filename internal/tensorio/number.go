@@ -1,6 +1,7 @@
 package tensorio
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -79,21 +80,15 @@ func (a array) tensor(r *remarks) ops.AnyTensor {
 		return t
 	}
 	t := &ops.Tensor[float64]{Shape: a.shape, Data: make([]float64, len(a.data))}
-	var rounded *big.Int
+	var first *big.Int
 	for i, n := range a.data {
-		t.Data[i] = n.value
-		if n.long == nil {
-			continue
-		}
-		if _, accuracy := n.long.Float64(); accuracy != big.Exact && rounded == nil {
-			rounded = n.long
-		}
-		if !n.long.IsInt64() && n.value == math.MinInt64 { // It must not round into the range of int64.
+		t.Data[i], first = n.value, cmp.Or(first, n.long)
+		if n.value == math.MinInt64 && n.long != nil && !n.long.IsInt64() { // It must not round into int64's range.
 			t.Data[i] = math.Nextafter(n.value, math.Inf(-1))
 		}
 	}
-	if rounded != nil {
-		r.doubt("rounded %s to a float, since not all the values fit int64", words.Quote(rounded.String()))
+	if first != nil {
+		r.doubt("read %s as a float, which may round it, since not all the values fit int64", words.Quote(first.String()))
 	}
 	return t
 }

@@ -78,17 +78,28 @@ func parseRows(lines []line, r *remarks) (a array, err error) {
 	for _, l := range rows {
 		for column, cell := range l.cells {
 			n, err := parseNumber(withDecimalPoint(cell, decimalCommas))
+			if err != nil && len(a.data) < a.shape[1] && isName(cell) {
+				err = fmt.Errorf("%w; if the line is a title or a header, start it with #", err)
+			}
 			if err != nil {
 				return a, fmt.Errorf("line %d, column %d: %w", l.number, l.skipped+column+1, err)
 			}
 			a.data = append(a.data, n)
 		}
 		if len(l.cells) != a.shape[1] {
-			return a, fmt.Errorf("rows are ragged: line %d has %s, but line %d has %d",
-				l.number, words.Plural(len(l.cells), "value"), rows[0].number, a.shape[1])
+			return a, raggedRows(rows[0], l)
 		}
 	}
 	return a, nil
+}
+
+func raggedRows(first, other line) error {
+	err := fmt.Errorf("rows are ragged: line %d has %s, but line %d has %d",
+		other.number, words.Plural(len(other.cells), "value"), first.number, len(first.cells))
+	if len(first.cells)+len(other.cells) == 3 && (decimalComma.MatchString(first.text) || decimalComma.MatchString(other.text)) {
+		return fmt.Errorf("%w; if this is one column with decimal commas, use points", err)
+	}
+	return err
 }
 
 // separatorOf returns a space for any run of white space. A comma separates
@@ -121,6 +132,9 @@ func split(text string, separator rune) []string {
 	}
 	if separator == ' ' || text == "" {
 		return strings.Fields(text)
+	}
+	if trimmed := strings.TrimSpace(text); len(trimmed) > 1 && trimmed[0] == '|' && strings.HasSuffix(trimmed, "|") {
+		text = trimmed[1 : len(trimmed)-1] // Markdown's frame
 	}
 	cells := strings.Split(text, string(separator))
 	if strings.Contains(text, `"`) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -131,6 +132,9 @@ func TestAnArchiveThatInflatesHugelyIsRefused(t *testing.T) {
 var small = limit.Limits{Elements: 1 << 16}
 
 func checkResult(t *testing.T, tensor ops.AnyTensor, err error) {
+	if err == nil {
+		tensor, err = catalog.Filled(tensor)
+	}
 	if err == nil && (tensor.Check() != nil || small.CheckShape(tensor.Spec().Shape) != nil) {
 		t.Errorf("accepted %v: %v", tensor.Spec(), tensor.Check())
 	}

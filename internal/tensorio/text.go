@@ -35,8 +35,8 @@ var (
 )
 
 // ParseText reads numbers as people type, save and print them: a table with any
-// usual separator, nested lists, or a tensor as JSON. Except for the last, the
-// result is a [catalog.Untyped]. The hint gets at most one remark.
+// usual separator, nested lists, or a tensor as JSON. The last may give a
+// [catalog.Unfilled], and the others give a [catalog.Untyped]. The hint gets at most one remark.
 func ParseText(raw []byte, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
 	if err != nil {
@@ -44,7 +44,7 @@ func ParseText(raw []byte, hint Hint, limits limit.Limits) (ops.AnyTensor, error
 	}
 	text := plainText.Replace(string(decoded))
 	if strings.HasPrefix(strings.TrimSpace(text), "{") {
-		return Decoder{Limits: limits, inFile: true}.Tensor(decoded, Hint{})
+		return Decoder{Limits: limits, inFile: true}.Unfilled(decoded, Hint{})
 	}
 	declared := shapeComment.FindStringSubmatch(text)
 	if strings.ContainsAny(text, "#%/`") {

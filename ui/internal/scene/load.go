@@ -47,6 +47,9 @@ func Paste(name string, index []int, text string) Edit {
 		case index == nil:
 			return old, "", fmt.Errorf("this cell is padding; move to a cell of the %s to paste one number", name)
 		}
+		if t, err = catalog.Filled(t); err != nil {
+			return old, "", err
+		}
 		number := strings.TrimSpace(text) // As written, it has all of its digits.
 		if _, err := strconv.ParseFloat(number, 64); err != nil {
 			number = Exact(t, 0)
