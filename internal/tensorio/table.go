@@ -34,7 +34,8 @@ var (
 // linesOf returns the lines of a text that may be rows.
 func linesOf(text string) (lines []line) {
 	for i, text := range strings.Split(text, "\n") {
-		if !noRow.MatchString(text) {
+		// No such line ends in a digit, which spares most lines the slow match.
+		if strings.TrimRight(text, "0123456789") != text || !noRow.MatchString(text) {
 			lines = append(lines, line{number: i + 1, text: text})
 		}
 	}
@@ -75,10 +76,15 @@ func parseRows(lines []line, r *remarks) (a array, err error) {
 		return a, err
 	}
 	a.shape = ops.Shape{len(rows), len(rows[0].cells)}
+	cells := 0
+	for _, l := range rows {
+		cells += len(l.cells)
+	}
+	a.data = make([]number, 0, cells)
 	for _, l := range rows {
 		for column, cell := range l.cells {
 			n, err := parseNumber(withDecimalPoint(cell, decimalCommas))
-			if err != nil && len(a.data) < a.shape[1] && isName(cell) {
+			if err != nil && len(a.data) == 0 && isName(cell) {
 				err = fmt.Errorf("%w; if the line is a title or a header, start it with #", err)
 			}
 			if err != nil {
@@ -96,7 +102,8 @@ func parseRows(lines []line, r *remarks) (a array, err error) {
 func raggedRows(first, other line) error {
 	err := fmt.Errorf("rows are ragged: line %d has %s, but line %d has %d",
 		other.number, words.Plural(len(other.cells), "value"), first.number, len(first.cells))
-	if len(first.cells)+len(other.cells) == 3 && (decimalComma.MatchString(first.text) || decimalComma.MatchString(other.text)) {
+	hasComma := decimalComma.MatchString(first.text) || decimalComma.MatchString(other.text)
+	if hasComma && min(len(first.cells), len(other.cells)) == 1 {
 		return fmt.Errorf("%w; if this is one column with decimal commas, use points", err)
 	}
 	return err
@@ -108,8 +115,11 @@ func separatorOf(lines []line) rune {
 	// Titles have a punctuation of their own, so the last line stands in if all have words.
 	var sample []string
 	for i, l := range lines {
+		if len(sample) == 100 {
+			break
+		}
 		plain := strings.Trim(l.text, "0123456789+-eE.,;|\"\t ") == "" && strings.ContainsAny(l.text, "0123456789")
-		if len(sample) < 100 && plain || len(sample) == 0 && i == len(lines)-1 {
+		if plain || len(sample) == 0 && i == len(lines)-1 {
 			sample = append(sample, strings.TrimRight(strings.TrimSpace(l.text), ";"))
 		}
 	}
