@@ -90,17 +90,19 @@ func (d *Draft) Case(values Values) (ops.Case, error) {
 		}
 		tensors[form.Name] = hollow(form.Spec)
 	}
-	if c, ok := outline(d.recipe, tensors, d.Limits); ok {
-		if err := withinLimits(c, d.Limits); err != nil {
-			return ops.Case{}, err
-		}
+	c, err := outline(d.recipe, tensors, d.Limits)
+	if err == nil {
+		err = withinLimits(c, d.Limits)
+	}
+	if err != nil {
+		return ops.Case{}, err
 	}
 	for _, form := range forms {
 		if tensors[form.Name], err = conform(d.tensors[form.Name], form, values, d.FromEnd); err != nil {
 			return ops.Case{}, fmt.Errorf("%s: %s: %w", d.Operator.Name, form.Name, err)
 		}
 	}
-	c := ops.Case{Name: d.name, Note: d.note}
+	c = ops.Case{Name: d.name, Note: d.note}
 	c.Op, c.Inputs = d.recipe.assemble(tensors)
 	if err := Admit(c, d.Limits); err != nil {
 		return ops.Case{}, err

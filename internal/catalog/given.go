@@ -79,8 +79,10 @@ func Replace(c ops.Case, name string, t ops.AnyTensor, limits limit.Limits) (ops
 	tensors[name] = t
 	r, alone := Open(c).recipe, hollowed(Tensors{name: t})
 	r.adopt(unify(r, alone, false))
-	if err := checkLimits(r, limits, hollowed(tensors), withMissing(r, alone)); err != nil {
-		return c, err
+	if next, err := firstOutline(r, limits, hollowed(tensors), withMissing(r, alone)); err == nil {
+		if err := withinLimits(next, limits); err != nil {
+			return c, err
+		}
 	}
 	t, err := Filled(t)
 	if err != nil {

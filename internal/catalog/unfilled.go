@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -61,15 +62,21 @@ func Filled(t ops.AnyTensor) (ops.AnyTensor, error) {
 	return t, nil
 }
 
-// Fill returns a user's tensors with their values, unless their case is past the limits.
-// It leaves any other fault for Build or Complete to report.
+// Fill returns a user's tensors with their values, unless their shapes show that
+// the case will be refused.
 func (o *Operator) Fill(given Tensors, settings []Setting, limits limit.Limits) (Tensors, error) {
 	shapes := hollowed(given)
 	r, err := o.configure(shapes, settings)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkLimits(r, limits, shapes, withMissing(r, shapes)); err != nil {
+	c, err := firstOutline(r, limits, shapes, withMissing(r, shapes))
+	if err == nil {
+		err = withinLimits(c, limits)
+	} else if !isCostly(given) {
+		err = nil // Values may settle a type otherwise, so Build has the last word.
+	}
+	if err != nil {
 		return nil, err
 	}
 	tensors := Tensors{}
@@ -79,6 +86,19 @@ func (o *Operator) Fill(given Tensors, settings []Setting, limits limit.Limits) 
 		}
 	}
 	return tensors, nil
+}
+
+// isCostly reports whether some tensor takes long to fill, and no type hangs on
+// the values, as that of untyped 8-bit codes does.
+func isCostly(given Tensors) (costly bool) {
+	for _, t := range given {
+		if isUntyped(t) && hasQuantization(t) {
+			return false
+		}
+		_, unfilled := t.(Unfilled)
+		costly = costly || unfilled && t.Spec().Shape.Len() > 1<<24
+	}
+	return costly
 }
 
 func hollowed(given Tensors) Tensors {
@@ -103,34 +123,40 @@ func withMissing(r recipe, shapes Tensors) Tensors {
 	return all
 }
 
-// checkLimits holds to the limits the first set of hollow tensors that fit together, if any do.
-func checkLimits(r recipe, limits limit.Limits, choices ...Tensors) error {
+// firstOutline returns the case of the first set of hollow tensors that fit together, or what is wrong with the last.
+func firstOutline(r recipe, limits limit.Limits, choices ...Tensors) (c ops.Case, err error) {
 	for _, tensors := range choices {
-		for _, asFloats := range []bool{false, true} {
-			if c, ok := outline(r, prepared(r, tensors, asFloats), limits); ok {
-				return withinLimits(c, limits)
-			}
+		if c, err = outline(r, prepared(r, tensors, false), limits); err == nil {
+			return c, nil
 		}
-	}
-	return nil
-}
-
-// outline assembles a case of hollow tensors, and reports whether their shapes and types fit together.
-// An operator checks the data of its kernel and bias, which therefore get zeros: untouched memory.
-func outline(r recipe, tensors Tensors, limits limit.Limits) (c ops.Case, ok bool) {
-	for name, t := range tensors {
-		if role := RoleOf(name); role != Weights && role != Bias || !isHollow(t) {
+		if !mayBecomeFloats(tensors) {
 			continue
 		}
-		if limits.CheckShape(t.Spec().Shape) != nil {
-			return c, false
+		if floats, err := outline(r, prepared(r, tensors, true), limits); err == nil {
+			return floats, nil
 		}
-		tensors[name], _ = ops.New(t.Spec()) // The operator refuses the nil of a bad shape.
+	}
+	return c, err
+}
+
+// outline assembles a case of hollow tensors, and checks that their shapes and types fit together.
+// An operator checks the data of its kernel and bias, which therefore get zeros: untouched memory.
+func outline(r recipe, tensors Tensors, limits limit.Limits) (c ops.Case, err error) {
+	for name, t := range tensors {
+		if role := RoleOf(name); role != Weights && role != Bias {
+			continue
+		}
+		if err = limits.CheckShape(t.Spec().Shape); err == nil {
+			tensors[name], err = ops.New(t.Spec())
+		}
+		if err != nil {
+			return c, fmt.Errorf("%s: %w", name, err)
+		}
 	}
 	c.Op, c.Inputs = r.assemble(tensors)
 	if slices.Contains(c.Inputs, nil) {
-		return c, false
+		return c, errors.New("an input is missing")
 	}
-	_, err := c.Op.Output(ops.Specs(c.Inputs...)...)
-	return c, err == nil
+	_, err = c.Op.Output(ops.Specs(c.Inputs...)...)
+	return c, err
 }

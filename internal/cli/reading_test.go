@@ -78,13 +78,14 @@ func TestACasePastTheLimitsIsNeverFilled(t *testing.T) {
 	inFolderWith(t, map[string]string{"case.json": overWork, "x.json": input})
 	const flags = " conv2d --input 1x512x1024x1024 --kernel 512x512x3x3"
 	for line, want := range map[string]string{
-		"run case.json":                         "--max-work",
-		"check -":                               "--max-work",
-		"run" + flags:                           "--max-work",
-		flags:                                   "--max-work",
-		"run --dtype uint8" + flags:             "--max-work",
-		"run --dtype int16" + flags:             "--max-work",
-		"run pad --input x.json --padding 1000": "--max-elements",
+		"run case.json": "--max-work",
+		"run conv2d --input x.json --kernel 8x3x3x3": "channels",
+		"check -":                            "--max-work",
+		"run" + flags:                        "--max-work",
+		flags:                                "--max-work",
+		"run --dtype uint8" + flags:          "--max-work",
+		"run --dtype int16" + flags:          "--max-work",
+		"run pad --input x.json --padding 1": "--max-elements",
 		"run conv2d --input 1x512x1024x1024 --kernel blur":            "--max-work",
 		"conv2d --input 1x512x1024x1024 --max-work 1000000":           "--max-work",
 		"run max_pool2d --input 20000x20000 --window 5000 --stride 1": "--max-work",
