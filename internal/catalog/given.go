@@ -88,7 +88,8 @@ func Replace(c ops.Case, name string, t ops.AnyTensor, limits limit.Limits) (ops
 	if err != nil {
 		return c, err
 	}
-	if old := TensorsOf(c)[name]; old != nil && !hasQuantization(t) && (isUntyped(t) || t.Spec().DType == old.Spec().DType) {
+	old := TensorsOf(c)[name]
+	if old != nil && !hasQuantization(t) && (isUntyped(t) || t.Spec().DType == old.Spec().DType) {
 		t = Relabel(t, t.Spec().Shape, old.Spec().Quantization)
 	}
 	tensors[name] = t

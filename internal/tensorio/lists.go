@@ -43,7 +43,8 @@ func parseLists(text string, start int) (array, error) {
 	}
 	// What may follow is the end of a print, as in ", dtype=float32)".
 	if rest := strings.TrimSpace(text[l.at:]); rest != "" && (strings.ContainsAny(rest, "[]") || strings.ContainsAny(rest[:1], "0123456789+-*/.'")) {
-		return array{}, fmt.Errorf("has %s after its closing bracket; give just one array of plain numbers", words.Quote(rest))
+		return array{}, fmt.Errorf("has %s after its closing bracket; give just one array of plain numbers",
+			words.Quote(rest))
 	}
 	if count > 1 {
 		shape = append(ops.Shape{count}, shape...)

@@ -110,7 +110,7 @@ func TestCleanTablesGetNoRemark(t *testing.T) {
 }
 
 func TestAnUnreadableRowIsRefusedWhereverItStands(t *testing.T) {
-	for _, cell := range []string{"NA", "n/a", "null", "None", "-", "--", "—", "?", "(1.00)", "$5", "5%", "1/9", "1.0f", "#N/A"} {
+	for cell := range strings.FieldsSeq("NA n/a null None - -- — ? (1.00) $5 5% 1/9 1.0f #N/A") {
 		for _, separator := range []string{",", ";", "\t", " "} {
 			for at := range 3 {
 				rows := []string{"1_2_3", "4_5_6", "7_8_9"}
