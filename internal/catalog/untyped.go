@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/fill"
+	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -42,6 +43,9 @@ func Convert(t ops.AnyTensor, dtype ops.DType) (ops.AnyTensor, error) {
 		return t.Reshape(spec.Shape, spec.Quantization), nil
 	case isHollow(t):
 		return hollow(spec), nil
+	}
+	if err := limit.CheckMemory(limit.Bytes(spec)); err != nil {
+		return nil, fmt.Errorf("%v %w", spec, err)
 	}
 	converted, err := ops.New(spec)
 	if err != nil {

@@ -30,7 +30,7 @@ func (v *pool) averageCell(at []int, includePad bool, t *Trace) Cell {
 	s.fractional = true
 	f := formatOf(v.x.Spec().DType)
 	cell := s.cell(f)
-	cell.Float, cell.Magnitude = cell.Float/divisor, cell.Magnitude/divisor
+	cell.Float, cell.Magnitude, cell.Norm = cell.Float/divisor, cell.Magnitude/divisor, cell.Norm/divisor
 	if cell.Bound > 0 && !math.IsInf(cell.Bound, 1) {
 		cell.Bound = (cell.Bound-f.tiny)/divisor + f.tiny
 	}
@@ -39,11 +39,9 @@ func (v *pool) averageCell(at []int, includePad bool, t *Trace) Cell {
 
 // counted returns how many taps of output o count toward the divisor. Those
 // that overhang the padding never do.
-func (a Axis) counted(o int, includePad bool) (taps int) {
-	for t := range a.Window {
-		if i := a.position(o, t); a.inside(i) || includePad && i < a.In+a.After {
-			taps++
-		}
+func (a Axis) counted(o int, includePad bool) int {
+	if includePad {
+		return a.tapsBelow(o, a.In+a.After)
 	}
-	return taps
+	return a.tapsBelow(o, a.In) - a.tapsBelow(o, 0)
 }
