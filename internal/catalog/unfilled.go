@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -72,7 +73,7 @@ func (o *Operator) Fill(given Tensors, settings []Setting, limits limit.Limits) 
 	}
 	c, err := firstOutline(r, limits, shapes, withMissing(r, shapes))
 	if err == nil {
-		err = withinLimits(c, limits)
+		err = cmp.Or(withinLimits(c, limits), checkRoomToFill(c, given))
 	} else if !isCostly(given) {
 		err = nil // Values may settle a type otherwise, so Build has the last word.
 	}
@@ -86,6 +87,19 @@ func (o *Operator) Fill(given Tensors, settings []Setting, limits limit.Limits) 
 		}
 	}
 	return tensors, nil
+}
+
+// checkRoomToFill refuses a case that could not run once its inputs have taken their memory.
+// Its outline already has the kernel's.
+func checkRoomToFill(c ops.Case, given Tensors) error {
+	bytes := 0.0
+	for name, t := range given {
+		if _, unfilled := t.(Unfilled); unfilled && RoleOf(name) != Weights {
+			bytes += limit.Bytes(t.Spec())
+		}
+	}
+	output, _ := c.Op.Output(ops.Specs(c.Inputs...)...)
+	return CheckMemory(c, bytes/float64(output.Shape.Len()))
 }
 
 // isCostly reports whether some tensor takes long to fill, and no type hangs on
@@ -146,7 +160,7 @@ func outline(r recipe, tensors Tensors, limits limit.Limits) (c ops.Case, err er
 		if role := RoleOf(name); role != Weights && role != Bias {
 			continue
 		}
-		if err = limits.CheckShape(t.Spec().Shape); err == nil {
+		if err = cmp.Or(limits.CheckShape(t.Spec().Shape), limit.CheckMadeUp(t.Spec())); err == nil {
 			tensors[name], err = ops.New(t.Spec())
 		}
 		if err != nil {
