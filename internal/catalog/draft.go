@@ -85,14 +85,24 @@ func (d *Draft) Case(values Values) (ops.Case, error) {
 	}
 	tensors := Tensors{}
 	for _, form := range forms {
-		if err = d.Limits.CheckShape(form.Spec.Shape); err == nil {
-			tensors[form.Name], err = conform(d.tensors[form.Name], form, values, d.FromEnd)
+		if err := d.Limits.CheckShape(form.Spec.Shape); err != nil {
+			return ops.Case{}, fmt.Errorf("%s: %s: %w", d.Operator.Name, form.Name, err)
 		}
-		if err != nil {
+		tensors[form.Name] = hollow(form.Spec)
+	}
+	c, err := outline(d.recipe, tensors, d.Limits)
+	if err == nil {
+		err = withinLimits(c, d.Limits)
+	}
+	if err != nil {
+		return ops.Case{}, err
+	}
+	for _, form := range forms {
+		if tensors[form.Name], err = conform(d.tensors[form.Name], form, values, d.FromEnd); err != nil {
 			return ops.Case{}, fmt.Errorf("%s: %s: %w", d.Operator.Name, form.Name, err)
 		}
 	}
-	c := ops.Case{Name: d.name, Note: d.note}
+	c = ops.Case{Name: d.name, Note: d.note}
 	c.Op, c.Inputs = d.recipe.assemble(tensors)
 	if err := Admit(c, d.Limits); err != nil {
 		return ops.Case{}, err
@@ -105,6 +115,11 @@ func Admit(c ops.Case, limits limit.Limits) error {
 	if err := ops.Validate(c.Op, c.Inputs...); err != nil {
 		return err
 	}
+	return withinLimits(c, limits)
+}
+
+// withinLimits needs only the shapes of a case's inputs.
+func withinLimits(c ops.Case, limits limit.Limits) error {
 	output, _ := c.Op.Output(ops.Specs(c.Inputs...)...)
 	if err := limits.CheckShape(output.Shape); err != nil {
 		return fmt.Errorf("%s: output %w", c.Op.Name(), err)

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/files"
 	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/ops"
@@ -34,9 +35,18 @@ func exists(text string) bool {
 }
 
 // ReadFile reads the tensor in a file, whose content tells its format. Its
-// errors name the file.
+// errors and remarks name the file.
 func ReadFile(path string, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {
-	t, err := readFile(path, hint, limits)
+	t, err := readNamed(path, hint, limits)
+	if err != nil {
+		return nil, err
+	}
+	return catalog.Filled(t)
+}
+
+// readNamed is ReadFile, except that it may give a [catalog.Unfilled].
+func readNamed(path string, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {
+	t, err := readFile(path, hint.About(path), limits)
 	if err != nil {
 		return nil, files.Named(path, err)
 	}
@@ -129,7 +139,7 @@ func read(source *io.SectionReader, extension, member string, hint Hint, limits 
 	if _, err := io.ReadFull(source, text); err != nil {
 		return nil, err
 	}
-	return ParseText(text, limits)
+	return ParseText(text, hint, limits)
 }
 
 // WriteFile saves a tensor in the format that the path's extension names. The

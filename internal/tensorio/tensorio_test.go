@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/limit"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -87,7 +88,7 @@ var texts = map[string]string{
 
 func TestTextAsPeopleWriteIt(t *testing.T) {
 	for text, want := range texts {
-		if got := describe(ParseText([]byte(text), limit.Limits{})); !strings.Contains(got, want) {
+		if got := describe(ParseText([]byte(text), Hint{}, limit.Limits{})); !strings.Contains(got, want) {
 			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
 	}
@@ -131,6 +132,9 @@ func TestAnArchiveThatInflatesHugelyIsRefused(t *testing.T) {
 var small = limit.Limits{Elements: 1 << 16}
 
 func checkResult(t *testing.T, tensor ops.AnyTensor, err error) {
+	if err == nil {
+		tensor, err = catalog.Filled(tensor)
+	}
 	if err == nil && (tensor.Check() != nil || small.CheckShape(tensor.Spec().Shape) != nil) {
 		t.Errorf("accepted %v: %v", tensor.Spec(), tensor.Check())
 	}
@@ -141,7 +145,7 @@ func FuzzText(f *testing.F) {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		tensor, err := ParseText(text, small)
+		tensor, err := ParseText(text, Hint{}, small)
 		checkResult(t, tensor, err)
 	})
 }
