@@ -33,6 +33,8 @@ import (
 type Options struct {
 	// Cases are shown one at a time, the first at once. They are never changed.
 	Cases []ops.Case
+	// Remarks on how the cases were read are shown in the status line at the start.
+	Remarks []string
 	// Path names a stack file, or an ONNX or TFLite model, for the Field view to open on.
 	Path string
 	// Stack is a stack on one line, or the name of a preset, in place of Path.
@@ -73,7 +75,7 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	config := app.Config{
-		Cases: options.Cases, Fast: options.Fast, Tolerance: tolerance,
+		Cases: options.Cases, Remarks: options.Remarks, Fast: options.Fast, Tolerance: tolerance,
 		Limits: limit.Limits{Elements: options.MaxElements, Work: options.MaxWork},
 	}
 	config.Terminal, config.KeepBackground = theme.Terminal{Light: options.Theme == "light", ASCII: options.ASCII}, options.Theme != ""

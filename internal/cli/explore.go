@@ -21,7 +21,7 @@ func (a *app) exploreFrom(root *cobra.Command) {
 	root.PersistentFlags().StringVar(&a.theme, "theme", "", "the explorer's colours: dark or light (default as the terminal says)")
 	root.PersistentFlags().BoolVar(&a.ascii, "ascii", false, "draw the explorer with ASCII characters alone")
 	a.takeCases(root, caseUse{
-		complete: true, optional: true,
+		complete: true, optional: true, showsRemarks: true,
 		run: func(ctx context.Context, entries iter.Seq[casefile.Entry]) error { return a.explore(ctx, entries, got) },
 		network: func(ctx context.Context, path string) error {
 			if got.source != "" {
@@ -51,8 +51,10 @@ func (a *app) uiOptions() ui.Options {
 func (a *app) explore(ctx context.Context, entries iter.Seq[casefile.Entry], got gotFlags) error {
 	options := a.uiOptions()
 	options.Precision = got.precision
+	got.remark = func(remark string) { options.Remarks = append(options.Remarks, remark) }
 	for entry := range entries {
 		if entry.Err == nil {
+			options.Remarks = append(options.Remarks, entry.Remarks...)
 			entry.Err = got.attach(&entry.Case, a.limits)
 		}
 		if entry.Err != nil {

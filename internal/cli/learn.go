@@ -31,6 +31,9 @@ func learnCommand(a *app) *cobra.Command {
 			case check:
 				return a.checkLesson(args[0])
 			case len(args) > 0 && args[0] != "":
+				if _, err := a.findLesson(args[0]); err != nil && args[0] != "menu" {
+					return err
+				}
 				options.Lesson = args[0]
 			default:
 				options.Lesson = "menu"
@@ -51,8 +54,19 @@ func (a *app) listLessons() error {
 	return err
 }
 
-func (a *app) checkLesson(source string) error {
+func (a *app) findLesson(source string) (*lesson.Lesson, error) {
 	l, err := lesson.Find(source, a.limits)
+	if err != nil {
+		return nil, err
+	}
+	for _, remark := range l.Remarks {
+		printRemark(a.stderr, remark)
+	}
+	return l, nil
+}
+
+func (a *app) checkLesson(source string) error {
+	l, err := a.findLesson(source)
 	if err != nil {
 		return err
 	}

@@ -100,3 +100,30 @@ func TestACasePastTheLimitsIsNeverFilled(t *testing.T) {
 		}
 	}
 }
+
+func TestTheExplorerKeepsRemarksOffStandardError(t *testing.T) {
+	inFolderWith(t, map[string]string{"x.csv": "a,b\n5,6\n7,9\n"})
+	screen, err := os.Create("screen.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer screen.Close()
+	stdout := os.Stdout
+	os.Stdout = screen
+	_, stderr, _ := command(t, "pad --input x.csv --got x.csv", "")
+	os.Stdout = stdout
+	text, err := os.ReadFile("screen.txt")
+	if err != nil || stderr != "" || strings.Count(string(text), "x.csv:") != 2 {
+		t.Errorf("%v: standard error has %q, and the screen is\n%s", err, stderr, text)
+	}
+}
+
+func TestALessonReportsWhatItsTablesLeaveOut(t *testing.T) {
+	inFolderWith(t, map[string]string{
+		"x.csv":  "a,b\n5,6\n7,9\n",
+		"my.txt": "version: 1\ntitle: T\nstep: One\nop: pad\ninput: x.csv\nsay: Look.\nstep: Two\npadding: 2\nsay: Again.\n",
+	})
+	if _, stderr, status := command(t, "learn my.txt --check", ""); status != 0 || strings.Count(stderr, "note: ") != 1 {
+		t.Errorf("status %d, and on standard error %q", status, stderr)
+	}
+}

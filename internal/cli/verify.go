@@ -16,7 +16,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opexplorer/opexplorer/internal/casefile"
 	"github.com/opexplorer/opexplorer/internal/compare"
 	"github.com/opexplorer/opexplorer/internal/target"
 	"github.com/opexplorer/opexplorer/internal/verify"
@@ -140,7 +139,7 @@ func (a *app) verify(ctx context.Context, f *verifyFlags) error {
 
 func (a *app) replay(ctx context.Context, v *verify.Verifier, f *verifyFlags) {
 	report := verifyReport{Failures: []savedFailure{}}
-	for entry := range casefile.ReadFile(f.replay, a.limits) {
+	for entry := range a.readCases([]string{f.replay}) {
 		if entry.Err != nil {
 			a.refuse(entry.Err)
 			continue

@@ -141,6 +141,7 @@ func (e *Expected) Compare(got ops.AnyTensor, tolerance Tolerance) Report {
 		if gap := math.Abs(got.Float(offset) - cell.Float); used > r.Used || used == r.Used && gap > worstGap {
 			r.Worst, r.Used, worstGap = offset, used, gap
 			r.WantValue, r.GotValue, r.Bound = cell.Float, got.Float(offset), bound
+			r.WantInt, r.GotInt = cell.Int, got.Int(offset)
 		}
 	}
 	return r

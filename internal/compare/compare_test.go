@@ -2,6 +2,7 @@ package compare
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/opexplorer/opexplorer/ops"
@@ -43,8 +44,12 @@ func TestWhatCountsAsWrong(t *testing.T) {
 
 func TestLargeIntegersAreComparedExactly(t *testing.T) {
 	want, got := &ops.Tensor[int64]{Data: []int64{1 << 60}}, &ops.Tensor[int64]{Data: []int64{1<<60 + 1}}
-	if Exactly(want).Compare(got, Tolerance{}).OK() || !Exactly(want).Compare(want, Tolerance{}).OK() {
+	report := Exactly(want).Compare(got, Tolerance{})
+	if report.OK() || !Exactly(want).Compare(want, Tolerance{}).OK() {
 		t.Error("a difference of 1 in 2^60 was missed")
+	}
+	if !strings.HasSuffix(report.String(), "got 1152921504606846977, want 1152921504606846976") {
+		t.Error(report)
 	}
 }
 

@@ -182,6 +182,7 @@ func (e *examiner) cellAt(place int) (ref.Cell, error) {
 type finding struct {
 	offset    int
 	got, want float64
+	wantInt   int64
 	miss      float64 // |got − want|
 	// Up to quiet, an error may be the same in many cells. Up to likely, it may
 	// come about by chance. Up to worstCase, it may come about at all.
@@ -194,7 +195,7 @@ func (f finding) stray() bool { return f.miss > f.quiet }
 
 // examine widens a cell's bounds, step by step, for as long as it is beyond them.
 func (e *examiner) examine(cell ref.Cell, offset int) finding {
-	g, f := e.gauge, finding{offset: offset, got: e.got.Float(offset), want: cell.Float}
+	g, f := e.gauge, finding{offset: offset, got: e.got.Float(offset), want: cell.Float, wantInt: cell.Int}
 	unit := cell
 	unit.Bound = 1
 	f.miss = Used(unit, g.dtype, e.got, offset)

@@ -3,6 +3,7 @@ package compare
 import (
 	"fmt"
 	"iter"
+	"math"
 	"math/bits"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ type Report struct {
 	Worst                      int
 	Used                       float64
 	WantValue, GotValue, Bound float64 // at Worst
+	WantInt, GotInt            int64   // the same values in full, if they are integers
 	// Marks has the wrong cells, by their place among those compared.
 	Marks Marks
 
@@ -57,8 +59,14 @@ func (r Report) String() string {
 	case r.OK():
 		return r.agreement()
 	}
-	text := fmt.Sprintf("%d of %d cells differ; at %v got %.9g, want %.9g",
-		r.Wrong, r.Cells, r.Want.Shape.Index(r.Worst), r.GotValue, r.WantValue)
+	values := fmt.Sprintf("got %d, want %d", r.GotInt, r.WantInt)
+	if r.Want.DType.IsFloat() {
+		values = fmt.Sprintf("got %.9g, want %.9g", r.GotValue, r.WantValue)
+	}
+	if r.Want.DType == ops.Float64 && r.Bound < 1e-8*math.Abs(r.WantValue) {
+		values = fmt.Sprintf("got %v, want %v", r.GotValue, r.WantValue)
+	}
+	text := fmt.Sprintf("%d of %d cells differ; at %v %s", r.Wrong, r.Cells, r.Want.Shape.Index(r.Worst), values)
 	if r.Bound > 0 {
 		text += fmt.Sprintf(" ± %.2g", r.Bound)
 	}

@@ -133,6 +133,7 @@ func (t *tally) report(j *judge) Report {
 	r := Report{
 		Want: j.Spec, Got: j.got.Spec(), Cells: j.count(), Wrong: found.cells, Marks: found.marks,
 		Worst: found.worst.offset, Used: found.used, WantValue: found.worst.want, GotValue: found.worst.got, Bound: found.bound,
+		WantInt: found.worst.wantInt, GotInt: j.got.Int(found.worst.offset),
 		Subtle: found.cells > 0 && t.gross == 0, Pattern: follows, Overflows: t.overflows,
 	}
 	if slack := math.Sqrt(t.bounds / t.outputs); finite(slack) {

@@ -106,7 +106,7 @@ func (s *search) judge(ctx context.Context, v *variant) (compare.Report, *estima
 		}
 		if admits, cellAt := s.probe(v); !report.OK() && !admits(report.Worst) {
 			cell, err := cellAt(report.Worst)
-			report.WantValue = cell.Float
+			report.WantValue, report.WantInt = cell.Float, cell.Int
 			return report, e, err
 		}
 		claim.Known = nil

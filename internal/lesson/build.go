@@ -23,6 +23,7 @@ type setup struct {
 	limits  limit.Limits
 	subject entry // the latest op or stack
 	given   block // its tensors and settings
+	remarks []string
 }
 
 func (s *setup) step(b block) (Step, error) {
@@ -224,7 +225,14 @@ func (s *setup) load(o *catalog.Operator, settings []catalog.Setting) (tensors c
 		if _, missing := os.Stat(beside); missing == nil {
 			source = beside
 		}
-		if tensors[name], err = tensorio.Load(source, o.Hint(name, settings), s.limits); err != nil {
+		hint := o.Hint(name, settings)
+		hint.Remark = func(remark string) {
+			// A shape is how lessons usually give a tensor, and later steps load a file again.
+			if source == beside && !slices.Contains(s.remarks, remark) {
+				s.remarks = append(s.remarks, remark)
+			}
+		}
+		if tensors[name], err = tensorio.Load(source, hint, s.limits); err != nil {
 			return nil, e.errorf("%s: %w", name, err)
 		}
 	}

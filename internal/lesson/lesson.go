@@ -24,6 +24,8 @@ type Lesson struct {
 	Name  string // of a built-in lesson, or else the file's path
 	Title string
 	Steps []Step
+	// Remarks say what was left out of its tensors' files, or could be read another way.
+	Remarks []string
 }
 
 // Step shows a case or a stack, and may ask about it.

@@ -80,6 +80,7 @@ func parse(path string, data []byte, limits limit.Limits) (*Lesson, error) {
 		}
 		l.Steps = append(l.Steps, step)
 	}
+	l.Remarks = s.remarks
 	return l, nil
 }
 

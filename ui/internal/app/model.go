@@ -35,7 +35,8 @@ type Config struct {
 	CanSuspend     bool // a shell is there to resume the program
 
 	Cases     []ops.Case
-	Learn     bool // starts Lesson, or without one opens the menu of lessons
+	Remarks   []string // on how they were read
+	Learn     bool     // starts Lesson, or without one opens the menu of lessons
 	Lesson    *lesson.Lesson
 	Network   *network.Network // opens first, if there is one
 	Fast      fast.Options
@@ -104,7 +105,7 @@ func New(ctx context.Context, config Config) (*Model, error) {
 		}
 	}
 	if len(config.Cases) > 0 {
-		m.openCase(0)
+		m.openCases(config.Cases, config.Remarks, nil)
 	} else {
 		m.openTab(m.tabs[0])
 	}
