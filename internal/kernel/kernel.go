@@ -7,17 +7,14 @@
 // generators are a module of their own, in gen.
 package kernel
 
-import (
-	"slices"
-
-	"github.com/opexplorer/opexplorer/ops"
-)
+import "github.com/opexplorer/opexplorer/ops"
 
 // Config is what a program may use. Every field is resolved.
 type Config struct {
 	ISA     ISA  // one that this machine runs
 	Threads int  // at most this many; 1 or more
 	Direct  bool // no Winograd
+	Log     *Log // where Run notes each kernel that it calls
 }
 
 // Program is an operator prepared for inputs of one kind.
@@ -32,35 +29,12 @@ type Program interface {
 
 // Info describes a program.
 type Info struct {
-	// Kernels lists the kernels of the last Run, or before one, those planned.
+	// Kernels lists the kernels planned. The Log has those that ran.
 	Kernels []Name
 	// Winograd says that results may need Winograd's error bound.
 	Winograd bool
 	// Workspace is the scratch memory in bytes, packed weights aside.
 	Workspace int
-}
-
-// Name identifies a kernel or a code path, as in "avx2/conv/gemm-f32".
-type Name string
-
-var declared = map[ISA][]Name{}
-
-// Declare adds a kernel to the list of its instruction set. Call it to
-// initialize a package variable.
-func Declare(isa ISA, name string) Name {
-	full := Name(isa.String() + "/" + name)
-	declared[isa] = append(declared[isa], full)
-	return full
-}
-
-// Declared lists the kernels that this machine can run.
-func Declared() []Name {
-	var names []Name
-	for _, isa := range Available() {
-		names = append(names, declared[isa]...)
-	}
-	slices.Sort(names)
-	return names
 }
 
 // Data returns the elements of a tensor that is known to hold T.

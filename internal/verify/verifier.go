@@ -100,8 +100,8 @@ func New(options Options) (*Verifier, error) {
 		return v, nil
 	}
 	for i, name := range kernel.Declared() {
-		v.kernels[string(name)] = i
-		v.stats.Kernels = append(v.stats.Kernels, Count{Name: string(name)})
+		v.kernels[name.String()] = i
+		v.stats.Kernels = append(v.stats.Kernels, Count{Name: name.String()})
 	}
 	return v, nil
 }

@@ -253,7 +253,7 @@ func TestConv2DReachesEveryKernel(t *testing.T) {
 	}
 	ran = append(ran, checkMaskConv(t, convLayer{dtype: ops.Float32, channels: 2, filters: 1, size: size}, ops.Bool, 0.5)...)
 	for _, name := range kernel.Declared() {
-		if strings.Contains(string(name), "/conv/") && !slices.Contains(ran, string(name)) {
+		if strings.Contains(name.String(), "/conv/") && !slices.Contains(ran, name.String()) {
 			t.Errorf("%s never ran", name)
 		}
 	}

@@ -50,7 +50,7 @@ func eachElemwiseMode(dtype ops.DType, visit func(op *ops.Elemwise, operands int
 func requireFamilyReached(t *testing.T, family string, ran []string) {
 	t.Helper()
 	for _, name := range kernel.Declared() {
-		if strings.Contains(string(name), "/"+family) && !slices.Contains(ran, string(name)) {
+		if strings.Contains(name.String(), "/"+family) && !slices.Contains(ran, name.String()) {
 			t.Errorf("%s never ran", name)
 		}
 	}

@@ -1,8 +1,6 @@
 package fast
 
 import (
-	"slices"
-
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/conv"
 	"github.com/opexplorer/opexplorer/internal/kernel/depthwise"
@@ -25,19 +23,19 @@ type maskConv struct {
 	dense  kernel.Program
 	sparse kernel.Program // takes the mask; the same as dense if that can
 	last   kernel.Program
+	log    *kernel.Log
 
 	// For clearing after dense, the output is planes of one cell for each of live.
 	live      []bool
 	dead      []int32
 	cellBytes int
-	cleared   bool // the last Run did
 }
 
 func planMaskConv(op *ops.MaskConv, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
 	geometry, _ := op.Geometry(inputs...) // NewPlan has checked the operator.
 	v := &kernel.Conv{Geometry: geometry, Op: (*ops.Conv2D)(op), Input: inputs[0]}
 	dense := planConv(v, config)
-	m := &maskConv{dense: dense, sparse: dense, last: dense}
+	m := &maskConv{dense: dense, sparse: dense, last: dense, log: config.Log}
 	if depthwise.Supports(v) {
 		m.sparse, m.live, m.cellBytes = conv.New(v, config), make([]bool, v.Out[0]*v.Out[1]), output.DType.Size()
 		m.dead = make([]int32, len(m.live))
@@ -51,14 +49,15 @@ func planMaskConv(op *ops.MaskConv, inputs []ops.Spec, output ops.Spec, config k
 // Run implements [kernel.Program].
 func (m *maskConv) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 	live, all := mask.Count(inputs[1]), inputs[1].Spec().Shape.Len()
-	m.cleared = live < all && m.sparse != m.dense && live > all/depthwiseLead
-	if live < all && !m.cleared {
+	clears := live < all && m.sparse != m.dense && live > all/depthwiseLead
+	if live < all && !clears {
 		m.last = m.sparse
 		return m.sparse.Run(output, inputs)
 	}
 	m.last = m.dense
 	err := m.dense.Run(output, inputs[:1])
-	if m.cleared {
+	if clears {
+		m.log.Note(pathCleared)
 		mask.Read(m.live, inputs[1])
 		m.clearDead(rawmem.Bytes(output))
 	}
@@ -91,9 +90,6 @@ func (m *maskConv) Info() kernel.Info {
 	info := m.last.Info()
 	if m.sparse != m.dense {
 		info.Workspace = m.dense.Info().Workspace + m.sparse.Info().Workspace + len(m.live) + 4*len(m.dead)
-	}
-	if m.cleared {
-		info.Kernels = append(slices.Clip(info.Kernels), pathCleared)
 	}
 	return info
 }

@@ -8,7 +8,7 @@ import (
 
 func init() { register(planMaskPropagate) }
 
-func planMaskPropagate(op *ops.MaskPropagate, inputs []ops.Spec, output ops.Spec, _ kernel.Config) kernel.Program {
+func planMaskPropagate(op *ops.MaskPropagate, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
 	geometry, _ := op.Geometry(inputs...) // NewPlan has checked the operator.
-	return mask.NewPropagation(geometry, output.DType)
+	return mask.NewPropagation(geometry, output.DType, config.Log)
 }

@@ -61,7 +61,7 @@ func (o Options) Check() error {
 }
 
 func (o Options) config() kernel.Config {
-	config := kernel.Config{Threads: o.Threads, Direct: o.Algorithm == Direct}
+	config := kernel.Config{Threads: o.Threads, Direct: o.Algorithm == Direct, Log: new(kernel.Log)}
 	if config.Threads == 0 {
 		config.Threads = min(runtime.GOMAXPROCS(0), maxThreads)
 	}

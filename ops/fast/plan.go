@@ -24,6 +24,8 @@ type Plan struct {
 	mu        sync.Mutex
 	program   kernel.Program
 	arguments []ops.AnyTensor
+	hasRun    bool
+	log       *kernel.Log // of the last Run
 }
 
 // planner prepares a checked operator.
@@ -56,7 +58,9 @@ func NewPlan(op ops.Operator, options Options, inputs ...ops.Spec) (*Plan, error
 		p.inputs = append(p.inputs, cloneSpec(input))
 	}
 	_, p.inPlace = op.(*ops.Elemwise)
-	p.program = planners[p.op](op, p.inputs, p.output, options.config())
+	config := options.config()
+	p.log = config.Log
+	p.program = planners[p.op](op, p.inputs, p.output, config)
 	return p, nil
 }
 
@@ -111,6 +115,7 @@ func (p *Plan) Run(output ops.AnyTensor, inputs ...ops.AnyTensor) error {
 	// The copy keeps the caller's argument list off the heap.
 	copy(p.arguments, inputs)
 	defer clear(p.arguments)
+	p.hasRun, *p.log = true, kernel.Log{}
 	return p.program.Run(output, p.arguments)
 }
 
@@ -123,12 +128,12 @@ func (p *Plan) Winograd() bool { return p.info().Winograd }
 // its packed weights.
 func (p *Plan) Workspace() int { return p.info().Workspace }
 
-// Kernels names the kernels of the last Run, or before one, those planned.
+// Kernels names the kernels that the last Run called, or before one, those planned.
 // The names are for people to read, and may change.
 func (p *Plan) Kernels() []string {
 	var names []string
 	for _, name := range p.info().Kernels {
-		names = append(names, string(name))
+		names = append(names, name.String())
 	}
 	return names
 }
@@ -137,7 +142,9 @@ func (p *Plan) info() kernel.Info {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	info := p.program.Info()
-	info.Kernels = slices.Clone(info.Kernels)
+	if p.hasRun {
+		info.Kernels = p.log.Names()
+	}
 	return info
 }
 

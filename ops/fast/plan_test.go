@@ -126,7 +126,7 @@ func TestPlanUsesTheChosenISA(t *testing.T) {
 	for _, isa := range fast.ISAs() {
 		plan, _ := planAndOutput(t, &ops.Elemwise{Mode: ops.Neg}, fast.Options{ISA: isa}, vectorOver(make([]float32, 4)))
 		want := "generic/"
-		if slices.Contains(kernel.Declared(), kernel.Name(isa+"/elemwise/neg-f32")) {
+		if strings.Contains(fmt.Sprint(kernel.Declared()), string(isa)+"/elemwise/neg-f32") {
 			want = string(isa) + "/"
 		}
 		if names := plan.Kernels(); len(names) != 1 || !strings.HasPrefix(names[0], want) {

@@ -90,8 +90,10 @@ func scaleTables[S sum](panels []panel[int16, S], params *requant.Params) [][]sc
 // vectorize takes up those of a coder's routines that suit the convolution.
 func (q *quantized[S]) vectorize(c coder) {
 	q.transposer = c.transposer
+	q.transposer.log = q.log
 	if c.widen != nil && q.channels*q.cols.in >= widenLeast {
-		q.widen, q.kernels = c.widen, append(q.kernels, c.widenName)
+		q.widen, q.widenName = c.widen, c.widenName
+		q.kernels = append(q.kernels, c.widenName)
 	}
 	if side := c.transposer.side; q.widen != nil && q.in.channel != 1 && min(q.channels, q.cols.in) >= side {
 		q.kernels = append(q.kernels, c.transposer.name)
@@ -115,6 +117,7 @@ func (q *quantized[S]) vectorize(c coder) {
 // put straight into the output replace their sums first.
 func (q *quantized[S]) writeCodes(output []byte, sums []int32, pixels, first, filters int) {
 	pixel, channel, pitch := q.out.pixel, q.out.channel, maxWidth*sizeOf[int32]()
+	q.log.Note(q.scaler.name)
 	for i := range q.tables[first] {
 		f, table := i*scaleLanes, &q.tables[first][i].factor[0]
 		from, to := sums[f:][:(pixels-1)*maxWidth+scaleLanes], output[(first+f)*channel:]

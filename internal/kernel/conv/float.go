@@ -19,6 +19,7 @@ type floatFormat[T float] struct {
 
 func newFloat[T float](v *kernel.Conv, config kernel.Config, kernels []microKernel[T, T], t transposer[T]) kernel.Program {
 	p := newProgram(v, config, kernels, true)
+	t.log = config.Log
 	p.format = &floatFormat[T]{t, p.in, p.out, v.Channels}
 	weights := kernel.Data[T](v.Op.Kernel)
 	packPanels(v, p.panels, len(p.threads[0].runs), func(_, offset int) T { return weights[offset] })

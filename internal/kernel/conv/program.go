@@ -59,8 +59,8 @@ type program[X operand, S sum] struct {
 
 	team    *parallel.Team
 	threads []scratch[X, S]
-	kernels []kernel.Name
-	masked  bool // the last Run was
+	kernels []kernel.Name // as planned
+	log     *kernel.Log
 
 	input, output []byte
 	mask          ops.AnyTensor
@@ -69,6 +69,7 @@ type program[X operand, S sum] struct {
 // scratch is a thread's memory, and the block that it holds.
 type scratch[X operand, S sum] struct {
 	product[X, S]
+	log     *kernel.Log
 	index   int // of the block, or −1
 	block   block
 	stage   []X
@@ -98,7 +99,7 @@ func newProgram[X operand, S sum](v *kernel.Conv, config kernel.Config, kernels 
 		padMode: v.Op.PadMode, batch: v.Batch, channels: v.Channels, filters: v.Filters,
 		in:     viewOf(v.Op.Layout, ops.HW{rows.in, cols.in}, v.Channels),
 		out:    viewOf(v.Op.Layout, ops.HW{rows.out, cols.out}, v.Filters),
-		panels: cutPanels(v, kernels),
+		panels: cutPanels(v, kernels), log: config.Log,
 	}
 	p.inPlace = native && p.in.channel == 1 && !padded(v)
 	p.direct = native && p.out.channel == 1
@@ -169,6 +170,7 @@ func (p *program[X, S]) allocate(runs []int) {
 	p.threads = make([]scratch[X, S], p.team.Threads())
 	for i := range p.threads {
 		s := &p.threads[i]
+		s.log = p.log
 		s.runs, s.alive = runs, slices.Repeat([]uint8{1}, p.extent.cols)
 		s.windows, s.outputs, s.slots = make([]int, positions+tileHeight), make([]int, positions+tileHeight), make([]int, positions+tileHeight)
 		s.sums = rawmem.Aligned[S](positions * maxWidth)
@@ -180,20 +182,28 @@ func (p *program[X, S]) allocate(runs []int) {
 	}
 }
 
-func (p *program[X, S]) nameKernels() {
-	path := pathStaged
-	if p.inPlace {
-		path = pathInPlace
-	} else if p.rows.gathered || p.cols.gathered {
-		path = pathGathered
+// path names the way in which the input reaches the kernels.
+func (p *program[X, S]) path() kernel.Name {
+	switch {
+	case p.inPlace:
+		return pathInPlace
+	case p.rows.gathered || p.cols.gathered:
+		return pathGathered
 	}
+	return pathStaged
+}
+
+// shared reports whether several threads are offered the tasks.
+func (p *program[X, S]) shared() bool { return p.team.Threads() > 1 && p.tasks() > 1 }
+
+func (p *program[X, S]) nameKernels() {
 	for _, panel := range p.panels {
 		if !slices.Contains(p.kernels, panel.name) {
 			p.kernels = append(p.kernels, panel.name)
 		}
 	}
-	p.kernels = append(p.kernels, path)
-	if p.team.Threads() > 1 && p.tasks() > 1 {
+	p.kernels = append(p.kernels, p.path())
+	if p.shared() {
 		p.kernels = append(p.kernels, pathThreads)
 	}
 }
@@ -202,9 +212,5 @@ func (p *program[X, S]) tasks() int { return p.blocks.positions() * p.slices }
 
 // Info implements [kernel.Program].
 func (p *program[X, S]) Info() kernel.Info {
-	info := kernel.Info{Kernels: p.kernels, Workspace: p.threads[0].bytes() * len(p.threads)}
-	if p.masked {
-		info.Kernels = append(slices.Clip(p.kernels), pathMasked)
-	}
-	return info
+	return kernel.Info{Kernels: p.kernels, Workspace: p.threads[0].bytes() * len(p.threads)}
 }

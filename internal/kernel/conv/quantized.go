@@ -22,6 +22,7 @@ type quantized[S int32 | int64] struct {
 
 	// The vector routines, if any.
 	widen      func(dst *int16, src *byte, n, flip, zero int)
+	widenName  kernel.Name
 	scaler     scaler
 	tables     [][]scaleTable
 	transposer transposer[byte]
@@ -99,6 +100,7 @@ func (q *quantized[S]) read(thread int, stage []int16, pitch int, input []byte, 
 		to, codes := stage[i*pitch:][:channels], input[at+i*pixel:]
 		if q.widen != nil && step == 1 && channels >= widenLeast {
 			_ = codes[channels-1]
+			q.log.Note(q.widenName)
 			q.widen(&to[0], &codes[0], channels, int(flip), int(zero))
 		} else {
 			widenGo(to, codes, step, flip, zero)

@@ -8,8 +8,12 @@ import (
 // Run implements [kernel.Program].
 func (p *program[X, S]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 	p.input, p.output = rawmem.Bytes(inputs[0]), rawmem.Bytes(output)
-	if p.masked = len(inputs) > 1; p.masked {
+	if len(inputs) > 1 {
 		p.mask = inputs[1]
+		p.log.Note(pathMasked)
+	}
+	if p.shared() {
+		p.log.Note(pathThreads)
 	}
 	for i := range p.threads {
 		p.threads[i].index = -1
@@ -30,6 +34,9 @@ func (p *program[X, S]) Do(thread, task int) {
 		s.index, s.block = index, p.blockAt(index)
 		if p.mask != nil || s.listed != s.block.extent {
 			p.list(s)
+		}
+		if s.live > 0 {
+			p.log.Note(p.path())
 		}
 		if !p.inPlace && s.live > 0 {
 			p.stage(thread)
@@ -155,6 +162,7 @@ func (s *scratch[X, S]) multiply(panel *panel[X, S], source []X, out []S, target
 	s.in, s.starts = source[panel.channel:], s.windows
 	s.out, s.targets, s.count = out, targets, s.live
 	s.depth, s.weights, s.bias = panel.depth, panel.weights, panel.bias
+	s.log.Note(panel.name)
 	panel.run(&s.product)
 }
 

@@ -5,15 +5,19 @@ import "github.com/opexplorer/opexplorer/internal/kernel"
 // transposer sets dst[j·dstPitch+i] = src[i·srcPitch+j] for i < rows, j < cols.
 type transposer[T float | byte] struct {
 	name kernel.Name
-	side int // the least rows and cols that run takes; 0 for the portable one
+	log  *kernel.Log // of the program that holds this copy
+	side int         // the least rows and cols that run takes; 0 for the portable one
 	run  func(dst []T, dstPitch int, src []T, srcPitch, rows, cols int)
 
 	// These optional routines serve channels too few for run. They move side or
 	// more pixels from and to four planes. Where pixels overlap, the later one
 	// wins, and where planes coincide, the earlier.
-	interleave, deinterleave func(pixels *T, pitch int, a, b, c, d *T, n int)
+	interleave, deinterleave mover[T]
 	narrowName               kernel.Name
 }
+
+// mover moves n pixels from or to the planes a to d.
+type mover[T any] = func(pixels *T, pitch int, a, b, c, d *T, n int)
 
 const narrowPlanes = 4
 
@@ -24,6 +28,7 @@ func (t *transposer[T]) transpose(dst []T, dstPitch int, src []T, srcPitch, rows
 		transposeGo(dst, dstPitch, src, srcPitch, rows, cols)
 		return
 	}
+	t.log.Note(t.name)
 	t.run(dst, dstPitch, src, srcPitch, rows, cols)
 }
 
@@ -34,10 +39,10 @@ func (t *transposer[T]) toPixels(pixels []T, pitch int, planes []T, area, channe
 	case t.interleave == nil || channels >= t.side || channels == 1 || n <= t.side:
 		t.transpose(pixels, pitch, planes, area, channels, n)
 	case channels >= narrowPlanes:
-		moveNarrow(t.interleave, pixels, pitch, planes, area, channels, n)
+		t.moveNarrow(t.interleave, pixels, pitch, planes, area, channels, n)
 	default:
 		// Each pixel spills into the next, so the last is moved on its own.
-		moveNarrow(t.interleave, pixels, pitch, planes, area, channels, n-1)
+		t.moveNarrow(t.interleave, pixels, pitch, planes, area, channels, n-1)
 		transposeGo(pixels[(n-1)*pitch:], pitch, planes[n-1:], area, channels, 1)
 	}
 }
@@ -48,12 +53,13 @@ func (t *transposer[T]) toPlanes(planes []T, area int, pixels []T, pitch, channe
 		t.transpose(planes, area, pixels, pitch, n, channels)
 		return
 	}
-	moveNarrow(t.deinterleave, pixels, pitch, planes, area, channels, n)
+	t.moveNarrow(t.deinterleave, pixels, pitch, planes, area, channels, n)
 }
 
 // moveNarrow covers the channels with calls of move. If there are too few for
 // one call, the last plane stands in for the missing ones.
-func moveNarrow[T any](move func(pixels *T, pitch int, a, b, c, d *T, n int), pixels []T, pitch int, planes []T, area, channels, n int) {
+func (t *transposer[T]) moveNarrow(move mover[T], pixels []T, pitch int, planes []T, area, channels, n int) {
+	t.log.Note(t.narrowName)
 	last := channels - 1
 	_, _ = pixels[(n-1)*pitch+max(channels, narrowPlanes)-1], planes[last*area+n-1]
 	for next := 0; next < channels; next += narrowPlanes {

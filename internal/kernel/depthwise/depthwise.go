@@ -54,7 +54,7 @@ type program struct {
 	in, out strides
 
 	routines routines
-	scatter  func(*scattering) // nil if convolve writes the output
+	scatter  func(*scattering) bool // nil if convolve writes the output
 	blocks   []block
 	weights  []cell // of each block, the bias and then the taps
 	targets  []int  // where convolve writes each block, in bytes
@@ -65,6 +65,9 @@ type program struct {
 	team    *parallel.Team
 	workers []*worker
 	info    kernel.Info
+	log     *kernel.Log
+
+	gatherName, convolveName, scatterName kernel.Name
 
 	input, output []byte // during Run
 }
@@ -84,7 +87,7 @@ func newStrides(layout ops.Layout, channels int, size ops.HW, element int) strid
 func New(v *kernel.Conv, config kernel.Config) kernel.Program {
 	p := &program{
 		Geometry: v.Geometry, padMode: v.Op.PadMode, paired: v.Input.DType != ops.Float32,
-		routines: routinesOf(config.ISA),
+		routines: routinesOf(config.ISA), log: config.Log,
 	}
 	outputSize := 4
 	if v.Op.OutputScale != 0 {
@@ -119,7 +122,11 @@ func New(v *kernel.Conv, config kernel.Config) kernel.Program {
 	if p.sweeps() {
 		return newSweeper(p, &first.convolution)
 	}
-	p.info.Kernels = p.routines.namesOf(&first)
+	p.gatherName, p.convolveName, p.scatterName = p.routines.namesOf(&first)
+	p.info.Kernels = []kernel.Name{p.gatherName, p.convolveName}
+	if p.buffered {
+		p.info.Kernels = append(p.info.Kernels, p.scatterName)
+	}
 
 	p.team = parallel.NewTeam(p.threads)
 	p.info.Workspace = len(p.blank) * cellSize

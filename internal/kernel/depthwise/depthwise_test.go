@@ -182,7 +182,7 @@ func TestRandomLayersReachEveryKernel(t *testing.T) {
 		}
 	}
 	for _, name := range kernel.Declared() {
-		if strings.Contains(string(name), "/depthwise/") && !ran[string(name)] {
+		if strings.Contains(name.String(), "/depthwise/") && !ran[name.String()] {
 			t.Errorf("no layer ran %s", name)
 		}
 	}

@@ -78,7 +78,7 @@ func gatherGo(g *gathering) {
 // gatherWith runs a vector routine, which loads eight columns and eight
 // channels even where there are fewer. Rows for which it would load from beyond
 // the input are read from a copy in spare or, if that is too small, by gatherGo.
-func gatherWith(vector func(*gathering), g *gathering) {
+func gatherWith(vector func(*gathering), g *gathering) (vectorized bool) {
 	last, element := &g.blocks[len(g.blocks)-1], 4
 	if g.form >= gatherCodes {
 		element = 1
@@ -90,10 +90,11 @@ func gatherWith(vector func(*gathering), g *gathering) {
 	room := len(g.input) - g.source - max(g.lower, 0) - (max(g.columns, lanes)-1)*g.pixel - reach
 	if room >= (g.rows-1)*g.sourceRow {
 		vector(g)
-		return
+		return true
 	}
 	whole := *g
 	if room >= 0 {
+		vectorized = true
 		g.rows = room/g.sourceRow + 1
 		vector(g)
 		g.source += g.rows * g.sourceRow
@@ -105,8 +106,10 @@ func gatherWith(vector func(*gathering), g *gathering) {
 		copy(g.spare, tail)
 		g.input, g.source = g.spare, g.source-start
 		vector(g)
+		vectorized = true
 	} else {
 		gatherGo(g)
 	}
 	*g = whole
+	return vectorized
 }

@@ -6,10 +6,10 @@ import "github.com/opexplorer/opexplorer/internal/kernel"
 
 func init() {
 	vectorized[kernel.NEON] = declare(kernel.NEON, routines{
-		gather:   func(g *gathering) { gatherWith(gatherNEON, g) },
+		gather:   func(g *gathering) bool { return gatherWith(gatherNEON, g) },
 		convolve: convolveNEON,
 		sweep:    sweepNEON,
-		scatter:  func(s *scattering) { scatterWith(scatterNEON, s) },
+		scatter:  func(s *scattering) bool { return scatterWith(scatterNEON, s) },
 	}, slides[:])
 }
 

@@ -8,9 +8,11 @@ import (
 
 // routines is what an instruction set supplies.
 type routines struct {
-	gather   func(*gathering)
+	// gather and scatter report whether they did any of the work themselves, and
+	// did not leave it all to their portable twins.
+	gather   func(*gathering) bool
 	convolve func(*convolution)
-	scatter  func(*scattering)
+	scatter  func(*scattering) bool
 	sweep    func(*sweep)
 	stencil  func(*stencil) // optional
 	// fullSweep says that sweep also takes directSlides, and strips of 4 and 5 for two blocks at once.
@@ -29,7 +31,11 @@ type convolveForm struct {
 }
 
 var (
-	portable = declare(kernel.Generic, routines{gather: gatherGo, convolve: convolveGo, scatter: scatterGo, sweep: sweepGo, stencil: stencilGo, fullSweep: true}, nil)
+	portable = declare(kernel.Generic, routines{
+		gather:   func(g *gathering) bool { gatherGo(g); return true },
+		scatter:  func(s *scattering) bool { scatterGo(s); return true },
+		convolve: convolveGo, sweep: sweepGo, stencil: stencilGo, fullSweep: true,
+	}, nil)
 	// vectorized has an entry from the file of each instruction set in this build.
 	vectorized = map[kernel.ISA]routines{}
 	wideName   = kernel.Declare(kernel.Generic, "depthwise/scatter-wide")
@@ -76,7 +82,7 @@ func declareSlides(isa kernel.ISA, routine string, all []slide, unrolled bool) m
 	for _, s := range all {
 		if unrolled {
 			name = kernel.Declare(isa, fmt.Sprintf("%s-k%ds%d", routine, s.run, s.stride))
-		} else if name == "" {
+		} else if name == 0 {
 			name = kernel.Declare(isa, routine)
 		}
 		names[s] = name
@@ -84,19 +90,18 @@ func declareSlides(isa kernel.ISA, routine string, all []slide, unrolled bool) m
 	return names
 }
 
-// namesOf lists the kernels that a worker runs.
-func (r *routines) namesOf(w *worker) []kernel.Name {
+// namesOf returns the kernels that a worker calls. It has no scatter unless it is buffered.
+func (r *routines) namesOf(w *worker) (gather, convolve, scatter kernel.Name) {
 	c := &w.convolution
 	convolve, ok := r.convolveNames[convolveForm{c.paired, slide{c.run, c.stride}}]
 	if !ok {
 		convolve = r.convolveNames[convolveForm{paired: c.paired}]
 	}
-	names := []kernel.Name{r.gatherNames[w.gathering.form], convolve}
 	switch {
 	case w.scattering.form == scatterWide:
-		return append(names, wideName)
+		scatter = wideName
 	case w.buffered:
-		return append(names, r.scatterNames[w.scattering.form])
+		scatter = r.scatterNames[w.scattering.form]
 	}
-	return names
+	return r.gatherNames[w.gathering.form], convolve, scatter
 }

@@ -54,7 +54,7 @@ func scaleFormOf(params *requant.Params, bounds []int64) scatterForm {
 func (p *program) packScales(s *scattering, params *requant.Params, dtype ops.DType, bounds []int64) {
 	s.form, s.params = scaleFormOf(params, bounds), params
 	if s.form == scatterWide {
-		p.scatter = scatterGo
+		p.scatter = portable.scatter
 	}
 	var shift int32
 	if dtype == ops.Uint8 {

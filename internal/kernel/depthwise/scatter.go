@@ -74,18 +74,19 @@ func (s *scattering) scatterFrom(first int) {
 // scatterWith runs a vector routine, which needs eight columns. In NHWC it
 // stores eight lanes even if there are fewer filters, from left to right, so
 // that only the last pixels of a row must be left to Go.
-func scatterWith(vector func(*scattering), s *scattering) {
+func scatterWith(vector func(*scattering), s *scattering) (vectorized bool) {
 	spared := 0
 	if !s.planar {
 		spared = (lanes - 1) / s.filters
 	}
 	if s.columns-spared < lanes {
 		scatterGo(s)
-		return
+		return false
 	}
 	s.columns -= spared
 	vector(s)
 	if s.columns += spared; spared > 0 {
 		s.scatterFrom(s.columns - spared)
 	}
+	return true
 }

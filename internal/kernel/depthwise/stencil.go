@@ -144,7 +144,8 @@ func newStenciler(p *program, v *kernel.Conv, period int) *stenciler {
 	p.groups = min(planes, tasks)
 	p.bands = min(v.Out[0]/s.strip, intmath.CeilDiv(tasks, p.groups))
 	p.team = parallel.NewTeam(p.threads)
-	p.info.Kernels = []kernel.Name{p.routines.stencilNames[slide{s.run, s.stride}]}
+	p.convolveName = p.routines.stencilNames[slide{s.run, s.stride}]
+	p.info.Kernels = []kernel.Name{p.convolveName}
 	t.arguments = slices.Repeat([]paddedStencil{{stencil: s}}, p.team.Threads())
 	return t
 }
@@ -181,6 +182,7 @@ func (p *stenciler) Do(thread, task int) {
 	s.rows, s.top = rows.len(), rows.start*s.stride-p.Before[0]
 	s.input = p.input[image*p.in.image:][:p.in.image]
 	s.output = p.output[image*p.out.image:][:p.out.image][planes.start*s.outputPlane+rows.start*s.outputRow:]
+	p.log.Note(p.convolveName)
 	p.routines.stencil(s)
 	s.input, s.output = nil, nil
 }

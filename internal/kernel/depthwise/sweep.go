@@ -103,7 +103,8 @@ const bandsPerThread = 4
 func newSweeper(p *program, c *convolution) *sweeper {
 	p.team, p.blank = parallel.NewTeam(p.threads), nil
 	p.bands = min(p.Out[0], intmath.CeilDiv(bandsPerThread*p.threads, p.Batch))
-	p.info.Kernels = []kernel.Name{p.routines.sweepNames[slide{p.Window[1], c.stride}]}
+	p.convolveName = p.routines.sweepNames[slide{p.Window[1], c.stride}]
+	p.info.Kernels = []kernel.Name{p.convolveName}
 	fetchInput, fetchOutput := p.prefetches()
 	return &sweeper{p, slices.Repeat([]paddedSweep{{sweep: sweep{
 		rectify: c.rectify, ceiling: c.ceiling, weights: p.weights, targets: p.targets,
@@ -128,6 +129,7 @@ func (p *sweeper) Do(thread, task int) {
 		s.tapRows, s.skipped = end-first, first*s.run
 		s.input = p.input[image*p.in.image+(top+first)*p.in.row:][:s.tapRows*p.in.row]
 		s.output = p.output[image*p.out.image+row*p.out.row:][:p.out.row]
+		p.log.Note(p.convolveName)
 		p.routines.sweep(s)
 	}
 	s.input, s.output = nil, nil

@@ -57,13 +57,18 @@ func (w *worker) run(t tile) {
 				slot = 0
 			}
 		}
+		w.log.Note(w.convolveName)
 		if w.buffered {
 			w.routines.convolve(c)
 			s.output, s.rows, s.columns = w.output[target:], c.rows, c.columns
 			if w.spans == 1 {
 				s.rows, s.columns = 1, c.rows*c.columns
 			}
-			w.scatter(s)
+			if w.scatter(s) {
+				w.log.Note(w.scatterName)
+			} else {
+				w.log.Note(portable.scatterNames[s.form])
+			}
 		} else {
 			c.output = w.output[target:]
 			w.routines.convolve(c)
@@ -146,7 +151,11 @@ func (w *worker) gatherRows(image, y, slot, limit int) int {
 	}
 	if n := w.inside.len(); n > 0 {
 		aim(w.inside.start, w.inside.start, n)
-		w.routines.gather(g)
+		if w.routines.gather(g) {
+			w.log.Note(w.gatherName)
+		} else {
+			w.log.Note(portable.gatherNames[g.form])
+		}
 		if n < lanes && w.padMode == ops.PadConstant {
 			w.blankColumns(slot, g.rows, interval{w.inside.end, w.padded.end})
 		}
@@ -155,6 +164,7 @@ func (w *worker) gatherRows(image, y, slot, limit int) int {
 		for _, border := range [...]interval{{w.padded.start, w.inside.start}, {w.inside.end, w.padded.end}} {
 			for x := border.start; x < border.end; x++ {
 				aim(x, kernel.Source(w.padMode, x, w.In[1]), 1)
+				w.log.Note(portable.gatherNames[g.form])
 				gatherGo(g)
 			}
 		}

@@ -40,6 +40,7 @@ type program struct {
 	team      *parallel.Team
 	workers   []worker
 	info      kernel.Info
+	log       *kernel.Log
 
 	// The memory of the current Run.
 	dst []byte
@@ -63,7 +64,7 @@ type block struct {
 
 // New prepares a checked operator.
 func New(op *ops.Elemwise, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
-	p := &program{mode: op.Mode, output: output}
+	p := &program{mode: op.Mode, output: output, log: config.Log}
 	mode, order, paired := arrange(op.Mode, inputs, output.Shape)
 	p.loop = chooseLoop(config.ISA, mode, inputs[0].DType, output.DType)
 	p.info.Kernels = []kernel.Name{p.loop.name}
@@ -198,8 +199,12 @@ func (p *program) compute(w *worker, index int) {
 		if p.chained && i >= 2 {
 			// Only the last link writes the output, which may be a later operand.
 			t.dst = w.partial[:len(dst)]
+			p.log.Note(chainName)
 			p.loop.run(t)
 			t.src[0], slot = operand{t.dst, t.n, 1}, 1
+		}
+		if p.sources[i].expansion != nil {
+			p.log.Note(expandName)
 		}
 		t.src[slot] = p.sources[i].operand(p.src[i], offsets[i], t, &w.blocks[i])
 	}
@@ -210,6 +215,7 @@ func (p *program) compute(w *worker, index int) {
 			return
 		}
 	}
+	p.log.Note(p.loop.name)
 	p.loop.run(t)
 }
 

@@ -10,12 +10,13 @@ import (
 // one thread at a time.
 type Rows[T ops.Element] struct {
 	loop loop
+	log  *kernel.Log
 	tile tile // here, since it would otherwise escape to the heap on every call
 }
 
 // NewRows returns the fastest loop of a mode that cannot fail. dtype names T.
-func NewRows[T ops.Element](isa kernel.ISA, mode ops.ElemwiseMode, dtype ops.DType) Rows[T] {
-	return Rows[T]{loop: chooseLoop(isa, mode, dtype, dtype)}
+func NewRows[T ops.Element](config kernel.Config, mode ops.ElemwiseMode, dtype ops.DType) Rows[T] {
+	return Rows[T]{loop: chooseLoop(config.ISA, mode, dtype, dtype), log: config.Log}
 }
 
 // Name returns the loop's kernel name.
@@ -32,6 +33,7 @@ func (r *Rows[T]) Run(dst []T, rows, n int, a []T, aPitch int, b []T, bPitch int
 	t.dst, t.rows, t.n = rawmem.Cast[byte](dst[:rows*n:len(dst)]), rows, n
 	t.src[0] = operand{rawmem.Cast[byte](a[: (rows-1)*aPitch+n : len(a)]), aPitch, 1}
 	t.src[1] = operand{rawmem.Cast[byte](b[: (rows-1)*bPitch+n : len(b)]), bPitch, 1}
+	r.log.Note(r.loop.name)
 	r.loop.run(t)
 }
 

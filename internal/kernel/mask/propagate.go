@@ -22,19 +22,20 @@ type propagation[T number] struct {
 	cells  []byte // the mask; nil if its own elements are bytes
 	merged []byte // the rows under one window
 	result []byte // one output row
+	log    *kernel.Log
 }
 
 // NewPropagation prepares mask_propagate for a checked geometry.
-func NewPropagation(g ops.Geometry, dtype ops.DType) kernel.Program {
-	return [...]func(ops.Geometry, int) kernel.Program{
+func NewPropagation(g ops.Geometry, dtype ops.DType, log *kernel.Log) kernel.Program {
+	return [...]func(ops.Geometry, int, *kernel.Log) kernel.Program{
 		ops.Float32: prepare[float32], ops.Float64: prepare[float64],
 		ops.Int8: prepare[uint8], ops.Uint8: prepare[uint8], ops.Bool: prepare[uint8],
 		ops.Int16: prepare[int16], ops.Int32: prepare[int32], ops.Int64: prepare[int64],
-	}[dtype](g, dtype.Size())
+	}[dtype](g, dtype.Size(), log)
 }
 
-func prepare[T number](g ops.Geometry, size int) kernel.Program {
-	p := &propagation[T]{Geometry: g, merged: make([]byte, g.In[1]), result: make([]byte, g.Out[1])}
+func prepare[T number](g ops.Geometry, size int, log *kernel.Log) kernel.Program {
+	p := &propagation[T]{Geometry: g, merged: make([]byte, g.In[1]), result: make([]byte, g.Out[1]), log: log}
 	if size > 1 {
 		p.cells = make([]byte, g.In[0]*g.In[1])
 	}
@@ -46,6 +47,7 @@ func (p *propagation[T]) Info() kernel.Info {
 }
 
 func (p *propagation[T]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
+	p.log.Note(propagateName)
 	cells, y := rawmem.Bytes(inputs[0]), rawmem.Cast[T](rawmem.Bytes(output))
 	if p.cells != nil {
 		markLive(p.cells, rawmem.Cast[T](cells))

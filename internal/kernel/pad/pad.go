@@ -20,7 +20,8 @@ type writer interface {
 
 type program struct {
 	writer  writer
-	kernels []kernel.Name
+	kernels []kernel.Name // every task runs them all
+	log     *kernel.Log
 	team    *parallel.Team
 	workers []worker
 
@@ -34,7 +35,7 @@ func New(op *ops.Pad, inputs []ops.Spec, output ops.Spec, config kernel.Config) 
 		l = loops[kernel.Generic]
 	}
 	shape, size := inputs[0].Shape, output.DType.Size()
-	p := &program{kernels: []kernel.Name{l.name}}
+	p := &program{kernels: []kernel.Name{l.name}, log: config.Log}
 	p.team = parallel.NewTeam(min(config.Threads, output.Shape.Len()*size/taskBytes))
 	p.workers = make([]worker, p.team.Threads())
 
@@ -71,5 +72,8 @@ func (p *program) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 
 // Do implements [parallel.Job].
 func (p *program) Do(thread, task int) {
+	for _, name := range p.kernels {
+		p.log.Note(name)
+	}
 	p.writer.write(&p.workers[thread], p.dst, p.src, task*taskBytes, min((task+1)*taskBytes, len(p.dst)))
 }

@@ -14,10 +14,13 @@ func (p *program[T]) Do(thread, block int) {
 	for i := range p.across {
 		switch s := &p.across[i]; {
 		case p.lanes >= wideLanes:
+			p.log.Note(wideName)
 			p.foldWide(w, dst, folded, rows, s)
 		case s == p.dense:
+			p.log.Note(denseName)
 			p.foldDense(w, dst, folded, rows, s)
 		default:
+			p.log.Note(narrowName)
 			p.foldNarrow(dst, folded, rows, s)
 		}
 	}

@@ -58,6 +58,7 @@ type program[T number] struct {
 	team              *parallel.Team
 	workers           []worker[T]
 	info              kernel.Info
+	log               *kernel.Log
 
 	dst, src []T // of the current Run
 }
@@ -106,12 +107,13 @@ func newProgram[T number](t task, config kernel.Config) kernel.Program {
 	default:
 		p.info.Kernels = []kernel.Name{narrowName}
 	}
-	p.hire(config.ISA, min(config.Threads, planes*max(t.In[0], t.Out[0])*p.inWidth/threadLen))
+	p.log = config.Log
+	p.makeTeam(config, min(config.Threads, planes*max(t.In[0], t.Out[0])*p.inWidth/threadLen))
 	return p
 }
 
-// hire makes the team and its scratch memory.
-func (p *program[T]) hire(isa kernel.ISA, threads int) {
+// makeTeam makes the team and its scratch memory.
+func (p *program[T]) makeTeam(config kernel.Config, threads int) {
 	p.team = parallel.NewTeam(threads)
 	p.workers = make([]worker[T], p.team.Threads())
 	scratch := func(n int) []T {
@@ -121,9 +123,9 @@ func (p *program[T]) hire(isa kernel.ISA, threads int) {
 	for thread := range p.workers {
 		w, mode := &p.workers[thread], ops.Max
 		if p.average {
-			mode, w.divide, w.divisors = ops.Add, elemwise.NewRows[T](isa, ops.Div, p.dtype), scratch(p.outWidth)
+			mode, w.divide, w.divisors = ops.Add, elemwise.NewRows[T](config, ops.Div, p.dtype), scratch(p.outWidth)
 		}
-		w.combine, w.folded = elemwise.NewRows[T](isa, mode, p.dtype), scratch(p.blockRows*p.inWidth)
+		w.combine, w.folded = elemwise.NewRows[T](config, mode, p.dtype), scratch(p.blockRows*p.inWidth)
 		if p.dense != nil {
 			w.dense = scratch(len(w.folded))
 		}

@@ -8,11 +8,13 @@ import (
 // Run implements [kernel.Program].
 func (p *program[T]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 	if p.whole {
+		p.log.Note(pathWhole)
 		return p.parts[0].Run(output, inputs)
 	}
 	p.output = kernel.Data[T](output)
 	defer func() { p.output = nil }()
 	if p.bias != nil {
+		p.log.Note(pathBias)
 		p.write(nil, p.Out)
 	}
 	for i := range p.parts {
@@ -20,6 +22,7 @@ func (p *program[T]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 		if err := part.Run(&part.result, inputs); err != nil {
 			return err
 		}
+		p.log.Note(pathInterleaved)
 		p.write(part, part.size)
 	}
 	return nil

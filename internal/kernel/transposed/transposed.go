@@ -49,6 +49,7 @@ type program[T float] struct {
 	whole         bool // the only part writes the output itself
 	bias          []T  // nil if the parts cover the output
 	info          kernel.Info
+	log           *kernel.Log
 	team          *parallel.Team
 
 	// The job in hand: lines of a part to copy, or with no part, lines to fill.
@@ -66,7 +67,7 @@ func New(op *ops.ConvTranspose2D, g ops.Geometry, input ops.Spec, config kernel.
 }
 
 func newProgram[T float](op *ops.ConvTranspose2D, g ops.Geometry, input ops.Spec, config kernel.Config) *program[T] {
-	p := &program[T]{Geometry: g, planes: g.Batch * g.Filters, depth: 1}
+	p := &program[T]{Geometry: g, planes: g.Batch * g.Filters, depth: 1, log: config.Log}
 	if op.Layout == ops.NHWC {
 		p.planes, p.depth = g.Batch, g.Filters
 	}

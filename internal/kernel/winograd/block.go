@@ -21,6 +21,7 @@ func (p *program) Do(thread, task int) {
 	if panel == 0 {
 		p.clearDead(block)
 	}
+	p.log.Note(p.name)
 	p.set.multiply(s.products, s.tiles, p.weights[panel*p.panelSize():], p.points(), p.pitch(), s.count, p.depth)
 
 	first, filters := p.filtersOf(panel)

@@ -25,8 +25,8 @@ type transposition struct {
 	planes, pixels        []float32
 }
 
-func newPlanar(v *kernel.Conv, isa kernel.ISA) *planar {
-	in := transposition{transpose: conv.Transposer(isa), batch: v.Batch, area: v.In[0] * v.In[1], channels: v.Channels}
+func newPlanar(v *kernel.Conv, config kernel.Config) *planar {
+	in := transposition{transpose: conv.Transposer(config), batch: v.Batch, area: v.In[0] * v.In[1], channels: v.Channels}
 	out := transposition{transpose: in.transpose, batch: v.Batch, area: v.Out[0] * v.Out[1], channels: v.Filters, toPlanes: true}
 	p := &planar{output: rawmem.Aligned[float32](v.Batch * out.area * out.channels), in: in, out: out}
 	if size := v.Batch * in.area * in.channels; size > len(p.output) {

@@ -35,10 +35,9 @@ const (
 type route uint8
 
 const (
-	tiled    route = iota
-	masked         // by tiles, under a mask
-	sparse         // directly, since few cells were live
-	repeated       // directly, since the tiles could not be trusted
+	tiled  route = iota
+	masked       // by tiles, under a mask
+	sparse       // directly, since few cells were live
 )
 
 // program is the driver. A task is one block of tiles with one panel.
@@ -54,6 +53,7 @@ type program struct {
 	team    *parallel.Team
 	threads []scratch
 	route   route
+	log     *kernel.Log
 
 	// The current run, with channels last.
 	input, output []float32
@@ -81,13 +81,13 @@ func newProgram(v *kernel.Conv, config kernel.Config, t *tiling, weights []float
 	tiles := t.Batch * t.perImage()
 	t.strips = min(t.strips, intmath.CeilDiv(tiles, stripTiles))
 	p := &program{
-		tiling: t, padMode: v.Op.PadMode, weights: weights, zeros: make([]float32, t.depth),
+		log: config.Log, tiling: t, padMode: v.Op.PadMode, weights: weights, zeros: make([]float32, t.depth),
 		direct: conv.New(v, config), directCost: t.set.directCost(v),
 		team: parallel.NewTeam(int(min(float64(config.Threads), t.cost(tiles)/threadCycles))),
 		live: make([]bool, t.Out[0]*t.Out[1]), order: make([]int32, t.perImage()),
 	}
 	if v.Op.Layout == ops.NCHW {
-		p.planar = newPlanar(v, config.ISA)
+		p.planar = newPlanar(v, config)
 	}
 	finishes := t.finishes(v.Op)
 	p.threads = make([]scratch, p.team.Threads())
@@ -136,7 +136,7 @@ func (p *program) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 		if p.accurate() {
 			return nil
 		}
-		p.route = repeated
+		p.log.Note(pathRepeated) // The tiles cannot be trusted.
 	}
 	return p.direct.Run(output, inputs)
 }
@@ -173,7 +173,11 @@ func (p *program) anyLive(tile int) bool {
 
 func (p *program) convolve(output, input []float32) {
 	p.input, p.output = input, output
+	if p.route == masked {
+		p.log.Note(pathMasked)
+	}
 	if p.planar != nil {
+		p.log.Note(pathPlanar)
 		p.input, p.output = p.planar.gather(p.team, input, output), p.planar.output
 	}
 	for i := range p.threads {
@@ -184,7 +188,11 @@ func (p *program) convolve(output, input []float32) {
 		}
 	}
 	p.blocks = intmath.CeilDiv(p.Batch*p.liveTiles, p.strips*stripTiles)
-	p.team.Run(p, p.blocks*p.Groups*p.panels)
+	tasks := p.blocks * p.Groups * p.panels
+	if min(tasks, len(p.threads)) > 1 {
+		p.log.Note(pathThreads)
+	}
+	p.team.Run(p, tasks)
 	if p.planar != nil {
 		p.planar.scatter(p.team, output)
 	}
@@ -229,15 +237,6 @@ func (p *program) Info() kernel.Info {
 	}
 	if len(p.threads) > 1 {
 		info.Kernels = append(info.Kernels, pathThreads)
-	}
-	switch p.route {
-	case masked:
-		info.Kernels = append(info.Kernels, pathMasked)
-	case sparse:
-		info.Kernels = direct.Kernels
-	case repeated:
-		info.Kernels = append(append(info.Kernels, pathRepeated), direct.Kernels...)
-	case tiled:
 	}
 	return info
 }
