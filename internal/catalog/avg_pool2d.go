@@ -11,6 +11,7 @@ func init() {
 		Tensors: []string{"input"},
 		Usage:   "--input 8x8 --window 3 --stride 2 --padding 1 --count-include-pad",
 		Aims:    poolAims,
+		Layers:  poolLayers,
 		recipe:  func() recipe { return &avgPool{pool: newPool(floatTypes)} },
 		example: poolExample, values: poolValues,
 	})

@@ -24,6 +24,8 @@ type Operator struct {
 	// Aims are settings, in the syntax of verify's --set, that steer some of the
 	// random cases to particular kernels, tile edges and thresholds.
 	Aims []string
+	// Layers are layers of real networks, in the same syntax.
+	Layers []string
 
 	// recipe returns the default settings, with small dimensions.
 	recipe func() recipe

@@ -21,6 +21,7 @@ func init() {
 			// The commonest way to deploy, and one for which x86 has a saturating instruction.
 			"dtype=uint8 kernel_dtype=int8 kernel_zero_point=0 rounding=float,float,double activation=none pad_mode=constant channels=2..20",
 		}, convAims...),
+		Layers:  convLayers,
 		recipe:  func() recipe { return newConv() },
 		example: []Setting{{"size", "6"}, {"stride", "2"}, {"padding", "same_upper"}},
 		values: map[string][]float64{
@@ -84,7 +85,7 @@ func (r *conv) params() []param.Param {
 		padModeParam(&op.PadMode).Drawn(func(rng *rand.Rand) string {
 			return param.Pick(rng, ops.PadConstant, param.Pick(rng, param.Through(ops.PadWrap)...)).String()
 		}),
-		param.Int("groups", &op.Groups, param.Range{Least: 1, Usual: 1, Rare: 5}, "independent groups of channels"),
+		groupsParam(&op.Groups),
 		param.Bool("flip", &op.Flip, 5, "turn the kernel by 180°, for a true convolution"),
 		param.Enum("activation", &op.Activation, param.Through(ops.ActivationReLU6), nil, "function applied to each output").
 			Drawn(func(rng *rand.Rand) string { return param.Pick(rng, "none", "none", "none", "relu", "relu6") }),
@@ -248,10 +249,12 @@ func (r *conv) fitGroups() {
 	r.channels, r.filters = (r.channels+groups-1)/groups*groups, (r.filters+groups-1)/groups*groups
 }
 
-func (r *conv) shortcuts() []func() {
-	moves := r.sliding().shortcuts()
+func (r *conv) shortcuts() []func() { return append(r.sliding().shortcuts(), r.groupShortcuts()...) }
+
+// groupShortcuts drop whole groups, or a channel or a filter of each.
+func (r *conv) groupShortcuts() (moves []func()) {
 	groups := r.op.Groups
-	for fewer := 1; fewer < groups; fewer++ {
+	for _, fewer := range param.Toward(1, max(groups, 1)) {
 		moves = append(moves, func() {
 			r.op.Groups, r.channels, r.filters = fewer, r.channels/groups*fewer, r.filters/groups*fewer
 		})

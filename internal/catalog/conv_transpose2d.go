@@ -20,6 +20,7 @@ func init() {
 			"dtype=float32 groups=1 stride=2..3 channels=1..4 filters=1..20 size=12..34",
 			"dtype=float32 groups=8 channels=8 filters=8,16 size=3..18",
 		},
+		Layers: transposedLayers,
 		recipe: func() recipe {
 			r := &convTranspose{conv: newConv()}
 			r.dtypes = floatTypes
@@ -56,11 +57,12 @@ func (r *convTranspose) params() []param.Param {
 	op := &r.op
 	padding := param.WindowPadding("padding", &op.Padding, "border cut off the output: a rule, a number, or [[top,bottom],[left,right]]")
 	return []param.Param{
-		param.Pair("stride", &op.Stride, param.Range{Least: 1, Usual: 3, Rare: 5}, "step between the stamps of neighbouring inputs"),
-		param.Pair("dilation", &op.Dilation, param.Range{Least: 1, Usual: 2, Rare: 4}, "step between taps"),
+		param.Pair("stride", &op.Stride, param.Range{Least: 1, Usual: 3, Rare: 5},
+			"step between the stamps of neighbouring inputs").AsAxis(),
+		param.Pair("dilation", &op.Dilation, param.Range{Least: 1, Usual: 2, Rare: 4}, "step between taps").AsAxis(),
 		withoutChoice(padding, ops.Full.String()),
 		param.Pair("output_padding", &r.outputPadding, param.Range{Usual: 1, Rare: 4}, "rows and columns added at the output's far end"),
-		param.Int("groups", &op.Groups, param.Range{Least: 1, Usual: 1, Rare: 5}, "independent groups of channels"),
+		groupsParam(&op.Groups),
 		layoutParam(&op.Layout),
 	}
 }
@@ -107,6 +109,26 @@ func (r *convTranspose) repair() {
 			r.size[axis] += (lacking + stride - 1) / stride
 		}
 	}
+}
+
+func (r *convTranspose) shortcuts() []func() {
+	var outputs ops.HW
+	p := r.op.Padding
+	for axis, cut := range [2]int{p.Top + p.Bottom, p.Left + p.Right} {
+		stride, dilation := max(r.op.Stride[axis], 1), max(r.op.Dilation[axis], 1)
+		outputs[axis] = r.size[axis] * stride
+		if p.Auto == ops.Explicit {
+			outputs[axis] += (r.window[axis]-1)*dilation + 1 - stride + r.outputPadding[axis] - cut
+		}
+	}
+	var moves []func()
+	for _, flatten := range r.sliding().flattenings(outputs) {
+		moves = append(moves, func() {
+			flatten()
+			r.outputPadding = ops.HW{}
+		})
+	}
+	return slices.Concat(moves, r.sliding().narrowings(), r.groupShortcuts())
 }
 
 func (r *convTranspose) adopt(tensors Tensors) {

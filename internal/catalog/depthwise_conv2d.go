@@ -19,6 +19,7 @@ func init() {
 			"dtype=float32 layout=nhwc pad_mode=constant multiplier=1 kernel_size=3,5,7 dilation=1 stride=1,2 channels=8,9,16,17,32 size=13..22",
 			"dtype=uint8,int8 multiplier=1,2 channels=7..70 size=1..9",
 		},
+		Layers: depthwiseLayers,
 		recipe: func() recipe {
 			r := &depthwise{conv: newConv(), multiplier: 1}
 			r.kernelLayouts = []ops.KernelLayout{ops.OIHW, ops.HWIO, ops.IHWO}
@@ -45,7 +46,7 @@ func (r *depthwise) dims() []param.Param {
 	r.follow()
 	dims := r.conv.dims()
 	dims[slices.Index(param.Names(dims), "filters")] = param.Int("multiplier", &r.multiplier,
-		param.Range{Least: 1, Usual: 2, Rare: 5}, "filters for each input channel")
+		param.Range{Least: 1, Usual: 2, Rare: 5}, "filters for each input channel").AsLength()
 	return dims
 }
 

@@ -11,6 +11,7 @@ func init() {
 		Tensors: []string{"input", "kernel", "bias", "mask"},
 		Usage:   "--input 8x8 --kernel 3x3 --mask 6x6",
 		Aims:    convAims,
+		Layers:  convLayers,
 		recipe: func() recipe {
 			r := &maskConv{conv: newConv(), maskType: ops.Uint8}
 			r.dtypes = floatTypes

@@ -11,6 +11,7 @@ func init() {
 		Tensors: []string{"mask"},
 		Usage:   "--mask 8x8 --window 3",
 		Aims:    []string{"size=20..90 window=1..5"},
+		Layers:  maskLayers,
 		recipe:  func() recipe { return &maskPropagate{dtype: ops.Uint8, size: ops.HW{5, 5}} },
 		example: []Setting{{"size", "7"}, {"window", "3"}, {"padding", "same_upper"}},
 		values: map[string][]float64{"mask": {

@@ -11,6 +11,7 @@ func init() {
 		Tensors: []string{"input"},
 		Usage:   "--input 8x8 --window 2 --stride 2",
 		Aims:    poolAims,
+		Layers:  poolLayers,
 		recipe:  func() recipe { return &maxPool{newPool(param.Through(ops.Int64))} },
 		example: poolExample, values: poolValues,
 	})

@@ -14,6 +14,7 @@ func init() {
 		Tensors: []string{"input"},
 		Usage:   "--input 3x4 --padding 2 --pad-mode reflect",
 		Aims:    []string{"layout=nchw shape=2x3x9x33,3x40x70,5x9x7x3,300,4x130x130"},
+		Layers:  padLayers,
 		recipe:  func() recipe { return &pad{shape: ops.Shape{3, 4}} },
 		example: []Setting{{"padding", "2"}, {"pad_mode", "reflect"}},
 		values:  map[string][]float64{"input": {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}},
@@ -45,7 +46,8 @@ func (r *pad) params() []param.Param {
 		})
 	return []param.Param{
 		layout,
-		param.Int("channels", &op.Channels, param.Range{Least: 1, Usual: 9}, "logical channels of an nc4hw4 input").IdleUnless(r.packed()),
+		param.Int("channels", &op.Channels, param.Range{Least: 1, Usual: 9}, "logical channels of an nc4hw4 input").
+			AsLength().IdleUnless(r.packed()),
 		param.AxisPadding("padding", &op.Padding, rank, "[before,after] for each axis, or one number for all; negative crops"),
 		padModeParam(&op.Mode),
 		param.Float("value", &op.Value, "the constant of pad_mode constant").IdleUnless(op.Mode == ops.PadConstant),
@@ -54,7 +56,7 @@ func (r *pad) params() []param.Param {
 
 func (r *pad) dims() []param.Param {
 	return []param.Param{
-		param.Shape("shape", &r.shape, 1, 8, "lengths of the input").Then(func() { r.op.Channels = 0 }),
+		param.Shape("shape", &r.shape, 1, 8, "lengths of the input").AsLength().Then(func() { r.op.Channels = 0 }),
 		typeParam("dtype", &r.input.DType, allTypes, "type of the input").Then(func() { r.input.Quantization = ops.Quantization{} }),
 	}
 }

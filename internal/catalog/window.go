@@ -47,19 +47,23 @@ func padModeParam(v *ops.PadMode) param.Param {
 }
 
 func sizeParam(v *ops.HW) param.Param {
-	return param.Pair("size", v, param.Range{Least: 1, Usual: 9, Rare: 36}, "rows and columns of the input")
+	return param.Pair("size", v, param.Range{Least: 1, Usual: 9, Rare: 36}, "rows and columns of the input").AsLength()
 }
 
 func windowParam(name string, v *ops.HW) param.Param {
-	return param.Pair(name, v, param.Range{Least: 1, Usual: 3, Rare: 7}, "taps of the window")
+	return param.Pair(name, v, param.Range{Least: 1, Usual: 3, Rare: 7}, "taps of the window").AsAxis()
+}
+
+func groupsParam(v *int) param.Param {
+	return param.Int("groups", v, param.Range{Least: 1, Usual: 1, Rare: 5}, "independent groups of channels").AsAxis()
 }
 
 func batchParam(v *int) param.Param {
-	return param.Int("batch", v, param.Range{Least: 1, Usual: 1, Rare: 3}, "number of images")
+	return param.Int("batch", v, param.Range{Least: 1, Usual: 1, Rare: 3}, "number of images").AsLength()
 }
 
 func channelsParam(name string, v *int, help string) param.Param {
-	return param.Int(name, v, param.Range{Least: 1, Usual: 6, Rare: 40}, help)
+	return param.Int(name, v, param.Range{Least: 1, Usual: 6, Rare: 40}, help).AsLength()
 }
 
 // sliding points at the settings of a sliding window.
@@ -70,8 +74,8 @@ type sliding struct {
 
 func (s sliding) params() []param.Param {
 	return []param.Param{
-		param.Pair("stride", s.stride, param.Range{Least: 1, Usual: 2, Rare: 4}, "step between windows"),
-		param.Pair("dilation", s.dilation, param.Range{Least: 1, Usual: 2, Rare: 4}, "step between taps"),
+		param.Pair("stride", s.stride, param.Range{Least: 1, Usual: 2, Rare: 4}, "step between windows").AsAxis(),
+		param.Pair("dilation", s.dilation, param.Range{Least: 1, Usual: 2, Rare: 4}, "step between taps").AsAxis(),
 		param.WindowPadding("padding", s.padding, "border around the input: a rule, a number, or [[top,bottom],[left,right]]"),
 	}
 }
@@ -99,9 +103,30 @@ func (s sliding) repair() {
 	}
 }
 
-// shortcuts shrink the input together with the window or a step, which keeps
-// the number of outputs.
+// shortcuts keep the number of outputs.
 func (s sliding) shortcuts() []func() {
+	outputs, err := s.outputSize("")
+	if err != nil {
+		return s.narrowings() // The window fits only in ceil mode.
+	}
+	return append(s.flattenings(outputs), s.narrowings()...)
+}
+
+// flattenings give each output one input cell, if any window, step or padding
+// is left. A fault at some column of the output then shrinks to that width.
+func (s sliding) flattenings(outputs ops.HW) []func() {
+	largest := max(s.window[0], s.window[1], s.stride[0], s.stride[1], s.dilation[0], s.dilation[1])
+	if largest <= 1 && *s.padding == (ops.Padding{}) {
+		return nil
+	}
+	return []func(){func() {
+		one := ops.HW{1, 1}
+		*s.size, *s.window, *s.stride, *s.dilation, *s.padding = outputs, one, one, one, ops.Padding{}
+	}}
+}
+
+// narrowings shrink the input together with the window or a step.
+func (s sliding) narrowings() []func() {
 	var moves []func()
 	for axis := range 2 {
 		for _, setting := range []*ops.HW{s.window, s.stride, s.dilation} {

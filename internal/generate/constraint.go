@@ -137,6 +137,16 @@ func (c *constraint) allows(p param.Param) bool {
 	return true
 }
 
+// nearest returns the number closest to v that the spans allow for a part.
+func (c *constraint) nearest(part string, v int) int {
+	if len(c.spans) == 0 || c.part != "" && c.part != part {
+		return v
+	}
+	distance := func(s span) int { return max(s.lo-v, v-s.hi, 0) }
+	s := slices.MinFunc(c.spans, func(a, b span) int { return distance(a) - distance(b) })
+	return min(max(v, s.lo), s.hi)
+}
+
 // CheckSet reports a KEY=VALUES that none of the operators can take.
 func CheckSet(operators []*catalog.Operator, text string) error {
 	key, list, ok := strings.Cut(text, "=")

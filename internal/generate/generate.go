@@ -69,29 +69,61 @@ func parseAll(o *catalog.Operator, set []string) []*constraint {
 
 var errOutside = errors.New("the values do not fit together")
 
-// Case draws a case. It fails only under constraints that hardly any case meets.
-func (g *Generator) Case(r *rand.Rand) (ops.Case, error) {
-	var failure error
-	for attempt := range attempts {
-		var aim []*constraint
-		if len(g.aims) > 0 && r.IntN(2) == 0 {
-			aim = param.Pick(r, g.aims...)()
-		}
-		d, err := g.draft(r, aim)
-		var c ops.Case
-		if err == nil {
-			d.Limits = budget(r, attempt)
-			c, err = d.Case(g.values(r))
-		}
-		if err != nil {
-			failure = err
-			continue
-		}
-		if failure = errOutside; g.allows(c) {
+// Case draws a small case. It fails only under constraints that hardly any case meets.
+func (g *Generator) Case(r *rand.Rand) (ops.Case, error) { return g.Draw(r, Small, nil) }
+
+// Draw draws a case of a size, or a small one if the constraints leave no such
+// case. Given a model, it keeps to most of its settings.
+func (g *Generator) Draw(r *rand.Rand, size Size, model Model) (c ops.Case, err error) {
+	if size != Small {
+		if c, ok := g.large(r, size, model); ok {
 			return c, nil
 		}
 	}
-	return ops.Case{}, failure
+	for attempt := range attempts {
+		if attempt == attempts/2 {
+			model = nil // It does not fit the constraints.
+		}
+		var d *catalog.Draft
+		if d, err = g.draft(r, g.aim(r, model), nil); err != nil {
+			continue
+		}
+		if c, err = g.fill(r, d, budget(r, attempt)); err == nil {
+			return c, nil
+		}
+	}
+	return ops.Case{}, err
+}
+
+// aim steers one attempt: by the model, or half of the time by one of the operator's aims.
+func (g *Generator) aim(r *rand.Rand, model Model) []*constraint {
+	switch {
+	case model != nil:
+		return model.most(r)
+	case len(g.aims) > 0 && r.IntN(2) == 0:
+		return param.Pick(r, g.aims...)()
+	}
+	return nil
+}
+
+// fill gives a draft random values, if it is within the limits and the constraints.
+func (g *Generator) fill(r *rand.Rand, d *catalog.Draft, limits limit.Limits) (ops.Case, error) {
+	d.Limits = limits
+	c, err := d.Case(g.values(r))
+	if err == nil && !g.allows(c) {
+		return ops.Case{}, errOutside
+	}
+	return c, err
+}
+
+// Cost measures the time that a valid case takes, in multiply-adds.
+func Cost(c ops.Case) float64 {
+	output, _ := c.Op.Output(ops.Specs(c.Inputs...)...)
+	elements := output.Shape.Len()
+	for _, t := range catalog.TensorsOf(c) {
+		elements += t.Spec().Shape.Len()
+	}
+	return catalog.Work(c) + elementCost*float64(elements)
 }
 
 // budget draws the limits of one attempt. After many attempts they grow, in
@@ -103,7 +135,7 @@ func budget(r *rand.Rand, attempt int) limit.Limits {
 
 // draft draws each setting once. A value can wake settings that were idle, so
 // the list is read again after each.
-func (g *Generator) draft(r *rand.Rand, aim []*constraint) (*catalog.Draft, error) {
+func (g *Generator) draft(r *rand.Rand, aim []*constraint, long *stretch) (*catalog.Draft, error) {
 	d, drawn := g.Operator.Draft(), map[string]bool{}
 	for settings := d.Settings(); ; {
 		next := slices.IndexFunc(settings, func(p param.Param) bool { return !p.Idle && !drawn[p.Name] })
@@ -125,6 +157,9 @@ func (g *Generator) draft(r *rand.Rand, aim []*constraint) (*catalog.Draft, erro
 				return nil, err
 			}
 		}
+		if long != nil {
+			g.approach(p, long.numbers(r, p))
+		}
 		if p.Get() != before {
 			settings = d.Settings()
 		}
@@ -135,12 +170,9 @@ func (g *Generator) allows(c ops.Case) bool {
 	if len(g.constraints) == 0 {
 		return true
 	}
-	for _, p := range catalog.Open(c).Settings() {
-		for _, constraint := range g.constraints {
-			if constraint.name == p.Name && !constraint.allows(p) {
-				return false
-			}
-		}
-	}
-	return true
+	return !slices.ContainsFunc(catalog.Open(c).Settings(), g.forbids)
+}
+
+func (g *Generator) forbids(p param.Param) bool {
+	return slices.ContainsFunc(g.constraints, func(c *constraint) bool { return c.name == p.Name && !c.allows(p) })
 }

@@ -17,6 +17,27 @@ const mostBlocks = 256
 // setting, and then by its values. Following it again and again always ends.
 func (g *Generator) Smaller(c ops.Case) iter.Seq[ops.Case] {
 	return func(yield func(ops.Case) bool) {
+		for _, cases := range g.Steps(c) {
+			for next := range cases {
+				if !yield(next) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Steps is Smaller in parts: the steps of the settings, and then those of each tensor's values.
+func (g *Generator) Steps(c ops.Case) []iter.Seq[ops.Case] {
+	steps := []iter.Seq[ops.Case]{g.simplerSettings(c)}
+	for _, form := range catalog.Open(c).Forms() {
+		steps = append(steps, simplerTensor(c, form.Name))
+	}
+	return steps
+}
+
+func (g *Generator) simplerSettings(c ops.Case) iter.Seq[ops.Case] {
+	return func(yield func(ops.Case) bool) {
 		current := settingTexts(c)
 		for d := range simplerDrafts(c) {
 			next, err := d.Case(catalog.Readable)
@@ -24,14 +45,17 @@ func (g *Generator) Smaller(c ops.Case) iter.Seq[ops.Case] {
 				return
 			}
 		}
-		for _, form := range catalog.Open(c).Forms() {
-			t, _ := catalog.Open(c).Tensor(form.Name)
-			for simpler := range simplerValues(t) {
-				d := catalog.Open(c)
-				d.Put(form.Name, simpler)
-				if next, err := d.Case(catalog.Readable); err == nil && !yield(next) {
-					return
-				}
+	}
+}
+
+func simplerTensor(c ops.Case, name string) iter.Seq[ops.Case] {
+	return func(yield func(ops.Case) bool) {
+		t, _ := catalog.Open(c).Tensor(name)
+		for simpler := range simplerValues(t) {
+			d := catalog.Open(c)
+			d.Put(name, simpler)
+			if next, err := d.Case(catalog.Readable); err == nil && !yield(next) {
+				return
 			}
 		}
 	}

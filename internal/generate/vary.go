@@ -21,7 +21,17 @@ func (g *Generator) With(c ops.Case, name, value string) (ops.Case, bool) {
 
 // Refill returns c's settings with fresh random values.
 func (g *Generator) Refill(c ops.Case, r *rand.Rand) (ops.Case, error) {
-	d, values := catalog.Open(c), g.values(r)
+	return refill(c, g.values(r))
+}
+
+// Twin returns c's settings with other, real values, which depend on c's shapes alone.
+func Twin(c ops.Case) (ops.Case, error) {
+	r := rand.New(rand.NewPCG(uint64(Cost(c)), 0))
+	return refill(c, (&Generator{Styles: []Style{Real}}).values(r))
+}
+
+func refill(c ops.Case, values catalog.Values) (ops.Case, error) {
+	d := catalog.Open(c)
 	for _, form := range d.Forms() {
 		t, err := ops.New(form.Spec)
 		if err != nil {

@@ -62,9 +62,9 @@ func join(numbers []int) string {
 	return ops.Shape(numbers).String()
 }
 
-// toward lists numbers from goal up to, but without, v: all of the nearest
+// Toward lists numbers from goal up to, but without, v: all of the nearest
 // and the farthest, and ever fewer in between.
-func toward(goal, v int) []int {
+func Toward(goal, v int) []int {
 	distance, sign := v-goal, 1
 	if distance < 0 {
 		distance, sign = -distance, -1
@@ -84,7 +84,7 @@ func simplerNumbers(numbers []int, goal int, spell func([]int) string) []string 
 	}
 	for i, v := range numbers {
 		changed := slices.Clone(numbers)
-		for _, changed[i] = range toward(goal, v) {
+		for _, changed[i] = range Toward(goal, v) {
 			texts = append(texts, spell(changed))
 		}
 	}

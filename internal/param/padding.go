@@ -123,7 +123,7 @@ func WindowPadding(name string, v *ops.Padding, help string) Param {
 		}
 		return []string{"valid", "1", "2", "3"}
 	}
-	return p
+	return p.AsAxis()
 }
 
 func setWindowPadding(v *ops.Padding, text string) error {
@@ -203,5 +203,5 @@ func AxisPadding(name string, v *[][2]int, rank int, help string) Param {
 			}
 			return spellPairs(flat)
 		},
-	}
+	}.AsAxis()
 }

@@ -44,6 +44,28 @@ type Param struct {
 	Numbers func() []int
 	Parts   []string
 	Spell   func(numbers []int) string
+
+	// Longest, unless it is zero, makes each of the Numbers an axis, which some
+	// random cases stretch to about this length.
+	Longest int
+	// Length marks the axes that only say how much data there is. A case that is
+	// long on one axis is thin on these.
+	Length bool
+	// Follows marks a setting whose values mean nothing without the lengths
+	// before it, so that a case of other lengths must draw its own.
+	Follows bool
+}
+
+// AsLength returns p, marked as a Length.
+func (p Param) AsLength() Param {
+	p.Length, p.Longest = true, 1<<16
+	return p
+}
+
+// AsAxis returns p, marked as an axis that is no Length, such as a stride.
+func (p Param) AsAxis() Param {
+	p.Longest = 1 << 8
+	return p
 }
 
 // IdleUnless returns p, marked Idle if the condition is false.

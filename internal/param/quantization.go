@@ -87,7 +87,7 @@ func simplerScales(scales []float32) []string {
 		return []string{spellList(scales[:1]), spellList(scales[len(scales)-1:])}
 	}
 	fraction, exponent := math.Frexp(float64(scales[0]))
-	exponents := toward(0, exponent-1)
+	exponents := Toward(0, exponent-1)
 	if fraction != 0.5 {
 		exponents = append(exponents, exponent-1, exponent)
 	}
