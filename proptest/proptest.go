@@ -45,7 +45,8 @@ type Options struct {
 var ErrUnsupported = verify.ErrUnsupported
 
 // Check fails the test for each property that does not hold, and if a Kernel
-// declines every case.
+// declines every case. If it declines nearly all, Check logs the Ops and Set that
+// fit it and, unless Cases is set, runs again with those.
 func Check(tb testing.TB, options Options) {
 	tb.Helper()
 	v, err := options.verifier()
@@ -56,7 +57,18 @@ func Check(tb testing.TB, options Options) {
 	if options.Kernel != nil {
 		goroutines = 1
 	}
-	v.RunAll(tb.Context(), cmp.Or(options.Cases, 1000), verify.Shard{}, goroutines)
+	run := func() { v.RunAll(tb.Context(), cmp.Or(options.Cases, 1000), verify.Shard{}, goroutines) }
+	run()
+	if stats := v.Stats(); stats.NearlyAllDeclined() {
+		fits := v.Fits(tb.Context())
+		for _, fit := range fits {
+			tb.Logf("the kernel declined %d of %d cases; it takes Ops: %#v, Set: %#v",
+				stats.Declined, stats.Declined+stats.Cases, fit.Ops, fit.Set)
+		}
+		if options.Cases == 0 && v.Narrow(fits) {
+			run()
+		}
+	}
 	if err := v.Err(); err != nil {
 		tb.Error(err)
 	}

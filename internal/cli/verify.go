@@ -18,6 +18,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/casefile"
 	"github.com/opexplorer/opexplorer/internal/compare"
+	"github.com/opexplorer/opexplorer/internal/progress"
 	"github.com/opexplorer/opexplorer/internal/target"
 	"github.com/opexplorer/opexplorer/internal/verify"
 	"github.com/opexplorer/opexplorer/internal/words"
@@ -33,6 +34,8 @@ type verifyFlags struct {
 	cases                         int
 	duration                      time.Duration
 	shard, out, precision, replay string
+	// mayNarrow allows a second round, on what a target takes, if it declines nearly all of the first.
+	mayNarrow bool
 }
 
 func verifyCommand(a *app) *cobra.Command {
@@ -60,7 +63,8 @@ func verifyCommand(a *app) *cobra.Command {
 	flags.StringVar(&f.shard, "shard", "1/1", "run only part `I/N` of the cases")
 	flags.StringVar(&f.out, "out", "opexplorer-failures", "save failures in this `DIR`")
 	flags.StringVar(&f.target.Command, "target", "", "verify this shell `COMMAND`, which behaves like opexplorer run - --json")
-	flags.DurationVar(&f.target.Timeout, "timeout", defaultTimeout, "how long the target may take over a case; its first gets longer")
+	flags.DurationVar(&f.target.Timeout, "timeout", defaultTimeout,
+		"how long the target may take over a case; its first and large ones get longer")
 	flags.StringVar(&f.precision, "precision", "full", "the target's arithmetic: "+strings.Join(compare.Precisions, ", "))
 	flags.BoolVar(&f.options.NonFinite, "non-finite", false, "send the target NaNs and infinities too")
 	flags.StringVar(&f.replay, "replay", "", "run the cases of this `FILE` in place of random ones")
@@ -76,6 +80,7 @@ func (f *verifyFlags) complete(given func(flag string) bool) (err error) {
 	if f.cases < 1 || f.duration < 0 {
 		return fmt.Errorf("--cases %d must be at least 1, and --duration %v not negative", f.cases, f.duration)
 	}
+	f.mayNarrow = f.duration == 0 && !given("cases")
 	if f.duration > 0 && !given("cases") {
 		f.cases = math.MaxInt / 2
 	}
@@ -88,7 +93,7 @@ func (f *verifyFlags) complete(given func(flag string) bool) (err error) {
 	f.target.Startup = max(2*f.target.Timeout, 5*time.Second)
 	switch {
 	case strings.TrimSpace(f.target.Command) != "":
-		f.options.Kernel = f.target.Run
+		f.options.Kernel, f.options.Restart = f.target.Run, f.target.Restart
 	case given("target"):
 		return errors.New("--target is empty, and must be a command")
 	case f.options.Tolerance != compare.Tolerance{}:
@@ -127,13 +132,19 @@ func (a *app) verify(ctx context.Context, f *verifyFlags) error {
 		goroutines = 1
 	}
 	start := time.Now()
-	endProgress := a.showProgress(v, start)
+	endProgress := a.showProgress(ctx, v, start)
+	ctx = progress.Mute(ctx)
 	v.RunAll(ctx, f.cases, shard, goroutines)
+	misfit := findMisfit(ctx, v, f)
+	if misfit != nil && f.mayNarrow && v.Narrow(misfit.fits) {
+		misfit.Rerun = true
+		v.RunAll(ctx, f.cases, shard, goroutines)
+	}
 	elapsed := time.Since(start)
 	endProgress()
 	f.target.Close()
 	if err = v.Err(); !errors.Is(err, verify.ErrCannotStart) || v.Stats().Cases > 0 {
-		a.reportRun(v, f, elapsed, ctx.Err() != nil)
+		a.reportRun(v, f, misfit, elapsed, ctx.Err() != nil)
 	}
 	return err
 }
@@ -147,7 +158,8 @@ func (a *app) replay(ctx context.Context, v *verify.Verifier, f *verifyFlags) {
 		}
 		failure, err := v.Replay(ctx, entry.Case)
 		if err != nil {
-			if a.refuse(fmt.Errorf("%s: %w", entry.Where, err)); ctx.Err() != nil || errors.Is(err, verify.ErrCannotStart) {
+			a.refuse(fmt.Errorf("%s: %w", entry.Where, err))
+			if ctx.Err() != nil || errors.Is(err, verify.ErrCannotStart) {
 				break
 			}
 			continue

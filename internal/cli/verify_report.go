@@ -1,25 +1,28 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
-	"os"
+	"strings"
 	"sync"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
-	"github.com/charmbracelet/x/term"
-
 	"github.com/opexplorer/opexplorer/internal/casefile"
 	"github.com/opexplorer/opexplorer/internal/diagnose"
+	"github.com/opexplorer/opexplorer/internal/progress"
 	"github.com/opexplorer/opexplorer/internal/target"
 	"github.com/opexplorer/opexplorer/internal/verify"
 	"github.com/opexplorer/opexplorer/internal/words"
 )
 
 type verifyReport struct {
+	Misfit         *misfit        `json:"nearly_all_declined,omitempty"`
 	Seed           int64          `json:"seed"`
 	Cases          int            `json:"cases"`
+	Sampled        int            `json:"sampled"`
+	TooSlow        int            `json:"too_slow,omitempty"`
+	Ranges         []verify.Range `json:"ranges,omitempty"`
 	Failures       []savedFailure `json:"failures"`
 	Declined       int            `json:"declined"`
 	Reasons        map[string]int `json:"declined_reasons,omitempty"`
@@ -35,17 +38,20 @@ type savedFailure struct {
 	Kind      verify.Kind      `json:"kind"`
 	Message   string           `json:"message"`
 	When      string           `json:"when,omitempty"`
+	Cause     string           `json:"cause,omitempty"`
 	Diagnosis *diagnose.Result `json:"diagnosis,omitempty"`
 	Stderr    string           `json:"stderr,omitempty"`
 	Replay    string           `json:"replay,omitempty"`
 	Open      string           `json:"open,omitempty"`
+	Earlier   json.RawMessage  `json:"earlier_case,omitempty"`
 	Case      json.RawMessage  `json:"case"`
 }
 
-func (a *app) reportRun(v *verify.Verifier, f *verifyFlags, elapsed time.Duration, interrupted bool) {
+func (a *app) reportRun(v *verify.Verifier, f *verifyFlags, misfit *misfit, elapsed time.Duration, interrupted bool) {
 	stats := v.Stats()
 	report := verifyReport{
-		Seed: f.options.Seed, Cases: stats.Cases, Failures: []savedFailure{}, Declined: stats.Declined, Stopped: stats.Abandoned,
+		Misfit: misfit, Seed: f.options.Seed, Cases: stats.Cases, Sampled: stats.Sampled, TooSlow: stats.TooSlow,
+		Ranges: stats.Ranges, Failures: []savedFailure{}, Declined: stats.Declined, Stopped: stats.Abandoned,
 		CasesPerSecond: perSecond(stats.Cases, elapsed), Reasons: casesByName(stats.Reasons),
 		Properties: casesByName(stats.Properties), Kernels: casesByName(stats.Kernels),
 	}
@@ -53,7 +59,9 @@ func (a *app) reportRun(v *verify.Verifier, f *verifyFlags, elapsed time.Duratio
 		report.Stopped = "interrupted"
 	}
 	if !a.json {
+		a.printMisfit(misfit)
 		a.printCounts(stats)
+		a.printCoverage(stats)
 	}
 	for _, failure := range v.Failures() {
 		a.mismatch()
@@ -105,6 +113,34 @@ func (a *app) printCounts(stats verify.Stats) {
 	}
 }
 
+// printCoverage says how far the cases reached, and what was checked less than fully.
+func (a *app) printCoverage(stats verify.Stats) {
+	if len(stats.Ranges) > 0 {
+		a.printf("\nrange covered on each axis; a fault beyond it would be missed")
+	}
+	const nameWidth, lineWidth = 20, 80
+	for ranges := stats.Ranges; len(ranges) > 0; {
+		op := ranges[0].Op
+		line := fmt.Sprintf("  %-*s", nameWidth-2, op)
+		for ; len(ranges) > 0 && ranges[0].Op == op; ranges = ranges[1:] {
+			text := ranges[0].String()
+			if len(line)+len(text) > lineWidth {
+				a.printf("%s", strings.TrimRight(line, " "))
+				line = strings.Repeat(" ", nameWidth)
+			}
+			line += text + "  "
+		}
+		a.printf("%s", strings.TrimRight(line, " "))
+	}
+	if stats.Sampled > 0 {
+		a.printf("checked only on a sample of cells: %s of real networks", words.Plural(stats.Sampled, "layer"))
+	}
+	if stats.TooSlow > 0 {
+		a.printf("not sent, since the target would take longer than --timeout: %s of real networks",
+			words.Plural(stats.TooSlow, "layer"))
+	}
+}
+
 func (a *app) printKernels(kernels []verify.Count) {
 	a.printf("%9s  kernel", "cases")
 	unreached := 0
@@ -139,41 +175,48 @@ func (a *app) saveFailure(failure *verify.Failure, f *verifyFlags) savedFailure 
 func describeFailure(failure *verify.Failure, path string, f *verifyFlags) savedFailure {
 	saved := savedFailure{
 		File: path, Property: failure.Property, Kind: failure.Kind, Message: failure.Message,
-		When: failure.When, Diagnosis: failure.Diagnosis, Stderr: failure.Stderr, Case: casefile.Encode(failure.Case),
+		When: failure.When, Cause: failure.StaleCause(), Diagnosis: failure.Diagnosis, Stderr: failure.Stderr,
+		Case: casefile.Encode(failure.Case),
+	}
+	if failure.Earlier != nil {
+		saved.Earlier = casefile.Encode(*failure.Earlier)
 	}
 	if path == "" {
 		return saved
 	}
 	saved.Open, saved.Replay = "opexplorer "+target.Quote(path), "opexplorer verify --replay "+target.Quote(path)
-	if f.options.Kernel != nil {
-		saved.Replay += " --target " + target.Quote(f.target.Command)
-	}
-	if f.precision != "full" {
-		saved.Replay += " --precision " + target.Quote(f.precision)
-	}
-	if f.target.Timeout != defaultTimeout {
-		saved.Replay += " --timeout " + f.target.Timeout.String()
-	}
+	saved.Replay += f.targetFlags()
 	return saved
 }
 
-// showProgress keeps one line up to date on a terminal, and elsewhere writes a
-// line now and then.
-func (a *app) showProgress(v *verify.Verifier, start time.Time) (end func()) {
-	every, before, after := 30*time.Second, "", "\n"
-	if file, ok := a.stderr.(*os.File); ok && term.IsTerminal(file.Fd()) {
-		every, before, after = 200*time.Millisecond, "\r"+ansi.EraseEntireLine, ""
+// targetFlags spells the flags that describe the target, each after a space.
+func (f *verifyFlags) targetFlags() (text string) {
+	if f.options.Kernel != nil {
+		text += " --target " + target.Quote(f.target.Command)
 	}
+	if f.precision != "full" {
+		text += " --precision " + target.Quote(f.precision)
+	}
+	if f.target.Timeout != defaultTimeout {
+		text += " --timeout " + f.target.Timeout.String()
+	}
+	return text
+}
+
+// showProgress keeps the counts on the progress line, and leaves them in a log now and then.
+func (a *app) showProgress(ctx context.Context, v *verify.Verifier, start time.Time) (end func()) {
 	done := make(chan struct{})
 	var wg sync.WaitGroup
 	wg.Go(func() {
-		for tick := time.Tick(every); ; {
+		for draw, log := time.Tick(200*time.Millisecond), time.Tick(30*time.Second); ; {
 			select {
 			case <-done:
-				fmt.Fprint(a.stderr, before)
 				return
-			case <-tick:
-				fmt.Fprint(a.stderr, before, progressLine(v.Stats(), time.Since(start)), after)
+			case <-draw:
+				progress.Say(ctx, progressLine(v.Stats(), time.Since(start)))
+			case <-log:
+				elapsed := time.Since(start)
+				fmt.Fprintf(a.stderr, "%v  %s\n", elapsed.Round(time.Second), progressLine(v.Stats(), elapsed))
 			}
 		}
 	})
@@ -188,7 +231,7 @@ func progressLine(stats verify.Stats, elapsed time.Duration) string {
 	for _, count := range stats.Properties {
 		failed += count.Failures
 	}
-	line := fmt.Sprintf("%v  %s, %s a second, %s failed", elapsed.Round(time.Second),
+	line := fmt.Sprintf("%s, %s a second, %s failed",
 		words.Plural(stats.Cases, "case"), words.Count(perSecond(stats.Cases, elapsed)), words.Count(failed))
 	if stats.Declined > 0 {
 		line += fmt.Sprintf(", %s declined", words.Count(stats.Declined))

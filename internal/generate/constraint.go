@@ -102,6 +102,19 @@ func (c *constraint) add(p param.Param, item string) error {
 	return nil
 }
 
+// String spells the constraint as --set takes it.
+func (c *constraint) String() string {
+	list := slices.Clone(c.values)
+	for _, s := range c.spans {
+		if s.lo == s.hi {
+			list = append(list, strconv.Itoa(s.lo))
+		} else {
+			list = append(list, fmt.Sprintf("%d..%d", s.lo, s.hi))
+		}
+	}
+	return strings.TrimSuffix(c.name+"."+c.part, ".") + "=" + strings.Join(list, ",")
+}
+
 // draw sets p to one of the values.
 func (c *constraint) draw(p param.Param, r *rand.Rand) error {
 	if i := r.IntN(len(c.values) + len(c.spans)); i < len(c.values) {

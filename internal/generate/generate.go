@@ -70,22 +70,10 @@ func parseAll(o *catalog.Operator, set []string) []*constraint {
 var errOutside = errors.New("the values do not fit together")
 
 // Case draws a small case. It fails only under constraints that hardly any case meets.
-func (g *Generator) Case(r *rand.Rand) (ops.Case, error) { return g.Draw(r, Small, nil) }
-
-// Draw draws a case of a size, or a small one if the constraints leave no such
-// case. Given a model, it keeps to most of its settings.
-func (g *Generator) Draw(r *rand.Rand, size Size, model Model) (c ops.Case, err error) {
-	if size != Small {
-		if c, ok := g.large(r, size, model); ok {
-			return c, nil
-		}
-	}
+func (g *Generator) Case(r *rand.Rand) (c ops.Case, err error) {
 	for attempt := range attempts {
-		if attempt == attempts/2 {
-			model = nil // It does not fit the constraints.
-		}
 		var d *catalog.Draft
-		if d, err = g.draft(r, g.aim(r, model), nil); err != nil {
+		if d, err = g.draft(r, g.aim(r), nil); err != nil {
 			continue
 		}
 		if c, err = g.fill(r, d, budget(r, attempt)); err == nil {
@@ -95,15 +83,12 @@ func (g *Generator) Draw(r *rand.Rand, size Size, model Model) (c ops.Case, err 
 	return ops.Case{}, err
 }
 
-// aim steers one attempt: by the model, or half of the time by one of the operator's aims.
-func (g *Generator) aim(r *rand.Rand, model Model) []*constraint {
-	switch {
-	case model != nil:
-		return model.most(r)
-	case len(g.aims) > 0 && r.IntN(2) == 0:
-		return param.Pick(r, g.aims...)()
+// aim steers half of the attempts by one of the operator's aims.
+func (g *Generator) aim(r *rand.Rand) []*constraint {
+	if len(g.aims) == 0 || r.IntN(2) > 0 {
+		return nil
 	}
-	return nil
+	return param.Pick(r, g.aims...)()
 }
 
 // fill gives a draft random values, if it is within the limits and the constraints.

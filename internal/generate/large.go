@@ -1,7 +1,6 @@
 package generate
 
 import (
-	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -23,9 +22,13 @@ const (
 	Layer                // of a real network
 )
 
+// The exponents of the powers of two that an axis is stretched to.
 const (
-	// longExponent is that of the largest power of two of a Long case.
-	longExponent = 10
+	leastLong, mostLong         = 2, 10
+	leastVeryLong, mostVeryLong = 11, 16
+)
+
+const (
 	// largeAttempts is how often a large case is tried before a small one stands in.
 	largeAttempts = 40
 	// A long case may have this many elements in a tensor and this much work, or
@@ -37,27 +40,33 @@ const (
 // layerLimits hold every layer, but not one that the constraints have inflated.
 var layerLimits = limit.Limits{Elements: 1 << 21, Work: 1 << 27}
 
-// large draws a case of any size but Small.
-func (g *Generator) large(r *rand.Rand, size Size, model Model) (ops.Case, bool) {
-	var long *stretch
-	var layer []*constraint
-	limits := layerLimits
-	switch {
-	case size != Layer:
-		long = g.newStretch(r, size)
-		length := int64(long.length)
-		limits = limit.Limits{Elements: max(longElements, elementsPerCell*length), Work: max(longWork, workPerCell*length)}
-	case len(g.Operator.Layers) == 0:
-		return ops.Case{}, false
-	default:
-		layer = parseAll(g.Operator, strings.Fields(param.Pick(r, g.Operator.Layers...)))
+// Draw draws a case of a size, or a small one if the constraints leave no such
+// case. Successive turns go through the axes and their lengths, longest first, or
+// through the layers, so that a short run leaves none of them to chance.
+func (g *Generator) Draw(r *rand.Rand, size Size, turn int) (ops.Case, error) {
+	var c ops.Case
+	found := false
+	switch layers := g.Operator.Layers; {
+	case size == Long || size == VeryLong:
+		long := g.newStretch(r, size, turn)
+		c, found = g.large(r, nil, long, long.limits())
+	case size == Layer && len(layers) > 0:
+		c, found = g.large(r, parseAll(g.Operator, strings.Fields(layers[turn%len(layers)])), nil, layerLimits)
 	}
+	if found {
+		return c, nil
+	}
+	return g.Case(r)
+}
+
+// large draws a layer, or a case with a long axis.
+func (g *Generator) large(r *rand.Rand, layer []*constraint, long *stretch, limits limit.Limits) (ops.Case, bool) {
 	for attempt := range largeAttempts {
 		// Some paths of a kernel need several axes at once, so the others are not always thin.
 		if long != nil && attempt == largeAttempts/8 {
 			long.thin = true
 		}
-		d, err := g.draft(r, slices.Concat(g.aim(r, model), layer), long)
+		d, err := g.draft(r, slices.Concat(g.aim(r), layer), long)
 		tooLarge := func(form catalog.Form) bool { return limits.CheckShape(form.Spec.Shape) != nil }
 		if err != nil || slices.ContainsFunc(d.Forms(), tooLarge) {
 			continue
@@ -79,26 +88,42 @@ type stretch struct {
 	room bool
 }
 
-func (g *Generator) newStretch(r *rand.Rand, size Size) *stretch {
-	var axes []param.Param
+func (g *Generator) newStretch(r *rand.Rand, size Size, turn int) *stretch {
+	var lengths, others []stretch
 	for _, p := range g.Operator.Draft().Settings() {
 		switch {
-		case p.Length:
-			axes = append(axes, slices.Repeat([]param.Param{p}, 3*len(p.Parts))...)
-		case p.Longest > 0 && size == Long:
-			axes = append(axes, p)
+		case p.Length && !p.Idle:
+			for part := range p.Parts {
+				lengths = append(lengths, stretch{setting: p, part: part})
+			}
+		case p.Longest > 0:
+			others = append(others, stretch{setting: p, part: r.IntN(1 << 30)})
 		}
 	}
-	s := &stretch{setting: param.Pick(r, axes...), part: r.IntN(1 << 30), room: r.IntN(3) > 0}
-	s.thin = size == VeryLong || r.IntN(3) > 0
-	least, most := longExponent+1, bits.Len(uint(s.setting.Longest))-1
-	if size == Long {
-		least, most = 2, min(most, longExponent)
+	axes, least, most := lengths, leastLong, mostLong
+	switch {
+	case size == VeryLong:
+		least, most = leastVeryLong, mostVeryLong
+	case len(others) > 0 && turn%3 == 2:
+		axes, turn = others, turn/3
+	case len(others) > 0:
+		turn -= turn / 3
 	}
-	// A long axis also passes the thresholds below its length, so the larger of two draws counts.
-	power := 1 << (least + max(r.IntN(most-least+1), r.IntN(most-least+1)))
-	s.length = power + param.Pick(r, -1, 0, 1, 1, 2+r.IntN(min(power, 64)))
-	return s
+	s, step := axes[turn%len(axes)], turn/len(axes)
+	// A shape has as many parts as its rank, which is yet to be drawn.
+	s.part += len(s.setting.Parts) * r.IntN(1<<16)
+	s.room = r.IntN(3) > 0
+	s.thin = size == VeryLong || r.IntN(3) > 0
+	// The numbers of powers and of offsets share no factor, so every pair comes up.
+	power := min(1<<(most-step%(most-least+1)), s.setting.Longest)
+	offsets := []int{1, 0, -1, 2 + r.IntN(min(power, 64)), 1}
+	s.length = power + offsets[step%len(offsets)]
+	return &s
+}
+
+func (s *stretch) limits() limit.Limits {
+	length := int64(s.length)
+	return limit.Limits{Elements: max(longElements, elementsPerCell*length), Work: max(longWork, workPerCell*length)}
 }
 
 // numbers returns what a setting's numbers should become, or nil to leave them.

@@ -81,7 +81,8 @@ func simplerDrafts(c ops.Case) iter.Seq[*catalog.Draft] {
 				}
 				for _, text := range p.Simpler() {
 					d := catalog.Open(c)
-					if d.FromEnd = fromEnd; d.Set(p.Name, text) == nil && !yield(d) {
+					d.FromEnd = fromEnd
+					if d.Set(p.Name, text) == nil && !yield(d) {
 						return
 					}
 				}
@@ -89,7 +90,8 @@ func simplerDrafts(c ops.Case) iter.Seq[*catalog.Draft] {
 			for i := range original.Shortcuts() {
 				d := catalog.Open(c)
 				d.FromEnd = fromEnd
-				if d.Shortcuts()[i](); !yield(d) {
+				d.Shortcuts()[i]()
+				if !yield(d) {
 					return
 				}
 			}

@@ -24,10 +24,15 @@ func (g *Generator) Refill(c ops.Case, r *rand.Rand) (ops.Case, error) {
 	return refill(c, g.values(r))
 }
 
-// Twin returns c's settings with other, real values, which depend on c's shapes alone.
-func Twin(c ops.Case) (ops.Case, error) {
+// Twin returns a valid case's settings with other values, which are finite and
+// depend on its shapes alone.
+func Twin(c ops.Case) ops.Case {
 	r := rand.New(rand.NewPCG(uint64(Cost(c)), 0))
-	return refill(c, (&Generator{Styles: []Style{Real}}).values(r))
+	twin, err := refill(c, (&Generator{Styles: []Style{Real}}).values(r))
+	if err != nil {
+		return c // It is beyond the default limits.
+	}
+	return twin
 }
 
 func refill(c ops.Case, values catalog.Values) (ops.Case, error) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/opexplorer/opexplorer/internal/casefile"
+	"github.com/opexplorer/opexplorer/internal/generate"
 	"github.com/opexplorer/opexplorer/internal/verify"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -27,12 +28,30 @@ type Target struct {
 	// greeting is the shortest case that has been answered. A new process gets it
 	// first, so that the time it takes to start is not mistaken for a hang.
 	greeting *request
-	slowest  time.Duration // of the answers that were not a process's first
+	pristine bool // the next process gets no greeting
+	// These two are of the answers that were not a process's first.
+	slowest  time.Duration // to a case of no more than smallCost
+	heaviest timing
 }
+
+// smallCost is that of the largest cases whose time is mostly overhead.
+const smallCost = 1e6
 
 type request struct {
 	line []byte
 	want ops.Spec
+	cost float64
+}
+
+// timing is how long the answer to a case of some cost took.
+type timing struct {
+	cost float64
+	took time.Duration
+}
+
+// scaledTo guesses the time of another case, or is zero if nothing has been timed.
+func (t timing) scaledTo(cost float64) time.Duration {
+	return time.Duration(float64(t.took) * cost / max(t.cost, smallCost))
 }
 
 // Run is a verify.Kernel.
@@ -41,27 +60,52 @@ func (t *Target) Run(ctx context.Context, c ops.Case) (ops.AnyTensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &request{append(casefile.Encode(ops.Case{Op: c.Op, Inputs: c.Inputs}), '\n'), want}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.process == nil && t.greeting != nil {
+	cost := generate.Cost(c)
+	if verify.Optional(ctx) && t.heaviest.scaledTo(cost) > t.Timeout {
+		return nil, verify.ErrTooSlow
+	}
+	if t.process == nil && t.greeting != nil && !t.pristine {
 		_, _ = t.ask(ctx, t.greeting) // If this fails, the case itself gets a fresh process.
 	}
-	return t.ask(ctx, r)
+	t.pristine = false
+	return t.ask(ctx, &request{append(casefile.Encode(ops.Case{Op: c.Op, Inputs: c.Inputs}), '\n'), want, cost})
+}
+
+// patience returns how long a running process may take over a request. A large
+// case gets longer, by what the target's pace so far suggests.
+func (t *Target) patience(ctx context.Context, r *request) time.Duration {
+	patience := t.Timeout
+	if verify.Shrinking(ctx) {
+		patience = min(patience, max(10*t.slowest, 250*time.Millisecond))
+	}
+	if r.cost > smallCost {
+		patience += 10 * t.heaviest.scaledTo(r.cost)
+	}
+	return patience
+}
+
+// record notes the time of an answer.
+func (t *Target) record(answer timing) {
+	if answer.cost <= smallCost {
+		t.slowest = max(t.slowest, answer.took)
+	}
+	if answer.cost > t.heaviest.cost {
+		t.heaviest = answer
+	}
 }
 
 func (t *Target) ask(ctx context.Context, r *request) (got ops.AnyTensor, err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	patience, first := t.Timeout, t.process == nil
+	patience, first := t.patience(ctx, r), t.process == nil
 	if first {
 		if t.process, err = start(t.Command); err != nil {
 			return nil, fmt.Errorf("%w: %w", verify.ErrCannotStart, err)
 		}
-		patience += t.Startup
-	} else if verify.Shrinking(ctx) {
-		patience = min(patience, max(10*t.slowest, 250*time.Millisecond))
+		patience = max(patience, t.Timeout) + t.Startup
 	}
 	p, began := t.process, time.Now()
 	// No number needs 64 bytes, and the rest leaves room for a wrong shape.
@@ -71,8 +115,8 @@ func (t *Target) ask(ctx context.Context, r *request) (got ops.AnyTensor, err er
 	}
 	fault, faulty := errors.AsType[*verify.Fault](err)
 	if !faulty && ctx.Err() == nil {
-		if !first {
-			t.slowest = max(t.slowest, time.Since(began))
+		if !first && !errors.Is(err, verify.ErrUnsupported) {
+			t.record(timing{r.cost, time.Since(began)})
 		}
 		if t.greeting == nil || len(r.line) < len(t.greeting.line) {
 			t.greeting = r
@@ -89,6 +133,14 @@ func (t *Target) ask(ctx context.Context, r *request) (got ops.AnyTensor, err er
 		return nil, fmt.Errorf("%w (%v): %s", verify.ErrCannotStart, p.cmd.ProcessState, fault.Stderr)
 	}
 	return nil, fault
+}
+
+// Restart makes the next case the first that a new process sees.
+func (t *Target) Restart() {
+	t.Close()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.pristine = true
 }
 
 // Close ends the target's input, gives it a moment to finish, and kills

@@ -10,9 +10,15 @@ import (
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
 
-// run is RunFast, noting the kernels.
-func (t *trial) run(c ops.Case, options fast.Options) (*fast.Plan, ops.AnyTensor, error) {
-	plan, output, err := RunFast(c, options)
+// run is RunFast, noting the kernels. An earlier case runs first on a plan of its
+// own, and then lends its inputs to c's plan.
+func (t *trial) run(c ops.Case, options fast.Options, earlier *ops.Case) (*fast.Plan, ops.AnyTensor, error) {
+	var others []ops.AnyTensor
+	if earlier != nil {
+		_, _, _ = RunFast(*earlier, options) // It is not under test.
+		others = earlier.Inputs
+	}
+	plan, output, err := runFastAfter(others, c, options)
 	if err == nil {
 		t.kernels = append(t.kernels, plan.Kernels()...)
 	}
@@ -21,10 +27,14 @@ func (t *trial) run(c ops.Case, options fast.Options) (*fast.Plan, ops.AnyTensor
 
 // equalsRef holds if every plan gives ref's output, or like ref an error, and
 // if the number of threads changes no bit.
-func equalsRef(t *trial, c ops.Case) *breach {
-	want, refusal := compare.Expect(t.ctx, c.Op, c.Inputs...)
+func equalsRef(t *trial, c ops.Case) *violation {
+	a := agreement{trial: t, c: c}
+	a.want, a.refusal = expect(t.ctx, c, t.cells(c))
 	if t.ctx.Err() != nil {
 		return nil
+	}
+	if t.earlier != nil {
+		a.earlier = new(t.earlier(c))
 	}
 	isas := fast.ISAs()
 	if t.options.ISA != "" {
@@ -33,10 +43,10 @@ func equalsRef(t *trial, c ops.Case) *breach {
 	for _, isa := range isas {
 		options := t.options
 		options.ISA = isa
-		winograd, b := t.planEqualsRef(c, options, want, refusal)
+		winograd, b := a.check(options)
 		if b == nil && winograd {
 			options.Algorithm = fast.Direct
-			_, b = t.planEqualsRef(c, options, want, refusal)
+			_, b = a.check(options)
 		}
 		if b != nil {
 			return b
@@ -45,31 +55,41 @@ func equalsRef(t *trial, c ops.Case) *breach {
 	return nil
 }
 
-func (t *trial) planEqualsRef(c ops.Case, options fast.Options, want *compare.Expected, refusal error) (winograd bool, b *breach) {
+// agreement is a case with ref's answer to it.
+type agreement struct {
+	trial   *trial
+	c       ops.Case
+	earlier *ops.Case
+	want    *compare.Expected
+	refusal error
+}
+
+// check runs the plans of one instruction set and algorithm.
+func (a *agreement) check(options fast.Options) (winograd bool, b *violation) {
 	threads := []int{1, 2, 3}
 	if options.Threads != 0 {
 		threads = []int{options.Threads}
 	}
 	var first ops.AnyTensor
 	for _, options.Threads = range threads {
-		plan, got, err := t.run(c, options)
-		fail := func(problem any) *breach {
+		plan, got, err := a.trial.run(a.c, options, a.earlier)
+		fail := func(problem any) *violation {
 			message := fmt.Sprintf("%s on %s: %v", options.ISA, words.Plural(options.Threads, "thread"), problem)
-			return &breach{kind: WrongValues, message: message, got: got, options: options}
+			return &violation{kind: WrongValues, message: message, got: got, options: options}
 		}
 		switch {
-		case refusal != nil && errors.As(err, new(*ops.ParamError)):
+		case a.refusal != nil && errors.As(err, new(*ops.ParamError)):
 			continue
 		case err != nil:
 			return false, fail(err)
-		case refusal != nil:
-			return false, fail(fmt.Sprintf("there is an output, but ref refuses: %v", refusal))
+		case a.refusal != nil:
+			return false, fail(fmt.Sprintf("there is an output, but ref refuses: %v", a.refusal))
 		case first != nil && compare.Identical(first, got):
 			continue
 		}
 		winograd = plan.Winograd()
-		if report := want.Compare(got, compare.Tolerance{Winograd: winograd}); !report.OK() {
-			return false, fail(report)
+		if report := a.want.Compare(got, compare.Tolerance{Winograd: winograd}); !report.OK() {
+			return false, fail(a.trial.describe(report))
 		}
 		if first != nil {
 			return false, fail("the output is not bit for bit that of one thread")

@@ -34,6 +34,7 @@ func factsOf(c ops.Case) facts {
 		for side, v := range map[string]int{"top": g.Before[0], "bottom": g.After[0], "left": g.Before[1], "right": g.After[1]} {
 			f["padding "+side] = strconv.Itoa(v)
 		}
+		f["output height"], f["output width"] = strconv.Itoa(g.Out[0]), strconv.Itoa(g.Out[1])
 	}
 	return f
 }
@@ -61,6 +62,9 @@ type clause struct {
 	fact, text string
 	not        []string
 	above      int
+	// standsFor is the fact that this one may replace. A shrunk case cannot tell
+	// the input's width from the output's, but the other failing cases can.
+	standsFor string
 }
 
 func (c clause) holds(f facts) bool {
@@ -77,6 +81,13 @@ type condition []clause
 
 func (c condition) holds(f facts) bool {
 	return !slices.ContainsFunc(c, func(c clause) bool { return !c.holds(f) })
+}
+
+// plainest leaves out the clauses that stand for another which is there.
+func (c condition) plainest() condition {
+	return slices.DeleteFunc(slices.Clone(c), func(spare clause) bool {
+		return slices.ContainsFunc(c, func(other clause) bool { return other.fact == spare.standsFor })
+	})
 }
 
 func (c condition) String() string {
@@ -99,7 +110,7 @@ type probe struct {
 // calibrate asks for as many refills as would show the fault about six times if
 // a variant still had it. It reports whether the fault shows often enough for that.
 func (p *probe) calibrate() bool {
-	for tries, failures := 1, 0; 2*tries <= mostRefills && p.trial.ctx.Err() == nil; tries++ {
+	for tries, failures := 1, 0; 2*tries <= mostRefills && p.trial.affordable(); tries++ {
 		if fresh, err := p.generator.Refill(p.shrunk, p.random); err == nil && p.check(p.trial, fresh) != nil {
 			failures++
 		}
@@ -140,10 +151,20 @@ func (p probe) threshold(setting param.Param, i int) condition {
 				return nil
 			}
 			name := partName(setting, i)
-			return condition{{fact: name, above: numbers[i], text: fmt.Sprintf("%s > %d", name, numbers[i])}}
+			found := condition{above(name, numbers[i])}
+			if g, ok := catalog.Geometry(c); ok && setting.Name == "size" {
+				output := above("output "+setting.Parts[i], g.Out[i])
+				output.standsFor = name
+				found = append(found, output)
+			}
+			return found
 		}
 	}
 	return nil
+}
+
+func above(fact string, n int) clause {
+	return clause{fact: fact, above: n, text: fmt.Sprintf("%s > %d", fact, n)}
 }
 
 // choices tries each named value, or else the simplest value.
@@ -159,11 +180,11 @@ func (p probe) choices(setting param.Param) condition {
 			failing = append(failing, value)
 		case ok && p.passes(c):
 			passing = append(passing, value)
-		case ok && p.trial.excuse == nil:
+		case ok && p.trial.skipReason == nil && p.trial.affordable():
 			failing = append(failing, value)
 		}
 	}
-	if passing == nil {
+	if passing == nil || !p.trial.affordable() {
 		return nil
 	}
 	excluded, text := passing, "not "+strings.Join(passing, " or ")
@@ -181,8 +202,7 @@ func (p probe) choices(setting param.Param) condition {
 // One that is declined, or cut short, is no evidence.
 func (p probe) passes(variant ops.Case) bool {
 	for range 1 + p.refills {
-		p.trial.excuse = nil
-		if p.trial.ctx.Err() != nil || p.check(p.trial, variant) != nil || p.trial.excuse != nil {
+		if !p.trial.affordable() || p.check(p.trial, variant) != nil || p.trial.skipReason != nil {
 			return false
 		}
 		if fresh, err := p.generator.Refill(variant, p.random); err == nil {

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/casefile"
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/diagnose"
+	"github.com/opexplorer/opexplorer/internal/files"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
@@ -20,15 +22,20 @@ type Failure struct {
 	Number            int // of the case that first failed
 	Shrinks           int
 	Case              ops.Case // with Expect, and with Got unless there was no output
-	Options           fast.Options
-	Kind              Kind
-	Stderr            string // the end of a target's standard error, or where a Go kernel panicked
-	When              string // as in "only when stride width > 1"; Verifier.Failures sets it
+	// Earlier, if set, must run just before Case, which passes without it.
+	Earlier *ops.Case
+	Options fast.Options
+	Kind    Kind
+	Stderr  string // the end of a target's standard error, or where a Go kernel panicked
+	When    string // as in "only when stride width > 1"; Verifier.Failures sets it
 	// Diagnosis is of the case before it was shrunk, since a tiny case fits many
 	// causes by chance. It is nil if there was no wrong output.
 	Diagnosis *diagnose.Result
 
 	condition condition
+	history   history
+	// staleTensors are those of Earlier that give the wrong output in place of Case's.
+	staleTensors []string
 }
 
 func (f *Failure) String() string {
@@ -51,6 +58,9 @@ func (f *Failure) Details() (text string) {
 	for line := range strings.Lines(f.Stderr) {
 		text += "\n  | " + strings.TrimRight(line, "\r\n")
 	}
+	if f.staleTensors != nil {
+		text += "\n  cause:  " + f.StaleCause()
+	}
 	if f.Diagnosis == nil {
 		return text
 	}
@@ -72,13 +82,27 @@ func (f *Failure) Details() (text string) {
 	return text
 }
 
-// Save writes the case into a directory, which it makes if need be.
+// StaleCause says which tensors the kernel kept from the earlier case, if that is known.
+func (f *Failure) StaleCause() string {
+	if f.staleTensors == nil {
+		return ""
+	}
+	return "the output is right for the earlier case's " + strings.Join(f.staleTensors, " and ")
+}
+
+// Save writes the case into a directory, which it makes if need be. An earlier
+// case goes on the line before it.
 func (f *Failure) Save(dir string, seed int64) (path string, err error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", err
 	}
 	path = filepath.Join(dir, fmt.Sprintf("%s-%d-%d.json", strings.ReplaceAll(f.Property, " ", "-"), seed, f.Number))
-	if err := casefile.WriteFile(path, f.Case); err != nil {
+	lines := append(casefile.Encode(f.Case), '\n')
+	if f.Earlier != nil {
+		path += "l"
+		lines = slices.Concat(casefile.Encode(*f.Earlier), []byte("\n"), lines)
+	}
+	if err := files.WriteBytes(path, lines); err != nil {
 		return "", err
 	}
 	return path, nil

@@ -10,7 +10,6 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/compare"
-	"github.com/opexplorer/opexplorer/internal/generate"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
@@ -24,6 +23,8 @@ var (
 	ErrUnsupported = errors.New("unsupported")
 	// ErrCannotStart ends the run without a verdict. A Kernel may wrap it.
 	ErrCannotStart = errors.New("the target cannot start")
+	// ErrTooSlow leaves out an Optional case that would take too long.
+	ErrTooSlow = errors.New("the target is too slow for this case")
 )
 
 // Kind is the way in which a case fails. Shrinking keeps it the same.
@@ -56,36 +57,39 @@ type shrinkingKey struct{}
 // case that has failed, and so need not wait long for an answer.
 func Shrinking(ctx context.Context) bool { return ctx.Value(shrinkingKey{}) != nil }
 
-func foreignProperty(o *catalog.Operator, options Options) property {
-	p := property{name: o.Name + " equals ref", help: "for the kernel under test", weight: 2 + 2*len(o.Aims), holds: kernelEqualsRef}
-	if !options.NonFinite {
-		p.styles = []generate.Style{generate.Whole, generate.Real, generate.Extreme}
-	}
-	return p
-}
+type layerKey struct{}
 
-func kernelEqualsRef(t *trial, c ops.Case) *breach {
-	want, err := compare.Expect(t.ctx, c.Op, c.Inputs...)
-	if err != nil {
-		t.excuse = err
+// Optional reports whether a Kernel is being asked about a layer of a real
+// network, to which it may answer ErrTooSlow.
+func Optional(ctx context.Context) bool { return ctx.Value(layerKey{}) != nil }
+
+func kernelEqualsRef(t *trial, c ops.Case) *violation {
+	// A case that has no right answer is not sent. Package fast knows that soonest.
+	if _, _, err := RunFast(c, fast.Options{Threads: 1}); errors.As(err, new(*ops.ParamError)) {
+		t.skipReason = err
 		return nil
 	}
+	if t.earlier != nil {
+		_, _ = callKernel(t.ctx, t.kernel, t.earlier(c)) // It is not under test.
+	}
 	got, err := callKernel(t.ctx, t.kernel, c)
-	if err != nil && t.ctx.Err() != nil || errors.Is(err, ErrUnsupported) || errors.Is(err, ErrCannotStart) {
-		t.excuse = err
+	skipped := errors.Is(err, ErrUnsupported) || errors.Is(err, ErrCannotStart) || errors.Is(err, ErrTooSlow)
+	if skipped || err != nil && t.ctx.Err() != nil {
+		t.skipReason = err
 		return nil
 	}
 	if fault, ok := errors.AsType[*Fault](err); ok {
-		return &breach{kind: fault.Kind, message: fault.Message, stderr: fault.Stderr}
+		return &violation{kind: fault.Kind, message: fault.Message, stderr: fault.Stderr}
 	}
 	if err != nil {
-		return &breach{kind: Refusal, message: "the kernel gave an error: " + err.Error()}
+		return &violation{kind: Refusal, message: "the kernel gave an error: " + err.Error()}
 	}
-	report, kind := want.Compare(got, t.tolerance), WrongValues
-	if !report.OK() && !t.tolerance.Winograd && suitsWinograd(c) {
-		report = want.Compare(got, compare.Tolerance{Winograd: true, Narrow: t.tolerance.Narrow})
-	}
+	report, err := t.judge(c, t.cells(c), got)
+	kind := WrongValues
 	switch {
+	case err != nil:
+		t.skipReason = err
+		return nil
 	case report.OK():
 		return nil
 	case report.Got.DType != report.Want.DType:
@@ -93,7 +97,28 @@ func kernelEqualsRef(t *trial, c ops.Case) *breach {
 	case !report.SameKind():
 		kind = WrongShape
 	}
-	return &breach{kind: kind, message: report.String(), got: got}
+	return &violation{kind: kind, message: t.describe(report), got: got}
+}
+
+// judge holds a foreign output to ref at some offsets, or at all for nil.
+func (t *trial) judge(c ops.Case, offsets []int, got ops.AnyTensor) (compare.Report, error) {
+	want, err := expect(t.ctx, c, offsets)
+	if err != nil {
+		return compare.Report{}, err
+	}
+	report := want.Compare(got, t.tolerance)
+	if !report.OK() && !t.tolerance.Winograd && suitsWinograd(c) {
+		report = want.Compare(got, compare.Tolerance{Winograd: true, Narrow: t.tolerance.Narrow})
+	}
+	return report, nil
+}
+
+// describe words the report on the last case.
+func (t *trial) describe(report compare.Report) string {
+	if t.sampled && report.SameKind() {
+		return "in a sample, " + report.String()
+	}
+	return report.String()
 }
 
 // suitsWinograd reports whether package fast would use Winograd's algorithm.

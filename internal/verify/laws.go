@@ -51,13 +51,13 @@ type experiment struct {
 // run returns the output, or after an error, nil.
 func (e *experiment) run(op ops.Operator, inputs ...ops.AnyTensor) (output ops.AnyTensor) {
 	if e.err == nil {
-		_, output, e.err = e.trial.run(ops.Case{Op: op, Inputs: inputs}, e.options)
+		_, output, e.err = e.trial.run(ops.Case{Op: op, Inputs: inputs}, e.options, nil)
 	}
 	return output
 }
 
 func law(name, help string, compute sides, set ...string) property {
-	holds := func(t *trial, c ops.Case) *breach {
+	holds := func(t *trial, c ops.Case) *violation {
 		e := &experiment{trial: t, options: t.options}
 		e.options.Algorithm = fast.Direct
 		left, right := compute(e, c)
@@ -71,7 +71,7 @@ func law(name, help string, compute sides, set ...string) property {
 				return nil
 			}
 		}
-		return &breach{kind: WrongValues, message: fmt.Sprintf("%s: %v", help, problem), got: e.run(c.Op, c.Inputs...), options: e.options}
+		return &violation{kind: WrongValues, message: fmt.Sprintf("%s: %v", help, problem), got: e.run(c.Op, c.Inputs...), options: e.options}
 	}
 	return property{name: name, help: help, set: set, styles: []generate.Style{generate.Whole}, weight: 1, holds: holds}
 }

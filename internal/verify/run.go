@@ -1,118 +1,126 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
-	"strings"
 	"sync"
 
+	"github.com/opexplorer/opexplorer/internal/generate"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
 
-const (
-	// mostRestarts is how many cases may cost a target its process before the run stops.
-	mostRestarts = 25
-	// mostReasons bounds the different reasons for declining that are counted.
-	mostReasons = 1000
-)
-
 // outcome is a case that has been checked, but not yet counted or shrunk.
 type outcome struct {
 	number, property int
-	drawn            ops.Case // only if it failed
-	breach           *breach
-	excuse           error // why there is no verdict
+	drawn            ops.Case // only if it failed, or shows what a Kernel takes
+	violation        *violation
+	skipReason       error // why there is no verdict
 	kernels          []string
+	ranges           []Range
+	sampled          bool
 }
 
 func (v *Verifier) trial(ctx context.Context) *trial {
 	return &trial{ctx: ctx, options: v.options.Fast, kernel: v.options.Kernel, tolerance: v.options.Tolerance}
 }
 
-func (v *Verifier) draw(number int) (property int, c ops.Case, err error) {
-	r := caseRandom(v.options.Seed, number)
-	property = v.schedule[r.IntN(len(v.schedule))]
-	// A foreign kernel is asked only what has an answer, so a case without one is drawn again.
+// slot keeps the costly sizes to the main properties.
+func (v *Verifier) slot(number int) slot {
+	s := v.schedule.slot(v.options.Seed, number)
+	if s.size > generate.Long && (!v.properties[s.property].main || v.options.Quick) {
+		s.size = generate.Small
+	}
+	return s
+}
+
+// draw draws the case of a number from the stream of its slot's origin.
+func (v *Verifier) draw(r *rand.Rand, number int, s slot) (*argument, error) {
+	g := v.properties[s.property].generator
+	c, err := v.answerable(func() (ops.Case, error) { return g.Draw(r, s.size, s.turn) })
+	if err != nil || s.origin == number {
+		return &argument{Case: c}, err
+	}
+	fresh, err := v.answerable(func() (ops.Case, error) { return g.Refill(c, r) })
+	return &argument{Case: fresh, repeated: &c}, err
+}
+
+// answerable draws again if a case has no right answer to ask a Kernel for.
+func (v *Verifier) answerable(draw func() (ops.Case, error)) (c ops.Case, err error) {
 	const attempts = 20
 	for range attempts {
-		if c, err = v.properties[property].generator.Case(r); err != nil || v.options.Kernel == nil {
+		if c, err = draw(); err != nil || v.options.Kernel == nil {
 			break
 		}
 		if _, _, refusal := RunFast(c, fast.Options{Threads: 1}); refusal == nil {
 			break
 		}
 	}
-	return property, c, err
+	return c, err
 }
 
+// redraw returns the case of a number, without running it.
+func (v *Verifier) redraw(number int) (ops.Case, error) {
+	s := v.slot(number)
+	a, err := v.draw(rand.New(newStream(v.options.Seed, s.origin)), number, s)
+	return a.Case, err
+}
+
+// check runs a property on the case of a number. A failure is shrunk only when it
+// is settled, since most repeat an earlier one.
 func (v *Verifier) check(ctx context.Context, number int) outcome {
-	index, c, err := v.draw(number)
-	o := outcome{number: number, property: index, excuse: err}
-	if err != nil {
-		return o
+	s := v.slot(number)
+	p, t := v.properties[s.property], v.trial(ctx)
+	if s.size == generate.Layer {
+		t.sampling, t.ctx = true, context.WithValue(ctx, layerKey{}, true)
 	}
-	t := v.trial(ctx)
-	if o.breach = v.properties[index].check(t, c); o.breach != nil {
-		o.drawn = c
-	} else if o.excuse = t.excuse; o.excuse == nil {
-		o.excuse = ctx.Err()
+	o := outcome{number: number, property: s.property}
+	holds := func(a *argument) bool {
+		// A Kernel has just had the repeated case, unless that fell to another shard.
+		inOrder := v.options.Kernel != nil && v.lastChecked.Swap(int64(number)) == int64(s.origin)
+		if a.repeated != nil && !inOrder {
+			t.earlier = func(ops.Case) ops.Case { return *a.repeated }
+		}
+		o.violation = p.check(t, a.Case)
+		if o.violation != nil && o.violation.kind == WrongValues && t.sampled && t.kernel == nil {
+			// Winograd's bound, and whether ref refuses, depend on all the cells.
+			t.sampling = false
+			o.violation = p.check(t, a.Case)
+		}
+		if o.violation != nil || t.kernel != nil && s.size == generate.Small {
+			o.drawn = a.Case
+		}
+		if p.main {
+			o.ranges = rangesOf(a.Case)
+		}
+		return o.violation == nil
+	}
+	_, _, err := p.run(forAll{
+		stream:    newStream(v.options.Seed, s.origin),
+		draw:      func(r *rand.Rand) (*argument, error) { return v.draw(r, number, s) },
+		holds:     holds,
+		shrinking: func() bool { return false },
+	})
+	if o.violation == nil {
+		o.skipReason = cmp.Or(err, t.skipReason, ctx.Err())
 	}
 	slices.Sort(t.kernels)
-	o.kernels = slices.Compact(t.kernels)
+	o.kernels, o.sampled = slices.Compact(t.kernels), t.sampled
 	return o
 }
 
 func (v *Verifier) settle(ctx context.Context, o outcome) *Failure {
-	if v.count(o); o.excuse != nil {
+	v.count(o)
+	previous := v.lastSettled.Swap(int64(o.number))
+	if o.skipReason != nil {
 		return nil
 	}
-	return v.enter(ctx, o)
-}
-
-func (v *Verifier) count(o outcome) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	switch {
-	case errors.Is(o.excuse, ErrCannotStart):
-		v.fatal = o.excuse
-		v.Stop()
-	case errors.Is(o.excuse, ErrUnsupported):
-		v.stats.Declined++
-		reason := strings.TrimPrefix(o.excuse.Error(), ErrUnsupported.Error()+": ")
-		if len(v.reasons) < mostReasons || v.reasons[reason] > 0 {
-			v.reasons[reason]++
-		}
-	}
-	if o.excuse != nil {
-		return
-	}
-	v.stats.Cases++
-	counts := []*Count{&v.stats.Properties[o.property]}
-	for _, name := range o.kernels {
-		counts = append(counts, &v.stats.Kernels[v.kernels[name]])
-	}
-	for _, count := range counts {
-		if count.Cases++; o.breach != nil {
-			count.Failures++
-		}
-	}
-	if o.breach == nil {
-		return
-	}
-	switch o.breach.kind {
-	case Hang:
-		v.stats.Abandoned = "the target hung"
-		v.Stop()
-	case Crash, Rubbish:
-		if v.restarts++; v.restarts == mostRestarts {
-			v.stats.Abandoned = fmt.Sprintf("the target had to be restarted after %d cases", mostRestarts)
-			v.Stop()
-		}
-	}
+	return v.enter(ctx, o, int(previous))
 }
 
 // Next runs the case after the last one that Next ran.

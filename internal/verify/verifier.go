@@ -6,7 +6,6 @@
 package verify
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -33,36 +32,28 @@ type Options struct {
 	Kernel    Kernel
 	Tolerance compare.Tolerance
 	NonFinite bool
-}
-
-// Count is how often a property or a kernel has run.
-type Count struct {
-	Name, Help      string
-	Cases, Failures int
-}
-
-// Stats is a snapshot of a verifier's counts.
-type Stats struct {
-	Cases               int
-	Properties, Kernels []Count
-	Declined            int     // not among Cases
-	Reasons             []Count // the commonest for declining
-	Abandoned           string  // why the run stopped early, if it did
+	// Restart, if set, makes the Kernel forget every case that it has seen.
+	Restart func()
+	// Quick leaves out the layers and the very long cases, which an emulator or
+	// the race detector would take minutes over.
+	Quick bool
 }
 
 // Verifier runs numbered cases. Its methods may be called from any goroutine.
 type Verifier struct {
 	options    Options
 	properties []*property
-	schedule   []int // indexes of properties, each as often as its weight
+	schedule   schedule
 
-	next    atomic.Int64
-	stopped atomic.Bool
+	next                     atomic.Int64
+	lastChecked, lastSettled atomic.Int64 // numbers of cases, or −1
+	stopped                  atomic.Bool
 
 	mu       sync.Mutex
 	stats    Stats
 	kernels  map[string]int // index in stats.Kernels
 	reasons  map[string]int
+	ranges   map[string][]Range // by operator
 	restarts int
 	fatal    error
 }
@@ -76,7 +67,9 @@ func New(options Options) (*Verifier, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &Verifier{options: options, kernels: map[string]int{}, reasons: map[string]int{}}
+	v := &Verifier{options: options, kernels: map[string]int{}, reasons: map[string]int{}, ranges: map[string][]Range{}}
+	v.lastChecked.Store(-1)
+	v.lastSettled.Store(-1)
 	var refusal error
 	for _, o := range operators {
 		for _, p := range propertiesOf(o, options) {
@@ -126,20 +119,6 @@ func selectOperators(options Options) ([]*catalog.Operator, error) {
 		}
 	}
 	return operators, nil
-}
-
-// Stats returns the counts so far.
-func (v *Verifier) Stats() Stats {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	stats := v.stats
-	stats.Properties, stats.Kernels = slices.Clone(stats.Properties), slices.Clone(stats.Kernels)
-	for reason, cases := range v.reasons {
-		stats.Reasons = append(stats.Reasons, Count{Name: reason, Cases: cases})
-	}
-	slices.SortFunc(stats.Reasons, func(a, b Count) int { return cmp.Or(b.Cases-a.Cases, cmp.Compare(a.Name, b.Name)) })
-	stats.Reasons = stats.Reasons[:min(len(stats.Reasons), 5)]
-	return stats
 }
 
 // Shard is one of Count parts of a run. Parts may be numbered from 0 or from 1:

@@ -67,9 +67,9 @@ func TestShardsAddUpToTheWholeRun(t *testing.T) {
 
 func TestAFailureShrinksToItsCause(t *testing.T) {
 	o, _ := catalog.Lookup("conv2d")
-	p := property{name: "planted", holds: func(_ *trial, c ops.Case) *breach {
+	p := property{name: "planted", holds: func(_ *trial, c ops.Case) *violation {
 		if g, _ := catalog.Geometry(c); g.Stride[1] > 1 && g.Channels > 4 {
-			return &breach{message: "planted"}
+			return &violation{message: "planted"}
 		}
 		return nil
 	}}

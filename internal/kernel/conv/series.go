@@ -24,19 +24,19 @@ func (s *Series[T]) New(v *kernel.Conv, config kernel.Config) kernel.Program {
 			s.threads = append(s.threads, scratch[T, T]{})
 		}
 		own, shared := &p.threads[i], &s.threads[i]
-		donate(&own.stage, &shared.stage)
-		donate(&own.sums, &shared.sums)
-		donate(&own.spans, &shared.spans)
-		donate(&own.alive, &shared.alive)
-		donate(&own.windows, &shared.windows)
-		donate(&own.outputs, &shared.outputs)
-		donate(&own.slots, &shared.slots)
+		keepLarger(&own.stage, &shared.stage)
+		keepLarger(&own.sums, &shared.sums)
+		keepLarger(&own.spans, &shared.spans)
+		keepLarger(&own.alive, &shared.alive)
+		keepLarger(&own.windows, &shared.windows)
+		keepLarger(&own.outputs, &shared.outputs)
+		keepLarger(&own.slots, &shared.slots)
 	}
 	return member[T]{p, s}
 }
 
-// donate gives up a buffer, which replaces the shared one if it is larger.
-func donate[E any](own, shared *[]E) {
+// keepLarger gives up a buffer, which replaces the shared one if it is larger.
+func keepLarger[E any](own, shared *[]E) {
 	if len(*own) > len(*shared) || len(*own) == len(*shared) && cap(*own) > cap(*shared) {
 		*shared = *own
 	}
