@@ -30,6 +30,9 @@ type Generator struct {
 	Operator *catalog.Operator
 	// Styles are the kinds of data to draw from; empty means all.
 	Styles []Style
+	// First says with which axis and which layer the turns of Draw begin, since a
+	// short run may not get through them all. It is not negative.
+	First int
 
 	constraints []*constraint
 	aims        []func() []*constraint // parsed on first use, so that the explorer starts at once

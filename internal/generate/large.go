@@ -33,8 +33,8 @@ const (
 	largeAttempts = 40
 	// A long case may have this many elements in a tensor and this much work, or
 	// as much for each cell of its long axis.
-	longElements, elementsPerCell = 1 << 15, 4
-	longWork, workPerCell         = 1 << 20, 32
+	longElements, elementsPerCell = 1 << 15, 3
+	longWork, workPerCell         = 1 << 19, 16
 )
 
 // layerLimits hold every layer, but not one that the constraints have inflated.
@@ -51,7 +51,8 @@ func (g *Generator) Draw(r *rand.Rand, size Size, turn int) (ops.Case, error) {
 		long := g.newStretch(r, size, turn)
 		c, found = g.large(r, nil, long, long.limits())
 	case size == Layer && len(layers) > 0:
-		c, found = g.large(r, parseAll(g.Operator, strings.Fields(layers[turn%len(layers)])), nil, layerLimits)
+		layer := layers[(g.First+turn)%len(layers)]
+		c, found = g.large(r, parseAll(g.Operator, strings.Fields(layer)), nil, layerLimits)
 	}
 	if found {
 		return c, nil
@@ -109,7 +110,7 @@ func (g *Generator) newStretch(r *rand.Rand, size Size, turn int) *stretch {
 	case len(others) > 0:
 		turn -= turn / 3
 	}
-	s, step := axes[turn%len(axes)], turn/len(axes)
+	s, step := axes[(g.First+turn)%len(axes)], turn/len(axes)
 	// A shape has as many parts as its rank, which is yet to be drawn.
 	s.part += len(s.setting.Parts) * r.IntN(1<<16)
 	s.room = r.IntN(3) > 0

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/generate"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -66,9 +65,7 @@ func (v *Verifier) Narrow(fits []Fit) bool {
 	for i, p := range v.properties {
 		for _, fit := range fits {
 			if o := p.generator.Operator; slices.Contains(fit.Ops, o.Name) {
-				p.generator, _ = generate.New(o, fit.Set...) // Fit has drawn cases from these.
-				p.generator.Styles, p.findings = p.styles, &findings{}
-				v.schedule = append(v.schedule, slices.Repeat([]int{i}, p.weight)...)
+				_ = v.prepare(p, i, o, fit.Set) // Fits has drawn cases from these settings.
 			}
 		}
 	}

@@ -44,10 +44,10 @@ func (v *Verifier) shrinkWithHistory(t *trial, p *property, o outcome, previous 
 	f.history = h
 	if t.earlier != nil {
 		f.Earlier = new(t.earlier(f.Case))
-		f.Earlier.Name, f.Earlier.Note = "", "Run this case before the next."
+		f.Earlier.Name, f.Earlier.Note = "", "The next case fails only after this one."
 	}
-	if h == afterTwin && f.Case.Got != nil {
-		f.staleTensors = t.staleTensors(*f.Earlier, f.Case)
+	if h == afterTwin && first.got != nil {
+		f.staleTensors = t.staleTensors(o.drawn, first.got) // A shrunk case fits many causes by chance.
 	}
 	return f
 }
@@ -94,14 +94,14 @@ func (v *Verifier) afresh(t *trial, p *property, c ops.Case) *violation {
 	return p.check(t, c)
 }
 
-// staleTensors returns the fewest tensors that make c's wrong output right when
-// they are taken from its twin, or nil.
-func (t *trial) staleTensors(twin, c ops.Case) []string {
+// staleTensors returns the fewest tensors that make a wrong output of c right
+// when they are taken from its twin, or nil.
+func (t *trial) staleTensors(c ops.Case, got ops.AnyTensor) []string {
 	var choices [][]string
 	for _, name := range catalog.Of(c).Tensors {
 		choices = append(choices, []string{name})
 	}
-	tensors := catalog.TensorsOf(twin)
+	tensors := catalog.TensorsOf(generate.Twin(c))
 	for _, names := range append(choices, []string{"kernel", "bias"}) {
 		if slices.ContainsFunc(names, func(name string) bool { return tensors[name] == nil }) {
 			continue
@@ -114,7 +114,7 @@ func (t *trial) staleTensors(twin, c ops.Case) []string {
 		if err != nil {
 			continue
 		}
-		if report, err := t.judge(mixed, nil, c.Got); err == nil && report.OK() {
+		if report, err := t.judge(mixed, t.cells(c), got); err == nil && report.OK() {
 			return names
 		}
 	}

@@ -181,13 +181,7 @@ func TestPlantedFaultsAreCaughtAndShrunk(t *testing.T) {
 	for _, fault := range plantedFaults {
 		t.Run(fault.op+"/"+fault.name, func(t *testing.T) {
 			t.Parallel()
-			kernel := func(_ context.Context, c ops.Case) (ops.AnyTensor, error) {
-				g, _ := catalog.Geometry(c)
-				if wrong := fault.kernel(layer{c, g}); wrong != nil {
-					return wrong, nil
-				}
-				return compute(c), nil
-			}
+			kernel := fault.kernel.run
 			v, err := verify.New(verify.Options{Seed: 5, Ops: []string{fault.op}, Kernel: kernel})
 			if err != nil {
 				t.Fatal(err)

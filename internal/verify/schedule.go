@@ -11,7 +11,7 @@ const (
 	// a prime, so that shards get equal shares of such cases.
 	repeatEvery = 11
 	// Of a property's cases, one in so many is long, very long, or a layer.
-	longEvery, veryLongEvery, layerEvery = 5, 50, 100
+	longEvery, veryLongEvery, layerEvery = 5, 100, 115
 	// The last two cost as much as hundreds of the others, so once the first
 	// cases of a run are over, they come laterFactor times less often.
 	firstCases, laterFactor = 2000, 10
@@ -51,9 +51,6 @@ func (s schedule) slot(seed int64, number int) slot {
 		}
 	}
 	size, turn := sizeOf(ordinal, origin >= firstCases)
-	if size == generate.Layer || size == generate.VeryLong {
-		turn += int(uint64(seed) % layerEvery) // One run may not get through them all.
-	}
 	return slot{s[entry], size, turn, origin}
 }
 

@@ -6,6 +6,7 @@
 package verify
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -73,15 +74,10 @@ func New(options Options) (*Verifier, error) {
 	var refusal error
 	for _, o := range operators {
 		for _, p := range propertiesOf(o, options) {
-			if p.generator, err = generate.New(o, slices.Concat(options.Set, p.set)...); err != nil {
-				if refusal == nil {
-					refusal = err
-				}
+			if err := v.prepare(&p, len(v.properties), o, slices.Concat(options.Set, p.set)); err != nil {
+				refusal = cmp.Or(refusal, err)
 				continue
 			}
-			p.generator.Styles = p.styles
-			v.schedule = append(v.schedule, slices.Repeat([]int{len(v.properties)}, p.weight)...)
-			p.findings = &findings{}
 			v.properties = append(v.properties, &p)
 			v.stats.Properties = append(v.stats.Properties, Count{Name: p.name, Help: p.help})
 		}
@@ -97,6 +93,18 @@ func New(options Options) (*Verifier, error) {
 		v.stats.Kernels = append(v.stats.Kernels, Count{Name: name.String()})
 	}
 	return v, nil
+}
+
+// prepare gives a property a generator, no findings yet, and its places in the schedule.
+func (v *Verifier) prepare(p *property, index int, o *catalog.Operator, set []string) error {
+	g, err := generate.New(o, set...)
+	if err != nil {
+		return err
+	}
+	g.Styles, g.First = p.styles, int(uint16(v.options.Seed))
+	p.generator, p.findings = g, &findings{}
+	v.schedule = append(v.schedule, slices.Repeat([]int{index}, p.weight)...)
+	return nil
 }
 
 func selectOperators(options Options) ([]*catalog.Operator, error) {
