@@ -171,7 +171,7 @@ func (p *program[X, S]) allocate(runs []int) {
 	for i := range p.threads {
 		s := &p.threads[i]
 		s.log = p.log
-		s.runs, s.alive = runs, slices.Repeat([]uint8{1}, p.extent.cols)
+		s.runs, s.alive = runs, make([]uint8, p.extent.cols)
 		s.windows, s.outputs, s.slots = make([]int, positions+tileHeight), make([]int, positions+tileHeight), make([]int, positions+tileHeight)
 		s.sums = rawmem.Aligned[S](positions * maxWidth)
 		if !p.inPlace {

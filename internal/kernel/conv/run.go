@@ -80,6 +80,11 @@ func (p *program[X, S]) list(s *scratch[X, S]) {
 	b := s.block
 	live, slot, step := 0, 0, p.cols.outputStep*p.source.pixel
 	windows, outputs, slots, pixel := s.windows, s.outputs, s.slots, p.out.pixel
+	if p.mask == nil {
+		for i := range s.alive {
+			s.alive[i] = 1
+		}
+	}
 	for n := range b.images {
 		for i := range b.rows {
 			window := p.source.offset(n, i*p.rows.outputStep, 0)
@@ -94,6 +99,9 @@ func (p *program[X, S]) list(s *scratch[X, S]) {
 		}
 	}
 	s.live, s.listed = live, b.extent
+	if p.mask != nil {
+		s.listed = extent{} // A later Run without a mask must not take these lists for its own.
+	}
 	for i := live; live > 0 && i < live+tileHeight; i++ {
 		s.windows[i], s.outputs[i], s.slots[i] = s.windows[i-1], s.outputs[i-1], s.slots[i-1]
 	}
