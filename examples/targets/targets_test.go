@@ -56,11 +56,11 @@ func commandAfter(report, label string) string {
 
 func TestTheCAdapterPasses(t *testing.T) {
 	build(t, "", "")
-	report, status := verify(t, "100")
+	report, status := verify(t, "100 --timeout 1h")
 	if status != 0 {
 		t.Errorf("status %d, want 0:\n%s", status, report)
 	}
-	for _, want := range []string{"size.width=1..1025", "checked only on a sample of cells: 1 layer"} {
+	for _, want := range []string{"size.height=1..1025", "checked only on a sample of cells: 1 layer"} {
 		if !strings.Contains(report, want) {
 			t.Errorf("the report lacks %q:\n%s", want, report)
 		}

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/opexplorer/opexplorer/internal/casefile"
-	"github.com/opexplorer/opexplorer/internal/generate"
 	"github.com/opexplorer/opexplorer/internal/verify"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -29,29 +28,13 @@ type Target struct {
 	// first, so that the time it takes to start is not mistaken for a hang.
 	greeting *request
 	pristine bool // the next process gets no greeting
-	// These two are of the answers that were not a process's first.
-	slowest  time.Duration // to a case of no more than smallCost
-	heaviest timing
+	pace     pace
 }
-
-// smallCost is that of the largest cases whose time is mostly overhead.
-const smallCost = 1e6
 
 type request struct {
 	line []byte
 	want ops.Spec
-	cost float64
-}
-
-// timing is how long the answer to a case of some cost took.
-type timing struct {
-	cost float64
-	took time.Duration
-}
-
-// scaledTo guesses the time of another case, or is zero if nothing has been timed.
-func (t timing) scaledTo(cost float64) time.Duration {
-	return time.Duration(float64(t.took) * cost / max(t.cost, smallCost))
+	load load
 }
 
 // Run is a verify.Kernel.
@@ -62,15 +45,15 @@ func (t *Target) Run(ctx context.Context, c ops.Case) (ops.AnyTensor, error) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	cost := generate.Cost(c)
-	if verify.Optional(ctx) && t.heaviest.scaledTo(cost) > t.Timeout {
+	load := loadOf(c, want)
+	if verify.Optional(ctx) && t.pace.estimate(load) > t.Timeout {
 		return nil, verify.ErrTooSlow
 	}
 	if t.process == nil && t.greeting != nil && !t.pristine {
 		_, _ = t.ask(ctx, t.greeting) // If this fails, the case itself gets a fresh process.
 	}
 	t.pristine = false
-	return t.ask(ctx, &request{append(casefile.Encode(ops.Case{Op: c.Op, Inputs: c.Inputs}), '\n'), want, cost})
+	return t.ask(ctx, &request{append(casefile.Encode(ops.Case{Op: c.Op, Inputs: c.Inputs}), '\n'), want, load})
 }
 
 // patience returns how long a running process may take over a request. A large
@@ -78,22 +61,12 @@ func (t *Target) Run(ctx context.Context, c ops.Case) (ops.AnyTensor, error) {
 func (t *Target) patience(ctx context.Context, r *request) time.Duration {
 	patience := t.Timeout
 	if verify.Shrinking(ctx) {
-		patience = min(patience, max(10*t.slowest, 250*time.Millisecond))
+		patience = min(patience, max(10*t.pace.slowest, 250*time.Millisecond))
 	}
-	if r.cost > smallCost {
-		patience += 10 * t.heaviest.scaledTo(r.cost)
+	if r.load.large() {
+		patience += 5 * t.pace.estimate(r.load)
 	}
 	return patience
-}
-
-// record notes the time of an answer.
-func (t *Target) record(answer timing) {
-	if answer.cost <= smallCost {
-		t.slowest = max(t.slowest, answer.took)
-	}
-	if answer.cost > t.heaviest.cost {
-		t.heaviest = answer
-	}
 }
 
 func (t *Target) ask(ctx context.Context, r *request) (got ops.AnyTensor, err error) {
@@ -116,7 +89,7 @@ func (t *Target) ask(ctx context.Context, r *request) (got ops.AnyTensor, err er
 	fault, faulty := errors.AsType[*verify.Fault](err)
 	if !faulty && ctx.Err() == nil {
 		if !first && !errors.Is(err, verify.ErrUnsupported) {
-			t.record(timing{r.cost, time.Since(began)})
+			t.pace.record(r.load, time.Since(began))
 		}
 		if t.greeting == nil || len(r.line) < len(t.greeting.line) {
 			t.greeting = r

@@ -1,37 +1,41 @@
-//go:build unix
-
 package target
 
 import (
+	"context"
 	"testing"
 	"time"
 
 	"github.com/opexplorer/opexplorer/internal/verify"
+	"github.com/opexplorer/opexplorer/ops"
 )
 
 func TestALargeCaseGetsLonger(t *testing.T) {
 	target := Target{Timeout: 10 * time.Second}
-	target.record(timing{cost: 2e6, took: time.Second})
-	for cost, want := range map[float64]time.Duration{1e5: 10 * time.Second, 8e6: 50 * time.Second} {
-		if got := target.patience(t.Context(), &request{cost: cost}); got != want {
-			t.Errorf("a cost of %v gets %v, want %v", cost, got, want)
+	target.pace.record(load{1e6, 1e3, 1e3}, time.Second)
+	target.pace.record(load{1e6, 1e3, 1e3}, time.Hour) // The machine was busy.
+	for l, want := range map[load]time.Duration{{1e5, 10, 10}: 10 * time.Second, {8e6, 1e3, 1e3}: time.Minute} {
+		if got := target.patience(t.Context(), &request{load: l}); got != want {
+			t.Errorf("a load of %v gets %v, want %v", l, got, want)
 		}
 	}
 }
 
-// One of these ten cases is a layer. The others are declined.
 func TestASlowTargetIsSparedTheLayers(t *testing.T) {
-	target := Target{Command: `while read -r line; do echo '{"unsupported":"no"}'; done`, Timeout: 10 * time.Second}
+	target := Target{Command: "exit", Timeout: 10 * time.Second}
 	defer target.Close()
-	target.record(timing{cost: 2e6, took: time.Minute})
-	v, err := verify.New(verify.Options{Ops: []string{"max_pool2d"}, Kernel: target.Run})
+	target.pace.record(load{1e3, 1e3, 1e3}, time.Second)
+	kernel := func(ctx context.Context, c ops.Case) (ops.AnyTensor, error) {
+		if !verify.Optional(ctx) {
+			return nil, verify.ErrUnsupported
+		}
+		return target.Run(ctx, c)
+	}
+	v, err := verify.New(verify.Options{Ops: []string{"mask_propagate"}, Kernel: kernel})
 	if err != nil {
 		t.Fatal(err)
 	}
-	for number := 40; number < 50; number++ {
-		v.Run(t.Context(), number)
-	}
-	if stats := v.Stats(); stats.TooSlow != 1 || stats.Declined != 9 {
+	v.RunAll(t.Context(), 50, verify.Shard{}, 1)
+	if stats := v.Stats(); stats.TooSlow != 1 || target.process != nil {
 		t.Errorf("%+v", stats)
 	}
 }

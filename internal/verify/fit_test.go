@@ -43,7 +43,8 @@ func TestFitsKeepARunToWhatAKernelTakes(t *testing.T) {
 			},
 		},
 		{
-			"depthwise_conv2d", "size=3..9", "size=3..9 dtype=int8 kernel_zero_point=0 rounding=single",
+			"depthwise_conv2d", "size=3..9",
+			"size=3..9 dtype=int8 kernel_dtype=int8 kernel_zero_point=0 output_scale=0.4 rounding=single",
 			[]func(layer) bool{is("dtype=int8"), is("kernel_zero_point=0"), is("rounding=single")},
 		},
 		{"elemwise", "", "mode=add,mul", []func(layer) bool{func(l layer) bool { return l.is("mode=add") || l.is("mode=mul") }}},

@@ -198,14 +198,13 @@ func TestFailuresThatNeedAnEarlierCaseReplay(t *testing.T) {
 
 // The repeat is case 10, and the case that it repeats falls to the other shard.
 func TestAShardSendsTheCaseThatItRepeats(t *testing.T) {
-	k := &forgetful{keep: keepsLastWeights}
-	k.restart()
+	k := &forgetful{keep: func(_ *forgetful, c ops.Case) ops.AnyTensor { return compute(c) }}
 	v, err := verify.New(verify.Options{Seed: 3, Ops: []string{"conv2d"}, Set: []string{"dtype=float32"}, Kernel: k.run})
 	if err != nil {
 		t.Fatal(err)
 	}
 	v.RunAll(t.Context(), 11, verify.Shard{Index: 2, Count: 2}, 1)
-	if failures := v.Failures(); len(failures) != 1 || failures[0].Number != 10 || v.Stats().Cases != 6 {
-		t.Error(failures, v.Stats().Cases)
+	if k.calls != 7 || v.Stats().Cases != 6 {
+		t.Errorf("%d calls for %d cases", k.calls, v.Stats().Cases)
 	}
 }
