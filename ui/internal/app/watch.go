@@ -44,7 +44,8 @@ func (m *Model) verify() {
 		}
 		rest, stats := min(restFactor*max(time.Since(start), burst), longestRest), verifier.Stats()
 		return func() {
-			if m.watch.Stats = stats; failure != nil {
+			m.watch.Stats = stats
+			if failure != nil {
 				m.found(failure)
 			}
 			m.after(rest, func() {

@@ -1,12 +1,14 @@
 package view
 
 import (
+	"image"
+	"strings"
+
 	"github.com/opexplorer/opexplorer/internal/canvas"
 	"github.com/opexplorer/opexplorer/internal/verify"
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
-	"image"
 )
 
 func init() {
@@ -62,11 +64,15 @@ func (v *progress) Draw(c canvas.Canvas, focused bool) {
 func (v *progress) summary(state Verification) []widget.Line {
 	t := v.host.Theme()
 	if len(state.Failures) == 0 {
-		return []widget.Line{
+		lines := []widget.Line{
 			widget.Text(t.Good, "✓ %s, no failure", words.Plural(state.Cases, "random case")),
 			widget.Text(t.Muted, "Each runs on the fast SIMD kernels, and must agree with ref, the plain definition, or obey a law. "+
 				"A failure is shrunk to a small case and opens in its view."),
 		}
+		if len(state.Ranges) > 0 {
+			lines = append(lines, widget.Text(t.Muted, "%s", coverage(state.Stats)))
+		}
+		return lines
 	}
 	f := state.Failures[v.failure]
 	return []widget.Line{
@@ -74,6 +80,30 @@ func (v *progress) summary(state Verification) []widget.Line {
 			Add(t.Muted, ", shrunk in %s; ", words.Plural(f.Shrinks, "step")).Add(t.Key, "enter").Add(t.Muted, " opens it"),
 		widget.Text(t.Text, "%s", words.Plain(f.Message)),
 	}
+}
+
+// coverage gives the longest of each main axis, over all operators.
+func coverage(stats verify.Stats) string {
+	var parts []string
+	for _, axis := range []string{"size.height", "size.width", "channels", "filters", "batch"} {
+		most := 0
+		for _, r := range stats.Ranges {
+			if r.Axis == axis {
+				most = max(most, r.Most)
+			}
+		}
+		if most > 0 {
+			parts = append(parts, strings.TrimPrefix(axis, "size.")+" "+words.Count(most))
+		}
+	}
+	var text string
+	if parts != nil {
+		text = "Largest so far: " + strings.Join(parts, ", ") + ". "
+	}
+	if stats.Sampled > 0 {
+		text += "Checked on a sample of cells: " + words.Plural(stats.Sampled, "layer") + " of real networks."
+	}
+	return text
 }
 
 // counts lists names with their cases, and with bars and help if there is room.
