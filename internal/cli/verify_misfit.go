@@ -52,7 +52,7 @@ func (a *app) printMisfit(m *misfit) {
 	}
 	advice := "These flags fit the target:"
 	if len(m.Commands) == 0 {
-		advice = "No flags that fit the target were found within this run's own --op and --set."
+		advice = "No flags that fit the target were found; the search keeps to this run's own --op and --set."
 	}
 	a.printf("%s case was declined: %s of %s. %s", share, words.Count(m.Declined), words.Count(m.Of), advice)
 	for _, command := range m.Commands {

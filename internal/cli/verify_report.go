@@ -20,9 +20,6 @@ type verifyReport struct {
 	Misfit         *misfit        `json:"nearly_all_declined,omitempty"`
 	Seed           int64          `json:"seed"`
 	Cases          int            `json:"cases"`
-	Sampled        int            `json:"sampled"`
-	TooSlow        int            `json:"too_slow,omitempty"`
-	Ranges         []verify.Range `json:"ranges,omitempty"`
 	Failures       []savedFailure `json:"failures"`
 	Declined       int            `json:"declined"`
 	Reasons        map[string]int `json:"declined_reasons,omitempty"`
@@ -30,6 +27,9 @@ type verifyReport struct {
 	CasesPerSecond int            `json:"cases_per_second,omitempty"`
 	Properties     map[string]int `json:"properties,omitempty"`
 	Kernels        map[string]int `json:"kernels,omitempty"`
+	Sampled        int            `json:"sampled"`
+	TooSlow        int            `json:"too_slow,omitempty"`
+	Ranges         []verify.Range `json:"ranges,omitempty"`
 }
 
 type savedFailure struct {

@@ -69,10 +69,33 @@ func settingTexts(c ops.Case) []string {
 	return texts
 }
 
+// thinnerDrafts cut one length to 1. They go first, since the other steps are
+// cheap once a large case has lost the axes that do not matter.
+func thinnerDrafts(c ops.Case) (drafts []*catalog.Draft) {
+	for _, p := range catalog.Open(c).Settings() {
+		if !p.Length || p.Idle {
+			continue
+		}
+		for i, n := range p.Numbers() {
+			d, numbers := catalog.Open(c), p.Numbers()
+			numbers[i] = 1
+			if n > 1 && d.Set(p.Name, p.Spell(numbers)) == nil {
+				drafts = append(drafts, d)
+			}
+		}
+	}
+	return drafts
+}
+
 // simplerDrafts changes one setting, or takes one shortcut. It then tries the
 // numbers again keeping the far end of each axis, where the fault may lie.
 func simplerDrafts(c ops.Case) iter.Seq[*catalog.Draft] {
 	return func(yield func(*catalog.Draft) bool) {
+		for _, d := range thinnerDrafts(c) {
+			if !yield(d) {
+				return
+			}
+		}
 		original := catalog.Open(c)
 		for _, fromEnd := range []bool{false, true} {
 			for _, p := range original.Settings() {

@@ -40,7 +40,7 @@ func (v *Verifier) Fits(ctx context.Context) (fits []Fit) {
 	}
 	for _, p := range v.properties {
 		set, ok := p.generator.Fit(ask, p.taken...)
-		if !ok {
+		if !ok || ctx.Err() != nil {
 			continue
 		}
 		i := slices.IndexFunc(fits, func(f Fit) bool { return slices.Equal(f.Set, set) })

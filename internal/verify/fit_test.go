@@ -47,7 +47,10 @@ func TestFitsKeepARunToWhatAKernelTakes(t *testing.T) {
 			"size=3..9 dtype=int8 kernel_dtype=int8 kernel_zero_point=0 output_scale=0.4 rounding=single",
 			[]func(layer) bool{is("dtype=int8"), is("kernel_zero_point=0"), is("rounding=single")},
 		},
-		{"elemwise", "", "mode=add,mul", []func(layer) bool{func(l layer) bool { return l.is("mode=add") || l.is("mode=mul") }}},
+		{
+			"elemwise", "", "mode=add,mul",
+			[]func(layer) bool{func(l layer) bool { return l.is("mode=add") || l.is("mode=mul") }},
+		},
 	} {
 		t.Run(test.op, func(t *testing.T) {
 			t.Parallel()

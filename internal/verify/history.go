@@ -30,16 +30,21 @@ func (h history) String() string {
 // shrinkWithHistory finds out what a failure needs before it, and shrinks it with that.
 func (v *Verifier) shrinkWithHistory(t *trial, p *property, o outcome, previous int) *Failure {
 	h, first := v.historyOf(t, p, o, previous)
-	f := p.failure(o.drawn, first)
+	var f *Failure
 	if h != unknownHistory {
-		shrunk := p.shrink(t, o.drawn, first)
+		t.cost = 0
+		f = p.shrink(t, o.drawn, first)
+	}
+	if t.earlier != nil {
 		// What a kernel remembers of the cases in between may have helped the shrunk one fail.
-		if h == noHistory {
-			f = shrunk
-		} else if b := v.afresh(t, p, shrunk.Case); b != nil && b.kind == first.kind {
-			f = p.failure(shrunk.Case, b)
-			f.Shrinks = shrunk.Shrinks
+		if b := v.afresh(t, p, f.Case); b != nil && b.kind == first.kind {
+			f.Message, f.Case.Note, f.Case.Got = b.message, b.message, b.got
+		} else {
+			f = nil
 		}
+	}
+	if f == nil {
+		f = p.failure(o.drawn, first)
 	}
 	f.history = h
 	if t.earlier != nil {

@@ -67,11 +67,13 @@ func law(name, help string, compute sides, set ...string) property {
 		var problem any = e.err
 		if e.err == nil {
 			report := compare.Exactly(right).Compare(left, compare.Tolerance{})
-			if problem = report; report.OK() {
+			if report.OK() {
 				return nil
 			}
+			problem = report
 		}
-		return &violation{kind: WrongValues, message: fmt.Sprintf("%s: %v", help, problem), got: e.run(c.Op, c.Inputs...), options: e.options}
+		message := fmt.Sprintf("%s: %v", help, problem)
+		return &violation{kind: WrongValues, message: message, got: e.run(c.Op, c.Inputs...), options: e.options}
 	}
 	return property{name: name, help: help, set: set, styles: []generate.Style{generate.Whole}, weight: 1, holds: holds}
 }
@@ -117,7 +119,8 @@ func depthwiseIsGrouped(e *experiment, c ops.Case) (left, right ops.AnyTensor) {
 	g, _ := catalog.Geometry(c)
 	weights, form := catalog.Open(c).Tensor("kernel")
 	depth := 1
-	if dense.Groups = g.Channels; g.In[0]%2 == 0 {
+	dense.Groups = g.Channels
+	if g.In[0]%2 == 0 {
 		dense.Groups, depth = 1, g.Channels
 	}
 	spec := ops.Spec{DType: form.Spec.DType, Shape: ops.Shape{g.Filters, depth, g.Window[0], g.Window[1]}}
