@@ -136,7 +136,7 @@ func (a *app) printCoverage(stats verify.Stats) {
 		a.printf("checked only on a sample of cells: %s of real networks", words.Plural(stats.Sampled, "layer"))
 	}
 	if stats.TooSlow > 0 {
-		a.printf("not sent, since the target would take longer than --timeout: %s of real networks",
+		a.printf("replaced by small cases, since the target would outlast --timeout: %s of real networks",
 			words.Plural(stats.TooSlow, "layer"))
 	}
 }

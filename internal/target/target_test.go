@@ -35,7 +35,7 @@ func TestASlowTargetIsSparedTheLayers(t *testing.T) {
 		t.Fatal(err)
 	}
 	v.RunAll(t.Context(), 50, verify.Shard{}, 1)
-	if stats := v.Stats(); stats.TooSlow != 1 || target.process != nil {
+	if stats := v.Stats(); stats.TooSlow != 1 || stats.Declined != 50 || target.process != nil {
 		t.Errorf("%+v", stats)
 	}
 }

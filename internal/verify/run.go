@@ -23,7 +23,7 @@ type outcome struct {
 	skipReason       error // why there is no verdict
 	kernels          []string
 	ranges           []Range
-	sampled          bool
+	sampled, tooSlow bool
 }
 
 func (v *Verifier) trial(ctx context.Context) *trial {
@@ -71,18 +71,30 @@ func (v *Verifier) redraw(number int) (ops.Case, error) {
 	return a.Case, err
 }
 
-// check runs a property on the case of a number. A failure is shrunk only when it
-// is settled, since most repeat an earlier one.
+// check runs a property on the case of a number. A small case takes the place of
+// a layer that a Kernel is too slow for.
 func (v *Verifier) check(ctx context.Context, number int) outcome {
 	s := v.slot(number)
+	// A Kernel has just had the case that this one repeats, unless that fell to another shard.
+	inOrder := v.options.Kernel != nil && v.lastChecked.Swap(int64(number)) == int64(s.origin)
+	o := v.checkSlot(ctx, number, s, inOrder)
+	if errors.Is(o.skipReason, ErrTooSlow) {
+		s.size = generate.Small
+		o = v.checkSlot(ctx, number, s, inOrder)
+		o.tooSlow = true
+	}
+	return o
+}
+
+// checkSlot does not shrink a failure. That waits until it is settled, since most
+// repeat an earlier one.
+func (v *Verifier) checkSlot(ctx context.Context, number int, s slot, inOrder bool) outcome {
 	p, t := v.properties[s.property], v.trial(ctx)
 	if s.size == generate.Layer {
 		t.sampling, t.ctx = true, context.WithValue(ctx, layerKey{}, true)
 	}
 	o := outcome{number: number, property: s.property}
 	holds := func(a *argument) bool {
-		// A Kernel has just had the repeated case, unless that fell to another shard.
-		inOrder := v.options.Kernel != nil && v.lastChecked.Swap(int64(number)) == int64(s.origin)
 		if a.repeated != nil && !inOrder {
 			t.earlier = func(ops.Case) ops.Case { return *a.repeated }
 		}

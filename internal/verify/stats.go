@@ -49,7 +49,7 @@ type Stats struct {
 	Ranges              []Range
 	Declined            int     // not among Cases
 	Reasons             []Count // the commonest for declining
-	TooSlow             int     // layers that were not sent, and are not among Cases
+	TooSlow             int     // layers in whose place a small case was sent
 	Abandoned           string  // why the run stopped early, if it did
 }
 
@@ -111,6 +111,9 @@ func (v *Verifier) cover(ranges []Range) {
 func (v *Verifier) count(o outcome) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
+	if o.tooSlow {
+		v.stats.TooSlow++
+	}
 	if o.skipReason != nil {
 		v.countSkipped(o.skipReason)
 		return
@@ -151,8 +154,6 @@ func (v *Verifier) countSkipped(why error) {
 	case errors.Is(why, ErrCannotStart):
 		v.fatal = why
 		v.Stop()
-	case errors.Is(why, ErrTooSlow):
-		v.stats.TooSlow++
 	case errors.Is(why, ErrUnsupported):
 		v.stats.Declined++
 		reason := strings.TrimPrefix(why.Error(), ErrUnsupported.Error()+": ")

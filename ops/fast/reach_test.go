@@ -2,16 +2,20 @@ package fast_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/opexplorer/opexplorer/internal/compare"
 	"github.com/opexplorer/opexplorer/internal/kernel/kerneltest"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
 
 // Under a mask without a live cell, the planned matrix product is never called.
-func TestKernelsAreThoseThatRan(t *testing.T) {
+// One without a dead cell takes the route of a plain convolution, which must not
+// see the mask before it.
+func TestEachRunHasItsOwnMaskAndKernels(t *testing.T) {
 	x := kerneltest.Random(t, "x", ops.Float32, 1, 3, 2, 2)
 	op := &ops.MaskConv{Kernel: kerneltest.Random(t, "w", ops.Float32, 4, 3, 1, 1)}
 	mask := &ops.Tensor[uint8]{Shape: ops.Shape{2, 2}, Data: make([]uint8, 4)}
@@ -21,13 +25,19 @@ func TestKernelsAreThoseThatRan(t *testing.T) {
 		if !multiplies() {
 			t.Errorf("%s plans %v", isa, plan.Kernels())
 		}
-		for _, live := range []uint8{0, 1, 0} {
-			mask.Data[0] = live
+		for _, mask.Data = range [][]uint8{{1, 0, 0, 1}, {1, 1, 1, 1}, {0, 0, 0, 0}, {1, 1, 1, 1}} {
+			want, err := compare.Expect(t.Context(), op, x, mask)
+			if err != nil {
+				t.Fatal(err)
+			}
 			if err := plan.Run(output, x, mask); err != nil {
 				t.Fatal(err)
 			}
-			if multiplies() != (live == 1) {
-				t.Errorf("%s with %d live cells ran %v", isa, live, plan.Kernels())
+			if report := want.Compare(output, compare.Tolerance{}); !report.OK() {
+				t.Errorf("%s under %v: %v", isa, mask.Data, report)
+			}
+			if multiplies() != slices.Contains(mask.Data, 1) {
+				t.Errorf("%s under %v ran %v", isa, mask.Data, plan.Kernels())
 			}
 		}
 	}
