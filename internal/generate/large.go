@@ -93,7 +93,7 @@ func (g *Generator) newStretch(r *rand.Rand, size Size, turn int) *stretch {
 	var lengths, others []stretch
 	for _, p := range g.Operator.Draft().Settings() {
 		switch {
-		case p.Length && !p.Idle:
+		case p.Length:
 			for part := range p.Parts {
 				lengths = append(lengths, stretch{setting: p, part: part})
 			}
