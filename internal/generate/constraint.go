@@ -102,6 +102,19 @@ func (c *constraint) add(p param.Param, item string) error {
 	return nil
 }
 
+// String spells the constraint as --set takes it.
+func (c *constraint) String() string {
+	list := slices.Clone(c.values)
+	for _, s := range c.spans {
+		if s.lo == s.hi {
+			list = append(list, strconv.Itoa(s.lo))
+		} else {
+			list = append(list, fmt.Sprintf("%d..%d", s.lo, s.hi))
+		}
+	}
+	return strings.TrimSuffix(c.name+"."+c.part, ".") + "=" + strings.Join(list, ",")
+}
+
 // draw sets p to one of the values.
 func (c *constraint) draw(p param.Param, r *rand.Rand) error {
 	if i := r.IntN(len(c.values) + len(c.spans)); i < len(c.values) {
@@ -135,6 +148,16 @@ func (c *constraint) allows(p param.Param) bool {
 		}
 	}
 	return true
+}
+
+// nearest returns the number closest to v that the spans allow for a part.
+func (c *constraint) nearest(part string, v int) int {
+	if len(c.spans) == 0 || c.part != "" && c.part != part {
+		return v
+	}
+	distance := func(s span) int { return max(s.lo-v, v-s.hi, 0) }
+	s := slices.MinFunc(c.spans, func(a, b span) int { return distance(a) - distance(b) })
+	return min(max(v, s.lo), s.hi)
 }
 
 // CheckSet reports a KEY=VALUES that none of the operators can take.

@@ -17,6 +17,27 @@ const mostBlocks = 256
 // setting, and then by its values. Following it again and again always ends.
 func (g *Generator) Smaller(c ops.Case) iter.Seq[ops.Case] {
 	return func(yield func(ops.Case) bool) {
+		for _, cases := range g.Steps(c) {
+			for next := range cases {
+				if !yield(next) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Steps is Smaller in parts: the steps of the settings, and then those of each tensor's values.
+func (g *Generator) Steps(c ops.Case) []iter.Seq[ops.Case] {
+	steps := []iter.Seq[ops.Case]{g.simplerSettings(c)}
+	for _, form := range catalog.Open(c).Forms() {
+		steps = append(steps, simplerTensor(c, form.Name))
+	}
+	return steps
+}
+
+func (g *Generator) simplerSettings(c ops.Case) iter.Seq[ops.Case] {
+	return func(yield func(ops.Case) bool) {
 		current := settingTexts(c)
 		for d := range simplerDrafts(c) {
 			next, err := d.Case(catalog.Readable)
@@ -24,14 +45,17 @@ func (g *Generator) Smaller(c ops.Case) iter.Seq[ops.Case] {
 				return
 			}
 		}
-		for _, form := range catalog.Open(c).Forms() {
-			t, _ := catalog.Open(c).Tensor(form.Name)
-			for simpler := range simplerValues(t) {
-				d := catalog.Open(c)
-				d.Put(form.Name, simpler)
-				if next, err := d.Case(catalog.Readable); err == nil && !yield(next) {
-					return
-				}
+	}
+}
+
+func simplerTensor(c ops.Case, name string) iter.Seq[ops.Case] {
+	return func(yield func(ops.Case) bool) {
+		t, _ := catalog.Open(c).Tensor(name)
+		for simpler := range simplerValues(t) {
+			d := catalog.Open(c)
+			d.Put(name, simpler)
+			if next, err := d.Case(catalog.Readable); err == nil && !yield(next) {
+				return
 			}
 		}
 	}
@@ -45,10 +69,33 @@ func settingTexts(c ops.Case) []string {
 	return texts
 }
 
+// thinnerDrafts cut one length to 1. They go first, since the other steps are
+// cheap once a large case has lost the axes that do not matter.
+func thinnerDrafts(c ops.Case) (drafts []*catalog.Draft) {
+	for _, p := range catalog.Open(c).Settings() {
+		if !p.Length || p.Idle {
+			continue
+		}
+		for i, n := range p.Numbers() {
+			d, numbers := catalog.Open(c), p.Numbers()
+			numbers[i] = 1
+			if n > 1 && d.Set(p.Name, p.Spell(numbers)) == nil {
+				drafts = append(drafts, d)
+			}
+		}
+	}
+	return drafts
+}
+
 // simplerDrafts changes one setting, or takes one shortcut. It then tries the
 // numbers again keeping the far end of each axis, where the fault may lie.
 func simplerDrafts(c ops.Case) iter.Seq[*catalog.Draft] {
 	return func(yield func(*catalog.Draft) bool) {
+		for _, d := range thinnerDrafts(c) {
+			if !yield(d) {
+				return
+			}
+		}
 		original := catalog.Open(c)
 		for _, fromEnd := range []bool{false, true} {
 			for _, p := range original.Settings() {
@@ -57,7 +104,8 @@ func simplerDrafts(c ops.Case) iter.Seq[*catalog.Draft] {
 				}
 				for _, text := range p.Simpler() {
 					d := catalog.Open(c)
-					if d.FromEnd = fromEnd; d.Set(p.Name, text) == nil && !yield(d) {
+					d.FromEnd = fromEnd
+					if d.Set(p.Name, text) == nil && !yield(d) {
 						return
 					}
 				}
@@ -65,7 +113,8 @@ func simplerDrafts(c ops.Case) iter.Seq[*catalog.Draft] {
 			for i := range original.Shortcuts() {
 				d := catalog.Open(c)
 				d.FromEnd = fromEnd
-				if d.Shortcuts()[i](); !yield(d) {
+				d.Shortcuts()[i]()
+				if !yield(d) {
 					return
 				}
 			}

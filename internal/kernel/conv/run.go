@@ -8,8 +8,12 @@ import (
 // Run implements [kernel.Program].
 func (p *program[X, S]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 	p.input, p.output = rawmem.Bytes(inputs[0]), rawmem.Bytes(output)
-	if p.masked = len(inputs) > 1; p.masked {
+	if len(inputs) > 1 {
 		p.mask = inputs[1]
+		p.log.Note(pathMasked)
+	}
+	if p.shared() {
+		p.log.Note(pathThreads)
 	}
 	for i := range p.threads {
 		p.threads[i].index = -1
@@ -30,6 +34,9 @@ func (p *program[X, S]) Do(thread, task int) {
 		s.index, s.block = index, p.blockAt(index)
 		if p.mask != nil || s.listed != s.block.extent {
 			p.list(s)
+		}
+		if s.live > 0 {
+			p.log.Note(p.path())
 		}
 		if !p.inPlace && s.live > 0 {
 			p.stage(thread)
@@ -73,6 +80,11 @@ func (p *program[X, S]) list(s *scratch[X, S]) {
 	b := s.block
 	live, slot, step := 0, 0, p.cols.outputStep*p.source.pixel
 	windows, outputs, slots, pixel := s.windows, s.outputs, s.slots, p.out.pixel
+	if p.mask == nil {
+		for i := range s.alive {
+			s.alive[i] = 1
+		}
+	}
 	for n := range b.images {
 		for i := range b.rows {
 			window := p.source.offset(n, i*p.rows.outputStep, 0)
@@ -87,6 +99,9 @@ func (p *program[X, S]) list(s *scratch[X, S]) {
 		}
 	}
 	s.live, s.listed = live, b.extent
+	if p.mask != nil {
+		s.listed = extent{} // A later Run without a mask must not take these lists for its own.
+	}
 	for i := live; live > 0 && i < live+tileHeight; i++ {
 		s.windows[i], s.outputs[i], s.slots[i] = s.windows[i-1], s.outputs[i-1], s.slots[i-1]
 	}
@@ -155,6 +170,7 @@ func (s *scratch[X, S]) multiply(panel *panel[X, S], source []X, out []S, target
 	s.in, s.starts = source[panel.channel:], s.windows
 	s.out, s.targets, s.count = out, targets, s.live
 	s.depth, s.weights, s.bias = panel.depth, panel.weights, panel.bias
+	s.log.Note(panel.name)
 	panel.run(&s.product)
 }
 
