@@ -1,5 +1,9 @@
-"""PyTorch's CPU operators as a target: opexplorer verify --target 'python pytorch.py'."""
+"""PyTorch's CPU operators as a target: opexplorer verify --target 'python pytorch.py'.
 
+With the argument float16 or bfloat16, it computes float32 cases in that type.
+"""
+
+import sys
 from collections.abc import Callable
 from functools import reduce
 from typing import Any
@@ -8,6 +12,8 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 from protocol import Array, Case, Pads, require, serve
+
+FLOAT = getattr(torch, sys.argv[1]) if len(sys.argv) > 1 else torch.float32
 
 PAD_MODES = {"edge": "replicate", "reflect": "reflect", "wrap": "circular"}
 
@@ -36,7 +42,12 @@ ELEMWISE: dict[str, Callable[..., Any]] = {
 
 
 def tensors(case: Case) -> dict[str, torch.Tensor]:
-    return {name: torch.from_numpy(array.copy()) for name, array in case.inputs.items()}
+    given = {name: torch.from_numpy(array.copy()) for name, array in case.inputs.items()}
+    return {name: t.to(FLOAT) if t.dtype == torch.float32 else t for name, t in given.items()}
+
+
+def answer(y: torch.Tensor) -> Array:
+    return (y.float() if y.dtype == FLOAT else y).numpy()
 
 
 def padded(x: torch.Tensor, pads: Pads, mode: str = "constant", value: float = 0) -> torch.Tensor:
@@ -63,7 +74,7 @@ def conv(case: Case) -> Array:
     if p["pad_mode"] != "constant" or any(before != after for before, after in pads):
         x, own = padded(x, pads, p["pad_mode"]), [0, 0]
     y = F.conv2d(x, t["kernel"], t.get("bias"), p["stride"], own, p["dilation"], p["groups"])
-    return (y if p["activation"] == "none" else ELEMWISE[p["activation"]](y)).numpy()
+    return answer(y if p["activation"] == "none" else ELEMWISE[p["activation"]](y))
 
 
 def conv_transpose(case: Case) -> Array:
@@ -72,7 +83,7 @@ def conv_transpose(case: Case) -> Array:
     # PyTorch crops both sides alike. The rest is cropped afterwards.
     own = [min(pair) for pair in pads]
     y = F.conv_transpose2d(t["input"], t["kernel"], t.get("bias"), p["stride"], own, p["output_padding"], p["groups"], p["dilation"])
-    return padded(y, [[min(pair) - amount for amount in pair] for pair in pads]).numpy()
+    return answer(padded(y, [[min(pair) - amount for amount in pair] for pair in pads]))
 
 
 def pool(case: Case) -> Array:
@@ -81,19 +92,19 @@ def pool(case: Case) -> Array:
     require(all(before == after for before, after in pads), "pools pad both sides alike")
     require(all(amount <= k // 2 for amount, k in zip(own, p["window"])), "pools pad at most half the window")
     if case.op == "max_pool2d":
-        return F.max_pool2d(x, p["window"], p["stride"], own, p["dilation"], p["ceil_mode"]).numpy()
+        return answer(F.max_pool2d(x, p["window"], p["stride"], own, p["dilation"], p["ceil_mode"]))
     require(p["dilation"] == [1, 1], "F.avg_pool2d has no dilation")
-    return F.avg_pool2d(x, p["window"], p["stride"], own, p["ceil_mode"], p["count_include_pad"]).numpy()
+    return answer(F.avg_pool2d(x, p["window"], p["stride"], own, p["ceil_mode"], p["count_include_pad"]))
 
 
 def pad(case: Case) -> Array:
     p = case.params
     require(p["layout"] != "nc4hw4", "no nc4hw4 layout")
-    return padded(tensors(case)["input"], p["padding"], p["pad_mode"], float(p.get("value", 0))).numpy()
+    return answer(padded(tensors(case)["input"], p["padding"], p["pad_mode"], float(p.get("value", 0))))
 
 
 def elemwise(case: Case) -> Array:
-    return ELEMWISE[case.params["mode"]](*tensors(case).values()).numpy()
+    return answer(ELEMWISE[case.params["mode"]](*tensors(case).values()))
 
 
 if __name__ == "__main__":

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/internal/compare"
+	"github.com/opexplorer/opexplorer/internal/progress"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
@@ -102,15 +102,7 @@ func kernelEqualsRef(t *trial, c ops.Case) *violation {
 
 // judge holds a foreign output to ref at some offsets, or at all for nil.
 func (t *trial) judge(c ops.Case, offsets []int, got ops.AnyTensor) (compare.Report, error) {
-	want, err := expect(t.ctx, c, offsets)
-	if err != nil {
-		return compare.Report{}, err
-	}
-	report := want.Compare(got, t.tolerance)
-	if !report.OK() && !t.tolerance.Winograd && suitsWinograd(c) {
-		report = want.Compare(got, compare.Tolerance{Winograd: true, Narrow: t.tolerance.Narrow})
-	}
-	return report, nil
+	return compare.Judge(progress.Mute(t.ctx), compare.Claim{Case: c, Offsets: offsets}, got, t.tolerance)
 }
 
 // describe words the report on the last case.
@@ -119,15 +111,6 @@ func (t *trial) describe(report compare.Report) string {
 		return "in a sample, " + report.String()
 	}
 	return report.String()
-}
-
-// suitsWinograd reports whether package fast would use Winograd's algorithm.
-// Other libraries choose it for such layers too, and are held to the same bound.
-func suitsWinograd(c ops.Case) bool {
-	return slices.ContainsFunc(fast.ISAs(), func(isa fast.ISA) bool {
-		plan, err := fast.NewPlan(c.Op, fast.Options{ISA: isa}, ops.Specs(c.Inputs...)...)
-		return err == nil && plan.Winograd()
-	})
 }
 
 // callKernel shares no memory with the kernel, in either direction.
