@@ -32,7 +32,7 @@ func TestNarrowPrecisionsHideNoFault(t *testing.T) {
 	expect(t, mid+"mid_gain.npy --precision bfloat16", "", 1, "the errors follow the output")
 	expect(t, mid+"mid_no_bias.npy --precision bfloat16", "", 1, "the bias is dropped")
 	expect(t, mid+"mid_dropped_channel.npy --precision bfloat16", "", 1, "more than rounding produces")
-	expect(t, mid+"mid_right_bfloat16.npy --precision bfloat16", "", 0, "would not show")
+	expect(t, mid+"mid_right_bfloat16.npy --precision bfloat16", "", 0, "might not show")
 	expect(t, mid+"mid_right_bfloat16.npy", "", 1, "it would match with --precision bfloat16")
 }
 
@@ -53,4 +53,8 @@ func TestTheRuntimesOwnWaysAreNamed(t *testing.T) {
 
 func TestEveryPaddingModeThatFitsIsNamed(t *testing.T) {
 	expect(t, "diagnose pad --input [1,2,3] --padding 1 --got [1,1,2,3,3]", "", 1, "symmetric, not constant; edge fits as well")
+}
+
+func TestNothingCheckedIsNoMatch(t *testing.T) {
+	expect(t, "diagnose elemwise --mode mul --a [300.5] --b [300] --got [inf] --precision float16", "", 1, "could not be checked")
 }

@@ -34,8 +34,11 @@ type Gauge struct {
 	// sums is set for a window's sums, which alone are long enough for real
 	// rounding to stay far below the worst case.
 	sums bool
-	// stages is how many partial sums of a cell may be stored in the narrow format.
-	stages int
+	// stampDepth is the number of terms in a stamp of a transposed convolution.
+	// Libraries store each stamp, and add it to the stored output.
+	stampDepth int
+	// interim is how many results an elementwise operator may store on its way.
+	interim int
 	// transforms is set if the case can be computed by Winograd's algorithm or its
 	// kin, winograd if it also gets their wider worst case, and wholeWinograd if
 	// their errors may come up to that.
@@ -57,6 +60,7 @@ func NewGauge(c ops.Case, dtype ops.DType, tolerance Tolerance) *Gauge {
 	g.narrowed = output.DType != dtype
 	geometry, windowed := catalog.Geometry(c)
 	if !windowed || !dtype.IsFloat() {
+		g.interim = max(len(c.Inputs)-2, 0)
 		return g
 	}
 	tensors := catalog.TensorsOf(c)
@@ -74,8 +78,7 @@ func NewGauge(c ops.Case, dtype ops.DType, tolerance Tolerance) *Gauge {
 	case *ops.DepthwiseConv2D:
 		g.clamps = op.Activation != ops.ActivationNone
 	case *ops.ConvTranspose2D:
-		// Libraries add each tap's stamp to the stored output.
-		g.stages = geometry.Window[0] * geometry.Window[1]
+		g.stampDepth = geometry.Channels / geometry.Groups
 	}
 	return g
 }
@@ -114,14 +117,41 @@ func (g *Gauge) summing(cell ref.Cell) float64 {
 	return deviations*g.unit*math.Sqrt(float64(cell.Terms))*partial + float64(cell.Terms)*g.tiny
 }
 
-// storing returns the most that the narrow format adds to a sum after the terms
-// are added: it rounds the bias, the sum before the bias, and the output.
-func (g *Gauge) storing(cell ref.Cell) float64 {
+// errors returns the error that rounding may give many cells alike, and what
+// chance may add to it. The rounding of the inputs is not included.
+func (g *Gauge) errors(cell ref.Cell) (alike, chance float64) {
+	alike = g.worstCase(cell)
+	isSum := g.sums && cell.Terms > 0
+	if isSum {
+		alike = g.summing(cell)
+	}
 	if !g.narrow.exists() {
+		return alike, 0
+	}
+	unit, y := g.narrow.unit(), math.Abs(cell.Float)
+	alike += unit*y + 3*g.narrow.step
+	switch {
+	case isSum:
+		// The bias, and the sum before it, are stored. Each term may be rounded.
+		bias := g.biasOf(cell)
+		return alike + unit*(math.Abs(bias)+math.Abs(cell.Float-bias)) + g.stamping(cell), deviations * unit * cell.Norm
+	case cell.Terms > 0:
+		return alike + float64(g.interim)*unit*cell.Magnitude, 0
+	case cell.Bound > 0: // The value is computed, and not copied.
+		return alike, 2 * unit * y
+	}
+	return alike, 0
+}
+
+// stamping returns the error of storing a cell's stamps and their partial sums.
+// Where the input is smooth, neighbouring cells share it.
+func (g *Gauge) stamping(cell ref.Cell) float64 {
+	if g.stampDepth == 0 {
 		return 0
 	}
-	bias := g.biasOf(cell)
-	return g.narrow.unit()*(math.Abs(bias)+math.Abs(cell.Float-bias)+math.Abs(cell.Float)) + 3*g.narrow.step
+	stamps := float64(cell.Products / g.stampDepth)
+	partial := math.Hypot(cell.Norm, cell.Float)
+	return math.Sqrt(stamps) * (deviations*g.narrow.unit()*partial + g.narrow.step)
 }
 
 func (g *Gauge) biasOf(cell ref.Cell) float64 {
@@ -131,15 +161,16 @@ func (g *Gauge) biasOf(cell ref.Cell) float64 {
 	return g.bias.Float(cell.Channel)
 }
 
-// scatter returns the error of independent roundings to the narrow format, of
-// each term and of the partial sums that are stored.
-func (g *Gauge) scatter(cell ref.Cell) float64 {
-	if !g.narrow.exists() {
+// clearBias returns a cell's bias, or 0 if a rounding or the activation can swallow it.
+func (g *Gauge) clearBias(cell ref.Cell) float64 {
+	bias, rounding := g.biasOf(cell), g.unit*peak(cell)
+	if g.narrow.exists() {
+		rounding += g.narrow.unit()*math.Abs(cell.Float) + g.narrow.step + g.stamping(cell)
+	}
+	if clamped := g.clamps && (cell.Float == 0 || cell.Float == 6); clamped || !(math.Abs(bias) > 4*rounding) {
 		return 0
 	}
-	stages := float64(min(g.stages, cell.Terms))
-	partial := math.Hypot(cell.Norm, cell.Float)
-	return deviations*g.narrow.unit()*(cell.Norm+math.Sqrt(stages/2)*partial) + math.Sqrt(float64(cell.Terms))*g.narrow.step
+	return bias
 }
 
 // extremes is the largest figures among the cells of one output channel.
@@ -182,8 +213,8 @@ func (g *Gauge) Ceiling(cell ref.Cell, largestMagnitude float64) float64 {
 	if g.winograd && cell.Products > 0 {
 		bound = max(bound, winogradShare*largestMagnitude)
 	}
-	if g.sums && cell.Terms > 0 {
-		narrow = min(narrow, g.storing(cell)+3*g.scatter(cell))
+	if alike, chance := g.errors(cell); g.sums && cell.Terms > 0 {
+		narrow = min(narrow, alike+3*chance)
 	}
 	return bound + narrow
 }
@@ -195,10 +226,11 @@ func (g *Gauge) Likely(cell ref.Cell) float64 {
 		return 0
 	}
 	worstCase := g.worstCase(cell) + g.narrow.bound(cell)
-	if !g.sums || cell.Terms == 0 || !finite(cell.Float) {
+	if !finite(cell.Float) {
 		return worstCase
 	}
-	return min(worstCase, g.summing(cell)+g.storing(cell)+g.scatter(cell))
+	alike, chance := g.errors(cell)
+	return min(worstCase, alike+chance)
 }
 
 // Admits reports whether the element of got at an offset is within the Ceiling of a cell.
@@ -217,6 +249,9 @@ func (g *Gauge) overflows(cell ref.Cell, bound, got float64) bool {
 	}
 	if !g.narrow.exists() {
 		return false
+	}
+	if g.interim > 0 && cell.Terms > 0 && !finite(got) {
+		return peak(cell)+bound >= g.narrow.largest
 	}
 	// Hardware gives infinity, or saturates.
 	return math.Abs(got) >= g.narrow.largest && got*cell.Float > 0 && math.Abs(cell.Float)+bound >= g.narrow.largest &&

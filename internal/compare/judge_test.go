@@ -176,3 +176,23 @@ func TestWinogradMixesInTheWeightsOverPadding(t *testing.T) {
 		t.Error(report)
 	}
 }
+
+func TestADroppedBiasShowsEvenBelowTheBoundOnRounding(t *testing.T) {
+	l := newLayer(rand.New(rand.NewPCG(7, 7)), layer{depth: 512, filters: 4, window: 3, size: 6}, relu, normal, 0.01)
+	l.x = rounded(l.x, func(x float32) float32 { return 200 * x })
+	lanes := directKernels[3]
+	if report := judged(t, l, faults["a dropped bias"](*l, lanes), compare.Tolerance{}); report.Pattern != "the bias" {
+		t.Error(report)
+	}
+}
+
+func TestWinogradIsSuggestedForItsOwnErrorsAlone(t *testing.T) {
+	l := newLayer(rand.New(rand.NewPCG(8, 8)), layer{depth: 2, filters: 8, window: 3, size: 14}, normal, normal, 0)
+	decimals := rounded(serial.compute(l), func(y float32) float32 { return float32(math.Round(1e4*float64(y)) / 1e4) })
+	for got, want := range map[ops.AnyTensor]string{winogradKernels[2].compute(l): "winograd", decimals: ""} {
+		name := compare.Suggest(t.Context(), compare.Claim{Case: l.asCase()}, got, judged(t, l, got, compare.Tolerance{}))
+		if name != want {
+			t.Errorf("%q is suggested, not %q", name, want)
+		}
+	}
+}

@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/words"
 	"github.com/opexplorer/opexplorer/ops"
@@ -40,8 +39,11 @@ type Report struct {
 	Slack float64
 }
 
-// notableSlack is the Slack from which a match says what it could not see.
-const notableSlack = 1e-3
+// From these values of Slack a match says what it could not see, and says that first.
+const (
+	notableSlack = 1e-4
+	blindSlack   = 0.5
+)
 
 // SameKind reports whether the type and the shape agree. If not, no cell was compared.
 func (r Report) SameKind() bool { return SameKind(r.Want, r.Got) }
@@ -81,19 +83,29 @@ func (r Report) String() string {
 
 // agreement states a match, and what it leaves open.
 func (r Report) agreement() string {
+	const unchecked = "may overflow or be unspecified, and so could not be checked"
+	if r.Unchecked() {
+		return "every cell " + unchecked
+	}
 	bound := "the rounding bound"
 	if r.Winograd {
 		bound += " of Winograd's algorithm"
 	}
-	parts := []string{fmt.Sprintf("all %d cells agree, using at most %.0f%% of %s", r.Cells, 100*r.Used, bound)}
-	if r.Slack >= notableSlack {
-		parts = append(parts, fmt.Sprintf("a scattered error below %s of a typical output would not show", percent(r.Slack)))
-	}
+	text := fmt.Sprintf("all %d cells agree, using at most %.0f%% of %s", r.Cells-r.Overflows, 100*r.Used, bound)
 	if r.Overflows > 0 {
-		parts = append(parts, fmt.Sprintf("%s may overflow or be unspecified, and so could not be checked", words.Plural(r.Overflows, "cell")))
+		text = fmt.Sprintf("%s %s; of the others, %s", words.Plural(r.Overflows, "cell"), unchecked, text)
 	}
-	return strings.Join(parts, "; ")
+	switch {
+	case r.Slack >= blindSlack:
+		return "rounding can be as large as this output, so little could be checked; " + text
+	case r.Slack >= notableSlack:
+		return text + fmt.Sprintf("; an error below %s of a typical output might not show", percent(r.Slack))
+	}
+	return text
 }
+
+// Unchecked reports whether the output passes only because no cell could be checked.
+func (r Report) Unchecked() bool { return r.OK() && r.Overflows == r.Cells }
 
 func percent(share float64) string {
 	if share >= 0.1 {

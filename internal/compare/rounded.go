@@ -38,12 +38,12 @@ func roundedCases(c ops.Case, narrow Narrow) []*ref.Definition {
 	return slices.DeleteFunc(definitions, func(d *ref.Definition) bool { return d == nil })
 }
 
-// roundedTensors leaves masks and integers as they are.
+// roundedTensors leaves integers as they are.
 func roundedTensors(c ops.Case, round func(float64) float64) catalog.Tensors {
 	draft, tensors := catalog.Open(c), catalog.Tensors{}
 	for _, form := range draft.Forms() {
 		t, _ := draft.Tensor(form.Name)
-		if form.Role != catalog.Mask && form.Spec.DType.IsFloat() {
+		if form.Spec.DType.IsFloat() {
 			rawmem.MakeRoom(form.Spec.Shape)
 			t = t.Clone()
 			for offset := range form.Spec.Shape.Len() {

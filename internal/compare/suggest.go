@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/opexplorer/opexplorer/internal/catalog"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -13,6 +14,8 @@ const (
 	// A format's real errors are within this factor of those computed for it, as
 	// root mean squares. Neighbouring formats differ by 8.
 	suggestFactor = 4
+	// winogradUnits is above the typical error of F(6,3), in roundings of a sum.
+	winogradUnits = 128
 )
 
 // Suggest returns the precision that the errors of a wrong output look like, and
@@ -29,7 +32,7 @@ func Suggest(ctx context.Context, claim Claim, got ops.AnyTensor, wrong Report) 
 	for _, way := range []struct {
 		narrow Narrow
 		stores bool
-	}{{bfloat16, true}, {float16, true}, {tf32, false}, {bfloat16, false}} {
+	}{{bfloat16, true}, {float16, true}, {tf32, false}, {bfloat16, false}, {float16, false}} {
 		if looksLike(claim, got, way.narrow, way.stores) && matches(Tolerance{Narrow: way.narrow}) {
 			return way.narrow.name
 		}
@@ -88,25 +91,30 @@ func holdsOnly(t ops.AnyTensor, narrow Narrow) bool {
 	return true
 }
 
-// looksLikeWinograd reports whether the errors are spread over the cells, point
-// both ways, and follow nothing.
+// looksLikeWinograd reports whether the case suits that algorithm, and the errors
+// are of its size, are spread over the cells, point both ways, and follow nothing.
 func looksLikeWinograd(claim Claim, got ops.AnyTensor, wrong Report) bool {
 	j, err := newJudge(claim, got, Tolerance{})
-	if err != nil || wrong.Pattern == "the bias" || wrong.Pattern == "the output" {
+	geometry, _ := catalog.Geometry(claim.Case)
+	if err != nil || !j.gauge.transforms || geometry.Stride != (ops.HW{1, 1}) || wrong.Subtle {
 		return false
 	}
 	e, cells, inexact := j.examiner(), 0, signs{}
+	var errors, sums float64 // sums of squares
 	e.sample(func(offset int) {
 		exact, _ := e.cell(e.at)
 		if exact.Magnitude > 0 {
 			cells++
 		}
-		if y := got.Float(offset); y != float64(float32(exact.Float)) {
+		y := got.Float(offset)
+		if y != float64(float32(exact.Float)) {
 			inexact.include(y, exact.Float, j.gauge.biasOf(exact))
 		}
+		errors += square(y - exact.Float)
+		sums += square(exact.Norm) + square(exact.Float)
 	})
 	oneWay := max(inexact.up, -inexact.up, inexact.output, -inexact.output, inexact.bias, -inexact.bias)
-	return 2*inexact.cells > cells && 10*oneWay < 9*inexact.cells
+	return errors < square(winogradUnits*j.gauge.unit)*sums && 2*inexact.cells > cells && 10*oneWay < 9*inexact.cells
 }
 
 func square(v float64) float64 { return v * v }

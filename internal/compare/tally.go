@@ -9,6 +9,7 @@ import (
 // tally adds up findings, in any order.
 type tally struct {
 	wrong, stray excess // over the likely bound, and over the quiet one
+	unbiased     excess // just what they would be without their bias
 	gross        int    // cells beyond the worst case
 	hopeless     int    // cells beyond it by a hundredth of their magnitude
 	overflows    int
@@ -20,6 +21,7 @@ type tally struct {
 type channel struct {
 	extremes extremes
 	signs    signs
+	bias     biasVotes
 }
 
 // excess is the cells beyond one of their bounds, and the cell that uses most of it.
@@ -30,11 +32,12 @@ type excess struct {
 	used, bound float64 // at worst
 }
 
-func newTally(j *judge, wrong, stray Marks) *tally {
-	return &tally{wrong: excess{marks: wrong, used: -1}, stray: excess{marks: stray, used: -1}, channels: make([]channel, j.channels)}
+func newTally(j *judge, marks [3]Marks) *tally {
+	start := func(i int) excess { return excess{marks: marks[i], used: -1} }
+	return &tally{wrong: start(0), stray: start(1), unbiased: start(2), channels: make([]channel, j.channels)}
 }
 
-func (t *tally) include(place int, cell ref.Cell, f finding, bias float64) {
+func (t *tally) include(place int, cell ref.Cell, f finding, g *Gauge) {
 	t.wrong.include(place, f, f.likely)
 	t.stray.include(place, f, f.quiet)
 	if f.miss > f.worstCase {
@@ -53,7 +56,10 @@ func (t *tally) include(place int, cell ref.Cell, f finding, bias float64) {
 	c := &t.channels[cell.Channel]
 	c.extremes.include(cell)
 	if f.stray() && finite(f.miss) {
-		c.signs.include(f.got, f.want, bias)
+		c.signs.include(f.got, f.want, g.biasOf(cell))
+	}
+	if bias := g.clearBias(cell); bias != 0 && c.bias.include(f.got, f.want, bias) {
+		t.unbiased.include(place, f, math.Abs(bias)*biasFit)
 	}
 }
 
@@ -96,6 +102,7 @@ func (e *excess) merge(other excess) {
 func (t *tally) merge(other *tally) {
 	t.wrong.merge(other.wrong)
 	t.stray.merge(other.stray)
+	t.unbiased.merge(other.unbiased)
 	t.gross += other.gross
 	t.hopeless += other.hopeless
 	t.overflows += other.overflows
@@ -104,6 +111,7 @@ func (t *tally) merge(other *tally) {
 	for i, c := range other.channels {
 		t.channels[i].extremes.merge(c.extremes)
 		t.channels[i].signs.merge(c.signs)
+		t.channels[i].bias.merge(c.bias)
 	}
 }
 
@@ -129,6 +137,9 @@ func (t *tally) report(j *judge) Report {
 	found, follows := t.wrong, pattern(t.channels)
 	if found.cells == 0 && follows != "" {
 		found = t.stray
+	}
+	if found.cells == 0 && lacksBias(t.channels) {
+		found, follows = t.unbiased, "the bias"
 	}
 	r := Report{
 		Want: j.Spec, Got: j.got.Spec(), Cells: j.count(), Wrong: found.cells, Marks: found.marks,

@@ -24,12 +24,17 @@ type trials struct {
 	sample []int
 	// wrong is some of the cells at which got differs from the case as it is.
 	wrong []int
+	// subtleErrors is the sum of the squared errors at the last of those, if they are all subtle.
+	subtleErrors float64
 }
 
 func (s *search) chooseProbes(report compare.Report) {
 	if report.SameKind() {
 		s.wrong = append(report.Marks.Some(sampleCells), report.Worst)
 		s.probes = append([]int{report.Worst}, report.Marks.Some(probeCells)...)
+	}
+	if report.Subtle {
+		s.subtleErrors = s.squaredErrors(s.origin)
 	}
 	count := s.got.Spec().Shape.Len()
 	s.probes = slices.Concat(s.probes, []int{count - 1}, compare.Spread(count, probeCells))
@@ -40,6 +45,10 @@ func (s *search) chooseProbes(report compare.Report) {
 func (s *search) reproduces(ctx context.Context, v *variant) bool {
 	shape := v.output().Shape
 	if !slices.Equal(shape, s.got.Spec().Shape) || !s.passesProbes(v) {
+		return false
+	}
+	// A change that hardly moves the cells may still bring them just inside their bounds.
+	if s.subtleErrors > 0 && 4*s.squaredErrors(v) > s.subtleErrors {
 		return false
 	}
 	if shape.Len() > 4*len(s.sample) {
@@ -54,7 +63,17 @@ func (s *search) reproduces(ctx context.Context, v *variant) bool {
 		s.probes = slices.Insert(s.probes, 0, report.Worst)
 		s.sample = append(s.sample, report.Worst)
 	}
-	return err == nil && report.OK()
+	return err == nil && report.OK() && !report.Unchecked()
+}
+
+func (s *search) squaredErrors(v *variant) (sum float64) {
+	cellAt := s.cells(v)
+	for _, offset := range s.wrong[max(len(s.wrong)-2*probeCells, 0):] {
+		cell, _ := cellAt(offset) // Only integer cells fail, and their errors are never subtle.
+		miss := s.got.Float(offset) - cell.Float
+		sum += miss * miss
+	}
+	return sum
 }
 
 func (s *search) passesProbes(v *variant) bool {

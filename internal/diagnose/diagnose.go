@@ -69,6 +69,9 @@ func Diagnose(ctx context.Context, c ops.Case, options Options) (Result, error) 
 	r := Result{Verdict: Match, Causes: []Cause{}, Alternatives: [][]Cause{}, Report: report}
 	if report.OK() {
 		r.Summary = report.String()
+		if report.Unchecked() {
+			r.Verdict = Unexplained
+		}
 		if given := c.Got.Spec().DType; given != d.Output().DType {
 			r.Summary += fmt.Sprintf(" (got is %v and the output %v: judged in %v)", given, d.Output().DType, s.dtype)
 		}
