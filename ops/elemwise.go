@@ -1,6 +1,6 @@
 package ops
 
-import "github.com/opexplorer/opexplorer/internal/broadcast"
+import "github.com/opexplorer/opexplorer/internal/base/broadcast"
 
 // Elemwise applies a function to one to six inputs, a to f, that share one
 // type. Their shapes align at the right, and an axis of length 1 repeats.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/opexplorer/opexplorer/internal/sealed"
+	"github.com/opexplorer/opexplorer/internal/base/sealed"
 )
 
 // Operator is a pointer to one of this package's operator structs. A struct

@@ -13,8 +13,8 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/opexplorer/opexplorer/internal/compare"
-	"github.com/opexplorer/opexplorer/internal/verify"
+	"github.com/opexplorer/opexplorer/internal/judge/compare"
+	"github.com/opexplorer/opexplorer/internal/judge/verify"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )

@@ -14,17 +14,15 @@ import (
 // layers is the diagram of docs/architecture.md, from the bottom up. A folder
 // stands for all below it that is not listed itself.
 var layers = []string{
-	"internal/broadcast internal/canvas internal/files internal/intmath internal/jsonobject internal/parallel " +
-		"internal/progress internal/sealed internal/words examples",
+	"internal/base/broadcast internal/base/sealed examples",
 	"ops",
-	"internal/fill internal/limit internal/param internal/rawmem",
-	"ops/ref ops/fast internal/kernel",
-	"internal/catalog internal/compare internal/field internal/kernel/kerneltest",
-	"internal/casefile internal/generate internal/tensorio",
-	"internal/bench internal/codegen internal/conventions internal/diagnose internal/figure internal/picture internal/preset",
-	"internal/lesson internal/model internal/target internal/verify proptest",
-	"ui",
-	"cmd internal/cli internal/cmd internal/compat",
+	"internal/base",
+	"internal/kernel ops/ref ops/fast internal/cases",
+	"internal/graph",
+	"internal/format",
+	"internal/teach internal/judge internal/kernel/kerneltest",
+	"ui proptest",
+	"cmd internal/cli internal/dev",
 }
 
 // layerOf returns a package's height in layers, or -1.

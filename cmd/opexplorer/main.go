@@ -5,8 +5,8 @@ import (
 	"context"
 	"os"
 
+	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/cli"
-	"github.com/opexplorer/opexplorer/internal/limit"
 )
 
 func main() {

@@ -11,12 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opexplorer/opexplorer/internal/casefile"
-	"github.com/opexplorer/opexplorer/internal/catalog"
-	"github.com/opexplorer/opexplorer/internal/field"
-	"github.com/opexplorer/opexplorer/internal/files"
-	"github.com/opexplorer/opexplorer/internal/model/modelfile"
-	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/internal/base/files"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/format/casefile"
+	"github.com/opexplorer/opexplorer/internal/format/modelfile"
+	"github.com/opexplorer/opexplorer/internal/graph/field"
 )
 
 // caseUse is what a command does with the cases that it is given.

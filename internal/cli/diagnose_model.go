@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opexplorer/opexplorer/internal/catalog"
-	"github.com/opexplorer/opexplorer/internal/compare"
-	"github.com/opexplorer/opexplorer/internal/diagnose"
-	"github.com/opexplorer/opexplorer/internal/files"
-	"github.com/opexplorer/opexplorer/internal/model"
-	"github.com/opexplorer/opexplorer/internal/model/modelfile"
-	"github.com/opexplorer/opexplorer/internal/tensorio"
-	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/internal/base/files"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/format/modelfile"
+	"github.com/opexplorer/opexplorer/internal/format/tensorio"
+	"github.com/opexplorer/opexplorer/internal/graph/model"
+	"github.com/opexplorer/opexplorer/internal/judge/compare"
+	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
 )
 
 type layerDiagnosis struct {
@@ -202,7 +202,7 @@ func diagnoseLayer(
 	if layer.Case == nil {
 		return diagnose.Result{}, errors.New(layer.NoCase)
 	}
-	if !slices.Contains(dump.Names, layer.Name) {
+	if !dump.Has(layer.Name) {
 		return diagnose.Result{}, errors.New("the dump lacks its output")
 	}
 	c, err := layer.Case(model.Dumped(dump))

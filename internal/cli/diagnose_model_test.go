@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/opexplorer/opexplorer/internal/tensorio"
+	"github.com/opexplorer/opexplorer/internal/format/tensorio"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/opexplorer/opexplorer/internal/broadcast"
-	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/base/broadcast"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opexplorer/opexplorer/internal/casefile"
-	"github.com/opexplorer/opexplorer/internal/figure"
-	"github.com/opexplorer/opexplorer/internal/files"
-	"github.com/opexplorer/opexplorer/internal/progress"
-	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/internal/base/files"
+	"github.com/opexplorer/opexplorer/internal/base/progress"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/format/casefile"
+	"github.com/opexplorer/opexplorer/internal/teach/figure"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )

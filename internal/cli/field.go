@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opexplorer/opexplorer/internal/field"
-	"github.com/opexplorer/opexplorer/internal/model"
-	"github.com/opexplorer/opexplorer/internal/model/modelfile"
-	"github.com/opexplorer/opexplorer/internal/progress"
-	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/internal/base/progress"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/format/modelfile"
+	"github.com/opexplorer/opexplorer/internal/graph/field"
+	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui"
 )

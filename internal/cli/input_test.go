@@ -3,7 +3,7 @@ package cli
 import "testing"
 
 func TestTensorsTakeTheTypesThatWork(t *testing.T) {
-	const same = "../tensorio/testdata/same/"
+	const same = "../format/tensorio/testdata/same/"
 	for line, want := range map[string]string{
 		"conv2d --input " + same + "float32.npy --kernel " + same + "float64.npy":                                      `"float64","shape":[1,1,1,1]`,
 		"conv2d --input [1,2;3,4] --kernel [[1,1]] --bias 0.5":                                                         `"float32","shape":[1,1,2,1],"data":[3.5,7.5]`,

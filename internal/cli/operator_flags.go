@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/opexplorer/opexplorer/internal/catalog"
-	"github.com/opexplorer/opexplorer/internal/limit"
-	"github.com/opexplorer/opexplorer/internal/param"
-	"github.com/opexplorer/opexplorer/internal/tensorio"
+	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/param"
+	"github.com/opexplorer/opexplorer/internal/format/tensorio"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

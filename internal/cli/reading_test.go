@@ -45,7 +45,7 @@ func TestRemarksGoToStandardErrorAlone(t *testing.T) {
 }
 
 func TestLongIntegersStayExact(t *testing.T) {
-	const big64 = "../tensorio/testdata/tables/big64.csv"
+	const big64 = "../format/tensorio/testdata/tables/big64.csv"
 	const short = `{"dtype":"int32","shape":[],"data":[2]}`
 	for line, want := range map[string]string{
 		"pad --dtype int64 --input " + big64:      `"int64","shape":[2],"data":[9007199254740993,1]`,

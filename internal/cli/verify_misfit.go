@@ -4,9 +4,9 @@ import (
 	"context"
 	"strings"
 
-	"github.com/opexplorer/opexplorer/internal/target"
-	"github.com/opexplorer/opexplorer/internal/verify"
-	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/judge/target"
+	"github.com/opexplorer/opexplorer/internal/judge/verify"
 )
 
 // misfit describes a run of which the target declined nearly every case.

@@ -8,12 +8,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/opexplorer/opexplorer/internal/casefile"
-	"github.com/opexplorer/opexplorer/internal/diagnose"
-	"github.com/opexplorer/opexplorer/internal/progress"
-	"github.com/opexplorer/opexplorer/internal/target"
-	"github.com/opexplorer/opexplorer/internal/verify"
-	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/internal/base/progress"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/format/casefile"
+	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
+	"github.com/opexplorer/opexplorer/internal/judge/target"
+	"github.com/opexplorer/opexplorer/internal/judge/verify"
 )
 
 type verifyReport struct {

@@ -16,10 +16,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/opexplorer/opexplorer/internal/casefile"
-	"github.com/opexplorer/opexplorer/internal/catalog"
-	"github.com/opexplorer/opexplorer/internal/target"
-	"github.com/opexplorer/opexplorer/internal/tensorio"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/format/casefile"
+	"github.com/opexplorer/opexplorer/internal/format/tensorio"
+	"github.com/opexplorer/opexplorer/internal/judge/target"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
 

@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas32"
 
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
-	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )

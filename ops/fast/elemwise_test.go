@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/opexplorer/opexplorer/internal/compare"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
+	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/kerneltest"
-	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )

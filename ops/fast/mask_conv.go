@@ -1,11 +1,11 @@
 package fast
 
 import (
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/conv"
 	"github.com/opexplorer/opexplorer/internal/kernel/depthwise"
 	"github.com/opexplorer/opexplorer/internal/kernel/mask"
-	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/opexplorer/opexplorer/internal/fill"
+	"github.com/opexplorer/opexplorer/internal/cases/fill"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/kerneltest"
 	"github.com/opexplorer/opexplorer/ops"

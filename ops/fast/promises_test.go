@@ -6,9 +6,9 @@ import (
 	"testing"
 	"weak"
 
-	"github.com/opexplorer/opexplorer/internal/bench"
-	"github.com/opexplorer/opexplorer/internal/catalog"
-	"github.com/opexplorer/opexplorer/internal/generate"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/generate"
+	"github.com/opexplorer/opexplorer/internal/judge/bench"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/kerneltest"
 	"github.com/opexplorer/opexplorer/ops"

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel/kerneltest"
-	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )

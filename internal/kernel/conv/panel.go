@@ -1,9 +1,9 @@
 package conv
 
 import (
-	"github.com/opexplorer/opexplorer/internal/intmath"
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
-	"github.com/opexplorer/opexplorer/internal/rawmem"
 )
 
 // panel is a range of filters, packed for one micro-kernel.

@@ -1,7 +1,7 @@
 package conv
 
 import (
-	"github.com/opexplorer/opexplorer/internal/rawmem"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

@@ -3,7 +3,7 @@ package depthwise
 import (
 	"unsafe"
 
-	"github.com/opexplorer/opexplorer/internal/rawmem"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 )
 
 // slide is a run of neighbouring taps, at a stride, for which a vector kernel

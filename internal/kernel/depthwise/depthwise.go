@@ -16,10 +16,10 @@
 package depthwise
 
 import (
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/kernel/parallel"
 	"github.com/opexplorer/opexplorer/internal/kernel/requant"
-	"github.com/opexplorer/opexplorer/internal/parallel"
-	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

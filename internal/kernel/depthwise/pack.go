@@ -3,10 +3,10 @@ package depthwise
 import (
 	"math"
 
-	"github.com/opexplorer/opexplorer/internal/intmath"
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/requant"
-	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

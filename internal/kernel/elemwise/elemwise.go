@@ -10,10 +10,10 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/opexplorer/opexplorer/internal/broadcast"
+	"github.com/opexplorer/opexplorer/internal/base/broadcast"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
-	"github.com/opexplorer/opexplorer/internal/parallel"
-	"github.com/opexplorer/opexplorer/internal/rawmem"
+	"github.com/opexplorer/opexplorer/internal/kernel/parallel"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

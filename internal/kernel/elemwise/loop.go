@@ -1,8 +1,8 @@
 package elemwise
 
 import (
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
-	"github.com/opexplorer/opexplorer/internal/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

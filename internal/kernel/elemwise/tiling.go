@@ -3,8 +3,8 @@ package elemwise
 import (
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/broadcast"
-	"github.com/opexplorer/opexplorer/internal/rawmem"
+	"github.com/opexplorer/opexplorer/internal/base/broadcast"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 )
 
 const (

@@ -5,9 +5,9 @@ package kerneltest
 import (
 	"testing"
 
-	"github.com/opexplorer/opexplorer/internal/compare"
-	"github.com/opexplorer/opexplorer/internal/fill"
-	"github.com/opexplorer/opexplorer/internal/rawmem"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
+	"github.com/opexplorer/opexplorer/internal/cases/fill"
+	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )

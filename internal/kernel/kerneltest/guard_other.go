@@ -5,7 +5,7 @@ package kerneltest
 import (
 	"testing"
 
-	"github.com/opexplorer/opexplorer/internal/rawmem"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 )
 
 // guardedBytes has no guard pages on this system.

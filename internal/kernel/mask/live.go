@@ -3,7 +3,7 @@ package mask
 import (
 	"bytes"
 
-	"github.com/opexplorer/opexplorer/internal/rawmem"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

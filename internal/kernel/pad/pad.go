@@ -2,9 +2,9 @@
 package pad
 
 import (
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
-	"github.com/opexplorer/opexplorer/internal/parallel"
-	"github.com/opexplorer/opexplorer/internal/rawmem"
+	"github.com/opexplorer/opexplorer/internal/kernel/parallel"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

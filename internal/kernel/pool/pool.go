@@ -11,10 +11,10 @@ package pool
 import (
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/elemwise"
-	"github.com/opexplorer/opexplorer/internal/parallel"
-	"github.com/opexplorer/opexplorer/internal/rawmem"
+	"github.com/opexplorer/opexplorer/internal/kernel/parallel"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

@@ -1,7 +1,7 @@
 package transposed
 
 import (
-	"github.com/opexplorer/opexplorer/internal/intmath"
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

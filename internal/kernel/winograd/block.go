@@ -5,9 +5,9 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/opexplorer/opexplorer/internal/intmath"
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
-	"github.com/opexplorer/opexplorer/internal/rawmem"
 )
 
 // Do implements [parallel.Job].

@@ -1,11 +1,11 @@
 package winograd
 
 import (
-	"github.com/opexplorer/opexplorer/internal/intmath"
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/conv"
-	"github.com/opexplorer/opexplorer/internal/parallel"
-	"github.com/opexplorer/opexplorer/internal/rawmem"
+	"github.com/opexplorer/opexplorer/internal/kernel/parallel"
 )
 
 // bandPixels is how many pixels one task transposes.

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/opexplorer/opexplorer/internal/intmath"
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/conv"
 	"github.com/opexplorer/opexplorer/internal/kernel/mask"
-	"github.com/opexplorer/opexplorer/internal/parallel"
-	"github.com/opexplorer/opexplorer/internal/rawmem"
+	"github.com/opexplorer/opexplorer/internal/kernel/parallel"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

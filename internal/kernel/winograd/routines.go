@@ -4,9 +4,9 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/opexplorer/opexplorer/internal/intmath"
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
-	"github.com/opexplorer/opexplorer/internal/rawmem"
 )
 
 // A block of transformed tiles is laid out as [point][strip][chunk][tile][lane],

@@ -3,7 +3,7 @@
 package winograd
 
 import (
-	"github.com/opexplorer/opexplorer/internal/intmath"
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 )
 

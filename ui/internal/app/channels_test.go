@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/opexplorer/opexplorer/internal/catalog/catalogtest"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog/catalogtest"
 )
 
 func TestChannelMapTellsLayersApart(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/opexplorer/opexplorer/internal/catalog/catalogtest"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog/catalogtest"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/opexplorer/opexplorer/internal/catalog"
-	"github.com/opexplorer/opexplorer/internal/catalog/catalogtest"
-	"github.com/opexplorer/opexplorer/internal/compare"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog/catalogtest"
+	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )

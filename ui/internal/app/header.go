@@ -3,8 +3,8 @@ package app
 import (
 	"cmp"
 
-	"github.com/opexplorer/opexplorer/internal/canvas"
-	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 

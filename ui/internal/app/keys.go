@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )

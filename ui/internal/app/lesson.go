@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opexplorer/opexplorer/internal/lesson"
-	"github.com/opexplorer/opexplorer/internal/param"
+	"github.com/opexplorer/opexplorer/internal/cases/param"
+	"github.com/opexplorer/opexplorer/internal/teach/lesson"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/network"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"

@@ -7,7 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/opexplorer/opexplorer/internal/lesson"
+	"github.com/opexplorer/opexplorer/internal/teach/lesson"
 )
 
 func (u user) control(letter rune) user {

@@ -6,8 +6,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/opexplorer/opexplorer/internal/catalog/catalogtest"
-	"github.com/opexplorer/opexplorer/internal/verify"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog/catalogtest"
+	"github.com/opexplorer/opexplorer/internal/judge/verify"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )

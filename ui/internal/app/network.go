@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/opexplorer/opexplorer/internal/field"
-	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/ui/internal/network"
 )
 

@@ -4,9 +4,9 @@ import (
 	"os"
 	"testing"
 
-	"github.com/opexplorer/opexplorer/internal/catalog/catalogtest"
-	"github.com/opexplorer/opexplorer/internal/field"
-	"github.com/opexplorer/opexplorer/internal/model"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog/catalogtest"
+	"github.com/opexplorer/opexplorer/internal/graph/field"
+	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/network"
 )

@@ -9,8 +9,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/opexplorer/opexplorer/internal/casefile"
-	"github.com/opexplorer/opexplorer/internal/catalog/catalogtest"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog/catalogtest"
+	"github.com/opexplorer/opexplorer/internal/format/casefile"
 )
 
 func (u user) pastes(text string) user {

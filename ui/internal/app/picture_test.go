@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/opexplorer/opexplorer/internal/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

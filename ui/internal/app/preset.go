@@ -3,7 +3,7 @@ package app
 import (
 	"fmt"
 
-	"github.com/opexplorer/opexplorer/internal/preset"
+	"github.com/opexplorer/opexplorer/internal/teach/preset"
 )
 
 // nextPreset opens the presets in turn.

@@ -6,8 +6,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/opexplorer/opexplorer/internal/lesson"
-	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/teach/lesson"
 )
 
 func TestHomeworkCanBeDone(t *testing.T) {
@@ -38,7 +38,7 @@ func TestAQuestionShowsWhatItNeeds(t *testing.T) {
 		"op: conv_transpose2d|input: 1x2x3x3|kernel: 2x1x2x2|select: 1,1|predict: value":   {"channel 0", "channel 1"},
 		"op: mask_conv|input: 1x2x3x3|kernel: 1x2x2x2|predict: value":                      {"channel 1", "Mask"},
 		"op: conv2d|input: 1x5x40x40|kernel: 1x5x3x3|select: 30,30|predict: value":         {"channel 4", "[1][2][7]"},
-		"op: conv2d|input: 1x64x24x24|kernel: 128x64x1x1|predict: shape":                 {"128x64x1x1", "1x64x24x24"},
+		"op: conv2d|input: 1x64x24x24|kernel: 128x64x1x1|predict: shape":                   {"128x64x1x1", "1x64x24x24"},
 		"op: conv2d|dtype: uint8|predict: value":                                           {"input_zero_point"},
 		"op: elemwise|a: 60x60|b: 60x1|select: 50,55|predict: value":                       {"mode add", "│50 ", " 55 "},
 	} {

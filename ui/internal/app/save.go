@@ -10,8 +10,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/opexplorer/opexplorer/internal/casefile"
-	"github.com/opexplorer/opexplorer/internal/tensorio"
+	"github.com/opexplorer/opexplorer/internal/format/casefile"
+	"github.com/opexplorer/opexplorer/internal/format/tensorio"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
 )

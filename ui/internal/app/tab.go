@@ -3,7 +3,7 @@ package app
 import (
 	"context"
 
-	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"

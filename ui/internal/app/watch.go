@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/opexplorer/opexplorer/internal/verify"
-	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/judge/verify"
 	"github.com/opexplorer/opexplorer/ui/internal/view"
 )
 

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/opexplorer/opexplorer/internal/catalog"
-	"github.com/opexplorer/opexplorer/internal/field"
-	"github.com/opexplorer/opexplorer/internal/limit"
-	"github.com/opexplorer/opexplorer/internal/model"
-	"github.com/opexplorer/opexplorer/internal/model/modelfile"
-	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/format/modelfile"
+	"github.com/opexplorer/opexplorer/internal/graph/field"
+	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/opexplorer/opexplorer/internal/limit"
-	"github.com/opexplorer/opexplorer/internal/model"
+	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/opexplorer/opexplorer/internal/field"
+	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

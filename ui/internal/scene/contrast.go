@@ -6,12 +6,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/opexplorer/opexplorer/internal/catalog"
-	"github.com/opexplorer/opexplorer/internal/compare"
-	"github.com/opexplorer/opexplorer/internal/fill"
-	"github.com/opexplorer/opexplorer/internal/limit"
-	"github.com/opexplorer/opexplorer/internal/param"
-	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/fill"
+	"github.com/opexplorer/opexplorer/internal/cases/param"
+	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/catalog"
-	"github.com/opexplorer/opexplorer/internal/compare"
-	"github.com/opexplorer/opexplorer/internal/fill"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/fill"
+	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/opexplorer/opexplorer/internal/catalog"
-	"github.com/opexplorer/opexplorer/internal/limit"
-	"github.com/opexplorer/opexplorer/internal/param"
-	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

@@ -3,9 +3,9 @@ package scene
 import (
 	"fmt"
 
-	"github.com/opexplorer/opexplorer/internal/catalog"
-	"github.com/opexplorer/opexplorer/internal/limit"
-	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
 )
 

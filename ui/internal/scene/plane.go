@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/fill"
+	"github.com/opexplorer/opexplorer/internal/cases/fill"
 )
 
 // Plane is the last two axes of a tensor. It finds the extremes of a block in a

@@ -3,7 +3,7 @@ package theme
 import (
 	"math"
 
-	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 )
 
 // A heat map has the same colours on any terminal, as a photograph has.

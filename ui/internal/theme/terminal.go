@@ -3,7 +3,7 @@ package theme
 import (
 	"github.com/charmbracelet/colorprofile"
 
-	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 )
 
 // Colors is how many colours a terminal has.

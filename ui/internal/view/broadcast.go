@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opexplorer/opexplorer/internal/broadcast"
-	"github.com/opexplorer/opexplorer/internal/canvas"
-	"github.com/opexplorer/opexplorer/internal/catalog"
-	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/internal/base/broadcast"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )

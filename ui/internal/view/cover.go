@@ -1,7 +1,7 @@
 package view
 
 import (
-	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opexplorer/opexplorer/internal/field"
+	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/network"

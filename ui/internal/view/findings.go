@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/diagnose"
-	"github.com/opexplorer/opexplorer/internal/limit"
+	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"

@@ -1,8 +1,8 @@
 package view
 
 import (
-	"github.com/opexplorer/opexplorer/internal/canvas"
-	"github.com/opexplorer/opexplorer/internal/diagnose"
+	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
+	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )

@@ -5,7 +5,7 @@ import (
 	"image"
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"

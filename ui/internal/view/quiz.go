@@ -4,8 +4,8 @@ import (
 	"image"
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/canvas"
-	"github.com/opexplorer/opexplorer/internal/lesson"
+	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/lesson"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/network"

@@ -3,8 +3,8 @@ package view
 import (
 	"image"
 
-	"github.com/opexplorer/opexplorer/internal/canvas"
-	"github.com/opexplorer/opexplorer/internal/lesson"
+	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/lesson"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 

@@ -4,7 +4,7 @@ import (
 	"image"
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"

@@ -5,9 +5,9 @@ import (
 	"image"
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/catalog"
-	"github.com/opexplorer/opexplorer/internal/param"
-	"github.com/opexplorer/opexplorer/internal/words"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/ops/ref"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"

@@ -4,7 +4,7 @@ import (
 	"image"
 	"testing"
 
-	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 )
 

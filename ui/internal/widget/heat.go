@@ -5,7 +5,7 @@ import (
 	"image"
 	"math"
 
-	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 )
 

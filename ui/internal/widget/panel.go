@@ -3,7 +3,7 @@ package widget
 import (
 	"charm.land/lipgloss/v2"
 
-	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 )
 

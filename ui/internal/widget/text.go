@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opexplorer/opexplorer/internal/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 )
 
 // Span is text in one style.

@@ -1,0 +1,211 @@
+// Package catalog describes each operator to the rest of the program: its
+// parameters, its tensors and their dimensions, a worked example, and where
+// random cases should aim. Each operator has a file here that registers it.
+package catalog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/param"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// Operator is one entry of the catalog.
+type Operator struct {
+	Name, Summary string
+	// Tensors names the tensors that a case may have, in the order of a case file.
+	Tensors []string
+	// Usage is the flags of an example command line.
+	Usage string
+	// Aims are settings, in the syntax of verify's --set, that steer some of the
+	// random cases to particular kernels, tile edges and thresholds.
+	Aims []string
+	// Layers are layers of real networks, in the same syntax.
+	Layers []string
+
+	// recipe returns the default settings, with small dimensions.
+	recipe func() recipe
+	// example holds the settings and the values of the explorer's first screen.
+	example []Setting
+	values  map[string][]float64
+	// work, if set, replaces the count of one whole window for each output.
+	work func(ops.Geometry) float64
+}
+
+// recipe is an operator's settings and its tensors' dimensions, without values.
+type recipe interface {
+	// params are the operator's parameters, as case files and flags name them.
+	params() []param.Param
+	// dims are the types, lengths and quantization of the tensors.
+	dims() []param.Param
+	// forms describes the tensors that the params and dims call for. It first
+	// brings in line whatever follows from them.
+	forms() ([]Form, error)
+	// repair changes random settings until they fit together.
+	repair()
+	// shortcuts are simplifications that change several settings at once.
+	shortcuts() []func()
+
+	// adopt takes the dimensions of those of a user's tensors that are there.
+	// They are not yet checked.
+	adopt(tensors Tensors)
+	// assemble returns a new operator and its inputs. It accepts the shapes and
+	// types that people leave implicit, such as an image of two axes.
+	assemble(tensors Tensors) (ops.Operator, []ops.AnyTensor)
+	// read is the inverse of assemble, for a valid case.
+	read(c ops.Case) Tensors
+}
+
+// Tensors holds a case's tensors by name.
+type Tensors map[string]ops.AnyTensor
+
+// Setting is a value for a parameter or a dimension, as text.
+type Setting struct{ Name, Value string }
+
+var operators []*Operator
+
+func register(o *Operator) {
+	operators = append(operators, o)
+	slices.SortFunc(operators, func(a, b *Operator) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// All returns every operator, sorted by name.
+func All() []*Operator { return slices.Clone(operators) }
+
+// Names returns the name of every operator.
+func Names() []string {
+	var names []string
+	for _, o := range operators {
+		names = append(names, o.Name)
+	}
+	return names
+}
+
+// Lookup returns the operator of a name.
+func Lookup(name string) (*Operator, error) {
+	for _, o := range operators {
+		if o.Name == param.Word(name) {
+			return o, nil
+		}
+	}
+	return nil, fmt.Errorf("unknown operator %s; %s", words.Quote(name), words.Suggest(name, Names()))
+}
+
+// Of returns the entry of a valid case's operator.
+func Of(c ops.Case) *Operator {
+	return operators[slices.Index(Names(), c.Op.Name())]
+}
+
+// Params describes the operator's parameters, at their defaults.
+func (o *Operator) Params() []param.Param { return o.recipe().params() }
+
+// Build makes a case from a user's tensors and parameters, and checks it.
+func (o *Operator) Build(tensors Tensors, settings []Setting) (ops.Case, error) {
+	r, err := o.configure(tensors, settings)
+	if err != nil {
+		return ops.Case{}, err
+	}
+	return build(r, tensors)
+}
+
+func (o *Operator) configure(tensors Tensors, settings []Setting) (recipe, error) {
+	r := o.recipe()
+	tensors = unify(r, tensors, false)
+	r.adopt(tensors)
+	// The layout goes first, since it decides what some of the others mean.
+	settings = slices.Clone(settings)
+	if i := slices.IndexFunc(settings, func(s Setting) bool { return s.Name == "layout" }); i > 0 {
+		settings[0], settings[i] = settings[i], settings[0]
+	}
+	for _, s := range settings {
+		if err := o.set(r.params(), s); err != nil {
+			return nil, err
+		}
+	}
+	r.adopt(tensors)
+	return r, nil
+}
+
+// Complete is Build for someone who wants to look rather than to compute: it
+// makes up small tensors for those that are missing. With no tensors at all it
+// starts from the example.
+func (o *Operator) Complete(tensors Tensors, settings []Setting, limits limit.Limits) (ops.Case, error) {
+	if len(tensors) == 0 {
+		d := Open(o.Example())
+		d.Limits = limits
+		for _, s := range settings {
+			if err := d.Set(s.Name, s.Value); err != nil {
+				return ops.Case{}, err
+			}
+		}
+		d.Repair()
+		return d.Case(Readable)
+	}
+	r, err := o.configure(tensors, settings)
+	if err != nil {
+		return ops.Case{}, err
+	}
+	return build(r, completed(r, tensors, nil, limits))
+}
+
+func (o *Operator) set(params []param.Param, s Setting) error {
+	p, err := param.Find(params, s.Name)
+	if err != nil {
+		return fmt.Errorf("%s: %w", o.Name, err)
+	}
+	if err := p.Set(s.Value); err != nil {
+		return &ops.ParamError{Op: o.Name, Field: s.Name, Reason: err.Error()}
+	}
+	return nil
+}
+
+// Example returns a small worked case.
+func (o *Operator) Example() ops.Case {
+	d := o.Draft()
+	for _, s := range o.example {
+		if err := d.Set(s.Name, s.Value); err != nil {
+			panic(err) // A test builds every example.
+		}
+	}
+	c, err := d.Case(func(form Form) Rule {
+		values := o.values[form.Name]
+		if values == nil {
+			return Readable(form)
+		}
+		return func(t ops.AnyTensor, offset int, _ []int) { t.SetFloat(offset, values[offset]) }
+	})
+	if err != nil {
+		panic(err)
+	}
+	return c
+}
+
+// Work returns how many input elements a valid case reads, over all its outputs.
+// For a convolution that is its multiply-adds.
+func Work(c ops.Case) float64 {
+	specs := ops.Specs(c.Inputs...)
+	output, _ := c.Op.Output(specs...)
+	if g, ok := Geometry(c); ok {
+		if work := Of(c).work; work != nil {
+			return work(g)
+		}
+		return float64(output.Shape.Len()) * float64(g.Window[0]) * float64(g.Window[1]) * float64(g.Channels/g.Groups)
+	}
+	return float64(output.Shape.Len()) * float64(len(specs))
+}
+
+// Geometry returns the sizes of a valid case, if its operator has a window.
+func Geometry(c ops.Case) (ops.Geometry, bool) {
+	windowed, ok := c.Op.(interface {
+		Geometry(...ops.Spec) (ops.Geometry, error)
+	})
+	if !ok {
+		return ops.Geometry{}, false
+	}
+	g, err := windowed.Geometry(ops.Specs(c.Inputs...)...)
+	return g, err == nil
+}

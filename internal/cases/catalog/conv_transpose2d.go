@@ -1,0 +1,169 @@
+package catalog
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/cases/param"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+func init() {
+	register(&Operator{
+		Name: "conv_transpose2d", Summary: "Enlarge images by stamping a kernel for each input cell",
+		Tensors: []string{"input", "kernel", "bias"},
+		Usage:   "--input 4x4 --kernel 3x3 --stride 2 --padding 1 --output-padding 1",
+		Aims: []string{
+			"dtype=float32 groups=1 kernel_size=2..4 stride=2 dilation=1 channels=1..40 filters=1..70 size=1..9",
+			"dtype=float32 groups=1 kernel_size=1..3 stride=1 channels=4..34 filters=4..34 size=3..10",
+			"dtype=float32 groups=1 stride=2..3 channels=1..4 filters=1..20 size=12..34",
+			"dtype=float32 groups=8 channels=8 filters=8,16 size=3..18",
+		},
+		Layers: transposedLayers,
+		recipe: func() recipe {
+			r := &convTranspose{conv: newConv()}
+			r.dtypes = floatTypes
+			return r
+		},
+		example: []Setting{{"size", "3"}, {"stride", "2"}},
+		values:  map[string][]float64{"input": {1, 2, 3, 4, 5, 6, 7, 8, 9}, "kernel": {1, 2, 1, 2, 4, 2, 1, 2, 1}},
+		work:    transposedWork,
+	})
+}
+
+// transposedWork counts the products that land inside the output.
+func transposedWork(g ops.Geometry) float64 {
+	work := float64(g.Batch) * float64(g.Filters) * float64(g.Channels/g.Groups)
+	for axis, stride := range g.Stride {
+		landed := 0
+		for tap := range g.Window[axis] {
+			start := tap*g.Dilation[axis] - g.Before[axis]
+			inputsBelow := func(output int) int { return min(g.In[axis], max(0, output-start+stride-1)/stride) }
+			landed += inputsBelow(g.Out[axis]) - inputsBelow(0)
+		}
+		work *= float64(landed)
+	}
+	return work
+}
+
+// convTranspose keeps the settings that it shares with a convolution in conv.
+type convTranspose struct {
+	*conv
+	outputPadding ops.HW
+}
+
+func (r *convTranspose) params() []param.Param {
+	op := &r.op
+	padding := param.WindowPadding("padding", &op.Padding, "border cut off the output: a rule, a number, or [[top,bottom],[left,right]]")
+	return []param.Param{
+		param.Pair("stride", &op.Stride, param.Range{Least: 1, Usual: 3, Rare: 5},
+			"step between the stamps of neighbouring inputs").AsAxis(),
+		param.Pair("dilation", &op.Dilation, param.Range{Least: 1, Usual: 2, Rare: 4}, "step between taps").AsAxis(),
+		withoutChoice(padding, ops.Full.String()),
+		param.Pair("output_padding", &r.outputPadding, param.Range{Usual: 1, Rare: 4}, "rows and columns added at the output's far end"),
+		groupsParam(&op.Groups),
+		layoutParam(&op.Layout),
+	}
+}
+
+// withoutChoice never offers, draws or steps onto a choice. Set still takes it,
+// so that the operator can say why it refuses.
+func withoutChoice(p param.Param, choice string) param.Param {
+	step, draw := p.Step, p.Draw
+	p.Choices = slices.DeleteFunc(slices.Clone(p.Choices), func(c string) bool { return c == choice })
+	p.Step = func(n int) (string, bool) {
+		if text, ok := step(n); text != choice {
+			return text, ok
+		}
+		return step(n + max(-1, min(n, 1)))
+	}
+	p.Draw = func(rng *rand.Rand) string {
+		for {
+			if text := draw(rng); text != choice {
+				return text
+			}
+		}
+	}
+	return p
+}
+
+func (r *convTranspose) forms() ([]Form, error) {
+	if groups := r.op.Groups; r.channels%groups != 0 || r.filters%groups != 0 {
+		reason := fmt.Sprintf("%d must divide the %d input channels and the %d filters", groups, r.channels, r.filters)
+		return nil, &ops.ParamError{Op: "conv_transpose2d", Field: "groups", Reason: reason}
+	}
+	forms := r.formsWithDepth(1)
+	forms[1] = plainForm("kernel", Weights, r.kernel.DType, ops.Shape{r.channels, r.filters / r.op.Groups, r.window[0], r.window[1]})
+	return forms, nil
+}
+
+// repair also grows an input of which the padding would leave nothing.
+func (r *convTranspose) repair() {
+	r.fitGroups()
+	p := r.op.Padding
+	for axis, cut := range [2]int{p.Top + p.Bottom, p.Left + p.Right} {
+		stride, dilation := max(r.op.Stride[axis], 1), max(r.op.Dilation[axis], 1)
+		r.outputPadding[axis] %= max(stride, dilation)
+		if lacking := cut - (r.window[axis]-1)*dilation - r.outputPadding[axis]; lacking > (r.size[axis]-1)*stride {
+			r.size[axis] += (lacking + stride - 1) / stride
+		}
+	}
+}
+
+func (r *convTranspose) shortcuts() []func() {
+	var outputs ops.HW
+	p := r.op.Padding
+	for axis, cut := range [2]int{p.Top + p.Bottom, p.Left + p.Right} {
+		stride, dilation := max(r.op.Stride[axis], 1), max(r.op.Dilation[axis], 1)
+		outputs[axis] = r.size[axis] * stride
+		if p.Auto == ops.Explicit {
+			outputs[axis] += (r.window[axis]-1)*dilation + 1 - stride + r.outputPadding[axis] - cut
+		}
+	}
+	var moves []func()
+	for _, flatten := range r.sliding().flattenings(outputs) {
+		moves = append(moves, func() {
+			flatten()
+			r.outputPadding = ops.HW{}
+		})
+	}
+	return slices.Concat(moves, r.sliding().narrowings(), r.groupShortcuts())
+}
+
+func (r *convTranspose) adopt(tensors Tensors) {
+	op, inputs := r.transposed(tensors)
+	groups := max(op.Groups, 1)
+	r.filters = groups
+	if s := logicalShape(op.Kernel, "iohw", "iohw"); s != nil {
+		r.channels, r.filters, r.window, r.input.DType = s[0], s[1]*groups, ops.HW(s[2:]), op.Kernel.Spec().DType
+	}
+	if s := logicalShape(inputs[0], op.Layout.String(), "nchw"); s != nil {
+		r.batch, r.channels, r.size, r.input = s[0], s[1], ops.HW(s[2:]), inputs[0].Spec()
+		r.kernel.DType = r.input.DType
+	}
+}
+
+func (r *convTranspose) spread(stencil ops.AnyTensor) ops.AnyTensor {
+	shape := append(ops.Shape{r.channels, max(r.channels/max(r.op.Groups, 1), 1)}, stencil.Spec().Shape...)
+	return diagonal(stencil, plainForm("kernel", Weights, stencil.Spec().DType, shape))
+}
+
+func (r *convTranspose) transposed(tensors Tensors) (*ops.ConvTranspose2D, []ops.AnyTensor) {
+	return &ops.ConvTranspose2D{
+		Kernel: asKernel(tensors["kernel"], ops.OIHW), Bias: asVector(tensors["bias"]), Layout: r.op.Layout,
+		Stride: r.op.Stride, Dilation: r.op.Dilation, Padding: r.op.Padding, OutputPadding: r.outputPadding, Groups: r.op.Groups,
+	}, []ops.AnyTensor{asImage(tensors["input"], r.op.Layout)}
+}
+
+func (r *convTranspose) assemble(tensors Tensors) (ops.Operator, []ops.AnyTensor) {
+	return r.transposed(tensors)
+}
+
+func (r *convTranspose) read(c ops.Case) Tensors {
+	op := c.Op.(*ops.ConvTranspose2D)
+	r.outputPadding = op.OutputPadding
+	return r.readConv(c, &ops.Conv2D{
+		Kernel: op.Kernel, Bias: op.Bias, Layout: op.Layout, Stride: op.Stride, Dilation: op.Dilation, Padding: op.Padding,
+	})
+}

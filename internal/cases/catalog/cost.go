@@ -1,0 +1,76 @@
+package catalog
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// CheckMemory refuses a valid case if there is no room to run it, and to keep
+// some further bytes for each output cell.
+func CheckMemory(c ops.Case, bytesPerCell float64) error {
+	output, _ := c.Op.Output(ops.Specs(c.Inputs...)...)
+	bytes := limit.Bytes(output) + planBytes(c, output) + bytesPerCell*float64(output.Shape.Len())
+	if err := limit.CheckMemory(bytes); err != nil {
+		return fmt.Errorf("%s with an output of %v %w; use smaller tensors", c.Op.Name(), output, err)
+	}
+	return nil
+}
+
+// planBytes is a generous estimate of a fast plan's memory, which the plan
+// itself can tell only once it has taken it.
+func planBytes(c ops.Case, output ops.Spec) float64 {
+	const (
+		lineBytes   = 200  // for each row and column: a pool's table of windows, and scratch rows
+		weightBytes = 16   // packed; Winograd's algorithm makes 36 floats of 9
+		leastPanel  = 8    // filters, to which a narrower group is padded
+		phaseBytes  = 4096 // the plan of each phase of a transposed convolution
+	)
+	g, windowed := Geometry(c)
+	if !windowed {
+		return 0
+	}
+	bytes := limit.Bytes(c.Inputs[0].Spec()) + limit.Bytes(output) // copies in another layout
+	if !slices.Contains(Of(c).Tensors, "kernel") {
+		return bytes + lineBytes*float64(g.Out[0]+g.Out[1])
+	}
+	taps := float64(g.Window[0]) * float64(g.Window[1])
+	bytes += weightBytes * taps * float64(g.Channels) * float64(max(g.Filters/g.Groups, leastPanel))
+	if _, transposed := c.Op.(*ops.ConvTranspose2D); transposed {
+		bytes += phaseBytes * phases(g, 0) * phases(g, 1)
+	}
+	return bytes
+}
+
+// phases bounds the convolutions into which one axis of a transposed one falls.
+func phases(g ops.Geometry, axis int) float64 {
+	if g.Dilation[axis] >= g.In[axis] { // No two taps meet.
+		return float64(g.Window[axis])
+	}
+	return float64(min(g.Window[axis], g.Stride[axis]))
+}
+
+// noticeable is about a second of multiplying padding. Less does not count, so
+// that the small budgets of generated cases still admit long kernels.
+const noticeable = 1 << 30
+
+// Effort is Work, or more for a transposed convolution whose kernel outreaches
+// its input: every output of a phase multiplies the phase's whole window.
+func Effort(c ops.Case) float64 {
+	if _, transposed := c.Op.(*ops.ConvTranspose2D); !transposed {
+		return Work(c)
+	}
+	g, _ := Geometry(c)
+	effort := float64(g.Batch) * float64(g.Filters) * float64(g.Channels/g.Groups)
+	for axis := range 2 {
+		count := phases(g, axis)
+		taps := float64(g.Window[axis]) / count
+		effort *= taps * min(float64(g.Out[axis]), count*(float64(g.In[axis])+taps-1))
+	}
+	if effort < noticeable {
+		return Work(c)
+	}
+	return max(effort, Work(c))
+}

@@ -1,0 +1,181 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/cases/fill"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// Role is what a tensor is for, which decides what values suit it.
+type Role uint8
+
+// The roles.
+const (
+	Data    Role = iota // an image or an operand
+	Weights             // a kernel
+	Bias
+	Mask    // live where nonzero
+	Divisor // must not be zero
+)
+
+// RoleOf returns the usual role of the tensor of a name.
+func RoleOf(name string) Role {
+	return map[string]Role{"kernel": Weights, "bias": Bias, "mask": Mask}[name]
+}
+
+// Form says how one tensor of a case is stored.
+type Form struct {
+	Name string
+	Role Role
+	Spec ops.Spec
+	// Shape is the logical shape, which no layout changes: N, C, H, W for an
+	// image, and filter, channel, row, column for a kernel.
+	Shape ops.Shape
+	// Offset returns where the element at a logical index is stored.
+	Offset func(index ...int) int
+}
+
+// Rule fills one element of a tensor, given its logical index.
+type Rule = fill.Rule
+
+// Values chooses the values of the cells that a draft adds.
+type Values func(Form) Rule
+
+func plainForm(name string, role Role, dtype ops.DType, shape ops.Shape) Form {
+	shape = slices.Clone(shape)
+	return Form{name, role, ops.Spec{DType: dtype, Shape: shape}, shape, shape.Offset}
+}
+
+// permutedForm stores the axes that are named by the letters of logical in the
+// order of stored.
+func permutedForm(name string, role Role, spec ops.Spec, shape ops.Shape, logical, stored string) Form {
+	spec.Shape = make(ops.Shape, len(shape))
+	for axis, letter := range logical {
+		spec.Shape[strings.IndexRune(stored, letter)] = shape[axis]
+	}
+	storedStrides, strides := spec.Shape.Strides(), make([]int, len(shape))
+	for axis, letter := range logical {
+		strides[axis] = storedStrides[strings.IndexRune(stored, letter)]
+	}
+	return Form{name, role, spec, shape, func(index ...int) (offset int) {
+		for axis, i := range index {
+			offset += i * strides[axis]
+		}
+		return offset
+	}}
+}
+
+// ImageForm describes a batch of images of the logical shape N, C, H, W.
+func ImageForm(name string, spec ops.Spec, shape ops.Shape, layout ops.Layout) Form {
+	if layout != ops.NC4HW4 {
+		return permutedForm(name, Data, spec, shape, "nchw", layout.String())
+	}
+	spec.Shape = ops.Shape{shape[0], (shape[1] + 3) / 4, shape[2], shape[3], 4}
+	return Form{name, Data, spec, shape, func(i ...int) int { return spec.Shape.Offset(i[0], i[1]/4, i[2], i[3], i[1]%4) }}
+}
+
+// Readable fills a tensor with small whole numbers that a person can sum.
+func Readable(form Form) Rule {
+	noise := fill.NewNoise(0, form.Name)
+	lo, hi := int64(0), int64(9)
+	switch form.Role {
+	case Mask:
+		return noise.Mask(0.3)
+	case Weights:
+		lo, hi = -2, 2
+	case Bias:
+		lo, hi = -5, 5
+	case Divisor:
+		lo, hi = 1, 4
+	}
+	zero := int64(form.Spec.Quantization.ZeroPointOf(0))
+	least, most := form.Spec.DType.Range()
+	return noise.Between(max(zero+lo, least), min(zero+hi, most))
+}
+
+// stored is a tensor with its form.
+type stored struct {
+	Form
+	tensor ops.AnyTensor
+}
+
+// sameCells reports whether two forms keep every logical index in one place.
+// It tests one step along each axis, which settles any layout that exists.
+func sameCells(a, b Form) bool {
+	if a.Spec.DType != b.Spec.DType || !slices.Equal(a.Shape, b.Shape) || a.Spec.Shape.Len() != b.Spec.Shape.Len() {
+		return false
+	}
+	for axis, length := range a.Shape {
+		index := make([]int, len(a.Shape))
+		if index[axis] = min(1, length-1); a.Offset(index...) != b.Offset(index...) {
+			return false
+		}
+	}
+	return true
+}
+
+// conform returns a tensor of a new form. It keeps the old value wherever the
+// logical index, aligned at the right, existed and the new type can hold it.
+// With fromEnd, an axis that shrinks loses its first cells and not its last.
+func conform(old stored, form Form, values Values, fromEnd bool) (ops.AnyTensor, error) {
+	if old.tensor != nil && sameCells(old.Form, form) {
+		return old.tensor.Reshape(form.Spec.Shape, form.Spec.Quantization), nil
+	}
+	if err := limit.CheckMadeUp(form.Spec); err != nil {
+		return nil, err
+	}
+	t, err := ops.New(form.Spec)
+	if err != nil {
+		return nil, err
+	}
+	rule, oldIndex := values(form), make([]int, len(old.Shape))
+	for _, index := range fill.Cells(form.Shape) {
+		offset := form.Offset(index...)
+		if old.tensor == nil || !old.locate(oldIndex, index, form.Shape, fromEnd) || !old.copyCell(t, offset, oldIndex) {
+			rule(t, offset, index)
+		}
+	}
+	return t, nil
+}
+
+// locate sets oldIndex to the cell that stands at index of a new shape, if any.
+func (old stored) locate(oldIndex, index []int, shape ops.Shape, fromEnd bool) bool {
+	extra := len(index) - len(oldIndex)
+	for axis, i := range index {
+		if axis < extra {
+			if i > 0 {
+				return false
+			}
+			continue
+		}
+		length := old.Shape[axis-extra]
+		if fromEnd {
+			i += max(length-shape[axis], 0)
+		}
+		if oldIndex[axis-extra] = i; i >= length {
+			return false
+		}
+	}
+	return true
+}
+
+// copyCell keeps a value's distance from the zero point when the type changes.
+func (old stored) copyCell(t ops.AnyTensor, offset int, oldIndex []int) bool {
+	from, to := old.Offset(oldIndex...), t.Spec()
+	if to.DType == old.Spec.DType && !to.DType.IsFloat() {
+		t.SetInt(offset, old.tensor.Int(from))
+		return true
+	}
+	v := old.tensor.Float(from)
+	if shift := to.Quantization.ZeroPointOf(0) - old.Spec.Quantization.ZeroPointOf(0); shift != 0 {
+		v += float64(shift)
+	}
+	if !to.DType.Holds(v) {
+		return false
+	}
+	t.SetFloat(offset, v)
+	return true
+}

@@ -1,0 +1,246 @@
+package catalog
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/cases/fill"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// Untyped is numbers that came without a type, as from text or a picture. In a
+// case they take the type that the other tensors call for, or else float32.
+// Build, Complete, Replace, AsOutput and Convert all unwrap it.
+type Untyped struct {
+	ops.AnyTensor
+	// Stencil marks a named kernel, which filters each channel by itself.
+	Stencil bool
+}
+
+// Relabel is Reshape, except that an Untyped or an Unfilled tensor stays one.
+func Relabel(t ops.AnyTensor, shape ops.Shape, q ops.Quantization) ops.AnyTensor {
+	switch u := t.(type) {
+	case Untyped:
+		return Untyped{u.Reshape(shape, q), u.Stencil}
+	case Unfilled:
+		return Unfilled{u.Reshape(shape, q), u.untyped, u.fill}
+	}
+	return t.Reshape(shape, q)
+}
+
+// Convert returns t's values in another type, which must hold them all. The
+// result shares t's data if that is its type.
+func Convert(t ops.AnyTensor, dtype ops.DType) (ops.AnyTensor, error) {
+	spec := t.Spec()
+	spec.DType = dtype
+	switch u, unfilled := t.(Unfilled); {
+	case unfilled:
+		return Unfilled{hollow(spec), false, u.fill}, nil
+	case t.Spec().DType == dtype:
+		return t.Reshape(spec.Shape, spec.Quantization), nil
+	case isHollow(t):
+		return hollow(spec), nil
+	}
+	if err := limit.CheckMemory(limit.Bytes(spec)); err != nil {
+		return nil, fmt.Errorf("%v %w", spec, err)
+	}
+	converted, err := ops.New(spec)
+	if err != nil {
+		return nil, err
+	}
+	for offset := range spec.Shape.Len() {
+		v := t.Float(offset)
+		if !dtype.Holds(v) {
+			var value any = v
+			if !t.Spec().DType.IsFloat() {
+				value = t.Int(offset)
+			}
+			return nil, fmt.Errorf("the value %v at %v does not fit %v", value, spec.Shape.Index(offset), dtype)
+		}
+		converted.SetFloat(offset, v)
+	}
+	return converted, nil
+}
+
+// firstThatHolds converts t to the first type that can hold it, or leaves its type.
+func firstThatHolds(t ops.AnyTensor, dtypes ...ops.DType) ops.AnyTensor {
+	for _, dtype := range dtypes {
+		if converted, err := Convert(t, dtype); err == nil {
+			return converted
+		}
+	}
+	return t.Reshape(t.Spec().Shape, t.Spec().Quantization)
+}
+
+// floatFor returns float32, unless that would change a whole number of t or overflow.
+func floatFor(t ops.AnyTensor) ops.DType {
+	if t.Spec().DType.Size() < 4 || t.Spec().DType == ops.Float32 || isHollow(t) {
+		return ops.Float32
+	}
+	if needsInt64(t) {
+		return ops.Float64
+	}
+	for offset := range t.Spec().Shape.Len() {
+		if v := t.Float(offset); !ops.Float32.Holds(v) || v == math.Trunc(v) && math.Abs(v) < 1<<53 && float64(float32(v)) != v {
+			return ops.Float64
+		}
+	}
+	return ops.Float32
+}
+
+// needsInt64 reports whether t has an integer of 2⁵³ or more, where float64 has gaps.
+func needsInt64(t ops.AnyTensor) bool {
+	spec := t.Spec()
+	wide, ok := t.Reshape(spec.Shape, spec.Quantization).(*ops.Tensor[int64])
+	return ok && slices.ContainsFunc(wide.Data, func(v int64) bool { return v >= 1<<53 || v <= -1<<53 })
+}
+
+func anyNeedsInt64(tensors Tensors) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(tensors)), needsInt64)
+}
+
+func isUntyped(t ops.AnyTensor) bool {
+	_, ok := t.(Untyped)
+	u, _ := t.(Unfilled)
+	return ok || u.untyped
+}
+
+func hasQuantization(t ops.AnyTensor) bool {
+	q := t.Spec().Quantization
+	return len(q.Scale)+len(q.ZeroPoint) > 0
+}
+
+// commonType returns the type that a user's operands call for: the widest
+// float among them, or else int64 if only that holds them, or else the first
+// integer type, or else a float.
+func commonType(operands Tensors, asFloats bool) ops.DType {
+	var floats, integers, guesses []ops.DType
+	for _, name := range slices.Sorted(maps.Keys(operands)) {
+		switch t := operands[name]; {
+		case isUntyped(t) && hasQuantization(t):
+			integers = append(integers, ops.Uint8)
+		case isUntyped(t) || asFloats && !t.Spec().DType.IsFloat():
+			guesses = append(guesses, floatFor(t))
+		case t.Spec().DType.IsFloat():
+			floats = append(floats, t.Spec().DType)
+		case RoleOf(name) != Bias:
+			integers = append(integers, t.Spec().DType)
+		}
+	}
+	if len(floats) > 0 {
+		return slices.Max(floats)
+	}
+	if !asFloats && anyNeedsInt64(operands) {
+		return ops.Int64
+	}
+	if len(integers) > 0 && !asFloats {
+		return integers[0]
+	}
+	return slices.Max(append(guesses, ops.Float32))
+}
+
+// unify gives a user's tensors types that work together. Typed codes of 8 bits
+// and bools are never taken for floats, unless asFloats is set and every other
+// tensor is untyped: for those the operator must refuse a mix.
+func unify(r recipe, given Tensors, asFloats bool) Tensors {
+	conditions, _ := r.(interface{ isCondition(name string) bool })
+	tensors, operands := maps.Clone(given), Tensors{}
+	for name, t := range given {
+		if RoleOf(name) != Mask && (conditions == nil || !conditions.isCondition(name)) {
+			operands[name] = t
+		} else if isUntyped(t) {
+			tensors[name] = firstThatHolds(t, ops.Uint8, ops.Float32)
+		}
+	}
+	dtype := commonType(operands, asFloats)
+	long := dtype == ops.Int64 && anyNeedsInt64(operands)
+	for name, t := range operands {
+		own := t.Spec().DType
+		switch {
+		case dtype.IsFloat() && (isUntyped(t) || !hasQuantization(t) && (own.Size() > 1 || asFloats)):
+			tensors[name] = firstThatHolds(t, dtype)
+		case RoleOf(name) == Bias && (isUntyped(t) || !own.IsFloat()):
+			tensors[name] = firstThatHolds(t, ops.Int32)
+		case isUntyped(t) || long && !hasQuantization(t):
+			tensors[name] = firstThatHolds(t, dtype, ops.Int8, ops.Uint8, ops.Float32)
+		}
+	}
+	return tensors
+}
+
+// mayBecomeFloats reports whether the tensors are plain numbers, not 8-bit codes.
+// Those count as numbers beside untyped ones, or beside wider integers.
+func mayBecomeFloats(tensors Tensors) bool {
+	typed, narrow, wide, floats := 0, false, false, false
+	for name, t := range tensors {
+		if hasQuantization(t) {
+			return false
+		}
+		if isUntyped(t) || RoleOf(name) == Mask {
+			continue
+		}
+		typed++
+		switch dtype := t.Spec().DType; {
+		case dtype.IsFloat():
+			floats = true
+		case dtype.Size() == 1:
+			narrow = true
+		case RoleOf(name) != Bias: // Codes have an int32 bias.
+			wide = true
+		}
+	}
+	return !narrow || wide && !floats || typed == 1 && len(tensors) > 1
+}
+
+// prepared returns a user's tensors as a recipe assembles them: in types that
+// work together, and with a named kernel spread over the channels.
+func prepared(r recipe, given Tensors, asFloats bool) Tensors {
+	tensors := unify(r, given, asFloats)
+	spreader, spreads := r.(interface {
+		spread(stencil ops.AnyTensor) ops.AnyTensor
+	})
+	if kernel, _ := given["kernel"].(Untyped); spreads && kernel.Stencil && len(kernel.Spec().Shape) == 2 {
+		tensors["kernel"] = spreader.spread(tensors["kernel"])
+	}
+	return tensors
+}
+
+// build assembles and checks a case of a user's tensors. If the operator
+// refuses their integer types, it tries them as floats.
+func build(r recipe, given Tensors) (ops.Case, error) {
+	attempt := func(asFloats bool) (c ops.Case, err error) {
+		c.Op, c.Inputs = r.assemble(prepared(r, given, asFloats))
+		return c, ops.Validate(c.Op, c.Inputs...)
+	}
+	c, err := attempt(false)
+	if err != nil && mayBecomeFloats(given) {
+		if floats, floatErr := attempt(true); floatErr == nil {
+			return floats, nil
+		}
+	}
+	return c, err
+}
+
+// diagonal returns a kernel in which the i-th filter of a group applies the
+// stencil to the group's i-th channel, and nothing to the others.
+func diagonal(stencil ops.AnyTensor, form Form) ops.AnyTensor {
+	const most = 1 << 26 // Past this the plain stencil is left to be refused.
+	if form.Shape.Len() > most {
+		return stencil
+	}
+	if isHollow(stencil) {
+		return hollow(form.Spec)
+	}
+	kernel, _ := ops.New(form.Spec)
+	for _, i := range fill.Cells(form.Shape) {
+		v := float64(form.Spec.Quantization.ZeroPointOf(0))
+		if i[0]%form.Shape[1] == i[1] {
+			v = stencil.Float(i[2]*form.Shape[3] + i[3])
+		}
+		kernel.SetFloat(form.Offset(i...), v)
+	}
+	return kernel
+}

@@ -1,0 +1,139 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/opexplorer/opexplorer/internal/cases/param"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+var (
+	allTypes   = param.Through(ops.Bool)
+	floatTypes = []ops.DType{ops.Float32, ops.Float64}
+	maskTypes  = []ops.DType{ops.Uint8, ops.Int8, ops.Int16, ops.Int32, ops.Int64, ops.Bool, ops.Float32, ops.Float64}
+
+	typeAliases = map[string]ops.DType{
+		"float": ops.Float32, "f32": ops.Float32, "fp32": ops.Float32, "double": ops.Float64, "f64": ops.Float64,
+		"u8": ops.Uint8, "i8": ops.Int8, "s8": ops.Int8,
+	}
+	layoutAliases  = map[string]ops.Layout{"channels_first": ops.NCHW, "channels_last": ops.NHWC}
+	padModeAliases = map[string]ops.PadMode{
+		"zeros": ops.PadConstant, "zero": ops.PadConstant,
+		"reflect_101": ops.PadReflect, "reflect101": ops.PadReflect, "mirror": ops.PadReflect, "reflection": ops.PadReflect,
+		"replicate": ops.PadEdge, "nearest": ops.PadEdge, "clamp": ops.PadEdge, "replication": ops.PadEdge,
+		"circular": ops.PadWrap, "periodic": ops.PadWrap,
+	}
+)
+
+func typeParam(name string, v *ops.DType, choices []ops.DType, help string) param.Param {
+	return param.Enum(name, v, choices, typeAliases, help)
+}
+
+// ParseDType returns the type of a name.
+func ParseDType(name string) (dtype ops.DType, err error) {
+	if err := typeParam("dtype", &dtype, allTypes, "").Set(name); err != nil {
+		return 0, fmt.Errorf("dtype %w", err)
+	}
+	return dtype, nil
+}
+
+func layoutParam(v *ops.Layout) param.Param {
+	return param.Enum("layout", v, param.Through(ops.NHWC), layoutAliases, "order of the image's axes")
+}
+
+func padModeParam(v *ops.PadMode) param.Param {
+	return param.Enum("pad_mode", v, param.Through(ops.PadWrap), padModeAliases, "what the padding holds")
+}
+
+func sizeParam(v *ops.HW) param.Param {
+	return param.Pair("size", v, param.Range{Least: 1, Usual: 9, Rare: 36}, "rows and columns of the input").AsLength()
+}
+
+func windowParam(name string, v *ops.HW) param.Param {
+	return param.Pair(name, v, param.Range{Least: 1, Usual: 3, Rare: 7}, "taps of the window").AsAxis()
+}
+
+func groupsParam(v *int) param.Param {
+	return param.Int("groups", v, param.Range{Least: 1, Usual: 1, Rare: 5}, "independent groups of channels").AsAxis()
+}
+
+func batchParam(v *int) param.Param {
+	return param.Int("batch", v, param.Range{Least: 1, Usual: 1, Rare: 3}, "number of images").AsLength()
+}
+
+func channelsParam(name string, v *int, help string) param.Param {
+	return param.Int(name, v, param.Range{Least: 1, Usual: 6, Rare: 40}, help).AsLength()
+}
+
+// sliding points at the settings of a sliding window.
+type sliding struct {
+	size, window, stride, dilation *ops.HW
+	padding                        *ops.Padding
+}
+
+func (s sliding) params() []param.Param {
+	return []param.Param{
+		param.Pair("stride", s.stride, param.Range{Least: 1, Usual: 2, Rare: 4}, "step between windows").AsAxis(),
+		param.Pair("dilation", s.dilation, param.Range{Least: 1, Usual: 2, Rare: 4}, "step between taps").AsAxis(),
+		param.WindowPadding("padding", s.padding, "border around the input: a rule, a number, or [[top,bottom],[left,right]]"),
+	}
+}
+
+// outputSize needs no tensors: a mask slides as any image does.
+func (s sliding) outputSize(op string) (ops.HW, error) {
+	probe := ops.MaskPropagate{Window: *s.window, Stride: *s.stride, Dilation: *s.dilation, Padding: *s.padding}
+	g, err := probe.Geometry(ops.Spec{Shape: s.size[:]})
+	if problem := (*ops.ParamError)(nil); errors.As(err, &problem) {
+		problem.Op = op
+	}
+	return g.Out, err
+}
+
+// repair grows an input that the window does not fit, and keeps the surplus random.
+func (s sliding) repair() {
+	if s.padding.Auto != ops.Explicit {
+		return
+	}
+	pads := ops.HW{s.padding.Top + s.padding.Bottom, s.padding.Left + s.padding.Right}
+	for axis := range 2 {
+		if least := (s.window[axis]-1)*max(s.dilation[axis], 1) + 1 - pads[axis]; s.size[axis] < least {
+			s.size[axis] += least - 1
+		}
+	}
+}
+
+// shortcuts keep the number of outputs.
+func (s sliding) shortcuts() []func() {
+	outputs, err := s.outputSize("")
+	if err != nil {
+		return s.narrowings() // The window fits only in ceil mode.
+	}
+	return append(s.flattenings(outputs), s.narrowings()...)
+}
+
+// flattenings give each output one input cell, if any window, step or padding
+// is left. A fault at some column of the output then shrinks to that width.
+func (s sliding) flattenings(outputs ops.HW) []func() {
+	largest := max(s.window[0], s.window[1], s.stride[0], s.stride[1], s.dilation[0], s.dilation[1])
+	if largest <= 1 && *s.padding == (ops.Padding{}) {
+		return nil
+	}
+	return []func(){func() {
+		one := ops.HW{1, 1}
+		*s.size, *s.window, *s.stride, *s.dilation, *s.padding = outputs, one, one, one, ops.Padding{}
+	}}
+}
+
+// narrowings shrink the input together with the window or a step.
+func (s sliding) narrowings() []func() {
+	var moves []func()
+	for axis := range 2 {
+		for _, setting := range []*ops.HW{s.window, s.stride, s.dilation} {
+			if setting[axis] > 1 && s.size[axis] > 1 {
+				moves = append(moves, func() { setting[axis]--; s.size[axis]-- })
+			}
+		}
+	}
+	return moves
+}

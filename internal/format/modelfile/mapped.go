@@ -1,0 +1,50 @@
+package modelfile
+
+import (
+	"io/fs"
+	"os"
+	"runtime/debug"
+
+	"github.com/opexplorer/opexplorer/internal/graph/model"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// readMapped leaves the weights on disk. Once the file has been written over,
+// its layers refuse to give their cases.
+func readMapped(f *os.File, info fs.FileInfo, options model.Options) (*model.Model, error) {
+	content, err := contentOf(f, int(info.Size()))
+	if err != nil {
+		return nil, err
+	}
+	path := f.Name()
+	m, err := ifUnchanged(path, info, func() (*model.Model, error) { return read(path, content, options) })
+	if err != nil {
+		return nil, err
+	}
+	for i, layer := range m.Layers {
+		if layer.Case != nil {
+			m.Layers[i].Case = func(activation model.Activations) (ops.Case, error) {
+				return ifUnchanged(path, info, func() (ops.Case, error) { return layer.Case(activation) })
+			}
+		}
+	}
+	return m, nil
+}
+
+// ifUnchanged runs a function that reads a mapped file, and fails if the file
+// has been written in place. Reading past its new end is a fault in memory,
+// which would otherwise end the process.
+func ifUnchanged[T any](path string, opened fs.FileInfo, use func() (T, error)) (result T, err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		panicked := recover()
+		_, fault := panicked.(interface{ Addr() uintptr })
+		now, missing := os.Stat(path)
+		if fault || missing == nil && os.SameFile(opened, now) && model.Changed(opened, now) {
+			err = model.ErrChanged
+		} else if panicked != nil {
+			panic(panicked)
+		}
+	}()
+	return use()
+}

@@ -1,0 +1,69 @@
+// Package modelfile opens a model of any known format.
+package modelfile
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/base/files"
+	"github.com/opexplorer/opexplorer/internal/format/onnx"
+	"github.com/opexplorer/opexplorer/internal/format/tflite"
+	"github.com/opexplorer/opexplorer/internal/graph/model"
+)
+
+// Is reports whether a path has the extension of a model.
+func Is(path string) bool {
+	extension := strings.ToLower(filepath.Ext(path))
+	return extension == ".onnx" || extension == ".tflite" || extension == ".lite"
+}
+
+// Open reads a model's graph. Its weights are decoded only when a layer's case
+// needs them. Its errors name the file.
+func Open(path string, options model.Options) (*model.Model, error) {
+	m, err := open(path, options)
+	if err == nil {
+		err = options.CheckNames(m)
+	}
+	if err != nil {
+		return nil, files.Named(path, err)
+	}
+	return m, nil
+}
+
+func open(path string, options model.Options) (*model.Model, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("is not a regular file")
+	case info.Size() == 0:
+		return nil, errors.New("is empty")
+	}
+	if options.Snapshot && info.Size() <= model.SnapshotBytes {
+		content := make([]byte, info.Size())
+		if _, err := io.ReadFull(f, content); err != nil {
+			return nil, err
+		}
+		return read(path, content, options)
+	}
+	return readMapped(f, info, options)
+}
+
+func read(path string, content []byte, options model.Options) (*model.Model, error) {
+	// A TFLite file says so in its second four bytes; an ONNX file has no mark.
+	marked := bytes.HasPrefix(content[min(4, len(content)):], []byte("TFL3"))
+	if marked || !strings.EqualFold(filepath.Ext(path), ".onnx") {
+		return tflite.Read(content, options)
+	}
+	return onnx.Read(content, filepath.Dir(path), options)
+}

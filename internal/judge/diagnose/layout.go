@@ -1,0 +1,189 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/fill"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// orders lists the permutations of some letters, starting with the likeliest.
+func orders(letters string, likeliest ...string) []string {
+	if len(letters) <= 1 {
+		return []string{letters}
+	}
+	all := slices.Clone(likeliest)
+	for i := range len(letters) {
+		for _, rest := range orders(letters[:i] + letters[i+1:]) {
+			if order := letters[i:i+1] + rest; !slices.Contains(all, order) {
+				all = append(all, order)
+			}
+		}
+	}
+	return all
+}
+
+// axesIn returns where each letter of order stands in letters.
+func axesIn(letters, order string) (axes []int) {
+	for _, letter := range order {
+		axes = append(axes, strings.IndexRune(letters, letter))
+	}
+	return axes
+}
+
+// stridesIn returns the step of each axis of a shape, whose axes are named by
+// letters, when it is stored in another order. An axis of length 1 has none.
+func stridesIn(shape ops.Shape, letters, order string) []int {
+	strides, step := make([]int, len(shape)), 1
+	for _, axis := range slices.Backward(axesIn(letters, order)) {
+		if shape[axis] > 1 {
+			strides[axis] = step
+		}
+		step *= shape[axis]
+	}
+	return strides
+}
+
+func dot(index, strides []int) (offset int) {
+	for axis, i := range index {
+		offset += i * strides[axis]
+	}
+	return offset
+}
+
+// gather returns a tensor like t. Its element at each logical index of a form
+// is that of t at the offset start + index·strides.
+func gather(t ops.AnyTensor, form catalog.Form, start int, strides []int) ops.AnyTensor {
+	rawmem.MakeRoom(form.Shape)
+	result := t.Clone()
+	to, from := rawmem.Bytes(result), rawmem.Bytes(t)
+	size, last := len(from)/form.Spec.Shape.Len(), len(form.Shape)-1
+	// Every layout takes even steps along a row.
+	rows, second := slices.Clone(form.Shape), make([]int, len(form.Shape))
+	rows[last], second[last] = 1, min(1, form.Shape[last]-1)
+	step := form.Offset(second...)
+	for _, index := range fill.Cells(rows) {
+		target, source := form.Offset(index...), start+dot(index, strides)
+		for range form.Shape[last] {
+			copy(to[target*size:][:size], from[source*size:])
+			target, source = target+step, source+strides[last]
+		}
+	}
+	return result
+}
+
+// misread returns v with a tensor's memory read by other strides.
+func (v *variant) misread(form catalog.Form, strides []int) *variant {
+	d := catalog.Open(v.Case)
+	d.Put(form.Name, gather(v.tensors[form.Name], form, 0, strides))
+	return v.drafted(d)
+}
+
+// reorderFix says how to store a tensor in the order in which it is read.
+func reorderFix(name, own, order string) string {
+	if len(own) != len(order) {
+		return fmt.Sprintf("read it as %s, or unpack it to %s first", own, order)
+	}
+	axes := strings.ReplaceAll(strings.Trim(fmt.Sprint(axesIn(own, order)), "[]"), " ", ", ")
+	return fmt.Sprintf("transpose it from %s to %s, where a reshape only relabels: %s.permute(%s).contiguous(), or np.transpose(%[3]s, (%[4]s)).copy()",
+		own, order, name, axes)
+}
+
+func kernelLayout(v *variant, _ ops.Shape, add variants) {
+	if v.tensors["kernel"] == nil {
+		return
+	}
+	form, letters, own := v.form("kernel"), "oihw", v.get("kernel_layout")
+	if v.transposed() {
+		letters, own = "iohw", "iohw"
+	}
+	usual := []string{"oihw", "hwio", "ohwi", "ihwo"}
+	seen := map[string]bool{fmt.Sprint(stridesIn(form.Shape, letters, own)): true}
+	for _, order := range orders(letters, usual...) {
+		text, fix := fmt.Sprintf("the kernel's memory is read as %s, not %s", order, own), reorderFix("w", own, order)
+		if strides := stridesIn(form.Shape, letters, order); !seen[fmt.Sprint(strides)] {
+			seen[fmt.Sprint(strides)] = true
+			add(v.misread(form, strides), text, fix)
+		}
+		if order != own && slices.Contains(usual, order) {
+			add(v.with(nil, "kernel_layout", order), text+", and so is its shape", fix)
+		}
+	}
+}
+
+func inputLayout(v *variant, _ ops.Shape, add variants) {
+	if v.get("padding") == "" {
+		return
+	}
+	form := catalog.Open(v.Case).Forms()[0]
+	rank, shape := len(form.Shape), v.output().Shape
+	if rank < 2 || rank > 4 {
+		return
+	}
+	letters := "nchw"[4-rank:]
+	own, likeliest := letters, []string(nil)
+	if rank == 4 {
+		own, likeliest = cmp.Or(v.get("layout"), own), []string{"nchw", "nhwc"}
+	}
+	seen := map[string]bool{}
+	for _, order := range orders(letters, likeliest...) {
+		if order == own {
+			continue
+		}
+		text, fix := fmt.Sprintf("the input's memory is read as %s, not %s", order, own), reorderFix("x", own, order)
+		if v.axes() != "" && slices.Contains(likeliest, order) {
+			add(v.with(nil, "layout", order), text+", and so is its shape", fix)
+		}
+		in, out := stridesIn(form.Shape, letters, order), []int(nil)
+		if len(shape) == rank {
+			out = stridesIn(shape, own, order)
+		}
+		if key := fmt.Sprint(in, out); !seen[key] {
+			seen[key] = true
+			misread := v.misread(form, in)
+			add(misread, text, fix)
+			if out != nil {
+				add(misread.moved(storedBy(shape, out)), text+", and the output is written so", fix+"; transpose the output back")
+			}
+		}
+	}
+}
+
+// outputLayout tries an output that was computed in the other layout, and not transposed back.
+func outputLayout(v *variant, _ ops.Shape, add variants) {
+	own := v.axes()
+	order := map[string]string{"nchw": "nhwc", "nhwc": "nchw"}[own]
+	if order == "" || v.written != nil {
+		return
+	}
+	back := axesIn(order, own)
+	next := v.moved(func(at []int) []int { return permuted(at, back) })
+	next.shape = permuted(v.output().Shape, axesIn(own, order))
+	add(next, fmt.Sprintf("the output's axes are in the order %s, not %s", order, own), reorderFix("y", order, own))
+}
+
+func permuted(values, axes []int) []int {
+	result := make([]int, len(axes))
+	for i, axis := range axes {
+		result[i] = values[axis]
+	}
+	return result
+}
+
+// storedBy finds the cell that lands at an index when an output is written by other strides.
+func storedBy(shape ops.Shape, strides []int) func(at []int) []int {
+	return func(at []int) []int {
+		offset, source := shape.Offset(at...), make([]int, len(at))
+		for axis, stride := range strides {
+			if stride > 0 {
+				source[axis] = offset / stride % shape[axis]
+			}
+		}
+		return source
+	}
+}

@@ -1,0 +1,203 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/fill"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/fast"
+	"github.com/opexplorer/opexplorer/ops/ref"
+)
+
+const (
+	// mostSplits bounds the ways to split a padding that are all tried.
+	mostSplits = 2500
+	// mostGrowth bounds how many times larger a large input may become by padding.
+	mostGrowth = 2
+)
+
+// pads is {before, after} for each axis.
+type pads [][2]int
+
+func (p pads) String() string { return words.List([][2]int(p)) }
+
+// torch lists the amounts as F.pad takes them, the last axis first.
+func (p pads) torch() string {
+	var amounts []string
+	for _, axis := range slices.Backward(p) {
+		amounts = append(amounts, fmt.Sprintf("%d, %d", axis[0], axis[1]))
+	}
+	return "(" + strings.Join(amounts, ", ") + ")"
+}
+
+func (p pads) none() bool {
+	return !slices.ContainsFunc(p, func(axis [2]int) bool { return axis[0] > 0 || axis[1] > 0 })
+}
+
+// pads returns the padding with its rule resolved.
+func (v *variant) pads() (p pads) {
+	if d, err := ref.Define(v.Op, v.Inputs...); err == nil {
+		for _, axis := range d.Axes() {
+			p = append(p, [2]int{axis.Before, axis.After})
+		}
+	}
+	return p
+}
+
+func (v *variant) transposed() bool { return v.get("output_padding") != "" }
+
+func paddingSplit(v *variant, _ ops.Shape, add variants) {
+	own := v.pads()
+	fix := fmt.Sprintf("pad by %v explicitly, and by nothing in the operator; in PyTorch, x = F.pad(x, %s) and padding=0", own, own.torch())
+	switch {
+	case v.transposed():
+		fix = fmt.Sprintf("compute with padding=0, then cut %v off the output", own)
+	case v.axes() == "":
+		fix = fmt.Sprintf("pad by %v; PyTorch lists the last axis first: F.pad(x, %s)", own, own.torch())
+	}
+	for _, p := range splits(own) {
+		if !slices.Equal(p, own) {
+			add(v.set("padding", p.String()), fmt.Sprintf("the padding is split %v, not %v ([before,after] per axis)", p, own), fix)
+		}
+	}
+}
+
+// splits lists the paddings with the totals of own. If they are too many, it keeps
+// those that change one axis, or change all in the same way.
+func splits(own pads) []pads {
+	var spans ops.Shape
+	least := func(axis int) int { return min(own[axis][0], own[axis][1], 0) }
+	split := func(axis, before int) [2]int { return [2]int{before, own[axis][0] + own[axis][1] - before} }
+	for axis, p := range own {
+		spans = append(spans, max(p[0], p[1], p[0]+p[1])-least(axis)+1)
+	}
+	var all []pads
+	collect := func(before func(axis int) int) {
+		p := make(pads, len(own))
+		for axis := range p {
+			p[axis] = split(axis, before(axis))
+		}
+		all = append(all, p)
+	}
+	if spans.Len() <= mostSplits {
+		for _, index := range fill.Cells(spans) {
+			collect(func(axis int) int { return least(axis) + index[axis] })
+		}
+		return all
+	}
+	collect(func(axis int) int { return own[axis][1] })
+	collect(func(axis int) int { return (own[axis][0] + own[axis][1]) / 2 })
+	collect(func(axis int) int { return (own[axis][0] + own[axis][1] + 1) / 2 })
+	for step := range min(slices.Max(spans), mostSplits/len(own)) {
+		collect(func(axis int) int { return least(axis) + min(step, spans[axis]-1) })
+		for changed, span := range spans {
+			if step < span {
+				p := slices.Clone(own)
+				p[changed] = split(changed, least(changed)+step)
+				all = append(all, p)
+			}
+		}
+	}
+	return all
+}
+
+// modeNames spells each padding mode as the frameworks do.
+var modeNames = [...]string{
+	ops.PadConstant:  `PyTorch "constant" (padding_mode="zeros"), TensorFlow "CONSTANT"`,
+	ops.PadReflect:   `PyTorch "reflect", TensorFlow "REFLECT", SciPy "mirror", OpenCV BORDER_REFLECT_101`,
+	ops.PadSymmetric: `TensorFlow "SYMMETRIC", SciPy "reflect", OpenCV BORDER_REFLECT; PyTorch has none`,
+	ops.PadEdge:      `PyTorch "replicate", SciPy "nearest", OpenCV BORDER_REPLICATE`,
+	ops.PadWrap:      `PyTorch "circular", SciPy "wrap", OpenCV BORDER_WRAP`,
+}
+
+func (v *variant) padMode() ops.PadMode {
+	for mode := range ops.PadWrap + 1 {
+		if mode.String() == v.get("pad_mode") {
+			return mode
+		}
+	}
+	return ops.PadConstant
+}
+
+func (v *variant) isPool() bool { return v.get("ceil_mode") != "" }
+
+func padMode(v *variant, _ ops.Shape, add variants) {
+	if v.get("pad_mode") == "" && !v.isPool() || v.pads().none() {
+		return
+	}
+	own := v.padMode()
+	for mode := range ops.PadWrap + 1 {
+		text := fmt.Sprintf("the padding mode is %v, not %v", mode, own)
+		chosen := choice{mode.String(), mode.String()}
+		switch {
+		case mode == own:
+		case v.isPool():
+			add(v.padded(mode, 0), text, "give the pool the unpadded input and padding "+v.pads().String(), chosen)
+		default:
+			add(v.set("pad_mode", mode.String()), text, fmt.Sprintf("pad in mode %v: %s", own, modeNames[own]), chosen)
+		}
+	}
+}
+
+func padValue(v *variant, _ ops.Shape, add variants) {
+	if v.padMode() != ops.PadConstant || v.pads().none() {
+		return
+	}
+	zero := v.Inputs[0].Spec().Quantization.ZeroPointOf(0)
+	switch value := v.get("value"); {
+	case value != "" && value != "0":
+		add(v.set("value", "0"), "the padding holds 0, not "+value,
+			fmt.Sprintf("pass the constant: F.pad(x, %s, value=%s), or constant_values=%[2]s in tf.pad", v.pads().torch(), value))
+	case v.isPool() && v.get("count_include_pad") == "":
+		fix := fmt.Sprintf(`pad with the least value: F.pad(x, %s, value=float("-inf"))`, v.pads().torch())
+		add(v.padded(ops.PadConstant, 0), "the padding holds 0, which wins over negative values", fix)
+		if zero != 0 {
+			add(v.padded(ops.PadConstant, float64(zero)), fmt.Sprintf("the padding holds real 0 (code %d), which wins over lower codes", zero), fix)
+		}
+	case v.tensors["kernel"] != nil && zero != 0:
+		add(v.padded(ops.PadConstant, 0), fmt.Sprintf("the padding holds code 0, not the zero point %d", zero),
+			fmt.Sprintf("fill the padding with %d, or subtract the zero point before padding", zero))
+	}
+}
+
+// reach returns the padding after an axis that its last window reads. It is
+// negative if the window ends inside the input.
+func reach(g ops.Geometry, axis int) int {
+	return (g.Out[axis]-1)*g.Stride[axis] + (g.Window[axis]-1)*g.Dilation[axis] + 1 - g.In[axis] - g.Before[axis]
+}
+
+// padded returns v with its padding written into the input.
+func (v *variant) padded(mode ops.PadMode, value float64) *variant {
+	g, _ := catalog.Geometry(v.Case)
+	var amounts pads
+	for axis, after := range g.After {
+		if v.get("ceil_mode") == "true" {
+			after = min(after, max(reach(g, axis), 0)) // More would add a window.
+		}
+		amounts = append(amounts, [2]int{g.Before[axis], after})
+	}
+	return v.withInputPadded(ops.Pad{Padding: amounts, Mode: mode, Value: value}, "valid")
+}
+
+// withInputPadded returns v with the rows and columns of its input padded or
+// cropped by op, and with another padding of its own.
+func (v *variant) withInputPadded(op ops.Pad, padding string) *variant {
+	spatial := op.Padding
+	op.Padding = make([][2]int, len(v.axes()))
+	copy(op.Padding[v.rowAxis():], spatial)
+	spec := v.Inputs[0].Spec()
+	if output, err := op.Output(spec); err != nil || output.Shape.Len() > mostGrowth*spec.Shape.Len()+1<<22 {
+		return nil
+	}
+	rawmem.MakeRoom(spec.Shape)
+	x, err := fast.Run(&op, fast.Options{Threads: 1}, v.Inputs[0])
+	if err != nil {
+		return nil
+	}
+	return v.with(catalog.Tensors{"input": x.Reshape(x.Spec().Shape, spec.Quantization)}, "padding", padding)
+}

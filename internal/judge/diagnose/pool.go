@@ -1,0 +1,118 @@
+package diagnose
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/judge/compare"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/ref"
+)
+
+func ceilMode(v *variant, _ ops.Shape, add variants) {
+	if !v.isPool() {
+		return
+	}
+	g, _ := catalog.Geometry(v.Case)
+	fix := fmt.Sprintf("pass ceil_mode=False, for an output of %v", g.Out)
+	if v.get("ceil_mode") == "true" {
+		fix = fmt.Sprintf("pass ceil_mode=True, and drop a last window that starts past the input, for an output of %v", g.Out)
+		add(v.set("ceil_mode", "false"), "the output's size is rounded down, not up", fix)
+	} else {
+		add(v.set("ceil_mode", "true"), "the output's size is rounded up, not down", fix)
+	}
+	var size ops.HW
+	for axis, stride := range g.Stride {
+		size[axis] = g.Out[axis] + (max(g.After[axis]-reach(g, axis), 0)+stride-1)/stride
+	}
+	// These are what implementations give for a window without taps.
+	lowest, _ := v.output().DType.Range()
+	fillers := []float64{0, float64(lowest)}
+	if v.output().DType.IsFloat() {
+		fillers = []float64{0, math.Inf(-1), math.NaN(), -math.MaxFloat32, -math.MaxFloat64}
+	}
+	for _, filler := range fillers {
+		if kept := v.set("ceil_mode", "true").resized(size, filler); kept != nil && kept.shape != nil {
+			add(kept, fmt.Sprintf("the size is rounded up to %v, keeping a window that starts past the input and gives %g", size, filler), fix)
+		}
+	}
+}
+
+func divisor(v *variant, _ ops.Shape, add variants) {
+	const (
+		whole    = "the average's divisor is always the whole window, overhang included"
+		overhang = "the average's divisor counts the overhang, but not the padding"
+		// Without padding of its own, every version of ONNX Runtime divides rightly.
+		inRuntime = "; for ONNX Runtime, pad with zeros first, and pool with no padding and count_include_pad=0"
+	)
+	wholeWindow := func(rows, cols taps) int { return rows.all * cols.all }
+	var fix string
+	switch v.get("count_include_pad") {
+	case "":
+		return
+	case "false":
+		fix = "divide by the taps inside the input: count_include_pad=False in PyTorch, 0 in ONNX"
+		add(v.set("count_include_pad", "true"), "the average's divisor counts the padding", fix)
+		add(v.dividedBy(wholeWindow), whole, fix)
+	default:
+		fix = "divide by the taps on input and padding, without overhang"
+		add(v.set("count_include_pad", "false"), "the average's divisor leaves the padding out",
+			fix+": count_include_pad=True in PyTorch, 1 in ONNX", choice{key: "inside"})
+		add(v.dividedBy(wholeWindow), whole+", as in ONNX Runtime up to opset 18", fix+inRuntime, choice{"whole", "the whole window"})
+		g, _ := catalog.Geometry(v.Case)
+		if left := g.Before[1]; left != g.After[0] {
+			const slip = "takes the bottom padding to be the left one"
+			add(v.dividedBy(func(rows, cols taps) int { return rows.reaching(left) * cols.padded }),
+				fmt.Sprintf("the average's divisor %s, %d and not %d, as in ONNX Runtime from opset 19", slip, left, g.After[0]),
+				fix+inRuntime, choice{"left", "ONNX Runtime's divisor from opset 19, which " + slip + ","})
+		}
+	}
+	add(v.dividedBy(func(rows, cols taps) int {
+		return rows.all*cols.all - (rows.padded*cols.padded - rows.inside*cols.inside)
+	}), overhang, fix)
+	add(v.dividedBy(func(rows, cols taps) int {
+		return (rows.all - rows.padded + rows.inside) * (cols.all - cols.padded + cols.inside)
+	}), overhang+", axis by axis", fix)
+}
+
+// taps is one window along one axis.
+type taps struct {
+	axis  ref.Axis
+	first int // position
+	// The number of taps inside the input, inside the padded input, and in all.
+	inside, padded, all int
+}
+
+func tapsOf(axis ref.Axis, o int) taps {
+	t := taps{axis: axis, first: o*axis.Stride - axis.Before, all: axis.Window}
+	t.inside, t.padded = t.reaching(0)-t.reaching(-axis.In), t.reaching(axis.After)
+	return t
+}
+
+// reaching counts the taps that lie before the end of the input and so much padding.
+func (t taps) reaching(after int) int {
+	span := max(t.axis.In+after-t.first, 0)
+	return min((span+t.axis.Dilation-1)/t.axis.Dilation, t.all)
+}
+
+// dividedBy returns an average with another divisor.
+func (v *variant) dividedBy(divisor func(rows, cols taps) int) *variant {
+	next := v.set("count_include_pad", "false")
+	if next == nil {
+		return nil
+	}
+	first := v.rowAxis()
+	next.arithmetic = func(d *ref.Definition) compare.Evaluator {
+		axes := d.Axes()
+		return func(at []int) (ref.Cell, error) {
+			rows, cols := tapsOf(axes[0], at[first]), tapsOf(axes[1], at[first+1])
+			ratio := float64(rows.inside*cols.inside) / float64(divisor(rows, cols))
+			cell, err := d.Cell(at...)
+			cell.Float, cell.Bound = cell.Float*ratio, cell.Bound*ratio
+			cell.Magnitude, cell.Norm = cell.Magnitude*ratio, cell.Norm*ratio
+			return cell, err
+		}
+	}
+	return next
+}

@@ -1,0 +1,202 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/judge/compare"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/ref"
+)
+
+// variant is a guess at what the other side computes: a case, and what no case
+// can express. Its output is made by these steps, of which each may be absent.
+type variant struct {
+	ops.Case
+	// arithmetic replaces the case's own.
+	arithmetic func(*ref.Definition) compare.Evaluator
+	// shape crops the output, or extends it with filler.
+	shape  ops.Shape
+	filler float64
+	// moves lead from an output's index to that of the cell which lands there,
+	// the last one first.
+	moves []func(at []int) []int
+	// written is the part of the output that is not left at zero.
+	written ops.Shape
+
+	changes  []change
+	settings []catalog.Setting
+	tensors  catalog.Tensors
+}
+
+// variants receives the variants that a family makes. It ignores nil. A variant
+// given with its choice is named even if another of the family fits too.
+type variants func(v *variant, text, fix string, among ...choice)
+
+func (v variant) withCase(c ops.Case) *variant {
+	v.Case, v.settings, v.tensors = c, catalog.SettingsOf(c), catalog.TensorsOf(c)
+	return &v
+}
+
+func (v *variant) isCase() bool {
+	return v.arithmetic == nil && v.shape == nil && v.moves == nil && v.written == nil
+}
+
+// get returns a parameter, or "" if the case has none that takes effect.
+func (v *variant) get(name string) string {
+	for _, s := range v.settings {
+		if s.Name == name {
+			return s.Value
+		}
+	}
+	return ""
+}
+
+// with returns v with other tensors, and with parameters given as name and value
+// in turn. A nil tensor or an empty value is dropped. It is nil if that is no valid case.
+func (v *variant) with(tensors catalog.Tensors, settings ...string) *variant {
+	if v == nil {
+		return nil
+	}
+	all := maps.Clone(v.tensors)
+	maps.Copy(all, tensors)
+	maps.DeleteFunc(all, func(_ string, t ops.AnyTensor) bool { return t == nil })
+	changed := slices.Clone(v.settings)
+	for pair := range slices.Chunk(settings, 2) {
+		changed = slices.DeleteFunc(changed, func(s catalog.Setting) bool { return s.Name == pair[0] })
+		if pair[1] != "" {
+			changed = append(changed, catalog.Setting{Name: pair[0], Value: pair[1]})
+		}
+	}
+	c, err := catalog.Of(v.Case).Build(all, changed)
+	if err != nil {
+		return nil
+	}
+	return v.withCase(c)
+}
+
+// set is a quicker with, for parameters that leave the tensors' forms alone.
+func (v *variant) set(settings ...string) *variant {
+	d := catalog.Open(v.Case)
+	for pair := range slices.Chunk(settings, 2) {
+		if d.Set(pair[0], pair[1]) != nil {
+			return nil
+		}
+	}
+	return v.drafted(d)
+}
+
+// drafted returns v with a draft's case, or nil if that needs inputs of other shapes.
+func (v *variant) drafted(d *catalog.Draft) *variant {
+	d.Limits = limit.Limits{Elements: math.MaxInt64, Work: math.MaxInt64} // No output is allocated yet.
+	c, err := d.Case(catalog.Readable)
+	if err != nil || !slices.EqualFunc(ops.Specs(c.Inputs...), ops.Specs(v.Inputs...), compare.SameKind) {
+		return nil
+	}
+	return v.withCase(c)
+}
+
+// moved returns v with its output rearranged.
+func (v *variant) moved(source func(at []int) []int) *variant {
+	if v == nil {
+		return nil
+	}
+	next := *v
+	next.moves = append(slices.Clone(v.moves), source)
+	return &next
+}
+
+// resized returns v with the given rows and columns of output.
+func (v *variant) resized(size ops.HW, filler float64) *variant {
+	if v == nil {
+		return nil
+	}
+	next, shape := *v, slices.Clone(v.output().Shape)
+	copy(shape[v.rowAxis():], size[:])
+	if !slices.Equal(shape, v.output().Shape) {
+		next.shape, next.filler = shape, filler
+	}
+	return &next
+}
+
+func (v *variant) output() ops.Spec {
+	spec, _ := v.Op.Output(ops.Specs(v.Inputs...)...) // A variant's case is valid.
+	if v.shape != nil {
+		spec.Shape = v.shape
+	}
+	return spec
+}
+
+func (v *variant) form(name string) catalog.Form {
+	_, form := catalog.Open(v.Case).Tensor(name)
+	return form
+}
+
+// axes names the axes of a windowed operator's images by letter. It is empty for other operators.
+func (v *variant) axes() string {
+	if v.get("stride") == "" {
+		return ""
+	}
+	return cmp.Or(v.get("layout"), "hw")
+}
+
+func (v *variant) rowAxis() int { return strings.Index(v.axes(), "h") }
+
+// axisName returns what one step along an axis of the output is called.
+func (v *variant) axisName(axis int) string {
+	if letters := v.axes(); letters != "" {
+		return map[byte]string{'n': "image", 'c': "channel", 'h': "row", 'w': "column"}[letters[axis]]
+	}
+	return fmt.Sprintf("axis-%d slice", axis)
+}
+
+// claim describes v's output, as judged in a type.
+func (v *variant) claim(dtype ops.DType) compare.Claim {
+	own, _ := v.Op.Output(ops.Specs(v.Inputs...)...) // A variant's case is valid.
+	claim := compare.Claim{Case: v.Case, Spec: v.output()}
+	claim.Spec.DType = dtype
+	claim.Source = func(at []int) []int {
+		if !within(at, v.written) {
+			return nil
+		}
+		for _, source := range slices.Backward(v.moves) {
+			at = source(at)
+		}
+		if !within(at, own.Shape) {
+			return nil
+		}
+		return at
+	}
+	claim.Cells = func(d *ref.Definition) compare.Evaluator {
+		cell := func(at []int) (ref.Cell, error) { return d.Cell(at...) }
+		if v.arithmetic != nil {
+			cell = v.arithmetic(d)
+		}
+		return func(at []int) (ref.Cell, error) {
+			if source := claim.Source(at); source != nil {
+				return cell(source)
+			}
+			if !within(at, v.written) {
+				return ref.Cell{}, nil
+			}
+			return ref.Cell{Float: v.filler, Int: int64(v.filler)}, nil
+		}
+	}
+	return claim
+}
+
+// within reports whether an index lies inside a shape. All lie inside nil.
+func within(at []int, shape ops.Shape) bool {
+	for axis, length := range shape {
+		if at[axis] >= length {
+			return false
+		}
+	}
+	return true
+}

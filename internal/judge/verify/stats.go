@@ -1,0 +1,164 @@
+package verify
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+const (
+	// mostRestarts is how many cases may cost a target its process before the run stops.
+	mostRestarts = 25
+	// mostReasons bounds the different reasons for declining that are counted.
+	mostReasons = 1000
+)
+
+// Count is how often a property or a kernel has run.
+type Count struct {
+	Name, Help      string
+	Cases, Failures int
+}
+
+// Range is the numbers that the checked cases of an operator had on one axis.
+type Range struct {
+	Op    string `json:"op"`
+	Axis  string `json:"axis"` // as --set names it
+	Least int    `json:"least"`
+	Most  int    `json:"most"`
+}
+
+// String spells the axis and its range as --set takes them.
+func (r Range) String() string {
+	if r.Least == r.Most {
+		return fmt.Sprintf("%s=%d", r.Axis, r.Least)
+	}
+	return fmt.Sprintf("%s=%d..%d", r.Axis, r.Least, r.Most)
+}
+
+// Stats is a snapshot of a verifier's counts.
+type Stats struct {
+	Cases               int
+	Sampled             int // of Cases, those checked only on a sample of their cells
+	Properties, Kernels []Count
+	Ranges              []Range
+	Declined            int     // not among Cases
+	Reasons             []Count // the commonest for declining
+	TooSlow             int     // layers in whose place a small case was sent
+	Abandoned           string  // why the run stopped early, if it did
+}
+
+// Stats returns the counts so far.
+func (v *Verifier) Stats() Stats {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	stats := v.stats
+	stats.Properties, stats.Kernels = slices.Clone(stats.Properties), slices.Clone(stats.Kernels)
+	for _, op := range slices.Sorted(maps.Keys(v.ranges)) {
+		stats.Ranges = append(stats.Ranges, v.ranges[op]...)
+	}
+	for reason, cases := range v.reasons {
+		stats.Reasons = append(stats.Reasons, Count{Name: reason, Cases: cases})
+	}
+	slices.SortFunc(stats.Reasons, func(a, b Count) int { return cmp.Or(b.Cases-a.Cases, cmp.Compare(a.Name, b.Name)) })
+	stats.Reasons = stats.Reasons[:min(len(stats.Reasons), 5)]
+	return stats
+}
+
+// rangesOf gives each axis of a case a range. Height and width are apart; the
+// lengths of a shape share one, and so do the sides of the padding.
+func rangesOf(c ops.Case) (ranges []Range) {
+	add := func(axis string, numbers ...int) {
+		if len(numbers) > 0 {
+			ranges = append(ranges, Range{c.Op.Name(), axis, slices.Min(numbers), slices.Max(numbers)})
+		}
+	}
+	g, windowed := catalog.Geometry(c)
+	for _, p := range catalog.Open(c).Settings() {
+		switch {
+		case p.Idle || p.Longest == 0:
+		case p.Name == "padding" && windowed:
+			add(p.Name, g.Before[0], g.Before[1], g.After[0], g.After[1])
+		case slices.Contains(p.Parts, "height"):
+			for i, n := range p.Numbers() {
+				add(p.Name+"."+p.Parts[i], n)
+			}
+		default:
+			add(p.Name, p.Numbers()...)
+		}
+	}
+	return ranges
+}
+
+// cover widens the ranges, and keeps each operator's in the order of their names.
+func (v *Verifier) cover(ranges []Range) {
+	for _, r := range ranges {
+		known := v.ranges[r.Op]
+		i, found := slices.BinarySearchFunc(known, r, func(a, b Range) int { return cmp.Compare(a.Axis, b.Axis) })
+		if found {
+			known[i].Least, known[i].Most = min(known[i].Least, r.Least), max(known[i].Most, r.Most)
+		} else {
+			v.ranges[r.Op] = slices.Insert(known, i, r)
+		}
+	}
+}
+
+func (v *Verifier) count(o outcome) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if o.tooSlow {
+		v.stats.TooSlow++
+	}
+	if o.skipReason != nil {
+		v.countSkipped(o.skipReason)
+		return
+	}
+	v.stats.Cases++
+	if o.sampled {
+		v.stats.Sampled++
+	}
+	v.cover(o.ranges)
+	counts := []*Count{&v.stats.Properties[o.property]}
+	for _, name := range o.kernels {
+		counts = append(counts, &v.stats.Kernels[v.kernels[name]])
+	}
+	for _, count := range counts {
+		count.Cases++
+		if o.violation != nil {
+			count.Failures++
+		}
+	}
+	if o.violation == nil {
+		return
+	}
+	switch o.violation.kind {
+	case Hang:
+		v.stats.Abandoned = "the target hung"
+		v.Stop()
+	case Crash, Rubbish:
+		v.restarts++
+		if v.restarts == mostRestarts {
+			v.stats.Abandoned = fmt.Sprintf("the target had to be restarted after %d cases", mostRestarts)
+			v.Stop()
+		}
+	}
+}
+
+func (v *Verifier) countSkipped(why error) {
+	switch {
+	case errors.Is(why, ErrCannotStart):
+		v.fatal = why
+		v.Stop()
+	case errors.Is(why, ErrUnsupported):
+		v.stats.Declined++
+		reason := strings.TrimPrefix(why.Error(), ErrUnsupported.Error()+": ")
+		if len(v.reasons) < mostReasons || v.reasons[reason] > 0 {
+			v.reasons[reason]++
+		}
+	}
+}

@@ -1,0 +1,147 @@
+package figure
+
+import (
+	"bytes"
+	"encoding/xml"
+	"image"
+	"image/draw"
+	"image/gif"
+	"image/png"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog/catalogtest"
+	"github.com/opexplorer/opexplorer/internal/cases/generate"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// example lays out an operator's example under settings such as "stride=2".
+func example(tb testing.TB, name, settings string, options Options) *Figure {
+	tb.Helper()
+	return must(New(catalogtest.Example(tb, name, strings.Fields(settings)...), options))
+}
+
+func TestSVGSaysWhatIsComputed(t *testing.T) {
+	for _, test := range []struct {
+		op, settings string
+		at           []int
+		want         string
+	}{
+		{"conv_transpose2d", "", []int{0, 0, 2, 2}, "output[0,0,2,2] = 12: 1×1 + 2×1 + 4×1 + 5×1 = 12"},
+		{"pad", "", []int{0, 0}, "11 10 9 10 11 12 11 10 7 6 5"},
+		{"max_pool2d", "", nil, "max(1, 3, 5, 7) = 7"},
+		{"max_pool2d", "", nil, "ceil((5 + 0 + 0 − 2) / 2) + 1 = 3"},
+		{"elemwise", "mode=prelu", []int{1, 2, 1}, " > 0 ? "},
+		{"conv2d", "channels=3", nil, "+ 18 terms of other channels"},
+		{"conv2d", "size=200", []int{0, 0, 50, 50}, "cropped to output rows"},
+	} {
+		var file bytes.Buffer
+		must(0, example(t, test.op, test.settings, Options{At: test.at}).SVG(&file))
+		var svg struct {
+			Texts []struct {
+				Runs []string `xml:"tspan"`
+			} `xml:"text"`
+		}
+		must(0, xml.Unmarshal(file.Bytes(), &svg))
+		var all []string
+		for _, text := range svg.Texts {
+			all = append(all, strings.Fields(strings.Join(text.Runs, ""))...)
+		}
+		if got := strings.Join(all, " "); !strings.Contains(got, test.want) {
+			t.Errorf("%s %s: no %q in %s", test.op, test.settings, test.want, got)
+		}
+	}
+}
+
+func TestPNGHasItsWidthAndTheme(t *testing.T) {
+	var file bytes.Buffer
+	must(0, example(t, "conv2d", "", Options{Dark: true, Width: 800}).PNG(&file))
+	if m := must(png.Decode(&file)); m.Bounds().Size() != image.Pt(800, 450) || m.At(0, 0) != dark.paper {
+		t.Errorf("size %v, background %v", m.Bounds().Size(), m.At(0, 0))
+	}
+}
+
+func TestGIFPlaysBackItsFrames(t *testing.T) {
+	f := example(t, "conv2d", "", Options{Width: 640, Delay: time.Second / 2})
+	var file bytes.Buffer
+	must(0, f.GIF(&file))
+	movie := must(gif.DecodeAll(&file))
+	if len(movie.Image) != f.def.Output().Shape.Len() || movie.Delay[0] != 50 {
+		t.Fatalf("%d frames, delays %v", len(movie.Image), movie.Delay)
+	}
+	screen := image.NewRGBA(movie.Image[0].Rect)
+	for i, frame := range movie.Image {
+		if i > 0 && frame.Rect == screen.Rect {
+			t.Errorf("frame %d covers the whole figure", i)
+		}
+		draw.Draw(screen, frame.Rect, frame, frame.Rect.Min, draw.Over)
+		for j, want := range f.raster(f.draw(f.steps[i])).Pix {
+			if got := screen.Pix[j]; max(got, want)-min(got, want) > 48 { // the palette rounds the edges of letters
+				t.Fatalf("frame %d: byte %d is %d, want %d", i, j, got, want)
+			}
+		}
+	}
+}
+
+func TestALargeOutputHasBoundedSteps(t *testing.T) {
+	f := example(t, "conv2d", "size=300", Options{})
+	last := f.output.plane.point(f.steps[len(f.steps)-1].At)
+	if len(f.steps) != maxFrames || unit(last).Max != f.output.view.Max || len(f.Omissions(true)) != 3 {
+		t.Errorf("%d steps to %v in %v; omissions %q", len(f.steps), last, f.output.view, f.Omissions(true))
+	}
+}
+
+func TestRandomCasesShowTheirTermsAndFit(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, o := range catalog.All() {
+		generator := must(generate.New(o))
+		for range 12 {
+			c := must(generator.Case(rng))
+			f := must(New(c, Options{}))
+			checkTerms(t, f)
+			d := f.draw(f.still)
+			for _, b := range d.boxes {
+				if !b.In(d.boxes[0].Rectangle) {
+					t.Fatalf("%s %v: a box at %v", o.Name, f.settings, b.Rectangle)
+				}
+			}
+			for _, text := range d.texts {
+				for _, r := range text.runs {
+					if strings.ContainsFunc(r.words, func(r rune) bool { return must(f.fonts.regular.GlyphIndex(nil, r)) == 0 }) {
+						t.Fatalf("%s: the font lacks a glyph of %q", o.Name, r.words)
+					}
+				}
+			}
+		}
+	}
+}
+
+// checkTerms requires the marked cells of the input and the kernel to hold the factors of ref's terms.
+func checkTerms(t *testing.T, f *Figure) {
+	t.Helper()
+	if f.kernel == nil {
+		return
+	}
+	input, kernel := f.grids[0], f.grids[1]
+	xs, ws, terms := input.marks(f.still.Trace), kernel.marks(f.still.Trace), f.shownTerms(f.still.Trace)
+	if len(xs) != len(terms) || len(ws) != len(terms) {
+		t.Fatalf("%s %v: %d inputs and %d weights are marked for %d terms", f.c.Op.Name(), f.settings, len(xs), len(ws), len(terms))
+	}
+	for i, term := range terms {
+		got := []string{input.cells[xs[i]].label, kernel.cells[ws[i]].label}
+		want := []string{spell(term.X, cellDigits), spell(term.W, cellDigits)}
+		if xs[i].In(input.view) && !slices.Equal(got, want) || f.sliding && ws[i] != image.Pt(term.Tap[1], term.Tap[0]) {
+			t.Fatalf("%s %v: cells %v at tap %v for term %+v", f.c.Op.Name(), f.settings, got, ws[i], term)
+		}
+	}
+}

@@ -1,0 +1,143 @@
+package figure
+
+import (
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+)
+
+// Lengths on the slide.
+const (
+	margin      = 60
+	lineWidth   = slideWidth - 2*margin
+	gridsTop    = 240
+	gridGap     = 70
+	leastSlot   = 140
+	largestCell = 110
+	leastDigits = 12
+	sumLeading  = 42
+)
+
+// arrange gives the sum the lines that its longest frame needs, and the grids the largest cells that then fit.
+func (f *Figure) arrange() {
+	lines := len(f.sum(f.still.Trace))
+	for _, s := range f.steps {
+		lines = max(lines, len(f.sum(s.Trace)))
+	}
+	f.sumTop = slideHeight - 50 - lines*sumLeading
+	room := f.sumTop - 20 - gridsTop
+	var size image.Point
+	for side := largestCell; side > 0; side-- {
+		if size = f.sizeGrids(side); size.X <= lineWidth && size.Y <= room {
+			break
+		}
+	}
+	x := (slideWidth - size.X) / 2
+	for _, g := range f.grids {
+		g.origin = image.Pt(x+(g.slot-g.view.Dx()*g.side)/2, gridsTop+(room-g.view.Dy()*g.side)/2)
+		x += g.slot + gridGap
+		digits := style{g.side * 52 / 100, true}
+		for _, c := range g.cells {
+			digits = f.fonts.fit(digits, g.side*82/100, run{words: c.label})
+		}
+		if digits.size >= leastDigits {
+			g.digits = digits.size
+		}
+	}
+}
+
+// sizeGrids gives cells a side, and returns the size of the row of grids.
+func (f *Figure) sizeGrids(side int) (size image.Point) {
+	for _, g := range f.grids {
+		if g.side = side; g.enlarge {
+			g.side = max(side, min(50, 180/max(g.view.Dx(), g.view.Dy())))
+		}
+		g.slot = max(g.view.Dx()*g.side, leastSlot)
+		size = image.Pt(size.X+g.slot+gridGap, max(size.Y, g.view.Dy()*g.side))
+	}
+	return size.Sub(image.Pt(gridGap, 0))
+}
+
+func (f *Figure) draw(s step) drawing {
+	t := f.theme
+	d := drawing{boxes: []box{{Rectangle: image.Rect(0, 0, slideWidth, slideHeight), fill: t.paper}}}
+	line := func(y int, s style, runs ...run) {
+		d.texts = append(d.texts, text{image.Pt(margin, y), f.fonts.fit(s, lineWidth, runs...), false, runs})
+	}
+	line(72, style{44, true}, run{f.c.Op.Name(), t.ink})
+	line(114, style{size: 26}, run{f.describeSettings(), t.ink})
+	line(150, style{size: 24}, run{f.describeSize(), t.muted})
+	for i, g := range f.grids {
+		f.drawGrid(&d, g, s)
+		r := g.place(g.view)
+		label := func(above int, s style, words run) {
+			at := image.Pt((r.Min.X+r.Max.X)/2, r.Min.Y-above)
+			d.texts = append(d.texts, text{at, f.fonts.fit(s, g.slot+gridGap-10, words), true, []run{words}})
+		}
+		label(42, style{28, true}, run{g.name, g.ink})
+		label(15, style{size: 20}, run{g.caption, t.muted})
+		if sign := map[string]string{"kernel": "×", "output": "→"}[g.name]; i > 0 && sign != "" {
+			before := f.grids[i-1]
+			at := image.Pt((before.place(before.view).Max.X+r.Min.X)/2, (r.Min.Y+r.Max.Y)/2+12)
+			d.texts = append(d.texts, text{at, style{size: 44}, true, []run{{sign, t.muted}}})
+		}
+	}
+	for i, runs := range f.sum(s.Trace) {
+		line(f.sumTop+(i+1)*sumLeading-8, sumStyle, runs...)
+	}
+	line(slideHeight-22, style{size: 20}, run{strings.Join(append(f.legend(), f.Omissions(s.unfinished)...), ";  "), t.muted})
+	return d
+}
+
+func (f *Figure) legend() []string {
+	for _, g := range f.grids {
+		for _, c := range g.cells {
+			if c.padding {
+				return []string{"dashed cells are padding"}
+			}
+		}
+	}
+	return nil
+}
+
+// describeSettings lists the types, the settings that shape any window, and the others that are not at their defaults.
+func (f *Figure) describeSettings() string {
+	quiet := map[string]string{}
+	for _, p := range catalog.Of(f.c).Params() {
+		if !slices.Contains([]string{"window", "stride", "padding", "mode"}, p.Name) {
+			quiet[p.Name] = p.Get()
+		}
+	}
+	var parts []string
+	for _, s := range catalog.SettingsOf(f.c) {
+		if quiet[s.Name] != s.Value {
+			parts = append(parts, strings.ReplaceAll(s.Name, "_", " ")+" "+s.Value)
+		}
+	}
+	types := f.def.Output().DType.String()
+	if in := f.c.Inputs[0].Spec().DType; f.kernel != nil && !in.IsFloat() {
+		types = fmt.Sprintf("%v × %v → %s", in, f.kernel.Spec().DType, types)
+	}
+	return strings.Join(append(parts, types), "   ·   ")
+}
+
+// describeSize gives the formula of each of the output's lengths, once if all agree, or else how shapes broadcast.
+func (f *Figure) describeSize() string {
+	var parts []string
+	for _, a := range f.def.Axes() {
+		parts = append(parts, fmt.Sprintf("%s = %d", spellable.Replace(a.Formula()), a.Out))
+	}
+	if len(parts) == 2 && parts[0] == parts[1] {
+		parts = parts[:1]
+	}
+	if len(parts) > 0 {
+		return "output size:  " + strings.Join(parts, "   by   ")
+	}
+	for _, t := range f.c.Inputs {
+		parts = append(parts, "["+join(t.Spec().Shape, ",")+"]")
+	}
+	return "output shape:  " + strings.Join(parts, " with ") + " → [" + join(f.def.Output().Shape, ",") + "]"
+}
