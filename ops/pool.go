@@ -6,7 +6,8 @@ func (c *checker) pool(op *MaxPool2D, inputs []Spec) (g Geometry, output Spec) {
 		return g, output
 	}
 	g = c.image(inputs[0], op.Layout)
-	if g.Window = op.Window; !c.steps(&g, op.Stride, op.Dilation, op.Padding) {
+	g.Window = op.Window
+	if !c.steps(&g, op.Stride, op.Dilation, op.Padding) {
 		return g, output
 	}
 	for axis := range 2 {

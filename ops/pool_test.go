@@ -22,7 +22,8 @@ func TestPoolsRefuseExactlyTheEmptyWindows(t *testing.T) {
 			if last := start >= room; ceil && last && start >= n+before {
 				break
 			}
-			if windows++; taps == 0 {
+			windows++
+			if taps == 0 {
 				empty++
 			}
 		}

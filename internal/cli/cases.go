@@ -142,7 +142,8 @@ func (a *app) eachCase(handle func(context.Context, casefile.Entry) error) caseU
 		for entry := range entries {
 			err := entry.Err
 			if err == nil {
-				if err = handle(ctx, entry); !isFromFlags(entry) {
+				err = handle(ctx, entry)
+				if !isFromFlags(entry) {
 					err = files.Named(entry.Label(), err)
 				}
 			}

@@ -129,7 +129,8 @@ func TestReportsSayWhatWasNotChecked(t *testing.T) {
 		"--op and --set":             append(strings.Fields(smallPools+"--set channels=3"), "--target", mockTarget("decline")),
 	} {
 		var out bytes.Buffer
-		if Main(t.Context(), append([]string{"verify"}, args...), nil, &out, io.Discard); !strings.Contains(out.String(), want) {
+		Main(t.Context(), append([]string{"verify"}, args...), nil, &out, io.Discard)
+		if !strings.Contains(out.String(), want) {
 			t.Errorf("%v printed %q, want %q", args, &out, want)
 		}
 	}
@@ -157,7 +158,8 @@ func TestAnInterruptLeavesNoProcess(t *testing.T) {
 	ended := make(chan error, 1)
 	go func() {
 		pipe, err := os.Open(path)
-		if interrupt(); err == nil {
+		interrupt()
+		if err == nil {
 			_, err = io.ReadAll(pipe)
 			_ = pipe.Close()
 		}

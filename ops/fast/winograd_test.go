@@ -74,7 +74,8 @@ func TestWinogradConfinesExtremeInputs(t *testing.T) {
 			l.Activation = ops.ActivationReLU
 			op, input := l.build(t)
 			input.SetFloat(700, x)
-			if ran := kerneltest.Check(t, op, input); math.IsNaN(x - x) {
+			ran := kerneltest.Check(t, op, input)
+			if math.IsNaN(x - x) {
 				needKernels(t, ran, repeatedDirectly)
 			}
 			op, input = l.build(t)

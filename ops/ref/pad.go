@@ -54,7 +54,8 @@ func pad(op *ops.Pad, inputs []ops.AnyTensor) *Definition {
 		a.Out = a.In + a.Before + a.After
 		axes[axis], shape[axis] = a, a.Out
 	}
-	if output.Shape = shape; packed {
+	output.Shape = shape
+	if packed {
 		output.Shape = ops.Shape{shape[0], (shape[1] + 3) / 4, shape[2], shape[3], 4}
 	}
 	constant := Cell{Float: op.Value}

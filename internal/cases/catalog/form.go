@@ -110,7 +110,8 @@ func sameCells(a, b Form) bool {
 	}
 	for axis, length := range a.Shape {
 		index := make([]int, len(a.Shape))
-		if index[axis] = min(1, length-1); a.Offset(index...) != b.Offset(index...) {
+		index[axis] = min(1, length-1)
+		if a.Offset(index...) != b.Offset(index...) {
 			return false
 		}
 	}
@@ -155,7 +156,8 @@ func (old stored) locate(oldIndex, index []int, shape ops.Shape, fromEnd bool) b
 		if fromEnd {
 			i += max(length-shape[axis], 0)
 		}
-		if oldIndex[axis-extra] = i; i >= length {
+		oldIndex[axis-extra] = i
+		if i >= length {
 			return false
 		}
 	}

@@ -132,7 +132,8 @@ func (r *pad) assemble(tensors Tensors) (ops.Operator, []ops.AnyTensor) {
 
 func (r *pad) read(c ops.Case) Tensors {
 	r.op, r.input = *c.Op.(*ops.Pad), c.Inputs[0].Spec()
-	if r.shape = r.input.Shape; r.packed() {
+	r.shape = r.input.Shape
+	if r.packed() {
 		r.shape = r.shape[:4]
 	} else {
 		r.op.Layout = ops.NCHW

@@ -119,7 +119,8 @@ func hollowed(given Tensors) Tensors {
 	shapes := Tensors{}
 	for name, t := range given {
 		shapes[name] = hollow(t.Spec())
-		if u, _ := t.(Untyped); isUntyped(t) {
+		u, _ := t.(Untyped)
+		if isUntyped(t) {
 			shapes[name] = Untyped{shapes[name], u.Stencil}
 		}
 	}

@@ -90,7 +90,8 @@ func integers(r *rand.Rand, form catalog.Form, style Style) catalog.Rule {
 		var v int64
 		switch {
 		case style == Whole:
-			if v = r.Int64N(13) - 6; len(index) > 0 {
+			v = r.Int64N(13) - 6
+			if len(index) > 0 {
 				v += int64(quantization.ZeroPointOf(index[0]))
 			}
 			v = min(max(v, lo), hi)

@@ -104,7 +104,8 @@ func numeric(p Param, span Range) Param {
 	p.Draw = func(r *rand.Rand) string {
 		numbers, alike := p.Numbers(), r.IntN(3) == 0
 		for i := range numbers {
-			if numbers[i] = span.Draw(r); alike {
+			numbers[i] = span.Draw(r)
+			if alike {
 				numbers[i] = numbers[0]
 			}
 		}

@@ -105,7 +105,8 @@ func Scale(name string, v *float32, help string) Param {
 		list = []float32{*v}
 	}
 	p := Scales(name, &list, 1, help).Then(func() {
-		if *v = 0; len(list) > 0 {
+		*v = 0
+		if len(list) > 0 {
 			*v = list[0]
 		}
 	})

@@ -13,7 +13,8 @@ import (
 func run(t *testing.T, args ...string) string {
 	t.Helper()
 	var stdout, stderr strings.Builder
-	if cli.Main(t.Context(), args, strings.NewReader(""), &stdout, &stderr); stdout.Len() == 0 {
+	cli.Main(t.Context(), args, strings.NewReader(""), &stdout, &stderr)
+	if stdout.Len() == 0 {
 		t.Fatalf("%v printed nothing: %s", args, &stderr)
 	}
 	return stdout.String()
@@ -62,7 +63,8 @@ func keysOf(prefix string, value any, depth int) (keys []string) {
 	case map[string]any:
 		for key, item := range value {
 			// The keys of these two are names of kernels and properties, which may change.
-			if keys = append(keys, prefix+key); depth > 1 && key != "kernels" && key != "properties" {
+			keys = append(keys, prefix+key)
+			if depth > 1 && key != "kernels" && key != "properties" {
 				keys = append(keys, keysOf(prefix+key+".", item, depth-1)...)
 			}
 		}

@@ -73,7 +73,8 @@ func describe(object types.Object) []string {
 			}
 		}
 	case *types.Interface:
-		if lines, receiver = append(lines, head+"interface"), object.Type(); !underlying.IsMethodSet() {
+		lines, receiver = append(lines, head+"interface"), object.Type()
+		if !underlying.IsMethodSet() {
 			lines = append(lines, head+spell(underlying))
 		}
 	default:

@@ -21,7 +21,8 @@ func requireListed(t *testing.T, name string, current []string) {
 	}
 	var listed []string
 	for line := range strings.Lines(string(text)) {
-		if listed = append(listed, strings.TrimSpace(line)); !slices.Contains(current, strings.TrimSpace(line)) {
+		listed = append(listed, strings.TrimSpace(line))
+		if !slices.Contains(current, strings.TrimSpace(line)) {
 			t.Errorf("incompatible change: %q was released, and is gone", strings.TrimSpace(line))
 		}
 	}

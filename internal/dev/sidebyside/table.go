@@ -71,7 +71,8 @@ func (t *table) print(w io.Writer) {
 		}
 		fmt.Fprintln(w)
 		family, _, _ := strings.Cut(r.name, "/")
-		if ratios[family] = append(ratios[family], r.ratio()); !slices.Contains(families, family) {
+		ratios[family] = append(ratios[family], r.ratio())
+		if !slices.Contains(families, family) {
 			families = append(families, family)
 		}
 	}

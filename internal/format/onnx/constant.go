@@ -27,7 +27,8 @@ func (c *call) finishConstant() {
 	_, arithmetic := elementwise[c.op]
 	err := c.haveData()
 	if c.fold == nil && (!arithmetic || c.build == nil) {
-		if err = c.errorf("is a constant whose values are not computed"); c.out.shape == nil {
+		err = c.errorf("is a constant whose values are not computed")
+		if c.out.shape == nil {
 			err = c.noCase
 		}
 	}

@@ -73,7 +73,8 @@ func (p pointwise) infer(c *call) error {
 	if c.op == "Where" {
 		c.out.element = c.in[len(c.in)-1].element
 	}
-	if c.join(); p.hasMode {
+	c.join()
+	if p.hasMode {
 		c.build = func(in []ops.AnyTensor) (ops.Case, error) { return elemwiseCase(p.mode, in...), nil }
 	}
 	if p.more != nil {
@@ -99,7 +100,8 @@ func (c *call) join() {
 			c.lose("stretches the rows or columns of %q", v.name)
 			return
 		}
-		if plane = shifted; largest == nil || largest.size() == (ops.HW{1, 1}) {
+		plane = shifted
+		if largest == nil || largest.size() == (ops.HW{1, 1}) {
 			largest = v
 		}
 	}
@@ -165,7 +167,8 @@ func clip(c *call) error {
 			if at(in, i) == nil {
 				continue
 			}
-			if operands[i] = in[i]; i > 0 && c.in[i].shape.Len() != 1 {
+			operands[i] = in[i]
+			if i > 0 && c.in[i].shape.Len() != 1 {
 				return ops.Case{}, c.errorf("has a bound of shape %v; it must be one number", c.in[i].shape)
 			}
 		}
@@ -182,7 +185,8 @@ func leakyRelu(c *call) error {
 }
 
 func quantize(c *call) error {
-	if c.out.element = element(c.integer("output_dtype", 0)); c.input(2) != nil {
+	c.out.element = element(c.integer("output_dtype", 0))
+	if c.input(2) != nil {
 		c.out.element = c.in[2].element
 	} else if c.out.element == 0 {
 		c.out.element = uint8Element
@@ -195,7 +199,8 @@ func quantize(c *call) error {
 }
 
 func dequantize(c *call) error {
-	if c.out.element = float32Element; c.input(1) != nil {
+	c.out.element = float32Element
+	if c.input(1) != nil {
 		c.out.element = c.in[1].element
 	}
 	c.foldScaled(func(x, scale, zero float64) float64 { return (x - zero) * scale })
@@ -239,7 +244,8 @@ func normalize(c *call) error {
 	} else if c.op == "InstanceNormalization" || c.op == "GroupNormalization" {
 		over = span(2, len(x.shape))
 	}
-	if c.join(); overlap(over, x.plane) && x.size() != (ops.HW{1, 1}) {
+	c.join()
+	if overlap(over, x.plane) && x.size() != (ops.HW{1, 1}) {
 		c.lose("normalizes over rows or columns")
 	}
 	return err

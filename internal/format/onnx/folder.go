@@ -113,7 +113,8 @@ func (g *graph) test(set string, limits limit.Limits) (c ops.Case, skip string, 
 			return c, fmt.Sprintf("%q is no tensor", input.name), nil
 		}
 		t, err := readStored(set, "input", i)
-		if t.name = input.name; err != nil {
+		t.name = input.name
+		if err != nil {
 			return c, "", err
 		} else if skip = unfit(t); skip != "" {
 			return c, skip, nil

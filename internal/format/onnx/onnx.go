@@ -135,7 +135,8 @@ func newInput(declared info, given ops.Shape) (*value, error) {
 	case len(v.shape) > 0 && v.shape[0] < 1:
 		v.shape = append(ops.Shape{1}, v.shape[1:]...)
 	}
-	if v.why = fmt.Sprintf("the input %q has no rows and columns", v.name); !isStatic(v.shape) {
+	v.why = fmt.Sprintf("the input %q has no rows and columns", v.name)
+	if !isStatic(v.shape) {
 		v.shape, v.why = nil, model.DynamicInput(v.name)
 	}
 	v.plane = usualPlane(len(v.shape))
@@ -191,7 +192,8 @@ func (r *reader) visit(n *node) *call {
 	}
 	for i, name := range n.outputs {
 		v := c.out
-		if v.name = name; i < len(c.shapes) {
+		v.name = name
+		if i < len(c.shapes) {
 			v.shape = c.shapes[i]
 		}
 		if e, ok := secondOutputs[n.op]; ok && i == 1 {

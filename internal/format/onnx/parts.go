@@ -73,7 +73,8 @@ func split(c *call) error {
 	left := whole
 	for i := range parts {
 		shape := slices.Clone(c.out.shape)
-		if shape[axis] = at(lengths, i); lengths == nil {
+		shape[axis] = at(lengths, i)
+		if lengths == nil {
 			shape[axis] = min(left, (whole+parts-1)/parts)
 		}
 		if left -= shape[axis]; shape[axis] < 1 || left < 0 || i == parts-1 && left > 0 {
@@ -118,7 +119,8 @@ func slice(c *call) error {
 		return index
 	})
 	// A slice of the plane is a strided 1×1 window with negative padding.
-	if c.follow(field.Window, x, x.plane); c.step.Kind == field.Flat {
+	c.follow(field.Window, x, x.plane)
+	if c.step.Kind == field.Flat {
 		return nil
 	}
 	c.step.Stride = pair(pick(stride, x.plane), 1)

@@ -97,7 +97,8 @@ func resize(c *call) error {
 	if err != nil {
 		return err
 	}
-	if c.follow(field.Resize, x, x.plane); c.step.Kind == field.Flat {
+	c.follow(field.Resize, x, x.plane)
+	if c.step.Kind == field.Flat {
 		return nil
 	}
 	c.step.AlignCorners = sampling == "align_corners"

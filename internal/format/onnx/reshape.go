@@ -53,7 +53,8 @@ func reshape(c *call) error {
 		}
 	}
 	if open := slices.Index(shape, -1); open >= 0 {
-		if shape[open] = 1; isStatic(shape) {
+		shape[open] = 1
+		if isStatic(shape) {
 			shape[open] = x.shape.Len() / shape.Len()
 		}
 	}
@@ -106,7 +107,8 @@ func transpose(c *call) error {
 	c.out.shape = pick(x.shape, perm)
 	c.rearrange(func(index []int) []int { return pick(index, inverse) })
 	plane := pick(inverse, x.plane)
-	if c.follow(field.Pointwise, x, plane); len(plane) == 2 && (plane[0] == 0 || plane[1] != plane[0]+1) {
+	c.follow(field.Pointwise, x, plane)
+	if len(plane) == 2 && (plane[0] == 0 || plane[1] != plane[0]+1) {
 		c.lose("has perm %v, which exchanges or parts the rows and columns", perm)
 	}
 	return nil
@@ -136,7 +138,8 @@ func dense(c *call) error {
 	}
 	c.out.shape = append(append(append(ops.Shape{}, batch...), a[rows:len(a)-1]...), b[columns+1:]...)
 	c.work = float64(c.out.shape.Len()) * float64(a[len(a)-1])
-	if c.flatten(); len(x.plane) > 0 && len(b) == 2 && c.in[1].constant && !slices.Contains(x.plane, len(a)-1) {
+	c.flatten()
+	if len(x.plane) > 0 && len(b) == 2 && c.in[1].constant && !slices.Contains(x.plane, len(a)-1) {
 		c.follow(field.Pointwise, x, x.plane) // it mixes only the channels, which come last
 	}
 	return nil

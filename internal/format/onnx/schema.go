@@ -103,7 +103,8 @@ func (p *parser) graph(g *graph, message []byte) {
 			g.inputs = append(g.inputs, p.info(e.bytes))
 		case graphOutput, graphInfo:
 			declared := p.info(e.bytes)
-			if g.declared[declared.name] = declared; e.number == graphOutput {
+			g.declared[declared.name] = declared
+			if e.number == graphOutput {
 				g.outputs = append(g.outputs, declared)
 			}
 		}

@@ -25,7 +25,8 @@ func (w *window) extent(axis int) int { return (w.Window[axis]-1)*w.Dilation[axi
 
 // split shares out a total padding. The odd cell goes first, except under SAME_UPPER.
 func (w *window) split(axis, total int) {
-	if w.Before[axis] = total - total>>1; w.auto == ops.SameUpper {
+	w.Before[axis] = total - total>>1
+	if w.auto == ops.SameUpper {
 		w.Before[axis] = total >> 1
 	}
 	w.After[axis] = total - w.Before[axis]
@@ -218,7 +219,8 @@ func convolve(c *call) error {
 	}
 	w.slide(false)
 	c.place(field.Window, w)
-	if c.work = work(w.Out); c.op == "QLinearConv" && c.out.element != c.in[0].element {
+	c.work = work(w.Out)
+	if c.op == "QLinearConv" && c.out.element != c.in[0].element {
 		c.noCase = c.errorf("has an output of another type than its input")
 		return nil
 	}
@@ -231,7 +233,8 @@ func convolve(c *call) error {
 		case "QLinearConv":
 			ofInput, ofKernel = quantization(in[1], in[2]), quantization(in[4], in[5])
 			ofOutput := quantization(in[6], in[7])
-			if op.OutputScale, op.OutputZeroPoint = ofOutput.ScaleOf(0), ofOutput.ZeroPointOf(0); op.OutputScale == 0 {
+			op.OutputScale, op.OutputZeroPoint = ofOutput.ScaleOf(0), ofOutput.ZeroPointOf(0)
+			if op.OutputScale == 0 {
 				return ops.Case{}, c.errorf("needs a positive output scale")
 			}
 			op.Rounding = ops.RoundFloat

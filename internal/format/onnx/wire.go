@@ -58,7 +58,8 @@ func (p *parser) entries(message []byte) iter.Seq[entry] {
 				return
 			}
 			e := entry{number: number, kind: kind}
-			if rest = p.consume(&e, rest[n:]); p.err != nil || !yield(e) {
+			rest = p.consume(&e, rest[n:])
+			if p.err != nil || !yield(e) {
 				return
 			}
 		}
@@ -77,7 +78,8 @@ func (p *parser) numbers(e entry, kind protowire.Type) iter.Seq[uint64] {
 		}
 		for rest := e.bytes; len(rest) > 0 && p.err == nil; {
 			item := entry{number: e.number, kind: kind}
-			if rest = p.consume(&item, rest); p.err != nil || !yield(item.bits) {
+			rest = p.consume(&item, rest)
+			if p.err != nil || !yield(item.bits) {
 				return
 			}
 		}

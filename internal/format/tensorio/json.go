@@ -38,7 +38,8 @@ func AppendValue(b []byte, t ops.AnyTensor, offset int) []byte {
 // other type must hold the value exactly.
 func SetValue(t ops.AnyTensor, offset int, text string) error {
 	dtype := t.Spec().DType
-	if lo, hi := dtype.Range(); !dtype.IsFloat() {
+	lo, hi := dtype.Range()
+	if !dtype.IsFloat() {
 		if v, err := strconv.ParseInt(text, 10, 64); err == nil && lo <= v && v <= hi {
 			t.SetInt(offset, v)
 			return nil

@@ -85,7 +85,8 @@ func (l *lists) list(depth int) (ops.Shape, error) {
 			if c == ';' || c == '\n' && depth == 1 && inRow > 1 && len(line) < printWidth && !strings.HasSuffix(strings.TrimSpace(line), ",") {
 				endRow()
 			}
-			if l.at++; c == '\n' {
+			l.at++
+			if c == '\n' {
 				lineStart = l.at
 			}
 			continue

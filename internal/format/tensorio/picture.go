@@ -102,8 +102,10 @@ func writePNG(w io.Writer, t ops.AnyTensor, layout ops.Layout) error {
 	shape := ops.Shape{1, s.Len() / (rows * cols), rows, cols}
 	if len(s) == 4 && layout == ops.NHWC {
 		shape = ops.Shape{s[0], s[3], s[1], s[2]}
-	} else if layout = ops.NCHW; len(s) == 4 {
-		shape = s
+	} else if len(s) == 4 {
+		shape, layout = s, ops.NCHW
+	} else {
+		layout = ops.NCHW
 	}
 	form, level := catalog.ImageForm("", t.Spec(), shape, layout), levels(t)
 	if shape[0] == 1 && shape[1] == 3 {

@@ -40,7 +40,8 @@ func Print(w io.Writer, t ops.AnyTensor) error {
 			cells = append(cells, cell)
 		}
 		for i, cell := range cells {
-			if fmt.Fprintf(out, " %*s", width, cell); (i+1)%len(shownCols) == 0 {
+			fmt.Fprintf(out, " %*s", width, cell)
+			if (i+1)%len(shownCols) == 0 {
 				fmt.Fprintln(out)
 			}
 		}

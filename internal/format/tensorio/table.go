@@ -220,7 +220,8 @@ func writeCSV(w io.Writer, t ops.AnyTensor, layout ops.Layout) error {
 	}
 	var cell []byte
 	for offset := range shape.Len() {
-		if cell = append(AppendValue(cell[:0], t, offset), ','); (offset+1)%cols == 0 {
+		cell = append(AppendValue(cell[:0], t, offset), ',')
+		if (offset+1)%cols == 0 {
 			cell[len(cell)-1] = '\n'
 		}
 		if _, err := out.Write(cell); err != nil {

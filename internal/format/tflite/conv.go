@@ -66,7 +66,8 @@ func convolution(n *node, isDepthwise bool) (outcome, error) {
 		o.noCase = needUnfused(fused)
 	}
 	decode := (*tensor).decodeReal
-	if y := n.outputs[0]; x.isCodes() {
+	y := n.outputs[0]
+	if x.isCodes() {
 		decode = (*tensor).decode
 		settings.OutputScale, settings.OutputZeroPoint = y.Quantization.ScaleOf(0), y.Quantization.ZeroPointOf(0)
 		if x.kind == typeUint8 {

@@ -25,7 +25,8 @@ func dense(n *node) (outcome, error) {
 	}
 	units, depth := w.Shape[0], w.Shape[1]
 	o := flat(ops.Shape{x.Shape.Len() / depth, units})
-	if last := len(x.Shape) - 1; n.options(denseOptions).bool(denseKeepDims) {
+	last := len(x.Shape) - 1
+	if n.options(denseOptions).bool(denseKeepDims) {
 		if last < 0 || x.Shape[last] != depth {
 			return outcome{}, fmt.Errorf("its weights %v do not fit the last axis of %v", w.Shape, x.Shape)
 		}

@@ -51,7 +51,8 @@ func readTensor(t table, buffers [][]byte) (*tensor, error) {
 		x.data = buffers[i]
 	}
 	dtype, known := dtypes[x.kind]
-	if x.DType = dtype; known {
+	x.DType = dtype
+	if known {
 		x.stored = fixedShape(t.ints(tensorShape), t.ints(tensorSignature))
 	} else {
 		x.why = fmt.Sprintf("tensors of TFLite's type %d are not supported", x.kind)

@@ -85,7 +85,8 @@ func mean(n *node) (outcome, error) {
 	for i, axis := range axes {
 		axes[i] = fromEnd(axis, 4)
 	}
-	if slices.Sort(axes); !slices.Equal(axes, []int{1, 2}) {
+	slices.Sort(axes)
+	if !slices.Equal(axes, []int{1, 2}) {
 		return outcome{}, fmt.Errorf("it averages the axes %v, not the rows and columns", axes)
 	}
 	if !n.options(reducerOptions).bool(reducerKeepDims) {

@@ -137,7 +137,8 @@ func parseLayers(list []string) (layers []Layer, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if layers, list = append(layers, more...), list[end:]; len(layers) > MostLayers {
+		layers, list = append(layers, more...), list[end:]
+		if len(layers) > MostLayers {
 			return nil, errTooLong
 		}
 	}

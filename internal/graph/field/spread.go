@@ -39,7 +39,8 @@ func (t *Tracer) Padded() []Touched {
 			for i := range line {
 				line[i] = history{padded: -1, reaches: level}
 			}
-			if touched[level].lines[axis] = line; level == 0 {
+			touched[level].lines[axis] = line
+			if level == 0 {
 				continue
 			}
 			for in, out := range t.steps[level-1].links(axis) {

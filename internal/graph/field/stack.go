@@ -113,7 +113,8 @@ func (l Layer) row(size ops.HW, channels int) (Row, error) {
 	case l.Op.IsPool():
 		g.Filters, g.Groups = channels, channels
 	case l.Op == Depthwise:
-		if g.Groups = channels; g.Filters%channels != 0 {
+		g.Groups = channels
+		if g.Filters%channels != 0 {
 			return Row{}, fmt.Errorf("filters %d must be a multiple of the %d input channels", g.Filters, channels)
 		}
 	case g.Groups < 1 || channels%g.Groups != 0 || g.Filters%g.Groups != 0:

@@ -213,7 +213,8 @@ func (g *Gauge) Ceiling(cell ref.Cell, largestMagnitude float64) float64 {
 	if g.winograd && cell.Products > 0 {
 		bound = max(bound, winogradShare*largestMagnitude)
 	}
-	if alike, chance := g.errors(cell); g.sums && cell.Terms > 0 {
+	alike, chance := g.errors(cell)
+	if g.sums && cell.Terms > 0 {
 		narrow = min(narrow, alike+3*chance)
 	}
 	return bound + narrow

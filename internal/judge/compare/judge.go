@@ -87,7 +87,8 @@ func newJudge(claim Claim, got ops.AnyTensor, tolerance Tolerance) (*judge, erro
 		claim.Source = func(at []int) []int { return at }
 	}
 	channels := 1 // Only a convolution's cells tell theirs.
-	if geometry, _ := catalog.Geometry(claim.Case); catalog.TensorsOf(claim.Case)["kernel"] != nil {
+	geometry, _ := catalog.Geometry(claim.Case)
+	if catalog.TensorsOf(claim.Case)["kernel"] != nil {
 		channels = geometry.Filters
 	}
 	return &judge{

@@ -88,7 +88,8 @@ func (d direct) sum(factors [][2]float32, bias float32) (total float32) {
 		lanes[0], bias = bias, 0
 	}
 	for i, pair := range factors {
-		if lane := &lanes[i%d.lanes]; d.fused {
+		lane := &lanes[i%d.lanes]
+		if d.fused {
 			*lane = float32(float64(*lane) + float64(pair[0])*float64(pair[1]))
 		} else {
 			*lane += float32(pair[0] * pair[1])

@@ -100,7 +100,8 @@ func (s *pairSums) evaluator(d *ref.Definition, p pairing) compare.Evaluator {
 		for tap := range taps {
 			row, rowExists := axes[0].Source(mode, at[logical[2]]*g.Stride[0]-g.Before[0]+tap/g.Window[1]*g.Dilation[0])
 			col, colExists := axes[1].Source(mode, at[logical[3]]*g.Stride[1]-g.Before[1]+tap%g.Window[1]*g.Dilation[1])
-			if taps[tap] = -1; rowExists && colExists {
+			taps[tap] = -1
+			if rowExists && colExists {
 				taps[tap] = first + row*s.image[2] + col*s.image[3]
 			}
 		}
@@ -112,7 +113,8 @@ func (s *pairSums) evaluator(d *ref.Definition, p pairing) compare.Evaluator {
 				code = x.Int(start + term.channel)
 			}
 			sum += (code - zx) * (w - zw)
-			if pair += (code - least) * w; term.ends {
+			pair += (code - least) * w
+			if term.ends {
 				sum, pair = sum+min(max(pair, math.MinInt16), math.MaxInt16)-pair, 0
 			}
 		}

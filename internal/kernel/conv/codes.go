@@ -128,7 +128,8 @@ func (q *quantized[S]) writeCodes(output []byte, sums []int32, pixels, first, fi
 		}
 		codes := rawmem.Cast[byte](from)
 		q.scaler.run(&codes[0], pitch, &from[0], pixels, table)
-		if n := min(filters-f, scaleLanes); channel != 1 {
+		n := min(filters-f, scaleLanes)
+		if channel != 1 {
 			q.transposer.transpose(to, channel, codes, pitch, pixels, n)
 		} else {
 			for j := range pixels {

@@ -73,7 +73,8 @@ func packPanels[X operand, S sum](v *kernel.Conv, panels []panel[X, S], runs int
 	channelStride := v.WeightOffset(0, 1, 0, 0) - v.WeightOffset(0, 0, 0, 0)
 	for i := range panels {
 		p := &panels[i]
-		if p.depth = rounded(p); p.folded {
+		p.depth = rounded(p)
+		if p.folded {
 			p.depth = tapsPerRun * channels
 		}
 		size := runs * rounded(p) * p.width

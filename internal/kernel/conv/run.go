@@ -44,7 +44,8 @@ func (p *program[X, S]) Do(thread, task int) {
 	}
 	panels := p.panels[slice*len(p.panels)/p.slices : (slice+1)*len(p.panels)/p.slices]
 	source := s.stage
-	if b := s.block; p.inPlace {
+	b := s.block
+	if p.inPlace {
 		source = rawmem.Cast[X](p.input)[p.in.offset(b.image, b.row*p.rows.stride, b.col*p.cols.stride):]
 	}
 	if p.direct {
@@ -201,7 +202,8 @@ func (a *stagedAxis) appendSpans(spans []span, mode ops.PadMode, first, cells in
 			spans = append(spans, span{cell: cell, source: source})
 		}
 		spans[len(spans)-1].pixels++
-		if next = source; source >= 0 {
+		next = source
+		if source >= 0 {
 			next++
 		}
 	}

@@ -47,7 +47,8 @@ func convolveGo(c *convolution) {
 			weights := c.weights[b*size:][:size]
 			for x := range c.columns {
 				sum := unsafe.Pointer(&c.output[r*c.outputRow+x*c.pixel+target:][:cellSize][0])
-				if column := b*c.ringBlock + x*c.stride; c.paired {
+				column := b*c.ringBlock + x*c.stride
+				if c.paired {
 					c.sumPairs((*[lanes]int32)(sum), weights, top, column)
 				} else {
 					c.sumFloats((*[lanes]float32)(sum), rawmem.Cast[[lanes]float32](weights), top, column)

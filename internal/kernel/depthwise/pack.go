@@ -48,7 +48,8 @@ func (p *program) packBlocks(v *kernel.Conv) {
 				b.shuffle[lane] = pairShuffle + b.shuffle[lane]*0x00_01_00_01
 			}
 		}
-		if p.targets[i] = b.target[0]; p.buffered {
+		p.targets[i] = b.target[0]
+		if p.buffered {
 			p.targets[i] = i * p.sumsBlock * cellSize
 		}
 	}

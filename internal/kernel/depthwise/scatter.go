@@ -85,7 +85,8 @@ func scatterWith(vector func(*scattering), s *scattering) (vectorized bool) {
 	}
 	s.columns -= spared
 	vector(s)
-	if s.columns += spared; spared > 0 {
+	s.columns += spared
+	if spared > 0 {
 		s.scatterFrom(s.columns - spared)
 	}
 	return true

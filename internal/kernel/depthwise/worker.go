@@ -128,7 +128,8 @@ func (w *worker) gatherRows(image, y, slot, limit int) int {
 	upper, lower := y, below
 	g.rows, g.drop, g.flip = 1, 0, w.signFlip
 	if y >= 0 && below < w.In[0] {
-		if g.rows = limit; below+(limit-1)*w.rowSpacing >= w.In[0] {
+		g.rows = limit
+		if below+(limit-1)*w.rowSpacing >= w.In[0] {
 			g.rows = intmath.CeilDiv(w.In[0]-below, w.rowSpacing)
 		}
 	} else {

@@ -89,7 +89,8 @@ func (w *walk) absorb(a *axis, cellSize int) bool {
 		}
 		for _, m := range w.moves {
 			m.dst += o * w.size
-			if m.src += cell * a.stride; m.constant {
+			m.src += cell * a.stride
+			if m.constant {
 				m.src = m.dst % cellSize
 			}
 			moves = appendMove(moves, m)

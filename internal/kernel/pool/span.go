@@ -23,7 +23,8 @@ func spansOf(g ops.Geometry, axis int, includePad bool) (spans []span) {
 		tapsBelow := func(limit int) int { return min(max(limit-origin+dilation-1, 0)/dilation, g.Window[axis]) }
 		skipped := tapsBelow(0)
 		s := span{start: o, end: o + 1, first: origin + skipped*dilation, taps: tapsBelow(g.In[axis]) - skipped}
-		if s.counted = s.taps; includePad {
+		s.counted = s.taps
+		if includePad {
 			s.counted = tapsBelow(g.In[axis] + g.After[axis])
 		}
 		if o > 0 {

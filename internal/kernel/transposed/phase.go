@@ -30,7 +30,8 @@ func phasesOf(g ops.Geometry, axis int) (phases []phase, complete bool) {
 	}
 	for tap := range min(taps, tapStep) {
 		p := phase{window: (taps-1-tap)/tapStep + 1, dilation: 1, tapStep: tapStep}
-		if p.lastTap = tap + (p.window-1)*tapStep; p.window > 1 {
+		p.lastTap = tap + (p.window-1)*tapStep
+		if p.window > 1 {
 			p.dilation = gap
 		}
 		// The full convolution has in+reach outputs from start on. Some are cropped.

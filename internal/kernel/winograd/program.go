@@ -118,7 +118,8 @@ func (t *tiling) finishes(op *ops.Conv2D) []finish {
 	finishes := make([]finish, t.Groups*t.panels)
 	for panel := range finishes {
 		finishes[panel].limits = limits[op.Activation]
-		if first, filters := t.filtersOf(panel); op.Bias != nil {
+		first, filters := t.filtersOf(panel)
+		if op.Bias != nil {
 			copy(finishes[panel].bias[:filters], kernel.Data[float32](op.Bias)[first:])
 		}
 	}

@@ -62,7 +62,8 @@ func trials(t *testing.T, format codegen.Format, each int, dir string) (all []tr
 			name := fmt.Sprint("case", len(all))
 			code, err := format.Generate(c, name)
 			if err != nil {
-				if refused++; format.Extension != ".py" || !strings.Contains(err.Error(), "requantizes") && !strings.Contains(err.Error(), "negative power") {
+				refused++
+				if format.Extension != ".py" || !strings.Contains(err.Error(), "requantizes") && !strings.Contains(err.Error(), "negative power") {
 					t.Errorf("%s is refused: %v", operator.Name, err)
 				}
 				continue

@@ -67,7 +67,8 @@ func (p *script) centre(v string, t ops.AnyTensor) {
 
 // padImage pads x, for a convolution that cannot do so itself.
 func (p *script) padImage(mode ops.PadMode) {
-	if pads := p.border(p.Before, p.After); mode == ops.PadConstant {
+	pads := p.border(p.Before, p.After)
+	if mode == ops.PadConstant {
 		p.padConstant("x", pads, "0")
 	} else {
 		p.padByMode("x", inImageOrder(p, p.Batch, p.Channels, p.In[0], p.In[1]), pads, mode)

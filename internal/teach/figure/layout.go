@@ -52,7 +52,8 @@ func (f *Figure) arrange() {
 // sizeGrids gives cells a side, and returns the size of the row of grids.
 func (f *Figure) sizeGrids(side int) (size image.Point) {
 	for _, g := range f.grids {
-		if g.side = side; g.enlarge {
+		g.side = side
+		if g.enlarge {
 			g.side = max(side, min(50, 180/max(g.view.Dx(), g.view.Dy())))
 		}
 		g.slot = max(g.view.Dx()*g.side, leastSlot)

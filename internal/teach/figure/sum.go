@@ -92,7 +92,8 @@ func (f *Figure) terms(t *ref.Trace, s ref.Step) (pieces [][]run) {
 	zeroX, zeroW := f.zeroPoints(t)
 	for _, term := range shown[:min(len(shown), maxTerms)] {
 		piece := []run{{opening, ink}, {factor(term.X, zeroX), f.theme.x}}
-		if opening = separator; term.Weight != nil {
+		opening = separator
+		if term.Weight != nil {
 			piece = append(piece, run{"×", f.theme.muted}, run{factor(term.W, zeroW), f.theme.w})
 		}
 		pieces = append(pieces, piece)

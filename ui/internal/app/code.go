@@ -40,7 +40,8 @@ func (m *Model) chooseFormat(step int) {
 	m.spawn(func() event {
 		code, err := format.Generate(ch.c, ch.c.Op.Name())
 		return func() {
-			if ch.err = err; err == nil {
+			ch.err = err
+			if err == nil {
 				ch.code = &code
 			}
 		}

@@ -38,7 +38,8 @@ func (u user) drags(button tea.MouseButton, points ...image.Point) user {
 	var mouse tea.Mouse
 	for i, at := range points {
 		u.draw()
-		if mouse = (tea.Mouse{X: at.X, Y: at.Y, Button: button}); i == 0 {
+		mouse = (tea.Mouse{X: at.X, Y: at.Y, Button: button})
+		if i == 0 {
 			u.settle(tea.MouseClickMsg(mouse))
 		} else {
 			u.settle(tea.MouseMotionMsg(mouse))
@@ -173,10 +174,12 @@ func TestADragPaintsAndIsOneUndo(t *testing.T) {
 		return count
 	}
 	before, from := live(), u.find("▸0◂")
-	if u.drags(tea.MouseLeft, from, from.Add(image.Pt(-9, 0))); live() != before+4 {
+	u.drags(tea.MouseLeft, from, from.Add(image.Pt(-9, 0)))
+	if live() != before+4 {
 		t.Errorf("a drag over 4 cells took %d live ones to %d:\n%s", before, live(), u.draw())
 	}
-	if u.types("u"); live() != before {
+	u.types("u")
+	if live() != before {
 		t.Errorf("undo left %d live cells, want %d", live(), before)
 	}
 }

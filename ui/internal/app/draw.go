@@ -62,7 +62,8 @@ func (m *Model) draw() canvas.Canvas {
 
 func (m *Model) drawTab(c canvas.Canvas, corner widget.Line) {
 	t := m.tab
-	if m.pointer.body = c.Bounds(); t.caseView == nil {
+	m.pointer.body = c.Bounds()
+	if t.caseView == nil {
 		t.view.Draw(c, true)
 		return
 	}

@@ -111,7 +111,8 @@ func TestStaleDiagnosisIsDropped(t *testing.T) {
 	_, held := u.Update(undo())
 	u.sees("Looking for the cause").types("s")
 	before := u.draw().String()
-	if u.settle(tea.BatchMsg{held}); !strings.Contains(u.draw().String(), before[:strings.Index(before, "expected")]) {
+	u.settle(tea.BatchMsg{held})
+	if !strings.Contains(u.draw().String(), before[:strings.Index(before, "expected")]) {
 		t.Errorf("the old case's diagnosis changed the screen:\n%s", u.draw())
 	}
 }

@@ -57,7 +57,8 @@ func (m *Model) teach(l *lesson.Lesson) {
 			add(l)
 		}
 	}
-	if c.choosing, m.playing = true, false; l == nil {
+	c.choosing, m.playing = true, false
+	if l == nil {
 		return
 	}
 	if c.chosen = slices.IndexFunc(c.lessons, func(p *progress) bool { return p.Name == l.Name }); c.chosen < 0 {
@@ -84,7 +85,8 @@ func (m *Model) showStep() {
 	}
 	t := m.tabOf(step.Case)
 	m.enqueue(t, change{edit: scene.Replace(step.Case, ""), opens: true, options: m.config.Fast, shown: func() {
-		if t.settings.focused = false; len(step.Settings) > 0 {
+		t.settings.focused = false
+		if len(step.Settings) > 0 {
 			t.settings.chosen = max(slices.Index(param.Names(t.settings.params), step.Settings[0]), 0)
 		}
 		// A fresh view drops any pin or mode that would cover what the step is about.

@@ -59,7 +59,8 @@ func TestAStudentSkipsGoesBackPlaysAndLeaves(t *testing.T) {
 	u.types("s").sees("stride 3").types("enter").sees("2 of 4", "stride 2")
 	u.types("enter many enter").sees(`"many" cannot be read`)
 	u.control('n').sees("3 of 4").control('b').sees("2 of 4").control('a').sees("The answer is 3x3")
-	if u.types("esc"); strings.Contains(u.draw().String(), "2 of 4") {
+	u.types("esc")
+	if strings.Contains(u.draw().String(), "2 of 4") {
 		t.Error("the lesson stayed after esc")
 	}
 	u.types("L").sees("at step 2 of 4").types("enter").sees("The answer is 3x3")

@@ -117,7 +117,8 @@ func TestFailureOpensOnTheWorstCell(t *testing.T) {
 	verifier := &scriptedVerifier{}
 	u := sit(t, Config{Verifier: verifier}).types("4 m v").sees("paused at 4,210")
 	verifier.failure, verifier.calls, u.watch.running = failure, 0, false
-	if u.settle(event(u.verify)); verifier.calls > 0 {
+	u.settle(event(u.verify))
+	if verifier.calls > 0 {
 		t.Error("the verifier ran while paused")
 	}
 	u.types("v").sees("4[Pad]", "press !").types("!").sees(shown...)

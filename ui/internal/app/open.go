@@ -83,7 +83,8 @@ func readCases(path string, limits limit.Limits) (cases []ops.Case, remarks []st
 		return nil, nil, fmt.Errorf("%s: the name of a case file ends in .json or .jsonl", path)
 	}
 	for entry := range casefile.ReadFile(path, limits) {
-		if problem = cmp.Or(problem, entry.Err); entry.Err == nil {
+		problem = cmp.Or(problem, entry.Err)
+		if entry.Err == nil {
 			cases, remarks = append(cases, entry.Case), append(remarks, entry.Remarks...)
 		}
 	}

@@ -100,7 +100,8 @@ func (m *Model) save(t *tab, path string) {
 			case err != nil:
 				m.Refuse("not saved: " + err.Error())
 			case casefile.IsCaseFile(path):
-				if m.notice = (notice{text: "Saved the case as " + path}); entered != nil {
+				m.notice = (notice{text: "Saved the case as " + path})
+				if entered != nil {
 					entered.saved = true
 				}
 			default:

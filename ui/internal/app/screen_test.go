@@ -83,7 +83,8 @@ func TestRandomKeysMouseAndResizes(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	networks := map[*network.Network]bool{}
 	for step := range 10_000 {
-		if networks[u.networkTab.networkView.Network()] = true; step%500 == 499 {
+		networks[u.networkTab.networkView.Network()] = true
+		if step%500 == 499 {
 			u.openNetwork(smallModel(t))
 		}
 		if r.IntN(20) == 0 {

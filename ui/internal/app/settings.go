@@ -105,7 +105,8 @@ func (s *settings) chip(t *theme.Theme, i, nameWidth int) widget.Line {
 	p, mark := s.params[i], " "
 	name, key, value := t.Muted, t.Key, t.Strong
 	if i == s.chosen {
-		if mark, value = "▸", t.Focus; s.focused {
+		mark, value = "▸", t.Focus
+		if s.focused {
 			name, key, value = t.Selected, t.Selected, t.Selected
 		}
 	}

@@ -115,13 +115,15 @@ func (m *Model) start(t *tab, next change) {
 			t.derive(ctx, s)
 		}
 		return func() {
-			if t.busy, t.entering = false, false; err != nil {
+			t.busy, t.entering = false, false
+			if err != nil {
 				m.Refuse(err.Error())
 			} else {
 				m.commit(t, s, next, remark)
 				t.entry = base.entry
 			}
-			if m.runQueue(t); t == m.tab && t.scene == nil && next.opens {
+			m.runQueue(t)
+			if t == m.tab && t.scene == nil && next.opens {
 				m.openTab(t)
 			}
 		}
@@ -138,7 +140,8 @@ func (t *tab) derive(ctx context.Context, s *scene.Scene) {
 func (m *Model) commit(t *tab, s *scene.Scene, done change, remark string) {
 	if t.scene != nil && !done.amends {
 		from, to := t.history(done.travel)
-		if *to = append(*to, t.version()); done.travel == 0 {
+		*to = append(*to, t.version())
+		if done.travel == 0 {
 			t.future, t.past = nil, recent(t.past)
 		} else {
 			*from = (*from)[:len(*from)-1]

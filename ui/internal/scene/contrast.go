@@ -52,7 +52,8 @@ func NewContrast(now, pinned *Scene) (*Contrast, error) {
 	for offset := range d.pairs {
 		c.Shared++
 		gap := d.Delta.Data.Float(offset)
-		if d.wrong[offset] = gap != 0; gap == 0 {
+		d.wrong[offset] = gap != 0
+		if gap == 0 {
 			continue
 		}
 		d.Delta.Data.SetFloat(offset, -gap)
@@ -60,7 +61,8 @@ func NewContrast(now, pinned *Scene) (*Contrast, error) {
 			worst, largest = offset, math.Abs(gap)
 		}
 	}
-	if d.Delta = newTensor(d.Delta.Form, d.Delta.Data); c.Changed > 0 {
+	d.Delta = newTensor(d.Delta.Form, d.Delta.Data)
+	if c.Changed > 0 {
 		c.Largest = left.Shape.Index(worst)
 	}
 	// A large tensor's width and shading come from a sample, which may miss every change.

@@ -86,7 +86,8 @@ func (b *board) refresh() {
 	if !slices.Contains(b.ring(), b.focus) {
 		b.focus = &b.output
 	}
-	if b.aside, b.preface, b.hint = nil, nil, nil; !b.comparing() && b.relate != nil {
+	b.aside, b.preface, b.hint = nil, nil, nil
+	if !b.comparing() && b.relate != nil {
 		b.relate()
 	}
 }
@@ -104,7 +105,8 @@ func (b *board) outputCell(at image.Point) widget.Cell {
 
 // markOutput marks a cell of the output pane if it is selected or wrong.
 func (b *board) markOutput(cell widget.Cell, at image.Point) widget.Cell {
-	if t := b.host.Theme(); at == b.output.Cursor && b.aside == nil {
+	t := b.host.Theme()
+	if at == b.output.Cursor && b.aside == nil {
 		cell.Mark, cell.Style = widget.Linked, t.Selected
 	} else if b.scene.Wrong(b.output.offset(at)) {
 		cell.Mark, cell.Style = widget.Wrong, t.Wrong
@@ -214,7 +216,8 @@ func (b *board) NextPane(step int) bool {
 }
 
 func (b *board) EnterPanes(step int) {
-	if ring := b.ring(); step > 0 {
+	ring := b.ring()
+	if step > 0 {
 		b.focus = ring[0]
 	} else {
 		b.focus = ring[len(ring)-1]
@@ -260,7 +263,8 @@ func (b *board) page(step int) {
 // focusOn moves the focus to the first editable pane that suits, unless it is on one.
 // That brings back the view's own panes.
 func (b *board) focusOn(suits func(*pane) bool) {
-	if b.cover = nil; b.comparing() {
+	b.cover = nil
+	if b.comparing() {
 		b.got.hidden = true
 		b.refresh()
 	}

@@ -38,7 +38,8 @@ func (w *window) withChannelKeys(bindings []keys.Binding) []keys.Binding {
 
 // offerChannels gives the board the map to show where it has room, if the case has one.
 func (w *window) offerChannels() {
-	if w.inset = w.drawChannels; !w.hasFilters() {
+	w.inset = w.drawChannels
+	if !w.hasFilters() {
 		w.inset, w.cover = nil, nil
 	}
 }
@@ -96,7 +97,8 @@ func (w *window) drawChannels(c canvas.Canvas, focused bool) {
 	inside := panel.Draw(c, t)
 	left, right := inside.SplitX(inside.Width() - min(max(inside.Width()*9/20, 38), inside.Width()*2/3, 60))
 	block := channelMap{g, image.Pt(w.channel(), w.at[1])}.draw(left.Sub(1, 0, left.Width()-3, left.Height()), t)
-	if panel.Foot = widget.Text(t.Muted, "■ weights  · none"); block != image.Pt(1, 1) {
+	panel.Foot = widget.Text(t.Muted, "■ weights  · none")
+	if block != image.Pt(1, 1) {
 		panel.Foot = widget.Text(t.Muted, "a cell is %s × %s  ■ all  ▒ some  · none", words.Plural(block.Y, "filter"), words.Plural(block.X, "channel"))
 	}
 	panel.Draw(c, t)
@@ -162,7 +164,8 @@ func (m channelMap) draw(c canvas.Canvas, t *theme.Theme) (block image.Point) {
 	chosen := image.Pt(m.selected.X/block.X, m.selected.Y/block.Y)
 	every := len(strconv.Itoa(m.Channels-1))/pitch.X + 1 // columns, so that their numbers stand apart
 	for x := range count.X {
-		if left := gutter + x*pitch.X + (pitch.X-1)/2; x == chosen.X {
+		left := gutter + x*pitch.X + (pitch.X-1)/2
+		if x == chosen.X {
 			label := strconv.Itoa(m.selected.X)
 			c.Write(min(left, c.Width()-len(label)), 1, label, t.Focus)
 		} else if label := strconv.Itoa(x * block.X); x%every == 0 && max(x-chosen.X, chosen.X-x) >= every && left+len(label) <= c.Width() {
@@ -181,7 +184,8 @@ func (m channelMap) draw(c canvas.Canvas, t *theme.Theme) (block image.Point) {
 			if some, all := m.joined(cells); some {
 				// Steps of four give neighbouring groups colours far apart.
 				group := cells.Min.Y / (m.Filters / m.Groups)
-				if text, style = "■", t.LinkCell(4*group+3); !all {
+				text, style = "■", t.LinkCell(4*group+3)
+				if !all {
 					text, style = "▒", t.LinkText(3)
 				}
 				if y == chosen.Y && pitch.X > 2 {

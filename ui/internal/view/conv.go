@@ -31,7 +31,8 @@ func newConv(host Host, lead string) *conv {
 func (v *conv) Draw(c canvas.Canvas, focused bool) {
 	t, g := v.host.Theme(), v.scene.Geometry
 	facts, guide := append(v.sizeFacts(), v.workFact("multiply-add")), []string{v.lead, sizeGuide}
-	if first, count := v.reads(); g.Filters > 1 || g.Channels > 1 {
+	first, count := v.reads()
+	if g.Filters > 1 || g.Channels > 1 {
 		reads := widget.Text(t.Muted, "output channel %d reads input channel %d only", v.at[1], first)
 		if count > 1 {
 			reads = widget.Text(t.Muted, "output channel %d reads input channels %d to %d", v.at[1], first, first+count-1)

@@ -74,7 +74,8 @@ func (v *fieldView) start(n *network.Network) {
 	v.record(n)
 	v.mode, v.magnified, v.inTable = traceMode, false, n.Model != nil
 	v.painted = map[ops.HW]bool{middle(n.Levels[0].Size): true}
-	if v.level = len(n.Levels) - 1; n.Model != nil {
+	v.level = len(n.Levels) - 1
+	if n.Model != nil {
 		v.level = min(v.level, 1)
 	}
 	v.origin, v.cell = v.level, middle(n.Levels[v.level].Size)
@@ -92,7 +93,8 @@ func (v *fieldView) refresh() {
 	last := len(v.net.Levels) - 1
 	v.level, v.origin = min(max(v.level, 0), last), min(v.origin, last)
 	if v.net.Model != nil {
-		if v.mode = traceMode; v.origin != v.level {
+		v.mode = traceMode
+		if v.origin != v.level {
 			v.origin, v.cell = v.level, middle(v.net.Levels[v.level].Size)
 		}
 	}

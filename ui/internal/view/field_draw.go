@@ -55,7 +55,8 @@ func (v *fieldView) drawTable(c canvas.Canvas) {
 		if l.Shape != nil {
 			shape = l.Shape.String()
 		}
-		if work += l.Work; l.Work > 0 {
+		work += l.Work
+		if l.Work > 0 {
 			adds = amount(l.Work)
 		}
 		name := widget.Line(nil)
@@ -101,7 +102,8 @@ func (v *fieldView) modeLabel() widget.Line {
 	t := v.host.Theme()
 	line := widget.Text(t.Key, "m")
 	for mode, name := range fieldModes {
-		if line = line.Add(t.Text, " "); fieldMode(mode) == v.mode {
+		line = line.Add(t.Text, " ")
+		if fieldMode(mode) == v.mode {
 			line = line.Add(t.Selected, "[%s]", name)
 		} else {
 			line = line.Add(t.Muted, "%s", name)
@@ -185,7 +187,8 @@ func (v *fieldView) explanation() []widget.Line {
 func (v *fieldView) traceStory() (fact, guide string) {
 	other, verb := v.level, "depends on"
 	if other == v.origin {
-		if other = 0; v.origin == 0 {
+		other = 0
+		if v.origin == 0 {
 			other = len(v.net.Levels) - 1
 		}
 	}
@@ -200,7 +203,8 @@ func (v *fieldView) traceStory() (fact, guide string) {
 		return fact + ".", "No path joins them."
 	}
 	box := ops.HW{last[0] - first[0] + 1, last[1] - first[1] + 1}
-	if fact += fmt.Sprintf(": %v from %s.", box, words.List(first[:])); box[0]*box[1] > paths.Cells() {
+	fact += fmt.Sprintf(": %v from %s.", box, words.List(first[:]))
+	if box[0]*box[1] > paths.Cells() {
 		return fact, fmt.Sprintf("That box has %s, which no path joins to the cell.", words.Plural(box[0]*box[1]-paths.Cells(), "hole"))
 	}
 	if v.level == 0 {

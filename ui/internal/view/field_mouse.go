@@ -51,7 +51,8 @@ func (v *fieldView) Click(at image.Point) {
 		v.level, v.inTable = v.firstRow+at.Y-v.table.Min.Y, true
 		v.refresh()
 	} else if p := v.placementAt(at); p != nil && v.pick(p, at) {
-		if v.dragged, v.ink = p.level, !v.painted[v.cell]; v.painting() {
+		v.dragged, v.ink = p.level, !v.painted[v.cell]
+		if v.painting() {
 			v.paint()
 		}
 	}
@@ -70,7 +71,8 @@ func (v *fieldView) Drag(at image.Point) {
 // Wheel moves through the cells of a plane, and elsewhere through the layers.
 func (v *fieldView) Wheel(at, turn image.Point) {
 	p := v.placementAt(at)
-	if v.inTable = p == nil; p != nil {
+	v.inTable = p == nil
+	if p != nil {
 		v.level = p.level
 		v.refresh()
 	}

@@ -151,7 +151,8 @@ func (p picture) drawCells(c canvas.Canvas, pitch image.Point) (first ops.HW) {
 			}
 			selected := p.cursor && at == p.centre
 			if selected {
-				if style = t.Selected; canvas.TextWidth(text)+2 <= pitch.X {
+				style = t.Selected
+				if canvas.TextWidth(text)+2 <= pitch.X {
 					text = "▸" + text + "◂"
 				} else {
 					text = "▸" + string([]rune(text)[:1])

@@ -27,7 +27,8 @@ func (b *board) comparing() bool {
 func (b *board) ShowWorst() {
 	d := b.scene.Difference
 	b.pin, b.cover = nil, nil
-	if b.got.hidden = false; d != nil && d.Differs() {
+	b.got.hidden = false
+	if d != nil && d.Differs() {
 		b.selectOffset(d.Worst)
 	}
 	b.refresh()
@@ -75,7 +76,8 @@ func (b *board) cellFinding() widget.Line {
 	}
 	got, style := "no such cell", t.Bad
 	if offset, ok := d.Right.Locate(b.at); ok {
-		if got = d.Right.Exact(offset); !d.Wrong(b.Selected()) {
+		got = d.Right.Exact(offset)
+		if !d.Wrong(b.Selected()) {
 			style = t.Good
 		}
 	}

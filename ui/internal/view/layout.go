@@ -44,7 +44,8 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 	t, wide := b.host.Theme(), c.Width() >= wideBoard
 	b.introduction = s.guide[0]
 	rows := [][]*pane{b.panes}
-	if half := (len(b.panes) + 1) / 2; len(b.panes) > 4 && c.Height() >= tallBoard && wants(rows, 0).X > c.Width() {
+	half := (len(b.panes) + 1) / 2
+	if len(b.panes) > 4 && c.Height() >= tallBoard && wants(rows, 0).X > c.Width() {
 		rows = [][]*pane{b.panes[:half], b.panes[half:]}
 	}
 	if b.oneAxis() {
@@ -65,7 +66,8 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 	room := image.Pt(detailWidth-widget.PagerMargin, min(spare, c.Height()/2-inset)-2)
 	lines := b.explanation(room, b.retell(s.explain))
 	panel := widget.Panel{Title: cmp.Or(b.heading, b.outputName()), Subtitle: "step by step", Focused: focused && b.focus == nil}
-	if panel.Corner = b.hint; b.aside != nil {
+	panel.Corner = b.hint
+	if b.aside != nil {
 		panel.Title, panel.Subtitle = b.aside.heading, b.aside.subject
 	}
 	if facts := widget.Wrap(room.X, s.facts...); !wide && len(lines)+len(facts) <= spare-2 {

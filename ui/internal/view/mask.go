@@ -114,7 +114,8 @@ func (v *mask) propagates() bool { return v.scene.Tensors["kernel"] == nil }
 func (v *mask) arrangeMask() {
 	s, theme := v.scene, v.host.Theme
 	var otherCell func(at image.Point) widget.Cell
-	if v.other.editable = !v.propagates(); v.propagates() {
+	v.other.editable = !v.propagates()
+	if v.propagates() {
 		v.arrangeWindow("Input mask", s.Tensors["mask"])
 		v.output.title, v.panes = "Propagated", append(v.panes, &v.output)
 		v.output.Cell = func(at image.Point) widget.Cell {

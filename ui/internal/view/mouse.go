@@ -59,7 +59,8 @@ func (b *board) Click(at image.Point) {
 	}
 	cell, onCell := p.At(at)
 	if !onCell {
-		if cell = p.Cursor; !p.editable && p.RowStep == 0 {
+		cell = p.Cursor
+		if !p.editable && p.RowStep == 0 {
 			cell = lastTwo(b.at, 0)
 		}
 	}
@@ -67,7 +68,8 @@ func (b *board) Click(at image.Point) {
 	if !onCell || !p.editable || !isMask(p) || p.index(p.Cursor) == nil {
 		return
 	}
-	if b.stroke.last, b.stroke.paint = p.Cursor, "1"; isLive(p.tensor, p.offset(p.Cursor)) {
+	b.stroke.last, b.stroke.paint = p.Cursor, "1"
+	if isLive(p.tensor, p.offset(p.Cursor)) {
 		b.stroke.paint = "0"
 	}
 	b.host.Enter(scene.Type(p.tensor.Name, p.index(p.Cursor), b.stroke.paint))

@@ -66,7 +66,8 @@ func (v *pad) arrangePad() {
 	input := s.Tensors["input"]
 	source, copied, _ := v.source(v.at)
 	v.input.show("Input", input, source)
-	if v.input.editable = true; len(source) > 2 {
+	v.input.editable = true
+	if len(source) > 2 {
 		v.input.foot = widget.Text(v.host.Theme().Muted, "plane %s", words.List(source[:len(source)-2]))
 	}
 	v.follow(&v.input, lastTwo(source, 0), image.Rectangle{})
@@ -158,7 +159,8 @@ func (v *pad) explainCopy(image.Point) []widget.Line {
 		line.Add(t.Strong, "%s", v.result()),
 		widget.Text(t.Focus, "%v ", s.PadMode).Add(t.Muted, "%s", padRules[s.PadMode]),
 	}
-	if at, shape := v.trace.At, s.Output.Spec.Shape; s.Layout == ops.NC4HW4 {
+	at, shape := v.trace.At, s.Output.Spec.Shape
+	if s.Layout == ops.NC4HW4 {
 		lines = append(lines, widget.Text(t.Text, "channel %d is block %d, lane %d: offset (((%d·%d + %d)·%d + %d)·%d + %d)·4 + %d = ",
 			s.Logical(at)[1], at[1], at[4], at[0], shape[1], at[1], shape[2], at[2], shape[3], at[3], at[4]).Add(t.Strong, "%d", shape.Offset(at...)))
 	}

@@ -40,7 +40,8 @@ func (v *pad) drawModes(c canvas.Canvas, focused bool) {
 		rule, sample, _ := strings.Cut(padRules[mode], ": ")
 		panel := widget.Panel{Title: mode.String(), Focused: focused && mode == v.scene.PadMode}
 		if framed {
-			if panel.Corner = widget.Text(t.Text, "%s", sample); len(rule)+4 <= c.Width()/3 {
+			panel.Corner = widget.Text(t.Text, "%s", sample)
+			if len(rule)+4 <= c.Width()/3 {
 				panel.Foot = widget.Text(t.Muted, "%s", rule)
 			}
 		}
@@ -99,7 +100,8 @@ func (v *pad) drawMode(c canvas.Canvas, mode ops.PadMode) {
 			if x < count.X {
 				_, _, border := v.sourceUnder(mode, index)
 				cell := v.cellUnder(mode, index)
-				if inside = !border; at == cursor {
+				inside = !border
+				if at == cursor {
 					cell.Style = t.Selected
 				}
 				c.Sub(left+1, top, pitch.X-1, pitch.Y).Fill(cell.Style)
@@ -110,7 +112,8 @@ func (v *pad) drawMode(c canvas.Canvas, mode ops.PadMode) {
 					c.Set(left, top+line, '│', t.Muted)
 				}
 			}
-			if wasInside = inside; at == cursor {
+			wasInside = inside
+			if at == cursor {
 				c.Set(left, middle, '▸', t.Focus)
 			}
 		}

@@ -62,7 +62,8 @@ func (p *pane) wants(zoom widget.Zoom) image.Point {
 }
 
 func (p *pane) draw(c canvas.Canvas, t *theme.Theme, zoom widget.Zoom, focused bool) {
-	if p.bounds = c.Bounds(); p.leader != nil {
+	p.bounds = c.Bounds()
+	if p.leader != nil {
 		p.keepUp()
 	}
 	if !p.drawPicture(c, t, focused) {

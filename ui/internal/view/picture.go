@@ -80,7 +80,8 @@ func (b *board) zoom(step int) {
 	}
 	l := &b.lens
 	if l.chosen { // Keys may come faster than frames.
-		if pictures = !l.numbers; l.scale != wholeScale {
+		pictures = !l.numbers
+		if l.scale != wholeScale {
 			scale = l.scale
 		} else {
 			scale = fit

@@ -44,7 +44,8 @@ func (b *board) togglePin() {
 func (b *board) arrangePin() {
 	p, now := b.pin, b.scene
 	if p.now != now {
-		if p.now, p.contrast = now, scene.AwaitContrast(now, p.pinned); now.Output.Data != nil {
+		p.now, p.contrast = now, scene.AwaitContrast(now, p.pinned)
+		if now.Output.Data != nil {
 			b.host.Compute(func(limit.Limits) func() {
 				contrast, err := scene.NewContrast(now, p.pinned)
 				return func() {
@@ -70,7 +71,8 @@ func (b *board) arrangePin() {
 // tracePinned fetches the pinned case's steps to the cell that the board has traced.
 func (b *board) tracePinned() {
 	p, traced := b.pin, b.trace
-	if p.traced, p.steps = traced, nil; traced == nil {
+	p.traced, p.steps = traced, nil
+	if traced == nil {
 		return
 	}
 	if offset, ok := p.pinned.Output.Locate(b.scene.Logical(traced.At)); ok {
@@ -135,7 +137,8 @@ func (b *board) changedSettings() widget.Line {
 		if i > 0 {
 			line = line.Add(t.Muted, ";  ")
 		}
-		if line = line.Add(t.Focus, "%s ", change.Name); change.Was == "" {
+		line = line.Add(t.Focus, "%s ", change.Name)
+		if change.Was == "" {
 			line = line.Add(t.Text, "differs in ")
 		} else {
 			line = line.Add(t.Text, "%s → ", change.Was)

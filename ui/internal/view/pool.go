@@ -50,7 +50,8 @@ func (v *pool) overhangs(position image.Point) bool {
 func (v *pool) arrangePool() {
 	v.arrangeWindow("Input", v.scene.Tensors["input"])
 	v.panes = append(v.panes, &v.output)
-	if v.output.title = "Max"; v.averages() {
+	v.output.title = "Max"
+	if v.averages() {
 		v.output.title = "Average"
 	}
 	p, padded := &v.input, v.input.Cell

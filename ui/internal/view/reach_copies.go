@@ -19,7 +19,8 @@ func (v *pad) relateCopies() {
 	v.input.Cell = func(at image.Point) widget.Cell { return valueCell(t, v.input.tensor, v.input.offset(at)) }
 	v.output.Cell = func(at image.Point) widget.Cell {
 		source, copied, _ := v.source(v.output.index(at))
-		if cell := v.outputCell(at); !copied || !slices.Equal(source, index) {
+		cell := v.outputCell(at)
+		if !copied || !slices.Equal(source, index) {
 			return cell
 		}
 		return linked(t, v.outputCell(at), v.padLink(index))

@@ -84,7 +84,8 @@ func (w *window) relateInput() {
 	} else {
 		w.aside = &aside{heading: fmt.Sprintf("padding at %d,%d", position.Y, position.X), subject: "and its source",
 			sentence: widget.Text(t.Text, "This cell copies no input, and")}
-		if home := source.Sub(p.Origin); copied {
+		home := source.Sub(p.Origin)
+		if copied {
 			w.aside.sentence = widget.Text(t.Text, "This cell copies ").
 				Add(t.Strong, "x%s = %s", words.List(p.tensor.Spec.Shape.Index(p.offset(home))), p.tensor.Text(p.offset(home))).Add(t.Text, " (%v), and", s.PadMode)
 			p.Keep = image.Rectangle{home, home.Add(image.Pt(1, 1))}

@@ -42,7 +42,8 @@ func (s *sideBySide) arrange(t *theme.Theme, left *pane, d *scene.Difference, at
 		}
 		wrong := !inLeft || !inRight || d.Wrong(offset)
 		if wrong && s.history {
-			if cell.Style.Bold = true; !p.Tight { // There a star would join two numbers.
+			cell.Style.Bold = true
+			if !p.Tight { // There a star would join two numbers.
 				cell.Mark = widget.Mark{0, '*'}
 			}
 		} else if wrong && p != left {
@@ -53,7 +54,8 @@ func (s *sideBySide) arrange(t *theme.Theme, left *pane, d *scene.Difference, at
 			cell.Style = t.Muted
 		}
 		if point == cursor {
-			if cell.Style = t.Selected; p.Tight {
+			cell.Style = t.Selected
+			if p.Tight {
 				cell.Mark = widget.Cursor // Half a pair of brackets would puzzle.
 			} else if cell.Mark == (widget.Mark{}) {
 				cell.Mark = widget.Linked
@@ -84,7 +86,8 @@ func (s *sideBySide) draw(c canvas.Canvas, t *theme.Theme, below int, focus *pan
 	all.Tight = true
 	tight := s.history && loose > width-2 && all.Wants(0).X <= width-2
 	for i, p := range s.panes {
-		if p.Tight = tight; s.history && i < 2 {
+		p.Tight = tight
+		if s.history && i < 2 {
 			i = 1 - i
 		}
 		p.draw(top.Sub(i*(c.Width()-width)/2, 0, width, top.Height()), t, zoom, p == focus)
@@ -107,10 +110,12 @@ func (p *pane) keepUp() {
 // drawSideBySide lays out three grids above a panel of findings.
 func (b *board) drawSideBySide(c canvas.Canvas, focused bool, s story, grids *sideBySide, panel widget.Panel, findings []widget.Line, introduction string) {
 	t, width, focus := b.host.Theme(), c.Width(), b.focus
-	if panel.Focused = focused && focus == nil; !focused {
+	panel.Focused = focused && focus == nil
+	if !focused {
 		focus = nil
 	}
-	if b.introduction = introduction; width >= wideBoard {
+	b.introduction = introduction
+	if width >= wideBoard {
 		width /= 2
 	}
 	lines := widget.Wrap(width-widget.PagerMargin, findings...)

@@ -54,7 +54,8 @@ func (w *window) products(channels []int, shaped bool, total widget.Line, width 
 		for i, term := range terms[:min(len(terms), maxWritten)] {
 			if i == 0 || shaped && term.Tap[0] != terms[i-1].Tap[0] {
 				rows = append(rows, nil)
-				if label := widget.Line(nil); len(w.channels) > 1 {
+				label := widget.Line(nil)
+				if len(w.channels) > 1 {
 					if i == 0 {
 						label = widget.Text(t.Muted, "channel %d", channel)
 					}

@@ -95,7 +95,8 @@ func (w *window) stepTerm(step int) bool {
 	if w.term = place + step; ok && w.term >= 0 && w.term < len(w.ordered) {
 		return true
 	}
-	if w.term = 0; step < 0 {
+	w.term = 0
+	if step < 0 {
 		w.term = lastTerm
 	}
 	return false

@@ -117,7 +117,8 @@ func (v *transposed) Draw(c canvas.Canvas, focused bool) {
 			"where the window spans (taps − 1) · dilation + 1 cells. Padding crops the output.",
 		"If the stride does not divide the kernel's size, some outputs get more stamps than others: the checkerboard in generated pictures.",
 	}}
-	if v.heading = ""; v.stamping() {
+	v.heading = ""
+	if v.stamping() {
 		v.heading, s.explain = "stamp of "+v.stamper(), v.explainStamp
 	}
 	v.draw(c, focused, s)

@@ -134,7 +134,8 @@ func (w *window) arrangeInput(title string, input *scene.Tensor) {
 				cell.Style, cell.Mark = t.Faint, widget.Mark{'(', ')'}
 			}
 		}
-		if link, ok := taps[at]; w.aside != nil {
+		link, ok := taps[at]
+		if w.aside != nil {
 			return cell
 		} else if ok && input.Role == catalog.Mask {
 			cell.Mark, cell.Style.Bold = widget.Linked, true // A tap's colour would hide whether it is live.
@@ -149,7 +150,8 @@ func (w *window) arrangeInput(title string, input *scene.Tensor) {
 func (w *window) labelChannel() {
 	w.offerChannels()
 	p, s := &w.input, w.scene
-	if t := w.host.Theme(); s.Geometry.Channels > 1 {
+	t := w.host.Theme()
+	if s.Geometry.Channels > 1 {
 		if _, count := w.reads(); count > 1 {
 			p.foot = widget.Text(t.Key, "{} ")
 		}
@@ -162,7 +164,8 @@ func (w *window) arrangeKernel(kernel *scene.Tensor) {
 	first, _ := w.reads()
 	w.flipped = slices.ContainsFunc(w.scene.Settings, func(s param.Param) bool { return s.Name == "flip" && s.Get() == "true" })
 	p.show("Kernel", kernel, []int{w.at[1], w.channel() - first, 0, 0})
-	if p.editable = true; kernel.Shape[0] > 1 {
+	p.editable = true
+	if kernel.Shape[0] > 1 {
 		p.foot = widget.Text(w.host.Theme().Muted, "filter %d", w.at[1])
 	}
 	links := map[int]int{}

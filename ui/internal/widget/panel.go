@@ -71,7 +71,8 @@ func (p *Pager) Overflows() bool { return p.hidden > 0 }
 // Draw shows the lines. If some are left out, the panel's foot names the keys that scroll.
 func (p *Pager) Draw(c canvas.Canvas, t *theme.Theme, panel Panel, lines []Line, scrollKeys string) {
 	p.hidden = max(len(lines)-max(c.Height()-2, 0), 0)
-	if p.Scroll(0); p.top < p.hidden {
+	p.Scroll(0)
+	if p.top < p.hidden {
 		if len(panel.Foot) > 0 {
 			panel.Foot = panel.Foot.Add(t.Text, "  ")
 		}

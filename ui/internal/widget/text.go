@@ -104,7 +104,8 @@ func Table(gap int, rows ...[]Line) []Line {
 	lines := make([]Line, len(rows))
 	for y, row := range rows {
 		for i, cell := range row {
-			if lines[y] = append(lines[y], cell...); i < len(row)-1 {
+			lines[y] = append(lines[y], cell...)
+			if i < len(row)-1 {
 				lines[y] = append(lines[y], Span{Text: strings.Repeat(" ", widths[i]-cell.Width()+gap)})
 			}
 		}

@@ -203,7 +203,8 @@ func (a *asm) transpose(row func(i int) operand.Mem) {
 	for i := range lanes {
 		m := row(i)
 		for half := range 2 {
-			if v := y[i%4+4*half]; i < 4 {
+			v := y[i%4+4*half]
+			if i < 4 {
 				a.VMOVDQU(m.Offset(16*half), v.AsX())
 			} else {
 				a.VINSERTI128(operand.U8(1), m.Offset(16*half), v, v)

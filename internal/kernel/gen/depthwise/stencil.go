@@ -191,7 +191,8 @@ func (s stenciler) slideDown(weights []reg.VecPhysical, masked bool) {
 	for row := range s.inputs() {
 		s.visit(row, func(address operand.Mem) {
 			for half := range s.stride {
-				if from := address.Offset(4 * half * (lanes - 1)); masked {
+				from := address.Offset(4 * half * (lanes - 1))
+				if masked {
 					s.VMASKMOVPS(from, masks[half], inputs[half])
 				} else {
 					s.VMOVUPS(from, inputs[half])
