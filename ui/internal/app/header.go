@@ -28,12 +28,12 @@ func (m *Model) drawHeader(c canvas.Canvas) {
 		for i, tab := range m.tabs {
 			name := tab.kind.Name
 			if tab == m.tab {
-				tabs = tabs.Add(m.theme.Text, " ").Add(m.theme.Selected, "%d[%s]", i+1, name)
+				tabs = tabs.Add(m.theme.Text, " ").Add(m.theme.Selected, "%d[%s]", (i+1)%10, name)
 			} else {
 				if len(name) > form.letters {
 					name = cmp.Or(abbreviations[name], name)
 				}
-				tabs = tabs.Add(m.theme.Key, " %d", i+1).Add(m.theme.Muted, "%s%.*s", form.gap, form.letters, name)
+				tabs = tabs.Add(m.theme.Key, " %d", (i+1)%10).Add(m.theme.Muted, "%s%.*s", form.gap, form.letters, name)
 			}
 			m.pointer.tabEnds = append(m.pointer.tabEnds, tabs.Width())
 		}

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -69,14 +68,14 @@ func (m *Model) generalKeys() (bindings []keys.Binding) {
 	}
 	var digits []string
 	for i := range m.tabs {
-		digits = append(digits, strconv.Itoa(i+1))
+		digits = append(digits, strconv.Itoa((i+1)%10))
 	}
 	pause := "pause checks"
 	if m.watch.Paused {
 		pause = "resume checks"
 	}
 	bindings = append(bindings,
-		keys.Binding{Keys: digits, Label: fmt.Sprintf("1-%d", len(digits)), Short: "view", Help: "choose a view", Do: func(key string) {
+		keys.Binding{Keys: digits, Label: "1-" + digits[len(digits)-1], Short: "view", Help: "choose a view", Do: func(key string) {
 			m.openTab(m.tabs[slices.Index(digits, key)])
 		}},
 		keys.Action("preset", "next preset", m.nextPreset, "@"),

@@ -4,7 +4,6 @@ package app
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -89,19 +88,11 @@ type event func()
 func New(ctx context.Context, config Config) (*Model, error) {
 	m := &Model{ctx: ctx, config: config, theme: theme.New(config.Terminal), heavy: make(chan struct{}, 1), timer: tea.Tick}
 	for _, kind := range view.Kinds() {
-		t := &tab{kind: kind, view: kind.New(m)}
-		t.caseView, _ = t.view.(view.CaseView)
-		if t.networkView, _ = t.view.(view.NetworkView); t.networkView != nil {
-			m.networkTab = t
-		}
-		m.tabs = append(m.tabs, t)
+		m.addTab(kind)
 	}
 	for _, c := range config.Cases {
 		if err := catalog.Admit(c, config.Limits); err != nil {
 			return nil, err
-		}
-		if m.tabOf(c) == nil {
-			return nil, fmt.Errorf("the explorer has no view of %s", c.Op.Name())
 		}
 	}
 	if len(config.Cases) > 0 {
@@ -215,13 +206,25 @@ func (m *Model) flush() tea.Cmd {
 	return tea.Batch(commands...)
 }
 
+func (m *Model) addTab(kind view.Kind) *tab {
+	t := &tab{kind: kind, view: kind.New(m)}
+	t.caseView, _ = t.view.(view.CaseView)
+	t.networkView, _ = t.view.(view.NetworkView)
+	if t.networkView != nil {
+		m.networkTab = t
+	}
+	m.tabs = append(m.tabs, t)
+	return t
+}
+
+// tabOf returns the tab that shows a case. The generic view gets its tab with its first case.
 func (m *Model) tabOf(c ops.Case) *tab {
 	for _, t := range m.tabs {
 		if slices.Contains(t.kind.Ops, c.Op.Name()) {
 			return t
 		}
 	}
-	return nil
+	return m.addTab(view.Generic())
 }
 
 // openTab shows a tab, on its example if it has no case yet.
@@ -241,10 +244,6 @@ func (m *Model) openTab(t *tab) {
 // open shows a case in its view. The case that it displaces is one undo away.
 func (m *Model) open(c ops.Case, options fast.Options, n notice) {
 	t := m.tabOf(c)
-	if t == nil {
-		m.Refuse("the explorer has no view of " + c.Op.Name())
-		return
-	}
 	m.enqueue(t, change{edit: scene.Replace(c, ""), opens: true, options: options, notice: n})
 	m.openTab(t)
 }
