@@ -15,14 +15,14 @@ func init() {
 
 func (v *pool) averageCell(at []int, includePad bool, t *Trace) Cell {
 	var s sum
-	v.taps(at, t, func(offset int) { s.add(v.x.Float(offset), 1) })
+	v.taps(at, 0, t, func(offset int) { s.add(v.x.Float(offset), 1) })
 	_, _, i, j := v.image.split(at)
 	rows, cols := v.rows.counted(i, includePad), v.cols.counted(j, includePad)
 	divisor, where := float64(rows*cols), "inside the input"
 	if includePad {
 		where = "on input or padding"
 	}
-	t.step("sum", s.value, "Σ x over %d terms", s.products)
+	t.gather(CombineSum, "sum", s.value, "Σ x over %d terms", s.products)
 	t.step("divisor", divisor, "%d × %d taps %s", rows, cols, where)
 	t.step("average", s.value/divisor, "%v / %v", s.value, divisor)
 

@@ -61,8 +61,8 @@ func (v *conv) definition() *Definition {
 }
 
 // products visits every input value and weight that meet in one output cell.
-// Constant padding holds the value zero.
-func (v *conv) products(at []int, zero float64, t *Trace, visit func(x, w float64, padding bool)) {
+// Constant padding holds the value zero. The visitor returns their product.
+func (v *conv) products(at []int, zero float64, t *Trace, visit func(x, w float64, padding bool) float64) {
 	n, f, i, j := v.image.split(at)
 	depth := v.image.channels / v.groups
 	first := f / (v.kernel.filters / v.groups) * depth
@@ -82,10 +82,10 @@ func (v *conv) products(at []int, zero float64, t *Trace, visit func(x, w float6
 					x = v.x.Float(v.image.offset(n, first+c, h, w))
 				}
 				weight := v.Kernel.Float(weightAt)
-				visit(x, weight, !exists)
+				product := visit(x, weight, !exists)
 				if t != nil {
 					term := Term{At: v.image.join(n, first+c, row, col), Tap: ops.HW{p, q}, X: x, W: weight}
-					term.Weight = v.Kernel.Spec().Shape.Index(weightAt)
+					term.Weight, term.Value = v.Kernel.Spec().Shape.Index(weightAt), product
 					if exists {
 						term.Source = v.image.join(n, first+c, h, w)
 					}
@@ -98,12 +98,13 @@ func (v *conv) products(at []int, zero float64, t *Trace, visit func(x, w float6
 
 func (v *conv) floatCell(at []int, t *Trace) (Cell, error) {
 	var s sum
-	v.products(at, 0, t, func(x, w float64, padding bool) {
+	v.products(at, 0, t, func(x, w float64, padding bool) float64 {
 		if padding && !finite(w) {
 			// Some implementations multiply the padding, and some skip it.
 			s.unspecified, w = true, 0
 		}
 		s.add(x, w)
+		return x * w
 	})
 	_, f, _, _ := v.image.split(at)
 	s.addBias(v.Bias, f, t)
@@ -123,7 +124,7 @@ func (v *conv) floatCell(at []int, t *Trace) (Cell, error) {
 // addBias ends the products of filter f.
 func (s *sum) addBias(bias ops.AnyTensor, f int, t *Trace) {
 	products := s.value
-	t.step("sum", products, "Σ x·w over %d terms", s.products)
+	t.gather(CombineSum, "sum", products, "Σ x·w over %d terms", s.products)
 	if bias != nil {
 		s.addend(bias.Float(f))
 		t.step("bias", s.value, "%v + %v", products, bias.Float(f))

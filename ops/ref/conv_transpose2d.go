@@ -120,7 +120,7 @@ func (v *transposed) cell(at []int, t *Trace) (Cell, error) {
 				if t != nil {
 					t.Terms = append(t.Terms, Term{
 						At: v.image.join(n, c, row.input, col.input), Source: v.image.join(n, c, row.input, col.input),
-						Tap: ops.HW{row.tap, col.tap}, Weight: v.kernel.Index(weightAt), X: x, W: w,
+						Tap: ops.HW{row.tap, col.tap}, Weight: v.kernel.Index(weightAt), X: x, W: w, Value: x * w,
 					})
 				}
 			}

@@ -34,8 +34,8 @@ func elemwise(op *ops.Elemwise, inputs []ops.AnyTensor) *Definition {
 			}
 			operands = append(operands, copyCell(input, offset))
 			if t != nil {
-				index := shape.Index(offset)
-				t.Terms = append(t.Terms, Term{Input: i, At: index, Source: index, X: operands[i].Float})
+				index, x := shape.Index(offset), operands[i].Float
+				t.Terms = append(t.Terms, Term{Input: i, At: index, Source: index, X: x, Value: x})
 			}
 		}
 		y, ok := apply(op.Mode, output.DType, operands)

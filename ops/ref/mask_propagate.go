@@ -27,11 +27,14 @@ func maskPropagate(op *ops.MaskPropagate, inputs []ops.AnyTensor) *Definition {
 					if inside {
 						term.Source = term.At
 					}
+					if x != 0 {
+						term.Value = 1
+					}
 					t.Terms = append(t.Terms, term)
 				}
 			}
 		}
-		t.step("any", float64(min(live, 1)), "%d of %d taps live", live, rows.Window*cols.Window)
+		t.gather(CombineAny, "any", float64(min(live, 1)), "%d of %d taps live", live, rows.Window*cols.Window)
 		return intCell(min(live, 1)), nil
 	}
 	output := ops.Spec{DType: mask.Spec().DType, Shape: ops.Shape{rows.Out, cols.Out}}

@@ -87,7 +87,7 @@ func pad(op *ops.Pad, inputs []ops.AnyTensor) *Definition {
 			y = copyCell(x, stored.Offset(from...))
 		}
 		if t != nil {
-			t.padded(op.Mode, Term{At: position, Source: from, X: y.Float}, exists)
+			t.padded(op.Mode, Term{At: position, Source: from, X: y.Float, Value: y.Float}, exists)
 		}
 		return y, nil
 	}
@@ -96,10 +96,10 @@ func pad(op *ops.Pad, inputs []ops.AnyTensor) *Definition {
 
 func (t *Trace) padded(mode ops.PadMode, term Term, exists bool) {
 	if exists {
-		t.step("copy", term.X, "position %v reads input %v (%v)", term.At, term.Source, mode)
+		t.gather(CombineCopy, "copy", term.X, "position %v reads input %v (%v)", term.At, term.Source, mode)
 	} else {
 		term.Source = nil
-		t.step("constant", term.X, "position %v is outside the input", term.At)
+		t.gather(CombineCopy, "constant", term.X, "position %v is outside the input", term.At)
 	}
 	t.Terms = append(t.Terms, term)
 }

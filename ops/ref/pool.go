@@ -42,8 +42,8 @@ func (v *pool) definition(cell func(at []int, t *Trace) (Cell, error)) *Definiti
 }
 
 // taps visits the offset of every input element in one output's window. The
-// trace also gets the taps outside the input, as terms without a source.
-func (v *pool) taps(at []int, t *Trace, visit func(offset int)) {
+// trace also gets the taps outside the input, as terms without a source that bring a neutral value.
+func (v *pool) taps(at []int, neutral float64, t *Trace, visit func(offset int)) {
 	n, c, i, j := v.image.split(at)
 	top, bottom := v.rows.tapsToVisit(i, t)
 	left, right := v.cols.tapsToVisit(j, t)
@@ -55,9 +55,10 @@ func (v *pool) taps(at []int, t *Trace, visit func(offset int)) {
 				visit(v.image.offset(n, c, h, w))
 			}
 			if t != nil {
-				term := Term{At: v.image.join(n, c, h, w), Tap: ops.HW{p, q}}
+				term := Term{At: v.image.join(n, c, h, w), Tap: ops.HW{p, q}, Value: neutral}
 				if inside {
 					term.Source, term.X = term.At, v.x.Float(v.image.offset(n, c, h, w))
+					term.Value = term.X
 				}
 				t.Terms = append(t.Terms, term)
 			}

@@ -3,6 +3,7 @@ package ref
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -27,11 +28,16 @@ func (v *conv) quantizedCell(at []int, t *Trace) (Cell, error) {
 	zx, zw := int64(input.ZeroPointOf(0)), int64(weights.ZeroPointOf(f))
 	var acc int64
 	cell := Cell{Channel: f}
-	v.products(at, float64(zx), t, func(x, w float64, _ bool) {
+	v.products(at, float64(zx), t, func(x, w float64, _ bool) float64 {
 		cell.Products++
-		acc += (int64(x) - zx) * (int64(w) - zw)
+		product := (int64(x) - zx) * (int64(w) - zw)
+		acc += product
+		return float64(product)
 	})
-	t.step("sum", float64(acc), "Σ (x %s)·(w %s)", minus(zx), minus(zw))
+	if t != nil {
+		t.XFormula, t.WFormula = minus(zx).formula(), minus(zw).formula()
+	}
+	t.gather(CombineSum, "sum", float64(acc), "Σ (x %s)·(w %s)", minus(zx), minus(zw))
 	if v.Bias != nil {
 		t.step("bias", float64(acc+v.Bias.Int(f)), "%d %s", acc, signed(int(v.Bias.Int(f))))
 		acc += v.Bias.Int(f)
@@ -172,4 +178,12 @@ func (z minus) String() string {
 		return fmt.Sprintf("+ %d", -int64(z))
 	}
 	return fmt.Sprintf("− %d", int64(z))
+}
+
+// formula subtracts z from a term's code.
+func (z minus) formula() string {
+	if z == 0 {
+		return ""
+	}
+	return "(%s" + strings.ReplaceAll(z.String(), " ", "") + ")"
 }

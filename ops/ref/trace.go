@@ -13,6 +13,38 @@ type Trace struct {
 	Terms []Term // the input elements that it reads
 	Steps []Step // what happens to them, in order
 	Cell  Cell   // the result
+
+	// Combine says how the terms become one value, and Gather is the index of the
+	// step that holds it. Earlier steps prepare the terms, and later ones finish the cell.
+	Combine Combine
+	Gather  int
+	// XFormula and WFormula say what is done to a term's X and W before they are
+	// multiplied, with %s for the number, as in "(%s−3)". Empty means nothing.
+	XFormula, WFormula string
+}
+
+// Combine is a way in which the terms of a cell become one value.
+type Combine uint8
+
+// The ways to combine terms. More may be added.
+const (
+	CombineOperands Combine = iota // the steps' formulas use the terms, if there are any
+	CombineSum                     // their values add up
+	CombineMax                     // the largest value wins
+	CombineAny                     // 1 if any value is 1, and otherwise 0
+	CombineCopy                    // the value of the only term
+)
+
+// Apply returns what a total of some terms' values becomes with one more.
+// The total of the first term alone is its value.
+func (c Combine) Apply(total, value float64) float64 {
+	switch c {
+	case CombineSum:
+		return total + value
+	case CombineMax, CombineAny:
+		return max(total, value)
+	}
+	return value
 }
 
 // Term is one input element that an output cell reads.
@@ -24,6 +56,8 @@ type Term struct {
 	Weight []int  // the kernel element that multiplies X, or nil
 	// X and W are the stored values: for codes, before zero points are subtracted.
 	X, W float64
+	// Value is what the term brings to the total: a product, say, or −Inf for the padding of a maximum.
+	Value float64
 }
 
 // Step is one named intermediate result.
@@ -31,6 +65,14 @@ type Step struct {
 	Name    string // such as "sum", "bias" or "clamp"
 	Formula string // the arithmetic with its numbers, for people to read
 	Value   float64
+}
+
+// gather records the step that combines the terms, unless t is nil.
+func (t *Trace) gather(how Combine, name string, value float64, format string, args ...any) {
+	if t != nil {
+		t.Combine, t.Gather = how, len(t.Steps)
+		t.step(name, value, format, args...)
+	}
 }
 
 // step records a step unless t is nil.
