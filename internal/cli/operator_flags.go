@@ -118,8 +118,9 @@ func (f operatorFlags) tensor(text string, hint catalog.Hint, limits limit.Limit
 
 // spec returns what the flags say of a tensor, and whether they give its type.
 func (f operatorFlags) spec(name string) (spec ops.Spec, typed bool, err error) {
+	role := f.operator.Role(name)
 	dtype, typed := f.value(name + "_dtype")
-	if !typed && (name != "mask" || len(f.operator.Tensors) == 1) {
+	if !typed && (role != catalog.Mask || len(f.operator.Tensors) == 1) {
 		dtype, typed = f.value("dtype")
 	}
 	if typed {
@@ -128,7 +129,7 @@ func (f operatorFlags) spec(name string) (spec ops.Spec, typed bool, err error) 
 		}
 	}
 	// An 8-bit --dtype leaves the kernel and the bias to their own values and files.
-	if _, own := f.value(name + "_dtype"); !own && !spec.DType.IsFloat() && (name == "bias" || name == "kernel") {
+	if _, own := f.value(name + "_dtype"); !own && !spec.DType.IsFloat() && role.IsConstant() {
 		typed = false
 	}
 	for _, p := range []param.Param{

@@ -60,7 +60,10 @@ func NewPlan(op ops.Operator, options Options, inputs ...ops.Spec) (*Plan, error
 	_, p.inPlace = op.(*ops.Elemwise)
 	config := options.config()
 	p.log = config.Log
-	p.program = planners[p.op](op, p.inputs, p.output, config)
+	p.program = byDefinition{op}
+	if plan, ok := planners[p.op]; ok {
+		p.program = plan(op, p.inputs, p.output, config)
+	}
 	return p, nil
 }
 

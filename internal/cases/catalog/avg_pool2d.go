@@ -8,7 +8,9 @@ import (
 func init() {
 	register(&Operator{
 		Name: "avg_pool2d", Summary: "Average each window",
+		Traits:  Windowed | Pooling | Expected,
 		Tensors: []string{"input"},
+		Causes:  poolCauses + " divisor",
 		Usage:   "--input 8x8 --window 3 --stride 2 --padding 1 --count-include-pad",
 		Aims:    poolAims,
 		Layers:  poolLayers,

@@ -17,8 +17,16 @@ import (
 // Operator is one entry of the catalog.
 type Operator struct {
 	Name, Summary string
+	Traits        Trait
 	// Tensors names the tensors that a case may have, in the order of a case file.
+	// Their roles and axes are in the recipe's forms.
 	Tensors []string
+	// Causes lists the ids of the mistakes that fit it, with spaces between. Any
+	// operator's output may also be unwritten.
+	Causes string
+	// Calls may give, by Python module, an expression for the output. In it x is
+	// the input, and $NAME a parameter.
+	Calls map[string]string
 	// Usage is the flags of an example command line.
 	Usage string
 	// Aims are settings, in the syntax of verify's --set, that steer some of the
@@ -32,12 +40,15 @@ type Operator struct {
 	// example holds the settings and the values of the explorer's first screen.
 	example []Setting
 	values  map[string][]float64
-	// work, if set, replaces the count of one whole window for each output.
-	work func(ops.Geometry) float64
+	// work, if set, replaces the count of one whole window, or of one element of
+	// each input, for each output.
+	work func(ops.Case) float64
 }
 
 // recipe is an operator's settings and its tensors' dimensions, without values.
 type recipe interface {
+	// role says what a tensor is for. Most recipes embed roles.
+	role(name string) Role
 	// params are the operator's parameters, as case files and flags name them.
 	params() []param.Param
 	// dims are the types, lengths and quantization of the tensors.
@@ -97,7 +108,8 @@ func Lookup(name string) (*Operator, error) {
 
 // Of returns the entry of a valid case's operator.
 func Of(c ops.Case) *Operator {
-	return operators[slices.Index(Names(), c.Op.Name())]
+	name := c.Op.Name()
+	return operators[slices.IndexFunc(operators, func(o *Operator) bool { return o.Name == name })]
 }
 
 // Params describes the operator's parameters, at their defaults.
@@ -187,25 +199,13 @@ func (o *Operator) Example() ops.Case {
 // Work returns how many input elements a valid case reads, over all its outputs.
 // For a convolution that is its multiply-adds.
 func Work(c ops.Case) float64 {
+	if work := Of(c).work; work != nil {
+		return work(c)
+	}
 	specs := ops.Specs(c.Inputs...)
 	output, _ := c.Op.Output(specs...)
 	if g, ok := Geometry(c); ok {
-		if work := Of(c).work; work != nil {
-			return work(g)
-		}
 		return float64(output.Shape.Len()) * float64(g.Window[0]) * float64(g.Window[1]) * float64(g.Channels/g.Groups)
 	}
 	return float64(output.Shape.Len()) * float64(len(specs))
-}
-
-// Geometry returns the sizes of a valid case, if its operator has a window.
-func Geometry(c ops.Case) (ops.Geometry, bool) {
-	windowed, ok := c.Op.(interface {
-		Geometry(...ops.Spec) (ops.Geometry, error)
-	})
-	if !ok {
-		return ops.Geometry{}, false
-	}
-	g, err := windowed.Geometry(ops.Specs(c.Inputs...)...)
-	return g, err == nil
 }

@@ -14,7 +14,9 @@ import (
 func init() {
 	register(&Operator{
 		Name: "conv2d", Summary: "Convolve images with a bank of filters",
+		Traits:  Windowed | Convolution | Expected,
 		Tensors: []string{"input", "kernel", "bias"},
+		Causes:  codedConvCauses,
 		Usage:   "--input 8x8 --kernel 3x3 --stride 2 --padding same",
 		Aims: append([]string{
 			"dtype=uint8,int8 channels=1..70 filters=1..40 size=1..8 kernel_size=1..3",
@@ -54,6 +56,7 @@ var convAims = []string{
 
 // conv is the recipe of a dense or grouped convolution, and the base of the others.
 type conv struct {
+	roles
 	op                       ops.Conv2D // without its tensors
 	input, kernel            ops.Spec   // without their shapes
 	batch, channels, filters int
@@ -64,9 +67,12 @@ type conv struct {
 	kernelLayouts []ops.KernelLayout
 }
 
+var convRoles = roles{"kernel": Weights, "bias": Bias, "mask": Mask}
+
 func newConv() *conv {
 	return &conv{
-		op: ops.Conv2D{Groups: 1}, batch: 1, channels: 1, filters: 1, size: ops.HW{5, 5}, window: ops.HW{3, 3},
+		roles: convRoles,
+		op:    ops.Conv2D{Groups: 1}, batch: 1, channels: 1, filters: 1, size: ops.HW{5, 5}, window: ops.HW{3, 3},
 		dtypes:        []ops.DType{ops.Float32, ops.Float64, ops.Uint8, ops.Int8},
 		kernelLayouts: []ops.KernelLayout{ops.OIHW, ops.HWIO, ops.OHWI},
 	}

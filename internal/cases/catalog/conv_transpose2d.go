@@ -12,7 +12,9 @@ import (
 func init() {
 	register(&Operator{
 		Name: "conv_transpose2d", Summary: "Enlarge images by stamping a kernel for each input cell",
+		Traits:  Windowed | Convolution | Transposed | Expected,
 		Tensors: []string{"input", "kernel", "bias"},
+		Causes:  filterCauses + " input_layout dilation padding_split",
 		Usage:   "--input 4x4 --kernel 3x3 --stride 2 --padding 1 --output-padding 1",
 		Aims: []string{
 			"dtype=float32 groups=1 kernel_size=2..4 stride=2 dilation=1 channels=1..40 filters=1..70 size=1..9",
@@ -33,7 +35,8 @@ func init() {
 }
 
 // transposedWork counts the products that land inside the output.
-func transposedWork(g ops.Geometry) float64 {
+func transposedWork(c ops.Case) float64 {
+	g, _ := Geometry(c)
 	work := float64(g.Batch) * float64(g.Filters) * float64(g.Channels/g.Groups)
 	for axis, stride := range g.Stride {
 		landed := 0
@@ -94,7 +97,8 @@ func (r *convTranspose) forms() ([]Form, error) {
 		return nil, &ops.ParamError{Op: "conv_transpose2d", Field: "groups", Reason: reason}
 	}
 	forms := r.formsWithDepth(1)
-	forms[1] = plainForm("kernel", Weights, r.kernel.DType, ops.Shape{r.channels, r.filters / r.op.Groups, r.window[0], r.window[1]})
+	shape := ops.Shape{r.channels, r.filters / r.op.Groups, r.window[0], r.window[1]}
+	forms[1] = namedForm("kernel", Weights, r.kernel.DType, shape, "iohw")
 	return forms, nil
 }
 

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/ops"
@@ -33,12 +32,12 @@ func planBytes(c ops.Case, output ops.Spec) float64 {
 		return 0
 	}
 	bytes := limit.Bytes(c.Inputs[0].Spec()) + limit.Bytes(output) // copies in another layout
-	if !slices.Contains(Of(c).Tensors, "kernel") {
+	if !Is(c, Convolution) {
 		return bytes + lineBytes*float64(g.Out[0]+g.Out[1])
 	}
 	taps := float64(g.Window[0]) * float64(g.Window[1])
 	bytes += weightBytes * taps * float64(g.Channels) * float64(max(g.Filters/g.Groups, leastPanel))
-	if _, transposed := c.Op.(*ops.ConvTranspose2D); transposed {
+	if Is(c, Transposed) {
 		bytes += phaseBytes * phases(g, 0) * phases(g, 1)
 	}
 	return bytes
@@ -59,7 +58,7 @@ const noticeable = 1 << 30
 // Effort is Work, or more for a transposed convolution whose kernel outreaches
 // its input: every output of a phase multiplies the phase's whole window.
 func Effort(c ops.Case) float64 {
-	if _, transposed := c.Op.(*ops.ConvTranspose2D); !transposed {
+	if !Is(c, Transposed) {
 		return Work(c)
 	}
 	g, _ := Geometry(c)

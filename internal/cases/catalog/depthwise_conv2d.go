@@ -10,7 +10,9 @@ import (
 func init() {
 	register(&Operator{
 		Name: "depthwise_conv2d", Summary: "Convolve each channel with filters of its own",
+		Traits:  Windowed | Convolution | Expected,
 		Tensors: []string{"input", "kernel", "bias"},
+		Causes:  codedConvCauses,
 		Usage:   "--input 1x3x8x8 --kernel 6x1x3x3 --padding same",
 		Aims: []string{
 			"multiplier=1 kernel_size=3,5,7 dilation=1 stride=1,2 channels=1..40 size=3..16",

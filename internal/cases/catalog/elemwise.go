@@ -14,7 +14,9 @@ var operandNames = []string{"a", "b", "c", "d", "e", "f"}
 func init() {
 	register(&Operator{
 		Name: "elemwise", Summary: "Combine tensors element by element, with broadcasting",
+		Traits:  Elementwise | Expected,
 		Tensors: operandNames,
+		Causes:  "operand_order broadcast",
 		Usage:   "--mode add --a 2x3x4 --b 3x1",
 		Aims:    []string{"dtype=float32", "dtype=float32 shape=2x3x5x7x4,2x3x9x8,3x5x67,40x3,1500,9x1100", "shape=3x110x101,500x67,40000"},
 		Layers:  elemwiseLayers,
@@ -133,11 +135,9 @@ func (r *elemwise) followShape(before ops.Shape) {
 func (r *elemwise) forms() ([]Form, error) {
 	forms := make([]Form, r.count())
 	for i := range forms {
-		role, dtype := Data, r.dtype
-		if r.op.Mode == ops.Where && i == 0 {
-			role, dtype = Mask, r.condition
-		} else if (r.op.Mode == ops.Div || r.op.Mode == ops.Pow) && i == 1 {
-			role = Divisor
+		role, dtype := r.role(operandNames[i]), r.dtype
+		if role == Mask {
+			dtype = r.condition
 		}
 		forms[i] = plainForm(operandNames[i], role, dtype, r.shapes[i])
 	}
@@ -167,7 +167,15 @@ func (r *elemwise) shortcuts() []func() {
 	return moves
 }
 
-func (r *elemwise) isCondition(name string) bool { return r.op.Mode == ops.Where && name == "a" }
+func (r *elemwise) role(name string) Role {
+	switch mode := r.op.Mode; {
+	case mode == ops.Where && name == "a":
+		return Mask
+	case (mode == ops.Div || mode == ops.Pow) && name == "b":
+		return Divisor
+	}
+	return Data
+}
 
 func (r *elemwise) adopt(tensors Tensors) {
 	for _, name := range operandNames {

@@ -9,23 +9,6 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// Role is what a tensor is for, which decides what values suit it.
-type Role uint8
-
-// The roles.
-const (
-	Data    Role = iota // an image or an operand
-	Weights             // a kernel
-	Bias
-	Mask    // live where nonzero
-	Divisor // must not be zero
-)
-
-// RoleOf returns the usual role of the tensor of a name.
-func RoleOf(name string) Role {
-	return map[string]Role{"kernel": Weights, "bias": Bias, "mask": Mask}[name]
-}
-
 // Form says how one tensor of a case is stored.
 type Form struct {
 	Name string
@@ -36,7 +19,13 @@ type Form struct {
 	Shape ops.Shape
 	// Offset returns where the element at a logical index is stored.
 	Offset func(index ...int) int
+	// Axes names the stored axes by letter, as in "nhwc" or "oihw". It is empty
+	// if they have no meaning of their own.
+	Axes string
 }
+
+// packedAxes are those of NC4HW4, whose last axis holds the channels of a block.
+const packedAxes = "nchw4"
 
 // Rule fills one element of a tensor, given its logical index.
 type Rule = fill.Rule
@@ -46,7 +35,7 @@ type Values func(Form) Rule
 
 func plainForm(name string, role Role, dtype ops.DType, shape ops.Shape) Form {
 	shape = slices.Clone(shape)
-	return Form{name, role, ops.Spec{DType: dtype, Shape: shape}, shape, shape.Offset}
+	return Form{name, role, ops.Spec{DType: dtype, Shape: shape}, shape, shape.Offset, ""}
 }
 
 // permutedForm stores the axes that are named by the letters of logical in the
@@ -65,7 +54,14 @@ func permutedForm(name string, role Role, spec ops.Spec, shape ops.Shape, logica
 			offset += i * strides[axis]
 		}
 		return offset
-	}}
+	}, stored}
+}
+
+// namedForm stores its axes in the order of their letters.
+func namedForm(name string, role Role, dtype ops.DType, shape ops.Shape, axes string) Form {
+	form := plainForm(name, role, dtype, shape)
+	form.Axes = axes
+	return form
 }
 
 // ImageForm describes a batch of images of the logical shape N, C, H, W.
@@ -74,7 +70,8 @@ func ImageForm(name string, spec ops.Spec, shape ops.Shape, layout ops.Layout) F
 		return permutedForm(name, Data, spec, shape, "nchw", layout.String())
 	}
 	spec.Shape = ops.Shape{shape[0], (shape[1] + 3) / 4, shape[2], shape[3], 4}
-	return Form{name, Data, spec, shape, func(i ...int) int { return spec.Shape.Offset(i[0], i[1]/4, i[2], i[3], i[1]%4) }}
+	offset := func(i ...int) int { return spec.Shape.Offset(i[0], i[1]/4, i[2], i[3], i[1]%4) }
+	return Form{name, Data, spec, shape, offset, packedAxes}
 }
 
 // Readable fills a tensor with small whole numbers that a person can sum.

@@ -6,13 +6,13 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
-	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
 // Hint is what a tensor is wanted for, which settles what its spelling leaves open.
 type Hint struct {
-	Name   string     // of the input
+	Name   string // of the input
+	Role   Role
 	Layout ops.Layout // in which to store a colour picture
 	Square bool       // a lone length n means n×n
 	Spec   ops.Spec   // the type and zero point around which to make up values
@@ -36,8 +36,8 @@ func (h Hint) About(subject string) Hint {
 
 // Hint describes one of the operator's tensors under a user's settings.
 func (o *Operator) Hint(name string, settings []Setting) Hint {
-	slides := slices.Contains(param.Names(o.Params()), "stride")
-	return Hint{Name: name, Layout: layoutIn(settings), Square: slides && RoleOf(name) != Bias}
+	role := o.Role(name)
+	return Hint{Name: name, Role: role, Layout: layoutIn(settings), Square: o.Is(Windowed) && role != Bias}
 }
 
 // LayoutOf returns NHWC if a valid case stores its images so, and otherwise NCHW.

@@ -8,7 +8,9 @@ import (
 func init() {
 	register(&Operator{
 		Name: "mask_conv", Summary: "Convolve only where a mask over the output is live",
+		Traits:  Windowed | Convolution | Expected,
 		Tensors: []string{"input", "kernel", "bias", "mask"},
+		Causes:  convCauses,
 		Usage:   "--input 8x8 --kernel 3x3 --mask 6x6",
 		Aims:    convAims,
 		Layers:  convLayers,
@@ -39,7 +41,7 @@ func (r *maskConv) forms() ([]Form, error) {
 	if err != nil {
 		return nil, err
 	}
-	return append(forms, plainForm("mask", Mask, r.maskType, size[:])), nil
+	return append(forms, namedForm("mask", Mask, r.maskType, size[:], "hw")), nil
 }
 
 func (r *maskConv) assemble(tensors Tensors) (ops.Operator, []ops.AnyTensor) {

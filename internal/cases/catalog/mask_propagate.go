@@ -8,7 +8,9 @@ import (
 func init() {
 	register(&Operator{
 		Name: "mask_propagate", Summary: "Find the outputs whose window holds a live cell",
+		Traits:  Windowed | Expected,
 		Tensors: []string{"mask"},
+		Causes:  windowCauses,
 		Usage:   "--mask 8x8 --window 3",
 		Aims:    []string{"size=20..90 window=1..5"},
 		Layers:  maskLayers,
@@ -32,6 +34,8 @@ type maskPropagate struct {
 	size  ops.HW
 }
 
+func (*maskPropagate) role(string) Role { return Mask }
+
 func (r *maskPropagate) sliding() sliding {
 	return sliding{&r.size, &r.op.Window, &r.op.Stride, &r.op.Dilation, &r.op.Padding}
 }
@@ -45,7 +49,7 @@ func (r *maskPropagate) dims() []param.Param {
 }
 
 func (r *maskPropagate) forms() ([]Form, error) {
-	return []Form{plainForm("mask", Mask, r.dtype, r.size[:])}, nil
+	return []Form{namedForm("mask", Mask, r.dtype, r.size[:], "hw")}, nil
 }
 
 func (r *maskPropagate) repair() { r.sliding().repair() }

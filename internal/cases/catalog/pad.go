@@ -11,7 +11,9 @@ import (
 func init() {
 	register(&Operator{
 		Name: "pad", Summary: "Add a border to a tensor, or crop it",
+		Traits:  Padding | Expected,
 		Tensors: []string{"input"},
+		Causes:  "input_layout padding_split pad_mode pad_value",
 		Usage:   "--input 3x4 --padding 2 --pad-mode reflect",
 		Aims:    []string{"layout=nchw shape=2x3x9x33,3x40x70,5x9x7x3,300,4x130x130"},
 		Layers:  padLayers,
@@ -22,6 +24,7 @@ func init() {
 }
 
 type pad struct {
+	roles
 	op    ops.Pad
 	input ops.Spec  // without its shape
 	shape ops.Shape // logical, also when packed

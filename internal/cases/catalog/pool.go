@@ -26,6 +26,7 @@ var poolValues = map[string][]float64{"input": {
 
 // pool is what the recipes of both poolings share.
 type pool struct {
+	roles
 	op              ops.MaxPool2D // the settings that both have
 	input           ops.Spec      // without its shape
 	batch, channels int

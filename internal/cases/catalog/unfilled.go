@@ -73,7 +73,7 @@ func (o *Operator) Fill(given Tensors, settings []Setting, limits limit.Limits) 
 	}
 	c, err := firstOutline(r, limits, shapes, withMissing(r, shapes))
 	if err == nil {
-		err = cmp.Or(withinLimits(c, limits), checkRoomToFill(c, given))
+		err = cmp.Or(withinLimits(c, limits), checkRoomToFill(r, c, given))
 	} else if !isCostly(given) {
 		err = nil // Values may settle a type otherwise, so Build has the last word.
 	}
@@ -91,10 +91,10 @@ func (o *Operator) Fill(given Tensors, settings []Setting, limits limit.Limits) 
 
 // checkRoomToFill refuses a case that could not run once its inputs have taken their memory.
 // Its outline already has the kernel's.
-func checkRoomToFill(c ops.Case, given Tensors) error {
+func checkRoomToFill(r recipe, c ops.Case, given Tensors) error {
 	bytes := 0.0
 	for name, t := range given {
-		if _, unfilled := t.(Unfilled); unfilled && RoleOf(name) != Weights {
+		if _, unfilled := t.(Unfilled); unfilled && r.role(name) != Weights {
 			bytes += limit.Bytes(t.Spec())
 		}
 	}
@@ -119,8 +119,8 @@ func hollowed(given Tensors) Tensors {
 	shapes := Tensors{}
 	for name, t := range given {
 		shapes[name] = hollow(t.Spec())
-		u, _ := t.(Untyped)
 		if isUntyped(t) {
+			u, _ := t.(Untyped)
 			shapes[name] = Untyped{shapes[name], u.Stencil}
 		}
 	}
@@ -144,7 +144,7 @@ func firstOutline(r recipe, limits limit.Limits, choices ...Tensors) (c ops.Case
 		if c, err = outline(r, prepared(r, tensors, false), limits); err == nil {
 			return c, nil
 		}
-		if !mayBecomeFloats(tensors) {
+		if !mayBecomeFloats(r, tensors) {
 			continue
 		}
 		if floats, err := outline(r, prepared(r, tensors, true), limits); err == nil {
@@ -158,7 +158,7 @@ func firstOutline(r recipe, limits limit.Limits, choices ...Tensors) (c ops.Case
 // An operator checks the data of its kernel and bias, which therefore get zeros: untouched memory.
 func outline(r recipe, tensors Tensors, limits limit.Limits) (c ops.Case, err error) {
 	for name, t := range tensors {
-		if role := RoleOf(name); role != Weights && role != Bias {
+		if !r.role(name).IsConstant() {
 			continue
 		}
 		if err = cmp.Or(limits.CheckShape(t.Spec().Shape), limit.CheckMadeUp(t.Spec())); err == nil {

@@ -116,7 +116,7 @@ func hasQuantization(t ops.AnyTensor) bool {
 // commonType returns the type that a user's operands call for: the widest
 // float among them, or else int64 if only that holds them, or else the first
 // integer type, or else a float.
-func commonType(operands Tensors, asFloats bool) ops.DType {
+func commonType(r recipe, operands Tensors, asFloats bool) ops.DType {
 	var floats, integers, guesses []ops.DType
 	for _, name := range slices.Sorted(maps.Keys(operands)) {
 		switch t := operands[name]; {
@@ -126,7 +126,7 @@ func commonType(operands Tensors, asFloats bool) ops.DType {
 			guesses = append(guesses, floatFor(t))
 		case t.Spec().DType.IsFloat():
 			floats = append(floats, t.Spec().DType)
-		case RoleOf(name) != Bias:
+		case r.role(name) != Bias:
 			integers = append(integers, t.Spec().DType)
 		}
 	}
@@ -146,23 +146,22 @@ func commonType(operands Tensors, asFloats bool) ops.DType {
 // and bools are never taken for floats, unless asFloats is set and every other
 // tensor is untyped: for those the operator must refuse a mix.
 func unify(r recipe, given Tensors, asFloats bool) Tensors {
-	conditions, _ := r.(interface{ isCondition(name string) bool })
 	tensors, operands := maps.Clone(given), Tensors{}
 	for name, t := range given {
-		if RoleOf(name) != Mask && (conditions == nil || !conditions.isCondition(name)) {
+		if r.role(name) != Mask {
 			operands[name] = t
 		} else if isUntyped(t) {
 			tensors[name] = firstThatHolds(t, ops.Uint8, ops.Float32)
 		}
 	}
-	dtype := commonType(operands, asFloats)
+	dtype := commonType(r, operands, asFloats)
 	long := dtype == ops.Int64 && anyNeedsInt64(operands)
 	for name, t := range operands {
 		own := t.Spec().DType
 		switch {
 		case dtype.IsFloat() && (isUntyped(t) || !hasQuantization(t) && (own.Size() > 1 || asFloats)):
 			tensors[name] = firstThatHolds(t, dtype)
-		case RoleOf(name) == Bias && (isUntyped(t) || !own.IsFloat()):
+		case r.role(name) == Bias && (isUntyped(t) || !own.IsFloat()):
 			tensors[name] = firstThatHolds(t, ops.Int32)
 		case isUntyped(t) || long && !hasQuantization(t):
 			tensors[name] = firstThatHolds(t, dtype, ops.Int8, ops.Uint8, ops.Float32)
@@ -173,13 +172,13 @@ func unify(r recipe, given Tensors, asFloats bool) Tensors {
 
 // mayBecomeFloats reports whether the tensors are plain numbers, not 8-bit codes.
 // Those count as numbers beside untyped ones, or beside wider integers.
-func mayBecomeFloats(tensors Tensors) bool {
+func mayBecomeFloats(r recipe, tensors Tensors) bool {
 	typed, narrow, wide, floats := 0, false, false, false
 	for name, t := range tensors {
 		if hasQuantization(t) {
 			return false
 		}
-		if isUntyped(t) || RoleOf(name) == Mask {
+		if isUntyped(t) || r.role(name) == Mask {
 			continue
 		}
 		typed++
@@ -188,7 +187,7 @@ func mayBecomeFloats(tensors Tensors) bool {
 			floats = true
 		case dtype.Size() == 1:
 			narrow = true
-		case RoleOf(name) != Bias: // Codes have an int32 bias.
+		case r.role(name) != Bias: // Codes have an int32 bias.
 			wide = true
 		}
 	}
@@ -202,8 +201,10 @@ func prepared(r recipe, given Tensors, asFloats bool) Tensors {
 	spreader, spreads := r.(interface {
 		spread(stencil ops.AnyTensor) ops.AnyTensor
 	})
-	if kernel, _ := given["kernel"].(Untyped); spreads && kernel.Stencil && len(kernel.Spec().Shape) == 2 {
-		tensors["kernel"] = spreader.spread(tensors["kernel"])
+	for name, t := range given {
+		if u, _ := t.(Untyped); spreads && r.role(name) == Weights && u.Stencil && len(u.Spec().Shape) == 2 {
+			tensors[name] = spreader.spread(tensors[name])
+		}
 	}
 	return tensors
 }
@@ -216,7 +217,7 @@ func build(r recipe, given Tensors) (ops.Case, error) {
 		return c, ops.Validate(c.Op, c.Inputs...)
 	}
 	c, err := attempt(false)
-	if err != nil && mayBecomeFloats(given) {
+	if err != nil && mayBecomeFloats(r, given) {
 		if floats, floatErr := attempt(true); floatErr == nil {
 			return floats, nil
 		}

@@ -94,6 +94,6 @@ func fromShape(text string, hint Hint, limits limit.Limits) (t ops.AnyTensor, er
 		hint.Tell(fmt.Sprintf("%s is read as the shape %v, and filled with small numbers; to give values, write [%s]",
 			text, spec.Shape, text))
 	}
-	rule := catalog.Readable(catalog.Form{Name: hint.Name, Role: catalog.RoleOf(hint.Name), Spec: spec})
+	rule := catalog.Readable(catalog.Form{Name: hint.Name, Role: hint.Role, Spec: spec})
 	return catalog.Defer(spec, rule, true)
 }

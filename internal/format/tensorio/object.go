@@ -87,14 +87,14 @@ func (d Decoder) Unfilled(text []byte, hint Hint) (ops.AnyTensor, error) {
 	if o["data"] != nil {
 		return fromJSONList(spec, o["data"])
 	}
-	rule, err := fillRule(o, hint.Name)
+	rule, err := fillRule(o, hint)
 	if err != nil {
 		return nil, err
 	}
 	return catalog.Defer(spec, rule, false)
 }
 
-func fillRule(o jsonobject.Object, name string) (fill.Rule, error) {
+func fillRule(o jsonobject.Object, hint Hint) (fill.Rule, error) {
 	var kind string
 	var seed int64
 	var density float64
@@ -103,7 +103,7 @@ func fillRule(o jsonobject.Object, name string) (fill.Rule, error) {
 	); err != nil {
 		return nil, err
 	}
-	noise := fill.NewNoise(seed, name)
+	noise := fill.NewNoise(seed, hint.Name)
 	switch {
 	case kind != "ones" && kind != "ramp" && kind != "random":
 		return nil, fmt.Errorf("fill %s must be ones, ramp or random", words.Quote(kind))
@@ -117,7 +117,7 @@ func fillRule(o jsonobject.Object, name string) (fill.Rule, error) {
 		return nil, fmt.Errorf("density %v must be between 0 and 1", density)
 	case o["density"] != nil:
 		return noise.Mask(density), nil
-	case name == "mask":
+	case hint.Role == catalog.Mask:
 		return noise.Mask(0.5), nil
 	}
 	return noise.Random, nil

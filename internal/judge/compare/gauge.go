@@ -2,6 +2,7 @@ package compare
 
 import (
 	"math"
+	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
@@ -63,21 +64,17 @@ func NewGauge(c ops.Case, dtype ops.DType, tolerance Tolerance) *Gauge {
 		g.interim = max(len(c.Inputs)-2, 0)
 		return g
 	}
-	tensors := catalog.TensorsOf(c)
-	g.sums, g.bias = true, tensors["bias"]
-	g.transforms = tolerance.Winograd || tensors["kernel"] != nil && geometry.Window != ops.HW{1, 1}
+	g.sums = true
+	g.bias, _ = catalog.TensorOf(c, catalog.Bias)
+	g.transforms = tolerance.Winograd || catalog.Is(c, catalog.Convolution) && geometry.Window != ops.HW{1, 1}
 	g.winograd = tolerance.Winograd || g.transforms && suitsWinograd(geometry, dtype)
 	// The transforms mix in the weights that lie over padding. If the window is larger
 	// than the input, no cell tells how large those are.
 	g.wholeWinograd = tolerance.Winograd || geometry.In[0] < geometry.Window[0] || geometry.In[1] < geometry.Window[1]
-	switch op := c.Op.(type) {
-	case *ops.Conv2D:
-		g.clamps = op.Activation != ops.ActivationNone
-	case *ops.MaskConv:
-		g.clamps = op.Activation != ops.ActivationNone
-	case *ops.DepthwiseConv2D:
-		g.clamps = op.Activation != ops.ActivationNone
-	case *ops.ConvTranspose2D:
+	g.clamps = slices.ContainsFunc(catalog.SettingsOf(c), func(s catalog.Setting) bool {
+		return s.Name == "activation" && s.Value != ops.ActivationNone.String()
+	})
+	if catalog.Is(c, catalog.Transposed) {
 		g.stampDepth = geometry.Channels / geometry.Groups
 	}
 	return g
@@ -213,8 +210,8 @@ func (g *Gauge) Ceiling(cell ref.Cell, largestMagnitude float64) float64 {
 	if g.winograd && cell.Products > 0 {
 		bound = max(bound, winogradShare*largestMagnitude)
 	}
-	alike, chance := g.errors(cell)
 	if g.sums && cell.Terms > 0 {
+		alike, chance := g.errors(cell)
 		narrow = min(narrow, alike+3*chance)
 	}
 	return bound + narrow

@@ -87,8 +87,8 @@ func newJudge(claim Claim, got ops.AnyTensor, tolerance Tolerance) (*judge, erro
 		claim.Source = func(at []int) []int { return at }
 	}
 	channels := 1 // Only a convolution's cells tell theirs.
-	geometry, _ := catalog.Geometry(claim.Case)
-	if catalog.TensorsOf(claim.Case)["kernel"] != nil {
+	if catalog.Is(claim.Case, catalog.Convolution) {
+		geometry, _ := catalog.Geometry(claim.Case)
 		channels = geometry.Filters
 	}
 	return &judge{

@@ -18,7 +18,7 @@ func roundedCases(c ops.Case, narrow Narrow) []*ref.Definition {
 	nearest := roundedTensors(c, narrow.nearest)
 	data, constants := catalog.Tensors{}, catalog.Tensors{}
 	for _, form := range catalog.Open(c).Forms() {
-		if form.Role == catalog.Weights || form.Role == catalog.Bias {
+		if form.Role.IsConstant() {
 			constants[form.Name] = nearest[form.Name]
 		} else {
 			data[form.Name] = nearest[form.Name]

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -12,33 +11,30 @@ import (
 )
 
 func kernelFlip(v *variant, _ ops.Shape, add variants) {
-	if v.tensors["kernel"] == nil {
-		return
-	}
-	rows := strings.Index(cmp.Or(v.get("kernel_layout"), "iohw"), "h")
+	kernel, form := v.tensor(catalog.Weights)
+	rows := strings.Index(form.Axes, "h")
 	text := "the kernel is turned by 180°: one side convolves, and the other cross-correlates"
 	fix := fmt.Sprintf("turn the kernel first: torch.flip(w, (%d, %d)), or np.flip(w, (%[1]d, %[2]d))", rows, rows+1)
 	if flip := v.get("flip"); flip != "" {
 		add(v.set("flip", fmt.Sprint(flip != "true")), text, fix)
 		return
 	}
-	form := v.form("kernel")
 	strides := form.Shape.Strides()
 	strides[2], strides[3] = -strides[2], -strides[3]
-	turned := gather(v.tensors["kernel"], form, form.Shape[2]*form.Shape[3]-1, strides)
-	add(v.with(catalog.Tensors{"kernel": turned}), text, fix)
+	turned := gather(kernel, form, form.Shape[2]*form.Shape[3]-1, strides)
+	add(v.with(catalog.Tensors{form.Name: turned}), text, fix)
 }
 
 func droppedBias(v *variant, _ ops.Shape, add variants) {
-	if bias := v.tensors["bias"]; bias != nil {
-		add(v.with(catalog.Tensors{"bias": nil}), "the bias is dropped",
+	if bias, form := v.tensor(catalog.Bias); bias != nil {
+		add(v.with(catalog.Tensors{form.Name: nil}), "the bias is dropped",
 			fmt.Sprintf("add the bias (%v) to the sums: bias=True in PyTorch, use_bias=True in Keras, and load its values", bias.Spec()))
 	}
 }
 
 func droppedActivation(v *variant, _ ops.Shape, add variants) {
 	own := v.get("activation")
-	if own == "" || own == "none" {
+	if own == "none" {
 		return
 	}
 	fix := fmt.Sprintf("apply it to the output: F.%s(y), or tf.nn.%[1]s(y)", own)
@@ -58,7 +54,7 @@ func droppedActivation(v *variant, _ ops.Shape, add variants) {
 
 func channelOrder(v *variant, _ ops.Shape, add variants) {
 	g, _ := catalog.Geometry(v.Case)
-	if v.tensors["kernel"] == nil || g.Groups == 1 || g.Groups == g.Filters {
+	if g.Groups == 1 || g.Groups == g.Filters {
 		return
 	}
 	axis := strings.Index(v.axes(), "c")

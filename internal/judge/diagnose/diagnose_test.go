@@ -302,3 +302,19 @@ func TestASmallBiasIsFoundOnALargeLayer(t *testing.T) {
 		t.Errorf("got %s %v: %s", r.Verdict, r.Causes, r.Summary)
 	}
 }
+
+func TestEveryDeclaredCauseExistsAndEveryCauseIsDeclared(t *testing.T) {
+	used := map[string]bool{}
+	for _, o := range catalog.All() {
+		own := familiesOf(o)
+		if len(own) != len(strings.Fields(o.Causes))+1 {
+			t.Errorf("%s declares a cause twice, or one that does not exist: %s", o.Name, o.Causes)
+		}
+		for _, f := range own {
+			used[f.id] = true
+		}
+	}
+	if len(used) != len(families) {
+		t.Errorf("only these causes are declared: %v", used)
+	}
+}

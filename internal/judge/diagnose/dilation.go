@@ -10,8 +10,8 @@ import (
 )
 
 func dilation(v *variant, _ ops.Shape, add variants) {
-	g, ok := catalog.Geometry(v.Case)
-	if !ok || g.Dilation == (ops.HW{1, 1}) {
+	g, _ := catalog.Geometry(v.Case)
+	if g.Dilation == (ops.HW{1, 1}) {
 		return
 	}
 	own := v.pads()
@@ -30,7 +30,7 @@ func dilation(v *variant, _ ops.Shape, add variants) {
 		return fmt.Sprintf("the dilation %v is left out of %s padding, which becomes %v", g.Dilation, v.get("padding"), p)
 	}
 	fix = fmt.Sprintf("compute the padding from the extent (k−1)·d+1, which gives %v", own)
-	if signed := v.signedSame(ops.HW{1, 1}); v.isPool() && signed != nil {
+	if signed := v.signedSame(ops.HW{1, 1}); v.is(catalog.Pooling) && signed != nil {
 		add(v.withSignedPads(signed), leftOut(signed)+", as in ONNX Runtime's pools", fix+"; in ONNX, give that as pads in place of auto_pad")
 	}
 	if short := dense.pads(); !slices.Equal(short, own) {
@@ -43,7 +43,7 @@ func dilation(v *variant, _ ops.Shape, add variants) {
 func (v *variant) placed(g ops.Geometry, dilation, before ops.HW) *variant {
 	g.Dilation, g.Before = dilation, before
 	p := pads{{before[0], 0}, {before[1], 0}}
-	if !v.transposed() {
+	if !v.is(catalog.Transposed) {
 		p[0][1], p[1][1] = max(reach(g, 0), 0), max(reach(g, 1), 0)
 	}
 	return v.set("dilation", dilation.String(), "padding", p.String()).resized(g.Out, 0)

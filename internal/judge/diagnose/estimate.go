@@ -37,7 +37,7 @@ type estimate struct {
 // estimate returns nil if v is no large convolution of got's shape.
 func (s *search) estimate(v *variant) *estimate {
 	claim := v.claim(s.dtype)
-	if v.arithmetic != nil || v.tensors["kernel"] == nil || catalog.Work(v.Case) < largeWork ||
+	if v.arithmetic != nil || !v.is(catalog.Convolution) || catalog.Work(v.Case) < largeWork ||
 		!compare.SameKind(claim.Spec, s.got.Spec()) {
 		return nil
 	}
@@ -145,11 +145,13 @@ func (e *estimate) settled(offset int) (ref.Cell, bool) {
 // largestMagnitude returns a number that no magnitude in a convolution's output is above.
 func (v *variant) largestMagnitude() float64 {
 	g, _ := catalog.Geometry(v.Case)
-	if v.tensors["kernel"] == nil {
+	kernel, _ := v.tensor(catalog.Weights)
+	bias, _ := v.tensor(catalog.Bias)
+	if kernel == nil {
 		return 0
 	}
 	terms := float64(g.Window[0]) * float64(g.Window[1]) * float64(g.Channels/g.Groups)
-	return terms*largestIn(v.Inputs[0])*largestIn(v.tensors["kernel"]) + largestIn(v.tensors["bias"])
+	return terms*largestIn(v.Inputs[0])*largestIn(kernel) + largestIn(bias)
 }
 
 // largestIn returns the largest finite absolute value of a tensor, which may be nil.

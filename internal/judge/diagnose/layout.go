@@ -95,12 +95,10 @@ func reorderFix(name, own, order string) string {
 }
 
 func kernelLayout(v *variant, _ ops.Shape, add variants) {
-	if v.tensors["kernel"] == nil {
-		return
-	}
-	form, letters, own := v.form("kernel"), "oihw", v.get("kernel_layout")
-	if v.transposed() {
-		letters, own = "iohw", "iohw"
+	_, form := v.tensor(catalog.Weights)
+	letters, own := "oihw", form.Axes
+	if v.is(catalog.Transposed) {
+		letters = own
 	}
 	usual := []string{"oihw", "hwio", "ohwi", "ihwo"}
 	seen := map[string]bool{fmt.Sprint(stridesIn(form.Shape, letters, own)): true}
@@ -117,10 +115,7 @@ func kernelLayout(v *variant, _ ops.Shape, add variants) {
 }
 
 func inputLayout(v *variant, _ ops.Shape, add variants) {
-	if v.get("padding") == "" {
-		return
-	}
-	form := catalog.Open(v.Case).Forms()[0]
+	form := v.forms[0]
 	rank, shape := len(form.Shape), v.output().Shape
 	if rank < 2 || rank > 4 {
 		return
@@ -158,7 +153,7 @@ func inputLayout(v *variant, _ ops.Shape, add variants) {
 func outputLayout(v *variant, _ ops.Shape, add variants) {
 	own := v.axes()
 	order := map[string]string{"nchw": "nhwc", "nhwc": "nchw"}[own]
-	if order == "" || v.written != nil {
+	if v.written != nil {
 		return
 	}
 	back := axesIn(order, own)

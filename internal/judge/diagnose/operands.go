@@ -10,12 +10,7 @@ import (
 )
 
 // operands returns the names of an elementwise case's inputs.
-func (v *variant) operands() []string {
-	if v.get("mode") == "" {
-		return nil
-	}
-	return catalog.Of(v.Case).Tensors[:len(v.Inputs)]
-}
+func (v *variant) operands() []string { return catalog.Of(v.Case).Tensors[:len(v.Inputs)] }
 
 func operandOrder(v *variant, _ ops.Shape, add variants) {
 	names := v.operands()

@@ -9,6 +9,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
+	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 	"github.com/opexplorer/opexplorer/ops/ref"
@@ -49,15 +50,13 @@ func (v *variant) pads() (p pads) {
 	return p
 }
 
-func (v *variant) transposed() bool { return v.get("output_padding") != "" }
-
 func paddingSplit(v *variant, _ ops.Shape, add variants) {
 	own := v.pads()
 	fix := fmt.Sprintf("pad by %v explicitly, and by nothing in the operator; in PyTorch, x = F.pad(x, %s) and padding=0", own, own.torch())
 	switch {
-	case v.transposed():
+	case v.is(catalog.Transposed):
 		fix = fmt.Sprintf("compute with padding=0, then cut %v off the output", own)
-	case v.axes() == "":
+	case v.is(catalog.Padding):
 		fix = fmt.Sprintf("pad by %v; PyTorch lists the last axis first: F.pad(x, %s)", own, own.torch())
 	}
 	for _, p := range splits(own) {
@@ -115,19 +114,10 @@ var modeNames = [...]string{
 	ops.PadWrap:      `PyTorch "circular", SciPy "wrap", OpenCV BORDER_WRAP`,
 }
 
-func (v *variant) padMode() ops.PadMode {
-	for mode := range ops.PadWrap + 1 {
-		if mode.String() == v.get("pad_mode") {
-			return mode
-		}
-	}
-	return ops.PadConstant
-}
-
-func (v *variant) isPool() bool { return v.get("ceil_mode") != "" }
+func (v *variant) padMode() ops.PadMode { return param.Named(v.get("pad_mode"), ops.PadWrap) }
 
 func padMode(v *variant, _ ops.Shape, add variants) {
-	if v.get("pad_mode") == "" && !v.isPool() || v.pads().none() {
+	if v.pads().none() {
 		return
 	}
 	own := v.padMode()
@@ -136,7 +126,7 @@ func padMode(v *variant, _ ops.Shape, add variants) {
 		chosen := choice{mode.String(), mode.String()}
 		switch {
 		case mode == own:
-		case v.isPool():
+		case v.is(catalog.Pooling):
 			add(v.padded(mode, 0), text, "give the pool the unpadded input and padding "+v.pads().String(), chosen)
 		default:
 			add(v.set("pad_mode", mode.String()), text, fmt.Sprintf("pad in mode %v: %s", own, modeNames[own]), chosen)
@@ -153,13 +143,13 @@ func padValue(v *variant, _ ops.Shape, add variants) {
 	case value != "" && value != "0":
 		add(v.set("value", "0"), "the padding holds 0, not "+value,
 			fmt.Sprintf("pass the constant: F.pad(x, %s, value=%s), or constant_values=%[2]s in tf.pad", v.pads().torch(), value))
-	case v.isPool() && v.get("count_include_pad") == "":
+	case v.is(catalog.Pooling):
 		fix := fmt.Sprintf(`pad with the least value: F.pad(x, %s, value=float("-inf"))`, v.pads().torch())
 		add(v.padded(ops.PadConstant, 0), "the padding holds 0, which wins over negative values", fix)
 		if zero != 0 {
 			add(v.padded(ops.PadConstant, float64(zero)), fmt.Sprintf("the padding holds real 0 (code %d), which wins over lower codes", zero), fix)
 		}
-	case v.tensors["kernel"] != nil && zero != 0:
+	case v.is(catalog.Convolution) && zero != 0:
 		add(v.padded(ops.PadConstant, 0), fmt.Sprintf("the padding holds code 0, not the zero point %d", zero),
 			fmt.Sprintf("fill the padding with %d, or subtract the zero point before padding", zero))
 	}
@@ -199,5 +189,5 @@ func (v *variant) withInputPadded(op ops.Pad, padding string) *variant {
 	if err != nil {
 		return nil
 	}
-	return v.with(catalog.Tensors{"input": x.Reshape(x.Spec().Shape, spec.Quantization)}, "padding", padding)
+	return v.with(catalog.Tensors{v.forms[0].Name: x.Reshape(x.Spec().Shape, spec.Quantization)}, "padding", padding)
 }

@@ -11,9 +11,6 @@ import (
 )
 
 func ceilMode(v *variant, _ ops.Shape, add variants) {
-	if !v.isPool() {
-		return
-	}
 	g, _ := catalog.Geometry(v.Case)
 	fix := fmt.Sprintf("pass ceil_mode=False, for an output of %v", g.Out)
 	if v.get("ceil_mode") == "true" {
@@ -48,14 +45,11 @@ func divisor(v *variant, _ ops.Shape, add variants) {
 	)
 	wholeWindow := func(rows, cols taps) int { return rows.all * cols.all }
 	var fix string
-	switch v.get("count_include_pad") {
-	case "":
-		return
-	case "false":
+	if v.get("count_include_pad") == "false" {
 		fix = "divide by the taps inside the input: count_include_pad=False in PyTorch, 0 in ONNX"
 		add(v.set("count_include_pad", "true"), "the average's divisor counts the padding", fix)
 		add(v.dividedBy(wholeWindow), whole, fix)
-	default:
+	} else {
 		fix = "divide by the taps on input and padding, without overhang"
 		add(v.set("count_include_pad", "false"), "the average's divisor leaves the padding out",
 			fix+": count_include_pad=True in PyTorch, 1 in ONNX", choice{key: "inside"})

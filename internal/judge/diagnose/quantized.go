@@ -35,13 +35,13 @@ func rounding(v *variant, _ ops.Shape, add variants) {
 }
 
 func channelScale(v *variant, _ ops.Shape, add variants) {
-	kernel := v.tensors["kernel"]
-	if kernel == nil || len(kernel.Spec().Quantization.Scale) < 2 {
+	kernel, form := v.tensor(catalog.Weights)
+	if len(kernel.Spec().Quantization.Scale) < 2 {
 		return
 	}
 	q := kernel.Spec().Quantization
 	fix := fmt.Sprintf("compute a multiplier for each of the %d output channels: input scale · kernel scale[f] / output scale", len(q.Scale))
 	q.Scale = slices.Repeat(q.Scale[:1], len(q.Scale))
-	add(v.with(catalog.Tensors{"kernel": kernel.Reshape(kernel.Spec().Shape, q)}),
+	add(v.with(catalog.Tensors{form.Name: kernel.Reshape(kernel.Spec().Shape, q)}),
 		fmt.Sprintf("channel 0's kernel scale %g is used for all channels", q.Scale[0]), fix)
 }

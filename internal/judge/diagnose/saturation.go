@@ -29,11 +29,11 @@ var pairings = []pairing{
 }
 
 func saturation(v *variant, _ ops.Shape, add variants) {
-	kernel := v.tensors["kernel"]
-	if kernel == nil || kernel.Spec().DType != ops.Int8 && v.Inputs[0].Spec().DType != ops.Int8 {
+	kernel, form := v.tensor(catalog.Weights)
+	if kernel.Spec().DType != ops.Int8 && v.Inputs[0].Spec().DType != ops.Int8 {
 		return
 	}
-	sums := newPairSums(v, kernel)
+	sums := newPairSums(v, kernel, form.Axes)
 	for _, p := range pairings {
 		next := *v
 		next.arithmetic = func(d *ref.Definition) compare.Evaluator { return sums.evaluator(d, p) }
@@ -52,11 +52,11 @@ type pairSums struct {
 	image, weights []int // strides of the logical axes
 }
 
-func newPairSums(v *variant, kernel ops.AnyTensor) *pairSums {
+func newPairSums(v *variant, kernel ops.AnyTensor, kernelAxes string) *pairSums {
 	g, _ := catalog.Geometry(v.Case)
 	image := ops.Shape{g.Batch, g.Channels, g.In[0], g.In[1]}
 	weights := ops.Shape{g.Filters, g.Channels / g.Groups, g.Window[0], g.Window[1]}
-	return &pairSums{v, g, kernel, stridesIn(image, "nchw", v.axes()), stridesIn(weights, "oihw", v.get("kernel_layout"))}
+	return &pairSums{v, g, kernel, stridesIn(image, "nchw", v.axes()), stridesIn(weights, "oihw", kernelAxes)}
 }
 
 // product is one term of every cell.
@@ -87,7 +87,8 @@ func (s *pairSums) products(p pairing) []product {
 }
 
 func (s *pairSums) evaluator(d *ref.Definition, p pairing) compare.Evaluator {
-	g, x, bias := s.geometry, s.Inputs[0], s.tensors["bias"]
+	g, x := s.geometry, s.Inputs[0]
+	bias, _ := s.tensor(catalog.Bias)
 	products, axes, mode, logical := s.products(p), d.Axes(), s.padMode(), axesIn(s.axes(), "nchw")
 	least, _ := x.Spec().DType.Range()
 	if s.kernel.Spec().DType == ops.Uint8 {

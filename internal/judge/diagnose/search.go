@@ -3,6 +3,7 @@ package diagnose
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/opexplorer/opexplorer/internal/base/progress"
@@ -42,6 +43,12 @@ var families = []family{
 	{"channel_order", 1, channelOrder},
 	{"unwritten", 1, unwritten},
 	{"output_layout", 1, outputLayout},
+}
+
+// familiesOf returns the causes that an operator declares, and the one that fits all.
+func familiesOf(o *catalog.Operator) []family {
+	ids := append(strings.Fields(o.Causes), "unwritten")
+	return slices.DeleteFunc(slices.Clone(families), func(f family) bool { return !slices.Contains(ids, f.id) })
 }
 
 // leastEvidence is how many nonzero values it takes to trust a pair of causes,
@@ -103,6 +110,7 @@ func (s *search) explanations(ctx context.Context) []*variant {
 		return nil
 	}
 	s.nonzero = nonzeroExtent(s.got)
+	families := familiesOf(catalog.Of(s.origin.Case))
 	var found []*variant
 	try := func(v *variant) {
 		if i := slices.IndexFunc(found, v.hasSameIDs); i >= 0 {

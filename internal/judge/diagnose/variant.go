@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -33,6 +32,7 @@ type variant struct {
 	changes  []change
 	settings []catalog.Setting
 	tensors  catalog.Tensors
+	forms    []catalog.Form
 }
 
 // variants receives the variants that a family makes. It ignores nil. A variant
@@ -41,6 +41,7 @@ type variants func(v *variant, text, fix string, among ...choice)
 
 func (v variant) withCase(c ops.Case) *variant {
 	v.Case, v.settings, v.tensors = c, catalog.SettingsOf(c), catalog.TensorsOf(c)
+	v.forms = catalog.Open(c).Forms()
 	return &v
 }
 
@@ -133,17 +134,24 @@ func (v *variant) output() ops.Spec {
 	return spec
 }
 
-func (v *variant) form(name string) catalog.Form {
-	_, form := catalog.Open(v.Case).Tensor(name)
-	return form
+func (v *variant) is(traits catalog.Trait) bool { return catalog.Is(v.Case, traits) }
+
+// tensor returns the first tensor of a role, or nil.
+func (v *variant) tensor(role catalog.Role) (ops.AnyTensor, catalog.Form) {
+	for _, form := range v.forms {
+		if form.Role == role {
+			return v.tensors[form.Name], form
+		}
+	}
+	return nil, catalog.Form{}
 }
 
 // axes names the axes of a windowed operator's images by letter. It is empty for other operators.
 func (v *variant) axes() string {
-	if v.get("stride") == "" {
+	if !v.is(catalog.Windowed) {
 		return ""
 	}
-	return cmp.Or(v.get("layout"), "hw")
+	return v.forms[0].Axes
 }
 
 func (v *variant) rowAxis() int { return strings.Index(v.axes(), "h") }

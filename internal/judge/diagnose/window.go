@@ -27,7 +27,7 @@ func unclampedSame(v *variant, _ ops.Shape, add variants) {
 // rule. The total (O−1)·s + E − n keeps its sign, and is halved toward zero.
 func (v *variant) signedSame(dilation ops.HW) (signed pads) {
 	rule := v.get("padding")
-	if v.axes() == "" || v.transposed() || !strings.HasPrefix(rule, "same") {
+	if v.is(catalog.Transposed) || !strings.HasPrefix(rule, "same") {
 		return nil
 	}
 	g, _ := catalog.Geometry(v.Case)

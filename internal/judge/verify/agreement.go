@@ -10,6 +10,8 @@ import (
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
 
+var errNoKernel = errors.New("the operator has no kernel, and runs by its definition")
+
 // run is RunFast, noting the kernels. An earlier case runs first on a plan of its
 // own, and then lends its inputs to c's plan.
 func (t *trial) run(c ops.Case, options fast.Options, earlier *ops.Case) (*fast.Plan, ops.AnyTensor, error) {
@@ -86,6 +88,9 @@ func (a *agreement) check(options fast.Options) (winograd bool, b *violation) {
 			return false, fail(fmt.Sprintf("there is an output, but ref refuses: %v", a.refusal))
 		case first != nil && compare.Identical(first, got):
 			continue
+		}
+		if len(plan.Kernels()) == 0 {
+			a.trial.skipReason = errNoKernel
 		}
 		winograd = plan.Winograd()
 		if report := a.want.Compare(got, compare.Tolerance{Winograd: winograd}); !report.OK() {

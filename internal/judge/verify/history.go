@@ -103,11 +103,18 @@ func (v *Verifier) afresh(t *trial, p *property, c ops.Case) *violation {
 // when they are taken from its twin, or nil.
 func (t *trial) staleTensors(c ops.Case, got ops.AnyTensor) []string {
 	var choices [][]string
+	var constants []string
 	for _, name := range catalog.Of(c).Tensors {
 		choices = append(choices, []string{name})
+		if catalog.Of(c).Role(name).IsConstant() {
+			constants = append(constants, name)
+		}
+	}
+	if constants != nil {
+		choices = append(choices, constants)
 	}
 	tensors := catalog.TensorsOf(generate.Twin(c))
-	for _, names := range append(choices, []string{"kernel", "bias"}) {
+	for _, names := range choices {
 		if slices.ContainsFunc(names, func(name string) bool { return tensors[name] == nil }) {
 			continue
 		}

@@ -23,7 +23,7 @@ import (
 // Options says what to verify.
 type Options struct {
 	Seed int64
-	Ops  []string // operator names; empty means all
+	Ops  []string // operator names; empty means all, or for a Kernel, those that it must expect
 	Set  []string // constraints such as "stride=1,2" and "channels=1..64"
 	// Fast narrows the plans. By default every case runs on every instruction
 	// set, and on one, two and three threads.
@@ -119,7 +119,9 @@ func selectOperators(options Options) ([]*catalog.Operator, error) {
 		}
 	}
 	if len(operators) == 0 {
-		operators = catalog.All()
+		operators = slices.DeleteFunc(catalog.All(), func(o *catalog.Operator) bool {
+			return options.Kernel != nil && !o.Is(catalog.Expected)
+		})
 	}
 	for _, text := range options.Set {
 		if err := generate.CheckSet(operators, text); err != nil {

@@ -17,7 +17,7 @@ func command(s *source) (string, error) {
 	dims, lead := draft.Dims(), s.tensors[0].Spec().DType
 	// Lists are read as float64 and then take --dtype, which all operands share.
 	_, err := param.Find(dims, "dtype")
-	lists := err == nil && lead != ops.Int64 && (slices.Contains(draft.Operator.Tensors, "kernel") ||
+	lists := err == nil && lead != ops.Int64 && (draft.Operator.Is(catalog.Convolution) ||
 		!slices.ContainsFunc(s.tensors, func(t named) bool { return t.Spec().DType != lead }))
 
 	words := []string{"opexplorer run " + s.Op.Name()}
@@ -35,7 +35,7 @@ func command(s *source) (string, error) {
 		}
 		flag(t.name, text)
 	}
-	isMask := catalog.RoleOf(s.tensors[0].name) == catalog.Mask // Its lists are read as uint8.
+	isMask := draft.Operator.Role(s.tensors[0].name) == catalog.Mask // Its lists are read as uint8.
 	if lists && (lead != ops.Float32 || isMask) {
 		flag("dtype", lead.String())
 	}

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -61,7 +62,7 @@ func goProgram(s *source) (string, error) {
 	var inputs []string
 	for _, t := range s.tensors {
 		fmt.Fprintf(&body, "%s := %s\n", t.variable(), s.goTensor(t))
-		if t.name != "kernel" && t.name != "bias" {
+		if !catalog.Of(s.Case).Role(t.name).IsConstant() {
 			inputs = append(inputs, t.variable())
 		}
 	}

@@ -65,7 +65,7 @@ type script struct {
 func (f *framework) program(s *source) (string, error) {
 	translate := translations[s.Op.Name()]
 	if translate == nil {
-		return "", fmt.Errorf("%s has no translation to %s", s.Op.Name(), f.name)
+		translate = (*script).declaredCall
 	}
 	p := &script{source: s, framework: f, torch: f.module == "torch", dtype: s.tensors[0].Spec().DType}
 	p.Geometry, _ = catalog.Geometry(s.Case)
@@ -84,6 +84,19 @@ func (f *framework) program(s *source) (string, error) {
 		}
 	}
 	return head + "\n" + p.body.String(), nil
+}
+
+// declaredCall translates an operator for which the catalog has one expression.
+func (p *script) declaredCall() error {
+	call := catalog.Of(p.Case).Calls[p.module]
+	if call == "" {
+		return fmt.Errorf("%s has no translation to %s", p.Op.Name(), p.name)
+	}
+	for _, s := range catalog.SettingsOf(p.Case) {
+		call = strings.ReplaceAll(call, "$"+s.Name, s.Value)
+	}
+	p.line("y = %s", call)
+	return nil
 }
 
 func (p *script) line(format string, args ...any) { fmt.Fprintf(&p.body, format+"\n", args...) }

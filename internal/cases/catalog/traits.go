@@ -1,0 +1,108 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// Trait is a set of facts about an operator, which it declares.
+type Trait uint8
+
+// The traits.
+const (
+	Windowed    Trait = 1 << iota // it has a Geometry, and a stride, a dilation and a padding
+	Convolution                   // its terms are products with the tensor of the role Weights
+	Transposed                    // its window lies on the output
+	Pooling                       // each window reads one channel, and passes over the padding
+	Elementwise                   // its operands broadcast
+	Padding                       // it only copies its input, and adds a border
+	// Expected marks the operators that a verify target may be sent unasked. Targets
+	// were written for those of the first release, so no other ever gets this trait.
+	Expected
+)
+
+// Is reports whether the operator has any of some traits.
+func (o *Operator) Is(traits Trait) bool { return o.Traits&traits != 0 }
+
+// Is reports whether a valid case's operator has any of some traits.
+func Is(c ops.Case, traits Trait) bool { return Of(c).Is(traits) }
+
+// Role is what a tensor is for, which decides what values suit it.
+type Role uint8
+
+// The roles.
+const (
+	Data    Role = iota // an image or an operand
+	Weights             // a kernel
+	Bias
+	Mask    // live where nonzero
+	Divisor // must not be zero
+)
+
+// IsConstant reports whether a tensor of this role belongs to the operator, and is no input.
+func (r Role) IsConstant() bool { return r == Weights || r == Bias }
+
+// roles declares, in a recipe, the tensors that are not Data.
+type roles map[string]Role
+
+func (r roles) role(name string) Role { return r[name] }
+
+// Role returns what one of the operator's tensors is for, under its default settings.
+func (o *Operator) Role(name string) Role { return o.recipe().role(name) }
+
+// TensorOf returns a valid case's first tensor of a role, or nil.
+func TensorOf(c ops.Case, role Role) (ops.AnyTensor, Form) {
+	d := Open(c)
+	for _, form := range d.Forms() {
+		if form.Role == role {
+			return d.Tensor(form.Name)
+		}
+	}
+	return nil, Form{}
+}
+
+// OutputForm describes a valid case's output, whose axes are those of its first tensor.
+func OutputForm(c ops.Case) Form {
+	spec, _ := c.Op.Output(ops.Specs(c.Inputs...)...)
+	first := Open(c).Forms()[0]
+	switch first.Axes {
+	case "":
+		return Form{Name: "output", Spec: spec, Shape: spec.Shape, Offset: spec.Shape.Offset}
+	case packedAxes:
+		channels := c.Op.(*ops.Pad).Padding[1] // No other operator takes that layout.
+		shape := slices.Clone(spec.Shape[:4])
+		shape[1] = channels[0] + first.Shape[1] + channels[1]
+		return ImageForm("output", spec, shape, ops.NC4HW4)
+	}
+	var letters string
+	var shape ops.Shape
+	for _, letter := range "nchw" {
+		if axis := strings.IndexRune(first.Axes, letter); axis >= 0 {
+			letters, shape = letters+string(letter), append(shape, spec.Shape[axis])
+		}
+	}
+	return permutedForm("output", Data, spec, shape, letters, first.Axes)
+}
+
+// Geometry returns the sizes of a valid case, if its operator is Windowed.
+func Geometry(c ops.Case) (ops.Geometry, bool) {
+	if !Is(c, Windowed) {
+		return ops.Geometry{}, false
+	}
+	g, err := c.Op.(interface {
+		Geometry(...ops.Spec) (ops.Geometry, error)
+	}).Geometry(ops.Specs(c.Inputs...)...)
+	return g, err == nil
+}
+
+// The causes that fit families of operators.
+const (
+	windowCauses = "input_layout dilation padding_split window"
+	poolCauses   = windowCauses + " ceil_mode pad_mode output_layout"
+	filterCauses = "kernel_layout kernel_flip bias channel_order output_layout"
+	convCauses   = windowCauses + " " + filterCauses + " activation pad_mode"
+	// Those of a convolution that also takes 8-bit codes.
+	codedConvCauses = convCauses + " channel_scale rounding pad_value saturation"
+)
