@@ -2,6 +2,7 @@ package ref
 
 import (
 	"math"
+	"strings"
 
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -9,21 +10,26 @@ import (
 func init() {
 	register(func(op *ops.AvgPool2D, inputs []ops.AnyTensor) *Definition {
 		v := newPool(inputs[0], op.Layout, op.Window, op.Stride, op.Dilation, op.Padding, op.CeilMode)
-		return v.definition(func(at []int, t *Trace) (Cell, error) { return v.averageCell(at, op.CountIncludePad, t), nil })
+		return v.definition(func(at []int, t *Trace) (Cell, error) {
+			return v.averageCell(at, op.CountIncludePad, t), nil
+		})
 	})
 }
 
 func (v *pool) averageCell(at []int, includePad bool, t *Trace) Cell {
 	var s sum
-	v.taps(at, t, func(offset int) { s.add(v.x.Float(offset), 1) })
-	_, _, i, j := v.image.split(at)
-	rows, cols := v.rows.counted(i, includePad), v.cols.counted(j, includePad)
-	divisor, where := float64(rows*cols), "inside the input"
+	v.elements(at, t, func(offset int) { s.add(v.x.Float(offset), 1) })
+	_, _, place := v.image.split(at)
+	counts := make(factors, len(place))
+	for i, o := range place {
+		counts[i] = v.window[i].counted(o, includePad)
+	}
+	divisor, where := float64(ops.Shape(counts).Len()), "inside the input"
 	if includePad {
 		where = "on input or padding"
 	}
 	t.step("sum", s.value, "Σ x over %d terms", s.products)
-	t.step("divisor", divisor, "%d × %d taps %s", rows, cols, where)
+	t.step("divisor", divisor, "%v taps %s", counts, where)
 	t.step("average", s.value/divisor, "%v / %v", s.value, divisor)
 
 	// Even an exact sum is rounded when it is divided.
@@ -37,9 +43,14 @@ func (v *pool) averageCell(at []int, includePad bool, t *Trace) Cell {
 	return cell
 }
 
+// factors is printed as in "2 × 3".
+type factors []int
+
+func (f factors) String() string { return strings.ReplaceAll(ops.Shape(f).String(), "x", " × ") }
+
 // counted returns how many taps of output o count toward the divisor. Those
 // that overhang the padding never do.
-func (a Axis) counted(o int, includePad bool) int {
+func (a *Axis) counted(o int, includePad bool) int {
 	if includePad {
 		return a.tapsBelow(o, a.In+a.After)
 	}

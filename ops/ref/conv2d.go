@@ -12,11 +12,12 @@ func init() {
 	})
 }
 
-// kernel addresses weights by (filter, channel in the group, row, column).
+// kernel addresses weights by (filter, channel in the group, tap). Every layout
+// keeps the spatial axes together, so the taps are evenly spaced.
 type kernel struct {
-	filters int
-	window  ops.HW
-	strides [4]int
+	filters, taps int
+	size          ops.Shape // of the spatial axes
+	strides       [3]int
 }
 
 // kernelOf finds each axis by its letter in the layout's name.
@@ -25,75 +26,65 @@ func kernelOf(op *ops.Conv2D) kernel {
 	strides := shape.Strides()
 	o, i := strings.Index(letters, "o"), strings.Index(letters, "i")
 	h, w := strings.Index(letters, "h"), strings.Index(letters, "w")
-	return kernel{shape[o], ops.HW{shape[h], shape[w]}, [4]int{strides[o], strides[i], strides[h], strides[w]}}
+	size := shape[h : w+1]
+	return kernel{shape[o], size.Len(), size, [3]int{strides[o], strides[i], strides[w]}}
 }
 
-func (k *kernel) offset(f, c, p, q int) int {
-	return f*k.strides[0] + c*k.strides[1] + p*k.strides[2] + q*k.strides[3]
-}
+func (k *kernel) offset(f, c, tap int) int { return f*k.strides[0] + c*k.strides[1] + tap*k.strides[2] }
 
 // conv is a convolution of any kind, applied to its input.
 type conv struct {
 	*ops.Conv2D
-	name       string
-	x          ops.AnyTensor
-	image      image
-	kernel     kernel
-	groups     int
-	rows, cols Axis
+	name   string
+	x      ops.AnyTensor
+	image  image
+	kernel kernel
+	groups int
+	window window
 }
 
 func newConv(op *ops.Conv2D, x ops.AnyTensor, groups int, k kernel) *conv {
 	m := imageOf(x, op.Layout)
-	axes := slide(m.size, k.window, op.Stride, op.Dilation, op.Padding)
-	return &conv{op, op.Name(), x, m, k, groups, axes[0], axes[1]}
+	w := newWindow(m.size, k.size, op.Stride, op.Dilation, op.Padding).slide(op.Padding.Auto)
+	return &conv{op, op.Name(), x, m, k, groups, w}
 }
 
 func (v *conv) definition() *Definition {
-	d := &Definition{axes: []Axis{v.rows, v.cols}, cell: v.floatCell}
-	d.terms = area(v.rows, v.cols) * float64(v.image.channels/v.groups)
+	d := &Definition{axes: v.window, cell: v.floatCell}
+	d.terms = float64(v.kernel.taps) * float64(v.image.channels/v.groups)
 	d.output.DType = v.x.Spec().DType
 	if !d.output.DType.IsFloat() {
 		d.output, d.cell = v.quantizedOutput(), v.quantizedCell
 	}
-	d.output.Shape = v.image.join(v.image.batch, v.kernel.filters, v.rows.Out, v.cols.Out)
+	d.output.Shape = v.image.join(v.image.batch, v.kernel.filters, v.window.outputs())
 	return d
 }
 
 // products visits every input value and weight that meet in one output cell.
 // Constant padding holds the value zero.
 func (v *conv) products(at []int, zero float64, t *Trace, visit func(x, w float64, padding bool)) {
-	n, f, i, j := v.image.split(at)
+	n, f, place := v.image.split(at)
 	depth := v.image.channels / v.groups
 	first := f / (v.kernel.filters / v.groups) * depth
-	for p := range v.rows.Window {
-		for q := range v.cols.Window {
-			row, col := v.rows.position(i, p), v.cols.position(j, q)
-			h, rowExists := source(v.PadMode, row, v.rows.In)
-			w, colExists := source(v.PadMode, col, v.cols.In)
-			exists := rowExists && colExists
-			weightRow, weightCol := p, q
-			if v.Flip {
-				weightRow, weightCol = v.rows.Window-1-p, v.cols.Window-1-q
+	v.window.walk(place, v.PadMode, false, tap{}, func(k tap) {
+		weightTap := k.number
+		if v.Flip { // Reversing every axis reverses the row-major order.
+			weightTap = v.kernel.taps - 1 - k.number
+		}
+		for c := range depth {
+			x, weightAt := zero, v.kernel.offset(f, c, weightTap)
+			if k.pixel != noPixel {
+				x = v.x.Float(v.image.offset(n, first+c, k.pixel))
 			}
-			for c := range depth {
-				x, weightAt := zero, v.kernel.offset(f, c, weightRow, weightCol)
-				if exists {
-					x = v.x.Float(v.image.offset(n, first+c, h, w))
-				}
-				weight := v.Kernel.Float(weightAt)
-				visit(x, weight, !exists)
-				if t != nil {
-					term := Term{At: v.image.join(n, first+c, row, col), Tap: ops.HW{p, q}, X: x, W: weight}
-					term.Weight = v.Kernel.Spec().Shape.Index(weightAt)
-					if exists {
-						term.Source = v.image.join(n, first+c, h, w)
-					}
-					t.Terms = append(t.Terms, term)
-				}
+			weight := v.Kernel.Float(weightAt)
+			visit(x, weight, k.pixel == noPixel)
+			if t != nil {
+				term := v.window.term(place, k, func(p []int) []int { return v.image.join(n, first+c, p) })
+				term.X, term.W, term.Weight = x, weight, v.Kernel.Spec().Shape.Index(weightAt)
+				t.Terms = append(t.Terms, term)
 			}
 		}
-	}
+	})
 }
 
 func (v *conv) floatCell(at []int, t *Trace) (Cell, error) {
@@ -105,7 +96,7 @@ func (v *conv) floatCell(at []int, t *Trace) (Cell, error) {
 		}
 		s.add(x, w)
 	})
-	_, f, _, _ := v.image.split(at)
+	_, f, _ := v.image.split(at)
 	s.addBias(v.Bias, f, t)
 	cell := s.cell(formatOf(v.x.Spec().DType))
 	cell.Products, cell.Channel = s.products, f

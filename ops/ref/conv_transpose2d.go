@@ -10,23 +10,24 @@ import (
 func init() {
 	register(func(op *ops.ConvTranspose2D, inputs []ops.AnyTensor) *Definition {
 		m, shape := imageOf(inputs[0], op.Layout), op.Kernel.Spec().Shape
-		axes := spread(m.size, ops.HW(shape[2:]), op)
-		v := &transposed{op, inputs[0], m, shape, axes[0], axes[1], nil}
+		w := newWindow(m.size, shape[2:], op.Stride, op.Dilation, op.Padding)
+		w.spread(op.Padding.Auto, op.OutputPadding[:])
+		v := &transposed{op, inputs[0], m, shape, w, w.taps().Len(), nil}
 		v.insideOnly = sync.OnceValue(v.hugeAndFinite)
-		output := ops.Spec{DType: v.x.Spec().DType, Shape: m.join(m.batch, shape[1]*max(op.Groups, 1), v.rows.Out, v.cols.Out)}
-		terms := v.rows.mostLandings() * v.cols.mostLandings() * m.channels / max(op.Groups, 1)
-		return &Definition{output: output, axes: axes, terms: float64(terms), cell: v.cell}
+		groups := max(op.Groups, 1)
+		output := ops.Spec{DType: v.x.Spec().DType, Shape: m.join(m.batch, shape[1]*groups, w.outputs())}
+		terms := w.each(Axis.mostLandings).Len() * m.channels / groups
+		return &Definition{output: output, axes: w, terms: float64(terms), cell: v.cell}
 	})
 }
 
-// spread returns the rows and columns of a transposed convolution.
-func spread(in, window ops.HW, op *ops.ConvTranspose2D) []Axis {
-	axes := newAxes(in, window, op.Stride, op.Dilation, op.Padding)
-	for i, extra := range op.OutputPadding {
-		a := &axes[i]
+// spread crops a transposed convolution by a rule, and counts its outputs.
+func (w window) spread(rule ops.AutoPad, outputPadding []int) {
+	for i, extra := range outputPadding {
+		a := &w[i]
 		whole := (a.In-1)*a.Stride + a.extent() + extra
-		if op.Padding.Auto != ops.Explicit {
-			a.share(whole-a.In*a.Stride, op.Padding.Auto)
+		if rule != ops.Explicit {
+			a.share(whole-a.In*a.Stride, rule)
 		}
 		a.Out = whole - a.Before - a.After
 		a.formula = func(a Axis) string {
@@ -36,10 +37,10 @@ func spread(in, window ops.HW, op *ops.ConvTranspose2D) []Axis {
 				}
 				return signed(-pad)
 			}
-			return fmt.Sprintf("(%d − 1)·%d + %d %s %s + %d", a.In, a.Stride, a.extent(), cut(a.Before), cut(a.After), extra)
+			return fmt.Sprintf("(%d − 1)·%d + %d %s %s + %d",
+				a.In, a.Stride, a.extent(), cut(a.Before), cut(a.After), extra)
 		}
 	}
-	return axes
 }
 
 // Target returns the output to which tap t of input i adds in a transposed
@@ -53,9 +54,9 @@ func (a Axis) Target(i, t int) (o int, exists bool) {
 // That may lie beyond the border.
 type landing struct{ tap, input int }
 
-// landings inverts Target, in the order of the inputs. With insideOnly it leaves
-// out those from beyond the border.
-func (a Axis) landings(o int, insideOnly bool) (all []landing) {
+// landings inverts Target, and appends to all in the order of the inputs. With
+// insideOnly it leaves out those from beyond the border.
+func (a *Axis) landings(all []landing, o int, insideOnly bool) []landing {
 	first, end := 0, a.Window
 	if insideOnly {
 		first, end = a.tapsBelow(0, o-(a.In-1)*a.Stride), a.tapsBelow(0, o+1)
@@ -68,16 +69,33 @@ func (a Axis) landings(o int, insideOnly bool) (all []landing) {
 	return all
 }
 
+// landings combines those of every axis, for the output at a place.
+func (w window) landings(place []int, insideOnly bool) []tap {
+	all := []tap{{}}
+	for i, o := range place {
+		along := w[i].landings(make([]landing, 0, 8), o, insideOnly)
+		next := make([]tap, 0, len(all)*len(along))
+		for _, outer := range all {
+			for _, l := range along {
+				next = append(next, outer.then(&w[i], l.tap, l.input))
+			}
+		}
+		all = next
+	}
+	return all
+}
+
 // mostLandings bounds the inputs that add to one output. They lie a stride apart within one extent.
 func (a Axis) mostLandings() int { return min(a.Window, a.In, (a.extent()-1)/a.Stride+1) }
 
 // transposed is a transposed convolution applied to its input.
 type transposed struct {
 	*ops.ConvTranspose2D
-	x          ops.AnyTensor
-	image      image
-	kernel     ops.Shape
-	rows, cols Axis
+	x      ops.AnyTensor
+	image  image
+	kernel ops.Shape
+	window window
+	taps   int // of one window
 	// insideOnly reports whether a cell may pass over the taps from beyond the border.
 	insideOnly func() bool
 }
@@ -88,7 +106,7 @@ const hugeWindow = 1 << 10
 
 // hugeAndFinite relies on this: beyond the border, only a weight that is not finite has an effect.
 func (v *transposed) hugeAndFinite() bool {
-	if area(v.rows, v.cols) < hugeWindow {
+	if v.taps < hugeWindow {
 		return false
 	}
 	for offset := range v.kernel.Len() {
@@ -101,28 +119,27 @@ func (v *transposed) hugeAndFinite() bool {
 
 // cell gathers what the inputs of its group scatter onto one output.
 func (v *transposed) cell(at []int, t *Trace) (Cell, error) {
-	n, f, i, j := v.image.split(at)
+	n, f, place := v.image.split(at)
 	depth, width := v.image.channels/max(v.Groups, 1), v.kernel[1]
-	first, cols := f/width*depth, v.cols.landings(j, v.insideOnly())
+	first := f / width * depth
 	var s sum
-	for _, row := range v.rows.landings(i, v.insideOnly()) {
-		for _, col := range cols {
-			for c := first; c < first+depth; c++ {
-				weightAt := v.kernel.Offset(c, f%width, row.tap, col.tap)
-				w := v.Kernel.Float(weightAt)
-				if !v.rows.inside(row.input) || !v.cols.inside(col.input) {
-					// Implementations that gather multiply a zero here, and those that scatter do not.
-					s.unspecified = s.unspecified || !finite(w)
-					continue
-				}
-				x := v.x.Float(v.image.offset(n, c, row.input, col.input))
-				s.add(x, w)
-				if t != nil {
-					t.Terms = append(t.Terms, Term{
-						At: v.image.join(n, c, row.input, col.input), Source: v.image.join(n, c, row.input, col.input),
-						Tap: ops.HW{row.tap, col.tap}, Weight: v.kernel.Index(weightAt), X: x, W: w,
-					})
-				}
+	for _, k := range v.window.landings(place, v.insideOnly()) {
+		for c := first; c < first+depth; c++ {
+			weightAt := (c*width+f%width)*v.taps + k.number
+			w := v.Kernel.Float(weightAt)
+			if k.pixel == noPixel {
+				// Implementations that gather multiply a zero here, and those that scatter do not.
+				s.unspecified = s.unspecified || !finite(w)
+				continue
+			}
+			x := v.x.Float(v.image.offset(n, c, k.pixel))
+			s.add(x, w)
+			if t != nil {
+				from, weight := v.image.size.Index(k.pixel), v.kernel.Index(weightAt)
+				t.Terms = append(t.Terms, Term{
+					At: v.image.join(n, c, from), Source: v.image.join(n, c, from),
+					Tap: ops.HW(weight[2:]), Weight: weight, X: x, W: w,
+				})
 			}
 		}
 	}

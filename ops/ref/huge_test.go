@@ -32,8 +32,8 @@ func TestLandingsFromInside(t *testing.T) {
 		n := ops.Shape{4, 4, 4, 4, 4}.Index(i)
 		a := Axis{In: n[0] + 1, Window: n[1] + 1, Stride: n[2] + 1, Dilation: n[3] + 1, Before: n[4] - 1}
 		for o := range 30 {
-			want := slices.DeleteFunc(a.landings(o, false), func(l landing) bool { return !a.inside(l.input) })
-			if got := a.landings(o, true); !slices.Equal(got, want) || len(got) > a.mostLandings() {
+			want := slices.DeleteFunc(a.landings(nil, o, false), func(l landing) bool { return !a.inside(l.input) })
+			if got := a.landings(nil, o, true); !slices.Equal(got, want) || len(got) > a.mostLandings() {
 				t.Fatalf("%+v at %d: got %v, want %v, at most %d", a, o, got, want, a.mostLandings())
 			}
 		}

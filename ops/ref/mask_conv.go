@@ -11,8 +11,9 @@ func maskConv(op *ops.MaskConv, inputs []ops.AnyTensor) *Definition {
 	v := newConv(dense, inputs[0], max(op.Groups, 1), kernelOf(dense))
 	d := v.definition()
 	d.cell = func(at []int, t *Trace) (Cell, error) {
-		_, _, i, j := v.image.split(at)
-		live := mask.Float(i*v.cols.Out + j)
+		_, _, place := v.image.split(at)
+		i, j := place[0], place[1]
+		live := mask.Float(i*v.window[1].Out + j)
 		if live == 0 {
 			t.step("mask", 0, "mask[%d,%d] is 0, so nothing is computed", i, j)
 			return Cell{}, nil

@@ -20,13 +20,13 @@ func (v *pool) maxCell(at []int, t *Trace) (Cell, error) {
 	if whole {
 		largest.Int = math.MinInt64
 	}
-	v.taps(at, t, func(offset int) {
+	v.elements(at, t, func(offset int) {
 		largest.Float = max(largest.Float, v.x.Float(offset))
 		if whole {
 			largest.Int = max(largest.Int, v.x.Int(offset))
 		}
 		inside++
 	})
-	t.step("max", largest.Float, "over the %d of %d taps inside the input", inside, v.rows.Window*v.cols.Window)
+	t.step("max", largest.Float, "over the %d of %d taps inside the input", inside, v.taps)
 	return largest, nil
 }

@@ -8,19 +8,21 @@ import (
 
 // pool is a pooling of either kind, applied to its input.
 type pool struct {
-	x          ops.AnyTensor
-	image      image
-	rows, cols Axis
+	x      ops.AnyTensor
+	image  image
+	window window
+	taps   int // of one window
 }
 
-func newPool(x ops.AnyTensor, layout ops.Layout, window, stride, dilation ops.HW, padding ops.Padding, ceil bool) *pool {
+func newPool(x ops.AnyTensor, layout ops.Layout, taps, stride, dilation ops.HW, p ops.Padding, ceil bool) *pool {
 	m := imageOf(x, layout)
-	axes := slide(m.size, window, stride, dilation, padding)
+	w := newWindow(m.size, taps[:], stride, dilation, p).slide(p.Auto)
 	if ceil {
-		axes[0].roundUp()
-		axes[1].roundUp()
+		for i := range w {
+			w[i].roundUp()
+		}
 	}
-	return &pool{x, m, axes[0], axes[1]}
+	return &pool{x, m, w, w.taps().Len()}
 }
 
 // roundUp sizes the axis in ceil mode, which drops a last window that starts past the input.
@@ -31,36 +33,31 @@ func (a *Axis) roundUp() {
 		a.Out, dropped = a.Out-1, " − 1"
 	}
 	a.formula = func(a Axis) string {
-		return fmt.Sprintf("⌈(%d + %d + %d − %d) / %d⌉ + 1%s", a.In, a.Before, a.After, a.extent(), a.Stride, dropped)
+		return fmt.Sprintf("⌈(%d + %d + %d − %d) / %d⌉ + 1%s",
+			a.In, a.Before, a.After, a.extent(), a.Stride, dropped)
 	}
 }
 
 func (v *pool) definition(cell func(at []int, t *Trace) (Cell, error)) *Definition {
 	output := v.x.Spec()
-	output.Shape = v.image.join(v.image.batch, v.image.channels, v.rows.Out, v.cols.Out)
-	return &Definition{output, []Axis{v.rows, v.cols}, area(v.rows, v.cols), cell}
+	output.Shape = v.image.join(v.image.batch, v.image.channels, v.window.outputs())
+	return &Definition{output, v.window, float64(v.taps), cell}
 }
 
-// taps visits the offset of every input element in one output's window. The
+// elements visits the offset of every input element in one output's window. The
 // trace also gets the taps outside the input, as terms without a source.
-func (v *pool) taps(at []int, t *Trace, visit func(offset int)) {
-	n, c, i, j := v.image.split(at)
-	top, bottom := v.rows.tapsToVisit(i, t)
-	left, right := v.cols.tapsToVisit(j, t)
-	for p := top; p < bottom; p++ {
-		for q := left; q < right; q++ {
-			h, w := v.rows.position(i, p), v.cols.position(j, q)
-			inside := v.rows.inside(h) && v.cols.inside(w)
-			if inside {
-				visit(v.image.offset(n, c, h, w))
-			}
-			if t != nil {
-				term := Term{At: v.image.join(n, c, h, w), Tap: ops.HW{p, q}}
-				if inside {
-					term.Source, term.X = term.At, v.x.Float(v.image.offset(n, c, h, w))
-				}
-				t.Terms = append(t.Terms, term)
-			}
+func (v *pool) elements(at []int, t *Trace, visit func(offset int)) {
+	n, c, place := v.image.split(at)
+	v.window.walk(place, ops.PadConstant, t == nil, tap{}, func(k tap) {
+		if k.pixel != noPixel {
+			visit(v.image.offset(n, c, k.pixel))
 		}
-	}
+		if t != nil {
+			term := v.window.term(place, k, func(p []int) []int { return v.image.join(n, c, p) })
+			if k.pixel != noPixel {
+				term.X = v.x.Float(v.image.offset(n, c, k.pixel))
+			}
+			t.Terms = append(t.Terms, term)
+		}
+	})
 }

@@ -22,7 +22,7 @@ func (v *conv) quantizedOutput() ops.Spec {
 //	acc = bias + Σ (x−Zx)(w−Zw)
 //	y   = clamp(Zy + round(acc·M))
 func (v *conv) quantizedCell(at []int, t *Trace) (Cell, error) {
-	_, f, _, _ := v.image.split(at)
+	_, f, _ := v.image.split(at)
 	input, weights := v.x.Spec().Quantization, v.Kernel.Spec().Quantization
 	zx, zw := int64(input.ZeroPointOf(0)), int64(weights.ZeroPointOf(f))
 	var acc int64

@@ -80,7 +80,8 @@ func Run(op ops.Operator, inputs ...ops.AnyTensor) (ops.AnyTensor, error) {
 // advance moves an index to the next cell in row-major order.
 func advance(at []int, shape ops.Shape) {
 	for axis := len(at) - 1; axis >= 0; axis-- {
-		if at[axis]++; at[axis] < shape[axis] {
+		at[axis]++
+		if at[axis] < shape[axis] {
 			return
 		}
 		at[axis] = 0
@@ -109,8 +110,8 @@ func (d *Definition) Explain(at ...int) (*Trace, error) {
 		return nil, err
 	}
 	if d.terms > mostTerms {
-		return nil, fmt.Errorf("a cell has %.0f terms, and at most %d can be listed; use a smaller window or fewer channels",
-			d.terms, mostTerms)
+		return nil, fmt.Errorf("a cell has %.0f terms, and at most %d can be listed; "+
+			"use a smaller window or fewer channels", d.terms, mostTerms)
 	}
 	t := &Trace{At: append([]int{}, at...)}
 	cell, err := d.cell(at, t)
@@ -131,7 +132,8 @@ func (d *Definition) checkIndex(at []int) error {
 	}
 	for axis, i := range at {
 		if i < 0 || i >= shape[axis] {
-			return fmt.Errorf("index %v is outside the output %v: axis %d runs from 0 to %d", at, shape, axis, shape[axis]-1)
+			return fmt.Errorf("index %v is outside the output %v: axis %d runs from 0 to %d",
+				at, shape, axis, shape[axis]-1)
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package ref
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -31,39 +32,49 @@ func signed(v int) string {
 }
 
 // extent is the distance that the window covers, gaps included.
-func (a Axis) extent() int { return (a.Window-1)*a.Dilation + 1 }
+func (a *Axis) extent() int { return (a.Window-1)*a.Dilation + 1 }
 
 // position is the input cell under tap t of output o.
-func (a Axis) position(o, t int) int { return o*a.Stride - a.Before + t*a.Dilation }
+func (a *Axis) position(o, t int) int { return o*a.Stride - a.Before + t*a.Dilation }
 
-func (a Axis) inside(i int) bool { return 0 <= i && i < a.In }
+func (a *Axis) inside(i int) bool { return 0 <= i && i < a.In }
 
 // tapsBelow counts the taps of output o that lie before a position.
-func (a Axis) tapsBelow(o, position int) int {
-	return min(max(-floorDiv(a.position(o, 0)-position, a.Dilation), 0), a.Window)
-}
-
-// tapsToVisit returns the range of taps that a cell must look at if padding has
-// no effect on it: those inside the input or, for a trace, all.
-func (a Axis) tapsToVisit(o int, t *Trace) (first, end int) {
-	if t != nil {
-		return 0, a.Window
+func (a *Axis) tapsBelow(o, position int) int {
+	switch {
+	case position <= a.position(o, 0):
+		return 0
+	case position > a.position(o, a.Window-1):
+		return a.Window
 	}
-	return a.tapsBelow(o, 0), a.tapsBelow(o, a.In)
+	return (position-1-a.position(o, 0))/a.Dilation + 1
 }
 
-// area is the number of taps in a window.
-func area(rows, cols Axis) float64 { return float64(rows.Window) * float64(cols.Window) }
+// window has an Axis for each spatial axis of an image, outermost first.
+type window []Axis
 
-// newAxes returns the rows and columns with their explicit padding and no Out.
-func newAxes(in, window, stride, dilation ops.HW, p ops.Padding) []Axis {
-	axes := []Axis{{Before: p.Top, After: p.Bottom}, {Before: p.Left, After: p.Right}}
-	for i := range axes {
-		a := &axes[i]
-		a.In, a.Window, a.Stride, a.Dilation = in[i], window[i], max(stride[i], 1), max(dilation[i], 1)
+// newWindow returns the rows and columns with their explicit padding and no Out.
+func newWindow(in, taps []int, stride, dilation ops.HW, p ops.Padding) window {
+	w := window{{Before: p.Top, After: p.Bottom}, {Before: p.Left, After: p.Right}}
+	for i := range w {
+		a := &w[i]
+		a.In, a.Window, a.Stride, a.Dilation = in[i], taps[i], max(stride[i], 1), max(dilation[i], 1)
 	}
-	return axes
+	return w
 }
+
+// each returns one length of every axis.
+func (w window) each(length func(Axis) int) ops.Shape {
+	shape := make(ops.Shape, len(w))
+	for i, a := range w {
+		shape[i] = length(a)
+	}
+	return shape
+}
+
+func (w window) inputs() ops.Shape  { return w.each(func(a Axis) int { return a.In }) }
+func (w window) taps() ops.Shape    { return w.each(func(a Axis) int { return a.Window }) }
+func (w window) outputs() ops.Shape { return w.each(func(a Axis) int { return a.Out }) }
 
 // share splits a total padding between the two sides.
 func (a *Axis) share(total int, rule ops.AutoPad) {
@@ -74,24 +85,74 @@ func (a *Axis) share(total int, rule ops.AutoPad) {
 	a.After = total - a.Before
 }
 
-// slide returns the rows and columns of a sliding window.
-func slide(in, window, stride, dilation ops.HW, p ops.Padding) []Axis {
-	axes := newAxes(in, window, stride, dilation, p)
-	for i := range axes {
-		a := &axes[i]
-		switch p.Auto {
+// slide pads a sliding window by a rule, and counts its outputs.
+func (w window) slide(rule ops.AutoPad) window {
+	for i := range w {
+		a := &w[i]
+		switch rule {
 		case ops.Full:
 			a.Before, a.After = a.extent()-1, a.extent()-1
 		case ops.SameUpper, ops.SameLower:
 			outputs := (a.In + a.Stride - 1) / a.Stride
-			a.share(max(0, (outputs-1)*a.Stride+a.extent()-a.In), p.Auto)
+			a.share(max(0, (outputs-1)*a.Stride+a.extent()-a.In), rule)
 		}
 		a.Out = floorDiv(a.In+a.Before+a.After-a.extent(), a.Stride) + 1
 		a.formula = func(a Axis) string {
 			return fmt.Sprintf("⌊(%d + %d + %d − %d) / %d⌋ + 1", a.In, a.Before, a.After, a.extent(), a.Stride)
 		}
 	}
-	return axes
+	return w
+}
+
+// tap is one tap of a window, and the input pixel that it reads. Both are
+// counted in row-major order over the spatial axes: tap (p, q) is p·KW + q.
+type tap struct{ number, pixel int }
+
+// noPixel stands for constant padding, and for all else outside the input.
+const noPixel = -1
+
+// then extends a tap over the outer axes by tap t of the next, which reads cell i.
+func (outer tap) then(a *Axis, t, i int) tap {
+	if outer.pixel == noPixel || !a.inside(i) {
+		return tap{outer.number*a.Window + t, noPixel}
+	}
+	return tap{outer.number*a.Window + t, outer.pixel*a.In + i}
+}
+
+// walk visits the taps of the output at a place, in row-major order. It is one
+// loop for each axis, nested by recursion; outer is where the enclosing loops
+// stand, and zero at first. With insideOnly it passes over the padding.
+func (w window) walk(place []int, mode ops.PadMode, insideOnly bool, outer tap, visit func(tap)) {
+	a, o := &w[0], place[0]
+	first, end := 0, a.Window
+	if insideOnly {
+		first, end = a.tapsBelow(o, 0), a.tapsBelow(o, a.In)
+	}
+	for t := first; t < end; t++ {
+		i := a.position(o, t)
+		if !a.inside(i) {
+			i, _ = source(mode, i, a.In)
+		}
+		if len(w) == 1 {
+			visit(outer.then(a, t, i))
+		} else {
+			w[1:].walk(place[1:], mode, insideOnly, outer.then(a, t, i), visit)
+		}
+	}
+}
+
+// term describes a tap of the output at a place. index makes an index of the
+// input from a position on the spatial axes.
+func (w window) term(place []int, k tap, index func(position []int) []int) Term {
+	taps, position := w.taps().Index(k.number), make([]int, len(w))
+	for i, a := range w {
+		position[i] = a.position(place[i], taps[i])
+	}
+	term := Term{At: index(position), Tap: ops.HW(taps)}
+	if k.pixel != noPixel {
+		term.Source = index(w.inputs().Index(k.pixel))
+	}
+	return term
 }
 
 // floorDiv and mod round toward −∞, unlike Go's / and %. n is positive.
@@ -99,38 +160,39 @@ func floorDiv(i, n int) int { return (i - mod(i, n)) / n }
 
 func mod(i, n int) int { return (i%n + n) % n }
 
-// image addresses a batch of images by (n, c, h, w), whatever its layout.
+// image addresses a batch of images by (n, c, pixel), whatever its layout.
 type image struct {
-	layout          ops.Layout
-	batch, channels int
-	size            ops.HW
+	layout                  ops.Layout
+	batch, channels, pixels int
+	size                    ops.Shape // of the spatial axes
 }
 
 func imageOf(t ops.AnyTensor, layout ops.Layout) image {
 	m := image{layout: layout}
-	m.batch, m.channels, m.size[0], m.size[1] = m.split(t.Spec().Shape)
+	m.batch, m.channels, m.size = m.split(t.Spec().Shape)
+	m.pixels = m.size.Len()
 	return m
 }
 
 // split reads an index or a shape in the layout's order.
-func (m image) split(at []int) (n, c, h, w int) {
+func (m *image) split(at []int) (n, c int, place []int) {
 	if m.layout == ops.NHWC {
-		return at[0], at[3], at[1], at[2]
+		return at[0], at[len(at)-1], at[1 : len(at)-1]
 	}
-	return at[0], at[1], at[2], at[3]
+	return at[0], at[1], at[2:]
 }
 
 // join is the inverse of split.
-func (m image) join(n, c, h, w int) []int {
+func (m *image) join(n, c int, place []int) []int {
 	if m.layout == ops.NHWC {
-		return []int{n, h, w, c}
+		return slices.Concat([]int{n}, place, []int{c})
 	}
-	return []int{n, c, h, w}
+	return slices.Concat([]int{n, c}, place)
 }
 
-func (m image) offset(n, c, h, w int) int {
+func (m *image) offset(n, c, pixel int) int {
 	if m.layout == ops.NHWC {
-		return ((n*m.size[0]+h)*m.size[1]+w)*m.channels + c
+		return (n*m.pixels+pixel)*m.channels + c
 	}
-	return ((n*m.channels+c)*m.size[0]+h)*m.size[1] + w
+	return (n*m.channels+c)*m.pixels + pixel
 }
