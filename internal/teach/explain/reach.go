@@ -1,0 +1,103 @@
+package explain
+
+import (
+	"image"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/ref"
+)
+
+// A trace leads from an output to its inputs. This file leads back, by ref's axes.
+
+// Reading is one tap of one output along an axis.
+type Reading struct{ Output, Tap int }
+
+// Reach is how the outputs along an axis read some positions.
+type Reach struct {
+	Readings []Reading    // by output, then tap
+	FirstTap map[int]int  // of each output that reads any
+	Taps     map[int]bool // those that read any
+}
+
+// Position returns the input position under a tap of an output. A sliding
+// window reads where its transpose writes.
+func Position(a ref.Axis, output, tap int) int {
+	position, _ := a.Target(output, tap)
+	return position
+}
+
+// WindowAt inverts Position: which of count windows has a tap on a position?
+func WindowAt(a ref.Axis, position, tap, count int) (window int, exists bool) {
+	distance := position - Position(a, 0, tap)
+	return distance / a.Stride, distance >= 0 && distance%a.Stride == 0 && distance/a.Stride < count
+}
+
+// Copies returns the positions along an axis that hold input i: its own, and any in the padding.
+func (s *Subject) Copies(axis, i int) []int {
+	a, positions := s.Axes[axis], []int{i}
+	if s.PadMode == ops.PadConstant {
+		return positions
+	}
+	for _, border := range [][2]int{{-a.Before, 0}, {a.In, a.In + a.After}} {
+		for position := border[0]; position < border[1]; position++ {
+			if source, exists := a.Source(s.PadMode, position); exists && source == i {
+				positions = append(positions, position)
+			}
+		}
+	}
+	return positions
+}
+
+// Reach runs once for each move of the cursor, so that a frame needs two lookups a cell.
+func (s *Subject) Reach(axis int, positions []int) Reach {
+	a, r := s.Axes[axis], Reach{FirstTap: map[int]int{}, Taps: map[int]bool{}}
+	for tap := range a.Window {
+		for _, position := range positions {
+			if output, exists := WindowAt(a, position, tap, a.Out); exists {
+				r.Readings, r.Taps[tap] = append(r.Readings, Reading{output, tap}), true
+				if _, seen := r.FirstTap[output]; !seen {
+					r.FirstTap[output] = tap
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(r.Readings, func(a, b Reading) int { return a.Output - b.Output })
+	return r
+}
+
+// Stamp is the Reach of a transposed convolution's input: the outputs to which its taps add.
+func (s *Subject) Stamp(axis, input int) Reach {
+	a, r := s.Axes[axis], Reach{FirstTap: map[int]int{}}
+	for tap := range a.Window {
+		if output, exists := a.Target(input, tap); exists {
+			r.Readings, r.FirstTap[output] = append(r.Readings, Reading{output, tap}), tap
+		}
+	}
+	return r
+}
+
+// Reached returns the box around the outputs of some rows and columns, and the link of each.
+func (s *Subject) Reached(rows, cols Reach) (span image.Rectangle, link func(output image.Point) (int, bool)) {
+	if r, c := rows.Readings, cols.Readings; len(r) > 0 && len(c) > 0 {
+		span = image.Rect(c[0].Output, r[0].Output, c[len(c)-1].Output+1, r[len(r)-1].Output+1)
+	}
+	return span, func(output image.Point) (int, bool) {
+		p, onRow := rows.FirstTap[output.Y]
+		q, onCol := cols.FirstTap[output.X]
+		return s.Link(image.Pt(q, p)), onRow && onCol && !s.Skips(output)
+	}
+}
+
+// Origin returns the input cell that an output of a padding copies under a mode.
+// If it holds the constant, the index is that of the nearest input cell.
+func (s *Subject) Origin(mode ops.PadMode, at []int) (index []int, copied, border bool) {
+	index, copied = make([]int, len(at)), true
+	for axis, a := range s.Axes {
+		position := at[axis] - a.Before
+		i, ok := a.Source(mode, position)
+		index[axis], copied = min(max(i, 0), a.In-1), copied && ok
+		border = border || !ok || i != position
+	}
+	return index, copied, border
+}

@@ -1,0 +1,132 @@
+// Package explain decides what is shown of a case. From ref's trace and a cursor
+// it gives planes (which part of each tensor), marks (which of their cells take
+// part) and lines (runs of text, each with a meaning). The explorer, the figures
+// and the explain command only draw these. It knows operators by their traits alone.
+//
+// An index is logical, as catalog.Form defines it, except in a ref.Trace, where
+// it is as stored. In every point X is the column and Y the row.
+package explain
+
+import (
+	"fmt"
+	"image"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/param"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/ref"
+)
+
+// Subject is a case to explain. It never changes.
+type Subject struct {
+	Case       ops.Case
+	Operator   *catalog.Operator
+	Definition *ref.Definition
+	Given      []Tensor // in the order of a case file
+	Result     Tensor   // the output, without its data
+	Axes       []ref.Axis
+	Geometry   ops.Geometry // zero without a window
+	Layout     ops.Layout
+	PadMode    ops.PadMode
+	Flipped    bool // the kernel is turned by 180° before use
+
+	inputs   []Tensor
+	notation Notation
+}
+
+// Tensor is one of a case's tensors.
+type Tensor struct {
+	catalog.Form
+	Data  ops.AnyTensor
+	input int // its place among the operator's inputs, or −1
+}
+
+// Open checks a case. It takes no time per element.
+func Open(c ops.Case, notation Notation) (*Subject, error) {
+	d, err := ref.Define(c.Op, c.Inputs...)
+	if err != nil {
+		return nil, err
+	}
+	s := &Subject{Case: c, Operator: catalog.Of(c), Definition: d, Axes: d.Axes(), notation: notation}
+	s.Result = Tensor{Form: catalog.OutputForm(c), input: -1}
+	s.Geometry, _ = catalog.Geometry(c)
+	s.Layout = layouts[s.Result.Axes]
+	draft := catalog.Open(c)
+	for _, form := range draft.Forms() {
+		data, _ := draft.Tensor(form.Name)
+		t := Tensor{form, data, -1}
+		if !form.Role.IsConstant() {
+			t.input = len(s.inputs)
+			s.inputs = append(s.inputs, t)
+		}
+		s.Given = append(s.Given, t)
+	}
+	for _, p := range draft.Params() {
+		switch p.Name {
+		case "pad_mode":
+			s.PadMode = param.Named(p.Get(), ops.PadWrap)
+		case "flip":
+			s.Flipped = p.Get() == "true"
+		}
+	}
+	return s, nil
+}
+
+// Input returns one of the operator's inputs.
+func (s *Subject) Input(i int) Tensor { return s.inputs[i] }
+
+// Find returns the first tensor of a role.
+func (s *Subject) Find(role catalog.Role) (t Tensor, ok bool) {
+	for _, t := range s.Given {
+		if t.Role == role {
+			return t, true
+		}
+	}
+	return t, false
+}
+
+// Slides reports whether each output reads a window of the padded input.
+func (s *Subject) Slides() bool { return s.windowed() && !s.Operator.Is(catalog.Transposed) }
+
+func (s *Subject) windowed() bool { return s.Operator.Is(catalog.Windowed) }
+
+// Masked reports whether a mask lies over the output.
+func (s *Subject) Masked() bool {
+	_, ok := s.Find(catalog.Mask)
+	return ok && s.Operator.Is(catalog.Convolution)
+}
+
+// Skips reports whether such a mask keeps an output from being computed.
+func (s *Subject) Skips(output image.Point) bool {
+	mask, _ := s.Find(catalog.Mask)
+	return s.Masked() && mask.Data.Float(mask.Offset(output.Y, output.X)) == 0
+}
+
+// Sizes gives the arithmetic of each of Axes, with its result.
+func (s *Subject) Sizes() []string {
+	sizes := []string{}
+	for _, a := range s.Axes {
+		sizes = append(sizes, fmt.Sprintf("%s = %d", a.Formula(), a.Out))
+	}
+	return sizes
+}
+
+// Logical turns an index of the output, as stored, into N, C, H, W.
+func (s *Subject) Logical(at []int) []int { return s.Result.logical(at) }
+
+// layouts has the stored axes of an image that are not its logical ones.
+var layouts = map[string]ops.Layout{"nhwc": ops.NHWC, "nchw4": ops.NC4HW4}
+
+func (t Tensor) logical(at []int) []int {
+	switch layouts[t.Axes] {
+	case ops.NHWC:
+		return []int{at[0], at[3], at[1], at[2]}
+	case ops.NC4HW4:
+		return []int{at[0], 4*at[1] + at[4], at[2], at[3]}
+	}
+	return slices.Clone(at)
+}
+
+// Stored turns a logical index into the one under which the element is stored.
+func (t Tensor) Stored(index []int) []int { return t.Spec.Shape.Index(t.Offset(index...)) }

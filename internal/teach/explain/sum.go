@@ -1,0 +1,138 @@
+package explain
+
+import (
+	"math"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/ops/ref"
+)
+
+// Sum is a cell, written out. Its parts are read in order.
+type Sum struct {
+	Before  []Step  // all of the steps, if there are no Blocks
+	Opening Line    // such as "max("
+	Blocks  []Block // the terms
+	Total   Line    // a count of the terms left out, and the result
+	After   []Step
+}
+
+// Block is the terms of one channel, in the rows of the window. Each has its sign, or its comma.
+type Block struct {
+	Label Line // nil if the cell reads no other channel
+	Rows  [][]Line
+}
+
+// Selection says which terms a Sum writes out.
+type Selection struct {
+	Depth   int // of the one channel of a window; Every for all
+	Most    int // terms in a Block
+	Current int // the place in Ordered that the user has stepped to, or None
+}
+
+// The special values of a Selection.
+const (
+	Every = -1
+	None  = -1
+)
+
+// Sum writes a sum or a maximum term by term, in place of the step that gathers it.
+func (c *Cell) Sum(sel Selection) Sum {
+	s, largest := c.subject, c.Combine == ref.CombineMax
+	var sum Sum
+	var more, elsewhere int
+	if largest || c.Combine == ref.CombineSum {
+		sum.Blocks, more, elsewhere = c.blocks(sel)
+	}
+	if sum.Blocks == nil {
+		return Sum{Before: s.Steps(c.Steps...)}
+	}
+	sum.Before, sum.After = s.Steps(c.Steps[:c.Gather]...), s.Steps(c.Steps[c.Gather+1:]...)
+	separator, closing := " "+s.notation.Plus, ""
+	if largest {
+		sum.Opening, separator, closing = Line{}.add(Plain, "max("), ", ", ")"
+	}
+	if more > 0 {
+		sum.Total = sum.Total.add(Remark, "%s%s", separator, words.Plural(more, "more term"))
+	}
+	if elsewhere > 0 {
+		sum.Total = sum.Total.add(Remark, "%s%s of other channels", separator, words.Plural(elsewhere, "term"))
+	}
+	sum.Total = sum.Total.add(Plain, "%s = ", closing).add(Result, "%s", s.number(c.Steps[c.Gather].Value))
+	if s.notation.Annotated && s.Operator.Is(catalog.Convolution) && !s.Result.Spec.DType.IsFloat() {
+		sum.Total = sum.Total.add(Name, " accumulator")
+	}
+	return sum
+}
+
+// blocks also counts the terms that it leaves out: those past the most, and those of other channels.
+func (c *Cell) blocks(sel Selection) (blocks []Block, more, elsewhere int) {
+	s, groups := c.subject, c.groups
+	if !s.windowed() {
+		groups = [][]Term{c.Ordered}
+	}
+	var last *Line
+	end := 0
+	for depth, group := range groups {
+		first := end
+		end += len(group)
+		if len(groups) > 1 && sel.Depth != Every && sel.Depth != depth {
+			elsewhere += len(group)
+			continue
+		}
+		var b Block
+		written, row := 0, -1
+		for i, term := range group {
+			if !s.notation.Annotated && term.Source == nil && term.Weight == nil {
+				continue
+			}
+			if written == sel.Most {
+				more++
+				continue
+			}
+			line := c.mark(term, first+i, sel.Current)
+			if last != nil && c.Combine == ref.CombineMax {
+				*last = last.add(Sign, ",")
+			} else if last != nil {
+				line = append(Line{}.add(Sign, "%s", s.notation.Plus), line...)
+			}
+			if term.Tap[0] != row {
+				b.Rows, row = append(b.Rows, nil), term.Tap[0]
+			}
+			terms := &b.Rows[len(b.Rows)-1]
+			*terms = append(*terms, line)
+			last, written = &(*terms)[len(*terms)-1], written+1
+		}
+		if len(groups) > 1 {
+			b.Label = Line{}.add(Remark, "channel %d", group[0].plane[1])
+		}
+		if written > 0 {
+			blocks = append(blocks, b)
+		}
+	}
+	return blocks, more, elsewhere
+}
+
+// mark writes the term at a place, and shows whether it wins and whether the user has stepped to it.
+func (c *Cell) mark(term Term, place, current int) Line {
+	line := c.write(term)
+	switch {
+	case current == None:
+	case place == current:
+		line = Line{}.add(Current, "%c%v%c", CurrentMark[0], line, CurrentMark[1])
+	case place > current:
+		line = Line{}.add(Later, " %v ", line)
+	default:
+		line = around(" ", line, " ")
+	}
+	wins := term.Value == c.Steps[c.Gather].Value || math.IsNaN(term.Value)
+	if c.Combine == ref.CombineMax && c.subject.notation.Annotated && term.Source != nil && wins {
+		return around("[", line, "]")
+	}
+	return line
+}
+
+func around(before string, line Line, after string) Line {
+	return slices.Concat(Line{{Text: before}}, line, Line{{Text: after}})
+}
