@@ -23,7 +23,7 @@ import (
 type Options struct {
 	Seed  int64    // the same seed gives the same cases
 	Cases int      // zero means 1,000
-	Ops   []string // operator names; empty means all
+	Ops   []string // operator names; empty means all, or for a Kernel, those of the first release
 	// Set narrows parameters, types and dimensions to values, lists and ranges,
 	// as in "dtype=float32", "stride=1,2" and "channels=1..64".
 	Set []string

@@ -7,5 +7,7 @@ import (
 )
 
 func TestQuantizedConvolutions(t *testing.T) {
-	proptest.Check(t, proptest.Options{Cases: 200, Ops: []string{"conv2d", "depthwise_conv2d"}, Set: []string{"dtype=uint8,int8"}})
+	proptest.Check(t, proptest.Options{
+		Cases: 200, Ops: []string{"conv2d", "depthwise_conv2d"}, Set: []string{"dtype=uint8,int8"},
+	})
 }

@@ -34,7 +34,8 @@ func benchCommand(a *app) *cobra.Command {
 		if a.json {
 			a.printJSON(t)
 		} else {
-			a.printf("%-34s %10.1f µs %8.1f G/s  %s", t.Name, float64(t.Ns)/1e3, t.Work/float64(t.Ns), strings.Join(t.Kernels, " "))
+			a.printf("%-34s %10.1f µs %8.1f G/s  %s",
+				t.Name, float64(t.Ns)/1e3, t.Work/float64(t.Ns), strings.Join(t.Kernels, " "))
 		}
 		return nil
 	}))

@@ -36,11 +36,13 @@ func (a *app) takeCases(cmd *cobra.Command, use caseUse) {
 	cmd.Args = cobra.ArbitraryArgs
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if len(paths) == 0 && !use.optional {
-			return fmt.Errorf("%s needs an operator, a case file, or - for standard input; see %s --help", cmd.Name(), cmd.CommandPath())
+			return fmt.Errorf("%s needs an operator, a case file, or - for standard input; see %s --help",
+				cmd.Name(), cmd.CommandPath())
 		}
 		if len(paths) == 1 && (modelfile.Is(paths[0]) || cmd == cmd.Root() && field.IsFile(paths[0])) {
 			if use.network == nil {
-				return fmt.Errorf("%s is a model, which %s does not take; open it in the explorer, and save a layer as a case", paths[0], cmd.Name())
+				return fmt.Errorf("%s is a model, which %s does not take; open it in the explorer, and save a layer as a case",
+					paths[0], cmd.Name())
 			}
 			return use.network(cmd.Context(), paths[0])
 		}

@@ -27,7 +27,8 @@ func TestConformance(t *testing.T) {
 	}
 }
 
-const negation = `{"op":"elemwise","params":{"mode":"neg"},"inputs":{"a":{"shape":[2],"data":[1,2]}},"expect":{"shape":[2],"data":[-1,2]}}`
+const negation = `{"op":"elemwise","params":{"mode":"neg"},"inputs":{"a":{"shape":[2],"data":[1,2]}},` +
+	`"expect":{"shape":[2],"data":[-1,2]}}`
 
 func TestCommands(t *testing.T) {
 	for _, c := range []struct {

@@ -13,7 +13,8 @@ func TestDiagnose(t *testing.T) {
 	expect(t, layer+"--got [210,321,432,543,7,65] --json", "", 1, `"verdict":"unexplained"`)
 	expect(t, layer, "", 2, "--got")
 	// With an int8 input, the uint8 kernel is the instruction's unsigned operand.
-	expect(t, "diagnose conv2d --input [[[127,1,2,3,4]],[[127,1,1,1,1]]] --dtype int8 --kernel [[[[255]],[[255]]]] --kernel-dtype uint8"+
+	expect(t, "diagnose conv2d --input [[[127,1,2,3,4]],[[127,1,1,1,1]]] --dtype int8 --kernel [[[[255]],[[255]]]] "+
+		"--kernel-dtype uint8"+
 		" --got [32767,510,765,1020,1275]", "", 1, "saturation")
 }
 
@@ -44,7 +45,8 @@ func TestTheRuntimesOwnWaysAreNamed(t *testing.T) {
 		"avg_pads19.onnx":        "0 and not 1, as in ONNX Runtime from opset 19",
 		"pool_same_dilated.onnx": "which becomes [[0,0],[1,1]], as in ONNX Runtime's pools",
 		"pool_same_unread.onnx":  "window: the windows start at row 0 and column 1",
-		"xnnpack.tflite":         "by single rounding with a float64 multiplier, not double rounding with a float64 multiplier; float rounding",
+		"xnnpack.tflite": "by single rounding with a float64 multiplier, not double rounding with a float64 " +
+			"multiplier; float rounding",
 	} {
 		name, _, _ := strings.Cut(model, ".")
 		expect(t, "diagnose "+model+" --got "+name+".npz", "", 1, cause)
@@ -52,9 +54,11 @@ func TestTheRuntimesOwnWaysAreNamed(t *testing.T) {
 }
 
 func TestEveryPaddingModeThatFitsIsNamed(t *testing.T) {
-	expect(t, "diagnose pad --input [1,2,3] --padding 1 --got [1,1,2,3,3]", "", 1, "symmetric, not constant; edge fits as well")
+	expect(t, "diagnose pad --input [1,2,3] --padding 1 --got [1,1,2,3,3]", "",
+		1, "symmetric, not constant; edge fits as well")
 }
 
 func TestNothingCheckedIsNoMatch(t *testing.T) {
-	expect(t, "diagnose elemwise --mode mul --a [300.5] --b [300] --got [inf] --precision float16", "", 1, "could not be checked")
+	expect(t, "diagnose elemwise --mode mul --a [300.5] --b [300] --got [inf] --precision float16", "",
+		1, "could not be checked")
 }

@@ -18,7 +18,8 @@ import (
 func (a *app) exploreFrom(root *cobra.Command) {
 	var got gotFlags
 	shapes := addInputShapes(root)
-	root.PersistentFlags().StringVar(&a.theme, "theme", "", "the explorer's colours: dark or light (default as the terminal says)")
+	root.PersistentFlags().StringVar(&a.theme, "theme", "",
+		"the explorer's colours: dark or light (default as the terminal says)")
 	root.PersistentFlags().BoolVar(&a.ascii, "ascii", false, "draw the explorer with ASCII characters alone")
 	a.takeCases(root, caseUse{
 		complete: true, optional: true, showsRemarks: true,
@@ -45,7 +46,9 @@ func refuseGot(source, path string) error {
 }
 
 func (a *app) uiOptions() ui.Options {
-	return ui.Options{Fast: a.fast, Theme: strings.ToLower(a.theme), ASCII: a.ascii, MaxElements: a.limits.Elements, MaxWork: a.limits.Work}
+	return ui.Options{
+		Fast: a.fast, Theme: strings.ToLower(a.theme), ASCII: a.ascii, MaxElements: a.limits.Elements, MaxWork: a.limits.Work,
+	}
 }
 
 func (a *app) explore(ctx context.Context, entries iter.Seq[casefile.Entry], got gotFlags) error {

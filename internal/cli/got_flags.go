@@ -25,8 +25,10 @@ type gotFlags struct {
 func (g *gotFlags) add(cmd *cobra.Command) {
 	cmd.Flags().Func("got", "the output to compare with ref, a `TENSOR` (default the case's own got)", g.setSource)
 	g.remark = func(remark string) { printRemark(cmd.ErrOrStderr(), remark) }
-	cmd.Flags().StringVar(&g.precision, "precision", "", "of that output: "+strings.Join(compare.Precisions, ", ")+" (default full)")
-	_ = cmd.RegisterFlagCompletionFunc("precision", cobra.FixedCompletions(compare.Precisions, cobra.ShellCompDirectiveNoFileComp))
+	cmd.Flags().StringVar(&g.precision, "precision", "",
+		"of that output: "+strings.Join(compare.Precisions, ", ")+" (default full)")
+	_ = cmd.RegisterFlagCompletionFunc("precision",
+		cobra.FixedCompletions(compare.Precisions, cobra.ShellCompDirectiveNoFileComp))
 	for _, sub := range cmd.Commands() {
 		if sub.GroupID == "operators" {
 			g.add(sub)

@@ -16,7 +16,8 @@ type inputShapes map[string]ops.Shape
 
 func addInputShapes(cmd *cobra.Command) inputShapes {
 	shapes := inputShapes{}
-	cmd.Flags().Var(shapes, "input-shape", "the shape of a model's input, as in 1x3x224x224, or NAME=SHAPE for each of several")
+	cmd.Flags().Var(shapes, "input-shape",
+		"the shape of a model's input, as in 1x3x224x224, or NAME=SHAPE for each of several")
 	return shapes
 }
 

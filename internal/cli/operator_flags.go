@@ -23,7 +23,7 @@ type operatorFlags struct {
 }
 
 // tensorDims are the dimensions that a file cannot say, and flags therefore can.
-var tensorDims = []string{"dtype", "kernel_dtype", "input_scale", "input_zero_point", "kernel_scale", "kernel_zero_point"}
+var tensorDims = strings.Fields("dtype kernel_dtype input_scale input_zero_point kernel_scale kernel_zero_point")
 
 func newOperatorFlags(cmd *cobra.Command, o *catalog.Operator) operatorFlags {
 	f := operatorFlags{o, cmd.Flags()}

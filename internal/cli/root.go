@@ -62,7 +62,8 @@ func (a *app) rootCommand() *cobra.Command {
 		Long: "Opexplorer shows how convolution, padding and broadcasting compute each cell, and\n" +
 			"checks fast kernels against that definition. With no command it opens the explorer.\n\n" +
 			"Exit status: 0 fine, 1 a mismatch was found, 2 bad usage or input.",
-		Example:           "  opexplorer\n  opexplorer conv2d --input x.npy --kernel w.npy --padding same\n  opexplorer case.json\n  opexplorer model.onnx",
+		Example: "  opexplorer\n  opexplorer conv2d --input x.npy --kernel w.npy --padding same\n" +
+			"  opexplorer case.json\n  opexplorer model.onnx",
 		Version:           version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
@@ -76,8 +77,10 @@ func (a *app) rootCommand() *cobra.Command {
 	})
 	root.SetFlagErrorFunc(explainFlagError)
 	flags := root.PersistentFlags()
-	flags.StringVar((*string)(&a.fast.ISA), "isa", "", "instruction set: generic, avx2 or neon (default the best there is)")
-	flags.StringVar((*string)(&a.fast.Algorithm), "algorithm", "", "auto, or direct for plain sums of products (default auto)")
+	flags.StringVar((*string)(&a.fast.ISA), "isa", "",
+		"instruction set: generic, avx2 or neon (default the best there is)")
+	flags.StringVar((*string)(&a.fast.Algorithm), "algorithm", "",
+		"auto, or direct for plain sums of products (default auto)")
 	flags.IntVar(&a.fast.Threads, "threads", 0, "most threads for one operator (default all processors)")
 	flags.Int64Var(&a.limits.Elements, "max-elements", limit.DefaultElements, "most elements in one tensor")
 	flags.Int64Var(&a.limits.Work, "max-work", limit.DefaultWork, "most multiply-adds in one case")
@@ -97,7 +100,8 @@ func (a *app) checkFlags() error {
 	if a.limits.Elements < 1 || a.limits.Work < 1 {
 		return fmt.Errorf("--max-elements %d and --max-work %d must both be at least 1", a.limits.Elements, a.limits.Work)
 	}
-	a.fast.ISA, a.fast.Algorithm = fast.ISA(strings.ToLower(string(a.fast.ISA))), fast.Algorithm(strings.ToLower(string(a.fast.Algorithm)))
+	a.fast.ISA = fast.ISA(strings.ToLower(string(a.fast.ISA)))
+	a.fast.Algorithm = fast.Algorithm(strings.ToLower(string(a.fast.Algorithm)))
 	return a.fast.Check()
 }
 

@@ -30,7 +30,8 @@ func runCommand(a *app) *cobra.Command {
 			"  opexplorer run - --json < cases.jsonl",
 	}
 	cmd.PersistentFlags().StringVar(&impl, "impl", "fast", "fast, or ref for the reference")
-	cmd.PersistentFlags().StringVarP(&path, "output", "o", "", "write the output to this `FILE`: .npy, .csv, .json or .png")
+	cmd.PersistentFlags().StringVarP(&path, "output", "o", "",
+		"write the output to this `FILE`: .npy, .csv, .json or .png")
 	a.jsonFlag(cmd)
 	written := false
 	a.takeCases(cmd, a.eachCase(func(ctx context.Context, entry casefile.Entry) error {

@@ -54,14 +54,16 @@ func verifyCommand(a *app) *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringSliceVar(&f.options.Ops, "op", nil, "verify only these operators")
-	flags.StringArrayVar(&f.options.Set, "set", nil, "narrow a parameter or dimension: `NAME=VALUES`, with lists (1,2) and ranges (1..8)")
+	flags.StringSliceVar(&f.options.Ops, "op", nil, "verify only these operators, which may be newer than a target expects")
+	flags.StringArrayVar(&f.options.Set, "set", nil,
+		"narrow a parameter or dimension: `NAME=VALUES`, with lists (1,2) and ranges (1..8)")
 	flags.IntVar(&f.cases, "cases", 2000, "how many cases to run, over all shards")
 	flags.DurationVar(&f.duration, "duration", 0, "run for this long, as in 30s")
 	flags.Int64Var(&f.options.Seed, "seed", 0, "the same seed gives the same cases (default random)")
 	flags.StringVar(&f.shard, "shard", "1/1", "run only part `I/N` of the cases")
 	flags.StringVar(&f.out, "out", "opexplorer-failures", "save failures in this `DIR`")
-	flags.StringVar(&f.target.Command, "target", "", "verify this shell `COMMAND`, which behaves like opexplorer run - --json")
+	flags.StringVar(&f.target.Command, "target", "",
+		"verify this shell `COMMAND`, which behaves like opexplorer run - --json")
 	flags.DurationVar(&f.target.Timeout, "timeout", defaultTimeout,
 		"how long the target may take over a case; its first and large ones get longer")
 	flags.StringVar(&f.precision, "precision", "full", "the target's arithmetic: "+strings.Join(compare.Precisions, ", "))

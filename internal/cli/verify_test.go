@@ -70,10 +70,13 @@ func misbehave(behaviour, answer string) string {
 	}[behaviour]
 }
 
-func verifyTarget(ctx context.Context, t *testing.T, command, flags string) (report verifyReport, stderr string, status int) {
+func verifyTarget(
+	ctx context.Context, t *testing.T, command, flags string,
+) (report verifyReport, stderr string, status int) {
 	t.Helper()
 	var out, errs bytes.Buffer
-	args := append([]string{"verify", "--json", "--seed", "1", "--out", t.TempDir(), "--target", command}, strings.Fields(flags)...)
+	args := append([]string{"verify", "--json", "--seed", "1", "--out", t.TempDir(), "--target", command},
+		strings.Fields(flags)...)
 	status = Main(ctx, args, nil, &out, &errs)
 	if err := json.Unmarshal(out.Bytes(), &report); err != nil && out.Len() > 0 {
 		t.Fatal(err)
@@ -81,11 +84,13 @@ func verifyTarget(ctx context.Context, t *testing.T, command, flags string) (rep
 	return report, errs.String(), status
 }
 
-const smallPools = "--op max_pool2d --cases 8 --set dtype=float32 --set size=1 --set window=1 --set stride=1 --set dilation=1 " +
+const smallPools = "--op max_pool2d --cases 8 --set dtype=float32 --set size=1 --set window=1 --set stride=1 --set " +
+	"dilation=1 " +
 	"--set padding=valid --set batch=1 --set channels=1..4 "
 
 func TestGoodTargetsPass(t *testing.T) {
-	for behaviour, flags := range map[string]string{"run": "--cases 60 --non-finite", "loose": smallPools, "decline": smallPools} {
+	for behaviour, flags := range map[string]string{"run": "--cases 60 --non-finite",
+		"loose": smallPools, "decline": smallPools} {
 		report, stderr, status := verifyTarget(t.Context(), t, mockTarget(behaviour), flags)
 		if status != 0 || report.Cases == 0 || (report.Reasons["too wide"] > 0) != (behaviour == "decline") {
 			t.Errorf("%s: status %d, %+v %s", behaviour, status, report, stderr)
@@ -95,7 +100,8 @@ func TestGoodTargetsPass(t *testing.T) {
 
 func TestBadTargetsAreShrunkAndReplay(t *testing.T) {
 	for behaviour, kind := range map[string]string{
-		"crash": "crash", "hang": "hang", "endless": "rubbish", "log": "rubbish", "file": "rubbish", "error": "error", "shape": "shape", "dtype": "dtype",
+		"crash": "crash", "hang": "hang", "endless": "rubbish", "log": "rubbish", "file": "rubbish",
+		"error": "error", "shape": "shape", "dtype": "dtype",
 	} {
 		t.Run(behaviour, func(t *testing.T) {
 			t.Parallel()
@@ -109,7 +115,8 @@ func TestBadTargetsAreShrunkAndReplay(t *testing.T) {
 			}
 			f := report.Failures[0]
 			lostProcess := kind == "crash" || kind == "hang" || kind == "rubbish"
-			if string(f.Kind) != kind || !strings.HasPrefix(f.When, "only when channels > 2 (") || lostProcess != strings.Contains(f.Stderr, "last words") {
+			if string(f.Kind) != kind || !strings.HasPrefix(f.When, "only when channels > 2 (") ||
+				lostProcess != strings.Contains(f.Stderr, "last words") {
 				t.Errorf("kind %s, when %q, stderr %q", f.Kind, f.When, f.Stderr)
 			}
 			if _, _, status := verifyTarget(t.Context(), t, mockTarget("loose"), "--replay "+f.File); status != 0 {
@@ -126,7 +133,8 @@ func TestReportsSayWhatWasNotChecked(t *testing.T) {
 	failed, _, _ := verifyTarget(t.Context(), t, mockTarget("error"), smallPools)
 	for want, args := range map[string][]string{
 		"passes on the fast kernels": {"--replay", failed.Failures[0].File},
-		"--op and --set":             append(strings.Fields(smallPools+"--set channels=3"), "--target", mockTarget("decline")),
+		"--op and --set": append(strings.Fields(smallPools+"--set channels=3"), "--target",
+			mockTarget("decline")),
 	} {
 		var out bytes.Buffer
 		Main(t.Context(), append([]string{"verify"}, args...), nil, &out, io.Discard)
@@ -142,7 +150,8 @@ func TestNoVerdictIsNoPass(t *testing.T) {
 		filepath.Join(t.TempDir(), "missing"): "cannot start",
 		" ":                                   "must be a command",
 	} {
-		if _, stderr, status := verifyTarget(t.Context(), t, command, smallPools+"--set channels=3"); status != 2 || !strings.Contains(stderr, want) {
+		if _, stderr, status := verifyTarget(t.Context(), t, command, smallPools+"--set channels=3"); status != 2 ||
+			!strings.Contains(stderr, want) {
 			t.Errorf("%s: status %d, %s", command, status, stderr)
 		}
 	}
@@ -165,7 +174,8 @@ func TestAnInterruptLeavesNoProcess(t *testing.T) {
 		}
 		ended <- err
 	}()
-	if report, _, _ := verifyTarget(ctx, t, "sleep 60 >"+target.Quote(path)+" & wait", ""); report.Stopped != "interrupted" {
+	if report, _, _ := verifyTarget(ctx, t, "sleep 60 >"+target.Quote(path)+" & wait",
+		""); report.Stopped != "interrupted" {
 		t.Errorf("%+v", report)
 	}
 	select {

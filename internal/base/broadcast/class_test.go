@@ -34,7 +34,8 @@ func TestClassesAndTheirFormulas(t *testing.T) {
 		}
 		for i, want := range offsets(Stretch(c.operand, c.output)) {
 			expression := strings.NewReplacer("mod", "%", "·", "*", "i", strconv.Itoa(i)).Replace(class.Formula())
-			if got, err := types.Eval(token.NewFileSet(), nil, 0, expression); err != nil || got.Value.String() != strconv.Itoa(want) {
+			if got, err := types.Eval(token.NewFileSet(), nil, 0, expression); err != nil ||
+				got.Value.String() != strconv.Itoa(want) {
 				t.Fatalf("%v: %s at i = %d is %v (%v), want %d", class, class.Formula(), i, got.Value, err, want)
 			}
 		}

@@ -41,7 +41,8 @@ func (l Limits) MaxText() int {
 // than 200 times its size, unless the limit on elements has been raised.
 func (l Limits) CheckInflation(stored, inflated uint64) error {
 	if inflated > 256<<20 && inflated/200 > stored && l.MaxElements() <= DefaultElements {
-		return fmt.Errorf("inflates from %d to %d bytes, over 200 times; if that is meant, set --max-elements above %d", stored, inflated, DefaultElements)
+		return fmt.Errorf("inflates from %d to %d bytes, over 200 times; if that is meant, set --max-elements above %d",
+			stored, inflated, DefaultElements)
 	}
 	return nil
 }
@@ -49,7 +50,8 @@ func (l Limits) CheckInflation(stored, inflated uint64) error {
 // CheckShape refuses a tensor with too many elements.
 func (l Limits) CheckShape(shape ops.Shape) error {
 	if int64(shape.Len()) > l.MaxElements() {
-		return fmt.Errorf("shape %v has more than the limit of %s elements; raise it with --max-elements", shape, words.Count(l.MaxElements()))
+		return fmt.Errorf("shape %v has more than the limit of %s elements; raise it with --max-elements",
+			shape, words.Count(l.MaxElements()))
 	}
 	return nil
 }
@@ -61,7 +63,8 @@ func (l Limits) CheckWork(work float64) error {
 		most = DefaultWork
 	}
 	if work > float64(most) {
-		return fmt.Errorf("the case takes %.3g operations, more than the limit of %.3g; raise it with --max-work", work, float64(most))
+		return fmt.Errorf("the case takes %.3g operations, more than the limit of %.3g; raise it with --max-work",
+			work, float64(most))
 	}
 	return nil
 }

@@ -19,7 +19,8 @@ func Suggest(word string, known []string) string {
 		nearest, distance := "", (utf8.RuneCountInString(word)+1)/2
 		for _, candidate := range known {
 			d := levenshtein.ComputeDistance(word, candidate)
-			if len(word) > 2 && (strings.HasPrefix(candidate, word) || len(candidate) > 2 && strings.HasPrefix(word, candidate)) {
+			longer := len(candidate) > 2 && strings.HasPrefix(word, candidate)
+			if len(word) > 2 && (strings.HasPrefix(candidate, word) || longer) {
 				d = min(d, 2)
 			}
 			if d < distance || d == distance && nearest == "" && d <= 2 && len(word) > 2 {

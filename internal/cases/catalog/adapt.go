@@ -50,7 +50,8 @@ func asKernel(t ops.AnyTensor, layout ops.KernelLayout) ops.AnyTensor {
 	if len(s) == 1 {
 		s = ops.Shape{1, s[0]}
 	}
-	return reshaped(t, permutedForm("", Weights, ops.Spec{}, ops.Shape{1, 1, s[0], s[1]}, "oihw", layout.String()).Spec.Shape...)
+	form := permutedForm("", Weights, ops.Spec{}, ops.Shape{1, 1, s[0], s[1]}, "oihw", layout.String())
+	return reshaped(t, form.Spec.Shape...)
 }
 
 // asVector drops the axes of length 1 around a list of numbers.

@@ -25,7 +25,8 @@ type avgPool struct {
 }
 
 func (r *avgPool) params() []param.Param {
-	return append(r.pool.params(), param.Bool("count_include_pad", &r.includePad, 2, "count the taps on padding in the divisor"))
+	return append(r.pool.params(),
+		param.Bool("count_include_pad", &r.includePad, 2, "count the taps on padding in the divisor"))
 }
 
 func (r *avgPool) forms() ([]Form, error) { return []Form{r.form()}, nil }
@@ -33,8 +34,8 @@ func (r *avgPool) forms() ([]Form, error) { return []Form{r.form()}, nil }
 func (r *avgPool) assemble(tensors Tensors) (ops.Operator, []ops.AnyTensor) {
 	op := r.op
 	return &ops.AvgPool2D{
-		Window: op.Window, Stride: op.Stride, Dilation: op.Dilation, Padding: op.Padding, Layout: op.Layout, CeilMode: op.CeilMode,
-		CountIncludePad: r.includePad,
+		Window: op.Window, Stride: op.Stride, Dilation: op.Dilation, Padding: op.Padding, Layout: op.Layout,
+		CeilMode: op.CeilMode, CountIncludePad: r.includePad,
 	}, r.inputs(tensors)
 }
 
@@ -42,6 +43,7 @@ func (r *avgPool) read(c ops.Case) Tensors {
 	op := c.Op.(*ops.AvgPool2D)
 	r.includePad = op.CountIncludePad
 	return r.readPool(c, ops.MaxPool2D{
-		Window: op.Window, Stride: op.Stride, Dilation: op.Dilation, Padding: op.Padding, Layout: op.Layout, CeilMode: op.CeilMode,
+		Window: op.Window, Stride: op.Stride, Dilation: op.Dilation, Padding: op.Padding, Layout: op.Layout,
+		CeilMode: op.CeilMode,
 	})
 }

@@ -21,7 +21,8 @@ func init() {
 		Aims: append([]string{
 			"dtype=uint8,int8 channels=1..70 filters=1..40 size=1..8 kernel_size=1..3",
 			// The commonest way to deploy, and one for which x86 has a saturating instruction.
-			"dtype=uint8 kernel_dtype=int8 kernel_zero_point=0 rounding=float,float,double activation=none pad_mode=constant channels=2..20",
+			"dtype=uint8 kernel_dtype=int8 kernel_zero_point=0 rounding=float,float,double activation=none " +
+				"pad_mode=constant channels=2..20",
 		}, convAims...),
 		Layers:  convLayers,
 		recipe:  func() recipe { return newConv() },
@@ -96,7 +97,8 @@ func (r *conv) params() []param.Param {
 		param.Enum("activation", &op.Activation, param.Through(ops.ActivationReLU6), nil, "function applied to each output").
 			Drawn(func(rng *rand.Rand) string { return param.Pick(rng, "none", "none", "none", "relu", "relu6") }),
 		layoutParam(&op.Layout),
-		param.Enum("kernel_layout", &kernelLayout, r.kernelLayouts, nil, "order of the kernel's axes; oihw under nchw and hwio under nhwc unless given").
+		param.Enum("kernel_layout", &kernelLayout, r.kernelLayouts, nil,
+			"order of the kernel's axes; oihw under nchw and hwio under nhwc unless given").
 			Then(func() { op.KernelLayout = kernelLayout }),
 	)
 	if !slices.Contains(r.dtypes, ops.Uint8) {
@@ -111,7 +113,8 @@ func (r *conv) params() []param.Param {
 			Drawn(func(rng *rand.Rand) string { return strconv.Itoa(param.DrawZeroPoint(rng, lo, hi)) }).IdleUnless(requantized),
 		param.Enum("rounding", &op.Rounding, param.Through(ops.RoundFloat), nil, "how a sum times the multiplier is rounded").
 			IdleUnless(requantized),
-		param.Enum("multiplier_precision", &op.MultiplierPrecision, param.Through(ops.PrecisionFloat32), nil, "arithmetic in which the multiplier is computed").
+		param.Enum("multiplier_precision", &op.MultiplierPrecision, param.Through(ops.PrecisionFloat32), nil,
+			"arithmetic in which the multiplier is computed").
 			IdleUnless(requantized),
 	)
 }
@@ -215,7 +218,8 @@ func perFilter[T any](values []T, filters int) []T {
 
 func (r *conv) forms() ([]Form, error) {
 	if r.channels%r.op.Groups != 0 {
-		return nil, &ops.ParamError{Op: "conv2d", Field: "groups", Reason: fmt.Sprintf("%d must divide the %d input channels", r.op.Groups, r.channels)}
+		reason := fmt.Sprintf("%d must divide the %d input channels", r.op.Groups, r.channels)
+		return nil, &ops.ParamError{Op: "conv2d", Field: "groups", Reason: reason}
 	}
 	return r.formsWithDepth(r.channels / r.op.Groups), nil
 }
@@ -223,9 +227,8 @@ func (r *conv) forms() ([]Form, error) {
 // formsWithDepth describes the tensors when each filter reads depth channels.
 func (r *conv) formsWithDepth(depth int) []Form {
 	kernel := r.kernel
-	kernel.Quantization = ops.Quantization{
-		Scale: perFilter(kernel.Quantization.Scale, r.filters), ZeroPoint: perFilter(kernel.Quantization.ZeroPoint, r.filters),
-	}
+	kernel.Quantization.Scale = perFilter(kernel.Quantization.Scale, r.filters)
+	kernel.Quantization.ZeroPoint = perFilter(kernel.Quantization.ZeroPoint, r.filters)
 	forms := []Form{
 		ImageForm("input", r.input, ops.Shape{r.batch, r.channels, r.size[0], r.size[1]}, r.op.Layout),
 		permutedForm("kernel", Weights, kernel, ops.Shape{r.filters, depth, r.window[0], r.window[1]},

@@ -58,13 +58,15 @@ type convTranspose struct {
 
 func (r *convTranspose) params() []param.Param {
 	op := &r.op
-	padding := param.WindowPadding("padding", &op.Padding, "border cut off the output: a rule, a number, or [[top,bottom],[left,right]]")
+	padding := param.WindowPadding("padding", &op.Padding,
+		"border cut off the output: a rule, a number, or [[top,bottom],[left,right]]")
 	return []param.Param{
 		param.Pair("stride", &op.Stride, param.Range{Least: 1, Usual: 3, Rare: 5},
 			"step between the stamps of neighbouring inputs").AsAxis(),
 		param.Pair("dilation", &op.Dilation, param.Range{Least: 1, Usual: 2, Rare: 4}, "step between taps").AsAxis(),
 		withoutChoice(padding, ops.Full.String()),
-		param.Pair("output_padding", &r.outputPadding, param.Range{Usual: 1, Rare: 4}, "rows and columns added at the output's far end"),
+		param.Pair("output_padding", &r.outputPadding, param.Range{Usual: 1, Rare: 4},
+			"rows and columns added at the output's far end"),
 		groupsParam(&op.Groups),
 		layoutParam(&op.Layout),
 	}
@@ -156,7 +158,8 @@ func (r *convTranspose) spread(stencil ops.AnyTensor) ops.AnyTensor {
 func (r *convTranspose) transposed(tensors Tensors) (*ops.ConvTranspose2D, []ops.AnyTensor) {
 	return &ops.ConvTranspose2D{
 		Kernel: asKernel(tensors["kernel"], ops.OIHW), Bias: asVector(tensors["bias"]), Layout: r.op.Layout,
-		Stride: r.op.Stride, Dilation: r.op.Dilation, Padding: r.op.Padding, OutputPadding: r.outputPadding, Groups: r.op.Groups,
+		Stride: r.op.Stride, Dilation: r.op.Dilation, Padding: r.op.Padding, OutputPadding: r.outputPadding,
+		Groups: r.op.Groups,
 	}, []ops.AnyTensor{asImage(tensors["input"], r.op.Layout)}
 }
 

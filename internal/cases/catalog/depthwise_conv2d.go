@@ -18,7 +18,8 @@ func init() {
 			"multiplier=1 kernel_size=3,5,7 dilation=1 stride=1,2 channels=1..40 size=3..16",
 			"kernel_size=3 dilation=1 stride=1,2 channels=1..3 size=8..70",
 			"dtype=float32 layout=nchw pad_mode=constant kernel_size=3,5,7 dilation=1 stride=1,2 channels=1..5 size=7..34",
-			"dtype=float32 layout=nhwc pad_mode=constant multiplier=1 kernel_size=3,5,7 dilation=1 stride=1,2 channels=8,9,16,17,32 size=13..22",
+			"dtype=float32 layout=nhwc pad_mode=constant multiplier=1 kernel_size=3,5,7 dilation=1 stride=1,2 " +
+				"channels=8,9,16,17,32 size=13..22",
 			"dtype=uint8,int8 multiplier=1,2 channels=7..70 size=1..9",
 		},
 		Layers: depthwiseLayers,

@@ -18,8 +18,10 @@ func init() {
 		Tensors: operandNames,
 		Causes:  "operand_order broadcast",
 		Usage:   "--mode add --a 2x3x4 --b 3x1",
-		Aims:    []string{"dtype=float32", "dtype=float32 shape=2x3x5x7x4,2x3x9x8,3x5x67,40x3,1500,9x1100", "shape=3x110x101,500x67,40000"},
-		Layers:  elemwiseLayers,
+		Aims: []string{
+			"dtype=float32", "dtype=float32 shape=2x3x5x7x4,2x3x9x8,3x5x67,40x3,1500,9x1100", "shape=3x110x101,500x67,40000",
+		},
+		Layers: elemwiseLayers,
 		recipe: func() recipe {
 			r := &elemwise{shape: ops.Shape{3, 4}, operands: 2, condition: ops.Bool}
 			for i := range r.shapes {
@@ -58,7 +60,8 @@ func (r *elemwise) dims() []param.Param {
 	least, most := r.op.Mode.Operands()
 	dims := []param.Param{
 		param.Shape("shape", &r.shape, 0, 6, "lengths of the output").AsLength().Then(func() { r.followShape(before) }),
-		param.Int("operands", &r.operands, param.Range{Least: 1, Usual: 3, Rare: 6}, "number of operands, up to 6").IdleUnless(least < most),
+		param.Int("operands", &r.operands, param.Range{Least: 1, Usual: 3, Rare: 6}, "number of operands, up to 6").
+			IdleUnless(least < most),
 	}
 	for i, name := range operandNames {
 		p := param.Shape(name+"_shape", &r.shapes[i], 0, 6, "lengths of "+name)

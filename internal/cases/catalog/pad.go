@@ -40,7 +40,8 @@ func (r *pad) params() []param.Param {
 	layouts := []ops.Layout{ops.NCHW, ops.NC4HW4}
 	// Axis by axis, NHWC is as plain as NCHW.
 	aliases := map[string]ops.Layout{"nhwc": ops.NCHW, "plain": ops.NCHW, "packed": ops.NC4HW4}
-	layout := param.Enum("layout", &op.Layout, layouts, aliases, "nchw pads the axes as they are; nc4hw4 packs channels by four").
+	layout := param.Enum("layout", &op.Layout, layouts, aliases,
+		"nchw pads the axes as they are; nc4hw4 packs channels by four").
 		Drawn(func(rng *rand.Rand) string { return param.Pick(rng, "nchw", "nchw", "nchw", "nc4hw4") }).
 		Then(func() {
 			if !r.packed() && len(r.shape) == 4 {
@@ -51,7 +52,8 @@ func (r *pad) params() []param.Param {
 		layout,
 		param.Int("channels", &op.Channels, param.Range{Least: 1, Usual: 9}, "logical channels of an nc4hw4 input").
 			AsLength().IdleUnless(r.packed()),
-		param.AxisPadding("padding", &op.Padding, rank, "[before,after] for each axis, or one number for all; negative crops"),
+		param.AxisPadding("padding", &op.Padding, rank,
+			"[before,after] for each axis, or one number for all; negative crops"),
 		padModeParam(&op.Mode),
 		param.Float("value", &op.Value, "the constant of pad_mode constant").IdleUnless(op.Mode == ops.PadConstant),
 	}
@@ -60,7 +62,8 @@ func (r *pad) params() []param.Param {
 func (r *pad) dims() []param.Param {
 	return []param.Param{
 		param.Shape("shape", &r.shape, 1, 8, "lengths of the input").AsLength().Then(func() { r.op.Channels = 0 }),
-		typeParam("dtype", &r.input.DType, allTypes, "type of the input").Then(func() { r.input.Quantization = ops.Quantization{} }),
+		typeParam("dtype", &r.input.DType, allTypes, "type of the input").
+			Then(func() { r.input.Quantization = ops.Quantization{} }),
 	}
 }
 

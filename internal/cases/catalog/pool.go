@@ -54,7 +54,8 @@ func (r *pool) dims() []param.Param {
 		sizeParam(&r.size),
 		channelsParam("channels", &r.channels, "channels of the input"),
 		batchParam(&r.batch),
-		typeParam("dtype", &r.input.DType, r.dtypes, "type of the input").Then(func() { r.input.Quantization = ops.Quantization{} }),
+		typeParam("dtype", &r.input.DType, r.dtypes, "type of the input").
+			Then(func() { r.input.Quantization = ops.Quantization{} }),
 	}
 }
 

@@ -84,7 +84,8 @@ func floatFor(t ops.AnyTensor) ops.DType {
 		return ops.Float64
 	}
 	for offset := range t.Spec().Shape.Len() {
-		if v := t.Float(offset); !ops.Float32.Holds(v) || v == math.Trunc(v) && math.Abs(v) < 1<<53 && float64(float32(v)) != v {
+		v := t.Float(offset)
+		if !ops.Float32.Holds(v) || v == math.Trunc(v) && math.Abs(v) < 1<<53 && float64(float32(v)) != v {
 			return ops.Float64
 		}
 	}

@@ -62,10 +62,12 @@ func ambiguous(numbers []int, rank int) error {
 		copy(torch[2*(rank-1-i):], numbers[2*i:2*i+2])
 	}
 	if given < rank {
-		return fmt.Errorf("%v does not say which of the %d axes it pads; give a [before,after] pair for each: PyTorch's F.pad means %s",
+		return fmt.Errorf("%v does not say which of the %d axes it pads; "+
+			"give a [before,after] pair for each: PyTorch's F.pad means %s",
 			numbers, rank, spellPairs(torch))
 	}
-	return fmt.Errorf("%v is in another order in each framework; write %s for NumPy's and TensorFlow's, %s for ONNX's, or %s for PyTorch's F.pad",
+	return fmt.Errorf("%v is in another order in each framework; "+
+		"write %s for NumPy's and TensorFlow's, %s for ONNX's, or %s for PyTorch's F.pad",
 		numbers, spellPairs(numpy), spellPairs(onnx), spellPairs(torch))
 }
 
@@ -136,7 +138,8 @@ func setWindowPadding(v *ops.Padding, text string) error {
 		return nil
 	}
 	if !strings.ContainsAny(text, "0123456789") {
-		return fmt.Errorf("%s must be %s, a number, or [[top,bottom],[left,right]]", words.Quote(text), strings.Join(paddingNames, ", "))
+		return fmt.Errorf("%s must be %s, a number, or [[top,bottom],[left,right]]",
+			words.Quote(text), strings.Join(paddingNames, ", "))
 	}
 	n, paired, err := amounts(text)
 	switch {

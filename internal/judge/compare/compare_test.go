@@ -36,7 +36,8 @@ func TestWhatCountsAsWrong(t *testing.T) {
 		{want: ref.Cell{Magnitude: 100}, got: 1e-3, tolerance: Tolerance{Winograd: true}},
 	} {
 		expected := Expected{Cells: []ref.Cell{c.want}}
-		if report := expected.Compare(&ops.Tensor[float32]{Data: []float32{float32(c.got)}}, c.tolerance); report.OK() != c.ok {
+		if report := expected.Compare(&ops.Tensor[float32]{Data: []float32{float32(c.got)}},
+			c.tolerance); report.OK() != c.ok {
 			t.Errorf("%+v against %v: %v", c.want, c.got, report)
 		}
 	}
@@ -57,7 +58,8 @@ func TestIdenticalOverlooksOnlyTheBitsOfANaN(t *testing.T) {
 	of := func(bits uint32) ops.AnyTensor {
 		return &ops.Tensor[float32]{Data: []float32{math.Float32frombits(bits)}}
 	}
-	if !Identical(of(0x7fc00000), of(0xffc00000)) || Identical(of(0), of(0x80000000)) || Identical(of(0x7fc00000), of(0x7f800000)) {
+	if !Identical(of(0x7fc00000), of(0xffc00000)) || Identical(of(0), of(0x80000000)) ||
+		Identical(of(0x7fc00000), of(0x7f800000)) {
 		t.Error("only the two NaNs are the same")
 	}
 }

@@ -235,7 +235,8 @@ func (g *Gauge) Likely(cell ref.Cell) float64 {
 func (g *Gauge) Admits(cell ref.Cell, largestMagnitude float64, got ops.AnyTensor, offset int) bool {
 	bounded := cell
 	bounded.Bound = g.Ceiling(cell, largestMagnitude)
-	return Used(bounded, g.dtype, got, offset) <= 1 || g.dtype.IsFloat() && g.overflows(cell, bounded.Bound, got.Float(offset))
+	return Used(bounded, g.dtype, got, offset) <= 1 ||
+		g.dtype.IsFloat() && g.overflows(cell, bounded.Bound, got.Float(offset))
 }
 
 // overflows reports whether got is what overflow may make of a cell, given its bound.

@@ -113,7 +113,8 @@ func deepLayers() (layers []*layer) {
 func TestFaultsWithinTheWorstCaseAreFound(t *testing.T) {
 	subtle := 0
 	for _, l := range deepLayers() {
-		for _, k := range []kernel{directKernels[0], {"", "tf32", tf32.compute}, {"", "float16", float16.compute}, {"", "bfloat16", bfloat16.compute}} {
+		for _, k := range []kernel{directKernels[0], {"", "tf32", tf32.compute}, {"", "float16", float16.compute},
+			{"", "bfloat16", bfloat16.compute}} {
 			for name, fault := range faults {
 				report := judged(t, l, fault(*l, k), k.tolerance())
 				if report.OK() {
@@ -167,7 +168,8 @@ func TestTheBoundStaysFiniteWhereMagnitudesPassTheFormat(t *testing.T) {
 }
 
 func TestWinogradMixesInTheWeightsOverPadding(t *testing.T) {
-	l := newLayer(rand.New(rand.NewPCG(6, 6)), layer{depth: 256, filters: 32, window: 3, size: 1, pad: 1}, normal, normal, 0)
+	l := newLayer(rand.New(rand.NewPCG(6, 6)), layer{depth: 256, filters: 32, window: 3, size: 1, pad: 1}, normal, normal,
+		0)
 	for i := 0; i < len(l.w.Data); i += 9 {
 		l.w.Data[i+3] *= 300
 		l.w.Data[i+7] *= 300

@@ -32,7 +32,8 @@ var (
 		{"float16", "float16", float16.compute},
 		{"bfloat16", "bfloat16", bfloat16.compute},
 		{"bfloat16 factors", "bfloat16", direct{lanes: 1, in: bfloat16.in}.compute},
-		{"bfloat16, the bias added later", "bfloat16", direct{lanes: 1, in: bfloat16.in, out: bfloat16.out, biasLater: true}.compute},
+		{"bfloat16, the bias added later", "bfloat16",
+			direct{lanes: 1, in: bfloat16.in, out: bfloat16.out, biasLater: true}.compute},
 	}
 	winogradKernels = []kernel{
 		{"F(2,3)", "full", newWinograd(0, 1, -1).compute},

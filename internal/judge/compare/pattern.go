@@ -66,7 +66,8 @@ func (s *signs) merge(other signs) {
 // leads reports whether one of the counts is beyond chance.
 func (s *signs) leads(count int) bool {
 	cells := float64(s.cells)
-	return len(s.values) >= leastValues && math.Abs(float64(count)) >= max(leastLead*cells, leastDeviations*math.Sqrt(cells))
+	return len(s.values) >= leastValues &&
+		math.Abs(float64(count)) >= max(leastLead*cells, leastDeviations*math.Sqrt(cells))
 }
 
 // pattern names what the errors of some channels follow, or returns "".

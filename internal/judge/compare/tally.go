@@ -143,7 +143,8 @@ func (t *tally) report(j *judge) Report {
 	}
 	r := Report{
 		Want: j.Spec, Got: j.got.Spec(), Cells: j.count(), Wrong: found.cells, Marks: found.marks,
-		Worst: found.worst.offset, Used: found.used, WantValue: found.worst.want, GotValue: found.worst.got, Bound: found.bound,
+		Worst: found.worst.offset, Used: found.used, Bound: found.bound,
+		WantValue: found.worst.want, GotValue: found.worst.got,
 		WantInt: found.worst.wantInt, GotInt: j.got.Int(found.worst.offset),
 		Subtle: found.cells > 0 && t.gross == 0, Pattern: follows, Overflows: t.overflows,
 	}

@@ -28,7 +28,8 @@ func kernelFlip(v *variant, _ ops.Shape, add variants) {
 func droppedBias(v *variant, _ ops.Shape, add variants) {
 	if bias, form := v.tensor(catalog.Bias); bias != nil {
 		add(v.with(catalog.Tensors{form.Name: nil}), "the bias is dropped",
-			fmt.Sprintf("add the bias (%v) to the sums: bias=True in PyTorch, use_bias=True in Keras, and load its values", bias.Spec()))
+			fmt.Sprintf("add the bias (%v) to the sums: bias=True in PyTorch, use_bias=True in Keras, and load its values",
+				bias.Spec()))
 	}
 }
 
@@ -66,6 +67,7 @@ func channelOrder(v *variant, _ ops.Shape, add variants) {
 			source[axis] = at[axis]%groups*each + at[axis]/groups
 			return source
 		}), fmt.Sprintf("the output channels are interleaved: channel g·%d+j lands at j·%d+g", each, groups),
-			fmt.Sprintf("keep each group's channels together: y.unflatten(%d, (%d, %d)).transpose(%[1]d, %[4]d).flatten(%[1]d, %[4]d)", axis, each, groups, axis+1))
+			fmt.Sprintf("keep each group's channels together: "+
+				"y.unflatten(%d, (%d, %d)).transpose(%[1]d, %[4]d).flatten(%[1]d, %[4]d)", axis, each, groups, axis+1))
 	}
 }

@@ -72,7 +72,8 @@ func generated(t *testing.T, count int, visit func(ops.Case, *rand.Rand)) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if c.Got, err = ref.Run(c.Op, c.Inputs...); err == nil && catalog.Work(c) < 3e4 && len(splits(variant{}.withCase(c).pads())) <= 16 {
+			if c.Got, err = ref.Run(c.Op, c.Inputs...); err == nil && catalog.Work(c) < 3e4 &&
+				len(splits(variant{}.withCase(c).pads())) <= 16 {
 				visit(c, r)
 			}
 		}
@@ -99,7 +100,8 @@ func planted(c ops.Case, id string) (ops.Case, bool) {
 		}
 		d.Put(name, changed)
 	case "padding_split":
-		settings = append(settings, [2]string{"padding", fmt.Sprintf("[[%d,0],[0,%d]]", g.Before[0]+g.After[0], g.Before[1]+g.After[1])})
+		settings = append(settings,
+			[2]string{"padding", fmt.Sprintf("[[%d,0],[0,%d]]", g.Before[0]+g.After[0], g.Before[1]+g.After[1])})
 		if g.Batch == 0 {
 			return c, false
 		}
@@ -119,7 +121,8 @@ func planted(c ops.Case, id string) (ops.Case, bool) {
 }
 
 func TestPlantedCausesAndPairs(t *testing.T) {
-	ids := []string{"kernel_flip", "bias", "activation", "rounding", "dilation", "padding_split", "ceil_mode", "pad_mode", "divisor"}
+	ids := []string{"kernel_flip", "bias", "activation", "rounding", "dilation", "padding_split", "ceil_mode", "pad_mode",
+		"divisor"}
 	seen := map[string]bool{}
 	generated(t, 70, func(c ops.Case, r *rand.Rand) {
 		changed, causes := c, []Cause(nil)
@@ -133,10 +136,13 @@ func TestPlantedCausesAndPairs(t *testing.T) {
 			return
 		}
 		result := diagnosed(t, c, Options{})
-		named := slices.ContainsFunc(append(result.Alternatives, result.Causes), func(set []Cause) bool { return idsOf(set) == idsOf(causes) })
+		named := slices.ContainsFunc(append(result.Alternatives, result.Causes), func(set []Cause) bool {
+			return idsOf(set) == idsOf(causes)
+		})
 		// One of the changes may have had no effect.
 		if result.Verdict == Unexplained || !named && len(result.Causes) >= len(causes) {
-			t.Errorf("%s %v: planted %s, got %s %s", c.Op.Name(), catalog.SettingsOf(c), idsOf(causes), result.Verdict, idsOf(result.Causes))
+			t.Errorf("%s %v: planted %s, got %s %s",
+				c.Op.Name(), catalog.SettingsOf(c), idsOf(causes), result.Verdict, idsOf(result.Causes))
 		}
 		for _, cause := range result.Causes {
 			seen[cause.ID] = true

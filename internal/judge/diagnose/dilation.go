@@ -15,7 +15,8 @@ func dilation(v *variant, _ ops.Shape, add variants) {
 		return
 	}
 	own := v.pads()
-	fix := fmt.Sprintf("pass dilation=(%d, %d) (dilations in TensorFlow and ONNX), with padding %v", g.Dilation[0], g.Dilation[1], own)
+	fix := fmt.Sprintf("pass dilation=(%d, %d) (dilations in TensorFlow and ONNX), with padding %v",
+		g.Dilation[0], g.Dilation[1], own)
 	dense := v.set("dilation", "1")
 	add(dense, fmt.Sprintf("the dilation %v is left out", g.Dilation), fix)
 
@@ -31,7 +32,8 @@ func dilation(v *variant, _ ops.Shape, add variants) {
 	}
 	fix = fmt.Sprintf("compute the padding from the extent (k−1)·d+1, which gives %v", own)
 	if signed := v.signedSame(ops.HW{1, 1}); v.is(catalog.Pooling) && signed != nil {
-		add(v.withSignedPads(signed), leftOut(signed)+", as in ONNX Runtime's pools", fix+"; in ONNX, give that as pads in place of auto_pad")
+		add(v.withSignedPads(signed), leftOut(signed)+", as in ONNX Runtime's pools",
+			fix+"; in ONNX, give that as pads in place of auto_pad")
 	}
 	if short := dense.pads(); !slices.Equal(short, own) {
 		add(v.set("padding", short.String()), leftOut(short), fix)

@@ -90,8 +90,8 @@ func reorderFix(name, own, order string) string {
 		return fmt.Sprintf("read it as %s, or unpack it to %s first", own, order)
 	}
 	axes := strings.ReplaceAll(strings.Trim(fmt.Sprint(axesIn(own, order)), "[]"), " ", ", ")
-	return fmt.Sprintf("transpose it from %s to %s, where a reshape only relabels: %s.permute(%s).contiguous(), or np.transpose(%[3]s, (%[4]s)).copy()",
-		own, order, name, axes)
+	return fmt.Sprintf("transpose it from %s to %s, where a reshape only relabels: "+
+		"%s.permute(%s).contiguous(), or np.transpose(%[3]s, (%[4]s)).copy()", own, order, name, axes)
 }
 
 func kernelLayout(v *variant, _ ops.Shape, add variants) {

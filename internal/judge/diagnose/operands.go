@@ -16,8 +16,10 @@ func operandOrder(v *variant, _ ops.Shape, add variants) {
 	names := v.operands()
 	for i, a := range names {
 		for _, b := range names[i+1:] {
-			add(v.with(catalog.Tensors{a: v.tensors[b], b: v.tensors[a]}), fmt.Sprintf("the operands %s and %s are exchanged", a, b),
-				fmt.Sprintf("keep the order %s(%s), also where the kernel swaps its operands to broadcast one", v.get("mode"), strings.Join(names, ", ")))
+			add(v.with(catalog.Tensors{a: v.tensors[b], b: v.tensors[a]}),
+				fmt.Sprintf("the operands %s and %s are exchanged", a, b),
+				fmt.Sprintf("keep the order %s(%s), also where the kernel swaps its operands to broadcast one",
+					v.get("mode"), strings.Join(names, ", ")))
 		}
 	}
 }
@@ -26,7 +28,8 @@ func leftBroadcast(v *variant, _ ops.Shape, add variants) {
 	all, rank := catalog.Tensors{}, len(v.output().Shape)
 	var texts, fixes []string
 	offer := func(tensors catalog.Tensors, texts, fixes []string) {
-		add(v.with(tensors), "shapes are aligned at the left: "+strings.Join(texts, ", "), "align at the right, as NumPy does: reshape "+strings.Join(fixes, ", "))
+		add(v.with(tensors), "shapes are aligned at the left: "+strings.Join(texts, ", "),
+			"align at the right, as NumPy does: reshape "+strings.Join(fixes, ", "))
 	}
 	for _, name := range v.operands() {
 		spec := v.tensors[name].Spec()

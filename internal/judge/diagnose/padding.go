@@ -52,7 +52,8 @@ func (v *variant) pads() (p pads) {
 
 func paddingSplit(v *variant, _ ops.Shape, add variants) {
 	own := v.pads()
-	fix := fmt.Sprintf("pad by %v explicitly, and by nothing in the operator; in PyTorch, x = F.pad(x, %s) and padding=0", own, own.torch())
+	fix := fmt.Sprintf("pad by %v explicitly, and by nothing in the operator; in PyTorch, x = F.pad(x, %s) and padding=0",
+		own, own.torch())
 	switch {
 	case v.is(catalog.Transposed):
 		fix = fmt.Sprintf("compute with padding=0, then cut %v off the output", own)
@@ -61,7 +62,8 @@ func paddingSplit(v *variant, _ ops.Shape, add variants) {
 	}
 	for _, p := range splits(own) {
 		if !slices.Equal(p, own) {
-			add(v.set("padding", p.String()), fmt.Sprintf("the padding is split %v, not %v ([before,after] per axis)", p, own), fix)
+			text := fmt.Sprintf("the padding is split %v, not %v ([before,after] per axis)", p, own)
+			add(v.set("padding", p.String()), text, fix)
 		}
 	}
 }
@@ -142,12 +144,14 @@ func padValue(v *variant, _ ops.Shape, add variants) {
 	switch value := v.get("value"); {
 	case value != "" && value != "0":
 		add(v.set("value", "0"), "the padding holds 0, not "+value,
-			fmt.Sprintf("pass the constant: F.pad(x, %s, value=%s), or constant_values=%[2]s in tf.pad", v.pads().torch(), value))
+			fmt.Sprintf("pass the constant: F.pad(x, %s, value=%s), or constant_values=%[2]s in tf.pad",
+				v.pads().torch(), value))
 	case v.is(catalog.Pooling):
 		fix := fmt.Sprintf(`pad with the least value: F.pad(x, %s, value=float("-inf"))`, v.pads().torch())
 		add(v.padded(ops.PadConstant, 0), "the padding holds 0, which wins over negative values", fix)
 		if zero != 0 {
-			add(v.padded(ops.PadConstant, float64(zero)), fmt.Sprintf("the padding holds real 0 (code %d), which wins over lower codes", zero), fix)
+			add(v.padded(ops.PadConstant, float64(zero)),
+				fmt.Sprintf("the padding holds real 0 (code %d), which wins over lower codes", zero), fix)
 		}
 	case v.is(catalog.Convolution) && zero != 0:
 		add(v.padded(ops.PadConstant, 0), fmt.Sprintf("the padding holds code 0, not the zero point %d", zero),

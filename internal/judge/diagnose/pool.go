@@ -14,7 +14,8 @@ func ceilMode(v *variant, _ ops.Shape, add variants) {
 	g, _ := catalog.Geometry(v.Case)
 	fix := fmt.Sprintf("pass ceil_mode=False, for an output of %v", g.Out)
 	if v.get("ceil_mode") == "true" {
-		fix = fmt.Sprintf("pass ceil_mode=True, and drop a last window that starts past the input, for an output of %v", g.Out)
+		fix = fmt.Sprintf("pass ceil_mode=True, and drop a last window that starts past the input, for an output of %v",
+			g.Out)
 		add(v.set("ceil_mode", "false"), "the output's size is rounded down, not up", fix)
 	} else {
 		add(v.set("ceil_mode", "true"), "the output's size is rounded up, not down", fix)
@@ -31,7 +32,8 @@ func ceilMode(v *variant, _ ops.Shape, add variants) {
 	}
 	for _, filler := range fillers {
 		if kept := v.set("ceil_mode", "true").resized(size, filler); kept != nil && kept.shape != nil {
-			add(kept, fmt.Sprintf("the size is rounded up to %v, keeping a window that starts past the input and gives %g", size, filler), fix)
+			add(kept, fmt.Sprintf("the size is rounded up to %v, keeping a window that starts past the input and gives %g",
+				size, filler), fix)
 		}
 	}
 }
@@ -53,7 +55,8 @@ func divisor(v *variant, _ ops.Shape, add variants) {
 		fix = "divide by the taps on input and padding, without overhang"
 		add(v.set("count_include_pad", "false"), "the average's divisor leaves the padding out",
 			fix+": count_include_pad=True in PyTorch, 1 in ONNX", choice{key: "inside"})
-		add(v.dividedBy(wholeWindow), whole+", as in ONNX Runtime up to opset 18", fix+inRuntime, choice{"whole", "the whole window"})
+		add(v.dividedBy(wholeWindow), whole+", as in ONNX Runtime up to opset 18",
+			fix+inRuntime, choice{"whole", "the whole window"})
 		g, _ := catalog.Geometry(v.Case)
 		if left := g.Before[1]; left != g.After[0] {
 			const slip = "takes the bottom padding to be the left one"

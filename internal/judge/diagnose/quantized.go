@@ -26,9 +26,10 @@ func rounding(v *variant, _ ops.Shape, add variants) {
 		for _, rule := range []string{own, "double", "double_up", "single", "float"} {
 			if theirs := spell(rule, precision); !seen[theirs] {
 				seen[theirs] = true
-				add(v.set("rounding", rule, "multiplier_precision", precision), fmt.Sprintf("the sums are requantized by %s, not %s", theirs, mine),
-					fmt.Sprintf("requantize by %s, or allow ±1, or compare with --rounding %s --multiplier-precision %s", mine, rule, precision),
-					choice{rule, theirs})
+				add(v.set("rounding", rule, "multiplier_precision", precision),
+					fmt.Sprintf("the sums are requantized by %s, not %s", theirs, mine),
+					fmt.Sprintf("requantize by %s, or allow ±1, or compare with --rounding %s --multiplier-precision %s",
+						mine, rule, precision), choice{rule, theirs})
 			}
 		}
 	}
@@ -40,7 +41,8 @@ func channelScale(v *variant, _ ops.Shape, add variants) {
 		return
 	}
 	q := kernel.Spec().Quantization
-	fix := fmt.Sprintf("compute a multiplier for each of the %d output channels: input scale · kernel scale[f] / output scale", len(q.Scale))
+	fix := fmt.Sprintf("compute a multiplier for each of the %d output channels: "+
+		"input scale · kernel scale[f] / output scale", len(q.Scale))
 	q.Scale = slices.Repeat(q.Scale[:1], len(q.Scale))
 	add(v.with(catalog.Tensors{form.Name: kernel.Reshape(kernel.Spec().Shape, q)}),
 		fmt.Sprintf("channel 0's kernel scale %g is used for all channels", q.Scale[0]), fix)

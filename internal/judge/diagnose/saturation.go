@@ -81,7 +81,8 @@ func (s *pairSums) products(p pairing) []product {
 		if flip {
 			row, col = g.Window[0]-1-row, g.Window[1]-1-col
 		}
-		all[i] = product{tap, c * s.image[1], c*s.weights[1] + row*s.weights[2] + col*s.weights[3], i%run%2 == 1 || i%run == run-1}
+		ends := i%run%2 == 1 || i%run == run-1
+		all[i] = product{tap, c * s.image[1], c*s.weights[1] + row*s.weights[2] + col*s.weights[3], ends}
 	}
 	return all
 }

@@ -20,7 +20,8 @@ func unwritten(v *variant, extent ops.Shape, add variants) {
 		next := *v
 		next.written = written
 		add(&next, "the output is left at zero in "+strings.Join(parts, " and "),
-			fmt.Sprintf("write all of the %v output, not only %v: check the loop bounds, and the remainder after the last whole tile or vector", shape, written))
+			fmt.Sprintf("write all of the %v output, not only %v: "+
+				"check the loop bounds, and the remainder after the last whole tile or vector", shape, written))
 	}
 	for axis, length := range extent {
 		if length < shape[axis] {

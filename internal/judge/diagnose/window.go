@@ -20,7 +20,8 @@ func unclampedSame(v *variant, _ ops.Shape, add variants) {
 	add(v.withSignedPads(signed),
 		fmt.Sprintf("the windows start at row %d and column %d: the stride leaves the input's end unread, and %s padding "+
 			"goes negative, to %v, as in ONNX Runtime", -signed[0][0], -signed[1][0], v.get("padding"), signed),
-		fmt.Sprintf("keep the total padding at 0 or more, which gives %v; in ONNX, give that as pads in place of auto_pad", v.pads()))
+		fmt.Sprintf("keep the total padding at 0 or more, which gives %v; in ONNX, give that as pads in place of auto_pad",
+			v.pads()))
 }
 
 // signedSame returns v's same padding for some dilation, or nil if it has another

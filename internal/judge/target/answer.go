@@ -17,7 +17,9 @@ import (
 // decoder, so it can name no file.
 func decode(line []byte, want ops.Spec) (ops.AnyTensor, error) {
 	rubbish := func(problem any) error {
-		return &verify.Fault{Kind: verify.Rubbish, Message: fmt.Sprintf("the target printed %s: %v", words.Quote(string(line)), problem)}
+		return &verify.Fault{
+			Kind: verify.Rubbish, Message: fmt.Sprintf("the target printed %s: %v", words.Quote(string(line)), problem),
+		}
 	}
 	var answer map[string]json.RawMessage
 	if json.Unmarshal(jsonobject.QuoteBareFloats(line), &answer) != nil {

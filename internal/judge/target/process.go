@@ -36,7 +36,9 @@ func start(command string) (*process, error) {
 		return nil, err
 	}
 	defer childStdout.Close()
-	p := &process{cmd: shell(command), stdout: stdout, lines: bufio.NewReaderSize(stdout, 1<<16), exited: make(chan struct{})}
+	p := &process{
+		cmd: shell(command), stdout: stdout, lines: bufio.NewReaderSize(stdout, 1<<16), exited: make(chan struct{}),
+	}
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = childStdout, &p.stderr, grace
 	if p.stdin, err = p.cmd.StdinPipe(); err == nil {
 		err = p.cmd.Start()
@@ -120,7 +122,8 @@ func (p *process) readLine(mostBytes int) ([]byte, error) {
 		}
 	}
 	return nil, &verify.Fault{Kind: verify.Rubbish, Message: fmt.Sprintf(
-		"the target printed over %s bytes without finishing an answer: %s", words.Count(mostBytes), words.Quote(string(line)))}
+		"the target printed over %s bytes without finishing an answer: %s",
+		words.Count(mostBytes), words.Quote(string(line)))}
 }
 
 // tail keeps the end of what is written to it.

@@ -39,7 +39,8 @@ func adjoint(e *experiment, c ops.Case) (left, right ops.AnyTensor) {
 	}
 	z := like(y.Spec(), fill.NewNoise(0, "z").Between(-5, 5))
 	forward := &ops.Conv2D{
-		Kernel: op.Kernel, KernelLayout: ops.OIHW, Layout: op.Layout, Stride: op.Stride, Dilation: op.Dilation, Groups: op.Groups,
+		Kernel: op.Kernel, KernelLayout: ops.OIHW, Layout: op.Layout,
+		Stride: op.Stride, Dilation: op.Dilation, Groups: op.Groups,
 	}
 	return dot(y, z), dot(e.run(forward, e.run(pad, z)), c.Inputs[0])
 }

@@ -31,7 +31,8 @@ func factsOf(c ops.Case) facts {
 	}
 	// A rule such as same_upper stands for the padding that it works out to.
 	if g, ok := catalog.Geometry(c); ok {
-		for side, v := range map[string]int{"top": g.Before[0], "bottom": g.After[0], "left": g.Before[1], "right": g.After[1]} {
+		sides := map[string]int{"top": g.Before[0], "bottom": g.After[0], "left": g.Before[1], "right": g.After[1]}
+		for side, v := range sides {
 			f["padding "+side] = strconv.Itoa(v)
 		}
 		f["output height"], f["output width"] = strconv.Itoa(g.Out[0]), strconv.Itoa(g.Out[1])

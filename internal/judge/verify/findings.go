@@ -182,7 +182,8 @@ func (v *Verifier) when(p *property, f *Failure) string {
 	}
 	kept := slices.Clone(f.condition)
 	for _, s := range p.failing {
-		if s.kind == f.Kind && !slices.ContainsFunc(p.distinct, func(other *Failure) bool { return other != f && other.accountsFor(s) }) {
+		accountsForIt := func(other *Failure) bool { return other != f && other.accountsFor(s) }
+		if s.kind == f.Kind && !slices.ContainsFunc(p.distinct, accountsForIt) {
 			kept = slices.DeleteFunc(kept, func(c clause) bool { return !c.holds(s.facts) })
 		}
 	}
@@ -197,7 +198,8 @@ func (v *Verifier) when(p *property, f *Failure) string {
 		}
 	}
 	if len(kept) == 0 {
-		return fmt.Sprintf("in %s of %s; no one setting was found to be needed", words.Count(fail), words.Plural(meet, "case"))
+		return fmt.Sprintf("in %s of %s; no one setting was found to be needed",
+			words.Count(fail), words.Plural(meet, "case"))
 	}
 	if meet == 0 {
 		return "only when " + kept.String()

@@ -143,7 +143,8 @@ func maskInvariant(e *experiment, c ops.Case) (left, right ops.AnyTensor) {
 			x.SetFloat(form.Offset(i...), 0)
 		}
 	}
-	live := e.run(&ops.MaskPropagate{Window: g.Window, Stride: op.Stride, Dilation: op.Dilation, Padding: op.Padding}, mask)
+	propagate := &ops.MaskPropagate{Window: g.Window, Stride: op.Stride, Dilation: op.Dilation, Padding: op.Padding}
+	live := e.run(propagate, mask)
 	return e.run(op, x, live), e.run((*ops.Conv2D)(op), x)
 }
 

@@ -8,7 +8,8 @@ import (
 
 func init() {
 	laws["avg_pool2d"] = []property{
-		law("average is a convolution", "it equals a depthwise convolution with ones, over the divisor", averageIsConvolution, "ceil_mode=false"),
+		law("average is a convolution", "it equals a depthwise convolution with ones, over the divisor",
+			averageIsConvolution, "ceil_mode=false"),
 	}
 	laws["max_pool2d"] = []property{
 		law("max commutes with relu", "maxpool(relu(x)) = relu(maxpool(x))", maxCommutesWithReLU, floats),
@@ -26,7 +27,9 @@ func averageIsConvolution(e *experiment, c ops.Case) (left, right ops.AnyTensor)
 	}
 	divisor := e.run(sum, like(x.Spec(), fill.Ones))
 	if op.CountIncludePad {
-		divisor = like(ops.Spec{DType: dtype}, func(t ops.AnyTensor, _ int, _ []int) { t.SetInt(0, int64(g.Window[0]*g.Window[1])) })
+		divisor = like(ops.Spec{DType: dtype}, func(t ops.AnyTensor, _ int, _ []int) {
+			t.SetInt(0, int64(g.Window[0]*g.Window[1]))
+		})
 	}
 	return e.run(op, x), e.run(&ops.Elemwise{Mode: ops.Div}, e.run(sum, x), divisor)
 }

@@ -126,7 +126,9 @@ func TestTheOraclesNoticeAWrongRef(t *testing.T) {
 }
 
 func TestHugeStepsNeedLittleMemory(t *testing.T) {
-	v, err := New(Options{Ops: []string{"conv2d", "depthwise_conv2d"}, Set: []string{"dilation=1000..100000", "padding=same"}})
+	v, err := New(Options{
+		Ops: []string{"conv2d", "depthwise_conv2d"}, Set: []string{"dilation=1000..100000", "padding=same"},
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -171,7 +173,8 @@ func TestAFailureShrinksToItsCause(t *testing.T) {
 		failure := p.shrink(&trial{ctx: t.Context()}, c, b)
 		found++
 		g, _ := catalog.Geometry(failure.Case)
-		if g.Stride != (ops.HW{1, 2}) || g.Channels != 5 || g.Filters != 1 || g.In != (ops.HW{1, 1}) || g.Window != (ops.HW{1, 1}) {
+		if g.Stride != (ops.HW{1, 2}) || g.Channels != 5 || g.Filters != 1 || g.In != (ops.HW{1, 1}) ||
+			g.Window != (ops.HW{1, 1}) {
 			t.Errorf("case %d shrank only to %+v", number, g)
 		}
 	}

@@ -104,7 +104,8 @@ func (s *source) file(t named) (name string, large bool) {
 // filesNote is a comment that names the files, if there are any.
 func (s *source) filesNote(comment string) (note string) {
 	if len(s.files) > 0 {
-		note = comment + " Large tensors are read from the working directory. Saving this code\n" + comment + " in the explorer writes them beside it:\n"
+		note = comment + " Large tensors are read from the working directory. Saving this code\n" +
+			comment + " in the explorer writes them beside it:\n"
 	}
 	for _, f := range s.files {
 		note += fmt.Sprintf("%s   %s (%v)\n", comment, f.Name, f.Tensor.Spec())

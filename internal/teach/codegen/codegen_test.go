@@ -63,7 +63,8 @@ func trials(t *testing.T, format codegen.Format, each int, dir string) (all []tr
 			code, err := format.Generate(c, name)
 			if err != nil {
 				refused++
-				if format.Extension != ".py" || !strings.Contains(err.Error(), "requantizes") && !strings.Contains(err.Error(), "negative power") {
+				if format.Extension != ".py" ||
+					!strings.Contains(err.Error(), "requantizes") && !strings.Contains(err.Error(), "negative power") {
 					t.Errorf("%s is refused: %v", operator.Name, err)
 				}
 				continue
@@ -119,7 +120,8 @@ func TestCommandReproducesRef(t *testing.T) {
 	lines := strings.Split(run(t, dir, "sh", "all.sh"), "\t\n")
 	for i, c := range all {
 		var out bytes.Buffer
-		if cli.Main(t.Context(), append(strings.Split(lines[i], "\t"), "--impl", "ref", "-o", c.name+".npy"), nil, &out, &out) != 0 {
+		if cli.Main(t.Context(), append(strings.Split(lines[i], "\t"), "--impl", "ref", "-o", c.name+".npy"), nil, &out,
+			&out) != 0 {
 			t.Errorf("%s: %s", c.name, &out)
 		}
 		c.judge(t, dir, compare.Tolerance{})
@@ -137,7 +139,9 @@ func TestCaseFileReproducesRef(t *testing.T) {
 
 const goDriver = `package main
 import ("github.com/opexplorer/opexplorer/internal/format/tensorio"; "github.com/opexplorer/opexplorer/ops")
-func keep(name string, y ops.AnyTensor) { if err := tensorio.WriteFile(name+".npy", y, ops.NCHW); err != nil { panic(err) } }
+func keep(name string, y ops.AnyTensor) {
+if err := tensorio.WriteFile(name+".npy", y, ops.NCHW); err != nil { panic(err) }
+}
 func main() {}
 `
 
@@ -176,7 +180,8 @@ for path in glob.glob("case*.py"):
 `
 
 func TestPythonReproducesRef(t *testing.T) {
-	for variable, format := range map[string]codegen.Format{"OPEXPLORER_PYTORCH": codegen.PyTorch, "OPEXPLORER_TENSORFLOW": codegen.TensorFlow} {
+	for variable, format := range map[string]codegen.Format{"OPEXPLORER_PYTORCH": codegen.PyTorch,
+		"OPEXPLORER_TENSORFLOW": codegen.TensorFlow} {
 		t.Run(format.Name, func(t *testing.T) {
 			python := os.Getenv(variable)
 			if python == "" {
@@ -200,7 +205,8 @@ func TestPythonReproducesRef(t *testing.T) {
 
 func TestPyTorchExample(t *testing.T) {
 	code := must(codegen.PyTorch.Generate(must(catalog.Lookup("conv2d")).Example(), "conv"))
-	if want := "x = F.pad(x, (0, 1, 0, 1))\ny = F.conv2d(x, w, stride=2)\nprint(y)\n"; !strings.HasSuffix(code.Text, want) {
+	if want := "x = F.pad(x, (0, 1, 0, 1))\ny = F.conv2d(x, w, stride=2)\nprint(y)\n"; !strings.HasSuffix(code.Text,
+		want) {
 		t.Errorf("got\n%s\nwant it to end in\n%s", code.Text, want)
 	}
 }

@@ -9,14 +9,17 @@ import (
 
 func init() {
 	translations["conv2d"] = func(p *script) error { return p.conv(p.Op.(*ops.Conv2D), false) }
-	translations["depthwise_conv2d"] = func(p *script) error { return p.conv((*ops.Conv2D)(p.Op.(*ops.DepthwiseConv2D)), true) }
+	translations["depthwise_conv2d"] = func(p *script) error {
+		return p.conv((*ops.Conv2D)(p.Op.(*ops.DepthwiseConv2D)), true)
+	}
 	translations["mask_conv"] = maskConv
 	translations["conv_transpose2d"] = convTranspose
 }
 
 func (p *script) conv(op *ops.Conv2D, depthwise bool) error {
 	if op.OutputScale != 0 {
-		return fmt.Errorf("%s has no convolution that requantizes by a chosen rounding rule; set output_scale to none for the int32 sums, or take the Go code", p.name)
+		return fmt.Errorf("%s has no convolution that requantizes by a chosen rounding rule; "+
+			"set output_scale to none for the int32 sums, or take the Go code", p.name)
 	}
 	p.reorder("x", op.Layout.String(), p.image)
 	order := op.KernelLayout.Under(op.Layout).String()
@@ -100,7 +103,8 @@ func (p *script) tfConv(op *ops.Conv2D, depthwise bool) {
 		p.padImage(op.PadMode)
 		padding = "VALID"
 	}
-	arguments := fmt.Sprintf("strides=%s, padding=%q%s", pair(p.Stride), padding, keyword("dilations", pair(p.Dilation), 1))
+	arguments := fmt.Sprintf("strides=%s, padding=%q%s",
+		pair(p.Stride), padding, keyword("dilations", pair(p.Dilation), 1))
 	switch {
 	case depthwise && p.Stride[0] == p.Stride[1] && p.Dilation == ones:
 		p.update("w", p.reshape, commas(p.Window[0], p.Window[1], p.Channels, -1))
@@ -141,7 +145,8 @@ func convTranspose(p *script) error {
 	p.reorder("x", op.Layout.String(), p.image)
 	switch {
 	case p.torch && p.Before == p.After && slices.Min(p.Before[:]) >= 0:
-		p.line("y = F.conv_transpose2d(%s%s)", p.torchArguments(op.Bias != nil, p.Before), keyword("output_padding", pair(op.OutputPadding), 0))
+		p.line("y = F.conv_transpose2d(%s%s)",
+			p.torchArguments(op.Bias != nil, p.Before), keyword("output_padding", pair(op.OutputPadding), 0))
 	case !p.torch && p.isTFSame(op):
 		p.tfTransposeSame(op)
 	default:
@@ -207,7 +212,8 @@ func (p *script) tfStamp(spread, whole ops.HW) {
 		p.line("def stamp(x, w, p, q):")
 		p.line("    top, left = p * %d, q * %d", p.Dilation[0], p.Dilation[1])
 		p.line("    tap = %s", p.tfTranspose("w[p : p + 1, q : q + 1]", spread, "VALID"))
-		p.line("    return tf.pad(tap, [[0, 0], [top, %d - top], [left, %d - left], [0, 0]])\n", whole[0]-spread[0], whole[1]-spread[1])
+		p.line("    return tf.pad(tap, [[0, 0], [top, %d - top], [left, %d - left], [0, 0]])\n",
+			whole[0]-spread[0], whole[1]-spread[1])
 		stamp = fmt.Sprintf("sum(stamp(x, w, p, q) for p in range(%d) for q in range(%d))", p.Window[0], p.Window[1])
 	}
 	p.tfByGroup(stamp)

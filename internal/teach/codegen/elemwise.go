@@ -41,7 +41,8 @@ func elemwise(p *script) error {
 		p.line("    index = np.broadcast_to(np.arange(tf.size(t)).reshape(t.shape), [%s])", commas(out.Shape...))
 		p.line("    return tf.gather(tf.reshape(t, [-1]), index.ravel())\n")
 	}
-	widen := !p.torch && integers && out.DType.Size() < 4 && !slices.Contains([]ops.ElemwiseMode{ops.Add, ops.Sub, ops.Mul, ops.Min, ops.Max, ops.Where}, mode)
+	widen := !p.torch && integers && out.DType.Size() < 4 &&
+		!slices.Contains([]ops.ElemwiseMode{ops.Add, ops.Sub, ops.Mul, ops.Min, ops.Max, ops.Where}, mode)
 	if widen {
 		p.line("# Narrow integers lack some kernels. The cast back wraps as they would.")
 	}
@@ -55,7 +56,8 @@ func elemwise(p *script) error {
 			p.update(t.name, p.cast, ops.Int32)
 		}
 	}
-	p.line("y = %s", strings.NewReplacer("$", p.module, "NN", p.either("F", "tf.nn")).Replace(p.formula(mode, operands, integers)))
+	modules := strings.NewReplacer("$", p.module, "NN", p.either("F", "tf.nn"))
+	p.line("y = %s", modules.Replace(p.formula(mode, operands, integers)))
 	if widen {
 		p.update("y", p.cast, out.DType)
 	}

@@ -46,11 +46,12 @@ return data
 
 // goConstants names the values of each enumeration in ops, from zero.
 var goConstants = map[reflect.Type]string{
-	reflect.TypeFor[ops.Activation]():          "ActivationNone ActivationReLU ActivationReLU6",
-	reflect.TypeFor[ops.AutoPad]():             "Explicit SameUpper SameLower Full",
-	reflect.TypeFor[ops.KernelLayout]():        "KernelDefault OIHW HWIO OHWI IHWO",
-	reflect.TypeFor[ops.Layout]():              "NCHW NHWC NC4HW4",
-	reflect.TypeFor[ops.ElemwiseMode]():        "Add Sub Mul Div Pow Min Max PReLU FMA3 FMA4 Clip Where Neg Abs ReLU ReLU6 Sigmoid Tanh Exp HSwish",
+	reflect.TypeFor[ops.Activation]():   "ActivationNone ActivationReLU ActivationReLU6",
+	reflect.TypeFor[ops.AutoPad]():      "Explicit SameUpper SameLower Full",
+	reflect.TypeFor[ops.KernelLayout](): "KernelDefault OIHW HWIO OHWI IHWO",
+	reflect.TypeFor[ops.Layout]():       "NCHW NHWC NC4HW4",
+	reflect.TypeFor[ops.ElemwiseMode](): "Add Sub Mul Div Pow Min Max PReLU FMA3 FMA4 Clip Where Neg Abs ReLU " +
+		"ReLU6 Sigmoid Tanh Exp HSwish",
 	reflect.TypeFor[ops.PadMode]():             "PadConstant PadReflect PadSymmetric PadEdge PadWrap",
 	reflect.TypeFor[ops.MultiplierPrecision](): "PrecisionFloat64 PrecisionFloat32Product PrecisionFloat32",
 	reflect.TypeFor[ops.Rounding]():            "RoundDouble RoundDoubleUp RoundSingle RoundFloat",
@@ -98,7 +99,8 @@ func (s *source) goTensor(t named) string {
 		}
 		data += "\n}"
 	}
-	text := fmt.Sprintf("&ops.Tensor[%v]{\nShape: %s,\nData: %s,\n", spec.DType, goValue(reflect.ValueOf(spec.Shape)), data)
+	text := fmt.Sprintf("&ops.Tensor[%v]{\nShape: %s,\nData: %s,\n",
+		spec.DType, goValue(reflect.ValueOf(spec.Shape)), data)
 	if q := spec.Quantization; len(q.Scale)+len(q.ZeroPoint) > 0 {
 		text += "Quantization: " + goValue(reflect.ValueOf(q)) + ",\n"
 	}

@@ -136,7 +136,8 @@ func (p *script) padByMode(v string, shape []int, pads [][2]int, mode ops.PadMod
 		p.line("# %s cannot pad this by %v, so gather by a padded index.", p.name, mode)
 		for axis, amounts := range pads {
 			if amounts != [2]int{} {
-				p.update(v, p.gather, fmt.Sprintf("np.pad(np.arange(%d), (%s), %q)", shape[axis], commas(amounts[:]...), mode), axis)
+				sources := fmt.Sprintf("np.pad(np.arange(%d), (%s), %q)", shape[axis], commas(amounts[:]...), mode)
+				p.update(v, p.gather, sources, axis)
 			}
 		}
 	case p.torch && rank == 2:

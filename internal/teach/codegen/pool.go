@@ -41,7 +41,8 @@ func (p *script) ownPadding(padding ops.Padding, ceil bool) (arguments string, o
 
 // pool calls the framework's max or avg pool on x.
 func (p *script) pool(kind, arguments string) {
-	p.line(p.either("y = F.%s_pool2d(x, %s, stride=%s%s)", "y = tf.nn.%s_pool2d(x, %s, strides=%s%s)"), kind, pair(p.Window), pair(p.Stride), arguments)
+	p.line(p.either("y = F.%s_pool2d(x, %s, stride=%s%s)", "y = tf.nn.%s_pool2d(x, %s, strides=%s%s)"), kind,
+		pair(p.Window), pair(p.Stride), arguments)
 }
 
 // defineTaps writes a function that lists, for each tap, what it reads at every output.
@@ -124,7 +125,8 @@ func avgPool(p *script) error {
 
 func maskPropagate(p *script) error {
 	p.line("# An output is live if the largest of its taps is.")
-	p.line("x = "+p.cast+"[%s]", fmt.Sprintf(p.cast, "mask", ops.Bool), ops.Float32, commas(inImageOrder(p, "None", "None", ":", ":")...))
+	p.line("x = "+p.cast+"[%s]",
+		fmt.Sprintf(p.cast, "mask", ops.Bool), ops.Float32, commas(inImageOrder(p, "None", "None", ":", ":")...))
 	p.paddedMax("0", true)
 	p.line("y = "+p.cast, "y["+commas(inImageOrder(p, "0", "0", ":", ":")...)+"]", p.dtype)
 	return nil

@@ -257,7 +257,8 @@ func selection(e entry, shape ops.Shape) ([]int, error) {
 		outside = outside || i < 0 || i >= shape[axis]
 	}
 	if outside {
-		return nil, e.errorf("select %s lies outside the output, which is %s; indexes count from 0", words.Quote(e.value), shape)
+		return nil, e.errorf("select %s lies outside the output, which is %s; indexes count from 0",
+			words.Quote(e.value), shape)
 	}
 	return at, nil
 }

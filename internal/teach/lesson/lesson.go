@@ -100,7 +100,8 @@ func readFile(path string, limits limit.Limits) (*Lesson, error) {
 		return nil, err
 	}
 	if len(data) > mostBytes {
-		return nil, fmt.Errorf("%s: a lesson takes at most %s bytes; put large tensors in files of their own", path, words.Count(mostBytes))
+		return nil, fmt.Errorf("%s: a lesson takes at most %s bytes; put large tensors in files of their own",
+			path, words.Count(mostBytes))
 	}
 	return Parse(path, data, limits)
 }

@@ -70,7 +70,8 @@ func TestVersion1(t *testing.T) {
 			t.Fatal(err)
 		}
 		s := l.Steps[0]
-		got := strings.Join([]string{l.Title, s.Title, s.Say, s.Question.Ask, s.Question.Hint, s.Question.Why, answersOf(l)}, "|")
+		got := strings.Join([]string{l.Title, s.Title, s.Say, s.Question.Ask, s.Question.Hint, s.Question.Why, answersOf(l)},
+			"|")
 		if want := "Pinned|Value|Two lines: one text.|Well?|Add.|So.|47 3x4 1x6x4x4 7x7 2x2"; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
@@ -80,8 +81,10 @@ func TestVersion1(t *testing.T) {
 // The prose of the lessons is written for these answers.
 func TestBuiltinAnswers(t *testing.T) {
 	want := map[string]string{
-		"window": "19 3x4 15", "stride": "3x3 26 3x5", "same": "3x3 20 10", "modes": "23 22 34", "channels": "1x5x2x2 15 1x8x3x3",
-		"transposed": "5x5 6 4", "masks": "1 0 0", "broadcasting": "3x4 73 2x3x4", "quantization": "10 60 255", "fields": "7x7 4x4 8x8",
+		"window": "19 3x4 15", "stride": "3x3 26 3x5", "same": "3x3 20 10", "modes": "23 22 34", "channels": "1x5x2x2 " +
+			"15 1x8x3x3",
+		"transposed": "5x5 6 4", "masks": "1 0 0", "broadcasting": "3x4 73 2x3x4", "quantization": "10 60 " +
+			"255", "fields": "7x7 4x4 8x8",
 	}
 	course, err := Builtin()
 	if err != nil || len(course) != len(want) {
@@ -123,7 +126,8 @@ func TestErrorsGiveFileLineAndRule(t *testing.T) {
 
 func TestTensorFilesLieBesideTheLesson(t *testing.T) {
 	dir := t.TempDir()
-	for name, text := range map[string]string{"k.csv": "1,1\n1,1\n", "l.txt": strings.Replace(version1, "[1 2; 3 4]", "k.csv", 1)} {
+	for name, text := range map[string]string{"k.csv": "1,1\n1,1\n",
+		"l.txt": strings.Replace(version1, "[1 2; 3 4]", "k.csv", 1)} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}

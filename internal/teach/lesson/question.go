@@ -51,9 +51,11 @@ func question(b block, a answers) (*Question, error) {
 	}
 	kind := param.Word(predict.value)
 	if a[kind] == nil {
-		return nil, predict.errorf("cannot predict %s here; choose from %s", words.Quote(predict.value), strings.Join(slices.Sorted(maps.Keys(a)), ", "))
+		return nil, predict.errorf("cannot predict %s here; choose from %s",
+			words.Quote(predict.value), strings.Join(slices.Sorted(maps.Keys(a)), ", "))
 	}
-	return &Question{kind, cmp.Or(b.get("ask").prose(), usualQuestions[kind]), b.get("hint").prose(), b.get("why").prose(), a[kind]}, nil
+	ask := cmp.Or(b.get("ask").prose(), usualQuestions[kind])
+	return &Question{kind, ask, b.get("hint").prose(), b.get("why").prose(), a[kind]}, nil
 }
 
 // Answer spells the right answer, as in "-14" or "3x4".

@@ -43,7 +43,8 @@ func Names() (names []string) {
 func Case(name string) (ops.Case, error) {
 	for _, p := range presets {
 		if p.name == name {
-			return casefile.Decoder{}.Case(fmt.Appendf(nil, `{"name":%q,"note":%q,"op":"conv2d","params":{%s},"inputs":{"input":%s,"kernel":%s}}`,
+			return casefile.Decoder{}.Case(fmt.Appendf(nil,
+				`{"name":%q,"note":%q,"op":"conv2d","params":{%s},"inputs":{"input":%s,"kernel":%s}}`,
 				p.name, p.note, p.params, p.input, p.kernel))
 		}
 	}
