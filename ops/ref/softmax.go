@@ -1,6 +1,7 @@
 package ref
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -31,14 +32,17 @@ func softmax(op *ops.Softmax, inputs []ops.AnyTensor) *Definition {
 			if t != nil {
 				index := slices.Clone(at)
 				index[axis] = j
-				t.Terms = append(t.Terms, Term{At: index, Source: index, X: value})
+				t.Terms = append(t.Terms, Term{At: index, Source: index, X: value, Value: power})
 			}
+		}
+		if t != nil {
+			t.XFormula = fmt.Sprintf("exp(%%s − %.4g)", largest)
 		}
 		own := x.Float(first + at[axis]*stride)
 		power := math.Exp(own - largest)
 		t.step("largest", largest, "of the %d inputs along axis %d", length, axis)
+		t.gather(CombineSum, "total", total, "Σ exp(x − %v) over %d inputs", largest, length)
 		t.step("exp", power, "exp(%v − %v)", own, largest)
-		t.step("total", total, "Σ exp(x − %v) over %d inputs", largest, length)
 		t.step("share", power/total, "%v / %v", power, total)
 
 		// A distance may be rounded three times, on its way to a power of two. Each
@@ -49,5 +53,5 @@ func softmax(op *ops.Softmax, inputs []ops.AnyTensor) *Definition {
 		}
 		return formatOf(spec.DType).rounded(power/total, power/total, roundings), nil
 	}
-	return &Definition{output: ops.Spec{DType: spec.DType, Shape: spec.Shape}, cell: cell}
+	return &Definition{output: ops.Spec{DType: spec.DType, Shape: spec.Shape}, terms: float64(length), cell: cell}
 }

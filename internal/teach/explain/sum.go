@@ -88,8 +88,8 @@ func (c *Cell) blocks(sel Selection) (blocks []Block, more, elsewhere int) {
 				continue
 			}
 			if written == sel.Most {
-				more++
-				continue
+				more += len(group) - i
+				break
 			}
 			line := c.mark(term, first+i, sel.Current)
 			if last != nil && c.Combine == ref.CombineMax {

@@ -8,6 +8,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/format/tensorio"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -52,7 +53,7 @@ func Paste(name string, index []int, text string) Edit {
 		}
 		number := strings.TrimSpace(text) // As written, it has all of its digits.
 		if _, err := strconv.ParseFloat(number, 64); err != nil {
-			number = Exact(t, 0)
+			number = explain.Element(t, 0, explain.Exact)
 		}
 		c, done, err := Type(name, index, number)(old, limits)
 		return c, withRemark(done, remark), err

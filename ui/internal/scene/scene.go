@@ -14,22 +14,18 @@ import (
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
 	"github.com/opexplorer/opexplorer/internal/judge/verify"
 	"github.com/opexplorer/opexplorer/internal/teach/conventions"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
-	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
 // Scene is a case with all that is known about it. It never changes once it is shown.
 type Scene struct {
-	Case     ops.Case
+	*explain.Subject
 	Options  Options
 	Settings []param.Param // those with an effect; only to be read
 	Tensors  map[string]*Tensor
-	Output   *Tensor // from ref, or from fast if the case is large and has no Difference
-	Axes     []ref.Axis
-	Geometry ops.Geometry // zero without a window
-	Layout   ops.Layout
-	PadMode  ops.PadMode
+	Output   *Tensor  // from ref, or from fast if the case is large and has no Difference
 	Notes    []string // where frameworks depart from the case
 
 	// Pending marks a large case that Finish has not yet computed.
@@ -42,8 +38,6 @@ type Scene struct {
 	Difference *Difference
 	// Derived is whatever else the scene's view computes from it.
 	Derived any
-
-	definition *ref.Definition
 }
 
 // Options says how a case is run and judged.
@@ -59,24 +53,20 @@ const (
 
 // Open prepares a valid case. A small one is computed and checked at once.
 func Open(ctx context.Context, c ops.Case, options Options) (*Scene, error) {
-	d, err := ref.Define(c.Op, c.Inputs...)
+	subject, err := explain.Open(c, explain.Terminal)
 	if err != nil {
 		return nil, err
 	}
-	draft := catalog.Open(c)
-	s := &Scene{Case: c, Options: options, Tensors: map[string]*Tensor{}, Axes: d.Axes(), Pending: true, definition: d}
-	s.Settings = slices.DeleteFunc(draft.Settings(), func(p param.Param) bool { return p.Idle })
-	s.Layout, s.PadMode = choice(s.Settings, "layout", ops.NC4HW4), choice(s.Settings, "pad_mode", ops.PadWrap)
+	s := &Scene{Subject: subject, Options: options, Tensors: map[string]*Tensor{}, Pending: true}
+	s.Settings = slices.DeleteFunc(catalog.Open(c).Settings(), func(p param.Param) bool { return p.Idle })
 	if err := s.checkSize(); err != nil {
 		return nil, err
 	}
 	s.Notes = conventions.Notes(c)
-	s.Geometry, _ = catalog.Geometry(c)
-	for _, form := range draft.Forms() {
-		data, _ := draft.Tensor(form.Name)
-		s.Tensors[form.Name] = newTensor(form, data)
+	for _, t := range s.Given {
+		s.Tensors[t.Name] = newTensor(t.Form, t.Data)
 	}
-	s.Output = newTensor(s.outputForm(), nil)
+	s.Output = newTensor(s.Result.Form, nil)
 	if s.small() {
 		if s = s.Finish(ctx); s.Output.Data == nil {
 			return nil, s.Err
@@ -91,29 +81,6 @@ func Open(ctx context.Context, c ops.Case, options Options) (*Scene, error) {
 
 func (s *Scene) small() bool {
 	return max(catalog.Work(s.Case), 10*float64(s.Output.Spec.Shape.Len())) <= smallWork
-}
-
-// choice returns the value of an enumerated setting, or zero if there is no such setting.
-func choice[E interface {
-	~uint8
-	String() string
-}](settings []param.Param, name string, last E) E {
-	if p, err := param.Find(settings, name); err == nil {
-		return param.Named(p.Get(), last)
-	}
-	return 0
-}
-
-func (s *Scene) outputForm() catalog.Form {
-	spec := s.definition.Output()
-	if s.Layout == ops.NCHW {
-		return catalog.Form{Name: "output", Spec: spec, Shape: spec.Shape, Offset: spec.Shape.Offset}
-	}
-	shape := s.Logical(spec.Shape)
-	if s.Layout == ops.NC4HW4 {
-		shape[1] = s.Axes[1].Out
-	}
-	return catalog.ImageForm("output", spec, shape, s.Layout)
 }
 
 // Finish returns the scene with its output and its verdict.
@@ -165,22 +132,15 @@ func (s *Scene) Diagnose(ctx context.Context) (diagnose.Result, error) {
 	return diagnose.Diagnose(ctx, c, diagnose.Options{Tolerance: s.Options.Tolerance, Fast: s.Options.Fast})
 }
 
-// Logical turns an index of an image, as stored, into N, C, H, W.
-func (s *Scene) Logical(at []int) []int {
-	switch s.Layout {
-	case ops.NHWC:
-		return []int{at[0], at[3], at[1], at[2]}
-	case ops.NC4HW4:
-		return []int{at[0], 4*at[1] + at[4], at[2], at[3]}
-	}
-	return slices.Clone(at)
-}
-
 // Explain traces the output cell at an offset. It belongs in a command.
-func (s *Scene) Explain(offset int) (*ref.Trace, error) {
+func (s *Scene) Explain(offset int) (*explain.Cell, error) {
 	shape := s.Output.Spec.Shape
 	if catalog.Work(s.Case)/float64(shape.Len()) > maxTerms {
 		return nil, errors.New("this cell has too many terms to write out")
 	}
-	return s.definition.Explain(shape.Index(offset)...)
+	trace, err := s.Definition.Explain(shape.Index(offset)...)
+	if err != nil {
+		return nil, err
+	}
+	return s.Cell(trace), nil
 }

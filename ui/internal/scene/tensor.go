@@ -2,10 +2,10 @@ package scene
 
 import (
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -49,42 +49,19 @@ func newTensor(form catalog.Form, data ops.AnyTensor) *Tensor {
 // widenFor makes room for the element at an offset.
 func (t *Tensor) widenFor(offset int) {
 	if t.Width < floatWidth || !t.Spec.DType.IsFloat() {
-		t.Width = max(t.Width, len(t.fit(offset, floatWidth)))
+		t.Width = max(t.Width, len(explain.Fit(t.Data, offset, floatWidth)))
 	}
 }
 
 // Exact spells the element at an offset with all of its digits.
-func (t *Tensor) Exact(offset int) string { return Exact(t.Data, offset) }
-
-// Exact spells an element so that typing it gives the same value.
-func Exact(t ops.AnyTensor, offset int) string {
-	dtype := t.Spec().DType
-	if !dtype.IsFloat() {
-		return strconv.FormatInt(t.Int(offset), 10)
-	}
-	if v := t.Float(offset); v == math.Trunc(v) && math.Abs(v) < 1e9 {
-		return strconv.Itoa(int(v))
-	}
-	return strconv.FormatFloat(t.Float(offset), 'g', -1, 8*dtype.Size())
-}
-
-var shortExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-")
-
-// fit drops a float's digits until it takes no more than width.
-func (t *Tensor) fit(offset, width int) string {
-	text := t.Exact(offset)
-	for digits := width; len(text) > width && digits > 0 && t.Spec.DType.IsFloat(); digits-- {
-		text = shortExponent.Replace(strconv.FormatFloat(t.Data.Float(offset), 'g', digits, 64))
-	}
-	return text
-}
+func (t *Tensor) Exact(offset int) string { return explain.Element(t.Data, offset, explain.Exact) }
 
 // Text spells the element at an offset in at most Width columns.
 func (t *Tensor) Text(offset int) string {
 	if t.Data == nil {
 		return "…"
 	}
-	if text := t.fit(offset, t.Width); len(text) <= t.Width {
+	if text := explain.Fit(t.Data, offset, t.Width); len(text) <= t.Width {
 		return text
 	}
 	return strings.Repeat("#", t.Width)

@@ -7,8 +7,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
-	"github.com/opexplorer/opexplorer/ops"
-	"github.com/opexplorer/opexplorer/ops/ref"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
@@ -22,19 +21,21 @@ type board struct {
 	scene *scene.Scene
 	at    []int // the selected output, as a logical index
 
-	trace    *ref.Trace // nil until the scene's first arrives
+	trace    *explain.Cell // nil until the scene's first arrives
 	traceErr error
+	depth    int // which of the planes that the output reads is in sight
+	stepper
 
 	// arrange sets panes from the scene, the selection and the trace.
-	arrange func()
-	panes   []*pane
-	output  pane
-	focus   *pane // nil while the explanation has it
-	lens    lens
-	detail  widget.Pager
-	got     comparison
-	pin     *pin   // nil unless a case is pinned
-	cover   *cover // nil unless one hides the panes
+	arrange       func()
+	panes         []*pane
+	output        pane
+	focus         *pane // nil while the explanation has it
+	magnification magnification
+	detail        widget.Pager
+	got           comparison
+	pin           *pin   // nil unless a case is pinned
+	cover         *cover // nil unless one hides the panes
 	// inset, if set, is drawn under the explanation where there is room.
 	inset func(c canvas.Canvas, focused bool)
 
@@ -72,8 +73,9 @@ func (b *board) Show(s *scene.Scene) {
 
 func (b *board) refresh() {
 	b.output.show("Output", b.scene.Output, b.at)
-	b.output.Cursor, b.output.Cell = lastTwo(b.at, 0), b.outputCell
+	b.output.Cursor, b.output.Cell = explain.LastTwo(b.at, 0), b.outputCell
 	b.output.foot = b.planeLabel()
+	b.seekTerm()
 	b.arrange()
 	for _, p := range b.panes {
 		p.MoveTo(p.Cursor)
@@ -90,6 +92,10 @@ func (b *board) refresh() {
 	if !b.comparing() && b.relate != nil {
 		b.relate()
 	}
+}
+
+func (b *board) cursor() explain.Cursor {
+	return explain.Cursor{At: b.at, Cell: b.trace, Depth: b.depth}
 }
 
 // follow scrolls a pane to some cells, unless the user is moving in it.
@@ -142,8 +148,8 @@ func (b *board) selectOffset(offset int) {
 	b.Show(b.scene) // A spare lane of a packed tensor has no logical index.
 }
 
-func (b *board) Explained(t *ref.Trace, err error) {
-	b.trace, b.traceErr = t, err
+func (b *board) Explained(cell *explain.Cell, err error) {
+	b.trace, b.traceErr = cell, err
 	b.refresh()
 }
 
@@ -232,7 +238,7 @@ func (b *board) move(dx, dy int) {
 	}
 	b.focus.MoveTo(b.focus.Cursor.Add(image.Pt(dx, dy)))
 	if b.focus == &b.output {
-		b.at = withLastTwo(b.at, b.focus.Cursor)
+		b.at = explain.WithLastTwo(b.at, b.focus.Cursor)
 	}
 	b.refresh()
 }
@@ -329,15 +335,4 @@ func (b *board) Keys() []keys.Binding {
 // outputName writes the traced cell as in y[0,0,1,2].
 func (b *board) outputName() string {
 	return "y" + words.List(b.scene.Output.Spec.Shape.Index(b.Selected()))
-}
-
-// result spells the traced cell's value in the output's type.
-func (b *board) result() string {
-	value, _ := ops.New(ops.Spec{DType: b.scene.Output.Spec.DType}) // A scalar is always valid.
-	if value.Spec().DType.IsFloat() {
-		value.SetFloat(0, b.trace.Cell.Float)
-	} else {
-		value.SetInt(0, b.trace.Cell.Int)
-	}
-	return scene.Exact(value, 0)
 }

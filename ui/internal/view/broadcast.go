@@ -108,7 +108,7 @@ func (v *stretch) explainOperands(room image.Point) []widget.Line {
 		}
 		table = widget.Table(1, rows...)
 	}
-	lines := append(v.steps(v.trace.Steps, room), table...)
+	lines := append(v.explainSum(room), table...)
 	return append(lines, v.imageClasses(room.Sub(image.Pt(0, len(lines))))...)
 }
 

@@ -19,7 +19,7 @@ const channelGuide = "A row is a filter, which makes one output channel; a colum
 	"■ is one plane of weights, and · is none."
 
 // hasFilters reports whether the case has a channel map.
-func (w *window) hasFilters() bool { return w.scene.Tensors["kernel"] != nil && len(w.at) == 4 }
+func (w *window) hasFilters() bool { return w.convolves() }
 
 // withChannelKeys adds to the board's keys. The arrows, which come first, move in the open map.
 func (w *window) withChannelKeys(bindings []keys.Binding) []keys.Binding {
@@ -69,7 +69,7 @@ func (w *window) channelFacts(width int) []widget.Line {
 	t, g := w.host.Theme(), w.scene.Geometry
 	name, meaning := wiring(g)
 	rows := [][]widget.Line{{nil, widget.Text(t.Muted, "%10s", "this layer"), widget.Text(t.Muted, "%9s", "dense")}}
-	for i, count := range []float64{float64(w.scene.Tensors["kernel"].Shape.Len()), catalog.Work(w.scene.Case)} {
+	for i, count := range []float64{float64(w.kernel.tensor.Shape.Len()), catalog.Work(w.scene.Case)} {
 		rows = append(rows, []widget.Line{
 			widget.Text(t.Muted, "%s", []string{"weights", "multiply-adds"}[i]),
 			widget.Text(t.Strong, "%10s", amount(count)), widget.Text(t.Text, "%9s", amount(count*float64(g.Groups))),

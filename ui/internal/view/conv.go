@@ -22,7 +22,7 @@ type conv struct {
 func newConv(host Host, lead string) *conv {
 	v := &conv{lead: lead}
 	v.init(host, func() {
-		v.arrangeWindow("Input", v.scene.Tensors["input"])
+		v.arrangeWindow("Input")
 		v.panes = append(v.panes, &v.output)
 	})
 	return v

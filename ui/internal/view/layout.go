@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
@@ -28,7 +29,7 @@ const (
 
 // draw lays out the panes above the story.
 func (b *board) draw(c canvas.Canvas, focused bool, s story) {
-	b.aimLens()
+	b.shareMagnification()
 	switch {
 	case b.cover != nil:
 		b.introduction = b.cover.introduction
@@ -120,7 +121,7 @@ func (b *board) paragraphs(texts []string) (lines []widget.Line) {
 }
 
 // explanation puts what is wrong with the traced cell, if anything, before its story.
-func (b *board) explanation(room image.Point, explain func(image.Point) []widget.Line) (lines []widget.Line) {
+func (b *board) explanation(room image.Point, tell func(image.Point) []widget.Line) (lines []widget.Line) {
 	t, s := b.host.Theme(), b.scene
 	switch {
 	case b.traceErr != nil:
@@ -130,10 +131,10 @@ func (b *board) explanation(room image.Point, explain func(image.Point) []widget
 	}
 	if s.Wrong(s.Output.Spec.Shape.Offset(b.trace.At...)) {
 		if offset, ok := s.Difference.Right.Locate(s.Logical(b.trace.At)); ok {
-			lines = append(lines, widget.Text(t.Bad, "✗ got %s, but ref wants %s", s.Difference.Right.Exact(offset), b.result()))
+			lines = append(lines, widget.Text(t.Bad, "✗ got %s, but ref wants %s", s.Difference.Right.Exact(offset), b.trace.Result(explain.Exact)))
 		}
 	}
-	return append(lines, widget.Wrap(room.X, explain(room.Sub(image.Pt(0, len(lines))))...)...)
+	return append(lines, widget.Wrap(room.X, tell(room.Sub(image.Pt(0, len(lines))))...)...)
 }
 
 // wants returns the room that shows rows of panes in full.

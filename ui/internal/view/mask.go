@@ -109,14 +109,14 @@ func computedCell(t *theme.Theme, p *pane, mask *scene.Tensor, at image.Point) w
 	return valueCell(t, p.tensor, p.offset(at))
 }
 
-func (v *mask) propagates() bool { return v.scene.Tensors["kernel"] == nil }
+func (v *mask) propagates() bool { return !v.convolves() }
 
 func (v *mask) arrangeMask() {
 	s, theme := v.scene, v.host.Theme
 	var otherCell func(at image.Point) widget.Cell
 	v.other.editable = !v.propagates()
 	if v.propagates() {
-		v.arrangeWindow("Input mask", s.Tensors["mask"])
+		v.arrangeWindow("Input mask")
 		v.output.title, v.panes = "Propagated", append(v.panes, &v.output)
 		v.output.Cell = func(at image.Point) widget.Cell {
 			return v.markOutput(maskCell(theme(), s.Output, v.output.offset(at)), at)
@@ -130,7 +130,7 @@ func (v *mask) arrangeMask() {
 		otherCell = func(at image.Point) widget.Cell { return computedCell(theme(), &v.other, s.Output, at) }
 		v.panes = append(v.panes, &v.other)
 	} else {
-		v.arrangeWindow("Input", s.Tensors["input"])
+		v.arrangeWindow("Input")
 		v.other.show("Mask", s.Tensors["mask"], make([]int, 2))
 		otherCell = func(at image.Point) widget.Cell { return maskCell(theme(), v.other.tensor, v.other.offset(at)) }
 		v.output.Cell = func(at image.Point) widget.Cell {
@@ -172,10 +172,10 @@ func (v *mask) Draw(c canvas.Canvas, focused bool) {
 
 func (v *mask) explainPropagation(room image.Point) []widget.Line {
 	verdict := "No tap is live, so the convolution skips this output."
-	if v.trace.Cell.Float != 0 {
+	if v.trace.Cell.Int != 0 {
 		verdict = "A tap is live, so the convolution computes this output."
 	}
-	return append(v.steps(v.trace.Steps, room), widget.Text(v.host.Theme().Text, "%s", verdict))
+	return append(v.explainSum(room), widget.Text(v.host.Theme().Text, "%s", verdict))
 }
 
 func (v *mask) savings() []widget.Line {

@@ -4,6 +4,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
 )
 
@@ -42,7 +43,7 @@ func (b *board) pick(p *pane, cell image.Point) {
 		b.selectOffset(p.Cursor.Y*p.RowStep + p.Cursor.X)
 	default:
 		b.output.MoveTo(cell)
-		b.focus, b.at = &b.output, withLastTwo(b.at, b.output.Cursor)
+		b.focus, b.at = &b.output, explain.WithLastTwo(b.at, b.output.Cursor)
 	}
 	b.refresh()
 }
@@ -61,7 +62,7 @@ func (b *board) Click(at image.Point) {
 	if !onCell {
 		cell = p.Cursor
 		if !p.editable && p.RowStep == 0 {
-			cell = lastTwo(b.at, 0)
+			cell = explain.LastTwo(b.at, 0)
 		}
 	}
 	b.pick(p, cell)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
@@ -38,26 +39,14 @@ var padRules = map[ops.PadMode]string{
 	ops.PadWrap:      "goes on from the opposite side: 2 3 |1 2 3| 1 2",
 }
 
-// source returns the input cell that an output cell copies. If it holds the
-// constant, the index is that of the nearest input cell.
+// source returns the input cell that an output cell copies, as explain.Subject.Origin does.
 func (v *pad) source(at []int) (index []int, copied, border bool) {
-	return v.sourceUnder(v.scene.PadMode, at)
-}
-
-func (v *pad) sourceUnder(mode ops.PadMode, at []int) (index []int, copied, border bool) {
-	index, copied = make([]int, len(at)), true
-	for axis, a := range v.scene.Axes {
-		position := at[axis] - a.Before
-		i, ok := a.Source(mode, position)
-		index[axis], copied = min(max(i, 0), a.In-1), copied && ok
-		border = border || !ok || i != position
-	}
-	return index, copied, border
+	return v.scene.Origin(v.scene.PadMode, at)
 }
 
 // padLink gives neighbouring input cells different colours.
 func (v *pad) padLink(source []int) int {
-	at := lastTwo(source, 0)
+	at := explain.LastTwo(source, 0)
 	return at.Y*4 + at.X
 }
 
@@ -70,11 +59,11 @@ func (v *pad) arrangePad() {
 	if len(source) > 2 {
 		v.input.foot = widget.Text(v.host.Theme().Muted, "plane %s", words.List(source[:len(source)-2]))
 	}
-	v.follow(&v.input, lastTwo(source, 0), image.Rectangle{})
+	v.follow(&v.input, explain.LastTwo(source, 0), image.Rectangle{})
 	v.input.Cell = func(at image.Point) widget.Cell {
 		t := v.host.Theme()
 		cell := widget.Cell{Text: input.Text(v.input.offset(at)), Style: t.LinkCell(v.padLink(v.input.index(at)))}
-		if copied && at == lastTwo(source, 0) {
+		if copied && at == explain.LastTwo(source, 0) {
 			cell.Mark, cell.Style = widget.Linked, t.Selected
 		}
 		return cell
@@ -98,7 +87,7 @@ func (v *pad) paddedCell(at image.Point, selected []int, selectedCopies bool) wi
 		for axis, i := range source {
 			home[axis] = i + axes[axis].Before
 		}
-		to, from := lastTwo(home, 0), lastTwo(source, 0)
+		to, from := explain.LastTwo(home, 0), explain.LastTwo(source, 0)
 		cell.Mark[0] = []rune("↖↑↗←•→↙↓↘")[3*cmp.Compare(to.Y, at.Y)+cmp.Compare(to.X, at.X)+4]
 		cell.Style, cell.Note = t.LinkText(v.padLink(source)), fmt.Sprintf("%d,%d", from.Y, from.X)
 	case copied && selectedCopies && slices.Equal(source, selected):
@@ -156,7 +145,7 @@ func (v *pad) explainCopy(image.Point) []widget.Line {
 			Add(t.Focus, "input%s", words.List(s.Logical(terms[0].Source))).Add(t.Text, " = ")
 	}
 	lines := []widget.Line{
-		line.Add(t.Strong, "%s", v.result()),
+		line.Add(t.Strong, "%s", v.trace.Result(explain.Exact)),
 		widget.Text(t.Focus, "%v ", s.PadMode).Add(t.Muted, "%s", padRules[s.PadMode]),
 	}
 	at, shape := v.trace.At, s.Output.Spec.Shape

@@ -8,6 +8,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
@@ -47,7 +48,7 @@ func (v *pad) drawModes(c canvas.Canvas, focused bool) {
 		}
 		v.drawMode(tile(i, panel), mode)
 		cell, origin := v.cellUnder(mode, v.at), "the value"
-		if source, copied, _ := v.sourceUnder(mode, v.at); copied {
+		if source, copied, _ := v.scene.Origin(mode, v.at); copied {
 			origin = "x" + words.List(source)
 		}
 		rows = append(rows, []widget.Line{
@@ -64,14 +65,14 @@ func (v *pad) drawModes(c canvas.Canvas, focused bool) {
 	}
 }
 
-func (v *pad) constantText() string { return number(v.scene.Case.Op.(*ops.Pad).Value, 4) }
+func (v *pad) constantText() string { return explain.Number(v.scene.Case.Op.(*ops.Pad).Value, 4) }
 
 func (v *pad) modeTextWidth() int { return max(v.scene.Tensors["input"].Width, len(v.constantText())) }
 
 // cellUnder returns an output cell as another mode would fill it.
 func (v *pad) cellUnder(mode ops.PadMode, at []int) widget.Cell {
 	t, input := v.host.Theme(), v.scene.Tensors["input"]
-	source, copied, border := v.sourceUnder(mode, at)
+	source, copied, border := v.scene.Origin(mode, at)
 	switch {
 	case !copied && mode == ops.PadConstant:
 		return widget.Cell{Text: v.constantText(), Style: t.Faint}
@@ -86,7 +87,7 @@ func (v *pad) cellUnder(mode ops.PadMode, at []int) widget.Cell {
 // drawMode shows the cells around the selected one. Neighbours share the
 // column between them, which a Grid's do not, so that three modes fit 80 columns.
 func (v *pad) drawMode(c canvas.Canvas, mode ops.PadMode) {
-	t, size, cursor, textWidth := v.host.Theme(), v.output.Size, lastTwo(v.at, 0), v.modeTextWidth()
+	t, size, cursor, textWidth := v.host.Theme(), v.output.Size, explain.LastTwo(v.at, 0), v.modeTextWidth()
 	zoom := min(max(min(c.Height()/size.Y-1, ((c.Width()-1)/size.X-textWidth-1)/2), 0), 2)
 	pitch := image.Pt(textWidth+1+2*zoom, 1+zoom)
 	count := image.Pt(min(max((c.Width()-1)/pitch.X, 1), size.X), min(max(c.Height()/pitch.Y, 1), size.Y))
@@ -96,9 +97,9 @@ func (v *pad) drawMode(c canvas.Canvas, mode ops.PadMode) {
 		wasInside := false
 		for x := range count.X + 1 {
 			at, left, top := first.Add(image.Pt(x, y)), corner.X+x*pitch.X, corner.Y+y*pitch.Y
-			index, inside, middle := withLastTwo(v.at, at), false, top+zoom/2
+			index, inside, middle := explain.WithLastTwo(v.at, at), false, top+zoom/2
 			if x < count.X {
-				_, _, border := v.sourceUnder(mode, index)
+				_, _, border := v.scene.Origin(mode, index)
 				cell := v.cellUnder(mode, index)
 				inside = !border
 				if at == cursor {

@@ -1,11 +1,12 @@
 package view
 
 import (
-	"fmt"
+	"cmp"
 	"image"
-	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
@@ -19,6 +20,9 @@ type pane struct {
 	tensor          *scene.Tensor
 	// index returns the logical index under a cell, or nil if it is padding.
 	index func(at image.Point) []int
+	// plane and marks are set by showPlane.
+	plane explain.Plane
+	marks explain.Marks
 	// editable panes show a tensor of the case, and take the focus.
 	editable bool
 	// A list makes do with the height that the other panes want.
@@ -27,16 +31,56 @@ type pane struct {
 	leader *pane
 	bounds image.Rectangle // on the screen, as last drawn
 
-	lens    lens
-	picture heatState
+	magnification magnification
+	picture       heatState
 }
 
 // show makes p the plane of t at the leading axes of a logical index.
 func (p *pane) show(title string, t *scene.Tensor, plane []int) {
 	p.title, p.subtitle, p.foot, p.tensor = title, t.Shape.String(), nil, t
-	p.Size, p.TextWidth, p.Origin, p.Keep = lastTwo(t.Shape, 1), t.Width, image.Point{}, image.Rectangle{}
-	p.Tight = false
-	p.index = func(at image.Point) []int { return withLastTwo(plane, at) }
+	p.Size, p.TextWidth, p.Origin, p.Keep = explain.LastTwo(t.Shape, 1), t.Width, image.Point{}, image.Rectangle{}
+	p.Tight, p.plane = false, explain.Plane{}
+	p.index = func(at image.Point) []int { return explain.WithLastTwo(plane, at) }
+}
+
+// showPlane makes p a plane of one of the case's tensors, with its padding and the selected output's marks.
+func (b *board) showPlane(p *pane, title string, plane explain.Plane) {
+	s, tensor, inside := b.scene, b.scene.Tensors[plane.Name], plane.Inside()
+	p.show(title, tensor, plane.Index)
+	p.editable, p.plane, p.marks = true, plane, plane.Marks(b.trace)
+	p.Origin, p.Size = plane.Bounds.Min, plane.Bounds.Size()
+	p.index = func(at image.Point) []int {
+		if position := at.Add(p.Origin); position.In(inside) {
+			return plane.Source(position)
+		}
+		return nil
+	}
+	weights := plane.Role == catalog.Weights
+	if span := p.marks.Span; !span.Empty() && !weights {
+		b.follow(p, cmp.Or(span.Intersect(inside), span).Min.Sub(p.Origin), span.Sub(p.Origin))
+	}
+	p.Cell = func(at image.Point) widget.Cell {
+		t, position := b.host.Theme(), at.Add(p.Origin)
+		cell := widget.Cell{Text: "·", Style: t.Faint}
+		if source := plane.Source(position); source != nil {
+			cell = tensorCell(t, tensor, tensor.Offset(source...))
+			if !position.In(inside) {
+				cell.Style, cell.Mark = t.Faint, widget.Mark{'(', ')'}
+			}
+		} else if s.Overhangs(position) {
+			cell.Text = overhangText
+		}
+		switch link, ok := p.marks.Links[position]; {
+		case !ok || b.aside != nil:
+		case isMask(p):
+			cell.Mark, cell.Style.Bold = widget.Linked, true // A tap's colour would hide whether it is live.
+		case weights && s.Slides():
+			cell.Style = t.LinkCell(link) // All take part, so brackets would say nothing.
+		default:
+			cell = linked(t, cell, link)
+		}
+		return cell
+	}
 }
 
 func (p *pane) offset(at image.Point) int { return p.tensor.Offset(p.index(at)...) }
@@ -83,29 +127,4 @@ func (p *pane) draw(c canvas.Canvas, t *theme.Theme, zoom widget.Zoom, focused b
 			c.Set(more.x, more.y, more.arrow, t.Key)
 		}
 	}
-}
-
-// lastTwo returns the last two entries as a column and a row.
-func lastTwo(values []int, missing int) image.Point {
-	all := append([]int{missing, missing}, values...)
-	return image.Pt(all[len(all)-1], all[len(all)-2])
-}
-
-// withLastTwo returns a copy of index with another row and column.
-func withLastTwo(index []int, at image.Point) []int {
-	index = slices.Clone(index)
-	if n := len(index); n > 1 {
-		index[n-2], index[n-1] = at.Y, at.X
-	} else if n == 1 {
-		index[0] = at.X
-	}
-	return index
-}
-
-// number writes a value from a trace, with every digit if it is whole.
-func number(v float64, digits int) string {
-	if v > -1e15 && v < 1e15 && v == float64(int64(v)) {
-		return fmt.Sprint(int64(v))
-	}
-	return fmt.Sprintf("%.*g", digits, v)
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
-// lens says whether a board's panes show numbers or heat maps. Until the user
+// magnification says whether a board's panes show numbers or heat maps. Until the user
 // zooms, large planes are heat maps that fit, and the others are numbers.
-type lens struct {
+type magnification struct {
 	chosen, numbers bool
 	scale           widget.Scale // no pane shrinks further than it takes to fit
 
@@ -48,23 +48,23 @@ func (b *board) shown() []*pane {
 	return b.panes
 }
 
-// aimLens hands the lens to the panes that are about to be drawn.
-func (b *board) aimLens() {
-	if name, large := b.scene.Case.Name, b.output.large(); name != b.lens.name || large != b.lens.large {
-		b.lens = lens{name: name, large: large}
+// shareMagnification hands the magnification to the panes that are about to be drawn.
+func (b *board) shareMagnification() {
+	if name, large := b.scene.Case.Name, b.output.large(); name != b.magnification.name || large != b.magnification.large {
+		b.magnification = magnification{name: name, large: large}
 	}
-	aimed := b.lens
+	aimed := b.magnification
 	if !aimed.chosen && b.comparing() && b.pin == nil && b.scene.Differs() {
 		aimed.numbers = true // A wrong output opens on the values of its worst cell.
 	}
 	for _, p := range b.shown() {
-		p.lens, p.Lane = aimed, widget.Lane{}
+		p.magnification, p.Lane = aimed, widget.Lane{}
 	}
 }
 
 func (b *board) zoomKey() keys.Binding {
 	short := ""
-	if b.lens.chosen || slices.ContainsFunc(b.shown(), (*pane).large) {
+	if b.magnification.chosen || slices.ContainsFunc(b.shown(), (*pane).large) {
 		short = "zoom"
 	}
 	return keys.Pair("K", "J", short, "zoom out, in", b.zoom).Labelled("J K")
@@ -78,7 +78,7 @@ func (b *board) zoom(step int) {
 			scale, fit, pictures = max(scale, p.picture.scale), max(fit, p.picture.fit), true
 		}
 	}
-	l := &b.lens
+	l := &b.magnification
 	if l.chosen { // Keys may come faster than frames.
 		pictures = !l.numbers
 		if l.scale != wholeScale {
@@ -100,19 +100,19 @@ func (b *board) zoom(step int) {
 	l.chosen = true
 }
 
-// drawPicture draws p as a heat map, if its lens calls for one.
+// drawPicture draws p as a heat map, if its magnification calls for one.
 func (p *pane) drawPicture(c canvas.Canvas, t *theme.Theme, focused bool) bool {
 	p.picture = heatState{}
-	room, scale := image.Pt(c.Width()-2, c.Height()-2), p.lens.scale
-	if p.lens.numbers || p.list || p.tensor == nil || p.RowStep != 0 || room.X < 1 || room.Y < 1 {
+	room, scale := image.Pt(c.Width()-2, c.Height()-2), p.magnification.scale
+	if p.magnification.numbers || p.list || p.tensor == nil || p.RowStep != 0 || room.X < 1 || room.Y < 1 {
 		return false
 	}
 	numbers := p.Wants(0)
 	legible := !p.large() || numbers.X <= room.X && numbers.Y <= room.Y+1
-	if legible && (!p.lens.chosen || p.tensor.Role == catalog.Weights) {
+	if legible && (!p.magnification.chosen || p.tensor.Role == catalog.Weights) {
 		return false
 	}
-	if !p.lens.chosen {
+	if !p.magnification.chosen {
 		scale = wholeScale
 	}
 	extremes := p.extremes()

@@ -8,6 +8,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops/ref"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
@@ -21,7 +22,7 @@ type pin struct {
 	now      *scene.Scene // the one that contrast is about
 	contrast *scene.Contrast
 
-	traced *ref.Trace // the board's, whose cell steps explains in the pinned case
+	traced *explain.Cell // the board's, whose cell steps explains in the pinned case
 	steps  []ref.Step
 }
 
@@ -100,7 +101,7 @@ func (b *board) parting() []widget.Line {
 			i, was = i-1, p.steps[j-1]
 		}
 		row := func(side string, step ref.Step) []widget.Line {
-			return append([]widget.Line{widget.Text(t.Muted, "%s", side)}, b.steps([]ref.Step{step}, image.Pt(0, 1))...)
+			return append([]widget.Line{widget.Text(t.Muted, "%s", side)}, b.steps(b.scene.Steps(step), image.Pt(0, 1))...)
 		}
 		return widget.Table(1, row("pinned", was), row("now", p.traced.Steps[i]))
 	}
@@ -165,7 +166,7 @@ func (b *board) changedOutput() (line widget.Line) {
 		return line.Add(t.Good, "No change in %s.", cells)
 	}
 	return line.Add(t.Strong, "%s of %s changed", words.Count(c.Changed), cells).
-		Add(t.Text, ", most at %s, by %s.", words.List(c.Largest), number(c.Delta.Data.Float(c.Delta.Offset(c.Largest...)), 7))
+		Add(t.Text, ", most at %s, by %s.", words.List(c.Largest), explain.Number(c.Delta.Data.Float(c.Delta.Offset(c.Largest...)), 7))
 }
 
 // cellChange gives the selected cell's two values with all of their digits.

@@ -2,14 +2,12 @@ package view
 
 import (
 	"image"
-	"math"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ops"
-	"github.com/opexplorer/opexplorer/ops/ref"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
@@ -28,40 +26,20 @@ const overhangText = "×"
 // pool shows a max or average pooling: the padded input with its overhang, the output, and one window.
 type pool struct{ window }
 
-func (v *pool) averages() bool {
-	_, ok := v.scene.Case.Op.(*ops.AvgPool2D)
-	return ok
-}
+func (v *pool) averages() bool { return v.scene.Operator.Name == "avg_pool2d" }
 
 // overhang returns how many columns and rows the last windows reach past the padding.
 func (v *pool) overhang() image.Point {
-	past := func(a ref.Axis) int {
-		return max((a.Out-1)*a.Stride+(a.Window-1)*a.Dilation+1-a.Before-a.In-a.After, 0)
-	}
-	return image.Pt(past(v.scene.Axes[1]), past(v.scene.Axes[0]))
-}
-
-// overhangs reports whether a position of the input lies past the padding.
-func (v *pool) overhangs(position image.Point) bool {
 	rows, cols := v.scene.Axes[0], v.scene.Axes[1]
-	return position.Y >= rows.In+rows.After || position.X >= cols.In+cols.After
+	return v.scene.Plane(v.scene.Input(0), nil).Bounds.Max.Sub(image.Pt(cols.In+cols.After, rows.In+rows.After))
 }
 
 func (v *pool) arrangePool() {
-	v.arrangeWindow("Input", v.scene.Tensors["input"])
+	v.arrangeWindow("Input")
 	v.panes = append(v.panes, &v.output)
 	v.output.title = "Max"
 	if v.averages() {
 		v.output.title = "Average"
-	}
-	p, padded := &v.input, v.input.Cell
-	p.Size = p.Size.Add(v.overhang())
-	p.Cell = func(at image.Point) widget.Cell {
-		cell := padded(at)
-		if v.overhangs(at.Add(p.Origin)) {
-			cell.Text = overhangText
-		}
-		return cell
 	}
 }
 
@@ -106,45 +84,7 @@ func (v *pool) Draw(c canvas.Canvas, focused bool) {
 		lead = "Each output is the sum of the [bracketed] inputs of its own channel, over the divisor. " +
 			"Padding, shown as ·, adds nothing, and is in the divisor only with count_include_pad. Press a for the maximum."
 	}
-	v.draw(c, focused, story{v.explainWindow, facts, []string{lead, sizeGuide,
+	v.draw(c, focused, story{v.explainSum, facts, []string{lead, sizeGuide,
 		"ceil_mode rounds the size up, so the last window may hang over the edge (" + overhangText + "). One that would start past the input is dropped.",
 	}})
-}
-
-// explainWindow lists the taps, shaped like the window if that fits, and then the steps.
-func (v *pool) explainWindow(room image.Point) []widget.Line {
-	t, terms := v.host.Theme(), v.trace.Terms
-	var rows [][]widget.Line
-	for _, term := range terms[:min(len(terms), maxWritten)] {
-		if term.Tap[1] == 0 {
-			rows = append(rows, nil)
-		}
-		rows[len(rows)-1] = append(rows[len(rows)-1], v.tap(term))
-	}
-	if rest := len(terms) - maxWritten; rest > 0 {
-		rows = append(rows, []widget.Line{widget.Text(t.Muted, "and %d more", rest)})
-	}
-	lines := widget.Table(1, rows...)
-	if len(lines)+len(v.trace.Steps) > room.Y || widget.Widest(lines) > room.X {
-		lines = widget.Flow(room.X, 1, slices.Concat(rows...)...)
-	}
-	return append(lines, v.steps(v.trace.Steps, room.Sub(image.Pt(0, len(lines))))...)
-}
-
-// tap writes one term: after a plus sign in a sum, and in brackets if it is the maximum.
-func (v *pool) tap(term ref.Term) widget.Line {
-	t, text := v.host.Theme(), v.product(term)
-	if v.overhangs(lastTwo(v.scene.Logical(term.At), 0)) {
-		text = "overhang"
-	}
-	before, after := " ", " "
-	switch {
-	case v.averages() && term.Tap == ops.HW{}:
-		before, after = "  ", ""
-	case v.averages():
-		before, after = "+ ", ""
-	case term.Source != nil && (term.X == v.trace.Cell.Float || math.IsNaN(term.X)):
-		before, after = "[", "]"
-	}
-	return append(widget.Text(t.Text, "%s", before), v.written(term, text)...).Add(t.Text, "%s", after)
 }

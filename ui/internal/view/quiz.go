@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/internal/teach/lesson"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
@@ -72,7 +73,7 @@ func (b *board) questionPanes(predict string) (panes []*pane) {
 	}
 	panes = append(panes, b.unknownValues())
 	for _, p := range panes {
-		p.lens = lens{numbers: true} // Nobody can add up a heat map.
+		p.magnification = magnification{numbers: true} // Nobody can add up a heat map.
 	}
 	return panes
 }
@@ -86,7 +87,7 @@ func (b *board) given(p *pane) *pane {
 	plain := new(pane)
 	needed := p.index(p.Cursor)
 	plain.show(p.title, p.tensor, needed)
-	plain.Cursor = lastTwo(needed, 0) // It is not marked, but stays in sight.
+	plain.Cursor = explain.LastTwo(needed, 0) // It is not marked, but stays in sight.
 	plain.Cell = func(at image.Point) widget.Cell { return tensorCell(b.host.Theme(), p.tensor, plain.offset(at)) }
 	return plain
 }
@@ -95,7 +96,7 @@ func (b *board) given(p *pane) *pane {
 func (b *board) unknownValues() *pane {
 	t, s, p := b.host.Theme(), b.scene, new(pane)
 	p.show("Output", s.Output, b.at)
-	p.Cursor, p.TextWidth, p.foot = lastTwo(b.at, 0), 3, widget.Text(t.Focus, "%s = ?", b.outputName())
+	p.Cursor, p.TextWidth, p.foot = explain.LastTwo(b.at, 0), 3, widget.Text(t.Focus, "%s = ?", b.outputName())
 	p.Cell = func(at image.Point) widget.Cell {
 		if at == p.Cursor {
 			return widget.Cell{Text: " ? ", Style: t.Selected, Mark: widget.Cursor}

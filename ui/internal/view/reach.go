@@ -5,74 +5,8 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
-	"github.com/opexplorer/opexplorer/ops"
-	"github.com/opexplorer/opexplorer/ops/ref"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
-
-// reading is one tap of one output along an axis, and the position under it.
-type reading struct{ output, tap, position int }
-
-// reach is how the outputs along an axis read some positions.
-type reach struct {
-	readings []reading   // by output, then tap
-	taps     map[int]int // the first tap of each output that reads any
-}
-
-// positionOf returns the input position under a tap of an output. A sliding
-// window reads where its transpose writes.
-func positionOf(a ref.Axis, output, tap int) int {
-	position, _ := a.Target(output, tap)
-	return position
-}
-
-// windowAt inverts positionOf: which of count windows has a tap on a position?
-func windowAt(a ref.Axis, position, tap, count int) (window int, exists bool) {
-	distance := position - positionOf(a, 0, tap)
-	return distance / a.Stride, distance >= 0 && distance%a.Stride == 0 && distance/a.Stride < count
-}
-
-// copiesOf returns the positions that hold input i: its own, and any in the padding.
-func copiesOf(a ref.Axis, mode ops.PadMode, i int) []int {
-	positions := []int{i}
-	if mode == ops.PadConstant {
-		return positions
-	}
-	for _, border := range [][2]int{{-a.Before, 0}, {a.In, a.In + a.After}} {
-		for position := border[0]; position < border[1]; position++ {
-			if source, exists := a.Source(mode, position); exists && source == i {
-				positions = append(positions, position)
-			}
-		}
-	}
-	return positions
-}
-
-// reachOf runs once for each move of the cursor, so that a frame needs two lookups a cell.
-func reachOf(a ref.Axis, positions []int) reach {
-	r := reach{taps: map[int]int{}}
-	for tap := range a.Window {
-		for _, position := range positions {
-			if output, exists := windowAt(a, position, tap, a.Out); exists {
-				r.readings = append(r.readings, reading{output, tap, position})
-				if _, seen := r.taps[output]; !seen {
-					r.taps[output] = tap
-				}
-			}
-		}
-	}
-	slices.SortStableFunc(r.readings, func(a, b reading) int { return a.output - b.output })
-	return r
-}
-
-// spanOf returns the box around the outputs of some rows and columns.
-func spanOf(rows, cols reach) image.Rectangle {
-	if len(rows.readings) == 0 || len(cols.readings) == 0 {
-		return image.Rectangle{}
-	}
-	return image.Rect(cols.readings[0].output, rows.readings[0].output,
-		cols.readings[len(cols.readings)-1].output+1, rows.readings[len(rows.readings)-1].output+1)
-}
 
 // aside explains the cell under the cursor, in place of the selected output.
 type aside struct {
@@ -106,17 +40,17 @@ func (a *aside) lines(b *board, room image.Point) []widget.Line {
 }
 
 // retell returns the explanation of whatever the cursor is on.
-func (b *board) retell(explain func(image.Point) []widget.Line) func(image.Point) []widget.Line {
+func (b *board) retell(tell func(image.Point) []widget.Line) func(image.Point) []widget.Line {
 	const tallest, forFacts = 8, 2
 	return func(room image.Point) []widget.Line {
 		switch {
 		case b.aside != nil:
-			return b.aside.lines(b, image.Pt(room.X, max(min(len(explain(room)), room.Y), min(room.Y-forFacts, tallest), 2)))
+			return b.aside.lines(b, image.Pt(room.X, max(min(len(tell(room)), room.Y), min(room.Y-forFacts, tallest), 2)))
 		case b.preface != nil:
 			lines := widget.Wrap(room.X, b.preface)
-			return append(lines, explain(room.Sub(image.Pt(0, len(lines))))...)
+			return append(lines, tell(room.Sub(image.Pt(0, len(lines))))...)
 		}
-		return explain(room)
+		return tell(room)
 	}
 }
 

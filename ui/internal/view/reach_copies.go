@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
@@ -25,16 +26,16 @@ func (v *pad) relateCopies() {
 		}
 		return linked(t, v.outputCell(at), v.padLink(index))
 	}
-	a, reaches := v.cursorAside(&v.input, "input", "and its copies"), make([]reach, len(index))
+	a, reaches := v.cursorAside(&v.input, "input", "and its copies"), make([]explain.Reach, len(index))
 	a.count = 1
 	for axis, i := range index {
-		reaches[axis] = reachOf(s.Axes[axis], copiesOf(s.Axes[axis], s.PadMode, i))
-		a.count *= len(reaches[axis].readings)
+		reaches[axis] = s.Reach(axis, s.Copies(axis, i))
+		a.count *= len(reaches[axis].Readings)
 	}
 	copyAt := func(i int) []int {
 		at := make([]int, len(reaches))
 		for axis, r := range slices.Backward(reaches) {
-			at[axis], i = r.readings[i%len(r.readings)].output, i/len(r.readings)
+			at[axis], i = r.Readings[i%len(r.Readings)].Output, i/len(r.Readings)
 		}
 		return at
 	}
@@ -42,8 +43,8 @@ func (v *pad) relateCopies() {
 		a.sentence = a.sentence.Add(t.Text, " is cropped: no output copies it.")
 		return
 	}
-	first := lastTwo(copyAt(0), 0)
-	v.follow(&v.output, first, image.Rectangle{first, lastTwo(copyAt(a.count-1), 0).Add(image.Pt(1, 1))})
+	first := explain.LastTwo(copyAt(0), 0)
+	v.follow(&v.output, first, image.Rectangle{first, explain.LastTwo(copyAt(a.count-1), 0).Add(image.Pt(1, 1))})
 	a.sentence = a.sentence.Add(t.Text, " is copied to %s under %v padding.", words.Plural(a.count, "output"), s.PadMode)
 	a.item = func(i int) widget.Line {
 		return widget.Text(t.LinkText(v.padLink(index)), "y%s", words.List(copyAt(i)))

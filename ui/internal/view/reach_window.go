@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
-	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops/ref"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
@@ -25,50 +25,17 @@ func (w *window) relateWindow() {
 	}
 }
 
-// source returns the input cell that a position holds, unless that is a constant.
-func (w *window) source(position image.Point) (cell image.Point, exists bool) {
-	row, rowExists := w.scene.Axes[0].Source(w.scene.PadMode, position.Y)
-	col, colExists := w.scene.Axes[1].Source(w.scene.PadMode, position.X)
-	return image.Pt(col, row), rowExists && colExists
-}
-
-// masked reports whether a mask lies over the output.
-func (w *window) masked() bool {
-	return w.scene.Tensors["mask"] != nil && w.scene.Tensors["kernel"] != nil
-}
-
-func (w *window) skips(output image.Point) bool {
-	mask := w.scene.Tensors["mask"]
-	return w.masked() && !isLive(mask, mask.Offset(output.Y, output.X))
-}
-
-func (w *window) tapLink(tap image.Point) int { return w.link(ref.Term{Tap: ops.HW{tap.Y, tap.X}}) }
-
-// facing returns the weight that a tap uses, and equally the tap that uses a weight.
-func (w *window) facing(at image.Point) image.Point {
-	if w.flipped {
-		return w.kernel.Size.Sub(at).Sub(image.Pt(1, 1))
-	}
-	return at
-}
-
 // use writes what a tap on a position gives to an output.
 func (w *window) use(output, tap, position image.Point) widget.Line {
 	t := w.host.Theme()
 	name := widget.Text(t.Muted, "y[%d,%d]", output.Y, output.X)
-	if w.skips(output) {
+	if w.scene.Skips(output) {
 		return name.Add(t.Faint, " skipped")
 	}
-	if w.scene.Tensors["kernel"] == nil {
-		return name.Add(t.LinkText(w.tapLink(tap)), " tap %d,%d", tap.Y, tap.X)
+	if !w.convolves() {
+		return name.Add(t.LinkText(w.scene.Link(tap)), " tap %d,%d", tap.Y, tap.X)
 	}
-	weight := w.facing(tap)
-	term := ref.Term{Weight: w.kernel.index(weight), W: w.kernel.tensor.Data.Float(w.kernel.offset(weight))}
-	if cell, exists := w.source(position); exists {
-		at := cell.Sub(w.input.Origin)
-		term.Source, term.X = w.input.index(at), w.input.tensor.Data.Float(w.input.offset(at))
-	}
-	return name.Add(t.Muted, " += ").Add(t.LinkText(w.tapLink(tap)), "%s", w.product(term))
+	return append(name.Add(t.Muted, " += "), w.styled(w.trace.Product(w.input.plane, w.kernel.plane, position, tap))...)
 }
 
 // relateInput marks the outputs that read the cell under the cursor, and the
@@ -76,62 +43,49 @@ func (w *window) use(output, tap, position image.Point) widget.Line {
 func (w *window) relateInput() {
 	t, s, p := w.host.Theme(), w.scene, &w.input
 	position := p.Cursor.Add(p.Origin)
-	source, copied := w.source(position)
+	source := p.plane.Source(position)
 	ys, xs, inside := []int{position.Y}, []int{position.X}, p.index(p.Cursor) != nil
 	if inside {
-		ys, xs = copiesOf(s.Axes[0], s.PadMode, position.Y), copiesOf(s.Axes[1], s.PadMode, position.X)
+		ys, xs = s.Copies(0, position.Y), s.Copies(1, position.X)
 		w.cursorAside(p, "x", "and what it feeds")
 	} else {
 		w.aside = &aside{heading: fmt.Sprintf("padding at %d,%d", position.Y, position.X), subject: "and its source",
 			sentence: widget.Text(t.Text, "This cell copies no input, and")}
-		home := source.Sub(p.Origin)
-		if copied {
+		if source != nil {
 			w.aside.sentence = widget.Text(t.Text, "This cell copies ").
-				Add(t.Strong, "x%s = %s", words.List(p.tensor.Spec.Shape.Index(p.offset(home))), p.tensor.Text(p.offset(home))).Add(t.Text, " (%v), and", s.PadMode)
-			p.Keep = image.Rectangle{home, home.Add(image.Pt(1, 1))}
+				Add(t.Strong, "x%s = %s", words.List(p.plane.Stored(source)), p.tensor.Text(p.tensor.Offset(source...))).
+				Add(t.Text, " (%v), and", s.PadMode)
+			p.Keep = explain.Unit(explain.LastTwo(source, 0).Sub(p.Origin))
 		}
 	}
 	w.highlight(p, func(at image.Point) (int, bool) {
-		cell, exists := w.source(at.Add(p.Origin))
-		return 0, copied && exists && cell == source && (inside || p.index(at) != nil)
+		same := source != nil && slices.Equal(p.plane.Source(at.Add(p.Origin)), source)
+		return 0, same && (inside || p.index(at) != nil)
 	})
 
-	rows, cols := reachOf(s.Axes[0], ys), reachOf(s.Axes[1], xs)
-	span := spanOf(rows, cols)
+	rows, cols := s.Reach(0, ys), s.Reach(1, xs)
+	span, reached := s.Reached(rows, cols)
 	for _, over := range append([]*pane{&w.output}, w.overOutput...) {
 		if !span.Empty() {
 			w.follow(over, span.Min, span)
 		}
 		if over.Cell != nil {
-			w.highlight(over, func(at image.Point) (int, bool) {
-				p, onRow := rows.taps[at.Y]
-				q, onCol := cols.taps[at.X]
-				return w.tapLink(image.Pt(q, p)), onRow && onCol && !w.skips(at)
-			})
+			w.highlight(over, reached)
 		}
 	}
-	if s.Tensors["kernel"] != nil {
-		rowTaps, colTaps := rows.usedTaps(), cols.usedTaps()
+	if w.convolves() {
 		w.highlight(&w.kernel, func(at image.Point) (int, bool) {
-			tap := w.facing(at)
-			return w.tapLink(tap), rowTaps[tap.Y] && colTaps[tap.X]
+			tap := w.scene.Facing(at)
+			return w.scene.Link(tap), rows.Taps[tap.Y] && cols.Taps[tap.X]
 		})
 	}
 
 	a := w.aside
-	a.sentence = a.sentence.Add(t.Text, " %s", w.feeding(len(rows.taps)*len(cols.taps), len(ys)*len(xs)-1))
-	a.count, a.item = len(rows.readings)*len(cols.readings), func(i int) widget.Line {
-		row, col := rows.readings[i/len(cols.readings)], cols.readings[i%len(cols.readings)]
-		return w.use(image.Pt(col.output, row.output), image.Pt(col.tap, row.tap), position)
+	a.sentence = a.sentence.Add(t.Text, " %s", w.feeding(len(rows.FirstTap)*len(cols.FirstTap), len(ys)*len(xs)-1))
+	a.count, a.item = len(rows.Readings)*len(cols.Readings), func(i int) widget.Line {
+		row, col := rows.Readings[i/len(cols.Readings)], cols.Readings[i%len(cols.Readings)]
+		return w.use(image.Pt(col.Output, row.Output), image.Pt(col.Tap, row.Tap), position)
 	}
-}
-
-func (r reach) usedTaps() map[int]bool {
-	used := map[int]bool{}
-	for _, reading := range r.readings {
-		used[reading.tap] = true
-	}
-	return used
 }
 
 // feeding ends the sentence about a cell that some outputs read, and that the padding copies some times.
@@ -140,7 +94,7 @@ func (w *window) feeding(outputs, copies int) string {
 		return "lies under no tap, so no output reads it."
 	}
 	text := "feeds " + words.Plural(outputs, "output")
-	if w.scene.Tensors["kernel"] == nil || w.masked() {
+	if !w.convolves() || w.scene.Masked() {
 		text = "is in the window of " + words.Plural(outputs, "output")
 	}
 	if g := w.scene.Geometry; g.Filters > max(g.Groups, 1) {
@@ -154,18 +108,18 @@ func (w *window) feeding(outputs, copies int) string {
 
 // relateWeight marks the positions that the weight under the cursor multiplies: one for each output.
 func (w *window) relateWeight() {
-	t, rows, cols, tap := w.host.Theme(), w.scene.Axes[0], w.scene.Axes[1], w.facing(w.kernel.Cursor)
+	t, rows, cols, tap := w.host.Theme(), w.scene.Axes[0], w.scene.Axes[1], w.scene.Facing(w.kernel.Cursor)
 	under := func(output image.Point) image.Point {
-		return image.Pt(positionOf(cols, output.X, tap.X), positionOf(rows, output.Y, tap.Y))
+		return image.Pt(explain.Position(cols, output.X, tap.X), explain.Position(rows, output.Y, tap.Y))
 	}
 	w.highlight(&w.input, func(at image.Point) (int, bool) {
-		i, onRow := windowAt(rows, at.Y+w.input.Origin.Y, tap.Y, rows.Out)
-		j, onCol := windowAt(cols, at.X+w.input.Origin.X, tap.X, cols.Out)
-		return w.tapLink(tap), onRow && onCol && !w.skips(image.Pt(j, i))
+		i, onRow := explain.WindowAt(rows, at.Y+w.input.Origin.Y, tap.Y, rows.Out)
+		j, onCol := explain.WindowAt(cols, at.X+w.input.Origin.X, tap.X, cols.Out)
+		return w.scene.Link(tap), onRow && onCol && !w.scene.Skips(image.Pt(j, i))
 	})
 	first, last := under(image.Point{}), under(image.Pt(cols.Out-1, rows.Out-1))
 	a, each := w.cursorAside(&w.kernel, "w", "and what it meets"), "one per output"
-	if w.masked() {
+	if w.scene.Masked() {
 		each += " unless skipped"
 	}
 	a.sentence = a.sentence.Add(t.Text, " meets %s, %s: rows %d to %d, columns %d to %d.",
@@ -178,7 +132,7 @@ func (w *window) relateWeight() {
 
 func (w *window) relateBias() {
 	filter := w.bias.Cursor.Y
-	w.highlight(&w.output, func(at image.Point) (int, bool) { return 0, filter == w.at[1] && !w.skips(at) })
+	w.highlight(&w.output, func(at image.Point) (int, bool) { return 0, filter == w.at[1] && !w.scene.Skips(at) })
 	a := w.cursorAside(&w.bias, "bias", "and what it feeds")
 	a.sentence = a.sentence.Add(w.host.Theme().Text, " is added to every sum of output channel %d.", filter)
 }
@@ -205,18 +159,18 @@ func (v *transposed) relateTransposed() {
 	v.highlight(&v.input, func(at image.Point) (int, bool) {
 		_, onRow := slices.BinarySearch(ys, at.Y)
 		_, onCol := slices.BinarySearch(xs, at.X)
-		return v.tapLink(tap), onRow && onCol
+		return v.scene.Link(tap), onRow && onCol
 	})
 	v.output.Cell = v.outputCell
 	v.highlight(&v.output, func(at image.Point) (int, bool) {
-		_, onRow := windowAt(rows, at.Y, tap.Y, rows.In)
-		_, onCol := windowAt(cols, at.X, tap.X, cols.In)
-		return v.tapLink(tap), onRow && onCol
+		_, onRow := explain.WindowAt(rows, at.Y, tap.Y, rows.In)
+		_, onCol := explain.WindowAt(cols, at.X, tap.X, cols.In)
+		return v.scene.Link(tap), onRow && onCol
 	})
 	a := v.cursorAside(&v.kernel, "w", "and what it meets")
 	a.count, a.item = len(ys)*len(xs), func(i int) widget.Line {
 		input := image.Pt(xs[i%len(xs)], ys[i/len(xs)])
-		return v.use(image.Pt(positionOf(cols, input.X, tap.X), positionOf(rows, input.Y, tap.Y)), tap, input)
+		return v.use(image.Pt(explain.Position(cols, input.X, tap.X), explain.Position(rows, input.Y, tap.Y)), tap, input)
 	}
 	a.sentence = a.sentence.Add(v.host.Theme().Text, " meets %s, and adds to one output for each.", words.Plural(a.count, "input"))
 	if cropped := rows.In*cols.In - a.count; cropped > 0 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
@@ -21,7 +22,7 @@ type sideBySide struct {
 // arrange shows the plane that holds a logical index. The first pane
 // is left, which keeps its foot, and which the other two follow.
 func (s *sideBySide) arrange(t *theme.Theme, left *pane, d *scene.Difference, at []int, leftTitle, rightTitle string) {
-	foot, cursor := left.foot, lastTwo(at, 0)
+	foot, cursor := left.foot, explain.LastTwo(at, 0)
 	left.show(leftTitle, d.Left, at)
 	s.right.show(rightTitle, d.Right, at)
 	s.delta.show("Difference", d.Delta, at)
@@ -33,7 +34,7 @@ func (s *sideBySide) arrange(t *theme.Theme, left *pane, d *scene.Difference, at
 
 	// cellOf is a cell of any of the three. One that either side lacks is wrong.
 	cellOf := func(p *pane, point image.Point) widget.Cell {
-		index := withLastTwo(append([]int{0, 0}, at...), point)
+		index := explain.WithLastTwo(append([]int{0, 0}, at...), point)
 		offset, inLeft := d.Left.Locate(index)
 		_, inRight := d.Right.Locate(index)
 		cell := widget.Cell{Text: "?", Style: t.Faint}

@@ -1,73 +1,85 @@
 package view
 
 import (
-	"fmt"
 	"image"
 	"slices"
-	"strings"
 
-	"github.com/opexplorer/opexplorer/internal/base/words"
-	"github.com/opexplorer/opexplorer/ops/ref"
+	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
 // maxWritten is the most terms of one channel that a sum writes out.
 const maxWritten = 128
 
-// explainSum writes out a weighted sum and the steps after it. It takes the
-// fullest form that fits: every channel or the one in sight, its terms shaped
-// like the window or run together.
-func (w *window) explainSum(room image.Point) (lines []widget.Line) {
-	if len(w.channels) == 0 {
-		return w.steps(w.trace.Steps, room)
+// styled gives each run of a line the style of its meaning.
+func (b *board) styled(line explain.Line) (spans widget.Line) {
+	t := b.host.Theme()
+	styles := [...]canvas.Style{
+		explain.Plain: t.Text, explain.Remark: t.Muted, explain.Sign: t.Faint, explain.Name: t.Focus,
+		explain.Result: t.Strong, explain.Current: t.Selected, explain.Later: t.Faint,
 	}
-	steps := slices.Clone(w.trace.Steps)
-	total := widget.Text(w.host.Theme().Text, " = ")
-	if i := slices.IndexFunc(steps, func(s ref.Step) bool { return s.Name == "sum" }); i >= 0 {
-		total, steps = total.Add(w.host.Theme().Strong, "%s", number(steps[i].Value, 7)), steps[i+1:]
-	}
-	if !w.input.tensor.Spec.DType.IsFloat() {
-		total = total.Add(w.host.Theme().Focus, " accumulator")
-	}
-	choices := [][]int{{w.channel()}}
-	if len(w.channels) > 1 && len(w.channels) <= room.Y {
-		choices = [][]int{w.channels, {w.channel()}}
-	}
-	for _, channels := range choices {
-		for _, shaped := range []bool{true, false} {
-			lines = w.products(channels, shaped, total, room.X)
-			lines = append(lines, w.steps(steps, room.Sub(image.Pt(0, len(lines))))...)
-			if len(lines) <= room.Y && widget.Widest(lines) <= room.X {
-				return lines
-			}
+	for _, run := range line {
+		style := styles[run.Meaning]
+		if run.Meaning == explain.Input || run.Meaning == explain.Times || run.Meaning == explain.Weight {
+			style = t.LinkText(run.Link)
 		}
+		spans = append(spans, widget.Span{Text: run.Text, Style: style})
 	}
+	return spans
+}
+
+func (b *board) explainSum(room image.Point) []widget.Line {
+	lines, _ := b.fitSum(room, maxWritten)
 	return lines
 }
 
-// products writes the terms of some channels, and ends with the total of all.
-func (w *window) products(channels []int, shaped bool, total widget.Line, width int) (lines []widget.Line) {
-	t, written := w.host.Theme(), 0
+// fitSum writes out the traced cell in the fullest form that fits: every channel
+// or the one in sight, its terms shaped like the window or run together.
+func (b *board) fitSum(room image.Point, most int) (lines []widget.Line, fits bool) {
+	count := b.scene.Depths(b.cursor())
+	depths := []int{min(b.depth, count-1)}
+	if count > 1 && count <= room.Y {
+		depths = slices.Insert(depths, 0, explain.Every)
+	}
+	for _, depth := range depths {
+		sum := b.trace.Sum(explain.Selection{Depth: depth, Most: most, Current: b.current()})
+		for _, shaped := range []bool{true, false} {
+			lines = append(b.steps(sum.Before, room), b.terms(sum, shaped, room.X)...)
+			lines = append(lines, b.steps(sum.After, room.Sub(image.Pt(0, len(lines))))...)
+			if len(lines) <= room.Y && widget.Widest(lines) <= room.X {
+				return lines, true
+			}
+		}
+	}
+	return lines, false
+}
+
+// terms lays out the blocks of a sum, and ends with its total.
+func (b *board) terms(sum explain.Sum, shaped bool, width int) (lines []widget.Line) {
+	if sum.Blocks == nil {
+		return nil
+	}
 	var rows [][]widget.Line
-	for _, channel := range channels {
-		terms := w.terms[channel]
-		for i, term := range terms[:min(len(terms), maxWritten)] {
-			if i == 0 || shaped && term.Tap[0] != terms[i-1].Tap[0] {
-				rows = append(rows, nil)
-				label := widget.Line(nil)
-				if len(w.channels) > 1 {
-					if i == 0 {
-						label = widget.Text(t.Muted, "channel %d", channel)
-					}
-					rows[len(rows)-1] = []widget.Line{label}
+	for _, block := range sum.Blocks {
+		label := b.styled(slices.Concat(block.Label, sum.Opening))
+		for i, terms := range block.Rows {
+			var row []widget.Line
+			if label != nil && i == 0 {
+				row = append(row, label)
+			} else if label != nil && shaped {
+				row = append(row, nil)
+			}
+			for j, term := range terms {
+				if rows == nil && j == 0 && sum.Opening == nil {
+					term = slices.Insert(term, 0, explain.Run{Text: "  "}) // in place of a sign
 				}
+				row = append(row, b.styled(term))
 			}
-			sign := "+ "
-			if written++; written == 1 {
-				sign = "  "
+			if i > 0 && !shaped {
+				rows, row = rows[:len(rows)-1], append(rows[len(rows)-1], row...)
 			}
-			item := append(widget.Text(t.Faint, "%s", sign), w.written(term, w.product(term))...)
-			rows[len(rows)-1] = append(rows[len(rows)-1], item)
+			rows = append(rows, row)
 		}
 	}
 	if shaped {
@@ -77,44 +89,18 @@ func (w *window) products(channels []int, shaped bool, total widget.Line, width 
 			lines = append(lines, widget.Flow(width, 1, row...)...)
 		}
 	}
-	if rest := len(w.trace.Terms) - written; rest > 0 {
-		total = append(widget.Text(t.Muted, " + %s", words.Plural(rest, "more term")), total...)
-	}
 	last := len(lines) - 1
-	return append(lines[:last], widget.Flow(width, 0, lines[last], total)...)
+	return append(lines[:last], widget.Flow(width, 0, lines[last], b.styled(sum.Total))...)
 }
 
-// product writes input·weight, each less its zero point.
-func (w *window) product(term ref.Term) string {
-	factor := func(v float64, zero int32) string {
-		text := number(v, 4)
-		if zero != 0 {
-			return "(" + text + strings.Replace(fmt.Sprintf("%+d", -zero), "-", "−", 1) + ")"
-		} else if v < 0 {
-			return "(" + text + ")"
-		}
-		return text
-	}
-	zero := w.input.tensor.Spec.Quantization.ZeroPointOf(0)
-	x := factor(term.X, zero)
-	if term.Source == nil {
-		x = "pad"
-	}
-	if term.Weight == nil {
-		return x
-	}
-	return x + "·" + factor(term.W, w.kernel.tensor.Spec.Quantization.ZeroPointOf(w.at[1]))
-}
-
-// steps writes a trace's steps: a line each, or side by side if room is short.
-func (b *board) steps(steps []ref.Step, room image.Point) []widget.Line {
-	t := b.host.Theme()
+// steps lays out steps: a line each, or side by side if room is short.
+func (b *board) steps(steps []explain.Step, room image.Point) []widget.Line {
 	var rows [][]widget.Line
 	var items []widget.Line
 	for _, step := range steps {
-		name := widget.Text(t.Focus, "%s", step.Name)
-		formula := widget.Text(t.Text, "%s", step.Formula).Add(t.Faint, " → ").Add(t.Strong, "%s", number(step.Value, 7))
-		rows, items = append(rows, []widget.Line{name, formula}), append(items, append(name.Add(t.Text, " "), formula...))
+		name, formula := b.styled(step.Name), b.styled(step.Formula)
+		rows = append(rows, []widget.Line{name, formula})
+		items = append(items, slices.Concat(name, widget.Line{{Text: " "}}, formula))
 	}
 	if len(steps) <= room.Y {
 		return widget.Table(2, rows...)

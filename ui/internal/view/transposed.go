@@ -5,7 +5,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
-	"github.com/opexplorer/opexplorer/ops/ref"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
@@ -27,64 +27,24 @@ type transposed struct{ window }
 func (v *transposed) stamping() bool { return v.focus == &v.input }
 
 func (v *transposed) arrangeTransposed() {
-	s, theme := v.scene, v.host.Theme
-	input, kernel := s.Tensors["input"], s.Tensors["kernel"]
-	v.input.show("Input", input, []int{v.at[0], v.channel(), 0, 0})
-	v.kernel.show("Kernel", kernel, []int{v.channel(), v.at[1] % kernel.Shape[1], 0, 0})
-	v.input.editable, v.kernel.editable, v.panes = true, true, []*pane{&v.input, &v.kernel}
-	v.labelChannel()
-	if s.Geometry.Filters > 1 {
-		v.kernel.foot = widget.Text(theme().Muted, "filter %d", v.at[1])
-	}
-	if bias := s.Tensors["bias"]; bias != nil {
-		v.arrangeBias(bias)
-		v.panes = append(v.panes, &v.bias)
-	}
+	v.arrangeWindow("Input")
 	v.panes = append(v.panes, &v.output)
-
-	sources, used := map[image.Point]int{}, map[int]bool{}
-	var span image.Rectangle
-	for _, term := range v.terms[v.channel()] {
-		at := lastTwo(s.Logical(term.At), 0)
-		sources[at], used[v.link(term)] = v.link(term), true
-		span = span.Union(image.Rectangle{at, at.Add(image.Pt(1, 1))})
-	}
-	if !span.Empty() {
-		v.follow(&v.input, span.Min, span)
-	}
 	v.input.MoveTo(v.input.Cursor)
-	v.input.Cell = func(at image.Point) widget.Cell {
-		cell := valueCell(theme(), input, v.input.offset(at))
-		if link, ok := sources[at]; ok && !v.stamping() && v.aside == nil {
-			cell = linked(theme(), cell, link)
+	s, from := v.scene, v.input.Cursor
+	span, stamp := s.Reached(s.Stamp(0, from.Y), s.Stamp(1, from.X))
+	if v.stamping() {
+		v.input.marks = explain.Marks{}
+		v.highlight(&v.kernel, func(at image.Point) (int, bool) { return s.Link(at), true })
+		if !span.Empty() {
+			v.follow(&v.output, span.Min, span)
 		}
-		return cell
-	}
-	v.kernel.Cell = func(at image.Point) widget.Cell {
-		cell := valueCell(theme(), kernel, v.kernel.offset(at))
-		if link := v.tapLink(at); used[link] && v.aside == nil || v.stamping() {
-			cell = linked(theme(), cell, link)
-		}
-		return cell
-	}
-	v.arrangeStamp()
-}
-
-// arrangeStamp marks the outputs that the input under the cursor adds to.
-func (v *transposed) arrangeStamp() {
-	rows, top, bottom := v.stampAlong(0, v.input.Cursor.Y)
-	cols, left, right := v.stampAlong(1, v.input.Cursor.X)
-	if v.stamping() && len(rows) > 0 && len(cols) > 0 {
-		v.follow(&v.output, image.Pt(left, top), image.Rect(left, top, right, bottom))
 	}
 	v.output.Cell = func(at image.Point) widget.Cell {
 		t := v.host.Theme()
-		cell := valueCell(t, v.scene.Output, v.output.offset(at))
-		p, onRow := rows[at.Y]
-		q, onCol := cols[at.X]
-		switch stamped := onRow && onCol; {
+		cell := valueCell(t, s.Output, v.output.offset(at))
+		switch link, stamped := stamp(at); {
 		case stamped && v.stamping():
-			return linked(t, cell, v.tapLink(image.Pt(q, p)))
+			return linked(t, cell, link)
 		case v.stamping():
 			return cell
 		case stamped:
@@ -92,18 +52,6 @@ func (v *transposed) arrangeStamp() {
 		}
 		return v.markOutput(cell, at)
 	}
-}
-
-// stampAlong returns the tap that falls on each output of an axis, and the range of those outputs.
-func (v *transposed) stampAlong(axis, input int) (taps map[int]int, from, to int) {
-	a := v.scene.Axes[axis]
-	taps, from = map[int]int{}, a.Out
-	for tap := range a.Window {
-		if o, exists := a.Target(input, tap); exists {
-			taps[o], from, to = tap, min(from, o), o+1
-		}
-	}
-	return taps, from, to
 }
 
 // stamper names the input under the cursor, as in x[0,0,1,2].
@@ -126,7 +74,7 @@ func (v *transposed) Draw(c canvas.Canvas, focused bool) {
 
 func (v *transposed) explainGather(room image.Point) []widget.Line {
 	note := widget.Text(v.host.Theme().Muted, "(Parentheses) mark the stamp of %s.", v.stamper())
-	if len(v.channels) == 0 {
+	if len(v.trace.Terms) == 0 {
 		note = widget.Text(v.host.Theme().Text, "No stamp reaches this output: it holds the bias, or 0.")
 	}
 	return append(v.explainSum(room.Sub(image.Pt(0, 1))), note)
@@ -136,16 +84,14 @@ func (v *transposed) explainGather(room image.Point) []widget.Line {
 func (v *transposed) explainStamp(image.Point) []widget.Line {
 	const mostTaps = 11 // along an axis
 	t, from := v.host.Theme(), v.input.Cursor
-	x := v.input.tensor.Data.Float(v.input.offset(from))
 	rows := make([][]widget.Line, min(v.kernel.Size.Y, mostTaps))
 	for p := range rows {
 		for q := range min(v.kernel.Size.X, mostTaps) {
 			i, onRow := v.scene.Axes[0].Target(from.Y, p)
 			j, onCol := v.scene.Axes[1].Target(from.X, q)
-			item, tap := widget.Text(t.Faint, "cropped"), image.Pt(q, p)
+			item := widget.Text(t.Faint, "cropped")
 			if onRow && onCol {
-				term := ref.Term{Source: v.input.index(from), Weight: v.kernel.index(tap), X: x, W: v.kernel.tensor.Data.Float(v.kernel.offset(tap))}
-				item = widget.Text(t.Muted, "y[%d,%d] += ", i, j).Add(t.LinkText(v.tapLink(tap)), "%s", v.product(term))
+				item = v.use(image.Pt(j, i), image.Pt(q, p), from)
 			}
 			rows[p] = append(rows[p], item)
 		}

@@ -10,8 +10,8 @@ import (
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
 	"github.com/opexplorer/opexplorer/internal/judge/verify"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops"
-	"github.com/opexplorer/opexplorer/ops/ref"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/network"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
@@ -39,7 +39,7 @@ type CaseView interface {
 	// tensor's name and the logical index of the cursor, which is nil on padding.
 	Target() (name string, index []int)
 	// Explained delivers the trace of the selected cell, or why there is none.
-	Explained(t *ref.Trace, err error)
+	Explained(cell *explain.Cell, err error)
 	// Introduction says how to read what was last drawn.
 	Introduction() string
 	// Advance takes one step of play, and Retreat one step back.

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 )
 
@@ -92,11 +93,11 @@ func (s shading) legend(t *theme.Theme) Line {
 	if s.signed {
 		least = -1
 	}
-	line := Text(t.Muted, "%.4g ", least*s.reach)
+	line := Text(t.Muted, "%s ", explain.Number(least*s.reach, 4))
 	for i := range swatches {
 		color, char := t.Heat(least+(1-least)*float64(i)/(swatches-1), s.signed)
 		cell := join(t, pixel{color: color, char: char}, pixel{color: color, char: char})
 		line = line.Add(cell.Style, "%c", cell.Rune)
 	}
-	return line.Add(t.Muted, " %.4g", s.reach)
+	return line.Add(t.Muted, " %s", explain.Number(s.reach, 4))
 }
