@@ -16,6 +16,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/internal/format/casefile"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
@@ -30,34 +31,39 @@ func explainCommand(a *app) *cobra.Command {
 		Example:     "  opexplorer explain conv2d --input 6x6 --kernel 3x3 --padding same --at 0,2",
 		Annotations: map[string]string{"flags": "--at 0,1"},
 	}
-	cmd.PersistentFlags().StringVar(&at, "at", "", "the output cell's `INDEX`, as in 0,3,1,2; row,column alone means the first image and channel")
+	cmd.PersistentFlags().StringVar(&at, "at", "",
+		"the output cell's `INDEX`, as in 0,3,1,2; row,column alone means the first image and channel")
 	a.jsonFlag(cmd)
 	a.takeCases(cmd, a.eachCase(func(_ context.Context, entry casefile.Entry) error {
-		c := entry.Case
-		d, err := ref.Define(c.Op, c.Inputs...)
+		s, err := explain.Open(entry.Case, explain.Terminal)
 		if err != nil {
 			return err
 		}
-		index, err := parseIndex(at, c, len(d.Output().Shape))
+		index, err := parseIndex(at, entry.Case)
 		if err != nil {
 			return err
 		}
-		trace, err := d.Explain(index...)
+		trace, err := s.Definition.Explain(index...)
 		if err != nil {
 			return err
 		}
-		e := newExplanation(c, d, trace)
+		e := newExplanation(s, trace)
 		if a.json {
 			a.printJSON(e)
 			return nil
 		}
-		return a.printExplanation(e)
+		return a.printExplanation(s, s.Cell(trace), e)
 	}))
 	return cmd
 }
 
 // parseIndex fills the axes that a short index leaves out with 0.
-func parseIndex(text string, c ops.Case, rank int) ([]int, error) {
+func parseIndex(text string, c ops.Case) ([]int, error) {
+	output, err := c.Op.Output(ops.Specs(c.Inputs...)...)
+	if err != nil {
+		return nil, err
+	}
+	rank := len(output.Shape)
 	index, err := param.Ints(text)
 	if err != nil {
 		return nil, fmt.Errorf("--at: %w", err)
@@ -75,11 +81,7 @@ func parseIndex(text string, c ops.Case, rank int) ([]int, error) {
 type number float64
 
 func (n number) String() string {
-	v := float64(n)
-	if v == math.Trunc(v) && math.Abs(v) < 1e15 {
-		return strconv.FormatFloat(v+0, 'f', 0, 64)
-	}
-	return strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(v, 'g', 7, 64), "+"))
+	return strings.ToLower(strings.TrimPrefix(explain.Number(float64(n), explain.Terminal.ResultDigits), "+"))
 }
 
 func (n number) MarshalJSON() ([]byte, error) {
@@ -116,20 +118,17 @@ type explainedStep struct {
 	Value   number `json:"value"`
 }
 
-func newExplanation(c ops.Case, d *ref.Definition, trace *ref.Trace) explanation {
+func newExplanation(s *explain.Subject, trace *ref.Trace) explanation {
 	e := explanation{
-		Op: c.Op.Name(), At: trace.At, Value: trace.Cell.Int, Bound: number(trace.Cell.Bound),
-		Sizes: []string{}, Terms: []explainedTerm{}, Steps: []explainedStep{},
-		Operands: explainOperands(c, d.Output().Shape),
+		Op: s.Operator.Name, At: trace.At, Value: trace.Cell.Int, Bound: number(trace.Cell.Bound),
+		Sizes: s.Sizes(), Terms: []explainedTerm{}, Steps: []explainedStep{},
+		Operands: explainOperands(s),
 	}
-	if d.Output().DType.IsFloat() {
+	if s.Result.Spec.DType.IsFloat() {
 		e.Value = number(trace.Cell.Float)
 	}
-	for _, axis := range d.Axes() {
-		e.Sizes = append(e.Sizes, fmt.Sprintf("%s = %d", axis.Formula(), axis.Out))
-	}
 	for _, term := range trace.Terms {
-		t := explainedTerm{Input: catalog.Of(c).Tensors[term.Input], At: term.At, Source: term.Source, X: number(term.X), Weight: term.Weight}
+		t := explainedTerm{s.Input(term.Input).Name, term.At, term.Source, number(term.X), term.Weight, nil}
 		if term.Weight != nil {
 			t.W = new(number(term.W))
 		}
@@ -141,17 +140,21 @@ func newExplanation(c ops.Case, d *ref.Definition, trace *ref.Trace) explanation
 	return e
 }
 
-func (a *app) printExplanation(e explanation) error {
+func (a *app) printExplanation(s *explain.Subject, cell *explain.Cell, e explanation) error {
+	weights, _ := s.Find(catalog.Weights)
 	w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(w, "%s: output%s = %v", e.Op, words.List(e.At), e.Value)
 	if e.Bound > 0 {
 		fmt.Fprintf(w, " ± %.2g", float64(e.Bound))
 	}
 	fmt.Fprint(w, "\n\n")
-	for _, t := range e.Terms {
+	for i, t := range e.Terms {
 		fmt.Fprintf(w, "  %s%s\t%v", t.Input, words.List(t.At), t.X)
 		if t.W != nil {
-			fmt.Fprintf(w, "\t× kernel%s\t%v", words.List(t.Weight), t.W)
+			fmt.Fprintf(w, "\t× %s%s\t%v", weights.Name, words.List(t.Weight), t.W)
+		}
+		if cell.HasFormulas() { // The values alone do not tell what the term brings.
+			fmt.Fprintf(w, "\t%v", cell.Worth(explain.Term{Term: &cell.Terms[i]}))
 		}
 		switch {
 		case t.Source == nil:

@@ -6,7 +6,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/broadcast"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
-	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 )
 
 // explainedOperand says how an elementwise operand repeats over the output.
@@ -24,14 +24,14 @@ type explainedImage struct {
 	Class     string `json:"class"`
 }
 
-func explainOperands(c ops.Case, output ops.Shape) (operands []explainedOperand) {
-	if _, ok := c.Op.(*ops.Elemwise); !ok {
+func explainOperands(s *explain.Subject) (operands []explainedOperand) {
+	if !s.Operator.Is(catalog.Elementwise) {
 		return nil
 	}
-	for i, input := range c.Inputs {
-		layout := broadcast.Stretch(input.Spec().Shape, output)
+	for _, input := range s.Given {
+		layout := broadcast.Stretch(input.Shape, s.Result.Shape)
 		class := broadcast.Classify(layout.Collapse())
-		o := explainedOperand{catalog.Of(c).Tensors[i], layout.Collapse().String(), class.String(), class.Formula(), nil}
+		o := explainedOperand{input.Name, layout.Collapse().String(), class.String(), class.Formula(), nil}
 		if image, ok := layout.AsImage(); ok {
 			o.Image = &explainedImage{image.RowAxes, image.Collapsed.String(), image.Class.String()}
 		}

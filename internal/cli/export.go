@@ -17,7 +17,6 @@ import (
 	"github.com/opexplorer/opexplorer/internal/format/casefile"
 	"github.com/opexplorer/opexplorer/internal/teach/figure"
 	"github.com/opexplorer/opexplorer/ops"
-	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
 func init() { commands = append(commands, exportCommand) }
@@ -75,13 +74,11 @@ func (a *app) export(ctx context.Context, c ops.Case, e exportFlags) error {
 		return fmt.Errorf("--delay %v must be from 20ms to 1m", e.Delay)
 	}
 	if e.at != "" {
-		d, err := ref.Define(c.Op, c.Inputs...)
+		at, err := parseIndex(e.at, c)
 		if err != nil {
 			return err
 		}
-		if e.At, err = parseIndex(e.at, c, len(d.Output().Shape)); err != nil {
-			return err
-		}
+		e.At = at
 	}
 	e.Report = func(what string, done, total int) { progress.Report(ctx, what, done, total) }
 	f, err := figure.New(c, e.Options)

@@ -108,9 +108,12 @@ func (c *Cell) Product(input, kernel Plane, at, tap image.Point) Line {
 	return c.write(Term{Term: &term, Link: c.subject.Link(tap)})
 }
 
+// HasFormulas reports whether something is done to a term's stored values, such as subtracting a zero point.
+func (c *Cell) HasFormulas() bool { return c.XFormula != "" || c.WFormula != "" }
+
 // Worth writes a term, and what it comes to unless that is plain.
 func (c *Cell) Worth(term Term) Line {
-	if term.Weight == nil && c.XFormula == "" {
+	if term.Weight == nil && !c.HasFormulas() {
 		return c.write(term)
 	}
 	return c.write(term).add(Plain, " = %s", c.subject.number(term.Value))

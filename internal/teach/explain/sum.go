@@ -48,7 +48,10 @@ func (c *Cell) Sum(sel Selection) Sum {
 	if sum.Blocks == nil {
 		return Sum{Before: s.Steps(c.Steps...)}
 	}
-	sum.Before, sum.After = s.Steps(c.Steps[:c.Gather]...), s.Steps(c.Steps[c.Gather+1:]...)
+	if c.HasFormulas() { // Plain terms owe nothing to earlier steps, such as the test of a mask.
+		sum.Before = s.Steps(c.Steps[:c.Gather]...)
+	}
+	sum.After = s.Steps(c.Steps[c.Gather+1:]...)
 	separator, closing := " "+s.notation.Plus, ""
 	if largest {
 		sum.Opening, separator, closing = Line{}.add(Plain, "max("), ", ", ")"

@@ -1,6 +1,6 @@
 // Package figure draws a case for a slide: its tensors as grids, the window of one
 // output cell, and that cell's sum. A frame is laid out once, as boxes and texts, and
-// then written as SVG, PNG or GIF. Every number comes from a tensor or from package ref.
+// then written as SVG, PNG or GIF. Every number comes from package explain.
 package figure
 
 import (
@@ -10,8 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/opexplorer/opexplorer/internal/cases/catalog"
-	"github.com/opexplorer/opexplorer/internal/cases/param"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
@@ -36,19 +35,15 @@ type Options struct {
 // Figure is a case, laid out.
 type Figure struct {
 	Options
-	c        ops.Case
-	def      *ref.Definition
-	settings map[string]string
-	theme    theme
-	fonts    *fonts
+	subject *explain.Subject
+	theme   theme
+	fonts   *fonts
 
-	sliding bool          // each output reads a window of the padded input
-	kernel  ops.AnyTensor // nil if the operator has none
-	output  *grid
-	grids   []*grid // from left to right, ending with output
-	still   step
-	steps   []step
-	sumTop  int // where the grids' room ends
+	output *grid
+	grids  []*grid // from left to right, ending with output
+	still  step
+	steps  []step
+	sumTop int // where the grids' room ends
 }
 
 // step is the state of one frame.
@@ -59,11 +54,11 @@ type step struct {
 
 // New lays out a case.
 func New(c ops.Case, options Options) (*Figure, error) {
-	def, err := ref.Define(c.Op, c.Inputs...)
+	subject, err := explain.Open(c, notation)
 	if err != nil {
 		return nil, err
 	}
-	f := &Figure{Options: options, c: c, def: def, settings: map[string]string{}, theme: light}
+	f := &Figure{Options: options, subject: subject, theme: light}
 	f.Width = cmp.Or(f.Width, slideWidth)
 	if f.Report == nil {
 		f.Report = func(string, int, int) {}
@@ -71,12 +66,6 @@ func New(c ops.Case, options Options) (*Figure, error) {
 	if f.Dark {
 		f.theme = dark
 	}
-	for _, s := range catalog.SettingsOf(c) {
-		f.settings[s.Name] = s.Value
-	}
-	_, windowed := catalog.Geometry(c)
-	_, transposed := c.Op.(*ops.ConvTranspose2D)
-	f.sliding = windowed && !transposed
 	if f.fonts, err = newFonts(); err != nil {
 		return nil, err
 	}
@@ -91,37 +80,37 @@ func New(c ops.Case, options Options) (*Figure, error) {
 	return f, nil
 }
 
-func (f *Figure) planeOf(shape ops.Shape) plane {
-	return newPlane(shape, param.Named(f.settings["layout"], ops.NC4HW4))
-}
-
 // traceOutput makes the output's grid and the steps over it. It returns the traces that it keeps:
 // those of the steps, of the first cell that reads an input, and of the selected cell.
 func (f *Figure) traceOutput() ([]*ref.Trace, error) {
-	p := f.planeOf(f.def.Output().Shape)
+	s := f.subject
+	index := make([]int, len(s.Result.Shape))
 	if f.At != nil {
-		trace, err := f.def.Explain(f.At...)
+		trace, err := s.Definition.Explain(f.At...)
 		if err != nil {
 			return nil, err
 		}
-		p.index, f.still.Trace = f.At, trace
+		index, f.still.Trace = s.Logical(f.At), trace
 	}
 	size := image.Pt(maxSide, maxSide)
-	if f.sliding { // no more outputs than have their windows in the input's grid
+	if s.Slides() { // no more outputs than have their windows in the input's grid
 		fitting := func(a ref.Axis) int { return max(0, maxSide-1-(a.Window-1)*a.Dilation)/a.Stride + 1 }
-		size = image.Pt(fitting(f.def.Axes()[1]), fitting(f.def.Axes()[0]))
+		size = image.Pt(fitting(s.Axes[1]), fitting(s.Axes[0]))
 	}
-	g := newGrid("output", p, p.bounds(), crop(p.bounds(), p.point(p.index).Sub(size.Div(2)), size))
-	g.hue, g.ink, f.output = f.theme.output, f.theme.y, g
-	g.marks = func(t *ref.Trace) []image.Point { return []image.Point{p.point(t.At)} }
+	p := s.Plane(s.Result, index)
+	g := newGrid(p, crop(p.Bounds, explain.LastTwo(index, 0).Sub(size.Div(2)), size))
+	g.hue, g.ink, g.sign, f.output = f.theme.output, f.theme.y, "→", g
+	g.marks = func(c *explain.Cell) explain.Marks {
+		at := explain.LastTwo(s.Logical(c.At), 0)
+		return explain.Marks{Links: map[image.Point]int{at: 0}, Span: explain.Unit(at)}
+	}
 
-	_, pads := f.c.Op.(*ops.Pad)
 	var kept []*ref.Trace
 	all := slices.Collect(points(g.view))
 	frames, reads := min(len(all), maxFrames), false
 	for i, point := range all {
 		f.Report("tracing cells", i, len(all))
-		t, err := f.def.Explain(p.at(point)...)
+		t, err := s.Definition.Explain(p.Stored(explain.WithLastTwo(index, point))...)
 		if err != nil {
 			return nil, err
 		}
@@ -129,7 +118,8 @@ func (f *Figure) traceOutput() ([]*ref.Trace, error) {
 			return nil, fmt.Errorf("a cell has %d terms, and a figure of %d steps holds at most %d for each; use fewer channels",
 				len(t.Terms), frames, maxTraced/frames)
 		}
-		g.cells[point] = cell{value: t.Cell.Float, label: f.result(t, cellDigits), padding: pads && slices.ContainsFunc(t.Terms, isPadding)}
+		label := typeset(s.Spell(t, cellDigits))
+		g.cells[point] = cell{value: t.Cell.Float, label: label, padding: explain.IsBorder(t)}
 		first := !reads && slices.ContainsFunc(t.Terms, hasSource)
 		due := i == len(f.steps)*(len(all)-1)/max(frames-1, 1)
 		if due {
@@ -148,11 +138,9 @@ func (f *Figure) traceOutput() ([]*ref.Trace, error) {
 
 func hasSource(t ref.Term) bool { return t.Source != nil }
 
-func isPadding(t ref.Term) bool { return !slices.Equal(t.At, t.Source) }
-
 // Omissions says what the figure leaves out for lack of room, and what its animation does.
 func (f *Figure) Omissions(animated bool) (notes []string) {
-	if slices.ContainsFunc(f.grids, func(g *grid) bool { return g.view != g.bounds }) {
+	if slices.ContainsFunc(f.grids, func(g *grid) bool { return g.view != g.plane.Bounds }) {
 		v := f.output.view
 		notes = append(notes, fmt.Sprintf("cropped to output rows %d–%d, columns %d–%d", v.Min.Y, v.Max.Y-1, v.Min.X, v.Max.X-1))
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog/catalogtest"
 	"github.com/opexplorer/opexplorer/internal/cases/generate"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 )
 
 func must[T any](value T, err error) T {
@@ -42,6 +43,8 @@ func TestSVGSaysWhatIsComputed(t *testing.T) {
 		{"max_pool2d", "", nil, "max(1, 3, 5, 7) = 7"},
 		{"max_pool2d", "", nil, "ceil((5 + 0 + 0 − 2) / 2) + 1 = 3"},
 		{"elemwise", "mode=prelu", []int{1, 2, 1}, " > 0 ? "},
+		{"softmax", "", nil, "largest: of the 4 inputs along axis 1 → 4 exp(1 − 4) + exp(2 − 4) + exp(3 − 4)"},
+		{"softmax", "shape=2x2x2 axis=0", nil, "input [1,:,:] of 2×2×2"},
 		{"conv2d", "channels=3", nil, "+ 18 terms of other channels"},
 		{"conv2d", "size=200", []int{0, 0, 50, 50}, "cropped to output rows"},
 	} {
@@ -76,7 +79,7 @@ func TestGIFPlaysBackItsFrames(t *testing.T) {
 	var file bytes.Buffer
 	must(0, f.GIF(&file))
 	movie := must(gif.DecodeAll(&file))
-	if len(movie.Image) != f.def.Output().Shape.Len() || movie.Delay[0] != 50 {
+	if len(movie.Image) != f.subject.Result.Shape.Len() || movie.Delay[0] != 50 {
 		t.Fatalf("%d frames, delays %v", len(movie.Image), movie.Delay)
 	}
 	screen := image.NewRGBA(movie.Image[0].Rect)
@@ -95,8 +98,8 @@ func TestGIFPlaysBackItsFrames(t *testing.T) {
 
 func TestALargeOutputHasBoundedSteps(t *testing.T) {
 	f := example(t, "conv2d", "size=300", Options{})
-	last := f.output.plane.point(f.steps[len(f.steps)-1].At)
-	if len(f.steps) != maxFrames || unit(last).Max != f.output.view.Max || len(f.Omissions(true)) != 3 {
+	last := explain.LastTwo(f.steps[len(f.steps)-1].At, 0)
+	if len(f.steps) != maxFrames || explain.Unit(last).Max != f.output.view.Max || len(f.Omissions(true)) != 3 {
 		t.Errorf("%d steps to %v in %v; omissions %q", len(f.steps), last, f.output.view, f.Omissions(true))
 	}
 }
@@ -112,7 +115,7 @@ func TestRandomCasesShowTheirTermsAndFit(t *testing.T) {
 			d := f.draw(f.still)
 			for _, b := range d.boxes {
 				if !b.In(d.boxes[0].Rectangle) {
-					t.Fatalf("%s %v: a box at %v", o.Name, f.settings, b.Rectangle)
+					t.Fatalf("%s %v: a box at %v", o.Name, f.describeSettings(), b.Rectangle)
 				}
 			}
 			for _, text := range d.texts {
@@ -129,19 +132,20 @@ func TestRandomCasesShowTheirTermsAndFit(t *testing.T) {
 // checkTerms requires the marked cells of the input and the kernel to hold the factors of ref's terms.
 func checkTerms(t *testing.T, f *Figure) {
 	t.Helper()
-	if f.kernel == nil {
+	s := f.subject
+	if !s.Operator.Is(catalog.Convolution) {
 		return
 	}
-	input, kernel := f.grids[0], f.grids[1]
-	xs, ws, terms := input.marks(f.still.Trace), kernel.marks(f.still.Trace), f.shownTerms(f.still.Trace)
+	c, input, kernel := s.Cell(f.still.Trace), f.grids[0], f.grids[1]
+	xs, ws := input.marks(c).Links, kernel.marks(c).Links
+	terms := slices.DeleteFunc(slices.Clone(c.Ordered), func(term explain.Term) bool { return term.Depth > 0 })
 	if len(xs) != len(terms) || len(ws) != len(terms) {
-		t.Fatalf("%s %v: %d inputs and %d weights are marked for %d terms", f.c.Op.Name(), f.settings, len(xs), len(ws), len(terms))
+		t.Fatalf("%s: %d inputs and %d weights are marked for %d terms", f.describeSettings(), len(xs), len(ws), len(terms))
 	}
-	for i, term := range terms {
-		got := []string{input.cells[xs[i]].label, kernel.cells[ws[i]].label}
-		want := []string{spell(term.X, cellDigits), spell(term.W, cellDigits)}
-		if xs[i].In(input.view) && !slices.Equal(got, want) || f.sliding && ws[i] != image.Pt(term.Tap[1], term.Tap[0]) {
-			t.Fatalf("%s %v: cells %v at tap %v for term %+v", f.c.Op.Name(), f.settings, got, ws[i], term)
+	for _, term := range terms {
+		got := []float64{input.cells[term.Point].value, kernel.cells[image.Pt(term.Tap[1], term.Tap[0])].value}
+		if term.Point.In(input.view) && slices.Compare(got, []float64{term.X, term.W}) != 0 {
+			t.Fatalf("%s: cells %v for term %+v", f.describeSettings(), got, term.Term)
 		}
 	}
 }

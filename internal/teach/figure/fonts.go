@@ -10,8 +10,10 @@ import (
 	"golang.org/x/image/font/opentype"
 )
 
-// spellable replaces the brackets that the Go fonts lack.
-var spellable = strings.NewReplacer("⌊", "floor(", "⌋", ")", "⌈", "ceil(", "⌉", ")")
+// typeset uses the signs of print, and replaces the brackets that the Go fonts lack.
+var typeset = strings.NewReplacer(
+	"+Inf", "∞", "Inf", "∞", "-", "−", "⌊", "floor(", "⌋", ")", "⌈", "ceil(", "⌉", ")",
+).Replace
 
 // fonts makes each face once.
 type fonts struct {

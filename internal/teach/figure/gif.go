@@ -9,6 +9,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 )
 
 // GIF writes the window stepping over the output, which fills in behind it. A frame
@@ -64,8 +66,8 @@ func (f *Figure) palette() color.Palette {
 func changed(before, now *image.RGBA) (r image.Rectangle) {
 	for p := range points(now.Rect) {
 		if before.RGBAAt(p.X, p.Y) != now.RGBAAt(p.X, p.Y) {
-			r = r.Union(unit(p))
+			r = r.Union(explain.Unit(p))
 		}
 	}
-	return cmp.Or(r, unit(image.Point{}))
+	return cmp.Or(r, explain.Unit(image.Point{}))
 }

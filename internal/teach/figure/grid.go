@@ -4,22 +4,22 @@ import (
 	"image"
 	"image/color"
 	"math"
-	"slices"
+	"strings"
 
-	"github.com/opexplorer/opexplorer/ops"
-	"github.com/opexplorer/opexplorer/ops/ref"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 )
 
 // grid is one plane of a tensor, as square cells.
 type grid struct {
-	name, caption string
-	plane         plane
-	bounds, view  image.Rectangle // all its cells, and those that are drawn
-	cells         map[image.Point]cell
-	hue, ink      color.RGBA
-	marks         func(*ref.Trace) []image.Point // the cells that take part in an output
-	window        bool                           // one outline goes round all the marks
-	enlarge       bool                           // stays legible beside much larger grids
+	plane    explain.Plane
+	caption  string
+	sign     string          // stands before it
+	view     image.Rectangle // the cells that are drawn
+	cells    map[image.Point]cell
+	hue, ink color.RGBA
+	marks    func(*explain.Cell) explain.Marks
+	window   bool // one outline goes round all the marks
+	enlarge  bool // stays legible beside much larger grids
 
 	// Set by arrange.
 	origin       image.Point
@@ -34,19 +34,17 @@ type cell struct {
 	skipped bool // by a mask
 }
 
-func newGrid(name string, p plane, bounds, view image.Rectangle) *grid {
-	return &grid{name: name, caption: p.caption(), plane: p, bounds: bounds, view: view, cells: map[image.Point]cell{}}
+func newGrid(p explain.Plane, view image.Rectangle) *grid {
+	return &grid{plane: p, caption: caption(p), view: view, cells: map[image.Point]cell{}, marks: p.Marks}
 }
 
-func cellOf(t ops.AnyTensor, offset int) cell {
-	return cell{value: t.Float(offset), label: spellAs(t.Spec().DType, t.Float(offset), t.Int(offset), cellDigits)}
-}
-
-func hull(marks []image.Point) (r image.Rectangle) {
-	for _, p := range marks {
-		r = r.Union(unit(p))
+// caption gives the tensor's shape and, if it has other planes, which this is.
+func caption(p explain.Plane) string {
+	text := p.Shape[max(len(p.Shape)-2, 0):].String()
+	if p.Slice() != "" {
+		text = p.Slice() + " of " + p.Spec.Shape.String()
 	}
-	return r
+	return strings.ReplaceAll(text, "x", "×")
 }
 
 // place returns where some cells are on the slide.
@@ -73,14 +71,15 @@ func (g *grid) shading() func(float64) float64 {
 	}
 }
 
-func (f *Figure) drawGrid(d *drawing, g *grid, s step) {
-	t, marks, shade := f.theme, g.marks(s.Trace), g.shading()
-	marks = slices.DeleteFunc(marks, func(p image.Point) bool { return !p.In(g.view) })
+func (f *Figure) drawGrid(d *drawing, g *grid, marks explain.Marks, unfinished bool) {
+	t, shade := f.theme, g.shading()
+	var window image.Rectangle
 	var inner, outlines []box // inner cells follow the padding, so that their solid borders cover its dashes
 	pending := false
 	for p := range points(g.view) {
-		c, marked := g.cells[p], slices.Contains(marks, p)
-		b := box{Rectangle: g.place(unit(p)), stroke: t.tint(g.ink, 0.7), border: 2, dashed: c.padding}
+		c := g.cells[p]
+		_, marked := marks.Links[p]
+		b := box{Rectangle: g.place(explain.Unit(p)), stroke: t.tint(g.ink, 0.7), border: 2, dashed: c.padding}
 		label := run{c.label, t.ink}
 		switch {
 		case pending:
@@ -112,13 +111,15 @@ func (f *Figure) drawGrid(d *drawing, g *grid, s step) {
 		} else {
 			inner = append(inner, b)
 		}
-		if marked && !g.window {
+		if marked && g.window {
+			window = window.Union(b.Rectangle)
+		} else if marked {
 			outlines = append(outlines, box{Rectangle: b.Rectangle})
 		}
-		pending = pending || marked && g == f.output && s.unfinished
+		pending = pending || marked && g == f.output && unfinished
 	}
-	if g.window && len(marks) > 0 {
-		outlines = append(outlines, box{Rectangle: g.place(hull(marks))})
+	if !window.Empty() {
+		outlines = append(outlines, box{Rectangle: window})
 	}
 	d.boxes = append(d.boxes, inner...)
 	for _, b := range outlines {

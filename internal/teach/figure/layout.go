@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 )
 
@@ -23,9 +24,9 @@ const (
 
 // arrange gives the sum the lines that its longest frame needs, and the grids the largest cells that then fit.
 func (f *Figure) arrange() {
-	lines := len(f.sum(f.still.Trace))
+	lines := len(f.sum(f.subject.Cell(f.still.Trace)))
 	for _, s := range f.steps {
-		lines = max(lines, len(f.sum(s.Trace)))
+		lines = max(lines, len(f.sum(f.subject.Cell(s.Trace))))
 	}
 	f.sumTop = slideHeight - 50 - lines*sumLeading
 	room := f.sumTop - 20 - gridsTop
@@ -63,33 +64,34 @@ func (f *Figure) sizeGrids(side int) (size image.Point) {
 }
 
 func (f *Figure) draw(s step) drawing {
-	t := f.theme
+	t, c := f.theme, f.subject.Cell(s.Trace)
 	d := drawing{boxes: []box{{Rectangle: image.Rect(0, 0, slideWidth, slideHeight), fill: t.paper}}}
 	line := func(y int, s style, runs ...run) {
 		d.texts = append(d.texts, text{image.Pt(margin, y), f.fonts.fit(s, lineWidth, runs...), false, runs})
 	}
-	line(72, style{44, true}, run{f.c.Op.Name(), t.ink})
+	line(72, style{44, true}, run{f.subject.Operator.Name, t.ink})
 	line(114, style{size: 26}, run{f.describeSettings(), t.ink})
 	line(150, style{size: 24}, run{f.describeSize(), t.muted})
 	for i, g := range f.grids {
-		f.drawGrid(&d, g, s)
+		f.drawGrid(&d, g, g.marks(c), s.unfinished)
 		r := g.place(g.view)
 		label := func(above int, s style, words run) {
 			at := image.Pt((r.Min.X+r.Max.X)/2, r.Min.Y-above)
 			d.texts = append(d.texts, text{at, f.fonts.fit(s, g.slot+gridGap-10, words), true, []run{words}})
 		}
-		label(42, style{28, true}, run{g.name, g.ink})
+		label(42, style{28, true}, run{g.plane.Name, g.ink})
 		label(15, style{size: 20}, run{g.caption, t.muted})
-		if sign := map[string]string{"kernel": "×", "output": "→"}[g.name]; i > 0 && sign != "" {
+		if i > 0 && g.sign != "" {
 			before := f.grids[i-1]
 			at := image.Pt((before.place(before.view).Max.X+r.Min.X)/2, (r.Min.Y+r.Max.Y)/2+12)
-			d.texts = append(d.texts, text{at, style{size: 44}, true, []run{{sign, t.muted}}})
+			d.texts = append(d.texts, text{at, style{size: 44}, true, []run{{g.sign, t.muted}}})
 		}
 	}
-	for i, runs := range f.sum(s.Trace) {
+	for i, runs := range f.sum(c) {
 		line(f.sumTop+(i+1)*sumLeading-8, sumStyle, runs...)
 	}
-	line(slideHeight-22, style{size: 20}, run{strings.Join(append(f.legend(), f.Omissions(s.unfinished)...), ";  "), t.muted})
+	notes := append(f.legend(), f.Omissions(s.unfinished)...)
+	line(slideHeight-22, style{size: 20}, run{strings.Join(notes, ";  "), t.muted})
 	return d
 }
 
@@ -104,41 +106,41 @@ func (f *Figure) legend() []string {
 	return nil
 }
 
-// describeSettings lists the types, the settings that shape any window, and the others that are not at their defaults.
+// describeSettings lists the types, and the settings that shape a window or are not at their defaults.
+// An operator with only one or two shows them always.
 func (f *Figure) describeSettings() string {
-	quiet := map[string]string{}
-	for _, p := range catalog.Of(f.c).Params() {
-		if !slices.Contains([]string{"window", "stride", "padding", "mode"}, p.Name) {
+	s, quiet := f.subject, map[string]string{}
+	params := s.Operator.Params()
+	for _, p := range params {
+		if len(params) > 2 && !slices.Contains([]string{"window", "stride", "padding"}, p.Name) {
 			quiet[p.Name] = p.Get()
 		}
 	}
 	var parts []string
-	for _, s := range catalog.SettingsOf(f.c) {
-		if quiet[s.Name] != s.Value {
-			parts = append(parts, strings.ReplaceAll(s.Name, "_", " ")+" "+s.Value)
+	for _, setting := range catalog.SettingsOf(s.Case) {
+		if quiet[setting.Name] != setting.Value {
+			parts = append(parts, strings.ReplaceAll(setting.Name, "_", " ")+" "+setting.Value)
 		}
 	}
-	types := f.def.Output().DType.String()
-	if in := f.c.Inputs[0].Spec().DType; f.kernel != nil && !in.IsFloat() {
-		types = fmt.Sprintf("%v × %v → %s", in, f.kernel.Spec().DType, types)
+	types := s.Result.Spec.DType.String()
+	if kernel, ok := s.Find(catalog.Weights); ok && !kernel.Spec.DType.IsFloat() {
+		types = fmt.Sprintf("%v × %v → %s", s.Input(0).Spec.DType, kernel.Spec.DType, types)
 	}
 	return strings.Join(append(parts, types), "   ·   ")
 }
 
-// describeSize gives the formula of each of the output's lengths, once if all agree, or else how shapes broadcast.
+// describeSize gives the formula of each of the output's lengths, once if all agree, or else the shapes.
 func (f *Figure) describeSize() string {
-	var parts []string
-	for _, a := range f.def.Axes() {
-		parts = append(parts, fmt.Sprintf("%s = %d", spellable.Replace(a.Formula()), a.Out))
-	}
+	s := f.subject
+	parts := s.Sizes()
 	if len(parts) == 2 && parts[0] == parts[1] {
 		parts = parts[:1]
 	}
 	if len(parts) > 0 {
-		return "output size:  " + strings.Join(parts, "   by   ")
+		return "output size:  " + typeset(strings.Join(parts, "   by   "))
 	}
-	for _, t := range f.c.Inputs {
-		parts = append(parts, "["+join(t.Spec().Shape, ",")+"]")
+	for _, t := range s.Case.Inputs {
+		parts = append(parts, words.List([]int(t.Spec().Shape)))
 	}
-	return "output shape:  " + strings.Join(parts, " with ") + " → [" + join(f.def.Output().Shape, ",") + "]"
+	return "output shape:  " + strings.Join(parts, " with ") + " → " + words.List([]int(s.Result.Spec.Shape))
 }

@@ -4,162 +4,78 @@ import (
 	"fmt"
 	"image"
 	"slices"
-	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
-	"github.com/opexplorer/opexplorer/internal/cases/param"
-	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
-// addGrids shows, of each tensor, the plane that the traces read.
+// addGrids shows, of each tensor, the planes that the traces read.
 func (f *Figure) addGrids(traces []*ref.Trace) error {
-	draft := catalog.Open(f.c)
-	f.kernel, _ = draft.Tensor("kernel")
-	input := 0
-	var first ref.Term
-	for _, name := range catalog.Of(f.c).Tensors {
-		t, form := draft.Tensor(name)
-		switch {
-		case t == nil || form.Role == catalog.Bias:
-		case form.Role == catalog.Weights:
-			f.grids = append(f.grids, f.kernelGrid(t, form, first.Weight))
-		case form.Role == catalog.Mask && f.kernel != nil:
-			f.grids = append(f.grids, f.maskGrid(t))
-		default:
-			p := f.planeOf(t.Spec().Shape)
-			channels := channelsRead(traces, input, p)
-			if count := max(len(channels), 1); f.InputChannel < 0 || f.InputChannel >= count {
-				return fmt.Errorf("input channel %d must be from 0 to %d, since this output reads %s", f.InputChannel, count-1, words.Plural(count, "channel"))
+	s := f.subject
+	reading := slices.IndexFunc(traces, func(t *ref.Trace) bool { return slices.ContainsFunc(t.Terms, hasSource) })
+	cursor := explain.Cursor{At: f.output.plane.Index, Cell: s.Cell(traces[max(reading, 0)]), Depth: f.InputChannel}
+	if count := s.Depths(cursor); f.InputChannel < 0 || f.InputChannel >= count {
+		return fmt.Errorf("input channel %d must be from 0 to %d, since this output reads %s",
+			f.InputChannel, count-1, words.Plural(count, "channel"))
+	}
+	for _, t := range s.Given {
+		for _, p := range s.Planes(t, cursor) {
+			switch {
+			case t.Role == catalog.Bias:
+			case t.Role == catalog.Weights:
+				f.grids = append(f.grids, f.kernelGrid(p))
+			case t.Role == catalog.Mask && s.Masked():
+				f.grids = append(f.grids, f.maskGrid(p))
+			default:
+				f.grids = append(f.grids, f.inputGrid(p, traces))
 			}
-			if len(channels) > 0 {
-				first = channels[f.InputChannel]
-				p.index = first.Source
-			}
-			f.grids = append(f.grids, f.inputGrid(name, input, p, traces))
-			input++
 		}
 	}
 	f.grids = append(f.grids, f.output)
 	return nil
 }
 
-// channelsRead returns the terms at one position of an input: one for each channel that is read.
-func channelsRead(traces []*ref.Trace, input int, p plane) (terms []ref.Term) {
-	for _, t := range traces {
-		for _, term := range t.Terms {
-			if term.Input == input && hasSource(term) && (terms == nil || p.point(term.At) == p.point(terms[0].At)) {
-				terms = append(terms, term)
-			}
-		}
-		if terms != nil {
-			break
-		}
-	}
-	return terms
-}
-
-// inputGrid draws an input, with its padding if a window slides over it. Constant padding
-// has a value only where weights multiply it: pools pass over it.
-func (f *Figure) inputGrid(name string, input int, p plane, traces []*ref.Trace) *grid {
-	marks := func(t *ref.Trace) (marked []image.Point) {
-		for _, term := range t.Terms {
-			index := term.Source
-			if f.sliding {
-				index = term.At
-			}
-			if term.Input == input && (f.sliding || hasSource(term)) && p.holds(index) {
-				marked = append(marked, p.point(index))
-			}
-		}
-		return marked
-	}
+// inputGrid draws an input from the first cell that any trace reads.
+func (f *Figure) inputGrid(p explain.Plane, traces []*ref.Trace) *grid {
 	var read image.Rectangle
 	for _, t := range traces {
-		read = read.Union(hull(marks(t)))
+		read = read.Union(p.Marks(f.subject.Cell(t)).Span)
 	}
-	bounds, axes, mode := p.bounds(), f.def.Axes(), param.Named(f.settings["pad_mode"], ops.PadWrap)
-	if f.sliding { // under ceil_mode a window may overhang the padding
-		bounds = image.Rect(-axes[1].Before, -axes[0].Before, axes[1].In+axes[1].After, axes[0].In+axes[0].After).Union(read)
-	}
-	g := newGrid(name, p, bounds, crop(bounds, read.Min, image.Pt(maxSide, maxSide)))
-	g.hue, g.ink, g.marks, g.window = f.theme.input, f.theme.x, marks, f.sliding
-	t := f.c.Inputs[input]
-	for point := range points(g.view) {
-		source, exists := point, point.In(p.bounds())
-		if !exists {
-			row, rowExists := axes[0].Source(mode, point.Y)
-			col, colExists := axes[1].Source(mode, point.X)
-			source, exists = image.Pt(col, row), rowExists && colExists
-		}
-		var c cell
-		if exists {
-			c = cellOf(t, p.shape.Offset(p.at(source)...))
-		} else if f.kernel != nil {
-			c.value = float64(t.Spec().Quantization.ZeroPointOf(0))
-			c.label = spell(c.value, cellDigits)
-		}
-		c.padding = !point.In(p.bounds())
-		g.cells[point] = c
-	}
+	g := filledGrid(p, read.Min, func(at image.Point) image.Point { return at })
+	g.hue, g.ink, g.window = f.theme.input, f.theme.x, p.Padded()
 	return g
 }
 
-// kernelGrid draws the plane of the kernel that holds a weight, the way round that it meets the window.
-func (f *Figure) kernelGrid(t ops.AnyTensor, form catalog.Form, weight []int) *grid {
-	p := newPlane(form.Spec.Shape, ops.NCHW)
-	if letters, ok := f.settings["kernel_layout"]; ok {
-		layout := param.Named(letters, ops.IHWO).Under(param.Named(f.settings["layout"], ops.NHWC))
-		p.row = strings.Index(layout.String(), "h")
-		p.col = p.row + 1
-	}
-	if weight != nil {
-		p.index = weight
-	}
-	g := wholeGrid("kernel", t, p, image.Point{})
-	g.hue, g.ink, g.enlarge = f.theme.kernel, f.theme.w, true
-	turn := func(point image.Point) image.Point { return point }
-	if f.settings["flip"] == "true" {
+// kernelGrid draws a plane of the kernel the way round that it meets the window.
+func (f *Figure) kernelGrid(p explain.Plane) *grid {
+	s := f.subject
+	g := filledGrid(p, image.Point{}, s.Facing)
+	g.hue, g.ink, g.sign, g.enlarge, g.window = f.theme.kernel, f.theme.w, "×", true, s.Slides()
+	if s.Flipped { // A sliding window marks every weight, so the marks need no turning.
 		g.caption += ", turned 180°"
-		turn = func(point image.Point) image.Point { return g.bounds.Max.Sub(point).Sub(image.Pt(1, 1)) }
-		for point := range g.cells {
-			g.cells[point] = cellOf(t, p.shape.Offset(p.at(turn(point))...))
-		}
-	}
-	g.window = f.sliding
-	g.marks = func(t *ref.Trace) (marked []image.Point) {
-		for _, term := range t.Terms {
-			if p.holds(term.Weight) {
-				marked = append(marked, turn(p.point(term.Weight)))
-			}
-		}
-		return marked
 	}
 	return g
 }
 
 // maskGrid draws a mask that lies over the output, and greys the outputs that it skips.
-func (f *Figure) maskGrid(t ops.AnyTensor) *grid {
-	g := wholeGrid("mask", t, newPlane(t.Spec().Shape, ops.NCHW), f.output.view.Min)
+func (f *Figure) maskGrid(p explain.Plane) *grid {
+	g := filledGrid(p, f.output.view.Min, func(at image.Point) image.Point { return at })
 	g.hue, g.ink, g.marks = f.theme.muted, f.theme.muted, f.output.marks
 	for point, c := range f.output.cells {
-		c.skipped = g.cells[point].value == 0
+		c.skipped = f.subject.Skips(point)
 		f.output.cells[point] = c
 	}
 	return g
 }
 
-// wholeGrid draws a plane without padding, from a corner if it must be cropped.
-func wholeGrid(name string, t ops.AnyTensor, p plane, corner image.Point) *grid {
-	g := newGrid(name, p, p.bounds(), crop(p.bounds(), corner, image.Pt(maxSide, maxSide)))
+// filledGrid draws a plane, from a corner if it must be cropped. shown gives the position that each cell shows.
+func filledGrid(p explain.Plane, corner image.Point, shown func(image.Point) image.Point) *grid {
+	g := newGrid(p, crop(p.Bounds, corner, image.Pt(maxSide, maxSide)))
 	for point := range points(g.view) {
-		g.cells[point] = cellOf(t, p.shape.Offset(p.at(point)...))
+		value, label := p.Value(shown(point), cellDigits)
+		g.cells[point] = cell{value: value, label: typeset(label), padding: !point.In(p.Inside())}
 	}
 	return g
-}
-
-// shownTerms returns the terms that lie in the first grid's plane.
-func (f *Figure) shownTerms(t *ref.Trace) []ref.Term {
-	return slices.DeleteFunc(slices.Clone(t.Terms), func(term ref.Term) bool { return !f.grids[0].plane.holds(term.At) })
 }
