@@ -27,21 +27,12 @@ func (*AvgPool2D) inputNames() []string { return []string{"input"} }
 
 // Output implements [Operator].
 func (op *AvgPool2D) Output(inputs ...Spec) (Spec, error) {
-	if op == nil {
-		return Spec{}, errNilOperator()
-	}
-	c := checker{op: op}
-	_, output := c.avgPool(op, inputs)
-	return c.result(output)
+	return sizeWith((*checker).avgPool, op, inputs).output()
 }
 
 // Geometry checks the operator as Output does, and returns its sizes.
 func (op *AvgPool2D) Geometry(inputs ...Spec) (Geometry, error) {
-	if op == nil {
-		return Geometry{}, errNilOperator()
-	}
-	c := checker{op: op}
-	return c.geometry(c.avgPool(op, inputs))
+	return sizeWith((*checker).avgPool, op, inputs).geometry()
 }
 
 func (c *checker) avgPool(op *AvgPool2D, inputs []Spec) (Geometry, Spec) {

@@ -86,28 +86,16 @@ func (*Conv2D) inputNames() []string { return []string{"input"} }
 
 // Output implements [Operator].
 func (op *Conv2D) Output(inputs ...Spec) (Spec, error) {
-	if op == nil {
-		return Spec{}, errNilOperator()
-	}
-	c := checker{op: op}
-	_, output := c.conv(op, inputs, false)
-	return c.result(output)
+	return sizeWith((*checker).conv2D, op, inputs).output()
 }
 
 // Geometry checks the operator as Output does, and returns its sizes.
 func (op *Conv2D) Geometry(inputs ...Spec) (Geometry, error) {
-	if op == nil {
-		return Geometry{}, errNilOperator()
-	}
-	c := checker{op: op}
-	return c.geometry(c.conv(op, inputs, false))
+	return sizeWith((*checker).conv2D, op, inputs).geometry()
 }
 
-func (c *checker) geometry(g Geometry, output Spec) (Geometry, error) {
-	if _, err := c.result(output); err != nil {
-		return Geometry{}, err
-	}
-	return g, nil
+func (c *checker) conv2D(op *Conv2D, inputs []Spec) (Geometry, Spec) {
+	return c.conv(op, inputs, false)
 }
 
 // conv checks what all convolutions share.
@@ -133,7 +121,7 @@ func (c *checker) conv(op *Conv2D, inputs []Spec, depthwise bool) (g Geometry, o
 			kernel.Shape, op.KernelLayout.Under(op.Layout), op.suggestLayout(input, depthwise))
 		return g, output
 	}
-	c.slide(&g, op.Stride, op.Dilation, op.Padding)
+	g = c.slide(g, op.Stride, op.Dilation, op.Padding)
 	output = c.convTypes(op, input, g.Filters)
 	output.Shape = g.outputShape(op.Layout)
 	return g, output

@@ -1,5 +1,7 @@
 package ops
 
+import "github.com/opexplorer/opexplorer/internal/base/window"
+
 // ConvTranspose2D is the adjoint of [Conv2D]: each input cell stamps the kernel
 // onto the output. With C input channels, F filters and G groups, channel c
 // belongs to group g = c/(C/G), every output starts from its Bias, and
@@ -29,23 +31,14 @@ func (*ConvTranspose2D) inputNames() []string { return []string{"input"} }
 
 // Output implements [Operator].
 func (op *ConvTranspose2D) Output(inputs ...Spec) (Spec, error) {
-	if op == nil {
-		return Spec{}, errNilOperator()
-	}
-	c := checker{op: op}
-	_, output := c.convTranspose(op, inputs)
-	return c.result(output)
+	return sizeWith((*checker).convTranspose, op, inputs).output()
 }
 
 // Geometry checks the operator as Output does, and returns its sizes. Input
 // and output change roles: tap t of input i adds to output i·Stride − Before +
 // t·Dilation. A same rule may make Before and After negative.
 func (op *ConvTranspose2D) Geometry(inputs ...Spec) (Geometry, error) {
-	if op == nil {
-		return Geometry{}, errNilOperator()
-	}
-	c := checker{op: op}
-	return c.geometry(c.convTranspose(op, inputs))
+	return sizeWith((*checker).convTranspose, op, inputs).geometry()
 }
 
 func (c *checker) convTranspose(op *ConvTranspose2D, inputs []Spec) (g Geometry, output Spec) {
@@ -65,21 +58,17 @@ func (c *checker) convTranspose(op *ConvTranspose2D, inputs []Spec) (g Geometry,
 			kernel.Shape[0], g.Channels, input.Shape, op.Layout, kernel.Shape, op.suggestFit(input, g.Channels))
 	case op.Groups < 0 || g.Channels%g.Groups != 0:
 		c.fail("groups", "%d must be a positive divisor of the %d input channels", op.Groups, g.Channels)
-	case op.Padding.Auto == Full:
-		c.fail("padding", "full has no meaning here, where padding crops the output; valid keeps all of it")
 	}
 	if !c.ok() {
 		return g, output
 	}
-	g.Filters, g.Window = kernel.Shape[1]*g.Groups, HW(kernel.Shape[2:])
+	g.Filters = kernel.Shape[1] * g.Groups
 	c.quantization("input", input, 1, false)
 	c.quantization("kernel", kernel, 1, false)
 	c.bias(op.Bias, input.DType, g.Filters)
-	if c.steps(&g, op.Stride, op.Dilation, op.Padding) {
-		for axis, extra := range op.OutputPadding {
-			c.spread(&g, axis, op.Padding.Auto, extra)
-		}
-	}
+	w := window.Plane(g.In, HW(kernel.Shape[2:]), op.Stride, op.Dilation, op.Padding)
+	c.report(w.Spread(op.OutputPadding[:]))
+	g = window.With(g, w.Axes...)
 	return g, Spec{DType: input.DType, Shape: g.outputShape(op.Layout)}
 }
 
@@ -93,18 +82,4 @@ func (op *ConvTranspose2D) suggestFit(input Spec, channels int) string {
 		return "; the kernel would fit with its first two axes exchanged"
 	}
 	return ""
-}
-
-// spread sets the output's length along one axis.
-func (c *checker) spread(g *Geometry, axis int, rule AutoPad, extra int) {
-	stride, dilation := g.Stride[axis], g.Dilation[axis]
-	c.between("input", g.In[axis], 1)
-	if extra < 0 || extra >= max(stride, dilation) {
-		c.fail("output_padding", "%d must be at least 0, and less than the stride %d or the dilation %d", extra, stride, dilation)
-	}
-	g.splitPad(axis, rule, g.extent(axis)+extra-stride)
-	whole, cut := (g.In[axis]-1)*stride+g.extent(axis)+extra, g.Before[axis]+g.After[axis]
-	if g.Out[axis] = whole - cut; g.Out[axis] < 1 {
-		c.fail("padding", "crops %d cells from an output %s of %d; at least one must be left", cut, axisNames[axis], whole)
-	}
 }

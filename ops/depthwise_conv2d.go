@@ -18,21 +18,16 @@ func (*DepthwiseConv2D) inputNames() []string { return []string{"input"} }
 
 // Output implements [Operator].
 func (op *DepthwiseConv2D) Output(inputs ...Spec) (Spec, error) {
-	if op == nil {
-		return Spec{}, errNilOperator()
-	}
-	c := checker{op: op}
-	_, output := c.conv((*Conv2D)(op), inputs, true)
-	return c.result(output)
+	return sizeWith((*checker).depthwise, op, inputs).output()
 }
 
 // Geometry checks the operator as Output does, and returns its sizes.
 func (op *DepthwiseConv2D) Geometry(inputs ...Spec) (Geometry, error) {
-	if op == nil {
-		return Geometry{}, errNilOperator()
-	}
-	c := checker{op: op}
-	return c.geometry(c.conv((*Conv2D)(op), inputs, true))
+	return sizeWith((*checker).depthwise, op, inputs).geometry()
+}
+
+func (c *checker) depthwise(op *DepthwiseConv2D, inputs []Spec) (Geometry, Spec) {
+	return c.conv((*Conv2D)(op), inputs, true)
 }
 
 // fitDepthwise is fitKernel for a kernel whose I axis has length depth.

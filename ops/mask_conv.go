@@ -12,21 +12,12 @@ func (*MaskConv) inputNames() []string { return []string{"input", "mask"} }
 
 // Output implements [Operator].
 func (op *MaskConv) Output(inputs ...Spec) (Spec, error) {
-	if op == nil {
-		return Spec{}, errNilOperator()
-	}
-	c := checker{op: op}
-	_, output := c.maskConv(op, inputs)
-	return c.result(output)
+	return sizeWith((*checker).maskConv, op, inputs).output()
 }
 
 // Geometry checks the operator as Output does, and returns its sizes.
 func (op *MaskConv) Geometry(inputs ...Spec) (Geometry, error) {
-	if op == nil {
-		return Geometry{}, errNilOperator()
-	}
-	c := checker{op: op}
-	return c.geometry(c.maskConv(op, inputs))
+	return sizeWith((*checker).maskConv, op, inputs).geometry()
 }
 
 func (c *checker) maskConv(op *MaskConv, inputs []Spec) (Geometry, Spec) {

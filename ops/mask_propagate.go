@@ -17,21 +17,12 @@ func (*MaskPropagate) inputNames() []string { return []string{"mask"} }
 
 // Output implements [Operator].
 func (op *MaskPropagate) Output(inputs ...Spec) (Spec, error) {
-	if op == nil {
-		return Spec{}, errNilOperator()
-	}
-	c := checker{op: op}
-	_, output := c.maskPropagate(op, inputs)
-	return c.result(output)
+	return sizeWith((*checker).maskPropagate, op, inputs).output()
 }
 
 // Geometry checks the operator as Output does, and returns its sizes.
 func (op *MaskPropagate) Geometry(inputs ...Spec) (Geometry, error) {
-	if op == nil {
-		return Geometry{}, errNilOperator()
-	}
-	c := checker{op: op}
-	return c.geometry(c.maskPropagate(op, inputs))
+	return sizeWith((*checker).maskPropagate, op, inputs).geometry()
 }
 
 func (c *checker) maskPropagate(op *MaskPropagate, inputs []Spec) (g Geometry, output Spec) {
@@ -44,6 +35,6 @@ func (c *checker) maskPropagate(op *MaskPropagate, inputs []Spec) (g Geometry, o
 		return g, output
 	}
 	g = Geometry{Batch: 1, Channels: 1, Filters: 1, Groups: 1, In: HW(mask.Shape), Window: op.Window}
-	c.slide(&g, op.Stride, op.Dilation, op.Padding)
+	g = c.slide(g, op.Stride, op.Dilation, op.Padding)
 	return g, Spec{DType: mask.DType, Shape: Shape{g.Out[0], g.Out[1]}}
 }

@@ -25,21 +25,12 @@ func (*MaxPool2D) inputNames() []string { return []string{"input"} }
 
 // Output implements [Operator].
 func (op *MaxPool2D) Output(inputs ...Spec) (Spec, error) {
-	if op == nil {
-		return Spec{}, errNilOperator()
-	}
-	c := checker{op: op}
-	_, output := c.maxPool(op, inputs)
-	return c.result(output)
+	return sizeWith((*checker).maxPool, op, inputs).output()
 }
 
 // Geometry checks the operator as Output does, and returns its sizes.
 func (op *MaxPool2D) Geometry(inputs ...Spec) (Geometry, error) {
-	if op == nil {
-		return Geometry{}, errNilOperator()
-	}
-	c := checker{op: op}
-	return c.geometry(c.maxPool(op, inputs))
+	return sizeWith((*checker).maxPool, op, inputs).geometry()
 }
 
 func (c *checker) maxPool(op *MaxPool2D, inputs []Spec) (Geometry, Spec) {

@@ -1,6 +1,10 @@
 package ops
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/base/window"
+)
 
 // Pad adds cells around its one input, of any type. A negative amount crops,
 // and the crop comes first: modes extend what is left.
@@ -62,8 +66,8 @@ func (op *Pad) Output(inputs ...Spec) (Spec, error) {
 		return Spec{}, c.err
 	}
 	for axis, pad := range op.Padding {
-		c.between("padding", pad[0], -maxStep)
-		c.between("padding", pad[1], -maxStep)
+		c.report(window.CheckRange("padding", pad[0], -window.MaxStep))
+		c.report(window.CheckRange("padding", pad[1], -window.MaxStep))
 		kept, padded := shape[axis]+min(pad[0], 0)+min(pad[1], 0), shape[axis]+pad[0]+pad[1]
 		if kept < 0 || padded < 1 || kept == 0 && op.Mode != PadConstant {
 			c.fail("padding", "%v crops away all %d cells of axis %d; leave at least one", pad, shape[axis], axis)

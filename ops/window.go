@@ -1,8 +1,10 @@
 package ops
 
 import (
+	"errors"
 	"fmt"
-	"math"
+
+	"github.com/opexplorer/opexplorer/internal/base/window"
 )
 
 // HW is a pair of numbers, for the height axis and then the width axis.
@@ -39,10 +41,8 @@ const (
 	Full                     // every window that touches the input
 )
 
-var autoPadNames = []string{"explicit", "same_upper", "same_lower", "full"}
-
 // String returns the name that case files use.
-func (a AutoPad) String() string { return enumName(autoPadNames, a) }
+func (a AutoPad) String() string { return enumName(window.RuleNames, a) }
 
 // Padding is the border that a sliding window sees around the image. The zero
 // value adds none, which frameworks call "valid". Set Auto or the amounts.
@@ -62,11 +62,32 @@ type Geometry struct {
 	Before, After     HW // padding: top and left, bottom and right
 }
 
-var axisNames = [2]string{"height", "width"}
+// sizeWith runs the check of a windowed operator, which gives its sizes and its output.
+func sizeWith[Op interface {
+	comparable
+	Operator
+}](check func(*checker, Op, []Spec) (Geometry, Spec), op Op, inputs []Spec) sized {
+	var none Op
+	if op == none {
+		return sized{err: errNilOperator()}
+	}
+	c := checker{op: op}
+	g, output := check(&c, op, inputs)
+	if _, err := c.result(output); err != nil {
+		return sized{err: err}
+	}
+	return sized{g, output, nil}
+}
 
-// maxStep bounds strides, dilations, windows and pads, so that the product of
-// two of them cannot overflow.
-const maxStep = math.MaxInt32
+// sized answers both Output and Geometry.
+type sized struct {
+	g    Geometry
+	spec Spec
+	err  error
+}
+
+func (s sized) output() (Spec, error)       { return s.spec, s.err }
+func (s sized) geometry() (Geometry, error) { return s.g, s.err }
 
 // image starts a Geometry from a batch of images.
 func (c *checker) image(input Spec, layout Layout) (g Geometry) {
@@ -92,88 +113,29 @@ func (g Geometry) outputShape(layout Layout) Shape {
 	return Shape{g.Batch, g.Filters, g.Out[0], g.Out[1]}
 }
 
-func (g Geometry) extent(axis int) int { return (g.Window[axis]-1)*g.Dilation[axis] + 1 }
-
-// steps checks the window's settings and stores them in g, with the explicit pads.
-func (c *checker) steps(g *Geometry, stride, dilation HW, p Padding) bool {
-	c.enum("padding", uint8(p.Auto), autoPadNames)
-	g.Before, g.After = HW{p.Top, p.Left}, HW{p.Bottom, p.Right}
-	if p.Auto != Explicit && p != (Padding{Auto: p.Auto}) {
-		c.fail("padding", "is %v but also has amounts; give one or the other", p.Auto)
-	}
-	for axis := range 2 {
-		c.between("window", g.Window[axis], 1)
-		c.between("padding", g.Before[axis], 0)
-		c.between("padding", g.After[axis], 0)
-		g.Stride[axis] = c.oneIfZero("stride", stride[axis])
-		g.Dilation[axis] = c.oneIfZero("dilation", dilation[axis])
-	}
-	return c.ok()
+// slide completes g, whose In and Window are set, as the window of a convolution.
+func (c *checker) slide(g Geometry, stride, dilation HW, p Padding) Geometry {
+	w := window.Plane(g.In, g.Window, stride, dilation, p)
+	c.report(w.Slide())
+	return window.With(g, w.Axes...)
 }
 
-func (c *checker) between(field string, v, least int) {
-	if v < least || v > maxStep {
-		c.fail(field, "%d must be between %d and %d", v, least, maxStep)
+// pool sizes either kind of pooling, from the settings that both have.
+func (c *checker) pool(op *MaxPool2D, inputs []Spec) (g Geometry, output Spec) {
+	if !c.ok() {
+		return g, output
 	}
+	g = c.image(inputs[0], op.Layout)
+	w := window.Plane(g.In, op.Window, op.Stride, op.Dilation, op.Padding)
+	c.report(w.Pool(op.CeilMode))
+	g, output = window.With(g, w.Axes...), inputs[0]
+	output.Shape = g.outputShape(op.Layout)
+	return g, output
 }
 
-func (c *checker) oneIfZero(field string, v int) int {
-	if v == 0 {
-		return 1
+// report takes over an error of package window, if there is one.
+func (c *checker) report(err error) {
+	if problem, ok := errors.AsType[*window.Error](err); ok {
+		c.fail(problem.Field, "%s", problem.Reason)
 	}
-	c.between(field, v, 1)
-	return v
-}
-
-// autoPad replaces the pads of one axis by those of the rule, if there is one.
-func (g *Geometry) autoPad(axis int, rule AutoPad) {
-	if rule == Full {
-		g.Before[axis], g.After[axis] = g.extent(axis)-1, g.extent(axis)-1
-		return
-	}
-	// The last of the ⌈n/s⌉ windows starts (n−1) mod s cells before the last cell.
-	g.splitPad(axis, rule, max(0, g.extent(axis)-1-(g.In[axis]-1)%g.Stride[axis]))
-}
-
-func (g *Geometry) splitPad(axis int, rule AutoPad, total int) {
-	small := total >> 1
-	switch rule {
-	case SameUpper:
-		g.Before[axis], g.After[axis] = small, total-small
-	case SameLower:
-		g.Before[axis], g.After[axis] = total-small, small
-	}
-}
-
-// slide completes g, whose In and Window are set, with the output size.
-func (c *checker) slide(g *Geometry, stride, dilation HW, p Padding) {
-	if !c.steps(g, stride, dilation, p) {
-		return
-	}
-	for axis := range 2 {
-		c.slideAxis(g, axis, p.Auto, false)
-	}
-}
-
-// slideAxis pads one axis and counts its outputs. With ceil it rounds up,
-// unless the last window would then start past the input.
-func (c *checker) slideAxis(g *Geometry, axis int, rule AutoPad, ceil bool) {
-	g.autoPad(axis, rule)
-	c.between("padding", g.After[axis], 0)
-	room := g.In[axis] + g.Before[axis] + g.After[axis] - g.extent(axis)
-	if ceil {
-		room += g.Stride[axis] - 1
-	}
-	if room < 0 {
-		c.windowTooLarge(*g, axis)
-	}
-	g.Out[axis] = room/g.Stride[axis] + 1
-	if ceil && (g.Out[axis]-1)*g.Stride[axis] >= g.In[axis]+g.Before[axis] {
-		g.Out[axis]--
-	}
-}
-
-func (c *checker) windowTooLarge(g Geometry, axis int) {
-	c.fail("window", "spans %d cells (%d taps at dilation %d), more than the padded input's %s of %d",
-		g.extent(axis), g.Window[axis], g.Dilation[axis], axisNames[axis], g.In[axis]+g.Before[axis]+g.After[axis])
 }

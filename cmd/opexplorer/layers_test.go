@@ -14,7 +14,7 @@ import (
 // layers is the diagram of docs/architecture.md, from the bottom up. A folder
 // stands for all below it that is not listed itself.
 var layers = []string{
-	"internal/base/broadcast internal/base/sealed examples",
+	"internal/base/broadcast internal/base/sealed internal/base/window examples",
 	"ops",
 	"internal/base",
 	"internal/kernel ops/ref ops/fast internal/cases",

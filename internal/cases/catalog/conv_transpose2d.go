@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -35,12 +37,10 @@ func init() {
 // transposedWork counts the products that land inside the output.
 func transposedWork(g ops.Geometry) float64 {
 	work := float64(g.Batch) * float64(g.Filters) * float64(g.Channels/g.Groups)
-	for axis, stride := range g.Stride {
-		landed := 0
-		for tap := range g.Window[axis] {
-			start := tap*g.Dilation[axis] - g.Before[axis]
-			inputsBelow := func(output int) int { return min(g.In[axis], max(0, output-start+stride-1)/stride) }
-			landed += inputsBelow(g.Out[axis]) - inputsBelow(0)
+	for axis := range g.In {
+		a, landed := window.Along(g, axis).Transposed(), 0
+		for tap := range a.Taps {
+			landed += a.WindowsBelow(tap, a.In) - a.WindowsBelow(tap, 0)
 		}
 		work *= float64(landed)
 	}
@@ -101,25 +101,19 @@ func (r *convTranspose) forms() ([]Form, error) {
 // repair also grows an input of which the padding would leave nothing.
 func (r *convTranspose) repair() {
 	r.fitGroups()
-	p := r.op.Padding
-	for axis, cut := range [2]int{p.Top + p.Bottom, p.Left + p.Right} {
-		stride, dilation := max(r.op.Stride[axis], 1), max(r.op.Dilation[axis], 1)
-		r.outputPadding[axis] %= max(stride, dilation)
-		if lacking := cut - (r.window[axis]-1)*dilation - r.outputPadding[axis]; lacking > (r.size[axis]-1)*stride {
-			r.size[axis] += (lacking + stride - 1) / stride
+	for i, a := range r.sliding().axes() {
+		r.outputPadding[i] %= max(a.Stride, a.Dilation)
+		if a.Spread(window.Explicit, r.outputPadding[i]).Out < 1 {
+			lacking := a.Before + a.After - (a.Extent() - 1) - r.outputPadding[i]
+			r.size[i] += intmath.CeilDiv(lacking, a.Stride)
 		}
 	}
 }
 
 func (r *convTranspose) shortcuts() []func() {
 	var outputs ops.HW
-	p := r.op.Padding
-	for axis, cut := range [2]int{p.Top + p.Bottom, p.Left + p.Right} {
-		stride, dilation := max(r.op.Stride[axis], 1), max(r.op.Dilation[axis], 1)
-		outputs[axis] = r.size[axis] * stride
-		if p.Auto == ops.Explicit {
-			outputs[axis] += (r.window[axis]-1)*dilation + 1 - stride + r.outputPadding[axis] - cut
-		}
+	for i, a := range r.sliding().axes() {
+		outputs[i] = a.Spread(window.Rule(r.op.Padding.Auto), r.outputPadding[i]).Out
 	}
 	var moves []func()
 	for _, flatten := range r.sliding().flattenings(outputs) {

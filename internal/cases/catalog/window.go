@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -80,25 +81,33 @@ func (s sliding) params() []param.Param {
 	}
 }
 
-// outputSize needs no tensors: a mask slides as any image does.
-func (s sliding) outputSize(op string) (ops.HW, error) {
-	probe := ops.MaskPropagate{Window: *s.window, Stride: *s.stride, Dilation: *s.dilation, Padding: *s.padding}
-	g, err := probe.Geometry(ops.Spec{Shape: s.size[:]})
-	if problem := (*ops.ParamError)(nil); errors.As(err, &problem) {
-		problem.Op = op
+func (s sliding) plane() window.Window {
+	return window.Plane(*s.size, *s.window, *s.stride, *s.dilation, *s.padding)
+}
+
+// axes returns the rows and columns as they are set, which may break any rule.
+func (s sliding) axes() []window.Axis {
+	axes := s.plane().Axes
+	for i, a := range axes {
+		axes[i].Stride, axes[i].Dilation = max(a.Stride, 1), max(a.Dilation, 1)
 	}
-	return g.Out, err
+	return axes
+}
+
+// outputSize names the operator op in its error.
+func (s sliding) outputSize(op string) (ops.HW, error) {
+	w := s.plane()
+	if problem, ok := errors.AsType[*window.Error](w.Slide()); ok {
+		return ops.HW{}, &ops.ParamError{Op: op, Field: problem.Field, Reason: problem.Reason}
+	}
+	return ops.HW{w.Axes[0].Out, w.Axes[1].Out}, nil
 }
 
 // repair grows an input that the window does not fit, and keeps the surplus random.
 func (s sliding) repair() {
-	if s.padding.Auto != ops.Explicit {
-		return
-	}
-	pads := ops.HW{s.padding.Top + s.padding.Bottom, s.padding.Left + s.padding.Right}
-	for axis := range 2 {
-		if least := (s.window[axis]-1)*max(s.dilation[axis], 1) + 1 - pads[axis]; s.size[axis] < least {
-			s.size[axis] += least - 1
+	for i, a := range s.axes() {
+		if s.padding.Auto == ops.Explicit && a.Padded() < a.Extent() {
+			s.size[i] += a.Extent() - a.Before - a.After - 1
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -126,7 +127,7 @@ func slice(c *call) error {
 	c.step.Stride = pair(pick(stride, x.plane), 1)
 	for axis, start := range pair(pick(first, x.plane), 0) {
 		c.step.Before[axis] = -start
-		c.step.After[axis] = start + (c.step.Out[axis]-1)*c.step.Stride[axis] + 1 - c.step.In[axis]
+		c.step.After[axis] = window.Along(c.step.Geometry, axis).Reach()
 	}
 	if min(c.step.Stride[0], c.step.Stride[1]) < 0 {
 		c.lose("reverses rows or columns")

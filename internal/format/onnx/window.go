@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -15,24 +16,13 @@ func init() {
 	register(pool, "MaxPool", "AveragePool", "GlobalMaxPool", "GlobalAveragePool")
 }
 
-// window is the settings that convolutions and pools share.
-type window struct {
+// sliding is the settings that convolutions and pools share.
+type sliding struct {
 	ops.Geometry
 	auto ops.AutoPad
 }
 
-func (w *window) extent(axis int) int { return (w.Window[axis]-1)*w.Dilation[axis] + 1 }
-
-// split shares out a total padding. The odd cell goes first, except under SAME_UPPER.
-func (w *window) split(axis, total int) {
-	w.Before[axis] = total - total>>1
-	if w.auto == ops.SameUpper {
-		w.Before[axis] = total >> 1
-	}
-	w.After[axis] = total - w.Before[axis]
-}
-
-func (w *window) padding() ops.Padding {
+func (w *sliding) padding() ops.Padding {
 	if w.auto != ops.Explicit {
 		return ops.Padding{Auto: w.auto}
 	}
@@ -50,7 +40,7 @@ func (c *call) perAxis(name string, list []int, count, least int) ([]int, error)
 	return list, nil
 }
 
-func (c *call) window(taps []int) (*window, error) {
+func (c *call) window(taps []int) (*sliding, error) {
 	shape := c.in[0].shape
 	n := len(shape) - 2
 	if n != 1 && n != 2 || len(taps) != n || !isStatic(shape) {
@@ -60,7 +50,7 @@ func (c *call) window(taps []int) (*window, error) {
 	strides, badStrides := c.perAxis("strides", c.attributes["strides"].ints, n, 1)
 	dilations, badDilations := c.perAxis("dilations", c.attributes["dilations"].ints, n, 1)
 	pads, badPads := c.perAxis("pads", c.attributes["pads"].ints, 2*n, 0)
-	w := &window{Geometry: ops.Geometry{
+	w := &sliding{Geometry: ops.Geometry{
 		Batch: shape[0], Channels: shape[1], Filters: shape[1], Groups: shape[1], In: pair(shape[2:], 1),
 		Window: pair(taps, 1), Stride: pair(strides, 1), Dilation: pair(dilations, 1),
 	}}
@@ -78,42 +68,32 @@ func (c *call) window(taps []int) (*window, error) {
 	return w, cmp.Or(badTaps, badStrides, badDilations, badPads)
 }
 
-// slide counts the outputs. With ceil it rounds up, unless the last window would start past the input.
-func (w *window) slide(ceil bool) {
-	for axis, stride := range w.Stride {
-		if w.auto != ops.Explicit {
-			w.split(axis, max(0, w.extent(axis)-1-(w.In[axis]-1)%stride))
-		}
-		room := w.In[axis] + w.Before[axis] + w.After[axis] - w.extent(axis)
-		if ceil {
-			room += stride - 1
-		}
-		w.Out[axis] = max(room+stride, 0) / stride
-		if ceil && (w.Out[axis]-1)*stride >= w.In[axis]+w.Before[axis] {
-			w.Out[axis]--
-		}
-	}
+// slide counts the outputs, of which there are none if the window does not fit.
+func (w *sliding) slide(ceil bool) {
+	rows, cols, rule := window.Along(w.Geometry, 0), window.Along(w.Geometry, 1), window.Rule(w.auto)
+	w.Geometry = window.With(w.Geometry, rows.Slide(rule, ceil), cols.Slide(rule, ceil))
 }
 
 // spread sizes a transposed convolution, and returns its output padding.
-func (c *call) spread(w *window) (extra ops.HW, err error) {
+func (c *call) spread(w *sliding) (extra ops.HW, err error) {
 	n := len(c.in[0].shape) - 2
 	target := c.attributes["output_shape"].ints
 	target = target[max(0, len(target)-n):] // some files put batch and channels in front
 	extras, badExtras := c.perAxis("output_padding", c.attributes["output_padding"].ints, n, 0)
 	sizes, badSizes := c.perAxis("output_shape", target, n, 1)
 	extra = pair(extras, 0)
-	for axis, stride := range w.Stride {
-		whole := (w.In[axis]-1)*stride + w.extent(axis) + extra[axis]
+	var axes [2]window.Axis
+	for i := range axes {
+		a, rule := window.Along(w.Geometry, i), window.Rule(w.auto)
 		if len(target) > 0 {
-			total := whole - pair(sizes, 1)[axis]
-			w.split(axis, max(total, 0))
-			extra[axis], whole = extra[axis]-min(total, 0), whole-min(total, 0)
-		} else if w.auto != ops.Explicit {
-			w.split(axis, whole-w.In[axis]*stride)
+			// The surplus is cut off, the odd cell first except under SAME_UPPER. What is lacking goes at the end.
+			surplus := a.Span(a.In) + extra[i] - pair(sizes, 1)[i]
+			a, rule = a.Split(cmp.Or(rule, window.SameLower), max(surplus, 0)), window.Explicit
+			extra[i] += max(-surplus, 0)
 		}
-		w.Out[axis] = whole - w.Before[axis] - w.After[axis]
+		axes[i] = a.Spread(rule, extra[i])
 	}
+	w.Geometry = window.With(w.Geometry, axes[:]...)
 	if len(target) > 0 {
 		w.auto = ops.Explicit
 	}
@@ -121,7 +101,7 @@ func (c *call) spread(w *window) (extra ops.HW, err error) {
 }
 
 // place sets the output's shape and the step.
-func (c *call) place(kind field.Kind, w *window) {
+func (c *call) place(kind field.Kind, w *sliding) {
 	x := c.in[0]
 	plane := usualPlane(len(x.shape))
 	c.out.shape = append(ops.Shape{w.Batch, w.Filters}, w.Out[2-len(plane):]...)
@@ -154,7 +134,7 @@ func quantization(scale, zero ops.AnyTensor) ops.Quantization {
 }
 
 // weigh returns the window of a convolution, with its filters and groups.
-func (c *call) weigh(kernel, bias *value) (*window, error) {
+func (c *call) weigh(kernel, bias *value) (*sliding, error) {
 	if kernel == nil || kernel.shape != nil && (len(kernel.shape) < 3 || !isStatic(kernel.shape)) {
 		return nil, c.errorf("needs weights with filters, channels and taps")
 	}

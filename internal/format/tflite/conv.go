@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -122,12 +123,12 @@ func transposeConv(n *node) (outcome, error) {
 	if g.Out != plane(x.Shape) {
 		return outcome{}, fmt.Errorf("its fixed output of %v needs an input of %v, not %v", g.In, g.Out, plane(x.Shape))
 	}
-	g.In, g.Out, g.Batch, g.Channels, g.Groups = g.Out, g.In, x.Shape[0], k[3], 1
 	var extra ops.HW
-	for axis := range 2 {
-		g.After[axis] = (g.In[axis]-1)*g.Stride[axis] + g.Window[axis] - g.Before[axis] - g.Out[axis]
+	for axis := range extra {
+		g.After[axis] = window.Along(g, axis).Reach()
 		extra[axis] = max(-g.After[axis], 0)
 	}
+	g.In, g.Out, g.Batch, g.Channels, g.Groups = g.Out, g.In, x.Shape[0], k[3], 1
 	o := imageOutcome(field.Transposed, g)
 	o.work, o.operands = multiplyAdds(g, g.In), []*tensor{x}
 	o.noCase = cmp.Or(n.needFloat(x, kernel, bias), needUnfused(options.int8(transposeActivation)), needData(kernel, bias))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -27,9 +28,8 @@ func imageOutcome(kind field.Kind, g ops.Geometry) outcome {
 }
 
 // slide resolves a window with the stride and the padding of the options.
-func slide(shape ops.Shape, window, dilation ops.HW, options table) (g ops.Geometry, padding ops.Padding, err error) {
-	g = identity(shape)
-	g.Window, g.Dilation, g.Stride = window, dilation, options.pair(windowStride, 0)
+func slide(shape ops.Shape, taps, dilation ops.HW, options table) (g ops.Geometry, padding ops.Padding, err error) {
+	stride := options.pair(windowStride, 0)
 	switch code := options.int8(windowPadding); code {
 	case paddingSame:
 		padding.Auto = ops.SameUpper
@@ -37,20 +37,19 @@ func slide(shape ops.Shape, window, dilation ops.HW, options table) (g ops.Geome
 	default:
 		return g, padding, fmt.Errorf("its padding %d must be SAME or VALID", code)
 	}
-	for axis, in := range g.In {
-		stride, extent, total := g.Stride[axis], (window[axis]-1)*dilation[axis]+1, 0
-		if min(stride, window[axis], dilation[axis]) < 1 {
-			return g, padding, fmt.Errorf("its window %v, stride %v and dilation %v must be positive", window, g.Stride, dilation)
+	w := window.Plane(plane(shape), taps, stride, dilation, padding)
+	for i, a := range w.Axes {
+		if min(a.Stride, a.Taps, a.Dilation) < 1 {
+			return g, padding, fmt.Errorf("its window %v, stride %v and dilation %v must be positive",
+				taps, stride, dilation)
 		}
-		if padding.Auto == ops.SameUpper {
-			total = max(0, (in-1)/stride*stride+extent-in)
+		w.Axes[i] = a.Slide(w.Rule, false)
+		if w.Axes[i].Out < 1 {
+			return g, padding, fmt.Errorf("its window %v with dilation %v does not fit its input %v",
+				taps, dilation, plane(shape))
 		}
-		if in+total < extent {
-			return g, padding, fmt.Errorf("its window %v with dilation %v does not fit its input %v", window, dilation, g.In)
-		}
-		g.Before[axis], g.After[axis], g.Out[axis] = total/2, total-total/2, (in+total-extent)/stride+1
 	}
-	return g, padding, nil
+	return window.With(identity(shape), w.Axes...), padding, nil
 }
 
 func pool(n *node) (outcome, error) {

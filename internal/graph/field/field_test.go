@@ -9,7 +9,7 @@ import (
 
 func square(n int) ops.HW { return ops.HW{n, n} }
 
-func window(size, stride, before, out int) Step {
+func windowStep(size, stride, before, out int) Step {
 	return Step{Kind: Window, Geometry: ops.Geometry{
 		Window: square(size), Stride: square(stride), Dilation: square(1), Before: square(before), Out: square(out),
 	}}
@@ -26,17 +26,17 @@ func figures(f Field, axis int) [3]float64 {
 
 func TestNext(t *testing.T) {
 	add := Step{Kind: Pointwise, Geometry: ops.Geometry{Out: square(8)}}
-	conv, half := Next(window(3, 1, 1, 8), Input()), Next(window(2, 2, 0, 4), Input())
-	pooled, nearest := Next(window(8, 1, 0, 1), conv), resize(4, 8, 1, false, false)
+	conv, half := Next(windowStep(3, 1, 1, 8), Input()), Next(windowStep(2, 2, 0, 4), Input())
+	pooled, nearest := Next(windowStep(8, 1, 0, 1), conv), resize(4, 8, 1, false, false)
 	for name, c := range map[string]struct {
 		got  Field
 		want [3]float64
 		why  string
 	}{
 		"residual":       {got: Next(add, Input(), conv), want: [3]float64{3, 1, 1}},
-		"offset union":   {got: Next(add, Next(window(3, 1, 0, 8), Input()), conv), want: [3]float64{4, 1, 1}},
+		"offset union":   {got: Next(add, Next(windowStep(3, 1, 0, 8), Input()), conv), want: [3]float64{4, 1, 1}},
 		"nearest":        {got: Next(nearest, Input()), want: [3]float64{1, 0.5, 0.5}},
-		"after nearest":  {got: Next(window(3, 1, 1, 8), Next(nearest, Input())), want: [3]float64{2, 0.5, 1}},
+		"after nearest":  {got: Next(windowStep(3, 1, 1, 8), Next(nearest, Input())), want: [3]float64{2, 0.5, 1}},
 		"half pixel":     {got: Next(resize(4, 8, 2, false, true), Input()), want: [3]float64{2, 0.5, 1}},
 		"corners":        {got: Next(resize(3, 9, 2, true, false), Input()), want: [3]float64{2, 0.25, 0.75}},
 		"skip":           {got: Next(add, conv, Next(nearest, half)), want: [3]float64{3, 1, 1}},

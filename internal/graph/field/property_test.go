@@ -122,11 +122,13 @@ func explained(l Layer, in ops.HW) (sources [][]int, padded []bool, err error) {
 	}
 	conv := ops.Conv2D{Kernel: ones(l.Window), Stride: l.Stride, Dilation: l.Dilation, Padding: l.Padding}
 	d, err := ref.Define(map[Op]ops.Operator{
-		Conv:          &conv,
-		Depthwise:     (*ops.DepthwiseConv2D)(&conv),
-		MaxPool:       &ops.MaxPool2D{Window: l.Window, Stride: l.Stride, Dilation: l.Dilation, Padding: l.Padding, CeilMode: l.Ceil},
-		AvgPool:       &ops.AvgPool2D{Window: l.Window, Stride: l.Stride, Dilation: l.Dilation, Padding: l.Padding, CeilMode: l.Ceil},
-		ConvTranspose: l.transposed(),
+		Conv:      &conv,
+		Depthwise: (*ops.DepthwiseConv2D)(&conv),
+		MaxPool:   &ops.MaxPool2D{Window: l.Window, Stride: l.Stride, Dilation: l.Dilation, Padding: l.Padding, CeilMode: l.Ceil},
+		AvgPool:   &ops.AvgPool2D{Window: l.Window, Stride: l.Stride, Dilation: l.Dilation, Padding: l.Padding, CeilMode: l.Ceil},
+		ConvTranspose: &ops.ConvTranspose2D{
+			Kernel: conv.Kernel, Stride: l.Stride, Dilation: l.Dilation, Padding: l.Padding, OutputPadding: l.OutputPadding,
+		},
 	}[l.Op], ones(in))
 	if err != nil {
 		return nil, nil, err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -15,7 +16,7 @@ const (
 	MostLayers = 256
 	// MostCells bounds a stack's sides, channels and settings.
 	MostCells = 1 << 20
-	// mostStamp bounds a transposed window, which ops only checks with a kernel.
+	// mostStamp bounds a transposed window.
 	mostStamp = 1 << 10
 )
 
@@ -81,9 +82,6 @@ func (s Stack) Table() ([]Row, error) {
 	for i, layer := range s.Layers {
 		row, err := layer.row(size, channels)
 		if err != nil {
-			if param := (*ops.ParamError)(nil); errors.As(err, &param) {
-				err = fmt.Errorf("%s %s", param.Field, param.Reason)
-			}
 			return rows, fmt.Errorf("layer %d (%v) on %vx%d: %w", i+1, layer, size, channels, err)
 		}
 		seen[layer.Op]++
@@ -104,7 +102,7 @@ func checkImage(name string, size ops.HW, channels int) error {
 }
 
 func (l Layer) row(size ops.HW, channels int) (Row, error) {
-	name, g, err := l.geometry(size)
+	g, err := l.geometry(size)
 	if err != nil {
 		return Row{}, err
 	}
@@ -123,52 +121,41 @@ func (l Layer) row(size ops.HW, channels int) (Row, error) {
 	if err := checkImage("output", g.Out, g.Filters); err != nil {
 		return Row{}, err
 	}
-	row := Row{Op: name, Shape: ops.Shape{g.Out[0], g.Out[1], g.Filters}, Step: Step{Kind: Window, Geometry: g}}
+	row := Row{Op: operatorNames[l.Op], Shape: ops.Shape{g.Out[0], g.Out[1], g.Filters}}
+	row.Step = Step{Kind: Window, Geometry: g}
 	places := g.Out
 	if l.Op == ConvTranspose {
 		row.Step.Kind, places = Transposed, g.In
 	}
 	if !l.Op.IsPool() {
 		work := ops.Shape{places[0], places[1], g.Window[0], g.Window[1], channels / g.Groups, g.Filters}.Len()
-		if row.MultiplyAdds = int64(work); row.MultiplyAdds >= mostExact {
+		row.MultiplyAdds = int64(work)
+		if row.MultiplyAdds >= mostExact {
 			return Row{}, errors.New("it takes 2^53 multiply-adds or more, which is too many to count")
 		}
 	}
 	return row, nil
 }
 
-// geometry has package ops resolve the rows and columns, on one channel.
-func (l Layer) geometry(size ops.HW) (name string, g ops.Geometry, err error) {
-	image := ops.Spec{Shape: ops.Shape{1, 1, size[0], size[1]}}
+// geometry resolves the rows and columns.
+func (l Layer) geometry(size ops.HW) (g ops.Geometry, err error) {
+	w := window.Plane(size, l.Window, l.Stride, l.Dilation, l.Padding)
 	switch {
 	case !slices.Contains(Ops, l.Op):
-		return "", g, fmt.Errorf("operator %s must be one of %v", words.Quote(string(l.Op)), Ops)
+		err = fmt.Errorf("operator %s must be one of %v", words.Quote(string(l.Op)), Ops)
 	case l.Op.IsPool():
-		pool := &ops.MaxPool2D{Window: l.Window, Stride: l.Stride, Dilation: l.Dilation, Padding: l.Padding, CeilMode: l.Ceil}
-		g, err = pool.Geometry(image)
-	case l.Op == ConvTranspose:
-		if min(l.Window[0], l.Window[1]) < 1 || max(l.Window[0], l.Window[1]) > mostStamp {
-			return "", g, fmt.Errorf("window %v must be between 1 and %d a side", l.Window, mostStamp)
-		}
-		g, err = l.transposed().Geometry(image)
+		err = w.Pool(l.Ceil)
+	case l.Op != ConvTranspose:
+		err = w.Slide()
+	case min(l.Window[0], l.Window[1]) < 1 || max(l.Window[0], l.Window[1]) > mostStamp:
+		err = fmt.Errorf("window %v must be between 1 and %d a side", l.Window, mostStamp)
 	default:
-		slide := &ops.MaskPropagate{Window: l.Window, Stride: l.Stride, Dilation: l.Dilation, Padding: l.Padding}
-		g, err = slide.Geometry(ops.Spec{Shape: size[:]})
+		err = w.Spread(l.OutputPadding[:])
 	}
-	return operatorNames[l.Op], g, err
+	return window.With(g, w.Axes...), err
 }
 
 var operatorNames = map[Op]string{
-	Conv: "conv2d", Depthwise: "depthwise_conv2d", MaxPool: "max_pool2d", AvgPool: "avg_pool2d", ConvTranspose: "conv_transpose2d",
-}
-
-// zeroWeights is the data of every transposed layer's kernel, which is never read.
-var zeroWeights [mostStamp * mostStamp]float32
-
-func (l Layer) transposed() *ops.ConvTranspose2D {
-	shape := ops.Shape{1, 1, l.Window[0], l.Window[1]}
-	return &ops.ConvTranspose2D{
-		Kernel: &ops.Tensor[float32]{Shape: shape, Data: zeroWeights[:shape.Len()]},
-		Stride: l.Stride, Dilation: l.Dilation, Padding: l.Padding, OutputPadding: l.OutputPadding,
-	}
+	Conv: "conv2d", Depthwise: "depthwise_conv2d", ConvTranspose: "conv_transpose2d",
+	MaxPool: "max_pool2d", AvgPool: "avg_pool2d",
 }

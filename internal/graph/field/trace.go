@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -59,14 +60,14 @@ func (s Step) linkBound(axis int) int64 {
 // is −1 for a tap on padding. Cropped outputs are left out.
 func (s Step) links(axis int) iter.Seq2[int, int] {
 	return func(yield func(in, out int) bool) {
-		places, targets := s.Out[axis], s.In[axis]
+		a := window.Along(s.Geometry, axis)
 		if s.Kind == Transposed {
-			places, targets = targets, places
+			a = a.Transposed()
 		}
-		for place := range places {
-			for tap := range s.Window[axis] {
-				at := place*s.Stride[axis] - s.Before[axis] + tap*s.Dilation[axis]
-				if at < 0 || at >= targets {
+		for place := range a.Out {
+			for tap := range a.Taps {
+				at := a.Position(place, tap)
+				if at < 0 || at >= a.In {
 					at = -1
 				}
 				in, out := at, place
