@@ -105,7 +105,8 @@ func (c *checker) conv(op *Conv2D, inputs []Spec, depthwise bool) (g Geometry, o
 	c.enum("activation", uint8(op.Activation), activationNames)
 	c.enum("rounding", uint8(op.Rounding), roundingNames)
 	c.enum("multiplier_precision", uint8(op.MultiplierPrecision), precisionNames)
-	if !c.inputs(inputs, len(c.op.inputNames())) || !c.tensor("kernel", op.Kernel) || op.Bias != nil && !c.tensor("bias", op.Bias) {
+	if !c.inputs(inputs, len(c.op.inputNames())) || !c.tensor("kernel", op.Kernel) ||
+		op.Bias != nil && !c.tensor("bias", op.Bias) {
 		return g, output
 	}
 	input, kernel := inputs[0], op.Kernel.Spec()
@@ -209,7 +210,8 @@ func (c *checker) convTypes(op *Conv2D, input Spec, filters int) Spec {
 	case input.DType.is8Bit() && kernel.DType.is8Bit():
 		sum = Int32
 	case !input.DType.IsFloat() || kernel.DType != input.DType:
-		c.fail("input", "is %v and kernel is %v; both must be float32, both float64, or each int8 or uint8", input.DType, kernel.DType)
+		c.fail("input", "is %v and kernel is %v; both must be float32, both float64, or each int8 or uint8",
+			input.DType, kernel.DType)
 	case requantized:
 		c.fail("output_scale", "%v is only for 8-bit inputs, and the input is %v", op.OutputScale, input.DType)
 	}

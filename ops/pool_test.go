@@ -27,7 +27,8 @@ func TestPoolsRefuseExactlyTheEmptyWindows(t *testing.T) {
 				empty++
 			}
 		}
-		op := MaxPool2D{Window: HW{1, k}, Stride: HW{1, s}, Dilation: HW{1, d}, Padding: Padding{Left: before, Right: after}, CeilMode: ceil}
+		op := MaxPool2D{Window: HW{1, k}, Stride: HW{1, s}, Dilation: HW{1, d},
+			Padding: Padding{Left: before, Right: after}, CeilMode: ceil}
 		g, err := op.Geometry(Spec{Shape: Shape{1, 1, 1, n}})
 		if valid := windows > 0 && empty == 0; valid != (err == nil) || valid && g.Out[1] != windows {
 			t.Fatalf("%+v over %d cells has %d windows, %d empty; got %v, %v", op, n, windows, empty, g.Out, err)
@@ -41,13 +42,15 @@ func TestPoolErrorsSayWhy(t *testing.T) {
 		op    Operator
 		dtype DType
 	}{
-		"is bool":                        {&MaxPool2D{Window: HW{1, 1}}, Bool},
-		"is uint8; it must be float32":   {&AvgPool2D{Window: HW{1, 1}}, Uint8},
-		"holds all of the first window":  {&AvgPool2D{Window: HW{2, 2}, Padding: Padding{Top: 2}}, Float32},
-		"holds all of the last window":   {&MaxPool2D{Window: HW{2, 2}, Padding: Padding{Right: 2}}, Float32},
-		"dilation 1073741824 lets a win": {&MaxPool2D{Window: HW{2, 1}, Dilation: HW{huge, 1}, Padding: Padding{Auto: Full}}, Float32},
+		"is bool":                       {&MaxPool2D{Window: HW{1, 1}}, Bool},
+		"is uint8; it must be float32":  {&AvgPool2D{Window: HW{1, 1}}, Uint8},
+		"holds all of the first window": {&AvgPool2D{Window: HW{2, 2}, Padding: Padding{Top: 2}}, Float32},
+		"holds all of the last window":  {&MaxPool2D{Window: HW{2, 2}, Padding: Padding{Right: 2}}, Float32},
+		"dilation 1073741824 lets a win": {&MaxPool2D{Window: HW{2, 1}, Dilation: HW{huge, 1},
+			Padding: Padding{Auto: Full}}, Float32},
 	} {
-		if _, err := c.op.Output(Spec{DType: c.dtype, Shape: Shape{1, 1, 4, 4}}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := c.op.Output(Spec{DType: c.dtype, Shape: Shape{1, 1, 4, 4}}); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

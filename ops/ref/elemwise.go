@@ -40,7 +40,8 @@ func elemwise(op *ops.Elemwise, inputs []ops.AnyTensor) *Definition {
 		}
 		y, ok := apply(op.Mode, output.DType, operands)
 		if !ok {
-			return Cell{}, &ops.ParamError{Op: op.Name(), Field: "mode", Reason: fmt.Sprintf("%v divides an integer by zero at output %v", op.Mode, at)}
+			reason := fmt.Sprintf("%v divides an integer by zero at output %v", op.Mode, at)
+			return Cell{}, &ops.ParamError{Op: op.Name(), Field: "mode", Reason: reason}
 		}
 		if t != nil {
 			t.step(op.Mode.String(), y.Float, "%s", formula(op.Mode, output.DType, operands))
@@ -164,7 +165,8 @@ func applyInt(mode ops.ElemwiseMode, x []int64) (y int64, ok bool) {
 		}
 		y = x[0] / x[1]
 	case ops.PReLU:
-		if y = x[0]; y <= 0 {
+		y = x[0]
+		if y <= 0 {
 			y *= x[1]
 		}
 	case ops.Pow:

@@ -67,7 +67,8 @@ func pad(op *ops.Pad, inputs []ops.AnyTensor) *Definition {
 
 	cell := func(at []int, t *Trace) (Cell, error) {
 		if packed {
-			if at = unpack(at); at[1] >= shape[1] {
+			at = unpack(at)
+			if at[1] >= shape[1] {
 				t.step("tail", 0, "lane for channel %d, of %d channels", at[1], shape[1])
 				return Cell{}, nil
 			}

@@ -70,7 +70,8 @@ func TestTraceHoldsTheTermsOfTheSum(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if terms := trace.Terms; trace.Cell.Float != 40 || len(terms) != 2 || terms[0].X != 4 || terms[0].W != 10 || terms[1].Source != nil {
+	if terms := trace.Terms; trace.Cell.Float != 40 || len(terms) != 2 || terms[0].X != 4 || terms[0].W != 10 ||
+		terms[1].Source != nil {
 		t.Errorf("got %+v", trace)
 	}
 	if got := d.Axes()[1].Formula(); got != "⌊(2 + 0 + 1 − 2) / 1⌋ + 1" {
@@ -104,7 +105,8 @@ func TestIntegerArithmetic(t *testing.T) {
 		{ops.Add, 100, 100, -56}, {ops.Div, -7, 2, -3}, {ops.Div, -128, -1, -128},
 		{ops.Pow, 3, 5, -13}, {ops.Pow, -1, -3, -1}, {ops.Pow, -1, -2, 1}, {ops.Pow, 2, -1, 0},
 	} {
-		if got, err := Run(&ops.Elemwise{Mode: c.mode}, tensor(nil, c.a), tensor(nil, c.b)); err != nil || got.Int(0) != int64(c.want) {
+		if got, err := Run(&ops.Elemwise{Mode: c.mode}, tensor(nil, c.a), tensor(nil, c.b)); err != nil ||
+			got.Int(0) != int64(c.want) {
 			t.Errorf("%d %v %d: got %v, %v; want %d", c.a, c.mode, c.b, got, err, c.want)
 		}
 	}

@@ -77,7 +77,8 @@ func (s sliding) params() []param.Param {
 	return []param.Param{
 		param.Pair("stride", s.stride, param.Range{Least: 1, Usual: 2, Rare: 4}, "step between windows").AsAxis(),
 		param.Pair("dilation", s.dilation, param.Range{Least: 1, Usual: 2, Rare: 4}, "step between taps").AsAxis(),
-		param.WindowPadding("padding", s.padding, "border around the input: a rule, a number, or [[top,bottom],[left,right]]"),
+		param.WindowPadding("padding", s.padding,
+			"border around the input: a rule, a number, or [[top,bottom],[left,right]]"),
 	}
 }
 

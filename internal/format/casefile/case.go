@@ -40,7 +40,8 @@ func (d Decoder) Case(text []byte) (ops.Case, error) {
 	if err == nil && (version < 1 || version > Version) {
 		err = fmt.Errorf("version %d is not known; this opexplorer reads up to version %d", version, Version)
 	}
-	if err := cmp.Or(err, o.OnlyKeys(caseKeys), o.Get("note", &note, "text"), o.Get("op", &op, "an operator's name")); err != nil {
+	err = cmp.Or(err, o.OnlyKeys(caseKeys), o.Get("note", &note, "text"), o.Get("op", &op, "an operator's name"))
+	if err != nil {
 		return ops.Case{Name: name}, err
 	}
 	c, err := d.build(o, op)

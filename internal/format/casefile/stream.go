@@ -72,7 +72,8 @@ func (d Decoder) Read(r io.Reader, name string) iter.Seq[Entry] {
 			if len(text) == 0 {
 				continue
 			}
-			if count++; count == 1 && (string(text) == "{" || whole && !json.Valid(jsonobject.QuoteBareFloats(text))) {
+			count++
+			if count == 1 && (string(text) == "{" || whole && !json.Valid(jsonobject.QuoteBareFloats(text))) {
 				for text, where = bytes.Clone(text), name; lines.Scan(); {
 					text = append(append(text, '\n'), lines.Bytes()...)
 				}

@@ -177,11 +177,12 @@ func (c *call) follow(kind field.Kind, x *value, plane []int) {
 	}
 	c.out.plane = plane
 	one := ops.HW{1, 1}
-	c.step = field.Step{Kind: kind, Geometry: ops.Geometry{In: x.size(), Out: c.out.size(), Window: one, Stride: one, Dilation: one}}
+	g := ops.Geometry{In: x.size(), Out: c.out.size(), Window: one, Stride: one, Dilation: one}
+	c.step = field.Step{Kind: kind, Geometry: g}
 }
 
-// lose gives up the step, though the shape is known.
-func (c *call) lose(format string, args ...any) {
+// unknownStep says why the field is not followed, though the shape is known.
+func (c *call) unknownStep(format string, args ...any) {
 	c.step = field.Step{Why: c.errorf(format, args...).Error()}
 	c.out.plane = usualPlane(len(c.out.shape))
 }

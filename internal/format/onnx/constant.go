@@ -136,7 +136,8 @@ func constantOfShape(c *call) error {
 	if err != nil {
 		return err
 	}
-	if c.out.shape = append(ops.Shape{}, shape...); !isStatic(c.out.shape) {
+	c.out.shape = append(ops.Shape{}, shape...)
+	if !isStatic(c.out.shape) {
 		return c.errorf("has the unusable shape %v", c.out.shape)
 	}
 	var filler *value

@@ -93,11 +93,11 @@ func (c *call) join() {
 			shifted = append(shifted, axis+len(c.out.shape)-len(v.shape))
 		}
 		if largest != nil && !slices.Equal(plane, shifted) || len(v.shape) > len(c.out.shape) {
-			c.lose("combines values whose rows and columns do not line up")
+			c.unknownStep("combines values whose rows and columns do not line up")
 			return
 		}
 		if size := v.size(); len(shifted) > 0 && size != (ops.HW{1, 1}) && size != pair(pick(c.out.shape, shifted), 1) {
-			c.lose("stretches the rows or columns of %q", v.name)
+			c.unknownStep("stretches the rows or columns of %q", v.name)
 			return
 		}
 		plane = shifted
@@ -143,7 +143,7 @@ func identity(c *call) error {
 
 func batchNormalize(c *call) error {
 	if c.integer("training_mode", 0) != 0 {
-		c.lose("is in training mode, and so normalizes over rows and columns")
+		c.unknownStep("is in training mode, and so normalizes over rows and columns")
 	}
 	return nil
 }
@@ -162,7 +162,8 @@ func cast(c *call) error {
 
 func clip(c *call) error {
 	c.build = func(in []ops.AnyTensor) (ops.Case, error) {
-		operands := []ops.AnyTensor{in[0], scalar(in[0], c.float("min", math.Inf(-1))), scalar(in[0], c.float("max", math.Inf(1)))}
+		low, high := c.float("min", math.Inf(-1)), c.float("max", math.Inf(1))
+		operands := []ops.AnyTensor{in[0], scalar(in[0], low), scalar(in[0], high)}
 		for i := range operands {
 			if at(in, i) == nil {
 				continue
@@ -246,7 +247,7 @@ func normalize(c *call) error {
 	}
 	c.join()
 	if overlap(over, x.plane) && x.size() != (ops.HW{1, 1}) {
-		c.lose("normalizes over rows or columns")
+		c.unknownStep("normalizes over rows or columns")
 	}
 	return err
 }

@@ -84,8 +84,8 @@ func readStored(set, kind string, i int) (stored, error) {
 	return t, files.Named(name, p.err)
 }
 
-// unfit says why a test's tensor cannot be part of a case, or nothing.
-func unfit(t stored) string {
+// skipReason says why a test's tensor cannot be part of a case, or nothing.
+func skipReason(t stored) string {
 	switch err := t.element.check(t.name); {
 	case err != nil:
 		return err.Error()
@@ -116,7 +116,8 @@ func (g *graph) test(set string, limits limit.Limits) (c ops.Case, skip string, 
 		t.name = input.name
 		if err != nil {
 			return c, "", err
-		} else if skip = unfit(t); skip != "" {
+		}
+		if skip := skipReason(t); skip != "" {
 			return c, skip, nil
 		}
 		if t.name == at(g.nodes[0].inputs, 0) {

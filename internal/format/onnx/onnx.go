@@ -129,7 +129,8 @@ func newInput(declared info, given ops.Shape) (*value, error) {
 	v := &value{info: declared}
 	switch {
 	case given != nil && (!isStatic(given) || declared.shape != nil && len(given) != len(declared.shape)):
-		return nil, fmt.Errorf("the input %q has %d axes, each of length 1 or more, so it cannot have shape %v", v.name, len(v.shape), given)
+		return nil, fmt.Errorf("the input %q has %d axes, each of length 1 or more, so it cannot have shape %v",
+			v.name, len(v.shape), given)
 	case given != nil:
 		v.shape = given
 	case len(v.shape) > 0 && v.shape[0] < 1:

@@ -22,7 +22,7 @@ func init() {
 func (c *call) along(axes ...int) {
 	for _, v := range c.activations() {
 		if overlap(axes, v.plane) {
-			c.lose("works along rows or columns; only channels are followed")
+			c.unknownStep("works along rows or columns; only channels are followed")
 			return
 		}
 	}
@@ -45,7 +45,8 @@ func concat(c *call) error {
 		} else if v.shape == nil {
 			return errors.New(v.why)
 		}
-		if len(v.shape) != len(c.out.shape) || v.shape[axis] > math.MaxInt32 || !slices.Equal(without(v.shape, []int{axis}), without(c.out.shape, []int{axis})) {
+		if len(v.shape) != len(c.out.shape) || v.shape[axis] > math.MaxInt32 ||
+			!slices.Equal(without(v.shape, []int{axis}), without(c.out.shape, []int{axis})) {
 			return c.errorf("cannot join %v and %v along axis %d", c.in[0].shape, v.shape, axis)
 		}
 		c.out.shape[axis] += v.shape[axis]
@@ -78,7 +79,8 @@ func split(c *call) error {
 		if lengths == nil {
 			shape[axis] = min(left, (whole+parts-1)/parts)
 		}
-		if left -= shape[axis]; shape[axis] < 1 || left < 0 || i == parts-1 && left > 0 {
+		left -= shape[axis]
+		if shape[axis] < 1 || left < 0 || i == parts-1 && left > 0 {
 			return c.errorf("cannot split %d into %d parts %v", whole, parts, lengths)
 		}
 		c.shapes = append(c.shapes, shape)
@@ -130,7 +132,7 @@ func slice(c *call) error {
 		c.step.After[axis] = window.Along(c.step.Geometry, axis).Reach()
 	}
 	if min(c.step.Stride[0], c.step.Stride[1]) < 0 {
-		c.lose("reverses rows or columns")
+		c.unknownStep("reverses rows or columns")
 	}
 	return nil
 }
@@ -142,7 +144,9 @@ func gather(c *call) error {
 		return err
 	}
 	x := c.in[0]
-	if n := x.shape[axis]; len(indices) == 0 || c.input(1) == nil || len(indices) != c.in[1].shape.Len() || slices.Min(indices) < -n || slices.Max(indices) >= n {
+	n := x.shape[axis]
+	if len(indices) == 0 || c.input(1) == nil || len(indices) != c.in[1].shape.Len() ||
+		slices.Min(indices) < -n || slices.Max(indices) >= n {
 		return c.errorf("needs indices within its axis of %d", n)
 	}
 	picked := c.in[1].shape
@@ -154,7 +158,7 @@ func gather(c *call) error {
 	if len(picked) == 1 || len(x.plane) == 0 && len(picked) > 0 {
 		c.along(axis)
 	} else {
-		c.lose("removes or adds axes, which is not followed")
+		c.unknownStep("removes or adds axes, which is not followed")
 	}
 	return nil
 }

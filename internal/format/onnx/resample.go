@@ -13,10 +13,13 @@ func init() {
 	register(pad, "Pad")
 	register(resize, "Resize", "Upsample")
 	register(shuffleBlocks, "DepthToSpace", "SpaceToDepth")
-	register(reduce, "ReduceMean", "ReduceMax", "ReduceMin", "ReduceSum", "ReduceL1", "ReduceL2", "ReduceProd", "ReduceSumSquare")
+	register(reduce, "ReduceMean", "ReduceMax", "ReduceMin", "ReduceSum",
+		"ReduceL1", "ReduceL2", "ReduceProd", "ReduceSumSquare")
 }
 
-var padModes = map[string]ops.PadMode{"constant": ops.PadConstant, "reflect": ops.PadReflect, "edge": ops.PadEdge, "wrap": ops.PadWrap}
+var padModes = map[string]ops.PadMode{
+	"constant": ops.PadConstant, "reflect": ops.PadReflect, "edge": ops.PadEdge, "wrap": ops.PadWrap,
+}
 
 func pad(c *call) error {
 	x := c.in[0]
@@ -86,11 +89,13 @@ func (c *call) scale() (exact bool, err error) {
 
 func resize(c *call) error {
 	x, mode := c.in[0], c.text("mode", "nearest")
-	sampling, rounding := c.text("coordinate_transformation_mode", "half_pixel"), c.text("nearest_mode", "round_prefer_floor")
+	sampling := c.text("coordinate_transformation_mode", "half_pixel")
+	rounding := c.text("nearest_mode", "round_prefer_floor")
 	if c.op == "Upsample" || c.opset < 11 {
 		sampling, rounding = "asymmetric", "floor"
 	}
-	if !slices.Contains([]string{"asymmetric", "align_corners", "half_pixel", "pytorch_half_pixel", "half_pixel_symmetric"}, sampling) {
+	followed := []string{"asymmetric", "align_corners", "half_pixel", "pytorch_half_pixel", "half_pixel_symmetric"}
+	if !slices.Contains(followed, sampling) {
 		return c.errorf("samples by %q, which is not followed", sampling)
 	}
 	exact, err := c.scale()
@@ -111,15 +116,15 @@ func resize(c *call) error {
 	}
 	switch {
 	case !exact:
-		c.lose("has a scale that gives no whole number of cells")
+		c.unknownStep("has a scale that gives no whole number of cells")
 	case c.integer("antialias", 0) != 0:
-		c.lose("filters against aliasing, which is not followed")
+		c.unknownStep("filters against aliasing, which is not followed")
 	case mode == "linear" || mode == "bilinear":
 		c.step.Window = pair(slices.Repeat([]int{2}, len(x.plane)), 1)
 	case mode != "nearest":
-		c.lose("has mode %q; only nearest and linear are followed", mode)
+		c.unknownStep("has mode %q; only nearest and linear are followed", mode)
 	case !usualRounding:
-		c.lose("rounds %s samples by %q, which is not followed", sampling, rounding)
+		c.unknownStep("rounds %s samples by %q, which is not followed", sampling, rounding)
 	}
 	return nil
 }

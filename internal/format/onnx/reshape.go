@@ -109,7 +109,7 @@ func transpose(c *call) error {
 	plane := pick(inverse, x.plane)
 	c.follow(field.Pointwise, x, plane)
 	if len(plane) == 2 && (plane[0] == 0 || plane[1] != plane[0]+1) {
-		c.lose("has perm %v, which exchanges or parts the rows and columns", perm)
+		c.unknownStep("has perm %v, which exchanges or parts the rows and columns", perm)
 	}
 	return nil
 }

@@ -32,8 +32,8 @@ type encoding struct {
 var encodings = map[element]encoding{
 	float32Element: {ops.Float32, 4, tensorFloats, protowire.Fixed32Type, float32From},
 	float64Element: {ops.Float64, 8, tensorDoubles, protowire.Fixed64Type, math.Float64frombits},
-	float16Element: {ops.Float32, 2, tensorInt32s, protowire.VarintType, func(b uint64) float64 { return tensorio.Float16(uint16(b)) }},
-	bfloatElement:  {ops.Float32, 2, tensorInt32s, protowire.VarintType, func(b uint64) float64 { return float32From(b << 16) }},
+	float16Element: {ops.Float32, 2, tensorInt32s, protowire.VarintType, float16From},
+	bfloatElement:  {ops.Float32, 2, tensorInt32s, protowire.VarintType, bfloatFrom},
 	uint8Element:   {ops.Uint8, 1, tensorInt32s, protowire.VarintType, nil},
 	int8Element:    {ops.Int8, 1, tensorInt32s, protowire.VarintType, nil},
 	int16Element:   {ops.Int16, 2, tensorInt32s, protowire.VarintType, nil},
@@ -41,6 +41,9 @@ var encodings = map[element]encoding{
 	int64Element:   {ops.Int64, 8, tensorInt64s, protowire.VarintType, nil},
 	boolElement:    {ops.Bool, 1, tensorInt32s, protowire.VarintType, nil},
 }
+
+func float16From(bits uint64) float64 { return tensorio.Float16(uint16(bits)) }
+func bfloatFrom(bits uint64) float64  { return float32From(bits << 16) }
 
 func (e element) check(name string) error {
 	if _, ok := encodings[e]; !ok {

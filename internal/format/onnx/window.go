@@ -35,7 +35,8 @@ func (c *call) perAxis(name string, list []int, count, least int) ([]int, error)
 		return slices.Repeat([]int{least}, count), nil
 	}
 	if len(list) != count || slices.Min(list) < least || slices.Max(list) > math.MaxInt32 {
-		return make([]int, count), c.errorf("has %s %v; it needs %d numbers from %d to %d", name, list, count, least, math.MaxInt32)
+		return make([]int, count), c.errorf("has %s %v; it needs %d numbers from %d to %d",
+			name, list, count, least, math.MaxInt32)
 	}
 	return list, nil
 }
@@ -109,9 +110,9 @@ func (c *call) place(kind field.Kind, w *sliding) {
 	switch {
 	case len(x.plane) == 0:
 	case !slices.Equal(x.plane, plane):
-		c.lose("slides over other axes than the input's rows and columns")
+		c.unknownStep("slides over other axes than the input's rows and columns")
 	case len(c.activations()) > 1:
-		c.lose("has weights that are not constant")
+		c.unknownStep("has weights that are not constant")
 	default:
 		c.step.Geometry = w.Geometry
 	}
@@ -133,8 +134,8 @@ func quantization(scale, zero ops.AnyTensor) ops.Quantization {
 	}
 }
 
-// weigh returns the window of a convolution, with its filters and groups.
-func (c *call) weigh(kernel, bias *value) (*sliding, error) {
+// convWindow returns the window of a convolution, with its filters and groups.
+func (c *call) convWindow(kernel, bias *value) (*sliding, error) {
 	if kernel == nil || kernel.shape != nil && (len(kernel.shape) < 3 || !isStatic(kernel.shape)) {
 		return nil, c.errorf("needs weights with filters, channels and taps")
 	}
@@ -151,7 +152,8 @@ func (c *call) weigh(kernel, bias *value) (*sliding, error) {
 	if err != nil {
 		return nil, err
 	}
-	if w.Groups = c.integer("group", 1); w.Groups < 1 || w.Channels%w.Groups != 0 {
+	w.Groups = c.integer("group", 1)
+	if w.Groups < 1 || w.Channels%w.Groups != 0 {
 		return nil, c.errorf("has group %d; it must divide the %d input channels", w.Groups, w.Channels)
 	}
 	reads := w.Channels
@@ -177,7 +179,7 @@ func convolve(c *call) error {
 	case "QLinearConv":
 		kernel, bias, c.out.element = 3, 8, c.in[7].element
 	}
-	w, err := c.weigh(c.input(kernel), c.input(bias))
+	w, err := c.convWindow(c.input(kernel), c.input(bias))
 	if err != nil {
 		return err
 	}

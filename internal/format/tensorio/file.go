@@ -66,7 +66,7 @@ func readFile(text string, hint Hint, limits limit.Limits) (ops.AnyTensor, error
 	}
 	source := io.NewSectionReader(f, 0, info.Size())
 	if !info.Mode().IsRegular() {
-		if source, err = slurp(f, limits); err != nil {
+		if source, err = readStream(f, limits); err != nil {
 			return nil, err
 		}
 	}
@@ -90,8 +90,8 @@ var formats = []format{
 
 var errBinary = errors.New("is neither text nor a .npy, .npz, PNG or JPEG file")
 
-// sniff returns the format of a file that starts with these bytes, or nil for text.
-func sniff(start []byte) (*format, error) {
+// formatOf returns the format of a file that starts with these bytes, or nil for text.
+func formatOf(start []byte) (*format, error) {
 	for i, f := range formats {
 		if bytes.HasPrefix(start, []byte(f.magic)) {
 			return &formats[i], nil
@@ -105,11 +105,11 @@ func sniff(start []byte) (*format, error) {
 
 const sniffLength = 512
 
-// slurp reads a pipe or a device into memory, unless its start is no tensor's.
-func slurp(r io.Reader, limits limit.Limits) (*io.SectionReader, error) {
+// readStream reads a pipe or a device into memory, unless its start is no tensor's.
+func readStream(r io.Reader, limits limit.Limits) (*io.SectionReader, error) {
 	buffered := bufio.NewReader(io.LimitReader(r, int64(limits.MaxText())+1))
 	start, _ := buffered.Peek(sniffLength) // ReadAll meets any error again.
-	if _, err := sniff(start); err != nil {
+	if _, err := formatOf(start); err != nil {
 		return nil, err
 	}
 	content, err := io.ReadAll(buffered)
@@ -119,7 +119,7 @@ func slurp(r io.Reader, limits limit.Limits) (*io.SectionReader, error) {
 func read(source *io.SectionReader, extension, member string, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {
 	start := make([]byte, sniffLength)
 	n, _ := source.ReadAt(start, 0) // A short file has a short start.
-	f, err := sniff(start[:n])
+	f, err := formatOf(start[:n])
 	switch {
 	case n == 0:
 		return nil, errors.New("is empty")

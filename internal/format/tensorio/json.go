@@ -123,7 +123,8 @@ func fromJSONList(spec ops.Spec, list []byte) (ops.AnyTensor, error) {
 		count++
 	}
 	if count != spec.Shape.Len() {
-		return nil, fmt.Errorf("data has %s, but shape %v needs %s", words.Plural(count, "value"), spec.Shape, words.Count(spec.Shape.Len()))
+		return nil, fmt.Errorf("data has %s, but shape %v needs %s",
+			words.Plural(count, "value"), spec.Shape, words.Count(spec.Shape.Len()))
 	}
 	t, err := ops.New(spec)
 	if err != nil {

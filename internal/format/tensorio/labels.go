@@ -36,7 +36,7 @@ func isName(cell string) bool {
 	return !isNumber(cell) && wordy.MatchString(cell) && !missingValue.MatchString(cell) && !cellError.MatchString(cell)
 }
 
-func isEmpty(cell string) bool { return cell == "" }
+func isFilled(cell string) bool { return cell != "" }
 
 func count(cells []string, test func(string) bool) (n int) {
 	for _, cell := range cells {
@@ -67,25 +67,23 @@ func column(rows []line, at int) (cells []string) {
 	return cells
 }
 
-// span returns the range of a line's cells without the empty ones at its ends.
-func (l line) span() (from, to int) {
-	to = len(l.cells)
-	for to > 0 && l.cells[to-1] == "" {
-		to--
+// start is the first cell that is not empty, or 0 if all are.
+func (l line) start() int { return max(slices.IndexFunc(l.cells, isFilled), 0) }
+
+// end follows the last cell that is not empty.
+func (l line) end() int {
+	end := len(l.cells)
+	for end > 0 && l.cells[end-1] == "" {
+		end--
 	}
-	for from < to && l.cells[from] == "" {
-		from++
-	}
-	return from, to
+	return end
 }
 
-func (l line) filled() int { return len(l.cells) - count(l.cells, isEmpty) }
+func (l line) filled() int { return count(l.cells, isFilled) }
 
 // asWideAs allows for empty cells at the end of either line.
 func (l line) asWideAs(other line) bool {
-	_, end := l.span()
-	_, otherEnd := other.span()
-	return end <= len(other.cells) && otherEnd <= len(l.cells)
+	return l.end() <= len(other.cells) && other.end() <= len(l.cells)
 }
 
 // isWords reports whether a line that stands above a row of values is no such row itself.
@@ -118,17 +116,7 @@ func valuesOf(lines []line, separator rune, r *remarks) ([]line, error) {
 	table := slices.Concat(header, rows)
 	trimMargins(table, r)
 	header, rows = table[:len(header)], table[len(header):]
-	// A title with a word for each column but one may be a header that skips the index.
-	skipsOne := len(titles) > 0 && len(rows[0].cells) > 2 && titles[len(titles)-1].filled() == len(rows[0].cells)-1
-	switch {
-	case hasIndex(header, rows):
-		r.leaveOut("the index (column %d)", rows[0].skipped+1)
-		for i := range rows {
-			rows[i].keep(1, len(rows[i].cells))
-		}
-	case couldBeLabels(column(rows, 0), column(rows, 1), len(header) > 0 || skipsOne):
-		r.doubt("kept column %d as data, though it could be an index", rows[0].skipped+1)
-	}
+	dropIndex(titles, header, rows, r)
 	if len(header) > 0 || len(rows) == 1 {
 		return rows, nil
 	}
@@ -180,9 +168,7 @@ func omitsCorner(top line, rows []line) bool {
 
 // namesColumns tells a header from a title, which ends before the last column.
 func namesColumns(top line, rows []line) bool {
-	_, end := top.span()
-	_, rowEnd := rows[0].span()
-	return omitsCorner(top, rows) || top.asWideAs(rows[0]) && end >= rowEnd
+	return omitsCorner(top, rows) || top.asWideAs(rows[0]) && top.end() >= rows[0].end()
 }
 
 // numbersColumns reports whether a line is the header that pandas gives unnamed columns: 0, 1, 2
@@ -191,8 +177,7 @@ func numbersColumns(top line, rows []line) bool {
 	if omitsCorner(top, rows) {
 		return countsFrom(0, top.cells)
 	}
-	corner, _ := rows[0].span()
-	_, end := top.span()
+	corner, end := rows[0].start(), top.end()
 	return corner+1 < end && (top.cells[corner] == "" || isName(top.cells[corner])) &&
 		countsFrom(0, top.cells[corner+1:end])
 }
@@ -201,8 +186,8 @@ func numbersColumns(top line, rows []line) bool {
 func trimMargins(table []line, r *remarks) {
 	left, right := len(table[0].cells), 0
 	for _, l := range table {
-		if from, to := l.span(); from < to {
-			left, right = min(left, from), max(right, to)
+		if l.end() > 0 {
+			left, right = min(left, l.start()), max(right, l.end())
 		}
 	}
 	if left > 0 {
@@ -220,6 +205,21 @@ func trimMargins(table []line, r *remarks) {
 func (l *line) keep(from, to int) {
 	to = min(to, len(l.cells))
 	l.cells, l.skipped = l.cells[min(from, to):to], l.skipped+from
+}
+
+// dropIndex leaves out a first column that surely is an index, and doubts one that may be.
+func dropIndex(titles, header, rows []line, r *remarks) {
+	// A title with a word for each column but one may be a header that skips the index.
+	skipsOne := len(titles) > 0 && len(rows[0].cells) > 2 && titles[len(titles)-1].filled() == len(rows[0].cells)-1
+	switch {
+	case hasIndex(header, rows):
+		r.leaveOut("the index (column %d)", rows[0].skipped+1)
+		for i := range rows {
+			rows[i].keep(1, len(rows[i].cells))
+		}
+	case couldBeLabels(column(rows, 0), column(rows, 1), len(header) > 0 || skipsOne):
+		r.doubt("kept column %d as data, though it could be an index", rows[0].skipped+1)
+	}
 }
 
 func hasIndex(header, rows []line) bool {
@@ -247,20 +247,4 @@ func couldBeLabels(first, next []string, headed bool) bool {
 		return counts && (start == 0 || start == 1) || fractions
 	}
 	return counts && !countsFrom(start+len(first), next) && (start == 0 || fractions && len(first) > 2)
-}
-
-var decimalComma = regexp.MustCompile(`^\s*[-+]?\d+,\d+([eE][-+]?\d+)?\s*$`)
-
-// couldBeDecimals reports whether two columns could be one with decimal commas. Numbers that count up,
-// and two rows that end alike, as 1,0 and 0,1 do, are taken at their word.
-func couldBeDecimals(rows []line) bool {
-	var cells []string
-	for _, l := range rows {
-		if !decimalComma.MatchString(l.text) {
-			return false
-		}
-		cells = append(cells, l.cells...)
-	}
-	start, _ := strconv.Atoi(cells[0])
-	return !countsFrom(start, cells) && (len(rows) > 2 || len(cells[1]) != len(cells[len(cells)-1]))
 }

@@ -42,7 +42,8 @@ func parseLists(text string, start int) (array, error) {
 		shape, l.at = next, len(text)-len(strings.TrimLeft(text[l.at:], ", \t\n"))
 	}
 	// What may follow is the end of a print, as in ", dtype=float32)".
-	if rest := strings.TrimSpace(text[l.at:]); rest != "" && (strings.ContainsAny(rest, "[]") || strings.ContainsAny(rest[:1], "0123456789+-*/.'")) {
+	rest := strings.TrimSpace(text[l.at:])
+	if rest != "" && (strings.ContainsAny(rest, "[]") || strings.ContainsAny(rest[:1], "0123456789+-*/.'")) {
 		return array{}, fmt.Errorf("has %s after its closing bracket; give just one array of plain numbers",
 			words.Quote(rest))
 	}
@@ -82,7 +83,8 @@ func (l *lists) list(depth int) (ops.Shape, error) {
 			return shapeOfRows(rows, item)
 		case ';', '\n', ',', ' ', '\t':
 			line := l.text[lineStart:l.at]
-			if c == ';' || c == '\n' && depth == 1 && inRow > 1 && len(line) < printWidth && !strings.HasSuffix(strings.TrimSpace(line), ",") {
+			if c == ';' || c == '\n' && depth == 1 && inRow > 1 && len(line) < printWidth &&
+				!strings.HasSuffix(strings.TrimSpace(line), ",") {
 				endRow()
 			}
 			l.at++

@@ -73,7 +73,8 @@ func LoadUnfilled(text string, hint Hint, limits limit.Limits) (ops.AnyTensor, e
 	case inlineSyntax.MatchString(text):
 		return ParseText([]byte(text), hint, limits)
 	case wordSyntax.MatchString(text):
-		return nil, fmt.Errorf("%s is no file, shape or named kernel; %s", words.Quote(text), words.Suggest(text, append(slices.Sorted(maps.Keys(namedKernels)), sampleName)))
+		names := append(slices.Sorted(maps.Keys(namedKernels)), sampleName)
+		return nil, fmt.Errorf("%s is no file, shape or named kernel; %s", words.Quote(text), words.Suggest(text, names))
 	}
 	return readNamed(text, hint, limits)
 }

@@ -19,7 +19,8 @@ var (
 )
 
 func isMATLABMark(text string) bool {
-	return strings.ContainsAny(text, "*C(") && (commonFactor.MatchString(text) || columnsMark.MatchString(text) || pageMark.MatchString(text))
+	return strings.ContainsAny(text, "*C(") &&
+		(commonFactor.MatchString(text) || columnsMark.MatchString(text) || pageMark.MatchString(text))
 }
 
 // sections cuts the lines at each mark. Those before the first mark head the first section.

@@ -107,7 +107,8 @@ func readNPYHeader(r io.Reader) (h npyHeader, err error) {
 }
 
 func parseNPYHeader(text string) (h npyHeader, err error) {
-	descr, order, shape := npyDescr.FindStringSubmatch(text), npyOrder.FindStringSubmatch(text), npyShape.FindStringSubmatch(text)
+	descr, order := npyDescr.FindStringSubmatch(text), npyOrder.FindStringSubmatch(text)
+	shape := npyShape.FindStringSubmatch(text)
 	if descr == nil || order == nil || shape == nil {
 		return h, fmt.Errorf("has the .npy header %s; it needs a plain descr, fortran_order and shape", words.Quote(text))
 	}
@@ -121,7 +122,8 @@ func parseNPYHeader(text string) (h npyHeader, err error) {
 		if strings.HasPrefix(h.code, "c") {
 			kind = "complex"
 		}
-		return h, fmt.Errorf("holds %s values (dtype %s); save real numbers, integers or bools", kind, words.Quote(descr[1]+h.code))
+		return h, fmt.Errorf("holds %s values (dtype %s); save real numbers, integers or bools",
+			kind, words.Quote(descr[1]+h.code))
 	}
 	h.width = int(h.code[1] - '0')
 	for field := range strings.FieldsFuncSeq(shape[1], func(r rune) bool { return r == ',' || r == ' ' || r == 'L' }) {

@@ -40,7 +40,8 @@ func OpenArchive(r io.ReaderAt, size int64, limits limit.Limits) (*Archive, erro
 		}
 	}
 	if len(a.Names) == 0 {
-		return nil, fmt.Errorf("is a zip archive with no .npy array among its %s; save arrays with numpy.savez", words.Plural(len(z.File), "file"))
+		return nil, fmt.Errorf("is a zip archive with no .npy array among its %s; save arrays with numpy.savez",
+			words.Plural(len(z.File), "file"))
 	}
 	return a, nil
 }
@@ -161,7 +162,8 @@ func readNPZ(source *io.SectionReader, member string, hint Hint, limits limit.Li
 	case slices.Contains(a.Names, hint.Name):
 		return a.Read(hint.Name)
 	}
-	return nil, fmt.Errorf("holds %d arrays; name one, as in FILE.npz:%s (there are %s)", len(a.Names), a.Names[0], strings.Join(a.someNames(), ", "))
+	return nil, fmt.Errorf("holds %d arrays; name one, as in FILE.npz:%s (there are %s)",
+		len(a.Names), a.Names[0], strings.Join(a.someNames(), ", "))
 }
 
 // Has reports whether the archive holds a tensor of this name.

@@ -99,7 +99,8 @@ func fillRule(o jsonobject.Object, hint Hint) (fill.Rule, error) {
 	var seed int64
 	var density float64
 	if err := cmp.Or(
-		o.Get("fill", &kind, "ones, ramp or random"), o.Get("seed", &seed, "a whole number"), o.Get("density", &density, "a number"),
+		o.Get("fill", &kind, "ones, ramp or random"), o.Get("seed", &seed, "a whole number"),
+		o.Get("density", &density, "a number"),
 	); err != nil {
 		return nil, err
 	}
@@ -139,7 +140,8 @@ func (d Decoder) fromFile(o jsonobject.Object, spec ops.Spec, hint Hint) (ops.An
 	if o["shape"] == nil {
 		spec.Shape = t.Spec().Shape
 	}
-	if t = catalog.Relabel(t, spec.Shape, spec.Quantization); t.Check() != nil {
+	t = catalog.Relabel(t, spec.Shape, spec.Quantization)
+	if t.Check() != nil {
 		return nil, fmt.Errorf("%s: %w", path, t.Check())
 	}
 	if o["dtype"] == nil {

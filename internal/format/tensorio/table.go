@@ -23,9 +23,6 @@ type line struct {
 
 var (
 	spacedNumbers = regexp.MustCompile(`[\d.] +[-+\d.]`)
-	thousands     = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+$`)
-	// groupedNumber has both marks, of which the last is the decimal one.
-	groupedNumber = regexp.MustCompile(`^[-+]?\d{1,3}((,\d{3})+\.|(\.\d{3})+,)\d*$`)
 	ruledLine     = regexp.MustCompile(`^[-=+ ]*(---|===)[-=+ ]*$`)
 	// noRow is a blank line, the rule of a Markdown table, or the "A =" that MATLAB prints.
 	noRow = regexp.MustCompile(`^ *$|^ *[|+:-]*[|+][ :]*(--|:-|-:)[-:|+ ]*$|^[ :]*--[-: ]*\|[-:| ]*$|^\w+ = *$`)
@@ -49,15 +46,14 @@ func parseTable(text string, r *remarks) (array, error) {
 		return parseMATLAB(lines, r)
 	}
 	a, err := parseRows(lines, r)
-	if err != nil {
-		return a, err
-	}
-	if len(a.data) == 1 {
+	switch {
+	case err != nil:
+	case len(a.data) == 1:
 		a.shape = nil
-	} else if a.shape[0] == 1 {
+	case a.shape[0] == 1:
 		a.shape = a.shape[1:]
 	}
-	return a, nil
+	return a, err
 }
 
 // parseRows returns a matrix.
@@ -158,52 +154,6 @@ func split(text string, separator rune) []string {
 		cells[i] = strings.TrimSpace(cells[i])
 	}
 	return cells
-}
-
-// hasDecimalCommas tells a decimal comma from one between thousands, and refuses to guess.
-func hasDecimalCommas(lines []line, separator rune) (bool, error) {
-	// A cell of each kind, with its line: a sure decimal point or comma, and a
-	// point or comma that may lie between thousands.
-	var point, comma, unsurePoint, unsure string
-	for _, l := range lines {
-		for _, cell := range l.cells {
-			commaAt, pointAt, kind := strings.LastIndex(cell, ","), strings.LastIndex(cell, "."), &comma
-			switch {
-			case commaAt == pointAt:
-				continue
-			case commaAt < 0 && thousands.MatchString(strings.ReplaceAll(cell, ".", ",")):
-				kind = &unsurePoint
-			case pointAt > commaAt:
-				kind = &point
-			case thousands.MatchString(cell):
-				kind = &unsure
-			}
-			if *kind == "" {
-				*kind = fmt.Sprintf("%s on line %d", words.Quote(cell), l.number)
-			}
-		}
-	}
-	switch {
-	case comma != "" && unsurePoint != "":
-		return false, fmt.Errorf("has both %s and %s; use one decimal mark, and none between thousands", unsurePoint, comma)
-	case unsure != "" && (point != "") == (comma != "") && (separator != ';' || point != "" || unsurePoint != ""):
-		return false, fmt.Errorf("has %s, whose comma may mark decimals or thousands; use a decimal point, or leave it out", unsure)
-	}
-	return point == "" || comma != "", nil
-}
-
-func withDecimalPoint(cell string, decimalCommas bool) string {
-	switch {
-	case !strings.Contains(cell, ","):
-		return cell
-	case groupedNumber.MatchString(cell) && strings.LastIndex(cell, ",") > strings.LastIndex(cell, "."):
-		return strings.NewReplacer(".", "", ",", ".").Replace(cell)
-	case decimalCommas && strings.Count(cell, ",") == 1 && !strings.Contains(cell, "."):
-		return strings.Replace(cell, ",", ".", 1)
-	case groupedNumber.MatchString(cell) || thousands.MatchString(cell):
-		return strings.ReplaceAll(cell, ",", "")
-	}
-	return cell
 }
 
 // writeCSV writes the last axis across. If the rows are not those of one

@@ -42,7 +42,8 @@ func TestRefusalsNameTheFileAndTheCause(t *testing.T) {
 		"complex.npy": "complex", "elided-print.txt": "left out", "empty.csv": "is empty", "ragged.csv": "line 2 has 2 values",
 		"shape-larger-than-data.npy": "cut short", "truncated.npy": "cut short", "absent.npy": "",
 	} {
-		if _, err := Load("testdata/refused/"+name, Hint{}, limit.Limits{}); err == nil || !strings.Contains(err.Error(), name) || !strings.Contains(err.Error(), cause) {
+		if _, err := Load("testdata/refused/"+name, Hint{}, limit.Limits{}); err == nil ||
+			!strings.Contains(err.Error(), name) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: got %v, want %q", name, err, cause)
 		}
 	}
@@ -66,8 +67,9 @@ var texts = map[string]string{
 	"Parameter containing:\ntensor([nan, -inf], device='cpu')": "2 [NaN -Inf]",
 	"tf.Tensor(\n[[1. 2.]], shape=(1, 2), dtype=float32)":      "1x2 [1 2]",
 	"tensor(2.5)": "scalar [2.5]",
-	"A =\n\n  1.0e+03 *\n\n Columns 1 through 2\n\n 1 2\n 4 5\n\n Column 3\n\n 3\n 6\n": "2x3 [1000 2000 3000 4000 5000 6000]",
-	"A(:,:,1) =\n 1 2\nA(:,:,2) =\n 3 4\n":                                              "2x1x2 [1 2 3 4]",
+	"A =\n\n  1.0e+03 *\n\n Columns 1 through 2\n\n 1 2\n 4 5\n\n" +
+		" Column 3\n\n 3\n 6\n": "2x3 [1000 2000 3000 4000 5000 6000]",
+	"A(:,:,1) =\n 1 2\nA(:,:,2) =\n 3 4\n": "2x1x2 [1 2 3 4]",
 
 	"x,2,3\n4,5,6":         `line 1, column 1: "x" is not a number`,
 	"1,,3\n4,5,6":          "a cell is empty",

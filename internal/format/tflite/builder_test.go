@@ -113,7 +113,8 @@ func (n *net) op(name string, optionsType int8, options record, inputs ...int32)
 		n.codes[len(n.codes)-1][3] = int32(code)
 	}
 	out := n.tensor(name, n.tensors[0][1].(int8))
-	n.operators = append(n.operators, record{0: int32(len(n.codes) - 1), 1: inputs, 2: []int32{out}, 3: optionsType, 4: options})
+	n.operators = append(n.operators, record{0: int32(len(n.codes) - 1), 1: inputs, 2: []int32{out}, 3: optionsType,
+		4: options})
 	return out
 }
 

@@ -16,7 +16,8 @@ func (n *node) weights(at int) (x, kernel, bias *tensor, err error) {
 	if x, err = n.image(at); err != nil {
 		return nil, nil, nil, err
 	}
-	if kernel = n.input(1); kernel == nil || len(kernel.Shape) != 4 {
+	kernel = n.input(1)
+	if kernel == nil || len(kernel.Shape) != 4 {
 		return nil, nil, nil, errors.New("its kernel must have 4 axes and a supported type")
 	}
 	return x, kernel, n.input(max(at, 1) + 1), nil
@@ -57,7 +58,9 @@ func convolution(n *node, isDepthwise bool) (outcome, error) {
 	o := imageOutcome(field.Window, g)
 	o.work, o.operands = multiplyAdds(g, g.Out), []*tensor{x}
 
-	settings := ops.Conv2D{Layout: ops.NHWC, KernelLayout: layout, Stride: g.Stride, Dilation: g.Dilation, Padding: padding}
+	settings := ops.Conv2D{
+		Layout: ops.NHWC, KernelLayout: layout, Stride: g.Stride, Dilation: g.Dilation, Padding: padding,
+	}
 	switch fused := options.int8(activationSlot); fused {
 	case fusedReLU:
 		settings.Activation = ops.ActivationReLU
@@ -78,7 +81,8 @@ func convolution(n *node, isDepthwise bool) (outcome, error) {
 			o.noCase = errors.New("an 8-bit convolution needs one type throughout, an int32 bias and an output scale")
 		}
 	} else if kernel.kind == typeInt8 {
-		o.note = "The int8 weights are dequantized here. TFLite instead quantizes the input on the fly, so its output differs slightly."
+		o.note = "The int8 weights are dequantized here. " +
+			"TFLite instead quantizes the input on the fly, so its output differs slightly."
 		o.noCase = cmp.Or(o.noCase, n.needFloat(x, bias))
 	} else {
 		o.noCase = cmp.Or(o.noCase, n.needFloat(x, kernel, bias))

@@ -39,7 +39,7 @@ func dense(n *node) (outcome, error) {
 // reshaped is the outcome of giving the same elements another shape.
 func reshaped(from, to ops.Shape) outcome {
 	if len(to) == 4 && !slices.Equal(from, to) {
-		return single(to, field.Step{Kind: field.Unknown, Why: fmt.Sprintf("it rearranges %v into the rows and columns of %v", from, to)})
+		return single(to, unknownStep("it rearranges %v into the rows and columns of %v", from, to))
 	}
 	return inPlace(to)
 }

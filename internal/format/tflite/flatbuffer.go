@@ -38,8 +38,10 @@ func (f *flatbuffer) span(at, size int64) []byte {
 
 // spend reports whether the budget allows size more bytes.
 func (f *flatbuffer) spend(size int64) bool {
-	if f.budget -= size; f.budget < 0 && f.err == nil {
-		f.err = errors.New("the file is damaged: it describes more tensors, names and shapes than a model of its size can have")
+	f.budget -= size
+	if f.budget < 0 && f.err == nil {
+		f.err = errors.New("the file is damaged: " +
+			"it describes more tensors, names and shapes than a model of its size can have")
 	}
 	return f.err == nil
 }

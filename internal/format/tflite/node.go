@@ -42,8 +42,13 @@ func single(shape ops.Shape, step field.Step) outcome {
 	return outcome{shapes: []ops.Shape{shape}, step: step}
 }
 
-// ready is the build of an operator without weights.
-func ready(op ops.Operator) func() (ops.Operator, error) {
+// unknownStep says why a layer's field is not followed.
+func unknownStep(format string, args ...any) field.Step {
+	return field.Step{Kind: field.Unknown, Why: fmt.Sprintf(format, args...)}
+}
+
+// fixedBuild is the build of an operator without weights.
+func fixedBuild(op ops.Operator) func() (ops.Operator, error) {
 	return func() (ops.Operator, error) { return op, nil }
 }
 
@@ -85,7 +90,9 @@ func (n *node) image(i int) (*tensor, error) {
 
 // fold lets the output of a constant DEQUANTIZE stand for its input.
 func (n *node) fold() {
-	if x := n.input(0); n.op == "DEQUANTIZE" && x != nil && x.source == nil && len(n.outputs) == 1 && n.outputs[0].kind == typeFloat32 {
+	x := n.input(0)
+	if n.op == "DEQUANTIZE" && x != nil && x.source == nil &&
+		len(n.outputs) == 1 && n.outputs[0].kind == typeFloat32 {
 		n.outputs[0].source, n.outputs[0].Shape = x, x.Shape
 	}
 }
@@ -136,7 +143,8 @@ func (n *node) layer() model.Layer {
 	}
 	values := make([]model.Value, len(n.outputs))
 	for i, t := range n.outputs {
-		switch t.live = true; {
+		t.live = true
+		switch {
 		case t.why != "": // its type is not supported
 		case err == nil:
 			t.Shape = o.shapes[i]

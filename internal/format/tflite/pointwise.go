@@ -57,7 +57,7 @@ func pointwise(n *node) (outcome, error) {
 	for _, t := range n.activations() {
 		cells := plane(widen(t.Shape, 4))
 		if len(shape) == 4 && cells != (ops.HW{1, 1}) && (len(t.Shape) != 4 || cells != plane(shape)) {
-			o.step = field.Step{Kind: field.Unknown, Why: fmt.Sprintf("it spreads %v over the rows or columns of %v", t.Shape, shape)}
+			o.step = unknownStep("it spreads %v over the rows or columns of %v", t.Shape, shape)
 		}
 	}
 	return o, nil
@@ -70,7 +70,7 @@ func elemwise(mode ops.ElemwiseMode, optionsType int) rule {
 		if err != nil {
 			return o, err
 		}
-		o.build, o.operands, o.noCase = ready(&ops.Elemwise{Mode: mode}), n.inputs, n.needFloat(n.inputs...)
+		o.build, o.operands, o.noCase = fixedBuild(&ops.Elemwise{Mode: mode}), n.inputs, n.needFloat(n.inputs...)
 		if least, most := mode.Operands(); len(n.inputs) < least || len(n.inputs) > most {
 			o.noCase = fmt.Errorf("it has %d operands, but %v takes %d to %d", len(n.inputs), mode, least, most)
 		}
@@ -90,7 +90,7 @@ func elemwise(mode ops.ElemwiseMode, optionsType int) rule {
 // keeps the cells in place only if it is the channels.
 func along(axis int, shape ops.Shape) outcome {
 	if len(shape) == 4 && axis != 3 {
-		return single(shape, field.Step{Kind: field.Unknown, Why: fmt.Sprintf("it works along axis %d, not the channels", axis)})
+		return single(shape, unknownStep("it works along axis %d, not the channels", axis))
 	}
 	return inPlace(shape)
 }
@@ -105,7 +105,8 @@ func concatenation(n *node) (outcome, error) {
 		return outcome{}, fmt.Errorf("its operand %v has no axis %d", shape, axis)
 	}
 	for _, t := range n.inputs[1:] {
-		if len(t.Shape) != len(shape) || !slices.Equal(t.Shape[:axis], shape[:axis]) || !slices.Equal(t.Shape[axis+1:], shape[axis+1:]) {
+		if len(t.Shape) != len(shape) ||
+			!slices.Equal(t.Shape[:axis], shape[:axis]) || !slices.Equal(t.Shape[axis+1:], shape[axis+1:]) {
 			return outcome{}, fmt.Errorf("its operands %v and %v must differ only on axis %d", n.inputs[0].Shape, t.Shape, axis)
 		}
 		shape[axis] += t.Shape[axis]

@@ -170,13 +170,15 @@ func (t *tensor) decodeReal(limits limit.Limits) (ops.AnyTensor, error) {
 	q := codes.Spec().Quantization
 	channels, stride := len(q.Scale), 1
 	if channels == 0 || len(q.ZeroPoint) > 1 && len(q.ZeroPoint) != channels {
-		return nil, fmt.Errorf("tensor %q has %d scales and %d zero points; it needs one of each, or one per channel", t.Name, channels, len(q.ZeroPoint))
+		return nil, fmt.Errorf("tensor %q has %d scales and %d zero points; it needs one of each, or one per channel",
+			t.Name, channels, len(q.ZeroPoint))
 	}
 	// Some converters give a bias the quantized dimension of its kernel.
 	if channels > 1 {
 		axis := min(t.quantizedAxis, len(t.Shape)-1)
 		if axis < 0 || t.Shape[axis] != channels {
-			return nil, fmt.Errorf("tensor %q has %d scales, which do not fit axis %d of %v", t.Name, channels, t.quantizedAxis, t.Shape)
+			return nil, fmt.Errorf("tensor %q has %d scales, which do not fit axis %d of %v",
+				t.Name, channels, t.quantizedAxis, t.Shape)
 		}
 		stride = t.Shape.Strides()[axis]
 	}

@@ -52,7 +52,8 @@ func readModel(root table, options model.Options) (*model.Model, error) {
 	for i, n := range nodes {
 		for _, t := range n.inputs {
 			if t != nil && t.pending {
-				return nil, fmt.Errorf("operator %d (%s) reads %q before it is written: the graph is cyclic or out of order", i, n.op, t.Name)
+				return nil, fmt.Errorf("operator %d (%s) reads %q before it is written: the graph is cyclic or out of order",
+					i, n.op, t.Name)
 			}
 		}
 		for _, t := range n.outputs {
@@ -120,7 +121,8 @@ func shapeInputs(inputs []*tensor, options model.Options) (values []model.Value,
 		if shape := options.ShapeOf(i, t.Name); shape != nil {
 			if t.stored != nil && len(shape) != len(t.stored) || len(shape) > maxRank ||
 				slices.ContainsFunc(shape, func(n int) bool { return n < 1 }) {
-				return nil, fmt.Errorf("the input %q cannot be %v: it must keep its number of axes, each of length 1 or more", t.Name, shape)
+				return nil, fmt.Errorf("the input %q cannot be %v: it must keep its number of axes, each of length 1 or more",
+					t.Name, shape)
 			}
 			t.Shape = slices.Clone(shape)
 		}
@@ -166,7 +168,8 @@ func readNodes(root, graph table, tensors []*tensor) (nodes []*node, err error) 
 		}
 		for _, t := range n.outputs {
 			if t.pending || t.live {
-				return nil, fmt.Errorf("operator %d (%s) writes %q, which already has a source: the graph is cyclic or damaged", i, n.op, t.Name)
+				return nil, fmt.Errorf("operator %d (%s) writes %q, which already has a source: the graph is cyclic or damaged",
+					i, n.op, t.Name)
 			}
 			t.pending, t.data = true, nil
 		}

@@ -37,7 +37,8 @@ func chain() *net {
 	n := newNet(0, 1, 8, 6, 4)
 	x := n.op("CONV_2D", 1, strided(2, 1), 0, n.constant(0, make([]float32, 72), 4, 3, 3, 2), -1)
 	x = n.op("PAD", 0, nil, x, n.ints(0, 0, 1, 1, 2, 0, 0, 0))
-	x = n.op("DEPTHWISE_CONV_2D", 2, record{0: int8(1), 1: int32(1), 2: int32(1), 5: int32(2)}, x, n.constant(0, make([]float32, 72), 1, 3, 3, 8))
+	x = n.op("DEPTHWISE_CONV_2D", 2, record{0: int8(1), 1: int32(1), 2: int32(1), 5: int32(2)}, x,
+		n.constant(0, make([]float32, 72), 1, 3, 3, 8))
 	x = n.op("DEPTH_TO_SPACE", 94, record{0: int32(2)}, x)
 	x = n.op("SPACE_TO_DEPTH", 19, record{0: int32(4)}, x)
 	x = n.op("RESIZE_BILINEAR", 15, record{3: true}, x, n.ints(3, 5))
@@ -69,7 +70,8 @@ func TestShapesAndSteps(t *testing.T) {
 			t.Errorf("%s is %v, %+v; want %v", l.Name, l.Shape, l.Step, want[i])
 		}
 	}
-	if l := layers[0]; l.Step.Before != (ops.HW{0, 1}) || l.Step.After != (ops.HW{1, 1}) || l.Step.Groups != 2 || l.Work != 24*72 {
+	if l := layers[0]; l.Step.Before != (ops.HW{0, 1}) || l.Step.After != (ops.HW{1, 1}) || l.Step.Groups != 2 ||
+		l.Work != 24*72 {
 		t.Errorf("the convolution is %+v", l)
 	}
 	if step := layers[5].Step; step.AlignCorners || !step.HalfPixel {

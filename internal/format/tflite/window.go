@@ -66,9 +66,11 @@ func pool(n *node) (outcome, error) {
 	o.operands = []*tensor{x}
 	switch n.op {
 	case "MAX_POOL_2D":
-		o.build, o.noCase = ready(&ops.MaxPool2D{Window: g.Window, Stride: g.Stride, Padding: padding, Layout: ops.NHWC}), n.needSameCodes(x)
+		o.build = fixedBuild(&ops.MaxPool2D{Window: g.Window, Stride: g.Stride, Padding: padding, Layout: ops.NHWC})
+		o.noCase = n.needSameCodes(x)
 	case "AVERAGE_POOL_2D":
-		o.build, o.noCase = ready(&ops.AvgPool2D{Window: g.Window, Stride: g.Stride, Padding: padding, Layout: ops.NHWC}), n.needFloat(x)
+		o.build = fixedBuild(&ops.AvgPool2D{Window: g.Window, Stride: g.Stride, Padding: padding, Layout: ops.NHWC})
+		o.noCase = n.needFloat(x)
 	}
 	o.noCase = cmp.Or(o.noCase, needUnfused(options.int8(poolActivation)))
 	return o, nil
@@ -94,7 +96,8 @@ func mean(n *node) (outcome, error) {
 	g := identity(x.Shape)
 	g.Window, g.Out = g.In, ops.HW{1, 1}
 	o := imageOutcome(field.Window, g)
-	o.build, o.operands, o.noCase = ready(&ops.AvgPool2D{Window: g.Window, Layout: ops.NHWC}), []*tensor{x}, n.needFloat(x)
+	o.build = fixedBuild(&ops.AvgPool2D{Window: g.Window, Layout: ops.NHWC})
+	o.operands, o.noCase = []*tensor{x}, n.needFloat(x)
 	return o, nil
 }
 
@@ -167,7 +170,8 @@ func (n *node) blocks(optionsType int) (g ops.Geometry, side int, err error) {
 	if err != nil {
 		return g, 0, err
 	}
-	if side = n.options(optionsType).int32(blockSize); side < 1 {
+	side = n.options(optionsType).int32(blockSize)
+	if side < 1 {
 		return g, 0, fmt.Errorf("its block size %d must be positive", side)
 	}
 	g = identity(x.Shape)

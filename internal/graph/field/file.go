@@ -86,7 +86,8 @@ func decode(text []byte) (Stack, error) {
 	case f.Layers == nil:
 		return Stack{}, errors.New(`a stack file needs the key "layers"`)
 	case len(f.Input) < 1 || len(f.Input) > 2:
-		return Stack{}, fmt.Errorf("input has %s; it must be one number or [rows, columns]", words.Plural(len(f.Input), "number"))
+		return Stack{}, fmt.Errorf("input has %s; it must be one number or [rows, columns]",
+			words.Plural(len(f.Input), "number"))
 	}
 	s := Stack{Name: words.Plain(f.Name), Input: ops.HW{f.Input[0], f.Input[len(f.Input)-1]}, Channels: f.Channels}
 	for i, line := range f.Layers {
@@ -94,7 +95,8 @@ func decode(text []byte) (Stack, error) {
 		if err != nil {
 			return Stack{}, fmt.Errorf("layers[%d]: %w", i, err)
 		}
-		if s.Layers = append(s.Layers, layers...); len(s.Layers) > MostLayers {
+		s.Layers = append(s.Layers, layers...)
+		if len(s.Layers) > MostLayers {
 			return Stack{}, errTooLong
 		}
 	}

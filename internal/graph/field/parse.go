@@ -36,12 +36,14 @@ var settingWords = map[string]string{
 }
 
 var paddingWords = map[string]ops.AutoPad{
-	"valid": ops.Explicit, "same": ops.SameUpper, "same_upper": ops.SameUpper, "same_lower": ops.SameLower, "full": ops.Full,
+	"valid": ops.Explicit, "full": ops.Full,
+	"same": ops.SameUpper, "same_upper": ops.SameUpper, "same_lower": ops.SameLower,
 }
 
 var (
-	punctuation = strings.NewReplacer("->", " ", "→", " ", ",", " ", ";", " ", "|", " ", "(", " ", ")", " ", "×", "x", "*", "x")
-	equals      = regexp.MustCompile(`\s*=\s*`)
+	punctuation = strings.NewReplacer("->", " ", "→", " ", ",", " ", ";", " ", "|", " ", "(", " ", ")", " ",
+		"×", "x", "*", "x")
+	equals = regexp.MustCompile(`\s*=\s*`)
 )
 
 func split(text string) []string {
@@ -263,7 +265,8 @@ func (op Op) Has(setting string) bool {
 func number(text string, least int) (int, error) {
 	n, err := strconv.Atoi(text)
 	if err != nil || n < least || n > MostCells {
-		return 0, fmt.Errorf("needs a whole number between %d and %s, not %s", least, words.Count(MostCells), words.Quote(text))
+		return 0, fmt.Errorf("needs a whole number between %d and %s, not %s",
+			least, words.Count(MostCells), words.Quote(text))
 	}
 	return n, nil
 }

@@ -96,8 +96,10 @@ func TestFormulasEqualTraces(t *testing.T) {
 				if n == 0 {
 					continue
 				}
-				if next, _ := traced(o + period[axis]); f.Why == "" && math.Abs(next-first-f.Stride[axis]*float64(period[axis])) > 1e-9 {
-					return fmt.Sprintf("axis %d moves by %v in %d outputs, but the formulas give %+v", axis, next-first, period[axis], f)
+				if next, _ := traced(o + period[axis]); f.Why == "" &&
+					math.Abs(next-first-f.Stride[axis]*float64(period[axis])) > 1e-9 {
+					return fmt.Sprintf("axis %d moves by %v in %d outputs, but the formulas give %+v", axis, next-first,
+						period[axis], f)
 				}
 				if p := float64(o)*f.Stride[axis] - first; n > size || n == size && p > padding {
 					size, padding = n, p
@@ -118,14 +120,17 @@ func TestFormulasEqualTraces(t *testing.T) {
 // ref's terms, and whether it has fewer of them than a window has taps.
 func explained(l Layer, in ops.HW) (sources [][]int, padded []bool, err error) {
 	ones := func(size ops.HW) ops.AnyTensor {
-		return &ops.Tensor[float32]{Shape: ops.Shape{1, 1, size[0], size[1]}, Data: slices.Repeat([]float32{1}, size[0]*size[1])}
+		return &ops.Tensor[float32]{Shape: ops.Shape{1, 1, size[0], size[1]},
+			Data: slices.Repeat([]float32{1}, size[0]*size[1])}
 	}
 	conv := ops.Conv2D{Kernel: ones(l.Window), Stride: l.Stride, Dilation: l.Dilation, Padding: l.Padding}
 	d, err := ref.Define(map[Op]ops.Operator{
 		Conv:      &conv,
 		Depthwise: (*ops.DepthwiseConv2D)(&conv),
-		MaxPool:   &ops.MaxPool2D{Window: l.Window, Stride: l.Stride, Dilation: l.Dilation, Padding: l.Padding, CeilMode: l.Ceil},
-		AvgPool:   &ops.AvgPool2D{Window: l.Window, Stride: l.Stride, Dilation: l.Dilation, Padding: l.Padding, CeilMode: l.Ceil},
+		MaxPool: &ops.MaxPool2D{Window: l.Window, Stride: l.Stride, Dilation: l.Dilation, Padding: l.Padding,
+			CeilMode: l.Ceil},
+		AvgPool: &ops.AvgPool2D{Window: l.Window, Stride: l.Stride, Dilation: l.Dilation, Padding: l.Padding,
+			CeilMode: l.Ceil},
 		ConvTranspose: &ops.ConvTranspose2D{
 			Kernel: conv.Kernel, Stride: l.Stride, Dilation: l.Dilation, Padding: l.Padding, OutputPadding: l.OutputPadding,
 		},

@@ -96,7 +96,8 @@ var errTooLong = fmt.Errorf("a stack has at most %d layers", MostLayers)
 
 func checkImage(name string, size ops.HW, channels int) error {
 	if min(size[0], size[1], channels) < 1 || max(size[0], size[1], channels) > MostCells {
-		return fmt.Errorf("%s %vx%d must have between 1 and %s rows, columns and channels", name, size, channels, words.Count(MostCells))
+		return fmt.Errorf("%s %vx%d must have between 1 and %s rows, columns and channels",
+			name, size, channels, words.Count(MostCells))
 	}
 	return nil
 }
@@ -116,7 +117,8 @@ func (l Layer) row(size ops.HW, channels int) (Row, error) {
 			return Row{}, fmt.Errorf("filters %d must be a multiple of the %d input channels", g.Filters, channels)
 		}
 	case g.Groups < 1 || channels%g.Groups != 0 || g.Filters%g.Groups != 0:
-		return Row{}, fmt.Errorf("groups %d must be a positive divisor of the %d input channels and of the %d filters", g.Groups, channels, g.Filters)
+		return Row{}, fmt.Errorf("groups %d must be a positive divisor of the %d input channels and of the %d filters",
+			g.Groups, channels, g.Filters)
 	}
 	if err := checkImage("output", g.Out, g.Filters); err != nil {
 		return Row{}, err

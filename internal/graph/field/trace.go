@@ -34,8 +34,8 @@ func (s Stack) Tracer() (*Tracer, error) {
 		links += row.Step.linkBound(0) + row.Step.linkBound(1)
 	}
 	if links > mostLinks {
-		return nil, fmt.Errorf("the stack has up to %s taps along its rows and columns, and at most %s can be traced; use a smaller input",
-			words.Count(links), words.Count(mostLinks))
+		return nil, fmt.Errorf("the stack has up to %s taps along its rows and columns, "+
+			"and at most %s can be traced; use a smaller input", words.Count(links), words.Count(mostLinks))
 	}
 	return t, nil
 }
