@@ -29,53 +29,87 @@ var steps = map[string]struct {
 	kind  field.Kind
 	want  string
 }{
-	"same lower": {file(image, zeroWeights(6, 2, 3, 3),
-		op("Conv", "y", xw, with("group", 2), with("strides", 2, 2),
-			withText("auto_pad", "SAME_LOWER"))), "1x6x4x4", field.Window, "3x3 2x2 1x1"},
-	"signal": {file(input(1, 4, 9), zeroWeights(2, 4, 3), op("Conv", "y", xw, with("pads", 2, 0))), "1x2x9",
-		field.Window, "1x3 1x1 0x2"},
-	"transposed": {file(image, zeroWeights(4, 1, 3, 3),
-		op("ConvTranspose", "y", xw, with("strides", 2, 2),
-			with("output_shape", 16, 18))), "1x1x16x18", field.Transposed, "3x3 2x2 1x0"},
-	"ceil": {file(image, op("MaxPool", "y", x, with("kernel_shape", 3, 3), with("strides", 2, 2),
-		with("ceil_mode", 1))), "1x4x4x4", field.Window, "3x3 2x2 0x0"},
+	"same lower": {
+		file(image, zeroWeights(6, 2, 3, 3),
+			op("Conv", "y", xw, with("group", 2), with("strides", 2, 2), withText("auto_pad", "SAME_LOWER"))),
+		"1x6x4x4", field.Window, "3x3 2x2 1x1",
+	},
+	"signal": {
+		file(input(1, 4, 9), zeroWeights(2, 4, 3), op("Conv", "y", xw, with("pads", 2, 0))),
+		"1x2x9", field.Window, "1x3 1x1 0x2",
+	},
+	"transposed": {
+		file(image, zeroWeights(4, 1, 3, 3),
+			op("ConvTranspose", "y", xw, with("strides", 2, 2), with("output_shape", 16, 18))),
+		"1x1x16x18", field.Transposed, "3x3 2x2 1x0",
+	},
+	"ceil": {
+		file(image, op("MaxPool", "y", x, with("kernel_shape", 3, 3), with("strides", 2, 2), with("ceil_mode", 1))),
+		"1x4x4x4", field.Window, "3x3 2x2 0x0",
+	},
 	"global": {file(image, op("GlobalAveragePool", "y", x)), "1x4x1x1", field.Window, "8x8 1x1 0x0"},
-	"mean": {file(image, op("ReduceMean", "y", x, with("axes", -1, 2))), "1x4x1x1", field.Window,
-		"8x8 1x1 0x0"},
-	"pad": {file(image, int64s("w", 0, 0, 1, 2, 0, 0, 3, 4), op("Pad", "y", xw)), "1x4x12x14",
-		field.Window, "1x1 1x1 1x2"},
-	"slice": {file(image, int64s("a", 1), int64s("b", 99), int64s("c", 2),
-		op("Slice", "y", from("x", "a", "b", "c", "c"))), "1x4x4x8", field.Window, "1x1 2x1 -1x0"},
-	"linear": {file(image, floats("w", []int{4}, 1, 1, 2, 2),
-		op("Resize", "y", from("x", "", "w"), withText("mode", "linear"))), "1x4x16x16", field.Resize, "2x2"},
-	"cubic": {file(image, int64s("w", 1, 4, 9, 9),
-		op("Resize", "y", from("x", "", "", "w"), withText("mode", "cubic"))), "1x4x9x9", field.Unknown, "cubic"},
-	"depth to space": {file(image, op("DepthToSpace", "y", x, with("blocksize", 2))), "1x1x16x16", field.Resize, "1x1"},
-	"space to depth": {file(image, op("SpaceToDepth", "y", x, with("blocksize", 2))), "1x16x4x4", field.Window,
-		"2x2 2x2"},
+	"mean":   {file(image, op("ReduceMean", "y", x, with("axes", -1, 2))), "1x4x1x1", field.Window, "8x8 1x1 0x0"},
+	"pad": {
+		file(image, int64s("w", 0, 0, 1, 2, 0, 0, 3, 4), op("Pad", "y", xw)),
+		"1x4x12x14", field.Window, "1x1 1x1 1x2",
+	},
+	"slice": {
+		file(image, int64s("a", 1), int64s("b", 99), int64s("c", 2), op("Slice", "y", from("x", "a", "b", "c", "c"))),
+		"1x4x4x8", field.Window, "1x1 2x1 -1x0",
+	},
+	"linear": {
+		file(image, floats("w", []int{4}, 1, 1, 2, 2), op("Resize", "y", from("x", "", "w"), withText("mode", "linear"))),
+		"1x4x16x16", field.Resize, "2x2",
+	},
+	"cubic": {
+		file(image, int64s("w", 1, 4, 9, 9), op("Resize", "y", from("x", "", "", "w"), withText("mode", "cubic"))),
+		"1x4x9x9", field.Unknown, "cubic",
+	},
+	"depth to space": {
+		file(image, op("DepthToSpace", "y", x, with("blocksize", 2))),
+		"1x1x16x16", field.Resize, "1x1",
+	},
+	"space to depth": {
+		file(image, op("SpaceToDepth", "y", x, with("blocksize", 2))),
+		"1x16x4x4", field.Window, "2x2 2x2",
+	},
 	"concat": {file(image, op("Concat", "y", from("x", "x"), with("axis", 1))), "1x8x8x8", field.Pointwise, ""},
-	"concat of rows": {file(image, op("Concat", "y", from("x", "x"), with("axis", 2))), "1x4x16x8", field.Unknown,
-		"along rows"},
+	"concat of rows": {
+		file(image, op("Concat", "y", from("x", "x"), with("axis", 2))),
+		"1x4x16x8", field.Unknown, "along rows",
+	},
 	"split":           {file(image, op("Split", "y", x, texts(2, "z"), with("axis", 1))), "1x2x8x8", field.Pointwise, ""},
 	"softmax of rows": {file(image, op("Softmax", "y", x)), "1x4x8x8", field.Unknown, "normalizes"},
-	"channels last": {file(input(1, 8, 6, 3), op("Relu", "r", x),
-		op("Transpose", "t", from("r"), with("perm", 0, 3, 1, 2)), op("MaxPool", "y", from("t"),
-			pool2)), "1x3x7x5", field.Window, "2x2"},
-	"turned": {file(image, op("Transpose", "y", x, with("perm", 0, 1, 3, 2))), "1x4x8x8", field.Unknown,
-		"exchanges"},
-	"dense": {file(image, zeroWeights(5, 256), op("Flatten", "f", x),
-		op("Gemm", "y", from("f", "w"), with("transB", 1))), "1x5", field.Flat, "no rows"},
-	"foreign": {file(image, op("Relu", "r", x, texts(7, "custom")), op("Relu", "y", from("r"))), "scalar",
-		field.Unknown, `Relu of "r" is not known`},
+	"channels last": {
+		file(input(1, 8, 6, 3), op("Relu", "r", x), op("Transpose", "t", from("r"), with("perm", 0, 3, 1, 2)),
+			op("MaxPool", "y", from("t"), pool2)),
+		"1x3x7x5", field.Window, "2x2",
+	},
+	"turned": {
+		file(image, op("Transpose", "y", x, with("perm", 0, 1, 3, 2))),
+		"1x4x8x8", field.Unknown, "exchanges",
+	},
+	"dense": {
+		file(image, zeroWeights(5, 256), op("Flatten", "f", x), op("Gemm", "y", from("f", "w"), with("transB", 1))),
+		"1x5", field.Flat, "no rows",
+	},
+	"foreign": {
+		file(image, op("Relu", "r", x, texts(7, "custom")), op("Relu", "y", from("r"))),
+		"scalar", field.Unknown, `Relu of "r" is not known`,
+	},
 	"dynamic": {file(input(0, 3, 0, 0), op("Relu", "y", x)), "scalar", field.Unknown, model.DynamicInput("x")},
-	"unsorted shuffle": {file(image, op("MaxPool", "y", from("c"), pool2), op("Shape", "s", x),
-		op("Reshape", "c", from("b", "s")),
-		int64s("w", 0, 2, -1, 8, 8), op("Reshape", "a", xw), op("Transpose", "b", from("a"),
-			with("perm", 0, 2, 1, 3, 4))), "1x4x7x7", field.Window, "2x2"},
-	"shape arithmetic": {file(image, op("Shape", "s", x), int64s("i", 1), op("Gather", "g", from("s", "i")),
-		op("Mul", "m", from("g", "g")),
-		int64s("rest", -1), op("Concat", "w", from("m", "rest"), with("axis", 0)), op("Reshape", "y",
-			xw)), "16x16", field.Flat, "no rows"},
+	"unsorted shuffle": {
+		file(image, op("MaxPool", "y", from("c"), pool2), op("Shape", "s", x), op("Reshape", "c", from("b", "s")),
+			int64s("w", 0, 2, -1, 8, 8), op("Reshape", "a", xw),
+			op("Transpose", "b", from("a"), with("perm", 0, 2, 1, 3, 4))),
+		"1x4x7x7", field.Window, "2x2",
+	},
+	"shape arithmetic": {
+		file(image, op("Shape", "s", x), int64s("i", 1), op("Gather", "g", from("s", "i")),
+			op("Mul", "m", from("g", "g")), int64s("rest", -1), op("Concat", "w", from("m", "rest"), with("axis", 0)),
+			op("Reshape", "y", xw)),
+		"16x16", field.Flat, "no rows",
+	},
 }
 
 func lastLayer(t *testing.T, content []byte, dir string, options model.Options) model.Layer {
@@ -101,8 +135,8 @@ func TestSteps(t *testing.T) {
 		l := lastLayer(t, test.file, "", model.Options{})
 		got := fmt.Sprint(l.Step.Window, l.Step.Stride, l.Step.Before, l.Step.Why)
 		if l.Name != "y" || l.Shape.String() != test.shape || l.Step.Kind != test.kind || !strings.Contains(got, test.want) {
-			t.Errorf("%s: %s is %v, kind %d, %s; want %s, kind %d, %s",
-				name, l.Name, l.Shape, l.Step.Kind, got, test.shape, test.kind, test.want)
+			t.Errorf("%s: %s is %v, kind %d, %s; want %s, kind %d, %s", name, l.Name, l.Shape, l.Step.Kind, got, test.shape,
+				test.kind, test.want)
 		}
 		if l.Case == nil {
 			continue
@@ -150,8 +184,8 @@ var weighted = map[string][]byte{
 		initializer("z", 3, []int{2}, packed(5, 1, 1)),
 		op("DequantizeLinear", "w", from("q", "s", "z"), with("axis", 3))),
 	"quantized": file(typedInput("x", 2, 1, 1, 1, 3), initializer("w", 3, taps, packed(5, 5, -1)),
-		floats("one", nil, 1), floats("half", nil, 0.5),
-		initializer("zero", 2, nil, packed(5, 0)), initializer("z", 3, nil, packed(5, 1)),
+		floats("one", nil, 1), floats("half", nil, 0.5), initializer("zero", 2, nil, packed(5, 0)),
+		initializer("z", 3, nil, packed(5, 1)),
 		op("QLinearConv", "y", from("x", "one", "zero", "w", "half", "z", "one", "zero"))),
 }
 

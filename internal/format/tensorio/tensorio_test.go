@@ -39,7 +39,8 @@ func TestEveryFormatGivesTheSameMatrix(t *testing.T) {
 
 func TestRefusalsNameTheFileAndTheCause(t *testing.T) {
 	for name, cause := range map[string]string{
-		"complex.npy": "complex", "elided-print.txt": "left out", "empty.csv": "is empty", "ragged.csv": "line 2 has 2 values",
+		"complex.npy": "complex", "elided-print.txt": "left out", "empty.csv": "is empty",
+		"ragged.csv":                 "line 2 has 2 values",
 		"shape-larger-than-data.npy": "cut short", "truncated.npy": "cut short", "absent.npy": "",
 	} {
 		if _, err := Load("testdata/refused/"+name, Hint{}, limit.Limits{}); err == nil ||

@@ -76,7 +76,8 @@ const version1 = `{
 `
 
 func TestFileVersion1(t *testing.T) {
-	want, err := Parse("32x48x4 conv3x5 s2 d1x2 same f8 g2, dw3 same_lower, pool3 s2 p0:1x1 ceil, avg2 full, tconv4 s2 p1 op1")
+	want, err := Parse("32x48x4 conv3x5 s2 d1x2 same f8 g2, dw3 same_lower, " +
+		"pool3 s2 p0:1x1 ceil, avg2 full, tconv4 s2 p1 op1")
 	if err != nil {
 		t.Fatal(err)
 	}
