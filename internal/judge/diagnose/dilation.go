@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -46,7 +47,7 @@ func (v *variant) placed(g ops.Geometry, dilation, before ops.HW) *variant {
 	g.Dilation, g.Before = dilation, before
 	p := pads{{before[0], 0}, {before[1], 0}}
 	if !v.is(catalog.Transposed) {
-		p[0][1], p[1][1] = max(reach(g, 0), 0), max(reach(g, 1), 0)
+		p[0][1], p[1][1] = max(window.Along(g, 0).Reach(), 0), max(window.Along(g, 1).Reach(), 0)
 	}
 	return v.set("dilation", dilation.String(), "padding", p.String()).resized(g.Out, 0)
 }

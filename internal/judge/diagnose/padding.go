@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
@@ -159,19 +160,13 @@ func padValue(v *variant, _ ops.Shape, add variants) {
 	}
 }
 
-// reach returns the padding after an axis that its last window reads. It is
-// negative if the window ends inside the input.
-func reach(g ops.Geometry, axis int) int {
-	return (g.Out[axis]-1)*g.Stride[axis] + (g.Window[axis]-1)*g.Dilation[axis] + 1 - g.In[axis] - g.Before[axis]
-}
-
 // padded returns v with its padding written into the input.
 func (v *variant) padded(mode ops.PadMode, value float64) *variant {
 	g, _ := catalog.Geometry(v.Case)
 	var amounts pads
 	for axis, after := range g.After {
 		if v.get("ceil_mode") == "true" {
-			after = min(after, max(reach(g, axis), 0)) // More would add a window.
+			after = min(after, max(window.Along(g, axis).Reach(), 0)) // More would add a window.
 		}
 		amounts = append(amounts, [2]int{g.Before[axis], after})
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/ops"
@@ -22,7 +23,7 @@ func ceilMode(v *variant, _ ops.Shape, add variants) {
 	}
 	var size ops.HW
 	for axis, stride := range g.Stride {
-		size[axis] = g.Out[axis] + (max(g.After[axis]-reach(g, axis), 0)+stride-1)/stride
+		size[axis] = g.Out[axis] + (max(g.After[axis]-window.Along(g, axis).Reach(), 0)+stride-1)/stride
 	}
 	// These are what implementations give for a window without taps.
 	lowest, _ := v.output().DType.Range()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
@@ -96,12 +97,13 @@ func (s *pairSums) evaluator(d *ref.Definition, p pairing) compare.Evaluator {
 		least = 0 // The kernel is the unsigned operand, so the input stays signed.
 	}
 	zx, taps, finish := int64(x.Spec().Quantization.ZeroPointOf(0)), make([]int, g.Window[0]*g.Window[1]), s.requantizer()
+	rows, cols := window.Along(g, 0), window.Along(g, 1)
 	return func(at []int) (ref.Cell, error) {
 		f := at[logical[1]]
 		first := at[logical[0]]*s.image[0] + f/(g.Filters/g.Groups)*(g.Channels/g.Groups)*s.image[1]
 		for tap := range taps {
-			row, rowExists := axes[0].Source(mode, at[logical[2]]*g.Stride[0]-g.Before[0]+tap/g.Window[1]*g.Dilation[0])
-			col, colExists := axes[1].Source(mode, at[logical[3]]*g.Stride[1]-g.Before[1]+tap%g.Window[1]*g.Dilation[1])
+			row, rowExists := axes[0].Source(mode, rows.Position(at[logical[2]], tap/cols.Taps))
+			col, colExists := axes[1].Source(mode, cols.Position(at[logical[3]], tap%cols.Taps))
 			taps[tap] = -1
 			if rowExists && colExists {
 				taps[tap] = first + row*s.image[2] + col*s.image[3]

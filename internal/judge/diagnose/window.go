@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -34,7 +35,7 @@ func (v *variant) signedSame(dilation ops.HW) (signed pads) {
 	g, _ := catalog.Geometry(v.Case)
 	g.Dilation, g.Before = dilation, ops.HW{}
 	for axis := range 2 {
-		total := reach(g, axis)
+		total := window.Along(g, axis).Reach()
 		before := total / 2
 		if rule == "same_lower" {
 			before = (total + 1) / 2

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
 	"github.com/opexplorer/opexplorer/ops"
@@ -20,7 +21,7 @@ func adjoint(e *experiment, c ops.Case) (left, right ops.AnyTensor) {
 	// Padded or cropped to these lengths, the output has one window for each input cell.
 	border, padded := make([][2]int, 2), ops.Shape{g.Batch, g.Filters}
 	for axis := range 2 {
-		length := (g.In[axis]-1)*g.Stride[axis] + (g.Window[axis]-1)*g.Dilation[axis] + 1
+		length := window.Along(g, axis).Span(g.In[axis])
 		border[axis], padded = [2]int{g.Before[axis], length - g.Before[axis] - g.Out[axis]}, append(padded, length)
 		if g.Out[axis]+min(border[axis][0], 0)+min(border[axis][1], 0) < 1 {
 			return nil, nil // No stamp reaches the output.

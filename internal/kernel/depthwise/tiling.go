@@ -2,6 +2,7 @@ package depthwise
 
 import (
 	"github.com/opexplorer/opexplorer/internal/base/intmath"
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -99,7 +100,7 @@ func (t *tiling) rowsUnder(outputs int) int {
 
 // columnsUnder returns the number of padded columns that some output columns read.
 func columnsUnder(g *ops.Geometry, outputs int) int {
-	return (outputs-1)*g.Stride[1] + (g.Window[1]-1)*g.Dilation[1] + 1
+	return window.Along(*g, 1).Span(outputs)
 }
 
 func newTiling(v *kernel.Conv, threads int) tiling {

@@ -3,6 +3,7 @@ package pool
 import (
 	"sort"
 
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -17,19 +18,17 @@ type span struct {
 }
 
 func spansOf(g ops.Geometry, axis int, includePad bool) (spans []span) {
-	stride, dilation := g.Stride[axis], g.Dilation[axis]
-	for o := range g.Out[axis] {
-		origin := o*stride - g.Before[axis]
-		tapsBelow := func(limit int) int { return min(max(limit-origin+dilation-1, 0)/dilation, g.Window[axis]) }
-		skipped := tapsBelow(0)
-		s := span{start: o, end: o + 1, first: origin + skipped*dilation, taps: tapsBelow(g.In[axis]) - skipped}
+	a := window.Along(g, axis)
+	for o := range a.Out {
+		skipped := a.TapsBelow(o, 0)
+		s := span{start: o, end: o + 1, first: a.Position(o, skipped), taps: a.TapsBelow(o, a.In) - skipped}
 		s.counted = s.taps
 		if includePad {
-			s.counted = tapsBelow(g.In[axis] + g.After[axis])
+			s.counted = a.TapsBelow(o, a.In+a.After)
 		}
 		if o > 0 {
 			last := &spans[len(spans)-1]
-			if last.taps == s.taps && last.counted == s.counted && last.first+(o-last.start)*stride == s.first {
+			if last.taps == s.taps && last.counted == s.counted && last.first+(o-last.start)*a.Stride == s.first {
 				last.end++
 				continue
 			}

@@ -183,9 +183,9 @@ func (p *script) tfTranspose(w string, size ops.HW, padding string) string {
 // stampAndCut computes a transposed convolution whole, and then fits its sides.
 func (p *script) stampAndCut(op *ops.ConvTranspose2D) {
 	var spread, whole, before, after ops.HW
-	for axis, extent := range p.extent() {
+	for axis := range whole {
 		spread[axis] = (p.In[axis]-1)*p.Stride[axis] + 1
-		whole[axis] = spread[axis] + extent - 1
+		whole[axis] = p.along(axis).Span(p.In[axis])
 		before[axis], after[axis] = -p.Before[axis], p.Out[axis]-whole[axis]+p.Before[axis]
 	}
 	if p.torch {

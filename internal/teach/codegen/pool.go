@@ -14,8 +14,8 @@ func init() {
 
 // overhang is how far the last window reaches past the input and some padding.
 func (p *script) overhang(padding ops.HW) (cells ops.HW) {
-	for axis, extent := range p.extent() {
-		cells[axis] = max((p.Out[axis]-1)*p.Stride[axis]+extent-p.Before[axis]-p.In[axis]-padding[axis], 0)
+	for axis := range cells {
+		cells[axis] = max(p.along(axis).Reach()-padding[axis], 0)
 	}
 	return cells
 }
@@ -52,8 +52,8 @@ func (p *script) defineTaps() {
 	}
 	p.line("# %s's own pool cannot do this, so take a slice for each tap.", p.name)
 	p.line("def taps(t):")
-	p.line("    for i in range(0, %d, %d):", p.extent()[0], p.Dilation[0])
-	p.line("        for j in range(0, %d, %d):", p.extent()[1], p.Dilation[1])
+	p.line("    for i in range(0, %d, %d):", p.along(0).Extent(), p.Dilation[0])
+	p.line("        for j in range(0, %d, %d):", p.along(1).Extent(), p.Dilation[1])
 	p.line("            yield t[%s]\n", commas(inImageOrder(p, ":", ":", cut("i", 0), cut("j", 1))...))
 }
 

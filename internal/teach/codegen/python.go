@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -169,10 +170,7 @@ func (p *script) border(before, after ops.HW) [][2]int {
 	return inImageOrder(p, [2]int{}, [2]int{}, [2]int{before[0], after[0]}, [2]int{before[1], after[1]})
 }
 
-// extent is the cells that the window spans.
-func (p *script) extent() ops.HW {
-	return ops.HW{(p.Window[0]-1)*p.Dilation[0] + 1, (p.Window[1]-1)*p.Dilation[1] + 1}
-}
+func (p *script) along(axis int) window.Axis { return window.Along(p.Geometry, axis) }
 
 var ones = ops.HW{1, 1}
 

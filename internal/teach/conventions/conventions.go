@@ -6,6 +6,7 @@ package conventions
 import (
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/ops"
@@ -38,17 +39,15 @@ type facts struct {
 }
 
 // axis is one padded axis: input length n, pads b before and a after and, under
-// a window, its taps k, stride s, dilation d, extent e, output_padding p and outputs o.
-type axis struct{ n, b, a, k, s, d, e, p, o int }
+// a window, its taps k, stride s, dilation d, extent e, output_padding p, and
+// how far the last window reaches beyond the input.
+type axis struct{ n, b, a, k, s, d, e, p, beyond int }
 
 // pad is the larger amount.
 func (x axis) pad() int { return max(x.b, x.a) }
 
 // kept is the length that negative amounts leave.
 func (x axis) kept() int { return x.n + min(x.b, 0) + min(x.a, 0) }
-
-// beyond is how far the last window reaches past the input.
-func (x axis) beyond() int { return (x.o-1)*x.s + x.e - x.b - x.n }
 
 func factsOf(c ops.Case) facts {
 	f := facts{settings: map[string]string{}, tensors: catalog.TensorsOf(c)}
@@ -59,7 +58,7 @@ func factsOf(c ops.Case) facts {
 		extra, _ := param.Ints(f.settings["output_padding"]) // Most operators have none.
 		for i := range 2 {
 			x := axis{n: g.In[i], b: g.Before[i], a: g.After[i], k: g.Window[i], s: g.Stride[i], d: g.Dilation[i]}
-			x.e, x.o = (x.k-1)*x.d+1, g.Out[i]
+			x.e, x.beyond = window.Along(g, i).Extent(), window.Along(g, i).Reach()
 			if len(extra) > 0 {
 				x.p = extra[i%len(extra)]
 			}

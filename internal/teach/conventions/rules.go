@@ -37,7 +37,7 @@ var (
 		return x.b > x.a || (x.n+2*x.a-x.e)/x.s != (x.n+x.b+x.a-x.e)/x.s
 	})))
 	// overhangs holds if the last window of ceil_mode passes the padding.
-	overhangs = all(is("ceil_mode", "true"), some(func(x axis) bool { return x.beyond() > x.a }))
+	overhangs = all(is("ceil_mode", "true"), some(func(x axis) bool { return x.beyond > x.a }))
 	countsPad = is("count_include_pad", "true")
 	eightBit  = not(all(not(typed("input", ops.Uint8)), not(typed("input", ops.Int8))))
 )
@@ -46,7 +46,7 @@ func mode(name string) func(facts) bool { return all(is("pad_mode", name), padde
 
 // unread holds if the last window stops some cells short of the input's end, or more.
 func unread(cells int) func(facts) bool {
-	return some(func(x axis) bool { return -x.beyond() >= cells })
+	return some(func(x axis) bool { return -x.beyond >= cells })
 }
 
 // cropsLikeTF holds if a transposed convolution loses at its start what a forward SAME would pad there.
@@ -55,7 +55,7 @@ var cropsLikeTF = not(some(func(x axis) bool { return x.b != max(x.e-x.s, 0)/2 }
 // leftForBottom holds if an average's divisor changes when the left pad stands in for the bottom one.
 func leftForBottom(f facts) bool {
 	rows, left := f.axes[0], f.axes[1].b
-	return min(rows.beyond(), rows.a) != min(rows.beyond(), left)
+	return min(rows.beyond, rows.a) != min(rows.beyond, left)
 }
 
 func amountsDiffer(f facts) bool {
