@@ -54,7 +54,7 @@ func verifyCommand(a *app) *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringSliceVar(&f.options.Ops, "op", nil, "verify only these operators, which may be newer than a target expects")
+	flags.StringSliceVar(&f.options.Ops, "op", nil, "verify only these; a target gets a newer operator only if named")
 	flags.StringArrayVar(&f.options.Set, "set", nil,
 		"narrow a parameter or dimension: `NAME=VALUES`, with lists (1,2) and ranges (1..8)")
 	flags.IntVar(&f.cases, "cases", 2000, "how many cases to run, over all shards")
