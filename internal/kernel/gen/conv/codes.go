@@ -1,11 +1,9 @@
 package main
 
 import (
-	"math"
+	"fmt"
 
-	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
+	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 )
 
 // The rows of package conv's scaleTable, which gives their meaning.
@@ -22,100 +20,83 @@ const (
 	tableRows
 )
 
-// sumsPitch is the distance in bytes between the sums of neighbouring pixels.
-const sumsPitch = 2 * vectorBytes
-
 func widen() {
-	build.TEXT("widenAVX2", build.NOSPLIT, "func(dst *int16, src *byte, n, flip, zero int)")
-	build.Doc("widenAVX2 sets dst[i] = (src[i] ^ flip) − zero for i below n, which is at least 16.")
-	build.Pragma("noescape")
-	dst, src, flip, zero, x := argument("dst"), argument("src"), build.YMM(), build.YMM(), build.YMM()
-	broadcastWord := func(name string, v reg.VecVirtual) {
-		build.VMOVQ(argument(name), v.AsX())
-		build.VPBROADCASTW(v.AsX(), v)
+	w.Routine("widen", "func(dst *int16, src *byte, n, flip, zero int)",
+		fmt.Sprintf("sets dst[i] = (src[i] ^ flip) − zero for i below n, which is at least %d.", 2*w.Lanes))
+	dst, src, flip, zero, x := w.Arg("dst"), w.Arg("src"), w.Vec(), w.Vec(), w.Vec()
+	broadcastWord := func(name string, v x86.Vec) {
+		w.VMOVQ(w.Arg(name), v.AsX())
+		w.VPBROADCASTW(v.AsX(), v)
 	}
 	broadcastWord("flip", flip)
 	broadcastWord("zero", zero)
-	strips("n", 2*lanes, func(at reg.Register) {
-		build.VPMOVZXBW(operand.Mem{Base: src, Index: at, Scale: 1}, x)
-		build.VPXOR(flip, x, x)
-		build.VPSUBW(zero, x, x)
-		build.VMOVDQU(x, operand.Mem{Base: dst, Index: at, Scale: 2})
+	w.Strips("n", 2*w.Lanes, func(at x86.Reg) {
+		w.VPMOVZXBW(x86.Indexed(src, at, 1), x)
+		w.VPXOR(flip, x, x)
+		w.VPSUBW(zero, x, x)
+		w.VMOVDQU(x, x86.Indexed(dst, at, 2))
 	})
-	build.VZEROUPPER()
-	build.RET()
+	w.Exit()
 }
 
 // scaleRows is a scaleTable in registers.
-type scaleRows [tableRows]reg.VecVirtual
+type scaleRows [tableRows]x86.Vec
 
 // requantize emits a routine around scale, which multiplies and rounds x.
-func requantize(name, rules string, scale func(rows *scaleRows, x reg.VecVirtual)) {
-	build.TEXT(name, build.NOSPLIT, "func(dst *byte, pitch int, sums *int32, pixels int, table *uint32)")
-	build.Doc(name + " turns 8 sums of each pixel into codes by " + rules + ".")
-	build.Pragma("noescape")
-	dst, pitch, sums, pixels, table := argument("dst"), argument("pitch"), argument("sums"), argument("pixels"), argument("table")
+func requantize(name, rules string, scale func(rows *scaleRows, x x86.Vec)) {
+	w.Routine(name, "func(dst *byte, pitch int, sums *int32, pixels int, table *uint32)",
+		fmt.Sprintf("turns %d sums of each pixel into codes by %s.", w.Lanes, rules))
+	dst, pitch, sums, pixels, table := w.Arg("dst"), w.Arg("pitch"), w.Arg("sums"), w.Arg("pixels"), w.Arg("table")
 	var rows scaleRows
 	for i := range rows {
-		rows[i] = build.YMM()
-		build.VMOVDQU(operand.Mem{Base: table, Disp: i * vectorBytes}, rows[i])
+		rows[i] = w.Vec()
+		w.VMOVDQU(x86.At(table, i*w.Bytes), rows[i])
 	}
-	lowBytes, x, high := constant(0x0c080400), build.YMM(), build.XMM()
-	build.Label("pixel")
-	build.VMOVDQU(operand.Mem{Base: sums}, x)
-	scale(&rows, x)
-	build.VPMAXSD(rows[rowLo], x, x)
-	build.VPMINSD(rows[rowHi], x, x)
-	build.VPADDD(rows[rowZeroPoint], x, x)
-	build.VPSHUFB(lowBytes, x, x)
-	build.VEXTRACTI128(operand.Imm(1), x, high)
-	build.VPUNPCKLDQ(high, x.AsX(), high)
-	build.VMOVQ(high, operand.Mem{Base: dst})
-	build.ADDQ(pitch, dst)
-	build.ADDQ(operand.Imm(sumsPitch), sums)
-	build.DECQ(pixels)
-	jump(build.JNZ, "pixel")
-	build.VZEROUPPER()
-	build.RET()
+	lowBytes, x, high := w.Splat(0x0c080400), w.Vec(), w.XMM()
+	w.Repeat("pixel", pixels, func() {
+		w.VMOVDQU(x86.At(sums, 0), x)
+		scale(&rows, x)
+		w.VPMAXSD(rows[rowLo], x, x)
+		w.VPMINSD(rows[rowHi], x, x)
+		w.VPADDD(rows[rowZeroPoint], x, x)
+		w.VPSHUFB(lowBytes, x, x)
+		w.VEXTRACTI128(x86.Imm(1), x, high)
+		w.VPUNPCKLDQ(high, x.AsX(), high)
+		w.VMOVQ(high, x86.At(dst, 0))
+		w.ADDQ(pitch, dst)
+		w.ADDQ(x86.Imm(2*w.Bytes), sums) // a pixel has a panel of sums
+	})
+	w.Exit()
 }
 
-// constant returns a vector with the same bits in every lane.
-func constant(bits uint32) reg.VecVirtual {
-	scalar, v := build.GP32(), build.YMM()
-	build.MOVL(operand.U32(bits), scalar)
-	build.VMOVD(scalar, v.AsX())
-	build.VPBROADCASTD(v.AsX(), v)
-	return v
+func scaleFixed(rows *scaleRows, x x86.Vec) {
+	odd, other := w.Vec(), w.Vec()
+	w.VPSLLVD(rows[rowLeft], x, x)
+	w.Comment("The even and the odd lanes take their 64-bit products apart.")
+	w.VMOVSHDUP(x, odd)
+	w.VMOVSHDUP(rows[rowFactor], other)
+	w.VPMULDQ(other, odd, odd)
+	w.VPMULDQ(rows[rowFactor], x, x)
+	w.VPSRLQ(x86.Imm(30), x, x)
+	w.VPSLLQ(x86.Imm(2), odd, other)
+	w.VPBLENDD(x86.Imm(0b10101010), other, x, other)
+	w.VPAND(rows[rowNudge], other, other)
+	w.VPSRLQ(x86.Imm(1), x, x)
+	w.VPADDQ(odd, odd, odd)
+	w.VPBLENDD(x86.Imm(0b10101010), odd, x, x)
+	w.VPADDD(other, x, x)
+	w.VPSRAD(x86.Imm(31), x, other)
+	w.VPAND(rows[rowAway], other, other)
+	w.VPSUBD(other, x, x)
+	w.VPSRAVD(rows[rowRight], x, x)
+	w.VPADDD(rows[rowHalve], x, x)
+	w.VPSRAVD(rows[rowHalve], x, x)
 }
 
-func scaleFixed(rows *scaleRows, x reg.VecVirtual) {
-	odd, other := build.YMM(), build.YMM()
-	build.VPSLLVD(rows[rowLeft], x, x)
-	build.Comment("The even and the odd lanes take their 64-bit products apart.")
-	build.VMOVSHDUP(x, odd)
-	build.VMOVSHDUP(rows[rowFactor], other)
-	build.VPMULDQ(other, odd, odd)
-	build.VPMULDQ(rows[rowFactor], x, x)
-	build.VPSRLQ(operand.Imm(30), x, x)
-	build.VPSLLQ(operand.Imm(2), odd, other)
-	build.VPBLENDD(operand.Imm(0b10101010), other, x, other)
-	build.VPAND(rows[rowNudge], other, other)
-	build.VPSRLQ(operand.Imm(1), x, x)
-	build.VPADDQ(odd, odd, odd)
-	build.VPBLENDD(operand.Imm(0b10101010), odd, x, x)
-	build.VPADDD(other, x, x)
-	build.VPSRAD(operand.Imm(31), x, other)
-	build.VPAND(rows[rowAway], other, other)
-	build.VPSUBD(other, x, x)
-	build.VPSRAVD(rows[rowRight], x, x)
-	build.VPADDD(rows[rowHalve], x, x)
-	build.VPSRAVD(rows[rowHalve], x, x)
-}
-
-func scaleFloat(rows *scaleRows, x reg.VecVirtual) {
-	build.VCVTDQ2PS(x, x)
-	build.VMULPS(rows[rowFactor], x, x)
-	build.Comment("Whatever is out of range converts to the least int32, so cap it beyond every code.")
-	build.VMINPS(constant(math.Float32bits(1<<16)), x, x)
-	build.VCVTPS2DQ(x, x)
+func scaleFloat(rows *scaleRows, x x86.Vec) {
+	w.VCVTDQ2PS(x, x)
+	w.VMULPS(rows[rowFactor], x, x)
+	w.Comment("Whatever is out of range converts to the least int32, so cap it beyond every code.")
+	w.VMINPS(w.SplatFloat(1<<16), x, x)
+	w.VCVTPS2DQ(x, x)
 }

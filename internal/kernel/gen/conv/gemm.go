@@ -3,9 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
+	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 )
 
 // A tall tile's 12 sums leave 4 registers for weights and inputs. A short
@@ -19,27 +17,21 @@ const (
 // gemm describes a micro-kernel. Package conv's product defines its arguments.
 type gemm struct {
 	name, doc string
-	vectors   int         // in a panel
-	split     bool        // the second vector belongs to the next group
-	square    int         // if not 0, each group has this many channels and filters, and the panel is crossed
-	integer   bool        // int16 pairs into int32, in place of float32
-	fold      int         // if not 0, the lanes of each filter
-	masks     operand.Mem // for a folded kernel: see tailMasks
+	vectors   int  // in a panel
+	split     bool // the second vector belongs to the next group
+	square    int  // if not 0, each group has this many channels and filters, and the panel is crossed
+	integer   bool // int16 pairs into int32, in place of float32
+	fold      int  // if not 0, the lanes of each filter
 }
 
 // tile is the registers of a tile in progress.
 type tile struct {
 	gemm
-	label   string
-	windows []reg.Register     // for each position
-	sums    [][]reg.VecVirtual // for each position and vector
-	weights reg.Register
-	k       []reg.GPVirtual // the offset in the window, for each group
+	windows []x86.Reg   // for each position
+	sums    [][]x86.Vec // for each position and vector
+	weights x86.Reg
+	k       []x86.Reg // the offset in the window, for each group
 }
-
-func argument(name string) reg.Register { return build.Load(build.Param(name), build.GP64()) }
-
-func jump(instruction func(operand.Op), label string) { instruction(operand.LabelRef(label)) }
 
 // elementBytes returns the size of an input.
 func (g gemm) elementBytes() int {
@@ -60,132 +52,131 @@ func (g gemm) generate() {
 	if g.integer {
 		x, s = "int16", "int32"
 	}
-	build.TEXT(g.name, build.NOSPLIT, fmt.Sprintf(
-		"func(out *%[2]s, targets *int, in *%[1]s, starts *int, count int, runs *int, runCount, depth int, weights *%[1]s, bias, limits *%[2]s)", x, s))
-	build.Doc(fmt.Sprintf("%s computes a product for a panel of %s.", g.name, g.doc))
-	build.Pragma("noescape")
+	signature := "func(out *%[2]s, targets *int, in *%[1]s, starts *int, count int, " +
+		"runs *int, runCount, depth int, weights *%[1]s, bias, limits *%[2]s)"
+	w.Routine("gemm"+g.name, fmt.Sprintf(signature, x, s), "computes a product for a panel of "+g.doc+".")
 
-	done := build.GP64()
-	build.XORQ(done, done)
-	build.Label("next")
-	left := argument("count")
-	build.SUBQ(done, left)
-	jump(build.JLE, "finished")
-	build.Comment("Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.")
-	build.CMPQ(left, operand.Imm(2*short))
-	jump(build.JG, "tall")
-	build.CMPQ(left, operand.Imm(tall))
-	jump(build.JG, "short")
-	build.CMPQ(left, operand.Imm(short))
-	jump(build.JLE, "short")
-	g.tile("tall", tall, done)
-	g.tile("short", short, done)
-	build.Label("finished")
-	build.VZEROUPPER()
-	build.RET()
+	next, tallTile, shortTile := w.NewLabel("next"), w.NewLabel("tall"), w.NewLabel("short")
+	done := w.GP64()
+	w.XORQ(done, done)
+	w.Mark(next)
+	left := w.Arg("count")
+	w.SUBQ(done, left)
+	w.Unless(w.JLE, func() {
+		w.Comment("Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.")
+		w.CMPQ(left, x86.Imm(2*short))
+		w.JG(tallTile)
+		w.CMPQ(left, x86.Imm(tall))
+		w.JG(shortTile)
+		w.CMPQ(left, x86.Imm(short))
+		w.JLE(shortTile)
+		w.Mark(tallTile)
+		g.tile(tall, done)
+		w.JMP(next)
+		w.Mark(shortTile)
+		g.tile(short, done)
+		w.JMP(next)
+	})
+	w.Exit()
 }
 
-func (g gemm) tile(label string, height int, done reg.Register) {
-	build.Label(label)
-	t := tile{gemm: g, label: label}
+func (g gemm) tile(height int, done x86.Reg) {
+	t := tile{gemm: g}
 	t.begin(height, done)
-
-	run, runsLeft := argument("runs"), argument("runCount")
-	build.Label(label + "Run")
-	t.run(run)
-	build.ADDQ(operand.Imm(8), run)
-	build.DECQ(runsLeft)
-	jump(build.JNZ, label+"Run")
-
+	run := w.Arg("runs")
+	w.Repeat("run", w.Arg("runCount"), func() {
+		t.run(run)
+		w.ADDQ(x86.Imm(8), run)
+	})
 	if g.partial() {
 		t.unfold()
 	}
 	if !g.integer {
 		t.clamp()
 	}
-	out, targets := argument("out"), argument("targets")
+	out, targets := w.Arg("out"), w.Arg("targets")
 	for i, sums := range t.sums {
-		target := build.GP64()
-		build.MOVQ(operand.Mem{Base: targets, Index: done, Scale: 8, Disp: 8 * i}, target)
+		target := w.Copy(x86.Indexed(targets, done, 8).Offset(8 * i))
 		for v, sum := range sums {
-			g.move(g.used(sum), operand.Mem{Base: out, Index: target, Scale: 4, Disp: v * vectorBytes})
+			g.move(g.used(sum), x86.Indexed(out, target, 4).Offset(v*w.Bytes))
 		}
 	}
-	build.ADDQ(operand.Imm(uint64(height)), done)
-	jump(build.JMP, "next")
+	w.ADDQ(x86.Imm(height), done)
 }
 
 // begin finds the windows, and starts the sums from the bias, unless they are partial.
-func (t *tile) begin(height int, done reg.Register) {
-	in, starts, bias := argument("in"), argument("starts"), argument("bias")
+func (t *tile) begin(height int, done x86.Reg) {
+	in, starts, bias := w.Arg("in"), w.Arg("starts"), w.Arg("bias")
 	for i := range height {
-		window := build.GP64()
-		build.MOVQ(operand.Mem{Base: starts, Index: done, Scale: 8, Disp: 8 * i}, window)
-		build.LEAQ(operand.Mem{Base: in, Index: window, Scale: uint8(t.elementBytes())}, window)
-		var sums []reg.VecVirtual
+		window := w.Copy(x86.Indexed(starts, done, 8).Offset(8 * i))
+		w.LEAQ(x86.Indexed(in, window, t.elementBytes()), window)
+		var sums []x86.Vec
 		for v := range t.vectors {
-			sums = append(sums, build.YMM())
+			sums = append(sums, w.Vec())
 			switch {
 			case t.partial():
-				build.VXORPS(sums[v], sums[v], sums[v])
+				w.Zero(sums[v])
 			case i == 0:
-				build.VMOVUPS(operand.Mem{Base: bias, Disp: v * vectorBytes}, sums[v])
+				w.VMOVUPS(x86.At(bias, v*w.Bytes), sums[v])
 			default:
-				build.VMOVAPS(t.sums[0][v], sums[v])
+				w.VMOVAPS(t.sums[0][v], sums[v])
 			}
 		}
 		t.windows, t.sums = append(t.windows, window), append(t.sums, sums)
 	}
-	t.weights = argument("weights")
+	t.weights = w.Arg("weights")
 }
 
 // run adds the products of one run.
-func (t *tile) run(run reg.Register) {
-	t.k = []reg.GPVirtual{build.GP64()}
-	build.MOVQ(operand.Mem{Base: run}, t.k[0])
+func (t *tile) run(run x86.Reg) {
+	t.k = []x86.Reg{w.Copy(x86.At(run, 0))}
 	if t.square != 0 {
 		t.steps(t.square / t.vectors)
 		return
 	}
-	left := argument("depth")
+	left := w.Arg("depth")
 	if t.split {
-		t.k = append(t.k, build.GP64())
-		build.LEAQ(operand.Mem{Base: t.k[0], Index: left, Scale: 1}, t.k[1])
+		t.k = append(t.k, w.GP64())
+		w.LEAQ(x86.Indexed(t.k[0], left, 1), t.k[1])
 	}
-	perStep := uint64(t.stepBytes() / t.elementBytes())
-	build.SUBQ(operand.Imm(unroll*perStep), left)
-	jump(build.JL, t.label+"Rest")
-	build.Label(t.label + "Unrolled")
-	t.steps(unroll)
-	build.SUBQ(operand.Imm(unroll*perStep), left)
-	jump(build.JGE, t.label+"Unrolled")
-
-	build.Label(t.label + "Rest")
-	build.ADDQ(operand.Imm(unroll*perStep), left)
-	jump(build.JZ, t.label+"RunEnd")
-	build.Label(t.label + "Single")
-	if t.fold != 0 {
-		build.SUBQ(operand.Imm(perStep), left)
-		jump(build.JL, t.label+"Tail")
-		t.steps(1)
-		build.TESTQ(left, left)
-		jump(build.JG, t.label+"Single")
-		jump(build.JMP, t.label+"RunEnd")
-		build.Label(t.label + "Tail")
-		t.tail(left)
-	} else {
-		t.steps(1)
-		build.SUBQ(operand.Imm(perStep), left)
-		jump(build.JG, t.label+"Single")
-	}
-	build.Label(t.label + "RunEnd")
+	perStep := t.stepBytes() / t.elementBytes()
+	w.SUBQ(x86.Imm(unroll*perStep), left)
+	w.Unless(w.JL, func() {
+		w.Loop("unrolled", w.JGE, func() {
+			t.steps(unroll)
+			w.SUBQ(x86.Imm(unroll*perStep), left)
+		})
+	})
+	w.ADDQ(x86.Imm(unroll*perStep), left)
+	w.Unless(w.JZ, func() { t.rest(left, perStep) })
 }
 
-func (t *tile) loadWeights(step int) []reg.VecVirtual {
-	var weights []reg.VecVirtual
+// rest adds, a step at a time, the inputs that the unrolled loop has left.
+func (t *tile) rest(left x86.Reg, perStep int) {
+	if t.fold == 0 {
+		w.Loop("single", w.JG, func() {
+			t.steps(1)
+			w.SUBQ(x86.Imm(perStep), left)
+		})
+		return
+	}
+	tail := w.NewLabel("tail")
+	w.Loop("single", w.JG, func() {
+		w.SUBQ(x86.Imm(perStep), left)
+		w.JL(tail)
+		t.steps(1)
+		w.TESTQ(left, left)
+	})
+	w.Unless(w.JMP, func() {
+		w.Mark(tail)
+		t.tail(left)
+	})
+}
+
+func (t *tile) loadWeights(step int) []x86.Vec {
+	var weights []x86.Vec
 	for v := range t.vectors {
-		weights = append(weights, build.YMM())
-		build.VMOVUPS(operand.Mem{Base: t.weights, Disp: (step*t.vectors + v) * vectorBytes}, weights[v])
+		weights = append(weights, w.LoadVec(x86.At(t.weights, (step*t.vectors+v)*w.Bytes)))
 	}
 	return weights
 }
@@ -195,67 +186,64 @@ func (t *tile) steps(n int) {
 	for step := range n {
 		weights := t.loadWeights(step)
 		for i, sums := range t.sums {
-			var x reg.VecVirtual
+			var x x86.Vec
 			for v, sum := range sums {
 				if v == 0 || t.split {
 					x = t.input(i, v, step)
 				}
 				if t.integer {
-					products := build.YMM()
-					build.VPMADDWD(weights[v], x, products)
-					build.VPADDD(products, sum, sum)
+					products := w.Vec()
+					w.VPMADDWD(weights[v], x, products)
+					w.VPADDD(products, sum, sum)
 				} else {
-					build.VFMADD231PS(weights[v], x, sum)
+					w.VFMADD231PS(weights[v], x, sum)
 				}
 			}
 		}
 	}
-	build.ADDQ(operand.U32(n*t.vectors*vectorBytes), t.weights)
+	w.ADDQ(x86.Imm(n*t.vectors*w.Bytes), t.weights)
 	if t.square == 0 {
 		for _, k := range t.k {
-			build.ADDQ(operand.Imm(uint64(n*t.stepBytes()/t.elementBytes())), k)
+			w.ADDQ(x86.Imm(n*t.stepBytes()/t.elementBytes()), k)
 		}
 	}
 }
 
 // input gives each lane of vector v the input of its group at position i.
-func (t *tile) input(i, v, step int) reg.VecVirtual {
-	x := build.YMM()
-	at := operand.Mem{Base: t.windows[i], Index: t.k[v%len(t.k)], Scale: uint8(t.elementBytes())}
+func (t *tile) input(i, v, step int) x86.Vec {
+	x := w.Vec()
+	at := x86.Indexed(t.windows[i], t.k[v%len(t.k)], t.elementBytes())
 	switch {
 	case t.fold != 0:
 		t.spread(at.Offset(step*t.stepBytes()), x)
 	case t.square == 0:
-		build.VBROADCASTSS(at.Offset(4*step), x)
+		w.VBROADCASTSS(at.Offset(4*step), x)
 	case step == 0:
-		build.VMOVUPS(at, x)
+		w.VMOVUPS(at, x)
 	default:
-		build.VPERMILPS(exchange(step), at, x)
+		w.VPERMILPS(exchange(step), at, x)
 	}
 	return x
 }
 
 // exchange returns the selectors that give each lane l the value of lane l^distance.
-func exchange(distance int) operand.Op {
+func exchange(distance int) x86.Op {
 	var selectors int
 	for lane := range 4 {
 		selectors |= (lane ^ distance) << (2 * lane)
 	}
-	return operand.Imm(uint64(selectors))
+	return x86.Imm(selectors)
 }
 
 func (t *tile) clamp() {
-	limits, lo, hi := argument("limits"), build.YMM(), build.YMM()
-	build.TESTQ(limits, limits)
-	jump(build.JZ, t.label+"Store")
-	build.Comment("Given a NaN, VMAXPS and VMINPS return the operand written first.")
-	build.VBROADCASTSS(operand.Mem{Base: limits}, lo)
-	build.VBROADCASTSS(operand.Mem{Base: limits, Disp: 4}, hi)
-	for _, sums := range t.sums {
-		for _, sum := range sums {
-			build.VMAXPS(sum, lo, sum)
-			build.VMINPS(sum, hi, sum)
+	limits := w.Arg("limits")
+	w.TESTQ(limits, limits)
+	w.Unless(w.JZ, func() {
+		lo, hi := w.Broadcast(x86.At(limits, 0)), w.Broadcast(x86.At(limits, 4))
+		for _, sums := range t.sums {
+			for _, sum := range sums {
+				w.Clamp(sum, lo, hi, sum)
+			}
 		}
-	}
-	build.Label(t.label + "Store")
+	})
 }

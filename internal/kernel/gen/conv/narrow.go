@@ -1,50 +1,42 @@
 package main
 
-import (
-	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-)
+import "github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 
 // narrow emits a routine that moves data between four planes and the pixels
 // that have them as channels, eight pixels at a time.
-func narrow(name, doc string, move func(pixels, planes []operand.Mem)) {
-	build.TEXT(name, build.NOSPLIT, "func(pixels *float32, pitch int, a, b, c, d *float32, n int)")
-	build.Doc(name + " " + doc + ", for n of at least 8.")
-	build.Pragma("noescape")
-	pixels, zero := pitchOf("pitch", 4), build.GP64()
-	build.XORQ(zero, zero)
-	strips("n", lanes, func(at reg.Register) {
-		var planes []operand.Mem
+func narrow(name, doc string, move func(pixels, planes []x86.Mem)) {
+	w.Routine(name, "func(pixels *float32, pitch int, a, b, c, d *float32, n int)", doc+", for n of at least 8.")
+	pixels, zero := pitchOf("pitch", 4), w.GP64()
+	w.XORQ(zero, zero)
+	w.Strips("n", x86.Side, func(at x86.Reg) {
+		var planes []x86.Mem
 		for _, plane := range []string{"a", "b", "c", "d"} {
-			planes = append(planes, operand.Mem{Base: argument(plane), Index: at, Scale: 4})
+			planes = append(planes, x86.Indexed(w.Arg(plane), at, 4))
 		}
 		move(pixels.lines("pixels", at, zero), planes)
 	})
-	build.VZEROUPPER()
-	build.RET()
+	w.Exit()
 }
 
 // interleave stores the pixels in ascending order, so that they may overlap.
-func interleave(pixels, planes []operand.Mem) {
-	var rows [4]reg.VecVirtual
-	for i := range rows {
-		rows[i] = build.YMM()
-		build.VMOVUPS(planes[i], rows[i])
+func interleave(pixels, planes []x86.Mem) {
+	rows := four(w.YMM)
+	for i, row := range rows {
+		w.VMOVUPS(planes[i], row)
 	}
-	transposeHalves(rows)
+	w.TransposeFloats(rows, four(w.YMM))
 	for i, pixel := range rows {
-		build.VMOVUPS(pixel.AsX(), pixels[i])
+		w.VMOVUPS(pixel.AsX(), pixels[i])
 	}
 	for i, pixel := range rows {
-		build.VEXTRACTF128(operand.Imm(1), pixel, pixels[4+i])
+		w.VEXTRACTF128(x86.Imm(1), pixel, pixels[4+i])
 	}
 }
 
 // deinterleave stores the planes in descending order, so that they may coincide.
-func deinterleave(pixels, planes []operand.Mem) {
+func deinterleave(pixels, planes []x86.Mem) {
 	columns := loadColumns(pixels, 0)
 	for i := len(columns) - 1; i >= 0; i-- {
-		build.VMOVUPS(columns[i], planes[i])
+		w.VMOVUPS(columns[i], planes[i])
 	}
 }

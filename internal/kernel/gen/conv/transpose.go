@@ -1,129 +1,92 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 )
 
 // pitch addresses eight lines of a matrix.
 type pitch struct {
-	one, three reg.Register
-	element    uint8 // its bytes
+	x86.Lines
+	element int // its bytes
 }
 
-func pitchOf(name string, element uint8) pitch {
-	p := pitch{argument(name), build.GP64(), element}
-	build.IMUL3Q(operand.Imm(uint64(element)), p.one, p.one)
-	build.LEAQ(operand.Mem{Base: p.one, Index: p.one, Scale: 2}, p.three)
+func pitchOf(name string, element int) pitch {
+	p := pitch{x86.Lines{Step: w.Arg(name), Triple: w.GP64()}, element}
+	w.IMUL3Q(x86.Imm(element), p.Step, p.Step)
+	w.Prepare(p.Lines)
 	return p
 }
 
 // lines returns the addresses of the 8×8 square at a row and column of a matrix.
-func (p pitch) lines(matrix string, row, col reg.Register) []operand.Mem {
-	first, fifth := argument(matrix), build.GP64()
-	build.MOVQ(row, fifth)
-	build.IMULQ(p.one, fifth)
-	build.ADDQ(fifth, first)
-	build.LEAQ(operand.Mem{Base: first, Index: col, Scale: p.element}, first)
-	build.LEAQ(operand.Mem{Base: first, Index: p.one, Scale: 4}, fifth)
-	var lines []operand.Mem
-	for _, base := range []reg.Register{first, fifth} {
-		lines = append(lines, operand.Mem{Base: base}, operand.Mem{Base: base, Index: p.one, Scale: 1},
-			operand.Mem{Base: base, Index: p.one, Scale: 2}, operand.Mem{Base: base, Index: p.three, Scale: 1})
+func (p pitch) lines(matrix string, row, col x86.Reg) []x86.Mem {
+	p.First, p.Fifth = w.Arg(matrix), w.Copy(row)
+	w.IMULQ(p.Step, p.Fifth)
+	w.ADDQ(p.Fifth, p.First)
+	w.LEAQ(x86.Indexed(p.First, col, p.element), p.First)
+	lines := make([]x86.Mem, x86.Side)
+	for i := range lines {
+		lines[i] = w.Line(p.Lines, i)
 	}
 	return lines
 }
 
-// strips loops over a length in equal steps. The last step is moved back to
-// end with the length, and so repeats some of the work.
-func strips(length string, step int, body func(at reg.Register)) {
-	at, last := build.GP64(), argument(length)
-	build.XORQ(at, at)
-	build.SUBQ(operand.Imm(uint64(step)), last)
-	build.Label(length)
-	build.CMPQ(at, last)
-	build.CMOVQGT(last, at)
-	body(at)
-	build.CMPQ(at, last)
-	build.LEAQ(operand.Mem{Base: at, Disp: step}, at)
-	jump(build.JL, length)
-}
-
-func transpose(name, element string, bytes uint8, square func(dst, src []operand.Mem)) {
-	build.TEXT(name, build.NOSPLIT, "func(dst *"+element+", dstPitch int, src *"+element+", srcPitch, rows, cols int)")
-	build.Doc(name + " transposes a matrix of at least 8 rows and 8 columns.")
-	build.Pragma("noescape")
+func transpose(name, element string, bytes int, square func(dst, src []x86.Mem)) {
+	w.Routine(name, "func(dst *"+element+", dstPitch int, src *"+element+", srcPitch, rows, cols int)",
+		"transposes a matrix of at least 8 rows and 8 columns.")
 	dst, src := pitchOf("dstPitch", bytes), pitchOf("srcPitch", bytes)
-	strips("rows", lanes, func(row reg.Register) {
-		strips("cols", lanes, func(col reg.Register) {
+	w.Strips("rows", x86.Side, func(row x86.Reg) {
+		w.Strips("cols", x86.Side, func(col x86.Reg) {
 			square(dst.lines("dst", col, row), src.lines("src", row, col))
 		})
 	})
-	build.VZEROUPPER()
-	build.RET()
+	w.Exit()
 }
 
 // prefetchBytes is how far ahead a line is fetched: the processor itself
 // follows too few planes at once.
 const prefetchBytes = 128
 
-func transposeFloats(dst, src []operand.Mem) {
-	for i := range lanes {
-		build.PREFETCHT0(src[i].Offset(prefetchBytes))
-		build.PREFETCHT0(dst[i].Offset(prefetchBytes))
+func transposeFloats(dst, src []x86.Mem) {
+	for i := range x86.Side {
+		w.PREFETCHT0(src[i].Offset(prefetchBytes))
+		w.PREFETCHT0(dst[i].Offset(prefetchBytes))
 	}
 	for half := range 2 {
 		for i, column := range loadColumns(src, 16*half) {
-			build.VMOVUPS(column, dst[4*half+i])
+			w.VMOVUPS(column, dst[4*half+i])
 		}
 	}
 }
 
+func four(next func() reg.VecVirtual) []x86.Vec { return []x86.Vec{next(), next(), next(), next()} }
+
 // loadColumns returns four columns of eight lines. It loads lines i and i+4 into
 // the halves of a vector, which leaves a 4×4 transposition within each half.
-func loadColumns(lines []operand.Mem, offset int) (rows [4]reg.VecVirtual) {
+func loadColumns(lines []x86.Mem, offset int) []x86.Vec {
+	rows := four(w.YMM)
 	for i := range rows {
-		rows[i] = build.YMM()
-		build.VMOVUPS(lines[i].Offset(offset), rows[i].AsX())
-		build.VINSERTF128(operand.Imm(1), lines[i+4].Offset(offset), rows[i], rows[i])
+		w.VMOVUPS(lines[i].Offset(offset), rows[i].AsX())
+		w.VINSERTF128(x86.Imm(1), lines[i+4].Offset(offset), rows[i], rows[i])
 	}
-	transposeHalves(rows)
+	w.TransposeFloats(rows, four(w.YMM))
 	return rows
 }
 
-func transposeHalves(rows [4]reg.VecVirtual) {
-	pairs := [4]reg.VecVirtual{build.YMM(), build.YMM(), build.YMM(), build.YMM()}
-	for i := range 2 {
-		build.VUNPCKLPS(rows[2*i+1], rows[2*i], pairs[i])
-		build.VUNPCKHPS(rows[2*i+1], rows[2*i], pairs[i+2])
-	}
-	for i := range 2 {
-		build.VUNPCKLPD(pairs[2*i+1], pairs[2*i], rows[2*i])
-		build.VUNPCKHPD(pairs[2*i+1], pairs[2*i], rows[2*i+1])
-	}
-}
-
 // transposeBytes interleaves the lines by bytes, then words, then double words.
-func transposeBytes(dst, src []operand.Mem) {
-	var rows, quads [4]reg.VecVirtual
+func transposeBytes(dst, src []x86.Mem) {
+	rows, quads := make([]x86.Vec, 4), make([]x86.Vec, 4)
 	for i := range rows {
-		next := build.XMM()
-		rows[i], quads[i] = build.XMM(), build.XMM()
-		build.VMOVQ(src[2*i], rows[i])
-		build.VMOVQ(src[2*i+1], next)
-		build.VPUNPCKLBW(next, rows[i], rows[i])
+		next := w.XMM()
+		rows[i], quads[i] = w.XMM(), w.XMM()
+		w.VMOVQ(src[2*i], rows[i])
+		w.VMOVQ(src[2*i+1], next)
+		w.VPUNPCKLBW(next, rows[i], rows[i])
 	}
-	for i := range 2 {
-		build.VPUNPCKLWD(rows[2*i+1], rows[2*i], quads[i])
-		build.VPUNPCKHWD(rows[2*i+1], rows[2*i], quads[i+2])
-	}
-	for i := range 2 {
-		build.VPUNPCKLDQ(quads[2*i+1], quads[2*i], rows[2*i])
-		build.VPUNPCKHDQ(quads[2*i+1], quads[2*i], rows[2*i+1])
-	}
+	w.TransposeWords(rows, quads)
 	for i, columns := range rows {
-		build.VMOVQ(columns, dst[2*i])
-		build.VMOVHPS(columns, dst[2*i+1])
+		w.VMOVQ(columns, dst[2*i])
+		w.VMOVHPS(columns, dst[2*i+1])
 	}
 }

@@ -1,113 +1,101 @@
 package main
 
-import (
-	"fmt"
-
-	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-)
+import "github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 
 // walk is the pointers that move from strip to strip.
 type walk struct {
-	products, tiles, weights reg.Register
+	products, tiles, weights x86.Reg
 	// ahead runs through the next point's weights, step bytes for each chunk,
 	// so that fetching them is spread over all strips.
-	ahead, step reg.Register
+	ahead, step x86.Reg
 }
 
 func multiply() {
-	begin("multiplyPanelAVX2", "func(products, tiles, weights *float32, points, pitch, count, depth, step int)",
+	w.Routine("multiplyPanel", "func(products, tiles, weights *float32, points, pitch, count, depth, step int)",
 		"multiplies count tiles with a panel at every point.")
-	products, tiles, points := argument("products"), argument("tiles"), argument("points")
-	weights, step, slab := argument("weights"), argument("step"), argument("depth")
-	build.SHLQ(operand.Imm(6), slab)
+	products, tiles, points := w.Arg("products"), w.Arg("tiles"), w.Arg("points")
+	weights, step, slab := w.Arg("weights"), w.Arg("step"), w.Arg("depth")
+	w.SHLQ(x86.Imm(w.Log+1), slab)
 
-	build.Label("point")
-	w := walk{clone(products), clone(tiles), weights, clone(weights), step}
-	build.ADDQ(slab, w.ahead)
-	left := argument("count")
-	build.Label("strip")
-	for height := stripTiles; height > 0; height-- {
-		shorter := fmt.Sprint("below", height)
-		if height > 1 {
-			build.CMPQ(left, operand.Imm(uint64(height)))
-			build.JL(operand.LabelRef(shorter))
-		}
-		w.strip(height)
-		if height == stripTiles {
-			build.ADDQ(operand.U32(stripTiles*tileBytes), w.products)
-			build.SUBQ(operand.Imm(stripTiles), left)
-			build.JG(operand.LabelRef("strip"))
-		}
-		if height > 1 {
-			build.JMP(operand.LabelRef("next"))
-			build.Label(shorter)
-		}
-	}
-	build.Label("next")
-	build.ADDQ(slab, weights)
-	build.ADDQ(operand.Imm(lineBytes), products)
-	build.LEAQ(operand.Mem{Base: tiles, Index: argument("pitch"), Scale: 4}, tiles)
-	build.DECQ(points)
-	build.JNZ(operand.LabelRef("point"))
-	end()
+	w.Repeat("point", points, func() {
+		p := walk{w.Copy(products), w.Copy(tiles), weights, w.Copy(weights), step}
+		w.ADDQ(slab, p.ahead)
+		p.strips(w.Arg("count"))
+		w.ADDQ(slab, weights)
+		w.ADDQ(x86.Imm(rowBytes()), products)
+		w.LEAQ(x86.Indexed(tiles, w.Arg("pitch"), 4), tiles)
+	})
+	w.Exit()
 }
 
-// strip multiplies up to 6 tiles with the 16 filters.
-func (w walk) strip(height int) {
-	label := func(name string) string { return fmt.Sprint(name, height) }
-	sums := make([][2]reg.VecVirtual, height)
+// strips multiplies the tiles of one point: whole strips, and then one of the height that is left.
+func (p walk) strips(left x86.Reg) {
+	again, done := w.NewLabel("strip"), w.NewLabel("done")
+	w.Mark(again)
+	for height := stripTiles; height > 1; height-- {
+		w.CMPQ(left, x86.Imm(height))
+		w.Unless(w.JL, func() {
+			p.strip(height)
+			if height == stripTiles {
+				w.ADDQ(x86.Imm(stripTiles*tileBytes()), p.products)
+				w.SUBQ(x86.Imm(stripTiles), left)
+				w.JG(again)
+			}
+			w.JMP(done)
+		})
+	}
+	p.strip(1)
+	w.Mark(done)
+}
+
+// strip multiplies some tiles with the two vectors of filters.
+func (p walk) strip(height int) {
+	sums := make([][2]x86.Vec, height)
 	for i := range sums {
-		for half := range 2 {
-			sum := build.YMM()
-			build.VXORPS(sum, sum, sum)
-			sums[i][half] = sum
-		}
+		sums[i] = [2]x86.Vec{w.Zero(w.Vec()), w.Zero(w.Vec())}
 	}
-	weights, left := clone(w.weights), argument("depth")
+	weights, left := w.Copy(p.weights), w.Arg("depth")
 	channel := func(k int) {
-		row := [2]reg.VecVirtual{load(at(weights, k*lineBytes)), load(at(weights, k*lineBytes+vectorBytes))}
+		row := x86.At(weights, k*rowBytes())
+		low, high := w.LoadVec(row), w.LoadVec(row.Offset(w.Bytes))
 		for i := range sums {
-			x := build.YMM()
-			build.VBROADCASTSS(at(w.tiles, i*vectorBytes+4*k), x)
-			build.VFMADD231PS(row[0], x, sums[i][0])
-			build.VFMADD231PS(row[1], x, sums[i][1])
+			x := w.Broadcast(x86.At(p.tiles, i*w.Bytes+4*k))
+			w.VFMADD231PS(low, x, sums[i][0])
+			w.VFMADD231PS(high, x, sums[i][1])
 		}
 	}
-	build.Label(label("chunk"))
-	for k := range lanes {
-		if k%2 == 0 {
-			build.PREFETCHT1(at(w.ahead, k/2*lineBytes))
-		} else if k/2*lineBytes < chunkBytes {
-			build.PREFETCHT0(at(w.tiles, 4*chunkBytes+k/2*lineBytes))
+	w.Loop("chunk", w.JGE, func() {
+		for k := range w.Lanes {
+			line := k / 2 * x86.CacheLine
+			if k%2 == 0 {
+				w.PREFETCHT1(x86.At(p.ahead, line))
+			} else if line < chunkBytes() {
+				w.PREFETCHT0(x86.At(p.tiles, 4*chunkBytes()+line))
+			}
+			channel(k)
 		}
-		channel(k)
-	}
-	build.ADDQ(w.step, w.ahead)
-	build.ADDQ(operand.U32(chunkBytes), w.tiles)
-	build.ADDQ(operand.U32(lanes*lineBytes), weights)
-	build.SUBQ(operand.Imm(lanes), left)
-	build.CMPQ(left, operand.Imm(lanes))
-	build.JGE(operand.LabelRef(label("chunk")))
-
-	build.TESTQ(left, left)
-	build.JZ(operand.LabelRef(label("store")))
-	build.Comment("The remaining channels are the last lanes of one more chunk.")
-	build.NEGQ(left)
-	build.LEAQ(operand.Mem{Base: w.tiles, Index: left, Scale: 4, Disp: vectorBytes}, w.tiles)
-	build.Label(label("single"))
-	channel(0)
-	build.ADDQ(operand.Imm(4), w.tiles)
-	build.ADDQ(operand.Imm(lineBytes), weights)
-	build.INCQ(left)
-	build.JNZ(operand.LabelRef(label("single")))
-	build.ADDQ(operand.U32(chunkBytes-vectorBytes), w.tiles)
-
-	build.Label(label("store"))
+		w.ADDQ(p.step, p.ahead)
+		w.ADDQ(x86.Imm(chunkBytes()), p.tiles)
+		w.ADDQ(x86.Imm(w.Lanes*rowBytes()), weights)
+		w.SUBQ(x86.Imm(w.Lanes), left)
+		w.CMPQ(left, x86.Imm(w.Lanes))
+	})
+	w.TESTQ(left, left)
+	w.Unless(w.JZ, func() {
+		w.Comment("The remaining channels are the last lanes of one more chunk.")
+		w.NEGQ(left)
+		w.LEAQ(x86.Indexed(p.tiles, left, 4).Offset(w.Bytes), p.tiles)
+		w.Loop("single", w.JNZ, func() {
+			channel(0)
+			w.ADDQ(x86.Imm(4), p.tiles)
+			w.ADDQ(x86.Imm(rowBytes()), weights)
+			w.INCQ(left)
+		})
+		w.ADDQ(x86.Imm(chunkBytes()-w.Bytes), p.tiles)
+	})
 	for i := range sums {
 		for half, sum := range sums[i] {
-			build.VMOVUPS(sum, at(w.products, i*tileBytes+half*vectorBytes))
+			w.VMOVUPS(sum, x86.At(p.products, i*tileBytes()+half*w.Bytes))
 		}
 	}
 }

@@ -1,0 +1,107 @@
+package x86
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+
+	"github.com/mmcloughlin/avo/attr"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// Width is a size of vector, and the instruction set that has it. All that
+// differs between widths is in this file, but for the routines that ymm.go lists.
+type Width struct {
+	Name   string // ends the name of each routine, and begins the files'
+	Lanes  int    // of 32 bits
+	Bytes  int
+	Log    int   // Bytes is 1 << Log
+	V      []Vec // every register, for routines that allot them by hand
+	newVec func(*reg.Collection) reg.VecVirtual
+}
+
+// AVX2 is 256 bits, with FMA.
+var AVX2 = Width{Name: "AVX2", Lanes: 8, Bytes: 32, Log: 5, newVec: (*reg.Collection).YMM, V: []Vec{
+	reg.Y0, reg.Y1, reg.Y2, reg.Y3, reg.Y4, reg.Y5, reg.Y6, reg.Y7,
+	reg.Y8, reg.Y9, reg.Y10, reg.Y11, reg.Y12, reg.Y13, reg.Y14, reg.Y15,
+}}
+
+// Vec returns a new vector register, which avo will allot.
+func (w *Asm) Vec() Vec { return w.newVec(&w.Collection) }
+
+// Zero clears v, and returns it.
+func (w *Asm) Zero(v Vec) Vec {
+	w.VXORPS(v, v, v)
+	return v
+}
+
+// LoadVec loads or copies a vector into a new register.
+func (w *Asm) LoadVec(from Op) Vec {
+	v := w.Vec()
+	w.VMOVUPS(from, v)
+	return v
+}
+
+// Broadcast returns a new register with the 32 bits at from in every lane.
+func (w *Asm) Broadcast(from Mem) Vec {
+	v := w.Vec()
+	w.VBROADCASTSS(from, v)
+	return v
+}
+
+// Splat returns a new register with the same bits in every lane.
+func (w *Asm) Splat(bits uint32) Vec { return w.SplatThrough(w.GP32(), bits, w.Vec()) }
+
+// SplatFloat is Splat for a float32.
+func (w *Asm) SplatFloat(value float64) Vec { return w.Splat(math.Float32bits(float32(value))) }
+
+// SplatThrough is Splat in given registers, of which scratch has 32 bits.
+func (w *Asm) SplatThrough(scratch Reg, bits uint32, v Vec) Vec {
+	w.MOVL(operand.U32(bits), scratch)
+	w.VMOVD(scratch, v.AsX())
+	w.VPBROADCASTD(v.AsX(), v)
+	return v
+}
+
+// Constant returns a vector in memory with the same bits in every lane.
+func (w *Asm) Constant(bits uint32) Mem {
+	return w.Table(fmt.Sprintf("splat%08x", bits), 1, func(i int) int { return int(bits >> (i % 4 * 8)) })
+}
+
+// Table returns some vectors in memory, whose byte i is the low byte of value(i). A name is declared once.
+func (w *Asm) Table(name string, vectors int, value func(i int) int) Mem {
+	if table, ok := w.tables[name]; ok {
+		return table
+	}
+	w.tables[name] = w.StaticGlobal(name)
+	w.DataAttributes(attr.RODATA | attr.NOPTR)
+	for offset := 0; offset < vectors*w.Bytes; offset += 8 {
+		var word [8]byte
+		for i := range word {
+			word[i] = byte(value(offset + i))
+		}
+		w.AddDatum(offset, operand.U64(binary.LittleEndian.Uint64(word[:])))
+	}
+	return w.tables[name]
+}
+
+// TailMasks prepares for a partial vector. The function that it returns makes
+// the mask of the first n − fewer lanes, which is a window on a table:
+//
+//	1 1 1 1 1 1 1 1 0 0 0 0 0 0 0 0
+//	          └─────────────┘ the first 3 lanes
+func (w *Asm) TailMasks() func(n int, fewer Reg) Reg {
+	table := w.GP64()
+	w.LEAQ(w.Table("tailMasks", 2, func(i int) int { return i/w.Bytes - 1 }), table)
+	return func(n int, fewer Reg) Reg { return w.LoadVec(Indexed(table, fewer, 4).Offset(4 * (w.Lanes - n))) }
+}
+
+// MoveMasked loads or stores the lanes of a mask, and touches no other memory. A load zeroes the other lanes.
+func (w *Asm) MoveMasked(from Op, mask Reg, to Op) { w.VMASKMOVPS(from, mask, to) }
+
+// Clamp limits from to [lo, hi], and keeps a NaN: given one, VMAXPS and VMINPS return the operand written first.
+func (w *Asm) Clamp(from, lo, hi, to Vec) {
+	w.VMAXPS(from, lo, to)
+	w.VMINPS(to, hi, to)
+}
