@@ -14,18 +14,3 @@ func init() {
 		scatter:   func(s *scattering) bool { return scatterWith(scatterAVX2, s) },
 	}, slides[:])
 }
-
-//go:noescape
-func gatherAVX2(args *gathering)
-
-//go:noescape
-func convolveAVX2(args *convolution)
-
-//go:noescape
-func sweepAVX2(args *sweep)
-
-//go:noescape
-func scatterAVX2(args *scattering)
-
-//go:noescape
-func stencilAVX2(args *stencil)

@@ -1,7 +1,5 @@
 package elemwise
 
-// The assembly's generator reads this file, which must import nothing.
-
 // tile is the work of one call to a loop: rows of n outputs each, which lie end
 // to end in dst. dst may be the memory of an operand that is laid out like it.
 type tile struct {

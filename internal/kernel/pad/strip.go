@@ -1,7 +1,5 @@
 package pad
 
-// The assembly's generator reads this file, which must import nothing.
-
 // move copies size bytes to offset dst of a block, from offset src of the
 // block's input or of the constant.
 type move struct {

@@ -3,17 +3,18 @@ package main
 import (
 	"fmt"
 
-	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 )
 
-// convolver emits one form of convolveAVX2. The sums of a strip are y[:strip], and those of a second block follow.
+// convolver emits one form of convolve.
+// The sums of a strip are w.V[:strip], and those of a second block follow.
 type convolver struct {
-	*asm
 	paired, twoBlocks  bool
 	strip, run, stride int
 
-	rows, x, top, outputRow, inputStep, blockStep operand.Mem
+	rows, x, top, outputRow, inputStep, blockStep x86.Mem
 }
 
 var (
@@ -21,33 +22,36 @@ var (
 	inputPointer  = reg.RCX
 	spare         = reg.R8
 	// neighbours addresses the inputs of a strip under one tap, and later its outputs.
-	neighbours = stepper{first: inputPointer, fifth: spare, step: reg.R9, triple: reg.R10}
+	neighbours = x86.Lines{First: inputPointer, Fifth: spare, Step: reg.R9, Triple: reg.R10}
 )
+
+// widest is the most columns in a strip.
+const widest = 8
 
 // slides is the package's list of that name, and then the run of one tap.
 var slides = []struct{ run, stride int }{{3, 1}, {3, 2}, {5, 1}, {7, 1}, {1, 0}}
 
-func (a *asm) convolve() {
-	a.routine("convolveAVX2", "convolution")
+func convolve() {
+	routine("convolve", "convolution")
 	c := convolver{
-		asm: a, rows: a.AllocLocal(8), x: a.AllocLocal(8), top: a.AllocLocal(8),
-		outputRow: a.AllocLocal(8), inputStep: a.AllocLocal(8), blockStep: a.AllocLocal(8),
+		rows: w.AllocLocal(8), x: w.AllocLocal(8), top: w.AllocLocal(8),
+		outputRow: w.AllocLocal(8), inputStep: w.AllocLocal(8), blockStep: w.AllocLocal(8),
 	}
-	a.MOVQ(a.field("rows"), spare)
-	a.MOVQ(spare, c.rows)
-	a.MOVQ(a.field("top"), spare)
-	a.MOVQ(spare, c.top)
-	a.MOVQ(a.field("output"), spare)
-	a.MOVQ(spare, c.outputRow)
-	a.cells("stride", spare)
-	a.MOVQ(spare, c.inputStep)
-	a.cells("ringBlock", spare)
-	a.MOVQ(spare, c.blockStep)
+	w.MOVQ(args.Field("rows"), spare)
+	w.MOVQ(spare, c.rows)
+	w.MOVQ(args.Field("top"), spare)
+	w.MOVQ(spare, c.top)
+	w.MOVQ(args.Field("output"), spare)
+	w.MOVQ(spare, c.outputRow)
+	cells("stride", spare)
+	w.MOVQ(spare, c.inputStep)
+	cells("ringBlock", spare)
+	w.MOVQ(spare, c.blockStep)
 	// Small fields are compared by their low byte.
 	for paired, kind := range []string{"Floats", "Pairs"} {
-		a.ifByte("paired", paired, func() {
-			for _, strip := range []int{lanes - 1, lanes} {
-				a.ifByte("strip", strip, func() {
+		ifByte("paired", paired, func() {
+			for _, strip := range []int{widest - 1, widest} {
+				ifByte("strip", strip, func() {
 					for _, s := range slides {
 						c.paired, c.strip, c.run, c.stride = paired == 1, strip, s.run, s.stride
 						c.form(kind)
@@ -56,13 +60,13 @@ func (a *asm) convolve() {
 			}
 		})
 	}
-	a.RET()
+	w.RET()
 }
 
 func (c convolver) form(kind string) {
 	comment := fmt.Sprintf("%s: strips of %d", kind, c.strip)
 	if c.run == 1 {
-		c.variant(comment+", single taps", c.rectangle)
+		variant(comment+", single taps", c.rectangle)
 		return
 	}
 	c.ifSlide(comment, c.rectangle)
@@ -70,31 +74,32 @@ func (c convolver) form(kind string) {
 
 // ifSlide emits the variant for the convolver's run and stride.
 func (c convolver) ifSlide(comment string, body func()) {
-	c.ifByte("run", c.run, func() {
-		c.ifByte("stride", c.stride, func() { c.variant(fmt.Sprint(comment, ", runs of ", c.run, ", stride ", c.stride), body) })
+	comment = fmt.Sprint(comment, ", runs of ", c.run, ", stride ", c.stride)
+	ifByte("run", c.run, func() {
+		ifByte("stride", c.stride, func() { variant(comment, body) })
 	})
 }
 
-func (c convolver) startFromBias(sums []reg.VecPhysical, weights reg.Register) {
-	c.VMOVUPS(at(weights, 0), sums[0])
+func (c convolver) startFromBias(sums []x86.Vec, weights x86.Reg) {
+	w.VMOVUPS(x86.At(weights, 0), sums[0])
 	for _, sum := range sums[1:] {
-		c.VMOVAPS(sums[0], sum)
+		w.VMOVAPS(sums[0], sum)
 	}
-	c.ADDQ(operand.U8(cellSize), weights)
+	w.ADDQ(x86.Imm(w.Bytes), weights)
 }
 
 // store writes a strip at output plus the target to which block points, and moves block on.
-func (c convolver) store(block reg.Register, output operand.Op) {
-	c.ifByte("rectify", 1, c.rectify)
-	c.MOVQ(at(block, 0), neighbours.first)
-	c.ADDQ(output, neighbours.first)
+func (c convolver) store(block x86.Reg, output x86.Op) {
+	ifByte("rectify", 1, c.rectify)
+	w.MOVQ(x86.At(block, 0), neighbours.First)
+	w.ADDQ(output, neighbours.First)
 	for i := range c.strip {
-		target := neighbours.at(c.asm, i)
+		target := w.Line(neighbours, i)
 		for b := range c.blocks() {
-			c.VMOVUPS(y[b*c.strip+i], target.Offset(b*cellSize))
+			w.VMOVUPS(w.V[b*c.strip+i], target.Offset(b*w.Bytes))
 		}
 	}
-	c.ADDQ(operand.U8(8*c.blocks()), block)
+	w.ADDQ(x86.Imm(8*c.blocks()), block)
 }
 
 // blocks returns the number of blocks that are computed at once.
@@ -106,89 +111,93 @@ func (c convolver) blocks() int {
 }
 
 // wrap brings an index of less than twice the ring's length back into it.
-func (c convolver) wrap(index reg.Register) {
-	c.MOVQ(index, spare)
-	c.SUBQ(c.length("ring"), spare)
-	c.CMOVQGE(spare, index)
+func (c convolver) wrap(index x86.Reg) {
+	w.MOVQ(index, spare)
+	w.SUBQ(args.Len("ring"), spare)
+	w.CMOVQGE(spare, index)
 }
 
 func (c convolver) rectangle() {
 	column, output, block := reg.RBX, reg.RDI, reg.RDX
-	c.repeat("row", c.rows, func() {
-		c.strips(c.x, spare, c.strip, func() {
-			c.MOVQ(c.x, column)
-			c.MOVQ(column, output)
-			c.IMULQ(c.inputStep, column)
-			c.ADDQ(c.field("ring"), column)
-			c.IMULQ(c.field("pixel"), output)
-			c.ADDQ(c.outputRow, output)
-			c.MOVQ(c.field("weights"), weightPointer)
-			c.MOVQ(c.field("targets"), block)
-			c.MOVQ(c.length("targets"), reg.R13)
-			c.repeat("block", reg.R13, func() {
+	w.Repeat("row", c.rows, func() {
+		strips(c.x, spare, c.strip, func() {
+			w.MOVQ(c.x, column)
+			w.MOVQ(column, output)
+			w.IMULQ(c.inputStep, column)
+			w.ADDQ(args.Field("ring"), column)
+			w.IMULQ(args.Field("pixel"), output)
+			w.ADDQ(c.outputRow, output)
+			w.MOVQ(args.Field("weights"), weightPointer)
+			w.MOVQ(args.Field("targets"), block)
+			w.MOVQ(args.Len("targets"), reg.R13)
+			w.Repeat("block", reg.R13, func() {
 				c.sum(column)
-				c.MOVQ(c.field("pixel"), neighbours.step)
-				neighbours.prepare(c.asm)
+				w.MOVQ(args.Field("pixel"), neighbours.Step)
+				w.Prepare(neighbours)
 				c.store(block, output)
-				c.ADDQ(c.blockStep, column)
+				w.ADDQ(c.blockStep, column)
 			})
 		})
-		c.MOVQ(c.field("outputRow"), spare)
-		c.ADDQ(spare, c.outputRow)
-		c.MOVQ(c.top, inputPointer)
-		c.ADDQ(c.field("ringStep"), inputPointer)
+		w.MOVQ(args.Field("outputRow"), spare)
+		w.ADDQ(spare, c.outputRow)
+		w.MOVQ(c.top, inputPointer)
+		w.ADDQ(args.Field("ringStep"), inputPointer)
 		c.wrap(inputPointer)
-		c.MOVQ(inputPointer, c.top)
+		w.MOVQ(inputPointer, c.top)
 	})
 }
 
 // sum computes a strip of one block, whose first window starts at column in ring row 0.
-func (c convolver) sum(column reg.Register) {
+func (c convolver) sum(column x86.Reg) {
 	run, runs := reg.R11, reg.R12
-	c.startFromBias(y[:c.strip], weightPointer)
+	c.startFromBias(w.V[:c.strip], weightPointer)
 	if c.run == 1 {
-		c.MOVQ(c.inputStep, neighbours.step)
-		neighbours.prepare(c.asm)
+		w.MOVQ(c.inputStep, neighbours.Step)
+		w.Prepare(neighbours)
 	}
-	c.MOVQ(c.field("runs"), run)
-	c.MOVQ(c.length("runs"), runs)
-	c.repeat("run", runs, func() {
-		c.MOVQ(at(run, 0), inputPointer)
-		c.ADDQ(c.top, inputPointer)
+	w.MOVQ(args.Field("runs"), run)
+	w.MOVQ(args.Len("runs"), runs)
+	w.Repeat("run", runs, func() {
+		w.MOVQ(x86.At(run, 0), inputPointer)
+		w.ADDQ(c.top, inputPointer)
 		c.wrap(inputPointer)
-		c.SHLQ(cellLog, inputPointer)
-		c.ADDQ(column, inputPointer)
+		w.SHLQ(x86.Imm(w.Log), inputPointer)
+		w.ADDQ(column, inputPointer)
 		if c.run == 1 {
-			c.VMOVUPS(at(weightPointer, 0), y[lanes])
+			w.VMOVUPS(x86.At(weightPointer, 0), w.V[widest])
 			for i := range c.strip {
-				c.multiplyAdd(neighbours.at(c.asm, i), y[lanes], y[i])
+				c.multiplyAdd(w.Line(neighbours, i), w.V[widest], w.V[i])
 			}
 		} else {
-			c.slide(y[:c.strip], y[c.strip:15], weightPointer, func(column int, use func(operand.Mem)) { use(at(inputPointer, column*cellSize)) })
+			c.slide(w.V[:c.strip], w.V[c.strip:], weightPointer, func(column int, use func(x86.Mem)) {
+				use(x86.At(inputPointer, column*w.Bytes))
+			})
 		}
-		c.ADDQ(operand.U32(c.run*cellSize), weightPointer)
-		c.ADDQ(operand.U8(8), run)
+		w.ADDQ(x86.Imm(c.run*w.Bytes), weightPointer)
+		w.ADDQ(x86.Imm(8), run)
 	})
 }
 
+// visitor supplies the address of an input column.
+type visitor func(column int, use func(x86.Mem))
+
 // slide loads each input once, and adds it to every sum whose run of taps covers it.
-// visit supplies the address of each input column.
-func (c convolver) slide(sums, free []reg.VecPhysical, taps reg.Register, visit func(column int, use func(operand.Mem))) {
-	input := y[15]
-	if c.paired {
+func (c convolver) slide(sums, free []x86.Vec, taps x86.Reg, visit visitor) {
+	input, free := fromEnd(0), free[:len(free)-1]
+	if c.paired { // multiplyAdd takes another
 		free = free[:len(free)-1]
 	}
-	weights := make([]operand.Op, c.run)
+	weights := make([]x86.Op, c.run)
 	for q := range weights {
-		weights[q] = at(taps, q*cellSize)
+		weights[q] = x86.At(taps, q*w.Bytes)
 		if q < len(free) {
-			c.VMOVUPS(weights[q], free[q])
+			w.VMOVUPS(weights[q], free[q])
 			weights[q] = free[q]
 		}
 	}
 	for column := range (c.strip-1)*c.stride + c.run {
-		visit(column, func(address operand.Mem) {
-			c.VMOVUPS(address, input)
+		visit(column, func(address x86.Mem) {
+			w.VMOVUPS(address, input)
 			for i := range c.strip {
 				if q := column - i*c.stride; q >= 0 && q < c.run {
 					c.multiplyAdd(weights[q], input, sums[i])
@@ -198,28 +207,26 @@ func (c convolver) slide(sums, free []reg.VecPhysical, taps reg.Register, visit 
 	}
 }
 
-func (c convolver) multiplyAdd(a operand.Op, b, sum reg.Register) {
+func (c convolver) multiplyAdd(a x86.Op, b, sum x86.Reg) {
 	if !c.paired {
-		c.VFMADD231PS(a, b, sum)
+		w.VFMADD231PS(a, b, sum)
 		return
 	}
-	c.VPMADDWD(a, b, y[14])
-	c.VPADDD(y[14], sum, sum)
+	w.VPMADDWD(a, b, fromEnd(1))
+	w.VPADDD(fromEnd(1), sum, sum)
 }
 
 func (c convolver) rectify() {
-	zero, ceiling := y[14], y[15]
-	c.VPXOR(zero, zero, zero)
+	zero, ceiling := fromEnd(1), fromEnd(0)
+	w.VPXOR(zero, zero, zero)
 	if c.paired {
-		for _, sum := range y[:c.strip] {
-			c.VPMAXSD(sum, zero, sum)
+		for _, sum := range w.V[:c.strip] {
+			w.VPMAXSD(sum, zero, sum)
 		}
 		return
 	}
-	c.VBROADCASTSS(c.field("ceiling"), ceiling)
-	for _, sum := range y[:c.blocks()*c.strip] {
-		// Given a NaN, these return the operand that Go writes first.
-		c.VMAXPS(sum, zero, sum)
-		c.VMINPS(sum, ceiling, sum)
+	w.VBROADCASTSS(args.Field("ceiling"), ceiling)
+	for _, sum := range w.V[:c.blocks()*c.strip] {
+		w.Clamp(sum, zero, ceiling, sum)
 	}
 }

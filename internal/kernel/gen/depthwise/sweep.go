@@ -3,93 +3,94 @@ package main
 import (
 	"fmt"
 
-	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 )
 
 // directSlides is the package's list of that name.
 var directSlides = []struct{ run, stride int }{{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}}
 
-// sweeper emits one form of sweepAVX2.
+// sweeper emits one form of sweep.
 type sweeper struct {
 	convolver
 	// first and end bound the strip's input columns that exist.
-	first, end reg.Register
+	first, end x86.Reg
 }
 
-func (a *asm) sweep() {
-	a.routine("sweepAVX2", "sweep")
-	s := sweeper{convolver: convolver{asm: a, x: a.AllocLocal(8)}, first: reg.R11, end: reg.R12}
-	locals := [...]operand.Mem{a.AllocLocal(8), a.AllocLocal(8), a.AllocLocal(8), a.AllocLocal(8), a.AllocLocal(8)}
-	a.MOVQ(a.field("pixel"), neighbours.step)
-	neighbours.prepare(a)
-	for _, strip := range []int{lanes - 1, lanes, 4, 5} {
-		a.ifByte("strip", strip, func() {
+func sweep() {
+	routine("sweep", "sweep")
+	s := sweeper{convolver: convolver{x: w.AllocLocal(8)}, first: reg.R11, end: reg.R12}
+	locals := [...]x86.Mem{w.AllocLocal(8), w.AllocLocal(8), w.AllocLocal(8), w.AllocLocal(8), w.AllocLocal(8)}
+	w.MOVQ(args.Field("pixel"), neighbours.Step)
+	w.Prepare(neighbours)
+	for _, strip := range []int{widest - 1, widest, 4, 5} {
+		ifByte("strip", strip, func() {
 			for _, slide := range directSlides {
-				s.strip, s.run, s.stride, s.twoBlocks = strip, slide.run, slide.stride, strip < lanes-1
+				s.strip, s.run, s.stride, s.twoBlocks = strip, slide.run, slide.stride, strip < widest-1
 				s.ifSlide(fmt.Sprintf("Strips of %d", strip), func() { s.row(locals) })
 			}
 		})
 	}
-	a.RET()
+	w.RET()
 }
 
-func (s sweeper) row(locals [5]operand.Mem) {
+func (s sweeper) row(locals [5]x86.Mem) {
 	input, output, weights, blocks, outputAhead := locals[0], locals[1], locals[2], locals[3], locals[4]
 	block, tapRow, tapRows, inputAhead := reg.RDX, reg.RBX, reg.RDI, reg.R13
-	s.strips(s.x, spare, s.strip, func() {
-		s.MOVQ(s.x, spare)
-		s.IMULQ(neighbours.step, spare)
-		s.ADDQ(s.field("output"), spare)
-		s.MOVQ(spare, output)
-		s.IMUL3Q(operand.U8(s.strip), neighbours.step, inputPointer)
-		s.ADDQ(inputPointer, spare)
-		s.MOVQ(spare, outputAhead)
+	strips(s.x, spare, s.strip, func() {
+		w.MOVQ(s.x, spare)
+		w.IMULQ(neighbours.Step, spare)
+		w.ADDQ(args.Field("output"), spare)
+		w.MOVQ(spare, output)
+		w.IMUL3Q(x86.Imm(s.strip), neighbours.Step, inputPointer)
+		w.ADDQ(inputPointer, spare)
+		w.MOVQ(spare, outputAhead)
 
-		s.IMUL3Q(operand.U8(s.stride), s.x, spare)
-		s.SUBQ(s.field("left"), spare)
-		s.MOVQ(spare, s.first)
-		s.NEGQ(s.first)
-		s.MOVQ(s.field("width"), s.end)
-		s.SUBQ(spare, s.end)
-		s.IMULQ(neighbours.step, spare)
-		s.ADDQ(s.field("input"), spare)
-		s.MOVQ(spare, input)
-		s.IMUL3Q(operand.U8(s.strip*s.stride), neighbours.step, inputAhead)
-		s.ADDQ(spare, inputAhead)
-		s.ADDQ(s.length("input"), inputAhead)
-		s.SUBQ(s.field("inputRow"), inputAhead)
+		w.IMUL3Q(x86.Imm(s.stride), s.x, spare)
+		w.SUBQ(args.Field("left"), spare)
+		w.MOVQ(spare, s.first)
+		w.NEGQ(s.first)
+		w.MOVQ(args.Field("width"), s.end)
+		w.SUBQ(spare, s.end)
+		w.IMULQ(neighbours.Step, spare)
+		w.ADDQ(args.Field("input"), spare)
+		w.MOVQ(spare, input)
+		w.IMUL3Q(x86.Imm(s.strip*s.stride), neighbours.Step, inputAhead)
+		w.ADDQ(spare, inputAhead)
+		w.ADDQ(args.Len("input"), inputAhead)
+		w.SUBQ(args.Field("inputRow"), inputAhead)
 
-		s.MOVQ(s.field("weights"), spare)
-		s.MOVQ(spare, weights)
-		s.MOVQ(s.length("targets"), spare)
+		w.MOVQ(args.Field("weights"), spare)
+		w.MOVQ(spare, weights)
+		w.MOVQ(args.Len("targets"), spare)
 		if s.twoBlocks {
-			s.SHRQ(operand.U8(1), spare)
+			w.SHRQ(x86.Imm(1), spare)
 		}
-		s.MOVQ(spare, blocks)
-		s.MOVQ(s.field("targets"), block)
-		taps := []reg.Register{weightPointer, reg.R14}[:s.blocks()]
-		s.repeat("block", blocks, func() {
+		w.MOVQ(spare, blocks)
+		w.MOVQ(args.Field("targets"), block)
+		taps := []x86.Reg{weightPointer, reg.R14}[:s.blocks()]
+		w.Repeat("block", blocks, func() {
 			s.prefetch(inputAhead, outputAhead)
 			for b, pointer := range taps {
-				s.MOVQ(weights, pointer)
-				s.cells("blockWeights", spare)
-				s.ADDQ(pointer, spare)
-				s.MOVQ(spare, weights)
-				s.startFromBias(y[b*s.strip:][:s.strip], pointer)
-				s.cells("skipped", spare)
-				s.ADDQ(spare, pointer)
+				w.MOVQ(weights, pointer)
+				cells("blockWeights", spare)
+				w.ADDQ(pointer, spare)
+				w.MOVQ(spare, weights)
+				s.startFromBias(w.V[b*s.strip:][:s.strip], pointer)
+				cells("skipped", spare)
+				w.ADDQ(spare, pointer)
 			}
-			s.MOVQ(input, tapRow)
-			s.ADDQ(at(block, 0), tapRow)
-			s.MOVQ(s.field("tapRows"), tapRows)
-			s.repeat("tapRow", tapRows, func() {
+			w.MOVQ(input, tapRow)
+			w.ADDQ(x86.At(block, 0), tapRow)
+			w.MOVQ(args.Field("tapRows"), tapRows)
+			w.Repeat("tapRow", tapRows, func() {
 				for b, pointer := range taps {
-					s.LEAQ(at(tapRow, b*cellSize), inputPointer)
-					s.slide(y[b*s.strip:], y[len(taps)*s.strip:15], pointer, s.visit)
-					s.ADDQ(operand.U32(s.run*cellSize), pointer)
+					w.LEAQ(x86.At(tapRow, b*w.Bytes), inputPointer)
+					s.slide(w.V[b*s.strip:], w.V[len(taps)*s.strip:], pointer, s.visit)
+					w.ADDQ(x86.Imm(s.run*w.Bytes), pointer)
 				}
-				s.ADDQ(s.field("inputRow"), tapRow)
+				w.ADDQ(args.Field("inputRow"), tapRow)
 			})
 			s.store(block, output)
 		})
@@ -99,45 +100,41 @@ func (s sweeper) row(locals [5]operand.Mem) {
 // prefetch asks for these blocks' share of the next strip's outputs, and of its
 // inputs in the rows that no earlier window has read. The blocks visit memory
 // in an order that the processor cannot foresee.
-func (s sweeper) prefetch(input reg.Register, output operand.Mem) {
-	cells := s.blocks() * s.strip
-	s.ifByte("fetchInput", 1, func() {
-		s.prefetchCells(input, cells*s.stride)
+func (s sweeper) prefetch(input x86.Reg, output x86.Mem) {
+	n := s.blocks() * s.strip
+	ifByte("fetchInput", 1, func() {
+		prefetchCells(input, n*s.stride)
 		if s.stride > 1 {
-			s.MOVQ(input, spare)
-			s.SUBQ(s.field("inputRow"), spare)
-			s.prefetchCells(spare, cells*s.stride)
+			w.MOVQ(input, spare)
+			w.SUBQ(args.Field("inputRow"), spare)
+			prefetchCells(spare, n*s.stride)
 		}
-		s.ADDQ(operand.U32(cells*s.stride*cellSize), input)
+		w.ADDQ(x86.Imm(n*s.stride*w.Bytes), input)
 	})
-	s.ifByte("fetchOutput", 1, func() {
-		s.MOVQ(output, spare)
-		s.prefetchCells(spare, cells)
-		s.ADDQ(operand.U32(cells*cellSize), spare)
-		s.MOVQ(spare, output)
+	ifByte("fetchOutput", 1, func() {
+		w.MOVQ(output, spare)
+		prefetchCells(spare, n)
+		w.ADDQ(x86.Imm(n*w.Bytes), spare)
+		w.MOVQ(spare, output)
 	})
 }
 
 // visit emits use for an input column, and skips it if the column is padding.
-func (s sweeper) visit(column int, use func(operand.Mem)) {
+func (s sweeper) visit(column int, use func(x86.Mem)) {
 	if column > 0 && column%4 == 0 {
-		s.LEAQ(indexed(inputPointer, neighbours.step, 4), inputPointer)
+		w.LEAQ(x86.Indexed(inputPointer, neighbours.Step, 4), inputPointer)
 	}
-	address := neighbours.at(s.asm, column%4)
+	address := w.Line(neighbours, column%4)
 	leading, trailing := column < s.run-1, column > (s.strip-1)*s.stride
-	if !leading && !trailing {
-		use(address)
-		return
-	}
-	padding := s.newLabel("padding")
+	padding := w.NewLabel("padding")
 	if leading {
-		s.CMPQ(s.first, operand.U8(column))
-		s.JGT(padding)
+		w.CMPQ(s.first, x86.Imm(column))
+		w.JGT(padding)
 	}
 	if trailing {
-		s.CMPQ(s.end, operand.U8(column))
-		s.JLE(padding)
+		w.CMPQ(s.end, x86.Imm(column))
+		w.JLE(padding)
 	}
 	use(address)
-	s.Label(string(padding))
+	w.Mark(padding)
 }

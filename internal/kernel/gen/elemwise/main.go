@@ -1,117 +1,103 @@
-// Command elemwise generates the AVX2 loops of the float32 elementwise modes.
+// Command elemwise writes the x86 loops of the float32 elementwise modes.
 package main
 
-//go:generate go run . -out ../../elemwise/avx2_amd64.s -stubs ../../elemwise/avx2_amd64.go -pkg elemwise
+//go:generate go run .
 
 import (
 	"fmt"
 
-	. "github.com/mmcloughlin/avo/build" //nolint:revive,staticcheck // reads as assembly
-	"github.com/mmcloughlin/avo/gotypes"
-	. "github.com/mmcloughlin/avo/operand" //nolint:revive,staticcheck // reads as assembly
-	"github.com/mmcloughlin/avo/reg"
+	"github.com/mmcloughlin/avo/operand"
+
+	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 )
 
-const (
-	lanes  = 8
-	vector = 4 * lanes // bytes
-	// ahead is how many bytes early an output line is fetched. The processor's
-	// own prefetcher stops at each page.
-	ahead = 2048
-)
+var w *x86.Asm
+
+// ahead is how many bytes early an output line is fetched. The processor's
+// own prefetcher stops at each page.
+const ahead = 2048
 
 func main() {
-	Package("../../elemwise/tile.go")
-	ConstraintExpr("amd64,!purego")
-	// Eight lanes of ones and then eight of zeros: a window on them masks a short row.
-	masks := GLOBL("laneMasks", RODATA|NOPTR)
-	for i := range lanes {
-		DATA(8*i, U64(-uint64(1-i/4)))
+	for w = range x86.Files("elemwise", x86.AVX2) {
+		for _, m := range modes() {
+			generate(m)
+		}
 	}
-	for _, m := range modes {
-		generate(m, masks)
-	}
-	Generate()
 }
 
 // stream walks one operand along a row. A scalar is first spread over a slot
 // on the stack, where it stands still, so one loop serves vectors and scalars.
 type stream struct {
-	fields   gotypes.Component
-	at, step reg.GPVirtual // step is the bytes per vector: 32 or 0
+	at, step x86.Reg // step is the bytes per vector, or 0
 }
 
 // routine is the state of the loop being generated.
 type routine struct {
 	mode
+	tile      x86.Struct
 	compute   formula
 	streams   []stream
-	dst, left reg.GPVirtual
+	dst, left x86.Reg
 }
 
-func generate(m mode, masks Mem) {
-	Function(m.name + "AVX2")
-	Attributes(NOSPLIT)
-	SignatureExpr("func(t *tile)")
-	Pragma("noescape")
-	t := Dereference(Param("t"))
-	r := routine{mode: m, compute: m.prepare(), dst: GP64(), left: GP64()}
-	slots := AllocLocal((m.operands*m.unroll + 1) * vector)
-	Load(t.Field("dst").Base(), r.dst)
+func generate(m mode) {
+	w.Routine(m.name, "func(t *tile)", "computes a tile.")
+	tile := x86.Struct{Base: w.Arg("t"), Type: "tile"}
+	r := routine{mode: m, tile: tile, compute: m.prepare(), dst: w.Copy(tile.Field("dst")), left: w.GP64()}
+	slots := w.AllocLocal((m.operands*m.unroll + 1) * w.Bytes)
 	for i := range m.operands {
-		s := stream{t.Field("src").Index(i), GP64(), GP64()}
-		Load(s.fields.Field("step"), s.step)
-		SHLQ(U8(5), s.step)
+		s := stream{w.GP64(), w.Copy(r.operand(i, "step"))}
+		w.SHLQ(x86.Imm(w.Log), s.step)
 		r.streams = append(r.streams, s)
 	}
-	row := GP64()
-	XORQ(row, row)
+	row, short, next := w.GP64(), w.NewLabel("short"), w.NewLabel("next")
+	w.XORQ(row, row)
+	w.Loop("row", w.JB, func() {
+		for i, s := range r.streams {
+			r.start(i, s, row, slots.Offset(i*m.unroll*w.Bytes))
+		}
+		w.MOVQ(tile.Field("n"), r.left)
+		w.CMPQ(r.left, x86.Imm(w.Lanes))
+		w.JB(short)
+		r.longRow()
+		w.Mark(next)
+		w.LEAQ(x86.Indexed(r.dst, r.left, 4), r.dst)
+		w.INCQ(row)
+		w.CMPQ(row, w.Copy(tile.Field("rows")))
+	})
+	w.Exit()
 
-	Label("row")
-	for i, s := range r.streams {
-		r.start(i, s, row, slots.Offset(i*m.unroll*vector))
-	}
-	Load(t.Field("n"), r.left)
-	CMPQ(r.left, U8(lanes))
-	JB(LabelRef("short"))
-	r.longRow()
+	w.Mark(short)
+	r.shortRow()
+	w.JMP(next)
+}
 
-	Label("next")
-	LEAQ(Mem{Base: r.dst, Index: r.left, Scale: 4}, r.dst)
-	INCQ(row)
-	CMPQ(row, Load(t.Field("rows"), GP64()))
-	JB(LabelRef("row"))
-	VZEROUPPER()
-	RET()
-
-	Label("short")
-	r.shortRow(masks)
-	JMP(LabelRef("next"))
+// operand addresses a field of the tile's src[i].
+func (r *routine) operand(i int, field string) x86.Mem {
+	return r.tile.Field(fmt.Sprintf("src+%d*operand__size+operand_%s", i, field))
 }
 
 // start points a stream at its part of a row.
-func (r *routine) start(i int, s stream, row reg.Register, slot Mem) {
-	ready := fmt.Sprint("ready", i)
-	Load(s.fields.Field("pitch"), s.at)
-	IMULQ(row, s.at)
-	LEAQ(Mem{Base: Load(s.fields.Field("data").Base(), GP64()), Index: s.at, Scale: 4}, s.at)
-	TESTQ(s.step, s.step)
-	JNZ(LabelRef(ready))
-	value := YMM()
-	VBROADCASTSS(Mem{Base: s.at}, value)
-	LEAQ(slot.Offset(vector-1), s.at)
-	ANDQ(I8(-vector), s.at)
-	for u := range r.unroll {
-		VMOVAPS(value, Mem{Base: s.at, Disp: u * vector})
-	}
-	Label(ready)
+func (r *routine) start(i int, s stream, row x86.Reg, slot x86.Mem) {
+	w.MOVQ(r.operand(i, "pitch"), s.at)
+	w.IMULQ(row, s.at)
+	w.LEAQ(x86.Indexed(w.Copy(r.operand(i, "data")), s.at, 4), s.at)
+	w.TESTQ(s.step, s.step)
+	w.Unless(w.JNZ, func() {
+		value := w.Broadcast(x86.At(s.at, 0))
+		w.LEAQ(slot.Offset(w.Bytes-1), s.at)
+		w.AlignDown(s.at)
+		for u := range r.unroll {
+			w.VMOVAPS(value, x86.At(s.at, u*w.Bytes))
+		}
+	})
 }
 
 // apply loads one vector of each operand, and returns the mode's result.
-func (r *routine) apply(load func(s stream, to reg.VecVirtual)) reg.VecVirtual {
-	var x []reg.VecVirtual
+func (r *routine) apply(load func(s stream, to x86.Vec)) x86.Vec {
+	var x []x86.Vec
 	for _, s := range r.streams {
-		x = append(x, YMM())
+		x = append(x, w.Vec())
 		load(s, x[len(x)-1])
 	}
 	return r.compute(x)
@@ -119,55 +105,57 @@ func (r *routine) apply(load func(s stream, to reg.VecVirtual)) reg.VecVirtual {
 
 // longRow computes a row of at least one vector.
 func (r *routine) longRow() {
-	Comment("A ragged row ends with a vector that overlaps the one before.", "It is computed first, because dst may be an operand.")
-	last := YMM()
-	VXORPS(last, last, last)
-	TESTQ(U32(lanes-1), r.left)
-	JZ(LabelRef("whole"))
-	VMOVAPS(r.apply(func(s stream, to reg.VecVirtual) {
-		offset := GP64()
-		LEAQ(Mem{Base: r.left, Disp: -lanes}, offset)
-		IMULQ(s.step, offset)
-		SHRQ(U8(3), offset)
-		VMOVUPS(Mem{Base: s.at, Index: offset, Scale: 1}, to)
-	}), last)
-	Label("whole")
+	w.Comment("A ragged row ends with a vector that overlaps the one before.",
+		"It is computed first, because dst may be an operand.")
+	last := w.Zero(w.Vec())
+	w.TESTQ(operand.U32(w.Lanes-1), r.left)
+	w.Unless(w.JZ, func() {
+		w.VMOVAPS(r.apply(func(s stream, to x86.Vec) {
+			offset := w.GP64()
+			w.LEAQ(x86.At(r.left, -w.Lanes), offset)
+			w.IMULQ(s.step, offset)
+			w.SHRQ(x86.Imm(w.Log-2), offset) // divides by the lanes
+			w.VMOVUPS(x86.Indexed(s.at, offset, 1), to)
+		}), last)
+	})
 	r.loop("unrolled", r.unroll)
 	r.loop("single", 1)
-	TESTQ(r.left, r.left)
-	JZ(LabelRef("next"))
-	VMOVUPS(last, Mem{Base: r.dst, Index: r.left, Scale: 4, Disp: -vector})
+	w.TESTQ(r.left, r.left)
+	w.Unless(w.JZ, func() { w.VMOVUPS(last, x86.Indexed(r.dst, r.left, 4).Offset(-w.Bytes)) })
 }
 
 // loop computes count vectors at a time, while that many are left.
-func (r *routine) loop(label string, count int) {
-	SUBQ(U8(count*lanes), r.left)
-	JB(LabelRef(label + "_end"))
-	Label(label)
+func (r *routine) loop(name string, count int) {
+	w.SUBQ(x86.Imm(count*w.Lanes), r.left)
+	w.Unless(w.JB, func() {
+		w.Loop(name, w.JAE, func() {
+			r.vectors(count)
+			w.SUBQ(x86.Imm(count*w.Lanes), r.left)
+		})
+	})
+	w.ADDQ(x86.Imm(count*w.Lanes), r.left)
+}
+
+// vectors computes count vectors, and moves on.
+func (r *routine) vectors(count int) {
 	for u := range count {
 		if u%2 == 1 {
-			PREFETCHT0(Mem{Base: r.dst, Disp: ahead + u*vector})
+			w.PREFETCHT0(x86.At(r.dst, ahead+u*w.Bytes))
 		}
-		y := r.apply(func(s stream, to reg.VecVirtual) { VMOVUPS(Mem{Base: s.at, Disp: u * vector}, to) })
-		VMOVUPS(y, Mem{Base: r.dst, Disp: u * vector})
+		y := r.apply(func(s stream, to x86.Vec) { w.VMOVUPS(x86.At(s.at, u*w.Bytes), to) })
+		w.VMOVUPS(y, x86.At(r.dst, u*w.Bytes))
 	}
 	for _, s := range r.streams {
-		LEAQ(Mem{Base: s.at, Index: s.step, Scale: uint8(count)}, s.at)
+		w.LEAQ(x86.Indexed(s.at, s.step, count), s.at)
 	}
-	ADDQ(U32(count*vector), r.dst)
-	SUBQ(U8(count*lanes), r.left)
-	JAE(LabelRef(label))
-	Label(label + "_end")
-	ADDQ(U8(count*lanes), r.left)
+	w.ADDQ(x86.Imm(count*w.Bytes), r.dst)
 }
 
 // shortRow computes a row of less than one vector, touching nothing past it.
-func (r *routine) shortRow(masks Mem) {
-	window, back, mask := GP64(), GP64(), YMM()
-	LEAQ(masks, window)
-	MOVQ(r.left, back)
-	NEGQ(back)
-	VMOVUPS(Mem{Base: window, Index: back, Scale: 4, Disp: vector}, mask)
-	y := r.apply(func(s stream, to reg.VecVirtual) { VMASKMOVPS(Mem{Base: s.at}, mask, to) })
-	VMASKMOVPS(y, mask, Mem{Base: r.dst})
+func (r *routine) shortRow() {
+	maskOf, back := w.TailMasks(), w.Copy(r.left)
+	w.NEGQ(back)
+	mask := maskOf(0, back)
+	y := r.apply(func(s stream, to x86.Vec) { w.MoveMasked(x86.At(s.at, 0), mask, to) })
+	w.MoveMasked(y, mask, x86.At(r.dst, 0))
 }

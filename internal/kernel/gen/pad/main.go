@@ -1,146 +1,144 @@
-// Command pad generates the AVX2 loop that makes the moves of a padded strip.
+// Command pad writes the x86 loop that makes the moves of a padded strip.
 package main
 
-//go:generate go run . -out ../../pad/avx2_amd64.s -stubs ../../pad/avx2_amd64.go -pkg pad
+//go:generate go run .
 
-import (
-	"fmt"
+import "github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 
-	. "github.com/mmcloughlin/avo/build"   //nolint:revive,staticcheck // reads as assembly
-	. "github.com/mmcloughlin/avo/operand" //nolint:revive,staticcheck // reads as assembly
-	"github.com/mmcloughlin/avo/reg"
-)
+var w *x86.Asm
 
 // Sizes in bytes.
 const (
-	vector   = 32
 	moveSize = 32
 	ahead    = 2048 // how early a long move fetches its lines
 )
 
 // mover holds the registers of one move on its way through the blocks.
 type mover struct {
-	dst, src, size         reg.Register
-	blockSize, pitch, left reg.Register
+	dst, src, size         x86.Reg
+	blockSize, pitch, left x86.Reg
+	moved                  x86.Label // where a finished move goes on
 }
 
 func main() {
-	Package("../../pad/strip.go")
-	ConstraintExpr("amd64,!purego")
-	Function("stripAVX2")
-	Attributes(NOSPLIT)
-	SignatureExpr("func(s *strip, moves *move)")
-	Pragma("noescape")
-	s := Dereference(Param("s"))
-	next, moves := Load(Param("moves"), GP64()), Load(s.Field("moves").Len(), GP64())
-	move := Param("moves").Dereference(next)
-	m := mover{blockSize: Load(s.Field("size"), GP64())}
+	for w = range x86.Files("pad", x86.AVX2) {
+		w.Routine("strip", "func(s *strip, moves *move)", "makes each move in every block of a strip.")
+		strip, move := x86.Struct{Base: w.Arg("s"), Type: "strip"}, x86.Struct{Base: w.Arg("moves"), Type: "move"}
+		moves := w.Copy(strip.Len("moves"))
+		m := mover{blockSize: w.Copy(strip.Field("size")), moved: w.NewLabel("moved")}
+		w.Repeat("move", moves, func() {
+			m.start(strip, move)
+			m.bySize()
+			w.Mark(m.moved)
+			w.ADDQ(x86.Imm(moveSize), move.Base)
+		})
+		w.Exit()
+	}
+}
 
-	Label("move")
-	m.left, m.size = Load(s.Field("count"), GP64()), Load(move.Field("size"), GP64())
-	m.dst, m.src, m.pitch = Load(s.Field("dst").Base(), GP64()), Load(s.Field("src").Base(), GP64()), Load(s.Field("pitch"), GP64())
-	ADDQ(Load(move.Field("dst"), GP64()), m.dst)
-	ADDQ(Load(s.Field("first"), GP64()), m.src)
-	constant := Load(move.Field("constant"), GP8())
-	TESTB(constant, constant)
-	JZ(LabelRef("chosen"))
-	Load(s.Field("constant").Base(), m.src)
-	XORQ(m.pitch, m.pitch)
-	Label("chosen")
-	ADDQ(Load(move.Field("src"), GP64()), m.src)
-	m.bySize()
-
-	Label("moved")
-	ADDQ(U8(moveSize), next)
-	DECQ(moves)
-	JNZ(LabelRef("move"))
-	VZEROUPPER()
-	RET()
-	Generate()
+// start points a move at the first block.
+func (m *mover) start(strip, move x86.Struct) {
+	m.left, m.size = w.Copy(strip.Field("count")), w.Copy(move.Field("size"))
+	m.dst, m.src, m.pitch = w.Copy(strip.Field("dst")), w.Copy(strip.Field("src")), w.Copy(strip.Field("pitch"))
+	w.ADDQ(w.Copy(move.Field("dst")), m.dst)
+	w.ADDQ(w.Copy(strip.Field("first")), m.src)
+	constant := w.GP8()
+	w.MOVB(move.Field("constant"), constant)
+	w.TESTB(constant, constant)
+	w.Unless(w.JZ, func() {
+		w.MOVQ(strip.Field("constant"), m.src)
+		w.XORQ(m.pitch, m.pitch)
+	})
+	w.ADDQ(w.Copy(move.Field("src")), m.src)
 }
 
 // bySize copies a short move as one piece, or as two that overlap.
 func (m *mover) bySize() {
-	CMPQ(m.size, U8(2*vector))
-	JA(LabelRef("long"))
-	for width := 1; width <= vector; width *= 2 {
-		wider := fmt.Sprint("above", width)
-		CMPQ(m.size, U8(width))
-		JA(LabelRef(wider))
-		if width > 2 {
-			JB(LabelRef(fmt.Sprint("pair", width/2)))
+	w.CMPQ(m.size, x86.Imm(2*w.Bytes))
+	w.Unless(w.JA, func() {
+		pairs := map[int]x86.Label{}
+		for width := 1; width <= w.Bytes; width *= 2 {
+			pairs[width] = w.NewLabel("pair")
+			w.CMPQ(m.size, x86.Imm(width))
+			w.Unless(w.JA, func() {
+				if width > 2 {
+					w.JB(pairs[width/2])
+				}
+				m.eachBlock(func() { m.firstPiece(width) })
+			})
 		}
-		m.eachBlock(fmt.Sprint("single", width), func() { piece(width, Mem{Base: m.src}, Mem{Base: m.dst}) })
-		Label(wider)
-	}
-	for width := vector; width > 1; width /= 2 {
-		m.eachBlock(fmt.Sprint("pair", width), func() {
-			piece(width, Mem{Base: m.src}, Mem{Base: m.dst})
-			m.lastPiece(width)
-		})
-	}
-	m.eachBlock("long", m.long)
+		for width := w.Bytes; width > 1; width /= 2 {
+			w.Mark(pairs[width])
+			m.eachBlock(func() {
+				m.firstPiece(width)
+				m.lastPiece(width)
+			})
+		}
+	})
+	m.eachBlock(m.long)
 }
 
-func (m *mover) eachBlock(label string, body func()) {
-	Label(label)
-	body()
-	ADDQ(m.blockSize, m.dst)
-	ADDQ(m.pitch, m.src)
-	DECQ(m.left)
-	JNZ(LabelRef(label))
-	JMP(LabelRef("moved"))
+func (m *mover) eachBlock(body func()) {
+	w.Repeat("block", m.left, func() {
+		body()
+		w.ADDQ(m.blockSize, m.dst)
+		w.ADDQ(m.pitch, m.src)
+	})
+	w.JMP(m.moved)
 }
+
+func (m *mover) firstPiece(width int) { piece(width, x86.At(m.src, 0), x86.At(m.dst, 0)) }
 
 func (m *mover) lastPiece(width int) {
-	piece(width, Mem{Base: m.src, Index: m.size, Scale: 1, Disp: -width}, Mem{Base: m.dst, Index: m.size, Scale: 1, Disp: -width})
+	piece(width, x86.Indexed(m.src, m.size, 1).Offset(-width), x86.Indexed(m.dst, m.size, 1).Offset(-width))
 }
 
 // long copies more than two vectors. Between the first and the last, its stores are aligned.
 func (m *mover) long() {
-	piece(vector, Mem{Base: m.src}, Mem{Base: m.dst})
-	at, end := GP64(), GP64()
-	LEAQ(Mem{Base: m.dst, Disp: vector}, at)
-	ANDQ(I8(-vector), at)
-	SUBQ(m.dst, at)
+	m.firstPiece(w.Bytes)
+	at, end := w.GP64(), w.GP64()
+	w.LEAQ(x86.At(m.dst, w.Bytes), at)
+	w.AlignDown(at)
+	w.SUBQ(m.dst, at)
 	for _, count := range []int{4, 1} {
-		loop := fmt.Sprint("vectors", count)
-		LEAQ(Mem{Base: m.size, Disp: -count * vector}, end)
-		JMP(LabelRef(loop + "_test"))
-		Label(loop)
-		for u := range count {
-			if u%2 == 0 {
-				PREFETCHT0(Mem{Base: m.dst, Index: at, Scale: 1, Disp: ahead + u*vector})
-				PREFETCHT0(Mem{Base: m.src, Index: at, Scale: 1, Disp: ahead + u*vector})
+		w.LEAQ(x86.At(m.size, -count*w.Bytes), end)
+		test := w.NewLabel("test")
+		w.JMP(test)
+		w.Loop("vectors", w.JL, func() {
+			for u := range count {
+				src, dst := x86.Indexed(m.src, at, 1).Offset(u*w.Bytes), x86.Indexed(m.dst, at, 1).Offset(u*w.Bytes)
+				if u%2 == 0 {
+					w.PREFETCHT0(dst.Offset(ahead))
+					w.PREFETCHT0(src.Offset(ahead))
+				}
+				piece(w.Bytes, src, dst)
 			}
-			piece(vector, Mem{Base: m.src, Index: at, Scale: 1, Disp: u * vector}, Mem{Base: m.dst, Index: at, Scale: 1, Disp: u * vector})
-		}
-		ADDQ(U32(count*vector), at)
-		Label(loop + "_test")
-		CMPQ(at, end)
-		JL(LabelRef(loop))
+			w.ADDQ(x86.Imm(count*w.Bytes), at)
+			w.Mark(test)
+			w.CMPQ(at, end)
+		})
 	}
-	m.lastPiece(vector)
+	m.lastPiece(w.Bytes)
 }
 
 // piece copies width bytes through one register.
-func piece(width int, from, to Mem) {
-	switch v := GP64(); width {
+func piece(width int, from, to x86.Mem) {
+	switch v := w.GP64(); width {
 	case 1:
-		MOVBLZX(from, v.As32())
-		MOVB(v.As8(), to)
+		w.MOVBLZX(from, v.As32())
+		w.MOVB(v.As8(), to)
 	case 2:
-		MOVWLZX(from, v.As32())
-		MOVW(v.As16(), to)
+		w.MOVWLZX(from, v.As32())
+		w.MOVW(v.As16(), to)
 	case 4:
-		MOVL(from, v.As32())
-		MOVL(v.As32(), to)
+		w.MOVL(from, v.As32())
+		w.MOVL(v.As32(), to)
 	case 8:
-		MOVQ(from, v)
-		MOVQ(v, to)
+		w.MOVQ(from, v)
+		w.MOVQ(v, to)
 	default:
-		wide := map[int]func() reg.VecVirtual{16: XMM, vector: YMM}[width]()
-		VMOVDQU(from, wide)
-		VMOVDQU(wide, to)
+		wide := w.VecOf(width)
+		w.VMOVDQU(from, wide)
+		w.VMOVDQU(wide, to)
 	}
 }

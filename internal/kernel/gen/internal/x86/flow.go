@@ -70,3 +70,22 @@ func (w *Asm) Strips(length string, step int, body func(at Reg)) {
 		w.LEAQ(At(at, step), at)
 	})
 }
+
+// StripsIn is Strips for a routine that is short of registers: at and length may be in memory.
+// A length of less than step gets one strip, at 0.
+func (w *Asm) StripsIn(at, length Op, scratch Reg, step int, body func()) {
+	again := w.NewLabel("strip")
+	w.MOVQ(operand.U32(0), at)
+	w.Mark(again)
+	body()
+	w.MOVQ(length, scratch)
+	w.SUBQ(Imm(step), scratch)
+	w.CMPQ(at, scratch)
+	w.Unless(w.JGE, func() {
+		w.ADDQ(Imm(step), at)
+		w.CMPQ(at, scratch)
+		w.JLE(again)
+		w.MOVQ(scratch, at)
+		w.JMP(again)
+	})
+}

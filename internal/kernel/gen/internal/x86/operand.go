@@ -5,12 +5,15 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// The kinds of operand.
 type (
-	Op  = operand.Op
+	// Op is any operand.
+	Op = operand.Op
+	// Mem is an address.
 	Mem = operand.Mem
+	// Reg is any register.
 	Reg = reg.Register
-	Vec interface { // virtual or physical
+	// Vec is a vector register, virtual or physical.
+	Vec interface {
 		Reg
 		reg.Vec
 	}
@@ -48,6 +51,12 @@ func (s Struct) Field(name string) Mem {
 
 // Len addresses the length of a slice.
 func (s Struct) Len(name string) Mem { return s.Field(name).Offset(8) }
+
+// Next moves on to the next struct of an array.
+func (w *Asm) Next(s Struct) { w.LEAQ(s.Field("_size"), s.Base) }
+
+// AlignDown rounds an address down to a whole vector.
+func (w *Asm) AlignDown(address Reg) { w.ANDQ(operand.I8(-w.Bytes), address) }
 
 // Lines addresses eight things that are Step bytes apart. Fifth and Triple are its own to set.
 type Lines struct{ First, Fifth, Step, Triple Reg }

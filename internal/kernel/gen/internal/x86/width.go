@@ -13,22 +13,26 @@ import (
 // Width is a size of vector, and the instruction set that has it. All that
 // differs between widths is in this file, but for the routines that ymm.go lists.
 type Width struct {
-	Name   string // ends the name of each routine, and begins the files'
-	Lanes  int    // of 32 bits
-	Bytes  int
-	Log    int   // Bytes is 1 << Log
-	V      []Vec // every register, for routines that allot them by hand
-	newVec func(*reg.Collection) reg.VecVirtual
+	Name  string // ends the name of each routine, and begins the files'
+	Lanes int    // of 32 bits
+	Bytes int
+	Log   int   // Bytes is 1 << Log
+	V     []Vec // every register, for routines that allot them by hand
 }
 
 // AVX2 is 256 bits, with FMA.
-var AVX2 = Width{Name: "AVX2", Lanes: 8, Bytes: 32, Log: 5, newVec: (*reg.Collection).YMM, V: []Vec{
+var AVX2 = Width{Name: "AVX2", Lanes: 8, Bytes: 32, Log: 5, V: []Vec{
 	reg.Y0, reg.Y1, reg.Y2, reg.Y3, reg.Y4, reg.Y5, reg.Y6, reg.Y7,
 	reg.Y8, reg.Y9, reg.Y10, reg.Y11, reg.Y12, reg.Y13, reg.Y14, reg.Y15,
 }}
 
 // Vec returns a new vector register, which avo will allot.
-func (w *Asm) Vec() Vec { return w.newVec(&w.Collection) }
+func (w *Asm) Vec() Vec { return w.VecOf(w.Bytes) }
+
+// VecOf is Vec for a size that may be less than the width.
+func (w *Asm) VecOf(bytes int) Vec {
+	return map[int]func() reg.VecVirtual{16: w.XMM, 32: w.YMM}[bytes]()
+}
 
 // Zero clears v, and returns it.
 func (w *Asm) Zero(v Vec) Vec {
