@@ -1119,7 +1119,7 @@ skip_59:
 
 skip_53:
 skip_52:
-	// Floats: strips of 7, single taps
+	// Floats: strips of 7, runs of 1, stride 0
 row_60:
 	MOVQ $0x00000000, 8(SP)
 
@@ -1887,7 +1887,7 @@ skip_98:
 
 skip_92:
 skip_91:
-	// Floats: strips of 8, single taps
+	// Floats: strips of 8, runs of 1, stride 0
 row_99:
 	MOVQ $0x00000000, 8(SP)
 
@@ -2718,7 +2718,7 @@ skip_138:
 
 skip_132:
 skip_131:
-	// Pairs: strips of 7, single taps
+	// Pairs: strips of 7, runs of 1, stride 0
 row_139:
 	MOVQ $0x00000000, 8(SP)
 
@@ -3592,7 +3592,7 @@ skip_177:
 
 skip_171:
 skip_170:
-	// Pairs: strips of 8, single taps
+	// Pairs: strips of 8, runs of 1, stride 0
 row_178:
 	MOVQ $0x00000000, 8(SP)
 
@@ -4905,7 +4905,7 @@ TEXT ·sweepAVX2(SB), NOSPLIT, $48-8
 	CMPB sweep_stride+0(AX), $0x01
 	JNE  skip_230
 
-	// Strips of 7, runs of 3, stride 1
+	// Floats: strips of 7, runs of 3, stride 1
 	MOVQ $0x00000000, (SP)
 
 strip_231:
@@ -5087,7 +5087,7 @@ skip_229:
 	CMPB sweep_stride+0(AX), $0x02
 	JNE  skip_248
 
-	// Strips of 7, runs of 3, stride 2
+	// Floats: strips of 7, runs of 3, stride 2
 	MOVQ $0x00000000, (SP)
 
 strip_249:
@@ -5288,7 +5288,7 @@ skip_247:
 	CMPB sweep_stride+0(AX), $0x01
 	JNE  skip_272
 
-	// Strips of 7, runs of 5, stride 1
+	// Floats: strips of 7, runs of 5, stride 1
 	MOVQ $0x00000000, (SP)
 
 strip_273:
@@ -5504,7 +5504,7 @@ skip_271:
 	CMPB sweep_stride+0(AX), $0x02
 	JNE  skip_292
 
-	// Strips of 7, runs of 5, stride 2
+	// Floats: strips of 7, runs of 5, stride 2
 	MOVQ $0x00000000, (SP)
 
 strip_293:
@@ -5740,7 +5740,7 @@ skip_291:
 	CMPB sweep_stride+0(AX), $0x01
 	JNE  skip_318
 
-	// Strips of 7, runs of 7, stride 1
+	// Floats: strips of 7, runs of 7, stride 1
 	MOVQ $0x00000000, (SP)
 
 strip_319:
@@ -5994,7 +5994,7 @@ skip_228:
 	CMPB sweep_stride+0(AX), $0x01
 	JNE  skip_341
 
-	// Strips of 8, runs of 3, stride 1
+	// Floats: strips of 8, runs of 3, stride 1
 	MOVQ $0x00000000, (SP)
 
 strip_342:
@@ -6184,7 +6184,7 @@ skip_340:
 	CMPB sweep_stride+0(AX), $0x02
 	JNE  skip_360
 
-	// Strips of 8, runs of 3, stride 2
+	// Floats: strips of 8, runs of 3, stride 2
 	MOVQ $0x00000000, (SP)
 
 strip_361:
@@ -6397,7 +6397,7 @@ skip_359:
 	CMPB sweep_stride+0(AX), $0x01
 	JNE  skip_386
 
-	// Strips of 8, runs of 5, stride 1
+	// Floats: strips of 8, runs of 5, stride 1
 	MOVQ $0x00000000, (SP)
 
 strip_387:
@@ -6623,7 +6623,7 @@ skip_385:
 	CMPB sweep_stride+0(AX), $0x02
 	JNE  skip_407
 
-	// Strips of 8, runs of 5, stride 2
+	// Floats: strips of 8, runs of 5, stride 2
 	MOVQ $0x00000000, (SP)
 
 strip_408:
@@ -6872,7 +6872,7 @@ skip_406:
 	CMPB sweep_stride+0(AX), $0x01
 	JNE  skip_435
 
-	// Strips of 8, runs of 7, stride 1
+	// Floats: strips of 8, runs of 7, stride 1
 	MOVQ $0x00000000, (SP)
 
 strip_436:
@@ -7138,7 +7138,7 @@ skip_339:
 	CMPB sweep_stride+0(AX), $0x01
 	JNE  skip_459
 
-	// Strips of 4, runs of 3, stride 1
+	// Floats: strips of 4, runs of 3, stride 1
 	MOVQ $0x00000000, (SP)
 
 strip_460:
@@ -7360,7 +7360,7 @@ skip_458:
 	CMPB sweep_stride+0(AX), $0x02
 	JNE  skip_480
 
-	// Strips of 4, runs of 3, stride 2
+	// Floats: strips of 4, runs of 3, stride 2
 	MOVQ $0x00000000, (SP)
 
 strip_481:
@@ -7604,7 +7604,7 @@ skip_479:
 	CMPB sweep_stride+0(AX), $0x01
 	JNE  skip_507
 
-	// Strips of 4, runs of 5, stride 1
+	// Floats: strips of 4, runs of 5, stride 1
 	MOVQ $0x00000000, (SP)
 
 strip_508:
@@ -7882,7 +7882,7 @@ skip_506:
 	CMPB sweep_stride+0(AX), $0x02
 	JNE  skip_532
 
-	// Strips of 4, runs of 5, stride 2
+	// Floats: strips of 4, runs of 5, stride 2
 	MOVQ $0x00000000, (SP)
 
 strip_533:
@@ -8182,7 +8182,7 @@ skip_531:
 	CMPB sweep_stride+0(AX), $0x01
 	JNE  skip_563
 
-	// Strips of 4, runs of 7, stride 1
+	// Floats: strips of 4, runs of 7, stride 1
 	MOVQ $0x00000000, (SP)
 
 strip_564:
@@ -8513,7 +8513,7 @@ skip_457:
 	CMPB sweep_stride+0(AX), $0x01
 	JNE  skip_593
 
-	// Strips of 5, runs of 3, stride 1
+	// Floats: strips of 5, runs of 3, stride 1
 	MOVQ $0x00000000, (SP)
 
 strip_594:
@@ -8754,7 +8754,7 @@ skip_592:
 	CMPB sweep_stride+0(AX), $0x02
 	JNE  skip_616
 
-	// Strips of 5, runs of 3, stride 2
+	// Floats: strips of 5, runs of 3, stride 2
 	MOVQ $0x00000000, (SP)
 
 strip_617:
@@ -9022,7 +9022,7 @@ skip_615:
 	CMPB sweep_stride+0(AX), $0x01
 	JNE  skip_647
 
-	// Strips of 5, runs of 5, stride 1
+	// Floats: strips of 5, runs of 5, stride 1
 	MOVQ $0x00000000, (SP)
 
 strip_648:
@@ -9325,7 +9325,7 @@ skip_646:
 	CMPB sweep_stride+0(AX), $0x02
 	JNE  skip_674
 
-	// Strips of 5, runs of 5, stride 2
+	// Floats: strips of 5, runs of 5, stride 2
 	MOVQ $0x00000000, (SP)
 
 strip_675:
@@ -9655,7 +9655,7 @@ skip_673:
 	CMPB sweep_stride+0(AX), $0x01
 	JNE  skip_709
 
-	// Strips of 5, runs of 7, stride 1
+	// Floats: strips of 5, runs of 7, stride 1
 	MOVQ $0x00000000, (SP)
 
 strip_710:
@@ -10041,7 +10041,7 @@ TEXT ·stencilAVX2(SB), NOSPLIT, $120-8
 	CMPB         stencil_stride+0(AX), $0x01
 	JNE          skip_741
 
-	// Strips of 7 rows, runs of 3, stride 1
+	// Rows: strips of 7, runs of 3, stride 1
 	MOVQ    stencil_width+0(AX), R8
 	XORQ    CX, CX
 	SUBQ    $0x07, R8
@@ -10333,7 +10333,7 @@ skip_740:
 	CMPB stencil_stride+0(AX), $0x02
 	JNE  skip_777
 
-	// Strips of 7 rows, runs of 3, stride 2
+	// Rows: strips of 7, runs of 3, stride 2
 	MOVQ    stencil_width+0(AX), R8
 	XORQ    CX, CX
 	SUBQ    $0x0e, R8
@@ -10693,7 +10693,7 @@ skip_776:
 	CMPB stencil_stride+0(AX), $0x01
 	JNE  skip_821
 
-	// Strips of 7 rows, runs of 5, stride 1
+	// Rows: strips of 7, runs of 5, stride 1
 	MOVQ    stencil_width+0(AX), R8
 	XORQ    CX, CX
 	SUBQ    $0x07, R8
@@ -11053,7 +11053,7 @@ skip_820:
 	CMPB stencil_stride+0(AX), $0x02
 	JNE  skip_861
 
-	// Strips of 7 rows, runs of 5, stride 2
+	// Rows: strips of 7, runs of 5, stride 2
 	MOVQ    stencil_width+0(AX), R8
 	XORQ    CX, CX
 	SUBQ    $0x0e, R8
@@ -11489,7 +11489,7 @@ skip_860:
 	CMPB stencil_stride+0(AX), $0x01
 	JNE  skip_909
 
-	// Strips of 7 rows, runs of 7, stride 1
+	// Rows: strips of 7, runs of 7, stride 1
 	MOVQ    stencil_width+0(AX), R8
 	XORQ    CX, CX
 	SUBQ    $0x07, R8
@@ -11922,7 +11922,7 @@ skip_739:
 	CMPB stencil_stride+0(AX), $0x01
 	JNE  skip_954
 
-	// Strips of 4 rows, runs of 3, stride 1
+	// Rows: strips of 4, runs of 3, stride 1
 	MOVQ    stencil_width+0(AX), R8
 	XORQ    CX, CX
 	SUBQ    $0x07, R8
@@ -12169,7 +12169,7 @@ skip_953:
 	CMPB stencil_stride+0(AX), $0x02
 	JNE  skip_984
 
-	// Strips of 4 rows, runs of 3, stride 2
+	// Rows: strips of 4, runs of 3, stride 2
 	MOVQ    stencil_width+0(AX), R8
 	XORQ    CX, CX
 	SUBQ    $0x0e, R8
@@ -12447,7 +12447,7 @@ skip_983:
 	CMPB stencil_stride+0(AX), $0x01
 	JNE  skip_1016
 
-	// Strips of 4 rows, runs of 5, stride 1
+	// Rows: strips of 4, runs of 5, stride 1
 	MOVQ    stencil_width+0(AX), R8
 	XORQ    CX, CX
 	SUBQ    $0x07, R8
@@ -12750,7 +12750,7 @@ skip_1015:
 	CMPB stencil_stride+0(AX), $0x02
 	JNE  skip_1050
 
-	// Strips of 4 rows, runs of 5, stride 2
+	// Rows: strips of 4, runs of 5, stride 2
 	MOVQ    stencil_width+0(AX), R8
 	XORQ    CX, CX
 	SUBQ    $0x0e, R8
@@ -13090,7 +13090,7 @@ skip_1049:
 	CMPB stencil_stride+0(AX), $0x01
 	JNE  skip_1086
 
-	// Strips of 4 rows, runs of 7, stride 1
+	// Rows: strips of 4, runs of 7, stride 1
 	MOVQ    stencil_width+0(AX), R8
 	XORQ    CX, CX
 	SUBQ    $0x07, R8

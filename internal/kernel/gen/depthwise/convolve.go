@@ -11,25 +11,22 @@ import (
 // convolver emits one form of convolve.
 // The sums of a strip are w.V[:strip], and those of a second block follow.
 type convolver struct {
-	paired, twoBlocks  bool
-	strip, run, stride int
+	slide
+	strip   int
+	paired  bool
+	doubled bool // a narrow strip takes two blocks
 
 	rows, x, top, outputRow, inputStep, blockStep x86.Mem
 }
 
-var (
-	weightPointer = reg.RSI
-	inputPointer  = reg.RCX
-	spare         = reg.R8
-	// neighbours addresses the inputs of a strip under one tap, and later its outputs.
-	neighbours = x86.Lines{First: inputPointer, Fifth: spare, Step: reg.R9, Triple: reg.R10}
-)
-
 // widest is the most columns in a strip.
 const widest = 8
 
+// slide is a run of neighbouring taps, and the stride at which it moves.
+type slide struct{ run, stride int }
+
 // slides is the package's list of that name, and then the run of one tap.
-var slides = []struct{ run, stride int }{{3, 1}, {3, 2}, {5, 1}, {7, 1}, {1, 0}}
+var slides = []slide{{3, 1}, {3, 2}, {5, 1}, {7, 1}, {1, 0}}
 
 func convolve() {
 	routine("convolve", "convolution")
@@ -37,50 +34,38 @@ func convolve() {
 		rows: w.AllocLocal(8), x: w.AllocLocal(8), top: w.AllocLocal(8),
 		outputRow: w.AllocLocal(8), inputStep: w.AllocLocal(8), blockStep: w.AllocLocal(8),
 	}
-	w.MOVQ(args.Field("rows"), spare)
-	w.MOVQ(spare, c.rows)
-	w.MOVQ(args.Field("top"), spare)
-	w.MOVQ(spare, c.top)
-	w.MOVQ(args.Field("output"), spare)
-	w.MOVQ(spare, c.outputRow)
+	keep(args.Field("rows"), c.rows)
+	keep(args.Field("top"), c.top)
+	keep(args.Field("output"), c.outputRow)
 	cells("stride", spare)
 	w.MOVQ(spare, c.inputStep)
 	cells("ringBlock", spare)
 	w.MOVQ(spare, c.blockStep)
 	// Small fields are compared by their low byte.
 	for paired, kind := range []string{"Floats", "Pairs"} {
-		ifByte("paired", paired, func() {
-			for _, strip := range []int{widest - 1, widest} {
-				ifByte("strip", strip, func() {
-					for _, s := range slides {
-						c.paired, c.strip, c.run, c.stride = paired == 1, strip, s.run, s.stride
-						c.form(kind)
-					}
-				})
-			}
-		})
+		c.paired = paired == 1
+		ifByte("paired", paired, func() { c.variants(kind, []int{widest - 1, widest}, slides, c.rectangle) })
 	}
 	w.RET()
 }
 
-func (c convolver) form(kind string) {
-	comment := fmt.Sprintf("%s: strips of %d", kind, c.strip)
-	if c.run == 1 {
-		variant(comment+", single taps", c.rectangle)
-		return
+// variants emits body for each strip and slide, behind the tests that choose them. A single tap is chosen last.
+func (c *convolver) variants(kind string, strips []int, slides []slide, body func()) {
+	for _, c.strip = range strips {
+		ifByte("strip", c.strip, func() {
+			for _, c.slide = range slides {
+				comment := fmt.Sprintf("%s: strips of %d, runs of %d, stride %d", kind, c.strip, c.run, c.stride)
+				if c.run == 1 {
+					variant(comment, body)
+					continue
+				}
+				ifByte("run", c.run, func() { ifByte("stride", c.stride, func() { variant(comment, body) }) })
+			}
+		})
 	}
-	c.ifSlide(comment, c.rectangle)
 }
 
-// ifSlide emits the variant for the convolver's run and stride.
-func (c convolver) ifSlide(comment string, body func()) {
-	comment = fmt.Sprint(comment, ", runs of ", c.run, ", stride ", c.stride)
-	ifByte("run", c.run, func() {
-		ifByte("stride", c.stride, func() { variant(comment, body) })
-	})
-}
-
-func (c convolver) startFromBias(sums []x86.Vec, weights x86.Reg) {
+func (c *convolver) startFromBias(sums []x86.Vec, weights x86.Reg) {
 	w.VMOVUPS(x86.At(weights, 0), sums[0])
 	for _, sum := range sums[1:] {
 		w.VMOVAPS(sums[0], sum)
@@ -89,7 +74,7 @@ func (c convolver) startFromBias(sums []x86.Vec, weights x86.Reg) {
 }
 
 // store writes a strip at output plus the target to which block points, and moves block on.
-func (c convolver) store(block x86.Reg, output x86.Op) {
+func (c *convolver) store(block x86.Reg, output x86.Op) {
 	ifByte("rectify", 1, c.rectify)
 	w.MOVQ(x86.At(block, 0), neighbours.First)
 	w.ADDQ(output, neighbours.First)
@@ -103,21 +88,21 @@ func (c convolver) store(block x86.Reg, output x86.Op) {
 }
 
 // blocks returns the number of blocks that are computed at once.
-func (c convolver) blocks() int {
-	if c.twoBlocks {
+func (c *convolver) blocks() int {
+	if c.doubled && c.strip < widest-1 {
 		return 2
 	}
 	return 1
 }
 
 // wrap brings an index of less than twice the ring's length back into it.
-func (c convolver) wrap(index x86.Reg) {
+func (c *convolver) wrap(index x86.Reg) {
 	w.MOVQ(index, spare)
 	w.SUBQ(args.Len("ring"), spare)
 	w.CMOVQGE(spare, index)
 }
 
-func (c convolver) rectangle() {
+func (c *convolver) rectangle() {
 	column, output, block := reg.RBX, reg.RDI, reg.RDX
 	w.Repeat("row", c.rows, func() {
 		strips(c.x, spare, c.strip, func() {
@@ -132,8 +117,7 @@ func (c convolver) rectangle() {
 			w.MOVQ(args.Len("targets"), reg.R13)
 			w.Repeat("block", reg.R13, func() {
 				c.sum(column)
-				w.MOVQ(args.Field("pixel"), neighbours.Step)
-				w.Prepare(neighbours)
+				spaceNeighbours(args.Field("pixel"))
 				c.store(block, output)
 				w.ADDQ(c.blockStep, column)
 			})
@@ -148,12 +132,11 @@ func (c convolver) rectangle() {
 }
 
 // sum computes a strip of one block, whose first window starts at column in ring row 0.
-func (c convolver) sum(column x86.Reg) {
+func (c *convolver) sum(column x86.Reg) {
 	run, runs := reg.R11, reg.R12
 	c.startFromBias(w.V[:c.strip], weightPointer)
 	if c.run == 1 {
-		w.MOVQ(c.inputStep, neighbours.Step)
-		w.Prepare(neighbours)
+		spaceNeighbours(c.inputStep)
 	}
 	w.MOVQ(args.Field("runs"), run)
 	w.MOVQ(args.Len("runs"), runs)
@@ -169,7 +152,7 @@ func (c convolver) sum(column x86.Reg) {
 				c.multiplyAdd(w.Line(neighbours, i), w.V[widest], w.V[i])
 			}
 		} else {
-			c.slide(w.V[:c.strip], w.V[c.strip:], weightPointer, func(column int, use func(x86.Mem)) {
+			c.addRun(w.V[:c.strip], w.V[c.strip:], weightPointer, func(column int, use func(x86.Mem)) {
 				use(x86.At(inputPointer, column*w.Bytes))
 			})
 		}
@@ -181,8 +164,8 @@ func (c convolver) sum(column x86.Reg) {
 // visitor supplies the address of an input column.
 type visitor func(column int, use func(x86.Mem))
 
-// slide loads each input once, and adds it to every sum whose run of taps covers it.
-func (c convolver) slide(sums, free []x86.Vec, taps x86.Reg, visit visitor) {
+// addRun loads each input once, and adds it to every sum whose run of taps covers it.
+func (c *convolver) addRun(sums, free []x86.Vec, taps x86.Reg, visit visitor) {
 	input, free := fromEnd(0), free[:len(free)-1]
 	if c.paired { // multiplyAdd takes another
 		free = free[:len(free)-1]
@@ -207,7 +190,7 @@ func (c convolver) slide(sums, free []x86.Vec, taps x86.Reg, visit visitor) {
 	}
 }
 
-func (c convolver) multiplyAdd(a x86.Op, b, sum x86.Reg) {
+func (c *convolver) multiplyAdd(a x86.Op, b, sum x86.Reg) {
 	if !c.paired {
 		w.VFMADD231PS(a, b, sum)
 		return
@@ -216,7 +199,7 @@ func (c convolver) multiplyAdd(a x86.Op, b, sum x86.Reg) {
 	w.VPADDD(fromEnd(1), sum, sum)
 }
 
-func (c convolver) rectify() {
+func (c *convolver) rectify() {
 	zero, ceiling := fromEnd(1), fromEnd(0)
 	w.VPXOR(zero, zero, zero)
 	if c.paired {

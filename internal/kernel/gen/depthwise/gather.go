@@ -9,8 +9,6 @@ import (
 // gatherer emits gather, which moves eight columns of a block at a time.
 type gatherer struct {
 	source, target, lower, scratch x86.Reg
-	block                          x86.Struct
-	pixels                         x86.Lines
 	shuffle, drop, flip            x86.Vec
 }
 
@@ -18,8 +16,6 @@ func gather() {
 	routine("gather", "gathering")
 	g := gatherer{
 		source: reg.RSI, target: reg.RDI, lower: reg.RDX, scratch: reg.RCX,
-		block:   x86.Struct{Base: reg.RBX, Type: "block"},
-		pixels:  x86.Lines{First: reg.RCX, Fifth: reg.R8, Step: reg.R9, Triple: reg.R10},
 		shuffle: y[13], drop: y[14], flip: y[15],
 	}
 	rows, sourceRow, targetRow := w.AllocLocal(8), w.AllocLocal(8), w.AllocLocal(8)
@@ -33,8 +29,7 @@ func gather() {
 	w.ADDQ(args.Field("ring"), g.scratch)
 	w.MOVQ(g.scratch, targetRow)
 	cells("ringBlock", ringBlock)
-	w.MOVQ(args.Field("pixel"), g.pixels.Step)
-	w.Prepare(g.pixels)
+	spaceNeighbours(args.Field("pixel"))
 	w.VPBROADCASTD(args.Field("flip"), g.flip)
 	// A shuffle index with its top bit set gives zero.
 	w.VPBROADCASTD(args.Field("drop"), g.drop)
@@ -48,16 +43,16 @@ func gather() {
 	} {
 		strip := func() {
 			w.MOVQ(x, g.source)
-			w.IMULQ(g.pixels.Step, g.source)
+			w.IMULQ(neighbours.Step, g.source)
 			w.ADDQ(sourceRow, g.source)
 			w.MOVQ(x, g.target)
 			w.SHLQ(x86.Imm(w.Log), g.target)
 			w.ADDQ(targetRow, g.target)
-			w.MOVQ(args.Field("blocks"), g.block.Base)
+			w.MOVQ(args.Field("blocks"), channels.Base)
 			w.MOVQ(args.Len("blocks"), blocks)
 			w.Repeat("block", blocks, func() {
 				v.body()
-				w.Next(g.block)
+				w.Next(channels)
 				w.ADDQ(ringBlock, g.target)
 			})
 		}
@@ -75,32 +70,32 @@ func gather() {
 
 // channel points r at a lane's channel.
 func (g gatherer) channel(lane int, r x86.Reg) {
-	w.MOVQ(g.block.Field("source").Offset(8*lane), r)
+	w.MOVQ(channels.Field("source").Offset(8*lane), r)
 	w.ADDQ(g.source, r)
 }
 
 func (g gatherer) store(v x86.Reg, column int) { w.VMOVDQU(v, x86.At(g.target, column*w.Bytes)) }
 
 func (g gatherer) floats() {
-	g.channel(0, g.pixels.First)
+	g.channel(0, neighbours.First)
 	for i := range x86.Side {
-		w.VMOVDQU(w.Line(g.pixels, i), y[i])
+		w.VMOVDQU(w.Line(neighbours, i), y[i])
 		g.store(y[i], i)
 	}
 }
 
 func (g gatherer) repeatedFloats() {
-	g.channel(0, g.pixels.First)
-	w.VMOVDQU(g.block.Field("shuffle"), g.shuffle)
+	g.channel(0, neighbours.First)
+	w.VMOVDQU(channels.Field("shuffle"), g.shuffle)
 	for i := range x86.Side {
-		w.VPERMD(w.Line(g.pixels, i), g.shuffle, y[i])
+		w.VPERMD(w.Line(neighbours, i), g.shuffle, y[i])
 		g.store(y[i], i)
 	}
 }
 
 func (g gatherer) planarFloats() {
 	transpose(func(lane int) x86.Mem {
-		w.MOVQ(g.block.Field("source").Offset(8*lane), g.scratch)
+		w.MOVQ(channels.Field("source").Offset(8*lane), g.scratch)
 		return x86.Indexed(g.source, g.scratch, 1)
 	})
 	for i := range x86.Side {
@@ -118,18 +113,18 @@ func (g gatherer) pair(upper, lower x86.Mem, v x86.Reg) {
 }
 
 func (g gatherer) codes() {
-	w.VPOR(g.block.Field("shuffle"), g.drop, g.shuffle)
-	g.channel(0, g.pixels.First)
+	w.VPOR(channels.Field("shuffle"), g.drop, g.shuffle)
+	g.channel(0, neighbours.First)
 	w.MOVQ(args.Field("lower"), g.lower)
 	for i := range x86.Side {
-		g.pair(x86.At(g.pixels.First, 0), x86.Indexed(g.pixels.First, g.lower, 1), y[i])
+		g.pair(x86.At(neighbours.First, 0), x86.Indexed(neighbours.First, g.lower, 1), y[i])
 		g.store(y[i], i)
-		w.ADDQ(g.pixels.Step, g.pixels.First)
+		w.ADDQ(neighbours.Step, neighbours.First)
 	}
 }
 
 func (g gatherer) planarCodes() {
-	w.VPOR(g.block.Field("shuffle"), g.drop, g.shuffle)
+	w.VPOR(channels.Field("shuffle"), g.drop, g.shuffle)
 	w.MOVQ(args.Field("lower"), g.lower)
 	for lane := range x86.Side {
 		g.channel(lane, g.scratch)

@@ -18,6 +18,17 @@ var (
 	y    = x86.AVX2.V // for the routines that are inherently 256-bit
 )
 
+// The general registers that the routines have in common.
+var (
+	weightPointer = reg.RSI
+	inputPointer  = reg.RCX
+	spare         = reg.R8
+	// neighbours addresses the pixels of a strip: its inputs under one tap, or its outputs.
+	neighbours = x86.Lines{First: inputPointer, Fifth: spare, Step: reg.R9, Triple: reg.R10}
+	// channels is the block that gather or scatter moves.
+	channels = x86.Struct{Base: reg.RBX, Type: "block"}
+)
+
 func main() {
 	for w = range x86.Files("depthwise", x86.AVX2) {
 		gather()
@@ -40,6 +51,18 @@ func fromEnd(i int) x86.Vec { return w.V[len(w.V)-1-i] }
 func cells(name string, r x86.Reg) {
 	w.MOVQ(args.Field(name), r)
 	w.SHLQ(x86.Imm(w.Log), r)
+}
+
+// keep copies a field to a local, through spare.
+func keep(field, local x86.Mem) {
+	w.MOVQ(field, spare)
+	w.MOVQ(spare, local)
+}
+
+// spaceNeighbours takes the distance between neighbours from a field or a local.
+func spaceNeighbours(step x86.Mem) {
+	w.MOVQ(step, neighbours.Step)
+	w.Prepare(neighbours)
 }
 
 // prefetchCells asks for n cells at base.

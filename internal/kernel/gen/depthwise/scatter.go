@@ -21,8 +21,7 @@ type scatterer struct {
 	planar bool
 
 	sums, output                   x86.Reg
-	block, scale                   x86.Struct
-	pixels                         x86.Lines
+	scale                          x86.Struct
 	order, zeroPoint, lo, hi, flip x86.Mem
 }
 
@@ -45,9 +44,7 @@ func scatter() {
 	}
 	routine("scatter", "scattering")
 	s := scatterer{
-		sums: reg.RSI, output: reg.RDI,
-		block: x86.Struct{Base: reg.RBX, Type: "block"}, scale: x86.Struct{Base: reg.RDX, Type: "scale"},
-		pixels:    x86.Lines{First: reg.RCX, Fifth: reg.R8, Step: reg.R9, Triple: reg.R10},
+		sums: reg.RSI, output: reg.RDI, scale: x86.Struct{Base: reg.RDX, Type: "scale"},
 		zeroPoint: w.AllocLocal(w.Bytes), lo: w.AllocLocal(w.Bytes),
 		hi: w.AllocLocal(w.Bytes), flip: w.AllocLocal(w.Bytes),
 	}
@@ -58,8 +55,7 @@ func scatter() {
 	for i, local := range []x86.Mem{s.zeroPoint, s.lo, s.hi, s.flip} {
 		w.VMOVDQU(y[i], local)
 	}
-	w.MOVQ(args.Field("pixel"), s.pixels.Step)
-	w.Prepare(s.pixels)
+	spaceNeighbours(args.Field("pixel"))
 	row, blockSums := w.AllocLocal(8), w.AllocLocal(8)
 	for form, name := range []string{"scatterSums", "scatterFixed", "scatterShifted", "scatterFloat"} {
 		ifByte("form", form, func() {
@@ -74,7 +70,7 @@ func scatter() {
 }
 
 func (s scatterer) rectangle(row, blockSums x86.Mem) {
-	x, blocks, outputRow, scratch := reg.R11, reg.R12, reg.R13, s.pixels.First
+	x, blocks, outputRow, scratch := reg.R11, reg.R12, reg.R13, neighbours.First
 	w.MOVQ(operand.U32(0), row)
 	w.MOVQ(args.Field("output"), outputRow)
 	w.Loop("row", w.JLT, func() {
@@ -82,7 +78,7 @@ func (s scatterer) rectangle(row, blockSums x86.Mem) {
 		w.IMULQ(row, scratch)
 		w.ADDQ(args.Field("sums"), scratch)
 		w.MOVQ(scratch, blockSums)
-		w.MOVQ(args.Field("blocks"), s.block.Base)
+		w.MOVQ(args.Field("blocks"), channels.Base)
 		w.MOVQ(args.Field("scales"), s.scale.Base)
 		w.MOVQ(args.Len("blocks"), blocks)
 		w.Repeat("block", blocks, func() {
@@ -92,7 +88,7 @@ func (s scatterer) rectangle(row, blockSums x86.Mem) {
 				w.SHLQ(x86.Imm(w.Log), s.sums)
 				w.ADDQ(blockSums, s.sums)
 				w.MOVQ(x, s.output)
-				w.IMULQ(s.pixels.Step, s.output)
+				w.IMULQ(neighbours.Step, s.output)
 				w.ADDQ(outputRow, s.output)
 				if s.form == scatterSums {
 					s.copySums()
@@ -102,7 +98,7 @@ func (s scatterer) rectangle(row, blockSums x86.Mem) {
 			})
 			cells("sumsBlock", scratch)
 			w.ADDQ(scratch, blockSums)
-			w.Next(s.block)
+			w.Next(channels)
 			w.Next(s.scale)
 		})
 		w.ADDQ(args.Field("outputRow"), outputRow)
@@ -115,14 +111,14 @@ func (s scatterer) rectangle(row, blockSums x86.Mem) {
 // target addresses where the i-th eight outputs go: a column's in NHWC, a lane's in NCHW.
 func (s scatterer) target(i int) x86.Mem {
 	if s.planar {
-		w.MOVQ(s.block.Field("target").Offset(8*i), s.pixels.First)
-		return x86.Indexed(s.output, s.pixels.First, 1)
+		w.MOVQ(channels.Field("target").Offset(8*i), neighbours.First)
+		return x86.Indexed(s.output, neighbours.First, 1)
 	}
 	if i == 0 {
-		w.MOVQ(s.block.Field("target"), s.pixels.First)
-		w.ADDQ(s.output, s.pixels.First)
+		w.MOVQ(channels.Field("target"), neighbours.First)
+		w.ADDQ(s.output, neighbours.First)
 	}
-	return w.Line(s.pixels, i)
+	return w.Line(neighbours, i)
 }
 
 func (s scatterer) sum(column int) x86.Mem { return x86.At(s.sums, column*w.Bytes) }

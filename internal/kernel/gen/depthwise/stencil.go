@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
@@ -37,27 +35,16 @@ func stencil() {
 	w.VPBROADCASTD(args.Field("width"), w.V[1])
 	w.VPADDD(w.V[0], w.V[1], w.V[1])
 	w.VMOVDQU(w.V[1], s.limit)
-	for _, move := range [][2]x86.Mem{
-		{args.Len("sources"), s.planes}, {args.Field("sources"), s.source},
-		{args.Field("weights"), s.weights}, {args.Field("output"), s.plane},
-	} {
-		w.MOVQ(move[0], spare)
-		w.MOVQ(spare, move[1])
-	}
-	w.MOVQ(args.Field("inputRow"), neighbours.Step)
-	w.Prepare(neighbours)
-	for _, strip := range []int{7, 4} {
-		ifByte("strip", strip, func() {
-			for _, slide := range directSlides {
-				s.strip, s.run, s.stride = strip, slide.run, slide.stride
-				s.ifSlide(fmt.Sprintf("Strips of %d rows", strip), s.eachPlane)
-			}
-		})
-	}
+	keep(args.Len("sources"), s.planes)
+	keep(args.Field("sources"), s.source)
+	keep(args.Field("weights"), s.weights)
+	keep(args.Field("output"), s.plane)
+	spaceNeighbours(args.Field("inputRow"))
+	s.variants("Rows", []int{7, 4}, directSlides, s.eachPlane)
 	w.RET()
 }
 
-func (s stenciler) eachPlane() {
+func (s *stenciler) eachPlane() {
 	// The loads for a tap that starts at a column in [0, inside) need no mask.
 	w.MOVQ(args.Field("width"), spare)
 	w.XORQ(inputPointer, inputPointer)
@@ -76,7 +63,7 @@ func (s stenciler) eachPlane() {
 }
 
 // band computes a strip of whole rows.
-func (s stenciler) band() {
+func (s *stenciler) band() {
 	w.IMUL3Q(x86.Imm(s.stride), s.row, s.input)
 	w.ADDQ(args.Field("top"), s.input)
 	w.MOVQ(s.input, s.first)
@@ -111,10 +98,10 @@ func (s stenciler) band() {
 }
 
 // inputs returns the number of rows under a strip.
-func (s stenciler) inputs() int { return (s.strip-1)*s.stride + s.run }
+func (s *stenciler) inputs() int { return (s.strip-1)*s.stride + s.run }
 
 // ifPeriodic emits both bodies, of which the first runs if the weights differ from lane to lane.
-func (s stenciler) ifPeriodic(periodic, uniform func()) {
+func (s *stenciler) ifPeriodic(periodic, uniform func()) {
 	if s.stride > 1 {
 		uniform()
 		return
@@ -123,14 +110,14 @@ func (s stenciler) ifPeriodic(periodic, uniform func()) {
 	w.Either(w.JNE, periodic, uniform)
 }
 
-func (s stenciler) broadcastWeights(to []x86.Vec) {
+func (s *stenciler) broadcastWeights(to []x86.Vec) {
 	for i, v := range to {
 		w.VBROADCASTSS(x86.At(weightPointer, 4*i), v)
 	}
 	w.ADDQ(x86.Imm(4*len(to)), weightPointer)
 }
 
-func (s stenciler) loadPatterns(to []x86.Vec) {
+func (s *stenciler) loadPatterns(to []x86.Vec) {
 	pattern := 2 * w.Bytes // the package's patternLen
 	for i, v := range to {
 		w.VMOVUPS(x86.At(weightPointer, i*pattern), v)
@@ -138,7 +125,7 @@ func (s stenciler) loadPatterns(to []x86.Vec) {
 	w.ADDQ(x86.Imm(len(to)*pattern), weightPointer)
 }
 
-func (s stenciler) sum() {
+func (s *stenciler) sum() {
 	w.MOVQ(s.weights, weightPointer)
 	s.ifPeriodic(func() {
 		// The division takes the registers of the argument and the input.
@@ -170,7 +157,7 @@ func (s stenciler) sum() {
 }
 
 // mask sets the lanes of v for which column + offset + lane is within the row.
-func (s stenciler) mask(offset int, v x86.Vec) {
+func (s *stenciler) mask(offset int, v x86.Vec) {
 	w.LEAQ(x86.At(s.column, offset), spare)
 	w.VMOVQ(spare, v.AsX())
 	w.VPBROADCASTD(v.AsX(), v)
@@ -181,7 +168,7 @@ func (s stenciler) mask(offset int, v x86.Vec) {
 
 // slideDown adds one column of taps to the sums. At stride 2 it picks every
 // other column from two loads, which leaves the middle quarters exchanged.
-func (s stenciler) slideDown(weights []x86.Vec, masked bool) {
+func (s *stenciler) slideDown(weights []x86.Vec, masked bool) {
 	inputs, masks := [2]x86.Vec{fromEnd(0), fromEnd(2)}, [2]x86.Vec{fromEnd(1), fromEnd(3)}
 	if masked {
 		for half := range s.stride {
@@ -212,7 +199,7 @@ func (s stenciler) slideDown(weights []x86.Vec, masked bool) {
 
 // store writes the strip. A row of less than a vector spills into the next,
 // which is written after it; the last row is written as two halves that overlap.
-func (s stenciler) store() {
+func (s *stenciler) store() {
 	ifByte("rectify", 1, s.rectify)
 	if s.stride == 2 {
 		for _, sum := range w.V[:s.strip] {

@@ -1,15 +1,13 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 )
 
 // directSlides is the package's list of that name.
-var directSlides = []struct{ run, stride int }{{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}}
+var directSlides = []slide{{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}}
 
 // sweeper emits one form of sweep.
 type sweeper struct {
@@ -20,22 +18,14 @@ type sweeper struct {
 
 func sweep() {
 	routine("sweep", "sweep")
-	s := sweeper{convolver: convolver{x: w.AllocLocal(8)}, first: reg.R11, end: reg.R12}
+	s := sweeper{convolver: convolver{doubled: true, x: w.AllocLocal(8)}, first: reg.R11, end: reg.R12}
 	locals := [...]x86.Mem{w.AllocLocal(8), w.AllocLocal(8), w.AllocLocal(8), w.AllocLocal(8), w.AllocLocal(8)}
-	w.MOVQ(args.Field("pixel"), neighbours.Step)
-	w.Prepare(neighbours)
-	for _, strip := range []int{widest - 1, widest, 4, 5} {
-		ifByte("strip", strip, func() {
-			for _, slide := range directSlides {
-				s.strip, s.run, s.stride, s.twoBlocks = strip, slide.run, slide.stride, strip < widest-1
-				s.ifSlide(fmt.Sprintf("Strips of %d", strip), func() { s.row(locals) })
-			}
-		})
-	}
+	spaceNeighbours(args.Field("pixel"))
+	s.variants("Floats", []int{widest - 1, widest, 4, 5}, directSlides, func() { s.row(locals) })
 	w.RET()
 }
 
-func (s sweeper) row(locals [5]x86.Mem) {
+func (s *sweeper) row(locals [5]x86.Mem) {
 	input, output, weights, blocks, outputAhead := locals[0], locals[1], locals[2], locals[3], locals[4]
 	block, tapRow, tapRows, inputAhead := reg.RDX, reg.RBX, reg.RDI, reg.R13
 	strips(s.x, spare, s.strip, func() {
@@ -61,10 +51,9 @@ func (s sweeper) row(locals [5]x86.Mem) {
 		w.ADDQ(args.Len("input"), inputAhead)
 		w.SUBQ(args.Field("inputRow"), inputAhead)
 
-		w.MOVQ(args.Field("weights"), spare)
-		w.MOVQ(spare, weights)
+		keep(args.Field("weights"), weights)
 		w.MOVQ(args.Len("targets"), spare)
-		if s.twoBlocks {
+		if s.blocks() == 2 {
 			w.SHRQ(x86.Imm(1), spare)
 		}
 		w.MOVQ(spare, blocks)
@@ -87,7 +76,7 @@ func (s sweeper) row(locals [5]x86.Mem) {
 			w.Repeat("tapRow", tapRows, func() {
 				for b, pointer := range taps {
 					w.LEAQ(x86.At(tapRow, b*w.Bytes), inputPointer)
-					s.slide(w.V[b*s.strip:], w.V[len(taps)*s.strip:], pointer, s.visit)
+					s.addRun(w.V[b*s.strip:], w.V[len(taps)*s.strip:], pointer, s.visit)
 					w.ADDQ(x86.Imm(s.run*w.Bytes), pointer)
 				}
 				w.ADDQ(args.Field("inputRow"), tapRow)
@@ -100,7 +89,7 @@ func (s sweeper) row(locals [5]x86.Mem) {
 // prefetch asks for these blocks' share of the next strip's outputs, and of its
 // inputs in the rows that no earlier window has read. The blocks visit memory
 // in an order that the processor cannot foresee.
-func (s sweeper) prefetch(input x86.Reg, output x86.Mem) {
+func (s *sweeper) prefetch(input x86.Reg, output x86.Mem) {
 	n := s.blocks() * s.strip
 	ifByte("fetchInput", 1, func() {
 		prefetchCells(input, n*s.stride)
@@ -120,7 +109,7 @@ func (s sweeper) prefetch(input x86.Reg, output x86.Mem) {
 }
 
 // visit emits use for an input column, and skips it if the column is padding.
-func (s sweeper) visit(column int, use func(x86.Mem)) {
+func (s *sweeper) visit(column int, use func(x86.Mem)) {
 	if column > 0 && column%4 == 0 {
 		w.LEAQ(x86.Indexed(inputPointer, neighbours.Step, 4), inputPointer)
 	}

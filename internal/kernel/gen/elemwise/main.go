@@ -96,11 +96,12 @@ func (r *routine) start(i int, s stream, row x86.Reg, slot x86.Mem) {
 // apply loads one vector of each operand, and returns the mode's result.
 func (r *routine) apply(load func(s stream, to x86.Vec)) x86.Vec {
 	var x []x86.Vec
-	for _, s := range r.streams {
+	for i, s := range r.streams {
 		x = append(x, w.Vec())
-		load(s, x[len(x)-1])
+		load(s, x[i])
 	}
-	return r.compute(x)
+	r.compute(x)
+	return x[0]
 }
 
 // longRow computes a row of at least one vector.

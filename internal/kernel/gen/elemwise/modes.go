@@ -12,8 +12,8 @@ import (
 type vec = x86.Vec
 
 // formula emits a mode's arithmetic on one vector of each operand, which it may
-// overwrite, and returns the result.
-type formula func(x []vec) vec
+// overwrite, and leaves the result in the first.
+type formula func(x []vec)
 
 type mode struct {
 	name     string
@@ -53,15 +53,7 @@ const (
 	greater   = operand.U8(14)
 )
 
-// inFirst is the formula that leaves its result in the first operand.
-func inFirst(emit func(x []vec)) formula {
-	return func(x []vec) vec {
-		emit(x)
-		return x[0]
-	}
-}
-
-func plain(emit func(x []vec)) func() formula { return func() formula { return inFirst(emit) } }
+func plain(emit formula) func() formula { return func() formula { return emit } }
 
 func binary(instruction func(...x86.Op)) func() formula {
 	return plain(func(x []vec) { instruction(x[1], x[0], x[0]) })
@@ -70,7 +62,7 @@ func binary(instruction func(...x86.Op)) func() formula {
 func withBits(instruction func(...x86.Op), bits uint32) func() formula {
 	return func() formula {
 		constant := w.Splat(bits)
-		return inFirst(func(x []vec) { instruction(x[0], constant, x[0]) })
+		return func(x []vec) { instruction(x[0], constant, x[0]) }
 	}
 }
 
@@ -90,36 +82,36 @@ func clamp(lo, hi float64) func(from, to vec) {
 
 func prelu() formula {
 	zero := w.SplatFloat(0)
-	return inFirst(func(x []vec) {
+	return func(x []vec) {
 		positive := w.Vec()
 		w.VCMPPS(greater, zero, x[0], positive)
 		w.VMULPS(x[0], x[1], x[1])
 		w.VBLENDVPS(positive, x[0], x[1], x[0])
-	})
+	}
 }
 
 func where() formula {
 	zero := w.SplatFloat(0)
-	return inFirst(func(x []vec) {
+	return func(x []vec) {
 		w.VCMPPS(equal, zero, x[0], x[0])
 		w.VBLENDVPS(x[0], x[2], x[1], x[0])
-	})
+	}
 }
 
 func relu6() formula {
 	limit := clamp(0, 6)
-	return inFirst(func(x []vec) { limit(x[0], x[0]) })
+	return func(x []vec) { limit(x[0], x[0]) }
 }
 
 func hswish() formula {
 	limit, three, sixth := clamp(0, 6), w.SplatFloat(3), w.SplatFloat(1.0/6)
-	return inFirst(func(x []vec) {
+	return func(x []vec) {
 		gate := w.Vec()
 		w.VADDPS(three, x[0], gate)
 		limit(gate, gate)
 		w.VMULPS(sixth, gate, gate)
 		w.VMULPS(gate, x[0], x[0])
-	})
+	}
 }
 
 // exponential returns an emitter that limits x to [lo, hi], and splits exp(k·x)
@@ -156,7 +148,7 @@ const (
 // exp applies 2ⁿ in two halves, since n runs from −150 to 128.
 func exp() formula {
 	split, one := exponential(1, -104, 89, 2*exponentBias), w.SplatFloat(1)
-	return inFirst(func(x []vec) {
+	return func(x []vec) {
 		q, biased := split(x[0])
 		w.VFMADD213PS(one, q, x[0])
 		half := q
@@ -166,25 +158,25 @@ func exp() formula {
 			w.VPSLLD(fractionBits, scale, scale)
 			w.VMULPS(scale, x[0], x[0])
 		}
-	})
+	}
 }
 
 // sigmoid is 1/(1 + exp(−x)). At the lower limit 2ⁿ is infinite, which gives 0.
 func sigmoid() formula {
 	split, one := exponential(-1, -89, 87, exponentBias), w.SplatFloat(1)
-	return inFirst(func(x []vec) {
+	return func(x []vec) {
 		q, scale := split(x[0])
 		w.VPSLLD(fractionBits, scale, scale)
 		w.VFMADD213PS(one, q, x[0])
 		w.VFMADD213PS(one, scale, x[0])
 		w.VDIVPS(x[0], one, x[0])
-	})
+	}
 }
 
 // tanh is m/(m + 2) with m = exp(2x) − 1 = 2ⁿ·x·q + (2ⁿ − 1), which loses no digits near 0.
 func tanh() formula {
 	split, one := exponential(2, -10, 10, exponentBias), w.SplatFloat(1)
-	return inFirst(func(x []vec) {
+	return func(x []vec) {
 		q, scale := split(x[0])
 		w.VPSLLD(fractionBits, scale, scale)
 		w.VMULPS(q, x[0], x[0])
@@ -194,5 +186,5 @@ func tanh() formula {
 		w.VADDPS(one, one, x[0])
 		w.VADDPS(m, x[0], x[0])
 		w.VDIVPS(x[0], m, x[0])
-	})
+	}
 }

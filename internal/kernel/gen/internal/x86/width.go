@@ -10,8 +10,10 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// Width is a size of vector, and the instruction set that has it. All that
-// differs between widths is in this file, but for the routines that ymm.go lists.
+// Width is a size of vector, and the instruction set that has it. Another width needs its value, its size in VecOf
+// and its masks (TailMasks, MoveMasked, and the generators' VCMPPS, VPCMPGTD and VBLENDVPS). Where it spells an
+// instruction differently (VMOVDQU, VPAND, VPXOR), a method of Asm with that name replaces avo's in every generator.
+// ymm.go lists the routines that do not widen.
 type Width struct {
 	Name  string // ends the name of each routine, and begins the files'
 	Lanes int    // of 32 bits
