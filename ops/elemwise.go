@@ -99,8 +99,7 @@ func (op *Elemwise) Output(inputs ...Spec) (Spec, error) {
 		shape, ok := broadcast.Join(output.Shape, input.Shape)
 		if !ok {
 			c.fail(operandNames[i], "has shape %v, which does not broadcast with %v: "+
-				"aligned at the right, lengths must match or be 1",
-				input.Shape, output.Shape)
+				"aligned at the right, lengths must match or be 1", input.Shape, output.Shape)
 		}
 		output.Shape = shape
 	}

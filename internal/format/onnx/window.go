@@ -183,15 +183,11 @@ func convolve(c *call) error {
 	if err != nil {
 		return err
 	}
-	// Every filter is applied once at each of the cells.
-	work := func(cells ops.HW) float64 {
-		return float64(w.Batch) * float64(w.Filters) * float64(w.Channels/w.Groups) *
-			float64(w.Window[0]*w.Window[1]) * float64(cells[0]) * float64(cells[1])
-	}
 	if c.op == "ConvTranspose" {
 		extra, err := c.spread(w)
 		c.place(field.Transposed, w)
-		c.work, c.build = work(w.In), func(in []ops.AnyTensor) (ops.Case, error) {
+		c.work = field.Step{Kind: field.Transposed, Geometry: w.Geometry}.MultiplyAdds()
+		c.build = func(in []ops.AnyTensor) (ops.Case, error) {
 			return ops.Case{Inputs: []ops.AnyTensor{asImage(in[0], ops.Quantization{})}, Op: &ops.ConvTranspose2D{
 				Kernel: asImage(in[kernel], ops.Quantization{}), Bias: at(in, bias), Groups: w.Groups,
 				Stride: w.Stride, Dilation: w.Dilation, Padding: w.padding(), OutputPadding: extra,
@@ -201,7 +197,7 @@ func convolve(c *call) error {
 	}
 	w.slide(false)
 	c.place(field.Window, w)
-	c.work = work(w.Out)
+	c.work = field.Step{Kind: field.Window, Geometry: w.Geometry}.MultiplyAdds()
 	if c.op == "QLinearConv" && c.out.element != c.in[0].element {
 		c.noCase = c.errorf("has an output of another type than its input")
 		return nil

@@ -23,15 +23,6 @@ func (n *node) weights(at int) (x, kernel, bias *tensor, err error) {
 	return x, kernel, n.input(max(at, 1) + 1), nil
 }
 
-// multiplyAdds counts the products of sliding every filter over cells positions.
-func multiplyAdds(g ops.Geometry, cells ops.HW) float64 {
-	work := 1.0
-	for _, n := range []int{g.Batch, cells[0], cells[1], g.Filters, g.Channels / g.Groups, g.Window[0], g.Window[1]} {
-		work *= float64(n)
-	}
-	return work
-}
-
 func conv(n *node) (outcome, error)      { return convolution(n, false) }
 func depthwise(n *node) (outcome, error) { return convolution(n, true) }
 
@@ -56,7 +47,7 @@ func convolution(n *node, isDepthwise bool) (outcome, error) {
 	}
 	g.Filters, g.Groups = filters, channels/perGroup
 	o := imageOutcome(field.Window, g)
-	o.work, o.operands = multiplyAdds(g, g.Out), []*tensor{x}
+	o.work, o.operands = o.step.MultiplyAdds(), []*tensor{x}
 
 	settings := ops.Conv2D{
 		Layout: ops.NHWC, KernelLayout: layout, Stride: g.Stride, Dilation: g.Dilation, Padding: padding,
@@ -134,7 +125,7 @@ func transposeConv(n *node) (outcome, error) {
 	}
 	g.In, g.Out, g.Batch, g.Channels, g.Groups = g.Out, g.In, x.Shape[0], k[3], 1
 	o := imageOutcome(field.Transposed, g)
-	o.work, o.operands = multiplyAdds(g, g.In), []*tensor{x}
+	o.work, o.operands = o.step.MultiplyAdds(), []*tensor{x}
 	o.noCase = cmp.Or(n.needFloat(x, kernel, bias), needUnfused(options.int8(transposeActivation)), needData(kernel, bias))
 	o.build = func() (ops.Operator, error) {
 		stored, err := kernel.decode(n.limits)

@@ -125,16 +125,14 @@ func (l Layer) row(size ops.HW, channels int) (Row, error) {
 	}
 	row := Row{Op: operatorNames[l.Op], Shape: ops.Shape{g.Out[0], g.Out[1], g.Filters}}
 	row.Step = Step{Kind: Window, Geometry: g}
-	places := g.Out
 	if l.Op == ConvTranspose {
-		row.Step.Kind, places = Transposed, g.In
+		row.Step.Kind = Transposed
 	}
 	if !l.Op.IsPool() {
-		work := ops.Shape{places[0], places[1], g.Window[0], g.Window[1], channels / g.Groups, g.Filters}.Len()
-		row.MultiplyAdds = int64(work)
-		if row.MultiplyAdds >= mostExact {
-			return Row{}, errors.New("it takes 2^53 multiply-adds or more, which is too many to count")
-		}
+		row.MultiplyAdds = int64(min(row.Step.MultiplyAdds(), mostExact))
+	}
+	if row.MultiplyAdds == mostExact {
+		return Row{}, errors.New("it takes 2^53 multiply-adds or more, which is too many to count")
 	}
 	return row, nil
 }

@@ -28,3 +28,16 @@ type Step struct {
 	// Why says what makes the step Unknown or Flat.
 	Why string
 }
+
+// MultiplyAdds counts the products of a convolution, taps on padding included.
+// Every filter is applied once at each output or, if transposed, at each input.
+func (s Step) MultiplyAdds() float64 {
+	places, work := s.Out, 1.0
+	if s.Kind == Transposed {
+		places = s.In
+	}
+	for _, n := range []int{s.Batch, places[0], places[1], s.Filters, s.Channels / s.Groups, s.Window[0], s.Window[1]} {
+		work *= float64(n)
+	}
+	return work
+}
