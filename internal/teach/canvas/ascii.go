@@ -8,8 +8,11 @@ import (
 // lookalikes lists, after each ASCII character, those that it stands for.
 var lookalikes = func() map[rune]rune {
 	table := map[rune]rune{}
-	for group := range strings.FieldsSeq(`-−–‐─━ |│┃ +╭╮╯╰┌┐└┘├┤┬┴┼± <←◂◀⟨≤ >→▸▶⟩≥ ^↑▴▲ v↓▾▼ \↖↘ /↗↙÷ x×✗ +✓ ` +
-		`[⌊⌈ ]⌋⌉ .·…░ :⋮▒ %▓ #█■▀▄▌▐● o◯○□° *• SΣ uµ <↵ ~≈ !≠ '’‘ "“”`) {
+	for group := range strings.FieldsSeq(`-−–‐─━ |│┃ +╭╮╯╰┌┐└┘├┤┬┴┼± ` +
+		`<←◂◀⟨≤ >→▸▶⟩≥ ^↑▴▲ ` +
+		`v↓▾▼ \↖↘ /↗↙÷ x×✗ +✓ ` +
+		`[⌊⌈ ]⌋⌉ .·…░ :⋮▒ %▓ #█■▀▄▌▐● ` +
+		`o◯○□° *• SΣ uµ <↵ ~≈ !≠ '’‘ "“”`) {
 		for _, r := range group[1:] {
 			table[r] = rune(group[0])
 		}

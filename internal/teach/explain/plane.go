@@ -34,7 +34,8 @@ const mostPlanes = 3
 
 // Plane returns the plane of a tensor that holds an index.
 func (s *Subject) Plane(t Tensor, index []int) Plane {
-	p := Plane{Tensor: t, Index: slices.Clone(index), Bounds: image.Rectangle{Max: LastTwo(t.Shape, 1)}, subject: s}
+	p := Plane{Tensor: t, Index: append([]int{}, index...), subject: s} // Even a scalar's is not nil.
+	p.Bounds = p.Inside()
 	if p.Padded() {
 		end := func(a ref.Axis) int { return max(a.In+a.After, Position(a, a.Out-1, a.Window-1)+1) }
 		p.Bounds = image.Rect(-s.Axes[1].Before, -s.Axes[0].Before, end(s.Axes[1]), end(s.Axes[0]))

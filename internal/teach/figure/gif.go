@@ -54,7 +54,9 @@ func (f *Figure) palette() color.Palette {
 			counts[uint32(p[0])<<16|uint32(p[1])<<8|uint32(p[2])]++
 		}
 	}
-	common := slices.SortedFunc(maps.Keys(counts), func(a, b uint32) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	common := slices.SortedFunc(maps.Keys(counts), func(a, b uint32) int {
+		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
+	})
 	palette := color.Palette{color.RGBA{}}
 	for _, c := range common[:min(len(common), 255)] {
 		palette = append(palette, rgb(c))

@@ -27,7 +27,12 @@ func (f *Figure) coloured(lines ...explain.Line) (runs []run) {
 		explain.Remark: t.muted, explain.Name: t.muted, explain.Times: t.muted, explain.Input: t.x, explain.Weight: t.w,
 	}
 	for _, r := range slices.Concat(lines...) {
-		runs = append(runs, run{typeset(r.Text), cmp.Or(colours[r.Meaning], t.ink)})
+		next := run{typeset(r.Text), cmp.Or(colours[r.Meaning], t.ink)}
+		if last := len(runs) - 1; last >= 0 && runs[last].colour == next.colour {
+			runs[last].words += next.words
+		} else {
+			runs = append(runs, next)
+		}
 	}
 	return runs
 }

@@ -11,7 +11,8 @@ import (
 // SVG writes the selected cell's frame, with its text as text.
 func (f *Figure) SVG(w io.Writer) error {
 	var b bytes.Buffer
-	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %d %d" font-family="Go, Helvetica, Arial, sans-serif">`+"\n",
+	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %d %d" `+
+		`font-family="Go, Helvetica, Arial, sans-serif">`+"\n",
 		f.Width, f.scale(slideHeight), slideWidth, slideHeight)
 	d := f.draw(f.still)
 	for _, r := range d.boxes {

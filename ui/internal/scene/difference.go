@@ -32,7 +32,9 @@ func awaitDifference(left, right *Tensor) *Difference {
 
 // newDifference shows a report on right against want, whose values left holds. If
 // the report compared no cells, they are held to their bounds. Right may be widened.
-func newDifference(left, right *Tensor, want *compare.Expected, report compare.Report, tolerance compare.Tolerance) *Difference {
+func newDifference(
+	left, right *Tensor, want *compare.Expected, report compare.Report, tolerance compare.Tolerance,
+) *Difference {
 	d := awaitDifference(left, right)
 	form := d.Delta.Form
 	delta, _ := ops.New(form.Spec) // The shape is that of left.
@@ -124,7 +126,8 @@ func (s *Scene) foreign(data ops.AnyTensor) *Tensor {
 	case s.Layout == ops.NHWC && len(spec.Shape) == len(own):
 		form = catalog.ImageForm("got", spec, s.Logical(spec.Shape), s.Layout)
 	case s.Layout == ops.NC4HW4 && len(spec.Shape) == len(own) && spec.Shape[4] == own[4]:
-		form = catalog.ImageForm("got", spec, ops.Shape{spec.Shape[0], own[4] * spec.Shape[1], spec.Shape[2], spec.Shape[3]}, s.Layout)
+		shape := ops.Shape{spec.Shape[0], own[4] * spec.Shape[1], spec.Shape[2], spec.Shape[3]}
+		form = catalog.ImageForm("got", spec, shape, s.Layout)
 	default:
 		form = catalog.Form{Name: "got", Spec: spec, Shape: spec.Shape, Offset: spec.Shape.Offset}
 	}

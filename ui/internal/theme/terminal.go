@@ -92,7 +92,8 @@ func basic(light bool) *Theme {
 	t := plain()
 	t.Faint, t.Border = text(bright+black), text(bright+black)
 	t.Note, t.Good, t.Warning = text(lift+magenta), text(accent), text(warm)
-	t.Focus.FG, t.Selected.FG, t.Key.FG, t.Bad.FG = canvas.Basic(accent), canvas.Basic(accent), canvas.Basic(warm), canvas.Basic(lift+red)
+	t.Focus.FG, t.Selected.FG = canvas.Basic(accent), canvas.Basic(accent)
+	t.Key.FG, t.Bad.FG = canvas.Basic(warm), canvas.Basic(lift+red)
 	t.Live, t.Wrong = fill(green), canvas.Style{FG: canvas.Basic(bright + white), BG: canvas.Basic(red), Bold: true}
 	t.negative = []canvas.Style{{}, text(warm)}
 	t.linkCells = []canvas.Style{fill(cyan), fill(yellow), fill(bright + magenta), fill(green)}

@@ -33,7 +33,8 @@ func (w *window) withChannelKeys(bindings []keys.Binding) []keys.Binding {
 			w.stepAxes(1, 2, dy)
 		})
 	}
-	return slices.Insert(bindings, 1, w.coverKey("#", "channels", "map of the channels", cover{w.drawChannels, channelGuide}))
+	open := w.coverKey("#", "channels", "map of the channels", cover{w.drawChannels, channelGuide})
+	return slices.Insert(bindings, 1, open)
 }
 
 // offerChannels gives the board the map to show where it has room, if the case has one.
@@ -84,10 +85,12 @@ func (w *window) channelFacts(width int) []widget.Line {
 	if count > 1 {
 		reads = fmt.Sprintf("channels %d to %d", first, first+count-1)
 	}
+	filter := widget.Text(t.Strong, "▸ Filter %d", w.at[1]).
+		Add(t.Text, " makes output channel %d from input %s.", w.at[1], reads)
 	return widget.Wrap(width, slices.Concat(
 		[]widget.Line{widget.Text(t.Focus, "%s", name), widget.Text(t.Text, "%s", meaning), nil},
 		widget.Table(2, rows...),
-		[]widget.Line{share, nil, widget.Text(t.Strong, "▸ Filter %d", w.at[1]).Add(t.Text, " makes output channel %d from input %s.", w.at[1], reads)},
+		[]widget.Line{share, nil, filter},
 	)...)
 }
 
@@ -103,7 +106,8 @@ func (w *window) drawChannels(c canvas.Canvas, focused bool) {
 	}
 	panel.Draw(c, t)
 	lines := w.channelFacts(right.Width() - 1)
-	if guide := widget.Wrap(right.Width()-1, w.paragraphs([]string{channelGuide})...); len(lines)+len(guide) <= right.Height() {
+	guide := widget.Wrap(right.Width()-1, w.paragraphs([]string{channelGuide})...)
+	if len(lines)+len(guide) <= right.Height() {
 		lines = append(lines, guide...)
 	}
 	if len(lines) > right.Height() {
@@ -165,10 +169,11 @@ func (m channelMap) draw(c canvas.Canvas, t *theme.Theme) (block image.Point) {
 	every := len(strconv.Itoa(m.Channels-1))/pitch.X + 1 // columns, so that their numbers stand apart
 	for x := range count.X {
 		left := gutter + x*pitch.X + (pitch.X-1)/2
+		label, apart := strconv.Itoa(x*block.X), max(x-chosen.X, chosen.X-x) >= every
 		if x == chosen.X {
-			label := strconv.Itoa(m.selected.X)
+			label = strconv.Itoa(m.selected.X)
 			c.Write(min(left, c.Width()-len(label)), 1, label, t.Focus)
-		} else if label := strconv.Itoa(x * block.X); x%every == 0 && max(x-chosen.X, chosen.X-x) >= every && left+len(label) <= c.Width() {
+		} else if x%every == 0 && apart && left+len(label) <= c.Width() {
 			c.Write(left, 1, label, t.Faint)
 		}
 	}

@@ -61,7 +61,8 @@ func (v *fieldView) drawTable(c canvas.Canvas) {
 		}
 		name := widget.Line(nil)
 		if isModel {
-			label, name = ansi.Truncate(label, max(c.Width()/8, 12), "…"), widget.Text(t.Muted, "%s", tail(l.Name, max(c.Width()*3/4-42, 4)))
+			label = ansi.Truncate(label, max(c.Width()/8, 12), "…")
+			name = widget.Text(t.Muted, "%s", tail(l.Name, max(c.Width()*3/4-42, 4)))
 		}
 		row := []widget.Line{widget.Text(style, "%s%*d %s", mark, len(strconv.Itoa(len(levels)-1)), i, label), name, widget.Text(style, "%s", shape)}
 		for _, pair := range [][2]float64{l.Field.Size, l.Field.Stride, l.Field.Padding} {

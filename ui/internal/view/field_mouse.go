@@ -37,7 +37,8 @@ func (v *fieldView) pick(p *placement, at image.Point) bool {
 	v.level, v.inTable = p.level, false
 	if at.In(p.cells) {
 		offset := at.Sub(p.cells.Min)
-		v.origin, v.cell = p.level, ops.HW{p.first[0] + offset.Y/p.pitch.Y*p.scale.Y, p.first[1] + offset.X/p.pitch.X*p.scale.X}
+		v.origin = p.level
+		v.cell = ops.HW{p.first[0] + offset.Y/p.pitch.Y*p.scale.Y, p.first[1] + offset.X/p.pitch.X*p.scale.X}
 	}
 	v.refresh()
 	return at.In(p.cells)

@@ -45,7 +45,8 @@ func (b *board) comparisonKeys() (bindings []keys.Binding) {
 		if r := b.got.diagnosis; r != nil && r.Explained != nil {
 			apply.Short = "apply"
 		}
-		bindings = append(bindings, keys.Action("worst", "go to the worst cell", func() { b.selectOffset(d.Worst) }, "W"), apply)
+		worst := keys.Action("worst", "go to the worst cell", func() { b.selectOffset(d.Worst) }, "W")
+		bindings = append(bindings, worst, apply)
 	}
 	return append(bindings, b.pinKeys()...)
 }
@@ -65,7 +66,8 @@ func (b *board) comparisonSwitch(subject string) keys.Binding {
 // drawComparison lays out the three grids above the findings. A wide screen
 // also has room for the selected cell's story.
 func (b *board) drawComparison(c canvas.Canvas, focused bool, s story) {
-	b.drawSideBySide(c, focused, s, &b.got.sideBySide, widget.Panel{Title: "Diagnosis", Foot: b.cellFinding()}, b.findings(), comparisonGuide)
+	panel := widget.Panel{Title: "Diagnosis", Foot: b.cellFinding()}
+	b.drawSideBySide(c, focused, s, &b.got.sideBySide, panel, b.findings(), comparisonGuide)
 }
 
 // cellFinding gives the selected cell's two values with all of their digits.
@@ -81,6 +83,7 @@ func (b *board) cellFinding() widget.Line {
 			style = t.Good
 		}
 	}
-	return widget.Text(t.Strong, "%s", b.outputName()).Add(t.Muted, " expected ").Add(t.Text, "%s", d.Left.Exact(b.Selected())).
+	return widget.Text(t.Strong, "%s", b.outputName()).
+		Add(t.Muted, " expected ").Add(t.Text, "%s", d.Left.Exact(b.Selected())).
 		Add(t.Muted, ", got ").Add(style, "%s", got)
 }

@@ -66,8 +66,8 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 	spare -= inset
 	room := image.Pt(detailWidth-widget.PagerMargin, min(spare, c.Height()/2-inset)-2)
 	lines := b.explanation(room, b.retell(s.explain))
-	panel := widget.Panel{Title: cmp.Or(b.heading, b.outputName()), Subtitle: "step by step", Focused: focused && b.focus == nil}
-	panel.Corner = b.hint
+	panel := widget.Panel{Title: cmp.Or(b.heading, b.outputName()), Subtitle: "step by step"}
+	panel.Corner, panel.Focused = b.hint, focused && b.focus == nil
 	if b.aside != nil {
 		panel.Title, panel.Subtitle = b.aside.heading, b.aside.subject
 	}
@@ -131,7 +131,8 @@ func (b *board) explanation(room image.Point, tell func(image.Point) []widget.Li
 	}
 	if s.Wrong(s.Output.Spec.Shape.Offset(b.trace.At...)) {
 		if offset, ok := s.Difference.Right.Locate(s.Logical(b.trace.At)); ok {
-			lines = append(lines, widget.Text(t.Bad, "✗ got %s, but ref wants %s", s.Difference.Right.Exact(offset), b.trace.Result(explain.Exact)))
+			got, want := s.Difference.Right.Exact(offset), b.trace.Result(explain.Exact)
+			lines = append(lines, widget.Text(t.Bad, "✗ got %s, but ref wants %s", got, want))
 		}
 	}
 	return append(lines, widget.Wrap(room.X, tell(room.Sub(image.Pt(0, len(lines))))...)...)

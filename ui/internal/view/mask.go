@@ -16,7 +16,8 @@ import (
 )
 
 func init() {
-	register(Kind{Name: "Mask", Order: 30, Ops: []string{"mask_propagate", "mask_conv"}, Derive: deriveMask, New: func(host Host) View {
+	claimed := []string{"mask_propagate", "mask_conv"}
+	register(Kind{Name: "Mask", Order: 30, Ops: claimed, Derive: deriveMask, New: func(host Host) View {
 		v := &mask{}
 		v.init(host, v.arrangeMask)
 		v.overOutput = []*pane{&v.other}
@@ -66,9 +67,8 @@ func steeredConv(ctx context.Context, s *scene.Scene, op *ops.MaskPropagate) *sc
 		return nil
 	}
 	// Both shapes are valid, as the mask's and the window's are.
-	input, _ := fill.New(ops.Spec{Shape: append(ops.Shape{1, 1}, mask.Spec().Shape...)}, func(t ops.AnyTensor, offset int, _ []int) {
-		t.SetFloat(offset, mask.Float(offset))
-	})
+	copied := func(t ops.AnyTensor, offset int, _ []int) { t.SetFloat(offset, mask.Float(offset)) }
+	input, _ := fill.New(ops.Spec{Shape: append(ops.Shape{1, 1}, mask.Spec().Shape...)}, copied)
 	kernel, _ := fill.New(ops.Spec{Shape: window}, fill.Ones)
 	conv, err := scene.Open(ctx, ops.Case{
 		Op:     &ops.MaskConv{Kernel: kernel, Stride: op.Stride, Dilation: op.Dilation, Padding: op.Padding},

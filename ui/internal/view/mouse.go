@@ -127,7 +127,9 @@ func (b *board) Wheel(at, turn image.Point) {
 		return cursor + turn*max(p.Stride(), 1)
 	}
 	seen := p.Visible()
-	b.pick(p, image.Pt(along(p.Cursor.X, turn.X, seen.Min.X, seen.Max.X, p.Size.X), along(p.Cursor.Y, turn.Y, seen.Min.Y, seen.Max.Y, p.Size.Y)))
+	x := along(p.Cursor.X, turn.X, seen.Min.X, seen.Max.X, p.Size.X)
+	y := along(p.Cursor.Y, turn.Y, seen.Min.Y, seen.Max.Y, p.Size.Y)
+	b.pick(p, image.Pt(x, y))
 }
 
 func (v *progress) Click(at image.Point) {

@@ -131,7 +131,8 @@ func (v *pad) Draw(c canvas.Canvas, focused bool) {
 			sizes = append(sizes, fmt.Sprint(a.Out))
 		}
 	}
-	v.draw(c, focused, story{v.explainCopy, []widget.Line{widget.Text(t.Muted, "lengths: ").Add(t.Text, "%s", strings.Join(sizes, ",  "))}, []string{
+	lengths := widget.Text(t.Muted, "lengths: ").Add(t.Text, "%s", strings.Join(sizes, ",  "))
+	v.draw(c, focused, story{v.explainCopy, []widget.Line{lengths}, []string{
 		"A border cell has the colour of the cell that it copies, and an arrow toward it. Press m for the next mode, or V for all five.",
 		"Negative padding crops. Press y for nc4hw4, which stores four channels side by side in each pixel, and c for more channels.",
 	}})
@@ -150,8 +151,9 @@ func (v *pad) explainCopy(image.Point) []widget.Line {
 	}
 	at, shape := v.trace.At, s.Output.Spec.Shape
 	if s.Layout == ops.NC4HW4 {
-		lines = append(lines, widget.Text(t.Text, "channel %d is block %d, lane %d: offset (((%d·%d + %d)·%d + %d)·%d + %d)·4 + %d = ",
-			s.Logical(at)[1], at[1], at[4], at[0], shape[1], at[1], shape[2], at[2], shape[3], at[3], at[4]).Add(t.Strong, "%d", shape.Offset(at...)))
+		lane := widget.Text(t.Text, "channel %d is block %d, lane %d: ", s.Logical(at)[1], at[1], at[4])
+		lines = append(lines, lane.Add(t.Text, "offset (((%d·%d + %d)·%d + %d)·%d + %d)·4 + %d = ",
+			at[0], shape[1], at[1], shape[2], at[2], shape[3], at[3], at[4]).Add(t.Strong, "%d", shape.Offset(at...)))
 	}
 	return lines
 }

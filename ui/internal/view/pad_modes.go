@@ -17,7 +17,8 @@ import (
 const modesGuide = "One input, padded in all five modes. The input stands between the bars, and a border cell has the colour of its source."
 
 func (v *pad) Keys() []keys.Binding {
-	return slices.Insert(v.board.Keys(), 1, v.coverKey("V", "all modes", "all five modes at once", cover{v.drawModes, modesGuide}))
+	open := v.coverKey("V", "all modes", "all five modes at once", cover{v.drawModes, modesGuide})
+	return slices.Insert(v.board.Keys(), 1, open)
 }
 
 // drawModes fills five of six tiles with a mode each, and the last with the selected cell in each.
@@ -25,7 +26,8 @@ func (v *pad) drawModes(c canvas.Canvas, focused bool) {
 	t := v.host.Theme()
 	framed := c.Height()/2 >= min(v.output.Size.Y, 10)+2
 	tile := func(i int, panel widget.Panel) canvas.Canvas {
-		left, right, top, bottom := i%3*c.Width()/3, (i%3+1)*c.Width()/3, i/3*(c.Height()+1)/2, min((i/3+1)*(c.Height()+1)/2, c.Height())
+		left, right := i%3*c.Width()/3, (i%3+1)*c.Width()/3
+		top, bottom := i/3*(c.Height()+1)/2, min((i/3+1)*(c.Height()+1)/2, c.Height())
 		box := c.Sub(left, top, right-left, bottom-top)
 		if framed {
 			return panel.Draw(box, t)
@@ -57,7 +59,8 @@ func (v *pad) drawModes(c canvas.Canvas, focused bool) {
 	}
 	last := tile(len(rows), widget.Panel{Title: v.outputName(), Subtitle: "in each mode"})
 	lines := widget.Table(1, rows...)
-	if guide := widget.Wrap(last.Width()-2, v.paragraphs([]string{modesGuide})...); len(lines)+len(guide) <= last.Height() {
+	guide := widget.Wrap(last.Width()-2, v.paragraphs([]string{modesGuide})...)
+	if len(lines)+len(guide) <= last.Height() {
 		lines = append(lines, guide...)
 	}
 	for y, line := range lines {

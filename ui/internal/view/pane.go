@@ -105,13 +105,17 @@ func (p *pane) wants(zoom widget.Zoom) image.Point {
 	return image.Pt(max(size.X+2, canvas.TextWidth(p.title)+4, p.foot.Width()+4), size.Y+2)
 }
 
+func (p *pane) panel(focused bool) widget.Panel {
+	return widget.Panel{Title: p.title, Subtitle: p.subtitle, Foot: p.foot, Focused: focused}
+}
+
 func (p *pane) draw(c canvas.Canvas, t *theme.Theme, zoom widget.Zoom, focused bool) {
 	p.bounds = c.Bounds()
 	if p.leader != nil {
 		p.keepUp()
 	}
 	if !p.drawPicture(c, t, focused) {
-		p.Draw(widget.Panel{Title: p.title, Subtitle: p.subtitle, Foot: p.foot, Focused: focused}.Draw(c, t), t, zoom, focused)
+		p.Draw(p.panel(focused).Draw(c, t), t, zoom, focused)
 	}
 	// Arrows in the frame point to the cells out of sight.
 	seen, right, bottom := p.Visible(), c.Width()-1, c.Height()-1

@@ -122,7 +122,8 @@ func (p *pane) drawPicture(c canvas.Canvas, t *theme.Theme, focused bool) bool {
 	fit := p.Fit(room)
 	p.picture = heatState{true, min(scale, fit), fit}
 	legend := p.DrawHeat(c.Sub(1, 1, room.X, room.Y), t, p.picture.scale, extremes, focused)
-	panel := widget.Panel{Title: p.title, Subtitle: p.subtitle, Corner: widget.Text(t.Muted, "%v", p.picture.scale), Foot: p.foot, Focused: focused}
+	panel := p.panel(focused)
+	panel.Corner = widget.Text(t.Muted, "%v", p.picture.scale)
 	if len(p.foot) > 0 {
 		legend = append(legend.Add(t.Text, "  "), p.foot...)
 	}

@@ -48,7 +48,8 @@ func (v *pool) Keys() []keys.Binding {
 	if v.averages() {
 		other = "max"
 	}
-	return append([]keys.Binding{keys.Action(other, "switch to "+other+" pooling", func() { v.host.Apply(switchPooling) }, "a")}, append(v.board.Keys(), v.termKey())...)
+	exchange := keys.Action(other, "switch to "+other+" pooling", func() { v.host.Apply(switchPooling) }, "a")
+	return append(slices.Insert(v.board.Keys(), 0, exchange), v.termKey())
 }
 
 // switchPooling is the edit that exchanges max and average. Integers become floats, to be averaged.
@@ -67,7 +68,9 @@ func switchPooling(old ops.Case, limits limit.Limits) (c ops.Case, remark string
 		}
 	}
 	other, _ := catalog.Lookup(name) // The view claims both names.
-	settings := slices.DeleteFunc(catalog.SettingsOf(old), func(s catalog.Setting) bool { return s.Name == "count_include_pad" })
+	settings := slices.DeleteFunc(catalog.SettingsOf(old), func(s catalog.Setting) bool {
+		return s.Name == "count_include_pad"
+	})
 	c, err = other.Build(catalog.TensorsOf(old), settings)
 	c.Got = got
 	return c, remark, err

@@ -109,7 +109,10 @@ func (p *pane) keepUp() {
 }
 
 // drawSideBySide lays out three grids above a panel of findings.
-func (b *board) drawSideBySide(c canvas.Canvas, focused bool, s story, grids *sideBySide, panel widget.Panel, findings []widget.Line, introduction string) {
+func (b *board) drawSideBySide(
+	c canvas.Canvas, focused bool, s story,
+	grids *sideBySide, panel widget.Panel, findings []widget.Line, introduction string,
+) {
 	t, width, focus := b.host.Theme(), c.Width(), b.focus
 	panel.Focused = focused && focus == nil
 	if !focused {
@@ -129,6 +132,7 @@ func (b *board) drawSideBySide(c canvas.Canvas, focused bool, s story, grids *si
 	b.detail.Draw(left, t, panel, lines, "tab ↓")
 	if right.Width() > 0 {
 		room := image.Pt(right.Width()-widget.PagerMargin, right.Height()-2)
-		new(widget.Pager).Draw(right, t, widget.Panel{Title: b.outputName(), Subtitle: "step by step"}, b.explanation(room, s.explain), "X")
+		steps := widget.Panel{Title: b.outputName(), Subtitle: "step by step"}
+		new(widget.Pager).Draw(right, t, steps, b.explanation(room, s.explain), "X")
 	}
 }
