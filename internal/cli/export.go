@@ -41,7 +41,8 @@ func exportCommand(a *app) *cobra.Command {
 	}
 	flags := cmd.PersistentFlags()
 	flags.StringVarP(&e.path, "output", "o", "", "the `FILE` to write: .gif, .svg or .png")
-	flags.StringVar(&e.at, "at", "", "the output cell's `INDEX`, as in 1,2 or 0,3,1,2; a GIF steps through that cell's channel")
+	flags.StringVar(&e.at, "at", "",
+		"the output cell's `INDEX`, as in 1,2 or 0,3,1,2; a GIF steps through that cell's channel")
 	flags.IntVar(&e.InputChannel, "input-channel", 0, "which to show of the input channels that the cell reads, from 0")
 	flags.BoolVar(&e.Dark, "dark", false, "draw on a dark background")
 	flags.IntVar(&e.Width, "width", 1600, "the figure's width in `PIXELS`")

@@ -42,7 +42,8 @@ func (c Canvas) ToASCII() {
 // space away. Such a dot multiplies; any other marks padding.
 func isFactor(row []Cell, x, step int, punctuation string) bool {
 	for range 2 {
-		if x += step; x >= 0 && x < len(row) && row[x].Rune != ' ' {
+		x += step
+		if x >= 0 && x < len(row) && row[x].Rune != ' ' {
 			r := row[x].Rune
 			return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(punctuation, r)
 		}

@@ -142,7 +142,8 @@ func hasSource(t ref.Term) bool { return t.Source != nil }
 func (f *Figure) Omissions(animated bool) (notes []string) {
 	if slices.ContainsFunc(f.grids, func(g *grid) bool { return g.view != g.plane.Bounds }) {
 		v := f.output.view
-		notes = append(notes, fmt.Sprintf("cropped to output rows %d–%d, columns %d–%d", v.Min.Y, v.Max.Y-1, v.Min.X, v.Max.X-1))
+		notes = append(notes,
+			fmt.Sprintf("cropped to output rows %d–%d, columns %d–%d", v.Min.Y, v.Max.Y-1, v.Min.X, v.Max.X-1))
 	}
 	if slices.ContainsFunc(f.grids, func(g *grid) bool { return g.digits == 0 }) {
 		notes = append(notes, "stronger colour is a greater value")

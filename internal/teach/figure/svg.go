@@ -16,7 +16,8 @@ func (f *Figure) SVG(w io.Writer) error {
 		f.Width, f.scale(slideHeight), slideWidth, slideHeight)
 	d := f.draw(f.still)
 	for _, r := range d.boxes {
-		fmt.Fprintf(&b, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"`, r.Min.X, r.Min.Y, r.Dx(), r.Dy(), paint(r.fill))
+		fmt.Fprintf(&b, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"`,
+			r.Min.X, r.Min.Y, r.Dx(), r.Dy(), paint(r.fill))
 		if r.border > 0 {
 			fmt.Fprintf(&b, ` stroke="%s" stroke-width="%d"`, paint(r.stroke), r.border)
 		}

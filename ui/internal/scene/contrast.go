@@ -112,13 +112,15 @@ func changedSettings(now, pinned *Scene) (changes []Change) {
 func changedValues(now, pinned *Scene) (changes []Change) {
 	for _, name := range catalog.Of(now.Case).Tensors {
 		a, b := now.Tensors[name], pinned.Tensors[name]
-		if a == nil || b == nil || a.Data == nil || b.Data == nil || a.Spec.DType != b.Spec.DType || !slices.Equal(a.Shape, b.Shape) {
+		if a == nil || b == nil || a.Data == nil || b.Data == nil ||
+			a.Spec.DType != b.Spec.DType || !slices.Equal(a.Shape, b.Shape) {
 			continue
 		}
 		count := 0
 		for _, index := range fill.Cells(a.Shape) {
 			i, j := a.Offset(index...), b.Offset(index...)
-			if math.Float64bits(a.Data.Float(i)) != math.Float64bits(b.Data.Float(j)) || !a.Spec.DType.IsFloat() && a.Data.Int(i) != b.Data.Int(j) {
+			if math.Float64bits(a.Data.Float(i)) != math.Float64bits(b.Data.Float(j)) ||
+				!a.Spec.DType.IsFloat() && a.Data.Int(i) != b.Data.Int(j) {
 				count++
 			}
 		}

@@ -72,10 +72,10 @@ func (v *stretch) arrangeOperands() {
 
 func (v *stretch) Draw(c canvas.Canvas, focused bool) {
 	v.draw(c, focused, story{v.explainOperands, v.swapFacts(), []string{
-		"Shapes align at the right. An axis of length 1 repeats, with stride 0: the copies in (parentheses) take no memory. " +
-			"Press b for other shapes of b.",
-		"Neighbouring axes that step evenly collapse into one, written (lengths):(strides). What is left is the operand's class, " +
-			"which gives its offset for the output's flat index i.",
+		"Shapes align at the right. An axis of length 1 repeats, with stride 0: " +
+			"the copies in (parentheses) take no memory. Press b for other shapes of b.",
+		"Neighbouring axes that step evenly collapse into one, written (lengths):(strides). " +
+			"What is left is the operand's class, which gives its offset for the output's flat index i.",
 		"If the last axis is 4, the output can be an Image2DPack4 texture, with a pixel for each four elements. " +
 			"Its leading axes number the rows and never collapse with the rest, so the classes differ.",
 	}})
@@ -93,7 +93,8 @@ func (v *stretch) explainOperands(room image.Point) []widget.Line {
 		layout := broadcast.Stretch(operand.Shape, v.scene.Output.Shape)
 		class := broadcast.Classify(layout.Collapse())
 		rows = append(rows, []widget.Line{
-			widget.Text(t.LinkText(operandLink(i)), "%s%s = %s", name, words.List(source), operand.Text(operand.Offset(source...))),
+			widget.Text(t.LinkText(operandLink(i)), "%s%s = %s", name,
+				words.List(source), operand.Text(operand.Offset(source...))),
 			widget.Text(t.Text, "%v", operand.Shape),
 			widget.Text(t.Text, "(%s)", strings.Trim(words.List(layout.Strides), "[]")),
 			widget.Text(t.Text, "%v", layout.Collapse()),

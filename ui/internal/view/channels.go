@@ -58,7 +58,8 @@ func wiring(g ops.Geometry) (name, meaning string) {
 	case reads == 1 && makes == 1:
 		return "Depthwise", "Each input channel has one filter of its own, so channels never mix."
 	case reads == 1:
-		return fmt.Sprint("Depthwise, multiplier ", makes), fmt.Sprintf("Each input channel has %d filters of its own, so channels never mix.", makes)
+		return fmt.Sprint("Depthwise, multiplier ", makes),
+			fmt.Sprintf("Each input channel has %d filters of its own, so channels never mix.", makes)
 	}
 	return fmt.Sprintf("Grouped, %d groups", g.Groups),
 		fmt.Sprintf("Each group of %d input channels has %s. Groups never mix.", reads, words.Plural(makes, "filter"))
@@ -96,13 +97,15 @@ func (w *window) channelFacts(width int) []widget.Line {
 
 func (w *window) drawChannels(c canvas.Canvas, focused bool) {
 	t, g := w.host.Theme(), w.scene.Geometry
-	panel := widget.Panel{Title: "Channels", Subtitle: fmt.Sprintf("%d in, %d out", g.Channels, g.Filters), Focused: focused}
+	panel := widget.Panel{Title: "Channels", Focused: focused}
+	panel.Subtitle = fmt.Sprintf("%d in, %d out", g.Channels, g.Filters)
 	inside := panel.Draw(c, t)
 	left, right := inside.SplitX(inside.Width() - min(max(inside.Width()*9/20, 38), inside.Width()*2/3, 60))
 	block := channelMap{g, image.Pt(w.channel(), w.at[1])}.draw(left.Sub(1, 0, left.Width()-3, left.Height()), t)
 	panel.Foot = widget.Text(t.Muted, "■ weights  · none")
 	if block != image.Pt(1, 1) {
-		panel.Foot = widget.Text(t.Muted, "a cell is %s × %s  ■ all  ▒ some  · none", words.Plural(block.Y, "filter"), words.Plural(block.X, "channel"))
+		panel.Foot = widget.Text(t.Muted, "a cell is %s × %s  ■ all  ▒ some  · none",
+			words.Plural(block.Y, "filter"), words.Plural(block.X, "channel"))
 	}
 	panel.Draw(c, t)
 	lines := w.channelFacts(right.Width() - 1)

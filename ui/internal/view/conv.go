@@ -43,7 +43,8 @@ func (v *conv) Draw(c canvas.Canvas, focused bool) {
 		guide = append(guide, "Press t twice for uint8, and follow a quantized sum through its rounding.")
 	} else {
 		guide = append(guide, "A code stands for scale · (code − zero point), so padding adds nothing. "+
-			"The int32 sum is scaled by input scale · kernel scale / output scale, rounded, moved to the output's zero point and clamped.")
+			"The int32 sum is scaled by input scale · kernel scale / output scale, rounded, "+
+			"moved to the output's zero point and clamped.")
 	}
 	v.draw(c, focused, story{v.explainSum, facts, guide})
 }

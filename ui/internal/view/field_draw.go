@@ -64,7 +64,8 @@ func (v *fieldView) drawTable(c canvas.Canvas) {
 			label = ansi.Truncate(label, max(c.Width()/8, 12), "…")
 			name = widget.Text(t.Muted, "%s", tail(l.Name, max(c.Width()*3/4-42, 4)))
 		}
-		row := []widget.Line{widget.Text(style, "%s%*d %s", mark, len(strconv.Itoa(len(levels)-1)), i, label), name, widget.Text(style, "%s", shape)}
+		row := []widget.Line{widget.Text(style, "%s%*d %s", mark, len(strconv.Itoa(len(levels)-1)), i, label),
+			name, widget.Text(style, "%s", shape)}
 		for _, pair := range [][2]float64{l.Field.Size, l.Field.Stride, l.Field.Padding} {
 			if l.Field.Why != "" {
 				row = append(row, widget.Text(t.Warning, "?"))
@@ -74,7 +75,8 @@ func (v *fieldView) drawTable(c canvas.Canvas) {
 		}
 		rows = append(rows, append(row, widget.Text(style, "%9s", adds)))
 	}
-	panel := widget.Panel{Title: "Stack", Focused: v.inTable, Subtitle: words.Plural(len(levels)-1, "layer") + ", " + amount(work) + " multiply-adds"}
+	panel := widget.Panel{Title: "Stack", Focused: v.inTable}
+	panel.Subtitle = words.Plural(len(levels)-1, "layer") + ", " + amount(work) + " multiply-adds"
 	if isModel {
 		panel.Title = v.net.Model.Format
 	} else {
@@ -163,7 +165,8 @@ func (v *fieldView) explanation() []widget.Line {
 	switch {
 	case v.net.Model != nil:
 		first, last := l.Box(at)
-		fact = fmt.Sprintf("The field of cell %s spans rows %.0f to %.0f, columns %.0f to %.0f.", words.List(at[:]), first[0], last[0], first[1], last[1])
+		fact = fmt.Sprintf("The field of cell %s spans rows %.0f to %.0f, columns %.0f to %.0f.",
+			words.List(at[:]), first[0], last[0], first[1], last[1])
 		guide = l.Name
 	case v.mode == traceMode:
 		fact, guide = v.traceStory()
@@ -177,7 +180,8 @@ func (v *fieldView) explanation() []widget.Line {
 		fact = fmt.Sprintf("Padding has touched about %.0f%% of %s.", 100*share, l.Name)
 		guide = "■ depends on padding, of its own layer or of an earlier one."
 	default:
-		fact = fmt.Sprintf("The mask covers %s of the %s of %s.", amount(math.Round(share*float64(l.Size[0]*l.Size[1]))), words.Plural(l.Size[0]*l.Size[1], "cell"), l.Name)
+		fact = fmt.Sprintf("The mask covers %s of the %s of %s.", amount(math.Round(share*float64(l.Size[0]*l.Size[1]))),
+			words.Plural(l.Size[0]*l.Size[1], "cell"), l.Name)
 		guide = "■ depends on a painted input. x paints or clears the input under the cursor."
 	}
 	return []widget.Line{widget.Text(t.Strong, "%s", fact), widget.Text(t.Muted, "%s", guide)}
@@ -206,7 +210,8 @@ func (v *fieldView) traceStory() (fact, guide string) {
 	box := ops.HW{last[0] - first[0] + 1, last[1] - first[1] + 1}
 	fact += fmt.Sprintf(": %v from %s.", box, words.List(first[:]))
 	if box[0]*box[1] > paths.Cells() {
-		return fact, fmt.Sprintf("That box has %s, which no path joins to the cell.", words.Plural(box[0]*box[1]-paths.Cells(), "hole"))
+		return fact, fmt.Sprintf("That box has %s, which no path joins to the cell.",
+			words.Plural(box[0]*box[1]-paths.Cells(), "hole"))
 	}
 	if v.level == 0 {
 		return fact, "Each marked cell is on a path. The arrows select an input; ] steps forward."
@@ -217,5 +222,6 @@ func (v *fieldView) traceStory() (fact, guide string) {
 	if l.Field.Why != "" || l.Field.Size[0] != before.Size[0]+float64(reach)*before.Stride[0] {
 		return fact, "Each marked cell is on a path."
 	}
-	return fact, fmt.Sprintf("Field = prior field %g + (window %d − 1) · prior stride %g = %g rows.", before.Size[0], reach+1, before.Stride[0], l.Field.Size[0])
+	return fact, fmt.Sprintf("Field = prior field %g + (window %d − 1) · prior stride %g = %g rows.",
+		before.Size[0], reach+1, before.Stride[0], l.Field.Size[0])
 }

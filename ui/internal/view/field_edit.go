@@ -166,7 +166,8 @@ func cycled[T comparable](ring []T, value T, step int) T {
 }
 
 var stackPaddings = []ops.Padding{
-	{}, {Auto: ops.SameUpper}, {Auto: ops.Full}, {Top: 1, Bottom: 1, Left: 1, Right: 1}, {Top: 2, Bottom: 2, Left: 2, Right: 2},
+	{}, {Auto: ops.SameUpper}, {Auto: ops.Full}, {Top: 1, Bottom: 1, Left: 1, Right: 1},
+	{Top: 2, Bottom: 2, Left: 2, Right: 2},
 }
 
 func (v *fieldView) editKeys() []keys.Binding {

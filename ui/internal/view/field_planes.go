@@ -73,7 +73,8 @@ func (v *fieldView) drawRow(c canvas.Canvas, levels []int, largest image.Point, 
 		}
 		p := picture{
 			Plane: v.planes[level], theme: t, size: v.net.Levels[level].Size, centre: v.cursor(level),
-			counts: v.mode == usesMode || v.mode == overlapMode, cursor: level == v.level, most: max(v.planes[level].Paths.Max(), 1),
+			counts: v.mode == usesMode || v.mode == overlapMode, cursor: level == v.level,
+			most: max(v.planes[level].Paths.Max(), 1),
 		}
 		p.placed = &placement{level: level, frame: box.Bounds()}
 		v.placements = append(v.placements, p.placed)

@@ -51,7 +51,8 @@ func (b *board) findings() []widget.Line {
 func (b *board) causeLines(causes []diagnose.Cause) (lines []widget.Line) {
 	t := b.host.Theme()
 	for _, cause := range causes {
-		lines = append(lines, widget.Text(t.Strong, "• %s", cause.Text), widget.Text(t.Good, "  Fix: ").Add(t.Text, "%s", cause.Fix))
+		lines = append(lines, widget.Text(t.Strong, "• %s", cause.Text),
+			widget.Text(t.Good, "  Fix: ").Add(t.Text, "%s", cause.Fix))
 	}
 	return lines
 }

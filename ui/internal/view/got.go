@@ -16,8 +16,9 @@ type comparison struct {
 	err       error
 }
 
-const comparisonGuide = "Expected is ref's output under these settings. A !marked! cell of Got is further from it than rounding " +
-	"can explain, and ? is a cell that Got lacks. Got stays when you change a setting, so you can hunt for the match yourself."
+const comparisonGuide = "Expected is ref's output under these settings. " +
+	"A !marked! cell of Got is further from it than rounding can explain, and ? is a cell that Got lacks. " +
+	"Got stays when you change a setting, so you can hunt for the match yourself."
 
 // comparing reports whether two outputs and their difference stand in for the view's own panes.
 func (b *board) comparing() bool {

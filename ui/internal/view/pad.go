@@ -133,8 +133,10 @@ func (v *pad) Draw(c canvas.Canvas, focused bool) {
 	}
 	lengths := widget.Text(t.Muted, "lengths: ").Add(t.Text, "%s", strings.Join(sizes, ",  "))
 	v.draw(c, focused, story{v.explainCopy, []widget.Line{lengths}, []string{
-		"A border cell has the colour of the cell that it copies, and an arrow toward it. Press m for the next mode, or V for all five.",
-		"Negative padding crops. Press y for nc4hw4, which stores four channels side by side in each pixel, and c for more channels.",
+		"A border cell has the colour of the cell that it copies, and an arrow toward it. Press m for the next mode, " +
+			"or V for all five.",
+		"Negative padding crops. Press y for nc4hw4, which stores four channels side by side in each pixel, " +
+			"and c for more channels.",
 	}})
 }
 

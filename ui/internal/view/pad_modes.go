@@ -14,7 +14,8 @@ import (
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
-const modesGuide = "One input, padded in all five modes. The input stands between the bars, and a border cell has the colour of its source."
+const modesGuide = "One input, padded in all five modes. The input stands between the bars, " +
+	"and a border cell has the colour of its source."
 
 func (v *pad) Keys() []keys.Binding {
 	open := v.coverKey("V", "all modes", "all five modes at once", cover{v.drawModes, modesGuide})
@@ -54,7 +55,8 @@ func (v *pad) drawModes(c canvas.Canvas, focused bool) {
 			origin = "x" + words.List(source)
 		}
 		rows = append(rows, []widget.Line{
-			widget.Text(t.Text, "%v", mode), widget.Text(t.Strong, "%*s", v.modeTextWidth(), cell.Text), widget.Text(t.Muted, "%s", origin),
+			widget.Text(t.Text, "%v", mode), widget.Text(t.Strong, "%*s", v.modeTextWidth(), cell.Text),
+			widget.Text(t.Muted, "%s", origin),
 		})
 	}
 	last := tile(len(rows), widget.Panel{Title: v.outputName(), Subtitle: "in each mode"})

@@ -26,8 +26,9 @@ type pin struct {
 	steps  []ref.Step
 }
 
-const pinGuide = "Pinned is the output when you pressed *, and Now follows your changes. A bold or starred cell differs, " +
-	"and ? is a cell that one side lacks. X shows the inputs, and * lets go."
+const pinGuide = "Pinned is the output when you pressed *, and Now follows your changes. " +
+	"A bold or starred cell differs, and ? is a cell that one side lacks. " +
+	"X shows the inputs, and * lets go."
 
 func (b *board) togglePin() {
 	switch {
@@ -97,7 +98,8 @@ func (b *board) parting() []widget.Line {
 			continue
 		}
 		// Rules of rounding have steps of their own, just before the first that they share.
-		if i > 0 && j > 0 && p.traced.Steps[i-1].Name != p.steps[j-1].Name && p.traced.Steps[i-1].Value != p.steps[j-1].Value {
+		if i > 0 && j > 0 && p.traced.Steps[i-1].Name != p.steps[j-1].Name &&
+			p.traced.Steps[i-1].Value != p.steps[j-1].Value {
 			i, was = i-1, p.steps[j-1]
 		}
 		row := func(side string, step ref.Step) []widget.Line {
@@ -166,7 +168,8 @@ func (b *board) changedOutput() (line widget.Line) {
 		return line.Add(t.Good, "No change in %s.", cells)
 	}
 	return line.Add(t.Strong, "%s of %s changed", words.Count(c.Changed), cells).
-		Add(t.Text, ", most at %s, by %s.", words.List(c.Largest), explain.Number(c.Delta.Data.Float(c.Delta.Offset(c.Largest...)), 7))
+		Add(t.Text, ", most at %s, by %s.", words.List(c.Largest),
+			explain.Number(c.Delta.Data.Float(c.Delta.Offset(c.Largest...)), 7))
 }
 
 // cellChange gives the selected cell's two values with all of their digits.
@@ -179,5 +182,6 @@ func (b *board) cellChange() widget.Line {
 	if offset, ok := c.Right.Locate(b.at); ok {
 		was = c.Right.Exact(offset)
 	}
-	return widget.Text(t.Strong, "%s", b.outputName()).Add(t.Text, " %s → ", was).Add(t.Strong, "%s", b.scene.Output.Exact(b.Selected()))
+	return widget.Text(t.Strong, "%s", b.outputName()).Add(t.Text, " %s → ", was).
+		Add(t.Strong, "%s", b.scene.Output.Exact(b.Selected()))
 }

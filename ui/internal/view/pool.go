@@ -79,15 +79,18 @@ func switchPooling(old ops.Case, limits limit.Limits) (c ops.Case, remark string
 func (v *pool) Draw(c canvas.Canvas, focused bool) {
 	facts := v.sizeFacts()
 	if over := v.overhang(); over != (image.Point{}) {
-		facts = append(facts, widget.Text(v.host.Theme().Muted, "%s ceil mode's overhang, which never counts: bottom %d, right %d", overhangText, over.Y, over.X))
+		facts = append(facts, widget.Text(v.host.Theme().Muted,
+			"%s ceil mode's overhang, which never counts: bottom %d, right %d", overhangText, over.Y, over.X))
 	}
 	facts = append(facts, v.workFact("tap"))
-	lead := "Each output is the largest of the [bracketed] inputs of its own channel. Padding, shown as ·, never wins. Press a for the average."
+	lead := "Each output is the largest of the [bracketed] inputs of its own channel. Padding, shown as ·, " +
+		"never wins. Press a for the average."
 	if v.averages() {
 		lead = "Each output is the sum of the [bracketed] inputs of its own channel, over the divisor. " +
 			"Padding, shown as ·, adds nothing, and is in the divisor only with count_include_pad. Press a for the maximum."
 	}
 	v.draw(c, focused, story{v.explainSum, facts, []string{lead, sizeGuide,
-		"ceil_mode rounds the size up, so the last window may hang over the edge (" + overhangText + "). One that would start past the input is dropped.",
+		"ceil_mode rounds the size up, so the last window may hang over the edge (" + overhangText + "). " +
+			"One that would start past the input is dropped.",
 	}})
 }

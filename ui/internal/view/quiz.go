@@ -136,11 +136,13 @@ func (v *fieldView) DrawQuestion(c canvas.Canvas, _ string) {
 	}
 	var rows [][]widget.Line
 	for _, l := range levels[:len(levels)-1] {
-		rows = append(rows, row(t.Text, l.Name, l.Op, ops.Shape(l.Size[:]).String(), sides(l.Field.Size), sides(l.Field.Stride)))
+		rows = append(rows, row(t.Text, l.Name, l.Op, ops.Shape(l.Size[:]).String(),
+			sides(l.Field.Size), sides(l.Field.Stride)))
 	}
 	last := levels[len(levels)-1]
 	rows = append(rows, row(t.Focus, last.Name, last.Op, "?", "?", "?"))
-	rows = slices.Insert(rows[max(len(rows)-max(c.Height()-3, 1), 0):], 0, row(t.Muted, "", "", "output", "field", "stride"))
+	rows = slices.Insert(rows[max(len(rows)-max(c.Height()-3, 1), 0):],
+		0, row(t.Muted, "", "", "output", "field", "stride"))
 	const legend = "conv3 has a 3x3 window, and s2 means stride 2. The field is how many inputs a side one cell sees, " +
 		"and its stride how many inputs it moves from cell to cell."
 	lines := widget.Table(3, rows...)

@@ -172,7 +172,8 @@ func (v *transposed) relateTransposed() {
 		input := image.Pt(xs[i%len(xs)], ys[i/len(xs)])
 		return v.use(image.Pt(explain.Position(cols, input.X, tap.X), explain.Position(rows, input.Y, tap.Y)), tap, input)
 	}
-	a.sentence = a.sentence.Add(v.host.Theme().Text, " meets %s, and adds to one output for each.", words.Plural(a.count, "input"))
+	a.sentence = a.sentence.Add(v.host.Theme().Text,
+		" meets %s, and adds to one output for each.", words.Plural(a.count, "input"))
 	if cropped := rows.In*cols.In - a.count; cropped > 0 {
 		a.sentence = a.sentence.Add(v.host.Theme().Muted, " Padding crops %d more.", cropped)
 	}

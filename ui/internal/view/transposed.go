@@ -59,11 +59,12 @@ func (v *transposed) stamper() string { return v.input.cellName("x") }
 
 func (v *transposed) Draw(c canvas.Canvas, focused bool) {
 	s := story{explain: v.explainGather, facts: append(v.sizeFacts(), v.workFact("multiply-add")), guide: []string{
-		"Each input stamps itself times the kernel onto the output, a stride from its neighbour's stamp, and overlaps add up. " +
-			"The [bracketed] inputs reach the selected output. Press tab to move a stamp.",
+		"Each input stamps itself times the kernel onto the output, a stride from its neighbour's stamp, " +
+			"and overlaps add up. The [bracketed] inputs reach the selected output. Press tab to move a stamp.",
 		"size = (input − 1) · stride + window − padding before − padding after + output_padding, " +
 			"where the window spans (taps − 1) · dilation + 1 cells. Padding crops the output.",
-		"If the stride does not divide the kernel's size, some outputs get more stamps than others: the checkerboard in generated pictures.",
+		"If the stride does not divide the kernel's size, some outputs get more stamps than others: " +
+			"the checkerboard in generated pictures.",
 	}}
 	v.heading = ""
 	if v.stamping() {

@@ -68,8 +68,8 @@ func (v *progress) summary(state Verification) []widget.Line {
 	if len(state.Failures) == 0 {
 		lines := []widget.Line{
 			widget.Text(t.Good, "✓ %s, no failure", words.Plural(state.Cases, "random case")),
-			widget.Text(t.Muted, "Each runs on the fast SIMD kernels, and must agree with ref, the plain definition, or obey a law. "+
-				"A failure is shrunk to a small case and opens in its view."),
+			widget.Text(t.Muted, "Each runs on the fast SIMD kernels, and must agree with ref, the plain definition, "+
+				"or obey a law. A failure is shrunk to a small case and opens in its view."),
 		}
 		if len(state.Ranges) > 0 {
 			lines = append(lines, widget.Text(t.Muted, "%s", coverage(state.Stats)))
@@ -122,9 +122,11 @@ func (v *progress) counts(counts []verify.Count, width int) []widget.Line {
 		} else if count.Cases == 0 {
 			mark = widget.Text(t.Faint, "·")
 		}
-		row := []widget.Line{mark.Add(t.Strong, " %*s", len(words.Count(most)), words.Count(count.Cases)), widget.Text(t.Text, "%s", count.Name)}
+		row := []widget.Line{mark.Add(t.Strong, " %*s", len(words.Count(most)), words.Count(count.Cases)),
+			widget.Text(t.Text, "%s", count.Name)}
 		if width >= wideBoard-widget.PagerMargin {
-			row = append(row, widget.Bar(float64(count.Cases)/float64(most), 12, t.Focus, t.Border), widget.Text(t.Muted, "%s", count.Help))
+			row = append(row, widget.Bar(float64(count.Cases)/float64(most), 12, t.Focus, t.Border),
+				widget.Text(t.Muted, "%s", count.Help))
 		}
 		rows = append(rows, row)
 	}

@@ -123,7 +123,8 @@ func (g *Grid) Draw(c canvas.Canvas, t *theme.Theme, zoom Zoom, focused bool) {
 	if c.Height() == g.Size.Y || c.Height() < min(6, g.Size.Y) {
 		header = 0 // Cells matter more than their labels.
 	}
-	count := image.Pt(min(max((c.Width()-gutter)/g.pitch.X, 1), g.Size.X), min(max((c.Height()-header)/g.pitch.Y, 1), g.Size.Y))
+	count := image.Pt(min(max((c.Width()-gutter)/g.pitch.X, 1), g.Size.X),
+		min(max((c.Height()-header)/g.pitch.Y, 1), g.Size.Y))
 	if g.heat.side > 0 { // Numbers come back around the cursor.
 		g.heat, g.visible.Min = heatMap{}, g.Cursor.Sub(count.Div(2))
 	}

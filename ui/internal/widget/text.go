@@ -67,7 +67,8 @@ func Wrap(width int, lines ...Line) (wrapped []Line) {
 				start, used := 0, 0
 				for i, r := range word {
 					columns := canvas.TextWidth(string(r))
-					if used += columns; used > width && i > start && r != ' ' {
+					used += columns
+					if used > width && i > start && r != ' ' {
 						words, start, used = append(words, Line{{word[start:i], span.Style}}), i, columns
 					}
 				}
