@@ -83,10 +83,7 @@ func (s *Subject) Facing(at image.Point) image.Point {
 	return at
 }
 
-// Result spells the cell's value in the output's type.
-func (c *Cell) Result(digits int) string { return c.subject.Spell(c.Trace, digits) }
-
-// Spell is Cell.Result for a bare trace.
+// Spell writes a traced cell's value in the output's type.
 func (s *Subject) Spell(t *ref.Trace, digits int) string {
 	return spell(s.Result.Spec.DType, t.Cell.Float, t.Cell.Int, digits)
 }

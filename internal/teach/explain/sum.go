@@ -12,6 +12,7 @@ import (
 // Sum is a cell, written out. Its parts are read in order.
 type Sum struct {
 	Before  []Step  // all of the steps, if there are no Blocks
+	Name    Line    // of the step that the terms stand for, if others come before it
 	Opening Line    // such as "max("
 	Blocks  []Block // the terms
 	Total   Line    // a count of the terms left out, and the result
@@ -48,8 +49,8 @@ func (c *Cell) Sum(sel Selection) Sum {
 	if sum.Blocks == nil {
 		return Sum{Before: s.Steps(c.Steps...)}
 	}
-	if c.HasFormulas() { // Plain terms owe nothing to earlier steps, such as the test of a mask.
-		sum.Before = s.Steps(c.Steps[:c.Gather]...)
+	if c.Gather > 0 && c.HasFormulas() { // Plain terms owe nothing to earlier steps, such as the test of a mask.
+		sum.Before, sum.Name = s.Steps(c.Steps[:c.Gather]...), Line{}.add(Name, "%s", c.Steps[c.Gather].Name)
 	}
 	sum.After = s.Steps(c.Steps[c.Gather+1:]...)
 	separator, closing := " "+s.notation.Plus, ""

@@ -39,8 +39,8 @@ func (f *Figure) coloured(lines ...explain.Line) (runs []run) {
 
 // sum sets a cell's terms and steps in lines that fit the slide. No break splits a term or a step.
 func (f *Figure) sum(c *explain.Cell) [][]run {
-	ink, y := f.theme.ink, f.theme.y
-	lines := [][]run{{{"output" + words.List(c.At), y}, {" = ", ink}, {typeset(c.Result(sumDigits)), y}, {":    ", ink}}}
+	ink, y, result := f.theme.ink, f.theme.y, typeset(f.subject.Spell(c.Trace, sumDigits))
+	lines := [][]run{{{"output" + words.List(c.At), y}, {" = ", ink}, {result, y}, {":    ", ink}}}
 	add := func(parts ...explain.Line) {
 		runs, last := f.coloured(parts...), &lines[len(lines)-1]
 		if f.fonts.width(sumStyle, slices.Concat(*last, runs)...) > lineWidth {
@@ -49,16 +49,19 @@ func (f *Figure) sum(c *explain.Cell) [][]run {
 			*last = append(*last, runs...)
 		}
 	}
-	gap := explain.Line{{Text: "      "}}
+	gap, colon := explain.Line{{Text: "      "}}, explain.Line{{Text: ": ", Meaning: explain.Name}}
 	addSteps := func(steps []explain.Step) {
 		for _, s := range steps {
-			add(s.Name, explain.Line{{Text: ": ", Meaning: explain.Name}}, s.Formula, gap)
+			add(s.Name, colon, s.Formula, gap)
 		}
 	}
 	sum := c.Sum(explain.Selection{Depth: f.InputChannel, Most: maxTerms, Current: explain.None})
 	addSteps(sum.Before)
+	before := sum.Opening
+	if sum.Name != nil {
+		before = slices.Concat(sum.Name, colon, before)
+	}
 	for _, block := range sum.Blocks {
-		before := sum.Opening
 		for _, term := range slices.Concat(block.Rows...) {
 			add(before, term)
 			before = explain.Line{{Text: " "}}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/broadcast"
 	"github.com/opexplorer/opexplorer/internal/base/words"
-	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
@@ -28,18 +27,14 @@ type stretch struct {
 	operands [6]pane
 }
 
-func (v *stretch) names() []string {
-	return catalog.Of(v.scene.Case).Tensors[:len(v.scene.Case.Inputs)]
-}
-
 // operandLink spreads the operands over the link colours.
 func operandLink(i int) int { return 4*i + 6 }
 
 func (v *stretch) arrangeOperands() {
 	v.panes = nil
-	for i, name := range v.names() {
-		p, operand := &v.operands[i], v.scene.Tensors[name]
-		p.show(name, operand, nil)
+	for i, given := range v.scene.Given {
+		p, operand := &v.operands[i], v.scene.Tensors[given.Name]
+		p.show(given.Name, operand, nil)
 		stored := image.Rectangle{Max: p.Size}
 		strides := broadcast.Stretch(operand.Shape, v.scene.Output.Shape).Strides
 		offset := func(at image.Point) (offset int) {
@@ -88,13 +83,13 @@ func (v *stretch) explainOperands(room image.Point) []widget.Line {
 		heading = append(heading, widget.Text(t.Faint, "%s", title))
 	}
 	rows := [][]widget.Line{heading}
-	for i, name := range v.names() {
-		operand, source := v.scene.Tensors[name], v.trace.Terms[i].Source
+	for i, term := range v.trace.Terms {
+		operand := v.operands[i].tensor
+		value := operand.Text(operand.Offset(term.Source...))
 		layout := broadcast.Stretch(operand.Shape, v.scene.Output.Shape)
 		class := broadcast.Classify(layout.Collapse())
 		rows = append(rows, []widget.Line{
-			widget.Text(t.LinkText(operandLink(i)), "%s%s = %s", name,
-				words.List(source), operand.Text(operand.Offset(source...))),
+			widget.Text(t.LinkText(operandLink(i)), "%s%s = %s", operand.Name, words.List(term.Source), value),
 			widget.Text(t.Text, "%v", operand.Shape),
 			widget.Text(t.Text, "(%s)", strings.Trim(words.List(layout.Strides), "[]")),
 			widget.Text(t.Text, "%v", layout.Collapse()),
@@ -119,17 +114,18 @@ func (v *stretch) imageClasses(room image.Point) []widget.Line {
 	t := v.host.Theme()
 	var rows [][]widget.Line
 	brief := []widget.Line{widget.Text(t.Faint, "as Image2DPack4")}
-	for i, name := range v.names() {
-		texture, ok := broadcast.Stretch(v.scene.Tensors[name].Shape, v.scene.Output.Shape).AsImage()
+	for i, operand := range v.scene.Given {
+		name := widget.Text(t.LinkText(operandLink(i)), "%s ", operand.Name)
+		texture, ok := broadcast.Stretch(operand.Shape, v.scene.Output.Shape).AsImage()
 		if !ok {
 			return nil
 		}
 		rows = append(rows, []widget.Line{
-			widget.Text(t.LinkText(operandLink(i)), "%s", name).Add(t.Faint, " as Image2DPack4"),
+			name.Add(t.Faint, "as Image2DPack4"),
 			widget.Text(t.Text, "%v", texture.Collapsed),
 			widget.Text(t.Strong, "%v", texture.Class),
 		})
-		brief = append(brief, widget.Text(t.LinkText(operandLink(i)), "%s ", name).Add(t.Strong, "%v", texture.Class))
+		brief = append(brief, name.Add(t.Strong, "%v", texture.Class))
 	}
 	if len(rows) >= room.Y {
 		return widget.Flow(room.X, 2, brief...)

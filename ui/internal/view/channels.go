@@ -28,7 +28,7 @@ func (w *window) withChannelKeys(bindings []keys.Binding) []keys.Binding {
 	}
 	if w.cover != nil {
 		bindings[0] = keys.Arrows("channel", "choose channels", func(dx, dy int) {
-			_, count := w.reads()
+			_, count := w.scene.Reads(w.at)
 			w.chooseDepth(min(max(min(w.depth, count-1)+dx, 0), count-1), count)
 			w.stepAxes(1, 2, dy)
 		})
@@ -81,7 +81,7 @@ func (w *window) channelFacts(width int) []widget.Line {
 	if g.Groups > 1 {
 		share = share[:2].Add(t.Strong, " 1/%d", g.Groups).Add(t.Text, " of the dense cost")
 	}
-	first, count := w.reads()
+	first, count := w.scene.Reads(w.at)
 	reads := fmt.Sprint("channel ", first)
 	if count > 1 {
 		reads = fmt.Sprintf("channels %d to %d", first, first+count-1)
@@ -108,11 +108,7 @@ func (w *window) drawChannels(c canvas.Canvas, focused bool) {
 			words.Plural(block.Y, "filter"), words.Plural(block.X, "channel"))
 	}
 	panel.Draw(c, t)
-	lines := w.channelFacts(right.Width() - 1)
-	guide := widget.Wrap(right.Width()-1, w.paragraphs([]string{channelGuide})...)
-	if len(lines)+len(guide) <= right.Height() {
-		lines = append(lines, guide...)
-	}
+	lines := withGuide(t, w.channelFacts(right.Width()-1), channelGuide, right.Width()-1, right.Height())
 	if len(lines) > right.Height() {
 		lines = slices.DeleteFunc(lines, func(line widget.Line) bool { return len(line) == 0 })
 	}

@@ -31,7 +31,7 @@ func newConv(host Host, lead string) *conv {
 func (v *conv) Draw(c canvas.Canvas, focused bool) {
 	t, g := v.host.Theme(), v.scene.Geometry
 	facts, guide := append(v.sizeFacts(), v.workFact("multiply-add")), []string{v.lead, sizeGuide}
-	first, count := v.reads()
+	first, count := v.scene.Reads(v.at)
 	if g.Filters > 1 || g.Channels > 1 {
 		reads := widget.Text(t.Muted, "output channel %d reads input channel %d only", v.at[1], first)
 		if count > 1 {

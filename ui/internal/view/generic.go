@@ -51,11 +51,10 @@ func (v *generic) arrangeTensors() {
 			if _, marked := p.marks.Links[v.output.Cursor]; marked {
 				v.follow(p, v.output.Cursor, p.Keep)
 			}
-			if plane.Slice() != "" && s.Depths(cursor) > len(planes) {
-				p.foot = widget.Text(t.Key, "{} ")
-			}
-			if plane.Slice() != "" {
-				p.foot = p.foot.Add(t.Muted, "%s", plane.Slice())
+			if slice := plane.Slice(); slice != "" && s.Depths(cursor) > len(planes) {
+				p.foot = widget.Text(t.Key, "{} ").Add(t.Muted, "%s", slice)
+			} else if slice != "" {
+				p.foot = widget.Text(t.Muted, "%s", slice)
 			}
 			v.panes = append(v.panes, p)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
+	"github.com/opexplorer/opexplorer/ui/internal/theme"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
@@ -56,7 +57,7 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 	var side []widget.Line
 	if wide {
 		detailWidth = c.Width() * 3 / 5
-		side = widget.Wrap(c.Width()-detailWidth-widget.PagerMargin, slices.Concat(s.facts, b.paragraphs(s.guide))...)
+		side = widget.Wrap(c.Width()-detailWidth-widget.PagerMargin, slices.Concat(s.facts, paragraphs(t, s.guide...))...)
 	}
 	spare := c.Height() - min(wants(rows, 0).Y, c.Height()*2/3)
 	inset := 0
@@ -94,8 +95,8 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 		left, below = left.SplitY(min(max(len(lines)+2, left.Height()/3), left.Height()-inset))
 		b.inset(below, false)
 	}
-	if more := widget.Wrap(room.X, b.paragraphs(s.guide[:1])...); !wide && len(lines)+len(more) <= left.Height()-2 {
-		lines = append(lines, more...)
+	if !wide {
+		lines = withGuide(t, lines, s.guide[0], room.X, left.Height()-2)
 	}
 	b.detail.Draw(left, t, panel, lines, "tab ↓")
 	side = side[:min(len(side), max(right.Height()-2, 0))]
@@ -113,9 +114,17 @@ func split(c canvas.Canvas, rows [][]*pane, below int) (zoom widget.Zoom, top, b
 	return zoom, top, bottom
 }
 
-func (b *board) paragraphs(texts []string) (lines []widget.Line) {
+func paragraphs(t *theme.Theme, texts ...string) (lines []widget.Line) {
 	for _, text := range texts {
-		lines = append(lines, nil, widget.Text(b.host.Theme().Muted, "%s", text))
+		lines = append(lines, nil, widget.Text(t.Muted, "%s", text))
+	}
+	return lines
+}
+
+// withGuide adds a paragraph to some lines, if all of it fits.
+func withGuide(t *theme.Theme, lines []widget.Line, guide string, width, height int) []widget.Line {
+	if all := slices.Concat(lines, widget.Wrap(width, paragraphs(t, guide)...)); len(all) <= height {
+		return all
 	}
 	return lines
 }
@@ -131,7 +140,7 @@ func (b *board) explanation(room image.Point, tell func(image.Point) []widget.Li
 	}
 	if s.Wrong(s.Output.Spec.Shape.Offset(b.trace.At...)) {
 		if offset, ok := s.Difference.Right.Locate(s.Logical(b.trace.At)); ok {
-			got, want := s.Difference.Right.Exact(offset), b.trace.Result(explain.Exact)
+			got, want := s.Difference.Right.Exact(offset), s.Spell(b.trace.Trace, explain.Exact)
 			lines = append(lines, widget.Text(t.Bad, "✗ got %s, but ref wants %s", got, want))
 		}
 	}

@@ -148,7 +148,7 @@ func (v *pad) explainCopy(image.Point) []widget.Line {
 			Add(t.Focus, "input%s", words.List(s.Logical(terms[0].Source))).Add(t.Text, " = ")
 	}
 	lines := []widget.Line{
-		line.Add(t.Strong, "%s", v.trace.Result(explain.Exact)),
+		line.Add(t.Strong, "%s", s.Spell(v.trace.Trace, explain.Exact)),
 		widget.Text(t.Focus, "%v ", s.PadMode).Add(t.Muted, "%s", padRules[s.PadMode]),
 	}
 	at, shape := v.trace.At, s.Output.Spec.Shape

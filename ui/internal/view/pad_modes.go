@@ -60,11 +60,7 @@ func (v *pad) drawModes(c canvas.Canvas, focused bool) {
 		})
 	}
 	last := tile(len(rows), widget.Panel{Title: v.outputName(), Subtitle: "in each mode"})
-	lines := widget.Table(1, rows...)
-	guide := widget.Wrap(last.Width()-2, v.paragraphs([]string{modesGuide})...)
-	if len(lines)+len(guide) <= last.Height() {
-		lines = append(lines, guide...)
-	}
+	lines := withGuide(t, widget.Table(1, rows...), modesGuide, last.Width()-2, last.Height())
 	for y, line := range lines {
 		line.Draw(last, 1, y+max(last.Height()-len(lines), 0)/2)
 	}
@@ -72,11 +68,11 @@ func (v *pad) drawModes(c canvas.Canvas, focused bool) {
 
 func (v *pad) constantText() string { return explain.Number(v.scene.Case.Op.(*ops.Pad).Value, 4) }
 
-func (v *pad) modeTextWidth() int { return max(v.scene.Tensors["input"].Width, len(v.constantText())) }
+func (v *pad) modeTextWidth() int { return max(v.input.tensor.Width, len(v.constantText())) }
 
 // cellUnder returns an output cell as another mode would fill it.
 func (v *pad) cellUnder(mode ops.PadMode, at []int) widget.Cell {
-	t, input := v.host.Theme(), v.scene.Tensors["input"]
+	t, input := v.host.Theme(), v.input.tensor
 	source, copied, border := v.scene.Origin(mode, at)
 	switch {
 	case !copied && mode == ops.PadConstant:

@@ -145,11 +145,7 @@ func (v *fieldView) DrawQuestion(c canvas.Canvas, _ string) {
 		0, row(t.Muted, "", "", "output", "field", "stride"))
 	const legend = "conv3 has a 3x3 window, and s2 means stride 2. The field is how many inputs a side one cell sees, " +
 		"and its stride how many inputs it moves from cell to cell."
-	lines := widget.Table(3, rows...)
-	more := widget.Wrap(c.Width()-widget.PagerMargin, nil, widget.Text(t.Muted, "%s", legend))
-	if len(lines)+len(more) <= c.Height()-2 {
-		lines = append(lines, more...)
-	}
+	lines := withGuide(t, widget.Table(3, rows...), legend, c.Width()-widget.PagerMargin, c.Height()-2)
 	foot := widget.Text(t.Muted, "the planes appear with the answer")
 	new(widget.Pager).Draw(c, t, widget.Panel{Title: "Stack", Foot: foot}, lines, "")
 }

@@ -15,7 +15,7 @@ func (w *window) DrawQuestion(c canvas.Canvas, predict string) {
 		w.board.DrawQuestion(c, predict)
 		return
 	}
-	_, count := w.reads()
+	_, count := w.scene.Reads(w.at)
 	shown := 1
 	if count > 1 {
 		shown = w.drawEachChannel(c, count)

@@ -71,7 +71,7 @@ func (s *sideBySide) arrange(t *theme.Theme, left *pane, d *scene.Difference, at
 		p.MoveTo(cursor)
 	}
 	s.right.leader, s.delta.leader = left, left
-	left.Keep = image.Rectangle{cursor, cursor.Add(image.Pt(1, 1))}.Inset(-1)
+	left.Keep = explain.Unit(cursor).Inset(-1)
 }
 
 // draw gives the panes one width, so that they show the same columns. It leaves
@@ -123,12 +123,9 @@ func (b *board) drawSideBySide(
 		width /= 2
 	}
 	lines := widget.Wrap(width-widget.PagerMargin, findings...)
-	guide := widget.Wrap(width-widget.PagerMargin, b.paragraphs([]string{introduction})...)
 	// The least height keeps the grids still while the findings come and go.
 	left, right := grids.draw(c, t, min(max(len(lines)+2, c.Height()/3), c.Height()*3/5), focus).SplitX(width)
-	if len(lines)+len(guide) <= left.Height()-2 {
-		lines = slices.Concat(lines, guide)
-	}
+	lines = withGuide(t, lines, introduction, width-widget.PagerMargin, left.Height()-2)
 	b.detail.Draw(left, t, panel, lines, "tab ↓")
 	if right.Width() > 0 {
 		room := image.Pt(right.Width()-widget.PagerMargin, right.Height()-2)

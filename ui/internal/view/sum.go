@@ -62,7 +62,7 @@ func (b *board) terms(sum explain.Sum, shaped bool, width int) (lines []widget.L
 	}
 	var rows [][]widget.Line
 	for _, block := range sum.Blocks {
-		label := b.styled(slices.Concat(block.Label, sum.Opening))
+		label := b.styled(slices.Concat(sum.Name, block.Label, sum.Opening))
 		for i, terms := range block.Rows {
 			var row []widget.Line
 			if label != nil && i == 0 {

@@ -24,11 +24,8 @@ func (w *window) init(host Host, arrange func()) {
 	w.relate, w.within = w.relateWindow, w.stepTerm
 }
 
-// reads returns the input channels that the selected output reads.
-func (w *window) reads() (first, count int) { return w.scene.Reads(w.at) }
-
 func (w *window) channel() int {
-	first, count := w.reads()
+	first, count := w.scene.Reads(w.at)
 	return first + min(w.depth, count-1)
 }
 
@@ -59,7 +56,7 @@ func (w *window) labelChannel() {
 	p, s := &w.input, w.scene
 	t := w.host.Theme()
 	if s.Geometry.Channels > 1 {
-		if _, count := w.reads(); count > 1 {
+		if _, count := w.scene.Reads(w.at); count > 1 {
 			p.foot = widget.Text(t.Key, "{} ")
 		}
 		p.foot = p.foot.Add(t.Muted, "channel %d of %d", w.channel(), s.Geometry.Channels)

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 )
 
@@ -49,8 +50,6 @@ func (g *Grid) blocksOf(cells image.Rectangle, side int) image.Rectangle {
 	return image.Rect(floor(cells.Min.X), floor(cells.Min.Y), floor(cells.Max.X-1)+1, floor(cells.Max.Y-1)+1)
 }
 
-func unit(at image.Point) image.Rectangle { return image.Rectangle{at, at.Add(image.Pt(1, 1))} }
-
 func scaled(r image.Rectangle, by int) image.Rectangle {
 	return image.Rectangle{r.Min.Mul(by), r.Max.Mul(by)}
 }
@@ -84,7 +83,7 @@ func (g *Grid) heatAt(offset image.Point) (cell image.Point, ok bool) {
 func (g *Grid) DrawHeat(c canvas.Canvas, t *theme.Theme, scale Scale, extremes Extremes, focused bool) Line {
 	side, pixels := scale.sides()
 	h, all := &g.heat, g.blocksOf(image.Rectangle{Max: g.Size}, side)
-	size, cursor := image.Pt(pixels, pixels), g.blocksOf(unit(g.Cursor), side).Min.Sub(all.Min)
+	size, cursor := image.Pt(pixels, pixels), g.blocksOf(explain.Unit(g.Cursor), side).Min.Sub(all.Min)
 	if g.Size.Y == 1 {
 		size.Y = max(min(2*c.Height(), 6), 1) // A signal is a band, not a hairline.
 	}
@@ -151,13 +150,13 @@ type marked struct {
 func (g *Grid) marks(t *theme.Theme, s shading, focused bool) (marks []marked) {
 	const reach, mostCells = 6, 2048
 	light := func(at image.Point) image.Rectangle {
-		block := g.blocksOf(unit(at), g.heat.side)
+		block := g.blocksOf(explain.Unit(at), g.heat.side)
 		offset := block.Min.Sub(g.heat.seen.Min)
 		s.pixels[offset.Y*g.heat.seen.Dx()+offset.X] = pixel{t.LinkCell(5).BG, 'o', math.Inf(1)}
 		return block
 	}
-	near := unit(g.Cursor).Inset(-reach)
-	if wider := near.Union(g.Keep); wider.Dx()*wider.Dy() <= mostCells {
+	near := explain.Unit(g.Cursor).Inset(-reach)
+	if wider := near.Union(g.Keep).Intersect(g.visible); wider.Dx()*wider.Dy() <= mostCells {
 		near = wider
 	}
 	near = near.Intersect(g.visible)

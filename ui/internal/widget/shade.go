@@ -42,7 +42,7 @@ func shade(t *theme.Theme, blocks image.Rectangle, side int, extremes Extremes) 
 	include(extremes(image.Rect(0, 0, everything, everything)))
 	for y := blocks.Min.Y; y < blocks.Max.Y; y++ {
 		for x := blocks.Min.X; x < blocks.Max.X; x++ {
-			lo, hi := extremes(scaled(unit(image.Pt(x, y)), side))
+			lo, hi := extremes(scaled(explain.Unit(image.Pt(x, y)), side))
 			ranges = append(ranges, [2]float64{lo, hi})
 			include(lo, hi)
 		}

@@ -1,0 +1,148 @@
+package explain
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog/catalogtest"
+	"github.com/opexplorer/opexplorer/internal/cases/generate"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/ref"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// randomCells visits a random cell of some random cases of every operator.
+func randomCells(visit func(s *Subject, c *Cell)) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, o := range catalog.All() {
+		generator := must(generate.New(o))
+		for range 40 {
+			s := must(Open(must(generator.Case(rng)), Terminal))
+			shape := s.Result.Spec.Shape
+			visit(s, s.Cell(must(s.Definition.Explain(shape.Index(rng.IntN(shape.Len()))...))))
+		}
+	}
+}
+
+func TestRunningTotalsEndAtTheStepThatGathers(t *testing.T) {
+	seen := map[ref.Combine]bool{}
+	randomCells(func(s *Subject, c *Cell) {
+		if c.Combine == ref.CombineOperands || len(c.Ordered) == 0 {
+			return
+		}
+		seen[c.Combine] = true
+		// The terms are written in another order than ref adds them.
+		bound := 0.0
+		for _, term := range c.Terms {
+			if c.Combine == ref.CombineSum {
+				bound += math.Abs(term.Value) * float64(len(c.Terms)) * 0x1p-52
+			}
+		}
+		got, want := c.Ordered[len(c.Ordered)-1].total, c.Steps[c.Gather].Value
+		if math.Abs(got-want) > bound || math.IsNaN(got) != math.IsNaN(want) && bound < math.MaxFloat64 {
+			t.Errorf("%s %v: the terms come to %v, and the step to %v", s.Operator.Name, c.At, got, want)
+		}
+	})
+	if len(seen) != 4 {
+		t.Errorf("only %v were tried", seen)
+	}
+}
+
+func TestEveryTermIsMarkedWhereItsValuesAre(t *testing.T) {
+	randomCells(func(s *Subject, c *Cell) {
+		for i, term := range c.Ordered {
+			if i%max(len(c.Ordered)/20, 1) != 0 || term.plane == nil {
+				continue
+			}
+			check := func(tensor Tensor, want float64) {
+				found := 0
+				for _, p := range s.Planes(tensor, Cursor{s.Logical(c.At), c, term.Depth}) {
+					at, ok := p.Locate(term)
+					if !ok {
+						continue
+					}
+					value, _ := p.Value(at, Exact)
+					link, marked := p.Marks(c).Links[at]
+					if at.In(p.Bounds) && marked && link == term.Link && Number(value, Exact) == Number(want, Exact) {
+						found++
+					}
+				}
+				if found != 1 {
+					t.Fatalf("%s: %d planes of %s show %+v", s.Operator.Name, found, tensor.Name, term.Term)
+				}
+			}
+			check(s.Input(term.Input), term.X)
+			if kernel, ok := s.Find(catalog.Weights); ok {
+				check(kernel, term.W)
+			}
+		}
+	})
+}
+
+func TestSums(t *testing.T) {
+	all := Selection{Every, 100, None}
+	for _, test := range []struct {
+		op, settings string
+		selection    Selection
+		want         string
+	}{
+		{"conv2d", "kernel_size=1x2", all, "0·1 + 2·0 = 0"},
+		{"conv2d", "kernel_size=1x2 dtype=uint8", all, "(3−3)·1 + (5−3)·0 = 0 accumulator"},
+		{"conv2d", "channels=2", Selection{0, 1, None}, "0·1 + 8 more terms + 9 terms of other channels = "},
+		{"conv2d", "kernel_size=1x2", Selection{0, 9, 0}, ">0·1< + 2·0 = 0"},
+		{"max_pool2d", "padding=1", all, "max( pad, pad, pad, [1] ) = 1"},
+		{"avg_pool2d", "window=1x2", all, " divisor "},
+		{"softmax", "", Selection{Every, 2, None}, "→ 4 exp(1 − 4) + exp(2 − 4) + 2 more terms = 1.553002 exp "},
+		{"elemwise", "mode=max", all, "max max("},
+	} {
+		s := must(Open(catalogtest.Example(t, test.op, strings.Fields(test.settings)...), Terminal))
+		sum := s.Cell(must(s.Definition.Explain(make([]int, len(s.Result.Shape))...))).Sum(test.selection)
+		var lines []Line
+		for _, step := range sum.Before {
+			lines = append(lines, step.Name, step.Formula)
+		}
+		lines = append(lines, sum.Opening)
+		for _, block := range sum.Blocks {
+			lines = append(lines, slices.Concat(block.Rows...)...)
+		}
+		lines = append(lines, sum.Total)
+		for _, step := range sum.After {
+			lines = append(lines, step.Name, step.Formula)
+		}
+		var words []string
+		for _, line := range lines {
+			words = append(words, strings.Fields(line.String())...)
+		}
+		if got := strings.Join(words, " "); !strings.Contains(got, test.want) {
+			t.Errorf("%s %s: no %q in %q", test.op, test.settings, test.want, got)
+		}
+	}
+}
+
+func TestNumbers(t *testing.T) {
+	for _, test := range []struct{ got, want string }{
+		{Number(1.0/3, 3), "0.333"},
+		{Number(12345.6, 3), "12346"},
+		{Number(2147483647, 3), "2147483647"},
+		{Number(1e15, 7), "1e+15"},
+		{Number(math.Copysign(0, -1), 7), "0"},
+		{Number(math.Inf(-1), 7), "-Inf"},
+		{Element(&ops.Tensor[float32]{Data: []float32{0.1}}, 0, Exact), "0.1"},
+		{Element(&ops.Tensor[int64]{Data: []int64{1<<53 + 1}}, 0, 3), "9007199254740993"},
+		{Fit(&ops.Tensor[float32]{Data: []float32{1234567.5}}, 0, 6), "1.23e6"},
+	} {
+		if test.got != test.want {
+			t.Errorf("got %s, want %s", test.got, test.want)
+		}
+	}
+}
