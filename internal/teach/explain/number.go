@@ -8,7 +8,7 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// Exact, as a count of digits, is as many as it takes to type the same value again.
+// Exact stands for as many digits as it takes to type the same value again.
 const Exact = -1
 
 // spell rounds a float to some significant digits, but never its whole part,
