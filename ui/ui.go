@@ -76,9 +76,11 @@ func Run(ctx context.Context, options Options) error {
 	}
 	config := app.Config{
 		Cases: options.Cases, Remarks: options.Remarks, Fast: options.Fast, Tolerance: tolerance,
-		Limits: limit.Limits{Elements: options.MaxElements, Work: options.MaxWork},
+		Limits:         limit.Limits{Elements: options.MaxElements, Work: options.MaxWork},
+		Terminal:       theme.Terminal{Light: options.Theme == "light", ASCII: options.ASCII},
+		KeepBackground: options.Theme != "",
+		Learn:          options.Lesson != "",
 	}
-	config.Terminal, config.KeepBackground = theme.Terminal{Light: options.Theme == "light", ASCII: options.ASCII}, options.Theme != ""
 	switch {
 	case options.Theme != "" && options.Theme != "dark" && options.Theme != "light":
 		return fmt.Errorf("theme %q must be dark or light", options.Theme)
@@ -92,7 +94,7 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	if config.Learn = options.Lesson != ""; config.Learn && options.Lesson != "menu" {
+	if config.Learn && options.Lesson != "menu" {
 		if config.Lesson, err = lesson.Find(options.Lesson, config.Limits); err != nil {
 			return err
 		}
@@ -148,6 +150,7 @@ func printScreen(ctx context.Context, config app.Config, screen, hint io.Writer)
 	if _, err = fmt.Fprintln(screen, model.Snapshot(80, 24)); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(hint, "This is the explorer's first screen. Run it in a terminal to use the keys, or see opexplorer --help.")
+	_, err = fmt.Fprintln(hint, "This is the explorer's first screen.",
+		"Run it in a terminal to use the keys, or see opexplorer --help.")
 	return err
 }

@@ -52,15 +52,18 @@ func (m *Model) chooserKeys() keys.Table {
 	ch := m.chooser
 	var bindings []keys.Binding
 	if ch.code != nil {
-		bindings = append(bindings, keys.Action("copy", "", m.copyCode, "enter", "c", "y"), keys.Action("save", "", m.askSaveCode, "w", "ctrl+s"))
+		bindings = append(bindings,
+			keys.Action("copy", "", m.copyCode, "enter", "c", "y"),
+			keys.Action("save", "", m.askSaveCode, "w", "ctrl+s"))
 	}
 	return keys.Table{{Bindings: append(bindings,
-		keys.Pair("left", "right", "format", "", m.chooseFormat).Labelled("←→"),
-		keys.Pair("up", "down", "scroll", "", ch.pager.Scroll).Labelled("↑↓"),
+		keys.Pair("left", "right", "format", "format", m.chooseFormat).Labelled("←→"),
+		keys.Pair("up", "down", "scroll", "scroll up, down", ch.pager.Scroll).Labelled("↑↓"),
 		keys.Pair("h", "l", "", "", m.chooseFormat),
 		keys.Pair("shift+tab", "tab", "", "", m.chooseFormat),
 		keys.Pair("k", "j", "", "", ch.pager.Scroll),
 		keys.Pair("pgup", "pgdown", "", "", func(step int) { ch.pager.Scroll(step * m.height / 2) }),
+		m.paletteKey(),
 		keys.Action("close", "", func() { m.chooser = nil }, "esc", ":", "q"),
 	)}}
 }
@@ -68,7 +71,8 @@ func (m *Model) chooserKeys() keys.Table {
 func (m *Model) copyCode() {
 	code := m.chooser.code
 	if len(code.Text) > mostCopied {
-		m.Refuse(fmt.Sprintf("not copied: %d KiB is more than terminals take (%d KiB); w saves it", len(code.Text)>>10, mostCopied>>10))
+		m.Refuse(fmt.Sprintf("not copied: %d KiB is more than terminals take (%d KiB); w saves it",
+			len(code.Text)>>10, mostCopied>>10))
 		return
 	}
 	m.commands = append(m.commands, tea.SetClipboard(code.Text))
@@ -80,10 +84,8 @@ func (m *Model) copyCode() {
 
 func (m *Model) askSaveCode() {
 	c, format := m.chooser.c, codegen.Formats[m.format]
-	m.Ask("save as", c.Op.Name()+format.Extension, func(path string) {
-		if path = expandHome(strings.TrimSpace(path)); path != "" {
-			m.saveCode(c, format, path)
-		}
+	m.askPath("save as", c.Op.Name()+format.Extension, "", func(path string) {
+		m.saveCode(c, format, expandHome(path))
 	})
 }
 
@@ -98,24 +100,16 @@ func (m *Model) saveCode(c ops.Case, format codegen.Format, path string) {
 		if err != nil {
 			return func() { m.Refuse("not saved: " + err.Error()) }
 		}
-		var beside []string
+		paths := []string{path}
 		for _, f := range code.Files {
-			beside = append(beside, filepath.Join(filepath.Dir(path), f.Name))
+			paths = append(paths, filepath.Join(filepath.Dir(path), f.Name))
 		}
-		write := func() event {
-			err := writeCode(code, path, beside)
-			return func() {
-				if err != nil {
-					m.Refuse("not saved: " + err.Error())
-					return
-				}
-				m.chooser, m.notice = nil, notice{text: "Saved " + strings.Join(append([]string{path}, beside...), ", ")}
-				if entered != nil {
-					entered.saved = true
-				}
-			}
+		return func() {
+			m.write("", paths, func() error { return writeCode(code, path, paths[1:]) }, func() {
+				m.chooser = nil
+				entered.markSaved()
+			})
 		}
-		return func() { m.writeAsking(path, write, beside...) }
 	})
 }
 
@@ -157,12 +151,12 @@ func (m *Model) drawChooser(c canvas.Canvas) {
 		if len(text) > mostPreviewed {
 			text, panel.Subtitle = text[:mostPreviewed]+"…", "only its start is shown"
 		}
-		for line := range strings.Lines(text) {
+		for line := range strings.Lines(strings.ReplaceAll(text, "\t", "    ")) {
 			style := t.Text
 			if strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//") {
 				style = t.Muted
 			}
-			lines = append(lines, widget.Text(style, "%s", strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")))
+			lines = append(lines, widget.Text(style, "%s", strings.TrimSuffix(line, "\n")))
 		}
 	}
 	ch.pager.Draw(box, t, panel, widget.Wrap(box.Width()-widget.PagerMargin, lines...), "↓")

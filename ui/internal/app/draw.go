@@ -2,6 +2,7 @@ package app
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
@@ -29,16 +30,28 @@ const (
 	notesFrom               = 30  // the lines from which the notes have their own
 )
 
+func (m *Model) tooSmall() bool { return m.width < leastWidth || m.height < leastHeight }
+
+// centred returns a box in the middle of c, cut to its height.
+func centred(c canvas.Canvas, width, height int) canvas.Canvas {
+	height = min(height, c.Height())
+	return c.Sub((c.Width()-width)/2, (c.Height()-height)/2, width, height)
+}
+
 // draw lays out the header, the tab, the status line and the footer.
 func (m *Model) draw() canvas.Canvas {
 	screen := canvas.New(m.width, m.height)
-	if m.width < leastWidth || m.height < leastHeight {
-		for y, line := range widget.Wrap(m.width, widget.Text(m.theme.Warning, "The explorer needs %dx%d; q quits.", leastWidth, leastHeight)) {
+	if m.tooSmall() {
+		text := widget.Text(m.theme.Warning, "The explorer needs %dx%d; q quits.", leastWidth, leastHeight)
+		for y, line := range widget.Wrap(m.width, text) {
 			line.Draw(screen, 0, y)
 		}
 		return screen
 	}
 	status, corner := m.status()
+	if m.prompt != nil {
+		status = slices.Insert(status, len(status)-1, m.prompt.matches(m.theme, m.width-2)...)
+	}
 	header, rest := screen.SplitY(1)
 	body, rest := rest.SplitY(rest.Height() - 1 - len(status))
 	bar, footer := rest.SplitY(len(status))
@@ -48,13 +61,17 @@ func (m *Model) draw() canvas.Canvas {
 		m.drawChooser(body)
 	}
 	if m.prompt != nil {
-		m.prompt.draw(bar.Sub(0, len(status)-1, m.width, 1), m.theme)
+		m.prompt.draw(bar.Sub(0, len(status)-1, m.width, 1), m.theme, m.prompt.label+" =")
 	}
 	for y, line := range status {
 		line.Draw(bar, 1, y)
 	}
+	overlay := screen.Sub(0, 1, m.width, m.height-2)
 	if m.help != nil {
-		m.drawHelp(screen.Sub(0, 1, m.width, m.height-2))
+		m.drawHelp(overlay)
+	}
+	if m.palette != nil {
+		m.drawPalette(overlay)
 	}
 	m.drawFooter(footer)
 	return screen
@@ -147,7 +164,8 @@ func (m *Model) verdict() widget.Line {
 	case !s.Verdict.Report.OK():
 		return widget.Text(t.Bad, "✗ fast differs from ref: %v", s.Verdict.Report)
 	case s.Differs() && s.Difference.Report.SameKind():
-		return widget.Text(t.Bad, "✗ got differs from ref in %s of %s", words.Count(s.Difference.Report.Wrong), words.Plural(s.Difference.Report.Cells, "cell"))
+		r := s.Difference.Report
+		return widget.Text(t.Bad, "✗ got differs from ref in %s of %s", words.Count(r.Wrong), words.Plural(r.Cells, "cell"))
 	case s.Differs():
 		return widget.Text(t.Bad, "✗ got differs from ref: %v", s.Difference.Report)
 	case s.Difference != nil:

@@ -59,5 +59,6 @@ func (m *Model) counts() (full, brief widget.Line) {
 		brief = widget.Text(t.Warning, "paused at %s ", cases)
 		return brief, brief
 	}
-	return widget.Text(t.Good, "✓ fast = ref ").Add(t.Strong, "%s ", cases), widget.Text(t.Good, "✓ ").Add(t.Strong, "%s ", cases)
+	full = widget.Text(t.Good, "✓ fast = ref ").Add(t.Strong, "%s ", cases)
+	return full, widget.Text(t.Good, "✓ ").Add(t.Strong, "%s ", cases)
 }

@@ -5,13 +5,37 @@ import (
 	"slices"
 	"strconv"
 
+	tea "charm.land/bubbletea/v2"
+
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
+func (m *Model) press(msg tea.KeyPressMsg) {
+	m.notice, m.pointer.dragging = notice{}, nil
+	switch key := msg.String(); {
+	case key == "ctrl+c":
+		m.quit()
+	case key == "ctrl+z" && m.config.CanSuspend:
+		m.commands = append(m.commands, tea.Suspend)
+	case key == "ctrl+z":
+		m.Refuse("There is no shell to suspend to; u undoes, and q quits")
+	case m.keys().Press(key):
+	case m.typing() != nil:
+		m.typing().edit(msg)
+	}
+}
+
 // keys returns the keys that work now.
 func (m *Model) keys() keys.Table {
+	if m.palette != nil {
+		return m.paletteKeys()
+	}
+	return m.keysBelowPalette()
+}
+
+func (m *Model) keysBelowPalette() keys.Table {
 	switch {
 	case m.question != nil:
 		return keys.Table{{Bindings: m.question.answers}}
@@ -22,6 +46,7 @@ func (m *Model) keys() keys.Table {
 	case m.help != nil:
 		return keys.Table{{Bindings: []keys.Binding{
 			keys.Arrows("scroll", "", func(_, dy int) { m.help.Scroll(dy) }),
+			m.paletteKey(),
 			keys.Action("close", "", func() { m.help = nil }, "esc", "?", "q", "enter"),
 		}}}
 	}
@@ -37,22 +62,16 @@ func (m *Model) tabKeys() keys.Table {
 	case t.scene == nil:
 		return keys.Table{general}
 	}
-	play := "play"
-	if m.playing {
-		play = "pause"
-	}
 	grids := keys.Group{Title: t.kind.Name, Bindings: append(t.view.Keys(),
-		keys.Pair("shift+tab", "tab", "pane", "next pane, or settings", m.nextPane).Labelled("tab"),
-		keys.Action(play, "play or pause", m.togglePlay, "space"),
+		keys.Pair("shift+tab", "tab", "pane", "next pane, or settings", m.nextPane).
+			Labelled("tab").Named("previous pane", "next pane"),
 		keys.Pair("u", "U", "undo", "undo, redo", func(step int) { m.enqueue(t, change{travel: step}) }),
 	)}
+	at := len(grids.Bindings) - 1
 	if m.playing {
-		// The keys of play come first, so that a narrow footer keeps them.
-		at := slices.IndexFunc(grids.Bindings, func(b keys.Binding) bool { return b.Label == "space" })
-		grids.Bindings = slices.Concat(grids.Bindings[at:at+1], m.paceKeys(), grids.Bindings[:at], grids.Bindings[at+1:])
-	} else {
-		grids.Bindings = append(grids.Bindings, m.paceKeys()...)
+		at = 0 // so that a narrow footer keeps them
 	}
+	grids.Bindings = slices.Insert(grids.Bindings, at, m.playKeys()...)
 	settings := keys.Group{Title: "Settings", Bindings: m.settingKeys()}
 	if t.settings.focused {
 		return keys.Table{settings, grids, general}
@@ -62,10 +81,14 @@ func (m *Model) tabKeys() keys.Table {
 
 func (m *Model) generalKeys() (bindings []keys.Binding) {
 	if failures := m.watch.Failures; len(failures) > 0 {
-		bindings = append(bindings, keys.Action("failure", "open the first failure", func() { m.OpenFailure(failures[0]) }, "!"))
+		open := func() { m.OpenFailure(failures[0]) }
+		bindings = append(bindings, keys.Action("failure", "open the first failure", open, "!"))
 	}
 	if n := len(m.config.Cases); n > 1 {
-		bindings = append(bindings, keys.Pair(",", ".", "case", "previous and next case", func(step int) { m.openCase((m.caseIndex + step + n) % n) }))
+		bindings = append(bindings, keys.Pair(",", ".", "case", "previous, next case", func(step int) {
+			m.caseIndex = (m.caseIndex + step + n) % n
+			m.OpenCase(m.config.Cases[m.caseIndex])
+		}))
 	}
 	var digits []string
 	for i := range m.tabs {
@@ -76,10 +99,11 @@ func (m *Model) generalKeys() (bindings []keys.Binding) {
 		pause = "resume checks"
 	}
 	bindings = append(bindings,
-		keys.Binding{Keys: digits, Label: fmt.Sprintf("1-%d", len(digits)), Short: "view", Help: "choose a view", Do: func(key string) {
-			m.openTab(m.tabs[slices.Index(digits, key)])
-		}},
-		keys.Action("preset", "next preset", m.nextPreset, "@"),
+		keys.Binding{
+			Keys: digits, Label: fmt.Sprintf("1-%d", len(digits)), Short: "view", Help: "choose a view",
+			Do: func(key string) { m.openTab(m.tabs[slices.Index(digits, key)]) },
+		},
+		keys.Action("preset", "next preset", func() { m.openPreset(m.nextPreset) }, "@"),
 		keys.Action("open", "open (or ctrl+o)", m.askOpen, "/", "ctrl+o"))
 	if m.tab.scene != nil || m.tab.networkView != nil {
 		bindings = append(bindings, keys.Action("save", "save (or ctrl+s)", m.askSave, "w", "ctrl+s"))
@@ -90,7 +114,8 @@ func (m *Model) generalKeys() (bindings []keys.Binding) {
 	return append(bindings,
 		m.menuKey(),
 		keys.Action(pause, "pause, resume verifying", m.togglePause, "v"),
-		keys.Action("help", "this help", func() { m.help = new(widget.Pager) }, "?"),
+		m.paletteKey(),
+		keys.Action("help", "help", func() { m.help = new(widget.Pager) }, "?"),
 		keys.Action("quit", "quit (or ctrl+c)", m.quit, "q"),
 	)
 }
@@ -105,23 +130,22 @@ func (m *Model) nextPane(step int) {
 	}
 }
 
-// drawFooter lists the keys that fit. The last two, help and quit, always do.
+// drawFooter lists the keys that fit. The last three, the palette, help and quit, always do.
 func (m *Model) drawFooter(c canvas.Canvas) {
+	const kept = 3
 	var items []widget.Line
 	var taken []string
-	for _, group := range m.keys() {
-		for _, b := range group.Bindings {
-			if b.Short != "" && !slices.Contains(taken, b.Keys[0]) {
-				items = append(items, widget.Text(m.theme.Key, " %s", b.Label).Add(m.theme.Muted, " %s", b.Short))
-			}
-			taken = append(taken, b.Keys...)
+	for _, b := range m.keys().Bindings() {
+		if b.Short != "" && !slices.Contains(taken, b.Keys[0]) {
+			items = append(items, widget.Text(m.theme.Key, " %s", b.Label).Add(m.theme.Muted, " %s", b.Short))
 		}
+		taken = append(taken, b.Keys...)
 	}
-	for len(items) > 2 && len(widget.Flow(c.Width(), 1, items...)) > 1 {
-		items = slices.Delete(items, len(items)-3, len(items)-2)
+	for len(items) > kept && len(widget.Flow(c.Width(), 1, items...)) > 1 {
+		items = slices.Delete(items, len(items)-kept-1, len(items)-kept)
 	}
-	if m.prompt != nil && m.prompt.hint != "" {
-		items = append(items[:2], widget.Text(m.theme.Muted, " %s", m.prompt.hint))
+	if m.prompt != nil {
+		items = append(items, widget.Text(m.theme.Muted, " %s", m.prompt.hint))
 	}
 	widget.Flow(c.Width(), 1, items...)[0].Draw(c, 0, 0)
 }
@@ -133,11 +157,14 @@ func (m *Model) drawHelp(c canvas.Canvas) {
 	for _, group := range m.lessonKeys(m.tabKeys()) {
 		rows = append(rows, []widget.Line{widget.Text(t.Focus, "%s", group.Title)})
 		for _, b := range group.Bindings {
-			rows = append(rows, []widget.Line{widget.Text(t.Key, "%s", b.Label), widget.Text(t.Text, "%s", b.Help)})
+			if b.Keys != nil {
+				rows = append(rows, []widget.Line{widget.Text(t.Key, "%s", b.Label), widget.Text(t.Text, "%s", b.Help)})
+			}
 		}
 	}
 	lines := widget.Table(1, rows...)
-	if columns := widget.Columns(2, lines); len(lines) > c.Height()-2 && widget.Widest(columns) <= c.Width()-widget.PagerMargin {
+	columns := widget.Columns(2, lines)
+	if len(lines) > c.Height()-2 && widget.Widest(columns) <= c.Width()-widget.PagerMargin {
 		lines = columns
 	}
 	legend := widget.Text(t.Muted, "▸cursor◂  [takes part]  (a copy)  · padding  !wrong!")
@@ -149,17 +176,17 @@ func (m *Model) drawHelp(c canvas.Canvas) {
 	if whole {
 		width = c.Width()
 	}
-	if v, ok := m.tab.view.(interface{ Introduction() string }); ok && (m.tab.caseView == nil || m.tab.scene != nil) {
+	v, ok := m.tab.view.(interface{ Introduction() string })
+	if ok && (m.tab.caseView == nil || m.tab.scene != nil) {
 		lines = append(widget.Wrap(width-widget.PagerMargin, widget.Text(t.Strong, "%s", v.Introduction())), lines...)
 	}
 	if notes := m.notes(); len(notes) > 1 {
 		lines = append(lines, widget.Wrap(width-widget.PagerMargin, notes...)...)
 	}
-	height := min(len(lines)+2, c.Height())
-	if whole {
-		height = c.Height()
+	box := c
+	if !whole {
+		box = centred(c, width, len(lines)+2)
 	}
-	box := c.Sub((c.Width()-width)/2, (c.Height()-height)/2, width, height)
 	box.Fill(t.Text)
 	m.help.Draw(box, t, widget.Panel{Title: "Help", Focused: true, Foot: legend}, lines, "↓")
 }

@@ -41,29 +41,38 @@ func (m *Model) asking() bool {
 	return p != nil && p.step().Question != nil && !p.attempts[p.at].shown
 }
 
-// teach starts a lesson, which joins the menu if it is not built in. Nil opens the menu.
-func (m *Model) teach(l *lesson.Lesson) {
-	c := &m.course
-	add := func(l *lesson.Lesson) {
-		c.lessons = append(c.lessons, &progress{Lesson: l, attempts: make([]attempt, len(l.Steps))})
-	}
-	if c.lessons == nil {
+// viewHidden reports whether the code, the menu or a question stands in the view's place, with keys of its own.
+func (m *Model) viewHidden() bool { return m.chooser != nil || m.course.choosing || m.asking() }
+
+func (c *course) add(l *lesson.Lesson) {
+	c.lessons = append(c.lessons, &progress{Lesson: l, attempts: make([]attempt, len(l.Steps))})
+}
+
+// lessons returns the menu's, and reads the built-in ones when they are first wanted.
+func (m *Model) lessons() []*progress {
+	if m.course.lessons == nil {
 		builtin, err := lesson.Builtin()
 		if err != nil {
 			m.Refuse(err.Error())
-			return
 		}
 		for _, l := range builtin {
-			add(l)
+			m.course.add(l)
 		}
 	}
-	c.choosing, m.playing = true, false
+	return m.course.lessons
+}
+
+// teach starts a lesson, which joins the menu if it is not built in. Nil opens the menu.
+func (m *Model) teach(l *lesson.Lesson) {
+	c := &m.course
+	c.choosing, m.playing = m.lessons() != nil, false
 	if l == nil {
 		return
 	}
-	if c.chosen = slices.IndexFunc(c.lessons, func(p *progress) bool { return p.Name == l.Name }); c.chosen < 0 {
+	c.chosen = slices.IndexFunc(c.lessons, func(p *progress) bool { return p.Name == l.Name })
+	if c.chosen < 0 {
 		c.chosen = len(c.lessons)
-		add(l)
+		c.add(l)
 	}
 	m.beginLesson()
 }
@@ -83,7 +92,7 @@ func (m *Model) showStep() {
 		m.tab.view.(view.StackQuiz).Pose(n, step.Cell)
 		return
 	}
-	t := m.tabOf(step.Case)
+	t := m.tabOf(step.Case.Op.Name())
 	m.enqueue(t, change{edit: scene.Replace(step.Case, ""), opens: true, options: m.config.Fast, shown: func() {
 		t.settings.focused = false
 		if len(step.Settings) > 0 {
@@ -135,10 +144,12 @@ func (m *Model) lessonKeys(usual keys.Table) keys.Table {
 	quit := keys.Action("quit", "", m.quit, "q")
 	if c.choosing {
 		return keys.Table{{Bindings: []keys.Binding{
-			keys.Arrows("choose", "", func(dx, dy int) { c.chosen = (c.chosen + dx + dy + len(c.lessons)) % len(c.lessons) }).Labelled("↑↓"),
+			keys.Arrows("choose", "", func(dx, dy int) {
+				c.chosen = (c.chosen + dx + dy + len(c.lessons)) % len(c.lessons)
+			}).Labelled("↑↓"),
 			keys.Action("begin", "", m.beginLesson, "enter"),
 			{Keys: strings.Fields("1 2 3 4 5 6 7 8 9"), Do: func(key string) { c.chosen = int(key[0] - '1') }},
-			keys.Action("close", "", func() { c.choosing = false }, "esc", "L"), quit,
+			keys.Action("close", "", func() { c.choosing = false }, "esc", "L"), m.paletteKey(), quit,
 		}}}
 	}
 	if c.current == nil {
@@ -149,9 +160,9 @@ func (m *Model) lessonKeys(usual keys.Table) keys.Table {
 	if m.asking() {
 		bindings := []keys.Binding{
 			{Keys: strings.Fields("0 1 2 3 4 5 6 7 8 9 - . ( ["), Label: "0-9", Short: "answer", Do: m.askAnswer},
-			keys.Action("", "", func() { m.askAnswer("") }, "enter"),
+			keys.Action("", "answer", func() { m.askAnswer("") }, "enter"),
 			keys.Action("show me", "", func() { c.current.attempts[c.current.at].shown = true }, "ctrl+a"),
-			keys.Action("skip", "", next, "ctrl+n"), back, leave, m.menuKey(), quit,
+			keys.Action("skip", "", next, "ctrl+n"), back, leave, m.menuKey(), m.paletteKey(), quit,
 		}
 		if quiz, ok := m.tab.view.(view.ChannelQuiz); ok {
 			bindings = append(bindings, quiz.ChannelKey())

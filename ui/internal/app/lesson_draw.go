@@ -59,7 +59,8 @@ func (m *Model) lessonStatus() []widget.Line {
 	}
 	for _, name := range names {
 		// An elementwise operator's shape is that of its output.
-		if i := slices.Index(all, name); i >= 0 && (name != "shape" || !m.asking()) {
+		i := slices.Index(all, name)
+		if i >= 0 && (name != "shape" || !m.asking()) {
 			items = append(items, s.chip(m.theme, i, 0))
 		}
 	}
@@ -118,13 +119,13 @@ func (m *Model) drawMenu(c canvas.Canvas) {
 	}
 	width := min(c.Width(), 80)
 	lines := widget.Table(3, rows...)
-	welcome := widget.Wrap(width-widget.PagerMargin, nil, widget.Text(t.Muted, "Each lesson takes a few minutes. You predict a value or a size, "+
-		"and the explorer shows why it is so. Wrong answers cost nothing, and between questions every key of the explorer works."), nil)
+	welcome := widget.Wrap(width-widget.PagerMargin, nil, widget.Text(t.Muted, "Each lesson takes a few minutes. "+
+		"You predict a value or a size, and the explorer shows why it is so. "+
+		"Wrong answers cost nothing, and between questions every key of the explorer works."), nil)
 	if len(lines)+len(welcome)+3 <= c.Height() {
 		lines = slices.Concat(welcome, lines, []widget.Line{nil})
 	} else {
 		lines = lines[max(course.chosen+1-max(c.Height()-2, 1), 0):]
 	}
-	height := min(len(lines)+2, c.Height())
-	new(widget.Pager).Draw(c.Sub((c.Width()-width)/2, (c.Height()-height)/2, width, height), t, widget.Panel{Title: "Lessons", Focused: true}, lines, "↓")
+	new(widget.Pager).Draw(centred(c, width, len(lines)+2), t, widget.Panel{Title: "Lessons", Focused: true}, lines, "↓")
 }

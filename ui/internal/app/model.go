@@ -59,12 +59,12 @@ type Model struct {
 	caseIndex  int
 	lastOpened string // the last answer to the open prompt
 	edited     bool   // the user has changed some case
-
-	presetsOpened int
+	nextPreset int
 
 	notice   notice
 	prompt   *prompt
 	question *question
+	palette  *palette      // nil while closed
 	chooser  *chooser      // nil while closed
 	format   int           // the chooser's, in codegen.Formats
 	help     *widget.Pager // nil while closed
@@ -87,11 +87,14 @@ type event func()
 
 // New checks the cases and returns a model that opens on the first.
 func New(ctx context.Context, config Config) (*Model, error) {
-	m := &Model{ctx: ctx, config: config, theme: theme.New(config.Terminal), heavy: make(chan struct{}, 1), timer: tea.Tick}
+	m := &Model{
+		ctx: ctx, config: config, theme: theme.New(config.Terminal), heavy: make(chan struct{}, 1), timer: tea.Tick,
+	}
 	for _, kind := range view.Kinds() {
 		t := &tab{kind: kind, view: kind.New(m)}
 		t.caseView, _ = t.view.(view.CaseView)
-		if t.networkView, _ = t.view.(view.NetworkView); t.networkView != nil {
+		t.networkView, _ = t.view.(view.NetworkView)
+		if t.networkView != nil {
 			m.networkTab = t
 		}
 		m.tabs = append(m.tabs, t)
@@ -100,7 +103,7 @@ func New(ctx context.Context, config Config) (*Model, error) {
 		if err := catalog.Admit(c, config.Limits); err != nil {
 			return nil, err
 		}
-		if m.tabOf(c) == nil {
+		if m.tabOf(c.Op.Name()) == nil {
 			return nil, fmt.Errorf("the explorer has no view of %s", c.Op.Name())
 		}
 	}
@@ -141,7 +144,6 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.config.Terminal.Colors = theme.ColorsOf(msg.Profile)
 		m.restyle()
 	case tea.KeyPressMsg:
-		m.pointer.dragging = nil
 		m.press(msg)
 	case tea.MouseMsg:
 		m.point(msg)
@@ -215,9 +217,9 @@ func (m *Model) flush() tea.Cmd {
 	return tea.Batch(commands...)
 }
 
-func (m *Model) tabOf(c ops.Case) *tab {
+func (m *Model) tabOf(operator string) *tab {
 	for _, t := range m.tabs {
-		if slices.Contains(t.kind.Ops, c.Op.Name()) {
+		if slices.Contains(t.kind.Ops, operator) {
 			return t
 		}
 	}
@@ -240,18 +242,16 @@ func (m *Model) openTab(t *tab) {
 
 // open shows a case in its view. The case that it displaces is one undo away.
 func (m *Model) open(c ops.Case, options fast.Options, n notice) {
-	t := m.tabOf(c)
+	t := m.tabOf(c.Op.Name())
 	if t == nil {
 		m.Refuse("the explorer has no view of " + c.Op.Name())
 		return
 	}
+	if t.entry != nil && !t.entry.saved {
+		n.text = strings.TrimSpace(n.text + " (u brings back your unsaved values)")
+	}
 	m.enqueue(t, change{edit: scene.Replace(c, ""), opens: true, options: options, notice: n})
 	m.openTab(t)
-}
-
-func (m *Model) openCase(index int) {
-	m.caseIndex = index
-	m.OpenCase(m.config.Cases[index])
 }
 
 // OpenCase implements view.Host.

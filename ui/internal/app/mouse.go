@@ -23,7 +23,7 @@ var wheelTurns = map[tea.MouseButton]image.Point{
 
 // point hands a mouse event to whatever lies under it. A prompt or a question keeps the mouse out.
 func (m *Model) point(msg tea.MouseMsg) {
-	if m.prompt != nil || m.question != nil || m.course.choosing || m.asking() || m.width < leastWidth || m.height < leastHeight {
+	if m.prompt != nil || m.question != nil || m.palette == nil && (m.course.choosing || m.asking()) || m.tooSmall() {
 		return
 	}
 	mouse := msg.Mouse()
@@ -59,6 +59,8 @@ func (m *Model) viewAt(at image.Point) view.Pointer {
 
 func (m *Model) click(at image.Point, button tea.MouseButton) {
 	switch s, v := &m.tab.settings, m.viewAt(at); {
+	case m.palette != nil:
+		m.clickPalette(at)
 	case m.chooser != nil: // It hides whatever the click would reach.
 	case m.help != nil:
 		m.help = nil
@@ -86,6 +88,8 @@ func (m *Model) click(at image.Point, button tea.MouseButton) {
 
 func (m *Model) wheel(at, turn image.Point) {
 	switch s, v := &m.tab.settings, m.viewAt(at); {
+	case m.palette != nil:
+		m.movePalette(turn.Y)
 	case m.chooser != nil:
 		m.chooser.pager.Scroll(turn.Y)
 	case m.help != nil:

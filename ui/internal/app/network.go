@@ -20,7 +20,8 @@ func (m *Model) openNetwork(n *network.Network) {
 // readNetwork reads a file, or else takes source for a preset or a stack on one line.
 func readNetwork(source string, limits limit.Limits) (*network.Network, error) {
 	n, err := network.Parse(source)
-	if _, missing := os.Stat(source); err != nil && (missing == nil || filepath.Ext(source) != "") {
+	_, missing := os.Stat(source)
+	if err != nil && (missing == nil || filepath.Ext(source) != "") {
 		return network.Read(source, nil, limits)
 	}
 	return n, err
@@ -33,22 +34,12 @@ func (m *Model) askSaveStack() {
 		m.Refuse("a model cannot be saved; open a layer with enter, and save that case")
 		return
 	}
-	m.Ask("save the stack as", cmp.Or(t.path, "stack.json"), func(path string) {
-		if path = strings.TrimSpace(path); path == "" {
-			return
-		}
+	m.askPath("save the stack as", cmp.Or(t.path, "stack.json"), "", func(path string) {
 		if !strings.EqualFold(filepath.Ext(path), ".json") {
 			path += ".json"
 		}
 		t.path, path = path, expandHome(path)
-		m.writeAsking(path, func() event {
-			if err := field.WriteFile(path, n.Stack); err != nil {
-				return func() { m.Refuse("not saved: " + err.Error()) }
-			}
-			return func() {
-				t.networkView.Saved(n)
-				m.notice = notice{text: "Saved the stack as " + path}
-			}
-		})
+		write := func() error { return field.WriteFile(path, n.Stack) }
+		m.write("the stack as ", []string{path}, write, func() { t.networkView.Saved(n) })
 	})
 }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	tea "charm.land/bubbletea/v2"
+
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/format/casefile"
@@ -28,13 +30,10 @@ func (m *Model) askOpen() {
 		target.Layout = t.scene.Layout
 		label, hint = "open a case, or the "+target.Name, "a file, 8x8, sobel_x or [[1,2],[3,4]]"
 	}
-	m.Ask(label, m.lastOpened, func(text string) {
-		if text = strings.TrimSpace(text); text != "" {
-			m.lastOpened = text
-			m.load(t, expandHome(text), target)
-		}
+	m.askPath(label, m.lastOpened, hint, func(text string) {
+		m.lastOpened = strings.ReplaceAll(text, "\n", lineBreak)
+		m.load(t, expandHome(text), target)
 	})
-	m.prompt.hint = hint
 }
 
 // load reads cases, a stack or a model, or else the tensor that a hint names, if it names one.
@@ -46,7 +45,8 @@ func (m *Model) load(t *tab, source string, target tensorio.Hint) {
 		if len(cases) > 0 {
 			return func() { m.openCases(cases, remarks, problem) }
 		}
-		if isJSON := casefile.IsCaseFile(source); isJSON || target.Name == "" || modelfile.Is(source) {
+		isJSON := casefile.IsCaseFile(source)
+		if isJSON || target.Name == "" || modelfile.Is(source) {
 			n, err := readNetwork(source, limits)
 			switch {
 			case err == nil:
@@ -67,7 +67,7 @@ func (m *Model) load(t *tab, source string, target tensorio.Hint) {
 			case err == nil:
 				typed := missing != nil && strings.ContainsAny(source, "[,; \n") && !strings.Contains(source, ".npz:")
 				return func() { m.enqueue(t, change{edit: scene.Put(target.Name, tensor, remark), enters: typed}) }
-			case !casefile.IsCaseFile(source) || errors.Is(missing, fs.ErrNotExist):
+			case !isJSON || errors.Is(missing, fs.ErrNotExist):
 				problem = err
 			default:
 				problem = fmt.Errorf("as a case, %w; as a tensor, %w", problem, err)
@@ -118,12 +118,12 @@ func (m *Model) openCases(cases []ops.Case, remarks []string, skipped error) {
 func (m *Model) paste(text string) {
 	m.notice = notice{}
 	switch t := m.tab; {
-	case m.prompt != nil && len(text) > maxPrompt:
-		m.prompt = nil
-		m.Refuse(fmt.Sprintf("a line takes %s characters; paste a larger matrix straight into its grid", words.Count(maxPrompt)))
-	case m.prompt != nil:
-		m.prompt.insert(strings.TrimRight(text, "\n"))
-	case m.question != nil || m.help != nil || m.chooser != nil || t.scene == nil || m.course.choosing || m.asking():
+	case m.typing() != nil && len(text) > maxPrompt:
+		m.prompt, m.palette = nil, nil
+		m.Refuse("a line takes " + words.Count(maxPrompt) + " characters; paste a larger matrix straight into its grid")
+	case m.typing() != nil:
+		m.typing().edit(tea.PasteMsg{Content: strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", lineBreak)})
+	case m.question != nil || m.help != nil || m.viewHidden() || t.scene == nil:
 	case t.settings.focused:
 		m.Apply(scene.Set(t.settings.params[t.settings.chosen].Name, strings.TrimSpace(text)))
 	default:

@@ -38,8 +38,8 @@ func (m *Model) play(turn int) {
 	m.after(time.Duration(float64(time.Second)/m.pace.speed()), func() { m.play(turn) })
 }
 
-// paceKeys are in the footer while play runs.
-func (m *Model) paceKeys() []keys.Binding {
+// playKeys start and steer play. Only while it runs are they all in the footer.
+func (m *Model) playKeys() []keys.Binding {
 	announce := func() {
 		direction := "forwards"
 		if m.pace.backward {
@@ -47,11 +47,12 @@ func (m *Model) paceKeys() []keys.Binding {
 		}
 		m.notice = notice{text: fmt.Sprintf("Play runs %s; steps a second: %g", direction, m.pace.speed())}
 	}
-	speed, reverse := "", ""
+	play, speed, reverse := "play", "", ""
 	if m.playing {
-		speed, reverse = "speed", "reverse"
+		play, speed, reverse = "pause", "speed", "reverse"
 	}
 	return []keys.Binding{
+		keys.Action(play, "play or pause", m.togglePlay, "space"),
 		keys.Pair("(", ")", speed, "play slower, faster", func(step int) {
 			m.pace.faster = min(max(m.pace.faster+step, -usualSpeed), len(speeds)-1-usualSpeed)
 			announce()

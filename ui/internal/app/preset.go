@@ -6,15 +6,15 @@ import (
 	"github.com/opexplorer/opexplorer/internal/teach/preset"
 )
 
-// nextPreset opens the presets in turn.
-func (m *Model) nextPreset() {
+// openPreset opens a preset, from which @ goes on to the others in turn.
+func (m *Model) openPreset(index int) {
 	names := preset.Names()
-	index := m.presetsOpened % len(names)
-	m.presetsOpened++
+	m.nextPreset = (index + 1) % len(names)
 	c, err := preset.Case(names[index])
 	if err != nil {
 		m.Refuse(err.Error())
 		return
 	}
-	m.open(c, m.config.Fast, notice{text: fmt.Sprintf("Preset %d of %d (@ next): %s", index+1, len(names), c.Note)})
+	text := fmt.Sprintf("Preset %d of %d (@ next): %s", index+1, len(names), c.Note)
+	m.open(c, m.config.Fast, notice{text: text})
 }

@@ -1,10 +1,9 @@
 package app
 
 import (
-	"slices"
 	"strings"
-	"unicode"
 
+	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
@@ -13,87 +12,98 @@ import (
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
-// prompt is a line being typed.
-type prompt struct {
-	label  string
-	hint   string // for the footer
-	text   []rune
-	cursor int
+const (
+	maxPrompt = 4096
+	lineBreak = "↵" // stands for one that was pasted, between the rows of a matrix
+)
+
+// editor is a line being typed.
+type editor struct {
+	textinput.Model
 	// selected text is replaced by what is typed, and kept by any move.
 	selected bool
-	submit   func(string)
 }
 
-const maxPrompt = 4096
+func newEditor(text string) editor {
+	e := editor{textinput.New(), true}
+	e.CharLimit = maxPrompt
+	e.SetVirtualCursor(false)
+	e.Focus()
+	e.SetValue(text)
+	return e
+}
+
+// edit takes a key or a paste.
+func (e *editor) edit(msg tea.Msg) {
+	key, isKey := msg.(tea.KeyPressMsg)
+	if e.selected && (!isKey || key.Text != "" || key.Code == tea.KeyBackspace || key.Code == tea.KeyDelete) {
+		e.Reset()
+	}
+	e.selected = false
+	e.Model, _ = e.Update(msg) // Its one command runs a clipboard program; the terminal pastes without.
+}
+
+// draw writes a label and the text, scrolled to the cursor.
+func (e *editor) draw(c canvas.Canvas, t *theme.Theme, label string) {
+	_, c = c.SplitX(widget.Text(t.Focus, " %s ", label).Draw(c, 0, 0))
+	text, cursor := []rune(e.Value()+" "), e.Position()
+	style, before := t.Strong, canvas.TextWidth(string(text[:cursor]))
+	style.Underline = e.selected
+	x := min(c.Width()-1-before, 0)
+	c.Write(x, 0, e.Value(), style)
+	c.Write(x+before, 0, string(text[cursor]), t.Selected)
+}
+
+// prompt asks for a line.
+type prompt struct {
+	editor
+	label      string
+	hint       string // for the footer
+	submit     func(string)
+	completion *completion // nil unless the line may be a path
+}
 
 // Ask implements view.Host.
 func (m *Model) Ask(label, text string, submit func(string)) {
-	m.playing = false
-	m.prompt = &prompt{label: label, text: []rune(text), cursor: len([]rune(text)), selected: true, submit: submit}
+	m.playing, m.palette = false, nil
+	m.prompt = &prompt{editor: newEditor(text), label: label, submit: submit}
 }
 
 // Hint implements view.Host.
 func (m *Model) Hint(text string) { m.prompt.hint = text }
 
-func (p *prompt) insert(text string) {
-	if p.selected {
-		p.text, p.cursor, p.selected = nil, 0, false
-	}
-	runes := []rune(strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) || r == '\n' { // A line break parts the rows of a matrix.
-			return r
+// askPath asks for a line that tab completes as a path. An empty one cancels.
+func (m *Model) askPath(label, text, hint string, submit func(string)) {
+	m.Ask(label, text, func(text string) {
+		if path := strings.TrimSpace(text); path != "" {
+			submit(path)
 		}
-		return ' '
-	}, text))
-	runes = runes[:max(min(len(runes), maxPrompt-len(p.text)), 0)]
-	p.text, p.cursor = slices.Insert(p.text, p.cursor, runes...), p.cursor+len(runes)
-}
-
-func (p *prompt) move(step int) {
-	p.cursor, p.selected = min(max(p.cursor+step, 0), len(p.text)), false
-}
-
-// erase removes the character before (−1) or after (+1) the cursor.
-func (p *prompt) erase(side int) {
-	p.insert("")
-	if at := p.cursor + min(side, 0); at >= 0 && at < len(p.text) {
-		p.text, p.cursor = slices.Delete(p.text, at, at+1), at
-	}
+	})
+	m.prompt.hint, m.prompt.completion = hint, new(completion)
 }
 
 func (m *Model) promptKeys() keys.Table {
 	p := m.prompt
-	return keys.Table{{Bindings: []keys.Binding{
-		keys.Action("apply", "", func() { m.prompt = nil; p.submit(string(p.text)) }, "enter"),
+	bindings := []keys.Binding{
+		keys.Action("apply", "", func() {
+			m.prompt = nil
+			p.submit(strings.ReplaceAll(p.Value(), lineBreak, "\n"))
+		}, "enter"),
 		keys.Action("cancel", "", func() { m.prompt = nil }, "esc"),
-		keys.Pair("left", "right", "move", "", p.move).Labelled("←→"),
-		keys.Pair("home", "end", "", "", func(step int) { p.move(step * len(p.text)) }),
-		keys.Pair("backspace", "delete", "", "", p.erase),
-	}}}
-}
-
-func (m *Model) press(msg tea.KeyPressMsg) {
-	switch key := msg.String(); {
-	case key == "ctrl+c":
-		m.quit()
-	case key == "ctrl+z" && m.config.CanSuspend:
-		m.commands = append(m.commands, tea.Suspend)
-	case key == "ctrl+z":
-		m.Refuse("There is no shell to suspend to; u undoes, and q quits")
-	case m.prompt != nil && msg.Text != "":
-		m.prompt.insert(msg.Text)
-	default:
-		m.notice = notice{}
-		m.keys().Press(key)
 	}
+	if p.completion != nil {
+		bindings = append(bindings, keys.Action("complete", "", p.complete, "tab"))
+	}
+	return keys.Table{{Bindings: bindings}}
 }
 
-func (p *prompt) draw(c canvas.Canvas, t *theme.Theme) {
-	_, c = c.SplitX(widget.Text(t.Focus, " %s = ", p.label).Draw(c, 0, 0))
-	text := []rune(strings.ReplaceAll(string(p.text), "\n", "↵") + " ")
-	style, before := t.Strong, canvas.TextWidth(string(text[:p.cursor]))
-	style.Underline = p.selected
-	x := min(c.Width()-1-before, 0)
-	c.Write(x, 0, string(text[:len(p.text)]), style)
-	c.Write(x+before, 0, string(text[p.cursor]), t.Selected)
+// typing returns the line that has the keyboard, if one has.
+func (m *Model) typing() *editor {
+	switch {
+	case m.palette != nil:
+		return &m.palette.editor
+	case m.prompt != nil:
+		return &m.prompt.editor
+	}
+	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,6 +18,12 @@ import (
 // entry stands for values that the user typed, painted or pasted. The versions
 // that hold the same ones share it.
 type entry struct{ saved bool }
+
+func (e *entry) markSaved() {
+	if e != nil {
+		e.saved = true
+	}
+}
 
 // unsaved reports whether quitting would lose entered values: those on screen,
 // those on their way, or those that another case has displaced.
@@ -48,7 +53,7 @@ type question struct {
 
 // Confirm implements view.Host.
 func (m *Model) Confirm(text, yes string, do func()) {
-	m.playing, m.prompt, m.help = false, nil, nil
+	m.playing, m.prompt, m.palette, m.help = false, nil, nil, nil
 	m.question = &question{text: text, answers: []keys.Binding{
 		m.answer(yes, do, "y", "Y"), m.answer("go back", func() {}, "n", "N", "esc"),
 	}}
@@ -72,7 +77,10 @@ func (m *Model) quit() {
 	}
 	m.Confirm("Values entered in "+strings.Join(names, ", ")+" are not saved. Quit anyway?", "quit (or ctrl+c)", leave)
 	m.question.quits = true
-	m.question.answers = append(m.question.answers, m.answer("save", func() { m.openTab(unsaved[0]); m.askSave() }, "w", "ctrl+s"))
+	m.question.answers = append(m.question.answers, m.answer("save", func() {
+		m.openTab(unsaved[0])
+		m.askSave()
+	}, "w", "ctrl+s"))
 }
 
 func (m *Model) askSave() {
@@ -81,52 +89,47 @@ func (m *Model) askSave() {
 		m.askSaveStack()
 		return
 	}
-	m.Ask("save as", cmp.Or(t.path, t.scene.Case.Op.Name()+".json"), func(path string) {
-		if path = strings.TrimSpace(path); path != "" {
-			t.path = path
-			m.save(t, expandHome(path))
-		}
+	const hint = ".json: the case; .npy .csv .png: output"
+	m.askPath("save as", cmp.Or(t.path, t.scene.Case.Op.Name()+".json"), hint, func(path string) {
+		t.path = path
+		m.save(t, expandHome(path))
 	})
-	m.prompt.hint = ".json saves the case; .npy, .csv or .png its output"
 }
 
 // save writes what a tab shows now.
 func (m *Model) save(t *tab, path string) {
-	s, entered := t.scene, t.entry
-	m.writeAsking(path, func() event {
-		err := writeScene(path, s)
-		return func() {
-			switch {
-			case err != nil:
-				m.Refuse("not saved: " + err.Error())
-			case casefile.IsCaseFile(path):
-				m.notice = (notice{text: "Saved the case as " + path})
-				if entered != nil {
-					entered.saved = true
-				}
-			default:
-				m.notice = notice{text: "Saved the output as " + path}
-			}
-		}
-	})
+	s, entered, what := t.scene, t.entry, "the case as "
+	if !casefile.IsCaseFile(path) {
+		entered, what = nil, "the output as "
+	}
+	m.write(what, []string{path}, func() error { return writeScene(path, s) }, entered.markSaved)
 }
 
-// writeAsking runs write in a command, but asks before it replaces the file at
-// path, or any of the others.
-func (m *Model) writeAsking(path string, write func() event, others ...string) {
+// write runs do in a command, but asks first if any of its paths exists. It
+// tells the user how that went, and calls done if it went well.
+func (m *Model) write(what string, paths []string, do func() error, done func()) {
+	attempt := func() event {
+		if err := do(); err != nil {
+			return func() { m.Refuse("not saved: " + err.Error()) }
+		}
+		return func() {
+			m.notice = notice{text: "Saved " + what + strings.Join(paths, ", ")}
+			done()
+		}
+	}
 	m.spawn(func() event {
-		existing := slices.DeleteFunc(append([]string{path}, others...), func(path string) bool {
+		existing := slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 			_, err := os.Lstat(path)
 			return err != nil
 		})
 		if len(existing) == 0 {
-			return write()
+			return attempt()
 		}
 		text := existing[0] + " exists. Overwrite it?"
 		if len(existing) > 1 {
 			text = strings.Join(existing, ", ") + " exist. Overwrite them?"
 		}
-		return func() { m.Confirm(text, "overwrite", func() { m.spawn(write) }) }
+		return func() { m.Confirm(text, "overwrite", func() { m.spawn(attempt) }) }
 	})
 }
 
@@ -139,14 +142,4 @@ func writeScene(path string, s *scene.Scene) error {
 		return cmp.Or(s.Err, errors.New("the output is still being computed"))
 	}
 	return tensorio.WriteFile(path, s.Output.Data, s.Layout)
-}
-
-// expandHome reads a leading ~/ as a shell does.
-func expandHome(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
-	return path
 }

@@ -79,7 +79,7 @@ func (m *Model) settingKeys() (bindings []keys.Binding) {
 		p := s.params[s.chosen]
 		m.Ask(p.Name, p.Get(), func(text string) { m.Apply(scene.Set(p.Name, text)) })
 	}
-	change, typing := keys.Pair("-", "+", "change", "step the chosen setting", step), keys.Action("", "type the chosen setting", ask, "=")
+	change := keys.Pair("-", "+", "change", "chosen setting down, up", step)
 	if s.focused {
 		bindings = append(bindings, keys.Arrows("choose", "choose a setting", s.move),
 			keys.Action("type", "type the chosen setting", ask, "enter", "e"),
@@ -87,15 +87,18 @@ func (m *Model) settingKeys() (bindings []keys.Binding) {
 	} else {
 		change.Short = ""
 	}
-	bindings = append(bindings, change, typing)
+	bindings = append(bindings, change, keys.Action("", "type the chosen setting", ask, "="))
 	for i, p := range s.params {
 		if _, letter := hotkey(p.Name); letter != "" {
-			capital := strings.ToUpper(letter)
-			bindings = append(bindings, keys.Pair(capital, letter, "", p.Name+" up, down", func(direction int) {
+			bindings = append(bindings, keys.Stepper(letter, p.Name, func(direction int) {
 				s.chosen = i
 				step(direction)
-			}).Labelled(letter+" "+capital))
+			}))
 		}
+		bindings = append(bindings, keys.Binding{Names: []string{"set " + p.Name}, Do: func(string) {
+			s.chosen = i
+			ask()
+		}})
 	}
 	return bindings
 }
@@ -122,7 +125,8 @@ func (s *settings) chip(t *theme.Theme, i, nameWidth int) widget.Line {
 	}
 	return widget.Line{
 		{Text: mark, Style: value}, {Text: before, Style: name}, {Text: letter, Style: key},
-		{Text: after + strings.Repeat(" ", max(nameWidth-len(p.Name), 0)+1), Style: name}, {Text: text, Style: value},
+		{Text: after + strings.Repeat(" ", max(nameWidth-len(p.Name), 0)+1), Style: name},
+		{Text: text, Style: value},
 	}
 }
 
@@ -137,7 +141,8 @@ func (s *settings) drawStrip(c canvas.Canvas, t *theme.Theme, panel widget.Panel
 	chips, at := make([]widget.Line, len(s.params)), image.Point{}
 	s.places = nil
 	for i := range chips {
-		if chips[i] = s.chip(t, i, 0); at.X > 0 && at.X+chips[i].Width() > c.Width()-2 {
+		chips[i] = s.chip(t, i, 0)
+		if at.X > 0 && at.X+chips[i].Width() > c.Width()-2 {
 			at = image.Pt(0, at.Y+1)
 		}
 		s.places = append(s.places, at)

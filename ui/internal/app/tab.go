@@ -104,7 +104,8 @@ func (m *Model) start(t *tab, next change) {
 		next.edit = func(c ops.Case, _ limit.Limits) (ops.Case, string, error) { return c, "", nil }
 	}
 	t.busy, t.entering = true, next.enters
-	ctx, limits, options := m.ctx, m.config.Limits, scene.Options{Fast: base.options, Tolerance: m.config.Tolerance}
+	ctx, limits := m.ctx, m.config.Limits
+	options := scene.Options{Fast: base.options, Tolerance: m.config.Tolerance}
 	m.spawn(func() event {
 		var s *scene.Scene
 		c, remark, err := next.edit(base.c, limits)

@@ -1,27 +1,34 @@
 // Package keys is the table that dispatches key presses, and from which the
-// footer and the help are written.
+// footer, the help and the palette are written.
 package keys
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // Binding is one action.
 type Binding struct {
-	// Keys are named as bubbletea names them. A binding without any only documents.
+	// Keys are named as bubbletea names them. Only the palette offers a binding without any.
 	Keys  []string
 	Label string // the keys as people read them
 	Short string // for the footer; empty leaves the binding to the help
 	Help  string
+	// Names are for the palette: Keys[i] does Names[i % len(Names)].
+	Names []string
 	Do    func(key string)
 }
 
 // Action binds keys that all do the same. The first is the label.
 func Action(short, help string, do func(), keys ...string) Binding {
-	return Binding{keys, keys[0], short, help, func(string) { do() }}
+	return Binding{keys, keys[0], short, help, []string{cmp.Or(help, short)}, func(string) { do() }}
 }
 
-// Pair binds a key that steps by −1 and a key that steps by +1.
+// Pair binds a key that steps by −1 and a key that steps by +1. Its help names
+// both, as "zoom out, in" does, or else what they step through.
 func Pair(back, forth, short, help string, do func(step int)) Binding {
-	return Binding{[]string{back, forth}, back + " " + forth, short, help, func(key string) {
+	return Binding{[]string{back, forth}, back + " " + forth, short, help, halves(help), func(key string) {
 		if key == back {
 			do(-1)
 		} else {
@@ -30,10 +37,15 @@ func Pair(back, forth, short, help string, do func(step int)) Binding {
 	}}
 }
 
+// Stepper binds a letter that steps a setting up, and its capital that steps it down.
+func Stepper(letter, name string, do func(step int)) Binding {
+	return Pair(letter, strings.ToUpper(letter), "", name+" up, down", func(step int) { do(-step) })
+}
+
 // Arrows binds the arrow keys and h, j, k and l.
 func Arrows(short, help string, do func(dx, dy int)) Binding {
 	names := []string{"left", "right", "up", "down", "h", "l", "k", "j"}
-	return Binding{names, "←↑↓→", short, help + " (or hjkl)", func(key string) {
+	return Binding{names, "←↑↓→", short, help + " (or hjkl)", directions(help), func(key string) {
 		step := [4][2]int{{-1, 0}, {1, 0}, {0, -1}, {0, 1}}[slices.Index(names, key)%4]
 		do(step[0], step[1])
 	}}
@@ -54,14 +66,21 @@ type Group struct {
 // Table is every key that works now. The first binding of a key wins.
 type Table []Group
 
-// Press runs a key's action, if it has one.
-func (t Table) Press(key string) {
+// Bindings returns those of all the groups.
+func (t Table) Bindings() (bindings []Binding) {
 	for _, group := range t {
-		for _, b := range group.Bindings {
-			if slices.Contains(b.Keys, key) {
-				b.Do(key)
-				return
-			}
+		bindings = append(bindings, group.Bindings...)
+	}
+	return bindings
+}
+
+// Press runs a key's action, and reports whether it has one.
+func (t Table) Press(key string) bool {
+	for _, b := range t.Bindings() {
+		if slices.Contains(b.Keys, key) {
+			b.Do(key)
+			return true
 		}
 	}
+	return false
 }

@@ -68,10 +68,13 @@ func OfStack(s field.Stack) (*Network, error) {
 	if err != nil {
 		return nil, err
 	}
-	input := Level{Name: "input", Shape: ops.Shape{s.Input[0], s.Input[1], max(s.Channels, 1)}, Size: s.Input, Field: field.Input()}
+	shape := ops.Shape{s.Input[0], s.Input[1], max(s.Channels, 1)}
+	input := Level{Name: "input", Shape: shape, Size: s.Input, Field: field.Input()}
 	n := &Network{Name: words.Plain(s.Name), Stack: s, Levels: []Level{input}}
 	for i, row := range rows {
-		n.Levels = append(n.Levels, Level{fmt.Sprint("layer ", i+1), s.Layers[i].String(), row.Shape, row.Step.Out, row.Field, float64(row.MultiplyAdds)})
+		n.Levels = append(n.Levels, Level{
+			fmt.Sprint("layer ", i+1), s.Layers[i].String(), row.Shape, row.Step.Out, row.Field, float64(row.MultiplyAdds),
+		})
 	}
 	n.tracer, n.traceErr = s.Tracer()
 	return n, nil

@@ -317,10 +317,10 @@ func (b *board) Keys() []keys.Binding {
 		bindings = append(bindings, keys.Action("paint", "paint a mask cell", b.paint, "x"))
 	}
 	return append(bindings,
-		keys.Action("edit", "type (or enter); paste", b.typeCell, "e", "enter"),
+		keys.Action("edit", "type (or enter); paste", b.typeCell, "e", "enter").Named("type a value into the cell"),
 		b.zoomKey(),
-		keys.Pair("pgup", "pgdown", "", "move by a page", b.page).Labelled("pgup pgdn"),
-		keys.Pair("home", "end", "", "first and last cell", func(step int) { b.move(step*far, step*far) }),
+		keys.Pair("pgup", "pgdown", "", "page up, down", b.page).Labelled("pgup pgdn"),
+		keys.Pair("home", "end", "", "first, last cell", func(step int) { b.move(step*far, step*far) }),
 		keys.Pair("[", "]", "", "output channel", func(step int) { b.stepAxes(rank-3, rank-2, step) }),
 		keys.Pair("<", ">", "", "image of the batch", func(step int) { b.stepAxes(0, rank-3, step) }),
 	)

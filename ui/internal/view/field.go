@@ -196,21 +196,21 @@ func (v *fieldView) Keys() []keys.Binding {
 	bindings := []keys.Binding{keys.Arrows(arrows, "move", v.move)}
 	if v.net.Model != nil {
 		bindings = append(bindings, keys.Action("open layer", "open the layer as a case", v.openLayer, "enter"),
-			keys.Pair("[", "]", "", "choose a layer", v.choose))
+			keys.Pair("[", "]", "", "previous, next layer", v.choose))
 	} else {
 		bindings = append(bindings, keys.Pair("[", "]", "layer", "step back, forward", v.choose),
 			keys.Pair("M", "m", "mode", "next mode", func(step int) {
 				v.setMode(fieldMode((int(v.mode) + step + len(fieldModes)) % len(fieldModes)))
-			}).Labelled("m"))
+			}).Labelled("m").Named("previous mode", "next mode"))
 		bindings = append(bindings, v.editKeys()...)
 	}
 	return append(bindings,
 		keys.Action(other, "table or cells", func() { v.inTable = !v.inTable }, "tab", "shift+tab"),
 		keys.Action(zoom, "scale or scroll", func() { v.magnified = !v.magnified }, "z"),
-		keys.Pair("T", "t", "preset", "next preset", v.nextPreset).Labelled("t"),
+		keys.Pair("T", "t", "preset", "next preset", v.nextPreset).Labelled("t").Named("previous stack", "next stack"),
 		keys.Pair("u", "U", "undo", "undo, redo", v.travel),
-		keys.Pair("pgup", "pgdown", "", "move by ten", func(step int) { v.move(0, step*page) }).Labelled("pgup pgdn"),
-		keys.Pair("home", "end", "", "first and last", func(step int) { v.move(step*far, step*far) }),
+		keys.Pair("pgup", "pgdown", "", "ten up, down", func(step int) { v.move(0, step*page) }).Labelled("pgup pgdn"),
+		keys.Pair("home", "end", "", "first, last cell", func(step int) { v.move(step*far, step*far) }),
 	)
 }
 

@@ -3,7 +3,6 @@ package view
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/ops"
@@ -40,9 +39,20 @@ func fieldPresets() (presets []fieldPreset) {
 	return presets
 }
 
+func (v *fieldView) Presets() (networks []*network.Network) {
+	for _, preset := range v.presets {
+		networks = append(networks, preset.network)
+	}
+	return networks
+}
+
 func (v *fieldView) nextPreset(step int) {
+	v.OpenPreset((v.preset + step + len(v.presets)) % len(v.presets))
+}
+
+func (v *fieldView) OpenPreset(index int) {
 	v.displace(func() {
-		v.preset = (v.preset + step + len(v.presets)) % len(v.presets)
+		v.preset = index
 		v.start(v.presets[v.preset].network)
 		v.setMode(v.presets[v.preset].mode)
 	})
@@ -170,12 +180,8 @@ var stackPaddings = []ops.Padding{
 }
 
 func (v *fieldView) editKeys() []keys.Binding {
-	stepper := func(letter, name string, do func(step int)) keys.Binding {
-		capital := strings.ToUpper(letter)
-		return keys.Pair(capital, letter, "", name+" up, down", do).Labelled(letter + " " + capital)
-	}
 	setting := func(letter, name string, do func(l *field.Layer, step int)) keys.Binding {
-		return stepper(letter, name, func(step int) {
+		return keys.Stepper(letter, name, func(step int) {
 			v.changeLayer(v.level, func(s *field.Stack, i int) { do(&s.Layers[i], step) })
 		})
 	}
@@ -193,13 +199,13 @@ func (v *fieldView) editKeys() []keys.Binding {
 		keys.Action("", "remove the layer", func() {
 			v.changeLayer(v.level, func(s *field.Stack, i int) { s.Layers = slices.Delete(s.Layers, i, i+1) })
 		}, "r", "delete"),
-		keys.Pair("<", ">", "", "move it up, down", v.reorder),
+		keys.Pair("<", ">", "", "move layer up, down", v.reorder),
 		setting("n", "window", func(l *field.Layer, step int) { l.Window = stepped(l.Window, step) }),
 		setting("s", "stride", func(l *field.Layer, step int) { l.Stride = stepped(l.Stride, step) }),
 		setting("d", "dilation", func(l *field.Layer, step int) { l.Dilation = stepped(l.Dilation, step) }),
 		setting("p", "padding", func(l *field.Layer, step int) { l.Padding = cycled(stackPaddings, l.Padding, step) }),
 		setting("o", "operator", func(l *field.Layer, step int) { l.Op = cycled(field.Ops, l.Op, step) }),
-		stepper("i", "input size", func(step int) {
+		keys.Stepper("i", "input size", func(step int) {
 			v.change(v.level, func(s *field.Stack) error { s.Input = stepped(s.Input, step); return nil })
 		}),
 	}

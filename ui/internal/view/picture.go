@@ -67,7 +67,7 @@ func (b *board) zoomKey() keys.Binding {
 	if b.lens.chosen || slices.ContainsFunc(b.shown(), (*pane).large) {
 		short = "zoom"
 	}
-	return keys.Pair("K", "J", short, "zoom out, in", b.zoom).Labelled("J K")
+	return keys.Pair("K", "J", short, "zoom out, in", b.zoom).Labelled("J K").Named("zoom in", "zoom out")
 }
 
 // zoom steps out (+1) toward the whole plane, or in (−1) toward its numbers.

@@ -35,7 +35,7 @@ func (v *progress) Keys() []keys.Binding {
 	if failures := v.host.Verification().Failures; len(failures) > 0 {
 		bindings = append(bindings,
 			keys.Action("open", "open the failure in its view", func() { v.host.OpenFailure(failures[v.failure]) }, "enter"),
-			keys.Pair("[", "]", "failure", "choose a failure", func(step int) { v.failure = (v.failure + step + len(failures)) % len(failures) }))
+			keys.Pair("[", "]", "failure", "previous, next failure", func(step int) { v.failure = (v.failure + step + len(failures)) % len(failures) }))
 	}
 	return bindings
 }

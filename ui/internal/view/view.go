@@ -57,6 +57,9 @@ type NetworkView interface {
 	Introduction() string
 	// Open shows another network. It asks first if that displaces an edited stack.
 	Open(n *network.Network)
+	// Presets lists the ready-made stacks, and OpenPreset opens one as Open does.
+	Presets() []*network.Network
+	OpenPreset(index int)
 	// Network returns the one on screen.
 	Network() *network.Network
 	// Saved records that a file holds n.

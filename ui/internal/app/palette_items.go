@@ -1,0 +1,76 @@
+package app
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/teach/preset"
+)
+
+// item is a row of the palette.
+type item struct {
+	kind, name, about string
+	key               string // does the same, or leads there; empty if none does
+	do                func()
+	score             int // for the query
+}
+
+// items lists the operators, then the actions that work now, then the other places.
+func (m *Model) items() []item {
+	var actions []item
+	for _, command := range m.keysBelowPalette().Commands() {
+		actions = append(actions, item{kind: "action", name: command.Name, key: command.Key, do: command.Do})
+	}
+	return slices.Insert(slices.Clone(m.palette.places), len(catalog.All()), actions...)
+}
+
+// places lists every operator, view, preset and lesson.
+func (m *Model) places() (items []item) {
+	add := func(kind, name, about, key string, open func()) {
+		if m.viewHidden() {
+			key = ""
+		}
+		items = append(items, item{kind: kind, name: name, about: about, key: key, do: func() {
+			m.chooser, m.course.choosing = nil, false
+			if m.asking() {
+				m.course.current = nil
+			}
+			open()
+		}})
+	}
+	for _, operator := range catalog.All() {
+		add("operator", operator.Name, operator.Summary, m.digitOf(m.tabOf(operator.Name)), func() {
+			m.open(operator.Example(), m.config.Fast, notice{text: operator.Summary})
+		})
+	}
+	for _, t := range m.tabs {
+		add("view", t.kind.Name, strings.Join(t.kind.Ops, ", "), m.digitOf(t), func() { m.openTab(t) })
+	}
+	for i, name := range preset.Names() {
+		c, _ := preset.Case(name) // openPreset reports one that fails.
+		add("preset", name, c.Note, "@", func() { m.openPreset(i) })
+	}
+	stacks := m.networkTab
+	for i, n := range stacks.networkView.Presets() {
+		about := "The receptive fields of " + words.Plural(len(n.Stack.Layers), "layer")
+		add("preset", n.Name, about, m.digitOf(stacks)+" t", func() {
+			m.openTab(stacks)
+			stacks.networkView.OpenPreset(i)
+		})
+	}
+	for _, p := range m.lessons() {
+		add("lesson", p.Title, words.Plural(len(p.Steps), "step"), "L", func() { m.teach(p.Lesson) })
+	}
+	return items
+}
+
+// digitOf returns the key of a tab, if it has one.
+func (m *Model) digitOf(t *tab) string {
+	if i := slices.Index(m.tabs, t); i >= 0 && i < 9 {
+		return strconv.Itoa(i + 1)
+	}
+	return ""
+}
