@@ -65,11 +65,8 @@ func commonPrefix(a, b string) string {
 func (p *prompt) matches(t *theme.Theme, width int) []widget.Line {
 	const most = 3
 	c := p.completion
-	switch {
-	case c == nil || c.chosen == 0 && c.names == nil || c.line != p.Value() || len(c.names) == 1:
+	if c == nil || c.line != p.Value() || len(c.names) < 2 {
 		return nil
-	case c.names == nil:
-		return []widget.Line{widget.Text(t.Warning, "No file's name starts so")}
 	}
 	var items []widget.Line
 	for i, name := range c.names {

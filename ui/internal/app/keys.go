@@ -21,21 +21,14 @@ func (m *Model) press(msg tea.KeyPressMsg) {
 		m.commands = append(m.commands, tea.Suspend)
 	case key == "ctrl+z":
 		m.Refuse("There is no shell to suspend to; u undoes, and q quits")
-	case m.keys().Press(key):
+	case m.activeKeys().Press(key):
 	case m.typing() != nil:
 		m.typing().edit(msg)
 	}
 }
 
-// keys returns the keys that work now.
+// keys returns the keys that work now, or will once the palette closes.
 func (m *Model) keys() keys.Table {
-	if m.palette != nil {
-		return m.paletteKeys()
-	}
-	return m.keysBelowPalette()
-}
-
-func (m *Model) keysBelowPalette() keys.Table {
 	switch {
 	case m.question != nil:
 		return keys.Table{{Bindings: m.question.answers}}
@@ -62,16 +55,15 @@ func (m *Model) tabKeys() keys.Table {
 	case t.scene == nil:
 		return keys.Table{general}
 	}
-	grids := keys.Group{Title: t.kind.Name, Bindings: append(t.view.Keys(),
+	first, second := t.view.Keys(), m.playKeys()
+	if m.playing {
+		first, second = second, first // so that a narrow footer keeps the keys of play
+	}
+	grids := keys.Group{Title: t.kind.Name, Bindings: append(slices.Concat(first, second),
 		keys.Pair("shift+tab", "tab", "pane", "next pane, or settings", m.nextPane).
 			Labelled("tab").Named("previous pane", "next pane"),
 		keys.Pair("u", "U", "undo", "undo, redo", func(step int) { m.enqueue(t, change{travel: step}) }),
 	)}
-	at := len(grids.Bindings) - 1
-	if m.playing {
-		at = 0 // so that a narrow footer keeps them
-	}
-	grids.Bindings = slices.Insert(grids.Bindings, at, m.playKeys()...)
 	settings := keys.Group{Title: "Settings", Bindings: m.settingKeys()}
 	if t.settings.focused {
 		return keys.Table{settings, grids, general}
@@ -135,7 +127,7 @@ func (m *Model) drawFooter(c canvas.Canvas) {
 	const kept = 3
 	var items []widget.Line
 	var taken []string
-	for _, b := range m.keys().Bindings() {
+	for _, b := range m.activeKeys().Bindings() {
 		if b.Short != "" && !slices.Contains(taken, b.Keys[0]) {
 			items = append(items, widget.Text(m.theme.Key, " %s", b.Label).Add(m.theme.Muted, " %s", b.Short))
 		}
@@ -157,9 +149,7 @@ func (m *Model) drawHelp(c canvas.Canvas) {
 	for _, group := range m.lessonKeys(m.tabKeys()) {
 		rows = append(rows, []widget.Line{widget.Text(t.Focus, "%s", group.Title)})
 		for _, b := range group.Bindings {
-			if b.Keys != nil {
-				rows = append(rows, []widget.Line{widget.Text(t.Key, "%s", b.Label), widget.Text(t.Text, "%s", b.Help)})
-			}
+			rows = append(rows, []widget.Line{widget.Text(t.Key, "%s", b.Label), widget.Text(t.Text, "%s", b.Help)})
 		}
 	}
 	lines := widget.Table(1, rows...)

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/internal/teach/lesson"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/network"
@@ -96,7 +95,7 @@ func (m *Model) showStep() {
 	m.enqueue(t, change{edit: scene.Replace(step.Case, ""), opens: true, options: m.config.Fast, shown: func() {
 		t.settings.focused = false
 		if len(step.Settings) > 0 {
-			t.settings.chosen = max(slices.Index(param.Names(t.settings.params), step.Settings[0]), 0)
+			t.settings.choose(step.Settings[0])
 		}
 		// A fresh view drops any pin or mode that would cover what the step is about.
 		t.view, t.explained = t.kind.New(m), cellOf{}

@@ -247,7 +247,9 @@ func (m *Model) open(c ops.Case, options fast.Options, n notice) {
 		m.Refuse("the explorer has no view of " + c.Op.Name())
 		return
 	}
-	if t.entry != nil && !t.entry.saved {
+	// A prompt that was opened meanwhile would act on another case than it was meant for.
+	m.prompt = nil
+	if t.entry.unsaved() {
 		n.text = strings.TrimSpace(n.text + " (u brings back your unsaved values)")
 	}
 	m.enqueue(t, change{edit: scene.Replace(c, ""), opens: true, options: options, notice: n})
@@ -255,11 +257,7 @@ func (m *Model) open(c ops.Case, options fast.Options, n notice) {
 }
 
 // OpenCase implements view.Host.
-func (m *Model) OpenCase(c ops.Case) {
-	// A prompt that was opened meanwhile would act on another case than it was meant for.
-	m.prompt = nil
-	m.open(c, m.config.Fast, notice{text: words.Plain(c.Note)})
-}
+func (m *Model) OpenCase(c ops.Case) { m.open(c, m.config.Fast, notice{text: words.Plain(c.Note)}) }
 
 // Compute implements view.Host.
 func (m *Model) Compute(work func(limit.Limits) func()) {

@@ -72,10 +72,9 @@ func (m *Model) click(at image.Point, button tea.MouseButton) {
 		// The first click chooses a setting, and the next ones step it.
 		switch i := slices.IndexFunc(s.chips, at.In); {
 		case i >= 0 && button == tea.MouseRight:
-			s.chosen = i
-			m.Apply(scene.Step(s.params[i].Name, -1))
+			m.stepSetting(i, -1)
 		case i == s.chosen && s.focused:
-			m.Apply(scene.Step(s.params[i].Name, 1))
+			m.stepSetting(i, 1)
 		case i >= 0:
 			s.chosen = i
 		}

@@ -109,8 +109,6 @@ func (m *Model) openCases(cases []ops.Case, remarks []string, skipped error) {
 	if len(remarks) > 0 {
 		n = notice{words.Plain(strings.Join(remarks, ". ")), caution}
 	}
-	// A prompt that was opened meanwhile would act on another case than it was meant for.
-	m.prompt = nil
 	m.open(cases[0], m.config.Fast, n)
 }
 

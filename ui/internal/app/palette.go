@@ -28,7 +28,11 @@ func (m *Model) paletteKey() keys.Binding {
 	}, "ctrl+p").Named()
 }
 
-func (m *Model) paletteKeys() keys.Table {
+// activeKeys returns the palette's keys while it is open, and else the usual ones.
+func (m *Model) activeKeys() keys.Table {
+	if m.palette == nil {
+		return m.keys()
+	}
 	return keys.Table{{Bindings: []keys.Binding{
 		keys.Pair("up", "down", "choose", "", m.movePalette).Labelled("↑↓"),
 		keys.Pair("ctrl+p", "ctrl+n", "", "", m.movePalette),
@@ -68,16 +72,12 @@ func filter(items []item, query string) (found []item) {
 
 // match scores one word. From the best to the worst, it is the item's key, its
 // kind, the start of a word of its name, any part of its name, a part of its
-// description, or letters of its name in their order. Among equals, the fuzzy
-// score prefers short names and letters that stand together.
+// description, or letters of its name in their order. Among equals, short
+// names and early matches come first.
 func (it item) match(word string) (score int, ok bool) {
 	const rank = 1000
 	lower, name := strings.ToLower(word), " "+strings.ToLower(strings.ReplaceAll(it.name, "_", " "))
 	part := strings.ReplaceAll(lower, "_", " ")
-	letters := fuzzy.Find(word, []string{it.name})
-	if len(letters) > 0 {
-		score = min(letters[0].Score, rank/2) - len(it.name)
-	}
 	switch {
 	case word == it.key && len(word) == 1:
 		return 5 * rank, true
@@ -90,7 +90,10 @@ func (it item) match(word string) (score int, ok bool) {
 	case strings.Contains(" "+strings.ToLower(it.kind+" "+it.about), " "+lower):
 		return rank, true
 	}
-	return score, len(letters) > 0
+	if letters := fuzzy.Find(word, []string{it.name}); len(letters) > 0 {
+		return min(letters[0].Score, rank-1), true
+	}
+	return 0, false
 }
 
 func (m *Model) movePalette(step int) {

@@ -18,11 +18,18 @@ type item struct {
 	score             int // for the query
 }
 
-// items lists the operators, then the actions that work now, then the other places.
+// items lists the operators, then the actions and settings that work now, then the other places.
 func (m *Model) items() []item {
 	var actions []item
-	for _, command := range m.keysBelowPalette().Commands() {
+	for _, command := range m.keys().Commands() {
 		actions = append(actions, item{kind: "action", name: command.Name, key: command.Key, do: command.Do})
+	}
+	if !m.viewHidden() {
+		for i, p := range m.tab.settings.params {
+			actions = append(actions, item{kind: "setting", name: p.Name, about: p.Help, key: "=", do: func() {
+				m.askSetting(i)
+			}})
+		}
 	}
 	return slices.Insert(slices.Clone(m.palette.places), len(catalog.All()), actions...)
 }

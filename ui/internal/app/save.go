@@ -19,6 +19,8 @@ import (
 // that hold the same ones share it.
 type entry struct{ saved bool }
 
+func (e *entry) unsaved() bool { return e != nil && !e.saved }
+
 func (e *entry) markSaved() {
 	if e != nil {
 		e.saved = true
@@ -36,7 +38,7 @@ func (t *tab) unsaved() bool {
 	}
 	var later *entry
 	for _, v := range slices.Backward(append(slices.Clip(t.past), version{entry: t.entry})) {
-		if later == nil && v.entry != nil && !v.entry.saved {
+		if later == nil && v.entry.unsaved() {
 			return true
 		}
 		later = v.entry
@@ -66,19 +68,20 @@ func (m *Model) answer(short string, do func(), names ...string) keys.Binding {
 // quit asks first if that would lose values, unless it has just asked.
 func (m *Model) quit() {
 	leave := func() { m.commands = append(m.commands, tea.Quit) }
-	unsaved := slices.DeleteFunc(slices.Clone(m.tabs), func(t *tab) bool { return !t.unsaved() })
-	if len(unsaved) == 0 || m.question != nil && m.question.quits {
+	var names []string
+	for _, t := range m.tabs {
+		if t.unsaved() {
+			names = append(names, t.kind.Name)
+		}
+	}
+	if names == nil || m.question != nil && m.question.quits {
 		leave()
 		return
-	}
-	var names []string
-	for _, t := range unsaved {
-		names = append(names, t.kind.Name)
 	}
 	m.Confirm("Values entered in "+strings.Join(names, ", ")+" are not saved. Quit anyway?", "quit (or ctrl+c)", leave)
 	m.question.quits = true
 	m.question.answers = append(m.question.answers, m.answer("save", func() {
-		m.openTab(unsaved[0])
+		m.openTab(m.tabs[slices.IndexFunc(m.tabs, (*tab).unsaved)])
 		m.askSave()
 	}, "w", "ctrl+s"))
 }

@@ -55,8 +55,10 @@ func (s *settings) show(params []param.Param) {
 		placeB, _ := hotkey(b.Name)
 		return placeA - placeB
 	})
-	s.chosen = max(slices.Index(param.Names(s.params), name), 0)
+	s.choose(name)
 }
+
+func (s *settings) choose(name string) { s.chosen = max(slices.Index(param.Names(s.params), name), 0) }
 
 // move chooses the neighbour in reading order, or the nearest on another line.
 func (s *settings) move(dx, dy int) {
@@ -72,14 +74,23 @@ func (s *settings) move(dx, dy int) {
 	}
 }
 
+// stepSetting chooses a setting, and steps it up (+1) or down (−1).
+func (m *Model) stepSetting(i, direction int) {
+	m.tab.settings.chosen = i
+	m.Apply(scene.Step(m.tab.settings.params[i].Name, direction))
+}
+
+// askSetting chooses a setting, and asks for its value.
+func (m *Model) askSetting(i int) {
+	m.tab.settings.chosen = i
+	p := m.tab.settings.params[i]
+	m.Ask(p.Name, p.Get(), func(text string) { m.Apply(scene.Set(p.Name, text)) })
+}
+
 func (m *Model) settingKeys() (bindings []keys.Binding) {
 	s := &m.tab.settings
-	step := func(direction int) { m.Apply(scene.Step(s.params[s.chosen].Name, direction)) }
-	ask := func() {
-		p := s.params[s.chosen]
-		m.Ask(p.Name, p.Get(), func(text string) { m.Apply(scene.Set(p.Name, text)) })
-	}
-	change := keys.Pair("-", "+", "change", "chosen setting down, up", step)
+	ask := func() { m.askSetting(s.chosen) }
+	change := keys.Pair("-", "+", "change", "chosen setting down, up", func(step int) { m.stepSetting(s.chosen, step) })
 	if s.focused {
 		bindings = append(bindings, keys.Arrows("choose", "choose a setting", s.move),
 			keys.Action("type", "type the chosen setting", ask, "enter", "e"),
@@ -90,15 +101,8 @@ func (m *Model) settingKeys() (bindings []keys.Binding) {
 	bindings = append(bindings, change, keys.Action("", "type the chosen setting", ask, "="))
 	for i, p := range s.params {
 		if _, letter := hotkey(p.Name); letter != "" {
-			bindings = append(bindings, keys.Stepper(letter, p.Name, func(direction int) {
-				s.chosen = i
-				step(direction)
-			}))
+			bindings = append(bindings, keys.Stepper(letter, p.Name, func(step int) { m.stepSetting(i, step) }))
 		}
-		bindings = append(bindings, keys.Binding{Names: []string{"set " + p.Name}, Do: func(string) {
-			s.chosen = i
-			ask()
-		}})
 	}
 	return bindings
 }

@@ -10,7 +10,7 @@ import (
 
 // Binding is one action.
 type Binding struct {
-	// Keys are named as bubbletea names them. Only the palette offers a binding without any.
+	// Keys are named as bubbletea names them.
 	Keys  []string
 	Label string // the keys as people read them
 	Short string // for the footer; empty leaves the binding to the help

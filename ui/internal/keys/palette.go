@@ -37,9 +37,8 @@ func directions(help string) []string {
 
 // Command is one thing that a table can do.
 type Command struct {
-	Name string
-	Key  string // empty if only the palette offers it
-	Do   func()
+	Name, Key string
+	Do        func()
 }
 
 // Commands lists what the table does, each under the first of its keys that no
@@ -54,7 +53,7 @@ func (t Table) Commands() (commands []Command) {
 					key = b.Keys[k]
 				}
 			}
-			if name != "" && (key != "" || b.Keys == nil) {
+			if name != "" && key != "" {
 				commands = append(commands, Command{name, key, func() { b.Do(key) }})
 			}
 		}

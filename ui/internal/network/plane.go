@@ -61,10 +61,13 @@ func (p Plane) sample(first, end ops.HW) float64 {
 	return float64(on) / float64(rows*columns)
 }
 
-func (n *Network) planes(of func(level int) Plane) ([]Plane, error) {
-	planes := make([]Plane, len(n.Levels))
-	for level := range planes {
-		planes[level] = of(level)
+// planes makes a plane of each level's paths, unless the stack cannot be traced.
+func (n *Network) planes(trace func() []field.Paths) (planes []Plane, err error) {
+	if n.traceErr != nil {
+		return nil, n.traceErr
+	}
+	for _, paths := range trace() {
+		planes = append(planes, Plane{Paths: paths})
 	}
 	return planes, nil
 }
@@ -75,11 +78,9 @@ func (n *Network) Trace(level int, cell ops.HW) ([]Plane, error) {
 	if n.Model != nil {
 		return n.box(level, cell)
 	}
-	if n.traceErr != nil {
-		return nil, n.traceErr
-	}
-	paths := append(n.tracer.Back(level, cell)[:level], n.tracer.Forward(level, cell)[level:]...)
-	return n.planes(func(level int) Plane { return Plane{Paths: paths[level]} })
+	return n.planes(func() []field.Paths {
+		return append(n.tracer.Back(level, cell)[:level], n.tracer.Forward(level, cell)[level:]...)
+	})
 }
 
 // Box returns the corners of a cell's field on an unbounded input.
@@ -117,39 +118,33 @@ func (n *Network) box(level int, cell ops.HW) ([]Plane, error) {
 
 // Uses counts the paths from each cell of a stack to its last level.
 func (n *Network) Uses() ([]Plane, error) {
-	if n.traceErr != nil {
-		return nil, n.traceErr
-	}
-	paths := n.tracer.Uses(len(n.Levels) - 1)
-	return n.planes(func(level int) Plane { return Plane{Paths: paths[level]} })
+	return n.planes(func() []field.Paths { return n.tracer.Uses(len(n.Levels) - 1) })
 }
 
 // Overlap counts the paths from a stack's input to each cell.
 func (n *Network) Overlap() ([]Plane, error) {
-	if n.traceErr != nil {
-		return nil, n.traceErr
-	}
-	paths := n.tracer.Sources(0)
-	return n.planes(func(level int) Plane { return Plane{Paths: paths[level]} })
+	return n.planes(func() []field.Paths { return n.tracer.Sources(0) })
 }
 
 // Padded returns the cells of a stack that padding has touched.
-func (n *Network) Padded() ([]Plane, error) {
+func (n *Network) Padded() (planes []Plane, err error) {
 	if n.traceErr != nil {
 		return nil, n.traceErr
 	}
-	touched := n.tracer.Padded()
-	return n.planes(func(level int) Plane { return Plane{set: touched[level].At, samples: 32} })
+	for _, touched := range n.tracer.Padded() {
+		planes = append(planes, Plane{set: touched.At, samples: 32})
+	}
+	return planes, nil
 }
 
 // Spread returns the cells of a stack that depend on some painted inputs.
-func (n *Network) Spread(painted map[ops.HW]bool) ([]Plane, error) {
+func (n *Network) Spread(painted map[ops.HW]bool) (planes []Plane, err error) {
 	if n.traceErr != nil {
 		return nil, n.traceErr
 	}
 	masks, err := n.tracer.Spread(0, func(row, column int) bool { return painted[ops.HW{row, column}] })
-	if err != nil {
-		return nil, err
+	for _, mask := range masks {
+		planes = append(planes, Plane{set: mask.At, samples: math.MaxInt})
 	}
-	return n.planes(func(level int) Plane { return Plane{set: masks[level].At, samples: math.MaxInt} })
+	return planes, err
 }
