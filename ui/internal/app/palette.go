@@ -149,9 +149,9 @@ func (m *Model) drawPalette(c canvas.Canvas) {
 
 // drawItem draws a row: the name, the key, and as much of the kind and the description as fits.
 func (m *Model) drawItem(c canvas.Canvas, it item, chosen bool) {
-	const nameWidth, keyWidth, leastAbout = 34, 10, 20
+	const nameWidth, keyWidth, leastAbout = 31, 10, 20
 	t, mark := m.theme, " "
-	name, key, kind, about := t.Text, t.Key, t.Muted, t.Faint
+	name, key, kind, about := t.Text, t.Key, t.Faint, t.Muted
 	if chosen {
 		mark, name, key, kind, about = "▸", t.Selected, t.Selected, t.Selected, t.Selected
 		c.Fill(t.Selected)
@@ -159,7 +159,7 @@ func (m *Model) drawItem(c canvas.Canvas, it item, chosen bool) {
 	left, right := c.SplitX(min(nameWidth, c.Width()-keyWidth))
 	widget.Text(name, "%s%s", mark, it.name).Draw(left, 0, 0)
 	line := widget.Text(key, " %-*s", keyWidth-1, it.key)
-	if withKind := line.Add(kind, " %-9s", it.kind); withKind.Width() <= right.Width() {
+	if withKind := line.Add(kind, " %-10s", it.kind); withKind.Width() <= right.Width() {
 		line = withKind
 	}
 	if line.Width()+leastAbout <= right.Width() {

@@ -26,9 +26,11 @@ func (m *Model) items() []item {
 	}
 	if !m.viewHidden() {
 		for i, p := range m.tab.settings.params {
-			actions = append(actions, item{kind: "setting", name: p.Name, about: p.Help, key: "=", do: func() {
-				m.askSetting(i)
-			}})
+			setting := item{kind: "setting", name: p.Name, about: p.Help, do: func() { m.askSetting(i) }}
+			if i == m.tab.settings.chosen {
+				setting.key = "="
+			}
+			actions = append(actions, setting)
 		}
 	}
 	return slices.Insert(slices.Clone(m.palette.places), len(catalog.All()), actions...)

@@ -36,7 +36,7 @@ func TestGoldenScreens(t *testing.T) {
 		"channels": "2 # jj", "channels_grouped": "ccc fff g # j", "pin": "4 * m", "pin_shapes": "* s", "pad_modes": "4 V l",
 		"field": "8", "field_gridding": "8 t", "field_checkerboard": "8 tt", "field_uses": "8 m", "field_padding": "8 mmm",
 		"field_vgg16": "8 TT [[[[[[", "field_model": "j", "field_help": "8 ?", "got": "",
-		"picture": "@ jjjjjjjj llllllll", "causal": "@@@ lllll",
+		"picture": "@ jjjjjjjj llllllll", "causal": "@@@ lllll", "palette": "ctrl+p chan down",
 	}
 	for name, script := range scripts {
 		for _, size := range [][2]int{{80, 24}, {200, 60}} {
@@ -79,7 +79,8 @@ func TestRandomKeysMouseAndResizes(t *testing.T) {
 	u := sit(t, Config{Cases: cases, Network: smallModel(t), Limits: limit.Limits{Elements: 2000, Work: 20000}})
 	words := slices.Sorted(maps.Keys(namedKeys))
 	words = append(words, strings.Split("123456788899;;'()hjklJJK@xouUXWE[]{}<>+-=.,zZnNsSpPdDmMcCfFgGiItTrbByaAO", "")...)
-	words = append(words, "#", "*", "V", "w enter", "w enter y", "/ 4x5 enter", "/ blur enter", "/ enter", "/ conv2d.json enter", "q n", "8 t y", "8 a enter", "8 / stack.json enter", "8 = 300x7 enter", "tab", "tab", "esc", "? down esc", "e 7 enter", "e nan enter", "= 1 enter", "= -1 enter", "= 2x3 enter", "shift+tab down right +")
+	words = append(words, "#", "*", "V", "w enter", "w enter y", "/ 4x5 enter", "/ blur enter", "/ enter", "/ conv2d.json enter", "q n", "8 t y", "8 a enter", "8 / stack.json enter", "8 = 300x7 enter", "tab", "tab", "esc", "? down esc", "e 7 enter", "e nan enter", "= 1 enter", "= -1 enter", "= 2x3 enter", "shift+tab down right +",
+		"ctrl+p pgdown pgdown down enter", "ctrl+p preset down enter", "ctrl+p pool enter", "/ tab tab esc")
 	r := rand.New(rand.NewPCG(1, 2))
 	networks := map[*network.Network]bool{}
 	for step := range 10_000 {
