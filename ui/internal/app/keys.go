@@ -1,9 +1,7 @@
 package app
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -84,7 +82,7 @@ func (m *Model) generalKeys() (bindings []keys.Binding) {
 	}
 	var digits []string
 	for i := range m.tabs {
-		digits = append(digits, strconv.Itoa(i+1))
+		digits = append(digits, digit(i))
 	}
 	pause := "pause checks"
 	if m.watch.Paused {
@@ -92,7 +90,7 @@ func (m *Model) generalKeys() (bindings []keys.Binding) {
 	}
 	bindings = append(bindings,
 		keys.Binding{
-			Keys: digits, Label: fmt.Sprintf("1-%d", len(digits)), Short: "view", Help: "choose a view",
+			Keys: digits, Label: "1-" + digits[len(digits)-1], Short: "view", Help: "choose a view",
 			Do: func(key string) { m.openTab(m.tabs[slices.Index(digits, key)]) },
 		},
 		keys.Action("preset", "next preset", func() { m.openPreset(m.nextPreset) }, "@"),

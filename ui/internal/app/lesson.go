@@ -91,7 +91,7 @@ func (m *Model) showStep() {
 		m.tab.view.(view.StackQuiz).Pose(n, step.Cell)
 		return
 	}
-	t := m.tabOf(step.Case.Op.Name())
+	t := m.tabOf(step.Case)
 	m.enqueue(t, change{edit: scene.Replace(step.Case, ""), opens: true, options: m.config.Fast, shown: func() {
 		t.settings.focused = false
 		if len(step.Settings) > 0 {

@@ -2,7 +2,6 @@ package app
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
@@ -51,12 +50,18 @@ func (m *Model) places() (items []item) {
 		}})
 	}
 	for _, operator := range catalog.All() {
-		add("operator", operator.Name, operator.Summary, m.digitOf(m.tabOf(operator.Name)), func() {
+		key := "" // The generic view has none until it has a case.
+		for i, t := range m.tabs {
+			if slices.Contains(t.kind.Ops, operator.Name) {
+				key = digit(i)
+			}
+		}
+		add("operator", operator.Name, operator.Summary, key, func() {
 			m.open(operator.Example(), m.config.Fast, notice{text: operator.Summary})
 		})
 	}
-	for _, t := range m.tabs {
-		add("view", t.kind.Name, strings.Join(t.kind.Ops, ", "), m.digitOf(t), func() { m.openTab(t) })
+	for i, t := range m.tabs {
+		add("view", t.kind.Name, strings.Join(t.kind.Ops, ", "), digit(i), func() { m.openTab(t) })
 	}
 	for i, name := range preset.Names() {
 		c, _ := preset.Case(name) // openPreset reports one that fails.
@@ -65,7 +70,7 @@ func (m *Model) places() (items []item) {
 	stacks := m.networkTab
 	for i, n := range stacks.networkView.Presets() {
 		about := "The receptive fields of " + words.Plural(len(n.Stack.Layers), "layer")
-		add("preset", n.Name, about, m.digitOf(stacks)+" t", func() {
+		add("preset", n.Name, about, digit(slices.Index(m.tabs, stacks))+" t", func() {
 			m.openTab(stacks)
 			stacks.networkView.OpenPreset(i)
 		})
@@ -74,12 +79,4 @@ func (m *Model) places() (items []item) {
 		add("lesson", p.Title, words.Plural(len(p.Steps), "step"), "L", func() { m.teach(p.Lesson) })
 	}
 	return items
-}
-
-// digitOf returns the key of a tab, if it has one.
-func (m *Model) digitOf(t *tab) string {
-	if i := slices.Index(m.tabs, t); i >= 0 && i < 9 {
-		return strconv.Itoa(i + 1)
-	}
-	return ""
 }
