@@ -9,7 +9,8 @@ import (
 
 func TestPromptEditsByWords(t *testing.T) {
 	u := sit(t, Config{}).types("/ one space two space three")
-	u.types("ctrl+w").sees("= one two\n").types("alt+left X").sees("= one Xtwo").types("home").pastes("é名").sees("= é名one")
+	u.types("ctrl+w").sees("= one two\n").types("alt+left X").sees("= one Xtwo")
+	u.types("home").pastes("é名").sees("= é名one")
 	u.types("esc w backspace a").sees("save as = a\n").types("esc w left X").sees("conv2d.jsoXn")
 }
 
