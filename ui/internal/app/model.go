@@ -58,12 +58,12 @@ type Model struct {
 	caseIndex  int
 	lastOpened string // the last answer to the open prompt
 	edited     bool   // the user has changed some case
-
-	presetsOpened int
+	nextPreset int
 
 	notice   notice
 	prompt   *prompt
 	question *question
+	palette  *palette      // nil while closed
 	chooser  *chooser      // nil while closed
 	format   int           // the chooser's, in codegen.Formats
 	help     *widget.Pager // nil while closed
@@ -86,7 +86,9 @@ type event func()
 
 // New checks the cases and returns a model that opens on the first.
 func New(ctx context.Context, config Config) (*Model, error) {
-	m := &Model{ctx: ctx, config: config, theme: theme.New(config.Terminal), heavy: make(chan struct{}, 1), timer: tea.Tick}
+	m := &Model{
+		ctx: ctx, config: config, theme: theme.New(config.Terminal), heavy: make(chan struct{}, 1), timer: tea.Tick,
+	}
 	for _, kind := range view.Kinds() {
 		m.addTab(kind)
 	}
@@ -132,7 +134,6 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.config.Terminal.Colors = theme.ColorsOf(msg.Profile)
 		m.restyle()
 	case tea.KeyPressMsg:
-		m.pointer.dragging = nil
 		m.press(msg)
 	case tea.MouseMsg:
 		m.point(msg)
@@ -244,21 +245,17 @@ func (m *Model) openTab(t *tab) {
 // open shows a case in its view. The case that it displaces is one undo away.
 func (m *Model) open(c ops.Case, options fast.Options, n notice) {
 	t := m.tabOf(c)
+	// A prompt that was opened meanwhile would act on another case than it was meant for.
+	m.prompt = nil
+	if t.entry.unsaved() {
+		n.text = strings.TrimSpace(n.text + " (u brings back your unsaved values)")
+	}
 	m.enqueue(t, change{edit: scene.Replace(c, ""), opens: true, options: options, notice: n})
 	m.openTab(t)
 }
 
-func (m *Model) openCase(index int) {
-	m.caseIndex = index
-	m.OpenCase(m.config.Cases[index])
-}
-
 // OpenCase implements view.Host.
-func (m *Model) OpenCase(c ops.Case) {
-	// A prompt that was opened meanwhile would act on another case than it was meant for.
-	m.prompt = nil
-	m.open(c, m.config.Fast, notice{text: words.Plain(c.Note)})
-}
+func (m *Model) OpenCase(c ops.Case) { m.open(c, m.config.Fast, notice{text: words.Plain(c.Note)}) }
 
 // Compute implements view.Host.
 func (m *Model) Compute(work func(limit.Limits) func()) {
