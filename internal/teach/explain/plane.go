@@ -37,7 +37,7 @@ func (s *Subject) Plane(t Tensor, index []int) Plane {
 	p := Plane{Tensor: t, Index: append([]int{}, index...), subject: s} // Even a scalar's is not nil.
 	p.Bounds = p.Inside()
 	if p.Padded() {
-		end := func(a ref.Axis) int { return max(a.In+a.After, Position(a, a.Out-1, a.Window-1)+1) }
+		end := func(a ref.Axis) int { return max(a.In+a.After, positionOf(a, a.Out-1, a.Window-1)+1) }
 		p.Bounds = image.Rect(-s.Axes[1].Before, -s.Axes[0].Before, end(s.Axes[1]), end(s.Axes[0]))
 	}
 	return p

@@ -57,7 +57,8 @@ func NewContrast(now, pinned *Scene) (*Contrast, error) {
 			continue
 		}
 		d.Delta.Data.SetFloat(offset, -gap)
-		if c.Changed++; c.Changed == 1 || math.Abs(gap) > largest {
+		c.Changed++
+		if c.Changed == 1 || math.Abs(gap) > largest {
 			worst, largest = offset, math.Abs(gap)
 		}
 	}

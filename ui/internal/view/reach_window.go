@@ -7,7 +7,6 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
-	"github.com/opexplorer/opexplorer/ops/ref"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
@@ -15,7 +14,9 @@ import (
 func (w *window) relateWindow() {
 	switch w.focus {
 	case &w.input:
-		w.relateInput()
+		if w.scene.Slides() { // A transposed convolution shows the input's stamp.
+			w.relateInput()
+		}
 	case &w.kernel:
 		w.relateWeight()
 	case &w.bias:
@@ -75,8 +76,8 @@ func (w *window) relateInput() {
 	}
 	if w.convolves() {
 		w.highlight(&w.kernel, func(at image.Point) (int, bool) {
-			tap := w.scene.Facing(at)
-			return w.scene.Link(tap), rows.Taps[tap.Y] && cols.Taps[tap.X]
+			tap := s.Facing(at)
+			return s.Link(tap), rows.Taps[tap.Y] && cols.Taps[tap.X]
 		})
 	}
 
@@ -106,27 +107,39 @@ func (w *window) feeding(outputs, copies int) string {
 	return text + "."
 }
 
-// relateWeight marks the positions that the weight under the cursor multiplies: one for each output.
+// relateWeight marks the inputs that the weight under the cursor multiplies: one for each window.
 func (w *window) relateWeight() {
-	t, rows, cols, tap := w.host.Theme(), w.scene.Axes[0], w.scene.Axes[1], w.scene.Facing(w.kernel.Cursor)
-	under := func(output image.Point) image.Point {
-		return image.Pt(explain.Position(cols, output.X, tap.X), explain.Position(rows, output.Y, tap.Y))
+	t, s := w.host.Theme(), w.scene
+	tap := s.Facing(w.kernel.Cursor)
+	windows := s.Windows(tap)
+	under := func(position image.Point) (int, bool) {
+		window, ok := s.WindowAt(position, tap, windows)
+		return s.Link(tap), ok && !s.Skips(window)
 	}
-	w.highlight(&w.input, func(at image.Point) (int, bool) {
-		i, onRow := explain.WindowAt(rows, at.Y+w.input.Origin.Y, tap.Y, rows.Out)
-		j, onCol := explain.WindowAt(cols, at.X+w.input.Origin.X, tap.X, cols.Out)
-		return w.scene.Link(tap), onRow && onCol && !w.scene.Skips(image.Pt(j, i))
-	})
-	first, last := under(image.Point{}), under(image.Pt(cols.Out-1, rows.Out-1))
-	a, each := w.cursorAside(&w.kernel, "w", "and what it meets"), "one per output"
-	if w.scene.Masked() {
-		each += " unless skipped"
+	a := w.cursorAside(&w.kernel, "w", "and what it meets")
+	a.count, a.item = windows.Dx()*windows.Dy(), func(i int) widget.Line {
+		window := windows.Min.Add(image.Pt(i%windows.Dx(), i/windows.Dx()))
+		if s.Slides() {
+			return w.use(window, tap, s.Position(window, tap))
+		}
+		return w.use(s.Position(window, tap), tap, window)
 	}
-	a.sentence = a.sentence.Add(t.Text, " meets %s, %s: rows %d to %d, columns %d to %d.",
-		words.Plural(rows.Out*cols.Out, "cell"), each, first.Y, last.Y, first.X, last.X)
-	a.count, a.item = rows.Out*cols.Out, func(i int) widget.Line {
-		output := image.Pt(i%cols.Out, i/cols.Out)
-		return w.use(output, tap, under(output))
+	if s.Slides() {
+		w.highlight(&w.input, func(at image.Point) (int, bool) { return under(at.Add(w.input.Origin)) })
+		first, last, each := s.Position(windows.Min, tap), s.Position(windows.Max.Sub(image.Pt(1, 1)), tap), "one per output"
+		if s.Masked() {
+			each += " unless skipped"
+		}
+		a.sentence = a.sentence.Add(t.Text, " meets %s, %s: rows %d to %d, columns %d to %d.",
+			words.Plural(a.count, "cell"), each, first.Y, last.Y, first.X, last.X)
+		return
+	}
+	w.output.Cell = w.outputCell // without the stamp
+	w.highlight(&w.output, under)
+	w.highlight(&w.input, func(at image.Point) (int, bool) { return s.Link(tap), at.In(windows) })
+	a.sentence = a.sentence.Add(t.Text, " meets %s, and adds to one output for each.", words.Plural(a.count, "input"))
+	if cropped := w.input.Size.X*w.input.Size.Y - a.count; cropped > 0 {
+		a.sentence = a.sentence.Add(t.Muted, " Padding crops %d more.", cropped)
 	}
 }
 
@@ -135,46 +148,4 @@ func (w *window) relateBias() {
 	w.highlight(&w.output, func(at image.Point) (int, bool) { return 0, filter == w.at[1] && !w.scene.Skips(at) })
 	a := w.cursorAside(&w.bias, "bias", "and what it feeds")
 	a.sentence = a.sentence.Add(w.host.Theme().Text, " is added to every sum of output channel %d.", filter)
-}
-
-// relateTransposed leaves an input to its stamp. A weight meets every input whose product is not cropped.
-func (v *transposed) relateTransposed() {
-	if v.stamping() {
-		return
-	}
-	if v.focus != &v.kernel {
-		v.relateWindow()
-		return
-	}
-	rows, cols, tap := v.scene.Axes[0], v.scene.Axes[1], v.kernel.Cursor
-	kept := func(a ref.Axis, tap int) (inputs []int) {
-		for i := range a.In {
-			if _, exists := a.Target(i, tap); exists {
-				inputs = append(inputs, i)
-			}
-		}
-		return inputs
-	}
-	ys, xs := kept(rows, tap.Y), kept(cols, tap.X)
-	v.highlight(&v.input, func(at image.Point) (int, bool) {
-		_, onRow := slices.BinarySearch(ys, at.Y)
-		_, onCol := slices.BinarySearch(xs, at.X)
-		return v.scene.Link(tap), onRow && onCol
-	})
-	v.output.Cell = v.outputCell
-	v.highlight(&v.output, func(at image.Point) (int, bool) {
-		_, onRow := explain.WindowAt(rows, at.Y, tap.Y, rows.In)
-		_, onCol := explain.WindowAt(cols, at.X, tap.X, cols.In)
-		return v.scene.Link(tap), onRow && onCol
-	})
-	a := v.cursorAside(&v.kernel, "w", "and what it meets")
-	a.count, a.item = len(ys)*len(xs), func(i int) widget.Line {
-		input := image.Pt(xs[i%len(xs)], ys[i/len(xs)])
-		return v.use(image.Pt(explain.Position(cols, input.X, tap.X), explain.Position(rows, input.Y, tap.Y)), tap, input)
-	}
-	a.sentence = a.sentence.Add(v.host.Theme().Text,
-		" meets %s, and adds to one output for each.", words.Plural(a.count, "input"))
-	if cropped := rows.In*cols.In - a.count; cropped > 0 {
-		a.sentence = a.sentence.Add(v.host.Theme().Muted, " Padding crops %d more.", cropped)
-	}
 }

@@ -13,7 +13,6 @@ func init() {
 	register(Kind{Name: "Transposed", Order: 70, Ops: []string{"conv_transpose2d"}, New: func(host Host) View {
 		v := &transposed{}
 		v.init(host, v.arrangeTransposed)
-		v.relate = v.relateTransposed
 		v.at = []int{0, 0, 2, 2} // where the example's first four stamps overlap
 		return v
 	}})
