@@ -77,20 +77,27 @@ func (m *Model) teach(l *lesson.Lesson) {
 }
 
 func (m *Model) beginLesson() {
-	c := &m.course
-	c.current, c.choosing = c.lessons[c.chosen], false
-	m.edited = true // A failed verification must not take the screen.
-	m.showStep()
+	p := m.course.lessons[m.course.chosen]
+	m.showStep(p, p.at)
 }
 
-func (m *Model) showStep() {
-	step := m.course.current.step()
+// showStep goes to a step, unless the user would rather keep the edited stack that it replaces.
+func (m *Model) showStep(p *progress, at int) {
+	step := &p.Steps[at]
+	arrive := func() {
+		m.course.current, m.course.choosing, p.at = p, false, at
+		m.edited = true // A failed verification must not take the screen.
+	}
 	if step.Case.Op == nil {
-		n, _ := network.OfStack(step.Stack) // The lesson has laid out its table.
-		m.openTab(m.networkTab)
-		m.tab.view.(view.StackQuiz).Pose(n, step.Cell)
+		m.networkTab.networkView.Displace(func() {
+			arrive()
+			n, _ := network.OfStack(step.Stack) // The lesson has laid out its table.
+			m.openTab(m.networkTab)
+			m.tab.view.(view.StackQuiz).Pose(n, step.Cell)
+		})
 		return
 	}
+	arrive()
 	t := m.tabOf(step.Case)
 	m.enqueue(t, change{edit: scene.Replace(step.Case, ""), opens: true, options: m.config.Fast, shown: func() {
 		t.settings.focused = false
@@ -110,8 +117,7 @@ func (m *Model) showStep() {
 func (m *Model) turn(direction int) {
 	c, p := &m.course, m.course.current
 	if p.at+direction < len(p.Steps) {
-		p.at = max(p.at+direction, 0)
-		m.showStep()
+		m.showStep(p, max(p.at+direction, 0))
 		return
 	}
 	p.finished, p.at, m.playing = true, 0, false

@@ -65,3 +65,11 @@ func TestAStudentSkipsGoesBackPlaysAndLeaves(t *testing.T) {
 	}
 	u.types("L").sees("at step 2 of 4").types("enter").sees("The answer is 3x3")
 }
+
+func TestALessonAsksBeforeItReplacesAnEditedStack(t *testing.T) {
+	u := asked(t, "op: conv2d|step: Second|say: S|stack: 9x9 conv5").types("8 n enter").sees("Replace it?")
+	u.types("n").sees("1 of 2", "conv4").types("q").sees("Field are not saved")
+	u.types("n enter y").sees("2 of 2", "conv5")
+	// A lesson that resumes on a stack asks too, and a no leaves the menu open.
+	u.types("n esc L enter").sees("Replace it?").types("n").sees("Lessons").types("esc").sees("conv6")
+}

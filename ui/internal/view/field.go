@@ -58,10 +58,10 @@ func (v *fieldView) Unsaved() bool { return v.edited[v.net] }
 
 func (v *fieldView) Saved(n *network.Network) { delete(v.edited, n) }
 
-func (v *fieldView) Open(n *network.Network) { v.displace(func() { v.start(n) }) }
+func (v *fieldView) Open(n *network.Network) { v.Displace(func() { v.start(n) }) }
 
-// displace asks before open takes the place of an edited stack.
-func (v *fieldView) displace(open func()) {
+// Displace asks before open takes the place of an edited stack.
+func (v *fieldView) Displace(open func()) {
 	if v.Unsaved() {
 		v.host.Confirm("The edited stack is not saved. Replace it?", "replace", open)
 	} else {

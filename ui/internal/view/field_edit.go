@@ -51,7 +51,7 @@ func (v *fieldView) nextPreset(step int) {
 }
 
 func (v *fieldView) OpenPreset(index int) {
-	v.displace(func() {
+	v.Displace(func() {
 		v.preset = index
 		v.start(v.presets[v.preset].network)
 		v.setMode(v.presets[v.preset].mode)

@@ -57,6 +57,7 @@ type NetworkView interface {
 	Introduction() string
 	// Open shows another network. It asks first if that displaces an edited stack.
 	Open(n *network.Network)
+	Displace(open func())
 	// Presets lists the ready-made stacks, and OpenPreset opens one as Open does.
 	Presets() []*network.Network
 	OpenPreset(index int)
