@@ -142,7 +142,7 @@ func checkOutput(field string, t ops.AnyTensor) error {
 }
 
 func printScreen(ctx context.Context, config app.Config, screen, hint io.Writer) error {
-	config.Terminal.Colors = theme.NoColor // A heat map must read as plain text.
+	config.Terminal.Colors = colorprofile.ASCII // A heat map must read as plain text.
 	model, err := app.New(ctx, config)
 	if err != nil {
 		return err

@@ -31,7 +31,7 @@ type chooser struct {
 
 // chooseFormat opens the chooser, some steps from the format that it last showed.
 func (m *Model) chooseFormat(step int) {
-	m.format = (m.format + step + len(codegen.Formats)) % len(codegen.Formats)
+	m.format = keys.Around(m.format, step, len(codegen.Formats))
 	ch, format := &chooser{c: m.tab.scene.Case}, codegen.Formats[m.format]
 	if m.chooser != nil {
 		ch.c = m.chooser.c
@@ -50,13 +50,13 @@ func (m *Model) chooseFormat(step int) {
 
 func (m *Model) chooserKeys() keys.Table {
 	ch := m.chooser
-	var bindings []keys.Binding
+	var bindings keys.Table
 	if ch.code != nil {
 		bindings = append(bindings,
 			keys.Action("copy", "", m.copyCode, "enter", "c", "y"),
 			keys.Action("save", "", m.askSaveCode, "w", "ctrl+s"))
 	}
-	return keys.Table{{Bindings: append(bindings,
+	return append(bindings,
 		keys.Pair("left", "right", "format", "format", m.chooseFormat).Labelled("←→"),
 		keys.Pair("up", "down", "scroll", "scroll up, down", ch.pager.Scroll).Labelled("↑↓"),
 		keys.Pair("h", "l", "", "", m.chooseFormat),
@@ -65,7 +65,7 @@ func (m *Model) chooserKeys() keys.Table {
 		keys.Pair("pgup", "pgdown", "", "", func(step int) { ch.pager.Scroll(step * m.height / 2) }),
 		m.paletteKey(),
 		keys.Action("close", "", func() { m.chooser = nil }, "esc", ":", "q"),
-	)}}
+	)
 }
 
 func (m *Model) copyCode() {

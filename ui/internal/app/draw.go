@@ -43,9 +43,7 @@ func (m *Model) draw() canvas.Canvas {
 	screen := canvas.New(m.width, m.height)
 	if m.tooSmall() {
 		text := widget.Text(m.theme.Warning, "The explorer needs %dx%d; q quits.", leastWidth, leastHeight)
-		for y, line := range widget.Wrap(m.width, text) {
-			line.Draw(screen, 0, y)
-		}
+		widget.DrawLines(screen, 0, 0, widget.Wrap(m.width, text))
 		return screen
 	}
 	status, corner := m.status()
@@ -63,9 +61,7 @@ func (m *Model) draw() canvas.Canvas {
 	if m.prompt != nil {
 		m.prompt.draw(bar.Sub(0, len(status)-1, m.width, 1), m.theme, m.prompt.label+" =")
 	}
-	for y, line := range status {
-		line.Draw(bar, 1, y)
-	}
+	widget.DrawLines(bar, 1, 0, status)
 	overlay := screen.Sub(0, 1, m.width, m.height-2)
 	if m.help != nil {
 		m.drawHelp(overlay)
@@ -77,16 +73,9 @@ func (m *Model) draw() canvas.Canvas {
 	return screen
 }
 
-func (m *Model) drawTab(c canvas.Canvas, corner widget.Line) {
+// drawCase draws the settings, and the view in the room that they leave.
+func (m *Model) drawCase(c canvas.Canvas, corner widget.Line) {
 	t := m.tab
-	m.pointer.body = c.Bounds()
-	if t.caseView == nil {
-		t.view.Draw(c, true)
-		return
-	}
-	if t.scene == nil {
-		return
-	}
 	panel := widget.Panel{Title: t.scene.Case.Op.Name(), Corner: corner, Focused: t.settings.focused}
 	if n := len(m.config.Cases); n > 1 && m.config.Cases[m.caseIndex].Op == t.scene.Case.Op {
 		panel.Title += fmt.Sprintf(", case %d of %d", m.caseIndex+1, n)

@@ -29,54 +29,54 @@ func (m *Model) press(msg tea.KeyPressMsg) {
 func (m *Model) keys() keys.Table {
 	switch {
 	case m.question != nil:
-		return keys.Table{{Bindings: m.question.answers}}
+		return m.question.answers
 	case m.prompt != nil:
 		return m.promptKeys()
 	case m.chooser != nil:
 		return m.chooserKeys()
 	case m.help != nil:
-		return keys.Table{{Bindings: []keys.Binding{
+		return keys.Table{
 			keys.Arrows("scroll", "", func(_, dy int) { m.help.Scroll(dy) }),
 			m.paletteKey(),
 			keys.Action("close", "", func() { m.help = nil }, "esc", "?", "q", "enter"),
-		}}}
+		}
 	}
 	return m.lessonKeys(m.tabKeys())
 }
 
 func (m *Model) tabKeys() keys.Table {
 	t := m.tab
-	general := keys.Group{Title: "Everywhere", Bindings: m.generalKeys()}
+	general := keys.Titled("Everywhere", m.generalKeys()...)
 	switch {
 	case t.caseView == nil:
-		return keys.Table{{Title: t.kind.Name, Bindings: t.view.Keys()}, general}
+		return append(keys.Titled(t.kind.Name, t.view.Keys()...), general...)
 	case t.scene == nil:
-		return keys.Table{general}
+		return general
 	}
 	first, second := t.view.Keys(), m.playKeys()
 	if m.playing {
 		first, second = second, first // so that a narrow footer keeps the keys of play
 	}
-	grids := keys.Group{Title: t.kind.Name, Bindings: append(slices.Concat(first, second),
+	grids := append(keys.Titled(t.kind.Name, slices.Concat(first, second)...),
 		keys.Pair("shift+tab", "tab", "pane", "next pane, or settings", m.nextPane).
 			Labelled("tab").Named("previous pane", "next pane"),
 		keys.Pair("u", "U", "undo", "undo, redo", func(step int) { m.enqueue(t, change{travel: step}) }),
-	)}
-	settings := keys.Group{Title: "Settings", Bindings: m.settingKeys()}
+	)
+	settings := keys.Titled("Settings", m.settingKeys()...)
 	if t.settings.focused {
-		return keys.Table{settings, grids, general}
+		return slices.Concat(settings, grids, general)
 	}
-	return keys.Table{grids, settings, general}
+	return slices.Concat(grids, settings, general)
 }
 
-func (m *Model) generalKeys() (bindings []keys.Binding) {
+func (m *Model) generalKeys() (bindings keys.Table) {
 	if failures := m.watch.Failures; len(failures) > 0 {
 		open := func() { m.OpenFailure(failures[0]) }
 		bindings = append(bindings, keys.Action("failure", "open the first failure", open, "!"))
 	}
 	if n := len(m.config.Cases); n > 1 {
 		bindings = append(bindings, keys.Pair(",", ".", "case", "previous, next case", func(step int) {
-			m.caseIndex = (m.caseIndex + step + n) % n
+			m.caseIndex = keys.Around(m.caseIndex, step, n)
 			m.OpenCase(m.config.Cases[m.caseIndex])
 		}))
 	}
@@ -95,7 +95,7 @@ func (m *Model) generalKeys() (bindings []keys.Binding) {
 		},
 		keys.Action("preset", "next preset", func() { m.openPreset(m.nextPreset) }, "@"),
 		keys.Action("open", "open (or ctrl+o)", m.askOpen, "/", "ctrl+o"))
-	if m.tab.scene != nil || m.tab.networkView != nil {
+	if m.tab.scene != nil || m.tab == m.networkTab {
 		bindings = append(bindings, keys.Action("save", "save (or ctrl+s)", m.askSave, "w", "ctrl+s"))
 	}
 	if m.tab.scene != nil {
@@ -125,7 +125,7 @@ func (m *Model) drawFooter(c canvas.Canvas) {
 	const kept = 3
 	var items []widget.Line
 	var taken []string
-	for _, b := range m.activeKeys().Bindings() {
+	for _, b := range m.activeKeys() {
 		if b.Short != "" && !slices.Contains(taken, b.Keys[0]) {
 			items = append(items, widget.Text(m.theme.Key, " %s", b.Label).Add(m.theme.Muted, " %s", b.Short))
 		}
@@ -144,11 +144,12 @@ func (m *Model) drawFooter(c canvas.Canvas) {
 func (m *Model) drawHelp(c canvas.Canvas) {
 	t := m.theme
 	var rows [][]widget.Line
-	for _, group := range m.lessonKeys(m.tabKeys()) {
-		rows = append(rows, []widget.Line{widget.Text(t.Focus, "%s", group.Title)})
-		for _, b := range group.Bindings {
-			rows = append(rows, []widget.Line{widget.Text(t.Key, "%s", b.Label), widget.Text(t.Text, "%s", b.Help)})
+	for _, b := range m.lessonKeys(m.tabKeys()) {
+		row := []widget.Line{widget.Text(t.Key, "%s", b.Label), widget.Text(t.Text, "%s", b.Help)}
+		if b.Keys == nil {
+			row = widget.Row(t.Focus, b.Label)
 		}
+		rows = append(rows, row)
 	}
 	lines := widget.Table(1, rows...)
 	columns := widget.Columns(2, lines)
@@ -156,7 +157,7 @@ func (m *Model) drawHelp(c canvas.Canvas) {
 		lines = columns
 	}
 	legend := widget.Text(t.Muted, "▸cursor◂  [takes part]  (a copy)  · padding  !wrong!")
-	if m.tab.networkView != nil {
+	if m.tab == m.networkTab {
 		legend = widget.Text(t.Muted, "▸ cursor  ■ marked  ▒ partly, if scaled  · not")
 	}
 	width := min(max(widget.Widest(lines), legend.Width()+10)+widget.PagerMargin, c.Width())
@@ -164,9 +165,8 @@ func (m *Model) drawHelp(c canvas.Canvas) {
 	if whole {
 		width = c.Width()
 	}
-	v, ok := m.tab.view.(interface{ Introduction() string })
-	if ok && (m.tab.caseView == nil || m.tab.scene != nil) {
-		lines = append(widget.Wrap(width-widget.PagerMargin, widget.Text(t.Strong, "%s", v.Introduction())), lines...)
+	if text := m.tab.view.Introduction(); text != "" {
+		lines = append(widget.Wrap(width-widget.PagerMargin, widget.Text(t.Strong, "%s", text)), lines...)
 	}
 	if notes := m.notes(); len(notes) > 1 {
 		lines = append(lines, widget.Wrap(width-widget.PagerMargin, notes...)...)

@@ -89,11 +89,11 @@ func (m *Model) showStep(p *progress, at int) {
 		m.edited = true // A failed verification must not take the screen.
 	}
 	if step.Case.Op == nil {
-		m.networkTab.networkView.Displace(func() {
+		m.field.Displace(func() {
 			arrive()
 			n, _ := network.OfStack(step.Stack) // The lesson has laid out its table.
 			m.openTab(m.networkTab)
-			m.tab.view.(view.StackQuiz).Pose(n, step.Cell)
+			m.field.Pose(n, step.Cell)
 		})
 		return
 	}
@@ -108,7 +108,7 @@ func (m *Model) showStep(p *progress, at int) {
 		t.view, t.explained = t.kind.New(m), cellOf{}
 		t.caseView = t.view.(view.CaseView)
 		t.caseView.Show(t.scene)
-		t.view.(view.CaseQuiz).Pose(step.Offset)
+		t.caseView.Select(step.Offset)
 	}})
 	m.openTab(t)
 }
@@ -129,7 +129,7 @@ func (m *Model) turn(direction int) {
 func (m *Model) askAnswer(typed string) {
 	p := m.course.current
 	q, a := p.step().Question, &p.attempts[p.at]
-	m.Ask("your answer", typed, func(text string) {
+	m.Ask("your answer", typed, q.Form(), func(text string) {
 		switch right, err := q.Check(text); {
 		case strings.TrimSpace(text) == "":
 		case err != nil:
@@ -140,7 +140,7 @@ func (m *Model) askAnswer(typed string) {
 			a.guess = strings.TrimSpace(text)
 		}
 	})
-	m.prompt.selected, m.prompt.hint = false, q.Form()
+	m.prompt.selected = false
 }
 
 // lessonKeys puts the keys of the menu or the lesson before the usual ones, or in their place.
@@ -148,14 +148,14 @@ func (m *Model) lessonKeys(usual keys.Table) keys.Table {
 	c := &m.course
 	quit := keys.Action("quit", "", m.quit, "q")
 	if c.choosing {
-		return keys.Table{{Bindings: []keys.Binding{
+		return keys.Table{
 			keys.Arrows("choose", "", func(dx, dy int) {
-				c.chosen = (c.chosen + dx + dy + len(c.lessons)) % len(c.lessons)
+				c.chosen = keys.Around(c.chosen, dx+dy, len(c.lessons))
 			}).Labelled("↑↓"),
 			keys.Action("begin", "", m.beginLesson, "enter"),
 			{Keys: strings.Fields("1 2 3 4 5 6 7 8 9"), Do: func(key string) { c.chosen = int(key[0] - '1') }},
 			keys.Action("close", "", func() { c.choosing = false }, "esc", "L"), m.paletteKey(), quit,
-		}}}
+		}
 	}
 	if c.current == nil {
 		return usual
@@ -163,7 +163,7 @@ func (m *Model) lessonKeys(usual keys.Table) keys.Table {
 	next, back := func() { m.turn(1) }, keys.Action("back", "previous step", func() { m.turn(-1) }, "ctrl+b")
 	leave := keys.Action("leave", "leave the lesson", func() { c.current = nil }, "esc")
 	if m.asking() {
-		bindings := []keys.Binding{
+		bindings := keys.Table{
 			{Keys: strings.Fields("0 1 2 3 4 5 6 7 8 9 - . ( ["), Label: "0-9", Short: "answer", Do: m.askAnswer},
 			keys.Action("", "answer", func() { m.askAnswer("") }, "enter"),
 			keys.Action("show me", "", func() { c.current.attempts[c.current.at].shown = true }, "ctrl+a"),
@@ -172,13 +172,13 @@ func (m *Model) lessonKeys(usual keys.Table) keys.Table {
 		if quiz, ok := m.tab.view.(view.ChannelQuiz); ok {
 			bindings = append(bindings, quiz.ChannelKey())
 		}
-		return keys.Table{{Bindings: bindings}}
+		return bindings
 	}
-	bindings := []keys.Binding{keys.Action("next", "next step (or ctrl+n)", next, "enter", "ctrl+n"), back, leave}
+	bindings := keys.Table{keys.Action("next", "next step (or ctrl+n)", next, "enter", "ctrl+n"), back, leave}
 	if m.tab.settings.focused { // The settings need enter and esc.
-		bindings = []keys.Binding{keys.Action("next", "next step", next, "ctrl+n"), back}
+		bindings = keys.Table{keys.Action("next", "next step", next, "ctrl+n"), back}
 	}
-	return append(keys.Table{{Title: "Lesson", Bindings: bindings}}, usual...)
+	return append(keys.Titled("Lesson", bindings...), usual...)
 }
 
 func (m *Model) menuKey() keys.Binding {

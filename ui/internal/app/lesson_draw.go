@@ -8,7 +8,6 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
-	"github.com/opexplorer/opexplorer/ui/internal/view"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
@@ -24,17 +23,18 @@ func (m *Model) drawCourse(c canvas.Canvas, corner widget.Line) {
 	if m.course.current != nil {
 		c = m.drawLesson(c)
 	}
+	m.pointer.body = c.Bounds()
 	switch t := m.tab; {
-	case !m.lessonHidesSettings():
-		m.drawTab(c, corner)
-	case t.caseView != nil && t.scene == nil:
-	case !m.asking():
-		m.pointer.body, t.settings.bounds = c.Bounds(), image.Rectangle{}
+	case t.waiting():
+	case m.asking() && t.caseView != nil:
+		t.caseView.DrawQuestion(c, m.course.current.step().Question.Predict)
+	case m.asking():
+		m.field.DrawQuestion(c)
+	case t.caseView == nil || m.lessonHidesSettings():
+		t.settings.bounds = image.Rectangle{}
 		t.view.Draw(c, true)
 	default:
-		if quiz, ok := t.view.(view.Quiz); ok {
-			quiz.DrawQuestion(c, m.course.current.step().Question.Predict)
-		}
+		m.drawCase(c, corner)
 	}
 }
 

@@ -55,6 +55,7 @@ type Model struct {
 	tabs       []*tab
 	tab        *tab
 	networkTab *tab
+	field      *view.Field // its view
 	caseIndex  int
 	lastOpened string // the last answer to the open prompt
 	edited     bool   // the user has changed some case
@@ -89,7 +90,7 @@ func New(ctx context.Context, config Config) (*Model, error) {
 	m := &Model{
 		ctx: ctx, config: config, theme: theme.New(config.Terminal), heavy: make(chan struct{}, 1), timer: tea.Tick,
 	}
-	for _, kind := range view.Kinds() {
+	for _, kind := range view.Kinds {
 		m.addTab(kind)
 	}
 	for _, c := range config.Cases {
@@ -131,7 +132,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			m.restyle()
 		}
 	case tea.ColorProfileMsg:
-		m.config.Terminal.Colors = theme.ColorsOf(msg.Profile)
+		m.config.Terminal.Colors = msg.Profile
 		m.restyle()
 	case tea.KeyPressMsg:
 		m.press(msg)
@@ -210,9 +211,8 @@ func (m *Model) flush() tea.Cmd {
 func (m *Model) addTab(kind view.Kind) *tab {
 	t := &tab{kind: kind, view: kind.New(m)}
 	t.caseView, _ = t.view.(view.CaseView)
-	t.networkView, _ = t.view.(view.NetworkView)
-	if t.networkView != nil {
-		m.networkTab = t
+	if field, ok := t.view.(*view.Field); ok {
+		m.networkTab, m.field = t, field
 	}
 	m.tabs = append(m.tabs, t)
 	return t
@@ -231,7 +231,7 @@ func (m *Model) tabOf(c ops.Case) *tab {
 // openTab shows a tab, on its example if it has no case yet.
 func (m *Model) openTab(t *tab) {
 	m.tab, m.playing = t, false
-	if t.caseView != nil && t.scene == nil && !t.busy {
+	if t.waiting() && !t.busy {
 		m.enqueue(t, change{edit: func(ops.Case, limit.Limits) (ops.Case, string, error) {
 			operator, err := catalog.Lookup(t.kind.Ops[0])
 			if err != nil {
@@ -276,6 +276,11 @@ func (m *Model) Apply(edit scene.Edit) {
 func (m *Model) Enter(edit scene.Edit) {
 	m.edited = true
 	m.enqueue(m.tab, change{edit: edit, enters: true})
+}
+
+// Amend implements view.Host.
+func (m *Model) Amend(edit scene.Edit) {
+	m.enqueue(m.tab, change{edit: edit, enters: true, amends: true})
 }
 
 // Refuse implements view.Host.

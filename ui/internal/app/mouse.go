@@ -5,9 +5,6 @@ import (
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
-
-	"github.com/opexplorer/opexplorer/ui/internal/scene"
-	"github.com/opexplorer/opexplorer/ui/internal/view"
 )
 
 // pointer is where the last frame put things, and the state of the mouse.
@@ -33,8 +30,8 @@ func (m *Model) point(msg tea.MouseMsg) {
 		m.notice, m.pointer.dragging = notice{}, nil
 		m.click(at, mouse.Button)
 	case tea.MouseMotionMsg:
-		if v := m.viewAt(at); v != nil && m.pointer.dragging == m.tab {
-			v.Drag(at)
+		if m.onView(at) && m.pointer.dragging == m.tab {
+			m.tab.view.Drag(at)
 		}
 	case tea.MouseReleaseMsg:
 		m.pointer.dragging = nil
@@ -47,18 +44,13 @@ func (m *Model) point(msg tea.MouseMsg) {
 	}
 }
 
-// viewAt returns the open view, if it is at a point and answers the mouse.
-func (m *Model) viewAt(at image.Point) view.Pointer {
-	t := m.tab
-	if !at.In(m.pointer.body) || at.In(t.settings.bounds) || t.caseView != nil && t.scene == nil {
-		return nil
-	}
-	v, _ := t.view.(view.Pointer)
-	return v
+// onView reports whether a point is on a view that is ready for the mouse.
+func (m *Model) onView(at image.Point) bool {
+	return at.In(m.pointer.body) && !at.In(m.tab.settings.bounds) && !m.tab.waiting()
 }
 
 func (m *Model) click(at image.Point, button tea.MouseButton) {
-	switch s, v := &m.tab.settings, m.viewAt(at); {
+	switch s := &m.tab.settings; {
 	case m.palette != nil:
 		m.clickPalette(at)
 	case m.chooser != nil: // It hides whatever the click would reach.
@@ -79,14 +71,14 @@ func (m *Model) click(at image.Point, button tea.MouseButton) {
 			s.chosen = i
 		}
 		s.focused = true
-	case v != nil && button == tea.MouseLeft:
+	case m.onView(at) && button == tea.MouseLeft:
 		s.focused, m.pointer.dragging = false, m.tab
-		v.Click(at)
+		m.tab.view.Click(at)
 	}
 }
 
 func (m *Model) wheel(at, turn image.Point) {
-	switch s, v := &m.tab.settings, m.viewAt(at); {
+	switch s := &m.tab.settings; {
 	case m.palette != nil:
 		m.movePalette(turn.Y)
 	case m.chooser != nil:
@@ -96,13 +88,8 @@ func (m *Model) wheel(at, turn image.Point) {
 	case at.In(s.bounds):
 		s.focused = true
 		s.move(turn.X+turn.Y, 0)
-	case v != nil:
+	case m.onView(at):
 		s.focused = false
-		v.Wheel(at, turn)
+		m.tab.view.Wheel(at, turn)
 	}
-}
-
-// Amend implements view.Host.
-func (m *Model) Amend(edit scene.Edit) {
-	m.enqueue(m.tab, change{edit: edit, enters: true, amends: true})
 }

@@ -14,7 +14,7 @@ import (
 func (m *Model) openNetwork(n *network.Network) {
 	m.prompt, m.notice = nil, notice{}
 	m.openTab(m.networkTab)
-	m.tab.networkView.Open(n)
+	m.field.Open(n)
 }
 
 // readNetwork reads a file, or else takes source for a preset or a stack on one line.
@@ -28,8 +28,7 @@ func readNetwork(source string, limits limit.Limits) (*network.Network, error) {
 }
 
 func (m *Model) askSaveStack() {
-	t := m.networkTab
-	n := t.networkView.Network()
+	t, n := m.networkTab, m.field.Network()
 	if n.Model != nil {
 		m.Refuse("a model cannot be saved; open a layer with enter, and save that case")
 		return
@@ -40,6 +39,6 @@ func (m *Model) askSaveStack() {
 		}
 		t.path, path = path, expandHome(path)
 		write := func() error { return field.WriteFile(path, n.Stack) }
-		m.write("the stack as ", []string{path}, write, func() { t.networkView.Saved(n) })
+		m.write("the stack as ", []string{path}, write, func() { m.field.Saved(n) })
 	})
 }

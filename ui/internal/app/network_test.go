@@ -56,7 +56,7 @@ func TestEditingAStack(t *testing.T) {
 		{"[[ e 20x12x3 enter", "20x12x3 maxpool2 s2, conv3 same"},
 		{"] rr r <", "20x12x3"},
 	} {
-		if got := u.types(step[0]).tab.networkView.Network().Stack.String(); got != step[1] {
+		if got := u.types(step[0]).field.Network().Stack.String(); got != step[1] {
 			t.Errorf("after %q the stack is %q, want %q", step[0], got, step[1])
 		}
 	}

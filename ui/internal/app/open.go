@@ -51,9 +51,9 @@ func (m *Model) load(t *tab, source string, target tensorio.Hint) {
 			switch {
 			case err == nil:
 				return func() { m.openNetwork(n) }
-			case !isJSON || t.networkView != nil && errors.Is(err, fs.ErrNotExist):
+			case !isJSON || t == m.networkTab && errors.Is(err, fs.ErrNotExist):
 				return func() { m.Refuse(err.Error()) }
-			case t.networkView != nil:
+			case t == m.networkTab:
 				problem = fmt.Errorf("as a stack, %w; as a case, %w", err, problem)
 			}
 		}

@@ -33,14 +33,14 @@ func (m *Model) activeKeys() keys.Table {
 	if m.palette == nil {
 		return m.keys()
 	}
-	return keys.Table{{Bindings: []keys.Binding{
+	return keys.Table{
 		keys.Pair("up", "down", "choose", "", m.movePalette).Labelled("↑↓"),
 		keys.Pair("ctrl+p", "ctrl+n", "", "", m.movePalette),
 		keys.Pair("shift+tab", "tab", "", "", m.movePalette),
 		keys.Pair("pgup", "pgdown", "", "", func(step int) { m.movePalette(step * m.palette.list.Dy()) }),
 		keys.Action("go", "", m.runChosen, "enter"),
 		keys.Action("close", "", func() { m.palette = nil }, "esc"),
-	}}}
+	}
 }
 
 // matches returns the items that the query finds, the best first, and keeps the choice among them.

@@ -67,12 +67,11 @@ func (m *Model) places() (items []item) {
 		c, _ := preset.Case(name) // openPreset reports one that fails.
 		add("preset", name, c.Note, "@", func() { m.openPreset(i) })
 	}
-	stacks := m.networkTab
-	for i, n := range stacks.networkView.Presets() {
+	for i, n := range m.field.Presets {
 		about := "The receptive fields of " + words.Plural(len(n.Stack.Layers), "layer")
-		add("preset", n.Name, about, digit(slices.Index(m.tabs, stacks))+" t", func() {
-			m.openTab(stacks)
-			stacks.networkView.OpenPreset(i)
+		add("preset", n.Name, about, digit(slices.Index(m.tabs, m.networkTab))+" t", func() {
+			m.openTab(m.networkTab)
+			m.field.OpenPreset(i)
 		})
 	}
 	for _, p := range m.lessons() {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/teach/preset"
@@ -26,8 +27,8 @@ func TestPaletteOpensEveryOperatorPresetAndLesson(t *testing.T) {
 		u.finds("preset " + name).sees("conv2d: " + name + " ")
 	}
 	u.finds("causal").types("@").sees("conv2d: causal_dilated")
-	for _, n := range u.networkTab.networkView.Presets() {
-		if got := u.finds("preset " + n.Name).tab.networkView.Network(); got != n {
+	for _, n := range u.field.Presets {
+		if got := u.finds("preset " + n.Name).field.Network(); got != n.Network {
 			t.Errorf("%s opens %s", n.Name, got.Name)
 		}
 	}
@@ -111,7 +112,7 @@ func TestPaletteTakesTheMouse(t *testing.T) {
 }
 
 func TestPaletteOnASmallPlainTerminal(t *testing.T) {
-	u := sit(t, Config{Terminal: theme.Terminal{Colors: theme.NoColor, ASCII: true}})
+	u := sit(t, Config{Terminal: theme.Terminal{Colors: colorprofile.ASCII, ASCII: true}})
 	screen := u.types("ctrl+p pane").Snapshot(leastWidth, leastHeight).String()
 	if strings.Contains(screen, "?") || !strings.Contains(screen, ">next pane") || !strings.Contains(screen, "shift+tab") {
 		t.Errorf("the choice or a key is unreadable:\n%s", screen)

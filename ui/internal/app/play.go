@@ -30,16 +30,16 @@ func (m *Model) play(turn int) {
 	if !m.playing || turn != m.playTurn {
 		return
 	}
+	step := 1
 	if m.pace.backward {
-		m.tab.caseView.Retreat()
-	} else {
-		m.tab.caseView.Advance()
+		step = -1
 	}
+	m.tab.caseView.Play(step)
 	m.after(time.Duration(float64(time.Second)/m.pace.speed()), func() { m.play(turn) })
 }
 
 // playKeys start and steer play. Only while it runs are they all in the footer.
-func (m *Model) playKeys() []keys.Binding {
+func (m *Model) playKeys() keys.Table {
 	announce := func() {
 		direction := "forwards"
 		if m.pace.backward {
@@ -51,7 +51,7 @@ func (m *Model) playKeys() []keys.Binding {
 	if m.playing {
 		play, speed, reverse = "pause", "speed", "reverse"
 	}
-	return []keys.Binding{
+	return keys.Table{
 		keys.Action(play, "play or pause", m.togglePlay, "space"),
 		keys.Pair("(", ")", speed, "play slower, faster", func(step int) {
 			m.pace.faster = min(max(m.pace.faster+step, -usualSpeed), len(speeds)-1-usualSpeed)

@@ -64,27 +64,24 @@ type prompt struct {
 }
 
 // Ask implements view.Host.
-func (m *Model) Ask(label, text string, submit func(string)) {
+func (m *Model) Ask(label, text, hint string, submit func(string)) {
 	m.playing, m.palette = false, nil
-	m.prompt = &prompt{editor: newEditor(text), label: label, submit: submit}
+	m.prompt = &prompt{editor: newEditor(text), label: label, hint: hint, submit: submit}
 }
-
-// Hint implements view.Host.
-func (m *Model) Hint(text string) { m.prompt.hint = text }
 
 // askPath asks for a line that tab completes as a path. An empty one cancels.
 func (m *Model) askPath(label, text, hint string, submit func(string)) {
-	m.Ask(label, text, func(text string) {
+	m.Ask(label, text, hint, func(text string) {
 		if path := strings.TrimSpace(text); path != "" {
 			submit(path)
 		}
 	})
-	m.prompt.hint, m.prompt.completion = hint, new(completion)
+	m.prompt.completion = new(completion)
 }
 
 func (m *Model) promptKeys() keys.Table {
 	p := m.prompt
-	bindings := []keys.Binding{
+	bindings := keys.Table{
 		keys.Action("apply", "", func() {
 			m.prompt = nil
 			p.submit(strings.ReplaceAll(p.Value(), lineBreak, "\n"))
@@ -94,7 +91,7 @@ func (m *Model) promptKeys() keys.Table {
 	if p.completion != nil {
 		bindings = append(bindings, keys.Action("complete", "", p.complete, "tab"))
 	}
-	return keys.Table{{Bindings: bindings}}
+	return bindings
 }
 
 // typing returns the line that has the keyboard, if one has.

@@ -13,6 +13,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/format/tensorio"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
+	"github.com/opexplorer/opexplorer/ui/internal/view"
 )
 
 // entry stands for values that the user typed, painted or pasted. The versions
@@ -30,8 +31,8 @@ func (e *entry) markSaved() {
 // unsaved reports whether quitting would lose entered values: those on screen,
 // those on their way, or those that another case has displaced.
 func (t *tab) unsaved() bool {
-	if t.networkView != nil {
-		return t.networkView.Unsaved()
+	if field, ok := t.view.(*view.Field); ok {
+		return field.Unsaved()
 	}
 	if t.entering || slices.ContainsFunc(t.queue, func(c change) bool { return c.enters }) {
 		return true
@@ -49,14 +50,14 @@ func (t *tab) unsaved() bool {
 // question waits for a yes or a no.
 type question struct {
 	text    string
-	answers []keys.Binding
+	answers keys.Table
 	quits   bool // ctrl+c is a yes
 }
 
 // Confirm implements view.Host.
 func (m *Model) Confirm(text, yes string, do func()) {
 	m.playing, m.prompt, m.palette, m.help = false, nil, nil, nil
-	m.question = &question{text: text, answers: []keys.Binding{
+	m.question = &question{text: text, answers: keys.Table{
 		m.answer(yes, do, "y", "Y"), m.answer("go back", func() {}, "n", "N", "esc"),
 	}}
 }
@@ -88,7 +89,7 @@ func (m *Model) quit() {
 
 func (m *Model) askSave() {
 	t := m.tab
-	if t.networkView != nil {
+	if t == m.networkTab {
 		m.askSaveStack()
 		return
 	}

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
@@ -20,7 +21,6 @@ import (
 	"github.com/opexplorer/opexplorer/internal/cases/catalog/catalogtest"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/network"
-	"github.com/opexplorer/opexplorer/ui/internal/theme"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden screens")
@@ -48,7 +48,7 @@ func TestGoldenScreens(t *testing.T) {
 				config.Cases = []ops.Case{catalogtest.Example(t, "softmax")}
 			}
 			if name == "picture" {
-				config.Terminal.Colors = theme.NoColor // Half blocks differ only in colour.
+				config.Terminal.Colors = colorprofile.ASCII // Half blocks differ only in colour.
 			}
 			if name == "field_model" {
 				config.Network = smallModel(t)
@@ -87,7 +87,7 @@ func TestRandomKeysMouseAndResizes(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	networks := map[*network.Network]bool{}
 	for step := range 10_000 {
-		networks[u.networkTab.networkView.Network()] = true
+		networks[u.field.Network()] = true
 		if step%500 == 499 {
 			u.openNetwork(smallModel(t))
 		}

@@ -63,7 +63,7 @@ func (s *settings) choose(name string) { s.chosen = max(slices.Index(param.Names
 // move chooses the neighbour in reading order, or the nearest on another line.
 func (s *settings) move(dx, dy int) {
 	if dy == 0 || s.places == nil {
-		s.chosen = (s.chosen + dx + dy + len(s.params)) % len(s.params)
+		s.chosen = keys.Around(s.chosen, dx+dy, len(s.params))
 		return
 	}
 	from := s.places[s.chosen]
@@ -84,10 +84,10 @@ func (m *Model) stepSetting(i, direction int) {
 func (m *Model) askSetting(i int) {
 	m.tab.settings.chosen = i
 	p := m.tab.settings.params[i]
-	m.Ask(p.Name, p.Get(), func(text string) { m.Apply(scene.Set(p.Name, text)) })
+	m.Ask(p.Name, p.Get(), "", func(text string) { m.Apply(scene.Set(p.Name, text)) })
 }
 
-func (m *Model) settingKeys() (bindings []keys.Binding) {
+func (m *Model) settingKeys() (bindings keys.Table) {
 	s := &m.tab.settings
 	ask := func() { m.askSetting(s.chosen) }
 	change := keys.Pair("-", "+", "change", "chosen setting down, up", func(step int) { m.stepSetting(s.chosen, step) })
@@ -202,8 +202,6 @@ func (s *settings) drawSidebar(c canvas.Canvas, t *theme.Theme, panel widget.Pan
 	for y, line := range lines {
 		s.drawChip(inside, line, 0, y-first)
 	}
-	for y, line := range widget.Wrap(inside.Width()-2, notes...) {
-		line.Draw(inside, 1, len(lines)+y)
-	}
+	widget.DrawLines(inside, 1, len(lines), widget.Wrap(inside.Width()-2, notes...))
 	return rest
 }

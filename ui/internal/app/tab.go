@@ -12,12 +12,11 @@ import (
 
 // tab is a view with its case and that case's history.
 type tab struct {
-	kind        view.Kind
-	view        view.View
-	caseView    view.CaseView    // nil if the view shows no case
-	networkView view.NetworkView // nil if it shows no network
-	scene       *scene.Scene     // nil until the first case is ready
-	settings    settings
+	kind     view.Kind
+	view     view.View
+	caseView view.CaseView // nil if the view shows no case
+	scene    *scene.Scene  // nil until the first case is ready
+	settings settings
 
 	entry    *entry // nil if the case holds no entered values
 	entering bool   // the running change enters some
@@ -32,6 +31,9 @@ type tab struct {
 	explained  cellOf // the last trace asked for
 	explaining bool
 }
+
+// waiting reports whether the view lacks its first case.
+func (t *tab) waiting() bool { return t.caseView != nil && t.scene == nil }
 
 type version struct {
 	c       ops.Case
@@ -112,9 +114,6 @@ func (m *Model) start(t *tab, next change) {
 		if err == nil {
 			s, err = scene.Open(ctx, c, options)
 		}
-		if err == nil {
-			t.derive(ctx, s)
-		}
 		return func() {
 			t.busy, t.entering = false, false
 			if err != nil {
@@ -129,12 +128,6 @@ func (m *Model) start(t *tab, next change) {
 			}
 		}
 	})
-}
-
-func (t *tab) derive(ctx context.Context, s *scene.Scene) {
-	if t.kind.Derive != nil && !s.Pending {
-		s.Derived = t.kind.Derive(ctx, s)
-	}
 }
 
 // commit shows the result of a change, and records it.
@@ -191,7 +184,6 @@ func (m *Model) show(t *tab, s *scene.Scene, seekWorst bool) {
 	case s.Pending:
 		m.compute(t, func(ctx context.Context) event {
 			finished := s.Finish(ctx)
-			t.derive(ctx, finished)
 			return func() { m.show(t, finished, seekWorst) }
 		})
 	case s.Differs():

@@ -57,26 +57,20 @@ func (b Binding) Labelled(label string) Binding {
 	return b
 }
 
-// Group is bindings under one heading of the help.
-type Group struct {
-	Title    string
-	Bindings []Binding
-}
-
 // Table is every key that works now. The first binding of a key wins.
-type Table []Group
+type Table []Binding
 
-// Bindings returns those of all the groups.
-func (t Table) Bindings() (bindings []Binding) {
-	for _, group := range t {
-		bindings = append(bindings, group.Bindings...)
-	}
-	return bindings
+// Titled puts some bindings under a heading of the help, which is a binding without keys.
+func Titled(title string, bindings ...Binding) Table {
+	return append(Table{{Label: title}}, bindings...)
 }
+
+// Around steps through a ring of n places.
+func Around[I ~int](place I, step, n int) I { return I((int(place) + step + n) % n) }
 
 // Press runs a key's action, and reports whether it has one.
 func (t Table) Press(key string) bool {
-	for _, b := range t.Bindings() {
+	for _, b := range t {
 		if slices.Contains(b.Keys, key) {
 			b.Do(key)
 			return true

@@ -45,7 +45,7 @@ type Command struct {
 // earlier binding takes. One that is left without any does not work now.
 func (t Table) Commands() (commands []Command) {
 	var taken []string
-	for _, b := range t.Bindings() {
+	for _, b := range t {
 		for i, name := range b.Names {
 			key := ""
 			for k := i; k < len(b.Keys) && key == ""; k += len(b.Names) {

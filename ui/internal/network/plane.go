@@ -61,26 +61,50 @@ func (p Plane) sample(first, end ops.HW) float64 {
 	return float64(on) / float64(rows*columns)
 }
 
-// planes makes a plane of each level's paths, unless the stack cannot be traced.
-func (n *Network) planes(trace func() []field.Paths) (planes []Plane, err error) {
-	if n.traceErr != nil {
+// Mode is what the planes of a stack show.
+type Mode int
+
+// The modes.
+const (
+	Trace   Mode = iota // what a cell depends on in earlier levels, and reaches in later ones
+	Uses                // the paths from each cell to the last level
+	Overlap             // the paths from the input to each cell
+	Padding             // the cells that padding has touched
+	Mask                // the cells that depend on some painted inputs
+)
+
+// Modes has their names.
+var Modes = [...]string{"trace", "uses", "overlap", "padding", "mask"}
+
+// Planes returns each level's plane. Of a model it gives only the box around a cell's field, on the input.
+func (n *Network) Planes(mode Mode, level int, cell ops.HW, painted map[ops.HW]bool) (planes []Plane, err error) {
+	var paths []field.Paths
+	switch {
+	case n.Model != nil:
+		return n.box(level, cell)
+	case n.traceErr != nil:
 		return nil, n.traceErr
+	case mode == Trace:
+		paths = append(n.tracer.Back(level, cell)[:level], n.tracer.Forward(level, cell)[level:]...)
+	case mode == Uses:
+		paths = n.tracer.Uses(len(n.Levels) - 1)
+	case mode == Overlap:
+		paths = n.tracer.Sources(0)
+	case mode == Padding:
+		for _, touched := range n.tracer.Padded() {
+			planes = append(planes, Plane{set: touched.At, samples: 32})
+		}
+	case mode == Mask:
+		masks, err := n.tracer.Spread(0, func(row, column int) bool { return painted[ops.HW{row, column}] })
+		for _, mask := range masks {
+			planes = append(planes, Plane{set: mask.At, samples: math.MaxInt})
+		}
+		return planes, err
 	}
-	for _, paths := range trace() {
-		planes = append(planes, Plane{Paths: paths})
+	for _, p := range paths {
+		planes = append(planes, Plane{Paths: p})
 	}
 	return planes, nil
-}
-
-// Trace returns what a cell depends on in earlier levels, and reaches in later
-// ones. Of a model it gives only the box around the field, on the input.
-func (n *Network) Trace(level int, cell ops.HW) ([]Plane, error) {
-	if n.Model != nil {
-		return n.box(level, cell)
-	}
-	return n.planes(func() []field.Paths {
-		return append(n.tracer.Back(level, cell)[:level], n.tracer.Forward(level, cell)[level:]...)
-	})
 }
 
 // Box returns the corners of a cell's field on an unbounded input.
@@ -114,37 +138,4 @@ func (n *Network) box(level int, cell ops.HW) ([]Plane, error) {
 		planes[0].Paths[axis] = line
 	}
 	return planes, nil
-}
-
-// Uses counts the paths from each cell of a stack to its last level.
-func (n *Network) Uses() ([]Plane, error) {
-	return n.planes(func() []field.Paths { return n.tracer.Uses(len(n.Levels) - 1) })
-}
-
-// Overlap counts the paths from a stack's input to each cell.
-func (n *Network) Overlap() ([]Plane, error) {
-	return n.planes(func() []field.Paths { return n.tracer.Sources(0) })
-}
-
-// Padded returns the cells of a stack that padding has touched.
-func (n *Network) Padded() (planes []Plane, err error) {
-	if n.traceErr != nil {
-		return nil, n.traceErr
-	}
-	for _, touched := range n.tracer.Padded() {
-		planes = append(planes, Plane{set: touched.At, samples: 32})
-	}
-	return planes, nil
-}
-
-// Spread returns the cells of a stack that depend on some painted inputs.
-func (n *Network) Spread(painted map[ops.HW]bool) (planes []Plane, err error) {
-	if n.traceErr != nil {
-		return nil, n.traceErr
-	}
-	masks, err := n.tracer.Spread(0, func(row, column int) bool { return painted[ops.HW{row, column}] })
-	for _, mask := range masks {
-		planes = append(planes, Plane{set: mask.At, samples: math.MaxInt})
-	}
-	return planes, err
 }

@@ -36,8 +36,7 @@ type Scene struct {
 	// Difference sets the case's Got against Output. Without a Got it holds
 	// fast's output if that is wrong, and is otherwise nil.
 	Difference *Difference
-	// Derived is whatever else the scene's view computes from it.
-	Derived any
+	Masking    Masking
 }
 
 // Options says how a case is run and judged.
@@ -87,34 +86,41 @@ func (s *Scene) small() bool {
 func (s Scene) Finish(ctx context.Context) *Scene {
 	s.Pending = false
 	s.Verdict, s.Err = verify.Check(ctx, s.Case, s.Options.Fast)
+	if err := s.compare(ctx); err != nil {
+		s.Err, s.Difference = err, nil
+	}
+	s.Masking = s.masking(ctx)
+	return &s
+}
+
+// compare sets Output and Difference, once there is a verdict.
+func (s *Scene) compare(ctx context.Context) error {
 	got := s.Case.Got
 	if got == nil && s.Err == nil && !s.Verdict.Report.OK() {
 		got = s.Verdict.Output
 	}
 	if got == nil && !s.small() {
 		s.Output = newTensor(s.Output.Form, s.Verdict.Output)
-		return &s
+		return nil
 	}
 	expected, err := compare.Expect(ctx, s.Case.Op, s.Case.Inputs...)
 	if err != nil {
-		s.Err, s.Difference = err, nil
-		return &s
+		return err
 	}
 	s.Output = newTensor(s.Output.Form, expected.Tensor())
 	if got == nil {
-		return &s
+		return nil
 	}
 	right := s.foreign(got)
 	report, err := expected.Judge(ctx, s.Case, right.Data, s.Options.Tolerance)
 	if err != nil {
-		s.Err, s.Difference = err, nil
-		return &s
+		return err
 	}
 	if s.Case.Got == nil { // Our own kernel gets no allowance for what others may do.
 		report = expected.Compare(right.Data, compare.Tolerance{})
 	}
 	s.Difference = newDifference(s.Output, right, expected, report, s.Options.Tolerance)
-	return &s
+	return nil
 }
 
 // Wrong reports whether the Difference has a wrong cell at an offset of the output.

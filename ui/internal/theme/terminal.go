@@ -6,53 +6,25 @@ import (
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 )
 
-// Colors is how many colours a terminal has.
-type Colors uint8
-
-// The kinds of terminal, the richest first.
-const (
-	TrueColor Colors = iota
-	Colors256
-	Colors16
-	NoColor
-)
-
-// ColorsOf reads what bubbletea has found out.
-func ColorsOf(profile colorprofile.Profile) Colors {
-	switch profile {
-	case colorprofile.TrueColor:
-		return TrueColor
-	case colorprofile.ANSI256:
-		return Colors256
-	case colorprofile.ANSI:
-		return Colors16
-	}
-	return NoColor
-}
-
 // Terminal is what a terminal can show. The zero value is a modern, dark one.
 type Terminal struct {
 	Light  bool
-	Colors Colors
+	Colors colorprofile.Profile
 	ASCII  bool
 }
 
-// Shades reports whether half blocks of graded colour can draw a picture. If
-// not, a ramp of characters must.
-func (t Terminal) Shades() bool { return t.Colors <= Colors256 && !t.ASCII }
-
 // New returns the theme for a terminal.
 func New(terminal Terminal) *Theme {
-	t := trueColor(!terminal.Light)
+	t := trueColor(terminal.Light)
 	switch terminal.Colors {
-	case Colors256:
+	case colorprofile.ANSI256:
 		t.shadeFromTheCube(terminal.Light)
-	case Colors16:
-		t = basic(terminal.Light)
-	case NoColor:
-		t = plain()
+	case colorprofile.ANSI:
+		return basic(terminal.Light)
+	case colorprofile.ASCII, colorprofile.NoTTY:
+		return plain()
 	}
-	t.Terminal = terminal
+	t.Shades = !terminal.ASCII
 	return t
 }
 

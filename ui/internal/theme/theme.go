@@ -14,7 +14,8 @@ import (
 
 // Theme is the styles for one kind of terminal.
 type Theme struct {
-	Terminal Terminal
+	// Shades says that half blocks of graded colour can draw a picture. If not, a ramp of characters must.
+	Shades bool
 
 	Text, Strong, Muted, Faint canvas.Style
 	Border, Focus              canvas.Style // a panel's frame, without and with the keyboard
@@ -39,10 +40,12 @@ var fills = [linkCount]uint32{0x7cc4f5, 0x9ab0ff, 0xc9a9f5, 0x6fd6bd, 0xa9dc8a, 
 var onFill = canvas.RGB(0x101216)
 
 // trueColor returns the theme for a terminal that shows any colour.
-func trueColor(dark bool) *Theme {
-	lightDark := lipgloss.LightDark(dark)
+func trueColor(light bool) *Theme {
 	pick := func(onDark, onLight uint32) canvas.Color {
-		return lightDark(canvas.RGB(onLight), canvas.RGB(onDark)).(canvas.Color)
+		if light {
+			return canvas.RGB(onLight)
+		}
+		return canvas.RGB(onDark)
 	}
 	paper, ink := pick(0x1f232b, 0xf1f3f6), pick(0xe2e7f0, 0x20242c)
 	accent := pick(0x6cb8f0, 0x0b62a8)
@@ -67,7 +70,7 @@ func trueColor(dark bool) *Theme {
 	for _, fill := range fills {
 		text := canvas.RGB(fill)
 		t.linkCells = append(t.linkCells, canvas.Style{FG: onFill, BG: text, Bold: true})
-		if !dark {
+		if light {
 			text = blend(3, text, onFill)[1]
 		}
 		t.linkTexts = append(t.linkTexts, canvas.Style{FG: text})

@@ -10,6 +10,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
+	"github.com/opexplorer/opexplorer/ui/internal/theme"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
@@ -18,6 +19,7 @@ import (
 // embeds it and supplies arrange and Draw.
 type board struct {
 	host  Host
+	theme *theme.Theme
 	scene *scene.Scene
 	at    []int // the selected output, as a logical index
 
@@ -54,7 +56,7 @@ type board struct {
 }
 
 func (b *board) init(host Host, arrange func()) {
-	b.host, b.arrange, b.focus = host, arrange, &b.output
+	b.host, b.theme, b.arrange, b.focus = host, host.Theme(), arrange, &b.output
 }
 
 // Show keeps the selection where the new output has room for it.
@@ -83,7 +85,7 @@ func (b *board) refresh() {
 	if b.comparing() && b.pin != nil {
 		b.arrangePin()
 	} else if b.comparing() {
-		b.got.arrange(b.host.Theme(), &b.output, b.scene.Difference, b.at, "Expected", "Got")
+		b.got.arrange(b.theme, &b.output, b.scene.Difference, b.at, "Expected", "Got")
 	}
 	if !slices.Contains(b.ring(), b.focus) {
 		b.focus = &b.output
@@ -106,12 +108,12 @@ func (b *board) follow(p *pane, cursor image.Point, keep image.Rectangle) {
 }
 
 func (b *board) outputCell(at image.Point) widget.Cell {
-	return b.markOutput(valueCell(b.host.Theme(), b.scene.Output, b.output.offset(at)), at)
+	return b.markOutput(valueCell(b.theme, b.scene.Output, b.output.offset(at)), at)
 }
 
 // markOutput marks a cell of the output pane if it is selected or wrong.
 func (b *board) markOutput(cell widget.Cell, at image.Point) widget.Cell {
-	t := b.host.Theme()
+	t := b.theme
 	if at == b.output.Cursor && b.aside == nil {
 		cell.Mark, cell.Style = widget.Linked, t.Selected
 	} else if b.scene.Wrong(b.output.offset(at)) {
@@ -122,7 +124,7 @@ func (b *board) markOutput(cell widget.Cell, at image.Point) widget.Cell {
 
 // planeLabel names the output plane in sight, and the keys that choose another.
 func (b *board) planeLabel() (label widget.Line) {
-	t, shape := b.host.Theme(), b.scene.Output.Shape
+	t, shape := b.theme, b.scene.Output.Shape
 	outer, channel := len(shape)-3, "plane"
 	if len(shape) == 4 {
 		channel = "channel"
@@ -143,7 +145,7 @@ func (b *board) Introduction() string { return b.introduction }
 
 func (b *board) Selected() int { return b.scene.Output.Offset(b.at...) }
 
-func (b *board) selectOffset(offset int) {
+func (b *board) Select(offset int) {
 	b.at, b.focus = b.scene.Logical(b.scene.Output.Spec.Shape.Index(offset)), &b.output
 	b.Show(b.scene) // A spare lane of a packed tensor has no logical index.
 }
@@ -153,15 +155,10 @@ func (b *board) Explained(cell *explain.Cell, err error) {
 	b.refresh()
 }
 
-func (b *board) Advance() { b.play(1) }
-
-func (b *board) Retreat() { b.play(-1) }
-
-// play steps through the cells of the focused grid, or else through all outputs.
-func (b *board) play(step int) {
+// Play steps through the cells of the focused grid, or else through all outputs.
+func (b *board) Play(step int) {
 	if p := b.focus; p != nil && p != &b.output {
-		cells := p.Size.X * p.Size.Y
-		next := (p.Cursor.Y*p.Size.X + p.Cursor.X + step + cells) % cells
+		next := keys.Around(p.Cursor.Y*p.Size.X+p.Cursor.X, step, p.Size.X*p.Size.Y)
 		b.pick(p, image.Pt(next%p.Size.X, next/p.Size.X))
 	} else {
 		b.stepOutput(0, step)
@@ -188,7 +185,7 @@ func (b *board) stepWithin(step int) bool {
 func (b *board) stepAxes(from, to, step int) {
 	if from = max(from, 0); from < to {
 		shape := b.scene.Output.Shape[from:to]
-		copy(b.at[from:to], shape.Index((shape.Offset(b.at[from:to]...)+step+shape.Len())%shape.Len()))
+		copy(b.at[from:to], shape.Index(keys.Around(shape.Offset(b.at[from:to]...), step, shape.Len())))
 	}
 	b.refresh()
 }
@@ -301,7 +298,7 @@ func (b *board) typeCell() {
 	if p, index := b.target(anyPane); p != nil {
 		t := p.tensor
 		offset := t.Offset(index...)
-		b.host.Ask(t.Name+words.List(t.Spec.Shape.Index(offset)), t.Exact(offset), func(text string) {
+		b.host.Ask(t.Name+words.List(t.Spec.Shape.Index(offset)), t.Exact(offset), "", func(text string) {
 			b.host.Enter(scene.Type(t.Name, index, text))
 		})
 	}
@@ -315,10 +312,10 @@ func (b *board) paint() {
 	}
 }
 
-func (b *board) Keys() []keys.Binding {
+func (b *board) Keys() keys.Table {
 	const far = 1 << 30
 	rank := len(b.at)
-	bindings := append([]keys.Binding{keys.Arrows("move", "move", b.step)}, b.comparisonKeys()...)
+	bindings := append(keys.Table{keys.Arrows("move", "move", b.step)}, b.comparisonKeys()...)
 	if slices.ContainsFunc(b.panes, func(p *pane) bool { return p.editable && isMask(p) }) {
 		bindings = append(bindings, keys.Action("paint", "paint a mask cell", b.paint, "x"))
 	}

@@ -12,13 +12,11 @@ import (
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
-func init() {
-	register(Kind{Name: "Broadcast", Order: 50, Ops: []string{"elemwise"}, New: func(host Host) View {
-		v := &stretch{}
-		v.init(host, v.arrangeOperands)
-		v.relate = v.relateUses
-		return v
-	}})
+func newStretch(host Host) View {
+	v := &stretch{}
+	v.init(host, v.arrangeOperands)
+	v.relate = v.relateUses
+	return v
 }
 
 // stretch shows elementwise operands, each laid over the output's shape.
@@ -47,7 +45,7 @@ func (v *stretch) arrangeOperands() {
 		p.index = func(at image.Point) []int { return operand.Shape.Index(offset(at)) }
 		v.follow(p, v.output.Cursor, image.Rectangle{})
 		p.Cell = func(at image.Point) widget.Cell {
-			t := v.host.Theme()
+			t := v.theme
 			cell := valueCell(t, operand, offset(at))
 			feeds := v.trace != nil && v.aside == nil && slices.Equal(p.index(at), v.trace.Terms[i].Source)
 			switch {
@@ -77,12 +75,8 @@ func (v *stretch) Draw(c canvas.Canvas, focused bool) {
 }
 
 func (v *stretch) explainOperands(room image.Point) []widget.Line {
-	t := v.host.Theme()
-	var heading []widget.Line
-	for _, title := range []string{"feeds it", "shape", "strides", "collapsed", "class", "offset"} {
-		heading = append(heading, widget.Text(t.Faint, "%s", title))
-	}
-	rows := [][]widget.Line{heading}
+	t := v.theme
+	rows := [][]widget.Line{widget.Row(t.Faint, "feeds it", "shape", "strides", "collapsed", "class", "offset")}
 	for i, term := range v.trace.Terms {
 		operand := v.operands[i].tensor
 		value := operand.Text(operand.Offset(term.Source...))
@@ -111,7 +105,7 @@ func (v *stretch) explainOperands(room image.Point) []widget.Line {
 // imageClasses lists the operands' classes in Image2DPack4, if the output is made of pixels.
 // It leaves out their layouts if a line for each would crowd out the facts.
 func (v *stretch) imageClasses(room image.Point) []widget.Line {
-	t := v.host.Theme()
+	t := v.theme
 	var rows [][]widget.Line
 	brief := []widget.Line{widget.Text(t.Faint, "as Image2DPack4")}
 	for i, operand := range v.scene.Given {
@@ -135,7 +129,7 @@ func (v *stretch) imageClasses(room image.Point) []widget.Line {
 
 // swapFacts says in which order a fused loop takes the operands of fma3 and fma4.
 func (v *stretch) swapFacts() []widget.Line {
-	t := v.host.Theme()
+	t := v.theme
 	if mode := v.scene.Case.Op.(*ops.Elemwise).Mode; mode != ops.FMA3 && mode != ops.FMA4 {
 		return []widget.Line{widget.Text(t.Muted, "flat index i = %d of the output %v", v.Selected(), v.scene.Output.Shape)}
 	}

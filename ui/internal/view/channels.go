@@ -22,7 +22,7 @@ const channelGuide = "A row is a filter, which makes one output channel; a colum
 func (w *window) hasFilters() bool { return w.convolves() }
 
 // withChannelKeys adds to the board's keys. The arrows, which come first, move in the open map.
-func (w *window) withChannelKeys(bindings []keys.Binding) []keys.Binding {
+func (w *window) withChannelKeys(bindings keys.Table) keys.Table {
 	if !w.hasFilters() {
 		return bindings
 	}
@@ -68,7 +68,7 @@ func wiring(g ops.Geometry) (name, meaning string) {
 // channelFacts names the layer, and sets its cost beside that of a dense one,
 // in which each filter reads all of the groups.
 func (w *window) channelFacts(width int) []widget.Line {
-	t, g := w.host.Theme(), w.scene.Geometry
+	t, g := w.theme, w.scene.Geometry
 	name, meaning := wiring(g)
 	rows := [][]widget.Line{{nil, widget.Text(t.Muted, "%10s", "this layer"), widget.Text(t.Muted, "%9s", "dense")}}
 	for i, count := range []float64{float64(w.kernel.tensor.Shape.Len()), catalog.Work(w.scene.Case)} {
@@ -96,7 +96,7 @@ func (w *window) channelFacts(width int) []widget.Line {
 }
 
 func (w *window) drawChannels(c canvas.Canvas, focused bool) {
-	t, g := w.host.Theme(), w.scene.Geometry
+	t, g := w.theme, w.scene.Geometry
 	panel := widget.Panel{Title: "Channels", Focused: focused}
 	panel.Subtitle = fmt.Sprintf("%d in, %d out", g.Channels, g.Filters)
 	inside := panel.Draw(c, t)
@@ -112,9 +112,7 @@ func (w *window) drawChannels(c canvas.Canvas, focused bool) {
 	if len(lines) > right.Height() {
 		lines = slices.DeleteFunc(lines, func(line widget.Line) bool { return len(line) == 0 })
 	}
-	for y, line := range lines {
-		line.Draw(right, 0, y+max(right.Height()-len(lines), 0)/2)
-	}
+	widget.DrawLines(right, 0, max(right.Height()-len(lines), 0)/2, lines)
 }
 
 // channelMap is the matrix of filters by input channels. In every point X is

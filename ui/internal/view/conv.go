@@ -6,12 +6,12 @@ import (
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
-func init() {
-	register(Kind{Name: "Conv", Order: 10, Ops: []string{"conv2d"}, New: func(host Host) View {
-		return newConv(host, "The kernel slides over the input. Each output is the sum of the [bracketed] inputs, "+
-			"each times the weight of its colour. Padding shows as · or in (parentheses).")
-	}})
-}
+const (
+	convGuide = "The kernel slides over the input. Each output is the sum of the [bracketed] inputs, " +
+		"each times the weight of its colour. Padding shows as · or in (parentheses)."
+	depthwiseGuide = "Channels never mix: each input channel has filters of its own, as many as the multiplier. " +
+		"Step through the output channels with [ and ], and watch which input channel each one reads."
+)
 
 // conv shows a convolution: padded input, kernel and output, and one cell's sum.
 type conv struct {
@@ -19,17 +19,16 @@ type conv struct {
 	lead string // the guide's first paragraph
 }
 
-func newConv(host Host, lead string) *conv {
-	v := &conv{lead: lead}
-	v.init(host, func() {
-		v.arrangeWindow("Input")
-		v.panes = append(v.panes, &v.output)
-	})
-	return v
+func newConv(lead string) func(Host) View {
+	return func(host Host) View {
+		v := &conv{lead: lead}
+		v.init(host, v.arrangeWindow)
+		return v
+	}
 }
 
 func (v *conv) Draw(c canvas.Canvas, focused bool) {
-	t, g := v.host.Theme(), v.scene.Geometry
+	t, g := v.theme, v.scene.Geometry
 	facts, guide := append(v.sizeFacts(), v.workFact("multiply-add")), []string{v.lead, sizeGuide}
 	first, count := v.scene.Reads(v.at)
 	if g.Filters > 1 || g.Channels > 1 {

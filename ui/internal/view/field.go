@@ -5,42 +5,29 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/network"
+	"github.com/opexplorer/opexplorer/ui/internal/theme"
 )
 
-func init() {
-	register(Kind{Name: "Field", Order: 80, New: func(host Host) View {
-		v := &fieldView{host: host, edited: map[*network.Network]bool{}, presets: fieldPresets()}
-		v.start(v.presets[0].network)
-		return v
-	}})
+func newField(host Host) View {
+	v := &Field{host: host, edited: map[*network.Network]bool{}, theme: host.Theme(), Presets: fieldPresets()}
+	v.start(v.Presets[0].Network)
+	return v
 }
 
-// fieldMode is what the planes of a stack show.
-type fieldMode int
-
-const (
-	traceMode fieldMode = iota
-	usesMode
-	overlapMode
-	paddingMode
-	maskMode
-)
-
-var fieldModes = [...]string{"trace", "uses", "overlap", "padding", "mask"}
-
-// fieldView shows the receptive fields of a stack or a model.
-type fieldView struct {
+// Field shows the receptive fields of a stack or a model. It keeps its own history.
+type Field struct {
 	host         Host
+	theme        *theme.Theme
 	net          *network.Network
 	past, future []*network.Network
 	edited       map[*network.Network]bool // the versions that no file holds
-	presets      []fieldPreset
+	Presets      []FieldPreset
 	preset       int
 
 	// The trace starts at cell of level origin, and stays while another level is chosen.
 	level, origin int
 	cell          ops.HW
-	mode          fieldMode
+	mode          network.Mode
 	painted       map[ops.HW]bool // inputs
 	inTable       bool            // the arrows choose a layer
 	magnified     bool            // large planes scroll, and are not scaled
@@ -52,16 +39,20 @@ type fieldView struct {
 	fieldPointer
 }
 
-func (v *fieldView) Network() *network.Network { return v.net }
+// Network returns the one on screen.
+func (v *Field) Network() *network.Network { return v.net }
 
-func (v *fieldView) Unsaved() bool { return v.edited[v.net] }
+// Unsaved reports whether the stack on screen has edits that no file holds.
+func (v *Field) Unsaved() bool { return v.edited[v.net] }
 
-func (v *fieldView) Saved(n *network.Network) { delete(v.edited, n) }
+// Saved records that a file holds n.
+func (v *Field) Saved(n *network.Network) { delete(v.edited, n) }
 
-func (v *fieldView) Open(n *network.Network) { v.Displace(func() { v.start(n) }) }
+// Open shows another network, as Displace allows.
+func (v *Field) Open(n *network.Network) { v.Displace(func() { v.start(n) }) }
 
 // Displace asks before open takes the place of an edited stack.
-func (v *fieldView) Displace(open func()) {
+func (v *Field) Displace(open func()) {
 	if v.Unsaved() {
 		v.host.Confirm("The edited stack is not saved. Replace it?", "replace", open)
 	} else {
@@ -70,9 +61,9 @@ func (v *fieldView) Displace(open func()) {
 }
 
 // start shows a network from the middle of a stack's last layer, or of a model's first.
-func (v *fieldView) start(n *network.Network) {
+func (v *Field) start(n *network.Network) {
 	v.record(n)
-	v.mode, v.magnified, v.inTable = traceMode, false, n.Model != nil
+	v.mode, v.magnified, v.inTable = network.Trace, false, n.Model != nil
 	v.painted = map[ops.HW]bool{middle(n.Levels[0].Size): true}
 	v.level = len(n.Levels) - 1
 	if n.Model != nil {
@@ -89,36 +80,25 @@ func within(cell, size ops.HW) ops.HW {
 }
 
 // refresh keeps the selection inside the network, and traces it.
-func (v *fieldView) refresh() {
+func (v *Field) refresh() {
 	last := len(v.net.Levels) - 1
 	v.level, v.origin = min(max(v.level, 0), last), min(v.origin, last)
 	if v.net.Model != nil {
-		v.mode = traceMode
+		v.mode = network.Trace
 		if v.origin != v.level {
 			v.origin, v.cell = v.level, middle(v.net.Levels[v.level].Size)
 		}
 	}
 	v.cell = within(v.cell, v.net.Levels[v.origin].Size)
-	switch v.mode {
-	case traceMode:
-		v.planes, v.err = v.net.Trace(v.origin, v.cell)
-	case usesMode:
-		v.planes, v.err = v.net.Uses()
-	case overlapMode:
-		v.planes, v.err = v.net.Overlap()
-	case paddingMode:
-		v.planes, v.err = v.net.Padded()
-	case maskMode:
-		v.planes, v.err = v.net.Spread(v.painted)
-	}
+	v.planes, v.err = v.net.Planes(v.mode, v.origin, v.cell, v.painted)
 }
 
 // cursor returns the cell of a level that lies over the selected one.
-func (v *fieldView) cursor(level int) ops.HW {
+func (v *Field) cursor(level int) ops.HW {
 	if level == v.origin {
 		return v.cell
 	}
-	if v.mode == traceMode && v.err == nil {
+	if v.mode == network.Trace && v.err == nil {
 		if first, last, found := v.planes[level].Paths.Bounds(); found {
 			return ops.HW{(first[0] + last[0]) / 2, (first[1] + last[1]) / 2}
 		}
@@ -127,48 +107,48 @@ func (v *fieldView) cursor(level int) ops.HW {
 	return ops.HW{(2*v.cell[0] + 1) * to[0] / max(2*from[0], 1), (2*v.cell[1] + 1) * to[1] / max(2*from[1], 1)}
 }
 
-func (v *fieldView) choose(step int) {
+func (v *Field) choose(step int) {
 	v.level += step
 	v.refresh()
 }
 
 // move selects a cell of the chosen level, or in the table chooses a level.
-func (v *fieldView) move(dx, dy int) {
+func (v *Field) move(dx, dy int) {
 	if v.inTable {
 		v.choose(dx + dy)
 		return
 	}
 	at := v.cursor(v.level)
 	v.origin, v.cell = v.level, within(ops.HW{at[0] + dy, at[1] + dx}, v.net.Levels[v.level].Size)
-	if v.mode == traceMode {
+	if v.mode == network.Trace {
 		v.refresh()
 	}
 }
 
 // setMode chooses the level that says most in a mode. Counts differ from one
 // cell to the next, which scaling would hide.
-func (v *fieldView) setMode(mode fieldMode) {
-	v.mode, v.magnified, v.level = mode, mode == usesMode || mode == overlapMode, len(v.net.Levels)-1
-	if mode == usesMode || mode == maskMode {
+func (v *Field) setMode(mode network.Mode) {
+	v.mode, v.magnified, v.level = mode, mode == network.Uses || mode == network.Overlap, len(v.net.Levels)-1
+	if mode == network.Uses || mode == network.Mask {
 		v.level = 0
 	}
-	if mode == traceMode {
+	if mode == network.Trace {
 		v.level = v.origin
 	}
 	v.refresh()
 }
 
-func (v *fieldView) paint() {
+func (v *Field) paint() {
 	v.origin, v.cell, v.inTable = 0, v.cursor(0), false
-	if v.mode == maskMode && v.level == 0 {
+	if v.mode == network.Mask && v.level == 0 {
 		v.painted[v.cell] = !v.painted[v.cell]
 		v.refresh()
 	} else {
-		v.setMode(maskMode)
+		v.setMode(network.Mask)
 	}
 }
 
-func (v *fieldView) openLayer() {
+func (v *Field) openLayer() {
 	n, level := v.net, v.level
 	v.host.Compute(func(limits limit.Limits) func() {
 		c, err := n.Case(level, limits)
@@ -184,7 +164,7 @@ func (v *fieldView) openLayer() {
 	})
 }
 
-func (v *fieldView) Keys() []keys.Binding {
+func (v *Field) Keys() keys.Table {
 	const page, far = 10, 1 << 28
 	arrows, other, zoom := "cell", "table", "zoom"
 	if v.inTable {
@@ -193,14 +173,14 @@ func (v *fieldView) Keys() []keys.Binding {
 	if v.net.Model == nil {
 		other, zoom = "", ""
 	}
-	bindings := []keys.Binding{keys.Arrows(arrows, "move", v.move)}
+	bindings := keys.Table{keys.Arrows(arrows, "move", v.move)}
 	if v.net.Model != nil {
 		bindings = append(bindings, keys.Action("open layer", "open the layer as a case", v.openLayer, "enter"),
 			keys.Pair("[", "]", "", "previous, next layer", v.choose))
 	} else {
 		bindings = append(bindings, keys.Pair("[", "]", "layer", "step back, forward", v.choose),
 			keys.Pair("M", "m", "mode", "next mode", func(step int) {
-				v.setMode(fieldMode((int(v.mode) + step + len(fieldModes)) % len(fieldModes)))
+				v.setMode(keys.Around(v.mode, step, len(network.Modes)))
 			}).Labelled("m").Named("previous mode", "next mode"))
 		bindings = append(bindings, v.editKeys()...)
 	}
@@ -214,7 +194,7 @@ func (v *fieldView) Keys() []keys.Binding {
 	)
 }
 
-func (v *fieldView) Introduction() string {
+func (v *Field) Introduction() string {
 	return "Field is how many inputs a side one cell can see, stride how far that field moves from cell to cell, " +
 		"and pad how far before the input the first field starts."
 }

@@ -11,10 +11,11 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ui/internal/network"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
-func (v *fieldView) Draw(c canvas.Canvas, _ bool) {
+func (v *Field) Draw(c canvas.Canvas, _ bool) {
 	const frameAndHeading = 3
 	rows := max(c.Height()/3-frameAndHeading, 2)
 	if v.net.Model != nil {
@@ -30,20 +31,15 @@ func (v *fieldView) Draw(c canvas.Canvas, _ bool) {
 	} else {
 		text = rest
 	}
-	for y, line := range lines {
-		line.Draw(text, 1, y)
-	}
+	widget.DrawLines(text, 1, 0, lines)
 }
 
 // drawTable lists the levels around the chosen one.
-func (v *fieldView) drawTable(c canvas.Canvas) {
-	t, levels, isModel := v.host.Theme(), v.net.Levels, v.net.Model != nil
+func (v *Field) drawTable(c canvas.Canvas) {
+	t, levels, isModel := v.theme, v.net.Levels, v.net.Model != nil
 	count := min(max(c.Height()-3, 1), len(levels))
 	v.firstRow = min(max(v.firstRow, v.level+1-count), v.level, len(levels)-count)
-	var heading []widget.Line
-	for _, name := range []string{"  layer", "", "output", "field", "stride", "pad", "mult-adds"} {
-		heading = append(heading, widget.Text(t.Muted, "%s", name))
-	}
+	heading := widget.Row(t.Muted, "  layer", "", "output", "field", "stride", "pad", "mult-adds")
 	// Every row is laid out, so that the columns stand still while it scrolls.
 	rows, work := [][]widget.Line{heading}, 0.0
 	for i, l := range levels {
@@ -96,17 +92,15 @@ func (v *fieldView) drawTable(c canvas.Canvas) {
 	}
 	lines[0].Draw(inside, 0, 0)
 	v.table = inside.Sub(0, 1, inside.Width(), count).Bounds()
-	for y, line := range lines[1+v.firstRow:][:count] {
-		line.Draw(inside, 0, 1+y)
-	}
+	widget.DrawLines(inside, 0, 1, lines[1+v.firstRow:][:count])
 }
 
-func (v *fieldView) modeLabel() widget.Line {
-	t := v.host.Theme()
+func (v *Field) modeLabel() widget.Line {
+	t := v.theme
 	line := widget.Text(t.Key, "m")
-	for mode, name := range fieldModes {
+	for mode, name := range network.Modes {
 		line = line.Add(t.Text, " ")
-		if fieldMode(mode) == v.mode {
+		if network.Mode(mode) == v.mode {
 			line = line.Add(t.Selected, "[%s]", name)
 		} else {
 			line = line.Add(t.Muted, "%s", name)
@@ -153,8 +147,8 @@ func pathCount(n float64) string {
 }
 
 // explanation says in words what the planes show of the chosen level.
-func (v *fieldView) explanation() []widget.Line {
-	t, l := v.host.Theme(), v.net.Levels[v.level]
+func (v *Field) explanation() []widget.Line {
+	t, l := v.theme, v.net.Levels[v.level]
 	if v.err != nil {
 		return []widget.Line{widget.Text(t.Strong, "%s", l.Name), widget.Text(t.Warning, "%s", words.Plain(v.err.Error()))}
 	}
@@ -168,15 +162,15 @@ func (v *fieldView) explanation() []widget.Line {
 		fact = fmt.Sprintf("The field of cell %s spans rows %.0f to %.0f, columns %.0f to %.0f.",
 			words.List(at[:]), first[0], last[0], first[1], last[1])
 		guide = l.Name
-	case v.mode == traceMode:
+	case v.mode == network.Trace:
 		fact, guide = v.traceStory()
-	case v.mode == usesMode:
+	case v.mode == network.Uses:
 		fact = fmt.Sprintf("%s is on %s; the most is %s.", cell, pathCount(plane.At(at[0], at[1])), amount(plane.Paths.Max()))
 		guide = "How often the last layer uses each cell: · never, ░▒▓█ seldom to most."
-	case v.mode == overlapMode:
+	case v.mode == network.Overlap:
 		fact = fmt.Sprintf("%s sums %s; the most is %s.", cell, pathCount(plane.At(at[0], at[1])), amount(plane.Paths.Max()))
 		guide = "Paths from the input to each cell: · none, ░▒▓█ few to most."
-	case v.mode == paddingMode:
+	case v.mode == network.Padding:
 		fact = fmt.Sprintf("Padding has touched about %.0f%% of %s.", 100*share, l.Name)
 		guide = "■ depends on padding, of its own layer or of an earlier one."
 	default:
@@ -189,7 +183,7 @@ func (v *fieldView) explanation() []widget.Line {
 
 // traceStory relates the selected cell to the chosen level. If that is its own,
 // it takes the input, or from the input the last level.
-func (v *fieldView) traceStory() (fact, guide string) {
+func (v *Field) traceStory() (fact, guide string) {
 	other, verb := v.level, "depends on"
 	if other == v.origin {
 		other = 0

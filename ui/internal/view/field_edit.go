@@ -10,56 +10,44 @@ import (
 	"github.com/opexplorer/opexplorer/ui/internal/network"
 )
 
-// fieldPreset is a stack, and the mode that shows its point.
-type fieldPreset struct {
-	network *network.Network
-	mode    fieldMode
+// FieldPreset is a ready-made stack, and the mode that shows its point.
+type FieldPreset struct {
+	*network.Network
+	mode network.Mode
 }
 
-func fieldPresets() (presets []fieldPreset) {
-	add := func(stack field.Stack, mode fieldMode) {
+func fieldPresets() (presets []FieldPreset) {
+	add := func(stack field.Stack, mode network.Mode) {
 		n, _ := network.OfStack(stack) // A test opens each.
-		presets = append(presets, fieldPreset{n, mode})
+		presets = append(presets, FieldPreset{n, mode})
 	}
-	for _, lesson := range []struct {
-		name, line string
-		mode       fieldMode
-	}{
-		{"example", "10x10 conv3 same, pool2 s2, conv3", traceMode},
-		{"gridding", "9x9 conv3 d2 same x2", traceMode},
-		{"checkerboard", "4x4 tconv3 s2", overlapMode},
-	} {
-		stack, _ := field.Parse(lesson.line)
-		stack.Name = lesson.name
-		add(stack, lesson.mode)
+	write := func(name, line string) field.Stack {
+		stack, _ := field.Parse(line)
+		stack.Name = name
+		return stack
 	}
+	add(write("example", "10x10 conv3 same, pool2 s2, conv3"), network.Trace)
+	add(write("gridding", "9x9 conv3 d2 same x2"), network.Trace)
+	add(write("checkerboard", "4x4 tconv3 s2"), network.Overlap)
 	for _, stack := range field.Presets() {
-		add(stack, traceMode)
+		add(stack, network.Trace)
 	}
 	return presets
 }
 
-func (v *fieldView) Presets() (networks []*network.Network) {
-	for _, preset := range v.presets {
-		networks = append(networks, preset.network)
-	}
-	return networks
-}
+func (v *Field) nextPreset(step int) { v.OpenPreset(keys.Around(v.preset, step, len(v.Presets))) }
 
-func (v *fieldView) nextPreset(step int) {
-	v.OpenPreset((v.preset + step + len(v.presets)) % len(v.presets))
-}
-
-func (v *fieldView) OpenPreset(index int) {
+// OpenPreset opens one of Presets, as Open does.
+func (v *Field) OpenPreset(index int) {
 	v.Displace(func() {
 		v.preset = index
-		v.start(v.presets[v.preset].network)
-		v.setMode(v.presets[v.preset].mode)
+		v.start(v.Presets[v.preset].Network)
+		v.setMode(v.Presets[v.preset].mode)
 	})
 }
 
 // record makes n the network on screen, with the last one an undo away.
-func (v *fieldView) record(n *network.Network) {
+func (v *Field) record(n *network.Network) {
 	if v.net != nil {
 		v.past = append(v.past, v.net)
 	}
@@ -67,7 +55,7 @@ func (v *fieldView) record(n *network.Network) {
 }
 
 // travel undoes (−1) or redoes (+1).
-func (v *fieldView) travel(step int) {
+func (v *Field) travel(step int) {
 	from, to, verb := &v.past, &v.future, "undo"
 	if step > 0 {
 		from, to, verb = to, from, "redo"
@@ -82,7 +70,7 @@ func (v *fieldView) travel(step int) {
 }
 
 // change edits a copy of the stack and then chooses a level, unless the result is impossible.
-func (v *fieldView) change(level int, edit func(*field.Stack) error) {
+func (v *Field) change(level int, edit func(*field.Stack) error) {
 	stack := v.net.Stack
 	stack.Name, stack.Layers = "", slices.Clone(stack.Layers)
 	var n *network.Network
@@ -114,7 +102,7 @@ func (v *fieldView) change(level int, edit func(*field.Stack) error) {
 }
 
 // changeLayer is change for an edit that needs a layer, whose index it gets.
-func (v *fieldView) changeLayer(level int, edit func(s *field.Stack, i int)) {
+func (v *Field) changeLayer(level int, edit func(s *field.Stack, i int)) {
 	if v.level == 0 {
 		v.host.Refuse("this is the input; choose a layer with ], or add one with a")
 		return
@@ -123,44 +111,41 @@ func (v *fieldView) changeLayer(level int, edit func(s *field.Stack, i int)) {
 }
 
 // askLayer puts a typed layer in the place of those from one index up to another.
-func (v *fieldView) askLayer(label, text string, from, to int) {
-	v.host.Ask(label, text, func(text string) {
+func (v *Field) askLayer(label, text string, from, to int) {
+	v.host.Ask(label, text, "conv3 s2 d2 same f8, dw3 p1, pool2 s2, tconv4 s2", func(text string) {
 		v.change(from+1, func(s *field.Stack) error {
 			layer, err := field.ParseLayer(text)
 			s.Layers = slices.Replace(s.Layers, from, to, layer)
 			return err
 		})
 	})
-	v.host.Hint("conv3 s2 d2 same f8, dw3 p1, pool2 s2, tconv4 s2")
 }
 
-func (v *fieldView) typeLevel() {
+func (v *Field) typeLevel() {
 	l := v.net.Levels[v.level]
 	if v.level > 0 {
 		v.askLayer(l.Name, l.Op, v.level-1, v.level)
 		return
 	}
-	v.host.Ask("input", l.Shape.String(), func(text string) {
+	v.host.Ask("input", l.Shape.String(), "rows x columns x channels", func(text string) {
 		v.change(0, func(s *field.Stack) error {
 			typed, err := field.Parse("input=" + text)
 			s.Input, s.Channels, s.Layers = typed.Input, typed.Channels, append(typed.Layers, s.Layers...)
 			return err
 		})
 	})
-	v.host.Hint("rows x columns x channels")
 }
 
-func (v *fieldView) typeStack() {
-	v.host.Ask("stack", v.net.Stack.String(), func(text string) {
+func (v *Field) typeStack() {
+	v.host.Ask("stack", v.net.Stack.String(), "32x32x3 conv3 same, pool2 s2; or vgg16", func(text string) {
 		v.change(field.MostLayers, func(s *field.Stack) (err error) {
 			*s, err = field.Parse(text)
 			return err
 		})
 	})
-	v.host.Hint("32x32x3 conv3 same, pool2 s2; or vgg16")
 }
 
-func (v *fieldView) reorder(step int) {
+func (v *Field) reorder(step int) {
 	level := min(max(v.level+step, 1), len(v.net.Stack.Layers))
 	v.changeLayer(level, func(s *field.Stack, i int) { s.Layers[i], s.Layers[level-1] = s.Layers[level-1], s.Layers[i] })
 }
@@ -170,7 +155,7 @@ func stepped(p ops.HW, step int) ops.HW { return ops.HW{max(p[0]+step, 1), max(p
 // cycled returns a neighbour of a value in a ring, or the first if it is not there.
 func cycled[T comparable](ring []T, value T, step int) T {
 	if i := slices.Index(ring, value); i >= 0 {
-		return ring[(i+step+len(ring))%len(ring)]
+		return ring[keys.Around(i, step, len(ring))]
 	}
 	return ring[0]
 }
@@ -180,17 +165,17 @@ var stackPaddings = []ops.Padding{
 	{Top: 2, Bottom: 2, Left: 2, Right: 2},
 }
 
-func (v *fieldView) editKeys() []keys.Binding {
+func (v *Field) editKeys() keys.Table {
 	setting := func(letter, name string, do func(l *field.Layer, step int)) keys.Binding {
 		return keys.Stepper(letter, name, func(step int) {
 			v.changeLayer(v.level, func(s *field.Stack, i int) { do(&s.Layers[i], step) })
 		})
 	}
 	paint := keys.Action("", "paint an input", v.paint, "x")
-	if v.mode == maskMode {
+	if v.mode == network.Mask {
 		paint.Short = "paint"
 	}
-	return []keys.Binding{
+	return keys.Table{
 		paint,
 		keys.Action("add", "add a layer below", func() {
 			v.askLayer(fmt.Sprint("new layer ", v.level+1), "conv3 same", v.level, v.level)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ui/internal/network"
 )
 
 // placement is where a level's plane was drawn.
@@ -24,7 +25,7 @@ type fieldPointer struct {
 	ink        bool
 }
 
-func (v *fieldView) placementAt(at image.Point) *placement {
+func (v *Field) placementAt(at image.Point) *placement {
 	i := slices.IndexFunc(v.placements, func(p *placement) bool { return at.In(p.frame) && p.level < len(v.net.Levels) })
 	if i < 0 {
 		return nil
@@ -33,7 +34,7 @@ func (v *fieldView) placementAt(at image.Point) *placement {
 }
 
 // pick chooses a plane's level, and reports whether it also selected a cell.
-func (v *fieldView) pick(p *placement, at image.Point) bool {
+func (v *Field) pick(p *placement, at image.Point) bool {
 	v.level, v.inTable = p.level, false
 	if at.In(p.cells) {
 		offset := at.Sub(p.cells.Min)
@@ -44,9 +45,9 @@ func (v *fieldView) pick(p *placement, at image.Point) bool {
 	return at.In(p.cells)
 }
 
-func (v *fieldView) painting() bool { return v.mode == maskMode && v.level == 0 }
+func (v *Field) painting() bool { return v.mode == network.Mask && v.level == 0 }
 
-func (v *fieldView) Click(at image.Point) {
+func (v *Field) Click(at image.Point) {
 	v.dragged = -1
 	if at.In(v.table) {
 		v.level, v.inTable = v.firstRow+at.Y-v.table.Min.Y, true
@@ -59,7 +60,7 @@ func (v *fieldView) Click(at image.Point) {
 	}
 }
 
-func (v *fieldView) Drag(at image.Point) {
+func (v *Field) Drag(at image.Point) {
 	from := image.Pt(v.cell[1], v.cell[0])
 	if p := v.placementAt(at); p != nil && p.level == v.dragged && v.pick(p, at) && v.painting() {
 		for _, cell := range cellsAfter(from, image.Pt(v.cell[1], v.cell[0])) {
@@ -70,7 +71,7 @@ func (v *fieldView) Drag(at image.Point) {
 }
 
 // Wheel moves through the cells of a plane, and elsewhere through the layers.
-func (v *fieldView) Wheel(at, turn image.Point) {
+func (v *Field) Wheel(at, turn image.Point) {
 	p := v.placementAt(at)
 	v.inTable = p == nil
 	if p != nil {

@@ -21,7 +21,7 @@ var pitches = []image.Point{{8, 4}, {6, 3}, {4, 2}, {3, 1}, {2, 1}}
 const leastPlaneWidth = 16 // of a frame, for its title
 
 // drawPlanes shows every level if all fit, and else those that matter most.
-func (v *fieldView) drawPlanes(c canvas.Canvas) {
+func (v *Field) drawPlanes(c canvas.Canvas) {
 	levels := v.levelsByInterest()
 	for _, pitch := range pitches {
 		widths, fits := map[int]int{}, true
@@ -42,11 +42,11 @@ func (v *fieldView) drawPlanes(c canvas.Canvas) {
 }
 
 // levelsByInterest lists the chosen level, both ends of the trace, and then the nearest.
-func (v *fieldView) levelsByInterest() (levels []int) {
+func (v *Field) levelsByInterest() (levels []int) {
 	last := len(v.net.Levels) - 1
 	wanted := []int{v.level, 0}
 	if v.net.Model == nil {
-		if v.mode == traceMode && v.origin > 0 {
+		if v.mode == network.Trace && v.origin > 0 {
 			wanted = append(wanted, v.origin)
 		} else {
 			wanted = append(wanted, last)
@@ -63,8 +63,8 @@ func (v *fieldView) levelsByInterest() (levels []int) {
 	return levels
 }
 
-func (v *fieldView) drawRow(c canvas.Canvas, levels []int, largest image.Point, width func(level int) int) {
-	t := v.host.Theme()
+func (v *Field) drawRow(c canvas.Canvas, levels []int, largest image.Point, width func(level int) int) {
+	t := v.theme
 	slices.Sort(levels)
 	for i, level := range levels {
 		box := c
@@ -73,12 +73,12 @@ func (v *fieldView) drawRow(c canvas.Canvas, levels []int, largest image.Point, 
 		}
 		p := picture{
 			Plane: v.planes[level], theme: t, size: v.net.Levels[level].Size, centre: v.cursor(level),
-			counts: v.mode == usesMode || v.mode == overlapMode, cursor: level == v.level,
+			counts: v.mode == network.Uses || v.mode == network.Overlap, cursor: level == v.level,
 			most: max(v.planes[level].Paths.Max(), 1),
 		}
 		p.placed = &placement{level: level, frame: box.Bounds()}
 		v.placements = append(v.placements, p.placed)
-		if v.mode == traceMode {
+		if v.mode == network.Trace {
 			p.cursor = level == v.origin
 		}
 		panel := widget.Panel{Title: "Input", Subtitle: p.size.String(), Focused: level == v.level && !v.inTable}

@@ -17,7 +17,7 @@ func (b *board) Diagnosed(result diagnose.Result, err error) {
 
 // findings gives the verdict on got, its causes with their fixes, and the alternatives.
 func (b *board) findings() []widget.Line {
-	t, d, r := b.host.Theme(), b.scene.Difference, b.got.diagnosis
+	t, d, r := b.theme, b.scene.Difference, b.got.diagnosis
 	switch {
 	case b.scene.Pending:
 		return []widget.Line{widget.Text(t.Warning, "Computing the expected output…")}
@@ -49,7 +49,7 @@ func (b *board) findings() []widget.Line {
 }
 
 func (b *board) causeLines(causes []diagnose.Cause) (lines []widget.Line) {
-	t := b.host.Theme()
+	t := b.theme
 	for _, cause := range causes {
 		lines = append(lines, widget.Text(t.Strong, "• %s", cause.Text),
 			widget.Text(t.Good, "  Fix: ").Add(t.Text, "%s", cause.Fix))

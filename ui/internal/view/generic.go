@@ -15,7 +15,7 @@ import (
 // Generic returns the view of every operator that none of Kinds claims.
 func Generic() Kind {
 	unclaimed := slices.DeleteFunc(catalog.Names(), func(name string) bool {
-		return slices.ContainsFunc(kinds, func(k Kind) bool { return slices.Contains(k.Ops, name) })
+		return slices.ContainsFunc(Kinds, func(k Kind) bool { return slices.Contains(k.Ops, name) })
 	})
 	return Kind{Name: "Other", Ops: unclaimed, New: func(host Host) View {
 		v := &generic{}
@@ -34,7 +34,7 @@ type generic struct {
 }
 
 func (v *generic) arrangeTensors() {
-	s, t, cursor := v.scene, v.host.Theme(), v.cursor()
+	s, t, cursor := v.scene, v.theme, v.cursor()
 	if v.trace != nil || !v.sameShapes() {
 		v.last = v.trace
 	}
@@ -77,13 +77,13 @@ func (v *generic) sameShapes() bool {
 	return slices.EqualFunc(slices.CompactFunc(shown, same), now, same)
 }
 
-func (v *generic) Keys() []keys.Binding {
+func (v *generic) Keys() keys.Table {
 	return append(v.board.Keys(), v.termKey(), v.depthKey("input plane"))
 }
 
 func (v *generic) Draw(c canvas.Canvas, focused bool) {
 	s := v.scene
-	fact := widget.Text(v.host.Theme().Muted, "%s.", s.Operator.Summary)
+	fact := widget.Text(v.theme.Muted, "%s.", s.Operator.Summary)
 	v.draw(c, focused, story{v.explainBriefly, []widget.Line{fact}, []string{
 		"The selected output is computed from the [bracketed] inputs. Each has the colour of its term. " +
 			"Press ; to step through the terms, or tab and e to change an input.",

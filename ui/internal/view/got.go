@@ -30,12 +30,12 @@ func (b *board) ShowWorst() {
 	b.pin, b.cover = nil, nil
 	b.got.hidden = false
 	if d != nil && d.Differs() {
-		b.selectOffset(d.Worst)
+		b.Select(d.Worst)
 	}
 	b.refresh()
 }
 
-func (b *board) comparisonKeys() (bindings []keys.Binding) {
+func (b *board) comparisonKeys() (bindings keys.Table) {
 	d := b.scene.Difference
 	if d == nil || b.pin != nil {
 		return b.pinKeys()
@@ -46,7 +46,7 @@ func (b *board) comparisonKeys() (bindings []keys.Binding) {
 		if r := b.got.diagnosis; r != nil && r.Explained != nil {
 			apply.Short = "apply"
 		}
-		worst := keys.Action("worst", "go to the worst cell", func() { b.selectOffset(d.Worst) }, "W")
+		worst := keys.Action("worst", "go to the worst cell", func() { b.Select(d.Worst) }, "W")
 		bindings = append(bindings, worst, apply)
 	}
 	return append(bindings, b.pinKeys()...)
@@ -73,7 +73,7 @@ func (b *board) drawComparison(c canvas.Canvas, focused bool, s story) {
 
 // cellFinding gives the selected cell's two values with all of their digits.
 func (b *board) cellFinding() widget.Line {
-	t, d := b.host.Theme(), b.scene.Difference
+	t, d := b.theme, b.scene.Difference
 	if d.Left.Data == nil {
 		return nil
 	}

@@ -43,7 +43,7 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 		b.drawComparison(c, focused, s)
 		return
 	}
-	t, wide := b.host.Theme(), c.Width() >= wideBoard
+	t, wide := b.theme, c.Width() >= wideBoard
 	b.introduction = s.guide[0]
 	rows := [][]*pane{b.panes}
 	half := (len(b.panes) + 1) / 2
@@ -131,7 +131,7 @@ func withGuide(t *theme.Theme, lines []widget.Line, guide string, width, height 
 
 // explanation puts what is wrong with the traced cell, if anything, before its story.
 func (b *board) explanation(room image.Point, tell func(image.Point) []widget.Line) (lines []widget.Line) {
-	t, s := b.host.Theme(), b.scene
+	t, s := b.theme, b.scene
 	switch {
 	case b.traceErr != nil:
 		return widget.Wrap(room.X, widget.Text(t.Warning, "%v", b.traceErr))
@@ -175,6 +175,6 @@ func (b *board) drawRow(c canvas.Canvas, panes []*pane, zoom widget.Zoom, focuse
 		var box canvas.Canvas
 		box, c = c.SplitX(widths[i] + share)
 		spare -= share
-		p.draw(box, b.host.Theme(), zoom, focused && p == b.focus)
+		p.draw(box, b.theme, zoom, focused && p == b.focus)
 	}
 }

@@ -8,15 +8,6 @@ import (
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
 )
 
-// Pointer is a View that answers the mouse. Points are on the screen, as it was last drawn.
-type Pointer interface {
-	Click(at image.Point)
-	// Drag follows a Click, with no key between them.
-	Drag(at image.Point)
-	// Wheel turns by a notch: X to the right, Y down.
-	Wheel(at, turn image.Point)
-}
-
 // stroke is a drag, which stays in the pane where it began.
 type stroke struct {
 	pane  *pane
@@ -40,7 +31,7 @@ func (b *board) pick(p *pane, cell image.Point) {
 	case p.editable:
 		b.focus = p
 	case p.RowStep > 0: // It lists the output by offset.
-		b.selectOffset(p.Cursor.Y*p.RowStep + p.Cursor.X)
+		b.Select(p.Cursor.Y*p.RowStep + p.Cursor.X)
 	default:
 		b.output.MoveTo(cell)
 		b.focus, b.at = &b.output, explain.WithLastTwo(b.at, b.output.Cursor)
@@ -130,17 +121,4 @@ func (b *board) Wheel(at, turn image.Point) {
 	x := along(p.Cursor.X, turn.X, seen.Min.X, seen.Max.X, p.Size.X)
 	y := along(p.Cursor.Y, turn.Y, seen.Min.Y, seen.Max.Y, p.Size.Y)
 	b.pick(p, image.Pt(x, y))
-}
-
-func (v *progress) Click(at image.Point) {
-	if i := slices.IndexFunc(v.bounds[:], at.In); i >= 0 {
-		v.list = i
-	}
-}
-
-func (v *progress) Drag(image.Point) {}
-
-func (v *progress) Wheel(at, turn image.Point) {
-	v.Click(at)
-	v.lists[v.list].Scroll(turn.Y)
 }

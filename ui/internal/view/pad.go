@@ -14,13 +14,11 @@ import (
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
-func init() {
-	register(Kind{Name: "Pad", Order: 40, Ops: []string{"pad"}, New: func(host Host) View {
-		v := &pad{}
-		v.init(host, v.arrangePad)
-		v.relate = v.relateCopies
-		return v
-	}})
+func newPad(host Host) View {
+	v := &pad{}
+	v.init(host, v.arrangePad)
+	v.relate = v.relateCopies
+	return v
 }
 
 // pad shows where each cell of a padded tensor comes from.
@@ -57,11 +55,11 @@ func (v *pad) arrangePad() {
 	v.input.show("Input", input, source)
 	v.input.editable = true
 	if len(source) > 2 {
-		v.input.foot = widget.Text(v.host.Theme().Muted, "plane %s", words.List(source[:len(source)-2]))
+		v.input.foot = widget.Text(v.theme.Muted, "plane %s", words.List(source[:len(source)-2]))
 	}
 	v.follow(&v.input, explain.LastTwo(source, 0), image.Rectangle{})
 	v.input.Cell = func(at image.Point) widget.Cell {
-		t := v.host.Theme()
+		t := v.theme
 		cell := widget.Cell{Text: input.Text(v.input.offset(at)), Style: t.LinkCell(v.padLink(v.input.index(at)))}
 		if copied && at == explain.LastTwo(source, 0) {
 			cell.Mark, cell.Style = widget.Linked, t.Selected
@@ -78,7 +76,7 @@ func (v *pad) arrangePad() {
 
 // paddedCell gives a border cell its source's colour, and an arrow toward it.
 func (v *pad) paddedCell(at image.Point, selected []int, selectedCopies bool) widget.Cell {
-	t, axes := v.host.Theme(), v.scene.Axes
+	t, axes := v.theme, v.scene.Axes
 	source, copied, border := v.source(v.output.index(at))
 	cell := widget.Cell{Text: v.scene.Output.Text(v.output.offset(at)), Style: t.Faint}
 	switch {
@@ -102,11 +100,11 @@ func (v *pad) paddedCell(at image.Point, selected []int, selectedCopies bool) wi
 func (v *pad) arrangeMemory() {
 	p, s, selected := &v.memory, v.scene, v.Selected()
 	p.show("Memory", s.Output, nil)
-	p.subtitle, p.foot = "by offset", widget.Text(v.host.Theme().Muted, "(0) spare lane")
+	p.subtitle, p.foot = "by offset", widget.Text(v.theme.Muted, "(0) spare lane")
 	p.Size, p.RowStep, p.list = image.Pt(lanes, s.Output.Spec.Shape.Len()/lanes), lanes, true
 	p.Cursor = image.Pt(selected%lanes, selected/lanes)
 	p.Cell = func(at image.Point) widget.Cell {
-		t, offset := v.host.Theme(), at.Y*lanes+at.X
+		t, offset := v.theme, at.Y*lanes+at.X
 		cell := valueCell(t, s.Output, offset)
 		channel := s.Logical(s.Output.Spec.Shape.Index(offset))[1]
 		switch cell.Note = fmt.Sprintf("c%d", channel); {
@@ -122,7 +120,7 @@ func (v *pad) arrangeMemory() {
 }
 
 func (v *pad) Draw(c canvas.Canvas, focused bool) {
-	t := v.host.Theme()
+	t := v.theme
 	var sizes []string
 	for _, a := range v.scene.Axes {
 		if a.Before != 0 || a.After != 0 {
@@ -141,7 +139,7 @@ func (v *pad) Draw(c canvas.Canvas, focused bool) {
 }
 
 func (v *pad) explainCopy(image.Point) []widget.Line {
-	t, s := v.host.Theme(), v.scene
+	t, s := v.theme, v.scene
 	line := widget.Text(t.Text, "lies outside the input, and holds the constant ")
 	if terms := v.trace.Terms; len(terms) > 0 && terms[0].Source != nil {
 		line = widget.Text(t.Text, "position %s copies ", words.List(s.Logical(terms[0].At))).

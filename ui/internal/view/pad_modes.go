@@ -17,14 +17,14 @@ import (
 const modesGuide = "One input, padded in all five modes. The input stands between the bars, " +
 	"and a border cell has the colour of its source."
 
-func (v *pad) Keys() []keys.Binding {
+func (v *pad) Keys() keys.Table {
 	open := v.coverKey("V", "all modes", "all five modes at once", cover{v.drawModes, modesGuide})
 	return slices.Insert(v.board.Keys(), 1, open)
 }
 
 // drawModes fills five of six tiles with a mode each, and the last with the selected cell in each.
 func (v *pad) drawModes(c canvas.Canvas, focused bool) {
-	t := v.host.Theme()
+	t := v.theme
 	framed := c.Height()/2 >= min(v.output.Size.Y, 10)+2
 	tile := func(i int, panel widget.Panel) canvas.Canvas {
 		left, right := i%3*c.Width()/3, (i%3+1)*c.Width()/3
@@ -61,9 +61,7 @@ func (v *pad) drawModes(c canvas.Canvas, focused bool) {
 	}
 	last := tile(len(rows), widget.Panel{Title: v.outputName(), Subtitle: "in each mode"})
 	lines := withGuide(t, widget.Table(1, rows...), modesGuide, last.Width()-2, last.Height())
-	for y, line := range lines {
-		line.Draw(last, 1, y+max(last.Height()-len(lines), 0)/2)
-	}
+	widget.DrawLines(last, 1, max(last.Height()-len(lines), 0)/2, lines)
 }
 
 func (v *pad) constantText() string { return explain.Number(v.scene.Case.Op.(*ops.Pad).Value, 4) }
@@ -72,7 +70,7 @@ func (v *pad) modeTextWidth() int { return max(v.input.tensor.Width, len(v.const
 
 // cellUnder returns an output cell as another mode would fill it.
 func (v *pad) cellUnder(mode ops.PadMode, at []int) widget.Cell {
-	t, input := v.host.Theme(), v.input.tensor
+	t, input := v.theme, v.input.tensor
 	source, copied, border := v.scene.Origin(mode, at)
 	switch {
 	case !copied && mode == ops.PadConstant:
@@ -88,7 +86,7 @@ func (v *pad) cellUnder(mode ops.PadMode, at []int) widget.Cell {
 // drawMode shows the cells around the selected one. Neighbours share the
 // column between them, which a Grid's do not, so that three modes fit 80 columns.
 func (v *pad) drawMode(c canvas.Canvas, mode ops.PadMode) {
-	t, size, cursor, textWidth := v.host.Theme(), v.output.Size, explain.LastTwo(v.at, 0), v.modeTextWidth()
+	t, size, cursor, textWidth := v.theme, v.output.Size, explain.LastTwo(v.at, 0), v.modeTextWidth()
 	zoom := min(max(min(c.Height()/size.Y-1, ((c.Width()-1)/size.X-textWidth-1)/2), 0), 2)
 	pitch := image.Pt(textWidth+1+2*zoom, 1+zoom)
 	count := image.Pt(min(max((c.Width()-1)/pitch.X, 1), size.X), min(max(c.Height()/pitch.Y, 1), size.Y))

@@ -60,7 +60,7 @@ func (b *board) showPlane(p *pane, title string, plane explain.Plane) {
 		b.follow(p, cmp.Or(span.Intersect(inside), span).Min.Sub(p.Origin), span.Sub(p.Origin))
 	}
 	p.Cell = func(at image.Point) widget.Cell {
-		t, position := b.host.Theme(), at.Add(p.Origin)
+		t, position := b.theme, at.Add(p.Origin)
 		cell := widget.Cell{Text: "·", Style: t.Faint}
 		if source := plane.Source(position); source != nil {
 			cell = tensorCell(t, tensor, tensor.Offset(source...))
@@ -79,6 +79,16 @@ func (b *board) showPlane(p *pane, title string, plane explain.Plane) {
 		default:
 			cell = linked(t, cell, link)
 		}
+		return cell
+	}
+}
+
+// restyle changes each cell from how it has looked so far.
+func (p *pane) restyle(change func(at image.Point, cell *widget.Cell)) {
+	plain := p.Cell
+	p.Cell = func(at image.Point) widget.Cell {
+		cell := plain(at)
+		change(at, &cell)
 		return cell
 	}
 }

@@ -64,7 +64,7 @@ func (b *board) arrangePin() {
 			})
 		}
 	}
-	p.arrange(b.host.Theme(), &b.output, p.contrast.Difference, b.at, "Now", "Pinned")
+	p.arrange(b.theme, &b.output, p.contrast.Difference, b.at, "Now", "Pinned")
 	if p.traced != b.trace {
 		b.tracePinned()
 	}
@@ -91,7 +91,7 @@ func (b *board) tracePinned() {
 
 // parting writes the first step at which the two cases get different values for the selected cell.
 func (b *board) parting() []widget.Line {
-	t, p := b.host.Theme(), b.pin
+	t, p := b.theme, b.pin
 	for j, was := range p.steps {
 		i := slices.IndexFunc(p.traced.Steps, func(now ref.Step) bool { return now.Name == was.Name })
 		if i < 0 || cmp.Compare(p.traced.Steps[i].Value, was.Value) == 0 {
@@ -110,14 +110,14 @@ func (b *board) parting() []widget.Line {
 	return nil
 }
 
-func (b *board) pinKeys() []keys.Binding {
+func (b *board) pinKeys() keys.Table {
 	if b.pin == nil {
-		return []keys.Binding{keys.Action("pin", "pin, to compare", b.togglePin, "*")}
+		return keys.Table{keys.Action("pin", "pin, to compare", b.togglePin, "*")}
 	}
-	bindings := []keys.Binding{keys.Action("unpin", "let go of the pin", b.togglePin, "*"), b.comparisonSwitch("pinned")}
+	bindings := keys.Table{keys.Action("unpin", "let go of the pin", b.togglePin, "*"), b.comparisonSwitch("pinned")}
 	if c := b.pin.contrast; c != nil && c.Largest != nil && b.pin.now == b.scene {
 		bindings = append(bindings, keys.Action("largest", "go to the largest change", func() {
-			b.selectOffset(b.scene.Output.Offset(c.Largest...))
+			b.Select(b.scene.Output.Offset(c.Largest...))
 		}, "W"))
 	}
 	return bindings
@@ -131,7 +131,7 @@ func (b *board) drawPin(c canvas.Canvas, focused bool, s story) {
 }
 
 func (b *board) changedSettings() widget.Line {
-	t, changes := b.host.Theme(), b.pin.contrast.Changes
+	t, changes := b.theme, b.pin.contrast.Changes
 	if len(changes) == 0 {
 		return widget.Text(t.Strong, "No setting differs. ").Add(t.Text, "Change one, or a value, to see what it does.")
 	}
@@ -152,7 +152,7 @@ func (b *board) changedSettings() widget.Line {
 }
 
 func (b *board) changedOutput() (line widget.Line) {
-	t, c := b.host.Theme(), b.pin.contrast
+	t, c := b.theme, b.pin.contrast
 	if c.Delta.Data == nil {
 		return widget.Text(t.Warning, "Comparing…")
 	}
@@ -174,7 +174,7 @@ func (b *board) changedOutput() (line widget.Line) {
 
 // cellChange gives the selected cell's two values with all of their digits.
 func (b *board) cellChange() widget.Line {
-	t, c := b.host.Theme(), b.pin.contrast
+	t, c := b.theme, b.pin.contrast
 	if c.Left.Data == nil {
 		return nil
 	}

@@ -12,12 +12,10 @@ import (
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
-func init() {
-	register(Kind{Name: "Pool", Order: 55, Ops: []string{"max_pool2d", "avg_pool2d"}, New: func(host Host) View {
-		v := &pool{}
-		v.init(host, v.arrangePool)
-		return v
-	}})
+func newPool(host Host) View {
+	v := &pool{}
+	v.init(host, v.arrangePool)
+	return v
 }
 
 // overhangText marks a cell past the padding, which only ceil mode reaches.
@@ -35,15 +33,14 @@ func (v *pool) overhang() image.Point {
 }
 
 func (v *pool) arrangePool() {
-	v.arrangeWindow("Input")
-	v.panes = append(v.panes, &v.output)
+	v.arrangeWindow()
 	v.output.title = "Max"
 	if v.averages() {
 		v.output.title = "Average"
 	}
 }
 
-func (v *pool) Keys() []keys.Binding {
+func (v *pool) Keys() keys.Table {
 	other := "average"
 	if v.averages() {
 		other = "max"
@@ -79,7 +76,7 @@ func switchPooling(old ops.Case, limits limit.Limits) (c ops.Case, remark string
 func (v *pool) Draw(c canvas.Canvas, focused bool) {
 	facts := v.sizeFacts()
 	if over := v.overhang(); over != (image.Point{}) {
-		facts = append(facts, widget.Text(v.host.Theme().Muted,
+		facts = append(facts, widget.Text(v.theme.Muted,
 			"%s ceil mode's overhang, which never counts: bottom %d, right %d", overhangText, over.Y, over.X))
 	}
 	facts = append(facts, v.workFact("tap"))

@@ -13,39 +13,18 @@ import (
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
-// Quiz is a view that can pose a lesson's question.
-type Quiz interface {
-	// DrawQuestion takes the place of Draw. It shows what is given, and nothing
-	// that gives away what the student is to predict.
-	DrawQuestion(c canvas.Canvas, predict string)
-}
-
-// CaseQuiz is what a lesson needs of every CaseView.
-type CaseQuiz interface {
-	// Pose selects the output at an offset.
-	Pose(offset int)
-}
-
-// ChannelQuiz is a Quiz whose channels may not all fit.
+// ChannelQuiz is a view whose question may have more channels than fit.
 type ChannelQuiz interface {
 	// ChannelKey brings others into sight.
 	ChannelKey() keys.Binding
 }
-
-// StackQuiz is what a lesson needs of the NetworkView.
-type StackQuiz interface {
-	// Pose shows a stack and selects a cell of its last layer. The stack that it displaces is one undo away.
-	Pose(n *network.Network, cell ops.HW)
-}
-
-func (b *board) Pose(offset int) { b.selectOffset(offset) }
 
 func (b *board) DrawQuestion(c canvas.Canvas, predict string) {
 	panes := b.questionPanes(predict)
 	if predict != lesson.Value {
 		const width = 18
 		var box canvas.Canvas
-		t := b.host.Theme()
+		t := b.theme
 		c, box = c.SplitX(c.Width() - width)
 		box = widget.Panel{Title: "Output"}.Draw(box, t)
 		text := widget.Text(t.Selected, " what %s? ", predict)
@@ -88,13 +67,13 @@ func (b *board) given(p *pane) *pane {
 	needed := p.index(p.Cursor)
 	plain.show(p.title, p.tensor, needed)
 	plain.Cursor = explain.LastTwo(needed, 0) // It is not marked, but stays in sight.
-	plain.Cell = func(at image.Point) widget.Cell { return tensorCell(b.host.Theme(), p.tensor, plain.offset(at)) }
+	plain.Cell = func(at image.Point) widget.Cell { return tensorCell(b.theme, p.tensor, plain.offset(at)) }
 	return plain
 }
 
 // unknownValues is the output with a ? in each cell, except where padding surrounds the input.
 func (b *board) unknownValues() *pane {
-	t, s, p := b.host.Theme(), b.scene, new(pane)
+	t, s, p := b.theme, b.scene, new(pane)
 	p.show("Output", s.Output, b.at)
 	p.Cursor, p.TextWidth, p.foot = explain.LastTwo(b.at, 0), 3, widget.Text(t.Focus, "%s = ?", b.outputName())
 	p.Cell = func(at image.Point) widget.Cell {
@@ -119,30 +98,25 @@ func (b *board) unknownValues() *pane {
 	return p
 }
 
-func (v *fieldView) Pose(n *network.Network, cell ops.HW) {
+// Pose shows a stack and selects a cell of its last layer.
+func (v *Field) Pose(n *network.Network, cell ops.HW) {
 	v.start(n)
 	v.cell = cell
 	v.refresh()
 }
 
 // DrawQuestion lists the layers, the last without its figures. The planes would show them.
-func (v *fieldView) DrawQuestion(c canvas.Canvas, _ string) {
-	t, levels := v.host.Theme(), v.net.Levels
-	row := func(style canvas.Style, texts ...string) (cells []widget.Line) {
-		for _, text := range texts {
-			cells = append(cells, widget.Text(style, "%s", text))
-		}
-		return cells
-	}
+func (v *Field) DrawQuestion(c canvas.Canvas) {
+	t, levels := v.theme, v.net.Levels
 	var rows [][]widget.Line
 	for _, l := range levels[:len(levels)-1] {
-		rows = append(rows, row(t.Text, l.Name, l.Op, ops.Shape(l.Size[:]).String(),
+		rows = append(rows, widget.Row(t.Text, l.Name, l.Op, ops.Shape(l.Size[:]).String(),
 			sides(l.Field.Size), sides(l.Field.Stride)))
 	}
 	last := levels[len(levels)-1]
-	rows = append(rows, row(t.Focus, last.Name, last.Op, "?", "?", "?"))
+	rows = append(rows, widget.Row(t.Focus, last.Name, last.Op, "?", "?", "?"))
 	rows = slices.Insert(rows[max(len(rows)-max(c.Height()-3, 1), 0):],
-		0, row(t.Muted, "", "", "output", "field", "stride"))
+		0, widget.Row(t.Muted, "", "", "output", "field", "stride"))
 	const legend = "conv3 has a 3x3 window, and s2 means stride 2. The field is how many inputs a side one cell sees, " +
 		"and its stride how many inputs it moves from cell to cell."
 	lines := withGuide(t, widget.Table(3, rows...), legend, c.Width()-widget.PagerMargin, c.Height()-2)

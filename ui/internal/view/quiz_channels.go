@@ -22,7 +22,7 @@ func (w *window) DrawQuestion(c canvas.Canvas, predict string) {
 	} else {
 		w.board.DrawQuestion(c, predict)
 	}
-	t := w.host.Theme()
+	t := w.theme
 	wholeKernel := w.kernel.tensor == nil || w.kernel.Visible().Size() == w.kernel.Size
 	switch {
 	case shown < count:
@@ -53,7 +53,7 @@ func (w *window) drawEachChannel(c canvas.Canvas, count int) (shown int) {
 		w.depth = (depth + i) % count
 		w.arrange()
 		for _, p := range pair {
-			p.subtitle, p.foot = "", widget.Text(w.host.Theme().Muted, "channel %d", w.channel())
+			p.subtitle, p.foot = "", widget.Text(w.theme.Muted, "channel %d", w.channel())
 		}
 		draw(box(i), pair)
 	}

@@ -28,7 +28,7 @@ func (a *aside) lines(b *board, room image.Point) []widget.Line {
 	for shown := len(items); shown > 0 && len(lines) < room.Y; shown-- {
 		list := slices.Clone(items[:shown])
 		if shown < a.count {
-			list = append(list, widget.Text(b.host.Theme().Muted, "and %d more", a.count-shown))
+			list = append(list, widget.Text(b.theme.Muted, "and %d more", a.count-shown))
 		}
 		if list = widget.Flow(room.X, 3, list...); len(lines)+len(list) <= room.Y {
 			lines = append(lines, list...)
@@ -63,7 +63,7 @@ func (b *board) highlight(p *pane, link func(at image.Point) (link int, ok bool)
 		case ok && isMask(b.panes[0]) || ok && isMask(p):
 			cell.Mark, cell.Style.Bold = widget.Linked, true // A link's colour would hide whether it is live.
 		case ok:
-			cell = linked(b.host.Theme(), cell, i)
+			cell = linked(b.theme, cell, i)
 		case cell.Mark == widget.Linked:
 			cell.Mark = widget.Mark{}
 		}
@@ -80,6 +80,6 @@ func (p *pane) cellName(symbol string) string {
 func (b *board) cursorAside(p *pane, symbol, subject string) *aside {
 	name := p.cellName(symbol)
 	b.aside = &aside{heading: name, subject: subject,
-		sentence: widget.Text(b.host.Theme().Strong, "%s = %s", name, p.tensor.Text(p.offset(p.Cursor)))}
+		sentence: widget.Text(b.theme.Strong, "%s = %s", name, p.tensor.Text(p.offset(p.Cursor)))}
 	return b.aside
 }

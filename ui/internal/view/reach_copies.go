@@ -16,7 +16,7 @@ func (v *pad) relateCopies() {
 	if v.focus != &v.input {
 		return
 	}
-	t, s, index := v.host.Theme(), v.scene, v.input.index(v.input.Cursor)
+	t, s, index := v.theme, v.scene, v.input.index(v.input.Cursor)
 	v.input.Cell = func(at image.Point) widget.Cell { return valueCell(t, v.input.tensor, v.input.offset(at)) }
 	v.output.Cell = func(at image.Point) widget.Cell {
 		source, copied, _ := v.source(v.output.index(at))
@@ -57,7 +57,7 @@ func (v *stretch) relateUses() {
 	if operand < 0 || v.focus == &v.output {
 		return
 	}
-	t, p, shape := v.host.Theme(), v.focus, v.scene.Output.Shape
+	t, p, shape := v.theme, v.focus, v.scene.Output.Shape
 	index := p.index(p.Cursor)
 	uses := func(at image.Point) (int, bool) { return operandLink(operand), slices.Equal(p.index(at), index) }
 	for _, other := range v.panes {

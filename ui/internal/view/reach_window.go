@@ -28,7 +28,7 @@ func (w *window) relateWindow() {
 
 // use writes what a tap on a position gives to an output.
 func (w *window) use(output, tap, position image.Point) widget.Line {
-	t := w.host.Theme()
+	t := w.theme
 	name := widget.Text(t.Muted, "y[%d,%d]", output.Y, output.X)
 	if w.scene.Skips(output) {
 		return name.Add(t.Faint, " skipped")
@@ -42,7 +42,7 @@ func (w *window) use(output, tap, position image.Point) widget.Line {
 // relateInput marks the outputs that read the cell under the cursor, and the
 // weights by which they do. An input is also read wherever the padding copies it.
 func (w *window) relateInput() {
-	t, s, p := w.host.Theme(), w.scene, &w.input
+	t, s, p := w.theme, w.scene, &w.input
 	position := p.Cursor.Add(p.Origin)
 	source := p.plane.Source(position)
 	ys, xs, inside := []int{position.Y}, []int{position.X}, p.index(p.Cursor) != nil
@@ -109,7 +109,7 @@ func (w *window) feeding(outputs, copies int) string {
 
 // relateWeight marks the inputs that the weight under the cursor multiplies: one for each window.
 func (w *window) relateWeight() {
-	t, s := w.host.Theme(), w.scene
+	t, s := w.theme, w.scene
 	tap := s.Facing(w.kernel.Cursor)
 	windows := s.Windows(tap)
 	under := func(position image.Point) (int, bool) {
@@ -147,5 +147,5 @@ func (w *window) relateBias() {
 	filter := w.bias.Cursor.Y
 	w.highlight(&w.output, func(at image.Point) (int, bool) { return 0, filter == w.at[1] && !w.scene.Skips(at) })
 	a := w.cursorAside(&w.bias, "bias", "and what it feeds")
-	a.sentence = a.sentence.Add(w.host.Theme().Text, " is added to every sum of output channel %d.", filter)
+	a.sentence = a.sentence.Add(w.theme.Text, " is added to every sum of output channel %d.", filter)
 }

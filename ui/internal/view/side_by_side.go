@@ -113,7 +113,7 @@ func (b *board) drawSideBySide(
 	c canvas.Canvas, focused bool, s story,
 	grids *sideBySide, panel widget.Panel, findings []widget.Line, introduction string,
 ) {
-	t, width, focus := b.host.Theme(), c.Width(), b.focus
+	t, width, focus := b.theme, c.Width(), b.focus
 	panel.Focused = focused && focus == nil
 	if !focused {
 		focus = nil

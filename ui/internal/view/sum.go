@@ -14,7 +14,7 @@ const maxWritten = 128
 
 // styled gives each run of a line the style of its meaning.
 func (b *board) styled(line explain.Line) (spans widget.Line) {
-	t := b.host.Theme()
+	t := b.theme
 	styles := [...]canvas.Style{
 		explain.Plain: t.Text, explain.Remark: t.Muted, explain.Sign: t.Faint, explain.Name: t.Focus,
 		explain.Result: t.Strong, explain.Current: t.Selected, explain.Later: t.Faint,

@@ -66,7 +66,7 @@ func (b *board) termKey() keys.Binding {
 func (b *board) depthKey(help string) keys.Binding {
 	return keys.Pair("{", "}", "", help, func(step int) {
 		count := b.scene.Depths(b.cursor())
-		b.chooseDepth((min(b.depth, count-1)+step+count)%count, count)
+		b.chooseDepth(keys.Around(min(b.depth, count-1), step, count), count)
 	})
 }
 
@@ -78,7 +78,7 @@ func (b *board) chooseDepth(depth, count int) {
 
 // relateTerm marks the current term in every plane that holds it, and says what it does to the total.
 func (b *board) relateTerm() {
-	t, other := b.host.Theme(), "term"
+	t, other := b.theme, "term"
 	if b.byTerm {
 		other = "output"
 	}

@@ -9,13 +9,11 @@ import (
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
-func init() {
-	register(Kind{Name: "Transposed", Order: 70, Ops: []string{"conv_transpose2d"}, New: func(host Host) View {
-		v := &transposed{}
-		v.init(host, v.arrangeTransposed)
-		v.at = []int{0, 0, 2, 2} // where the example's first four stamps overlap
-		return v
-	}})
+func newTransposed(host Host) View {
+	v := &transposed{}
+	v.init(host, v.arrangeTransposed)
+	v.at = []int{0, 0, 2, 2} // where the example's first four stamps overlap
+	return v
 }
 
 // transposed shows a transposed convolution both ways: what adds into the
@@ -26,8 +24,7 @@ type transposed struct{ window }
 func (v *transposed) stamping() bool { return v.focus == &v.input }
 
 func (v *transposed) arrangeTransposed() {
-	v.arrangeWindow("Input")
-	v.panes = append(v.panes, &v.output)
+	v.arrangeWindow()
 	v.input.MoveTo(v.input.Cursor)
 	s, from := v.scene, v.input.Cursor
 	span, stamp := s.Reached(s.Stamp(0, from.Y), s.Stamp(1, from.X))
@@ -39,7 +36,7 @@ func (v *transposed) arrangeTransposed() {
 		}
 	}
 	v.output.Cell = func(at image.Point) widget.Cell {
-		t := v.host.Theme()
+		t := v.theme
 		cell := valueCell(t, s.Output, v.output.offset(at))
 		switch link, stamped := stamp(at); {
 		case stamped && v.stamping():
@@ -73,9 +70,9 @@ func (v *transposed) Draw(c canvas.Canvas, focused bool) {
 }
 
 func (v *transposed) explainGather(room image.Point) []widget.Line {
-	note := widget.Text(v.host.Theme().Muted, "(Parentheses) mark the stamp of %s.", v.stamper())
+	note := widget.Text(v.theme.Muted, "(Parentheses) mark the stamp of %s.", v.stamper())
 	if len(v.trace.Terms) == 0 {
-		note = widget.Text(v.host.Theme().Text, "No stamp reaches this output: it holds the bias, or 0.")
+		note = widget.Text(v.theme.Text, "No stamp reaches this output: it holds the bias, or 0.")
 	}
 	return append(v.explainSum(room.Sub(image.Pt(0, 1))), note)
 }
@@ -83,7 +80,7 @@ func (v *transposed) explainGather(room image.Point) []widget.Line {
 // explainStamp writes where each tap adds, laid out like the kernel.
 func (v *transposed) explainStamp(image.Point) []widget.Line {
 	const mostTaps = 11 // along an axis
-	t, from := v.host.Theme(), v.input.Cursor
+	t, from := v.theme, v.input.Cursor
 	rows := make([][]widget.Line, min(v.kernel.Size.Y, mostTaps))
 	for p := range rows {
 		for q := range min(v.kernel.Size.X, mostTaps) {

@@ -2,30 +2,31 @@ package view
 
 import (
 	"image"
+	"slices"
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/judge/verify"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
+	"github.com/opexplorer/opexplorer/ui/internal/theme"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
-func init() {
-	register(Kind{Name: "Verify", Order: 90, New: func(host Host) View { return &progress{host: host} }})
-}
+func newProgress(host Host) View { return &progress{host: host, theme: host.Theme()} }
 
 // progress shows what the background properties have covered, and their failures.
 type progress struct {
 	host    Host
+	theme   *theme.Theme
 	lists   [2]widget.Pager    // the properties and the kernels
 	bounds  [2]image.Rectangle // of the lists
 	list    int                // the one that scrolls
 	failure int                // the one that enter opens
 }
 
-func (v *progress) Keys() []keys.Binding {
-	bindings := []keys.Binding{
+func (v *progress) Keys() keys.Table {
+	bindings := keys.Table{
 		keys.Arrows("scroll", "scroll, or change lists", func(dx, dy int) {
 			v.list = min(max(v.list+dx, 0), 1)
 			v.lists[v.list].Scroll(dy)
@@ -36,14 +37,14 @@ func (v *progress) Keys() []keys.Binding {
 		bindings = append(bindings,
 			keys.Action("open", "open the failure in its view", func() { v.host.OpenFailure(failures[v.failure]) }, "enter"),
 			keys.Pair("[", "]", "failure", "previous, next failure", func(step int) {
-				v.failure = (v.failure + step + len(failures)) % len(failures)
+				v.failure = keys.Around(v.failure, step, len(failures))
 			}))
 	}
 	return bindings
 }
 
 func (v *progress) Draw(c canvas.Canvas, focused bool) {
-	t, state := v.host.Theme(), v.host.Verification()
+	t, state := v.theme, v.host.Verification()
 	summary := widget.Wrap(c.Width()-widget.PagerMargin, v.summary(state)...)
 	top, rest := c.SplitY(min(len(summary)+2, c.Height()/2))
 	panel := widget.Panel{Title: "Verify", Subtitle: "fast against ref", Foot: widget.Text(t.Muted, "seed %d", state.Seed)}
@@ -64,7 +65,7 @@ func (v *progress) Draw(c canvas.Canvas, focused bool) {
 }
 
 func (v *progress) summary(state Verification) []widget.Line {
-	t := v.host.Theme()
+	t := v.theme
 	if len(state.Failures) == 0 {
 		lines := []widget.Line{
 			widget.Text(t.Good, "✓ %s, no failure", words.Plural(state.Cases, "random case")),
@@ -110,7 +111,7 @@ func coverage(stats verify.Stats) string {
 
 // counts lists names with their cases, and with bars and help if there is room.
 func (v *progress) counts(counts []verify.Count, width int) []widget.Line {
-	t, most := v.host.Theme(), 1
+	t, most := v.theme, 1
 	for _, count := range counts {
 		most = max(most, count.Cases)
 	}
@@ -132,4 +133,19 @@ func (v *progress) counts(counts []verify.Count, width int) []widget.Line {
 	}
 	lines := widget.Table(1, rows...)
 	return widget.Columns(max(width/(widget.Widest(lines)+2), 1), lines)
+}
+
+func (v *progress) Introduction() string { return "" }
+
+func (v *progress) Click(at image.Point) {
+	if i := slices.IndexFunc(v.bounds[:], at.In); i >= 0 {
+		v.list = i
+	}
+}
+
+func (v *progress) Drag(image.Point) {}
+
+func (v *progress) Wheel(at, turn image.Point) {
+	v.Click(at)
+	v.lists[v.list].Scroll(turn.Y)
 }

@@ -1,10 +1,8 @@
-// Package view holds the explorer's screens. Each has a file that registers it
-// and claims the operators that it shows.
+// Package view holds the explorer's screens.
 package view
 
 import (
-	"context"
-	"slices"
+	"image"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
@@ -13,7 +11,6 @@ import (
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
-	"github.com/opexplorer/opexplorer/ui/internal/network"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 )
@@ -22,7 +19,16 @@ import (
 type View interface {
 	Draw(c canvas.Canvas, focused bool)
 	// Keys returns the keys that work now.
-	Keys() []keys.Binding
+	Keys() keys.Table
+	// Introduction says how to read what was last drawn. It may be empty.
+	Introduction() string
+
+	// The points of the mouse are on the screen, as it was last drawn.
+	Click(at image.Point)
+	// Drag follows a Click, with no key between them.
+	Drag(at image.Point)
+	// Wheel turns by a notch: X to the right, Y down.
+	Wheel(at, turn image.Point)
 }
 
 // CaseView is a View of a case. Show is called before any other method.
@@ -31,6 +37,8 @@ type CaseView interface {
 	Show(s *scene.Scene)
 	// Selected returns the offset of the output cell to explain.
 	Selected() int
+	// Select selects the output at an offset.
+	Select(offset int)
 	// ShowWorst shows the scene's Difference, if it has one, at its worst cell.
 	ShowWorst()
 	// Diagnosed delivers the diagnosis of a scene that Differs, or why there is none.
@@ -40,37 +48,20 @@ type CaseView interface {
 	Target() (name string, index []int)
 	// Explained delivers the trace of the selected cell, or why there is none.
 	Explained(cell *explain.Cell, err error)
-	// Introduction says how to read what was last drawn.
-	Introduction() string
-	// Advance takes one step of play, and Retreat one step back.
-	Advance()
-	Retreat()
+	// Play takes one step, forwards (+1) or back (−1).
+	Play(step int)
 	// NextPane moves the focus by +1 or −1. It reports false on passing either end.
 	NextPane(step int) bool
 	// EnterPanes focuses the first pane (+1) or the last (−1).
 	EnterPanes(step int)
-}
-
-// NetworkView is the View of a stack or a model. It keeps its own history.
-type NetworkView interface {
-	View
-	Introduction() string
-	// Open shows another network. It asks first if that displaces an edited stack.
-	Open(n *network.Network)
-	Displace(open func())
-	// Presets lists the ready-made stacks, and OpenPreset opens one as Open does.
-	Presets() []*network.Network
-	OpenPreset(index int)
-	// Network returns the one on screen.
-	Network() *network.Network
-	// Saved records that a file holds n.
-	Saved(n *network.Network)
-	// Unsaved reports whether the stack on screen has edits that no file holds.
-	Unsaved() bool
+	// DrawQuestion takes the place of Draw in a lesson. It shows what is given,
+	// and nothing that gives away what the student is to predict.
+	DrawQuestion(c canvas.Canvas, predict string)
 }
 
 // Host is what a view may ask of the program around it.
 type Host interface {
+	// Theme is restyled in place, so a view may keep it.
 	Theme() *theme.Theme
 	// Apply queues a change to the case on screen.
 	Apply(edit scene.Edit)
@@ -78,12 +69,10 @@ type Host interface {
 	Enter(edit scene.Edit)
 	// Amend continues the last Enter: one undo takes back both.
 	Amend(edit scene.Edit)
-	// Ask opens a line for typing.
-	Ask(label, text string, submit func(text string))
+	// Ask opens a line for typing, with an example beside it unless hint is empty.
+	Ask(label, text, hint string, submit func(text string))
 	// Refuse says why a key did nothing.
 	Refuse(reason string)
-	// Hint puts an example beside the line that Ask has opened.
-	Hint(text string)
 	// Confirm asks a question, and calls do on a yes.
 	Confirm(text, yes string, do func())
 	// Compute runs work off the event loop, and then on it what work returns.
@@ -104,22 +93,22 @@ type Verification struct {
 
 // Kind describes a view to the program.
 type Kind struct {
-	Name  string
-	Order int // among the tabs
+	Name string
+	New  func(Host) View
 	// Ops names the operators that the view claims. It opens on the example of
 	// the first. With any, New must return a CaseView.
 	Ops []string
-	New func(Host) View
-	// Derive, if set, computes a scene's Derived in a command, once it has its output.
-	Derive func(context.Context, *scene.Scene) any
 }
 
-var kinds []Kind
-
-func register(k Kind) {
-	kinds = append(kinds, k)
-	slices.SortFunc(kinds, func(a, b Kind) int { return a.Order - b.Order })
+// Kinds lists the views in the order of their tabs.
+var Kinds = []Kind{
+	{"Conv", newConv(convGuide), []string{"conv2d"}},
+	{"Depthwise", newConv(depthwiseGuide), []string{"depthwise_conv2d"}},
+	{"Mask", newMask, []string{"mask_propagate", "mask_conv"}},
+	{"Pad", newPad, []string{"pad"}},
+	{"Broadcast", newStretch, []string{"elemwise"}},
+	{"Pool", newPool, []string{"max_pool2d", "avg_pool2d"}},
+	{"Transposed", newTransposed, []string{"conv_transpose2d"}},
+	{"Field", newField, nil},
+	{"Verify", newProgress, nil},
 }
-
-// Kinds returns every view, in the order of the tabs.
-func Kinds() []Kind { return slices.Clone(kinds) }

@@ -31,16 +31,16 @@ func (w *window) channel() int {
 
 func (w *window) convolves() bool { return w.scene.Operator.Is(catalog.Convolution) }
 
-// arrangeWindow sets up the input, and the kernel and the bias if there are any.
-func (w *window) arrangeWindow(title string) {
+// arrangeWindow sets up the input, the kernel and the bias if there are any, and the output.
+func (w *window) arrangeWindow() {
 	s := w.scene
-	w.showPlane(&w.input, title, s.Planes(s.Input(0), w.cursor())[0])
+	w.showPlane(&w.input, "Input", s.Planes(s.Input(0), w.cursor())[0])
 	w.labelChannel()
 	w.panes = []*pane{&w.input}
 	if kernel, ok := s.Find(catalog.Weights); ok {
 		w.showPlane(&w.kernel, "Kernel", s.Planes(kernel, w.cursor())[0])
 		if s.Geometry.Filters > 1 {
-			w.kernel.foot = widget.Text(w.host.Theme().Muted, "filter %d", w.at[1])
+			w.kernel.foot = widget.Text(w.theme.Muted, "filter %d", w.at[1])
 		}
 		w.panes = append(w.panes, &w.kernel)
 	}
@@ -48,13 +48,14 @@ func (w *window) arrangeWindow(title string) {
 		w.arrangeBias(s.Tensors[bias.Name])
 		w.panes = append(w.panes, &w.bias)
 	}
+	w.panes = append(w.panes, &w.output)
 }
 
 // labelChannel names the input channel in sight, and the keys that choose another.
 func (w *window) labelChannel() {
 	w.offerChannels()
 	p, s := &w.input, w.scene
-	t := w.host.Theme()
+	t := w.theme
 	if s.Geometry.Channels > 1 {
 		if _, count := w.scene.Reads(w.at); count > 1 {
 			p.foot = widget.Text(t.Key, "{} ")
@@ -71,7 +72,7 @@ func (w *window) arrangeBias(bias *scene.Tensor) {
 	p.index = func(at image.Point) []int { return []int{at.Y} }
 	w.follow(p, image.Pt(0, w.at[1]), image.Rectangle{})
 	p.Cell = func(at image.Point) widget.Cell {
-		cell := valueCell(w.host.Theme(), bias, at.Y)
+		cell := valueCell(w.theme, bias, at.Y)
 		if at.Y == w.at[1] {
 			cell.Mark = widget.Linked
 		}
@@ -79,7 +80,7 @@ func (w *window) arrangeBias(bias *scene.Tensor) {
 	}
 }
 
-func (w *window) Keys() []keys.Binding {
+func (w *window) Keys() keys.Table {
 	return append(w.withChannelKeys(w.board.Keys()), w.termKey(), w.ChannelKey())
 }
 
@@ -87,7 +88,7 @@ func (w *window) ChannelKey() keys.Binding { return w.depthKey("input channel") 
 
 // sizeFacts gives the size formula with its numbers: once if it holds for rows and columns.
 func (w *window) sizeFacts() []widget.Line {
-	t, rows, cols := w.host.Theme(), w.scene.Axes[0], w.scene.Axes[1]
+	t, rows, cols := w.theme, w.scene.Axes[0], w.scene.Axes[1]
 	formula := func(name string, a ref.Axis) widget.Line {
 		return widget.Text(t.Muted, "%s = ", name).Add(t.Text, "%s = ", a.Formula()).Add(t.Strong, "%d", a.Out)
 	}
@@ -107,7 +108,7 @@ func (w *window) workFact(unit string) widget.Line {
 	if w.oneAxis() {
 		text = fmt.Sprintf("padding: left %d, right %d", cols.Before, cols.After)
 	}
-	return widget.Text(w.host.Theme().Muted, "%s; %s", text, words.Plural(int64(catalog.Work(w.scene.Case)), unit))
+	return widget.Text(w.theme.Muted, "%s; %s", text, words.Plural(int64(catalog.Work(w.scene.Case)), unit))
 }
 
 const sizeGuide = "size = ⌊(input + padding before + padding after − window) / stride⌋ + 1, " +

@@ -132,9 +132,9 @@ func (g *Grid) DrawHeat(c canvas.Canvas, t *theme.Theme, scale Scale, extremes E
 // join makes one character of two pixels.
 func join(t *theme.Theme, upper, lower pixel) canvas.Cell {
 	switch {
-	case !t.Terminal.Shades() && lower.weight > upper.weight:
+	case !t.Shades && lower.weight > upper.weight:
 		return canvas.Cell{Rune: lower.char}
-	case !t.Terminal.Shades():
+	case !t.Shades:
 		return canvas.Cell{Rune: upper.char}
 	}
 	return canvas.Cell{Rune: '▀', Style: canvas.Style{FG: upper.color, BG: lower.color}}

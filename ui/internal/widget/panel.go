@@ -79,8 +79,6 @@ func (p *Pager) Draw(c canvas.Canvas, t *theme.Theme, panel Panel, lines []Line,
 		panel.Foot = panel.Foot.Add(t.Muted, "%d more ", p.hidden-p.top).Add(t.Key, "%s", scrollKeys)
 	}
 	inside := panel.Draw(c, t)
-	inside = inside.Sub(1, 0, inside.Width()-2, inside.Height())
-	for y := range min(inside.Height(), len(lines)-p.top) {
-		lines[p.top+y].Draw(inside, 0, y)
-	}
+	shown := lines[p.top:min(p.top+inside.Height(), len(lines))]
+	DrawLines(inside.Sub(1, 0, inside.Width()-2, inside.Height()), 0, 0, shown)
 }

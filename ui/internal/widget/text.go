@@ -53,6 +53,13 @@ func (l Line) Draw(c canvas.Canvas, x, y int) int {
 // DrawRight writes l so that it ends at c's right edge.
 func (l Line) DrawRight(c canvas.Canvas, y int) { l.Draw(c, max(c.Width()-l.Width(), 0), y) }
 
+// DrawLines writes lines one under another, from a column and a row.
+func DrawLines(c canvas.Canvas, x, y int, lines []Line) {
+	for i, line := range lines {
+		line.Draw(c, x, y+i)
+	}
+}
+
 // Wrap breaks lines that are wider than width at their spaces, and words
 // that are wider wherever they must.
 func Wrap(width int, lines ...Line) (wrapped []Line) {
@@ -92,6 +99,14 @@ func Flow(width, gap int, items ...Line) (lines []Line) {
 		}
 	}
 	return lines
+}
+
+// Row returns a table's cells in one style.
+func Row(style canvas.Style, texts ...string) (cells []Line) {
+	for _, text := range texts {
+		cells = append(cells, Line{{text, style}})
+	}
+	return cells
 }
 
 // Table aligns rows of cells in columns, with gap spaces between them.
