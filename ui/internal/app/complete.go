@@ -68,13 +68,9 @@ func (p *prompt) matches(t *theme.Theme, width int) []widget.Line {
 	if c == nil || c.line != p.Value() || len(c.names) < 2 {
 		return nil
 	}
-	var items []widget.Line
-	for i, name := range c.names {
-		style := t.Text
-		if i == c.chosen {
-			style = t.Selected
-		}
-		items = append(items, widget.Text(style, "%s", name))
+	items := widget.Texts(t.Text, c.names...)
+	if c.chosen >= 0 {
+		items[c.chosen][0].Style = t.Selected
 	}
 	if lines := widget.Flow(width, 2, items...); len(lines) <= most {
 		return lines

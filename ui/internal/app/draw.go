@@ -92,13 +92,11 @@ func (m *Model) drawCase(c canvas.Canvas, corner widget.Line) {
 }
 
 // notes says where frameworks depart from the case on screen.
-func (m *Model) notes() (lines []widget.Line) {
-	if s := m.tab.scene; s != nil {
-		for _, note := range s.Notes {
-			lines = append(lines, widget.Text(m.theme.Note, "%s", note))
-		}
+func (m *Model) notes() []widget.Line {
+	if m.tab.scene == nil {
+		return nil
 	}
-	return lines
+	return widget.Texts(m.theme.Note, m.tab.scene.Notes...)
 }
 
 // status returns the lines above the footer, at least one: the notes, and then
@@ -125,21 +123,20 @@ func (m *Model) status() (lines []widget.Line, corner widget.Line) {
 // message is the question, the notice or the chosen setting's help, if there is one.
 func (m *Model) message() widget.Line {
 	t, s := m.theme, &m.tab.settings
-	var line widget.Line
-	switch text := m.notice.text; {
+	switch n := m.notice; {
 	case m.question != nil:
-		line = widget.Text(t.Key, "%s", m.question.text)
+		return widget.Text(t.Key, "%s", m.question.text)
 	case m.prompt != nil:
-	case text != "" && m.notice.tone == refusal:
-		line = widget.Text(t.Bad, "✗ %s", text)
-	case text != "" && m.notice.tone == caution:
-		line = widget.Text(t.Warning, "%s", text)
-	case text != "":
-		line = widget.Text(t.Text, "%s", text)
+	case n.tone == refusal:
+		return widget.Text(t.Bad, "✗ %s", n.text)
+	case n.tone == caution:
+		return widget.Text(t.Warning, "%s", n.text)
+	case n.text != "":
+		return widget.Text(t.Text, "%s", n.text)
 	case s.focused:
-		line = widget.Text(t.Focus, "%s ", s.params[s.chosen].Name).Add(t.Text, "%s", s.params[s.chosen].Help)
+		return widget.Text(t.Focus, "%s ", s.params[s.chosen].Name).Add(t.Text, "%s", s.params[s.chosen].Help)
 	}
-	return line
+	return nil
 }
 
 // verdict says whether fast agrees with ref on the case on screen.

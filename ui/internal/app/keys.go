@@ -147,7 +147,7 @@ func (m *Model) drawHelp(c canvas.Canvas) {
 	for _, b := range m.lessonKeys(m.tabKeys()) {
 		row := []widget.Line{widget.Text(t.Key, "%s", b.Label), widget.Text(t.Text, "%s", b.Help)}
 		if b.Keys == nil {
-			row = widget.Row(t.Focus, b.Label)
+			row = widget.Texts(t.Focus, b.Label)
 		}
 		rows = append(rows, row)
 	}

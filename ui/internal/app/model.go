@@ -232,13 +232,8 @@ func (m *Model) tabOf(c ops.Case) *tab {
 func (m *Model) openTab(t *tab) {
 	m.tab, m.playing = t, false
 	if t.waiting() && !t.busy {
-		m.enqueue(t, change{edit: func(ops.Case, limit.Limits) (ops.Case, string, error) {
-			operator, err := catalog.Lookup(t.kind.Ops[0])
-			if err != nil {
-				return ops.Case{}, "", err
-			}
-			return operator.Example(), "", nil
-		}})
+		operator, _ := catalog.Lookup(t.kind.Ops[0]) // A test opens each tab.
+		m.enqueue(t, change{edit: giving(operator.Example())})
 	}
 }
 

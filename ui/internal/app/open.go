@@ -16,7 +16,9 @@ import (
 	"github.com/opexplorer/opexplorer/internal/format/casefile"
 	"github.com/opexplorer/opexplorer/internal/format/modelfile"
 	"github.com/opexplorer/opexplorer/internal/format/tensorio"
+	"github.com/opexplorer/opexplorer/internal/teach/preset"
 	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ui/internal/network"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
 )
 
@@ -129,4 +131,33 @@ func (m *Model) paste(text string) {
 		m.playing = false
 		m.Enter(scene.Paste(name, index, text))
 	}
+}
+
+// openPreset opens a preset, from which @ goes on to the others in turn.
+func (m *Model) openPreset(index int) {
+	names := preset.Names()
+	m.nextPreset = (index + 1) % len(names)
+	c, err := preset.Case(names[index])
+	if err != nil {
+		m.Refuse(err.Error())
+		return
+	}
+	text := fmt.Sprintf("Preset %d of %d (@ next): %s", index+1, len(names), c.Note)
+	m.open(c, m.config.Fast, notice{text: text})
+}
+
+func (m *Model) openNetwork(n *network.Network) {
+	m.prompt, m.notice = nil, notice{}
+	m.openTab(m.networkTab)
+	m.field.Open(n)
+}
+
+// readNetwork reads a file, or else takes source for a preset or a stack on one line.
+func readNetwork(source string, limits limit.Limits) (*network.Network, error) {
+	n, err := network.Parse(source)
+	_, missing := os.Stat(source)
+	if err != nil && (missing == nil || filepath.Ext(source) != "") {
+		return network.Read(source, nil, limits)
+	}
+	return n, err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/format/casefile"
 	"github.com/opexplorer/opexplorer/internal/format/tensorio"
+	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
 	"github.com/opexplorer/opexplorer/ui/internal/view"
@@ -31,8 +33,8 @@ func (e *entry) markSaved() {
 // unsaved reports whether quitting would lose entered values: those on screen,
 // those on their way, or those that another case has displaced.
 func (t *tab) unsaved() bool {
-	if field, ok := t.view.(*view.Field); ok {
-		return field.Unsaved()
+	if v, ok := t.view.(*view.Field); ok {
+		return v.Unsaved()
 	}
 	if t.entering || slices.ContainsFunc(t.queue, func(c change) bool { return c.enters }) {
 		return true
@@ -95,18 +97,29 @@ func (m *Model) askSave() {
 	}
 	const hint = ".json: the case; .npy .csv .png: output"
 	m.askPath("save as", cmp.Or(t.path, t.scene.Case.Op.Name()+".json"), hint, func(path string) {
-		t.path = path
-		m.save(t, expandHome(path))
+		t.path, path = path, expandHome(path)
+		s, entered, what := t.scene, t.entry, "the case as "
+		if !casefile.IsCaseFile(path) {
+			entered, what = nil, "the output as "
+		}
+		m.write(what, []string{path}, func() error { return writeScene(path, s) }, entered.markSaved)
 	})
 }
 
-// save writes what a tab shows now.
-func (m *Model) save(t *tab, path string) {
-	s, entered, what := t.scene, t.entry, "the case as "
-	if !casefile.IsCaseFile(path) {
-		entered, what = nil, "the output as "
+func (m *Model) askSaveStack() {
+	t, n := m.networkTab, m.field.Network()
+	if n.Model != nil {
+		m.Refuse("a model cannot be saved; open a layer with enter, and save that case")
+		return
 	}
-	m.write(what, []string{path}, func() error { return writeScene(path, s) }, entered.markSaved)
+	m.askPath("save the stack as", cmp.Or(t.path, "stack.json"), "", func(path string) {
+		if !strings.EqualFold(filepath.Ext(path), ".json") {
+			path += ".json"
+		}
+		t.path, path = path, expandHome(path)
+		write := func() error { return field.WriteFile(path, n.Stack) }
+		m.write("the stack as ", []string{path}, write, func() { m.field.Saved(n) })
+	})
 }
 
 // write runs do in a command, but asks first if any of its paths exists. It

@@ -185,10 +185,11 @@ func (s *settings) drawSidebar(c canvas.Canvas, t *theme.Theme, panel widget.Pan
 	for _, p := range s.params {
 		nameWidth = max(nameWidth, len(p.Name)+1)
 	}
-	var lines []widget.Line
-	s.places = nil
+	first := max(s.chosen+1-inside.Height(), 0)
+	s.bounds, s.places, s.chips = box.Bounds(), nil, nil
 	for i := range s.params {
-		lines, s.places = append(lines, s.chip(t, i, nameWidth)), append(s.places, image.Pt(0, i))
+		s.places = append(s.places, image.Pt(0, i))
+		s.drawChip(inside, s.chip(t, i, nameWidth), 0, i-first)
 	}
 	p := s.params[s.chosen]
 	notes := []widget.Line{nil, widget.Text(t.Focus, "%s", p.Name), widget.Text(t.Text, "%s", p.Help)}
@@ -197,11 +198,6 @@ func (s *settings) drawSidebar(c canvas.Canvas, t *theme.Theme, panel widget.Pan
 	}
 	notes = append(notes, nil, widget.Text(t.Muted, "An underlined letter steps its setting up, and the capital down. ").
 		Add(t.Key, "=").Add(t.Muted, " types a value."))
-	first := max(s.chosen+1-inside.Height(), 0)
-	s.bounds, s.chips = box.Bounds(), nil
-	for y, line := range lines {
-		s.drawChip(inside, line, 0, y-first)
-	}
-	widget.DrawLines(inside, 1, len(lines), widget.Wrap(inside.Width()-2, notes...))
+	widget.DrawLines(inside, 1, len(s.params), widget.Wrap(inside.Width()-2, notes...))
 	return rest
 }

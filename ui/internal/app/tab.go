@@ -61,6 +61,11 @@ type change struct {
 	shown   func() // if set, runs once the result is on screen
 }
 
+// giving is the edit that gives a case which no limit may refuse: an example, or an earlier version.
+func giving(c ops.Case) scene.Edit {
+	return func(ops.Case, limit.Limits) (ops.Case, string, error) { return c, "", nil }
+}
+
 // maxHistory and maxHistoryElements bound what undo keeps alive.
 const maxHistory, maxHistoryElements = 500, 1 << 27
 
@@ -103,7 +108,7 @@ func (m *Model) start(t *tab, next change) {
 			return
 		}
 		base = (*from)[len(*from)-1]
-		next.edit = func(c ops.Case, _ limit.Limits) (ops.Case, string, error) { return c, "", nil }
+		next.edit = giving(base.c)
 	}
 	t.busy, t.entering = true, next.enters
 	ctx, limits := m.ctx, m.config.Limits

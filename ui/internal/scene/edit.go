@@ -24,31 +24,27 @@ func Replace(c ops.Case, remark string) Edit {
 	}
 }
 
-// rebuild changes a draft of a case and builds it. Got stays, for the user to
-// find the settings that give it.
-func rebuild(old ops.Case, limits limit.Limits, change func(*catalog.Draft) error) (c ops.Case, err error) {
-	draft := catalog.Open(old)
-	draft.Limits = editLimits(old, limits)
-	if err = change(draft); err == nil {
-		c, err = draft.Case(catalog.Readable)
-		c.Got = old.Got
-	}
-	if err != nil {
-		// The screen already names the operator.
-		_, reason, _ := strings.Cut(err.Error(), ": ")
-		if problem := (*ops.ParamError)(nil); errors.As(err, &problem) {
+// rebuild is the edit that changes a draft of the case and builds it. Got stays,
+// for the user to find the settings that give it.
+func rebuild(change func(*catalog.Draft) error) Edit {
+	return func(old ops.Case, limits limit.Limits) (c ops.Case, _ string, err error) {
+		draft := catalog.Open(old)
+		draft.Limits = editLimits(old, limits)
+		if err = change(draft); err == nil {
+			c, err = draft.Case(catalog.Readable)
+			c.Got = old.Got
+		}
+		if _, ok := errors.AsType[*ops.ParamError](err); ok {
+			_, reason, _ := strings.Cut(err.Error(), ": ") // The screen already names the operator.
 			err = errors.New(reason)
 		}
+		return c, "", err
 	}
-	return c, err
 }
 
 // Set gives a setting a typed value.
 func Set(name, value string) Edit {
-	return func(old ops.Case, limits limit.Limits) (ops.Case, string, error) {
-		c, err := rebuild(old, limits, func(d *catalog.Draft) error { return d.Set(name, value) })
-		return c, "", err
-	}
+	return rebuild(func(d *catalog.Draft) error { return d.Set(name, value) })
 }
 
 // maxSkips is how many impossible values a Step passes over.
@@ -88,23 +84,20 @@ func Step(name string, direction int) Edit {
 
 // changeCell edits a clone of one tensor at a logical index.
 func changeCell(name string, index []int, change func(t ops.AnyTensor, offset int) error) Edit {
-	return func(old ops.Case, limits limit.Limits) (ops.Case, string, error) {
-		c, err := rebuild(old, limits, func(d *catalog.Draft) error {
-			t, form := d.Tensor(name)
-			// An edit that was queued before this one may have reshaped the tensor.
-			exists := t != nil && len(index) == len(form.Shape)
-			for axis, i := range index {
-				exists = exists && i < form.Shape[axis]
-			}
-			if !exists {
-				return fmt.Errorf("%s no longer has a cell %v", name, index)
-			}
-			t = t.Clone()
-			d.Put(name, t)
-			return change(t, form.Offset(index...))
-		})
-		return c, "", err
-	}
+	return rebuild(func(d *catalog.Draft) error {
+		t, form := d.Tensor(name)
+		// An edit that was queued before this one may have reshaped the tensor.
+		exists := t != nil && len(index) == len(form.Shape)
+		for axis, i := range index {
+			exists = exists && i < form.Shape[axis]
+		}
+		if !exists {
+			return fmt.Errorf("%s no longer has a cell %v", name, index)
+		}
+		t = t.Clone()
+		d.Put(name, t)
+		return change(t, form.Offset(index...))
+	})
 }
 
 // Type stores a typed number in one cell of a tensor.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
@@ -27,6 +28,8 @@ type board struct {
 	traceErr error
 	depth    int // which of the planes that the output reads is in sight
 	stepper
+	diagnosis    *diagnose.Result // nil until the scene's arrives
+	diagnosisErr error
 
 	// arrange sets panes from the scene, the selection and the trace.
 	arrange       func()
@@ -35,7 +38,7 @@ type board struct {
 	focus         *pane // nil while the explanation has it
 	magnification magnification
 	detail        widget.Pager
-	got           comparison
+	comparison    comparison
 	pin           *pin   // nil unless a case is pinned
 	cover         *cover // nil unless one hides the panes
 	// inset, if set, is drawn under the explanation where there is room.
@@ -67,7 +70,7 @@ func (b *board) Show(s *scene.Scene) {
 		at[axis] = min(at[axis], shape[axis]-1)
 	}
 	if s != b.scene {
-		b.trace, b.traceErr, b.got.diagnosis, b.got.err = nil, nil, nil, nil
+		b.trace, b.traceErr, b.diagnosis, b.diagnosisErr = nil, nil, nil, nil
 	}
 	b.scene, b.at = s, at
 	b.refresh()
@@ -82,10 +85,8 @@ func (b *board) refresh() {
 	for _, p := range b.panes {
 		p.MoveTo(p.Cursor)
 	}
-	if b.comparing() && b.pin != nil {
-		b.arrangePin()
-	} else if b.comparing() {
-		b.got.arrange(b.theme, &b.output, b.scene.Difference, b.at, "Expected", "Got")
+	if b.comparing() {
+		b.arrangeComparison()
 	}
 	if !slices.Contains(b.ring(), b.focus) {
 		b.focus = &b.output
@@ -268,7 +269,7 @@ func (b *board) page(step int) {
 func (b *board) focusOn(suits func(*pane) bool) {
 	b.cover = nil
 	if b.comparing() {
-		b.got.hidden = true
+		b.comparison.hidden = true
 		b.refresh()
 	}
 	if b.focus == nil || !b.focus.editable || !suits(b.focus) {

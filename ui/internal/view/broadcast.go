@@ -23,21 +23,22 @@ func newStretch(host Host) View {
 type stretch struct {
 	board
 	operands [6]pane
+	layouts  []broadcast.Layout // of each over the output
 }
 
 // operandLink spreads the operands over the link colours.
 func operandLink(i int) int { return 4*i + 6 }
 
 func (v *stretch) arrangeOperands() {
-	v.panes = nil
+	v.panes, v.layouts = nil, nil
 	for i, given := range v.scene.Given {
 		p, operand := &v.operands[i], v.scene.Tensors[given.Name]
 		p.show(given.Name, operand, nil)
 		stored := image.Rectangle{Max: p.Size}
-		strides := broadcast.Stretch(operand.Shape, v.scene.Output.Shape).Strides
+		layout := broadcast.Stretch(operand.Shape, v.scene.Output.Shape)
 		offset := func(at image.Point) (offset int) {
 			for axis, position := range v.output.index(at) {
-				offset += position * strides[axis]
+				offset += position * layout.Strides[axis]
 			}
 			return offset
 		}
@@ -54,11 +55,11 @@ func (v *stretch) arrangeOperands() {
 			case feeds && at == v.output.Cursor:
 				cell.Mark, cell.Style = widget.Linked, t.LinkText(operandLink(i))
 			case !at.In(stored):
-				cell.Mark, cell.Style = widget.Mark{'(', ')'}, t.Faint
+				cell.Mark, cell.Style = widget.Copy, t.Faint
 			}
 			return cell
 		}
-		v.panes = append(v.panes, p)
+		v.panes, v.layouts = append(v.panes, p), append(v.layouts, layout)
 	}
 	v.panes = append(v.panes, &v.output)
 }
@@ -76,11 +77,10 @@ func (v *stretch) Draw(c canvas.Canvas, focused bool) {
 
 func (v *stretch) explainOperands(room image.Point) []widget.Line {
 	t := v.theme
-	rows := [][]widget.Line{widget.Row(t.Faint, "feeds it", "shape", "strides", "collapsed", "class", "offset")}
+	rows := [][]widget.Line{widget.Texts(t.Faint, "feeds it", "shape", "strides", "collapsed", "class", "offset")}
 	for i, term := range v.trace.Terms {
-		operand := v.operands[i].tensor
+		operand, layout := v.operands[i].tensor, v.layouts[i]
 		value := operand.Text(operand.Offset(term.Source...))
-		layout := broadcast.Stretch(operand.Shape, v.scene.Output.Shape)
 		class := broadcast.Classify(layout.Collapse())
 		rows = append(rows, []widget.Line{
 			widget.Text(t.LinkText(operandLink(i)), "%s%s = %s", operand.Name, words.List(term.Source), value),
@@ -99,7 +99,7 @@ func (v *stretch) explainOperands(room image.Point) []widget.Line {
 		table = widget.Table(1, rows...)
 	}
 	lines := append(v.explainSum(room), table...)
-	return append(lines, v.imageClasses(room.Sub(image.Pt(0, len(lines))))...)
+	return append(lines, v.imageClasses(under(room, lines))...)
 }
 
 // imageClasses lists the operands' classes in Image2DPack4, if the output is made of pixels.
@@ -107,10 +107,10 @@ func (v *stretch) explainOperands(room image.Point) []widget.Line {
 func (v *stretch) imageClasses(room image.Point) []widget.Line {
 	t := v.theme
 	var rows [][]widget.Line
-	brief := []widget.Line{widget.Text(t.Faint, "as Image2DPack4")}
+	brief := widget.Texts(t.Faint, "as Image2DPack4")
 	for i, operand := range v.scene.Given {
 		name := widget.Text(t.LinkText(operandLink(i)), "%s ", operand.Name)
-		texture, ok := broadcast.Stretch(operand.Shape, v.scene.Output.Shape).AsImage()
+		texture, ok := v.layouts[i].AsImage()
 		if !ok {
 			return nil
 		}
@@ -134,8 +134,8 @@ func (v *stretch) swapFacts() []widget.Line {
 		return []widget.Line{widget.Text(t.Muted, "flat index i = %d of the output %v", v.Selected(), v.scene.Output.Shape)}
 	}
 	var layouts []broadcast.Layout
-	for _, input := range v.scene.Case.Inputs {
-		layouts = append(layouts, broadcast.Stretch(input.Spec().Shape, v.scene.Output.Shape).Collapse())
+	for _, layout := range v.layouts {
+		layouts = append(layouts, layout.Collapse())
 	}
 	text := "the layouts suit a fused loop as they stand"
 	switch order, fused := broadcast.OrderFMA(layouts...); {
@@ -144,5 +144,5 @@ func (v *stretch) swapFacts() []widget.Line {
 	case order[0] != 0:
 		text = "a and b swap places, so that the layouts suit a fused loop"
 	}
-	return []widget.Line{widget.Text(t.Text, "%s", text)}
+	return widget.Texts(t.Text, text)
 }

@@ -18,12 +18,10 @@ import (
 const channelGuide = "A row is a filter, which makes one output channel; a column is an input channel. " +
 	"■ is one plane of weights, and · is none."
 
-// hasFilters reports whether the case has a channel map.
-func (w *window) hasFilters() bool { return w.convolves() }
-
-// withChannelKeys adds to the board's keys. The arrows, which come first, move in the open map.
-func (w *window) withChannelKeys(bindings keys.Table) keys.Table {
-	if !w.hasFilters() {
+// Keys adds those of the terms and the channels. The arrows, which come first, move in the open map.
+func (w *window) Keys() keys.Table {
+	bindings := append(w.board.Keys(), w.termKey(), w.ChannelKey())
+	if !w.convolves() {
 		return bindings
 	}
 	if w.cover != nil {
@@ -35,14 +33,6 @@ func (w *window) withChannelKeys(bindings keys.Table) keys.Table {
 	}
 	open := w.coverKey("#", "channels", "map of the channels", cover{w.drawChannels, channelGuide})
 	return slices.Insert(bindings, 1, open)
-}
-
-// offerChannels gives the board the map to show where it has room, if the case has one.
-func (w *window) offerChannels() {
-	w.inset = w.drawChannels
-	if !w.hasFilters() {
-		w.inset, w.cover = nil, nil
-	}
 }
 
 // wiring names a pattern of channels, and says what it means.

@@ -39,7 +39,7 @@ func (v *Field) drawTable(c canvas.Canvas) {
 	t, levels, isModel := v.theme, v.net.Levels, v.net.Model != nil
 	count := min(max(c.Height()-3, 1), len(levels))
 	v.firstRow = min(max(v.firstRow, v.level+1-count), v.level, len(levels)-count)
-	heading := widget.Row(t.Muted, "  layer", "", "output", "field", "stride", "pad", "mult-adds")
+	heading := widget.Texts(t.Muted, "  layer", "", "output", "field", "stride", "pad", "mult-adds")
 	// Every row is laid out, so that the columns stand still while it scrolls.
 	rows, work := [][]widget.Line{heading}, 0.0
 	for i, l := range levels {

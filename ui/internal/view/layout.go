@@ -36,9 +36,6 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 		b.introduction = b.cover.introduction
 		b.cover.draw(c, focused)
 		return
-	case b.comparing() && b.pin != nil:
-		b.drawPin(c, focused, s)
-		return
 	case b.comparing():
 		b.drawComparison(c, focused, s)
 		return
@@ -66,7 +63,7 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 	}
 	spare -= inset
 	room := image.Pt(detailWidth-widget.PagerMargin, min(spare, c.Height()/2-inset)-2)
-	lines := b.explanation(room, b.retell(s.explain))
+	lines := b.explanation(room, s.explain)
 	panel := widget.Panel{Title: cmp.Or(b.heading, b.outputName()), Subtitle: "step by step"}
 	panel.Corner, panel.Focused = b.hint, focused && b.focus == nil
 	if b.aside != nil {
@@ -114,6 +111,11 @@ func split(c canvas.Canvas, rows [][]*pane, below int) (zoom widget.Zoom, top, b
 	return zoom, top, bottom
 }
 
+// under returns the room that some lines leave.
+func under(room image.Point, lines []widget.Line) image.Point {
+	return image.Pt(room.X, room.Y-len(lines))
+}
+
 func paragraphs(t *theme.Theme, texts ...string) (lines []widget.Line) {
 	for _, text := range texts {
 		lines = append(lines, nil, widget.Text(t.Muted, "%s", text))
@@ -144,7 +146,7 @@ func (b *board) explanation(room image.Point, tell func(image.Point) []widget.Li
 			lines = append(lines, widget.Text(t.Bad, "✗ got %s, but ref wants %s", got, want))
 		}
 	}
-	return append(lines, widget.Wrap(room.X, tell(room.Sub(image.Pt(0, len(lines))))...)...)
+	return append(lines, widget.Wrap(room.X, b.retell(under(room, lines), tell)...)...)
 }
 
 // wants returns the room that shows rows of panes in full.

@@ -82,11 +82,7 @@ func (v *mask) arrangeMask() {
 		v.panes = append(v.panes, &v.other)
 	}
 	v.follow(&v.other, v.output.Cursor, image.Rectangle{})
-	v.other.restyle(func(at image.Point, cell *widget.Cell) {
-		if at == v.output.Cursor {
-			cell.Mark = widget.Linked
-		}
-	})
+	v.other.bracket(v.output.Cursor)
 }
 
 func (v *mask) Keys() keys.Table {

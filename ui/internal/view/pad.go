@@ -43,7 +43,7 @@ func (v *pad) source(at []int) (index []int, copied, border bool) {
 }
 
 // padLink gives neighbouring input cells different colours.
-func (v *pad) padLink(source []int) int {
+func padLink(source []int) int {
 	at := explain.LastTwo(source, 0)
 	return at.Y*4 + at.X
 }
@@ -60,7 +60,7 @@ func (v *pad) arrangePad() {
 	v.follow(&v.input, explain.LastTwo(source, 0), image.Rectangle{})
 	v.input.Cell = func(at image.Point) widget.Cell {
 		t := v.theme
-		cell := widget.Cell{Text: input.Text(v.input.offset(at)), Style: t.LinkCell(v.padLink(v.input.index(at)))}
+		cell := widget.Cell{Text: input.Text(v.input.offset(at)), Style: t.LinkCell(padLink(v.input.index(at)))}
 		if copied && at == explain.LastTwo(source, 0) {
 			cell.Mark, cell.Style = widget.Linked, t.Selected
 		}
@@ -87,11 +87,11 @@ func (v *pad) paddedCell(at image.Point, selected []int, selectedCopies bool) wi
 		}
 		to, from := explain.LastTwo(home, 0), explain.LastTwo(source, 0)
 		cell.Mark[0] = []rune("↖↑↗←•→↙↓↘")[3*cmp.Compare(to.Y, at.Y)+cmp.Compare(to.X, at.X)+4]
-		cell.Style, cell.Note = t.LinkText(v.padLink(source)), fmt.Sprintf("%d,%d", from.Y, from.X)
+		cell.Style, cell.Note = t.LinkText(padLink(source)), fmt.Sprintf("%d,%d", from.Y, from.X)
 	case copied && selectedCopies && slices.Equal(source, selected):
 		cell.Mark, cell.Style = widget.Linked, t.Selected
 	case copied:
-		cell.Style = t.LinkCell(v.padLink(source))
+		cell.Style = t.LinkCell(padLink(source))
 	}
 	return cell
 }
@@ -113,7 +113,7 @@ func (v *pad) arrangeMemory() {
 		case offset == selected:
 			cell.Mark, cell.Style = widget.Linked, t.Selected
 		case channel >= s.Output.Shape[1]:
-			cell.Mark, cell.Style, cell.Note = widget.Mark{'(', ')'}, t.Faint, ""
+			cell.Mark, cell.Style, cell.Note = widget.Copy, t.Faint, ""
 		}
 		return cell
 	}

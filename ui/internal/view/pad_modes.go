@@ -78,9 +78,9 @@ func (v *pad) cellUnder(mode ops.PadMode, at []int) widget.Cell {
 	case !copied: // Cropping has left nothing to copy.
 		return widget.Cell{Text: "?", Style: t.Faint}
 	case border:
-		return widget.Cell{Text: input.Text(input.Offset(source...)), Style: t.LinkText(v.padLink(source))}
+		return widget.Cell{Text: input.Text(input.Offset(source...)), Style: t.LinkText(padLink(source))}
 	}
-	return widget.Cell{Text: input.Text(input.Offset(source...)), Style: t.LinkCell(v.padLink(source))}
+	return widget.Cell{Text: input.Text(input.Offset(source...)), Style: t.LinkCell(padLink(source))}
 }
 
 // drawMode shows the cells around the selected one. Neighbours share the

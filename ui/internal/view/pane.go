@@ -65,7 +65,7 @@ func (b *board) showPlane(p *pane, title string, plane explain.Plane) {
 		if source := plane.Source(position); source != nil {
 			cell = tensorCell(t, tensor, tensor.Offset(source...))
 			if !position.In(inside) {
-				cell.Style, cell.Mark = t.Faint, widget.Mark{'(', ')'}
+				cell.Style, cell.Mark = t.Faint, widget.Copy
 			}
 		} else if s.Overhangs(position) {
 			cell.Text = overhangText
@@ -84,13 +84,19 @@ func (b *board) showPlane(p *pane, title string, plane explain.Plane) {
 }
 
 // restyle changes each cell from how it has looked so far.
-func (p *pane) restyle(change func(at image.Point, cell *widget.Cell)) {
+func (p *pane) restyle(change func(at image.Point, cell widget.Cell) widget.Cell) {
 	plain := p.Cell
-	p.Cell = func(at image.Point) widget.Cell {
-		cell := plain(at)
-		change(at, &cell)
+	p.Cell = func(at image.Point) widget.Cell { return change(at, plain(at)) }
+}
+
+// bracket marks one cell of p as a part of the explained output.
+func (p *pane) bracket(one image.Point) {
+	p.restyle(func(at image.Point, cell widget.Cell) widget.Cell {
+		if at == one {
+			cell.Mark = widget.Linked
+		}
 		return cell
-	}
+	})
 }
 
 func (p *pane) offset(at image.Point) int { return p.tensor.Offset(p.index(at)...) }

@@ -37,17 +37,6 @@ const (
 
 func (p *pane) large() bool { return p.Size.X*p.Size.Y >= largePlane }
 
-// shown returns the panes on screen.
-func (b *board) shown() []*pane {
-	if b.comparing() && b.pin != nil {
-		return b.pin.panes
-	}
-	if b.comparing() {
-		return b.got.panes
-	}
-	return b.panes
-}
-
 // shareMagnification hands the magnification to the panes that are about to be drawn.
 func (b *board) shareMagnification() {
 	if name, large := b.scene.Case.Name, b.output.large(); name != b.magnification.name || large != b.magnification.large {

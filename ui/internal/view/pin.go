@@ -7,7 +7,6 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/base/words"
-	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops/ref"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
@@ -17,7 +16,6 @@ import (
 
 // pin is a case that the user holds on to, set against the one on screen.
 type pin struct {
-	sideBySide
 	pinned   *scene.Scene
 	now      *scene.Scene // the one that contrast is about
 	contrast *scene.Contrast
@@ -37,13 +35,13 @@ func (b *board) togglePin() {
 	case b.scene.Output.Data == nil:
 		b.host.Refuse("there is no output to pin yet")
 	default:
-		b.pin, b.got.hidden, b.cover = &pin{sideBySide: sideBySide{history: true}, pinned: b.scene}, false, nil
+		b.pin, b.comparison.hidden, b.cover = &pin{pinned: b.scene}, false, nil
 	}
 	b.refresh()
 }
 
-// arrangePin also starts the comparison of a new scene, and drops it if another comes first.
-func (b *board) arrangePin() {
+// updatePin starts the comparison of a new scene, and drops it if another comes first.
+func (b *board) updatePin() {
 	p, now := b.pin, b.scene
 	if p.now != now {
 		p.now, p.contrast = now, scene.AwaitContrast(now, p.pinned)
@@ -64,7 +62,6 @@ func (b *board) arrangePin() {
 			})
 		}
 	}
-	p.arrange(b.theme, &b.output, p.contrast.Difference, b.at, "Now", "Pinned")
 	if p.traced != b.trace {
 		b.tracePinned()
 	}
@@ -103,7 +100,7 @@ func (b *board) parting() []widget.Line {
 			i, was = i-1, p.steps[j-1]
 		}
 		row := func(side string, step ref.Step) []widget.Line {
-			return append([]widget.Line{widget.Text(t.Muted, "%s", side)}, b.steps(b.scene.Steps(step), image.Pt(0, 1))...)
+			return append(widget.Texts(t.Muted, side), b.steps(b.scene.Steps(step), image.Pt(0, 1))...)
 		}
 		return widget.Table(1, row("pinned", was), row("now", p.traced.Steps[i]))
 	}
@@ -121,13 +118,6 @@ func (b *board) pinKeys() keys.Table {
 		}, "W"))
 	}
 	return bindings
-}
-
-// drawPin lays out the three grids above what has changed. A wide screen also
-// has room for the selected cell's story.
-func (b *board) drawPin(c canvas.Canvas, focused bool, s story) {
-	b.drawSideBySide(c, focused, s, &b.pin.sideBySide, widget.Panel{Title: "Pinned → now", Foot: b.cellChange()},
-		append([]widget.Line{b.changedSettings(), b.changedOutput()}, b.parting()...), pinGuide)
 }
 
 func (b *board) changedSettings() widget.Line {

@@ -9,6 +9,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
+	"github.com/opexplorer/opexplorer/ui/internal/scene"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
@@ -51,16 +52,12 @@ func (v *pool) Keys() keys.Table {
 
 // switchPooling is the edit that exchanges max and average. Integers become floats, to be averaged.
 func switchPooling(old ops.Case, limits limit.Limits) (c ops.Case, remark string, err error) {
-	name, got := "avg_pool2d", old.Got
+	name := "avg_pool2d"
 	if old.Op.Name() == name {
 		name = "max_pool2d"
 	} else if dtype := old.Inputs[0].Spec().DType; !dtype.IsFloat() {
-		draft := catalog.Open(old)
-		draft.Limits, remark = limits, "An average needs floats, so the "+dtype.String()+" input is now float32"
-		if err = draft.Set("dtype", "float32"); err == nil {
-			old, err = draft.Case(catalog.Readable)
-		}
-		if err != nil {
+		remark = "An average needs floats, so the " + dtype.String() + " input is now float32"
+		if old, _, err = scene.Set("dtype", "float32")(old, limits); err != nil {
 			return c, "", err
 		}
 	}
@@ -69,7 +66,7 @@ func switchPooling(old ops.Case, limits limit.Limits) (c ops.Case, remark string
 		return s.Name == "count_include_pad"
 	})
 	c, err = other.Build(catalog.TensorsOf(old), settings)
-	c.Got = got
+	c.Got = old.Got
 	return c, remark, err
 }
 

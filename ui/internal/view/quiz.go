@@ -110,13 +110,13 @@ func (v *Field) DrawQuestion(c canvas.Canvas) {
 	t, levels := v.theme, v.net.Levels
 	var rows [][]widget.Line
 	for _, l := range levels[:len(levels)-1] {
-		rows = append(rows, widget.Row(t.Text, l.Name, l.Op, ops.Shape(l.Size[:]).String(),
+		rows = append(rows, widget.Texts(t.Text, l.Name, l.Op, ops.Shape(l.Size[:]).String(),
 			sides(l.Field.Size), sides(l.Field.Stride)))
 	}
 	last := levels[len(levels)-1]
-	rows = append(rows, widget.Row(t.Focus, last.Name, last.Op, "?", "?", "?"))
+	rows = append(rows, widget.Texts(t.Focus, last.Name, last.Op, "?", "?", "?"))
 	rows = slices.Insert(rows[max(len(rows)-max(c.Height()-3, 1), 0):],
-		0, widget.Row(t.Muted, "", "", "output", "field", "stride"))
+		0, widget.Texts(t.Muted, "", "", "output", "field", "stride"))
 	const legend = "conv3 has a 3x3 window, and s2 means stride 2. The field is how many inputs a side one cell sees, " +
 		"and its stride how many inputs it moves from cell to cell."
 	lines := withGuide(t, widget.Table(3, rows...), legend, c.Width()-widget.PagerMargin, c.Height()-2)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/ui/internal/theme"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
@@ -19,7 +20,7 @@ type aside struct {
 
 // lines fills a height that does not depend on the cell, so that the grids
 // stand still under a moving cursor.
-func (a *aside) lines(b *board, room image.Point) []widget.Line {
+func (a *aside) lines(t *theme.Theme, room image.Point) []widget.Line {
 	lines := widget.Wrap(room.X, a.sentence)
 	var items []widget.Line
 	for i := range min(a.count, maxWritten) {
@@ -28,7 +29,7 @@ func (a *aside) lines(b *board, room image.Point) []widget.Line {
 	for shown := len(items); shown > 0 && len(lines) < room.Y; shown-- {
 		list := slices.Clone(items[:shown])
 		if shown < a.count {
-			list = append(list, widget.Text(b.theme.Muted, "and %d more", a.count-shown))
+			list = append(list, widget.Text(t.Muted, "and %d more", a.count-shown))
 		}
 		if list = widget.Flow(room.X, 3, list...); len(lines)+len(list) <= room.Y {
 			lines = append(lines, list...)
@@ -39,26 +40,22 @@ func (a *aside) lines(b *board, room image.Point) []widget.Line {
 	return append(lines, make([]widget.Line, max(room.Y-len(lines), 0))...)
 }
 
-// retell returns the explanation of whatever the cursor is on.
-func (b *board) retell(tell func(image.Point) []widget.Line) func(image.Point) []widget.Line {
+// retell explains whatever the cursor is on.
+func (b *board) retell(room image.Point, tell func(image.Point) []widget.Line) []widget.Line {
 	const tallest, forFacts = 8, 2
-	return func(room image.Point) []widget.Line {
-		switch {
-		case b.aside != nil:
-			return b.aside.lines(b, image.Pt(room.X, max(min(len(tell(room)), room.Y), min(room.Y-forFacts, tallest), 2)))
-		case b.preface != nil:
-			lines := widget.Wrap(room.X, b.preface)
-			return append(lines, tell(room.Sub(image.Pt(0, len(lines))))...)
-		}
-		return tell(room)
+	switch {
+	case b.aside != nil:
+		return b.aside.lines(b.theme, image.Pt(room.X, max(min(len(tell(room)), room.Y), min(room.Y-forFacts, tallest), 2)))
+	case b.preface != nil:
+		lines := widget.Wrap(room.X, b.preface)
+		return append(lines, tell(under(room, lines))...)
 	}
+	return tell(room)
 }
 
 // highlight brackets the cells of a pane that have a link, and no others.
 func (b *board) highlight(p *pane, link func(at image.Point) (link int, ok bool)) {
-	plain := p.Cell
-	p.Cell = func(at image.Point) widget.Cell {
-		cell := plain(at)
+	p.restyle(func(at image.Point, cell widget.Cell) widget.Cell {
 		switch i, ok := link(at); {
 		case ok && isMask(b.panes[0]) || ok && isMask(p):
 			cell.Mark, cell.Style.Bold = widget.Linked, true // A link's colour would hide whether it is live.
@@ -68,7 +65,7 @@ func (b *board) highlight(p *pane, link func(at image.Point) (link int, ok bool)
 			cell.Mark = widget.Mark{}
 		}
 		return cell
-	}
+	})
 }
 
 // cellName writes the element under the cursor, as in x[0,0,1,2].

@@ -20,11 +20,10 @@ func (v *pad) relateCopies() {
 	v.input.Cell = func(at image.Point) widget.Cell { return valueCell(t, v.input.tensor, v.input.offset(at)) }
 	v.output.Cell = func(at image.Point) widget.Cell {
 		source, copied, _ := v.source(v.output.index(at))
-		cell := v.outputCell(at)
-		if !copied || !slices.Equal(source, index) {
-			return cell
+		if copied && slices.Equal(source, index) {
+			return linked(t, v.outputCell(at), padLink(index))
 		}
-		return linked(t, v.outputCell(at), v.padLink(index))
+		return v.outputCell(at)
 	}
 	a, reaches := v.cursorAside(&v.input, "input", "and its copies"), make([]explain.Reach, len(index))
 	a.count = 1
@@ -47,7 +46,7 @@ func (v *pad) relateCopies() {
 	v.follow(&v.output, first, image.Rectangle{first, explain.LastTwo(copyAt(a.count-1), 0).Add(image.Pt(1, 1))})
 	a.sentence = a.sentence.Add(t.Text, " is copied to %s under %v padding.", words.Plural(a.count, "output"), s.PadMode)
 	a.item = func(i int) widget.Line {
-		return widget.Text(t.LinkText(v.padLink(index)), "y%s", words.List(copyAt(i)))
+		return widget.Text(t.LinkText(padLink(index)), "y%s", words.List(copyAt(i)))
 	}
 }
 

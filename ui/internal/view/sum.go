@@ -46,7 +46,7 @@ func (b *board) fitSum(room image.Point, most int) (lines []widget.Line, fits bo
 		sum := b.trace.Sum(explain.Selection{Depth: depth, Most: most, Current: b.current()})
 		for _, shaped := range []bool{true, false} {
 			lines = append(b.steps(sum.Before, room), b.terms(sum, shaped, room.X)...)
-			lines = append(lines, b.steps(sum.After, room.Sub(image.Pt(0, len(lines))))...)
+			lines = append(lines, b.steps(sum.After, under(room, lines))...)
 			if len(lines) <= room.Y && widget.Widest(lines) <= room.X {
 				return lines, true
 			}

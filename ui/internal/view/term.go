@@ -96,14 +96,12 @@ func (b *board) relateTerm() {
 		if !ok {
 			continue
 		}
-		plain := p.Cell
 		p.MoveTo(position.Sub(p.Origin))
-		p.Cell = func(at image.Point) widget.Cell {
-			cell := plain(at)
+		p.restyle(func(at image.Point, cell widget.Cell) widget.Cell {
 			if at.Add(p.Origin) == position {
 				cell.Mark, cell.Style = explain.CurrentMark, t.Selected
 			}
 			return cell
-		}
+		})
 	}
 }

@@ -44,14 +44,11 @@ func (v *transposed) arrangeTransposed() {
 		case v.stamping():
 			return cell
 		case stamped:
-			cell.Mark = widget.Mark{'(', ')'}
+			cell.Mark = widget.Copy
 		}
 		return v.markOutput(cell, at)
 	}
 }
-
-// stamper names the input under the cursor, as in x[0,0,1,2].
-func (v *transposed) stamper() string { return v.input.cellName("x") }
 
 func (v *transposed) Draw(c canvas.Canvas, focused bool) {
 	s := story{explain: v.explainGather, facts: append(v.sizeFacts(), v.workFact("multiply-add")), guide: []string{
@@ -64,13 +61,13 @@ func (v *transposed) Draw(c canvas.Canvas, focused bool) {
 	}}
 	v.heading = ""
 	if v.stamping() {
-		v.heading, s.explain = "stamp of "+v.stamper(), v.explainStamp
+		v.heading, s.explain = "stamp of "+v.input.cellName("x"), v.explainStamp
 	}
 	v.draw(c, focused, s)
 }
 
 func (v *transposed) explainGather(room image.Point) []widget.Line {
-	note := widget.Text(v.theme.Muted, "(Parentheses) mark the stamp of %s.", v.stamper())
+	note := widget.Text(v.theme.Muted, "(Parentheses) mark the stamp of %s.", v.input.cellName("x"))
 	if len(v.trace.Terms) == 0 {
 		note = widget.Text(v.theme.Text, "No stamp reaches this output: it holds the bias, or 0.")
 	}

@@ -35,7 +35,16 @@ func (w *window) convolves() bool { return w.scene.Operator.Is(catalog.Convoluti
 func (w *window) arrangeWindow() {
 	s := w.scene
 	w.showPlane(&w.input, "Input", s.Planes(s.Input(0), w.cursor())[0])
-	w.labelChannel()
+	if s.Geometry.Channels > 1 {
+		if _, count := s.Reads(w.at); count > 1 {
+			w.input.foot = widget.Text(w.theme.Key, "{} ")
+		}
+		w.input.foot = w.input.foot.Add(w.theme.Muted, "channel %d of %d", w.channel(), s.Geometry.Channels)
+	}
+	w.inset = w.drawChannels
+	if !w.convolves() {
+		w.inset, w.cover = nil, nil
+	}
 	w.panes = []*pane{&w.input}
 	if kernel, ok := s.Find(catalog.Weights); ok {
 		w.showPlane(&w.kernel, "Kernel", s.Planes(kernel, w.cursor())[0])
@@ -51,19 +60,6 @@ func (w *window) arrangeWindow() {
 	w.panes = append(w.panes, &w.output)
 }
 
-// labelChannel names the input channel in sight, and the keys that choose another.
-func (w *window) labelChannel() {
-	w.offerChannels()
-	p, s := &w.input, w.scene
-	t := w.theme
-	if s.Geometry.Channels > 1 {
-		if _, count := w.scene.Reads(w.at); count > 1 {
-			p.foot = widget.Text(t.Key, "{} ")
-		}
-		p.foot = p.foot.Add(t.Muted, "channel %d of %d", w.channel(), s.Geometry.Channels)
-	}
-}
-
 // arrangeBias stands the bias upright, a row for each filter.
 func (w *window) arrangeBias(bias *scene.Tensor) {
 	p := &w.bias
@@ -71,17 +67,8 @@ func (w *window) arrangeBias(bias *scene.Tensor) {
 	p.editable, p.list, p.Size = true, true, image.Pt(1, bias.Shape[0])
 	p.index = func(at image.Point) []int { return []int{at.Y} }
 	w.follow(p, image.Pt(0, w.at[1]), image.Rectangle{})
-	p.Cell = func(at image.Point) widget.Cell {
-		cell := valueCell(w.theme, bias, at.Y)
-		if at.Y == w.at[1] {
-			cell.Mark = widget.Linked
-		}
-		return cell
-	}
-}
-
-func (w *window) Keys() keys.Table {
-	return append(w.withChannelKeys(w.board.Keys()), w.termKey(), w.ChannelKey())
+	p.Cell = func(at image.Point) widget.Cell { return valueCell(w.theme, bias, at.Y) }
+	p.bracket(image.Pt(0, w.at[1]))
 }
 
 func (w *window) ChannelKey() keys.Binding { return w.depthKey("input channel") }

@@ -15,6 +15,7 @@ type Mark [2]rune
 // The marks that mean the same in every view.
 var (
 	Linked = Mark{'[', ']'} // takes part in the explained output
+	Copy   = Mark{'(', ')'} // stands in the background, as a copy does
 	Cursor = Mark{'▸', '◂'} // where the keys act
 	Wrong  = Mark{'!', '!'} // differs from ref
 )

@@ -1,8 +1,6 @@
 package widget
 
 import (
-	"charm.land/lipgloss/v2"
-
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 )
@@ -16,32 +14,27 @@ type Panel struct {
 	Focused  bool
 }
 
-var border = lipgloss.RoundedBorder()
-
 // Draw frames c and returns the inside.
 func (p Panel) Draw(c canvas.Canvas, t *theme.Theme) canvas.Canvas {
-	edge, heading, mark := t.Border, t.Strong, ""
+	edge, heading, mark := t.Border, t.Strong, " "
 	if p.Focused {
 		edge, heading, mark = t.Focus, t.Focus, "▸"
 	}
 	right, bottom := c.Width()-1, c.Height()-1
 	for x := range right {
-		c.Write(x, 0, border.Top, edge)
-		c.Write(x, bottom, border.Bottom, edge)
+		c.Set(x, 0, '─', edge)
+		c.Set(x, bottom, '─', edge)
 	}
 	for y := range bottom {
-		c.Write(0, y, border.Left, edge)
-		c.Write(right, y, border.Right, edge)
+		c.Set(0, y, '│', edge)
+		c.Set(right, y, '│', edge)
 	}
-	c.Write(0, 0, border.TopLeft, edge)
-	c.Write(right, 0, border.TopRight, edge)
-	c.Write(0, bottom, border.BottomLeft, edge)
-	c.Write(right, bottom, border.BottomRight, edge)
+	c.Set(0, 0, '╭', edge)
+	c.Set(right, 0, '╮', edge)
+	c.Set(0, bottom, '╰', edge)
+	c.Set(right, bottom, '╯', edge)
 	edges := c.Sub(1, 0, right-1, c.Height())
 	title := Text(heading, "%s%s ", mark, p.Title)
-	if !p.Focused {
-		title = Text(heading, " %s ", p.Title)
-	}
 	if full := title.Add(t.Muted, "%s ", p.Subtitle); p.Subtitle != "" && full.Width() <= edges.Width() {
 		title = full
 	}

@@ -101,12 +101,12 @@ func Flow(width, gap int, items ...Line) (lines []Line) {
 	return lines
 }
 
-// Row returns a table's cells in one style.
-func Row(style canvas.Style, texts ...string) (cells []Line) {
+// Texts returns a line for each text, all in one style.
+func Texts(style canvas.Style, texts ...string) (lines []Line) {
 	for _, text := range texts {
-		cells = append(cells, Line{{text, style}})
+		lines = append(lines, Line{{text, style}})
 	}
-	return cells
+	return lines
 }
 
 // Table aligns rows of cells in columns, with gap spaces between them.
