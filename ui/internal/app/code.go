@@ -24,7 +24,7 @@ const (
 // chooser previews a case in one format at a time, to copy or to save.
 type chooser struct {
 	c     ops.Case
-	code  *codegen.Code // nil until it is written, or if it is refused
+	code  codegen.Code // empty until it is written, or if it is refused
 	err   error
 	pager widget.Pager
 }
@@ -39,19 +39,14 @@ func (m *Model) chooseFormat(step int) {
 	m.playing, m.chooser = false, ch
 	m.spawn(func() event {
 		code, err := format.Generate(ch.c, ch.c.Op.Name())
-		return func() {
-			ch.err = err
-			if err == nil {
-				ch.code = &code
-			}
-		}
+		return func() { ch.code, ch.err = code, err }
 	})
 }
 
 func (m *Model) chooserKeys() keys.Table {
 	ch := m.chooser
 	var bindings keys.Table
-	if ch.code != nil {
+	if ch.err == nil && ch.code.Text != "" {
 		bindings = append(bindings,
 			keys.Action("copy", "", m.copyCode, "enter", "c", "y"),
 			keys.Action("save", "", m.askSaveCode, "w", "ctrl+s"))
@@ -141,23 +136,20 @@ func (m *Model) drawChooser(c canvas.Canvas) {
 	}
 	row.Draw(names, 0, 0)
 
+	text, panel := ch.code.Text, widget.Panel{Title: codegen.Formats[m.format].Name, Focused: true}
+	if len(text) > mostPreviewed {
+		text, panel.Subtitle = text[:mostPreviewed]+"…", "only its start is shown"
+	}
 	var lines []widget.Line
-	panel := widget.Panel{Title: codegen.Formats[m.format].Name, Focused: true}
-	switch {
-	case ch.err != nil:
-		lines = append(lines, widget.Text(t.Warning, "%v.", ch.err))
-	case ch.code != nil:
-		text := ch.code.Text
-		if len(text) > mostPreviewed {
-			text, panel.Subtitle = text[:mostPreviewed]+"…", "only its start is shown"
+	for line := range strings.Lines(strings.ReplaceAll(text, "\t", "    ")) {
+		style := t.Text
+		if strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//") {
+			style = t.Muted
 		}
-		for line := range strings.Lines(strings.ReplaceAll(text, "\t", "    ")) {
-			style := t.Text
-			if strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//") {
-				style = t.Muted
-			}
-			lines = append(lines, widget.Text(style, "%s", strings.TrimSuffix(line, "\n")))
-		}
+		lines = append(lines, widget.Text(style, "%s", strings.TrimSuffix(line, "\n")))
+	}
+	if ch.err != nil {
+		lines = widget.Texts(t.Warning, ch.err.Error()+".")
 	}
 	ch.pager.Draw(box, t, panel, widget.Wrap(box.Width()-widget.PagerMargin, lines...), "↓")
 }

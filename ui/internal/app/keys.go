@@ -50,7 +50,7 @@ func (m *Model) tabKeys() keys.Table {
 	switch {
 	case t.caseView == nil:
 		return append(keys.Titled(t.kind.Name, t.view.Keys()...), general...)
-	case t.scene == nil:
+	case t.waiting():
 		return general
 	}
 	first, second := t.view.Keys(), m.playKeys()

@@ -76,6 +76,9 @@ const (
 // Modes has their names.
 var Modes = [...]string{"trace", "uses", "overlap", "padding", "mask"}
 
+// Counts reports whether the numbers matter, and not only whether they are 0.
+func (m Mode) Counts() bool { return m == Uses || m == Overlap }
+
 // Planes returns each level's plane. Of a model it gives only the box around a cell's field, on the input.
 func (n *Network) Planes(mode Mode, level int, cell ops.HW, painted map[ops.HW]bool) (planes []Plane, err error) {
 	var paths []field.Paths

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 )
 
 // Plane is the last two axes of a tensor. It finds the extremes of a block in a
@@ -39,7 +40,7 @@ func (t *Tensor) Plane(index []int) *Plane {
 	if !ok || t.Data == nil {
 		return nil
 	}
-	p := &Plane{Size: t.planeSize(), tensor: t, first: first, levels: t.levels[first]}
+	p := &Plane{Size: explain.LastTwo(t.Shape, 1), tensor: t, first: first, levels: t.levels[first]}
 	if next, ok := offset(0, 1); ok {
 		p.stride.X = next - first
 	}
@@ -49,14 +50,9 @@ func (t *Tensor) Plane(index []int) *Plane {
 	return p
 }
 
-func (t *Tensor) planeSize() image.Point {
-	shape := append([]int{1, 1}, t.Shape...)
-	return image.Pt(shape[len(shape)-1], shape[len(shape)-2])
-}
-
 // summarize gives each large plane its levels, from the smallest tiles to a single one.
 func (t *Tensor) summarize() {
-	size := t.planeSize()
+	size := explain.LastTwo(t.Shape, 1)
 	if size.X*size.Y <= scanned {
 		return
 	}

@@ -50,16 +50,15 @@ type board struct {
 	aside   *aside
 	preface widget.Line
 	hint    widget.Line // for the corner of the explanation
-	// within, if set, may take a step inside the selected output, and reports whether it did.
-	within func(step int) bool
-	stroke stroke
+	stroke  stroke
 
 	introduction string
 	heading      string // of the explanation, if that is not about the selected output
 }
 
-func (b *board) init(host Host, arrange func()) {
-	b.host, b.theme, b.arrange, b.focus = host, host.Theme(), arrange, &b.output
+func (b *board) init(host Host, arrange, relate func()) {
+	b.host, b.theme, b.focus = host, host.Theme(), &b.output
+	b.arrange, b.relate = arrange, relate
 }
 
 // Show keeps the selection where the new output has room for it.
@@ -92,7 +91,7 @@ func (b *board) refresh() {
 		b.focus = &b.output
 	}
 	b.aside, b.preface, b.hint = nil, nil, nil
-	if !b.comparing() && b.relate != nil {
+	if !b.comparing() {
 		b.relate()
 	}
 }
@@ -175,7 +174,7 @@ func (b *board) stepOutput(from, step int) {
 
 // stepWithin reports whether it took a step inside the selected output.
 func (b *board) stepWithin(step int) bool {
-	stepped := b.within != nil && !b.comparing() && b.within(step)
+	stepped := !b.comparing() && b.stepTerm(step)
 	if stepped {
 		b.refresh()
 	}

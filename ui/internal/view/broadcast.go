@@ -14,8 +14,7 @@ import (
 
 func newStretch(host Host) View {
 	v := &stretch{}
-	v.init(host, v.arrangeOperands)
-	v.relate = v.relateUses
+	v.init(host, v.arrangeOperands, v.relateUses)
 	return v
 }
 

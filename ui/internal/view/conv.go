@@ -22,7 +22,7 @@ type conv struct {
 func newConv(lead string) func(Host) View {
 	return func(host Host) View {
 		v := &conv{lead: lead}
-		v.init(host, v.arrangeWindow)
+		v.init(host, v.arrangeWindow, v.relateWindow)
 		return v
 	}
 }

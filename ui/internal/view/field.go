@@ -128,7 +128,7 @@ func (v *Field) move(dx, dy int) {
 // setMode chooses the level that says most in a mode. Counts differ from one
 // cell to the next, which scaling would hide.
 func (v *Field) setMode(mode network.Mode) {
-	v.mode, v.magnified, v.level = mode, mode == network.Uses || mode == network.Overlap, len(v.net.Levels)-1
+	v.mode, v.magnified, v.level = mode, mode.Counts(), len(v.net.Levels)-1
 	if mode == network.Uses || mode == network.Mask {
 		v.level = 0
 	}
@@ -140,7 +140,7 @@ func (v *Field) setMode(mode network.Mode) {
 
 func (v *Field) paint() {
 	v.origin, v.cell, v.inTable = 0, v.cursor(0), false
-	if v.mode == network.Mask && v.level == 0 {
+	if v.painting() {
 		v.painted[v.cell] = !v.painted[v.cell]
 		v.refresh()
 	} else {

@@ -73,7 +73,7 @@ func (v *Field) drawRow(c canvas.Canvas, levels []int, largest image.Point, widt
 		}
 		p := picture{
 			Plane: v.planes[level], theme: t, size: v.net.Levels[level].Size, centre: v.cursor(level),
-			counts: v.mode == network.Uses || v.mode == network.Overlap, cursor: level == v.level,
+			counts: v.mode.Counts(), cursor: level == v.level,
 			most: max(v.planes[level].Paths.Max(), 1),
 		}
 		p.placed = &placement{level: level, frame: box.Bounds()}
@@ -110,9 +110,9 @@ type picture struct {
 	network.Plane
 	theme  *theme.Theme
 	size   ops.HW
-	centre ops.HW     // the cell to hold in sight
-	cursor bool       // centre is selected
-	counts bool       // the numbers matter, and not only whether they are 0
+	centre ops.HW // the cell to hold in sight
+	cursor bool   // centre is selected
+	counts bool
 	most   float64    // the largest number
 	placed *placement // filled in by drawing
 }

@@ -19,8 +19,7 @@ func Generic() Kind {
 	})
 	return Kind{Name: "Other", Ops: unclaimed, New: func(host Host) View {
 		v := &generic{}
-		v.init(host, v.arrangeTensors)
-		v.relate, v.within = v.relateTerm, v.stepTerm
+		v.init(host, v.arrangeTensors, v.relateTerm)
 		return v
 	}}
 }

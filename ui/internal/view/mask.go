@@ -15,7 +15,7 @@ import (
 
 func newMask(host Host) View {
 	v := &mask{}
-	v.init(host, v.arrangeMask)
+	v.init(host, v.arrangeMask, v.relateWindow)
 	v.overOutput = []*pane{&v.other}
 	v.focus, v.input.Cursor = &v.input, image.Pt(4, 4) // ready to paint
 	return v

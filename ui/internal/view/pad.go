@@ -16,8 +16,7 @@ import (
 
 func newPad(host Host) View {
 	v := &pad{}
-	v.init(host, v.arrangePad)
-	v.relate = v.relateCopies
+	v.init(host, v.arrangePad, v.relateCopies)
 	return v
 }
 

@@ -15,7 +15,7 @@ import (
 
 func newPool(host Host) View {
 	v := &pool{}
-	v.init(host, v.arrangePool)
+	v.init(host, v.arrangePool, v.relateWindow)
 	return v
 }
 

@@ -30,6 +30,11 @@ func (b *board) DrawQuestion(c canvas.Canvas, predict string) {
 		text := widget.Text(t.Selected, " what %s? ", predict)
 		text.Draw(box, (box.Width()-text.Width())/2, box.Height()/2)
 	}
+	b.drawFitted(c, panes)
+}
+
+// drawFitted draws a row of panes as large as it fits.
+func (b *board) drawFitted(c canvas.Canvas, panes []*pane) {
 	zoom, _, _ := split(c, [][]*pane{panes}, 0)
 	b.drawRow(c, panes, zoom, false)
 }
@@ -82,9 +87,9 @@ func (b *board) unknownValues() *pane {
 		}
 		index := p.index(at)
 		inside := len(s.Axes) == len(index) && s.Geometry.Channels == 0
-		for axis := 0; inside && axis < len(index); axis++ {
-			a := s.Axes[axis]
-			inside = index[axis] >= a.Before && index[axis] < a.Before+a.In
+		if inside {
+			_, _, border := s.Origin(s.PadMode, index)
+			inside = !border
 		}
 		if inside && s.Output.Width <= p.TextWidth {
 			cell := valueCell(t, s.Output, p.offset(at))

@@ -44,10 +44,6 @@ func (w *window) drawEachChannel(c canvas.Canvas, count int) (shown int) {
 		left, top := x*c.Width()/grid.X, y*c.Height()/grid.Y
 		return c.Sub(left, top, (x+1)*c.Width()/grid.X-left, (y+1)*c.Height()/grid.Y-top)
 	}
-	draw := func(c canvas.Canvas, panes []*pane) {
-		zoom, _, _ := split(c, [][]*pane{panes}, 0)
-		w.drawRow(c, panes, zoom, false)
-	}
 	shown, depth := min(count, grid.X*grid.Y-1), w.depth
 	for i := range shown {
 		w.depth = (depth + i) % count
@@ -55,9 +51,9 @@ func (w *window) drawEachChannel(c canvas.Canvas, count int) (shown int) {
 		for _, p := range pair {
 			p.subtitle, p.foot = "", widget.Text(w.theme.Muted, "channel %d", w.channel())
 		}
-		draw(box(i), pair)
+		w.drawFitted(box(i), pair)
 	}
-	draw(box(shown), others)
+	w.drawFitted(box(shown), others)
 	w.depth = depth
 	w.refresh()
 	return shown

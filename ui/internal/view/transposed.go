@@ -11,7 +11,7 @@ import (
 
 func newTransposed(host Host) View {
 	v := &transposed{}
-	v.init(host, v.arrangeTransposed)
+	v.init(host, v.arrangeTransposed, v.relateWindow)
 	v.at = []int{0, 0, 2, 2} // where the example's first four stamps overlap
 	return v
 }

@@ -19,11 +19,6 @@ type window struct {
 	overOutput          []*pane // other panes with a cell for each output
 }
 
-func (w *window) init(host Host, arrange func()) {
-	w.board.init(host, arrange)
-	w.relate, w.within = w.relateWindow, w.stepTerm
-}
-
 func (w *window) channel() int {
 	first, count := w.scene.Reads(w.at)
 	return first + min(w.depth, count-1)
