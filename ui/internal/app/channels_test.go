@@ -21,17 +21,21 @@ func TestChannelMapTellsLayersApart(t *testing.T) {
 		for _, match := range regexp.MustCompile(`(?m)^│ +▸?\d((?: +[■·])+)`).FindAllStringSubmatch(screen, -1) {
 			rows = append(rows, strings.ReplaceAll(match[1], " ", ""))
 		}
-		if got := strings.Join(rows, " "); got != test.rows || !strings.Contains(strings.Join(strings.Fields(screen), " "), "weights "+test.weights) {
+		got, text := strings.Join(rows, " "), strings.Join(strings.Fields(screen), " ")
+		if got != test.rows || !strings.Contains(text, "weights "+test.weights) {
 			t.Errorf("%s: rows %q, want %q with weights %s:\n%s", test.settings, got, test.rows, test.weights, screen)
 		}
 	}
 }
 
 func TestChannelMapChoosesAndScales(t *testing.T) {
-	sitAt(t, catalogtest.Example(t, "conv2d", "channels=4", "filters=4", "groups=2")).types("# jj l").sees("▸ Filter 2", "648", "1,296").
+	sitAt(t, catalogtest.Example(t, "conv2d", "channels=4", "filters=4", "groups=2")).
+		types("# jj l").sees("▸ Filter 2", "648", "1,296").
 		types("#").sees("channel 3 of 4", "filter 2")
-	sitAt(t, catalogtest.Example(t, "depthwise_conv2d", "channels=300", "multiplier=1")).types("# k").sees("▸299", "1/300", "▒ some")
-	u := sitAt(t, catalogtest.Example(t, "conv2d", "channels=256", "filters=512", "groups=4")).types("#").sees("a cell is 64 filters × 32 channels")
+	sitAt(t, catalogtest.Example(t, "depthwise_conv2d", "channels=300", "multiplier=1")).
+		types("# k").sees("▸299", "1/300", "▒ some")
+	u := sitAt(t, catalogtest.Example(t, "conv2d", "channels=256", "filters=512", "groups=4")).
+		types("#").sees("a cell is 64 filters × 32 channels")
 	if screen := u.draw().String(); strings.Count(screen, "▒") != 1 { // the legend's
 		t.Errorf("a cell straddles two groups:\n%s", screen)
 	}

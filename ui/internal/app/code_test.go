@@ -12,7 +12,8 @@ import (
 )
 
 func TestChooserCopies(t *testing.T) {
-	u := sit(t, Config{}).types(":").sees("[Command]", "opexplorer run conv2d").types("right right").sees("[PyTorch]", "y = F.conv2d(x, w, stride=2)")
+	u := sit(t, Config{}).types(":").sees("[Command]", "opexplorer run conv2d").
+		types("right right").sees("[PyTorch]", "y = F.conv2d(x, w, stride=2)")
 	want := tea.SetClipboard(u.chooser.code.Text)()
 	if _, command := u.Update(presses("enter")[0]); command == nil || command() != want {
 		t.Error("enter does not set the clipboard to the code")
@@ -21,7 +22,8 @@ func TestChooserCopies(t *testing.T) {
 }
 
 func TestChooserRefusesRequantization(t *testing.T) {
-	sit(t, Config{Cases: []ops.Case{catalogtest.Example(t, "conv2d", "dtype=uint8")}}).types(": right right enter w").sees("requantizes")
+	sit(t, Config{Cases: []ops.Case{catalogtest.Example(t, "conv2d", "dtype=uint8")}}).
+		types(": right right enter w").sees("requantizes")
 }
 
 func TestSavedCodeAsksBeforeItOverwritesATensor(t *testing.T) {

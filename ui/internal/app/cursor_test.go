@@ -80,7 +80,8 @@ func TestAnInputNamesTheOutputsThatReadIt(t *testing.T) {
 	for _, c := range []ops.Case{
 		catalogtest.Example(t, "conv2d"), catalogtest.Example(t, "conv2d", "size=4", "stride=3", "kernel_size=2"),
 		catalogtest.Example(t, "conv2d", "size=4x5", "padding=2", "pad_mode=reflect", "dilation=1x2"),
-		catalogtest.Example(t, "conv2d", "size=4", "padding=3", "pad_mode=wrap"), catalogtest.Example(t, "conv2d", "size=3", "padding=2", "pad_mode=edge"),
+		catalogtest.Example(t, "conv2d", "size=4", "padding=3", "pad_mode=wrap"),
+		catalogtest.Example(t, "conv2d", "size=3", "padding=2", "pad_mode=edge"),
 		catalogtest.Example(t, "max_pool2d"),
 	} {
 		u := sit(t, Config{Cases: []ops.Case{c}}).resized(200, 60)
@@ -115,12 +116,15 @@ func TestAnInputNamesTheOutputsThatReadIt(t *testing.T) {
 }
 
 func TestWeightsPaddingAndCopies(t *testing.T) {
-	sit(t, Config{}).types("tab tab l").sees("w[0,0,0,1] = 0 meets 9 cells", "rows 0 to 4, columns 1 to 5", "0 [2] 4 [6] 8 [0]")
+	sit(t, Config{}).types("tab tab l").
+		sees("w[0,0,0,1] = 0 meets 9 cells", "rows 0 to 4, columns 1 to 5", "0 [2] 4 [6] 8 [0]")
 	sit(t, Config{Cases: []ops.Case{catalogtest.Example(t, "conv2d", "padding=1", "pad_mode=reflect")}}).
 		types("tab home").sees("padding at -1,-1", "copies x[0,0,1,1] = 6 (reflect), and feeds 1 output", "3 [6] 9")
 	sit(t, Config{}).types("tab end").sees("copies no input, and feeds 1 output", "y[2,2] += pad·(-1)")
-	sit(t, Config{Cases: []ops.Case{catalogtest.Example(t, "pad", "pad_mode=constant")}}).types("tab home").sees("is copied to 1 output ")
-	sit(t, Config{Cases: []ops.Case{catalogtest.Example(t, "elemwise", "a_shape=3x1", "b_shape=2x3x4")}}).types("tab j").sees("feeds 8 outputs: y[:,1,:]")
+	sit(t, Config{Cases: []ops.Case{catalogtest.Example(t, "pad", "pad_mode=constant")}}).
+		types("tab home").sees("is copied to 1 output ")
+	sit(t, Config{Cases: []ops.Case{catalogtest.Example(t, "elemwise", "a_shape=3x1", "b_shape=2x3x4")}}).
+		types("tab j").sees("feeds 8 outputs: y[:,1,:]")
 	sit(t, Config{}).types("7 tab tab").sees("and what it meets", "adds to one output for each")
 }
 
@@ -134,7 +138,8 @@ func TestSteppingByTerm(t *testing.T) {
 	u := sit(t, Config{}).types(";ll").sees("term 3 of 9", ">4<", ">-1<", ">4·(-1)<", "running total 0 − 4 = -4")
 	u.types("llllll").sees("term 9 of 9", "y[0,0,0,0]").types("l").sees("term 1 of 9", "y[0,0,0,1]")
 	u.types("h").sees("term 9 of 9", "y[0,0,0,0]", "− 4 = -14")
-	u.types("' )").sees("backwards; steps a second: 5").types("space").sees("term 8 of 9").types("space ; space").sees("y[0,0,2,2]")
+	u.types("' )").sees("backwards; steps a second: 5").types("space").sees("term 8 of 9").
+		types("space ; space").sees("y[0,0,2,2]")
 	u = sit(t, Config{Cases: []ops.Case{catalogtest.Example(t, "conv2d", "layout=nhwc", "channels=3")}})
 	u.types("; lllllllll").sees("term 10 of 27", "channel 1 of 3").types("}").sees("term 19 of 27")
 	sit(t, Config{}).types("6 ; l").sees("term 2 of", "largest so far")
@@ -149,7 +154,8 @@ func TestMouseSelects(t *testing.T) {
 
 	sit(t, Config{}).types("*").clicks("26").sees("y[0,0,1,2] 26 → 26")
 
-	u = sit(t, Config{Cases: []ops.Case{catalogtest.Example(t, "conv2d", "size=60")}}).types("KKKKK") // from a heat map in to numbers
+	// From a heat map in to numbers.
+	u = sit(t, Config{Cases: []ops.Case{catalogtest.Example(t, "conv2d", "size=60")}}).types("KKKKK")
 	at := u.find("▸Output").Add(image.Pt(3, 3))
 	u.scrolls(tea.MouseWheelDown, at).draw()
 	if row := u.tab.caseView.Selected() / 30; row < 3 {

@@ -62,17 +62,20 @@ func TestEveryViewComparesAndOpensOnTheWorstCell(t *testing.T) {
 }
 
 func TestEditsKeepGot(t *testing.T) {
-	u := sitAt(t, withGot(t, catalogtest.Example(t, "conv2d", "stride=1"), catalogtest.Example(t, "conv2d"))).sees("?!", "✗ got differs")
+	u := sitAt(t, withGot(t, catalogtest.Example(t, "conv2d", "stride=1"), catalogtest.Example(t, "conv2d"))).
+		sees("?!", "✗ got differs")
 	u.types("s").sees("✓ Got matches").types("s end").sees("✗ got differs", "! 12!")
 	u.types("S e 77 enter").sees("Kernel", "✗ got differs")
-	sitAt(t, withGot(t, catalogtest.Example(t, "max_pool2d"), catalogtest.Example(t, "max_pool2d"))).types("a").sees("✗ got differs").types("a").sees("✓ Got matches")
+	sitAt(t, withGot(t, catalogtest.Example(t, "max_pool2d"), catalogtest.Example(t, "max_pool2d"))).
+		types("a").sees("✗ got differs").types("a").sees("✓ Got matches")
 }
 
 func TestLargeGotIsComparedInFull(t *testing.T) {
 	c := catalogtest.Example(t, "conv2d", "size=160", "stride=1")
 	c = withGot(t, c, c)
 	c.Got.SetFloat(150*160+7, 999)
-	sitAt(t, c).sees("y[0,0,150,7]", "999!", "993!", "1 of 25,600 cells", "Unexplained").types("E").sees("no explanation to apply")
+	sitAt(t, c).sees("y[0,0,150,7]", "999!", "993!", "1 of 25,600 cells", "Unexplained").
+		types("E").sees("no explanation to apply")
 }
 
 func TestPrecisionWidensTheBound(t *testing.T) {
@@ -93,7 +96,9 @@ func TestGotOfAnotherTypeMatches(t *testing.T) {
 }
 
 func TestGotOfAnyShapeAndTypeIsDrawn(t *testing.T) {
-	cases := []ops.Case{catalogtest.Example(t, "conv2d", "layout=nhwc"), catalogtest.Example(t, "pad", "layout=nc4hw4"), catalogtest.Example(t, "pad", "shape=5"), catalogtest.Example(t, "elemwise", "shape=scalar")}
+	cases := []ops.Case{catalogtest.Example(t, "conv2d", "layout=nhwc"),
+		catalogtest.Example(t, "pad", "layout=nc4hw4"), catalogtest.Example(t, "pad", "shape=5"),
+		catalogtest.Example(t, "elemwise", "shape=scalar")}
 	for _, c := range cases {
 		for _, shape := range []ops.Shape{{}, {7}, {2, 40}, {2, 3, 4, 5}, {1, 2, 3, 3, 4}} {
 			var err error

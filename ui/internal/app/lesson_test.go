@@ -19,7 +19,8 @@ func (u user) control(letter rune) user {
 // stand in an input by chance, so it counts only as a result or under the cursor.
 func givesAway(screen, answer string) bool {
 	if strings.Contains(answer, "x") {
-		return regexp.MustCompile(`(Output|step by step).*\b` + answer + `\b|(size|[HW]|lengths|Field) ?[=:] |■`).MatchString(screen)
+		shown := `(Output|step by step).*\b` + answer + `\b|(size|[HW]|lengths|Field) ?[=:] |■`
+		return regexp.MustCompile(shown).MatchString(screen)
 	}
 	return regexp.MustCompile(`(= |→ |▸ *)` + answer + `\b|step by step`).MatchString(screen)
 }

@@ -26,9 +26,11 @@ func (v *scriptedVerifier) Next(context.Context) (f *verify.Failure) {
 
 func (*scriptedVerifier) Stats() verify.Stats {
 	return verify.Stats{
-		Cases:      4210,
-		Properties: []verify.Count{{Name: "conv2d equals ref", Help: "on every instruction set", Cases: 4000}, {Name: "linearity", Cases: 210}},
-		Kernels:    []verify.Count{{Name: "avx2/conv", Cases: 3100}, {Name: "avx2/pad"}},
+		Cases: 4210,
+		Properties: []verify.Count{
+			{Name: "conv2d equals ref", Help: "on every instruction set", Cases: 4000}, {Name: "linearity", Cases: 210},
+		},
+		Kernels: []verify.Count{{Name: "avx2/conv", Cases: 3100}, {Name: "avx2/pad"}},
 	}
 }
 
@@ -64,7 +66,7 @@ func TestTypedCells(t *testing.T) {
 }
 
 func TestChannelBatchAndPlay(t *testing.T) {
-	u := sit(t, Config{Cases: []ops.Case{catalogtest.Example(t, "conv2d", "layout=nhwc", "channels=3", "filters=2", "batch=2")}})
+	u := sitAt(t, catalogtest.Example(t, "conv2d", "layout=nhwc", "channels=3", "filters=2", "batch=2"))
 	u.types("] > }").sees("y[1,0,0,1]", "channel 1 of 3", "filter 1")
 	u.types("space").sees("y[1,0,1,1]", "space pause")
 	turn := u.playTurn

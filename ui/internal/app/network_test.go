@@ -16,12 +16,17 @@ func smallModel(t *testing.T) *network.Network {
 	value := func(name string, side int) model.Value {
 		return model.Value{Name: name, Spec: ops.Spec{Shape: ops.Shape{1, side, side, 3}}, Layout: ops.NHWC}
 	}
-	step := field.Step{Kind: field.Window, Geometry: ops.Geometry{Window: ops.HW{7, 7}, Stride: ops.HW{4, 4}, Dilation: ops.HW{1, 1}, Before: ops.HW{3, 3}}}
-	return network.OfModel("small.tflite", &model.Model{Format: "TFLite", Inputs: []model.Value{value("image", 224)}, Layers: []model.Layer{
+	step := field.Step{Kind: field.Window, Geometry: ops.Geometry{
+		Window: ops.HW{7, 7}, Stride: ops.HW{4, 4}, Dilation: ops.HW{1, 1}, Before: ops.HW{3, 3},
+	}}
+	inputs := []model.Value{value("image", 224)}
+	return network.OfModel("small.tflite", &model.Model{Format: "TFLite", Inputs: inputs, Layers: []model.Layer{
 		{Value: value("stem", 56), Op: "CONV_2D", Inputs: []string{"image"}, Step: step, Work: 1382976,
 			Case: func(model.Activations) (ops.Case, error) { return catalogtest.Example(t, "conv2d"), nil }},
-		{Value: value("body", 14), Op: "CONV_2D", Inputs: []string{"stem"}, Step: step, Work: 86436, NoCase: "it stores no weights"},
-		{Value: model.Value{Name: "head\x1b[2J"}, Op: "CUSTOM", Inputs: []string{"body"}, Step: field.Step{Why: "CUSTOM is not known"}},
+		{Value: value("body", 14), Op: "CONV_2D", Inputs: []string{"stem"},
+			Step: step, Work: 86436, NoCase: "it stores no weights"},
+		{Value: model.Value{Name: "head\x1b[2J"}, Op: "CUSTOM", Inputs: []string{"body"},
+			Step: field.Step{Why: "CUSTOM is not known"}},
 	}})
 }
 
@@ -33,7 +38,8 @@ func TestTracingBackAndForward(t *testing.T) {
 }
 
 func TestFieldModes(t *testing.T) {
-	u := sit(t, Config{}).types("8 = 5,conv3 enter m").sees("[2,2] of input is on 9 paths").types("home").sees("is on 1 path")
+	u := sit(t, Config{}).types("8 = 5,conv3 enter m").sees("[2,2] of input is on 9 paths").
+		types("home").sees("is on 1 path")
 	u.types("] p mm").sees("about 64% of layer 1").types("m home x ]").sees("covers 12 of the 25 cells")
 	u.types("t y t").sees("checkerboard", "[4,4] of layer 1 sums 4 paths").types("l").sees("sums 2 paths")
 }
@@ -74,7 +80,8 @@ func TestAnEditedStackIsNotLost(t *testing.T) {
 }
 
 func TestModelLayers(t *testing.T) {
-	u := sit(t, Config{Network: smallModel(t)}).sees("cell [28,28] spans rows 109 to 115").types("w").sees("cannot be saved")
+	u := sit(t, Config{Network: smallModel(t)}).sees("cell [28,28] spans rows 109 to 115").
+		types("w").sees("cannot be saved")
 	u.types("j enter").sees("body does not open: it stores no weights").types("j").sees("CUSTOM is not known")
 	u.types("kk enter").sees("1[Conv]", "A layer of small.tflite")
 }

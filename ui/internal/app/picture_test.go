@@ -17,7 +17,8 @@ func TestZoomGoesToTheNumbersAndBack(t *testing.T) {
 	if u.halfBlocks() > 0 {
 		t.Errorf("three steps in leave a picture:\n%s", u.draw())
 	}
-	if got := u.types("JJJJ").draw().String(); got[:strings.LastIndex(got, "╯")] != whole[:strings.LastIndex(whole, "╯")] {
+	got := u.types("JJJJ").draw().String()
+	if got[:strings.LastIndex(got, "╯")] != whole[:strings.LastIndex(whole, "╯")] {
 		t.Errorf("zooming out gives another screen:\n%s", got)
 	}
 	u.types("lj").sees("y[0,0,2,2]")

@@ -36,7 +36,8 @@ func TestPinCountsTheChangedCells(t *testing.T) {
 	}{
 		{catalogtest.Example(t, "pad"), "pad_mode", "reflect", "symmetric"},
 		{catalogtest.Example(t, "conv2d"), "padding", "same_upper", "1"},
-		{catalogtest.Example(t, "conv2d", "dtype=uint8", "size=24x24", "channels=3", "filters=4", "rounding=double"), "rounding", "double", "single"},
+		{catalogtest.Example(t, "conv2d", "dtype=uint8", "size=24x24", "channels=3", "filters=4", "rounding=double"),
+			"rounding", "double", "single"},
 	} {
 		u := sitAt(t, test.c).types("*").sees("No setting differs", "No change in")
 		before := u.refOutput()
@@ -64,7 +65,8 @@ func TestPinShowsNowLessPinned(t *testing.T) {
 }
 
 func TestPinShowsWhereRoundingParts(t *testing.T) {
-	u := sitAt(t, catalogtest.Example(t, "conv2d", "dtype=uint8", "size=24x24", "channels=3", "filters=4", "rounding=double"))
+	u := sitAt(t,
+		catalogtest.Example(t, "conv2d", "dtype=uint8", "size=24x24", "channels=3", "filters=4", "rounding=double"))
 	screen := u.types("*").setsTo("rounding", "single").types("W").draw().String()
 	steps := regexp.MustCompile(`│ (?:pinned|now) .* → (-?\d+)`).FindAllStringSubmatch(screen, -1)
 	if len(steps) != 2 || steps[0][1] == steps[1][1] {
@@ -73,10 +75,12 @@ func TestPinShowsWhereRoundingParts(t *testing.T) {
 }
 
 func TestPinAcrossShapesAndLayouts(t *testing.T) {
-	sitAt(t, catalogtest.Example(t, "conv2d")).types("* S").sees("stride 2x2 → 1x1", "Shape 1x1x3x3 → 1x1x6x6", "9 shared cells").
+	sitAt(t, catalogtest.Example(t, "conv2d")).
+		types("* S").sees("stride 2x2 → 1x1", "Shape 1x1x3x3 → 1x1x6x6", "9 shared cells").
 		types("end").sees("no such cell →")
 	// Both layouts store this output as 1x3x3x3.
-	sitAt(t, catalogtest.Example(t, "conv2d", "filters=3")).types("* y").sees("layout nchw → nhwc", "No change in 27 cells")
+	sitAt(t, catalogtest.Example(t, "conv2d", "filters=3")).
+		types("* y").sees("layout nchw → nhwc", "No change in 27 cells")
 }
 
 func TestPadModesAgreeWithRef(t *testing.T) {

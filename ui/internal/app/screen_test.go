@@ -77,12 +77,17 @@ func TestRandomKeysMouseAndResizes(t *testing.T) {
 		c.Name, c.Note = "名前 \x1b[2J", strings.Repeat("注 \x07", 99)
 		cases = append(cases, c)
 	}
-	cases = append(cases, shiftedConv(t), catalogtest.Example(t, "elemwise", "shape=scalar", "mode=fma4"), catalogtest.Example(t, "pad", "shape=5"),
-		catalogtest.Example(t, "pad", "shape=2x1x2x1x3x2"), catalogtest.Example(t, "conv2d", "layout=nhwc", "channels=4", "filters=2", "has_bias=true"))
+	cases = append(cases, shiftedConv(t), catalogtest.Example(t, "elemwise", "shape=scalar", "mode=fma4"),
+		catalogtest.Example(t, "pad", "shape=5"),
+		catalogtest.Example(t, "pad", "shape=2x1x2x1x3x2"),
+		catalogtest.Example(t, "conv2d", "layout=nhwc", "channels=4", "filters=2", "has_bias=true"))
 	u := sit(t, Config{Cases: cases, Network: smallModel(t), Limits: limit.Limits{Elements: 2000, Work: 20000}})
 	words := slices.Sorted(maps.Keys(namedKeys))
-	words = append(words, strings.Split("1234567888990;;'()hjklJJK@xouUXWE[]{}<>+-=.,zZnNsSpPdDmMcCfFgGiItTrbByaAO", "")...)
-	words = append(words, "#", "*", "V", "w enter", "w enter y", "/ 4x5 enter", "/ blur enter", "/ enter", "/ conv2d.json enter", "q n", "8 t y", "8 a enter", "8 / stack.json enter", "8 = 300x7 enter", "tab", "tab", "esc", "? down esc", "e 7 enter", "e nan enter", "= 1 enter", "= -1 enter", "= 2x3 enter", "shift+tab down right +",
+	const letters = "1234567888990;;'()hjklJJK@xouUXWE[]{}<>+-=.,zZnNsSpPdDmMcCfFgGiItTrbByaAO"
+	words = append(words, strings.Split(letters, "")...)
+	words = append(words, "#", "*", "V", "w enter", "w enter y", "/ 4x5 enter", "/ blur enter", "/ enter",
+		"/ conv2d.json enter", "q n", "8 t y", "8 a enter", "8 / stack.json enter", "8 = 300x7 enter", "tab", "tab",
+		"esc", "? down esc", "e 7 enter", "e nan enter", "= 1 enter", "= -1 enter", "= 2x3 enter", "shift+tab down right +",
 		"ctrl+p pgdown pgdown down enter", "ctrl+p preset down enter", "ctrl+p pool enter", "/ tab tab esc")
 	r := rand.New(rand.NewPCG(1, 2))
 	networks := map[*network.Network]bool{}
@@ -108,7 +113,8 @@ func TestRandomKeysMouseAndResizes(t *testing.T) {
 		}
 		frame := u.View().Content
 		lines := strings.Split(frame, "\n")
-		if len(lines) > u.height || slices.ContainsFunc(lines, func(line string) bool { return ansi.StringWidth(line) > u.width }) {
+		tooWide := func(line string) bool { return ansi.StringWidth(line) > u.width }
+		if len(lines) > u.height || slices.ContainsFunc(lines, tooWide) {
 			t.Fatalf("step %d: the frame exceeds %dx%d:\n%s", step, u.width, u.height, frame)
 		}
 		if strings.Contains(frame, "\x1b[2J") || strings.Contains(frame, "\x07") {
