@@ -164,6 +164,7 @@ func (v *Field) openLayer() {
 	})
 }
 
+// Keys implements View.
 func (v *Field) Keys() keys.Table {
 	const page, far = 10, 1 << 28
 	arrows, other, zoom := "cell", "table", "zoom"
@@ -194,6 +195,7 @@ func (v *Field) Keys() keys.Table {
 	)
 }
 
+// Introduction implements View.
 func (v *Field) Introduction() string {
 	return "Field is how many inputs a side one cell can see, stride how far that field moves from cell to cell, " +
 		"and pad how far before the input the first field starts."

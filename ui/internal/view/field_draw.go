@@ -15,6 +15,7 @@ import (
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
+// Draw implements View.
 func (v *Field) Draw(c canvas.Canvas, _ bool) {
 	const frameAndHeading = 3
 	rows := max(c.Height()/3-frameAndHeading, 2)

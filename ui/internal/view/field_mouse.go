@@ -47,6 +47,7 @@ func (v *Field) pick(p *placement, at image.Point) bool {
 
 func (v *Field) painting() bool { return v.mode == network.Mask && v.level == 0 }
 
+// Click implements View.
 func (v *Field) Click(at image.Point) {
 	v.dragged = -1
 	if at.In(v.table) {
@@ -60,6 +61,7 @@ func (v *Field) Click(at image.Point) {
 	}
 }
 
+// Drag implements View.
 func (v *Field) Drag(at image.Point) {
 	from := image.Pt(v.cell[1], v.cell[0])
 	if p := v.placementAt(at); p != nil && p.level == v.dragged && v.pick(p, at) && v.painting() {
