@@ -1,7 +1,6 @@
 package tflite
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -10,55 +9,41 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// weights returns the input at a position, the kernel at 1 and the bias, which
-// follows both and may be nil.
-func (n *node) weights(at int) (x, kernel, bias *tensor, err error) {
-	if x, err = n.image(at); err != nil {
-		return nil, nil, nil, err
-	}
-	kernel = n.input(1)
+var errKernel = errors.New("its kernel must have 4 axes and a supported type")
+
+func convolution(n *node, x *tensor) error {
+	kernel, bias := n.input(1), n.input(2)
 	if kernel == nil || len(kernel.Shape) != 4 {
-		return nil, nil, nil, errors.New("its kernel must have 4 axes and a supported type")
+		return errKernel
 	}
-	return x, kernel, n.input(max(at, 1) + 1), nil
-}
-
-func conv(n *node) (outcome, error)      { return convolution(n, false) }
-func depthwise(n *node) (outcome, error) { return convolution(n, true) }
-
-func convolution(n *node, isDepthwise bool) (outcome, error) {
-	x, kernel, bias, err := n.weights(0)
-	if err != nil {
-		return outcome{}, err
-	}
-	k, channels := kernel.Shape, x.Shape[3]
-	options, activationSlot, dilationSlot := n.options(convOptions), convActivation, convDilation
+	k, channels, isDepthwise := kernel.Shape, x.Shape[3], n.op == "DEPTHWISE_CONV_2D"
+	activationSlot, dilationSlot := convActivation, convDilation
 	filters, perGroup, layout := k[0], k[3], ops.OHWI
 	if isDepthwise {
-		options, activationSlot, dilationSlot = n.options(depthwiseOptions), depthwiseActivation, depthwiseDilation
+		activationSlot, dilationSlot = depthwiseActivation, depthwiseDilation
 		filters, perGroup, layout = k[3], 1, ops.IHWO
 	}
 	if channels%perGroup != 0 || filters%(channels/perGroup) != 0 || isDepthwise && k[0] != 1 {
-		return outcome{}, fmt.Errorf("its kernel %v does not fit %d input channels", k, channels)
+		return fmt.Errorf("its kernel %v does not fit %d input channels", k, channels)
 	}
-	g, padding, err := slide(x.Shape, ops.HW{k[1], k[2]}, options.pair(dilationSlot, 1), options)
+	g, padding, err := n.slide(x.Shape, ops.HW{k[1], k[2]}, n.options.pair(dilationSlot, 1))
 	if err != nil {
-		return outcome{}, err
+		return err
 	}
 	g.Filters, g.Groups = filters, channels/perGroup
-	o := imageOutcome(field.Window, g)
-	o.work, o.operands = o.step.MultiplyAdds(), []*tensor{x}
+	n.place(field.Window, g)
+	n.work = n.step.MultiplyAdds()
 
 	settings := ops.Conv2D{
 		Layout: ops.NHWC, KernelLayout: layout, Stride: g.Stride, Dilation: g.Dilation, Padding: padding,
 	}
-	switch fused := options.int8(activationSlot); fused {
+	switch n.options.int8(activationSlot) {
 	case fusedReLU:
 		settings.Activation = ops.ActivationReLU
 	case fusedReLU6:
 		settings.Activation = ops.ActivationReLU6
 	default:
-		o.noCase = needUnfused(fused)
+		n.needUnfused(activationSlot)
 	}
 	decode := (*tensor).decodeReal
 	y := n.outputs[0]
@@ -69,17 +54,17 @@ func convolution(n *node, isDepthwise bool) (outcome, error) {
 			settings.MultiplierPrecision = ops.PrecisionFloat32Product
 		}
 		if kernel.kind != x.kind || y.kind != x.kind || bias != nil && bias.kind != typeInt32 || settings.OutputScale == 0 {
-			o.noCase = errors.New("an 8-bit convolution needs one type throughout, an int32 bias and an output scale")
+			n.noCase = errors.New("an 8-bit convolution needs one type throughout, an int32 bias and an output scale")
 		}
 	} else if kernel.kind == typeInt8 {
-		o.note = "The int8 weights are dequantized here. " +
+		n.note = "The int8 weights are dequantized here. " +
 			"TFLite instead quantizes the input on the fly, so its output differs slightly."
-		o.noCase = cmp.Or(o.noCase, n.needFloat(x, bias))
+		n.needFloat(x, bias)
 	} else {
-		o.noCase = cmp.Or(o.noCase, n.needFloat(x, kernel, bias))
+		n.needFloat(x, kernel, bias)
 	}
-	o.noCase = cmp.Or(o.noCase, needData(kernel, bias))
-	o.build = func() (_ ops.Operator, err error) {
+	n.needData(kernel, bias)
+	n.build = func() (_ ops.Operator, err error) {
 		op := settings
 		if op.Kernel, err = decode(kernel, n.limits); err != nil {
 			return nil, err
@@ -96,27 +81,27 @@ func convolution(n *node, isDepthwise bool) (outcome, error) {
 		op.Groups = g.Groups
 		return &op, nil
 	}
-	return o, nil
+	return nil
 }
 
 // transposeConv is the adjoint of the convolution that maps its stored output
 // shape to its input, and takes that convolution's padding.
-func transposeConv(n *node) (outcome, error) {
-	x, kernel, bias, err := n.weights(2)
-	if err != nil {
-		return outcome{}, err
+func transposeConv(n *node, x *tensor) error {
+	kernel, bias := n.input(1), n.input(3)
+	if kernel == nil || len(kernel.Shape) != 4 {
+		return errKernel
 	}
 	target, _ := n.input(0).ints(4)
-	k, options := kernel.Shape, n.options(transposeOptions)
+	k := kernel.Shape
 	if len(target) != 4 || target[3] != k[0] || k[3] != x.Shape[3] {
-		return outcome{}, fmt.Errorf("its kernel %v does not lead from %v to the output shape %v", k, x.Shape, target)
+		return fmt.Errorf("its kernel %v does not lead from %v to the output shape %v", k, x.Shape, target)
 	}
-	g, _, err := slide(target, ops.HW{k[1], k[2]}, ops.HW{1, 1}, options)
+	g, _, err := n.slide(target, ops.HW{k[1], k[2]}, ops.HW{1, 1})
 	if err != nil {
-		return outcome{}, err
+		return err
 	}
 	if g.Out != plane(x.Shape) {
-		return outcome{}, fmt.Errorf("its fixed output of %v needs an input of %v, not %v", g.In, g.Out, plane(x.Shape))
+		return fmt.Errorf("its fixed output of %v needs an input of %v, not %v", g.In, g.Out, plane(x.Shape))
 	}
 	var extra ops.HW
 	for axis := range extra {
@@ -124,10 +109,12 @@ func transposeConv(n *node) (outcome, error) {
 		extra[axis] = max(-g.After[axis], 0)
 	}
 	g.In, g.Out, g.Batch, g.Channels, g.Groups = g.Out, g.In, x.Shape[0], k[3], 1
-	o := imageOutcome(field.Transposed, g)
-	o.work, o.operands = o.step.MultiplyAdds(), []*tensor{x}
-	o.noCase = cmp.Or(n.needFloat(x, kernel, bias), needUnfused(options.int8(transposeActivation)), needData(kernel, bias))
-	o.build = func() (ops.Operator, error) {
+	n.place(field.Transposed, g)
+	n.work = n.step.MultiplyAdds()
+	n.needFloat(x, kernel, bias)
+	n.needUnfused(transposeActivation)
+	n.needData(kernel, bias)
+	n.build = func() (ops.Operator, error) {
 		stored, err := kernel.decode(n.limits)
 		if err != nil {
 			return nil, err
@@ -144,5 +131,5 @@ func transposeConv(n *node) (outcome, error) {
 		op.Bias, err = bias.decode(n.limits)
 		return op, err
 	}
-	return o, nil
+	return nil
 }

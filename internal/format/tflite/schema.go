@@ -31,27 +31,13 @@ const (
 	blockSize, reshapeNewShape, squeezeDims, denseKeepDims               = 0, 0, 0, 2
 )
 
-// The members of the BuiltinOptions union.
-const (
-	convOptions          = 1
-	depthwiseOptions     = 2
-	poolOptions          = 5
-	denseOptions         = 8
-	concatenationOptions = 10
-	addOptions           = 11
-	bilinearOptions      = 15
-	reshapeOptions       = 17
-	spaceToDepthOptions  = 19
-	mulOptions           = 21
-	reducerOptions       = 27
-	subOptions           = 28
-	divOptions           = 29
-	squeezeOptions       = 30
-	transposeOptions     = 49
-	nearestOptions       = 74
-	mirrorOptions        = 77
-	depthToSpaceOptions  = 94
-)
+// optionsTypes has the member of the BuiltinOptions union that holds an operator's options.
+var optionsTypes = map[string]int{
+	"CONV_2D": 1, "DEPTHWISE_CONV_2D": 2, "AVERAGE_POOL_2D": 5, "MAX_POOL_2D": 5, "L2_POOL_2D": 5,
+	"FULLY_CONNECTED": 8, "CONCATENATION": 10, "ADD": 11, "RESIZE_BILINEAR": 15, "RESHAPE": 17,
+	"SPACE_TO_DEPTH": 19, "MUL": 21, "MEAN": 27, "SUB": 28, "DIV": 29, "SQUEEZE": 30,
+	"TRANSPOSE_CONV": 49, "RESIZE_NEAREST_NEIGHBOR": 74, "MIRROR_PAD": 77, "DEPTH_TO_SPACE": 94,
+}
 
 // Values of TensorType.
 const (

@@ -1,7 +1,6 @@
 package tflite
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -188,12 +187,4 @@ func (t *tensor) decodeReal(limits limit.Limits) (ops.AnyTensor, error) {
 		out.Data[i] = q.ScaleOf(c) * float32(codes.Int(i)-int64(q.ZeroPointOf(c)))
 	}
 	return out, nil
-}
-
-// needData refuses constants whose values are not at hand. Absent ones pass.
-func needData(constants ...*tensor) error {
-	if slices.ContainsFunc(constants, func(t *tensor) bool { return t != nil && !t.hasData() }) {
-		return errors.New("its constants are computed, sparse or not stored in full")
-	}
-	return nil
 }

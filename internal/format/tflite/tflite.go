@@ -119,8 +119,7 @@ func shapeInputs(inputs []*tensor, options model.Options) (values []model.Value,
 		}
 		t.live = true
 		if shape := options.ShapeOf(i, t.Name); shape != nil {
-			if t.stored != nil && len(shape) != len(t.stored) || len(shape) > maxRank ||
-				slices.ContainsFunc(shape, func(n int) bool { return n < 1 }) {
+			if t.stored != nil && len(shape) != len(t.stored) || len(shape) > maxRank || isEmpty(shape) {
 				return nil, fmt.Errorf("the input %q cannot be %v: it must keep its number of axes, each of length 1 or more",
 					t.Name, shape)
 			}
@@ -159,7 +158,10 @@ func readNodes(root, graph table, tensors []*tensor) (nodes []*node, err error) 
 			return nil, fmt.Errorf("operator %d uses code %d, but there are %d", i, code, len(kinds))
 		}
 		n := kinds[code]
-		n.optionsType, n.optionsTable = entry.int8(operatorOptionsType), entry.table(operatorOptions)
+		n.options = entry.table(operatorOptions)
+		if got := entry.int8(operatorOptionsType); got == 0 || got != optionsTypes[n.op] {
+			n.options.slots = nil // Those of another type count as absent.
+		}
 		if n.inputs, err = pick(tensors, entry.ints(operatorInputs), true); err == nil {
 			n.outputs, err = pick(tensors, entry.ints(operatorOutputs), false)
 		}
