@@ -12,18 +12,6 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// rule fills in a call. After an error the output's shape is unknown.
-type rule func(*call) error
-
-// rules holds the operators that are not elementwise, by name.
-var rules = map[string]rule{}
-
-func register(r rule, names ...string) {
-	for _, name := range names {
-		rules[name] = r
-	}
-}
-
 // call is one node with its inputs, and what its rule finds out.
 type call struct {
 	*reader
@@ -38,24 +26,26 @@ type call struct {
 	build  func(in []ops.AnyTensor) (ops.Case, error)
 	fold   func(in []ops.AnyTensor) (ops.AnyTensor, error)
 	noCase error
+	// badSetting is the first setting that could not be read, and counted as absent. It overrides what the rule finds.
+	badSetting error
 }
 
 func (c *call) infer() error {
-	r := rules[c.op]
-	if e, ok := elementwise[c.op]; ok {
-		r = e.infer
+	op, known := operators[c.op]
+	if !known {
+		op, known = elementwise[c.op]
 	}
 	// Quant is QONNX's, whose domain has had several names.
-	if r == nil || !isStandard(c.domain) && c.op != "Quant" && c.op != "BipolarQuant" {
+	if !known || !isStandard(c.domain) && c.op != "Quant" && c.op != "BipolarQuant" {
 		return fmt.Errorf("the operator %s of %q is not known", c.op, c.outputs[0])
 	}
 	if c.op == "Constant" {
-		return r(c)
+		return op.rule(c)
 	}
 	if c.input(0) == nil {
 		return c.errorf("has no input")
 	}
-	if err := c.checkSignature(); err != nil {
+	if err := c.checkSignature(op); err != nil {
 		return err
 	}
 	for _, v := range append(c.activations(), c.in[0]) {
@@ -67,7 +57,19 @@ func (c *call) infer() error {
 		return c.errorf("reads the unusable shape %v", c.in[0].shape)
 	}
 	c.out.element, c.out.shape = c.in[0].element, slices.Clone(c.in[0].shape)
-	return r(c)
+	err := op.rule(c)
+	return cmp.Or(c.badSetting, err)
+}
+
+func (c *call) refuse(setting error) { c.badSetting = cmp.Or(c.badSetting, setting) }
+
+func (c *call) checkOperand(v *value) error {
+	if v == nil {
+		return c.errorf("has an operand left out")
+	} else if v.shape == nil {
+		return errors.New(v.why)
+	}
+	return nil
 }
 
 func (c *call) errorf(format string, args ...any) error {
@@ -99,20 +101,22 @@ func (c *call) text(name, otherwise string) string { return cmp.Or(c.attributes[
 
 // small returns the data of the i-th input, which decides a shape. It is nil
 // if that input is left out or empty.
-func (c *call) small(i int) (ops.AnyTensor, error) {
+func (c *call) small(i int) (t ops.AnyTensor) {
 	const most = 1 << 12
+	var err error
 	switch v := c.input(i); {
-	case v == nil || v.shape != nil && v.shape.Len() == 0:
-		return nil, nil
+	case v == nil || v.shape.Len() == 0:
 	case !v.constant:
-		return nil, c.errorf("depends on the values of %q, which are known only when the model runs", v.name)
+		err = c.errorf("depends on the values of %q, which are known only when the model runs", v.name)
 	case v.load == nil:
-		return nil, errors.New(v.why)
+		err = errors.New(v.why)
 	case v.peak > most:
-		return nil, c.errorf("takes its settings from a tensor of more than %d values", most)
+		err = c.errorf("takes its settings from a tensor of more than %d values", most)
 	default:
-		return v.load()
+		t, err = v.load()
 	}
+	c.refuse(err)
+	return t
 }
 
 func listOf[T any](t ops.AnyTensor, get func(ops.AnyTensor, int) T) (list []T) {
@@ -123,12 +127,11 @@ func listOf[T any](t ops.AnyTensor, get func(ops.AnyTensor, int) T) (list []T) {
 }
 
 // ints returns a setting that was an attribute in older operator sets, and is the i-th input in newer ones.
-func (c *call) ints(name string, i int) ([]int, error) {
+func (c *call) ints(name string, i int) []int {
 	if a, ok := c.attributes[name]; ok {
-		return a.ints, nil
+		return a.ints
 	}
-	t, err := c.small(i)
-	return listOf(t, func(t ops.AnyTensor, i int) int { return int(t.Int(i)) }), err
+	return listOf(c.small(i), func(t ops.AnyTensor, i int) int { return int(t.Int(i)) })
 }
 
 // resolve counts negative axes from the end.
@@ -149,12 +152,13 @@ func (c *call) axis(otherwise int) (int, error) {
 }
 
 // axes returns the axes that a node names, or all of them if it names none.
-func (c *call) axes(i int) ([]int, error) {
-	axes, err := c.ints("axes", i)
-	if err != nil || len(axes) == 0 {
-		return span(0, len(c.in[0].shape)), err
+func (c *call) axes(i int) []int {
+	axes, err := c.resolve(len(c.in[0].shape), c.ints("axes", i)...)
+	c.refuse(err)
+	if len(axes) == 0 {
+		return span(0, len(c.in[0].shape))
 	}
-	return c.resolve(len(c.in[0].shape), axes...)
+	return axes
 }
 
 func span(from, to int) (axes []int) {

@@ -8,12 +8,6 @@ import (
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
-func init() {
-	register(constant, "Constant")
-	register(constantOfShape, "ConstantOfShape")
-	register(shapeOf, "Shape")
-}
-
 func (r *reader) constantOf(t stored) *value {
 	return &value{info: t.info, constant: true, peak: t.shape.Len(), load: r.loader(t)}
 }
@@ -24,9 +18,9 @@ func (c *call) finishConstant() {
 	if c.out.load != nil {
 		return
 	}
-	_, arithmetic := elementwise[c.op]
+	_, cellwise := elementwise[c.op]
 	err := c.haveData()
-	if c.fold == nil && (!arithmetic || c.build == nil) {
+	if c.fold == nil && (!cellwise || c.build == nil) {
 		err = c.errorf("is a constant whose values are not computed")
 		if c.out.shape == nil {
 			err = c.noCase
@@ -132,11 +126,7 @@ func constant(c *call) error {
 }
 
 func constantOfShape(c *call) error {
-	shape, err := c.ints("", 0)
-	if err != nil {
-		return err
-	}
-	c.out.shape = append(ops.Shape{}, shape...)
+	c.out.shape = append(ops.Shape{}, c.ints("", 0)...)
 	if !isStatic(c.out.shape) {
 		return c.errorf("has the unusable shape %v", c.out.shape)
 	}

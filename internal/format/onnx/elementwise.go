@@ -1,7 +1,6 @@
 package onnx
 
 import (
-	"errors"
 	"math"
 	"slices"
 
@@ -10,76 +9,43 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// pointwise describes an operator that works cell by cell.
-type pointwise struct {
-	mode    ops.ElemwiseMode
-	hasMode bool
-	unary   bool // further inputs are settings, which do not broadcast
-	more    rule
+// unary is the rule of an operator whose further inputs are settings, which do not broadcast.
+func unary(c *call) error {
+	c.join()
+	return nil
 }
 
-var elementwise = map[string]pointwise{}
-
-func init() {
-	for name, mode := range map[string]ops.ElemwiseMode{
-		"Add": ops.Add, "Sum": ops.Add, "Sub": ops.Sub, "Mul": ops.Mul, "Div": ops.Div, "Pow": ops.Pow,
-		"Min": ops.Min, "Max": ops.Max, "PRelu": ops.PReLU, "Where": ops.Where, "Neg": ops.Neg, "Abs": ops.Abs,
-		"Relu": ops.ReLU, "Sigmoid": ops.Sigmoid, "Tanh": ops.Tanh, "Exp": ops.Exp, "HardSwish": ops.HSwish,
-	} {
-		elementwise[name] = pointwise{mode: mode, hasMode: true}
-	}
-	for _, name := range []string{"Mean", "Mod", "And", "Or", "Xor"} {
-		elementwise[name] = pointwise{}
-	}
-	for _, name := range []string{"Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual"} {
-		elementwise[name] = pointwise{more: func(c *call) error { c.out.element = boolElement; return nil }}
-	}
-	for _, name := range []string{
-		"Elu", "Selu", "Celu", "Gelu", "Mish", "Swish", "HardSigmoid", "Softplus", "Softsign",
-		"ThresholdedRelu", "Shrink", "Erf", "Log", "Sqrt", "Reciprocal", "Floor", "Ceil", "Round", "Sign", "Not",
-		"Sin", "Cos", "Tan", "Atan", "Quant", "BipolarQuant",
-	} {
-		elementwise[name] = pointwise{unary: true}
-	}
-	for name, more := range map[string]rule{
-		"Identity": identity, "Dropout": identity, "Cast": cast, "Clip": clip, "LeakyRelu": leakyRelu,
-		"QuantizeLinear": quantize, "DequantizeLinear": dequantize, "BatchNormalization": batchNormalize,
-	} {
-		elementwise[name] = pointwise{unary: true, more: more}
-	}
-	register(normalize, "Softmax", "LogSoftmax", "Hardmax", "LpNormalization", "LRN",
-		"LayerNormalization", "InstanceNormalization", "GroupNormalization")
+func compare(c *call) error {
+	c.out.element = boolElement
+	return combine(c)
 }
 
-func (p pointwise) infer(c *call) error {
-	operands := c.in
-	if p.unary {
-		operands = c.in[:1]
-	} else if err := c.alignSecond(); err != nil {
+func arithmetic(mode ops.ElemwiseMode) rule {
+	return func(c *call) error {
+		c.build = func(in []ops.AnyTensor) (ops.Case, error) { return elemwiseCase(mode, in...), nil }
+		return combine(c)
+	}
+}
+
+// combine broadcasts all the inputs against each other.
+func combine(c *call) error {
+	if err := c.alignSecond(); err != nil {
 		return err
 	}
-	for _, v := range operands {
-		if v == nil {
-			return c.errorf("has an operand left out")
-		} else if v.shape == nil {
-			return errors.New(v.why)
+	for _, v := range c.in {
+		if err := c.checkOperand(v); err != nil {
+			return err
 		}
 		shape, ok := broadcast.Join(c.out.shape, v.shape)
 		if !ok {
 			return c.errorf("has shapes %v and %v, which do not broadcast", c.out.shape, v.shape)
 		}
-		c.out.shape = append(ops.Shape{}, shape...)
+		c.out.shape = shape
 	}
 	if c.op == "Where" {
 		c.out.element = c.in[len(c.in)-1].element
 	}
 	c.join()
-	if p.hasMode {
-		c.build = func(in []ops.AnyTensor) (ops.Case, error) { return elemwiseCase(p.mode, in...), nil }
-	}
-	if p.more != nil {
-		return p.more(c)
-	}
 	return nil
 }
 
@@ -138,10 +104,11 @@ func (c *call) float(name string, otherwise float64) float64 {
 
 func identity(c *call) error {
 	c.keepOrder()
-	return nil
+	return unary(c)
 }
 
 func batchNormalize(c *call) error {
+	c.join()
 	if c.integer("training_mode", 0) != 0 {
 		c.unknownStep("is in training mode, and so normalizes over rows and columns")
 	}
@@ -157,7 +124,7 @@ func cast(c *call) error {
 	if c.out.element != float16Element && c.out.element != bfloatElement {
 		c.keepOrder()
 	}
-	return nil
+	return unary(c)
 }
 
 func clip(c *call) error {
@@ -175,14 +142,14 @@ func clip(c *call) error {
 		}
 		return elemwiseCase(ops.Clip, operands...), nil
 	}
-	return nil
+	return unary(c)
 }
 
 func leakyRelu(c *call) error {
 	c.build = func(in []ops.AnyTensor) (ops.Case, error) {
 		return elemwiseCase(ops.PReLU, in[0], scalar(in[0], c.float("alpha", 0.01))), nil
 	}
-	return nil
+	return unary(c)
 }
 
 func quantize(c *call) error {
@@ -196,7 +163,7 @@ func quantize(c *call) error {
 	c.foldScaled(func(x, scale, zero float64) float64 {
 		return min(max(math.RoundToEven(float64(float32(x/scale)))+zero, float64(lo)), float64(hi))
 	})
-	return nil
+	return unary(c)
 }
 
 func dequantize(c *call) error {
@@ -205,7 +172,7 @@ func dequantize(c *call) error {
 		c.out.element = c.in[1].element
 	}
 	c.foldScaled(func(x, scale, zero float64) float64 { return (x - zero) * scale })
-	return nil
+	return unary(c)
 }
 
 // foldScaled applies a scale and zero point, of the whole tensor or along one axis.

@@ -222,7 +222,11 @@ func (c *call) layer() model.Layer {
 	for _, v := range c.activations() {
 		l.Inputs = append(l.Inputs, v.name)
 	}
-	if err := c.canBuild(); err != nil {
+	err := c.haveData()
+	if c.build == nil {
+		err = cmp.Or(c.noCase, fmt.Errorf("there is no case for %s", c.op))
+	}
+	if err != nil {
 		l.NoCase = err.Error()
 	} else {
 		l.Case = c.newCase
@@ -230,17 +234,9 @@ func (c *call) layer() model.Layer {
 	return l
 }
 
-// canBuild says why the node is no case, if it is none.
-func (c *call) canBuild() error {
-	if c.build == nil {
-		return cmp.Or(c.noCase, fmt.Errorf("there is no case for %s", c.op))
-	}
-	return c.haveData()
-}
-
 func (c *call) haveData() error {
 	for _, v := range c.in {
-		if v == nil || v.shape != nil && v.shape.Len() == 0 {
+		if v == nil || v.shape.Len() == 0 {
 			continue
 		}
 		if v.constant && v.load == nil {

@@ -2,7 +2,6 @@ package onnx
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"slices"
 
@@ -10,13 +9,6 @@ import (
 	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/ops"
 )
-
-func init() {
-	register(concat, "Concat")
-	register(split, "Split")
-	register(slice, "Slice")
-	register(gather, "Gather")
-}
 
 // along makes the step pointwise, unless the node works along rows or columns.
 func (c *call) along(axes ...int) {
@@ -40,10 +32,8 @@ func concat(c *call) error {
 	c.out.shape[axis] = 0
 	var ends []int
 	for _, v := range c.in {
-		if v == nil {
-			return c.errorf("has an operand left out")
-		} else if v.shape == nil {
-			return errors.New(v.why)
+		if err := c.checkOperand(v); err != nil {
+			return err
 		}
 		if len(v.shape) != len(c.out.shape) || v.shape[axis] > math.MaxInt32 ||
 			!slices.Equal(without(v.shape, []int{axis}), without(c.out.shape, []int{axis})) {
@@ -66,12 +56,11 @@ func concat(c *call) error {
 }
 
 func split(c *call) error {
-	axis, badAxis := c.axis(0)
-	lengths, badLengths := c.ints("split", 1)
-	if err := cmp.Or(badAxis, badLengths); err != nil {
+	axis, err := c.axis(0)
+	if err != nil {
 		return err
 	}
-	whole, parts := c.out.shape[axis], len(c.outputs)
+	lengths, whole, parts := c.ints("split", 1), c.out.shape[axis], len(c.outputs)
 	left := whole
 	for i := range parts {
 		shape := slices.Clone(c.out.shape)
@@ -91,13 +80,7 @@ func split(c *call) error {
 }
 
 func slice(c *call) error {
-	starts, badStarts := c.ints("starts", 1)
-	ends, badEnds := c.ints("ends", 2)
-	axes, badAxes := c.axes(3)
-	steps, badSteps := c.ints("steps", 4)
-	if err := cmp.Or(badStarts, badEnds, badAxes, badSteps); err != nil {
-		return err
-	}
+	starts, ends, axes, steps := c.ints("starts", 1), c.ints("ends", 2), c.axes(3), c.ints("steps", 4)
 	if len(starts) != len(ends) || len(starts) > len(axes) {
 		return c.errorf("has starts %v and ends %v for axes %v", starts, ends, axes)
 	}
@@ -138,12 +121,11 @@ func slice(c *call) error {
 }
 
 func gather(c *call) error {
-	axis, badAxis := c.axis(0)
-	indices, badIndices := c.ints("", 1)
-	if err := cmp.Or(badAxis, badIndices); err != nil {
+	axis, err := c.axis(0)
+	if err != nil {
 		return err
 	}
-	x := c.in[0]
+	x, indices := c.in[0], c.ints("", 1)
 	n := x.shape[axis]
 	if len(indices) == 0 || c.input(1) == nil || len(indices) != c.in[1].shape.Len() ||
 		slices.Min(indices) < -n || slices.Max(indices) >= n {
@@ -153,7 +135,7 @@ func gather(c *call) error {
 	c.out.shape = slices.Replace(c.out.shape, axis, axis+1, picked...)
 	c.rearrange(func(index []int) []int {
 		chosen := indices[picked.Offset(index[axis:axis+len(picked)]...)]
-		return slices.Replace(index, axis, axis+len(picked), (chosen+x.shape[axis])%x.shape[axis])
+		return slices.Replace(index, axis, axis+len(picked), (chosen+n)%n)
 	})
 	if len(picked) == 1 || len(x.plane) == 0 && len(picked) > 0 {
 		c.along(axis)

@@ -9,31 +9,16 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-func init() {
-	register(pad, "Pad")
-	register(resize, "Resize", "Upsample")
-	register(shuffleBlocks, "DepthToSpace", "SpaceToDepth")
-	register(reduce, "ReduceMean", "ReduceMax", "ReduceMin", "ReduceSum",
-		"ReduceL1", "ReduceL2", "ReduceProd", "ReduceSumSquare")
-}
-
 var padModes = map[string]ops.PadMode{
 	"constant": ops.PadConstant, "reflect": ops.PadReflect, "edge": ops.PadEdge, "wrap": ops.PadWrap,
 }
 
 func pad(c *call) error {
-	x := c.in[0]
-	pads, badPads := c.ints("pads", 1)
-	axes, badAxes := c.axes(3)
-	var badCount error
-	if len(pads) > 0 {
-		pads, badCount = c.perAxis("pads", pads, 2*len(axes), -math.MaxInt32)
-	} else if len(axes) > 0 {
-		badCount = c.errorf("has no pads; it needs %d", 2*len(axes))
+	x, pads, axes := c.in[0], c.ints("pads", 1), c.axes(3)
+	if len(pads) == 0 && len(axes) > 0 {
+		return c.errorf("has no pads; it needs %d", 2*len(axes))
 	}
-	if err := cmp.Or(badPads, badAxes, badCount); err != nil {
-		return err
-	}
+	pads = c.perAxis("pads", pads, 2*len(axes), -math.MaxInt32)
 	mode, ok := padModes[c.text("mode", "constant")]
 	if !ok {
 		return c.errorf("has mode %q; it must be constant, reflect, edge or wrap", c.text("mode", ""))
@@ -62,13 +47,8 @@ func (c *call) scale() (exact bool, err error) {
 	if c.op == "Upsample" || c.opset < 11 {
 		position = 1
 	}
-	t, badScales := c.small(position)
-	scales := append(listOf(t, ops.AnyTensor.Float), c.attributes["scales"].floats...)
-	sizes, badSizes := c.ints("sizes", 3)
-	axes, badAxes := c.axes(len(c.in))
-	if err := cmp.Or(badScales, badSizes, badAxes); err != nil {
-		return false, err
-	}
+	scales := append(listOf(c.small(position), ops.AnyTensor.Float), c.attributes["scales"].floats...)
+	sizes, axes := c.ints("sizes", 3), c.axes(len(c.in))
 	if max(len(scales), len(sizes)) != len(axes) || c.text("keep_aspect_ratio_policy", "stretch") != "stretch" {
 		return false, c.errorf("needs a scale or an exact size for each of %d axes", len(axes))
 	}
@@ -152,12 +132,8 @@ func shuffleBlocks(c *call) error {
 
 // reduce is a window as long as each plane axis that it reduces.
 func reduce(c *call) error {
-	x := c.in[0]
-	axes, err := c.axes(1)
-	if err != nil {
-		return err
-	}
-	if named, _ := c.ints("axes", 1); len(named) == 0 && c.integer("noop_with_empty_axes", 0) != 0 {
+	x, axes := c.in[0], c.axes(1)
+	if len(c.ints("axes", 1)) == 0 && c.integer("noop_with_empty_axes", 0) != 0 {
 		axes = nil
 	}
 	taps := slices.Repeat([]int{1}, len(x.shape))

@@ -9,15 +9,6 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-func init() {
-	register(reshape, "Reshape")
-	register(flatten, "Flatten")
-	register(squeeze, "Squeeze")
-	register(unsqueeze, "Unsqueeze")
-	register(transpose, "Transpose")
-	register(dense, "Gemm", "MatMul")
-}
-
 // reshaped keeps the plane if its axes survive whole, with as many elements behind them.
 func (c *call) reshaped(shape ops.Shape) error {
 	x := c.in[0]
@@ -42,11 +33,7 @@ func (c *call) reshaped(shape ops.Shape) error {
 }
 
 func reshape(c *call) error {
-	lengths, err := c.ints("shape", 1)
-	if err != nil {
-		return err
-	}
-	shape, x := append(ops.Shape{}, lengths...), c.in[0]
+	shape, x := append(ops.Shape{}, c.ints("shape", 1)...), c.in[0]
 	for axis, length := range shape {
 		if length == 0 && c.integer("allowzero", 0) == 0 {
 			shape[axis] = at(x.shape, axis)
@@ -68,23 +55,16 @@ func flatten(c *call) error {
 }
 
 func squeeze(c *call) error {
-	axes, err := c.axes(1)
-	if err != nil {
-		return err
-	}
-	shape := c.in[0].shape
+	shape, axes := c.in[0].shape, c.axes(1)
 	return c.reshaped(without(shape, slices.DeleteFunc(axes, func(axis int) bool { return shape[axis] != 1 })))
 }
 
 func unsqueeze(c *call) error {
-	axes, err := c.ints("axes", 1)
-	if err == nil {
-		axes, err = c.resolve(min(len(c.out.shape)+len(axes), maxRank), axes...)
-	}
+	shape, named := c.out.shape, c.ints("axes", 1)
+	axes, err := c.resolve(min(len(shape)+len(named), maxRank), named...)
 	if err != nil {
 		return err
 	}
-	shape := c.out.shape
 	for _, axis := range slices.Sorted(slices.Values(axes)) {
 		shape = slices.Insert(shape, min(axis, len(shape)), 1)
 	}

@@ -11,11 +11,6 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-func init() {
-	register(convolve, "Conv", "ConvInteger", "QLinearConv", "ConvTranspose")
-	register(pool, "MaxPool", "AveragePool", "GlobalMaxPool", "GlobalAveragePool")
-}
-
 // sliding is the settings that convolutions and pools share.
 type sliding struct {
 	ops.Geometry
@@ -30,15 +25,15 @@ func (w *sliding) padding() ops.Padding {
 }
 
 // perAxis checks a setting that has count numbers, which are all least if it is absent.
-func (c *call) perAxis(name string, list []int, count, least int) ([]int, error) {
-	if len(list) == 0 {
-		return slices.Repeat([]int{least}, count), nil
+func (c *call) perAxis(name string, list []int, count, least int) []int {
+	switch {
+	case len(list) == 0:
+	case len(list) == count && slices.Min(list) >= least && slices.Max(list) <= math.MaxInt32:
+		return list
+	default:
+		c.refuse(c.errorf("has %s %v; it needs %d numbers from %d to %d", name, list, count, least, math.MaxInt32))
 	}
-	if len(list) != count || slices.Min(list) < least || slices.Max(list) > math.MaxInt32 {
-		return make([]int, count), c.errorf("has %s %v; it needs %d numbers from %d to %d",
-			name, list, count, least, math.MaxInt32)
-	}
-	return list, nil
+	return slices.Repeat([]int{least}, count)
 }
 
 func (c *call) window(taps []int) (*sliding, error) {
@@ -47,10 +42,10 @@ func (c *call) window(taps []int) (*sliding, error) {
 	if n != 1 && n != 2 || len(taps) != n || !isStatic(shape) {
 		return nil, c.errorf("slides a window of %v over %v; only signals and images are followed", taps, shape)
 	}
-	taps, badTaps := c.perAxis("kernel_shape", taps, n, 1)
-	strides, badStrides := c.perAxis("strides", c.attributes["strides"].ints, n, 1)
-	dilations, badDilations := c.perAxis("dilations", c.attributes["dilations"].ints, n, 1)
-	pads, badPads := c.perAxis("pads", c.attributes["pads"].ints, 2*n, 0)
+	taps = c.perAxis("kernel_shape", taps, n, 1)
+	strides := c.perAxis("strides", c.attributes["strides"].ints, n, 1)
+	dilations := c.perAxis("dilations", c.attributes["dilations"].ints, n, 1)
+	pads := c.perAxis("pads", c.attributes["pads"].ints, 2*n, 0)
 	w := &sliding{Geometry: ops.Geometry{
 		Batch: shape[0], Channels: shape[1], Filters: shape[1], Groups: shape[1], In: pair(shape[2:], 1),
 		Window: pair(taps, 1), Stride: pair(strides, 1), Dilation: pair(dilations, 1),
@@ -66,7 +61,7 @@ func (c *call) window(taps []int) (*sliding, error) {
 	default:
 		return nil, c.errorf("has auto_pad %q; it must be NOTSET, VALID, SAME_UPPER or SAME_LOWER", auto)
 	}
-	return w, cmp.Or(badTaps, badStrides, badDilations, badPads)
+	return w, c.badSetting
 }
 
 // slide counts the outputs, of which there are none if the window does not fit.
@@ -76,19 +71,18 @@ func (w *sliding) slide(ceil bool) {
 }
 
 // spread sizes a transposed convolution, and returns its output padding.
-func (c *call) spread(w *sliding) (extra ops.HW, err error) {
+func (c *call) spread(w *sliding) ops.HW {
 	n := len(c.in[0].shape) - 2
 	target := c.attributes["output_shape"].ints
 	target = target[max(0, len(target)-n):] // some files put batch and channels in front
-	extras, badExtras := c.perAxis("output_padding", c.attributes["output_padding"].ints, n, 0)
-	sizes, badSizes := c.perAxis("output_shape", target, n, 1)
-	extra = pair(extras, 0)
+	extra := pair(c.perAxis("output_padding", c.attributes["output_padding"].ints, n, 0), 0)
+	sizes := pair(c.perAxis("output_shape", target, n, 1), 1)
 	var axes [2]window.Axis
 	for i := range axes {
 		a, rule := window.Along(w.Geometry, i), window.Rule(w.auto)
 		if len(target) > 0 {
 			// The surplus is cut off, the odd cell first except under SAME_UPPER. What is lacking goes at the end.
-			surplus := a.Span(a.In) + extra[i] - pair(sizes, 1)[i]
+			surplus := a.Span(a.In) + extra[i] - sizes[i]
 			a, rule = a.Split(cmp.Or(rule, window.SameLower), max(surplus, 0)), window.Explicit
 			extra[i] += max(-surplus, 0)
 		}
@@ -98,7 +92,7 @@ func (c *call) spread(w *sliding) (extra ops.HW, err error) {
 	if len(target) > 0 {
 		w.auto = ops.Explicit
 	}
-	return extra, cmp.Or(badExtras, badSizes)
+	return extra
 }
 
 // place sets the output's shape and the step.
@@ -184,7 +178,7 @@ func convolve(c *call) error {
 		return err
 	}
 	if c.op == "ConvTranspose" {
-		extra, err := c.spread(w)
+		extra := c.spread(w)
 		c.place(field.Transposed, w)
 		c.work = field.Step{Kind: field.Transposed, Geometry: w.Geometry}.MultiplyAdds()
 		c.build = func(in []ops.AnyTensor) (ops.Case, error) {
@@ -193,7 +187,7 @@ func convolve(c *call) error {
 				Stride: w.Stride, Dilation: w.Dilation, Padding: w.padding(), OutputPadding: extra,
 			}}, nil
 		}
-		return err
+		return nil
 	}
 	w.slide(false)
 	c.place(field.Window, w)
