@@ -1,8 +1,10 @@
 package broadcast
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Kind is a pattern of repetition that frameworks give a loop of its own.
@@ -128,7 +130,8 @@ func (c Class) Formula() string {
 
 // formula writes Σ (i/inner mod length)·stride over the axes that move.
 func (l Layout) formula() string {
-	text, inner := "", 1
+	var terms []string
+	inner := 1
 	for axis, length := range slices.Backward(l.Lengths) {
 		term := "i"
 		if inner > 1 {
@@ -138,20 +141,12 @@ func (l Layout) formula() string {
 			term += fmt.Sprintf(" mod %d", length)
 		}
 		inner *= length
-		stride := l.Strides[axis]
-		if stride == 0 {
-			continue
+		if stride := l.Strides[axis]; stride == 1 {
+			terms = append(terms, term)
+		} else if stride != 0 {
+			terms = append(terms, fmt.Sprintf("(%s)·%d", term, stride))
 		}
-		if stride != 1 {
-			term = fmt.Sprintf("(%s)·%d", term, stride)
-		}
-		if text != "" {
-			term += " + "
-		}
-		text = term + text
 	}
-	if text == "" {
-		return "0"
-	}
-	return text
+	slices.Reverse(terms)
+	return cmp.Or(strings.Join(terms, " + "), "0")
 }

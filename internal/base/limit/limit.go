@@ -3,6 +3,7 @@
 package limit
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -24,12 +25,7 @@ type Limits struct {
 }
 
 // MaxElements returns the limit on one tensor's elements.
-func (l Limits) MaxElements() int64 {
-	if l.Elements == 0 {
-		return DefaultElements
-	}
-	return l.Elements
-}
+func (l Limits) MaxElements() int64 { return cmp.Or(l.Elements, DefaultElements) }
 
 // MaxText returns the most bytes of text that may spell one tensor or case.
 func (l Limits) MaxText() int {
@@ -58,13 +54,9 @@ func (l Limits) CheckShape(shape ops.Shape) error {
 
 // CheckWork refuses a case that would take too long.
 func (l Limits) CheckWork(work float64) error {
-	most := l.Work
-	if most == 0 {
-		most = DefaultWork
-	}
-	if work > float64(most) {
+	if most := float64(cmp.Or(l.Work, DefaultWork)); work > most {
 		return fmt.Errorf("the case takes %.3g operations, more than the limit of %.3g; raise it with --max-work",
-			work, float64(most))
+			work, most)
 	}
 	return nil
 }

@@ -3,7 +3,6 @@
 package modelfile
 
 import (
-	"io"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -15,5 +14,5 @@ func contentOf(f *os.File, size int) ([]byte, error) {
 	if content, err := unix.Mmap(int(f.Fd()), 0, size, unix.PROT_READ, unix.MAP_PRIVATE); err == nil {
 		return content, nil
 	}
-	return io.ReadAll(f) // Not every file system can map.
+	return copyOf(f, size) // Not every file system can map.
 }

@@ -49,14 +49,20 @@ func open(path string, options model.Options) (*model.Model, error) {
 	case info.Size() == 0:
 		return nil, errors.New("is empty")
 	}
-	if options.Snapshot && info.Size() <= model.SnapshotBytes {
-		content := make([]byte, info.Size())
-		if _, err := io.ReadFull(f, content); err != nil {
-			return nil, err
-		}
-		return read(path, content, options)
+	if !options.Snapshot || info.Size() > model.SnapshotBytes {
+		return readMapped(f, info, options)
 	}
-	return readMapped(f, info, options)
+	content, err := copyOf(f, int(info.Size()))
+	if err != nil {
+		return nil, err
+	}
+	return read(path, content, options)
+}
+
+func copyOf(f *os.File, size int) ([]byte, error) {
+	content := make([]byte, size)
+	_, err := io.ReadFull(f, content)
+	return content, err
 }
 
 func read(path string, content []byte, options model.Options) (*model.Model, error) {

@@ -33,19 +33,18 @@ func (c *call) finishConstant() {
 		c.out.why = err.Error()
 		return
 	}
-	c.out.load = sync.OnceValues(func() (ops.AnyTensor, error) {
-		if c.fold == nil {
-			return c.evaluate()
-		}
+	c.out.load = sync.OnceValues(c.evaluate)
+}
+
+// evaluate folds the node, or else runs its case.
+func (c *call) evaluate() (ops.AnyTensor, error) {
+	if c.fold != nil {
 		in, err := c.data(nil)
 		if err != nil {
 			return nil, err
 		}
 		return c.fold(in)
-	})
-}
-
-func (c *call) evaluate() (ops.AnyTensor, error) {
+	}
 	built, err := c.newCase(nil)
 	if err != nil {
 		return nil, err

@@ -3,7 +3,6 @@ package onnx
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"os"
 	"strconv"
 
@@ -11,15 +10,12 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// extent is the part of an external file that holds a tensor.
-type extent struct {
-	dir, location string
-	offset, size  int64
-	file          fs.FileInfo // as it was when the extent was found
-}
+// source returns the bytes of external data.
+type source func() ([]byte, error)
 
 // locate finds a tensor's data in a file that must lie inside dir, even through links.
-func (t stored) locate(dir string) (*extent, error) {
+// The source reads it, unless the file has changed by then.
+func (t stored) locate(dir string) (source, error) {
 	var p parser
 	keys := map[string]string{}
 	for e := range p.entries(t.message) {
@@ -27,7 +23,7 @@ func (t stored) locate(dir string) (*extent, error) {
 			keys[string(p.last(e.bytes, pairKey).bytes)] = string(p.last(e.bytes, pairValue).bytes)
 		}
 	}
-	location, size := keys["location"], int64(t.shape.Len())*int64(encodings[t.element].size)
+	location, size := keys["location"], t.bytes()
 	offset, err := strconv.ParseInt(cmp.Or(keys["offset"], "0"), 10, 64)
 	if err != nil || offset < 0 {
 		return nil, fmt.Errorf("external data offset %q must be a whole number, 0 or more", keys["offset"])
@@ -48,27 +44,23 @@ func (t stored) locate(dir string) (*extent, error) {
 		return nil, fmt.Errorf("external data %q must be a regular file with %d bytes at offset %d",
 			location, size, offset)
 	}
-	return &extent{root.Name(), location, offset, size, file}, nil
+	return func() ([]byte, error) {
+		f, err := os.OpenInRoot(root.Name(), location)
+		if err != nil {
+			return nil, err
+		}
+		defer f.Close()
+		raw := make([]byte, size)
+		_, err = f.ReadAt(raw, offset)
+		now, statErr := f.Stat()
+		if statErr == nil && model.Changed(file, now) {
+			return nil, fmt.Errorf("external data %q: %w", location, model.ErrChanged)
+		}
+		return raw, cmp.Or(statErr, err)
+	}, nil
 }
 
-// read returns the bytes, unless the file has changed since they were located.
-func (e *extent) read() ([]byte, error) {
-	f, err := os.OpenInRoot(e.dir, e.location)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	raw := make([]byte, e.size)
-	_, readErr := f.ReadAt(raw, e.offset)
-	now, err := f.Stat()
-	if err != nil {
-		return nil, err
-	}
-	if model.Changed(e.file, now) {
-		return nil, fmt.Errorf("external data %q: %w", e.location, model.ErrChanged)
-	}
-	return raw, readErr
-}
+func (t stored) bytes() int64 { return int64(t.shape.Len()) * int64(encodings[t.element].size) }
 
 // loader returns the function that decodes a tensor. For a snapshot it settles
 // now what external data gives: its bytes while there is room for them, and
@@ -78,16 +70,13 @@ func (r *reader) loader(t stored) func() (ops.AnyTensor, error) {
 	if !t.external || !r.options.Snapshot || limits.CheckShape(t.shape) != nil {
 		return func() (ops.AnyTensor, error) { return t.decode(r.dir, limits) }
 	}
-	e, err := t.locate(r.dir)
-	if err == nil && e.size > r.room {
-		return func() (ops.AnyTensor, error) { return t.decodeFrom(e.read, limits) }
+	read, err := t.locate(r.dir)
+	if err != nil {
+		read = func() ([]byte, error) { return nil, err }
+	} else if t.bytes() <= r.room {
+		r.room -= t.bytes()
+		raw, err := read()
+		read = func() ([]byte, error) { return raw, err }
 	}
-	var raw []byte
-	if err == nil {
-		r.room -= e.size
-		raw, err = e.read()
-	}
-	return func() (ops.AnyTensor, error) {
-		return t.decodeFrom(func() ([]byte, error) { return raw, err }, limits)
-	}
+	return func() (ops.AnyTensor, error) { return t.decodeFrom(read, limits) }
 }

@@ -153,7 +153,7 @@ func reduce(c *call) error {
 	}
 	slices.Sort(axes)
 	if len(x.shape) == 4 && slices.Equal(axes, x.plane) && (c.op == "ReduceMean" || c.op == "ReduceMax") {
-		c.poolCase(c.op == "ReduceMax", ops.MaxPool2D{Window: x.size(), Layout: x.export().Layout})
+		c.poolCase(ops.MaxPool2D{Window: x.size(), Layout: x.export().Layout})
 	}
 	return nil
 }

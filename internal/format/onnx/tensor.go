@@ -52,14 +52,6 @@ func (e element) check(name string) error {
 	return nil
 }
 
-func (e encoding) set(t ops.AnyTensor, offset int, bits uint64) {
-	if e.float != nil {
-		t.SetFloat(offset, e.float(bits))
-	} else {
-		t.SetInt(offset, int64(bits))
-	}
-}
-
 // stored is a TensorProto whose data has not been decoded.
 type stored struct {
 	info
@@ -94,16 +86,16 @@ func (p *parser) stored(message []byte) stored {
 // decode reads the tensor, and any external data from dir as it is now.
 func (t stored) decode(dir string, limits limit.Limits) (ops.AnyTensor, error) {
 	return t.decodeFrom(func() ([]byte, error) {
-		e, err := t.locate(dir)
+		read, err := t.locate(dir)
 		if err != nil {
 			return nil, err
 		}
-		return e.read()
+		return read()
 	}, limits)
 }
 
 // decodeFrom allocates the tensor only once it has seen that the data fills it.
-func (t stored) decodeFrom(external func() ([]byte, error), limits limit.Limits) (ops.AnyTensor, error) {
+func (t stored) decodeFrom(external source, limits limit.Limits) (ops.AnyTensor, error) {
 	if err := t.element.check(t.name); err != nil {
 		return nil, err
 	}
@@ -129,7 +121,11 @@ func (t stored) decodeFrom(external func() ([]byte, error), limits limit.Limits)
 	}
 	offset := 0
 	t.each(&p, enc, raw, func(bits uint64) {
-		enc.set(tensor, offset, bits)
+		if enc.float != nil {
+			tensor.SetFloat(offset, enc.float(bits))
+		} else {
+			tensor.SetInt(offset, int64(bits))
+		}
 		offset++
 	})
 	return tensor, nil

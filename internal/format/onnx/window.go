@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
@@ -223,7 +224,7 @@ func convolve(c *call) error {
 
 func pool(c *call) error {
 	taps, shape := c.attributes["kernel_shape"].ints, c.in[0].shape
-	if c.op == "GlobalMaxPool" || c.op == "GlobalAveragePool" {
+	if strings.HasPrefix(c.op, "Global") {
 		taps = shape[min(2, len(shape)):]
 	}
 	w, err := c.window(taps)
@@ -233,17 +234,17 @@ func pool(c *call) error {
 	ceil := c.integer("ceil_mode", 0) != 0
 	w.slide(ceil)
 	c.place(field.Window, w)
-	c.poolCase(c.op == "MaxPool" || c.op == "GlobalMaxPool", ops.MaxPool2D{
+	c.poolCase(ops.MaxPool2D{
 		Window: w.Window, Stride: w.Stride, Dilation: w.Dilation, Padding: w.padding(), CeilMode: ceil,
 	})
 	return nil
 }
 
-func (c *call) poolCase(largest bool, settings ops.MaxPool2D) {
+func (c *call) poolCase(settings ops.MaxPool2D) {
 	c.build = func(in []ops.AnyTensor) (ops.Case, error) {
 		op := settings
 		built := ops.Case{Op: &op, Inputs: []ops.AnyTensor{asImage(in[0], ops.Quantization{})}}
-		if !largest {
+		if !strings.Contains(c.op, "Max") {
 			built.Op = &ops.AvgPool2D{
 				Window: op.Window, Stride: op.Stride, Dilation: op.Dilation, Padding: op.Padding, Layout: op.Layout,
 				CeilMode: op.CeilMode, CountIncludePad: c.integer("count_include_pad", 0) != 0,

@@ -9,21 +9,20 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/files"
 	"github.com/opexplorer/opexplorer/internal/base/limit"
-	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
+var beforeMember = regexp.MustCompile(`(?i)\.npz:`)
+
 // splitMember separates "archive.npz:name".
 func splitMember(text string) (path, member string) {
-	const suffix = ".npz:"
-	for i := 0; i+len(suffix) <= len(text); i++ {
-		if strings.EqualFold(text[i:i+len(suffix)], suffix) {
-			return text[:i+len(suffix)-1], text[i+len(suffix):]
-		}
+	if at := beforeMember.FindStringIndex(text); at != nil {
+		return text[:at[1]-1], text[at[1]:]
 	}
 	return text, ""
 }
@@ -37,20 +36,13 @@ func exists(text string) bool {
 // ReadFile reads the tensor in a file, whose content tells its format. Its
 // errors and remarks name the file.
 func ReadFile(path string, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {
-	t, err := readNamed(path, hint, limits)
-	if err != nil {
-		return nil, err
-	}
-	return catalog.Filled(t)
+	return filled(readNamed(path, hint, limits))
 }
 
 // readNamed is ReadFile, except that it may give a [catalog.Unfilled].
 func readNamed(path string, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {
 	t, err := readFile(path, hint.About(path), limits)
-	if err != nil {
-		return nil, files.Named(path, err)
-	}
-	return t, nil
+	return t, files.Named(path, err)
 }
 
 func readFile(text string, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {

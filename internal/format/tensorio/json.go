@@ -79,7 +79,7 @@ func setLong(t ops.AnyTensor, offset int, text string, v float64) error {
 // AppendJSON appends a tensor as case files hold it, with its data inline.
 func AppendJSON(b []byte, t ops.AnyTensor) []byte {
 	spec := t.Spec()
-	b = fmt.Appendf(b, `{"dtype":%q,"shape":%s`, spec.DType, marshal(append([]int{}, spec.Shape...)))
+	b = fmt.Appendf(b, `{"dtype":%q,"shape":%s`, spec.DType, words.List(spec.Shape))
 	b = appendOneOrList(b, "scale", spec.Quantization.Scale)
 	b = appendOneOrList(b, "zero_point", spec.Quantization.ZeroPoint)
 	b = append(b, `,"data":[`...)
@@ -97,19 +97,14 @@ func AppendJSON(b []byte, t ops.AnyTensor) []byte {
 }
 
 func appendOneOrList[T any](b []byte, key string, values []T) []byte {
-	switch len(values) {
-	case 0:
+	if len(values) == 0 {
 		return b
-	case 1:
-		return fmt.Appendf(b, ",%q:%s", key, marshal(values[0]))
 	}
-	return fmt.Appendf(b, ",%q:%s", key, marshal(values))
-}
-
-// marshal encodes numbers that a valid tensor holds, all of which are finite.
-func marshal(v any) []byte {
-	b, _ := json.Marshal(v)
-	return b
+	text, _ := json.Marshal(values) // A valid tensor's are finite.
+	if len(values) == 1 {
+		text = bytes.Trim(text, "[]")
+	}
+	return fmt.Appendf(b, ",%q:%s", key, text)
 }
 
 // fromJSONList makes a tensor from a valid JSON list of its row-major values.

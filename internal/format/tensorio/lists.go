@@ -80,7 +80,7 @@ func (l *lists) list(depth int) (ops.Shape, error) {
 		case ']':
 			l.at++
 			endRow()
-			return shapeOfRows(rows, item)
+			return shapeOfRows(rows, items, item)
 		case ';', '\n', ',', ' ', '\t':
 			line := l.text[lineStart:l.at]
 			if c == ';' || c == '\n' && depth == 1 && inRow > 1 && len(line) < printWidth &&
@@ -118,16 +118,12 @@ func (l *lists) number() error {
 	return err
 }
 
-func shapeOfRows(rows []int, item ops.Shape) (ops.Shape, error) {
+func shapeOfRows(rows []int, items int, item ops.Shape) (ops.Shape, error) {
 	if len(rows) == 0 {
 		return nil, errors.New("a list is empty")
 	}
 	if len(rows) == 1 || len(item) > 0 {
-		total := 0
-		for _, n := range rows {
-			total += n
-		}
-		return append(ops.Shape{total}, item...), nil
+		return append(ops.Shape{items}, item...), nil
 	}
 	for _, n := range rows {
 		if err := sameShape(ops.Shape{rows[0]}, ops.Shape{n}); err != nil {

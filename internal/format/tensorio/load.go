@@ -47,7 +47,10 @@ var (
 // small numbers, a named kernel, the sample picture, or the values themselves.
 // What has no type of its own is a [catalog.Untyped].
 func Load(text string, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {
-	t, err := LoadUnfilled(text, hint, limits)
+	return filled(LoadUnfilled(text, hint, limits))
+}
+
+func filled(t ops.AnyTensor, err error) (ops.AnyTensor, error) {
 	if err != nil {
 		return nil, err
 	}

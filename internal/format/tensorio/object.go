@@ -29,11 +29,7 @@ type Decoder struct {
 // Tensor decodes an object, nested lists, or a string as Load takes it. The
 // hint's name seeds a random fill.
 func (d Decoder) Tensor(text []byte, hint Hint) (ops.AnyTensor, error) {
-	t, err := d.Unfilled(text, hint)
-	if err != nil {
-		return nil, err
-	}
-	return catalog.Filled(t)
+	return filled(d.Unfilled(text, hint))
 }
 
 // Unfilled is Tensor, except that a shape or a fill gives a [catalog.Unfilled].
@@ -65,12 +61,7 @@ func (d Decoder) Unfilled(text []byte, hint Hint) (ops.AnyTensor, error) {
 	if spec.DType, err = catalog.ParseDType(dtype); err != nil {
 		return nil, err
 	}
-	sources := 0
-	for _, key := range []string{"data", "fill", "file"} {
-		if o[key] != nil {
-			sources++
-		}
-	}
+	sources := count([]string{"data", "fill", "file"}, func(key string) bool { return o[key] != nil })
 	switch {
 	case sources != 1:
 		return nil, fmt.Errorf("has %d of data, fill and file; it needs exactly one", sources)

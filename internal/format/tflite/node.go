@@ -22,6 +22,7 @@ type node struct {
 	limits          limit.Limits
 
 	shape ops.Shape // of each output
+	why   string    // why an activation has no shape, which the outputs pass on
 	step  field.Step
 	work  float64
 	// build makes the operator of the case, which runs on operands. It counts
@@ -73,7 +74,8 @@ func (n *node) describe() error {
 	}
 	for _, t := range n.activations() {
 		if t.Shape == nil {
-			return unknownShape{t}
+			n.why = t.why
+			return errors.New(t.why)
 		}
 	}
 	switch err := n.rule(n); {
@@ -88,11 +90,6 @@ func (n *node) describe() error {
 }
 
 func isEmpty(shape ops.Shape) bool { return len(shape) > 0 && slices.Min(shape) < 1 }
-
-// unknownShape passes on the reason why an input has no shape.
-type unknownShape struct{ *tensor }
-
-func (e unknownShape) Error() string { return e.why }
 
 // layer describes the node and gives its outputs their shapes.
 func (n *node) layer() model.Layer {
@@ -114,10 +111,7 @@ func (n *node) layer() model.Layer {
 		case err == nil:
 			t.Shape = n.shape
 		case !asStored || len(t.stored) == 0 || n.limits.CheckShape(t.stored) != nil:
-			t.Shape, t.why = nil, "the shape of its input is unknown"
-			if errors.As(err, new(unknownShape)) {
-				t.why = err.Error()
-			}
+			t.Shape, t.why = nil, cmp.Or(n.why, "the shape of its input is unknown")
 		}
 		values[i] = t.Value
 	}

@@ -30,10 +30,7 @@ type stackFile struct {
 // ReadFile reads a stack file.
 func ReadFile(path string) (Stack, error) {
 	s, err := readFile(path)
-	if err != nil {
-		return Stack{}, files.Named(path, err)
-	}
-	return s, nil
+	return s, files.Named(path, err)
 }
 
 // IsFile reports whether a path names a regular file that holds a stack.
@@ -50,7 +47,7 @@ func readFile(path string) (Stack, error) {
 	if err != nil {
 		return Stack{}, err
 	}
-	defer func() { _ = file.Close() }()
+	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(file, mostFileBytes+1))
 	if err != nil {
 		return Stack{}, err

@@ -88,7 +88,7 @@ func Parse(text string) (Stack, error) {
 			s.Channels = n[2]
 		}
 	}
-	if len(list) == 1 && presetLayers(list[0]) != "" {
+	if len(list) == 1 && presets[list[0]] != "" {
 		s.Name = list[0]
 	}
 	var err error
@@ -110,25 +110,23 @@ func ParseLayer(text string) (Layer, error) {
 	return layers[0], nil
 }
 
-func presetLayers(name string) string {
-	for _, preset := range presets {
-		if preset.name == name {
-			return preset.layers
-		}
+func opNames() (names []string) {
+	for _, op := range Ops {
+		names = append(names, string(op))
 	}
-	return ""
+	return names
 }
 
 func startsLayer(word string) bool {
 	key, _ := cut(word)
-	return opWords[key] != "" || presetLayers(word) != ""
+	return opWords[key] != "" || presets[word] != ""
 }
 
 func parseLayers(list []string) (layers []Layer, err error) {
 	for len(list) > 0 {
 		var more []Layer
 		end := 1
-		if text := presetLayers(list[0]); text != "" {
+		if text := presets[list[0]]; text != "" {
 			more, err = parseLayers(split(text))
 		} else {
 			for end < len(list) && !startsLayer(list[end]) {
@@ -158,13 +156,7 @@ type draft struct {
 func parseRepeated(list []string) ([]Layer, error) {
 	key, window := cut(list[0])
 	if opWords[key] == "" {
-		var known []string
-		for _, op := range Ops {
-			known = append(known, string(op))
-		}
-		for _, preset := range presets {
-			known = append(known, preset.name)
-		}
+		known := slices.Concat(opNames(), presetNames)
 		return nil, fmt.Errorf("%s is not an operator or a preset; %s", words.Quote(list[0]), words.Suggest(key, known))
 	}
 	d := draft{Layer{Op: opWords[key], Stride: ops.HW{1, 1}, Dilation: ops.HW{1, 1}}, 1, map[string]bool{}}
@@ -200,10 +192,7 @@ func (d *draft) read(word string) error {
 		key = "window"
 	}
 	if settingWords[key] == "" {
-		known := slices.Concat(slices.Collect(maps.Values(settingWords)), slices.Collect(maps.Keys(paddingWords)))
-		for _, op := range Ops {
-			known = append(known, string(op))
-		}
+		known := slices.Concat(opNames(), slices.Collect(maps.Values(settingWords)), slices.Collect(maps.Keys(paddingWords)))
 		slices.Sort(known)
 		return errors.New("it is not a setting or an operator; " + words.Suggest(key, slices.Compact(known)))
 	}
