@@ -61,7 +61,7 @@ func (c *call) infer() error {
 	return cmp.Or(c.badSetting, err)
 }
 
-func (c *call) refuse(setting error) { c.badSetting = cmp.Or(c.badSetting, setting) }
+func (c *call) refuse(err error) { c.badSetting = cmp.Or(c.badSetting, err) }
 
 func (c *call) checkOperand(v *value) error {
 	if v == nil {

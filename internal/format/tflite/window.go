@@ -149,21 +149,21 @@ func resize(n *node, x *tensor) error {
 func shuffleBlocks(n *node, x *tensor) error {
 	g, side := identity(x.Shape), n.options.int32(blockSize)
 	g.Window, g.Stride, g.Groups = ops.HW{side, side}, ops.HW{side, side}, 1
-	switch {
-	case side < 1:
+	if side < 1 {
 		return fmt.Errorf("its block size %d must be positive", side)
-	case n.op == "SPACE_TO_DEPTH":
-		if g.In[0]%side != 0 || g.In[1]%side != 0 {
-			return fmt.Errorf("blocks of %v do not tile its input %v", g.Window, g.In)
-		}
-		g.Filters, g.Out = g.Channels*side*side, ops.HW{g.In[0] / side, g.In[1] / side}
-		n.place(field.Window, g)
-	default:
+	}
+	if n.op == "DEPTH_TO_SPACE" {
 		if g.Channels%(side*side) != 0 {
 			return fmt.Errorf("its %d channels do not fill blocks of %v", g.Channels, g.Window)
 		}
 		g.Filters, g.Out = g.Channels/(side*side), ops.HW{g.In[0] * side, g.In[1] * side}
 		n.place(field.Transposed, g)
+		return nil
 	}
+	if g.In[0]%side != 0 || g.In[1]%side != 0 {
+		return fmt.Errorf("blocks of %v do not tile its input %v", g.Window, g.In)
+	}
+	g.Filters, g.Out = g.Channels*side*side, ops.HW{g.In[0] / side, g.In[1] / side}
+	n.place(field.Window, g)
 	return nil
 }

@@ -1,5 +1,5 @@
 // Package model holds a neural network as a list of layers, whatever file it
-// came from. Each format's reader is a package below this one.
+// came from.
 package model
 
 import (
