@@ -3,12 +3,11 @@ package onnx
 import (
 	"encoding/binary"
 	"fmt"
-	"math"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
-	"github.com/opexplorer/opexplorer/internal/format/tensorio"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -26,24 +25,20 @@ type encoding struct {
 	size  int              // in raw_data
 	list  protowire.Number // the typed field, in the absence of raw_data
 	kind  protowire.Type
-	float func(bits uint64) float64 // nil for integers
 }
 
 var encodings = map[element]encoding{
-	float32Element: {ops.Float32, 4, tensorFloats, protowire.Fixed32Type, float32From},
-	float64Element: {ops.Float64, 8, tensorDoubles, protowire.Fixed64Type, math.Float64frombits},
-	float16Element: {ops.Float32, 2, tensorInt32s, protowire.VarintType, float16From},
-	bfloatElement:  {ops.Float32, 2, tensorInt32s, protowire.VarintType, bfloatFrom},
-	uint8Element:   {ops.Uint8, 1, tensorInt32s, protowire.VarintType, nil},
-	int8Element:    {ops.Int8, 1, tensorInt32s, protowire.VarintType, nil},
-	int16Element:   {ops.Int16, 2, tensorInt32s, protowire.VarintType, nil},
-	int32Element:   {ops.Int32, 4, tensorInt32s, protowire.VarintType, nil},
-	int64Element:   {ops.Int64, 8, tensorInt64s, protowire.VarintType, nil},
-	boolElement:    {ops.Bool, 1, tensorInt32s, protowire.VarintType, nil},
+	float32Element: {ops.Float32, 4, tensorFloats, protowire.Fixed32Type},
+	float64Element: {ops.Float64, 8, tensorDoubles, protowire.Fixed64Type},
+	float16Element: {ops.Float32, 2, tensorInt32s, protowire.VarintType},
+	bfloatElement:  {ops.Float32, 2, tensorInt32s, protowire.VarintType},
+	uint8Element:   {ops.Uint8, 1, tensorInt32s, protowire.VarintType},
+	int8Element:    {ops.Int8, 1, tensorInt32s, protowire.VarintType},
+	int16Element:   {ops.Int16, 2, tensorInt32s, protowire.VarintType},
+	int32Element:   {ops.Int32, 4, tensorInt32s, protowire.VarintType},
+	int64Element:   {ops.Int64, 8, tensorInt64s, protowire.VarintType},
+	boolElement:    {ops.Bool, 1, tensorInt32s, protowire.VarintType},
 }
-
-func float16From(bits uint64) float64 { return tensorio.Float16(uint16(bits)) }
-func bfloatFrom(bits uint64) float64  { return float32From(bits << 16) }
 
 func (e element) check(name string) error {
 	if _, ok := encodings[e]; !ok {
@@ -107,9 +102,12 @@ func (t stored) decodeFrom(external source, limits limit.Limits) (ops.AnyTensor,
 		return nil, fmt.Errorf("tensor %q: %w", t.name, err)
 	}
 	var p parser
-	count := 0
-	t.each(&p, enc, raw, func(uint64) { count++ })
-	if count != t.shape.Len() {
+	if len(raw) == 0 {
+		raw = p.pack(t.message, enc)
+	}
+	if len(raw)%enc.size != 0 {
+		p.fail("its %d bytes are no multiple of an element's %d", len(raw), enc.size)
+	} else if count := len(raw) / enc.size; count != t.shape.Len() {
 		p.fail("it holds %d values, but shape %v needs %d", count, t.shape, t.shape.Len())
 	}
 	if p.err != nil {
@@ -119,37 +117,23 @@ func (t stored) decodeFrom(external source, limits limit.Limits) (ops.AnyTensor,
 	if err != nil {
 		return nil, fmt.Errorf("%q: %w", t.name, err)
 	}
-	offset := 0
-	t.each(&p, enc, raw, func(bits uint64) {
-		if enc.float != nil {
-			tensor.SetFloat(offset, enc.float(bits))
-		} else {
-			tensor.SetInt(offset, int64(bits))
-		}
-		offset++
-	})
+	half := rawmem.Float16
+	if t.element == bfloatElement {
+		half = func(bits uint16) float64 { return float32From(uint64(bits) << 16) }
+	}
+	rawmem.Unpack(tensor, raw, enc.size, half)
 	return tensor, nil
 }
 
-// each visits the bits of every element, in raw or else in the typed field.
-func (t stored) each(p *parser, enc encoding, raw []byte, visit func(bits uint64)) {
-	if len(raw)%enc.size != 0 {
-		p.fail("its %d bytes are no multiple of an element's %d", len(raw), enc.size)
-		return
-	}
-	if len(raw) > 0 {
-		var word [8]byte
-		for ; len(raw) > 0; raw = raw[enc.size:] {
-			copy(word[:], raw[:enc.size])
-			visit(binary.LittleEndian.Uint64(word[:]))
-		}
-		return
-	}
-	for e := range p.entries(t.message) {
+// pack returns the elements of a tensor's typed field as raw_data would hold them.
+func (p *parser) pack(message []byte, enc encoding) []byte {
+	raw := make([]byte, 0, len(message))
+	for e := range p.entries(message) {
 		if e.number == enc.list {
 			for bits := range p.numbers(e, enc.kind) {
-				visit(bits)
+				raw = binary.LittleEndian.AppendUint64(raw, bits)[:len(raw)+enc.size] // its low bytes
 			}
 		}
 	}
+	return raw
 }

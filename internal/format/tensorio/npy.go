@@ -136,49 +136,23 @@ func parseNPYHeader(text string) (h npyHeader, err error) {
 	return h, nil
 }
 
-// decode turns the stored elements, which lie at the start of t's memory, into
-// t's own. Every supported machine is little-endian.
+// decode turns the stored elements, which lie at the start of t's memory, into t's own.
 func (h npyHeader) decode(t ops.AnyTensor, stored []byte) error {
 	if h.bigEndian {
 		for element := range slices.Chunk(stored, h.width) {
 			slices.Reverse(element)
 		}
 	}
-	if _, widened := npyWidened[h.code]; !widened && h.code != "b1" {
+	rawmem.Unpack(t, stored, h.width, rawmem.Float16)
+	if h.code != "u8" {
 		return nil
 	}
-	// Going backwards, a widened element overwrites only those already read.
-	for offset := len(stored)/h.width - 1; offset >= 0; offset-- {
-		var element [8]byte
-		copy(element[:], stored[offset*h.width:][:h.width])
-		switch bits := binary.LittleEndian.Uint64(element[:]); {
-		case h.code == "f2":
-			t.SetFloat(offset, Float16(uint16(bits)))
-		case bits > math.MaxInt64:
-			return fmt.Errorf("holds the uint64 %d, which does not fit int64", bits)
-		default:
-			t.SetInt(offset, int64(bits))
+	for _, v := range slices.Backward(rawmem.Cast[uint64](stored)) {
+		if v > math.MaxInt64 {
+			return fmt.Errorf("holds the uint64 %d, which does not fit int64", v)
 		}
 	}
 	return nil
-}
-
-// Float16 returns the value of an IEEE half: 1 sign, 5 exponent and 10 fraction bits.
-func Float16(bits uint16) float64 {
-	exponent, fraction := int(bits>>10&31), float64(bits&1023)
-	v := math.Ldexp(1024+fraction, exponent-25)
-	switch {
-	case exponent == 0:
-		v = math.Ldexp(fraction, -24)
-	case exponent == 31 && fraction == 0:
-		v = math.Inf(1)
-	case exponent == 31:
-		v = math.NaN()
-	}
-	if bits>>15 == 1 {
-		return -v
-	}
-	return v
 }
 
 // fromFortran reorders elements that were stored with the first axis fastest.

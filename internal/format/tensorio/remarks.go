@@ -2,7 +2,6 @@ package tensorio
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
@@ -39,7 +38,7 @@ func (r *remarks) doubt(format string, args ...any) {
 func (r *remarks) String() string {
 	parts := r.doubts
 	if len(r.leftOut) > 0 {
-		parts = slices.Insert(slices.Clone(parts), 0, "left out "+strings.Join(r.leftOut, " and "))
+		parts = append([]string{"left out " + strings.Join(r.leftOut, " and ")}, parts...)
 	}
 	return strings.Join(parts, "; ")
 }

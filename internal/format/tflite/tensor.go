@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
-	"github.com/opexplorer/opexplorer/internal/format/tensorio"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -144,19 +144,7 @@ func (t *tensor) decode(limits limit.Limits) (ops.AnyTensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	size := t.elementSize()
-	for i := range t.Shape.Len() {
-		switch bits := signed(t.data[i*size : (i+1)*size]); t.kind {
-		case typeFloat16:
-			out.SetFloat(i, tensorio.Float16(uint16(bits)))
-		case typeFloat32:
-			out.SetFloat(i, float64(math.Float32frombits(uint32(bits))))
-		case typeFloat64:
-			out.SetFloat(i, math.Float64frombits(uint64(bits)))
-		default:
-			out.SetInt(i, bits)
-		}
-	}
+	rawmem.Unpack(out, t.data, t.elementSize(), rawmem.Float16)
 	return out, nil
 }
 
