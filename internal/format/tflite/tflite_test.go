@@ -139,6 +139,9 @@ var caseTests = map[string]struct {
 	"8-bit average pool": {kind: 9, noCase: "float32", add: averagePool},
 	"constant operand":   {want: []float64{4, 3}, add: func(n *net) { n.op("SUB", 0, nil, n.constant(0, float32(5)), 0) }},
 	"fused add":          {noCase: "fused RELU", add: func(n *net) { n.op("ADD", 11, record{0: int8(1)}, 0, 0) }},
+	"operands that do not broadcast": {noCase: "5x1x3x1 does not broadcast to 1x1x2x1", add: func(n *net) {
+		n.op("ADD", 0, nil, 0, n.constant(0, make([]float32, 15), 5, 1, 3, 1))
+	}},
 	"short weights": {noCase: "not stored in full", add: func(n *net) {
 		n.op("CONV_2D", 1, strided(1, 1), 0, n.constant(0, float32(1), 1<<20, 1, 1, 1))
 	}},
