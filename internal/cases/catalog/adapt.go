@@ -17,41 +17,33 @@ func logicalShape(t ops.AnyTensor, stored, logical string) ops.Shape {
 	if t == nil || len(t.Spec().Shape) != len(stored) {
 		return nil
 	}
-	return permutedForm("", Data, ops.Spec{}, t.Spec().Shape, stored, logical).Spec.Shape
+	return reorder(t.Spec().Shape, stored, logical)
+}
+
+// hasFewAxes reports whether t is there, and has from one axis to most.
+func hasFewAxes(t ops.AnyTensor, most int) bool {
+	return t != nil && len(t.Spec().Shape) > 0 && len(t.Spec().Shape) <= most
 }
 
 // asImage reads a tensor of one or two axes as one channel, and one of three
 // axes as one image.
 func asImage(t ops.AnyTensor, layout ops.Layout) ops.AnyTensor {
-	if t == nil {
-		return nil
+	if !hasFewAxes(t, 3) {
+		return t
 	}
-	s := t.Spec().Shape
-	if len(s) == 1 {
-		s = ops.Shape{1, s[0]}
+	shape := lastOf(t.Spec().Shape, 4, 1)
+	if layout == ops.NHWC && hasFewAxes(t, 2) {
+		shape = reorder(shape, "nchw", "nhwc")
 	}
-	switch {
-	case len(s) == 2 && layout == ops.NHWC:
-		return reshaped(t, 1, s[0], s[1], 1)
-	case len(s) == 2:
-		return reshaped(t, 1, 1, s[0], s[1])
-	case len(s) == 3:
-		return reshaped(t, 1, s[0], s[1], s[2])
-	}
-	return t
+	return reshaped(t, shape...)
 }
 
 // asKernel reads a tensor of one or two axes as one filter of one channel.
 func asKernel(t ops.AnyTensor, layout ops.KernelLayout) ops.AnyTensor {
-	if t == nil || len(t.Spec().Shape) > 2 || len(t.Spec().Shape) == 0 {
+	if !hasFewAxes(t, 2) {
 		return t
 	}
-	s := t.Spec().Shape
-	if len(s) == 1 {
-		s = ops.Shape{1, s[0]}
-	}
-	form := permutedForm("", Weights, ops.Spec{}, ops.Shape{1, 1, s[0], s[1]}, "oihw", layout.String())
-	return reshaped(t, form.Spec.Shape...)
+	return reshaped(t, reorder(lastOf(t.Spec().Shape, 4, 1), "oihw", layout.String())...)
 }
 
 // asVector drops the axes of length 1 around a list of numbers.

@@ -14,7 +14,7 @@ func init() {
 		Usage:   "--input 8x8 --window 3 --stride 2 --padding 1 --count-include-pad",
 		Aims:    poolAims,
 		Layers:  poolLayers,
-		recipe:  func() recipe { return &avgPool{pool: newPool(floatTypes)} },
+		recipe:  func() recipe { return &avgPool{pool: pool{images: newImages(floatTypes)}} },
 		example: poolExample, values: poolValues,
 	})
 }
@@ -29,21 +29,20 @@ func (r *avgPool) params() []param.Param {
 		param.Bool("count_include_pad", &r.includePad, 2, "count the taps on padding in the divisor"))
 }
 
-func (r *avgPool) forms() ([]Form, error) { return []Form{r.form()}, nil }
-
 func (r *avgPool) assemble(tensors Tensors) (ops.Operator, []ops.AnyTensor) {
 	op := r.op
 	return &ops.AvgPool2D{
 		Window: op.Window, Stride: op.Stride, Dilation: op.Dilation, Padding: op.Padding, Layout: op.Layout,
 		CeilMode: op.CeilMode, CountIncludePad: r.includePad,
-	}, r.inputs(tensors)
+	}, []ops.AnyTensor{asImage(tensors["input"], op.Layout)}
 }
 
 func (r *avgPool) read(c ops.Case) Tensors {
 	op := c.Op.(*ops.AvgPool2D)
 	r.includePad = op.CountIncludePad
-	return r.readPool(c, ops.MaxPool2D{
+	c.Op = &ops.MaxPool2D{
 		Window: op.Window, Stride: op.Stride, Dilation: op.Dilation, Padding: op.Padding, Layout: op.Layout,
 		CeilMode: op.CeilMode,
-	})
+	}
+	return r.pool.read(c)
 }

@@ -5,6 +5,7 @@ package catalog
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -77,39 +78,33 @@ type Tensors map[string]ops.AnyTensor
 // Setting is a value for a parameter or a dimension, as text.
 type Setting struct{ Name, Value string }
 
-var operators []*Operator
+var operators = map[string]*Operator{}
 
-func register(o *Operator) {
-	operators = append(operators, o)
-	slices.SortFunc(operators, func(a, b *Operator) int { return strings.Compare(a.Name, b.Name) })
-}
+func register(o *Operator) { operators[o.Name] = o }
 
 // All returns every operator, sorted by name.
-func All() []*Operator { return slices.Clone(operators) }
-
-// Names returns the name of every operator.
-func Names() []string {
-	var names []string
-	for _, o := range operators {
-		names = append(names, o.Name)
-	}
-	return names
+func All() []*Operator {
+	return slices.SortedFunc(maps.Values(operators), func(a, b *Operator) int { return strings.Compare(a.Name, b.Name) })
 }
+
+// Names returns the name of every operator, sorted.
+func Names() []string { return slices.Sorted(maps.Keys(operators)) }
 
 // Lookup returns the operator of a name.
 func Lookup(name string) (*Operator, error) {
-	for _, o := range operators {
-		if o.Name == param.Word(name) {
-			return o, nil
-		}
+	if o := operators[param.Word(name)]; o != nil {
+		return o, nil
 	}
 	return nil, fmt.Errorf("unknown operator %s; %s", words.Quote(name), words.Suggest(name, Names()))
 }
 
 // Of returns the entry of a valid case's operator.
-func Of(c ops.Case) *Operator {
-	name := c.Op.Name()
-	return operators[slices.IndexFunc(operators, func(o *Operator) bool { return o.Name == name })]
+func Of(c ops.Case) *Operator { return operators[c.Op.Name()] }
+
+// Output describes a valid case's output.
+func Output(c ops.Case) ops.Spec {
+	output, _ := c.Op.Output(ops.Specs(c.Inputs...)...)
+	return output
 }
 
 // Params describes the operator's parameters, at their defaults.
@@ -202,10 +197,9 @@ func Work(c ops.Case) float64 {
 	if work := Of(c).work; work != nil {
 		return work(c)
 	}
-	specs := ops.Specs(c.Inputs...)
-	output, _ := c.Op.Output(specs...)
+	outputs := float64(Output(c).Shape.Len())
 	if g, ok := Geometry(c); ok {
-		return float64(output.Shape.Len()) * float64(g.Window[0]) * float64(g.Window[1]) * float64(g.Channels/g.Groups)
+		return outputs * float64(g.Window[0]) * float64(g.Window[1]) * float64(g.Channels/g.Groups)
 	}
-	return float64(output.Shape.Len()) * float64(len(specs))
+	return outputs * float64(len(c.Inputs))
 }

@@ -25,7 +25,7 @@ func init() {
 				"pad_mode=constant channels=2..20",
 		}, convAims...),
 		Layers:  convLayers,
-		recipe:  func() recipe { return newConv() },
+		recipe:  func() recipe { return newConv(codedTypes) },
 		example: []Setting{{"size", "6"}, {"stride", "2"}, {"padding", "same_upper"}},
 		values: map[string][]float64{
 			"input": {
@@ -58,23 +58,23 @@ var convAims = []string{
 // conv is the recipe of a dense or grouped convolution, and the base of the others.
 type conv struct {
 	roles
-	op                       ops.Conv2D // without its tensors
-	input, kernel            ops.Spec   // without their shapes
-	batch, channels, filters int
-	size, window             ops.HW
-	hasBias                  bool
-
-	dtypes        []ops.DType
+	images
+	op            ops.Conv2D // without its tensors
+	kernel        ops.Spec   // without its shape
+	filters       int
+	window        ops.HW
+	hasBias       bool
 	kernelLayouts []ops.KernelLayout
 }
 
-var convRoles = roles{"kernel": Weights, "bias": Bias, "mask": Mask}
+var (
+	convRoles  = roles{"kernel": Weights, "bias": Bias, "mask": Mask}
+	codedTypes = []ops.DType{ops.Float32, ops.Float64, ops.Uint8, ops.Int8}
+)
 
-func newConv() *conv {
+func newConv(dtypes []ops.DType) *conv {
 	return &conv{
-		roles: convRoles,
-		op:    ops.Conv2D{Groups: 1}, batch: 1, channels: 1, filters: 1, size: ops.HW{5, 5}, window: ops.HW{3, 3},
-		dtypes:        []ops.DType{ops.Float32, ops.Float64, ops.Uint8, ops.Int8},
+		roles: convRoles, images: newImages(dtypes), op: ops.Conv2D{Groups: 1}, filters: 1, window: ops.HW{3, 3},
 		kernelLayouts: []ops.KernelLayout{ops.OIHW, ops.HWIO, ops.OHWI},
 	}
 }
@@ -85,9 +85,14 @@ func (r *conv) sliding() sliding {
 
 func (r *conv) quantized() bool { return !r.input.DType.IsFloat() }
 
+func (r *conv) kernelLayout() ops.KernelLayout { return r.op.KernelLayout.Under(r.op.Layout) }
+
+// depth is the number of channels in a group.
+func (r *conv) depth() int { return max(r.channels/max(r.op.Groups, 1), 1) }
+
 func (r *conv) params() []param.Param {
 	op := &r.op
-	kernelLayout := op.KernelLayout.Under(op.Layout)
+	kernelLayout := r.kernelLayout()
 	params := append(r.sliding().params(),
 		padModeParam(&op.PadMode).Drawn(func(rng *rand.Rand) string {
 			return param.Pick(rng, ops.PadConstant, param.Pick(rng, param.Through(ops.PadWrap)...)).String()
@@ -125,7 +130,7 @@ func (r *conv) drawOutputScale(rng *rand.Rand) string {
 	if rng.IntN(5) == 0 {
 		return "none"
 	}
-	products := r.window[0] * r.window[1] * max(r.channels/max(r.op.Groups, 1), 1)
+	products := r.window[0] * r.window[1] * r.depth()
 	spread := 6 + bits.Len(uint(products))/2 + rng.IntN(3)
 	exponent := param.Pick(rng, spread, spread, rng.IntN(6)-2, rng.IntN(36))
 	sums := r.input.Quantization.ScaleOf(0) * r.kernel.Quantization.ScaleOf(0)
@@ -221,25 +226,22 @@ func (r *conv) forms() ([]Form, error) {
 		reason := fmt.Sprintf("%d must divide the %d input channels", r.op.Groups, r.channels)
 		return nil, &ops.ParamError{Op: "conv2d", Field: "groups", Reason: reason}
 	}
-	return r.formsWithDepth(r.channels / r.op.Groups), nil
+	return r.convForms(), nil
 }
 
-// formsWithDepth describes the tensors when each filter reads depth channels.
-func (r *conv) formsWithDepth(depth int) []Form {
+// convForms describes the input, the kernel and any bias.
+func (r *conv) convForms() []Form {
 	kernel := r.kernel
 	kernel.Quantization.Scale = perFilter(kernel.Quantization.Scale, r.filters)
 	kernel.Quantization.ZeroPoint = perFilter(kernel.Quantization.ZeroPoint, r.filters)
-	forms := []Form{
-		ImageForm("input", r.input, ops.Shape{r.batch, r.channels, r.size[0], r.size[1]}, r.op.Layout),
-		permutedForm("kernel", Weights, kernel, ops.Shape{r.filters, depth, r.window[0], r.window[1]},
-			"oihw", r.op.KernelLayout.Under(r.op.Layout).String()),
-	}
+	shape := ops.Shape{r.filters, r.depth(), r.window[0], r.window[1]}
+	forms := []Form{r.form(r.op.Layout), permutedForm("kernel", Weights, kernel, shape, "oihw", r.kernelLayout().String())}
 	if r.hasBias {
 		dtype := r.input.DType
 		if r.quantized() {
 			dtype = ops.Int32
 		}
-		forms = append(forms, plainForm("bias", Bias, dtype, ops.Shape{r.filters}))
+		forms = append(forms, plainForm("bias", Bias, ops.Spec{DType: dtype}, ops.Shape{r.filters}))
 	}
 	return forms
 }
@@ -275,34 +277,29 @@ func (r *conv) groupShortcuts() (moves []func()) {
 }
 
 func (r *conv) adopt(tensors Tensors) {
-	op, inputs := r.bind(tensors)
+	op, _ := r.bind(tensors)
 	r.filters = max(op.Groups, r.filters)
-	if s := logicalShape(op.Kernel, op.KernelLayout.Under(op.Layout).String(), "oihw"); s != nil {
+	if s := logicalShape(op.Kernel, r.kernelLayout().String(), "oihw"); s != nil {
 		r.filters, r.channels, r.window = s[0], s[1]*max(op.Groups, 1), ops.HW(s[2:])
 		r.kernel, r.size = op.Kernel.Spec(), ops.HW{max(r.size[0], s[2]), max(r.size[1], s[3])}
 		if r.kernel.DType.IsFloat() || !r.quantized() {
 			r.input = ops.Spec{DType: r.kernel.DType}
 		}
 	}
-	if s := logicalShape(inputs[0], op.Layout.String(), "nchw"); s != nil {
-		r.batch, r.channels, r.size, r.input = s[0], s[1], ops.HW(s[2:]), inputs[0].Spec()
-		if !r.quantized() || r.kernel.DType.IsFloat() {
-			r.kernel = ops.Spec{DType: r.input.DType}
-		}
+	if r.measure(tensors["input"], op.Layout) && (!r.quantized() || r.kernel.DType.IsFloat()) {
+		r.kernel = ops.Spec{DType: r.input.DType}
 	}
 }
 
 // spread gives each of the input's channels its own copy of a two-axis kernel.
 func (r *conv) spread(stencil ops.AnyTensor) ops.AnyTensor {
-	depth := max(r.channels/max(r.op.Groups, 1), 1)
-	shape := append(ops.Shape{r.channels, depth}, stencil.Spec().Shape...)
-	form := permutedForm("kernel", Weights, stencil.Spec(), shape, "oihw", r.op.KernelLayout.Under(r.op.Layout).String())
-	return diagonal(stencil, form)
+	shape := append(ops.Shape{r.channels, r.depth()}, stencil.Spec().Shape...)
+	return diagonal(stencil, permutedForm("kernel", Weights, stencil.Spec(), shape, "oihw", r.kernelLayout().String()))
 }
 
 func (r *conv) bind(tensors Tensors) (*ops.Conv2D, []ops.AnyTensor) {
 	op := r.op
-	op.Kernel, op.Bias = asKernel(tensors["kernel"], op.KernelLayout.Under(op.Layout)), asVector(tensors["bias"])
+	op.Kernel, op.Bias = asKernel(tensors["kernel"], r.kernelLayout()), asVector(tensors["bias"])
 	return &op, []ops.AnyTensor{asImage(tensors["input"], op.Layout)}
 }
 

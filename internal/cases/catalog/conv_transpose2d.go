@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/intmath"
@@ -24,12 +23,8 @@ func init() {
 			"dtype=float32 groups=1 stride=2..3 channels=1..4 filters=1..20 size=12..34",
 			"dtype=float32 groups=8 channels=8 filters=8,16 size=3..18",
 		},
-		Layers: transposedLayers,
-		recipe: func() recipe {
-			r := &convTranspose{conv: newConv()}
-			r.dtypes = floatTypes
-			return r
-		},
+		Layers:  transposedLayers,
+		recipe:  func() recipe { return &convTranspose{conv: newConv(floatTypes)} },
 		example: []Setting{{"size", "3"}, {"stride", "2"}},
 		values:  map[string][]float64{"input": {1, 2, 3, 4, 5, 6, 7, 8, 9}, "kernel": {1, 2, 1, 2, 4, 2, 1, 2, 1}},
 		work:    transposedWork,
@@ -58,13 +53,12 @@ type convTranspose struct {
 
 func (r *convTranspose) params() []param.Param {
 	op := &r.op
-	padding := param.WindowPadding("padding", &op.Padding,
-		"border cut off the output: a rule, a number, or [[top,bottom],[left,right]]")
 	return []param.Param{
 		param.Pair("stride", &op.Stride, param.Range{Least: 1, Usual: 3, Rare: 5},
 			"step between the stamps of neighbouring inputs").AsAxis(),
 		param.Pair("dilation", &op.Dilation, param.Range{Least: 1, Usual: 2, Rare: 4}, "step between taps").AsAxis(),
-		withoutChoice(padding, ops.Full.String()),
+		param.WindowPadding("padding", &op.Padding, ops.SameLower,
+			"border cut off the output: a rule, a number, or [[top,bottom],[left,right]]"),
 		param.Pair("output_padding", &r.outputPadding, param.Range{Usual: 1, Rare: 4},
 			"rows and columns added at the output's far end"),
 		groupsParam(&op.Groups),
@@ -72,33 +66,12 @@ func (r *convTranspose) params() []param.Param {
 	}
 }
 
-// withoutChoice never offers, draws or steps onto a choice. Set still takes it,
-// so that the operator can say why it refuses.
-func withoutChoice(p param.Param, choice string) param.Param {
-	step, draw := p.Step, p.Draw
-	p.Choices = slices.DeleteFunc(slices.Clone(p.Choices), func(c string) bool { return c == choice })
-	p.Step = func(n int) (string, bool) {
-		if text, ok := step(n); text != choice {
-			return text, ok
-		}
-		return step(n + max(-1, min(n, 1)))
-	}
-	p.Draw = func(rng *rand.Rand) string {
-		for {
-			if text := draw(rng); text != choice {
-				return text
-			}
-		}
-	}
-	return p
-}
-
 func (r *convTranspose) forms() ([]Form, error) {
 	if groups := r.op.Groups; r.channels%groups != 0 || r.filters%groups != 0 {
 		reason := fmt.Sprintf("%d must divide the %d input channels and the %d filters", groups, r.channels, r.filters)
 		return nil, &ops.ParamError{Op: "conv_transpose2d", Field: "groups", Reason: reason}
 	}
-	forms := r.formsWithDepth(1)
+	forms := r.convForms()
 	shape := ops.Shape{r.channels, r.filters / r.op.Groups, r.window[0], r.window[1]}
 	forms[1] = namedForm("kernel", Weights, r.kernel.DType, shape, "iohw")
 	return forms, nil
@@ -132,33 +105,27 @@ func (r *convTranspose) shortcuts() []func() {
 }
 
 func (r *convTranspose) adopt(tensors Tensors) {
-	op, inputs := r.transposed(tensors)
-	groups := max(op.Groups, 1)
+	kernel, groups := asKernel(tensors["kernel"], ops.OIHW), max(r.op.Groups, 1)
 	r.filters = groups
-	if s := logicalShape(op.Kernel, "iohw", "iohw"); s != nil {
-		r.channels, r.filters, r.window, r.input.DType = s[0], s[1]*groups, ops.HW(s[2:]), op.Kernel.Spec().DType
+	if s := logicalShape(kernel, "iohw", "iohw"); s != nil {
+		r.channels, r.filters, r.window, r.input.DType = s[0], s[1]*groups, ops.HW(s[2:]), kernel.Spec().DType
 	}
-	if s := logicalShape(inputs[0], op.Layout.String(), "nchw"); s != nil {
-		r.batch, r.channels, r.size, r.input = s[0], s[1], ops.HW(s[2:]), inputs[0].Spec()
+	if r.measure(tensors["input"], r.op.Layout) {
 		r.kernel.DType = r.input.DType
 	}
 }
 
 func (r *convTranspose) spread(stencil ops.AnyTensor) ops.AnyTensor {
-	shape := append(ops.Shape{r.channels, max(r.channels/max(r.op.Groups, 1), 1)}, stencil.Spec().Shape...)
-	return diagonal(stencil, plainForm("kernel", Weights, stencil.Spec().DType, shape))
+	shape := append(ops.Shape{r.channels, r.depth()}, stencil.Spec().Shape...)
+	return diagonal(stencil, plainForm("kernel", Weights, ops.Spec{DType: stencil.Spec().DType}, shape))
 }
 
-func (r *convTranspose) transposed(tensors Tensors) (*ops.ConvTranspose2D, []ops.AnyTensor) {
+func (r *convTranspose) assemble(tensors Tensors) (ops.Operator, []ops.AnyTensor) {
 	return &ops.ConvTranspose2D{
 		Kernel: asKernel(tensors["kernel"], ops.OIHW), Bias: asVector(tensors["bias"]), Layout: r.op.Layout,
 		Stride: r.op.Stride, Dilation: r.op.Dilation, Padding: r.op.Padding, OutputPadding: r.outputPadding,
 		Groups: r.op.Groups,
 	}, []ops.AnyTensor{asImage(tensors["input"], r.op.Layout)}
-}
-
-func (r *convTranspose) assemble(tensors Tensors) (ops.Operator, []ops.AnyTensor) {
-	return r.transposed(tensors)
 }
 
 func (r *convTranspose) read(c ops.Case) Tensors {

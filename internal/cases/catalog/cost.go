@@ -10,7 +10,7 @@ import (
 // CheckMemory refuses a valid case if there is no room to run it, and to keep
 // some further bytes for each output cell.
 func CheckMemory(c ops.Case, bytesPerCell float64) error {
-	output, _ := c.Op.Output(ops.Specs(c.Inputs...)...)
+	output := Output(c)
 	bytes := limit.Bytes(output) + planBytes(c, output) + bytesPerCell*float64(output.Shape.Len())
 	if err := limit.CheckMemory(bytes); err != nil {
 		return fmt.Errorf("%s with an output of %v %w; use smaller tensors", c.Op.Name(), output, err)

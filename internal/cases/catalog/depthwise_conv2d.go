@@ -24,7 +24,7 @@ func init() {
 		},
 		Layers: depthwiseLayers,
 		recipe: func() recipe {
-			r := &depthwise{conv: newConv(), multiplier: 1}
+			r := &depthwise{conv: newConv(codedTypes), multiplier: 1}
 			r.kernelLayouts = []ops.KernelLayout{ops.OIHW, ops.HWIO, ops.IHWO}
 			return r
 		},
@@ -55,8 +55,8 @@ func (r *depthwise) dims() []param.Param {
 
 func (r *depthwise) forms() ([]Form, error) {
 	r.follow()
-	forms := r.formsWithDepth(1)
-	if r.op.KernelLayout.Under(r.op.Layout) == ops.HWIO {
+	forms := r.convForms()
+	if r.kernelLayout() == ops.HWIO {
 		forms[1].Spec.Shape = ops.Shape{r.window[0], r.window[1], r.channels, r.multiplier}
 	}
 	return forms, nil

@@ -3,7 +3,6 @@ package catalog
 import (
 	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
@@ -65,7 +64,7 @@ func (d *Draft) Tensor(name string) (ops.AnyTensor, Form) {
 	return d.tensors[name].tensor, d.tensors[name].Form
 }
 
-// Put replaces a tensor by another of the same type and shape.
+// Put replaces a tensor by another of the same type and shape, or by nil so that Case makes it anew.
 func (d *Draft) Put(name string, t ops.AnyTensor) {
 	d.tensors[name] = stored{d.tensors[name].Form, t}
 }
@@ -120,8 +119,7 @@ func Admit(c ops.Case, limits limit.Limits) error {
 
 // withinLimits needs only the shapes of a case's inputs.
 func withinLimits(c ops.Case, limits limit.Limits) error {
-	output, _ := c.Op.Output(ops.Specs(c.Inputs...)...)
-	if err := limits.CheckShape(output.Shape); err != nil {
+	if err := limits.CheckShape(Output(c).Shape); err != nil {
 		return fmt.Errorf("%s: output %w", c.Op.Name(), err)
 	}
 	if err := limits.CheckWork(Effort(c)); err != nil {
@@ -140,8 +138,10 @@ func TensorsOf(c ops.Case) Tensors {
 // SettingsOf returns the parameters of a valid case that have an effect.
 func SettingsOf(c ops.Case) []Setting {
 	var settings []Setting
-	for _, p := range slices.DeleteFunc(Open(c).Params(), func(p param.Param) bool { return p.Idle || p.JSON() == nil }) {
-		settings = append(settings, Setting{p.Name, p.Get()})
+	for _, p := range Open(c).Params() {
+		if !p.Idle && p.JSON() != nil {
+			settings = append(settings, Setting{p.Name, p.Get()})
+		}
 	}
 	return settings
 }

@@ -142,7 +142,7 @@ func (r *elemwise) forms() ([]Form, error) {
 		if role == Mask {
 			dtype = r.condition
 		}
-		forms[i] = plainForm(operandNames[i], role, dtype, r.shapes[i])
+		forms[i] = plainForm(operandNames[i], role, ops.Spec{DType: dtype}, r.shapes[i])
 	}
 	return forms, nil
 }
@@ -199,8 +199,7 @@ func (r *elemwise) assemble(tensors Tensors) (ops.Operator, []ops.AnyTensor) {
 	for len(inputs) > 0 && inputs[len(inputs)-1] == nil {
 		inputs = inputs[:len(inputs)-1]
 	}
-	op := r.op
-	return &op, inputs
+	return new(r.op), inputs
 }
 
 func (r *elemwise) read(c ops.Case) Tensors {

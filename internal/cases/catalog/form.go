@@ -33,22 +33,26 @@ type Rule = fill.Rule
 // Values chooses the values of the cells that a draft adds.
 type Values func(Form) Rule
 
-func plainForm(name string, role Role, dtype ops.DType, shape ops.Shape) Form {
-	shape = slices.Clone(shape)
-	return Form{name, role, ops.Spec{DType: dtype, Shape: shape}, shape, shape.Offset, ""}
+// plainForm stores a shape as it is. Of spec it takes the type and the quantization.
+func plainForm(name string, role Role, spec ops.Spec, shape ops.Shape) Form {
+	spec.Shape = slices.Clone(shape)
+	return Form{name, role, spec, spec.Shape, spec.Shape.Offset, ""}
+}
+
+// reorder returns a number for each letter of to, given one for each letter of from.
+func reorder(numbers []int, from, to string) []int {
+	reordered := make([]int, len(to))
+	for axis, letter := range to {
+		reordered[axis] = numbers[strings.IndexRune(from, letter)]
+	}
+	return reordered
 }
 
 // permutedForm stores the axes that are named by the letters of logical in the
 // order of stored.
 func permutedForm(name string, role Role, spec ops.Spec, shape ops.Shape, logical, stored string) Form {
-	spec.Shape = make(ops.Shape, len(shape))
-	for axis, letter := range logical {
-		spec.Shape[strings.IndexRune(stored, letter)] = shape[axis]
-	}
-	storedStrides, strides := spec.Shape.Strides(), make([]int, len(shape))
-	for axis, letter := range logical {
-		strides[axis] = storedStrides[strings.IndexRune(stored, letter)]
-	}
+	spec.Shape = reorder(shape, logical, stored)
+	strides := reorder(spec.Shape.Strides(), stored, logical)
 	return Form{name, role, spec, shape, func(index ...int) (offset int) {
 		for axis, i := range index {
 			offset += i * strides[axis]
@@ -59,9 +63,7 @@ func permutedForm(name string, role Role, spec ops.Spec, shape ops.Shape, logica
 
 // namedForm stores its axes in the order of their letters.
 func namedForm(name string, role Role, dtype ops.DType, shape ops.Shape, axes string) Form {
-	form := plainForm(name, role, dtype, shape)
-	form.Axes = axes
-	return form
+	return permutedForm(name, role, ops.Spec{DType: dtype}, slices.Clone(shape), axes, axes)
 }
 
 // ImageForm describes a batch of images of the logical shape N, C, H, W.

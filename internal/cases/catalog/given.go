@@ -79,7 +79,7 @@ func Replace(c ops.Case, name string, t ops.AnyTensor, limits limit.Limits) (ops
 	tensors[name] = t
 	r, alone := Open(c).recipe, hollowed(Tensors{name: t})
 	r.adopt(unify(r, alone, false))
-	if next, err := firstOutline(r, limits, hollowed(tensors), withMissing(r, alone)); err == nil {
+	if next, err := firstOutline(r, hollowed(tensors), alone, limits); err == nil {
 		if err := withinLimits(next, limits); err != nil {
 			return c, err
 		}
@@ -88,7 +88,7 @@ func Replace(c ops.Case, name string, t ops.AnyTensor, limits limit.Limits) (ops
 	if err != nil {
 		return c, err
 	}
-	old := TensorsOf(c)[name]
+	old := d.tensors[name].tensor
 	if old != nil && !hasQuantization(t) && (isUntyped(t) || t.Spec().DType == old.Spec().DType) {
 		t = Relabel(t, t.Spec().Shape, old.Spec().Quantization)
 	}
@@ -108,7 +108,7 @@ func Replace(c ops.Case, name string, t ops.AnyTensor, limits limit.Limits) (ops
 // AsOutput reads somebody's output for a valid case: untyped numbers take the
 // output's type, and missing or extra axes of length 1 are overlooked.
 func AsOutput(c ops.Case, t ops.AnyTensor) ops.AnyTensor {
-	want, _ := c.Op.Output(ops.Specs(c.Inputs...)...)
+	want := Output(c)
 	if isUntyped(t) {
 		t = firstThatHolds(t, want.DType)
 	}

@@ -14,11 +14,7 @@ func init() {
 		Usage:   "--input 8x8 --kernel 3x3 --mask 6x6",
 		Aims:    convAims,
 		Layers:  convLayers,
-		recipe: func() recipe {
-			r := &maskConv{conv: newConv(), maskType: ops.Uint8}
-			r.dtypes = floatTypes
-			return r
-		},
+		recipe:  func() recipe { return &maskConv{newConv(floatTypes), ops.Uint8} },
 		example: []Setting{{"size", "7"}, {"padding", "same_upper"}},
 	})
 }

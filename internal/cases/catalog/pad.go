@@ -93,9 +93,7 @@ func (r *pad) forms() ([]Form, error) {
 	if r.packed() {
 		return []Form{ImageForm("input", r.input, r.shape, ops.NC4HW4)}, nil
 	}
-	form := plainForm("input", Data, r.input.DType, r.shape)
-	form.Spec.Quantization = r.input.Quantization
-	return []Form{form}, nil
+	return []Form{plainForm("input", Data, r.input, r.shape)}, nil
 }
 
 func (r *pad) repair() {
@@ -132,8 +130,7 @@ func (r *pad) adopt(tensors Tensors) {
 }
 
 func (r *pad) assemble(tensors Tensors) (ops.Operator, []ops.AnyTensor) {
-	op := r.op
-	return &op, []ops.AnyTensor{tensors["input"]}
+	return new(r.op), []ops.AnyTensor{tensors["input"]}
 }
 
 func (r *pad) read(c ops.Case) Tensors {

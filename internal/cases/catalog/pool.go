@@ -24,26 +24,23 @@ var poolValues = map[string][]float64{"input": {
 	2, 8, 0, 6, 3,
 }}
 
-// pool is what the recipes of both poolings share.
+// pool is the recipe of a max pooling, and the base of the other windows without weights.
 type pool struct {
 	roles
-	op              ops.MaxPool2D // the settings that both have
-	input           ops.Spec      // without its shape
-	batch, channels int
-	size            ops.HW
-	dtypes          []ops.DType
-}
-
-func newPool(dtypes []ops.DType) pool {
-	return pool{batch: 1, channels: 1, size: ops.HW{5, 5}, dtypes: dtypes}
+	images
+	op ops.MaxPool2D
 }
 
 func (r *pool) sliding() sliding {
 	return sliding{&r.size, &r.op.Window, &r.op.Stride, &r.op.Dilation, &r.op.Padding}
 }
 
+func (r *pool) windowParams() []param.Param {
+	return append([]param.Param{windowParam("window", &r.op.Window)}, r.sliding().params()...)
+}
+
 func (r *pool) params() []param.Param {
-	return append(append([]param.Param{windowParam("window", &r.op.Window)}, r.sliding().params()...),
+	return append(r.windowParams(),
 		param.Bool("ceil_mode", &r.op.CeilMode, 2, "round the output's size up, so that the last window may overhang"),
 		layoutParam(&r.op.Layout),
 	)
@@ -59,33 +56,25 @@ func (r *pool) dims() []param.Param {
 	}
 }
 
-func (r *pool) form() Form {
-	return ImageForm("input", r.input, ops.Shape{r.batch, r.channels, r.size[0], r.size[1]}, r.op.Layout)
-}
+func (r *pool) forms() ([]Form, error) { return []Form{r.form(r.op.Layout)}, nil }
 
 // repair leaves alone a window that is larger than the input but fits in ceil mode.
 func (r *pool) repair() {
-	if _, err := r.op.Output(r.form().Spec); err != nil {
+	if _, err := r.op.Output(r.form(r.op.Layout).Spec); err != nil {
 		r.sliding().repair()
 	}
 }
 
 func (r *pool) shortcuts() []func() { return r.sliding().shortcuts() }
 
-func (r *pool) adopt(tensors Tensors) {
-	x := r.inputs(tensors)[0]
-	if s := logicalShape(x, r.op.Layout.String(), "nchw"); s != nil {
-		r.batch, r.channels, r.size, r.input = s[0], s[1], ops.HW(s[2:]), x.Spec()
-	}
+func (r *pool) adopt(tensors Tensors) { r.measure(tensors["input"], r.op.Layout) }
+
+func (r *pool) assemble(tensors Tensors) (ops.Operator, []ops.AnyTensor) {
+	return new(r.op), []ops.AnyTensor{asImage(tensors["input"], r.op.Layout)}
 }
 
-func (r *pool) inputs(tensors Tensors) []ops.AnyTensor {
-	return []ops.AnyTensor{asImage(tensors["input"], r.op.Layout)}
-}
-
-func (r *pool) readPool(c ops.Case, op ops.MaxPool2D) Tensors {
-	tensors := Tensors{"input": c.Inputs[0]}
-	r.op = op
-	r.adopt(tensors)
-	return tensors
+func (r *pool) read(c ops.Case) Tensors {
+	r.op = *c.Op.(*ops.MaxPool2D)
+	r.measure(c.Inputs[0], r.op.Layout)
+	return Tensors{"input": c.Inputs[0]}
 }

@@ -42,7 +42,7 @@ func (r *simpleRecipe[S, Op]) dims() []param.Param {
 }
 
 func (r *simpleRecipe[S, Op]) forms() ([]Form, error) {
-	return []Form{plainForm("input", Data, r.input.DType, r.input.Shape)}, nil
+	return []Form{plainForm("input", Data, ops.Spec{DType: r.input.DType}, r.input.Shape)}, nil
 }
 
 // repair gives one parameter after another its simplest value, until the operator is valid.

@@ -65,11 +65,10 @@ func TensorOf(c ops.Case, role Role) (ops.AnyTensor, Form) {
 
 // OutputForm describes a valid case's output, whose axes are those of its first tensor.
 func OutputForm(c ops.Case) Form {
-	spec, _ := c.Op.Output(ops.Specs(c.Inputs...)...)
-	first := Open(c).Forms()[0]
+	spec, first := Output(c), Open(c).Forms()[0]
 	switch first.Axes {
 	case "":
-		return Form{Name: "output", Spec: spec, Shape: spec.Shape, Offset: spec.Shape.Offset}
+		return plainForm("output", Data, spec, spec.Shape)
 	case packedAxes:
 		channels := c.Op.(*ops.Pad).Padding[1] // No other operator takes that layout.
 		shape := slices.Clone(spec.Shape[:4])

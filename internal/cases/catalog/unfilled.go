@@ -25,10 +25,7 @@ type Unfilled struct {
 // hollow returns a tensor without data.
 func hollow(spec ops.Spec) ops.AnyTensor { return rawmem.Over(spec, nil) }
 
-func isHollow(t ops.AnyTensor) bool {
-	spec := t.Spec()
-	return len(rawmem.Bytes(t.Reshape(spec.Shape, spec.Quantization))) == 0
-}
+func isHollow(t ops.AnyTensor) bool { return len(rawmem.Bytes(unwrapped(t))) == 0 }
 
 // Defer returns an Unfilled, whose values will be [Untyped] if that is asked for.
 func Defer(spec ops.Spec, rule Rule, untyped bool) (ops.AnyTensor, error) {
@@ -71,7 +68,7 @@ func (o *Operator) Fill(given Tensors, settings []Setting, limits limit.Limits) 
 	if err != nil {
 		return nil, err
 	}
-	c, err := firstOutline(r, limits, shapes, withMissing(r, shapes))
+	c, err := firstOutline(r, shapes, shapes, limits)
 	if err == nil {
 		err = cmp.Or(withinLimits(c, limits), checkRoomToFill(r, c, given))
 	} else if !isCostly(given) {
@@ -98,8 +95,7 @@ func checkRoomToFill(r recipe, c ops.Case, given Tensors) error {
 			bytes += limit.Bytes(t.Spec())
 		}
 	}
-	output, _ := c.Op.Output(ops.Specs(c.Inputs...)...)
-	return CheckMemory(c, bytes/float64(output.Shape.Len()))
+	return CheckMemory(c, bytes/float64(Output(c).Shape.Len()))
 }
 
 // isCostly reports whether some tensor takes long to fill, and no type hangs on
@@ -127,31 +123,20 @@ func hollowed(given Tensors) Tensors {
 	return shapes
 }
 
-// withMissing adds hollow tensors where Complete would make some up.
-func withMissing(r recipe, shapes Tensors) Tensors {
-	all := Tensors{}
+// firstOutline returns the case of some hollow tensors. If they do not fit together, it
+// takes only those to keep, and adds hollow ones where Complete would make some up.
+func firstOutline(r recipe, shapes, keep Tensors, limits limit.Limits) (ops.Case, error) {
+	completed := Tensors{}
 	forms, _ := r.forms() // Building the case reports settings that conflict.
 	for _, form := range forms {
-		all[form.Name] = hollow(form.Spec)
+		completed[form.Name] = hollow(form.Spec)
 	}
-	maps.Copy(all, shapes)
-	return all
-}
-
-// firstOutline returns the case of the first set of hollow tensors that fit together, or what is wrong with the last.
-func firstOutline(r recipe, limits limit.Limits, choices ...Tensors) (c ops.Case, err error) {
-	for _, tensors := range choices {
-		if c, err = outline(r, prepared(r, tensors, false), limits); err == nil {
-			return c, nil
-		}
-		if !mayBecomeFloats(r, tensors) {
-			continue
-		}
-		if floats, err := outline(r, prepared(r, tensors, true), limits); err == nil {
-			return floats, nil
-		}
+	maps.Copy(completed, keep)
+	attempt := func(tensors Tensors) (ops.Case, error) { return outline(r, tensors, limits) }
+	if c, err := fitted(r, shapes, attempt); err == nil {
+		return c, nil
 	}
-	return c, err
+	return fitted(r, completed, attempt)
 }
 
 // outline assembles a case of hollow tensors, and checks that their shapes and types fit together.

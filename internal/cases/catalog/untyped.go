@@ -20,6 +20,9 @@ type Untyped struct {
 	Stencil bool
 }
 
+// unwrapped returns the plain tensor within an Untyped or an Unfilled.
+func unwrapped(t ops.AnyTensor) ops.AnyTensor { return reshaped(t, t.Spec().Shape...) }
+
 // Relabel is Reshape, except that an Untyped or an Unfilled tensor stays one.
 func Relabel(t ops.AnyTensor, shape ops.Shape, q ops.Quantization) ops.AnyTensor {
 	switch u := t.(type) {
@@ -40,7 +43,7 @@ func Convert(t ops.AnyTensor, dtype ops.DType) (ops.AnyTensor, error) {
 	case unfilled:
 		return Unfilled{hollow(spec), false, u.fill}, nil
 	case t.Spec().DType == dtype:
-		return t.Reshape(spec.Shape, spec.Quantization), nil
+		return unwrapped(t), nil
 	case isHollow(t):
 		return hollow(spec), nil
 	}
@@ -72,7 +75,7 @@ func firstThatHolds(t ops.AnyTensor, dtypes ...ops.DType) ops.AnyTensor {
 			return converted
 		}
 	}
-	return t.Reshape(t.Spec().Shape, t.Spec().Quantization)
+	return unwrapped(t)
 }
 
 // floatFor returns float32, unless that would change a whole number of t or overflow.
@@ -94,8 +97,7 @@ func floatFor(t ops.AnyTensor) ops.DType {
 
 // needsInt64 reports whether t has an integer of 2⁵³ or more, where float64 has gaps.
 func needsInt64(t ops.AnyTensor) bool {
-	spec := t.Spec()
-	wide, ok := t.Reshape(spec.Shape, spec.Quantization).(*ops.Tensor[int64])
+	wide, ok := unwrapped(t).(*ops.Tensor[int64])
 	return ok && slices.ContainsFunc(wide.Data, func(v int64) bool { return v >= 1<<53 || v <= -1<<53 })
 }
 
@@ -210,20 +212,24 @@ func prepared(r recipe, given Tensors, asFloats bool) Tensors {
 	return tensors
 }
 
-// build assembles and checks a case of a user's tensors. If the operator
-// refuses their integer types, it tries them as floats.
-func build(r recipe, given Tensors) (ops.Case, error) {
-	attempt := func(asFloats bool) (c ops.Case, err error) {
-		c.Op, c.Inputs = r.assemble(prepared(r, given, asFloats))
-		return c, ops.Validate(c.Op, c.Inputs...)
-	}
-	c, err := attempt(false)
+// fitted prepares a user's tensors for an attempt at a case. If that refuses
+// their integer types, it tries them as floats.
+func fitted(r recipe, given Tensors, attempt func(Tensors) (ops.Case, error)) (ops.Case, error) {
+	c, err := attempt(prepared(r, given, false))
 	if err != nil && mayBecomeFloats(r, given) {
-		if floats, floatErr := attempt(true); floatErr == nil {
+		if floats, floatErr := attempt(prepared(r, given, true)); floatErr == nil {
 			return floats, nil
 		}
 	}
 	return c, err
+}
+
+// build assembles and checks a case of a user's tensors.
+func build(r recipe, given Tensors) (ops.Case, error) {
+	return fitted(r, given, func(tensors Tensors) (c ops.Case, err error) {
+		c.Op, c.Inputs = r.assemble(tensors)
+		return c, ops.Validate(c.Op, c.Inputs...)
+	})
 }
 
 // diagonal returns a kernel in which the i-th filter of a group applies the

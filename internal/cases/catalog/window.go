@@ -67,6 +67,31 @@ func channelsParam(name string, v *int, help string) param.Param {
 	return param.Int(name, v, param.Range{Least: 1, Usual: 6, Rare: 40}, help).AsLength()
 }
 
+// images is the input of a windowed operator.
+type images struct {
+	input           ops.Spec // without its shape
+	batch, channels int
+	size            ops.HW
+	dtypes          []ops.DType // that it may have
+}
+
+func newImages(dtypes []ops.DType) images {
+	return images{batch: 1, channels: 1, size: ops.HW{5, 5}, dtypes: dtypes}
+}
+
+func (m *images) form(layout ops.Layout) Form {
+	return ImageForm("input", m.input, ops.Shape{m.batch, m.channels, m.size[0], m.size[1]}, layout)
+}
+
+// measure takes the dimensions of a user's tensor, if it can be read as images.
+func (m *images) measure(t ops.AnyTensor, layout ops.Layout) bool {
+	s := logicalShape(asImage(t, layout), layout.String(), "nchw")
+	if s != nil {
+		m.batch, m.channels, m.size, m.input = s[0], s[1], ops.HW(s[2:]), t.Spec()
+	}
+	return s != nil
+}
+
 // sliding points at the settings of a sliding window.
 type sliding struct {
 	size, window, stride, dilation *ops.HW
@@ -77,7 +102,7 @@ func (s sliding) params() []param.Param {
 	return []param.Param{
 		param.Pair("stride", s.stride, param.Range{Least: 1, Usual: 2, Rare: 4}, "step between windows").AsAxis(),
 		param.Pair("dilation", s.dilation, param.Range{Least: 1, Usual: 2, Rare: 4}, "step between taps").AsAxis(),
-		param.WindowPadding("padding", s.padding,
+		param.WindowPadding("padding", s.padding, ops.Full,
 			"border around the input: a rule, a number, or [[top,bottom],[left,right]]"),
 	}
 }

@@ -94,11 +94,10 @@ func (c *constraint) add(p param.Param, item string) error {
 	if hi < lo {
 		return fmt.Errorf("the range %s is empty; put the smaller number first", item)
 	}
-	c.spans = append(c.spans, span{lo, hi})
 	if err := p.Set(match[1]); err != nil {
-		c.spans = c.spans[:len(c.spans)-1]
 		return err
 	}
+	c.spans = append(c.spans, span{lo, hi})
 	return nil
 }
 

@@ -2,7 +2,6 @@ package generate
 
 import (
 	"fmt"
-	"iter"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -86,12 +85,8 @@ func (f fitter) plain() []ops.Case {
 			defaults = append(defaults, &constraint{name: p.Name, values: []string{p.Get()}})
 		}
 	}
-	for attempt := range attempts {
-		if d, err := f.draft(f.random, defaults, nil); err == nil {
-			if c, err := f.fill(f.random, d, budget(f.random, attempt)); err == nil {
-				return []ops.Case{c}
-			}
-		}
+	if c, err := f.small(f.random, func(*rand.Rand) []*constraint { return defaults }); err == nil {
+		return []ops.Case{c}
 	}
 	return nil
 }
@@ -99,24 +94,14 @@ func (f fitter) plain() []ops.Case {
 // neighbours returns the cases that differ from c in one choice or one small number.
 func (f fitter) neighbours(c ops.Case) (cases []ops.Case) {
 	for _, p := range catalog.Open(c).Settings() {
-		for value, variant := range f.variants(c, p) {
-			if n, _ := strconv.Atoi(value); n <= mostFitAxis || n&(n-1) == 0 {
+		for _, value := range f.valuesOf(p) {
+			variant, valid := f.variant(c, p.Name, value)
+			if n, _ := strconv.Atoi(value); valid && (n <= mostFitAxis || n&(n-1) == 0) {
 				cases = append(cases, variant)
 			}
 		}
 	}
 	return cases
-}
-
-// variants yields c with each value of a setting that gives a valid case.
-func (f fitter) variants(c ops.Case, p param.Param) iter.Seq2[string, ops.Case] {
-	return func(yield func(string, ops.Case) bool) {
-		for _, value := range f.valuesOf(p) {
-			if variant, ok := f.variant(c, p.Name, value); ok && !yield(value, variant) {
-				return
-			}
-		}
-	}
 }
 
 func (f fitter) valuesOf(p param.Param) []string {
@@ -190,7 +175,11 @@ func (f fitter) try(c ops.Case, p param.Param) (found *constraint, taken []ops.C
 	var names []string
 	var numbers []int
 	declined := false
-	for value, variant := range f.variants(c, p) {
+	for _, value := range f.valuesOf(p) {
+		variant, valid := f.variant(c, p.Name, value)
+		if !valid {
+			continue
+		}
 		if _, ok := f.ask(variant); !ok {
 			declined = true
 			continue

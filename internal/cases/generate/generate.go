@@ -73,10 +73,12 @@ func parseAll(o *catalog.Operator, set []string) []*constraint {
 var errOutside = errors.New("the values do not fit together")
 
 // Case draws a small case. It fails only under constraints that hardly any case meets.
-func (g *Generator) Case(r *rand.Rand) (c ops.Case, err error) {
+func (g *Generator) Case(r *rand.Rand) (ops.Case, error) { return g.small(r, g.aim) }
+
+func (g *Generator) small(r *rand.Rand, aim func(*rand.Rand) []*constraint) (c ops.Case, err error) {
 	for attempt := range attempts {
 		var d *catalog.Draft
-		if d, err = g.draft(r, g.aim(r), nil); err != nil {
+		if d, err = g.draft(r, aim(r), nil); err != nil {
 			continue
 		}
 		if c, err = g.fill(r, d, budget(r, attempt)); err == nil {
@@ -106,8 +108,7 @@ func (g *Generator) fill(r *rand.Rand, d *catalog.Draft, limits limit.Limits) (o
 
 // Cost measures the time that a valid case takes, in multiply-adds.
 func Cost(c ops.Case) float64 {
-	output, _ := c.Op.Output(ops.Specs(c.Inputs...)...)
-	elements := output.Shape.Len()
+	elements := catalog.Output(c).Shape.Len()
 	for _, t := range catalog.TensorsOf(c) {
 		elements += t.Spec().Shape.Len()
 	}

@@ -3,7 +3,7 @@ package generate
 import (
 	"iter"
 	"math"
-	"reflect"
+	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
@@ -13,21 +13,8 @@ import (
 // elements that are simplified one by one.
 const mostBlocks = 256
 
-// Smaller yields the valid cases that are one step simpler than c: first by a
-// setting, and then by its values. Following it again and again always ends.
-func (g *Generator) Smaller(c ops.Case) iter.Seq[ops.Case] {
-	return func(yield func(ops.Case) bool) {
-		for _, cases := range g.Steps(c) {
-			for next := range cases {
-				if !yield(next) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// Steps is Smaller in parts: the steps of the settings, and then those of each tensor's values.
+// Steps yields the valid cases that are one step simpler than c: first those of the
+// settings, and then those of each tensor's values. Following them again and again always ends.
 func (g *Generator) Steps(c ops.Case) []iter.Seq[ops.Case] {
 	steps := []iter.Seq[ops.Case]{g.simplerSettings(c)}
 	for _, form := range catalog.Open(c).Forms() {
@@ -36,13 +23,16 @@ func (g *Generator) Steps(c ops.Case) []iter.Seq[ops.Case] {
 	return steps
 }
 
+// simplerSettings tries the numbers twice, the second time keeping the far end of each axis, where the fault may lie.
 func (g *Generator) simplerSettings(c ops.Case) iter.Seq[ops.Case] {
 	return func(yield func(ops.Case) bool) {
 		current := settingTexts(c)
-		for d := range simplerDrafts(c) {
-			next, err := d.Case(catalog.Readable)
-			if err == nil && g.allows(next) && !reflect.DeepEqual(settingTexts(next), current) && !yield(next) {
-				return
+		for _, fromEnd := range []bool{false, true} {
+			for _, change := range simplifications(catalog.Open(c), fromEnd) {
+				next, ok := g.edited(c, change, fromEnd)
+				if ok && !slices.Equal(settingTexts(next), current) && !yield(next) {
+					return
+				}
 			}
 		}
 	}
@@ -69,57 +59,32 @@ func settingTexts(c ops.Case) []string {
 	return texts
 }
 
-// thinnerDrafts cut one length to 1. They go first, since the other steps are
-// cheap once a large case has lost the axes that do not matter.
-func thinnerDrafts(c ops.Case) (drafts []*catalog.Draft) {
-	for _, p := range catalog.Open(c).Settings() {
-		if !p.Length || p.Idle {
+// simplifications change one setting, or take one shortcut. Those that cut a length to 1 go
+// first, since the others are cheap once a large case has lost the axes that do not matter.
+func simplifications(d *catalog.Draft, fromEnd bool) []edit {
+	var cuts, others []edit
+	for _, p := range d.Settings() {
+		if p.Idle || fromEnd && p.Numbers == nil {
 			continue
 		}
-		for i, n := range p.Numbers() {
-			d, numbers := catalog.Open(c), p.Numbers()
-			numbers[i] = 1
-			if n > 1 && d.Set(p.Name, p.Spell(numbers)) == nil {
-				drafts = append(drafts, d)
+		if p.Length && !fromEnd {
+			for i, n := range p.Numbers() {
+				if n > 1 {
+					cuts = append(cuts, setting(p.Name, p.Spell(slices.Replace(p.Numbers(), i, i+1, 1))))
+				}
 			}
+		}
+		for _, text := range p.Simpler() {
+			others = append(others, setting(p.Name, text))
 		}
 	}
-	return drafts
-}
-
-// simplerDrafts changes one setting, or takes one shortcut. It then tries the
-// numbers again keeping the far end of each axis, where the fault may lie.
-func simplerDrafts(c ops.Case) iter.Seq[*catalog.Draft] {
-	return func(yield func(*catalog.Draft) bool) {
-		for _, d := range thinnerDrafts(c) {
-			if !yield(d) {
-				return
-			}
-		}
-		original := catalog.Open(c)
-		for _, fromEnd := range []bool{false, true} {
-			for _, p := range original.Settings() {
-				if p.Idle || fromEnd && p.Numbers == nil {
-					continue
-				}
-				for _, text := range p.Simpler() {
-					d := catalog.Open(c)
-					d.FromEnd = fromEnd
-					if d.Set(p.Name, text) == nil && !yield(d) {
-						return
-					}
-				}
-			}
-			for i := range original.Shortcuts() {
-				d := catalog.Open(c)
-				d.FromEnd = fromEnd
-				d.Shortcuts()[i]()
-				if !yield(d) {
-					return
-				}
-			}
-		}
+	for i := range d.Shortcuts() {
+		others = append(others, func(d *catalog.Draft) error {
+			d.Shortcuts()[i]()
+			return nil
+		})
 	}
+	return append(cuts, others...)
 }
 
 // complexity orders values: 0, then 1, other whole numbers by size, fractions,

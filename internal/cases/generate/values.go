@@ -59,7 +59,7 @@ func sign(r *rand.Rand) int64 { return 2*r.Int64N(2) - 1 }
 
 func floats(r *rand.Rand, form catalog.Form, style Style) catalog.Rule {
 	scale := param.Pick(r, 1.0, 1, 4)
-	special := style == NonFinite && form.Role != catalog.Weights && form.Role != catalog.Bias
+	special := style == NonFinite && !form.Role.IsConstant()
 	return func(t ops.AnyTensor, offset int, _ []int) {
 		v := scale * (2*r.Float64() - 1)
 		switch {

@@ -4,15 +4,26 @@ import (
 	"math/rand/v2"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
-	"github.com/opexplorer/opexplorer/internal/cases/fill"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
 // With returns c with one setting changed and what values it can keep, if that
 // is a valid case within the constraints.
 func (g *Generator) With(c ops.Case, name, value string) (ops.Case, bool) {
+	return g.edited(c, setting(name, value), false)
+}
+
+// edit changes the settings of a draft.
+type edit func(*catalog.Draft) error
+
+func setting(name, value string) edit {
+	return func(d *catalog.Draft) error { return d.Set(name, value) }
+}
+
+func (g *Generator) edited(c ops.Case, change edit, fromEnd bool) (ops.Case, bool) {
 	d := catalog.Open(c)
-	if d.Set(name, value) != nil {
+	d.FromEnd = fromEnd
+	if change(d) != nil {
 		return ops.Case{}, false
 	}
 	next, err := d.Case(catalog.Readable)
@@ -38,15 +49,7 @@ func Twin(c ops.Case) ops.Case {
 func refill(c ops.Case, values catalog.Values) (ops.Case, error) {
 	d := catalog.Open(c)
 	for _, form := range d.Forms() {
-		t, err := ops.New(form.Spec)
-		if err != nil {
-			return ops.Case{}, err
-		}
-		rule := values(form)
-		for _, index := range fill.Cells(form.Shape) {
-			rule(t, form.Offset(index...), index)
-		}
-		d.Put(form.Name, t)
+		d.Put(form.Name, nil)
 	}
 	return d.Case(values)
 }

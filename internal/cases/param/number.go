@@ -91,16 +91,39 @@ func simplerNumbers(numbers []int, goal int, spell func([]int) string) []string 
 	return texts
 }
 
+// setter returns a Set that hands from one to most numbers to store. rule gives that count in words.
+func (span Range) setter(most int, rule string, store func(numbers []int)) func(string) error {
+	return func(text string) error {
+		numbers, err := Ints(text)
+		if err != nil {
+			return err
+		}
+		if len(numbers) == 0 || len(numbers) > most {
+			return fmt.Errorf("%s must be %s", words.Quote(text), rule)
+		}
+		if err := atLeast(numbers, span.Least); err != nil {
+			return err
+		}
+		store(numbers)
+		return nil
+	}
+}
+
+// stepper returns a Step that moves the last count numbers, but none below least.
+func stepper(current func() []int, spell func([]int) string, count, least int) func(int) (string, bool) {
+	return func(n int) (string, bool) {
+		numbers := current()
+		for i := max(len(numbers)-count, 0); i < len(numbers); i++ {
+			numbers[i] = max(numbers[i]+n, least)
+		}
+		return spell(numbers), !slices.Equal(numbers, current())
+	}
+}
+
 // numeric completes a Param that has Numbers, Parts and Spell.
 func numeric(p Param, span Range) Param {
 	p.Get = func() string { return p.Spell(p.Numbers()) }
-	p.Step = func(n int) (string, bool) {
-		numbers := p.Numbers()
-		for i := range numbers {
-			numbers[i] = max(numbers[i]+n, span.Least)
-		}
-		return p.Spell(numbers), !slices.Equal(numbers, p.Numbers())
-	}
+	p.Step = stepper(p.Numbers, p.Spell, math.MaxInt, span.Least)
 	p.Draw = func(r *rand.Rand) string {
 		numbers, alike := p.Numbers(), r.IntN(3) == 0
 		for i := range numbers {
@@ -121,20 +144,7 @@ func Int[N int | int32](name string, v *N, span Range, help string) Param {
 		Name: name, Help: help, Parts: []string{""}, Spell: join,
 		Numbers: func() []int { return []int{int(*v)} },
 		JSON:    func() any { return *v },
-		Set: func(text string) error {
-			numbers, err := Ints(text)
-			if err != nil {
-				return err
-			}
-			if len(numbers) != 1 {
-				return fmt.Errorf("%s must be one whole number", words.Quote(text))
-			}
-			if err := atLeast(numbers, span.Least); err != nil {
-				return err
-			}
-			*v = N(numbers[0])
-			return nil
-		},
+		Set:     span.setter(1, "one whole number", func(n []int) { *v = N(n[0]) }),
 	}, span)
 }
 
@@ -145,29 +155,16 @@ func Pair(name string, v *ops.HW, span Range, help string) Param {
 	return numeric(Param{
 		Name: name, Help: help, Parts: []string{"height", "width"}, Spell: join, Numbers: numbers,
 		JSON: func() any { return numbers() },
-		Set: func(text string) error {
-			numbers, err := Ints(text)
-			if err != nil {
-				return err
-			}
-			if len(numbers) != 1 && len(numbers) != 2 {
-				return fmt.Errorf("%s must be one number, or two for height and width, as in 2x1", words.Quote(text))
-			}
-			if err := atLeast(numbers, span.Least); err != nil {
-				return err
-			}
-			*v = ops.HW{numbers[0], numbers[len(numbers)-1]}
-			return nil
-		},
+		Set: span.setter(2, "one number, or two for height and width, as in 2x1",
+			func(n []int) { *v = ops.HW{n[0], n[len(n)-1]} }),
 	}, span)
 }
 
 // Shape describes a list of lengths, which may be empty: "scalar". It steps
 // along its last two axes, and draws up to the given rank.
 func Shape(name string, v *ops.Shape, leastRank, mostRank int, help string) Param {
-	spell := func(numbers []int) string { return ops.Shape(numbers).String() }
 	p := numeric(Param{
-		Name: name, Help: help, Parts: axisNames(len(*v), ""), Spell: spell,
+		Name: name, Help: help, Parts: axisNames(len(*v), ""), Spell: join,
 		Numbers: func() []int { return slices.Clone(*v) },
 		JSON:    func() any { return append([]int{}, *v...) },
 		Set: func(text string) error {
@@ -185,13 +182,7 @@ func Shape(name string, v *ops.Shape, leastRank, mostRank int, help string) Para
 			return nil
 		},
 	}, Range{Least: 1})
-	p.Step = func(n int) (string, bool) {
-		numbers := slices.Clone(*v)
-		for i := max(len(numbers)-2, 0); i < len(numbers); i++ {
-			numbers[i] = max(numbers[i]+n, 1)
-		}
-		return spell(numbers), !slices.Equal(numbers, *v)
-	}
+	p.Step = stepper(p.Numbers, join, 2, 1)
 	p.Draw = func(r *rand.Rand) string {
 		numbers := make([]int, Range{Least: leastRank, Usual: min(4, mostRank), Rare: mostRank}.Draw(r))
 		for i := range numbers {
@@ -201,7 +192,7 @@ func Shape(name string, v *ops.Shape, leastRank, mostRank int, help string) Para
 		if last := len(numbers) - 1; last >= 0 && r.IntN(2) == 0 {
 			numbers[last] = Pick(r, 4, 8, 1+r.IntN(40), 1+r.IntN(140))
 		}
-		return spell(numbers)
+		return join(numbers)
 	}
 	return p
 }

@@ -3,6 +3,7 @@ package param
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -77,7 +78,8 @@ func uniform(numbers []int) bool {
 
 // WindowPadding describes the padding of a sliding window: a rule, one number,
 // one for the height and one for the width, or [[top,bottom],[left,right]].
-func WindowPadding(name string, v *ops.Padding, help string) Param {
+// It offers the rules up to last. Set takes all, so that the operator can say why it refuses one.
+func WindowPadding(name string, v *ops.Padding, last ops.AutoPad, help string) Param {
 	numbers := func() []int { return []int{v.Top, v.Bottom, v.Left, v.Right} }
 	named := func() bool { return *v == ops.Padding{Auto: v.Auto} }
 	spell := func(numbers []int) string {
@@ -87,7 +89,7 @@ func WindowPadding(name string, v *ops.Padding, help string) Param {
 		return spellPairs(numbers)
 	}
 	p := Param{
-		Name: name, Help: help, Choices: paddingNames,
+		Name: name, Help: help, Choices: paddingNames[:last+1],
 		Numbers: numbers, Parts: []string{"top", "bottom", "left", "right"}, Spell: spell,
 		Set: func(text string) error { return setWindowPadding(v, text) },
 	}
@@ -103,21 +105,26 @@ func WindowPadding(name string, v *ops.Padding, help string) Param {
 		}
 		return pairs(numbers())
 	}
-	// The steps are the four names, and then 1, 2, 3 and so on.
+	// The steps are the names, and then 1, 2, 3 and so on.
 	p.Step = func(n int) (string, bool) {
 		place := int(v.Auto) + n
 		if !named() {
-			place = int(ops.Full) + slices.Max(numbers()) + n
+			place = int(last) + slices.Max(numbers()) + n
 		}
-		if place > int(ops.Full) {
-			return strconv.Itoa(place - int(ops.Full)), true
+		if place > int(last) {
+			return strconv.Itoa(place - int(last)), true
 		}
 		return paddingNames[max(place, 0)], place >= 0
 	}
 	p.Draw = func(r *rand.Rand) string {
 		span := Range{Usual: 2, Rare: 7}
-		return Pick(r, Pick(r, paddingNames...), Pick(r, paddingNames...), strconv.Itoa(span.Draw(r)),
-			spell([]int{span.Draw(r), span.Draw(r), span.Draw(r), span.Draw(r)}))
+		for {
+			text := Pick(r, Pick(r, paddingNames...), Pick(r, paddingNames...), strconv.Itoa(span.Draw(r)),
+				spell([]int{span.Draw(r), span.Draw(r), span.Draw(r), span.Draw(r)}))
+			if slices.Index(paddingNames, text) <= int(last) {
+				return text
+			}
+		}
 	}
 	p.Simpler = func() []string {
 		if v.Auto == ops.Explicit {
@@ -189,13 +196,7 @@ func AxisPadding(name string, v *[][2]int, rank int, help string) Param {
 			*v = pairs(n)
 			return nil
 		},
-		Step: func(n int) (string, bool) {
-			flat := numbers()
-			for i := max(len(flat)-4, 0); i < len(flat); i++ {
-				flat[i] += n
-			}
-			return spellPairs(flat), true
-		},
+		Step: stepper(numbers, spellPairs, 4, math.MinInt),
 		Draw: func(r *rand.Rand) string {
 			flat, span := make([]int, 2*rank), Range{Least: Pick(r, 0, 0, 0, -2), Usual: 3, Rare: 12}
 			for axis := range rank {

@@ -224,9 +224,11 @@ func requireMinimal(t *testing.T, shrunk ops.Case, kernel func(context.Context, 
 	if err != nil {
 		t.Fatal(err)
 	}
-	for smaller := range g.Smaller(shrunk) {
-		if fails(smaller) {
-			t.Fatalf("%v fails too, and is smaller than %v", ops.Specs(smaller.Inputs...), ops.Specs(shrunk.Inputs...))
+	for _, steps := range g.Steps(shrunk) {
+		for smaller := range steps {
+			if fails(smaller) {
+				t.Fatalf("%v fails too, and is smaller than %v", ops.Specs(smaller.Inputs...), ops.Specs(shrunk.Inputs...))
+			}
 		}
 	}
 }
