@@ -26,16 +26,12 @@ func (*AvgPool2D) Name() string { return "avg_pool2d" }
 func (*AvgPool2D) inputNames() []string { return []string{"input"} }
 
 // Output implements [Operator].
-func (op *AvgPool2D) Output(inputs ...Spec) (Spec, error) {
-	return sizeWith((*checker).avgPool, op, inputs).output()
-}
+func (op *AvgPool2D) Output(inputs ...Spec) (Spec, error) { return outputOf(op, inputs) }
 
 // Geometry checks the operator as Output does, and returns its sizes.
-func (op *AvgPool2D) Geometry(inputs ...Spec) (Geometry, error) {
-	return sizeWith((*checker).avgPool, op, inputs).geometry()
-}
+func (op *AvgPool2D) Geometry(inputs ...Spec) (Geometry, error) { return geometryOf(op, inputs) }
 
-func (c *checker) avgPool(op *AvgPool2D, inputs []Spec) (Geometry, Spec) {
+func (op *AvgPool2D) size(c *checker, inputs []Spec) (Geometry, Spec) {
 	if c.inputs(inputs, 1) && !inputs[0].DType.IsFloat() {
 		c.fail("input", "is %v; it must be float32 or float64", inputs[0].DType)
 	}

@@ -85,16 +85,12 @@ func (*Conv2D) Name() string { return "conv2d" }
 func (*Conv2D) inputNames() []string { return []string{"input"} }
 
 // Output implements [Operator].
-func (op *Conv2D) Output(inputs ...Spec) (Spec, error) {
-	return sizeWith((*checker).conv2D, op, inputs).output()
-}
+func (op *Conv2D) Output(inputs ...Spec) (Spec, error) { return outputOf(op, inputs) }
 
 // Geometry checks the operator as Output does, and returns its sizes.
-func (op *Conv2D) Geometry(inputs ...Spec) (Geometry, error) {
-	return sizeWith((*checker).conv2D, op, inputs).geometry()
-}
+func (op *Conv2D) Geometry(inputs ...Spec) (Geometry, error) { return geometryOf(op, inputs) }
 
-func (c *checker) conv2D(op *Conv2D, inputs []Spec) (Geometry, Spec) {
+func (op *Conv2D) size(c *checker, inputs []Spec) (Geometry, Spec) {
 	return c.conv(op, inputs, false)
 }
 

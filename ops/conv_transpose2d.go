@@ -30,18 +30,14 @@ func (*ConvTranspose2D) Name() string { return "conv_transpose2d" }
 func (*ConvTranspose2D) inputNames() []string { return []string{"input"} }
 
 // Output implements [Operator].
-func (op *ConvTranspose2D) Output(inputs ...Spec) (Spec, error) {
-	return sizeWith((*checker).convTranspose, op, inputs).output()
-}
+func (op *ConvTranspose2D) Output(inputs ...Spec) (Spec, error) { return outputOf(op, inputs) }
 
 // Geometry checks the operator as Output does, and returns its sizes. Input
 // and output change roles: tap t of input i adds to output i·Stride − Before +
 // t·Dilation. A same rule may make Before and After negative.
-func (op *ConvTranspose2D) Geometry(inputs ...Spec) (Geometry, error) {
-	return sizeWith((*checker).convTranspose, op, inputs).geometry()
-}
+func (op *ConvTranspose2D) Geometry(inputs ...Spec) (Geometry, error) { return geometryOf(op, inputs) }
 
-func (c *checker) convTranspose(op *ConvTranspose2D, inputs []Spec) (g Geometry, output Spec) {
+func (op *ConvTranspose2D) size(c *checker, inputs []Spec) (g Geometry, output Spec) {
 	if !c.inputs(inputs, 1) || !c.tensor("kernel", op.Kernel) {
 		return g, output
 	}

@@ -17,16 +17,12 @@ func (*DepthwiseConv2D) Name() string { return "depthwise_conv2d" }
 func (*DepthwiseConv2D) inputNames() []string { return []string{"input"} }
 
 // Output implements [Operator].
-func (op *DepthwiseConv2D) Output(inputs ...Spec) (Spec, error) {
-	return sizeWith((*checker).depthwise, op, inputs).output()
-}
+func (op *DepthwiseConv2D) Output(inputs ...Spec) (Spec, error) { return outputOf(op, inputs) }
 
 // Geometry checks the operator as Output does, and returns its sizes.
-func (op *DepthwiseConv2D) Geometry(inputs ...Spec) (Geometry, error) {
-	return sizeWith((*checker).depthwise, op, inputs).geometry()
-}
+func (op *DepthwiseConv2D) Geometry(inputs ...Spec) (Geometry, error) { return geometryOf(op, inputs) }
 
-func (c *checker) depthwise(op *DepthwiseConv2D, inputs []Spec) (Geometry, Spec) {
+func (op *DepthwiseConv2D) size(c *checker, inputs []Spec) (Geometry, Spec) {
 	return c.conv((*Conv2D)(op), inputs, true)
 }
 

@@ -11,16 +11,12 @@ func (*MaskConv) Name() string { return "mask_conv" }
 func (*MaskConv) inputNames() []string { return []string{"input", "mask"} }
 
 // Output implements [Operator].
-func (op *MaskConv) Output(inputs ...Spec) (Spec, error) {
-	return sizeWith((*checker).maskConv, op, inputs).output()
-}
+func (op *MaskConv) Output(inputs ...Spec) (Spec, error) { return outputOf(op, inputs) }
 
 // Geometry checks the operator as Output does, and returns its sizes.
-func (op *MaskConv) Geometry(inputs ...Spec) (Geometry, error) {
-	return sizeWith((*checker).maskConv, op, inputs).geometry()
-}
+func (op *MaskConv) Geometry(inputs ...Spec) (Geometry, error) { return geometryOf(op, inputs) }
 
-func (c *checker) maskConv(op *MaskConv, inputs []Spec) (Geometry, Spec) {
+func (op *MaskConv) size(c *checker, inputs []Spec) (Geometry, Spec) {
 	if len(inputs) > 0 && !inputs[0].DType.IsFloat() {
 		c.fail("input", "is %v; it must be float32 or float64", inputs[0].DType)
 	}

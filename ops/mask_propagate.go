@@ -16,16 +16,12 @@ func (*MaskPropagate) Name() string { return "mask_propagate" }
 func (*MaskPropagate) inputNames() []string { return []string{"mask"} }
 
 // Output implements [Operator].
-func (op *MaskPropagate) Output(inputs ...Spec) (Spec, error) {
-	return sizeWith((*checker).maskPropagate, op, inputs).output()
-}
+func (op *MaskPropagate) Output(inputs ...Spec) (Spec, error) { return outputOf(op, inputs) }
 
 // Geometry checks the operator as Output does, and returns its sizes.
-func (op *MaskPropagate) Geometry(inputs ...Spec) (Geometry, error) {
-	return sizeWith((*checker).maskPropagate, op, inputs).geometry()
-}
+func (op *MaskPropagate) Geometry(inputs ...Spec) (Geometry, error) { return geometryOf(op, inputs) }
 
-func (c *checker) maskPropagate(op *MaskPropagate, inputs []Spec) (g Geometry, output Spec) {
+func (op *MaskPropagate) size(c *checker, inputs []Spec) (g Geometry, output Spec) {
 	if !c.inputs(inputs, 1) {
 		return g, output
 	}

@@ -24,16 +24,12 @@ func (*MaxPool2D) Name() string { return "max_pool2d" }
 func (*MaxPool2D) inputNames() []string { return []string{"input"} }
 
 // Output implements [Operator].
-func (op *MaxPool2D) Output(inputs ...Spec) (Spec, error) {
-	return sizeWith((*checker).maxPool, op, inputs).output()
-}
+func (op *MaxPool2D) Output(inputs ...Spec) (Spec, error) { return outputOf(op, inputs) }
 
 // Geometry checks the operator as Output does, and returns its sizes.
-func (op *MaxPool2D) Geometry(inputs ...Spec) (Geometry, error) {
-	return sizeWith((*checker).maxPool, op, inputs).geometry()
-}
+func (op *MaxPool2D) Geometry(inputs ...Spec) (Geometry, error) { return geometryOf(op, inputs) }
 
-func (c *checker) maxPool(op *MaxPool2D, inputs []Spec) (Geometry, Spec) {
+func (op *MaxPool2D) size(c *checker, inputs []Spec) (Geometry, Spec) {
 	if c.inputs(inputs, 1) && inputs[0].DType == Bool {
 		c.fail("input", "is bool; it must hold numbers")
 	}

@@ -56,8 +56,10 @@ func Specs(tensors ...AnyTensor) []Spec {
 
 // Validate reports whether op can run on the inputs. The error is a [*ParamError].
 func Validate(op Operator, inputs ...AnyTensor) error {
-	if err := checkOperator(op); err != nil {
-		return err
+	if err := sealed.Check(op); errors.Is(err, sealed.ErrNil) {
+		return errNilOperator()
+	} else if err != nil {
+		return &ParamError{Op: "ops", Field: "op", Reason: err.Error()}
 	}
 	c, names := checker{op: op}, op.inputNames()
 	c.count(len(inputs), 0)
@@ -71,17 +73,6 @@ func Validate(op Operator, inputs ...AnyTensor) error {
 	}
 	_, err := op.Output(Specs(inputs...)...)
 	return err
-}
-
-func checkOperator(op Operator) error {
-	err := sealed.Check(op)
-	switch {
-	case errors.Is(err, sealed.ErrNil):
-		return errNilOperator()
-	case err != nil:
-		return &ParamError{Op: "ops", Field: "op", Reason: err.Error()}
-	}
-	return nil
 }
 
 func errNilOperator() error { return &ParamError{Op: "ops", Field: "op", Reason: "is nil"} }
@@ -137,10 +128,8 @@ func (c *checker) enum(field string, value uint8, names []string) {
 
 // result returns the output's spec, or the first broken rule.
 func (c *checker) result(output Spec) (Spec, error) {
-	if c.ok() {
-		if err := output.check(); err != nil {
-			c.fail("output", "%v", err)
-		}
+	if err := output.check(); err != nil {
+		c.fail("output", "%v", err)
 	}
 	if !c.ok() {
 		return Spec{}, c.err

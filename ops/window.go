@@ -62,32 +62,36 @@ type Geometry struct {
 	Before, After     HW // padding: top and left, bottom and right
 }
 
-// sizeWith runs the check of a windowed operator, which gives its sizes and its output.
-func sizeWith[Op interface {
+// windowed is an operator with a Geometry.
+type windowed interface {
 	comparable
 	Operator
-}](check func(*checker, Op, []Spec) (Geometry, Spec), op Op, inputs []Spec) sized {
+	// size tells c of any rule that the operator breaks. Its results count only if there is none.
+	size(c *checker, inputs []Spec) (Geometry, Spec)
+}
+
+func outputOf[Op windowed](op Op, inputs []Spec) (Spec, error) {
+	_, output, err := checkWindowed(op, inputs)
+	return output, err
+}
+
+func geometryOf[Op windowed](op Op, inputs []Spec) (Geometry, error) {
+	g, _, err := checkWindowed(op, inputs)
+	return g, err
+}
+
+func checkWindowed[Op windowed](op Op, inputs []Spec) (Geometry, Spec, error) {
 	var none Op
 	if op == none {
-		return sized{err: errNilOperator()}
+		return Geometry{}, Spec{}, errNilOperator()
 	}
 	c := checker{op: op}
-	g, output := check(&c, op, inputs)
+	g, output := op.size(&c, inputs)
 	if _, err := c.result(output); err != nil {
-		return sized{err: err}
+		return Geometry{}, Spec{}, err
 	}
-	return sized{g, output, nil}
+	return g, output, nil
 }
-
-// sized answers both Output and Geometry.
-type sized struct {
-	g    Geometry
-	spec Spec
-	err  error
-}
-
-func (s sized) output() (Spec, error)       { return s.spec, s.err }
-func (s sized) geometry() (Geometry, error) { return s.g, s.err }
 
 // image starts a Geometry from a batch of images.
 func (c *checker) image(input Spec, layout Layout) (g Geometry) {

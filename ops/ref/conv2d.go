@@ -99,9 +99,7 @@ func (v *conv) floatCell(at []int, t *Trace) (Cell, error) {
 		return x * w
 	})
 	_, f, _ := v.image.split(at)
-	s.addBias(v.Bias, f, t)
-	cell := s.cell(formatOf(v.x.Spec().DType))
-	cell.Products, cell.Channel = s.products, f
+	cell := s.filterCell(v.Bias, f, v.x.Spec().DType, t)
 	switch y := cell.Float; v.Activation {
 	case ops.ActivationReLU:
 		cell.Float = max(y, 0)
@@ -113,12 +111,15 @@ func (v *conv) floatCell(at []int, t *Trace) (Cell, error) {
 	return cell, nil
 }
 
-// addBias ends the products of filter f.
-func (s *sum) addBias(bias ops.AnyTensor, f int, t *Trace) {
+// filterCell ends the products of filter f with its bias.
+func (s *sum) filterCell(bias ops.AnyTensor, f int, dtype ops.DType, t *Trace) Cell {
 	products := s.value
 	t.gather(CombineSum, "sum", products, "Σ x·w over %d terms", s.products)
 	if bias != nil {
 		s.addend(bias.Float(f))
 		t.step("bias", s.value, "%v + %v", products, bias.Float(f))
 	}
+	cell := s.cell(formatOf(dtype))
+	cell.Products, cell.Channel = s.products, f
+	return cell
 }

@@ -31,14 +31,8 @@ func (w window) spread(rule ops.AutoPad, outputPadding []int) {
 		}
 		a.Out = whole - a.Before - a.After
 		a.formula = func(a Axis) string {
-			cut := func(pad int) string {
-				if pad == 0 {
-					return "− 0"
-				}
-				return signed(-pad)
-			}
 			return fmt.Sprintf("(%d − 1)·%d + %d %s %s + %d",
-				a.In, a.Stride, a.extent(), cut(a.Before), cut(a.After), extra)
+				a.In, a.Stride, a.extent(), minus(a.Before), minus(a.After), extra)
 		}
 	}
 }
@@ -143,8 +137,5 @@ func (v *transposed) cell(at []int, t *Trace) (Cell, error) {
 			}
 		}
 	}
-	s.addBias(v.Bias, f, t)
-	cell := s.cell(formatOf(v.x.Spec().DType))
-	cell.Products, cell.Channel = s.products, f
-	return cell, nil
+	return s.filterCell(v.Bias, f, v.x.Spec().DType, t), nil
 }

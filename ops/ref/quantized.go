@@ -170,7 +170,7 @@ func precise(v int64, e int) preciseNumber { return preciseNumber(math.Ldexp(flo
 
 func (n preciseNumber) String() string { return fmt.Sprintf("%.11g", float64(n)) }
 
-// minus is a zero point, printed as it is subtracted.
+// minus is a zero point or a crop, printed as it is subtracted.
 type minus int64
 
 func (z minus) String() string {
