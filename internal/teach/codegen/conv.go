@@ -105,16 +105,13 @@ func (p *script) tfConv(op *ops.Conv2D, depthwise bool) {
 	}
 	arguments := fmt.Sprintf("strides=%s, padding=%q%s",
 		pair(p.Stride), padding, keyword("dilations", pair(p.Dilation), 1))
-	switch {
-	case depthwise && p.Stride[0] == p.Stride[1] && p.Dilation == ones:
+	if depthwise && p.Stride[0] == p.Stride[1] && p.Dilation == ones {
 		p.update("w", p.reshape, commas(p.Window[0], p.Window[1], p.Channels, -1))
 		p.line("y = tf.nn.depthwise_conv2d(x, w, [1, %s, 1], %q)", commas(p.Stride[:]...), padding)
-	default:
+	} else {
 		p.tfByGroup("tf.nn.conv2d(x, w, " + arguments + ")")
 	}
-	if op.Bias != nil {
-		p.line("y = y + bias")
-	}
+	p.addBias(op.Bias)
 }
 
 // tfByGroup evaluates an expression of x and w for each group by itself.
@@ -148,7 +145,9 @@ func convTranspose(p *script) error {
 		p.line("y = F.conv_transpose2d(%s%s)",
 			p.torchArguments(op.Bias != nil, p.Before), keyword("output_padding", pair(op.OutputPadding), 0))
 	case !p.torch && p.isTFSame(op):
-		p.tfTransposeSame(op)
+		p.reorder("w", "iohw", "hwoi")
+		p.tfByGroup(p.tfTranspose("w", p.Out, "SAME"))
+		p.addBias(op.Bias)
 	default:
 		p.stampAndCut(op)
 	}
@@ -164,14 +163,6 @@ func (p *script) isTFSame(op *ops.ConvTranspose2D) bool {
 		same = same && before == max(p.Window[axis]-p.Stride[axis], 0)/2
 	}
 	return same && p.Dilation == ones
-}
-
-func (p *script) tfTransposeSame(op *ops.ConvTranspose2D) {
-	p.reorder("w", "iohw", "hwoi")
-	p.tfByGroup(p.tfTranspose("w", p.Out, "SAME"))
-	if op.Bias != nil {
-		p.line("y = y + bias")
-	}
 }
 
 // tfTranspose is the call that gives one group's output, of a size.
@@ -198,7 +189,11 @@ func (p *script) stampAndCut(op *ops.ConvTranspose2D) {
 	if cut := cropping(pads); cut != "" {
 		p.line("y = y%s  # padding is cut off the output", cut)
 	}
-	if op.Bias != nil {
+	p.addBias(op.Bias)
+}
+
+func (p *script) addBias(bias ops.AnyTensor) {
+	if bias != nil {
 		p.line("y = y + bias%s", p.either("[:, None, None]", ""))
 	}
 }

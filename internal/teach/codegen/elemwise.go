@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -25,11 +26,7 @@ var formulas = map[ops.ElemwiseMode]string{
 const tfBroadcastRank = 5
 
 func elemwise(p *script) error {
-	mode := p.Op.(*ops.Elemwise).Mode
-	out, err := p.Op.Output(ops.Specs(p.Inputs...)...)
-	if err != nil {
-		return err
-	}
+	mode, out := p.Op.(*ops.Elemwise).Mode, catalog.Output(p.Case)
 	integers := !out.DType.IsFloat()
 	if !p.torch && mode == ops.Pow && integers && holds(p.Inputs[1], func(v float64) bool { return v < 0 }) {
 		return errors.New("TensorFlow refuses to raise an integer to a negative power")

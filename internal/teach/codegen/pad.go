@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -37,9 +38,7 @@ func pad(p *script) error {
 		p.padByMode("y", shape, pads, op.Mode)
 	}
 	if packed {
-		for axis := range shape {
-			shape[axis] += pads[axis][0] + pads[axis][1]
-		}
+		shape = catalog.OutputForm(p.Case).Shape
 		p.padConstant("y", [][2]int{{}, {0, -shape[1] & 3}, {}, {}}, "0")
 		p.update("y", p.reshape, commas(shape[0], -1, 4, shape[2], shape[3]))
 		p.update("y", p.permute, "0, 1, 3, 4, 2")

@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -80,7 +81,8 @@ func maxPool(p *script) error {
 		p.update("x", p.cast+"  # with channels last, the type must also hold an index", ops.Int32)
 	}
 	// TensorFlow's pool can drop a NaN, and starts from the least finite float.
-	plain := p.dtype == ops.Float32 && p.finite()
+	special := func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
+	plain := p.dtype == ops.Float32 && !holds(p.Inputs[0], special)
 	padding, ok := p.ownPadding(op.Padding, op.CeilMode)
 	switch lowest, _ := p.dtype.Range(); {
 	case ok && (p.torch || plain && p.Dilation == ones):

@@ -2,9 +2,7 @@ package codegen
 
 import (
 	"fmt"
-	"math"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/window"
@@ -197,11 +195,4 @@ func holds(t ops.AnyTensor, test func(float64) bool) bool {
 		}
 	}
 	return false
-}
-
-// finite reports whether the case is free of NaNs and infinities.
-func (p *script) finite() bool {
-	return !slices.ContainsFunc(p.tensors, func(t named) bool {
-		return holds(t, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
-	})
 }

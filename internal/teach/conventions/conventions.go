@@ -8,7 +8,6 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
-	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -27,9 +26,11 @@ func Notes(c ops.Case) (notes []string) {
 // rule is a note, and when it holds.
 type rule struct {
 	operators []string
-	applies   func(facts) bool
+	applies   condition
 	note      string
 }
+
+type condition func(facts) bool
 
 // facts is what the rules ask about a case.
 type facts struct {
@@ -55,23 +56,17 @@ func factsOf(c ops.Case) facts {
 		f.settings[s.Name] = s.Value
 	}
 	if g, ok := catalog.Geometry(c); ok {
-		extra, _ := param.Ints(f.settings["output_padding"]) // Most operators have none.
 		for i := range 2 {
 			x := axis{n: g.In[i], b: g.Before[i], a: g.After[i], k: g.Window[i], s: g.Stride[i], d: g.Dilation[i]}
 			x.e, x.beyond = window.Along(g, i).Extent(), window.Along(g, i).Reach()
-			if len(extra) > 0 {
-				x.p = extra[i%len(extra)]
+			if op, ok := c.Op.(*ops.ConvTranspose2D); ok {
+				x.p = op.OutputPadding[i]
 			}
 			f.axes = append(f.axes, x)
 		}
 	}
 	if pad, ok := c.Op.(*ops.Pad); ok {
-		shape := slices.Clone(c.Inputs[0].Spec().Shape)
-		if pad.Layout == ops.NC4HW4 && pad.Channels > 0 {
-			shape[1] = pad.Channels
-		} else if pad.Layout == ops.NC4HW4 {
-			shape[1] *= 4
-		}
+		shape := catalog.Open(c).Forms()[0].Shape
 		for i, amounts := range pad.Padding {
 			f.axes = append(f.axes, axis{n: shape[i], b: amounts[0], a: amounts[1]})
 		}
@@ -80,26 +75,28 @@ func factsOf(c ops.Case) facts {
 }
 
 // is holds if a setting has one of some values.
-func is(name string, values ...string) func(facts) bool {
+func is(name string, values ...string) condition {
 	return func(f facts) bool { return slices.Contains(values, f.settings[name]) }
 }
 
-// typed holds if the case has a tensor of a name and a type.
-func typed(name string, dtype ops.DType) func(facts) bool {
-	return func(f facts) bool { return f.tensors[name] != nil && f.tensors[name].Spec().DType == dtype }
+// typed holds if the case has a tensor of a name and one of some types.
+func typed(name string, dtypes ...ops.DType) condition {
+	return func(f facts) bool {
+		return f.tensors[name] != nil && slices.Contains(dtypes, f.tensors[name].Spec().DType)
+	}
 }
 
 // some holds if a condition does on either axis.
-func some(condition func(axis) bool) func(facts) bool {
-	return func(f facts) bool { return slices.ContainsFunc(f.axes, condition) }
+func some(holds func(axis) bool) condition {
+	return func(f facts) bool { return slices.ContainsFunc(f.axes, holds) }
 }
 
-func not(condition func(facts) bool) func(facts) bool {
-	return func(f facts) bool { return !condition(f) }
+func not(holds condition) condition {
+	return func(f facts) bool { return !holds(f) }
 }
 
-func all(conditions ...func(facts) bool) func(facts) bool {
+func all(conditions ...condition) condition {
 	return func(f facts) bool {
-		return !slices.ContainsFunc(conditions, func(holds func(facts) bool) bool { return !holds(f) })
+		return !slices.ContainsFunc(conditions, func(holds condition) bool { return !holds(f) })
 	}
 }

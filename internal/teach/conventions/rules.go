@@ -39,13 +39,12 @@ var (
 	// overhangs holds if the last window of ceil_mode passes the padding.
 	overhangs = all(is("ceil_mode", "true"), some(func(x axis) bool { return x.beyond > x.a }))
 	countsPad = is("count_include_pad", "true")
-	eightBit  = not(all(not(typed("input", ops.Uint8)), not(typed("input", ops.Int8))))
 )
 
-func mode(name string) func(facts) bool { return all(is("pad_mode", name), padded) }
+func mode(name string) condition { return all(is("pad_mode", name), padded) }
 
 // unread holds if the last window stops some cells short of the input's end, or more.
-func unread(cells int) func(facts) bool {
+func unread(cells int) condition {
 	return some(func(x axis) bool { return -x.beyond >= cells })
 }
 
@@ -152,7 +151,7 @@ var rules = []rule{
 		"PyTorch counts padding in the divisor by default; TensorFlow and ONNX do not."},
 	{pools, overhangs,
 		"PyTorch and ONNX keep this last, partial window only when given ceil_mode."},
-	{maxPool, not(eightBit),
+	{maxPool, not(typed("input", ops.Uint8, ops.Int8)),
 		"A NaN wins the maximum, as in PyTorch; TensorFlow, ONNX Runtime can drop it."},
 	{convs, all(is("multiplier_precision", "float64"), typed("input", ops.Uint8)),
 		"For uint8, TFLite computes the multiplier as float32_product."},

@@ -37,7 +37,7 @@ type Figure struct {
 	Options
 	subject *explain.Subject
 	theme   theme
-	fonts   *fonts
+	fonts   fonts
 
 	output *grid
 	grids  []*grid // from left to right, ending with output
@@ -58,16 +58,13 @@ func New(c ops.Case, options Options) (*Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Figure{Options: options, subject: subject, theme: light}
+	f := &Figure{Options: options, subject: subject, theme: light, fonts: fonts{}}
 	f.Width = cmp.Or(f.Width, slideWidth)
 	if f.Report == nil {
 		f.Report = func(string, int, int) {}
 	}
 	if f.Dark {
 		f.theme = dark
-	}
-	if f.fonts, err = newFonts(); err != nil {
-		return nil, err
 	}
 	traces, err := f.traceOutput()
 	if err != nil {

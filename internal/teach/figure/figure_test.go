@@ -13,6 +13,9 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/image/font/gofont/goregular"
+	"golang.org/x/image/font/opentype"
+
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog/catalogtest"
 	"github.com/opexplorer/opexplorer/internal/cases/generate"
@@ -106,6 +109,7 @@ func TestALargeOutputHasBoundedSteps(t *testing.T) {
 }
 
 func TestRandomCasesShowTheirTermsAndFit(t *testing.T) {
+	regular := must(opentype.Parse(goregular.TTF))
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, o := range catalog.All() {
 		generator := must(generate.New(o))
@@ -121,7 +125,7 @@ func TestRandomCasesShowTheirTermsAndFit(t *testing.T) {
 			}
 			for _, text := range d.texts {
 				for _, r := range text.runs {
-					if strings.ContainsFunc(r.words, func(r rune) bool { return must(f.fonts.regular.GlyphIndex(nil, r)) == 0 }) {
+					if strings.ContainsFunc(r.words, func(r rune) bool { return must(regular.GlyphIndex(nil, r)) == 0 }) {
 						t.Fatalf("%s: the font lacks a glyph of %q", o.Name, r.words)
 					}
 				}

@@ -1,7 +1,6 @@
 package figure
 
 import (
-	"errors"
 	"strings"
 
 	"golang.org/x/image/font"
@@ -16,30 +15,22 @@ var typeset = strings.NewReplacer(
 ).Replace
 
 // fonts makes each face once.
-type fonts struct {
-	regular, bold *opentype.Font
-	faces         map[style]font.Face
-}
+type fonts map[style]font.Face
 
-func newFonts() (*fonts, error) {
-	regular, regularErr := opentype.Parse(goregular.TTF)
-	bold, boldErr := opentype.Parse(gobold.TTF)
-	return &fonts{regular, bold, map[style]font.Face{}}, errors.Join(regularErr, boldErr)
-}
-
-func (f *fonts) face(s style) font.Face {
-	if f.faces[s] == nil {
-		source := f.regular
+func (f fonts) face(s style) font.Face {
+	if f[s] == nil {
+		file := goregular.TTF
 		if s.bold {
-			source = f.bold
+			file = gobold.TTF
 		}
-		// NewFace has no failing path.
-		f.faces[s], _ = opentype.NewFace(source, &opentype.FaceOptions{Size: float64(s.size), DPI: 72})
+		// The fonts are built in, and NewFace has no failing path.
+		source, _ := opentype.Parse(file)
+		f[s], _ = opentype.NewFace(source, &opentype.FaceOptions{Size: float64(s.size), DPI: 72})
 	}
-	return f.faces[s]
+	return f[s]
 }
 
-func (f *fonts) width(s style, runs ...run) (width int) {
+func (f fonts) width(s style, runs ...run) (width int) {
 	for _, r := range runs {
 		width += font.MeasureString(f.face(s), r.words).Round()
 	}
@@ -47,7 +38,7 @@ func (f *fonts) width(s style, runs ...run) (width int) {
 }
 
 // fit shrinks a style until the runs are no wider than room.
-func (f *fonts) fit(s style, room int, runs ...run) style {
+func (f fonts) fit(s style, room int, runs ...run) style {
 	if width := f.width(s, runs...); width > room {
 		s.size = max(1, s.size*room/width)
 	}

@@ -43,10 +43,7 @@ type Step struct {
 
 // Builtin returns the course that comes with the program.
 func Builtin() ([]*Lesson, error) {
-	paths, err := fs.Glob(lessons.Files, "*.txt")
-	if err != nil {
-		return nil, err
-	}
+	paths, _ := fs.Glob(lessons.Files, "*.txt") // Only a bad pattern fails.
 	course := make([]*Lesson, len(paths))
 	for i, path := range paths {
 		data, err := lessons.Files.ReadFile(path)
