@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"testing"
 
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
@@ -53,11 +52,7 @@ func Check(tb testing.TB, options Options) {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	goroutines := runtime.GOMAXPROCS(0)
-	if options.Kernel != nil {
-		goroutines = 1
-	}
-	run := func() { v.RunAll(tb.Context(), cmp.Or(options.Cases, 1000), verify.Shard{}, goroutines) }
+	run := func() { v.RunAll(tb.Context(), cmp.Or(options.Cases, 1000), verify.Shard{}, 0) }
 	run()
 	if stats := v.Stats(); stats.NearlyAllDeclined() {
 		fits := v.Fits(tb.Context())

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
 	"iter"
 	"os"
 	"slices"
@@ -22,10 +21,7 @@ import (
 // caseUse is what a command does with the cases that it is given.
 type caseUse struct {
 	complete bool // make up the tensors that an operator's flags leave out
-	optional bool // the command also runs without cases
-	// showsRemarks keeps the entries' remarks off standard error, since run shows them itself.
-	showsRemarks bool
-	run          func(context.Context, iter.Seq[casefile.Entry]) error
+	run      func(context.Context, iter.Seq[casefile.Entry]) error
 	// network, if set, takes a lone argument that is a model, or for the explorer a stack,
 	// in place of run.
 	network func(ctx context.Context, path string) error
@@ -35,7 +31,7 @@ type caseUse struct {
 func (a *app) takeCases(cmd *cobra.Command, use caseUse) {
 	cmd.Args = cobra.ArbitraryArgs
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		if len(paths) == 0 && !use.optional {
+		if len(paths) == 0 && cmd.HasParent() {
 			return fmt.Errorf("%s needs an operator, a case file, or - for standard input; see %s --help",
 				cmd.Name(), cmd.CommandPath())
 		}
@@ -49,7 +45,7 @@ func (a *app) takeCases(cmd *cobra.Command, use caseUse) {
 		if err := checkFirstArgument(cmd, paths); err != nil {
 			return err
 		}
-		return use.run(cmd.Context(), a.entriesFor(use, a.decodeCases(paths)))
+		return use.run(cmd.Context(), a.readCases(paths))
 	}
 	// A mistyped operator's flags would otherwise hide the real mistake.
 	cmd.SetFlagErrorFunc(func(failed *cobra.Command, err error) error {
@@ -81,31 +77,7 @@ func checkFirstArgument(cmd *cobra.Command, args []string) error {
 	return fmt.Errorf("%s is no file, operator or command; %s", words.Quote(args[0]), words.Suggest(args[0], known))
 }
 
-// readCases yields the cases of some files, and prints the remarks on them.
 func (a *app) readCases(paths []string) iter.Seq[casefile.Entry] {
-	return a.entriesFor(caseUse{}, a.decodeCases(paths))
-}
-
-// entriesFor prints each entry's remarks before it is used, unless the use will show them.
-func (a *app) entriesFor(use caseUse, entries iter.Seq[casefile.Entry]) iter.Seq[casefile.Entry] {
-	return func(yield func(casefile.Entry) bool) {
-		for entry := range entries {
-			// What was left out may be why a case is refused.
-			if !use.showsRemarks || entry.Err != nil {
-				for _, remark := range entry.Remarks {
-					printRemark(a.stderr, remark)
-				}
-			}
-			if !yield(entry) {
-				return
-			}
-		}
-	}
-}
-
-func printRemark(stderr io.Writer, remark string) { writeLine(stderr, "note: %s", []any{remark}) }
-
-func (a *app) decodeCases(paths []string) iter.Seq[casefile.Entry] {
 	return func(yield func(casefile.Entry) bool) {
 		for _, path := range paths {
 			entries := casefile.ReadFile(path, a.limits)
@@ -133,7 +105,7 @@ func (a *app) operatorCommand(parent *cobra.Command, o *catalog.Operator, use ca
 		entry.Case, entry.Err = flags.build(a.limits, use.complete, func(remark string) {
 			entry.Remarks = append(entry.Remarks, remark)
 		})
-		return use.run(cmd.Context(), a.entriesFor(use, slices.Values([]casefile.Entry{entry})))
+		return use.run(cmd.Context(), slices.Values([]casefile.Entry{entry}))
 	}
 	return cmd
 }
@@ -142,6 +114,7 @@ func (a *app) operatorCommand(parent *cobra.Command, o *catalog.Operator, use ca
 func (a *app) eachCase(handle func(context.Context, casefile.Entry) error) caseUse {
 	return caseUse{run: func(ctx context.Context, entries iter.Seq[casefile.Entry]) error {
 		for entry := range entries {
+			a.remark(entry.Remarks...)
 			err := entry.Err
 			if err == nil {
 				err = handle(ctx, entry)

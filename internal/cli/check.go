@@ -58,6 +58,7 @@ func (a *app) checkPath(ctx context.Context, root string, t *tally) {
 		}
 	}
 	for entry := range a.readCases(paths) {
+		a.remark(entry.Remarks...)
 		a.checkEntry(ctx, entry, nil, t)
 	}
 	for _, folder := range folders {

@@ -32,7 +32,9 @@ func diagnoseCommand(a *app) *cobra.Command {
 			return err
 		}
 		c := entry.Case
-		if err := got.attach(&c, a.limits); err != nil {
+		remarks, err := got.attach(&c, a.limits)
+		a.remark(remarks...)
+		if err != nil {
 			return err
 		}
 		collectSoonerIfLarge(c)

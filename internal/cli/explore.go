@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,8 +23,8 @@ func (a *app) exploreFrom(root *cobra.Command) {
 		"the explorer's colours: dark or light (default as the terminal says)")
 	root.PersistentFlags().BoolVar(&a.ascii, "ascii", false, "draw the explorer with ASCII characters alone")
 	a.takeCases(root, caseUse{
-		complete: true, optional: true, showsRemarks: true,
-		run: func(ctx context.Context, entries iter.Seq[casefile.Entry]) error { return a.explore(ctx, entries, got) },
+		complete: true,
+		run:      func(ctx context.Context, entries iter.Seq[casefile.Entry]) error { return a.explore(ctx, entries, got) },
 		network: func(ctx context.Context, path string) error {
 			if got.source != "" {
 				return refuseGot(got.source, path)
@@ -54,14 +55,16 @@ func (a *app) uiOptions() ui.Options {
 func (a *app) explore(ctx context.Context, entries iter.Seq[casefile.Entry], got gotFlags) error {
 	options := a.uiOptions()
 	options.Precision = got.precision
-	got.remark = func(remark string) { options.Remarks = append(options.Remarks, remark) }
 	for entry := range entries {
-		if entry.Err == nil {
-			options.Remarks = append(options.Remarks, entry.Remarks...)
-			entry.Err = got.attach(&entry.Case, a.limits)
-		}
 		if entry.Err != nil {
+			a.remark(entry.Remarks...) // What was left out may be why the case is refused.
 			a.refuse(entry.Err)
+			continue
+		}
+		remarks, err := got.attach(&entry.Case, a.limits)
+		options.Remarks = slices.Concat(options.Remarks, entry.Remarks, remarks)
+		if err != nil {
+			a.refuse(err)
 			continue
 		}
 		options.Cases = append(options.Cases, entry.Case)

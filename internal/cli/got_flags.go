@@ -15,16 +15,12 @@ import (
 )
 
 // gotFlags name somebody else's output, and the precision that it was computed in.
-type gotFlags struct {
-	source, precision string
-	remark            func(string) // hears what was left out of the output; add points it at standard error
-}
+type gotFlags struct{ source, precision string }
 
 // add gives the flags to a command that takes cases and to its operators, but
 // not to its other subcommands.
 func (g *gotFlags) add(cmd *cobra.Command) {
 	cmd.Flags().Func("got", "the output to compare with ref, a `TENSOR` (default the case's own got)", g.setSource)
-	g.remark = func(remark string) { printRemark(cmd.ErrOrStderr(), remark) }
 	cmd.Flags().StringVar(&g.precision, "precision", "",
 		"of that output: "+strings.Join(compare.Precisions, ", ")+" (default full)")
 	_ = cmd.RegisterFlagCompletionFunc("precision",
@@ -49,15 +45,17 @@ func (g *gotFlags) setSource(source string) error {
 }
 
 // attach sets a valid case's Got from --got, if that was given, and reads it as the case's output.
-func (g gotFlags) attach(c *ops.Case, limits limit.Limits) (err error) {
+// It returns the remarks on the file.
+func (g gotFlags) attach(c *ops.Case, limits limit.Limits) (remarks []string, err error) {
 	if g.source != "" {
-		hint := catalog.Hint{Name: "got", Layout: catalog.LayoutOf(*c), Remark: g.remark}.About("--got")
+		remark := func(text string) { remarks = append(remarks, text) }
+		hint := catalog.Hint{Name: "got", Layout: catalog.LayoutOf(*c), Remark: remark}.About("--got")
 		if c.Got, err = tensorio.Load(g.source, hint, limits); err != nil {
-			return fmt.Errorf("--got: %w", err)
+			return remarks, fmt.Errorf("--got: %w", err)
 		}
 	}
 	if c.Got != nil {
 		c.Got = catalog.AsOutput(*c, c.Got)
 	}
-	return nil
+	return remarks, nil
 }

@@ -59,9 +59,7 @@ func (a *app) findLesson(source string) (*lesson.Lesson, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, remark := range l.Remarks {
-		printRemark(a.stderr, remark)
-	}
+	a.remark(l.Remarks...)
 	return l, nil
 }
 

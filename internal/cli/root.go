@@ -141,6 +141,13 @@ func (a *app) printf(format string, args ...any) { writeLine(a.stdout, format, a
 
 func (a *app) notef(format string, args ...any) { writeLine(a.stderr, format, args) }
 
+// remark says what was left out of a file, or could be read another way.
+func (a *app) remark(remarks ...string) {
+	for _, remark := range remarks {
+		a.notef("note: %s", remark)
+	}
+}
+
 func writeLine(w io.Writer, format string, args []any) {
 	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
 		fmt.Fprintln(w, words.Plain(line))

@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/signal"
-	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -128,18 +127,14 @@ func (a *app) verify(ctx context.Context, f *verifyFlags) error {
 	if os.Getenv("GOGC") == "" {
 		defer debug.SetGCPercent(debug.SetGCPercent(800))
 	}
-	goroutines := runtime.GOMAXPROCS(0)
-	if f.options.Kernel != nil {
-		goroutines = 1
-	}
 	start := time.Now()
 	endProgress := a.showProgress(ctx, v, start)
 	ctx = progress.Mute(ctx)
-	v.RunAll(ctx, f.cases, shard, goroutines)
+	v.RunAll(ctx, f.cases, shard, 0)
 	misfit := findMisfit(ctx, v, f)
 	if misfit != nil && f.mayNarrow && v.Narrow(misfit.fits) {
 		misfit.Rerun = true
-		v.RunAll(ctx, f.cases, shard, goroutines)
+		v.RunAll(ctx, f.cases, shard, 0)
 	}
 	elapsed := time.Since(start)
 	endProgress()
@@ -153,6 +148,7 @@ func (a *app) verify(ctx context.Context, f *verifyFlags) error {
 func (a *app) replay(ctx context.Context, v *verify.Verifier, f *verifyFlags) {
 	report := verifyReport{Failures: []savedFailure{}}
 	for entry := range a.readCases([]string{f.replay}) {
+		a.remark(entry.Remarks...)
 		if entry.Err != nil {
 			a.refuse(entry.Err)
 			continue

@@ -175,7 +175,7 @@ func (a *app) saveFailure(failure *verify.Failure, f *verifyFlags) savedFailure 
 func describeFailure(failure *verify.Failure, path string, f *verifyFlags) savedFailure {
 	saved := savedFailure{
 		File: path, Property: failure.Property, Kind: failure.Kind, Message: failure.Message,
-		When: failure.When, Cause: failure.StaleCause(), Diagnosis: failure.Diagnosis, Stderr: failure.Stderr,
+		When: failure.When, Cause: failure.StaleCause, Diagnosis: failure.Diagnosis, Stderr: failure.Stderr,
 		Case: casefile.Encode(failure.Case),
 	}
 	if failure.Earlier != nil {

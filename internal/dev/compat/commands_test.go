@@ -40,7 +40,8 @@ func surface(t *testing.T, path ...string) []string {
 	if !strings.Contains(help, "[command]") || name == "opexplorer help" {
 		return lines
 	}
-	for _, match := range subcommand.FindAllStringSubmatch(run(t, append(append([]string{"__complete"}, path...), "")...), -1) {
+	completions := run(t, append(append([]string{"__complete"}, path...), "")...)
+	for _, match := range subcommand.FindAllStringSubmatch(completions, -1) {
 		lines = append(lines, surface(t, append(path[:len(path):len(path)], match[1])...)...)
 	}
 	return lines

@@ -46,7 +46,8 @@ func TestVersion1FilesMeanTheSame(t *testing.T) {
 	if got := run(t, append([]string{"check"}, cases...)...); !strings.HasSuffix(got, " passed, 0 failed, 0 skipped\n") {
 		t.Error(got)
 	}
-	if got := run(t, "field", "../../../api/v1/stacks/stack.json", "--json"); !strings.Contains(got, `"size":[10,10],"stride":[1,1]`) {
+	got := run(t, "field", "../../../api/v1/stacks/stack.json", "--json")
+	if !strings.Contains(got, `"size":[10,10],"stride":[1,1]`) {
 		t.Error(got)
 	}
 	if got := run(t, "learn", "../../../api/v1/lesson.txt", "--check"); !strings.Contains(got, "3x3") {

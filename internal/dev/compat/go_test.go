@@ -17,7 +17,8 @@ import (
 const module = "github.com/opexplorer/opexplorer/"
 
 func TestGoAPI(t *testing.T) {
-	out, err := exec.Command("go", "list", "-export", "-deps", "-f", "{{.ImportPath}} {{.Name}} {{.Export}}", module+"...").Output()
+	const format = "{{.ImportPath}} {{.Name}} {{.Export}}"
+	out, err := exec.Command("go", "list", "-export", "-deps", "-f", format, module+"...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,11 +27,13 @@ func TestGoAPI(t *testing.T) {
 	for line := range strings.Lines(string(out)) {
 		fields := strings.SplitN(strings.TrimRight(line, "\r\n"), " ", 3)
 		exports[fields[0]] = fields[2]
-		if strings.HasPrefix(fields[0], module) && !strings.Contains(fields[0], "/internal/") && fields[1] != "main" && fields[2] != "" {
+		importable := strings.HasPrefix(fields[0], module) && !strings.Contains(fields[0], "/internal/")
+		if importable && fields[1] != "main" && fields[2] != "" {
 			public = append(public, fields[0])
 		}
 	}
-	packages := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
+	open := func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) }
+	packages := importer.ForCompiler(token.NewFileSet(), "gc", open)
 	var lines []string
 	for _, path := range public {
 		p, err := packages.Import(path)

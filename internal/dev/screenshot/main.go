@@ -10,7 +10,6 @@ import (
 	"io"
 	"os"
 
-	"github.com/opexplorer/opexplorer/internal/dev/picture"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 )
 
@@ -32,9 +31,5 @@ func run(light bool) error {
 	if light {
 		fg, bg = canvas.RGB(0x20242c), canvas.RGB(0xffffff)
 	}
-	renderer, err := picture.NewRenderer(fg, bg)
-	if err != nil {
-		return err
-	}
-	return png.Encode(os.Stdout, renderer.Render(canvas.Parse(string(text))))
+	return png.Encode(os.Stdout, render(canvas.Parse(string(text)), fg, bg))
 }

@@ -30,19 +30,16 @@ type Expected struct {
 
 // Expect computes every cell of the reference output. It stops early if ctx ends.
 func Expect(ctx context.Context, op ops.Operator, inputs ...ops.AnyTensor) (*Expected, error) {
-	d, err := ref.Define(op, inputs...)
+	return ExpectAt(ctx, ops.Case{Op: op, Inputs: inputs}, nil)
+}
+
+// ExpectAt is Expect for the cells at some offsets, or at all for nil.
+func ExpectAt(ctx context.Context, c ops.Case, offsets []int) (*Expected, error) {
+	d, err := ref.Define(c.Op, c.Inputs...)
 	if err != nil {
 		return nil, err
 	}
-	e := &Expected{Spec: d.Output()}
-	if err := e.Compute(ctx, d); err != nil {
-		return nil, err
-	}
-	return e, nil
-}
-
-// Compute sets Cells, for the given Spec and Offsets.
-func (e *Expected) Compute(ctx context.Context, d *ref.Definition) (err error) {
+	e := &Expected{Spec: d.Output(), Offsets: offsets}
 	count, indexes := e.Spec.Shape.Len(), fill.Cells(e.Spec.Shape)
 	if e.Offsets != nil {
 		count, indexes = len(e.Offsets), func(yield func(int, []int) bool) {
@@ -56,13 +53,13 @@ func (e *Expected) Compute(ctx context.Context, d *ref.Definition) (err error) {
 	e.Cells = make([]ref.Cell, count)
 	for i, at := range indexes {
 		if i%256 == 0 && ctx.Err() != nil {
-			return ctx.Err()
+			return nil, ctx.Err()
 		}
 		if e.Cells[i], err = d.Cell(at...); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	return e, nil
 }
 
 func (e *Expected) offset(i int) int {

@@ -47,7 +47,7 @@ func (e *examiner) cellAt(place int) (ref.Cell, error) {
 			return cell, nil
 		}
 	}
-	return e.cell(e.at)
+	return e.cell(e.at...)
 }
 
 // finding is one cell's error, beside three bounds that each hold the one before.
@@ -125,7 +125,7 @@ func (e *examiner) inputShift(f finding) (shift float64, reproduced bool) {
 		}
 	}
 	for _, cellAt := range e.roundedCells {
-		cell, err := cellAt(e.at)
+		cell, err := cellAt(e.at...)
 		switch {
 		case err != nil:
 		case !finite(f.miss) || !finite(cell.Float):

@@ -10,7 +10,7 @@ import (
 )
 
 // Evaluator computes an output at an index. It serves one goroutine.
-type Evaluator func(at []int) (ref.Cell, error)
+type Evaluator func(at ...int) (ref.Cell, error)
 
 // Claim is what somebody's output is said to be: a valid case's output, unless
 // the other fields say more.
@@ -83,7 +83,7 @@ func newJudge(claim Claim, got ops.AnyTensor, tolerance Tolerance) (*judge, erro
 	}
 	if claim.Cells == nil {
 		claim.Spec = d.Output()
-		claim.Cells = func(d *ref.Definition) Evaluator { return func(at []int) (ref.Cell, error) { return d.Cell(at...) } }
+		claim.Cells = func(d *ref.Definition) Evaluator { return d.Cell }
 		claim.Source = func(at []int) []int { return at }
 	}
 	channels := 1 // Only a convolution's cells tell theirs.
@@ -93,13 +93,8 @@ func newJudge(claim Claim, got ops.AnyTensor, tolerance Tolerance) (*judge, erro
 	}
 	return &judge{
 		Claim: claim, got: got, definition: d, channels: channels,
-		gauge: NewGauge(claim.Case, claim.Spec.DType, tolerance),
-		rounded: sync.OnceValue(func() []*ref.Definition {
-			if !tolerance.Narrow.exists() {
-				return nil
-			}
-			return roundedCases(claim.Case, tolerance.Narrow)
-		}),
+		gauge:   NewGauge(claim.Case, claim.Spec.DType, tolerance),
+		rounded: sync.OnceValue(func() []*ref.Definition { return roundedCases(claim.Case, tolerance.Narrow) }),
 	}, nil
 }
 

@@ -63,8 +63,8 @@ func looksLike(claim Claim, got ops.AnyTensor, narrow Narrow, stores bool) bool 
 		roundedAt := j.Cells(d)
 		var actual, computed, left float64 // sums of squares: of got's errors, the format's, and their differences
 		e.sample(func(offset int) {
-			exact, _ := e.cell(e.at) // Float cells have no errors.
-			rounded, _ := roundedAt(e.at)
+			exact, _ := e.cell(e.at...) // Float cells have no errors.
+			rounded, _ := roundedAt(e.at...)
 			if stores {
 				rounded.Float = narrow.nearest(rounded.Float)
 			}
@@ -102,7 +102,7 @@ func looksLikeWinograd(claim Claim, got ops.AnyTensor, wrong Report) bool {
 	e, cells, inexact := j.examiner(), 0, signs{}
 	var errors, sums float64 // sums of squares
 	e.sample(func(offset int) {
-		exact, _ := e.cell(e.at)
+		exact, _ := e.cell(e.at...)
 		if exact.Magnitude > 0 {
 			cells++
 		}

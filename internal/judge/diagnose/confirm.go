@@ -109,7 +109,7 @@ func (s *search) cells(v *variant) func(offset int) (ref.Cell, error) {
 	}
 	claim := v.claim(s.dtype)
 	cellAt := claim.Cells(d)
-	return func(offset int) (ref.Cell, error) { return cellAt(claim.Spec.Shape.Index(offset)) }
+	return func(offset int) (ref.Cell, error) { return cellAt(claim.Spec.Shape.Index(offset)...) }
 }
 
 // judge compares all of got with v's output, and returns the estimate if the

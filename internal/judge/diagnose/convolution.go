@@ -7,11 +7,10 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
-	"github.com/opexplorer/opexplorer/ops"
 )
 
-func kernelFlip(v *variant, _ ops.Shape, add variants) {
-	kernel, form := v.tensor(catalog.Weights)
+func kernelFlip(v *variant, add variants) {
+	_, form := catalog.TensorOf(v.Case, catalog.Weights)
 	rows := strings.Index(form.Axes, "h")
 	text := "the kernel is turned by 180°: one side convolves, and the other cross-correlates"
 	fix := fmt.Sprintf("turn the kernel first: torch.flip(w, (%d, %d)), or np.flip(w, (%[1]d, %[2]d))", rows, rows+1)
@@ -21,19 +20,18 @@ func kernelFlip(v *variant, _ ops.Shape, add variants) {
 	}
 	strides := form.Shape.Strides()
 	strides[2], strides[3] = -strides[2], -strides[3]
-	turned := gather(kernel, form, form.Shape[2]*form.Shape[3]-1, strides)
-	add(v.with(catalog.Tensors{form.Name: turned}), text, fix)
+	add(v.misread(form, form.Shape[2]*form.Shape[3]-1, strides), text, fix)
 }
 
-func droppedBias(v *variant, _ ops.Shape, add variants) {
-	if bias, form := v.tensor(catalog.Bias); bias != nil {
+func droppedBias(v *variant, add variants) {
+	if bias, form := catalog.TensorOf(v.Case, catalog.Bias); bias != nil {
 		add(v.with(catalog.Tensors{form.Name: nil}), "the bias is dropped",
 			fmt.Sprintf("add the bias (%v) to the sums: bias=True in PyTorch, use_bias=True in Keras, and load its values",
 				bias.Spec()))
 	}
 }
 
-func droppedActivation(v *variant, _ ops.Shape, add variants) {
+func droppedActivation(v *variant, add variants) {
 	own := v.get("activation")
 	if own == "none" {
 		return
@@ -53,7 +51,7 @@ func droppedActivation(v *variant, _ ops.Shape, add variants) {
 	}
 }
 
-func channelOrder(v *variant, _ ops.Shape, add variants) {
+func channelOrder(v *variant, add variants) {
 	g, _ := catalog.Geometry(v.Case)
 	if g.Groups == 1 || g.Groups == g.Filters {
 		return

@@ -10,7 +10,7 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-func dilation(v *variant, _ ops.Shape, add variants) {
+func dilation(v *variant, add variants) {
 	g, _ := catalog.Geometry(v.Case)
 	if g.Dilation == (ops.HW{1, 1}) {
 		return

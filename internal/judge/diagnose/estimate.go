@@ -49,8 +49,11 @@ func (s *search) estimate(v *variant) *estimate {
 	}
 	e := &estimate{search: s, claim: claim, gauge: compare.NewGauge(v.Case, s.dtype, s.Tolerance), moved: !v.isCase()}
 	if s.dtype.IsFloat() {
-		var tensors catalog.Tensors
-		tensors, e.whole = absolute(v.tensors)
+		e.whole = true
+		tensors := compare.MapFloats(v.Case, func(x float64) float64 {
+			e.whole = e.whole && x == math.Trunc(x)
+			return math.Abs(x)
+		})
 		positive := v.with(tensors, "activation", "")
 		if positive == nil {
 			return nil
@@ -69,22 +72,6 @@ func (s *search) estimate(v *variant) *estimate {
 	e.products = max(int(catalog.Work(v.Case))/shape.Len(), 1)
 	e.channelStride, e.channels = shape.Strides()[axis], shape[axis]
 	return e
-}
-
-// absolute returns the absolute values of tensors, and whether all are whole numbers.
-func absolute(tensors catalog.Tensors) (result catalog.Tensors, whole bool) {
-	result, whole = catalog.Tensors{}, true
-	for name, t := range tensors {
-		rawmem.MakeRoom(t.Spec().Shape)
-		clone := t.Clone()
-		for offset := range t.Spec().Shape.Len() {
-			x := math.Abs(t.Float(offset))
-			clone.SetFloat(offset, x)
-			whole = whole && x == math.Trunc(x)
-		}
-		result[name] = clone
-	}
-	return result, whole
 }
 
 func sizesOf(magnitudes ops.AnyTensor) []int8 {
@@ -145,8 +132,8 @@ func (e *estimate) settled(offset int) (ref.Cell, bool) {
 // largestMagnitude returns a number that no magnitude in a convolution's output is above.
 func (v *variant) largestMagnitude() float64 {
 	g, _ := catalog.Geometry(v.Case)
-	kernel, _ := v.tensor(catalog.Weights)
-	bias, _ := v.tensor(catalog.Bias)
+	kernel, _ := catalog.TensorOf(v.Case, catalog.Weights)
+	bias, _ := catalog.TensorOf(v.Case, catalog.Bias)
 	if kernel == nil {
 		return 0
 	}

@@ -77,11 +77,9 @@ func gather(t ops.AnyTensor, form catalog.Form, start int, strides []int) ops.An
 	return result
 }
 
-// misread returns v with a tensor's memory read by other strides.
-func (v *variant) misread(form catalog.Form, strides []int) *variant {
-	d := catalog.Open(v.Case)
-	d.Put(form.Name, gather(v.tensors[form.Name], form, 0, strides))
-	return v.drafted(d)
+// misread returns v with a tensor's memory read from a start, by other strides.
+func (v *variant) misread(form catalog.Form, start int, strides []int) *variant {
+	return v.with(catalog.Tensors{form.Name: gather(catalog.TensorsOf(v.Case)[form.Name], form, start, strides)})
 }
 
 // reorderFix says how to store a tensor in the order in which it is read.
@@ -94,8 +92,8 @@ func reorderFix(name, own, order string) string {
 		"%s.permute(%s).contiguous(), or np.transpose(%[3]s, (%[4]s)).copy()", own, order, name, axes)
 }
 
-func kernelLayout(v *variant, _ ops.Shape, add variants) {
-	_, form := v.tensor(catalog.Weights)
+func kernelLayout(v *variant, add variants) {
+	_, form := catalog.TensorOf(v.Case, catalog.Weights)
 	letters, own := "oihw", form.Axes
 	if v.is(catalog.Transposed) {
 		letters = own
@@ -106,7 +104,7 @@ func kernelLayout(v *variant, _ ops.Shape, add variants) {
 		text, fix := fmt.Sprintf("the kernel's memory is read as %s, not %s", order, own), reorderFix("w", own, order)
 		if strides := stridesIn(form.Shape, letters, order); !seen[fmt.Sprint(strides)] {
 			seen[fmt.Sprint(strides)] = true
-			add(v.misread(form, strides), text, fix)
+			add(v.misread(form, 0, strides), text, fix)
 		}
 		if order != own && slices.Contains(usual, order) {
 			add(v.with(nil, "kernel_layout", order), text+", and so is its shape", fix)
@@ -114,8 +112,8 @@ func kernelLayout(v *variant, _ ops.Shape, add variants) {
 	}
 }
 
-func inputLayout(v *variant, _ ops.Shape, add variants) {
-	form := v.forms[0]
+func inputLayout(v *variant, add variants) {
+	form := v.input()
 	rank, shape := len(form.Shape), v.output().Shape
 	if rank < 2 || rank > 4 {
 		return
@@ -140,7 +138,7 @@ func inputLayout(v *variant, _ ops.Shape, add variants) {
 		}
 		if key := fmt.Sprint(in, out); !seen[key] {
 			seen[key] = true
-			misread := v.misread(form, in)
+			misread := v.misread(form, 0, in)
 			add(misread, text, fix)
 			if out != nil {
 				add(misread.moved(storedBy(shape, out)), text+", and the output is written so", fix+"; transpose the output back")
@@ -150,7 +148,7 @@ func inputLayout(v *variant, _ ops.Shape, add variants) {
 }
 
 // outputLayout tries an output that was computed in the other layout, and not transposed back.
-func outputLayout(v *variant, _ ops.Shape, add variants) {
+func outputLayout(v *variant, add variants) {
 	own := v.axes()
 	order := map[string]string{"nchw": "nhwc", "nhwc": "nchw"}[own]
 	if v.written != nil {

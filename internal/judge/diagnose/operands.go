@@ -12,11 +12,11 @@ import (
 // operands returns the names of an elementwise case's inputs.
 func (v *variant) operands() []string { return catalog.Of(v.Case).Tensors[:len(v.Inputs)] }
 
-func operandOrder(v *variant, _ ops.Shape, add variants) {
-	names := v.operands()
+func operandOrder(v *variant, add variants) {
+	names, tensors := v.operands(), catalog.TensorsOf(v.Case)
 	for i, a := range names {
 		for _, b := range names[i+1:] {
-			add(v.with(catalog.Tensors{a: v.tensors[b], b: v.tensors[a]}),
+			add(v.with(catalog.Tensors{a: tensors[b], b: tensors[a]}),
 				fmt.Sprintf("the operands %s and %s are exchanged", a, b),
 				fmt.Sprintf("keep the order %s(%s), also where the kernel swaps its operands to broadcast one",
 					v.get("mode"), strings.Join(names, ", ")))
@@ -24,21 +24,21 @@ func operandOrder(v *variant, _ ops.Shape, add variants) {
 	}
 }
 
-func leftBroadcast(v *variant, _ ops.Shape, add variants) {
+func leftBroadcast(v *variant, add variants) {
 	all, rank := catalog.Tensors{}, len(v.output().Shape)
 	var texts, fixes []string
 	offer := func(tensors catalog.Tensors, texts, fixes []string) {
 		add(v.with(tensors), "shapes are aligned at the left: "+strings.Join(texts, ", "),
 			"align at the right, as NumPy does: reshape "+strings.Join(fixes, ", "))
 	}
-	for _, name := range v.operands() {
-		spec := v.tensors[name].Spec()
+	for i, name := range v.operands() {
+		spec := v.Inputs[i].Spec()
 		if len(spec.Shape) == rank || spec.Shape.Len() == 1 {
 			continue
 		}
 		ones := slices.Repeat(ops.Shape{1}, rank-len(spec.Shape))
 		left := slices.Concat(spec.Shape, ones)
-		all[name] = v.tensors[name].Reshape(left, spec.Quantization)
+		all[name] = v.Inputs[i].Reshape(left, spec.Quantization)
 		texts = append(texts, fmt.Sprintf("%s (%v) is read as %v", name, spec.Shape, left))
 		fixes = append(fixes, fmt.Sprintf("%s to %v", name, slices.Concat(ones, spec.Shape)))
 		offer(catalog.Tensors{name: all[name]}, texts[len(texts)-1:], fixes[len(fixes)-1:])

@@ -51,7 +51,7 @@ func (v *variant) pads() (p pads) {
 	return p
 }
 
-func paddingSplit(v *variant, _ ops.Shape, add variants) {
+func paddingSplit(v *variant, add variants) {
 	own := v.pads()
 	fix := fmt.Sprintf("pad by %v explicitly, and by nothing in the operator; in PyTorch, x = F.pad(x, %s) and padding=0",
 		own, own.torch())
@@ -119,7 +119,7 @@ var modeNames = [...]string{
 
 func (v *variant) padMode() ops.PadMode { return param.Named(v.get("pad_mode"), ops.PadWrap) }
 
-func padMode(v *variant, _ ops.Shape, add variants) {
+func padMode(v *variant, add variants) {
 	if v.pads().none() {
 		return
 	}
@@ -137,7 +137,7 @@ func padMode(v *variant, _ ops.Shape, add variants) {
 	}
 }
 
-func padValue(v *variant, _ ops.Shape, add variants) {
+func padValue(v *variant, add variants) {
 	if v.padMode() != ops.PadConstant || v.pads().none() {
 		return
 	}
@@ -188,5 +188,5 @@ func (v *variant) withInputPadded(op ops.Pad, padding string) *variant {
 	if err != nil {
 		return nil
 	}
-	return v.with(catalog.Tensors{v.forms[0].Name: x.Reshape(x.Spec().Shape, spec.Quantization)}, "padding", padding)
+	return v.with(catalog.Tensors{v.input().Name: x.Reshape(x.Spec().Shape, spec.Quantization)}, "padding", padding)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
-func ceilMode(v *variant, _ ops.Shape, add variants) {
+func ceilMode(v *variant, add variants) {
 	g, _ := catalog.Geometry(v.Case)
 	fix := fmt.Sprintf("pass ceil_mode=False, for an output of %v", g.Out)
 	if v.get("ceil_mode") == "true" {
@@ -39,14 +39,14 @@ func ceilMode(v *variant, _ ops.Shape, add variants) {
 	}
 }
 
-func divisor(v *variant, _ ops.Shape, add variants) {
+func divisor(v *variant, add variants) {
 	const (
 		whole    = "the average's divisor is always the whole window, overhang included"
 		overhang = "the average's divisor counts the overhang, but not the padding"
 		// Without padding of its own, every version of ONNX Runtime divides rightly.
 		inRuntime = "; for ONNX Runtime, pad with zeros first, and pool with no padding and count_include_pad=0"
 	)
-	wholeWindow := func(rows, cols taps) int { return rows.all * cols.all }
+	wholeWindow := func(rows, cols taps) int { return rows.Taps * cols.Taps }
 	var fix string
 	if v.get("count_include_pad") == "false" {
 		fix = "divide by the taps inside the input: count_include_pad=False in PyTorch, 0 in ONNX"
@@ -61,38 +61,30 @@ func divisor(v *variant, _ ops.Shape, add variants) {
 		g, _ := catalog.Geometry(v.Case)
 		if left := g.Before[1]; left != g.After[0] {
 			const slip = "takes the bottom padding to be the left one"
-			add(v.dividedBy(func(rows, cols taps) int { return rows.reaching(left) * cols.padded }),
+			add(v.dividedBy(func(rows, cols taps) int { return rows.reaching(left) * cols.padded() }),
 				fmt.Sprintf("the average's divisor %s, %d and not %d, as in ONNX Runtime from opset 19", slip, left, g.After[0]),
 				fix+inRuntime, choice{"left", "ONNX Runtime's divisor from opset 19, which " + slip + ","})
 		}
 	}
 	add(v.dividedBy(func(rows, cols taps) int {
-		return rows.all*cols.all - (rows.padded*cols.padded - rows.inside*cols.inside)
+		return rows.Taps*cols.Taps - (rows.padded()*cols.padded() - rows.inside()*cols.inside())
 	}), overhang, fix)
 	add(v.dividedBy(func(rows, cols taps) int {
-		return (rows.all - rows.padded + rows.inside) * (cols.all - cols.padded + cols.inside)
+		return (rows.Taps - rows.padded() + rows.inside()) * (cols.Taps - cols.padded() + cols.inside())
 	}), overhang+", axis by axis", fix)
 }
 
-// taps is one window along one axis.
+// taps is window number o along one axis.
 type taps struct {
-	axis  ref.Axis
-	first int // position
-	// The number of taps inside the input, inside the padded input, and in all.
-	inside, padded, all int
-}
-
-func tapsOf(axis ref.Axis, o int) taps {
-	t := taps{axis: axis, first: o*axis.Stride - axis.Before, all: axis.Window}
-	t.inside, t.padded = t.reaching(0)-t.reaching(-axis.In), t.reaching(axis.After)
-	return t
+	window.Axis
+	o int
 }
 
 // reaching counts the taps that lie before the end of the input and so much padding.
-func (t taps) reaching(after int) int {
-	span := max(t.axis.In+after-t.first, 0)
-	return min((span+t.axis.Dilation-1)/t.axis.Dilation, t.all)
-}
+func (t taps) reaching(after int) int { return t.TapsBelow(t.o, t.In+after) }
+
+func (t taps) inside() int { return t.reaching(0) - t.TapsBelow(t.o, 0) }
+func (t taps) padded() int { return t.reaching(t.After) }
 
 // dividedBy returns an average with another divisor.
 func (v *variant) dividedBy(divisor func(rows, cols taps) int) *variant {
@@ -100,12 +92,12 @@ func (v *variant) dividedBy(divisor func(rows, cols taps) int) *variant {
 	if next == nil {
 		return nil
 	}
-	first := v.rowAxis()
+	g, _ := catalog.Geometry(v.Case)
+	first, height, width := v.rowAxis(), window.Along(g, 0), window.Along(g, 1)
 	next.arithmetic = func(d *ref.Definition) compare.Evaluator {
-		axes := d.Axes()
-		return func(at []int) (ref.Cell, error) {
-			rows, cols := tapsOf(axes[0], at[first]), tapsOf(axes[1], at[first+1])
-			ratio := float64(rows.inside*cols.inside) / float64(divisor(rows, cols))
+		return func(at ...int) (ref.Cell, error) {
+			rows, cols := taps{height, at[first]}, taps{width, at[first+1]}
+			ratio := float64(rows.inside()*cols.inside()) / float64(divisor(rows, cols))
 			cell, err := d.Cell(at...)
 			cell.Float, cell.Bound = cell.Float*ratio, cell.Bound*ratio
 			cell.Magnitude, cell.Norm = cell.Magnitude*ratio, cell.Norm*ratio

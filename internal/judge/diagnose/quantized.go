@@ -8,7 +8,7 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-func rounding(v *variant, _ ops.Shape, add variants) {
+func rounding(v *variant, add variants) {
 	own, ownPrecision := v.get("rounding"), v.get("multiplier_precision")
 	if own == "" {
 		return
@@ -35,8 +35,8 @@ func rounding(v *variant, _ ops.Shape, add variants) {
 	}
 }
 
-func channelScale(v *variant, _ ops.Shape, add variants) {
-	kernel, form := v.tensor(catalog.Weights)
+func channelScale(v *variant, add variants) {
+	kernel, form := catalog.TensorOf(v.Case, catalog.Weights)
 	if len(kernel.Spec().Quantization.Scale) < 2 {
 		return
 	}

@@ -29,8 +29,8 @@ var pairings = []pairing{
 	{"neighbouring columns", "chw", "w"},
 }
 
-func saturation(v *variant, _ ops.Shape, add variants) {
-	kernel, form := v.tensor(catalog.Weights)
+func saturation(v *variant, add variants) {
+	kernel, form := catalog.TensorOf(v.Case, catalog.Weights)
 	if kernel.Spec().DType != ops.Int8 && v.Inputs[0].Spec().DType != ops.Int8 {
 		return
 	}
@@ -90,7 +90,7 @@ func (s *pairSums) products(p pairing) []product {
 
 func (s *pairSums) evaluator(d *ref.Definition, p pairing) compare.Evaluator {
 	g, x := s.geometry, s.Inputs[0]
-	bias, _ := s.tensor(catalog.Bias)
+	bias, _ := catalog.TensorOf(s.Case, catalog.Bias)
 	products, axes, mode, logical := s.products(p), d.Axes(), s.padMode(), axesIn(s.axes(), "nchw")
 	least, _ := x.Spec().DType.Range()
 	if s.kernel.Spec().DType == ops.Uint8 {
@@ -98,7 +98,7 @@ func (s *pairSums) evaluator(d *ref.Definition, p pairing) compare.Evaluator {
 	}
 	zx, taps, finish := int64(x.Spec().Quantization.ZeroPointOf(0)), make([]int, g.Window[0]*g.Window[1]), s.requantizer()
 	rows, cols := window.Along(g, 0), window.Along(g, 1)
-	return func(at []int) (ref.Cell, error) {
+	return func(at ...int) (ref.Cell, error) {
 		f := at[logical[1]]
 		first := at[logical[0]]*s.image[0] + f/(g.Filters/g.Groups)*(g.Channels/g.Groups)*s.image[1]
 		for tap := range taps {

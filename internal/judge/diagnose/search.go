@@ -16,8 +16,7 @@ type family struct {
 	id string
 	// rank orders explanations that fit equally, the likeliest first.
 	rank int
-	// vary is told the least shape that holds all nonzero values of the output.
-	vary func(v *variant, nonzero ops.Shape, add variants)
+	vary func(v *variant, add variants)
 }
 
 // families lists the causes in the order in which they act: on the tensors, the
@@ -60,15 +59,14 @@ type search struct {
 	Options
 	origin   *variant
 	got      ops.AnyTensor
-	dtype    ops.DType // in which outputs are judged
-	evidence int       // got's nonzero values, counted up to leastEvidence
-	nonzero  ops.Shape
+	dtype    ops.DType      // in which outputs are judged
+	evidence int            // got's nonzero values, counted up to leastEvidence
 	largest  func() float64 // no cell's magnitude is above this
 	trials
 }
 
 func newSearch(c ops.Case, output ops.Spec, options Options) *search {
-	origin := variant{}.withCase(ops.Case{Op: c.Op, Inputs: c.Inputs})
+	origin := &variant{Case: ops.Case{Op: c.Op, Inputs: c.Inputs}}
 	s := &search{Options: options, origin: origin, got: c.Got, dtype: output.DType}
 	switch given := c.Got.Spec(); {
 	case given.DType == output.DType:
@@ -109,7 +107,7 @@ func (s *search) explanations(ctx context.Context) []*variant {
 	if s.evidence == 0 || s.got.Spec().DType != s.dtype {
 		return nil
 	}
-	s.nonzero = nonzeroExtent(s.got)
+	s.origin.nonzero = nonzeroExtent(s.got)
 	families := familiesOf(catalog.Of(s.origin.Case))
 	var found []*variant
 	try := func(v *variant) {
@@ -141,7 +139,7 @@ func (s *search) vary(ctx context.Context, from *variant, f family, visit func(*
 	if ctx.Err() != nil {
 		return
 	}
-	f.vary(from, s.nonzero, func(v *variant, text, fix string, among ...choice) {
+	f.vary(from, func(v *variant, text, fix string, among ...choice) {
 		if v != nil && ctx.Err() == nil {
 			v.changes = append(slices.Clone(from.changes), change{Cause{f.id, text, fix}, f.rank, among})
 			visit(v)

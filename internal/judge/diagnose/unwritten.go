@@ -10,8 +10,8 @@ import (
 )
 
 // unwritten tries the trailing zeros that got has: along each axis, and along all at once.
-func unwritten(v *variant, extent ops.Shape, add variants) {
-	shape := v.output().Shape
+func unwritten(v *variant, add variants) {
+	shape, extent := v.output().Shape, v.nonzero
 	if len(shape) != len(extent) {
 		return
 	}

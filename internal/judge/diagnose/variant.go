@@ -28,11 +28,10 @@ type variant struct {
 	moves []func(at []int) []int
 	// written is the part of the output that is not left at zero.
 	written ops.Shape
+	// nonzero is the least shape that holds all nonzero values of the output to explain.
+	nonzero ops.Shape
 
-	changes  []change
-	settings []catalog.Setting
-	tensors  catalog.Tensors
-	forms    []catalog.Form
+	changes []change
 }
 
 // variants receives the variants that a family makes. It ignores nil. A variant
@@ -40,8 +39,7 @@ type variant struct {
 type variants func(v *variant, text, fix string, among ...choice)
 
 func (v variant) withCase(c ops.Case) *variant {
-	v.Case, v.settings, v.tensors = c, catalog.SettingsOf(c), catalog.TensorsOf(c)
-	v.forms = catalog.Open(c).Forms()
+	v.Case = c
 	return &v
 }
 
@@ -51,7 +49,7 @@ func (v *variant) isCase() bool {
 
 // get returns a parameter, or "" if the case has none that takes effect.
 func (v *variant) get(name string) string {
-	for _, s := range v.settings {
+	for _, s := range catalog.SettingsOf(v.Case) {
 		if s.Name == name {
 			return s.Value
 		}
@@ -62,13 +60,10 @@ func (v *variant) get(name string) string {
 // with returns v with other tensors, and with parameters given as name and value
 // in turn. A nil tensor or an empty value is dropped. It is nil if that is no valid case.
 func (v *variant) with(tensors catalog.Tensors, settings ...string) *variant {
-	if v == nil {
-		return nil
-	}
-	all := maps.Clone(v.tensors)
+	all := catalog.TensorsOf(v.Case)
 	maps.Copy(all, tensors)
 	maps.DeleteFunc(all, func(_ string, t ops.AnyTensor) bool { return t == nil })
-	changed := slices.Clone(v.settings)
+	changed := catalog.SettingsOf(v.Case)
 	for pair := range slices.Chunk(settings, 2) {
 		changed = slices.DeleteFunc(changed, func(s catalog.Setting) bool { return s.Name == pair[0] })
 		if pair[1] != "" {
@@ -82,7 +77,8 @@ func (v *variant) with(tensors catalog.Tensors, settings ...string) *variant {
 	return v.withCase(c)
 }
 
-// set is a quicker with, for parameters that leave the tensors' forms alone.
+// set is a quicker with, for parameters that leave the tensors' forms alone. It is
+// nil if they need inputs of other shapes.
 func (v *variant) set(settings ...string) *variant {
 	d := catalog.Open(v.Case)
 	for pair := range slices.Chunk(settings, 2) {
@@ -90,11 +86,6 @@ func (v *variant) set(settings ...string) *variant {
 			return nil
 		}
 	}
-	return v.drafted(d)
-}
-
-// drafted returns v with a draft's case, or nil if that needs inputs of other shapes.
-func (v *variant) drafted(d *catalog.Draft) *variant {
 	d.Limits = limit.Limits{Elements: math.MaxInt64, Work: math.MaxInt64} // No output is allocated yet.
 	c, err := d.Case(catalog.Readable)
 	if err != nil || !slices.EqualFunc(ops.Specs(c.Inputs...), ops.Specs(v.Inputs...), compare.SameKind) {
@@ -136,22 +127,14 @@ func (v *variant) output() ops.Spec {
 
 func (v *variant) is(traits catalog.Trait) bool { return catalog.Is(v.Case, traits) }
 
-// tensor returns the first tensor of a role, or nil.
-func (v *variant) tensor(role catalog.Role) (ops.AnyTensor, catalog.Form) {
-	for _, form := range v.forms {
-		if form.Role == role {
-			return v.tensors[form.Name], form
-		}
-	}
-	return nil, catalog.Form{}
-}
+func (v *variant) input() catalog.Form { return catalog.Open(v.Case).Forms()[0] }
 
 // axes names the axes of a windowed operator's images by letter. It is empty for other operators.
 func (v *variant) axes() string {
 	if !v.is(catalog.Windowed) {
 		return ""
 	}
-	return v.forms[0].Axes
+	return v.input().Axes
 }
 
 func (v *variant) rowAxis() int { return strings.Index(v.axes(), "h") }
@@ -182,13 +165,13 @@ func (v *variant) claim(dtype ops.DType) compare.Claim {
 		return at
 	}
 	claim.Cells = func(d *ref.Definition) compare.Evaluator {
-		cell := func(at []int) (ref.Cell, error) { return d.Cell(at...) }
+		cell := d.Cell
 		if v.arithmetic != nil {
 			cell = v.arithmetic(d)
 		}
-		return func(at []int) (ref.Cell, error) {
+		return func(at ...int) (ref.Cell, error) {
 			if source := claim.Source(at); source != nil {
-				return cell(source)
+				return cell(source...)
 			}
 			if !within(at, v.written) {
 				return ref.Cell{}, nil

@@ -12,7 +12,7 @@ import (
 
 // unclampedSame tries same padding whose total is left negative, as it is if the
 // stride leaves the last inputs unread. The windows then start inside the input.
-func unclampedSame(v *variant, _ ops.Shape, add variants) {
+func unclampedSame(v *variant, add variants) {
 	g, _ := catalog.Geometry(v.Case)
 	signed := v.signedSame(g.Dilation)
 	if signed == nil || signed[0][0] >= 0 && signed[1][0] >= 0 {

@@ -7,12 +7,6 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-func init() {
-	laws["conv_transpose2d"] = []property{
-		law("adjoint", "⟨transposed(x), z⟩ = ⟨x, conv(z)⟩ with the same kernel", adjoint, "has_bias=false"),
-	}
-}
-
 // adjoint reads the kernel [C, F/G, KH, KW] as the OIHW of a convolution from F
 // channels to C.
 func adjoint(e *experiment, c ops.Case) (left, right ops.AnyTensor) {
@@ -30,10 +24,6 @@ func adjoint(e *experiment, c ops.Case) (left, right ops.AnyTensor) {
 	if padded.Len() > mostPadded {
 		return nil, nil
 	}
-	pad := &ops.Pad{Padding: [][2]int{{}, {}, border[0], border[1]}}
-	if op.Layout == ops.NHWC {
-		pad.Padding = [][2]int{{}, border[0], border[1], {}}
-	}
 	y := e.run(op, c.Inputs...)
 	if y == nil {
 		return nil, nil
@@ -43,7 +33,7 @@ func adjoint(e *experiment, c ops.Case) (left, right ops.AnyTensor) {
 		Kernel: op.Kernel, KernelLayout: ops.OIHW, Layout: op.Layout,
 		Stride: op.Stride, Dilation: op.Dilation, Groups: op.Groups,
 	}
-	return dot(y, z), dot(e.run(forward, e.run(pad, z)), c.Inputs[0])
+	return dot(y, z), dot(e.run(forward, e.run(imagePad(op.Layout, border[0], border[1]), z)), c.Inputs[0])
 }
 
 // dot returns Σ a·b as a float64 scalar.

@@ -20,7 +20,7 @@ func (t *trial) run(c ops.Case, options fast.Options, earlier *ops.Case) (*fast.
 		_, _, _ = RunFast(*earlier, options) // It is not under test.
 		others = earlier.Inputs
 	}
-	plan, output, err := runFastAfter(others, c, options)
+	plan, output, err := RunFast(c, options, others...)
 	if err == nil {
 		t.kernels = append(t.kernels, plan.Kernels()...)
 	}
@@ -31,7 +31,7 @@ func (t *trial) run(c ops.Case, options fast.Options, earlier *ops.Case) (*fast.
 // if the number of threads changes no bit.
 func equalsRef(t *trial, c ops.Case) *violation {
 	a := agreement{trial: t, c: c}
-	a.want, a.refusal = expect(t.ctx, c, t.cells(c))
+	a.want, a.refusal = compare.ExpectAt(t.ctx, c, t.cells(c))
 	if t.ctx.Err() != nil {
 		return nil
 	}

@@ -34,7 +34,7 @@ func Check(ctx context.Context, c ops.Case, options fast.Options) (Verdict, erro
 	if err != nil {
 		return Verdict{}, err
 	}
-	want, err := expect(ctx, c, sampleOf(c, checkWork, 64))
+	want, err := compare.ExpectAt(ctx, c, sampleOf(c, checkWork, 64))
 	if err != nil {
 		return Verdict{}, err
 	}
@@ -71,24 +71,10 @@ func (t *trial) cells(c ops.Case) (offsets []int) {
 	return offsets
 }
 
-// expect computes the reference's cells at some offsets, or at all for nil.
-func expect(ctx context.Context, c ops.Case, offsets []int) (*compare.Expected, error) {
-	d, err := ref.Define(c.Op, c.Inputs...)
-	if err != nil {
-		return nil, err
-	}
-	want := &compare.Expected{Spec: d.Output(), Offsets: offsets}
-	return want, want.Compute(ctx, d)
-}
-
 // RunFast plans and runs a valid case into a poisoned output. A panic or a
-// memory fault in a kernel becomes an error.
-func RunFast(c ops.Case, options fast.Options) (*fast.Plan, ops.AnyTensor, error) {
-	return runFastAfter(nil, c, options)
-}
-
-// runFastAfter is RunFast with a plan that has first run on other inputs, if there are some.
-func runFastAfter(others []ops.AnyTensor, c ops.Case, options fast.Options) (
+// memory fault in a kernel becomes an error. The plan first runs on other inputs,
+// if there are some.
+func RunFast(c ops.Case, options fast.Options, others ...ops.AnyTensor) (
 	plan *fast.Plan, output ops.AnyTensor, err error,
 ) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))

@@ -31,11 +31,11 @@ type Failure struct {
 	// Diagnosis is of the case before it was shrunk, since a tiny case fits many
 	// causes by chance. It is nil if there was no wrong output.
 	Diagnosis *diagnose.Result
+	// StaleCause says which tensors the kernel kept from the earlier case, if that is known.
+	StaleCause string
 
 	condition condition
 	history   history
-	// staleTensors are those of Earlier that give the wrong output in place of Case's.
-	staleTensors []string
 }
 
 func (f *Failure) String() string {
@@ -58,8 +58,8 @@ func (f *Failure) Details() (text string) {
 	for line := range strings.Lines(f.Stderr) {
 		text += "\n  | " + strings.TrimRight(line, "\r\n")
 	}
-	if f.staleTensors != nil {
-		text += "\n  cause:  " + f.StaleCause()
+	if f.StaleCause != "" {
+		text += "\n  cause:  " + f.StaleCause
 	}
 	if f.Diagnosis == nil {
 		return text
@@ -80,14 +80,6 @@ func (f *Failure) Details() (text string) {
 		text += "\n  or:     " + strings.Join(texts, " and ")
 	}
 	return text
-}
-
-// StaleCause says which tensors the kernel kept from the earlier case, if that is known.
-func (f *Failure) StaleCause() string {
-	if f.staleTensors == nil {
-		return ""
-	}
-	return "the output is right for the earlier case's " + strings.Join(f.staleTensors, " and ")
 }
 
 // Save writes the case into a directory, which it makes if need be. An earlier

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/generate"
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
 	"github.com/opexplorer/opexplorer/ops"
@@ -178,7 +179,7 @@ func (v *Verifier) Failures() []*Failure {
 // unless another reported failure accounts for that case.
 func (v *Verifier) when(p *property, f *Failure) string {
 	if f.history != noHistory {
-		return f.history.String()
+		return string(f.history)
 	}
 	kept := slices.Clone(f.condition)
 	for _, s := range p.failing {
@@ -215,10 +216,7 @@ func (v *Verifier) meets(number int, c condition) bool {
 // Replay checks one given case against ref, without shrinking it. The error
 // says why there is no verdict.
 func (v *Verifier) Replay(ctx context.Context, c ops.Case) (*Failure, error) {
-	p, t := property{name: c.Op.Name() + " equals ref", holds: equalsRef}, v.trial(ctx)
-	if v.options.Kernel != nil {
-		p.holds = kernelEqualsRef
-	}
+	p, t := propertiesOf(catalog.Of(c), v.options)[0], v.trial(ctx)
 	b := p.holds(t, c)
 	if b == nil && t.kernel == nil {
 		t.earlier = generate.Twin // Each plan is new, so the file's earlier case has not reached it.

@@ -84,7 +84,7 @@ func kernelEqualsRef(t *trial, c ops.Case) *violation {
 	if err != nil {
 		return &violation{kind: Refusal, message: "the kernel gave an error: " + err.Error()}
 	}
-	report, err := t.judge(c, t.cells(c), got)
+	report, err := t.judge(c, got)
 	kind := WrongValues
 	switch {
 	case err != nil:
@@ -100,9 +100,9 @@ func kernelEqualsRef(t *trial, c ops.Case) *violation {
 	return &violation{kind: kind, message: t.describe(report), got: got}
 }
 
-// judge holds a foreign output to ref at some offsets, or at all for nil.
-func (t *trial) judge(c ops.Case, offsets []int, got ops.AnyTensor) (compare.Report, error) {
-	return compare.Judge(progress.Mute(t.ctx), compare.Claim{Case: c, Offsets: offsets}, got, t.tolerance)
+// judge holds a foreign output to ref.
+func (t *trial) judge(c ops.Case, got ops.AnyTensor) (compare.Report, error) {
+	return compare.Judge(progress.Mute(t.ctx), compare.Claim{Case: c, Offsets: t.cells(c)}, got, t.tolerance)
 }
 
 // describe words the report on the last case.
@@ -117,9 +117,7 @@ func (t *trial) describe(report compare.Report) string {
 func callKernel(ctx context.Context, kernel Kernel, c ops.Case) (got ops.AnyTensor, err error) {
 	tensors := catalog.TensorsOf(c)
 	for name, t := range tensors {
-		if t != nil {
-			tensors[name] = t.Clone()
-		}
+		tensors[name] = t.Clone()
 	}
 	private, err := catalog.Of(c).Build(tensors, catalog.SettingsOf(c))
 	if err != nil {

@@ -2,30 +2,23 @@ package verify
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/generate"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// history is what a failure needs to have run before its case.
-type history uint8
+// history is what a failure needs to have run before its case, as words for Failure.When.
+type history string
 
 const (
-	noHistory     history = iota
-	afterTwin             // a case of the same settings with other data
-	afterPrevious         // the case that came before it in the run
-	unknownHistory
+	noHistory      history = ""
+	afterTwin      history = "only after a case of the same shapes with other data, which is saved before it"
+	afterPrevious  history = "only after another case, which is saved before it"
+	unknownHistory history = "in the run, but not on its own: it depends on earlier cases or on chance, " +
+		"and only the same run may show it again"
 )
-
-func (h history) String() string {
-	return [...]string{
-		afterTwin:     "only after a case of the same shapes with other data, which is saved before it",
-		afterPrevious: "only after another case, which is saved before it",
-		unknownHistory: "in the run, but not on its own: it depends on earlier cases or on chance, " +
-			"and only the same run may show it again",
-	}[h]
-}
 
 // shrinkWithHistory finds out what a failure needs before it, and shrinks it with that.
 func (v *Verifier) shrinkWithHistory(t *trial, p *property, o outcome, previous int) *Failure {
@@ -52,7 +45,7 @@ func (v *Verifier) shrinkWithHistory(t *trial, p *property, o outcome, previous 
 		f.Earlier.Name, f.Earlier.Note = "", "The next case fails only after this one."
 	}
 	if h == afterTwin && first.got != nil {
-		f.staleTensors = t.staleTensors(o.drawn, first.got) // A shrunk case fits many causes by chance.
+		f.StaleCause = t.staleCause(o.drawn, first.got) // A shrunk case fits many causes by chance.
 	}
 	return f
 }
@@ -99,36 +92,33 @@ func (v *Verifier) afresh(t *trial, p *property, c ops.Case) *violation {
 	return p.check(t, c)
 }
 
-// staleTensors returns the fewest tensors that make a wrong output of c right
-// when they are taken from its twin, or nil.
-func (t *trial) staleTensors(c ops.Case, got ops.AnyTensor) []string {
+// staleCause names the fewest tensors that make a wrong output of c right when
+// they are taken from its twin, or returns "".
+func (t *trial) staleCause(c ops.Case, got ops.AnyTensor) string {
+	o, twin := catalog.Of(c), catalog.TensorsOf(generate.Twin(c))
 	var choices [][]string
 	var constants []string
-	for _, name := range catalog.Of(c).Tensors {
+	for _, name := range o.Tensors {
 		choices = append(choices, []string{name})
-		if catalog.Of(c).Role(name).IsConstant() {
+		if o.Role(name).IsConstant() {
 			constants = append(constants, name)
 		}
 	}
-	if constants != nil {
-		choices = append(choices, constants)
-	}
-	tensors := catalog.TensorsOf(generate.Twin(c))
-	for _, names := range choices {
-		if slices.ContainsFunc(names, func(name string) bool { return tensors[name] == nil }) {
+	for _, names := range append(choices, constants) {
+		if names == nil || slices.ContainsFunc(names, func(name string) bool { return twin[name] == nil }) {
 			continue
 		}
 		d := catalog.Open(c)
 		for _, name := range names {
-			d.Put(name, tensors[name])
+			d.Put(name, twin[name])
 		}
 		mixed, err := d.Case(catalog.Readable)
 		if err != nil {
 			continue
 		}
-		if report, err := t.judge(mixed, t.cells(c), got); err == nil && report.OK() {
-			return names
+		if report, err := t.judge(mixed, got); err == nil && report.OK() {
+			return "the output is right for the earlier case's " + strings.Join(names, " and ")
 		}
 	}
-	return nil
+	return ""
 }

@@ -15,15 +15,9 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// oracles hold ref itself to convolutions written as gonum's matrix product. They
-// share no code with ref: sizes, padding and layouts are those that fast uses.
-var oracles = map[string][]property{
-	"conv2d":           {oracle("conv2d equals im2col", im2col, "output_scale=none")},
-	"depthwise_conv2d": {oracle("depthwise_conv2d equals im2col", im2col, "output_scale=none")},
-	"conv_transpose2d": {oracle("conv_transpose2d equals col2im", col2im)},
-}
-
-// oracle's data are finite, since Gemm skips a zero even where it meets a NaN.
+// oracle holds ref itself to a convolution written as gonum's matrix product. That
+// shares no code with ref: sizes, padding and layouts are those that fast uses.
+// The data are finite, since Gemm skips a zero even where it meets a NaN.
 func oracle(name string, convolve func(lowering) []float64, set ...string) property {
 	holds := func(t *trial, c ops.Case) *violation {
 		want, err := compare.Expect(t.ctx, c.Op, c.Inputs...)
@@ -48,8 +42,7 @@ type lowering struct {
 }
 
 func lower(c ops.Case) lowering {
-	d := catalog.Open(c)
-	l := lowering{x: logical(d.Tensor("input")), w: logical(d.Tensor("kernel")), bias: logical(d.Tensor("bias"))}
+	l := lowering{x: logical(c, catalog.Data), w: logical(c, catalog.Weights), bias: logical(c, catalog.Bias)}
 	l.Geometry, _ = catalog.Geometry(c)
 	switch op := c.Op.(type) {
 	case *ops.Conv2D:
@@ -62,7 +55,8 @@ func lower(c ops.Case) lowering {
 	return l
 }
 
-func logical(t ops.AnyTensor, form catalog.Form) (values []float64) {
+func logical(c ops.Case, role catalog.Role) (values []float64) {
+	t, form := catalog.TensorOf(c, role)
 	if t == nil {
 		return nil
 	}

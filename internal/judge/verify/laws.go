@@ -11,17 +11,27 @@ import (
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
 
-// laws relate fast's outputs to each other, and so need no second
-// implementation. Their data are small whole numbers, so both sides are exact.
+// laws holds what is claimed of an operator, besides that fast equals ref.
 var laws = map[string][]property{
 	"conv2d": {
 		law("linearity", "conv(2x + z) = 2 conv(x) + conv(z)", linearity, floats, "has_bias=false", "activation=none"),
 		law("pad then valid", "padding first and convolving unpadded equals the padded convolution", padThenValid, floats),
+		oracle("conv2d equals im2col", im2col, "output_scale=none"),
 	},
 	"depthwise_conv2d": {
 		law("depthwise is grouped", "one group per channel, or a block-diagonal kernel, gives the same", depthwiseIsGrouped,
 			floats, "channels=1..12"),
+		oracle("depthwise_conv2d equals im2col", im2col, "output_scale=none"),
 	},
+	"conv_transpose2d": {
+		law("adjoint", "⟨transposed(x), z⟩ = ⟨x, conv(z)⟩ with the same kernel", adjoint, "has_bias=false"),
+		oracle("conv_transpose2d equals col2im", col2im),
+	},
+	"avg_pool2d": {
+		law("average is a convolution", "it equals a depthwise convolution with ones, over the divisor",
+			averageIsConvolution, "ceil_mode=false"),
+	},
+	"max_pool2d": {law("max commutes with relu", "maxpool(relu(x)) = relu(maxpool(x))", maxCommutesWithReLU, floats)},
 	"mask_conv": {
 		law("mask invariant", "masking with the propagated input mask changes nothing", maskInvariant,
 			"has_bias=false", "pad_mode=constant"),
@@ -56,6 +66,8 @@ func (e *experiment) run(op ops.Operator, inputs ...ops.AnyTensor) (output ops.A
 	return output
 }
 
+// law relates fast's outputs to each other, and so needs no second implementation.
+// Its data are small whole numbers, so both sides are exact.
 func law(name, help string, compute sides, set ...string) property {
 	holds := func(t *trial, c ops.Case) *violation {
 		e := &experiment{trial: t, options: t.options}
@@ -97,18 +109,22 @@ func linearity(e *experiment, c ops.Case) (left, right ops.AnyTensor) {
 	return e.run(c.Op, twiceAPlusB(x, z)), twiceAPlusB(e.run(c.Op, x), e.run(c.Op, z))
 }
 
+func imagePad(layout ops.Layout, rows, cols [2]int) *ops.Pad {
+	if layout == ops.NHWC {
+		return &ops.Pad{Padding: [][2]int{{}, rows, cols, {}}}
+	}
+	return &ops.Pad{Padding: [][2]int{{}, {}, rows, cols}}
+}
+
 func padThenValid(e *experiment, c ops.Case) (left, right ops.AnyTensor) {
 	valid := *c.Op.(*ops.Conv2D)
 	g, _ := catalog.Geometry(c)
 	rows, cols := [2]int{g.Before[0], g.After[0]}, [2]int{g.Before[1], g.After[1]}
-	pad := &ops.Pad{Padding: [][2]int{{}, {}, rows, cols}, Mode: valid.PadMode}
 	if (ops.Shape{g.Batch, g.Channels, g.In[0] + rows[0] + rows[1], g.In[1] + cols[0] + cols[1]}).Len() > mostPadded {
 		return nil, nil
 	}
-	if valid.Layout == ops.NHWC {
-		pad.Padding = [][2]int{{}, rows, cols, {}}
-	}
-	valid.Padding = ops.Padding{}
+	pad := imagePad(valid.Layout, rows, cols)
+	pad.Mode, valid.Padding = valid.PadMode, ops.Padding{}
 	return e.run(&valid, e.run(pad, c.Inputs[0])), e.run(c.Op, c.Inputs...)
 }
 
@@ -117,7 +133,7 @@ func padThenValid(e *experiment, c ops.Case) (left, right ops.AnyTensor) {
 func depthwiseIsGrouped(e *experiment, c ops.Case) (left, right ops.AnyTensor) {
 	dense := ops.Conv2D(*c.Op.(*ops.DepthwiseConv2D))
 	g, _ := catalog.Geometry(c)
-	weights, form := catalog.Open(c).Tensor("kernel")
+	weights, form := catalog.TensorOf(c, catalog.Weights)
 	depth := 1
 	dense.Groups = g.Channels
 	if g.In[0]%2 == 0 {
@@ -136,7 +152,7 @@ func maskInvariant(e *experiment, c ops.Case) (left, right ops.AnyTensor) {
 	op := c.Op.(*ops.MaskConv)
 	g, _ := catalog.Geometry(c)
 	mask := like(ops.Spec{DType: ops.Uint8, Shape: g.In[:]}, fill.NewNoise(0, "mask").Mask(0.15))
-	x, form := catalog.Open(c).Tensor("input")
+	x, form := catalog.TensorOf(c, catalog.Data)
 	x = x.Clone()
 	for _, i := range fill.Cells(form.Shape) {
 		if mask.Int(i[2]*g.In[1]+i[3]) == 0 {
@@ -152,7 +168,7 @@ func maskInvariant(e *experiment, c ops.Case) (left, right ops.AnyTensor) {
 func packAndUnpack(e *experiment, c ops.Case) (left, right ops.AnyTensor) {
 	plain := *c.Op.(*ops.Pad)
 	plain.Layout, plain.Channels = ops.NCHW, 0
-	x, form := catalog.Open(c).Tensor("input")
+	x, form := catalog.TensorOf(c, catalog.Data)
 	unpacked := like(ops.Spec{DType: form.Spec.DType, Shape: form.Shape}, func(t ops.AnyTensor, offset int, i []int) {
 		t.SetFloat(offset, x.Float(form.Offset(i...)))
 	})

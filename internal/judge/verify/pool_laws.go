@@ -6,16 +6,6 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-func init() {
-	laws["avg_pool2d"] = []property{
-		law("average is a convolution", "it equals a depthwise convolution with ones, over the divisor",
-			averageIsConvolution, "ceil_mode=false"),
-	}
-	laws["max_pool2d"] = []property{
-		law("max commutes with relu", "maxpool(relu(x)) = relu(maxpool(x))", maxCommutesWithReLU, floats),
-	}
-}
-
 // averageIsConvolution counts the taps inside the input by convolving an image of ones.
 func averageIsConvolution(e *experiment, c ops.Case) (left, right ops.AnyTensor) {
 	op, x := c.Op.(*ops.AvgPool2D), c.Inputs[0]

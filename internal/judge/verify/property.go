@@ -6,7 +6,6 @@ import (
 	"iter"
 	oldrand "math/rand"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/leanovate/gopter"
 	"github.com/leanovate/gopter/prop"
@@ -64,13 +63,14 @@ type trial struct {
 	cost       float64  // of the cases so far
 }
 
+// propertiesOf lists the main property first.
 func propertiesOf(o *catalog.Operator, options Options) []property {
 	agreement := property{
 		name: o.Name + " equals ref", help: "on every instruction set and thread count",
 		weight: 2 + 2*len(o.Aims), main: true, holds: equalsRef,
 	}
 	if options.Kernel == nil {
-		return slices.Concat([]property{agreement}, laws[o.Name], oracles[o.Name])
+		return append([]property{agreement}, laws[o.Name]...)
 	}
 	agreement.help, agreement.holds = "for the kernel under test", kernelEqualsRef
 	if !options.NonFinite {
@@ -103,43 +103,20 @@ type argument struct {
 // String is only the operator's name, since gopter prints every argument.
 func (a *argument) String() string { return a.Op.Name() }
 
-// forAll is one run of a gopter property: a case is drawn from a stream,
-// checked, and if it fails, made simpler.
-type forAll struct {
-	stream stream
-	draw   func(*rand.Rand) (*argument, error)
-	holds  func(*argument) bool
-	// shrinking is asked before each simpler case is tried.
-	shrinking func() bool
-}
-
-// run returns the simplest case that fails and the steps to it, or nil if the case passes.
-func (p *property) run(f forAll) (simplest *argument, shrinks int, err error) {
-	stop := func() {}
-	defer func() { stop() }()
-	shrinker := func(value any) gopter.Shrink {
-		stop()
-		var next func() (*argument, bool)
-		next, stop = iter.Pull(p.simpler(value.(*argument)))
-		return func() (any, bool) {
-			if !f.shrinking() {
-				return nil, false
-			}
-			return next()
-		}
-	}
-	var drawErr error
+// forAll is one run of a gopter property: a case is drawn from a stream, checked,
+// and if it fails, made simpler. It returns the simplest case that fails, or nil.
+func forAll(
+	s stream, draw func(*rand.Rand) (*argument, error), holds func(*argument) bool, shrinker gopter.Shrinker,
+) (simplest *argument, shrinks int, drawErr error) {
 	generator := func(parameters *gopter.GenParameters) *gopter.GenResult {
 		var drawn *argument
-		if drawn, drawErr = f.draw(rand.New(parameters.Rng)); drawErr != nil {
+		if drawn, drawErr = draw(rand.New(parameters.Rng)); drawErr != nil {
 			return gopter.NewEmptyResult(nil)
 		}
 		return gopter.NewGenResult(drawn, shrinker)
 	}
-	condition := func(value any) (any, error) { return f.holds(value.(*argument)), nil }
-	result := prop.ForAll1(generator, condition)(&gopter.GenParameters{
-		Rng: oldrand.New(f.stream), MaxShrinkCount: mostShrinks,
-	})
+	condition := func(value any) (any, error) { return holds(value.(*argument)), nil }
+	result := prop.ForAll1(generator, condition)(&gopter.GenParameters{Rng: oldrand.New(s), MaxShrinkCount: mostShrinks})
 	switch result.Status {
 	case gopter.PropFalse:
 		return result.Args[0].Arg.(*argument), result.Args[0].Shrinks, nil
@@ -150,14 +127,14 @@ func (p *property) run(f forAll) (simplest *argument, shrinks int, err error) {
 }
 
 // simpler yields every case that is one step simpler, starting with the kind of
-// step that worked last.
-func (p *property) simpler(a *argument) iter.Seq[*argument] {
-	return func(yield func(*argument) bool) {
+// step that worked last, for as long as the trial can afford them.
+func (p *property) simpler(t *trial, a *argument) iter.Seq[any] {
+	return func(yield func(any) bool) {
 		steps := p.generator.Steps(a.Case)
 		for i := range steps {
 			step := (a.step + i) % len(steps)
 			for c := range steps[step] {
-				if !yield(&argument{Case: c, step: step}) {
+				if !t.affordable() || !yield(&argument{Case: c, step: step}) {
 					return
 				}
 			}
@@ -168,22 +145,27 @@ func (p *property) simpler(a *argument) iter.Seq[*argument] {
 // shrink simplifies a failing case for as long as it fails in the same way.
 func (p *property) shrink(t *trial, c ops.Case, first *violation) *Failure {
 	original, last := &argument{Case: c}, first
-	simplest, shrinks, _ := p.run(forAll{
-		draw: func(*rand.Rand) (*argument, error) { return original, nil },
-		holds: func(a *argument) bool {
-			if a == original {
-				return false
-			}
-			t.kernels = nil
-			b := p.check(t, a.Case)
-			if b == nil || b.kind != first.kind {
-				return true
-			}
-			last = b
+	holds := func(a *argument) bool {
+		if a == original {
 			return false
-		},
-		shrinking: t.affordable,
-	})
+		}
+		t.kernels = nil
+		b := p.check(t, a.Case)
+		if b == nil || b.kind != first.kind {
+			return true
+		}
+		last = b
+		return false
+	}
+	stop := func() {}
+	defer func() { stop() }()
+	shrinker := func(value any) gopter.Shrink {
+		stop()
+		var next func() (any, bool)
+		next, stop = iter.Pull(p.simpler(t, value.(*argument)))
+		return next
+	}
+	simplest, shrinks, _ := forAll(stream{}, func(*rand.Rand) (*argument, error) { return original, nil }, holds, shrinker)
 	f := p.failure(simplest.Case, last)
 	f.Shrinks = shrinks
 	return f

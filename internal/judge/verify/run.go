@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"sync"
+
+	"github.com/leanovate/gopter"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/generate"
@@ -112,12 +115,8 @@ func (v *Verifier) checkSlot(ctx context.Context, number int, s slot, inOrder bo
 		}
 		return o.violation == nil
 	}
-	_, _, err := p.run(forAll{
-		stream:    newStream(v.options.Seed, s.origin),
-		draw:      func(r *rand.Rand) (*argument, error) { return v.draw(r, number, s) },
-		holds:     holds,
-		shrinking: func() bool { return false },
-	})
+	draw := func(r *rand.Rand) (*argument, error) { return v.draw(r, number, s) }
+	_, _, err := forAll(newStream(v.options.Seed, s.origin), draw, holds, gopter.NoShrinker)
 	if o.violation == nil {
 		o.skipReason = cmp.Or(err, t.skipReason, ctx.Err())
 	}
@@ -150,9 +149,13 @@ func (v *Verifier) Run(ctx context.Context, number int) *Failure {
 // a failure finish shrinking.
 func (v *Verifier) Stop() { v.stopped.Store(true) }
 
-// RunAll runs the shard's part of the cases below a number, until they are done
-// or ctx ends. On one goroutine, a Kernel gets one call at a time.
+// RunAll runs the shard's part of the cases below a number, until they are done or
+// ctx ends. Zero goroutines mean one for each processor, or for a Kernel just one,
+// on which it gets one call at a time.
 func (v *Verifier) RunAll(ctx context.Context, cases int, shard Shard, goroutines int) {
+	if goroutines == 0 && v.options.Kernel == nil {
+		goroutines = runtime.GOMAXPROCS(0)
+	}
 	step := max(shard.Count, 1)
 	numbers := func(yield func(int) bool) {
 		for number := shard.Index % step; number < cases && ctx.Err() == nil && !v.stopped.Load(); number += step {

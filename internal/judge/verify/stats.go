@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -59,9 +58,7 @@ func (v *Verifier) Stats() Stats {
 	defer v.mu.Unlock()
 	stats := v.stats
 	stats.Properties, stats.Kernels = slices.Clone(stats.Properties), slices.Clone(stats.Kernels)
-	for _, op := range slices.Sorted(maps.Keys(v.ranges)) {
-		stats.Ranges = append(stats.Ranges, v.ranges[op]...)
-	}
+	stats.Ranges = slices.Clone(stats.Ranges)
 	for reason, cases := range v.reasons {
 		stats.Reasons = append(stats.Reasons, Count{Name: reason, Cases: cases})
 	}
@@ -95,17 +92,15 @@ func rangesOf(c ops.Case) (ranges []Range) {
 	return ranges
 }
 
-// cover widens the ranges, and keeps each operator's in the order of their names.
-func (v *Verifier) cover(ranges []Range) {
-	for _, r := range ranges {
-		known := v.ranges[r.Op]
-		i, found := slices.BinarySearchFunc(known, r, func(a, b Range) int { return cmp.Compare(a.Axis, b.Axis) })
-		if found {
-			known[i].Least, known[i].Most = min(known[i].Least, r.Least), max(known[i].Most, r.Most)
-		} else {
-			v.ranges[r.Op] = slices.Insert(known, i, r)
-		}
+// cover widens the ranges, and keeps them in the order of their operators and axes.
+func (s *Stats) cover(r Range) {
+	i, found := slices.BinarySearchFunc(s.Ranges, r, func(a, b Range) int {
+		return cmp.Or(cmp.Compare(a.Op, b.Op), cmp.Compare(a.Axis, b.Axis))
+	})
+	if !found {
+		s.Ranges = slices.Insert(s.Ranges, i, r)
 	}
+	s.Ranges[i].Least, s.Ranges[i].Most = min(s.Ranges[i].Least, r.Least), max(s.Ranges[i].Most, r.Most)
 }
 
 func (v *Verifier) count(o outcome) {
@@ -122,7 +117,9 @@ func (v *Verifier) count(o outcome) {
 	if o.sampled {
 		v.stats.Sampled++
 	}
-	v.cover(o.ranges)
+	for _, r := range o.ranges {
+		v.stats.cover(r)
+	}
 	counts := []*Count{&v.stats.Properties[o.property]}
 	for _, name := range o.kernels {
 		counts = append(counts, &v.stats.Kernels[v.kernels[name]])

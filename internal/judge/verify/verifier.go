@@ -54,7 +54,6 @@ type Verifier struct {
 	stats    Stats
 	kernels  map[string]int // index in stats.Kernels
 	reasons  map[string]int
-	ranges   map[string][]Range // by operator
 	restarts int
 	fatal    error
 }
@@ -68,7 +67,7 @@ func New(options Options) (*Verifier, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &Verifier{options: options, kernels: map[string]int{}, reasons: map[string]int{}, ranges: map[string][]Range{}}
+	v := &Verifier{options: options, kernels: map[string]int{}, reasons: map[string]int{}}
 	v.lastChecked.Store(-1)
 	v.lastSettled.Store(-1)
 	var refusal error

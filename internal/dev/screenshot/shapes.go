@@ -1,4 +1,4 @@
-package picture
+package main
 
 import (
 	"image"
@@ -35,11 +35,11 @@ var blocks = map[rune]struct {
 	part  image.Rectangle
 	alpha uint8
 }{
-	'█': {image.Rect(0, 0, CellWidth, CellHeight), 0xff},
-	'░': {image.Rect(0, 0, CellWidth, CellHeight), 0x40},
-	'▀': {image.Rect(0, 0, CellWidth, CellHeight/2), 0xff},
-	'▄': {image.Rect(0, CellHeight/2, CellWidth, CellHeight), 0xff},
-	'━': {image.Rect(0, CellHeight/2-3, CellWidth, CellHeight/2+3), 0xff},
+	'█': {image.Rect(0, 0, cellWidth, cellHeight), 0xff},
+	'░': {image.Rect(0, 0, cellWidth, cellHeight), 0x40},
+	'▀': {image.Rect(0, 0, cellWidth, cellHeight/2), 0xff},
+	'▄': {image.Rect(0, cellHeight/2, cellWidth, cellHeight), 0xff},
+	'━': {image.Rect(0, cellHeight/2-3, cellWidth, cellHeight/2+3), 0xff},
 }
 
 // drawShape draws r if it is one of the strokes or blocks.
