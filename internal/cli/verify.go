@@ -90,7 +90,6 @@ func (f *verifyFlags) complete(given func(flag string) bool) (err error) {
 	if f.target.Timeout <= 0 {
 		return fmt.Errorf("--timeout %v must be positive", f.target.Timeout)
 	}
-	f.target.Startup = max(2*f.target.Timeout, 5*time.Second)
 	switch {
 	case strings.TrimSpace(f.target.Command) != "":
 		f.options.Kernel, f.options.Restart = f.target.Run, f.target.Restart

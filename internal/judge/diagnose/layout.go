@@ -56,9 +56,10 @@ func dot(index, strides []int) (offset int) {
 	return offset
 }
 
-// gather returns a tensor like t. Its element at each logical index of a form
-// is that of t at the offset start + index·strides.
-func gather(t ops.AnyTensor, form catalog.Form, start int, strides []int) ops.AnyTensor {
+// misread returns v with a tensor's memory read in another way: the element at
+// each logical index of its form is the one at the offset start + index·strides.
+func (v *variant) misread(form catalog.Form, start int, strides []int) *variant {
+	t := catalog.TensorsOf(v.Case)[form.Name]
 	rawmem.MakeRoom(form.Shape)
 	result := t.Clone()
 	to, from := rawmem.Bytes(result), rawmem.Bytes(t)
@@ -74,12 +75,7 @@ func gather(t ops.AnyTensor, form catalog.Form, start int, strides []int) ops.An
 			target, source = target+step, source+strides[last]
 		}
 	}
-	return result
-}
-
-// misread returns v with a tensor's memory read from a start, by other strides.
-func (v *variant) misread(form catalog.Form, start int, strides []int) *variant {
-	return v.with(catalog.Tensors{form.Name: gather(catalog.TensorsOf(v.Case)[form.Name], form, start, strides)})
+	return v.with(catalog.Tensors{form.Name: result})
 }
 
 // reorderFix says how to store a tensor in the order in which it is read.

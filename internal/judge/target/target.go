@@ -20,7 +20,6 @@ import (
 type Target struct {
 	Command string
 	Timeout time.Duration // for one answer
-	Startup time.Duration // added to Timeout for a process's first answer
 
 	mu      sync.Mutex
 	process *process
@@ -78,7 +77,7 @@ func (t *Target) ask(ctx context.Context, r *request) (got ops.AnyTensor, err er
 		if t.process, err = start(t.Command); err != nil {
 			return nil, fmt.Errorf("%w: %w", verify.ErrCannotStart, err)
 		}
-		patience = max(patience, t.Timeout) + t.Startup
+		patience = max(patience, t.Timeout) + max(2*t.Timeout, 5*time.Second) // The process must start first.
 	}
 	p, began := t.process, time.Now()
 	// No number needs 64 bytes, and the rest leaves room for a wrong shape.

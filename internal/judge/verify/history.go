@@ -30,7 +30,7 @@ func (v *Verifier) shrinkWithHistory(t *trial, p *property, o outcome, previous 
 	}
 	if t.earlier != nil {
 		// What a kernel remembers of the cases in between may have helped the shrunk one fail.
-		if b := v.afresh(t, p, f.Case); b != nil && b.kind == first.kind {
+		if b := v.afresh(t, p, f.Case); b.is(first.kind) {
 			f.Message, f.Case.Note, f.Case.Got = b.message, b.message, b.got
 		} else {
 			f = nil
@@ -60,14 +60,13 @@ func (v *Verifier) historyOf(t *trial, p *property, o outcome, previous int) (hi
 		return noHistory, o.violation
 	}
 	t.earlier = generate.Twin
-	if b := v.afresh(t, p, o.drawn); b != nil && b.kind == o.violation.kind {
+	if b := v.afresh(t, p, o.drawn); b.is(o.violation.kind) {
 		return afterTwin, b
 	}
 	if previous >= 0 {
-		before, err := v.redraw(previous)
-		t.earlier = func(ops.Case) ops.Case { return before }
-		if err == nil {
-			if b := v.afresh(t, p, o.drawn); b != nil && b.kind == o.violation.kind {
+		if before, err := v.redraw(previous); err == nil {
+			t.earlier = func(ops.Case) ops.Case { return before }
+			if b := v.afresh(t, p, o.drawn); b.is(o.violation.kind) {
 				return afterPrevious, b
 			}
 		}

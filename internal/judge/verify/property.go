@@ -46,6 +46,8 @@ type violation struct {
 	options fast.Options
 }
 
+func (b *violation) is(kind Kind) bool { return b != nil && b.kind == kind }
+
 // trial is the run of one case, and of those that it shrinks to.
 type trial struct {
 	ctx       context.Context
@@ -151,7 +153,7 @@ func (p *property) shrink(t *trial, c ops.Case, first *violation) *Failure {
 		}
 		t.kernels = nil
 		b := p.check(t, a.Case)
-		if b == nil || b.kind != first.kind {
+		if !b.is(first.kind) {
 			return true
 		}
 		last = b

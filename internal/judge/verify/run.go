@@ -102,7 +102,7 @@ func (v *Verifier) checkSlot(ctx context.Context, number int, s slot, inOrder bo
 			t.earlier = func(ops.Case) ops.Case { return *a.repeated }
 		}
 		o.violation = p.check(t, a.Case)
-		if o.violation != nil && o.violation.kind == WrongValues && t.sampled && t.kernel == nil {
+		if o.violation.is(WrongValues) && t.sampled && t.kernel == nil {
 			// Winograd's bound, and whether ref refuses, depend on all the cells.
 			t.sampling = false
 			o.violation = p.check(t, a.Case)
