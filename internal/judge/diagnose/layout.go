@@ -56,9 +56,10 @@ func dot(index, strides []int) (offset int) {
 	return offset
 }
 
-// gather returns a tensor like t. Its element at each logical index of a form
-// is that of t at the offset start + index·strides.
-func gather(t ops.AnyTensor, form catalog.Form, start int, strides []int) ops.AnyTensor {
+// misread returns v with a tensor's memory read in another way: the element at
+// each logical index of its form is the one at the offset start + index·strides.
+func (v *variant) misread(form catalog.Form, start int, strides []int) *variant {
+	t := catalog.TensorsOf(v.Case)[form.Name]
 	rawmem.MakeRoom(form.Shape)
 	result := t.Clone()
 	to, from := rawmem.Bytes(result), rawmem.Bytes(t)
@@ -74,14 +75,7 @@ func gather(t ops.AnyTensor, form catalog.Form, start int, strides []int) ops.An
 			target, source = target+step, source+strides[last]
 		}
 	}
-	return result
-}
-
-// misread returns v with a tensor's memory read by other strides.
-func (v *variant) misread(form catalog.Form, strides []int) *variant {
-	d := catalog.Open(v.Case)
-	d.Put(form.Name, gather(v.tensors[form.Name], form, 0, strides))
-	return v.drafted(d)
+	return v.with(catalog.Tensors{form.Name: result})
 }
 
 // reorderFix says how to store a tensor in the order in which it is read.
@@ -94,8 +88,8 @@ func reorderFix(name, own, order string) string {
 		"%s.permute(%s).contiguous(), or np.transpose(%[3]s, (%[4]s)).copy()", own, order, name, axes)
 }
 
-func kernelLayout(v *variant, _ ops.Shape, add variants) {
-	_, form := v.tensor(catalog.Weights)
+func kernelLayout(v *variant, add variants) {
+	_, form := catalog.TensorOf(v.Case, catalog.Weights)
 	letters, own := "oihw", form.Axes
 	if v.is(catalog.Transposed) {
 		letters = own
@@ -106,7 +100,7 @@ func kernelLayout(v *variant, _ ops.Shape, add variants) {
 		text, fix := fmt.Sprintf("the kernel's memory is read as %s, not %s", order, own), reorderFix("w", own, order)
 		if strides := stridesIn(form.Shape, letters, order); !seen[fmt.Sprint(strides)] {
 			seen[fmt.Sprint(strides)] = true
-			add(v.misread(form, strides), text, fix)
+			add(v.misread(form, 0, strides), text, fix)
 		}
 		if order != own && slices.Contains(usual, order) {
 			add(v.with(nil, "kernel_layout", order), text+", and so is its shape", fix)
@@ -114,8 +108,8 @@ func kernelLayout(v *variant, _ ops.Shape, add variants) {
 	}
 }
 
-func inputLayout(v *variant, _ ops.Shape, add variants) {
-	form := v.forms[0]
+func inputLayout(v *variant, add variants) {
+	form := v.input()
 	rank, shape := len(form.Shape), v.output().Shape
 	if rank < 2 || rank > 4 {
 		return
@@ -140,7 +134,7 @@ func inputLayout(v *variant, _ ops.Shape, add variants) {
 		}
 		if key := fmt.Sprint(in, out); !seen[key] {
 			seen[key] = true
-			misread := v.misread(form, in)
+			misread := v.misread(form, 0, in)
 			add(misread, text, fix)
 			if out != nil {
 				add(misread.moved(storedBy(shape, out)), text+", and the output is written so", fix+"; transpose the output back")
@@ -150,7 +144,7 @@ func inputLayout(v *variant, _ ops.Shape, add variants) {
 }
 
 // outputLayout tries an output that was computed in the other layout, and not transposed back.
-func outputLayout(v *variant, _ ops.Shape, add variants) {
+func outputLayout(v *variant, add variants) {
 	own := v.axes()
 	order := map[string]string{"nchw": "nhwc", "nhwc": "nchw"}[own]
 	if v.written != nil {
