@@ -40,10 +40,10 @@ func softmax(op *ops.Softmax, inputs []ops.AnyTensor) *Definition {
 		}
 		own := x.Float(first + at[axis]*stride)
 		power := math.Exp(own - largest)
-		t.step("largest", largest, "of the %d inputs along axis %d", length, axis)
-		t.gather(CombineSum, "total", total, "Σ exp(x − %v) over %d inputs", largest, length)
+		t.step("max", largest, "of the %d inputs in its line", length)
+		t.gather(CombineSum, "sum", total, "Σ exp(x − %v) over %d inputs", largest, length)
 		t.step("exp", power, "exp(%v − %v)", own, largest)
-		t.step("share", power/total, "%v / %v", power, total)
+		t.step("div", power/total, "%v / %v", power, total)
 
 		// A distance may be rounded three times, on its way to a power of two. Each
 		// exponential adds 8 roundings, the sum one for each term, and the quotient 2.

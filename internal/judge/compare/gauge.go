@@ -57,7 +57,7 @@ func NewGauge(c ops.Case, dtype ops.DType, tolerance Tolerance) *Gauge {
 		// The reference rounds as coarsely as the kernel, so the unit counts twice.
 		g.unit, g.tiny = 0x1p-52, 0x1p-1022
 	}
-	output, _ := c.Op.Output(ops.Specs(c.Inputs...)...)
+	output := catalog.Output(c)
 	g.narrowed = output.DType != dtype
 	geometry, windowed := catalog.Geometry(c)
 	if !windowed || !dtype.IsFloat() {

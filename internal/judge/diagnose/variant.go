@@ -118,7 +118,7 @@ func (v *variant) resized(size ops.HW, filler float64) *variant {
 }
 
 func (v *variant) output() ops.Spec {
-	spec, _ := v.Op.Output(ops.Specs(v.Inputs...)...) // A variant's case is valid.
+	spec := catalog.Output(v.Case)
 	if v.shape != nil {
 		spec.Shape = v.shape
 	}
@@ -149,7 +149,7 @@ func (v *variant) axisName(axis int) string {
 
 // claim describes v's output, as judged in a type.
 func (v *variant) claim(dtype ops.DType) compare.Claim {
-	own, _ := v.Op.Output(ops.Specs(v.Inputs...)...) // A variant's case is valid.
+	own := catalog.Output(v.Case)
 	claim := compare.Claim{Case: v.Case, Spec: v.output()}
 	claim.Spec.DType = dtype
 	claim.Source = func(at []int) []int {

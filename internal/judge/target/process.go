@@ -79,13 +79,17 @@ func (p *process) exits(within time.Duration) bool {
 func (p *process) exchange(ctx context.Context, request []byte, mostBytes int, patience time.Duration) ([]byte, error) {
 	var line []byte
 	done, written := make(chan error, 1), make(chan struct{})
+	timer := time.NewTimer(patience)
+	defer timer.Stop()
+	// A target that fills buffer after buffer has not hung.
+	busy := func() { timer.Reset(patience) }
 	go func() {
 		_, _ = p.stdin.Write(request) // A process that has gone shows in its output.
 		close(written)
 	}()
 	go func() {
 		var err error
-		if line, err = p.readLine(mostBytes); err == nil && line[0] == '{' {
+		if line, err = p.readLine(mostBytes, busy); err == nil && line[0] == '{' {
 			<-written
 		}
 		done <- err
@@ -93,7 +97,7 @@ func (p *process) exchange(ctx context.Context, request []byte, mostBytes int, p
 	select {
 	case <-ctx.Done():
 		return nil, ctx.Err()
-	case <-time.After(patience):
+	case <-timer.C:
 		return nil, &verify.Fault{Kind: verify.Hang, Message: fmt.Sprintf(
 			"the target hung: no answer in %v (each must end in a newline and be flushed)", patience.Round(time.Millisecond))}
 	case err := <-done:
@@ -109,12 +113,13 @@ func (p *process) exchange(ctx context.Context, request []byte, mostBytes int, p
 }
 
 // readLine returns the next line that is not blank.
-func (p *process) readLine(mostBytes int) ([]byte, error) {
+func (p *process) readLine(mostBytes int, busy func()) ([]byte, error) {
 	var line []byte
 	for read := 0; read <= mostBytes; {
 		part, err := p.lines.ReadSlice('\n')
 		line, read = append(line, part...), read+len(part)
 		if errors.Is(err, bufio.ErrBufferFull) {
+			busy()
 			continue
 		}
 		if line = bytes.TrimSpace(line); err != nil || len(line) > 0 {

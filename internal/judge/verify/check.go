@@ -46,7 +46,7 @@ func Check(ctx context.Context, c ops.Case, options fast.Options) (Verdict, erro
 // no fewer than least, or nil for all. They are one from each of as many equal
 // stretches, and both ends.
 func sampleOf(c ops.Case, work float64, least int) []int {
-	output, _ := c.Op.Output(ops.Specs(c.Inputs...)...)
+	output := catalog.Output(c)
 	n := output.Shape.Len()
 	const leastPerCell = 20 // multiply-adds
 	count := max(least, int(work/max(catalog.Work(c)/float64(n), leastPerCell)))

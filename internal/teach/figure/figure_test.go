@@ -46,7 +46,7 @@ func TestSVGSaysWhatIsComputed(t *testing.T) {
 		{"max_pool2d", "", nil, "max(1, 3, 5, 7) = 7"},
 		{"max_pool2d", "", nil, "ceil((5 + 0 + 0 − 2) / 2) + 1 = 3"},
 		{"elemwise", "mode=prelu", []int{1, 2, 1}, " > 0 ? "},
-		{"softmax", "", nil, "largest: of the 4 inputs along axis 1 → 4 total: exp(1 − 4) + exp(2 − 4) + exp(3 − 4)"},
+		{"softmax", "", nil, "max: of the 4 inputs in its line → 4 sum: exp(1 − 4) + exp(2 − 4) + exp(3 − 4)"},
 		{"softmax", "shape=2x2x2 axis=0", nil, "input [1,:,:] of 2×2×2"},
 		{"elemwise", "mode=max a_shape=2x3x4 b_shape=4", nil, "max: max("},
 		{"conv2d", "channels=3", nil, "+ 18 terms of other channels"},
