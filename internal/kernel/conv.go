@@ -54,7 +54,8 @@ func Source(mode ops.PadMode, i, n int) int {
 		i = -i - twice
 	}
 	period := 2 * (n - 1 + twice)
-	if i %= period; i >= n {
+	i %= period
+	if i >= n {
 		return period - twice - i
 	}
 	return i

@@ -1,6 +1,7 @@
-// Package kernel holds what the fast operators share: the choice of
-// instruction set, the contract of a prepared program, and the list of kernel
-// names against which the verifier measures its reach.
+// Package kernel holds what the fast operators share: the instruction sets and
+// the table that chooses among them, the contract of a prepared program, its
+// scratch memory, and the list of kernel names against which the verifier
+// measures its reach.
 //
 // Each family of operators has a package below this one, with a Go driver, a
 // portable Go twin of every assembly routine, and generated assembly. The
@@ -11,10 +12,11 @@ import "github.com/opexplorer/opexplorer/ops"
 
 // Config is what a program may use. Every field is resolved.
 type Config struct {
-	ISA     ISA  // one that this machine runs
+	ISA *ISA // one that this machine runs
 	Threads int  // at most this many; 1 or more
 	Direct  bool // no Winograd
 	Log     *Log // where Run notes each kernel that it calls
+	Scratch *Arena // where the program reserves its scratch memory
 }
 
 // Program is an operator prepared for inputs of one kind.
@@ -33,7 +35,7 @@ type Info struct {
 	Kernels []Name
 	// Winograd says that results may need Winograd's error bound.
 	Winograd bool
-	// Workspace is the scratch memory in bytes, packed weights aside.
+	// Workspace is the bytes held outside the arena, packed weights aside.
 	Workspace int
 }
 

@@ -14,22 +14,22 @@ const mostNames = 512
 
 var (
 	spellings = []string{""} // indexed by Name
-	declared  = map[ISA][]Name{}
+	declared  = map[*ISA][]Name{}
 )
 
-// String spells the name, as in "avx2/conv/gemm-f32".
+// String spells the name, as in "avx2/gemm/f32-16".
 func (n Name) String() string { return spellings[n] }
 
 func alphabetical(a, b Name) int { return strings.Compare(a.String(), b.String()) }
 
 // Declare adds a kernel to the list of its instruction set. Call it to
 // initialize a package variable.
-func Declare(isa ISA, spelling string) Name {
+func Declare(isa *ISA, spelling string) Name {
 	name := Name(len(spellings))
 	if name == mostNames {
 		panic("kernel: a Log has no bit left for " + spelling)
 	}
-	spellings = append(spellings, isa.String()+"/"+spelling)
+	spellings = append(spellings, isa.Name+"/"+spelling)
 	declared[isa] = append(declared[isa], name)
 	return name
 }

@@ -34,15 +34,19 @@ type maskConv struct {
 func planMaskConv(op *ops.MaskConv, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
 	geometry, _ := op.Geometry(inputs...) // NewPlan has checked the operator.
 	v := &kernel.Conv{Geometry: geometry, Op: (*ops.Conv2D)(op), Input: inputs[0]}
-	dense := planConv(v, config)
-	m := &maskConv{dense: dense, sparse: dense, last: dense, log: config.Log}
+	m := &maskConv{log: config.Log, cellBytes: output.DType.Size()}
 	if depthwise.Supports(v) {
-		m.sparse, m.live, m.cellBytes = conv.New(v, config), make([]bool, v.Out[0]*v.Out[1]), output.DType.Size()
-		m.dead = make([]int32, len(m.live))
-		if op.Layout == ops.NHWC {
-			m.cellBytes *= v.Filters
-		}
+		config.Scratch.Share(func() { m.dense = depthwise.New(v, config) }, func() { m.sparse = conv.New(v, config) })
+		kernel.Reserve(config.Scratch, &m.live, v.Out[0]*v.Out[1])
+		kernel.Reserve(config.Scratch, &m.dead, v.Out[0]*v.Out[1])
+	} else {
+		m.dense = planConv(v, config)
+		m.sparse = m.dense
 	}
+	if op.Layout == ops.NHWC {
+		m.cellBytes *= v.Filters
+	}
+	m.last = m.dense
 	return m
 }
 
@@ -86,10 +90,4 @@ func (m *maskConv) clearDead(output []byte) {
 }
 
 // Info implements [kernel.Program].
-func (m *maskConv) Info() kernel.Info {
-	info := m.last.Info()
-	if m.sparse != m.dense {
-		info.Workspace = m.dense.Info().Workspace + m.sparse.Info().Workspace + len(m.live) + 4*len(m.dead)
-	}
-	return info
-}
+func (m *maskConv) Info() kernel.Info { return m.last.Info() }

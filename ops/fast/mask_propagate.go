@@ -10,5 +10,5 @@ func init() { register(planMaskPropagate) }
 
 func planMaskPropagate(op *ops.MaskPropagate, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
 	geometry, _ := op.Geometry(inputs...) // NewPlan has checked the operator.
-	return mask.NewPropagation(geometry, output.DType, config.Log)
+	return mask.NewPropagation(geometry, output.DType, config)
 }

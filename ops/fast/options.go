@@ -30,7 +30,7 @@ const (
 func ISAs() []ISA {
 	var names []ISA
 	for _, isa := range kernel.Available() {
-		names = append(names, ISA(isa.String()))
+		names = append(names, ISA(isa.Name))
 	}
 	return names
 }
@@ -61,12 +61,14 @@ func (o Options) Check() error {
 }
 
 func (o Options) config() kernel.Config {
-	config := kernel.Config{Threads: o.Threads, Direct: o.Algorithm == Direct, Log: new(kernel.Log)}
+	config := kernel.Config{
+		Threads: o.Threads, Direct: o.Algorithm == Direct, Log: new(kernel.Log), Scratch: new(kernel.Arena),
+	}
 	if config.Threads == 0 {
 		config.Threads = min(runtime.GOMAXPROCS(0), maxThreads)
 	}
 	for _, isa := range kernel.Available() {
-		if o.ISA == "" || o.ISA == ISA(isa.String()) {
+		if o.ISA == "" || o.ISA == ISA(isa.Name) {
 			config.ISA = isa
 		}
 	}

@@ -23,6 +23,7 @@ type Plan struct {
 
 	mu        sync.Mutex
 	program   kernel.Program
+	scratch   []byte
 	arguments []ops.AnyTensor
 	hasRun    bool
 	log       *kernel.Log // of the last Run
@@ -61,6 +62,7 @@ func NewPlan(op ops.Operator, options Options, inputs ...ops.Spec) (*Plan, error
 	config := options.config()
 	p.log = config.Log
 	p.program = planners[p.op](op, p.inputs, p.output, config)
+	p.scratch = config.Scratch.Allocate()
 	return p, nil
 }
 
@@ -129,7 +131,7 @@ func (p *Plan) Winograd() bool { return p.info().Winograd }
 
 // Workspace returns the bytes of scratch memory that the plan holds, besides
 // its packed weights.
-func (p *Plan) Workspace() int { return p.info().Workspace }
+func (p *Plan) Workspace() int { return len(p.scratch) + p.info().Workspace }
 
 // Kernels names the kernels that the last Run called, or before one, those planned.
 // The names are for people to read, and may change.

@@ -5,6 +5,9 @@ package intmath
 // CeilDiv returns ⌈a/b⌉ for a ≥ 0 and b > 0.
 func CeilDiv(a, b int) int { return (a + b - 1) / b }
 
+// RoundUp returns the least multiple of b > 0 that is no less than a ≥ 0.
+func RoundUp(a, b int) int { return CeilDiv(a, b) * b }
+
 // GCD returns the greatest common divisor of a ≥ 0 and b ≥ 0.
 func GCD(a, b int) int {
 	for b != 0 {

@@ -40,11 +40,16 @@ func Cast[To, From any](s []From) []To {
 	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), n)
 }
 
+// SizeOf returns the bytes of a T.
+func SizeOf[T any]() int {
+	var zero T
+	return int(unsafe.Sizeof(zero))
+}
+
 // Aligned returns n zeros that start on a cache line.
 func Aligned[T any](n int) []T {
 	const line = 64
-	var zero T
-	size := int(unsafe.Sizeof(zero))
+	size := SizeOf[T]()
 	s := make([]T, n+line/size)
 	skip := int(-uintptr(unsafe.Pointer(unsafe.SliceData(s)))%line) / size
 	return s[skip : skip+n : skip+n]

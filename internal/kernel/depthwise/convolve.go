@@ -11,10 +11,11 @@ import (
 // any stride and dilation.
 type slide struct{ run, stride int }
 
-var slides = [...]slide{{3, 1}, {3, 2}, {5, 1}, {7, 1}}
-
-// directSlides are those of stencil, whose runs go down the window, and of a full sweep.
-var directSlides = [...]slide{{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}}
+var (
+	slides = []slide{{3, 1}, {3, 2}, {5, 1}, {7, 1}}
+	// directSlides are for routines that need no ring. The runs of stencil go down the window.
+	directSlides = []slide{{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}}
+)
 
 // convolution computes a rectangle of sums. For row r, block b and column x,
 // the cell at output[r·outputRow + x·pixel + targets[b]] is the block's bias
@@ -55,7 +56,8 @@ func convolveGo(c *convolution) {
 				}
 			}
 		}
-		if top += c.ringStep; top >= len(c.ring) {
+		top += c.ringStep
+		if top >= len(c.ring) {
 			top -= len(c.ring)
 		}
 	}

@@ -8,6 +8,13 @@
 //	convolve  slides the window over the ring, a strip of neighbouring outputs at a time
 //	scatter   requantizes the sums, or turns them back to NCHW; other sums go straight to the output
 //
+// The ring of a tile of two blocks, with c(i,j) the cell of padded row i and column j:
+//
+//	       block 0               block 1
+//	row 0  c(3,0) c(3,1) c(3,2)  c(3,0) c(3,1) c(3,2)   has replaced padded row 0
+//	row 1  c(1,0) c(1,1) c(1,2)  c(1,0) c(1,1) c(1,2)   the top of the window
+//	row 2  c(2,0) c(2,1) c(2,2)  c(2,0) c(2,1) c(2,2)
+//
 // An 8-bit lane holds the codes of two rows as a pair of int16, so that one
 // multiplication serves two taps. The common float32 NHWC windows need no
 // ring: a fourth routine, sweep, reads their input where it lies. An
@@ -38,11 +45,7 @@ func Supports(v *kernel.Conv) bool {
 	if v.Groups != v.Channels || v.Input.DType == ops.Float64 || !ringFits(v) {
 		return false
 	}
-	if v.Input.DType == ops.Float32 {
-		return true
-	}
-	params := requant.New(v)
-	return !params.CanOverflow(v)
+	return v.Input.DType == ops.Float32 || !requant.New(v).CanOverflow
 }
 
 // program is a prepared convolution.
@@ -53,13 +56,13 @@ type program struct {
 	paired  bool // the input is 8-bit
 	in, out strides
 
-	routines routines
+	routines *routines
 	scatter  func(*scattering) bool // nil if convolve writes the output
 	blocks   []block
 	weights  []cell // of each block, the bias and then the taps
 	targets  []int  // where convolve writes each block, in bytes
 	scales   []scale
-	blank    []cell // a ring row of constant padding
+	blank    cell // of constant padding
 	signFlip uint32 // makes both codes of a pair unsigned
 
 	team    *parallel.Team
@@ -87,7 +90,7 @@ func newStrides(layout ops.Layout, channels int, size ops.HW, element int) strid
 func New(v *kernel.Conv, config kernel.Config) kernel.Program {
 	p := &program{
 		Geometry: v.Geometry, padMode: v.Op.PadMode, paired: v.Input.DType != ops.Float32,
-		routines: routinesOf(config.ISA), log: config.Log,
+		routines: table.For(config.ISA), log: config.Log,
 	}
 	outputSize := 4
 	if v.Op.OutputScale != 0 {
@@ -95,8 +98,8 @@ func New(v *kernel.Conv, config kernel.Config) kernel.Program {
 	}
 	p.in = newStrides(v.Op.Layout, v.Channels, v.In, v.Input.DType.Size())
 	p.out = newStrides(v.Op.Layout, v.Filters, v.Out, outputSize)
-	p.tiling = newTiling(v, config.Threads)
-	if period := stencilPeriod(v); period > 0 && p.routines.stencil != nil {
+	p.tiling = newTiling(v, config.Threads, p.routines.strip)
+	if period := p.routines.stencilPeriod(v); period > 0 {
 		return newStenciler(p, v, period)
 	}
 	p.packBlocks(v)
@@ -129,10 +132,9 @@ func New(v *kernel.Conv, config kernel.Config) kernel.Program {
 	}
 
 	p.team = parallel.NewTeam(p.threads)
-	p.info.Workspace = len(p.blank) * cellSize
 	for range p.team.Threads() {
 		w := first
-		p.info.Workspace += w.allocate()
+		w.reserve(config.Scratch)
 		p.workers = append(p.workers, &w)
 	}
 	return p
@@ -140,6 +142,9 @@ func New(v *kernel.Conv, config kernel.Config) kernel.Program {
 
 // Run implements [kernel.Program].
 func (p *program) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
+	for _, w := range p.workers {
+		w.blanked = interval{} // The ring does not outlast a Run.
+	}
 	p.run(p, p.Batch*p.bands*p.groups*p.spans, output, inputs[0])
 	return nil
 }

@@ -5,12 +5,13 @@ package depthwise
 import "github.com/opexplorer/opexplorer/internal/kernel"
 
 func init() {
-	vectorized[kernel.NEON] = declare(kernel.NEON, routines{
+	table[kernel.NEON] = declare(kernel.NEON, routines{
 		gather:   func(g *gathering) bool { return gatherWith(gatherNEON, g) },
 		convolve: convolveNEON,
 		sweep:    sweepNEON,
 		scatter:  func(s *scattering) bool { return scatterWith(scatterNEON, s) },
-	}, slides[:])
+		strip: 8, convolveSlides: slides, sweepSlides: slides,
+	})
 }
 
 //go:noescape

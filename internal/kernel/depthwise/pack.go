@@ -33,7 +33,6 @@ const pairShuffle = 0x80_08_80_00
 func (p *program) packBlocks(v *kernel.Conv) {
 	p.blocks = make([]block, intmath.CeilDiv(v.Filters, lanes))
 	p.targets = make([]int, len(p.blocks))
-	p.blank = make([]cell, p.ringRow)
 	multiplier := v.Filters / v.Channels
 	for i := range p.blocks {
 		b := &p.blocks[i]
@@ -65,7 +64,7 @@ func (p *program) newConvolution(v *kernel.Conv) convolution {
 	if p.buffered {
 		c.pixel = cellSize
 	}
-	for _, s := range slides {
+	for _, s := range p.routines.convolveSlides {
 		if v.Dilation[1] == 1 && s.stride == c.stride && v.Window[1]%s.run == 0 {
 			c.run = s.run
 		}
@@ -79,7 +78,9 @@ func (p *program) newConvolution(v *kernel.Conv) convolution {
 	return c
 }
 
-// packWeights stores, for every lane, what the functions give for its filter.
+// packWeights stores, for every lane, what the functions give for its filter:
+//
+//	| bias | tap 0,0 | tap 0,1 | … | tap 1,0 | … |   a cell each, for block after block
 func (p *program) packWeights(bias func(f int) uint32, weight func(f, row, q int) uint32) {
 	cells := p.weights
 	for b := range p.blocks {
@@ -124,10 +125,8 @@ func (p *program) packCodes(v *kernel.Conv, w *worker) {
 	if v.Input.DType == ops.Int8 {
 		zero, p.signFlip = zero+128, 0x0080_0080
 	}
-	for i := range p.blank {
-		for lane := range lanes {
-			p.blank[i][lane] = uint32(zero | zero<<16)
-		}
+	for lane := range lanes {
+		p.blank[lane] = uint32(zero | zero<<16)
 	}
 	quantization := v.Op.Kernel.Spec().Quantization
 	weight := func(f, row, q int) int64 {
@@ -136,27 +135,40 @@ func (p *program) packCodes(v *kernel.Conv, w *worker) {
 		}
 		return v.Op.Kernel.Int(v.WeightOffset(f, 0, row, q)) - int64(quantization.ZeroPointOf(f))
 	}
-	biases, bounds := make([]int64, v.Filters), make([]int64, v.Filters)
+	biases := make([]int64, v.Filters)
 	for f := range biases {
 		if v.Op.Bias != nil {
 			biases[f] = v.Op.Bias.Int(f)
 		}
-		bounds[f] = max(biases[f], -biases[f])
 		for tap := range v.Window[0] * v.Window[1] {
-			k := weight(f, tap/v.Window[1], tap%v.Window[1])
-			biases[f] -= zero * k
-			bounds[f] += math.MaxUint8 * max(k, -k)
+			biases[f] -= zero * weight(f, tap/v.Window[1], tap%v.Window[1])
 		}
 	}
 	if params := requant.New(v); params.Multipliers == nil {
 		w.convolution.rectify = v.Op.Activation != ops.ActivationNone
 	} else {
-		p.packScales(&w.scattering, &params, v.Input.DType, bounds)
+		p.packScales(&w.scattering, &params, v.Input.DType)
 		for f := range biases {
-			biases[f] += int64(w.scattering.form.offset(params.Multipliers[f]))
+			biases[f] += int64(params.Offset(f))
 		}
 	}
 	p.packWeights(func(f int) uint32 { return uint32(biases[f]) }, func(f, row, q int) uint32 {
 		return uint32(uint16(weight(f, 2*row, q))) | uint32(weight(f, 2*row+1, q))<<16
 	})
+}
+
+func (p *program) packScales(s *scattering, params *requant.Params, dtype ops.DType) {
+	s.form, s.params = scatterForm(params.Form), params
+	if s.form == scatterWide {
+		p.scatter = portable.scatter
+	}
+	var shift int32
+	if dtype == ops.Uint8 {
+		shift, s.flip = 128, 0x80
+	}
+	s.zeroPoint, s.lo, s.hi = int16(params.ZeroPoint-shift), int8(params.Lo-shift), int8(params.Hi-shift)
+	p.scales = make([]scale, len(p.blocks))
+	for b := range p.scales {
+		p.scales[b] = scale(params.Scale(func(lane int) int { return p.filterOf(b, lane) }))
+	}
 }

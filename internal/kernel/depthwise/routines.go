@@ -1,6 +1,7 @@
 package depthwise
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/opexplorer/opexplorer/internal/kernel"
@@ -14,73 +15,60 @@ type routines struct {
 	convolve func(*convolution)
 	scatter  func(*scattering) bool
 	sweep    func(*sweep)
-	stencil  func(*stencil) // optional
-	// fullSweep says that sweep also takes directSlides, and strips of 4 and 5 for two blocks at once.
-	fullSweep bool
+	stencil  func(*stencil) // nil if it has no slides
+
+	// strip is the columns that convolve and sweep compute at once; they also take one fewer.
+	strip int
+	// pairedStrip, unless 0, is the same for a sweep of two blocks at once.
+	pairedStrip int
+	// tallStrip and shortStrip are the rows that stencil can compute at once.
+	tallStrip, shortStrip int
+	// These are the slides that each routine takes. Convolve also takes runs of one tap.
+	convolveSlides, sweepSlides, stencilSlides []slide
 
 	gatherNames   [len(gatherNames)]kernel.Name
-	convolveNames map[convolveForm]kernel.Name
+	convolveNames map[bool]map[slide]kernel.Name // by paired; the zero slide for runs of one tap
 	scatterNames  [len(scatterNames)]kernel.Name
 	sweepNames    map[slide]kernel.Name
 	stencilNames  map[slide]kernel.Name
-}
-
-type convolveForm struct {
-	paired bool
-	slide  slide // zero for runs of one tap
 }
 
 var (
 	portable = declare(kernel.Generic, routines{
 		gather:   func(g *gathering) bool { gatherGo(g); return true },
 		scatter:  func(s *scattering) bool { scatterGo(s); return true },
-		convolve: convolveGo, sweep: sweepGo, stencil: stencilGo, fullSweep: true,
-	}, nil)
-	// vectorized has an entry from the file of each instruction set in this build.
-	vectorized = map[kernel.ISA]routines{}
-	wideName   = kernel.Declare(kernel.Generic, "depthwise/scatter-wide")
+		convolve: convolveGo, sweep: sweepGo, stencil: stencilGo,
+		strip: 8, pairedStrip: 5, tallStrip: 7, shortStrip: 4,
+		convolveSlides: slides, sweepSlides: directSlides, stencilSlides: directSlides,
+	})
+	table    = kernel.Table[*routines]{kernel.Generic: portable}
+	wideName = kernel.Declare(kernel.Generic, "depthwise/scatter-wide")
 )
 
-func routinesOf(isa kernel.ISA) routines {
-	if r, ok := vectorized[isa]; ok {
-		return r
-	}
-	return portable
-}
-
-// declare names the forms of the routines, which have a separate kernel for
-// each of the unrolled slides.
-func declare(isa kernel.ISA, r routines, unrolled []slide) routines {
+// declare names the forms of the routines.
+func declare(isa *kernel.ISA, r routines) *routines {
 	for form, name := range gatherNames {
 		r.gatherNames[form] = kernel.Declare(isa, "depthwise/gather-"+name)
 	}
 	for form, name := range scatterNames {
 		r.scatterNames[form] = kernel.Declare(isa, "depthwise/scatter-"+name)
 	}
-	r.convolveNames = map[convolveForm]kernel.Name{}
+	r.convolveNames = map[bool]map[slide]kernel.Name{}
 	for paired, name := range map[bool]string{false: "depthwise/convolve-f32", true: "depthwise/convolve-i8"} {
-		r.convolveNames[convolveForm{paired: paired}] = kernel.Declare(isa, name)
-		for _, s := range unrolled {
-			r.convolveNames[convolveForm{paired, s}] = kernel.Declare(isa, fmt.Sprintf("%s-k%ds%d", name, s.run, s.stride))
-		}
+		r.convolveNames[paired] = declareSlides(isa, name, append([]slide{{}}, r.convolveSlides...))
 	}
-	swept := slides[:]
-	if r.fullSweep {
-		swept = directSlides[:]
-	}
-	r.sweepNames = declareSlides(isa, "depthwise/sweep-f32", swept, unrolled != nil)
-	if r.stencil != nil {
-		r.stencilNames = declareSlides(isa, "depthwise/stencil-f32", directSlides[:], unrolled != nil)
-	}
-	return r
+	r.sweepNames = declareSlides(isa, "depthwise/sweep-f32", r.sweepSlides)
+	r.stencilNames = declareSlides(isa, "depthwise/stencil-f32", r.stencilSlides)
+	return &r
 }
 
-// declareSlides names a routine's kernel for each slide, which is the same one unless they are unrolled.
-func declareSlides(isa kernel.ISA, routine string, all []slide, unrolled bool) map[slide]kernel.Name {
+// declareSlides names a routine's kernel for each slide. Assembly is unrolled
+// for each, while one Go loop serves them all.
+func declareSlides(isa *kernel.ISA, routine string, all []slide) map[slide]kernel.Name {
 	names := map[slide]kernel.Name{}
 	var name kernel.Name
 	for _, s := range all {
-		if unrolled {
+		if isa != kernel.Generic && s != (slide{}) {
 			name = kernel.Declare(isa, fmt.Sprintf("%s-k%ds%d", routine, s.run, s.stride))
 		} else if name == 0 {
 			name = kernel.Declare(isa, routine)
@@ -93,10 +81,7 @@ func declareSlides(isa kernel.ISA, routine string, all []slide, unrolled bool) m
 // namesOf returns the kernels that a worker calls. It has no scatter unless it is buffered.
 func (r *routines) namesOf(w *worker) (gather, convolve, scatter kernel.Name) {
 	c := &w.convolution
-	convolve, ok := r.convolveNames[convolveForm{c.paired, slide{c.run, c.stride}}]
-	if !ok {
-		convolve = r.convolveNames[convolveForm{paired: c.paired}]
-	}
+	convolve = cmp.Or(r.convolveNames[c.paired][slide{c.run, c.stride}], r.convolveNames[c.paired][slide{}])
 	switch {
 	case w.scattering.form == scatterWide:
 		scatter = wideName

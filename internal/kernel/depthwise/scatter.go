@@ -6,15 +6,19 @@ import (
 	"github.com/opexplorer/opexplorer/internal/kernel/requant"
 )
 
-type scatterForm uint8
+// scatterForm is a requant.Form, by names that the assembly can see.
+type scatterForm requant.Form
 
 const (
-	scatterSums    scatterForm = iota // float32 or int32, as they are
-	scatterFixed                      // see scale; every left is zero
-	scatterShifted                    // see scale
-	scatterFloat                      // ops.RoundFloat
-	scatterWide                       // fixed-point sums too large for scale; in Go only
+	scatterSums    = scatterForm(requant.Sums) // float32 too
+	scatterFixed   = scatterForm(requant.Fixed)
+	scatterShifted = scatterForm(requant.Shifted)
+	scatterFloat   = scatterForm(requant.Float)
+	scatterWide    = scatterForm(requant.Wide)
 )
+
+// scale shows the assembly the fields of a requant.Scale. The bias has added its offset.
+type scale requant.Scale
 
 var scatterNames = [...]string{"sums", "fixed", "shifted", "float"}
 
@@ -60,8 +64,8 @@ func (s *scattering) scatterFrom(first int) {
 					}
 					continue
 				}
-				f := s.scales[b].filter[lane]
-				offset := s.form.offset(s.params.Multipliers[f])
+				f := s.scales[b].Filter[lane]
+				offset := s.params.Offset(f)
 				for x := range sums {
 					output[at] = byte(s.params.Apply(f, int32(sums[x][lane]-offset)))
 					at += pixel

@@ -10,12 +10,8 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-const (
-	// tallStrip and shortStrip are the numbers of rows that stencil can compute at once.
-	tallStrip, shortStrip = 7, 4
-	// patternLen holds a vector of weights that starts at any of fewer than eight channels.
-	patternLen = 2 * lanes
-)
+// patternLen holds a vector of weights that starts at any of fewer than eight channels.
+const patternLen = 2 * lanes
 
 // stencil computes rows of float32 planes straight from the input, with
 // neighbouring columns in the lanes. For plane f, row r and column x,
@@ -89,19 +85,20 @@ func (s *stencil) addTap(sums, row []float32, weight float32, x, j int) {
 }
 
 // stencilPeriod returns the period with which stencil computes v, or 0 if it does not.
-func stencilPeriod(v *kernel.Conv) int {
+func (r *routines) stencilPeriod(v *kernel.Conv) int {
 	period := 1
 	if v.Op.Layout == ops.NHWC && v.Filters > 1 {
-		if period = v.Filters; period >= lanes || period != v.Channels || v.Stride[1] > 1 {
+		period = v.Filters
+		if period >= lanes || period != v.Channels || v.Stride[1] > 1 {
 			return 0
 		}
 	}
 	// Vectors count columns in 32 bits.
 	const maxColumns = 1 << 27
 	if v.Input.DType != ops.Float32 || v.Op.PadMode != ops.PadConstant ||
-		!slices.Contains(directSlides[:], slide{v.Window[0], v.Stride[0]}) || v.Stride[1] != v.Stride[0] ||
+		!slices.Contains(r.stencilSlides, slide{v.Window[0], v.Stride[0]}) || v.Stride[1] != v.Stride[0] ||
 		v.Dilation[0] > 1 || max(v.Before[0], v.After[0]) >= v.Window[0] ||
-		v.Out[0] < shortStrip || v.Out[1]*period < lanes/2 || columnsUnder(&v.Geometry, v.Out[1]) > maxColumns {
+		v.Out[0] < r.shortStrip || v.Out[1]*period < lanes/2 || columnsUnder(&v.Geometry, v.Out[1]) > maxColumns {
 		return 0
 	}
 	return period
@@ -121,6 +118,7 @@ type paddedStencil struct {
 }
 
 func newStenciler(p *program, v *kernel.Conv, period int) *stenciler {
+	tallStrip, shortStrip := p.routines.tallStrip, p.routines.shortStrip
 	s := stencil{
 		run: v.Window[0], stride: v.Stride[0], taps: v.Window[1], tapStep: v.Dilation[1] * period, period: period,
 		columns: v.Out[1] * period, left: v.Before[1] * period, height: v.In[0], width: v.In[1] * period,
@@ -177,7 +175,8 @@ func (p *stenciler) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 // Do implements [parallel.Job].
 func (p *stenciler) Do(thread, task int) {
 	s, image := &p.arguments[thread].stencil, task/p.bands/p.groups
-	planes, rows := part(task/p.bands%p.groups, p.groups, len(p.sources), 1), part(task%p.bands, p.bands, p.Out[0], s.strip)
+	planes := part(task/p.bands%p.groups, p.groups, len(p.sources), 1)
+	rows := part(task%p.bands, p.bands, p.Out[0], s.strip)
 	s.sources, s.weights = p.sources[planes.start:planes.end], p.weights[planes.start*s.planeWeights:]
 	s.rows, s.top = rows.len(), rows.start*s.stride-p.Before[0]
 	s.input = p.input[image*p.in.image:][:p.in.image]

@@ -18,7 +18,7 @@ import (
 //	weights[b·blockWeights + 1 + skipped + p·run + q] · input[p·inputRow + i·pixel + targets[b]]
 //
 // There is at least a strip of columns, and every window touches the input.
-// A strip of 4 or 5 needs the targets to come in adjacent pairs.
+// A paired strip needs the targets to come in adjacent pairs.
 type sweep struct {
 	rectify bool // as in convolution
 	ceiling float32
@@ -36,7 +36,8 @@ type sweep struct {
 }
 
 func sweepGo(s *sweep) {
-	input, output, weights := rawmem.Cast[float32](s.input), rawmem.Cast[float32](s.output), rawmem.Cast[[lanes]float32](s.weights)
+	input, output := rawmem.Cast[float32](s.input), rawmem.Cast[float32](s.output)
+	weights := rawmem.Cast[[lanes]float32](s.weights)
 	pixel, inputRow := s.pixel/4, s.inputRow/4
 	for x := range s.columns {
 		left := x*s.stride - s.left
@@ -72,18 +73,19 @@ func (p *program) sweeps() bool {
 // evict each other before the second block's turn, and where the wait is for
 // memory rather than for arithmetic.
 func (p *program) sweepStrip() int {
-	if !p.routines.fullSweep || p.Filters%(2*lanes) != 0 {
+	paired := p.routines.pairedStrip
+	if paired == 0 || p.Filters%(2*lanes) != 0 {
 		return p.strip
 	}
 	switch width := p.Out[1]; {
 	case p.Window[1] == 3 && p.Stride[1] == 2:
-		return 4
+		return paired - 1
 	case p.in.pixel%aliasingStep != 0:
 		return p.strip
-	case intmath.CeilDiv(width, 4) == intmath.CeilDiv(width, 5):
-		return 4
+	case intmath.CeilDiv(width, paired-1) == intmath.CeilDiv(width, paired):
+		return paired - 1
 	}
-	return 5
+	return paired
 }
 
 // sweeper is a program whose tasks are bands of whole rows.
@@ -101,7 +103,7 @@ type paddedSweep struct {
 const bandsPerThread = 4
 
 func newSweeper(p *program, c *convolution) *sweeper {
-	p.team, p.blank = parallel.NewTeam(p.threads), nil
+	p.team = parallel.NewTeam(p.threads)
 	p.bands = min(p.Out[0], intmath.CeilDiv(bandsPerThread*p.threads, p.Batch))
 	p.convolveName = p.routines.sweepNames[slide{p.Window[1], c.stride}]
 	p.info.Kernels = []kernel.Name{p.convolveName}

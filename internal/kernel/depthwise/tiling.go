@@ -102,12 +102,12 @@ func columnsUnder(g *ops.Geometry, outputs int) int {
 	return (outputs-1)*g.Stride[1] + (g.Window[1]-1)*g.Dilation[1] + 1
 }
 
-func newTiling(v *kernel.Conv, threads int) tiling {
+func newTiling(v *kernel.Conv, threads, strip int) tiling {
 	t := verticalTiling(v)
 	height, width := v.Out[0], v.Out[1]
-	t.planar, t.strip = v.Op.Layout == ops.NCHW, lanes
-	if intmath.CeilDiv(width, lanes-1) == intmath.CeilDiv(width, lanes) {
-		t.strip = lanes - 1 // as many strips, with less overlap
+	t.planar, t.strip = v.Op.Layout == ops.NCHW, strip
+	if intmath.CeilDiv(width, strip-1) == intmath.CeilDiv(width, strip) {
+		t.strip = strip - 1 // as many strips, with less overlap
 	}
 	t.buffered = t.planar || v.Op.OutputScale != 0 || v.Filters < lanes || width < t.strip
 	work := float64(v.Batch*v.Filters*height*width) * float64(v.Window[0]*v.Window[1])

@@ -25,13 +25,10 @@ type worker struct {
 // maxSpare holds the last rows of the narrow images that gathering overreads most.
 const maxSpare = 32 << 10
 
-// allocate makes the scratch memory and returns its size in bytes.
-func (w *worker) allocate() int {
-	ring := rawmem.Aligned[cell](w.ringRows * w.ringRow)
-	sums := rawmem.Aligned[cell](w.groupBlocks * w.sumsBlock)
-	w.gathering.ring, w.convolution.ring, w.scattering.sums = ring, ring, sums
-	w.gathering.spare = make([]byte, min(maxSpare, w.in.image+lanes*w.in.pixel+cellSize))
-	return (len(ring)+len(sums))*cellSize + len(w.gathering.spare)
+func (w *worker) reserve(arena *kernel.Arena) {
+	kernel.Reserve(arena, &w.gathering.ring, w.ringRows*w.ringRow)
+	kernel.Reserve(arena, &w.scattering.sums, w.groupBlocks*w.sumsBlock)
+	kernel.Reserve(arena, &w.gathering.spare, min(maxSpare, w.in.image+lanes*w.in.pixel+cellSize))
 }
 
 // run computes a tile from top to bottom.
@@ -53,7 +50,8 @@ func (w *worker) run(t tile) {
 		for needed := w.rowsUnder(done); gathered < needed; {
 			n := w.gatherRows(t.image, top+gathered*w.rowSpacing, slot, min(needed-gathered, w.ringRows-slot))
 			gathered += n
-			if slot += n; slot == w.ringRows {
+			slot += n
+			if slot == w.ringRows {
 				slot = 0
 			}
 		}
@@ -74,7 +72,8 @@ func (w *worker) run(t tile) {
 			w.routines.convolve(c)
 		}
 		target += c.rows * w.out.row
-		for c.top += c.rows * c.ringStep; c.top >= len(c.ring); {
+		c.top += c.rows * c.ringStep
+		for c.top >= len(c.ring) {
 			c.top -= len(c.ring)
 		}
 	}
@@ -90,7 +89,7 @@ func (w *worker) enter(t tile) {
 	w.inside.end = max(min(w.padded.end, w.In[1]), w.inside.start)
 
 	g.input, g.blocks = w.input, w.blocks[t.blocks.start:t.blocks.end]
-	c.columns, c.weights = t.columns.len(), w.weights[t.blocks.start*c.blockWeights():]
+	c.ring, c.columns, c.weights = g.ring, t.columns.len(), w.weights[t.blocks.start*c.blockWeights():]
 	if w.buffered {
 		c.output, c.outputRow = rawmem.Cast[byte](s.sums), c.columns*cellSize
 		c.targets, s.blocks, s.sumsRow = w.targets[:len(g.blocks)], g.blocks, c.columns
@@ -109,7 +108,7 @@ func (w *worker) enter(t tile) {
 
 // blankColumns writes the constant padding to some columns of some ring rows.
 func (w *worker) blankColumns(slot, rows int, columns interval) {
-	ring, blank, step := w.gathering.ring[slot*w.ringRow:][:rows*w.ringRow], w.blank[0], w.ringBlock
+	ring, blank, step := w.gathering.ring[slot*w.ringRow:][:rows*w.ringRow], w.blank, w.ringBlock
 	for x := columns.start; x < columns.end; x++ {
 		for i := x - w.padded.start; i < len(ring); i += step {
 			ring[i] = blank
@@ -136,14 +135,18 @@ func (w *worker) gatherRows(image, y, slot, limit int) int {
 		upper, lower = kernel.Source(w.padMode, y, w.In[0]), kernel.Source(w.padMode, below, w.In[0])
 		switch {
 		case upper < 0 && lower < 0:
-			copy(g.ring[slot*w.ringRow:], w.blank)
+			row := g.ring[slot*w.ringRow:][:w.ringRow]
+			row[0] = w.blank
+			for done := 1; done < len(row); {
+				done += copy(row[done:], row[:done])
+			}
 			return 1
 		case upper < 0:
 			upper, g.drop = lower, 0x0000ffff
 		case lower < 0:
 			lower, g.drop = upper, 0xffff0000
 		}
-		g.flip = g.flip&^g.drop | w.blank[0][0]&g.drop
+		g.flip = g.flip&^g.drop | w.blank[0]&g.drop
 	}
 	g.lower = (lower - upper) * w.in.row
 	row := image*w.in.image + upper*w.in.row

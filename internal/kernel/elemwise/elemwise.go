@@ -78,15 +78,18 @@ func New(op *ops.Elemwise, inputs []ops.Spec, output ops.Spec, config kernel.Con
 		layouts = append(layouts, broadcast.Stretch(inputs[input].Shape, output.Shape))
 	}
 	layouts = broadcast.CollapseTogether(layouts...)
-	p.tiling = newTiling(layouts, limit)
+	p.tiling = newTiling(layouts, limit, p.loop.lanes)
 	expands := false
 	for i, input := range order {
 		s := p.newSource(input, inputs[input].DType.Size(), layouts[i].Strides)
 		if paired && i >= 2 && layouts[i].Equal(layouts[i-2]) {
 			s.expansion = p.sources[i-2].expansion
-		} else if s.expansion = p.expand(s); s.expansion != nil {
-			p.info.Workspace += 4 * len(s.expansion.offsets)
-			expands = true
+		} else {
+			s.expansion = p.expand(s)
+			if s.expansion != nil {
+				p.info.Workspace += 4 * len(s.expansion.offsets)
+				expands = true
+			}
 		}
 		p.sources = append(p.sources, s)
 	}
@@ -94,20 +97,20 @@ func New(op *ops.Elemwise, inputs []ops.Spec, output ops.Spec, config kernel.Con
 		p.info.Kernels = append(p.info.Kernels, expandName)
 	}
 	p.taskTiles = max(taskLen/(p.chunk*p.inner), 1)
-	p.hire(min(config.Threads, output.Shape.Len()/taskLen))
+	p.makeTeam(config.Scratch, min(config.Threads, output.Shape.Len()/taskLen))
 	return p
 }
 
 // arrange returns the mode of the loop to run and the inputs that it takes, in
-// order. paired says that a fused multiply-add's operands 2 and 3 follow the
+// order, and whether a fused multiply-add's operands 2 and 3 follow the
 // layouts of 0 and 1, or are scalars.
-func arrange(mode ops.ElemwiseMode, inputs []ops.Spec, output ops.Shape) (_ ops.ElemwiseMode, order []int, paired bool) {
+func arrange(mode ops.ElemwiseMode, inputs []ops.Spec, output ops.Shape) (ops.ElemwiseMode, []int, bool) {
 	if mode == ops.FMA3 || mode == ops.FMA4 {
 		var collapsed []broadcast.Layout
 		for _, input := range inputs {
 			collapsed = append(collapsed, broadcast.Stretch(input.Shape, output).Collapse())
 		}
-		order, paired = broadcast.OrderFMA(collapsed...)
+		order, paired := broadcast.OrderFMA(collapsed...)
 		return mode, order, paired
 	}
 	if _, most := mode.Operands(); most > 1 && len(inputs) == 1 {
@@ -116,22 +119,18 @@ func arrange(mode ops.ElemwiseMode, inputs []ops.Spec, output ops.Shape) (_ ops.
 	return mode, []int{0, 1, 2, 3, 4, 5}[:len(inputs)], false
 }
 
-// hire makes the team and its scratch memory.
-func (p *program) hire(threads int) {
+// makeTeam makes the team and its scratch memory.
+func (p *program) makeTeam(arena *kernel.Arena, threads int) {
 	p.team = parallel.NewTeam(threads)
 	p.workers = make([]worker, p.team.Threads())
-	scratch := func(size int) []byte {
-		p.info.Workspace += p.chunk * p.inner * size
-		return rawmem.Aligned[byte](p.chunk * p.inner * size)
-	}
 	for thread := range p.workers {
 		w := &p.workers[thread]
 		if p.chained {
-			w.partial = scratch(p.output.DType.Size())
+			kernel.Reserve(arena, &w.partial, p.chunk*p.inner*p.output.DType.Size())
 		}
 		for i, s := range p.sources {
 			if s.expansion != nil {
-				w.blocks[i].data = scratch(s.size)
+				kernel.Reserve(arena, &w.blocks[i].data, p.chunk*p.inner*s.size)
 			}
 		}
 	}

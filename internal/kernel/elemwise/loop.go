@@ -10,19 +10,26 @@ import (
 type loop struct {
 	name kernel.Name
 	run  func(*tile)
+	lanes int // the shortest row that repays a call; rows are best cut at multiples
 	// check, if set, returns the first output that divides by zero, or −1.
 	check func(*tile) int
 }
 
-// float32Loops holds each instruction set's assembly. A mode that is missing
-// runs on its Go twin.
-var float32Loops = map[kernel.ISA]map[ops.ElemwiseMode]loop{}
+// portableLanes is the lanes of the Go twins.
+const portableLanes = 8
+
+// float32Loops has a table for each mode, so that an instruction set need not
+// have them all. The Go twins take the place of the entry for Generic.
+var float32Loops = map[ops.ElemwiseMode]kernel.Table[loop]{}
 
 // declareFloat32 registers an instruction set's assembly.
-func declareFloat32(isa kernel.ISA, routines map[ops.ElemwiseMode]func(*tile)) {
-	float32Loops[isa] = map[ops.ElemwiseMode]loop{}
+func declareFloat32(isa *kernel.ISA, lanes int, routines map[ops.ElemwiseMode]func(*tile)) {
 	for mode, run := range routines {
-		float32Loops[isa][mode] = loop{name: kernel.Declare(isa, "elemwise/"+mode.String()+"-f32"), run: run}
+		if float32Loops[mode] == nil {
+			float32Loops[mode] = kernel.Table[loop]{}
+		}
+		name := kernel.Declare(isa, "elemwise/"+mode.String()+"-f32")
+		float32Loops[mode][isa] = loop{name: name, run: run, lanes: lanes}
 	}
 }
 
@@ -35,8 +42,8 @@ var goNames = func() (names []kernel.Name) {
 
 // chooseLoop returns the fastest loop for a mode, the type of its first operand
 // and that of its output. Only Where lets the two types differ.
-func chooseLoop(isa kernel.ISA, mode ops.ElemwiseMode, first, dtype ops.DType) loop {
-	if l, ok := float32Loops[isa][mode]; ok && first == ops.Float32 && dtype == ops.Float32 {
+func chooseLoop(isa *kernel.ISA, mode ops.ElemwiseMode, first, dtype ops.DType) loop {
+	if l := float32Loops[mode].For(isa); l.run != nil && first == ops.Float32 && dtype == ops.Float32 {
 		return l
 	}
 	l := [...]func(ops.ElemwiseMode, int) loop{
@@ -44,7 +51,7 @@ func chooseLoop(isa kernel.ISA, mode ops.ElemwiseMode, first, dtype ops.DType) l
 		ops.Int8: integerLoop[int8], ops.Uint8: integerLoop[uint8], ops.Bool: integerLoop[uint8],
 		ops.Int16: integerLoop[int16], ops.Int32: integerLoop[int32], ops.Int64: integerLoop[int64],
 	}[first](mode, dtype.Size())
-	l.name = goNames[mode]
+	l.name, l.lanes = goNames[mode], portableLanes
 	return l
 }
 
@@ -66,7 +73,8 @@ func byRows[A, T any](compute func(y []T, a row[A], b, c, d row[T])) loop {
 	return loop{run: func(t *tile) {
 		y := rawmem.Cast[T](t.dst)
 		for r := range t.rows {
-			compute(y[r*t.n:][:t.n], rowOf[A](&t.src[0], r), rowOf[T](&t.src[1], r), rowOf[T](&t.src[2], r), rowOf[T](&t.src[3], r))
+			compute(y[r*t.n:][:t.n],
+				rowOf[A](&t.src[0], r), rowOf[T](&t.src[1], r), rowOf[T](&t.src[2], r), rowOf[T](&t.src[3], r))
 		}
 	}}
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func init() {
-	declareFloat32(kernel.AVX2, map[ops.ElemwiseMode]func(*tile){
+	declareFloat32(kernel.AVX2, 8, map[ops.ElemwiseMode]func(*tile){
 		ops.Add: addAVX2, ops.Sub: subAVX2, ops.Mul: mulAVX2, ops.Div: divAVX2, ops.Min: minAVX2, ops.Max: maxAVX2,
 		ops.PReLU: preluAVX2, ops.FMA3: fma3AVX2, ops.FMA4: fma4AVX2, ops.Clip: clipAVX2, ops.Where: whereAVX2,
 		ops.Neg: negAVX2, ops.Abs: absAVX2, ops.ReLU: reluAVX2, ops.ReLU6: relu6AVX2,

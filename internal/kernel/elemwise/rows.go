@@ -6,7 +6,7 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// Rows lends the loop of a mode of two operands to another driver. It serves
+// Rows is the loop of a mode of two operands, for another driver. It serves
 // one thread at a time.
 type Rows[T ops.Element] struct {
 	loop loop
@@ -21,6 +21,9 @@ func NewRows[T ops.Element](config kernel.Config, mode ops.ElemwiseMode, dtype o
 
 // Name returns the loop's kernel name.
 func (r *Rows[T]) Name() kernel.Name { return r.loop.name }
+
+// Lanes returns the shortest row that repays a call.
+func (r *Rows[T]) Lanes() int { return r.loop.lanes }
 
 // Run sets dst[i·n + j] to the mode of a[i·aPitch + j] and b[i·bPitch + j], for
 // i < rows and j < n. dst may be an operand whose pitch is n.

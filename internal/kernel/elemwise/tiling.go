@@ -30,15 +30,16 @@ type tiling struct {
 	joined        bool // a tile is one row, although it spans several axes
 }
 
-// newTiling makes tiles of at most limit elements.
-func newTiling(layouts []broadcast.Layout, limit int) tiling {
+// newTiling makes tiles of at most limit elements, for a loop of so many lanes.
+func newTiling(layouts []broadcast.Layout, limit, lanes int) tiling {
 	lengths := layouts[0].Lengths
 	last := len(lengths) - 1
 	t := tiling{lengths: lengths, split: last, inner: 1}
 	t.joined = last > 0 && lengths[last] < shortRow || last > 1 && lengths[last]*lengths[last-1] < smallTile
 	if last == 1 && lengths[1] < repeatedRow && lengths[0]*lengths[1] > 8*blockLen {
 		// Only an operand that is a scalar along a row differs from tile to tile.
-		t.joined = t.joined || !slices.ContainsFunc(layouts, func(l broadcast.Layout) bool { return l.Strides[0] != 0 && l.Strides[1] == 0 })
+		differs := func(l broadcast.Layout) bool { return l.Strides[0] != 0 && l.Strides[1] == 0 }
+		t.joined = t.joined || !slices.ContainsFunc(layouts, differs)
 	}
 	outermost := max(last-1, 0)
 	if t.joined {
@@ -49,8 +50,8 @@ func newTiling(layouts []broadcast.Layout, limit int) tiling {
 		t.split--
 	}
 	t.chunk = min(limit/t.inner, lengths[t.split])
-	if t.joined && t.chunk > 16 && t.chunk < lengths[t.split] {
-		t.chunk &^= 7 // Every tile then starts on a whole vector.
+	if t.joined && t.chunk > 2*lanes && t.chunk < lengths[t.split] {
+		t.chunk -= t.chunk % lanes // Every tile then starts on a whole vector.
 	}
 	t.chunks = (lengths[t.split] + t.chunk - 1) / t.chunk
 	t.tiles = t.chunks

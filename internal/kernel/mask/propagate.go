@@ -26,24 +26,26 @@ type propagation[T number] struct {
 }
 
 // NewPropagation prepares mask_propagate for a checked geometry.
-func NewPropagation(g ops.Geometry, dtype ops.DType, log *kernel.Log) kernel.Program {
-	return [...]func(ops.Geometry, int, *kernel.Log) kernel.Program{
+func NewPropagation(g ops.Geometry, dtype ops.DType, config kernel.Config) kernel.Program {
+	return [...]func(ops.Geometry, int, kernel.Config) kernel.Program{
 		ops.Float32: prepare[float32], ops.Float64: prepare[float64],
 		ops.Int8: prepare[uint8], ops.Uint8: prepare[uint8], ops.Bool: prepare[uint8],
 		ops.Int16: prepare[int16], ops.Int32: prepare[int32], ops.Int64: prepare[int64],
-	}[dtype](g, dtype.Size(), log)
+	}[dtype](g, dtype.Size(), config)
 }
 
-func prepare[T number](g ops.Geometry, size int, log *kernel.Log) kernel.Program {
-	p := &propagation[T]{Geometry: g, merged: make([]byte, g.In[1]), result: make([]byte, g.Out[1]), log: log}
+func prepare[T number](g ops.Geometry, size int, config kernel.Config) kernel.Program {
+	p := &propagation[T]{Geometry: g, log: config.Log}
+	kernel.Reserve(config.Scratch, &p.merged, g.In[1])
+	kernel.Reserve(config.Scratch, &p.result, g.Out[1])
 	if size > 1 {
-		p.cells = make([]byte, g.In[0]*g.In[1])
+		kernel.Reserve(config.Scratch, &p.cells, g.In[0]*g.In[1])
 	}
 	return p
 }
 
 func (p *propagation[T]) Info() kernel.Info {
-	return kernel.Info{Kernels: []kernel.Name{propagateName}, Workspace: len(p.cells) + len(p.merged) + len(p.result)}
+	return kernel.Info{Kernels: []kernel.Name{propagateName}}
 }
 
 func (p *propagation[T]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {

@@ -9,8 +9,7 @@ type loop struct {
 	run  func(*strip)
 }
 
-// loops has an entry for each instruction set with assembly, and the Go twin.
-var loops = map[kernel.ISA]loop{kernel.Generic: {kernel.Declare(kernel.Generic, "pad/strip"), stripGo}}
+var loops = kernel.Table[loop]{kernel.Generic: {kernel.Declare(kernel.Generic, "pad/strip"), stripGo}}
 
 func stripGo(s *strip) {
 	for _, m := range s.moves {

@@ -20,6 +20,10 @@ var packedName = kernel.Declare(kernel.Generic, "pad/packed")
 
 // packed pads NC4HW4 when pixels cannot be copied whole. Each plane of the
 // output, H×W pixels, is a walk whose cell is a pixel put together lane by lane.
+// With 6 channels, an image is
+//
+//	plane 0  | c0 c1 c2 c3 | c0 c1 c2 c3 | …
+//	plane 1  | c4 c5 0  0  | c4 c5 0  0  | …
 type packed struct {
 	batch      axis
 	planes     []plane // of one image

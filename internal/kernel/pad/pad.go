@@ -30,10 +30,7 @@ type program struct {
 
 // New prepares a checked operator.
 func New(op *ops.Pad, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
-	l, ok := loops[config.ISA]
-	if !ok {
-		l = loops[kernel.Generic]
-	}
+	l := loops.For(config.ISA)
 	shape, size := inputs[0].Shape, output.DType.Size()
 	p := &program{kernels: []kernel.Name{l.name}, log: config.Log}
 	p.team = parallel.NewTeam(min(config.Threads, output.Shape.Len()*size/taskBytes))

@@ -44,7 +44,7 @@ func NewTeam(threads int) *Team {
 	for i := range t.shares {
 		t.shares[i].team, t.shares[i].thread = t, i
 	}
-	hire(threads - 1)
+	ensureWorkers(threads - 1)
 	return t
 }
 

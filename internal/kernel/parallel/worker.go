@@ -17,7 +17,7 @@ const (
 )
 
 var (
-	hiring  sync.Mutex
+	starting  sync.Mutex
 	workers atomic.Pointer[[]*worker]
 	// busy marks the mailbox of a worker that has taken up an offer.
 	busy = new(share)
@@ -30,10 +30,10 @@ type worker struct {
 	_       [104]byte
 }
 
-// hire makes sure that there are n workers.
-func hire(n int) {
-	hiring.Lock()
-	defer hiring.Unlock()
+// ensureWorkers makes sure that there are n workers.
+func ensureWorkers(n int) {
+	starting.Lock()
+	defer starting.Unlock()
 	var all []*worker
 	if old := workers.Load(); old != nil {
 		all = *old

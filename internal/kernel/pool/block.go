@@ -8,12 +8,13 @@ func (p *program[T]) Do(thread, block int) {
 	dst, folded := p.dst[start*p.outWidth:][:rows*p.outWidth], w.folded[:rows*p.inWidth]
 	for r := 0; r < rows; {
 		s, first, count, pitch := p.alike(start+r, rows-r)
-		w.fold(folded[r*p.inWidth:], count, p.inWidth, p.src[first*p.inWidth:], pitch*p.inWidth, s.taps, p.Dilation[0]*p.inWidth)
+		w.fold(folded[r*p.inWidth:], count, p.inWidth,
+			p.src[first*p.inWidth:], pitch*p.inWidth, s.taps, p.Dilation[0]*p.inWidth)
 		r += count
 	}
 	for i := range p.across {
 		switch s := &p.across[i]; {
-		case p.lanes >= wideLanes:
+		case p.wide:
 			p.log.Note(wideName)
 			p.foldWide(w, dst, folded, rows, s)
 		case s == p.dense:

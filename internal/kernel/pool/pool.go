@@ -11,7 +11,6 @@ package pool
 import (
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/elemwise"
 	"github.com/opexplorer/opexplorer/internal/kernel/parallel"
@@ -23,8 +22,6 @@ const (
 	blockLen = 2 << 10
 	// threadLen input elements are the least worth giving to a thread.
 	threadLen = 16 << 10
-	// wideLanes is the fewest lanes for which a pixel is worth a vector of its own.
-	wideLanes = 8
 	// mostDenseStride is the largest stride at which it pays to compute every
 	// position with vectors and keep some.
 	mostDenseStride = 4
@@ -54,6 +51,7 @@ type program[T number] struct {
 	inWidth, outWidth int // elements in a row
 	rows, blockRows   int // output rows, of all planes and of one block
 	down, across      []span
+	wide bool // a pixel is worth a vector of its own
 	dense             *span // the span of across that is computed at every position, or nil
 	team              *parallel.Team
 	workers           []worker[T]
@@ -78,19 +76,23 @@ func NewMax(g ops.Geometry, layout ops.Layout, dtype ops.DType, config kernel.Co
 }
 
 // NewAverage prepares a checked average pooling.
-func NewAverage(g ops.Geometry, layout ops.Layout, includePad bool, dtype ops.DType, config kernel.Config) kernel.Program {
+func NewAverage(
+	g ops.Geometry, layout ops.Layout, includePad bool, dtype ops.DType, config kernel.Config,
+) kernel.Program {
 	return task{g, layout, dtype, true, includePad}.prepare(config)
 }
 
 func (t task) prepare(config kernel.Config) kernel.Program {
 	return [...]func(task, kernel.Config) kernel.Program{
-		ops.Float32: newProgram[float32], ops.Float64: newProgram[float64], ops.Int8: newProgram[int8], ops.Uint8: newProgram[uint8],
+		ops.Float32: newProgram[float32], ops.Float64: newProgram[float64],
+		ops.Int8: newProgram[int8], ops.Uint8: newProgram[uint8],
 		ops.Int16: newProgram[int16], ops.Int32: newProgram[int32], ops.Int64: newProgram[int64],
 	}[t.dtype](t, config)
 }
 
 func newProgram[T number](t task, config kernel.Config) kernel.Program {
-	p := &program[T]{task: t, lanes: 1, down: spansOf(t.Geometry, 0, t.includePad), across: spansOf(t.Geometry, 1, t.includePad)}
+	p := &program[T]{task: t, lanes: 1, log: config.Log}
+	p.down, p.across = spansOf(t.Geometry, 0, t.includePad), spansOf(t.Geometry, 1, t.includePad)
 	if t.layout == ops.NHWC {
 		p.lanes = t.Channels
 	}
@@ -99,38 +101,41 @@ func newProgram[T number](t task, config kernel.Config) kernel.Program {
 	p.blockRows = min(max(blockLen/p.inWidth, 1), p.rows)
 
 	longest := slices.MaxFunc(p.across, func(a, b span) int { return (a.end - a.start) - (b.end - b.start) })
+	mode := ops.Max
+	if t.average {
+		mode = ops.Add
+	}
+	combine := elemwise.NewRows[T](config, mode, t.dtype)
+	p.wide = p.lanes >= combine.Lanes()
 	switch {
-	case p.lanes >= wideLanes:
+	case p.wide:
 		p.info.Kernels = []kernel.Name{wideName}
 	case t.In[1] <= 2*mostDenseStride*(longest.end-longest.start) && t.Stride[1] <= mostDenseStride:
 		p.info.Kernels, p.dense = []kernel.Name{denseName}, spanAt(p.across, longest.start)
 	default:
 		p.info.Kernels = []kernel.Name{narrowName}
 	}
-	p.log = config.Log
-	p.makeTeam(config, min(config.Threads, planes*max(t.In[0], t.Out[0])*p.inWidth/threadLen))
+	p.info.Kernels = append(p.info.Kernels, combine.Name())
+	p.makeTeam(config, combine, min(config.Threads, planes*max(t.In[0], t.Out[0])*p.inWidth/threadLen))
 	return p
 }
 
 // makeTeam makes the team and its scratch memory.
-func (p *program[T]) makeTeam(config kernel.Config, threads int) {
+func (p *program[T]) makeTeam(config kernel.Config, combine elemwise.Rows[T], threads int) {
 	p.team = parallel.NewTeam(threads)
 	p.workers = make([]worker[T], p.team.Threads())
-	scratch := func(n int) []T {
-		p.info.Workspace += n * p.dtype.Size()
-		return rawmem.Aligned[T](n)
-	}
 	for thread := range p.workers {
-		w, mode := &p.workers[thread], ops.Max
-		if p.average {
-			mode, w.divide, w.divisors = ops.Add, elemwise.NewRows[T](config, ops.Div, p.dtype), scratch(p.outWidth)
-		}
-		w.combine, w.folded = elemwise.NewRows[T](config, mode, p.dtype), scratch(p.blockRows*p.inWidth)
+		w := &p.workers[thread]
+		w.combine = combine
+		kernel.Reserve(config.Scratch, &w.folded, p.blockRows*p.inWidth)
 		if p.dense != nil {
-			w.dense = scratch(len(w.folded))
+			kernel.Reserve(config.Scratch, &w.dense, p.blockRows*p.inWidth)
+		}
+		if p.average {
+			w.divide = elemwise.NewRows[T](config, ops.Div, p.dtype)
+			kernel.Reserve(config.Scratch, &w.divisors, p.outWidth)
 		}
 	}
-	p.info.Kernels = append(p.info.Kernels, p.workers[0].combine.Name())
 }
 
 func (p *program[T]) Info() kernel.Info { return p.info }
@@ -140,8 +145,10 @@ func (p *program[T]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 	p.team.Run(p, (p.rows+p.blockRows-1)/p.blockRows)
 	p.dst, p.src = nil, nil
 	for thread := range p.workers {
-		p.workers[thread].combine.Release()
-		p.workers[thread].divide.Release()
+		w := &p.workers[thread]
+		w.combine.Release()
+		w.divide.Release()
+		w.rowsCounted = 0 // The divisors do not outlast the Run.
 	}
 	return nil
 }

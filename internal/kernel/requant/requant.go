@@ -1,6 +1,13 @@
 // Package requant turns the int32 sums of an 8-bit convolution into output
 // codes. It prepares the constants that vector kernels load, and is their
 // portable twin.
+//
+// The three fixed-point rules are one formula, and differ only in its constants:
+//
+//	t = ((sum << left) · Fraction + addend) >> 31
+//	y = (t − [t < threshold]) >> right
+//
+// The code is y plus the zero point, clamped to Lo and Hi.
 package requant
 
 import (
@@ -16,6 +23,9 @@ type Multiplier struct {
 	Fraction int32 // 0, or in [2³⁰, 2³¹)
 	Exponent int
 	Float    float32 // M, for ops.RoundFloat
+
+	left, right       int
+	addend, threshold int64
 }
 
 // Params is everything that follows the sum.
@@ -26,6 +36,11 @@ type Params struct {
 	Rounding    ops.Rounding
 	ZeroPoint   int32
 	Lo, Hi      int32 // the output type's range, narrowed by the activation
+
+	// CanOverflow says that some input could give a sum that Fits refuses. If
+	// not, a kernel may sum in int32 and check nothing.
+	CanOverflow bool
+	Form        Form
 }
 
 // New prepares the requantization of an 8-bit convolution.
@@ -46,6 +61,7 @@ func New(v *kernel.Conv) Params {
 	if op.Activation == ops.ActivationReLU6 {
 		p.Hi = int32(min(float64(p.Hi), float64(p.ZeroPoint)+math.Round(float64(6/op.OutputScale))))
 	}
+	p.examineSums(v)
 	return p
 }
 
@@ -70,6 +86,14 @@ func multiplier(op *ops.Conv2D, input, weight float32) Multiplier {
 	if exponent >= -31 {
 		m.Fraction, m.Exponent = int32(q), exponent
 	}
+	m.left, m.right = min(max(m.Exponent, 0), 32), max(-m.Exponent, 0)
+	m.addend, m.threshold = 1<<(30+m.right), math.MinInt32
+	if m.right > 0 && op.Rounding != ops.RoundSingle {
+		m.addend += 1 << 30 // the first of the two roundings
+		if op.Rounding == ops.RoundDouble {
+			m.threshold = 1 << (m.right - 1) // below it, the rounded product is negative
+		}
+	}
 	return m
 }
 
@@ -78,7 +102,7 @@ func (p *Params) leftShift(f int) int {
 	if p.Multipliers == nil || p.Rounding > ops.RoundDoubleUp {
 		return 0
 	}
-	return min(max(p.Multipliers[f].Exponent, 0), 32)
+	return p.Multipliers[f].left
 }
 
 // Fits reports whether a sum of filter f stays within int32, also once shifted.
@@ -95,9 +119,8 @@ func (p *Params) Overflow(op string, f int, sum int64) error {
 	}
 }
 
-// CanOverflow reports whether any input could give a sum that Fits refuses.
-// If not, a kernel may sum in int32 and check nothing.
-func (p *Params) CanOverflow(v *kernel.Conv) bool {
+// examineSums sets CanOverflow and Form from the extreme sums of each filter.
+func (p *Params) examineSums(v *kernel.Conv) {
 	lo, hi := v.Input.DType.Range()
 	zero := int64(v.Input.Quantization.ZeroPointOf(0))
 	largest, weights := max(hi-zero, zero-lo), v.Op.Kernel
@@ -113,11 +136,9 @@ func (p *Params) CanOverflow(v *kernel.Conv) bool {
 		if v.Op.Bias != nil {
 			bias = v.Op.Bias.Int(f)
 		}
-		if !p.Fits(f, bias+reach) || !p.Fits(f, bias-reach) {
-			return true
-		}
+		p.CanOverflow = p.CanOverflow || !p.Fits(f, bias+reach) || !p.Fits(f, bias-reach)
+		p.Form = max(p.Form, p.formOf(f, max(bias, -bias)+reach))
 	}
-	return false
 }
 
 // Apply returns the output for a sum of filter f that Fits.
@@ -129,20 +150,16 @@ func (p *Params) Apply(f int, sum int32) int32 {
 	return int32(min(max(v, int64(p.Lo)), int64(p.Hi)))
 }
 
-func (m Multiplier) scale(sum int64, rounding ops.Rounding) int64 {
-	switch rounding {
-	case ops.RoundFloat:
+func (m *Multiplier) scale(sum int64, rounding ops.Rounding) int64 {
+	if rounding == ops.RoundFloat {
 		product := float64(float32(sum) * m.Float)
 		return int64(math.RoundToEven(min(max(product, math.MinInt32), math.MaxInt32)))
-	case ops.RoundSingle:
-		return (sum*int64(m.Fraction)>>(30-m.Exponent) + 1) >> 1
 	}
-	high := (sum<<max(m.Exponent, 0)*int64(m.Fraction)>>30 + 1) >> 1
-	if m.Exponent >= 0 {
-		return high
+	// Only the single rule lets the shifted sum leave int32, and its code then saturates anyway.
+	shifted := min(max(sum<<m.left, math.MinInt32), math.MaxInt32)
+	t := (shifted*int64(m.Fraction) + m.addend) >> 31
+	if t < m.threshold {
+		t--
 	}
-	if rounding == ops.RoundDouble && high < 0 {
-		high--
-	}
-	return (high>>(-m.Exponent-1) + 1) >> 1
+	return t >> m.right
 }

@@ -11,7 +11,9 @@ import (
 // scalar returns a convolution of one int8 pixel with one weight, whose
 // multiplier is input·weight/output.
 func scalar(op ops.Conv2D, input, weight float32) *kernel.Conv {
-	op.Kernel = &ops.Tensor[int8]{Shape: ops.Shape{1, 1, 1, 1}, Data: []int8{-2}, Quantization: ops.Quantization{Scale: []float32{weight}}}
+	op.Kernel = &ops.Tensor[int8]{
+		Shape: ops.Shape{1, 1, 1, 1}, Data: []int8{-2}, Quantization: ops.Quantization{Scale: []float32{weight}},
+	}
 	return &kernel.Conv{
 		Geometry: ops.Geometry{Channels: 1, Filters: 1, Groups: 1, Window: ops.HW{1, 1}}, Op: &op,
 		Input: ops.Spec{DType: ops.Int8, Quantization: ops.Quantization{Scale: []float32{input}}},
@@ -74,7 +76,7 @@ func TestCanOverflowCountsBiasAndLeftShift(t *testing.T) {
 	} {
 		bias := &ops.Tensor[int32]{Shape: ops.Shape{1}, Data: []int32{c.bias}}
 		v := scalar(ops.Conv2D{OutputScale: 1, Bias: bias}, 1, c.multiplier)
-		if p := New(v); p.CanOverflow(v) != c.want {
+		if p := New(v); p.CanOverflow != c.want {
 			t.Errorf("with bias %d and multiplier %v, CanOverflow is %v", c.bias, c.multiplier, !c.want)
 		}
 	}

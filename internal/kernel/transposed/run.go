@@ -19,6 +19,7 @@ func (p *program[T]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 	}
 	for i := range p.parts {
 		part := &p.parts[i]
+		part.result.Data = p.results[:p.elements(part.size)]
 		if err := part.Run(&part.result, inputs); err != nil {
 			return err
 		}

@@ -8,9 +8,7 @@ package transposed
 
 import (
 	"slices"
-	"unsafe"
 
-	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/conv"
 	"github.com/opexplorer/opexplorer/internal/kernel/depthwise"
@@ -24,13 +22,8 @@ var (
 	pathBias        = kernel.Declare(kernel.Generic, "transposed/bias")
 )
 
-const (
-	// depthwiseBytes is the scratch memory of one thread that all depthwise
-	// programs may hold, since they cannot share it.
-	depthwiseBytes = 512 << 10
-	// taskElements is about how much one task copies.
-	taskElements = 16 << 10
-)
+// taskElements is about how much one task copies.
+const taskElements = 16 << 10
 
 type float interface{ float32 | float64 }
 
@@ -38,7 +31,7 @@ type float interface{ float32 | float64 }
 type part[T float] struct {
 	kernel.Program
 	first, size ops.HW
-	result      ops.Tensor[T] // all parts share its memory
+	result      ops.Tensor[T] // its data is the program's results
 }
 
 type program[T float] struct {
@@ -46,6 +39,7 @@ type program[T float] struct {
 	// The output is planes of pixels of depth elements, in either layout.
 	planes, depth int
 	parts         []part[T]
+	results []T // of one part at a time
 	whole         bool // the only part writes the output itself
 	bias          []T  // nil if the parts cover the output
 	info          kernel.Info
@@ -74,16 +68,15 @@ func newProgram[T float](op *ops.ConvTranspose2D, g ops.Geometry, input ops.Spec
 	p.team = parallel.NewTeam(min(config.Threads, p.elements(g.Out)/taskElements))
 	rows, allRows := phasesOf(g, 0)
 	cols, allCols := phasesOf(g, 1)
-	planner := planner[T]{config: config}
+	var preparations []func()
 	for _, row := range rows {
 		for _, col := range cols {
-			program := planner.plan(phaseConv[T](op, g, input, row, col))
-			p.parts = append(p.parts, part[T]{Program: program, first: ops.HW{row.first, col.first}, size: ops.HW{row.outputs, col.outputs}})
-			p.info.Workspace += program.Info().Workspace
-			p.name(program.Info().Kernels...)
+			preparations = append(preparations, func() {
+				p.addPart(phaseConv[T](op, g, input, row, col), ops.HW{row.first, col.first}, config)
+			})
 		}
 	}
-	p.info.Workspace += planner.series.Workspace()
+	config.Scratch.Share(preparations...)
 
 	if !allRows || !allCols {
 		p.bias = make([]T, g.Filters)
@@ -92,10 +85,15 @@ func newProgram[T float](op *ops.ConvTranspose2D, g ops.Geometry, input ops.Spec
 		}
 		p.name(pathBias)
 	}
-	if p.whole = len(p.parts) == 1 && p.bias == nil; p.whole {
+	p.whole = len(p.parts) == 1 && p.bias == nil
+	if p.whole {
 		p.name(pathWhole)
 	} else if len(p.parts) > 0 {
-		p.allocate(op.Layout)
+		most := 0
+		for i := range p.parts {
+			most = max(most, p.elements(p.parts[i].size))
+		}
+		kernel.Reserve(config.Scratch, &p.results, most)
 		p.name(pathInterleaved)
 	}
 	return p
@@ -111,22 +109,20 @@ func (p *program[T]) name(kernels ...kernel.Name) {
 	}
 }
 
-// allocate gives the parts the memory for their results.
-func (p *program[T]) allocate(layout ops.Layout) {
-	most := 0
-	for i := range p.parts {
-		most = max(most, p.elements(p.parts[i].size))
+// addPart prepares the convolution whose outputs begin at first.
+func (p *program[T]) addPart(v *kernel.Conv, first ops.HW, config kernel.Config) {
+	prepare := conv.New
+	crops := min(v.Before[0], v.Before[1], v.After[0], v.After[1]) < 0
+	if !crops && depthwise.Supports(v) {
+		prepare = depthwise.New
 	}
-	memory := rawmem.Aligned[T](most)
-	p.info.Workspace += most * int(unsafe.Sizeof(memory[0]))
-	for i := range p.parts {
-		size := p.parts[i].size
-		shape := ops.Shape{p.Batch, p.Filters, size[0], size[1]}
-		if layout == ops.NHWC {
-			shape = ops.Shape{p.Batch, size[0], size[1], p.Filters}
-		}
-		p.parts[i].result = ops.Tensor[T]{Shape: shape, Data: memory[:p.elements(size)]}
+	shape := ops.Shape{p.Batch, p.Filters, v.Out[0], v.Out[1]}
+	if v.Op.Layout == ops.NHWC {
+		shape = ops.Shape{p.Batch, v.Out[0], v.Out[1], p.Filters}
 	}
+	program := prepare(v, config)
+	p.parts = append(p.parts, part[T]{program, first, v.Out, ops.Tensor[T]{Shape: shape}})
+	p.name(program.Info().Kernels...)
 }
 
 // phaseConv returns the convolution of two phases, with their taps as OIHW.
@@ -150,24 +146,6 @@ func phaseConv[T float](op *ops.ConvTranspose2D, g ops.Geometry, input ops.Spec,
 	return &kernel.Conv{Geometry: g, Input: input, Op: &ops.Conv2D{
 		Kernel: &ops.Tensor[T]{Shape: shape, Data: weights}, KernelLayout: ops.OIHW, Bias: op.Bias, Layout: op.Layout,
 	}}
-}
-
-// planner chooses the kernels of the parts, whatever the number of threads.
-type planner[T float] struct {
-	config         kernel.Config
-	series         conv.Series[T]
-	depthwiseBytes int
-}
-
-func (p *planner[T]) plan(v *kernel.Conv) kernel.Program {
-	crops := min(v.Before[0], v.Before[1], v.After[0], v.After[1]) < 0
-	if !crops && p.depthwiseBytes < depthwiseBytes && depthwise.Supports(v) {
-		p.depthwiseBytes += depthwise.New(v, kernel.Config{ISA: p.config.ISA, Threads: 1}).Info().Workspace
-		if p.depthwiseBytes < depthwiseBytes {
-			return depthwise.New(v, p.config)
-		}
-	}
-	return p.series.New(v, p.config)
 }
 
 // Info implements [kernel.Program].

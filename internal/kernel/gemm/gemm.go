@@ -1,0 +1,116 @@
+// Package gemm multiplies matrices, a panel of columns at a time. It knows
+// nothing of convolution.
+//
+// The right matrix is packed beforehand into panels, each as wide as the tile
+// of a micro-kernel. The left matrix is read where it lies, through a list of
+// where its rows start. The order in which an element's products are added
+// depends on the kernel and the runs alone, never on the other rows.
+package gemm
+
+import (
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
+	"github.com/opexplorer/opexplorer/internal/kernel"
+)
+
+// Operand is the type of both matrices. 8-bit codes become int16 once their
+// zero points are subtracted.
+type Operand interface{ float32 | float64 | int16 }
+
+// Sum is the type in which products are added up.
+type Sum interface {
+	float32 | float64 | int32 | int64
+}
+
+// Product is the work of one call of a micro-kernel. For each row i below Count
+// and each column f of the panel,
+//
+//	Out[Targets[i]+f] = Bias[f] + Σ(r,k) In[Starts[i]+Runs[r]+k] · weight(r,k,f)
+//
+// with k below Depth. A row of a plain matrix is one run, and a window of a
+// convolution several. Starts, Targets and Runs ascend.
+type Product[X Operand, S Sum] struct {
+	In      []X
+	Starts  []int // see [Extend]
+	Out     []S
+	Targets []int // see [Extend]
+	Count   int   // at least 1
+
+	Runs    []int
+	Depth   int
+	Weights []X // a panel; see [Tile]
+	Bias    []S
+
+	Clamp  bool // to Limits, keeping a NaN; floats only
+	Limits [2]S
+
+	// Prefetch says that the panel after this one in memory comes next, and is
+	// far from the cache. A kernel may then fetch it while it works.
+	Prefetch bool
+}
+
+// Extend repeats the last of count entries for a tile's rows more, since a
+// kernel may go that far past the count. It must be at least 1.
+func Extend(list []int, count, rows int) {
+	for i := count; i < count+rows; i++ {
+		list[i] = list[count-1]
+	}
+}
+
+// Kernel is a micro-kernel. Its caller notes its name.
+type Kernel[X Operand, S Sum] struct {
+	Name kernel.Name
+	Tile
+	Multiply func(*Product[X, S])
+	// Cycles estimates the time of one multiply-add in a full, plain tile.
+	Cycles float64
+}
+
+// The micro-kernels by type, in order of preference. Each entry has a plain one.
+var (
+	Float32 = portable[float32, float32]("f32")
+	Float64 = portable[float64, float64]("f64")
+	Int16   = portable[int16, int32]("8bit")
+	// Int16Wide is for sums that may not fit in an int32.
+	Int16Wide = portable[int16, int64]("8bit-checked")
+)
+
+// Tile is the part of the output that a kernel holds in registers, and so the
+// layout of its panels. A panel has its runs one after the other. With 3 columns
+// and a Step of 2, a run of depth 3 is, as weight(k,f):
+//
+//	| 0,0 1,0 | 0,1 1,1 | 0,2 1,2 |
+//	| 2,0  0  | 2,1  0  | 2,2  0  |
+type Tile struct {
+	Rows  int // a multiple of those taken at once
+	Width int // columns in a panel; all are stored
+	// Step, a power of two, is how many consecutive k a column keeps together.
+	// Unless Folded, a kernel reads the input as far as the depth rounded up to it.
+	Step int
+	// Folded says that the kernel spreads each column over Step lanes, and adds
+	// them up at the end.
+	Folded bool
+	// Groups is the number of products that share the columns equally. Those of
+	// the g-th read their input g·Depth further on.
+	Groups int
+	// Square demands that the depth n equals the columns of a group. The weights
+	// are then crossed, which saves most shuffles: lane l of a run's row j is
+	// weight(k,f) for k = l^(j/2) and f = l^(j%2·n/2).
+	Square bool
+}
+
+// Plain reports whether the tile serves one product, and adds in the order of k.
+func (t *Tile) Plain() bool { return t.Groups == 1 && !t.Folded }
+
+// RunSize returns the elements that a panel has for each run.
+func (t *Tile) RunSize(depth int) int { return intmath.RoundUp(depth, t.Step) * t.Width }
+
+// Place returns where a run keeps weight k of column f.
+func (t *Tile) Place(k, f int) int {
+	if t.Square {
+		n := t.Width / t.Groups
+		distance, half := k^(f%n), n/2
+		return (distance%half*2+distance/half)*t.Width + (f ^ distance/half*half)
+	}
+	within := k & (t.Step - 1)
+	return (k-within)*t.Width + f*t.Step + within
+}

@@ -1,0 +1,51 @@
+package gemm
+
+import "github.com/opexplorer/opexplorer/internal/kernel"
+
+const portableWidth = 4
+
+func portable[X Operand, S Sum](name string) kernel.Table[[]Kernel[X, S]] {
+	tile := Tile{Rows: 6, Width: portableWidth, Step: 1, Groups: 1}
+	return kernel.Table[[]Kernel[X, S]]{
+		kernel.Generic: {{kernel.Declare(kernel.Generic, "gemm/"+name), tile, multiplyGo[X, S], 1}},
+	}
+}
+
+// multiplyGo is the portable twin of all micro-kernels. It takes 2 rows at
+// once, whose sums fit in 16 scalar registers beside the operands.
+func multiplyGo[X Operand, S Sum](p *Product[X, S]) {
+	bias := (*[portableWidth]S)(p.Bias)
+	for i := 0; i < p.Count; i += 2 {
+		sums := [2][portableWidth]S{*bias, *bias}
+		for r, run := range p.Runs {
+			first, second := p.In[p.Starts[i]+run:][:p.Depth], p.In[p.Starts[i+1]+run:]
+			accumulate(&sums, first, second, p.Weights[r*p.Depth*portableWidth:])
+		}
+		for j := range sums {
+			out := p.Out[p.Targets[i+j]:][:portableWidth]
+			for f, s := range &sums[j] {
+				if p.Clamp && s < p.Limits[0] {
+					s = p.Limits[0]
+				} else if p.Clamp && s > p.Limits[1] {
+					s = p.Limits[1]
+				}
+				out[f] = s
+			}
+		}
+	}
+}
+
+func accumulate[X Operand, S Sum](sums *[2][portableWidth]S, first, second, weights []X) {
+	a0, a1, a2, a3 := sums[0][0], sums[0][1], sums[0][2], sums[0][3]
+	b0, b1, b2, b3 := sums[1][0], sums[1][1], sums[1][2], sums[1][3]
+	second = second[:len(first)]
+	for k := range first {
+		w := weights[k*portableWidth : (k+1)*portableWidth : (k+1)*portableWidth]
+		a, b := S(first[k]), S(second[k])
+		a0, b0 = a0+a*S(w[0]), b0+b*S(w[0])
+		a1, b1 = a1+a*S(w[1]), b1+b*S(w[1])
+		a2, b2 = a2+a*S(w[2]), b2+b*S(w[2])
+		a3, b3 = a3+a*S(w[3]), b3+b*S(w[3])
+	}
+	sums[0], sums[1] = [portableWidth]S{a0, a1, a2, a3}, [portableWidth]S{b0, b1, b2, b3}
+}
