@@ -15,18 +15,3 @@ func init() {
 		convolveSlides: slides, sweepSlides: directSlides, stencilSlides: directSlides,
 	})
 }
-
-//go:noescape
-func gatherAVX2(args *gathering)
-
-//go:noescape
-func convolveAVX2(args *convolution)
-
-//go:noescape
-func sweepAVX2(args *sweep)
-
-//go:noescape
-func scatterAVX2(args *scattering)
-
-//go:noescape
-func stencilAVX2(args *stencil)
