@@ -91,10 +91,11 @@ type block struct {
 }
 
 // blockExtent returns the size of the blocks, given the bytes of a staged pixel
-// and the most positions wanted. It prefers whole images, then whole rows.
+// and the most positions wanted, which a tile takes tileRows at a time. It
+// prefers whole images, then whole rows.
 // Planar tensors are read and written in stretches no longer than a block's
 // rows, and short ones defeat prefetching, so their rows are cut later.
-func blockExtent(batch int, rows, cols axis, pixelBytes, positions int, planar bool) extent {
+func blockExtent(batch int, rows, cols axis, pixelBytes, positions, tileRows int, planar bool) extent {
 	budget := float64(stageBytes)
 	fits := func(e extent) bool {
 		bytes := float64(e.images) * float64(rows.staged(e.rows)) * float64(cols.staged(e.cols)) * float64(pixelBytes)
@@ -118,8 +119,8 @@ func blockExtent(batch int, rows, cols axis, pixelBytes, positions int, planar b
 	most := e.cols
 	e = extent{even(batch, e.images), even(rows.out, e.rows), even(cols.out, e.cols)}
 	// Rows that are cut anyway are best cut into whole tiles and whole vectors.
-	const whole = 4 * tileHeight
-	if rounded := intmath.CeilDiv(e.cols, whole) * whole; e.cols < cols.out && rounded <= most {
+	whole := 4 * tileRows
+	if rounded := intmath.RoundUp(e.cols, whole); e.cols < cols.out && rounded <= most {
 		e.cols = rounded
 	}
 	return e

@@ -2,7 +2,7 @@
 //
 // The output is cut into blocks of positions. A block's input is staged once,
 // padded and with channels last, unless it can be read where it lies. The
-// filters are packed into panels, and a micro-kernel multiplies one panel with
+// filters are packed into panels, and package gemm multiplies one panel with
 // a list of positions; a mask only shortens that list. The order in which an
 // output's products are added depends on its panel alone, never on the blocks
 // or threads.
@@ -10,6 +10,7 @@ package conv
 
 import (
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/kernel/gemm"
 	"github.com/opexplorer/opexplorer/internal/kernel/requant"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -19,15 +20,15 @@ import (
 func New(v *kernel.Conv, config kernel.Config) kernel.Program {
 	switch v.Input.DType {
 	case ops.Float32:
-		return newFloat(v, config, float32Kernels[config.ISA], transposers[config.ISA])
+		return newFloat(v, config, gemm.Float32, transposers.For(config.ISA))
 	case ops.Float64:
-		return newFloat(v, config, float64Kernels, transposer[float64]{run: transposeGo[float64]})
+		return newFloat(v, config, gemm.Float64, transposer[float64]{run: transposeGo[float64]})
 	}
 	params := requant.New(v)
-	if params.CanOverflow(v) {
-		return newQuantized(v, config, checkedKernels, &params)
+	if params.CanOverflow {
+		return newQuantized(v, config, gemm.Int16Wide, &params)
 	}
-	return newQuantized(v, config, int16Kernels[config.ISA], &params)
+	return newQuantized(v, config, gemm.Int16, &params)
 }
 
 // view places an image's elements in memory:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/kernel/gemm"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -15,21 +16,24 @@ type floatFormat[T float] struct {
 	transposer[T]
 	in, out  view
 	channels int
+	sumsPitch int
 }
 
-func newFloat[T float](v *kernel.Conv, config kernel.Config, kernels []microKernel[T, T], t transposer[T]) kernel.Program {
+func newFloat[T float](
+	v *kernel.Conv, config kernel.Config, kernels kernel.Table[[]gemm.Kernel[T, T]], t transposer[T],
+) kernel.Program {
 	p := newProgram(v, config, kernels, true)
 	t.log = config.Log
-	p.format = &floatFormat[T]{t, p.in, p.out, v.Channels}
+	p.format = &floatFormat[T]{t, p.in, p.out, v.Channels, p.sumsPitch}
 	weights := kernel.Data[T](v.Op.Kernel)
-	packPanels(v, p.panels, len(p.threads[0].runs), func(_, offset int) T { return weights[offset] })
+	packPanels(v, p.panels, len(p.threads[0].Runs), func(_, offset int) T { return weights[offset] })
 
 	limits := [2]T{0, T(math.Inf(1))}
 	if v.Op.Activation == ops.ActivationReLU6 {
 		limits[1] = 6
 	}
 	for i := range p.threads {
-		p.threads[i].clamp, p.threads[i].limits = v.Op.Activation != ops.ActivationNone, limits
+		p.threads[i].Clamp, p.threads[i].Limits = v.Op.Activation != ops.ActivationNone, limits
 	}
 	if t.side > 0 && !p.direct && min(p.panels[0].filters, p.extent.cols) >= t.side {
 		p.kernels = append(p.kernels, t.name)
@@ -55,5 +59,5 @@ func (f *floatFormat[T]) read(_ int, stage []T, pitch int, input []byte, at, pix
 }
 
 func (f *floatFormat[T]) write(_ int, output []byte, at int, sums []T, pixels, first, filters int) {
-	f.toPlanes(rawmem.Cast[T](output)[at+first*f.out.channel:], f.out.channel, sums, maxWidth, filters, pixels)
+	f.toPlanes(rawmem.Cast[T](output)[at+first*f.out.channel:], f.out.channel, sums, f.sumsPitch, filters, pixels)
 }

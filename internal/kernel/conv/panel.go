@@ -1,28 +1,28 @@
 package conv
 
 import (
-	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/kernel/gemm"
 )
 
 // panel is a range of filters, packed for one micro-kernel.
-type panel[X operand, S sum] struct {
-	*microKernel[X, S]
+type panel[X gemm.Operand, S gemm.Sum] struct {
+	*gemm.Kernel[X, S]
 	first, filters int // any further lanes hold zeros
 	channel        int // the first that the first filter reads
-	depth          int // of a run, as the kernel takes it
 	weights        []X
 	bias           []S
 }
 
 // cutPanels covers the filters with panels.
-func cutPanels[X operand, S sum](v *kernel.Conv, kernels []microKernel[X, S]) []panel[X, S] {
+func cutPanels[X gemm.Operand, S gemm.Sum](v *kernel.Conv, kernels []gemm.Kernel[X, S]) []panel[X, S] {
 	var panels []panel[X, S]
 	for f := 0; f < v.Filters; {
 		k, filters := choose(v, kernels, f)
 		group := f / (v.Filters / v.Groups)
-		panels = append(panels, panel[X, S]{microKernel: k, first: f, filters: filters, channel: group * (v.Channels / v.Groups)})
+		channel := group * (v.Channels / v.Groups)
+		panels = append(panels, panel[X, S]{Kernel: k, first: f, filters: filters, channel: channel})
 		f += filters
 	}
 	return panels
@@ -30,55 +30,51 @@ func cutPanels[X operand, S sum](v *kernel.Conv, kernels []microKernel[X, S]) []
 
 // choose returns the kernel of the panel that begins at filter f, and how many
 // filters it takes.
-func choose[X operand, S sum](v *kernel.Conv, kernels []microKernel[X, S], f int) (*microKernel[X, S], int) {
+func choose[X gemm.Operand, S gemm.Sum](v *kernel.Conv, kernels []gemm.Kernel[X, S], f int) (*gemm.Kernel[X, S], int) {
 	channels, filters := v.Channels/v.Groups, v.Filters/v.Groups
 	left, depth := filters-f%filters, channels
 	if v.Groups == 1 && v.Dilation[1] == 1 {
 		depth *= v.Window[1]
 	}
 	// Folding pays only if a run is several steps deep.
-	single := func(k *microKernel[X, S]) bool { return k.groups == 1 && (!k.folded || depth >= 2*k.step) }
-	var narrowest *microKernel[X, S]
+	single := func(k *gemm.Kernel[X, S]) bool { return k.Groups == 1 && (!k.Folded || depth >= 2*k.Step) }
+	var narrowest *gemm.Kernel[X, S]
 	for i := range kernels {
-		if k := &kernels[i]; single(k) && (narrowest == nil || k.width < narrowest.width) {
+		if k := &kernels[i]; single(k) && (narrowest == nil || k.Width < narrowest.Width) {
 			narrowest = k
 		}
 	}
 	for i := range kernels {
 		k := &kernels[i]
-		lanes, spare := k.width/k.groups, k.width/2
-		if narrowest.folded && narrowest.width <= k.width/4 {
-			spare = k.width / 4 // A half and a quarter waste less.
+		lanes, spare := k.Width/k.Groups, k.Width/2
+		if narrowest.Folded && narrowest.Width <= k.Width/4 {
+			spare = k.Width / 4 // A half and a quarter waste less.
 		}
-		if single(k) && k.width-left < spare {
-			return k, min(left, k.width)
+		if single(k) && k.Width-left < spare {
+			return k, min(left, k.Width)
 		}
-		if k.groups > 1 && left == lanes && f+k.width <= v.Filters && (!k.square || channels == lanes && filters == lanes) {
-			return k, k.width
+		square := channels == lanes && filters == lanes
+		if k.Groups > 1 && left == lanes && f+k.Width <= v.Filters && (square || !k.Square) {
+			return k, k.Width
 		}
 	}
-	return narrowest, min(left, narrowest.width)
+	return narrowest, min(left, narrowest.Width)
 }
 
 // packPanels fills the panels for a window that is read as the given number of
 // equal runs. The panels lie in memory in the order of their use.
-func packPanels[X operand, S sum](v *kernel.Conv, panels []panel[X, S], runs int, weight func(f, offset int) X) {
+func packPanels[X gemm.Operand, S gemm.Sum](v *kernel.Conv, panels []panel[X, S], runs int, weight func(f, at int) X) {
 	channels, taps := v.Channels/v.Groups, v.Window[0]*v.Window[1]
 	tapsPerRun, size := taps/runs, 0
-	rounded := func(p *panel[X, S]) int { return intmath.CeilDiv(tapsPerRun*channels, p.step) * p.step }
 	for i := range panels {
-		size += runs * rounded(&panels[i]) * panels[i].width
+		size += runs * panels[i].RunSize(tapsPerRun*channels)
 	}
 	memory := rawmem.Aligned[X](size)
 	channelStride := v.WeightOffset(0, 1, 0, 0) - v.WeightOffset(0, 0, 0, 0)
 	for i := range panels {
 		p := &panels[i]
-		p.depth = rounded(p)
-		if p.folded {
-			p.depth = tapsPerRun * channels
-		}
-		size := runs * rounded(p) * p.width
-		p.weights, p.bias, memory = memory[:size], make([]S, p.width), memory[size:]
+		runSize := p.RunSize(tapsPerRun * channels)
+		p.weights, p.bias, memory = memory[:runs*runSize], make([]S, p.Width), memory[runs*runSize:]
 		for lane := range p.filters {
 			f := p.first + lane
 			if v.Op.Bias != nil {
@@ -86,9 +82,9 @@ func packPanels[X operand, S sum](v *kernel.Conv, panels []panel[X, S], runs int
 			}
 			for tap := range taps {
 				from := v.WeightOffset(f, 0, tap/v.Window[1], tap%v.Window[1])
-				start := tap/tapsPerRun*rounded(p) + tap%tapsPerRun*channels
+				run, start := p.weights[tap/tapsPerRun*runSize:], tap%tapsPerRun*channels
 				for c := range channels {
-					p.weights[p.place(start+c, lane)] = weight(f, from+c*channelStride)
+					run[p.Place(start+c, lane)] = weight(f, from+c*channelStride)
 				}
 			}
 		}

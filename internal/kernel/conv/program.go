@@ -2,12 +2,13 @@ package conv
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/kernel/gemm"
 	"github.com/opexplorer/opexplorer/internal/kernel/parallel"
+	"github.com/opexplorer/opexplorer/internal/kernel/requant"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -25,21 +26,19 @@ const (
 	threadWork = 100_000
 	// tasksPerThread leaves work for a thread that finishes early to take over.
 	tasksPerThread = 8
-	// cacheLine is in bytes.
-	cacheLine = 64
 )
 
 // format moves the elements of one type and layout in and out of the driver.
-type format[X operand, S sum] interface {
+type format[X gemm.Operand, S gemm.Sum] interface {
 	// read copies neighbouring pixels, the first at element at, into the stage.
 	read(thread int, stage []X, pitch int, input []byte, at, pixels int)
-	// write turns sums[i·maxWidth+f] into filter first+f of neighbouring
+	// write turns sums[i·sumsPitch+f] into filter first+f of neighbouring
 	// pixels, of which the first begins at element at.
 	write(thread int, output []byte, at int, sums []S, pixels, first, filters int)
 }
 
 // program is the driver. A task is one block with one slice of the panels.
-type program[X operand, S sum] struct {
+type program[X gemm.Operand, S gemm.Sum] struct {
 	format     format[X, S]
 	padMode    ops.PadMode
 	batch      int
@@ -52,6 +51,9 @@ type program[X operand, S sum] struct {
 	direct  bool // the kernels write whole panels to the output itself
 	source  view // of what the kernels read
 	panels  []panel[X, S]
+
+	tileRows int // the most of any panel
+	sumsPitch int // holds the widest panel, in whole vectors
 
 	extent extent // of a whole block
 	blocks extent // how many there are along each axis
@@ -67,8 +69,8 @@ type program[X operand, S sum] struct {
 }
 
 // scratch is a thread's memory, and the block that it holds.
-type scratch[X operand, S sum] struct {
-	product[X, S]
+type scratch[X gemm.Operand, S gemm.Sum] struct {
+	gemm.Product[X, S]
 	log     *kernel.Log
 	index   int // of the block, or −1
 	block   block
@@ -76,7 +78,7 @@ type scratch[X operand, S sum] struct {
 	spans   []span  // of the columns of the block last staged
 	spanned [2]int  // its first column and their number
 	alive   []uint8 // for a row of the block, 1 where the mask is set; without one, everywhere
-	sums    []S     // maxWidth for each position of the block
+	sums    []S     // sumsPitch for each position of the block
 
 	// For each of the block's live positions: where its window, its output and
 	// its sums begin, counted from the block's first position. Without a mask,
@@ -84,22 +86,24 @@ type scratch[X operand, S sum] struct {
 	listed                  extent
 	live                    int
 	windows, outputs, slots []int
-	_                       [cacheLine]byte
-}
-
-func (s *scratch[X, S]) bytes() int {
-	return len(s.alive) + len(s.stage)*sizeOf[X]() + len(s.sums)*sizeOf[S]() + cap(s.spans)*sizeOf[span]() + 3*len(s.windows)*sizeOf[int]()
+	_                       [kernel.CacheLine]byte
 }
 
 // newProgram plans a convolution, and leaves it to the caller to set the format
 // and pack the panels. Native says that the tensors hold X and S.
-func newProgram[X operand, S sum](v *kernel.Conv, config kernel.Config, kernels []microKernel[X, S], native bool) *program[X, S] {
+func newProgram[X gemm.Operand, S gemm.Sum](
+	v *kernel.Conv, config kernel.Config, kernels kernel.Table[[]gemm.Kernel[X, S]], native bool,
+) *program[X, S] {
 	rows, cols := axesOf(v)
 	p := &program[X, S]{
 		padMode: v.Op.PadMode, batch: v.Batch, channels: v.Channels, filters: v.Filters,
 		in:     viewOf(v.Op.Layout, ops.HW{rows.in, cols.in}, v.Channels),
 		out:    viewOf(v.Op.Layout, ops.HW{rows.out, cols.out}, v.Filters),
-		panels: cutPanels(v, kernels), log: config.Log,
+		panels: cutPanels(v, kernels.For(config.ISA)), log: config.Log,
+	}
+	for _, panel := range p.panels {
+		p.tileRows = max(p.tileRows, panel.Rows)
+		p.sumsPitch = max(p.sumsPitch, intmath.RoundUp(panel.Width, requant.Lanes))
 	}
 	p.inPlace = native && p.in.channel == 1 && !padded(v)
 	p.direct = native && p.out.channel == 1
@@ -108,22 +112,17 @@ func newProgram[X operand, S sum](v *kernel.Conv, config kernel.Config, kernels 
 	work := float64(v.Batch*rows.out*cols.out*v.Filters) * float64(depth)
 	p.team = parallel.NewTeam(int(min(float64(config.Threads), work/threadWork)))
 	p.cut(rows, cols)
-	p.allocate(p.runs(v.Groups))
+	p.reserve(config.Scratch, p.runs(v.Groups), depth)
 	p.nameKernels()
 	return p
-}
-
-func sizeOf[T any]() int {
-	var zero T
-	return int(unsafe.Sizeof(zero))
 }
 
 // cut sets the blocks, the tasks and the layout of the stage.
 func (p *program[X, S]) cut(rows, cols axis) {
 	// Pixels a large power of two apart would compete for a few cache sets.
 	pitch := p.channels
-	if pitch*sizeOf[X]()%(8*cacheLine) == 0 {
-		pitch += cacheLine / sizeOf[X]()
+	if pitch*rawmem.SizeOf[X]()%(8*kernel.CacheLine) == 0 {
+		pitch += kernel.CacheLine / rawmem.SizeOf[X]()
 	}
 	tasks, positions := 1, maxPositions
 	if threads := p.team.Threads(); threads > 1 {
@@ -131,12 +130,14 @@ func (p *program[X, S]) cut(rows, cols axis) {
 		// Threads that share a block each stage it, so prefer a block for each,
 		// unless the weights that they would all fetch are the larger part.
 		if all := p.batch * rows.out * cols.out; all > p.filters {
-			positions = min(positions, max(intmath.CeilDiv(all, threads), tileHeight))
+			positions = min(positions, max(intmath.CeilDiv(all, threads), p.tileRows))
 		}
 	}
-	e := blockExtent(p.batch, rows, cols, pitch*sizeOf[X](), positions, p.in.channel != 1 && rows.out > 1)
+	e := blockExtent(p.batch, rows, cols, pitch*rawmem.SizeOf[X](), positions, p.tileRows, p.in.channel != 1 && rows.out > 1)
 	p.extent = e
-	p.blocks = extent{intmath.CeilDiv(p.batch, e.images), intmath.CeilDiv(rows.out, e.rows), intmath.CeilDiv(cols.out, e.cols)}
+	p.blocks = extent{
+		intmath.CeilDiv(p.batch, e.images), intmath.CeilDiv(rows.out, e.rows), intmath.CeilDiv(cols.out, e.cols),
+	}
 	p.slices = min(len(p.panels), intmath.CeilDiv(tasks, p.blocks.positions()))
 
 	p.rows, p.cols = rows.stage(!p.inPlace && rows.sparse(e.rows)), cols.stage(!p.inPlace && cols.sparse(e.cols))
@@ -165,19 +166,22 @@ func (p *program[X, S]) runs(groups int) []int {
 	return runs
 }
 
-func (p *program[X, S]) allocate(runs []int) {
+// reserve prepares the threads, for windows of so many elements.
+func (p *program[X, S]) reserve(arena *kernel.Arena, runs []int, window int) {
 	positions := p.extent.positions()
 	p.threads = make([]scratch[X, S], p.team.Threads())
 	for i := range p.threads {
 		s := &p.threads[i]
-		s.log = p.log
-		s.runs, s.alive = runs, make([]uint8, p.extent.cols)
-		s.windows, s.outputs, s.slots = make([]int, positions+tileHeight), make([]int, positions+tileHeight), make([]int, positions+tileHeight)
-		s.sums = rawmem.Aligned[S](positions * maxWidth)
+		s.log, s.Runs, s.Depth = p.log, runs, window/len(runs)
+		kernel.Reserve(arena, &s.alive, p.extent.cols)
+		for _, list := range []*[]int{&s.windows, &s.outputs, &s.slots} {
+			kernel.Reserve(arena, list, positions+p.tileRows)
+		}
+		kernel.Reserve(arena, &s.sums, positions*p.sumsPitch)
 		if !p.inPlace {
 			// A depth that was rounded up reads past the last pixel, against zero weights.
-			s.stage = rawmem.Aligned[X](p.extent.images*p.source.image + p.panels[0].step - 1)
-			s.spans = make([]span, 0, p.cols.cells(p.extent.cols))
+			kernel.Reserve(arena, &s.stage, p.extent.images*p.source.image+p.panels[0].Step-1)
+			kernel.Reserve(arena, &s.spans, p.cols.cells(p.extent.cols))
 		}
 	}
 }
@@ -198,8 +202,8 @@ func (p *program[X, S]) shared() bool { return p.team.Threads() > 1 && p.tasks()
 
 func (p *program[X, S]) nameKernels() {
 	for _, panel := range p.panels {
-		if !slices.Contains(p.kernels, panel.name) {
-			p.kernels = append(p.kernels, panel.name)
+		if !slices.Contains(p.kernels, panel.Name) {
+			p.kernels = append(p.kernels, panel.Name)
 		}
 	}
 	p.kernels = append(p.kernels, p.path())
@@ -211,6 +215,4 @@ func (p *program[X, S]) nameKernels() {
 func (p *program[X, S]) tasks() int { return p.blocks.positions() * p.slices }
 
 // Info implements [kernel.Program].
-func (p *program[X, S]) Info() kernel.Info {
-	return kernel.Info{Kernels: p.kernels, Workspace: p.threads[0].bytes() * len(p.threads)}
-}
+func (p *program[X, S]) Info() kernel.Info { return kernel.Info{Kernels: p.kernels} }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/kernel/gemm"
 	"github.com/opexplorer/opexplorer/internal/kernel/requant"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -20,12 +21,10 @@ type quantized[S int32 | int64] struct {
 	signed    bool
 	overflows []overflow // one for each thread
 
-	// The vector routines, if any.
-	widen      func(dst *int16, src *byte, n, flip, zero int)
-	widenName  kernel.Name
-	scaler     scaler
-	tables     [][]scaleTable
-	transposer transposer[byte]
+	coder
+	scaler scaler // zero unless one of the coder's serves
+	scales [][]scale // of each panel, by its first filter
+	limits [3]int32 // as a scaler takes them
 	pixels     [][]byte // for each thread, a row of the input with its channels last
 }
 
@@ -43,18 +42,20 @@ func (o *overflow) merge(other overflow) {
 	}
 }
 
-func newQuantized[S int32 | int64](v *kernel.Conv, config kernel.Config, kernels []microKernel[int16, S], params *requant.Params) kernel.Program {
+func newQuantized[S int32 | int64](
+	v *kernel.Conv, config kernel.Config, kernels kernel.Table[[]gemm.Kernel[int16, S]], params *requant.Params,
+) kernel.Program {
 	p := newProgram(v, config, kernels, false)
 	q := &quantized[S]{
 		program: p, op: cmp.Or(v.Name, v.Op.Name()), params: params, overflows: make([]overflow, len(p.threads)),
 		zero: int16(v.Input.Quantization.ZeroPointOf(0)), signed: v.Input.DType == ops.Int8,
 	}
 	p.format = q
-	q.vectorize(coders[config.ISA])
 	codes, quantization := v.Op.Kernel, v.Op.Kernel.Spec().Quantization
-	packPanels(v, p.panels, len(p.threads[0].runs), func(f, offset int) int16 {
+	packPanels(v, p.panels, len(p.threads[0].Runs), func(f, offset int) int16 {
 		return int16(codes.Int(offset)) - int16(quantization.ZeroPointOf(f))
 	})
+	q.vectorize(config)
 	return q
 }
 
@@ -70,15 +71,6 @@ func (q *quantized[S]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 		return q.params.Overflow(q.op, least.filter, least.sum)
 	}
 	return err
-}
-
-// Info implements [kernel.Program].
-func (q *quantized[S]) Info() kernel.Info {
-	info := q.program.Info()
-	for _, row := range q.pixels {
-		info.Workspace += len(row)
-	}
-	return info
 }
 
 func (q *quantized[S]) read(thread int, stage []int16, pitch int, input []byte, at, pixels int) {
@@ -98,7 +90,7 @@ func (q *quantized[S]) read(thread int, stage []int16, pitch int, input []byte, 
 	}
 	for i := range pixels {
 		to, codes := stage[i*pitch:][:channels], input[at+i*pixel:]
-		if q.widen != nil && step == 1 && channels >= widenLeast {
+		if q.widen != nil && step == 1 && channels >= q.widenLeast {
 			_ = codes[channels-1]
 			q.log.Note(q.widenName)
 			q.widen(&to[0], &codes[0], channels, int(flip), int(zero))
@@ -115,16 +107,16 @@ func widenGo(dst []int16, src []byte, step int, flip byte, zero int16) {
 }
 
 func (q *quantized[S]) write(thread int, output []byte, at int, sums []S, pixels, first, filters int) {
-	if q.tables != nil {
+	if q.scales != nil {
 		q.writeCodes(output[at:], rawmem.Cast[int32](sums), pixels, first, filters)
 		return
 	}
-	checked, words := sizeOf[S]() > sizeOf[int32](), []int32(nil)
+	checked, words := rawmem.SizeOf[S]() > rawmem.SizeOf[int32](), []int32(nil)
 	if q.params.Multipliers == nil {
 		words = rawmem.Cast[int32](output)
 	}
 	for i := range pixels {
-		for lane, sum := range sums[i*maxWidth:][:filters] {
+		for lane, sum := range sums[i*q.sumsPitch:][:filters] {
 			f := first + lane
 			if checked && !q.params.Fits(f, int64(sum)) {
 				q.overflows[thread].merge(overflow{true, f, int64(sum)})

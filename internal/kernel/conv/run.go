@@ -2,6 +2,7 @@ package conv
 
 import (
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
+	"github.com/opexplorer/opexplorer/internal/kernel/gemm"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -16,12 +17,13 @@ func (p *program[X, S]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error 
 		p.log.Note(pathThreads)
 	}
 	for i := range p.threads {
-		p.threads[i].index = -1
+		s := &p.threads[i]
+		s.index, s.listed, s.spanned = -1, extent{}, [2]int{} // Scratch memory does not outlast a Run.
 	}
 	p.team.Run(p, p.tasks())
 	p.input, p.output, p.mask = nil, nil, nil
 	for i := range p.threads {
-		p.threads[i].in, p.threads[i].out = nil, nil
+		p.threads[i].In, p.threads[i].Out = nil, nil
 	}
 	return nil
 }
@@ -71,7 +73,8 @@ func (p *program[X, S]) blockAt(index int) block {
 		row:   index / p.blocks.cols % p.blocks.rows * p.extent.rows,
 		col:   index % p.blocks.cols * p.extent.cols,
 	}
-	b.extent = extent{min(p.extent.images, p.batch-b.image), min(p.extent.rows, p.rows.out-b.row), min(p.extent.cols, p.cols.out-b.col)}
+	b.images = min(p.extent.images, p.batch-b.image)
+	b.rows, b.cols = min(p.extent.rows, p.rows.out-b.row), min(p.extent.cols, p.cols.out-b.col)
 	return b
 }
 
@@ -80,7 +83,7 @@ func (p *program[X, S]) blockAt(index int) block {
 func (p *program[X, S]) list(s *scratch[X, S]) {
 	b := s.block
 	live, slot, step := 0, 0, p.cols.outputStep*p.source.pixel
-	windows, outputs, slots, pixel := s.windows, s.outputs, s.slots, p.out.pixel
+	windows, outputs, slots, pixel, sumsPitch := s.windows, s.outputs, s.slots, p.out.pixel, p.sumsPitch
 	if p.mask == nil {
 		for i := range s.alive {
 			s.alive[i] = 1
@@ -95,16 +98,15 @@ func (p *program[X, S]) list(s *scratch[X, S]) {
 			}
 			for _, alive := range s.alive[:b.cols] {
 				windows[live], outputs[live], slots[live] = window, output, slot
-				window, output, slot, live = window+step, output+pixel, slot+maxWidth, live+int(alive)
+				window, output, slot, live = window+step, output+pixel, slot+sumsPitch, live+int(alive)
 			}
 		}
 	}
 	s.live, s.listed = live, b.extent
-	if p.mask != nil {
-		s.listed = extent{} // A later Run without a mask must not take these lists for its own.
-	}
-	for i := live; live > 0 && i < live+tileHeight; i++ {
-		s.windows[i], s.outputs[i], s.slots[i] = s.windows[i-1], s.outputs[i-1], s.slots[i-1]
+	if live > 0 {
+		gemm.Extend(windows, live, p.tileRows)
+		gemm.Extend(outputs, live, p.tileRows)
+		gemm.Extend(slots, live, p.tileRows)
 	}
 	if live < b.positions() && !p.direct {
 		clear(s.sums)
@@ -135,7 +137,7 @@ func (s *scratch[X, S]) multiplyDirect(source []X, out []S, panels []panel[X, S]
 	}
 	for i := range panels {
 		panel := &panels[i]
-		if panel.filters == panel.width {
+		if panel.filters == panel.Width {
 			s.multiply(panel, source, out[panel.first:], s.outputs)
 			continue
 		}
@@ -146,7 +148,7 @@ func (s *scratch[X, S]) multiplyDirect(source []X, out []S, panels []panel[X, S]
 
 // scatter copies n elements from each slot to its target. They are too few to
 // repay a call of copy.
-func scatter[S sum](out []S, targets []int, sums []S, slots []int, n int) {
+func scatter[S gemm.Sum](out []S, targets []int, sums []S, slots []int, n int) {
 	const piece = 4
 	slots = slots[:len(targets)]
 	if n < piece {
@@ -168,11 +170,11 @@ func scatter[S sum](out []S, targets []int, sums []S, slots []int, n int) {
 
 // multiply runs a panel's kernel on the live positions.
 func (s *scratch[X, S]) multiply(panel *panel[X, S], source []X, out []S, targets []int) {
-	s.in, s.starts = source[panel.channel:], s.windows
-	s.out, s.targets, s.count = out, targets, s.live
-	s.depth, s.weights, s.bias = panel.depth, panel.weights, panel.bias
-	s.log.Note(panel.name)
-	panel.run(&s.product)
+	s.In, s.Starts = source[panel.channel:], s.windows
+	s.Out, s.Targets, s.Count = out, targets, s.live
+	s.Weights, s.Bias = panel.weights, panel.bias
+	s.log.Note(panel.Name)
+	panel.Multiply(&s.Product)
 }
 
 // flush writes one panel's sums for the whole block.
@@ -184,8 +186,9 @@ func (p *program[X, S]) flush(thread int, panel *panel[X, S]) {
 	}
 	for n := range b.images {
 		for i := range b.rows {
-			p.format.write(thread, p.output, p.out.offset(b.image+n, b.row+i, b.col), sums, b.cols, panel.first, panel.filters)
-			sums = sums[b.cols*maxWidth:]
+			at := p.out.offset(b.image+n, b.row+i, b.col)
+			p.format.write(thread, p.output, at, sums, b.cols, panel.first, panel.filters)
+			sums = sums[b.cols*p.sumsPitch:]
 		}
 	}
 }
@@ -227,7 +230,8 @@ func (p *program[X, S]) stage(thread int) {
 				if source < 0 || span.source < 0 {
 					clear(part)
 				} else {
-					p.format.read(thread, part, pitch, p.input, p.in.offset(b.image+n, source, span.source), span.pixels)
+					at := p.in.offset(b.image+n, source, span.source)
+					p.format.read(thread, part, pitch, p.input, at, span.pixels)
 				}
 			}
 		}

@@ -21,7 +21,14 @@ type mover[T any] = func(pixels *T, pitch int, a, b, c, d *T, n int)
 
 const narrowPlanes = 4
 
-var transposers = everywhere(transposer[float32]{run: transposeGo[float32]})
+var transposers = kernel.Table[transposer[float32]]{kernel.Generic: {run: transposeGo[float32]}}
+
+// Transposer returns the best function that does a transposer's work on floats.
+func Transposer(config kernel.Config) func(dst []float32, dstPitch int, src []float32, srcPitch, rows, cols int) {
+	t := transposers.For(config.ISA)
+	t.log = config.Log
+	return t.transpose
+}
 
 func (t *transposer[T]) transpose(dst []T, dstPitch int, src []T, srcPitch, rows, cols int) {
 	if min(rows, cols) < t.side {
@@ -64,7 +71,8 @@ func (t *transposer[T]) moveNarrow(move mover[T], pixels []T, pitch int, planes 
 	_, _ = pixels[(n-1)*pitch+max(channels, narrowPlanes)-1], planes[last*area+n-1]
 	for next := 0; next < channels; next += narrowPlanes {
 		c := max(min(next, channels-narrowPlanes), 0)
-		move(&pixels[c], pitch, &planes[c*area], &planes[min(c+1, last)*area], &planes[min(c+2, last)*area], &planes[min(c+3, last)*area], n)
+		plane := func(i int) *T { return &planes[min(c+i, last)*area] }
+		move(&pixels[c], pitch, plane(0), plane(1), plane(2), plane(3), n)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/kernel/gemm"
 )
 
 // Do implements [parallel.Job].
@@ -22,12 +23,12 @@ func (p *program) Do(thread, task int) {
 		p.clearDead(block)
 	}
 	p.log.Note(p.name)
-	p.set.multiply(s.products, s.tiles, p.weights[panel*p.panelSize():], p.points(), p.pitch(), s.count, p.depth)
+	p.multiply(s, panel)
 
 	first, filters := p.filtersOf(panel)
-	for i := range s.count {
-		to, products := &s.targets[i], s.products[i*productSize:]
-		if filters == panelWidth {
+	for i := range s.Count {
+		to, products := &s.outputs[i], s.products[i*p.productSize():]
+		if filters == p.set.width {
 			p.transforms.output(to, first, p.tileStep()*p.Filters, products, &s.finishes[panel])
 			continue
 		}
@@ -39,23 +40,39 @@ func (p *program) Do(thread, task int) {
 	}
 }
 
+// multiply sets the products of a thread's block with a panel.
+func (p *program) multiply(s *scratch, panel int) {
+	m, weights, pitch := p.multiplier, p.weights[panel*p.panelSize():], p.pointPitch()
+	p.log.Note(m.Name)
+	for point := range p.points() {
+		s.In = s.tiles[point*pitch:]
+		for f := 0; f < p.set.width; f += m.Width {
+			s.Out, s.Weights, weights = s.products[point*p.set.width+f:], weights, weights[p.depth*m.Width:]
+			m.Multiply(&s.Product)
+		}
+	}
+}
+
 // load transforms one group's channels of a block, and finds its targets. The
 // blocks share the strips evenly.
 func (p *program) load(s *scratch, block, group int) {
-	tiles := p.Batch * p.liveTiles
-	strips := intmath.CeilDiv(tiles, stripTiles)
-	first := block * strips / p.blocks * stripTiles
-	s.count = min((block+1)*strips/p.blocks*stripTiles, tiles) - first
-	for i := range s.count {
+	tiles, rows := p.Batch*p.liveTiles, p.multiplier.Rows
+	strips, tilePitch, pointPitch := intmath.CeilDiv(tiles, rows), p.tilePitch(), p.pointPitch()
+	first := block * strips / p.blocks * rows
+	s.Count = min((block+1)*strips/p.blocks*rows, tiles) - first
+	for i := range s.Count {
+		s.Starts[i], s.Targets[i] = i*tilePitch, i*p.productSize()
 		image, tile := (first+i)/p.liveTiles, (first+i)%p.liveTiles
 		if p.route == masked {
 			tile = int(p.order[tile])
 		}
 		top, left := p.corner(tile)
 		p.findInputs(&s.pixels, p.input[image*p.In[0]*p.In[1]*p.Channels+group*p.depth:], top, left)
-		p.findOutputs(&s.targets[i], s.discard, image, top, left)
-		p.transforms.input(s.tiles[i/stripTiles*p.stripSize()+i%stripTiles*lanes:], p.pitch(), &s.pixels, p.depth, p.tileStep()*p.Channels, s.products)
+		p.findOutputs(&s.outputs[i], s.discard, image, top, left)
+		p.transforms.input(s.tiles[s.Starts[i]:], pointPitch, &s.pixels, p.depth, p.tileStep()*p.Channels, s.products)
 	}
+	gemm.Extend(s.Starts, s.Count, rows)
+	gemm.Extend(s.Targets, s.Count, rows)
 }
 
 // tileStep returns the columns from a tile to the next of its phase.

@@ -2,14 +2,17 @@ package winograd
 
 import (
 	"github.com/opexplorer/opexplorer/internal/base/intmath"
-	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/conv"
 	"github.com/opexplorer/opexplorer/internal/kernel/parallel"
 )
 
-// bandPixels is how many pixels one task transposes.
-const bandPixels = 256
+const (
+	// bandPixels is how many pixels one task transposes.
+	bandPixels = 256
+	// planesAtOnce are written together. More might all fall into one cache set.
+	planesAtOnce = 8
+)
 
 // planar holds channels-last copies of an NCHW input and output.
 type planar struct {
@@ -26,11 +29,14 @@ type transposition struct {
 }
 
 func newPlanar(v *kernel.Conv, config kernel.Config) *planar {
-	in := transposition{transpose: conv.Transposer(config), batch: v.Batch, area: v.In[0] * v.In[1], channels: v.Channels}
-	out := transposition{transpose: in.transpose, batch: v.Batch, area: v.Out[0] * v.Out[1], channels: v.Filters, toPlanes: true}
-	p := &planar{output: rawmem.Aligned[float32](v.Batch * out.area * out.channels), in: in, out: out}
-	if size := v.Batch * in.area * in.channels; size > len(p.output) {
-		p.input = rawmem.Aligned[float32](size)
+	in := transposition{transpose: conv.Transposer(config), batch: v.Batch}
+	p := &planar{in: in, out: in}
+	p.in.area, p.in.channels = v.In[0]*v.In[1], v.Channels
+	p.out.area, p.out.channels, p.out.toPlanes = v.Out[0]*v.Out[1], v.Filters, true
+	inputs, outputs := v.Batch*p.in.area*v.Channels, v.Batch*p.out.area*v.Filters
+	kernel.Reserve(config.Scratch, &p.output, outputs)
+	if inputs > outputs {
+		kernel.Reserve(config.Scratch, &p.input, inputs)
 	}
 	return p
 }
@@ -64,9 +70,8 @@ func (t *transposition) Do(_, task int) {
 		t.transpose(pixels, t.channels, planes, t.area, t.channels, count)
 		return
 	}
-	// Planes may all fall into one cache set, so only a few are written at a time.
-	for c := 0; c < t.channels; c += lanes {
-		from := max(min(c, t.channels-lanes), 0)
-		t.transpose(planes[from*t.area:], t.area, pixels[from:], t.channels, count, min(lanes, t.channels))
+	for c := 0; c < t.channels; c += planesAtOnce {
+		from := max(min(c, t.channels-planesAtOnce), 0)
+		t.transpose(planes[from*t.area:], t.area, pixels[from:], t.channels, count, min(planesAtOnce, t.channels))
 	}
 }

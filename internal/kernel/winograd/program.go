@@ -3,12 +3,12 @@ package winograd
 import (
 	"math"
 	"slices"
-	"unsafe"
 
 	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/conv"
+	"github.com/opexplorer/opexplorer/internal/kernel/gemm"
 	"github.com/opexplorer/opexplorer/internal/kernel/mask"
 	"github.com/opexplorer/opexplorer/internal/kernel/parallel"
 	"github.com/opexplorer/opexplorer/ops"
@@ -45,9 +45,8 @@ type program struct {
 	*tiling
 	padMode    ops.PadMode
 	weights    []float32
-	zeros      []float32 // a pixel of padding
+	zeros      []float32 // a pixel of padding, and the bias of the products
 	direct     kernel.Program
-	directCost float64
 	planar     *planar // nil if channels come last
 
 	team    *parallel.Team
@@ -65,59 +64,77 @@ type program struct {
 
 // scratch is a thread's memory, and the block that it holds.
 type scratch struct {
+	gemm.Product[float32, float32] // of the block's tiles, at one point
+
 	held     int // block·groups + group, or −1
-	count    int // of tiles in it
 	tiles    []float32
 	products []float32
-	targets  []target
+	outputs  []target // for each tile
 	pixels   [maxPoints]*float32
 	finishes []finish  // for each panel
+	peaks    []uint32  // of all finishes
 	discard  []float32 // a pixel for outputs beyond the image
-	spill    target    // a tile for a panel with unused lanes
-	_        [64]byte
+	spill    target    // a tile for a panel with unused lanes,
+	spilled  []float32 // and its memory
+	_        [kernel.CacheLine]byte
 }
 
 func newProgram(v *kernel.Conv, config kernel.Config, t *tiling, weights []float32) *program {
 	tiles := t.Batch * t.perImage()
-	t.strips = min(t.strips, intmath.CeilDiv(tiles, stripTiles))
+	t.strips = min(t.strips, intmath.CeilDiv(tiles, t.multiplier.Rows))
 	p := &program{
-		log: config.Log, tiling: t, padMode: v.Op.PadMode, weights: weights, zeros: make([]float32, t.depth),
-		direct: conv.New(v, config), directCost: t.set.directCost(v),
+		log: config.Log, tiling: t, padMode: v.Op.PadMode, weights: weights,
+		zeros: make([]float32, max(t.depth, t.multiplier.Width)),
 		team: parallel.NewTeam(int(min(float64(config.Threads), t.cost(tiles)/threadCycles))),
-		live: make([]bool, t.Out[0]*t.Out[1]), order: make([]int32, t.perImage()),
 	}
-	if v.Op.Layout == ops.NCHW {
-		p.planar = newPlanar(v, config)
-	}
-	finishes := t.finishes(v.Op)
-	p.threads = make([]scratch, p.team.Threads())
-	for i := range p.threads {
-		s := &p.threads[i]
-		s.tiles = rawmem.Aligned[float32](t.points() * t.pitch())
-		s.products = rawmem.Aligned[float32](t.strips * stripTiles * productSize)
-		s.targets, s.finishes = make([]target, t.strips*stripTiles), slices.Clone(finishes)
-		s.discard = rawmem.Aligned[float32](t.Filters)
-		spill := rawmem.Aligned[float32](len(s.spill.pixels) * panelWidth)
-		for cell := range s.spill.pixels {
-			s.spill.pixels[cell] = &spill[cell*panelWidth]
-		}
-	}
+	config.Scratch.Share(func() { p.reserve(v, config) }, func() { p.direct = conv.New(v, config) })
 	return p
 }
 
-// pitch returns the distance between the points of a block: an odd number of
-// cache lines, so that they do not compete for a few sets.
-func (t *tiling) pitch() int {
-	const line = 16
-	return (t.strips*t.stripSize()/line | 1) * line
+// reserve prepares the memory of the tiled routes.
+func (p *program) reserve(v *kernel.Conv, config kernel.Config) {
+	arena := config.Scratch
+	kernel.Reserve(arena, &p.live, p.Out[0]*p.Out[1])
+	kernel.Reserve(arena, &p.order, p.perImage())
+	if v.Op.Layout == ops.NCHW {
+		p.planar = newPlanar(v, config)
+	}
+	finishes := p.finishes(v.Op)
+	p.threads = make([]scratch, p.team.Threads())
+	for i := range p.threads {
+		s := &p.threads[i]
+		s.Runs, s.Depth, s.Bias, s.Prefetch = []int{0}, p.depth, p.zeros, true
+		s.outputs, s.finishes = make([]target, p.perBlock()), slices.Clone(finishes)
+		kernel.Reserve(arena, &s.Starts, p.perBlock()+p.multiplier.Rows)
+		kernel.Reserve(arena, &s.Targets, p.perBlock()+p.multiplier.Rows)
+		kernel.Reserve(arena, &s.tiles, p.points()*p.pointPitch())
+		kernel.Reserve(arena, &s.products, p.perBlock()*p.productSize())
+		kernel.Reserve(arena, &s.peaks, len(finishes)*2*p.set.width)
+		kernel.Reserve(arena, &s.discard, p.Filters)
+		kernel.Reserve(arena, &s.spilled, len(s.spill.pixels)*p.set.width)
+	}
+}
+
+// reset readies the memory for a run with panels of a width.
+func (s *scratch) reset(width int) {
+	s.held = -1
+	clear(s.peaks)
+	for panel := range s.finishes {
+		s.finishes[panel].peaks = s.peaks[panel*2*width:][:2*width]
+	}
+	for cell := range s.spill.pixels {
+		s.spill.pixels[cell] = &s.spilled[cell*width]
+	}
 }
 
 func (t *tiling) finishes(op *ops.Conv2D) []finish {
 	inf := float32(math.Inf(1))
-	limits := [...][2]float32{ops.ActivationNone: {-inf, inf}, ops.ActivationReLU: {0, inf}, ops.ActivationReLU6: {0, 6}}
+	limits := [...][2]float32{
+		ops.ActivationNone: {-inf, inf}, ops.ActivationReLU: {0, inf}, ops.ActivationReLU6: {0, 6},
+	}
 	finishes := make([]finish, t.Groups*t.panels)
 	for panel := range finishes {
-		finishes[panel].limits = limits[op.Activation]
+		finishes[panel] = finish{bias: make([]float32, t.set.width), limits: limits[op.Activation]}
 		first, filters := t.filtersOf(panel)
 		if op.Bias != nil {
 			copy(finishes[panel].bias[:filters], kernel.Data[float32](op.Bias)[first:])
@@ -144,7 +161,7 @@ func (p *program) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 
 // readMask finds the live cells and tiles, and chooses the cheaper route.
 func (p *program) readMask(m ops.AnyTensor) route {
-	direct := p.directCost * float64(mask.Count(m)) / float64(len(p.live))
+	direct := p.directCost() * float64(mask.Count(m)) / float64(len(p.live))
 	mask.Read(p.live, m)
 	dead := len(p.order)
 	p.liveTiles = 0
@@ -182,13 +199,9 @@ func (p *program) convolve(output, input []float32) {
 		p.input, p.output = p.planar.gather(p.team, input, output), p.planar.output
 	}
 	for i := range p.threads {
-		s := &p.threads[i]
-		s.held = -1
-		for panel := range s.finishes {
-			clear(s.finishes[panel].peaks[:])
-		}
+		p.threads[i].reset(p.set.width)
 	}
-	p.blocks = intmath.CeilDiv(p.Batch*p.liveTiles, p.strips*stripTiles)
+	p.blocks = intmath.CeilDiv(p.Batch*p.liveTiles, p.perBlock())
 	tasks := p.blocks * p.Groups * p.panels
 	if min(tasks, len(p.threads)) > 1 {
 		p.log.Note(pathThreads)
@@ -200,7 +213,7 @@ func (p *program) convolve(output, input []float32) {
 	p.input, p.output = nil, nil
 	for i := range p.threads {
 		clear(p.threads[i].pixels[:])
-		clear(p.threads[i].targets)
+		clear(p.threads[i].outputs)
 	}
 }
 
@@ -208,11 +221,11 @@ func (p *program) convolve(output, input []float32) {
 // filter within maxGrowth.
 func (p *program) accurate() bool {
 	for panel := range p.Groups * p.panels {
-		for lane := range panelWidth {
+		for lane := range p.set.width {
 			var product, output uint32
 			for i := range p.threads {
-				peaks := &p.threads[i].finishes[panel].peaks
-				product, output = max(product, peaks[0][lane]), max(output, peaks[1][lane])
+				peaks := p.threads[i].finishes[panel].peaks
+				product, output = max(product, peaks[lane]), max(output, peaks[p.set.width+lane])
 			}
 			largest := math.Float32frombits(output)
 			if ok := largest <= math.MaxFloat32 && math.Float32frombits(product)/maxGrowth <= largest; !ok {
@@ -225,16 +238,13 @@ func (p *program) accurate() bool {
 
 // Info implements [kernel.Program].
 func (p *program) Info() kernel.Info {
-	s, direct := &p.threads[0], p.direct.Info()
-	perThread := 4*(len(s.tiles)+len(s.products)+len(s.discard)) +
-		len(s.targets)*int(unsafe.Sizeof(target{})) + len(s.finishes)*int(unsafe.Sizeof(finish{}))
+	s := &p.threads[0]
+	perThread := len(s.outputs)*rawmem.SizeOf[target]() + len(s.finishes)*rawmem.SizeOf[finish]()
 	info := kernel.Info{
-		Kernels: []kernel.Name{p.name}, Winograd: true,
-		Workspace: direct.Workspace + len(p.threads)*perThread + len(p.live) + 4*len(p.order),
+		Kernels: []kernel.Name{p.name, p.multiplier.Name}, Winograd: true, Workspace: len(p.threads) * perThread,
 	}
 	if p.planar != nil {
 		info.Kernels = append(info.Kernels, pathPlanar)
-		info.Workspace += 4 * (len(p.planar.input) + len(p.planar.output))
 	}
 	if len(p.threads) > 1 {
 		info.Kernels = append(info.Kernels, pathThreads)

@@ -1,34 +1,20 @@
 package winograd
 
 import (
+	"fmt"
 	"math"
 	"unsafe"
 
-	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
-)
-
-// A block of transformed tiles is laid out as [point][strip][chunk][tile][lane],
-// where a strip is 6 tiles and a chunk 8 channels. If the channels do not fill
-// the last chunk, it holds the last 8, and so repeats some. The products of a
-// block with a panel are laid out as [tile][point][filter].
-const (
-	lanes       = 8
-	stripTiles  = 6
-	chunkSize   = stripTiles * lanes
-	panelWidth  = 16
-	productSize = maxPoints * panelWidth // of one tile
 )
 
 // routines is what an instruction set contributes.
 type routines struct {
 	schemes []transforms
-	// multiply sets the products of count tiles, whose points lie pitch apart.
-	multiply func(products, tiles, weights []float32, points, pitch, count, depth int)
-	// Cycles for a multiply-add, here or on the direct path, and for
-	// transforming one point of one channel or filter.
-	multiplyCycles, transformCycles float64
+	lanes   int     // the fewest channels that input takes; it takes them so many at a time
+	width   int     // the filters in a panel, which output takes at once
+	cycles  float64 // for transforming one point of one channel or filter
 }
 
 // transforms is a scheme on one instruction set. Its routines may prefetch the
@@ -51,20 +37,22 @@ type target struct {
 // finish is a panel's bias and activation, and the largest magnitudes that it
 // has met. Those are kept as bits, in whose order a NaN is the largest.
 type finish struct {
-	peaks  [2][panelWidth]uint32 // of the products; of the kept outputs before the limits
-	bias   [panelWidth]float32
+	peaks  []uint32 // a panel's width of the products, and another of the kept outputs before the limits
+	bias   []float32
 	limits [2]float32
 }
 
-// routineSets is nil for an instruction set whose direct kernels would beat
-// the portable routines. An architecture's init adds its entry.
-var routineSets = [kernel.NEON + 1]*routines{kernel.Generic: {
+const portableWidth = 16
+
+var table = kernel.Table[*routines]{kernel.Generic: {
 	schemes: []transforms{
-		{f2, kernel.Declare(kernel.Generic, "winograd/f2"), f2.input, f2.output},
-		{f4, kernel.Declare(kernel.Generic, "winograd/f4"), f4.input, f4.output},
+		{f2, f2.declare(kernel.Generic), f2.input, f2.output},
+		{f4, f4.declare(kernel.Generic), f4.input, f4.output},
 	},
-	multiply: multiplyGo, multiplyCycles: 1, transformCycles: 10,
+	lanes: 8, width: portableWidth, cycles: 10,
 }}
+
+func (s *scheme) declare(isa *kernel.ISA) kernel.Name { return kernel.Declare(isa, fmt.Sprint("winograd/f", s.side)) }
 
 // apply transforms the columns of a tile, and then as many rows as are wanted.
 func (s *scheme) apply(transform func(*line), tile *[maxSpan]line, rows int) {
@@ -91,7 +79,7 @@ func (s *scheme) input(tile []float32, pitch int, pixels *[maxPoints]*float32, d
 			}
 		}
 		s.apply(s.spread, d, n)
-		to := channelOffset(c, depth)
+		to := c
 		for i := range n {
 			for _, x := range d[i][:n] {
 				tile[to] = x
@@ -101,20 +89,14 @@ func (s *scheme) input(tile []float32, pitch int, pixels *[maxPoints]*float32, d
 	}
 }
 
-// channelOffset returns where a strip keeps channel c of its first tile.
-func channelOffset(c, depth int) int {
-	chunk := c / lanes
-	return chunk*chunkSize + c - min(chunk*lanes, depth-lanes)
-}
-
 func (s *scheme) output(to *target, first, _ int, products []float32, f *finish) {
-	n := s.span()
-	var all [panelWidth][maxSpan]line
+	n, peaks := s.span(), (*[2 * portableWidth]uint32)(f.peaks)
+	var all [portableWidth][maxSpan]line
 	for point := range s.points() {
 		i, j := point/n, point%n
-		for lane, x := range products[point*panelWidth:][:panelWidth] {
+		for lane, x := range products[point*portableWidth:][:portableWidth] {
 			all[lane][j][i] = x
-			f.peaks[0][lane] = max(f.peaks[0][lane], math.Float32bits(x)&math.MaxInt32)
+			peaks[lane] = max(peaks[lane], math.Float32bits(x)&math.MaxInt32)
 		}
 	}
 	// Unlike the stack, products may be handed to a function value without an allocation.
@@ -126,35 +108,10 @@ func (s *scheme) output(to *target, first, _ int, products []float32, f *finish)
 			for j, y := range m[i][:s.side] {
 				cell := i*s.side + j
 				bits := math.Float32bits(y+f.bias[lane]) & to.keep[cell]
-				f.peaks[1][lane] = max(f.peaks[1][lane], bits&math.MaxInt32)
-				unsafe.Slice(to.pixels[cell], first+panelWidth)[first+lane] = min(max(math.Float32frombits(bits), f.limits[0]), f.limits[1])
+				peaks[portableWidth+lane] = max(peaks[portableWidth+lane], bits&math.MaxInt32)
+				pixel := unsafe.Slice(to.pixels[cell], first+portableWidth)
+				pixel[first+lane] = min(max(math.Float32frombits(bits), f.limits[0]), f.limits[1])
 			}
 		}
 	}
-}
-
-func multiplyGo(products, tiles, weights []float32, points, pitch, count, depth int) {
-	strip := intmath.CeilDiv(depth, lanes) * chunkSize
-	for point := range points {
-		slab := weights[point*depth*panelWidth:][:depth*panelWidth]
-		for i := range count {
-			tile, sums := tiles[point*pitch+i/stripTiles*strip+i%stripTiles*lanes:], products[i*productSize+point*panelWidth:]
-			multiplyHalf((*[lanes]float32)(sums), tile, slab, depth)
-			multiplyHalf((*[lanes]float32)(sums[lanes:]), tile, slab[lanes:], depth)
-		}
-	}
-}
-
-// multiplyHalf multiplies a tile with 8 filters, whose sums fit in registers.
-func multiplyHalf(sums *[lanes]float32, tile, weights []float32, depth int) {
-	var s0, s1, s2, s3, s4, s5, s6, s7 float32
-	for c := 0; c < depth; c += lanes {
-		for k, x := range tile[channelOffset(c, depth):][:min(lanes, depth-c)] {
-			at := (c + k) * panelWidth
-			w := weights[at : at+lanes : at+lanes]
-			s0, s1, s2, s3 = s0+x*w[0], s1+x*w[1], s2+x*w[2], s3+x*w[3]
-			s4, s5, s6, s7 = s4+x*w[4], s5+x*w[5], s6+x*w[6], s7+x*w[7]
-		}
-	}
-	*sums = [lanes]float32{s0, s1, s2, s3, s4, s5, s6, s7}
 }
