@@ -12,10 +12,10 @@ import "github.com/opexplorer/opexplorer/ops"
 
 // Config is what a program may use. Every field is resolved.
 type Config struct {
-	ISA *ISA // one that this machine runs
-	Threads int  // at most this many; 1 or more
-	Direct  bool // no Winograd
-	Log     *Log // where Run notes each kernel that it calls
+	ISA     *ISA   // one that this machine runs
+	Threads int    // at most this many; 1 or more
+	Direct  bool   // no Winograd
+	Log     *Log   // where Run notes each kernel that it calls
 	Scratch *Arena // where the program reserves its scratch memory
 }
 

@@ -4,56 +4,6 @@
 
 package conv
 
-// gemm16AVX2 computes a product for a panel of 16 filters.
-//
-//go:noescape
-func gemm16AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
-
-// gemm8AVX2 computes a product for a panel of 8 filters.
-//
-//go:noescape
-func gemm8AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
-
-// gemm8FoldedAVX2 computes a product for a panel of 8 filters, two lanes to each.
-//
-//go:noescape
-func gemm8FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
-
-// gemm4FoldedAVX2 computes a product for a panel of 4 filters, four lanes to each.
-//
-//go:noescape
-func gemm4FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
-
-// gemm2FoldedAVX2 computes a product for a panel of 2 filters, a vector to each.
-//
-//go:noescape
-func gemm2FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
-
-// gemm2x8AVX2 computes a product for a panel of 8 filters from each of 2 groups.
-//
-//go:noescape
-func gemm2x8AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
-
-// gemm2x4AVX2 computes a product for a panel of 2 groups of 4 channels and filters.
-//
-//go:noescape
-func gemm2x4AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
-
-// gemm4x2AVX2 computes a product for a panel of 4 groups of 2 channels and filters.
-//
-//go:noescape
-func gemm4x2AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32)
-
-// gemm16Int16AVX2 computes a product for a panel of 16 filters, two products at a time.
-//
-//go:noescape
-func gemm16Int16AVX2(out *int32, targets *int, in *int16, starts *int, count int, runs *int, runCount int, depth int, weights *int16, bias *int32, limits *int32)
-
-// gemm8Int16AVX2 computes a product for a panel of 8 filters, two products at a time.
-//
-//go:noescape
-func gemm8Int16AVX2(out *int32, targets *int, in *int16, starts *int, count int, runs *int, runCount int, depth int, weights *int16, bias *int32, limits *int32)
-
 // transposeSquaresAVX2 transposes a matrix of at least 8 rows and 8 columns.
 //
 //go:noescape
@@ -82,9 +32,9 @@ func widenAVX2(dst *int16, src *byte, n int, flip int, zero int)
 // requantizeFixedAVX2 turns 8 sums of each pixel into codes by a fixed-point rule.
 //
 //go:noescape
-func requantizeFixedAVX2(dst *byte, pitch int, sums *int32, pixels int, table *uint32)
+func requantizeFixedAVX2(dst *byte, pitch int, sums *int32, sumsPitch int, pixels int, scale *scale, limits *int32)
 
 // requantizeFloatAVX2 turns 8 sums of each pixel into codes by the float rule.
 //
 //go:noescape
-func requantizeFloatAVX2(dst *byte, pitch int, sums *int32, pixels int, table *uint32)
+func requantizeFloatAVX2(dst *byte, pitch int, sums *int32, sumsPitch int, pixels int, scale *scale, limits *int32)

@@ -14,8 +14,8 @@ type float interface{ float32 | float64 }
 // floatFormat copies pixels, or transposes them from and to channel planes.
 type floatFormat[T float] struct {
 	transposer[T]
-	in, out  view
-	channels int
+	in, out   view
+	channels  int
 	sumsPitch int
 }
 

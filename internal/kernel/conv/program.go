@@ -52,7 +52,7 @@ type program[X gemm.Operand, S gemm.Sum] struct {
 	source  view // of what the kernels read
 	panels  []panel[X, S]
 
-	tileRows int // the most of any panel
+	tileRows  int // the most of any panel
 	sumsPitch int // holds the widest panel, in whole vectors
 
 	extent extent // of a whole block

@@ -22,10 +22,10 @@ type quantized[S int32 | int64] struct {
 	overflows []overflow // one for each thread
 
 	coder
-	scaler scaler // zero unless one of the coder's serves
+	scaler scaler    // zero unless one of the coder's serves
 	scales [][]scale // of each panel, by its first filter
-	limits [3]int32 // as a scaler takes them
-	pixels     [][]byte // for each thread, a row of the input with its channels last
+	limits [3]int32  // as a scaler takes them
+	pixels [][]byte  // for each thread, a row of the input with its channels last
 }
 
 // overflow is a sum that does not fit. Of several, the least is reported, so

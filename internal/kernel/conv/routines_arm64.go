@@ -13,4 +13,3 @@ func init() {
 	}
 	transposers[kernel.NEON] = assembledTransposer(kernel.NEON, 4, transposeSquaresNEON)
 }
-

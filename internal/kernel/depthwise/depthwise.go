@@ -62,7 +62,7 @@ type program struct {
 	weights  []cell // of each block, the bias and then the taps
 	targets  []int  // where convolve writes each block, in bytes
 	scales   []scale
-	blank    cell // of constant padding
+	blank    cell   // of constant padding
 	signFlip uint32 // makes both codes of a pair unsigned
 
 	team    *parallel.Team

@@ -10,18 +10,6 @@ func init() {
 		convolve: convolveNEON,
 		sweep:    sweepNEON,
 		scatter:  func(s *scattering) bool { return scatterWith(scatterNEON, s) },
-		strip: 8, convolveSlides: slides, sweepSlides: slides,
+		strip:    8, convolveSlides: slides, sweepSlides: slides,
 	})
 }
-
-//go:noescape
-func gatherNEON(args *gathering)
-
-//go:noescape
-func convolveNEON(args *convolution)
-
-//go:noescape
-func sweepNEON(args *sweep)
-
-//go:noescape
-func scatterNEON(args *scattering)

@@ -7768,11 +7768,11 @@ row12:
 	MOVD (scattering_scales)(R0), R12
 
 block13:
-	FLDPQ (scale_factor)(R12), (F18, F19)
-	FLDPQ (scale_addend)(R12), (F0, F1)
-	FLDPQ (scale_addend+32)(R12), (F2, F3)
-	FLDPQ (scale_threshold)(R12), (F24, F25)
-	FLDPQ (scale_right)(R12), (F26, F27)
+	FLDPQ (scale_Factor)(R12), (F18, F19)
+	FLDPQ (scale_Addend)(R12), (F0, F1)
+	FLDPQ (scale_Addend+32)(R12), (F2, F3)
+	FLDPQ (scale_Threshold)(R12), (F24, F25)
+	FLDPQ (scale_Right)(R12), (F26, F27)
 	VZIP1 V2.D2, V0.D2, V20.D2
 	VZIP2 V2.D2, V0.D2, V21.D2
 	VEXT $8, V24.B16, V24.B16, V4.B16
@@ -7846,11 +7846,11 @@ row16:
 	MOVD (scattering_scales)(R0), R12
 
 block17:
-	FLDPQ (scale_factor)(R12), (F18, F19)
-	FLDPQ (scale_addend)(R12), (F0, F1)
-	FLDPQ (scale_addend+32)(R12), (F2, F3)
-	FLDPQ (scale_threshold)(R12), (F24, F25)
-	FLDPQ (scale_right)(R12), (F26, F27)
+	FLDPQ (scale_Factor)(R12), (F18, F19)
+	FLDPQ (scale_Addend)(R12), (F0, F1)
+	FLDPQ (scale_Addend+32)(R12), (F2, F3)
+	FLDPQ (scale_Threshold)(R12), (F24, F25)
+	FLDPQ (scale_Right)(R12), (F26, F27)
 	VZIP1 V2.D2, V0.D2, V20.D2
 	VZIP2 V2.D2, V0.D2, V21.D2
 	VEXT $8, V24.B16, V24.B16, V4.B16
@@ -8027,12 +8027,12 @@ row21:
 	MOVD (scattering_scales)(R0), R12
 
 block22:
-	FLDPQ (scale_factor)(R12), (F18, F19)
-	FLDPQ (scale_left)(R12), (F16, F17)
-	FLDPQ (scale_addend)(R12), (F0, F1)
-	FLDPQ (scale_addend+32)(R12), (F2, F3)
-	FLDPQ (scale_threshold)(R12), (F24, F25)
-	FLDPQ (scale_right)(R12), (F26, F27)
+	FLDPQ (scale_Factor)(R12), (F18, F19)
+	FLDPQ (scale_Left)(R12), (F16, F17)
+	FLDPQ (scale_Addend)(R12), (F0, F1)
+	FLDPQ (scale_Addend+32)(R12), (F2, F3)
+	FLDPQ (scale_Threshold)(R12), (F24, F25)
+	FLDPQ (scale_Right)(R12), (F26, F27)
 	VZIP1 V2.D2, V0.D2, V20.D2
 	VZIP2 V2.D2, V0.D2, V21.D2
 	VEXT $8, V24.B16, V24.B16, V4.B16
@@ -8108,12 +8108,12 @@ row25:
 	MOVD (scattering_scales)(R0), R12
 
 block26:
-	FLDPQ (scale_factor)(R12), (F18, F19)
-	FLDPQ (scale_left)(R12), (F16, F17)
-	FLDPQ (scale_addend)(R12), (F0, F1)
-	FLDPQ (scale_addend+32)(R12), (F2, F3)
-	FLDPQ (scale_threshold)(R12), (F24, F25)
-	FLDPQ (scale_right)(R12), (F26, F27)
+	FLDPQ (scale_Factor)(R12), (F18, F19)
+	FLDPQ (scale_Left)(R12), (F16, F17)
+	FLDPQ (scale_Addend)(R12), (F0, F1)
+	FLDPQ (scale_Addend+32)(R12), (F2, F3)
+	FLDPQ (scale_Threshold)(R12), (F24, F25)
+	FLDPQ (scale_Right)(R12), (F26, F27)
 	VZIP1 V2.D2, V0.D2, V20.D2
 	VZIP2 V2.D2, V0.D2, V21.D2
 	VEXT $8, V24.B16, V24.B16, V4.B16
@@ -8298,7 +8298,7 @@ row30:
 	MOVD (scattering_scales)(R0), R12
 
 block31:
-	FLDPQ (scale_factor)(R12), (F18, F19)
+	FLDPQ (scale_Factor)(R12), (F18, F19)
 	ADD $scale__size, R12
 	MOVD block_target(R7), R8
 	ADD R4, R8
@@ -8350,7 +8350,7 @@ row34:
 	MOVD (scattering_scales)(R0), R12
 
 block35:
-	FLDPQ (scale_factor)(R12), (F18, F19)
+	FLDPQ (scale_Factor)(R12), (F18, F19)
 	ADD $scale__size, R12
 	MOVD (block_target+0)(R7), R19
 	MOVD (block_target+8)(R7), R20

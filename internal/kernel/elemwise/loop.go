@@ -8,8 +8,8 @@ import (
 
 // loop computes one mode for one element type.
 type loop struct {
-	name kernel.Name
-	run  func(*tile)
+	name  kernel.Name
+	run   func(*tile)
 	lanes int // the shortest row that repays a call; rows are best cut at multiples
 	// check, if set, returns the first output that divides by zero, or −1.
 	check func(*tile) int

@@ -17,8 +17,8 @@ const (
 )
 
 var (
-	starting  sync.Mutex
-	workers atomic.Pointer[[]*worker]
+	starting sync.Mutex
+	workers  atomic.Pointer[[]*worker]
 	// busy marks the mailbox of a worker that has taken up an offer.
 	busy = new(share)
 )

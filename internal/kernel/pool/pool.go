@@ -51,7 +51,7 @@ type program[T number] struct {
 	inWidth, outWidth int // elements in a row
 	rows, blockRows   int // output rows, of all planes and of one block
 	down, across      []span
-	wide bool // a pixel is worth a vector of its own
+	wide              bool  // a pixel is worth a vector of its own
 	dense             *span // the span of across that is computed at every position, or nil
 	team              *parallel.Team
 	workers           []worker[T]

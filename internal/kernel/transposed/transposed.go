@@ -39,7 +39,7 @@ type program[T float] struct {
 	// The output is planes of pixels of depth elements, in either layout.
 	planes, depth int
 	parts         []part[T]
-	results []T // of one part at a time
+	results       []T  // of one part at a time
 	whole         bool // the only part writes the output itself
 	bias          []T  // nil if the parts cover the output
 	info          kernel.Info

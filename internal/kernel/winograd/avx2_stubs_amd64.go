@@ -4,11 +4,6 @@
 
 package winograd
 
-// multiplyPanelAVX2 multiplies count tiles with a panel at every point.
-//
-//go:noescape
-func multiplyPanelAVX2(products *float32, tiles *float32, weights *float32, points int, pitch int, count int, depth int, step int)
-
 // input2AVX2 transforms the input of one tile of F(2,3).
 //
 //go:noescape

@@ -5,371 +5,6 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-TEXT ·multiplyPanelNEON(SB), NOSPLIT, $0-56
-	MOVD products+0(FP), R0
-	MOVD tiles+8(FP), R1
-	MOVD weights+16(FP), R2
-	MOVD points+24(FP), R3
-	MOVD pitch+32(FP), R4
-	MOVD count+40(FP), R5
-	MOVD depth+48(FP), R6
-
-point1:
-	MOVD R0, R7
-	MOVD R1, R8
-	MOVD R5, R9
-
-strip:
-	VMOVI $0, V8.B16
-	VMOVI $0, V9.B16
-	VMOVI $0, V10.B16
-	VMOVI $0, V11.B16
-	VMOVI $0, V12.B16
-	VMOVI $0, V13.B16
-	VMOVI $0, V14.B16
-	VMOVI $0, V15.B16
-	VMOVI $0, V16.B16
-	VMOVI $0, V17.B16
-	VMOVI $0, V18.B16
-	VMOVI $0, V19.B16
-	VMOVI $0, V20.B16
-	VMOVI $0, V21.B16
-	VMOVI $0, V22.B16
-	VMOVI $0, V23.B16
-	VMOVI $0, V24.B16
-	VMOVI $0, V25.B16
-	VMOVI $0, V26.B16
-	VMOVI $0, V27.B16
-	VMOVI $0, V28.B16
-	VMOVI $0, V29.B16
-	VMOVI $0, V30.B16
-	VMOVI $0, V31.B16
-	MOVD R2, R14
-	MOVD R6, R13
-	CMP $8, R13
-	BLT skip3
-
-by8_2:
-	FMOVQ 0(R8), F0
-	FMOVQ 32(R8), F1
-	FMOVQ 64(R8), F2
-	FMOVQ 96(R8), F3
-	FMOVQ 128(R8), F4
-	FMOVQ 160(R8), F5
-	FMOVQ.P 16(R14), F6
-	WORD $0x4f8010c8 // fmla v8.4s, v6.4s, v0.s[0]
-	WORD $0x4f8110cc // fmla v12.4s, v6.4s, v1.s[0]
-	WORD $0x4f8210d0 // fmla v16.4s, v6.4s, v2.s[0]
-	WORD $0x4f8310d4 // fmla v20.4s, v6.4s, v3.s[0]
-	WORD $0x4f8410d8 // fmla v24.4s, v6.4s, v4.s[0]
-	WORD $0x4f8510dc // fmla v28.4s, v6.4s, v5.s[0]
-	FMOVQ.P 16(R14), F7
-	WORD $0x4f8010e9 // fmla v9.4s, v7.4s, v0.s[0]
-	WORD $0x4f8110ed // fmla v13.4s, v7.4s, v1.s[0]
-	WORD $0x4f8210f1 // fmla v17.4s, v7.4s, v2.s[0]
-	WORD $0x4f8310f5 // fmla v21.4s, v7.4s, v3.s[0]
-	WORD $0x4f8410f9 // fmla v25.4s, v7.4s, v4.s[0]
-	WORD $0x4f8510fd // fmla v29.4s, v7.4s, v5.s[0]
-	FMOVQ.P 16(R14), F6
-	WORD $0x4f8010ca // fmla v10.4s, v6.4s, v0.s[0]
-	WORD $0x4f8110ce // fmla v14.4s, v6.4s, v1.s[0]
-	WORD $0x4f8210d2 // fmla v18.4s, v6.4s, v2.s[0]
-	WORD $0x4f8310d6 // fmla v22.4s, v6.4s, v3.s[0]
-	WORD $0x4f8410da // fmla v26.4s, v6.4s, v4.s[0]
-	WORD $0x4f8510de // fmla v30.4s, v6.4s, v5.s[0]
-	FMOVQ.P 16(R14), F7
-	WORD $0x4f8010eb // fmla v11.4s, v7.4s, v0.s[0]
-	WORD $0x4f8110ef // fmla v15.4s, v7.4s, v1.s[0]
-	WORD $0x4f8210f3 // fmla v19.4s, v7.4s, v2.s[0]
-	WORD $0x4f8310f7 // fmla v23.4s, v7.4s, v3.s[0]
-	WORD $0x4f8410fb // fmla v27.4s, v7.4s, v4.s[0]
-	WORD $0x4f8510ff // fmla v31.4s, v7.4s, v5.s[0]
-	FMOVQ.P 16(R14), F6
-	WORD $0x4fa010c8 // fmla v8.4s, v6.4s, v0.s[1]
-	WORD $0x4fa110cc // fmla v12.4s, v6.4s, v1.s[1]
-	WORD $0x4fa210d0 // fmla v16.4s, v6.4s, v2.s[1]
-	WORD $0x4fa310d4 // fmla v20.4s, v6.4s, v3.s[1]
-	WORD $0x4fa410d8 // fmla v24.4s, v6.4s, v4.s[1]
-	WORD $0x4fa510dc // fmla v28.4s, v6.4s, v5.s[1]
-	FMOVQ.P 16(R14), F7
-	WORD $0x4fa010e9 // fmla v9.4s, v7.4s, v0.s[1]
-	WORD $0x4fa110ed // fmla v13.4s, v7.4s, v1.s[1]
-	WORD $0x4fa210f1 // fmla v17.4s, v7.4s, v2.s[1]
-	WORD $0x4fa310f5 // fmla v21.4s, v7.4s, v3.s[1]
-	WORD $0x4fa410f9 // fmla v25.4s, v7.4s, v4.s[1]
-	WORD $0x4fa510fd // fmla v29.4s, v7.4s, v5.s[1]
-	FMOVQ.P 16(R14), F6
-	WORD $0x4fa010ca // fmla v10.4s, v6.4s, v0.s[1]
-	WORD $0x4fa110ce // fmla v14.4s, v6.4s, v1.s[1]
-	WORD $0x4fa210d2 // fmla v18.4s, v6.4s, v2.s[1]
-	WORD $0x4fa310d6 // fmla v22.4s, v6.4s, v3.s[1]
-	WORD $0x4fa410da // fmla v26.4s, v6.4s, v4.s[1]
-	WORD $0x4fa510de // fmla v30.4s, v6.4s, v5.s[1]
-	FMOVQ.P 16(R14), F7
-	WORD $0x4fa010eb // fmla v11.4s, v7.4s, v0.s[1]
-	WORD $0x4fa110ef // fmla v15.4s, v7.4s, v1.s[1]
-	WORD $0x4fa210f3 // fmla v19.4s, v7.4s, v2.s[1]
-	WORD $0x4fa310f7 // fmla v23.4s, v7.4s, v3.s[1]
-	WORD $0x4fa410fb // fmla v27.4s, v7.4s, v4.s[1]
-	WORD $0x4fa510ff // fmla v31.4s, v7.4s, v5.s[1]
-	FMOVQ.P 16(R14), F6
-	WORD $0x4f8018c8 // fmla v8.4s, v6.4s, v0.s[2]
-	WORD $0x4f8118cc // fmla v12.4s, v6.4s, v1.s[2]
-	WORD $0x4f8218d0 // fmla v16.4s, v6.4s, v2.s[2]
-	WORD $0x4f8318d4 // fmla v20.4s, v6.4s, v3.s[2]
-	WORD $0x4f8418d8 // fmla v24.4s, v6.4s, v4.s[2]
-	WORD $0x4f8518dc // fmla v28.4s, v6.4s, v5.s[2]
-	FMOVQ.P 16(R14), F7
-	WORD $0x4f8018e9 // fmla v9.4s, v7.4s, v0.s[2]
-	WORD $0x4f8118ed // fmla v13.4s, v7.4s, v1.s[2]
-	WORD $0x4f8218f1 // fmla v17.4s, v7.4s, v2.s[2]
-	WORD $0x4f8318f5 // fmla v21.4s, v7.4s, v3.s[2]
-	WORD $0x4f8418f9 // fmla v25.4s, v7.4s, v4.s[2]
-	WORD $0x4f8518fd // fmla v29.4s, v7.4s, v5.s[2]
-	FMOVQ.P 16(R14), F6
-	WORD $0x4f8018ca // fmla v10.4s, v6.4s, v0.s[2]
-	WORD $0x4f8118ce // fmla v14.4s, v6.4s, v1.s[2]
-	WORD $0x4f8218d2 // fmla v18.4s, v6.4s, v2.s[2]
-	WORD $0x4f8318d6 // fmla v22.4s, v6.4s, v3.s[2]
-	WORD $0x4f8418da // fmla v26.4s, v6.4s, v4.s[2]
-	WORD $0x4f8518de // fmla v30.4s, v6.4s, v5.s[2]
-	FMOVQ.P 16(R14), F7
-	WORD $0x4f8018eb // fmla v11.4s, v7.4s, v0.s[2]
-	WORD $0x4f8118ef // fmla v15.4s, v7.4s, v1.s[2]
-	WORD $0x4f8218f3 // fmla v19.4s, v7.4s, v2.s[2]
-	WORD $0x4f8318f7 // fmla v23.4s, v7.4s, v3.s[2]
-	WORD $0x4f8418fb // fmla v27.4s, v7.4s, v4.s[2]
-	WORD $0x4f8518ff // fmla v31.4s, v7.4s, v5.s[2]
-	FMOVQ.P 16(R14), F6
-	WORD $0x4fa018c8 // fmla v8.4s, v6.4s, v0.s[3]
-	WORD $0x4fa118cc // fmla v12.4s, v6.4s, v1.s[3]
-	WORD $0x4fa218d0 // fmla v16.4s, v6.4s, v2.s[3]
-	WORD $0x4fa318d4 // fmla v20.4s, v6.4s, v3.s[3]
-	WORD $0x4fa418d8 // fmla v24.4s, v6.4s, v4.s[3]
-	WORD $0x4fa518dc // fmla v28.4s, v6.4s, v5.s[3]
-	FMOVQ.P 16(R14), F7
-	WORD $0x4fa018e9 // fmla v9.4s, v7.4s, v0.s[3]
-	WORD $0x4fa118ed // fmla v13.4s, v7.4s, v1.s[3]
-	WORD $0x4fa218f1 // fmla v17.4s, v7.4s, v2.s[3]
-	WORD $0x4fa318f5 // fmla v21.4s, v7.4s, v3.s[3]
-	WORD $0x4fa418f9 // fmla v25.4s, v7.4s, v4.s[3]
-	WORD $0x4fa518fd // fmla v29.4s, v7.4s, v5.s[3]
-	FMOVQ.P 16(R14), F6
-	WORD $0x4fa018ca // fmla v10.4s, v6.4s, v0.s[3]
-	WORD $0x4fa118ce // fmla v14.4s, v6.4s, v1.s[3]
-	WORD $0x4fa218d2 // fmla v18.4s, v6.4s, v2.s[3]
-	WORD $0x4fa318d6 // fmla v22.4s, v6.4s, v3.s[3]
-	WORD $0x4fa418da // fmla v26.4s, v6.4s, v4.s[3]
-	WORD $0x4fa518de // fmla v30.4s, v6.4s, v5.s[3]
-	FMOVQ.P 16(R14), F7
-	WORD $0x4fa018eb // fmla v11.4s, v7.4s, v0.s[3]
-	WORD $0x4fa118ef // fmla v15.4s, v7.4s, v1.s[3]
-	WORD $0x4fa218f3 // fmla v19.4s, v7.4s, v2.s[3]
-	WORD $0x4fa318f7 // fmla v23.4s, v7.4s, v3.s[3]
-	WORD $0x4fa418fb // fmla v27.4s, v7.4s, v4.s[3]
-	WORD $0x4fa518ff // fmla v31.4s, v7.4s, v5.s[3]
-	FMOVQ 16(R8), F0
-	FMOVQ 48(R8), F1
-	FMOVQ 80(R8), F2
-	FMOVQ 112(R8), F3
-	FMOVQ 144(R8), F4
-	FMOVQ 176(R8), F5
-	FMOVQ.P 16(R14), F6
-	WORD $0x4f8010c8 // fmla v8.4s, v6.4s, v0.s[0]
-	WORD $0x4f8110cc // fmla v12.4s, v6.4s, v1.s[0]
-	WORD $0x4f8210d0 // fmla v16.4s, v6.4s, v2.s[0]
-	WORD $0x4f8310d4 // fmla v20.4s, v6.4s, v3.s[0]
-	WORD $0x4f8410d8 // fmla v24.4s, v6.4s, v4.s[0]
-	WORD $0x4f8510dc // fmla v28.4s, v6.4s, v5.s[0]
-	FMOVQ.P 16(R14), F7
-	WORD $0x4f8010e9 // fmla v9.4s, v7.4s, v0.s[0]
-	WORD $0x4f8110ed // fmla v13.4s, v7.4s, v1.s[0]
-	WORD $0x4f8210f1 // fmla v17.4s, v7.4s, v2.s[0]
-	WORD $0x4f8310f5 // fmla v21.4s, v7.4s, v3.s[0]
-	WORD $0x4f8410f9 // fmla v25.4s, v7.4s, v4.s[0]
-	WORD $0x4f8510fd // fmla v29.4s, v7.4s, v5.s[0]
-	FMOVQ.P 16(R14), F6
-	WORD $0x4f8010ca // fmla v10.4s, v6.4s, v0.s[0]
-	WORD $0x4f8110ce // fmla v14.4s, v6.4s, v1.s[0]
-	WORD $0x4f8210d2 // fmla v18.4s, v6.4s, v2.s[0]
-	WORD $0x4f8310d6 // fmla v22.4s, v6.4s, v3.s[0]
-	WORD $0x4f8410da // fmla v26.4s, v6.4s, v4.s[0]
-	WORD $0x4f8510de // fmla v30.4s, v6.4s, v5.s[0]
-	FMOVQ.P 16(R14), F7
-	WORD $0x4f8010eb // fmla v11.4s, v7.4s, v0.s[0]
-	WORD $0x4f8110ef // fmla v15.4s, v7.4s, v1.s[0]
-	WORD $0x4f8210f3 // fmla v19.4s, v7.4s, v2.s[0]
-	WORD $0x4f8310f7 // fmla v23.4s, v7.4s, v3.s[0]
-	WORD $0x4f8410fb // fmla v27.4s, v7.4s, v4.s[0]
-	WORD $0x4f8510ff // fmla v31.4s, v7.4s, v5.s[0]
-	FMOVQ.P 16(R14), F6
-	WORD $0x4fa010c8 // fmla v8.4s, v6.4s, v0.s[1]
-	WORD $0x4fa110cc // fmla v12.4s, v6.4s, v1.s[1]
-	WORD $0x4fa210d0 // fmla v16.4s, v6.4s, v2.s[1]
-	WORD $0x4fa310d4 // fmla v20.4s, v6.4s, v3.s[1]
-	WORD $0x4fa410d8 // fmla v24.4s, v6.4s, v4.s[1]
-	WORD $0x4fa510dc // fmla v28.4s, v6.4s, v5.s[1]
-	FMOVQ.P 16(R14), F7
-	WORD $0x4fa010e9 // fmla v9.4s, v7.4s, v0.s[1]
-	WORD $0x4fa110ed // fmla v13.4s, v7.4s, v1.s[1]
-	WORD $0x4fa210f1 // fmla v17.4s, v7.4s, v2.s[1]
-	WORD $0x4fa310f5 // fmla v21.4s, v7.4s, v3.s[1]
-	WORD $0x4fa410f9 // fmla v25.4s, v7.4s, v4.s[1]
-	WORD $0x4fa510fd // fmla v29.4s, v7.4s, v5.s[1]
-	FMOVQ.P 16(R14), F6
-	WORD $0x4fa010ca // fmla v10.4s, v6.4s, v0.s[1]
-	WORD $0x4fa110ce // fmla v14.4s, v6.4s, v1.s[1]
-	WORD $0x4fa210d2 // fmla v18.4s, v6.4s, v2.s[1]
-	WORD $0x4fa310d6 // fmla v22.4s, v6.4s, v3.s[1]
-	WORD $0x4fa410da // fmla v26.4s, v6.4s, v4.s[1]
-	WORD $0x4fa510de // fmla v30.4s, v6.4s, v5.s[1]
-	FMOVQ.P 16(R14), F7
-	WORD $0x4fa010eb // fmla v11.4s, v7.4s, v0.s[1]
-	WORD $0x4fa110ef // fmla v15.4s, v7.4s, v1.s[1]
-	WORD $0x4fa210f3 // fmla v19.4s, v7.4s, v2.s[1]
-	WORD $0x4fa310f7 // fmla v23.4s, v7.4s, v3.s[1]
-	WORD $0x4fa410fb // fmla v27.4s, v7.4s, v4.s[1]
-	WORD $0x4fa510ff // fmla v31.4s, v7.4s, v5.s[1]
-	FMOVQ.P 16(R14), F6
-	WORD $0x4f8018c8 // fmla v8.4s, v6.4s, v0.s[2]
-	WORD $0x4f8118cc // fmla v12.4s, v6.4s, v1.s[2]
-	WORD $0x4f8218d0 // fmla v16.4s, v6.4s, v2.s[2]
-	WORD $0x4f8318d4 // fmla v20.4s, v6.4s, v3.s[2]
-	WORD $0x4f8418d8 // fmla v24.4s, v6.4s, v4.s[2]
-	WORD $0x4f8518dc // fmla v28.4s, v6.4s, v5.s[2]
-	FMOVQ.P 16(R14), F7
-	WORD $0x4f8018e9 // fmla v9.4s, v7.4s, v0.s[2]
-	WORD $0x4f8118ed // fmla v13.4s, v7.4s, v1.s[2]
-	WORD $0x4f8218f1 // fmla v17.4s, v7.4s, v2.s[2]
-	WORD $0x4f8318f5 // fmla v21.4s, v7.4s, v3.s[2]
-	WORD $0x4f8418f9 // fmla v25.4s, v7.4s, v4.s[2]
-	WORD $0x4f8518fd // fmla v29.4s, v7.4s, v5.s[2]
-	FMOVQ.P 16(R14), F6
-	WORD $0x4f8018ca // fmla v10.4s, v6.4s, v0.s[2]
-	WORD $0x4f8118ce // fmla v14.4s, v6.4s, v1.s[2]
-	WORD $0x4f8218d2 // fmla v18.4s, v6.4s, v2.s[2]
-	WORD $0x4f8318d6 // fmla v22.4s, v6.4s, v3.s[2]
-	WORD $0x4f8418da // fmla v26.4s, v6.4s, v4.s[2]
-	WORD $0x4f8518de // fmla v30.4s, v6.4s, v5.s[2]
-	FMOVQ.P 16(R14), F7
-	WORD $0x4f8018eb // fmla v11.4s, v7.4s, v0.s[2]
-	WORD $0x4f8118ef // fmla v15.4s, v7.4s, v1.s[2]
-	WORD $0x4f8218f3 // fmla v19.4s, v7.4s, v2.s[2]
-	WORD $0x4f8318f7 // fmla v23.4s, v7.4s, v3.s[2]
-	WORD $0x4f8418fb // fmla v27.4s, v7.4s, v4.s[2]
-	WORD $0x4f8518ff // fmla v31.4s, v7.4s, v5.s[2]
-	FMOVQ.P 16(R14), F6
-	WORD $0x4fa018c8 // fmla v8.4s, v6.4s, v0.s[3]
-	WORD $0x4fa118cc // fmla v12.4s, v6.4s, v1.s[3]
-	WORD $0x4fa218d0 // fmla v16.4s, v6.4s, v2.s[3]
-	WORD $0x4fa318d4 // fmla v20.4s, v6.4s, v3.s[3]
-	WORD $0x4fa418d8 // fmla v24.4s, v6.4s, v4.s[3]
-	WORD $0x4fa518dc // fmla v28.4s, v6.4s, v5.s[3]
-	FMOVQ.P 16(R14), F7
-	WORD $0x4fa018e9 // fmla v9.4s, v7.4s, v0.s[3]
-	WORD $0x4fa118ed // fmla v13.4s, v7.4s, v1.s[3]
-	WORD $0x4fa218f1 // fmla v17.4s, v7.4s, v2.s[3]
-	WORD $0x4fa318f5 // fmla v21.4s, v7.4s, v3.s[3]
-	WORD $0x4fa418f9 // fmla v25.4s, v7.4s, v4.s[3]
-	WORD $0x4fa518fd // fmla v29.4s, v7.4s, v5.s[3]
-	FMOVQ.P 16(R14), F6
-	WORD $0x4fa018ca // fmla v10.4s, v6.4s, v0.s[3]
-	WORD $0x4fa118ce // fmla v14.4s, v6.4s, v1.s[3]
-	WORD $0x4fa218d2 // fmla v18.4s, v6.4s, v2.s[3]
-	WORD $0x4fa318d6 // fmla v22.4s, v6.4s, v3.s[3]
-	WORD $0x4fa418da // fmla v26.4s, v6.4s, v4.s[3]
-	WORD $0x4fa518de // fmla v30.4s, v6.4s, v5.s[3]
-	FMOVQ.P 16(R14), F7
-	WORD $0x4fa018eb // fmla v11.4s, v7.4s, v0.s[3]
-	WORD $0x4fa118ef // fmla v15.4s, v7.4s, v1.s[3]
-	WORD $0x4fa218f3 // fmla v19.4s, v7.4s, v2.s[3]
-	WORD $0x4fa318f7 // fmla v23.4s, v7.4s, v3.s[3]
-	WORD $0x4fa418fb // fmla v27.4s, v7.4s, v4.s[3]
-	WORD $0x4fa518ff // fmla v31.4s, v7.4s, v5.s[3]
-	ADD $192, R8
-	SUB $8, R13
-	CMP $8, R13
-	BGE by8_2
-
-skip3:
-	CBZ R13, skip4
-	SUB R13<<2, R8
-
-channel5:
-	FMOVS 32(R8), F0
-	FMOVS 64(R8), F1
-	FMOVS 96(R8), F2
-	FMOVS 128(R8), F3
-	FMOVS 160(R8), F4
-	FMOVS 192(R8), F5
-	FMOVQ.P 16(R14), F6
-	WORD $0x4f8010c8 // fmla v8.4s, v6.4s, v0.s[0]
-	WORD $0x4f8110cc // fmla v12.4s, v6.4s, v1.s[0]
-	WORD $0x4f8210d0 // fmla v16.4s, v6.4s, v2.s[0]
-	WORD $0x4f8310d4 // fmla v20.4s, v6.4s, v3.s[0]
-	WORD $0x4f8410d8 // fmla v24.4s, v6.4s, v4.s[0]
-	WORD $0x4f8510dc // fmla v28.4s, v6.4s, v5.s[0]
-	FMOVQ.P 16(R14), F7
-	WORD $0x4f8010e9 // fmla v9.4s, v7.4s, v0.s[0]
-	WORD $0x4f8110ed // fmla v13.4s, v7.4s, v1.s[0]
-	WORD $0x4f8210f1 // fmla v17.4s, v7.4s, v2.s[0]
-	WORD $0x4f8310f5 // fmla v21.4s, v7.4s, v3.s[0]
-	WORD $0x4f8410f9 // fmla v25.4s, v7.4s, v4.s[0]
-	WORD $0x4f8510fd // fmla v29.4s, v7.4s, v5.s[0]
-	FMOVQ.P 16(R14), F6
-	WORD $0x4f8010ca // fmla v10.4s, v6.4s, v0.s[0]
-	WORD $0x4f8110ce // fmla v14.4s, v6.4s, v1.s[0]
-	WORD $0x4f8210d2 // fmla v18.4s, v6.4s, v2.s[0]
-	WORD $0x4f8310d6 // fmla v22.4s, v6.4s, v3.s[0]
-	WORD $0x4f8410da // fmla v26.4s, v6.4s, v4.s[0]
-	WORD $0x4f8510de // fmla v30.4s, v6.4s, v5.s[0]
-	FMOVQ.P 16(R14), F7
-	WORD $0x4f8010eb // fmla v11.4s, v7.4s, v0.s[0]
-	WORD $0x4f8110ef // fmla v15.4s, v7.4s, v1.s[0]
-	WORD $0x4f8210f3 // fmla v19.4s, v7.4s, v2.s[0]
-	WORD $0x4f8310f7 // fmla v23.4s, v7.4s, v3.s[0]
-	WORD $0x4f8410fb // fmla v27.4s, v7.4s, v4.s[0]
-	WORD $0x4f8510ff // fmla v31.4s, v7.4s, v5.s[0]
-	ADD $4, R8
-	SUBS $1, R13
-	BGT channel5
-	ADD $192, R8
-
-skip4:
-	VST1 [V8.S4, V9.S4, V10.S4, V11.S4], (R7)
-	ADD $2304, R7
-	SUBS $1, R9
-	BEQ stored
-	VST1 [V12.S4, V13.S4, V14.S4, V15.S4], (R7)
-	ADD $2304, R7
-	SUBS $1, R9
-	BEQ stored
-	VST1 [V16.S4, V17.S4, V18.S4, V19.S4], (R7)
-	ADD $2304, R7
-	SUBS $1, R9
-	BEQ stored
-	VST1 [V20.S4, V21.S4, V22.S4, V23.S4], (R7)
-	ADD $2304, R7
-	SUBS $1, R9
-	BEQ stored
-	VST1 [V24.S4, V25.S4, V26.S4, V27.S4], (R7)
-	ADD $2304, R7
-	SUBS $1, R9
-	BEQ stored
-	VST1 [V28.S4, V29.S4, V30.S4, V31.S4], (R7)
-	ADD $2304, R7
-	SUBS $1, R9
-	BEQ stored
-	B strip
-
-stored:
-	MOVD R14, R2
-	ADD $64, R0
-	ADD R4<<2, R1
-	SUBS $1, R3
-	BGT point1
-	RET
-
 TEXT ·input2NEON(SB), NOSPLIT, $0-48
 	MOVD tile+0(FP), R0
 	MOVD pitch+8(FP), R1
@@ -378,27 +13,23 @@ TEXT ·input2NEON(SB), NOSPLIT, $0-48
 	MOVD ahead+32(FP), R4
 	MOVD scratch+40(FP), R5
 	LSL $2, R1
-	SUB $8, R3
+	SUB $4, R3
 	MOVD ZR, R6
 
 step1:
 	CMP R3, R6
 	CSEL GT, R3, R6, R6
-	LSL $2, R6, R7
-	MOVD $2, R8
-
-half2:
 	MOVD 0(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F0
 	MOVD 32(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F1
 	MOVD 64(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F2
 	MOVD 96(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F3
 	WORD $0x4ea0d446 // fsub v6.4s, v2.4s, v0.4s
 	WORD $0x4e21d447 // fadd v7.4s, v2.4s, v1.4s
@@ -409,16 +40,16 @@ half2:
 	FMOVQ F8, 128(R5)
 	FMOVQ F9, 192(R5)
 	MOVD 8(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F0
 	MOVD 40(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F1
 	MOVD 72(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F2
 	MOVD 104(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F3
 	WORD $0x4ea0d446 // fsub v6.4s, v2.4s, v0.4s
 	WORD $0x4e21d447 // fadd v7.4s, v2.4s, v1.4s
@@ -429,16 +60,16 @@ half2:
 	FMOVQ F8, 144(R5)
 	FMOVQ F9, 208(R5)
 	MOVD 16(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F0
 	MOVD 48(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F1
 	MOVD 80(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F2
 	MOVD 112(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F3
 	WORD $0x4ea0d446 // fsub v6.4s, v2.4s, v0.4s
 	WORD $0x4e21d447 // fadd v7.4s, v2.4s, v1.4s
@@ -449,16 +80,16 @@ half2:
 	FMOVQ F8, 160(R5)
 	FMOVQ F9, 224(R5)
 	MOVD 24(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F0
 	MOVD 56(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F1
 	MOVD 88(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F2
 	MOVD 120(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F3
 	WORD $0x4ea0d446 // fsub v6.4s, v2.4s, v0.4s
 	WORD $0x4e21d447 // fadd v7.4s, v2.4s, v1.4s
@@ -468,54 +99,49 @@ half2:
 	FMOVQ F7, 112(R5)
 	FMOVQ F8, 176(R5)
 	FMOVQ F9, 240(R5)
-	MOVD R0, R9
+	ADD R6<<2, R0, R7
 	FLDPQ 0(R5), (F0, F1)
 	FLDPQ 32(R5), (F2, F3)
 	WORD $0x4ea0d446 // fsub v6.4s, v2.4s, v0.4s
 	WORD $0x4e21d447 // fadd v7.4s, v2.4s, v1.4s
 	WORD $0x4ea1d448 // fsub v8.4s, v2.4s, v1.4s
 	WORD $0x4ea1d469 // fsub v9.4s, v3.4s, v1.4s
-	VST1.P [V6.S4], (R9)(R1)
-	VST1.P [V7.S4], (R9)(R1)
-	VST1.P [V8.S4], (R9)(R1)
-	VST1.P [V9.S4], (R9)(R1)
+	VST1.P [V6.S4], (R7)(R1)
+	VST1.P [V7.S4], (R7)(R1)
+	VST1.P [V8.S4], (R7)(R1)
+	VST1.P [V9.S4], (R7)(R1)
 	FLDPQ 64(R5), (F0, F1)
 	FLDPQ 96(R5), (F2, F3)
 	WORD $0x4ea0d446 // fsub v6.4s, v2.4s, v0.4s
 	WORD $0x4e21d447 // fadd v7.4s, v2.4s, v1.4s
 	WORD $0x4ea1d448 // fsub v8.4s, v2.4s, v1.4s
 	WORD $0x4ea1d469 // fsub v9.4s, v3.4s, v1.4s
-	VST1.P [V6.S4], (R9)(R1)
-	VST1.P [V7.S4], (R9)(R1)
-	VST1.P [V8.S4], (R9)(R1)
-	VST1.P [V9.S4], (R9)(R1)
+	VST1.P [V6.S4], (R7)(R1)
+	VST1.P [V7.S4], (R7)(R1)
+	VST1.P [V8.S4], (R7)(R1)
+	VST1.P [V9.S4], (R7)(R1)
 	FLDPQ 128(R5), (F0, F1)
 	FLDPQ 160(R5), (F2, F3)
 	WORD $0x4ea0d446 // fsub v6.4s, v2.4s, v0.4s
 	WORD $0x4e21d447 // fadd v7.4s, v2.4s, v1.4s
 	WORD $0x4ea1d448 // fsub v8.4s, v2.4s, v1.4s
 	WORD $0x4ea1d469 // fsub v9.4s, v3.4s, v1.4s
-	VST1.P [V6.S4], (R9)(R1)
-	VST1.P [V7.S4], (R9)(R1)
-	VST1.P [V8.S4], (R9)(R1)
-	VST1.P [V9.S4], (R9)(R1)
+	VST1.P [V6.S4], (R7)(R1)
+	VST1.P [V7.S4], (R7)(R1)
+	VST1.P [V8.S4], (R7)(R1)
+	VST1.P [V9.S4], (R7)(R1)
 	FLDPQ 192(R5), (F0, F1)
 	FLDPQ 224(R5), (F2, F3)
 	WORD $0x4ea0d446 // fsub v6.4s, v2.4s, v0.4s
 	WORD $0x4e21d447 // fadd v7.4s, v2.4s, v1.4s
 	WORD $0x4ea1d448 // fsub v8.4s, v2.4s, v1.4s
 	WORD $0x4ea1d469 // fsub v9.4s, v3.4s, v1.4s
-	VST1.P [V6.S4], (R9)(R1)
-	VST1.P [V7.S4], (R9)(R1)
-	VST1.P [V8.S4], (R9)(R1)
-	VST1.P [V9.S4], (R9)(R1)
-	ADD $16, R7
-	ADD $16, R0
-	SUBS $1, R8
-	BGT half2
-	ADD $160, R0
+	VST1.P [V6.S4], (R7)(R1)
+	VST1.P [V7.S4], (R7)(R1)
+	VST1.P [V8.S4], (R7)(R1)
+	VST1.P [V9.S4], (R7)(R1)
 	CMP R3, R6
-	ADD $8, R6
+	ADD $4, R6
 	BLT step1
 	RET
 
@@ -693,33 +319,29 @@ TEXT ·input4NEON(SB), NOSPLIT, $0-48
 	MOVW $0x3fc00000, R26
 	VDUP R26, V26.S4
 	LSL $2, R1
-	SUB $8, R3
+	SUB $4, R3
 	MOVD ZR, R6
 
 step1:
 	CMP R3, R6
 	CSEL GT, R3, R6, R6
-	LSL $2, R6, R7
-	MOVD $2, R8
-
-half2:
 	MOVD 0(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F0
 	MOVD 48(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F1
 	MOVD 96(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F2
 	MOVD 144(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F3
 	MOVD 192(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F4
 	MOVD 240(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F5
 	VMOV V4.B16, V12.B16
 	WORD $0x4ebfcc4c // fmls v12.4s, v2.4s, v31.4s
@@ -750,22 +372,22 @@ half2:
 	FMOVQ F10, 384(R5)
 	FMOVQ F11, 480(R5)
 	MOVD 8(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F0
 	MOVD 56(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F1
 	MOVD 104(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F2
 	MOVD 152(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F3
 	MOVD 200(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F4
 	MOVD 248(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F5
 	VMOV V4.B16, V12.B16
 	WORD $0x4ebfcc4c // fmls v12.4s, v2.4s, v31.4s
@@ -796,22 +418,22 @@ half2:
 	FMOVQ F10, 400(R5)
 	FMOVQ F11, 496(R5)
 	MOVD 16(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F0
 	MOVD 64(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F1
 	MOVD 112(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F2
 	MOVD 160(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F3
 	MOVD 208(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F4
 	MOVD 256(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F5
 	VMOV V4.B16, V12.B16
 	WORD $0x4ebfcc4c // fmls v12.4s, v2.4s, v31.4s
@@ -842,22 +464,22 @@ half2:
 	FMOVQ F10, 416(R5)
 	FMOVQ F11, 512(R5)
 	MOVD 24(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F0
 	MOVD 72(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F1
 	MOVD 120(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F2
 	MOVD 168(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F3
 	MOVD 216(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F4
 	MOVD 264(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F5
 	VMOV V4.B16, V12.B16
 	WORD $0x4ebfcc4c // fmls v12.4s, v2.4s, v31.4s
@@ -888,22 +510,22 @@ half2:
 	FMOVQ F10, 432(R5)
 	FMOVQ F11, 528(R5)
 	MOVD 32(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F0
 	MOVD 80(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F1
 	MOVD 128(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F2
 	MOVD 176(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F3
 	MOVD 224(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F4
 	MOVD 272(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F5
 	VMOV V4.B16, V12.B16
 	WORD $0x4ebfcc4c // fmls v12.4s, v2.4s, v31.4s
@@ -934,22 +556,22 @@ half2:
 	FMOVQ F10, 448(R5)
 	FMOVQ F11, 544(R5)
 	MOVD 40(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F0
 	MOVD 88(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F1
 	MOVD 136(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F2
 	MOVD 184(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F3
 	MOVD 232(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F4
 	MOVD 280(R2), R17
-	ADD R7, R17
+	ADD R6<<2, R17
 	FMOVQ (R17), F5
 	VMOV V4.B16, V12.B16
 	WORD $0x4ebfcc4c // fmls v12.4s, v2.4s, v31.4s
@@ -979,7 +601,7 @@ half2:
 	FMOVQ F9, 368(R5)
 	FMOVQ F10, 464(R5)
 	FMOVQ F11, 560(R5)
-	MOVD R0, R9
+	ADD R6<<2, R0, R7
 	FLDPQ 0(R5), (F0, F1)
 	FLDPQ 32(R5), (F2, F3)
 	FLDPQ 64(R5), (F4, F5)
@@ -1005,12 +627,12 @@ half2:
 	WORD $0x4ebbcda8 // fmls v8.4s, v13.4s, v27.4s
 	VMOV V14.B16, V10.B16
 	WORD $0x4ebacdea // fmls v10.4s, v15.4s, v26.4s
-	VST1.P [V6.S4], (R9)(R1)
-	VST1.P [V7.S4], (R9)(R1)
-	VST1.P [V8.S4], (R9)(R1)
-	VST1.P [V9.S4], (R9)(R1)
-	VST1.P [V10.S4], (R9)(R1)
-	VST1.P [V11.S4], (R9)(R1)
+	VST1.P [V6.S4], (R7)(R1)
+	VST1.P [V7.S4], (R7)(R1)
+	VST1.P [V8.S4], (R7)(R1)
+	VST1.P [V9.S4], (R7)(R1)
+	VST1.P [V10.S4], (R7)(R1)
+	VST1.P [V11.S4], (R7)(R1)
 	FLDPQ 96(R5), (F0, F1)
 	FLDPQ 128(R5), (F2, F3)
 	FLDPQ 160(R5), (F4, F5)
@@ -1036,12 +658,12 @@ half2:
 	WORD $0x4ebbcda8 // fmls v8.4s, v13.4s, v27.4s
 	VMOV V14.B16, V10.B16
 	WORD $0x4ebacdea // fmls v10.4s, v15.4s, v26.4s
-	VST1.P [V6.S4], (R9)(R1)
-	VST1.P [V7.S4], (R9)(R1)
-	VST1.P [V8.S4], (R9)(R1)
-	VST1.P [V9.S4], (R9)(R1)
-	VST1.P [V10.S4], (R9)(R1)
-	VST1.P [V11.S4], (R9)(R1)
+	VST1.P [V6.S4], (R7)(R1)
+	VST1.P [V7.S4], (R7)(R1)
+	VST1.P [V8.S4], (R7)(R1)
+	VST1.P [V9.S4], (R7)(R1)
+	VST1.P [V10.S4], (R7)(R1)
+	VST1.P [V11.S4], (R7)(R1)
 	FLDPQ 192(R5), (F0, F1)
 	FLDPQ 224(R5), (F2, F3)
 	FLDPQ 256(R5), (F4, F5)
@@ -1067,12 +689,12 @@ half2:
 	WORD $0x4ebbcda8 // fmls v8.4s, v13.4s, v27.4s
 	VMOV V14.B16, V10.B16
 	WORD $0x4ebacdea // fmls v10.4s, v15.4s, v26.4s
-	VST1.P [V6.S4], (R9)(R1)
-	VST1.P [V7.S4], (R9)(R1)
-	VST1.P [V8.S4], (R9)(R1)
-	VST1.P [V9.S4], (R9)(R1)
-	VST1.P [V10.S4], (R9)(R1)
-	VST1.P [V11.S4], (R9)(R1)
+	VST1.P [V6.S4], (R7)(R1)
+	VST1.P [V7.S4], (R7)(R1)
+	VST1.P [V8.S4], (R7)(R1)
+	VST1.P [V9.S4], (R7)(R1)
+	VST1.P [V10.S4], (R7)(R1)
+	VST1.P [V11.S4], (R7)(R1)
 	FLDPQ 288(R5), (F0, F1)
 	FLDPQ 320(R5), (F2, F3)
 	FLDPQ 352(R5), (F4, F5)
@@ -1098,12 +720,12 @@ half2:
 	WORD $0x4ebbcda8 // fmls v8.4s, v13.4s, v27.4s
 	VMOV V14.B16, V10.B16
 	WORD $0x4ebacdea // fmls v10.4s, v15.4s, v26.4s
-	VST1.P [V6.S4], (R9)(R1)
-	VST1.P [V7.S4], (R9)(R1)
-	VST1.P [V8.S4], (R9)(R1)
-	VST1.P [V9.S4], (R9)(R1)
-	VST1.P [V10.S4], (R9)(R1)
-	VST1.P [V11.S4], (R9)(R1)
+	VST1.P [V6.S4], (R7)(R1)
+	VST1.P [V7.S4], (R7)(R1)
+	VST1.P [V8.S4], (R7)(R1)
+	VST1.P [V9.S4], (R7)(R1)
+	VST1.P [V10.S4], (R7)(R1)
+	VST1.P [V11.S4], (R7)(R1)
 	FLDPQ 384(R5), (F0, F1)
 	FLDPQ 416(R5), (F2, F3)
 	FLDPQ 448(R5), (F4, F5)
@@ -1129,12 +751,12 @@ half2:
 	WORD $0x4ebbcda8 // fmls v8.4s, v13.4s, v27.4s
 	VMOV V14.B16, V10.B16
 	WORD $0x4ebacdea // fmls v10.4s, v15.4s, v26.4s
-	VST1.P [V6.S4], (R9)(R1)
-	VST1.P [V7.S4], (R9)(R1)
-	VST1.P [V8.S4], (R9)(R1)
-	VST1.P [V9.S4], (R9)(R1)
-	VST1.P [V10.S4], (R9)(R1)
-	VST1.P [V11.S4], (R9)(R1)
+	VST1.P [V6.S4], (R7)(R1)
+	VST1.P [V7.S4], (R7)(R1)
+	VST1.P [V8.S4], (R7)(R1)
+	VST1.P [V9.S4], (R7)(R1)
+	VST1.P [V10.S4], (R7)(R1)
+	VST1.P [V11.S4], (R7)(R1)
 	FLDPQ 480(R5), (F0, F1)
 	FLDPQ 512(R5), (F2, F3)
 	FLDPQ 544(R5), (F4, F5)
@@ -1160,19 +782,14 @@ half2:
 	WORD $0x4ebbcda8 // fmls v8.4s, v13.4s, v27.4s
 	VMOV V14.B16, V10.B16
 	WORD $0x4ebacdea // fmls v10.4s, v15.4s, v26.4s
-	VST1.P [V6.S4], (R9)(R1)
-	VST1.P [V7.S4], (R9)(R1)
-	VST1.P [V8.S4], (R9)(R1)
-	VST1.P [V9.S4], (R9)(R1)
-	VST1.P [V10.S4], (R9)(R1)
-	VST1.P [V11.S4], (R9)(R1)
-	ADD $16, R7
-	ADD $16, R0
-	SUBS $1, R8
-	BGT half2
-	ADD $160, R0
+	VST1.P [V6.S4], (R7)(R1)
+	VST1.P [V7.S4], (R7)(R1)
+	VST1.P [V8.S4], (R7)(R1)
+	VST1.P [V9.S4], (R7)(R1)
+	VST1.P [V10.S4], (R7)(R1)
+	VST1.P [V11.S4], (R7)(R1)
 	CMP R3, R6
-	ADD $8, R6
+	ADD $4, R6
 	BLT step1
 	RET
 

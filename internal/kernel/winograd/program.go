@@ -43,11 +43,11 @@ const (
 // program is the driver. A task is one block of tiles with one panel.
 type program struct {
 	*tiling
-	padMode    ops.PadMode
-	weights    []float32
-	zeros      []float32 // a pixel of padding, and the bias of the products
-	direct     kernel.Program
-	planar     *planar // nil if channels come last
+	padMode ops.PadMode
+	weights []float32
+	zeros   []float32 // a pixel of padding, and the bias of the products
+	direct  kernel.Program
+	planar  *planar // nil if channels come last
 
 	team    *parallel.Team
 	threads []scratch
@@ -85,7 +85,7 @@ func newProgram(v *kernel.Conv, config kernel.Config, t *tiling, weights []float
 	p := &program{
 		log: config.Log, tiling: t, padMode: v.Op.PadMode, weights: weights,
 		zeros: make([]float32, max(t.depth, t.multiplier.Width)),
-		team: parallel.NewTeam(int(min(float64(config.Threads), t.cost(tiles)/threadCycles))),
+		team:  parallel.NewTeam(int(min(float64(config.Threads), t.cost(tiles)/threadCycles))),
 	}
 	config.Scratch.Share(func() { p.reserve(v, config) }, func() { p.direct = conv.New(v, config) })
 	return p

@@ -52,7 +52,9 @@ var table = kernel.Table[*routines]{kernel.Generic: {
 	lanes: 8, width: portableWidth, cycles: 10,
 }}
 
-func (s *scheme) declare(isa *kernel.ISA) kernel.Name { return kernel.Declare(isa, fmt.Sprint("winograd/f", s.side)) }
+func (s *scheme) declare(isa *kernel.ISA) kernel.Name {
+	return kernel.Declare(isa, fmt.Sprint("winograd/f", s.side))
+}
 
 // apply transforms the columns of a tile, and then as many rows as are wanted.
 func (s *scheme) apply(transform func(*line), tile *[maxSpan]line, rows int) {

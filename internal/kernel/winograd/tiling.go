@@ -51,7 +51,7 @@ type tiling struct {
 	ops.Geometry
 	*transforms
 	set           *routines
-	multiplier *multiplier
+	multiplier    *multiplier
 	depth, panels int    // of one group
 	along         ops.HW // tiles along each axis of an image
 	strips        int    // the most in a block, of multiplier.Rows tiles each; 0 if not even one fits
@@ -71,9 +71,9 @@ func newTiling(v *kernel.Conv, set *routines, m *multiplier, scheme *transforms)
 	return t
 }
 
-func (t *tiling) perImage() int  { return t.along[0] * t.along[1] }
-func (t *tiling) perBlock() int { return t.strips * t.multiplier.Rows }
-func (t *tiling) panelSize() int { return t.points() * t.depth * t.set.width }
+func (t *tiling) perImage() int    { return t.along[0] * t.along[1] }
+func (t *tiling) perBlock() int    { return t.strips * t.multiplier.Rows }
+func (t *tiling) panelSize() int   { return t.points() * t.depth * t.set.width }
 func (t *tiling) productSize() int { return maxPoints * t.set.width }
 
 // tilePitch returns the distance between the tiles of a block, and pointPitch
@@ -87,7 +87,9 @@ func (t *tiling) tilePitch() int {
 	return pitch
 }
 
-func (t *tiling) pointPitch() int { return (intmath.CeilDiv(t.perBlock()*t.tilePitch(), lineFloats) | 1) * lineFloats }
+func (t *tiling) pointPitch() int {
+	return (intmath.CeilDiv(t.perBlock()*t.tilePitch(), lineFloats) | 1) * lineFloats
+}
 
 // origin returns the first output of the i-th tile along an axis. Under a
 // dilation d, each run of d tiles interleaves.

@@ -82,9 +82,9 @@ func (t *tiling) pack(v *kernel.Conv) (packed []float32, ok bool) {
 			}
 			to := panel*t.panelSize() + lane/m.Width*m.RunSize(t.depth) + m.Place(c, lane%m.Width)
 			for _, p := range g {
-				left := p[0]*w[0]+p[1]*w[3]+p[2]*w[6]
-				middle := p[0]*w[1]+p[1]*w[4]+p[2]*w[7]
-				right := p[0]*w[2]+p[1]*w[5]+p[2]*w[8]
+				left := p[0]*w[0] + p[1]*w[3] + p[2]*w[6]
+				middle := p[0]*w[1] + p[1]*w[4] + p[2]*w[7]
+				right := p[0]*w[2] + p[1]*w[5] + p[2]*w[8]
 				for _, q := range g {
 					packed[to] = float32(q[0]*left + q[1]*middle + q[2]*right)
 					to += t.depth * t.set.width

@@ -116,7 +116,7 @@ func (c *convolver) rectify(columns int) {
 const ringTop, ringLength, outputRow = "R14", "R15", "R16"
 
 func (c *convolver) convolve() {
-	c.begin("convolveNEON")
+	c.begin("convolve")
 	c.load(rowsLeft, "rows")
 	c.load(ringTop, "top")
 	c.load(ringLength, "ring+8")

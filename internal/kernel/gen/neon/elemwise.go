@@ -41,7 +41,7 @@ func operandField(i int, name string) string {
 }
 
 func (e *elemwise) generate(m mode) {
-	e.routine(m.name+"NEON", 8)
+	e.routine(m.name, "t *tile")
 	compute := m.prepare(e)
 	e.op("MOVD t+0(FP), %s", elemwiseTile)
 	e.op("MOVD tile_dst(%s), %s", elemwiseTile, elemwiseDst)

@@ -13,8 +13,8 @@ import (
 // TestWordsMatchTheirComments disassembles every WORD that is generated.
 func TestWordsMatchTheirComments(t *testing.T) {
 	pattern := regexp.MustCompile(`WORD \$(\w+) // (.*)`)
-	for name, routines := range packages {
-		text := source(routines)
+	for name := range packages {
+		text := sources(name)["neon_arm64.s"]
 		words := pattern.FindAllStringSubmatch(text, -1)
 		if len(words) == 0 || len(words) != strings.Count(text, "WORD") {
 			t.Errorf("%s: %d of %d WORDs have a comment", name, len(words), strings.Count(text, "WORD"))
@@ -34,8 +34,8 @@ func TestWordsMatchTheirComments(t *testing.T) {
 
 func TestReservedRegistersAreLeftAlone(t *testing.T) {
 	reserved := regexp.MustCompile(`.*\bR(18|27|28|29|30)\b.*`)
-	for name, routines := range packages {
-		if line := reserved.FindString(source(routines)); line != "" {
+	for name := range packages {
+		if line := reserved.FindString(sources(name)["neon_arm64.s"]); line != "" {
 			t.Errorf("%s: %s", name, line)
 		}
 	}

@@ -5,80 +5,17 @@ import (
 	"math"
 )
 
-// The layouts of package winograd, in bytes.
+// A row of a panel of package winograd.
 const (
-	chunkLanes   = 8
 	panelVectors = 4
 	panelRow     = panelVectors * vectorSize
-	chunkSize    = tileHeight * 4 * chunkLanes
-	productsSize = 36 * panelRow // of one tile
 )
 
 func winogradRoutines(a *asm) {
-	multiplyPanel(gemm{asm: a, vectors: panelVectors})
 	for _, s := range []scheme{{2, spread2, collect2}, {4, spread4, collect4}} {
 		s.input(a)
 		s.output(a)
 	}
-}
-
-// multiplyPanel multiplies whole strips of tiles, and stores those that count.
-func multiplyPanel(g gemm) {
-	g.routineOf("multiplyPanelNEON", "products", "tiles", "weights", "points", "pitch", "count", "depth")
-	const (
-		products, tiles, slab, points, pitch, count, depth = "R0", "R1", "R2", "R3", "R4", "R5", "R6"
-		productAt, tileAt, tilesLeft                       = "R7", "R8", "R9"
-	)
-	g.repeat("point", points, func() {
-		g.op("MOVD %s, %s", products, productAt)
-		g.op("MOVD %s, %s", tiles, tileAt)
-		g.op("MOVD %s, %s", count, tilesLeft)
-		g.mark("strip")
-		for sum := firstSum; sum < g.sum(tileHeight, 0); sum++ {
-			g.op("VMOVI $0, V%d.B16", sum)
-		}
-		g.op("MOVD %s, %s", slab, gemmWeights)
-		g.op("MOVD %s, %s", depth, gemmDepthLeft)
-		g.multiplyStrip(tileAt)
-		for i := range tileHeight {
-			g.op("VST1 %s, (%s)", list(g.sum(i, 0), panelVectors, "S4"), productAt)
-			g.op("ADD $%d, %s", productsSize, productAt)
-			g.op("SUBS $1, %s", tilesLeft)
-			g.op("BEQ stored")
-		}
-		g.op("B strip")
-		g.mark("stored")
-		g.op("MOVD %s, %s", gemmWeights, slab)
-		g.op("ADD $%d, %s", panelRow, products)
-		g.op("ADD %s<<2, %s", pitch, tiles)
-	})
-	g.op("RET")
-}
-
-// multiplyStrip adds up all channels of a strip, and moves tileAt to the next.
-// The channels beyond whole chunks are the last lanes of one more.
-func (g gemm) multiplyStrip(tileAt string) {
-	channels := func(load string, offset, count int) {
-		for i := range tileHeight {
-			g.op("%s %d(%s), F%d", load, 4*chunkLanes*i+offset, tileAt, i)
-		}
-		for lane := range count {
-			g.step(lane)
-		}
-	}
-	g.consume(gemmDepthLeft, chunkLanes, func() {
-		channels("FMOVQ", 0, lanes)
-		channels("FMOVQ", vectorSize, lanes)
-		g.op("ADD $%d, %s", chunkSize, tileAt)
-	})
-	g.unless("CBZ "+gemmDepthLeft+",", func() {
-		g.op("SUB %s<<2, %s", gemmDepthLeft, tileAt)
-		g.repeat("channel", gemmDepthLeft, func() {
-			channels("FMOVS", 4*chunkLanes, 1)
-			g.op("ADD $4, %s", tileAt)
-		})
-		g.op("ADD $%d, %s", chunkSize, tileAt)
-	})
 }
 
 // scheme is F(side,3). Its functions transform the line that begins at V0 into
@@ -174,50 +111,46 @@ func (a *asm) combinerFor(transform func(combiner)) combiner {
 	}
 }
 
-// input transforms half a chunk at a time: the columns into scratch memory, then the rows.
+// input transforms four channels at a time: the columns into scratch memory, then the rows.
 func (s scheme) input(a *asm) {
-	a.routineOf(fmt.Sprintf("input%dNEON", s.side), "tile", "pitch", "pixels", "depth", "ahead", "scratch")
-	const tile, pitch, pixels, last, memory, channel, offset, halves, to = "R0", "R1", "R2", "R3", "R5", "R6", "R7", "R8", "R9"
+	a.routineOf(fmt.Sprint("input", s.side),
+		"tile *float32, pitch int, pixels **float32, depth, ahead int, scratch *float32")
+	const tile, pitch, pixels, last, memory, channel, to = "R0", "R1", "R2", "R3", "R5", "R6", "R7"
 	n, set := s.side+2, a.combinerFor(s.spread)
 	a.op("LSL $2, %s", pitch)
-	a.op("SUB $%d, %s", chunkLanes, last)
-	a.overlapping(channel, last, chunkLanes, func() {
-		a.op("LSL $2, %s, %s", channel, offset)
-		a.op("MOVD $2, %s", halves)
-		a.repeat("half", halves, func() {
-			for j := range n {
-				for i := range n {
-					a.op("MOVD %d(%s), %s", 8*(i*n+j), pixels, scratch)
-					a.op("ADD %s, %s", offset, scratch)
-					a.op("FMOVQ (%s), F%d", scratch, i)
-				}
-				s.spread(set)
-				for i := range n {
-					a.op("FMOVQ F%d, %d(%s)", transformed+i, (i*n+j)*vectorSize, memory)
-				}
-			}
-			a.op("MOVD %s, %s", tile, to)
+	a.op("SUB $%d, %s", lanes, last)
+	a.overlapping(channel, last, lanes, func() {
+		for j := range n {
 			for i := range n {
-				for j := 0; j < n; j += 2 {
-					a.op("FLDPQ %d(%s), (F%d, F%d)", (i*n+j)*vectorSize, memory, j, j+1)
-				}
-				s.spread(set)
-				for j := range n {
-					a.op("VST1.P [V%d.S4], (%s)(%s)", transformed+j, to, pitch)
-				}
+				a.op("MOVD %d(%s), %s", 8*(i*n+j), pixels, scratch)
+				a.op("ADD %s<<2, %s", channel, scratch)
+				a.op("FMOVQ (%s), F%d", scratch, i)
 			}
-			a.op("ADD $%d, %s", vectorSize, offset)
-			a.op("ADD $%d, %s", vectorSize, tile)
-		})
-		a.op("ADD $%d, %s", chunkSize-2*vectorSize, tile)
+			s.spread(set)
+			for i := range n {
+				a.op("FMOVQ F%d, %d(%s)", transformed+i, (i*n+j)*vectorSize, memory)
+			}
+		}
+		a.op("ADD %s<<2, %s, %s", channel, tile, to)
+		for i := range n {
+			for j := 0; j < n; j += 2 {
+				a.op("FLDPQ %d(%s), (F%d, F%d)", (i*n+j)*vectorSize, memory, j, j+1)
+			}
+			s.spread(set)
+			for j := range n {
+				a.op("VST1.P [V%d.S4], (%s)(%s)", transformed+j, to, pitch)
+			}
+		}
 	})
 	a.op("RET")
 }
 
 // output transforms four filters at a time: the columns in place, then the rows.
 func (s scheme) output(a *asm) {
-	a.routineOf(fmt.Sprintf("output%dNEON", s.side), "pixels", "first", "ahead", "keep", "products", "bias", "limits", "peaks")
-	const pixels, offset, keep, products, biases, limits, peaks, quarters, keepAt = "R0", "R1", "R3", "R4", "R5", "R6", "R7", "R8", "R9"
+	a.routineOf(fmt.Sprint("output", s.side),
+		"pixels **float32, first, ahead int, keep *uint32, products, bias, limits *float32, peaks *uint32")
+	const pixels, offset, keep, products, biases, limits, peaks = "R0", "R1", "R3", "R4", "R5", "R6", "R7"
+	const quarters, keepAt = "R8", "R9"
 	const lo, hi, bias, productPeak, outputPeak, spare = 16, 17, 18, 19, 20, 21
 	n, set := s.side+2, a.combinerFor(s.collect)
 	raise := func(peak, v int) {

@@ -8,15 +8,11 @@ import "github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 
 var w *x86.Asm
 
-const stripTiles = 6
-
-func rowBytes() int   { return 2 * w.Bytes }          // of a panel
-func chunkBytes() int { return stripTiles * w.Bytes } // a vector of channels from each tile of a strip
-func tileBytes() int  { return 36 * rowBytes() }      // of a tile's products
+// rowBytes returns the size of a row of a panel.
+func rowBytes() int { return 2 * w.Bytes }
 
 func main() {
 	for w = range x86.Files("winograd", x86.AVX2) {
-		multiply()
 		for _, s := range []scheme{{2, spread2, collect2}, {4, spread4, collect4}} {
 			s.input()
 			s.output()

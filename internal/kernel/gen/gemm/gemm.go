@@ -11,25 +11,27 @@ import (
 const (
 	tall   = 6
 	short  = 4
-	unroll = 4
+	unroll = 4 // also package gemm's paceSteps
 )
 
-// gemm describes a micro-kernel. Package conv's product defines its arguments.
+// gemm describes a micro-kernel. Package gemm's routine defines its arguments.
 type gemm struct {
 	name, doc string
 	vectors   int  // in a panel
 	split     bool // the second vector belongs to the next group
-	square    int  // if not 0, each group has this many channels and filters, and the panel is crossed
+	square    int  // if not 0, each group has this many columns and this depth, and the panel is crossed
 	integer   bool // int16 pairs into int32, in place of float32
-	fold      int  // if not 0, the lanes of each filter
+	fold      int  // if not 0, the lanes of each column
+	prefetch  bool // heeds the arguments ahead and pace
 }
 
 // tile is the registers of a tile in progress.
 type tile struct {
 	gemm
-	windows []x86.Reg   // for each position
-	sums    [][]x86.Vec // for each position and vector
+	windows []x86.Reg   // for each row
+	sums    [][]x86.Vec // for each row and vector
 	weights x86.Reg
+	ahead   x86.Reg   // nil unless the kernel prefetches
 	k       []x86.Reg // the offset in the window, for each group
 }
 
@@ -53,12 +55,17 @@ func (g gemm) generate() {
 		x, s = "int16", "int32"
 	}
 	signature := "func(out *%[2]s, targets *int, in *%[1]s, starts *int, count int, " +
-		"runs *int, runCount, depth int, weights *%[1]s, bias, limits *%[2]s)"
+		"runs *int, runCount, depth int, weights *%[1]s, bias, limits *%[2]s, ahead, pace int)"
 	w.Routine("gemm"+g.name, fmt.Sprintf(signature, x, s), "computes a product for a panel of "+g.doc+".")
 
 	next, tallTile, shortTile := w.NewLabel("next"), w.NewLabel("tall"), w.NewLabel("short")
 	done := w.GP64()
 	w.XORQ(done, done)
+	var ahead x86.Reg
+	if g.prefetch {
+		ahead = w.Arg("weights")
+		w.ADDQ(w.Arg("ahead"), ahead)
+	}
 	w.Mark(next)
 	left := w.Arg("count")
 	w.SUBQ(done, left)
@@ -71,17 +78,17 @@ func (g gemm) generate() {
 		w.CMPQ(left, x86.Imm(short))
 		w.JLE(shortTile)
 		w.Mark(tallTile)
-		g.tile(tall, done)
+		g.tile(tall, done, ahead)
 		w.JMP(next)
 		w.Mark(shortTile)
-		g.tile(short, done)
+		g.tile(short, done, ahead)
 		w.JMP(next)
 	})
 	w.Exit()
 }
 
-func (g gemm) tile(height int, done x86.Reg) {
-	t := tile{gemm: g}
+func (g gemm) tile(height int, done, ahead x86.Reg) {
+	t := tile{gemm: g, ahead: ahead}
 	t.begin(height, done)
 	run := w.Arg("runs")
 	w.Repeat("run", w.Arg("runCount"), func() {
@@ -143,6 +150,11 @@ func (t *tile) run(run x86.Reg) {
 	w.SUBQ(x86.Imm(unroll*perStep), left)
 	w.Unless(w.JL, func() {
 		w.Loop("unrolled", w.JGE, func() {
+			if t.prefetch {
+				w.PREFETCHT1(x86.At(t.ahead, 0))
+				w.PREFETCHT1(x86.At(t.ahead, x86.CacheLine))
+				w.ADDQ(w.Arg("pace"), t.ahead)
+			}
 			t.steps(unroll)
 			w.SUBQ(x86.Imm(unroll*perStep), left)
 		})
@@ -209,7 +221,7 @@ func (t *tile) steps(n int) {
 	}
 }
 
-// input gives each lane of vector v the input of its group at position i.
+// input gives each lane of vector v the input of its group at row i.
 func (t *tile) input(i, v, step int) x86.Vec {
 	x := w.Vec()
 	at := x86.Indexed(t.windows[i], t.k[v%len(t.k)], t.elementBytes())

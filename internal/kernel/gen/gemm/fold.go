@@ -6,7 +6,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 )
 
-// A folded kernel fills its two vectors with few filters by giving each filter
+// A folded kernel fills its two vectors with few columns by giving each column
 // several lanes, which take consecutive k and are added up at the end.
 
 // spread repeats the inputs of one step, from memory or a register, across x.
@@ -49,7 +49,7 @@ func addPairs(a, b x86.Vec) x86.Vec {
 	return even
 }
 
-// unfold leaves each position one vector that begins with its finished sums.
+// unfold leaves each row one vector that begins with its finished sums.
 func (t *tile) unfold() {
 	bias := w.Vec()
 	t.move(x86.At(w.Arg("bias"), 0), t.used(bias))
