@@ -253,7 +253,8 @@ func TestConv2DReachesEveryKernel(t *testing.T) {
 	}
 	ran = append(ran, checkMaskConv(t, convLayer{dtype: ops.Float32, channels: 2, filters: 1, size: size}, ops.Bool, 0.5)...)
 	for _, name := range kernel.Declared() {
-		if strings.Contains(name.String(), "/conv/") && !slices.Contains(ran, name.String()) {
+		ours := strings.Contains(name.String(), "/conv/") || strings.Contains(name.String(), "/gemm/")
+		if ours && !slices.Contains(ran, name.String()) {
 			t.Errorf("%s never ran", name)
 		}
 	}

@@ -8,9 +8,9 @@ import (
 	"github.com/opexplorer/opexplorer/internal/kernel"
 )
 
-// routine is a micro-kernel in assembly. Limits is nil for none. It may prefetch
-// from ahead bytes past the weights on, pace bytes for every paceSteps rows of
-// the panel that it reads.
+// routine is a micro-kernel in assembly. Limits is nil for none. Unless pace is
+// 0 it may prefetch: from ahead bytes past the weights on, pace bytes for every
+// paceSteps rows of the panel that it reads.
 type routine[X Operand, S Sum] func(out *S, targets *int, in *X, starts *int, count int,
 	runs *int, runCount, depth int, weights *X, bias, limits *S, ahead, pace int)
 

@@ -63,12 +63,10 @@ run_5:
 	MOVQ depth+56(FP), R14
 	SUBQ $0x04, R14
 	JL   skip_6
+	CMPQ pace+96(FP), $0x00
+	JNE  skip_8
 
-unrolled_7:
-	PREFETCHT1   (CX)
-	PREFETCHT1   64(CX)
-	MOVQ         pace+96(FP), R15
-	ADDQ         R15, CX
+unrolled_9:
 	VMOVUPS      (DX), Y12
 	VMOVUPS      32(DX), Y13
 	VBROADCASTSS (DI)(R13*4), Y14
@@ -152,13 +150,113 @@ unrolled_7:
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x04, R13
 	SUBQ         $0x04, R14
-	JGE          unrolled_7
+	JGE          unrolled_9
+	JMP          done_7
 
+skip_8:
+	MOVQ   SI, R15
+	SUBQ   DI, R15
+	IMUL3Q $0x06, R15, R15
+	ADDQ   DI, R15
+
+unrolled_10:
+	PREFETCHT1   (CX)
+	PREFETCHT0   (R15)
+	PREFETCHT1   64(CX)
+	PREFETCHT0   64(R15)
+	ADDQ         pace+96(FP), CX
+	ADDQ         $0x60, R15
+	VMOVUPS      (DX), Y12
+	VMOVUPS      32(DX), Y13
+	VBROADCASTSS (DI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (SI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (R8)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R9)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS (R10)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (BX)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	VMOVUPS      64(DX), Y12
+	VMOVUPS      96(DX), Y13
+	VBROADCASTSS 4(DI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 4(SI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 4(R8)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 4(R9)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 4(R10)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 4(BX)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	VMOVUPS      128(DX), Y12
+	VMOVUPS      160(DX), Y13
+	VBROADCASTSS 8(DI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 8(SI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 8(R8)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 8(R9)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 8(R10)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 8(BX)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	VMOVUPS      192(DX), Y12
+	VMOVUPS      224(DX), Y13
+	VBROADCASTSS 12(DI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 12(SI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 12(R8)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 12(R9)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 12(R10)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 12(BX)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	ADDQ         $0x00000100, DX
+	ADDQ         $0x04, R13
+	SUBQ         $0x04, R14
+	JGE          unrolled_10
+
+done_7:
 skip_6:
 	ADDQ $0x04, R14
-	JZ   skip_8
+	JZ   skip_11
 
-single_9:
+single_12:
 	VMOVUPS      (DX), Y12
 	VMOVUPS      32(DX), Y13
 	VBROADCASTSS (DI)(R13*4), Y14
@@ -182,15 +280,15 @@ single_9:
 	ADDQ         $0x40, DX
 	ADDQ         $0x01, R13
 	SUBQ         $0x01, R14
-	JG           single_9
+	JG           single_12
 
-skip_8:
+skip_11:
 	ADDQ         $0x08, R11
 	DECQ         R12
 	JNZ          run_5
 	MOVQ         limits+80(FP), DX
 	TESTQ        DX, DX
-	JZ           skip_10
+	JZ           skip_13
 	VBROADCASTSS (DX), Y12
 	VBROADCASTSS 4(DX), Y13
 	VMAXPS       Y0, Y12, Y0
@@ -218,7 +316,7 @@ skip_8:
 	VMAXPS       Y11, Y12, Y11
 	VMINPS       Y11, Y13, Y11
 
-skip_10:
+skip_13:
 	MOVQ    out+0(FP), DX
 	MOVQ    targets+8(FP), BX
 	MOVQ    (BX)(AX*8), SI
@@ -266,17 +364,15 @@ short_3:
 	MOVQ    runs+40(FP), R9
 	MOVQ    runCount+48(FP), R10
 
-run_11:
+run_14:
 	MOVQ (R9), R11
 	MOVQ depth+56(FP), R12
 	SUBQ $0x04, R12
-	JL   skip_12
+	JL   skip_15
+	CMPQ pace+96(FP), $0x00
+	JNE  skip_17
 
-unrolled_13:
-	PREFETCHT1   (CX)
-	PREFETCHT1   64(CX)
-	MOVQ         pace+96(FP), R13
-	ADDQ         R13, CX
+unrolled_18:
 	VMOVUPS      (DX), Y8
 	VMOVUPS      32(DX), Y9
 	VBROADCASTSS (DI)(R11*4), Y10
@@ -336,13 +432,89 @@ unrolled_13:
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x04, R11
 	SUBQ         $0x04, R12
-	JGE          unrolled_13
+	JGE          unrolled_18
+	JMP          done_16
 
-skip_12:
+skip_17:
+	MOVQ   SI, R13
+	SUBQ   DI, R13
+	IMUL3Q $0x06, R13, R13
+	ADDQ   DI, R13
+
+unrolled_19:
+	PREFETCHT1   (CX)
+	PREFETCHT0   (R13)
+	PREFETCHT1   64(CX)
+	PREFETCHT0   64(R13)
+	ADDQ         pace+96(FP), CX
+	ADDQ         $0x60, R13
+	VMOVUPS      (DX), Y8
+	VMOVUPS      32(DX), Y9
+	VBROADCASTSS (DI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (SI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS (R8)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (BX)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	VMOVUPS      64(DX), Y8
+	VMOVUPS      96(DX), Y9
+	VBROADCASTSS 4(DI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 4(SI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 4(R8)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 4(BX)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	VMOVUPS      128(DX), Y8
+	VMOVUPS      160(DX), Y9
+	VBROADCASTSS 8(DI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 8(SI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 8(R8)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 8(BX)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	VMOVUPS      192(DX), Y8
+	VMOVUPS      224(DX), Y9
+	VBROADCASTSS 12(DI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 12(SI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 12(R8)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 12(BX)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	ADDQ         $0x00000100, DX
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	JGE          unrolled_19
+
+done_16:
+skip_15:
 	ADDQ $0x04, R12
-	JZ   skip_14
+	JZ   skip_20
 
-single_15:
+single_21:
 	VMOVUPS      (DX), Y8
 	VMOVUPS      32(DX), Y9
 	VBROADCASTSS (DI)(R11*4), Y10
@@ -360,15 +532,15 @@ single_15:
 	ADDQ         $0x40, DX
 	ADDQ         $0x01, R11
 	SUBQ         $0x01, R12
-	JG           single_15
+	JG           single_21
 
-skip_14:
+skip_20:
 	ADDQ         $0x08, R9
 	DECQ         R10
-	JNZ          run_11
+	JNZ          run_14
 	MOVQ         limits+80(FP), DX
 	TESTQ        DX, DX
-	JZ           skip_16
+	JZ           skip_22
 	VBROADCASTSS (DX), Y8
 	VBROADCASTSS 4(DX), Y9
 	VMAXPS       Y0, Y8, Y0
@@ -388,7 +560,7 @@ skip_14:
 	VMAXPS       Y7, Y8, Y7
 	VMINPS       Y7, Y9, Y7
 
-skip_16:
+skip_22:
 	MOVQ    out+0(FP), DX
 	MOVQ    targets+8(FP), BX
 	MOVQ    (BX)(AX*8), SI
@@ -415,20 +587,20 @@ skip_4:
 TEXT ·gemm8AVX2(SB), NOSPLIT, $0-104
 	XORQ AX, AX
 
-next_17:
+next_23:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_20
+	JLE  skip_26
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_18
+	JG   tall_24
 	CMPQ CX, $0x06
-	JG   short_19
+	JG   short_25
 	CMPQ CX, $0x04
-	JLE  short_19
+	JLE  short_25
 
-tall_18:
+tall_24:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -454,13 +626,13 @@ tall_18:
 	MOVQ    runs+40(FP), R10
 	MOVQ    runCount+48(FP), R11
 
-run_21:
+run_27:
 	MOVQ (R10), R12
 	MOVQ depth+56(FP), R13
 	SUBQ $0x04, R13
-	JL   skip_22
+	JL   skip_28
 
-unrolled_23:
+unrolled_29:
 	VMOVUPS      (CX), Y6
 	VBROADCASTSS (SI)(R12*4), Y7
 	VFMADD231PS  Y6, Y7, Y0
@@ -516,13 +688,13 @@ unrolled_23:
 	ADDQ         $0x80, CX
 	ADDQ         $0x04, R12
 	SUBQ         $0x04, R13
-	JGE          unrolled_23
+	JGE          unrolled_29
 
-skip_22:
+skip_28:
 	ADDQ $0x04, R13
-	JZ   skip_24
+	JZ   skip_30
 
-single_25:
+single_31:
 	VMOVUPS      (CX), Y6
 	VBROADCASTSS (SI)(R12*4), Y7
 	VFMADD231PS  Y6, Y7, Y0
@@ -539,15 +711,15 @@ single_25:
 	ADDQ         $0x20, CX
 	ADDQ         $0x01, R12
 	SUBQ         $0x01, R13
-	JG           single_25
+	JG           single_31
 
-skip_24:
+skip_30:
 	ADDQ         $0x08, R10
 	DECQ         R11
-	JNZ          run_21
+	JNZ          run_27
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_26
+	JZ           skip_32
 	VBROADCASTSS (CX), Y6
 	VBROADCASTSS 4(CX), Y7
 	VMAXPS       Y0, Y6, Y0
@@ -563,7 +735,7 @@ skip_24:
 	VMAXPS       Y5, Y6, Y5
 	VMINPS       Y5, Y7, Y5
 
-skip_26:
+skip_32:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -579,9 +751,9 @@ skip_26:
 	MOVQ    40(DX)(AX*8), DX
 	VMOVUPS Y5, (CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_17
+	JMP     next_23
 
-short_19:
+short_25:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -601,13 +773,13 @@ short_19:
 	MOVQ    runs+40(FP), R8
 	MOVQ    runCount+48(FP), R9
 
-run_27:
+run_33:
 	MOVQ (R8), R10
 	MOVQ depth+56(FP), R11
 	SUBQ $0x04, R11
-	JL   skip_28
+	JL   skip_34
 
-unrolled_29:
+unrolled_35:
 	VMOVUPS      (CX), Y4
 	VBROADCASTSS (SI)(R10*4), Y5
 	VFMADD231PS  Y4, Y5, Y0
@@ -647,13 +819,13 @@ unrolled_29:
 	ADDQ         $0x80, CX
 	ADDQ         $0x04, R10
 	SUBQ         $0x04, R11
-	JGE          unrolled_29
+	JGE          unrolled_35
 
-skip_28:
+skip_34:
 	ADDQ $0x04, R11
-	JZ   skip_30
+	JZ   skip_36
 
-single_31:
+single_37:
 	VMOVUPS      (CX), Y4
 	VBROADCASTSS (SI)(R10*4), Y5
 	VFMADD231PS  Y4, Y5, Y0
@@ -666,15 +838,15 @@ single_31:
 	ADDQ         $0x20, CX
 	ADDQ         $0x01, R10
 	SUBQ         $0x01, R11
-	JG           single_31
+	JG           single_37
 
-skip_30:
+skip_36:
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          run_27
+	JNZ          run_33
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_32
+	JZ           skip_38
 	VBROADCASTSS (CX), Y4
 	VBROADCASTSS 4(CX), Y5
 	VMAXPS       Y0, Y4, Y0
@@ -686,7 +858,7 @@ skip_30:
 	VMAXPS       Y3, Y4, Y3
 	VMINPS       Y3, Y5, Y3
 
-skip_32:
+skip_38:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -698,9 +870,9 @@ skip_32:
 	MOVQ    24(DX)(AX*8), DX
 	VMOVUPS Y3, (CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_17
+	JMP     next_23
 
-skip_20:
+skip_26:
 	VZEROUPPER
 	RET
 
@@ -709,20 +881,20 @@ skip_20:
 TEXT ·gemm8FoldedAVX2(SB), NOSPLIT, $0-104
 	XORQ AX, AX
 
-next_33:
+next_39:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_36
+	JLE  skip_42
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_34
+	JG   tall_40
 	CMPQ CX, $0x06
-	JG   short_35
+	JG   short_41
 	CMPQ CX, $0x04
-	JLE  short_35
+	JLE  short_41
 
-tall_34:
+tall_40:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -754,13 +926,13 @@ tall_34:
 	MOVQ   runs+40(FP), R10
 	MOVQ   runCount+48(FP), R11
 
-run_37:
+run_43:
 	MOVQ (R10), R12
 	MOVQ depth+56(FP), R13
 	SUBQ $0x08, R13
-	JL   skip_38
+	JL   skip_44
 
-unrolled_39:
+unrolled_45:
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSD (BX)(R12*4), Y14
@@ -844,15 +1016,15 @@ unrolled_39:
 	ADDQ         $0x00000100, CX
 	ADDQ         $0x08, R12
 	SUBQ         $0x08, R13
-	JGE          unrolled_39
+	JGE          unrolled_45
 
-skip_38:
+skip_44:
 	ADDQ $0x08, R13
-	JZ   skip_40
+	JZ   skip_46
 
-single_42:
+single_48:
 	SUBQ         $0x02, R13
-	JL           tail_41
+	JL           tail_47
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSD (BX)(R12*4), Y14
@@ -876,10 +1048,10 @@ single_42:
 	ADDQ         $0x40, CX
 	ADDQ         $0x02, R12
 	TESTQ        R13, R13
-	JG           single_42
-	JMP          skip_43
+	JG           single_48
+	JMP          skip_49
 
-tail_41:
+tail_47:
 	NEGQ         R13
 	LEAQ         tailMasks<>+0(SB), R14
 	VMOVUPS      24(R14)(R13*4), Y12
@@ -911,11 +1083,11 @@ tail_41:
 	VFMADD231PS  Y14, Y12, Y11
 	ADDQ         $0x40, CX
 
-skip_43:
-skip_40:
+skip_49:
+skip_46:
 	ADDQ         $0x08, R10
 	DECQ         R11
-	JNZ          run_37
+	JNZ          run_43
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), Y12
 	VSHUFPS      $0x88, Y1, Y0, Y13
@@ -950,7 +1122,7 @@ skip_40:
 	VADDPS       Y12, Y4, Y4
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_44
+	JZ           skip_50
 	VBROADCASTSS (CX), Y5
 	VBROADCASTSS 4(CX), Y6
 	VMAXPS       Y13, Y5, Y13
@@ -966,7 +1138,7 @@ skip_40:
 	VMAXPS       Y4, Y5, Y4
 	VMINPS       Y4, Y6, Y4
 
-skip_44:
+skip_50:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -982,9 +1154,9 @@ skip_44:
 	MOVQ    40(DX)(AX*8), DX
 	VMOVUPS Y4, (CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_33
+	JMP     next_39
 
-short_35:
+short_41:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -1008,13 +1180,13 @@ short_35:
 	MOVQ   runs+40(FP), R8
 	MOVQ   runCount+48(FP), R9
 
-run_45:
+run_51:
 	MOVQ (R8), R10
 	MOVQ depth+56(FP), R11
 	SUBQ $0x08, R11
-	JL   skip_46
+	JL   skip_52
 
-unrolled_47:
+unrolled_53:
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
 	VBROADCASTSD (BX)(R10*4), Y10
@@ -1074,15 +1246,15 @@ unrolled_47:
 	ADDQ         $0x00000100, CX
 	ADDQ         $0x08, R10
 	SUBQ         $0x08, R11
-	JGE          unrolled_47
+	JGE          unrolled_53
 
-skip_46:
+skip_52:
 	ADDQ $0x08, R11
-	JZ   skip_48
+	JZ   skip_54
 
-single_50:
+single_56:
 	SUBQ         $0x02, R11
-	JL           tail_49
+	JL           tail_55
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
 	VBROADCASTSD (BX)(R10*4), Y10
@@ -1100,10 +1272,10 @@ single_50:
 	ADDQ         $0x40, CX
 	ADDQ         $0x02, R10
 	TESTQ        R11, R11
-	JG           single_50
-	JMP          skip_51
+	JG           single_56
+	JMP          skip_57
 
-tail_49:
+tail_55:
 	NEGQ         R11
 	LEAQ         tailMasks<>+0(SB), R12
 	VMOVUPS      24(R12)(R11*4), Y8
@@ -1127,11 +1299,11 @@ tail_49:
 	VFMADD231PS  Y10, Y8, Y7
 	ADDQ         $0x40, CX
 
-skip_51:
-skip_48:
+skip_57:
+skip_54:
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          run_45
+	JNZ          run_51
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), Y8
 	VSHUFPS      $0x88, Y1, Y0, Y9
@@ -1156,7 +1328,7 @@ skip_48:
 	VADDPS       Y8, Y2, Y2
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_52
+	JZ           skip_58
 	VBROADCASTSS (CX), Y3
 	VBROADCASTSS 4(CX), Y4
 	VMAXPS       Y9, Y3, Y9
@@ -1168,7 +1340,7 @@ skip_48:
 	VMAXPS       Y2, Y3, Y2
 	VMINPS       Y2, Y4, Y2
 
-skip_52:
+skip_58:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -1180,9 +1352,9 @@ skip_52:
 	MOVQ    24(DX)(AX*8), DX
 	VMOVUPS Y2, (CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_33
+	JMP     next_39
 
-skip_36:
+skip_42:
 	VZEROUPPER
 	RET
 
@@ -1201,20 +1373,20 @@ GLOBL tailMasks<>(SB), RODATA|NOPTR, $64
 TEXT ·gemm4FoldedAVX2(SB), NOSPLIT, $0-104
 	XORQ AX, AX
 
-next_53:
+next_59:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_56
+	JLE  skip_62
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_54
+	JG   tall_60
 	CMPQ CX, $0x06
-	JG   short_55
+	JG   short_61
 	CMPQ CX, $0x04
-	JLE  short_55
+	JLE  short_61
 
-tall_54:
+tall_60:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -1246,13 +1418,13 @@ tall_54:
 	MOVQ   runs+40(FP), R10
 	MOVQ   runCount+48(FP), R11
 
-run_57:
+run_63:
 	MOVQ (R10), R12
 	MOVQ depth+56(FP), R13
 	SUBQ $0x10, R13
-	JL   skip_58
+	JL   skip_64
 
-unrolled_59:
+unrolled_65:
 	VMOVUPS        (CX), Y12
 	VMOVUPS        32(CX), Y13
 	VBROADCASTF128 (BX)(R12*4), Y14
@@ -1336,15 +1508,15 @@ unrolled_59:
 	ADDQ           $0x00000100, CX
 	ADDQ           $0x10, R12
 	SUBQ           $0x10, R13
-	JGE            unrolled_59
+	JGE            unrolled_65
 
-skip_58:
+skip_64:
 	ADDQ $0x10, R13
-	JZ   skip_60
+	JZ   skip_66
 
-single_62:
+single_68:
 	SUBQ           $0x04, R13
-	JL             tail_61
+	JL             tail_67
 	VMOVUPS        (CX), Y12
 	VMOVUPS        32(CX), Y13
 	VBROADCASTF128 (BX)(R12*4), Y14
@@ -1368,10 +1540,10 @@ single_62:
 	ADDQ           $0x40, CX
 	ADDQ           $0x04, R12
 	TESTQ          R13, R13
-	JG             single_62
-	JMP            skip_63
+	JG             single_68
+	JMP            skip_69
 
-tail_61:
+tail_67:
 	NEGQ        R13
 	LEAQ        tailMasks<>+0(SB), R14
 	VMOVUPS     16(R14)(R13*4), Y12
@@ -1403,11 +1575,11 @@ tail_61:
 	VFMADD231PS Y14, Y12, Y11
 	ADDQ        $0x40, CX
 
-skip_63:
-skip_60:
+skip_69:
+skip_66:
 	ADDQ         $0x08, R10
 	DECQ         R11
-	JNZ          run_57
+	JNZ          run_63
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), X12
 	VSHUFPS      $0x88, Y1, Y0, Y13
@@ -1466,7 +1638,7 @@ skip_60:
 	VADDPS       X12, X6, X6
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_64
+	JZ           skip_70
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y7
 	VMAXPS       Y0, Y1, Y0
@@ -1482,7 +1654,7 @@ skip_60:
 	VMAXPS       Y6, Y1, Y6
 	VMINPS       Y6, Y7, Y6
 
-skip_64:
+skip_70:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -1498,9 +1670,9 @@ skip_64:
 	MOVQ    40(DX)(AX*8), DX
 	VMOVUPS X6, (CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_53
+	JMP     next_59
 
-short_55:
+short_61:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -1524,13 +1696,13 @@ short_55:
 	MOVQ   runs+40(FP), R8
 	MOVQ   runCount+48(FP), R9
 
-run_65:
+run_71:
 	MOVQ (R8), R10
 	MOVQ depth+56(FP), R11
 	SUBQ $0x10, R11
-	JL   skip_66
+	JL   skip_72
 
-unrolled_67:
+unrolled_73:
 	VMOVUPS        (CX), Y8
 	VMOVUPS        32(CX), Y9
 	VBROADCASTF128 (BX)(R10*4), Y10
@@ -1590,15 +1762,15 @@ unrolled_67:
 	ADDQ           $0x00000100, CX
 	ADDQ           $0x10, R10
 	SUBQ           $0x10, R11
-	JGE            unrolled_67
+	JGE            unrolled_73
 
-skip_66:
+skip_72:
 	ADDQ $0x10, R11
-	JZ   skip_68
+	JZ   skip_74
 
-single_70:
+single_76:
 	SUBQ           $0x04, R11
-	JL             tail_69
+	JL             tail_75
 	VMOVUPS        (CX), Y8
 	VMOVUPS        32(CX), Y9
 	VBROADCASTF128 (BX)(R10*4), Y10
@@ -1616,10 +1788,10 @@ single_70:
 	ADDQ           $0x40, CX
 	ADDQ           $0x04, R10
 	TESTQ          R11, R11
-	JG             single_70
-	JMP            skip_71
+	JG             single_76
+	JMP            skip_77
 
-tail_69:
+tail_75:
 	NEGQ        R11
 	LEAQ        tailMasks<>+0(SB), R12
 	VMOVUPS     16(R12)(R11*4), Y8
@@ -1643,11 +1815,11 @@ tail_69:
 	VFMADD231PS Y10, Y8, Y7
 	ADDQ        $0x40, CX
 
-skip_71:
-skip_68:
+skip_77:
+skip_74:
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          run_65
+	JNZ          run_71
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), X8
 	VSHUFPS      $0x88, Y1, Y0, Y9
@@ -1688,7 +1860,7 @@ skip_68:
 	VADDPS       X8, X4, X4
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_72
+	JZ           skip_78
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y5
 	VMAXPS       Y0, Y1, Y0
@@ -1700,7 +1872,7 @@ skip_68:
 	VMAXPS       Y4, Y1, Y4
 	VMINPS       Y4, Y5, Y4
 
-skip_72:
+skip_78:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -1712,9 +1884,9 @@ skip_72:
 	MOVQ    24(DX)(AX*8), DX
 	VMOVUPS X4, (CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_53
+	JMP     next_59
 
-skip_56:
+skip_62:
 	VZEROUPPER
 	RET
 
@@ -1723,20 +1895,20 @@ skip_56:
 TEXT ·gemm2FoldedAVX2(SB), NOSPLIT, $0-104
 	XORQ AX, AX
 
-next_73:
+next_79:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_76
+	JLE  skip_82
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_74
+	JG   tall_80
 	CMPQ CX, $0x06
-	JG   short_75
+	JG   short_81
 	CMPQ CX, $0x04
-	JLE  short_75
+	JLE  short_81
 
-tall_74:
+tall_80:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -1768,13 +1940,13 @@ tall_74:
 	MOVQ   runs+40(FP), R10
 	MOVQ   runCount+48(FP), R11
 
-run_77:
+run_83:
 	MOVQ (R10), R12
 	MOVQ depth+56(FP), R13
 	SUBQ $0x20, R13
-	JL   skip_78
+	JL   skip_84
 
-unrolled_79:
+unrolled_85:
 	VMOVUPS     (CX), Y12
 	VMOVUPS     32(CX), Y13
 	VMOVUPS     (BX)(R12*4), Y14
@@ -1858,15 +2030,15 @@ unrolled_79:
 	ADDQ        $0x00000100, CX
 	ADDQ        $0x20, R12
 	SUBQ        $0x20, R13
-	JGE         unrolled_79
+	JGE         unrolled_85
 
-skip_78:
+skip_84:
 	ADDQ $0x20, R13
-	JZ   skip_80
+	JZ   skip_86
 
-single_82:
+single_88:
 	SUBQ        $0x08, R13
-	JL          tail_81
+	JL          tail_87
 	VMOVUPS     (CX), Y12
 	VMOVUPS     32(CX), Y13
 	VMOVUPS     (BX)(R12*4), Y14
@@ -1890,10 +2062,10 @@ single_82:
 	ADDQ        $0x40, CX
 	ADDQ        $0x08, R12
 	TESTQ       R13, R13
-	JG          single_82
-	JMP         skip_83
+	JG          single_88
+	JMP         skip_89
 
-tail_81:
+tail_87:
 	NEGQ        R13
 	LEAQ        tailMasks<>+0(SB), R14
 	VMOVUPS     (R14)(R13*4), Y12
@@ -1919,11 +2091,11 @@ tail_81:
 	VFMADD231PS Y14, Y12, Y11
 	ADDQ        $0x40, CX
 
-skip_83:
-skip_80:
+skip_89:
+skip_86:
 	ADDQ         $0x08, R10
 	DECQ         R11
-	JNZ          run_77
+	JNZ          run_83
 	MOVQ         bias+72(FP), CX
 	VMOVQ        (CX), X12
 	VSHUFPS      $0x88, Y1, Y0, Y13
@@ -1982,7 +2154,7 @@ skip_80:
 	VADDPS       X12, X6, X6
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_84
+	JZ           skip_90
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y7
 	VMAXPS       Y0, Y1, Y0
@@ -1998,7 +2170,7 @@ skip_80:
 	VMAXPS       Y6, Y1, Y6
 	VMINPS       Y6, Y7, Y6
 
-skip_84:
+skip_90:
 	MOVQ  out+0(FP), CX
 	MOVQ  targets+8(FP), DX
 	MOVQ  (DX)(AX*8), BX
@@ -2014,9 +2186,9 @@ skip_84:
 	MOVQ  40(DX)(AX*8), DX
 	VMOVQ X6, (CX)(DX*4)
 	ADDQ  $0x06, AX
-	JMP   next_73
+	JMP   next_79
 
-short_75:
+short_81:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -2040,13 +2212,13 @@ short_75:
 	MOVQ   runs+40(FP), R8
 	MOVQ   runCount+48(FP), R9
 
-run_85:
+run_91:
 	MOVQ (R8), R10
 	MOVQ depth+56(FP), R11
 	SUBQ $0x20, R11
-	JL   skip_86
+	JL   skip_92
 
-unrolled_87:
+unrolled_93:
 	VMOVUPS     (CX), Y8
 	VMOVUPS     32(CX), Y9
 	VMOVUPS     (BX)(R10*4), Y10
@@ -2106,15 +2278,15 @@ unrolled_87:
 	ADDQ        $0x00000100, CX
 	ADDQ        $0x20, R10
 	SUBQ        $0x20, R11
-	JGE         unrolled_87
+	JGE         unrolled_93
 
-skip_86:
+skip_92:
 	ADDQ $0x20, R11
-	JZ   skip_88
+	JZ   skip_94
 
-single_90:
+single_96:
 	SUBQ        $0x08, R11
-	JL          tail_89
+	JL          tail_95
 	VMOVUPS     (CX), Y8
 	VMOVUPS     32(CX), Y9
 	VMOVUPS     (BX)(R10*4), Y10
@@ -2132,10 +2304,10 @@ single_90:
 	ADDQ        $0x40, CX
 	ADDQ        $0x08, R10
 	TESTQ       R11, R11
-	JG          single_90
-	JMP         skip_91
+	JG          single_96
+	JMP         skip_97
 
-tail_89:
+tail_95:
 	NEGQ        R11
 	LEAQ        tailMasks<>+0(SB), R12
 	VMOVUPS     (R12)(R11*4), Y8
@@ -2155,11 +2327,11 @@ tail_89:
 	VFMADD231PS Y10, Y8, Y7
 	ADDQ        $0x40, CX
 
-skip_91:
-skip_88:
+skip_97:
+skip_94:
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          run_85
+	JNZ          run_91
 	MOVQ         bias+72(FP), CX
 	VMOVQ        (CX), X8
 	VSHUFPS      $0x88, Y1, Y0, Y9
@@ -2200,7 +2372,7 @@ skip_88:
 	VADDPS       X8, X4, X4
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_92
+	JZ           skip_98
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y5
 	VMAXPS       Y0, Y1, Y0
@@ -2212,7 +2384,7 @@ skip_88:
 	VMAXPS       Y4, Y1, Y4
 	VMINPS       Y4, Y5, Y4
 
-skip_92:
+skip_98:
 	MOVQ  out+0(FP), CX
 	MOVQ  targets+8(FP), DX
 	MOVQ  (DX)(AX*8), BX
@@ -2224,9 +2396,9 @@ skip_92:
 	MOVQ  24(DX)(AX*8), DX
 	VMOVQ X4, (CX)(DX*4)
 	ADDQ  $0x04, AX
-	JMP   next_73
+	JMP   next_79
 
-skip_76:
+skip_82:
 	VZEROUPPER
 	RET
 
@@ -2235,20 +2407,20 @@ skip_76:
 TEXT ·gemm2x8AVX2(SB), NOSPLIT, $0-104
 	XORQ AX, AX
 
-next_93:
+next_99:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_96
+	JLE  skip_102
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_94
+	JG   tall_100
 	CMPQ CX, $0x06
-	JG   short_95
+	JG   short_101
 	CMPQ CX, $0x04
-	JLE  short_95
+	JLE  short_101
 
-tall_94:
+tall_100:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -2280,14 +2452,14 @@ tall_94:
 	MOVQ    runs+40(FP), R10
 	MOVQ    runCount+48(FP), R11
 
-run_97:
+run_103:
 	MOVQ (R10), R12
 	MOVQ depth+56(FP), R13
 	LEAQ (R12)(R13*1), R14
 	SUBQ $0x04, R13
-	JL   skip_98
+	JL   skip_104
 
-unrolled_99:
+unrolled_105:
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSS (SI)(R12*4), Y14
@@ -2396,13 +2568,13 @@ unrolled_99:
 	ADDQ         $0x04, R12
 	ADDQ         $0x04, R14
 	SUBQ         $0x04, R13
-	JGE          unrolled_99
+	JGE          unrolled_105
 
-skip_98:
+skip_104:
 	ADDQ $0x04, R13
-	JZ   skip_100
+	JZ   skip_106
 
-single_101:
+single_107:
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSS (SI)(R12*4), Y14
@@ -2433,15 +2605,15 @@ single_101:
 	ADDQ         $0x01, R12
 	ADDQ         $0x01, R14
 	SUBQ         $0x01, R13
-	JG           single_101
+	JG           single_107
 
-skip_100:
+skip_106:
 	ADDQ         $0x08, R10
 	DECQ         R11
-	JNZ          run_97
+	JNZ          run_103
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_102
+	JZ           skip_108
 	VBROADCASTSS (CX), Y12
 	VBROADCASTSS 4(CX), Y13
 	VMAXPS       Y0, Y12, Y0
@@ -2469,7 +2641,7 @@ skip_100:
 	VMAXPS       Y11, Y12, Y11
 	VMINPS       Y11, Y13, Y11
 
-skip_102:
+skip_108:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -2491,9 +2663,9 @@ skip_102:
 	VMOVUPS Y10, (CX)(DX*4)
 	VMOVUPS Y11, 32(CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_93
+	JMP     next_99
 
-short_95:
+short_101:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -2517,14 +2689,14 @@ short_95:
 	MOVQ    runs+40(FP), R8
 	MOVQ    runCount+48(FP), R9
 
-run_103:
+run_109:
 	MOVQ (R8), R10
 	MOVQ depth+56(FP), R11
 	LEAQ (R10)(R11*1), R12
 	SUBQ $0x04, R11
-	JL   skip_104
+	JL   skip_110
 
-unrolled_105:
+unrolled_111:
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
 	VBROADCASTSS (SI)(R10*4), Y10
@@ -2601,13 +2773,13 @@ unrolled_105:
 	ADDQ         $0x04, R10
 	ADDQ         $0x04, R12
 	SUBQ         $0x04, R11
-	JGE          unrolled_105
+	JGE          unrolled_111
 
-skip_104:
+skip_110:
 	ADDQ $0x04, R11
-	JZ   skip_106
+	JZ   skip_112
 
-single_107:
+single_113:
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
 	VBROADCASTSS (SI)(R10*4), Y10
@@ -2630,15 +2802,15 @@ single_107:
 	ADDQ         $0x01, R10
 	ADDQ         $0x01, R12
 	SUBQ         $0x01, R11
-	JG           single_107
+	JG           single_113
 
-skip_106:
+skip_112:
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          run_103
+	JNZ          run_109
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_108
+	JZ           skip_114
 	VBROADCASTSS (CX), Y8
 	VBROADCASTSS 4(CX), Y9
 	VMAXPS       Y0, Y8, Y0
@@ -2658,7 +2830,7 @@ skip_106:
 	VMAXPS       Y7, Y8, Y7
 	VMINPS       Y7, Y9, Y7
 
-skip_108:
+skip_114:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -2674,9 +2846,9 @@ skip_108:
 	VMOVUPS Y6, (CX)(DX*4)
 	VMOVUPS Y7, 32(CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_93
+	JMP     next_99
 
-skip_96:
+skip_102:
 	VZEROUPPER
 	RET
 
@@ -2685,20 +2857,20 @@ skip_96:
 TEXT ·gemm2x4AVX2(SB), NOSPLIT, $0-104
 	XORQ AX, AX
 
-next_109:
+next_115:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_112
+	JLE  skip_118
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_110
+	JG   tall_116
 	CMPQ CX, $0x06
-	JG   short_111
+	JG   short_117
 	CMPQ CX, $0x04
-	JLE  short_111
+	JLE  short_117
 
-tall_110:
+tall_116:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -2730,7 +2902,7 @@ tall_110:
 	MOVQ   runs+40(FP), R10
 	MOVQ   runCount+48(FP), R11
 
-run_113:
+run_119:
 	MOVQ         (R10), R12
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
@@ -2775,7 +2947,7 @@ run_113:
 	ADDQ         $0x80, CX
 	ADDQ         $0x08, R10
 	DECQ         R11
-	JNZ          run_113
+	JNZ          run_119
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), Y12
 	VPERMILPS    $0x4e, Y1, Y1
@@ -2798,7 +2970,7 @@ run_113:
 	VADDPS       Y12, Y10, Y10
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_114
+	JZ           skip_120
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y3
 	VMAXPS       Y0, Y1, Y0
@@ -2814,7 +2986,7 @@ run_113:
 	VMAXPS       Y10, Y1, Y10
 	VMINPS       Y10, Y3, Y10
 
-skip_114:
+skip_120:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -2830,9 +3002,9 @@ skip_114:
 	MOVQ    40(DX)(AX*8), DX
 	VMOVUPS Y10, (CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_109
+	JMP     next_115
 
-short_111:
+short_117:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -2856,7 +3028,7 @@ short_111:
 	MOVQ   runs+40(FP), R8
 	MOVQ   runCount+48(FP), R9
 
-run_115:
+run_121:
 	MOVQ         (R8), R10
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
@@ -2889,7 +3061,7 @@ run_115:
 	ADDQ         $0x80, CX
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          run_115
+	JNZ          run_121
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), Y8
 	VPERMILPS    $0x4e, Y1, Y1
@@ -2906,7 +3078,7 @@ run_115:
 	VADDPS       Y8, Y6, Y6
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_116
+	JZ           skip_122
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y3
 	VMAXPS       Y0, Y1, Y0
@@ -2918,7 +3090,7 @@ run_115:
 	VMAXPS       Y6, Y1, Y6
 	VMINPS       Y6, Y3, Y6
 
-skip_116:
+skip_122:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -2930,9 +3102,9 @@ skip_116:
 	MOVQ    24(DX)(AX*8), DX
 	VMOVUPS Y6, (CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_109
+	JMP     next_115
 
-skip_112:
+skip_118:
 	VZEROUPPER
 	RET
 
@@ -2941,20 +3113,20 @@ skip_112:
 TEXT ·gemm4x2AVX2(SB), NOSPLIT, $0-104
 	XORQ AX, AX
 
-next_117:
+next_123:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_120
+	JLE  skip_126
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_118
+	JG   tall_124
 	CMPQ CX, $0x06
-	JG   short_119
+	JG   short_125
 	CMPQ CX, $0x04
-	JLE  short_119
+	JLE  short_125
 
-tall_118:
+tall_124:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -2986,7 +3158,7 @@ tall_118:
 	MOVQ   runs+40(FP), R10
 	MOVQ   runCount+48(FP), R11
 
-run_121:
+run_127:
 	MOVQ         (R10), R12
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
@@ -3011,7 +3183,7 @@ run_121:
 	ADDQ         $0x40, CX
 	ADDQ         $0x08, R10
 	DECQ         R11
-	JNZ          run_121
+	JNZ          run_127
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), Y12
 	VPERMILPS    $0xb1, Y1, Y1
@@ -3034,7 +3206,7 @@ run_121:
 	VADDPS       Y12, Y10, Y10
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_122
+	JZ           skip_128
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y3
 	VMAXPS       Y0, Y1, Y0
@@ -3050,7 +3222,7 @@ run_121:
 	VMAXPS       Y10, Y1, Y10
 	VMINPS       Y10, Y3, Y10
 
-skip_122:
+skip_128:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -3066,9 +3238,9 @@ skip_122:
 	MOVQ    40(DX)(AX*8), DX
 	VMOVUPS Y10, (CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_117
+	JMP     next_123
 
-short_119:
+short_125:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -3092,7 +3264,7 @@ short_119:
 	MOVQ   runs+40(FP), R8
 	MOVQ   runCount+48(FP), R9
 
-run_123:
+run_129:
 	MOVQ         (R8), R10
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
@@ -3111,7 +3283,7 @@ run_123:
 	ADDQ         $0x40, CX
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          run_123
+	JNZ          run_129
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), Y8
 	VPERMILPS    $0xb1, Y1, Y1
@@ -3128,7 +3300,7 @@ run_123:
 	VADDPS       Y8, Y6, Y6
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_124
+	JZ           skip_130
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y3
 	VMAXPS       Y0, Y1, Y0
@@ -3140,7 +3312,7 @@ run_123:
 	VMAXPS       Y6, Y1, Y6
 	VMINPS       Y6, Y3, Y6
 
-skip_124:
+skip_130:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -3152,9 +3324,9 @@ skip_124:
 	MOVQ    24(DX)(AX*8), DX
 	VMOVUPS Y6, (CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_117
+	JMP     next_123
 
-skip_120:
+skip_126:
 	VZEROUPPER
 	RET
 
@@ -3163,20 +3335,20 @@ skip_120:
 TEXT ·gemm16Int16AVX2(SB), NOSPLIT, $0-104
 	XORQ AX, AX
 
-next_125:
+next_131:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_128
+	JLE  skip_134
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_126
+	JG   tall_132
 	CMPQ CX, $0x06
-	JG   short_127
+	JG   short_133
 	CMPQ CX, $0x04
-	JLE  short_127
+	JLE  short_133
 
-tall_126:
+tall_132:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -3208,13 +3380,13 @@ tall_126:
 	MOVQ    runs+40(FP), R10
 	MOVQ    runCount+48(FP), R11
 
-run_129:
+run_135:
 	MOVQ (R10), R12
 	MOVQ depth+56(FP), R13
 	SUBQ $0x08, R13
-	JL   skip_130
+	JL   skip_136
 
-unrolled_131:
+unrolled_137:
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSS (SI)(R12*2), Y14
@@ -3346,13 +3518,13 @@ unrolled_131:
 	ADDQ         $0x00000100, CX
 	ADDQ         $0x08, R12
 	SUBQ         $0x08, R13
-	JGE          unrolled_131
+	JGE          unrolled_137
 
-skip_130:
+skip_136:
 	ADDQ $0x08, R13
-	JZ   skip_132
+	JZ   skip_138
 
-single_133:
+single_139:
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSS (SI)(R12*2), Y14
@@ -3388,12 +3560,12 @@ single_133:
 	ADDQ         $0x40, CX
 	ADDQ         $0x02, R12
 	SUBQ         $0x02, R13
-	JG           single_133
+	JG           single_139
 
-skip_132:
+skip_138:
 	ADDQ    $0x08, R10
 	DECQ    R11
-	JNZ     run_129
+	JNZ     run_135
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -3415,9 +3587,9 @@ skip_132:
 	VMOVUPS Y10, (CX)(DX*4)
 	VMOVUPS Y11, 32(CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_125
+	JMP     next_131
 
-short_127:
+short_133:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -3441,13 +3613,13 @@ short_127:
 	MOVQ    runs+40(FP), R8
 	MOVQ    runCount+48(FP), R9
 
-run_134:
+run_140:
 	MOVQ (R8), R10
 	MOVQ depth+56(FP), R11
 	SUBQ $0x08, R11
-	JL   skip_135
+	JL   skip_141
 
-unrolled_136:
+unrolled_142:
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
 	VBROADCASTSS (SI)(R10*2), Y10
@@ -3539,13 +3711,13 @@ unrolled_136:
 	ADDQ         $0x00000100, CX
 	ADDQ         $0x08, R10
 	SUBQ         $0x08, R11
-	JGE          unrolled_136
+	JGE          unrolled_142
 
-skip_135:
+skip_141:
 	ADDQ $0x08, R11
-	JZ   skip_137
+	JZ   skip_143
 
-single_138:
+single_144:
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
 	VBROADCASTSS (SI)(R10*2), Y10
@@ -3571,12 +3743,12 @@ single_138:
 	ADDQ         $0x40, CX
 	ADDQ         $0x02, R10
 	SUBQ         $0x02, R11
-	JG           single_138
+	JG           single_144
 
-skip_137:
+skip_143:
 	ADDQ    $0x08, R8
 	DECQ    R9
-	JNZ     run_134
+	JNZ     run_140
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -3592,9 +3764,9 @@ skip_137:
 	VMOVUPS Y6, (CX)(DX*4)
 	VMOVUPS Y7, 32(CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_125
+	JMP     next_131
 
-skip_128:
+skip_134:
 	VZEROUPPER
 	RET
 
@@ -3603,20 +3775,20 @@ skip_128:
 TEXT ·gemm8Int16AVX2(SB), NOSPLIT, $0-104
 	XORQ AX, AX
 
-next_139:
+next_145:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_142
+	JLE  skip_148
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_140
+	JG   tall_146
 	CMPQ CX, $0x06
-	JG   short_141
+	JG   short_147
 	CMPQ CX, $0x04
-	JLE  short_141
+	JLE  short_147
 
-tall_140:
+tall_146:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -3642,13 +3814,13 @@ tall_140:
 	MOVQ    runs+40(FP), R10
 	MOVQ    runCount+48(FP), R11
 
-run_143:
+run_149:
 	MOVQ (R10), R12
 	MOVQ depth+56(FP), R13
 	SUBQ $0x08, R13
-	JL   skip_144
+	JL   skip_150
 
-unrolled_145:
+unrolled_151:
 	VMOVUPS      (CX), Y6
 	VBROADCASTSS (SI)(R12*2), Y7
 	VPMADDWD     Y6, Y7, Y7
@@ -3728,13 +3900,13 @@ unrolled_145:
 	ADDQ         $0x80, CX
 	ADDQ         $0x08, R12
 	SUBQ         $0x08, R13
-	JGE          unrolled_145
+	JGE          unrolled_151
 
-skip_144:
+skip_150:
 	ADDQ $0x08, R13
-	JZ   skip_146
+	JZ   skip_152
 
-single_147:
+single_153:
 	VMOVUPS      (CX), Y6
 	VBROADCASTSS (SI)(R12*2), Y7
 	VPMADDWD     Y6, Y7, Y7
@@ -3757,12 +3929,12 @@ single_147:
 	ADDQ         $0x20, CX
 	ADDQ         $0x02, R12
 	SUBQ         $0x02, R13
-	JG           single_147
+	JG           single_153
 
-skip_146:
+skip_152:
 	ADDQ    $0x08, R10
 	DECQ    R11
-	JNZ     run_143
+	JNZ     run_149
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -3778,9 +3950,9 @@ skip_146:
 	MOVQ    40(DX)(AX*8), DX
 	VMOVUPS Y5, (CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_139
+	JMP     next_145
 
-short_141:
+short_147:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -3800,13 +3972,13 @@ short_141:
 	MOVQ    runs+40(FP), R8
 	MOVQ    runCount+48(FP), R9
 
-run_148:
+run_154:
 	MOVQ (R8), R10
 	MOVQ depth+56(FP), R11
 	SUBQ $0x08, R11
-	JL   skip_149
+	JL   skip_155
 
-unrolled_150:
+unrolled_156:
 	VMOVUPS      (CX), Y4
 	VBROADCASTSS (SI)(R10*2), Y5
 	VPMADDWD     Y4, Y5, Y5
@@ -3862,13 +4034,13 @@ unrolled_150:
 	ADDQ         $0x80, CX
 	ADDQ         $0x08, R10
 	SUBQ         $0x08, R11
-	JGE          unrolled_150
+	JGE          unrolled_156
 
-skip_149:
+skip_155:
 	ADDQ $0x08, R11
-	JZ   skip_151
+	JZ   skip_157
 
-single_152:
+single_158:
 	VMOVUPS      (CX), Y4
 	VBROADCASTSS (SI)(R10*2), Y5
 	VPMADDWD     Y4, Y5, Y5
@@ -3885,12 +4057,12 @@ single_152:
 	ADDQ         $0x20, CX
 	ADDQ         $0x02, R10
 	SUBQ         $0x02, R11
-	JG           single_152
+	JG           single_158
 
-skip_151:
+skip_157:
 	ADDQ    $0x08, R8
 	DECQ    R9
-	JNZ     run_148
+	JNZ     run_154
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -3902,8 +4074,8 @@ skip_151:
 	MOVQ    24(DX)(AX*8), DX
 	VMOVUPS Y3, (CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_139
+	JMP     next_145
 
-skip_142:
+skip_148:
 	VZEROUPPER
 	RET

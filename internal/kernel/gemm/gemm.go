@@ -43,13 +43,13 @@ type Product[X Operand, S Sum] struct {
 	Clamp  bool // to Limits, keeping a NaN; floats only
 	Limits [2]S
 
-	// Prefetch says that the panel after this one in memory comes next, and is
-	// far from the cache. A kernel may then fetch it while it works.
+	// Prefetch is a hint that the operands are not in the nearest caches, that the
+	// rows are evenly spaced, and that the panel after this one in memory is next.
 	Prefetch bool
 }
 
-// Extend repeats the last of count entries for a tile's rows more, since a
-// kernel may go that far past the count. It must be at least 1.
+// Extend repeats the last of count entries, of which there is at least one, as
+// often as a tile has rows: a kernel may go that far past the count.
 func Extend(list []int, count, rows int) {
 	for i := count; i < count+rows; i++ {
 		list[i] = list[count-1]
@@ -61,7 +61,8 @@ type Kernel[X Operand, S Sum] struct {
 	Name kernel.Name
 	Tile
 	Multiply func(*Product[X, S])
-	// Cycles estimates the time of one multiply-add in a full, plain tile.
+	// Cycles estimates the time of one multiply-add in a full, plain tile. Only
+	// Float32 needs it.
 	Cycles float64
 }
 

@@ -3,6 +3,7 @@
 package kerneltest
 
 import (
+	"reflect"
 	"testing"
 
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
@@ -23,9 +24,9 @@ func Random(tb testing.TB, name string, dtype ops.DType, shape ...int) ops.AnyTe
 }
 
 // Check runs op on every instruction set and on one to three threads, with
-// every tensor against a guard page and the output prefilled with poison. The
-// outputs must agree with the reference and, across thread counts, bit for
-// bit. Check returns the kernels that ran.
+// every tensor against a guard page and the output and the scratch memory
+// prefilled with poison. The outputs must agree with the reference and, across
+// thread counts, bit for bit. Check returns the kernels that ran.
 func Check(tb testing.TB, op ops.Operator, inputs ...ops.AnyTensor) []string {
 	tb.Helper()
 	want, err := compare.Expect(tb.Context(), op, inputs...)
@@ -39,12 +40,14 @@ func Check(tb testing.TB, op ops.Operator, inputs ...ops.AnyTensor) []string {
 			options := fast.Options{ISA: isa, Threads: threads}
 			plan, got := run(tb, op, options, inputs)
 			if r := want.Compare(got, compare.Tolerance{Winograd: plan.Winograd()}); !r.OK() {
-				tb.Fatalf("%s on %v, %+v, kernels %v: %v\n%+v", op.Name(), ops.Specs(inputs...), options, plan.Kernels(), r, op)
+				tb.Fatalf("%s on %v, %+v, kernels %v: %v\n%+v",
+					op.Name(), ops.Specs(inputs...), options, plan.Kernels(), r, op)
 			}
 			if threads == 1 {
 				first = got
 			} else if !compare.Identical(first, got) {
-				tb.Fatalf("%s on %v, %+v: the output differs from that of one thread\n%+v", op.Name(), ops.Specs(inputs...), options, op)
+				tb.Fatalf("%s on %v, %+v: the output differs from that of one thread\n%+v",
+					op.Name(), ops.Specs(inputs...), options, op)
 			}
 			kernels = append(kernels, plan.Kernels()...)
 		}
@@ -52,7 +55,7 @@ func Check(tb testing.TB, op ops.Operator, inputs ...ops.AnyTensor) []string {
 	return kernels
 }
 
-// run runs a plan twice: the second run finds the first one's scratch memory.
+// run runs a plan twice, so that the second run meets what the first has left.
 // The guard page follows the tensors, or with two threads precedes them.
 func run(tb testing.TB, op ops.Operator, options fast.Options, inputs []ops.AnyTensor) (*fast.Plan, ops.AnyTensor) {
 	tb.Helper()
@@ -70,7 +73,11 @@ func run(tb testing.TB, op ops.Operator, options fast.Options, inputs []ops.AnyT
 		defer release()
 		guarded = append(guarded, g)
 	}
+	scratch := reflect.ValueOf(plan).Elem().FieldByName("scratch").Bytes()
 	for range 2 {
+		for i := range scratch {
+			scratch[i] = 0xff // a NaN, or −1
+		}
 		compare.Poison(guarded[0])
 		if err := plan.Run(guarded[0], guarded[1:]...); err != nil {
 			tb.Fatal(err)

@@ -147,20 +147,47 @@ func (t *tile) run(run x86.Reg) {
 		w.LEAQ(x86.Indexed(t.k[0], left, 1), t.k[1])
 	}
 	perStep := t.stepBytes() / t.elementBytes()
-	w.SUBQ(x86.Imm(unroll*perStep), left)
-	w.Unless(w.JL, func() {
+	unrolled := func(before func()) {
 		w.Loop("unrolled", w.JGE, func() {
-			if t.prefetch {
-				w.PREFETCHT1(x86.At(t.ahead, 0))
-				w.PREFETCHT1(x86.At(t.ahead, x86.CacheLine))
-				w.ADDQ(w.Arg("pace"), t.ahead)
-			}
+			before()
 			t.steps(unroll)
 			w.SUBQ(x86.Imm(unroll*perStep), left)
 		})
+	}
+	plain := func() { unrolled(func() {}) }
+	w.SUBQ(x86.Imm(unroll*perStep), left)
+	w.Unless(w.JL, func() {
+		if t.prefetch {
+			w.CMPQ(pace(), x86.Imm(0))
+			w.Either(w.JNE, func() { unrolled(t.prefetcher()) }, plain)
+		} else {
+			plain()
+		}
 	})
 	w.ADDQ(x86.Imm(unroll*perStep), left)
 	w.Unless(w.JZ, func() { t.rest(left, perStep) })
+}
+
+func pace() x86.Mem {
+	argument, _ := w.Param("pace").Resolve()
+	return argument.Addr
+}
+
+// prefetcher returns what asks, in each turn of the unrolled loop, for some of
+// the next panel and of the next tile's rows, which it takes to be evenly spaced.
+func (t *tile) prefetcher() func() {
+	rows := w.Copy(t.windows[1])
+	w.SUBQ(t.windows[0], rows)
+	w.IMUL3Q(x86.Imm(tall), rows, rows)
+	w.ADDQ(t.windows[0], rows)
+	return func() {
+		for line := range 2 {
+			w.PREFETCHT1(x86.At(t.ahead, line*x86.CacheLine))
+			w.PREFETCHT0(x86.At(rows, line*x86.CacheLine))
+		}
+		w.ADDQ(pace(), t.ahead)
+		w.ADDQ(x86.Imm(tall*unroll*t.stepBytes()), rows)
+	}
 }
 
 // rest adds, a step at a time, the inputs that the unrolled loop has left.
