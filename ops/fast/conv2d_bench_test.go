@@ -24,7 +24,8 @@ func squareLayer(side, channels, filters, window, stride, dilation, groups int) 
 			Layout: ops.NHWC, KernelLayout: ops.HWIO, Stride: ops.HW{stride, stride}, Dilation: ops.HW{dilation, dilation},
 			Groups: groups, Padding: ops.Padding{Top: pad, Bottom: pad, Left: pad, Right: pad},
 		},
-		dtype: ops.Float32, channels: channels / groups, filters: filters / groups, size: ops.HW{side, side}, window: ops.HW{window, window},
+		dtype: ops.Float32, channels: channels / groups, filters: filters / groups, size: ops.HW{side, side},
+		window: ops.HW{window, window},
 	}
 }
 
@@ -136,7 +137,8 @@ func newIm2col(b *testing.B, op *ops.Conv2D, input ops.AnyTensor) *im2col {
 	}
 	positions, depth := g.Out[0]*g.Out[1], g.Window[0]*g.Window[1]*g.Channels/g.Groups
 	return &im2col{
-		Geometry: g, input: kernel.Data[float32](input), weights: kernel.Data[float32](op.Kernel), bias: kernel.Data[float32](op.Bias),
+		Geometry: g, input: kernel.Data[float32](input), weights: kernel.Data[float32](op.Kernel),
+		bias:    kernel.Data[float32](op.Bias),
 		output:  make([]float32, positions*g.Filters),
 		patches: blas32.General{Rows: positions, Cols: depth, Stride: depth, Data: make([]float32, positions*depth)},
 	}

@@ -72,8 +72,9 @@ func randomConvLayer(r *rand.Rand, dtypes ...ops.DType) convLayer {
 	l := convLayer{
 		Conv2D: ops.Conv2D{
 			Layout: convLayouts[r.IntN(2)], KernelLayout: ops.KernelLayout(r.IntN(4)), Stride: pair(3), Dilation: pair(3),
-			PadMode: ops.PadMode(r.IntN(5)), Groups: 1 + r.IntN(2)*r.IntN(4), Flip: r.IntN(2) == 0, Activation: ops.Activation(r.IntN(3)),
-			Padding: ops.Padding{Auto: ops.AutoPad(r.IntN(4))},
+			PadMode: ops.PadMode(r.IntN(5)), Groups: 1 + r.IntN(2)*r.IntN(4), Flip: r.IntN(2) == 0,
+			Activation: ops.Activation(r.IntN(3)),
+			Padding:    ops.Padding{Auto: ops.AutoPad(r.IntN(4))},
 		},
 		dtype: dtypes[r.IntN(len(dtypes))], weights: []ops.DType{ops.Int8, ops.Uint8}[r.IntN(2)],
 		batch: 1 + r.IntN(3), channels: 1 + r.IntN(10), filters: 1 + r.IntN(20), size: pair(10), window: pair(3),
@@ -111,7 +112,10 @@ func TestConv2DTileEdges(t *testing.T) {
 				{channels: n, filters: 24, size: ops.HW{1, 10}},
 				{channels: n, filters: 14, size: ops.HW{1, 7}},
 				{channels: 19, filters: n, size: ops.HW{1, 7}},
-				{channels: 1 + n%7, filters: 1 + n%9, size: ops.HW{2, n}, window: ops.HW{1, 3}, Conv2D: ops.Conv2D{Padding: convSame}},
+				{
+					channels: 1 + n%7, filters: 1 + n%9, size: ops.HW{2, n}, window: ops.HW{1, 3},
+					Conv2D: ops.Conv2D{Padding: convSame},
+				},
 				{channels: 3, filters: n, size: ops.HW{2, 10}, window: ops.HW{2, 1}},
 			} {
 				l.dtype, l.weights = dtype, ops.Int8
@@ -143,7 +147,10 @@ func TestConv2DBlocks(t *testing.T) {
 		"in place":  {batch: 2, channels: 2, filters: 3, size: ops.HW{11, 211}, window: ops.HW{2, 2}},
 		"pointwise": {batch: 2, channels: 8, filters: 17, size: ops.HW{29, 31}},
 		"panels":    {Conv2D: same, channels: 128, filters: 70, size: ops.HW{3, 3}, window: ops.HW{3, 3}},
-		"far taps":  {Conv2D: ops.Conv2D{Padding: convSame, PadMode: ops.PadWrap, Dilation: ops.HW{9001, 7003}}, channels: 3, filters: 3, size: ops.HW{25, 20}, window: ops.HW{3, 3}},
+		"far taps": {
+			Conv2D: ops.Conv2D{Padding: convSame, PadMode: ops.PadWrap, Dilation: ops.HW{9001, 7003}}, channels: 3,
+			filters: 3, size: ops.HW{25, 20}, window: ops.HW{3, 3},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, l.dtype = range []ops.DType{ops.Float32, ops.Int8} {
@@ -217,7 +224,8 @@ func TestConv2DRoundings(t *testing.T) {
 						op.Bias.SetInt(i/2, int64(i/2-9)<<min(max(exponent, 0), 27))
 					}
 					op.Kernel = op.Kernel.Reshape(op.Kernel.Spec().Shape, ops.Quantization{Scale: []float32{1}})
-					kerneltest.Check(t, op, input.Reshape(input.Spec().Shape, ops.Quantization{Scale: []float32{1}, ZeroPoint: []int32{50}}))
+					kerneltest.Check(t, op,
+						input.Reshape(input.Spec().Shape, ops.Quantization{Scale: []float32{1}, ZeroPoint: []int32{50}}))
 				}
 			}
 		}
@@ -243,7 +251,10 @@ func TestConv2DReachesEveryKernel(t *testing.T) {
 		{dtype: ops.Float64, channels: 2, filters: 2, size: size, Conv2D: ops.Conv2D{Stride: ops.HW{2, 2}}},
 		{dtype: ops.Int8, weights: ops.Int8, channels: 2, filters: 24, size: size},
 		{dtype: ops.Int8, weights: ops.Int8, channels: 9, filters: 8, size: size, Conv2D: ops.Conv2D{OutputScale: 0.1}},
-		{dtype: ops.Int8, weights: ops.Int8, channels: 2, filters: 8, size: size, Conv2D: ops.Conv2D{OutputScale: 0.1, Rounding: ops.RoundFloat}},
+		{
+			dtype: ops.Int8, weights: ops.Int8, channels: 2, filters: 8, size: size,
+			Conv2D: ops.Conv2D{OutputScale: 0.1, Rounding: ops.RoundFloat},
+		},
 		{dtype: ops.Float32, channels: 16, filters: 6, size: size},
 		{dtype: ops.Float32, channels: 2, filters: 8, size: size, Conv2D: ops.Conv2D{Groups: 3}},
 		{dtype: ops.Float32, channels: 4, filters: 4, size: size, Conv2D: ops.Conv2D{Groups: 4}},
@@ -251,7 +262,8 @@ func TestConv2DReachesEveryKernel(t *testing.T) {
 	} {
 		ran = append(ran, l.check(t)...)
 	}
-	ran = append(ran, checkMaskConv(t, convLayer{dtype: ops.Float32, channels: 2, filters: 1, size: size}, ops.Bool, 0.5)...)
+	ran = append(ran,
+		checkMaskConv(t, convLayer{dtype: ops.Float32, channels: 2, filters: 1, size: size}, ops.Bool, 0.5)...)
 	for _, name := range kernel.Declared() {
 		ours := strings.Contains(name.String(), "/conv/") || strings.Contains(name.String(), "/gemm/")
 		if ours && !slices.Contains(ran, name.String()) {
@@ -272,7 +284,8 @@ func checkConvMemory(t *testing.T, op ops.Operator, inputs ...ops.AnyTensor) {
 			}
 		})
 		if allocations != 0 || plan.Workspace() > threads<<21 {
-			t.Errorf("%v on %d threads: %v allocations and a workspace of %d bytes", ops.Specs(inputs...), threads, allocations, plan.Workspace())
+			t.Errorf("%v on %d threads: %v allocations and a workspace of %d bytes", ops.Specs(inputs...), threads,
+				allocations, plan.Workspace())
 		}
 	}
 }

@@ -22,17 +22,26 @@ func TestTransposedRowsByHand(t *testing.T) {
 		x    ops.AnyTensor
 		want []float32
 	}{
-		"overlap":  {ops.ConvTranspose2D{Kernel: row(1, 2, 3), Stride: ops.HW{1, 2}}, row(1, 10), []float32{1, 2, 13, 20, 30}},
-		"infinity": {ops.ConvTranspose2D{Kernel: row(1, 2, 3), Stride: ops.HW{1, 2}}, row(inf, 10), []float32{inf, inf, inf, 20, 30}},
+		"overlap": {
+			ops.ConvTranspose2D{Kernel: row(1, 2, 3), Stride: ops.HW{1, 2}}, row(1, 10), []float32{1, 2, 13, 20, 30},
+		},
+		"infinity": {
+			ops.ConvTranspose2D{Kernel: row(1, 2, 3), Stride: ops.HW{1, 2}}, row(inf, 10), []float32{inf, inf, inf, 20, 30},
+		},
 		"negative same_upper": {
-			ops.ConvTranspose2D{Kernel: row(1), Stride: ops.HW{1, 2}, Padding: same(ops.SameUpper)}, row(1, 10), []float32{0, 1, 0, 10},
+			ops.ConvTranspose2D{Kernel: row(1), Stride: ops.HW{1, 2}, Padding: same(ops.SameUpper)}, row(1, 10),
+			[]float32{0, 1, 0, 10},
 		},
 		"negative same_lower": {
-			ops.ConvTranspose2D{Kernel: row(1), Stride: ops.HW{1, 2}, Padding: same(ops.SameLower), Bias: vectorOver([]float32{5})},
+			ops.ConvTranspose2D{
+				Kernel: row(1), Stride: ops.HW{1, 2}, Padding: same(ops.SameLower), Bias: vectorOver([]float32{5}),
+			},
 			row(1, 10), []float32{6, 5, 15, 5},
 		},
 		"output padding uncovers a product": {
-			ops.ConvTranspose2D{Kernel: row(1, 2, 3), Stride: ops.HW{1, 2}, Padding: ops.Padding{Left: 1, Right: 1}, OutputPadding: ops.HW{0, 1}},
+			ops.ConvTranspose2D{
+				Kernel: row(1, 2, 3), Stride: ops.HW{1, 2}, Padding: ops.Padding{Left: 1, Right: 1}, OutputPadding: ops.HW{0, 1},
+			},
 			row(1, 10), []float32{2, 13, 20, 30},
 		},
 	} {
@@ -53,8 +62,12 @@ func TestTransposedExtremesStayLean(t *testing.T) {
 		{ops.ConvTranspose2D{Kernel: weights(8, 1, 32, 32), Stride: ops.HW{16, 16}}, ops.Shape{1, 8, 16, 16}},
 		{ops.ConvTranspose2D{Kernel: weights(2, 1, 32, 32), Stride: ops.HW{16, 16}, Groups: 2}, ops.Shape{1, 2, 16, 16}},
 		{ops.ConvTranspose2D{Kernel: weights(2, 3, 3, 3), Stride: ops.HW{huge, huge}}, ops.Shape{1, 2, 1, 1}},
-		{ops.ConvTranspose2D{Kernel: weights(2, 3, 3, 3), Stride: ops.HW{1, huge}, Padding: ops.Padding{Left: huge - 2}}, ops.Shape{1, 2, 2, 2}},
-		{ops.ConvTranspose2D{Kernel: weights(2, 3, 3, 2), Dilation: ops.HW{1, huge}, Padding: ops.Padding{Right: huge}}, ops.Shape{1, 2, 4, 4}},
+		{ops.ConvTranspose2D{
+			Kernel: weights(2, 3, 3, 3), Stride: ops.HW{1, huge}, Padding: ops.Padding{Left: huge - 2},
+		}, ops.Shape{1, 2, 2, 2}},
+		{ops.ConvTranspose2D{
+			Kernel: weights(2, 3, 3, 2), Dilation: ops.HW{1, huge}, Padding: ops.Padding{Right: huge},
+		}, ops.Shape{1, 2, 4, 4}},
 	} {
 		x := kerneltest.Random(t, "x", ops.Float32, c.input...)
 		kerneltest.Check(t, &c.op, x)

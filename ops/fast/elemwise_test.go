@@ -133,7 +133,9 @@ func TestElemwiseRandomBroadcasts(t *testing.T) {
 
 // TestElemwiseSpecialValues gives each operand an axis of its own, so that every combination meets.
 func TestElemwiseSpecialValues(t *testing.T) {
-	floats := []float64{math.NaN(), math.Inf(1), math.Inf(-1), 0, math.Copysign(0, -1), 1, -3, 6.5, 1e-40, math.MaxFloat32, -math.MaxFloat32}
+	floats := []float64{
+		math.NaN(), math.Inf(1), math.Inf(-1), 0, math.Copysign(0, -1), 1, -3, 6.5, 1e-40, math.MaxFloat32, -math.MaxFloat32,
+	}
 	for _, dtype := range everyDType {
 		lo, hi := dtype.Range()
 		integers := []int64{lo, lo + 1, hi, hi - 1, -2, -1, 0, 1, 2, 7, 63}
@@ -205,7 +207,8 @@ func TestElemwiseNamesTheFirstDivisionByZero(t *testing.T) {
 		_, want := compare.Expect(t.Context(), op, inputs...)
 		for threads := 1; threads <= 2; threads++ {
 			var got *ops.ParamError
-			if _, err := fast.Run(op, fast.Options{Threads: threads}, inputs...); !errors.As(err, &got) || got.Error() != want.Error() {
+			_, err := fast.Run(op, fast.Options{Threads: threads}, inputs...)
+			if !errors.As(err, &got) || got.Error() != want.Error() {
 				t.Errorf("%v on %d threads: got %v, want %v", mode, threads, err, want)
 			}
 		}

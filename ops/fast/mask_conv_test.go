@@ -13,7 +13,9 @@ import (
 )
 
 // masked returns the layer with its input and a random mask.
-func (l convLayer) masked(tb testing.TB, dtype ops.DType, density float64) (op *ops.MaskConv, input, mask ops.AnyTensor) {
+func (l convLayer) masked(
+	tb testing.TB, dtype ops.DType, density float64,
+) (op *ops.MaskConv, input, mask ops.AnyTensor) {
 	tb.Helper()
 	dense, input := l.build(tb)
 	geometry, err := dense.Geometry(input.Spec())

@@ -13,7 +13,9 @@ func TestMaskPropagateRandomWindows(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 8))
 	pair := func(most int) ops.HW { return ops.HW{1 + r.IntN(most), 1 + r.IntN(most)} }
 	for checked := 0; checked < 600; {
-		op := &ops.MaskPropagate{Window: pair(5), Stride: pair(3), Dilation: pair(3), Padding: ops.Padding{Auto: ops.AutoPad(r.IntN(4))}}
+		op := &ops.MaskPropagate{
+			Window: pair(5), Stride: pair(3), Dilation: pair(3), Padding: ops.Padding{Auto: ops.AutoPad(r.IntN(4))},
+		}
 		if op.Padding.Auto == ops.Explicit {
 			op.Padding = ops.Padding{Top: r.IntN(9), Bottom: r.IntN(9), Left: r.IntN(9), Right: r.IntN(9)}
 		}
@@ -33,7 +35,9 @@ func TestMaskPropagateRandomWindows(t *testing.T) {
 
 func TestMaskPropagateKnowsWhatIsZero(t *testing.T) {
 	op, shape := &ops.MaskPropagate{Window: ops.HW{1, 1}}, ops.Shape{1, 5}
-	kerneltest.Check(t, op, &ops.Tensor[float64]{Shape: shape, Data: []float64{math.NaN(), math.Copysign(0, -1), 5e-324, 0, math.Inf(-1)}})
+	kerneltest.Check(t, op, &ops.Tensor[float64]{
+		Shape: shape, Data: []float64{math.NaN(), math.Copysign(0, -1), 5e-324, 0, math.Inf(-1)},
+	})
 	kerneltest.Check(t, op, &ops.Tensor[int64]{Shape: shape, Data: []int64{256, 1 << 32, math.MinInt64, 0, -1}})
 }
 

@@ -47,7 +47,8 @@ func TestPadPacked(t *testing.T) {
 		logical := ops.Shape{1 + r.IntN(2), 1 + r.IntN(13), 1 + r.IntN(4), []int{1, 2, 5, 70}[r.IntN(4)]}
 		op := &ops.Pad{Mode: ops.PadMode(r.IntN(5)), Value: 1, Layout: ops.NC4HW4, Channels: logical[1]}
 		op.Padding = randomPadding(r, logical, op.Mode, 6000)
-		x := kerneltest.Random(t, "x", everyDType[r.IntN(len(everyDType))], logical[0], (logical[1]+3)/4, logical[2], logical[3], 4)
+		x := kerneltest.Random(t, "x", everyDType[r.IntN(len(everyDType))], logical[0], (logical[1]+3)/4, logical[2],
+			logical[3], 4)
 		ran = append(ran, kerneltest.Check(t, op, x)...)
 	}
 	requireFamilyReached(t, "pad/", ran)
@@ -78,7 +79,9 @@ func TestPadBlockAndTaskEdges(t *testing.T) {
 				kerneltest.Check(t, op, kerneltest.Random(t, "x", ops.Float64, c.shape...))
 			}
 		}
-		op := &ops.Pad{Padding: [][2]int{{0, 1}, {1, 2}, {1, 1}, {2, 2}}, Mode: mode, Value: math.NaN(), Layout: ops.NC4HW4, Channels: 6}
+		op := &ops.Pad{
+			Padding: [][2]int{{0, 1}, {1, 2}, {1, 1}, {2, 2}}, Mode: mode, Value: math.NaN(), Layout: ops.NC4HW4, Channels: 6,
+		}
 		kerneltest.Check(t, op, kerneltest.Random(t, "x", ops.Float64, 1, 2, 30, 31, 4))
 	}
 }
@@ -87,7 +90,8 @@ func TestPadAllocatesNothing(t *testing.T) {
 	x := kerneltest.Random(t, "x", ops.Float32, 1, 2, 70, 70, 4)
 	requireLeanRun(t, &ops.Pad{}, x)
 	requireLeanRun(t, &ops.Pad{Padding: [][2]int{{}, {1, 1}, {2, 2}, {3, 3}}, Layout: ops.NC4HW4, Channels: 7}, x)
-	requireLeanRun(t, &ops.Pad{Padding: [][2]int{{300_000, 0}}, Mode: ops.PadReflect}, kerneltest.Random(t, "x", ops.Uint8, 3))
+	requireLeanRun(t, &ops.Pad{Padding: [][2]int{{300_000, 0}}, Mode: ops.PadReflect},
+		kerneltest.Random(t, "x", ops.Uint8, 3))
 }
 
 func BenchmarkPad(b *testing.B) {
@@ -105,7 +109,10 @@ func BenchmarkPad(b *testing.B) {
 		{"nhwc-c64-112", ops.Pad{Padding: pixels}, []int{1, 112, 112, 64}},
 		{"nhwc-reflect-c3-512", ops.Pad{Padding: pixels, Mode: ops.PadReflect}, []int{1, 512, 512, 3}},
 		{"nhwc-c3-to-c4", ops.Pad{Padding: [][2]int{{}, {}, {}, {0, 1}}}, []int{1, 448, 448, 3}},
-		{"packed-channels", ops.Pad{Padding: [][2]int{{}, {1, 1}, {1, 1}, {1, 1}}, Layout: ops.NC4HW4, Channels: 62}, []int{1, 16, 112, 112, 4}},
+		{
+			"packed-channels", ops.Pad{Padding: [][2]int{{}, {1, 1}, {1, 1}, {1, 1}}, Layout: ops.NC4HW4, Channels: 62},
+			[]int{1, 16, 112, 112, 4},
+		},
 	} {
 		benchmarkOnThreads(b, c.name, &c.op, kerneltest.Random(b, "x", ops.Float32, c.shape...))
 	}

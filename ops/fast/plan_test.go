@@ -15,7 +15,9 @@ import (
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
 
-func planAndOutput(tb testing.TB, op ops.Operator, options fast.Options, inputs ...ops.AnyTensor) (*fast.Plan, ops.AnyTensor) {
+func planAndOutput(
+	tb testing.TB, op ops.Operator, options fast.Options, inputs ...ops.AnyTensor,
+) (*fast.Plan, ops.AnyTensor) {
 	tb.Helper()
 	plan, err := fast.NewPlan(op, options, ops.Specs(inputs...)...)
 	if err != nil {

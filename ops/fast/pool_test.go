@@ -17,9 +17,18 @@ func TestPoolsByHand(t *testing.T) {
 		op      ops.Operator
 		x, want []float64
 	}{
-		{&ops.AvgPool2D{Window: window, Stride: stride, Padding: padding, CeilMode: true}, []float64{1, 2, 3, 4}, []float64{1.5, 3, 4}},
-		{&ops.AvgPool2D{Window: window, Stride: stride, Padding: padding, CeilMode: true, CountIncludePad: true}, []float64{1, 2, 3, 4}, []float64{1, 3, 2}},
-		{&ops.MaxPool2D{Window: window, Stride: stride, Padding: padding, CeilMode: true}, []float64{-1, -2, math.NaN(), -4}, []float64{-1, math.NaN(), -4}},
+		{
+			&ops.AvgPool2D{Window: window, Stride: stride, Padding: padding, CeilMode: true}, []float64{1, 2, 3, 4},
+			[]float64{1.5, 3, 4},
+		},
+		{
+			&ops.AvgPool2D{Window: window, Stride: stride, Padding: padding, CeilMode: true, CountIncludePad: true},
+			[]float64{1, 2, 3, 4}, []float64{1, 3, 2},
+		},
+		{
+			&ops.MaxPool2D{Window: window, Stride: stride, Padding: padding, CeilMode: true},
+			[]float64{-1, -2, math.NaN(), -4}, []float64{-1, math.NaN(), -4},
+		},
 	} {
 		x := &ops.Tensor[float64]{Shape: ops.Shape{1, 1, 1, 4}, Data: c.x}
 		slow, refErr := ref.Run(c.op, x)

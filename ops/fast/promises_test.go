@@ -64,6 +64,7 @@ func TestAnAbandonedPlanLeavesNothingBehind(t *testing.T) {
 	plan, output := use()
 	runtime.GC()
 	if plan.Value() != nil || output.Value() != nil || runtime.NumGoroutine() > goroutines {
-		t.Errorf("plan %v, output %v, %d goroutines after %d", plan.Value(), output.Value(), runtime.NumGoroutine(), goroutines)
+		t.Errorf("plan %v, output %v, %d goroutines after %d", plan.Value(), output.Value(), runtime.NumGoroutine(),
+			goroutines)
 	}
 }

@@ -73,7 +73,8 @@ func selectLines() ([][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(slices.Collect(bytes.Lines(text)), func(line []byte) bool { return !pattern.Match(line) }), nil
+	unwanted := func(line []byte) bool { return !pattern.Match(line) }
+	return slices.DeleteFunc(slices.Collect(bytes.Lines(text)), unwanted), nil
 }
 
 // race lets each library run the whole suite in turn, round after round, so

@@ -28,7 +28,8 @@ func startPeer(name string, threads int) (p *peer, err error) {
 		interpreter = *tfPython
 	}
 	p = &peer{name: name}
-	p.cmd = exec.Command(interpreter, "-c", bench.PeersScript, name, "/dev/stdin", strconv.Itoa(threads), fmt.Sprint(window.Seconds()))
+	p.cmd = exec.Command(interpreter, "-c", bench.PeersScript, name, "/dev/stdin", strconv.Itoa(threads),
+		fmt.Sprint(window.Seconds()))
 	p.cmd.Stderr = &p.stderr
 	if p.cases, err = p.cmd.StdinPipe(); err != nil {
 		return nil, err

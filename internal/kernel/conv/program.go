@@ -133,7 +133,8 @@ func (p *program[X, S]) cut(rows, cols axis) {
 			positions = min(positions, max(intmath.CeilDiv(all, threads), p.tileRows))
 		}
 	}
-	e := blockExtent(p.batch, rows, cols, pitch*rawmem.SizeOf[X](), positions, p.tileRows, p.in.channel != 1 && rows.out > 1)
+	planar := p.in.channel != 1 && rows.out > 1
+	e := blockExtent(p.batch, rows, cols, pitch*rawmem.SizeOf[X](), positions, p.tileRows, planar)
 	p.extent = e
 	p.blocks = extent{
 		intmath.CeilDiv(p.batch, e.images), intmath.CeilDiv(rows.out, e.rows), intmath.CeilDiv(cols.out, e.cols),

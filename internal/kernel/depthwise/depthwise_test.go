@@ -40,7 +40,8 @@ func (l layer) build(tb testing.TB) (*ops.DepthwiseConv2D, ops.AnyTensor) {
 	}[op.KernelLayout.Under(op.Layout)]
 	input := kerneltest.Random(tb, "input", l.dtype, shape...)
 	if l.dtype == ops.Float32 {
-		op.Kernel, op.Bias = kerneltest.Random(tb, "kernel", l.dtype, kernelShape...), kerneltest.Random(tb, "bias", l.dtype, filters)
+		op.Kernel = kerneltest.Random(tb, "kernel", l.dtype, kernelShape...)
+		op.Bias = kerneltest.Random(tb, "bias", l.dtype, filters)
 		return &op, input
 	}
 	kernelType := []ops.DType{ops.Int8, ops.Uint8}[l.size[0]%2]
@@ -106,7 +107,8 @@ func TestEverySlideAtBothStripWidths(t *testing.T) {
 func TestSeveralTilesOnEachAxis(t *testing.T) {
 	eachForm(func(l layer) {
 		for i, size := range [][3]int{{9, 4, 300}, {403, 3, 15}, {8, 130, 7}, {3, 70, 90}, {139, 5, 7}} {
-			l.channels, l.size, l.op.PadMode = size[0], ops.HW{size[1], size[2]}, []ops.PadMode{ops.PadConstant, ops.PadWrap}[i/3%2]
+			l.channels, l.size = size[0], ops.HW{size[1], size[2]}
+			l.op.PadMode = []ops.PadMode{ops.PadConstant, ops.PadWrap}[i/3%2]
 			l.check(t)
 		}
 	})
@@ -117,7 +119,8 @@ func TestPixelsThatAliasInTheCache(t *testing.T) {
 		for _, width := range []int{7, 9, 11, 14} {
 			l := layer{dtype: ops.Float32, channels: 512, size: ops.HW{2, width * s[1]}, window: ops.HW{2, s[0]}}
 			l.op = ops.DepthwiseConv2D{
-				Layout: ops.NHWC, Stride: ops.HW{1, s[1]}, Padding: ops.Padding{Auto: ops.SameUpper}, Activation: ops.Activation((i + width) % 3),
+				Layout: ops.NHWC, Stride: ops.HW{1, s[1]}, Padding: ops.Padding{Auto: ops.SameUpper},
+				Activation: ops.Activation((i + width) % 3),
 			}
 			l.check(t)
 		}
@@ -158,7 +161,10 @@ func TestRandomLayersReachEveryKernel(t *testing.T) {
 	for _, s := range []ops.HW{{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}} {
 		for i := range 60 {
 			taps := ops.HW{1 + i%5, s[0]}
-			l := layer{dtype: ops.Float32, batch: pick(1, 2), channels: pick(8, 9, 16, 23, 48), window: taps, size: ops.HW{5, 6*s[1] + s[0] + i%18}}
+			l := layer{
+				dtype: ops.Float32, batch: pick(1, 2), channels: pick(8, 9, 16, 23, 48), window: taps,
+				size: ops.HW{5, 6*s[1] + s[0] + i%18},
+			}
 			l.op = ops.DepthwiseConv2D{Layout: ops.NHWC, Stride: ops.HW{pick(1, 2, 3), s[1]}, Activation: ops.Activation(i % 3)}
 			l.op.Padding = ops.Padding{Top: r.IntN(taps[0]), Bottom: r.IntN(taps[0]), Left: r.IntN(s[0]), Right: r.IntN(s[0])}
 			l.size[1] -= pick(0, l.op.Padding.Left+l.op.Padding.Right) % l.size[1]
@@ -169,9 +175,17 @@ func TestRandomLayersReachEveryKernel(t *testing.T) {
 	}
 	for _, s := range []ops.HW{{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}} {
 		for i := range 120 {
-			l := layer{dtype: ops.Float32, batch: pick(1, 2), channels: 1 + r.IntN(7), multiplier: pick(1, 1, 2), window: ops.HW{s[0], pick(1, 2, 3, s[0])}}
-			l.op = ops.DepthwiseConv2D{Layout: layouts[i%2], Stride: ops.HW{s[1], s[1]}, Dilation: ops.HW{1, pick(1, 1, 2)}, Activation: ops.Activation(i % 3)}
-			l.op.Padding = ops.Padding{Top: r.IntN(s[0]), Bottom: r.IntN(s[0]), Left: pick(0, 1, 2, 11), Right: pick(0, 1, 2, 11)}
+			l := layer{
+				dtype: ops.Float32, batch: pick(1, 2), channels: 1 + r.IntN(7), multiplier: pick(1, 1, 2),
+				window: ops.HW{s[0], pick(1, 2, 3, s[0])},
+			}
+			l.op = ops.DepthwiseConv2D{
+				Layout: layouts[i%2], Stride: ops.HW{s[1], s[1]}, Dilation: ops.HW{1, pick(1, 1, 2)},
+				Activation: ops.Activation(i % 3),
+			}
+			l.op.Padding = ops.Padding{
+				Top: r.IntN(s[0]), Bottom: r.IntN(s[0]), Left: pick(0, 1, 2, 11), Right: pick(0, 1, 2, 11),
+			}
 			l.size = ops.HW{
 				max(1, s[0]+(3+r.IntN(14))*s[1]-l.op.Padding.Top-l.op.Padding.Bottom),
 				max(1, l.window[1]*l.op.Dilation[1]+r.IntN(20*s[1])-l.op.Padding.Left-l.op.Padding.Right),
@@ -318,15 +332,19 @@ func TestRunAllocatesNothingAndWorkspaceIsSmall(t *testing.T) {
 func BenchmarkDepthwise(b *testing.B) {
 	for _, dtype := range []ops.DType{ops.Float32, ops.Uint8} {
 		for _, s := range []struct{ window, stride, channels, side int }{
-			{3, 1, 32, 112}, {3, 2, 64, 112}, {3, 2, 96, 112}, {3, 1, 384, 14}, {3, 1, 512, 14}, {3, 1, 960, 7}, {5, 1, 240, 28}, {7, 1, 96, 56},
+			{3, 1, 32, 112}, {3, 2, 64, 112}, {3, 2, 96, 112}, {3, 1, 384, 14}, {3, 1, 512, 14}, {3, 1, 960, 7},
+			{5, 1, 240, 28}, {7, 1, 96, 56},
 			{5, 2, 144, 56}, {4, 1, 64, 64}, {3, 1, 17, 75}, {3, 1, 3, 224}, {3, 1, 32, 354},
 		} {
 			for _, layout := range layouts {
 				for threads := 1; threads <= 2; threads++ {
-					name := fmt.Sprintf("%v/k%d-s%d-c%d-%d/%v/threads=%d", dtype, s.window, s.stride, s.channels, s.side, layout, threads)
+					name := fmt.Sprintf("%v/k%d-s%d-c%d-%d/%v/threads=%d", dtype, s.window, s.stride, s.channels, s.side,
+						layout, threads)
 					b.Run(name, func(b *testing.B) {
 						l := layer{dtype: dtype, channels: s.channels, size: ops.HW{s.side, s.side}, window: ops.HW{s.window, s.window}}
-						l.op = ops.DepthwiseConv2D{Layout: layout, Stride: ops.HW{s.stride, s.stride}, Padding: ops.Padding{Auto: ops.SameUpper}}
+						l.op = ops.DepthwiseConv2D{
+							Layout: layout, Stride: ops.HW{s.stride, s.stride}, Padding: ops.Padding{Auto: ops.SameUpper},
+						}
 						if dtype != ops.Float32 {
 							l.op.OutputScale = 0.05
 						}

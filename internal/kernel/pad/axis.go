@@ -46,7 +46,8 @@ func (a *axis) run(o int) (first, step, count int) {
 	case first < 0 || a.mode == ops.PadEdge || a.kept == 1:
 		return first, 0, count
 	}
-	switch step = a.source(o+1) - first; step {
+	step = a.source(o+1) - first
+	switch step {
 	case 1:
 		return first, step, min(count, a.start+a.kept-first)
 	case -1:

@@ -15,19 +15,22 @@ const (
 	Fixed               // the formula, in which every left is zero
 	Shifted             // the whole formula
 	Float               // ops.RoundFloat
-	Wide                // no routine can: t may leave int32, so only Apply serves
+	Wide                // the shifted sum or t may leave int32, so only Apply serves
 )
 
-// formOf returns the form for a filter whose sums have magnitudes within bound.
-func (p *Params) formOf(f int, bound int64) Form {
+// formOf returns the form for a filter whose sums lie from least to most.
+func (p *Params) formOf(f int, least, most int64) Form {
 	switch {
 	case p.Multipliers == nil:
 		return Sums
 	case p.Rounding == ops.RoundFloat:
 		return Float
-	case bound >= 1<<30>>p.Multipliers[f].left: // The addend takes t up to 2³⁰ further.
+	}
+	m := &p.Multipliers[f]
+	switch {
+	case max(-least, most) >= 1<<31>>m.left || m.product(most) > math.MaxInt32:
 		return Wide
-	case p.Multipliers[f].left > 0:
+	case m.left > 0:
 		return Shifted
 	}
 	return Fixed

@@ -4,8 +4,8 @@ package x86
 // few shuffles cross between them. These are networks of such shuffles, which a
 // wider machine can run as they are, but which another Width does not widen:
 //
-//	conv       the transpositions (transpose.go, narrow.go), folded and crossed panels (fold.go),
-//	           and the packing of codes in requantize
+//	gemm       folded and crossed panels (fold.go)
+//	conv       the transpositions (transpose.go, narrow.go), and the packing of codes in requantize
 //	depthwise  gather and scatter; in stencil, stride 2 and rows shorter than a vector
 
 // Side is the side of the square that is transposed in registers.
