@@ -86,28 +86,16 @@ func (*Conv2D) inputNames() []string { return []string{"input"} }
 
 // Output implements [Operator].
 func (op *Conv2D) Output(inputs ...Spec) (Spec, error) {
-	if op == nil {
-		return Spec{}, errNilOperator()
-	}
-	c := checker{op: op}
-	_, output := c.conv(op, inputs, false)
-	return c.result(output)
+	return sizeWith((*checker).conv2D, op, inputs).output()
 }
 
 // Geometry checks the operator as Output does, and returns its sizes.
 func (op *Conv2D) Geometry(inputs ...Spec) (Geometry, error) {
-	if op == nil {
-		return Geometry{}, errNilOperator()
-	}
-	c := checker{op: op}
-	return c.geometry(c.conv(op, inputs, false))
+	return sizeWith((*checker).conv2D, op, inputs).geometry()
 }
 
-func (c *checker) geometry(g Geometry, output Spec) (Geometry, error) {
-	if _, err := c.result(output); err != nil {
-		return Geometry{}, err
-	}
-	return g, nil
+func (c *checker) conv2D(op *Conv2D, inputs []Spec) (Geometry, Spec) {
+	return c.conv(op, inputs, false)
 }
 
 // conv checks what all convolutions share.
@@ -117,7 +105,8 @@ func (c *checker) conv(op *Conv2D, inputs []Spec, depthwise bool) (g Geometry, o
 	c.enum("activation", uint8(op.Activation), activationNames)
 	c.enum("rounding", uint8(op.Rounding), roundingNames)
 	c.enum("multiplier_precision", uint8(op.MultiplierPrecision), precisionNames)
-	if !c.inputs(inputs, len(c.op.inputNames())) || !c.tensor("kernel", op.Kernel) || op.Bias != nil && !c.tensor("bias", op.Bias) {
+	if !c.inputs(inputs, len(c.op.inputNames())) || !c.tensor("kernel", op.Kernel) ||
+		op.Bias != nil && !c.tensor("bias", op.Bias) {
 		return g, output
 	}
 	input, kernel := inputs[0], op.Kernel.Spec()
@@ -133,7 +122,7 @@ func (c *checker) conv(op *Conv2D, inputs []Spec, depthwise bool) (g Geometry, o
 			kernel.Shape, op.KernelLayout.Under(op.Layout), op.suggestLayout(input, depthwise))
 		return g, output
 	}
-	c.slide(&g, op.Stride, op.Dilation, op.Padding)
+	g = c.slide(g, op.Stride, op.Dilation, op.Padding)
 	output = c.convTypes(op, input, g.Filters)
 	output.Shape = g.outputShape(op.Layout)
 	return g, output
@@ -221,7 +210,8 @@ func (c *checker) convTypes(op *Conv2D, input Spec, filters int) Spec {
 	case input.DType.is8Bit() && kernel.DType.is8Bit():
 		sum = Int32
 	case !input.DType.IsFloat() || kernel.DType != input.DType:
-		c.fail("input", "is %v and kernel is %v; both must be float32, both float64, or each int8 or uint8", input.DType, kernel.DType)
+		c.fail("input", "is %v and kernel is %v; both must be float32, both float64, or each int8 or uint8",
+			input.DType, kernel.DType)
 	case requantized:
 		c.fail("output_scale", "%v is only for 8-bit inputs, and the input is %v", op.OutputScale, input.DType)
 	}

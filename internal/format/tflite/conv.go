@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -15,19 +16,11 @@ func (n *node) weights(at int) (x, kernel, bias *tensor, err error) {
 	if x, err = n.image(at); err != nil {
 		return nil, nil, nil, err
 	}
-	if kernel = n.input(1); kernel == nil || len(kernel.Shape) != 4 {
+	kernel = n.input(1)
+	if kernel == nil || len(kernel.Shape) != 4 {
 		return nil, nil, nil, errors.New("its kernel must have 4 axes and a supported type")
 	}
 	return x, kernel, n.input(max(at, 1) + 1), nil
-}
-
-// multiplyAdds counts the products of sliding every filter over cells positions.
-func multiplyAdds(g ops.Geometry, cells ops.HW) float64 {
-	work := 1.0
-	for _, n := range []int{g.Batch, cells[0], cells[1], g.Filters, g.Channels / g.Groups, g.Window[0], g.Window[1]} {
-		work *= float64(n)
-	}
-	return work
 }
 
 func conv(n *node) (outcome, error)      { return convolution(n, false) }
@@ -54,9 +47,11 @@ func convolution(n *node, isDepthwise bool) (outcome, error) {
 	}
 	g.Filters, g.Groups = filters, channels/perGroup
 	o := imageOutcome(field.Window, g)
-	o.work, o.operands = multiplyAdds(g, g.Out), []*tensor{x}
+	o.work, o.operands = o.step.MultiplyAdds(), []*tensor{x}
 
-	settings := ops.Conv2D{Layout: ops.NHWC, KernelLayout: layout, Stride: g.Stride, Dilation: g.Dilation, Padding: padding}
+	settings := ops.Conv2D{
+		Layout: ops.NHWC, KernelLayout: layout, Stride: g.Stride, Dilation: g.Dilation, Padding: padding,
+	}
 	switch fused := options.int8(activationSlot); fused {
 	case fusedReLU:
 		settings.Activation = ops.ActivationReLU
@@ -77,7 +72,8 @@ func convolution(n *node, isDepthwise bool) (outcome, error) {
 			o.noCase = errors.New("an 8-bit convolution needs one type throughout, an int32 bias and an output scale")
 		}
 	} else if kernel.kind == typeInt8 {
-		o.note = "The int8 weights are dequantized here. TFLite instead quantizes the input on the fly, so its output differs slightly."
+		o.note = "The int8 weights are dequantized here. " +
+			"TFLite instead quantizes the input on the fly, so its output differs slightly."
 		o.noCase = cmp.Or(o.noCase, n.needFloat(x, bias))
 	} else {
 		o.noCase = cmp.Or(o.noCase, n.needFloat(x, kernel, bias))
@@ -122,14 +118,14 @@ func transposeConv(n *node) (outcome, error) {
 	if g.Out != plane(x.Shape) {
 		return outcome{}, fmt.Errorf("its fixed output of %v needs an input of %v, not %v", g.In, g.Out, plane(x.Shape))
 	}
-	g.In, g.Out, g.Batch, g.Channels, g.Groups = g.Out, g.In, x.Shape[0], k[3], 1
 	var extra ops.HW
-	for axis := range 2 {
-		g.After[axis] = (g.In[axis]-1)*g.Stride[axis] + g.Window[axis] - g.Before[axis] - g.Out[axis]
+	for axis := range extra {
+		g.After[axis] = window.Along(g, axis).Reach()
 		extra[axis] = max(-g.After[axis], 0)
 	}
+	g.In, g.Out, g.Batch, g.Channels, g.Groups = g.Out, g.In, x.Shape[0], k[3], 1
 	o := imageOutcome(field.Transposed, g)
-	o.work, o.operands = multiplyAdds(g, g.In), []*tensor{x}
+	o.work, o.operands = o.step.MultiplyAdds(), []*tensor{x}
 	o.noCase = cmp.Or(n.needFloat(x, kernel, bias), needUnfused(options.int8(transposeActivation)), needData(kernel, bias))
 	o.build = func() (ops.Operator, error) {
 		stored, err := kernel.decode(n.limits)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -27,9 +28,8 @@ func imageOutcome(kind field.Kind, g ops.Geometry) outcome {
 }
 
 // slide resolves a window with the stride and the padding of the options.
-func slide(shape ops.Shape, window, dilation ops.HW, options table) (g ops.Geometry, padding ops.Padding, err error) {
-	g = identity(shape)
-	g.Window, g.Dilation, g.Stride = window, dilation, options.pair(windowStride, 0)
+func slide(shape ops.Shape, taps, dilation ops.HW, options table) (g ops.Geometry, padding ops.Padding, err error) {
+	stride := options.pair(windowStride, 0)
 	switch code := options.int8(windowPadding); code {
 	case paddingSame:
 		padding.Auto = ops.SameUpper
@@ -37,20 +37,19 @@ func slide(shape ops.Shape, window, dilation ops.HW, options table) (g ops.Geome
 	default:
 		return g, padding, fmt.Errorf("its padding %d must be SAME or VALID", code)
 	}
-	for axis, in := range g.In {
-		stride, extent, total := g.Stride[axis], (window[axis]-1)*dilation[axis]+1, 0
-		if min(stride, window[axis], dilation[axis]) < 1 {
-			return g, padding, fmt.Errorf("its window %v, stride %v and dilation %v must be positive", window, g.Stride, dilation)
+	w := window.Plane(plane(shape), taps, stride, dilation, padding)
+	for i, a := range w.Axes {
+		if min(a.Stride, a.Taps, a.Dilation) < 1 {
+			return g, padding, fmt.Errorf("its window %v, stride %v and dilation %v must be positive",
+				taps, stride, dilation)
 		}
-		if padding.Auto == ops.SameUpper {
-			total = max(0, (in-1)/stride*stride+extent-in)
+		w.Axes[i] = a.Slide(w.Rule, false)
+		if w.Axes[i].Out < 1 {
+			return g, padding, fmt.Errorf("its window %v with dilation %v does not fit its input %v",
+				taps, dilation, plane(shape))
 		}
-		if in+total < extent {
-			return g, padding, fmt.Errorf("its window %v with dilation %v does not fit its input %v", window, dilation, g.In)
-		}
-		g.Before[axis], g.After[axis], g.Out[axis] = total/2, total-total/2, (in+total-extent)/stride+1
 	}
-	return g, padding, nil
+	return window.With(identity(shape), w.Axes...), padding, nil
 }
 
 func pool(n *node) (outcome, error) {
@@ -67,9 +66,11 @@ func pool(n *node) (outcome, error) {
 	o.operands = []*tensor{x}
 	switch n.op {
 	case "MAX_POOL_2D":
-		o.build, o.noCase = ready(&ops.MaxPool2D{Window: g.Window, Stride: g.Stride, Padding: padding, Layout: ops.NHWC}), n.needSameCodes(x)
+		o.build = fixedBuild(&ops.MaxPool2D{Window: g.Window, Stride: g.Stride, Padding: padding, Layout: ops.NHWC})
+		o.noCase = n.needSameCodes(x)
 	case "AVERAGE_POOL_2D":
-		o.build, o.noCase = ready(&ops.AvgPool2D{Window: g.Window, Stride: g.Stride, Padding: padding, Layout: ops.NHWC}), n.needFloat(x)
+		o.build = fixedBuild(&ops.AvgPool2D{Window: g.Window, Stride: g.Stride, Padding: padding, Layout: ops.NHWC})
+		o.noCase = n.needFloat(x)
 	}
 	o.noCase = cmp.Or(o.noCase, needUnfused(options.int8(poolActivation)))
 	return o, nil
@@ -95,7 +96,8 @@ func mean(n *node) (outcome, error) {
 	g := identity(x.Shape)
 	g.Window, g.Out = g.In, ops.HW{1, 1}
 	o := imageOutcome(field.Window, g)
-	o.build, o.operands, o.noCase = ready(&ops.AvgPool2D{Window: g.Window, Layout: ops.NHWC}), []*tensor{x}, n.needFloat(x)
+	o.build = fixedBuild(&ops.AvgPool2D{Window: g.Window, Layout: ops.NHWC})
+	o.operands, o.noCase = []*tensor{x}, n.needFloat(x)
 	return o, nil
 }
 
@@ -168,7 +170,8 @@ func (n *node) blocks(optionsType int) (g ops.Geometry, side int, err error) {
 	if err != nil {
 		return g, 0, err
 	}
-	if side = n.options(optionsType).int32(blockSize); side < 1 {
+	side = n.options(optionsType).int32(blockSize)
+	if side < 1 {
 		return g, 0, fmt.Errorf("its block size %d must be positive", side)
 	}
 	g = identity(x.Shape)
