@@ -27,6 +27,24 @@ next_1:
 	JLE  short_3
 
 tall_2:
+	CMPQ       pace+96(FP), $0x00
+	JE         skip_5
+	MOVQ       out+0(FP), DX
+	MOVQ       targets+8(FP), BX
+	MOVQ       (BX)(AX*8), SI
+	PREFETCHT0 (DX)(SI*4)
+	MOVQ       8(BX)(AX*8), SI
+	PREFETCHT0 (DX)(SI*4)
+	MOVQ       16(BX)(AX*8), SI
+	PREFETCHT0 (DX)(SI*4)
+	MOVQ       24(BX)(AX*8), SI
+	PREFETCHT0 (DX)(SI*4)
+	MOVQ       32(BX)(AX*8), SI
+	PREFETCHT0 (DX)(SI*4)
+	MOVQ       40(BX)(AX*8), BX
+	PREFETCHT0 (DX)(BX*4)
+
+skip_5:
 	MOVQ    in+16(FP), DX
 	MOVQ    starts+24(FP), BX
 	MOVQ    bias+72(FP), SI
@@ -58,114 +76,201 @@ tall_2:
 	MOVQ    runs+40(FP), R11
 	MOVQ    runCount+48(FP), R12
 
-run_5:
-	MOVQ (R11), R13
-	MOVQ depth+56(FP), R14
-	SUBQ $0x04, R14
-	JL   skip_6
-	CMPQ pace+96(FP), $0x00
-	JNE  skip_8
-
-unrolled_9:
-	VMOVUPS      (DX), Y12
-	VMOVUPS      32(DX), Y13
-	VBROADCASTSS (DI)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y0
-	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS (SI)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y2
-	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS (R8)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y4
-	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS (R9)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y6
-	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS (R10)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y8
-	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS (BX)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y10
-	VFMADD231PS  Y13, Y14, Y11
-	VMOVUPS      64(DX), Y12
-	VMOVUPS      96(DX), Y13
-	VBROADCASTSS 4(DI)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y0
-	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS 4(SI)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y2
-	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS 4(R8)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y4
-	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS 4(R9)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y6
-	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS 4(R10)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y8
-	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS 4(BX)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y10
-	VFMADD231PS  Y13, Y14, Y11
-	VMOVUPS      128(DX), Y12
-	VMOVUPS      160(DX), Y13
-	VBROADCASTSS 8(DI)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y0
-	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS 8(SI)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y2
-	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS 8(R8)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y4
-	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS 8(R9)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y6
-	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS 8(R10)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y8
-	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS 8(BX)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y10
-	VFMADD231PS  Y13, Y14, Y11
-	VMOVUPS      192(DX), Y12
-	VMOVUPS      224(DX), Y13
-	VBROADCASTSS 12(DI)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y0
-	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS 12(SI)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y2
-	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS 12(R8)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y4
-	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS 12(R9)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y6
-	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS 12(R10)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y8
-	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS 12(BX)(R13*4), Y14
-	VFMADD231PS  Y12, Y14, Y10
-	VFMADD231PS  Y13, Y14, Y11
-	ADDQ         $0x00000100, DX
-	ADDQ         $0x04, R13
-	SUBQ         $0x04, R14
-	JGE          unrolled_9
-	JMP          done_7
-
-skip_8:
+run_6:
+	MOVQ   (R11), R13
+	MOVQ   depth+56(FP), R14
+	CMPQ   pace+96(FP), $0x00
+	JE     skip_7
 	MOVQ   SI, R15
 	SUBQ   DI, R15
 	IMUL3Q $0x06, R15, R15
 	ADDQ   DI, R15
+	SUBQ   $0x08, R14
+	JL     skip_8
 
-unrolled_10:
+unrolled_9:
 	PREFETCHT1   (CX)
+	VMOVUPS      (DX), Y12
+	VMOVUPS      32(DX), Y13
+	VBROADCASTSS (DI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (SI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (R8)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R9)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS (R10)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (BX)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
 	PREFETCHT0   (R15)
+	VMOVUPS      64(DX), Y12
+	VMOVUPS      96(DX), Y13
+	VBROADCASTSS 4(DI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 4(SI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 4(R8)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 4(R9)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 4(R10)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 4(BX)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
 	PREFETCHT1   64(CX)
+	VMOVUPS      128(DX), Y12
+	VMOVUPS      160(DX), Y13
+	VBROADCASTSS 8(DI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 8(SI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 8(R8)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 8(R9)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 8(R10)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 8(BX)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
 	PREFETCHT0   64(R15)
+	VMOVUPS      192(DX), Y12
+	VMOVUPS      224(DX), Y13
+	VBROADCASTSS 12(DI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 12(SI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 12(R8)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 12(R9)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 12(R10)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 12(BX)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	PREFETCHT1   128(CX)
+	VMOVUPS      256(DX), Y12
+	VMOVUPS      288(DX), Y13
+	VBROADCASTSS 16(DI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 16(SI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 16(R8)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 16(R9)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 16(R10)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 16(BX)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	PREFETCHT0   128(R15)
+	VMOVUPS      320(DX), Y12
+	VMOVUPS      352(DX), Y13
+	VBROADCASTSS 20(DI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 20(SI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 20(R8)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 20(R9)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 20(R10)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 20(BX)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	PREFETCHT1   192(CX)
+	VMOVUPS      384(DX), Y12
+	VMOVUPS      416(DX), Y13
+	VBROADCASTSS 24(DI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 24(SI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 24(R8)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 24(R9)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 24(R10)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 24(BX)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	VMOVUPS      448(DX), Y12
+	VMOVUPS      480(DX), Y13
+	VBROADCASTSS 28(DI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 28(SI)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 28(R8)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 28(R9)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 28(R10)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 28(BX)(R13*4), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	ADDQ         $0x00000200, DX
+	ADDQ         $0x08, R13
 	ADDQ         pace+96(FP), CX
-	ADDQ         $0x60, R15
+	ADDQ         $0xc0, R15
+	SUBQ         $0x08, R14
+	JGE          unrolled_9
+
+skip_8:
+	ADDQ $0x08, R14
+
+skip_7:
+	SUBQ $0x04, R14
+	JL   skip_10
+
+unrolled_11:
 	VMOVUPS      (DX), Y12
 	VMOVUPS      32(DX), Y13
 	VBROADCASTSS (DI)(R13*4), Y14
@@ -249,14 +354,13 @@ unrolled_10:
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x04, R13
 	SUBQ         $0x04, R14
-	JGE          unrolled_10
+	JGE          unrolled_11
 
-done_7:
-skip_6:
+skip_10:
 	ADDQ $0x04, R14
-	JZ   skip_11
+	JZ   skip_12
 
-single_12:
+single_13:
 	VMOVUPS      (DX), Y12
 	VMOVUPS      32(DX), Y13
 	VBROADCASTSS (DI)(R13*4), Y14
@@ -280,15 +384,15 @@ single_12:
 	ADDQ         $0x40, DX
 	ADDQ         $0x01, R13
 	SUBQ         $0x01, R14
-	JG           single_12
+	JG           single_13
 
-skip_11:
+skip_12:
 	ADDQ         $0x08, R11
 	DECQ         R12
-	JNZ          run_5
+	JNZ          run_6
 	MOVQ         limits+80(FP), DX
 	TESTQ        DX, DX
-	JZ           skip_13
+	JZ           skip_14
 	VBROADCASTSS (DX), Y12
 	VBROADCASTSS 4(DX), Y13
 	VMAXPS       Y0, Y12, Y0
@@ -316,7 +420,7 @@ skip_11:
 	VMAXPS       Y11, Y12, Y11
 	VMINPS       Y11, Y13, Y11
 
-skip_13:
+skip_14:
 	MOVQ    out+0(FP), DX
 	MOVQ    targets+8(FP), BX
 	MOVQ    (BX)(AX*8), SI
@@ -341,6 +445,20 @@ skip_13:
 	JMP     next_1
 
 short_3:
+	CMPQ       pace+96(FP), $0x00
+	JE         skip_15
+	MOVQ       out+0(FP), DX
+	MOVQ       targets+8(FP), BX
+	MOVQ       (BX)(AX*8), SI
+	PREFETCHT0 (DX)(SI*4)
+	MOVQ       8(BX)(AX*8), SI
+	PREFETCHT0 (DX)(SI*4)
+	MOVQ       16(BX)(AX*8), SI
+	PREFETCHT0 (DX)(SI*4)
+	MOVQ       24(BX)(AX*8), BX
+	PREFETCHT0 (DX)(BX*4)
+
+skip_15:
 	MOVQ    in+16(FP), DX
 	MOVQ    starts+24(FP), BX
 	MOVQ    bias+72(FP), SI
@@ -364,90 +482,153 @@ short_3:
 	MOVQ    runs+40(FP), R9
 	MOVQ    runCount+48(FP), R10
 
-run_14:
-	MOVQ (R9), R11
-	MOVQ depth+56(FP), R12
-	SUBQ $0x04, R12
-	JL   skip_15
-	CMPQ pace+96(FP), $0x00
-	JNE  skip_17
-
-unrolled_18:
-	VMOVUPS      (DX), Y8
-	VMOVUPS      32(DX), Y9
-	VBROADCASTSS (DI)(R11*4), Y10
-	VFMADD231PS  Y8, Y10, Y0
-	VFMADD231PS  Y9, Y10, Y1
-	VBROADCASTSS (SI)(R11*4), Y10
-	VFMADD231PS  Y8, Y10, Y2
-	VFMADD231PS  Y9, Y10, Y3
-	VBROADCASTSS (R8)(R11*4), Y10
-	VFMADD231PS  Y8, Y10, Y4
-	VFMADD231PS  Y9, Y10, Y5
-	VBROADCASTSS (BX)(R11*4), Y10
-	VFMADD231PS  Y8, Y10, Y6
-	VFMADD231PS  Y9, Y10, Y7
-	VMOVUPS      64(DX), Y8
-	VMOVUPS      96(DX), Y9
-	VBROADCASTSS 4(DI)(R11*4), Y10
-	VFMADD231PS  Y8, Y10, Y0
-	VFMADD231PS  Y9, Y10, Y1
-	VBROADCASTSS 4(SI)(R11*4), Y10
-	VFMADD231PS  Y8, Y10, Y2
-	VFMADD231PS  Y9, Y10, Y3
-	VBROADCASTSS 4(R8)(R11*4), Y10
-	VFMADD231PS  Y8, Y10, Y4
-	VFMADD231PS  Y9, Y10, Y5
-	VBROADCASTSS 4(BX)(R11*4), Y10
-	VFMADD231PS  Y8, Y10, Y6
-	VFMADD231PS  Y9, Y10, Y7
-	VMOVUPS      128(DX), Y8
-	VMOVUPS      160(DX), Y9
-	VBROADCASTSS 8(DI)(R11*4), Y10
-	VFMADD231PS  Y8, Y10, Y0
-	VFMADD231PS  Y9, Y10, Y1
-	VBROADCASTSS 8(SI)(R11*4), Y10
-	VFMADD231PS  Y8, Y10, Y2
-	VFMADD231PS  Y9, Y10, Y3
-	VBROADCASTSS 8(R8)(R11*4), Y10
-	VFMADD231PS  Y8, Y10, Y4
-	VFMADD231PS  Y9, Y10, Y5
-	VBROADCASTSS 8(BX)(R11*4), Y10
-	VFMADD231PS  Y8, Y10, Y6
-	VFMADD231PS  Y9, Y10, Y7
-	VMOVUPS      192(DX), Y8
-	VMOVUPS      224(DX), Y9
-	VBROADCASTSS 12(DI)(R11*4), Y10
-	VFMADD231PS  Y8, Y10, Y0
-	VFMADD231PS  Y9, Y10, Y1
-	VBROADCASTSS 12(SI)(R11*4), Y10
-	VFMADD231PS  Y8, Y10, Y2
-	VFMADD231PS  Y9, Y10, Y3
-	VBROADCASTSS 12(R8)(R11*4), Y10
-	VFMADD231PS  Y8, Y10, Y4
-	VFMADD231PS  Y9, Y10, Y5
-	VBROADCASTSS 12(BX)(R11*4), Y10
-	VFMADD231PS  Y8, Y10, Y6
-	VFMADD231PS  Y9, Y10, Y7
-	ADDQ         $0x00000100, DX
-	ADDQ         $0x04, R11
-	SUBQ         $0x04, R12
-	JGE          unrolled_18
-	JMP          done_16
-
-skip_17:
+run_16:
+	MOVQ   (R9), R11
+	MOVQ   depth+56(FP), R12
+	CMPQ   pace+96(FP), $0x00
+	JE     skip_17
 	MOVQ   SI, R13
 	SUBQ   DI, R13
 	IMUL3Q $0x06, R13, R13
 	ADDQ   DI, R13
+	SUBQ   $0x08, R12
+	JL     skip_18
 
 unrolled_19:
 	PREFETCHT1   (CX)
+	VMOVUPS      (DX), Y8
+	VMOVUPS      32(DX), Y9
+	VBROADCASTSS (DI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (SI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS (R8)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (BX)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
 	PREFETCHT0   (R13)
+	VMOVUPS      64(DX), Y8
+	VMOVUPS      96(DX), Y9
+	VBROADCASTSS 4(DI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 4(SI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 4(R8)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 4(BX)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
 	PREFETCHT1   64(CX)
+	VMOVUPS      128(DX), Y8
+	VMOVUPS      160(DX), Y9
+	VBROADCASTSS 8(DI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 8(SI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 8(R8)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 8(BX)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
 	PREFETCHT0   64(R13)
+	VMOVUPS      192(DX), Y8
+	VMOVUPS      224(DX), Y9
+	VBROADCASTSS 12(DI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 12(SI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 12(R8)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 12(BX)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	PREFETCHT1   128(CX)
+	VMOVUPS      256(DX), Y8
+	VMOVUPS      288(DX), Y9
+	VBROADCASTSS 16(DI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 16(SI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 16(R8)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 16(BX)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	PREFETCHT0   128(R13)
+	VMOVUPS      320(DX), Y8
+	VMOVUPS      352(DX), Y9
+	VBROADCASTSS 20(DI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 20(SI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 20(R8)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 20(BX)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	PREFETCHT1   192(CX)
+	VMOVUPS      384(DX), Y8
+	VMOVUPS      416(DX), Y9
+	VBROADCASTSS 24(DI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 24(SI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 24(R8)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 24(BX)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	VMOVUPS      448(DX), Y8
+	VMOVUPS      480(DX), Y9
+	VBROADCASTSS 28(DI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 28(SI)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 28(R8)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 28(BX)(R11*4), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	ADDQ         $0x00000200, DX
+	ADDQ         $0x08, R11
 	ADDQ         pace+96(FP), CX
-	ADDQ         $0x60, R13
+	ADDQ         $0xc0, R13
+	SUBQ         $0x08, R12
+	JGE          unrolled_19
+
+skip_18:
+	ADDQ $0x08, R12
+
+skip_17:
+	SUBQ $0x04, R12
+	JL   skip_20
+
+unrolled_21:
 	VMOVUPS      (DX), Y8
 	VMOVUPS      32(DX), Y9
 	VBROADCASTSS (DI)(R11*4), Y10
@@ -507,14 +688,13 @@ unrolled_19:
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x04, R11
 	SUBQ         $0x04, R12
-	JGE          unrolled_19
+	JGE          unrolled_21
 
-done_16:
-skip_15:
+skip_20:
 	ADDQ $0x04, R12
-	JZ   skip_20
+	JZ   skip_22
 
-single_21:
+single_23:
 	VMOVUPS      (DX), Y8
 	VMOVUPS      32(DX), Y9
 	VBROADCASTSS (DI)(R11*4), Y10
@@ -532,15 +712,15 @@ single_21:
 	ADDQ         $0x40, DX
 	ADDQ         $0x01, R11
 	SUBQ         $0x01, R12
-	JG           single_21
+	JG           single_23
 
-skip_20:
+skip_22:
 	ADDQ         $0x08, R9
 	DECQ         R10
-	JNZ          run_14
+	JNZ          run_16
 	MOVQ         limits+80(FP), DX
 	TESTQ        DX, DX
-	JZ           skip_22
+	JZ           skip_24
 	VBROADCASTSS (DX), Y8
 	VBROADCASTSS 4(DX), Y9
 	VMAXPS       Y0, Y8, Y0
@@ -560,7 +740,7 @@ skip_20:
 	VMAXPS       Y7, Y8, Y7
 	VMINPS       Y7, Y9, Y7
 
-skip_22:
+skip_24:
 	MOVQ    out+0(FP), DX
 	MOVQ    targets+8(FP), BX
 	MOVQ    (BX)(AX*8), SI
@@ -587,20 +767,20 @@ skip_4:
 TEXT ·gemm8AVX2(SB), NOSPLIT, $0-104
 	XORQ AX, AX
 
-next_23:
+next_25:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_26
+	JLE  skip_28
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_24
+	JG   tall_26
 	CMPQ CX, $0x06
-	JG   short_25
+	JG   short_27
 	CMPQ CX, $0x04
-	JLE  short_25
+	JLE  short_27
 
-tall_24:
+tall_26:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -626,13 +806,13 @@ tall_24:
 	MOVQ    runs+40(FP), R10
 	MOVQ    runCount+48(FP), R11
 
-run_27:
+run_29:
 	MOVQ (R10), R12
 	MOVQ depth+56(FP), R13
 	SUBQ $0x04, R13
-	JL   skip_28
+	JL   skip_30
 
-unrolled_29:
+unrolled_31:
 	VMOVUPS      (CX), Y6
 	VBROADCASTSS (SI)(R12*4), Y7
 	VFMADD231PS  Y6, Y7, Y0
@@ -688,13 +868,13 @@ unrolled_29:
 	ADDQ         $0x80, CX
 	ADDQ         $0x04, R12
 	SUBQ         $0x04, R13
-	JGE          unrolled_29
+	JGE          unrolled_31
 
-skip_28:
+skip_30:
 	ADDQ $0x04, R13
-	JZ   skip_30
+	JZ   skip_32
 
-single_31:
+single_33:
 	VMOVUPS      (CX), Y6
 	VBROADCASTSS (SI)(R12*4), Y7
 	VFMADD231PS  Y6, Y7, Y0
@@ -711,15 +891,15 @@ single_31:
 	ADDQ         $0x20, CX
 	ADDQ         $0x01, R12
 	SUBQ         $0x01, R13
-	JG           single_31
+	JG           single_33
 
-skip_30:
+skip_32:
 	ADDQ         $0x08, R10
 	DECQ         R11
-	JNZ          run_27
+	JNZ          run_29
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_32
+	JZ           skip_34
 	VBROADCASTSS (CX), Y6
 	VBROADCASTSS 4(CX), Y7
 	VMAXPS       Y0, Y6, Y0
@@ -735,7 +915,7 @@ skip_30:
 	VMAXPS       Y5, Y6, Y5
 	VMINPS       Y5, Y7, Y5
 
-skip_32:
+skip_34:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -751,9 +931,9 @@ skip_32:
 	MOVQ    40(DX)(AX*8), DX
 	VMOVUPS Y5, (CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_23
+	JMP     next_25
 
-short_25:
+short_27:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -773,13 +953,13 @@ short_25:
 	MOVQ    runs+40(FP), R8
 	MOVQ    runCount+48(FP), R9
 
-run_33:
+run_35:
 	MOVQ (R8), R10
 	MOVQ depth+56(FP), R11
 	SUBQ $0x04, R11
-	JL   skip_34
+	JL   skip_36
 
-unrolled_35:
+unrolled_37:
 	VMOVUPS      (CX), Y4
 	VBROADCASTSS (SI)(R10*4), Y5
 	VFMADD231PS  Y4, Y5, Y0
@@ -819,13 +999,13 @@ unrolled_35:
 	ADDQ         $0x80, CX
 	ADDQ         $0x04, R10
 	SUBQ         $0x04, R11
-	JGE          unrolled_35
+	JGE          unrolled_37
 
-skip_34:
+skip_36:
 	ADDQ $0x04, R11
-	JZ   skip_36
+	JZ   skip_38
 
-single_37:
+single_39:
 	VMOVUPS      (CX), Y4
 	VBROADCASTSS (SI)(R10*4), Y5
 	VFMADD231PS  Y4, Y5, Y0
@@ -838,15 +1018,15 @@ single_37:
 	ADDQ         $0x20, CX
 	ADDQ         $0x01, R10
 	SUBQ         $0x01, R11
-	JG           single_37
+	JG           single_39
 
-skip_36:
+skip_38:
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          run_33
+	JNZ          run_35
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_38
+	JZ           skip_40
 	VBROADCASTSS (CX), Y4
 	VBROADCASTSS 4(CX), Y5
 	VMAXPS       Y0, Y4, Y0
@@ -858,7 +1038,7 @@ skip_36:
 	VMAXPS       Y3, Y4, Y3
 	VMINPS       Y3, Y5, Y3
 
-skip_38:
+skip_40:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -870,9 +1050,9 @@ skip_38:
 	MOVQ    24(DX)(AX*8), DX
 	VMOVUPS Y3, (CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_23
+	JMP     next_25
 
-skip_26:
+skip_28:
 	VZEROUPPER
 	RET
 
@@ -881,20 +1061,20 @@ skip_26:
 TEXT ·gemm8FoldedAVX2(SB), NOSPLIT, $0-104
 	XORQ AX, AX
 
-next_39:
+next_41:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_42
+	JLE  skip_44
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_40
+	JG   tall_42
 	CMPQ CX, $0x06
-	JG   short_41
+	JG   short_43
 	CMPQ CX, $0x04
-	JLE  short_41
+	JLE  short_43
 
-tall_40:
+tall_42:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -926,13 +1106,13 @@ tall_40:
 	MOVQ   runs+40(FP), R10
 	MOVQ   runCount+48(FP), R11
 
-run_43:
+run_45:
 	MOVQ (R10), R12
 	MOVQ depth+56(FP), R13
 	SUBQ $0x08, R13
-	JL   skip_44
+	JL   skip_46
 
-unrolled_45:
+unrolled_47:
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSD (BX)(R12*4), Y14
@@ -1016,15 +1196,15 @@ unrolled_45:
 	ADDQ         $0x00000100, CX
 	ADDQ         $0x08, R12
 	SUBQ         $0x08, R13
-	JGE          unrolled_45
+	JGE          unrolled_47
 
-skip_44:
+skip_46:
 	ADDQ $0x08, R13
-	JZ   skip_46
+	JZ   skip_48
 
-single_48:
+single_50:
 	SUBQ         $0x02, R13
-	JL           tail_47
+	JL           tail_49
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSD (BX)(R12*4), Y14
@@ -1048,10 +1228,10 @@ single_48:
 	ADDQ         $0x40, CX
 	ADDQ         $0x02, R12
 	TESTQ        R13, R13
-	JG           single_48
-	JMP          skip_49
+	JG           single_50
+	JMP          skip_51
 
-tail_47:
+tail_49:
 	NEGQ         R13
 	LEAQ         tailMasks<>+0(SB), R14
 	VMOVUPS      24(R14)(R13*4), Y12
@@ -1083,11 +1263,11 @@ tail_47:
 	VFMADD231PS  Y14, Y12, Y11
 	ADDQ         $0x40, CX
 
-skip_49:
-skip_46:
+skip_51:
+skip_48:
 	ADDQ         $0x08, R10
 	DECQ         R11
-	JNZ          run_43
+	JNZ          run_45
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), Y12
 	VSHUFPS      $0x88, Y1, Y0, Y13
@@ -1122,7 +1302,7 @@ skip_46:
 	VADDPS       Y12, Y4, Y4
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_50
+	JZ           skip_52
 	VBROADCASTSS (CX), Y5
 	VBROADCASTSS 4(CX), Y6
 	VMAXPS       Y13, Y5, Y13
@@ -1138,7 +1318,7 @@ skip_46:
 	VMAXPS       Y4, Y5, Y4
 	VMINPS       Y4, Y6, Y4
 
-skip_50:
+skip_52:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -1154,9 +1334,9 @@ skip_50:
 	MOVQ    40(DX)(AX*8), DX
 	VMOVUPS Y4, (CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_39
+	JMP     next_41
 
-short_41:
+short_43:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -1180,13 +1360,13 @@ short_41:
 	MOVQ   runs+40(FP), R8
 	MOVQ   runCount+48(FP), R9
 
-run_51:
+run_53:
 	MOVQ (R8), R10
 	MOVQ depth+56(FP), R11
 	SUBQ $0x08, R11
-	JL   skip_52
+	JL   skip_54
 
-unrolled_53:
+unrolled_55:
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
 	VBROADCASTSD (BX)(R10*4), Y10
@@ -1246,15 +1426,15 @@ unrolled_53:
 	ADDQ         $0x00000100, CX
 	ADDQ         $0x08, R10
 	SUBQ         $0x08, R11
-	JGE          unrolled_53
+	JGE          unrolled_55
 
-skip_52:
+skip_54:
 	ADDQ $0x08, R11
-	JZ   skip_54
+	JZ   skip_56
 
-single_56:
+single_58:
 	SUBQ         $0x02, R11
-	JL           tail_55
+	JL           tail_57
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
 	VBROADCASTSD (BX)(R10*4), Y10
@@ -1272,10 +1452,10 @@ single_56:
 	ADDQ         $0x40, CX
 	ADDQ         $0x02, R10
 	TESTQ        R11, R11
-	JG           single_56
-	JMP          skip_57
+	JG           single_58
+	JMP          skip_59
 
-tail_55:
+tail_57:
 	NEGQ         R11
 	LEAQ         tailMasks<>+0(SB), R12
 	VMOVUPS      24(R12)(R11*4), Y8
@@ -1299,11 +1479,11 @@ tail_55:
 	VFMADD231PS  Y10, Y8, Y7
 	ADDQ         $0x40, CX
 
-skip_57:
-skip_54:
+skip_59:
+skip_56:
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          run_51
+	JNZ          run_53
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), Y8
 	VSHUFPS      $0x88, Y1, Y0, Y9
@@ -1328,7 +1508,7 @@ skip_54:
 	VADDPS       Y8, Y2, Y2
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_58
+	JZ           skip_60
 	VBROADCASTSS (CX), Y3
 	VBROADCASTSS 4(CX), Y4
 	VMAXPS       Y9, Y3, Y9
@@ -1340,7 +1520,7 @@ skip_54:
 	VMAXPS       Y2, Y3, Y2
 	VMINPS       Y2, Y4, Y2
 
-skip_58:
+skip_60:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -1352,9 +1532,9 @@ skip_58:
 	MOVQ    24(DX)(AX*8), DX
 	VMOVUPS Y2, (CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_39
+	JMP     next_41
 
-skip_42:
+skip_44:
 	VZEROUPPER
 	RET
 
@@ -1373,20 +1553,20 @@ GLOBL tailMasks<>(SB), RODATA|NOPTR, $64
 TEXT ·gemm4FoldedAVX2(SB), NOSPLIT, $0-104
 	XORQ AX, AX
 
-next_59:
+next_61:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_62
+	JLE  skip_64
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_60
+	JG   tall_62
 	CMPQ CX, $0x06
-	JG   short_61
+	JG   short_63
 	CMPQ CX, $0x04
-	JLE  short_61
+	JLE  short_63
 
-tall_60:
+tall_62:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -1418,13 +1598,13 @@ tall_60:
 	MOVQ   runs+40(FP), R10
 	MOVQ   runCount+48(FP), R11
 
-run_63:
+run_65:
 	MOVQ (R10), R12
 	MOVQ depth+56(FP), R13
 	SUBQ $0x10, R13
-	JL   skip_64
+	JL   skip_66
 
-unrolled_65:
+unrolled_67:
 	VMOVUPS        (CX), Y12
 	VMOVUPS        32(CX), Y13
 	VBROADCASTF128 (BX)(R12*4), Y14
@@ -1508,15 +1688,15 @@ unrolled_65:
 	ADDQ           $0x00000100, CX
 	ADDQ           $0x10, R12
 	SUBQ           $0x10, R13
-	JGE            unrolled_65
+	JGE            unrolled_67
 
-skip_64:
+skip_66:
 	ADDQ $0x10, R13
-	JZ   skip_66
+	JZ   skip_68
 
-single_68:
+single_70:
 	SUBQ           $0x04, R13
-	JL             tail_67
+	JL             tail_69
 	VMOVUPS        (CX), Y12
 	VMOVUPS        32(CX), Y13
 	VBROADCASTF128 (BX)(R12*4), Y14
@@ -1540,10 +1720,10 @@ single_68:
 	ADDQ           $0x40, CX
 	ADDQ           $0x04, R12
 	TESTQ          R13, R13
-	JG             single_68
-	JMP            skip_69
+	JG             single_70
+	JMP            skip_71
 
-tail_67:
+tail_69:
 	NEGQ        R13
 	LEAQ        tailMasks<>+0(SB), R14
 	VMOVUPS     16(R14)(R13*4), Y12
@@ -1575,11 +1755,11 @@ tail_67:
 	VFMADD231PS Y14, Y12, Y11
 	ADDQ        $0x40, CX
 
-skip_69:
-skip_66:
+skip_71:
+skip_68:
 	ADDQ         $0x08, R10
 	DECQ         R11
-	JNZ          run_63
+	JNZ          run_65
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), X12
 	VSHUFPS      $0x88, Y1, Y0, Y13
@@ -1638,7 +1818,7 @@ skip_66:
 	VADDPS       X12, X6, X6
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_70
+	JZ           skip_72
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y7
 	VMAXPS       Y0, Y1, Y0
@@ -1654,7 +1834,7 @@ skip_66:
 	VMAXPS       Y6, Y1, Y6
 	VMINPS       Y6, Y7, Y6
 
-skip_70:
+skip_72:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -1670,9 +1850,9 @@ skip_70:
 	MOVQ    40(DX)(AX*8), DX
 	VMOVUPS X6, (CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_59
+	JMP     next_61
 
-short_61:
+short_63:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -1696,13 +1876,13 @@ short_61:
 	MOVQ   runs+40(FP), R8
 	MOVQ   runCount+48(FP), R9
 
-run_71:
+run_73:
 	MOVQ (R8), R10
 	MOVQ depth+56(FP), R11
 	SUBQ $0x10, R11
-	JL   skip_72
+	JL   skip_74
 
-unrolled_73:
+unrolled_75:
 	VMOVUPS        (CX), Y8
 	VMOVUPS        32(CX), Y9
 	VBROADCASTF128 (BX)(R10*4), Y10
@@ -1762,15 +1942,15 @@ unrolled_73:
 	ADDQ           $0x00000100, CX
 	ADDQ           $0x10, R10
 	SUBQ           $0x10, R11
-	JGE            unrolled_73
+	JGE            unrolled_75
 
-skip_72:
+skip_74:
 	ADDQ $0x10, R11
-	JZ   skip_74
+	JZ   skip_76
 
-single_76:
+single_78:
 	SUBQ           $0x04, R11
-	JL             tail_75
+	JL             tail_77
 	VMOVUPS        (CX), Y8
 	VMOVUPS        32(CX), Y9
 	VBROADCASTF128 (BX)(R10*4), Y10
@@ -1788,10 +1968,10 @@ single_76:
 	ADDQ           $0x40, CX
 	ADDQ           $0x04, R10
 	TESTQ          R11, R11
-	JG             single_76
-	JMP            skip_77
+	JG             single_78
+	JMP            skip_79
 
-tail_75:
+tail_77:
 	NEGQ        R11
 	LEAQ        tailMasks<>+0(SB), R12
 	VMOVUPS     16(R12)(R11*4), Y8
@@ -1815,11 +1995,11 @@ tail_75:
 	VFMADD231PS Y10, Y8, Y7
 	ADDQ        $0x40, CX
 
-skip_77:
-skip_74:
+skip_79:
+skip_76:
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          run_71
+	JNZ          run_73
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), X8
 	VSHUFPS      $0x88, Y1, Y0, Y9
@@ -1860,7 +2040,7 @@ skip_74:
 	VADDPS       X8, X4, X4
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_78
+	JZ           skip_80
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y5
 	VMAXPS       Y0, Y1, Y0
@@ -1872,7 +2052,7 @@ skip_74:
 	VMAXPS       Y4, Y1, Y4
 	VMINPS       Y4, Y5, Y4
 
-skip_78:
+skip_80:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -1884,9 +2064,9 @@ skip_78:
 	MOVQ    24(DX)(AX*8), DX
 	VMOVUPS X4, (CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_59
+	JMP     next_61
 
-skip_62:
+skip_64:
 	VZEROUPPER
 	RET
 
@@ -1895,20 +2075,20 @@ skip_62:
 TEXT ·gemm2FoldedAVX2(SB), NOSPLIT, $0-104
 	XORQ AX, AX
 
-next_79:
+next_81:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_82
+	JLE  skip_84
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_80
+	JG   tall_82
 	CMPQ CX, $0x06
-	JG   short_81
+	JG   short_83
 	CMPQ CX, $0x04
-	JLE  short_81
+	JLE  short_83
 
-tall_80:
+tall_82:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -1940,13 +2120,13 @@ tall_80:
 	MOVQ   runs+40(FP), R10
 	MOVQ   runCount+48(FP), R11
 
-run_83:
+run_85:
 	MOVQ (R10), R12
 	MOVQ depth+56(FP), R13
 	SUBQ $0x20, R13
-	JL   skip_84
+	JL   skip_86
 
-unrolled_85:
+unrolled_87:
 	VMOVUPS     (CX), Y12
 	VMOVUPS     32(CX), Y13
 	VMOVUPS     (BX)(R12*4), Y14
@@ -2030,15 +2210,15 @@ unrolled_85:
 	ADDQ        $0x00000100, CX
 	ADDQ        $0x20, R12
 	SUBQ        $0x20, R13
-	JGE         unrolled_85
+	JGE         unrolled_87
 
-skip_84:
+skip_86:
 	ADDQ $0x20, R13
-	JZ   skip_86
+	JZ   skip_88
 
-single_88:
+single_90:
 	SUBQ        $0x08, R13
-	JL          tail_87
+	JL          tail_89
 	VMOVUPS     (CX), Y12
 	VMOVUPS     32(CX), Y13
 	VMOVUPS     (BX)(R12*4), Y14
@@ -2062,10 +2242,10 @@ single_88:
 	ADDQ        $0x40, CX
 	ADDQ        $0x08, R12
 	TESTQ       R13, R13
-	JG          single_88
-	JMP         skip_89
+	JG          single_90
+	JMP         skip_91
 
-tail_87:
+tail_89:
 	NEGQ        R13
 	LEAQ        tailMasks<>+0(SB), R14
 	VMOVUPS     (R14)(R13*4), Y12
@@ -2091,11 +2271,11 @@ tail_87:
 	VFMADD231PS Y14, Y12, Y11
 	ADDQ        $0x40, CX
 
-skip_89:
-skip_86:
+skip_91:
+skip_88:
 	ADDQ         $0x08, R10
 	DECQ         R11
-	JNZ          run_83
+	JNZ          run_85
 	MOVQ         bias+72(FP), CX
 	VMOVQ        (CX), X12
 	VSHUFPS      $0x88, Y1, Y0, Y13
@@ -2154,7 +2334,7 @@ skip_86:
 	VADDPS       X12, X6, X6
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_90
+	JZ           skip_92
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y7
 	VMAXPS       Y0, Y1, Y0
@@ -2170,7 +2350,7 @@ skip_86:
 	VMAXPS       Y6, Y1, Y6
 	VMINPS       Y6, Y7, Y6
 
-skip_90:
+skip_92:
 	MOVQ  out+0(FP), CX
 	MOVQ  targets+8(FP), DX
 	MOVQ  (DX)(AX*8), BX
@@ -2186,9 +2366,9 @@ skip_90:
 	MOVQ  40(DX)(AX*8), DX
 	VMOVQ X6, (CX)(DX*4)
 	ADDQ  $0x06, AX
-	JMP   next_79
+	JMP   next_81
 
-short_81:
+short_83:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -2212,13 +2392,13 @@ short_81:
 	MOVQ   runs+40(FP), R8
 	MOVQ   runCount+48(FP), R9
 
-run_91:
+run_93:
 	MOVQ (R8), R10
 	MOVQ depth+56(FP), R11
 	SUBQ $0x20, R11
-	JL   skip_92
+	JL   skip_94
 
-unrolled_93:
+unrolled_95:
 	VMOVUPS     (CX), Y8
 	VMOVUPS     32(CX), Y9
 	VMOVUPS     (BX)(R10*4), Y10
@@ -2278,15 +2458,15 @@ unrolled_93:
 	ADDQ        $0x00000100, CX
 	ADDQ        $0x20, R10
 	SUBQ        $0x20, R11
-	JGE         unrolled_93
+	JGE         unrolled_95
 
-skip_92:
+skip_94:
 	ADDQ $0x20, R11
-	JZ   skip_94
+	JZ   skip_96
 
-single_96:
+single_98:
 	SUBQ        $0x08, R11
-	JL          tail_95
+	JL          tail_97
 	VMOVUPS     (CX), Y8
 	VMOVUPS     32(CX), Y9
 	VMOVUPS     (BX)(R10*4), Y10
@@ -2304,10 +2484,10 @@ single_96:
 	ADDQ        $0x40, CX
 	ADDQ        $0x08, R10
 	TESTQ       R11, R11
-	JG          single_96
-	JMP         skip_97
+	JG          single_98
+	JMP         skip_99
 
-tail_95:
+tail_97:
 	NEGQ        R11
 	LEAQ        tailMasks<>+0(SB), R12
 	VMOVUPS     (R12)(R11*4), Y8
@@ -2327,11 +2507,11 @@ tail_95:
 	VFMADD231PS Y10, Y8, Y7
 	ADDQ        $0x40, CX
 
-skip_97:
-skip_94:
+skip_99:
+skip_96:
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          run_91
+	JNZ          run_93
 	MOVQ         bias+72(FP), CX
 	VMOVQ        (CX), X8
 	VSHUFPS      $0x88, Y1, Y0, Y9
@@ -2372,7 +2552,7 @@ skip_94:
 	VADDPS       X8, X4, X4
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_98
+	JZ           skip_100
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y5
 	VMAXPS       Y0, Y1, Y0
@@ -2384,7 +2564,7 @@ skip_94:
 	VMAXPS       Y4, Y1, Y4
 	VMINPS       Y4, Y5, Y4
 
-skip_98:
+skip_100:
 	MOVQ  out+0(FP), CX
 	MOVQ  targets+8(FP), DX
 	MOVQ  (DX)(AX*8), BX
@@ -2396,9 +2576,9 @@ skip_98:
 	MOVQ  24(DX)(AX*8), DX
 	VMOVQ X4, (CX)(DX*4)
 	ADDQ  $0x04, AX
-	JMP   next_79
+	JMP   next_81
 
-skip_82:
+skip_84:
 	VZEROUPPER
 	RET
 
@@ -2407,20 +2587,20 @@ skip_82:
 TEXT ·gemm2x8AVX2(SB), NOSPLIT, $0-104
 	XORQ AX, AX
 
-next_99:
+next_101:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_102
+	JLE  skip_104
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_100
+	JG   tall_102
 	CMPQ CX, $0x06
-	JG   short_101
+	JG   short_103
 	CMPQ CX, $0x04
-	JLE  short_101
+	JLE  short_103
 
-tall_100:
+tall_102:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -2452,14 +2632,14 @@ tall_100:
 	MOVQ    runs+40(FP), R10
 	MOVQ    runCount+48(FP), R11
 
-run_103:
+run_105:
 	MOVQ (R10), R12
 	MOVQ depth+56(FP), R13
 	LEAQ (R12)(R13*1), R14
 	SUBQ $0x04, R13
-	JL   skip_104
+	JL   skip_106
 
-unrolled_105:
+unrolled_107:
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSS (SI)(R12*4), Y14
@@ -2568,13 +2748,13 @@ unrolled_105:
 	ADDQ         $0x04, R12
 	ADDQ         $0x04, R14
 	SUBQ         $0x04, R13
-	JGE          unrolled_105
+	JGE          unrolled_107
 
-skip_104:
+skip_106:
 	ADDQ $0x04, R13
-	JZ   skip_106
+	JZ   skip_108
 
-single_107:
+single_109:
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSS (SI)(R12*4), Y14
@@ -2605,15 +2785,15 @@ single_107:
 	ADDQ         $0x01, R12
 	ADDQ         $0x01, R14
 	SUBQ         $0x01, R13
-	JG           single_107
+	JG           single_109
 
-skip_106:
+skip_108:
 	ADDQ         $0x08, R10
 	DECQ         R11
-	JNZ          run_103
+	JNZ          run_105
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_108
+	JZ           skip_110
 	VBROADCASTSS (CX), Y12
 	VBROADCASTSS 4(CX), Y13
 	VMAXPS       Y0, Y12, Y0
@@ -2641,7 +2821,7 @@ skip_106:
 	VMAXPS       Y11, Y12, Y11
 	VMINPS       Y11, Y13, Y11
 
-skip_108:
+skip_110:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -2663,9 +2843,9 @@ skip_108:
 	VMOVUPS Y10, (CX)(DX*4)
 	VMOVUPS Y11, 32(CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_99
+	JMP     next_101
 
-short_101:
+short_103:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -2689,14 +2869,14 @@ short_101:
 	MOVQ    runs+40(FP), R8
 	MOVQ    runCount+48(FP), R9
 
-run_109:
+run_111:
 	MOVQ (R8), R10
 	MOVQ depth+56(FP), R11
 	LEAQ (R10)(R11*1), R12
 	SUBQ $0x04, R11
-	JL   skip_110
+	JL   skip_112
 
-unrolled_111:
+unrolled_113:
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
 	VBROADCASTSS (SI)(R10*4), Y10
@@ -2773,13 +2953,13 @@ unrolled_111:
 	ADDQ         $0x04, R10
 	ADDQ         $0x04, R12
 	SUBQ         $0x04, R11
-	JGE          unrolled_111
+	JGE          unrolled_113
 
-skip_110:
+skip_112:
 	ADDQ $0x04, R11
-	JZ   skip_112
+	JZ   skip_114
 
-single_113:
+single_115:
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
 	VBROADCASTSS (SI)(R10*4), Y10
@@ -2802,15 +2982,15 @@ single_113:
 	ADDQ         $0x01, R10
 	ADDQ         $0x01, R12
 	SUBQ         $0x01, R11
-	JG           single_113
+	JG           single_115
 
-skip_112:
+skip_114:
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          run_109
+	JNZ          run_111
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_114
+	JZ           skip_116
 	VBROADCASTSS (CX), Y8
 	VBROADCASTSS 4(CX), Y9
 	VMAXPS       Y0, Y8, Y0
@@ -2830,7 +3010,7 @@ skip_112:
 	VMAXPS       Y7, Y8, Y7
 	VMINPS       Y7, Y9, Y7
 
-skip_114:
+skip_116:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -2846,9 +3026,9 @@ skip_114:
 	VMOVUPS Y6, (CX)(DX*4)
 	VMOVUPS Y7, 32(CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_99
+	JMP     next_101
 
-skip_102:
+skip_104:
 	VZEROUPPER
 	RET
 
@@ -2857,20 +3037,20 @@ skip_102:
 TEXT ·gemm2x4AVX2(SB), NOSPLIT, $0-104
 	XORQ AX, AX
 
-next_115:
+next_117:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_118
+	JLE  skip_120
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_116
+	JG   tall_118
 	CMPQ CX, $0x06
-	JG   short_117
+	JG   short_119
 	CMPQ CX, $0x04
-	JLE  short_117
+	JLE  short_119
 
-tall_116:
+tall_118:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -2902,7 +3082,7 @@ tall_116:
 	MOVQ   runs+40(FP), R10
 	MOVQ   runCount+48(FP), R11
 
-run_119:
+run_121:
 	MOVQ         (R10), R12
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
@@ -2947,7 +3127,7 @@ run_119:
 	ADDQ         $0x80, CX
 	ADDQ         $0x08, R10
 	DECQ         R11
-	JNZ          run_119
+	JNZ          run_121
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), Y12
 	VPERMILPS    $0x4e, Y1, Y1
@@ -2970,7 +3150,7 @@ run_119:
 	VADDPS       Y12, Y10, Y10
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_120
+	JZ           skip_122
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y3
 	VMAXPS       Y0, Y1, Y0
@@ -2986,7 +3166,7 @@ run_119:
 	VMAXPS       Y10, Y1, Y10
 	VMINPS       Y10, Y3, Y10
 
-skip_120:
+skip_122:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -3002,9 +3182,9 @@ skip_120:
 	MOVQ    40(DX)(AX*8), DX
 	VMOVUPS Y10, (CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_115
+	JMP     next_117
 
-short_117:
+short_119:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -3028,7 +3208,7 @@ short_117:
 	MOVQ   runs+40(FP), R8
 	MOVQ   runCount+48(FP), R9
 
-run_121:
+run_123:
 	MOVQ         (R8), R10
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
@@ -3061,7 +3241,7 @@ run_121:
 	ADDQ         $0x80, CX
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          run_121
+	JNZ          run_123
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), Y8
 	VPERMILPS    $0x4e, Y1, Y1
@@ -3078,7 +3258,7 @@ run_121:
 	VADDPS       Y8, Y6, Y6
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_122
+	JZ           skip_124
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y3
 	VMAXPS       Y0, Y1, Y0
@@ -3090,7 +3270,7 @@ run_121:
 	VMAXPS       Y6, Y1, Y6
 	VMINPS       Y6, Y3, Y6
 
-skip_122:
+skip_124:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -3102,9 +3282,9 @@ skip_122:
 	MOVQ    24(DX)(AX*8), DX
 	VMOVUPS Y6, (CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_115
+	JMP     next_117
 
-skip_118:
+skip_120:
 	VZEROUPPER
 	RET
 
@@ -3113,20 +3293,20 @@ skip_118:
 TEXT ·gemm4x2AVX2(SB), NOSPLIT, $0-104
 	XORQ AX, AX
 
-next_123:
+next_125:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_126
+	JLE  skip_128
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_124
+	JG   tall_126
 	CMPQ CX, $0x06
-	JG   short_125
+	JG   short_127
 	CMPQ CX, $0x04
-	JLE  short_125
+	JLE  short_127
 
-tall_124:
+tall_126:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -3158,7 +3338,7 @@ tall_124:
 	MOVQ   runs+40(FP), R10
 	MOVQ   runCount+48(FP), R11
 
-run_127:
+run_129:
 	MOVQ         (R10), R12
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
@@ -3183,7 +3363,7 @@ run_127:
 	ADDQ         $0x40, CX
 	ADDQ         $0x08, R10
 	DECQ         R11
-	JNZ          run_127
+	JNZ          run_129
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), Y12
 	VPERMILPS    $0xb1, Y1, Y1
@@ -3206,7 +3386,7 @@ run_127:
 	VADDPS       Y12, Y10, Y10
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_128
+	JZ           skip_130
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y3
 	VMAXPS       Y0, Y1, Y0
@@ -3222,7 +3402,7 @@ run_127:
 	VMAXPS       Y10, Y1, Y10
 	VMINPS       Y10, Y3, Y10
 
-skip_128:
+skip_130:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -3238,9 +3418,9 @@ skip_128:
 	MOVQ    40(DX)(AX*8), DX
 	VMOVUPS Y10, (CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_123
+	JMP     next_125
 
-short_125:
+short_127:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -3264,7 +3444,7 @@ short_125:
 	MOVQ   runs+40(FP), R8
 	MOVQ   runCount+48(FP), R9
 
-run_129:
+run_131:
 	MOVQ         (R8), R10
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
@@ -3283,7 +3463,7 @@ run_129:
 	ADDQ         $0x40, CX
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          run_129
+	JNZ          run_131
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), Y8
 	VPERMILPS    $0xb1, Y1, Y1
@@ -3300,7 +3480,7 @@ run_129:
 	VADDPS       Y8, Y6, Y6
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_130
+	JZ           skip_132
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y3
 	VMAXPS       Y0, Y1, Y0
@@ -3312,7 +3492,7 @@ run_129:
 	VMAXPS       Y6, Y1, Y6
 	VMINPS       Y6, Y3, Y6
 
-skip_130:
+skip_132:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -3324,9 +3504,9 @@ skip_130:
 	MOVQ    24(DX)(AX*8), DX
 	VMOVUPS Y6, (CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_123
+	JMP     next_125
 
-skip_126:
+skip_128:
 	VZEROUPPER
 	RET
 
@@ -3335,20 +3515,20 @@ skip_126:
 TEXT ·gemm16Int16AVX2(SB), NOSPLIT, $0-104
 	XORQ AX, AX
 
-next_131:
+next_133:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_134
+	JLE  skip_136
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_132
+	JG   tall_134
 	CMPQ CX, $0x06
-	JG   short_133
+	JG   short_135
 	CMPQ CX, $0x04
-	JLE  short_133
+	JLE  short_135
 
-tall_132:
+tall_134:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -3380,13 +3560,13 @@ tall_132:
 	MOVQ    runs+40(FP), R10
 	MOVQ    runCount+48(FP), R11
 
-run_135:
+run_137:
 	MOVQ (R10), R12
 	MOVQ depth+56(FP), R13
 	SUBQ $0x08, R13
-	JL   skip_136
+	JL   skip_138
 
-unrolled_137:
+unrolled_139:
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSS (SI)(R12*2), Y14
@@ -3518,13 +3698,13 @@ unrolled_137:
 	ADDQ         $0x00000100, CX
 	ADDQ         $0x08, R12
 	SUBQ         $0x08, R13
-	JGE          unrolled_137
+	JGE          unrolled_139
 
-skip_136:
+skip_138:
 	ADDQ $0x08, R13
-	JZ   skip_138
+	JZ   skip_140
 
-single_139:
+single_141:
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSS (SI)(R12*2), Y14
@@ -3560,12 +3740,12 @@ single_139:
 	ADDQ         $0x40, CX
 	ADDQ         $0x02, R12
 	SUBQ         $0x02, R13
-	JG           single_139
+	JG           single_141
 
-skip_138:
+skip_140:
 	ADDQ    $0x08, R10
 	DECQ    R11
-	JNZ     run_135
+	JNZ     run_137
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -3587,9 +3767,9 @@ skip_138:
 	VMOVUPS Y10, (CX)(DX*4)
 	VMOVUPS Y11, 32(CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_131
+	JMP     next_133
 
-short_133:
+short_135:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -3613,13 +3793,13 @@ short_133:
 	MOVQ    runs+40(FP), R8
 	MOVQ    runCount+48(FP), R9
 
-run_140:
+run_142:
 	MOVQ (R8), R10
 	MOVQ depth+56(FP), R11
 	SUBQ $0x08, R11
-	JL   skip_141
+	JL   skip_143
 
-unrolled_142:
+unrolled_144:
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
 	VBROADCASTSS (SI)(R10*2), Y10
@@ -3711,13 +3891,13 @@ unrolled_142:
 	ADDQ         $0x00000100, CX
 	ADDQ         $0x08, R10
 	SUBQ         $0x08, R11
-	JGE          unrolled_142
+	JGE          unrolled_144
 
-skip_141:
+skip_143:
 	ADDQ $0x08, R11
-	JZ   skip_143
+	JZ   skip_145
 
-single_144:
+single_146:
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
 	VBROADCASTSS (SI)(R10*2), Y10
@@ -3743,12 +3923,12 @@ single_144:
 	ADDQ         $0x40, CX
 	ADDQ         $0x02, R10
 	SUBQ         $0x02, R11
-	JG           single_144
+	JG           single_146
 
-skip_143:
+skip_145:
 	ADDQ    $0x08, R8
 	DECQ    R9
-	JNZ     run_140
+	JNZ     run_142
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -3764,9 +3944,9 @@ skip_143:
 	VMOVUPS Y6, (CX)(DX*4)
 	VMOVUPS Y7, 32(CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_131
+	JMP     next_133
 
-skip_134:
+skip_136:
 	VZEROUPPER
 	RET
 
@@ -3775,20 +3955,20 @@ skip_134:
 TEXT ·gemm8Int16AVX2(SB), NOSPLIT, $0-104
 	XORQ AX, AX
 
-next_145:
+next_147:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_148
+	JLE  skip_150
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_146
+	JG   tall_148
 	CMPQ CX, $0x06
-	JG   short_147
+	JG   short_149
 	CMPQ CX, $0x04
-	JLE  short_147
+	JLE  short_149
 
-tall_146:
+tall_148:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -3814,13 +3994,13 @@ tall_146:
 	MOVQ    runs+40(FP), R10
 	MOVQ    runCount+48(FP), R11
 
-run_149:
+run_151:
 	MOVQ (R10), R12
 	MOVQ depth+56(FP), R13
 	SUBQ $0x08, R13
-	JL   skip_150
+	JL   skip_152
 
-unrolled_151:
+unrolled_153:
 	VMOVUPS      (CX), Y6
 	VBROADCASTSS (SI)(R12*2), Y7
 	VPMADDWD     Y6, Y7, Y7
@@ -3900,13 +4080,13 @@ unrolled_151:
 	ADDQ         $0x80, CX
 	ADDQ         $0x08, R12
 	SUBQ         $0x08, R13
-	JGE          unrolled_151
+	JGE          unrolled_153
 
-skip_150:
+skip_152:
 	ADDQ $0x08, R13
-	JZ   skip_152
+	JZ   skip_154
 
-single_153:
+single_155:
 	VMOVUPS      (CX), Y6
 	VBROADCASTSS (SI)(R12*2), Y7
 	VPMADDWD     Y6, Y7, Y7
@@ -3929,12 +4109,12 @@ single_153:
 	ADDQ         $0x20, CX
 	ADDQ         $0x02, R12
 	SUBQ         $0x02, R13
-	JG           single_153
+	JG           single_155
 
-skip_152:
+skip_154:
 	ADDQ    $0x08, R10
 	DECQ    R11
-	JNZ     run_149
+	JNZ     run_151
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -3950,9 +4130,9 @@ skip_152:
 	MOVQ    40(DX)(AX*8), DX
 	VMOVUPS Y5, (CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_145
+	JMP     next_147
 
-short_147:
+short_149:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -3972,13 +4152,13 @@ short_147:
 	MOVQ    runs+40(FP), R8
 	MOVQ    runCount+48(FP), R9
 
-run_154:
+run_156:
 	MOVQ (R8), R10
 	MOVQ depth+56(FP), R11
 	SUBQ $0x08, R11
-	JL   skip_155
+	JL   skip_157
 
-unrolled_156:
+unrolled_158:
 	VMOVUPS      (CX), Y4
 	VBROADCASTSS (SI)(R10*2), Y5
 	VPMADDWD     Y4, Y5, Y5
@@ -4034,13 +4214,13 @@ unrolled_156:
 	ADDQ         $0x80, CX
 	ADDQ         $0x08, R10
 	SUBQ         $0x08, R11
-	JGE          unrolled_156
+	JGE          unrolled_158
 
-skip_155:
+skip_157:
 	ADDQ $0x08, R11
-	JZ   skip_157
+	JZ   skip_159
 
-single_158:
+single_160:
 	VMOVUPS      (CX), Y4
 	VBROADCASTSS (SI)(R10*2), Y5
 	VPMADDWD     Y4, Y5, Y5
@@ -4057,12 +4237,12 @@ single_158:
 	ADDQ         $0x20, CX
 	ADDQ         $0x02, R10
 	SUBQ         $0x02, R11
-	JG           single_158
+	JG           single_160
 
-skip_157:
+skip_159:
 	ADDQ    $0x08, R8
 	DECQ    R9
-	JNZ     run_154
+	JNZ     run_156
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -4074,8 +4254,8 @@ skip_157:
 	MOVQ    24(DX)(AX*8), DX
 	VMOVUPS Y3, (CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_145
+	JMP     next_147
 
-skip_148:
+skip_150:
 	VZEROUPPER
 	RET

@@ -133,7 +133,8 @@ func (p *program[T]) makeTeam(config kernel.Config, combine elemwise.Rows[T], th
 		}
 		if p.average {
 			w.divide = elemwise.NewRows[T](config, ops.Div, p.dtype)
-			kernel.Reserve(config.Scratch, &w.divisors, p.outWidth)
+			w.divisors = make([]T, p.outWidth) // They serve the next Run too, so not in the arena.
+			p.info.Workspace += p.outWidth * p.dtype.Size()
 		}
 	}
 }
@@ -145,10 +146,8 @@ func (p *program[T]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 	p.team.Run(p, (p.rows+p.blockRows-1)/p.blockRows)
 	p.dst, p.src = nil, nil
 	for thread := range p.workers {
-		w := &p.workers[thread]
-		w.combine.Release()
-		w.divide.Release()
-		w.rowsCounted = 0 // The divisors do not outlast the Run.
+		p.workers[thread].combine.Release()
+		p.workers[thread].divide.Release()
 	}
 	return nil
 }

@@ -42,13 +42,14 @@ func (p *program) Do(thread, task int) {
 
 // multiply sets the products of a thread's block with a panel.
 func (p *program) multiply(s *scratch, panel int) {
-	m, weights, pitch := p.multiplier, p.weights[panel*p.panelSize():], p.pointPitch()
+	m, weights := p.multiplier, p.weights[panel*p.panelSize():]
+	pitch, width, size := p.pointPitch(), p.set.width, m.RunSize(p.depth)
 	p.log.Note(m.Name)
 	for point := range p.points() {
-		s.In = s.tiles[point*pitch:]
-		for f := 0; f < p.set.width; f += m.Width {
-			s.Out, s.Weights, weights = s.products[point*p.set.width+f:], weights, weights[p.depth*m.Width:]
+		for f := 0; f < width; f += m.Width {
+			s.In, s.Out, s.Weights = s.tiles[point*pitch:], s.products[point*width+f:], weights
 			m.Multiply(&s.Product)
+			weights = weights[size:]
 		}
 	}
 }

@@ -81,7 +81,7 @@ func (t *tiling) productSize() int { return maxPoints * t.set.width }
 // compete for a few cache sets.
 func (t *tiling) tilePitch() int {
 	pitch := intmath.RoundUp(t.depth, t.set.lanes)
-	if pitch%(8*lineFloats) == 0 {
+	if pitch%(64*lineFloats) == 0 {
 		pitch += lineFloats
 	}
 	return pitch

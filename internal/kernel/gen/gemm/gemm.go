@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"iter"
 
 	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 )
@@ -9,9 +10,10 @@ import (
 // A tall tile's 12 sums leave 4 registers for weights and inputs. A short
 // tile's 8 are the fewest that hide the latency of two FMA units.
 const (
-	tall   = 6
-	short  = 4
-	unroll = 4 // also package gemm's paceSteps
+	tall      = 6
+	short     = 4
+	unroll    = 4
+	paceSteps = 8 // as in package gemm
 )
 
 // gemm describes a micro-kernel. Package gemm's routine defines its arguments.
@@ -89,6 +91,14 @@ func (g gemm) generate() {
 
 func (g gemm) tile(height int, done, ahead x86.Reg) {
 	t := tile{gemm: g, ahead: ahead}
+	if g.prefetch {
+		// Stores that missed the cache would hold up the caller's own.
+		ifPaced(func() {
+			for _, target := range targets(height, done) {
+				w.PREFETCHT0(target)
+			}
+		})
+	}
 	t.begin(height, done)
 	run := w.Arg("runs")
 	w.Repeat("run", w.Arg("runCount"), func() {
@@ -101,14 +111,35 @@ func (g gemm) tile(height int, done, ahead x86.Reg) {
 	if !g.integer {
 		t.clamp()
 	}
-	out, targets := w.Arg("out"), w.Arg("targets")
-	for i, sums := range t.sums {
-		target := w.Copy(x86.Indexed(targets, done, 8).Offset(8 * i))
-		for v, sum := range sums {
-			g.move(g.used(sum), x86.Indexed(out, target, 4).Offset(v*w.Bytes))
+	for i, target := range targets(height, done) {
+		for v, sum := range t.sums[i] {
+			g.move(g.used(sum), target.Offset(v*w.Bytes))
 		}
 	}
 	w.ADDQ(x86.Imm(height), done)
+}
+
+// targets yields where each row of a tile goes.
+func targets(height int, done x86.Reg) iter.Seq2[int, x86.Mem] {
+	return func(yield func(int, x86.Mem) bool) {
+		out, list := w.Arg("out"), w.Arg("targets")
+		for i := range height {
+			if !yield(i, x86.Indexed(out, w.Copy(x86.Indexed(list, done, 8).Offset(8*i)), 4)) {
+				return
+			}
+		}
+	}
+}
+
+func pace() x86.Mem {
+	argument, _ := w.Param("pace").Resolve()
+	return argument.Addr
+}
+
+// ifPaced emits a body that is skipped if the pace is 0.
+func ifPaced(body func()) {
+	w.CMPQ(pace(), x86.Imm(0))
+	w.Unless(w.JE, body)
 }
 
 // begin finds the windows, and starts the sums from the bias, unless they are partial.
@@ -147,47 +178,47 @@ func (t *tile) run(run x86.Reg) {
 		w.LEAQ(x86.Indexed(t.k[0], left, 1), t.k[1])
 	}
 	perStep := t.stepBytes() / t.elementBytes()
-	unrolled := func(before func()) {
-		w.Loop("unrolled", w.JGE, func() {
-			before()
-			t.steps(unroll)
-			w.SUBQ(x86.Imm(unroll*perStep), left)
-		})
+	if t.prefetch {
+		t.prefetching(left)
 	}
-	plain := func() { unrolled(func() {}) }
-	w.SUBQ(x86.Imm(unroll*perStep), left)
-	w.Unless(w.JL, func() {
-		if t.prefetch {
-			w.CMPQ(pace(), x86.Imm(0))
-			w.Either(w.JNE, func() { unrolled(t.prefetcher()) }, plain)
-		} else {
-			plain()
-		}
-	})
-	w.ADDQ(x86.Imm(unroll*perStep), left)
+	consume(left, unroll*perStep, func() { t.steps(unroll) })
 	w.Unless(w.JZ, func() { t.rest(left, perStep) })
 }
 
-func pace() x86.Mem {
-	argument, _ := w.Param("pace").Resolve()
-	return argument.Addr
+// consume emits a body that runs, and takes n from left, while that much is left. The flags then describe left.
+func consume(left x86.Reg, n int, body func()) {
+	w.SUBQ(x86.Imm(n), left)
+	w.Unless(w.JL, func() {
+		w.Loop("unrolled", w.JGE, func() {
+			body()
+			w.SUBQ(x86.Imm(n), left)
+		})
+	})
+	w.ADDQ(x86.Imm(n), left)
 }
 
-// prefetcher returns what asks, in each turn of the unrolled loop, for some of
-// the next panel and of the next tile's rows, which it takes to be evenly spaced.
-func (t *tile) prefetcher() func() {
-	rows := w.Copy(t.windows[1])
-	w.SUBQ(t.windows[0], rows)
-	w.IMUL3Q(x86.Imm(tall), rows, rows)
-	w.ADDQ(t.windows[0], rows)
-	return func() {
-		for line := range 2 {
-			w.PREFETCHT1(x86.At(t.ahead, line*x86.CacheLine))
-			w.PREFETCHT0(x86.At(rows, line*x86.CacheLine))
-		}
-		w.ADDQ(pace(), t.ahead)
-		w.ADDQ(x86.Imm(tall*unroll*t.stepBytes()), rows)
-	}
+// prefetching adds most of a run, unless the pace is 0. Meanwhile it asks for
+// some of the next panel, and for the next tile's rows, which are evenly spaced.
+func (t *tile) prefetching(left x86.Reg) {
+	ifPaced(func() {
+		rows, rowBytes := w.Copy(t.windows[1]), tall*paceSteps*t.stepBytes()
+		w.SUBQ(t.windows[0], rows)
+		w.IMUL3Q(x86.Imm(tall), rows, rows)
+		w.ADDQ(t.windows[0], rows)
+		consume(left, paceSteps, func() {
+			for step := range paceSteps {
+				if line := step / 2 * x86.CacheLine; step%2 == 0 {
+					w.PREFETCHT1(x86.At(t.ahead, line))
+				} else if line < rowBytes {
+					w.PREFETCHT0(x86.At(rows, line))
+				}
+				t.step(step)
+			}
+			t.advance(paceSteps)
+			w.ADDQ(pace(), t.ahead)
+			w.ADDQ(x86.Imm(rowBytes), rows)
+		})
+	})
 }
 
 // rest adds, a step at a time, the inputs that the unrolled loop has left.
@@ -223,23 +254,31 @@ func (t *tile) loadWeights(step int) []x86.Vec {
 // steps adds n rows of the panel, and moves on.
 func (t *tile) steps(n int) {
 	for step := range n {
-		weights := t.loadWeights(step)
-		for i, sums := range t.sums {
-			var x x86.Vec
-			for v, sum := range sums {
-				if v == 0 || t.split {
-					x = t.input(i, v, step)
-				}
-				if t.integer {
-					products := w.Vec()
-					w.VPMADDWD(weights[v], x, products)
-					w.VPADDD(products, sum, sum)
-				} else {
-					w.VFMADD231PS(weights[v], x, sum)
-				}
+		t.step(step)
+	}
+	t.advance(n)
+}
+
+func (t *tile) step(step int) {
+	weights := t.loadWeights(step)
+	for i, sums := range t.sums {
+		var x x86.Vec
+		for v, sum := range sums {
+			if v == 0 || t.split {
+				x = t.input(i, v, step)
+			}
+			if t.integer {
+				products := w.Vec()
+				w.VPMADDWD(weights[v], x, products)
+				w.VPADDD(products, sum, sum)
+			} else {
+				w.VFMADD231PS(weights[v], x, sum)
 			}
 		}
 	}
+}
+
+func (t *tile) advance(n int) {
 	w.ADDQ(x86.Imm(n*t.vectors*w.Bytes), t.weights)
 	if t.square == 0 {
 		for _, k := range t.k {
