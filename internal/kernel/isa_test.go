@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/gemm"
 	"github.com/opexplorer/opexplorer/internal/kernel/kerneltest"
@@ -73,13 +74,15 @@ func TestANewSetRunsTheKernelsOfTheNextBest(t *testing.T) {
 func tiled[X gemm.Operand, S gemm.Sum](isa *kernel.ISA, name string, rows, width int) gemm.Kernel[X, S] {
 	tile := gemm.Tile{Rows: rows, Width: width, Step: 1, Groups: 1}
 	multiply := func(p *gemm.Product[X, S]) {
-		for i := range (p.Count + rows - 1) / rows * rows {
-			sums := p.Out[p.Targets[i]:][:width]
+		for n := range p.Batch * intmath.RoundUp(p.Count, rows) {
+			b, i := n%p.Batch, n/p.Batch
+			sums := p.Out[b*p.OutPitch+p.Targets[i]:][:width]
 			copy(sums, p.Bias)
 			for r, run := range p.Runs {
-				for k, x := range p.In[p.Starts[i]+run:][:p.Depth] {
+				weights := p.Weights[(b*len(p.Runs)+r)*tile.RunSize(p.Depth):]
+				for k, x := range p.In[b*p.InPitch+p.Starts[i]+run:][:p.Depth] {
 					for f := range sums {
-						sums[f] += S(x) * S(p.Weights[r*tile.RunSize(p.Depth)+tile.Place(k, f)])
+						sums[f] += S(x) * S(weights[tile.Place(k, f)])
 					}
 				}
 			}

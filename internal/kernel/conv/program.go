@@ -173,7 +173,7 @@ func (p *program[X, S]) reserve(arena *kernel.Arena, runs []int, window int) {
 	p.threads = make([]scratch[X, S], p.team.Threads())
 	for i := range p.threads {
 		s := &p.threads[i]
-		s.log, s.Runs, s.Depth = p.log, runs, window/len(runs)
+		s.log, s.Runs, s.Depth, s.Batch = p.log, runs, window/len(runs), 1
 		kernel.Reserve(arena, &s.alive, p.extent.cols)
 		for _, list := range []*[]int{&s.windows, &s.outputs, &s.slots} {
 			kernel.Reserve(arena, list, positions+p.tileRows)

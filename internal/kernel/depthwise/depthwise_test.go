@@ -230,6 +230,7 @@ func TestRoundingTiesAndExtremeMultipliers(t *testing.T) {
 		{[]float32{1, 1.5, 2, 2.5, 100.25, 1000, 0.5, 0.125}, 1},
 		{[]float32{0x1p-24, 0x1p-29, 0x1p-30, 0x1p-31, 0x1p-32, 0x1p-33, 0x3p-30, 1e-30}, 1 << 29},
 		{[]float32{0x1p-24, 0x1p-29, 0x1p-30, 0x1p-31, 0x1p-32, 0x1p-33, 0x3p-30, 0.9}, 1<<30 - 256},
+		{[]float32{0x1p-24, 0x1p-29, 0x1p-30, 0x1p-31, 0x1fp-35, 0x3p-30, 0.499999, 0.999999}, 3<<29 - 256},
 		{[]float32{0x1p-24, 0x1p-29, 0x1p-30, 0x1p-31, 0x1p-32, 0x1p-33, 0x3p-30, 0.9}, math.MaxInt32 - 256},
 	} {
 		eachForm(func(l layer) {

@@ -3,15 +3,16 @@
 package gemm
 
 import (
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 )
 
-// routine is a micro-kernel in assembly. Limits is nil for none. Unless pace is
-// 0 it may prefetch: from ahead bytes past the weights on, pace bytes for every
-// paceSteps rows of the panel that it reads.
+// routine is a micro-kernel in assembly. Limits is nil for none, and the pitches
+// are in bytes. Unless pace is 0 it may prefetch: pace bytes of the next panel
+// for every paceSteps rows that it reads of this one.
 type routine[X Operand, S Sum] func(out *S, targets *int, in *X, starts *int, count int,
-	runs *int, runCount, depth int, weights *X, bias, limits *S, ahead, pace int)
+	runs *int, runCount, depth int, weights *X, bias, limits *S, batch, outPitch, inPitch, panelPitch, pace int)
 
 const paceSteps = 8
 
@@ -26,27 +27,26 @@ type assembler[X Operand, S Sum] struct {
 // ascend, so their last entries reach furthest.
 func (a assembler[X, S]) wrap(name string, t Tile, run routine[X, S]) Kernel[X, S] {
 	t.Rows, t.Step, t.Groups = a.rows, max(t.Step, 1), max(t.Groups, 1)
-	rows, width, step, groups, folded := t.Rows, t.Width, t.Step, t.Groups, t.Folded
-	bytes := width * rawmem.SizeOf[X]() // of a panel, for each k
+	x, s := rawmem.SizeOf[X](), rawmem.SizeOf[S]()
 	multiply := func(p *Product[X, S]) {
-		last, runs, depth := p.Count+rows-1, len(p.Runs), (p.Depth+step-1)&-step
-		size := runs * depth
-		if folded {
+		last, runs, depth := p.Count+t.Rows-1, len(p.Runs), (p.Depth+t.Step-1)&-t.Step
+		panel := runs * depth * t.Width
+		if t.Folded {
 			depth = p.Depth
 		}
-		_ = p.In[p.Starts[last]+p.Runs[runs-1]+groups*depth-1]
-		_, _, _ = p.Out[p.Targets[last]+width-1], p.Weights[size*width-1], p.Bias[width-1]
+		_ = p.In[(p.Batch-1)*p.InPitch+p.Starts[last]+p.Runs[runs-1]+t.Groups*depth-1]
+		_ = p.Out[(p.Batch-1)*p.OutPitch+p.Targets[last]+t.Width-1]
+		_, _ = p.Weights[p.Batch*panel-1], p.Bias[t.Width-1]
 		var limits *S
 		if p.Clamp {
 			limits = &p.Limits[0]
 		}
-		ahead, pace := 0, 0
+		pace := 0
 		if p.Prefetch {
-			// Each tile fetches its share of the next panel.
-			ahead, pace = size*bytes, paceSteps*bytes*rows/max(p.Count, rows)
+			pace = intmath.CeilDiv(paceSteps*t.Width*x, last/t.Rows) // Each tile fetches its share.
 		}
-		run(&p.Out[0], &p.Targets[0], &p.In[0], &p.Starts[0], p.Count,
-			&p.Runs[0], runs, depth, &p.Weights[0], &p.Bias[0], limits, ahead, pace)
+		run(&p.Out[0], &p.Targets[0], &p.In[0], &p.Starts[0], p.Count, &p.Runs[0], runs, depth,
+			&p.Weights[0], &p.Bias[0], limits, p.Batch, p.OutPitch*s, p.InPitch*x, panel*x, pace)
 	}
 	return Kernel[X, S]{kernel.Declare(a.isa, "gemm/"+name), t, multiply, a.cycles}
 }

@@ -5,46 +5,28 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func gemm16AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, ahead int, pace int)
+// func gemm16AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·gemm16AVX2(SB), NOSPLIT, $0-104
+TEXT ·gemm16AVX2(SB), NOSPLIT, $0-128
+batch_1:
 	XORQ AX, AX
 	MOVQ weights+64(FP), CX
-	MOVQ ahead+88(FP), DX
-	ADDQ DX, CX
+	ADDQ panelPitch+112(FP), CX
 
-next_1:
+next_2:
 	MOVQ count+32(FP), DX
 	SUBQ AX, DX
-	JLE  skip_4
+	JLE  skip_5
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ DX, $0x08
-	JG   tall_2
+	JG   tall_3
 	CMPQ DX, $0x06
-	JG   short_3
+	JG   short_4
 	CMPQ DX, $0x04
-	JLE  short_3
+	JLE  short_4
 
-tall_2:
-	CMPQ       pace+96(FP), $0x00
-	JE         skip_5
-	MOVQ       out+0(FP), DX
-	MOVQ       targets+8(FP), BX
-	MOVQ       (BX)(AX*8), SI
-	PREFETCHT0 (DX)(SI*4)
-	MOVQ       8(BX)(AX*8), SI
-	PREFETCHT0 (DX)(SI*4)
-	MOVQ       16(BX)(AX*8), SI
-	PREFETCHT0 (DX)(SI*4)
-	MOVQ       24(BX)(AX*8), SI
-	PREFETCHT0 (DX)(SI*4)
-	MOVQ       32(BX)(AX*8), SI
-	PREFETCHT0 (DX)(SI*4)
-	MOVQ       40(BX)(AX*8), BX
-	PREFETCHT0 (DX)(BX*4)
-
-skip_5:
+tall_3:
 	MOVQ    in+16(FP), DX
 	MOVQ    starts+24(FP), BX
 	MOVQ    bias+72(FP), SI
@@ -79,7 +61,7 @@ skip_5:
 run_6:
 	MOVQ   (R11), R13
 	MOVQ   depth+56(FP), R14
-	CMPQ   pace+96(FP), $0x00
+	CMPQ   pace+120(FP), $0x00
 	JE     skip_7
 	MOVQ   SI, R15
 	SUBQ   DI, R15
@@ -258,7 +240,7 @@ unrolled_9:
 	VFMADD231PS  Y13, Y14, Y11
 	ADDQ         $0x00000200, DX
 	ADDQ         $0x08, R13
-	ADDQ         pace+96(FP), CX
+	ADDQ         pace+120(FP), CX
 	ADDQ         $0xc0, R15
 	SUBQ         $0x08, R14
 	JGE          unrolled_9
@@ -442,23 +424,9 @@ skip_14:
 	VMOVUPS Y10, (DX)(BX*4)
 	VMOVUPS Y11, 32(DX)(BX*4)
 	ADDQ    $0x06, AX
-	JMP     next_1
+	JMP     next_2
 
-short_3:
-	CMPQ       pace+96(FP), $0x00
-	JE         skip_15
-	MOVQ       out+0(FP), DX
-	MOVQ       targets+8(FP), BX
-	MOVQ       (BX)(AX*8), SI
-	PREFETCHT0 (DX)(SI*4)
-	MOVQ       8(BX)(AX*8), SI
-	PREFETCHT0 (DX)(SI*4)
-	MOVQ       16(BX)(AX*8), SI
-	PREFETCHT0 (DX)(SI*4)
-	MOVQ       24(BX)(AX*8), BX
-	PREFETCHT0 (DX)(BX*4)
-
-skip_15:
+short_4:
 	MOVQ    in+16(FP), DX
 	MOVQ    starts+24(FP), BX
 	MOVQ    bias+72(FP), SI
@@ -482,19 +450,19 @@ skip_15:
 	MOVQ    runs+40(FP), R9
 	MOVQ    runCount+48(FP), R10
 
-run_16:
+run_15:
 	MOVQ   (R9), R11
 	MOVQ   depth+56(FP), R12
-	CMPQ   pace+96(FP), $0x00
-	JE     skip_17
+	CMPQ   pace+120(FP), $0x00
+	JE     skip_16
 	MOVQ   SI, R13
 	SUBQ   DI, R13
 	IMUL3Q $0x06, R13, R13
 	ADDQ   DI, R13
 	SUBQ   $0x08, R12
-	JL     skip_18
+	JL     skip_17
 
-unrolled_19:
+unrolled_18:
 	PREFETCHT1   (CX)
 	VMOVUPS      (DX), Y8
 	VMOVUPS      32(DX), Y9
@@ -616,19 +584,19 @@ unrolled_19:
 	VFMADD231PS  Y9, Y10, Y7
 	ADDQ         $0x00000200, DX
 	ADDQ         $0x08, R11
-	ADDQ         pace+96(FP), CX
+	ADDQ         pace+120(FP), CX
 	ADDQ         $0xc0, R13
 	SUBQ         $0x08, R12
-	JGE          unrolled_19
-
-skip_18:
-	ADDQ $0x08, R12
+	JGE          unrolled_18
 
 skip_17:
-	SUBQ $0x04, R12
-	JL   skip_20
+	ADDQ $0x08, R12
 
-unrolled_21:
+skip_16:
+	SUBQ $0x04, R12
+	JL   skip_19
+
+unrolled_20:
 	VMOVUPS      (DX), Y8
 	VMOVUPS      32(DX), Y9
 	VBROADCASTSS (DI)(R11*4), Y10
@@ -688,13 +656,13 @@ unrolled_21:
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x04, R11
 	SUBQ         $0x04, R12
-	JGE          unrolled_21
+	JGE          unrolled_20
 
-skip_20:
+skip_19:
 	ADDQ $0x04, R12
-	JZ   skip_22
+	JZ   skip_21
 
-single_23:
+single_22:
 	VMOVUPS      (DX), Y8
 	VMOVUPS      32(DX), Y9
 	VBROADCASTSS (DI)(R11*4), Y10
@@ -712,15 +680,15 @@ single_23:
 	ADDQ         $0x40, DX
 	ADDQ         $0x01, R11
 	SUBQ         $0x01, R12
-	JG           single_23
+	JG           single_22
 
-skip_22:
+skip_21:
 	ADDQ         $0x08, R9
 	DECQ         R10
-	JNZ          run_16
+	JNZ          run_15
 	MOVQ         limits+80(FP), DX
 	TESTQ        DX, DX
-	JZ           skip_24
+	JZ           skip_23
 	VBROADCASTSS (DX), Y8
 	VBROADCASTSS 4(DX), Y9
 	VMAXPS       Y0, Y8, Y0
@@ -740,7 +708,7 @@ skip_22:
 	VMAXPS       Y7, Y8, Y7
 	VMINPS       Y7, Y9, Y7
 
-skip_24:
+skip_23:
 	MOVQ    out+0(FP), DX
 	MOVQ    targets+8(FP), BX
 	MOVQ    (BX)(AX*8), SI
@@ -756,15 +724,24 @@ skip_24:
 	VMOVUPS Y6, (DX)(BX*4)
 	VMOVUPS Y7, 32(DX)(BX*4)
 	ADDQ    $0x04, AX
-	JMP     next_1
+	JMP     next_2
 
-skip_4:
+skip_5:
+	MOVQ outPitch+96(FP), AX
+	ADDQ AX, out+0(FP)
+	MOVQ inPitch+104(FP), AX
+	ADDQ AX, in+16(FP)
+	MOVQ panelPitch+112(FP), AX
+	ADDQ AX, weights+64(FP)
+	DECQ batch+88(FP)
+	JNZ  batch_1
 	VZEROUPPER
 	RET
 
-// func gemm8AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, ahead int, pace int)
+// func gemm8AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
 // Requires: AVX, FMA3
-TEXT ·gemm8AVX2(SB), NOSPLIT, $0-104
+TEXT ·gemm8AVX2(SB), NOSPLIT, $0-128
+batch_24:
 	XORQ AX, AX
 
 next_25:
@@ -1053,28 +1030,37 @@ skip_40:
 	JMP     next_25
 
 skip_28:
+	MOVQ outPitch+96(FP), AX
+	ADDQ AX, out+0(FP)
+	MOVQ inPitch+104(FP), AX
+	ADDQ AX, in+16(FP)
+	MOVQ panelPitch+112(FP), AX
+	ADDQ AX, weights+64(FP)
+	DECQ batch+88(FP)
+	JNZ  batch_24
 	VZEROUPPER
 	RET
 
-// func gemm8FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, ahead int, pace int)
+// func gemm8FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·gemm8FoldedAVX2(SB), NOSPLIT, $0-104
+TEXT ·gemm8FoldedAVX2(SB), NOSPLIT, $0-128
+batch_41:
 	XORQ AX, AX
 
-next_41:
+next_42:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_44
+	JLE  skip_45
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_42
+	JG   tall_43
 	CMPQ CX, $0x06
-	JG   short_43
+	JG   short_44
 	CMPQ CX, $0x04
-	JLE  short_43
+	JLE  short_44
 
-tall_42:
+tall_43:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -1106,13 +1092,13 @@ tall_42:
 	MOVQ   runs+40(FP), R10
 	MOVQ   runCount+48(FP), R11
 
-run_45:
+run_46:
 	MOVQ (R10), R12
 	MOVQ depth+56(FP), R13
 	SUBQ $0x08, R13
-	JL   skip_46
+	JL   skip_47
 
-unrolled_47:
+unrolled_48:
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSD (BX)(R12*4), Y14
@@ -1196,15 +1182,15 @@ unrolled_47:
 	ADDQ         $0x00000100, CX
 	ADDQ         $0x08, R12
 	SUBQ         $0x08, R13
-	JGE          unrolled_47
+	JGE          unrolled_48
 
-skip_46:
+skip_47:
 	ADDQ $0x08, R13
-	JZ   skip_48
+	JZ   skip_49
 
-single_50:
+single_51:
 	SUBQ         $0x02, R13
-	JL           tail_49
+	JL           tail_50
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSD (BX)(R12*4), Y14
@@ -1228,10 +1214,10 @@ single_50:
 	ADDQ         $0x40, CX
 	ADDQ         $0x02, R12
 	TESTQ        R13, R13
-	JG           single_50
-	JMP          skip_51
+	JG           single_51
+	JMP          skip_52
 
-tail_49:
+tail_50:
 	NEGQ         R13
 	LEAQ         tailMasks<>+0(SB), R14
 	VMOVUPS      24(R14)(R13*4), Y12
@@ -1263,11 +1249,11 @@ tail_49:
 	VFMADD231PS  Y14, Y12, Y11
 	ADDQ         $0x40, CX
 
-skip_51:
-skip_48:
+skip_52:
+skip_49:
 	ADDQ         $0x08, R10
 	DECQ         R11
-	JNZ          run_45
+	JNZ          run_46
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), Y12
 	VSHUFPS      $0x88, Y1, Y0, Y13
@@ -1302,7 +1288,7 @@ skip_48:
 	VADDPS       Y12, Y4, Y4
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_52
+	JZ           skip_53
 	VBROADCASTSS (CX), Y5
 	VBROADCASTSS 4(CX), Y6
 	VMAXPS       Y13, Y5, Y13
@@ -1318,7 +1304,7 @@ skip_48:
 	VMAXPS       Y4, Y5, Y4
 	VMINPS       Y4, Y6, Y4
 
-skip_52:
+skip_53:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -1334,9 +1320,9 @@ skip_52:
 	MOVQ    40(DX)(AX*8), DX
 	VMOVUPS Y4, (CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_41
+	JMP     next_42
 
-short_43:
+short_44:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -1360,13 +1346,13 @@ short_43:
 	MOVQ   runs+40(FP), R8
 	MOVQ   runCount+48(FP), R9
 
-run_53:
+run_54:
 	MOVQ (R8), R10
 	MOVQ depth+56(FP), R11
 	SUBQ $0x08, R11
-	JL   skip_54
+	JL   skip_55
 
-unrolled_55:
+unrolled_56:
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
 	VBROADCASTSD (BX)(R10*4), Y10
@@ -1426,15 +1412,15 @@ unrolled_55:
 	ADDQ         $0x00000100, CX
 	ADDQ         $0x08, R10
 	SUBQ         $0x08, R11
-	JGE          unrolled_55
+	JGE          unrolled_56
 
-skip_54:
+skip_55:
 	ADDQ $0x08, R11
-	JZ   skip_56
+	JZ   skip_57
 
-single_58:
+single_59:
 	SUBQ         $0x02, R11
-	JL           tail_57
+	JL           tail_58
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
 	VBROADCASTSD (BX)(R10*4), Y10
@@ -1452,10 +1438,10 @@ single_58:
 	ADDQ         $0x40, CX
 	ADDQ         $0x02, R10
 	TESTQ        R11, R11
-	JG           single_58
-	JMP          skip_59
+	JG           single_59
+	JMP          skip_60
 
-tail_57:
+tail_58:
 	NEGQ         R11
 	LEAQ         tailMasks<>+0(SB), R12
 	VMOVUPS      24(R12)(R11*4), Y8
@@ -1479,11 +1465,11 @@ tail_57:
 	VFMADD231PS  Y10, Y8, Y7
 	ADDQ         $0x40, CX
 
-skip_59:
-skip_56:
+skip_60:
+skip_57:
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          run_53
+	JNZ          run_54
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), Y8
 	VSHUFPS      $0x88, Y1, Y0, Y9
@@ -1508,7 +1494,7 @@ skip_56:
 	VADDPS       Y8, Y2, Y2
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_60
+	JZ           skip_61
 	VBROADCASTSS (CX), Y3
 	VBROADCASTSS 4(CX), Y4
 	VMAXPS       Y9, Y3, Y9
@@ -1520,7 +1506,7 @@ skip_56:
 	VMAXPS       Y2, Y3, Y2
 	VMINPS       Y2, Y4, Y2
 
-skip_60:
+skip_61:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -1532,9 +1518,17 @@ skip_60:
 	MOVQ    24(DX)(AX*8), DX
 	VMOVUPS Y2, (CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_41
+	JMP     next_42
 
-skip_44:
+skip_45:
+	MOVQ outPitch+96(FP), AX
+	ADDQ AX, out+0(FP)
+	MOVQ inPitch+104(FP), AX
+	ADDQ AX, in+16(FP)
+	MOVQ panelPitch+112(FP), AX
+	ADDQ AX, weights+64(FP)
+	DECQ batch+88(FP)
+	JNZ  batch_41
 	VZEROUPPER
 	RET
 
@@ -1548,25 +1542,26 @@ DATA tailMasks<>+48(SB)/8, $0x0000000000000000
 DATA tailMasks<>+56(SB)/8, $0x0000000000000000
 GLOBL tailMasks<>(SB), RODATA|NOPTR, $64
 
-// func gemm4FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, ahead int, pace int)
+// func gemm4FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
 // Requires: AVX, FMA3
-TEXT ·gemm4FoldedAVX2(SB), NOSPLIT, $0-104
+TEXT ·gemm4FoldedAVX2(SB), NOSPLIT, $0-128
+batch_62:
 	XORQ AX, AX
 
-next_61:
+next_63:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_64
+	JLE  skip_66
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_62
+	JG   tall_64
 	CMPQ CX, $0x06
-	JG   short_63
+	JG   short_65
 	CMPQ CX, $0x04
-	JLE  short_63
+	JLE  short_65
 
-tall_62:
+tall_64:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -1598,13 +1593,13 @@ tall_62:
 	MOVQ   runs+40(FP), R10
 	MOVQ   runCount+48(FP), R11
 
-run_65:
+run_67:
 	MOVQ (R10), R12
 	MOVQ depth+56(FP), R13
 	SUBQ $0x10, R13
-	JL   skip_66
+	JL   skip_68
 
-unrolled_67:
+unrolled_69:
 	VMOVUPS        (CX), Y12
 	VMOVUPS        32(CX), Y13
 	VBROADCASTF128 (BX)(R12*4), Y14
@@ -1688,15 +1683,15 @@ unrolled_67:
 	ADDQ           $0x00000100, CX
 	ADDQ           $0x10, R12
 	SUBQ           $0x10, R13
-	JGE            unrolled_67
+	JGE            unrolled_69
 
-skip_66:
+skip_68:
 	ADDQ $0x10, R13
-	JZ   skip_68
+	JZ   skip_70
 
-single_70:
+single_72:
 	SUBQ           $0x04, R13
-	JL             tail_69
+	JL             tail_71
 	VMOVUPS        (CX), Y12
 	VMOVUPS        32(CX), Y13
 	VBROADCASTF128 (BX)(R12*4), Y14
@@ -1720,10 +1715,10 @@ single_70:
 	ADDQ           $0x40, CX
 	ADDQ           $0x04, R12
 	TESTQ          R13, R13
-	JG             single_70
-	JMP            skip_71
+	JG             single_72
+	JMP            skip_73
 
-tail_69:
+tail_71:
 	NEGQ        R13
 	LEAQ        tailMasks<>+0(SB), R14
 	VMOVUPS     16(R14)(R13*4), Y12
@@ -1755,11 +1750,11 @@ tail_69:
 	VFMADD231PS Y14, Y12, Y11
 	ADDQ        $0x40, CX
 
-skip_71:
-skip_68:
+skip_73:
+skip_70:
 	ADDQ         $0x08, R10
 	DECQ         R11
-	JNZ          run_65
+	JNZ          run_67
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), X12
 	VSHUFPS      $0x88, Y1, Y0, Y13
@@ -1818,7 +1813,7 @@ skip_68:
 	VADDPS       X12, X6, X6
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_72
+	JZ           skip_74
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y7
 	VMAXPS       Y0, Y1, Y0
@@ -1834,7 +1829,7 @@ skip_68:
 	VMAXPS       Y6, Y1, Y6
 	VMINPS       Y6, Y7, Y6
 
-skip_72:
+skip_74:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -1850,9 +1845,9 @@ skip_72:
 	MOVQ    40(DX)(AX*8), DX
 	VMOVUPS X6, (CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_61
+	JMP     next_63
 
-short_63:
+short_65:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -1876,13 +1871,13 @@ short_63:
 	MOVQ   runs+40(FP), R8
 	MOVQ   runCount+48(FP), R9
 
-run_73:
+run_75:
 	MOVQ (R8), R10
 	MOVQ depth+56(FP), R11
 	SUBQ $0x10, R11
-	JL   skip_74
+	JL   skip_76
 
-unrolled_75:
+unrolled_77:
 	VMOVUPS        (CX), Y8
 	VMOVUPS        32(CX), Y9
 	VBROADCASTF128 (BX)(R10*4), Y10
@@ -1942,15 +1937,15 @@ unrolled_75:
 	ADDQ           $0x00000100, CX
 	ADDQ           $0x10, R10
 	SUBQ           $0x10, R11
-	JGE            unrolled_75
+	JGE            unrolled_77
 
-skip_74:
+skip_76:
 	ADDQ $0x10, R11
-	JZ   skip_76
+	JZ   skip_78
 
-single_78:
+single_80:
 	SUBQ           $0x04, R11
-	JL             tail_77
+	JL             tail_79
 	VMOVUPS        (CX), Y8
 	VMOVUPS        32(CX), Y9
 	VBROADCASTF128 (BX)(R10*4), Y10
@@ -1968,10 +1963,10 @@ single_78:
 	ADDQ           $0x40, CX
 	ADDQ           $0x04, R10
 	TESTQ          R11, R11
-	JG             single_78
-	JMP            skip_79
+	JG             single_80
+	JMP            skip_81
 
-tail_77:
+tail_79:
 	NEGQ        R11
 	LEAQ        tailMasks<>+0(SB), R12
 	VMOVUPS     16(R12)(R11*4), Y8
@@ -1995,11 +1990,11 @@ tail_77:
 	VFMADD231PS Y10, Y8, Y7
 	ADDQ        $0x40, CX
 
-skip_79:
-skip_76:
+skip_81:
+skip_78:
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          run_73
+	JNZ          run_75
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), X8
 	VSHUFPS      $0x88, Y1, Y0, Y9
@@ -2040,7 +2035,7 @@ skip_76:
 	VADDPS       X8, X4, X4
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_80
+	JZ           skip_82
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y5
 	VMAXPS       Y0, Y1, Y0
@@ -2052,7 +2047,7 @@ skip_76:
 	VMAXPS       Y4, Y1, Y4
 	VMINPS       Y4, Y5, Y4
 
-skip_80:
+skip_82:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -2064,31 +2059,40 @@ skip_80:
 	MOVQ    24(DX)(AX*8), DX
 	VMOVUPS X4, (CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_61
+	JMP     next_63
 
-skip_64:
+skip_66:
+	MOVQ outPitch+96(FP), AX
+	ADDQ AX, out+0(FP)
+	MOVQ inPitch+104(FP), AX
+	ADDQ AX, in+16(FP)
+	MOVQ panelPitch+112(FP), AX
+	ADDQ AX, weights+64(FP)
+	DECQ batch+88(FP)
+	JNZ  batch_62
 	VZEROUPPER
 	RET
 
-// func gemm2FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, ahead int, pace int)
+// func gemm2FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
 // Requires: AVX, FMA3
-TEXT ·gemm2FoldedAVX2(SB), NOSPLIT, $0-104
+TEXT ·gemm2FoldedAVX2(SB), NOSPLIT, $0-128
+batch_83:
 	XORQ AX, AX
 
-next_81:
+next_84:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_84
+	JLE  skip_87
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_82
+	JG   tall_85
 	CMPQ CX, $0x06
-	JG   short_83
+	JG   short_86
 	CMPQ CX, $0x04
-	JLE  short_83
+	JLE  short_86
 
-tall_82:
+tall_85:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -2120,13 +2124,13 @@ tall_82:
 	MOVQ   runs+40(FP), R10
 	MOVQ   runCount+48(FP), R11
 
-run_85:
+run_88:
 	MOVQ (R10), R12
 	MOVQ depth+56(FP), R13
 	SUBQ $0x20, R13
-	JL   skip_86
+	JL   skip_89
 
-unrolled_87:
+unrolled_90:
 	VMOVUPS     (CX), Y12
 	VMOVUPS     32(CX), Y13
 	VMOVUPS     (BX)(R12*4), Y14
@@ -2210,15 +2214,15 @@ unrolled_87:
 	ADDQ        $0x00000100, CX
 	ADDQ        $0x20, R12
 	SUBQ        $0x20, R13
-	JGE         unrolled_87
+	JGE         unrolled_90
 
-skip_86:
+skip_89:
 	ADDQ $0x20, R13
-	JZ   skip_88
+	JZ   skip_91
 
-single_90:
+single_93:
 	SUBQ        $0x08, R13
-	JL          tail_89
+	JL          tail_92
 	VMOVUPS     (CX), Y12
 	VMOVUPS     32(CX), Y13
 	VMOVUPS     (BX)(R12*4), Y14
@@ -2242,10 +2246,10 @@ single_90:
 	ADDQ        $0x40, CX
 	ADDQ        $0x08, R12
 	TESTQ       R13, R13
-	JG          single_90
-	JMP         skip_91
+	JG          single_93
+	JMP         skip_94
 
-tail_89:
+tail_92:
 	NEGQ        R13
 	LEAQ        tailMasks<>+0(SB), R14
 	VMOVUPS     (R14)(R13*4), Y12
@@ -2271,11 +2275,11 @@ tail_89:
 	VFMADD231PS Y14, Y12, Y11
 	ADDQ        $0x40, CX
 
+skip_94:
 skip_91:
-skip_88:
 	ADDQ         $0x08, R10
 	DECQ         R11
-	JNZ          run_85
+	JNZ          run_88
 	MOVQ         bias+72(FP), CX
 	VMOVQ        (CX), X12
 	VSHUFPS      $0x88, Y1, Y0, Y13
@@ -2334,7 +2338,7 @@ skip_88:
 	VADDPS       X12, X6, X6
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_92
+	JZ           skip_95
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y7
 	VMAXPS       Y0, Y1, Y0
@@ -2350,7 +2354,7 @@ skip_88:
 	VMAXPS       Y6, Y1, Y6
 	VMINPS       Y6, Y7, Y6
 
-skip_92:
+skip_95:
 	MOVQ  out+0(FP), CX
 	MOVQ  targets+8(FP), DX
 	MOVQ  (DX)(AX*8), BX
@@ -2366,9 +2370,9 @@ skip_92:
 	MOVQ  40(DX)(AX*8), DX
 	VMOVQ X6, (CX)(DX*4)
 	ADDQ  $0x06, AX
-	JMP   next_81
+	JMP   next_84
 
-short_83:
+short_86:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -2392,13 +2396,13 @@ short_83:
 	MOVQ   runs+40(FP), R8
 	MOVQ   runCount+48(FP), R9
 
-run_93:
+run_96:
 	MOVQ (R8), R10
 	MOVQ depth+56(FP), R11
 	SUBQ $0x20, R11
-	JL   skip_94
+	JL   skip_97
 
-unrolled_95:
+unrolled_98:
 	VMOVUPS     (CX), Y8
 	VMOVUPS     32(CX), Y9
 	VMOVUPS     (BX)(R10*4), Y10
@@ -2458,15 +2462,15 @@ unrolled_95:
 	ADDQ        $0x00000100, CX
 	ADDQ        $0x20, R10
 	SUBQ        $0x20, R11
-	JGE         unrolled_95
+	JGE         unrolled_98
 
-skip_94:
+skip_97:
 	ADDQ $0x20, R11
-	JZ   skip_96
+	JZ   skip_99
 
-single_98:
+single_101:
 	SUBQ        $0x08, R11
-	JL          tail_97
+	JL          tail_100
 	VMOVUPS     (CX), Y8
 	VMOVUPS     32(CX), Y9
 	VMOVUPS     (BX)(R10*4), Y10
@@ -2484,10 +2488,10 @@ single_98:
 	ADDQ        $0x40, CX
 	ADDQ        $0x08, R10
 	TESTQ       R11, R11
-	JG          single_98
-	JMP         skip_99
+	JG          single_101
+	JMP         skip_102
 
-tail_97:
+tail_100:
 	NEGQ        R11
 	LEAQ        tailMasks<>+0(SB), R12
 	VMOVUPS     (R12)(R11*4), Y8
@@ -2507,11 +2511,11 @@ tail_97:
 	VFMADD231PS Y10, Y8, Y7
 	ADDQ        $0x40, CX
 
+skip_102:
 skip_99:
-skip_96:
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          run_93
+	JNZ          run_96
 	MOVQ         bias+72(FP), CX
 	VMOVQ        (CX), X8
 	VSHUFPS      $0x88, Y1, Y0, Y9
@@ -2552,7 +2556,7 @@ skip_96:
 	VADDPS       X8, X4, X4
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_100
+	JZ           skip_103
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y5
 	VMAXPS       Y0, Y1, Y0
@@ -2564,7 +2568,7 @@ skip_96:
 	VMAXPS       Y4, Y1, Y4
 	VMINPS       Y4, Y5, Y4
 
-skip_100:
+skip_103:
 	MOVQ  out+0(FP), CX
 	MOVQ  targets+8(FP), DX
 	MOVQ  (DX)(AX*8), BX
@@ -2576,31 +2580,40 @@ skip_100:
 	MOVQ  24(DX)(AX*8), DX
 	VMOVQ X4, (CX)(DX*4)
 	ADDQ  $0x04, AX
-	JMP   next_81
+	JMP   next_84
 
-skip_84:
+skip_87:
+	MOVQ outPitch+96(FP), AX
+	ADDQ AX, out+0(FP)
+	MOVQ inPitch+104(FP), AX
+	ADDQ AX, in+16(FP)
+	MOVQ panelPitch+112(FP), AX
+	ADDQ AX, weights+64(FP)
+	DECQ batch+88(FP)
+	JNZ  batch_83
 	VZEROUPPER
 	RET
 
-// func gemm2x8AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, ahead int, pace int)
+// func gemm2x8AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
 // Requires: AVX, FMA3
-TEXT ·gemm2x8AVX2(SB), NOSPLIT, $0-104
+TEXT ·gemm2x8AVX2(SB), NOSPLIT, $0-128
+batch_104:
 	XORQ AX, AX
 
-next_101:
+next_105:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_104
+	JLE  skip_108
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_102
+	JG   tall_106
 	CMPQ CX, $0x06
-	JG   short_103
+	JG   short_107
 	CMPQ CX, $0x04
-	JLE  short_103
+	JLE  short_107
 
-tall_102:
+tall_106:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -2632,14 +2645,14 @@ tall_102:
 	MOVQ    runs+40(FP), R10
 	MOVQ    runCount+48(FP), R11
 
-run_105:
+run_109:
 	MOVQ (R10), R12
 	MOVQ depth+56(FP), R13
 	LEAQ (R12)(R13*1), R14
 	SUBQ $0x04, R13
-	JL   skip_106
+	JL   skip_110
 
-unrolled_107:
+unrolled_111:
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSS (SI)(R12*4), Y14
@@ -2748,13 +2761,13 @@ unrolled_107:
 	ADDQ         $0x04, R12
 	ADDQ         $0x04, R14
 	SUBQ         $0x04, R13
-	JGE          unrolled_107
+	JGE          unrolled_111
 
-skip_106:
+skip_110:
 	ADDQ $0x04, R13
-	JZ   skip_108
+	JZ   skip_112
 
-single_109:
+single_113:
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSS (SI)(R12*4), Y14
@@ -2785,15 +2798,15 @@ single_109:
 	ADDQ         $0x01, R12
 	ADDQ         $0x01, R14
 	SUBQ         $0x01, R13
-	JG           single_109
+	JG           single_113
 
-skip_108:
+skip_112:
 	ADDQ         $0x08, R10
 	DECQ         R11
-	JNZ          run_105
+	JNZ          run_109
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_110
+	JZ           skip_114
 	VBROADCASTSS (CX), Y12
 	VBROADCASTSS 4(CX), Y13
 	VMAXPS       Y0, Y12, Y0
@@ -2821,7 +2834,7 @@ skip_108:
 	VMAXPS       Y11, Y12, Y11
 	VMINPS       Y11, Y13, Y11
 
-skip_110:
+skip_114:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -2843,9 +2856,9 @@ skip_110:
 	VMOVUPS Y10, (CX)(DX*4)
 	VMOVUPS Y11, 32(CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_101
+	JMP     next_105
 
-short_103:
+short_107:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -2869,14 +2882,14 @@ short_103:
 	MOVQ    runs+40(FP), R8
 	MOVQ    runCount+48(FP), R9
 
-run_111:
+run_115:
 	MOVQ (R8), R10
 	MOVQ depth+56(FP), R11
 	LEAQ (R10)(R11*1), R12
 	SUBQ $0x04, R11
-	JL   skip_112
+	JL   skip_116
 
-unrolled_113:
+unrolled_117:
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
 	VBROADCASTSS (SI)(R10*4), Y10
@@ -2953,13 +2966,13 @@ unrolled_113:
 	ADDQ         $0x04, R10
 	ADDQ         $0x04, R12
 	SUBQ         $0x04, R11
-	JGE          unrolled_113
+	JGE          unrolled_117
 
-skip_112:
+skip_116:
 	ADDQ $0x04, R11
-	JZ   skip_114
+	JZ   skip_118
 
-single_115:
+single_119:
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
 	VBROADCASTSS (SI)(R10*4), Y10
@@ -2982,15 +2995,15 @@ single_115:
 	ADDQ         $0x01, R10
 	ADDQ         $0x01, R12
 	SUBQ         $0x01, R11
-	JG           single_115
+	JG           single_119
 
-skip_114:
+skip_118:
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          run_111
+	JNZ          run_115
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_116
+	JZ           skip_120
 	VBROADCASTSS (CX), Y8
 	VBROADCASTSS 4(CX), Y9
 	VMAXPS       Y0, Y8, Y0
@@ -3010,7 +3023,7 @@ skip_114:
 	VMAXPS       Y7, Y8, Y7
 	VMINPS       Y7, Y9, Y7
 
-skip_116:
+skip_120:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -3026,31 +3039,40 @@ skip_116:
 	VMOVUPS Y6, (CX)(DX*4)
 	VMOVUPS Y7, 32(CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_101
+	JMP     next_105
 
-skip_104:
+skip_108:
+	MOVQ outPitch+96(FP), AX
+	ADDQ AX, out+0(FP)
+	MOVQ inPitch+104(FP), AX
+	ADDQ AX, in+16(FP)
+	MOVQ panelPitch+112(FP), AX
+	ADDQ AX, weights+64(FP)
+	DECQ batch+88(FP)
+	JNZ  batch_104
 	VZEROUPPER
 	RET
 
-// func gemm2x4AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, ahead int, pace int)
+// func gemm2x4AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
 // Requires: AVX, FMA3
-TEXT ·gemm2x4AVX2(SB), NOSPLIT, $0-104
+TEXT ·gemm2x4AVX2(SB), NOSPLIT, $0-128
+batch_121:
 	XORQ AX, AX
 
-next_117:
+next_122:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_120
+	JLE  skip_125
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_118
+	JG   tall_123
 	CMPQ CX, $0x06
-	JG   short_119
+	JG   short_124
 	CMPQ CX, $0x04
-	JLE  short_119
+	JLE  short_124
 
-tall_118:
+tall_123:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -3082,7 +3104,7 @@ tall_118:
 	MOVQ   runs+40(FP), R10
 	MOVQ   runCount+48(FP), R11
 
-run_121:
+run_126:
 	MOVQ         (R10), R12
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
@@ -3127,7 +3149,7 @@ run_121:
 	ADDQ         $0x80, CX
 	ADDQ         $0x08, R10
 	DECQ         R11
-	JNZ          run_121
+	JNZ          run_126
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), Y12
 	VPERMILPS    $0x4e, Y1, Y1
@@ -3150,7 +3172,7 @@ run_121:
 	VADDPS       Y12, Y10, Y10
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_122
+	JZ           skip_127
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y3
 	VMAXPS       Y0, Y1, Y0
@@ -3166,7 +3188,7 @@ run_121:
 	VMAXPS       Y10, Y1, Y10
 	VMINPS       Y10, Y3, Y10
 
-skip_122:
+skip_127:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -3182,9 +3204,9 @@ skip_122:
 	MOVQ    40(DX)(AX*8), DX
 	VMOVUPS Y10, (CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_117
+	JMP     next_122
 
-short_119:
+short_124:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -3208,7 +3230,7 @@ short_119:
 	MOVQ   runs+40(FP), R8
 	MOVQ   runCount+48(FP), R9
 
-run_123:
+run_128:
 	MOVQ         (R8), R10
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
@@ -3241,7 +3263,7 @@ run_123:
 	ADDQ         $0x80, CX
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          run_123
+	JNZ          run_128
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), Y8
 	VPERMILPS    $0x4e, Y1, Y1
@@ -3258,7 +3280,7 @@ run_123:
 	VADDPS       Y8, Y6, Y6
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_124
+	JZ           skip_129
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y3
 	VMAXPS       Y0, Y1, Y0
@@ -3270,7 +3292,7 @@ run_123:
 	VMAXPS       Y6, Y1, Y6
 	VMINPS       Y6, Y3, Y6
 
-skip_124:
+skip_129:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -3282,31 +3304,40 @@ skip_124:
 	MOVQ    24(DX)(AX*8), DX
 	VMOVUPS Y6, (CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_117
+	JMP     next_122
 
-skip_120:
+skip_125:
+	MOVQ outPitch+96(FP), AX
+	ADDQ AX, out+0(FP)
+	MOVQ inPitch+104(FP), AX
+	ADDQ AX, in+16(FP)
+	MOVQ panelPitch+112(FP), AX
+	ADDQ AX, weights+64(FP)
+	DECQ batch+88(FP)
+	JNZ  batch_121
 	VZEROUPPER
 	RET
 
-// func gemm4x2AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, ahead int, pace int)
+// func gemm4x2AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
 // Requires: AVX, FMA3
-TEXT ·gemm4x2AVX2(SB), NOSPLIT, $0-104
+TEXT ·gemm4x2AVX2(SB), NOSPLIT, $0-128
+batch_130:
 	XORQ AX, AX
 
-next_125:
+next_131:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_128
+	JLE  skip_134
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_126
+	JG   tall_132
 	CMPQ CX, $0x06
-	JG   short_127
+	JG   short_133
 	CMPQ CX, $0x04
-	JLE  short_127
+	JLE  short_133
 
-tall_126:
+tall_132:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -3338,7 +3369,7 @@ tall_126:
 	MOVQ   runs+40(FP), R10
 	MOVQ   runCount+48(FP), R11
 
-run_129:
+run_135:
 	MOVQ         (R10), R12
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
@@ -3363,7 +3394,7 @@ run_129:
 	ADDQ         $0x40, CX
 	ADDQ         $0x08, R10
 	DECQ         R11
-	JNZ          run_129
+	JNZ          run_135
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), Y12
 	VPERMILPS    $0xb1, Y1, Y1
@@ -3386,7 +3417,7 @@ run_129:
 	VADDPS       Y12, Y10, Y10
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_130
+	JZ           skip_136
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y3
 	VMAXPS       Y0, Y1, Y0
@@ -3402,7 +3433,7 @@ run_129:
 	VMAXPS       Y10, Y1, Y10
 	VMINPS       Y10, Y3, Y10
 
-skip_130:
+skip_136:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -3418,9 +3449,9 @@ skip_130:
 	MOVQ    40(DX)(AX*8), DX
 	VMOVUPS Y10, (CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_125
+	JMP     next_131
 
-short_127:
+short_133:
 	MOVQ   in+16(FP), CX
 	MOVQ   starts+24(FP), DX
 	MOVQ   bias+72(FP), BX
@@ -3444,7 +3475,7 @@ short_127:
 	MOVQ   runs+40(FP), R8
 	MOVQ   runCount+48(FP), R9
 
-run_131:
+run_137:
 	MOVQ         (R8), R10
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
@@ -3463,7 +3494,7 @@ run_131:
 	ADDQ         $0x40, CX
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          run_131
+	JNZ          run_137
 	MOVQ         bias+72(FP), CX
 	VMOVUPS      (CX), Y8
 	VPERMILPS    $0xb1, Y1, Y1
@@ -3480,7 +3511,7 @@ run_131:
 	VADDPS       Y8, Y6, Y6
 	MOVQ         limits+80(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_132
+	JZ           skip_138
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y3
 	VMAXPS       Y0, Y1, Y0
@@ -3492,7 +3523,7 @@ run_131:
 	VMAXPS       Y6, Y1, Y6
 	VMINPS       Y6, Y3, Y6
 
-skip_132:
+skip_138:
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -3504,31 +3535,40 @@ skip_132:
 	MOVQ    24(DX)(AX*8), DX
 	VMOVUPS Y6, (CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_125
+	JMP     next_131
 
-skip_128:
+skip_134:
+	MOVQ outPitch+96(FP), AX
+	ADDQ AX, out+0(FP)
+	MOVQ inPitch+104(FP), AX
+	ADDQ AX, in+16(FP)
+	MOVQ panelPitch+112(FP), AX
+	ADDQ AX, weights+64(FP)
+	DECQ batch+88(FP)
+	JNZ  batch_130
 	VZEROUPPER
 	RET
 
-// func gemm16Int16AVX2(out *int32, targets *int, in *int16, starts *int, count int, runs *int, runCount int, depth int, weights *int16, bias *int32, limits *int32, ahead int, pace int)
+// func gemm16Int16AVX2(out *int32, targets *int, in *int16, starts *int, count int, runs *int, runCount int, depth int, weights *int16, bias *int32, limits *int32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
 // Requires: AVX, AVX2
-TEXT ·gemm16Int16AVX2(SB), NOSPLIT, $0-104
+TEXT ·gemm16Int16AVX2(SB), NOSPLIT, $0-128
+batch_139:
 	XORQ AX, AX
 
-next_133:
+next_140:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_136
+	JLE  skip_143
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_134
+	JG   tall_141
 	CMPQ CX, $0x06
-	JG   short_135
+	JG   short_142
 	CMPQ CX, $0x04
-	JLE  short_135
+	JLE  short_142
 
-tall_134:
+tall_141:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -3560,13 +3600,13 @@ tall_134:
 	MOVQ    runs+40(FP), R10
 	MOVQ    runCount+48(FP), R11
 
-run_137:
+run_144:
 	MOVQ (R10), R12
 	MOVQ depth+56(FP), R13
 	SUBQ $0x08, R13
-	JL   skip_138
+	JL   skip_145
 
-unrolled_139:
+unrolled_146:
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSS (SI)(R12*2), Y14
@@ -3698,13 +3738,13 @@ unrolled_139:
 	ADDQ         $0x00000100, CX
 	ADDQ         $0x08, R12
 	SUBQ         $0x08, R13
-	JGE          unrolled_139
+	JGE          unrolled_146
 
-skip_138:
+skip_145:
 	ADDQ $0x08, R13
-	JZ   skip_140
+	JZ   skip_147
 
-single_141:
+single_148:
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSS (SI)(R12*2), Y14
@@ -3740,12 +3780,12 @@ single_141:
 	ADDQ         $0x40, CX
 	ADDQ         $0x02, R12
 	SUBQ         $0x02, R13
-	JG           single_141
+	JG           single_148
 
-skip_140:
+skip_147:
 	ADDQ    $0x08, R10
 	DECQ    R11
-	JNZ     run_137
+	JNZ     run_144
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -3767,9 +3807,9 @@ skip_140:
 	VMOVUPS Y10, (CX)(DX*4)
 	VMOVUPS Y11, 32(CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_133
+	JMP     next_140
 
-short_135:
+short_142:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -3793,13 +3833,13 @@ short_135:
 	MOVQ    runs+40(FP), R8
 	MOVQ    runCount+48(FP), R9
 
-run_142:
+run_149:
 	MOVQ (R8), R10
 	MOVQ depth+56(FP), R11
 	SUBQ $0x08, R11
-	JL   skip_143
+	JL   skip_150
 
-unrolled_144:
+unrolled_151:
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
 	VBROADCASTSS (SI)(R10*2), Y10
@@ -3891,13 +3931,13 @@ unrolled_144:
 	ADDQ         $0x00000100, CX
 	ADDQ         $0x08, R10
 	SUBQ         $0x08, R11
-	JGE          unrolled_144
+	JGE          unrolled_151
 
-skip_143:
+skip_150:
 	ADDQ $0x08, R11
-	JZ   skip_145
+	JZ   skip_152
 
-single_146:
+single_153:
 	VMOVUPS      (CX), Y8
 	VMOVUPS      32(CX), Y9
 	VBROADCASTSS (SI)(R10*2), Y10
@@ -3923,12 +3963,12 @@ single_146:
 	ADDQ         $0x40, CX
 	ADDQ         $0x02, R10
 	SUBQ         $0x02, R11
-	JG           single_146
+	JG           single_153
 
-skip_145:
+skip_152:
 	ADDQ    $0x08, R8
 	DECQ    R9
-	JNZ     run_142
+	JNZ     run_149
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -3944,31 +3984,40 @@ skip_145:
 	VMOVUPS Y6, (CX)(DX*4)
 	VMOVUPS Y7, 32(CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_133
+	JMP     next_140
 
-skip_136:
+skip_143:
+	MOVQ outPitch+96(FP), AX
+	ADDQ AX, out+0(FP)
+	MOVQ inPitch+104(FP), AX
+	ADDQ AX, in+16(FP)
+	MOVQ panelPitch+112(FP), AX
+	ADDQ AX, weights+64(FP)
+	DECQ batch+88(FP)
+	JNZ  batch_139
 	VZEROUPPER
 	RET
 
-// func gemm8Int16AVX2(out *int32, targets *int, in *int16, starts *int, count int, runs *int, runCount int, depth int, weights *int16, bias *int32, limits *int32, ahead int, pace int)
+// func gemm8Int16AVX2(out *int32, targets *int, in *int16, starts *int, count int, runs *int, runCount int, depth int, weights *int16, bias *int32, limits *int32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
 // Requires: AVX, AVX2
-TEXT ·gemm8Int16AVX2(SB), NOSPLIT, $0-104
+TEXT ·gemm8Int16AVX2(SB), NOSPLIT, $0-128
+batch_154:
 	XORQ AX, AX
 
-next_147:
+next_155:
 	MOVQ count+32(FP), CX
 	SUBQ AX, CX
-	JLE  skip_150
+	JLE  skip_158
 
 	// Short tiles take the end if they waste less: one for up to 4, two for 7 or 8.
 	CMPQ CX, $0x08
-	JG   tall_148
+	JG   tall_156
 	CMPQ CX, $0x06
-	JG   short_149
+	JG   short_157
 	CMPQ CX, $0x04
-	JLE  short_149
+	JLE  short_157
 
-tall_148:
+tall_156:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -3994,13 +4043,13 @@ tall_148:
 	MOVQ    runs+40(FP), R10
 	MOVQ    runCount+48(FP), R11
 
-run_151:
+run_159:
 	MOVQ (R10), R12
 	MOVQ depth+56(FP), R13
 	SUBQ $0x08, R13
-	JL   skip_152
+	JL   skip_160
 
-unrolled_153:
+unrolled_161:
 	VMOVUPS      (CX), Y6
 	VBROADCASTSS (SI)(R12*2), Y7
 	VPMADDWD     Y6, Y7, Y7
@@ -4080,13 +4129,13 @@ unrolled_153:
 	ADDQ         $0x80, CX
 	ADDQ         $0x08, R12
 	SUBQ         $0x08, R13
-	JGE          unrolled_153
+	JGE          unrolled_161
 
-skip_152:
+skip_160:
 	ADDQ $0x08, R13
-	JZ   skip_154
+	JZ   skip_162
 
-single_155:
+single_163:
 	VMOVUPS      (CX), Y6
 	VBROADCASTSS (SI)(R12*2), Y7
 	VPMADDWD     Y6, Y7, Y7
@@ -4109,12 +4158,12 @@ single_155:
 	ADDQ         $0x20, CX
 	ADDQ         $0x02, R12
 	SUBQ         $0x02, R13
-	JG           single_155
+	JG           single_163
 
-skip_154:
+skip_162:
 	ADDQ    $0x08, R10
 	DECQ    R11
-	JNZ     run_151
+	JNZ     run_159
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -4130,9 +4179,9 @@ skip_154:
 	MOVQ    40(DX)(AX*8), DX
 	VMOVUPS Y5, (CX)(DX*4)
 	ADDQ    $0x06, AX
-	JMP     next_147
+	JMP     next_155
 
-short_149:
+short_157:
 	MOVQ    in+16(FP), CX
 	MOVQ    starts+24(FP), DX
 	MOVQ    bias+72(FP), BX
@@ -4152,13 +4201,13 @@ short_149:
 	MOVQ    runs+40(FP), R8
 	MOVQ    runCount+48(FP), R9
 
-run_156:
+run_164:
 	MOVQ (R8), R10
 	MOVQ depth+56(FP), R11
 	SUBQ $0x08, R11
-	JL   skip_157
+	JL   skip_165
 
-unrolled_158:
+unrolled_166:
 	VMOVUPS      (CX), Y4
 	VBROADCASTSS (SI)(R10*2), Y5
 	VPMADDWD     Y4, Y5, Y5
@@ -4214,13 +4263,13 @@ unrolled_158:
 	ADDQ         $0x80, CX
 	ADDQ         $0x08, R10
 	SUBQ         $0x08, R11
-	JGE          unrolled_158
+	JGE          unrolled_166
 
-skip_157:
+skip_165:
 	ADDQ $0x08, R11
-	JZ   skip_159
+	JZ   skip_167
 
-single_160:
+single_168:
 	VMOVUPS      (CX), Y4
 	VBROADCASTSS (SI)(R10*2), Y5
 	VPMADDWD     Y4, Y5, Y5
@@ -4237,12 +4286,12 @@ single_160:
 	ADDQ         $0x20, CX
 	ADDQ         $0x02, R10
 	SUBQ         $0x02, R11
-	JG           single_160
+	JG           single_168
 
-skip_159:
+skip_167:
 	ADDQ    $0x08, R8
 	DECQ    R9
-	JNZ     run_156
+	JNZ     run_164
 	MOVQ    out+0(FP), CX
 	MOVQ    targets+8(FP), DX
 	MOVQ    (DX)(AX*8), BX
@@ -4254,8 +4303,16 @@ skip_159:
 	MOVQ    24(DX)(AX*8), DX
 	VMOVUPS Y3, (CX)(DX*4)
 	ADDQ    $0x04, AX
-	JMP     next_147
+	JMP     next_155
 
-skip_150:
+skip_158:
+	MOVQ outPitch+96(FP), AX
+	ADDQ AX, out+0(FP)
+	MOVQ inPitch+104(FP), AX
+	ADDQ AX, in+16(FP)
+	MOVQ panelPitch+112(FP), AX
+	ADDQ AX, weights+64(FP)
+	DECQ batch+88(FP)
+	JNZ  batch_154
 	VZEROUPPER
 	RET

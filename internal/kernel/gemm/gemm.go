@@ -37,14 +37,17 @@ type Product[X Operand, S Sum] struct {
 
 	Runs    []int
 	Depth   int
-	Weights []X // a panel; see [Tile]
+	Weights []X // a panel for each of the batch; see [Tile]
 	Bias    []S
 
 	Clamp  bool // to Limits, keeping a NaN; floats only
 	Limits [2]S
 
+	// Batch is the number of such products, at least 1. Each has the panel after
+	// the last one's, and its In and Out a pitch further on.
+	Batch, InPitch, OutPitch int
 	// Prefetch is a hint that the operands are not in the nearest caches, that the
-	// rows are evenly spaced, and that the panel after this one in memory is next.
+	// rows are evenly spaced, and that the panels are used in the order of memory.
 	Prefetch bool
 }
 

@@ -26,8 +26,8 @@ func checkTable[X gemm.Operand, S gemm.Sum](t *testing.T, table kernel.Table[[]g
 	for _, isa := range kernel.Available() {
 		for _, k := range table[isa] {
 			for count := 1; count <= 2*k.Rows+3; count++ {
-				for depth := 1; depth <= 9*k.Step; depth++ {
-					p := gemm.Product[X, S]{Count: count, Depth: depth, Prefetch: r.IntN(2) == 0}
+				for depth := 1; depth <= 17+4*k.Step; depth++ {
+					p := gemm.Product[X, S]{Count: count, Depth: depth, Batch: 1 + r.IntN(3), Prefetch: r.IntN(2) == 0}
 					p.Clamp, p.Limits = clamps && r.IntN(2) == 0, [2]S{-20, 30}
 					if k.Square {
 						p.Depth = k.Width / k.Groups
@@ -66,26 +66,29 @@ func check[X gemm.Operand, S gemm.Sum](t *testing.T, r *rand.Rand, k gemm.Kernel
 	gemm.Extend(p.Starts, p.Count, k.Rows)
 	gemm.Extend(p.Targets, p.Count, k.Rows)
 
+	p.InPitch, p.OutPitch = 5, p.Count*(k.Width+1)
+
 	var release [4]func()
-	p.In, release[0] = small[X](t, r, slices.Max(p.Starts)+slices.Max(p.Runs)+read)
-	p.Out, release[1] = small[S](t, r, slices.Max(p.Targets)+k.Width)
+	p.In, release[0] = small[X](t, r, (p.Batch-1)*p.InPitch+slices.Max(p.Starts)+slices.Max(p.Runs)+read)
+	p.Out, release[1] = small[S](t, r, p.Batch*p.OutPitch-1)
 	p.Bias, release[2] = small[S](t, r, k.Width)
-	p.Weights, release[3] = small[X](t, r, len(p.Runs)*k.RunSize(p.Depth))
+	p.Weights, release[3] = small[X](t, r, p.Batch*len(p.Runs)*k.RunSize(p.Depth))
 	for _, f := range release {
 		defer f()
 	}
 	clear(p.Weights)
 
 	want := slices.Clone(p.Out)
-	for f := range k.Width {
+	for n := range p.Batch * k.Width {
+		b, f := n/k.Width, n%k.Width
 		sums := slices.Repeat([]S{p.Bias[f]}, p.Count)
 		group := f / (k.Width / k.Groups)
 		for run, start := range p.Runs {
 			for d := range p.Depth {
 				weight := X(r.IntN(15) - 7)
-				p.Weights[run*k.RunSize(p.Depth)+k.Place(d, f)] = weight
+				p.Weights[(b*len(p.Runs)+run)*k.RunSize(p.Depth)+k.Place(d, f)] = weight
 				for i := range sums {
-					sums[i] += S(p.In[p.Starts[i]+start+group*p.Depth+d]) * S(weight)
+					sums[i] += S(p.In[b*p.InPitch+p.Starts[i]+start+group*p.Depth+d]) * S(weight)
 				}
 			}
 		}
@@ -93,11 +96,12 @@ func check[X gemm.Operand, S gemm.Sum](t *testing.T, r *rand.Rand, k gemm.Kernel
 			if p.Clamp {
 				sum = min(max(sum, p.Limits[0]), p.Limits[1])
 			}
-			want[p.Targets[i]+f] = sum
+			want[b*p.OutPitch+p.Targets[i]+f] = sum
 		}
 	}
 	k.Multiply(&p)
 	if !slices.Equal(p.Out, want) {
-		t.Fatalf("%v on %d rows and %d runs of %d:\n got %v\nwant %v", k.Name, p.Count, len(p.Runs), p.Depth, p.Out, want)
+		t.Fatalf("%v on %d times %d rows and %d runs of %d:\n got %v\nwant %v",
+			k.Name, p.Batch, p.Count, len(p.Runs), p.Depth, p.Out, want)
 	}
 }

@@ -5,10 +5,14 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-TEXT ·gemm16NEON(SB), NOSPLIT, $0-104
+TEXT ·gemm16NEON(SB), NOSPLIT, $0-128
 	MOVD out+0(FP), R6
-	MOVD targets+8(FP), R7
 	MOVD in+16(FP), R8
+	MOVD weights+64(FP), R25
+	MOVD batch+88(FP), R26
+
+batch1:
+	MOVD targets+8(FP), R7
 	MOVD starts+24(FP), R9
 	MOVD count+32(FP), R10
 
@@ -34,9 +38,9 @@ tile:
 	VLD1 (R15), [V28.S4, V29.S4, V30.S4, V31.S4]
 	MOVD runs+40(FP), R11
 	MOVD runCount+48(FP), R12
-	MOVD weights+64(FP), R14
+	MOVD R25, R14
 
-run1:
+run2:
 	MOVD.P 8(R11), R16
 	ADD R16<<2, R19, R0
 	ADD R16<<2, R20, R1
@@ -46,9 +50,9 @@ run1:
 	ADD R16<<2, R24, R5
 	MOVD depth+56(FP), R13
 	CMP $4, R13
-	BLT skip3
+	BLT skip4
 
-by4_2:
+by4_3:
 	FMOVQ.P 16(R0), F0
 	FMOVQ.P 16(R1), F1
 	FMOVQ.P 16(R2), F2
@@ -169,13 +173,13 @@ by4_2:
 	WORD $0x4fa518ff // fmla v31.4s, v7.4s, v5.s[3]
 	SUB $4, R13
 	CMP $4, R13
-	BGE by4_2
+	BGE by4_3
 
-skip3:
+skip4:
 	CMP $1, R13
-	BLT skip5
+	BLT skip6
 
-by1_4:
+by1_5:
 	FMOVS.P 4(R0), F0
 	FMOVS.P 4(R1), F1
 	FMOVS.P 4(R2), F2
@@ -212,13 +216,13 @@ by1_4:
 	WORD $0x4f8510ff // fmla v31.4s, v7.4s, v5.s[0]
 	SUB $1, R13
 	CMP $1, R13
-	BGE by1_4
+	BGE by1_5
 
-skip5:
+skip6:
 	SUBS $1, R12
-	BGT run1
+	BGT run2
 	MOVD limits+80(FP), R15
-	CBZ R15, skip6
+	CBZ R15, skip7
 	VLD2R (R15), [V0.S4, V1.S4]
 	WORD $0x4e20f508 // fmax v8.4s, v8.4s, v0.4s
 	WORD $0x4ea1f508 // fmin v8.4s, v8.4s, v1.4s
@@ -269,7 +273,7 @@ skip5:
 	WORD $0x4e20f7ff // fmax v31.4s, v31.4s, v0.4s
 	WORD $0x4ea1f7ff // fmin v31.4s, v31.4s, v1.4s
 
-skip6:
+skip7:
 	MOVD.P 8(R7), R16
 	ADD R16<<2, R6, R16
 	VST1 [V8.S4, V9.S4, V10.S4, V11.S4], (R16)
@@ -290,12 +294,23 @@ skip6:
 	VST1 [V28.S4, V29.S4, V30.S4, V31.S4], (R16)
 	SUBS $6, R10
 	BGT tile
+	MOVD outPitch+96(FP), R15
+	ADD R15, R6
+	MOVD inPitch+104(FP), R15
+	ADD R15, R8
+	MOVD R14, R25
+	SUBS $1, R26
+	BGT batch1
 	RET
 
-TEXT ·gemm8NEON(SB), NOSPLIT, $0-104
+TEXT ·gemm8NEON(SB), NOSPLIT, $0-128
 	MOVD out+0(FP), R6
-	MOVD targets+8(FP), R7
 	MOVD in+16(FP), R8
+	MOVD weights+64(FP), R25
+	MOVD batch+88(FP), R26
+
+batch1:
+	MOVD targets+8(FP), R7
 	MOVD starts+24(FP), R9
 	MOVD count+32(FP), R10
 
@@ -321,9 +336,9 @@ tile:
 	VLD1 (R15), [V18.S4, V19.S4]
 	MOVD runs+40(FP), R11
 	MOVD runCount+48(FP), R12
-	MOVD weights+64(FP), R14
+	MOVD R25, R14
 
-run1:
+run2:
 	MOVD.P 8(R11), R16
 	ADD R16<<2, R19, R0
 	ADD R16<<2, R20, R1
@@ -333,9 +348,9 @@ run1:
 	ADD R16<<2, R24, R5
 	MOVD depth+56(FP), R13
 	CMP $4, R13
-	BLT skip3
+	BLT skip4
 
-by4_2:
+by4_3:
 	FMOVQ.P 16(R0), F0
 	FMOVQ.P 16(R1), F1
 	FMOVQ.P 16(R2), F2
@@ -400,13 +415,13 @@ by4_2:
 	WORD $0x4fa518f3 // fmla v19.4s, v7.4s, v5.s[3]
 	SUB $4, R13
 	CMP $4, R13
-	BGE by4_2
+	BGE by4_3
 
-skip3:
+skip4:
 	CMP $1, R13
-	BLT skip5
+	BLT skip6
 
-by1_4:
+by1_5:
 	FMOVS.P 4(R0), F0
 	FMOVS.P 4(R1), F1
 	FMOVS.P 4(R2), F2
@@ -429,13 +444,13 @@ by1_4:
 	WORD $0x4f8510f3 // fmla v19.4s, v7.4s, v5.s[0]
 	SUB $1, R13
 	CMP $1, R13
-	BGE by1_4
+	BGE by1_5
 
-skip5:
+skip6:
 	SUBS $1, R12
-	BGT run1
+	BGT run2
 	MOVD limits+80(FP), R15
-	CBZ R15, skip6
+	CBZ R15, skip7
 	VLD2R (R15), [V0.S4, V1.S4]
 	WORD $0x4e20f508 // fmax v8.4s, v8.4s, v0.4s
 	WORD $0x4ea1f508 // fmin v8.4s, v8.4s, v1.4s
@@ -462,7 +477,7 @@ skip5:
 	WORD $0x4e20f673 // fmax v19.4s, v19.4s, v0.4s
 	WORD $0x4ea1f673 // fmin v19.4s, v19.4s, v1.4s
 
-skip6:
+skip7:
 	MOVD.P 8(R7), R16
 	ADD R16<<2, R6, R16
 	VST1 [V8.S4, V9.S4], (R16)
@@ -483,12 +498,23 @@ skip6:
 	VST1 [V18.S4, V19.S4], (R16)
 	SUBS $6, R10
 	BGT tile
+	MOVD outPitch+96(FP), R15
+	ADD R15, R6
+	MOVD inPitch+104(FP), R15
+	ADD R15, R8
+	MOVD R14, R25
+	SUBS $1, R26
+	BGT batch1
 	RET
 
-TEXT ·gemm4NEON(SB), NOSPLIT, $0-104
+TEXT ·gemm4NEON(SB), NOSPLIT, $0-128
 	MOVD out+0(FP), R6
-	MOVD targets+8(FP), R7
 	MOVD in+16(FP), R8
+	MOVD weights+64(FP), R25
+	MOVD batch+88(FP), R26
+
+batch1:
+	MOVD targets+8(FP), R7
 	MOVD starts+24(FP), R9
 	MOVD count+32(FP), R10
 
@@ -514,9 +540,9 @@ tile:
 	VLD1 (R15), [V13.S4]
 	MOVD runs+40(FP), R11
 	MOVD runCount+48(FP), R12
-	MOVD weights+64(FP), R14
+	MOVD R25, R14
 
-run1:
+run2:
 	MOVD.P 8(R11), R16
 	ADD R16<<2, R19, R0
 	ADD R16<<2, R20, R1
@@ -526,9 +552,9 @@ run1:
 	ADD R16<<2, R24, R5
 	MOVD depth+56(FP), R13
 	CMP $4, R13
-	BLT skip3
+	BLT skip4
 
-by4_2:
+by4_3:
 	FMOVQ.P 16(R0), F0
 	FMOVQ.P 16(R1), F1
 	FMOVQ.P 16(R2), F2
@@ -565,13 +591,13 @@ by4_2:
 	WORD $0x4fa518cd // fmla v13.4s, v6.4s, v5.s[3]
 	SUB $4, R13
 	CMP $4, R13
-	BGE by4_2
+	BGE by4_3
 
-skip3:
+skip4:
 	CMP $1, R13
-	BLT skip5
+	BLT skip6
 
-by1_4:
+by1_5:
 	FMOVS.P 4(R0), F0
 	FMOVS.P 4(R1), F1
 	FMOVS.P 4(R2), F2
@@ -587,13 +613,13 @@ by1_4:
 	WORD $0x4f8510cd // fmla v13.4s, v6.4s, v5.s[0]
 	SUB $1, R13
 	CMP $1, R13
-	BGE by1_4
+	BGE by1_5
 
-skip5:
+skip6:
 	SUBS $1, R12
-	BGT run1
+	BGT run2
 	MOVD limits+80(FP), R15
-	CBZ R15, skip6
+	CBZ R15, skip7
 	VLD2R (R15), [V0.S4, V1.S4]
 	WORD $0x4e20f508 // fmax v8.4s, v8.4s, v0.4s
 	WORD $0x4ea1f508 // fmin v8.4s, v8.4s, v1.4s
@@ -608,7 +634,7 @@ skip5:
 	WORD $0x4e20f5ad // fmax v13.4s, v13.4s, v0.4s
 	WORD $0x4ea1f5ad // fmin v13.4s, v13.4s, v1.4s
 
-skip6:
+skip7:
 	MOVD.P 8(R7), R16
 	ADD R16<<2, R6, R16
 	VST1 [V8.S4], (R16)
@@ -629,12 +655,23 @@ skip6:
 	VST1 [V13.S4], (R16)
 	SUBS $6, R10
 	BGT tile
+	MOVD outPitch+96(FP), R15
+	ADD R15, R6
+	MOVD inPitch+104(FP), R15
+	ADD R15, R8
+	MOVD R14, R25
+	SUBS $1, R26
+	BGT batch1
 	RET
 
-TEXT ·gemm16Int16NEON(SB), NOSPLIT, $0-104
+TEXT ·gemm16Int16NEON(SB), NOSPLIT, $0-128
 	MOVD out+0(FP), R6
-	MOVD targets+8(FP), R7
 	MOVD in+16(FP), R8
+	MOVD weights+64(FP), R25
+	MOVD batch+88(FP), R26
+
+batch1:
+	MOVD targets+8(FP), R7
 	MOVD starts+24(FP), R9
 	MOVD count+32(FP), R10
 
@@ -660,9 +697,9 @@ tile:
 	VLD1 (R15), [V28.S4, V29.S4, V30.S4, V31.S4]
 	MOVD runs+40(FP), R11
 	MOVD runCount+48(FP), R12
-	MOVD weights+64(FP), R14
+	MOVD R25, R14
 
-run1:
+run2:
 	MOVD.P 8(R11), R16
 	ADD R16<<1, R19, R0
 	ADD R16<<1, R20, R1
@@ -672,9 +709,9 @@ run1:
 	ADD R16<<1, R24, R5
 	MOVD depth+56(FP), R13
 	CMP $4, R13
-	BLT skip3
+	BLT skip4
 
-by4_2:
+by4_3:
 	FMOVD.P 8(R0), F0
 	FMOVD.P 8(R1), F1
 	FMOVD.P 8(R2), F2
@@ -787,13 +824,13 @@ by4_2:
 	WORD $0x4f7520ff // smlal2 v31.4s, v7.8h, v5.h[3]
 	SUB $4, R13
 	CMP $4, R13
-	BGE by4_2
+	BGE by4_3
 
-skip3:
+skip4:
 	CMP $1, R13
-	BLT skip5
+	BLT skip6
 
-by1_4:
+by1_5:
 	VLD1R.P 2(R0), [V0.H4]
 	VLD1R.P 2(R1), [V1.H4]
 	VLD1R.P 2(R2), [V2.H4]
@@ -828,11 +865,11 @@ by1_4:
 	WORD $0x4f4520ff // smlal2 v31.4s, v7.8h, v5.h[0]
 	SUB $1, R13
 	CMP $1, R13
-	BGE by1_4
+	BGE by1_5
 
-skip5:
+skip6:
 	SUBS $1, R12
-	BGT run1
+	BGT run2
 	MOVD.P 8(R7), R16
 	ADD R16<<2, R6, R16
 	VST1 [V8.S4, V9.S4, V10.S4, V11.S4], (R16)
@@ -853,12 +890,23 @@ skip5:
 	VST1 [V28.S4, V29.S4, V30.S4, V31.S4], (R16)
 	SUBS $6, R10
 	BGT tile
+	MOVD outPitch+96(FP), R15
+	ADD R15, R6
+	MOVD inPitch+104(FP), R15
+	ADD R15, R8
+	MOVD R14, R25
+	SUBS $1, R26
+	BGT batch1
 	RET
 
-TEXT ·gemm8Int16NEON(SB), NOSPLIT, $0-104
+TEXT ·gemm8Int16NEON(SB), NOSPLIT, $0-128
 	MOVD out+0(FP), R6
-	MOVD targets+8(FP), R7
 	MOVD in+16(FP), R8
+	MOVD weights+64(FP), R25
+	MOVD batch+88(FP), R26
+
+batch1:
+	MOVD targets+8(FP), R7
 	MOVD starts+24(FP), R9
 	MOVD count+32(FP), R10
 
@@ -884,9 +932,9 @@ tile:
 	VLD1 (R15), [V18.S4, V19.S4]
 	MOVD runs+40(FP), R11
 	MOVD runCount+48(FP), R12
-	MOVD weights+64(FP), R14
+	MOVD R25, R14
 
-run1:
+run2:
 	MOVD.P 8(R11), R16
 	ADD R16<<1, R19, R0
 	ADD R16<<1, R20, R1
@@ -896,9 +944,9 @@ run1:
 	ADD R16<<1, R24, R5
 	MOVD depth+56(FP), R13
 	CMP $4, R13
-	BLT skip3
+	BLT skip4
 
-by4_2:
+by4_3:
 	FMOVD.P 8(R0), F0
 	FMOVD.P 8(R1), F1
 	FMOVD.P 8(R2), F2
@@ -959,13 +1007,13 @@ by4_2:
 	WORD $0x4f7520d3 // smlal2 v19.4s, v6.8h, v5.h[3]
 	SUB $4, R13
 	CMP $4, R13
-	BGE by4_2
+	BGE by4_3
 
-skip3:
+skip4:
 	CMP $1, R13
-	BLT skip5
+	BLT skip6
 
-by1_4:
+by1_5:
 	VLD1R.P 2(R0), [V0.H4]
 	VLD1R.P 2(R1), [V1.H4]
 	VLD1R.P 2(R2), [V2.H4]
@@ -987,11 +1035,11 @@ by1_4:
 	WORD $0x4f4520d3 // smlal2 v19.4s, v6.8h, v5.h[0]
 	SUB $1, R13
 	CMP $1, R13
-	BGE by1_4
+	BGE by1_5
 
-skip5:
+skip6:
 	SUBS $1, R12
-	BGT run1
+	BGT run2
 	MOVD.P 8(R7), R16
 	ADD R16<<2, R6, R16
 	VST1 [V8.S4, V9.S4], (R16)
@@ -1012,4 +1060,11 @@ skip5:
 	VST1 [V18.S4, V19.S4], (R16)
 	SUBS $6, R10
 	BGT tile
+	MOVD outPitch+96(FP), R15
+	ADD R15, R6
+	MOVD inPitch+104(FP), R15
+	ADD R15, R8
+	MOVD R14, R25
+	SUBS $1, R26
+	BGT batch1
 	RET

@@ -11,25 +11,31 @@ func portable[X Operand, S Sum](name string) kernel.Table[[]Kernel[X, S]] {
 	}
 }
 
-// multiplyGo is the portable twin of all micro-kernels. It takes 2 rows at
-// once, whose sums fit in 16 scalar registers beside the operands.
+// multiplyGo is the portable twin of all micro-kernels.
 func multiplyGo[X Operand, S Sum](p *Product[X, S]) {
+	for b := range p.Batch {
+		multiplyPanel(p, p.Out[b*p.OutPitch:], p.In[b*p.InPitch:], p.Weights[b*len(p.Runs)*p.Depth*portableWidth:])
+	}
+}
+
+// multiplyPanel takes 2 rows at once, whose sums fit in 16 scalar registers beside the operands.
+func multiplyPanel[X Operand, S Sum](p *Product[X, S], out []S, in, weights []X) {
 	bias := (*[portableWidth]S)(p.Bias)
 	for i := 0; i < p.Count; i += 2 {
 		sums := [2][portableWidth]S{*bias, *bias}
 		for r, run := range p.Runs {
-			first, second := p.In[p.Starts[i]+run:][:p.Depth], p.In[p.Starts[i+1]+run:]
-			accumulate(&sums, first, second, p.Weights[r*p.Depth*portableWidth:])
+			first, second := in[p.Starts[i]+run:][:p.Depth], in[p.Starts[i+1]+run:]
+			accumulate(&sums, first, second, weights[r*p.Depth*portableWidth:])
 		}
 		for j := range sums {
-			out := p.Out[p.Targets[i+j]:][:portableWidth]
+			row := out[p.Targets[i+j]:][:portableWidth]
 			for f, s := range &sums[j] {
 				if p.Clamp && s < p.Limits[0] {
 					s = p.Limits[0]
 				} else if p.Clamp && s > p.Limits[1] {
 					s = p.Limits[1]
 				}
-				out[f] = s
+				row[f] = s
 			}
 		}
 	}

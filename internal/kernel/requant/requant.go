@@ -137,7 +137,7 @@ func (p *Params) examineSums(v *kernel.Conv) {
 			bias = v.Op.Bias.Int(f)
 		}
 		p.CanOverflow = p.CanOverflow || !p.Fits(f, bias+reach) || !p.Fits(f, bias-reach)
-		p.Form = max(p.Form, p.formOf(f, bias-reach, bias+reach))
+		p.Form = max(p.Form, p.formOf(f, max(bias, -bias)+reach))
 	}
 }
 
@@ -155,16 +155,11 @@ func (m *Multiplier) scale(sum int64, rounding ops.Rounding) int64 {
 		product := float64(float32(sum) * m.Float)
 		return int64(math.RoundToEven(min(max(product, math.MinInt32), math.MaxInt32)))
 	}
-	t := m.product(sum)
+	// Only the single rule lets the shifted sum leave int32, and its code then saturates anyway.
+	shifted := min(max(sum<<m.left, math.MinInt32), math.MaxInt32)
+	t := (shifted*int64(m.Fraction) + m.addend) >> 31
 	if t < m.threshold {
 		t--
 	}
 	return t >> m.right
-}
-
-// product returns the formula's t. Only the single rule lets the shifted sum
-// leave int32, and its code then saturates anyway.
-func (m *Multiplier) product(sum int64) int64 {
-	shifted := min(max(sum<<m.left, math.MinInt32), math.MaxInt32)
-	return (shifted*int64(m.Fraction) + m.addend) >> 31
 }

@@ -82,17 +82,18 @@ func TestCanOverflowCountsBiasAndLeftShift(t *testing.T) {
 	}
 }
 
-func TestOnlySumsThatLeaveInt32AreLeftToApply(t *testing.T) {
+func TestOnlySumsNearTheEndsOfInt32AreLeftToApply(t *testing.T) {
 	for _, c := range []struct {
 		bias       int32
 		multiplier float32
 		want       Form
 	}{
 		{1 << 30, 0x1p-20, Fixed},
-		{-math.MaxInt32 + 256, 0x7p-34, Fixed},
-		{math.MaxInt32 - 256, 0x7p-34, Wide},
-		{1<<29 - 257, 2, Shifted},
-		{1<<29 - 256, 2, Wide},
+		{-3<<29 + 256, 0x1p-20, Wide},
+		{1<<30 - 257, 0x7p-34, Fixed},
+		{1<<30 - 256, 0x7p-34, Wide},
+		{3<<27 - 257, 2, Shifted},
+		{3<<27 - 256, 2, Wide},
 	} {
 		bias := &ops.Tensor[int32]{Shape: ops.Shape{1}, Data: []int32{c.bias}}
 		p := New(scalar(ops.Conv2D{OutputScale: 1, Rounding: ops.RoundSingle, Bias: bias}, 1, c.multiplier))

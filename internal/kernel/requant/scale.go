@@ -18,8 +18,8 @@ const (
 	Wide                // the shifted sum or t may leave int32, so only Apply serves
 )
 
-// formOf returns the form for a filter whose sums lie from least to most.
-func (p *Params) formOf(f int, least, most int64) Form {
+// formOf returns the form for a filter whose sums have magnitudes within bound.
+func (p *Params) formOf(f int, bound int64) Form {
 	switch {
 	case p.Multipliers == nil:
 		return Sums
@@ -27,8 +27,10 @@ func (p *Params) formOf(f int, least, most int64) Form {
 		return Float
 	}
 	m := &p.Multipliers[f]
+	// The addend takes t up to 2^(right−1) past the shifted sum. A quarter of int32 is room enough, but for right = 31.
+	room := int64(1) << max(m.right-1, 29)
 	switch {
-	case max(-least, most) >= 1<<31>>m.left || m.product(most) > math.MaxInt32:
+	case bound >= (1<<31-room)>>m.left:
 		return Wide
 	case m.left > 0:
 		return Shifted

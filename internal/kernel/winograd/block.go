@@ -42,15 +42,11 @@ func (p *program) Do(thread, task int) {
 
 // multiply sets the products of a thread's block with a panel.
 func (p *program) multiply(s *scratch, panel int) {
-	m, weights := p.multiplier, p.weights[panel*p.panelSize():]
-	pitch, width, size := p.pointPitch(), p.set.width, m.RunSize(p.depth)
+	m := p.multiplier
 	p.log.Note(m.Name)
-	for point := range p.points() {
-		for f := 0; f < width; f += m.Width {
-			s.In, s.Out, s.Weights = s.tiles[point*pitch:], s.products[point*width+f:], weights
-			m.Multiply(&s.Product)
-			weights = weights[size:]
-		}
+	for f := 0; f < p.set.width; f += m.Width {
+		s.In, s.Out, s.Weights = s.tiles, s.products[f:], p.weights[panel*p.panelSize()+f*p.points()*p.depth:]
+		m.Multiply(&s.Product)
 	}
 }
 

@@ -64,7 +64,7 @@ type program struct {
 
 // scratch is a thread's memory, and the block that it holds.
 type scratch struct {
-	gemm.Product[float32, float32] // of the block's tiles, at one point
+	gemm.Product[float32, float32] // of the block's tiles, with a batch of points
 
 	held     int // block·groups + group, or −1
 	tiles    []float32
@@ -104,6 +104,7 @@ func (p *program) reserve(v *kernel.Conv, config kernel.Config) {
 	for i := range p.threads {
 		s := &p.threads[i]
 		s.Runs, s.Depth, s.Bias, s.Prefetch = []int{0}, p.depth, p.zeros, true
+		s.Batch, s.InPitch, s.OutPitch = p.points(), p.pointPitch(), p.set.width
 		s.outputs, s.finishes = make([]target, p.perBlock()), slices.Clone(finishes)
 		kernel.Reserve(arena, &s.Starts, p.perBlock()+p.multiplier.Rows)
 		kernel.Reserve(arena, &s.Targets, p.perBlock()+p.multiplier.Rows)

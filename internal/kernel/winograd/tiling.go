@@ -77,8 +77,8 @@ func (t *tiling) panelSize() int   { return t.points() * t.depth * t.set.width }
 func (t *tiling) productSize() int { return maxPoints * t.set.width }
 
 // tilePitch returns the distance between the tiles of a block, and pointPitch
-// that between its points. Both avoid large powers of two, at which they would
-// compete for a few cache sets.
+// that between its points. Neither is a multiple of 4 KiB, at which they would
+// all compete for one cache set.
 func (t *tiling) tilePitch() int {
 	pitch := intmath.RoundUp(t.depth, t.set.lanes)
 	if pitch%(64*lineFloats) == 0 {

@@ -56,7 +56,7 @@ func New(v *kernel.Conv, config kernel.Config) kernel.Program {
 }
 
 // pack returns G·w·Gᵀ, computed in float64. If the multiplier is narrower than
-// a panel, each point has several of its panels, one after the other.
+// a panel, the panel is stored as several of that width.
 // It reports false for weights that are not finite, or so large or small that
 // an underflow in a transform could show in the output.
 func (t *tiling) pack(v *kernel.Conv) (packed []float32, ok bool) {
@@ -80,14 +80,14 @@ func (t *tiling) pack(v *kernel.Conv) (packed []float32, ok bool) {
 			if size != 0 && !(size >= tiny && size <= huge) {
 				return nil, false
 			}
-			to := panel*t.panelSize() + lane/m.Width*m.RunSize(t.depth) + m.Place(c, lane%m.Width)
+			to := panel*t.panelSize() + lane/m.Width*t.points()*m.RunSize(t.depth) + m.Place(c, lane%m.Width)
 			for _, p := range g {
 				left := p[0]*w[0] + p[1]*w[3] + p[2]*w[6]
 				middle := p[0]*w[1] + p[1]*w[4] + p[2]*w[7]
 				right := p[0]*w[2] + p[1]*w[5] + p[2]*w[8]
 				for _, q := range g {
 					packed[to] = float32(q[0]*left + q[1]*middle + q[2]*right)
-					to += t.depth * t.set.width
+					to += t.depth * m.Width
 				}
 			}
 		}

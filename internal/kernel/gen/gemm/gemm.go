@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"iter"
 
 	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 )
@@ -24,7 +23,7 @@ type gemm struct {
 	square    int  // if not 0, each group has this many columns and this depth, and the panel is crossed
 	integer   bool // int16 pairs into int32, in place of float32
 	fold      int  // if not 0, the lanes of each column
-	prefetch  bool // heeds the arguments ahead and pace
+	prefetch  bool // heeds the argument pace
 }
 
 // tile is the registers of a tile in progress.
@@ -57,16 +56,34 @@ func (g gemm) generate() {
 		x, s = "int16", "int32"
 	}
 	signature := "func(out *%[2]s, targets *int, in *%[1]s, starts *int, count int, " +
-		"runs *int, runCount, depth int, weights *%[1]s, bias, limits *%[2]s, ahead, pace int)"
+		"runs *int, runCount, depth int, weights *%[1]s, bias, limits *%[2]s, " +
+		"batch, outPitch, inPitch, panelPitch, pace int)"
 	w.Routine("gemm"+g.name, fmt.Sprintf(signature, x, s), "computes a product for a panel of "+g.doc+".")
 
+	w.Repeat("batch", argument("batch"), func() {
+		g.product()
+		for _, moved := range [][2]string{{"out", "outPitch"}, {"in", "inPitch"}, {"weights", "panelPitch"}} {
+			w.ADDQ(w.Arg(moved[1]), argument(moved[0]))
+		}
+	})
+	w.Exit()
+}
+
+// argument addresses an argument, which takes no register that way.
+func argument(name string) x86.Mem {
+	resolved, _ := w.Param(name).Resolve()
+	return resolved.Addr
+}
+
+// product covers the rows of one product with tiles.
+func (g gemm) product() {
 	next, tallTile, shortTile := w.NewLabel("next"), w.NewLabel("tall"), w.NewLabel("short")
 	done := w.GP64()
 	w.XORQ(done, done)
 	var ahead x86.Reg
 	if g.prefetch {
 		ahead = w.Arg("weights")
-		w.ADDQ(w.Arg("ahead"), ahead)
+		w.ADDQ(argument("panelPitch"), ahead)
 	}
 	w.Mark(next)
 	left := w.Arg("count")
@@ -86,19 +103,10 @@ func (g gemm) generate() {
 		g.tile(short, done, ahead)
 		w.JMP(next)
 	})
-	w.Exit()
 }
 
 func (g gemm) tile(height int, done, ahead x86.Reg) {
 	t := tile{gemm: g, ahead: ahead}
-	if g.prefetch {
-		// Stores that missed the cache would hold up the caller's own.
-		ifPaced(func() {
-			for _, target := range targets(height, done) {
-				w.PREFETCHT0(target)
-			}
-		})
-	}
 	t.begin(height, done)
 	run := w.Arg("runs")
 	w.Repeat("run", w.Arg("runCount"), func() {
@@ -111,35 +119,14 @@ func (g gemm) tile(height int, done, ahead x86.Reg) {
 	if !g.integer {
 		t.clamp()
 	}
-	for i, target := range targets(height, done) {
-		for v, sum := range t.sums[i] {
-			g.move(g.used(sum), target.Offset(v*w.Bytes))
+	out, targets := w.Arg("out"), w.Arg("targets")
+	for i, sums := range t.sums {
+		target := w.Copy(x86.Indexed(targets, done, 8).Offset(8 * i))
+		for v, sum := range sums {
+			g.move(g.used(sum), x86.Indexed(out, target, 4).Offset(v*w.Bytes))
 		}
 	}
 	w.ADDQ(x86.Imm(height), done)
-}
-
-// targets yields where each row of a tile goes.
-func targets(height int, done x86.Reg) iter.Seq2[int, x86.Mem] {
-	return func(yield func(int, x86.Mem) bool) {
-		out, list := w.Arg("out"), w.Arg("targets")
-		for i := range height {
-			if !yield(i, x86.Indexed(out, w.Copy(x86.Indexed(list, done, 8).Offset(8*i)), 4)) {
-				return
-			}
-		}
-	}
-}
-
-func pace() x86.Mem {
-	argument, _ := w.Param("pace").Resolve()
-	return argument.Addr
-}
-
-// ifPaced emits a body that is skipped if the pace is 0.
-func ifPaced(body func()) {
-	w.CMPQ(pace(), x86.Imm(0))
-	w.Unless(w.JE, body)
 }
 
 // begin finds the windows, and starts the sums from the bias, unless they are partial.
@@ -200,7 +187,8 @@ func consume(left x86.Reg, n int, body func()) {
 // prefetching adds most of a run, unless the pace is 0. Meanwhile it asks for
 // some of the next panel, and for the next tile's rows, which are evenly spaced.
 func (t *tile) prefetching(left x86.Reg) {
-	ifPaced(func() {
+	w.CMPQ(argument("pace"), x86.Imm(0))
+	w.Unless(w.JE, func() {
 		rows, rowBytes := w.Copy(t.windows[1]), tall*paceSteps*t.stepBytes()
 		w.SUBQ(t.windows[0], rows)
 		w.IMUL3Q(x86.Imm(tall), rows, rows)
@@ -215,7 +203,7 @@ func (t *tile) prefetching(left x86.Reg) {
 				t.step(step)
 			}
 			t.advance(paceSteps)
-			w.ADDQ(pace(), t.ahead)
+			w.ADDQ(argument("pace"), t.ahead)
 			w.ADDQ(x86.Imm(rowBytes), rows)
 		})
 	})

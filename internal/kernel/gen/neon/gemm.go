@@ -41,6 +41,7 @@ func (g gemm) inputShift() int {
 const (
 	gemmOut, gemmTargets, gemmIn, gemmStarts, gemmCount = "R6", "R7", "R8", "R9", "R10"
 	gemmRun, gemmRunsLeft, gemmDepthLeft, gemmWeights   = "R11", "R12", "R13", "R14"
+	gemmPanel, gemmBatch                                = "R25", "R26"
 )
 
 func (g gemm) generate() {
@@ -49,19 +50,29 @@ func (g gemm) generate() {
 		kind, x, s = "Int16", "int16", "int32"
 	}
 	parameters := "out *%[2]s, targets *int, in *%[1]s, starts *int, count int, " +
-		"runs *int, runCount, depth int, weights *%[1]s, bias, limits *%[2]s, ahead, pace int"
+		"runs *int, runCount, depth int, weights *%[1]s, bias, limits *%[2]s, " +
+		"batch, outPitch, inPitch, panelPitch, pace int"
 	g.routine(fmt.Sprint("gemm", g.vectors*lanes, kind), fmt.Sprintf(parameters, x, s))
 	g.op("MOVD out+0(FP), %s", gemmOut)
-	g.op("MOVD targets+8(FP), %s", gemmTargets)
 	g.op("MOVD in+16(FP), %s", gemmIn)
-	g.op("MOVD starts+24(FP), %s", gemmStarts)
-	g.op("MOVD count+32(FP), %s", gemmCount)
-	g.mark("tile")
-	g.begin()
-	g.repeat("run", gemmRunsLeft, g.run)
-	g.store()
-	g.op("SUBS $%d, %s", tileHeight, gemmCount)
-	g.op("BGT tile")
+	g.op("MOVD weights+64(FP), %s", gemmPanel)
+	g.op("MOVD batch+88(FP), %s", gemmBatch)
+	g.repeat("batch", gemmBatch, func() {
+		g.op("MOVD targets+8(FP), %s", gemmTargets)
+		g.op("MOVD starts+24(FP), %s", gemmStarts)
+		g.op("MOVD count+32(FP), %s", gemmCount)
+		g.mark("tile")
+		g.begin()
+		g.repeat("run", gemmRunsLeft, g.run)
+		g.store()
+		g.op("SUBS $%d, %s", tileHeight, gemmCount)
+		g.op("BGT tile")
+		g.op("MOVD outPitch+96(FP), R15")
+		g.op("ADD R15, %s", gemmOut)
+		g.op("MOVD inPitch+104(FP), R15")
+		g.op("ADD R15, %s", gemmIn)
+		g.op("MOVD %s, %s", gemmWeights, gemmPanel) // A tile has read to the end of its panel.
+	})
 	g.op("RET")
 }
 
@@ -75,7 +86,7 @@ func (g gemm) begin() {
 	}
 	g.op("MOVD runs+40(FP), %s", gemmRun)
 	g.op("MOVD runCount+48(FP), %s", gemmRunsLeft)
-	g.op("MOVD weights+64(FP), %s", gemmWeights)
+	g.op("MOVD %s, %s", gemmPanel, gemmWeights)
 }
 
 // run adds the products of one run: four inputs at a time, then one.
