@@ -17,7 +17,6 @@ import (
 	"github.com/opexplorer/opexplorer/internal/format/casefile"
 	"github.com/opexplorer/opexplorer/internal/teach/figure"
 	"github.com/opexplorer/opexplorer/ops"
-	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
 func init() { commands = append(commands, exportCommand) }
@@ -42,7 +41,8 @@ func exportCommand(a *app) *cobra.Command {
 	}
 	flags := cmd.PersistentFlags()
 	flags.StringVarP(&e.path, "output", "o", "", "the `FILE` to write: .gif, .svg or .png")
-	flags.StringVar(&e.at, "at", "", "the output cell's `INDEX`, as in 1,2 or 0,3,1,2; a GIF steps through that cell's channel")
+	flags.StringVar(&e.at, "at", "",
+		"the output cell's `INDEX`, as in 1,2 or 0,3,1,2; a GIF steps through that cell's channel")
 	flags.IntVar(&e.InputChannel, "input-channel", 0, "which to show of the input channels that the cell reads, from 0")
 	flags.BoolVar(&e.Dark, "dark", false, "draw on a dark background")
 	flags.IntVar(&e.Width, "width", 1600, "the figure's width in `PIXELS`")
@@ -75,13 +75,11 @@ func (a *app) export(ctx context.Context, c ops.Case, e exportFlags) error {
 		return fmt.Errorf("--delay %v must be from 20ms to 1m", e.Delay)
 	}
 	if e.at != "" {
-		d, err := ref.Define(c.Op, c.Inputs...)
+		at, err := parseIndex(e.at, c)
 		if err != nil {
 			return err
 		}
-		if e.At, err = parseIndex(e.at, c, len(d.Output().Shape)); err != nil {
-			return err
-		}
+		e.At = at
 	}
 	e.Report = func(what string, done, total int) { progress.Report(ctx, what, done, total) }
 	f, err := figure.New(c, e.Options)

@@ -18,7 +18,7 @@ func init() {
 
 func (v *pool) averageCell(at []int, includePad bool, t *Trace) Cell {
 	var s sum
-	v.elements(at, t, func(offset int) { s.add(v.x.Float(offset), 1) })
+	v.elements(at, 0, t, func(offset int) { s.add(v.x.Float(offset), 1) })
 	_, _, place := v.image.split(at)
 	counts := make(factors, len(place))
 	for i, o := range place {
@@ -28,7 +28,7 @@ func (v *pool) averageCell(at []int, includePad bool, t *Trace) Cell {
 	if includePad {
 		where = "on input or padding"
 	}
-	t.step("sum", s.value, "Σ x over %d terms", s.products)
+	t.gather(CombineSum, "sum", s.value, "Σ x over %d terms", s.products)
 	t.step("divisor", divisor, "%v taps %s", counts, where)
 	t.step("average", s.value/divisor, "%v / %v", s.value, divisor)
 

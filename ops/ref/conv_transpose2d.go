@@ -138,7 +138,7 @@ func (v *transposed) cell(at []int, t *Trace) (Cell, error) {
 				from, weight := v.image.size.Index(k.pixel), v.kernel.Index(weightAt)
 				t.Terms = append(t.Terms, Term{
 					At: v.image.join(n, c, from), Source: v.image.join(n, c, from),
-					Tap: ops.HW(weight[2:]), Weight: weight, X: x, W: w,
+					Tap: ops.HW(weight[2:]), Weight: weight, X: x, W: w, Value: x * w,
 				})
 			}
 		}

@@ -15,20 +15,20 @@ func maskPropagate(op *ops.MaskPropagate, inputs []ops.AnyTensor) *Definition {
 	cell := func(at []int, t *Trace) (Cell, error) {
 		var live int64
 		w.walk(at, ops.PadConstant, t == nil, tap{}, func(k tap) {
-			x := 0.0
+			var x, value float64
 			if k.pixel != noPixel {
 				x = mask.Float(k.pixel)
 			}
 			if x != 0 {
-				live++
+				live, value = live+1, 1
 			}
 			if t != nil {
 				term := w.term(at, k, slices.Clone)
-				term.X = x
+				term.X, term.Value = x, value
 				t.Terms = append(t.Terms, term)
 			}
 		})
-		t.step("any", float64(min(live, 1)), "%d of %d taps live", live, taps)
+		t.gather(CombineAny, "any", float64(min(live, 1)), "%d of %d taps live", live, taps)
 		return intCell(min(live, 1)), nil
 	}
 	output := ops.Spec{DType: mask.Spec().DType, Shape: w.outputs()}

@@ -45,8 +45,8 @@ func (v *pool) definition(cell func(at []int, t *Trace) (Cell, error)) *Definiti
 }
 
 // elements visits the offset of every input element in one output's window. The
-// trace also gets the taps outside the input, as terms without a source.
-func (v *pool) elements(at []int, t *Trace, visit func(offset int)) {
+// trace also gets the taps outside the input, as terms without a source that bring a neutral value.
+func (v *pool) elements(at []int, neutral float64, t *Trace, visit func(offset int)) {
 	n, c, place := v.image.split(at)
 	v.window.walk(place, ops.PadConstant, t == nil, tap{}, func(k tap) {
 		if k.pixel != noPixel {
@@ -54,8 +54,10 @@ func (v *pool) elements(at []int, t *Trace, visit func(offset int)) {
 		}
 		if t != nil {
 			term := v.window.term(place, k, func(p []int) []int { return v.image.join(n, c, p) })
+			term.Value = neutral
 			if k.pixel != noPixel {
 				term.X = v.x.Float(v.image.offset(n, c, k.pixel))
+				term.Value = term.X
 			}
 			t.Terms = append(t.Terms, term)
 		}

@@ -9,6 +9,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 )
 
 // GIF writes the window stepping over the output, which fills in behind it. A frame
@@ -52,7 +54,9 @@ func (f *Figure) palette() color.Palette {
 			counts[uint32(p[0])<<16|uint32(p[1])<<8|uint32(p[2])]++
 		}
 	}
-	common := slices.SortedFunc(maps.Keys(counts), func(a, b uint32) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	common := slices.SortedFunc(maps.Keys(counts), func(a, b uint32) int {
+		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
+	})
 	palette := color.Palette{color.RGBA{}}
 	for _, c := range common[:min(len(common), 255)] {
 		palette = append(palette, rgb(c))
@@ -64,8 +68,8 @@ func (f *Figure) palette() color.Palette {
 func changed(before, now *image.RGBA) (r image.Rectangle) {
 	for p := range points(now.Rect) {
 		if before.RGBAAt(p.X, p.Y) != now.RGBAAt(p.X, p.Y) {
-			r = r.Union(unit(p))
+			r = r.Union(explain.Unit(p))
 		}
 	}
-	return cmp.Or(r, unit(image.Point{}))
+	return cmp.Or(r, explain.Unit(image.Point{}))
 }

@@ -11,11 +11,13 @@ import (
 // SVG writes the selected cell's frame, with its text as text.
 func (f *Figure) SVG(w io.Writer) error {
 	var b bytes.Buffer
-	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %d %d" font-family="Go, Helvetica, Arial, sans-serif">`+"\n",
+	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %d %d" `+
+		`font-family="Go, Helvetica, Arial, sans-serif">`+"\n",
 		f.Width, f.scale(slideHeight), slideWidth, slideHeight)
 	d := f.draw(f.still)
 	for _, r := range d.boxes {
-		fmt.Fprintf(&b, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"`, r.Min.X, r.Min.Y, r.Dx(), r.Dy(), paint(r.fill))
+		fmt.Fprintf(&b, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"`,
+			r.Min.X, r.Min.Y, r.Dx(), r.Dy(), paint(r.fill))
 		if r.border > 0 {
 			fmt.Fprintf(&b, ` stroke="%s" stroke-width="%d"`, paint(r.stroke), r.border)
 		}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"strconv"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
@@ -10,6 +11,9 @@ import (
 
 // abbreviations stand for the long names of closed tabs where room is short.
 var abbreviations = map[string]string{"Depthwise": "Depth", "Broadcast": "Bcast", "Transposed": "Transp"}
+
+// digit returns the key of the tab at an index.
+func digit(index int) string { return strconv.Itoa((index + 1) % 10) }
 
 // drawHeader draws the fullest form of the tabs and the count that fits.
 func (m *Model) drawHeader(c canvas.Canvas) {
@@ -28,12 +32,12 @@ func (m *Model) drawHeader(c canvas.Canvas) {
 		for i, tab := range m.tabs {
 			name := tab.kind.Name
 			if tab == m.tab {
-				tabs = tabs.Add(m.theme.Text, " ").Add(m.theme.Selected, "%d[%s]", i+1, name)
+				tabs = tabs.Add(m.theme.Text, " ").Add(m.theme.Selected, "%s[%s]", digit(i), name)
 			} else {
 				if len(name) > form.letters {
 					name = cmp.Or(abbreviations[name], name)
 				}
-				tabs = tabs.Add(m.theme.Key, " %d", i+1).Add(m.theme.Muted, "%s%.*s", form.gap, form.letters, name)
+				tabs = tabs.Add(m.theme.Key, " %s", digit(i)).Add(m.theme.Muted, "%s%.*s", form.gap, form.letters, name)
 			}
 			m.pointer.tabEnds = append(m.pointer.tabEnds, tabs.Width())
 		}
@@ -59,5 +63,6 @@ func (m *Model) counts() (full, brief widget.Line) {
 		brief = widget.Text(t.Warning, "paused at %s ", cases)
 		return brief, brief
 	}
-	return widget.Text(t.Good, "✓ fast = ref ").Add(t.Strong, "%s ", cases), widget.Text(t.Good, "✓ ").Add(t.Strong, "%s ", cases)
+	full = widget.Text(t.Good, "✓ fast = ref ").Add(t.Strong, "%s ", cases)
+	return full, widget.Text(t.Good, "✓ ").Add(t.Strong, "%s ", cases)
 }

@@ -57,7 +57,8 @@ func NewContrast(now, pinned *Scene) (*Contrast, error) {
 			continue
 		}
 		d.Delta.Data.SetFloat(offset, -gap)
-		if c.Changed++; c.Changed == 1 || math.Abs(gap) > largest {
+		c.Changed++
+		if c.Changed == 1 || math.Abs(gap) > largest {
 			worst, largest = offset, math.Abs(gap)
 		}
 	}
@@ -112,13 +113,15 @@ func changedSettings(now, pinned *Scene) (changes []Change) {
 func changedValues(now, pinned *Scene) (changes []Change) {
 	for _, name := range catalog.Of(now.Case).Tensors {
 		a, b := now.Tensors[name], pinned.Tensors[name]
-		if a == nil || b == nil || a.Data == nil || b.Data == nil || a.Spec.DType != b.Spec.DType || !slices.Equal(a.Shape, b.Shape) {
+		if a == nil || b == nil || a.Data == nil || b.Data == nil ||
+			a.Spec.DType != b.Spec.DType || !slices.Equal(a.Shape, b.Shape) {
 			continue
 		}
 		count := 0
 		for _, index := range fill.Cells(a.Shape) {
 			i, j := a.Offset(index...), b.Offset(index...)
-			if math.Float64bits(a.Data.Float(i)) != math.Float64bits(b.Data.Float(j)) || !a.Spec.DType.IsFloat() && a.Data.Int(i) != b.Data.Int(j) {
+			if math.Float64bits(a.Data.Float(i)) != math.Float64bits(b.Data.Float(j)) ||
+				!a.Spec.DType.IsFloat() && a.Data.Int(i) != b.Data.Int(j) {
 				count++
 			}
 		}

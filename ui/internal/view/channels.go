@@ -19,7 +19,7 @@ const channelGuide = "A row is a filter, which makes one output channel; a colum
 	"■ is one plane of weights, and · is none."
 
 // hasFilters reports whether the case has a channel map.
-func (w *window) hasFilters() bool { return w.scene.Tensors["kernel"] != nil && len(w.at) == 4 }
+func (w *window) hasFilters() bool { return w.convolves() }
 
 // withChannelKeys adds to the board's keys. The arrows, which come first, move in the open map.
 func (w *window) withChannelKeys(bindings []keys.Binding) []keys.Binding {
@@ -28,12 +28,13 @@ func (w *window) withChannelKeys(bindings []keys.Binding) []keys.Binding {
 	}
 	if w.cover != nil {
 		bindings[0] = keys.Arrows("channel", "choose channels", func(dx, dy int) {
-			_, count := w.reads()
+			_, count := w.scene.Reads(w.at)
 			w.chooseDepth(min(max(min(w.depth, count-1)+dx, 0), count-1), count)
 			w.stepAxes(1, 2, dy)
 		})
 	}
-	return slices.Insert(bindings, 1, w.coverKey("#", "channels", "map of the channels", cover{w.drawChannels, channelGuide}))
+	open := w.coverKey("#", "channels", "map of the channels", cover{w.drawChannels, channelGuide})
+	return slices.Insert(bindings, 1, open)
 }
 
 // offerChannels gives the board the map to show where it has room, if the case has one.
@@ -57,7 +58,8 @@ func wiring(g ops.Geometry) (name, meaning string) {
 	case reads == 1 && makes == 1:
 		return "Depthwise", "Each input channel has one filter of its own, so channels never mix."
 	case reads == 1:
-		return fmt.Sprint("Depthwise, multiplier ", makes), fmt.Sprintf("Each input channel has %d filters of its own, so channels never mix.", makes)
+		return fmt.Sprint("Depthwise, multiplier ", makes),
+			fmt.Sprintf("Each input channel has %d filters of its own, so channels never mix.", makes)
 	}
 	return fmt.Sprintf("Grouped, %d groups", g.Groups),
 		fmt.Sprintf("Each group of %d input channels has %s. Groups never mix.", reads, words.Plural(makes, "filter"))
@@ -69,7 +71,7 @@ func (w *window) channelFacts(width int) []widget.Line {
 	t, g := w.host.Theme(), w.scene.Geometry
 	name, meaning := wiring(g)
 	rows := [][]widget.Line{{nil, widget.Text(t.Muted, "%10s", "this layer"), widget.Text(t.Muted, "%9s", "dense")}}
-	for i, count := range []float64{float64(w.scene.Tensors["kernel"].Shape.Len()), catalog.Work(w.scene.Case)} {
+	for i, count := range []float64{float64(w.kernel.tensor.Shape.Len()), catalog.Work(w.scene.Case)} {
 		rows = append(rows, []widget.Line{
 			widget.Text(t.Muted, "%s", []string{"weights", "multiply-adds"}[i]),
 			widget.Text(t.Strong, "%10s", amount(count)), widget.Text(t.Text, "%9s", amount(count*float64(g.Groups))),
@@ -79,33 +81,34 @@ func (w *window) channelFacts(width int) []widget.Line {
 	if g.Groups > 1 {
 		share = share[:2].Add(t.Strong, " 1/%d", g.Groups).Add(t.Text, " of the dense cost")
 	}
-	first, count := w.reads()
+	first, count := w.scene.Reads(w.at)
 	reads := fmt.Sprint("channel ", first)
 	if count > 1 {
 		reads = fmt.Sprintf("channels %d to %d", first, first+count-1)
 	}
+	filter := widget.Text(t.Strong, "▸ Filter %d", w.at[1]).
+		Add(t.Text, " makes output channel %d from input %s.", w.at[1], reads)
 	return widget.Wrap(width, slices.Concat(
 		[]widget.Line{widget.Text(t.Focus, "%s", name), widget.Text(t.Text, "%s", meaning), nil},
 		widget.Table(2, rows...),
-		[]widget.Line{share, nil, widget.Text(t.Strong, "▸ Filter %d", w.at[1]).Add(t.Text, " makes output channel %d from input %s.", w.at[1], reads)},
+		[]widget.Line{share, nil, filter},
 	)...)
 }
 
 func (w *window) drawChannels(c canvas.Canvas, focused bool) {
 	t, g := w.host.Theme(), w.scene.Geometry
-	panel := widget.Panel{Title: "Channels", Subtitle: fmt.Sprintf("%d in, %d out", g.Channels, g.Filters), Focused: focused}
+	panel := widget.Panel{Title: "Channels", Focused: focused}
+	panel.Subtitle = fmt.Sprintf("%d in, %d out", g.Channels, g.Filters)
 	inside := panel.Draw(c, t)
 	left, right := inside.SplitX(inside.Width() - min(max(inside.Width()*9/20, 38), inside.Width()*2/3, 60))
 	block := channelMap{g, image.Pt(w.channel(), w.at[1])}.draw(left.Sub(1, 0, left.Width()-3, left.Height()), t)
 	panel.Foot = widget.Text(t.Muted, "■ weights  · none")
 	if block != image.Pt(1, 1) {
-		panel.Foot = widget.Text(t.Muted, "a cell is %s × %s  ■ all  ▒ some  · none", words.Plural(block.Y, "filter"), words.Plural(block.X, "channel"))
+		panel.Foot = widget.Text(t.Muted, "a cell is %s × %s  ■ all  ▒ some  · none",
+			words.Plural(block.Y, "filter"), words.Plural(block.X, "channel"))
 	}
 	panel.Draw(c, t)
-	lines := w.channelFacts(right.Width() - 1)
-	if guide := widget.Wrap(right.Width()-1, w.paragraphs([]string{channelGuide})...); len(lines)+len(guide) <= right.Height() {
-		lines = append(lines, guide...)
-	}
+	lines := withGuide(t, w.channelFacts(right.Width()-1), channelGuide, right.Width()-1, right.Height())
 	if len(lines) > right.Height() {
 		lines = slices.DeleteFunc(lines, func(line widget.Line) bool { return len(line) == 0 })
 	}
@@ -165,10 +168,11 @@ func (m channelMap) draw(c canvas.Canvas, t *theme.Theme) (block image.Point) {
 	every := len(strconv.Itoa(m.Channels-1))/pitch.X + 1 // columns, so that their numbers stand apart
 	for x := range count.X {
 		left := gutter + x*pitch.X + (pitch.X-1)/2
+		label, apart := strconv.Itoa(x*block.X), max(x-chosen.X, chosen.X-x) >= every
 		if x == chosen.X {
-			label := strconv.Itoa(m.selected.X)
+			label = strconv.Itoa(m.selected.X)
 			c.Write(min(left, c.Width()-len(label)), 1, label, t.Focus)
-		} else if label := strconv.Itoa(x * block.X); x%every == 0 && max(x-chosen.X, chosen.X-x) >= every && left+len(label) <= c.Width() {
+		} else if x%every == 0 && apart && left+len(label) <= c.Width() {
 			c.Write(left, 1, label, t.Faint)
 		}
 	}

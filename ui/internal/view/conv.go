@@ -22,7 +22,7 @@ type conv struct {
 func newConv(host Host, lead string) *conv {
 	v := &conv{lead: lead}
 	v.init(host, func() {
-		v.arrangeWindow("Input", v.scene.Tensors["input"])
+		v.arrangeWindow("Input")
 		v.panes = append(v.panes, &v.output)
 	})
 	return v
@@ -31,7 +31,7 @@ func newConv(host Host, lead string) *conv {
 func (v *conv) Draw(c canvas.Canvas, focused bool) {
 	t, g := v.host.Theme(), v.scene.Geometry
 	facts, guide := append(v.sizeFacts(), v.workFact("multiply-add")), []string{v.lead, sizeGuide}
-	first, count := v.reads()
+	first, count := v.scene.Reads(v.at)
 	if g.Filters > 1 || g.Channels > 1 {
 		reads := widget.Text(t.Muted, "output channel %d reads input channel %d only", v.at[1], first)
 		if count > 1 {
@@ -43,7 +43,8 @@ func (v *conv) Draw(c canvas.Canvas, focused bool) {
 		guide = append(guide, "Press t twice for uint8, and follow a quantized sum through its rounding.")
 	} else {
 		guide = append(guide, "A code stands for scale · (code − zero point), so padding adds nothing. "+
-			"The int32 sum is scaled by input scale · kernel scale / output scale, rounded, moved to the output's zero point and clamped.")
+			"The int32 sum is scaled by input scale · kernel scale / output scale, rounded, "+
+			"moved to the output's zero point and clamped.")
 	}
 	v.draw(c, focused, story{v.explainSum, facts, guide})
 }

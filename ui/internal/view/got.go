@@ -16,8 +16,9 @@ type comparison struct {
 	err       error
 }
 
-const comparisonGuide = "Expected is ref's output under these settings. A !marked! cell of Got is further from it than rounding " +
-	"can explain, and ? is a cell that Got lacks. Got stays when you change a setting, so you can hunt for the match yourself."
+const comparisonGuide = "Expected is ref's output under these settings. " +
+	"A !marked! cell of Got is further from it than rounding can explain, and ? is a cell that Got lacks. " +
+	"Got stays when you change a setting, so you can hunt for the match yourself."
 
 // comparing reports whether two outputs and their difference stand in for the view's own panes.
 func (b *board) comparing() bool {
@@ -45,7 +46,8 @@ func (b *board) comparisonKeys() (bindings []keys.Binding) {
 		if r := b.got.diagnosis; r != nil && r.Explained != nil {
 			apply.Short = "apply"
 		}
-		bindings = append(bindings, keys.Action("worst", "go to the worst cell", func() { b.selectOffset(d.Worst) }, "W"), apply)
+		worst := keys.Action("worst", "go to the worst cell", func() { b.selectOffset(d.Worst) }, "W")
+		bindings = append(bindings, worst, apply)
 	}
 	return append(bindings, b.pinKeys()...)
 }
@@ -65,7 +67,8 @@ func (b *board) comparisonSwitch(subject string) keys.Binding {
 // drawComparison lays out the three grids above the findings. A wide screen
 // also has room for the selected cell's story.
 func (b *board) drawComparison(c canvas.Canvas, focused bool, s story) {
-	b.drawSideBySide(c, focused, s, &b.got.sideBySide, widget.Panel{Title: "Diagnosis", Foot: b.cellFinding()}, b.findings(), comparisonGuide)
+	panel := widget.Panel{Title: "Diagnosis", Foot: b.cellFinding()}
+	b.drawSideBySide(c, focused, s, &b.got.sideBySide, panel, b.findings(), comparisonGuide)
 }
 
 // cellFinding gives the selected cell's two values with all of their digits.
@@ -81,6 +84,7 @@ func (b *board) cellFinding() widget.Line {
 			style = t.Good
 		}
 	}
-	return widget.Text(t.Strong, "%s", b.outputName()).Add(t.Muted, " expected ").Add(t.Text, "%s", d.Left.Exact(b.Selected())).
+	return widget.Text(t.Strong, "%s", b.outputName()).
+		Add(t.Muted, " expected ").Add(t.Text, "%s", d.Left.Exact(b.Selected())).
 		Add(t.Muted, ", got ").Add(style, "%s", got)
 }

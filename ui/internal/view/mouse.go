@@ -4,6 +4,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
 )
 
@@ -42,7 +43,7 @@ func (b *board) pick(p *pane, cell image.Point) {
 		b.selectOffset(p.Cursor.Y*p.RowStep + p.Cursor.X)
 	default:
 		b.output.MoveTo(cell)
-		b.focus, b.at = &b.output, withLastTwo(b.at, b.output.Cursor)
+		b.focus, b.at = &b.output, explain.WithLastTwo(b.at, b.output.Cursor)
 	}
 	b.refresh()
 }
@@ -61,7 +62,7 @@ func (b *board) Click(at image.Point) {
 	if !onCell {
 		cell = p.Cursor
 		if !p.editable && p.RowStep == 0 {
-			cell = lastTwo(b.at, 0)
+			cell = explain.LastTwo(b.at, 0)
 		}
 	}
 	b.pick(p, cell)
@@ -126,7 +127,9 @@ func (b *board) Wheel(at, turn image.Point) {
 		return cursor + turn*max(p.Stride(), 1)
 	}
 	seen := p.Visible()
-	b.pick(p, image.Pt(along(p.Cursor.X, turn.X, seen.Min.X, seen.Max.X, p.Size.X), along(p.Cursor.Y, turn.Y, seen.Min.Y, seen.Max.Y, p.Size.Y)))
+	x := along(p.Cursor.X, turn.X, seen.Min.X, seen.Max.X, p.Size.X)
+	y := along(p.Cursor.Y, turn.Y, seen.Min.Y, seen.Max.Y, p.Size.Y)
+	b.pick(p, image.Pt(x, y))
 }
 
 func (v *progress) Click(at image.Point) {

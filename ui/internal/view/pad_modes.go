@@ -8,15 +8,18 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
-const modesGuide = "One input, padded in all five modes. The input stands between the bars, and a border cell has the colour of its source."
+const modesGuide = "One input, padded in all five modes. The input stands between the bars, " +
+	"and a border cell has the colour of its source."
 
 func (v *pad) Keys() []keys.Binding {
-	return slices.Insert(v.board.Keys(), 1, v.coverKey("V", "all modes", "all five modes at once", cover{v.drawModes, modesGuide}))
+	open := v.coverKey("V", "all modes", "all five modes at once", cover{v.drawModes, modesGuide})
+	return slices.Insert(v.board.Keys(), 1, open)
 }
 
 // drawModes fills five of six tiles with a mode each, and the last with the selected cell in each.
@@ -24,7 +27,8 @@ func (v *pad) drawModes(c canvas.Canvas, focused bool) {
 	t := v.host.Theme()
 	framed := c.Height()/2 >= min(v.output.Size.Y, 10)+2
 	tile := func(i int, panel widget.Panel) canvas.Canvas {
-		left, right, top, bottom := i%3*c.Width()/3, (i%3+1)*c.Width()/3, i/3*(c.Height()+1)/2, min((i/3+1)*(c.Height()+1)/2, c.Height())
+		left, right := i%3*c.Width()/3, (i%3+1)*c.Width()/3
+		top, bottom := i/3*(c.Height()+1)/2, min((i/3+1)*(c.Height()+1)/2, c.Height())
 		box := c.Sub(left, top, right-left, bottom-top)
 		if framed {
 			return panel.Draw(box, t)
@@ -47,31 +51,29 @@ func (v *pad) drawModes(c canvas.Canvas, focused bool) {
 		}
 		v.drawMode(tile(i, panel), mode)
 		cell, origin := v.cellUnder(mode, v.at), "the value"
-		if source, copied, _ := v.sourceUnder(mode, v.at); copied {
+		if source, copied, _ := v.scene.Origin(mode, v.at); copied {
 			origin = "x" + words.List(source)
 		}
 		rows = append(rows, []widget.Line{
-			widget.Text(t.Text, "%v", mode), widget.Text(t.Strong, "%*s", v.modeTextWidth(), cell.Text), widget.Text(t.Muted, "%s", origin),
+			widget.Text(t.Text, "%v", mode), widget.Text(t.Strong, "%*s", v.modeTextWidth(), cell.Text),
+			widget.Text(t.Muted, "%s", origin),
 		})
 	}
 	last := tile(len(rows), widget.Panel{Title: v.outputName(), Subtitle: "in each mode"})
-	lines := widget.Table(1, rows...)
-	if guide := widget.Wrap(last.Width()-2, v.paragraphs([]string{modesGuide})...); len(lines)+len(guide) <= last.Height() {
-		lines = append(lines, guide...)
-	}
+	lines := withGuide(t, widget.Table(1, rows...), modesGuide, last.Width()-2, last.Height())
 	for y, line := range lines {
 		line.Draw(last, 1, y+max(last.Height()-len(lines), 0)/2)
 	}
 }
 
-func (v *pad) constantText() string { return number(v.scene.Case.Op.(*ops.Pad).Value, 4) }
+func (v *pad) constantText() string { return explain.Number(v.scene.Case.Op.(*ops.Pad).Value, 4) }
 
-func (v *pad) modeTextWidth() int { return max(v.scene.Tensors["input"].Width, len(v.constantText())) }
+func (v *pad) modeTextWidth() int { return max(v.input.tensor.Width, len(v.constantText())) }
 
 // cellUnder returns an output cell as another mode would fill it.
 func (v *pad) cellUnder(mode ops.PadMode, at []int) widget.Cell {
-	t, input := v.host.Theme(), v.scene.Tensors["input"]
-	source, copied, border := v.sourceUnder(mode, at)
+	t, input := v.host.Theme(), v.input.tensor
+	source, copied, border := v.scene.Origin(mode, at)
 	switch {
 	case !copied && mode == ops.PadConstant:
 		return widget.Cell{Text: v.constantText(), Style: t.Faint}
@@ -86,7 +88,7 @@ func (v *pad) cellUnder(mode ops.PadMode, at []int) widget.Cell {
 // drawMode shows the cells around the selected one. Neighbours share the
 // column between them, which a Grid's do not, so that three modes fit 80 columns.
 func (v *pad) drawMode(c canvas.Canvas, mode ops.PadMode) {
-	t, size, cursor, textWidth := v.host.Theme(), v.output.Size, lastTwo(v.at, 0), v.modeTextWidth()
+	t, size, cursor, textWidth := v.host.Theme(), v.output.Size, explain.LastTwo(v.at, 0), v.modeTextWidth()
 	zoom := min(max(min(c.Height()/size.Y-1, ((c.Width()-1)/size.X-textWidth-1)/2), 0), 2)
 	pitch := image.Pt(textWidth+1+2*zoom, 1+zoom)
 	count := image.Pt(min(max((c.Width()-1)/pitch.X, 1), size.X), min(max(c.Height()/pitch.Y, 1), size.Y))
@@ -96,9 +98,9 @@ func (v *pad) drawMode(c canvas.Canvas, mode ops.PadMode) {
 		wasInside := false
 		for x := range count.X + 1 {
 			at, left, top := first.Add(image.Pt(x, y)), corner.X+x*pitch.X, corner.Y+y*pitch.Y
-			index, inside, middle := withLastTwo(v.at, at), false, top+zoom/2
+			index, inside, middle := explain.WithLastTwo(v.at, at), false, top+zoom/2
 			if x < count.X {
-				_, _, border := v.sourceUnder(mode, index)
+				_, _, border := v.scene.Origin(mode, index)
 				cell := v.cellUnder(mode, index)
 				inside = !border
 				if at == cursor {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/internal/teach/lesson"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
@@ -72,7 +73,7 @@ func (b *board) questionPanes(predict string) (panes []*pane) {
 	}
 	panes = append(panes, b.unknownValues())
 	for _, p := range panes {
-		p.lens = lens{numbers: true} // Nobody can add up a heat map.
+		p.magnification = magnification{numbers: true} // Nobody can add up a heat map.
 	}
 	return panes
 }
@@ -86,7 +87,7 @@ func (b *board) given(p *pane) *pane {
 	plain := new(pane)
 	needed := p.index(p.Cursor)
 	plain.show(p.title, p.tensor, needed)
-	plain.Cursor = lastTwo(needed, 0) // It is not marked, but stays in sight.
+	plain.Cursor = explain.LastTwo(needed, 0) // It is not marked, but stays in sight.
 	plain.Cell = func(at image.Point) widget.Cell { return tensorCell(b.host.Theme(), p.tensor, plain.offset(at)) }
 	return plain
 }
@@ -95,7 +96,7 @@ func (b *board) given(p *pane) *pane {
 func (b *board) unknownValues() *pane {
 	t, s, p := b.host.Theme(), b.scene, new(pane)
 	p.show("Output", s.Output, b.at)
-	p.Cursor, p.TextWidth, p.foot = lastTwo(b.at, 0), 3, widget.Text(t.Focus, "%s = ?", b.outputName())
+	p.Cursor, p.TextWidth, p.foot = explain.LastTwo(b.at, 0), 3, widget.Text(t.Focus, "%s = ?", b.outputName())
 	p.Cell = func(at image.Point) widget.Cell {
 		if at == p.Cursor {
 			return widget.Cell{Text: " ? ", Style: t.Selected, Mark: widget.Cursor}
@@ -135,16 +136,16 @@ func (v *fieldView) DrawQuestion(c canvas.Canvas, _ string) {
 	}
 	var rows [][]widget.Line
 	for _, l := range levels[:len(levels)-1] {
-		rows = append(rows, row(t.Text, l.Name, l.Op, ops.Shape(l.Size[:]).String(), sides(l.Field.Size), sides(l.Field.Stride)))
+		rows = append(rows, row(t.Text, l.Name, l.Op, ops.Shape(l.Size[:]).String(),
+			sides(l.Field.Size), sides(l.Field.Stride)))
 	}
 	last := levels[len(levels)-1]
 	rows = append(rows, row(t.Focus, last.Name, last.Op, "?", "?", "?"))
-	rows = slices.Insert(rows[max(len(rows)-max(c.Height()-3, 1), 0):], 0, row(t.Muted, "", "", "output", "field", "stride"))
+	rows = slices.Insert(rows[max(len(rows)-max(c.Height()-3, 1), 0):],
+		0, row(t.Muted, "", "", "output", "field", "stride"))
 	const legend = "conv3 has a 3x3 window, and s2 means stride 2. The field is how many inputs a side one cell sees, " +
 		"and its stride how many inputs it moves from cell to cell."
-	lines := widget.Table(3, rows...)
-	if more := widget.Wrap(c.Width()-widget.PagerMargin, nil, widget.Text(t.Muted, "%s", legend)); len(lines)+len(more) <= c.Height()-2 {
-		lines = append(lines, more...)
-	}
-	new(widget.Pager).Draw(c, t, widget.Panel{Title: "Stack", Foot: widget.Text(t.Muted, "the planes appear with the answer")}, lines, "")
+	lines := withGuide(t, widget.Table(3, rows...), legend, c.Width()-widget.PagerMargin, c.Height()-2)
+	foot := widget.Text(t.Muted, "the planes appear with the answer")
+	new(widget.Pager).Draw(c, t, widget.Panel{Title: "Stack", Foot: foot}, lines, "")
 }

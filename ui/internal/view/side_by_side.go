@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
@@ -21,7 +22,7 @@ type sideBySide struct {
 // arrange shows the plane that holds a logical index. The first pane
 // is left, which keeps its foot, and which the other two follow.
 func (s *sideBySide) arrange(t *theme.Theme, left *pane, d *scene.Difference, at []int, leftTitle, rightTitle string) {
-	foot, cursor := left.foot, lastTwo(at, 0)
+	foot, cursor := left.foot, explain.LastTwo(at, 0)
 	left.show(leftTitle, d.Left, at)
 	s.right.show(rightTitle, d.Right, at)
 	s.delta.show("Difference", d.Delta, at)
@@ -33,7 +34,7 @@ func (s *sideBySide) arrange(t *theme.Theme, left *pane, d *scene.Difference, at
 
 	// cellOf is a cell of any of the three. One that either side lacks is wrong.
 	cellOf := func(p *pane, point image.Point) widget.Cell {
-		index := withLastTwo(append([]int{0, 0}, at...), point)
+		index := explain.WithLastTwo(append([]int{0, 0}, at...), point)
 		offset, inLeft := d.Left.Locate(index)
 		_, inRight := d.Right.Locate(index)
 		cell := widget.Cell{Text: "?", Style: t.Faint}
@@ -70,7 +71,7 @@ func (s *sideBySide) arrange(t *theme.Theme, left *pane, d *scene.Difference, at
 		p.MoveTo(cursor)
 	}
 	s.right.leader, s.delta.leader = left, left
-	left.Keep = image.Rectangle{cursor, cursor.Add(image.Pt(1, 1))}.Inset(-1)
+	left.Keep = explain.Unit(cursor).Inset(-1)
 }
 
 // draw gives the panes one width, so that they show the same columns. It leaves
@@ -108,7 +109,10 @@ func (p *pane) keepUp() {
 }
 
 // drawSideBySide lays out three grids above a panel of findings.
-func (b *board) drawSideBySide(c canvas.Canvas, focused bool, s story, grids *sideBySide, panel widget.Panel, findings []widget.Line, introduction string) {
+func (b *board) drawSideBySide(
+	c canvas.Canvas, focused bool, s story,
+	grids *sideBySide, panel widget.Panel, findings []widget.Line, introduction string,
+) {
 	t, width, focus := b.host.Theme(), c.Width(), b.focus
 	panel.Focused = focused && focus == nil
 	if !focused {
@@ -119,15 +123,13 @@ func (b *board) drawSideBySide(c canvas.Canvas, focused bool, s story, grids *si
 		width /= 2
 	}
 	lines := widget.Wrap(width-widget.PagerMargin, findings...)
-	guide := widget.Wrap(width-widget.PagerMargin, b.paragraphs([]string{introduction})...)
 	// The least height keeps the grids still while the findings come and go.
 	left, right := grids.draw(c, t, min(max(len(lines)+2, c.Height()/3), c.Height()*3/5), focus).SplitX(width)
-	if len(lines)+len(guide) <= left.Height()-2 {
-		lines = slices.Concat(lines, guide)
-	}
+	lines = withGuide(t, lines, introduction, width-widget.PagerMargin, left.Height()-2)
 	b.detail.Draw(left, t, panel, lines, "tab ↓")
 	if right.Width() > 0 {
 		room := image.Pt(right.Width()-widget.PagerMargin, right.Height()-2)
-		new(widget.Pager).Draw(right, t, widget.Panel{Title: b.outputName(), Subtitle: "step by step"}, b.explanation(room, s.explain), "X")
+		steps := widget.Panel{Title: b.outputName(), Subtitle: "step by step"}
+		new(widget.Pager).Draw(right, t, steps, b.explanation(room, s.explain), "X")
 	}
 }
