@@ -28,15 +28,20 @@ func multiplyPanel[X Operand, S Sum](p *Product[X, S], out []S, in, weights []X)
 			accumulate(&sums, first, second, weights[r*p.Depth*portableWidth:])
 		}
 		for j := range sums {
-			row := out[p.Targets[i+j]:][:portableWidth]
-			for f, s := range &sums[j] {
-				if p.Clamp && s < p.Limits[0] {
-					s = p.Limits[0]
-				} else if p.Clamp && s > p.Limits[1] {
-					s = p.Limits[1]
-				}
-				row[f] = s
+			if p.Clamp {
+				clamp(&sums[j], p.Limits)
 			}
+			*(*[portableWidth]S)(out[p.Targets[i+j]:]) = sums[j]
+		}
+	}
+}
+
+func clamp[S Sum](sums *[portableWidth]S, limits [2]S) {
+	for f, s := range sums {
+		if s < limits[0] {
+			sums[f] = limits[0]
+		} else if s > limits[1] {
+			sums[f] = limits[1]
 		}
 	}
 }

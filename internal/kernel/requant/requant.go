@@ -24,7 +24,7 @@ type Multiplier struct {
 	Exponent int
 	Float    float32 // M, for ops.RoundFloat
 
-	left, right       int
+	left, right       uint8
 	addend, threshold int64
 }
 
@@ -86,7 +86,7 @@ func multiplier(op *ops.Conv2D, input, weight float32) Multiplier {
 	if exponent >= -31 {
 		m.Fraction, m.Exponent = int32(q), exponent
 	}
-	m.left, m.right = min(max(m.Exponent, 0), 32), max(-m.Exponent, 0)
+	m.left, m.right = uint8(min(max(m.Exponent, 0), 32)), uint8(max(-m.Exponent, 0))
 	m.addend, m.threshold = 1<<(30+m.right), math.MinInt32
 	if m.right > 0 && op.Rounding != ops.RoundSingle {
 		m.addend += 1 << 30 // the first of the two roundings
@@ -102,7 +102,7 @@ func (p *Params) leftShift(f int) int {
 	if p.Multipliers == nil || p.Rounding > ops.RoundDoubleUp {
 		return 0
 	}
-	return p.Multipliers[f].left
+	return int(p.Multipliers[f].left)
 }
 
 // Fits reports whether a sum of filter f stays within int32, also once shifted.
@@ -158,8 +158,6 @@ func (m *Multiplier) scale(sum int64, rounding ops.Rounding) int64 {
 	// Only the single rule lets the shifted sum leave int32, and its code then saturates anyway.
 	shifted := min(max(sum<<m.left, math.MinInt32), math.MaxInt32)
 	t := (shifted*int64(m.Fraction) + m.addend) >> 31
-	if t < m.threshold {
-		t--
-	}
-	return t >> m.right
+	// The sign bit stands in for a branch, which would be mispredicted.
+	return (t + (t-m.threshold)>>63) >> m.right
 }

@@ -28,7 +28,7 @@ func (p *Params) formOf(f int, bound int64) Form {
 	}
 	m := &p.Multipliers[f]
 	// The addend takes t up to 2^(right−1) past the shifted sum. A quarter of int32 is room enough, but for right = 31.
-	room := int64(1) << max(m.right-1, 29)
+	room := int64(1) << (max(m.right, 30) - 1)
 	switch {
 	case bound >= (1<<31-room)>>m.left:
 		return Wide
