@@ -1,6 +1,9 @@
 package gemm
 
-import "github.com/opexplorer/opexplorer/internal/kernel"
+import (
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
+	"github.com/opexplorer/opexplorer/internal/kernel"
+)
 
 const portableWidth = 4
 
@@ -31,7 +34,9 @@ func multiplyPanel[X Operand, S Sum](p *Product[X, S], out []S, in, weights []X)
 			if p.Clamp {
 				clamp(&sums[j], p.Limits)
 			}
-			*(*[portableWidth]S)(out[p.Targets[i+j]:]) = sums[j]
+			// One wide copy would have to wait for the four narrow stores.
+			row, s := out[p.Targets[i+j]:][:portableWidth], &sums[j]
+			row[0], row[1], row[2], row[3] = s[0], s[1], s[2], s[3]
 		}
 	}
 }
@@ -49,14 +54,14 @@ func clamp[S Sum](sums *[portableWidth]S, limits [2]S) {
 func accumulate[X Operand, S Sum](sums *[2][portableWidth]S, first, second, weights []X) {
 	a0, a1, a2, a3 := sums[0][0], sums[0][1], sums[0][2], sums[0][3]
 	b0, b1, b2, b3 := sums[1][0], sums[1][1], sums[1][2], sums[1][3]
-	second = second[:len(first)]
+	rows := rawmem.Cast[[portableWidth]X](weights)
 	for k := range first {
-		w := weights[k*portableWidth : (k+1)*portableWidth : (k+1)*portableWidth]
-		a, b := S(first[k]), S(second[k])
-		a0, b0 = a0+a*S(w[0]), b0+b*S(w[0])
-		a1, b1 = a1+a*S(w[1]), b1+b*S(w[1])
-		a2, b2 = a2+a*S(w[2]), b2+b*S(w[2])
-		a3, b3 = a3+a*S(w[3]), b3+b*S(w[3])
+		w, a := &rows[k], S(first[k])
+		a0, a1, a2, a3 = a0+a*S(w[0]), a1+a*S(w[1]), a2+a*S(w[2]), a3+a*S(w[3])
+		// This bounds check keeps the compiler from doing all eight products first, and spilling them.
+		b := S(second[k])
+		b0, b1, b2, b3 = b0+b*S(w[0]), b1+b*S(w[1]), b2+b*S(w[2]), b3+b*S(w[3])
 	}
-	sums[0], sums[1] = [portableWidth]S{a0, a1, a2, a3}, [portableWidth]S{b0, b1, b2, b3}
+	sums[0][0], sums[0][1], sums[0][2], sums[0][3] = a0, a1, a2, a3
+	sums[1][0], sums[1][1], sums[1][2], sums[1][3] = b0, b1, b2, b3
 }
