@@ -72,7 +72,9 @@ func (l layer) check(t *testing.T) []string {
 // eachForm calls f with a same-padded 3×3 layer of each layout and kind of output.
 func eachForm(f func(l layer)) {
 	for _, layout := range layouts {
-		for _, l := range []layer{{dtype: ops.Float32}, {dtype: ops.Int8}, {dtype: ops.Uint8, op: ops.DepthwiseConv2D{OutputScale: 0.05}}} {
+		for _, l := range []layer{
+			{dtype: ops.Float32}, {dtype: ops.Int8}, {dtype: ops.Uint8, op: ops.DepthwiseConv2D{OutputScale: 0.05}},
+		} {
 			l.op.Layout, l.op.Padding.Auto, l.window = layout, ops.SameUpper, ops.HW{3, 3}
 			f(l)
 		}
@@ -291,7 +293,9 @@ func TestHugeSteps(t *testing.T) {
 	eachForm(func(l layer) {
 		l.channels, l.size = 9, ops.HW{5, 9}
 		for _, step := range []int{40, 600, 1 << 20} {
-			for _, steps := range [][2]ops.HW{{{step, 1}, {1, 1}}, {{1, step}, {1, 1}}, {{1, 1}, {step, 1}}, {{1, 1}, {1, step}}} {
+			for _, steps := range [][2]ops.HW{
+				{{step, 1}, {1, 1}}, {{1, step}, {1, 1}}, {{1, 1}, {step, 1}}, {{1, 1}, {1, step}},
+			} {
 				l.op.Stride, l.op.Dilation = steps[0], steps[1]
 				l.check(t)
 			}
@@ -319,7 +323,9 @@ func (l layer) plan(tb testing.TB, options fast.Options) (plan *fast.Plan, run f
 func TestRunAllocatesNothingAndWorkspaceIsSmall(t *testing.T) {
 	eachForm(func(l layer) {
 		for _, isa := range fast.ISAs() {
-			for _, size := range [][4]int{{17, 30, 30, 1}, {3, 2, 20000, 1}, {1, 20000, 2, 1}, {20000, 1, 1, 1}, {17, 40, 40, 36}} {
+			for _, size := range [][4]int{
+				{17, 30, 30, 1}, {3, 2, 20000, 1}, {1, 20000, 2, 1}, {20000, 1, 1, 1}, {17, 40, 40, 36},
+			} {
 				l.channels, l.size, l.op.Dilation = size[0], ops.HW{size[1], size[2]}, ops.HW{size[3], size[3]}
 				plan, run := l.plan(t, fast.Options{ISA: isa, Threads: 2})
 				if n := testing.AllocsPerRun(2, run); n != 0 || plan.Workspace() > 2<<20 {
