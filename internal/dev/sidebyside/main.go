@@ -73,8 +73,8 @@ func selectLines() ([][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	unwanted := func(line []byte) bool { return !pattern.Match(line) }
-	return slices.DeleteFunc(slices.Collect(bytes.Lines(text)), unwanted), nil
+	lines := slices.Collect(bytes.Lines(text))
+	return slices.DeleteFunc(lines, func(line []byte) bool { return !pattern.Match(line) }), nil
 }
 
 // race lets each library run the whole suite in turn, round after round, so

@@ -1,13 +1,12 @@
 package tflite
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
-	"github.com/opexplorer/opexplorer/internal/format/tensorio"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -145,19 +144,7 @@ func (t *tensor) decode(limits limit.Limits) (ops.AnyTensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	size := t.elementSize()
-	for i := range t.Shape.Len() {
-		switch bits := signed(t.data[i*size : (i+1)*size]); t.kind {
-		case typeFloat16:
-			out.SetFloat(i, tensorio.Float16(uint16(bits)))
-		case typeFloat32:
-			out.SetFloat(i, float64(math.Float32frombits(uint32(bits))))
-		case typeFloat64:
-			out.SetFloat(i, math.Float64frombits(uint64(bits)))
-		default:
-			out.SetInt(i, bits)
-		}
-	}
+	rawmem.Unpack(out, t.data, t.elementSize(), rawmem.Float16)
 	return out, nil
 }
 
@@ -188,12 +175,4 @@ func (t *tensor) decodeReal(limits limit.Limits) (ops.AnyTensor, error) {
 		out.Data[i] = q.ScaleOf(c) * float32(codes.Int(i)-int64(q.ZeroPointOf(c)))
 	}
 	return out, nil
-}
-
-// needData refuses constants whose values are not at hand. Absent ones pass.
-func needData(constants ...*tensor) error {
-	if slices.ContainsFunc(constants, func(t *tensor) bool { return t != nil && !t.hasData() }) {
-		return errors.New("its constants are computed, sparse or not stored in full")
-	}
-	return nil
 }

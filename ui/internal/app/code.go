@@ -24,14 +24,14 @@ const (
 // chooser previews a case in one format at a time, to copy or to save.
 type chooser struct {
 	c     ops.Case
-	code  *codegen.Code // nil until it is written, or if it is refused
+	code  codegen.Code // empty until it is written, or if it is refused
 	err   error
 	pager widget.Pager
 }
 
 // chooseFormat opens the chooser, some steps from the format that it last showed.
 func (m *Model) chooseFormat(step int) {
-	m.format = (m.format + step + len(codegen.Formats)) % len(codegen.Formats)
+	m.format = keys.Around(m.format, step, len(codegen.Formats))
 	ch, format := &chooser{c: m.tab.scene.Case}, codegen.Formats[m.format]
 	if m.chooser != nil {
 		ch.c = m.chooser.c
@@ -39,24 +39,19 @@ func (m *Model) chooseFormat(step int) {
 	m.playing, m.chooser = false, ch
 	m.spawn(func() event {
 		code, err := format.Generate(ch.c, ch.c.Op.Name())
-		return func() {
-			ch.err = err
-			if err == nil {
-				ch.code = &code
-			}
-		}
+		return func() { ch.code, ch.err = code, err }
 	})
 }
 
 func (m *Model) chooserKeys() keys.Table {
 	ch := m.chooser
-	var bindings []keys.Binding
-	if ch.code != nil {
+	var bindings keys.Table
+	if ch.err == nil && ch.code.Text != "" {
 		bindings = append(bindings,
 			keys.Action("copy", "", m.copyCode, "enter", "c", "y"),
 			keys.Action("save", "", m.askSaveCode, "w", "ctrl+s"))
 	}
-	return keys.Table{{Bindings: append(bindings,
+	return append(bindings,
 		keys.Pair("left", "right", "format", "format", m.chooseFormat).Labelled("←→"),
 		keys.Pair("up", "down", "scroll", "scroll up, down", ch.pager.Scroll).Labelled("↑↓"),
 		keys.Pair("h", "l", "", "", m.chooseFormat),
@@ -65,7 +60,7 @@ func (m *Model) chooserKeys() keys.Table {
 		keys.Pair("pgup", "pgdown", "", "", func(step int) { ch.pager.Scroll(step * m.height / 2) }),
 		m.paletteKey(),
 		keys.Action("close", "", func() { m.chooser = nil }, "esc", ":", "q"),
-	)}}
+	)
 }
 
 func (m *Model) copyCode() {
@@ -141,23 +136,20 @@ func (m *Model) drawChooser(c canvas.Canvas) {
 	}
 	row.Draw(names, 0, 0)
 
+	text, panel := ch.code.Text, widget.Panel{Title: codegen.Formats[m.format].Name, Focused: true}
+	if len(text) > mostPreviewed {
+		text, panel.Subtitle = text[:mostPreviewed]+"…", "only its start is shown"
+	}
 	var lines []widget.Line
-	panel := widget.Panel{Title: codegen.Formats[m.format].Name, Focused: true}
-	switch {
-	case ch.err != nil:
-		lines = append(lines, widget.Text(t.Warning, "%v.", ch.err))
-	case ch.code != nil:
-		text := ch.code.Text
-		if len(text) > mostPreviewed {
-			text, panel.Subtitle = text[:mostPreviewed]+"…", "only its start is shown"
+	for line := range strings.Lines(strings.ReplaceAll(text, "\t", "    ")) {
+		style := t.Text
+		if strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//") {
+			style = t.Muted
 		}
-		for line := range strings.Lines(strings.ReplaceAll(text, "\t", "    ")) {
-			style := t.Text
-			if strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//") {
-				style = t.Muted
-			}
-			lines = append(lines, widget.Text(style, "%s", strings.TrimSuffix(line, "\n")))
-		}
+		lines = append(lines, widget.Text(style, "%s", strings.TrimSuffix(line, "\n")))
+	}
+	if ch.err != nil {
+		lines = widget.Texts(t.Warning, ch.err.Error()+".")
 	}
 	ch.pager.Draw(box, t, panel, widget.Wrap(box.Width()-widget.PagerMargin, lines...), "↓")
 }

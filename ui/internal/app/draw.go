@@ -43,9 +43,7 @@ func (m *Model) draw() canvas.Canvas {
 	screen := canvas.New(m.width, m.height)
 	if m.tooSmall() {
 		text := widget.Text(m.theme.Warning, "The explorer needs %dx%d; q quits.", leastWidth, leastHeight)
-		for y, line := range widget.Wrap(m.width, text) {
-			line.Draw(screen, 0, y)
-		}
+		widget.DrawLines(screen, 0, 0, widget.Wrap(m.width, text))
 		return screen
 	}
 	status, corner := m.status()
@@ -63,9 +61,7 @@ func (m *Model) draw() canvas.Canvas {
 	if m.prompt != nil {
 		m.prompt.draw(bar.Sub(0, len(status)-1, m.width, 1), m.theme, m.prompt.label+" =")
 	}
-	for y, line := range status {
-		line.Draw(bar, 1, y)
-	}
+	widget.DrawLines(bar, 1, 0, status)
 	overlay := screen.Sub(0, 1, m.width, m.height-2)
 	if m.help != nil {
 		m.drawHelp(overlay)
@@ -77,16 +73,9 @@ func (m *Model) draw() canvas.Canvas {
 	return screen
 }
 
-func (m *Model) drawTab(c canvas.Canvas, corner widget.Line) {
+// drawCase draws the settings, and the view in the room that they leave.
+func (m *Model) drawCase(c canvas.Canvas, corner widget.Line) {
 	t := m.tab
-	m.pointer.body = c.Bounds()
-	if t.caseView == nil {
-		t.view.Draw(c, true)
-		return
-	}
-	if t.scene == nil {
-		return
-	}
 	panel := widget.Panel{Title: t.scene.Case.Op.Name(), Corner: corner, Focused: t.settings.focused}
 	if n := len(m.config.Cases); n > 1 && m.config.Cases[m.caseIndex].Op == t.scene.Case.Op {
 		panel.Title += fmt.Sprintf(", case %d of %d", m.caseIndex+1, n)
@@ -103,13 +92,11 @@ func (m *Model) drawTab(c canvas.Canvas, corner widget.Line) {
 }
 
 // notes says where frameworks depart from the case on screen.
-func (m *Model) notes() (lines []widget.Line) {
-	if s := m.tab.scene; s != nil {
-		for _, note := range s.Notes {
-			lines = append(lines, widget.Text(m.theme.Note, "%s", note))
-		}
+func (m *Model) notes() []widget.Line {
+	if m.tab.scene == nil {
+		return nil
 	}
-	return lines
+	return widget.Texts(m.theme.Note, m.tab.scene.Notes...)
 }
 
 // status returns the lines above the footer, at least one: the notes, and then
@@ -136,21 +123,20 @@ func (m *Model) status() (lines []widget.Line, corner widget.Line) {
 // message is the question, the notice or the chosen setting's help, if there is one.
 func (m *Model) message() widget.Line {
 	t, s := m.theme, &m.tab.settings
-	var line widget.Line
-	switch text := m.notice.text; {
+	switch n := m.notice; {
 	case m.question != nil:
-		line = widget.Text(t.Key, "%s", m.question.text)
+		return widget.Text(t.Key, "%s", m.question.text)
 	case m.prompt != nil:
-	case text != "" && m.notice.tone == refusal:
-		line = widget.Text(t.Bad, "✗ %s", text)
-	case text != "" && m.notice.tone == caution:
-		line = widget.Text(t.Warning, "%s", text)
-	case text != "":
-		line = widget.Text(t.Text, "%s", text)
+	case n.tone == refusal:
+		return widget.Text(t.Bad, "✗ %s", n.text)
+	case n.tone == caution:
+		return widget.Text(t.Warning, "%s", n.text)
+	case n.text != "":
+		return widget.Text(t.Text, "%s", n.text)
 	case s.focused:
-		line = widget.Text(t.Focus, "%s ", s.params[s.chosen].Name).Add(t.Text, "%s", s.params[s.chosen].Help)
+		return widget.Text(t.Focus, "%s ", s.params[s.chosen].Name).Add(t.Text, "%s", s.params[s.chosen].Help)
 	}
-	return line
+	return nil
 }
 
 // verdict says whether fast agrees with ref on the case on screen.

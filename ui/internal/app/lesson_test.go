@@ -19,7 +19,8 @@ func (u user) control(letter rune) user {
 // stand in an input by chance, so it counts only as a result or under the cursor.
 func givesAway(screen, answer string) bool {
 	if strings.Contains(answer, "x") {
-		return regexp.MustCompile(`(Output|step by step).*\b` + answer + `\b|(size|[HW]|lengths|Field) ?[=:] |■`).MatchString(screen)
+		shown := `(Output|step by step).*\b` + answer + `\b|(size|[HW]|lengths|Field) ?[=:] |■`
+		return regexp.MustCompile(shown).MatchString(screen)
 	}
 	return regexp.MustCompile(`(= |→ |▸ *)` + answer + `\b|step by step`).MatchString(screen)
 }
@@ -64,4 +65,12 @@ func TestAStudentSkipsGoesBackPlaysAndLeaves(t *testing.T) {
 		t.Error("the lesson stayed after esc")
 	}
 	u.types("L").sees("at step 2 of 4").types("enter").sees("The answer is 3x3")
+}
+
+func TestALessonAsksBeforeItReplacesAnEditedStack(t *testing.T) {
+	u := asked(t, "op: conv2d|step: Second|say: S|stack: 9x9 conv5").types("8 n enter").sees("Replace it?")
+	u.types("n").sees("1 of 2", "conv4").types("q").sees("Field are not saved")
+	u.types("n enter y").sees("2 of 2", "conv5")
+	// A lesson that resumes on a stack asks too, and a no leaves the menu open.
+	u.types("n esc L enter").sees("Replace it?").types("n").sees("Lessons").types("esc").sees("conv6")
 }

@@ -63,7 +63,7 @@ func (s *settings) choose(name string) { s.chosen = max(slices.Index(param.Names
 // move chooses the neighbour in reading order, or the nearest on another line.
 func (s *settings) move(dx, dy int) {
 	if dy == 0 || s.places == nil {
-		s.chosen = (s.chosen + dx + dy + len(s.params)) % len(s.params)
+		s.chosen = keys.Around(s.chosen, dx+dy, len(s.params))
 		return
 	}
 	from := s.places[s.chosen]
@@ -84,10 +84,10 @@ func (m *Model) stepSetting(i, direction int) {
 func (m *Model) askSetting(i int) {
 	m.tab.settings.chosen = i
 	p := m.tab.settings.params[i]
-	m.Ask(p.Name, p.Get(), func(text string) { m.Apply(scene.Set(p.Name, text)) })
+	m.Ask(p.Name, p.Get(), "", func(text string) { m.Apply(scene.Set(p.Name, text)) })
 }
 
-func (m *Model) settingKeys() (bindings []keys.Binding) {
+func (m *Model) settingKeys() (bindings keys.Table) {
 	s := &m.tab.settings
 	ask := func() { m.askSetting(s.chosen) }
 	change := keys.Pair("-", "+", "change", "chosen setting down, up", func(step int) { m.stepSetting(s.chosen, step) })
@@ -185,10 +185,11 @@ func (s *settings) drawSidebar(c canvas.Canvas, t *theme.Theme, panel widget.Pan
 	for _, p := range s.params {
 		nameWidth = max(nameWidth, len(p.Name)+1)
 	}
-	var lines []widget.Line
-	s.places = nil
+	first := max(s.chosen+1-inside.Height(), 0)
+	s.bounds, s.places, s.chips = box.Bounds(), nil, nil
 	for i := range s.params {
-		lines, s.places = append(lines, s.chip(t, i, nameWidth)), append(s.places, image.Pt(0, i))
+		s.places = append(s.places, image.Pt(0, i))
+		s.drawChip(inside, s.chip(t, i, nameWidth), 0, i-first)
 	}
 	p := s.params[s.chosen]
 	notes := []widget.Line{nil, widget.Text(t.Focus, "%s", p.Name), widget.Text(t.Text, "%s", p.Help)}
@@ -197,13 +198,6 @@ func (s *settings) drawSidebar(c canvas.Canvas, t *theme.Theme, panel widget.Pan
 	}
 	notes = append(notes, nil, widget.Text(t.Muted, "An underlined letter steps its setting up, and the capital down. ").
 		Add(t.Key, "=").Add(t.Muted, " types a value."))
-	first := max(s.chosen+1-inside.Height(), 0)
-	s.bounds, s.chips = box.Bounds(), nil
-	for y, line := range lines {
-		s.drawChip(inside, line, 0, y-first)
-	}
-	for y, line := range widget.Wrap(inside.Width()-2, notes...) {
-		line.Draw(inside, 1, len(lines)+y)
-	}
+	widget.DrawLines(inside, 1, len(s.params), widget.Wrap(inside.Width()-2, notes...))
 	return rest
 }

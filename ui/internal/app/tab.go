@@ -12,12 +12,11 @@ import (
 
 // tab is a view with its case and that case's history.
 type tab struct {
-	kind        view.Kind
-	view        view.View
-	caseView    view.CaseView    // nil if the view shows no case
-	networkView view.NetworkView // nil if it shows no network
-	scene       *scene.Scene     // nil until the first case is ready
-	settings    settings
+	kind     view.Kind
+	view     view.View
+	caseView view.CaseView // nil if the view shows no case
+	scene    *scene.Scene  // nil until the first case is ready
+	settings settings
 
 	entry    *entry // nil if the case holds no entered values
 	entering bool   // the running change enters some
@@ -32,6 +31,9 @@ type tab struct {
 	explained  cellOf // the last trace asked for
 	explaining bool
 }
+
+// waiting reports whether the view lacks its first case.
+func (t *tab) waiting() bool { return t.caseView != nil && t.scene == nil }
 
 type version struct {
 	c       ops.Case
@@ -57,6 +59,11 @@ type change struct {
 	options fast.Options
 	notice  notice
 	shown   func() // if set, runs once the result is on screen
+}
+
+// giving is the edit that gives a case which no limit may refuse: an example, or an earlier version.
+func giving(c ops.Case) scene.Edit {
+	return func(ops.Case, limit.Limits) (ops.Case, string, error) { return c, "", nil }
 }
 
 // maxHistory and maxHistoryElements bound what undo keeps alive.
@@ -101,7 +108,7 @@ func (m *Model) start(t *tab, next change) {
 			return
 		}
 		base = (*from)[len(*from)-1]
-		next.edit = func(c ops.Case, _ limit.Limits) (ops.Case, string, error) { return c, "", nil }
+		next.edit = giving(base.c)
 	}
 	t.busy, t.entering = true, next.enters
 	ctx, limits := m.ctx, m.config.Limits
@@ -111,9 +118,6 @@ func (m *Model) start(t *tab, next change) {
 		c, remark, err := next.edit(base.c, limits)
 		if err == nil {
 			s, err = scene.Open(ctx, c, options)
-		}
-		if err == nil {
-			t.derive(ctx, s)
 		}
 		return func() {
 			t.busy, t.entering = false, false
@@ -129,12 +133,6 @@ func (m *Model) start(t *tab, next change) {
 			}
 		}
 	})
-}
-
-func (t *tab) derive(ctx context.Context, s *scene.Scene) {
-	if t.kind.Derive != nil && !s.Pending {
-		s.Derived = t.kind.Derive(ctx, s)
-	}
 }
 
 // commit shows the result of a change, and records it.
@@ -191,7 +189,6 @@ func (m *Model) show(t *tab, s *scene.Scene, seekWorst bool) {
 	case s.Pending:
 		m.compute(t, func(ctx context.Context) event {
 			finished := s.Finish(ctx)
-			t.derive(ctx, finished)
 			return func() { m.show(t, finished, seekWorst) }
 		})
 	case s.Differs():

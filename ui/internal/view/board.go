@@ -6,10 +6,12 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
+	"github.com/opexplorer/opexplorer/ui/internal/theme"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
@@ -18,6 +20,7 @@ import (
 // embeds it and supplies arrange and Draw.
 type board struct {
 	host  Host
+	theme *theme.Theme
 	scene *scene.Scene
 	at    []int // the selected output, as a logical index
 
@@ -25,6 +28,8 @@ type board struct {
 	traceErr error
 	depth    int // which of the planes that the output reads is in sight
 	stepper
+	diagnosis    *diagnose.Result // nil until the scene's arrives
+	diagnosisErr error
 
 	// arrange sets panes from the scene, the selection and the trace.
 	arrange       func()
@@ -33,7 +38,7 @@ type board struct {
 	focus         *pane // nil while the explanation has it
 	magnification magnification
 	detail        widget.Pager
-	got           comparison
+	comparison    comparison
 	pin           *pin   // nil unless a case is pinned
 	cover         *cover // nil unless one hides the panes
 	// inset, if set, is drawn under the explanation where there is room.
@@ -45,16 +50,15 @@ type board struct {
 	aside   *aside
 	preface widget.Line
 	hint    widget.Line // for the corner of the explanation
-	// within, if set, may take a step inside the selected output, and reports whether it did.
-	within func(step int) bool
-	stroke stroke
+	stroke  stroke
 
 	introduction string
 	heading      string // of the explanation, if that is not about the selected output
 }
 
-func (b *board) init(host Host, arrange func()) {
-	b.host, b.arrange, b.focus = host, arrange, &b.output
+func (b *board) init(host Host, arrange, relate func()) {
+	b.host, b.theme, b.focus = host, host.Theme(), &b.output
+	b.arrange, b.relate = arrange, relate
 }
 
 // Show keeps the selection where the new output has room for it.
@@ -65,7 +69,7 @@ func (b *board) Show(s *scene.Scene) {
 		at[axis] = min(at[axis], shape[axis]-1)
 	}
 	if s != b.scene {
-		b.trace, b.traceErr, b.got.diagnosis, b.got.err = nil, nil, nil, nil
+		b.trace, b.traceErr, b.diagnosis, b.diagnosisErr = nil, nil, nil, nil
 	}
 	b.scene, b.at = s, at
 	b.refresh()
@@ -80,16 +84,14 @@ func (b *board) refresh() {
 	for _, p := range b.panes {
 		p.MoveTo(p.Cursor)
 	}
-	if b.comparing() && b.pin != nil {
-		b.arrangePin()
-	} else if b.comparing() {
-		b.got.arrange(b.host.Theme(), &b.output, b.scene.Difference, b.at, "Expected", "Got")
+	if b.comparing() {
+		b.arrangeComparison()
 	}
 	if !slices.Contains(b.ring(), b.focus) {
 		b.focus = &b.output
 	}
 	b.aside, b.preface, b.hint = nil, nil, nil
-	if !b.comparing() && b.relate != nil {
+	if !b.comparing() {
 		b.relate()
 	}
 }
@@ -106,12 +108,12 @@ func (b *board) follow(p *pane, cursor image.Point, keep image.Rectangle) {
 }
 
 func (b *board) outputCell(at image.Point) widget.Cell {
-	return b.markOutput(valueCell(b.host.Theme(), b.scene.Output, b.output.offset(at)), at)
+	return b.markOutput(valueCell(b.theme, b.scene.Output, b.output.offset(at)), at)
 }
 
 // markOutput marks a cell of the output pane if it is selected or wrong.
 func (b *board) markOutput(cell widget.Cell, at image.Point) widget.Cell {
-	t := b.host.Theme()
+	t := b.theme
 	if at == b.output.Cursor && b.aside == nil {
 		cell.Mark, cell.Style = widget.Linked, t.Selected
 	} else if b.scene.Wrong(b.output.offset(at)) {
@@ -122,7 +124,7 @@ func (b *board) markOutput(cell widget.Cell, at image.Point) widget.Cell {
 
 // planeLabel names the output plane in sight, and the keys that choose another.
 func (b *board) planeLabel() (label widget.Line) {
-	t, shape := b.host.Theme(), b.scene.Output.Shape
+	t, shape := b.theme, b.scene.Output.Shape
 	outer, channel := len(shape)-3, "plane"
 	if len(shape) == 4 {
 		channel = "channel"
@@ -143,7 +145,7 @@ func (b *board) Introduction() string { return b.introduction }
 
 func (b *board) Selected() int { return b.scene.Output.Offset(b.at...) }
 
-func (b *board) selectOffset(offset int) {
+func (b *board) Select(offset int) {
 	b.at, b.focus = b.scene.Logical(b.scene.Output.Spec.Shape.Index(offset)), &b.output
 	b.Show(b.scene) // A spare lane of a packed tensor has no logical index.
 }
@@ -153,15 +155,10 @@ func (b *board) Explained(cell *explain.Cell, err error) {
 	b.refresh()
 }
 
-func (b *board) Advance() { b.play(1) }
-
-func (b *board) Retreat() { b.play(-1) }
-
-// play steps through the cells of the focused grid, or else through all outputs.
-func (b *board) play(step int) {
+// Play steps through the cells of the focused grid, or else through all outputs.
+func (b *board) Play(step int) {
 	if p := b.focus; p != nil && p != &b.output {
-		cells := p.Size.X * p.Size.Y
-		next := (p.Cursor.Y*p.Size.X + p.Cursor.X + step + cells) % cells
+		next := keys.Around(p.Cursor.Y*p.Size.X+p.Cursor.X, step, p.Size.X*p.Size.Y)
 		b.pick(p, image.Pt(next%p.Size.X, next/p.Size.X))
 	} else {
 		b.stepOutput(0, step)
@@ -177,7 +174,7 @@ func (b *board) stepOutput(from, step int) {
 
 // stepWithin reports whether it took a step inside the selected output.
 func (b *board) stepWithin(step int) bool {
-	stepped := b.within != nil && !b.comparing() && b.within(step)
+	stepped := !b.comparing() && b.stepTerm(step)
 	if stepped {
 		b.refresh()
 	}
@@ -188,7 +185,7 @@ func (b *board) stepWithin(step int) bool {
 func (b *board) stepAxes(from, to, step int) {
 	if from = max(from, 0); from < to {
 		shape := b.scene.Output.Shape[from:to]
-		copy(b.at[from:to], shape.Index((shape.Offset(b.at[from:to]...)+step+shape.Len())%shape.Len()))
+		copy(b.at[from:to], shape.Index(keys.Around(shape.Offset(b.at[from:to]...), step, shape.Len())))
 	}
 	b.refresh()
 }
@@ -271,7 +268,7 @@ func (b *board) page(step int) {
 func (b *board) focusOn(suits func(*pane) bool) {
 	b.cover = nil
 	if b.comparing() {
-		b.got.hidden = true
+		b.comparison.hidden = true
 		b.refresh()
 	}
 	if b.focus == nil || !b.focus.editable || !suits(b.focus) {
@@ -301,7 +298,7 @@ func (b *board) typeCell() {
 	if p, index := b.target(anyPane); p != nil {
 		t := p.tensor
 		offset := t.Offset(index...)
-		b.host.Ask(t.Name+words.List(t.Spec.Shape.Index(offset)), t.Exact(offset), func(text string) {
+		b.host.Ask(t.Name+words.List(t.Spec.Shape.Index(offset)), t.Exact(offset), "", func(text string) {
 			b.host.Enter(scene.Type(t.Name, index, text))
 		})
 	}
@@ -315,10 +312,10 @@ func (b *board) paint() {
 	}
 }
 
-func (b *board) Keys() []keys.Binding {
+func (b *board) Keys() keys.Table {
 	const far = 1 << 30
 	rank := len(b.at)
-	bindings := append([]keys.Binding{keys.Arrows("move", "move", b.step)}, b.comparisonKeys()...)
+	bindings := append(keys.Table{keys.Arrows("move", "move", b.step)}, b.comparisonKeys()...)
 	if slices.ContainsFunc(b.panes, func(p *pane) bool { return p.editable && isMask(p) }) {
 		bindings = append(bindings, keys.Action("paint", "paint a mask cell", b.paint, "x"))
 	}

@@ -12,34 +12,32 @@ import (
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
-func init() {
-	register(Kind{Name: "Broadcast", Order: 50, Ops: []string{"elemwise"}, New: func(host Host) View {
-		v := &stretch{}
-		v.init(host, v.arrangeOperands)
-		v.relate = v.relateUses
-		return v
-	}})
+func newStretch(host Host) View {
+	v := &stretch{}
+	v.init(host, v.arrangeOperands, v.relateUses)
+	return v
 }
 
 // stretch shows elementwise operands, each laid over the output's shape.
 type stretch struct {
 	board
 	operands [6]pane
+	layouts  []broadcast.Layout // of each over the output
 }
 
 // operandLink spreads the operands over the link colours.
 func operandLink(i int) int { return 4*i + 6 }
 
 func (v *stretch) arrangeOperands() {
-	v.panes = nil
+	v.panes, v.layouts = nil, nil
 	for i, given := range v.scene.Given {
 		p, operand := &v.operands[i], v.scene.Tensors[given.Name]
 		p.show(given.Name, operand, nil)
 		stored := image.Rectangle{Max: p.Size}
-		strides := broadcast.Stretch(operand.Shape, v.scene.Output.Shape).Strides
+		layout := broadcast.Stretch(operand.Shape, v.scene.Output.Shape)
 		offset := func(at image.Point) (offset int) {
 			for axis, position := range v.output.index(at) {
-				offset += position * strides[axis]
+				offset += position * layout.Strides[axis]
 			}
 			return offset
 		}
@@ -47,7 +45,7 @@ func (v *stretch) arrangeOperands() {
 		p.index = func(at image.Point) []int { return operand.Shape.Index(offset(at)) }
 		v.follow(p, v.output.Cursor, image.Rectangle{})
 		p.Cell = func(at image.Point) widget.Cell {
-			t := v.host.Theme()
+			t := v.theme
 			cell := valueCell(t, operand, offset(at))
 			feeds := v.trace != nil && v.aside == nil && slices.Equal(p.index(at), v.trace.Terms[i].Source)
 			switch {
@@ -56,11 +54,11 @@ func (v *stretch) arrangeOperands() {
 			case feeds && at == v.output.Cursor:
 				cell.Mark, cell.Style = widget.Linked, t.LinkText(operandLink(i))
 			case !at.In(stored):
-				cell.Mark, cell.Style = widget.Mark{'(', ')'}, t.Faint
+				cell.Mark, cell.Style = widget.Copy, t.Faint
 			}
 			return cell
 		}
-		v.panes = append(v.panes, p)
+		v.panes, v.layouts = append(v.panes, p), append(v.layouts, layout)
 	}
 	v.panes = append(v.panes, &v.output)
 }
@@ -77,16 +75,11 @@ func (v *stretch) Draw(c canvas.Canvas, focused bool) {
 }
 
 func (v *stretch) explainOperands(room image.Point) []widget.Line {
-	t := v.host.Theme()
-	var heading []widget.Line
-	for _, title := range []string{"feeds it", "shape", "strides", "collapsed", "class", "offset"} {
-		heading = append(heading, widget.Text(t.Faint, "%s", title))
-	}
-	rows := [][]widget.Line{heading}
+	t := v.theme
+	rows := [][]widget.Line{widget.Texts(t.Faint, "feeds it", "shape", "strides", "collapsed", "class", "offset")}
 	for i, term := range v.trace.Terms {
-		operand := v.operands[i].tensor
+		operand, layout := v.operands[i].tensor, v.layouts[i]
 		value := operand.Text(operand.Offset(term.Source...))
-		layout := broadcast.Stretch(operand.Shape, v.scene.Output.Shape)
 		class := broadcast.Classify(layout.Collapse())
 		rows = append(rows, []widget.Line{
 			widget.Text(t.LinkText(operandLink(i)), "%s%s = %s", operand.Name, words.List(term.Source), value),
@@ -105,18 +98,18 @@ func (v *stretch) explainOperands(room image.Point) []widget.Line {
 		table = widget.Table(1, rows...)
 	}
 	lines := append(v.explainSum(room), table...)
-	return append(lines, v.imageClasses(room.Sub(image.Pt(0, len(lines))))...)
+	return append(lines, v.imageClasses(under(room, lines))...)
 }
 
 // imageClasses lists the operands' classes in Image2DPack4, if the output is made of pixels.
 // It leaves out their layouts if a line for each would crowd out the facts.
 func (v *stretch) imageClasses(room image.Point) []widget.Line {
-	t := v.host.Theme()
+	t := v.theme
 	var rows [][]widget.Line
-	brief := []widget.Line{widget.Text(t.Faint, "as Image2DPack4")}
+	brief := widget.Texts(t.Faint, "as Image2DPack4")
 	for i, operand := range v.scene.Given {
 		name := widget.Text(t.LinkText(operandLink(i)), "%s ", operand.Name)
-		texture, ok := broadcast.Stretch(operand.Shape, v.scene.Output.Shape).AsImage()
+		texture, ok := v.layouts[i].AsImage()
 		if !ok {
 			return nil
 		}
@@ -135,13 +128,13 @@ func (v *stretch) imageClasses(room image.Point) []widget.Line {
 
 // swapFacts says in which order a fused loop takes the operands of fma3 and fma4.
 func (v *stretch) swapFacts() []widget.Line {
-	t := v.host.Theme()
+	t := v.theme
 	if mode := v.scene.Case.Op.(*ops.Elemwise).Mode; mode != ops.FMA3 && mode != ops.FMA4 {
 		return []widget.Line{widget.Text(t.Muted, "flat index i = %d of the output %v", v.Selected(), v.scene.Output.Shape)}
 	}
 	var layouts []broadcast.Layout
-	for _, input := range v.scene.Case.Inputs {
-		layouts = append(layouts, broadcast.Stretch(input.Spec().Shape, v.scene.Output.Shape).Collapse())
+	for _, layout := range v.layouts {
+		layouts = append(layouts, layout.Collapse())
 	}
 	text := "the layouts suit a fused loop as they stand"
 	switch order, fused := broadcast.OrderFMA(layouts...); {
@@ -150,5 +143,5 @@ func (v *stretch) swapFacts() []widget.Line {
 	case order[0] != 0:
 		text = "a and b swap places, so that the layouts suit a fused loop"
 	}
-	return []widget.Line{widget.Text(t.Text, "%s", text)}
+	return widget.Texts(t.Text, text)
 }

@@ -36,14 +36,11 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 		b.introduction = b.cover.introduction
 		b.cover.draw(c, focused)
 		return
-	case b.comparing() && b.pin != nil:
-		b.drawPin(c, focused, s)
-		return
 	case b.comparing():
 		b.drawComparison(c, focused, s)
 		return
 	}
-	t, wide := b.host.Theme(), c.Width() >= wideBoard
+	t, wide := b.theme, c.Width() >= wideBoard
 	b.introduction = s.guide[0]
 	rows := [][]*pane{b.panes}
 	half := (len(b.panes) + 1) / 2
@@ -66,7 +63,7 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 	}
 	spare -= inset
 	room := image.Pt(detailWidth-widget.PagerMargin, min(spare, c.Height()/2-inset)-2)
-	lines := b.explanation(room, b.retell(s.explain))
+	lines := b.explanation(room, s.explain)
 	panel := widget.Panel{Title: cmp.Or(b.heading, b.outputName()), Subtitle: "step by step"}
 	panel.Corner, panel.Focused = b.hint, focused && b.focus == nil
 	if b.aside != nil {
@@ -114,6 +111,11 @@ func split(c canvas.Canvas, rows [][]*pane, below int) (zoom widget.Zoom, top, b
 	return zoom, top, bottom
 }
 
+// under returns the room that some lines leave.
+func under(room image.Point, lines []widget.Line) image.Point {
+	return image.Pt(room.X, room.Y-len(lines))
+}
+
 func paragraphs(t *theme.Theme, texts ...string) (lines []widget.Line) {
 	for _, text := range texts {
 		lines = append(lines, nil, widget.Text(t.Muted, "%s", text))
@@ -131,7 +133,7 @@ func withGuide(t *theme.Theme, lines []widget.Line, guide string, width, height 
 
 // explanation puts what is wrong with the traced cell, if anything, before its story.
 func (b *board) explanation(room image.Point, tell func(image.Point) []widget.Line) (lines []widget.Line) {
-	t, s := b.host.Theme(), b.scene
+	t, s := b.theme, b.scene
 	switch {
 	case b.traceErr != nil:
 		return widget.Wrap(room.X, widget.Text(t.Warning, "%v", b.traceErr))
@@ -144,7 +146,7 @@ func (b *board) explanation(room image.Point, tell func(image.Point) []widget.Li
 			lines = append(lines, widget.Text(t.Bad, "✗ got %s, but ref wants %s", got, want))
 		}
 	}
-	return append(lines, widget.Wrap(room.X, tell(room.Sub(image.Pt(0, len(lines))))...)...)
+	return append(lines, widget.Wrap(room.X, b.retell(under(room, lines), tell)...)...)
 }
 
 // wants returns the room that shows rows of panes in full.
@@ -175,6 +177,6 @@ func (b *board) drawRow(c canvas.Canvas, panes []*pane, zoom widget.Zoom, focuse
 		var box canvas.Canvas
 		box, c = c.SplitX(widths[i] + share)
 		spare -= share
-		p.draw(box, b.host.Theme(), zoom, focused && p == b.focus)
+		p.draw(box, b.theme, zoom, focused && p == b.focus)
 	}
 }

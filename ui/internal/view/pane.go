@@ -60,12 +60,12 @@ func (b *board) showPlane(p *pane, title string, plane explain.Plane) {
 		b.follow(p, cmp.Or(span.Intersect(inside), span).Min.Sub(p.Origin), span.Sub(p.Origin))
 	}
 	p.Cell = func(at image.Point) widget.Cell {
-		t, position := b.host.Theme(), at.Add(p.Origin)
+		t, position := b.theme, at.Add(p.Origin)
 		cell := widget.Cell{Text: "·", Style: t.Faint}
 		if source := plane.Source(position); source != nil {
 			cell = tensorCell(t, tensor, tensor.Offset(source...))
 			if !position.In(inside) {
-				cell.Style, cell.Mark = t.Faint, widget.Mark{'(', ')'}
+				cell.Style, cell.Mark = t.Faint, widget.Copy
 			}
 		} else if s.Overhangs(position) {
 			cell.Text = overhangText
@@ -81,6 +81,22 @@ func (b *board) showPlane(p *pane, title string, plane explain.Plane) {
 		}
 		return cell
 	}
+}
+
+// restyle changes each cell from how it has looked so far.
+func (p *pane) restyle(change func(at image.Point, cell widget.Cell) widget.Cell) {
+	plain := p.Cell
+	p.Cell = func(at image.Point) widget.Cell { return change(at, plain(at)) }
+}
+
+// bracket marks one cell of p as a part of the explained output.
+func (p *pane) bracket(one image.Point) {
+	p.restyle(func(at image.Point, cell widget.Cell) widget.Cell {
+		if at == one {
+			cell.Mark = widget.Linked
+		}
+		return cell
+	})
 }
 
 func (p *pane) offset(at image.Point) int { return p.tensor.Offset(p.index(at)...) }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/base/words"
-	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops/ref"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
@@ -17,7 +16,6 @@ import (
 
 // pin is a case that the user holds on to, set against the one on screen.
 type pin struct {
-	sideBySide
 	pinned   *scene.Scene
 	now      *scene.Scene // the one that contrast is about
 	contrast *scene.Contrast
@@ -37,13 +35,13 @@ func (b *board) togglePin() {
 	case b.scene.Output.Data == nil:
 		b.host.Refuse("there is no output to pin yet")
 	default:
-		b.pin, b.got.hidden, b.cover = &pin{sideBySide: sideBySide{history: true}, pinned: b.scene}, false, nil
+		b.pin, b.comparison.hidden, b.cover = &pin{pinned: b.scene}, false, nil
 	}
 	b.refresh()
 }
 
-// arrangePin also starts the comparison of a new scene, and drops it if another comes first.
-func (b *board) arrangePin() {
+// updatePin starts the comparison of a new scene, and drops it if another comes first.
+func (b *board) updatePin() {
 	p, now := b.pin, b.scene
 	if p.now != now {
 		p.now, p.contrast = now, scene.AwaitContrast(now, p.pinned)
@@ -64,7 +62,6 @@ func (b *board) arrangePin() {
 			})
 		}
 	}
-	p.arrange(b.host.Theme(), &b.output, p.contrast.Difference, b.at, "Now", "Pinned")
 	if p.traced != b.trace {
 		b.tracePinned()
 	}
@@ -91,7 +88,7 @@ func (b *board) tracePinned() {
 
 // parting writes the first step at which the two cases get different values for the selected cell.
 func (b *board) parting() []widget.Line {
-	t, p := b.host.Theme(), b.pin
+	t, p := b.theme, b.pin
 	for j, was := range p.steps {
 		i := slices.IndexFunc(p.traced.Steps, func(now ref.Step) bool { return now.Name == was.Name })
 		if i < 0 || cmp.Compare(p.traced.Steps[i].Value, was.Value) == 0 {
@@ -103,35 +100,28 @@ func (b *board) parting() []widget.Line {
 			i, was = i-1, p.steps[j-1]
 		}
 		row := func(side string, step ref.Step) []widget.Line {
-			return append([]widget.Line{widget.Text(t.Muted, "%s", side)}, b.steps(b.scene.Steps(step), image.Pt(0, 1))...)
+			return append(widget.Texts(t.Muted, side), b.steps(b.scene.Steps(step), image.Pt(0, 1))...)
 		}
 		return widget.Table(1, row("pinned", was), row("now", p.traced.Steps[i]))
 	}
 	return nil
 }
 
-func (b *board) pinKeys() []keys.Binding {
+func (b *board) pinKeys() keys.Table {
 	if b.pin == nil {
-		return []keys.Binding{keys.Action("pin", "pin, to compare", b.togglePin, "*")}
+		return keys.Table{keys.Action("pin", "pin, to compare", b.togglePin, "*")}
 	}
-	bindings := []keys.Binding{keys.Action("unpin", "let go of the pin", b.togglePin, "*"), b.comparisonSwitch("pinned")}
+	bindings := keys.Table{keys.Action("unpin", "let go of the pin", b.togglePin, "*"), b.comparisonSwitch("pinned")}
 	if c := b.pin.contrast; c != nil && c.Largest != nil && b.pin.now == b.scene {
 		bindings = append(bindings, keys.Action("largest", "go to the largest change", func() {
-			b.selectOffset(b.scene.Output.Offset(c.Largest...))
+			b.Select(b.scene.Output.Offset(c.Largest...))
 		}, "W"))
 	}
 	return bindings
 }
 
-// drawPin lays out the three grids above what has changed. A wide screen also
-// has room for the selected cell's story.
-func (b *board) drawPin(c canvas.Canvas, focused bool, s story) {
-	b.drawSideBySide(c, focused, s, &b.pin.sideBySide, widget.Panel{Title: "Pinned → now", Foot: b.cellChange()},
-		append([]widget.Line{b.changedSettings(), b.changedOutput()}, b.parting()...), pinGuide)
-}
-
 func (b *board) changedSettings() widget.Line {
-	t, changes := b.host.Theme(), b.pin.contrast.Changes
+	t, changes := b.theme, b.pin.contrast.Changes
 	if len(changes) == 0 {
 		return widget.Text(t.Strong, "No setting differs. ").Add(t.Text, "Change one, or a value, to see what it does.")
 	}
@@ -152,7 +142,7 @@ func (b *board) changedSettings() widget.Line {
 }
 
 func (b *board) changedOutput() (line widget.Line) {
-	t, c := b.host.Theme(), b.pin.contrast
+	t, c := b.theme, b.pin.contrast
 	if c.Delta.Data == nil {
 		return widget.Text(t.Warning, "Comparing…")
 	}
@@ -174,7 +164,7 @@ func (b *board) changedOutput() (line widget.Line) {
 
 // cellChange gives the selected cell's two values with all of their digits.
 func (b *board) cellChange() widget.Line {
-	t, c := b.host.Theme(), b.pin.contrast
+	t, c := b.theme, b.pin.contrast
 	if c.Left.Data == nil {
 		return nil
 	}

@@ -9,15 +9,14 @@ import (
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
+	"github.com/opexplorer/opexplorer/ui/internal/scene"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
-func init() {
-	register(Kind{Name: "Pool", Order: 55, Ops: []string{"max_pool2d", "avg_pool2d"}, New: func(host Host) View {
-		v := &pool{}
-		v.init(host, v.arrangePool)
-		return v
-	}})
+func newPool(host Host) View {
+	v := &pool{}
+	v.init(host, v.arrangePool, v.relateWindow)
+	return v
 }
 
 // overhangText marks a cell past the padding, which only ceil mode reaches.
@@ -35,15 +34,14 @@ func (v *pool) overhang() image.Point {
 }
 
 func (v *pool) arrangePool() {
-	v.arrangeWindow("Input")
-	v.panes = append(v.panes, &v.output)
+	v.arrangeWindow()
 	v.output.title = "Max"
 	if v.averages() {
 		v.output.title = "Average"
 	}
 }
 
-func (v *pool) Keys() []keys.Binding {
+func (v *pool) Keys() keys.Table {
 	other := "average"
 	if v.averages() {
 		other = "max"
@@ -54,16 +52,12 @@ func (v *pool) Keys() []keys.Binding {
 
 // switchPooling is the edit that exchanges max and average. Integers become floats, to be averaged.
 func switchPooling(old ops.Case, limits limit.Limits) (c ops.Case, remark string, err error) {
-	name, got := "avg_pool2d", old.Got
+	name := "avg_pool2d"
 	if old.Op.Name() == name {
 		name = "max_pool2d"
 	} else if dtype := old.Inputs[0].Spec().DType; !dtype.IsFloat() {
-		draft := catalog.Open(old)
-		draft.Limits, remark = limits, "An average needs floats, so the "+dtype.String()+" input is now float32"
-		if err = draft.Set("dtype", "float32"); err == nil {
-			old, err = draft.Case(catalog.Readable)
-		}
-		if err != nil {
+		remark = "An average needs floats, so the " + dtype.String() + " input is now float32"
+		if old, _, err = scene.Set("dtype", "float32")(old, limits); err != nil {
 			return c, "", err
 		}
 	}
@@ -72,14 +66,14 @@ func switchPooling(old ops.Case, limits limit.Limits) (c ops.Case, remark string
 		return s.Name == "count_include_pad"
 	})
 	c, err = other.Build(catalog.TensorsOf(old), settings)
-	c.Got = got
+	c.Got = old.Got
 	return c, remark, err
 }
 
 func (v *pool) Draw(c canvas.Canvas, focused bool) {
 	facts := v.sizeFacts()
 	if over := v.overhang(); over != (image.Point{}) {
-		facts = append(facts, widget.Text(v.host.Theme().Muted,
+		facts = append(facts, widget.Text(v.theme.Muted,
 			"%s ceil mode's overhang, which never counts: bottom %d, right %d", overhangText, over.Y, over.X))
 	}
 	facts = append(facts, v.workFact("tap"))

@@ -66,7 +66,7 @@ func (b *board) termKey() keys.Binding {
 func (b *board) depthKey(help string) keys.Binding {
 	return keys.Pair("{", "}", "", help, func(step int) {
 		count := b.scene.Depths(b.cursor())
-		b.chooseDepth((min(b.depth, count-1)+step+count)%count, count)
+		b.chooseDepth(keys.Around(min(b.depth, count-1), step, count), count)
 	})
 }
 
@@ -78,7 +78,7 @@ func (b *board) chooseDepth(depth, count int) {
 
 // relateTerm marks the current term in every plane that holds it, and says what it does to the total.
 func (b *board) relateTerm() {
-	t, other := b.host.Theme(), "term"
+	t, other := b.theme, "term"
 	if b.byTerm {
 		other = "output"
 	}
@@ -96,14 +96,12 @@ func (b *board) relateTerm() {
 		if !ok {
 			continue
 		}
-		plain := p.Cell
 		p.MoveTo(position.Sub(p.Origin))
-		p.Cell = func(at image.Point) widget.Cell {
-			cell := plain(at)
+		p.restyle(func(at image.Point, cell widget.Cell) widget.Cell {
 			if at.Add(p.Origin) == position {
 				cell.Mark, cell.Style = explain.CurrentMark, t.Selected
 			}
 			return cell
-		}
+		})
 	}
 }

@@ -19,11 +19,6 @@ type window struct {
 	overOutput          []*pane // other panes with a cell for each output
 }
 
-func (w *window) init(host Host, arrange func()) {
-	w.board.init(host, arrange)
-	w.relate, w.within = w.relateWindow, w.stepTerm
-}
-
 func (w *window) channel() int {
 	first, count := w.scene.Reads(w.at)
 	return first + min(w.depth, count-1)
@@ -31,16 +26,25 @@ func (w *window) channel() int {
 
 func (w *window) convolves() bool { return w.scene.Operator.Is(catalog.Convolution) }
 
-// arrangeWindow sets up the input, and the kernel and the bias if there are any.
-func (w *window) arrangeWindow(title string) {
+// arrangeWindow sets up the input, the kernel and the bias if there are any, and the output.
+func (w *window) arrangeWindow() {
 	s := w.scene
-	w.showPlane(&w.input, title, s.Planes(s.Input(0), w.cursor())[0])
-	w.labelChannel()
+	w.showPlane(&w.input, "Input", s.Planes(s.Input(0), w.cursor())[0])
+	if s.Geometry.Channels > 1 {
+		if _, count := s.Reads(w.at); count > 1 {
+			w.input.foot = widget.Text(w.theme.Key, "{} ")
+		}
+		w.input.foot = w.input.foot.Add(w.theme.Muted, "channel %d of %d", w.channel(), s.Geometry.Channels)
+	}
+	w.inset = w.drawChannels
+	if !w.convolves() {
+		w.inset, w.cover = nil, nil
+	}
 	w.panes = []*pane{&w.input}
 	if kernel, ok := s.Find(catalog.Weights); ok {
 		w.showPlane(&w.kernel, "Kernel", s.Planes(kernel, w.cursor())[0])
 		if s.Geometry.Filters > 1 {
-			w.kernel.foot = widget.Text(w.host.Theme().Muted, "filter %d", w.at[1])
+			w.kernel.foot = widget.Text(w.theme.Muted, "filter %d", w.at[1])
 		}
 		w.panes = append(w.panes, &w.kernel)
 	}
@@ -48,19 +52,7 @@ func (w *window) arrangeWindow(title string) {
 		w.arrangeBias(s.Tensors[bias.Name])
 		w.panes = append(w.panes, &w.bias)
 	}
-}
-
-// labelChannel names the input channel in sight, and the keys that choose another.
-func (w *window) labelChannel() {
-	w.offerChannels()
-	p, s := &w.input, w.scene
-	t := w.host.Theme()
-	if s.Geometry.Channels > 1 {
-		if _, count := w.scene.Reads(w.at); count > 1 {
-			p.foot = widget.Text(t.Key, "{} ")
-		}
-		p.foot = p.foot.Add(t.Muted, "channel %d of %d", w.channel(), s.Geometry.Channels)
-	}
+	w.panes = append(w.panes, &w.output)
 }
 
 // arrangeBias stands the bias upright, a row for each filter.
@@ -70,24 +62,15 @@ func (w *window) arrangeBias(bias *scene.Tensor) {
 	p.editable, p.list, p.Size = true, true, image.Pt(1, bias.Shape[0])
 	p.index = func(at image.Point) []int { return []int{at.Y} }
 	w.follow(p, image.Pt(0, w.at[1]), image.Rectangle{})
-	p.Cell = func(at image.Point) widget.Cell {
-		cell := valueCell(w.host.Theme(), bias, at.Y)
-		if at.Y == w.at[1] {
-			cell.Mark = widget.Linked
-		}
-		return cell
-	}
-}
-
-func (w *window) Keys() []keys.Binding {
-	return append(w.withChannelKeys(w.board.Keys()), w.termKey(), w.ChannelKey())
+	p.Cell = func(at image.Point) widget.Cell { return valueCell(w.theme, bias, at.Y) }
+	p.bracket(image.Pt(0, w.at[1]))
 }
 
 func (w *window) ChannelKey() keys.Binding { return w.depthKey("input channel") }
 
 // sizeFacts gives the size formula with its numbers: once if it holds for rows and columns.
 func (w *window) sizeFacts() []widget.Line {
-	t, rows, cols := w.host.Theme(), w.scene.Axes[0], w.scene.Axes[1]
+	t, rows, cols := w.theme, w.scene.Axes[0], w.scene.Axes[1]
 	formula := func(name string, a ref.Axis) widget.Line {
 		return widget.Text(t.Muted, "%s = ", name).Add(t.Text, "%s = ", a.Formula()).Add(t.Strong, "%d", a.Out)
 	}
@@ -107,7 +90,7 @@ func (w *window) workFact(unit string) widget.Line {
 	if w.oneAxis() {
 		text = fmt.Sprintf("padding: left %d, right %d", cols.Before, cols.After)
 	}
-	return widget.Text(w.host.Theme().Muted, "%s; %s", text, words.Plural(int64(catalog.Work(w.scene.Case)), unit))
+	return widget.Text(w.theme.Muted, "%s; %s", text, words.Plural(int64(catalog.Work(w.scene.Case)), unit))
 }
 
 const sizeGuide = "size = ⌊(input + padding before + padding after − window) / stride⌋ + 1, " +

@@ -53,6 +53,13 @@ func (l Line) Draw(c canvas.Canvas, x, y int) int {
 // DrawRight writes l so that it ends at c's right edge.
 func (l Line) DrawRight(c canvas.Canvas, y int) { l.Draw(c, max(c.Width()-l.Width(), 0), y) }
 
+// DrawLines writes lines one under another, from a column and a row.
+func DrawLines(c canvas.Canvas, x, y int, lines []Line) {
+	for i, line := range lines {
+		line.Draw(c, x, y+i)
+	}
+}
+
 // Wrap breaks lines that are wider than width at their spaces, and words
 // that are wider wherever they must.
 func Wrap(width int, lines ...Line) (wrapped []Line) {
@@ -90,6 +97,14 @@ func Flow(width, gap int, items ...Line) (lines []Line) {
 		} else {
 			lines, used = append(lines, slices.Clone(item)), item.Width()
 		}
+	}
+	return lines
+}
+
+// Texts returns a line for each text, all in one style.
+func Texts(style canvas.Style, texts ...string) (lines []Line) {
+	for _, text := range texts {
+		lines = append(lines, Line{{text, style}})
 	}
 	return lines
 }
