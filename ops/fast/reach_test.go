@@ -21,7 +21,7 @@ func TestEachRunHasItsOwnMaskAndKernels(t *testing.T) {
 	mask := &ops.Tensor[uint8]{Shape: ops.Shape{2, 2}, Data: make([]uint8, 4)}
 	for _, isa := range fast.ISAs() {
 		plan, output := planAndOutput(t, op, fast.Options{ISA: isa}, x, mask)
-		multiplies := func() bool { return strings.Contains(fmt.Sprint(plan.Kernels()), "/gemm-") }
+		multiplies := func() bool { return strings.Contains(fmt.Sprint(plan.Kernels()), "/gemm/") }
 		if !multiplies() {
 			t.Errorf("%s plans %v", isa, plan.Kernels())
 		}

@@ -3940,13 +3940,13 @@ row_197:
 	MOVQ  scattering_blocks+8(AX), R12
 
 block_198:
-	VMOVDQU   scale_factor+0(DX), Y9
+	VMOVDQU   scale_Factor+0(DX), Y9
 	VMOVSHDUP Y9, Y10
-	VMOVDQU   scale_addend+0(DX), Y11
-	VMOVDQU   scale_addend+32(DX), Y12
-	VMOVDQU   scale_threshold+0(DX), Y13
-	VMOVDQU   scale_right+0(DX), Y14
-	VMOVDQU   scale_left+0(DX), Y15
+	VMOVDQU   scale_Addend+0(DX), Y11
+	VMOVDQU   scale_Addend+32(DX), Y12
+	VMOVDQU   scale_Threshold+0(DX), Y13
+	VMOVDQU   scale_Right+0(DX), Y14
+	VMOVDQU   scale_Left+0(DX), Y15
 	MOVQ      $0x00000000, R11
 
 strip_199:
@@ -4108,13 +4108,13 @@ row_202:
 	MOVQ  scattering_blocks+8(AX), R12
 
 block_203:
-	VMOVDQU   scale_factor+0(DX), Y9
+	VMOVDQU   scale_Factor+0(DX), Y9
 	VMOVSHDUP Y9, Y10
-	VMOVDQU   scale_addend+0(DX), Y11
-	VMOVDQU   scale_addend+32(DX), Y12
-	VMOVDQU   scale_threshold+0(DX), Y13
-	VMOVDQU   scale_right+0(DX), Y14
-	VMOVDQU   scale_left+0(DX), Y15
+	VMOVDQU   scale_Addend+0(DX), Y11
+	VMOVDQU   scale_Addend+32(DX), Y12
+	VMOVDQU   scale_Threshold+0(DX), Y13
+	VMOVDQU   scale_Right+0(DX), Y14
+	VMOVDQU   scale_Left+0(DX), Y15
 	MOVQ      $0x00000000, R11
 
 strip_204:
@@ -4282,13 +4282,13 @@ row_208:
 	MOVQ  scattering_blocks+8(AX), R12
 
 block_209:
-	VMOVDQU   scale_factor+0(DX), Y9
+	VMOVDQU   scale_Factor+0(DX), Y9
 	VMOVSHDUP Y9, Y10
-	VMOVDQU   scale_addend+0(DX), Y11
-	VMOVDQU   scale_addend+32(DX), Y12
-	VMOVDQU   scale_threshold+0(DX), Y13
-	VMOVDQU   scale_right+0(DX), Y14
-	VMOVDQU   scale_left+0(DX), Y15
+	VMOVDQU   scale_Addend+0(DX), Y11
+	VMOVDQU   scale_Addend+32(DX), Y12
+	VMOVDQU   scale_Threshold+0(DX), Y13
+	VMOVDQU   scale_Right+0(DX), Y14
+	VMOVDQU   scale_Left+0(DX), Y15
 	MOVQ      $0x00000000, R11
 
 strip_210:
@@ -4466,13 +4466,13 @@ row_213:
 	MOVQ  scattering_blocks+8(AX), R12
 
 block_214:
-	VMOVDQU   scale_factor+0(DX), Y9
+	VMOVDQU   scale_Factor+0(DX), Y9
 	VMOVSHDUP Y9, Y10
-	VMOVDQU   scale_addend+0(DX), Y11
-	VMOVDQU   scale_addend+32(DX), Y12
-	VMOVDQU   scale_threshold+0(DX), Y13
-	VMOVDQU   scale_right+0(DX), Y14
-	VMOVDQU   scale_left+0(DX), Y15
+	VMOVDQU   scale_Addend+0(DX), Y11
+	VMOVDQU   scale_Addend+32(DX), Y12
+	VMOVDQU   scale_Threshold+0(DX), Y13
+	VMOVDQU   scale_Right+0(DX), Y14
+	VMOVDQU   scale_Left+0(DX), Y15
 	MOVQ      $0x00000000, R11
 
 strip_215:
@@ -4656,7 +4656,7 @@ row_219:
 	MOVQ  scattering_blocks+8(AX), R12
 
 block_220:
-	VMOVDQU      scale_factor+0(DX), Y9
+	VMOVDQU      scale_Factor+0(DX), Y9
 	MOVL         $0x46ffffff, CX
 	VMOVD        CX, X13
 	VPBROADCASTD X13, Y13
@@ -4779,7 +4779,7 @@ row_224:
 	MOVQ  scattering_blocks+8(AX), R12
 
 block_225:
-	VMOVDQU      scale_factor+0(DX), Y9
+	VMOVDQU      scale_Factor+0(DX), Y9
 	MOVL         $0x46ffffff, CX
 	VMOVD        CX, X13
 	VPBROADCASTD X13, Y13

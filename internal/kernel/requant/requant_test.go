@@ -11,7 +11,9 @@ import (
 // scalar returns a convolution of one int8 pixel with one weight, whose
 // multiplier is input·weight/output.
 func scalar(op ops.Conv2D, input, weight float32) *kernel.Conv {
-	op.Kernel = &ops.Tensor[int8]{Shape: ops.Shape{1, 1, 1, 1}, Data: []int8{-2}, Quantization: ops.Quantization{Scale: []float32{weight}}}
+	op.Kernel = &ops.Tensor[int8]{
+		Shape: ops.Shape{1, 1, 1, 1}, Data: []int8{-2}, Quantization: ops.Quantization{Scale: []float32{weight}},
+	}
 	return &kernel.Conv{
 		Geometry: ops.Geometry{Channels: 1, Filters: 1, Groups: 1, Window: ops.HW{1, 1}}, Op: &op,
 		Input: ops.Spec{DType: ops.Int8, Quantization: ops.Quantization{Scale: []float32{input}}},
@@ -74,8 +76,29 @@ func TestCanOverflowCountsBiasAndLeftShift(t *testing.T) {
 	} {
 		bias := &ops.Tensor[int32]{Shape: ops.Shape{1}, Data: []int32{c.bias}}
 		v := scalar(ops.Conv2D{OutputScale: 1, Bias: bias}, 1, c.multiplier)
-		if p := New(v); p.CanOverflow(v) != c.want {
+		if p := New(v); p.CanOverflow != c.want {
 			t.Errorf("with bias %d and multiplier %v, CanOverflow is %v", c.bias, c.multiplier, !c.want)
+		}
+	}
+}
+
+func TestOnlySumsNearTheEndsOfInt32AreLeftToApply(t *testing.T) {
+	for _, c := range []struct {
+		bias       int32
+		multiplier float32
+		want       Form
+	}{
+		{1 << 30, 0x1p-20, Fixed},
+		{-3<<29 + 256, 0x1p-20, Wide},
+		{1<<30 - 257, 0x7p-34, Fixed},
+		{1<<30 - 256, 0x7p-34, Wide},
+		{3<<27 - 257, 2, Shifted},
+		{3<<27 - 256, 2, Wide},
+	} {
+		bias := &ops.Tensor[int32]{Shape: ops.Shape{1}, Data: []int32{c.bias}}
+		p := New(scalar(ops.Conv2D{OutputScale: 1, Rounding: ops.RoundSingle, Bias: bias}, 1, c.multiplier))
+		if p.Form != c.want {
+			t.Errorf("bias %d and multiplier %v take form %d, want %d", c.bias, c.multiplier, p.Form, c.want)
 		}
 	}
 }

@@ -7,14 +7,6 @@ import (
 	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 )
 
-// The values of scatterForm.
-const (
-	scatterSums = iota
-	scatterFixed
-	scatterShifted
-	scatterFloat
-)
-
 // scatterer emits one form of scatter, which moves eight columns of a block at a time.
 type scatterer struct {
 	form   int
@@ -24,12 +16,6 @@ type scatterer struct {
 	scale                          x86.Struct
 	order, zeroPoint, lo, hi, flip x86.Mem
 }
-
-// The registers that hold a block's scale.
-var (
-	factorEven, factorOdd, addendEven, addendOdd = y[9], y[10], y[11], y[12]
-	threshold, right, left                       = y[13], y[14], y[15]
-)
 
 // interleaved is the order in which the fixed-point forms leave four lanes.
 var interleaved = [4]int{0, 2, 1, 3}
@@ -61,7 +47,7 @@ func scatter() {
 		ifByte("form", form, func() {
 			for planar, layout := range []string{", NHWC", ", NCHW"} {
 				s.form, s.planar = form, planar == 1
-				s.order = orders[[2]bool{form != scatterFloat, s.planar}]
+				s.order = orders[[2]bool{form != x86.FormFloat, s.planar}]
 				ifByte("planar", planar, func() { variant(name+layout, func() { s.rectangle(row, blockSums) }) })
 			}
 		})
@@ -82,7 +68,9 @@ func (s scatterer) rectangle(row, blockSums x86.Mem) {
 		w.MOVQ(args.Field("scales"), s.scale.Base)
 		w.MOVQ(args.Len("blocks"), blocks)
 		w.Repeat("block", blocks, func() {
-			s.loadScale()
+			if s.form != x86.FormSums {
+				s.requantizer().LoadScale(s.scale, reg.ECX)
+			}
 			strips(x, scratch, x86.Side, func() {
 				w.MOVQ(x, s.sums)
 				w.SHLQ(x86.Imm(w.Log), s.sums)
@@ -90,7 +78,7 @@ func (s scatterer) rectangle(row, blockSums x86.Mem) {
 				w.MOVQ(x, s.output)
 				w.IMULQ(neighbours.Step, s.output)
 				w.ADDQ(outputRow, s.output)
-				if s.form == scatterSums {
+				if s.form == x86.FormSums {
 					s.copySums()
 				} else {
 					s.requantize()
@@ -135,58 +123,14 @@ func (s scatterer) copySums() {
 	}
 }
 
-func (s scatterer) loadScale() {
-	if s.form == scatterSums {
-		return
-	}
-	w.VMOVDQU(s.scale.Field("factor"), factorEven)
-	if s.form == scatterFloat {
-		// 0x46ffffff is just below 32768: beyond every code, and within int32.
-		w.SplatThrough(reg.ECX, 0x46ffffff, threshold)
-		return
-	}
-	w.VMOVSHDUP(factorEven, factorOdd)
-	w.VMOVDQU(s.scale.Field("addend"), addendEven)
-	w.VMOVDQU(s.scale.Field("addend").Offset(w.Bytes), addendOdd)
-	w.VMOVDQU(s.scale.Field("threshold"), threshold)
-	w.VMOVDQU(s.scale.Field("right"), right)
-	w.VMOVDQU(s.scale.Field("left"), left)
-}
-
-// multiply leaves in v a column's sums times their multipliers, rounded.
-func (s scatterer) multiply(column int, v x86.Reg) {
-	odd := y[8]
-	switch s.form {
-	case scatterFloat:
-		w.VCVTDQ2PS(s.sum(column), v)
-		w.VMULPS(factorEven, v, v)
-		w.VMINPS(threshold, v, v)
-		w.VCVTPS2DQ(v, v)
-		return
-	case scatterShifted:
-		w.VMOVDQU(s.sum(column), v)
-		w.VPSLLVD(left, v, v)
-		w.VMOVSHDUP(v, odd)
-		w.VPMULUDQ(v, factorEven, v)
-	default:
-		w.VMOVSHDUP(s.sum(column), odd)
-		w.VPMULUDQ(s.sum(column), factorEven, v)
-	}
-	w.VPMULUDQ(odd, factorOdd, odd)
-	w.VPADDQ(addendEven, v, v)
-	w.VPADDQ(addendOdd, odd, odd)
-	w.VSHUFPS(x86.Imm(0xdd), odd, v, v)
-	w.VPCMPGTD(v, threshold, odd)
-	w.VPADDD(odd, v, v)
-	w.VPSRAVD(right, v, v)
-}
+func (s scatterer) requantizer() x86.Requantizer { return x86.Requantizer{Asm: w, Form: s.form} }
 
 // codes leaves in y[first] the codes of four columns, in the order of the output.
 func (s scatterer) codes(first int) {
 	v := y[first:]
 	for i := 0; i < 4; i += 2 {
-		s.multiply(first+i, v[i])
-		s.multiply(first+i+1, v[i+1])
+		s.requantizer().Multiply(s.sum(first+i), v[i])
+		s.requantizer().Multiply(s.sum(first+i+1), v[i+1])
 		w.VPACKSSDW(v[i+1], v[i], v[i])
 		w.VPADDSW(s.zeroPoint, v[i], v[i])
 	}

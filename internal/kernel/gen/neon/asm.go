@@ -14,21 +14,23 @@ const (
 
 // asm collects the text of an assembly file. A vector register is its number.
 type asm struct {
-	text   strings.Builder
-	labels int
+	text, stubs strings.Builder
+	labels      int
 }
 
-// routine begins a function that needs no stack.
-func (a *asm) routine(name string, argumentBytes int) {
+// routine begins a function that needs no stack, and whose name ends with NEON.
+// Each of its parameters takes 8 bytes.
+func (a *asm) routine(name, parameters string) {
 	a.labels = 0
-	fmt.Fprintf(&a.text, "\nTEXT ·%s(SB), NOSPLIT, $0-%d\n", name, argumentBytes)
+	fmt.Fprintf(&a.stubs, "\n//go:noescape\nfunc %sNEON(%s)\n", name, parameters)
+	fmt.Fprintf(&a.text, "\nTEXT ·%sNEON(SB), NOSPLIT, $0-%d\n", name, 8*(1+strings.Count(parameters, ",")))
 }
 
 // routineOf begins a function, and loads its arguments into R0, R1 and so on.
-func (a *asm) routineOf(name string, arguments ...string) {
-	a.routine(name, 8*len(arguments))
-	for i, argument := range arguments {
-		a.op("MOVD %s+%d(FP), R%d", argument, 8*i, i)
+func (a *asm) routineOf(name, parameters string) {
+	a.routine(name, parameters)
+	for i, parameter := range strings.Split(parameters, ",") {
+		a.op("MOVD %s+%d(FP), R%d", strings.Fields(parameter)[0], 8*i, i)
 	}
 }
 
@@ -74,7 +76,8 @@ func (a *asm) clamp(dst, src, lo, hi int) {
 func (a *asm) transposeBy(from, to int, arrangements ...string) int {
 	for stage, arrangement := range arrangements {
 		for i := range 1 << len(arrangements) {
-			a.op("VTRN%d V%d.%s, V%d.%[3]s, V%[5]d.%[3]s", 1+i>>stage&1, from+(i|1<<stage), arrangement, from+i&^(1<<stage), to+i)
+			a.op("VTRN%d V%d.%s, V%d.%[3]s, V%[5]d.%[3]s",
+				1+i>>stage&1, from+(i|1<<stage), arrangement, from+i&^(1<<stage), to+i)
 		}
 		from, to = to, from
 	}

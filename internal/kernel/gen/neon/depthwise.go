@@ -26,7 +26,7 @@ type structured struct {
 }
 
 func (s structured) begin(name string) {
-	s.routineOf(name, "args")
+	s.routineOf(name, "args *"+s.argument)
 	s.load(pixel, "pixel")
 }
 

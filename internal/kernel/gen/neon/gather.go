@@ -9,7 +9,7 @@ const (
 )
 
 func (g gatherer) generate() {
-	g.begin("gatherNEON")
+	g.begin("gather")
 	g.load(tensorRow, "input")
 	g.advance(tensorRow, "source", 0)
 	g.load(cellRow, "ring")

@@ -10,7 +10,7 @@ const (
 )
 
 func (c *convolver) sweep() {
-	c.begin("sweepNEON")
+	c.begin("sweep")
 	c.op("MOVD %s, %s", pixel, inputStep)
 	c.load(columnsLeft, "columns")
 	c.load(outputColumn, "output")

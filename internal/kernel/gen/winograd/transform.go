@@ -88,7 +88,7 @@ func (s scheme) input() {
 	n := s.side + 2
 	tile, pitch, pixels, scratch := w.Arg("tile"), w.Arg("pitch"), w.Arg("pixels"), w.Arg("scratch")
 	w.SHLQ(x86.Imm(2), pitch)
-	chunks("depth", func(channel x86.Reg) {
+	w.Strips("depth", w.Lanes, func(channel x86.Reg) {
 		next := w.Arg("ahead")
 		w.ADDQ(channel, next)
 		for j := range n {
@@ -103,30 +103,16 @@ func (s scheme) input() {
 				w.VMOVUPS(x, x86.At(scratch, (i*n+j)*w.Bytes))
 			}
 		}
-		to := w.Copy(tile)
+		to := w.GP64()
+		w.LEAQ(x86.Indexed(tile, channel, 4), to)
 		for i := range n {
 			for _, x := range s.spread(s.row(scratch, i, w.Bytes)) {
 				w.VMOVUPS(x, x86.At(to, 0))
 				w.ADDQ(pitch, to)
 			}
 		}
-		w.ADDQ(x86.Imm(chunkBytes()), tile)
 	})
 	w.Exit()
-}
-
-// chunks covers a length of a vector or more in vectors, the last of which is moved back to end with it.
-func chunks(length string, body func(first x86.Reg)) {
-	first, last := w.GP64(), w.Arg(length)
-	w.XORQ(first, first)
-	w.SUBQ(x86.Imm(w.Lanes), last)
-	w.Loop(length, w.JL, func() {
-		w.CMPQ(first, last)
-		w.CMOVQGT(last, first)
-		body(first)
-		w.ADDQ(x86.Imm(w.Lanes), first)
-		w.CMPQ(first, w.Arg(length))
-	})
 }
 
 func (s scheme) output() {

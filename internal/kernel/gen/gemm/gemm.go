@@ -9,27 +9,30 @@ import (
 // A tall tile's 12 sums leave 4 registers for weights and inputs. A short
 // tile's 8 are the fewest that hide the latency of two FMA units.
 const (
-	tall   = 6
-	short  = 4
-	unroll = 4
+	tall      = 6
+	short     = 4
+	unroll    = 4
+	paceSteps = 8 // as in package gemm
 )
 
-// gemm describes a micro-kernel. Package conv's product defines its arguments.
+// gemm describes a micro-kernel. Package gemm's routine defines its arguments.
 type gemm struct {
 	name, doc string
 	vectors   int  // in a panel
 	split     bool // the second vector belongs to the next group
-	square    int  // if not 0, each group has this many channels and filters, and the panel is crossed
+	square    int  // if not 0, each group has this many columns and this depth, and the panel is crossed
 	integer   bool // int16 pairs into int32, in place of float32
-	fold      int  // if not 0, the lanes of each filter
+	fold      int  // if not 0, the lanes of each column
+	prefetch  bool // heeds the argument pace
 }
 
 // tile is the registers of a tile in progress.
 type tile struct {
 	gemm
-	windows []x86.Reg   // for each position
-	sums    [][]x86.Vec // for each position and vector
+	windows []x86.Reg   // for each row
+	sums    [][]x86.Vec // for each row and vector
 	weights x86.Reg
+	ahead   x86.Reg   // nil unless the kernel prefetches
 	k       []x86.Reg // the offset in the window, for each group
 }
 
@@ -53,12 +56,35 @@ func (g gemm) generate() {
 		x, s = "int16", "int32"
 	}
 	signature := "func(out *%[2]s, targets *int, in *%[1]s, starts *int, count int, " +
-		"runs *int, runCount, depth int, weights *%[1]s, bias, limits *%[2]s)"
+		"runs *int, runCount, depth int, weights *%[1]s, bias, limits *%[2]s, " +
+		"batch, outPitch, inPitch, panelPitch, pace int)"
 	w.Routine("gemm"+g.name, fmt.Sprintf(signature, x, s), "computes a product for a panel of "+g.doc+".")
 
+	w.Repeat("batch", argument("batch"), func() {
+		g.product()
+		for _, moved := range [][2]string{{"out", "outPitch"}, {"in", "inPitch"}, {"weights", "panelPitch"}} {
+			w.ADDQ(w.Arg(moved[1]), argument(moved[0]))
+		}
+	})
+	w.Exit()
+}
+
+// argument addresses an argument, which takes no register that way.
+func argument(name string) x86.Mem {
+	resolved, _ := w.Param(name).Resolve()
+	return resolved.Addr
+}
+
+// product covers the rows of one product with tiles.
+func (g gemm) product() {
 	next, tallTile, shortTile := w.NewLabel("next"), w.NewLabel("tall"), w.NewLabel("short")
 	done := w.GP64()
 	w.XORQ(done, done)
+	var ahead x86.Reg
+	if g.prefetch {
+		ahead = w.Arg("weights")
+		w.ADDQ(argument("panelPitch"), ahead)
+	}
 	w.Mark(next)
 	left := w.Arg("count")
 	w.SUBQ(done, left)
@@ -71,17 +97,16 @@ func (g gemm) generate() {
 		w.CMPQ(left, x86.Imm(short))
 		w.JLE(shortTile)
 		w.Mark(tallTile)
-		g.tile(tall, done)
+		g.tile(tall, done, ahead)
 		w.JMP(next)
 		w.Mark(shortTile)
-		g.tile(short, done)
+		g.tile(short, done, ahead)
 		w.JMP(next)
 	})
-	w.Exit()
 }
 
-func (g gemm) tile(height int, done x86.Reg) {
-	t := tile{gemm: g}
+func (g gemm) tile(height int, done, ahead x86.Reg) {
+	t := tile{gemm: g, ahead: ahead}
 	t.begin(height, done)
 	run := w.Arg("runs")
 	w.Repeat("run", w.Arg("runCount"), func() {
@@ -140,15 +165,48 @@ func (t *tile) run(run x86.Reg) {
 		w.LEAQ(x86.Indexed(t.k[0], left, 1), t.k[1])
 	}
 	perStep := t.stepBytes() / t.elementBytes()
-	w.SUBQ(x86.Imm(unroll*perStep), left)
+	if t.prefetch {
+		t.prefetching(left)
+	}
+	consume(left, unroll*perStep, func() { t.steps(unroll) })
+	w.Unless(w.JZ, func() { t.rest(left, perStep) })
+}
+
+// consume emits a body that runs, and takes n from left, while that much is left. The flags then describe left.
+func consume(left x86.Reg, n int, body func()) {
+	w.SUBQ(x86.Imm(n), left)
 	w.Unless(w.JL, func() {
 		w.Loop("unrolled", w.JGE, func() {
-			t.steps(unroll)
-			w.SUBQ(x86.Imm(unroll*perStep), left)
+			body()
+			w.SUBQ(x86.Imm(n), left)
 		})
 	})
-	w.ADDQ(x86.Imm(unroll*perStep), left)
-	w.Unless(w.JZ, func() { t.rest(left, perStep) })
+	w.ADDQ(x86.Imm(n), left)
+}
+
+// prefetching adds most of a run, unless the pace is 0. Meanwhile it asks for
+// some of the next panel, and for the next tile's rows, which are evenly spaced.
+func (t *tile) prefetching(left x86.Reg) {
+	w.CMPQ(argument("pace"), x86.Imm(0))
+	w.Unless(w.JE, func() {
+		rows, rowBytes := w.Copy(t.windows[1]), tall*paceSteps*t.stepBytes()
+		w.SUBQ(t.windows[0], rows)
+		w.IMUL3Q(x86.Imm(tall), rows, rows)
+		w.ADDQ(t.windows[0], rows)
+		consume(left, paceSteps, func() {
+			for step := range paceSteps {
+				if line := step / 2 * x86.CacheLine; step%2 == 0 {
+					w.PREFETCHT1(x86.At(t.ahead, line))
+				} else if line < rowBytes {
+					w.PREFETCHT0(x86.At(rows, line))
+				}
+				t.step(step)
+			}
+			t.advance(paceSteps)
+			w.ADDQ(argument("pace"), t.ahead)
+			w.ADDQ(x86.Imm(rowBytes), rows)
+		})
+	})
 }
 
 // rest adds, a step at a time, the inputs that the unrolled loop has left.
@@ -184,23 +242,31 @@ func (t *tile) loadWeights(step int) []x86.Vec {
 // steps adds n rows of the panel, and moves on.
 func (t *tile) steps(n int) {
 	for step := range n {
-		weights := t.loadWeights(step)
-		for i, sums := range t.sums {
-			var x x86.Vec
-			for v, sum := range sums {
-				if v == 0 || t.split {
-					x = t.input(i, v, step)
-				}
-				if t.integer {
-					products := w.Vec()
-					w.VPMADDWD(weights[v], x, products)
-					w.VPADDD(products, sum, sum)
-				} else {
-					w.VFMADD231PS(weights[v], x, sum)
-				}
+		t.step(step)
+	}
+	t.advance(n)
+}
+
+func (t *tile) step(step int) {
+	weights := t.loadWeights(step)
+	for i, sums := range t.sums {
+		var x x86.Vec
+		for v, sum := range sums {
+			if v == 0 || t.split {
+				x = t.input(i, v, step)
+			}
+			if t.integer {
+				products := w.Vec()
+				w.VPMADDWD(weights[v], x, products)
+				w.VPADDD(products, sum, sum)
+			} else {
+				w.VFMADD231PS(weights[v], x, sum)
 			}
 		}
 	}
+}
+
+func (t *tile) advance(n int) {
 	w.ADDQ(x86.Imm(n*t.vectors*w.Bytes), t.weights)
 	if t.square == 0 {
 		for _, k := range t.k {
@@ -209,7 +275,7 @@ func (t *tile) steps(n int) {
 	}
 }
 
-// input gives each lane of vector v the input of its group at position i.
+// input gives each lane of vector v the input of its group at row i.
 func (t *tile) input(i, v, step int) x86.Vec {
 	x := w.Vec()
 	at := x86.Indexed(t.windows[i], t.k[v%len(t.k)], t.elementBytes())
