@@ -8,6 +8,9 @@ import (
 // CacheLine is in bytes.
 const CacheLine = 64
 
+// gapLines follow a large slice, lest prefetching past its end take lines from another thread.
+const gapLines = 32
+
 // Arena lays out the scratch memory of a plan in one allocation. Programs
 // reserve slices while they are prepared, and Allocate then sets them all.
 //
@@ -25,7 +28,7 @@ type Arena struct {
 // may hold no pointers.
 func Reserve[T any](a *Arena, slice *[]T, n int) {
 	start, bytes := a.size, n*rawmem.SizeOf[T]()
-	a.size += intmath.RoundUp(bytes, CacheLine)
+	a.size += intmath.RoundUp(bytes, CacheLine) + min(bytes/CacheLine/8, gapLines)*CacheLine
 	a.setters = append(a.setters, func(memory []byte) { *slice = rawmem.Cast[T](memory[start:][:bytes]) })
 }
 

@@ -8,15 +8,16 @@
 // func transposeSquaresAVX2(dst *float32, dstPitch int, src *float32, srcPitch int, rows int, cols int)
 // Requires: AVX, CMOV, MMX+
 TEXT ·transposeSquaresAVX2(SB), NOSPLIT, $0-48
-	MOVQ   dstPitch+8(FP), AX
-	IMUL3Q $0x04, AX, AX
-	LEAQ   (AX)(AX*2), CX
-	MOVQ   srcPitch+24(FP), DX
-	IMUL3Q $0x04, DX, DX
-	LEAQ   (DX)(DX*2), BX
-	MOVQ   rows+32(FP), DI
-	XORQ   SI, SI
-	SUBQ   $0x08, DI
+	PCALIGN $0x40
+	MOVQ    dstPitch+8(FP), AX
+	IMUL3Q  $0x04, AX, AX
+	LEAQ    (AX)(AX*2), CX
+	MOVQ    srcPitch+24(FP), DX
+	IMUL3Q  $0x04, DX, DX
+	LEAQ    (DX)(DX*2), BX
+	MOVQ    rows+32(FP), DI
+	XORQ    SI, SI
+	SUBQ    $0x08, DI
 
 rows_1:
 	CMPQ    SI, DI
@@ -108,15 +109,16 @@ cols_2:
 // func transposeBytesAVX2(dst *byte, dstPitch int, src *byte, srcPitch int, rows int, cols int)
 // Requires: AVX, CMOV
 TEXT ·transposeBytesAVX2(SB), NOSPLIT, $0-48
-	MOVQ   dstPitch+8(FP), AX
-	IMUL3Q $0x01, AX, AX
-	LEAQ   (AX)(AX*2), CX
-	MOVQ   srcPitch+24(FP), DX
-	IMUL3Q $0x01, DX, DX
-	LEAQ   (DX)(DX*2), BX
-	MOVQ   rows+32(FP), DI
-	XORQ   SI, SI
-	SUBQ   $0x08, DI
+	PCALIGN $0x40
+	MOVQ    dstPitch+8(FP), AX
+	IMUL3Q  $0x01, AX, AX
+	LEAQ    (AX)(AX*2), CX
+	MOVQ    srcPitch+24(FP), DX
+	IMUL3Q  $0x01, DX, DX
+	LEAQ    (DX)(DX*2), BX
+	MOVQ    rows+32(FP), DI
+	XORQ    SI, SI
+	SUBQ    $0x08, DI
 
 rows_3:
 	CMPQ    SI, DI
@@ -180,13 +182,14 @@ cols_4:
 // func interleaveAVX2(pixels *float32, pitch int, a *float32, b *float32, c *float32, d *float32, n int)
 // Requires: AVX, CMOV
 TEXT ·interleaveAVX2(SB), NOSPLIT, $0-56
-	MOVQ   pitch+8(FP), AX
-	IMUL3Q $0x04, AX, AX
-	LEAQ   (AX)(AX*2), CX
-	XORQ   DX, DX
-	MOVQ   n+48(FP), SI
-	XORQ   BX, BX
-	SUBQ   $0x08, SI
+	PCALIGN $0x40
+	MOVQ    pitch+8(FP), AX
+	IMUL3Q  $0x04, AX, AX
+	LEAQ    (AX)(AX*2), CX
+	XORQ    DX, DX
+	MOVQ    n+48(FP), SI
+	XORQ    BX, BX
+	SUBQ    $0x08, SI
 
 n_5:
 	CMPQ         BX, SI
@@ -230,13 +233,14 @@ n_5:
 // func deinterleaveAVX2(pixels *float32, pitch int, a *float32, b *float32, c *float32, d *float32, n int)
 // Requires: AVX, CMOV
 TEXT ·deinterleaveAVX2(SB), NOSPLIT, $0-56
-	MOVQ   pitch+8(FP), AX
-	IMUL3Q $0x04, AX, AX
-	LEAQ   (AX)(AX*2), CX
-	XORQ   DX, DX
-	MOVQ   n+48(FP), SI
-	XORQ   BX, BX
-	SUBQ   $0x08, SI
+	PCALIGN $0x40
+	MOVQ    pitch+8(FP), AX
+	IMUL3Q  $0x04, AX, AX
+	LEAQ    (AX)(AX*2), CX
+	XORQ    DX, DX
+	MOVQ    n+48(FP), SI
+	XORQ    BX, BX
+	SUBQ    $0x08, SI
 
 n_6:
 	CMPQ        BX, SI
@@ -280,6 +284,7 @@ n_6:
 // func widenAVX2(dst *int16, src *byte, n int, flip int, zero int)
 // Requires: AVX, AVX2, CMOV
 TEXT ·widenAVX2(SB), NOSPLIT, $0-40
+	PCALIGN      $0x40
 	MOVQ         dst+0(FP), AX
 	MOVQ         src+8(FP), CX
 	MOVQ         flip+24(FP), DX
@@ -308,6 +313,7 @@ n_7:
 // func requantizeFixedAVX2(dst *byte, pitch int, sums *int32, sumsPitch int, pixels int, scale *scale, limits *int32)
 // Requires: AVX, AVX2
 TEXT ·requantizeFixedAVX2(SB), NOSPLIT, $0-56
+	PCALIGN      $0x40
 	MOVQ         dst+0(FP), AX
 	MOVQ         pitch+8(FP), CX
 	MOVQ         sums+16(FP), DX
@@ -358,6 +364,7 @@ pixel_8:
 // func requantizeFloatAVX2(dst *byte, pitch int, sums *int32, sumsPitch int, pixels int, scale *scale, limits *int32)
 // Requires: AVX, AVX2
 TEXT ·requantizeFloatAVX2(SB), NOSPLIT, $0-56
+	PCALIGN      $0x40
 	MOVQ         dst+0(FP), AX
 	MOVQ         pitch+8(FP), CX
 	MOVQ         sums+16(FP), DX

@@ -8,6 +8,7 @@
 // func gatherAVX2(args *gathering)
 // Requires: AVX, AVX2
 TEXT ·gatherAVX2(SB), NOSPLIT, $24-8
+	PCALIGN      $0x40
 	MOVQ         args+0(FP), AX
 	MOVQ         gathering_rows+0(AX), CX
 	MOVQ         CX, (SP)
@@ -486,27 +487,28 @@ skip_21:
 // func convolveAVX2(args *convolution)
 // Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·convolveAVX2(SB), NOSPLIT, $48-8
-	MOVQ args+0(FP), AX
-	MOVQ convolution_rows+0(AX), R8
-	MOVQ R8, (SP)
-	MOVQ convolution_top+0(AX), R8
-	MOVQ R8, 16(SP)
-	MOVQ convolution_output+0(AX), R8
-	MOVQ R8, 24(SP)
-	MOVQ convolution_stride+0(AX), R8
-	SHLQ $0x05, R8
-	MOVQ R8, 32(SP)
-	MOVQ convolution_ringBlock+0(AX), R8
-	SHLQ $0x05, R8
-	MOVQ R8, 40(SP)
-	CMPB convolution_paired+0(AX), $0x00
-	JNE  skip_26
-	CMPB convolution_strip+0(AX), $0x07
-	JNE  skip_27
-	CMPB convolution_run+0(AX), $0x03
-	JNE  skip_28
-	CMPB convolution_stride+0(AX), $0x01
-	JNE  skip_29
+	PCALIGN $0x40
+	MOVQ    args+0(FP), AX
+	MOVQ    convolution_rows+0(AX), R8
+	MOVQ    R8, (SP)
+	MOVQ    convolution_top+0(AX), R8
+	MOVQ    R8, 16(SP)
+	MOVQ    convolution_output+0(AX), R8
+	MOVQ    R8, 24(SP)
+	MOVQ    convolution_stride+0(AX), R8
+	SHLQ    $0x05, R8
+	MOVQ    R8, 32(SP)
+	MOVQ    convolution_ringBlock+0(AX), R8
+	SHLQ    $0x05, R8
+	MOVQ    R8, 40(SP)
+	CMPB    convolution_paired+0(AX), $0x00
+	JNE     skip_26
+	CMPB    convolution_strip+0(AX), $0x07
+	JNE     skip_27
+	CMPB    convolution_run+0(AX), $0x03
+	JNE     skip_28
+	CMPB    convolution_stride+0(AX), $0x01
+	JNE     skip_29
 
 	// Floats: strips of 7, runs of 3, stride 1
 row_30:
@@ -3731,6 +3733,7 @@ GLOBL interleavedCodesByColumn<>(SB), RODATA|NOPTR, $32
 // func scatterAVX2(args *scattering)
 // Requires: AVX, AVX2
 TEXT ·scatterAVX2(SB), NOSPLIT, $144-8
+	PCALIGN      $0x40
 	MOVQ         args+0(FP), AX
 	VPBROADCASTW scattering_zeroPoint+0(AX), Y0
 	VPBROADCASTB scattering_lo+0(AX), Y1
@@ -4895,15 +4898,16 @@ skip_217:
 // func sweepAVX2(args *sweep)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·sweepAVX2(SB), NOSPLIT, $48-8
-	MOVQ args+0(FP), AX
-	MOVQ sweep_pixel+0(AX), R9
-	LEAQ (R9)(R9*2), R10
-	CMPB sweep_strip+0(AX), $0x07
-	JNE  skip_228
-	CMPB sweep_run+0(AX), $0x03
-	JNE  skip_229
-	CMPB sweep_stride+0(AX), $0x01
-	JNE  skip_230
+	PCALIGN $0x40
+	MOVQ    args+0(FP), AX
+	MOVQ    sweep_pixel+0(AX), R9
+	LEAQ    (R9)(R9*2), R10
+	CMPB    sweep_strip+0(AX), $0x07
+	JNE     skip_228
+	CMPB    sweep_run+0(AX), $0x03
+	JNE     skip_229
+	CMPB    sweep_stride+0(AX), $0x01
+	JNE     skip_230
 
 	// Floats: strips of 7, runs of 3, stride 1
 	MOVQ $0x00000000, (SP)
@@ -10017,6 +10021,7 @@ GLOBL biasedIndices<>(SB), RODATA|NOPTR, $32
 // func stencilAVX2(args *stencil)
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·stencilAVX2(SB), NOSPLIT, $120-8
+	PCALIGN      $0x40
 	MOVQ         args+0(FP), AX
 	VMOVDQU      biasedIndices<>+0(SB), Y0
 	VMOVDQU      Y0, (SP)

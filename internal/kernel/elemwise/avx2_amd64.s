@@ -8,13 +8,14 @@
 // func addAVX2(t *tile)
 // Requires: AVX, MMX+
 TEXT ·addAVX2(SB), NOSPLIT, $288-8
-	MOVQ t+0(FP), AX
-	MOVQ tile_dst+0(AX), CX
-	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ $0x05, SI
-	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ $0x05, R8
-	XORQ R9, R9
+	PCALIGN $0x40
+	MOVQ    t+0(FP), AX
+	MOVQ    tile_dst+0(AX), CX
+	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ    $0x05, SI
+	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ    $0x05, R8
+	XORQ    R9, R9
 
 row_3:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
@@ -152,13 +153,14 @@ GLOBL tailMasks<>(SB), RODATA|NOPTR, $64
 // func subAVX2(t *tile)
 // Requires: AVX, MMX+
 TEXT ·subAVX2(SB), NOSPLIT, $288-8
-	MOVQ t+0(FP), AX
-	MOVQ tile_dst+0(AX), CX
-	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ $0x05, SI
-	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ $0x05, R8
-	XORQ R9, R9
+	PCALIGN $0x40
+	MOVQ    t+0(FP), AX
+	MOVQ    tile_dst+0(AX), CX
+	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ    $0x05, SI
+	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ    $0x05, R8
+	XORQ    R9, R9
 
 row_14:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
@@ -286,13 +288,14 @@ short_12:
 // func mulAVX2(t *tile)
 // Requires: AVX, MMX+
 TEXT ·mulAVX2(SB), NOSPLIT, $288-8
-	MOVQ t+0(FP), AX
-	MOVQ tile_dst+0(AX), CX
-	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ $0x05, SI
-	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ $0x05, R8
-	XORQ R9, R9
+	PCALIGN $0x40
+	MOVQ    t+0(FP), AX
+	MOVQ    tile_dst+0(AX), CX
+	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ    $0x05, SI
+	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ    $0x05, R8
+	XORQ    R9, R9
 
 row_25:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
@@ -420,13 +423,14 @@ short_23:
 // func divAVX2(t *tile)
 // Requires: AVX, MMX+
 TEXT ·divAVX2(SB), NOSPLIT, $288-8
-	MOVQ t+0(FP), AX
-	MOVQ tile_dst+0(AX), CX
-	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ $0x05, SI
-	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ $0x05, R8
-	XORQ R9, R9
+	PCALIGN $0x40
+	MOVQ    t+0(FP), AX
+	MOVQ    tile_dst+0(AX), CX
+	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ    $0x05, SI
+	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ    $0x05, R8
+	XORQ    R9, R9
 
 row_36:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
@@ -554,13 +558,14 @@ short_34:
 // func minAVX2(t *tile)
 // Requires: AVX, MMX+
 TEXT ·minAVX2(SB), NOSPLIT, $288-8
-	MOVQ t+0(FP), AX
-	MOVQ tile_dst+0(AX), CX
-	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ $0x05, SI
-	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ $0x05, R8
-	XORQ R9, R9
+	PCALIGN $0x40
+	MOVQ    t+0(FP), AX
+	MOVQ    tile_dst+0(AX), CX
+	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ    $0x05, SI
+	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ    $0x05, R8
+	XORQ    R9, R9
 
 row_47:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
@@ -702,13 +707,14 @@ short_45:
 // func maxAVX2(t *tile)
 // Requires: AVX, MMX+
 TEXT ·maxAVX2(SB), NOSPLIT, $288-8
-	MOVQ t+0(FP), AX
-	MOVQ tile_dst+0(AX), CX
-	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ $0x05, SI
-	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ $0x05, R8
-	XORQ R9, R9
+	PCALIGN $0x40
+	MOVQ    t+0(FP), AX
+	MOVQ    tile_dst+0(AX), CX
+	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ    $0x05, SI
+	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ    $0x05, R8
+	XORQ    R9, R9
 
 row_58:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
@@ -850,6 +856,7 @@ short_56:
 // func preluAVX2(t *tile)
 // Requires: AVX, AVX2, MMX+
 TEXT ·preluAVX2(SB), NOSPLIT, $288-8
+	PCALIGN      $0x40
 	MOVQ         t+0(FP), AX
 	MOVL         $0x00000000, CX
 	VMOVD        CX, X0
@@ -1001,15 +1008,16 @@ short_67:
 // func fma3AVX2(t *tile)
 // Requires: AVX, FMA3, MMX+
 TEXT ·fma3AVX2(SB), NOSPLIT, $416-8
-	MOVQ t+0(FP), AX
-	MOVQ tile_dst+0(AX), CX
-	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ $0x05, SI
-	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ $0x05, R8
-	MOVQ tile_src+2*operand__size+operand_step+0(AX), R10
-	SHLQ $0x05, R10
-	XORQ R11, R11
+	PCALIGN $0x40
+	MOVQ    t+0(FP), AX
+	MOVQ    tile_dst+0(AX), CX
+	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ    $0x05, SI
+	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ    $0x05, R8
+	MOVQ    tile_src+2*operand__size+operand_step+0(AX), R10
+	SHLQ    $0x05, R10
+	XORQ    R11, R11
 
 row_80:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
@@ -1164,17 +1172,18 @@ short_78:
 // func fma4AVX2(t *tile)
 // Requires: AVX, FMA3, MMX+
 TEXT ·fma4AVX2(SB), NOSPLIT, $544-8
-	MOVQ t+0(FP), AX
-	MOVQ tile_dst+0(AX), CX
-	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ $0x05, SI
-	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ $0x05, R8
-	MOVQ tile_src+2*operand__size+operand_step+0(AX), R10
-	SHLQ $0x05, R10
-	MOVQ tile_src+3*operand__size+operand_step+0(AX), R12
-	SHLQ $0x05, R12
-	XORQ R13, R13
+	PCALIGN $0x40
+	MOVQ    t+0(FP), AX
+	MOVQ    tile_dst+0(AX), CX
+	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ    $0x05, SI
+	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ    $0x05, R8
+	MOVQ    tile_src+2*operand__size+operand_step+0(AX), R10
+	SHLQ    $0x05, R10
+	MOVQ    tile_src+3*operand__size+operand_step+0(AX), R12
+	SHLQ    $0x05, R12
+	XORQ    R13, R13
 
 row_92:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
@@ -1363,15 +1372,16 @@ short_90:
 // func clipAVX2(t *tile)
 // Requires: AVX, MMX+
 TEXT ·clipAVX2(SB), NOSPLIT, $416-8
-	MOVQ t+0(FP), AX
-	MOVQ tile_dst+0(AX), CX
-	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ $0x05, SI
-	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ $0x05, R8
-	MOVQ tile_src+2*operand__size+operand_step+0(AX), R10
-	SHLQ $0x05, R10
-	XORQ R11, R11
+	PCALIGN $0x40
+	MOVQ    t+0(FP), AX
+	MOVQ    tile_dst+0(AX), CX
+	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ    $0x05, SI
+	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ    $0x05, R8
+	MOVQ    tile_src+2*operand__size+operand_step+0(AX), R10
+	SHLQ    $0x05, R10
+	XORQ    R11, R11
 
 row_105:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
@@ -1561,6 +1571,7 @@ short_103:
 // func whereAVX2(t *tile)
 // Requires: AVX, AVX2, MMX+
 TEXT ·whereAVX2(SB), NOSPLIT, $416-8
+	PCALIGN      $0x40
 	MOVQ         t+0(FP), AX
 	MOVL         $0x00000000, CX
 	VMOVD        CX, X0
@@ -1734,6 +1745,7 @@ short_115:
 // func negAVX2(t *tile)
 // Requires: AVX, AVX2, MMX+
 TEXT ·negAVX2(SB), NOSPLIT, $160-8
+	PCALIGN      $0x40
 	MOVQ         t+0(FP), AX
 	MOVL         $0x80000000, CX
 	VMOVD        CX, X0
@@ -1842,6 +1854,7 @@ short_127:
 // func absAVX2(t *tile)
 // Requires: AVX, AVX2, MMX+
 TEXT ·absAVX2(SB), NOSPLIT, $160-8
+	PCALIGN      $0x40
 	MOVQ         t+0(FP), AX
 	MOVL         $0x7fffffff, CX
 	VMOVD        CX, X0
@@ -1950,6 +1963,7 @@ short_137:
 // func reluAVX2(t *tile)
 // Requires: AVX, AVX2, MMX+
 TEXT ·reluAVX2(SB), NOSPLIT, $160-8
+	PCALIGN      $0x40
 	MOVQ         t+0(FP), AX
 	MOVL         $0x00000000, CX
 	VMOVD        CX, X0
@@ -2058,6 +2072,7 @@ short_147:
 // func relu6AVX2(t *tile)
 // Requires: AVX, AVX2, MMX+
 TEXT ·relu6AVX2(SB), NOSPLIT, $160-8
+	PCALIGN      $0x40
 	MOVQ         t+0(FP), AX
 	MOVL         $0x00000000, CX
 	VMOVD        CX, X0
@@ -2176,6 +2191,7 @@ short_157:
 // func hswishAVX2(t *tile)
 // Requires: AVX, AVX2, MMX+
 TEXT ·hswishAVX2(SB), NOSPLIT, $160-8
+	PCALIGN      $0x40
 	MOVQ         t+0(FP), AX
 	MOVL         $0x00000000, CX
 	VMOVD        CX, X0
@@ -2321,6 +2337,7 @@ short_167:
 // func sigmoidAVX2(t *tile)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·sigmoidAVX2(SB), NOSPLIT, $96-8
+	PCALIGN      $0x40
 	MOVQ         t+0(FP), AX
 	MOVL         $0xc2b20000, CX
 	VMOVD        CX, X0
@@ -2528,6 +2545,7 @@ short_177:
 // func tanhAVX2(t *tile)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·tanhAVX2(SB), NOSPLIT, $96-8
+	PCALIGN      $0x40
 	MOVQ         t+0(FP), AX
 	MOVL         $0xc1200000, CX
 	VMOVD        CX, X0
@@ -2750,6 +2768,7 @@ short_187:
 // func expAVX2(t *tile)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·expAVX2(SB), NOSPLIT, $96-8
+	PCALIGN      $0x40
 	MOVQ         t+0(FP), AX
 	MOVL         $0xc2d00000, CX
 	VMOVD        CX, X0

@@ -8,6 +8,8 @@
 // func gemm16AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·gemm16AVX2(SB), NOSPLIT, $0-128
+	PCALIGN $0x40
+
 batch_1:
 	XORQ AX, AX
 	MOVQ weights+64(FP), CX
@@ -741,6 +743,8 @@ skip_5:
 // func gemm8AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
 // Requires: AVX, FMA3
 TEXT ·gemm8AVX2(SB), NOSPLIT, $0-128
+	PCALIGN $0x40
+
 batch_24:
 	XORQ AX, AX
 
@@ -1044,6 +1048,8 @@ skip_28:
 // func gemm8FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·gemm8FoldedAVX2(SB), NOSPLIT, $0-128
+	PCALIGN $0x40
+
 batch_41:
 	XORQ AX, AX
 
@@ -1545,6 +1551,8 @@ GLOBL tailMasks<>(SB), RODATA|NOPTR, $64
 // func gemm4FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
 // Requires: AVX, FMA3
 TEXT ·gemm4FoldedAVX2(SB), NOSPLIT, $0-128
+	PCALIGN $0x40
+
 batch_62:
 	XORQ AX, AX
 
@@ -2076,6 +2084,8 @@ skip_66:
 // func gemm2FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
 // Requires: AVX, FMA3
 TEXT ·gemm2FoldedAVX2(SB), NOSPLIT, $0-128
+	PCALIGN $0x40
+
 batch_83:
 	XORQ AX, AX
 
@@ -2597,6 +2607,8 @@ skip_87:
 // func gemm2x8AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
 // Requires: AVX, FMA3
 TEXT ·gemm2x8AVX2(SB), NOSPLIT, $0-128
+	PCALIGN $0x40
+
 batch_104:
 	XORQ AX, AX
 
@@ -3056,6 +3068,8 @@ skip_108:
 // func gemm2x4AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
 // Requires: AVX, FMA3
 TEXT ·gemm2x4AVX2(SB), NOSPLIT, $0-128
+	PCALIGN $0x40
+
 batch_121:
 	XORQ AX, AX
 
@@ -3321,6 +3335,8 @@ skip_125:
 // func gemm4x2AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
 // Requires: AVX, FMA3
 TEXT ·gemm4x2AVX2(SB), NOSPLIT, $0-128
+	PCALIGN $0x40
+
 batch_130:
 	XORQ AX, AX
 
@@ -3552,6 +3568,8 @@ skip_134:
 // func gemm16Int16AVX2(out *int32, targets *int, in *int16, starts *int, count int, runs *int, runCount int, depth int, weights *int16, bias *int32, limits *int32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
 // Requires: AVX, AVX2
 TEXT ·gemm16Int16AVX2(SB), NOSPLIT, $0-128
+	PCALIGN $0x40
+
 batch_139:
 	XORQ AX, AX
 
@@ -4001,6 +4019,8 @@ skip_143:
 // func gemm8Int16AVX2(out *int32, targets *int, in *int16, starts *int, count int, runs *int, runCount int, depth int, weights *int16, bias *int32, limits *int32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
 // Requires: AVX, AVX2
 TEXT ·gemm8Int16AVX2(SB), NOSPLIT, $0-128
+	PCALIGN $0x40
+
 batch_154:
 	XORQ AX, AX
 

@@ -8,10 +8,11 @@
 // func stripAVX2(s *strip, moves *move)
 // Requires: AVX, MMX+
 TEXT ·stripAVX2(SB), NOSPLIT, $0-16
-	MOVQ s+0(FP), AX
-	MOVQ moves+8(FP), CX
-	MOVQ strip_moves+8(AX), DX
-	MOVQ strip_size+0(AX), BX
+	PCALIGN $0x40
+	MOVQ    s+0(FP), AX
+	MOVQ    moves+8(FP), CX
+	MOVQ    strip_moves+8(AX), DX
+	MOVQ    strip_size+0(AX), BX
 
 move_2:
 	MOVQ  strip_count+0(AX), SI

@@ -8,14 +8,15 @@
 // func input2AVX2(tile *float32, pitch int, pixels **float32, depth int, ahead int, scratch *float32)
 // Requires: AVX, CMOV, MMX+
 TEXT ·input2AVX2(SB), NOSPLIT, $0-48
-	MOVQ tile+0(FP), AX
-	MOVQ pitch+8(FP), CX
-	MOVQ pixels+16(FP), DX
-	MOVQ scratch+40(FP), BX
-	SHLQ $0x02, CX
-	MOVQ depth+24(FP), DI
-	XORQ SI, SI
-	SUBQ $0x08, DI
+	PCALIGN $0x40
+	MOVQ    tile+0(FP), AX
+	MOVQ    pitch+8(FP), CX
+	MOVQ    pixels+16(FP), DX
+	MOVQ    scratch+40(FP), BX
+	SHLQ    $0x02, CX
+	MOVQ    depth+24(FP), DI
+	XORQ    SI, SI
+	SUBQ    $0x08, DI
 
 depth_1:
 	CMPQ       SI, DI
@@ -168,6 +169,7 @@ depth_1:
 // func output2AVX2(pixels **float32, first int, ahead int, keep *uint32, products *float32, bias *float32, limits *float32, peaks *uint32)
 // Requires: AVX, AVX2, MMX+
 TEXT ·output2AVX2(SB), NOSPLIT, $0-64
+	PCALIGN $0x40
 	MOVQ    pixels+0(FP), AX
 	MOVQ    first+8(FP), CX
 	MOVQ    keep+24(FP), DX
@@ -334,14 +336,15 @@ GLOBL splat7fffffff<>(SB), RODATA|NOPTR, $32
 // func input4AVX2(tile *float32, pitch int, pixels **float32, depth int, ahead int, scratch *float32)
 // Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·input4AVX2(SB), NOSPLIT, $0-48
-	MOVQ tile+0(FP), AX
-	MOVQ pitch+8(FP), CX
-	MOVQ pixels+16(FP), DX
-	MOVQ scratch+40(FP), BX
-	SHLQ $0x02, CX
-	MOVQ depth+24(FP), DI
-	XORQ SI, SI
-	SUBQ $0x08, DI
+	PCALIGN $0x40
+	MOVQ    tile+0(FP), AX
+	MOVQ    pitch+8(FP), CX
+	MOVQ    pixels+16(FP), DX
+	MOVQ    scratch+40(FP), BX
+	SHLQ    $0x02, CX
+	MOVQ    depth+24(FP), DI
+	XORQ    SI, SI
+	SUBQ    $0x08, DI
 
 depth_3:
 	CMPQ        SI, DI
@@ -862,6 +865,7 @@ GLOBL splatbfc00000<>(SB), RODATA|NOPTR, $32
 // func output4AVX2(pixels **float32, first int, ahead int, keep *uint32, products *float32, bias *float32, limits *float32, peaks *uint32)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·output4AVX2(SB), NOSPLIT, $0-64
+	PCALIGN $0x40
 	MOVQ    pixels+0(FP), AX
 	MOVQ    first+8(FP), CX
 	MOVQ    keep+24(FP), DX

@@ -20,6 +20,8 @@ import (
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/gotypes"
+	"github.com/mmcloughlin/avo/ir"
+	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/pass"
 	"github.com/mmcloughlin/avo/printer"
 )
@@ -98,6 +100,8 @@ func (w *Asm) Routine(name, signature, doc string) {
 	w.Attributes(attr.NOSPLIT)
 	w.Doc(name + w.Name + " " + doc)
 	w.Pragma("noescape")
+	// Go starts a routine on 32 bytes, so its loops would gain or lose a tenth by where it is linked.
+	w.Instruction(&ir.Instruction{Opcode: "PCALIGN", Operands: []Op{operand.U8(64)}})
 }
 
 // Arg loads an argument into a new register.
