@@ -1,7 +1,7 @@
 version: "2"
 linters:
   default: standard
-  enable: [errorlint, misspell, revive, unconvert, unparam]
+  enable: [errorlint, lll, misspell, revive, unconvert, unparam]
   settings:
     misspell:
       ignore-rules: [cancelled, cancelling, labelled, modelled]
