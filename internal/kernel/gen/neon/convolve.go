@@ -3,7 +3,6 @@ package main
 // convolver emits convolveNEON and sweepNEON. The cells of a run's weights
 // begin at V0, those of a strip's sums at V16, and an input lies between them.
 type convolver struct {
-	structured
 	paired bool
 	slide
 }
@@ -31,7 +30,7 @@ const (
 // eachSlide emits a variant of the routine for every slide.
 func (c *convolver) eachSlide(body func()) {
 	for _, c.slide = range slides {
-		c.when("run", c.run, func() { c.variant("stride", c.stride, body) })
+		when("run", c.run, func() { variant("stride", c.stride, body) })
 	}
 }
 
@@ -39,9 +38,9 @@ func (c *convolver) eachSlide(body func()) {
 // values and the lower row's.
 func (c *convolver) loadCell(v int, address string) {
 	if c.paired {
-		c.op("VLD2.P %s, %s", address, list(v, 2, "H8"))
+		op("VLD2.P %s, %s", address, list(v, 2, "H8"))
 	} else {
-		c.op("VLD1.P %s, %s", address, list(v, 2, "S4"))
+		op("VLD1.P %s, %s", address, list(v, 2, "S4"))
 	}
 }
 
@@ -58,10 +57,10 @@ func (c *convolver) accumulate(strip int, s slide) {
 				switch {
 				case q < 0 || q >= s.run:
 				case c.paired:
-					c.word("smlal v%d.4s, v%d.4h, v%d.4h", sum, inputCell+part, 2*q+part)
-					c.word("smlal2 v%d.4s, v%d.8h, v%d.8h", sum+1, inputCell+part, 2*q+part)
+					word("smlal v%d.4s, v%d.4h, v%d.4h", sum, inputCell+part, 2*q+part)
+					word("smlal2 v%d.4s, v%d.8h, v%d.8h", sum+1, inputCell+part, 2*q+part)
 				default:
-					c.lanewise("fmla", sum+part, inputCell+part, 2*q+part)
+					lanewise("fmla", sum+part, inputCell+part, 2*q+part)
 				}
 			}
 		}
@@ -71,43 +70,43 @@ func (c *convolver) accumulate(strip int, s slide) {
 // strip computes some columns of every block, and moves on to the next columns.
 // sum finds the weights just past a block's bias, and leaves them at the next block.
 func (c *convolver) strip(columns int, sum func()) {
-	c.load(weights, "weights")
-	c.load(targets, "targets")
-	c.load(blocksLeft, "targets+8")
-	c.repeat("block", blocksLeft, func() {
-		c.op("VLD1.P %d(%s), %s", cellSize, weights, list(sumCells, 2, "S4"))
+	load(weights, "weights")
+	load(targets, "targets")
+	load(blocksLeft, "targets+8")
+	repeat("block", blocksLeft, func() {
+		op("VLD1.P %d(%s), %s", cellSize, weights, list(sumCells, 2, "S4"))
 		for i := 2; i < 2*columns; i++ {
-			c.move(sumCells+i, sumCells+i%2)
+			move(sumCells+i, sumCells+i%2)
 		}
 		sum()
-		c.when("rectify", 1, func() { c.rectify(columns) })
-		c.op("MOVD.P 8(%s), %s", targets, scratch)
-		c.op("ADD %s, %s", outputColumn, scratch)
+		when("rectify", 1, func() { c.rectify(columns) })
+		op("MOVD.P 8(%s), %s", targets, scratch)
+		op("ADD %s, %s", outputColumn, scratch)
 		for i := range columns {
-			c.op("VST1.P %s, (%s)(%s)", list(sumCells+2*i, 2, "S4"), scratch, pixel)
+			op("VST1.P %s, (%s)(%s)", list(sumCells+2*i, 2, "S4"), scratch, pixel)
 		}
 	})
-	c.skip(outputColumn, columns, pixel)
-	c.skip(inputColumn, columns*c.stride, inputStep)
+	skip(outputColumn, columns, pixel)
+	skip(inputColumn, columns*c.stride, inputStep)
 }
 
 // skip adds a multiple of one register to another.
-func (c *convolver) skip(register string, count int, step string) {
-	c.op("MOVD $%d, %s", count, scratch)
-	c.op("MADD %s, %s, %s, %[2]s", step, register, scratch)
+func skip(register string, count int, step string) {
+	op("MOVD $%d, %s", count, scratch)
+	op("MADD %s, %s, %s, %[2]s", step, register, scratch)
 }
 
 func (c *convolver) rectify(columns int) {
 	const zero, ceiling = 0, 1
-	c.op("VMOVI $0, V%d.B16", zero)
+	op("VMOVI $0, V%d.B16", zero)
 	if !c.paired {
-		c.broadcast(ceiling, "S4", "ceiling")
+		broadcast(ceiling, "S4", "ceiling")
 	}
 	for sum := sumCells; sum < sumCells+2*columns; sum++ {
 		if c.paired {
-			c.lanewise("smax", sum, sum, zero)
+			lanewise("smax", sum, sum, zero)
 		} else {
-			c.clamp(sum, sum, zero, ceiling)
+			clamp(sum, sum, zero, ceiling)
 		}
 	}
 }
@@ -116,58 +115,58 @@ func (c *convolver) rectify(columns int) {
 const ringTop, ringLength, outputRow = "R14", "R15", "R16"
 
 func (c *convolver) convolve() {
-	c.begin("convolve")
-	c.load(rowsLeft, "rows")
-	c.load(ringTop, "top")
-	c.load(ringLength, "ring+8")
-	c.load(outputRow, "output")
-	c.op("MOVD $%d, %s", cellSize, inputStep)
+	begin("convolve", "convolution")
+	load(rowsLeft, "rows")
+	load(ringTop, "top")
+	load(ringLength, "ring+8")
+	load(outputRow, "output")
+	op("MOVD $%d, %s", cellSize, inputStep)
 	for paired := range 2 {
 		c.paired = paired == 1
-		c.when("paired", paired, func() {
+		when("paired", paired, func() {
 			c.eachSlide(c.rectangle)
 			c.slide = singleTap
-			c.load(inputStep, "stride")
-			c.op("LSL $%d, %s", cellShift, inputStep)
+			load(inputStep, "stride")
+			op("LSL $%d, %s", cellShift, inputStep)
 			c.rectangle()
-			c.op("RET")
+			op("RET")
 		})
 	}
-	c.op("RET")
+	op("RET")
 }
 
 // wrap brings an index of less than twice the ring's length back into it.
-func (c *convolver) wrap(index string) {
-	c.op("SUBS %s, %s, %s", ringLength, index, scratch)
-	c.op("CSEL GE, %s, %s, %[2]s", scratch, index)
+func wrap(index string) {
+	op("SUBS %s, %s, %s", ringLength, index, scratch)
+	op("CSEL GE, %s, %s, %[2]s", scratch, index)
 }
 
 func (c *convolver) rectangle() {
-	c.repeat("row", rowsLeft, func() {
-		c.load(columnsLeft, "columns")
-		c.load(inputColumn, "ring")
-		c.op("MOVD %s, %s", outputRow, outputColumn)
+	repeat("row", rowsLeft, func() {
+		load(columnsLeft, "columns")
+		load(inputColumn, "ring")
+		op("MOVD %s, %s", outputRow, outputColumn)
 		for _, columns := range strips {
-			c.consume(columnsLeft, columns, func() {
-				c.op("MOVD %s, %s", inputColumn, blockAt)
+			consume(columnsLeft, columns, func() {
+				op("MOVD %s, %s", inputColumn, blockAt)
 				c.strip(columns, func() { c.sumRuns(columns) })
 			})
 		}
-		c.advance(outputRow, "outputRow", 0)
-		c.advance(ringTop, "ringStep", 0)
-		c.wrap(ringTop)
+		advance(outputRow, "outputRow", 0)
+		advance(ringTop, "ringStep", 0)
+		wrap(ringTop)
 	})
 }
 
 func (c *convolver) sumRuns(columns int) {
-	c.load(runAt, "runs")
-	c.load(runsLeft, "runs+8")
-	c.repeat("run", runsLeft, func() {
-		c.op("MOVD.P 8(%s), %s", runAt, inputAt)
-		c.op("ADD %s, %s", ringTop, inputAt)
-		c.wrap(inputAt)
-		c.op("ADD %s<<%d, %s, %[1]s", inputAt, cellShift, blockAt)
+	load(runAt, "runs")
+	load(runsLeft, "runs+8")
+	repeat("run", runsLeft, func() {
+		op("MOVD.P 8(%s), %s", runAt, inputAt)
+		op("ADD %s, %s", ringTop, inputAt)
+		wrap(inputAt)
+		op("ADD %s<<%d, %s, %[1]s", inputAt, cellShift, blockAt)
 		c.accumulate(columns, c.slide)
 	})
-	c.advance(blockAt, "ringBlock", cellShift)
+	advance(blockAt, "ringBlock", cellShift)
 }

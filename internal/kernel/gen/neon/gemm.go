@@ -2,12 +2,12 @@ package main
 
 import "fmt"
 
-func gemmRoutines(a *asm) {
+func gemmRoutines() {
 	for _, vectors := range []int{4, 2, 1} {
-		gemm{a, vectors, false}.generate()
+		gemm{vectors, false}.generate()
 	}
 	for _, vectors := range []int{4, 2} {
-		gemm{a, vectors, true}.generate()
+		gemm{vectors, true}.generate()
 	}
 }
 
@@ -17,7 +17,6 @@ func gemmRoutines(a *asm) {
 // few inputs, and R(19+i) is the window's start. V6 and V7 hold weights, and
 // the sums begin at V8.
 type gemm struct {
-	*asm
 	vectors int  // in a panel
 	integer bool // int16 into int32, in place of float32
 }
@@ -52,58 +51,58 @@ func (g gemm) generate() {
 	parameters := "out *%[2]s, targets *int, in *%[1]s, starts *int, count int, " +
 		"runs *int, runCount, depth int, weights *%[1]s, bias, limits *%[2]s, " +
 		"batch, outPitch, inPitch, panelPitch, pace int"
-	g.routine(fmt.Sprint("gemm", g.vectors*lanes, kind), fmt.Sprintf(parameters, x, s))
-	g.op("MOVD out+0(FP), %s", gemmOut)
-	g.op("MOVD in+16(FP), %s", gemmIn)
-	g.op("MOVD weights+64(FP), %s", gemmPanel)
-	g.op("MOVD batch+88(FP), %s", gemmBatch)
-	g.repeat("batch", gemmBatch, func() {
-		g.op("MOVD targets+8(FP), %s", gemmTargets)
-		g.op("MOVD starts+24(FP), %s", gemmStarts)
-		g.op("MOVD count+32(FP), %s", gemmCount)
-		g.mark("tile")
+	routine(fmt.Sprint("gemm", g.vectors*lanes, kind), fmt.Sprintf(parameters, x, s))
+	op("MOVD out+0(FP), %s", gemmOut)
+	op("MOVD in+16(FP), %s", gemmIn)
+	op("MOVD weights+64(FP), %s", gemmPanel)
+	op("MOVD batch+88(FP), %s", gemmBatch)
+	repeat("batch", gemmBatch, func() {
+		op("MOVD targets+8(FP), %s", gemmTargets)
+		op("MOVD starts+24(FP), %s", gemmStarts)
+		op("MOVD count+32(FP), %s", gemmCount)
+		mark("tile")
 		g.begin()
-		g.repeat("run", gemmRunsLeft, g.run)
+		repeat("run", gemmRunsLeft, g.run)
 		g.store()
-		g.op("SUBS $%d, %s", tileHeight, gemmCount)
-		g.op("BGT tile")
-		g.op("MOVD outPitch+96(FP), R15")
-		g.op("ADD R15, %s", gemmOut)
-		g.op("MOVD inPitch+104(FP), R15")
-		g.op("ADD R15, %s", gemmIn)
-		g.op("MOVD %s, %s", gemmWeights, gemmPanel) // A tile has read to the end of its panel.
+		op("SUBS $%d, %s", tileHeight, gemmCount)
+		op("BGT tile")
+		op("MOVD outPitch+96(FP), R15")
+		op("ADD R15, %s", gemmOut)
+		op("MOVD inPitch+104(FP), R15")
+		op("ADD R15, %s", gemmIn)
+		op("MOVD %s, %s", gemmWeights, gemmPanel) // A tile has read to the end of its panel.
 	})
-	g.op("RET")
+	op("RET")
 }
 
 // begin finds the windows, and starts the sums from the bias.
 func (g gemm) begin() {
-	g.op("MOVD bias+72(FP), R15")
+	op("MOVD bias+72(FP), R15")
 	for i := range tileHeight {
-		g.op("MOVD.P 8(%s), R16", gemmStarts)
-		g.op("ADD R16<<%d, %s, R%d", g.inputShift(), gemmIn, 19+i)
-		g.op("VLD1 (R15), %s", list(g.sum(i, 0), g.vectors, "S4"))
+		op("MOVD.P 8(%s), R16", gemmStarts)
+		op("ADD R16<<%d, %s, R%d", g.inputShift(), gemmIn, 19+i)
+		op("VLD1 (R15), %s", list(g.sum(i, 0), g.vectors, "S4"))
 	}
-	g.op("MOVD runs+40(FP), %s", gemmRun)
-	g.op("MOVD runCount+48(FP), %s", gemmRunsLeft)
-	g.op("MOVD %s, %s", gemmPanel, gemmWeights)
+	op("MOVD runs+40(FP), %s", gemmRun)
+	op("MOVD runCount+48(FP), %s", gemmRunsLeft)
+	op("MOVD %s, %s", gemmPanel, gemmWeights)
 }
 
 // run adds the products of one run: four inputs at a time, then one.
 func (g gemm) run() {
-	g.op("MOVD.P 8(%s), R16", gemmRun)
+	op("MOVD.P 8(%s), R16", gemmRun)
 	for i := range tileHeight {
-		g.op("ADD R16<<%d, R%d, R%d", g.inputShift(), 19+i, i)
+		op("ADD R16<<%d, R%d, R%d", g.inputShift(), 19+i, i)
 	}
-	g.op("MOVD depth+56(FP), %s", gemmDepthLeft)
+	op("MOVD depth+56(FP), %s", gemmDepthLeft)
 	for _, steps := range []int{lanes, 1} {
-		g.consume(gemmDepthLeft, steps, func() {
+		consume(gemmDepthLeft, steps, func() {
 			size := steps << g.inputShift()
 			for i := range tileHeight {
 				if size == 2 {
-					g.op("VLD1R.P 2(R%d), [V%[1]d.H4]", i)
+					op("VLD1R.P 2(R%d), [V%[1]d.H4]", i)
 				} else {
-					g.op("%s.P %d(R%d), F%[3]d", map[int]string{4: "FMOVS", 8: "FMOVD", 16: "FMOVQ"}[size], size, i)
+					op("%s.P %d(R%d), F%[3]d", map[int]string{4: "FMOVS", 8: "FMOVD", 16: "FMOVQ"}[size], size, i)
 				}
 			}
 			for lane := range steps {
@@ -119,31 +118,31 @@ func (g gemm) step(lane int) {
 	for v := range g.vectors {
 		weight := firstWeight + v/perWeight%2
 		if v%perWeight == 0 {
-			g.op("FMOVQ.P %d(%s), F%d", vectorSize, gemmWeights, weight)
+			op("FMOVQ.P %d(%s), F%d", vectorSize, gemmWeights, weight)
 		}
 		format := "fmla v%d.4s, v%d.4s, v%d.s[%d]"
 		if g.integer {
 			format = [...]string{"smlal v%d.4s, v%d.4h, v%d.h[%d]", "smlal2 v%d.4s, v%d.8h, v%d.h[%d]"}[v%2]
 		}
 		for i := range tileHeight {
-			g.word(format, g.sum(i, v), weight, i, lane)
+			word(format, g.sum(i, v), weight, i, lane)
 		}
 	}
 }
 
 func (g gemm) store() {
 	if !g.integer {
-		g.op("MOVD limits+80(FP), R15")
-		g.unless("CBZ R15,", func() {
-			g.op("VLD2R (R15), %s", list(0, 2, "S4"))
+		op("MOVD limits+80(FP), R15")
+		unless("CBZ R15,", func() {
+			op("VLD2R (R15), %s", list(0, 2, "S4"))
 			for sum := firstSum; sum < g.sum(tileHeight, 0); sum++ {
-				g.clamp(sum, sum, 0, 1)
+				clamp(sum, sum, 0, 1)
 			}
 		})
 	}
 	for i := range tileHeight {
-		g.op("MOVD.P 8(%s), R16", gemmTargets)
-		g.op("ADD R16<<2, %s, R16", gemmOut)
-		g.op("VST1 %s, (R16)", list(g.sum(i, 0), g.vectors, "S4"))
+		op("MOVD.P 8(%s), R16", gemmTargets)
+		op("ADD R16<<2, %s, R16", gemmOut)
+		op("VST1 %s, (R16)", list(g.sum(i, 0), g.vectors, "S4"))
 	}
 }

@@ -13,7 +13,7 @@ type formula func(y, a, b, c, d int)
 type mode struct {
 	name     string
 	operands int
-	prepare  func(*elemwise) formula // loads the constants
+	prepare  func() formula // loads the constants
 }
 
 var modes = []mode{
@@ -41,70 +41,70 @@ var modes = []mode{
 // The vectors that a formula may overwrite.
 const t0, t1, t2, t3 = 4, 5, 6, 7
 
-func monadic(mnemonic string) func(*elemwise) formula {
-	return func(e *elemwise) formula { return func(y, a, _, _, _ int) { e.lanewise(mnemonic, y, a) } }
+func monadic(mnemonic string) func() formula {
+	return func() formula { return func(y, a, _, _, _ int) { lanewise(mnemonic, y, a) } }
 }
 
-func dyadic(mnemonic string) func(*elemwise) formula {
-	return func(e *elemwise) formula { return func(y, a, b, _, _ int) { e.lanewise(mnemonic, y, a, b) } }
+func dyadic(mnemonic string) func() formula {
+	return func() formula { return func(y, a, b, _, _ int) { lanewise(mnemonic, y, a, b) } }
 }
 
 // choose replaces a mask by one vector where it is set, and another elsewhere.
-func (a *asm) choose(mask, set, otherwise int) {
-	a.op("VBSL V%d.B16, V%d.B16, V%d.B16", otherwise, set, mask)
+func choose(mask, set, otherwise int) {
+	op("VBSL V%d.B16, V%d.B16, V%d.B16", otherwise, set, mask)
 }
 
 // multiplyAdd sets y to a·b + c, rounded once. y must differ from a and b.
-func (a *asm) multiplyAdd(y, left, right, addend int) {
-	a.move(y, addend)
-	a.lanewise("fmla", y, left, right)
+func multiplyAdd(y, left, right, addend int) {
+	move(y, addend)
+	lanewise("fmla", y, left, right)
 }
 
-func prelu(e *elemwise) formula {
-	zero := e.constant(0)
+func prelu() formula {
+	zero := constant(0)
 	return func(y, a, b, _, _ int) {
-		e.lanewise("fcmgt", y, a, zero)
-		e.lanewise("fmul", t0, a, b)
-		e.choose(y, a, t0)
+		lanewise("fcmgt", y, a, zero)
+		lanewise("fmul", t0, a, b)
+		choose(y, a, t0)
 	}
 }
 
-func fma3(e *elemwise) formula { return func(y, a, b, c, _ int) { e.multiplyAdd(y, a, b, c) } }
+func fma3() formula { return func(y, a, b, c, _ int) { multiplyAdd(y, a, b, c) } }
 
-func fma4(e *elemwise) formula {
+func fma4() formula {
 	return func(y, a, b, c, d int) {
-		e.lanewise("fmul", y, c, d)
-		e.lanewise("fmla", y, a, b)
+		lanewise("fmul", y, c, d)
+		lanewise("fmla", y, a, b)
 	}
 }
 
-func clip(e *elemwise) formula { return func(y, a, b, c, _ int) { e.clamp(y, a, b, c) } }
+func clip() formula { return func(y, a, b, c, _ int) { clamp(y, a, b, c) } }
 
-func where(e *elemwise) formula {
-	zero := e.constant(0)
+func where() formula {
+	zero := constant(0)
 	return func(y, a, b, c, _ int) {
-		e.lanewise("fcmeq", y, a, zero)
-		e.choose(y, c, b)
+		lanewise("fcmeq", y, a, zero)
+		choose(y, c, b)
 	}
 }
 
-func relu(e *elemwise) formula {
-	zero := e.constant(0)
-	return func(y, a, _, _, _ int) { e.lanewise("fmax", y, a, zero) }
+func relu() formula {
+	zero := constant(0)
+	return func(y, a, _, _, _ int) { lanewise("fmax", y, a, zero) }
 }
 
-func relu6(e *elemwise) formula {
-	zero, six := e.constant(0), e.constant(6)
-	return func(y, a, _, _, _ int) { e.clamp(y, a, zero, six) }
+func relu6() formula {
+	zero, six := constant(0), constant(6)
+	return func(y, a, _, _, _ int) { clamp(y, a, zero, six) }
 }
 
-func hswish(e *elemwise) formula {
-	zero, three, six, sixth := e.constant(0), e.constant(3), e.constant(6), e.constant(1.0/6)
+func hswish() formula {
+	zero, three, six, sixth := constant(0), constant(3), constant(6), constant(1.0/6)
 	return func(y, a, _, _, _ int) {
-		e.lanewise("fadd", y, a, three)
-		e.clamp(y, y, zero, six)
-		e.lanewise("fmul", y, y, sixth)
-		e.lanewise("fmul", y, y, a)
+		lanewise("fadd", y, a, three)
+		clamp(y, y, zero, six)
+		lanewise("fmul", y, y, sixth)
+		lanewise("fmul", y, y, a)
 	}
 }
 
@@ -116,69 +116,69 @@ const reduced, quotient, biased = t0, t1, t2
 
 // exponential returns an emitter that limits x to [lo, hi], and splits exp(k·x)
 // into 2ⁿ·(1 + reduced·quotient). The low bits of biased are n + bias.
-func exponential(e *elemwise, k, lo, hi, bias float64) func(x int) {
-	least, most := e.constant(lo), e.constant(hi)
-	log2e, shift := e.constant(k*math.Log2E), e.constant(expseries.Integers+bias)
-	high, low := e.constant(expseries.Ln2High/k), e.constant((math.Ln2-expseries.Ln2High)/k)
+func exponential(k, lo, hi, bias float64) func(x int) {
+	least, most := constant(lo), constant(hi)
+	log2e, shift := constant(k*math.Log2E), constant(expseries.Integers+bias)
+	high, low := constant(expseries.Ln2High/k), constant((math.Ln2-expseries.Ln2High)/k)
 	var c []int
 	for _, coefficient := range expseries.Coefficients(k) {
-		c = append(c, e.constant(coefficient))
+		c = append(c, constant(coefficient))
 	}
 	return func(x int) {
-		e.clamp(reduced, x, least, most)
-		e.multiplyAdd(biased, reduced, log2e, shift)
-		e.lanewise("fsub", t3, biased, shift)
-		e.lanewise("fmls", reduced, t3, high)
-		e.lanewise("fmls", reduced, t3, low)
+		clamp(reduced, x, least, most)
+		multiplyAdd(biased, reduced, log2e, shift)
+		lanewise("fsub", t3, biased, shift)
+		lanewise("fmls", reduced, t3, high)
+		lanewise("fmls", reduced, t3, low)
 		partial := c[len(c)-1]
 		for i := len(c) - 2; i >= 0; i-- {
 			next := [...]int{quotient, t3}[i%2]
-			e.multiplyAdd(next, partial, reduced, c[i])
+			multiplyAdd(next, partial, reduced, c[i])
 			partial = next
 		}
 	}
 }
 
 // powerOfTwo turns a biased exponent into the float.
-func (a *asm) powerOfTwo(v int) { a.op("VSHL $%d, V%d.S4, V%[2]d.S4", fractionBits, v) }
+func powerOfTwo(v int) { op("VSHL $%d, V%d.S4, V%[2]d.S4", fractionBits, v) }
 
 // exp applies 2ⁿ in two halves, since n runs from −150 to 128.
-func exp(e *elemwise) formula {
-	split, one := exponential(e, 1, -104, 89, 2*exponentBias), e.constant(1)
+func exp() formula {
+	split, one := exponential(1, -104, 89, 2*exponentBias), constant(1)
 	return func(y, a, _, _, _ int) {
 		split(a)
-		e.multiplyAdd(y, reduced, quotient, one)
-		e.op("VUSHR $1, V%d.S4, V%d.S4", biased, t3)
-		e.op("VSUB V%d.S4, V%d.S4, V%[2]d.S4", t3, biased)
+		multiplyAdd(y, reduced, quotient, one)
+		op("VUSHR $1, V%d.S4, V%d.S4", biased, t3)
+		update("VSUB", "S4", t3, biased)
 		for _, half := range []int{t3, biased} {
-			e.powerOfTwo(half)
-			e.lanewise("fmul", y, y, half)
+			powerOfTwo(half)
+			lanewise("fmul", y, y, half)
 		}
 	}
 }
 
 // sigmoid is 1/(1 + exp(−x)). At the lower limit 2ⁿ is infinite, which gives 0.
-func sigmoid(e *elemwise) formula {
-	split, one := exponential(e, -1, -89, 87, exponentBias), e.constant(1)
+func sigmoid() formula {
+	split, one := exponential(-1, -89, 87, exponentBias), constant(1)
 	return func(y, a, _, _, _ int) {
 		split(a)
-		e.powerOfTwo(biased)
-		e.multiplyAdd(t3, reduced, quotient, one)
-		e.multiplyAdd(y, t3, biased, one)
-		e.lanewise("fdiv", y, one, y)
+		powerOfTwo(biased)
+		multiplyAdd(t3, reduced, quotient, one)
+		multiplyAdd(y, t3, biased, one)
+		lanewise("fdiv", y, one, y)
 	}
 }
 
 // tanh is m/(m + 2) with m = exp(2x) − 1, which is summed so as to lose no digits near 0.
-func tanh(e *elemwise) formula {
-	split, one, two := exponential(e, 2, -10, 10, exponentBias), e.constant(1), e.constant(2)
+func tanh() formula {
+	split, one, two := exponential(2, -10, 10, exponentBias), constant(1), constant(2)
 	return func(y, a, _, _, _ int) {
 		split(a)
-		e.powerOfTwo(biased)
-		e.lanewise("fmul", reduced, reduced, quotient)
-		e.lanewise("fsub", y, biased, one)
-		e.lanewise("fmla", y, reduced, biased)
-		e.lanewise("fadd", t3, y, two)
-		e.lanewise("fdiv", y, y, t3)
+		powerOfTwo(biased)
+		lanewise("fmul", reduced, reduced, quotient)
+		lanewise("fsub", y, biased, one)
+		lanewise("fmla", y, reduced, biased)
+		lanewise("fadd", t3, y, two)
+		lanewise("fdiv", y, y, t3)
 	}
 }

@@ -11,10 +11,10 @@ const (
 	panelRow     = panelVectors * vectorSize
 )
 
-func winogradRoutines(a *asm) {
+func winogradRoutines() {
 	for _, s := range []scheme{{2, spread2, collect2}, {4, spread4, collect4}} {
-		s.input(a)
-		s.output(a)
+		s.input()
+		s.output()
 	}
 }
 
@@ -76,21 +76,21 @@ func collect4(set combiner) {
 }
 
 // combinerFor loads the coefficients of a transform, from V31 down.
-func (a *asm) combinerFor(transform func(combiner)) combiner {
+func combinerFor(transform func(combiner)) combiner {
 	vectors := map[float64]int{}
 	transform(func(_ int, terms ...term) {
 		for _, t := range terms {
 			if size := math.Abs(t.coefficient); size != 1 && vectors[size] == 0 {
 				next := 31 - len(vectors)
 				vectors[size] = next
-				a.splat(next, size)
+				splat(next, size)
 			}
 		}
 	})
 	return func(dst int, terms ...term) {
 		sum := terms[0].vector
 		if c := terms[0].coefficient; c != 1 {
-			a.lanewise("fmul", dst, sum, vectors[c])
+			lanewise("fmul", dst, sum, vectors[c])
 			sum = dst
 		}
 		for _, t := range terms[1:] {
@@ -99,12 +99,12 @@ func (a *asm) combinerFor(transform func(combiner)) combiner {
 				plain, fused = "fsub", "fmls"
 			}
 			if size := math.Abs(t.coefficient); size == 1 {
-				a.lanewise(plain, dst, sum, t.vector)
+				lanewise(plain, dst, sum, t.vector)
 			} else {
 				if sum != dst {
-					a.move(dst, sum)
+					move(dst, sum)
 				}
-				a.lanewise(fused, dst, t.vector, vectors[size])
+				lanewise(fused, dst, t.vector, vectors[size])
 			}
 			sum = dst
 		}
@@ -112,90 +112,90 @@ func (a *asm) combinerFor(transform func(combiner)) combiner {
 }
 
 // input transforms four channels at a time: the columns into scratch memory, then the rows.
-func (s scheme) input(a *asm) {
-	a.routineOf(fmt.Sprint("input", s.side),
+func (s scheme) input() {
+	routineOf(fmt.Sprint("input", s.side),
 		"tile *float32, pitch int, pixels **float32, depth, ahead int, scratch *float32")
 	const tile, pitch, pixels, last, memory, channel, to = "R0", "R1", "R2", "R3", "R5", "R6", "R7"
-	n, set := s.side+2, a.combinerFor(s.spread)
-	a.op("LSL $2, %s", pitch)
-	a.op("SUB $%d, %s", lanes, last)
-	a.overlapping(channel, last, lanes, func() {
+	n, set := s.side+2, combinerFor(s.spread)
+	op("LSL $2, %s", pitch)
+	op("SUB $%d, %s", lanes, last)
+	overlapping(channel, last, lanes, func() {
 		for j := range n {
 			for i := range n {
-				a.op("MOVD %d(%s), %s", 8*(i*n+j), pixels, scratch)
-				a.op("ADD %s<<2, %s", channel, scratch)
-				a.op("FMOVQ (%s), F%d", scratch, i)
+				op("MOVD %d(%s), %s", 8*(i*n+j), pixels, scratch)
+				op("ADD %s<<2, %s", channel, scratch)
+				op("FMOVQ (%s), F%d", scratch, i)
 			}
 			s.spread(set)
 			for i := range n {
-				a.op("FMOVQ F%d, %d(%s)", transformed+i, (i*n+j)*vectorSize, memory)
+				op("FMOVQ F%d, %d(%s)", transformed+i, (i*n+j)*vectorSize, memory)
 			}
 		}
-		a.op("ADD %s<<2, %s, %s", channel, tile, to)
+		op("ADD %s<<2, %s, %s", channel, tile, to)
 		for i := range n {
 			for j := 0; j < n; j += 2 {
-				a.op("FLDPQ %d(%s), (F%d, F%d)", (i*n+j)*vectorSize, memory, j, j+1)
+				op("FLDPQ %d(%s), (F%d, F%d)", (i*n+j)*vectorSize, memory, j, j+1)
 			}
 			s.spread(set)
 			for j := range n {
-				a.op("VST1.P [V%d.S4], (%s)(%s)", transformed+j, to, pitch)
+				op("VST1.P [V%d.S4], (%s)(%s)", transformed+j, to, pitch)
 			}
 		}
 	})
-	a.op("RET")
+	op("RET")
 }
 
 // output transforms four filters at a time: the columns in place, then the rows.
-func (s scheme) output(a *asm) {
-	a.routineOf(fmt.Sprint("output", s.side),
+func (s scheme) output() {
+	routineOf(fmt.Sprint("output", s.side),
 		"pixels **float32, first, ahead int, keep *uint32, products, bias, limits *float32, peaks *uint32")
 	const pixels, offset, keep, products, biases, limits, peaks = "R0", "R1", "R3", "R4", "R5", "R6", "R7"
 	const quarters, keepAt = "R8", "R9"
 	const lo, hi, bias, productPeak, outputPeak, spare = 16, 17, 18, 19, 20, 21
-	n, set := s.side+2, a.combinerFor(s.collect)
+	n, set := s.side+2, combinerFor(s.collect)
 	raise := func(peak, v int) {
-		a.lanewise("fabs", spare, v)
-		a.op("VUMAX V%d.S4, V%d.S4, V%[2]d.S4", spare, peak)
+		lanewise("fabs", spare, v)
+		update("VUMAX", "S4", spare, peak)
 	}
-	a.op("VLD2R (%s), %s", limits, list(lo, 2, "S4"))
-	a.op("LSL $2, %s", offset)
-	a.op("MOVD $%d, %s", panelVectors, quarters)
-	a.repeat("quarter", quarters, func() {
-		a.op("FMOVQ.P %d(%s), F%d", vectorSize, biases, bias)
-		a.op("FMOVQ (%s), F%d", peaks, productPeak)
-		a.op("FMOVQ %d(%s), F%d", panelRow, peaks, outputPeak)
+	op("VLD2R (%s), %s", limits, list(lo, 2, "S4"))
+	op("LSL $2, %s", offset)
+	op("MOVD $%d, %s", panelVectors, quarters)
+	repeat("quarter", quarters, func() {
+		op("FMOVQ.P %d(%s), F%d", vectorSize, biases, bias)
+		op("FMOVQ (%s), F%d", peaks, productPeak)
+		op("FMOVQ %d(%s), F%d", panelRow, peaks, outputPeak)
 		for j := range n {
 			for i := range n {
-				a.op("FMOVQ %d(%s), F%d", (i*n+j)*panelRow, products, i)
+				op("FMOVQ %d(%s), F%d", (i*n+j)*panelRow, products, i)
 				raise(productPeak, i)
 			}
 			s.collect(set)
 			for i := range s.side {
-				a.op("FMOVQ F%d, %d(%s)", transformed+i, (i*n+j)*panelRow, products)
+				op("FMOVQ F%d, %d(%s)", transformed+i, (i*n+j)*panelRow, products)
 			}
 		}
-		a.op("MOVD %s, %s", keep, keepAt)
+		op("MOVD %s, %s", keep, keepAt)
 		for i := range s.side {
 			for j := range n {
-				a.op("FMOVQ %d(%s), F%d", (i*n+j)*panelRow, products, j)
+				op("FMOVQ %d(%s), F%d", (i*n+j)*panelRow, products, j)
 			}
 			s.collect(set)
 			for j := range s.side {
 				y := transformed + j
-				a.lanewise("fadd", y, y, bias)
-				a.op("VLD1R.P 4(%s), [V%d.S4]", keepAt, spare)
-				a.op("VAND V%d.B16, V%d.B16, V%[2]d.B16", spare, y)
+				lanewise("fadd", y, y, bias)
+				op("VLD1R.P 4(%s), [V%d.S4]", keepAt, spare)
+				update("VAND", "B16", spare, y)
 				raise(outputPeak, y)
-				a.clamp(y, y, lo, hi)
-				a.op("MOVD %d(%s), %s", 8*(i*s.side+j), pixels, scratch)
-				a.op("ADD %s, %s", offset, scratch)
-				a.op("FMOVQ F%d, (%s)", y, scratch)
+				clamp(y, y, lo, hi)
+				op("MOVD %d(%s), %s", 8*(i*s.side+j), pixels, scratch)
+				op("ADD %s, %s", offset, scratch)
+				op("FMOVQ F%d, (%s)", y, scratch)
 			}
 		}
-		a.op("FMOVQ F%d, %d(%s)", outputPeak, panelRow, peaks)
-		a.op("FMOVQ.P F%d, %d(%s)", productPeak, vectorSize, peaks)
-		a.op("ADD $%d, %s", vectorSize, products)
-		a.op("ADD $%d, %s", vectorSize, offset)
+		op("FMOVQ F%d, %d(%s)", outputPeak, panelRow, peaks)
+		op("FMOVQ.P F%d, %d(%s)", productPeak, vectorSize, peaks)
+		op("ADD $%d, %s", vectorSize, products)
+		op("ADD $%d, %s", vectorSize, offset)
 	})
-	a.op("RET")
+	op("RET")
 }
