@@ -25,13 +25,14 @@ type propagation[T number] struct {
 	log    *kernel.Log
 }
 
-// NewPropagation prepares mask_propagate for a checked geometry.
-func NewPropagation(g ops.Geometry, dtype ops.DType, config kernel.Config) kernel.Program {
+// NewPropagation prepares a checked operator.
+func NewPropagation(op *ops.MaskPropagate, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
+	g, _ := op.Geometry(inputs...)
 	return [...]func(ops.Geometry, int, kernel.Config) kernel.Program{
 		ops.Float32: prepare[float32], ops.Float64: prepare[float64],
 		ops.Int8: prepare[uint8], ops.Uint8: prepare[uint8], ops.Bool: prepare[uint8],
 		ops.Int16: prepare[int16], ops.Int32: prepare[int32], ops.Int64: prepare[int64],
-	}[dtype](g, dtype.Size(), config)
+	}[output.DType](g, output.DType.Size(), config)
 }
 
 func prepare[T number](g ops.Geometry, size int, config kernel.Config) kernel.Program {

@@ -71,15 +71,15 @@ type worker[T number] struct {
 }
 
 // NewMax prepares a checked max pooling.
-func NewMax(g ops.Geometry, layout ops.Layout, dtype ops.DType, config kernel.Config) kernel.Program {
-	return task{Geometry: g, layout: layout, dtype: dtype}.prepare(config)
+func NewMax(op *ops.MaxPool2D, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
+	g, _ := op.Geometry(inputs...)
+	return task{Geometry: g, layout: op.Layout, dtype: output.DType}.prepare(config)
 }
 
 // NewAverage prepares a checked average pooling.
-func NewAverage(
-	g ops.Geometry, layout ops.Layout, includePad bool, dtype ops.DType, config kernel.Config,
-) kernel.Program {
-	return task{g, layout, dtype, true, includePad}.prepare(config)
+func NewAverage(op *ops.AvgPool2D, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
+	g, _ := op.Geometry(inputs...)
+	return task{g, op.Layout, output.DType, true, op.CountIncludePad}.prepare(config)
 }
 
 func (t task) prepare(config kernel.Config) kernel.Program {

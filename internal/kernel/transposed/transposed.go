@@ -53,14 +53,15 @@ type program[T float] struct {
 }
 
 // New prepares a checked transposed convolution.
-func New(op *ops.ConvTranspose2D, g ops.Geometry, input ops.Spec, config kernel.Config) kernel.Program {
-	if input.DType == ops.Float32 {
-		return newProgram[float32](op, g, input, config)
+func New(op *ops.ConvTranspose2D, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
+	if output.DType == ops.Float32 {
+		return newProgram[float32](op, inputs[0], config)
 	}
-	return newProgram[float64](op, g, input, config)
+	return newProgram[float64](op, inputs[0], config)
 }
 
-func newProgram[T float](op *ops.ConvTranspose2D, g ops.Geometry, input ops.Spec, config kernel.Config) *program[T] {
+func newProgram[T float](op *ops.ConvTranspose2D, input ops.Spec, config kernel.Config) *program[T] {
+	g, _ := op.Geometry(input)
 	p := &program[T]{Geometry: g, planes: g.Batch * g.Filters, depth: 1, log: config.Log}
 	if op.Layout == ops.NHWC {
 		p.planes, p.depth = g.Batch, g.Filters
