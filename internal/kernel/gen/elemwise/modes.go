@@ -1,8 +1,6 @@
 package main
 
 import (
-	"math"
-
 	"github.com/mmcloughlin/avo/operand"
 
 	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/expseries"
@@ -114,40 +112,32 @@ func hswish() formula {
 	}
 }
 
-// exponential returns an emitter that limits x to [lo, hi], and splits exp(k·x)
-// into 2ⁿ·(1 + x·q), overwriting x. The low bits of biased are n + bias.
-func exponential(k, lo, hi, bias float64) func(x vec) (q, biased vec) {
-	limit, log2e, shift := clamp(lo, hi), w.SplatFloat(k*math.Log2E), w.SplatFloat(expseries.Integers+bias)
-	high, low := w.SplatFloat(expseries.Ln2High/k), w.SplatFloat((math.Ln2-expseries.Ln2High)/k)
-	var c []vec
-	for _, coefficient := range expseries.Coefficients(k) {
-		c = append(c, w.SplatFloat(coefficient))
-	}
+// exponential returns an emitter that splits exp(k·x) into 2ⁿ·(1 + x·q), overwriting x.
+// The low bits of biased are n + bias.
+func exponential(series expseries.Series) func(x vec) (q, biased vec) {
+	v := expseries.Load(series, w.SplatFloat)
 	return func(x vec) (q, biased vec) {
 		q, biased = w.Vec(), w.Vec()
-		limit(x, x)
-		w.VMOVAPS(shift, biased)
-		w.VFMADD231PS(log2e, x, biased)
-		w.VSUBPS(shift, biased, q)
-		w.VFNMADD231PS(high, q, x)
-		w.VFNMADD231PS(low, q, x)
-		w.VMOVAPS(c[len(c)-1], q)
-		for i := len(c) - 2; i >= 0; i-- {
-			w.VFMADD213PS(c[i], x, q)
+		w.Clamp(x, v.Lo, v.Hi, x)
+		w.VMOVAPS(v.Shift, biased)
+		w.VFMADD231PS(v.Log2E, x, biased)
+		w.VSUBPS(v.Shift, biased, q)
+		w.VFNMADD231PS(v.High, q, x)
+		w.VFNMADD231PS(v.Low, q, x)
+		w.VMOVAPS(v.C[len(v.C)-1], q)
+		for i := len(v.C) - 2; i >= 0; i-- {
+			w.VFMADD213PS(v.C[i], x, q)
 		}
 		return q, biased
 	}
 }
 
-// A float32 is 2ⁿ if its bits are (n + exponentBias) << fractionBits.
-const (
-	exponentBias = 127
-	fractionBits = operand.U8(23)
-)
+// powerOfTwo turns a biased exponent into the float.
+func powerOfTwo(v vec) { w.VPSLLD(x86.Imm(expseries.FractionBits), v, v) }
 
-// exp applies 2ⁿ in two halves, since n runs from −150 to 128.
+// exp applies 2ⁿ in two halves.
 func exp() formula {
-	split, one := exponential(1, -104, 89, 2*exponentBias), w.SplatFloat(1)
+	split, one := exponential(expseries.Exp), w.SplatFloat(1)
 	return func(x []vec) {
 		q, biased := split(x[0])
 		w.VFMADD213PS(one, q, x[0])
@@ -155,18 +145,18 @@ func exp() formula {
 		w.VPSRLD(x86.Imm(1), biased, half)
 		w.VPSUBD(half, biased, biased)
 		for _, scale := range []vec{half, biased} {
-			w.VPSLLD(fractionBits, scale, scale)
+			powerOfTwo(scale)
 			w.VMULPS(scale, x[0], x[0])
 		}
 	}
 }
 
-// sigmoid is 1/(1 + exp(−x)). At the lower limit 2ⁿ is infinite, which gives 0.
+// sigmoid is 1/(1 + exp(−x)).
 func sigmoid() formula {
-	split, one := exponential(-1, -89, 87, exponentBias), w.SplatFloat(1)
+	split, one := exponential(expseries.Sigmoid), w.SplatFloat(1)
 	return func(x []vec) {
 		q, scale := split(x[0])
-		w.VPSLLD(fractionBits, scale, scale)
+		powerOfTwo(scale)
 		w.VFMADD213PS(one, q, x[0])
 		w.VFMADD213PS(one, scale, x[0])
 		w.VDIVPS(x[0], one, x[0])
@@ -175,10 +165,10 @@ func sigmoid() formula {
 
 // tanh is m/(m + 2) with m = exp(2x) − 1 = 2ⁿ·x·q + (2ⁿ − 1), which loses no digits near 0.
 func tanh() formula {
-	split, one := exponential(2, -10, 10, exponentBias), w.SplatFloat(1)
+	split, one := exponential(expseries.Tanh), w.SplatFloat(1)
 	return func(x []vec) {
 		q, scale := split(x[0])
-		w.VPSLLD(fractionBits, scale, scale)
+		powerOfTwo(scale)
 		w.VMULPS(q, x[0], x[0])
 		m := q
 		w.VSUBPS(one, scale, m)

@@ -1,10 +1,6 @@
 package main
 
-import (
-	"math"
-
-	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/expseries"
-)
+import "github.com/opexplorer/opexplorer/internal/kernel/gen/internal/expseries"
 
 // formula emits a mode's arithmetic on one vector of each operand, which it
 // must leave as they are.
@@ -108,43 +104,34 @@ func hswish() formula {
 	}
 }
 
-// A float32 is 2ⁿ if its bits are (n + exponentBias) << fractionBits.
-const exponentBias, fractionBits = 127, 23
-
 // The vectors in which exponential leaves its results.
 const reduced, quotient, biased = t0, t1, t2
 
-// exponential returns an emitter that limits x to [lo, hi], and splits exp(k·x)
-// into 2ⁿ·(1 + reduced·quotient). The low bits of biased are n + bias.
-func exponential(k, lo, hi, bias float64) func(x int) {
-	least, most := constant(lo), constant(hi)
-	log2e, shift := constant(k*math.Log2E), constant(expseries.Integers+bias)
-	high, low := constant(expseries.Ln2High/k), constant((math.Ln2-expseries.Ln2High)/k)
-	var c []int
-	for _, coefficient := range expseries.Coefficients(k) {
-		c = append(c, constant(coefficient))
-	}
+// exponential returns an emitter that splits exp(k·x) into 2ⁿ·(1 + reduced·quotient).
+// The low bits of biased are n + bias.
+func exponential(series expseries.Series) func(x int) {
+	v := expseries.Load(series, constant)
 	return func(x int) {
-		clamp(reduced, x, least, most)
-		multiplyAdd(biased, reduced, log2e, shift)
-		lanewise("fsub", t3, biased, shift)
-		lanewise("fmls", reduced, t3, high)
-		lanewise("fmls", reduced, t3, low)
-		partial := c[len(c)-1]
-		for i := len(c) - 2; i >= 0; i-- {
+		clamp(reduced, x, v.Lo, v.Hi)
+		multiplyAdd(biased, reduced, v.Log2E, v.Shift)
+		lanewise("fsub", t3, biased, v.Shift)
+		lanewise("fmls", reduced, t3, v.High)
+		lanewise("fmls", reduced, t3, v.Low)
+		partial := v.C[len(v.C)-1]
+		for i := len(v.C) - 2; i >= 0; i-- {
 			next := [...]int{quotient, t3}[i%2]
-			multiplyAdd(next, partial, reduced, c[i])
+			multiplyAdd(next, partial, reduced, v.C[i])
 			partial = next
 		}
 	}
 }
 
 // powerOfTwo turns a biased exponent into the float.
-func powerOfTwo(v int) { op("VSHL $%d, V%d.S4, V%[2]d.S4", fractionBits, v) }
+func powerOfTwo(v int) { op("VSHL $%d, V%d.S4, V%[2]d.S4", expseries.FractionBits, v) }
 
-// exp applies 2ⁿ in two halves, since n runs from −150 to 128.
+// exp applies 2ⁿ in two halves.
 func exp() formula {
-	split, one := exponential(1, -104, 89, 2*exponentBias), constant(1)
+	split, one := exponential(expseries.Exp), constant(1)
 	return func(y, a, _, _, _ int) {
 		split(a)
 		multiplyAdd(y, reduced, quotient, one)
@@ -157,9 +144,9 @@ func exp() formula {
 	}
 }
 
-// sigmoid is 1/(1 + exp(−x)). At the lower limit 2ⁿ is infinite, which gives 0.
+// sigmoid is 1/(1 + exp(−x)).
 func sigmoid() formula {
-	split, one := exponential(-1, -89, 87, exponentBias), constant(1)
+	split, one := exponential(expseries.Sigmoid), constant(1)
 	return func(y, a, _, _, _ int) {
 		split(a)
 		powerOfTwo(biased)
@@ -171,7 +158,7 @@ func sigmoid() formula {
 
 // tanh is m/(m + 2) with m = exp(2x) − 1, which is summed so as to lose no digits near 0.
 func tanh() formula {
-	split, one, two := exponential(2, -10, 10, exponentBias), constant(1), constant(2)
+	split, one, two := exponential(expseries.Tanh), constant(1), constant(2)
 	return func(y, a, _, _, _ int) {
 		split(a)
 		powerOfTwo(biased)
