@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/broadcast"
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
+	"github.com/opexplorer/opexplorer/ops"
 )
 
 const (
@@ -53,11 +55,8 @@ func newTiling(layouts []broadcast.Layout, limit, lanes int) tiling {
 	if t.joined && t.chunk > 2*lanes && t.chunk < lengths[t.split] {
 		t.chunk -= t.chunk % lanes // Every tile then starts on a whole vector.
 	}
-	t.chunks = (lengths[t.split] + t.chunk - 1) / t.chunk
-	t.tiles = t.chunks
-	for _, length := range lengths[:t.split] {
-		t.tiles *= length
-	}
+	t.chunks = intmath.CeilDiv(lengths[t.split], t.chunk)
+	t.tiles = ops.Shape(lengths[:t.split]).Len() * t.chunks
 	return t
 }
 
