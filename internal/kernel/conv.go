@@ -1,6 +1,10 @@
 package kernel
 
-import "github.com/opexplorer/opexplorer/ops"
+import (
+	"math"
+
+	"github.com/opexplorer/opexplorer/ops"
+)
 
 // Conv is a checked convolution, dense, grouped or depthwise, in the one form
 // that the drivers read.
@@ -30,6 +34,26 @@ func (v *Conv) WeightOffset(f, c, p, q int) int {
 	}
 	// A depthwise [KH,KW,C,M] or [1,KH,KW,C·M] is HWIO with one input channel.
 	return (tap*depth+c)*v.Filters + f
+}
+
+// Bias returns that of filter f, or 0 if there is none. It is exact for every type.
+func (v *Conv) Bias(f int) float64 {
+	if v.Op.Bias == nil {
+		return 0
+	}
+	return v.Op.Bias.Float(f)
+}
+
+// Limits returns whether the activation clamps float outputs, and to what range.
+func (v *Conv) Limits() (clamps bool, lo, hi float32) {
+	inf := float32(math.Inf(1))
+	switch v.Op.Activation {
+	case ops.ActivationReLU:
+		return true, 0, inf
+	case ops.ActivationReLU6:
+		return true, 0, 6
+	}
+	return false, -inf, inf
 }
 
 // Source returns the cell that position i of an axis of length n reads under a

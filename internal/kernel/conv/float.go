@@ -1,12 +1,9 @@
 package conv
 
 import (
-	"math"
-
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/gemm"
-	"github.com/opexplorer/opexplorer/ops"
 )
 
 type float interface{ float32 | float64 }
@@ -28,12 +25,9 @@ func newFloat[T float](
 	weights := kernel.Data[T](v.Op.Kernel)
 	packPanels(v, p.panels, len(p.threads[0].Runs), func(_, offset int) T { return weights[offset] })
 
-	limits := [2]T{0, T(math.Inf(1))}
-	if v.Op.Activation == ops.ActivationReLU6 {
-		limits[1] = 6
-	}
+	clamps, lo, hi := v.Limits()
 	for i := range p.threads {
-		p.threads[i].Clamp, p.threads[i].Limits = v.Op.Activation != ops.ActivationNone, limits
+		p.threads[i].Clamp, p.threads[i].Limits = clamps, [2]T{T(lo), T(hi)}
 	}
 	if t.side > 0 && !p.direct && min(p.panels[0].filters, p.extent.cols) >= t.side {
 		p.kernels = append(p.kernels, t.name)

@@ -77,9 +77,7 @@ func packPanels[X gemm.Operand, S gemm.Sum](v *kernel.Conv, panels []panel[X, S]
 		p.weights, p.bias, memory = memory[:runs*runSize], make([]S, p.Width), memory[runs*runSize:]
 		for lane := range p.filters {
 			f := p.first + lane
-			if v.Op.Bias != nil {
-				p.bias[lane] = S(v.Op.Bias.Float(f))
-			}
+			p.bias[lane] = S(v.Bias(f))
 			for tap := range taps {
 				from := v.WeightOffset(f, 0, tap/v.Window[1], tap%v.Window[1])
 				run, start := p.weights[tap/tapsPerRun*runSize:], tap%tapsPerRun*channels

@@ -99,23 +99,10 @@ func (p *program) packWeights(bias func(f int) uint32, weight func(f, row, q int
 
 func (p *program) packFloats(v *kernel.Conv, c *convolution) {
 	weights := kernel.Data[float32](v.Op.Kernel)
-	p.packWeights(func(f int) uint32 {
-		if v.Op.Bias == nil {
-			return 0
-		}
-		return math.Float32bits(kernel.Data[float32](v.Op.Bias)[f])
-	}, func(f, row, q int) uint32 {
+	p.packWeights(func(f int) uint32 { return math.Float32bits(float32(v.Bias(f))) }, func(f, row, q int) uint32 {
 		return math.Float32bits(weights[v.WeightOffset(f, 0, row, q)])
 	})
-	c.rectify, c.ceiling = floatLimits(v.Op.Activation)
-}
-
-// floatLimits returns an activation in the form that convolution takes.
-func floatLimits(activation ops.Activation) (rectify bool, ceiling float32) {
-	if activation == ops.ActivationReLU6 {
-		return true, 6
-	}
-	return activation != ops.ActivationNone, float32(math.Inf(1))
+	c.rectify, _, c.ceiling = v.Limits()
 }
 
 // packCodes packs an 8-bit convolution. The ring holds unsigned codes from
@@ -137,9 +124,7 @@ func (p *program) packCodes(v *kernel.Conv, w *worker) {
 	}
 	biases := make([]int64, v.Filters)
 	for f := range biases {
-		if v.Op.Bias != nil {
-			biases[f] = v.Op.Bias.Int(f)
-		}
+		biases[f] = int64(v.Bias(f))
 		for tap := range v.Window[0] * v.Window[1] {
 			biases[f] -= zero * weight(f, tap/v.Window[1], tap%v.Window[1])
 		}

@@ -124,7 +124,7 @@ func newStenciler(p *program, v *kernel.Conv, period int) *stenciler {
 		columns: v.Out[1] * period, left: v.Before[1] * period, height: v.In[0], width: v.In[1] * period,
 		inputRow: p.in.row, outputRow: p.out.row, outputPlane: p.out.channel, strip: tallStrip,
 	}
-	s.rectify, s.ceiling = floatLimits(v.Op.Activation)
+	s.rectify, _, s.ceiling = v.Limits()
 	_, s.fetchOutput = p.prefetches() // Bands gain from fetching the input at any size.
 	// A short strip is slower by the row, but repeats fewer rows and crowds the cache less.
 	covered := func(strip int) int { return intmath.CeilDiv(v.Out[0], strip) * strip }
@@ -159,8 +159,8 @@ func packStencil(v *kernel.Conv, period int) []float32 {
 		f, tap := i/(count*size)+i%size%period, i/size%count-1
 		if tap >= 0 {
 			packed[i] = weights[v.WeightOffset(f, 0, tap%v.Window[0], tap/v.Window[0])]
-		} else if v.Op.Bias != nil {
-			packed[i] = kernel.Data[float32](v.Op.Bias)[f]
+		} else {
+			packed[i] = float32(v.Bias(f))
 		}
 	}
 	return packed

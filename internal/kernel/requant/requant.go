@@ -126,15 +126,12 @@ func (p *Params) examineSums(v *kernel.Conv) {
 	largest, weights := max(hi-zero, zero-lo), v.Op.Kernel
 	for f := range v.Filters {
 		weightZero := int64(weights.Spec().Quantization.ZeroPointOf(f))
-		var reach, bias int64
+		reach, bias := int64(0), int64(v.Bias(f))
 		for c := range v.Channels / v.Groups {
 			for tap := range v.Window[0] * v.Window[1] {
 				w := weights.Int(v.WeightOffset(f, c, 0, tap)) - weightZero
 				reach += largest * max(w, -w)
 			}
-		}
-		if v.Op.Bias != nil {
-			bias = v.Op.Bias.Int(f)
 		}
 		p.CanOverflow = p.CanOverflow || !p.Fits(f, bias+reach) || !p.Fits(f, bias-reach)
 		p.Form = max(p.Form, p.formOf(f, max(bias, -bias)+reach))

@@ -99,7 +99,7 @@ func (p *program) reserve(v *kernel.Conv, config kernel.Config) {
 	if v.Op.Layout == ops.NCHW {
 		p.planar = newPlanar(v, config)
 	}
-	finishes := p.finishes(v.Op)
+	finishes := p.finishes(v)
 	p.threads = make([]scratch, p.team.Threads())
 	for i := range p.threads {
 		s := &p.threads[i]
@@ -128,17 +128,14 @@ func (s *scratch) reset(width int) {
 	}
 }
 
-func (t *tiling) finishes(op *ops.Conv2D) []finish {
-	inf := float32(math.Inf(1))
-	limits := [...][2]float32{
-		ops.ActivationNone: {-inf, inf}, ops.ActivationReLU: {0, inf}, ops.ActivationReLU6: {0, 6},
-	}
+func (t *tiling) finishes(v *kernel.Conv) []finish {
+	_, lo, hi := v.Limits()
 	finishes := make([]finish, t.Groups*t.panels)
 	for panel := range finishes {
-		finishes[panel] = finish{bias: make([]float32, t.set.width), limits: limits[op.Activation]}
+		finishes[panel] = finish{bias: make([]float32, t.set.width), limits: [2]float32{lo, hi}}
 		first, filters := t.filtersOf(panel)
-		if op.Bias != nil {
-			copy(finishes[panel].bias[:filters], kernel.Data[float32](op.Bias)[first:])
+		for lane := range filters {
+			finishes[panel].bias[lane] = float32(v.Bias(first + lane))
 		}
 	}
 	return finishes
