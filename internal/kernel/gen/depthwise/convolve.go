@@ -30,10 +30,7 @@ var slides = []slide{{3, 1}, {3, 2}, {5, 1}, {7, 1}, {1, 0}}
 
 func convolve() {
 	routine("convolve", "convolution")
-	c := convolver{
-		rows: w.AllocLocal(8), x: w.AllocLocal(8), top: w.AllocLocal(8),
-		outputRow: w.AllocLocal(8), inputStep: w.AllocLocal(8), blockStep: w.AllocLocal(8),
-	}
+	c := convolver{rows: local(), x: local(), top: local(), outputRow: local(), inputStep: local(), blockStep: local()}
 	keep(args.Field("rows"), c.rows)
 	keep(args.Field("top"), c.top)
 	keep(args.Field("output"), c.outputRow)
@@ -161,6 +158,9 @@ func (c *convolver) sum(column x86.Reg) {
 	})
 }
 
+// inputs returns the number of columns, or for a stencil of rows, under a strip.
+func (c *convolver) inputs() int { return (c.strip-1)*c.stride + c.run }
+
 // visitor supplies the address of an input column.
 type visitor func(column int, use func(x86.Mem))
 
@@ -178,7 +178,7 @@ func (c *convolver) addRun(sums, free []x86.Vec, taps x86.Reg, visit visitor) {
 			weights[q] = free[q]
 		}
 	}
-	for column := range (c.strip-1)*c.stride + c.run {
+	for column := range c.inputs() {
 		visit(column, func(address x86.Mem) {
 			w.VMOVUPS(address, input)
 			for i := range c.strip {

@@ -18,7 +18,7 @@ func gather() {
 		source: reg.RSI, target: reg.RDI, lower: reg.RDX, scratch: reg.RCX,
 		shuffle: y[13], drop: y[14], flip: y[15],
 	}
-	rows, sourceRow, targetRow := w.AllocLocal(8), w.AllocLocal(8), w.AllocLocal(8)
+	rows, sourceRow, targetRow := local(), local(), local()
 	x, blocks, ringBlock := reg.R11, reg.R12, reg.R13
 	w.MOVQ(args.Field("rows"), g.scratch)
 	w.MOVQ(g.scratch, rows)
@@ -42,9 +42,7 @@ func gather() {
 		{"gatherPlanarFloats", g.planarFloats}, {"gatherCodes", g.codes}, {"gatherPlanarCodes", g.planarCodes},
 	} {
 		strip := func() {
-			w.MOVQ(x, g.source)
-			w.IMULQ(neighbours.Step, g.source)
-			w.ADDQ(sourceRow, g.source)
+			locate(sourceRow, x, neighbours.Step, g.source)
 			w.MOVQ(x, g.target)
 			w.SHLQ(x86.Imm(w.Log), g.target)
 			w.ADDQ(targetRow, g.target)

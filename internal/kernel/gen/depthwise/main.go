@@ -53,10 +53,20 @@ func cells(name string, r x86.Reg) {
 	w.SHLQ(x86.Imm(w.Log), r)
 }
 
+// locate sets r to base + index·step.
+func locate(base, index, step x86.Op, r x86.Reg) {
+	w.MOVQ(index, r)
+	w.IMULQ(step, r)
+	w.ADDQ(base, r)
+}
+
+// local allots 64 bits on the stack.
+func local() x86.Mem { return w.AllocLocal(8) }
+
 // keep copies a field to a local, through spare.
-func keep(field, local x86.Mem) {
+func keep(field, to x86.Mem) {
 	w.MOVQ(field, spare)
-	w.MOVQ(spare, local)
+	w.MOVQ(spare, to)
 }
 
 // spaceNeighbours takes the distance between neighbours from a field or a local.

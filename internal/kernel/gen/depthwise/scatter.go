@@ -38,11 +38,11 @@ func scatter() {
 	w.VPBROADCASTB(args.Field("lo"), y[1])
 	w.VPBROADCASTB(args.Field("hi"), y[2])
 	w.VPBROADCASTB(args.Field("flip"), y[3])
-	for i, local := range []x86.Mem{s.zeroPoint, s.lo, s.hi, s.flip} {
-		w.VMOVDQU(y[i], local)
+	for i, slot := range []x86.Mem{s.zeroPoint, s.lo, s.hi, s.flip} {
+		w.VMOVDQU(y[i], slot)
 	}
 	spaceNeighbours(args.Field("pixel"))
-	row, blockSums := w.AllocLocal(8), w.AllocLocal(8)
+	row, blockSums := local(), local()
 	for form, name := range []string{"scatterSums", "scatterFixed", "scatterShifted", "scatterFloat"} {
 		ifByte("form", form, func() {
 			for planar, layout := range []string{", NHWC", ", NCHW"} {
@@ -75,9 +75,7 @@ func (s scatterer) rectangle(row, blockSums x86.Mem) {
 				w.MOVQ(x, s.sums)
 				w.SHLQ(x86.Imm(w.Log), s.sums)
 				w.ADDQ(blockSums, s.sums)
-				w.MOVQ(x, s.output)
-				w.IMULQ(neighbours.Step, s.output)
-				w.ADDQ(outputRow, s.output)
+				locate(outputRow, x, neighbours.Step, s.output)
 				if s.form == x86.FormSums {
 					s.copySums()
 				} else {

@@ -25,9 +25,8 @@ func stencil() {
 		sweeper: sweeper{first: reg.R11, end: reg.R12},
 		column:  reg.RBX, taps: reg.RDI, input: reg.RDX, left: reg.R13, inputAhead: reg.R14, outputAhead: reg.R15,
 		indices: w.AllocLocal(w.Bytes), limit: w.AllocLocal(w.Bytes),
-	}
-	for _, local := range []*x86.Mem{&s.row, &s.planes, &s.source, &s.weights, &s.plane, &s.output, &s.inside} {
-		*local = w.AllocLocal(8)
+		row: local(), planes: local(), source: local(), weights: local(),
+		plane: local(), output: local(), inside: local(),
 	}
 	w.VMOVDQU(indices, w.V[0])
 	w.VMOVDQU(w.V[0], s.indices)
@@ -77,9 +76,7 @@ func (s *stenciler) band() {
 	w.IMUL3Q(x86.Imm(s.inputs()), neighbours.Step, s.inputAhead)
 	w.ADDQ(s.input, s.inputAhead)
 
-	w.MOVQ(s.row, spare)
-	w.IMULQ(args.Field("outputRow"), spare)
-	w.ADDQ(s.plane, spare)
+	locate(s.plane, s.row, args.Field("outputRow"), spare)
 	w.MOVQ(spare, s.output)
 	w.IMUL3Q(x86.Imm(s.strip), args.Field("outputRow"), s.outputAhead)
 	w.ADDQ(spare, s.outputAhead)
@@ -96,9 +93,6 @@ func (s *stenciler) band() {
 		s.store()
 	})
 }
-
-// inputs returns the number of rows under a strip.
-func (s *stenciler) inputs() int { return (s.strip-1)*s.stride + s.run }
 
 // ifPeriodic emits both bodies, of which the first runs if the weights differ from lane to lane.
 func (s *stenciler) ifPeriodic(periodic, uniform func()) {

@@ -18,8 +18,8 @@ type sweeper struct {
 
 func sweep() {
 	routine("sweep", "sweep")
-	s := sweeper{convolver: convolver{doubled: true, x: w.AllocLocal(8)}, first: reg.R11, end: reg.R12}
-	locals := [...]x86.Mem{w.AllocLocal(8), w.AllocLocal(8), w.AllocLocal(8), w.AllocLocal(8), w.AllocLocal(8)}
+	s := sweeper{convolver: convolver{doubled: true, x: local()}, first: reg.R11, end: reg.R12}
+	locals := [...]x86.Mem{local(), local(), local(), local(), local()}
 	spaceNeighbours(args.Field("pixel"))
 	s.variants("Floats", []int{widest - 1, widest, 4, 5}, directSlides, func() { s.row(locals) })
 	w.RET()
@@ -29,9 +29,7 @@ func (s *sweeper) row(locals [5]x86.Mem) {
 	input, output, weights, blocks, outputAhead := locals[0], locals[1], locals[2], locals[3], locals[4]
 	block, tapRow, tapRows, inputAhead := reg.RDX, reg.RBX, reg.RDI, reg.R13
 	strips(s.x, spare, s.strip, func() {
-		w.MOVQ(s.x, spare)
-		w.IMULQ(neighbours.Step, spare)
-		w.ADDQ(args.Field("output"), spare)
+		locate(args.Field("output"), s.x, neighbours.Step, spare)
 		w.MOVQ(spare, output)
 		w.IMUL3Q(x86.Imm(s.strip), neighbours.Step, inputPointer)
 		w.ADDQ(inputPointer, spare)

@@ -116,6 +116,14 @@ func eachSquare(offsets string, body func()) {
 	})
 }
 
+// eachLane runs a body for every lane of a square, with its address in scratch.
+func eachLane(body func(lane int)) {
+	for lane := range cellLanes {
+		op("ADD %s, %s, %s", laneOffset(lane), tensorAt, scratch)
+		body(lane)
+	}
+}
+
 // transposeCells turns four columns of eight lanes, in V0 to V7, into four
 // cells whose halves are V(i) and V(4+i), or back. It overwrites V8 to V11.
 func transposeCells() {

@@ -89,10 +89,7 @@ func gatherCodes() {
 // gatherPlanar gathers from NCHW. plane loads four columns of a lane into V(lane).
 func gatherPlanar(plane func(lane int)) {
 	eachSquare("source", func() {
-		for lane := range cellLanes {
-			op("ADD %s, %s, %s", laneOffset(lane), tensorAt, scratch)
-			plane(lane)
-		}
+		eachLane(plane)
 		transposeCells()
 		for i := range lanes {
 			storeCell(i, lanes+i)

@@ -3,11 +3,8 @@ package main
 import "fmt"
 
 func gemmRoutines() {
-	for _, vectors := range []int{4, 2, 1} {
-		gemm{vectors, false}.generate()
-	}
-	for _, vectors := range []int{4, 2} {
-		gemm{vectors, true}.generate()
+	for _, g := range []gemm{{4, false}, {2, false}, {1, false}, {4, true}, {2, true}} {
+		g.generate()
 	}
 }
 

@@ -48,10 +48,7 @@ func scatterPlanarSums() {
 			loadSums(i, lanes+i)
 		}
 		transposeCells()
-		for lane := range cellLanes {
-			op("ADD %s, %s, %s", laneOffset(lane), tensorAt, scratch)
-			op("FMOVQ F%d, (%s)", lane, scratch)
-		}
+		eachLane(func(lane int) { op("FMOVQ F%d, (%s)", lane, scratch) })
 	})
 }
 
@@ -74,10 +71,7 @@ func (f form) scatterPlanarCodes() {
 		op("VZIP1 V3.B16, V2.B16, V5.B16")
 		op("VZIP1 V5.H8, V4.H8, V0.H8")
 		op("VZIP2 V5.H8, V4.H8, V1.H8")
-		for lane := range cellLanes {
-			op("ADD %s, %s, %s", laneOffset(lane), tensorAt, scratch)
-			op("VST1 V%d.S[%d], (%s)", lane/lanes, lane%lanes, scratch)
-		}
+		eachLane(func(lane int) { op("VST1 V%d.S[%d], (%s)", lane/lanes, lane%lanes, scratch) })
 	})
 }
 
