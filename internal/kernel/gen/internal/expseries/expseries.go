@@ -5,7 +5,10 @@ package expseries
 import "math"
 
 // A float32 is 2ⁿ if its bits are (n + exponentBias) << FractionBits.
-const exponentBias, FractionBits = 127, 23
+const (
+	exponentBias = 127
+	FractionBits = 23
+)
 
 // Series limits x to [lo, hi], and splits exp(k·x) into 2ⁿ·(1 + Σ cᵢ·rⁱ), with r = x − n·ln(2)/k.
 type Series struct{ k, lo, hi, bias float64 }
