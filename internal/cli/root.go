@@ -78,7 +78,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(explainFlagError)
 	flags := root.PersistentFlags()
 	flags.StringVar((*string)(&a.fast.ISA), "isa", "",
-		"instruction set: generic, avx2 or neon (default the best there is)")
+		"instruction set: generic, avx2, avx512 or neon (default the best there is)")
 	flags.StringVar((*string)(&a.fast.Algorithm), "algorithm", "",
 		"auto, or direct for plain sums of products (default auto)")
 	flags.IntVar(&a.fast.Threads, "threads", 0, "most threads for one operator (default all processors)")

@@ -20,10 +20,24 @@ type ISA struct {
 var (
 	Generic = &ISA{"generic", nil, true} // portable Go
 	AVX2    = &ISA{"avx2", Generic, assembledFor("amd64") && cpu.X86.HasAVX2 && cpu.X86.HasFMA}
+	AVX512  = &ISA{"avx512", AVX2, AVX2.runs && hasAVX512()}
 	NEON    = &ISA{"neon", Generic, assembledFor("arm64")}
 
-	sets = []*ISA{Generic, AVX2, NEON} // each after its fallback
+	sets = []*ISA{Generic, AVX2, AVX512, NEON} // each after its fallback
 )
+
+// Extensions that only some processors of a set have. A family's init declares
+// the kernels that use one, or else those that do without.
+// GODEBUG=cpu.avx512vnni=off hides the first.
+var (
+	HasVNNI       = cpu.X86.HasAVX512VNNI
+	HasDotProduct = cpu.ARM64.HasASIMDDP
+)
+
+func hasAVX512() bool {
+	x := &cpu.X86
+	return x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasBMI2
+}
 
 func assembledFor(architecture string) bool { return assembly && runtime.GOARCH == architecture }
 

@@ -22,6 +22,7 @@ type ISA string
 const (
 	Generic ISA = "generic" // portable Go
 	AVX2    ISA = "avx2"    // x86-64 with AVX2 and FMA
+	AVX512  ISA = "avx512"  // x86-64 with AVX-512 F, BW, DQ and VL; it uses VNNI if the processor has that too
 	NEON    ISA = "neon"    // arm64
 )
 

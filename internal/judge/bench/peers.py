@@ -21,6 +21,7 @@ import numpy as np
 Case = dict[str, Any]
 Run = Callable[[], object]
 WINDOW_SECONDS = 0.3
+POOLS = ("max_pool2d", "avg_pool2d")
 
 
 def array(tensor: Case) -> np.ndarray:
@@ -73,6 +74,15 @@ def onnxruntime_run(case: Case, threads: int) -> Run | None:
         feeds = {"x": array(case["inputs"]["input"])}
         constants["pads"] = np.array(params["padding"], np.int64).T.ravel()
         nodes = [node("Pad", ["x", "pads"], ["y"], mode=params["pad_mode"])]
+    elif case["op"] in POOLS:
+        feeds = {"x": array(case["inputs"]["input"]).transpose(0, 3, 1, 2).copy()}
+        nodes = [node("MaxPool" if case["op"] == "max_pool2d" else "AveragePool", ["x"], ["y"], kernel_shape=params["window"],
+                      strides=params["stride"], pads=np.array(params["padding"]).T.ravel().tolist())]
+    elif case["op"] == "conv_transpose2d":
+        feeds = {"x": array(case["inputs"]["input"]).transpose(0, 3, 1, 2).copy()}
+        constants = {"w": array(case["inputs"]["kernel"]), "b": array(case["inputs"]["bias"])}
+        nodes = [node("ConvTranspose", ["x", "w", "b"], ["y"], strides=params["stride"],
+                      pads=np.array(params["padding"]).T.ravel().tolist())]
     else:
         x, w, b, groups = as_nchw(case)
         attributes = {"strides": params["stride"], "dilations": params.get("dilation", [1, 1]), "group": groups,
@@ -81,11 +91,13 @@ def onnxruntime_run(case: Case, threads: int) -> Run | None:
         nodes = [node("Conv", ["x", "w", "b"], ["y"], **attributes)]
         if "output_scale" in params:
             output = {"scale": params["output_scale"], "zero_point": params["output_zero_point"]}
+            # Its fastest dense kernel takes unsigned inputs.
+            codes = np.uint8 if case["op"] == "conv2d" else x.dtype
             for name, tensor in (("x", case["inputs"]["input"]), ("w", case["inputs"]["kernel"]), ("y", output)):
                 constants[name + "s"] = np.array(tensor["scale"], np.float32)
-                constants[name + "z"] = np.array(tensor["zero_point"], x.dtype)
+                constants[name + "z"] = np.array(tensor["zero_point"]).astype(w.dtype if name == "w" else codes)
             # The optimizer cancels these transposes and runs its NHWC kernel.
-            feeds = {"x": array(case["inputs"]["input"])}
+            feeds = {"x": array(case["inputs"]["input"]).astype(codes)}
             nodes = [node("Transpose", ["x"], ["xt"], perm=[0, 3, 1, 2]),
                      node("QLinearConv", ["xt", "xs", "xz", "w", "ws", "wz", "ys", "yz", "b"], ["yt"], **attributes),
                      node("Transpose", ["yt"], ["y"], perm=[0, 2, 3, 1])]
@@ -122,12 +134,28 @@ def torch_run(case: Case, threads: int) -> Run | None:
         source = torch.from_numpy(array(case["inputs"]["input"]))
         pads = [*params["padding"][3], *params["padding"][2]]
         return lambda: torch.nn.functional.pad(source, pads, params["pad_mode"])
-    if "output_scale" in params:
-        return None
+    if case["op"] in (*POOLS, "conv_transpose2d"):
+        pixels, margin = torch.from_numpy(array(case["inputs"]["input"])).permute(0, 3, 1, 2), params["padding"][0][0]
+        if case["op"] in POOLS:
+            pool = getattr(torch.nn.functional, case["op"])
+            return lambda: pool(pixels, params["window"], params["stride"], margin)
+        shape = ([margin] * 2, [0, 0], params["stride"], [1, 1], 1)
+        stamps = torch.ops.mkldnn._reorder_convolution_transpose_weight(
+            torch.from_numpy(array(case["inputs"]["kernel"])), *shape, list(pixels.shape))
+        shifts = torch.from_numpy(array(case["inputs"]["bias"]))
+        return lambda: torch.ops.mkldnn._convolution_transpose_pointwise(pixels, stamps, shifts, *shape, "none", [], "")
     x, w, bias, groups = as_nchw(case)
     # PyTorch pads both sides alike; the larger side gives the same amount of work.
     geometry = ([max(pair) for pair in explicit_padding(case)], params["stride"], params.get("dilation", [1, 1]), groups)
     image = torch.from_numpy(x).contiguous(memory_format=torch.channels_last)
+    if "output_scale" in params:
+        pads, strides, dilations, _ = geometry
+        codes, steps = image.view(torch.uint8), (strides, pads, dilations, groups)
+        scales, zeros = torch.full((len(bias),), 0.01), torch.zeros(len(bias), dtype=torch.int64)
+        weights = torch.ops.onednn.qconv_prepack(torch.from_numpy(w).view(torch.int8), scales, 0.03, 123, *steps, list(x.shape))
+        offset = torch.from_numpy(bias).float()
+        return lambda: torch.ops.onednn.qconv2d_pointwise(codes, 0.03, 123, weights, scales, zeros, offset, *steps,
+                                                          0.05, 3, None, "none", [], "")
     packed = torch.ops.mkldnn._reorder_convolution_weight(torch.from_numpy(w), *geometry, list(x.shape))
     convolve, offsets = torch.ops.mkldnn._convolution_pointwise.default, torch.from_numpy(bias)
     return lambda: convolve(image, packed, offsets, *geometry, "none", [], "")
@@ -179,6 +207,14 @@ def tflite_model(case: Case) -> bytes:
         output = {**x, "shape": [size + sum(pair) for size, pair in zip(x["shape"], params["padding"])]}
         name, options = ("PAD", None) if params["pad_mode"] == "constant" else ("MIRROR_PAD", fb.MirrorPadOptionsT())
         add_operator(name, [add_tensor(x, "input"), add_tensor(pads, "constant")], output, options)
+    elif case["op"] in POOLS:
+        x, options = case["inputs"]["input"], fb.Pool2DOptionsT()
+        (options.strideH, options.strideW), (options.filterHeight, options.filterWidth) = params["stride"], params["window"]
+        options.padding = fb.Padding.SAME if params["padding"][0][0] else fb.Padding.VALID
+        spatial = [(x["shape"][1 + i] + sum(pair) - params["window"][i]) // params["stride"][i] + 1
+                   for i, pair in enumerate(params["padding"])]
+        add_operator("MAX_POOL_2D" if case["op"] == "max_pool2d" else "AVERAGE_POOL_2D", [add_tensor(x, "input")],
+                     {**x, "shape": [x["shape"][0], *spatial, x["shape"][3]]}, options)
     else:
         x, w, bias = (case["inputs"][name] for name in ("input", "kernel", "bias"))
         depthwise = case["op"] == "depthwise_conv2d"
@@ -205,6 +241,8 @@ def tflite_model(case: Case) -> bytes:
 def tflite_run(case: Case, threads: int) -> Run | None:
     import tensorflow as tf
 
+    if case["op"] == "conv_transpose2d":
+        return None
     interpreter = tf.lite.Interpreter(model_content=tflite_model(case), num_threads=threads)
     interpreter.allocate_tensors()
     for detail, spec in zip(interpreter.get_input_details(), case["inputs"].values()):

@@ -10,10 +10,8 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// Width is a size of vector, and the instruction set that has it. Another width needs its value, its size in VecOf
-// and its masks (TailMasks, MoveMasked, and the generators' VCMPPS, VPCMPGTD and VBLENDVPS). Where it spells an
-// instruction differently (VMOVDQU, VPAND, VPXOR), a method of Asm with that name replaces avo's in every generator.
-// ymm.go lists the routines that do not widen.
+// Width is a size of vector, and the instruction set that has it. masks.go covers
+// what the two widths spell differently, and ymm.go lists the routines that do not widen.
 type Width struct {
 	Name  string // ends the name of each routine, and begins the files'
 	Lanes int    // of 32 bits
@@ -22,18 +20,26 @@ type Width struct {
 	V     []Vec // every register, for routines that allot them by hand
 }
 
-// AVX2 is 256 bits, with FMA.
-var AVX2 = Width{Name: "AVX2", Lanes: 8, Bytes: 32, Log: 5, V: []Vec{
-	reg.Y0, reg.Y1, reg.Y2, reg.Y3, reg.Y4, reg.Y5, reg.Y6, reg.Y7,
-	reg.Y8, reg.Y9, reg.Y10, reg.Y11, reg.Y12, reg.Y13, reg.Y14, reg.Y15,
-}}
+// The widths.
+var (
+	AVX2   = Width{Name: "AVX2", Lanes: 8, Bytes: 32, Log: 5, V: registers(reg.S256, 16)}
+	AVX512 = Width{Name: "AVX512", Lanes: 16, Bytes: 64, Log: 6, V: registers(reg.S512, 32)}
+)
+
+func registers(size reg.Spec, count int) []Vec {
+	all := make([]Vec, count)
+	for i := range all {
+		all[i] = reg.Vector.Lookup(reg.Index(i), size).(Vec)
+	}
+	return all
+}
 
 // Vec returns a new vector register, which avo will allot.
 func (w *Asm) Vec() Vec { return w.VecOf(w.Bytes) }
 
 // VecOf is Vec for a size that may be less than the width.
 func (w *Asm) VecOf(bytes int) Vec {
-	return map[int]func() reg.VecVirtual{16: w.XMM, 32: w.YMM}[bytes]()
+	return map[int]func() reg.VecVirtual{16: w.XMM, 32: w.YMM, 64: w.ZMM}[bytes]()
 }
 
 // Zero clears v, and returns it.
@@ -91,20 +97,6 @@ func (w *Asm) Table(name string, vectors int, value func(i int) int) Mem {
 	}
 	return w.tables[name]
 }
-
-// TailMasks prepares for a partial vector. The function that it returns makes
-// the mask of the first n − fewer lanes, which is a window on a table:
-//
-//	1 1 1 1 1 1 1 1 0 0 0 0 0 0 0 0
-//	          └─────────────┘ the first 3 lanes
-func (w *Asm) TailMasks() func(n int, fewer Reg) Reg {
-	table := w.GP64()
-	w.LEAQ(w.Table("tailMasks", 2, func(i int) int { return i/w.Bytes - 1 }), table)
-	return func(n int, fewer Reg) Reg { return w.LoadVec(Indexed(table, fewer, 4).Offset(4 * (w.Lanes - n))) }
-}
-
-// MoveMasked loads or stores the lanes of a mask, and touches no other memory. A load zeroes the other lanes.
-func (w *Asm) MoveMasked(from Op, mask Reg, to Op) { w.VMASKMOVPS(from, mask, to) }
 
 // Clamp limits from to [lo, hi], and keeps a NaN: given one, VMAXPS and VMINPS return the operand written first.
 func (w *Asm) Clamp(from, lo, hi, to Vec) {
