@@ -320,8 +320,8 @@ TEXT ·requantizeFixedAVX2(SB), NOSPLIT, $0-56
 	MOVQ         sumsPitch+24(FP), BX
 	MOVQ         limits+48(FP), SI
 	MOVQ         scale+40(FP), DI
-	VMOVDQU      scale_Factor+0(DI), Y9
-	VMOVSHDUP    Y9, Y10
+	VMOVDQU      scale_Factor+4(DI), Y9
+	VMOVDQU      scale_Factor+0(DI), Y10
 	VMOVDQU      scale_Addend+0(DI), Y11
 	VMOVDQU      scale_Addend+32(DI), Y12
 	VMOVDQU      scale_Threshold+0(DI), Y13
@@ -339,8 +339,8 @@ pixel_8:
 	VMOVDQU      (DX), Y0
 	VPSLLVD      Y15, Y0, Y0
 	VMOVSHDUP    Y0, Y8
-	VPMULUDQ     Y0, Y9, Y0
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     Y0, Y10, Y0
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y0, Y0
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y0, Y0
@@ -372,9 +372,7 @@ TEXT ·requantizeFloatAVX2(SB), NOSPLIT, $0-56
 	MOVQ         limits+48(FP), SI
 	MOVQ         scale+40(FP), DI
 	VMOVDQU      scale_Factor+0(DI), Y9
-	MOVL         $0x46ffffff, DI
-	VMOVD        DI, X13
-	VPBROADCASTD X13, Y13
+	VMOVDQU      splat46ffffff<>+0(SB), Y10
 	MOVL         $0x0c080400, DI
 	VMOVD        DI, X2
 	VPBROADCASTD X2, Y2
@@ -386,7 +384,7 @@ TEXT ·requantizeFloatAVX2(SB), NOSPLIT, $0-56
 pixel_9:
 	VCVTDQ2PS    (DX), Y0
 	VMULPS       Y9, Y0, Y0
-	VMINPS       Y13, Y0, Y0
+	VMINPS       Y10, Y0, Y0
 	VCVTPS2DQ    Y0, Y0
 	VPMAXSD      Y3, Y0, Y0
 	VPMINSD      Y4, Y0, Y0
@@ -401,3 +399,9 @@ pixel_9:
 	JNZ          pixel_9
 	VZEROUPPER
 	RET
+
+DATA splat46ffffff<>+0(SB)/8, $0x46ffffff46ffffff
+DATA splat46ffffff<>+8(SB)/8, $0x46ffffff46ffffff
+DATA splat46ffffff<>+16(SB)/8, $0x46ffffff46ffffff
+DATA splat46ffffff<>+24(SB)/8, $0x46ffffff46ffffff
+GLOBL splat46ffffff<>(SB), RODATA|NOPTR, $32

@@ -3943,14 +3943,13 @@ row_197:
 	MOVQ  scattering_blocks+8(AX), R12
 
 block_198:
-	VMOVDQU   scale_Factor+0(DX), Y9
-	VMOVSHDUP Y9, Y10
-	VMOVDQU   scale_Addend+0(DX), Y11
-	VMOVDQU   scale_Addend+32(DX), Y12
-	VMOVDQU   scale_Threshold+0(DX), Y13
-	VMOVDQU   scale_Right+0(DX), Y14
-	VMOVDQU   scale_Left+0(DX), Y15
-	MOVQ      $0x00000000, R11
+	VMOVDQU scale_Factor+4(DX), Y9
+	VMOVDQU scale_Factor+0(DX), Y10
+	VMOVDQU scale_Addend+0(DX), Y11
+	VMOVDQU scale_Addend+32(DX), Y12
+	VMOVDQU scale_Threshold+0(DX), Y13
+	VMOVDQU scale_Right+0(DX), Y14
+	MOVQ    $0x00000000, R11
 
 strip_199:
 	MOVQ         R11, SI
@@ -3960,8 +3959,8 @@ strip_199:
 	IMULQ        R9, DI
 	ADDQ         R13, DI
 	VMOVSHDUP    (SI), Y8
-	VPMULUDQ     (SI), Y9, Y0
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     (SI), Y10, Y0
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y0, Y0
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y0, Y0
@@ -3969,8 +3968,8 @@ strip_199:
 	VPADDD       Y8, Y0, Y0
 	VPSRAVD      Y14, Y0, Y0
 	VMOVSHDUP    32(SI), Y8
-	VPMULUDQ     32(SI), Y9, Y1
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     32(SI), Y10, Y1
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y1, Y1
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y1, Y1
@@ -3980,8 +3979,8 @@ strip_199:
 	VPACKSSDW    Y1, Y0, Y0
 	VPADDSW      (SP), Y0, Y0
 	VMOVSHDUP    64(SI), Y8
-	VPMULUDQ     64(SI), Y9, Y2
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     64(SI), Y10, Y2
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y2, Y2
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y2, Y2
@@ -3989,8 +3988,8 @@ strip_199:
 	VPADDD       Y8, Y2, Y2
 	VPSRAVD      Y14, Y2, Y2
 	VMOVSHDUP    96(SI), Y8
-	VPMULUDQ     96(SI), Y9, Y3
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     96(SI), Y10, Y3
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y3, Y3
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y3, Y3
@@ -4005,8 +4004,8 @@ strip_199:
 	VPXOR        96(SP), Y0, Y0
 	VPSHUFB      interleavedCodesByColumn<>+0(SB), Y0, Y0
 	VMOVSHDUP    128(SI), Y8
-	VPMULUDQ     128(SI), Y9, Y4
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     128(SI), Y10, Y4
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y4, Y4
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y4, Y4
@@ -4014,8 +4013,8 @@ strip_199:
 	VPADDD       Y8, Y4, Y4
 	VPSRAVD      Y14, Y4, Y4
 	VMOVSHDUP    160(SI), Y8
-	VPMULUDQ     160(SI), Y9, Y5
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     160(SI), Y10, Y5
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y5, Y5
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y5, Y5
@@ -4025,8 +4024,8 @@ strip_199:
 	VPACKSSDW    Y5, Y4, Y4
 	VPADDSW      (SP), Y4, Y4
 	VMOVSHDUP    192(SI), Y8
-	VPMULUDQ     192(SI), Y9, Y6
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     192(SI), Y10, Y6
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y6, Y6
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y6, Y6
@@ -4034,8 +4033,8 @@ strip_199:
 	VPADDD       Y8, Y6, Y6
 	VPSRAVD      Y14, Y6, Y6
 	VMOVSHDUP    224(SI), Y8
-	VPMULUDQ     224(SI), Y9, Y7
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     224(SI), Y10, Y7
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y7, Y7
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y7, Y7
@@ -4111,14 +4110,13 @@ row_202:
 	MOVQ  scattering_blocks+8(AX), R12
 
 block_203:
-	VMOVDQU   scale_Factor+0(DX), Y9
-	VMOVSHDUP Y9, Y10
-	VMOVDQU   scale_Addend+0(DX), Y11
-	VMOVDQU   scale_Addend+32(DX), Y12
-	VMOVDQU   scale_Threshold+0(DX), Y13
-	VMOVDQU   scale_Right+0(DX), Y14
-	VMOVDQU   scale_Left+0(DX), Y15
-	MOVQ      $0x00000000, R11
+	VMOVDQU scale_Factor+4(DX), Y9
+	VMOVDQU scale_Factor+0(DX), Y10
+	VMOVDQU scale_Addend+0(DX), Y11
+	VMOVDQU scale_Addend+32(DX), Y12
+	VMOVDQU scale_Threshold+0(DX), Y13
+	VMOVDQU scale_Right+0(DX), Y14
+	MOVQ    $0x00000000, R11
 
 strip_204:
 	MOVQ         R11, SI
@@ -4128,8 +4126,8 @@ strip_204:
 	IMULQ        R9, DI
 	ADDQ         R13, DI
 	VMOVSHDUP    (SI), Y8
-	VPMULUDQ     (SI), Y9, Y0
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     (SI), Y10, Y0
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y0, Y0
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y0, Y0
@@ -4137,8 +4135,8 @@ strip_204:
 	VPADDD       Y8, Y0, Y0
 	VPSRAVD      Y14, Y0, Y0
 	VMOVSHDUP    32(SI), Y8
-	VPMULUDQ     32(SI), Y9, Y1
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     32(SI), Y10, Y1
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y1, Y1
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y1, Y1
@@ -4148,8 +4146,8 @@ strip_204:
 	VPACKSSDW    Y1, Y0, Y0
 	VPADDSW      (SP), Y0, Y0
 	VMOVSHDUP    64(SI), Y8
-	VPMULUDQ     64(SI), Y9, Y2
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     64(SI), Y10, Y2
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y2, Y2
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y2, Y2
@@ -4157,8 +4155,8 @@ strip_204:
 	VPADDD       Y8, Y2, Y2
 	VPSRAVD      Y14, Y2, Y2
 	VMOVSHDUP    96(SI), Y8
-	VPMULUDQ     96(SI), Y9, Y3
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     96(SI), Y10, Y3
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y3, Y3
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y3, Y3
@@ -4173,8 +4171,8 @@ strip_204:
 	VPXOR        96(SP), Y0, Y0
 	VPSHUFB      interleavedCodesByLane<>+0(SB), Y0, Y0
 	VMOVSHDUP    128(SI), Y8
-	VPMULUDQ     128(SI), Y9, Y4
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     128(SI), Y10, Y4
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y4, Y4
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y4, Y4
@@ -4182,8 +4180,8 @@ strip_204:
 	VPADDD       Y8, Y4, Y4
 	VPSRAVD      Y14, Y4, Y4
 	VMOVSHDUP    160(SI), Y8
-	VPMULUDQ     160(SI), Y9, Y5
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     160(SI), Y10, Y5
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y5, Y5
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y5, Y5
@@ -4193,8 +4191,8 @@ strip_204:
 	VPACKSSDW    Y5, Y4, Y4
 	VPADDSW      (SP), Y4, Y4
 	VMOVSHDUP    192(SI), Y8
-	VPMULUDQ     192(SI), Y9, Y6
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     192(SI), Y10, Y6
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y6, Y6
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y6, Y6
@@ -4202,8 +4200,8 @@ strip_204:
 	VPADDD       Y8, Y6, Y6
 	VPSRAVD      Y14, Y6, Y6
 	VMOVSHDUP    224(SI), Y8
-	VPMULUDQ     224(SI), Y9, Y7
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     224(SI), Y10, Y7
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y7, Y7
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y7, Y7
@@ -4285,14 +4283,14 @@ row_208:
 	MOVQ  scattering_blocks+8(AX), R12
 
 block_209:
-	VMOVDQU   scale_Factor+0(DX), Y9
-	VMOVSHDUP Y9, Y10
-	VMOVDQU   scale_Addend+0(DX), Y11
-	VMOVDQU   scale_Addend+32(DX), Y12
-	VMOVDQU   scale_Threshold+0(DX), Y13
-	VMOVDQU   scale_Right+0(DX), Y14
-	VMOVDQU   scale_Left+0(DX), Y15
-	MOVQ      $0x00000000, R11
+	VMOVDQU scale_Factor+4(DX), Y9
+	VMOVDQU scale_Factor+0(DX), Y10
+	VMOVDQU scale_Addend+0(DX), Y11
+	VMOVDQU scale_Addend+32(DX), Y12
+	VMOVDQU scale_Threshold+0(DX), Y13
+	VMOVDQU scale_Right+0(DX), Y14
+	VMOVDQU scale_Left+0(DX), Y15
+	MOVQ    $0x00000000, R11
 
 strip_210:
 	MOVQ         R11, SI
@@ -4304,8 +4302,8 @@ strip_210:
 	VMOVDQU      (SI), Y0
 	VPSLLVD      Y15, Y0, Y0
 	VMOVSHDUP    Y0, Y8
-	VPMULUDQ     Y0, Y9, Y0
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     Y0, Y10, Y0
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y0, Y0
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y0, Y0
@@ -4315,8 +4313,8 @@ strip_210:
 	VMOVDQU      32(SI), Y1
 	VPSLLVD      Y15, Y1, Y1
 	VMOVSHDUP    Y1, Y8
-	VPMULUDQ     Y1, Y9, Y1
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     Y1, Y10, Y1
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y1, Y1
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y1, Y1
@@ -4328,8 +4326,8 @@ strip_210:
 	VMOVDQU      64(SI), Y2
 	VPSLLVD      Y15, Y2, Y2
 	VMOVSHDUP    Y2, Y8
-	VPMULUDQ     Y2, Y9, Y2
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     Y2, Y10, Y2
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y2, Y2
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y2, Y2
@@ -4339,8 +4337,8 @@ strip_210:
 	VMOVDQU      96(SI), Y3
 	VPSLLVD      Y15, Y3, Y3
 	VMOVSHDUP    Y3, Y8
-	VPMULUDQ     Y3, Y9, Y3
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     Y3, Y10, Y3
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y3, Y3
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y3, Y3
@@ -4357,8 +4355,8 @@ strip_210:
 	VMOVDQU      128(SI), Y4
 	VPSLLVD      Y15, Y4, Y4
 	VMOVSHDUP    Y4, Y8
-	VPMULUDQ     Y4, Y9, Y4
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     Y4, Y10, Y4
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y4, Y4
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y4, Y4
@@ -4368,8 +4366,8 @@ strip_210:
 	VMOVDQU      160(SI), Y5
 	VPSLLVD      Y15, Y5, Y5
 	VMOVSHDUP    Y5, Y8
-	VPMULUDQ     Y5, Y9, Y5
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     Y5, Y10, Y5
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y5, Y5
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y5, Y5
@@ -4381,8 +4379,8 @@ strip_210:
 	VMOVDQU      192(SI), Y6
 	VPSLLVD      Y15, Y6, Y6
 	VMOVSHDUP    Y6, Y8
-	VPMULUDQ     Y6, Y9, Y6
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     Y6, Y10, Y6
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y6, Y6
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y6, Y6
@@ -4392,8 +4390,8 @@ strip_210:
 	VMOVDQU      224(SI), Y7
 	VPSLLVD      Y15, Y7, Y7
 	VMOVSHDUP    Y7, Y8
-	VPMULUDQ     Y7, Y9, Y7
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     Y7, Y10, Y7
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y7, Y7
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y7, Y7
@@ -4469,14 +4467,14 @@ row_213:
 	MOVQ  scattering_blocks+8(AX), R12
 
 block_214:
-	VMOVDQU   scale_Factor+0(DX), Y9
-	VMOVSHDUP Y9, Y10
-	VMOVDQU   scale_Addend+0(DX), Y11
-	VMOVDQU   scale_Addend+32(DX), Y12
-	VMOVDQU   scale_Threshold+0(DX), Y13
-	VMOVDQU   scale_Right+0(DX), Y14
-	VMOVDQU   scale_Left+0(DX), Y15
-	MOVQ      $0x00000000, R11
+	VMOVDQU scale_Factor+4(DX), Y9
+	VMOVDQU scale_Factor+0(DX), Y10
+	VMOVDQU scale_Addend+0(DX), Y11
+	VMOVDQU scale_Addend+32(DX), Y12
+	VMOVDQU scale_Threshold+0(DX), Y13
+	VMOVDQU scale_Right+0(DX), Y14
+	VMOVDQU scale_Left+0(DX), Y15
+	MOVQ    $0x00000000, R11
 
 strip_215:
 	MOVQ         R11, SI
@@ -4488,8 +4486,8 @@ strip_215:
 	VMOVDQU      (SI), Y0
 	VPSLLVD      Y15, Y0, Y0
 	VMOVSHDUP    Y0, Y8
-	VPMULUDQ     Y0, Y9, Y0
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     Y0, Y10, Y0
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y0, Y0
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y0, Y0
@@ -4499,8 +4497,8 @@ strip_215:
 	VMOVDQU      32(SI), Y1
 	VPSLLVD      Y15, Y1, Y1
 	VMOVSHDUP    Y1, Y8
-	VPMULUDQ     Y1, Y9, Y1
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     Y1, Y10, Y1
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y1, Y1
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y1, Y1
@@ -4512,8 +4510,8 @@ strip_215:
 	VMOVDQU      64(SI), Y2
 	VPSLLVD      Y15, Y2, Y2
 	VMOVSHDUP    Y2, Y8
-	VPMULUDQ     Y2, Y9, Y2
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     Y2, Y10, Y2
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y2, Y2
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y2, Y2
@@ -4523,8 +4521,8 @@ strip_215:
 	VMOVDQU      96(SI), Y3
 	VPSLLVD      Y15, Y3, Y3
 	VMOVSHDUP    Y3, Y8
-	VPMULUDQ     Y3, Y9, Y3
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     Y3, Y10, Y3
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y3, Y3
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y3, Y3
@@ -4541,8 +4539,8 @@ strip_215:
 	VMOVDQU      128(SI), Y4
 	VPSLLVD      Y15, Y4, Y4
 	VMOVSHDUP    Y4, Y8
-	VPMULUDQ     Y4, Y9, Y4
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     Y4, Y10, Y4
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y4, Y4
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y4, Y4
@@ -4552,8 +4550,8 @@ strip_215:
 	VMOVDQU      160(SI), Y5
 	VPSLLVD      Y15, Y5, Y5
 	VMOVSHDUP    Y5, Y8
-	VPMULUDQ     Y5, Y9, Y5
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     Y5, Y10, Y5
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y5, Y5
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y5, Y5
@@ -4565,8 +4563,8 @@ strip_215:
 	VMOVDQU      192(SI), Y6
 	VPSLLVD      Y15, Y6, Y6
 	VMOVSHDUP    Y6, Y8
-	VPMULUDQ     Y6, Y9, Y6
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     Y6, Y10, Y6
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y6, Y6
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y6, Y6
@@ -4576,8 +4574,8 @@ strip_215:
 	VMOVDQU      224(SI), Y7
 	VPSLLVD      Y15, Y7, Y7
 	VMOVSHDUP    Y7, Y8
-	VPMULUDQ     Y7, Y9, Y7
-	VPMULUDQ     Y8, Y10, Y8
+	VPMULUDQ     Y7, Y10, Y7
+	VPMULUDQ     Y9, Y8, Y8
 	VPADDQ       Y11, Y7, Y7
 	VPADDQ       Y12, Y8, Y8
 	VSHUFPS      $0xdd, Y8, Y7, Y7
@@ -4659,11 +4657,9 @@ row_219:
 	MOVQ  scattering_blocks+8(AX), R12
 
 block_220:
-	VMOVDQU      scale_Factor+0(DX), Y9
-	MOVL         $0x46ffffff, CX
-	VMOVD        CX, X13
-	VPBROADCASTD X13, Y13
-	MOVQ         $0x00000000, R11
+	VMOVDQU scale_Factor+0(DX), Y9
+	VMOVDQU splat46ffffff<>+0(SB), Y10
+	MOVQ    $0x00000000, R11
 
 strip_221:
 	MOVQ         R11, SI
@@ -4674,21 +4670,21 @@ strip_221:
 	ADDQ         R13, DI
 	VCVTDQ2PS    (SI), Y0
 	VMULPS       Y9, Y0, Y0
-	VMINPS       Y13, Y0, Y0
+	VMINPS       Y10, Y0, Y0
 	VCVTPS2DQ    Y0, Y0
 	VCVTDQ2PS    32(SI), Y1
 	VMULPS       Y9, Y1, Y1
-	VMINPS       Y13, Y1, Y1
+	VMINPS       Y10, Y1, Y1
 	VCVTPS2DQ    Y1, Y1
 	VPACKSSDW    Y1, Y0, Y0
 	VPADDSW      (SP), Y0, Y0
 	VCVTDQ2PS    64(SI), Y2
 	VMULPS       Y9, Y2, Y2
-	VMINPS       Y13, Y2, Y2
+	VMINPS       Y10, Y2, Y2
 	VCVTPS2DQ    Y2, Y2
 	VCVTDQ2PS    96(SI), Y3
 	VMULPS       Y9, Y3, Y3
-	VMINPS       Y13, Y3, Y3
+	VMINPS       Y10, Y3, Y3
 	VCVTPS2DQ    Y3, Y3
 	VPACKSSDW    Y3, Y2, Y2
 	VPADDSW      (SP), Y2, Y2
@@ -4698,21 +4694,21 @@ strip_221:
 	VPXOR        96(SP), Y0, Y0
 	VCVTDQ2PS    128(SI), Y4
 	VMULPS       Y9, Y4, Y4
-	VMINPS       Y13, Y4, Y4
+	VMINPS       Y10, Y4, Y4
 	VCVTPS2DQ    Y4, Y4
 	VCVTDQ2PS    160(SI), Y5
 	VMULPS       Y9, Y5, Y5
-	VMINPS       Y13, Y5, Y5
+	VMINPS       Y10, Y5, Y5
 	VCVTPS2DQ    Y5, Y5
 	VPACKSSDW    Y5, Y4, Y4
 	VPADDSW      (SP), Y4, Y4
 	VCVTDQ2PS    192(SI), Y6
 	VMULPS       Y9, Y6, Y6
-	VMINPS       Y13, Y6, Y6
+	VMINPS       Y10, Y6, Y6
 	VCVTPS2DQ    Y6, Y6
 	VCVTDQ2PS    224(SI), Y7
 	VMULPS       Y9, Y7, Y7
-	VMINPS       Y13, Y7, Y7
+	VMINPS       Y10, Y7, Y7
 	VCVTPS2DQ    Y7, Y7
 	VPACKSSDW    Y7, Y6, Y6
 	VPADDSW      (SP), Y6, Y6
@@ -4782,11 +4778,9 @@ row_224:
 	MOVQ  scattering_blocks+8(AX), R12
 
 block_225:
-	VMOVDQU      scale_Factor+0(DX), Y9
-	MOVL         $0x46ffffff, CX
-	VMOVD        CX, X13
-	VPBROADCASTD X13, Y13
-	MOVQ         $0x00000000, R11
+	VMOVDQU scale_Factor+0(DX), Y9
+	VMOVDQU splat46ffffff<>+0(SB), Y10
+	MOVQ    $0x00000000, R11
 
 strip_226:
 	MOVQ         R11, SI
@@ -4797,21 +4791,21 @@ strip_226:
 	ADDQ         R13, DI
 	VCVTDQ2PS    (SI), Y0
 	VMULPS       Y9, Y0, Y0
-	VMINPS       Y13, Y0, Y0
+	VMINPS       Y10, Y0, Y0
 	VCVTPS2DQ    Y0, Y0
 	VCVTDQ2PS    32(SI), Y1
 	VMULPS       Y9, Y1, Y1
-	VMINPS       Y13, Y1, Y1
+	VMINPS       Y10, Y1, Y1
 	VCVTPS2DQ    Y1, Y1
 	VPACKSSDW    Y1, Y0, Y0
 	VPADDSW      (SP), Y0, Y0
 	VCVTDQ2PS    64(SI), Y2
 	VMULPS       Y9, Y2, Y2
-	VMINPS       Y13, Y2, Y2
+	VMINPS       Y10, Y2, Y2
 	VCVTPS2DQ    Y2, Y2
 	VCVTDQ2PS    96(SI), Y3
 	VMULPS       Y9, Y3, Y3
-	VMINPS       Y13, Y3, Y3
+	VMINPS       Y10, Y3, Y3
 	VCVTPS2DQ    Y3, Y3
 	VPACKSSDW    Y3, Y2, Y2
 	VPADDSW      (SP), Y2, Y2
@@ -4822,21 +4816,21 @@ strip_226:
 	VPSHUFB      codesByLane<>+0(SB), Y0, Y0
 	VCVTDQ2PS    128(SI), Y4
 	VMULPS       Y9, Y4, Y4
-	VMINPS       Y13, Y4, Y4
+	VMINPS       Y10, Y4, Y4
 	VCVTPS2DQ    Y4, Y4
 	VCVTDQ2PS    160(SI), Y5
 	VMULPS       Y9, Y5, Y5
-	VMINPS       Y13, Y5, Y5
+	VMINPS       Y10, Y5, Y5
 	VCVTPS2DQ    Y5, Y5
 	VPACKSSDW    Y5, Y4, Y4
 	VPADDSW      (SP), Y4, Y4
 	VCVTDQ2PS    192(SI), Y6
 	VMULPS       Y9, Y6, Y6
-	VMINPS       Y13, Y6, Y6
+	VMINPS       Y10, Y6, Y6
 	VCVTPS2DQ    Y6, Y6
 	VCVTDQ2PS    224(SI), Y7
 	VMULPS       Y9, Y7, Y7
-	VMINPS       Y13, Y7, Y7
+	VMINPS       Y10, Y7, Y7
 	VCVTPS2DQ    Y7, Y7
 	VPACKSSDW    Y7, Y6, Y6
 	VPADDSW      (SP), Y6, Y6
@@ -4894,6 +4888,12 @@ skip_227:
 skip_223:
 skip_217:
 	RET
+
+DATA splat46ffffff<>+0(SB)/8, $0x46ffffff46ffffff
+DATA splat46ffffff<>+8(SB)/8, $0x46ffffff46ffffff
+DATA splat46ffffff<>+16(SB)/8, $0x46ffffff46ffffff
+DATA splat46ffffff<>+24(SB)/8, $0x46ffffff46ffffff
+GLOBL splat46ffffff<>(SB), RODATA|NOPTR, $32
 
 // func sweepAVX2(args *sweep)
 // Requires: AVX, AVX2, FMA3, MMX+

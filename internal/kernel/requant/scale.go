@@ -15,6 +15,7 @@ const (
 	Fixed               // the formula, in which every left is zero
 	Shifted             // the whole formula
 	Float               // ops.RoundFloat
+	Split               // two float32 products; only [Params.PreferSplit] chooses it
 	Wide                // the shifted sum or t may leave int32, so only Apply serves
 )
 
@@ -78,10 +79,39 @@ func (p *Params) Scale(filterOf func(lane int) int) (s Scale) {
 			s.Factor[lane] = math.Float32bits(m.Float)
 			continue
 		}
-		factor := 2 * uint64(m.Fraction)
-		s.Left[lane], s.Factor[lane] = uint32(m.left), uint32(factor)
-		s.Addend[lane%2][lane/2] = 2*uint64(m.addend) - factor<<31 // less the offset's product
+		s.Left[lane] = uint32(m.left)
+		s.Factor[lane], s.Addend[lane%2][lane/2] = m.unsigned()
 		s.Threshold[interleaved[lane]], s.Right[interleaved[lane]] = int32(m.threshold), int32(m.right)
+	}
+	return s
+}
+
+// unsigned returns the Factor and the Addend of a Scale.
+func (m *Multiplier) unsigned() (uint32, uint64) {
+	factor := 2 * uint64(m.Fraction)
+	return uint32(factor), 2*uint64(m.addend) - factor<<31 // less the offset's product
+}
+
+// Scale16 is a Scale of 16 filters, in which t keeps the order of the lanes. It also serves the form Split.
+type Scale16 struct {
+	High, Low, Half  [16]float32
+	Left, Factor     [16]uint32
+	Addend           [2][8]uint64
+	Threshold, Right [16]int32
+}
+
+// Scale16 returns the constants of the filters that filterOf puts in the lanes.
+func (p *Params) Scale16(filterOf func(lane int) int) (s Scale16) {
+	for lane := range s.Factor {
+		switch m := &p.Multipliers[filterOf(lane)]; p.Form {
+		case Float:
+			s.Factor[lane] = math.Float32bits(m.Float)
+		case Split:
+			s.High[lane], s.Low[lane], s.Half[lane] = m.split()
+		default:
+			s.Left[lane], s.Threshold[lane], s.Right[lane] = uint32(m.left), int32(m.threshold), int32(m.right)
+			s.Factor[lane], s.Addend[lane%2][lane/2] = m.unsigned()
+		}
 	}
 	return s
 }

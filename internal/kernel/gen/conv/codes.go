@@ -32,14 +32,14 @@ func requantize(name, rules string, form int, order uint32) {
 		fmt.Sprintf("turns %d sums of each pixel into codes by %s.", w.Lanes, rules))
 	dst, pitch, sums, sumsPitch := w.Arg("dst"), w.Arg("pitch"), w.Arg("sums"), w.Arg("sumsPitch")
 	x, high, lowBytes, lo, hi, zeroPoint := w.V[0], w.V[1].AsX(), w.V[2], w.V[3], w.V[4], w.V[5]
-	r, limits := x86.Requantizer{Asm: w, Form: form}, w.Arg("limits")
-	r.LoadScale(x86.Struct{Base: w.Arg("scale"), Type: "scale"}, w.GP32())
+	limits := w.Arg("limits")
+	r := w.LoadScale(form, x86.Struct{Base: w.Arg("scale"), Type: "scale"}, w.V[9:])
 	w.SplatThrough(w.GP32(), order, lowBytes)
 	for i, limit := range []x86.Vec{lo, hi, zeroPoint} {
 		w.VPBROADCASTD(x86.At(limits, 4*i), limit)
 	}
 	w.Repeat("pixel", w.Arg("pixels"), func() {
-		r.Multiply(x86.At(sums, 0), x)
+		r.Multiply(x86.At(sums, 0), x, w.V[8], nil)
 		w.VPMAXSD(lo, x, x)
 		w.VPMINSD(hi, x, x)
 		w.VPADDD(zeroPoint, x, x)

@@ -12,6 +12,8 @@ type scatterer struct {
 	form   int
 	planar bool
 
+	requantizer x86.Requantizer
+
 	sums, output                   x86.Reg
 	scale                          x86.Struct
 	order, zeroPoint, lo, hi, flip x86.Mem
@@ -69,7 +71,7 @@ func (s scatterer) rectangle(row, blockSums x86.Mem) {
 		w.MOVQ(args.Len("blocks"), blocks)
 		w.Repeat("block", blocks, func() {
 			if s.form != x86.FormSums {
-				s.requantizer().LoadScale(s.scale, reg.ECX)
+				s.requantizer = w.LoadScale(s.form, s.scale, y[9:])
 			}
 			strips(x, scratch, x86.Side, func() {
 				w.MOVQ(x, s.sums)
@@ -121,14 +123,12 @@ func (s scatterer) copySums() {
 	}
 }
 
-func (s scatterer) requantizer() x86.Requantizer { return x86.Requantizer{Asm: w, Form: s.form} }
-
 // codes leaves in y[first] the codes of four columns, in the order of the output.
 func (s scatterer) codes(first int) {
 	v := y[first:]
 	for i := 0; i < 4; i += 2 {
-		s.requantizer().Multiply(s.sum(first+i), v[i])
-		s.requantizer().Multiply(s.sum(first+i+1), v[i+1])
+		s.requantizer.Multiply(s.sum(first+i), v[i], y[8], nil)
+		s.requantizer.Multiply(s.sum(first+i+1), v[i+1], y[8], nil)
 		w.VPACKSSDW(v[i+1], v[i], v[i])
 		w.VPADDSW(s.zeroPoint, v[i], v[i])
 	}

@@ -6,59 +6,134 @@ const (
 	FormFixed
 	FormShifted
 	FormFloat
+	FormSplit // for AVX-512 only
 )
 
-// Requantizer emits the formula of a requant.Scale, in the vectors from 8 to 15.
+// Requantizer emits the formula of a requant.Scale, or at 16 lanes of a requant.Scale16.
+// It has the constants of one vector of filters, each in a register or in memory.
 type Requantizer struct {
-	*Asm
-	Form int
+	w    *Asm
+	form int
+
+	factor, factorOdd, addend, addendOdd, threshold, right, left, highHalves Op
+	ceiling                                                                  Op
+	high, low, half, signBit                                                 Op
 }
 
-const odd, factorEven, factorOdd, addendEven, addendOdd, threshold, right, left = 8, 9, 10, 11, 12, 13, 14, 15
-
-// LoadScale loads the constants. scratch has 32 bits.
-func (w Requantizer) LoadScale(scale Struct, scratch Reg) {
-	y := w.V
-	w.VMOVDQU(scale.Field("Factor"), y[factorEven])
-	if w.Form == FormFloat {
+// LoadScale loads the constants that a form needs into the free registers, for as long as
+// they last, and leaves the others in memory. FormSplit must have two registers and can
+// use four. FormFloat can use two, and the fixed-point forms eight.
+func (w *Asm) LoadScale(form int, scale Struct, free []Vec) Requantizer {
+	hold := func(constant Mem) Op {
+		if len(free) == 0 {
+			return constant
+		}
+		v := free[0]
+		free = free[1:]
+		w.VMOVDQU(constant, v)
+		return v
+	}
+	field := func(name string, offset int) Op { return hold(scale.Field(name).Offset(offset)) }
+	r := Requantizer{w: w, form: form}
+	switch form {
+	case FormSplit:
+		r.high, r.low, r.half = field("High", 0), field("Low", 0), field("Half", 0)
+		r.signBit = hold(w.Constant(1 << 31))
+	case FormFloat:
 		// Whatever is out of range converts to the least int32, so products are capped.
 		// 0x46ffffff is just below 32768, and beyond every code.
-		w.SplatThrough(scratch, 0x46ffffff, y[threshold])
-		return
+		r.factor, r.ceiling = field("Factor", 0), hold(w.Constant(0x46ffffff))
+	default:
+		if w.HasMasks() {
+			r.highHalves = hold(w.Table("highHalves", 1, func(i int) int { return (i/4 | 1) + i/4%2*w.Lanes }))
+		}
+		r.factorOdd, r.factor = field("Factor", 4), field("Factor", 0)
+		r.addend, r.addendOdd = field("Addend", 0), field("Addend", w.Bytes)
+		r.threshold, r.right = field("Threshold", 0), field("Right", 0)
+		if form == FormShifted {
+			r.left = field("Left", 0)
+		}
 	}
-	w.VMOVSHDUP(y[factorEven], y[factorOdd])
-	w.VMOVDQU(scale.Field("Addend"), y[addendEven])
-	w.VMOVDQU(scale.Field("Addend").Offset(w.Bytes), y[addendOdd])
-	w.VMOVDQU(scale.Field("Threshold"), y[threshold])
-	w.VMOVDQU(scale.Field("Right"), y[right])
-	w.VMOVDQU(scale.Field("Left"), y[left])
+	return r
 }
 
-// Multiply leaves in v the sums times their multipliers, rounded. The
-// fixed-point forms leave each four lanes in the order 0, 2, 1, 3.
-func (w Requantizer) Multiply(sums Mem, v Reg) {
-	y := w.V
-	switch w.Form {
+// Multiply leaves in v the sums times their multipliers, rounded. The sums may be in memory or
+// in any register, v included. At 8 lanes, the fixed-point forms leave each four in the order
+// 0, 2, 1, 3. At 16 the order is kept, and those forms change the mask, which others leave unused.
+func (r Requantizer) Multiply(sums Op, v, scratch Vec, mask Reg) {
+	w := r.w
+	switch r.form {
 	case FormFloat:
 		w.VCVTDQ2PS(sums, v)
-		w.VMULPS(y[factorEven], v, v)
-		w.VMINPS(y[threshold], v, v)
+		w.VMULPS(r.factor, v, v)
+		w.VMINPS(r.ceiling, v, v)
 		w.VCVTPS2DQ(v, v)
-		return
+	case FormSplit:
+		r.move(sums, v)
+		w.VCVTDQ2PS(v, scratch)
+		r.MultiplyFloats(scratch, v)
 	case FormShifted:
-		w.VMOVDQU(sums, v)
-		w.VPSLLVD(y[left], v, v)
-		w.VMOVSHDUP(v, y[odd])
-		w.VPMULUDQ(v, y[factorEven], v)
+		r.move(sums, v)
+		w.VPSLLVD(r.left, v, v)
+		r.multiplyFixed(v, v, scratch, mask)
 	default:
-		w.VMOVSHDUP(sums, y[odd])
-		w.VPMULUDQ(sums, y[factorEven], v)
+		r.multiplyFixed(sums, v, scratch, mask)
 	}
-	w.VPMULUDQ(y[odd], y[factorOdd], y[odd])
-	w.VPADDQ(y[addendEven], v, v)
-	w.VPADDQ(y[addendOdd], y[odd], y[odd])
-	w.VSHUFPS(Imm(0xdd), y[odd], v, v)
-	w.VPCMPGTD(v, y[threshold], y[odd])
-	w.VPADDD(y[odd], v, v)
-	w.VPSRAVD(y[right], v, v)
+}
+
+// MultiplyFloats is Multiply in FormSplit, for sums that are floats already. v must come with their signs.
+func (r Requantizer) MultiplyFloats(sums, v Vec) {
+	const andThenOr = 0xec // v&signBit | half
+	w := r.w
+	if half, ok := r.half.(Vec); ok {
+		w.VPTERNLOGD(Imm(andThenOr), r.signBit, half, v)
+	} else {
+		w.VPANDD(r.signBit, v, v)
+		w.VPORD(r.half, v, v)
+	}
+	w.VFMADD231PS_RZ_SAE(r.low, sums, v)
+	w.VFMADD231PS_RZ_SAE(r.high, sums, v)
+	w.VCVTTPS2DQ(v, v)
+}
+
+func (r Requantizer) move(from Op, to Vec) {
+	if from != Op(to) {
+		r.w.VMOVDQU(from, to)
+	}
+}
+
+func (r Requantizer) multiplyFixed(sums Op, v, odd Vec, mask Reg) {
+	w := r.w
+	w.VMOVSHDUP(sums, odd)
+	if factor, ok := r.factor.(Vec); ok {
+		w.VPMULUDQ(sums, factor, v)
+	} else {
+		r.move(sums, v)
+		w.VPMULUDQ(r.factor, v, v)
+	}
+	w.VPMULUDQ(r.factorOdd, odd, odd)
+	w.VPADDQ(r.addend, v, v)
+	w.VPADDQ(r.addendOdd, odd, odd)
+	if !w.HasMasks() {
+		w.VSHUFPS(Imm(0xdd), odd, v, v)
+		threshold, ok := r.threshold.(Vec)
+		if !ok {
+			threshold = odd
+			w.VMOVDQU(r.threshold, odd)
+		}
+		w.VPCMPGTD(v, threshold, odd)
+		w.VPADDD(odd, v, v)
+		w.VPSRAVD(r.right, v, v)
+		return
+	}
+	if indices, ok := r.highHalves.(Vec); ok {
+		w.VPERMT2D(odd, indices, v)
+	} else {
+		w.VSHUFPS(Imm(0xdd), odd, v, v)
+		w.VPSHUFD(Imm(0xd8), v, v)
+	}
+	const less = 1
+	w.VPCMPD(Imm(less), r.threshold, v, mask)
+	w.VPADDD(w.Constant(1<<32-1), v, mask, v)
+	w.VPSRAVD(r.right, v, v)
 }
