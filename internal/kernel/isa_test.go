@@ -94,7 +94,7 @@ func tiled[X gemm.Operand, S gemm.Sum](isa *kernel.ISA, name string, rows, width
 // The product alone is ported, with tiles that no real set has. Winograd must
 // join it with the transforms of another set.
 func TestDriversTakeTheirTilesFromTheEntry(t *testing.T) {
-	isa, fallback := kernel.AddISA(t, "new")
+	isa, _ := kernel.AddISA(t, "new")
 	gemm.Float32[isa] = []gemm.Kernel[float32, float32]{
 		tiled[float32, float32](isa, "wide", 11, 48), tiled[float32, float32](isa, "narrow", 7, 8),
 	}
@@ -103,11 +103,14 @@ func TestDriversTakeTheirTilesFromTheEntry(t *testing.T) {
 	for family, wanted := range map[string][]string{
 		"direct":   {"new/wide", "new/narrow"},
 		"8-bit":    {"new/codes"},
-		"winograd": {"new/narrow", fallback.Name + "/winograd/f4"},
+		"winograd": {"new/narrow"},
 	} {
 		c := cases[family]
 		kerneltest.Check(t, c.Op, c.Inputs...)
-		ran, _ := kernelsOf(t, c, isa)
+		ran, winograd := kernelsOf(t, c, isa)
+		if winograd != (family == "winograd") {
+			t.Errorf("%s ran %v", family, ran)
+		}
 		for _, name := range wanted {
 			if !slices.Contains(ran, name) {
 				t.Errorf("%s ran %v, without %s", family, ran, name)

@@ -18,47 +18,29 @@ type panel[X gemm.Operand, S gemm.Sum] struct {
 // cutPanels covers the filters with panels.
 func cutPanels[X gemm.Operand, S gemm.Sum](v *kernel.Conv, kernels []gemm.Kernel[X, S]) []panel[X, S] {
 	var panels []panel[X, S]
-	for f := 0; f < v.Filters; {
-		k, filters := choose(v, kernels, f)
-		group := f / (v.Filters / v.Groups)
-		channel := group * (v.Channels / v.Groups)
-		panels = append(panels, panel[X, S]{Kernel: k, first: f, filters: filters, channel: channel})
-		f += filters
+	cover, _ := gemm.Cover(kernels, shapeOf(v))
+	for _, p := range cover {
+		channel := p.First / (v.Filters / v.Groups) * (v.Channels / v.Groups)
+		panels = append(panels, panel[X, S]{Kernel: p.Kernel, first: p.First, filters: p.Columns, channel: channel})
 	}
 	return panels
 }
 
-// choose returns the kernel of the panel that begins at filter f, and how many
-// filters it takes.
-func choose[X gemm.Operand, S gemm.Sum](v *kernel.Conv, kernels []gemm.Kernel[X, S], f int) (*gemm.Kernel[X, S], int) {
-	channels, filters := v.Channels/v.Groups, v.Filters/v.Groups
-	left, depth := filters-f%filters, channels
+// shapeOf returns the matrix product of a convolution. The taps of a row are one run if they adjoin.
+func shapeOf(v *kernel.Conv) gemm.Shape {
+	s := gemm.Shape{Groups: v.Groups, Columns: v.Filters / v.Groups, Runs: v.Window[0], Depth: v.Channels / v.Groups}
 	if v.Groups == 1 && v.Dilation[1] == 1 {
-		depth *= v.Window[1]
+		s.Depth *= v.Window[1]
+	} else {
+		s.Runs *= v.Window[1]
 	}
-	// Folding pays only if a run is several steps deep.
-	single := func(k *gemm.Kernel[X, S]) bool { return k.Groups == 1 && (!k.Folded || depth >= 2*k.Step) }
-	var narrowest *gemm.Kernel[X, S]
-	for i := range kernels {
-		if k := &kernels[i]; single(k) && (narrowest == nil || k.Width < narrowest.Width) {
-			narrowest = k
-		}
-	}
-	for i := range kernels {
-		k := &kernels[i]
-		lanes, spare := k.Width/k.Groups, k.Width/2
-		if narrowest.Folded && narrowest.Width <= k.Width/4 {
-			spare = k.Width / 4 // A half and a quarter waste less.
-		}
-		if single(k) && k.Width-left < spare {
-			return k, min(left, k.Width)
-		}
-		square := channels == lanes && filters == lanes
-		if k.Groups > 1 && left == lanes && f+k.Width <= v.Filters && (square || !k.Square) {
-			return k, k.Width
-		}
-	}
-	return narrowest, min(left, narrowest.Width)
+	return s
+}
+
+// Cycles estimates the time that the direct path takes for one position of a float32 convolution.
+func Cycles(v *kernel.Conv, isa *kernel.ISA) float64 {
+	_, cycles := gemm.Cover(gemm.Float32.For(isa), shapeOf(v))
+	return cycles
 }
 
 // packPanels fills the panels for a window that is read as the given number of

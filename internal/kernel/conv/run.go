@@ -130,17 +130,19 @@ func (p *program[X, S]) clearDead(s *scratch[X, S], out []S) {
 }
 
 // multiplyDirect writes sums straight to an output with channels last. Only a
-// panel with unused lanes goes through scratch memory.
+// panel with more unused lanes than its kernel can spare goes through scratch memory.
 func (s *scratch[X, S]) multiplyDirect(source []X, out []S, panels []panel[X, S]) {
 	if s.live == 0 {
 		return
 	}
 	for i := range panels {
 		panel := &panels[i]
-		if panel.filters == panel.Width {
+		s.Unused = panel.Width - panel.filters
+		if s.Unused <= panel.Spare {
 			s.multiply(panel, source, out[panel.first:], s.outputs)
 			continue
 		}
+		s.Unused = 0
 		s.multiply(panel, source, s.sums, s.slots)
 		scatter(out[panel.first:], s.outputs[:s.live], s.sums, s.slots, panel.filters)
 	}

@@ -5,9 +5,9 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func gemm16AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
+// func gemm16AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·gemm16AVX2(SB), NOSPLIT, $0-128
+TEXT ·gemm16AVX2(SB), NOSPLIT, $0-136
 	PCALIGN $0x40
 
 batch_1:
@@ -740,9 +740,9 @@ skip_5:
 	VZEROUPPER
 	RET
 
-// func gemm8AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
+// func gemm8AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
 // Requires: AVX, FMA3
-TEXT ·gemm8AVX2(SB), NOSPLIT, $0-128
+TEXT ·gemm8AVX2(SB), NOSPLIT, $0-136
 	PCALIGN $0x40
 
 batch_24:
@@ -1045,9 +1045,9 @@ skip_28:
 	VZEROUPPER
 	RET
 
-// func gemm8FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
+// func gemm8FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·gemm8FoldedAVX2(SB), NOSPLIT, $0-128
+TEXT ·gemm8FoldedAVX2(SB), NOSPLIT, $0-136
 	PCALIGN $0x40
 
 batch_41:
@@ -1224,35 +1224,35 @@ single_51:
 	JMP          skip_52
 
 tail_50:
+	VMOVUPS      (CX), Y12
+	VMOVUPS      32(CX), Y13
 	NEGQ         R13
 	LEAQ         tailMasks<>+0(SB), R14
-	VMOVUPS      24(R14)(R13*4), Y12
-	VMOVUPS      (CX), Y13
-	VMOVUPS      32(CX), Y14
-	VMASKMOVPS   (BX)(R12*4), Y12, Y15
+	VMOVUPS      24(R14)(R13*4), Y14
+	VMASKMOVPS   (BX)(R12*4), Y14, Y15
 	VBROADCASTSD X15, Y15
-	VFMADD231PS  Y13, Y15, Y0
-	VFMADD231PS  Y14, Y15, Y1
-	VMASKMOVPS   (SI)(R12*4), Y12, Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VMASKMOVPS   (SI)(R12*4), Y14, Y15
 	VBROADCASTSD X15, Y15
-	VFMADD231PS  Y13, Y15, Y2
-	VFMADD231PS  Y14, Y15, Y3
-	VMASKMOVPS   (DI)(R12*4), Y12, Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VMASKMOVPS   (DI)(R12*4), Y14, Y15
 	VBROADCASTSD X15, Y15
-	VFMADD231PS  Y13, Y15, Y4
-	VFMADD231PS  Y14, Y15, Y5
-	VMASKMOVPS   (R8)(R12*4), Y12, Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y13, Y15, Y5
+	VMASKMOVPS   (R8)(R12*4), Y14, Y15
 	VBROADCASTSD X15, Y15
-	VFMADD231PS  Y13, Y15, Y6
-	VFMADD231PS  Y14, Y15, Y7
-	VMASKMOVPS   (R9)(R12*4), Y12, Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VMASKMOVPS   (R9)(R12*4), Y14, Y15
 	VBROADCASTSD X15, Y15
-	VFMADD231PS  Y13, Y15, Y8
-	VFMADD231PS  Y14, Y15, Y9
-	VMASKMOVPS   (DX)(R12*4), Y12, Y12
-	VBROADCASTSD X12, Y12
-	VFMADD231PS  Y13, Y12, Y10
-	VFMADD231PS  Y14, Y12, Y11
+	VFMADD231PS  Y12, Y15, Y8
+	VFMADD231PS  Y13, Y15, Y9
+	VMASKMOVPS   (DX)(R12*4), Y14, Y14
+	VBROADCASTSD X14, Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
 	ADDQ         $0x40, CX
 
 skip_52:
@@ -1448,27 +1448,27 @@ single_59:
 	JMP          skip_60
 
 tail_58:
+	VMOVUPS      (CX), Y8
+	VMOVUPS      32(CX), Y9
 	NEGQ         R11
 	LEAQ         tailMasks<>+0(SB), R12
-	VMOVUPS      24(R12)(R11*4), Y8
-	VMOVUPS      (CX), Y9
-	VMOVUPS      32(CX), Y10
-	VMASKMOVPS   (BX)(R10*4), Y8, Y11
+	VMOVUPS      24(R12)(R11*4), Y10
+	VMASKMOVPS   (BX)(R10*4), Y10, Y11
 	VBROADCASTSD X11, Y11
-	VFMADD231PS  Y9, Y11, Y0
-	VFMADD231PS  Y10, Y11, Y1
-	VMASKMOVPS   (SI)(R10*4), Y8, Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VFMADD231PS  Y9, Y11, Y1
+	VMASKMOVPS   (SI)(R10*4), Y10, Y11
 	VBROADCASTSD X11, Y11
-	VFMADD231PS  Y9, Y11, Y2
-	VFMADD231PS  Y10, Y11, Y3
-	VMASKMOVPS   (DI)(R10*4), Y8, Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	VMASKMOVPS   (DI)(R10*4), Y10, Y11
 	VBROADCASTSD X11, Y11
-	VFMADD231PS  Y9, Y11, Y4
-	VFMADD231PS  Y10, Y11, Y5
-	VMASKMOVPS   (DX)(R10*4), Y8, Y8
-	VBROADCASTSD X8, Y8
-	VFMADD231PS  Y9, Y8, Y6
-	VFMADD231PS  Y10, Y8, Y7
+	VFMADD231PS  Y8, Y11, Y4
+	VFMADD231PS  Y9, Y11, Y5
+	VMASKMOVPS   (DX)(R10*4), Y10, Y10
+	VBROADCASTSD X10, Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
 	ADDQ         $0x40, CX
 
 skip_60:
@@ -1548,9 +1548,9 @@ DATA tailMasks<>+48(SB)/8, $0x0000000000000000
 DATA tailMasks<>+56(SB)/8, $0x0000000000000000
 GLOBL tailMasks<>(SB), RODATA|NOPTR, $64
 
-// func gemm4FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
+// func gemm4FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
 // Requires: AVX, FMA3
-TEXT ·gemm4FoldedAVX2(SB), NOSPLIT, $0-128
+TEXT ·gemm4FoldedAVX2(SB), NOSPLIT, $0-136
 	PCALIGN $0x40
 
 batch_62:
@@ -1727,35 +1727,35 @@ single_72:
 	JMP            skip_73
 
 tail_71:
+	VMOVUPS     (CX), Y12
+	VMOVUPS     32(CX), Y13
 	NEGQ        R13
 	LEAQ        tailMasks<>+0(SB), R14
-	VMOVUPS     16(R14)(R13*4), Y12
-	VMOVUPS     (CX), Y13
-	VMOVUPS     32(CX), Y14
-	VMASKMOVPS  (BX)(R12*4), Y12, Y15
+	VMOVUPS     16(R14)(R13*4), Y14
+	VMASKMOVPS  (BX)(R12*4), Y14, Y15
 	VINSERTF128 $0x01, X15, Y15, Y15
-	VFMADD231PS Y13, Y15, Y0
-	VFMADD231PS Y14, Y15, Y1
-	VMASKMOVPS  (SI)(R12*4), Y12, Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y13, Y15, Y1
+	VMASKMOVPS  (SI)(R12*4), Y14, Y15
 	VINSERTF128 $0x01, X15, Y15, Y15
-	VFMADD231PS Y13, Y15, Y2
-	VFMADD231PS Y14, Y15, Y3
-	VMASKMOVPS  (DI)(R12*4), Y12, Y15
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y13, Y15, Y3
+	VMASKMOVPS  (DI)(R12*4), Y14, Y15
 	VINSERTF128 $0x01, X15, Y15, Y15
-	VFMADD231PS Y13, Y15, Y4
-	VFMADD231PS Y14, Y15, Y5
-	VMASKMOVPS  (R8)(R12*4), Y12, Y15
+	VFMADD231PS Y12, Y15, Y4
+	VFMADD231PS Y13, Y15, Y5
+	VMASKMOVPS  (R8)(R12*4), Y14, Y15
 	VINSERTF128 $0x01, X15, Y15, Y15
-	VFMADD231PS Y13, Y15, Y6
-	VFMADD231PS Y14, Y15, Y7
-	VMASKMOVPS  (R9)(R12*4), Y12, Y15
+	VFMADD231PS Y12, Y15, Y6
+	VFMADD231PS Y13, Y15, Y7
+	VMASKMOVPS  (R9)(R12*4), Y14, Y15
 	VINSERTF128 $0x01, X15, Y15, Y15
-	VFMADD231PS Y13, Y15, Y8
-	VFMADD231PS Y14, Y15, Y9
-	VMASKMOVPS  (DX)(R12*4), Y12, Y12
-	VINSERTF128 $0x01, X12, Y12, Y12
-	VFMADD231PS Y13, Y12, Y10
-	VFMADD231PS Y14, Y12, Y11
+	VFMADD231PS Y12, Y15, Y8
+	VFMADD231PS Y13, Y15, Y9
+	VMASKMOVPS  (DX)(R12*4), Y14, Y14
+	VINSERTF128 $0x01, X14, Y14, Y14
+	VFMADD231PS Y12, Y14, Y10
+	VFMADD231PS Y13, Y14, Y11
 	ADDQ        $0x40, CX
 
 skip_73:
@@ -1975,27 +1975,27 @@ single_80:
 	JMP            skip_81
 
 tail_79:
+	VMOVUPS     (CX), Y8
+	VMOVUPS     32(CX), Y9
 	NEGQ        R11
 	LEAQ        tailMasks<>+0(SB), R12
-	VMOVUPS     16(R12)(R11*4), Y8
-	VMOVUPS     (CX), Y9
-	VMOVUPS     32(CX), Y10
-	VMASKMOVPS  (BX)(R10*4), Y8, Y11
+	VMOVUPS     16(R12)(R11*4), Y10
+	VMASKMOVPS  (BX)(R10*4), Y10, Y11
 	VINSERTF128 $0x01, X11, Y11, Y11
-	VFMADD231PS Y9, Y11, Y0
-	VFMADD231PS Y10, Y11, Y1
-	VMASKMOVPS  (SI)(R10*4), Y8, Y11
+	VFMADD231PS Y8, Y11, Y0
+	VFMADD231PS Y9, Y11, Y1
+	VMASKMOVPS  (SI)(R10*4), Y10, Y11
 	VINSERTF128 $0x01, X11, Y11, Y11
-	VFMADD231PS Y9, Y11, Y2
-	VFMADD231PS Y10, Y11, Y3
-	VMASKMOVPS  (DI)(R10*4), Y8, Y11
+	VFMADD231PS Y8, Y11, Y2
+	VFMADD231PS Y9, Y11, Y3
+	VMASKMOVPS  (DI)(R10*4), Y10, Y11
 	VINSERTF128 $0x01, X11, Y11, Y11
-	VFMADD231PS Y9, Y11, Y4
-	VFMADD231PS Y10, Y11, Y5
-	VMASKMOVPS  (DX)(R10*4), Y8, Y8
-	VINSERTF128 $0x01, X8, Y8, Y8
-	VFMADD231PS Y9, Y8, Y6
-	VFMADD231PS Y10, Y8, Y7
+	VFMADD231PS Y8, Y11, Y4
+	VFMADD231PS Y9, Y11, Y5
+	VMASKMOVPS  (DX)(R10*4), Y10, Y10
+	VINSERTF128 $0x01, X10, Y10, Y10
+	VFMADD231PS Y8, Y10, Y6
+	VFMADD231PS Y9, Y10, Y7
 	ADDQ        $0x40, CX
 
 skip_81:
@@ -2081,9 +2081,9 @@ skip_66:
 	VZEROUPPER
 	RET
 
-// func gemm2FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
+// func gemm2FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
 // Requires: AVX, FMA3
-TEXT ·gemm2FoldedAVX2(SB), NOSPLIT, $0-128
+TEXT ·gemm2FoldedAVX2(SB), NOSPLIT, $0-136
 	PCALIGN $0x40
 
 batch_83:
@@ -2260,29 +2260,29 @@ single_93:
 	JMP         skip_94
 
 tail_92:
+	VMOVUPS     (CX), Y12
+	VMOVUPS     32(CX), Y13
 	NEGQ        R13
 	LEAQ        tailMasks<>+0(SB), R14
-	VMOVUPS     (R14)(R13*4), Y12
-	VMOVUPS     (CX), Y13
-	VMOVUPS     32(CX), Y14
-	VMASKMOVPS  (BX)(R12*4), Y12, Y15
-	VFMADD231PS Y13, Y15, Y0
-	VFMADD231PS Y14, Y15, Y1
-	VMASKMOVPS  (SI)(R12*4), Y12, Y15
-	VFMADD231PS Y13, Y15, Y2
-	VFMADD231PS Y14, Y15, Y3
-	VMASKMOVPS  (DI)(R12*4), Y12, Y15
-	VFMADD231PS Y13, Y15, Y4
-	VFMADD231PS Y14, Y15, Y5
-	VMASKMOVPS  (R8)(R12*4), Y12, Y15
-	VFMADD231PS Y13, Y15, Y6
-	VFMADD231PS Y14, Y15, Y7
-	VMASKMOVPS  (R9)(R12*4), Y12, Y15
-	VFMADD231PS Y13, Y15, Y8
-	VFMADD231PS Y14, Y15, Y9
-	VMASKMOVPS  (DX)(R12*4), Y12, Y12
-	VFMADD231PS Y13, Y12, Y10
-	VFMADD231PS Y14, Y12, Y11
+	VMOVUPS     (R14)(R13*4), Y14
+	VMASKMOVPS  (BX)(R12*4), Y14, Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y13, Y15, Y1
+	VMASKMOVPS  (SI)(R12*4), Y14, Y15
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y13, Y15, Y3
+	VMASKMOVPS  (DI)(R12*4), Y14, Y15
+	VFMADD231PS Y12, Y15, Y4
+	VFMADD231PS Y13, Y15, Y5
+	VMASKMOVPS  (R8)(R12*4), Y14, Y15
+	VFMADD231PS Y12, Y15, Y6
+	VFMADD231PS Y13, Y15, Y7
+	VMASKMOVPS  (R9)(R12*4), Y14, Y15
+	VFMADD231PS Y12, Y15, Y8
+	VFMADD231PS Y13, Y15, Y9
+	VMASKMOVPS  (DX)(R12*4), Y14, Y14
+	VFMADD231PS Y12, Y14, Y10
+	VFMADD231PS Y13, Y14, Y11
 	ADDQ        $0x40, CX
 
 skip_94:
@@ -2291,7 +2291,7 @@ skip_91:
 	DECQ         R11
 	JNZ          run_88
 	MOVQ         bias+72(FP), CX
-	VMOVQ        (CX), X12
+	VMOVSD       (CX), X12
 	VSHUFPS      $0x88, Y1, Y0, Y13
 	VSHUFPS      $0xdd, Y1, Y0, Y0
 	VADDPS       Y0, Y13, Y13
@@ -2365,22 +2365,22 @@ skip_91:
 	VMINPS       Y6, Y7, Y6
 
 skip_95:
-	MOVQ  out+0(FP), CX
-	MOVQ  targets+8(FP), DX
-	MOVQ  (DX)(AX*8), BX
-	VMOVQ X0, (CX)(BX*4)
-	MOVQ  8(DX)(AX*8), BX
-	VMOVQ X2, (CX)(BX*4)
-	MOVQ  16(DX)(AX*8), BX
-	VMOVQ X3, (CX)(BX*4)
-	MOVQ  24(DX)(AX*8), BX
-	VMOVQ X4, (CX)(BX*4)
-	MOVQ  32(DX)(AX*8), BX
-	VMOVQ X5, (CX)(BX*4)
-	MOVQ  40(DX)(AX*8), DX
-	VMOVQ X6, (CX)(DX*4)
-	ADDQ  $0x06, AX
-	JMP   next_84
+	MOVQ   out+0(FP), CX
+	MOVQ   targets+8(FP), DX
+	MOVQ   (DX)(AX*8), BX
+	VMOVSD X0, (CX)(BX*4)
+	MOVQ   8(DX)(AX*8), BX
+	VMOVSD X2, (CX)(BX*4)
+	MOVQ   16(DX)(AX*8), BX
+	VMOVSD X3, (CX)(BX*4)
+	MOVQ   24(DX)(AX*8), BX
+	VMOVSD X4, (CX)(BX*4)
+	MOVQ   32(DX)(AX*8), BX
+	VMOVSD X5, (CX)(BX*4)
+	MOVQ   40(DX)(AX*8), DX
+	VMOVSD X6, (CX)(DX*4)
+	ADDQ   $0x06, AX
+	JMP    next_84
 
 short_86:
 	MOVQ   in+16(FP), CX
@@ -2502,23 +2502,23 @@ single_101:
 	JMP         skip_102
 
 tail_100:
+	VMOVUPS     (CX), Y8
+	VMOVUPS     32(CX), Y9
 	NEGQ        R11
 	LEAQ        tailMasks<>+0(SB), R12
-	VMOVUPS     (R12)(R11*4), Y8
-	VMOVUPS     (CX), Y9
-	VMOVUPS     32(CX), Y10
-	VMASKMOVPS  (BX)(R10*4), Y8, Y11
-	VFMADD231PS Y9, Y11, Y0
-	VFMADD231PS Y10, Y11, Y1
-	VMASKMOVPS  (SI)(R10*4), Y8, Y11
-	VFMADD231PS Y9, Y11, Y2
-	VFMADD231PS Y10, Y11, Y3
-	VMASKMOVPS  (DI)(R10*4), Y8, Y11
-	VFMADD231PS Y9, Y11, Y4
-	VFMADD231PS Y10, Y11, Y5
-	VMASKMOVPS  (DX)(R10*4), Y8, Y8
-	VFMADD231PS Y9, Y8, Y6
-	VFMADD231PS Y10, Y8, Y7
+	VMOVUPS     (R12)(R11*4), Y10
+	VMASKMOVPS  (BX)(R10*4), Y10, Y11
+	VFMADD231PS Y8, Y11, Y0
+	VFMADD231PS Y9, Y11, Y1
+	VMASKMOVPS  (SI)(R10*4), Y10, Y11
+	VFMADD231PS Y8, Y11, Y2
+	VFMADD231PS Y9, Y11, Y3
+	VMASKMOVPS  (DI)(R10*4), Y10, Y11
+	VFMADD231PS Y8, Y11, Y4
+	VFMADD231PS Y9, Y11, Y5
+	VMASKMOVPS  (DX)(R10*4), Y10, Y10
+	VFMADD231PS Y8, Y10, Y6
+	VFMADD231PS Y9, Y10, Y7
 	ADDQ        $0x40, CX
 
 skip_102:
@@ -2527,7 +2527,7 @@ skip_99:
 	DECQ         R9
 	JNZ          run_96
 	MOVQ         bias+72(FP), CX
-	VMOVQ        (CX), X8
+	VMOVSD       (CX), X8
 	VSHUFPS      $0x88, Y1, Y0, Y9
 	VSHUFPS      $0xdd, Y1, Y0, Y0
 	VADDPS       Y0, Y9, Y9
@@ -2579,18 +2579,18 @@ skip_99:
 	VMINPS       Y4, Y5, Y4
 
 skip_103:
-	MOVQ  out+0(FP), CX
-	MOVQ  targets+8(FP), DX
-	MOVQ  (DX)(AX*8), BX
-	VMOVQ X0, (CX)(BX*4)
-	MOVQ  8(DX)(AX*8), BX
-	VMOVQ X2, (CX)(BX*4)
-	MOVQ  16(DX)(AX*8), BX
-	VMOVQ X3, (CX)(BX*4)
-	MOVQ  24(DX)(AX*8), DX
-	VMOVQ X4, (CX)(DX*4)
-	ADDQ  $0x04, AX
-	JMP   next_84
+	MOVQ   out+0(FP), CX
+	MOVQ   targets+8(FP), DX
+	MOVQ   (DX)(AX*8), BX
+	VMOVSD X0, (CX)(BX*4)
+	MOVQ   8(DX)(AX*8), BX
+	VMOVSD X2, (CX)(BX*4)
+	MOVQ   16(DX)(AX*8), BX
+	VMOVSD X3, (CX)(BX*4)
+	MOVQ   24(DX)(AX*8), DX
+	VMOVSD X4, (CX)(DX*4)
+	ADDQ   $0x04, AX
+	JMP    next_84
 
 skip_87:
 	MOVQ outPitch+96(FP), AX
@@ -2604,9 +2604,9 @@ skip_87:
 	VZEROUPPER
 	RET
 
-// func gemm2x8AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
+// func gemm2x8AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
 // Requires: AVX, FMA3
-TEXT ·gemm2x8AVX2(SB), NOSPLIT, $0-128
+TEXT ·gemm2x8AVX2(SB), NOSPLIT, $0-136
 	PCALIGN $0x40
 
 batch_104:
@@ -3065,9 +3065,9 @@ skip_108:
 	VZEROUPPER
 	RET
 
-// func gemm2x4AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
+// func gemm2x4AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
 // Requires: AVX, FMA3
-TEXT ·gemm2x4AVX2(SB), NOSPLIT, $0-128
+TEXT ·gemm2x4AVX2(SB), NOSPLIT, $0-136
 	PCALIGN $0x40
 
 batch_121:
@@ -3332,9 +3332,9 @@ skip_125:
 	VZEROUPPER
 	RET
 
-// func gemm4x2AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
+// func gemm4x2AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
 // Requires: AVX, FMA3
-TEXT ·gemm4x2AVX2(SB), NOSPLIT, $0-128
+TEXT ·gemm4x2AVX2(SB), NOSPLIT, $0-136
 	PCALIGN $0x40
 
 batch_130:
@@ -3565,9 +3565,9 @@ skip_134:
 	VZEROUPPER
 	RET
 
-// func gemm16Int16AVX2(out *int32, targets *int, in *int16, starts *int, count int, runs *int, runCount int, depth int, weights *int16, bias *int32, limits *int32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
+// func gemm16Int16AVX2(out *int32, targets *int, in *int16, starts *int, count int, runs *int, runCount int, depth int, weights *int16, bias *int32, limits *int32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
 // Requires: AVX, AVX2
-TEXT ·gemm16Int16AVX2(SB), NOSPLIT, $0-128
+TEXT ·gemm16Int16AVX2(SB), NOSPLIT, $0-136
 	PCALIGN $0x40
 
 batch_139:
@@ -4016,9 +4016,9 @@ skip_143:
 	VZEROUPPER
 	RET
 
-// func gemm8Int16AVX2(out *int32, targets *int, in *int16, starts *int, count int, runs *int, runCount int, depth int, weights *int16, bias *int32, limits *int32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
+// func gemm8Int16AVX2(out *int32, targets *int, in *int16, starts *int, count int, runs *int, runCount int, depth int, weights *int16, bias *int32, limits *int32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
 // Requires: AVX, AVX2
-TEXT ·gemm8Int16AVX2(SB), NOSPLIT, $0-128
+TEXT ·gemm8Int16AVX2(SB), NOSPLIT, $0-136
 	PCALIGN $0x40
 
 batch_154:

@@ -7,49 +7,49 @@ package gemm
 // gemm16AVX2 computes a product for a panel of 16 columns.
 //
 //go:noescape
-func gemm16AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
+func gemm16AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
 
 // gemm8AVX2 computes a product for a panel of 8 columns.
 //
 //go:noescape
-func gemm8AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
+func gemm8AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
 
-// gemm8FoldedAVX2 computes a product for a panel of 8 columns, two lanes to each.
+// gemm8FoldedAVX2 computes a product for a panel of 8 columns, with 2 lanes to each.
 //
 //go:noescape
-func gemm8FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
+func gemm8FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
 
-// gemm4FoldedAVX2 computes a product for a panel of 4 columns, four lanes to each.
+// gemm4FoldedAVX2 computes a product for a panel of 4 columns, with 4 lanes to each.
 //
 //go:noescape
-func gemm4FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
+func gemm4FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
 
-// gemm2FoldedAVX2 computes a product for a panel of 2 columns, a vector to each.
+// gemm2FoldedAVX2 computes a product for a panel of 2 columns, with 8 lanes to each.
 //
 //go:noescape
-func gemm2FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
+func gemm2FoldedAVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
 
 // gemm2x8AVX2 computes a product for a panel of 8 columns from each of 2 groups.
 //
 //go:noescape
-func gemm2x8AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
+func gemm2x8AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
 
 // gemm2x4AVX2 computes a product for a panel of 2 groups of 4 by 4.
 //
 //go:noescape
-func gemm2x4AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
+func gemm2x4AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
 
 // gemm4x2AVX2 computes a product for a panel of 4 groups of 2 by 2.
 //
 //go:noescape
-func gemm4x2AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
+func gemm4x2AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
 
 // gemm16Int16AVX2 computes a product for a panel of 16 columns, two products at a time.
 //
 //go:noescape
-func gemm16Int16AVX2(out *int32, targets *int, in *int16, starts *int, count int, runs *int, runCount int, depth int, weights *int16, bias *int32, limits *int32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
+func gemm16Int16AVX2(out *int32, targets *int, in *int16, starts *int, count int, runs *int, runCount int, depth int, weights *int16, bias *int32, limits *int32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
 
 // gemm8Int16AVX2 computes a product for a panel of 8 columns, two products at a time.
 //
 //go:noescape
-func gemm8Int16AVX2(out *int32, targets *int, in *int16, starts *int, count int, runs *int, runCount int, depth int, weights *int16, bias *int32, limits *int32, batch int, outPitch int, inPitch int, panelPitch int, pace int)
+func gemm8Int16AVX2(out *int32, targets *int, in *int16, starts *int, count int, runs *int, runCount int, depth int, weights *int16, bias *int32, limits *int32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)

@@ -34,6 +34,7 @@ type Product[X Operand, S Sum] struct {
 	Out     []S
 	Targets []int // see [Extend]
 	Count   int   // at least 1
+	Unused  int   // columns at the end of the panel that are not stored; see [Tile]
 
 	Runs    []int
 	Depth   int
@@ -64,12 +65,11 @@ type Kernel[X Operand, S Sum] struct {
 	Name kernel.Name
 	Tile
 	Multiply func(*Product[X, S])
-	// Cycles estimates the time of one multiply-add in a full, plain tile. Only
-	// Float32 needs it.
+	// Cycles estimates the time of one multiply-add in a full tile of great depth.
 	Cycles float64
 }
 
-// The micro-kernels by type, in order of preference. Each entry has a plain one.
+// The micro-kernels by type. [Cover] chooses among those of an entry.
 var (
 	Float32 = portable[float32, float32]("f32")
 	Float64 = portable[float64, float64]("f64")
@@ -86,7 +86,9 @@ var (
 //	| 2,0  0  | 2,1  0  | 2,2  0  |
 type Tile struct {
 	Rows  int // a multiple of those taken at once
-	Width int // columns in a panel; all are stored
+	Width int // columns in a panel
+	// Spare is the most columns that a product may leave Unused.
+	Spare int
 	// Step, a power of two, is how many consecutive k a column keeps together.
 	// Unless Folded, a kernel reads the input as far as the depth rounded up to it.
 	Step int
@@ -96,24 +98,22 @@ type Tile struct {
 	// Groups is the number of products that share the columns equally. Those of
 	// the g-th read their input g·Depth further on.
 	Groups int
-	// Square demands that the depth n equals the columns of a group. The weights
-	// are then crossed, which saves most shuffles: lane l of a run's row j is
-	// weight(k,f) for k = l^(j/2) and f = l^(j%2·n/2).
-	Square bool
+	// Crossed, unless 0, demands that the depth n equals the columns of a group. It is
+	// the number of vectors that add up to a row of the tile. Crossing the weights saves
+	// most shuffles: lane l of a run's row j is weight(k,f) for k = l^(j/Crossed) and
+	// f = l^(j%Crossed·n/Crossed).
+	Crossed int
 }
-
-// Plain reports whether the tile serves one product, and adds in the order of k.
-func (t *Tile) Plain() bool { return t.Groups == 1 && !t.Folded }
 
 // RunSize returns the elements that a panel has for each run.
 func (t *Tile) RunSize(depth int) int { return intmath.RoundUp(depth, t.Step) * t.Width }
 
 // Place returns where a run keeps weight k of column f.
 func (t *Tile) Place(k, f int) int {
-	if t.Square {
+	if t.Crossed != 0 {
 		n := t.Width / t.Groups
-		distance, half := k^(f%n), n/2
-		return (distance%half*2+distance/half)*t.Width + (f ^ distance/half*half)
+		distance, steps := k^(f%n), n/t.Crossed
+		return (distance%steps*t.Crossed+distance/steps)*t.Width + (f ^ distance/steps*steps)
 	}
 	within := k & (t.Step - 1)
 	return (k-within)*t.Width + f*t.Step + within

@@ -29,7 +29,8 @@ func checkTable[X gemm.Operand, S gemm.Sum](t *testing.T, table kernel.Table[[]g
 				for depth := 1; depth <= 17+4*k.Step; depth++ {
 					p := gemm.Product[X, S]{Count: count, Depth: depth, Batch: 1 + r.IntN(3), Prefetch: r.IntN(2) == 0}
 					p.Clamp, p.Limits = clamps && r.IntN(2) == 0, [2]S{-20, 30}
-					if k.Square {
+					p.Unused = r.IntN(2) * r.IntN(k.Spare+1)
+					if k.Crossed != 0 {
 						p.Depth = k.Width / k.Groups
 					}
 					check(t, r, k, p)
@@ -70,7 +71,7 @@ func check[X gemm.Operand, S gemm.Sum](t *testing.T, r *rand.Rand, k gemm.Kernel
 
 	var release [4]func()
 	p.In, release[0] = small[X](t, r, (p.Batch-1)*p.InPitch+slices.Max(p.Starts)+slices.Max(p.Runs)+read)
-	p.Out, release[1] = small[S](t, r, p.Batch*p.OutPitch-1)
+	p.Out, release[1] = small[S](t, r, p.Batch*p.OutPitch-1-p.Unused)
 	p.Bias, release[2] = small[S](t, r, k.Width)
 	p.Weights, release[3] = small[X](t, r, p.Batch*len(p.Runs)*k.RunSize(p.Depth))
 	for _, f := range release {
@@ -91,6 +92,9 @@ func check[X gemm.Operand, S gemm.Sum](t *testing.T, r *rand.Rand, k gemm.Kernel
 					sums[i] += S(p.In[b*p.InPitch+p.Starts[i]+start+group*p.Depth+d]) * S(weight)
 				}
 			}
+		}
+		if f >= k.Width-p.Unused {
+			continue
 		}
 		for i, sum := range sums {
 			if p.Clamp {

@@ -5,7 +5,7 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-TEXT ·gemm16NEON(SB), NOSPLIT, $0-128
+TEXT ·gemm16NEON(SB), NOSPLIT, $0-136
 	MOVD out+0(FP), R6
 	MOVD in+16(FP), R8
 	MOVD weights+64(FP), R25
@@ -303,7 +303,7 @@ skip7:
 	BGT batch1
 	RET
 
-TEXT ·gemm8NEON(SB), NOSPLIT, $0-128
+TEXT ·gemm8NEON(SB), NOSPLIT, $0-136
 	MOVD out+0(FP), R6
 	MOVD in+16(FP), R8
 	MOVD weights+64(FP), R25
@@ -507,7 +507,7 @@ skip7:
 	BGT batch1
 	RET
 
-TEXT ·gemm4NEON(SB), NOSPLIT, $0-128
+TEXT ·gemm4NEON(SB), NOSPLIT, $0-136
 	MOVD out+0(FP), R6
 	MOVD in+16(FP), R8
 	MOVD weights+64(FP), R25
@@ -664,7 +664,7 @@ skip7:
 	BGT batch1
 	RET
 
-TEXT ·gemm16Int16NEON(SB), NOSPLIT, $0-128
+TEXT ·gemm16Int16NEON(SB), NOSPLIT, $0-136
 	MOVD out+0(FP), R6
 	MOVD in+16(FP), R8
 	MOVD weights+64(FP), R25
@@ -899,7 +899,7 @@ skip6:
 	BGT batch1
 	RET
 
-TEXT ·gemm8Int16NEON(SB), NOSPLIT, $0-128
+TEXT ·gemm8Int16NEON(SB), NOSPLIT, $0-136
 	MOVD out+0(FP), R6
 	MOVD in+16(FP), R8
 	MOVD weights+64(FP), R25

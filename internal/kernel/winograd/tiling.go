@@ -38,7 +38,7 @@ type multiplier = gemm.Kernel[float32, float32]
 func multiplierFor(isa *kernel.ISA, width int) *multiplier {
 	for kernels := range gemm.Float32.Usable(isa) {
 		for i := range kernels {
-			if k := &kernels[i]; k.Plain() && k.Step == 1 && width%k.Width == 0 {
+			if k := &kernels[i]; k.Groups == 1 && k.Step == 1 && width%k.Width == 0 {
 				return k
 			}
 		}

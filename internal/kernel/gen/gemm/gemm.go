@@ -6,8 +6,8 @@ import (
 	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 )
 
-// A tall tile's 12 sums leave 4 registers for weights and inputs. A short
-// tile's 8 are the fewest that hide the latency of two FMA units.
+// A tall tile's sums leave a quarter of the registers for weights and inputs. With
+// two vectors, a short tile's 8 sums are the fewest that hide the latency of two FMA units.
 const (
 	tall      = 6
 	short     = 4
@@ -17,13 +17,14 @@ const (
 
 // gemm describes a micro-kernel. Package gemm's routine defines its arguments.
 type gemm struct {
-	name, doc string
-	vectors   int  // in a panel
-	split     bool // the second vector belongs to the next group
-	square    int  // if not 0, each group has this many columns and this depth, and the panel is crossed
-	integer   bool // int16 pairs into int32, in place of float32
-	fold      int  // if not 0, the lanes of each column
-	prefetch  bool // heeds the argument pace
+	vectors  int  // of sums in a row
+	split    bool // the second vector belongs to the next group
+	square   int  // if not 0, each group has this many columns and this depth, and the panel is crossed
+	integer  bool // int16 pairs into int32, in place of float32
+	fold     int  // if not 0, the lanes of each column
+	prefetch bool // heeds the argument pace
+
+	stored x86.Reg // the mask of a row's last vector, if the width has masks
 }
 
 // tile is the registers of a tile in progress.
@@ -50,6 +51,30 @@ func (g gemm) stepBytes() int { return 4 * max(g.fold, 1) }
 // partial reports whether several lanes add up to one output.
 func (g gemm) partial() bool { return g.fold != 0 || g.square != 0 }
 
+// columns returns the width of a panel.
+func (g gemm) columns() int {
+	if g.square != 0 {
+		return w.Lanes
+	}
+	return g.vectors * w.Lanes / max(g.fold, 1)
+}
+
+// describe returns the end of the routine's name, and what its panel holds.
+func (g gemm) describe() (name, panel string) {
+	n := g.columns()
+	switch {
+	case g.square != 0:
+		return fmt.Sprint(n/g.square, "x", g.square), fmt.Sprintf("%d groups of %d by %[2]d", n/g.square, g.square)
+	case g.split:
+		return fmt.Sprint("2x", n/2), fmt.Sprint(n/2, " columns from each of 2 groups")
+	case g.fold != 0:
+		return fmt.Sprint(n, "Folded"), fmt.Sprintf("%d columns, with %d lanes to each", n, g.fold)
+	case g.integer:
+		return fmt.Sprint(n, "Int16"), fmt.Sprint(n, " columns, two products at a time")
+	}
+	return fmt.Sprint(n), fmt.Sprint(n, " columns")
+}
+
 func (g gemm) generate() {
 	x, s := "float32", "float32"
 	if g.integer {
@@ -57,8 +82,12 @@ func (g gemm) generate() {
 	}
 	signature := "func(out *%[2]s, targets *int, in *%[1]s, starts *int, count int, " +
 		"runs *int, runCount, depth int, weights *%[1]s, bias, limits *%[2]s, " +
-		"batch, outPitch, inPitch, panelPitch, pace int)"
-	w.Routine("gemm"+g.name, fmt.Sprintf(signature, x, s), "computes a product for a panel of "+g.doc+".")
+		"batch, outPitch, inPitch, panelPitch, pace, unused int)"
+	name, panel := g.describe()
+	w.Routine("gemm"+name, fmt.Sprintf(signature, x, s), "computes a product for a panel of "+panel+".")
+	if w.HasMasks() {
+		g.stored = w.TailMasks()(min(g.columns(), w.Lanes), w.Arg("unused"))
+	}
 
 	w.Repeat("batch", argument("batch"), func() {
 		g.product()
@@ -123,7 +152,12 @@ func (g gemm) tile(height int, done, ahead x86.Reg) {
 	for i, sums := range t.sums {
 		target := w.Copy(x86.Indexed(targets, done, 8).Offset(8 * i))
 		for v, sum := range sums {
-			g.move(g.used(sum), x86.Indexed(out, target, 4).Offset(v*w.Bytes))
+			to := x86.Indexed(out, target, 4).Offset(v * w.Bytes)
+			if g.stored != nil && v == len(sums)-1 {
+				w.MoveMasked(g.used(sum), g.stored, to)
+			} else {
+				g.move(g.used(sum), to)
+			}
 		}
 	}
 	w.ADDQ(x86.Imm(height), done)
@@ -195,9 +229,10 @@ func (t *tile) prefetching(left x86.Reg) {
 		w.ADDQ(t.windows[0], rows)
 		consume(left, paceSteps, func() {
 			for step := range paceSteps {
-				if line := step / 2 * x86.CacheLine; step%2 == 0 {
-					w.PREFETCHT1(x86.At(t.ahead, line))
-				} else if line < rowBytes {
+				if step*w.Bytes%x86.CacheLine == 0 {
+					w.PREFETCHT1(x86.At(t.ahead, step*w.Bytes))
+				}
+				if line := step / 2 * x86.CacheLine; step%2 == 1 && line < rowBytes {
 					w.PREFETCHT0(x86.At(rows, line))
 				}
 				t.step(step)

@@ -47,7 +47,7 @@ func (g gemm) generate() {
 	}
 	parameters := "out *%[2]s, targets *int, in *%[1]s, starts *int, count int, " +
 		"runs *int, runCount, depth int, weights *%[1]s, bias, limits *%[2]s, " +
-		"batch, outPitch, inPitch, panelPitch, pace int"
+		"batch, outPitch, inPitch, panelPitch, pace, unused int"
 	routine(fmt.Sprint("gemm", g.vectors*lanes, kind), fmt.Sprintf(parameters, x, s))
 	op("MOVD out+0(FP), %s", gemmOut)
 	op("MOVD in+16(FP), %s", gemmIn)

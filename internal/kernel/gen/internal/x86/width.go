@@ -42,6 +42,9 @@ func (w *Asm) VecOf(bytes int) Vec {
 	return map[int]func() reg.VecVirtual{16: w.XMM, 32: w.YMM, 64: w.ZMM}[bytes]()
 }
 
+// Low returns the first 16, 32 or 64 bytes of v.
+func Low(v Vec, bytes int) Reg { return map[int]func() Reg{16: v.AsX, 32: v.AsY, 64: v.AsZ}[bytes]() }
+
 // Zero clears v, and returns it.
 func (w *Asm) Zero(v Vec) Vec {
 	w.VXORPS(v, v, v)
