@@ -250,6 +250,7 @@ func TestConv2DReachesEveryKernel(t *testing.T) {
 		{dtype: ops.Float32, channels: 32, filters: 24, size: size, window: ops.HW{3, 2}},
 		{dtype: ops.Float64, channels: 2, filters: 2, size: size, Conv2D: ops.Conv2D{Stride: ops.HW{2, 2}}},
 		{dtype: ops.Int8, weights: ops.Int8, channels: 2, filters: 24, size: size},
+		{dtype: ops.Uint8, weights: ops.Int8, channels: 2, filters: 112, size: size},
 		{dtype: ops.Int8, weights: ops.Int8, channels: 9, filters: 8, size: size, Conv2D: ops.Conv2D{OutputScale: 0.1}},
 		{
 			dtype: ops.Int8, weights: ops.Int8, channels: 2, filters: 8, size: size,

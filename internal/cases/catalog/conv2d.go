@@ -19,7 +19,7 @@ func init() {
 		Causes:  codedConvCauses,
 		Usage:   "--input 8x8 --kernel 3x3 --stride 2 --padding same",
 		Aims: append([]string{
-			"dtype=uint8,int8 channels=1..70 filters=1..40 size=1..8 kernel_size=1..3",
+			"dtype=uint8,int8 channels=1..70 filters=1..70 size=1..8 kernel_size=1..3",
 			// The commonest way to deploy, and one for which x86 has a saturating instruction.
 			"dtype=uint8 kernel_dtype=int8 kernel_zero_point=0 rounding=float,float,double activation=none " +
 				"pad_mode=constant channels=2..20",

@@ -281,7 +281,7 @@ n_6:
 	VZEROUPPER
 	RET
 
-// func widenAVX2(dst *int16, src *byte, n int, flip int, zero int)
+// func widenAVX2(dst *byte, src *byte, n int, flip int, less int)
 // Requires: AVX, AVX2, CMOV
 TEXT ·widenAVX2(SB), NOSPLIT, $0-40
 	PCALIGN      $0x40
@@ -290,7 +290,7 @@ TEXT ·widenAVX2(SB), NOSPLIT, $0-40
 	MOVQ         flip+24(FP), DX
 	VMOVQ        DX, X0
 	VPBROADCASTW X0, Y0
-	MOVQ         zero+32(FP), DX
+	MOVQ         less+32(FP), DX
 	VMOVQ        DX, X1
 	VPBROADCASTW X1, Y1
 	MOVQ         n+16(FP), BX
@@ -309,99 +309,3 @@ n_7:
 	JL        n_7
 	VZEROUPPER
 	RET
-
-// func requantizeFixedAVX2(dst *byte, pitch int, sums *int32, sumsPitch int, pixels int, scale *scale, limits *int32)
-// Requires: AVX, AVX2
-TEXT ·requantizeFixedAVX2(SB), NOSPLIT, $0-56
-	PCALIGN      $0x40
-	MOVQ         dst+0(FP), AX
-	MOVQ         pitch+8(FP), CX
-	MOVQ         sums+16(FP), DX
-	MOVQ         sumsPitch+24(FP), BX
-	MOVQ         limits+48(FP), SI
-	MOVQ         scale+40(FP), DI
-	VMOVDQU      scale_Factor+4(DI), Y9
-	VMOVDQU      scale_Factor+0(DI), Y10
-	VMOVDQU      scale_Addend+0(DI), Y11
-	VMOVDQU      scale_Addend+32(DI), Y12
-	VMOVDQU      scale_Threshold+0(DI), Y13
-	VMOVDQU      scale_Right+0(DI), Y14
-	VMOVDQU      scale_Left+0(DI), Y15
-	MOVL         $0x0c040800, DI
-	VMOVD        DI, X2
-	VPBROADCASTD X2, Y2
-	VPBROADCASTD (SI), Y3
-	VPBROADCASTD 4(SI), Y4
-	VPBROADCASTD 8(SI), Y5
-	MOVQ         pixels+32(FP), SI
-
-pixel_8:
-	VMOVDQU      (DX), Y0
-	VPSLLVD      Y15, Y0, Y0
-	VMOVSHDUP    Y0, Y8
-	VPMULUDQ     Y0, Y10, Y0
-	VPMULUDQ     Y9, Y8, Y8
-	VPADDQ       Y11, Y0, Y0
-	VPADDQ       Y12, Y8, Y8
-	VSHUFPS      $0xdd, Y8, Y0, Y0
-	VPCMPGTD     Y0, Y13, Y8
-	VPADDD       Y8, Y0, Y0
-	VPSRAVD      Y14, Y0, Y0
-	VPMAXSD      Y3, Y0, Y0
-	VPMINSD      Y4, Y0, Y0
-	VPADDD       Y5, Y0, Y0
-	VPSHUFB      Y2, Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPUNPCKLDQ   X1, X0, X1
-	VMOVQ        X1, (AX)
-	ADDQ         CX, AX
-	LEAQ         (DX)(BX*4), DX
-	DECQ         SI
-	JNZ          pixel_8
-	VZEROUPPER
-	RET
-
-// func requantizeFloatAVX2(dst *byte, pitch int, sums *int32, sumsPitch int, pixels int, scale *scale, limits *int32)
-// Requires: AVX, AVX2
-TEXT ·requantizeFloatAVX2(SB), NOSPLIT, $0-56
-	PCALIGN      $0x40
-	MOVQ         dst+0(FP), AX
-	MOVQ         pitch+8(FP), CX
-	MOVQ         sums+16(FP), DX
-	MOVQ         sumsPitch+24(FP), BX
-	MOVQ         limits+48(FP), SI
-	MOVQ         scale+40(FP), DI
-	VMOVDQU      scale_Factor+0(DI), Y9
-	VMOVDQU      splat46ffffff<>+0(SB), Y10
-	MOVL         $0x0c080400, DI
-	VMOVD        DI, X2
-	VPBROADCASTD X2, Y2
-	VPBROADCASTD (SI), Y3
-	VPBROADCASTD 4(SI), Y4
-	VPBROADCASTD 8(SI), Y5
-	MOVQ         pixels+32(FP), SI
-
-pixel_9:
-	VCVTDQ2PS    (DX), Y0
-	VMULPS       Y9, Y0, Y0
-	VMINPS       Y10, Y0, Y0
-	VCVTPS2DQ    Y0, Y0
-	VPMAXSD      Y3, Y0, Y0
-	VPMINSD      Y4, Y0, Y0
-	VPADDD       Y5, Y0, Y0
-	VPSHUFB      Y2, Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPUNPCKLDQ   X1, X0, X1
-	VMOVQ        X1, (AX)
-	ADDQ         CX, AX
-	LEAQ         (DX)(BX*4), DX
-	DECQ         SI
-	JNZ          pixel_9
-	VZEROUPPER
-	RET
-
-DATA splat46ffffff<>+0(SB)/8, $0x46ffffff46ffffff
-DATA splat46ffffff<>+8(SB)/8, $0x46ffffff46ffffff
-DATA splat46ffffff<>+16(SB)/8, $0x46ffffff46ffffff
-DATA splat46ffffff<>+24(SB)/8, $0x46ffffff46ffffff
-GLOBL splat46ffffff<>(SB), RODATA|NOPTR, $32

@@ -24,17 +24,7 @@ func interleaveAVX2(pixels *float32, pitch int, a *float32, b *float32, c *float
 //go:noescape
 func deinterleaveAVX2(pixels *float32, pitch int, a *float32, b *float32, c *float32, d *float32, n int)
 
-// widenAVX2 sets dst[i] = (src[i] ^ flip) − zero for i below n, which is at least 16.
+// widenAVX2 sets word i of dst to (src[i] ^ flip) − less for i below n, which is at least 16.
 //
 //go:noescape
-func widenAVX2(dst *int16, src *byte, n int, flip int, zero int)
-
-// requantizeFixedAVX2 turns 8 sums of each pixel into codes by a fixed-point rule.
-//
-//go:noescape
-func requantizeFixedAVX2(dst *byte, pitch int, sums *int32, sumsPitch int, pixels int, scale *scale, limits *int32)
-
-// requantizeFloatAVX2 turns 8 sums of each pixel into codes by the float rule.
-//
-//go:noescape
-func requantizeFloatAVX2(dst *byte, pitch int, sums *int32, sumsPitch int, pixels int, scale *scale, limits *int32)
+func widenAVX2(dst *byte, src *byte, n int, flip int, less int)

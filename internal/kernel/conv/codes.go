@@ -3,99 +3,113 @@ package conv
 import (
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
-	"github.com/opexplorer/opexplorer/internal/kernel/requant"
+	"github.com/opexplorer/opexplorer/internal/kernel/gemm"
+	"github.com/opexplorer/opexplorer/internal/kernel/gemm8"
+	"github.com/opexplorer/opexplorer/ops"
 )
+
+// recoding says how a code is staged: as (code ^ flip) − less. Flipping the top
+// bit turns an int8 into a uint8 that is 128 larger, and the other way round.
+type recoding[X gemm8.Operand] struct {
+	flip byte
+	less int16
+	zero int32 // what the zero point becomes
+}
+
+// recodingOf stages words less the zero point, and bytes as the type that the kernels take.
+func recodingOf[X gemm8.Operand](v *kernel.Conv, signed bool) (r recoding[X]) {
+	staged := ops.Uint8
+	if signed {
+		staged = ops.Int8
+	}
+	shift := middle(staged) - middle(v.Input.DType)
+	r.flip, r.zero = byte(shift), v.Input.Quantization.ZeroPointOf(0)+shift
+	if rawmem.SizeOf[X]() > 1 {
+		r.less, r.zero = int16(r.zero), 0
+	}
+	return r
+}
+
+func (r recoding[X]) keepsBytes() bool { return rawmem.SizeOf[X]() == 1 && r.flip == 0 }
+
+// recoder is a vector routine that stages n codes, for n of least or more. Its dst holds bytes or words.
+type recoder struct {
+	name  kernel.Name
+	least int
+	run   func(dst, src *byte, n, flip, less int)
+}
 
 // coder is the vector routines for 8-bit codes. All but the transposer are optional.
 type coder struct {
-	widenName kernel.Name
-	// widen sets dst[i] = (src[i] ^ flip) − zero for i below n, which is widenLeast or more.
-	widen        func(dst *int16, src *byte, n, flip, zero int)
-	widenLeast   int
-	fixed, float scaler
-	transposer   transposer[byte]
+	flip, widen recoder
+	transposer  transposer[byte]
 }
-
-// scaler sets dst[i·pitch+f] to the code of sums[i·sumsPitch+f], for i below
-// pixels and f below requant.Lanes. It reads a pixel's sums before it writes its
-// codes. The limits are the least and the greatest y, and the zero point.
-type scaler struct {
-	name kernel.Name
-	run  func(dst *byte, pitch int, sums *int32, sumsPitch, pixels int, scale *scale, limits *int32)
-}
-
-// scale shows the assembly the fields of a requant.Scale.
-type scale requant.Scale
 
 var coders = kernel.Table[coder]{kernel.Generic: {transposer: transposer[byte]{run: transposeGo[byte]}}}
 
-// vectorize takes up those of the coder's routines that suit the convolution.
-func (q *quantized[S]) vectorize(config kernel.Config) {
-	q.coder = coders.For(config.ISA)
-	q.transposer.log = q.log
-	if q.channels*q.cols.in < q.widenLeast {
-		q.widen = nil
+// codeReader stages 8-bit codes.
+type codeReader[X gemm8.Operand] struct {
+	recoding[X]
+	vector      recoder
+	planes      transposer[byte]
+	depth, area int      // the channels of the input, and how far apart they are
+	pixels      [][]byte // for each thread, a row of a planar input with its channels last
+}
+
+// newCodeReader also gives the program its padding.
+func newCodeReader[X gemm8.Operand, S gemm.Sum](
+	v *kernel.Conv, config kernel.Config, p *program[X, S], recoding recoding[X],
+) *codeReader[X] {
+	c := coders.For(config.ISA)
+	r := &codeReader[X]{recoding: recoding, vector: c.widen, planes: c.transposer, depth: v.Channels, area: p.in.channel}
+	r.planes.log = p.log
+	if rawmem.SizeOf[X]() == 1 {
+		r.vector = c.flip
 	}
-	if q.widen != nil {
-		q.kernels = append(q.kernels, q.widenName)
+	if p.inPlace {
+		return r
 	}
-	if q.widen != nil && q.in.channel != 1 && min(q.channels, q.cols.in) >= q.transposer.side {
-		q.kernels = append(q.kernels, q.transposer.name)
-		q.pixels = make([][]byte, len(q.threads))
-		for i := range q.pixels {
-			kernel.Reserve(config.Scratch, &q.pixels[i], min(q.cols.cells(q.extent.cols), q.cols.in)*q.channels)
+	p.padWith(X(r.zero))
+	cols := min(p.cols.cells(p.extent.cols), p.cols.in)
+	if r.vector.run != nil && !r.keepsBytes() && cols*r.depth >= r.vector.least {
+		p.plan(r.vector.name)
+	}
+	if r.area != 1 {
+		if r.planes.side > 0 && min(r.depth, cols) >= r.planes.side {
+			p.plan(r.planes.name)
+		}
+		r.pixels = make([][]byte, len(p.threads))
+		for i := range r.pixels {
+			kernel.Reserve(config.Scratch, &r.pixels[i], cols*r.depth)
 		}
 	}
-	switch q.params.Form {
-	case requant.Fixed, requant.Shifted:
-		q.scaler = q.fixed
-	case requant.Float:
-		q.scaler = q.float
+	return r
+}
+
+func (r *codeReader[X]) read(thread int, stage []X, pitch int, input []byte, at, pixels int) {
+	codes, n := input[at:], r.depth
+	if r.pixels != nil {
+		r.planes.transpose(r.pixels[thread], n, codes, r.area, n, pixels)
+		codes = r.pixels[thread]
 	}
-	if q.scaler.run != nil && !q.params.CanOverflow {
-		q.kernels = append(q.kernels, q.scaler.name)
-		q.packScales()
+	if pitch == n {
+		n, pixels = n*pixels, 1
+	}
+	for i := range pixels {
+		r.recode(stage[i*pitch:][:n], codes[i*n:][:n])
 	}
 }
 
-// packScales prepares the scaler's constants, and adds its offsets to the bias.
-func (q *quantized[S]) packScales() {
-	zero := q.params.ZeroPoint
-	q.scales, q.limits = make([][]scale, q.filters), [3]int32{q.params.Lo - zero, q.params.Hi - zero, zero}
-	for _, p := range q.panels {
-		for f := range p.filters {
-			p.bias[f] += S(q.params.Offset(p.first + f))
-		}
-		for f := 0; f < p.filters; f += requant.Lanes {
-			s := q.params.Scale(func(lane int) int { return p.first + min(f+lane, p.filters-1) })
-			q.scales[p.first] = append(q.scales[p.first], scale(s))
-		}
-	}
-}
-
-// writeCodes is write for a convolution with a scaler. Codes that it cannot
-// put straight into the output replace their sums first.
-func (q *quantized[S]) writeCodes(output []byte, sums []int32, pixels, first, filters int) {
-	const lanes = requant.Lanes
-	pixel, channel, pitch := q.out.pixel, q.out.channel, q.sumsPitch*rawmem.SizeOf[int32]()
-	q.log.Note(q.scaler.name)
-	for i := range q.scales[first] {
-		f, scale := i*lanes, &q.scales[first][i]
-		from, to := sums[f:][:(pixels-1)*q.sumsPitch+lanes], output[(first+f)*channel:]
-		if channel == 1 && filters-f >= lanes {
-			_ = to[(pixels-1)*pixel+lanes-1]
-			q.scaler.run(&to[0], pixel, &from[0], q.sumsPitch, pixels, scale, &q.limits[0])
-			continue
-		}
-		codes := rawmem.Cast[byte](from)
-		q.scaler.run(&codes[0], pitch, &from[0], q.sumsPitch, pixels, scale, &q.limits[0])
-		n := min(filters-f, lanes)
-		if channel != 1 {
-			q.transposer.transpose(to, channel, codes, pitch, pixels, n)
-		} else {
-			for j := range pixels {
-				copy(to[j*pixel:][:n], codes[j*pitch:])
-			}
+func (r *codeReader[X]) recode(dst []X, src []byte) {
+	switch {
+	case r.keepsBytes():
+		copy(rawmem.Cast[byte](dst), src)
+	case r.vector.run != nil && len(src) >= r.vector.least:
+		r.planes.log.Note(r.vector.name)
+		r.vector.run(&rawmem.Cast[byte](dst)[0], &src[0], len(src), int(r.flip), int(r.less))
+	default:
+		for i, code := range src {
+			dst[i] = X(code^r.flip) - X(r.less)
 		}
 	}
 }

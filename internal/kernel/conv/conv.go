@@ -11,7 +11,6 @@ package conv
 import (
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/gemm"
-	"github.com/opexplorer/opexplorer/internal/kernel/requant"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -24,11 +23,7 @@ func New(v *kernel.Conv, config kernel.Config) kernel.Program {
 	case ops.Float64:
 		return newFloat(v, config, gemm.Float64, transposer[float64]{run: transposeGo[float64]})
 	}
-	params := requant.New(v)
-	if params.CanOverflow {
-		return newQuantized(v, config, gemm.Int16Wide, &params)
-	}
-	return newQuantized(v, config, gemm.Int16, &params)
+	return newQuantized(v, config)
 }
 
 // view places an image's elements in memory:

@@ -19,7 +19,7 @@ type floatFormat[T float] struct {
 func newFloat[T float](
 	v *kernel.Conv, config kernel.Config, kernels kernel.Table[[]gemm.Kernel[T, T]], t transposer[T],
 ) kernel.Program {
-	p := newProgram(v, config, kernels, true)
+	p := newProgram(v, config, kernels.For(config.ISA), native{true, true})
 	t.log = config.Log
 	p.format = &floatFormat[T]{t, p.in, p.out, v.Channels, p.sumsPitch}
 	weights := kernel.Data[T](v.Op.Kernel)

@@ -127,12 +127,36 @@ step2:
 	BLT step1
 	RET
 
+TEXT ·flipNEON(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD n+16(FP), R2
+	MOVD flip+24(FP), R3
+	MOVD less+32(FP), R4
+	VDUP R3, V2.B16
+	VDUP R4, V3.H8
+	SUB $16, R2
+	MOVD ZR, R5
+
+step1:
+	CMP R2, R5
+	CSEL GT, R2, R5, R5
+	ADD R5, R1, R17
+	FMOVQ (R17), F1
+	VEOR V2.B16, V1.B16, V1.B16
+	ADD R5, R0, R17
+	FMOVQ F1, (R17)
+	CMP R2, R5
+	ADD $16, R5
+	BLT step1
+	RET
+
 TEXT ·widenNEON(SB), NOSPLIT, $0-40
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD n+16(FP), R2
 	MOVD flip+24(FP), R3
-	MOVD zero+32(FP), R4
+	MOVD less+32(FP), R4
 	VDUP R3, V2.B16
 	VDUP R4, V3.H8
 	SUB $16, R2
@@ -153,99 +177,4 @@ step1:
 	CMP R2, R5
 	ADD $16, R5
 	BLT step1
-	RET
-
-TEXT ·requantizeFixedNEON(SB), NOSPLIT, $0-56
-	MOVD dst+0(FP), R0
-	MOVD pitch+8(FP), R1
-	MOVD sums+16(FP), R2
-	MOVD sumsPitch+24(FP), R3
-	MOVD pixels+32(FP), R4
-	MOVD scale+40(FP), R5
-	MOVD limits+48(FP), R6
-	FLDPQ (scale_Factor)(R5), (F18, F19)
-	FLDPQ (scale_Left)(R5), (F16, F17)
-	FLDPQ (scale_Addend)(R5), (F0, F1)
-	FLDPQ (scale_Addend+32)(R5), (F2, F3)
-	FLDPQ (scale_Threshold)(R5), (F24, F25)
-	FLDPQ (scale_Right)(R5), (F26, F27)
-	VZIP1 V2.D2, V0.D2, V20.D2
-	VZIP2 V2.D2, V0.D2, V21.D2
-	VEXT $8, V24.B16, V24.B16, V4.B16
-	VZIP1 V4.S4, V24.S4, V24.S4
-	VEXT $8, V26.B16, V26.B16, V4.B16
-	VZIP1 V4.S4, V26.S4, V26.S4
-	WORD $0x6ea0bb5a // neg v26.4s, v26.4s
-	VZIP1 V3.D2, V1.D2, V22.D2
-	VZIP2 V3.D2, V1.D2, V23.D2
-	VEXT $8, V25.B16, V25.B16, V4.B16
-	VZIP1 V4.S4, V25.S4, V25.S4
-	VEXT $8, V27.B16, V27.B16, V4.B16
-	VZIP1 V4.S4, V27.S4, V27.S4
-	WORD $0x6ea0bb7b // neg v27.4s, v27.4s
-	VLD3R (R6), [V28.S4, V29.S4, V30.S4]
-
-pixel1:
-	FLDPQ (R2), (F0, F1)
-	ADD R3<<2, R2
-	WORD $0x4eb04400 // sshl v0.4s, v0.4s, v16.4s
-	WORD $0x2eb2c00a // umull v10.2d, v0.2s, v18.2s
-	WORD $0x6eb2c00b // umull2 v11.2d, v0.4s, v18.4s
-	WORD $0x0eb44140 // addhn v0.2s, v10.2d, v20.2d
-	WORD $0x4eb54160 // addhn2 v0.4s, v11.2d, v21.2d
-	WORD $0x4ea0370c // cmgt v12.4s, v24.4s, v0.4s
-	VADD V12.S4, V0.S4, V0.S4
-	WORD $0x4eba4400 // sshl v0.4s, v0.4s, v26.4s
-	WORD $0x4ebc6400 // smax v0.4s, v0.4s, v28.4s
-	WORD $0x4ebd6c00 // smin v0.4s, v0.4s, v29.4s
-	VADD V30.S4, V0.S4, V0.S4
-	WORD $0x4eb14421 // sshl v1.4s, v1.4s, v17.4s
-	WORD $0x2eb3c02a // umull v10.2d, v1.2s, v19.2s
-	WORD $0x6eb3c02b // umull2 v11.2d, v1.4s, v19.4s
-	WORD $0x0eb64141 // addhn v1.2s, v10.2d, v22.2d
-	WORD $0x4eb74161 // addhn2 v1.4s, v11.2d, v23.2d
-	WORD $0x4ea1372c // cmgt v12.4s, v25.4s, v1.4s
-	VADD V12.S4, V1.S4, V1.S4
-	WORD $0x4ebb4421 // sshl v1.4s, v1.4s, v27.4s
-	WORD $0x4ebc6421 // smax v1.4s, v1.4s, v28.4s
-	WORD $0x4ebd6c21 // smin v1.4s, v1.4s, v29.4s
-	VADD V30.S4, V1.S4, V1.S4
-	VUZP1 V1.H8, V0.H8, V0.H8
-	VUZP1 V0.B16, V0.B16, V0.B16
-	VST1.P [V0.B8], (R0)(R1)
-	SUBS $1, R4
-	BGT pixel1
-	RET
-
-TEXT ·requantizeFloatNEON(SB), NOSPLIT, $0-56
-	MOVD dst+0(FP), R0
-	MOVD pitch+8(FP), R1
-	MOVD sums+16(FP), R2
-	MOVD sumsPitch+24(FP), R3
-	MOVD pixels+32(FP), R4
-	MOVD scale+40(FP), R5
-	MOVD limits+48(FP), R6
-	FLDPQ (scale_Factor)(R5), (F18, F19)
-	VLD3R (R6), [V28.S4, V29.S4, V30.S4]
-
-pixel1:
-	FLDPQ (R2), (F0, F1)
-	ADD R3<<2, R2
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
-	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
-	WORD $0x4ebc6400 // smax v0.4s, v0.4s, v28.4s
-	WORD $0x4ebd6c00 // smin v0.4s, v0.4s, v29.4s
-	VADD V30.S4, V0.S4, V0.S4
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x6e33dc21 // fmul v1.4s, v1.4s, v19.4s
-	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
-	WORD $0x4ebc6421 // smax v1.4s, v1.4s, v28.4s
-	WORD $0x4ebd6c21 // smin v1.4s, v1.4s, v29.4s
-	VADD V30.S4, V1.S4, V1.S4
-	VUZP1 V1.H8, V0.H8, V0.H8
-	VUZP1 V0.B16, V0.B16, V0.B16
-	VST1.P [V0.B8], (R0)(R1)
-	SUBS $1, R4
-	BGT pixel1
 	RET

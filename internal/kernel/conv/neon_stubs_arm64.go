@@ -11,10 +11,7 @@ func transposeSquaresNEON(dst *float32, dstPitch int, src *float32, srcPitch, ro
 func transposeBytesNEON(dst *byte, dstPitch int, src *byte, srcPitch, rows, cols int)
 
 //go:noescape
-func widenNEON(dst *int16, src *byte, n, flip, zero int)
+func flipNEON(dst, src *byte, n, flip, less int)
 
 //go:noescape
-func requantizeFixedNEON(dst *byte, pitch int, sums *int32, sumsPitch, pixels int, scale *scale, limits *int32)
-
-//go:noescape
-func requantizeFloatNEON(dst *byte, pitch int, sums *int32, sumsPitch, pixels int, scale *scale, limits *int32)
+func widenNEON(dst, src *byte, n, flip, less int)

@@ -51,6 +51,7 @@ type program[X gemm.Operand, S gemm.Sum] struct {
 	direct  bool // the kernels write whole panels to the output itself
 	source  view // of what the kernels read
 	panels  []panel[X, S]
+	padding []X // a stretch of constant padding, unless that is 0
 
 	tileRows  int // the most of any panel
 	sumsPitch int // holds the widest panel, in whole vectors
@@ -89,24 +90,27 @@ type scratch[X gemm.Operand, S gemm.Sum] struct {
 	_                       [kernel.CacheLine]byte
 }
 
+// native says whether the input holds X, and the output S, just as the kernels take and give them.
+type native struct{ input, output bool }
+
 // newProgram plans a convolution, and leaves it to the caller to set the format
-// and pack the panels. Native says that the tensors hold X and S.
+// and pack the panels.
 func newProgram[X gemm.Operand, S gemm.Sum](
-	v *kernel.Conv, config kernel.Config, kernels kernel.Table[[]gemm.Kernel[X, S]], native bool,
+	v *kernel.Conv, config kernel.Config, kernels []gemm.Kernel[X, S], native native,
 ) *program[X, S] {
 	rows, cols := axesOf(v)
 	p := &program[X, S]{
 		padMode: v.Op.PadMode, batch: v.Batch, channels: v.Channels, filters: v.Filters,
 		in:     viewOf(v.Op.Layout, ops.HW{rows.in, cols.in}, v.Channels),
 		out:    viewOf(v.Op.Layout, ops.HW{rows.out, cols.out}, v.Filters),
-		panels: cutPanels(v, kernels.For(config.ISA)), log: config.Log,
+		panels: cutPanels(v, kernels), log: config.Log,
 	}
 	for _, panel := range p.panels {
 		p.tileRows = max(p.tileRows, panel.Rows)
 		p.sumsPitch = max(p.sumsPitch, intmath.RoundUp(panel.Width, requant.Lanes))
 	}
-	p.inPlace = native && p.in.channel == 1 && !padded(v)
-	p.direct = native && p.out.channel == 1
+	p.inPlace = native.input && p.in.channel == 1 && !padded(v)
+	p.direct = native.output && p.out.channel == 1
 
 	depth := v.Channels / v.Groups * v.Window[0] * v.Window[1]
 	work := float64(v.Batch*rows.out*cols.out*v.Filters) * float64(depth)
@@ -201,11 +205,16 @@ func (p *program[X, S]) path() kernel.Name {
 // shared reports whether several threads are offered the tasks.
 func (p *program[X, S]) shared() bool { return p.team.Threads() > 1 && p.tasks() > 1 }
 
+// plan adds a kernel to those planned.
+func (p *program[X, S]) plan(name kernel.Name) {
+	if !slices.Contains(p.kernels, name) {
+		p.kernels = append(p.kernels, name)
+	}
+}
+
 func (p *program[X, S]) nameKernels() {
 	for _, panel := range p.panels {
-		if !slices.Contains(p.kernels, panel.Name) {
-			p.kernels = append(p.kernels, panel.Name)
-		}
+		p.plan(panel.Name)
 	}
 	p.kernels = append(p.kernels, p.path())
 	if p.shared() {

@@ -1,133 +1,141 @@
 package conv
 
 import (
-	"cmp"
+	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/gemm"
+	"github.com/opexplorer/opexplorer/internal/kernel/gemm8"
 	"github.com/opexplorer/opexplorer/internal/kernel/requant"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// quantized runs an 8-bit convolution. It stages codes less their zero point,
-// so that padding is 0, and requantizes the sums. Sums in int64 are checked
-// for overflow first.
-type quantized[S int32 | int64] struct {
-	*program[int16, S]
-	op        string
-	params    *requant.Params
-	zero      int16
-	signed    bool
-	overflows []overflow // one for each thread
-
-	coder
-	scaler scaler    // zero unless one of the coder's serves
-	scales [][]scale // of each panel, by its first filter
-	limits [3]int32  // as a scaler takes them
-	pixels [][]byte  // for each thread, a row of the input with its channels last
-}
-
-// overflow is a sum that does not fit. Of several, the least is reported, so
-// that the error does not depend on the threads.
-type overflow struct {
-	found  bool
-	filter int
-	sum    int64
-}
-
-func (o *overflow) merge(other overflow) {
-	if other.found && (!o.found || other.filter < o.filter || other.filter == o.filter && other.sum < o.sum) {
-		*o = other
+// newQuantized prepares an 8-bit convolution.
+func newQuantized(v *kernel.Conv, config kernel.Config) kernel.Program {
+	params := requant.New(v)
+	bytes, words := gemm8.Bytes[config.ISA], gemm8.Words[config.ISA]
+	switch {
+	case params.CanOverflow:
+		return newPortable(v, config, gemm.Int16Wide, &params)
+	case bytes != nil:
+		return newVectorized(v, config, bytes, &params)
+	case words != nil:
+		return newVectorized(v, config, words, &params)
 	}
+	return newPortable(v, config, gemm.Int16, &params)
 }
 
-func newQuantized[S int32 | int64](
+// newPortable multiplies codes less their zero points, and requantizes the sums one by one.
+func newPortable[S int32 | int64](
 	v *kernel.Conv, config kernel.Config, kernels kernel.Table[[]gemm.Kernel[int16, S]], params *requant.Params,
 ) kernel.Program {
-	p := newProgram(v, config, kernels, false)
-	q := &quantized[S]{
-		program: p, op: cmp.Or(v.Name, v.Op.Name()), params: params, overflows: make([]overflow, len(p.threads)),
-		zero: int16(v.Input.Quantization.ZeroPointOf(0)), signed: v.Input.DType == ops.Int8,
-	}
-	p.format = q
+	p := newProgram(v, config, kernels.For(config.ISA), native{})
 	codes, quantization := v.Op.Kernel, v.Op.Kernel.Spec().Quantization
 	packPanels(v, p.panels, len(p.threads[0].Runs), func(f, offset int) int16 {
 		return int16(codes.Int(offset)) - int16(quantization.ZeroPointOf(f))
 	})
-	q.vectorize(config)
-	return q
+	return newScalar(v, p, newCodeReader(v, config, p, recodingOf[int16](v, false)), params)
 }
 
-// Run implements [kernel.Program].
-func (q *quantized[S]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
-	clear(q.overflows)
-	err := q.program.Run(output, inputs)
-	var least overflow
-	for _, o := range q.overflows {
-		least.merge(o)
+func newVectorized[X gemm8.Operand](
+	v *kernel.Conv, config kernel.Config, family *gemm8.Family[X], params *requant.Params,
+) kernel.Program {
+	family.Prefer(params)
+	switch params.Form {
+	case requant.Wide:
+		p, reader := newProduct[int32](v, config, family, params)
+		return newScalar(v, p, reader, params)
+	case requant.Sums:
+		p, reader := newProduct[int32](v, config, family, params)
+		p.format = &sumFormat[X]{reader, newPlaneWriter(p, transposers.For(config.ISA))}
+		return p
 	}
-	if least.found {
-		return q.params.Overflow(q.op, least.filter, least.sum)
-	}
-	return err
+	p, reader := newProduct[uint8](v, config, family, params)
+	p.format = &codeFormat[X]{reader, newPlaneWriter(p, coders.For(config.ISA).transposer)}
+	return p
 }
 
-func (q *quantized[S]) read(thread int, stage []int16, pitch int, input []byte, at, pixels int) {
-	// Flipping the top bit turns an int8 into a uint8 that is 128 larger.
-	var flip byte
-	if q.signed {
-		flip = 0x80
-	}
-	zero, step := q.zero+int16(flip), q.in.channel
-	channels, pixel := q.channels, q.in.pixel
-	if q.pixels != nil {
-		q.transposer.transpose(q.pixels[thread], channels, input[at:], step, channels, pixels)
-		input, at, pixel, step = q.pixels[thread], 0, channels, 1
-	}
-	if step == 1 && pitch == channels {
-		channels, pixels = channels*pixels, 1
-	}
-	for i := range pixels {
-		to, codes := stage[i*pitch:][:channels], input[at+i*pixel:]
-		if q.widen != nil && step == 1 && channels >= q.widenLeast {
-			_ = codes[channels-1]
-			q.log.Note(q.widenName)
-			q.widen(&to[0], &codes[0], channels, int(flip), int(zero))
-		} else {
-			widenGo(to, codes, step, flip, zero)
+// newProduct plans a convolution on the kernels of package gemm8, all but its format.
+//
+// Words hold codes less their zero points. Bytes cannot, so with x for the input as it is staged,
+// and w for a weight moved into the range of an int8,
+//
+//	Σ (x − zero)·(w + excess) = Σ x·w + excess·Σ x − zero·Σ (w + excess)
+//
+// The last term joins the bias.
+func newProduct[S gemm8.Output, X gemm8.Operand](
+	v *kernel.Conv, config kernel.Config, family *gemm8.Family[X], params *requant.Params,
+) (*program[X, S], *codeReader[X]) {
+	kernels, r := gemm8.Kernels[S](family), recodingOf[X](v, family.Signed)
+	// A kernel reads whole steps, which in place could end past the input.
+	readable := r.keepsBytes() && v.Channels/v.Groups%kernels[0].Step == 0
+	p := newProgram(v, config, kernels, native{input: readable, output: params.Form != requant.Wide})
+
+	codes, quantization := v.Op.Kernel, v.Op.Kernel.Spec().Quantization
+	bias, excess := make([]int32, v.Filters), make([]int32, v.Filters)
+	for f := range v.Filters {
+		bias[f] = int32(v.Bias(f))
+		if rawmem.SizeOf[X]() == 1 {
+			excess[f] = middle(codes.Spec().DType) - quantization.ZeroPointOf(f)
 		}
 	}
-}
-
-func widenGo(dst []int16, src []byte, step int, flip byte, zero int16) {
-	for i := range dst {
-		dst[i] = int16(src[i*step]^flip) - zero
+	packPanels(v, p.panels, len(p.threads[0].Runs), func(f, offset int) X {
+		weight := int32(codes.Int(offset)) - quantization.ZeroPointOf(f)
+		bias[f] -= r.zero * weight
+		return X(weight - excess[f])
+	})
+	totals := slices.ContainsFunc(excess, func(e int32) bool { return e != 0 })
+	for i := range p.panels {
+		panel := &p.panels[i]
+		c := gemm8.Columns{First: panel.first, Bias: bias[panel.first:][:panel.filters], Grouped: v.Groups > 1}
+		if totals {
+			c.Excess = excess[panel.first:][:panel.filters]
+		}
+		panel.Kernel = gemm8.Bind(family, *panel.Kernel, params, c)
 	}
-}
-
-func (q *quantized[S]) write(thread int, output []byte, at int, sums []S, pixels, first, filters int) {
-	if q.scales != nil {
-		q.writeCodes(output[at:], rawmem.Cast[int32](sums), pixels, first, filters)
-		return
-	}
-	checked, words := rawmem.SizeOf[S]() > rawmem.SizeOf[int32](), []int32(nil)
-	if q.params.Multipliers == nil {
-		words = rawmem.Cast[int32](output)
-	}
-	for i := range pixels {
-		for lane, sum := range sums[i*q.sumsPitch:][:filters] {
-			f := first + lane
-			if checked && !q.params.Fits(f, int64(sum)) {
-				q.overflows[thread].merge(overflow{true, f, int64(sum)})
-				continue
-			}
-			y, to := q.params.Apply(f, int32(sum)), at+i*q.out.pixel+f*q.out.channel
-			if words != nil {
-				words[to] = y
-			} else {
-				output[to] = byte(y)
-			}
+	if totals {
+		for i := range p.threads {
+			kernel.Reserve(config.Scratch, &p.threads[i].Totals, p.extent.positions()+p.tileRows)
 		}
 	}
+	return p, newCodeReader(v, config, p, r)
+}
+
+// middle returns the code of an 8-bit type that has as many below it as from it on.
+func middle(dtype ops.DType) int32 {
+	lo, _ := dtype.Range()
+	return int32(lo) + 128
+}
+
+// codeFormat and sumFormat serve kernels that finish their outputs, which only planes have yet to get.
+type (
+	codeFormat[X gemm8.Operand] struct {
+		*codeReader[X]
+		planeWriter[byte, byte]
+	}
+	sumFormat[X gemm8.Operand] struct {
+		*codeReader[X]
+		planeWriter[int32, float32]
+	}
+)
+
+// planeWriter transposes outputs into planes, as elements T of the same size.
+type planeWriter[S gemm8.Output, T byte | float32] struct {
+	transposer[T]
+	area, sumsPitch int
+}
+
+func newPlaneWriter[X gemm8.Operand, S gemm8.Output, T byte | float32](
+	p *program[X, S], t transposer[T],
+) planeWriter[S, T] {
+	t.log = p.log
+	if !p.direct && t.side > 0 && min(p.panels[0].filters, p.extent.cols) >= t.side {
+		p.plan(t.name)
+	}
+	return planeWriter[S, T]{t, p.out.channel, p.sumsPitch}
+}
+
+func (w *planeWriter[S, T]) write(_ int, output []byte, at int, sums []S, pixels, first, filters int) {
+	w.toPlanes(rawmem.Cast[T](output)[at+first*w.area:], w.area, rawmem.Cast[T](sums), w.sumsPitch, filters, pixels)
 }

@@ -5,12 +5,16 @@ package conv
 import "github.com/opexplorer/opexplorer/internal/kernel"
 
 func init() {
-	coders[kernel.AVX2] = coder{
-		widenName: kernel.Declare(kernel.AVX2, "conv/widen"), widen: widenAVX2, widenLeast: 16,
-		fixed:      scaler{kernel.Declare(kernel.AVX2, "conv/requantize-fixed"), requantizeFixedAVX2},
-		float:      scaler{kernel.Declare(kernel.AVX2, "conv/requantize-float"), requantizeFloatAVX2},
+	c := coder{
+		widen:      recoder{kernel.Declare(kernel.AVX2, "conv/widen"), 16, widenAVX2},
 		transposer: assembledTransposer(kernel.AVX2, 8, transposeBytesAVX2),
 	}
+	coders[kernel.AVX2] = c
+	if kernel.HasVNNI {
+		c.flip = recoder{kernel.Declare(kernel.AVX512, "conv/flip"), 1, flipAVX512}
+		coders[kernel.AVX512] = c
+	}
+
 	t := assembledTransposer(kernel.AVX2, 8, transposeSquaresAVX2)
 	t.interleave, t.deinterleave = interleaveAVX2, deinterleaveAVX2
 	t.narrowName = kernel.Declare(kernel.AVX2, "conv/transpose-narrow")

@@ -5,11 +5,12 @@ package conv
 import "github.com/opexplorer/opexplorer/internal/kernel"
 
 func init() {
-	coders[kernel.NEON] = coder{
-		widenName: kernel.Declare(kernel.NEON, "conv/widen"), widen: widenNEON, widenLeast: 16,
-		fixed:      scaler{kernel.Declare(kernel.NEON, "conv/requantize-fixed"), requantizeFixedNEON},
-		float:      scaler{kernel.Declare(kernel.NEON, "conv/requantize-float"), requantizeFloatNEON},
-		transposer: assembledTransposer(kernel.NEON, 8, transposeBytesNEON),
+	c := coder{transposer: assembledTransposer(kernel.NEON, 8, transposeBytesNEON)}
+	if kernel.HasDotProduct {
+		c.flip = recoder{kernel.Declare(kernel.NEON, "conv/flip"), 16, flipNEON}
+	} else {
+		c.widen = recoder{kernel.Declare(kernel.NEON, "conv/widen"), 16, widenNEON}
 	}
+	coders[kernel.NEON] = c
 	transposers[kernel.NEON] = assembledTransposer(kernel.NEON, 4, transposeSquaresNEON)
 }

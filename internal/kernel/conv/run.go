@@ -1,6 +1,8 @@
 package conv
 
 import (
+	"slices"
+
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel/gemm"
 	"github.com/opexplorer/opexplorer/ops"
@@ -33,7 +35,7 @@ func (p *program[X, S]) Do(thread, task int) {
 	s := &p.threads[thread]
 	index, slice := task/p.slices, task%p.slices
 	if s.index != index {
-		s.index, s.block = index, p.blockAt(index)
+		s.index, s.block, s.Totals = index, p.blockAt(index), s.Totals[:0]
 		if p.mask != nil || s.listed != s.block.extent {
 			p.list(s)
 		}
@@ -230,12 +232,30 @@ func (p *program[X, S]) stage(thread int) {
 			for _, span := range s.spans {
 				part := row[span.cell*pitch:][:span.pixels*pitch]
 				if source < 0 || span.source < 0 {
-					clear(part)
+					p.pad(part)
 				} else {
 					at := p.in.offset(b.image+n, source, span.source)
 					p.format.read(thread, part, pitch, p.input, at, span.pixels)
 				}
 			}
 		}
+	}
+}
+
+// padWith sets the value of constant padding in the stage.
+func (p *program[X, S]) padWith(value X) {
+	const stretch = 1024 // long enough to repay a call of copy
+	if value != 0 {
+		p.padding = slices.Repeat([]X{value}, stretch)
+	}
+}
+
+func (p *program[X, S]) pad(part []X) {
+	if p.padding == nil {
+		clear(part)
+		return
+	}
+	for len(part) > 0 {
+		part = part[copy(part, p.padding):]
 	}
 }

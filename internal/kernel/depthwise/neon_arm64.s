@@ -7768,24 +7768,29 @@ row12:
 	MOVD (scattering_scales)(R0), R12
 
 block13:
-	FLDPQ (scale_Factor)(R12), (F18, F19)
-	FLDPQ (scale_Addend)(R12), (F0, F1)
-	FLDPQ (scale_Addend+32)(R12), (F2, F3)
-	FLDPQ (scale_Threshold)(R12), (F24, F25)
-	FLDPQ (scale_Right)(R12), (F26, F27)
-	VZIP1 V2.D2, V0.D2, V20.D2
-	VZIP2 V2.D2, V0.D2, V21.D2
-	VEXT $8, V24.B16, V24.B16, V4.B16
-	VZIP1 V4.S4, V24.S4, V24.S4
-	VEXT $8, V26.B16, V26.B16, V4.B16
-	VZIP1 V4.S4, V26.S4, V26.S4
+	FMOVQ (scale_Factor+0)(R12), F18
+	FMOVQ (scale_Addend+0)(R12), F0
+	FMOVQ (scale_Addend+32+0)(R12), F1
+	VZIP1 V1.D2, V0.D2, V20.D2
+	VZIP2 V1.D2, V0.D2, V21.D2
+	FMOVQ (scale_Threshold+0)(R12), F24
+	FMOVQ (scale_Right+0)(R12), F26
+	VEXT $8, V24.B16, V24.B16, V0.B16
+	VZIP1 V0.S4, V24.S4, V24.S4
+	VEXT $8, V26.B16, V26.B16, V0.B16
+	VZIP1 V0.S4, V26.S4, V26.S4
 	WORD $0x6ea0bb5a // neg v26.4s, v26.4s
-	VZIP1 V3.D2, V1.D2, V22.D2
-	VZIP2 V3.D2, V1.D2, V23.D2
-	VEXT $8, V25.B16, V25.B16, V4.B16
-	VZIP1 V4.S4, V25.S4, V25.S4
-	VEXT $8, V27.B16, V27.B16, V4.B16
-	VZIP1 V4.S4, V27.S4, V27.S4
+	FMOVQ (scale_Factor+16)(R12), F19
+	FMOVQ (scale_Addend+16)(R12), F0
+	FMOVQ (scale_Addend+32+16)(R12), F1
+	VZIP1 V1.D2, V0.D2, V22.D2
+	VZIP2 V1.D2, V0.D2, V23.D2
+	FMOVQ (scale_Threshold+16)(R12), F25
+	FMOVQ (scale_Right+16)(R12), F27
+	VEXT $8, V25.B16, V25.B16, V0.B16
+	VZIP1 V0.S4, V25.S4, V25.S4
+	VEXT $8, V27.B16, V27.B16, V0.B16
+	VZIP1 V0.S4, V27.S4, V27.S4
 	WORD $0x6ea0bb7b // neg v27.4s, v27.4s
 	ADD $scale__size, R12
 	MOVD block_target(R7), R8
@@ -7799,15 +7804,15 @@ column14:
 	WORD $0x6eb2c10b // umull2 v11.2d, v8.4s, v18.4s
 	WORD $0x0eb44148 // addhn v8.2s, v10.2d, v20.2d
 	WORD $0x4eb54168 // addhn2 v8.4s, v11.2d, v21.2d
-	WORD $0x4ea8370c // cmgt v12.4s, v24.4s, v8.4s
-	VADD V12.S4, V8.S4, V8.S4
+	WORD $0x4ea8370a // cmgt v10.4s, v24.4s, v8.4s
+	VADD V10.S4, V8.S4, V8.S4
 	WORD $0x4eba4508 // sshl v8.4s, v8.4s, v26.4s
 	WORD $0x2eb3c12a // umull v10.2d, v9.2s, v19.2s
 	WORD $0x6eb3c12b // umull2 v11.2d, v9.4s, v19.4s
 	WORD $0x0eb64149 // addhn v9.2s, v10.2d, v22.2d
 	WORD $0x4eb74169 // addhn2 v9.4s, v11.2d, v23.2d
-	WORD $0x4ea9372c // cmgt v12.4s, v25.4s, v9.4s
-	VADD V12.S4, V9.S4, V9.S4
+	WORD $0x4ea9372a // cmgt v10.4s, v25.4s, v9.4s
+	VADD V10.S4, V9.S4, V9.S4
 	WORD $0x4ebb4529 // sshl v9.4s, v9.4s, v27.4s
 	WORD $0x0e614900 // sqxtn v0.4h, v8.4s
 	WORD $0x4e614920 // sqxtn2 v0.8h, v9.4s
@@ -7846,24 +7851,29 @@ row16:
 	MOVD (scattering_scales)(R0), R12
 
 block17:
-	FLDPQ (scale_Factor)(R12), (F18, F19)
-	FLDPQ (scale_Addend)(R12), (F0, F1)
-	FLDPQ (scale_Addend+32)(R12), (F2, F3)
-	FLDPQ (scale_Threshold)(R12), (F24, F25)
-	FLDPQ (scale_Right)(R12), (F26, F27)
-	VZIP1 V2.D2, V0.D2, V20.D2
-	VZIP2 V2.D2, V0.D2, V21.D2
-	VEXT $8, V24.B16, V24.B16, V4.B16
-	VZIP1 V4.S4, V24.S4, V24.S4
-	VEXT $8, V26.B16, V26.B16, V4.B16
-	VZIP1 V4.S4, V26.S4, V26.S4
+	FMOVQ (scale_Factor+0)(R12), F18
+	FMOVQ (scale_Addend+0)(R12), F0
+	FMOVQ (scale_Addend+32+0)(R12), F1
+	VZIP1 V1.D2, V0.D2, V20.D2
+	VZIP2 V1.D2, V0.D2, V21.D2
+	FMOVQ (scale_Threshold+0)(R12), F24
+	FMOVQ (scale_Right+0)(R12), F26
+	VEXT $8, V24.B16, V24.B16, V0.B16
+	VZIP1 V0.S4, V24.S4, V24.S4
+	VEXT $8, V26.B16, V26.B16, V0.B16
+	VZIP1 V0.S4, V26.S4, V26.S4
 	WORD $0x6ea0bb5a // neg v26.4s, v26.4s
-	VZIP1 V3.D2, V1.D2, V22.D2
-	VZIP2 V3.D2, V1.D2, V23.D2
-	VEXT $8, V25.B16, V25.B16, V4.B16
-	VZIP1 V4.S4, V25.S4, V25.S4
-	VEXT $8, V27.B16, V27.B16, V4.B16
-	VZIP1 V4.S4, V27.S4, V27.S4
+	FMOVQ (scale_Factor+16)(R12), F19
+	FMOVQ (scale_Addend+16)(R12), F0
+	FMOVQ (scale_Addend+32+16)(R12), F1
+	VZIP1 V1.D2, V0.D2, V22.D2
+	VZIP2 V1.D2, V0.D2, V23.D2
+	FMOVQ (scale_Threshold+16)(R12), F25
+	FMOVQ (scale_Right+16)(R12), F27
+	VEXT $8, V25.B16, V25.B16, V0.B16
+	VZIP1 V0.S4, V25.S4, V25.S4
+	VEXT $8, V27.B16, V27.B16, V0.B16
+	VZIP1 V0.S4, V27.S4, V27.S4
 	WORD $0x6ea0bb7b // neg v27.4s, v27.4s
 	ADD $scale__size, R12
 	MOVD (block_target+0)(R7), R19
@@ -7889,15 +7899,15 @@ step18:
 	WORD $0x6eb2c10b // umull2 v11.2d, v8.4s, v18.4s
 	WORD $0x0eb44148 // addhn v8.2s, v10.2d, v20.2d
 	WORD $0x4eb54168 // addhn2 v8.4s, v11.2d, v21.2d
-	WORD $0x4ea8370c // cmgt v12.4s, v24.4s, v8.4s
-	VADD V12.S4, V8.S4, V8.S4
+	WORD $0x4ea8370a // cmgt v10.4s, v24.4s, v8.4s
+	VADD V10.S4, V8.S4, V8.S4
 	WORD $0x4eba4508 // sshl v8.4s, v8.4s, v26.4s
 	WORD $0x2eb3c12a // umull v10.2d, v9.2s, v19.2s
 	WORD $0x6eb3c12b // umull2 v11.2d, v9.4s, v19.4s
 	WORD $0x0eb64149 // addhn v9.2s, v10.2d, v22.2d
 	WORD $0x4eb74169 // addhn2 v9.4s, v11.2d, v23.2d
-	WORD $0x4ea9372c // cmgt v12.4s, v25.4s, v9.4s
-	VADD V12.S4, V9.S4, V9.S4
+	WORD $0x4ea9372a // cmgt v10.4s, v25.4s, v9.4s
+	VADD V10.S4, V9.S4, V9.S4
 	WORD $0x4ebb4529 // sshl v9.4s, v9.4s, v27.4s
 	WORD $0x0e614900 // sqxtn v0.4h, v8.4s
 	WORD $0x4e614920 // sqxtn2 v0.8h, v9.4s
@@ -7911,15 +7921,15 @@ step18:
 	WORD $0x6eb2c10b // umull2 v11.2d, v8.4s, v18.4s
 	WORD $0x0eb44148 // addhn v8.2s, v10.2d, v20.2d
 	WORD $0x4eb54168 // addhn2 v8.4s, v11.2d, v21.2d
-	WORD $0x4ea8370c // cmgt v12.4s, v24.4s, v8.4s
-	VADD V12.S4, V8.S4, V8.S4
+	WORD $0x4ea8370a // cmgt v10.4s, v24.4s, v8.4s
+	VADD V10.S4, V8.S4, V8.S4
 	WORD $0x4eba4508 // sshl v8.4s, v8.4s, v26.4s
 	WORD $0x2eb3c12a // umull v10.2d, v9.2s, v19.2s
 	WORD $0x6eb3c12b // umull2 v11.2d, v9.4s, v19.4s
 	WORD $0x0eb64149 // addhn v9.2s, v10.2d, v22.2d
 	WORD $0x4eb74169 // addhn2 v9.4s, v11.2d, v23.2d
-	WORD $0x4ea9372c // cmgt v12.4s, v25.4s, v9.4s
-	VADD V12.S4, V9.S4, V9.S4
+	WORD $0x4ea9372a // cmgt v10.4s, v25.4s, v9.4s
+	VADD V10.S4, V9.S4, V9.S4
 	WORD $0x4ebb4529 // sshl v9.4s, v9.4s, v27.4s
 	WORD $0x0e614901 // sqxtn v1.4h, v8.4s
 	WORD $0x4e614921 // sqxtn2 v1.8h, v9.4s
@@ -7933,15 +7943,15 @@ step18:
 	WORD $0x6eb2c10b // umull2 v11.2d, v8.4s, v18.4s
 	WORD $0x0eb44148 // addhn v8.2s, v10.2d, v20.2d
 	WORD $0x4eb54168 // addhn2 v8.4s, v11.2d, v21.2d
-	WORD $0x4ea8370c // cmgt v12.4s, v24.4s, v8.4s
-	VADD V12.S4, V8.S4, V8.S4
+	WORD $0x4ea8370a // cmgt v10.4s, v24.4s, v8.4s
+	VADD V10.S4, V8.S4, V8.S4
 	WORD $0x4eba4508 // sshl v8.4s, v8.4s, v26.4s
 	WORD $0x2eb3c12a // umull v10.2d, v9.2s, v19.2s
 	WORD $0x6eb3c12b // umull2 v11.2d, v9.4s, v19.4s
 	WORD $0x0eb64149 // addhn v9.2s, v10.2d, v22.2d
 	WORD $0x4eb74169 // addhn2 v9.4s, v11.2d, v23.2d
-	WORD $0x4ea9372c // cmgt v12.4s, v25.4s, v9.4s
-	VADD V12.S4, V9.S4, V9.S4
+	WORD $0x4ea9372a // cmgt v10.4s, v25.4s, v9.4s
+	VADD V10.S4, V9.S4, V9.S4
 	WORD $0x4ebb4529 // sshl v9.4s, v9.4s, v27.4s
 	WORD $0x0e614902 // sqxtn v2.4h, v8.4s
 	WORD $0x4e614922 // sqxtn2 v2.8h, v9.4s
@@ -7955,15 +7965,15 @@ step18:
 	WORD $0x6eb2c10b // umull2 v11.2d, v8.4s, v18.4s
 	WORD $0x0eb44148 // addhn v8.2s, v10.2d, v20.2d
 	WORD $0x4eb54168 // addhn2 v8.4s, v11.2d, v21.2d
-	WORD $0x4ea8370c // cmgt v12.4s, v24.4s, v8.4s
-	VADD V12.S4, V8.S4, V8.S4
+	WORD $0x4ea8370a // cmgt v10.4s, v24.4s, v8.4s
+	VADD V10.S4, V8.S4, V8.S4
 	WORD $0x4eba4508 // sshl v8.4s, v8.4s, v26.4s
 	WORD $0x2eb3c12a // umull v10.2d, v9.2s, v19.2s
 	WORD $0x6eb3c12b // umull2 v11.2d, v9.4s, v19.4s
 	WORD $0x0eb64149 // addhn v9.2s, v10.2d, v22.2d
 	WORD $0x4eb74169 // addhn2 v9.4s, v11.2d, v23.2d
-	WORD $0x4ea9372c // cmgt v12.4s, v25.4s, v9.4s
-	VADD V12.S4, V9.S4, V9.S4
+	WORD $0x4ea9372a // cmgt v10.4s, v25.4s, v9.4s
+	VADD V10.S4, V9.S4, V9.S4
 	WORD $0x4ebb4529 // sshl v9.4s, v9.4s, v27.4s
 	WORD $0x0e614903 // sqxtn v3.4h, v8.4s
 	WORD $0x4e614923 // sqxtn2 v3.8h, v9.4s
@@ -8027,25 +8037,31 @@ row21:
 	MOVD (scattering_scales)(R0), R12
 
 block22:
-	FLDPQ (scale_Factor)(R12), (F18, F19)
-	FLDPQ (scale_Left)(R12), (F16, F17)
-	FLDPQ (scale_Addend)(R12), (F0, F1)
-	FLDPQ (scale_Addend+32)(R12), (F2, F3)
-	FLDPQ (scale_Threshold)(R12), (F24, F25)
-	FLDPQ (scale_Right)(R12), (F26, F27)
-	VZIP1 V2.D2, V0.D2, V20.D2
-	VZIP2 V2.D2, V0.D2, V21.D2
-	VEXT $8, V24.B16, V24.B16, V4.B16
-	VZIP1 V4.S4, V24.S4, V24.S4
-	VEXT $8, V26.B16, V26.B16, V4.B16
-	VZIP1 V4.S4, V26.S4, V26.S4
+	FMOVQ (scale_Factor+0)(R12), F18
+	FMOVQ (scale_Left+0)(R12), F16
+	FMOVQ (scale_Addend+0)(R12), F0
+	FMOVQ (scale_Addend+32+0)(R12), F1
+	VZIP1 V1.D2, V0.D2, V20.D2
+	VZIP2 V1.D2, V0.D2, V21.D2
+	FMOVQ (scale_Threshold+0)(R12), F24
+	FMOVQ (scale_Right+0)(R12), F26
+	VEXT $8, V24.B16, V24.B16, V0.B16
+	VZIP1 V0.S4, V24.S4, V24.S4
+	VEXT $8, V26.B16, V26.B16, V0.B16
+	VZIP1 V0.S4, V26.S4, V26.S4
 	WORD $0x6ea0bb5a // neg v26.4s, v26.4s
-	VZIP1 V3.D2, V1.D2, V22.D2
-	VZIP2 V3.D2, V1.D2, V23.D2
-	VEXT $8, V25.B16, V25.B16, V4.B16
-	VZIP1 V4.S4, V25.S4, V25.S4
-	VEXT $8, V27.B16, V27.B16, V4.B16
-	VZIP1 V4.S4, V27.S4, V27.S4
+	FMOVQ (scale_Factor+16)(R12), F19
+	FMOVQ (scale_Left+16)(R12), F17
+	FMOVQ (scale_Addend+16)(R12), F0
+	FMOVQ (scale_Addend+32+16)(R12), F1
+	VZIP1 V1.D2, V0.D2, V22.D2
+	VZIP2 V1.D2, V0.D2, V23.D2
+	FMOVQ (scale_Threshold+16)(R12), F25
+	FMOVQ (scale_Right+16)(R12), F27
+	VEXT $8, V25.B16, V25.B16, V0.B16
+	VZIP1 V0.S4, V25.S4, V25.S4
+	VEXT $8, V27.B16, V27.B16, V0.B16
+	VZIP1 V0.S4, V27.S4, V27.S4
 	WORD $0x6ea0bb7b // neg v27.4s, v27.4s
 	ADD $scale__size, R12
 	MOVD block_target(R7), R8
@@ -8060,16 +8076,16 @@ column23:
 	WORD $0x6eb2c10b // umull2 v11.2d, v8.4s, v18.4s
 	WORD $0x0eb44148 // addhn v8.2s, v10.2d, v20.2d
 	WORD $0x4eb54168 // addhn2 v8.4s, v11.2d, v21.2d
-	WORD $0x4ea8370c // cmgt v12.4s, v24.4s, v8.4s
-	VADD V12.S4, V8.S4, V8.S4
+	WORD $0x4ea8370a // cmgt v10.4s, v24.4s, v8.4s
+	VADD V10.S4, V8.S4, V8.S4
 	WORD $0x4eba4508 // sshl v8.4s, v8.4s, v26.4s
 	WORD $0x4eb14529 // sshl v9.4s, v9.4s, v17.4s
 	WORD $0x2eb3c12a // umull v10.2d, v9.2s, v19.2s
 	WORD $0x6eb3c12b // umull2 v11.2d, v9.4s, v19.4s
 	WORD $0x0eb64149 // addhn v9.2s, v10.2d, v22.2d
 	WORD $0x4eb74169 // addhn2 v9.4s, v11.2d, v23.2d
-	WORD $0x4ea9372c // cmgt v12.4s, v25.4s, v9.4s
-	VADD V12.S4, V9.S4, V9.S4
+	WORD $0x4ea9372a // cmgt v10.4s, v25.4s, v9.4s
+	VADD V10.S4, V9.S4, V9.S4
 	WORD $0x4ebb4529 // sshl v9.4s, v9.4s, v27.4s
 	WORD $0x0e614900 // sqxtn v0.4h, v8.4s
 	WORD $0x4e614920 // sqxtn2 v0.8h, v9.4s
@@ -8108,25 +8124,31 @@ row25:
 	MOVD (scattering_scales)(R0), R12
 
 block26:
-	FLDPQ (scale_Factor)(R12), (F18, F19)
-	FLDPQ (scale_Left)(R12), (F16, F17)
-	FLDPQ (scale_Addend)(R12), (F0, F1)
-	FLDPQ (scale_Addend+32)(R12), (F2, F3)
-	FLDPQ (scale_Threshold)(R12), (F24, F25)
-	FLDPQ (scale_Right)(R12), (F26, F27)
-	VZIP1 V2.D2, V0.D2, V20.D2
-	VZIP2 V2.D2, V0.D2, V21.D2
-	VEXT $8, V24.B16, V24.B16, V4.B16
-	VZIP1 V4.S4, V24.S4, V24.S4
-	VEXT $8, V26.B16, V26.B16, V4.B16
-	VZIP1 V4.S4, V26.S4, V26.S4
+	FMOVQ (scale_Factor+0)(R12), F18
+	FMOVQ (scale_Left+0)(R12), F16
+	FMOVQ (scale_Addend+0)(R12), F0
+	FMOVQ (scale_Addend+32+0)(R12), F1
+	VZIP1 V1.D2, V0.D2, V20.D2
+	VZIP2 V1.D2, V0.D2, V21.D2
+	FMOVQ (scale_Threshold+0)(R12), F24
+	FMOVQ (scale_Right+0)(R12), F26
+	VEXT $8, V24.B16, V24.B16, V0.B16
+	VZIP1 V0.S4, V24.S4, V24.S4
+	VEXT $8, V26.B16, V26.B16, V0.B16
+	VZIP1 V0.S4, V26.S4, V26.S4
 	WORD $0x6ea0bb5a // neg v26.4s, v26.4s
-	VZIP1 V3.D2, V1.D2, V22.D2
-	VZIP2 V3.D2, V1.D2, V23.D2
-	VEXT $8, V25.B16, V25.B16, V4.B16
-	VZIP1 V4.S4, V25.S4, V25.S4
-	VEXT $8, V27.B16, V27.B16, V4.B16
-	VZIP1 V4.S4, V27.S4, V27.S4
+	FMOVQ (scale_Factor+16)(R12), F19
+	FMOVQ (scale_Left+16)(R12), F17
+	FMOVQ (scale_Addend+16)(R12), F0
+	FMOVQ (scale_Addend+32+16)(R12), F1
+	VZIP1 V1.D2, V0.D2, V22.D2
+	VZIP2 V1.D2, V0.D2, V23.D2
+	FMOVQ (scale_Threshold+16)(R12), F25
+	FMOVQ (scale_Right+16)(R12), F27
+	VEXT $8, V25.B16, V25.B16, V0.B16
+	VZIP1 V0.S4, V25.S4, V25.S4
+	VEXT $8, V27.B16, V27.B16, V0.B16
+	VZIP1 V0.S4, V27.S4, V27.S4
 	WORD $0x6ea0bb7b // neg v27.4s, v27.4s
 	ADD $scale__size, R12
 	MOVD (block_target+0)(R7), R19
@@ -8153,16 +8175,16 @@ step27:
 	WORD $0x6eb2c10b // umull2 v11.2d, v8.4s, v18.4s
 	WORD $0x0eb44148 // addhn v8.2s, v10.2d, v20.2d
 	WORD $0x4eb54168 // addhn2 v8.4s, v11.2d, v21.2d
-	WORD $0x4ea8370c // cmgt v12.4s, v24.4s, v8.4s
-	VADD V12.S4, V8.S4, V8.S4
+	WORD $0x4ea8370a // cmgt v10.4s, v24.4s, v8.4s
+	VADD V10.S4, V8.S4, V8.S4
 	WORD $0x4eba4508 // sshl v8.4s, v8.4s, v26.4s
 	WORD $0x4eb14529 // sshl v9.4s, v9.4s, v17.4s
 	WORD $0x2eb3c12a // umull v10.2d, v9.2s, v19.2s
 	WORD $0x6eb3c12b // umull2 v11.2d, v9.4s, v19.4s
 	WORD $0x0eb64149 // addhn v9.2s, v10.2d, v22.2d
 	WORD $0x4eb74169 // addhn2 v9.4s, v11.2d, v23.2d
-	WORD $0x4ea9372c // cmgt v12.4s, v25.4s, v9.4s
-	VADD V12.S4, V9.S4, V9.S4
+	WORD $0x4ea9372a // cmgt v10.4s, v25.4s, v9.4s
+	VADD V10.S4, V9.S4, V9.S4
 	WORD $0x4ebb4529 // sshl v9.4s, v9.4s, v27.4s
 	WORD $0x0e614900 // sqxtn v0.4h, v8.4s
 	WORD $0x4e614920 // sqxtn2 v0.8h, v9.4s
@@ -8177,16 +8199,16 @@ step27:
 	WORD $0x6eb2c10b // umull2 v11.2d, v8.4s, v18.4s
 	WORD $0x0eb44148 // addhn v8.2s, v10.2d, v20.2d
 	WORD $0x4eb54168 // addhn2 v8.4s, v11.2d, v21.2d
-	WORD $0x4ea8370c // cmgt v12.4s, v24.4s, v8.4s
-	VADD V12.S4, V8.S4, V8.S4
+	WORD $0x4ea8370a // cmgt v10.4s, v24.4s, v8.4s
+	VADD V10.S4, V8.S4, V8.S4
 	WORD $0x4eba4508 // sshl v8.4s, v8.4s, v26.4s
 	WORD $0x4eb14529 // sshl v9.4s, v9.4s, v17.4s
 	WORD $0x2eb3c12a // umull v10.2d, v9.2s, v19.2s
 	WORD $0x6eb3c12b // umull2 v11.2d, v9.4s, v19.4s
 	WORD $0x0eb64149 // addhn v9.2s, v10.2d, v22.2d
 	WORD $0x4eb74169 // addhn2 v9.4s, v11.2d, v23.2d
-	WORD $0x4ea9372c // cmgt v12.4s, v25.4s, v9.4s
-	VADD V12.S4, V9.S4, V9.S4
+	WORD $0x4ea9372a // cmgt v10.4s, v25.4s, v9.4s
+	VADD V10.S4, V9.S4, V9.S4
 	WORD $0x4ebb4529 // sshl v9.4s, v9.4s, v27.4s
 	WORD $0x0e614901 // sqxtn v1.4h, v8.4s
 	WORD $0x4e614921 // sqxtn2 v1.8h, v9.4s
@@ -8201,16 +8223,16 @@ step27:
 	WORD $0x6eb2c10b // umull2 v11.2d, v8.4s, v18.4s
 	WORD $0x0eb44148 // addhn v8.2s, v10.2d, v20.2d
 	WORD $0x4eb54168 // addhn2 v8.4s, v11.2d, v21.2d
-	WORD $0x4ea8370c // cmgt v12.4s, v24.4s, v8.4s
-	VADD V12.S4, V8.S4, V8.S4
+	WORD $0x4ea8370a // cmgt v10.4s, v24.4s, v8.4s
+	VADD V10.S4, V8.S4, V8.S4
 	WORD $0x4eba4508 // sshl v8.4s, v8.4s, v26.4s
 	WORD $0x4eb14529 // sshl v9.4s, v9.4s, v17.4s
 	WORD $0x2eb3c12a // umull v10.2d, v9.2s, v19.2s
 	WORD $0x6eb3c12b // umull2 v11.2d, v9.4s, v19.4s
 	WORD $0x0eb64149 // addhn v9.2s, v10.2d, v22.2d
 	WORD $0x4eb74169 // addhn2 v9.4s, v11.2d, v23.2d
-	WORD $0x4ea9372c // cmgt v12.4s, v25.4s, v9.4s
-	VADD V12.S4, V9.S4, V9.S4
+	WORD $0x4ea9372a // cmgt v10.4s, v25.4s, v9.4s
+	VADD V10.S4, V9.S4, V9.S4
 	WORD $0x4ebb4529 // sshl v9.4s, v9.4s, v27.4s
 	WORD $0x0e614902 // sqxtn v2.4h, v8.4s
 	WORD $0x4e614922 // sqxtn2 v2.8h, v9.4s
@@ -8225,16 +8247,16 @@ step27:
 	WORD $0x6eb2c10b // umull2 v11.2d, v8.4s, v18.4s
 	WORD $0x0eb44148 // addhn v8.2s, v10.2d, v20.2d
 	WORD $0x4eb54168 // addhn2 v8.4s, v11.2d, v21.2d
-	WORD $0x4ea8370c // cmgt v12.4s, v24.4s, v8.4s
-	VADD V12.S4, V8.S4, V8.S4
+	WORD $0x4ea8370a // cmgt v10.4s, v24.4s, v8.4s
+	VADD V10.S4, V8.S4, V8.S4
 	WORD $0x4eba4508 // sshl v8.4s, v8.4s, v26.4s
 	WORD $0x4eb14529 // sshl v9.4s, v9.4s, v17.4s
 	WORD $0x2eb3c12a // umull v10.2d, v9.2s, v19.2s
 	WORD $0x6eb3c12b // umull2 v11.2d, v9.4s, v19.4s
 	WORD $0x0eb64149 // addhn v9.2s, v10.2d, v22.2d
 	WORD $0x4eb74169 // addhn2 v9.4s, v11.2d, v23.2d
-	WORD $0x4ea9372c // cmgt v12.4s, v25.4s, v9.4s
-	VADD V12.S4, V9.S4, V9.S4
+	WORD $0x4ea9372a // cmgt v10.4s, v25.4s, v9.4s
+	VADD V10.S4, V9.S4, V9.S4
 	WORD $0x4ebb4529 // sshl v9.4s, v9.4s, v27.4s
 	WORD $0x0e614903 // sqxtn v3.4h, v8.4s
 	WORD $0x4e614923 // sqxtn2 v3.8h, v9.4s
@@ -8298,7 +8320,8 @@ row30:
 	MOVD (scattering_scales)(R0), R12
 
 block31:
-	FLDPQ (scale_Factor)(R12), (F18, F19)
+	FMOVQ (scale_Factor+0)(R12), F18
+	FMOVQ (scale_Factor+16)(R12), F19
 	ADD $scale__size, R12
 	MOVD block_target(R7), R8
 	ADD R4, R8
@@ -8350,7 +8373,8 @@ row34:
 	MOVD (scattering_scales)(R0), R12
 
 block35:
-	FLDPQ (scale_Factor)(R12), (F18, F19)
+	FMOVQ (scale_Factor+0)(R12), F18
+	FMOVQ (scale_Factor+16)(R12), F19
 	ADD $scale__size, R12
 	MOVD (block_target+0)(R7), R19
 	MOVD (block_target+8)(R7), R20

@@ -43,13 +43,3 @@ func gemm2x4AVX2(out *float32, targets *int, in *float32, starts *int, count int
 //
 //go:noescape
 func gemm4x2AVX2(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount int, depth int, weights *float32, bias *float32, limits *float32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
-
-// gemm16Int16AVX2 computes a product for a panel of 16 columns, two products at a time.
-//
-//go:noescape
-func gemm16Int16AVX2(out *int32, targets *int, in *int16, starts *int, count int, runs *int, runCount int, depth int, weights *int16, bias *int32, limits *int32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)
-
-// gemm8Int16AVX2 computes a product for a panel of 8 columns, two products at a time.
-//
-//go:noescape
-func gemm8Int16AVX2(out *int32, targets *int, in *int16, starts *int, count int, runs *int, runCount int, depth int, weights *int16, bias *int32, limits *int32, batch int, outPitch int, inPitch int, panelPitch int, pace int, unused int)

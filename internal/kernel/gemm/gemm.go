@@ -13,12 +13,14 @@ import (
 )
 
 // Operand is the type of both matrices. 8-bit codes become int16 once their
-// zero points are subtracted.
-type Operand interface{ float32 | float64 | int16 }
+// zero points are subtracted, or in package gemm8 may stay bytes.
+type Operand interface {
+	float32 | float64 | int16 | uint8
+}
 
-// Sum is the type in which products are added up.
+// Sum is the type in which products are added up, or the code to which package gemm8 narrows them.
 type Sum interface {
-	float32 | float64 | int32 | int64
+	float32 | float64 | int32 | int64 | uint8
 }
 
 // Product is the work of one call of a micro-kernel. For each row i below Count
@@ -40,6 +42,8 @@ type Product[X Operand, S Sum] struct {
 	Depth   int
 	Weights []X // a panel for each of the batch; see [Tile]
 	Bias    []S
+	// Totals is where a kernel of package gemm8 may keep the sum of each row. Empty it when the rows change.
+	Totals []int32
 
 	Clamp  bool // to Limits, keeping a NaN; floats only
 	Limits [2]S
@@ -54,7 +58,7 @@ type Product[X Operand, S Sum] struct {
 
 // Extend repeats the last of count entries, of which there is at least one, as
 // often as a tile has rows: a kernel may go that far past the count.
-func Extend(list []int, count, rows int) {
+func Extend[T any](list []T, count, rows int) {
 	for i := count; i < count+rows; i++ {
 		list[i] = list[count-1]
 	}

@@ -12,9 +12,3 @@ func gemm8NEON(out *float32, targets *int, in *float32, starts *int, count int, 
 
 //go:noescape
 func gemm4NEON(out *float32, targets *int, in *float32, starts *int, count int, runs *int, runCount, depth int, weights *float32, bias, limits *float32, batch, outPitch, inPitch, panelPitch, pace, unused int)
-
-//go:noescape
-func gemm16Int16NEON(out *int32, targets *int, in *int16, starts *int, count int, runs *int, runCount, depth int, weights *int16, bias, limits *int32, batch, outPitch, inPitch, panelPitch, pace, unused int)
-
-//go:noescape
-func gemm8Int16NEON(out *int32, targets *int, in *int16, starts *int, count int, runs *int, runCount, depth int, weights *int16, bias, limits *int32, batch, outPitch, inPitch, panelPitch, pace, unused int)

@@ -34,9 +34,4 @@ func init() {
 		floats.wrap("f32-2x4", Tile{Width: 8, Groups: 2, Crossed: 2}, gemm2x4AVX2),
 		floats.wrap("f32-4x2", Tile{Width: 8, Groups: 4, Crossed: 2}, gemm4x2AVX2),
 	}
-	codes := assembler[int16, int32]{isa: kernel.AVX2, rows: 6, cycles: 1.1 / 24}
-	Int16[kernel.AVX2] = []Kernel[int16, int32]{
-		codes.wrap("8bit-16", Tile{Width: 16, Step: 2}, gemm16Int16AVX2),
-		codes.wrap("8bit-8", Tile{Width: 8, Step: 2}, gemm8Int16AVX2),
-	}
 }

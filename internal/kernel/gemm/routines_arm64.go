@@ -12,9 +12,4 @@ func init() {
 		floats.wrap("f32-8", Tile{Width: 8}, gemm8NEON),
 		floats.slower(1.35).wrap("f32-4", Tile{Width: 4}, gemm4NEON),
 	}
-	codes := assembler[int16, int32]{isa: kernel.NEON, rows: 6, cycles: 1.1 / 8}
-	Int16[kernel.NEON] = []Kernel[int16, int32]{
-		codes.wrap("8bit-16", Tile{Width: 16}, gemm16Int16NEON),
-		codes.wrap("8bit-8", Tile{Width: 8}, gemm8Int16NEON),
-	}
 }

@@ -14,7 +14,8 @@ func main() {
 		narrow("interleave", "turns n elements of four planes into pixels", interleave)
 		narrow("deinterleave", "turns n pixels into elements of four planes", deinterleave)
 		widen()
-		requantize("requantizeFixed", "a fixed-point rule", x86.FormShifted, 0x0c04_0800)
-		requantize("requantizeFloat", "the float rule", x86.FormFloat, 0x0c08_0400)
+	}
+	for w = range x86.Files("conv", x86.AVX512) {
+		flip()
 	}
 }

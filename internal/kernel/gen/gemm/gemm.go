@@ -20,7 +20,6 @@ type gemm struct {
 	vectors  int  // of sums in a row
 	split    bool // the second vector belongs to the next group
 	square   int  // if not 0, each group has this many columns and this depth, and the panel is crossed
-	integer  bool // int16 pairs into int32, in place of float32
 	fold     int  // if not 0, the lanes of each column
 	prefetch bool // heeds the argument pace
 
@@ -35,14 +34,6 @@ type tile struct {
 	weights x86.Reg
 	ahead   x86.Reg   // nil unless the kernel prefetches
 	k       []x86.Reg // the offset in the window, for each group
-}
-
-// elementBytes returns the size of an input.
-func (g gemm) elementBytes() int {
-	if g.integer {
-		return 2
-	}
-	return 4
 }
 
 // stepBytes returns the size of the inputs of one step along k.
@@ -69,22 +60,16 @@ func (g gemm) describe() (name, panel string) {
 		return fmt.Sprint("2x", n/2), fmt.Sprint(n/2, " columns from each of 2 groups")
 	case g.fold != 0:
 		return fmt.Sprint(n, "Folded"), fmt.Sprintf("%d columns, with %d lanes to each", n, g.fold)
-	case g.integer:
-		return fmt.Sprint(n, "Int16"), fmt.Sprint(n, " columns, two products at a time")
 	}
 	return fmt.Sprint(n), fmt.Sprint(n, " columns")
 }
 
 func (g gemm) generate() {
-	x, s := "float32", "float32"
-	if g.integer {
-		x, s = "int16", "int32"
-	}
-	signature := "func(out *%[2]s, targets *int, in *%[1]s, starts *int, count int, " +
-		"runs *int, runCount, depth int, weights *%[1]s, bias, limits *%[2]s, " +
+	signature := "func(out *float32, targets *int, in *float32, starts *int, count int, " +
+		"runs *int, runCount, depth int, weights *float32, bias, limits *float32, " +
 		"batch, outPitch, inPitch, panelPitch, pace, unused int)"
 	name, panel := g.describe()
-	w.Routine("gemm"+name, fmt.Sprintf(signature, x, s), "computes a product for a panel of "+panel+".")
+	w.Routine("gemm"+name, signature, "computes a product for a panel of "+panel+".")
 	if w.HasMasks() {
 		g.stored = w.TailMasks()(min(g.columns(), w.Lanes), w.Arg("unused"))
 	}
@@ -145,9 +130,7 @@ func (g gemm) tile(height int, done, ahead x86.Reg) {
 	if g.partial() {
 		t.unfold()
 	}
-	if !g.integer {
-		t.clamp()
-	}
+	t.clamp()
 	out, targets := w.Arg("out"), w.Arg("targets")
 	for i, sums := range t.sums {
 		target := w.Copy(x86.Indexed(targets, done, 8).Offset(8 * i))
@@ -168,7 +151,7 @@ func (t *tile) begin(height int, done x86.Reg) {
 	in, starts, bias := w.Arg("in"), w.Arg("starts"), w.Arg("bias")
 	for i := range height {
 		window := w.Copy(x86.Indexed(starts, done, 8).Offset(8 * i))
-		w.LEAQ(x86.Indexed(in, window, t.elementBytes()), window)
+		w.LEAQ(x86.Indexed(in, window, 4), window)
 		var sums []x86.Vec
 		for v := range t.vectors {
 			sums = append(sums, w.Vec())
@@ -198,7 +181,7 @@ func (t *tile) run(run x86.Reg) {
 		t.k = append(t.k, w.GP64())
 		w.LEAQ(x86.Indexed(t.k[0], left, 1), t.k[1])
 	}
-	perStep := t.stepBytes() / t.elementBytes()
+	perStep := t.stepBytes() / 4
 	if t.prefetch {
 		t.prefetching(left)
 	}
@@ -290,13 +273,7 @@ func (t *tile) step(step int) {
 			if v == 0 || t.split {
 				x = t.input(i, v, step)
 			}
-			if t.integer {
-				products := w.Vec()
-				w.VPMADDWD(weights[v], x, products)
-				w.VPADDD(products, sum, sum)
-			} else {
-				w.VFMADD231PS(weights[v], x, sum)
-			}
+			w.VFMADD231PS(weights[v], x, sum)
 		}
 	}
 }
@@ -305,7 +282,7 @@ func (t *tile) advance(n int) {
 	w.ADDQ(x86.Imm(n*t.vectors*w.Bytes), t.weights)
 	if t.square == 0 {
 		for _, k := range t.k {
-			w.ADDQ(x86.Imm(n*t.stepBytes()/t.elementBytes()), k)
+			w.ADDQ(x86.Imm(n*t.stepBytes()/4), k)
 		}
 	}
 }
@@ -313,7 +290,7 @@ func (t *tile) advance(n int) {
 // input gives each lane of vector v the input of its group at row i.
 func (t *tile) input(i, v, step int) x86.Vec {
 	x := w.Vec()
-	at := x86.Indexed(t.windows[i], t.k[v%len(t.k)], t.elementBytes())
+	at := x86.Indexed(t.windows[i], t.k[v%len(t.k)], 4)
 	switch {
 	case t.fold != 0:
 		t.spread(at.Offset(step*t.stepBytes()), x)

@@ -13,7 +13,6 @@ var kernels = map[string][]gemm{
 		{vectors: 2, prefetch: true}, {vectors: 1},
 		{vectors: 2, fold: 2}, {vectors: 2, fold: 4}, {vectors: 2, fold: 8},
 		{vectors: 2, split: true}, {vectors: 2, square: 4}, {vectors: 2, square: 2},
-		{vectors: 2, integer: true}, {vectors: 1, integer: true},
 	},
 	x86.AVX512.Name: {
 		{vectors: 4, prefetch: true}, {vectors: 3, prefetch: true}, {vectors: 2, prefetch: true}, {vectors: 1},

@@ -3,9 +3,8 @@ package main
 func convRoutines() {
 	transposeSquares("transposeSquares", "float32", 2, "S4", "D2")
 	transposeSquares("transposeBytes", "byte", 0, "B8", "H4", "S2")
-	widen()
-	scaler("Shifted", "requantizeFixed")
-	scaler("Float", "requantizeFloat")
+	recoder("flip", storeFlipped)
+	recoder("widen", storeWidened)
 }
 
 // transposeSquares emits the transposition of a matrix of at least one square,
@@ -38,48 +37,36 @@ func transposeSquares(name, element string, shift int, arrangements ...string) {
 	op("RET")
 }
 
-// widen emits package conv's routine of that name, for 16 codes or more.
-func widen() {
-	routineOf("widen", "dst *int16, src *byte, n, flip, zero int")
+// The vectors of a recoder.
+const flipped, flipBits, lessWords = 1, 2, 3
+
+// recoder emits a recoder of package conv, for 16 codes or more.
+func recoder(name string, store func(dst, at string)) {
+	routineOf(name, "dst, src *byte, n, flip, less int")
 	const dst, src, last, at = "R0", "R1", "R2", "R5"
-	const flip, zero = 2, 3
-	op("VDUP R3, V%d.B16", flip)
-	op("VDUP R4, V%d.H8", zero)
+	op("VDUP R3, V%d.B16", flipBits)
+	op("VDUP R4, V%d.H8", lessWords)
 	op("SUB $%d, %s", vectorSize, last)
 	overlapping(at, last, vectorSize, func() {
 		op("ADD %s, %s, %s", at, src, scratch)
-		op("FMOVQ (%s), F1", scratch)
-		update("VEOR", "B16", flip, 1)
-		op("VUXTL V1.B8, V0.H8")
-		op("VUXTL2 V1.B16, V1.H8")
-		for v := range 2 {
-			update("VSUB", "H8", zero, v)
-		}
-		op("ADD %s<<1, %s, %s", at, dst, scratch)
-		op("FSTPQ (F0, F1), (%s)", scratch)
+		op("FMOVQ (%s), F%d", scratch, flipped)
+		update("VEOR", "B16", flipBits, flipped)
+		store(dst, at)
 	})
 	op("RET")
 }
 
-// scaler emits a routine that turns eight sums of each pixel into codes.
-func scaler(f form, name string) {
-	routineOf(name, "dst *byte, pitch int, sums *int32, sumsPitch, pixels int, scale *scale, limits *int32")
-	const dst, pitch, sums, sumsPitch, pixels, scale, limits = "R0", "R1", "R2", "R3", "R4", "R5", "R6"
-	const lo, hi, zero = 28, 29, 30
-	f.loadScale(scale)
-	op("VLD3R (%s), %s", limits, list(lo, 3, "S4"))
-	repeat("pixel", pixels, func() {
-		op("FLDPQ (%s), (F0, F1)", sums)
-		op("ADD %s<<2, %s", sumsPitch, sums)
-		for half := range 2 {
-			f.multiply(half, half)
-			lanewise("smax", half, half, lo)
-			lanewise("smin", half, half, hi)
-			update("VADD", "S4", zero, half)
-		}
-		op("VUZP1 V1.H8, V0.H8, V0.H8")
-		op("VUZP1 V0.B16, V0.B16, V0.B16")
-		op("VST1.P [V0.B8], (%s)(%s)", dst, pitch)
-	})
-	op("RET")
+func storeFlipped(dst, at string) {
+	op("ADD %s, %s, %s", at, dst, scratch)
+	op("FMOVQ F%d, (%s)", flipped, scratch)
+}
+
+func storeWidened(dst, at string) {
+	op("VUXTL V%d.B8, V0.H8", flipped)
+	op("VUXTL2 V%d.B16, V1.H8", flipped)
+	for v := range 2 {
+		update("VSUB", "H8", lessWords, v)
+	}
+	op("ADD %s<<1, %s, %s", at, dst, scratch)
+	op("FSTPQ (F0, F1), (%s)", scratch)
 }

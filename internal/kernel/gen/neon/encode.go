@@ -30,6 +30,8 @@ var encodings = map[string]uint32{
 	"addhn v.2s, v.2d, v.2d":    0x0ea04000,
 	"addhn2 v.4s, v.2d, v.2d":   0x4ea04000,
 	"mul v.4s, v.4s, v.4s":      0x4ea09c00,
+	"mla v.4s, v.4s, v.4s":      0x4ea09400,
+	"sdot v.4s, v.16b, v.4b[]":  0x4f80e000,
 	"neg v.4s, v.4s":            0x6ea0b800,
 	"cmgt v.4s, v.4s, v.4s":     0x4ea03400,
 	"sshl v.4s, v.4s, v.4s":     0x4ea04400,
@@ -44,13 +46,15 @@ var encodings = map[string]uint32{
 	"sqxtn v.4h, v.4s":          0x0e614800,
 	"sqxtn2 v.8h, v.4s":         0x4e614800,
 	"sqxtn v.8b, v.8h":          0x0e214800,
+	"sqxtun v.8b, v.8h":         0x2e212800,
+	"sqxtun2 v.16b, v.8h":       0x6e212800,
 	"scvtf v.4s, v.4s":          0x4e21d800,
 	"fcvtns v.4s, v.4s":         0x4e21a800, // ties to even, and saturates
 }
 
 var (
 	registerPattern = regexp.MustCompile(`\bv(\d+)`)
-	lanePattern     = regexp.MustCompile(`([sh])\[(\d)\]`)
+	lanePattern     = regexp.MustCompile(`([sh]|4b)\[(\d)\]`)
 )
 
 // encode returns the word of an instruction in Arm's syntax.
@@ -65,7 +69,7 @@ func encode(instruction string) uint32 {
 	}
 	if lane := lanePattern.FindStringSubmatch(instruction); lane != nil {
 		index := number(lane[2]) // of a halfword, in bits 11, 21 and 20
-		if lane[1] == "s" {
+		if lane[1] != "h" {
 			index *= 2
 		}
 		word |= index>>2<<11 | index&3<<20

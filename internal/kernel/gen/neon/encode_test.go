@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/binary"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -13,10 +14,12 @@ import (
 // TestWordsMatchTheirComments disassembles every WORD that is generated.
 func TestWordsMatchTheirComments(t *testing.T) {
 	pattern := regexp.MustCompile(`WORD \$(\w+) // (.*)`)
+	checked := 0
 	for name := range packages {
 		text := sources(name)["neon_arm64.s"]
 		words := pattern.FindAllStringSubmatch(text, -1)
-		if len(words) == 0 || len(words) != strings.Count(text, "WORD") {
+		checked += len(words)
+		if len(words) != strings.Count(text, "WORD") {
 			t.Errorf("%s: %d of %d WORDs have a comment", name, len(words), strings.Count(text, "WORD"))
 		}
 		for _, match := range words {
@@ -24,12 +27,26 @@ func TestWordsMatchTheirComments(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			instruction, err := arm64asm.Decode(binary.LittleEndian.AppendUint32(nil, uint32(word)))
-			if got := arm64asm.GNUSyntax(instruction); err != nil || got != match[2] {
+			if got, err := disassemble(uint32(word)); err != nil || got != match[2] {
 				t.Fatalf("%s: %s is %q (error %v), not %q", name, match[1], got, err, match[2])
 			}
 		}
 	}
+	if checked == 0 {
+		t.Error("found no WORD")
+	}
+}
+
+// disassemble reads SDOT by element itself, because arm64asm ends with Armv8.0:
+//
+//	0 1 0 0 1 1 1 1 1 0 L m m m m m 1 1 1 0 H 0 n n n n n d d d d d
+func disassemble(word uint32) (string, error) {
+	if word&0xffc0f400 == 0x4f80e000 {
+		lane := word>>11&1<<1 | word>>21&1
+		return fmt.Sprintf("sdot v%d.4s, v%d.16b, v%d.4b[%d]", word&31, word>>5&31, word>>16&31, lane), nil
+	}
+	instruction, err := arm64asm.Decode(binary.LittleEndian.AppendUint32(nil, word))
+	return arm64asm.GNUSyntax(instruction), err
 }
 
 func TestReservedRegistersAreLeftAlone(t *testing.T) {

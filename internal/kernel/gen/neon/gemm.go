@@ -3,7 +3,7 @@ package main
 import "fmt"
 
 func gemmRoutines() {
-	for _, g := range []gemm{{4, false}, {2, false}, {1, false}, {4, true}, {2, true}} {
+	for _, g := range []gemm{{4}, {2}, {1}} {
 		g.generate()
 	}
 }
@@ -14,25 +14,15 @@ func gemmRoutines() {
 // few inputs, and R(19+i) is the window's start. V6 and V7 hold weights, and
 // the sums begin at V8.
 type gemm struct {
-	vectors int  // in a panel
-	integer bool // int16 into int32, in place of float32
+	vectors int // in a panel
 }
 
 const (
 	tileHeight  = 6
 	firstWeight = 6
 	firstSum    = 8
+	floatShift  = 2 // a float takes 1 << floatShift bytes
 )
-
-func (g gemm) sum(row, vector int) int { return firstSum + row*g.vectors + vector }
-
-// inputShift returns the logarithm of the size of an input.
-func (g gemm) inputShift() int {
-	if g.integer {
-		return 1
-	}
-	return 2
-}
 
 const (
 	gemmOut, gemmTargets, gemmIn, gemmStarts, gemmCount = "R6", "R7", "R8", "R9", "R10"
@@ -41,14 +31,10 @@ const (
 )
 
 func (g gemm) generate() {
-	kind, x, s := "", "float32", "float32"
-	if g.integer {
-		kind, x, s = "Int16", "int16", "int32"
-	}
-	parameters := "out *%[2]s, targets *int, in *%[1]s, starts *int, count int, " +
-		"runs *int, runCount, depth int, weights *%[1]s, bias, limits *%[2]s, " +
+	parameters := "out *float32, targets *int, in *float32, starts *int, count int, " +
+		"runs *int, runCount, depth int, weights *float32, bias, limits *float32, " +
 		"batch, outPitch, inPitch, panelPitch, pace, unused int"
-	routine(fmt.Sprint("gemm", g.vectors*lanes, kind), fmt.Sprintf(parameters, x, s))
+	routine(fmt.Sprint("gemm", g.vectors*lanes), parameters)
 	op("MOVD out+0(FP), %s", gemmOut)
 	op("MOVD in+16(FP), %s", gemmIn)
 	op("MOVD weights+64(FP), %s", gemmPanel)
@@ -58,9 +44,14 @@ func (g gemm) generate() {
 		op("MOVD starts+24(FP), %s", gemmStarts)
 		op("MOVD count+32(FP), %s", gemmCount)
 		mark("tile")
-		g.begin()
-		repeat("run", gemmRunsLeft, g.run)
-		g.store()
+		op("MOVD bias+72(FP), R15")
+		beginTile(floatShift, g.vectors)
+		op("MOVD runs+40(FP), %s", gemmRun)
+		op("MOVD runCount+48(FP), %s", gemmRunsLeft)
+		op("MOVD %s, %s", gemmPanel, gemmWeights)
+		repeat("run", gemmRunsLeft, func() { multiplyRun(floatShift, 1, g.vectors, "fmla v%d.4s, v%d.4s, v%d.s[%d]") })
+		g.clamp()
+		storeTile(g.vectors)
 		op("SUBS $%d, %s", tileHeight, gemmCount)
 		op("BGT tile")
 		op("MOVD outPitch+96(FP), R15")
@@ -72,74 +63,70 @@ func (g gemm) generate() {
 	op("RET")
 }
 
-// begin finds the windows, and starts the sums from the bias.
-func (g gemm) begin() {
-	op("MOVD bias+72(FP), R15")
-	for i := range tileHeight {
-		op("MOVD.P 8(%s), R16", gemmStarts)
-		op("ADD R16<<%d, %s, R%d", g.inputShift(), gemmIn, 19+i)
-		op("VLD1 (R15), %s", list(g.sum(i, 0), g.vectors, "S4"))
-	}
-	op("MOVD runs+40(FP), %s", gemmRun)
-	op("MOVD runCount+48(FP), %s", gemmRunsLeft)
-	op("MOVD %s, %s", gemmPanel, gemmWeights)
+func (g gemm) clamp() {
+	op("MOVD limits+80(FP), R15")
+	unless("CBZ R15,", func() {
+		op("VLD2R (R15), %s", list(0, 2, "S4"))
+		for i := range tileHeight * g.vectors {
+			clamp(firstSum+i, firstSum+i, 0, 1)
+		}
+	})
 }
 
-// run adds the products of one run: four inputs at a time, then one.
-func (g gemm) run() {
+// beginTile finds the windows, whose elements take 1<<shift bytes, and starts the sums from the bias at R15.
+func beginTile(shift, vectors int) {
+	for i := range tileHeight {
+		op("MOVD.P 8(%s), R16", gemmStarts)
+		op("ADD R16<<%d, %s, R%d", shift, gemmIn, 19+i)
+		op("VLD1 (R15), %s", list(firstSum+i*vectors, vectors, "S4"))
+	}
+}
+
+// loads has the instructions that load 4, 8 or 16 bytes, and zero the rest of the vector.
+var loads = map[int]string{4: "FMOVS", 8: "FMOVD", 16: "FMOVQ"}
+
+// multiplyRun adds the products of the next run: four steps at a time, then one. A step takes perStep
+// inputs. The formats multiply a vector of weights by a lane of inputs, each for one vector of sums.
+func multiplyRun(shift, perStep, vectors int, formats ...string) {
 	op("MOVD.P 8(%s), R16", gemmRun)
 	for i := range tileHeight {
-		op("ADD R16<<%d, R%d, R%d", g.inputShift(), 19+i, i)
+		op("ADD R16<<%d, R%d, R%d", shift, 19+i, i)
 	}
 	op("MOVD depth+56(FP), %s", gemmDepthLeft)
 	for _, steps := range []int{lanes, 1} {
-		consume(gemmDepthLeft, steps, func() {
-			size := steps << g.inputShift()
+		consume(gemmDepthLeft, steps*perStep, func() {
+			size := steps * perStep << shift
 			for i := range tileHeight {
 				if size == 2 {
 					op("VLD1R.P 2(R%d), [V%[1]d.H4]", i)
 				} else {
-					op("%s.P %d(R%d), F%[3]d", map[int]string{4: "FMOVS", 8: "FMOVD", 16: "FMOVQ"}[size], size, i)
+					op("%s.P %d(R%d), F%[3]d", loads[size], size, i)
 				}
 			}
 			for lane := range steps {
-				g.step(lane)
+				multiplyStep(vectors, lane, formats)
 			}
 		})
 	}
 }
 
-// step multiplies the next row of the panel by one lane of the inputs.
-func (g gemm) step(lane int) {
-	perWeight := 4 >> g.inputShift() // vectors of sums that a vector of weights serves
-	for v := range g.vectors {
-		weight := firstWeight + v/perWeight%2
-		if v%perWeight == 0 {
+// multiplyStep multiplies the next row of the panel by one lane of the inputs.
+func multiplyStep(vectors, lane int, formats []string) {
+	for v := range vectors {
+		weight := firstWeight + v/len(formats)%2
+		if v%len(formats) == 0 {
 			op("FMOVQ.P %d(%s), F%d", vectorSize, gemmWeights, weight)
 		}
-		format := "fmla v%d.4s, v%d.4s, v%d.s[%d]"
-		if g.integer {
-			format = [...]string{"smlal v%d.4s, v%d.4h, v%d.h[%d]", "smlal2 v%d.4s, v%d.8h, v%d.h[%d]"}[v%2]
-		}
 		for i := range tileHeight {
-			word(format, g.sum(i, v), weight, i, lane)
+			word(formats[v%len(formats)], firstSum+i*vectors+v, weight, i, lane)
 		}
 	}
 }
 
-func (g gemm) store() {
-	if !g.integer {
-		op("MOVD limits+80(FP), R15")
-		unless("CBZ R15,", func() {
-			op("VLD2R (R15), %s", list(0, 2, "S4"))
-			for sum := firstSum; sum < g.sum(tileHeight, 0); sum++ {
-				clamp(sum, sum, 0, 1)
-			}
-		})
-	}
+func storeTile(vectors int) {
 	for i := range tileHeight {
 		op("MOVD.P 8(%s), R16", gemmTargets)
 		op("ADD R16<<2, %s, R16", gemmOut)
-		op("VST1 %s, (R16)", list(g.sum(i, 0), g.vectors, "S4"))
+		op("VST1 %s, (R16)", list(firstSum+i*vectors, vectors, "S4"))
 	}
 }

@@ -18,6 +18,7 @@ var packages = map[string]func(){
 	"depthwise": depthwiseRoutines,
 	"elemwise":  elemwiseRoutines,
 	"gemm":      gemmRoutines,
+	"gemm8":     gemm8Routines,
 	"winograd":  winogradRoutines,
 }
 

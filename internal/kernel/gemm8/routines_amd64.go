@@ -1,0 +1,29 @@
+//go:build !purego
+
+package gemm8
+
+import "github.com/opexplorer/opexplorer/internal/kernel"
+
+// The narrower a tile, the more it loads for each multiply-add.
+func init() {
+	words := &Family[int16]{isa: kernel.AVX2, step: 2}
+	words.add(6, 16, 24, words16AVX2)
+	words.add(8, 8, 21, words8AVX2)
+	Words[kernel.AVX2] = words
+
+	if kernel.HasVNNI {
+		bytes := &Family[uint8]{isa: kernel.AVX512, step: 4, lanes: 16, total: totalsAVX512}
+		bytes.add(6, 64, 124, bytes64AVX512)
+		bytes.add(8, 48, 124, bytes48AVX512)
+		bytes.add(8, 32, 118, bytes32AVX512)
+		bytes.add(8, 16, 90, bytes16AVX512)
+		Bytes[kernel.AVX512] = bytes
+		return
+	}
+	words = &Family[int16]{isa: kernel.AVX512, step: 2, lanes: 16}
+	words.add(6, 64, 31, words64AVX512)
+	words.add(8, 48, 31, words48AVX512)
+	words.add(8, 32, 30, words32AVX512)
+	words.add(8, 16, 28, words16AVX512)
+	Words[kernel.AVX512] = words
+}

@@ -1,0 +1,168 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
+)
+
+// stepBytes is the inputs that one lane multiplies at once: four bytes or two words.
+const stepBytes = 4
+
+// tile describes a micro-kernel. Package gemm8's routine defines its arguments.
+// The sums take the first vector registers, row by row.
+type tile struct {
+	rows, vectors int
+	bytes         bool // VPDPBUSD on bytes, in place of VPMADDWD on words
+}
+
+func (t tile) sum(row, vector int) x86.Vec { return w.V[row*t.vectors+vector] }
+
+// column returns the sums of one vector of filters.
+func (t tile) column(vector int) (sums []x86.Vec) {
+	for row := range t.rows {
+		sums = append(sums, t.sum(row, vector))
+	}
+	return sums
+}
+
+// free returns the registers that hold no sums.
+func (t tile) free() []x86.Vec { return w.V[t.rows*t.vectors:] }
+
+// short is the rows that are multiplied and stored if no more than that are left.
+func (t tile) short() int { return t.rows / 2 }
+
+func (t tile) elementBytes() int {
+	if t.bytes {
+		return 1
+	}
+	return 2
+}
+
+func (t tile) generate() {
+	kind, element := "words", "int16"
+	if t.bytes {
+		kind, element = "bytes", "uint8"
+	}
+	columns := t.vectors * w.Lanes
+	signature := "func(out *byte, targets *int, in *%[1]s, starts *int, count int, " +
+		"runs, lastRun *int, depth int, weights *%[1]s, totals *int32, " +
+		"e *epilogue, columns uint64, ahead *%[1]s, pace int)"
+	w.Routine(fmt.Sprint(kind, columns), fmt.Sprintf(signature, element),
+		fmt.Sprintf("computes a product of %s for a panel of %d columns.", kind, columns))
+	w.Loop("tile", w.JG, func() {
+		windows := t.begin()
+		w.CMPQ(argument("count"), x86.Imm(t.short()))
+		w.Either(w.JLE, func() { t.multiply(windows[:t.short()], 1) }, func() { t.multiply(windows, t.unroll()) })
+		t.finish()
+		for _, list := range []string{"starts", "targets"} {
+			w.ADDQ(x86.Imm(8*t.rows), argument(list))
+		}
+		w.SUBQ(x86.Imm(t.rows), argument("count"))
+	})
+	w.Exit()
+}
+
+// unroll returns the steps in a turn of the inner loop. Wider vectors leave the decoders time to spare.
+func (t tile) unroll() int {
+	if w.HasMasks() {
+		return max(1, 2/t.vectors)
+	}
+	return 4
+}
+
+// begin starts the sums, and returns where the rows begin.
+func (t tile) begin() (windows []x86.Reg) {
+	e := x86.Struct{Base: w.Arg("e"), Type: "epilogue"}
+	bias := w.Copy(e.Field("bias"))
+	for v := range t.vectors {
+		w.VMOVDQU(x86.At(bias, v*w.Bytes), t.sum(0, v))
+		for _, sum := range t.column(v)[1:] {
+			w.VMOVAPS(t.sum(0, v), sum)
+		}
+	}
+	if t.bytes {
+		t.addTotals(e)
+	}
+	in, starts := w.Arg("in"), w.Arg("starts")
+	for row := range t.rows {
+		window := w.Copy(x86.At(starts, 8*row))
+		w.LEAQ(x86.Indexed(in, window, t.elementBytes()), window)
+		windows = append(windows, window)
+	}
+	return windows
+}
+
+// addTotals adds each row's total times each column's excess, if there are totals.
+func (t tile) addTotals(e x86.Struct) {
+	totals, product, excesses := w.Arg("totals"), t.free()[0], t.free()[1:]
+	w.TESTQ(totals, totals)
+	w.Unless(w.JZ, func() {
+		excess := w.Copy(e.Field("excess"))
+		for v := range t.vectors {
+			w.VMOVDQU(x86.At(excess, v*w.Bytes), excesses[v])
+			for row, sum := range t.column(v) {
+				w.VPMULLD_BCST(x86.At(totals, 4*row), excesses[v], product)
+				w.VPADDD(product, sum, sum)
+			}
+		}
+		w.ADDQ(x86.Imm(4*t.rows), argument("totals"))
+	})
+}
+
+// multiply adds the products of all runs, and meanwhile asks for a share of the next panel.
+func (t tile) multiply(windows []x86.Reg, unroll int) {
+	weights, ahead, perStep := w.Arg("weights"), w.Arg("ahead"), stepBytes/t.elementBytes()
+	prefetches := t.vectors > 1 && len(windows) == t.rows
+	eachRun(func(k x86.Reg) {
+		steps := func(n int) {
+			for step := range n {
+				t.step(windows, k, x86.At(weights, step*t.vectors*w.Bytes), step)
+			}
+			w.ADDQ(x86.Imm(n*t.vectors*w.Bytes), weights)
+			w.ADDQ(x86.Imm(n*perStep), k)
+		}
+		end := w.Arg("depth")
+		w.LEAQ(x86.Indexed(k, end, 1).Offset((1-unroll)*perStep), end)
+		loop := func(n int) {
+			w.Loop("steps", w.JL, func() {
+				if prefetches && n == unroll {
+					w.PREFETCHT1(x86.At(ahead, 0))
+					w.ADDQ(argument("pace"), ahead)
+				}
+				steps(n)
+				w.CMPQ(k, end)
+			})
+		}
+		if unroll == 1 {
+			loop(1)
+			return
+		}
+		w.CMPQ(k, end)
+		w.Unless(w.JGE, func() { loop(unroll) })
+		w.ADDQ(x86.Imm((unroll-1)*perStep), end)
+		w.CMPQ(k, end)
+		w.Unless(w.JGE, func() { loop(1) })
+	})
+	w.MOVQ(ahead, argument("ahead"))
+}
+
+// step multiplies one row of the panel.
+func (t tile) step(windows []x86.Reg, k x86.Reg, from x86.Mem, step int) {
+	x, products, weights := t.free()[0], t.free()[1], t.free()[2:]
+	for v := range t.vectors {
+		w.VMOVDQU(from.Offset(v*w.Bytes), weights[v])
+	}
+	for row, window := range windows {
+		w.VPBROADCASTD(x86.Indexed(window, k, t.elementBytes()).Offset(step*stepBytes), x)
+		for v := range t.vectors {
+			sum := t.sum(row, v)
+			if t.bytes {
+				w.VPDPBUSD(weights[v], x, sum)
+			} else {
+				w.VPMADDWD(weights[v], x, products)
+				w.VPADDD(products, sum, sum)
+			}
+		}
+	}
+}
