@@ -81,13 +81,18 @@ type scratch[X gemm.Operand, S gemm.Sum] struct {
 	alive   []uint8 // for a row of the block, 1 where the mask is set; without one, everywhere
 	sums    []S     // sumsPitch for each position of the block
 
-	// For each of the block's live positions: where its window, its output and
-	// its sums begin, counted from the block's first position. Without a mask,
-	// these serve all blocks of the extent listed.
+	listing
+	earlier listing // of another extent: whole blocks alternate with those that end a row
+	_       [kernel.CacheLine]byte
+}
+
+// listing has, for each of a block's live positions, where its window, its output
+// and its sums begin, counted from the block's first position. Without a mask,
+// it serves all blocks of the extent listed.
+type listing struct {
 	listed                  extent
 	live                    int
 	windows, outputs, slots []int
-	_                       [kernel.CacheLine]byte
 }
 
 // native says whether the input holds X, and the output S, just as the kernels take and give them.
@@ -179,8 +184,10 @@ func (p *program[X, S]) reserve(arena *kernel.Arena, runs []int, window int) {
 		s := &p.threads[i]
 		s.log, s.Runs, s.Depth, s.Batch = p.log, runs, window/len(runs), 1
 		kernel.Reserve(arena, &s.alive, p.extent.cols)
-		for _, list := range []*[]int{&s.windows, &s.outputs, &s.slots} {
-			kernel.Reserve(arena, list, positions+p.tileRows)
+		for _, l := range []*listing{&s.listing, &s.earlier} {
+			for _, list := range []*[]int{&l.windows, &l.outputs, &l.slots} {
+				kernel.Reserve(arena, list, positions+p.tileRows)
+			}
 		}
 		kernel.Reserve(arena, &s.sums, positions*p.sumsPitch)
 		if !p.inPlace {

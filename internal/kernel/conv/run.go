@@ -20,7 +20,8 @@ func (p *program[X, S]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error 
 	}
 	for i := range p.threads {
 		s := &p.threads[i]
-		s.index, s.listed, s.spanned = -1, extent{}, [2]int{} // Scratch memory does not outlast a Run.
+		// Scratch memory does not outlast a Run.
+		s.index, s.listed, s.earlier.listed, s.spanned = -1, extent{}, extent{}, [2]int{}
 	}
 	p.team.Run(p, p.tasks())
 	p.input, p.output, p.mask = nil, nil, nil
@@ -36,6 +37,9 @@ func (p *program[X, S]) Do(thread, task int) {
 	index, slice := task/p.slices, task%p.slices
 	if s.index != index {
 		s.index, s.block, s.Totals = index, p.blockAt(index), s.Totals[:0]
+		if s.listed != s.block.extent {
+			s.listing, s.earlier = s.earlier, s.listing
+		}
 		if p.mask != nil || s.listed != s.block.extent {
 			p.list(s)
 		}
@@ -203,15 +207,18 @@ type span struct{ cell, source, pixels int }
 
 // appendSpans appends the spans of the cells under the outputs from first on.
 func (a *stagedAxis) appendSpans(spans []span, mode ops.PadMode, first, cells int) []span {
-	for cell, next := 0, 0; cell < cells; cell++ {
-		source := a.source(mode, first, cell)
+	for cell, next := 0, 0; cell < cells; {
+		source, pixels := a.source(mode, first, cell), 1
+		if inside := first*a.stride - a.before + cell; !a.gathered && inside >= 0 && inside < a.in {
+			pixels = min(cells-cell, a.in-inside)
+		}
 		if cell == 0 || source != next {
 			spans = append(spans, span{cell: cell, source: source})
 		}
-		spans[len(spans)-1].pixels++
-		next = source
+		spans[len(spans)-1].pixels += pixels
+		cell, next = cell+pixels, source
 		if source >= 0 {
-			next++
+			next += pixels
 		}
 	}
 	return spans
