@@ -12,6 +12,5 @@ func init() {
 		sweep:    sweepAVX2,
 		scatter:  func(s *scattering) bool { return scatterWith(scatterAVX2, s) },
 		strip:    8, pairedStrip: 5, tallStrip: 7, shortStrip: 4,
-		convolveSlides: slides, sweepSlides: directSlides, stencilSlides: directSlides,
 	})
 }

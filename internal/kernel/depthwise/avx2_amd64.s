@@ -946,12 +946,12 @@ skip_51:
 
 skip_45:
 skip_44:
-	CMPB convolution_run+0(AX), $0x07
+	CMPB convolution_run+0(AX), $0x05
 	JNE  skip_52
-	CMPB convolution_stride+0(AX), $0x01
+	CMPB convolution_stride+0(AX), $0x02
 	JNE  skip_53
 
-	// Floats: strips of 7, runs of 7, stride 1
+	// Floats: strips of 7, runs of 5, stride 2
 row_54:
 	MOVQ $0x00000000, 8(SP)
 
@@ -979,6 +979,169 @@ block_56:
 	MOVQ    convolution_runs+8(AX), R12
 
 run_57:
+	MOVQ         (R11), CX
+	ADDQ         16(SP), CX
+	MOVQ         CX, R8
+	SUBQ         convolution_ring+8(AX), R8
+	CMOVQGE      R8, CX
+	SHLQ         $0x05, CX
+	ADDQ         BX, CX
+	VMOVUPS      (SI), Y7
+	VMOVUPS      32(SI), Y8
+	VMOVUPS      64(SI), Y9
+	VMOVUPS      96(SI), Y10
+	VMOVUPS      128(SI), Y11
+	VMOVUPS      (CX), Y15
+	VFMADD231PS  Y7, Y15, Y0
+	VMOVUPS      32(CX), Y15
+	VFMADD231PS  Y8, Y15, Y0
+	VMOVUPS      64(CX), Y15
+	VFMADD231PS  Y9, Y15, Y0
+	VFMADD231PS  Y7, Y15, Y1
+	VMOVUPS      96(CX), Y15
+	VFMADD231PS  Y10, Y15, Y0
+	VFMADD231PS  Y8, Y15, Y1
+	VMOVUPS      128(CX), Y15
+	VFMADD231PS  Y11, Y15, Y0
+	VFMADD231PS  Y9, Y15, Y1
+	VFMADD231PS  Y7, Y15, Y2
+	VMOVUPS      160(CX), Y15
+	VFMADD231PS  Y10, Y15, Y1
+	VFMADD231PS  Y8, Y15, Y2
+	VMOVUPS      192(CX), Y15
+	VFMADD231PS  Y11, Y15, Y1
+	VFMADD231PS  Y9, Y15, Y2
+	VFMADD231PS  Y7, Y15, Y3
+	VMOVUPS      224(CX), Y15
+	VFMADD231PS  Y10, Y15, Y2
+	VFMADD231PS  Y8, Y15, Y3
+	VMOVUPS      256(CX), Y15
+	VFMADD231PS  Y11, Y15, Y2
+	VFMADD231PS  Y9, Y15, Y3
+	VFMADD231PS  Y7, Y15, Y4
+	VMOVUPS      288(CX), Y15
+	VFMADD231PS  Y10, Y15, Y3
+	VFMADD231PS  Y8, Y15, Y4
+	VMOVUPS      320(CX), Y15
+	VFMADD231PS  Y11, Y15, Y3
+	VFMADD231PS  Y9, Y15, Y4
+	VFMADD231PS  Y7, Y15, Y5
+	VMOVUPS      352(CX), Y15
+	VFMADD231PS  Y10, Y15, Y4
+	VFMADD231PS  Y8, Y15, Y5
+	VMOVUPS      384(CX), Y15
+	VFMADD231PS  Y11, Y15, Y4
+	VFMADD231PS  Y9, Y15, Y5
+	VFMADD231PS  Y7, Y15, Y6
+	VMOVUPS      416(CX), Y15
+	VFMADD231PS  Y10, Y15, Y5
+	VFMADD231PS  Y8, Y15, Y6
+	VMOVUPS      448(CX), Y15
+	VFMADD231PS  Y11, Y15, Y5
+	VFMADD231PS  Y9, Y15, Y6
+	VMOVUPS      480(CX), Y15
+	VFMADD231PS  Y10, Y15, Y6
+	VMOVUPS      512(CX), Y15
+	VFMADD231PS  Y11, Y15, Y6
+	ADDQ         $0xa0, SI
+	ADDQ         $0x08, R11
+	DECQ         R12
+	JNZ          run_57
+	MOVQ         convolution_pixel+0(AX), R9
+	LEAQ         (R9)(R9*2), R10
+	CMPB         convolution_rectify+0(AX), $0x01
+	JNE          skip_58
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS convolution_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+
+skip_58:
+	MOVQ    (DX), CX
+	ADDQ    DI, CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	ADDQ    $0x08, DX
+	ADDQ    40(SP), BX
+	DECQ    R13
+	JNZ     block_56
+	MOVQ    convolution_columns+0(AX), R8
+	SUBQ    $0x07, R8
+	CMPQ    8(SP), R8
+	JGE     skip_59
+	ADDQ    $0x07, 8(SP)
+	CMPQ    8(SP), R8
+	JLE     strip_55
+	MOVQ    R8, 8(SP)
+	JMP     strip_55
+
+skip_59:
+	MOVQ    convolution_outputRow+0(AX), R8
+	ADDQ    R8, 24(SP)
+	MOVQ    16(SP), CX
+	ADDQ    convolution_ringStep+0(AX), CX
+	MOVQ    CX, R8
+	SUBQ    convolution_ring+8(AX), R8
+	CMOVQGE R8, CX
+	MOVQ    CX, 16(SP)
+	DECQ    (SP)
+	JNZ     row_54
+	VZEROUPPER
+	RET
+
+skip_53:
+skip_52:
+	CMPB convolution_run+0(AX), $0x07
+	JNE  skip_60
+	CMPB convolution_stride+0(AX), $0x01
+	JNE  skip_61
+
+	// Floats: strips of 7, runs of 7, stride 1
+row_62:
+	MOVQ $0x00000000, 8(SP)
+
+strip_63:
+	MOVQ  8(SP), BX
+	MOVQ  BX, DI
+	IMULQ 32(SP), BX
+	ADDQ  convolution_ring+0(AX), BX
+	IMULQ convolution_pixel+0(AX), DI
+	ADDQ  24(SP), DI
+	MOVQ  convolution_weights+0(AX), SI
+	MOVQ  convolution_targets+0(AX), DX
+	MOVQ  convolution_targets+8(AX), R13
+
+block_64:
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	ADDQ    $0x20, SI
+	MOVQ    convolution_runs+0(AX), R11
+	MOVQ    convolution_runs+8(AX), R12
+
+run_65:
 	MOVQ         (R11), CX
 	ADDQ         16(SP), CX
 	MOVQ         CX, R8
@@ -1058,11 +1221,11 @@ run_57:
 	ADDQ         $0xe0, SI
 	ADDQ         $0x08, R11
 	DECQ         R12
-	JNZ          run_57
+	JNZ          run_65
 	MOVQ         convolution_pixel+0(AX), R9
 	LEAQ         (R9)(R9*2), R10
 	CMPB         convolution_rectify+0(AX), $0x01
-	JNE          skip_58
+	JNE          skip_66
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS convolution_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -1080,7 +1243,7 @@ run_57:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip_58:
+skip_66:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
 	VMOVUPS Y0, (CX)
@@ -1094,18 +1257,18 @@ skip_58:
 	ADDQ    $0x08, DX
 	ADDQ    40(SP), BX
 	DECQ    R13
-	JNZ     block_56
+	JNZ     block_64
 	MOVQ    convolution_columns+0(AX), R8
 	SUBQ    $0x07, R8
 	CMPQ    8(SP), R8
-	JGE     skip_59
+	JGE     skip_67
 	ADDQ    $0x07, 8(SP)
 	CMPQ    8(SP), R8
-	JLE     strip_55
+	JLE     strip_63
 	MOVQ    R8, 8(SP)
-	JMP     strip_55
+	JMP     strip_63
 
-skip_59:
+skip_67:
 	MOVQ    convolution_outputRow+0(AX), R8
 	ADDQ    R8, 24(SP)
 	MOVQ    16(SP), CX
@@ -1115,17 +1278,22 @@ skip_59:
 	CMOVQGE R8, CX
 	MOVQ    CX, 16(SP)
 	DECQ    (SP)
-	JNZ     row_54
+	JNZ     row_62
 	VZEROUPPER
 	RET
 
-skip_53:
-skip_52:
-	// Floats: strips of 7, runs of 1, stride 0
-row_60:
+skip_61:
+skip_60:
+	CMPB convolution_run+0(AX), $0x07
+	JNE  skip_68
+	CMPB convolution_stride+0(AX), $0x02
+	JNE  skip_69
+
+	// Floats: strips of 7, runs of 7, stride 2
+row_70:
 	MOVQ $0x00000000, 8(SP)
 
-strip_61:
+strip_71:
 	MOVQ  8(SP), BX
 	MOVQ  BX, DI
 	IMULQ 32(SP), BX
@@ -1136,7 +1304,183 @@ strip_61:
 	MOVQ  convolution_targets+0(AX), DX
 	MOVQ  convolution_targets+8(AX), R13
 
-block_62:
+block_72:
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	ADDQ    $0x20, SI
+	MOVQ    convolution_runs+0(AX), R11
+	MOVQ    convolution_runs+8(AX), R12
+
+run_73:
+	MOVQ         (R11), CX
+	ADDQ         16(SP), CX
+	MOVQ         CX, R8
+	SUBQ         convolution_ring+8(AX), R8
+	CMOVQGE      R8, CX
+	SHLQ         $0x05, CX
+	ADDQ         BX, CX
+	VMOVUPS      (SI), Y7
+	VMOVUPS      32(SI), Y8
+	VMOVUPS      64(SI), Y9
+	VMOVUPS      96(SI), Y10
+	VMOVUPS      128(SI), Y11
+	VMOVUPS      160(SI), Y12
+	VMOVUPS      192(SI), Y13
+	VMOVUPS      (CX), Y15
+	VFMADD231PS  Y7, Y15, Y0
+	VMOVUPS      32(CX), Y15
+	VFMADD231PS  Y8, Y15, Y0
+	VMOVUPS      64(CX), Y15
+	VFMADD231PS  Y9, Y15, Y0
+	VFMADD231PS  Y7, Y15, Y1
+	VMOVUPS      96(CX), Y15
+	VFMADD231PS  Y10, Y15, Y0
+	VFMADD231PS  Y8, Y15, Y1
+	VMOVUPS      128(CX), Y15
+	VFMADD231PS  Y11, Y15, Y0
+	VFMADD231PS  Y9, Y15, Y1
+	VFMADD231PS  Y7, Y15, Y2
+	VMOVUPS      160(CX), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y10, Y15, Y1
+	VFMADD231PS  Y8, Y15, Y2
+	VMOVUPS      192(CX), Y15
+	VFMADD231PS  Y13, Y15, Y0
+	VFMADD231PS  Y11, Y15, Y1
+	VFMADD231PS  Y9, Y15, Y2
+	VFMADD231PS  Y7, Y15, Y3
+	VMOVUPS      224(CX), Y15
+	VFMADD231PS  Y12, Y15, Y1
+	VFMADD231PS  Y10, Y15, Y2
+	VFMADD231PS  Y8, Y15, Y3
+	VMOVUPS      256(CX), Y15
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y11, Y15, Y2
+	VFMADD231PS  Y9, Y15, Y3
+	VFMADD231PS  Y7, Y15, Y4
+	VMOVUPS      288(CX), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y10, Y15, Y3
+	VFMADD231PS  Y8, Y15, Y4
+	VMOVUPS      320(CX), Y15
+	VFMADD231PS  Y13, Y15, Y2
+	VFMADD231PS  Y11, Y15, Y3
+	VFMADD231PS  Y9, Y15, Y4
+	VFMADD231PS  Y7, Y15, Y5
+	VMOVUPS      352(CX), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y10, Y15, Y4
+	VFMADD231PS  Y8, Y15, Y5
+	VMOVUPS      384(CX), Y15
+	VFMADD231PS  Y13, Y15, Y3
+	VFMADD231PS  Y11, Y15, Y4
+	VFMADD231PS  Y9, Y15, Y5
+	VFMADD231PS  Y7, Y15, Y6
+	VMOVUPS      416(CX), Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y10, Y15, Y5
+	VFMADD231PS  Y8, Y15, Y6
+	VMOVUPS      448(CX), Y15
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y11, Y15, Y5
+	VFMADD231PS  Y9, Y15, Y6
+	VMOVUPS      480(CX), Y15
+	VFMADD231PS  Y12, Y15, Y5
+	VFMADD231PS  Y10, Y15, Y6
+	VMOVUPS      512(CX), Y15
+	VFMADD231PS  Y13, Y15, Y5
+	VFMADD231PS  Y11, Y15, Y6
+	VMOVUPS      544(CX), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VMOVUPS      576(CX), Y15
+	VFMADD231PS  Y13, Y15, Y6
+	ADDQ         $0xe0, SI
+	ADDQ         $0x08, R11
+	DECQ         R12
+	JNZ          run_73
+	MOVQ         convolution_pixel+0(AX), R9
+	LEAQ         (R9)(R9*2), R10
+	CMPB         convolution_rectify+0(AX), $0x01
+	JNE          skip_74
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS convolution_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+
+skip_74:
+	MOVQ    (DX), CX
+	ADDQ    DI, CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	ADDQ    $0x08, DX
+	ADDQ    40(SP), BX
+	DECQ    R13
+	JNZ     block_72
+	MOVQ    convolution_columns+0(AX), R8
+	SUBQ    $0x07, R8
+	CMPQ    8(SP), R8
+	JGE     skip_75
+	ADDQ    $0x07, 8(SP)
+	CMPQ    8(SP), R8
+	JLE     strip_71
+	MOVQ    R8, 8(SP)
+	JMP     strip_71
+
+skip_75:
+	MOVQ    convolution_outputRow+0(AX), R8
+	ADDQ    R8, 24(SP)
+	MOVQ    16(SP), CX
+	ADDQ    convolution_ringStep+0(AX), CX
+	MOVQ    CX, R8
+	SUBQ    convolution_ring+8(AX), R8
+	CMOVQGE R8, CX
+	MOVQ    CX, 16(SP)
+	DECQ    (SP)
+	JNZ     row_70
+	VZEROUPPER
+	RET
+
+skip_69:
+skip_68:
+	// Floats: strips of 7, runs of 1, stride 0
+row_76:
+	MOVQ $0x00000000, 8(SP)
+
+strip_77:
+	MOVQ  8(SP), BX
+	MOVQ  BX, DI
+	IMULQ 32(SP), BX
+	ADDQ  convolution_ring+0(AX), BX
+	IMULQ convolution_pixel+0(AX), DI
+	ADDQ  24(SP), DI
+	MOVQ  convolution_weights+0(AX), SI
+	MOVQ  convolution_targets+0(AX), DX
+	MOVQ  convolution_targets+8(AX), R13
+
+block_78:
 	VMOVUPS (SI), Y0
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
@@ -1150,7 +1494,7 @@ block_62:
 	MOVQ    convolution_runs+0(AX), R11
 	MOVQ    convolution_runs+8(AX), R12
 
-run_63:
+run_79:
 	MOVQ         (R11), CX
 	ADDQ         16(SP), CX
 	MOVQ         CX, R8
@@ -1170,11 +1514,11 @@ run_63:
 	ADDQ         $0x20, SI
 	ADDQ         $0x08, R11
 	DECQ         R12
-	JNZ          run_63
+	JNZ          run_79
 	MOVQ         convolution_pixel+0(AX), R9
 	LEAQ         (R9)(R9*2), R10
 	CMPB         convolution_rectify+0(AX), $0x01
-	JNE          skip_64
+	JNE          skip_80
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS convolution_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -1192,7 +1536,7 @@ run_63:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip_64:
+skip_80:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
 	VMOVUPS Y0, (CX)
@@ -1206,18 +1550,18 @@ skip_64:
 	ADDQ    $0x08, DX
 	ADDQ    40(SP), BX
 	DECQ    R13
-	JNZ     block_62
+	JNZ     block_78
 	MOVQ    convolution_columns+0(AX), R8
 	SUBQ    $0x07, R8
 	CMPQ    8(SP), R8
-	JGE     skip_65
+	JGE     skip_81
 	ADDQ    $0x07, 8(SP)
 	CMPQ    8(SP), R8
-	JLE     strip_61
+	JLE     strip_77
 	MOVQ    R8, 8(SP)
-	JMP     strip_61
+	JMP     strip_77
 
-skip_65:
+skip_81:
 	MOVQ    convolution_outputRow+0(AX), R8
 	ADDQ    R8, 24(SP)
 	MOVQ    16(SP), CX
@@ -1227,320 +1571,19 @@ skip_65:
 	CMOVQGE R8, CX
 	MOVQ    CX, 16(SP)
 	DECQ    (SP)
-	JNZ     row_60
+	JNZ     row_76
 	VZEROUPPER
 	RET
 
 skip_27:
 	CMPB convolution_strip+0(AX), $0x08
-	JNE  skip_66
+	JNE  skip_82
 	CMPB convolution_run+0(AX), $0x03
-	JNE  skip_67
-	CMPB convolution_stride+0(AX), $0x01
-	JNE  skip_68
-
-	// Floats: strips of 8, runs of 3, stride 1
-row_69:
-	MOVQ $0x00000000, 8(SP)
-
-strip_70:
-	MOVQ  8(SP), BX
-	MOVQ  BX, DI
-	IMULQ 32(SP), BX
-	ADDQ  convolution_ring+0(AX), BX
-	IMULQ convolution_pixel+0(AX), DI
-	ADDQ  24(SP), DI
-	MOVQ  convolution_weights+0(AX), SI
-	MOVQ  convolution_targets+0(AX), DX
-	MOVQ  convolution_targets+8(AX), R13
-
-block_71:
-	VMOVUPS (SI), Y0
-	VMOVAPS Y0, Y1
-	VMOVAPS Y0, Y2
-	VMOVAPS Y0, Y3
-	VMOVAPS Y0, Y4
-	VMOVAPS Y0, Y5
-	VMOVAPS Y0, Y6
-	VMOVAPS Y0, Y7
-	ADDQ    $0x20, SI
-	MOVQ    convolution_runs+0(AX), R11
-	MOVQ    convolution_runs+8(AX), R12
-
-run_72:
-	MOVQ         (R11), CX
-	ADDQ         16(SP), CX
-	MOVQ         CX, R8
-	SUBQ         convolution_ring+8(AX), R8
-	CMOVQGE      R8, CX
-	SHLQ         $0x05, CX
-	ADDQ         BX, CX
-	VMOVUPS      (SI), Y8
-	VMOVUPS      32(SI), Y9
-	VMOVUPS      64(SI), Y10
-	VMOVUPS      (CX), Y15
-	VFMADD231PS  Y8, Y15, Y0
-	VMOVUPS      32(CX), Y15
-	VFMADD231PS  Y9, Y15, Y0
-	VFMADD231PS  Y8, Y15, Y1
-	VMOVUPS      64(CX), Y15
-	VFMADD231PS  Y10, Y15, Y0
-	VFMADD231PS  Y9, Y15, Y1
-	VFMADD231PS  Y8, Y15, Y2
-	VMOVUPS      96(CX), Y15
-	VFMADD231PS  Y10, Y15, Y1
-	VFMADD231PS  Y9, Y15, Y2
-	VFMADD231PS  Y8, Y15, Y3
-	VMOVUPS      128(CX), Y15
-	VFMADD231PS  Y10, Y15, Y2
-	VFMADD231PS  Y9, Y15, Y3
-	VFMADD231PS  Y8, Y15, Y4
-	VMOVUPS      160(CX), Y15
-	VFMADD231PS  Y10, Y15, Y3
-	VFMADD231PS  Y9, Y15, Y4
-	VFMADD231PS  Y8, Y15, Y5
-	VMOVUPS      192(CX), Y15
-	VFMADD231PS  Y10, Y15, Y4
-	VFMADD231PS  Y9, Y15, Y5
-	VFMADD231PS  Y8, Y15, Y6
-	VMOVUPS      224(CX), Y15
-	VFMADD231PS  Y10, Y15, Y5
-	VFMADD231PS  Y9, Y15, Y6
-	VFMADD231PS  Y8, Y15, Y7
-	VMOVUPS      256(CX), Y15
-	VFMADD231PS  Y10, Y15, Y6
-	VFMADD231PS  Y9, Y15, Y7
-	VMOVUPS      288(CX), Y15
-	VFMADD231PS  Y10, Y15, Y7
-	ADDQ         $0x60, SI
-	ADDQ         $0x08, R11
-	DECQ         R12
-	JNZ          run_72
-	MOVQ         convolution_pixel+0(AX), R9
-	LEAQ         (R9)(R9*2), R10
-	CMPB         convolution_rectify+0(AX), $0x01
-	JNE          skip_73
-	VPXOR        Y14, Y14, Y14
-	VBROADCASTSS convolution_ceiling+0(AX), Y15
-	VMAXPS       Y0, Y14, Y0
-	VMINPS       Y0, Y15, Y0
-	VMAXPS       Y1, Y14, Y1
-	VMINPS       Y1, Y15, Y1
-	VMAXPS       Y2, Y14, Y2
-	VMINPS       Y2, Y15, Y2
-	VMAXPS       Y3, Y14, Y3
-	VMINPS       Y3, Y15, Y3
-	VMAXPS       Y4, Y14, Y4
-	VMINPS       Y4, Y15, Y4
-	VMAXPS       Y5, Y14, Y5
-	VMINPS       Y5, Y15, Y5
-	VMAXPS       Y6, Y14, Y6
-	VMINPS       Y6, Y15, Y6
-	VMAXPS       Y7, Y14, Y7
-	VMINPS       Y7, Y15, Y7
-
-skip_73:
-	MOVQ    (DX), CX
-	ADDQ    DI, CX
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, (CX)(R9*1)
-	VMOVUPS Y2, (CX)(R9*2)
-	VMOVUPS Y3, (CX)(R10*1)
-	LEAQ    (CX)(R9*4), R8
-	VMOVUPS Y4, (R8)
-	VMOVUPS Y5, (R8)(R9*1)
-	VMOVUPS Y6, (R8)(R9*2)
-	VMOVUPS Y7, (R8)(R10*1)
-	ADDQ    $0x08, DX
-	ADDQ    40(SP), BX
-	DECQ    R13
-	JNZ     block_71
-	MOVQ    convolution_columns+0(AX), R8
-	SUBQ    $0x08, R8
-	CMPQ    8(SP), R8
-	JGE     skip_74
-	ADDQ    $0x08, 8(SP)
-	CMPQ    8(SP), R8
-	JLE     strip_70
-	MOVQ    R8, 8(SP)
-	JMP     strip_70
-
-skip_74:
-	MOVQ    convolution_outputRow+0(AX), R8
-	ADDQ    R8, 24(SP)
-	MOVQ    16(SP), CX
-	ADDQ    convolution_ringStep+0(AX), CX
-	MOVQ    CX, R8
-	SUBQ    convolution_ring+8(AX), R8
-	CMOVQGE R8, CX
-	MOVQ    CX, 16(SP)
-	DECQ    (SP)
-	JNZ     row_69
-	VZEROUPPER
-	RET
-
-skip_68:
-skip_67:
-	CMPB convolution_run+0(AX), $0x03
-	JNE  skip_75
-	CMPB convolution_stride+0(AX), $0x02
-	JNE  skip_76
-
-	// Floats: strips of 8, runs of 3, stride 2
-row_77:
-	MOVQ $0x00000000, 8(SP)
-
-strip_78:
-	MOVQ  8(SP), BX
-	MOVQ  BX, DI
-	IMULQ 32(SP), BX
-	ADDQ  convolution_ring+0(AX), BX
-	IMULQ convolution_pixel+0(AX), DI
-	ADDQ  24(SP), DI
-	MOVQ  convolution_weights+0(AX), SI
-	MOVQ  convolution_targets+0(AX), DX
-	MOVQ  convolution_targets+8(AX), R13
-
-block_79:
-	VMOVUPS (SI), Y0
-	VMOVAPS Y0, Y1
-	VMOVAPS Y0, Y2
-	VMOVAPS Y0, Y3
-	VMOVAPS Y0, Y4
-	VMOVAPS Y0, Y5
-	VMOVAPS Y0, Y6
-	VMOVAPS Y0, Y7
-	ADDQ    $0x20, SI
-	MOVQ    convolution_runs+0(AX), R11
-	MOVQ    convolution_runs+8(AX), R12
-
-run_80:
-	MOVQ         (R11), CX
-	ADDQ         16(SP), CX
-	MOVQ         CX, R8
-	SUBQ         convolution_ring+8(AX), R8
-	CMOVQGE      R8, CX
-	SHLQ         $0x05, CX
-	ADDQ         BX, CX
-	VMOVUPS      (SI), Y8
-	VMOVUPS      32(SI), Y9
-	VMOVUPS      64(SI), Y10
-	VMOVUPS      (CX), Y15
-	VFMADD231PS  Y8, Y15, Y0
-	VMOVUPS      32(CX), Y15
-	VFMADD231PS  Y9, Y15, Y0
-	VMOVUPS      64(CX), Y15
-	VFMADD231PS  Y10, Y15, Y0
-	VFMADD231PS  Y8, Y15, Y1
-	VMOVUPS      96(CX), Y15
-	VFMADD231PS  Y9, Y15, Y1
-	VMOVUPS      128(CX), Y15
-	VFMADD231PS  Y10, Y15, Y1
-	VFMADD231PS  Y8, Y15, Y2
-	VMOVUPS      160(CX), Y15
-	VFMADD231PS  Y9, Y15, Y2
-	VMOVUPS      192(CX), Y15
-	VFMADD231PS  Y10, Y15, Y2
-	VFMADD231PS  Y8, Y15, Y3
-	VMOVUPS      224(CX), Y15
-	VFMADD231PS  Y9, Y15, Y3
-	VMOVUPS      256(CX), Y15
-	VFMADD231PS  Y10, Y15, Y3
-	VFMADD231PS  Y8, Y15, Y4
-	VMOVUPS      288(CX), Y15
-	VFMADD231PS  Y9, Y15, Y4
-	VMOVUPS      320(CX), Y15
-	VFMADD231PS  Y10, Y15, Y4
-	VFMADD231PS  Y8, Y15, Y5
-	VMOVUPS      352(CX), Y15
-	VFMADD231PS  Y9, Y15, Y5
-	VMOVUPS      384(CX), Y15
-	VFMADD231PS  Y10, Y15, Y5
-	VFMADD231PS  Y8, Y15, Y6
-	VMOVUPS      416(CX), Y15
-	VFMADD231PS  Y9, Y15, Y6
-	VMOVUPS      448(CX), Y15
-	VFMADD231PS  Y10, Y15, Y6
-	VFMADD231PS  Y8, Y15, Y7
-	VMOVUPS      480(CX), Y15
-	VFMADD231PS  Y9, Y15, Y7
-	VMOVUPS      512(CX), Y15
-	VFMADD231PS  Y10, Y15, Y7
-	ADDQ         $0x60, SI
-	ADDQ         $0x08, R11
-	DECQ         R12
-	JNZ          run_80
-	MOVQ         convolution_pixel+0(AX), R9
-	LEAQ         (R9)(R9*2), R10
-	CMPB         convolution_rectify+0(AX), $0x01
-	JNE          skip_81
-	VPXOR        Y14, Y14, Y14
-	VBROADCASTSS convolution_ceiling+0(AX), Y15
-	VMAXPS       Y0, Y14, Y0
-	VMINPS       Y0, Y15, Y0
-	VMAXPS       Y1, Y14, Y1
-	VMINPS       Y1, Y15, Y1
-	VMAXPS       Y2, Y14, Y2
-	VMINPS       Y2, Y15, Y2
-	VMAXPS       Y3, Y14, Y3
-	VMINPS       Y3, Y15, Y3
-	VMAXPS       Y4, Y14, Y4
-	VMINPS       Y4, Y15, Y4
-	VMAXPS       Y5, Y14, Y5
-	VMINPS       Y5, Y15, Y5
-	VMAXPS       Y6, Y14, Y6
-	VMINPS       Y6, Y15, Y6
-	VMAXPS       Y7, Y14, Y7
-	VMINPS       Y7, Y15, Y7
-
-skip_81:
-	MOVQ    (DX), CX
-	ADDQ    DI, CX
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, (CX)(R9*1)
-	VMOVUPS Y2, (CX)(R9*2)
-	VMOVUPS Y3, (CX)(R10*1)
-	LEAQ    (CX)(R9*4), R8
-	VMOVUPS Y4, (R8)
-	VMOVUPS Y5, (R8)(R9*1)
-	VMOVUPS Y6, (R8)(R9*2)
-	VMOVUPS Y7, (R8)(R10*1)
-	ADDQ    $0x08, DX
-	ADDQ    40(SP), BX
-	DECQ    R13
-	JNZ     block_79
-	MOVQ    convolution_columns+0(AX), R8
-	SUBQ    $0x08, R8
-	CMPQ    8(SP), R8
-	JGE     skip_82
-	ADDQ    $0x08, 8(SP)
-	CMPQ    8(SP), R8
-	JLE     strip_78
-	MOVQ    R8, 8(SP)
-	JMP     strip_78
-
-skip_82:
-	MOVQ    convolution_outputRow+0(AX), R8
-	ADDQ    R8, 24(SP)
-	MOVQ    16(SP), CX
-	ADDQ    convolution_ringStep+0(AX), CX
-	MOVQ    CX, R8
-	SUBQ    convolution_ring+8(AX), R8
-	CMOVQGE R8, CX
-	MOVQ    CX, 16(SP)
-	DECQ    (SP)
-	JNZ     row_77
-	VZEROUPPER
-	RET
-
-skip_76:
-skip_75:
-	CMPB convolution_run+0(AX), $0x05
 	JNE  skip_83
 	CMPB convolution_stride+0(AX), $0x01
 	JNE  skip_84
 
-	// Floats: strips of 8, runs of 5, stride 1
+	// Floats: strips of 8, runs of 3, stride 1
 row_85:
 	MOVQ $0x00000000, 8(SP)
 
@@ -1579,8 +1622,6 @@ run_88:
 	VMOVUPS      (SI), Y8
 	VMOVUPS      32(SI), Y9
 	VMOVUPS      64(SI), Y10
-	VMOVUPS      96(SI), Y11
-	VMOVUPS      128(SI), Y12
 	VMOVUPS      (CX), Y15
 	VFMADD231PS  Y8, Y15, Y0
 	VMOVUPS      32(CX), Y15
@@ -1591,49 +1632,31 @@ run_88:
 	VFMADD231PS  Y9, Y15, Y1
 	VFMADD231PS  Y8, Y15, Y2
 	VMOVUPS      96(CX), Y15
-	VFMADD231PS  Y11, Y15, Y0
 	VFMADD231PS  Y10, Y15, Y1
 	VFMADD231PS  Y9, Y15, Y2
 	VFMADD231PS  Y8, Y15, Y3
 	VMOVUPS      128(CX), Y15
-	VFMADD231PS  Y12, Y15, Y0
-	VFMADD231PS  Y11, Y15, Y1
 	VFMADD231PS  Y10, Y15, Y2
 	VFMADD231PS  Y9, Y15, Y3
 	VFMADD231PS  Y8, Y15, Y4
 	VMOVUPS      160(CX), Y15
-	VFMADD231PS  Y12, Y15, Y1
-	VFMADD231PS  Y11, Y15, Y2
 	VFMADD231PS  Y10, Y15, Y3
 	VFMADD231PS  Y9, Y15, Y4
 	VFMADD231PS  Y8, Y15, Y5
 	VMOVUPS      192(CX), Y15
-	VFMADD231PS  Y12, Y15, Y2
-	VFMADD231PS  Y11, Y15, Y3
 	VFMADD231PS  Y10, Y15, Y4
 	VFMADD231PS  Y9, Y15, Y5
 	VFMADD231PS  Y8, Y15, Y6
 	VMOVUPS      224(CX), Y15
-	VFMADD231PS  Y12, Y15, Y3
-	VFMADD231PS  Y11, Y15, Y4
 	VFMADD231PS  Y10, Y15, Y5
 	VFMADD231PS  Y9, Y15, Y6
 	VFMADD231PS  Y8, Y15, Y7
 	VMOVUPS      256(CX), Y15
-	VFMADD231PS  Y12, Y15, Y4
-	VFMADD231PS  Y11, Y15, Y5
 	VFMADD231PS  Y10, Y15, Y6
 	VFMADD231PS  Y9, Y15, Y7
 	VMOVUPS      288(CX), Y15
-	VFMADD231PS  Y12, Y15, Y5
-	VFMADD231PS  Y11, Y15, Y6
 	VFMADD231PS  Y10, Y15, Y7
-	VMOVUPS      320(CX), Y15
-	VFMADD231PS  Y12, Y15, Y6
-	VFMADD231PS  Y11, Y15, Y7
-	VMOVUPS      352(CX), Y15
-	VFMADD231PS  Y12, Y15, Y7
-	ADDQ         $0xa0, SI
+	ADDQ         $0x60, SI
 	ADDQ         $0x08, R11
 	DECQ         R12
 	JNZ          run_88
@@ -1702,12 +1725,12 @@ skip_90:
 
 skip_84:
 skip_83:
-	CMPB convolution_run+0(AX), $0x07
+	CMPB convolution_run+0(AX), $0x03
 	JNE  skip_91
-	CMPB convolution_stride+0(AX), $0x01
+	CMPB convolution_stride+0(AX), $0x02
 	JNE  skip_92
 
-	// Floats: strips of 8, runs of 7, stride 1
+	// Floats: strips of 8, runs of 3, stride 2
 row_93:
 	MOVQ $0x00000000, 8(SP)
 
@@ -1736,6 +1759,501 @@ block_95:
 	MOVQ    convolution_runs+8(AX), R12
 
 run_96:
+	MOVQ         (R11), CX
+	ADDQ         16(SP), CX
+	MOVQ         CX, R8
+	SUBQ         convolution_ring+8(AX), R8
+	CMOVQGE      R8, CX
+	SHLQ         $0x05, CX
+	ADDQ         BX, CX
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VMOVUPS      64(SI), Y10
+	VMOVUPS      (CX), Y15
+	VFMADD231PS  Y8, Y15, Y0
+	VMOVUPS      32(CX), Y15
+	VFMADD231PS  Y9, Y15, Y0
+	VMOVUPS      64(CX), Y15
+	VFMADD231PS  Y10, Y15, Y0
+	VFMADD231PS  Y8, Y15, Y1
+	VMOVUPS      96(CX), Y15
+	VFMADD231PS  Y9, Y15, Y1
+	VMOVUPS      128(CX), Y15
+	VFMADD231PS  Y10, Y15, Y1
+	VFMADD231PS  Y8, Y15, Y2
+	VMOVUPS      160(CX), Y15
+	VFMADD231PS  Y9, Y15, Y2
+	VMOVUPS      192(CX), Y15
+	VFMADD231PS  Y10, Y15, Y2
+	VFMADD231PS  Y8, Y15, Y3
+	VMOVUPS      224(CX), Y15
+	VFMADD231PS  Y9, Y15, Y3
+	VMOVUPS      256(CX), Y15
+	VFMADD231PS  Y10, Y15, Y3
+	VFMADD231PS  Y8, Y15, Y4
+	VMOVUPS      288(CX), Y15
+	VFMADD231PS  Y9, Y15, Y4
+	VMOVUPS      320(CX), Y15
+	VFMADD231PS  Y10, Y15, Y4
+	VFMADD231PS  Y8, Y15, Y5
+	VMOVUPS      352(CX), Y15
+	VFMADD231PS  Y9, Y15, Y5
+	VMOVUPS      384(CX), Y15
+	VFMADD231PS  Y10, Y15, Y5
+	VFMADD231PS  Y8, Y15, Y6
+	VMOVUPS      416(CX), Y15
+	VFMADD231PS  Y9, Y15, Y6
+	VMOVUPS      448(CX), Y15
+	VFMADD231PS  Y10, Y15, Y6
+	VFMADD231PS  Y8, Y15, Y7
+	VMOVUPS      480(CX), Y15
+	VFMADD231PS  Y9, Y15, Y7
+	VMOVUPS      512(CX), Y15
+	VFMADD231PS  Y10, Y15, Y7
+	ADDQ         $0x60, SI
+	ADDQ         $0x08, R11
+	DECQ         R12
+	JNZ          run_96
+	MOVQ         convolution_pixel+0(AX), R9
+	LEAQ         (R9)(R9*2), R10
+	CMPB         convolution_rectify+0(AX), $0x01
+	JNE          skip_97
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS convolution_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+
+skip_97:
+	MOVQ    (DX), CX
+	ADDQ    DI, CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	VMOVUPS Y7, (R8)(R10*1)
+	ADDQ    $0x08, DX
+	ADDQ    40(SP), BX
+	DECQ    R13
+	JNZ     block_95
+	MOVQ    convolution_columns+0(AX), R8
+	SUBQ    $0x08, R8
+	CMPQ    8(SP), R8
+	JGE     skip_98
+	ADDQ    $0x08, 8(SP)
+	CMPQ    8(SP), R8
+	JLE     strip_94
+	MOVQ    R8, 8(SP)
+	JMP     strip_94
+
+skip_98:
+	MOVQ    convolution_outputRow+0(AX), R8
+	ADDQ    R8, 24(SP)
+	MOVQ    16(SP), CX
+	ADDQ    convolution_ringStep+0(AX), CX
+	MOVQ    CX, R8
+	SUBQ    convolution_ring+8(AX), R8
+	CMOVQGE R8, CX
+	MOVQ    CX, 16(SP)
+	DECQ    (SP)
+	JNZ     row_93
+	VZEROUPPER
+	RET
+
+skip_92:
+skip_91:
+	CMPB convolution_run+0(AX), $0x05
+	JNE  skip_99
+	CMPB convolution_stride+0(AX), $0x01
+	JNE  skip_100
+
+	// Floats: strips of 8, runs of 5, stride 1
+row_101:
+	MOVQ $0x00000000, 8(SP)
+
+strip_102:
+	MOVQ  8(SP), BX
+	MOVQ  BX, DI
+	IMULQ 32(SP), BX
+	ADDQ  convolution_ring+0(AX), BX
+	IMULQ convolution_pixel+0(AX), DI
+	ADDQ  24(SP), DI
+	MOVQ  convolution_weights+0(AX), SI
+	MOVQ  convolution_targets+0(AX), DX
+	MOVQ  convolution_targets+8(AX), R13
+
+block_103:
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	VMOVAPS Y0, Y7
+	ADDQ    $0x20, SI
+	MOVQ    convolution_runs+0(AX), R11
+	MOVQ    convolution_runs+8(AX), R12
+
+run_104:
+	MOVQ         (R11), CX
+	ADDQ         16(SP), CX
+	MOVQ         CX, R8
+	SUBQ         convolution_ring+8(AX), R8
+	CMOVQGE      R8, CX
+	SHLQ         $0x05, CX
+	ADDQ         BX, CX
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VMOVUPS      64(SI), Y10
+	VMOVUPS      96(SI), Y11
+	VMOVUPS      128(SI), Y12
+	VMOVUPS      (CX), Y15
+	VFMADD231PS  Y8, Y15, Y0
+	VMOVUPS      32(CX), Y15
+	VFMADD231PS  Y9, Y15, Y0
+	VFMADD231PS  Y8, Y15, Y1
+	VMOVUPS      64(CX), Y15
+	VFMADD231PS  Y10, Y15, Y0
+	VFMADD231PS  Y9, Y15, Y1
+	VFMADD231PS  Y8, Y15, Y2
+	VMOVUPS      96(CX), Y15
+	VFMADD231PS  Y11, Y15, Y0
+	VFMADD231PS  Y10, Y15, Y1
+	VFMADD231PS  Y9, Y15, Y2
+	VFMADD231PS  Y8, Y15, Y3
+	VMOVUPS      128(CX), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y11, Y15, Y1
+	VFMADD231PS  Y10, Y15, Y2
+	VFMADD231PS  Y9, Y15, Y3
+	VFMADD231PS  Y8, Y15, Y4
+	VMOVUPS      160(CX), Y15
+	VFMADD231PS  Y12, Y15, Y1
+	VFMADD231PS  Y11, Y15, Y2
+	VFMADD231PS  Y10, Y15, Y3
+	VFMADD231PS  Y9, Y15, Y4
+	VFMADD231PS  Y8, Y15, Y5
+	VMOVUPS      192(CX), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y11, Y15, Y3
+	VFMADD231PS  Y10, Y15, Y4
+	VFMADD231PS  Y9, Y15, Y5
+	VFMADD231PS  Y8, Y15, Y6
+	VMOVUPS      224(CX), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y11, Y15, Y4
+	VFMADD231PS  Y10, Y15, Y5
+	VFMADD231PS  Y9, Y15, Y6
+	VFMADD231PS  Y8, Y15, Y7
+	VMOVUPS      256(CX), Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y11, Y15, Y5
+	VFMADD231PS  Y10, Y15, Y6
+	VFMADD231PS  Y9, Y15, Y7
+	VMOVUPS      288(CX), Y15
+	VFMADD231PS  Y12, Y15, Y5
+	VFMADD231PS  Y11, Y15, Y6
+	VFMADD231PS  Y10, Y15, Y7
+	VMOVUPS      320(CX), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y11, Y15, Y7
+	VMOVUPS      352(CX), Y15
+	VFMADD231PS  Y12, Y15, Y7
+	ADDQ         $0xa0, SI
+	ADDQ         $0x08, R11
+	DECQ         R12
+	JNZ          run_104
+	MOVQ         convolution_pixel+0(AX), R9
+	LEAQ         (R9)(R9*2), R10
+	CMPB         convolution_rectify+0(AX), $0x01
+	JNE          skip_105
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS convolution_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+
+skip_105:
+	MOVQ    (DX), CX
+	ADDQ    DI, CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	VMOVUPS Y7, (R8)(R10*1)
+	ADDQ    $0x08, DX
+	ADDQ    40(SP), BX
+	DECQ    R13
+	JNZ     block_103
+	MOVQ    convolution_columns+0(AX), R8
+	SUBQ    $0x08, R8
+	CMPQ    8(SP), R8
+	JGE     skip_106
+	ADDQ    $0x08, 8(SP)
+	CMPQ    8(SP), R8
+	JLE     strip_102
+	MOVQ    R8, 8(SP)
+	JMP     strip_102
+
+skip_106:
+	MOVQ    convolution_outputRow+0(AX), R8
+	ADDQ    R8, 24(SP)
+	MOVQ    16(SP), CX
+	ADDQ    convolution_ringStep+0(AX), CX
+	MOVQ    CX, R8
+	SUBQ    convolution_ring+8(AX), R8
+	CMOVQGE R8, CX
+	MOVQ    CX, 16(SP)
+	DECQ    (SP)
+	JNZ     row_101
+	VZEROUPPER
+	RET
+
+skip_100:
+skip_99:
+	CMPB convolution_run+0(AX), $0x05
+	JNE  skip_107
+	CMPB convolution_stride+0(AX), $0x02
+	JNE  skip_108
+
+	// Floats: strips of 8, runs of 5, stride 2
+row_109:
+	MOVQ $0x00000000, 8(SP)
+
+strip_110:
+	MOVQ  8(SP), BX
+	MOVQ  BX, DI
+	IMULQ 32(SP), BX
+	ADDQ  convolution_ring+0(AX), BX
+	IMULQ convolution_pixel+0(AX), DI
+	ADDQ  24(SP), DI
+	MOVQ  convolution_weights+0(AX), SI
+	MOVQ  convolution_targets+0(AX), DX
+	MOVQ  convolution_targets+8(AX), R13
+
+block_111:
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	VMOVAPS Y0, Y7
+	ADDQ    $0x20, SI
+	MOVQ    convolution_runs+0(AX), R11
+	MOVQ    convolution_runs+8(AX), R12
+
+run_112:
+	MOVQ         (R11), CX
+	ADDQ         16(SP), CX
+	MOVQ         CX, R8
+	SUBQ         convolution_ring+8(AX), R8
+	CMOVQGE      R8, CX
+	SHLQ         $0x05, CX
+	ADDQ         BX, CX
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VMOVUPS      64(SI), Y10
+	VMOVUPS      96(SI), Y11
+	VMOVUPS      128(SI), Y12
+	VMOVUPS      (CX), Y15
+	VFMADD231PS  Y8, Y15, Y0
+	VMOVUPS      32(CX), Y15
+	VFMADD231PS  Y9, Y15, Y0
+	VMOVUPS      64(CX), Y15
+	VFMADD231PS  Y10, Y15, Y0
+	VFMADD231PS  Y8, Y15, Y1
+	VMOVUPS      96(CX), Y15
+	VFMADD231PS  Y11, Y15, Y0
+	VFMADD231PS  Y9, Y15, Y1
+	VMOVUPS      128(CX), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y10, Y15, Y1
+	VFMADD231PS  Y8, Y15, Y2
+	VMOVUPS      160(CX), Y15
+	VFMADD231PS  Y11, Y15, Y1
+	VFMADD231PS  Y9, Y15, Y2
+	VMOVUPS      192(CX), Y15
+	VFMADD231PS  Y12, Y15, Y1
+	VFMADD231PS  Y10, Y15, Y2
+	VFMADD231PS  Y8, Y15, Y3
+	VMOVUPS      224(CX), Y15
+	VFMADD231PS  Y11, Y15, Y2
+	VFMADD231PS  Y9, Y15, Y3
+	VMOVUPS      256(CX), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y10, Y15, Y3
+	VFMADD231PS  Y8, Y15, Y4
+	VMOVUPS      288(CX), Y15
+	VFMADD231PS  Y11, Y15, Y3
+	VFMADD231PS  Y9, Y15, Y4
+	VMOVUPS      320(CX), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y10, Y15, Y4
+	VFMADD231PS  Y8, Y15, Y5
+	VMOVUPS      352(CX), Y15
+	VFMADD231PS  Y11, Y15, Y4
+	VFMADD231PS  Y9, Y15, Y5
+	VMOVUPS      384(CX), Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y10, Y15, Y5
+	VFMADD231PS  Y8, Y15, Y6
+	VMOVUPS      416(CX), Y15
+	VFMADD231PS  Y11, Y15, Y5
+	VFMADD231PS  Y9, Y15, Y6
+	VMOVUPS      448(CX), Y15
+	VFMADD231PS  Y12, Y15, Y5
+	VFMADD231PS  Y10, Y15, Y6
+	VFMADD231PS  Y8, Y15, Y7
+	VMOVUPS      480(CX), Y15
+	VFMADD231PS  Y11, Y15, Y6
+	VFMADD231PS  Y9, Y15, Y7
+	VMOVUPS      512(CX), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y10, Y15, Y7
+	VMOVUPS      544(CX), Y15
+	VFMADD231PS  Y11, Y15, Y7
+	VMOVUPS      576(CX), Y15
+	VFMADD231PS  Y12, Y15, Y7
+	ADDQ         $0xa0, SI
+	ADDQ         $0x08, R11
+	DECQ         R12
+	JNZ          run_112
+	MOVQ         convolution_pixel+0(AX), R9
+	LEAQ         (R9)(R9*2), R10
+	CMPB         convolution_rectify+0(AX), $0x01
+	JNE          skip_113
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS convolution_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+
+skip_113:
+	MOVQ    (DX), CX
+	ADDQ    DI, CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	VMOVUPS Y7, (R8)(R10*1)
+	ADDQ    $0x08, DX
+	ADDQ    40(SP), BX
+	DECQ    R13
+	JNZ     block_111
+	MOVQ    convolution_columns+0(AX), R8
+	SUBQ    $0x08, R8
+	CMPQ    8(SP), R8
+	JGE     skip_114
+	ADDQ    $0x08, 8(SP)
+	CMPQ    8(SP), R8
+	JLE     strip_110
+	MOVQ    R8, 8(SP)
+	JMP     strip_110
+
+skip_114:
+	MOVQ    convolution_outputRow+0(AX), R8
+	ADDQ    R8, 24(SP)
+	MOVQ    16(SP), CX
+	ADDQ    convolution_ringStep+0(AX), CX
+	MOVQ    CX, R8
+	SUBQ    convolution_ring+8(AX), R8
+	CMOVQGE R8, CX
+	MOVQ    CX, 16(SP)
+	DECQ    (SP)
+	JNZ     row_109
+	VZEROUPPER
+	RET
+
+skip_108:
+skip_107:
+	CMPB convolution_run+0(AX), $0x07
+	JNE  skip_115
+	CMPB convolution_stride+0(AX), $0x01
+	JNE  skip_116
+
+	// Floats: strips of 8, runs of 7, stride 1
+row_117:
+	MOVQ $0x00000000, 8(SP)
+
+strip_118:
+	MOVQ  8(SP), BX
+	MOVQ  BX, DI
+	IMULQ 32(SP), BX
+	ADDQ  convolution_ring+0(AX), BX
+	IMULQ convolution_pixel+0(AX), DI
+	ADDQ  24(SP), DI
+	MOVQ  convolution_weights+0(AX), SI
+	MOVQ  convolution_targets+0(AX), DX
+	MOVQ  convolution_targets+8(AX), R13
+
+block_119:
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	VMOVAPS Y0, Y7
+	ADDQ    $0x20, SI
+	MOVQ    convolution_runs+0(AX), R11
+	MOVQ    convolution_runs+8(AX), R12
+
+run_120:
 	MOVQ         (R11), CX
 	ADDQ         16(SP), CX
 	MOVQ         CX, R8
@@ -1823,11 +2341,11 @@ run_96:
 	ADDQ         $0xe0, SI
 	ADDQ         $0x08, R11
 	DECQ         R12
-	JNZ          run_96
+	JNZ          run_120
 	MOVQ         convolution_pixel+0(AX), R9
 	LEAQ         (R9)(R9*2), R10
 	CMPB         convolution_rectify+0(AX), $0x01
-	JNE          skip_97
+	JNE          skip_121
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS convolution_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -1847,7 +2365,7 @@ run_96:
 	VMAXPS       Y7, Y14, Y7
 	VMINPS       Y7, Y15, Y7
 
-skip_97:
+skip_121:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
 	VMOVUPS Y0, (CX)
@@ -1862,18 +2380,18 @@ skip_97:
 	ADDQ    $0x08, DX
 	ADDQ    40(SP), BX
 	DECQ    R13
-	JNZ     block_95
+	JNZ     block_119
 	MOVQ    convolution_columns+0(AX), R8
 	SUBQ    $0x08, R8
 	CMPQ    8(SP), R8
-	JGE     skip_98
+	JGE     skip_122
 	ADDQ    $0x08, 8(SP)
 	CMPQ    8(SP), R8
-	JLE     strip_94
+	JLE     strip_118
 	MOVQ    R8, 8(SP)
-	JMP     strip_94
+	JMP     strip_118
 
-skip_98:
+skip_122:
 	MOVQ    convolution_outputRow+0(AX), R8
 	ADDQ    R8, 24(SP)
 	MOVQ    16(SP), CX
@@ -1883,17 +2401,22 @@ skip_98:
 	CMOVQGE R8, CX
 	MOVQ    CX, 16(SP)
 	DECQ    (SP)
-	JNZ     row_93
+	JNZ     row_117
 	VZEROUPPER
 	RET
 
-skip_92:
-skip_91:
-	// Floats: strips of 8, runs of 1, stride 0
-row_99:
+skip_116:
+skip_115:
+	CMPB convolution_run+0(AX), $0x07
+	JNE  skip_123
+	CMPB convolution_stride+0(AX), $0x02
+	JNE  skip_124
+
+	// Floats: strips of 8, runs of 7, stride 2
+row_125:
 	MOVQ $0x00000000, 8(SP)
 
-strip_100:
+strip_126:
 	MOVQ  8(SP), BX
 	MOVQ  BX, DI
 	IMULQ 32(SP), BX
@@ -1904,7 +2427,196 @@ strip_100:
 	MOVQ  convolution_targets+0(AX), DX
 	MOVQ  convolution_targets+8(AX), R13
 
-block_101:
+block_127:
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	VMOVAPS Y0, Y7
+	ADDQ    $0x20, SI
+	MOVQ    convolution_runs+0(AX), R11
+	MOVQ    convolution_runs+8(AX), R12
+
+run_128:
+	MOVQ         (R11), CX
+	ADDQ         16(SP), CX
+	MOVQ         CX, R8
+	SUBQ         convolution_ring+8(AX), R8
+	CMOVQGE      R8, CX
+	SHLQ         $0x05, CX
+	ADDQ         BX, CX
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VMOVUPS      64(SI), Y10
+	VMOVUPS      96(SI), Y11
+	VMOVUPS      128(SI), Y12
+	VMOVUPS      160(SI), Y13
+	VMOVUPS      192(SI), Y14
+	VMOVUPS      (CX), Y15
+	VFMADD231PS  Y8, Y15, Y0
+	VMOVUPS      32(CX), Y15
+	VFMADD231PS  Y9, Y15, Y0
+	VMOVUPS      64(CX), Y15
+	VFMADD231PS  Y10, Y15, Y0
+	VFMADD231PS  Y8, Y15, Y1
+	VMOVUPS      96(CX), Y15
+	VFMADD231PS  Y11, Y15, Y0
+	VFMADD231PS  Y9, Y15, Y1
+	VMOVUPS      128(CX), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y10, Y15, Y1
+	VFMADD231PS  Y8, Y15, Y2
+	VMOVUPS      160(CX), Y15
+	VFMADD231PS  Y13, Y15, Y0
+	VFMADD231PS  Y11, Y15, Y1
+	VFMADD231PS  Y9, Y15, Y2
+	VMOVUPS      192(CX), Y15
+	VFMADD231PS  Y14, Y15, Y0
+	VFMADD231PS  Y12, Y15, Y1
+	VFMADD231PS  Y10, Y15, Y2
+	VFMADD231PS  Y8, Y15, Y3
+	VMOVUPS      224(CX), Y15
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y11, Y15, Y2
+	VFMADD231PS  Y9, Y15, Y3
+	VMOVUPS      256(CX), Y15
+	VFMADD231PS  Y14, Y15, Y1
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y10, Y15, Y3
+	VFMADD231PS  Y8, Y15, Y4
+	VMOVUPS      288(CX), Y15
+	VFMADD231PS  Y13, Y15, Y2
+	VFMADD231PS  Y11, Y15, Y3
+	VFMADD231PS  Y9, Y15, Y4
+	VMOVUPS      320(CX), Y15
+	VFMADD231PS  Y14, Y15, Y2
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y10, Y15, Y4
+	VFMADD231PS  Y8, Y15, Y5
+	VMOVUPS      352(CX), Y15
+	VFMADD231PS  Y13, Y15, Y3
+	VFMADD231PS  Y11, Y15, Y4
+	VFMADD231PS  Y9, Y15, Y5
+	VMOVUPS      384(CX), Y15
+	VFMADD231PS  Y14, Y15, Y3
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y10, Y15, Y5
+	VFMADD231PS  Y8, Y15, Y6
+	VMOVUPS      416(CX), Y15
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y11, Y15, Y5
+	VFMADD231PS  Y9, Y15, Y6
+	VMOVUPS      448(CX), Y15
+	VFMADD231PS  Y14, Y15, Y4
+	VFMADD231PS  Y12, Y15, Y5
+	VFMADD231PS  Y10, Y15, Y6
+	VFMADD231PS  Y8, Y15, Y7
+	VMOVUPS      480(CX), Y15
+	VFMADD231PS  Y13, Y15, Y5
+	VFMADD231PS  Y11, Y15, Y6
+	VFMADD231PS  Y9, Y15, Y7
+	VMOVUPS      512(CX), Y15
+	VFMADD231PS  Y14, Y15, Y5
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y10, Y15, Y7
+	VMOVUPS      544(CX), Y15
+	VFMADD231PS  Y13, Y15, Y6
+	VFMADD231PS  Y11, Y15, Y7
+	VMOVUPS      576(CX), Y15
+	VFMADD231PS  Y14, Y15, Y6
+	VFMADD231PS  Y12, Y15, Y7
+	VMOVUPS      608(CX), Y15
+	VFMADD231PS  Y13, Y15, Y7
+	VMOVUPS      640(CX), Y15
+	VFMADD231PS  Y14, Y15, Y7
+	ADDQ         $0xe0, SI
+	ADDQ         $0x08, R11
+	DECQ         R12
+	JNZ          run_128
+	MOVQ         convolution_pixel+0(AX), R9
+	LEAQ         (R9)(R9*2), R10
+	CMPB         convolution_rectify+0(AX), $0x01
+	JNE          skip_129
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS convolution_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+
+skip_129:
+	MOVQ    (DX), CX
+	ADDQ    DI, CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	VMOVUPS Y7, (R8)(R10*1)
+	ADDQ    $0x08, DX
+	ADDQ    40(SP), BX
+	DECQ    R13
+	JNZ     block_127
+	MOVQ    convolution_columns+0(AX), R8
+	SUBQ    $0x08, R8
+	CMPQ    8(SP), R8
+	JGE     skip_130
+	ADDQ    $0x08, 8(SP)
+	CMPQ    8(SP), R8
+	JLE     strip_126
+	MOVQ    R8, 8(SP)
+	JMP     strip_126
+
+skip_130:
+	MOVQ    convolution_outputRow+0(AX), R8
+	ADDQ    R8, 24(SP)
+	MOVQ    16(SP), CX
+	ADDQ    convolution_ringStep+0(AX), CX
+	MOVQ    CX, R8
+	SUBQ    convolution_ring+8(AX), R8
+	CMOVQGE R8, CX
+	MOVQ    CX, 16(SP)
+	DECQ    (SP)
+	JNZ     row_125
+	VZEROUPPER
+	RET
+
+skip_124:
+skip_123:
+	// Floats: strips of 8, runs of 1, stride 0
+row_131:
+	MOVQ $0x00000000, 8(SP)
+
+strip_132:
+	MOVQ  8(SP), BX
+	MOVQ  BX, DI
+	IMULQ 32(SP), BX
+	ADDQ  convolution_ring+0(AX), BX
+	IMULQ convolution_pixel+0(AX), DI
+	ADDQ  24(SP), DI
+	MOVQ  convolution_weights+0(AX), SI
+	MOVQ  convolution_targets+0(AX), DX
+	MOVQ  convolution_targets+8(AX), R13
+
+block_133:
 	VMOVUPS (SI), Y0
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
@@ -1919,7 +2631,7 @@ block_101:
 	MOVQ    convolution_runs+0(AX), R11
 	MOVQ    convolution_runs+8(AX), R12
 
-run_102:
+run_134:
 	MOVQ         (R11), CX
 	ADDQ         16(SP), CX
 	MOVQ         CX, R8
@@ -1940,11 +2652,11 @@ run_102:
 	ADDQ         $0x20, SI
 	ADDQ         $0x08, R11
 	DECQ         R12
-	JNZ          run_102
+	JNZ          run_134
 	MOVQ         convolution_pixel+0(AX), R9
 	LEAQ         (R9)(R9*2), R10
 	CMPB         convolution_rectify+0(AX), $0x01
-	JNE          skip_103
+	JNE          skip_135
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS convolution_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -1964,7 +2676,7 @@ run_102:
 	VMAXPS       Y7, Y14, Y7
 	VMINPS       Y7, Y15, Y7
 
-skip_103:
+skip_135:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
 	VMOVUPS Y0, (CX)
@@ -1979,18 +2691,18 @@ skip_103:
 	ADDQ    $0x08, DX
 	ADDQ    40(SP), BX
 	DECQ    R13
-	JNZ     block_101
+	JNZ     block_133
 	MOVQ    convolution_columns+0(AX), R8
 	SUBQ    $0x08, R8
 	CMPQ    8(SP), R8
-	JGE     skip_104
+	JGE     skip_136
 	ADDQ    $0x08, 8(SP)
 	CMPQ    8(SP), R8
-	JLE     strip_100
+	JLE     strip_132
 	MOVQ    R8, 8(SP)
-	JMP     strip_100
+	JMP     strip_132
 
-skip_104:
+skip_136:
 	MOVQ    convolution_outputRow+0(AX), R8
 	ADDQ    R8, 24(SP)
 	MOVQ    16(SP), CX
@@ -2000,26 +2712,26 @@ skip_104:
 	CMOVQGE R8, CX
 	MOVQ    CX, 16(SP)
 	DECQ    (SP)
-	JNZ     row_99
+	JNZ     row_131
 	VZEROUPPER
 	RET
 
-skip_66:
+skip_82:
 skip_26:
 	CMPB convolution_paired+0(AX), $0x01
-	JNE  skip_105
+	JNE  skip_137
 	CMPB convolution_strip+0(AX), $0x07
-	JNE  skip_106
+	JNE  skip_138
 	CMPB convolution_run+0(AX), $0x03
-	JNE  skip_107
+	JNE  skip_139
 	CMPB convolution_stride+0(AX), $0x01
-	JNE  skip_108
+	JNE  skip_140
 
 	// Pairs: strips of 7, runs of 3, stride 1
-row_109:
+row_141:
 	MOVQ $0x00000000, 8(SP)
 
-strip_110:
+strip_142:
 	MOVQ  8(SP), BX
 	MOVQ  BX, DI
 	IMULQ 32(SP), BX
@@ -2030,7 +2742,7 @@ strip_110:
 	MOVQ  convolution_targets+0(AX), DX
 	MOVQ  convolution_targets+8(AX), R13
 
-block_111:
+block_143:
 	VMOVUPS (SI), Y0
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
@@ -2042,7 +2754,7 @@ block_111:
 	MOVQ    convolution_runs+0(AX), R11
 	MOVQ    convolution_runs+8(AX), R12
 
-run_112:
+run_144:
 	MOVQ     (R11), CX
 	ADDQ     16(SP), CX
 	MOVQ     CX, R8
@@ -2107,11 +2819,11 @@ run_112:
 	ADDQ     $0x60, SI
 	ADDQ     $0x08, R11
 	DECQ     R12
-	JNZ      run_112
+	JNZ      run_144
 	MOVQ     convolution_pixel+0(AX), R9
 	LEAQ     (R9)(R9*2), R10
 	CMPB     convolution_rectify+0(AX), $0x01
-	JNE      skip_113
+	JNE      skip_145
 	VPXOR    Y14, Y14, Y14
 	VPMAXSD  Y0, Y14, Y0
 	VPMAXSD  Y1, Y14, Y1
@@ -2121,7 +2833,7 @@ run_112:
 	VPMAXSD  Y5, Y14, Y5
 	VPMAXSD  Y6, Y14, Y6
 
-skip_113:
+skip_145:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
 	VMOVUPS Y0, (CX)
@@ -2135,18 +2847,18 @@ skip_113:
 	ADDQ    $0x08, DX
 	ADDQ    40(SP), BX
 	DECQ    R13
-	JNZ     block_111
+	JNZ     block_143
 	MOVQ    convolution_columns+0(AX), R8
 	SUBQ    $0x07, R8
 	CMPQ    8(SP), R8
-	JGE     skip_114
+	JGE     skip_146
 	ADDQ    $0x07, 8(SP)
 	CMPQ    8(SP), R8
-	JLE     strip_110
+	JLE     strip_142
 	MOVQ    R8, 8(SP)
-	JMP     strip_110
+	JMP     strip_142
 
-skip_114:
+skip_146:
 	MOVQ    convolution_outputRow+0(AX), R8
 	ADDQ    R8, 24(SP)
 	MOVQ    16(SP), CX
@@ -2156,22 +2868,22 @@ skip_114:
 	CMOVQGE R8, CX
 	MOVQ    CX, 16(SP)
 	DECQ    (SP)
-	JNZ     row_109
+	JNZ     row_141
 	VZEROUPPER
 	RET
 
-skip_108:
-skip_107:
+skip_140:
+skip_139:
 	CMPB convolution_run+0(AX), $0x03
-	JNE  skip_115
+	JNE  skip_147
 	CMPB convolution_stride+0(AX), $0x02
-	JNE  skip_116
+	JNE  skip_148
 
 	// Pairs: strips of 7, runs of 3, stride 2
-row_117:
+row_149:
 	MOVQ $0x00000000, 8(SP)
 
-strip_118:
+strip_150:
 	MOVQ  8(SP), BX
 	MOVQ  BX, DI
 	IMULQ 32(SP), BX
@@ -2182,7 +2894,7 @@ strip_118:
 	MOVQ  convolution_targets+0(AX), DX
 	MOVQ  convolution_targets+8(AX), R13
 
-block_119:
+block_151:
 	VMOVUPS (SI), Y0
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
@@ -2194,7 +2906,7 @@ block_119:
 	MOVQ    convolution_runs+0(AX), R11
 	MOVQ    convolution_runs+8(AX), R12
 
-run_120:
+run_152:
 	MOVQ     (R11), CX
 	ADDQ     16(SP), CX
 	MOVQ     CX, R8
@@ -2265,11 +2977,11 @@ run_120:
 	ADDQ     $0x60, SI
 	ADDQ     $0x08, R11
 	DECQ     R12
-	JNZ      run_120
+	JNZ      run_152
 	MOVQ     convolution_pixel+0(AX), R9
 	LEAQ     (R9)(R9*2), R10
 	CMPB     convolution_rectify+0(AX), $0x01
-	JNE      skip_121
+	JNE      skip_153
 	VPXOR    Y14, Y14, Y14
 	VPMAXSD  Y0, Y14, Y0
 	VPMAXSD  Y1, Y14, Y1
@@ -2279,7 +2991,7 @@ run_120:
 	VPMAXSD  Y5, Y14, Y5
 	VPMAXSD  Y6, Y14, Y6
 
-skip_121:
+skip_153:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
 	VMOVUPS Y0, (CX)
@@ -2293,18 +3005,18 @@ skip_121:
 	ADDQ    $0x08, DX
 	ADDQ    40(SP), BX
 	DECQ    R13
-	JNZ     block_119
+	JNZ     block_151
 	MOVQ    convolution_columns+0(AX), R8
 	SUBQ    $0x07, R8
 	CMPQ    8(SP), R8
-	JGE     skip_122
+	JGE     skip_154
 	ADDQ    $0x07, 8(SP)
 	CMPQ    8(SP), R8
-	JLE     strip_118
+	JLE     strip_150
 	MOVQ    R8, 8(SP)
-	JMP     strip_118
+	JMP     strip_150
 
-skip_122:
+skip_154:
 	MOVQ    convolution_outputRow+0(AX), R8
 	ADDQ    R8, 24(SP)
 	MOVQ    16(SP), CX
@@ -2314,22 +3026,22 @@ skip_122:
 	CMOVQGE R8, CX
 	MOVQ    CX, 16(SP)
 	DECQ    (SP)
-	JNZ     row_117
+	JNZ     row_149
 	VZEROUPPER
 	RET
 
-skip_116:
-skip_115:
+skip_148:
+skip_147:
 	CMPB convolution_run+0(AX), $0x05
-	JNE  skip_123
+	JNE  skip_155
 	CMPB convolution_stride+0(AX), $0x01
-	JNE  skip_124
+	JNE  skip_156
 
 	// Pairs: strips of 7, runs of 5, stride 1
-row_125:
+row_157:
 	MOVQ $0x00000000, 8(SP)
 
-strip_126:
+strip_158:
 	MOVQ  8(SP), BX
 	MOVQ  BX, DI
 	IMULQ 32(SP), BX
@@ -2340,7 +3052,7 @@ strip_126:
 	MOVQ  convolution_targets+0(AX), DX
 	MOVQ  convolution_targets+8(AX), R13
 
-block_127:
+block_159:
 	VMOVUPS (SI), Y0
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
@@ -2352,7 +3064,7 @@ block_127:
 	MOVQ    convolution_runs+0(AX), R11
 	MOVQ    convolution_runs+8(AX), R12
 
-run_128:
+run_160:
 	MOVQ     (R11), CX
 	ADDQ     16(SP), CX
 	MOVQ     CX, R8
@@ -2449,11 +3161,11 @@ run_128:
 	ADDQ     $0xa0, SI
 	ADDQ     $0x08, R11
 	DECQ     R12
-	JNZ      run_128
+	JNZ      run_160
 	MOVQ     convolution_pixel+0(AX), R9
 	LEAQ     (R9)(R9*2), R10
 	CMPB     convolution_rectify+0(AX), $0x01
-	JNE      skip_129
+	JNE      skip_161
 	VPXOR    Y14, Y14, Y14
 	VPMAXSD  Y0, Y14, Y0
 	VPMAXSD  Y1, Y14, Y1
@@ -2463,7 +3175,7 @@ run_128:
 	VPMAXSD  Y5, Y14, Y5
 	VPMAXSD  Y6, Y14, Y6
 
-skip_129:
+skip_161:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
 	VMOVUPS Y0, (CX)
@@ -2477,18 +3189,18 @@ skip_129:
 	ADDQ    $0x08, DX
 	ADDQ    40(SP), BX
 	DECQ    R13
-	JNZ     block_127
+	JNZ     block_159
 	MOVQ    convolution_columns+0(AX), R8
 	SUBQ    $0x07, R8
 	CMPQ    8(SP), R8
-	JGE     skip_130
+	JGE     skip_162
 	ADDQ    $0x07, 8(SP)
 	CMPQ    8(SP), R8
-	JLE     strip_126
+	JLE     strip_158
 	MOVQ    R8, 8(SP)
-	JMP     strip_126
+	JMP     strip_158
 
-skip_130:
+skip_162:
 	MOVQ    convolution_outputRow+0(AX), R8
 	ADDQ    R8, 24(SP)
 	MOVQ    16(SP), CX
@@ -2498,22 +3210,22 @@ skip_130:
 	CMOVQGE R8, CX
 	MOVQ    CX, 16(SP)
 	DECQ    (SP)
-	JNZ     row_125
+	JNZ     row_157
 	VZEROUPPER
 	RET
 
-skip_124:
-skip_123:
-	CMPB convolution_run+0(AX), $0x07
-	JNE  skip_131
-	CMPB convolution_stride+0(AX), $0x01
-	JNE  skip_132
+skip_156:
+skip_155:
+	CMPB convolution_run+0(AX), $0x05
+	JNE  skip_163
+	CMPB convolution_stride+0(AX), $0x02
+	JNE  skip_164
 
-	// Pairs: strips of 7, runs of 7, stride 1
-row_133:
+	// Pairs: strips of 7, runs of 5, stride 2
+row_165:
 	MOVQ $0x00000000, 8(SP)
 
-strip_134:
+strip_166:
 	MOVQ  8(SP), BX
 	MOVQ  BX, DI
 	IMULQ 32(SP), BX
@@ -2524,7 +3236,7 @@ strip_134:
 	MOVQ  convolution_targets+0(AX), DX
 	MOVQ  convolution_targets+8(AX), R13
 
-block_135:
+block_167:
 	VMOVUPS (SI), Y0
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
@@ -2536,7 +3248,197 @@ block_135:
 	MOVQ    convolution_runs+0(AX), R11
 	MOVQ    convolution_runs+8(AX), R12
 
-run_136:
+run_168:
+	MOVQ     (R11), CX
+	ADDQ     16(SP), CX
+	MOVQ     CX, R8
+	SUBQ     convolution_ring+8(AX), R8
+	CMOVQGE  R8, CX
+	SHLQ     $0x05, CX
+	ADDQ     BX, CX
+	VMOVUPS  (SI), Y7
+	VMOVUPS  32(SI), Y8
+	VMOVUPS  64(SI), Y9
+	VMOVUPS  96(SI), Y10
+	VMOVUPS  128(SI), Y11
+	VMOVUPS  (CX), Y15
+	VPMADDWD Y7, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VMOVUPS  32(CX), Y15
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VMOVUPS  64(CX), Y15
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y7, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VMOVUPS  96(CX), Y15
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VMOVUPS  128(CX), Y15
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VPMADDWD Y7, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VMOVUPS  160(CX), Y15
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VMOVUPS  192(CX), Y15
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VPMADDWD Y7, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VMOVUPS  224(CX), Y15
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VMOVUPS  256(CX), Y15
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VPMADDWD Y7, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VMOVUPS  288(CX), Y15
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VMOVUPS  320(CX), Y15
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VPMADDWD Y7, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VMOVUPS  352(CX), Y15
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VMOVUPS  384(CX), Y15
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VPMADDWD Y7, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VMOVUPS  416(CX), Y15
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VMOVUPS  448(CX), Y15
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VMOVUPS  480(CX), Y15
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VMOVUPS  512(CX), Y15
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	ADDQ     $0xa0, SI
+	ADDQ     $0x08, R11
+	DECQ     R12
+	JNZ      run_168
+	MOVQ     convolution_pixel+0(AX), R9
+	LEAQ     (R9)(R9*2), R10
+	CMPB     convolution_rectify+0(AX), $0x01
+	JNE      skip_169
+	VPXOR    Y14, Y14, Y14
+	VPMAXSD  Y0, Y14, Y0
+	VPMAXSD  Y1, Y14, Y1
+	VPMAXSD  Y2, Y14, Y2
+	VPMAXSD  Y3, Y14, Y3
+	VPMAXSD  Y4, Y14, Y4
+	VPMAXSD  Y5, Y14, Y5
+	VPMAXSD  Y6, Y14, Y6
+
+skip_169:
+	MOVQ    (DX), CX
+	ADDQ    DI, CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	ADDQ    $0x08, DX
+	ADDQ    40(SP), BX
+	DECQ    R13
+	JNZ     block_167
+	MOVQ    convolution_columns+0(AX), R8
+	SUBQ    $0x07, R8
+	CMPQ    8(SP), R8
+	JGE     skip_170
+	ADDQ    $0x07, 8(SP)
+	CMPQ    8(SP), R8
+	JLE     strip_166
+	MOVQ    R8, 8(SP)
+	JMP     strip_166
+
+skip_170:
+	MOVQ    convolution_outputRow+0(AX), R8
+	ADDQ    R8, 24(SP)
+	MOVQ    16(SP), CX
+	ADDQ    convolution_ringStep+0(AX), CX
+	MOVQ    CX, R8
+	SUBQ    convolution_ring+8(AX), R8
+	CMOVQGE R8, CX
+	MOVQ    CX, 16(SP)
+	DECQ    (SP)
+	JNZ     row_165
+	VZEROUPPER
+	RET
+
+skip_164:
+skip_163:
+	CMPB convolution_run+0(AX), $0x07
+	JNE  skip_171
+	CMPB convolution_stride+0(AX), $0x01
+	JNE  skip_172
+
+	// Pairs: strips of 7, runs of 7, stride 1
+row_173:
+	MOVQ $0x00000000, 8(SP)
+
+strip_174:
+	MOVQ  8(SP), BX
+	MOVQ  BX, DI
+	IMULQ 32(SP), BX
+	ADDQ  convolution_ring+0(AX), BX
+	IMULQ convolution_pixel+0(AX), DI
+	ADDQ  24(SP), DI
+	MOVQ  convolution_weights+0(AX), SI
+	MOVQ  convolution_targets+0(AX), DX
+	MOVQ  convolution_targets+8(AX), R13
+
+block_175:
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	ADDQ    $0x20, SI
+	MOVQ    convolution_runs+0(AX), R11
+	MOVQ    convolution_runs+8(AX), R12
+
+run_176:
 	MOVQ     (R11), CX
 	ADDQ     16(SP), CX
 	MOVQ     CX, R8
@@ -2665,11 +3567,11 @@ run_136:
 	ADDQ     $0xe0, SI
 	ADDQ     $0x08, R11
 	DECQ     R12
-	JNZ      run_136
+	JNZ      run_176
 	MOVQ     convolution_pixel+0(AX), R9
 	LEAQ     (R9)(R9*2), R10
 	CMPB     convolution_rectify+0(AX), $0x01
-	JNE      skip_137
+	JNE      skip_177
 	VPXOR    Y14, Y14, Y14
 	VPMAXSD  Y0, Y14, Y0
 	VPMAXSD  Y1, Y14, Y1
@@ -2679,7 +3581,7 @@ run_136:
 	VPMAXSD  Y5, Y14, Y5
 	VPMAXSD  Y6, Y14, Y6
 
-skip_137:
+skip_177:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
 	VMOVUPS Y0, (CX)
@@ -2693,18 +3595,18 @@ skip_137:
 	ADDQ    $0x08, DX
 	ADDQ    40(SP), BX
 	DECQ    R13
-	JNZ     block_135
+	JNZ     block_175
 	MOVQ    convolution_columns+0(AX), R8
 	SUBQ    $0x07, R8
 	CMPQ    8(SP), R8
-	JGE     skip_138
+	JGE     skip_178
 	ADDQ    $0x07, 8(SP)
 	CMPQ    8(SP), R8
-	JLE     strip_134
+	JLE     strip_174
 	MOVQ    R8, 8(SP)
-	JMP     strip_134
+	JMP     strip_174
 
-skip_138:
+skip_178:
 	MOVQ    convolution_outputRow+0(AX), R8
 	ADDQ    R8, 24(SP)
 	MOVQ    16(SP), CX
@@ -2714,17 +3616,22 @@ skip_138:
 	CMOVQGE R8, CX
 	MOVQ    CX, 16(SP)
 	DECQ    (SP)
-	JNZ     row_133
+	JNZ     row_173
 	VZEROUPPER
 	RET
 
-skip_132:
-skip_131:
-	// Pairs: strips of 7, runs of 1, stride 0
-row_139:
+skip_172:
+skip_171:
+	CMPB convolution_run+0(AX), $0x07
+	JNE  skip_179
+	CMPB convolution_stride+0(AX), $0x02
+	JNE  skip_180
+
+	// Pairs: strips of 7, runs of 7, stride 2
+row_181:
 	MOVQ $0x00000000, 8(SP)
 
-strip_140:
+strip_182:
 	MOVQ  8(SP), BX
 	MOVQ  BX, DI
 	IMULQ 32(SP), BX
@@ -2735,7 +3642,224 @@ strip_140:
 	MOVQ  convolution_targets+0(AX), DX
 	MOVQ  convolution_targets+8(AX), R13
 
-block_141:
+block_183:
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	ADDQ    $0x20, SI
+	MOVQ    convolution_runs+0(AX), R11
+	MOVQ    convolution_runs+8(AX), R12
+
+run_184:
+	MOVQ     (R11), CX
+	ADDQ     16(SP), CX
+	MOVQ     CX, R8
+	SUBQ     convolution_ring+8(AX), R8
+	CMOVQGE  R8, CX
+	SHLQ     $0x05, CX
+	ADDQ     BX, CX
+	VMOVUPS  (SI), Y7
+	VMOVUPS  32(SI), Y8
+	VMOVUPS  64(SI), Y9
+	VMOVUPS  96(SI), Y10
+	VMOVUPS  128(SI), Y11
+	VMOVUPS  160(SI), Y12
+	VMOVUPS  192(SI), Y13
+	VMOVUPS  (CX), Y15
+	VPMADDWD Y7, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VMOVUPS  32(CX), Y15
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VMOVUPS  64(CX), Y15
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y7, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VMOVUPS  96(CX), Y15
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VMOVUPS  128(CX), Y15
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VPMADDWD Y7, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VMOVUPS  160(CX), Y15
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VMOVUPS  192(CX), Y15
+	VPMADDWD Y13, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VPMADDWD Y7, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VMOVUPS  224(CX), Y15
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VMOVUPS  256(CX), Y15
+	VPMADDWD Y13, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VPMADDWD Y7, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VMOVUPS  288(CX), Y15
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VMOVUPS  320(CX), Y15
+	VPMADDWD Y13, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VPMADDWD Y7, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VMOVUPS  352(CX), Y15
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VMOVUPS  384(CX), Y15
+	VPMADDWD Y13, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VPMADDWD Y7, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VMOVUPS  416(CX), Y15
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VMOVUPS  448(CX), Y15
+	VPMADDWD Y13, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VMOVUPS  480(CX), Y15
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VMOVUPS  512(CX), Y15
+	VPMADDWD Y13, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VMOVUPS  544(CX), Y15
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VMOVUPS  576(CX), Y15
+	VPMADDWD Y13, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	ADDQ     $0xe0, SI
+	ADDQ     $0x08, R11
+	DECQ     R12
+	JNZ      run_184
+	MOVQ     convolution_pixel+0(AX), R9
+	LEAQ     (R9)(R9*2), R10
+	CMPB     convolution_rectify+0(AX), $0x01
+	JNE      skip_185
+	VPXOR    Y14, Y14, Y14
+	VPMAXSD  Y0, Y14, Y0
+	VPMAXSD  Y1, Y14, Y1
+	VPMAXSD  Y2, Y14, Y2
+	VPMAXSD  Y3, Y14, Y3
+	VPMAXSD  Y4, Y14, Y4
+	VPMAXSD  Y5, Y14, Y5
+	VPMAXSD  Y6, Y14, Y6
+
+skip_185:
+	MOVQ    (DX), CX
+	ADDQ    DI, CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	ADDQ    $0x08, DX
+	ADDQ    40(SP), BX
+	DECQ    R13
+	JNZ     block_183
+	MOVQ    convolution_columns+0(AX), R8
+	SUBQ    $0x07, R8
+	CMPQ    8(SP), R8
+	JGE     skip_186
+	ADDQ    $0x07, 8(SP)
+	CMPQ    8(SP), R8
+	JLE     strip_182
+	MOVQ    R8, 8(SP)
+	JMP     strip_182
+
+skip_186:
+	MOVQ    convolution_outputRow+0(AX), R8
+	ADDQ    R8, 24(SP)
+	MOVQ    16(SP), CX
+	ADDQ    convolution_ringStep+0(AX), CX
+	MOVQ    CX, R8
+	SUBQ    convolution_ring+8(AX), R8
+	CMOVQGE R8, CX
+	MOVQ    CX, 16(SP)
+	DECQ    (SP)
+	JNZ     row_181
+	VZEROUPPER
+	RET
+
+skip_180:
+skip_179:
+	// Pairs: strips of 7, runs of 1, stride 0
+row_187:
+	MOVQ $0x00000000, 8(SP)
+
+strip_188:
+	MOVQ  8(SP), BX
+	MOVQ  BX, DI
+	IMULQ 32(SP), BX
+	ADDQ  convolution_ring+0(AX), BX
+	IMULQ convolution_pixel+0(AX), DI
+	ADDQ  24(SP), DI
+	MOVQ  convolution_weights+0(AX), SI
+	MOVQ  convolution_targets+0(AX), DX
+	MOVQ  convolution_targets+8(AX), R13
+
+block_189:
 	VMOVUPS (SI), Y0
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
@@ -2749,7 +3873,7 @@ block_141:
 	MOVQ    convolution_runs+0(AX), R11
 	MOVQ    convolution_runs+8(AX), R12
 
-run_142:
+run_190:
 	MOVQ     (R11), CX
 	ADDQ     16(SP), CX
 	MOVQ     CX, R8
@@ -2776,11 +3900,11 @@ run_142:
 	ADDQ     $0x20, SI
 	ADDQ     $0x08, R11
 	DECQ     R12
-	JNZ      run_142
+	JNZ      run_190
 	MOVQ     convolution_pixel+0(AX), R9
 	LEAQ     (R9)(R9*2), R10
 	CMPB     convolution_rectify+0(AX), $0x01
-	JNE      skip_143
+	JNE      skip_191
 	VPXOR    Y14, Y14, Y14
 	VPMAXSD  Y0, Y14, Y0
 	VPMAXSD  Y1, Y14, Y1
@@ -2790,7 +3914,7 @@ run_142:
 	VPMAXSD  Y5, Y14, Y5
 	VPMAXSD  Y6, Y14, Y6
 
-skip_143:
+skip_191:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
 	VMOVUPS Y0, (CX)
@@ -2804,18 +3928,18 @@ skip_143:
 	ADDQ    $0x08, DX
 	ADDQ    40(SP), BX
 	DECQ    R13
-	JNZ     block_141
+	JNZ     block_189
 	MOVQ    convolution_columns+0(AX), R8
 	SUBQ    $0x07, R8
 	CMPQ    8(SP), R8
-	JGE     skip_144
+	JGE     skip_192
 	ADDQ    $0x07, 8(SP)
 	CMPQ    8(SP), R8
-	JLE     strip_140
+	JLE     strip_188
 	MOVQ    R8, 8(SP)
-	JMP     strip_140
+	JMP     strip_188
 
-skip_144:
+skip_192:
 	MOVQ    convolution_outputRow+0(AX), R8
 	ADDQ    R8, 24(SP)
 	MOVQ    16(SP), CX
@@ -2825,23 +3949,23 @@ skip_144:
 	CMOVQGE R8, CX
 	MOVQ    CX, 16(SP)
 	DECQ    (SP)
-	JNZ     row_139
+	JNZ     row_187
 	VZEROUPPER
 	RET
 
-skip_106:
+skip_138:
 	CMPB convolution_strip+0(AX), $0x08
-	JNE  skip_145
+	JNE  skip_193
 	CMPB convolution_run+0(AX), $0x03
-	JNE  skip_146
+	JNE  skip_194
 	CMPB convolution_stride+0(AX), $0x01
-	JNE  skip_147
+	JNE  skip_195
 
 	// Pairs: strips of 8, runs of 3, stride 1
-row_148:
+row_196:
 	MOVQ $0x00000000, 8(SP)
 
-strip_149:
+strip_197:
 	MOVQ  8(SP), BX
 	MOVQ  BX, DI
 	IMULQ 32(SP), BX
@@ -2852,7 +3976,7 @@ strip_149:
 	MOVQ  convolution_targets+0(AX), DX
 	MOVQ  convolution_targets+8(AX), R13
 
-block_150:
+block_198:
 	VMOVUPS (SI), Y0
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
@@ -2865,7 +3989,7 @@ block_150:
 	MOVQ    convolution_runs+0(AX), R11
 	MOVQ    convolution_runs+8(AX), R12
 
-run_151:
+run_199:
 	MOVQ     (R11), CX
 	ADDQ     16(SP), CX
 	MOVQ     CX, R8
@@ -2937,11 +4061,11 @@ run_151:
 	ADDQ     $0x60, SI
 	ADDQ     $0x08, R11
 	DECQ     R12
-	JNZ      run_151
+	JNZ      run_199
 	MOVQ     convolution_pixel+0(AX), R9
 	LEAQ     (R9)(R9*2), R10
 	CMPB     convolution_rectify+0(AX), $0x01
-	JNE      skip_152
+	JNE      skip_200
 	VPXOR    Y14, Y14, Y14
 	VPMAXSD  Y0, Y14, Y0
 	VPMAXSD  Y1, Y14, Y1
@@ -2952,7 +4076,7 @@ run_151:
 	VPMAXSD  Y6, Y14, Y6
 	VPMAXSD  Y7, Y14, Y7
 
-skip_152:
+skip_200:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
 	VMOVUPS Y0, (CX)
@@ -2967,18 +4091,18 @@ skip_152:
 	ADDQ    $0x08, DX
 	ADDQ    40(SP), BX
 	DECQ    R13
-	JNZ     block_150
+	JNZ     block_198
 	MOVQ    convolution_columns+0(AX), R8
 	SUBQ    $0x08, R8
 	CMPQ    8(SP), R8
-	JGE     skip_153
+	JGE     skip_201
 	ADDQ    $0x08, 8(SP)
 	CMPQ    8(SP), R8
-	JLE     strip_149
+	JLE     strip_197
 	MOVQ    R8, 8(SP)
-	JMP     strip_149
+	JMP     strip_197
 
-skip_153:
+skip_201:
 	MOVQ    convolution_outputRow+0(AX), R8
 	ADDQ    R8, 24(SP)
 	MOVQ    16(SP), CX
@@ -2988,22 +4112,22 @@ skip_153:
 	CMOVQGE R8, CX
 	MOVQ    CX, 16(SP)
 	DECQ    (SP)
-	JNZ     row_148
+	JNZ     row_196
 	VZEROUPPER
 	RET
 
-skip_147:
-skip_146:
+skip_195:
+skip_194:
 	CMPB convolution_run+0(AX), $0x03
-	JNE  skip_154
+	JNE  skip_202
 	CMPB convolution_stride+0(AX), $0x02
-	JNE  skip_155
+	JNE  skip_203
 
 	// Pairs: strips of 8, runs of 3, stride 2
-row_156:
+row_204:
 	MOVQ $0x00000000, 8(SP)
 
-strip_157:
+strip_205:
 	MOVQ  8(SP), BX
 	MOVQ  BX, DI
 	IMULQ 32(SP), BX
@@ -3014,7 +4138,7 @@ strip_157:
 	MOVQ  convolution_targets+0(AX), DX
 	MOVQ  convolution_targets+8(AX), R13
 
-block_158:
+block_206:
 	VMOVUPS (SI), Y0
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
@@ -3027,7 +4151,7 @@ block_158:
 	MOVQ    convolution_runs+0(AX), R11
 	MOVQ    convolution_runs+8(AX), R12
 
-run_159:
+run_207:
 	MOVQ     (R11), CX
 	ADDQ     16(SP), CX
 	MOVQ     CX, R8
@@ -3106,11 +4230,11 @@ run_159:
 	ADDQ     $0x60, SI
 	ADDQ     $0x08, R11
 	DECQ     R12
-	JNZ      run_159
+	JNZ      run_207
 	MOVQ     convolution_pixel+0(AX), R9
 	LEAQ     (R9)(R9*2), R10
 	CMPB     convolution_rectify+0(AX), $0x01
-	JNE      skip_160
+	JNE      skip_208
 	VPXOR    Y14, Y14, Y14
 	VPMAXSD  Y0, Y14, Y0
 	VPMAXSD  Y1, Y14, Y1
@@ -3121,7 +4245,7 @@ run_159:
 	VPMAXSD  Y6, Y14, Y6
 	VPMAXSD  Y7, Y14, Y7
 
-skip_160:
+skip_208:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
 	VMOVUPS Y0, (CX)
@@ -3136,18 +4260,18 @@ skip_160:
 	ADDQ    $0x08, DX
 	ADDQ    40(SP), BX
 	DECQ    R13
-	JNZ     block_158
+	JNZ     block_206
 	MOVQ    convolution_columns+0(AX), R8
 	SUBQ    $0x08, R8
 	CMPQ    8(SP), R8
-	JGE     skip_161
+	JGE     skip_209
 	ADDQ    $0x08, 8(SP)
 	CMPQ    8(SP), R8
-	JLE     strip_157
+	JLE     strip_205
 	MOVQ    R8, 8(SP)
-	JMP     strip_157
+	JMP     strip_205
 
-skip_161:
+skip_209:
 	MOVQ    convolution_outputRow+0(AX), R8
 	ADDQ    R8, 24(SP)
 	MOVQ    16(SP), CX
@@ -3157,22 +4281,22 @@ skip_161:
 	CMOVQGE R8, CX
 	MOVQ    CX, 16(SP)
 	DECQ    (SP)
-	JNZ     row_156
+	JNZ     row_204
 	VZEROUPPER
 	RET
 
-skip_155:
-skip_154:
+skip_203:
+skip_202:
 	CMPB convolution_run+0(AX), $0x05
-	JNE  skip_162
+	JNE  skip_210
 	CMPB convolution_stride+0(AX), $0x01
-	JNE  skip_163
+	JNE  skip_211
 
 	// Pairs: strips of 8, runs of 5, stride 1
-row_164:
+row_212:
 	MOVQ $0x00000000, 8(SP)
 
-strip_165:
+strip_213:
 	MOVQ  8(SP), BX
 	MOVQ  BX, DI
 	IMULQ 32(SP), BX
@@ -3183,7 +4307,7 @@ strip_165:
 	MOVQ  convolution_targets+0(AX), DX
 	MOVQ  convolution_targets+8(AX), R13
 
-block_166:
+block_214:
 	VMOVUPS (SI), Y0
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
@@ -3196,7 +4320,7 @@ block_166:
 	MOVQ    convolution_runs+0(AX), R11
 	MOVQ    convolution_runs+8(AX), R12
 
-run_167:
+run_215:
 	MOVQ     (R11), CX
 	ADDQ     16(SP), CX
 	MOVQ     CX, R8
@@ -3304,11 +4428,11 @@ run_167:
 	ADDQ     $0xa0, SI
 	ADDQ     $0x08, R11
 	DECQ     R12
-	JNZ      run_167
+	JNZ      run_215
 	MOVQ     convolution_pixel+0(AX), R9
 	LEAQ     (R9)(R9*2), R10
 	CMPB     convolution_rectify+0(AX), $0x01
-	JNE      skip_168
+	JNE      skip_216
 	VPXOR    Y14, Y14, Y14
 	VPMAXSD  Y0, Y14, Y0
 	VPMAXSD  Y1, Y14, Y1
@@ -3319,7 +4443,7 @@ run_167:
 	VPMAXSD  Y6, Y14, Y6
 	VPMAXSD  Y7, Y14, Y7
 
-skip_168:
+skip_216:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
 	VMOVUPS Y0, (CX)
@@ -3334,18 +4458,18 @@ skip_168:
 	ADDQ    $0x08, DX
 	ADDQ    40(SP), BX
 	DECQ    R13
-	JNZ     block_166
+	JNZ     block_214
 	MOVQ    convolution_columns+0(AX), R8
 	SUBQ    $0x08, R8
 	CMPQ    8(SP), R8
-	JGE     skip_169
+	JGE     skip_217
 	ADDQ    $0x08, 8(SP)
 	CMPQ    8(SP), R8
-	JLE     strip_165
+	JLE     strip_213
 	MOVQ    R8, 8(SP)
-	JMP     strip_165
+	JMP     strip_213
 
-skip_169:
+skip_217:
 	MOVQ    convolution_outputRow+0(AX), R8
 	ADDQ    R8, 24(SP)
 	MOVQ    16(SP), CX
@@ -3355,22 +4479,22 @@ skip_169:
 	CMOVQGE R8, CX
 	MOVQ    CX, 16(SP)
 	DECQ    (SP)
-	JNZ     row_164
+	JNZ     row_212
 	VZEROUPPER
 	RET
 
-skip_163:
-skip_162:
-	CMPB convolution_run+0(AX), $0x07
-	JNE  skip_170
-	CMPB convolution_stride+0(AX), $0x01
-	JNE  skip_171
+skip_211:
+skip_210:
+	CMPB convolution_run+0(AX), $0x05
+	JNE  skip_218
+	CMPB convolution_stride+0(AX), $0x02
+	JNE  skip_219
 
-	// Pairs: strips of 8, runs of 7, stride 1
-row_172:
+	// Pairs: strips of 8, runs of 5, stride 2
+row_220:
 	MOVQ $0x00000000, 8(SP)
 
-strip_173:
+strip_221:
 	MOVQ  8(SP), BX
 	MOVQ  BX, DI
 	IMULQ 32(SP), BX
@@ -3381,7 +4505,7 @@ strip_173:
 	MOVQ  convolution_targets+0(AX), DX
 	MOVQ  convolution_targets+8(AX), R13
 
-block_174:
+block_222:
 	VMOVUPS (SI), Y0
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
@@ -3394,7 +4518,212 @@ block_174:
 	MOVQ    convolution_runs+0(AX), R11
 	MOVQ    convolution_runs+8(AX), R12
 
-run_175:
+run_223:
+	MOVQ     (R11), CX
+	ADDQ     16(SP), CX
+	MOVQ     CX, R8
+	SUBQ     convolution_ring+8(AX), R8
+	CMOVQGE  R8, CX
+	SHLQ     $0x05, CX
+	ADDQ     BX, CX
+	VMOVUPS  (SI), Y8
+	VMOVUPS  32(SI), Y9
+	VMOVUPS  64(SI), Y10
+	VMOVUPS  96(SI), Y11
+	VMOVUPS  128(SI), Y12
+	VMOVUPS  (CX), Y15
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VMOVUPS  32(CX), Y15
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VMOVUPS  64(CX), Y15
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VMOVUPS  96(CX), Y15
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VMOVUPS  128(CX), Y15
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VMOVUPS  160(CX), Y15
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VMOVUPS  192(CX), Y15
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VMOVUPS  224(CX), Y15
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VMOVUPS  256(CX), Y15
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VMOVUPS  288(CX), Y15
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VMOVUPS  320(CX), Y15
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VMOVUPS  352(CX), Y15
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VMOVUPS  384(CX), Y15
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VMOVUPS  416(CX), Y15
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VMOVUPS  448(CX), Y15
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y7, Y7
+	VMOVUPS  480(CX), Y15
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y7, Y7
+	VMOVUPS  512(CX), Y15
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y7, Y7
+	VMOVUPS  544(CX), Y15
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y7, Y7
+	VMOVUPS  576(CX), Y15
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y7, Y7
+	ADDQ     $0xa0, SI
+	ADDQ     $0x08, R11
+	DECQ     R12
+	JNZ      run_223
+	MOVQ     convolution_pixel+0(AX), R9
+	LEAQ     (R9)(R9*2), R10
+	CMPB     convolution_rectify+0(AX), $0x01
+	JNE      skip_224
+	VPXOR    Y14, Y14, Y14
+	VPMAXSD  Y0, Y14, Y0
+	VPMAXSD  Y1, Y14, Y1
+	VPMAXSD  Y2, Y14, Y2
+	VPMAXSD  Y3, Y14, Y3
+	VPMAXSD  Y4, Y14, Y4
+	VPMAXSD  Y5, Y14, Y5
+	VPMAXSD  Y6, Y14, Y6
+	VPMAXSD  Y7, Y14, Y7
+
+skip_224:
+	MOVQ    (DX), CX
+	ADDQ    DI, CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	VMOVUPS Y7, (R8)(R10*1)
+	ADDQ    $0x08, DX
+	ADDQ    40(SP), BX
+	DECQ    R13
+	JNZ     block_222
+	MOVQ    convolution_columns+0(AX), R8
+	SUBQ    $0x08, R8
+	CMPQ    8(SP), R8
+	JGE     skip_225
+	ADDQ    $0x08, 8(SP)
+	CMPQ    8(SP), R8
+	JLE     strip_221
+	MOVQ    R8, 8(SP)
+	JMP     strip_221
+
+skip_225:
+	MOVQ    convolution_outputRow+0(AX), R8
+	ADDQ    R8, 24(SP)
+	MOVQ    16(SP), CX
+	ADDQ    convolution_ringStep+0(AX), CX
+	MOVQ    CX, R8
+	SUBQ    convolution_ring+8(AX), R8
+	CMOVQGE R8, CX
+	MOVQ    CX, 16(SP)
+	DECQ    (SP)
+	JNZ     row_220
+	VZEROUPPER
+	RET
+
+skip_219:
+skip_218:
+	CMPB convolution_run+0(AX), $0x07
+	JNE  skip_226
+	CMPB convolution_stride+0(AX), $0x01
+	JNE  skip_227
+
+	// Pairs: strips of 8, runs of 7, stride 1
+row_228:
+	MOVQ $0x00000000, 8(SP)
+
+strip_229:
+	MOVQ  8(SP), BX
+	MOVQ  BX, DI
+	IMULQ 32(SP), BX
+	ADDQ  convolution_ring+0(AX), BX
+	IMULQ convolution_pixel+0(AX), DI
+	ADDQ  24(SP), DI
+	MOVQ  convolution_weights+0(AX), SI
+	MOVQ  convolution_targets+0(AX), DX
+	MOVQ  convolution_targets+8(AX), R13
+
+block_230:
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	VMOVAPS Y0, Y7
+	ADDQ    $0x20, SI
+	MOVQ    convolution_runs+0(AX), R11
+	MOVQ    convolution_runs+8(AX), R12
+
+run_231:
 	MOVQ     (R11), CX
 	ADDQ     16(SP), CX
 	MOVQ     CX, R8
@@ -3537,11 +4866,11 @@ run_175:
 	ADDQ     $0xe0, SI
 	ADDQ     $0x08, R11
 	DECQ     R12
-	JNZ      run_175
+	JNZ      run_231
 	MOVQ     convolution_pixel+0(AX), R9
 	LEAQ     (R9)(R9*2), R10
 	CMPB     convolution_rectify+0(AX), $0x01
-	JNE      skip_176
+	JNE      skip_232
 	VPXOR    Y14, Y14, Y14
 	VPMAXSD  Y0, Y14, Y0
 	VPMAXSD  Y1, Y14, Y1
@@ -3552,7 +4881,7 @@ run_175:
 	VPMAXSD  Y6, Y14, Y6
 	VPMAXSD  Y7, Y14, Y7
 
-skip_176:
+skip_232:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
 	VMOVUPS Y0, (CX)
@@ -3567,18 +4896,18 @@ skip_176:
 	ADDQ    $0x08, DX
 	ADDQ    40(SP), BX
 	DECQ    R13
-	JNZ     block_174
+	JNZ     block_230
 	MOVQ    convolution_columns+0(AX), R8
 	SUBQ    $0x08, R8
 	CMPQ    8(SP), R8
-	JGE     skip_177
+	JGE     skip_233
 	ADDQ    $0x08, 8(SP)
 	CMPQ    8(SP), R8
-	JLE     strip_173
+	JLE     strip_229
 	MOVQ    R8, 8(SP)
-	JMP     strip_173
+	JMP     strip_229
 
-skip_177:
+skip_233:
 	MOVQ    convolution_outputRow+0(AX), R8
 	ADDQ    R8, 24(SP)
 	MOVQ    16(SP), CX
@@ -3588,17 +4917,22 @@ skip_177:
 	CMOVQGE R8, CX
 	MOVQ    CX, 16(SP)
 	DECQ    (SP)
-	JNZ     row_172
+	JNZ     row_228
 	VZEROUPPER
 	RET
 
-skip_171:
-skip_170:
-	// Pairs: strips of 8, runs of 1, stride 0
-row_178:
+skip_227:
+skip_226:
+	CMPB convolution_run+0(AX), $0x07
+	JNE  skip_234
+	CMPB convolution_stride+0(AX), $0x02
+	JNE  skip_235
+
+	// Pairs: strips of 8, runs of 7, stride 2
+row_236:
 	MOVQ $0x00000000, 8(SP)
 
-strip_179:
+strip_237:
 	MOVQ  8(SP), BX
 	MOVQ  BX, DI
 	IMULQ 32(SP), BX
@@ -3609,7 +4943,242 @@ strip_179:
 	MOVQ  convolution_targets+0(AX), DX
 	MOVQ  convolution_targets+8(AX), R13
 
-block_180:
+block_238:
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	VMOVAPS Y0, Y7
+	ADDQ    $0x20, SI
+	MOVQ    convolution_runs+0(AX), R11
+	MOVQ    convolution_runs+8(AX), R12
+
+run_239:
+	MOVQ     (R11), CX
+	ADDQ     16(SP), CX
+	MOVQ     CX, R8
+	SUBQ     convolution_ring+8(AX), R8
+	CMOVQGE  R8, CX
+	SHLQ     $0x05, CX
+	ADDQ     BX, CX
+	VMOVUPS  (SI), Y8
+	VMOVUPS  32(SI), Y9
+	VMOVUPS  64(SI), Y10
+	VMOVUPS  96(SI), Y11
+	VMOVUPS  128(SI), Y12
+	VMOVUPS  160(SI), Y13
+	VMOVUPS  (CX), Y15
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VMOVUPS  32(CX), Y15
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VMOVUPS  64(CX), Y15
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VMOVUPS  96(CX), Y15
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VMOVUPS  128(CX), Y15
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VMOVUPS  160(CX), Y15
+	VPMADDWD Y13, Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VMOVUPS  192(CX), Y15
+	VPMADDWD 192(SI), Y15, Y14
+	VPADDD   Y14, Y0, Y0
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VMOVUPS  224(CX), Y15
+	VPMADDWD Y13, Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VMOVUPS  256(CX), Y15
+	VPMADDWD 192(SI), Y15, Y14
+	VPADDD   Y14, Y1, Y1
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VMOVUPS  288(CX), Y15
+	VPMADDWD Y13, Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VMOVUPS  320(CX), Y15
+	VPMADDWD 192(SI), Y15, Y14
+	VPADDD   Y14, Y2, Y2
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VMOVUPS  352(CX), Y15
+	VPMADDWD Y13, Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VMOVUPS  384(CX), Y15
+	VPMADDWD 192(SI), Y15, Y14
+	VPADDD   Y14, Y3, Y3
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VMOVUPS  416(CX), Y15
+	VPMADDWD Y13, Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VMOVUPS  448(CX), Y15
+	VPMADDWD 192(SI), Y15, Y14
+	VPADDD   Y14, Y4, Y4
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VPMADDWD Y8, Y15, Y14
+	VPADDD   Y14, Y7, Y7
+	VMOVUPS  480(CX), Y15
+	VPMADDWD Y13, Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VPMADDWD Y9, Y15, Y14
+	VPADDD   Y14, Y7, Y7
+	VMOVUPS  512(CX), Y15
+	VPMADDWD 192(SI), Y15, Y14
+	VPADDD   Y14, Y5, Y5
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VPMADDWD Y10, Y15, Y14
+	VPADDD   Y14, Y7, Y7
+	VMOVUPS  544(CX), Y15
+	VPMADDWD Y13, Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VPMADDWD Y11, Y15, Y14
+	VPADDD   Y14, Y7, Y7
+	VMOVUPS  576(CX), Y15
+	VPMADDWD 192(SI), Y15, Y14
+	VPADDD   Y14, Y6, Y6
+	VPMADDWD Y12, Y15, Y14
+	VPADDD   Y14, Y7, Y7
+	VMOVUPS  608(CX), Y15
+	VPMADDWD Y13, Y15, Y14
+	VPADDD   Y14, Y7, Y7
+	VMOVUPS  640(CX), Y15
+	VPMADDWD 192(SI), Y15, Y14
+	VPADDD   Y14, Y7, Y7
+	ADDQ     $0xe0, SI
+	ADDQ     $0x08, R11
+	DECQ     R12
+	JNZ      run_239
+	MOVQ     convolution_pixel+0(AX), R9
+	LEAQ     (R9)(R9*2), R10
+	CMPB     convolution_rectify+0(AX), $0x01
+	JNE      skip_240
+	VPXOR    Y14, Y14, Y14
+	VPMAXSD  Y0, Y14, Y0
+	VPMAXSD  Y1, Y14, Y1
+	VPMAXSD  Y2, Y14, Y2
+	VPMAXSD  Y3, Y14, Y3
+	VPMAXSD  Y4, Y14, Y4
+	VPMAXSD  Y5, Y14, Y5
+	VPMAXSD  Y6, Y14, Y6
+	VPMAXSD  Y7, Y14, Y7
+
+skip_240:
+	MOVQ    (DX), CX
+	ADDQ    DI, CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	VMOVUPS Y7, (R8)(R10*1)
+	ADDQ    $0x08, DX
+	ADDQ    40(SP), BX
+	DECQ    R13
+	JNZ     block_238
+	MOVQ    convolution_columns+0(AX), R8
+	SUBQ    $0x08, R8
+	CMPQ    8(SP), R8
+	JGE     skip_241
+	ADDQ    $0x08, 8(SP)
+	CMPQ    8(SP), R8
+	JLE     strip_237
+	MOVQ    R8, 8(SP)
+	JMP     strip_237
+
+skip_241:
+	MOVQ    convolution_outputRow+0(AX), R8
+	ADDQ    R8, 24(SP)
+	MOVQ    16(SP), CX
+	ADDQ    convolution_ringStep+0(AX), CX
+	MOVQ    CX, R8
+	SUBQ    convolution_ring+8(AX), R8
+	CMOVQGE R8, CX
+	MOVQ    CX, 16(SP)
+	DECQ    (SP)
+	JNZ     row_236
+	VZEROUPPER
+	RET
+
+skip_235:
+skip_234:
+	// Pairs: strips of 8, runs of 1, stride 0
+row_242:
+	MOVQ $0x00000000, 8(SP)
+
+strip_243:
+	MOVQ  8(SP), BX
+	MOVQ  BX, DI
+	IMULQ 32(SP), BX
+	ADDQ  convolution_ring+0(AX), BX
+	IMULQ convolution_pixel+0(AX), DI
+	ADDQ  24(SP), DI
+	MOVQ  convolution_weights+0(AX), SI
+	MOVQ  convolution_targets+0(AX), DX
+	MOVQ  convolution_targets+8(AX), R13
+
+block_244:
 	VMOVUPS (SI), Y0
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
@@ -3624,7 +5193,7 @@ block_180:
 	MOVQ    convolution_runs+0(AX), R11
 	MOVQ    convolution_runs+8(AX), R12
 
-run_181:
+run_245:
 	MOVQ     (R11), CX
 	ADDQ     16(SP), CX
 	MOVQ     CX, R8
@@ -3653,11 +5222,11 @@ run_181:
 	ADDQ     $0x20, SI
 	ADDQ     $0x08, R11
 	DECQ     R12
-	JNZ      run_181
+	JNZ      run_245
 	MOVQ     convolution_pixel+0(AX), R9
 	LEAQ     (R9)(R9*2), R10
 	CMPB     convolution_rectify+0(AX), $0x01
-	JNE      skip_182
+	JNE      skip_246
 	VPXOR    Y14, Y14, Y14
 	VPMAXSD  Y0, Y14, Y0
 	VPMAXSD  Y1, Y14, Y1
@@ -3668,7 +5237,7 @@ run_181:
 	VPMAXSD  Y6, Y14, Y6
 	VPMAXSD  Y7, Y14, Y7
 
-skip_182:
+skip_246:
 	MOVQ    (DX), CX
 	ADDQ    DI, CX
 	VMOVUPS Y0, (CX)
@@ -3683,18 +5252,18 @@ skip_182:
 	ADDQ    $0x08, DX
 	ADDQ    40(SP), BX
 	DECQ    R13
-	JNZ     block_180
+	JNZ     block_244
 	MOVQ    convolution_columns+0(AX), R8
 	SUBQ    $0x08, R8
 	CMPQ    8(SP), R8
-	JGE     skip_183
+	JGE     skip_247
 	ADDQ    $0x08, 8(SP)
 	CMPQ    8(SP), R8
-	JLE     strip_179
+	JLE     strip_243
 	MOVQ    R8, 8(SP)
-	JMP     strip_179
+	JMP     strip_243
 
-skip_183:
+skip_247:
 	MOVQ    convolution_outputRow+0(AX), R8
 	ADDQ    R8, 24(SP)
 	MOVQ    16(SP), CX
@@ -3704,12 +5273,12 @@ skip_183:
 	CMOVQGE R8, CX
 	MOVQ    CX, 16(SP)
 	DECQ    (SP)
-	JNZ     row_178
+	JNZ     row_242
 	VZEROUPPER
 	RET
 
-skip_145:
-skip_105:
+skip_193:
+skip_137:
 	RET
 
 DATA codesByLane<>+0(SB)/8, $0x0d0905010c080400
@@ -3746,15 +5315,15 @@ TEXT ·scatterAVX2(SB), NOSPLIT, $144-8
 	MOVQ         scattering_pixel+0(AX), R9
 	LEAQ         (R9)(R9*2), R10
 	CMPB         scattering_form+0(AX), $0x00
-	JNE          skip_184
+	JNE          skip_248
 	CMPB         scattering_planar+0(AX), $0x00
-	JNE          skip_185
+	JNE          skip_249
 
 	// scatterSums, NHWC
 	MOVQ $0x00000000, 128(SP)
 	MOVQ scattering_output+0(AX), R13
 
-row_186:
+row_250:
 	MOVQ  scattering_sumsRow+0(AX), CX
 	SHLQ  $0x05, CX
 	IMULQ 128(SP), CX
@@ -3764,10 +5333,10 @@ row_186:
 	MOVQ  scattering_scales+0(AX), DX
 	MOVQ  scattering_blocks+8(AX), R12
 
-block_187:
+block_251:
 	MOVQ $0x00000000, R11
 
-strip_188:
+strip_252:
 	MOVQ    R11, SI
 	SHLQ    $0x05, SI
 	ADDQ    136(SP), SI
@@ -3796,38 +5365,38 @@ strip_188:
 	MOVQ    scattering_columns+0(AX), CX
 	SUBQ    $0x08, CX
 	CMPQ    R11, CX
-	JGE     skip_189
+	JGE     skip_253
 	ADDQ    $0x08, R11
 	CMPQ    R11, CX
-	JLE     strip_188
+	JLE     strip_252
 	MOVQ    CX, R11
-	JMP     strip_188
+	JMP     strip_252
 
-skip_189:
+skip_253:
 	MOVQ scattering_sumsBlock+0(AX), CX
 	SHLQ $0x05, CX
 	ADDQ CX, 136(SP)
 	LEAQ block__size+0(BX), BX
 	LEAQ scale__size+0(DX), DX
 	DECQ R12
-	JNZ  block_187
+	JNZ  block_251
 	ADDQ scattering_outputRow+0(AX), R13
 	INCQ 128(SP)
 	MOVQ 128(SP), CX
 	CMPQ CX, scattering_rows+0(AX)
-	JLT  row_186
+	JLT  row_250
 	VZEROUPPER
 	RET
 
-skip_185:
+skip_249:
 	CMPB scattering_planar+0(AX), $0x01
-	JNE  skip_190
+	JNE  skip_254
 
 	// scatterSums, NCHW
 	MOVQ $0x00000000, 128(SP)
 	MOVQ scattering_output+0(AX), R13
 
-row_191:
+row_255:
 	MOVQ  scattering_sumsRow+0(AX), CX
 	SHLQ  $0x05, CX
 	IMULQ 128(SP), CX
@@ -3837,10 +5406,10 @@ row_191:
 	MOVQ  scattering_scales+0(AX), DX
 	MOVQ  scattering_blocks+8(AX), R12
 
-block_192:
+block_256:
 	MOVQ $0x00000000, R11
 
-strip_193:
+strip_257:
 	MOVQ        R11, SI
 	SHLQ        $0x05, SI
 	ADDQ        136(SP), SI
@@ -3898,41 +5467,41 @@ strip_193:
 	MOVQ        scattering_columns+0(AX), CX
 	SUBQ        $0x08, CX
 	CMPQ        R11, CX
-	JGE         skip_194
+	JGE         skip_258
 	ADDQ        $0x08, R11
 	CMPQ        R11, CX
-	JLE         strip_193
+	JLE         strip_257
 	MOVQ        CX, R11
-	JMP         strip_193
+	JMP         strip_257
 
-skip_194:
+skip_258:
 	MOVQ scattering_sumsBlock+0(AX), CX
 	SHLQ $0x05, CX
 	ADDQ CX, 136(SP)
 	LEAQ block__size+0(BX), BX
 	LEAQ scale__size+0(DX), DX
 	DECQ R12
-	JNZ  block_192
+	JNZ  block_256
 	ADDQ scattering_outputRow+0(AX), R13
 	INCQ 128(SP)
 	MOVQ 128(SP), CX
 	CMPQ CX, scattering_rows+0(AX)
-	JLT  row_191
+	JLT  row_255
 	VZEROUPPER
 	RET
 
-skip_190:
-skip_184:
+skip_254:
+skip_248:
 	CMPB scattering_form+0(AX), $0x01
-	JNE  skip_195
+	JNE  skip_259
 	CMPB scattering_planar+0(AX), $0x00
-	JNE  skip_196
+	JNE  skip_260
 
 	// scatterFixed, NHWC
 	MOVQ $0x00000000, 128(SP)
 	MOVQ scattering_output+0(AX), R13
 
-row_197:
+row_261:
 	MOVQ  scattering_sumsRow+0(AX), CX
 	SHLQ  $0x05, CX
 	IMULQ 128(SP), CX
@@ -3942,7 +5511,7 @@ row_197:
 	MOVQ  scattering_scales+0(AX), DX
 	MOVQ  scattering_blocks+8(AX), R12
 
-block_198:
+block_262:
 	VMOVDQU scale_Factor+4(DX), Y9
 	VMOVDQU scale_Factor+0(DX), Y10
 	VMOVDQU scale_Addend+0(DX), Y11
@@ -3951,7 +5520,7 @@ block_198:
 	VMOVDQU scale_Right+0(DX), Y14
 	MOVQ    $0x00000000, R11
 
-strip_199:
+strip_263:
 	MOVQ         R11, SI
 	SHLQ         $0x05, SI
 	ADDQ         136(SP), SI
@@ -4068,38 +5637,38 @@ strip_199:
 	MOVQ         scattering_columns+0(AX), CX
 	SUBQ         $0x08, CX
 	CMPQ         R11, CX
-	JGE          skip_200
+	JGE          skip_264
 	ADDQ         $0x08, R11
 	CMPQ         R11, CX
-	JLE          strip_199
+	JLE          strip_263
 	MOVQ         CX, R11
-	JMP          strip_199
+	JMP          strip_263
 
-skip_200:
+skip_264:
 	MOVQ scattering_sumsBlock+0(AX), CX
 	SHLQ $0x05, CX
 	ADDQ CX, 136(SP)
 	LEAQ block__size+0(BX), BX
 	LEAQ scale__size+0(DX), DX
 	DECQ R12
-	JNZ  block_198
+	JNZ  block_262
 	ADDQ scattering_outputRow+0(AX), R13
 	INCQ 128(SP)
 	MOVQ 128(SP), CX
 	CMPQ CX, scattering_rows+0(AX)
-	JLT  row_197
+	JLT  row_261
 	VZEROUPPER
 	RET
 
-skip_196:
+skip_260:
 	CMPB scattering_planar+0(AX), $0x01
-	JNE  skip_201
+	JNE  skip_265
 
 	// scatterFixed, NCHW
 	MOVQ $0x00000000, 128(SP)
 	MOVQ scattering_output+0(AX), R13
 
-row_202:
+row_266:
 	MOVQ  scattering_sumsRow+0(AX), CX
 	SHLQ  $0x05, CX
 	IMULQ 128(SP), CX
@@ -4109,7 +5678,7 @@ row_202:
 	MOVQ  scattering_scales+0(AX), DX
 	MOVQ  scattering_blocks+8(AX), R12
 
-block_203:
+block_267:
 	VMOVDQU scale_Factor+4(DX), Y9
 	VMOVDQU scale_Factor+0(DX), Y10
 	VMOVDQU scale_Addend+0(DX), Y11
@@ -4118,7 +5687,7 @@ block_203:
 	VMOVDQU scale_Right+0(DX), Y14
 	MOVQ    $0x00000000, R11
 
-strip_204:
+strip_268:
 	MOVQ         R11, SI
 	SHLQ         $0x05, SI
 	ADDQ         136(SP), SI
@@ -4238,41 +5807,41 @@ strip_204:
 	MOVQ         scattering_columns+0(AX), CX
 	SUBQ         $0x08, CX
 	CMPQ         R11, CX
-	JGE          skip_205
+	JGE          skip_269
 	ADDQ         $0x08, R11
 	CMPQ         R11, CX
-	JLE          strip_204
+	JLE          strip_268
 	MOVQ         CX, R11
-	JMP          strip_204
+	JMP          strip_268
 
-skip_205:
+skip_269:
 	MOVQ scattering_sumsBlock+0(AX), CX
 	SHLQ $0x05, CX
 	ADDQ CX, 136(SP)
 	LEAQ block__size+0(BX), BX
 	LEAQ scale__size+0(DX), DX
 	DECQ R12
-	JNZ  block_203
+	JNZ  block_267
 	ADDQ scattering_outputRow+0(AX), R13
 	INCQ 128(SP)
 	MOVQ 128(SP), CX
 	CMPQ CX, scattering_rows+0(AX)
-	JLT  row_202
+	JLT  row_266
 	VZEROUPPER
 	RET
 
-skip_201:
-skip_195:
+skip_265:
+skip_259:
 	CMPB scattering_form+0(AX), $0x02
-	JNE  skip_206
+	JNE  skip_270
 	CMPB scattering_planar+0(AX), $0x00
-	JNE  skip_207
+	JNE  skip_271
 
 	// scatterShifted, NHWC
 	MOVQ $0x00000000, 128(SP)
 	MOVQ scattering_output+0(AX), R13
 
-row_208:
+row_272:
 	MOVQ  scattering_sumsRow+0(AX), CX
 	SHLQ  $0x05, CX
 	IMULQ 128(SP), CX
@@ -4282,7 +5851,7 @@ row_208:
 	MOVQ  scattering_scales+0(AX), DX
 	MOVQ  scattering_blocks+8(AX), R12
 
-block_209:
+block_273:
 	VMOVDQU scale_Factor+4(DX), Y9
 	VMOVDQU scale_Factor+0(DX), Y10
 	VMOVDQU scale_Addend+0(DX), Y11
@@ -4292,7 +5861,7 @@ block_209:
 	VMOVDQU scale_Left+0(DX), Y15
 	MOVQ    $0x00000000, R11
 
-strip_210:
+strip_274:
 	MOVQ         R11, SI
 	SHLQ         $0x05, SI
 	ADDQ         136(SP), SI
@@ -4425,38 +5994,38 @@ strip_210:
 	MOVQ         scattering_columns+0(AX), CX
 	SUBQ         $0x08, CX
 	CMPQ         R11, CX
-	JGE          skip_211
+	JGE          skip_275
 	ADDQ         $0x08, R11
 	CMPQ         R11, CX
-	JLE          strip_210
+	JLE          strip_274
 	MOVQ         CX, R11
-	JMP          strip_210
+	JMP          strip_274
 
-skip_211:
+skip_275:
 	MOVQ scattering_sumsBlock+0(AX), CX
 	SHLQ $0x05, CX
 	ADDQ CX, 136(SP)
 	LEAQ block__size+0(BX), BX
 	LEAQ scale__size+0(DX), DX
 	DECQ R12
-	JNZ  block_209
+	JNZ  block_273
 	ADDQ scattering_outputRow+0(AX), R13
 	INCQ 128(SP)
 	MOVQ 128(SP), CX
 	CMPQ CX, scattering_rows+0(AX)
-	JLT  row_208
+	JLT  row_272
 	VZEROUPPER
 	RET
 
-skip_207:
+skip_271:
 	CMPB scattering_planar+0(AX), $0x01
-	JNE  skip_212
+	JNE  skip_276
 
 	// scatterShifted, NCHW
 	MOVQ $0x00000000, 128(SP)
 	MOVQ scattering_output+0(AX), R13
 
-row_213:
+row_277:
 	MOVQ  scattering_sumsRow+0(AX), CX
 	SHLQ  $0x05, CX
 	IMULQ 128(SP), CX
@@ -4466,7 +6035,7 @@ row_213:
 	MOVQ  scattering_scales+0(AX), DX
 	MOVQ  scattering_blocks+8(AX), R12
 
-block_214:
+block_278:
 	VMOVDQU scale_Factor+4(DX), Y9
 	VMOVDQU scale_Factor+0(DX), Y10
 	VMOVDQU scale_Addend+0(DX), Y11
@@ -4476,7 +6045,7 @@ block_214:
 	VMOVDQU scale_Left+0(DX), Y15
 	MOVQ    $0x00000000, R11
 
-strip_215:
+strip_279:
 	MOVQ         R11, SI
 	SHLQ         $0x05, SI
 	ADDQ         136(SP), SI
@@ -4612,41 +6181,41 @@ strip_215:
 	MOVQ         scattering_columns+0(AX), CX
 	SUBQ         $0x08, CX
 	CMPQ         R11, CX
-	JGE          skip_216
+	JGE          skip_280
 	ADDQ         $0x08, R11
 	CMPQ         R11, CX
-	JLE          strip_215
+	JLE          strip_279
 	MOVQ         CX, R11
-	JMP          strip_215
+	JMP          strip_279
 
-skip_216:
+skip_280:
 	MOVQ scattering_sumsBlock+0(AX), CX
 	SHLQ $0x05, CX
 	ADDQ CX, 136(SP)
 	LEAQ block__size+0(BX), BX
 	LEAQ scale__size+0(DX), DX
 	DECQ R12
-	JNZ  block_214
+	JNZ  block_278
 	ADDQ scattering_outputRow+0(AX), R13
 	INCQ 128(SP)
 	MOVQ 128(SP), CX
 	CMPQ CX, scattering_rows+0(AX)
-	JLT  row_213
+	JLT  row_277
 	VZEROUPPER
 	RET
 
-skip_212:
-skip_206:
+skip_276:
+skip_270:
 	CMPB scattering_form+0(AX), $0x03
-	JNE  skip_217
+	JNE  skip_281
 	CMPB scattering_planar+0(AX), $0x00
-	JNE  skip_218
+	JNE  skip_282
 
 	// scatterFloat, NHWC
 	MOVQ $0x00000000, 128(SP)
 	MOVQ scattering_output+0(AX), R13
 
-row_219:
+row_283:
 	MOVQ  scattering_sumsRow+0(AX), CX
 	SHLQ  $0x05, CX
 	IMULQ 128(SP), CX
@@ -4656,12 +6225,12 @@ row_219:
 	MOVQ  scattering_scales+0(AX), DX
 	MOVQ  scattering_blocks+8(AX), R12
 
-block_220:
+block_284:
 	VMOVDQU scale_Factor+0(DX), Y9
 	VMOVDQU splat46ffffff<>+0(SB), Y10
 	MOVQ    $0x00000000, R11
 
-strip_221:
+strip_285:
 	MOVQ         R11, SI
 	SHLQ         $0x05, SI
 	ADDQ         136(SP), SI
@@ -4736,38 +6305,38 @@ strip_221:
 	MOVQ         scattering_columns+0(AX), CX
 	SUBQ         $0x08, CX
 	CMPQ         R11, CX
-	JGE          skip_222
+	JGE          skip_286
 	ADDQ         $0x08, R11
 	CMPQ         R11, CX
-	JLE          strip_221
+	JLE          strip_285
 	MOVQ         CX, R11
-	JMP          strip_221
+	JMP          strip_285
 
-skip_222:
+skip_286:
 	MOVQ scattering_sumsBlock+0(AX), CX
 	SHLQ $0x05, CX
 	ADDQ CX, 136(SP)
 	LEAQ block__size+0(BX), BX
 	LEAQ scale__size+0(DX), DX
 	DECQ R12
-	JNZ  block_220
+	JNZ  block_284
 	ADDQ scattering_outputRow+0(AX), R13
 	INCQ 128(SP)
 	MOVQ 128(SP), CX
 	CMPQ CX, scattering_rows+0(AX)
-	JLT  row_219
+	JLT  row_283
 	VZEROUPPER
 	RET
 
-skip_218:
+skip_282:
 	CMPB scattering_planar+0(AX), $0x01
-	JNE  skip_223
+	JNE  skip_287
 
 	// scatterFloat, NCHW
 	MOVQ $0x00000000, 128(SP)
 	MOVQ scattering_output+0(AX), R13
 
-row_224:
+row_288:
 	MOVQ  scattering_sumsRow+0(AX), CX
 	SHLQ  $0x05, CX
 	IMULQ 128(SP), CX
@@ -4777,12 +6346,12 @@ row_224:
 	MOVQ  scattering_scales+0(AX), DX
 	MOVQ  scattering_blocks+8(AX), R12
 
-block_225:
+block_289:
 	VMOVDQU scale_Factor+0(DX), Y9
 	VMOVDQU splat46ffffff<>+0(SB), Y10
 	MOVQ    $0x00000000, R11
 
-strip_226:
+strip_290:
 	MOVQ         R11, SI
 	SHLQ         $0x05, SI
 	ADDQ         136(SP), SI
@@ -4862,31 +6431,31 @@ strip_226:
 	MOVQ         scattering_columns+0(AX), CX
 	SUBQ         $0x08, CX
 	CMPQ         R11, CX
-	JGE          skip_227
+	JGE          skip_291
 	ADDQ         $0x08, R11
 	CMPQ         R11, CX
-	JLE          strip_226
+	JLE          strip_290
 	MOVQ         CX, R11
-	JMP          strip_226
+	JMP          strip_290
 
-skip_227:
+skip_291:
 	MOVQ scattering_sumsBlock+0(AX), CX
 	SHLQ $0x05, CX
 	ADDQ CX, 136(SP)
 	LEAQ block__size+0(BX), BX
 	LEAQ scale__size+0(DX), DX
 	DECQ R12
-	JNZ  block_225
+	JNZ  block_289
 	ADDQ scattering_outputRow+0(AX), R13
 	INCQ 128(SP)
 	MOVQ 128(SP), CX
 	CMPQ CX, scattering_rows+0(AX)
-	JLT  row_224
+	JLT  row_288
 	VZEROUPPER
 	RET
 
-skip_223:
-skip_217:
+skip_287:
+skip_281:
 	RET
 
 DATA splat46ffffff<>+0(SB)/8, $0x46ffffff46ffffff
@@ -4903,16 +6472,16 @@ TEXT ·sweepAVX2(SB), NOSPLIT, $48-8
 	MOVQ    sweep_pixel+0(AX), R9
 	LEAQ    (R9)(R9*2), R10
 	CMPB    sweep_strip+0(AX), $0x07
-	JNE     skip_228
+	JNE     skip_292
 	CMPB    sweep_run+0(AX), $0x03
-	JNE     skip_229
+	JNE     skip_293
 	CMPB    sweep_stride+0(AX), $0x01
-	JNE     skip_230
+	JNE     skip_294
 
 	// Floats: strips of 7, runs of 3, stride 1
 	MOVQ $0x00000000, (SP)
 
-strip_231:
+strip_295:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -4939,18 +6508,18 @@ strip_231:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block_232:
+block_296:
 	CMPB       sweep_fetchInput+0(AX), $0x01
-	JNE        skip_233
+	JNE        skip_297
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
 	PREFETCHT0 192(R13)
 	ADDQ       $0xe0, R13
 
-skip_233:
+skip_297:
 	CMPB       sweep_fetchOutput+0(AX), $0x01
-	JNE        skip_234
+	JNE        skip_298
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -4959,7 +6528,7 @@ skip_233:
 	ADDQ       $0xe0, R8
 	MOVQ       R8, 40(SP)
 
-skip_234:
+skip_298:
 	MOVQ    24(SP), SI
 	MOVQ    sweep_blockWeights+0(AX), R8
 	SHLQ    $0x05, R8
@@ -4980,24 +6549,24 @@ skip_234:
 	ADDQ    (DX), BX
 	MOVQ    sweep_tapRows+0(AX), DI
 
-tapRow_235:
+tapRow_299:
 	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y7
 	VMOVUPS     32(SI), Y8
 	VMOVUPS     64(SI), Y9
 	CMPQ        R11, $0x00
-	JGT         padding_236
+	JGT         padding_300
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y7, Y15, Y0
 
-padding_236:
+padding_300:
 	CMPQ        R11, $0x01
-	JGT         padding_237
+	JGT         padding_301
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding_237:
+padding_301:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
@@ -5020,25 +6589,25 @@ padding_237:
 	VFMADD231PS Y8, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x07
-	JLE         padding_243
+	JLE         padding_307
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding_243:
+padding_307:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_244
+	JLE         padding_308
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y9, Y15, Y6
 
-padding_244:
+padding_308:
 	ADDQ         $0x60, SI
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNZ          tapRow_235
+	JNZ          tapRow_299
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip_245
+	JNE          skip_309
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -5056,7 +6625,7 @@ padding_244:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip_245:
+skip_309:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -5069,32 +6638,32 @@ skip_245:
 	VMOVUPS Y6, (R8)(R9*2)
 	ADDQ    $0x08, DX
 	DECQ    32(SP)
-	JNZ     block_232
+	JNZ     block_296
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x07, R8
 	CMPQ    (SP), R8
-	JGE     skip_246
+	JGE     skip_310
 	ADDQ    $0x07, (SP)
 	CMPQ    (SP), R8
-	JLE     strip_231
+	JLE     strip_295
 	MOVQ    R8, (SP)
-	JMP     strip_231
+	JMP     strip_295
 
-skip_246:
+skip_310:
 	VZEROUPPER
 	RET
 
-skip_230:
-skip_229:
+skip_294:
+skip_293:
 	CMPB sweep_run+0(AX), $0x03
-	JNE  skip_247
+	JNE  skip_311
 	CMPB sweep_stride+0(AX), $0x02
-	JNE  skip_248
+	JNE  skip_312
 
 	// Floats: strips of 7, runs of 3, stride 2
 	MOVQ $0x00000000, (SP)
 
-strip_249:
+strip_313:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -5121,9 +6690,9 @@ strip_249:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block_250:
+block_314:
 	CMPB       sweep_fetchInput+0(AX), $0x01
-	JNE        skip_251
+	JNE        skip_315
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
@@ -5142,9 +6711,9 @@ block_250:
 	PREFETCHT0 384(R8)
 	ADDQ       $0x000001c0, R13
 
-skip_251:
+skip_315:
 	CMPB       sweep_fetchOutput+0(AX), $0x01
-	JNE        skip_252
+	JNE        skip_316
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -5153,7 +6722,7 @@ skip_251:
 	ADDQ       $0xe0, R8
 	MOVQ       R8, 40(SP)
 
-skip_252:
+skip_316:
 	MOVQ    24(SP), SI
 	MOVQ    sweep_blockWeights+0(AX), R8
 	SHLQ    $0x05, R8
@@ -5174,23 +6743,23 @@ skip_252:
 	ADDQ    (DX), BX
 	MOVQ    sweep_tapRows+0(AX), DI
 
-tapRow_253:
+tapRow_317:
 	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y7
 	VMOVUPS     32(SI), Y8
 	VMOVUPS     64(SI), Y9
 	CMPQ        R11, $0x00
-	JGT         padding_254
+	JGT         padding_318
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y7, Y15, Y0
 
-padding_254:
+padding_318:
 	CMPQ        R11, $0x01
-	JGT         padding_255
+	JGT         padding_319
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding_255:
+padding_319:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
@@ -5223,23 +6792,23 @@ padding_255:
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x0d
-	JLE         padding_267
+	JLE         padding_331
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y8, Y15, Y6
 
-padding_267:
+padding_331:
 	CMPQ        R12, $0x0e
-	JLE         padding_268
+	JLE         padding_332
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y9, Y15, Y6
 
-padding_268:
+padding_332:
 	ADDQ         $0x60, SI
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNZ          tapRow_253
+	JNZ          tapRow_317
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip_269
+	JNE          skip_333
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -5257,7 +6826,7 @@ padding_268:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip_269:
+skip_333:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -5270,32 +6839,32 @@ skip_269:
 	VMOVUPS Y6, (R8)(R9*2)
 	ADDQ    $0x08, DX
 	DECQ    32(SP)
-	JNZ     block_250
+	JNZ     block_314
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x07, R8
 	CMPQ    (SP), R8
-	JGE     skip_270
+	JGE     skip_334
 	ADDQ    $0x07, (SP)
 	CMPQ    (SP), R8
-	JLE     strip_249
+	JLE     strip_313
 	MOVQ    R8, (SP)
-	JMP     strip_249
+	JMP     strip_313
 
-skip_270:
+skip_334:
 	VZEROUPPER
 	RET
 
-skip_248:
-skip_247:
+skip_312:
+skip_311:
 	CMPB sweep_run+0(AX), $0x05
-	JNE  skip_271
+	JNE  skip_335
 	CMPB sweep_stride+0(AX), $0x01
-	JNE  skip_272
+	JNE  skip_336
 
 	// Floats: strips of 7, runs of 5, stride 1
 	MOVQ $0x00000000, (SP)
 
-strip_273:
+strip_337:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -5322,18 +6891,18 @@ strip_273:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block_274:
+block_338:
 	CMPB       sweep_fetchInput+0(AX), $0x01
-	JNE        skip_275
+	JNE        skip_339
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
 	PREFETCHT0 192(R13)
 	ADDQ       $0xe0, R13
 
-skip_275:
+skip_339:
 	CMPB       sweep_fetchOutput+0(AX), $0x01
-	JNE        skip_276
+	JNE        skip_340
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -5342,7 +6911,7 @@ skip_275:
 	ADDQ       $0xe0, R8
 	MOVQ       R8, 40(SP)
 
-skip_276:
+skip_340:
 	MOVQ    24(SP), SI
 	MOVQ    sweep_blockWeights+0(AX), R8
 	SHLQ    $0x05, R8
@@ -5363,7 +6932,7 @@ skip_276:
 	ADDQ    (DX), BX
 	MOVQ    sweep_tapRows+0(AX), DI
 
-tapRow_277:
+tapRow_341:
 	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y7
 	VMOVUPS     32(SI), Y8
@@ -5371,35 +6940,35 @@ tapRow_277:
 	VMOVUPS     96(SI), Y10
 	VMOVUPS     128(SI), Y11
 	CMPQ        R11, $0x00
-	JGT         padding_278
+	JGT         padding_342
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y7, Y15, Y0
 
-padding_278:
+padding_342:
 	CMPQ        R11, $0x01
-	JGT         padding_279
+	JGT         padding_343
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding_279:
+padding_343:
 	CMPQ        R11, $0x02
-	JGT         padding_280
+	JGT         padding_344
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 	VFMADD231PS Y7, Y15, Y2
 
-padding_280:
+padding_344:
 	CMPQ        R11, $0x03
-	JGT         padding_281
+	JGT         padding_345
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y7, Y15, Y3
 
-padding_281:
+padding_345:
 	LEAQ        (CX)(R9*4), CX
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y11, Y15, Y0
@@ -5420,42 +6989,42 @@ padding_281:
 	VFMADD231PS Y8, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x07
-	JLE         padding_285
+	JLE         padding_349
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y11, Y15, Y3
 	VFMADD231PS Y10, Y15, Y4
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding_285:
+padding_349:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_286
+	JLE         padding_350
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y11, Y15, Y4
 	VFMADD231PS Y10, Y15, Y5
 	VFMADD231PS Y9, Y15, Y6
 
-padding_286:
+padding_350:
 	CMPQ        R12, $0x09
-	JLE         padding_287
+	JLE         padding_351
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y10, Y15, Y6
 
-padding_287:
+padding_351:
 	CMPQ        R12, $0x0a
-	JLE         padding_288
+	JLE         padding_352
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y11, Y15, Y6
 
-padding_288:
+padding_352:
 	ADDQ         $0xa0, SI
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNZ          tapRow_277
+	JNZ          tapRow_341
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip_289
+	JNE          skip_353
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -5473,7 +7042,7 @@ padding_288:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip_289:
+skip_353:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -5486,32 +7055,32 @@ skip_289:
 	VMOVUPS Y6, (R8)(R9*2)
 	ADDQ    $0x08, DX
 	DECQ    32(SP)
-	JNZ     block_274
+	JNZ     block_338
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x07, R8
 	CMPQ    (SP), R8
-	JGE     skip_290
+	JGE     skip_354
 	ADDQ    $0x07, (SP)
 	CMPQ    (SP), R8
-	JLE     strip_273
+	JLE     strip_337
 	MOVQ    R8, (SP)
-	JMP     strip_273
+	JMP     strip_337
 
-skip_290:
+skip_354:
 	VZEROUPPER
 	RET
 
-skip_272:
-skip_271:
+skip_336:
+skip_335:
 	CMPB sweep_run+0(AX), $0x05
-	JNE  skip_291
+	JNE  skip_355
 	CMPB sweep_stride+0(AX), $0x02
-	JNE  skip_292
+	JNE  skip_356
 
 	// Floats: strips of 7, runs of 5, stride 2
 	MOVQ $0x00000000, (SP)
 
-strip_293:
+strip_357:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -5538,9 +7107,9 @@ strip_293:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block_294:
+block_358:
 	CMPB       sweep_fetchInput+0(AX), $0x01
-	JNE        skip_295
+	JNE        skip_359
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
@@ -5559,9 +7128,9 @@ block_294:
 	PREFETCHT0 384(R8)
 	ADDQ       $0x000001c0, R13
 
-skip_295:
+skip_359:
 	CMPB       sweep_fetchOutput+0(AX), $0x01
-	JNE        skip_296
+	JNE        skip_360
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -5570,7 +7139,7 @@ skip_295:
 	ADDQ       $0xe0, R8
 	MOVQ       R8, 40(SP)
 
-skip_296:
+skip_360:
 	MOVQ    24(SP), SI
 	MOVQ    sweep_blockWeights+0(AX), R8
 	SHLQ    $0x05, R8
@@ -5591,7 +7160,7 @@ skip_296:
 	ADDQ    (DX), BX
 	MOVQ    sweep_tapRows+0(AX), DI
 
-tapRow_297:
+tapRow_361:
 	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y7
 	VMOVUPS     32(SI), Y8
@@ -5599,31 +7168,31 @@ tapRow_297:
 	VMOVUPS     96(SI), Y10
 	VMOVUPS     128(SI), Y11
 	CMPQ        R11, $0x00
-	JGT         padding_298
+	JGT         padding_362
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y7, Y15, Y0
 
-padding_298:
+padding_362:
 	CMPQ        R11, $0x01
-	JGT         padding_299
+	JGT         padding_363
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding_299:
+padding_363:
 	CMPQ        R11, $0x02
-	JGT         padding_300
+	JGT         padding_364
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding_300:
+padding_364:
 	CMPQ        R11, $0x03
-	JGT         padding_301
+	JGT         padding_365
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 
-padding_301:
+padding_365:
 	LEAQ        (CX)(R9*4), CX
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y11, Y15, Y0
@@ -5660,38 +7229,38 @@ padding_301:
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x0d
-	JLE         padding_311
+	JLE         padding_375
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y10, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding_311:
+padding_375:
 	CMPQ        R12, $0x0e
-	JLE         padding_312
+	JLE         padding_376
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y9, Y15, Y6
 
-padding_312:
+padding_376:
 	CMPQ        R12, $0x0f
-	JLE         padding_313
+	JLE         padding_377
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y10, Y15, Y6
 
-padding_313:
+padding_377:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x10
-	JLE         padding_314
+	JLE         padding_378
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y11, Y15, Y6
 
-padding_314:
+padding_378:
 	ADDQ         $0xa0, SI
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNZ          tapRow_297
+	JNZ          tapRow_361
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip_315
+	JNE          skip_379
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -5709,7 +7278,7 @@ padding_314:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip_315:
+skip_379:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -5722,32 +7291,32 @@ skip_315:
 	VMOVUPS Y6, (R8)(R9*2)
 	ADDQ    $0x08, DX
 	DECQ    32(SP)
-	JNZ     block_294
+	JNZ     block_358
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x07, R8
 	CMPQ    (SP), R8
-	JGE     skip_316
+	JGE     skip_380
 	ADDQ    $0x07, (SP)
 	CMPQ    (SP), R8
-	JLE     strip_293
+	JLE     strip_357
 	MOVQ    R8, (SP)
-	JMP     strip_293
+	JMP     strip_357
 
-skip_316:
+skip_380:
 	VZEROUPPER
 	RET
 
-skip_292:
-skip_291:
+skip_356:
+skip_355:
 	CMPB sweep_run+0(AX), $0x07
-	JNE  skip_317
+	JNE  skip_381
 	CMPB sweep_stride+0(AX), $0x01
-	JNE  skip_318
+	JNE  skip_382
 
 	// Floats: strips of 7, runs of 7, stride 1
 	MOVQ $0x00000000, (SP)
 
-strip_319:
+strip_383:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -5774,18 +7343,18 @@ strip_319:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block_320:
+block_384:
 	CMPB       sweep_fetchInput+0(AX), $0x01
-	JNE        skip_321
+	JNE        skip_385
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
 	PREFETCHT0 192(R13)
 	ADDQ       $0xe0, R13
 
-skip_321:
+skip_385:
 	CMPB       sweep_fetchOutput+0(AX), $0x01
-	JNE        skip_322
+	JNE        skip_386
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -5794,7 +7363,7 @@ skip_321:
 	ADDQ       $0xe0, R8
 	MOVQ       R8, 40(SP)
 
-skip_322:
+skip_386:
 	MOVQ    24(SP), SI
 	MOVQ    sweep_blockWeights+0(AX), R8
 	SHLQ    $0x05, R8
@@ -5815,7 +7384,7 @@ skip_322:
 	ADDQ    (DX), BX
 	MOVQ    sweep_tapRows+0(AX), DI
 
-tapRow_323:
+tapRow_387:
 	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y7
 	VMOVUPS     32(SI), Y8
@@ -5825,38 +7394,38 @@ tapRow_323:
 	VMOVUPS     160(SI), Y12
 	VMOVUPS     192(SI), Y13
 	CMPQ        R11, $0x00
-	JGT         padding_324
+	JGT         padding_388
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y7, Y15, Y0
 
-padding_324:
+padding_388:
 	CMPQ        R11, $0x01
-	JGT         padding_325
+	JGT         padding_389
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding_325:
+padding_389:
 	CMPQ        R11, $0x02
-	JGT         padding_326
+	JGT         padding_390
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 	VFMADD231PS Y7, Y15, Y2
 
-padding_326:
+padding_390:
 	CMPQ        R11, $0x03
-	JGT         padding_327
+	JGT         padding_391
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y7, Y15, Y3
 
-padding_327:
+padding_391:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R11, $0x04
-	JGT         padding_328
+	JGT         padding_392
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y11, Y15, Y0
 	VFMADD231PS Y10, Y15, Y1
@@ -5864,9 +7433,9 @@ padding_327:
 	VFMADD231PS Y8, Y15, Y3
 	VFMADD231PS Y7, Y15, Y4
 
-padding_328:
+padding_392:
 	CMPQ        R11, $0x05
-	JGT         padding_329
+	JGT         padding_393
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y12, Y15, Y0
 	VFMADD231PS Y11, Y15, Y1
@@ -5875,7 +7444,7 @@ padding_328:
 	VFMADD231PS Y8, Y15, Y4
 	VFMADD231PS Y7, Y15, Y5
 
-padding_329:
+padding_393:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y13, Y15, Y0
 	VFMADD231PS Y12, Y15, Y1
@@ -5885,7 +7454,7 @@ padding_329:
 	VFMADD231PS Y8, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x07
-	JLE         padding_331
+	JLE         padding_395
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y13, Y15, Y1
 	VFMADD231PS Y12, Y15, Y2
@@ -5894,10 +7463,10 @@ padding_329:
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding_331:
+padding_395:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_332
+	JLE         padding_396
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y13, Y15, Y2
 	VFMADD231PS Y12, Y15, Y3
@@ -5905,44 +7474,44 @@ padding_331:
 	VFMADD231PS Y10, Y15, Y5
 	VFMADD231PS Y9, Y15, Y6
 
-padding_332:
+padding_396:
 	CMPQ        R12, $0x09
-	JLE         padding_333
+	JLE         padding_397
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y13, Y15, Y3
 	VFMADD231PS Y12, Y15, Y4
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y10, Y15, Y6
 
-padding_333:
+padding_397:
 	CMPQ        R12, $0x0a
-	JLE         padding_334
+	JLE         padding_398
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y13, Y15, Y4
 	VFMADD231PS Y12, Y15, Y5
 	VFMADD231PS Y11, Y15, Y6
 
-padding_334:
+padding_398:
 	CMPQ        R12, $0x0b
-	JLE         padding_335
+	JLE         padding_399
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y13, Y15, Y5
 	VFMADD231PS Y12, Y15, Y6
 
-padding_335:
+padding_399:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x0c
-	JLE         padding_336
+	JLE         padding_400
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y13, Y15, Y6
 
-padding_336:
+padding_400:
 	ADDQ         $0xe0, SI
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNZ          tapRow_323
+	JNZ          tapRow_387
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip_337
+	JNE          skip_401
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -5960,7 +7529,7 @@ padding_336:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip_337:
+skip_401:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -5973,35 +7542,305 @@ skip_337:
 	VMOVUPS Y6, (R8)(R9*2)
 	ADDQ    $0x08, DX
 	DECQ    32(SP)
-	JNZ     block_320
+	JNZ     block_384
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x07, R8
 	CMPQ    (SP), R8
-	JGE     skip_338
+	JGE     skip_402
 	ADDQ    $0x07, (SP)
 	CMPQ    (SP), R8
-	JLE     strip_319
+	JLE     strip_383
 	MOVQ    R8, (SP)
-	JMP     strip_319
+	JMP     strip_383
 
-skip_338:
+skip_402:
 	VZEROUPPER
 	RET
 
-skip_318:
-skip_317:
-skip_228:
+skip_382:
+skip_381:
+	CMPB sweep_run+0(AX), $0x07
+	JNE  skip_403
+	CMPB sweep_stride+0(AX), $0x02
+	JNE  skip_404
+
+	// Floats: strips of 7, runs of 7, stride 2
+	MOVQ $0x00000000, (SP)
+
+strip_405:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x07, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x02, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x0e, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block_406:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip_407
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	MOVQ       R13, R8
+	SUBQ       sweep_inputRow+0(AX), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	ADDQ       $0x000001c0, R13
+
+skip_407:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip_408
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0xe0, R8
+	MOVQ       R8, 40(SP)
+
+skip_408:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow_409:
+	LEAQ        (BX), CX
+	VMOVUPS     (SI), Y7
+	VMOVUPS     32(SI), Y8
+	VMOVUPS     64(SI), Y9
+	VMOVUPS     96(SI), Y10
+	VMOVUPS     128(SI), Y11
+	VMOVUPS     160(SI), Y12
+	VMOVUPS     192(SI), Y13
+	CMPQ        R11, $0x00
+	JGT         padding_410
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y7, Y15, Y0
+
+padding_410:
+	CMPQ        R11, $0x01
+	JGT         padding_411
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y8, Y15, Y0
+
+padding_411:
+	CMPQ        R11, $0x02
+	JGT         padding_412
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y9, Y15, Y0
+	VFMADD231PS Y7, Y15, Y1
+
+padding_412:
+	CMPQ        R11, $0x03
+	JGT         padding_413
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+
+padding_413:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding_414
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y11, Y15, Y0
+	VFMADD231PS Y9, Y15, Y1
+	VFMADD231PS Y7, Y15, Y2
+
+padding_414:
+	CMPQ        R11, $0x05
+	JGT         padding_415
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+
+padding_415:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y13, Y15, Y0
+	VFMADD231PS Y11, Y15, Y1
+	VFMADD231PS Y9, Y15, Y2
+	VFMADD231PS Y7, Y15, Y3
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y13, Y15, Y1
+	VFMADD231PS Y11, Y15, Y2
+	VFMADD231PS Y9, Y15, Y3
+	VFMADD231PS Y7, Y15, Y4
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y10, Y15, Y3
+	VFMADD231PS Y8, Y15, Y4
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y13, Y15, Y2
+	VFMADD231PS Y11, Y15, Y3
+	VFMADD231PS Y9, Y15, Y4
+	VFMADD231PS Y7, Y15, Y5
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y12, Y15, Y3
+	VFMADD231PS Y10, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y13, Y15, Y3
+	VFMADD231PS Y11, Y15, Y4
+	VFMADD231PS Y9, Y15, Y5
+	VFMADD231PS Y7, Y15, Y6
+	CMPQ        R12, $0x0d
+	JLE         padding_423
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y12, Y15, Y4
+	VFMADD231PS Y10, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+
+padding_423:
+	CMPQ        R12, $0x0e
+	JLE         padding_424
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y13, Y15, Y4
+	VFMADD231PS Y11, Y15, Y5
+	VFMADD231PS Y9, Y15, Y6
+
+padding_424:
+	CMPQ        R12, $0x0f
+	JLE         padding_425
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y12, Y15, Y5
+	VFMADD231PS Y10, Y15, Y6
+
+padding_425:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x10
+	JLE         padding_426
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y13, Y15, Y5
+	VFMADD231PS Y11, Y15, Y6
+
+padding_426:
+	CMPQ        R12, $0x11
+	JLE         padding_427
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y12, Y15, Y6
+
+padding_427:
+	CMPQ        R12, $0x12
+	JLE         padding_428
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y13, Y15, Y6
+
+padding_428:
+	ADDQ         $0xe0, SI
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNZ          tapRow_409
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip_429
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+
+skip_429:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	ADDQ    $0x08, DX
+	DECQ    32(SP)
+	JNZ     block_406
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x07, R8
+	CMPQ    (SP), R8
+	JGE     skip_430
+	ADDQ    $0x07, (SP)
+	CMPQ    (SP), R8
+	JLE     strip_405
+	MOVQ    R8, (SP)
+	JMP     strip_405
+
+skip_430:
+	VZEROUPPER
+	RET
+
+skip_404:
+skip_403:
+skip_292:
 	CMPB sweep_strip+0(AX), $0x08
-	JNE  skip_339
+	JNE  skip_431
 	CMPB sweep_run+0(AX), $0x03
-	JNE  skip_340
+	JNE  skip_432
 	CMPB sweep_stride+0(AX), $0x01
-	JNE  skip_341
+	JNE  skip_433
 
 	// Floats: strips of 8, runs of 3, stride 1
 	MOVQ $0x00000000, (SP)
 
-strip_342:
+strip_434:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -6028,18 +7867,18 @@ strip_342:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block_343:
+block_435:
 	CMPB       sweep_fetchInput+0(AX), $0x01
-	JNE        skip_344
+	JNE        skip_436
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
 	PREFETCHT0 192(R13)
 	ADDQ       $0x00000100, R13
 
-skip_344:
+skip_436:
 	CMPB       sweep_fetchOutput+0(AX), $0x01
-	JNE        skip_345
+	JNE        skip_437
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -6048,7 +7887,7 @@ skip_344:
 	ADDQ       $0x00000100, R8
 	MOVQ       R8, 40(SP)
 
-skip_345:
+skip_437:
 	MOVQ    24(SP), SI
 	MOVQ    sweep_blockWeights+0(AX), R8
 	SHLQ    $0x05, R8
@@ -6070,24 +7909,24 @@ skip_345:
 	ADDQ    (DX), BX
 	MOVQ    sweep_tapRows+0(AX), DI
 
-tapRow_346:
+tapRow_438:
 	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y8
 	VMOVUPS     32(SI), Y9
 	VMOVUPS     64(SI), Y10
 	CMPQ        R11, $0x00
-	JGT         padding_347
+	JGT         padding_439
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding_347:
+padding_439:
 	CMPQ        R11, $0x01
-	JGT         padding_348
+	JGT         padding_440
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 
-padding_348:
+padding_440:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
@@ -6115,24 +7954,24 @@ padding_348:
 	VFMADD231PS Y8, Y15, Y7
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_355
+	JLE         padding_447
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y10, Y15, Y6
 	VFMADD231PS Y9, Y15, Y7
 
-padding_355:
+padding_447:
 	CMPQ        R12, $0x09
-	JLE         padding_356
+	JLE         padding_448
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y10, Y15, Y7
 
-padding_356:
+padding_448:
 	ADDQ         $0x60, SI
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNZ          tapRow_346
+	JNZ          tapRow_438
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip_357
+	JNE          skip_449
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -6152,7 +7991,7 @@ padding_356:
 	VMAXPS       Y7, Y14, Y7
 	VMINPS       Y7, Y15, Y7
 
-skip_357:
+skip_449:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -6166,32 +8005,32 @@ skip_357:
 	VMOVUPS Y7, (R8)(R10*1)
 	ADDQ    $0x08, DX
 	DECQ    32(SP)
-	JNZ     block_343
+	JNZ     block_435
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x08, R8
 	CMPQ    (SP), R8
-	JGE     skip_358
+	JGE     skip_450
 	ADDQ    $0x08, (SP)
 	CMPQ    (SP), R8
-	JLE     strip_342
+	JLE     strip_434
 	MOVQ    R8, (SP)
-	JMP     strip_342
+	JMP     strip_434
 
-skip_358:
+skip_450:
 	VZEROUPPER
 	RET
 
-skip_341:
-skip_340:
+skip_433:
+skip_432:
 	CMPB sweep_run+0(AX), $0x03
-	JNE  skip_359
+	JNE  skip_451
 	CMPB sweep_stride+0(AX), $0x02
-	JNE  skip_360
+	JNE  skip_452
 
 	// Floats: strips of 8, runs of 3, stride 2
 	MOVQ $0x00000000, (SP)
 
-strip_361:
+strip_453:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -6218,9 +8057,9 @@ strip_361:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block_362:
+block_454:
 	CMPB       sweep_fetchInput+0(AX), $0x01
-	JNE        skip_363
+	JNE        skip_455
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
@@ -6241,9 +8080,9 @@ block_362:
 	PREFETCHT0 448(R8)
 	ADDQ       $0x00000200, R13
 
-skip_363:
+skip_455:
 	CMPB       sweep_fetchOutput+0(AX), $0x01
-	JNE        skip_364
+	JNE        skip_456
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -6252,7 +8091,7 @@ skip_363:
 	ADDQ       $0x00000100, R8
 	MOVQ       R8, 40(SP)
 
-skip_364:
+skip_456:
 	MOVQ    24(SP), SI
 	MOVQ    sweep_blockWeights+0(AX), R8
 	SHLQ    $0x05, R8
@@ -6274,23 +8113,23 @@ skip_364:
 	ADDQ    (DX), BX
 	MOVQ    sweep_tapRows+0(AX), DI
 
-tapRow_365:
+tapRow_457:
 	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y8
 	VMOVUPS     32(SI), Y9
 	VMOVUPS     64(SI), Y10
 	CMPQ        R11, $0x00
-	JGT         padding_366
+	JGT         padding_458
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding_366:
+padding_458:
 	CMPQ        R11, $0x01
-	JGT         padding_367
+	JGT         padding_459
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y9, Y15, Y0
 
-padding_367:
+padding_459:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
@@ -6328,24 +8167,24 @@ padding_367:
 	VFMADD231PS Y10, Y15, Y6
 	VFMADD231PS Y8, Y15, Y7
 	CMPQ        R12, $0x0f
-	JLE         padding_381
+	JLE         padding_473
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y9, Y15, Y7
 
-padding_381:
+padding_473:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x10
-	JLE         padding_382
+	JLE         padding_474
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y10, Y15, Y7
 
-padding_382:
+padding_474:
 	ADDQ         $0x60, SI
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNZ          tapRow_365
+	JNZ          tapRow_457
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip_383
+	JNE          skip_475
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -6365,7 +8204,7 @@ padding_382:
 	VMAXPS       Y7, Y14, Y7
 	VMINPS       Y7, Y15, Y7
 
-skip_383:
+skip_475:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -6379,32 +8218,32 @@ skip_383:
 	VMOVUPS Y7, (R8)(R10*1)
 	ADDQ    $0x08, DX
 	DECQ    32(SP)
-	JNZ     block_362
+	JNZ     block_454
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x08, R8
 	CMPQ    (SP), R8
-	JGE     skip_384
+	JGE     skip_476
 	ADDQ    $0x08, (SP)
 	CMPQ    (SP), R8
-	JLE     strip_361
+	JLE     strip_453
 	MOVQ    R8, (SP)
-	JMP     strip_361
+	JMP     strip_453
 
-skip_384:
+skip_476:
 	VZEROUPPER
 	RET
 
-skip_360:
-skip_359:
+skip_452:
+skip_451:
 	CMPB sweep_run+0(AX), $0x05
-	JNE  skip_385
+	JNE  skip_477
 	CMPB sweep_stride+0(AX), $0x01
-	JNE  skip_386
+	JNE  skip_478
 
 	// Floats: strips of 8, runs of 5, stride 1
 	MOVQ $0x00000000, (SP)
 
-strip_387:
+strip_479:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -6431,18 +8270,18 @@ strip_387:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block_388:
+block_480:
 	CMPB       sweep_fetchInput+0(AX), $0x01
-	JNE        skip_389
+	JNE        skip_481
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
 	PREFETCHT0 192(R13)
 	ADDQ       $0x00000100, R13
 
-skip_389:
+skip_481:
 	CMPB       sweep_fetchOutput+0(AX), $0x01
-	JNE        skip_390
+	JNE        skip_482
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -6451,7 +8290,7 @@ skip_389:
 	ADDQ       $0x00000100, R8
 	MOVQ       R8, 40(SP)
 
-skip_390:
+skip_482:
 	MOVQ    24(SP), SI
 	MOVQ    sweep_blockWeights+0(AX), R8
 	SHLQ    $0x05, R8
@@ -6473,7 +8312,7 @@ skip_390:
 	ADDQ    (DX), BX
 	MOVQ    sweep_tapRows+0(AX), DI
 
-tapRow_391:
+tapRow_483:
 	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y8
 	VMOVUPS     32(SI), Y9
@@ -6481,35 +8320,35 @@ tapRow_391:
 	VMOVUPS     96(SI), Y11
 	VMOVUPS     128(SI), Y12
 	CMPQ        R11, $0x00
-	JGT         padding_392
+	JGT         padding_484
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding_392:
+padding_484:
 	CMPQ        R11, $0x01
-	JGT         padding_393
+	JGT         padding_485
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 
-padding_393:
+padding_485:
 	CMPQ        R11, $0x02
-	JGT         padding_394
+	JGT         padding_486
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 
-padding_394:
+padding_486:
 	CMPQ        R11, $0x03
-	JGT         padding_395
+	JGT         padding_487
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y11, Y15, Y0
 	VFMADD231PS Y10, Y15, Y1
 	VFMADD231PS Y9, Y15, Y2
 	VFMADD231PS Y8, Y15, Y3
 
-padding_395:
+padding_487:
 	LEAQ        (CX)(R9*4), CX
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y12, Y15, Y0
@@ -6537,41 +8376,41 @@ padding_395:
 	VFMADD231PS Y8, Y15, Y7
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_400
+	JLE         padding_492
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y12, Y15, Y4
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y10, Y15, Y6
 	VFMADD231PS Y9, Y15, Y7
 
-padding_400:
+padding_492:
 	CMPQ        R12, $0x09
-	JLE         padding_401
+	JLE         padding_493
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y12, Y15, Y5
 	VFMADD231PS Y11, Y15, Y6
 	VFMADD231PS Y10, Y15, Y7
 
-padding_401:
+padding_493:
 	CMPQ        R12, $0x0a
-	JLE         padding_402
+	JLE         padding_494
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y12, Y15, Y6
 	VFMADD231PS Y11, Y15, Y7
 
-padding_402:
+padding_494:
 	CMPQ        R12, $0x0b
-	JLE         padding_403
+	JLE         padding_495
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y12, Y15, Y7
 
-padding_403:
+padding_495:
 	ADDQ         $0xa0, SI
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNZ          tapRow_391
+	JNZ          tapRow_483
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip_404
+	JNE          skip_496
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -6591,7 +8430,7 @@ padding_403:
 	VMAXPS       Y7, Y14, Y7
 	VMINPS       Y7, Y15, Y7
 
-skip_404:
+skip_496:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -6605,32 +8444,32 @@ skip_404:
 	VMOVUPS Y7, (R8)(R10*1)
 	ADDQ    $0x08, DX
 	DECQ    32(SP)
-	JNZ     block_388
+	JNZ     block_480
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x08, R8
 	CMPQ    (SP), R8
-	JGE     skip_405
+	JGE     skip_497
 	ADDQ    $0x08, (SP)
 	CMPQ    (SP), R8
-	JLE     strip_387
+	JLE     strip_479
 	MOVQ    R8, (SP)
-	JMP     strip_387
+	JMP     strip_479
 
-skip_405:
+skip_497:
 	VZEROUPPER
 	RET
 
-skip_386:
-skip_385:
+skip_478:
+skip_477:
 	CMPB sweep_run+0(AX), $0x05
-	JNE  skip_406
+	JNE  skip_498
 	CMPB sweep_stride+0(AX), $0x02
-	JNE  skip_407
+	JNE  skip_499
 
 	// Floats: strips of 8, runs of 5, stride 2
 	MOVQ $0x00000000, (SP)
 
-strip_408:
+strip_500:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -6657,9 +8496,9 @@ strip_408:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block_409:
+block_501:
 	CMPB       sweep_fetchInput+0(AX), $0x01
-	JNE        skip_410
+	JNE        skip_502
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
@@ -6680,9 +8519,9 @@ block_409:
 	PREFETCHT0 448(R8)
 	ADDQ       $0x00000200, R13
 
-skip_410:
+skip_502:
 	CMPB       sweep_fetchOutput+0(AX), $0x01
-	JNE        skip_411
+	JNE        skip_503
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -6691,7 +8530,7 @@ skip_410:
 	ADDQ       $0x00000100, R8
 	MOVQ       R8, 40(SP)
 
-skip_411:
+skip_503:
 	MOVQ    24(SP), SI
 	MOVQ    sweep_blockWeights+0(AX), R8
 	SHLQ    $0x05, R8
@@ -6713,7 +8552,7 @@ skip_411:
 	ADDQ    (DX), BX
 	MOVQ    sweep_tapRows+0(AX), DI
 
-tapRow_412:
+tapRow_504:
 	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y8
 	VMOVUPS     32(SI), Y9
@@ -6721,31 +8560,31 @@ tapRow_412:
 	VMOVUPS     96(SI), Y11
 	VMOVUPS     128(SI), Y12
 	CMPQ        R11, $0x00
-	JGT         padding_413
+	JGT         padding_505
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding_413:
+padding_505:
 	CMPQ        R11, $0x01
-	JGT         padding_414
+	JGT         padding_506
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y9, Y15, Y0
 
-padding_414:
+padding_506:
 	CMPQ        R11, $0x02
-	JGT         padding_415
+	JGT         padding_507
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 
-padding_415:
+padding_507:
 	CMPQ        R11, $0x03
-	JGT         padding_416
+	JGT         padding_508
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y11, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 
-padding_416:
+padding_508:
 	LEAQ        (CX)(R9*4), CX
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y12, Y15, Y0
@@ -6789,38 +8628,38 @@ padding_416:
 	VFMADD231PS Y10, Y15, Y6
 	VFMADD231PS Y8, Y15, Y7
 	CMPQ        R12, $0x0f
-	JLE         padding_428
+	JLE         padding_520
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y11, Y15, Y6
 	VFMADD231PS Y9, Y15, Y7
 
-padding_428:
+padding_520:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x10
-	JLE         padding_429
+	JLE         padding_521
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y12, Y15, Y6
 	VFMADD231PS Y10, Y15, Y7
 
-padding_429:
+padding_521:
 	CMPQ        R12, $0x11
-	JLE         padding_430
+	JLE         padding_522
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y11, Y15, Y7
 
-padding_430:
+padding_522:
 	CMPQ        R12, $0x12
-	JLE         padding_431
+	JLE         padding_523
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y12, Y15, Y7
 
-padding_431:
+padding_523:
 	ADDQ         $0xa0, SI
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNZ          tapRow_412
+	JNZ          tapRow_504
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip_432
+	JNE          skip_524
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -6840,7 +8679,7 @@ padding_431:
 	VMAXPS       Y7, Y14, Y7
 	VMINPS       Y7, Y15, Y7
 
-skip_432:
+skip_524:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -6854,32 +8693,32 @@ skip_432:
 	VMOVUPS Y7, (R8)(R10*1)
 	ADDQ    $0x08, DX
 	DECQ    32(SP)
-	JNZ     block_409
+	JNZ     block_501
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x08, R8
 	CMPQ    (SP), R8
-	JGE     skip_433
+	JGE     skip_525
 	ADDQ    $0x08, (SP)
 	CMPQ    (SP), R8
-	JLE     strip_408
+	JLE     strip_500
 	MOVQ    R8, (SP)
-	JMP     strip_408
+	JMP     strip_500
 
-skip_433:
+skip_525:
 	VZEROUPPER
 	RET
 
-skip_407:
-skip_406:
+skip_499:
+skip_498:
 	CMPB sweep_run+0(AX), $0x07
-	JNE  skip_434
+	JNE  skip_526
 	CMPB sweep_stride+0(AX), $0x01
-	JNE  skip_435
+	JNE  skip_527
 
 	// Floats: strips of 8, runs of 7, stride 1
 	MOVQ $0x00000000, (SP)
 
-strip_436:
+strip_528:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -6906,18 +8745,18 @@ strip_436:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block_437:
+block_529:
 	CMPB       sweep_fetchInput+0(AX), $0x01
-	JNE        skip_438
+	JNE        skip_530
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
 	PREFETCHT0 192(R13)
 	ADDQ       $0x00000100, R13
 
-skip_438:
+skip_530:
 	CMPB       sweep_fetchOutput+0(AX), $0x01
-	JNE        skip_439
+	JNE        skip_531
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -6926,7 +8765,7 @@ skip_438:
 	ADDQ       $0x00000100, R8
 	MOVQ       R8, 40(SP)
 
-skip_439:
+skip_531:
 	MOVQ    24(SP), SI
 	MOVQ    sweep_blockWeights+0(AX), R8
 	SHLQ    $0x05, R8
@@ -6948,7 +8787,7 @@ skip_439:
 	ADDQ    (DX), BX
 	MOVQ    sweep_tapRows+0(AX), DI
 
-tapRow_440:
+tapRow_532:
 	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y8
 	VMOVUPS     32(SI), Y9
@@ -6958,38 +8797,38 @@ tapRow_440:
 	VMOVUPS     160(SI), Y13
 	VMOVUPS     192(SI), Y14
 	CMPQ        R11, $0x00
-	JGT         padding_441
+	JGT         padding_533
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding_441:
+padding_533:
 	CMPQ        R11, $0x01
-	JGT         padding_442
+	JGT         padding_534
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 
-padding_442:
+padding_534:
 	CMPQ        R11, $0x02
-	JGT         padding_443
+	JGT         padding_535
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 
-padding_443:
+padding_535:
 	CMPQ        R11, $0x03
-	JGT         padding_444
+	JGT         padding_536
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y11, Y15, Y0
 	VFMADD231PS Y10, Y15, Y1
 	VFMADD231PS Y9, Y15, Y2
 	VFMADD231PS Y8, Y15, Y3
 
-padding_444:
+padding_536:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R11, $0x04
-	JGT         padding_445
+	JGT         padding_537
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y12, Y15, Y0
 	VFMADD231PS Y11, Y15, Y1
@@ -6997,9 +8836,9 @@ padding_444:
 	VFMADD231PS Y9, Y15, Y3
 	VFMADD231PS Y8, Y15, Y4
 
-padding_445:
+padding_537:
 	CMPQ        R11, $0x05
-	JGT         padding_446
+	JGT         padding_538
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y13, Y15, Y0
 	VFMADD231PS Y12, Y15, Y1
@@ -7008,7 +8847,7 @@ padding_445:
 	VFMADD231PS Y9, Y15, Y4
 	VFMADD231PS Y8, Y15, Y5
 
-padding_446:
+padding_538:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y14, Y15, Y0
 	VFMADD231PS Y13, Y15, Y1
@@ -7027,7 +8866,7 @@ padding_446:
 	VFMADD231PS Y8, Y15, Y7
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_449
+	JLE         padding_541
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y14, Y15, Y2
 	VFMADD231PS Y13, Y15, Y3
@@ -7036,9 +8875,9 @@ padding_446:
 	VFMADD231PS Y10, Y15, Y6
 	VFMADD231PS Y9, Y15, Y7
 
-padding_449:
+padding_541:
 	CMPQ        R12, $0x09
-	JLE         padding_450
+	JLE         padding_542
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y14, Y15, Y3
 	VFMADD231PS Y13, Y15, Y4
@@ -7046,44 +8885,44 @@ padding_449:
 	VFMADD231PS Y11, Y15, Y6
 	VFMADD231PS Y10, Y15, Y7
 
-padding_450:
+padding_542:
 	CMPQ        R12, $0x0a
-	JLE         padding_451
+	JLE         padding_543
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y14, Y15, Y4
 	VFMADD231PS Y13, Y15, Y5
 	VFMADD231PS Y12, Y15, Y6
 	VFMADD231PS Y11, Y15, Y7
 
-padding_451:
+padding_543:
 	CMPQ        R12, $0x0b
-	JLE         padding_452
+	JLE         padding_544
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y14, Y15, Y5
 	VFMADD231PS Y13, Y15, Y6
 	VFMADD231PS Y12, Y15, Y7
 
-padding_452:
+padding_544:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x0c
-	JLE         padding_453
+	JLE         padding_545
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y14, Y15, Y6
 	VFMADD231PS Y13, Y15, Y7
 
-padding_453:
+padding_545:
 	CMPQ        R12, $0x0d
-	JLE         padding_454
+	JLE         padding_546
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y14, Y15, Y7
 
-padding_454:
+padding_546:
 	ADDQ         $0xe0, SI
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNZ          tapRow_440
+	JNZ          tapRow_532
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip_455
+	JNE          skip_547
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -7103,7 +8942,7 @@ padding_454:
 	VMAXPS       Y7, Y14, Y7
 	VMINPS       Y7, Y15, Y7
 
-skip_455:
+skip_547:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -7117,1087 +8956,40 @@ skip_455:
 	VMOVUPS Y7, (R8)(R10*1)
 	ADDQ    $0x08, DX
 	DECQ    32(SP)
-	JNZ     block_437
+	JNZ     block_529
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x08, R8
 	CMPQ    (SP), R8
-	JGE     skip_456
+	JGE     skip_548
 	ADDQ    $0x08, (SP)
 	CMPQ    (SP), R8
-	JLE     strip_436
+	JLE     strip_528
 	MOVQ    R8, (SP)
-	JMP     strip_436
+	JMP     strip_528
 
-skip_456:
+skip_548:
 	VZEROUPPER
 	RET
 
-skip_435:
-skip_434:
-skip_339:
-	CMPB sweep_strip+0(AX), $0x04
-	JNE  skip_457
-	CMPB sweep_run+0(AX), $0x03
-	JNE  skip_458
-	CMPB sweep_stride+0(AX), $0x01
-	JNE  skip_459
-
-	// Floats: strips of 4, runs of 3, stride 1
-	MOVQ $0x00000000, (SP)
-
-strip_460:
-	MOVQ   (SP), R8
-	IMULQ  R9, R8
-	ADDQ   sweep_output+0(AX), R8
-	MOVQ   R8, 16(SP)
-	IMUL3Q $0x04, R9, CX
-	ADDQ   CX, R8
-	MOVQ   R8, 40(SP)
-	IMUL3Q $0x01, (SP), R8
-	SUBQ   sweep_left+0(AX), R8
-	MOVQ   R8, R11
-	NEGQ   R11
-	MOVQ   sweep_width+0(AX), R12
-	SUBQ   R8, R12
-	IMULQ  R9, R8
-	ADDQ   sweep_input+0(AX), R8
-	MOVQ   R8, 8(SP)
-	IMUL3Q $0x04, R9, R13
-	ADDQ   R8, R13
-	ADDQ   sweep_input+8(AX), R13
-	SUBQ   sweep_inputRow+0(AX), R13
-	MOVQ   sweep_weights+0(AX), R8
-	MOVQ   R8, 24(SP)
-	MOVQ   sweep_targets+8(AX), R8
-	SHRQ   $0x01, R8
-	MOVQ   R8, 32(SP)
-	MOVQ   sweep_targets+0(AX), DX
-
-block_461:
-	CMPB       sweep_fetchInput+0(AX), $0x01
-	JNE        skip_462
-	PREFETCHT0 (R13)
-	PREFETCHT0 64(R13)
-	PREFETCHT0 128(R13)
-	PREFETCHT0 192(R13)
-	ADDQ       $0x00000100, R13
-
-skip_462:
-	CMPB       sweep_fetchOutput+0(AX), $0x01
-	JNE        skip_463
-	MOVQ       40(SP), R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-	ADDQ       $0x00000100, R8
-	MOVQ       R8, 40(SP)
-
-skip_463:
-	MOVQ    24(SP), SI
-	MOVQ    sweep_blockWeights+0(AX), R8
-	SHLQ    $0x05, R8
-	ADDQ    SI, R8
-	MOVQ    R8, 24(SP)
-	VMOVUPS (SI), Y0
-	VMOVAPS Y0, Y1
-	VMOVAPS Y0, Y2
-	VMOVAPS Y0, Y3
-	ADDQ    $0x20, SI
-	MOVQ    sweep_skipped+0(AX), R8
-	SHLQ    $0x05, R8
-	ADDQ    R8, SI
-	MOVQ    24(SP), R14
-	MOVQ    sweep_blockWeights+0(AX), R8
-	SHLQ    $0x05, R8
-	ADDQ    R14, R8
-	MOVQ    R8, 24(SP)
-	VMOVUPS (R14), Y4
-	VMOVAPS Y4, Y5
-	VMOVAPS Y4, Y6
-	VMOVAPS Y4, Y7
-	ADDQ    $0x20, R14
-	MOVQ    sweep_skipped+0(AX), R8
-	SHLQ    $0x05, R8
-	ADDQ    R8, R14
-	MOVQ    8(SP), BX
-	ADDQ    (DX), BX
-	MOVQ    sweep_tapRows+0(AX), DI
-
-tapRow_464:
-	LEAQ        (BX), CX
-	VMOVUPS     (SI), Y8
-	VMOVUPS     32(SI), Y9
-	VMOVUPS     64(SI), Y10
-	CMPQ        R11, $0x00
-	JGT         padding_465
-	VMOVUPS     (CX), Y15
-	VFMADD231PS Y8, Y15, Y0
-
-padding_465:
-	CMPQ        R11, $0x01
-	JGT         padding_466
-	VMOVUPS     (CX)(R9*1), Y15
-	VFMADD231PS Y9, Y15, Y0
-	VFMADD231PS Y8, Y15, Y1
-
-padding_466:
-	VMOVUPS     (CX)(R9*2), Y15
-	VFMADD231PS Y10, Y15, Y0
-	VFMADD231PS Y9, Y15, Y1
-	VFMADD231PS Y8, Y15, Y2
-	VMOVUPS     (CX)(R10*1), Y15
-	VFMADD231PS Y10, Y15, Y1
-	VFMADD231PS Y9, Y15, Y2
-	VFMADD231PS Y8, Y15, Y3
-	LEAQ        (CX)(R9*4), CX
-	CMPQ        R12, $0x04
-	JLE         padding_469
-	VMOVUPS     (CX), Y15
-	VFMADD231PS Y10, Y15, Y2
-	VFMADD231PS Y9, Y15, Y3
-
-padding_469:
-	CMPQ        R12, $0x05
-	JLE         padding_470
-	VMOVUPS     (CX)(R9*1), Y15
-	VFMADD231PS Y10, Y15, Y3
-
-padding_470:
-	ADDQ        $0x60, SI
-	LEAQ        32(BX), CX
-	VMOVUPS     (R14), Y8
-	VMOVUPS     32(R14), Y9
-	VMOVUPS     64(R14), Y10
-	CMPQ        R11, $0x00
-	JGT         padding_471
-	VMOVUPS     (CX), Y15
-	VFMADD231PS Y8, Y15, Y4
-
-padding_471:
-	CMPQ        R11, $0x01
-	JGT         padding_472
-	VMOVUPS     (CX)(R9*1), Y15
-	VFMADD231PS Y9, Y15, Y4
-	VFMADD231PS Y8, Y15, Y5
-
-padding_472:
-	VMOVUPS     (CX)(R9*2), Y15
-	VFMADD231PS Y10, Y15, Y4
-	VFMADD231PS Y9, Y15, Y5
-	VFMADD231PS Y8, Y15, Y6
-	VMOVUPS     (CX)(R10*1), Y15
-	VFMADD231PS Y10, Y15, Y5
-	VFMADD231PS Y9, Y15, Y6
-	VFMADD231PS Y8, Y15, Y7
-	LEAQ        (CX)(R9*4), CX
-	CMPQ        R12, $0x04
-	JLE         padding_475
-	VMOVUPS     (CX), Y15
-	VFMADD231PS Y10, Y15, Y6
-	VFMADD231PS Y9, Y15, Y7
-
-padding_475:
-	CMPQ        R12, $0x05
-	JLE         padding_476
-	VMOVUPS     (CX)(R9*1), Y15
-	VFMADD231PS Y10, Y15, Y7
-
-padding_476:
-	ADDQ         $0x60, R14
-	ADDQ         sweep_inputRow+0(AX), BX
-	DECQ         DI
-	JNZ          tapRow_464
-	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip_477
-	VPXOR        Y14, Y14, Y14
-	VBROADCASTSS sweep_ceiling+0(AX), Y15
-	VMAXPS       Y0, Y14, Y0
-	VMINPS       Y0, Y15, Y0
-	VMAXPS       Y1, Y14, Y1
-	VMINPS       Y1, Y15, Y1
-	VMAXPS       Y2, Y14, Y2
-	VMINPS       Y2, Y15, Y2
-	VMAXPS       Y3, Y14, Y3
-	VMINPS       Y3, Y15, Y3
-	VMAXPS       Y4, Y14, Y4
-	VMINPS       Y4, Y15, Y4
-	VMAXPS       Y5, Y14, Y5
-	VMINPS       Y5, Y15, Y5
-	VMAXPS       Y6, Y14, Y6
-	VMINPS       Y6, Y15, Y6
-	VMAXPS       Y7, Y14, Y7
-	VMINPS       Y7, Y15, Y7
-
-skip_477:
-	MOVQ    (DX), CX
-	ADDQ    16(SP), CX
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y4, 32(CX)
-	VMOVUPS Y1, (CX)(R9*1)
-	VMOVUPS Y5, 32(CX)(R9*1)
-	VMOVUPS Y2, (CX)(R9*2)
-	VMOVUPS Y6, 32(CX)(R9*2)
-	VMOVUPS Y3, (CX)(R10*1)
-	VMOVUPS Y7, 32(CX)(R10*1)
-	ADDQ    $0x10, DX
-	DECQ    32(SP)
-	JNZ     block_461
-	MOVQ    sweep_columns+0(AX), R8
-	SUBQ    $0x04, R8
-	CMPQ    (SP), R8
-	JGE     skip_478
-	ADDQ    $0x04, (SP)
-	CMPQ    (SP), R8
-	JLE     strip_460
-	MOVQ    R8, (SP)
-	JMP     strip_460
-
-skip_478:
-	VZEROUPPER
-	RET
-
-skip_459:
-skip_458:
-	CMPB sweep_run+0(AX), $0x03
-	JNE  skip_479
-	CMPB sweep_stride+0(AX), $0x02
-	JNE  skip_480
-
-	// Floats: strips of 4, runs of 3, stride 2
-	MOVQ $0x00000000, (SP)
-
-strip_481:
-	MOVQ   (SP), R8
-	IMULQ  R9, R8
-	ADDQ   sweep_output+0(AX), R8
-	MOVQ   R8, 16(SP)
-	IMUL3Q $0x04, R9, CX
-	ADDQ   CX, R8
-	MOVQ   R8, 40(SP)
-	IMUL3Q $0x02, (SP), R8
-	SUBQ   sweep_left+0(AX), R8
-	MOVQ   R8, R11
-	NEGQ   R11
-	MOVQ   sweep_width+0(AX), R12
-	SUBQ   R8, R12
-	IMULQ  R9, R8
-	ADDQ   sweep_input+0(AX), R8
-	MOVQ   R8, 8(SP)
-	IMUL3Q $0x08, R9, R13
-	ADDQ   R8, R13
-	ADDQ   sweep_input+8(AX), R13
-	SUBQ   sweep_inputRow+0(AX), R13
-	MOVQ   sweep_weights+0(AX), R8
-	MOVQ   R8, 24(SP)
-	MOVQ   sweep_targets+8(AX), R8
-	SHRQ   $0x01, R8
-	MOVQ   R8, 32(SP)
-	MOVQ   sweep_targets+0(AX), DX
-
-block_482:
-	CMPB       sweep_fetchInput+0(AX), $0x01
-	JNE        skip_483
-	PREFETCHT0 (R13)
-	PREFETCHT0 64(R13)
-	PREFETCHT0 128(R13)
-	PREFETCHT0 192(R13)
-	PREFETCHT0 256(R13)
-	PREFETCHT0 320(R13)
-	PREFETCHT0 384(R13)
-	PREFETCHT0 448(R13)
-	MOVQ       R13, R8
-	SUBQ       sweep_inputRow+0(AX), R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 384(R8)
-	PREFETCHT0 448(R8)
-	ADDQ       $0x00000200, R13
-
-skip_483:
-	CMPB       sweep_fetchOutput+0(AX), $0x01
-	JNE        skip_484
-	MOVQ       40(SP), R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-	ADDQ       $0x00000100, R8
-	MOVQ       R8, 40(SP)
-
-skip_484:
-	MOVQ    24(SP), SI
-	MOVQ    sweep_blockWeights+0(AX), R8
-	SHLQ    $0x05, R8
-	ADDQ    SI, R8
-	MOVQ    R8, 24(SP)
-	VMOVUPS (SI), Y0
-	VMOVAPS Y0, Y1
-	VMOVAPS Y0, Y2
-	VMOVAPS Y0, Y3
-	ADDQ    $0x20, SI
-	MOVQ    sweep_skipped+0(AX), R8
-	SHLQ    $0x05, R8
-	ADDQ    R8, SI
-	MOVQ    24(SP), R14
-	MOVQ    sweep_blockWeights+0(AX), R8
-	SHLQ    $0x05, R8
-	ADDQ    R14, R8
-	MOVQ    R8, 24(SP)
-	VMOVUPS (R14), Y4
-	VMOVAPS Y4, Y5
-	VMOVAPS Y4, Y6
-	VMOVAPS Y4, Y7
-	ADDQ    $0x20, R14
-	MOVQ    sweep_skipped+0(AX), R8
-	SHLQ    $0x05, R8
-	ADDQ    R8, R14
-	MOVQ    8(SP), BX
-	ADDQ    (DX), BX
-	MOVQ    sweep_tapRows+0(AX), DI
-
-tapRow_485:
-	LEAQ        (BX), CX
-	VMOVUPS     (SI), Y8
-	VMOVUPS     32(SI), Y9
-	VMOVUPS     64(SI), Y10
-	CMPQ        R11, $0x00
-	JGT         padding_486
-	VMOVUPS     (CX), Y15
-	VFMADD231PS Y8, Y15, Y0
-
-padding_486:
-	CMPQ        R11, $0x01
-	JGT         padding_487
-	VMOVUPS     (CX)(R9*1), Y15
-	VFMADD231PS Y9, Y15, Y0
-
-padding_487:
-	VMOVUPS     (CX)(R9*2), Y15
-	VFMADD231PS Y10, Y15, Y0
-	VFMADD231PS Y8, Y15, Y1
-	VMOVUPS     (CX)(R10*1), Y15
-	VFMADD231PS Y9, Y15, Y1
-	LEAQ        (CX)(R9*4), CX
-	VMOVUPS     (CX), Y15
-	VFMADD231PS Y10, Y15, Y1
-	VFMADD231PS Y8, Y15, Y2
-	VMOVUPS     (CX)(R9*1), Y15
-	VFMADD231PS Y9, Y15, Y2
-	VMOVUPS     (CX)(R9*2), Y15
-	VFMADD231PS Y10, Y15, Y2
-	VFMADD231PS Y8, Y15, Y3
-	CMPQ        R12, $0x07
-	JLE         padding_493
-	VMOVUPS     (CX)(R10*1), Y15
-	VFMADD231PS Y9, Y15, Y3
-
-padding_493:
-	LEAQ        (CX)(R9*4), CX
-	CMPQ        R12, $0x08
-	JLE         padding_494
-	VMOVUPS     (CX), Y15
-	VFMADD231PS Y10, Y15, Y3
-
-padding_494:
-	ADDQ        $0x60, SI
-	LEAQ        32(BX), CX
-	VMOVUPS     (R14), Y8
-	VMOVUPS     32(R14), Y9
-	VMOVUPS     64(R14), Y10
-	CMPQ        R11, $0x00
-	JGT         padding_495
-	VMOVUPS     (CX), Y15
-	VFMADD231PS Y8, Y15, Y4
-
-padding_495:
-	CMPQ        R11, $0x01
-	JGT         padding_496
-	VMOVUPS     (CX)(R9*1), Y15
-	VFMADD231PS Y9, Y15, Y4
-
-padding_496:
-	VMOVUPS     (CX)(R9*2), Y15
-	VFMADD231PS Y10, Y15, Y4
-	VFMADD231PS Y8, Y15, Y5
-	VMOVUPS     (CX)(R10*1), Y15
-	VFMADD231PS Y9, Y15, Y5
-	LEAQ        (CX)(R9*4), CX
-	VMOVUPS     (CX), Y15
-	VFMADD231PS Y10, Y15, Y5
-	VFMADD231PS Y8, Y15, Y6
-	VMOVUPS     (CX)(R9*1), Y15
-	VFMADD231PS Y9, Y15, Y6
-	VMOVUPS     (CX)(R9*2), Y15
-	VFMADD231PS Y10, Y15, Y6
-	VFMADD231PS Y8, Y15, Y7
-	CMPQ        R12, $0x07
-	JLE         padding_502
-	VMOVUPS     (CX)(R10*1), Y15
-	VFMADD231PS Y9, Y15, Y7
-
-padding_502:
-	LEAQ        (CX)(R9*4), CX
-	CMPQ        R12, $0x08
-	JLE         padding_503
-	VMOVUPS     (CX), Y15
-	VFMADD231PS Y10, Y15, Y7
-
-padding_503:
-	ADDQ         $0x60, R14
-	ADDQ         sweep_inputRow+0(AX), BX
-	DECQ         DI
-	JNZ          tapRow_485
-	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip_504
-	VPXOR        Y14, Y14, Y14
-	VBROADCASTSS sweep_ceiling+0(AX), Y15
-	VMAXPS       Y0, Y14, Y0
-	VMINPS       Y0, Y15, Y0
-	VMAXPS       Y1, Y14, Y1
-	VMINPS       Y1, Y15, Y1
-	VMAXPS       Y2, Y14, Y2
-	VMINPS       Y2, Y15, Y2
-	VMAXPS       Y3, Y14, Y3
-	VMINPS       Y3, Y15, Y3
-	VMAXPS       Y4, Y14, Y4
-	VMINPS       Y4, Y15, Y4
-	VMAXPS       Y5, Y14, Y5
-	VMINPS       Y5, Y15, Y5
-	VMAXPS       Y6, Y14, Y6
-	VMINPS       Y6, Y15, Y6
-	VMAXPS       Y7, Y14, Y7
-	VMINPS       Y7, Y15, Y7
-
-skip_504:
-	MOVQ    (DX), CX
-	ADDQ    16(SP), CX
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y4, 32(CX)
-	VMOVUPS Y1, (CX)(R9*1)
-	VMOVUPS Y5, 32(CX)(R9*1)
-	VMOVUPS Y2, (CX)(R9*2)
-	VMOVUPS Y6, 32(CX)(R9*2)
-	VMOVUPS Y3, (CX)(R10*1)
-	VMOVUPS Y7, 32(CX)(R10*1)
-	ADDQ    $0x10, DX
-	DECQ    32(SP)
-	JNZ     block_482
-	MOVQ    sweep_columns+0(AX), R8
-	SUBQ    $0x04, R8
-	CMPQ    (SP), R8
-	JGE     skip_505
-	ADDQ    $0x04, (SP)
-	CMPQ    (SP), R8
-	JLE     strip_481
-	MOVQ    R8, (SP)
-	JMP     strip_481
-
-skip_505:
-	VZEROUPPER
-	RET
-
-skip_480:
-skip_479:
-	CMPB sweep_run+0(AX), $0x05
-	JNE  skip_506
-	CMPB sweep_stride+0(AX), $0x01
-	JNE  skip_507
-
-	// Floats: strips of 4, runs of 5, stride 1
-	MOVQ $0x00000000, (SP)
-
-strip_508:
-	MOVQ   (SP), R8
-	IMULQ  R9, R8
-	ADDQ   sweep_output+0(AX), R8
-	MOVQ   R8, 16(SP)
-	IMUL3Q $0x04, R9, CX
-	ADDQ   CX, R8
-	MOVQ   R8, 40(SP)
-	IMUL3Q $0x01, (SP), R8
-	SUBQ   sweep_left+0(AX), R8
-	MOVQ   R8, R11
-	NEGQ   R11
-	MOVQ   sweep_width+0(AX), R12
-	SUBQ   R8, R12
-	IMULQ  R9, R8
-	ADDQ   sweep_input+0(AX), R8
-	MOVQ   R8, 8(SP)
-	IMUL3Q $0x04, R9, R13
-	ADDQ   R8, R13
-	ADDQ   sweep_input+8(AX), R13
-	SUBQ   sweep_inputRow+0(AX), R13
-	MOVQ   sweep_weights+0(AX), R8
-	MOVQ   R8, 24(SP)
-	MOVQ   sweep_targets+8(AX), R8
-	SHRQ   $0x01, R8
-	MOVQ   R8, 32(SP)
-	MOVQ   sweep_targets+0(AX), DX
-
-block_509:
-	CMPB       sweep_fetchInput+0(AX), $0x01
-	JNE        skip_510
-	PREFETCHT0 (R13)
-	PREFETCHT0 64(R13)
-	PREFETCHT0 128(R13)
-	PREFETCHT0 192(R13)
-	ADDQ       $0x00000100, R13
-
-skip_510:
-	CMPB       sweep_fetchOutput+0(AX), $0x01
-	JNE        skip_511
-	MOVQ       40(SP), R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-	ADDQ       $0x00000100, R8
-	MOVQ       R8, 40(SP)
-
-skip_511:
-	MOVQ    24(SP), SI
-	MOVQ    sweep_blockWeights+0(AX), R8
-	SHLQ    $0x05, R8
-	ADDQ    SI, R8
-	MOVQ    R8, 24(SP)
-	VMOVUPS (SI), Y0
-	VMOVAPS Y0, Y1
-	VMOVAPS Y0, Y2
-	VMOVAPS Y0, Y3
-	ADDQ    $0x20, SI
-	MOVQ    sweep_skipped+0(AX), R8
-	SHLQ    $0x05, R8
-	ADDQ    R8, SI
-	MOVQ    24(SP), R14
-	MOVQ    sweep_blockWeights+0(AX), R8
-	SHLQ    $0x05, R8
-	ADDQ    R14, R8
-	MOVQ    R8, 24(SP)
-	VMOVUPS (R14), Y4
-	VMOVAPS Y4, Y5
-	VMOVAPS Y4, Y6
-	VMOVAPS Y4, Y7
-	ADDQ    $0x20, R14
-	MOVQ    sweep_skipped+0(AX), R8
-	SHLQ    $0x05, R8
-	ADDQ    R8, R14
-	MOVQ    8(SP), BX
-	ADDQ    (DX), BX
-	MOVQ    sweep_tapRows+0(AX), DI
-
-tapRow_512:
-	LEAQ        (BX), CX
-	VMOVUPS     (SI), Y8
-	VMOVUPS     32(SI), Y9
-	VMOVUPS     64(SI), Y10
-	VMOVUPS     96(SI), Y11
-	VMOVUPS     128(SI), Y12
-	CMPQ        R11, $0x00
-	JGT         padding_513
-	VMOVUPS     (CX), Y15
-	VFMADD231PS Y8, Y15, Y0
-
-padding_513:
-	CMPQ        R11, $0x01
-	JGT         padding_514
-	VMOVUPS     (CX)(R9*1), Y15
-	VFMADD231PS Y9, Y15, Y0
-	VFMADD231PS Y8, Y15, Y1
-
-padding_514:
-	CMPQ        R11, $0x02
-	JGT         padding_515
-	VMOVUPS     (CX)(R9*2), Y15
-	VFMADD231PS Y10, Y15, Y0
-	VFMADD231PS Y9, Y15, Y1
-	VFMADD231PS Y8, Y15, Y2
-
-padding_515:
-	CMPQ        R11, $0x03
-	JGT         padding_516
-	VMOVUPS     (CX)(R10*1), Y15
-	VFMADD231PS Y11, Y15, Y0
-	VFMADD231PS Y10, Y15, Y1
-	VFMADD231PS Y9, Y15, Y2
-	VFMADD231PS Y8, Y15, Y3
-
-padding_516:
-	LEAQ        (CX)(R9*4), CX
-	CMPQ        R12, $0x04
-	JLE         padding_517
-	VMOVUPS     (CX), Y15
-	VFMADD231PS Y12, Y15, Y0
-	VFMADD231PS Y11, Y15, Y1
-	VFMADD231PS Y10, Y15, Y2
-	VFMADD231PS Y9, Y15, Y3
-
-padding_517:
-	CMPQ        R12, $0x05
-	JLE         padding_518
-	VMOVUPS     (CX)(R9*1), Y15
-	VFMADD231PS Y12, Y15, Y1
-	VFMADD231PS Y11, Y15, Y2
-	VFMADD231PS Y10, Y15, Y3
-
-padding_518:
-	CMPQ        R12, $0x06
-	JLE         padding_519
-	VMOVUPS     (CX)(R9*2), Y15
-	VFMADD231PS Y12, Y15, Y2
-	VFMADD231PS Y11, Y15, Y3
-
-padding_519:
-	CMPQ        R12, $0x07
-	JLE         padding_520
-	VMOVUPS     (CX)(R10*1), Y15
-	VFMADD231PS Y12, Y15, Y3
-
-padding_520:
-	ADDQ        $0xa0, SI
-	LEAQ        32(BX), CX
-	VMOVUPS     (R14), Y8
-	VMOVUPS     32(R14), Y9
-	VMOVUPS     64(R14), Y10
-	VMOVUPS     96(R14), Y11
-	VMOVUPS     128(R14), Y12
-	CMPQ        R11, $0x00
-	JGT         padding_521
-	VMOVUPS     (CX), Y15
-	VFMADD231PS Y8, Y15, Y4
-
-padding_521:
-	CMPQ        R11, $0x01
-	JGT         padding_522
-	VMOVUPS     (CX)(R9*1), Y15
-	VFMADD231PS Y9, Y15, Y4
-	VFMADD231PS Y8, Y15, Y5
-
-padding_522:
-	CMPQ        R11, $0x02
-	JGT         padding_523
-	VMOVUPS     (CX)(R9*2), Y15
-	VFMADD231PS Y10, Y15, Y4
-	VFMADD231PS Y9, Y15, Y5
-	VFMADD231PS Y8, Y15, Y6
-
-padding_523:
-	CMPQ        R11, $0x03
-	JGT         padding_524
-	VMOVUPS     (CX)(R10*1), Y15
-	VFMADD231PS Y11, Y15, Y4
-	VFMADD231PS Y10, Y15, Y5
-	VFMADD231PS Y9, Y15, Y6
-	VFMADD231PS Y8, Y15, Y7
-
-padding_524:
-	LEAQ        (CX)(R9*4), CX
-	CMPQ        R12, $0x04
-	JLE         padding_525
-	VMOVUPS     (CX), Y15
-	VFMADD231PS Y12, Y15, Y4
-	VFMADD231PS Y11, Y15, Y5
-	VFMADD231PS Y10, Y15, Y6
-	VFMADD231PS Y9, Y15, Y7
-
-padding_525:
-	CMPQ        R12, $0x05
-	JLE         padding_526
-	VMOVUPS     (CX)(R9*1), Y15
-	VFMADD231PS Y12, Y15, Y5
-	VFMADD231PS Y11, Y15, Y6
-	VFMADD231PS Y10, Y15, Y7
-
-padding_526:
-	CMPQ        R12, $0x06
-	JLE         padding_527
-	VMOVUPS     (CX)(R9*2), Y15
-	VFMADD231PS Y12, Y15, Y6
-	VFMADD231PS Y11, Y15, Y7
-
-padding_527:
-	CMPQ        R12, $0x07
-	JLE         padding_528
-	VMOVUPS     (CX)(R10*1), Y15
-	VFMADD231PS Y12, Y15, Y7
-
-padding_528:
-	ADDQ         $0xa0, R14
-	ADDQ         sweep_inputRow+0(AX), BX
-	DECQ         DI
-	JNZ          tapRow_512
-	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip_529
-	VPXOR        Y14, Y14, Y14
-	VBROADCASTSS sweep_ceiling+0(AX), Y15
-	VMAXPS       Y0, Y14, Y0
-	VMINPS       Y0, Y15, Y0
-	VMAXPS       Y1, Y14, Y1
-	VMINPS       Y1, Y15, Y1
-	VMAXPS       Y2, Y14, Y2
-	VMINPS       Y2, Y15, Y2
-	VMAXPS       Y3, Y14, Y3
-	VMINPS       Y3, Y15, Y3
-	VMAXPS       Y4, Y14, Y4
-	VMINPS       Y4, Y15, Y4
-	VMAXPS       Y5, Y14, Y5
-	VMINPS       Y5, Y15, Y5
-	VMAXPS       Y6, Y14, Y6
-	VMINPS       Y6, Y15, Y6
-	VMAXPS       Y7, Y14, Y7
-	VMINPS       Y7, Y15, Y7
-
-skip_529:
-	MOVQ    (DX), CX
-	ADDQ    16(SP), CX
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y4, 32(CX)
-	VMOVUPS Y1, (CX)(R9*1)
-	VMOVUPS Y5, 32(CX)(R9*1)
-	VMOVUPS Y2, (CX)(R9*2)
-	VMOVUPS Y6, 32(CX)(R9*2)
-	VMOVUPS Y3, (CX)(R10*1)
-	VMOVUPS Y7, 32(CX)(R10*1)
-	ADDQ    $0x10, DX
-	DECQ    32(SP)
-	JNZ     block_509
-	MOVQ    sweep_columns+0(AX), R8
-	SUBQ    $0x04, R8
-	CMPQ    (SP), R8
-	JGE     skip_530
-	ADDQ    $0x04, (SP)
-	CMPQ    (SP), R8
-	JLE     strip_508
-	MOVQ    R8, (SP)
-	JMP     strip_508
-
-skip_530:
-	VZEROUPPER
-	RET
-
-skip_507:
-skip_506:
-	CMPB sweep_run+0(AX), $0x05
-	JNE  skip_531
-	CMPB sweep_stride+0(AX), $0x02
-	JNE  skip_532
-
-	// Floats: strips of 4, runs of 5, stride 2
-	MOVQ $0x00000000, (SP)
-
-strip_533:
-	MOVQ   (SP), R8
-	IMULQ  R9, R8
-	ADDQ   sweep_output+0(AX), R8
-	MOVQ   R8, 16(SP)
-	IMUL3Q $0x04, R9, CX
-	ADDQ   CX, R8
-	MOVQ   R8, 40(SP)
-	IMUL3Q $0x02, (SP), R8
-	SUBQ   sweep_left+0(AX), R8
-	MOVQ   R8, R11
-	NEGQ   R11
-	MOVQ   sweep_width+0(AX), R12
-	SUBQ   R8, R12
-	IMULQ  R9, R8
-	ADDQ   sweep_input+0(AX), R8
-	MOVQ   R8, 8(SP)
-	IMUL3Q $0x08, R9, R13
-	ADDQ   R8, R13
-	ADDQ   sweep_input+8(AX), R13
-	SUBQ   sweep_inputRow+0(AX), R13
-	MOVQ   sweep_weights+0(AX), R8
-	MOVQ   R8, 24(SP)
-	MOVQ   sweep_targets+8(AX), R8
-	SHRQ   $0x01, R8
-	MOVQ   R8, 32(SP)
-	MOVQ   sweep_targets+0(AX), DX
-
-block_534:
-	CMPB       sweep_fetchInput+0(AX), $0x01
-	JNE        skip_535
-	PREFETCHT0 (R13)
-	PREFETCHT0 64(R13)
-	PREFETCHT0 128(R13)
-	PREFETCHT0 192(R13)
-	PREFETCHT0 256(R13)
-	PREFETCHT0 320(R13)
-	PREFETCHT0 384(R13)
-	PREFETCHT0 448(R13)
-	MOVQ       R13, R8
-	SUBQ       sweep_inputRow+0(AX), R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 384(R8)
-	PREFETCHT0 448(R8)
-	ADDQ       $0x00000200, R13
-
-skip_535:
-	CMPB       sweep_fetchOutput+0(AX), $0x01
-	JNE        skip_536
-	MOVQ       40(SP), R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-	ADDQ       $0x00000100, R8
-	MOVQ       R8, 40(SP)
-
-skip_536:
-	MOVQ    24(SP), SI
-	MOVQ    sweep_blockWeights+0(AX), R8
-	SHLQ    $0x05, R8
-	ADDQ    SI, R8
-	MOVQ    R8, 24(SP)
-	VMOVUPS (SI), Y0
-	VMOVAPS Y0, Y1
-	VMOVAPS Y0, Y2
-	VMOVAPS Y0, Y3
-	ADDQ    $0x20, SI
-	MOVQ    sweep_skipped+0(AX), R8
-	SHLQ    $0x05, R8
-	ADDQ    R8, SI
-	MOVQ    24(SP), R14
-	MOVQ    sweep_blockWeights+0(AX), R8
-	SHLQ    $0x05, R8
-	ADDQ    R14, R8
-	MOVQ    R8, 24(SP)
-	VMOVUPS (R14), Y4
-	VMOVAPS Y4, Y5
-	VMOVAPS Y4, Y6
-	VMOVAPS Y4, Y7
-	ADDQ    $0x20, R14
-	MOVQ    sweep_skipped+0(AX), R8
-	SHLQ    $0x05, R8
-	ADDQ    R8, R14
-	MOVQ    8(SP), BX
-	ADDQ    (DX), BX
-	MOVQ    sweep_tapRows+0(AX), DI
-
-tapRow_537:
-	LEAQ        (BX), CX
-	VMOVUPS     (SI), Y8
-	VMOVUPS     32(SI), Y9
-	VMOVUPS     64(SI), Y10
-	VMOVUPS     96(SI), Y11
-	VMOVUPS     128(SI), Y12
-	CMPQ        R11, $0x00
-	JGT         padding_538
-	VMOVUPS     (CX), Y15
-	VFMADD231PS Y8, Y15, Y0
-
-padding_538:
-	CMPQ        R11, $0x01
-	JGT         padding_539
-	VMOVUPS     (CX)(R9*1), Y15
-	VFMADD231PS Y9, Y15, Y0
-
-padding_539:
-	CMPQ        R11, $0x02
-	JGT         padding_540
-	VMOVUPS     (CX)(R9*2), Y15
-	VFMADD231PS Y10, Y15, Y0
-	VFMADD231PS Y8, Y15, Y1
-
-padding_540:
-	CMPQ        R11, $0x03
-	JGT         padding_541
-	VMOVUPS     (CX)(R10*1), Y15
-	VFMADD231PS Y11, Y15, Y0
-	VFMADD231PS Y9, Y15, Y1
-
-padding_541:
-	LEAQ        (CX)(R9*4), CX
-	VMOVUPS     (CX), Y15
-	VFMADD231PS Y12, Y15, Y0
-	VFMADD231PS Y10, Y15, Y1
-	VFMADD231PS Y8, Y15, Y2
-	VMOVUPS     (CX)(R9*1), Y15
-	VFMADD231PS Y11, Y15, Y1
-	VFMADD231PS Y9, Y15, Y2
-	VMOVUPS     (CX)(R9*2), Y15
-	VFMADD231PS Y12, Y15, Y1
-	VFMADD231PS Y10, Y15, Y2
-	VFMADD231PS Y8, Y15, Y3
-	CMPQ        R12, $0x07
-	JLE         padding_545
-	VMOVUPS     (CX)(R10*1), Y15
-	VFMADD231PS Y11, Y15, Y2
-	VFMADD231PS Y9, Y15, Y3
-
-padding_545:
-	LEAQ        (CX)(R9*4), CX
-	CMPQ        R12, $0x08
-	JLE         padding_546
-	VMOVUPS     (CX), Y15
-	VFMADD231PS Y12, Y15, Y2
-	VFMADD231PS Y10, Y15, Y3
-
-padding_546:
-	CMPQ        R12, $0x09
-	JLE         padding_547
-	VMOVUPS     (CX)(R9*1), Y15
-	VFMADD231PS Y11, Y15, Y3
-
-padding_547:
-	CMPQ        R12, $0x0a
-	JLE         padding_548
-	VMOVUPS     (CX)(R9*2), Y15
-	VFMADD231PS Y12, Y15, Y3
-
-padding_548:
-	ADDQ        $0xa0, SI
-	LEAQ        32(BX), CX
-	VMOVUPS     (R14), Y8
-	VMOVUPS     32(R14), Y9
-	VMOVUPS     64(R14), Y10
-	VMOVUPS     96(R14), Y11
-	VMOVUPS     128(R14), Y12
-	CMPQ        R11, $0x00
-	JGT         padding_549
-	VMOVUPS     (CX), Y15
-	VFMADD231PS Y8, Y15, Y4
-
-padding_549:
-	CMPQ        R11, $0x01
-	JGT         padding_550
-	VMOVUPS     (CX)(R9*1), Y15
-	VFMADD231PS Y9, Y15, Y4
-
-padding_550:
-	CMPQ        R11, $0x02
-	JGT         padding_551
-	VMOVUPS     (CX)(R9*2), Y15
-	VFMADD231PS Y10, Y15, Y4
-	VFMADD231PS Y8, Y15, Y5
-
-padding_551:
-	CMPQ        R11, $0x03
-	JGT         padding_552
-	VMOVUPS     (CX)(R10*1), Y15
-	VFMADD231PS Y11, Y15, Y4
-	VFMADD231PS Y9, Y15, Y5
-
-padding_552:
-	LEAQ        (CX)(R9*4), CX
-	VMOVUPS     (CX), Y15
-	VFMADD231PS Y12, Y15, Y4
-	VFMADD231PS Y10, Y15, Y5
-	VFMADD231PS Y8, Y15, Y6
-	VMOVUPS     (CX)(R9*1), Y15
-	VFMADD231PS Y11, Y15, Y5
-	VFMADD231PS Y9, Y15, Y6
-	VMOVUPS     (CX)(R9*2), Y15
-	VFMADD231PS Y12, Y15, Y5
-	VFMADD231PS Y10, Y15, Y6
-	VFMADD231PS Y8, Y15, Y7
-	CMPQ        R12, $0x07
-	JLE         padding_556
-	VMOVUPS     (CX)(R10*1), Y15
-	VFMADD231PS Y11, Y15, Y6
-	VFMADD231PS Y9, Y15, Y7
-
-padding_556:
-	LEAQ        (CX)(R9*4), CX
-	CMPQ        R12, $0x08
-	JLE         padding_557
-	VMOVUPS     (CX), Y15
-	VFMADD231PS Y12, Y15, Y6
-	VFMADD231PS Y10, Y15, Y7
-
-padding_557:
-	CMPQ        R12, $0x09
-	JLE         padding_558
-	VMOVUPS     (CX)(R9*1), Y15
-	VFMADD231PS Y11, Y15, Y7
-
-padding_558:
-	CMPQ        R12, $0x0a
-	JLE         padding_559
-	VMOVUPS     (CX)(R9*2), Y15
-	VFMADD231PS Y12, Y15, Y7
-
-padding_559:
-	ADDQ         $0xa0, R14
-	ADDQ         sweep_inputRow+0(AX), BX
-	DECQ         DI
-	JNZ          tapRow_537
-	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip_560
-	VPXOR        Y14, Y14, Y14
-	VBROADCASTSS sweep_ceiling+0(AX), Y15
-	VMAXPS       Y0, Y14, Y0
-	VMINPS       Y0, Y15, Y0
-	VMAXPS       Y1, Y14, Y1
-	VMINPS       Y1, Y15, Y1
-	VMAXPS       Y2, Y14, Y2
-	VMINPS       Y2, Y15, Y2
-	VMAXPS       Y3, Y14, Y3
-	VMINPS       Y3, Y15, Y3
-	VMAXPS       Y4, Y14, Y4
-	VMINPS       Y4, Y15, Y4
-	VMAXPS       Y5, Y14, Y5
-	VMINPS       Y5, Y15, Y5
-	VMAXPS       Y6, Y14, Y6
-	VMINPS       Y6, Y15, Y6
-	VMAXPS       Y7, Y14, Y7
-	VMINPS       Y7, Y15, Y7
-
-skip_560:
-	MOVQ    (DX), CX
-	ADDQ    16(SP), CX
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y4, 32(CX)
-	VMOVUPS Y1, (CX)(R9*1)
-	VMOVUPS Y5, 32(CX)(R9*1)
-	VMOVUPS Y2, (CX)(R9*2)
-	VMOVUPS Y6, 32(CX)(R9*2)
-	VMOVUPS Y3, (CX)(R10*1)
-	VMOVUPS Y7, 32(CX)(R10*1)
-	ADDQ    $0x10, DX
-	DECQ    32(SP)
-	JNZ     block_534
-	MOVQ    sweep_columns+0(AX), R8
-	SUBQ    $0x04, R8
-	CMPQ    (SP), R8
-	JGE     skip_561
-	ADDQ    $0x04, (SP)
-	CMPQ    (SP), R8
-	JLE     strip_533
-	MOVQ    R8, (SP)
-	JMP     strip_533
-
-skip_561:
-	VZEROUPPER
-	RET
-
-skip_532:
-skip_531:
+skip_527:
+skip_526:
 	CMPB sweep_run+0(AX), $0x07
-	JNE  skip_562
-	CMPB sweep_stride+0(AX), $0x01
-	JNE  skip_563
+	JNE  skip_549
+	CMPB sweep_stride+0(AX), $0x02
+	JNE  skip_550
 
-	// Floats: strips of 4, runs of 7, stride 1
+	// Floats: strips of 8, runs of 7, stride 2
 	MOVQ $0x00000000, (SP)
 
-strip_564:
+strip_551:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
 	MOVQ   R8, 16(SP)
-	IMUL3Q $0x04, R9, CX
+	IMUL3Q $0x08, R9, CX
 	ADDQ   CX, R8
 	MOVQ   R8, 40(SP)
-	IMUL3Q $0x01, (SP), R8
+	IMUL3Q $0x02, (SP), R8
 	SUBQ   sweep_left+0(AX), R8
 	MOVQ   R8, R11
 	NEGQ   R11
@@ -8206,29 +8998,42 @@ strip_564:
 	IMULQ  R9, R8
 	ADDQ   sweep_input+0(AX), R8
 	MOVQ   R8, 8(SP)
-	IMUL3Q $0x04, R9, R13
+	IMUL3Q $0x10, R9, R13
 	ADDQ   R8, R13
 	ADDQ   sweep_input+8(AX), R13
 	SUBQ   sweep_inputRow+0(AX), R13
 	MOVQ   sweep_weights+0(AX), R8
 	MOVQ   R8, 24(SP)
 	MOVQ   sweep_targets+8(AX), R8
-	SHRQ   $0x01, R8
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block_565:
+block_552:
 	CMPB       sweep_fetchInput+0(AX), $0x01
-	JNE        skip_566
+	JNE        skip_553
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
 	PREFETCHT0 192(R13)
-	ADDQ       $0x00000100, R13
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	PREFETCHT0 448(R13)
+	MOVQ       R13, R8
+	SUBQ       sweep_inputRow+0(AX), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	PREFETCHT0 448(R8)
+	ADDQ       $0x00000200, R13
 
-skip_566:
+skip_553:
 	CMPB       sweep_fetchOutput+0(AX), $0x01
-	JNE        skip_567
+	JNE        skip_554
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -8237,7 +9042,7 @@ skip_566:
 	ADDQ       $0x00000100, R8
 	MOVQ       R8, 40(SP)
 
-skip_567:
+skip_554:
 	MOVQ    24(SP), SI
 	MOVQ    sweep_blockWeights+0(AX), R8
 	SHLQ    $0x05, R8
@@ -8247,28 +9052,19 @@ skip_567:
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
 	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	VMOVAPS Y0, Y7
 	ADDQ    $0x20, SI
 	MOVQ    sweep_skipped+0(AX), R8
 	SHLQ    $0x05, R8
 	ADDQ    R8, SI
-	MOVQ    24(SP), R14
-	MOVQ    sweep_blockWeights+0(AX), R8
-	SHLQ    $0x05, R8
-	ADDQ    R14, R8
-	MOVQ    R8, 24(SP)
-	VMOVUPS (R14), Y4
-	VMOVAPS Y4, Y5
-	VMOVAPS Y4, Y6
-	VMOVAPS Y4, Y7
-	ADDQ    $0x20, R14
-	MOVQ    sweep_skipped+0(AX), R8
-	SHLQ    $0x05, R8
-	ADDQ    R8, R14
 	MOVQ    8(SP), BX
 	ADDQ    (DX), BX
 	MOVQ    sweep_tapRows+0(AX), DI
 
-tapRow_568:
+tapRow_555:
 	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y8
 	VMOVUPS     32(SI), Y9
@@ -8278,89 +9074,1418 @@ tapRow_568:
 	VMOVUPS     160(SI), Y13
 	VMOVUPS     192(SI), Y14
 	CMPQ        R11, $0x00
-	JGT         padding_569
+	JGT         padding_556
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding_569:
+padding_556:
 	CMPQ        R11, $0x01
-	JGT         padding_570
+	JGT         padding_557
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y0
+
+padding_557:
+	CMPQ        R11, $0x02
+	JGT         padding_558
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+
+padding_558:
+	CMPQ        R11, $0x03
+	JGT         padding_559
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y0
+	VFMADD231PS Y9, Y15, Y1
+
+padding_559:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding_560
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+
+padding_560:
+	CMPQ        R11, $0x05
+	JGT         padding_561
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y13, Y15, Y0
+	VFMADD231PS Y11, Y15, Y1
+	VFMADD231PS Y9, Y15, Y2
+
+padding_561:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y14, Y15, Y0
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y1
+	VFMADD231PS Y11, Y15, Y2
+	VFMADD231PS Y9, Y15, Y3
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y1
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y10, Y15, Y3
+	VFMADD231PS Y8, Y15, Y4
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y13, Y15, Y2
+	VFMADD231PS Y11, Y15, Y3
+	VFMADD231PS Y9, Y15, Y4
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y14, Y15, Y2
+	VFMADD231PS Y12, Y15, Y3
+	VFMADD231PS Y10, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y3
+	VFMADD231PS Y11, Y15, Y4
+	VFMADD231PS Y9, Y15, Y5
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y3
+	VFMADD231PS Y12, Y15, Y4
+	VFMADD231PS Y10, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y13, Y15, Y4
+	VFMADD231PS Y11, Y15, Y5
+	VFMADD231PS Y9, Y15, Y6
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y14, Y15, Y4
+	VFMADD231PS Y12, Y15, Y5
+	VFMADD231PS Y10, Y15, Y6
+	VFMADD231PS Y8, Y15, Y7
+	CMPQ        R12, $0x0f
+	JLE         padding_571
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y5
+	VFMADD231PS Y11, Y15, Y6
+	VFMADD231PS Y9, Y15, Y7
+
+padding_571:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x10
+	JLE         padding_572
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y5
+	VFMADD231PS Y12, Y15, Y6
+	VFMADD231PS Y10, Y15, Y7
+
+padding_572:
+	CMPQ        R12, $0x11
+	JLE         padding_573
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y13, Y15, Y6
+	VFMADD231PS Y11, Y15, Y7
+
+padding_573:
+	CMPQ        R12, $0x12
+	JLE         padding_574
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y14, Y15, Y6
+	VFMADD231PS Y12, Y15, Y7
+
+padding_574:
+	CMPQ        R12, $0x13
+	JLE         padding_575
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y7
+
+padding_575:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x14
+	JLE         padding_576
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y7
+
+padding_576:
+	ADDQ         $0xe0, SI
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNZ          tapRow_555
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip_577
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+
+skip_577:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, (R8)(R9*1)
+	VMOVUPS Y6, (R8)(R9*2)
+	VMOVUPS Y7, (R8)(R10*1)
+	ADDQ    $0x08, DX
+	DECQ    32(SP)
+	JNZ     block_552
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x08, R8
+	CMPQ    (SP), R8
+	JGE     skip_578
+	ADDQ    $0x08, (SP)
+	CMPQ    (SP), R8
+	JLE     strip_551
+	MOVQ    R8, (SP)
+	JMP     strip_551
+
+skip_578:
+	VZEROUPPER
+	RET
+
+skip_550:
+skip_549:
+skip_431:
+	CMPB sweep_strip+0(AX), $0x04
+	JNE  skip_579
+	CMPB sweep_run+0(AX), $0x03
+	JNE  skip_580
+	CMPB sweep_stride+0(AX), $0x01
+	JNE  skip_581
+
+	// Floats: strips of 4, runs of 3, stride 1
+	MOVQ $0x00000000, (SP)
+
+strip_582:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x04, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x01, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x04, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	SHRQ   $0x01, R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block_583:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip_584
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	ADDQ       $0x00000100, R13
+
+skip_584:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip_585
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	MOVQ       R8, 40(SP)
+
+skip_585:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    24(SP), R14
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R14, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (R14), Y4
+	VMOVAPS Y4, Y5
+	VMOVAPS Y4, Y6
+	VMOVAPS Y4, Y7
+	ADDQ    $0x20, R14
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, R14
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow_586:
+	LEAQ        (BX), CX
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	CMPQ        R11, $0x00
+	JGT         padding_587
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y0
+
+padding_587:
+	CMPQ        R11, $0x01
+	JGT         padding_588
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 
-padding_570:
+padding_588:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y9, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y9, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x04
+	JLE         padding_591
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y9, Y15, Y3
+
+padding_591:
+	CMPQ        R12, $0x05
+	JLE         padding_592
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y10, Y15, Y3
+
+padding_592:
+	ADDQ        $0x60, SI
+	LEAQ        32(BX), CX
+	VMOVUPS     (R14), Y8
+	VMOVUPS     32(R14), Y9
+	VMOVUPS     64(R14), Y10
+	CMPQ        R11, $0x00
+	JGT         padding_593
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y4
+
+padding_593:
+	CMPQ        R11, $0x01
+	JGT         padding_594
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+
+padding_594:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y4
+	VFMADD231PS Y9, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y10, Y15, Y5
+	VFMADD231PS Y9, Y15, Y6
+	VFMADD231PS Y8, Y15, Y7
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x04
+	JLE         padding_597
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y6
+	VFMADD231PS Y9, Y15, Y7
+
+padding_597:
+	CMPQ        R12, $0x05
+	JLE         padding_598
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y10, Y15, Y7
+
+padding_598:
+	ADDQ         $0x60, R14
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNZ          tapRow_586
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip_599
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+
+skip_599:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y4, 32(CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y5, 32(CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y6, 32(CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	VMOVUPS Y7, 32(CX)(R10*1)
+	ADDQ    $0x10, DX
+	DECQ    32(SP)
+	JNZ     block_583
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x04, R8
+	CMPQ    (SP), R8
+	JGE     skip_600
+	ADDQ    $0x04, (SP)
+	CMPQ    (SP), R8
+	JLE     strip_582
+	MOVQ    R8, (SP)
+	JMP     strip_582
+
+skip_600:
+	VZEROUPPER
+	RET
+
+skip_581:
+skip_580:
+	CMPB sweep_run+0(AX), $0x03
+	JNE  skip_601
+	CMPB sweep_stride+0(AX), $0x02
+	JNE  skip_602
+
+	// Floats: strips of 4, runs of 3, stride 2
+	MOVQ $0x00000000, (SP)
+
+strip_603:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x04, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x02, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x08, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	SHRQ   $0x01, R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block_604:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip_605
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	PREFETCHT0 448(R13)
+	MOVQ       R13, R8
+	SUBQ       sweep_inputRow+0(AX), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	PREFETCHT0 448(R8)
+	ADDQ       $0x00000200, R13
+
+skip_605:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip_606
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	MOVQ       R8, 40(SP)
+
+skip_606:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    24(SP), R14
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R14, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (R14), Y4
+	VMOVAPS Y4, Y5
+	VMOVAPS Y4, Y6
+	VMOVAPS Y4, Y7
+	ADDQ    $0x20, R14
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, R14
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow_607:
+	LEAQ        (BX), CX
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	CMPQ        R11, $0x00
+	JGT         padding_608
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y0
+
+padding_608:
+	CMPQ        R11, $0x01
+	JGT         padding_609
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y0
+
+padding_609:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y9, Y15, Y1
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y2
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+	CMPQ        R12, $0x07
+	JLE         padding_615
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y9, Y15, Y3
+
+padding_615:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_616
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y3
+
+padding_616:
+	ADDQ        $0x60, SI
+	LEAQ        32(BX), CX
+	VMOVUPS     (R14), Y8
+	VMOVUPS     32(R14), Y9
+	VMOVUPS     64(R14), Y10
+	CMPQ        R11, $0x00
+	JGT         padding_617
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y4
+
+padding_617:
+	CMPQ        R11, $0x01
+	JGT         padding_618
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y4
+
+padding_618:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y9, Y15, Y5
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y6
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y6
+	VFMADD231PS Y8, Y15, Y7
+	CMPQ        R12, $0x07
+	JLE         padding_624
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y9, Y15, Y7
+
+padding_624:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_625
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y7
+
+padding_625:
+	ADDQ         $0x60, R14
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNZ          tapRow_607
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip_626
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+
+skip_626:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y4, 32(CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y5, 32(CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y6, 32(CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	VMOVUPS Y7, 32(CX)(R10*1)
+	ADDQ    $0x10, DX
+	DECQ    32(SP)
+	JNZ     block_604
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x04, R8
+	CMPQ    (SP), R8
+	JGE     skip_627
+	ADDQ    $0x04, (SP)
+	CMPQ    (SP), R8
+	JLE     strip_603
+	MOVQ    R8, (SP)
+	JMP     strip_603
+
+skip_627:
+	VZEROUPPER
+	RET
+
+skip_602:
+skip_601:
+	CMPB sweep_run+0(AX), $0x05
+	JNE  skip_628
+	CMPB sweep_stride+0(AX), $0x01
+	JNE  skip_629
+
+	// Floats: strips of 4, runs of 5, stride 1
+	MOVQ $0x00000000, (SP)
+
+strip_630:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x04, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x01, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x04, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	SHRQ   $0x01, R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block_631:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip_632
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	ADDQ       $0x00000100, R13
+
+skip_632:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip_633
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	MOVQ       R8, 40(SP)
+
+skip_633:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    24(SP), R14
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R14, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (R14), Y4
+	VMOVAPS Y4, Y5
+	VMOVAPS Y4, Y6
+	VMOVAPS Y4, Y7
+	ADDQ    $0x20, R14
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, R14
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow_634:
+	LEAQ        (BX), CX
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	VMOVUPS     96(SI), Y11
+	VMOVUPS     128(SI), Y12
+	CMPQ        R11, $0x00
+	JGT         padding_635
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y0
+
+padding_635:
+	CMPQ        R11, $0x01
+	JGT         padding_636
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+
+padding_636:
 	CMPQ        R11, $0x02
-	JGT         padding_571
+	JGT         padding_637
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 
-padding_571:
+padding_637:
 	CMPQ        R11, $0x03
-	JGT         padding_572
+	JGT         padding_638
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y11, Y15, Y0
 	VFMADD231PS Y10, Y15, Y1
 	VFMADD231PS Y9, Y15, Y2
 	VFMADD231PS Y8, Y15, Y3
 
-padding_572:
+padding_638:
 	LEAQ        (CX)(R9*4), CX
-	CMPQ        R11, $0x04
-	JGT         padding_573
 	CMPQ        R12, $0x04
-	JLE         padding_573
+	JLE         padding_639
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y12, Y15, Y0
 	VFMADD231PS Y11, Y15, Y1
 	VFMADD231PS Y10, Y15, Y2
 	VFMADD231PS Y9, Y15, Y3
 
-padding_573:
-	CMPQ        R11, $0x05
-	JGT         padding_574
+padding_639:
 	CMPQ        R12, $0x05
-	JLE         padding_574
+	JLE         padding_640
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y11, Y15, Y2
+	VFMADD231PS Y10, Y15, Y3
+
+padding_640:
+	CMPQ        R12, $0x06
+	JLE         padding_641
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y11, Y15, Y3
+
+padding_641:
+	CMPQ        R12, $0x07
+	JLE         padding_642
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y12, Y15, Y3
+
+padding_642:
+	ADDQ        $0xa0, SI
+	LEAQ        32(BX), CX
+	VMOVUPS     (R14), Y8
+	VMOVUPS     32(R14), Y9
+	VMOVUPS     64(R14), Y10
+	VMOVUPS     96(R14), Y11
+	VMOVUPS     128(R14), Y12
+	CMPQ        R11, $0x00
+	JGT         padding_643
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y4
+
+padding_643:
+	CMPQ        R11, $0x01
+	JGT         padding_644
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+
+padding_644:
+	CMPQ        R11, $0x02
+	JGT         padding_645
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y4
+	VFMADD231PS Y9, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+
+padding_645:
+	CMPQ        R11, $0x03
+	JGT         padding_646
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y4
+	VFMADD231PS Y10, Y15, Y5
+	VFMADD231PS Y9, Y15, Y6
+	VFMADD231PS Y8, Y15, Y7
+
+padding_646:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x04
+	JLE         padding_647
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y4
+	VFMADD231PS Y11, Y15, Y5
+	VFMADD231PS Y10, Y15, Y6
+	VFMADD231PS Y9, Y15, Y7
+
+padding_647:
+	CMPQ        R12, $0x05
+	JLE         padding_648
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y12, Y15, Y5
+	VFMADD231PS Y11, Y15, Y6
+	VFMADD231PS Y10, Y15, Y7
+
+padding_648:
+	CMPQ        R12, $0x06
+	JLE         padding_649
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y6
+	VFMADD231PS Y11, Y15, Y7
+
+padding_649:
+	CMPQ        R12, $0x07
+	JLE         padding_650
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y12, Y15, Y7
+
+padding_650:
+	ADDQ         $0xa0, R14
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNZ          tapRow_634
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip_651
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+
+skip_651:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y4, 32(CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y5, 32(CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y6, 32(CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	VMOVUPS Y7, 32(CX)(R10*1)
+	ADDQ    $0x10, DX
+	DECQ    32(SP)
+	JNZ     block_631
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x04, R8
+	CMPQ    (SP), R8
+	JGE     skip_652
+	ADDQ    $0x04, (SP)
+	CMPQ    (SP), R8
+	JLE     strip_630
+	MOVQ    R8, (SP)
+	JMP     strip_630
+
+skip_652:
+	VZEROUPPER
+	RET
+
+skip_629:
+skip_628:
+	CMPB sweep_run+0(AX), $0x05
+	JNE  skip_653
+	CMPB sweep_stride+0(AX), $0x02
+	JNE  skip_654
+
+	// Floats: strips of 4, runs of 5, stride 2
+	MOVQ $0x00000000, (SP)
+
+strip_655:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x04, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x02, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x08, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	SHRQ   $0x01, R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block_656:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip_657
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	PREFETCHT0 448(R13)
+	MOVQ       R13, R8
+	SUBQ       sweep_inputRow+0(AX), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	PREFETCHT0 448(R8)
+	ADDQ       $0x00000200, R13
+
+skip_657:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip_658
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	MOVQ       R8, 40(SP)
+
+skip_658:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    24(SP), R14
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R14, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (R14), Y4
+	VMOVAPS Y4, Y5
+	VMOVAPS Y4, Y6
+	VMOVAPS Y4, Y7
+	ADDQ    $0x20, R14
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, R14
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow_659:
+	LEAQ        (BX), CX
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	VMOVUPS     96(SI), Y11
+	VMOVUPS     128(SI), Y12
+	CMPQ        R11, $0x00
+	JGT         padding_660
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y0
+
+padding_660:
+	CMPQ        R11, $0x01
+	JGT         padding_661
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y0
+
+padding_661:
+	CMPQ        R11, $0x02
+	JGT         padding_662
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+
+padding_662:
+	CMPQ        R11, $0x03
+	JGT         padding_663
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y0
+	VFMADD231PS Y9, Y15, Y1
+
+padding_663:
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y1
+	VFMADD231PS Y9, Y15, Y2
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+	CMPQ        R12, $0x07
+	JLE         padding_667
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y2
+	VFMADD231PS Y9, Y15, Y3
+
+padding_667:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_668
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y10, Y15, Y3
+
+padding_668:
+	CMPQ        R12, $0x09
+	JLE         padding_669
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y3
+
+padding_669:
+	CMPQ        R12, $0x0a
+	JLE         padding_670
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y3
+
+padding_670:
+	ADDQ        $0xa0, SI
+	LEAQ        32(BX), CX
+	VMOVUPS     (R14), Y8
+	VMOVUPS     32(R14), Y9
+	VMOVUPS     64(R14), Y10
+	VMOVUPS     96(R14), Y11
+	VMOVUPS     128(R14), Y12
+	CMPQ        R11, $0x00
+	JGT         padding_671
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y4
+
+padding_671:
+	CMPQ        R11, $0x01
+	JGT         padding_672
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y4
+
+padding_672:
+	CMPQ        R11, $0x02
+	JGT         padding_673
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+
+padding_673:
+	CMPQ        R11, $0x03
+	JGT         padding_674
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y4
+	VFMADD231PS Y9, Y15, Y5
+
+padding_674:
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y4
+	VFMADD231PS Y10, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y5
+	VFMADD231PS Y9, Y15, Y6
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y5
+	VFMADD231PS Y10, Y15, Y6
+	VFMADD231PS Y8, Y15, Y7
+	CMPQ        R12, $0x07
+	JLE         padding_678
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y6
+	VFMADD231PS Y9, Y15, Y7
+
+padding_678:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_679
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y6
+	VFMADD231PS Y10, Y15, Y7
+
+padding_679:
+	CMPQ        R12, $0x09
+	JLE         padding_680
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y7
+
+padding_680:
+	CMPQ        R12, $0x0a
+	JLE         padding_681
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y7
+
+padding_681:
+	ADDQ         $0xa0, R14
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNZ          tapRow_659
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip_682
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+
+skip_682:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y4, 32(CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y5, 32(CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y6, 32(CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	VMOVUPS Y7, 32(CX)(R10*1)
+	ADDQ    $0x10, DX
+	DECQ    32(SP)
+	JNZ     block_656
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x04, R8
+	CMPQ    (SP), R8
+	JGE     skip_683
+	ADDQ    $0x04, (SP)
+	CMPQ    (SP), R8
+	JLE     strip_655
+	MOVQ    R8, (SP)
+	JMP     strip_655
+
+skip_683:
+	VZEROUPPER
+	RET
+
+skip_654:
+skip_653:
+	CMPB sweep_run+0(AX), $0x07
+	JNE  skip_684
+	CMPB sweep_stride+0(AX), $0x01
+	JNE  skip_685
+
+	// Floats: strips of 4, runs of 7, stride 1
+	MOVQ $0x00000000, (SP)
+
+strip_686:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x04, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x01, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x04, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	SHRQ   $0x01, R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block_687:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip_688
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	ADDQ       $0x00000100, R13
+
+skip_688:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip_689
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	MOVQ       R8, 40(SP)
+
+skip_689:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    24(SP), R14
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R14, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (R14), Y4
+	VMOVAPS Y4, Y5
+	VMOVAPS Y4, Y6
+	VMOVAPS Y4, Y7
+	ADDQ    $0x20, R14
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, R14
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow_690:
+	LEAQ        (BX), CX
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	VMOVUPS     96(SI), Y11
+	VMOVUPS     128(SI), Y12
+	VMOVUPS     160(SI), Y13
+	VMOVUPS     192(SI), Y14
+	CMPQ        R11, $0x00
+	JGT         padding_691
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y0
+
+padding_691:
+	CMPQ        R11, $0x01
+	JGT         padding_692
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+
+padding_692:
+	CMPQ        R11, $0x02
+	JGT         padding_693
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y9, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+
+padding_693:
+	CMPQ        R11, $0x03
+	JGT         padding_694
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y0
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y9, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+
+padding_694:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding_695
+	CMPQ        R12, $0x04
+	JLE         padding_695
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y11, Y15, Y1
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y9, Y15, Y3
+
+padding_695:
+	CMPQ        R11, $0x05
+	JGT         padding_696
+	CMPQ        R12, $0x05
+	JLE         padding_696
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y13, Y15, Y0
 	VFMADD231PS Y12, Y15, Y1
 	VFMADD231PS Y11, Y15, Y2
 	VFMADD231PS Y10, Y15, Y3
 
-padding_574:
+padding_696:
 	CMPQ        R12, $0x06
-	JLE         padding_575
+	JLE         padding_697
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y14, Y15, Y0
 	VFMADD231PS Y13, Y15, Y1
 	VFMADD231PS Y12, Y15, Y2
 	VFMADD231PS Y11, Y15, Y3
 
-padding_575:
+padding_697:
 	CMPQ        R12, $0x07
-	JLE         padding_576
+	JLE         padding_698
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y14, Y15, Y1
 	VFMADD231PS Y13, Y15, Y2
 	VFMADD231PS Y12, Y15, Y3
 
-padding_576:
+padding_698:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_577
+	JLE         padding_699
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y14, Y15, Y2
 	VFMADD231PS Y13, Y15, Y3
 
-padding_577:
+padding_699:
 	CMPQ        R12, $0x09
-	JLE         padding_578
+	JLE         padding_700
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y14, Y15, Y3
 
-padding_578:
+padding_700:
 	ADDQ        $0xe0, SI
 	LEAQ        32(BX), CX
 	VMOVUPS     (R14), Y8
@@ -8371,95 +10496,95 @@ padding_578:
 	VMOVUPS     160(R14), Y13
 	VMOVUPS     192(R14), Y14
 	CMPQ        R11, $0x00
-	JGT         padding_579
+	JGT         padding_701
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y8, Y15, Y4
 
-padding_579:
+padding_701:
 	CMPQ        R11, $0x01
-	JGT         padding_580
+	JGT         padding_702
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y9, Y15, Y4
 	VFMADD231PS Y8, Y15, Y5
 
-padding_580:
+padding_702:
 	CMPQ        R11, $0x02
-	JGT         padding_581
+	JGT         padding_703
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y10, Y15, Y4
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding_581:
+padding_703:
 	CMPQ        R11, $0x03
-	JGT         padding_582
+	JGT         padding_704
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y11, Y15, Y4
 	VFMADD231PS Y10, Y15, Y5
 	VFMADD231PS Y9, Y15, Y6
 	VFMADD231PS Y8, Y15, Y7
 
-padding_582:
+padding_704:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R11, $0x04
-	JGT         padding_583
+	JGT         padding_705
 	CMPQ        R12, $0x04
-	JLE         padding_583
+	JLE         padding_705
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y12, Y15, Y4
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y10, Y15, Y6
 	VFMADD231PS Y9, Y15, Y7
 
-padding_583:
+padding_705:
 	CMPQ        R11, $0x05
-	JGT         padding_584
+	JGT         padding_706
 	CMPQ        R12, $0x05
-	JLE         padding_584
+	JLE         padding_706
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y13, Y15, Y4
 	VFMADD231PS Y12, Y15, Y5
 	VFMADD231PS Y11, Y15, Y6
 	VFMADD231PS Y10, Y15, Y7
 
-padding_584:
+padding_706:
 	CMPQ        R12, $0x06
-	JLE         padding_585
+	JLE         padding_707
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y14, Y15, Y4
 	VFMADD231PS Y13, Y15, Y5
 	VFMADD231PS Y12, Y15, Y6
 	VFMADD231PS Y11, Y15, Y7
 
-padding_585:
+padding_707:
 	CMPQ        R12, $0x07
-	JLE         padding_586
+	JLE         padding_708
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y14, Y15, Y5
 	VFMADD231PS Y13, Y15, Y6
 	VFMADD231PS Y12, Y15, Y7
 
-padding_586:
+padding_708:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_587
+	JLE         padding_709
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y14, Y15, Y6
 	VFMADD231PS Y13, Y15, Y7
 
-padding_587:
+padding_709:
 	CMPQ        R12, $0x09
-	JLE         padding_588
+	JLE         padding_710
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y14, Y15, Y7
 
-padding_588:
+padding_710:
 	ADDQ         $0xe0, R14
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNZ          tapRow_568
+	JNZ          tapRow_690
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip_589
+	JNE          skip_711
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -8479,7 +10604,7 @@ padding_588:
 	VMAXPS       Y7, Y14, Y7
 	VMINPS       Y7, Y15, Y7
 
-skip_589:
+skip_711:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -8492,35 +10617,393 @@ skip_589:
 	VMOVUPS Y7, 32(CX)(R10*1)
 	ADDQ    $0x10, DX
 	DECQ    32(SP)
-	JNZ     block_565
+	JNZ     block_687
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x04, R8
 	CMPQ    (SP), R8
-	JGE     skip_590
+	JGE     skip_712
 	ADDQ    $0x04, (SP)
 	CMPQ    (SP), R8
-	JLE     strip_564
+	JLE     strip_686
 	MOVQ    R8, (SP)
-	JMP     strip_564
+	JMP     strip_686
 
-skip_590:
+skip_712:
 	VZEROUPPER
 	RET
 
-skip_563:
-skip_562:
-skip_457:
+skip_685:
+skip_684:
+	CMPB sweep_run+0(AX), $0x07
+	JNE  skip_713
+	CMPB sweep_stride+0(AX), $0x02
+	JNE  skip_714
+
+	// Floats: strips of 4, runs of 7, stride 2
+	MOVQ $0x00000000, (SP)
+
+strip_715:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x04, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x02, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x08, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	SHRQ   $0x01, R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block_716:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip_717
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	PREFETCHT0 448(R13)
+	MOVQ       R13, R8
+	SUBQ       sweep_inputRow+0(AX), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	PREFETCHT0 448(R8)
+	ADDQ       $0x00000200, R13
+
+skip_717:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip_718
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	MOVQ       R8, 40(SP)
+
+skip_718:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    24(SP), R14
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R14, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (R14), Y4
+	VMOVAPS Y4, Y5
+	VMOVAPS Y4, Y6
+	VMOVAPS Y4, Y7
+	ADDQ    $0x20, R14
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, R14
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow_719:
+	LEAQ        (BX), CX
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	VMOVUPS     96(SI), Y11
+	VMOVUPS     128(SI), Y12
+	VMOVUPS     160(SI), Y13
+	VMOVUPS     192(SI), Y14
+	CMPQ        R11, $0x00
+	JGT         padding_720
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y0
+
+padding_720:
+	CMPQ        R11, $0x01
+	JGT         padding_721
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y0
+
+padding_721:
+	CMPQ        R11, $0x02
+	JGT         padding_722
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+
+padding_722:
+	CMPQ        R11, $0x03
+	JGT         padding_723
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y0
+	VFMADD231PS Y9, Y15, Y1
+
+padding_723:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding_724
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+
+padding_724:
+	CMPQ        R11, $0x05
+	JGT         padding_725
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y13, Y15, Y0
+	VFMADD231PS Y11, Y15, Y1
+	VFMADD231PS Y9, Y15, Y2
+
+padding_725:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y14, Y15, Y0
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+	CMPQ        R12, $0x07
+	JLE         padding_727
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y1
+	VFMADD231PS Y11, Y15, Y2
+	VFMADD231PS Y9, Y15, Y3
+
+padding_727:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_728
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y1
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y10, Y15, Y3
+
+padding_728:
+	CMPQ        R12, $0x09
+	JLE         padding_729
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y13, Y15, Y2
+	VFMADD231PS Y11, Y15, Y3
+
+padding_729:
+	CMPQ        R12, $0x0a
+	JLE         padding_730
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y14, Y15, Y2
+	VFMADD231PS Y12, Y15, Y3
+
+padding_730:
+	CMPQ        R12, $0x0b
+	JLE         padding_731
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y3
+
+padding_731:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x0c
+	JLE         padding_732
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y3
+
+padding_732:
+	ADDQ        $0xe0, SI
+	LEAQ        32(BX), CX
+	VMOVUPS     (R14), Y8
+	VMOVUPS     32(R14), Y9
+	VMOVUPS     64(R14), Y10
+	VMOVUPS     96(R14), Y11
+	VMOVUPS     128(R14), Y12
+	VMOVUPS     160(R14), Y13
+	VMOVUPS     192(R14), Y14
+	CMPQ        R11, $0x00
+	JGT         padding_733
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y8, Y15, Y4
+
+padding_733:
+	CMPQ        R11, $0x01
+	JGT         padding_734
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y9, Y15, Y4
+
+padding_734:
+	CMPQ        R11, $0x02
+	JGT         padding_735
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y10, Y15, Y4
+	VFMADD231PS Y8, Y15, Y5
+
+padding_735:
+	CMPQ        R11, $0x03
+	JGT         padding_736
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y11, Y15, Y4
+	VFMADD231PS Y9, Y15, Y5
+
+padding_736:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding_737
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y12, Y15, Y4
+	VFMADD231PS Y10, Y15, Y5
+	VFMADD231PS Y8, Y15, Y6
+
+padding_737:
+	CMPQ        R11, $0x05
+	JGT         padding_738
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y13, Y15, Y4
+	VFMADD231PS Y11, Y15, Y5
+	VFMADD231PS Y9, Y15, Y6
+
+padding_738:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y14, Y15, Y4
+	VFMADD231PS Y12, Y15, Y5
+	VFMADD231PS Y10, Y15, Y6
+	VFMADD231PS Y8, Y15, Y7
+	CMPQ        R12, $0x07
+	JLE         padding_740
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y5
+	VFMADD231PS Y11, Y15, Y6
+	VFMADD231PS Y9, Y15, Y7
+
+padding_740:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_741
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y5
+	VFMADD231PS Y12, Y15, Y6
+	VFMADD231PS Y10, Y15, Y7
+
+padding_741:
+	CMPQ        R12, $0x09
+	JLE         padding_742
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y13, Y15, Y6
+	VFMADD231PS Y11, Y15, Y7
+
+padding_742:
+	CMPQ        R12, $0x0a
+	JLE         padding_743
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y14, Y15, Y6
+	VFMADD231PS Y12, Y15, Y7
+
+padding_743:
+	CMPQ        R12, $0x0b
+	JLE         padding_744
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y7
+
+padding_744:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x0c
+	JLE         padding_745
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y7
+
+padding_745:
+	ADDQ         $0xe0, R14
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNZ          tapRow_719
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip_746
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+
+skip_746:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y4, 32(CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y5, 32(CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y6, 32(CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	VMOVUPS Y7, 32(CX)(R10*1)
+	ADDQ    $0x10, DX
+	DECQ    32(SP)
+	JNZ     block_716
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x04, R8
+	CMPQ    (SP), R8
+	JGE     skip_747
+	ADDQ    $0x04, (SP)
+	CMPQ    (SP), R8
+	JLE     strip_715
+	MOVQ    R8, (SP)
+	JMP     strip_715
+
+skip_747:
+	VZEROUPPER
+	RET
+
+skip_714:
+skip_713:
+skip_579:
 	CMPB sweep_strip+0(AX), $0x05
-	JNE  skip_591
+	JNE  skip_748
 	CMPB sweep_run+0(AX), $0x03
-	JNE  skip_592
+	JNE  skip_749
 	CMPB sweep_stride+0(AX), $0x01
-	JNE  skip_593
+	JNE  skip_750
 
 	// Floats: strips of 5, runs of 3, stride 1
 	MOVQ $0x00000000, (SP)
 
-strip_594:
+strip_751:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -8548,9 +11031,9 @@ strip_594:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block_595:
+block_752:
 	CMPB       sweep_fetchInput+0(AX), $0x01
-	JNE        skip_596
+	JNE        skip_753
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
@@ -8558,9 +11041,9 @@ block_595:
 	PREFETCHT0 256(R13)
 	ADDQ       $0x00000140, R13
 
-skip_596:
+skip_753:
 	CMPB       sweep_fetchOutput+0(AX), $0x01
-	JNE        skip_597
+	JNE        skip_754
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -8570,7 +11053,7 @@ skip_596:
 	ADDQ       $0x00000140, R8
 	MOVQ       R8, 40(SP)
 
-skip_597:
+skip_754:
 	MOVQ    24(SP), SI
 	MOVQ    sweep_blockWeights+0(AX), R8
 	SHLQ    $0x05, R8
@@ -8603,24 +11086,24 @@ skip_597:
 	ADDQ    (DX), BX
 	MOVQ    sweep_tapRows+0(AX), DI
 
-tapRow_598:
+tapRow_755:
 	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y10
 	VMOVUPS     32(SI), Y11
 	VMOVUPS     64(SI), Y12
 	CMPQ        R11, $0x00
-	JGT         padding_599
+	JGT         padding_756
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y10, Y15, Y0
 
-padding_599:
+padding_756:
 	CMPQ        R11, $0x01
-	JGT         padding_600
+	JGT         padding_757
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y11, Y15, Y0
 	VFMADD231PS Y10, Y15, Y1
 
-padding_600:
+padding_757:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y12, Y15, Y0
 	VFMADD231PS Y11, Y15, Y1
@@ -8635,36 +11118,36 @@ padding_600:
 	VFMADD231PS Y11, Y15, Y3
 	VFMADD231PS Y10, Y15, Y4
 	CMPQ        R12, $0x05
-	JLE         padding_604
+	JLE         padding_761
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y12, Y15, Y3
 	VFMADD231PS Y11, Y15, Y4
 
-padding_604:
+padding_761:
 	CMPQ        R12, $0x06
-	JLE         padding_605
+	JLE         padding_762
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y12, Y15, Y4
 
-padding_605:
+padding_762:
 	ADDQ        $0x60, SI
 	LEAQ        32(BX), CX
 	VMOVUPS     (R14), Y10
 	VMOVUPS     32(R14), Y11
 	VMOVUPS     64(R14), Y12
 	CMPQ        R11, $0x00
-	JGT         padding_606
+	JGT         padding_763
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y10, Y15, Y5
 
-padding_606:
+padding_763:
 	CMPQ        R11, $0x01
-	JGT         padding_607
+	JGT         padding_764
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y10, Y15, Y6
 
-padding_607:
+padding_764:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y12, Y15, Y5
 	VFMADD231PS Y11, Y15, Y6
@@ -8679,24 +11162,24 @@ padding_607:
 	VFMADD231PS Y11, Y15, Y8
 	VFMADD231PS Y10, Y15, Y9
 	CMPQ        R12, $0x05
-	JLE         padding_611
+	JLE         padding_768
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y12, Y15, Y8
 	VFMADD231PS Y11, Y15, Y9
 
-padding_611:
+padding_768:
 	CMPQ        R12, $0x06
-	JLE         padding_612
+	JLE         padding_769
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y12, Y15, Y9
 
-padding_612:
+padding_769:
 	ADDQ         $0x60, R14
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNZ          tapRow_598
+	JNZ          tapRow_755
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip_613
+	JNE          skip_770
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -8720,7 +11203,7 @@ padding_612:
 	VMAXPS       Y9, Y14, Y9
 	VMINPS       Y9, Y15, Y9
 
-skip_613:
+skip_770:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -8736,32 +11219,32 @@ skip_613:
 	VMOVUPS Y9, 32(R8)
 	ADDQ    $0x10, DX
 	DECQ    32(SP)
-	JNZ     block_595
+	JNZ     block_752
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x05, R8
 	CMPQ    (SP), R8
-	JGE     skip_614
+	JGE     skip_771
 	ADDQ    $0x05, (SP)
 	CMPQ    (SP), R8
-	JLE     strip_594
+	JLE     strip_751
 	MOVQ    R8, (SP)
-	JMP     strip_594
+	JMP     strip_751
 
-skip_614:
+skip_771:
 	VZEROUPPER
 	RET
 
-skip_593:
-skip_592:
+skip_750:
+skip_749:
 	CMPB sweep_run+0(AX), $0x03
-	JNE  skip_615
+	JNE  skip_772
 	CMPB sweep_stride+0(AX), $0x02
-	JNE  skip_616
+	JNE  skip_773
 
 	// Floats: strips of 5, runs of 3, stride 2
 	MOVQ $0x00000000, (SP)
 
-strip_617:
+strip_774:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -8789,9 +11272,9 @@ strip_617:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block_618:
+block_775:
 	CMPB       sweep_fetchInput+0(AX), $0x01
-	JNE        skip_619
+	JNE        skip_776
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
@@ -8816,9 +11299,9 @@ block_618:
 	PREFETCHT0 576(R8)
 	ADDQ       $0x00000280, R13
 
-skip_619:
+skip_776:
 	CMPB       sweep_fetchOutput+0(AX), $0x01
-	JNE        skip_620
+	JNE        skip_777
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -8828,7 +11311,7 @@ skip_619:
 	ADDQ       $0x00000140, R8
 	MOVQ       R8, 40(SP)
 
-skip_620:
+skip_777:
 	MOVQ    24(SP), SI
 	MOVQ    sweep_blockWeights+0(AX), R8
 	SHLQ    $0x05, R8
@@ -8861,23 +11344,23 @@ skip_620:
 	ADDQ    (DX), BX
 	MOVQ    sweep_tapRows+0(AX), DI
 
-tapRow_621:
+tapRow_778:
 	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y10
 	VMOVUPS     32(SI), Y11
 	VMOVUPS     64(SI), Y12
 	CMPQ        R11, $0x00
-	JGT         padding_622
+	JGT         padding_779
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y10, Y15, Y0
 
-padding_622:
+padding_779:
 	CMPQ        R11, $0x01
-	JGT         padding_623
+	JGT         padding_780
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y11, Y15, Y0
 
-padding_623:
+padding_780:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y12, Y15, Y0
 	VFMADD231PS Y10, Y15, Y1
@@ -8899,34 +11382,34 @@ padding_623:
 	VFMADD231PS Y12, Y15, Y3
 	VFMADD231PS Y10, Y15, Y4
 	CMPQ        R12, $0x09
-	JLE         padding_631
+	JLE         padding_788
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y11, Y15, Y4
 
-padding_631:
+padding_788:
 	CMPQ        R12, $0x0a
-	JLE         padding_632
+	JLE         padding_789
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y12, Y15, Y4
 
-padding_632:
+padding_789:
 	ADDQ        $0x60, SI
 	LEAQ        32(BX), CX
 	VMOVUPS     (R14), Y10
 	VMOVUPS     32(R14), Y11
 	VMOVUPS     64(R14), Y12
 	CMPQ        R11, $0x00
-	JGT         padding_633
+	JGT         padding_790
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y10, Y15, Y5
 
-padding_633:
+padding_790:
 	CMPQ        R11, $0x01
-	JGT         padding_634
+	JGT         padding_791
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y11, Y15, Y5
 
-padding_634:
+padding_791:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y12, Y15, Y5
 	VFMADD231PS Y10, Y15, Y6
@@ -8948,23 +11431,23 @@ padding_634:
 	VFMADD231PS Y12, Y15, Y8
 	VFMADD231PS Y10, Y15, Y9
 	CMPQ        R12, $0x09
-	JLE         padding_642
+	JLE         padding_799
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y11, Y15, Y9
 
-padding_642:
+padding_799:
 	CMPQ        R12, $0x0a
-	JLE         padding_643
+	JLE         padding_800
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y12, Y15, Y9
 
-padding_643:
+padding_800:
 	ADDQ         $0x60, R14
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNZ          tapRow_621
+	JNZ          tapRow_778
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip_644
+	JNE          skip_801
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -8988,7 +11471,7 @@ padding_643:
 	VMAXPS       Y9, Y14, Y9
 	VMINPS       Y9, Y15, Y9
 
-skip_644:
+skip_801:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -9004,32 +11487,32 @@ skip_644:
 	VMOVUPS Y9, 32(R8)
 	ADDQ    $0x10, DX
 	DECQ    32(SP)
-	JNZ     block_618
+	JNZ     block_775
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x05, R8
 	CMPQ    (SP), R8
-	JGE     skip_645
+	JGE     skip_802
 	ADDQ    $0x05, (SP)
 	CMPQ    (SP), R8
-	JLE     strip_617
+	JLE     strip_774
 	MOVQ    R8, (SP)
-	JMP     strip_617
+	JMP     strip_774
 
-skip_645:
+skip_802:
 	VZEROUPPER
 	RET
 
-skip_616:
-skip_615:
+skip_773:
+skip_772:
 	CMPB sweep_run+0(AX), $0x05
-	JNE  skip_646
+	JNE  skip_803
 	CMPB sweep_stride+0(AX), $0x01
-	JNE  skip_647
+	JNE  skip_804
 
 	// Floats: strips of 5, runs of 5, stride 1
 	MOVQ $0x00000000, (SP)
 
-strip_648:
+strip_805:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -9057,9 +11540,9 @@ strip_648:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block_649:
+block_806:
 	CMPB       sweep_fetchInput+0(AX), $0x01
-	JNE        skip_650
+	JNE        skip_807
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
@@ -9067,9 +11550,9 @@ block_649:
 	PREFETCHT0 256(R13)
 	ADDQ       $0x00000140, R13
 
-skip_650:
+skip_807:
 	CMPB       sweep_fetchOutput+0(AX), $0x01
-	JNE        skip_651
+	JNE        skip_808
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -9079,7 +11562,7 @@ skip_650:
 	ADDQ       $0x00000140, R8
 	MOVQ       R8, 40(SP)
 
-skip_651:
+skip_808:
 	MOVQ    24(SP), SI
 	MOVQ    sweep_blockWeights+0(AX), R8
 	SHLQ    $0x05, R8
@@ -9112,7 +11595,7 @@ skip_651:
 	ADDQ    (DX), BX
 	MOVQ    sweep_tapRows+0(AX), DI
 
-tapRow_652:
+tapRow_809:
 	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y10
 	VMOVUPS     32(SI), Y11
@@ -9120,35 +11603,35 @@ tapRow_652:
 	VMOVUPS     96(SI), Y13
 	VMOVUPS     128(SI), Y14
 	CMPQ        R11, $0x00
-	JGT         padding_653
+	JGT         padding_810
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y10, Y15, Y0
 
-padding_653:
+padding_810:
 	CMPQ        R11, $0x01
-	JGT         padding_654
+	JGT         padding_811
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y11, Y15, Y0
 	VFMADD231PS Y10, Y15, Y1
 
-padding_654:
+padding_811:
 	CMPQ        R11, $0x02
-	JGT         padding_655
+	JGT         padding_812
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y12, Y15, Y0
 	VFMADD231PS Y11, Y15, Y1
 	VFMADD231PS Y10, Y15, Y2
 
-padding_655:
+padding_812:
 	CMPQ        R11, $0x03
-	JGT         padding_656
+	JGT         padding_813
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y13, Y15, Y0
 	VFMADD231PS Y12, Y15, Y1
 	VFMADD231PS Y11, Y15, Y2
 	VFMADD231PS Y10, Y15, Y3
 
-padding_656:
+padding_813:
 	LEAQ        (CX)(R9*4), CX
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y14, Y15, Y0
@@ -9157,36 +11640,36 @@ padding_656:
 	VFMADD231PS Y11, Y15, Y3
 	VFMADD231PS Y10, Y15, Y4
 	CMPQ        R12, $0x05
-	JLE         padding_658
+	JLE         padding_815
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y14, Y15, Y1
 	VFMADD231PS Y13, Y15, Y2
 	VFMADD231PS Y12, Y15, Y3
 	VFMADD231PS Y11, Y15, Y4
 
-padding_658:
+padding_815:
 	CMPQ        R12, $0x06
-	JLE         padding_659
+	JLE         padding_816
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y14, Y15, Y2
 	VFMADD231PS Y13, Y15, Y3
 	VFMADD231PS Y12, Y15, Y4
 
-padding_659:
+padding_816:
 	CMPQ        R12, $0x07
-	JLE         padding_660
+	JLE         padding_817
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y14, Y15, Y3
 	VFMADD231PS Y13, Y15, Y4
 
-padding_660:
+padding_817:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_661
+	JLE         padding_818
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y14, Y15, Y4
 
-padding_661:
+padding_818:
 	ADDQ        $0xa0, SI
 	LEAQ        32(BX), CX
 	VMOVUPS     (R14), Y10
@@ -9195,35 +11678,35 @@ padding_661:
 	VMOVUPS     96(R14), Y13
 	VMOVUPS     128(R14), Y14
 	CMPQ        R11, $0x00
-	JGT         padding_662
+	JGT         padding_819
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y10, Y15, Y5
 
-padding_662:
+padding_819:
 	CMPQ        R11, $0x01
-	JGT         padding_663
+	JGT         padding_820
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y10, Y15, Y6
 
-padding_663:
+padding_820:
 	CMPQ        R11, $0x02
-	JGT         padding_664
+	JGT         padding_821
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y12, Y15, Y5
 	VFMADD231PS Y11, Y15, Y6
 	VFMADD231PS Y10, Y15, Y7
 
-padding_664:
+padding_821:
 	CMPQ        R11, $0x03
-	JGT         padding_665
+	JGT         padding_822
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y13, Y15, Y5
 	VFMADD231PS Y12, Y15, Y6
 	VFMADD231PS Y11, Y15, Y7
 	VFMADD231PS Y10, Y15, Y8
 
-padding_665:
+padding_822:
 	LEAQ        (CX)(R9*4), CX
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y14, Y15, Y5
@@ -9232,42 +11715,42 @@ padding_665:
 	VFMADD231PS Y11, Y15, Y8
 	VFMADD231PS Y10, Y15, Y9
 	CMPQ        R12, $0x05
-	JLE         padding_667
+	JLE         padding_824
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y14, Y15, Y6
 	VFMADD231PS Y13, Y15, Y7
 	VFMADD231PS Y12, Y15, Y8
 	VFMADD231PS Y11, Y15, Y9
 
-padding_667:
+padding_824:
 	CMPQ        R12, $0x06
-	JLE         padding_668
+	JLE         padding_825
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y14, Y15, Y7
 	VFMADD231PS Y13, Y15, Y8
 	VFMADD231PS Y12, Y15, Y9
 
-padding_668:
+padding_825:
 	CMPQ        R12, $0x07
-	JLE         padding_669
+	JLE         padding_826
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y14, Y15, Y8
 	VFMADD231PS Y13, Y15, Y9
 
-padding_669:
+padding_826:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_670
+	JLE         padding_827
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y14, Y15, Y9
 
-padding_670:
+padding_827:
 	ADDQ         $0xa0, R14
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNZ          tapRow_652
+	JNZ          tapRow_809
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip_671
+	JNE          skip_828
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -9291,7 +11774,7 @@ padding_670:
 	VMAXPS       Y9, Y14, Y9
 	VMINPS       Y9, Y15, Y9
 
-skip_671:
+skip_828:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -9307,32 +11790,32 @@ skip_671:
 	VMOVUPS Y9, 32(R8)
 	ADDQ    $0x10, DX
 	DECQ    32(SP)
-	JNZ     block_649
+	JNZ     block_806
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x05, R8
 	CMPQ    (SP), R8
-	JGE     skip_672
+	JGE     skip_829
 	ADDQ    $0x05, (SP)
 	CMPQ    (SP), R8
-	JLE     strip_648
+	JLE     strip_805
 	MOVQ    R8, (SP)
-	JMP     strip_648
+	JMP     strip_805
 
-skip_672:
+skip_829:
 	VZEROUPPER
 	RET
 
-skip_647:
-skip_646:
+skip_804:
+skip_803:
 	CMPB sweep_run+0(AX), $0x05
-	JNE  skip_673
+	JNE  skip_830
 	CMPB sweep_stride+0(AX), $0x02
-	JNE  skip_674
+	JNE  skip_831
 
 	// Floats: strips of 5, runs of 5, stride 2
 	MOVQ $0x00000000, (SP)
 
-strip_675:
+strip_832:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -9360,9 +11843,9 @@ strip_675:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block_676:
+block_833:
 	CMPB       sweep_fetchInput+0(AX), $0x01
-	JNE        skip_677
+	JNE        skip_834
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
@@ -9387,9 +11870,9 @@ block_676:
 	PREFETCHT0 576(R8)
 	ADDQ       $0x00000280, R13
 
-skip_677:
+skip_834:
 	CMPB       sweep_fetchOutput+0(AX), $0x01
-	JNE        skip_678
+	JNE        skip_835
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -9399,7 +11882,7 @@ skip_677:
 	ADDQ       $0x00000140, R8
 	MOVQ       R8, 40(SP)
 
-skip_678:
+skip_835:
 	MOVQ    24(SP), SI
 	MOVQ    sweep_blockWeights+0(AX), R8
 	SHLQ    $0x05, R8
@@ -9432,7 +11915,7 @@ skip_678:
 	ADDQ    (DX), BX
 	MOVQ    sweep_tapRows+0(AX), DI
 
-tapRow_679:
+tapRow_836:
 	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y10
 	VMOVUPS     32(SI), Y11
@@ -9440,31 +11923,31 @@ tapRow_679:
 	VMOVUPS     96(SI), Y13
 	VMOVUPS     128(SI), Y14
 	CMPQ        R11, $0x00
-	JGT         padding_680
+	JGT         padding_837
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y10, Y15, Y0
 
-padding_680:
+padding_837:
 	CMPQ        R11, $0x01
-	JGT         padding_681
+	JGT         padding_838
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y11, Y15, Y0
 
-padding_681:
+padding_838:
 	CMPQ        R11, $0x02
-	JGT         padding_682
+	JGT         padding_839
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y12, Y15, Y0
 	VFMADD231PS Y10, Y15, Y1
 
-padding_682:
+padding_839:
 	CMPQ        R11, $0x03
-	JGT         padding_683
+	JGT         padding_840
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y13, Y15, Y0
 	VFMADD231PS Y11, Y15, Y1
 
-padding_683:
+padding_840:
 	LEAQ        (CX)(R9*4), CX
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y14, Y15, Y0
@@ -9486,32 +11969,32 @@ padding_683:
 	VFMADD231PS Y12, Y15, Y3
 	VFMADD231PS Y10, Y15, Y4
 	CMPQ        R12, $0x09
-	JLE         padding_689
+	JLE         padding_846
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y13, Y15, Y3
 	VFMADD231PS Y11, Y15, Y4
 
-padding_689:
+padding_846:
 	CMPQ        R12, $0x0a
-	JLE         padding_690
+	JLE         padding_847
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y14, Y15, Y3
 	VFMADD231PS Y12, Y15, Y4
 
-padding_690:
+padding_847:
 	CMPQ        R12, $0x0b
-	JLE         padding_691
+	JLE         padding_848
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y13, Y15, Y4
 
-padding_691:
+padding_848:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x0c
-	JLE         padding_692
+	JLE         padding_849
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y14, Y15, Y4
 
-padding_692:
+padding_849:
 	ADDQ        $0xa0, SI
 	LEAQ        32(BX), CX
 	VMOVUPS     (R14), Y10
@@ -9520,31 +12003,31 @@ padding_692:
 	VMOVUPS     96(R14), Y13
 	VMOVUPS     128(R14), Y14
 	CMPQ        R11, $0x00
-	JGT         padding_693
+	JGT         padding_850
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y10, Y15, Y5
 
-padding_693:
+padding_850:
 	CMPQ        R11, $0x01
-	JGT         padding_694
+	JGT         padding_851
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y11, Y15, Y5
 
-padding_694:
+padding_851:
 	CMPQ        R11, $0x02
-	JGT         padding_695
+	JGT         padding_852
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y12, Y15, Y5
 	VFMADD231PS Y10, Y15, Y6
 
-padding_695:
+padding_852:
 	CMPQ        R11, $0x03
-	JGT         padding_696
+	JGT         padding_853
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y13, Y15, Y5
 	VFMADD231PS Y11, Y15, Y6
 
-padding_696:
+padding_853:
 	LEAQ        (CX)(R9*4), CX
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y14, Y15, Y5
@@ -9566,38 +12049,38 @@ padding_696:
 	VFMADD231PS Y12, Y15, Y8
 	VFMADD231PS Y10, Y15, Y9
 	CMPQ        R12, $0x09
-	JLE         padding_702
+	JLE         padding_859
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y13, Y15, Y8
 	VFMADD231PS Y11, Y15, Y9
 
-padding_702:
+padding_859:
 	CMPQ        R12, $0x0a
-	JLE         padding_703
+	JLE         padding_860
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y14, Y15, Y8
 	VFMADD231PS Y12, Y15, Y9
 
-padding_703:
+padding_860:
 	CMPQ        R12, $0x0b
-	JLE         padding_704
+	JLE         padding_861
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y13, Y15, Y9
 
-padding_704:
+padding_861:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x0c
-	JLE         padding_705
+	JLE         padding_862
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y14, Y15, Y9
 
-padding_705:
+padding_862:
 	ADDQ         $0xa0, R14
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNZ          tapRow_679
+	JNZ          tapRow_836
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip_706
+	JNE          skip_863
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -9621,7 +12104,7 @@ padding_705:
 	VMAXPS       Y9, Y14, Y9
 	VMINPS       Y9, Y15, Y9
 
-skip_706:
+skip_863:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -9637,32 +12120,32 @@ skip_706:
 	VMOVUPS Y9, 32(R8)
 	ADDQ    $0x10, DX
 	DECQ    32(SP)
-	JNZ     block_676
+	JNZ     block_833
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x05, R8
 	CMPQ    (SP), R8
-	JGE     skip_707
+	JGE     skip_864
 	ADDQ    $0x05, (SP)
 	CMPQ    (SP), R8
-	JLE     strip_675
+	JLE     strip_832
 	MOVQ    R8, (SP)
-	JMP     strip_675
+	JMP     strip_832
 
-skip_707:
+skip_864:
 	VZEROUPPER
 	RET
 
-skip_674:
-skip_673:
+skip_831:
+skip_830:
 	CMPB sweep_run+0(AX), $0x07
-	JNE  skip_708
+	JNE  skip_865
 	CMPB sweep_stride+0(AX), $0x01
-	JNE  skip_709
+	JNE  skip_866
 
 	// Floats: strips of 5, runs of 7, stride 1
 	MOVQ $0x00000000, (SP)
 
-strip_710:
+strip_867:
 	MOVQ   (SP), R8
 	IMULQ  R9, R8
 	ADDQ   sweep_output+0(AX), R8
@@ -9690,9 +12173,9 @@ strip_710:
 	MOVQ   R8, 32(SP)
 	MOVQ   sweep_targets+0(AX), DX
 
-block_711:
+block_868:
 	CMPB       sweep_fetchInput+0(AX), $0x01
-	JNE        skip_712
+	JNE        skip_869
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
@@ -9700,9 +12183,9 @@ block_711:
 	PREFETCHT0 256(R13)
 	ADDQ       $0x00000140, R13
 
-skip_712:
+skip_869:
 	CMPB       sweep_fetchOutput+0(AX), $0x01
-	JNE        skip_713
+	JNE        skip_870
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -9712,7 +12195,7 @@ skip_712:
 	ADDQ       $0x00000140, R8
 	MOVQ       R8, 40(SP)
 
-skip_713:
+skip_870:
 	MOVQ    24(SP), SI
 	MOVQ    sweep_blockWeights+0(AX), R8
 	SHLQ    $0x05, R8
@@ -9745,7 +12228,7 @@ skip_713:
 	ADDQ    (DX), BX
 	MOVQ    sweep_tapRows+0(AX), DI
 
-tapRow_714:
+tapRow_871:
 	LEAQ        (BX), CX
 	VMOVUPS     (SI), Y10
 	VMOVUPS     32(SI), Y11
@@ -9753,38 +12236,38 @@ tapRow_714:
 	VMOVUPS     96(SI), Y13
 	VMOVUPS     128(SI), Y14
 	CMPQ        R11, $0x00
-	JGT         padding_715
+	JGT         padding_872
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y10, Y15, Y0
 
-padding_715:
+padding_872:
 	CMPQ        R11, $0x01
-	JGT         padding_716
+	JGT         padding_873
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y11, Y15, Y0
 	VFMADD231PS Y10, Y15, Y1
 
-padding_716:
+padding_873:
 	CMPQ        R11, $0x02
-	JGT         padding_717
+	JGT         padding_874
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y12, Y15, Y0
 	VFMADD231PS Y11, Y15, Y1
 	VFMADD231PS Y10, Y15, Y2
 
-padding_717:
+padding_874:
 	CMPQ        R11, $0x03
-	JGT         padding_718
+	JGT         padding_875
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y13, Y15, Y0
 	VFMADD231PS Y12, Y15, Y1
 	VFMADD231PS Y11, Y15, Y2
 	VFMADD231PS Y10, Y15, Y3
 
-padding_718:
+padding_875:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R11, $0x04
-	JGT         padding_719
+	JGT         padding_876
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y14, Y15, Y0
 	VFMADD231PS Y13, Y15, Y1
@@ -9792,11 +12275,11 @@ padding_718:
 	VFMADD231PS Y11, Y15, Y3
 	VFMADD231PS Y10, Y15, Y4
 
-padding_719:
+padding_876:
 	CMPQ        R11, $0x05
-	JGT         padding_720
+	JGT         padding_877
 	CMPQ        R12, $0x05
-	JLE         padding_720
+	JLE         padding_877
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS 160(SI), Y15, Y0
 	VFMADD231PS Y14, Y15, Y1
@@ -9804,9 +12287,9 @@ padding_719:
 	VFMADD231PS Y12, Y15, Y3
 	VFMADD231PS Y11, Y15, Y4
 
-padding_720:
+padding_877:
 	CMPQ        R12, $0x06
-	JLE         padding_721
+	JLE         padding_878
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS 192(SI), Y15, Y0
 	VFMADD231PS 160(SI), Y15, Y1
@@ -9814,38 +12297,38 @@ padding_720:
 	VFMADD231PS Y13, Y15, Y3
 	VFMADD231PS Y12, Y15, Y4
 
-padding_721:
+padding_878:
 	CMPQ        R12, $0x07
-	JLE         padding_722
+	JLE         padding_879
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS 192(SI), Y15, Y1
 	VFMADD231PS 160(SI), Y15, Y2
 	VFMADD231PS Y14, Y15, Y3
 	VFMADD231PS Y13, Y15, Y4
 
-padding_722:
+padding_879:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_723
+	JLE         padding_880
 	VMOVUPS     (CX), Y15
 	VFMADD231PS 192(SI), Y15, Y2
 	VFMADD231PS 160(SI), Y15, Y3
 	VFMADD231PS Y14, Y15, Y4
 
-padding_723:
+padding_880:
 	CMPQ        R12, $0x09
-	JLE         padding_724
+	JLE         padding_881
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS 192(SI), Y15, Y3
 	VFMADD231PS 160(SI), Y15, Y4
 
-padding_724:
+padding_881:
 	CMPQ        R12, $0x0a
-	JLE         padding_725
+	JLE         padding_882
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS 192(SI), Y15, Y4
 
-padding_725:
+padding_882:
 	ADDQ        $0xe0, SI
 	LEAQ        32(BX), CX
 	VMOVUPS     (R14), Y10
@@ -9854,38 +12337,38 @@ padding_725:
 	VMOVUPS     96(R14), Y13
 	VMOVUPS     128(R14), Y14
 	CMPQ        R11, $0x00
-	JGT         padding_726
+	JGT         padding_883
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y10, Y15, Y5
 
-padding_726:
+padding_883:
 	CMPQ        R11, $0x01
-	JGT         padding_727
+	JGT         padding_884
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y10, Y15, Y6
 
-padding_727:
+padding_884:
 	CMPQ        R11, $0x02
-	JGT         padding_728
+	JGT         padding_885
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y12, Y15, Y5
 	VFMADD231PS Y11, Y15, Y6
 	VFMADD231PS Y10, Y15, Y7
 
-padding_728:
+padding_885:
 	CMPQ        R11, $0x03
-	JGT         padding_729
+	JGT         padding_886
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y13, Y15, Y5
 	VFMADD231PS Y12, Y15, Y6
 	VFMADD231PS Y11, Y15, Y7
 	VFMADD231PS Y10, Y15, Y8
 
-padding_729:
+padding_886:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R11, $0x04
-	JGT         padding_730
+	JGT         padding_887
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y14, Y15, Y5
 	VFMADD231PS Y13, Y15, Y6
@@ -9893,11 +12376,11 @@ padding_729:
 	VFMADD231PS Y11, Y15, Y8
 	VFMADD231PS Y10, Y15, Y9
 
-padding_730:
+padding_887:
 	CMPQ        R11, $0x05
-	JGT         padding_731
+	JGT         padding_888
 	CMPQ        R12, $0x05
-	JLE         padding_731
+	JLE         padding_888
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS 160(R14), Y15, Y5
 	VFMADD231PS Y14, Y15, Y6
@@ -9905,9 +12388,9 @@ padding_730:
 	VFMADD231PS Y12, Y15, Y8
 	VFMADD231PS Y11, Y15, Y9
 
-padding_731:
+padding_888:
 	CMPQ        R12, $0x06
-	JLE         padding_732
+	JLE         padding_889
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS 192(R14), Y15, Y5
 	VFMADD231PS 160(R14), Y15, Y6
@@ -9915,44 +12398,44 @@ padding_731:
 	VFMADD231PS Y13, Y15, Y8
 	VFMADD231PS Y12, Y15, Y9
 
-padding_732:
+padding_889:
 	CMPQ        R12, $0x07
-	JLE         padding_733
+	JLE         padding_890
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS 192(R14), Y15, Y6
 	VFMADD231PS 160(R14), Y15, Y7
 	VFMADD231PS Y14, Y15, Y8
 	VFMADD231PS Y13, Y15, Y9
 
-padding_733:
+padding_890:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_734
+	JLE         padding_891
 	VMOVUPS     (CX), Y15
 	VFMADD231PS 192(R14), Y15, Y7
 	VFMADD231PS 160(R14), Y15, Y8
 	VFMADD231PS Y14, Y15, Y9
 
-padding_734:
+padding_891:
 	CMPQ        R12, $0x09
-	JLE         padding_735
+	JLE         padding_892
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS 192(R14), Y15, Y8
 	VFMADD231PS 160(R14), Y15, Y9
 
-padding_735:
+padding_892:
 	CMPQ        R12, $0x0a
-	JLE         padding_736
+	JLE         padding_893
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS 192(R14), Y15, Y9
 
-padding_736:
+padding_893:
 	ADDQ         $0xe0, R14
 	ADDQ         sweep_inputRow+0(AX), BX
 	DECQ         DI
-	JNZ          tapRow_714
+	JNZ          tapRow_871
 	CMPB         sweep_rectify+0(AX), $0x01
-	JNE          skip_737
+	JNE          skip_894
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS sweep_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -9976,7 +12459,7 @@ padding_736:
 	VMAXPS       Y9, Y14, Y9
 	VMINPS       Y9, Y15, Y9
 
-skip_737:
+skip_894:
 	MOVQ    (DX), CX
 	ADDQ    16(SP), CX
 	VMOVUPS Y0, (CX)
@@ -9992,24 +12475,410 @@ skip_737:
 	VMOVUPS Y9, 32(R8)
 	ADDQ    $0x10, DX
 	DECQ    32(SP)
-	JNZ     block_711
+	JNZ     block_868
 	MOVQ    sweep_columns+0(AX), R8
 	SUBQ    $0x05, R8
 	CMPQ    (SP), R8
-	JGE     skip_738
+	JGE     skip_895
 	ADDQ    $0x05, (SP)
 	CMPQ    (SP), R8
-	JLE     strip_710
+	JLE     strip_867
 	MOVQ    R8, (SP)
-	JMP     strip_710
+	JMP     strip_867
 
-skip_738:
+skip_895:
 	VZEROUPPER
 	RET
 
-skip_709:
-skip_708:
-skip_591:
+skip_866:
+skip_865:
+	CMPB sweep_run+0(AX), $0x07
+	JNE  skip_896
+	CMPB sweep_stride+0(AX), $0x02
+	JNE  skip_897
+
+	// Floats: strips of 5, runs of 7, stride 2
+	MOVQ $0x00000000, (SP)
+
+strip_898:
+	MOVQ   (SP), R8
+	IMULQ  R9, R8
+	ADDQ   sweep_output+0(AX), R8
+	MOVQ   R8, 16(SP)
+	IMUL3Q $0x05, R9, CX
+	ADDQ   CX, R8
+	MOVQ   R8, 40(SP)
+	IMUL3Q $0x02, (SP), R8
+	SUBQ   sweep_left+0(AX), R8
+	MOVQ   R8, R11
+	NEGQ   R11
+	MOVQ   sweep_width+0(AX), R12
+	SUBQ   R8, R12
+	IMULQ  R9, R8
+	ADDQ   sweep_input+0(AX), R8
+	MOVQ   R8, 8(SP)
+	IMUL3Q $0x0a, R9, R13
+	ADDQ   R8, R13
+	ADDQ   sweep_input+8(AX), R13
+	SUBQ   sweep_inputRow+0(AX), R13
+	MOVQ   sweep_weights+0(AX), R8
+	MOVQ   R8, 24(SP)
+	MOVQ   sweep_targets+8(AX), R8
+	SHRQ   $0x01, R8
+	MOVQ   R8, 32(SP)
+	MOVQ   sweep_targets+0(AX), DX
+
+block_899:
+	CMPB       sweep_fetchInput+0(AX), $0x01
+	JNE        skip_900
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	PREFETCHT0 448(R13)
+	PREFETCHT0 512(R13)
+	PREFETCHT0 576(R13)
+	MOVQ       R13, R8
+	SUBQ       sweep_inputRow+0(AX), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	PREFETCHT0 448(R8)
+	PREFETCHT0 512(R8)
+	PREFETCHT0 576(R8)
+	ADDQ       $0x00000280, R13
+
+skip_900:
+	CMPB       sweep_fetchOutput+0(AX), $0x01
+	JNE        skip_901
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       $0x00000140, R8
+	MOVQ       R8, 40(SP)
+
+skip_901:
+	MOVQ    24(SP), SI
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    SI, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (SI), Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	ADDQ    $0x20, SI
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, SI
+	MOVQ    24(SP), R14
+	MOVQ    sweep_blockWeights+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R14, R8
+	MOVQ    R8, 24(SP)
+	VMOVUPS (R14), Y5
+	VMOVAPS Y5, Y6
+	VMOVAPS Y5, Y7
+	VMOVAPS Y5, Y8
+	VMOVAPS Y5, Y9
+	ADDQ    $0x20, R14
+	MOVQ    sweep_skipped+0(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    R8, R14
+	MOVQ    8(SP), BX
+	ADDQ    (DX), BX
+	MOVQ    sweep_tapRows+0(AX), DI
+
+tapRow_902:
+	LEAQ        (BX), CX
+	VMOVUPS     (SI), Y10
+	VMOVUPS     32(SI), Y11
+	VMOVUPS     64(SI), Y12
+	VMOVUPS     96(SI), Y13
+	VMOVUPS     128(SI), Y14
+	CMPQ        R11, $0x00
+	JGT         padding_903
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y0
+
+padding_903:
+	CMPQ        R11, $0x01
+	JGT         padding_904
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y0
+
+padding_904:
+	CMPQ        R11, $0x02
+	JGT         padding_905
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y10, Y15, Y1
+
+padding_905:
+	CMPQ        R11, $0x03
+	JGT         padding_906
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y0
+	VFMADD231PS Y11, Y15, Y1
+
+padding_906:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding_907
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y0
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y10, Y15, Y2
+
+padding_907:
+	CMPQ        R11, $0x05
+	JGT         padding_908
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS 160(SI), Y15, Y0
+	VFMADD231PS Y13, Y15, Y1
+	VFMADD231PS Y11, Y15, Y2
+
+padding_908:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS 192(SI), Y15, Y0
+	VFMADD231PS Y14, Y15, Y1
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y10, Y15, Y3
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS 160(SI), Y15, Y1
+	VFMADD231PS Y13, Y15, Y2
+	VFMADD231PS Y11, Y15, Y3
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS 192(SI), Y15, Y1
+	VFMADD231PS Y14, Y15, Y2
+	VFMADD231PS Y12, Y15, Y3
+	VFMADD231PS Y10, Y15, Y4
+	CMPQ        R12, $0x09
+	JLE         padding_912
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS 160(SI), Y15, Y2
+	VFMADD231PS Y13, Y15, Y3
+	VFMADD231PS Y11, Y15, Y4
+
+padding_912:
+	CMPQ        R12, $0x0a
+	JLE         padding_913
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS 192(SI), Y15, Y2
+	VFMADD231PS Y14, Y15, Y3
+	VFMADD231PS Y12, Y15, Y4
+
+padding_913:
+	CMPQ        R12, $0x0b
+	JLE         padding_914
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS 160(SI), Y15, Y3
+	VFMADD231PS Y13, Y15, Y4
+
+padding_914:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x0c
+	JLE         padding_915
+	VMOVUPS     (CX), Y15
+	VFMADD231PS 192(SI), Y15, Y3
+	VFMADD231PS Y14, Y15, Y4
+
+padding_915:
+	CMPQ        R12, $0x0d
+	JLE         padding_916
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS 160(SI), Y15, Y4
+
+padding_916:
+	CMPQ        R12, $0x0e
+	JLE         padding_917
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS 192(SI), Y15, Y4
+
+padding_917:
+	ADDQ        $0xe0, SI
+	LEAQ        32(BX), CX
+	VMOVUPS     (R14), Y10
+	VMOVUPS     32(R14), Y11
+	VMOVUPS     64(R14), Y12
+	VMOVUPS     96(R14), Y13
+	VMOVUPS     128(R14), Y14
+	CMPQ        R11, $0x00
+	JGT         padding_918
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y10, Y15, Y5
+
+padding_918:
+	CMPQ        R11, $0x01
+	JGT         padding_919
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS Y11, Y15, Y5
+
+padding_919:
+	CMPQ        R11, $0x02
+	JGT         padding_920
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS Y12, Y15, Y5
+	VFMADD231PS Y10, Y15, Y6
+
+padding_920:
+	CMPQ        R11, $0x03
+	JGT         padding_921
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS Y13, Y15, Y5
+	VFMADD231PS Y11, Y15, Y6
+
+padding_921:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding_922
+	VMOVUPS     (CX), Y15
+	VFMADD231PS Y14, Y15, Y5
+	VFMADD231PS Y12, Y15, Y6
+	VFMADD231PS Y10, Y15, Y7
+
+padding_922:
+	CMPQ        R11, $0x05
+	JGT         padding_923
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS 160(R14), Y15, Y5
+	VFMADD231PS Y13, Y15, Y6
+	VFMADD231PS Y11, Y15, Y7
+
+padding_923:
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS 192(R14), Y15, Y5
+	VFMADD231PS Y14, Y15, Y6
+	VFMADD231PS Y12, Y15, Y7
+	VFMADD231PS Y10, Y15, Y8
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS 160(R14), Y15, Y6
+	VFMADD231PS Y13, Y15, Y7
+	VFMADD231PS Y11, Y15, Y8
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Y15
+	VFMADD231PS 192(R14), Y15, Y6
+	VFMADD231PS Y14, Y15, Y7
+	VFMADD231PS Y12, Y15, Y8
+	VFMADD231PS Y10, Y15, Y9
+	CMPQ        R12, $0x09
+	JLE         padding_927
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS 160(R14), Y15, Y7
+	VFMADD231PS Y13, Y15, Y8
+	VFMADD231PS Y11, Y15, Y9
+
+padding_927:
+	CMPQ        R12, $0x0a
+	JLE         padding_928
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS 192(R14), Y15, Y7
+	VFMADD231PS Y14, Y15, Y8
+	VFMADD231PS Y12, Y15, Y9
+
+padding_928:
+	CMPQ        R12, $0x0b
+	JLE         padding_929
+	VMOVUPS     (CX)(R10*1), Y15
+	VFMADD231PS 160(R14), Y15, Y8
+	VFMADD231PS Y13, Y15, Y9
+
+padding_929:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x0c
+	JLE         padding_930
+	VMOVUPS     (CX), Y15
+	VFMADD231PS 192(R14), Y15, Y8
+	VFMADD231PS Y14, Y15, Y9
+
+padding_930:
+	CMPQ        R12, $0x0d
+	JLE         padding_931
+	VMOVUPS     (CX)(R9*1), Y15
+	VFMADD231PS 160(R14), Y15, Y9
+
+padding_931:
+	CMPQ        R12, $0x0e
+	JLE         padding_932
+	VMOVUPS     (CX)(R9*2), Y15
+	VFMADD231PS 192(R14), Y15, Y9
+
+padding_932:
+	ADDQ         $0xe0, R14
+	ADDQ         sweep_inputRow+0(AX), BX
+	DECQ         DI
+	JNZ          tapRow_902
+	CMPB         sweep_rectify+0(AX), $0x01
+	JNE          skip_933
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS sweep_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMINPS       Y4, Y15, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMINPS       Y5, Y15, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMINPS       Y6, Y15, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMINPS       Y7, Y15, Y7
+	VMAXPS       Y8, Y14, Y8
+	VMINPS       Y8, Y15, Y8
+	VMAXPS       Y9, Y14, Y9
+	VMINPS       Y9, Y15, Y9
+
+skip_933:
+	MOVQ    (DX), CX
+	ADDQ    16(SP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y5, 32(CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y6, 32(CX)(R9*1)
+	VMOVUPS Y2, (CX)(R9*2)
+	VMOVUPS Y7, 32(CX)(R9*2)
+	VMOVUPS Y3, (CX)(R10*1)
+	VMOVUPS Y8, 32(CX)(R10*1)
+	LEAQ    (CX)(R9*4), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y9, 32(R8)
+	ADDQ    $0x10, DX
+	DECQ    32(SP)
+	JNZ     block_899
+	MOVQ    sweep_columns+0(AX), R8
+	SUBQ    $0x05, R8
+	CMPQ    (SP), R8
+	JGE     skip_934
+	ADDQ    $0x05, (SP)
+	CMPQ    (SP), R8
+	JLE     strip_898
+	MOVQ    R8, (SP)
+	JMP     strip_898
+
+skip_934:
+	VZEROUPPER
+	RET
+
+skip_897:
+skip_896:
+skip_748:
 	RET
 
 DATA biasedIndices<>+0(SB)/8, $0x8000000180000000
@@ -10040,11 +12909,11 @@ TEXT ·stencilAVX2(SB), NOSPLIT, $120-8
 	MOVQ         stencil_inputRow+0(AX), R9
 	LEAQ         (R9)(R9*2), R10
 	CMPB         stencil_strip+0(AX), $0x07
-	JNE          skip_739
+	JNE          skip_935
 	CMPB         stencil_run+0(AX), $0x03
-	JNE          skip_740
+	JNE          skip_936
 	CMPB         stencil_stride+0(AX), $0x01
-	JNE          skip_741
+	JNE          skip_937
 
 	// Rows: strips of 7, runs of 3, stride 1
 	MOVQ    stencil_width+0(AX), R8
@@ -10053,10 +12922,10 @@ TEXT ·stencilAVX2(SB), NOSPLIT, $120-8
 	CMOVQLT CX, R8
 	MOVQ    R8, 112(SP)
 
-plane_742:
+plane_938:
 	MOVQ $0x00000000, 64(SP)
 
-strip_743:
+strip_939:
 	IMUL3Q $0x01, 64(SP), DX
 	ADDQ   stencil_top+0(AX), DX
 	MOVQ   DX, R11
@@ -10077,29 +12946,29 @@ strip_743:
 	ADDQ   R8, R15
 	MOVQ   $0x00000000, R13
 
-strip_744:
+strip_940:
 	PREFETCHT0 (R14)
 	PREFETCHT0 64(R14)
 	PREFETCHT0 128(R14)
 	PREFETCHT0 192(R14)
 	ADDQ       $0xe0, R14
 	CMPB       stencil_fetchOutput+0(AX), $0x01
-	JNE        skip_745
+	JNE        skip_941
 	PREFETCHT0 (R15)
 	PREFETCHT0 64(R15)
 	PREFETCHT0 128(R15)
 	PREFETCHT0 192(R15)
 	ADDQ       $0xe0, R15
 
-skip_745:
+skip_941:
 	MOVQ         88(SP), SI
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          skip_747
+	JNE          skip_943
 	VBROADCASTSS (SI), Y0
 	ADDQ         $0x04, SI
-	JMP          done_746
+	JMP          done_942
 
-skip_747:
+skip_943:
 	MOVQ    AX, BX
 	MOVQ    DX, DI
 	MOVQ    stencil_period+0(AX), CX
@@ -10112,7 +12981,7 @@ skip_747:
 	VMOVUPS (SI), Y0
 	ADDQ    $0x40, SI
 
-done_746:
+done_942:
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
 	VMOVAPS Y0, Y3
@@ -10123,38 +12992,38 @@ done_746:
 	SUBQ    stencil_left+0(AX), BX
 	MOVQ    stencil_taps+0(AX), DI
 
-tap_748:
+tap_944:
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          skip_750
+	JNE          skip_946
 	VBROADCASTSS (SI), Y7
 	VBROADCASTSS 4(SI), Y8
 	VBROADCASTSS 8(SI), Y9
 	ADDQ         $0x0c, SI
-	JMP          done_749
+	JMP          done_945
 
-skip_750:
+skip_946:
 	VMOVUPS (SI), Y7
 	VMOVUPS 64(SI), Y8
 	VMOVUPS 128(SI), Y9
 	ADDQ    $0xc0, SI
 
-done_749:
+done_945:
 	LEAQ        (DX)(BX*4), CX
 	CMPQ        BX, 112(SP)
-	JCC         skip_752
+	JCC         skip_948
 	CMPQ        R11, $0x00
-	JGT         padding_753
+	JGT         padding_949
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y7, Y15, Y0
 
-padding_753:
+padding_949:
 	CMPQ        R11, $0x01
-	JGT         padding_754
+	JGT         padding_950
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding_754:
+padding_950:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
@@ -10177,22 +13046,22 @@ padding_754:
 	VFMADD231PS Y8, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x07
-	JLE         padding_760
+	JLE         padding_956
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding_760:
+padding_956:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_761
+	JLE         padding_957
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y9, Y15, Y6
 
-padding_761:
-	JMP done_751
+padding_957:
+	JMP done_947
 
-skip_752:
+skip_948:
 	LEAQ         (BX), R8
 	VMOVQ        R8, X14
 	VPBROADCASTD X14, Y14
@@ -10200,18 +13069,18 @@ skip_752:
 	VMOVDQU      32(SP), Y15
 	VPCMPGTD     Y14, Y15, Y14
 	CMPQ         R11, $0x00
-	JGT          padding_762
+	JGT          padding_958
 	VMASKMOVPS   (CX), Y14, Y15
 	VFMADD231PS  Y7, Y15, Y0
 
-padding_762:
+padding_958:
 	CMPQ        R11, $0x01
-	JGT         padding_763
+	JGT         padding_959
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding_763:
+padding_959:
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
@@ -10234,25 +13103,25 @@ padding_763:
 	VFMADD231PS Y8, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x07
-	JLE         padding_769
+	JLE         padding_965
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding_769:
+padding_965:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_770
+	JLE         padding_966
 	VMASKMOVPS  (CX), Y14, Y15
 	VFMADD231PS Y9, Y15, Y6
 
-padding_770:
-done_751:
+padding_966:
+done_947:
 	ADDQ         stencil_tapStep+0(AX), BX
 	DECQ         DI
-	JNZ          tap_748
+	JNZ          tap_944
 	CMPB         stencil_rectify+0(AX), $0x01
-	JNE          skip_771
+	JNE          skip_967
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS stencil_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -10270,7 +13139,7 @@ done_751:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip_771:
+skip_967:
 	MOVQ    104(SP), CX
 	LEAQ    (CX)(R13*4), CX
 	MOVQ    stencil_outputRow+0(AX), R8
@@ -10287,39 +13156,39 @@ skip_771:
 	VMOVUPS Y5, (CX)
 	ADDQ    R8, CX
 	CMPQ    R8, $0x20
-	JLT     skip_773
+	JLT     skip_969
 	VMOVUPS Y6, (CX)
-	JMP     done_772
+	JMP     done_968
 
-skip_773:
+skip_969:
 	VMOVUPS X6, (CX)
 	VMOVUPS -16(SP)(R8*1), X15
 	VPERMPS Y6, Y15, Y6
 	VMOVUPS X6, -16(CX)(R8*1)
 
-done_772:
+done_968:
 	MOVQ stencil_columns+0(AX), R8
 	SUBQ $0x08, R8
 	CMPQ R13, R8
-	JGE  skip_774
+	JGE  skip_970
 	ADDQ $0x08, R13
 	CMPQ R13, R8
-	JLE  strip_744
+	JLE  strip_940
 	MOVQ R8, R13
-	JMP  strip_744
+	JMP  strip_940
 
-skip_774:
+skip_970:
 	MOVQ stencil_rows+0(AX), R8
 	SUBQ $0x07, R8
 	CMPQ 64(SP), R8
-	JGE  skip_775
+	JGE  skip_971
 	ADDQ $0x07, 64(SP)
 	CMPQ 64(SP), R8
-	JLE  strip_743
+	JLE  strip_939
 	MOVQ R8, 64(SP)
-	JMP  strip_743
+	JMP  strip_939
 
-skip_775:
+skip_971:
 	ADDQ $0x08, 80(SP)
 	MOVQ stencil_planeWeights+0(AX), R8
 	SHLQ $0x02, R8
@@ -10327,16 +13196,16 @@ skip_775:
 	MOVQ stencil_outputPlane+0(AX), R8
 	ADDQ R8, 96(SP)
 	DECQ 72(SP)
-	JNZ  plane_742
+	JNZ  plane_938
 	VZEROUPPER
 	RET
 
-skip_741:
-skip_740:
+skip_937:
+skip_936:
 	CMPB stencil_run+0(AX), $0x03
-	JNE  skip_776
+	JNE  skip_972
 	CMPB stencil_stride+0(AX), $0x02
-	JNE  skip_777
+	JNE  skip_973
 
 	// Rows: strips of 7, runs of 3, stride 2
 	MOVQ    stencil_width+0(AX), R8
@@ -10345,10 +13214,10 @@ skip_740:
 	CMOVQLT CX, R8
 	MOVQ    R8, 112(SP)
 
-plane_778:
+plane_974:
 	MOVQ $0x00000000, 64(SP)
 
-strip_779:
+strip_975:
 	IMUL3Q $0x02, 64(SP), DX
 	ADDQ   stencil_top+0(AX), DX
 	MOVQ   DX, R11
@@ -10369,7 +13238,7 @@ strip_779:
 	ADDQ   R8, R15
 	MOVQ   $0x00000000, R13
 
-strip_780:
+strip_976:
 	PREFETCHT0 (R14)
 	PREFETCHT0 64(R14)
 	PREFETCHT0 128(R14)
@@ -10386,14 +13255,14 @@ strip_780:
 	PREFETCHT0 832(R14)
 	ADDQ       $0x00000380, R14
 	CMPB       stencil_fetchOutput+0(AX), $0x01
-	JNE        skip_781
+	JNE        skip_977
 	PREFETCHT0 (R15)
 	PREFETCHT0 64(R15)
 	PREFETCHT0 128(R15)
 	PREFETCHT0 192(R15)
 	ADDQ       $0xe0, R15
 
-skip_781:
+skip_977:
 	MOVQ         88(SP), SI
 	VBROADCASTSS (SI), Y0
 	ADDQ         $0x04, SI
@@ -10407,30 +13276,30 @@ skip_781:
 	SUBQ         stencil_left+0(AX), BX
 	MOVQ         stencil_taps+0(AX), DI
 
-tap_782:
+tap_978:
 	VBROADCASTSS (SI), Y7
 	VBROADCASTSS 4(SI), Y8
 	VBROADCASTSS 8(SI), Y9
 	ADDQ         $0x0c, SI
 	LEAQ         (DX)(BX*4), CX
 	CMPQ         BX, 112(SP)
-	JCC          skip_784
+	JCC          skip_980
 	CMPQ         R11, $0x00
-	JGT          padding_785
+	JGT          padding_981
 	VMOVUPS      (CX), Y15
 	VMOVUPS      28(CX), Y13
 	VSHUFPS      $0xd8, Y13, Y15, Y15
 	VFMADD231PS  Y7, Y15, Y0
 
-padding_785:
+padding_981:
 	CMPQ        R11, $0x01
-	JGT         padding_786
+	JGT         padding_982
 	VMOVUPS     (CX)(R9*1), Y15
 	VMOVUPS     28(CX)(R9*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding_786:
+padding_982:
 	VMOVUPS     (CX)(R9*2), Y15
 	VMOVUPS     28(CX)(R9*2), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
@@ -10485,24 +13354,24 @@ padding_786:
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x0d
-	JLE         padding_798
+	JLE         padding_994
 	VMOVUPS     (CX)(R9*1), Y15
 	VMOVUPS     28(CX)(R9*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y8, Y15, Y6
 
-padding_798:
+padding_994:
 	CMPQ        R12, $0x0e
-	JLE         padding_799
+	JLE         padding_995
 	VMOVUPS     (CX)(R9*2), Y15
 	VMOVUPS     28(CX)(R9*2), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y9, Y15, Y6
 
-padding_799:
-	JMP done_783
+padding_995:
+	JMP done_979
 
-skip_784:
+skip_980:
 	LEAQ         (BX), R8
 	VMOVQ        R8, X14
 	VPBROADCASTD X14, Y14
@@ -10516,21 +13385,21 @@ skip_784:
 	VMOVDQU      32(SP), Y15
 	VPCMPGTD     Y12, Y15, Y12
 	CMPQ         R11, $0x00
-	JGT          padding_800
+	JGT          padding_996
 	VMASKMOVPS   (CX), Y14, Y15
 	VMASKMOVPS   28(CX), Y12, Y13
 	VSHUFPS      $0xd8, Y13, Y15, Y15
 	VFMADD231PS  Y7, Y15, Y0
 
-padding_800:
+padding_996:
 	CMPQ        R11, $0x01
-	JGT         padding_801
+	JGT         padding_997
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding_801:
+padding_997:
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*2), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
@@ -10585,27 +13454,27 @@ padding_801:
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x0d
-	JLE         padding_813
+	JLE         padding_1009
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y8, Y15, Y6
 
-padding_813:
+padding_1009:
 	CMPQ        R12, $0x0e
-	JLE         padding_814
+	JLE         padding_1010
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*2), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y9, Y15, Y6
 
-padding_814:
-done_783:
+padding_1010:
+done_979:
 	ADDQ         stencil_tapStep+0(AX), BX
 	DECQ         DI
-	JNZ          tap_782
+	JNZ          tap_978
 	CMPB         stencil_rectify+0(AX), $0x01
-	JNE          skip_815
+	JNE          skip_1011
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS stencil_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -10623,7 +13492,7 @@ done_783:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip_815:
+skip_1011:
 	VPERMPD $0xd8, Y0, Y0
 	VPERMPD $0xd8, Y1, Y1
 	VPERMPD $0xd8, Y2, Y2
@@ -10647,39 +13516,39 @@ skip_815:
 	VMOVUPS Y5, (CX)
 	ADDQ    R8, CX
 	CMPQ    R8, $0x20
-	JLT     skip_817
+	JLT     skip_1013
 	VMOVUPS Y6, (CX)
-	JMP     done_816
+	JMP     done_1012
 
-skip_817:
+skip_1013:
 	VMOVUPS X6, (CX)
 	VMOVUPS -16(SP)(R8*1), X15
 	VPERMPS Y6, Y15, Y6
 	VMOVUPS X6, -16(CX)(R8*1)
 
-done_816:
+done_1012:
 	MOVQ stencil_columns+0(AX), R8
 	SUBQ $0x08, R8
 	CMPQ R13, R8
-	JGE  skip_818
+	JGE  skip_1014
 	ADDQ $0x08, R13
 	CMPQ R13, R8
-	JLE  strip_780
+	JLE  strip_976
 	MOVQ R8, R13
-	JMP  strip_780
+	JMP  strip_976
 
-skip_818:
+skip_1014:
 	MOVQ stencil_rows+0(AX), R8
 	SUBQ $0x07, R8
 	CMPQ 64(SP), R8
-	JGE  skip_819
+	JGE  skip_1015
 	ADDQ $0x07, 64(SP)
 	CMPQ 64(SP), R8
-	JLE  strip_779
+	JLE  strip_975
 	MOVQ R8, 64(SP)
-	JMP  strip_779
+	JMP  strip_975
 
-skip_819:
+skip_1015:
 	ADDQ $0x08, 80(SP)
 	MOVQ stencil_planeWeights+0(AX), R8
 	SHLQ $0x02, R8
@@ -10687,16 +13556,16 @@ skip_819:
 	MOVQ stencil_outputPlane+0(AX), R8
 	ADDQ R8, 96(SP)
 	DECQ 72(SP)
-	JNZ  plane_778
+	JNZ  plane_974
 	VZEROUPPER
 	RET
 
-skip_777:
-skip_776:
+skip_973:
+skip_972:
 	CMPB stencil_run+0(AX), $0x05
-	JNE  skip_820
+	JNE  skip_1016
 	CMPB stencil_stride+0(AX), $0x01
-	JNE  skip_821
+	JNE  skip_1017
 
 	// Rows: strips of 7, runs of 5, stride 1
 	MOVQ    stencil_width+0(AX), R8
@@ -10705,10 +13574,10 @@ skip_776:
 	CMOVQLT CX, R8
 	MOVQ    R8, 112(SP)
 
-plane_822:
+plane_1018:
 	MOVQ $0x00000000, 64(SP)
 
-strip_823:
+strip_1019:
 	IMUL3Q $0x01, 64(SP), DX
 	ADDQ   stencil_top+0(AX), DX
 	MOVQ   DX, R11
@@ -10729,29 +13598,29 @@ strip_823:
 	ADDQ   R8, R15
 	MOVQ   $0x00000000, R13
 
-strip_824:
+strip_1020:
 	PREFETCHT0 (R14)
 	PREFETCHT0 64(R14)
 	PREFETCHT0 128(R14)
 	PREFETCHT0 192(R14)
 	ADDQ       $0xe0, R14
 	CMPB       stencil_fetchOutput+0(AX), $0x01
-	JNE        skip_825
+	JNE        skip_1021
 	PREFETCHT0 (R15)
 	PREFETCHT0 64(R15)
 	PREFETCHT0 128(R15)
 	PREFETCHT0 192(R15)
 	ADDQ       $0xe0, R15
 
-skip_825:
+skip_1021:
 	MOVQ         88(SP), SI
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          skip_827
+	JNE          skip_1023
 	VBROADCASTSS (SI), Y0
 	ADDQ         $0x04, SI
-	JMP          done_826
+	JMP          done_1022
 
-skip_827:
+skip_1023:
 	MOVQ    AX, BX
 	MOVQ    DX, DI
 	MOVQ    stencil_period+0(AX), CX
@@ -10764,7 +13633,7 @@ skip_827:
 	VMOVUPS (SI), Y0
 	ADDQ    $0x40, SI
 
-done_826:
+done_1022:
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
 	VMOVAPS Y0, Y3
@@ -10775,18 +13644,18 @@ done_826:
 	SUBQ    stencil_left+0(AX), BX
 	MOVQ    stencil_taps+0(AX), DI
 
-tap_828:
+tap_1024:
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          skip_830
+	JNE          skip_1026
 	VBROADCASTSS (SI), Y7
 	VBROADCASTSS 4(SI), Y8
 	VBROADCASTSS 8(SI), Y9
 	VBROADCASTSS 12(SI), Y10
 	VBROADCASTSS 16(SI), Y11
 	ADDQ         $0x14, SI
-	JMP          done_829
+	JMP          done_1025
 
-skip_830:
+skip_1026:
 	VMOVUPS (SI), Y7
 	VMOVUPS 64(SI), Y8
 	VMOVUPS 128(SI), Y9
@@ -10794,40 +13663,40 @@ skip_830:
 	VMOVUPS 256(SI), Y11
 	ADDQ    $0x00000140, SI
 
-done_829:
+done_1025:
 	LEAQ        (DX)(BX*4), CX
 	CMPQ        BX, 112(SP)
-	JCC         skip_832
+	JCC         skip_1028
 	CMPQ        R11, $0x00
-	JGT         padding_833
+	JGT         padding_1029
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y7, Y15, Y0
 
-padding_833:
+padding_1029:
 	CMPQ        R11, $0x01
-	JGT         padding_834
+	JGT         padding_1030
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding_834:
+padding_1030:
 	CMPQ        R11, $0x02
-	JGT         padding_835
+	JGT         padding_1031
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 	VFMADD231PS Y7, Y15, Y2
 
-padding_835:
+padding_1031:
 	CMPQ        R11, $0x03
-	JGT         padding_836
+	JGT         padding_1032
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y7, Y15, Y3
 
-padding_836:
+padding_1032:
 	LEAQ        (CX)(R9*4), CX
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y11, Y15, Y0
@@ -10848,39 +13717,39 @@ padding_836:
 	VFMADD231PS Y8, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x07
-	JLE         padding_840
+	JLE         padding_1036
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y11, Y15, Y3
 	VFMADD231PS Y10, Y15, Y4
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding_840:
+padding_1036:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_841
+	JLE         padding_1037
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y11, Y15, Y4
 	VFMADD231PS Y10, Y15, Y5
 	VFMADD231PS Y9, Y15, Y6
 
-padding_841:
+padding_1037:
 	CMPQ        R12, $0x09
-	JLE         padding_842
+	JLE         padding_1038
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y10, Y15, Y6
 
-padding_842:
+padding_1038:
 	CMPQ        R12, $0x0a
-	JLE         padding_843
+	JLE         padding_1039
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y11, Y15, Y6
 
-padding_843:
-	JMP done_831
+padding_1039:
+	JMP done_1027
 
-skip_832:
+skip_1028:
 	LEAQ         (BX), R8
 	VMOVQ        R8, X14
 	VPBROADCASTD X14, Y14
@@ -10888,35 +13757,35 @@ skip_832:
 	VMOVDQU      32(SP), Y15
 	VPCMPGTD     Y14, Y15, Y14
 	CMPQ         R11, $0x00
-	JGT          padding_844
+	JGT          padding_1040
 	VMASKMOVPS   (CX), Y14, Y15
 	VFMADD231PS  Y7, Y15, Y0
 
-padding_844:
+padding_1040:
 	CMPQ        R11, $0x01
-	JGT         padding_845
+	JGT         padding_1041
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding_845:
+padding_1041:
 	CMPQ        R11, $0x02
-	JGT         padding_846
+	JGT         padding_1042
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 	VFMADD231PS Y7, Y15, Y2
 
-padding_846:
+padding_1042:
 	CMPQ        R11, $0x03
-	JGT         padding_847
+	JGT         padding_1043
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y7, Y15, Y3
 
-padding_847:
+padding_1043:
 	LEAQ        (CX)(R9*4), CX
 	VMASKMOVPS  (CX), Y14, Y15
 	VFMADD231PS Y11, Y15, Y0
@@ -10937,42 +13806,42 @@ padding_847:
 	VFMADD231PS Y8, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x07
-	JLE         padding_851
+	JLE         padding_1047
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VFMADD231PS Y11, Y15, Y3
 	VFMADD231PS Y10, Y15, Y4
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding_851:
+padding_1047:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_852
+	JLE         padding_1048
 	VMASKMOVPS  (CX), Y14, Y15
 	VFMADD231PS Y11, Y15, Y4
 	VFMADD231PS Y10, Y15, Y5
 	VFMADD231PS Y9, Y15, Y6
 
-padding_852:
+padding_1048:
 	CMPQ        R12, $0x09
-	JLE         padding_853
+	JLE         padding_1049
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y10, Y15, Y6
 
-padding_853:
+padding_1049:
 	CMPQ        R12, $0x0a
-	JLE         padding_854
+	JLE         padding_1050
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y11, Y15, Y6
 
-padding_854:
-done_831:
+padding_1050:
+done_1027:
 	ADDQ         stencil_tapStep+0(AX), BX
 	DECQ         DI
-	JNZ          tap_828
+	JNZ          tap_1024
 	CMPB         stencil_rectify+0(AX), $0x01
-	JNE          skip_855
+	JNE          skip_1051
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS stencil_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -10990,7 +13859,7 @@ done_831:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip_855:
+skip_1051:
 	MOVQ    104(SP), CX
 	LEAQ    (CX)(R13*4), CX
 	MOVQ    stencil_outputRow+0(AX), R8
@@ -11007,39 +13876,39 @@ skip_855:
 	VMOVUPS Y5, (CX)
 	ADDQ    R8, CX
 	CMPQ    R8, $0x20
-	JLT     skip_857
+	JLT     skip_1053
 	VMOVUPS Y6, (CX)
-	JMP     done_856
+	JMP     done_1052
 
-skip_857:
+skip_1053:
 	VMOVUPS X6, (CX)
 	VMOVUPS -16(SP)(R8*1), X15
 	VPERMPS Y6, Y15, Y6
 	VMOVUPS X6, -16(CX)(R8*1)
 
-done_856:
+done_1052:
 	MOVQ stencil_columns+0(AX), R8
 	SUBQ $0x08, R8
 	CMPQ R13, R8
-	JGE  skip_858
+	JGE  skip_1054
 	ADDQ $0x08, R13
 	CMPQ R13, R8
-	JLE  strip_824
+	JLE  strip_1020
 	MOVQ R8, R13
-	JMP  strip_824
+	JMP  strip_1020
 
-skip_858:
+skip_1054:
 	MOVQ stencil_rows+0(AX), R8
 	SUBQ $0x07, R8
 	CMPQ 64(SP), R8
-	JGE  skip_859
+	JGE  skip_1055
 	ADDQ $0x07, 64(SP)
 	CMPQ 64(SP), R8
-	JLE  strip_823
+	JLE  strip_1019
 	MOVQ R8, 64(SP)
-	JMP  strip_823
+	JMP  strip_1019
 
-skip_859:
+skip_1055:
 	ADDQ $0x08, 80(SP)
 	MOVQ stencil_planeWeights+0(AX), R8
 	SHLQ $0x02, R8
@@ -11047,16 +13916,16 @@ skip_859:
 	MOVQ stencil_outputPlane+0(AX), R8
 	ADDQ R8, 96(SP)
 	DECQ 72(SP)
-	JNZ  plane_822
+	JNZ  plane_1018
 	VZEROUPPER
 	RET
 
-skip_821:
-skip_820:
+skip_1017:
+skip_1016:
 	CMPB stencil_run+0(AX), $0x05
-	JNE  skip_860
+	JNE  skip_1056
 	CMPB stencil_stride+0(AX), $0x02
-	JNE  skip_861
+	JNE  skip_1057
 
 	// Rows: strips of 7, runs of 5, stride 2
 	MOVQ    stencil_width+0(AX), R8
@@ -11065,10 +13934,10 @@ skip_820:
 	CMOVQLT CX, R8
 	MOVQ    R8, 112(SP)
 
-plane_862:
+plane_1058:
 	MOVQ $0x00000000, 64(SP)
 
-strip_863:
+strip_1059:
 	IMUL3Q $0x02, 64(SP), DX
 	ADDQ   stencil_top+0(AX), DX
 	MOVQ   DX, R11
@@ -11089,7 +13958,7 @@ strip_863:
 	ADDQ   R8, R15
 	MOVQ   $0x00000000, R13
 
-strip_864:
+strip_1060:
 	PREFETCHT0 (R14)
 	PREFETCHT0 64(R14)
 	PREFETCHT0 128(R14)
@@ -11106,14 +13975,14 @@ strip_864:
 	PREFETCHT0 832(R14)
 	ADDQ       $0x00000380, R14
 	CMPB       stencil_fetchOutput+0(AX), $0x01
-	JNE        skip_865
+	JNE        skip_1061
 	PREFETCHT0 (R15)
 	PREFETCHT0 64(R15)
 	PREFETCHT0 128(R15)
 	PREFETCHT0 192(R15)
 	ADDQ       $0xe0, R15
 
-skip_865:
+skip_1061:
 	MOVQ         88(SP), SI
 	VBROADCASTSS (SI), Y0
 	ADDQ         $0x04, SI
@@ -11127,7 +13996,7 @@ skip_865:
 	SUBQ         stencil_left+0(AX), BX
 	MOVQ         stencil_taps+0(AX), DI
 
-tap_866:
+tap_1062:
 	VBROADCASTSS (SI), Y7
 	VBROADCASTSS 4(SI), Y8
 	VBROADCASTSS 8(SI), Y9
@@ -11136,41 +14005,41 @@ tap_866:
 	ADDQ         $0x14, SI
 	LEAQ         (DX)(BX*4), CX
 	CMPQ         BX, 112(SP)
-	JCC          skip_868
+	JCC          skip_1064
 	CMPQ         R11, $0x00
-	JGT          padding_869
+	JGT          padding_1065
 	VMOVUPS      (CX), Y15
 	VMOVUPS      28(CX), Y13
 	VSHUFPS      $0xd8, Y13, Y15, Y15
 	VFMADD231PS  Y7, Y15, Y0
 
-padding_869:
+padding_1065:
 	CMPQ        R11, $0x01
-	JGT         padding_870
+	JGT         padding_1066
 	VMOVUPS     (CX)(R9*1), Y15
 	VMOVUPS     28(CX)(R9*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding_870:
+padding_1066:
 	CMPQ        R11, $0x02
-	JGT         padding_871
+	JGT         padding_1067
 	VMOVUPS     (CX)(R9*2), Y15
 	VMOVUPS     28(CX)(R9*2), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding_871:
+padding_1067:
 	CMPQ        R11, $0x03
-	JGT         padding_872
+	JGT         padding_1068
 	VMOVUPS     (CX)(R10*1), Y15
 	VMOVUPS     28(CX)(R10*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 
-padding_872:
+padding_1068:
 	LEAQ        (CX)(R9*4), CX
 	VMOVUPS     (CX), Y15
 	VMOVUPS     28(CX), Y13
@@ -11225,43 +14094,43 @@ padding_872:
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x0d
-	JLE         padding_882
+	JLE         padding_1078
 	VMOVUPS     (CX)(R9*1), Y15
 	VMOVUPS     28(CX)(R9*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y10, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding_882:
+padding_1078:
 	CMPQ        R12, $0x0e
-	JLE         padding_883
+	JLE         padding_1079
 	VMOVUPS     (CX)(R9*2), Y15
 	VMOVUPS     28(CX)(R9*2), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y9, Y15, Y6
 
-padding_883:
+padding_1079:
 	CMPQ        R12, $0x0f
-	JLE         padding_884
+	JLE         padding_1080
 	VMOVUPS     (CX)(R10*1), Y15
 	VMOVUPS     28(CX)(R10*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y10, Y15, Y6
 
-padding_884:
+padding_1080:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x10
-	JLE         padding_885
+	JLE         padding_1081
 	VMOVUPS     (CX), Y15
 	VMOVUPS     28(CX), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y11, Y15, Y6
 
-padding_885:
-	JMP done_867
+padding_1081:
+	JMP done_1063
 
-skip_868:
+skip_1064:
 	LEAQ         (BX), R8
 	VMOVQ        R8, X14
 	VPBROADCASTD X14, Y14
@@ -11275,39 +14144,39 @@ skip_868:
 	VMOVDQU      32(SP), Y15
 	VPCMPGTD     Y12, Y15, Y12
 	CMPQ         R11, $0x00
-	JGT          padding_886
+	JGT          padding_1082
 	VMASKMOVPS   (CX), Y14, Y15
 	VMASKMOVPS   28(CX), Y12, Y13
 	VSHUFPS      $0xd8, Y13, Y15, Y15
 	VFMADD231PS  Y7, Y15, Y0
 
-padding_886:
+padding_1082:
 	CMPQ        R11, $0x01
-	JGT         padding_887
+	JGT         padding_1083
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y8, Y15, Y0
 
-padding_887:
+padding_1083:
 	CMPQ        R11, $0x02
-	JGT         padding_888
+	JGT         padding_1084
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*2), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding_888:
+padding_1084:
 	CMPQ        R11, $0x03
-	JGT         padding_889
+	JGT         padding_1085
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R10*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 
-padding_889:
+padding_1085:
 	LEAQ        (CX)(R9*4), CX
 	VMASKMOVPS  (CX), Y14, Y15
 	VMASKMOVPS  28(CX), Y12, Y13
@@ -11362,46 +14231,46 @@ padding_889:
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x0d
-	JLE         padding_899
+	JLE         padding_1095
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y10, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding_899:
+padding_1095:
 	CMPQ        R12, $0x0e
-	JLE         padding_900
+	JLE         padding_1096
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*2), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y9, Y15, Y6
 
-padding_900:
+padding_1096:
 	CMPQ        R12, $0x0f
-	JLE         padding_901
+	JLE         padding_1097
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R10*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y10, Y15, Y6
 
-padding_901:
+padding_1097:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x10
-	JLE         padding_902
+	JLE         padding_1098
 	VMASKMOVPS  (CX), Y14, Y15
 	VMASKMOVPS  28(CX), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y11, Y15, Y6
 
-padding_902:
-done_867:
+padding_1098:
+done_1063:
 	ADDQ         stencil_tapStep+0(AX), BX
 	DECQ         DI
-	JNZ          tap_866
+	JNZ          tap_1062
 	CMPB         stencil_rectify+0(AX), $0x01
-	JNE          skip_903
+	JNE          skip_1099
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS stencil_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -11419,7 +14288,7 @@ done_867:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip_903:
+skip_1099:
 	VPERMPD $0xd8, Y0, Y0
 	VPERMPD $0xd8, Y1, Y1
 	VPERMPD $0xd8, Y2, Y2
@@ -11443,39 +14312,39 @@ skip_903:
 	VMOVUPS Y5, (CX)
 	ADDQ    R8, CX
 	CMPQ    R8, $0x20
-	JLT     skip_905
+	JLT     skip_1101
 	VMOVUPS Y6, (CX)
-	JMP     done_904
+	JMP     done_1100
 
-skip_905:
+skip_1101:
 	VMOVUPS X6, (CX)
 	VMOVUPS -16(SP)(R8*1), X15
 	VPERMPS Y6, Y15, Y6
 	VMOVUPS X6, -16(CX)(R8*1)
 
-done_904:
+done_1100:
 	MOVQ stencil_columns+0(AX), R8
 	SUBQ $0x08, R8
 	CMPQ R13, R8
-	JGE  skip_906
+	JGE  skip_1102
 	ADDQ $0x08, R13
 	CMPQ R13, R8
-	JLE  strip_864
+	JLE  strip_1060
 	MOVQ R8, R13
-	JMP  strip_864
+	JMP  strip_1060
 
-skip_906:
+skip_1102:
 	MOVQ stencil_rows+0(AX), R8
 	SUBQ $0x07, R8
 	CMPQ 64(SP), R8
-	JGE  skip_907
+	JGE  skip_1103
 	ADDQ $0x07, 64(SP)
 	CMPQ 64(SP), R8
-	JLE  strip_863
+	JLE  strip_1059
 	MOVQ R8, 64(SP)
-	JMP  strip_863
+	JMP  strip_1059
 
-skip_907:
+skip_1103:
 	ADDQ $0x08, 80(SP)
 	MOVQ stencil_planeWeights+0(AX), R8
 	SHLQ $0x02, R8
@@ -11483,16 +14352,16 @@ skip_907:
 	MOVQ stencil_outputPlane+0(AX), R8
 	ADDQ R8, 96(SP)
 	DECQ 72(SP)
-	JNZ  plane_862
+	JNZ  plane_1058
 	VZEROUPPER
 	RET
 
-skip_861:
-skip_860:
+skip_1057:
+skip_1056:
 	CMPB stencil_run+0(AX), $0x07
-	JNE  skip_908
+	JNE  skip_1104
 	CMPB stencil_stride+0(AX), $0x01
-	JNE  skip_909
+	JNE  skip_1105
 
 	// Rows: strips of 7, runs of 7, stride 1
 	MOVQ    stencil_width+0(AX), R8
@@ -11501,10 +14370,10 @@ skip_860:
 	CMOVQLT CX, R8
 	MOVQ    R8, 112(SP)
 
-plane_910:
+plane_1106:
 	MOVQ $0x00000000, 64(SP)
 
-strip_911:
+strip_1107:
 	IMUL3Q $0x01, 64(SP), DX
 	ADDQ   stencil_top+0(AX), DX
 	MOVQ   DX, R11
@@ -11525,29 +14394,29 @@ strip_911:
 	ADDQ   R8, R15
 	MOVQ   $0x00000000, R13
 
-strip_912:
+strip_1108:
 	PREFETCHT0 (R14)
 	PREFETCHT0 64(R14)
 	PREFETCHT0 128(R14)
 	PREFETCHT0 192(R14)
 	ADDQ       $0xe0, R14
 	CMPB       stencil_fetchOutput+0(AX), $0x01
-	JNE        skip_913
+	JNE        skip_1109
 	PREFETCHT0 (R15)
 	PREFETCHT0 64(R15)
 	PREFETCHT0 128(R15)
 	PREFETCHT0 192(R15)
 	ADDQ       $0xe0, R15
 
-skip_913:
+skip_1109:
 	MOVQ         88(SP), SI
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          skip_915
+	JNE          skip_1111
 	VBROADCASTSS (SI), Y0
 	ADDQ         $0x04, SI
-	JMP          done_914
+	JMP          done_1110
 
-skip_915:
+skip_1111:
 	MOVQ    AX, BX
 	MOVQ    DX, DI
 	MOVQ    stencil_period+0(AX), CX
@@ -11560,7 +14429,7 @@ skip_915:
 	VMOVUPS (SI), Y0
 	ADDQ    $0x40, SI
 
-done_914:
+done_1110:
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
 	VMOVAPS Y0, Y3
@@ -11571,9 +14440,9 @@ done_914:
 	SUBQ    stencil_left+0(AX), BX
 	MOVQ    stencil_taps+0(AX), DI
 
-tap_916:
+tap_1112:
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          skip_918
+	JNE          skip_1114
 	VBROADCASTSS (SI), Y7
 	VBROADCASTSS 4(SI), Y8
 	VBROADCASTSS 8(SI), Y9
@@ -11582,9 +14451,9 @@ tap_916:
 	VBROADCASTSS 20(SI), Y12
 	VBROADCASTSS 24(SI), Y13
 	ADDQ         $0x1c, SI
-	JMP          done_917
+	JMP          done_1113
 
-skip_918:
+skip_1114:
 	VMOVUPS (SI), Y7
 	VMOVUPS 64(SI), Y8
 	VMOVUPS 128(SI), Y9
@@ -11594,43 +14463,43 @@ skip_918:
 	VMOVUPS 384(SI), Y13
 	ADDQ    $0x000001c0, SI
 
-done_917:
+done_1113:
 	LEAQ        (DX)(BX*4), CX
 	CMPQ        BX, 112(SP)
-	JCC         skip_920
+	JCC         skip_1116
 	CMPQ        R11, $0x00
-	JGT         padding_921
+	JGT         padding_1117
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y7, Y15, Y0
 
-padding_921:
+padding_1117:
 	CMPQ        R11, $0x01
-	JGT         padding_922
+	JGT         padding_1118
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding_922:
+padding_1118:
 	CMPQ        R11, $0x02
-	JGT         padding_923
+	JGT         padding_1119
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 	VFMADD231PS Y7, Y15, Y2
 
-padding_923:
+padding_1119:
 	CMPQ        R11, $0x03
-	JGT         padding_924
+	JGT         padding_1120
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y7, Y15, Y3
 
-padding_924:
+padding_1120:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R11, $0x04
-	JGT         padding_925
+	JGT         padding_1121
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y11, Y15, Y0
 	VFMADD231PS Y10, Y15, Y1
@@ -11638,9 +14507,9 @@ padding_924:
 	VFMADD231PS Y8, Y15, Y3
 	VFMADD231PS Y7, Y15, Y4
 
-padding_925:
+padding_1121:
 	CMPQ        R11, $0x05
-	JGT         padding_926
+	JGT         padding_1122
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y12, Y15, Y0
 	VFMADD231PS Y11, Y15, Y1
@@ -11649,7 +14518,7 @@ padding_925:
 	VFMADD231PS Y8, Y15, Y4
 	VFMADD231PS Y7, Y15, Y5
 
-padding_926:
+padding_1122:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y13, Y15, Y0
 	VFMADD231PS Y12, Y15, Y1
@@ -11659,7 +14528,7 @@ padding_926:
 	VFMADD231PS Y8, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x07
-	JLE         padding_928
+	JLE         padding_1124
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y13, Y15, Y1
 	VFMADD231PS Y12, Y15, Y2
@@ -11668,10 +14537,10 @@ padding_926:
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding_928:
+padding_1124:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_929
+	JLE         padding_1125
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y13, Y15, Y2
 	VFMADD231PS Y12, Y15, Y3
@@ -11679,41 +14548,41 @@ padding_928:
 	VFMADD231PS Y10, Y15, Y5
 	VFMADD231PS Y9, Y15, Y6
 
-padding_929:
+padding_1125:
 	CMPQ        R12, $0x09
-	JLE         padding_930
+	JLE         padding_1126
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y13, Y15, Y3
 	VFMADD231PS Y12, Y15, Y4
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y10, Y15, Y6
 
-padding_930:
+padding_1126:
 	CMPQ        R12, $0x0a
-	JLE         padding_931
+	JLE         padding_1127
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y13, Y15, Y4
 	VFMADD231PS Y12, Y15, Y5
 	VFMADD231PS Y11, Y15, Y6
 
-padding_931:
+padding_1127:
 	CMPQ        R12, $0x0b
-	JLE         padding_932
+	JLE         padding_1128
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y13, Y15, Y5
 	VFMADD231PS Y12, Y15, Y6
 
-padding_932:
+padding_1128:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x0c
-	JLE         padding_933
+	JLE         padding_1129
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y13, Y15, Y6
 
-padding_933:
-	JMP done_919
+padding_1129:
+	JMP done_1115
 
-skip_920:
+skip_1116:
 	LEAQ         (BX), R8
 	VMOVQ        R8, X14
 	VPBROADCASTD X14, Y14
@@ -11721,38 +14590,38 @@ skip_920:
 	VMOVDQU      32(SP), Y15
 	VPCMPGTD     Y14, Y15, Y14
 	CMPQ         R11, $0x00
-	JGT          padding_934
+	JGT          padding_1130
 	VMASKMOVPS   (CX), Y14, Y15
 	VFMADD231PS  Y7, Y15, Y0
 
-padding_934:
+padding_1130:
 	CMPQ        R11, $0x01
-	JGT         padding_935
+	JGT         padding_1131
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 
-padding_935:
+padding_1131:
 	CMPQ        R11, $0x02
-	JGT         padding_936
+	JGT         padding_1132
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 	VFMADD231PS Y7, Y15, Y2
 
-padding_936:
+padding_1132:
 	CMPQ        R11, $0x03
-	JGT         padding_937
+	JGT         padding_1133
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y7, Y15, Y3
 
-padding_937:
+padding_1133:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R11, $0x04
-	JGT         padding_938
+	JGT         padding_1134
 	VMASKMOVPS  (CX), Y14, Y15
 	VFMADD231PS Y11, Y15, Y0
 	VFMADD231PS Y10, Y15, Y1
@@ -11760,9 +14629,9 @@ padding_937:
 	VFMADD231PS Y8, Y15, Y3
 	VFMADD231PS Y7, Y15, Y4
 
-padding_938:
+padding_1134:
 	CMPQ        R11, $0x05
-	JGT         padding_939
+	JGT         padding_1135
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y12, Y15, Y0
 	VFMADD231PS Y11, Y15, Y1
@@ -11771,7 +14640,7 @@ padding_938:
 	VFMADD231PS Y8, Y15, Y4
 	VFMADD231PS Y7, Y15, Y5
 
-padding_939:
+padding_1135:
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y13, Y15, Y0
 	VFMADD231PS Y12, Y15, Y1
@@ -11781,7 +14650,7 @@ padding_939:
 	VFMADD231PS Y8, Y15, Y5
 	VFMADD231PS Y7, Y15, Y6
 	CMPQ        R12, $0x07
-	JLE         padding_941
+	JLE         padding_1137
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VFMADD231PS Y13, Y15, Y1
 	VFMADD231PS Y12, Y15, Y2
@@ -11790,10 +14659,10 @@ padding_939:
 	VFMADD231PS Y9, Y15, Y5
 	VFMADD231PS Y8, Y15, Y6
 
-padding_941:
+padding_1137:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_942
+	JLE         padding_1138
 	VMASKMOVPS  (CX), Y14, Y15
 	VFMADD231PS Y13, Y15, Y2
 	VFMADD231PS Y12, Y15, Y3
@@ -11801,44 +14670,44 @@ padding_941:
 	VFMADD231PS Y10, Y15, Y5
 	VFMADD231PS Y9, Y15, Y6
 
-padding_942:
+padding_1138:
 	CMPQ        R12, $0x09
-	JLE         padding_943
+	JLE         padding_1139
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y13, Y15, Y3
 	VFMADD231PS Y12, Y15, Y4
 	VFMADD231PS Y11, Y15, Y5
 	VFMADD231PS Y10, Y15, Y6
 
-padding_943:
+padding_1139:
 	CMPQ        R12, $0x0a
-	JLE         padding_944
+	JLE         padding_1140
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y13, Y15, Y4
 	VFMADD231PS Y12, Y15, Y5
 	VFMADD231PS Y11, Y15, Y6
 
-padding_944:
+padding_1140:
 	CMPQ        R12, $0x0b
-	JLE         padding_945
+	JLE         padding_1141
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VFMADD231PS Y13, Y15, Y5
 	VFMADD231PS Y12, Y15, Y6
 
-padding_945:
+padding_1141:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x0c
-	JLE         padding_946
+	JLE         padding_1142
 	VMASKMOVPS  (CX), Y14, Y15
 	VFMADD231PS Y13, Y15, Y6
 
-padding_946:
-done_919:
+padding_1142:
+done_1115:
 	ADDQ         stencil_tapStep+0(AX), BX
 	DECQ         DI
-	JNZ          tap_916
+	JNZ          tap_1112
 	CMPB         stencil_rectify+0(AX), $0x01
-	JNE          skip_947
+	JNE          skip_1143
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS stencil_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -11856,7 +14725,7 @@ done_919:
 	VMAXPS       Y6, Y14, Y6
 	VMINPS       Y6, Y15, Y6
 
-skip_947:
+skip_1143:
 	MOVQ    104(SP), CX
 	LEAQ    (CX)(R13*4), CX
 	MOVQ    stencil_outputRow+0(AX), R8
@@ -11873,39 +14742,39 @@ skip_947:
 	VMOVUPS Y5, (CX)
 	ADDQ    R8, CX
 	CMPQ    R8, $0x20
-	JLT     skip_949
+	JLT     skip_1145
 	VMOVUPS Y6, (CX)
-	JMP     done_948
+	JMP     done_1144
 
-skip_949:
+skip_1145:
 	VMOVUPS X6, (CX)
 	VMOVUPS -16(SP)(R8*1), X15
 	VPERMPS Y6, Y15, Y6
 	VMOVUPS X6, -16(CX)(R8*1)
 
-done_948:
+done_1144:
 	MOVQ stencil_columns+0(AX), R8
 	SUBQ $0x08, R8
 	CMPQ R13, R8
-	JGE  skip_950
+	JGE  skip_1146
 	ADDQ $0x08, R13
 	CMPQ R13, R8
-	JLE  strip_912
+	JLE  strip_1108
 	MOVQ R8, R13
-	JMP  strip_912
+	JMP  strip_1108
 
-skip_950:
+skip_1146:
 	MOVQ stencil_rows+0(AX), R8
 	SUBQ $0x07, R8
 	CMPQ 64(SP), R8
-	JGE  skip_951
+	JGE  skip_1147
 	ADDQ $0x07, 64(SP)
 	CMPQ 64(SP), R8
-	JLE  strip_911
+	JLE  strip_1107
 	MOVQ R8, 64(SP)
-	JMP  strip_911
+	JMP  strip_1107
 
-skip_951:
+skip_1147:
 	ADDQ $0x08, 80(SP)
 	MOVQ stencil_planeWeights+0(AX), R8
 	SHLQ $0x02, R8
@@ -11913,19 +14782,19 @@ skip_951:
 	MOVQ stencil_outputPlane+0(AX), R8
 	ADDQ R8, 96(SP)
 	DECQ 72(SP)
-	JNZ  plane_910
+	JNZ  plane_1106
 	VZEROUPPER
 	RET
 
-skip_909:
-skip_908:
-skip_739:
+skip_1105:
+skip_1104:
+skip_935:
 	CMPB stencil_strip+0(AX), $0x04
-	JNE  skip_952
+	JNE  skip_1148
 	CMPB stencil_run+0(AX), $0x03
-	JNE  skip_953
+	JNE  skip_1149
 	CMPB stencil_stride+0(AX), $0x01
-	JNE  skip_954
+	JNE  skip_1150
 
 	// Rows: strips of 4, runs of 3, stride 1
 	MOVQ    stencil_width+0(AX), R8
@@ -11934,10 +14803,10 @@ skip_739:
 	CMOVQLT CX, R8
 	MOVQ    R8, 112(SP)
 
-plane_955:
+plane_1151:
 	MOVQ $0x00000000, 64(SP)
 
-strip_956:
+strip_1152:
 	IMUL3Q $0x01, 64(SP), DX
 	ADDQ   stencil_top+0(AX), DX
 	MOVQ   DX, R11
@@ -11958,25 +14827,25 @@ strip_956:
 	ADDQ   R8, R15
 	MOVQ   $0x00000000, R13
 
-strip_957:
+strip_1153:
 	PREFETCHT0 (R14)
 	PREFETCHT0 64(R14)
 	ADDQ       $0x80, R14
 	CMPB       stencil_fetchOutput+0(AX), $0x01
-	JNE        skip_958
+	JNE        skip_1154
 	PREFETCHT0 (R15)
 	PREFETCHT0 64(R15)
 	ADDQ       $0x80, R15
 
-skip_958:
+skip_1154:
 	MOVQ         88(SP), SI
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          skip_960
+	JNE          skip_1156
 	VBROADCASTSS (SI), Y0
 	ADDQ         $0x04, SI
-	JMP          done_959
+	JMP          done_1155
 
-skip_960:
+skip_1156:
 	MOVQ    AX, BX
 	MOVQ    DX, DI
 	MOVQ    stencil_period+0(AX), CX
@@ -11989,7 +14858,7 @@ skip_960:
 	VMOVUPS (SI), Y0
 	ADDQ    $0x40, SI
 
-done_959:
+done_1155:
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
 	VMOVAPS Y0, Y3
@@ -11997,38 +14866,38 @@ done_959:
 	SUBQ    stencil_left+0(AX), BX
 	MOVQ    stencil_taps+0(AX), DI
 
-tap_961:
+tap_1157:
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          skip_963
+	JNE          skip_1159
 	VBROADCASTSS (SI), Y4
 	VBROADCASTSS 4(SI), Y5
 	VBROADCASTSS 8(SI), Y6
 	ADDQ         $0x0c, SI
-	JMP          done_962
+	JMP          done_1158
 
-skip_963:
+skip_1159:
 	VMOVUPS (SI), Y4
 	VMOVUPS 64(SI), Y5
 	VMOVUPS 128(SI), Y6
 	ADDQ    $0xc0, SI
 
-done_962:
+done_1158:
 	LEAQ        (DX)(BX*4), CX
 	CMPQ        BX, 112(SP)
-	JCC         skip_965
+	JCC         skip_1161
 	CMPQ        R11, $0x00
-	JGT         padding_966
+	JGT         padding_1162
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y4, Y15, Y0
 
-padding_966:
+padding_1162:
 	CMPQ        R11, $0x01
-	JGT         padding_967
+	JGT         padding_1163
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y5, Y15, Y0
 	VFMADD231PS Y4, Y15, Y1
 
-padding_967:
+padding_1163:
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y6, Y15, Y0
 	VFMADD231PS Y5, Y15, Y1
@@ -12039,21 +14908,21 @@ padding_967:
 	VFMADD231PS Y4, Y15, Y3
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x04
-	JLE         padding_970
+	JLE         padding_1166
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y6, Y15, Y2
 	VFMADD231PS Y5, Y15, Y3
 
-padding_970:
+padding_1166:
 	CMPQ        R12, $0x05
-	JLE         padding_971
+	JLE         padding_1167
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y6, Y15, Y3
 
-padding_971:
-	JMP done_964
+padding_1167:
+	JMP done_1160
 
-skip_965:
+skip_1161:
 	LEAQ         (BX), R8
 	VMOVQ        R8, X14
 	VPBROADCASTD X14, Y14
@@ -12061,18 +14930,18 @@ skip_965:
 	VMOVDQU      32(SP), Y15
 	VPCMPGTD     Y14, Y15, Y14
 	CMPQ         R11, $0x00
-	JGT          padding_972
+	JGT          padding_1168
 	VMASKMOVPS   (CX), Y14, Y15
 	VFMADD231PS  Y4, Y15, Y0
 
-padding_972:
+padding_1168:
 	CMPQ        R11, $0x01
-	JGT         padding_973
+	JGT         padding_1169
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y5, Y15, Y0
 	VFMADD231PS Y4, Y15, Y1
 
-padding_973:
+padding_1169:
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y6, Y15, Y0
 	VFMADD231PS Y5, Y15, Y1
@@ -12083,24 +14952,24 @@ padding_973:
 	VFMADD231PS Y4, Y15, Y3
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x04
-	JLE         padding_976
+	JLE         padding_1172
 	VMASKMOVPS  (CX), Y14, Y15
 	VFMADD231PS Y6, Y15, Y2
 	VFMADD231PS Y5, Y15, Y3
 
-padding_976:
+padding_1172:
 	CMPQ        R12, $0x05
-	JLE         padding_977
+	JLE         padding_1173
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y6, Y15, Y3
 
-padding_977:
-done_964:
+padding_1173:
+done_1160:
 	ADDQ         stencil_tapStep+0(AX), BX
 	DECQ         DI
-	JNZ          tap_961
+	JNZ          tap_1157
 	CMPB         stencil_rectify+0(AX), $0x01
-	JNE          skip_978
+	JNE          skip_1174
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS stencil_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -12112,7 +14981,7 @@ done_964:
 	VMAXPS       Y3, Y14, Y3
 	VMINPS       Y3, Y15, Y3
 
-skip_978:
+skip_1174:
 	MOVQ    104(SP), CX
 	LEAQ    (CX)(R13*4), CX
 	MOVQ    stencil_outputRow+0(AX), R8
@@ -12123,39 +14992,39 @@ skip_978:
 	VMOVUPS Y2, (CX)
 	ADDQ    R8, CX
 	CMPQ    R8, $0x20
-	JLT     skip_980
+	JLT     skip_1176
 	VMOVUPS Y3, (CX)
-	JMP     done_979
+	JMP     done_1175
 
-skip_980:
+skip_1176:
 	VMOVUPS X3, (CX)
 	VMOVUPS -16(SP)(R8*1), X15
 	VPERMPS Y3, Y15, Y3
 	VMOVUPS X3, -16(CX)(R8*1)
 
-done_979:
+done_1175:
 	MOVQ stencil_columns+0(AX), R8
 	SUBQ $0x08, R8
 	CMPQ R13, R8
-	JGE  skip_981
+	JGE  skip_1177
 	ADDQ $0x08, R13
 	CMPQ R13, R8
-	JLE  strip_957
+	JLE  strip_1153
 	MOVQ R8, R13
-	JMP  strip_957
+	JMP  strip_1153
 
-skip_981:
+skip_1177:
 	MOVQ stencil_rows+0(AX), R8
 	SUBQ $0x04, R8
 	CMPQ 64(SP), R8
-	JGE  skip_982
+	JGE  skip_1178
 	ADDQ $0x04, 64(SP)
 	CMPQ 64(SP), R8
-	JLE  strip_956
+	JLE  strip_1152
 	MOVQ R8, 64(SP)
-	JMP  strip_956
+	JMP  strip_1152
 
-skip_982:
+skip_1178:
 	ADDQ $0x08, 80(SP)
 	MOVQ stencil_planeWeights+0(AX), R8
 	SHLQ $0x02, R8
@@ -12163,16 +15032,16 @@ skip_982:
 	MOVQ stencil_outputPlane+0(AX), R8
 	ADDQ R8, 96(SP)
 	DECQ 72(SP)
-	JNZ  plane_955
+	JNZ  plane_1151
 	VZEROUPPER
 	RET
 
-skip_954:
-skip_953:
+skip_1150:
+skip_1149:
 	CMPB stencil_run+0(AX), $0x03
-	JNE  skip_983
+	JNE  skip_1179
 	CMPB stencil_stride+0(AX), $0x02
-	JNE  skip_984
+	JNE  skip_1180
 
 	// Rows: strips of 4, runs of 3, stride 2
 	MOVQ    stencil_width+0(AX), R8
@@ -12181,10 +15050,10 @@ skip_953:
 	CMOVQLT CX, R8
 	MOVQ    R8, 112(SP)
 
-plane_985:
+plane_1181:
 	MOVQ $0x00000000, 64(SP)
 
-strip_986:
+strip_1182:
 	IMUL3Q $0x02, 64(SP), DX
 	ADDQ   stencil_top+0(AX), DX
 	MOVQ   DX, R11
@@ -12205,7 +15074,7 @@ strip_986:
 	ADDQ   R8, R15
 	MOVQ   $0x00000000, R13
 
-strip_987:
+strip_1183:
 	PREFETCHT0 (R14)
 	PREFETCHT0 64(R14)
 	PREFETCHT0 128(R14)
@@ -12216,12 +15085,12 @@ strip_987:
 	PREFETCHT0 448(R14)
 	ADDQ       $0x00000200, R14
 	CMPB       stencil_fetchOutput+0(AX), $0x01
-	JNE        skip_988
+	JNE        skip_1184
 	PREFETCHT0 (R15)
 	PREFETCHT0 64(R15)
 	ADDQ       $0x80, R15
 
-skip_988:
+skip_1184:
 	MOVQ         88(SP), SI
 	VBROADCASTSS (SI), Y0
 	ADDQ         $0x04, SI
@@ -12232,30 +15101,30 @@ skip_988:
 	SUBQ         stencil_left+0(AX), BX
 	MOVQ         stencil_taps+0(AX), DI
 
-tap_989:
+tap_1185:
 	VBROADCASTSS (SI), Y4
 	VBROADCASTSS 4(SI), Y5
 	VBROADCASTSS 8(SI), Y6
 	ADDQ         $0x0c, SI
 	LEAQ         (DX)(BX*4), CX
 	CMPQ         BX, 112(SP)
-	JCC          skip_991
+	JCC          skip_1187
 	CMPQ         R11, $0x00
-	JGT          padding_992
+	JGT          padding_1188
 	VMOVUPS      (CX), Y15
 	VMOVUPS      28(CX), Y13
 	VSHUFPS      $0xd8, Y13, Y15, Y15
 	VFMADD231PS  Y4, Y15, Y0
 
-padding_992:
+padding_1188:
 	CMPQ        R11, $0x01
-	JGT         padding_993
+	JGT         padding_1189
 	VMOVUPS     (CX)(R9*1), Y15
 	VMOVUPS     28(CX)(R9*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y5, Y15, Y0
 
-padding_993:
+padding_1189:
 	VMOVUPS     (CX)(R9*2), Y15
 	VMOVUPS     28(CX)(R9*2), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
@@ -12281,25 +15150,25 @@ padding_993:
 	VFMADD231PS Y6, Y15, Y2
 	VFMADD231PS Y4, Y15, Y3
 	CMPQ        R12, $0x07
-	JLE         padding_999
+	JLE         padding_1195
 	VMOVUPS     (CX)(R10*1), Y15
 	VMOVUPS     28(CX)(R10*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y5, Y15, Y3
 
-padding_999:
+padding_1195:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_1000
+	JLE         padding_1196
 	VMOVUPS     (CX), Y15
 	VMOVUPS     28(CX), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y6, Y15, Y3
 
-padding_1000:
-	JMP done_990
+padding_1196:
+	JMP done_1186
 
-skip_991:
+skip_1187:
 	LEAQ         (BX), R8
 	VMOVQ        R8, X14
 	VPBROADCASTD X14, Y14
@@ -12313,21 +15182,21 @@ skip_991:
 	VMOVDQU      32(SP), Y15
 	VPCMPGTD     Y12, Y15, Y12
 	CMPQ         R11, $0x00
-	JGT          padding_1001
+	JGT          padding_1197
 	VMASKMOVPS   (CX), Y14, Y15
 	VMASKMOVPS   28(CX), Y12, Y13
 	VSHUFPS      $0xd8, Y13, Y15, Y15
 	VFMADD231PS  Y4, Y15, Y0
 
-padding_1001:
+padding_1197:
 	CMPQ        R11, $0x01
-	JGT         padding_1002
+	JGT         padding_1198
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y5, Y15, Y0
 
-padding_1002:
+padding_1198:
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*2), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
@@ -12353,28 +15222,28 @@ padding_1002:
 	VFMADD231PS Y6, Y15, Y2
 	VFMADD231PS Y4, Y15, Y3
 	CMPQ        R12, $0x07
-	JLE         padding_1008
+	JLE         padding_1204
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R10*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y5, Y15, Y3
 
-padding_1008:
+padding_1204:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_1009
+	JLE         padding_1205
 	VMASKMOVPS  (CX), Y14, Y15
 	VMASKMOVPS  28(CX), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y6, Y15, Y3
 
-padding_1009:
-done_990:
+padding_1205:
+done_1186:
 	ADDQ         stencil_tapStep+0(AX), BX
 	DECQ         DI
-	JNZ          tap_989
+	JNZ          tap_1185
 	CMPB         stencil_rectify+0(AX), $0x01
-	JNE          skip_1010
+	JNE          skip_1206
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS stencil_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -12386,7 +15255,7 @@ done_990:
 	VMAXPS       Y3, Y14, Y3
 	VMINPS       Y3, Y15, Y3
 
-skip_1010:
+skip_1206:
 	VPERMPD $0xd8, Y0, Y0
 	VPERMPD $0xd8, Y1, Y1
 	VPERMPD $0xd8, Y2, Y2
@@ -12401,39 +15270,39 @@ skip_1010:
 	VMOVUPS Y2, (CX)
 	ADDQ    R8, CX
 	CMPQ    R8, $0x20
-	JLT     skip_1012
+	JLT     skip_1208
 	VMOVUPS Y3, (CX)
-	JMP     done_1011
+	JMP     done_1207
 
-skip_1012:
+skip_1208:
 	VMOVUPS X3, (CX)
 	VMOVUPS -16(SP)(R8*1), X15
 	VPERMPS Y3, Y15, Y3
 	VMOVUPS X3, -16(CX)(R8*1)
 
-done_1011:
+done_1207:
 	MOVQ stencil_columns+0(AX), R8
 	SUBQ $0x08, R8
 	CMPQ R13, R8
-	JGE  skip_1013
+	JGE  skip_1209
 	ADDQ $0x08, R13
 	CMPQ R13, R8
-	JLE  strip_987
+	JLE  strip_1183
 	MOVQ R8, R13
-	JMP  strip_987
+	JMP  strip_1183
 
-skip_1013:
+skip_1209:
 	MOVQ stencil_rows+0(AX), R8
 	SUBQ $0x04, R8
 	CMPQ 64(SP), R8
-	JGE  skip_1014
+	JGE  skip_1210
 	ADDQ $0x04, 64(SP)
 	CMPQ 64(SP), R8
-	JLE  strip_986
+	JLE  strip_1182
 	MOVQ R8, 64(SP)
-	JMP  strip_986
+	JMP  strip_1182
 
-skip_1014:
+skip_1210:
 	ADDQ $0x08, 80(SP)
 	MOVQ stencil_planeWeights+0(AX), R8
 	SHLQ $0x02, R8
@@ -12441,16 +15310,16 @@ skip_1014:
 	MOVQ stencil_outputPlane+0(AX), R8
 	ADDQ R8, 96(SP)
 	DECQ 72(SP)
-	JNZ  plane_985
+	JNZ  plane_1181
 	VZEROUPPER
 	RET
 
-skip_984:
-skip_983:
+skip_1180:
+skip_1179:
 	CMPB stencil_run+0(AX), $0x05
-	JNE  skip_1015
+	JNE  skip_1211
 	CMPB stencil_stride+0(AX), $0x01
-	JNE  skip_1016
+	JNE  skip_1212
 
 	// Rows: strips of 4, runs of 5, stride 1
 	MOVQ    stencil_width+0(AX), R8
@@ -12459,10 +15328,10 @@ skip_983:
 	CMOVQLT CX, R8
 	MOVQ    R8, 112(SP)
 
-plane_1017:
+plane_1213:
 	MOVQ $0x00000000, 64(SP)
 
-strip_1018:
+strip_1214:
 	IMUL3Q $0x01, 64(SP), DX
 	ADDQ   stencil_top+0(AX), DX
 	MOVQ   DX, R11
@@ -12483,25 +15352,25 @@ strip_1018:
 	ADDQ   R8, R15
 	MOVQ   $0x00000000, R13
 
-strip_1019:
+strip_1215:
 	PREFETCHT0 (R14)
 	PREFETCHT0 64(R14)
 	ADDQ       $0x80, R14
 	CMPB       stencil_fetchOutput+0(AX), $0x01
-	JNE        skip_1020
+	JNE        skip_1216
 	PREFETCHT0 (R15)
 	PREFETCHT0 64(R15)
 	ADDQ       $0x80, R15
 
-skip_1020:
+skip_1216:
 	MOVQ         88(SP), SI
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          skip_1022
+	JNE          skip_1218
 	VBROADCASTSS (SI), Y0
 	ADDQ         $0x04, SI
-	JMP          done_1021
+	JMP          done_1217
 
-skip_1022:
+skip_1218:
 	MOVQ    AX, BX
 	MOVQ    DX, DI
 	MOVQ    stencil_period+0(AX), CX
@@ -12514,7 +15383,7 @@ skip_1022:
 	VMOVUPS (SI), Y0
 	ADDQ    $0x40, SI
 
-done_1021:
+done_1217:
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
 	VMOVAPS Y0, Y3
@@ -12522,18 +15391,18 @@ done_1021:
 	SUBQ    stencil_left+0(AX), BX
 	MOVQ    stencil_taps+0(AX), DI
 
-tap_1023:
+tap_1219:
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          skip_1025
+	JNE          skip_1221
 	VBROADCASTSS (SI), Y4
 	VBROADCASTSS 4(SI), Y5
 	VBROADCASTSS 8(SI), Y6
 	VBROADCASTSS 12(SI), Y7
 	VBROADCASTSS 16(SI), Y8
 	ADDQ         $0x14, SI
-	JMP          done_1024
+	JMP          done_1220
 
-skip_1025:
+skip_1221:
 	VMOVUPS (SI), Y4
 	VMOVUPS 64(SI), Y5
 	VMOVUPS 128(SI), Y6
@@ -12541,74 +15410,74 @@ skip_1025:
 	VMOVUPS 256(SI), Y8
 	ADDQ    $0x00000140, SI
 
-done_1024:
+done_1220:
 	LEAQ        (DX)(BX*4), CX
 	CMPQ        BX, 112(SP)
-	JCC         skip_1027
+	JCC         skip_1223
 	CMPQ        R11, $0x00
-	JGT         padding_1028
+	JGT         padding_1224
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y4, Y15, Y0
 
-padding_1028:
+padding_1224:
 	CMPQ        R11, $0x01
-	JGT         padding_1029
+	JGT         padding_1225
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y5, Y15, Y0
 	VFMADD231PS Y4, Y15, Y1
 
-padding_1029:
+padding_1225:
 	CMPQ        R11, $0x02
-	JGT         padding_1030
+	JGT         padding_1226
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y6, Y15, Y0
 	VFMADD231PS Y5, Y15, Y1
 	VFMADD231PS Y4, Y15, Y2
 
-padding_1030:
+padding_1226:
 	CMPQ        R11, $0x03
-	JGT         padding_1031
+	JGT         padding_1227
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y7, Y15, Y0
 	VFMADD231PS Y6, Y15, Y1
 	VFMADD231PS Y5, Y15, Y2
 	VFMADD231PS Y4, Y15, Y3
 
-padding_1031:
+padding_1227:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x04
-	JLE         padding_1032
+	JLE         padding_1228
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 	VFMADD231PS Y6, Y15, Y2
 	VFMADD231PS Y5, Y15, Y3
 
-padding_1032:
+padding_1228:
 	CMPQ        R12, $0x05
-	JLE         padding_1033
+	JLE         padding_1229
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y8, Y15, Y1
 	VFMADD231PS Y7, Y15, Y2
 	VFMADD231PS Y6, Y15, Y3
 
-padding_1033:
+padding_1229:
 	CMPQ        R12, $0x06
-	JLE         padding_1034
+	JLE         padding_1230
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y7, Y15, Y3
 
-padding_1034:
+padding_1230:
 	CMPQ        R12, $0x07
-	JLE         padding_1035
+	JLE         padding_1231
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y8, Y15, Y3
 
-padding_1035:
-	JMP done_1026
+padding_1231:
+	JMP done_1222
 
-skip_1027:
+skip_1223:
 	LEAQ         (BX), R8
 	VMOVQ        R8, X14
 	VPBROADCASTD X14, Y14
@@ -12616,72 +15485,72 @@ skip_1027:
 	VMOVDQU      32(SP), Y15
 	VPCMPGTD     Y14, Y15, Y14
 	CMPQ         R11, $0x00
-	JGT          padding_1036
+	JGT          padding_1232
 	VMASKMOVPS   (CX), Y14, Y15
 	VFMADD231PS  Y4, Y15, Y0
 
-padding_1036:
+padding_1232:
 	CMPQ        R11, $0x01
-	JGT         padding_1037
+	JGT         padding_1233
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y5, Y15, Y0
 	VFMADD231PS Y4, Y15, Y1
 
-padding_1037:
+padding_1233:
 	CMPQ        R11, $0x02
-	JGT         padding_1038
+	JGT         padding_1234
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y6, Y15, Y0
 	VFMADD231PS Y5, Y15, Y1
 	VFMADD231PS Y4, Y15, Y2
 
-padding_1038:
+padding_1234:
 	CMPQ        R11, $0x03
-	JGT         padding_1039
+	JGT         padding_1235
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VFMADD231PS Y7, Y15, Y0
 	VFMADD231PS Y6, Y15, Y1
 	VFMADD231PS Y5, Y15, Y2
 	VFMADD231PS Y4, Y15, Y3
 
-padding_1039:
+padding_1235:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x04
-	JLE         padding_1040
+	JLE         padding_1236
 	VMASKMOVPS  (CX), Y14, Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 	VFMADD231PS Y6, Y15, Y2
 	VFMADD231PS Y5, Y15, Y3
 
-padding_1040:
+padding_1236:
 	CMPQ        R12, $0x05
-	JLE         padding_1041
+	JLE         padding_1237
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y8, Y15, Y1
 	VFMADD231PS Y7, Y15, Y2
 	VFMADD231PS Y6, Y15, Y3
 
-padding_1041:
+padding_1237:
 	CMPQ        R12, $0x06
-	JLE         padding_1042
+	JLE         padding_1238
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y7, Y15, Y3
 
-padding_1042:
+padding_1238:
 	CMPQ        R12, $0x07
-	JLE         padding_1043
+	JLE         padding_1239
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VFMADD231PS Y8, Y15, Y3
 
-padding_1043:
-done_1026:
+padding_1239:
+done_1222:
 	ADDQ         stencil_tapStep+0(AX), BX
 	DECQ         DI
-	JNZ          tap_1023
+	JNZ          tap_1219
 	CMPB         stencil_rectify+0(AX), $0x01
-	JNE          skip_1044
+	JNE          skip_1240
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS stencil_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -12693,7 +15562,7 @@ done_1026:
 	VMAXPS       Y3, Y14, Y3
 	VMINPS       Y3, Y15, Y3
 
-skip_1044:
+skip_1240:
 	MOVQ    104(SP), CX
 	LEAQ    (CX)(R13*4), CX
 	MOVQ    stencil_outputRow+0(AX), R8
@@ -12704,39 +15573,39 @@ skip_1044:
 	VMOVUPS Y2, (CX)
 	ADDQ    R8, CX
 	CMPQ    R8, $0x20
-	JLT     skip_1046
+	JLT     skip_1242
 	VMOVUPS Y3, (CX)
-	JMP     done_1045
+	JMP     done_1241
 
-skip_1046:
+skip_1242:
 	VMOVUPS X3, (CX)
 	VMOVUPS -16(SP)(R8*1), X15
 	VPERMPS Y3, Y15, Y3
 	VMOVUPS X3, -16(CX)(R8*1)
 
-done_1045:
+done_1241:
 	MOVQ stencil_columns+0(AX), R8
 	SUBQ $0x08, R8
 	CMPQ R13, R8
-	JGE  skip_1047
+	JGE  skip_1243
 	ADDQ $0x08, R13
 	CMPQ R13, R8
-	JLE  strip_1019
+	JLE  strip_1215
 	MOVQ R8, R13
-	JMP  strip_1019
+	JMP  strip_1215
 
-skip_1047:
+skip_1243:
 	MOVQ stencil_rows+0(AX), R8
 	SUBQ $0x04, R8
 	CMPQ 64(SP), R8
-	JGE  skip_1048
+	JGE  skip_1244
 	ADDQ $0x04, 64(SP)
 	CMPQ 64(SP), R8
-	JLE  strip_1018
+	JLE  strip_1214
 	MOVQ R8, 64(SP)
-	JMP  strip_1018
+	JMP  strip_1214
 
-skip_1048:
+skip_1244:
 	ADDQ $0x08, 80(SP)
 	MOVQ stencil_planeWeights+0(AX), R8
 	SHLQ $0x02, R8
@@ -12744,16 +15613,16 @@ skip_1048:
 	MOVQ stencil_outputPlane+0(AX), R8
 	ADDQ R8, 96(SP)
 	DECQ 72(SP)
-	JNZ  plane_1017
+	JNZ  plane_1213
 	VZEROUPPER
 	RET
 
-skip_1016:
-skip_1015:
+skip_1212:
+skip_1211:
 	CMPB stencil_run+0(AX), $0x05
-	JNE  skip_1049
+	JNE  skip_1245
 	CMPB stencil_stride+0(AX), $0x02
-	JNE  skip_1050
+	JNE  skip_1246
 
 	// Rows: strips of 4, runs of 5, stride 2
 	MOVQ    stencil_width+0(AX), R8
@@ -12762,10 +15631,10 @@ skip_1015:
 	CMOVQLT CX, R8
 	MOVQ    R8, 112(SP)
 
-plane_1051:
+plane_1247:
 	MOVQ $0x00000000, 64(SP)
 
-strip_1052:
+strip_1248:
 	IMUL3Q $0x02, 64(SP), DX
 	ADDQ   stencil_top+0(AX), DX
 	MOVQ   DX, R11
@@ -12786,7 +15655,7 @@ strip_1052:
 	ADDQ   R8, R15
 	MOVQ   $0x00000000, R13
 
-strip_1053:
+strip_1249:
 	PREFETCHT0 (R14)
 	PREFETCHT0 64(R14)
 	PREFETCHT0 128(R14)
@@ -12797,12 +15666,12 @@ strip_1053:
 	PREFETCHT0 448(R14)
 	ADDQ       $0x00000200, R14
 	CMPB       stencil_fetchOutput+0(AX), $0x01
-	JNE        skip_1054
+	JNE        skip_1250
 	PREFETCHT0 (R15)
 	PREFETCHT0 64(R15)
 	ADDQ       $0x80, R15
 
-skip_1054:
+skip_1250:
 	MOVQ         88(SP), SI
 	VBROADCASTSS (SI), Y0
 	ADDQ         $0x04, SI
@@ -12813,7 +15682,7 @@ skip_1054:
 	SUBQ         stencil_left+0(AX), BX
 	MOVQ         stencil_taps+0(AX), DI
 
-tap_1055:
+tap_1251:
 	VBROADCASTSS (SI), Y4
 	VBROADCASTSS 4(SI), Y5
 	VBROADCASTSS 8(SI), Y6
@@ -12822,41 +15691,41 @@ tap_1055:
 	ADDQ         $0x14, SI
 	LEAQ         (DX)(BX*4), CX
 	CMPQ         BX, 112(SP)
-	JCC          skip_1057
+	JCC          skip_1253
 	CMPQ         R11, $0x00
-	JGT          padding_1058
+	JGT          padding_1254
 	VMOVUPS      (CX), Y15
 	VMOVUPS      28(CX), Y13
 	VSHUFPS      $0xd8, Y13, Y15, Y15
 	VFMADD231PS  Y4, Y15, Y0
 
-padding_1058:
+padding_1254:
 	CMPQ        R11, $0x01
-	JGT         padding_1059
+	JGT         padding_1255
 	VMOVUPS     (CX)(R9*1), Y15
 	VMOVUPS     28(CX)(R9*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y5, Y15, Y0
 
-padding_1059:
+padding_1255:
 	CMPQ        R11, $0x02
-	JGT         padding_1060
+	JGT         padding_1256
 	VMOVUPS     (CX)(R9*2), Y15
 	VMOVUPS     28(CX)(R9*2), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y6, Y15, Y0
 	VFMADD231PS Y4, Y15, Y1
 
-padding_1060:
+padding_1256:
 	CMPQ        R11, $0x03
-	JGT         padding_1061
+	JGT         padding_1257
 	VMOVUPS     (CX)(R10*1), Y15
 	VMOVUPS     28(CX)(R10*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y7, Y15, Y0
 	VFMADD231PS Y5, Y15, Y1
 
-padding_1061:
+padding_1257:
 	LEAQ        (CX)(R9*4), CX
 	VMOVUPS     (CX), Y15
 	VMOVUPS     28(CX), Y13
@@ -12876,43 +15745,43 @@ padding_1061:
 	VFMADD231PS Y6, Y15, Y2
 	VFMADD231PS Y4, Y15, Y3
 	CMPQ        R12, $0x07
-	JLE         padding_1065
+	JLE         padding_1261
 	VMOVUPS     (CX)(R10*1), Y15
 	VMOVUPS     28(CX)(R10*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y7, Y15, Y2
 	VFMADD231PS Y5, Y15, Y3
 
-padding_1065:
+padding_1261:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_1066
+	JLE         padding_1262
 	VMOVUPS     (CX), Y15
 	VMOVUPS     28(CX), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y6, Y15, Y3
 
-padding_1066:
+padding_1262:
 	CMPQ        R12, $0x09
-	JLE         padding_1067
+	JLE         padding_1263
 	VMOVUPS     (CX)(R9*1), Y15
 	VMOVUPS     28(CX)(R9*1), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y7, Y15, Y3
 
-padding_1067:
+padding_1263:
 	CMPQ        R12, $0x0a
-	JLE         padding_1068
+	JLE         padding_1264
 	VMOVUPS     (CX)(R9*2), Y15
 	VMOVUPS     28(CX)(R9*2), Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y8, Y15, Y3
 
-padding_1068:
-	JMP done_1056
+padding_1264:
+	JMP done_1252
 
-skip_1057:
+skip_1253:
 	LEAQ         (BX), R8
 	VMOVQ        R8, X14
 	VPBROADCASTD X14, Y14
@@ -12926,39 +15795,39 @@ skip_1057:
 	VMOVDQU      32(SP), Y15
 	VPCMPGTD     Y12, Y15, Y12
 	CMPQ         R11, $0x00
-	JGT          padding_1069
+	JGT          padding_1265
 	VMASKMOVPS   (CX), Y14, Y15
 	VMASKMOVPS   28(CX), Y12, Y13
 	VSHUFPS      $0xd8, Y13, Y15, Y15
 	VFMADD231PS  Y4, Y15, Y0
 
-padding_1069:
+padding_1265:
 	CMPQ        R11, $0x01
-	JGT         padding_1070
+	JGT         padding_1266
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y5, Y15, Y0
 
-padding_1070:
+padding_1266:
 	CMPQ        R11, $0x02
-	JGT         padding_1071
+	JGT         padding_1267
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*2), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y6, Y15, Y0
 	VFMADD231PS Y4, Y15, Y1
 
-padding_1071:
+padding_1267:
 	CMPQ        R11, $0x03
-	JGT         padding_1072
+	JGT         padding_1268
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R10*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y7, Y15, Y0
 	VFMADD231PS Y5, Y15, Y1
 
-padding_1072:
+padding_1268:
 	LEAQ        (CX)(R9*4), CX
 	VMASKMOVPS  (CX), Y14, Y15
 	VMASKMOVPS  28(CX), Y12, Y13
@@ -12978,46 +15847,46 @@ padding_1072:
 	VFMADD231PS Y6, Y15, Y2
 	VFMADD231PS Y4, Y15, Y3
 	CMPQ        R12, $0x07
-	JLE         padding_1076
+	JLE         padding_1272
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R10*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y7, Y15, Y2
 	VFMADD231PS Y5, Y15, Y3
 
-padding_1076:
+padding_1272:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_1077
+	JLE         padding_1273
 	VMASKMOVPS  (CX), Y14, Y15
 	VMASKMOVPS  28(CX), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y6, Y15, Y3
 
-padding_1077:
+padding_1273:
 	CMPQ        R12, $0x09
-	JLE         padding_1078
+	JLE         padding_1274
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*1), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y7, Y15, Y3
 
-padding_1078:
+padding_1274:
 	CMPQ        R12, $0x0a
-	JLE         padding_1079
+	JLE         padding_1275
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VMASKMOVPS  28(CX)(R9*2), Y12, Y13
 	VSHUFPS     $0xd8, Y13, Y15, Y15
 	VFMADD231PS Y8, Y15, Y3
 
-padding_1079:
-done_1056:
+padding_1275:
+done_1252:
 	ADDQ         stencil_tapStep+0(AX), BX
 	DECQ         DI
-	JNZ          tap_1055
+	JNZ          tap_1251
 	CMPB         stencil_rectify+0(AX), $0x01
-	JNE          skip_1080
+	JNE          skip_1276
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS stencil_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -13029,7 +15898,7 @@ done_1056:
 	VMAXPS       Y3, Y14, Y3
 	VMINPS       Y3, Y15, Y3
 
-skip_1080:
+skip_1276:
 	VPERMPD $0xd8, Y0, Y0
 	VPERMPD $0xd8, Y1, Y1
 	VPERMPD $0xd8, Y2, Y2
@@ -13044,39 +15913,39 @@ skip_1080:
 	VMOVUPS Y2, (CX)
 	ADDQ    R8, CX
 	CMPQ    R8, $0x20
-	JLT     skip_1082
+	JLT     skip_1278
 	VMOVUPS Y3, (CX)
-	JMP     done_1081
+	JMP     done_1277
 
-skip_1082:
+skip_1278:
 	VMOVUPS X3, (CX)
 	VMOVUPS -16(SP)(R8*1), X15
 	VPERMPS Y3, Y15, Y3
 	VMOVUPS X3, -16(CX)(R8*1)
 
-done_1081:
+done_1277:
 	MOVQ stencil_columns+0(AX), R8
 	SUBQ $0x08, R8
 	CMPQ R13, R8
-	JGE  skip_1083
+	JGE  skip_1279
 	ADDQ $0x08, R13
 	CMPQ R13, R8
-	JLE  strip_1053
+	JLE  strip_1249
 	MOVQ R8, R13
-	JMP  strip_1053
+	JMP  strip_1249
 
-skip_1083:
+skip_1279:
 	MOVQ stencil_rows+0(AX), R8
 	SUBQ $0x04, R8
 	CMPQ 64(SP), R8
-	JGE  skip_1084
+	JGE  skip_1280
 	ADDQ $0x04, 64(SP)
 	CMPQ 64(SP), R8
-	JLE  strip_1052
+	JLE  strip_1248
 	MOVQ R8, 64(SP)
-	JMP  strip_1052
+	JMP  strip_1248
 
-skip_1084:
+skip_1280:
 	ADDQ $0x08, 80(SP)
 	MOVQ stencil_planeWeights+0(AX), R8
 	SHLQ $0x02, R8
@@ -13084,16 +15953,16 @@ skip_1084:
 	MOVQ stencil_outputPlane+0(AX), R8
 	ADDQ R8, 96(SP)
 	DECQ 72(SP)
-	JNZ  plane_1051
+	JNZ  plane_1247
 	VZEROUPPER
 	RET
 
-skip_1050:
-skip_1049:
+skip_1246:
+skip_1245:
 	CMPB stencil_run+0(AX), $0x07
-	JNE  skip_1085
+	JNE  skip_1281
 	CMPB stencil_stride+0(AX), $0x01
-	JNE  skip_1086
+	JNE  skip_1282
 
 	// Rows: strips of 4, runs of 7, stride 1
 	MOVQ    stencil_width+0(AX), R8
@@ -13102,10 +15971,10 @@ skip_1049:
 	CMOVQLT CX, R8
 	MOVQ    R8, 112(SP)
 
-plane_1087:
+plane_1283:
 	MOVQ $0x00000000, 64(SP)
 
-strip_1088:
+strip_1284:
 	IMUL3Q $0x01, 64(SP), DX
 	ADDQ   stencil_top+0(AX), DX
 	MOVQ   DX, R11
@@ -13126,25 +15995,25 @@ strip_1088:
 	ADDQ   R8, R15
 	MOVQ   $0x00000000, R13
 
-strip_1089:
+strip_1285:
 	PREFETCHT0 (R14)
 	PREFETCHT0 64(R14)
 	ADDQ       $0x80, R14
 	CMPB       stencil_fetchOutput+0(AX), $0x01
-	JNE        skip_1090
+	JNE        skip_1286
 	PREFETCHT0 (R15)
 	PREFETCHT0 64(R15)
 	ADDQ       $0x80, R15
 
-skip_1090:
+skip_1286:
 	MOVQ         88(SP), SI
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          skip_1092
+	JNE          skip_1288
 	VBROADCASTSS (SI), Y0
 	ADDQ         $0x04, SI
-	JMP          done_1091
+	JMP          done_1287
 
-skip_1092:
+skip_1288:
 	MOVQ    AX, BX
 	MOVQ    DX, DI
 	MOVQ    stencil_period+0(AX), CX
@@ -13157,7 +16026,7 @@ skip_1092:
 	VMOVUPS (SI), Y0
 	ADDQ    $0x40, SI
 
-done_1091:
+done_1287:
 	VMOVAPS Y0, Y1
 	VMOVAPS Y0, Y2
 	VMOVAPS Y0, Y3
@@ -13165,9 +16034,9 @@ done_1091:
 	SUBQ    stencil_left+0(AX), BX
 	MOVQ    stencil_taps+0(AX), DI
 
-tap_1093:
+tap_1289:
 	CMPB         stencil_period+0(AX), $0x01
-	JNE          skip_1095
+	JNE          skip_1291
 	VBROADCASTSS (SI), Y4
 	VBROADCASTSS 4(SI), Y5
 	VBROADCASTSS 8(SI), Y6
@@ -13176,9 +16045,9 @@ tap_1093:
 	VBROADCASTSS 20(SI), Y9
 	VBROADCASTSS 24(SI), Y10
 	ADDQ         $0x1c, SI
-	JMP          done_1094
+	JMP          done_1290
 
-skip_1095:
+skip_1291:
 	VMOVUPS (SI), Y4
 	VMOVUPS 64(SI), Y5
 	VMOVUPS 128(SI), Y6
@@ -13188,97 +16057,97 @@ skip_1095:
 	VMOVUPS 384(SI), Y10
 	ADDQ    $0x000001c0, SI
 
-done_1094:
+done_1290:
 	LEAQ        (DX)(BX*4), CX
 	CMPQ        BX, 112(SP)
-	JCC         skip_1097
+	JCC         skip_1293
 	CMPQ        R11, $0x00
-	JGT         padding_1098
+	JGT         padding_1294
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y4, Y15, Y0
 
-padding_1098:
+padding_1294:
 	CMPQ        R11, $0x01
-	JGT         padding_1099
+	JGT         padding_1295
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y5, Y15, Y0
 	VFMADD231PS Y4, Y15, Y1
 
-padding_1099:
+padding_1295:
 	CMPQ        R11, $0x02
-	JGT         padding_1100
+	JGT         padding_1296
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y6, Y15, Y0
 	VFMADD231PS Y5, Y15, Y1
 	VFMADD231PS Y4, Y15, Y2
 
-padding_1100:
+padding_1296:
 	CMPQ        R11, $0x03
-	JGT         padding_1101
+	JGT         padding_1297
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y7, Y15, Y0
 	VFMADD231PS Y6, Y15, Y1
 	VFMADD231PS Y5, Y15, Y2
 	VFMADD231PS Y4, Y15, Y3
 
-padding_1101:
+padding_1297:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R11, $0x04
-	JGT         padding_1102
+	JGT         padding_1298
 	CMPQ        R12, $0x04
-	JLE         padding_1102
+	JLE         padding_1298
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 	VFMADD231PS Y6, Y15, Y2
 	VFMADD231PS Y5, Y15, Y3
 
-padding_1102:
+padding_1298:
 	CMPQ        R11, $0x05
-	JGT         padding_1103
+	JGT         padding_1299
 	CMPQ        R12, $0x05
-	JLE         padding_1103
+	JLE         padding_1299
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 	VFMADD231PS Y7, Y15, Y2
 	VFMADD231PS Y6, Y15, Y3
 
-padding_1103:
+padding_1299:
 	CMPQ        R12, $0x06
-	JLE         padding_1104
+	JLE         padding_1300
 	VMOVUPS     (CX)(R9*2), Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y7, Y15, Y3
 
-padding_1104:
+padding_1300:
 	CMPQ        R12, $0x07
-	JLE         padding_1105
+	JLE         padding_1301
 	VMOVUPS     (CX)(R10*1), Y15
 	VFMADD231PS Y10, Y15, Y1
 	VFMADD231PS Y9, Y15, Y2
 	VFMADD231PS Y8, Y15, Y3
 
-padding_1105:
+padding_1301:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_1106
+	JLE         padding_1302
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y10, Y15, Y2
 	VFMADD231PS Y9, Y15, Y3
 
-padding_1106:
+padding_1302:
 	CMPQ        R12, $0x09
-	JLE         padding_1107
+	JLE         padding_1303
 	VMOVUPS     (CX)(R9*1), Y15
 	VFMADD231PS Y10, Y15, Y3
 
-padding_1107:
-	JMP done_1096
+padding_1303:
+	JMP done_1292
 
-skip_1097:
+skip_1293:
 	LEAQ         (BX), R8
 	VMOVQ        R8, X14
 	VPBROADCASTD X14, Y14
@@ -13286,95 +16155,95 @@ skip_1097:
 	VMOVDQU      32(SP), Y15
 	VPCMPGTD     Y14, Y15, Y14
 	CMPQ         R11, $0x00
-	JGT          padding_1108
+	JGT          padding_1304
 	VMASKMOVPS   (CX), Y14, Y15
 	VFMADD231PS  Y4, Y15, Y0
 
-padding_1108:
+padding_1304:
 	CMPQ        R11, $0x01
-	JGT         padding_1109
+	JGT         padding_1305
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y5, Y15, Y0
 	VFMADD231PS Y4, Y15, Y1
 
-padding_1109:
+padding_1305:
 	CMPQ        R11, $0x02
-	JGT         padding_1110
+	JGT         padding_1306
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y6, Y15, Y0
 	VFMADD231PS Y5, Y15, Y1
 	VFMADD231PS Y4, Y15, Y2
 
-padding_1110:
+padding_1306:
 	CMPQ        R11, $0x03
-	JGT         padding_1111
+	JGT         padding_1307
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VFMADD231PS Y7, Y15, Y0
 	VFMADD231PS Y6, Y15, Y1
 	VFMADD231PS Y5, Y15, Y2
 	VFMADD231PS Y4, Y15, Y3
 
-padding_1111:
+padding_1307:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R11, $0x04
-	JGT         padding_1112
+	JGT         padding_1308
 	CMPQ        R12, $0x04
-	JLE         padding_1112
+	JLE         padding_1308
 	VMASKMOVPS  (CX), Y14, Y15
 	VFMADD231PS Y8, Y15, Y0
 	VFMADD231PS Y7, Y15, Y1
 	VFMADD231PS Y6, Y15, Y2
 	VFMADD231PS Y5, Y15, Y3
 
-padding_1112:
+padding_1308:
 	CMPQ        R11, $0x05
-	JGT         padding_1113
+	JGT         padding_1309
 	CMPQ        R12, $0x05
-	JLE         padding_1113
+	JLE         padding_1309
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y9, Y15, Y0
 	VFMADD231PS Y8, Y15, Y1
 	VFMADD231PS Y7, Y15, Y2
 	VFMADD231PS Y6, Y15, Y3
 
-padding_1113:
+padding_1309:
 	CMPQ        R12, $0x06
-	JLE         padding_1114
+	JLE         padding_1310
 	VMASKMOVPS  (CX)(R9*2), Y14, Y15
 	VFMADD231PS Y10, Y15, Y0
 	VFMADD231PS Y9, Y15, Y1
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y7, Y15, Y3
 
-padding_1114:
+padding_1310:
 	CMPQ        R12, $0x07
-	JLE         padding_1115
+	JLE         padding_1311
 	VMASKMOVPS  (CX)(R10*1), Y14, Y15
 	VFMADD231PS Y10, Y15, Y1
 	VFMADD231PS Y9, Y15, Y2
 	VFMADD231PS Y8, Y15, Y3
 
-padding_1115:
+padding_1311:
 	LEAQ        (CX)(R9*4), CX
 	CMPQ        R12, $0x08
-	JLE         padding_1116
+	JLE         padding_1312
 	VMASKMOVPS  (CX), Y14, Y15
 	VFMADD231PS Y10, Y15, Y2
 	VFMADD231PS Y9, Y15, Y3
 
-padding_1116:
+padding_1312:
 	CMPQ        R12, $0x09
-	JLE         padding_1117
+	JLE         padding_1313
 	VMASKMOVPS  (CX)(R9*1), Y14, Y15
 	VFMADD231PS Y10, Y15, Y3
 
-padding_1117:
-done_1096:
+padding_1313:
+done_1292:
 	ADDQ         stencil_tapStep+0(AX), BX
 	DECQ         DI
-	JNZ          tap_1093
+	JNZ          tap_1289
 	CMPB         stencil_rectify+0(AX), $0x01
-	JNE          skip_1118
+	JNE          skip_1314
 	VPXOR        Y14, Y14, Y14
 	VBROADCASTSS stencil_ceiling+0(AX), Y15
 	VMAXPS       Y0, Y14, Y0
@@ -13386,7 +16255,7 @@ done_1096:
 	VMAXPS       Y3, Y14, Y3
 	VMINPS       Y3, Y15, Y3
 
-skip_1118:
+skip_1314:
 	MOVQ    104(SP), CX
 	LEAQ    (CX)(R13*4), CX
 	MOVQ    stencil_outputRow+0(AX), R8
@@ -13397,39 +16266,39 @@ skip_1118:
 	VMOVUPS Y2, (CX)
 	ADDQ    R8, CX
 	CMPQ    R8, $0x20
-	JLT     skip_1120
+	JLT     skip_1316
 	VMOVUPS Y3, (CX)
-	JMP     done_1119
+	JMP     done_1315
 
-skip_1120:
+skip_1316:
 	VMOVUPS X3, (CX)
 	VMOVUPS -16(SP)(R8*1), X15
 	VPERMPS Y3, Y15, Y3
 	VMOVUPS X3, -16(CX)(R8*1)
 
-done_1119:
+done_1315:
 	MOVQ stencil_columns+0(AX), R8
 	SUBQ $0x08, R8
 	CMPQ R13, R8
-	JGE  skip_1121
+	JGE  skip_1317
 	ADDQ $0x08, R13
 	CMPQ R13, R8
-	JLE  strip_1089
+	JLE  strip_1285
 	MOVQ R8, R13
-	JMP  strip_1089
+	JMP  strip_1285
 
-skip_1121:
+skip_1317:
 	MOVQ stencil_rows+0(AX), R8
 	SUBQ $0x04, R8
 	CMPQ 64(SP), R8
-	JGE  skip_1122
+	JGE  skip_1318
 	ADDQ $0x04, 64(SP)
 	CMPQ 64(SP), R8
-	JLE  strip_1088
+	JLE  strip_1284
 	MOVQ R8, 64(SP)
-	JMP  strip_1088
+	JMP  strip_1284
 
-skip_1122:
+skip_1318:
 	ADDQ $0x08, 80(SP)
 	MOVQ stencil_planeWeights+0(AX), R8
 	SHLQ $0x02, R8
@@ -13437,11 +16306,415 @@ skip_1122:
 	MOVQ stencil_outputPlane+0(AX), R8
 	ADDQ R8, 96(SP)
 	DECQ 72(SP)
-	JNZ  plane_1087
+	JNZ  plane_1283
 	VZEROUPPER
 	RET
 
-skip_1086:
-skip_1085:
-skip_952:
+skip_1282:
+skip_1281:
+	CMPB stencil_run+0(AX), $0x07
+	JNE  skip_1319
+	CMPB stencil_stride+0(AX), $0x02
+	JNE  skip_1320
+
+	// Rows: strips of 4, runs of 7, stride 2
+	MOVQ    stencil_width+0(AX), R8
+	XORQ    CX, CX
+	SUBQ    $0x0e, R8
+	CMOVQLT CX, R8
+	MOVQ    R8, 112(SP)
+
+plane_1321:
+	MOVQ $0x00000000, 64(SP)
+
+strip_1322:
+	IMUL3Q $0x02, 64(SP), DX
+	ADDQ   stencil_top+0(AX), DX
+	MOVQ   DX, R11
+	NEGQ   R11
+	MOVQ   stencil_height+0(AX), R12
+	SUBQ   DX, R12
+	IMULQ  R9, DX
+	ADDQ   stencil_input+0(AX), DX
+	MOVQ   80(SP), R8
+	ADDQ   (R8), DX
+	IMUL3Q $0x0d, R9, R14
+	ADDQ   DX, R14
+	MOVQ   64(SP), R8
+	IMULQ  stencil_outputRow+0(AX), R8
+	ADDQ   96(SP), R8
+	MOVQ   R8, 104(SP)
+	IMUL3Q $0x04, stencil_outputRow+0(AX), R15
+	ADDQ   R8, R15
+	MOVQ   $0x00000000, R13
+
+strip_1323:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	PREFETCHT0 256(R14)
+	PREFETCHT0 320(R14)
+	PREFETCHT0 384(R14)
+	PREFETCHT0 448(R14)
+	ADDQ       $0x00000200, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip_1324
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	ADDQ       $0x80, R15
+
+skip_1324:
+	MOVQ         88(SP), SI
+	VBROADCASTSS (SI), Y0
+	ADDQ         $0x04, SI
+	VMOVAPS      Y0, Y1
+	VMOVAPS      Y0, Y2
+	VMOVAPS      Y0, Y3
+	IMUL3Q       $0x02, R13, BX
+	SUBQ         stencil_left+0(AX), BX
+	MOVQ         stencil_taps+0(AX), DI
+
+tap_1325:
+	VBROADCASTSS (SI), Y4
+	VBROADCASTSS 4(SI), Y5
+	VBROADCASTSS 8(SI), Y6
+	VBROADCASTSS 12(SI), Y7
+	VBROADCASTSS 16(SI), Y8
+	VBROADCASTSS 20(SI), Y9
+	VBROADCASTSS 24(SI), Y10
+	ADDQ         $0x1c, SI
+	LEAQ         (DX)(BX*4), CX
+	CMPQ         BX, 112(SP)
+	JCC          skip_1327
+	CMPQ         R11, $0x00
+	JGT          padding_1328
+	VMOVUPS      (CX), Y15
+	VMOVUPS      28(CX), Y13
+	VSHUFPS      $0xd8, Y13, Y15, Y15
+	VFMADD231PS  Y4, Y15, Y0
+
+padding_1328:
+	CMPQ        R11, $0x01
+	JGT         padding_1329
+	VMOVUPS     (CX)(R9*1), Y15
+	VMOVUPS     28(CX)(R9*1), Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y5, Y15, Y0
+
+padding_1329:
+	CMPQ        R11, $0x02
+	JGT         padding_1330
+	VMOVUPS     (CX)(R9*2), Y15
+	VMOVUPS     28(CX)(R9*2), Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y6, Y15, Y0
+	VFMADD231PS Y4, Y15, Y1
+
+padding_1330:
+	CMPQ        R11, $0x03
+	JGT         padding_1331
+	VMOVUPS     (CX)(R10*1), Y15
+	VMOVUPS     28(CX)(R10*1), Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y7, Y15, Y0
+	VFMADD231PS Y5, Y15, Y1
+
+padding_1331:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding_1332
+	VMOVUPS     (CX), Y15
+	VMOVUPS     28(CX), Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y8, Y15, Y0
+	VFMADD231PS Y6, Y15, Y1
+	VFMADD231PS Y4, Y15, Y2
+
+padding_1332:
+	CMPQ        R11, $0x05
+	JGT         padding_1333
+	VMOVUPS     (CX)(R9*1), Y15
+	VMOVUPS     28(CX)(R9*1), Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y9, Y15, Y0
+	VFMADD231PS Y7, Y15, Y1
+	VFMADD231PS Y5, Y15, Y2
+
+padding_1333:
+	VMOVUPS     (CX)(R9*2), Y15
+	VMOVUPS     28(CX)(R9*2), Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+	VFMADD231PS Y6, Y15, Y2
+	VFMADD231PS Y4, Y15, Y3
+	CMPQ        R12, $0x07
+	JLE         padding_1335
+	VMOVUPS     (CX)(R10*1), Y15
+	VMOVUPS     28(CX)(R10*1), Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y9, Y15, Y1
+	VFMADD231PS Y7, Y15, Y2
+	VFMADD231PS Y5, Y15, Y3
+
+padding_1335:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_1336
+	VMOVUPS     (CX), Y15
+	VMOVUPS     28(CX), Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+	VFMADD231PS Y6, Y15, Y3
+
+padding_1336:
+	CMPQ        R12, $0x09
+	JLE         padding_1337
+	VMOVUPS     (CX)(R9*1), Y15
+	VMOVUPS     28(CX)(R9*1), Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y9, Y15, Y2
+	VFMADD231PS Y7, Y15, Y3
+
+padding_1337:
+	CMPQ        R12, $0x0a
+	JLE         padding_1338
+	VMOVUPS     (CX)(R9*2), Y15
+	VMOVUPS     28(CX)(R9*2), Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+
+padding_1338:
+	CMPQ        R12, $0x0b
+	JLE         padding_1339
+	VMOVUPS     (CX)(R10*1), Y15
+	VMOVUPS     28(CX)(R10*1), Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y9, Y15, Y3
+
+padding_1339:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x0c
+	JLE         padding_1340
+	VMOVUPS     (CX), Y15
+	VMOVUPS     28(CX), Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y10, Y15, Y3
+
+padding_1340:
+	JMP done_1326
+
+skip_1327:
+	LEAQ         (BX), R8
+	VMOVQ        R8, X14
+	VPBROADCASTD X14, Y14
+	VPADDD       (SP), Y14, Y14
+	VMOVDQU      32(SP), Y15
+	VPCMPGTD     Y14, Y15, Y14
+	LEAQ         7(BX), R8
+	VMOVQ        R8, X12
+	VPBROADCASTD X12, Y12
+	VPADDD       (SP), Y12, Y12
+	VMOVDQU      32(SP), Y15
+	VPCMPGTD     Y12, Y15, Y12
+	CMPQ         R11, $0x00
+	JGT          padding_1341
+	VMASKMOVPS   (CX), Y14, Y15
+	VMASKMOVPS   28(CX), Y12, Y13
+	VSHUFPS      $0xd8, Y13, Y15, Y15
+	VFMADD231PS  Y4, Y15, Y0
+
+padding_1341:
+	CMPQ        R11, $0x01
+	JGT         padding_1342
+	VMASKMOVPS  (CX)(R9*1), Y14, Y15
+	VMASKMOVPS  28(CX)(R9*1), Y12, Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y5, Y15, Y0
+
+padding_1342:
+	CMPQ        R11, $0x02
+	JGT         padding_1343
+	VMASKMOVPS  (CX)(R9*2), Y14, Y15
+	VMASKMOVPS  28(CX)(R9*2), Y12, Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y6, Y15, Y0
+	VFMADD231PS Y4, Y15, Y1
+
+padding_1343:
+	CMPQ        R11, $0x03
+	JGT         padding_1344
+	VMASKMOVPS  (CX)(R10*1), Y14, Y15
+	VMASKMOVPS  28(CX)(R10*1), Y12, Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y7, Y15, Y0
+	VFMADD231PS Y5, Y15, Y1
+
+padding_1344:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding_1345
+	VMASKMOVPS  (CX), Y14, Y15
+	VMASKMOVPS  28(CX), Y12, Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y8, Y15, Y0
+	VFMADD231PS Y6, Y15, Y1
+	VFMADD231PS Y4, Y15, Y2
+
+padding_1345:
+	CMPQ        R11, $0x05
+	JGT         padding_1346
+	VMASKMOVPS  (CX)(R9*1), Y14, Y15
+	VMASKMOVPS  28(CX)(R9*1), Y12, Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y9, Y15, Y0
+	VFMADD231PS Y7, Y15, Y1
+	VFMADD231PS Y5, Y15, Y2
+
+padding_1346:
+	VMASKMOVPS  (CX)(R9*2), Y14, Y15
+	VMASKMOVPS  28(CX)(R9*2), Y12, Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y10, Y15, Y0
+	VFMADD231PS Y8, Y15, Y1
+	VFMADD231PS Y6, Y15, Y2
+	VFMADD231PS Y4, Y15, Y3
+	CMPQ        R12, $0x07
+	JLE         padding_1348
+	VMASKMOVPS  (CX)(R10*1), Y14, Y15
+	VMASKMOVPS  28(CX)(R10*1), Y12, Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y9, Y15, Y1
+	VFMADD231PS Y7, Y15, Y2
+	VFMADD231PS Y5, Y15, Y3
+
+padding_1348:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_1349
+	VMASKMOVPS  (CX), Y14, Y15
+	VMASKMOVPS  28(CX), Y12, Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y10, Y15, Y1
+	VFMADD231PS Y8, Y15, Y2
+	VFMADD231PS Y6, Y15, Y3
+
+padding_1349:
+	CMPQ        R12, $0x09
+	JLE         padding_1350
+	VMASKMOVPS  (CX)(R9*1), Y14, Y15
+	VMASKMOVPS  28(CX)(R9*1), Y12, Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y9, Y15, Y2
+	VFMADD231PS Y7, Y15, Y3
+
+padding_1350:
+	CMPQ        R12, $0x0a
+	JLE         padding_1351
+	VMASKMOVPS  (CX)(R9*2), Y14, Y15
+	VMASKMOVPS  28(CX)(R9*2), Y12, Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y10, Y15, Y2
+	VFMADD231PS Y8, Y15, Y3
+
+padding_1351:
+	CMPQ        R12, $0x0b
+	JLE         padding_1352
+	VMASKMOVPS  (CX)(R10*1), Y14, Y15
+	VMASKMOVPS  28(CX)(R10*1), Y12, Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y9, Y15, Y3
+
+padding_1352:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x0c
+	JLE         padding_1353
+	VMASKMOVPS  (CX), Y14, Y15
+	VMASKMOVPS  28(CX), Y12, Y13
+	VSHUFPS     $0xd8, Y13, Y15, Y15
+	VFMADD231PS Y10, Y15, Y3
+
+padding_1353:
+done_1326:
+	ADDQ         stencil_tapStep+0(AX), BX
+	DECQ         DI
+	JNZ          tap_1325
+	CMPB         stencil_rectify+0(AX), $0x01
+	JNE          skip_1354
+	VPXOR        Y14, Y14, Y14
+	VBROADCASTSS stencil_ceiling+0(AX), Y15
+	VMAXPS       Y0, Y14, Y0
+	VMINPS       Y0, Y15, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMINPS       Y1, Y15, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMINPS       Y2, Y15, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMINPS       Y3, Y15, Y3
+
+skip_1354:
+	VPERMPD $0xd8, Y0, Y0
+	VPERMPD $0xd8, Y1, Y1
+	VPERMPD $0xd8, Y2, Y2
+	VPERMPD $0xd8, Y3, Y3
+	MOVQ    104(SP), CX
+	LEAQ    (CX)(R13*4), CX
+	MOVQ    stencil_outputRow+0(AX), R8
+	VMOVUPS Y0, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Y1, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Y2, (CX)
+	ADDQ    R8, CX
+	CMPQ    R8, $0x20
+	JLT     skip_1356
+	VMOVUPS Y3, (CX)
+	JMP     done_1355
+
+skip_1356:
+	VMOVUPS X3, (CX)
+	VMOVUPS -16(SP)(R8*1), X15
+	VPERMPS Y3, Y15, Y3
+	VMOVUPS X3, -16(CX)(R8*1)
+
+done_1355:
+	MOVQ stencil_columns+0(AX), R8
+	SUBQ $0x08, R8
+	CMPQ R13, R8
+	JGE  skip_1357
+	ADDQ $0x08, R13
+	CMPQ R13, R8
+	JLE  strip_1323
+	MOVQ R8, R13
+	JMP  strip_1323
+
+skip_1357:
+	MOVQ stencil_rows+0(AX), R8
+	SUBQ $0x04, R8
+	CMPQ 64(SP), R8
+	JGE  skip_1358
+	ADDQ $0x04, 64(SP)
+	CMPQ 64(SP), R8
+	JLE  strip_1322
+	MOVQ R8, 64(SP)
+	JMP  strip_1322
+
+skip_1358:
+	ADDQ $0x08, 80(SP)
+	MOVQ stencil_planeWeights+0(AX), R8
+	SHLQ $0x02, R8
+	ADDQ R8, 88(SP)
+	MOVQ stencil_outputPlane+0(AX), R8
+	ADDQ R8, 96(SP)
+	DECQ 72(SP)
+	JNZ  plane_1321
+	VZEROUPPER
+	RET
+
+skip_1320:
+skip_1319:
+skip_1148:
 	RET

@@ -11,11 +11,8 @@ import (
 // any stride and dilation.
 type slide struct{ run, stride int }
 
-var (
-	slides = []slide{{3, 1}, {3, 2}, {5, 1}, {7, 1}}
-	// directSlides are for routines that need no ring. The runs of stencil go down the window.
-	directSlides = []slide{{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}}
-)
+// slides are those for which every routine is unrolled. The runs of stencil go down the window.
+var slides = []slide{{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}, {7, 2}}
 
 // convolution computes a rectangle of sums. For row r, block b and column x,
 // the cell at output[r·outputRow + x·pixel + targets[b]] is the block's bias

@@ -20,6 +20,9 @@
 // ring: a fourth routine, sweep, reads their input where it lies. An
 // instruction set supplies those four routines, and may add stencil, which
 // does without cells: its lanes are neighbours in a row of a float32 plane.
+//
+// With the 32 registers of AVX-512, the common NHWC layers of every type take
+// another way, which has no scratch memory: see patching.
 package depthwise
 
 import (
@@ -88,6 +91,9 @@ func newStrides(layout ops.Layout, channels int, size ops.HW, element int) strid
 
 // New prepares a convolution that [Supports] accepts.
 func New(v *kernel.Conv, config kernel.Config) kernel.Program {
+	if k := choosePatch(v, config.ISA); k != nil {
+		return newPatcher(v, k, config)
+	}
 	p := &program{
 		Geometry: v.Geometry, padMode: v.Op.PadMode, paired: v.Input.DType != ops.Float32,
 		routines: table.For(config.ISA), log: config.Log,

@@ -10,6 +10,6 @@ func init() {
 		convolve: convolveNEON,
 		sweep:    sweepNEON,
 		scatter:  func(s *scattering) bool { return scatterWith(scatterNEON, s) },
-		strip:    8, convolveSlides: slides, sweepSlides: slides,
+		strip:    8,
 	})
 }

@@ -1736,12 +1736,12 @@ skip49:
 
 skip48:
 	MOVBU (convolution_run)(R0), R17
-	CMP $7, R17
+	CMP $5, R17
 	BNE skip71
 	MOVBU (convolution_stride)(R0), R17
-	CMP $1, R17
+	CMP $2, R17
 	BNE skip72
-	// stride is 1.
+	// stride is 2.
 
 row73:
 	MOVD (convolution_columns)(R0), R4
@@ -1776,6 +1776,520 @@ block76:
 	MOVD (convolution_runs+8)(R0), R12
 
 run77:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD1.P 32(R7), [V0.S4, V1.S4]
+	VLD1.P 32(R7), [V2.S4, V3.S4]
+	VLD1.P 32(R7), [V4.S4, V5.S4]
+	VLD1.P 32(R7), [V6.S4, V7.S4]
+	VLD1.P 32(R7), [V8.S4, V9.S4]
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e24cdd0 // fmla v16.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd2 // fmla v18.4s, v14.4s, v0.4s
+	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf3 // fmla v19.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd0 // fmla v16.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf1 // fmla v17.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf3 // fmla v19.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd0 // fmla v16.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd2 // fmla v18.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd4 // fmla v20.4s, v14.4s, v0.4s
+	WORD $0x4e29cdf1 // fmla v17.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf5 // fmla v21.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd4 // fmla v20.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf5 // fmla v21.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd2 // fmla v18.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd4 // fmla v20.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd6 // fmla v22.4s, v14.4s, v0.4s
+	WORD $0x4e29cdf3 // fmla v19.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf5 // fmla v21.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf7 // fmla v23.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd4 // fmla v20.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd6 // fmla v22.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf5 // fmla v21.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf7 // fmla v23.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd4 // fmla v20.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd6 // fmla v22.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd8 // fmla v24.4s, v14.4s, v0.4s
+	WORD $0x4e29cdf5 // fmla v21.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf7 // fmla v23.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf9 // fmla v25.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd6 // fmla v22.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd8 // fmla v24.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf7 // fmla v23.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf9 // fmla v25.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd6 // fmla v22.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd8 // fmla v24.4s, v14.4s, v4.4s
+	WORD $0x4e20cdda // fmla v26.4s, v14.4s, v0.4s
+	WORD $0x4e29cdf7 // fmla v23.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf9 // fmla v25.4s, v15.4s, v5.4s
+	WORD $0x4e21cdfb // fmla v27.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd8 // fmla v24.4s, v14.4s, v6.4s
+	WORD $0x4e22cdda // fmla v26.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf9 // fmla v25.4s, v15.4s, v7.4s
+	WORD $0x4e23cdfb // fmla v27.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd8 // fmla v24.4s, v14.4s, v8.4s
+	WORD $0x4e24cdda // fmla v26.4s, v14.4s, v4.4s
+	WORD $0x4e20cddc // fmla v28.4s, v14.4s, v0.4s
+	WORD $0x4e29cdf9 // fmla v25.4s, v15.4s, v9.4s
+	WORD $0x4e25cdfb // fmla v27.4s, v15.4s, v5.4s
+	WORD $0x4e21cdfd // fmla v29.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdda // fmla v26.4s, v14.4s, v6.4s
+	WORD $0x4e22cddc // fmla v28.4s, v14.4s, v2.4s
+	WORD $0x4e27cdfb // fmla v27.4s, v15.4s, v7.4s
+	WORD $0x4e23cdfd // fmla v29.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdda // fmla v26.4s, v14.4s, v8.4s
+	WORD $0x4e24cddc // fmla v28.4s, v14.4s, v4.4s
+	WORD $0x4e20cdde // fmla v30.4s, v14.4s, v0.4s
+	WORD $0x4e29cdfb // fmla v27.4s, v15.4s, v9.4s
+	WORD $0x4e25cdfd // fmla v29.4s, v15.4s, v5.4s
+	WORD $0x4e21cdff // fmla v31.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cddc // fmla v28.4s, v14.4s, v6.4s
+	WORD $0x4e22cdde // fmla v30.4s, v14.4s, v2.4s
+	WORD $0x4e27cdfd // fmla v29.4s, v15.4s, v7.4s
+	WORD $0x4e23cdff // fmla v31.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cddc // fmla v28.4s, v14.4s, v8.4s
+	WORD $0x4e24cdde // fmla v30.4s, v14.4s, v4.4s
+	WORD $0x4e29cdfd // fmla v29.4s, v15.4s, v9.4s
+	WORD $0x4e25cdff // fmla v31.4s, v15.4s, v5.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdde // fmla v30.4s, v14.4s, v6.4s
+	WORD $0x4e27cdff // fmla v31.4s, v15.4s, v7.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdde // fmla v30.4s, v14.4s, v8.4s
+	WORD $0x4e29cdff // fmla v31.4s, v15.4s, v9.4s
+	SUBS $1, R12
+	BGT run77
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip78
+	VMOVI $0, V0.B16
+	ADD $convolution_ceiling, R0, R17
+	VLD1R (R17), [V1.S4]
+	WORD $0x4e20f610 // fmax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1f610 // fmin v16.4s, v16.4s, v1.4s
+	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
+	WORD $0x4e20f652 // fmax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea1f652 // fmin v18.4s, v18.4s, v1.4s
+	WORD $0x4e20f673 // fmax v19.4s, v19.4s, v0.4s
+	WORD $0x4ea1f673 // fmin v19.4s, v19.4s, v1.4s
+	WORD $0x4e20f694 // fmax v20.4s, v20.4s, v0.4s
+	WORD $0x4ea1f694 // fmin v20.4s, v20.4s, v1.4s
+	WORD $0x4e20f6b5 // fmax v21.4s, v21.4s, v0.4s
+	WORD $0x4ea1f6b5 // fmin v21.4s, v21.4s, v1.4s
+	WORD $0x4e20f6d6 // fmax v22.4s, v22.4s, v0.4s
+	WORD $0x4ea1f6d6 // fmin v22.4s, v22.4s, v1.4s
+	WORD $0x4e20f6f7 // fmax v23.4s, v23.4s, v0.4s
+	WORD $0x4ea1f6f7 // fmin v23.4s, v23.4s, v1.4s
+	WORD $0x4e20f718 // fmax v24.4s, v24.4s, v0.4s
+	WORD $0x4ea1f718 // fmin v24.4s, v24.4s, v1.4s
+	WORD $0x4e20f739 // fmax v25.4s, v25.4s, v0.4s
+	WORD $0x4ea1f739 // fmin v25.4s, v25.4s, v1.4s
+	WORD $0x4e20f75a // fmax v26.4s, v26.4s, v0.4s
+	WORD $0x4ea1f75a // fmin v26.4s, v26.4s, v1.4s
+	WORD $0x4e20f77b // fmax v27.4s, v27.4s, v0.4s
+	WORD $0x4ea1f77b // fmin v27.4s, v27.4s, v1.4s
+	WORD $0x4e20f79c // fmax v28.4s, v28.4s, v0.4s
+	WORD $0x4ea1f79c // fmin v28.4s, v28.4s, v1.4s
+	WORD $0x4e20f7bd // fmax v29.4s, v29.4s, v0.4s
+	WORD $0x4ea1f7bd // fmin v29.4s, v29.4s, v1.4s
+	WORD $0x4e20f7de // fmax v30.4s, v30.4s, v0.4s
+	WORD $0x4ea1f7de // fmin v30.4s, v30.4s, v1.4s
+	WORD $0x4e20f7ff // fmax v31.4s, v31.4s, v0.4s
+	WORD $0x4ea1f7ff // fmin v31.4s, v31.4s, v1.4s
+
+skip78:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	VST1.P [V20.S4, V21.S4], (R17)(R3)
+	VST1.P [V22.S4, V23.S4], (R17)(R3)
+	VST1.P [V24.S4, V25.S4], (R17)(R3)
+	VST1.P [V26.S4, V27.S4], (R17)(R3)
+	VST1.P [V28.S4, V29.S4], (R17)(R3)
+	VST1.P [V30.S4, V31.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block76
+	MOVD $8, R17
+	MADD R3, R6, R17, R6
+	MOVD $16, R17
+	MADD R10, R5, R17, R5
+	SUB $8, R4
+	CMP $8, R4
+	BGE by8_74
+
+skip75:
+	CMP $4, R4
+	BLT skip80
+
+by4_79:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block81:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	VMOV V17.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V17.B16, V23.B16
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run82:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD1.P 32(R7), [V0.S4, V1.S4]
+	VLD1.P 32(R7), [V2.S4, V3.S4]
+	VLD1.P 32(R7), [V4.S4, V5.S4]
+	VLD1.P 32(R7), [V6.S4, V7.S4]
+	VLD1.P 32(R7), [V8.S4, V9.S4]
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e24cdd0 // fmla v16.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd2 // fmla v18.4s, v14.4s, v0.4s
+	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf3 // fmla v19.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd0 // fmla v16.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf1 // fmla v17.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf3 // fmla v19.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd0 // fmla v16.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd2 // fmla v18.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd4 // fmla v20.4s, v14.4s, v0.4s
+	WORD $0x4e29cdf1 // fmla v17.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf5 // fmla v21.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd4 // fmla v20.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf5 // fmla v21.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd2 // fmla v18.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd4 // fmla v20.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd6 // fmla v22.4s, v14.4s, v0.4s
+	WORD $0x4e29cdf3 // fmla v19.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf5 // fmla v21.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf7 // fmla v23.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd4 // fmla v20.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd6 // fmla v22.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf5 // fmla v21.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf7 // fmla v23.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd4 // fmla v20.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd6 // fmla v22.4s, v14.4s, v4.4s
+	WORD $0x4e29cdf5 // fmla v21.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf7 // fmla v23.4s, v15.4s, v5.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd6 // fmla v22.4s, v14.4s, v6.4s
+	WORD $0x4e27cdf7 // fmla v23.4s, v15.4s, v7.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd6 // fmla v22.4s, v14.4s, v8.4s
+	WORD $0x4e29cdf7 // fmla v23.4s, v15.4s, v9.4s
+	SUBS $1, R12
+	BGT run82
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip83
+	VMOVI $0, V0.B16
+	ADD $convolution_ceiling, R0, R17
+	VLD1R (R17), [V1.S4]
+	WORD $0x4e20f610 // fmax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1f610 // fmin v16.4s, v16.4s, v1.4s
+	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
+	WORD $0x4e20f652 // fmax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea1f652 // fmin v18.4s, v18.4s, v1.4s
+	WORD $0x4e20f673 // fmax v19.4s, v19.4s, v0.4s
+	WORD $0x4ea1f673 // fmin v19.4s, v19.4s, v1.4s
+	WORD $0x4e20f694 // fmax v20.4s, v20.4s, v0.4s
+	WORD $0x4ea1f694 // fmin v20.4s, v20.4s, v1.4s
+	WORD $0x4e20f6b5 // fmax v21.4s, v21.4s, v0.4s
+	WORD $0x4ea1f6b5 // fmin v21.4s, v21.4s, v1.4s
+	WORD $0x4e20f6d6 // fmax v22.4s, v22.4s, v0.4s
+	WORD $0x4ea1f6d6 // fmin v22.4s, v22.4s, v1.4s
+	WORD $0x4e20f6f7 // fmax v23.4s, v23.4s, v0.4s
+	WORD $0x4ea1f6f7 // fmin v23.4s, v23.4s, v1.4s
+
+skip83:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	VST1.P [V20.S4, V21.S4], (R17)(R3)
+	VST1.P [V22.S4, V23.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block81
+	MOVD $4, R17
+	MADD R3, R6, R17, R6
+	MOVD $8, R17
+	MADD R10, R5, R17, R5
+	SUB $4, R4
+	CMP $4, R4
+	BGE by4_79
+
+skip80:
+	CMP $2, R4
+	BLT skip85
+
+by2_84:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block86:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run87:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD1.P 32(R7), [V0.S4, V1.S4]
+	VLD1.P 32(R7), [V2.S4, V3.S4]
+	VLD1.P 32(R7), [V4.S4, V5.S4]
+	VLD1.P 32(R7), [V6.S4, V7.S4]
+	VLD1.P 32(R7), [V8.S4, V9.S4]
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e24cdd0 // fmla v16.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd2 // fmla v18.4s, v14.4s, v0.4s
+	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf3 // fmla v19.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd0 // fmla v16.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf1 // fmla v17.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf3 // fmla v19.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd0 // fmla v16.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd2 // fmla v18.4s, v14.4s, v4.4s
+	WORD $0x4e29cdf1 // fmla v17.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
+	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd2 // fmla v18.4s, v14.4s, v8.4s
+	WORD $0x4e29cdf3 // fmla v19.4s, v15.4s, v9.4s
+	SUBS $1, R12
+	BGT run87
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip88
+	VMOVI $0, V0.B16
+	ADD $convolution_ceiling, R0, R17
+	VLD1R (R17), [V1.S4]
+	WORD $0x4e20f610 // fmax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1f610 // fmin v16.4s, v16.4s, v1.4s
+	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
+	WORD $0x4e20f652 // fmax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea1f652 // fmin v18.4s, v18.4s, v1.4s
+	WORD $0x4e20f673 // fmax v19.4s, v19.4s, v0.4s
+	WORD $0x4ea1f673 // fmin v19.4s, v19.4s, v1.4s
+
+skip88:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block86
+	MOVD $2, R17
+	MADD R3, R6, R17, R6
+	MOVD $4, R17
+	MADD R10, R5, R17, R5
+	SUB $2, R4
+	CMP $2, R4
+	BGE by2_84
+
+skip85:
+	CMP $1, R4
+	BLT skip90
+
+by1_89:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block91:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run92:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD1.P 32(R7), [V0.S4, V1.S4]
+	VLD1.P 32(R7), [V2.S4, V3.S4]
+	VLD1.P 32(R7), [V4.S4, V5.S4]
+	VLD1.P 32(R7), [V6.S4, V7.S4]
+	VLD1.P 32(R7), [V8.S4, V9.S4]
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e24cdd0 // fmla v16.4s, v14.4s, v4.4s
+	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd0 // fmla v16.4s, v14.4s, v6.4s
+	WORD $0x4e27cdf1 // fmla v17.4s, v15.4s, v7.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd0 // fmla v16.4s, v14.4s, v8.4s
+	WORD $0x4e29cdf1 // fmla v17.4s, v15.4s, v9.4s
+	SUBS $1, R12
+	BGT run92
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip93
+	VMOVI $0, V0.B16
+	ADD $convolution_ceiling, R0, R17
+	VLD1R (R17), [V1.S4]
+	WORD $0x4e20f610 // fmax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1f610 // fmin v16.4s, v16.4s, v1.4s
+	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
+
+skip93:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block91
+	MOVD $1, R17
+	MADD R3, R6, R17, R6
+	MOVD $2, R17
+	MADD R10, R5, R17, R5
+	SUB $1, R4
+	CMP $1, R4
+	BGE by1_89
+
+skip90:
+	MOVD (convolution_outputRow)(R0), R17
+	ADD R17<<0, R16
+	MOVD (convolution_ringStep)(R0), R17
+	ADD R17<<0, R14
+	SUBS R15, R14, R17
+	CSEL GE, R17, R14, R14
+	SUBS $1, R1
+	BGT row73
+	RET
+
+skip72:
+
+skip71:
+	MOVBU (convolution_run)(R0), R17
+	CMP $7, R17
+	BNE skip94
+	MOVBU (convolution_stride)(R0), R17
+	CMP $1, R17
+	BNE skip95
+	// stride is 1.
+
+row96:
+	MOVD (convolution_columns)(R0), R4
+	MOVD (convolution_ring)(R0), R5
+	MOVD R16, R6
+	CMP $8, R4
+	BLT skip98
+
+by8_97:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block99:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	VMOV V17.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V17.B16, V23.B16
+	VMOV V16.B16, V24.B16
+	VMOV V17.B16, V25.B16
+	VMOV V16.B16, V26.B16
+	VMOV V17.B16, V27.B16
+	VMOV V16.B16, V28.B16
+	VMOV V17.B16, V29.B16
+	VMOV V16.B16, V30.B16
+	VMOV V17.B16, V31.B16
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run100:
 	MOVD.P 8(R11), R9
 	ADD R14, R9
 	SUBS R15, R9, R17
@@ -1915,12 +2429,12 @@ run77:
 	WORD $0x4e2ccdde // fmla v30.4s, v14.4s, v12.4s
 	WORD $0x4e2dcdff // fmla v31.4s, v15.4s, v13.4s
 	SUBS $1, R12
-	BGT run77
+	BGT run100
 	MOVD (convolution_ringBlock)(R0), R17
 	ADD R17<<5, R13
 	MOVBU (convolution_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip78
+	BNE skip101
 	VMOVI $0, V0.B16
 	ADD $convolution_ceiling, R0, R17
 	VLD1R (R17), [V1.S4]
@@ -1957,7 +2471,7 @@ run77:
 	WORD $0x4e20f7ff // fmax v31.4s, v31.4s, v0.4s
 	WORD $0x4ea1f7ff // fmin v31.4s, v31.4s, v1.4s
 
-skip78:
+skip101:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
@@ -1969,26 +2483,26 @@ skip78:
 	VST1.P [V28.S4, V29.S4], (R17)(R3)
 	VST1.P [V30.S4, V31.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block76
+	BGT block99
 	MOVD $8, R17
 	MADD R3, R6, R17, R6
 	MOVD $8, R17
 	MADD R10, R5, R17, R5
 	SUB $8, R4
 	CMP $8, R4
-	BGE by8_74
+	BGE by8_97
 
-skip75:
+skip98:
 	CMP $4, R4
-	BLT skip80
+	BLT skip103
 
-by4_79:
+by4_102:
 	MOVD R5, R13
 	MOVD (convolution_weights)(R0), R7
 	MOVD (convolution_targets)(R0), R8
 	MOVD (convolution_targets+8)(R0), R2
 
-block81:
+block104:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	VMOV V16.B16, V18.B16
 	VMOV V17.B16, V19.B16
@@ -1999,7 +2513,7 @@ block81:
 	MOVD (convolution_runs)(R0), R11
 	MOVD (convolution_runs+8)(R0), R12
 
-run82:
+run105:
 	MOVD.P 8(R11), R9
 	ADD R14, R9
 	SUBS R15, R9, R17
@@ -2079,12 +2593,12 @@ run82:
 	WORD $0x4e2ccdd6 // fmla v22.4s, v14.4s, v12.4s
 	WORD $0x4e2dcdf7 // fmla v23.4s, v15.4s, v13.4s
 	SUBS $1, R12
-	BGT run82
+	BGT run105
 	MOVD (convolution_ringBlock)(R0), R17
 	ADD R17<<5, R13
 	MOVBU (convolution_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip83
+	BNE skip106
 	VMOVI $0, V0.B16
 	ADD $convolution_ceiling, R0, R17
 	VLD1R (R17), [V1.S4]
@@ -2105,7 +2619,7 @@ run82:
 	WORD $0x4e20f6f7 // fmax v23.4s, v23.4s, v0.4s
 	WORD $0x4ea1f6f7 // fmin v23.4s, v23.4s, v1.4s
 
-skip83:
+skip106:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
@@ -2113,33 +2627,33 @@ skip83:
 	VST1.P [V20.S4, V21.S4], (R17)(R3)
 	VST1.P [V22.S4, V23.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block81
+	BGT block104
 	MOVD $4, R17
 	MADD R3, R6, R17, R6
 	MOVD $4, R17
 	MADD R10, R5, R17, R5
 	SUB $4, R4
 	CMP $4, R4
-	BGE by4_79
+	BGE by4_102
 
-skip80:
+skip103:
 	CMP $2, R4
-	BLT skip85
+	BLT skip108
 
-by2_84:
+by2_107:
 	MOVD R5, R13
 	MOVD (convolution_weights)(R0), R7
 	MOVD (convolution_targets)(R0), R8
 	MOVD (convolution_targets+8)(R0), R2
 
-block86:
+block109:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	VMOV V16.B16, V18.B16
 	VMOV V17.B16, V19.B16
 	MOVD (convolution_runs)(R0), R11
 	MOVD (convolution_runs+8)(R0), R12
 
-run87:
+run110:
 	MOVD.P 8(R11), R9
 	ADD R14, R9
 	SUBS R15, R9, R17
@@ -2189,12 +2703,12 @@ run87:
 	WORD $0x4e2ccdd2 // fmla v18.4s, v14.4s, v12.4s
 	WORD $0x4e2dcdf3 // fmla v19.4s, v15.4s, v13.4s
 	SUBS $1, R12
-	BGT run87
+	BGT run110
 	MOVD (convolution_ringBlock)(R0), R17
 	ADD R17<<5, R13
 	MOVBU (convolution_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip88
+	BNE skip111
 	VMOVI $0, V0.B16
 	ADD $convolution_ceiling, R0, R17
 	VLD1R (R17), [V1.S4]
@@ -2207,37 +2721,37 @@ run87:
 	WORD $0x4e20f673 // fmax v19.4s, v19.4s, v0.4s
 	WORD $0x4ea1f673 // fmin v19.4s, v19.4s, v1.4s
 
-skip88:
+skip111:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
 	VST1.P [V18.S4, V19.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block86
+	BGT block109
 	MOVD $2, R17
 	MADD R3, R6, R17, R6
 	MOVD $2, R17
 	MADD R10, R5, R17, R5
 	SUB $2, R4
 	CMP $2, R4
-	BGE by2_84
+	BGE by2_107
 
-skip85:
+skip108:
 	CMP $1, R4
-	BLT skip90
+	BLT skip113
 
-by1_89:
+by1_112:
 	MOVD R5, R13
 	MOVD (convolution_weights)(R0), R7
 	MOVD (convolution_targets)(R0), R8
 	MOVD (convolution_targets+8)(R0), R2
 
-block91:
+block114:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	MOVD (convolution_runs)(R0), R11
 	MOVD (convolution_runs+8)(R0), R12
 
-run92:
+run115:
 	MOVD.P 8(R11), R9
 	ADD R14, R9
 	SUBS R15, R9, R17
@@ -2272,12 +2786,12 @@ run92:
 	WORD $0x4e2ccdd0 // fmla v16.4s, v14.4s, v12.4s
 	WORD $0x4e2dcdf1 // fmla v17.4s, v15.4s, v13.4s
 	SUBS $1, R12
-	BGT run92
+	BGT run115
 	MOVD (convolution_ringBlock)(R0), R17
 	ADD R17<<5, R13
 	MOVBU (convolution_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip93
+	BNE skip116
 	VMOVI $0, V0.B16
 	ADD $convolution_ceiling, R0, R17
 	VLD1R (R17), [V1.S4]
@@ -2286,21 +2800,21 @@ run92:
 	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
 	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
 
-skip93:
+skip116:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block91
+	BGT block114
 	MOVD $1, R17
 	MADD R3, R6, R17, R6
 	MOVD $1, R17
 	MADD R10, R5, R17, R5
 	SUB $1, R4
 	CMP $1, R4
-	BGE by1_89
+	BGE by1_112
 
-skip90:
+skip113:
 	MOVD (convolution_outputRow)(R0), R17
 	ADD R17<<0, R16
 	MOVD (convolution_ringStep)(R0), R17
@@ -2308,29 +2822,34 @@ skip90:
 	SUBS R15, R14, R17
 	CSEL GE, R17, R14, R14
 	SUBS $1, R1
-	BGT row73
+	BGT row96
 	RET
 
-skip72:
+skip95:
 
-skip71:
-	MOVD (convolution_stride)(R0), R10
-	LSL $5, R10
+skip94:
+	MOVBU (convolution_run)(R0), R17
+	CMP $7, R17
+	BNE skip117
+	MOVBU (convolution_stride)(R0), R17
+	CMP $2, R17
+	BNE skip118
+	// stride is 2.
 
-row94:
+row119:
 	MOVD (convolution_columns)(R0), R4
 	MOVD (convolution_ring)(R0), R5
 	MOVD R16, R6
 	CMP $8, R4
-	BLT skip96
+	BLT skip121
 
-by8_95:
+by8_120:
 	MOVD R5, R13
 	MOVD (convolution_weights)(R0), R7
 	MOVD (convolution_targets)(R0), R8
 	MOVD (convolution_targets+8)(R0), R2
 
-block97:
+block122:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	VMOV V16.B16, V18.B16
 	VMOV V17.B16, V19.B16
@@ -2349,44 +2868,159 @@ block97:
 	MOVD (convolution_runs)(R0), R11
 	MOVD (convolution_runs+8)(R0), R12
 
-run98:
+run123:
 	MOVD.P 8(R11), R9
 	ADD R14, R9
 	SUBS R15, R9, R17
 	CSEL GE, R17, R9, R9
 	ADD R9<<5, R13, R9
 	VLD1.P 32(R7), [V0.S4, V1.S4]
+	VLD1.P 32(R7), [V2.S4, V3.S4]
+	VLD1.P 32(R7), [V4.S4, V5.S4]
+	VLD1.P 32(R7), [V6.S4, V7.S4]
+	VLD1.P 32(R7), [V8.S4, V9.S4]
+	VLD1.P 32(R7), [V10.S4, V11.S4]
+	VLD1.P 32(R7), [V12.S4, V13.S4]
 	VLD1.P (R9)(R10), [V14.S4, V15.S4]
 	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
 	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
 	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e24cdd0 // fmla v16.4s, v14.4s, v4.4s
 	WORD $0x4e20cdd2 // fmla v18.4s, v14.4s, v0.4s
+	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
 	WORD $0x4e21cdf3 // fmla v19.4s, v15.4s, v1.4s
 	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd0 // fmla v16.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf1 // fmla v17.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf3 // fmla v19.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd0 // fmla v16.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd2 // fmla v18.4s, v14.4s, v4.4s
 	WORD $0x4e20cdd4 // fmla v20.4s, v14.4s, v0.4s
+	WORD $0x4e29cdf1 // fmla v17.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
 	WORD $0x4e21cdf5 // fmla v21.4s, v15.4s, v1.4s
 	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd0 // fmla v16.4s, v14.4s, v10.4s
+	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd4 // fmla v20.4s, v14.4s, v2.4s
+	WORD $0x4e2bcdf1 // fmla v17.4s, v15.4s, v11.4s
+	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf5 // fmla v21.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd0 // fmla v16.4s, v14.4s, v12.4s
+	WORD $0x4e28cdd2 // fmla v18.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd4 // fmla v20.4s, v14.4s, v4.4s
 	WORD $0x4e20cdd6 // fmla v22.4s, v14.4s, v0.4s
+	WORD $0x4e2dcdf1 // fmla v17.4s, v15.4s, v13.4s
+	WORD $0x4e29cdf3 // fmla v19.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf5 // fmla v21.4s, v15.4s, v5.4s
 	WORD $0x4e21cdf7 // fmla v23.4s, v15.4s, v1.4s
 	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd2 // fmla v18.4s, v14.4s, v10.4s
+	WORD $0x4e26cdd4 // fmla v20.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd6 // fmla v22.4s, v14.4s, v2.4s
+	WORD $0x4e2bcdf3 // fmla v19.4s, v15.4s, v11.4s
+	WORD $0x4e27cdf5 // fmla v21.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf7 // fmla v23.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd2 // fmla v18.4s, v14.4s, v12.4s
+	WORD $0x4e28cdd4 // fmla v20.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd6 // fmla v22.4s, v14.4s, v4.4s
 	WORD $0x4e20cdd8 // fmla v24.4s, v14.4s, v0.4s
+	WORD $0x4e2dcdf3 // fmla v19.4s, v15.4s, v13.4s
+	WORD $0x4e29cdf5 // fmla v21.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf7 // fmla v23.4s, v15.4s, v5.4s
 	WORD $0x4e21cdf9 // fmla v25.4s, v15.4s, v1.4s
 	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd4 // fmla v20.4s, v14.4s, v10.4s
+	WORD $0x4e26cdd6 // fmla v22.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd8 // fmla v24.4s, v14.4s, v2.4s
+	WORD $0x4e2bcdf5 // fmla v21.4s, v15.4s, v11.4s
+	WORD $0x4e27cdf7 // fmla v23.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf9 // fmla v25.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd4 // fmla v20.4s, v14.4s, v12.4s
+	WORD $0x4e28cdd6 // fmla v22.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd8 // fmla v24.4s, v14.4s, v4.4s
 	WORD $0x4e20cdda // fmla v26.4s, v14.4s, v0.4s
+	WORD $0x4e2dcdf5 // fmla v21.4s, v15.4s, v13.4s
+	WORD $0x4e29cdf7 // fmla v23.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf9 // fmla v25.4s, v15.4s, v5.4s
 	WORD $0x4e21cdfb // fmla v27.4s, v15.4s, v1.4s
 	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd6 // fmla v22.4s, v14.4s, v10.4s
+	WORD $0x4e26cdd8 // fmla v24.4s, v14.4s, v6.4s
+	WORD $0x4e22cdda // fmla v26.4s, v14.4s, v2.4s
+	WORD $0x4e2bcdf7 // fmla v23.4s, v15.4s, v11.4s
+	WORD $0x4e27cdf9 // fmla v25.4s, v15.4s, v7.4s
+	WORD $0x4e23cdfb // fmla v27.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd6 // fmla v22.4s, v14.4s, v12.4s
+	WORD $0x4e28cdd8 // fmla v24.4s, v14.4s, v8.4s
+	WORD $0x4e24cdda // fmla v26.4s, v14.4s, v4.4s
 	WORD $0x4e20cddc // fmla v28.4s, v14.4s, v0.4s
+	WORD $0x4e2dcdf7 // fmla v23.4s, v15.4s, v13.4s
+	WORD $0x4e29cdf9 // fmla v25.4s, v15.4s, v9.4s
+	WORD $0x4e25cdfb // fmla v27.4s, v15.4s, v5.4s
 	WORD $0x4e21cdfd // fmla v29.4s, v15.4s, v1.4s
 	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd8 // fmla v24.4s, v14.4s, v10.4s
+	WORD $0x4e26cdda // fmla v26.4s, v14.4s, v6.4s
+	WORD $0x4e22cddc // fmla v28.4s, v14.4s, v2.4s
+	WORD $0x4e2bcdf9 // fmla v25.4s, v15.4s, v11.4s
+	WORD $0x4e27cdfb // fmla v27.4s, v15.4s, v7.4s
+	WORD $0x4e23cdfd // fmla v29.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd8 // fmla v24.4s, v14.4s, v12.4s
+	WORD $0x4e28cdda // fmla v26.4s, v14.4s, v8.4s
+	WORD $0x4e24cddc // fmla v28.4s, v14.4s, v4.4s
 	WORD $0x4e20cdde // fmla v30.4s, v14.4s, v0.4s
+	WORD $0x4e2dcdf9 // fmla v25.4s, v15.4s, v13.4s
+	WORD $0x4e29cdfb // fmla v27.4s, v15.4s, v9.4s
+	WORD $0x4e25cdfd // fmla v29.4s, v15.4s, v5.4s
 	WORD $0x4e21cdff // fmla v31.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdda // fmla v26.4s, v14.4s, v10.4s
+	WORD $0x4e26cddc // fmla v28.4s, v14.4s, v6.4s
+	WORD $0x4e22cdde // fmla v30.4s, v14.4s, v2.4s
+	WORD $0x4e2bcdfb // fmla v27.4s, v15.4s, v11.4s
+	WORD $0x4e27cdfd // fmla v29.4s, v15.4s, v7.4s
+	WORD $0x4e23cdff // fmla v31.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdda // fmla v26.4s, v14.4s, v12.4s
+	WORD $0x4e28cddc // fmla v28.4s, v14.4s, v8.4s
+	WORD $0x4e24cdde // fmla v30.4s, v14.4s, v4.4s
+	WORD $0x4e2dcdfb // fmla v27.4s, v15.4s, v13.4s
+	WORD $0x4e29cdfd // fmla v29.4s, v15.4s, v9.4s
+	WORD $0x4e25cdff // fmla v31.4s, v15.4s, v5.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acddc // fmla v28.4s, v14.4s, v10.4s
+	WORD $0x4e26cdde // fmla v30.4s, v14.4s, v6.4s
+	WORD $0x4e2bcdfd // fmla v29.4s, v15.4s, v11.4s
+	WORD $0x4e27cdff // fmla v31.4s, v15.4s, v7.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccddc // fmla v28.4s, v14.4s, v12.4s
+	WORD $0x4e28cdde // fmla v30.4s, v14.4s, v8.4s
+	WORD $0x4e2dcdfd // fmla v29.4s, v15.4s, v13.4s
+	WORD $0x4e29cdff // fmla v31.4s, v15.4s, v9.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdde // fmla v30.4s, v14.4s, v10.4s
+	WORD $0x4e2bcdff // fmla v31.4s, v15.4s, v11.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdde // fmla v30.4s, v14.4s, v12.4s
+	WORD $0x4e2dcdff // fmla v31.4s, v15.4s, v13.4s
 	SUBS $1, R12
-	BGT run98
+	BGT run123
 	MOVD (convolution_ringBlock)(R0), R17
 	ADD R17<<5, R13
 	MOVBU (convolution_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip99
+	BNE skip124
 	VMOVI $0, V0.B16
 	ADD $convolution_ceiling, R0, R17
 	VLD1R (R17), [V1.S4]
@@ -2423,7 +3057,7 @@ run98:
 	WORD $0x4e20f7ff // fmax v31.4s, v31.4s, v0.4s
 	WORD $0x4ea1f7ff // fmin v31.4s, v31.4s, v1.4s
 
-skip99:
+skip124:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
@@ -2435,26 +3069,26 @@ skip99:
 	VST1.P [V28.S4, V29.S4], (R17)(R3)
 	VST1.P [V30.S4, V31.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block97
+	BGT block122
 	MOVD $8, R17
 	MADD R3, R6, R17, R6
-	MOVD $8, R17
+	MOVD $16, R17
 	MADD R10, R5, R17, R5
 	SUB $8, R4
 	CMP $8, R4
-	BGE by8_95
+	BGE by8_120
 
-skip96:
+skip121:
 	CMP $4, R4
-	BLT skip101
+	BLT skip126
 
-by4_100:
+by4_125:
 	MOVD R5, R13
 	MOVD (convolution_weights)(R0), R7
 	MOVD (convolution_targets)(R0), R8
 	MOVD (convolution_targets+8)(R0), R2
 
-block102:
+block127:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	VMOV V16.B16, V18.B16
 	VMOV V17.B16, V19.B16
@@ -2465,32 +3099,95 @@ block102:
 	MOVD (convolution_runs)(R0), R11
 	MOVD (convolution_runs+8)(R0), R12
 
-run103:
+run128:
 	MOVD.P 8(R11), R9
 	ADD R14, R9
 	SUBS R15, R9, R17
 	CSEL GE, R17, R9, R9
 	ADD R9<<5, R13, R9
 	VLD1.P 32(R7), [V0.S4, V1.S4]
+	VLD1.P 32(R7), [V2.S4, V3.S4]
+	VLD1.P 32(R7), [V4.S4, V5.S4]
+	VLD1.P 32(R7), [V6.S4, V7.S4]
+	VLD1.P 32(R7), [V8.S4, V9.S4]
+	VLD1.P 32(R7), [V10.S4, V11.S4]
+	VLD1.P 32(R7), [V12.S4, V13.S4]
 	VLD1.P (R9)(R10), [V14.S4, V15.S4]
 	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
 	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
 	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e24cdd0 // fmla v16.4s, v14.4s, v4.4s
 	WORD $0x4e20cdd2 // fmla v18.4s, v14.4s, v0.4s
+	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
 	WORD $0x4e21cdf3 // fmla v19.4s, v15.4s, v1.4s
 	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd0 // fmla v16.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf1 // fmla v17.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf3 // fmla v19.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd0 // fmla v16.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd2 // fmla v18.4s, v14.4s, v4.4s
 	WORD $0x4e20cdd4 // fmla v20.4s, v14.4s, v0.4s
+	WORD $0x4e29cdf1 // fmla v17.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
 	WORD $0x4e21cdf5 // fmla v21.4s, v15.4s, v1.4s
 	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd0 // fmla v16.4s, v14.4s, v10.4s
+	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd4 // fmla v20.4s, v14.4s, v2.4s
+	WORD $0x4e2bcdf1 // fmla v17.4s, v15.4s, v11.4s
+	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf5 // fmla v21.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd0 // fmla v16.4s, v14.4s, v12.4s
+	WORD $0x4e28cdd2 // fmla v18.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd4 // fmla v20.4s, v14.4s, v4.4s
 	WORD $0x4e20cdd6 // fmla v22.4s, v14.4s, v0.4s
+	WORD $0x4e2dcdf1 // fmla v17.4s, v15.4s, v13.4s
+	WORD $0x4e29cdf3 // fmla v19.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf5 // fmla v21.4s, v15.4s, v5.4s
 	WORD $0x4e21cdf7 // fmla v23.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd2 // fmla v18.4s, v14.4s, v10.4s
+	WORD $0x4e26cdd4 // fmla v20.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd6 // fmla v22.4s, v14.4s, v2.4s
+	WORD $0x4e2bcdf3 // fmla v19.4s, v15.4s, v11.4s
+	WORD $0x4e27cdf5 // fmla v21.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf7 // fmla v23.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd2 // fmla v18.4s, v14.4s, v12.4s
+	WORD $0x4e28cdd4 // fmla v20.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd6 // fmla v22.4s, v14.4s, v4.4s
+	WORD $0x4e2dcdf3 // fmla v19.4s, v15.4s, v13.4s
+	WORD $0x4e29cdf5 // fmla v21.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf7 // fmla v23.4s, v15.4s, v5.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd4 // fmla v20.4s, v14.4s, v10.4s
+	WORD $0x4e26cdd6 // fmla v22.4s, v14.4s, v6.4s
+	WORD $0x4e2bcdf5 // fmla v21.4s, v15.4s, v11.4s
+	WORD $0x4e27cdf7 // fmla v23.4s, v15.4s, v7.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd4 // fmla v20.4s, v14.4s, v12.4s
+	WORD $0x4e28cdd6 // fmla v22.4s, v14.4s, v8.4s
+	WORD $0x4e2dcdf5 // fmla v21.4s, v15.4s, v13.4s
+	WORD $0x4e29cdf7 // fmla v23.4s, v15.4s, v9.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd6 // fmla v22.4s, v14.4s, v10.4s
+	WORD $0x4e2bcdf7 // fmla v23.4s, v15.4s, v11.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd6 // fmla v22.4s, v14.4s, v12.4s
+	WORD $0x4e2dcdf7 // fmla v23.4s, v15.4s, v13.4s
 	SUBS $1, R12
-	BGT run103
+	BGT run128
 	MOVD (convolution_ringBlock)(R0), R17
 	ADD R17<<5, R13
 	MOVBU (convolution_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip104
+	BNE skip129
 	VMOVI $0, V0.B16
 	ADD $convolution_ceiling, R0, R17
 	VLD1R (R17), [V1.S4]
@@ -2511,7 +3208,7 @@ run103:
 	WORD $0x4e20f6f7 // fmax v23.4s, v23.4s, v0.4s
 	WORD $0x4ea1f6f7 // fmin v23.4s, v23.4s, v1.4s
 
-skip104:
+skip129:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
@@ -2519,33 +3216,440 @@ skip104:
 	VST1.P [V20.S4, V21.S4], (R17)(R3)
 	VST1.P [V22.S4, V23.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block102
+	BGT block127
 	MOVD $4, R17
 	MADD R3, R6, R17, R6
-	MOVD $4, R17
+	MOVD $8, R17
 	MADD R10, R5, R17, R5
 	SUB $4, R4
 	CMP $4, R4
-	BGE by4_100
+	BGE by4_125
 
-skip101:
+skip126:
 	CMP $2, R4
-	BLT skip106
+	BLT skip131
 
-by2_105:
+by2_130:
 	MOVD R5, R13
 	MOVD (convolution_weights)(R0), R7
 	MOVD (convolution_targets)(R0), R8
 	MOVD (convolution_targets+8)(R0), R2
 
-block107:
+block132:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	VMOV V16.B16, V18.B16
 	VMOV V17.B16, V19.B16
 	MOVD (convolution_runs)(R0), R11
 	MOVD (convolution_runs+8)(R0), R12
 
-run108:
+run133:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD1.P 32(R7), [V0.S4, V1.S4]
+	VLD1.P 32(R7), [V2.S4, V3.S4]
+	VLD1.P 32(R7), [V4.S4, V5.S4]
+	VLD1.P 32(R7), [V6.S4, V7.S4]
+	VLD1.P 32(R7), [V8.S4, V9.S4]
+	VLD1.P 32(R7), [V10.S4, V11.S4]
+	VLD1.P 32(R7), [V12.S4, V13.S4]
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e24cdd0 // fmla v16.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd2 // fmla v18.4s, v14.4s, v0.4s
+	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf3 // fmla v19.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd0 // fmla v16.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf1 // fmla v17.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf3 // fmla v19.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd0 // fmla v16.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd2 // fmla v18.4s, v14.4s, v4.4s
+	WORD $0x4e29cdf1 // fmla v17.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd0 // fmla v16.4s, v14.4s, v10.4s
+	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
+	WORD $0x4e2bcdf1 // fmla v17.4s, v15.4s, v11.4s
+	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd0 // fmla v16.4s, v14.4s, v12.4s
+	WORD $0x4e28cdd2 // fmla v18.4s, v14.4s, v8.4s
+	WORD $0x4e2dcdf1 // fmla v17.4s, v15.4s, v13.4s
+	WORD $0x4e29cdf3 // fmla v19.4s, v15.4s, v9.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd2 // fmla v18.4s, v14.4s, v10.4s
+	WORD $0x4e2bcdf3 // fmla v19.4s, v15.4s, v11.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd2 // fmla v18.4s, v14.4s, v12.4s
+	WORD $0x4e2dcdf3 // fmla v19.4s, v15.4s, v13.4s
+	SUBS $1, R12
+	BGT run133
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip134
+	VMOVI $0, V0.B16
+	ADD $convolution_ceiling, R0, R17
+	VLD1R (R17), [V1.S4]
+	WORD $0x4e20f610 // fmax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1f610 // fmin v16.4s, v16.4s, v1.4s
+	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
+	WORD $0x4e20f652 // fmax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea1f652 // fmin v18.4s, v18.4s, v1.4s
+	WORD $0x4e20f673 // fmax v19.4s, v19.4s, v0.4s
+	WORD $0x4ea1f673 // fmin v19.4s, v19.4s, v1.4s
+
+skip134:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block132
+	MOVD $2, R17
+	MADD R3, R6, R17, R6
+	MOVD $4, R17
+	MADD R10, R5, R17, R5
+	SUB $2, R4
+	CMP $2, R4
+	BGE by2_130
+
+skip131:
+	CMP $1, R4
+	BLT skip136
+
+by1_135:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block137:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run138:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD1.P 32(R7), [V0.S4, V1.S4]
+	VLD1.P 32(R7), [V2.S4, V3.S4]
+	VLD1.P 32(R7), [V4.S4, V5.S4]
+	VLD1.P 32(R7), [V6.S4, V7.S4]
+	VLD1.P 32(R7), [V8.S4, V9.S4]
+	VLD1.P 32(R7), [V10.S4, V11.S4]
+	VLD1.P 32(R7), [V12.S4, V13.S4]
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e24cdd0 // fmla v16.4s, v14.4s, v4.4s
+	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd0 // fmla v16.4s, v14.4s, v6.4s
+	WORD $0x4e27cdf1 // fmla v17.4s, v15.4s, v7.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd0 // fmla v16.4s, v14.4s, v8.4s
+	WORD $0x4e29cdf1 // fmla v17.4s, v15.4s, v9.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd0 // fmla v16.4s, v14.4s, v10.4s
+	WORD $0x4e2bcdf1 // fmla v17.4s, v15.4s, v11.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd0 // fmla v16.4s, v14.4s, v12.4s
+	WORD $0x4e2dcdf1 // fmla v17.4s, v15.4s, v13.4s
+	SUBS $1, R12
+	BGT run138
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip139
+	VMOVI $0, V0.B16
+	ADD $convolution_ceiling, R0, R17
+	VLD1R (R17), [V1.S4]
+	WORD $0x4e20f610 // fmax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1f610 // fmin v16.4s, v16.4s, v1.4s
+	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
+
+skip139:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block137
+	MOVD $1, R17
+	MADD R3, R6, R17, R6
+	MOVD $2, R17
+	MADD R10, R5, R17, R5
+	SUB $1, R4
+	CMP $1, R4
+	BGE by1_135
+
+skip136:
+	MOVD (convolution_outputRow)(R0), R17
+	ADD R17<<0, R16
+	MOVD (convolution_ringStep)(R0), R17
+	ADD R17<<0, R14
+	SUBS R15, R14, R17
+	CSEL GE, R17, R14, R14
+	SUBS $1, R1
+	BGT row119
+	RET
+
+skip118:
+
+skip117:
+	MOVD (convolution_stride)(R0), R10
+	LSL $5, R10
+
+row140:
+	MOVD (convolution_columns)(R0), R4
+	MOVD (convolution_ring)(R0), R5
+	MOVD R16, R6
+	CMP $8, R4
+	BLT skip142
+
+by8_141:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block143:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	VMOV V17.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V17.B16, V23.B16
+	VMOV V16.B16, V24.B16
+	VMOV V17.B16, V25.B16
+	VMOV V16.B16, V26.B16
+	VMOV V17.B16, V27.B16
+	VMOV V16.B16, V28.B16
+	VMOV V17.B16, V29.B16
+	VMOV V16.B16, V30.B16
+	VMOV V17.B16, V31.B16
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run144:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD1.P 32(R7), [V0.S4, V1.S4]
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd2 // fmla v18.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf3 // fmla v19.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd4 // fmla v20.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf5 // fmla v21.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd6 // fmla v22.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf7 // fmla v23.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd8 // fmla v24.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf9 // fmla v25.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdda // fmla v26.4s, v14.4s, v0.4s
+	WORD $0x4e21cdfb // fmla v27.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cddc // fmla v28.4s, v14.4s, v0.4s
+	WORD $0x4e21cdfd // fmla v29.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdde // fmla v30.4s, v14.4s, v0.4s
+	WORD $0x4e21cdff // fmla v31.4s, v15.4s, v1.4s
+	SUBS $1, R12
+	BGT run144
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip145
+	VMOVI $0, V0.B16
+	ADD $convolution_ceiling, R0, R17
+	VLD1R (R17), [V1.S4]
+	WORD $0x4e20f610 // fmax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1f610 // fmin v16.4s, v16.4s, v1.4s
+	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
+	WORD $0x4e20f652 // fmax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea1f652 // fmin v18.4s, v18.4s, v1.4s
+	WORD $0x4e20f673 // fmax v19.4s, v19.4s, v0.4s
+	WORD $0x4ea1f673 // fmin v19.4s, v19.4s, v1.4s
+	WORD $0x4e20f694 // fmax v20.4s, v20.4s, v0.4s
+	WORD $0x4ea1f694 // fmin v20.4s, v20.4s, v1.4s
+	WORD $0x4e20f6b5 // fmax v21.4s, v21.4s, v0.4s
+	WORD $0x4ea1f6b5 // fmin v21.4s, v21.4s, v1.4s
+	WORD $0x4e20f6d6 // fmax v22.4s, v22.4s, v0.4s
+	WORD $0x4ea1f6d6 // fmin v22.4s, v22.4s, v1.4s
+	WORD $0x4e20f6f7 // fmax v23.4s, v23.4s, v0.4s
+	WORD $0x4ea1f6f7 // fmin v23.4s, v23.4s, v1.4s
+	WORD $0x4e20f718 // fmax v24.4s, v24.4s, v0.4s
+	WORD $0x4ea1f718 // fmin v24.4s, v24.4s, v1.4s
+	WORD $0x4e20f739 // fmax v25.4s, v25.4s, v0.4s
+	WORD $0x4ea1f739 // fmin v25.4s, v25.4s, v1.4s
+	WORD $0x4e20f75a // fmax v26.4s, v26.4s, v0.4s
+	WORD $0x4ea1f75a // fmin v26.4s, v26.4s, v1.4s
+	WORD $0x4e20f77b // fmax v27.4s, v27.4s, v0.4s
+	WORD $0x4ea1f77b // fmin v27.4s, v27.4s, v1.4s
+	WORD $0x4e20f79c // fmax v28.4s, v28.4s, v0.4s
+	WORD $0x4ea1f79c // fmin v28.4s, v28.4s, v1.4s
+	WORD $0x4e20f7bd // fmax v29.4s, v29.4s, v0.4s
+	WORD $0x4ea1f7bd // fmin v29.4s, v29.4s, v1.4s
+	WORD $0x4e20f7de // fmax v30.4s, v30.4s, v0.4s
+	WORD $0x4ea1f7de // fmin v30.4s, v30.4s, v1.4s
+	WORD $0x4e20f7ff // fmax v31.4s, v31.4s, v0.4s
+	WORD $0x4ea1f7ff // fmin v31.4s, v31.4s, v1.4s
+
+skip145:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	VST1.P [V20.S4, V21.S4], (R17)(R3)
+	VST1.P [V22.S4, V23.S4], (R17)(R3)
+	VST1.P [V24.S4, V25.S4], (R17)(R3)
+	VST1.P [V26.S4, V27.S4], (R17)(R3)
+	VST1.P [V28.S4, V29.S4], (R17)(R3)
+	VST1.P [V30.S4, V31.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block143
+	MOVD $8, R17
+	MADD R3, R6, R17, R6
+	MOVD $8, R17
+	MADD R10, R5, R17, R5
+	SUB $8, R4
+	CMP $8, R4
+	BGE by8_141
+
+skip142:
+	CMP $4, R4
+	BLT skip147
+
+by4_146:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block148:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	VMOV V17.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V17.B16, V23.B16
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run149:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD1.P 32(R7), [V0.S4, V1.S4]
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd2 // fmla v18.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf3 // fmla v19.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd4 // fmla v20.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf5 // fmla v21.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd6 // fmla v22.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf7 // fmla v23.4s, v15.4s, v1.4s
+	SUBS $1, R12
+	BGT run149
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip150
+	VMOVI $0, V0.B16
+	ADD $convolution_ceiling, R0, R17
+	VLD1R (R17), [V1.S4]
+	WORD $0x4e20f610 // fmax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1f610 // fmin v16.4s, v16.4s, v1.4s
+	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
+	WORD $0x4e20f652 // fmax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea1f652 // fmin v18.4s, v18.4s, v1.4s
+	WORD $0x4e20f673 // fmax v19.4s, v19.4s, v0.4s
+	WORD $0x4ea1f673 // fmin v19.4s, v19.4s, v1.4s
+	WORD $0x4e20f694 // fmax v20.4s, v20.4s, v0.4s
+	WORD $0x4ea1f694 // fmin v20.4s, v20.4s, v1.4s
+	WORD $0x4e20f6b5 // fmax v21.4s, v21.4s, v0.4s
+	WORD $0x4ea1f6b5 // fmin v21.4s, v21.4s, v1.4s
+	WORD $0x4e20f6d6 // fmax v22.4s, v22.4s, v0.4s
+	WORD $0x4ea1f6d6 // fmin v22.4s, v22.4s, v1.4s
+	WORD $0x4e20f6f7 // fmax v23.4s, v23.4s, v0.4s
+	WORD $0x4ea1f6f7 // fmin v23.4s, v23.4s, v1.4s
+
+skip150:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	VST1.P [V20.S4, V21.S4], (R17)(R3)
+	VST1.P [V22.S4, V23.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block148
+	MOVD $4, R17
+	MADD R3, R6, R17, R6
+	MOVD $4, R17
+	MADD R10, R5, R17, R5
+	SUB $4, R4
+	CMP $4, R4
+	BGE by4_146
+
+skip147:
+	CMP $2, R4
+	BLT skip152
+
+by2_151:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block153:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run154:
 	MOVD.P 8(R11), R9
 	ADD R14, R9
 	SUBS R15, R9, R17
@@ -2559,12 +3663,12 @@ run108:
 	WORD $0x4e20cdd2 // fmla v18.4s, v14.4s, v0.4s
 	WORD $0x4e21cdf3 // fmla v19.4s, v15.4s, v1.4s
 	SUBS $1, R12
-	BGT run108
+	BGT run154
 	MOVD (convolution_ringBlock)(R0), R17
 	ADD R17<<5, R13
 	MOVBU (convolution_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip109
+	BNE skip155
 	VMOVI $0, V0.B16
 	ADD $convolution_ceiling, R0, R17
 	VLD1R (R17), [V1.S4]
@@ -2577,37 +3681,37 @@ run108:
 	WORD $0x4e20f673 // fmax v19.4s, v19.4s, v0.4s
 	WORD $0x4ea1f673 // fmin v19.4s, v19.4s, v1.4s
 
-skip109:
+skip155:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
 	VST1.P [V18.S4, V19.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block107
+	BGT block153
 	MOVD $2, R17
 	MADD R3, R6, R17, R6
 	MOVD $2, R17
 	MADD R10, R5, R17, R5
 	SUB $2, R4
 	CMP $2, R4
-	BGE by2_105
+	BGE by2_151
 
-skip106:
+skip152:
 	CMP $1, R4
-	BLT skip111
+	BLT skip157
 
-by1_110:
+by1_156:
 	MOVD R5, R13
 	MOVD (convolution_weights)(R0), R7
 	MOVD (convolution_targets)(R0), R8
 	MOVD (convolution_targets+8)(R0), R2
 
-block112:
+block158:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	MOVD (convolution_runs)(R0), R11
 	MOVD (convolution_runs+8)(R0), R12
 
-run113:
+run159:
 	MOVD.P 8(R11), R9
 	ADD R14, R9
 	SUBS R15, R9, R17
@@ -2618,12 +3722,12 @@ run113:
 	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
 	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
 	SUBS $1, R12
-	BGT run113
+	BGT run159
 	MOVD (convolution_ringBlock)(R0), R17
 	ADD R17<<5, R13
 	MOVBU (convolution_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip114
+	BNE skip160
 	VMOVI $0, V0.B16
 	ADD $convolution_ceiling, R0, R17
 	VLD1R (R17), [V1.S4]
@@ -2632,21 +3736,21 @@ run113:
 	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
 	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
 
-skip114:
+skip160:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block112
+	BGT block158
 	MOVD $1, R17
 	MADD R3, R6, R17, R6
 	MOVD $1, R17
 	MADD R10, R5, R17, R5
 	SUB $1, R4
 	CMP $1, R4
-	BGE by1_110
+	BGE by1_156
 
-skip111:
+skip157:
 	MOVD (convolution_outputRow)(R0), R17
 	ADD R17<<0, R16
 	MOVD (convolution_ringStep)(R0), R17
@@ -2654,984 +3758,15 @@ skip111:
 	SUBS R15, R14, R17
 	CSEL GE, R17, R14, R14
 	SUBS $1, R1
-	BGT row94
+	BGT row140
 	RET
 
 skip1:
 	MOVBU (convolution_paired)(R0), R17
 	CMP $1, R17
-	BNE skip115
-	MOVBU (convolution_run)(R0), R17
-	CMP $3, R17
-	BNE skip116
-	MOVBU (convolution_stride)(R0), R17
-	CMP $1, R17
-	BNE skip117
-	// stride is 1.
-
-row118:
-	MOVD (convolution_columns)(R0), R4
-	MOVD (convolution_ring)(R0), R5
-	MOVD R16, R6
-	CMP $8, R4
-	BLT skip120
-
-by8_119:
-	MOVD R5, R13
-	MOVD (convolution_weights)(R0), R7
-	MOVD (convolution_targets)(R0), R8
-	MOVD (convolution_targets+8)(R0), R2
-
-block121:
-	VLD1.P 32(R7), [V16.S4, V17.S4]
-	VMOV V16.B16, V18.B16
-	VMOV V17.B16, V19.B16
-	VMOV V16.B16, V20.B16
-	VMOV V17.B16, V21.B16
-	VMOV V16.B16, V22.B16
-	VMOV V17.B16, V23.B16
-	VMOV V16.B16, V24.B16
-	VMOV V17.B16, V25.B16
-	VMOV V16.B16, V26.B16
-	VMOV V17.B16, V27.B16
-	VMOV V16.B16, V28.B16
-	VMOV V17.B16, V29.B16
-	VMOV V16.B16, V30.B16
-	VMOV V17.B16, V31.B16
-	MOVD (convolution_runs)(R0), R11
-	MOVD (convolution_runs+8)(R0), R12
-
-run122:
-	MOVD.P 8(R11), R9
-	ADD R14, R9
-	SUBS R15, R9, R17
-	CSEL GE, R17, R9, R9
-	ADD R9<<5, R13, R9
-	VLD2.P 32(R7), [V0.H8, V1.H8]
-	VLD2.P 32(R7), [V2.H8, V3.H8]
-	VLD2.P 32(R7), [V4.H8, V5.H8]
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
-	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
-	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
-	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
-	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
-	WORD $0x0e6081d2 // smlal v18.4s, v14.4h, v0.4h
-	WORD $0x4e6081d3 // smlal2 v19.4s, v14.8h, v0.8h
-	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
-	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
-	WORD $0x0e6181f2 // smlal v18.4s, v15.4h, v1.4h
-	WORD $0x4e6181f3 // smlal2 v19.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
-	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
-	WORD $0x0e6281d2 // smlal v18.4s, v14.4h, v2.4h
-	WORD $0x4e6281d3 // smlal2 v19.4s, v14.8h, v2.8h
-	WORD $0x0e6081d4 // smlal v20.4s, v14.4h, v0.4h
-	WORD $0x4e6081d5 // smlal2 v21.4s, v14.8h, v0.8h
-	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
-	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
-	WORD $0x0e6381f2 // smlal v18.4s, v15.4h, v3.4h
-	WORD $0x4e6381f3 // smlal2 v19.4s, v15.8h, v3.8h
-	WORD $0x0e6181f4 // smlal v20.4s, v15.4h, v1.4h
-	WORD $0x4e6181f5 // smlal2 v21.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d2 // smlal v18.4s, v14.4h, v4.4h
-	WORD $0x4e6481d3 // smlal2 v19.4s, v14.8h, v4.8h
-	WORD $0x0e6281d4 // smlal v20.4s, v14.4h, v2.4h
-	WORD $0x4e6281d5 // smlal2 v21.4s, v14.8h, v2.8h
-	WORD $0x0e6081d6 // smlal v22.4s, v14.4h, v0.4h
-	WORD $0x4e6081d7 // smlal2 v23.4s, v14.8h, v0.8h
-	WORD $0x0e6581f2 // smlal v18.4s, v15.4h, v5.4h
-	WORD $0x4e6581f3 // smlal2 v19.4s, v15.8h, v5.8h
-	WORD $0x0e6381f4 // smlal v20.4s, v15.4h, v3.4h
-	WORD $0x4e6381f5 // smlal2 v21.4s, v15.8h, v3.8h
-	WORD $0x0e6181f6 // smlal v22.4s, v15.4h, v1.4h
-	WORD $0x4e6181f7 // smlal2 v23.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d4 // smlal v20.4s, v14.4h, v4.4h
-	WORD $0x4e6481d5 // smlal2 v21.4s, v14.8h, v4.8h
-	WORD $0x0e6281d6 // smlal v22.4s, v14.4h, v2.4h
-	WORD $0x4e6281d7 // smlal2 v23.4s, v14.8h, v2.8h
-	WORD $0x0e6081d8 // smlal v24.4s, v14.4h, v0.4h
-	WORD $0x4e6081d9 // smlal2 v25.4s, v14.8h, v0.8h
-	WORD $0x0e6581f4 // smlal v20.4s, v15.4h, v5.4h
-	WORD $0x4e6581f5 // smlal2 v21.4s, v15.8h, v5.8h
-	WORD $0x0e6381f6 // smlal v22.4s, v15.4h, v3.4h
-	WORD $0x4e6381f7 // smlal2 v23.4s, v15.8h, v3.8h
-	WORD $0x0e6181f8 // smlal v24.4s, v15.4h, v1.4h
-	WORD $0x4e6181f9 // smlal2 v25.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d6 // smlal v22.4s, v14.4h, v4.4h
-	WORD $0x4e6481d7 // smlal2 v23.4s, v14.8h, v4.8h
-	WORD $0x0e6281d8 // smlal v24.4s, v14.4h, v2.4h
-	WORD $0x4e6281d9 // smlal2 v25.4s, v14.8h, v2.8h
-	WORD $0x0e6081da // smlal v26.4s, v14.4h, v0.4h
-	WORD $0x4e6081db // smlal2 v27.4s, v14.8h, v0.8h
-	WORD $0x0e6581f6 // smlal v22.4s, v15.4h, v5.4h
-	WORD $0x4e6581f7 // smlal2 v23.4s, v15.8h, v5.8h
-	WORD $0x0e6381f8 // smlal v24.4s, v15.4h, v3.4h
-	WORD $0x4e6381f9 // smlal2 v25.4s, v15.8h, v3.8h
-	WORD $0x0e6181fa // smlal v26.4s, v15.4h, v1.4h
-	WORD $0x4e6181fb // smlal2 v27.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d8 // smlal v24.4s, v14.4h, v4.4h
-	WORD $0x4e6481d9 // smlal2 v25.4s, v14.8h, v4.8h
-	WORD $0x0e6281da // smlal v26.4s, v14.4h, v2.4h
-	WORD $0x4e6281db // smlal2 v27.4s, v14.8h, v2.8h
-	WORD $0x0e6081dc // smlal v28.4s, v14.4h, v0.4h
-	WORD $0x4e6081dd // smlal2 v29.4s, v14.8h, v0.8h
-	WORD $0x0e6581f8 // smlal v24.4s, v15.4h, v5.4h
-	WORD $0x4e6581f9 // smlal2 v25.4s, v15.8h, v5.8h
-	WORD $0x0e6381fa // smlal v26.4s, v15.4h, v3.4h
-	WORD $0x4e6381fb // smlal2 v27.4s, v15.8h, v3.8h
-	WORD $0x0e6181fc // smlal v28.4s, v15.4h, v1.4h
-	WORD $0x4e6181fd // smlal2 v29.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481da // smlal v26.4s, v14.4h, v4.4h
-	WORD $0x4e6481db // smlal2 v27.4s, v14.8h, v4.8h
-	WORD $0x0e6281dc // smlal v28.4s, v14.4h, v2.4h
-	WORD $0x4e6281dd // smlal2 v29.4s, v14.8h, v2.8h
-	WORD $0x0e6081de // smlal v30.4s, v14.4h, v0.4h
-	WORD $0x4e6081df // smlal2 v31.4s, v14.8h, v0.8h
-	WORD $0x0e6581fa // smlal v26.4s, v15.4h, v5.4h
-	WORD $0x4e6581fb // smlal2 v27.4s, v15.8h, v5.8h
-	WORD $0x0e6381fc // smlal v28.4s, v15.4h, v3.4h
-	WORD $0x4e6381fd // smlal2 v29.4s, v15.8h, v3.8h
-	WORD $0x0e6181fe // smlal v30.4s, v15.4h, v1.4h
-	WORD $0x4e6181ff // smlal2 v31.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481dc // smlal v28.4s, v14.4h, v4.4h
-	WORD $0x4e6481dd // smlal2 v29.4s, v14.8h, v4.8h
-	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
-	WORD $0x4e6281df // smlal2 v31.4s, v14.8h, v2.8h
-	WORD $0x0e6581fc // smlal v28.4s, v15.4h, v5.4h
-	WORD $0x4e6581fd // smlal2 v29.4s, v15.8h, v5.8h
-	WORD $0x0e6381fe // smlal v30.4s, v15.4h, v3.4h
-	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481de // smlal v30.4s, v14.4h, v4.4h
-	WORD $0x4e6481df // smlal2 v31.4s, v14.8h, v4.8h
-	WORD $0x0e6581fe // smlal v30.4s, v15.4h, v5.4h
-	WORD $0x4e6581ff // smlal2 v31.4s, v15.8h, v5.8h
-	SUBS $1, R12
-	BGT run122
-	MOVD (convolution_ringBlock)(R0), R17
-	ADD R17<<5, R13
-	MOVBU (convolution_rectify)(R0), R17
-	CMP $1, R17
-	BNE skip123
-	VMOVI $0, V0.B16
-	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
-	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
-	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
-	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
-	WORD $0x4ea06694 // smax v20.4s, v20.4s, v0.4s
-	WORD $0x4ea066b5 // smax v21.4s, v21.4s, v0.4s
-	WORD $0x4ea066d6 // smax v22.4s, v22.4s, v0.4s
-	WORD $0x4ea066f7 // smax v23.4s, v23.4s, v0.4s
-	WORD $0x4ea06718 // smax v24.4s, v24.4s, v0.4s
-	WORD $0x4ea06739 // smax v25.4s, v25.4s, v0.4s
-	WORD $0x4ea0675a // smax v26.4s, v26.4s, v0.4s
-	WORD $0x4ea0677b // smax v27.4s, v27.4s, v0.4s
-	WORD $0x4ea0679c // smax v28.4s, v28.4s, v0.4s
-	WORD $0x4ea067bd // smax v29.4s, v29.4s, v0.4s
-	WORD $0x4ea067de // smax v30.4s, v30.4s, v0.4s
-	WORD $0x4ea067ff // smax v31.4s, v31.4s, v0.4s
-
-skip123:
-	MOVD.P 8(R8), R17
-	ADD R6, R17
-	VST1.P [V16.S4, V17.S4], (R17)(R3)
-	VST1.P [V18.S4, V19.S4], (R17)(R3)
-	VST1.P [V20.S4, V21.S4], (R17)(R3)
-	VST1.P [V22.S4, V23.S4], (R17)(R3)
-	VST1.P [V24.S4, V25.S4], (R17)(R3)
-	VST1.P [V26.S4, V27.S4], (R17)(R3)
-	VST1.P [V28.S4, V29.S4], (R17)(R3)
-	VST1.P [V30.S4, V31.S4], (R17)(R3)
-	SUBS $1, R2
-	BGT block121
-	MOVD $8, R17
-	MADD R3, R6, R17, R6
-	MOVD $8, R17
-	MADD R10, R5, R17, R5
-	SUB $8, R4
-	CMP $8, R4
-	BGE by8_119
-
-skip120:
-	CMP $4, R4
-	BLT skip125
-
-by4_124:
-	MOVD R5, R13
-	MOVD (convolution_weights)(R0), R7
-	MOVD (convolution_targets)(R0), R8
-	MOVD (convolution_targets+8)(R0), R2
-
-block126:
-	VLD1.P 32(R7), [V16.S4, V17.S4]
-	VMOV V16.B16, V18.B16
-	VMOV V17.B16, V19.B16
-	VMOV V16.B16, V20.B16
-	VMOV V17.B16, V21.B16
-	VMOV V16.B16, V22.B16
-	VMOV V17.B16, V23.B16
-	MOVD (convolution_runs)(R0), R11
-	MOVD (convolution_runs+8)(R0), R12
-
-run127:
-	MOVD.P 8(R11), R9
-	ADD R14, R9
-	SUBS R15, R9, R17
-	CSEL GE, R17, R9, R9
-	ADD R9<<5, R13, R9
-	VLD2.P 32(R7), [V0.H8, V1.H8]
-	VLD2.P 32(R7), [V2.H8, V3.H8]
-	VLD2.P 32(R7), [V4.H8, V5.H8]
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
-	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
-	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
-	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
-	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
-	WORD $0x0e6081d2 // smlal v18.4s, v14.4h, v0.4h
-	WORD $0x4e6081d3 // smlal2 v19.4s, v14.8h, v0.8h
-	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
-	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
-	WORD $0x0e6181f2 // smlal v18.4s, v15.4h, v1.4h
-	WORD $0x4e6181f3 // smlal2 v19.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
-	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
-	WORD $0x0e6281d2 // smlal v18.4s, v14.4h, v2.4h
-	WORD $0x4e6281d3 // smlal2 v19.4s, v14.8h, v2.8h
-	WORD $0x0e6081d4 // smlal v20.4s, v14.4h, v0.4h
-	WORD $0x4e6081d5 // smlal2 v21.4s, v14.8h, v0.8h
-	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
-	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
-	WORD $0x0e6381f2 // smlal v18.4s, v15.4h, v3.4h
-	WORD $0x4e6381f3 // smlal2 v19.4s, v15.8h, v3.8h
-	WORD $0x0e6181f4 // smlal v20.4s, v15.4h, v1.4h
-	WORD $0x4e6181f5 // smlal2 v21.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d2 // smlal v18.4s, v14.4h, v4.4h
-	WORD $0x4e6481d3 // smlal2 v19.4s, v14.8h, v4.8h
-	WORD $0x0e6281d4 // smlal v20.4s, v14.4h, v2.4h
-	WORD $0x4e6281d5 // smlal2 v21.4s, v14.8h, v2.8h
-	WORD $0x0e6081d6 // smlal v22.4s, v14.4h, v0.4h
-	WORD $0x4e6081d7 // smlal2 v23.4s, v14.8h, v0.8h
-	WORD $0x0e6581f2 // smlal v18.4s, v15.4h, v5.4h
-	WORD $0x4e6581f3 // smlal2 v19.4s, v15.8h, v5.8h
-	WORD $0x0e6381f4 // smlal v20.4s, v15.4h, v3.4h
-	WORD $0x4e6381f5 // smlal2 v21.4s, v15.8h, v3.8h
-	WORD $0x0e6181f6 // smlal v22.4s, v15.4h, v1.4h
-	WORD $0x4e6181f7 // smlal2 v23.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d4 // smlal v20.4s, v14.4h, v4.4h
-	WORD $0x4e6481d5 // smlal2 v21.4s, v14.8h, v4.8h
-	WORD $0x0e6281d6 // smlal v22.4s, v14.4h, v2.4h
-	WORD $0x4e6281d7 // smlal2 v23.4s, v14.8h, v2.8h
-	WORD $0x0e6581f4 // smlal v20.4s, v15.4h, v5.4h
-	WORD $0x4e6581f5 // smlal2 v21.4s, v15.8h, v5.8h
-	WORD $0x0e6381f6 // smlal v22.4s, v15.4h, v3.4h
-	WORD $0x4e6381f7 // smlal2 v23.4s, v15.8h, v3.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d6 // smlal v22.4s, v14.4h, v4.4h
-	WORD $0x4e6481d7 // smlal2 v23.4s, v14.8h, v4.8h
-	WORD $0x0e6581f6 // smlal v22.4s, v15.4h, v5.4h
-	WORD $0x4e6581f7 // smlal2 v23.4s, v15.8h, v5.8h
-	SUBS $1, R12
-	BGT run127
-	MOVD (convolution_ringBlock)(R0), R17
-	ADD R17<<5, R13
-	MOVBU (convolution_rectify)(R0), R17
-	CMP $1, R17
-	BNE skip128
-	VMOVI $0, V0.B16
-	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
-	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
-	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
-	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
-	WORD $0x4ea06694 // smax v20.4s, v20.4s, v0.4s
-	WORD $0x4ea066b5 // smax v21.4s, v21.4s, v0.4s
-	WORD $0x4ea066d6 // smax v22.4s, v22.4s, v0.4s
-	WORD $0x4ea066f7 // smax v23.4s, v23.4s, v0.4s
-
-skip128:
-	MOVD.P 8(R8), R17
-	ADD R6, R17
-	VST1.P [V16.S4, V17.S4], (R17)(R3)
-	VST1.P [V18.S4, V19.S4], (R17)(R3)
-	VST1.P [V20.S4, V21.S4], (R17)(R3)
-	VST1.P [V22.S4, V23.S4], (R17)(R3)
-	SUBS $1, R2
-	BGT block126
-	MOVD $4, R17
-	MADD R3, R6, R17, R6
-	MOVD $4, R17
-	MADD R10, R5, R17, R5
-	SUB $4, R4
-	CMP $4, R4
-	BGE by4_124
-
-skip125:
-	CMP $2, R4
-	BLT skip130
-
-by2_129:
-	MOVD R5, R13
-	MOVD (convolution_weights)(R0), R7
-	MOVD (convolution_targets)(R0), R8
-	MOVD (convolution_targets+8)(R0), R2
-
-block131:
-	VLD1.P 32(R7), [V16.S4, V17.S4]
-	VMOV V16.B16, V18.B16
-	VMOV V17.B16, V19.B16
-	MOVD (convolution_runs)(R0), R11
-	MOVD (convolution_runs+8)(R0), R12
-
-run132:
-	MOVD.P 8(R11), R9
-	ADD R14, R9
-	SUBS R15, R9, R17
-	CSEL GE, R17, R9, R9
-	ADD R9<<5, R13, R9
-	VLD2.P 32(R7), [V0.H8, V1.H8]
-	VLD2.P 32(R7), [V2.H8, V3.H8]
-	VLD2.P 32(R7), [V4.H8, V5.H8]
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
-	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
-	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
-	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
-	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
-	WORD $0x0e6081d2 // smlal v18.4s, v14.4h, v0.4h
-	WORD $0x4e6081d3 // smlal2 v19.4s, v14.8h, v0.8h
-	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
-	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
-	WORD $0x0e6181f2 // smlal v18.4s, v15.4h, v1.4h
-	WORD $0x4e6181f3 // smlal2 v19.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
-	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
-	WORD $0x0e6281d2 // smlal v18.4s, v14.4h, v2.4h
-	WORD $0x4e6281d3 // smlal2 v19.4s, v14.8h, v2.8h
-	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
-	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
-	WORD $0x0e6381f2 // smlal v18.4s, v15.4h, v3.4h
-	WORD $0x4e6381f3 // smlal2 v19.4s, v15.8h, v3.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d2 // smlal v18.4s, v14.4h, v4.4h
-	WORD $0x4e6481d3 // smlal2 v19.4s, v14.8h, v4.8h
-	WORD $0x0e6581f2 // smlal v18.4s, v15.4h, v5.4h
-	WORD $0x4e6581f3 // smlal2 v19.4s, v15.8h, v5.8h
-	SUBS $1, R12
-	BGT run132
-	MOVD (convolution_ringBlock)(R0), R17
-	ADD R17<<5, R13
-	MOVBU (convolution_rectify)(R0), R17
-	CMP $1, R17
-	BNE skip133
-	VMOVI $0, V0.B16
-	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
-	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
-	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
-	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
-
-skip133:
-	MOVD.P 8(R8), R17
-	ADD R6, R17
-	VST1.P [V16.S4, V17.S4], (R17)(R3)
-	VST1.P [V18.S4, V19.S4], (R17)(R3)
-	SUBS $1, R2
-	BGT block131
-	MOVD $2, R17
-	MADD R3, R6, R17, R6
-	MOVD $2, R17
-	MADD R10, R5, R17, R5
-	SUB $2, R4
-	CMP $2, R4
-	BGE by2_129
-
-skip130:
-	CMP $1, R4
-	BLT skip135
-
-by1_134:
-	MOVD R5, R13
-	MOVD (convolution_weights)(R0), R7
-	MOVD (convolution_targets)(R0), R8
-	MOVD (convolution_targets+8)(R0), R2
-
-block136:
-	VLD1.P 32(R7), [V16.S4, V17.S4]
-	MOVD (convolution_runs)(R0), R11
-	MOVD (convolution_runs+8)(R0), R12
-
-run137:
-	MOVD.P 8(R11), R9
-	ADD R14, R9
-	SUBS R15, R9, R17
-	CSEL GE, R17, R9, R9
-	ADD R9<<5, R13, R9
-	VLD2.P 32(R7), [V0.H8, V1.H8]
-	VLD2.P 32(R7), [V2.H8, V3.H8]
-	VLD2.P 32(R7), [V4.H8, V5.H8]
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
-	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
-	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
-	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
-	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
-	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
-	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
-	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
-	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
-	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
-	SUBS $1, R12
-	BGT run137
-	MOVD (convolution_ringBlock)(R0), R17
-	ADD R17<<5, R13
-	MOVBU (convolution_rectify)(R0), R17
-	CMP $1, R17
-	BNE skip138
-	VMOVI $0, V0.B16
-	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
-	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
-
-skip138:
-	MOVD.P 8(R8), R17
-	ADD R6, R17
-	VST1.P [V16.S4, V17.S4], (R17)(R3)
-	SUBS $1, R2
-	BGT block136
-	MOVD $1, R17
-	MADD R3, R6, R17, R6
-	MOVD $1, R17
-	MADD R10, R5, R17, R5
-	SUB $1, R4
-	CMP $1, R4
-	BGE by1_134
-
-skip135:
-	MOVD (convolution_outputRow)(R0), R17
-	ADD R17<<0, R16
-	MOVD (convolution_ringStep)(R0), R17
-	ADD R17<<0, R14
-	SUBS R15, R14, R17
-	CSEL GE, R17, R14, R14
-	SUBS $1, R1
-	BGT row118
-	RET
-
-skip117:
-
-skip116:
-	MOVBU (convolution_run)(R0), R17
-	CMP $3, R17
-	BNE skip139
-	MOVBU (convolution_stride)(R0), R17
-	CMP $2, R17
-	BNE skip140
-	// stride is 2.
-
-row141:
-	MOVD (convolution_columns)(R0), R4
-	MOVD (convolution_ring)(R0), R5
-	MOVD R16, R6
-	CMP $8, R4
-	BLT skip143
-
-by8_142:
-	MOVD R5, R13
-	MOVD (convolution_weights)(R0), R7
-	MOVD (convolution_targets)(R0), R8
-	MOVD (convolution_targets+8)(R0), R2
-
-block144:
-	VLD1.P 32(R7), [V16.S4, V17.S4]
-	VMOV V16.B16, V18.B16
-	VMOV V17.B16, V19.B16
-	VMOV V16.B16, V20.B16
-	VMOV V17.B16, V21.B16
-	VMOV V16.B16, V22.B16
-	VMOV V17.B16, V23.B16
-	VMOV V16.B16, V24.B16
-	VMOV V17.B16, V25.B16
-	VMOV V16.B16, V26.B16
-	VMOV V17.B16, V27.B16
-	VMOV V16.B16, V28.B16
-	VMOV V17.B16, V29.B16
-	VMOV V16.B16, V30.B16
-	VMOV V17.B16, V31.B16
-	MOVD (convolution_runs)(R0), R11
-	MOVD (convolution_runs+8)(R0), R12
-
-run145:
-	MOVD.P 8(R11), R9
-	ADD R14, R9
-	SUBS R15, R9, R17
-	CSEL GE, R17, R9, R9
-	ADD R9<<5, R13, R9
-	VLD2.P 32(R7), [V0.H8, V1.H8]
-	VLD2.P 32(R7), [V2.H8, V3.H8]
-	VLD2.P 32(R7), [V4.H8, V5.H8]
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
-	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
-	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
-	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
-	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
-	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
-	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
-	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
-	WORD $0x0e6081d2 // smlal v18.4s, v14.4h, v0.4h
-	WORD $0x4e6081d3 // smlal2 v19.4s, v14.8h, v0.8h
-	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
-	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
-	WORD $0x0e6181f2 // smlal v18.4s, v15.4h, v1.4h
-	WORD $0x4e6181f3 // smlal2 v19.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6281d2 // smlal v18.4s, v14.4h, v2.4h
-	WORD $0x4e6281d3 // smlal2 v19.4s, v14.8h, v2.8h
-	WORD $0x0e6381f2 // smlal v18.4s, v15.4h, v3.4h
-	WORD $0x4e6381f3 // smlal2 v19.4s, v15.8h, v3.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d2 // smlal v18.4s, v14.4h, v4.4h
-	WORD $0x4e6481d3 // smlal2 v19.4s, v14.8h, v4.8h
-	WORD $0x0e6081d4 // smlal v20.4s, v14.4h, v0.4h
-	WORD $0x4e6081d5 // smlal2 v21.4s, v14.8h, v0.8h
-	WORD $0x0e6581f2 // smlal v18.4s, v15.4h, v5.4h
-	WORD $0x4e6581f3 // smlal2 v19.4s, v15.8h, v5.8h
-	WORD $0x0e6181f4 // smlal v20.4s, v15.4h, v1.4h
-	WORD $0x4e6181f5 // smlal2 v21.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6281d4 // smlal v20.4s, v14.4h, v2.4h
-	WORD $0x4e6281d5 // smlal2 v21.4s, v14.8h, v2.8h
-	WORD $0x0e6381f4 // smlal v20.4s, v15.4h, v3.4h
-	WORD $0x4e6381f5 // smlal2 v21.4s, v15.8h, v3.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d4 // smlal v20.4s, v14.4h, v4.4h
-	WORD $0x4e6481d5 // smlal2 v21.4s, v14.8h, v4.8h
-	WORD $0x0e6081d6 // smlal v22.4s, v14.4h, v0.4h
-	WORD $0x4e6081d7 // smlal2 v23.4s, v14.8h, v0.8h
-	WORD $0x0e6581f4 // smlal v20.4s, v15.4h, v5.4h
-	WORD $0x4e6581f5 // smlal2 v21.4s, v15.8h, v5.8h
-	WORD $0x0e6181f6 // smlal v22.4s, v15.4h, v1.4h
-	WORD $0x4e6181f7 // smlal2 v23.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6281d6 // smlal v22.4s, v14.4h, v2.4h
-	WORD $0x4e6281d7 // smlal2 v23.4s, v14.8h, v2.8h
-	WORD $0x0e6381f6 // smlal v22.4s, v15.4h, v3.4h
-	WORD $0x4e6381f7 // smlal2 v23.4s, v15.8h, v3.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d6 // smlal v22.4s, v14.4h, v4.4h
-	WORD $0x4e6481d7 // smlal2 v23.4s, v14.8h, v4.8h
-	WORD $0x0e6081d8 // smlal v24.4s, v14.4h, v0.4h
-	WORD $0x4e6081d9 // smlal2 v25.4s, v14.8h, v0.8h
-	WORD $0x0e6581f6 // smlal v22.4s, v15.4h, v5.4h
-	WORD $0x4e6581f7 // smlal2 v23.4s, v15.8h, v5.8h
-	WORD $0x0e6181f8 // smlal v24.4s, v15.4h, v1.4h
-	WORD $0x4e6181f9 // smlal2 v25.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6281d8 // smlal v24.4s, v14.4h, v2.4h
-	WORD $0x4e6281d9 // smlal2 v25.4s, v14.8h, v2.8h
-	WORD $0x0e6381f8 // smlal v24.4s, v15.4h, v3.4h
-	WORD $0x4e6381f9 // smlal2 v25.4s, v15.8h, v3.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d8 // smlal v24.4s, v14.4h, v4.4h
-	WORD $0x4e6481d9 // smlal2 v25.4s, v14.8h, v4.8h
-	WORD $0x0e6081da // smlal v26.4s, v14.4h, v0.4h
-	WORD $0x4e6081db // smlal2 v27.4s, v14.8h, v0.8h
-	WORD $0x0e6581f8 // smlal v24.4s, v15.4h, v5.4h
-	WORD $0x4e6581f9 // smlal2 v25.4s, v15.8h, v5.8h
-	WORD $0x0e6181fa // smlal v26.4s, v15.4h, v1.4h
-	WORD $0x4e6181fb // smlal2 v27.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6281da // smlal v26.4s, v14.4h, v2.4h
-	WORD $0x4e6281db // smlal2 v27.4s, v14.8h, v2.8h
-	WORD $0x0e6381fa // smlal v26.4s, v15.4h, v3.4h
-	WORD $0x4e6381fb // smlal2 v27.4s, v15.8h, v3.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481da // smlal v26.4s, v14.4h, v4.4h
-	WORD $0x4e6481db // smlal2 v27.4s, v14.8h, v4.8h
-	WORD $0x0e6081dc // smlal v28.4s, v14.4h, v0.4h
-	WORD $0x4e6081dd // smlal2 v29.4s, v14.8h, v0.8h
-	WORD $0x0e6581fa // smlal v26.4s, v15.4h, v5.4h
-	WORD $0x4e6581fb // smlal2 v27.4s, v15.8h, v5.8h
-	WORD $0x0e6181fc // smlal v28.4s, v15.4h, v1.4h
-	WORD $0x4e6181fd // smlal2 v29.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6281dc // smlal v28.4s, v14.4h, v2.4h
-	WORD $0x4e6281dd // smlal2 v29.4s, v14.8h, v2.8h
-	WORD $0x0e6381fc // smlal v28.4s, v15.4h, v3.4h
-	WORD $0x4e6381fd // smlal2 v29.4s, v15.8h, v3.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481dc // smlal v28.4s, v14.4h, v4.4h
-	WORD $0x4e6481dd // smlal2 v29.4s, v14.8h, v4.8h
-	WORD $0x0e6081de // smlal v30.4s, v14.4h, v0.4h
-	WORD $0x4e6081df // smlal2 v31.4s, v14.8h, v0.8h
-	WORD $0x0e6581fc // smlal v28.4s, v15.4h, v5.4h
-	WORD $0x4e6581fd // smlal2 v29.4s, v15.8h, v5.8h
-	WORD $0x0e6181fe // smlal v30.4s, v15.4h, v1.4h
-	WORD $0x4e6181ff // smlal2 v31.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
-	WORD $0x4e6281df // smlal2 v31.4s, v14.8h, v2.8h
-	WORD $0x0e6381fe // smlal v30.4s, v15.4h, v3.4h
-	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481de // smlal v30.4s, v14.4h, v4.4h
-	WORD $0x4e6481df // smlal2 v31.4s, v14.8h, v4.8h
-	WORD $0x0e6581fe // smlal v30.4s, v15.4h, v5.4h
-	WORD $0x4e6581ff // smlal2 v31.4s, v15.8h, v5.8h
-	SUBS $1, R12
-	BGT run145
-	MOVD (convolution_ringBlock)(R0), R17
-	ADD R17<<5, R13
-	MOVBU (convolution_rectify)(R0), R17
-	CMP $1, R17
-	BNE skip146
-	VMOVI $0, V0.B16
-	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
-	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
-	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
-	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
-	WORD $0x4ea06694 // smax v20.4s, v20.4s, v0.4s
-	WORD $0x4ea066b5 // smax v21.4s, v21.4s, v0.4s
-	WORD $0x4ea066d6 // smax v22.4s, v22.4s, v0.4s
-	WORD $0x4ea066f7 // smax v23.4s, v23.4s, v0.4s
-	WORD $0x4ea06718 // smax v24.4s, v24.4s, v0.4s
-	WORD $0x4ea06739 // smax v25.4s, v25.4s, v0.4s
-	WORD $0x4ea0675a // smax v26.4s, v26.4s, v0.4s
-	WORD $0x4ea0677b // smax v27.4s, v27.4s, v0.4s
-	WORD $0x4ea0679c // smax v28.4s, v28.4s, v0.4s
-	WORD $0x4ea067bd // smax v29.4s, v29.4s, v0.4s
-	WORD $0x4ea067de // smax v30.4s, v30.4s, v0.4s
-	WORD $0x4ea067ff // smax v31.4s, v31.4s, v0.4s
-
-skip146:
-	MOVD.P 8(R8), R17
-	ADD R6, R17
-	VST1.P [V16.S4, V17.S4], (R17)(R3)
-	VST1.P [V18.S4, V19.S4], (R17)(R3)
-	VST1.P [V20.S4, V21.S4], (R17)(R3)
-	VST1.P [V22.S4, V23.S4], (R17)(R3)
-	VST1.P [V24.S4, V25.S4], (R17)(R3)
-	VST1.P [V26.S4, V27.S4], (R17)(R3)
-	VST1.P [V28.S4, V29.S4], (R17)(R3)
-	VST1.P [V30.S4, V31.S4], (R17)(R3)
-	SUBS $1, R2
-	BGT block144
-	MOVD $8, R17
-	MADD R3, R6, R17, R6
-	MOVD $16, R17
-	MADD R10, R5, R17, R5
-	SUB $8, R4
-	CMP $8, R4
-	BGE by8_142
-
-skip143:
-	CMP $4, R4
-	BLT skip148
-
-by4_147:
-	MOVD R5, R13
-	MOVD (convolution_weights)(R0), R7
-	MOVD (convolution_targets)(R0), R8
-	MOVD (convolution_targets+8)(R0), R2
-
-block149:
-	VLD1.P 32(R7), [V16.S4, V17.S4]
-	VMOV V16.B16, V18.B16
-	VMOV V17.B16, V19.B16
-	VMOV V16.B16, V20.B16
-	VMOV V17.B16, V21.B16
-	VMOV V16.B16, V22.B16
-	VMOV V17.B16, V23.B16
-	MOVD (convolution_runs)(R0), R11
-	MOVD (convolution_runs+8)(R0), R12
-
-run150:
-	MOVD.P 8(R11), R9
-	ADD R14, R9
-	SUBS R15, R9, R17
-	CSEL GE, R17, R9, R9
-	ADD R9<<5, R13, R9
-	VLD2.P 32(R7), [V0.H8, V1.H8]
-	VLD2.P 32(R7), [V2.H8, V3.H8]
-	VLD2.P 32(R7), [V4.H8, V5.H8]
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
-	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
-	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
-	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
-	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
-	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
-	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
-	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
-	WORD $0x0e6081d2 // smlal v18.4s, v14.4h, v0.4h
-	WORD $0x4e6081d3 // smlal2 v19.4s, v14.8h, v0.8h
-	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
-	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
-	WORD $0x0e6181f2 // smlal v18.4s, v15.4h, v1.4h
-	WORD $0x4e6181f3 // smlal2 v19.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6281d2 // smlal v18.4s, v14.4h, v2.4h
-	WORD $0x4e6281d3 // smlal2 v19.4s, v14.8h, v2.8h
-	WORD $0x0e6381f2 // smlal v18.4s, v15.4h, v3.4h
-	WORD $0x4e6381f3 // smlal2 v19.4s, v15.8h, v3.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d2 // smlal v18.4s, v14.4h, v4.4h
-	WORD $0x4e6481d3 // smlal2 v19.4s, v14.8h, v4.8h
-	WORD $0x0e6081d4 // smlal v20.4s, v14.4h, v0.4h
-	WORD $0x4e6081d5 // smlal2 v21.4s, v14.8h, v0.8h
-	WORD $0x0e6581f2 // smlal v18.4s, v15.4h, v5.4h
-	WORD $0x4e6581f3 // smlal2 v19.4s, v15.8h, v5.8h
-	WORD $0x0e6181f4 // smlal v20.4s, v15.4h, v1.4h
-	WORD $0x4e6181f5 // smlal2 v21.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6281d4 // smlal v20.4s, v14.4h, v2.4h
-	WORD $0x4e6281d5 // smlal2 v21.4s, v14.8h, v2.8h
-	WORD $0x0e6381f4 // smlal v20.4s, v15.4h, v3.4h
-	WORD $0x4e6381f5 // smlal2 v21.4s, v15.8h, v3.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d4 // smlal v20.4s, v14.4h, v4.4h
-	WORD $0x4e6481d5 // smlal2 v21.4s, v14.8h, v4.8h
-	WORD $0x0e6081d6 // smlal v22.4s, v14.4h, v0.4h
-	WORD $0x4e6081d7 // smlal2 v23.4s, v14.8h, v0.8h
-	WORD $0x0e6581f4 // smlal v20.4s, v15.4h, v5.4h
-	WORD $0x4e6581f5 // smlal2 v21.4s, v15.8h, v5.8h
-	WORD $0x0e6181f6 // smlal v22.4s, v15.4h, v1.4h
-	WORD $0x4e6181f7 // smlal2 v23.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6281d6 // smlal v22.4s, v14.4h, v2.4h
-	WORD $0x4e6281d7 // smlal2 v23.4s, v14.8h, v2.8h
-	WORD $0x0e6381f6 // smlal v22.4s, v15.4h, v3.4h
-	WORD $0x4e6381f7 // smlal2 v23.4s, v15.8h, v3.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d6 // smlal v22.4s, v14.4h, v4.4h
-	WORD $0x4e6481d7 // smlal2 v23.4s, v14.8h, v4.8h
-	WORD $0x0e6581f6 // smlal v22.4s, v15.4h, v5.4h
-	WORD $0x4e6581f7 // smlal2 v23.4s, v15.8h, v5.8h
-	SUBS $1, R12
-	BGT run150
-	MOVD (convolution_ringBlock)(R0), R17
-	ADD R17<<5, R13
-	MOVBU (convolution_rectify)(R0), R17
-	CMP $1, R17
-	BNE skip151
-	VMOVI $0, V0.B16
-	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
-	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
-	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
-	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
-	WORD $0x4ea06694 // smax v20.4s, v20.4s, v0.4s
-	WORD $0x4ea066b5 // smax v21.4s, v21.4s, v0.4s
-	WORD $0x4ea066d6 // smax v22.4s, v22.4s, v0.4s
-	WORD $0x4ea066f7 // smax v23.4s, v23.4s, v0.4s
-
-skip151:
-	MOVD.P 8(R8), R17
-	ADD R6, R17
-	VST1.P [V16.S4, V17.S4], (R17)(R3)
-	VST1.P [V18.S4, V19.S4], (R17)(R3)
-	VST1.P [V20.S4, V21.S4], (R17)(R3)
-	VST1.P [V22.S4, V23.S4], (R17)(R3)
-	SUBS $1, R2
-	BGT block149
-	MOVD $4, R17
-	MADD R3, R6, R17, R6
-	MOVD $8, R17
-	MADD R10, R5, R17, R5
-	SUB $4, R4
-	CMP $4, R4
-	BGE by4_147
-
-skip148:
-	CMP $2, R4
-	BLT skip153
-
-by2_152:
-	MOVD R5, R13
-	MOVD (convolution_weights)(R0), R7
-	MOVD (convolution_targets)(R0), R8
-	MOVD (convolution_targets+8)(R0), R2
-
-block154:
-	VLD1.P 32(R7), [V16.S4, V17.S4]
-	VMOV V16.B16, V18.B16
-	VMOV V17.B16, V19.B16
-	MOVD (convolution_runs)(R0), R11
-	MOVD (convolution_runs+8)(R0), R12
-
-run155:
-	MOVD.P 8(R11), R9
-	ADD R14, R9
-	SUBS R15, R9, R17
-	CSEL GE, R17, R9, R9
-	ADD R9<<5, R13, R9
-	VLD2.P 32(R7), [V0.H8, V1.H8]
-	VLD2.P 32(R7), [V2.H8, V3.H8]
-	VLD2.P 32(R7), [V4.H8, V5.H8]
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
-	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
-	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
-	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
-	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
-	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
-	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
-	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
-	WORD $0x0e6081d2 // smlal v18.4s, v14.4h, v0.4h
-	WORD $0x4e6081d3 // smlal2 v19.4s, v14.8h, v0.8h
-	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
-	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
-	WORD $0x0e6181f2 // smlal v18.4s, v15.4h, v1.4h
-	WORD $0x4e6181f3 // smlal2 v19.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6281d2 // smlal v18.4s, v14.4h, v2.4h
-	WORD $0x4e6281d3 // smlal2 v19.4s, v14.8h, v2.8h
-	WORD $0x0e6381f2 // smlal v18.4s, v15.4h, v3.4h
-	WORD $0x4e6381f3 // smlal2 v19.4s, v15.8h, v3.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d2 // smlal v18.4s, v14.4h, v4.4h
-	WORD $0x4e6481d3 // smlal2 v19.4s, v14.8h, v4.8h
-	WORD $0x0e6581f2 // smlal v18.4s, v15.4h, v5.4h
-	WORD $0x4e6581f3 // smlal2 v19.4s, v15.8h, v5.8h
-	SUBS $1, R12
-	BGT run155
-	MOVD (convolution_ringBlock)(R0), R17
-	ADD R17<<5, R13
-	MOVBU (convolution_rectify)(R0), R17
-	CMP $1, R17
-	BNE skip156
-	VMOVI $0, V0.B16
-	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
-	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
-	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
-	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
-
-skip156:
-	MOVD.P 8(R8), R17
-	ADD R6, R17
-	VST1.P [V16.S4, V17.S4], (R17)(R3)
-	VST1.P [V18.S4, V19.S4], (R17)(R3)
-	SUBS $1, R2
-	BGT block154
-	MOVD $2, R17
-	MADD R3, R6, R17, R6
-	MOVD $4, R17
-	MADD R10, R5, R17, R5
-	SUB $2, R4
-	CMP $2, R4
-	BGE by2_152
-
-skip153:
-	CMP $1, R4
-	BLT skip158
-
-by1_157:
-	MOVD R5, R13
-	MOVD (convolution_weights)(R0), R7
-	MOVD (convolution_targets)(R0), R8
-	MOVD (convolution_targets+8)(R0), R2
-
-block159:
-	VLD1.P 32(R7), [V16.S4, V17.S4]
-	MOVD (convolution_runs)(R0), R11
-	MOVD (convolution_runs+8)(R0), R12
-
-run160:
-	MOVD.P 8(R11), R9
-	ADD R14, R9
-	SUBS R15, R9, R17
-	CSEL GE, R17, R9, R9
-	ADD R9<<5, R13, R9
-	VLD2.P 32(R7), [V0.H8, V1.H8]
-	VLD2.P 32(R7), [V2.H8, V3.H8]
-	VLD2.P 32(R7), [V4.H8, V5.H8]
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
-	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
-	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
-	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
-	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
-	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
-	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
-	VLD2.P (R9)(R10), [V14.H8, V15.H8]
-	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
-	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
-	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
-	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
-	SUBS $1, R12
-	BGT run160
-	MOVD (convolution_ringBlock)(R0), R17
-	ADD R17<<5, R13
-	MOVBU (convolution_rectify)(R0), R17
-	CMP $1, R17
 	BNE skip161
-	VMOVI $0, V0.B16
-	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
-	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
-
-skip161:
-	MOVD.P 8(R8), R17
-	ADD R6, R17
-	VST1.P [V16.S4, V17.S4], (R17)(R3)
-	SUBS $1, R2
-	BGT block159
-	MOVD $1, R17
-	MADD R3, R6, R17, R6
-	MOVD $2, R17
-	MADD R10, R5, R17, R5
-	SUB $1, R4
-	CMP $1, R4
-	BGE by1_157
-
-skip158:
-	MOVD (convolution_outputRow)(R0), R17
-	ADD R17<<0, R16
-	MOVD (convolution_ringStep)(R0), R17
-	ADD R17<<0, R14
-	SUBS R15, R14, R17
-	CSEL GE, R17, R14, R14
-	SUBS $1, R1
-	BGT row141
-	RET
-
-skip140:
-
-skip139:
 	MOVBU (convolution_run)(R0), R17
-	CMP $5, R17
+	CMP $3, R17
 	BNE skip162
 	MOVBU (convolution_stride)(R0), R17
 	CMP $1, R17
@@ -3671,6 +3806,975 @@ block167:
 	MOVD (convolution_runs+8)(R0), R12
 
 run168:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD2.P 32(R7), [V0.H8, V1.H8]
+	VLD2.P 32(R7), [V2.H8, V3.H8]
+	VLD2.P 32(R7), [V4.H8, V5.H8]
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
+	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
+	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
+	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
+	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
+	WORD $0x0e6081d2 // smlal v18.4s, v14.4h, v0.4h
+	WORD $0x4e6081d3 // smlal2 v19.4s, v14.8h, v0.8h
+	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
+	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
+	WORD $0x0e6181f2 // smlal v18.4s, v15.4h, v1.4h
+	WORD $0x4e6181f3 // smlal2 v19.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
+	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
+	WORD $0x0e6281d2 // smlal v18.4s, v14.4h, v2.4h
+	WORD $0x4e6281d3 // smlal2 v19.4s, v14.8h, v2.8h
+	WORD $0x0e6081d4 // smlal v20.4s, v14.4h, v0.4h
+	WORD $0x4e6081d5 // smlal2 v21.4s, v14.8h, v0.8h
+	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
+	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
+	WORD $0x0e6381f2 // smlal v18.4s, v15.4h, v3.4h
+	WORD $0x4e6381f3 // smlal2 v19.4s, v15.8h, v3.8h
+	WORD $0x0e6181f4 // smlal v20.4s, v15.4h, v1.4h
+	WORD $0x4e6181f5 // smlal2 v21.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d2 // smlal v18.4s, v14.4h, v4.4h
+	WORD $0x4e6481d3 // smlal2 v19.4s, v14.8h, v4.8h
+	WORD $0x0e6281d4 // smlal v20.4s, v14.4h, v2.4h
+	WORD $0x4e6281d5 // smlal2 v21.4s, v14.8h, v2.8h
+	WORD $0x0e6081d6 // smlal v22.4s, v14.4h, v0.4h
+	WORD $0x4e6081d7 // smlal2 v23.4s, v14.8h, v0.8h
+	WORD $0x0e6581f2 // smlal v18.4s, v15.4h, v5.4h
+	WORD $0x4e6581f3 // smlal2 v19.4s, v15.8h, v5.8h
+	WORD $0x0e6381f4 // smlal v20.4s, v15.4h, v3.4h
+	WORD $0x4e6381f5 // smlal2 v21.4s, v15.8h, v3.8h
+	WORD $0x0e6181f6 // smlal v22.4s, v15.4h, v1.4h
+	WORD $0x4e6181f7 // smlal2 v23.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d4 // smlal v20.4s, v14.4h, v4.4h
+	WORD $0x4e6481d5 // smlal2 v21.4s, v14.8h, v4.8h
+	WORD $0x0e6281d6 // smlal v22.4s, v14.4h, v2.4h
+	WORD $0x4e6281d7 // smlal2 v23.4s, v14.8h, v2.8h
+	WORD $0x0e6081d8 // smlal v24.4s, v14.4h, v0.4h
+	WORD $0x4e6081d9 // smlal2 v25.4s, v14.8h, v0.8h
+	WORD $0x0e6581f4 // smlal v20.4s, v15.4h, v5.4h
+	WORD $0x4e6581f5 // smlal2 v21.4s, v15.8h, v5.8h
+	WORD $0x0e6381f6 // smlal v22.4s, v15.4h, v3.4h
+	WORD $0x4e6381f7 // smlal2 v23.4s, v15.8h, v3.8h
+	WORD $0x0e6181f8 // smlal v24.4s, v15.4h, v1.4h
+	WORD $0x4e6181f9 // smlal2 v25.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d6 // smlal v22.4s, v14.4h, v4.4h
+	WORD $0x4e6481d7 // smlal2 v23.4s, v14.8h, v4.8h
+	WORD $0x0e6281d8 // smlal v24.4s, v14.4h, v2.4h
+	WORD $0x4e6281d9 // smlal2 v25.4s, v14.8h, v2.8h
+	WORD $0x0e6081da // smlal v26.4s, v14.4h, v0.4h
+	WORD $0x4e6081db // smlal2 v27.4s, v14.8h, v0.8h
+	WORD $0x0e6581f6 // smlal v22.4s, v15.4h, v5.4h
+	WORD $0x4e6581f7 // smlal2 v23.4s, v15.8h, v5.8h
+	WORD $0x0e6381f8 // smlal v24.4s, v15.4h, v3.4h
+	WORD $0x4e6381f9 // smlal2 v25.4s, v15.8h, v3.8h
+	WORD $0x0e6181fa // smlal v26.4s, v15.4h, v1.4h
+	WORD $0x4e6181fb // smlal2 v27.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d8 // smlal v24.4s, v14.4h, v4.4h
+	WORD $0x4e6481d9 // smlal2 v25.4s, v14.8h, v4.8h
+	WORD $0x0e6281da // smlal v26.4s, v14.4h, v2.4h
+	WORD $0x4e6281db // smlal2 v27.4s, v14.8h, v2.8h
+	WORD $0x0e6081dc // smlal v28.4s, v14.4h, v0.4h
+	WORD $0x4e6081dd // smlal2 v29.4s, v14.8h, v0.8h
+	WORD $0x0e6581f8 // smlal v24.4s, v15.4h, v5.4h
+	WORD $0x4e6581f9 // smlal2 v25.4s, v15.8h, v5.8h
+	WORD $0x0e6381fa // smlal v26.4s, v15.4h, v3.4h
+	WORD $0x4e6381fb // smlal2 v27.4s, v15.8h, v3.8h
+	WORD $0x0e6181fc // smlal v28.4s, v15.4h, v1.4h
+	WORD $0x4e6181fd // smlal2 v29.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481da // smlal v26.4s, v14.4h, v4.4h
+	WORD $0x4e6481db // smlal2 v27.4s, v14.8h, v4.8h
+	WORD $0x0e6281dc // smlal v28.4s, v14.4h, v2.4h
+	WORD $0x4e6281dd // smlal2 v29.4s, v14.8h, v2.8h
+	WORD $0x0e6081de // smlal v30.4s, v14.4h, v0.4h
+	WORD $0x4e6081df // smlal2 v31.4s, v14.8h, v0.8h
+	WORD $0x0e6581fa // smlal v26.4s, v15.4h, v5.4h
+	WORD $0x4e6581fb // smlal2 v27.4s, v15.8h, v5.8h
+	WORD $0x0e6381fc // smlal v28.4s, v15.4h, v3.4h
+	WORD $0x4e6381fd // smlal2 v29.4s, v15.8h, v3.8h
+	WORD $0x0e6181fe // smlal v30.4s, v15.4h, v1.4h
+	WORD $0x4e6181ff // smlal2 v31.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481dc // smlal v28.4s, v14.4h, v4.4h
+	WORD $0x4e6481dd // smlal2 v29.4s, v14.8h, v4.8h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x4e6281df // smlal2 v31.4s, v14.8h, v2.8h
+	WORD $0x0e6581fc // smlal v28.4s, v15.4h, v5.4h
+	WORD $0x4e6581fd // smlal2 v29.4s, v15.8h, v5.8h
+	WORD $0x0e6381fe // smlal v30.4s, v15.4h, v3.4h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481de // smlal v30.4s, v14.4h, v4.4h
+	WORD $0x4e6481df // smlal2 v31.4s, v14.8h, v4.8h
+	WORD $0x0e6581fe // smlal v30.4s, v15.4h, v5.4h
+	WORD $0x4e6581ff // smlal2 v31.4s, v15.8h, v5.8h
+	SUBS $1, R12
+	BGT run168
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip169
+	VMOVI $0, V0.B16
+	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
+	WORD $0x4ea06694 // smax v20.4s, v20.4s, v0.4s
+	WORD $0x4ea066b5 // smax v21.4s, v21.4s, v0.4s
+	WORD $0x4ea066d6 // smax v22.4s, v22.4s, v0.4s
+	WORD $0x4ea066f7 // smax v23.4s, v23.4s, v0.4s
+	WORD $0x4ea06718 // smax v24.4s, v24.4s, v0.4s
+	WORD $0x4ea06739 // smax v25.4s, v25.4s, v0.4s
+	WORD $0x4ea0675a // smax v26.4s, v26.4s, v0.4s
+	WORD $0x4ea0677b // smax v27.4s, v27.4s, v0.4s
+	WORD $0x4ea0679c // smax v28.4s, v28.4s, v0.4s
+	WORD $0x4ea067bd // smax v29.4s, v29.4s, v0.4s
+	WORD $0x4ea067de // smax v30.4s, v30.4s, v0.4s
+	WORD $0x4ea067ff // smax v31.4s, v31.4s, v0.4s
+
+skip169:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	VST1.P [V20.S4, V21.S4], (R17)(R3)
+	VST1.P [V22.S4, V23.S4], (R17)(R3)
+	VST1.P [V24.S4, V25.S4], (R17)(R3)
+	VST1.P [V26.S4, V27.S4], (R17)(R3)
+	VST1.P [V28.S4, V29.S4], (R17)(R3)
+	VST1.P [V30.S4, V31.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block167
+	MOVD $8, R17
+	MADD R3, R6, R17, R6
+	MOVD $8, R17
+	MADD R10, R5, R17, R5
+	SUB $8, R4
+	CMP $8, R4
+	BGE by8_165
+
+skip166:
+	CMP $4, R4
+	BLT skip171
+
+by4_170:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block172:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	VMOV V17.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V17.B16, V23.B16
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run173:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD2.P 32(R7), [V0.H8, V1.H8]
+	VLD2.P 32(R7), [V2.H8, V3.H8]
+	VLD2.P 32(R7), [V4.H8, V5.H8]
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
+	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
+	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
+	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
+	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
+	WORD $0x0e6081d2 // smlal v18.4s, v14.4h, v0.4h
+	WORD $0x4e6081d3 // smlal2 v19.4s, v14.8h, v0.8h
+	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
+	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
+	WORD $0x0e6181f2 // smlal v18.4s, v15.4h, v1.4h
+	WORD $0x4e6181f3 // smlal2 v19.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
+	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
+	WORD $0x0e6281d2 // smlal v18.4s, v14.4h, v2.4h
+	WORD $0x4e6281d3 // smlal2 v19.4s, v14.8h, v2.8h
+	WORD $0x0e6081d4 // smlal v20.4s, v14.4h, v0.4h
+	WORD $0x4e6081d5 // smlal2 v21.4s, v14.8h, v0.8h
+	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
+	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
+	WORD $0x0e6381f2 // smlal v18.4s, v15.4h, v3.4h
+	WORD $0x4e6381f3 // smlal2 v19.4s, v15.8h, v3.8h
+	WORD $0x0e6181f4 // smlal v20.4s, v15.4h, v1.4h
+	WORD $0x4e6181f5 // smlal2 v21.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d2 // smlal v18.4s, v14.4h, v4.4h
+	WORD $0x4e6481d3 // smlal2 v19.4s, v14.8h, v4.8h
+	WORD $0x0e6281d4 // smlal v20.4s, v14.4h, v2.4h
+	WORD $0x4e6281d5 // smlal2 v21.4s, v14.8h, v2.8h
+	WORD $0x0e6081d6 // smlal v22.4s, v14.4h, v0.4h
+	WORD $0x4e6081d7 // smlal2 v23.4s, v14.8h, v0.8h
+	WORD $0x0e6581f2 // smlal v18.4s, v15.4h, v5.4h
+	WORD $0x4e6581f3 // smlal2 v19.4s, v15.8h, v5.8h
+	WORD $0x0e6381f4 // smlal v20.4s, v15.4h, v3.4h
+	WORD $0x4e6381f5 // smlal2 v21.4s, v15.8h, v3.8h
+	WORD $0x0e6181f6 // smlal v22.4s, v15.4h, v1.4h
+	WORD $0x4e6181f7 // smlal2 v23.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d4 // smlal v20.4s, v14.4h, v4.4h
+	WORD $0x4e6481d5 // smlal2 v21.4s, v14.8h, v4.8h
+	WORD $0x0e6281d6 // smlal v22.4s, v14.4h, v2.4h
+	WORD $0x4e6281d7 // smlal2 v23.4s, v14.8h, v2.8h
+	WORD $0x0e6581f4 // smlal v20.4s, v15.4h, v5.4h
+	WORD $0x4e6581f5 // smlal2 v21.4s, v15.8h, v5.8h
+	WORD $0x0e6381f6 // smlal v22.4s, v15.4h, v3.4h
+	WORD $0x4e6381f7 // smlal2 v23.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d6 // smlal v22.4s, v14.4h, v4.4h
+	WORD $0x4e6481d7 // smlal2 v23.4s, v14.8h, v4.8h
+	WORD $0x0e6581f6 // smlal v22.4s, v15.4h, v5.4h
+	WORD $0x4e6581f7 // smlal2 v23.4s, v15.8h, v5.8h
+	SUBS $1, R12
+	BGT run173
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip174
+	VMOVI $0, V0.B16
+	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
+	WORD $0x4ea06694 // smax v20.4s, v20.4s, v0.4s
+	WORD $0x4ea066b5 // smax v21.4s, v21.4s, v0.4s
+	WORD $0x4ea066d6 // smax v22.4s, v22.4s, v0.4s
+	WORD $0x4ea066f7 // smax v23.4s, v23.4s, v0.4s
+
+skip174:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	VST1.P [V20.S4, V21.S4], (R17)(R3)
+	VST1.P [V22.S4, V23.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block172
+	MOVD $4, R17
+	MADD R3, R6, R17, R6
+	MOVD $4, R17
+	MADD R10, R5, R17, R5
+	SUB $4, R4
+	CMP $4, R4
+	BGE by4_170
+
+skip171:
+	CMP $2, R4
+	BLT skip176
+
+by2_175:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block177:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run178:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD2.P 32(R7), [V0.H8, V1.H8]
+	VLD2.P 32(R7), [V2.H8, V3.H8]
+	VLD2.P 32(R7), [V4.H8, V5.H8]
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
+	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
+	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
+	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
+	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
+	WORD $0x0e6081d2 // smlal v18.4s, v14.4h, v0.4h
+	WORD $0x4e6081d3 // smlal2 v19.4s, v14.8h, v0.8h
+	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
+	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
+	WORD $0x0e6181f2 // smlal v18.4s, v15.4h, v1.4h
+	WORD $0x4e6181f3 // smlal2 v19.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
+	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
+	WORD $0x0e6281d2 // smlal v18.4s, v14.4h, v2.4h
+	WORD $0x4e6281d3 // smlal2 v19.4s, v14.8h, v2.8h
+	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
+	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
+	WORD $0x0e6381f2 // smlal v18.4s, v15.4h, v3.4h
+	WORD $0x4e6381f3 // smlal2 v19.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d2 // smlal v18.4s, v14.4h, v4.4h
+	WORD $0x4e6481d3 // smlal2 v19.4s, v14.8h, v4.8h
+	WORD $0x0e6581f2 // smlal v18.4s, v15.4h, v5.4h
+	WORD $0x4e6581f3 // smlal2 v19.4s, v15.8h, v5.8h
+	SUBS $1, R12
+	BGT run178
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip179
+	VMOVI $0, V0.B16
+	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
+
+skip179:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block177
+	MOVD $2, R17
+	MADD R3, R6, R17, R6
+	MOVD $2, R17
+	MADD R10, R5, R17, R5
+	SUB $2, R4
+	CMP $2, R4
+	BGE by2_175
+
+skip176:
+	CMP $1, R4
+	BLT skip181
+
+by1_180:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block182:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run183:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD2.P 32(R7), [V0.H8, V1.H8]
+	VLD2.P 32(R7), [V2.H8, V3.H8]
+	VLD2.P 32(R7), [V4.H8, V5.H8]
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
+	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
+	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
+	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
+	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
+	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
+	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
+	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
+	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
+	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
+	SUBS $1, R12
+	BGT run183
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip184
+	VMOVI $0, V0.B16
+	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
+
+skip184:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block182
+	MOVD $1, R17
+	MADD R3, R6, R17, R6
+	MOVD $1, R17
+	MADD R10, R5, R17, R5
+	SUB $1, R4
+	CMP $1, R4
+	BGE by1_180
+
+skip181:
+	MOVD (convolution_outputRow)(R0), R17
+	ADD R17<<0, R16
+	MOVD (convolution_ringStep)(R0), R17
+	ADD R17<<0, R14
+	SUBS R15, R14, R17
+	CSEL GE, R17, R14, R14
+	SUBS $1, R1
+	BGT row164
+	RET
+
+skip163:
+
+skip162:
+	MOVBU (convolution_run)(R0), R17
+	CMP $3, R17
+	BNE skip185
+	MOVBU (convolution_stride)(R0), R17
+	CMP $2, R17
+	BNE skip186
+	// stride is 2.
+
+row187:
+	MOVD (convolution_columns)(R0), R4
+	MOVD (convolution_ring)(R0), R5
+	MOVD R16, R6
+	CMP $8, R4
+	BLT skip189
+
+by8_188:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block190:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	VMOV V17.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V17.B16, V23.B16
+	VMOV V16.B16, V24.B16
+	VMOV V17.B16, V25.B16
+	VMOV V16.B16, V26.B16
+	VMOV V17.B16, V27.B16
+	VMOV V16.B16, V28.B16
+	VMOV V17.B16, V29.B16
+	VMOV V16.B16, V30.B16
+	VMOV V17.B16, V31.B16
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run191:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD2.P 32(R7), [V0.H8, V1.H8]
+	VLD2.P 32(R7), [V2.H8, V3.H8]
+	VLD2.P 32(R7), [V4.H8, V5.H8]
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
+	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
+	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
+	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
+	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
+	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
+	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
+	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
+	WORD $0x0e6081d2 // smlal v18.4s, v14.4h, v0.4h
+	WORD $0x4e6081d3 // smlal2 v19.4s, v14.8h, v0.8h
+	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
+	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
+	WORD $0x0e6181f2 // smlal v18.4s, v15.4h, v1.4h
+	WORD $0x4e6181f3 // smlal2 v19.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d2 // smlal v18.4s, v14.4h, v2.4h
+	WORD $0x4e6281d3 // smlal2 v19.4s, v14.8h, v2.8h
+	WORD $0x0e6381f2 // smlal v18.4s, v15.4h, v3.4h
+	WORD $0x4e6381f3 // smlal2 v19.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d2 // smlal v18.4s, v14.4h, v4.4h
+	WORD $0x4e6481d3 // smlal2 v19.4s, v14.8h, v4.8h
+	WORD $0x0e6081d4 // smlal v20.4s, v14.4h, v0.4h
+	WORD $0x4e6081d5 // smlal2 v21.4s, v14.8h, v0.8h
+	WORD $0x0e6581f2 // smlal v18.4s, v15.4h, v5.4h
+	WORD $0x4e6581f3 // smlal2 v19.4s, v15.8h, v5.8h
+	WORD $0x0e6181f4 // smlal v20.4s, v15.4h, v1.4h
+	WORD $0x4e6181f5 // smlal2 v21.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d4 // smlal v20.4s, v14.4h, v2.4h
+	WORD $0x4e6281d5 // smlal2 v21.4s, v14.8h, v2.8h
+	WORD $0x0e6381f4 // smlal v20.4s, v15.4h, v3.4h
+	WORD $0x4e6381f5 // smlal2 v21.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d4 // smlal v20.4s, v14.4h, v4.4h
+	WORD $0x4e6481d5 // smlal2 v21.4s, v14.8h, v4.8h
+	WORD $0x0e6081d6 // smlal v22.4s, v14.4h, v0.4h
+	WORD $0x4e6081d7 // smlal2 v23.4s, v14.8h, v0.8h
+	WORD $0x0e6581f4 // smlal v20.4s, v15.4h, v5.4h
+	WORD $0x4e6581f5 // smlal2 v21.4s, v15.8h, v5.8h
+	WORD $0x0e6181f6 // smlal v22.4s, v15.4h, v1.4h
+	WORD $0x4e6181f7 // smlal2 v23.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d6 // smlal v22.4s, v14.4h, v2.4h
+	WORD $0x4e6281d7 // smlal2 v23.4s, v14.8h, v2.8h
+	WORD $0x0e6381f6 // smlal v22.4s, v15.4h, v3.4h
+	WORD $0x4e6381f7 // smlal2 v23.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d6 // smlal v22.4s, v14.4h, v4.4h
+	WORD $0x4e6481d7 // smlal2 v23.4s, v14.8h, v4.8h
+	WORD $0x0e6081d8 // smlal v24.4s, v14.4h, v0.4h
+	WORD $0x4e6081d9 // smlal2 v25.4s, v14.8h, v0.8h
+	WORD $0x0e6581f6 // smlal v22.4s, v15.4h, v5.4h
+	WORD $0x4e6581f7 // smlal2 v23.4s, v15.8h, v5.8h
+	WORD $0x0e6181f8 // smlal v24.4s, v15.4h, v1.4h
+	WORD $0x4e6181f9 // smlal2 v25.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d8 // smlal v24.4s, v14.4h, v2.4h
+	WORD $0x4e6281d9 // smlal2 v25.4s, v14.8h, v2.8h
+	WORD $0x0e6381f8 // smlal v24.4s, v15.4h, v3.4h
+	WORD $0x4e6381f9 // smlal2 v25.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d8 // smlal v24.4s, v14.4h, v4.4h
+	WORD $0x4e6481d9 // smlal2 v25.4s, v14.8h, v4.8h
+	WORD $0x0e6081da // smlal v26.4s, v14.4h, v0.4h
+	WORD $0x4e6081db // smlal2 v27.4s, v14.8h, v0.8h
+	WORD $0x0e6581f8 // smlal v24.4s, v15.4h, v5.4h
+	WORD $0x4e6581f9 // smlal2 v25.4s, v15.8h, v5.8h
+	WORD $0x0e6181fa // smlal v26.4s, v15.4h, v1.4h
+	WORD $0x4e6181fb // smlal2 v27.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281da // smlal v26.4s, v14.4h, v2.4h
+	WORD $0x4e6281db // smlal2 v27.4s, v14.8h, v2.8h
+	WORD $0x0e6381fa // smlal v26.4s, v15.4h, v3.4h
+	WORD $0x4e6381fb // smlal2 v27.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481da // smlal v26.4s, v14.4h, v4.4h
+	WORD $0x4e6481db // smlal2 v27.4s, v14.8h, v4.8h
+	WORD $0x0e6081dc // smlal v28.4s, v14.4h, v0.4h
+	WORD $0x4e6081dd // smlal2 v29.4s, v14.8h, v0.8h
+	WORD $0x0e6581fa // smlal v26.4s, v15.4h, v5.4h
+	WORD $0x4e6581fb // smlal2 v27.4s, v15.8h, v5.8h
+	WORD $0x0e6181fc // smlal v28.4s, v15.4h, v1.4h
+	WORD $0x4e6181fd // smlal2 v29.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281dc // smlal v28.4s, v14.4h, v2.4h
+	WORD $0x4e6281dd // smlal2 v29.4s, v14.8h, v2.8h
+	WORD $0x0e6381fc // smlal v28.4s, v15.4h, v3.4h
+	WORD $0x4e6381fd // smlal2 v29.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481dc // smlal v28.4s, v14.4h, v4.4h
+	WORD $0x4e6481dd // smlal2 v29.4s, v14.8h, v4.8h
+	WORD $0x0e6081de // smlal v30.4s, v14.4h, v0.4h
+	WORD $0x4e6081df // smlal2 v31.4s, v14.8h, v0.8h
+	WORD $0x0e6581fc // smlal v28.4s, v15.4h, v5.4h
+	WORD $0x4e6581fd // smlal2 v29.4s, v15.8h, v5.8h
+	WORD $0x0e6181fe // smlal v30.4s, v15.4h, v1.4h
+	WORD $0x4e6181ff // smlal2 v31.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x4e6281df // smlal2 v31.4s, v14.8h, v2.8h
+	WORD $0x0e6381fe // smlal v30.4s, v15.4h, v3.4h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481de // smlal v30.4s, v14.4h, v4.4h
+	WORD $0x4e6481df // smlal2 v31.4s, v14.8h, v4.8h
+	WORD $0x0e6581fe // smlal v30.4s, v15.4h, v5.4h
+	WORD $0x4e6581ff // smlal2 v31.4s, v15.8h, v5.8h
+	SUBS $1, R12
+	BGT run191
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip192
+	VMOVI $0, V0.B16
+	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
+	WORD $0x4ea06694 // smax v20.4s, v20.4s, v0.4s
+	WORD $0x4ea066b5 // smax v21.4s, v21.4s, v0.4s
+	WORD $0x4ea066d6 // smax v22.4s, v22.4s, v0.4s
+	WORD $0x4ea066f7 // smax v23.4s, v23.4s, v0.4s
+	WORD $0x4ea06718 // smax v24.4s, v24.4s, v0.4s
+	WORD $0x4ea06739 // smax v25.4s, v25.4s, v0.4s
+	WORD $0x4ea0675a // smax v26.4s, v26.4s, v0.4s
+	WORD $0x4ea0677b // smax v27.4s, v27.4s, v0.4s
+	WORD $0x4ea0679c // smax v28.4s, v28.4s, v0.4s
+	WORD $0x4ea067bd // smax v29.4s, v29.4s, v0.4s
+	WORD $0x4ea067de // smax v30.4s, v30.4s, v0.4s
+	WORD $0x4ea067ff // smax v31.4s, v31.4s, v0.4s
+
+skip192:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	VST1.P [V20.S4, V21.S4], (R17)(R3)
+	VST1.P [V22.S4, V23.S4], (R17)(R3)
+	VST1.P [V24.S4, V25.S4], (R17)(R3)
+	VST1.P [V26.S4, V27.S4], (R17)(R3)
+	VST1.P [V28.S4, V29.S4], (R17)(R3)
+	VST1.P [V30.S4, V31.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block190
+	MOVD $8, R17
+	MADD R3, R6, R17, R6
+	MOVD $16, R17
+	MADD R10, R5, R17, R5
+	SUB $8, R4
+	CMP $8, R4
+	BGE by8_188
+
+skip189:
+	CMP $4, R4
+	BLT skip194
+
+by4_193:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block195:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	VMOV V17.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V17.B16, V23.B16
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run196:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD2.P 32(R7), [V0.H8, V1.H8]
+	VLD2.P 32(R7), [V2.H8, V3.H8]
+	VLD2.P 32(R7), [V4.H8, V5.H8]
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
+	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
+	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
+	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
+	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
+	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
+	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
+	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
+	WORD $0x0e6081d2 // smlal v18.4s, v14.4h, v0.4h
+	WORD $0x4e6081d3 // smlal2 v19.4s, v14.8h, v0.8h
+	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
+	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
+	WORD $0x0e6181f2 // smlal v18.4s, v15.4h, v1.4h
+	WORD $0x4e6181f3 // smlal2 v19.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d2 // smlal v18.4s, v14.4h, v2.4h
+	WORD $0x4e6281d3 // smlal2 v19.4s, v14.8h, v2.8h
+	WORD $0x0e6381f2 // smlal v18.4s, v15.4h, v3.4h
+	WORD $0x4e6381f3 // smlal2 v19.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d2 // smlal v18.4s, v14.4h, v4.4h
+	WORD $0x4e6481d3 // smlal2 v19.4s, v14.8h, v4.8h
+	WORD $0x0e6081d4 // smlal v20.4s, v14.4h, v0.4h
+	WORD $0x4e6081d5 // smlal2 v21.4s, v14.8h, v0.8h
+	WORD $0x0e6581f2 // smlal v18.4s, v15.4h, v5.4h
+	WORD $0x4e6581f3 // smlal2 v19.4s, v15.8h, v5.8h
+	WORD $0x0e6181f4 // smlal v20.4s, v15.4h, v1.4h
+	WORD $0x4e6181f5 // smlal2 v21.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d4 // smlal v20.4s, v14.4h, v2.4h
+	WORD $0x4e6281d5 // smlal2 v21.4s, v14.8h, v2.8h
+	WORD $0x0e6381f4 // smlal v20.4s, v15.4h, v3.4h
+	WORD $0x4e6381f5 // smlal2 v21.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d4 // smlal v20.4s, v14.4h, v4.4h
+	WORD $0x4e6481d5 // smlal2 v21.4s, v14.8h, v4.8h
+	WORD $0x0e6081d6 // smlal v22.4s, v14.4h, v0.4h
+	WORD $0x4e6081d7 // smlal2 v23.4s, v14.8h, v0.8h
+	WORD $0x0e6581f4 // smlal v20.4s, v15.4h, v5.4h
+	WORD $0x4e6581f5 // smlal2 v21.4s, v15.8h, v5.8h
+	WORD $0x0e6181f6 // smlal v22.4s, v15.4h, v1.4h
+	WORD $0x4e6181f7 // smlal2 v23.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d6 // smlal v22.4s, v14.4h, v2.4h
+	WORD $0x4e6281d7 // smlal2 v23.4s, v14.8h, v2.8h
+	WORD $0x0e6381f6 // smlal v22.4s, v15.4h, v3.4h
+	WORD $0x4e6381f7 // smlal2 v23.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d6 // smlal v22.4s, v14.4h, v4.4h
+	WORD $0x4e6481d7 // smlal2 v23.4s, v14.8h, v4.8h
+	WORD $0x0e6581f6 // smlal v22.4s, v15.4h, v5.4h
+	WORD $0x4e6581f7 // smlal2 v23.4s, v15.8h, v5.8h
+	SUBS $1, R12
+	BGT run196
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip197
+	VMOVI $0, V0.B16
+	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
+	WORD $0x4ea06694 // smax v20.4s, v20.4s, v0.4s
+	WORD $0x4ea066b5 // smax v21.4s, v21.4s, v0.4s
+	WORD $0x4ea066d6 // smax v22.4s, v22.4s, v0.4s
+	WORD $0x4ea066f7 // smax v23.4s, v23.4s, v0.4s
+
+skip197:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	VST1.P [V20.S4, V21.S4], (R17)(R3)
+	VST1.P [V22.S4, V23.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block195
+	MOVD $4, R17
+	MADD R3, R6, R17, R6
+	MOVD $8, R17
+	MADD R10, R5, R17, R5
+	SUB $4, R4
+	CMP $4, R4
+	BGE by4_193
+
+skip194:
+	CMP $2, R4
+	BLT skip199
+
+by2_198:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block200:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run201:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD2.P 32(R7), [V0.H8, V1.H8]
+	VLD2.P 32(R7), [V2.H8, V3.H8]
+	VLD2.P 32(R7), [V4.H8, V5.H8]
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
+	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
+	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
+	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
+	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
+	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
+	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
+	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
+	WORD $0x0e6081d2 // smlal v18.4s, v14.4h, v0.4h
+	WORD $0x4e6081d3 // smlal2 v19.4s, v14.8h, v0.8h
+	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
+	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
+	WORD $0x0e6181f2 // smlal v18.4s, v15.4h, v1.4h
+	WORD $0x4e6181f3 // smlal2 v19.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d2 // smlal v18.4s, v14.4h, v2.4h
+	WORD $0x4e6281d3 // smlal2 v19.4s, v14.8h, v2.8h
+	WORD $0x0e6381f2 // smlal v18.4s, v15.4h, v3.4h
+	WORD $0x4e6381f3 // smlal2 v19.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d2 // smlal v18.4s, v14.4h, v4.4h
+	WORD $0x4e6481d3 // smlal2 v19.4s, v14.8h, v4.8h
+	WORD $0x0e6581f2 // smlal v18.4s, v15.4h, v5.4h
+	WORD $0x4e6581f3 // smlal2 v19.4s, v15.8h, v5.8h
+	SUBS $1, R12
+	BGT run201
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip202
+	VMOVI $0, V0.B16
+	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
+
+skip202:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block200
+	MOVD $2, R17
+	MADD R3, R6, R17, R6
+	MOVD $4, R17
+	MADD R10, R5, R17, R5
+	SUB $2, R4
+	CMP $2, R4
+	BGE by2_198
+
+skip199:
+	CMP $1, R4
+	BLT skip204
+
+by1_203:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block205:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run206:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD2.P 32(R7), [V0.H8, V1.H8]
+	VLD2.P 32(R7), [V2.H8, V3.H8]
+	VLD2.P 32(R7), [V4.H8, V5.H8]
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
+	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
+	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
+	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
+	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
+	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
+	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
+	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
+	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
+	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
+	SUBS $1, R12
+	BGT run206
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip207
+	VMOVI $0, V0.B16
+	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
+
+skip207:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block205
+	MOVD $1, R17
+	MADD R3, R6, R17, R6
+	MOVD $2, R17
+	MADD R10, R5, R17, R5
+	SUB $1, R4
+	CMP $1, R4
+	BGE by1_203
+
+skip204:
+	MOVD (convolution_outputRow)(R0), R17
+	ADD R17<<0, R16
+	MOVD (convolution_ringStep)(R0), R17
+	ADD R17<<0, R14
+	SUBS R15, R14, R17
+	CSEL GE, R17, R14, R14
+	SUBS $1, R1
+	BGT row187
+	RET
+
+skip186:
+
+skip185:
+	MOVBU (convolution_run)(R0), R17
+	CMP $5, R17
+	BNE skip208
+	MOVBU (convolution_stride)(R0), R17
+	CMP $1, R17
+	BNE skip209
+	// stride is 1.
+
+row210:
+	MOVD (convolution_columns)(R0), R4
+	MOVD (convolution_ring)(R0), R5
+	MOVD R16, R6
+	CMP $8, R4
+	BLT skip212
+
+by8_211:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block213:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	VMOV V17.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V17.B16, V23.B16
+	VMOV V16.B16, V24.B16
+	VMOV V17.B16, V25.B16
+	VMOV V16.B16, V26.B16
+	VMOV V17.B16, V27.B16
+	VMOV V16.B16, V28.B16
+	VMOV V17.B16, V29.B16
+	VMOV V16.B16, V30.B16
+	VMOV V17.B16, V31.B16
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run214:
 	MOVD.P 8(R11), R9
 	ADD R14, R9
 	SUBS R15, R9, R17
@@ -3854,12 +4958,12 @@ run168:
 	WORD $0x0e6981fe // smlal v30.4s, v15.4h, v9.4h
 	WORD $0x4e6981ff // smlal2 v31.4s, v15.8h, v9.8h
 	SUBS $1, R12
-	BGT run168
+	BGT run214
 	MOVD (convolution_ringBlock)(R0), R17
 	ADD R17<<5, R13
 	MOVBU (convolution_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip169
+	BNE skip215
 	VMOVI $0, V0.B16
 	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
 	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
@@ -3878,7 +4982,7 @@ run168:
 	WORD $0x4ea067de // smax v30.4s, v30.4s, v0.4s
 	WORD $0x4ea067ff // smax v31.4s, v31.4s, v0.4s
 
-skip169:
+skip215:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
@@ -3890,26 +4994,26 @@ skip169:
 	VST1.P [V28.S4, V29.S4], (R17)(R3)
 	VST1.P [V30.S4, V31.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block167
+	BGT block213
 	MOVD $8, R17
 	MADD R3, R6, R17, R6
 	MOVD $8, R17
 	MADD R10, R5, R17, R5
 	SUB $8, R4
 	CMP $8, R4
-	BGE by8_165
+	BGE by8_211
 
-skip166:
+skip212:
 	CMP $4, R4
-	BLT skip171
+	BLT skip217
 
-by4_170:
+by4_216:
 	MOVD R5, R13
 	MOVD (convolution_weights)(R0), R7
 	MOVD (convolution_targets)(R0), R8
 	MOVD (convolution_targets+8)(R0), R2
 
-block172:
+block218:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	VMOV V16.B16, V18.B16
 	VMOV V17.B16, V19.B16
@@ -3920,7 +5024,7 @@ block172:
 	MOVD (convolution_runs)(R0), R11
 	MOVD (convolution_runs+8)(R0), R12
 
-run173:
+run219:
 	MOVD.P 8(R11), R9
 	ADD R14, R9
 	SUBS R15, R9, R17
@@ -4020,12 +5124,12 @@ run173:
 	WORD $0x0e6981f6 // smlal v22.4s, v15.4h, v9.4h
 	WORD $0x4e6981f7 // smlal2 v23.4s, v15.8h, v9.8h
 	SUBS $1, R12
-	BGT run173
+	BGT run219
 	MOVD (convolution_ringBlock)(R0), R17
 	ADD R17<<5, R13
 	MOVBU (convolution_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip174
+	BNE skip220
 	VMOVI $0, V0.B16
 	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
 	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
@@ -4036,7 +5140,7 @@ run173:
 	WORD $0x4ea066d6 // smax v22.4s, v22.4s, v0.4s
 	WORD $0x4ea066f7 // smax v23.4s, v23.4s, v0.4s
 
-skip174:
+skip220:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
@@ -4044,33 +5148,33 @@ skip174:
 	VST1.P [V20.S4, V21.S4], (R17)(R3)
 	VST1.P [V22.S4, V23.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block172
+	BGT block218
 	MOVD $4, R17
 	MADD R3, R6, R17, R6
 	MOVD $4, R17
 	MADD R10, R5, R17, R5
 	SUB $4, R4
 	CMP $4, R4
-	BGE by4_170
+	BGE by4_216
 
-skip171:
+skip217:
 	CMP $2, R4
-	BLT skip176
+	BLT skip222
 
-by2_175:
+by2_221:
 	MOVD R5, R13
 	MOVD (convolution_weights)(R0), R7
 	MOVD (convolution_targets)(R0), R8
 	MOVD (convolution_targets+8)(R0), R2
 
-block177:
+block223:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	VMOV V16.B16, V18.B16
 	VMOV V17.B16, V19.B16
 	MOVD (convolution_runs)(R0), R11
 	MOVD (convolution_runs+8)(R0), R12
 
-run178:
+run224:
 	MOVD.P 8(R11), R9
 	ADD R14, R9
 	SUBS R15, R9, R17
@@ -4128,49 +5232,49 @@ run178:
 	WORD $0x0e6981f2 // smlal v18.4s, v15.4h, v9.4h
 	WORD $0x4e6981f3 // smlal2 v19.4s, v15.8h, v9.8h
 	SUBS $1, R12
-	BGT run178
+	BGT run224
 	MOVD (convolution_ringBlock)(R0), R17
 	ADD R17<<5, R13
 	MOVBU (convolution_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip179
+	BNE skip225
 	VMOVI $0, V0.B16
 	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
 	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
 	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
 	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
 
-skip179:
+skip225:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
 	VST1.P [V18.S4, V19.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block177
+	BGT block223
 	MOVD $2, R17
 	MADD R3, R6, R17, R6
 	MOVD $2, R17
 	MADD R10, R5, R17, R5
 	SUB $2, R4
 	CMP $2, R4
-	BGE by2_175
+	BGE by2_221
 
-skip176:
+skip222:
 	CMP $1, R4
-	BLT skip181
+	BLT skip227
 
-by1_180:
+by1_226:
 	MOVD R5, R13
 	MOVD (convolution_weights)(R0), R7
 	MOVD (convolution_targets)(R0), R8
 	MOVD (convolution_targets+8)(R0), R2
 
-block182:
+block228:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	MOVD (convolution_runs)(R0), R11
 	MOVD (convolution_runs+8)(R0), R12
 
-run183:
+run229:
 	MOVD.P 8(R11), R9
 	ADD R14, R9
 	SUBS R15, R9, R17
@@ -4207,31 +5311,31 @@ run183:
 	WORD $0x0e6981f0 // smlal v16.4s, v15.4h, v9.4h
 	WORD $0x4e6981f1 // smlal2 v17.4s, v15.8h, v9.8h
 	SUBS $1, R12
-	BGT run183
+	BGT run229
 	MOVD (convolution_ringBlock)(R0), R17
 	ADD R17<<5, R13
 	MOVBU (convolution_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip184
+	BNE skip230
 	VMOVI $0, V0.B16
 	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
 	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
 
-skip184:
+skip230:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block182
+	BGT block228
 	MOVD $1, R17
 	MADD R3, R6, R17, R6
 	MOVD $1, R17
 	MADD R10, R5, R17, R5
 	SUB $1, R4
 	CMP $1, R4
-	BGE by1_180
+	BGE by1_226
 
-skip181:
+skip227:
 	MOVD (convolution_outputRow)(R0), R17
 	ADD R17<<0, R16
 	MOVD (convolution_ringStep)(R0), R17
@@ -4239,34 +5343,34 @@ skip181:
 	SUBS R15, R14, R17
 	CSEL GE, R17, R14, R14
 	SUBS $1, R1
-	BGT row164
+	BGT row210
 	RET
 
-skip163:
+skip209:
 
-skip162:
+skip208:
 	MOVBU (convolution_run)(R0), R17
-	CMP $7, R17
-	BNE skip185
+	CMP $5, R17
+	BNE skip231
 	MOVBU (convolution_stride)(R0), R17
-	CMP $1, R17
-	BNE skip186
-	// stride is 1.
+	CMP $2, R17
+	BNE skip232
+	// stride is 2.
 
-row187:
+row233:
 	MOVD (convolution_columns)(R0), R4
 	MOVD (convolution_ring)(R0), R5
 	MOVD R16, R6
 	CMP $8, R4
-	BLT skip189
+	BLT skip235
 
-by8_188:
+by8_234:
 	MOVD R5, R13
 	MOVD (convolution_weights)(R0), R7
 	MOVD (convolution_targets)(R0), R8
 	MOVD (convolution_targets+8)(R0), R2
 
-block190:
+block236:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	VMOV V16.B16, V18.B16
 	VMOV V17.B16, V19.B16
@@ -4285,7 +5389,633 @@ block190:
 	MOVD (convolution_runs)(R0), R11
 	MOVD (convolution_runs+8)(R0), R12
 
-run191:
+run237:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD2.P 32(R7), [V0.H8, V1.H8]
+	VLD2.P 32(R7), [V2.H8, V3.H8]
+	VLD2.P 32(R7), [V4.H8, V5.H8]
+	VLD2.P 32(R7), [V6.H8, V7.H8]
+	VLD2.P 32(R7), [V8.H8, V9.H8]
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
+	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
+	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
+	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
+	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
+	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
+	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
+	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
+	WORD $0x0e6081d2 // smlal v18.4s, v14.4h, v0.4h
+	WORD $0x4e6081d3 // smlal2 v19.4s, v14.8h, v0.8h
+	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
+	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
+	WORD $0x0e6181f2 // smlal v18.4s, v15.4h, v1.4h
+	WORD $0x4e6181f3 // smlal2 v19.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6681d0 // smlal v16.4s, v14.4h, v6.4h
+	WORD $0x4e6681d1 // smlal2 v17.4s, v14.8h, v6.8h
+	WORD $0x0e6281d2 // smlal v18.4s, v14.4h, v2.4h
+	WORD $0x4e6281d3 // smlal2 v19.4s, v14.8h, v2.8h
+	WORD $0x0e6781f0 // smlal v16.4s, v15.4h, v7.4h
+	WORD $0x4e6781f1 // smlal2 v17.4s, v15.8h, v7.8h
+	WORD $0x0e6381f2 // smlal v18.4s, v15.4h, v3.4h
+	WORD $0x4e6381f3 // smlal2 v19.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6881d0 // smlal v16.4s, v14.4h, v8.4h
+	WORD $0x4e6881d1 // smlal2 v17.4s, v14.8h, v8.8h
+	WORD $0x0e6481d2 // smlal v18.4s, v14.4h, v4.4h
+	WORD $0x4e6481d3 // smlal2 v19.4s, v14.8h, v4.8h
+	WORD $0x0e6081d4 // smlal v20.4s, v14.4h, v0.4h
+	WORD $0x4e6081d5 // smlal2 v21.4s, v14.8h, v0.8h
+	WORD $0x0e6981f0 // smlal v16.4s, v15.4h, v9.4h
+	WORD $0x4e6981f1 // smlal2 v17.4s, v15.8h, v9.8h
+	WORD $0x0e6581f2 // smlal v18.4s, v15.4h, v5.4h
+	WORD $0x4e6581f3 // smlal2 v19.4s, v15.8h, v5.8h
+	WORD $0x0e6181f4 // smlal v20.4s, v15.4h, v1.4h
+	WORD $0x4e6181f5 // smlal2 v21.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6681d2 // smlal v18.4s, v14.4h, v6.4h
+	WORD $0x4e6681d3 // smlal2 v19.4s, v14.8h, v6.8h
+	WORD $0x0e6281d4 // smlal v20.4s, v14.4h, v2.4h
+	WORD $0x4e6281d5 // smlal2 v21.4s, v14.8h, v2.8h
+	WORD $0x0e6781f2 // smlal v18.4s, v15.4h, v7.4h
+	WORD $0x4e6781f3 // smlal2 v19.4s, v15.8h, v7.8h
+	WORD $0x0e6381f4 // smlal v20.4s, v15.4h, v3.4h
+	WORD $0x4e6381f5 // smlal2 v21.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6881d2 // smlal v18.4s, v14.4h, v8.4h
+	WORD $0x4e6881d3 // smlal2 v19.4s, v14.8h, v8.8h
+	WORD $0x0e6481d4 // smlal v20.4s, v14.4h, v4.4h
+	WORD $0x4e6481d5 // smlal2 v21.4s, v14.8h, v4.8h
+	WORD $0x0e6081d6 // smlal v22.4s, v14.4h, v0.4h
+	WORD $0x4e6081d7 // smlal2 v23.4s, v14.8h, v0.8h
+	WORD $0x0e6981f2 // smlal v18.4s, v15.4h, v9.4h
+	WORD $0x4e6981f3 // smlal2 v19.4s, v15.8h, v9.8h
+	WORD $0x0e6581f4 // smlal v20.4s, v15.4h, v5.4h
+	WORD $0x4e6581f5 // smlal2 v21.4s, v15.8h, v5.8h
+	WORD $0x0e6181f6 // smlal v22.4s, v15.4h, v1.4h
+	WORD $0x4e6181f7 // smlal2 v23.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6681d4 // smlal v20.4s, v14.4h, v6.4h
+	WORD $0x4e6681d5 // smlal2 v21.4s, v14.8h, v6.8h
+	WORD $0x0e6281d6 // smlal v22.4s, v14.4h, v2.4h
+	WORD $0x4e6281d7 // smlal2 v23.4s, v14.8h, v2.8h
+	WORD $0x0e6781f4 // smlal v20.4s, v15.4h, v7.4h
+	WORD $0x4e6781f5 // smlal2 v21.4s, v15.8h, v7.8h
+	WORD $0x0e6381f6 // smlal v22.4s, v15.4h, v3.4h
+	WORD $0x4e6381f7 // smlal2 v23.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6881d4 // smlal v20.4s, v14.4h, v8.4h
+	WORD $0x4e6881d5 // smlal2 v21.4s, v14.8h, v8.8h
+	WORD $0x0e6481d6 // smlal v22.4s, v14.4h, v4.4h
+	WORD $0x4e6481d7 // smlal2 v23.4s, v14.8h, v4.8h
+	WORD $0x0e6081d8 // smlal v24.4s, v14.4h, v0.4h
+	WORD $0x4e6081d9 // smlal2 v25.4s, v14.8h, v0.8h
+	WORD $0x0e6981f4 // smlal v20.4s, v15.4h, v9.4h
+	WORD $0x4e6981f5 // smlal2 v21.4s, v15.8h, v9.8h
+	WORD $0x0e6581f6 // smlal v22.4s, v15.4h, v5.4h
+	WORD $0x4e6581f7 // smlal2 v23.4s, v15.8h, v5.8h
+	WORD $0x0e6181f8 // smlal v24.4s, v15.4h, v1.4h
+	WORD $0x4e6181f9 // smlal2 v25.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6681d6 // smlal v22.4s, v14.4h, v6.4h
+	WORD $0x4e6681d7 // smlal2 v23.4s, v14.8h, v6.8h
+	WORD $0x0e6281d8 // smlal v24.4s, v14.4h, v2.4h
+	WORD $0x4e6281d9 // smlal2 v25.4s, v14.8h, v2.8h
+	WORD $0x0e6781f6 // smlal v22.4s, v15.4h, v7.4h
+	WORD $0x4e6781f7 // smlal2 v23.4s, v15.8h, v7.8h
+	WORD $0x0e6381f8 // smlal v24.4s, v15.4h, v3.4h
+	WORD $0x4e6381f9 // smlal2 v25.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6881d6 // smlal v22.4s, v14.4h, v8.4h
+	WORD $0x4e6881d7 // smlal2 v23.4s, v14.8h, v8.8h
+	WORD $0x0e6481d8 // smlal v24.4s, v14.4h, v4.4h
+	WORD $0x4e6481d9 // smlal2 v25.4s, v14.8h, v4.8h
+	WORD $0x0e6081da // smlal v26.4s, v14.4h, v0.4h
+	WORD $0x4e6081db // smlal2 v27.4s, v14.8h, v0.8h
+	WORD $0x0e6981f6 // smlal v22.4s, v15.4h, v9.4h
+	WORD $0x4e6981f7 // smlal2 v23.4s, v15.8h, v9.8h
+	WORD $0x0e6581f8 // smlal v24.4s, v15.4h, v5.4h
+	WORD $0x4e6581f9 // smlal2 v25.4s, v15.8h, v5.8h
+	WORD $0x0e6181fa // smlal v26.4s, v15.4h, v1.4h
+	WORD $0x4e6181fb // smlal2 v27.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6681d8 // smlal v24.4s, v14.4h, v6.4h
+	WORD $0x4e6681d9 // smlal2 v25.4s, v14.8h, v6.8h
+	WORD $0x0e6281da // smlal v26.4s, v14.4h, v2.4h
+	WORD $0x4e6281db // smlal2 v27.4s, v14.8h, v2.8h
+	WORD $0x0e6781f8 // smlal v24.4s, v15.4h, v7.4h
+	WORD $0x4e6781f9 // smlal2 v25.4s, v15.8h, v7.8h
+	WORD $0x0e6381fa // smlal v26.4s, v15.4h, v3.4h
+	WORD $0x4e6381fb // smlal2 v27.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6881d8 // smlal v24.4s, v14.4h, v8.4h
+	WORD $0x4e6881d9 // smlal2 v25.4s, v14.8h, v8.8h
+	WORD $0x0e6481da // smlal v26.4s, v14.4h, v4.4h
+	WORD $0x4e6481db // smlal2 v27.4s, v14.8h, v4.8h
+	WORD $0x0e6081dc // smlal v28.4s, v14.4h, v0.4h
+	WORD $0x4e6081dd // smlal2 v29.4s, v14.8h, v0.8h
+	WORD $0x0e6981f8 // smlal v24.4s, v15.4h, v9.4h
+	WORD $0x4e6981f9 // smlal2 v25.4s, v15.8h, v9.8h
+	WORD $0x0e6581fa // smlal v26.4s, v15.4h, v5.4h
+	WORD $0x4e6581fb // smlal2 v27.4s, v15.8h, v5.8h
+	WORD $0x0e6181fc // smlal v28.4s, v15.4h, v1.4h
+	WORD $0x4e6181fd // smlal2 v29.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6681da // smlal v26.4s, v14.4h, v6.4h
+	WORD $0x4e6681db // smlal2 v27.4s, v14.8h, v6.8h
+	WORD $0x0e6281dc // smlal v28.4s, v14.4h, v2.4h
+	WORD $0x4e6281dd // smlal2 v29.4s, v14.8h, v2.8h
+	WORD $0x0e6781fa // smlal v26.4s, v15.4h, v7.4h
+	WORD $0x4e6781fb // smlal2 v27.4s, v15.8h, v7.8h
+	WORD $0x0e6381fc // smlal v28.4s, v15.4h, v3.4h
+	WORD $0x4e6381fd // smlal2 v29.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6881da // smlal v26.4s, v14.4h, v8.4h
+	WORD $0x4e6881db // smlal2 v27.4s, v14.8h, v8.8h
+	WORD $0x0e6481dc // smlal v28.4s, v14.4h, v4.4h
+	WORD $0x4e6481dd // smlal2 v29.4s, v14.8h, v4.8h
+	WORD $0x0e6081de // smlal v30.4s, v14.4h, v0.4h
+	WORD $0x4e6081df // smlal2 v31.4s, v14.8h, v0.8h
+	WORD $0x0e6981fa // smlal v26.4s, v15.4h, v9.4h
+	WORD $0x4e6981fb // smlal2 v27.4s, v15.8h, v9.8h
+	WORD $0x0e6581fc // smlal v28.4s, v15.4h, v5.4h
+	WORD $0x4e6581fd // smlal2 v29.4s, v15.8h, v5.8h
+	WORD $0x0e6181fe // smlal v30.4s, v15.4h, v1.4h
+	WORD $0x4e6181ff // smlal2 v31.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6681dc // smlal v28.4s, v14.4h, v6.4h
+	WORD $0x4e6681dd // smlal2 v29.4s, v14.8h, v6.8h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x4e6281df // smlal2 v31.4s, v14.8h, v2.8h
+	WORD $0x0e6781fc // smlal v28.4s, v15.4h, v7.4h
+	WORD $0x4e6781fd // smlal2 v29.4s, v15.8h, v7.8h
+	WORD $0x0e6381fe // smlal v30.4s, v15.4h, v3.4h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6881dc // smlal v28.4s, v14.4h, v8.4h
+	WORD $0x4e6881dd // smlal2 v29.4s, v14.8h, v8.8h
+	WORD $0x0e6481de // smlal v30.4s, v14.4h, v4.4h
+	WORD $0x4e6481df // smlal2 v31.4s, v14.8h, v4.8h
+	WORD $0x0e6981fc // smlal v28.4s, v15.4h, v9.4h
+	WORD $0x4e6981fd // smlal2 v29.4s, v15.8h, v9.8h
+	WORD $0x0e6581fe // smlal v30.4s, v15.4h, v5.4h
+	WORD $0x4e6581ff // smlal2 v31.4s, v15.8h, v5.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6681de // smlal v30.4s, v14.4h, v6.4h
+	WORD $0x4e6681df // smlal2 v31.4s, v14.8h, v6.8h
+	WORD $0x0e6781fe // smlal v30.4s, v15.4h, v7.4h
+	WORD $0x4e6781ff // smlal2 v31.4s, v15.8h, v7.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6881de // smlal v30.4s, v14.4h, v8.4h
+	WORD $0x4e6881df // smlal2 v31.4s, v14.8h, v8.8h
+	WORD $0x0e6981fe // smlal v30.4s, v15.4h, v9.4h
+	WORD $0x4e6981ff // smlal2 v31.4s, v15.8h, v9.8h
+	SUBS $1, R12
+	BGT run237
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip238
+	VMOVI $0, V0.B16
+	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
+	WORD $0x4ea06694 // smax v20.4s, v20.4s, v0.4s
+	WORD $0x4ea066b5 // smax v21.4s, v21.4s, v0.4s
+	WORD $0x4ea066d6 // smax v22.4s, v22.4s, v0.4s
+	WORD $0x4ea066f7 // smax v23.4s, v23.4s, v0.4s
+	WORD $0x4ea06718 // smax v24.4s, v24.4s, v0.4s
+	WORD $0x4ea06739 // smax v25.4s, v25.4s, v0.4s
+	WORD $0x4ea0675a // smax v26.4s, v26.4s, v0.4s
+	WORD $0x4ea0677b // smax v27.4s, v27.4s, v0.4s
+	WORD $0x4ea0679c // smax v28.4s, v28.4s, v0.4s
+	WORD $0x4ea067bd // smax v29.4s, v29.4s, v0.4s
+	WORD $0x4ea067de // smax v30.4s, v30.4s, v0.4s
+	WORD $0x4ea067ff // smax v31.4s, v31.4s, v0.4s
+
+skip238:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	VST1.P [V20.S4, V21.S4], (R17)(R3)
+	VST1.P [V22.S4, V23.S4], (R17)(R3)
+	VST1.P [V24.S4, V25.S4], (R17)(R3)
+	VST1.P [V26.S4, V27.S4], (R17)(R3)
+	VST1.P [V28.S4, V29.S4], (R17)(R3)
+	VST1.P [V30.S4, V31.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block236
+	MOVD $8, R17
+	MADD R3, R6, R17, R6
+	MOVD $16, R17
+	MADD R10, R5, R17, R5
+	SUB $8, R4
+	CMP $8, R4
+	BGE by8_234
+
+skip235:
+	CMP $4, R4
+	BLT skip240
+
+by4_239:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block241:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	VMOV V17.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V17.B16, V23.B16
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run242:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD2.P 32(R7), [V0.H8, V1.H8]
+	VLD2.P 32(R7), [V2.H8, V3.H8]
+	VLD2.P 32(R7), [V4.H8, V5.H8]
+	VLD2.P 32(R7), [V6.H8, V7.H8]
+	VLD2.P 32(R7), [V8.H8, V9.H8]
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
+	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
+	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
+	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
+	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
+	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
+	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
+	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
+	WORD $0x0e6081d2 // smlal v18.4s, v14.4h, v0.4h
+	WORD $0x4e6081d3 // smlal2 v19.4s, v14.8h, v0.8h
+	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
+	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
+	WORD $0x0e6181f2 // smlal v18.4s, v15.4h, v1.4h
+	WORD $0x4e6181f3 // smlal2 v19.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6681d0 // smlal v16.4s, v14.4h, v6.4h
+	WORD $0x4e6681d1 // smlal2 v17.4s, v14.8h, v6.8h
+	WORD $0x0e6281d2 // smlal v18.4s, v14.4h, v2.4h
+	WORD $0x4e6281d3 // smlal2 v19.4s, v14.8h, v2.8h
+	WORD $0x0e6781f0 // smlal v16.4s, v15.4h, v7.4h
+	WORD $0x4e6781f1 // smlal2 v17.4s, v15.8h, v7.8h
+	WORD $0x0e6381f2 // smlal v18.4s, v15.4h, v3.4h
+	WORD $0x4e6381f3 // smlal2 v19.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6881d0 // smlal v16.4s, v14.4h, v8.4h
+	WORD $0x4e6881d1 // smlal2 v17.4s, v14.8h, v8.8h
+	WORD $0x0e6481d2 // smlal v18.4s, v14.4h, v4.4h
+	WORD $0x4e6481d3 // smlal2 v19.4s, v14.8h, v4.8h
+	WORD $0x0e6081d4 // smlal v20.4s, v14.4h, v0.4h
+	WORD $0x4e6081d5 // smlal2 v21.4s, v14.8h, v0.8h
+	WORD $0x0e6981f0 // smlal v16.4s, v15.4h, v9.4h
+	WORD $0x4e6981f1 // smlal2 v17.4s, v15.8h, v9.8h
+	WORD $0x0e6581f2 // smlal v18.4s, v15.4h, v5.4h
+	WORD $0x4e6581f3 // smlal2 v19.4s, v15.8h, v5.8h
+	WORD $0x0e6181f4 // smlal v20.4s, v15.4h, v1.4h
+	WORD $0x4e6181f5 // smlal2 v21.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6681d2 // smlal v18.4s, v14.4h, v6.4h
+	WORD $0x4e6681d3 // smlal2 v19.4s, v14.8h, v6.8h
+	WORD $0x0e6281d4 // smlal v20.4s, v14.4h, v2.4h
+	WORD $0x4e6281d5 // smlal2 v21.4s, v14.8h, v2.8h
+	WORD $0x0e6781f2 // smlal v18.4s, v15.4h, v7.4h
+	WORD $0x4e6781f3 // smlal2 v19.4s, v15.8h, v7.8h
+	WORD $0x0e6381f4 // smlal v20.4s, v15.4h, v3.4h
+	WORD $0x4e6381f5 // smlal2 v21.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6881d2 // smlal v18.4s, v14.4h, v8.4h
+	WORD $0x4e6881d3 // smlal2 v19.4s, v14.8h, v8.8h
+	WORD $0x0e6481d4 // smlal v20.4s, v14.4h, v4.4h
+	WORD $0x4e6481d5 // smlal2 v21.4s, v14.8h, v4.8h
+	WORD $0x0e6081d6 // smlal v22.4s, v14.4h, v0.4h
+	WORD $0x4e6081d7 // smlal2 v23.4s, v14.8h, v0.8h
+	WORD $0x0e6981f2 // smlal v18.4s, v15.4h, v9.4h
+	WORD $0x4e6981f3 // smlal2 v19.4s, v15.8h, v9.8h
+	WORD $0x0e6581f4 // smlal v20.4s, v15.4h, v5.4h
+	WORD $0x4e6581f5 // smlal2 v21.4s, v15.8h, v5.8h
+	WORD $0x0e6181f6 // smlal v22.4s, v15.4h, v1.4h
+	WORD $0x4e6181f7 // smlal2 v23.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6681d4 // smlal v20.4s, v14.4h, v6.4h
+	WORD $0x4e6681d5 // smlal2 v21.4s, v14.8h, v6.8h
+	WORD $0x0e6281d6 // smlal v22.4s, v14.4h, v2.4h
+	WORD $0x4e6281d7 // smlal2 v23.4s, v14.8h, v2.8h
+	WORD $0x0e6781f4 // smlal v20.4s, v15.4h, v7.4h
+	WORD $0x4e6781f5 // smlal2 v21.4s, v15.8h, v7.8h
+	WORD $0x0e6381f6 // smlal v22.4s, v15.4h, v3.4h
+	WORD $0x4e6381f7 // smlal2 v23.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6881d4 // smlal v20.4s, v14.4h, v8.4h
+	WORD $0x4e6881d5 // smlal2 v21.4s, v14.8h, v8.8h
+	WORD $0x0e6481d6 // smlal v22.4s, v14.4h, v4.4h
+	WORD $0x4e6481d7 // smlal2 v23.4s, v14.8h, v4.8h
+	WORD $0x0e6981f4 // smlal v20.4s, v15.4h, v9.4h
+	WORD $0x4e6981f5 // smlal2 v21.4s, v15.8h, v9.8h
+	WORD $0x0e6581f6 // smlal v22.4s, v15.4h, v5.4h
+	WORD $0x4e6581f7 // smlal2 v23.4s, v15.8h, v5.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6681d6 // smlal v22.4s, v14.4h, v6.4h
+	WORD $0x4e6681d7 // smlal2 v23.4s, v14.8h, v6.8h
+	WORD $0x0e6781f6 // smlal v22.4s, v15.4h, v7.4h
+	WORD $0x4e6781f7 // smlal2 v23.4s, v15.8h, v7.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6881d6 // smlal v22.4s, v14.4h, v8.4h
+	WORD $0x4e6881d7 // smlal2 v23.4s, v14.8h, v8.8h
+	WORD $0x0e6981f6 // smlal v22.4s, v15.4h, v9.4h
+	WORD $0x4e6981f7 // smlal2 v23.4s, v15.8h, v9.8h
+	SUBS $1, R12
+	BGT run242
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip243
+	VMOVI $0, V0.B16
+	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
+	WORD $0x4ea06694 // smax v20.4s, v20.4s, v0.4s
+	WORD $0x4ea066b5 // smax v21.4s, v21.4s, v0.4s
+	WORD $0x4ea066d6 // smax v22.4s, v22.4s, v0.4s
+	WORD $0x4ea066f7 // smax v23.4s, v23.4s, v0.4s
+
+skip243:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	VST1.P [V20.S4, V21.S4], (R17)(R3)
+	VST1.P [V22.S4, V23.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block241
+	MOVD $4, R17
+	MADD R3, R6, R17, R6
+	MOVD $8, R17
+	MADD R10, R5, R17, R5
+	SUB $4, R4
+	CMP $4, R4
+	BGE by4_239
+
+skip240:
+	CMP $2, R4
+	BLT skip245
+
+by2_244:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block246:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run247:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD2.P 32(R7), [V0.H8, V1.H8]
+	VLD2.P 32(R7), [V2.H8, V3.H8]
+	VLD2.P 32(R7), [V4.H8, V5.H8]
+	VLD2.P 32(R7), [V6.H8, V7.H8]
+	VLD2.P 32(R7), [V8.H8, V9.H8]
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
+	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
+	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
+	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
+	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
+	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
+	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
+	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
+	WORD $0x0e6081d2 // smlal v18.4s, v14.4h, v0.4h
+	WORD $0x4e6081d3 // smlal2 v19.4s, v14.8h, v0.8h
+	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
+	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
+	WORD $0x0e6181f2 // smlal v18.4s, v15.4h, v1.4h
+	WORD $0x4e6181f3 // smlal2 v19.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6681d0 // smlal v16.4s, v14.4h, v6.4h
+	WORD $0x4e6681d1 // smlal2 v17.4s, v14.8h, v6.8h
+	WORD $0x0e6281d2 // smlal v18.4s, v14.4h, v2.4h
+	WORD $0x4e6281d3 // smlal2 v19.4s, v14.8h, v2.8h
+	WORD $0x0e6781f0 // smlal v16.4s, v15.4h, v7.4h
+	WORD $0x4e6781f1 // smlal2 v17.4s, v15.8h, v7.8h
+	WORD $0x0e6381f2 // smlal v18.4s, v15.4h, v3.4h
+	WORD $0x4e6381f3 // smlal2 v19.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6881d0 // smlal v16.4s, v14.4h, v8.4h
+	WORD $0x4e6881d1 // smlal2 v17.4s, v14.8h, v8.8h
+	WORD $0x0e6481d2 // smlal v18.4s, v14.4h, v4.4h
+	WORD $0x4e6481d3 // smlal2 v19.4s, v14.8h, v4.8h
+	WORD $0x0e6981f0 // smlal v16.4s, v15.4h, v9.4h
+	WORD $0x4e6981f1 // smlal2 v17.4s, v15.8h, v9.8h
+	WORD $0x0e6581f2 // smlal v18.4s, v15.4h, v5.4h
+	WORD $0x4e6581f3 // smlal2 v19.4s, v15.8h, v5.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6681d2 // smlal v18.4s, v14.4h, v6.4h
+	WORD $0x4e6681d3 // smlal2 v19.4s, v14.8h, v6.8h
+	WORD $0x0e6781f2 // smlal v18.4s, v15.4h, v7.4h
+	WORD $0x4e6781f3 // smlal2 v19.4s, v15.8h, v7.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6881d2 // smlal v18.4s, v14.4h, v8.4h
+	WORD $0x4e6881d3 // smlal2 v19.4s, v14.8h, v8.8h
+	WORD $0x0e6981f2 // smlal v18.4s, v15.4h, v9.4h
+	WORD $0x4e6981f3 // smlal2 v19.4s, v15.8h, v9.8h
+	SUBS $1, R12
+	BGT run247
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip248
+	VMOVI $0, V0.B16
+	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
+
+skip248:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block246
+	MOVD $2, R17
+	MADD R3, R6, R17, R6
+	MOVD $4, R17
+	MADD R10, R5, R17, R5
+	SUB $2, R4
+	CMP $2, R4
+	BGE by2_244
+
+skip245:
+	CMP $1, R4
+	BLT skip250
+
+by1_249:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block251:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run252:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD2.P 32(R7), [V0.H8, V1.H8]
+	VLD2.P 32(R7), [V2.H8, V3.H8]
+	VLD2.P 32(R7), [V4.H8, V5.H8]
+	VLD2.P 32(R7), [V6.H8, V7.H8]
+	VLD2.P 32(R7), [V8.H8, V9.H8]
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
+	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
+	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
+	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
+	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
+	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
+	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
+	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
+	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
+	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6681d0 // smlal v16.4s, v14.4h, v6.4h
+	WORD $0x4e6681d1 // smlal2 v17.4s, v14.8h, v6.8h
+	WORD $0x0e6781f0 // smlal v16.4s, v15.4h, v7.4h
+	WORD $0x4e6781f1 // smlal2 v17.4s, v15.8h, v7.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6881d0 // smlal v16.4s, v14.4h, v8.4h
+	WORD $0x4e6881d1 // smlal2 v17.4s, v14.8h, v8.8h
+	WORD $0x0e6981f0 // smlal v16.4s, v15.4h, v9.4h
+	WORD $0x4e6981f1 // smlal2 v17.4s, v15.8h, v9.8h
+	SUBS $1, R12
+	BGT run252
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip253
+	VMOVI $0, V0.B16
+	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
+
+skip253:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block251
+	MOVD $1, R17
+	MADD R3, R6, R17, R6
+	MOVD $2, R17
+	MADD R10, R5, R17, R5
+	SUB $1, R4
+	CMP $1, R4
+	BGE by1_249
+
+skip250:
+	MOVD (convolution_outputRow)(R0), R17
+	ADD R17<<0, R16
+	MOVD (convolution_ringStep)(R0), R17
+	ADD R17<<0, R14
+	SUBS R15, R14, R17
+	CSEL GE, R17, R14, R14
+	SUBS $1, R1
+	BGT row233
+	RET
+
+skip232:
+
+skip231:
+	MOVBU (convolution_run)(R0), R17
+	CMP $7, R17
+	BNE skip254
+	MOVBU (convolution_stride)(R0), R17
+	CMP $1, R17
+	BNE skip255
+	// stride is 1.
+
+row256:
+	MOVD (convolution_columns)(R0), R4
+	MOVD (convolution_ring)(R0), R5
+	MOVD R16, R6
+	CMP $8, R4
+	BLT skip258
+
+by8_257:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block259:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	VMOV V17.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V17.B16, V23.B16
+	VMOV V16.B16, V24.B16
+	VMOV V17.B16, V25.B16
+	VMOV V16.B16, V26.B16
+	VMOV V17.B16, V27.B16
+	VMOV V16.B16, V28.B16
+	VMOV V17.B16, V29.B16
+	VMOV V16.B16, V30.B16
+	VMOV V17.B16, V31.B16
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run260:
 	MOVD.P 8(R11), R9
 	ADD R14, R9
 	SUBS R15, R9, R17
@@ -4537,12 +6267,12 @@ run191:
 	WORD $0x0e6d81fe // smlal v30.4s, v15.4h, v13.4h
 	WORD $0x4e6d81ff // smlal2 v31.4s, v15.8h, v13.8h
 	SUBS $1, R12
-	BGT run191
+	BGT run260
 	MOVD (convolution_ringBlock)(R0), R17
 	ADD R17<<5, R13
 	MOVBU (convolution_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip192
+	BNE skip261
 	VMOVI $0, V0.B16
 	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
 	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
@@ -4561,7 +6291,7 @@ run191:
 	WORD $0x4ea067de // smax v30.4s, v30.4s, v0.4s
 	WORD $0x4ea067ff // smax v31.4s, v31.4s, v0.4s
 
-skip192:
+skip261:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
@@ -4573,26 +6303,26 @@ skip192:
 	VST1.P [V28.S4, V29.S4], (R17)(R3)
 	VST1.P [V30.S4, V31.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block190
+	BGT block259
 	MOVD $8, R17
 	MADD R3, R6, R17, R6
 	MOVD $8, R17
 	MADD R10, R5, R17, R5
 	SUB $8, R4
 	CMP $8, R4
-	BGE by8_188
+	BGE by8_257
 
-skip189:
+skip258:
 	CMP $4, R4
-	BLT skip194
+	BLT skip263
 
-by4_193:
+by4_262:
 	MOVD R5, R13
 	MOVD (convolution_weights)(R0), R7
 	MOVD (convolution_targets)(R0), R8
 	MOVD (convolution_targets+8)(R0), R2
 
-block195:
+block264:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	VMOV V16.B16, V18.B16
 	VMOV V17.B16, V19.B16
@@ -4603,7 +6333,7 @@ block195:
 	MOVD (convolution_runs)(R0), R11
 	MOVD (convolution_runs+8)(R0), R12
 
-run196:
+run265:
 	MOVD.P 8(R11), R9
 	ADD R14, R9
 	SUBS R15, R9, R17
@@ -4739,12 +6469,12 @@ run196:
 	WORD $0x0e6d81f6 // smlal v22.4s, v15.4h, v13.4h
 	WORD $0x4e6d81f7 // smlal2 v23.4s, v15.8h, v13.8h
 	SUBS $1, R12
-	BGT run196
+	BGT run265
 	MOVD (convolution_ringBlock)(R0), R17
 	ADD R17<<5, R13
 	MOVBU (convolution_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip197
+	BNE skip266
 	VMOVI $0, V0.B16
 	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
 	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
@@ -4755,7 +6485,7 @@ run196:
 	WORD $0x4ea066d6 // smax v22.4s, v22.4s, v0.4s
 	WORD $0x4ea066f7 // smax v23.4s, v23.4s, v0.4s
 
-skip197:
+skip266:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
@@ -4763,33 +6493,33 @@ skip197:
 	VST1.P [V20.S4, V21.S4], (R17)(R3)
 	VST1.P [V22.S4, V23.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block195
+	BGT block264
 	MOVD $4, R17
 	MADD R3, R6, R17, R6
 	MOVD $4, R17
 	MADD R10, R5, R17, R5
 	SUB $4, R4
 	CMP $4, R4
-	BGE by4_193
+	BGE by4_262
 
-skip194:
+skip263:
 	CMP $2, R4
-	BLT skip199
+	BLT skip268
 
-by2_198:
+by2_267:
 	MOVD R5, R13
 	MOVD (convolution_weights)(R0), R7
 	MOVD (convolution_targets)(R0), R8
 	MOVD (convolution_targets+8)(R0), R2
 
-block200:
+block269:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	VMOV V16.B16, V18.B16
 	VMOV V17.B16, V19.B16
 	MOVD (convolution_runs)(R0), R11
 	MOVD (convolution_runs+8)(R0), R12
 
-run201:
+run270:
 	MOVD.P 8(R11), R9
 	ADD R14, R9
 	SUBS R15, R9, R17
@@ -4867,49 +6597,49 @@ run201:
 	WORD $0x0e6d81f2 // smlal v18.4s, v15.4h, v13.4h
 	WORD $0x4e6d81f3 // smlal2 v19.4s, v15.8h, v13.8h
 	SUBS $1, R12
-	BGT run201
+	BGT run270
 	MOVD (convolution_ringBlock)(R0), R17
 	ADD R17<<5, R13
 	MOVBU (convolution_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip202
+	BNE skip271
 	VMOVI $0, V0.B16
 	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
 	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
 	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
 	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
 
-skip202:
+skip271:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
 	VST1.P [V18.S4, V19.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block200
+	BGT block269
 	MOVD $2, R17
 	MADD R3, R6, R17, R6
 	MOVD $2, R17
 	MADD R10, R5, R17, R5
 	SUB $2, R4
 	CMP $2, R4
-	BGE by2_198
+	BGE by2_267
 
-skip199:
+skip268:
 	CMP $1, R4
-	BLT skip204
+	BLT skip273
 
-by1_203:
+by1_272:
 	MOVD R5, R13
 	MOVD (convolution_weights)(R0), R7
 	MOVD (convolution_targets)(R0), R8
 	MOVD (convolution_targets+8)(R0), R2
 
-block205:
+block274:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	MOVD (convolution_runs)(R0), R11
 	MOVD (convolution_runs+8)(R0), R12
 
-run206:
+run275:
 	MOVD.P 8(R11), R9
 	ADD R14, R9
 	SUBS R15, R9, R17
@@ -4958,31 +6688,31 @@ run206:
 	WORD $0x0e6d81f0 // smlal v16.4s, v15.4h, v13.4h
 	WORD $0x4e6d81f1 // smlal2 v17.4s, v15.8h, v13.8h
 	SUBS $1, R12
-	BGT run206
+	BGT run275
 	MOVD (convolution_ringBlock)(R0), R17
 	ADD R17<<5, R13
 	MOVBU (convolution_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip207
+	BNE skip276
 	VMOVI $0, V0.B16
 	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
 	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
 
-skip207:
+skip276:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block205
+	BGT block274
 	MOVD $1, R17
 	MADD R3, R6, R17, R6
 	MOVD $1, R17
 	MADD R10, R5, R17, R5
 	SUB $1, R4
 	CMP $1, R4
-	BGE by1_203
+	BGE by1_272
 
-skip204:
+skip273:
 	MOVD (convolution_outputRow)(R0), R17
 	ADD R17<<0, R16
 	MOVD (convolution_ringStep)(R0), R17
@@ -4990,29 +6720,34 @@ skip204:
 	SUBS R15, R14, R17
 	CSEL GE, R17, R14, R14
 	SUBS $1, R1
-	BGT row187
+	BGT row256
 	RET
 
-skip186:
+skip255:
 
-skip185:
-	MOVD (convolution_stride)(R0), R10
-	LSL $5, R10
+skip254:
+	MOVBU (convolution_run)(R0), R17
+	CMP $7, R17
+	BNE skip277
+	MOVBU (convolution_stride)(R0), R17
+	CMP $2, R17
+	BNE skip278
+	// stride is 2.
 
-row208:
+row279:
 	MOVD (convolution_columns)(R0), R4
 	MOVD (convolution_ring)(R0), R5
 	MOVD R16, R6
 	CMP $8, R4
-	BLT skip210
+	BLT skip281
 
-by8_209:
+by8_280:
 	MOVD R5, R13
 	MOVD (convolution_weights)(R0), R7
 	MOVD (convolution_targets)(R0), R8
 	MOVD (convolution_targets+8)(R0), R2
 
-block211:
+block282:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	VMOV V16.B16, V18.B16
 	VMOV V17.B16, V19.B16
@@ -5031,7 +6766,764 @@ block211:
 	MOVD (convolution_runs)(R0), R11
 	MOVD (convolution_runs+8)(R0), R12
 
-run212:
+run283:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD2.P 32(R7), [V0.H8, V1.H8]
+	VLD2.P 32(R7), [V2.H8, V3.H8]
+	VLD2.P 32(R7), [V4.H8, V5.H8]
+	VLD2.P 32(R7), [V6.H8, V7.H8]
+	VLD2.P 32(R7), [V8.H8, V9.H8]
+	VLD2.P 32(R7), [V10.H8, V11.H8]
+	VLD2.P 32(R7), [V12.H8, V13.H8]
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
+	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
+	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
+	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
+	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
+	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
+	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
+	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
+	WORD $0x0e6081d2 // smlal v18.4s, v14.4h, v0.4h
+	WORD $0x4e6081d3 // smlal2 v19.4s, v14.8h, v0.8h
+	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
+	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
+	WORD $0x0e6181f2 // smlal v18.4s, v15.4h, v1.4h
+	WORD $0x4e6181f3 // smlal2 v19.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6681d0 // smlal v16.4s, v14.4h, v6.4h
+	WORD $0x4e6681d1 // smlal2 v17.4s, v14.8h, v6.8h
+	WORD $0x0e6281d2 // smlal v18.4s, v14.4h, v2.4h
+	WORD $0x4e6281d3 // smlal2 v19.4s, v14.8h, v2.8h
+	WORD $0x0e6781f0 // smlal v16.4s, v15.4h, v7.4h
+	WORD $0x4e6781f1 // smlal2 v17.4s, v15.8h, v7.8h
+	WORD $0x0e6381f2 // smlal v18.4s, v15.4h, v3.4h
+	WORD $0x4e6381f3 // smlal2 v19.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6881d0 // smlal v16.4s, v14.4h, v8.4h
+	WORD $0x4e6881d1 // smlal2 v17.4s, v14.8h, v8.8h
+	WORD $0x0e6481d2 // smlal v18.4s, v14.4h, v4.4h
+	WORD $0x4e6481d3 // smlal2 v19.4s, v14.8h, v4.8h
+	WORD $0x0e6081d4 // smlal v20.4s, v14.4h, v0.4h
+	WORD $0x4e6081d5 // smlal2 v21.4s, v14.8h, v0.8h
+	WORD $0x0e6981f0 // smlal v16.4s, v15.4h, v9.4h
+	WORD $0x4e6981f1 // smlal2 v17.4s, v15.8h, v9.8h
+	WORD $0x0e6581f2 // smlal v18.4s, v15.4h, v5.4h
+	WORD $0x4e6581f3 // smlal2 v19.4s, v15.8h, v5.8h
+	WORD $0x0e6181f4 // smlal v20.4s, v15.4h, v1.4h
+	WORD $0x4e6181f5 // smlal2 v21.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6a81d0 // smlal v16.4s, v14.4h, v10.4h
+	WORD $0x4e6a81d1 // smlal2 v17.4s, v14.8h, v10.8h
+	WORD $0x0e6681d2 // smlal v18.4s, v14.4h, v6.4h
+	WORD $0x4e6681d3 // smlal2 v19.4s, v14.8h, v6.8h
+	WORD $0x0e6281d4 // smlal v20.4s, v14.4h, v2.4h
+	WORD $0x4e6281d5 // smlal2 v21.4s, v14.8h, v2.8h
+	WORD $0x0e6b81f0 // smlal v16.4s, v15.4h, v11.4h
+	WORD $0x4e6b81f1 // smlal2 v17.4s, v15.8h, v11.8h
+	WORD $0x0e6781f2 // smlal v18.4s, v15.4h, v7.4h
+	WORD $0x4e6781f3 // smlal2 v19.4s, v15.8h, v7.8h
+	WORD $0x0e6381f4 // smlal v20.4s, v15.4h, v3.4h
+	WORD $0x4e6381f5 // smlal2 v21.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6c81d0 // smlal v16.4s, v14.4h, v12.4h
+	WORD $0x4e6c81d1 // smlal2 v17.4s, v14.8h, v12.8h
+	WORD $0x0e6881d2 // smlal v18.4s, v14.4h, v8.4h
+	WORD $0x4e6881d3 // smlal2 v19.4s, v14.8h, v8.8h
+	WORD $0x0e6481d4 // smlal v20.4s, v14.4h, v4.4h
+	WORD $0x4e6481d5 // smlal2 v21.4s, v14.8h, v4.8h
+	WORD $0x0e6081d6 // smlal v22.4s, v14.4h, v0.4h
+	WORD $0x4e6081d7 // smlal2 v23.4s, v14.8h, v0.8h
+	WORD $0x0e6d81f0 // smlal v16.4s, v15.4h, v13.4h
+	WORD $0x4e6d81f1 // smlal2 v17.4s, v15.8h, v13.8h
+	WORD $0x0e6981f2 // smlal v18.4s, v15.4h, v9.4h
+	WORD $0x4e6981f3 // smlal2 v19.4s, v15.8h, v9.8h
+	WORD $0x0e6581f4 // smlal v20.4s, v15.4h, v5.4h
+	WORD $0x4e6581f5 // smlal2 v21.4s, v15.8h, v5.8h
+	WORD $0x0e6181f6 // smlal v22.4s, v15.4h, v1.4h
+	WORD $0x4e6181f7 // smlal2 v23.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6a81d2 // smlal v18.4s, v14.4h, v10.4h
+	WORD $0x4e6a81d3 // smlal2 v19.4s, v14.8h, v10.8h
+	WORD $0x0e6681d4 // smlal v20.4s, v14.4h, v6.4h
+	WORD $0x4e6681d5 // smlal2 v21.4s, v14.8h, v6.8h
+	WORD $0x0e6281d6 // smlal v22.4s, v14.4h, v2.4h
+	WORD $0x4e6281d7 // smlal2 v23.4s, v14.8h, v2.8h
+	WORD $0x0e6b81f2 // smlal v18.4s, v15.4h, v11.4h
+	WORD $0x4e6b81f3 // smlal2 v19.4s, v15.8h, v11.8h
+	WORD $0x0e6781f4 // smlal v20.4s, v15.4h, v7.4h
+	WORD $0x4e6781f5 // smlal2 v21.4s, v15.8h, v7.8h
+	WORD $0x0e6381f6 // smlal v22.4s, v15.4h, v3.4h
+	WORD $0x4e6381f7 // smlal2 v23.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6c81d2 // smlal v18.4s, v14.4h, v12.4h
+	WORD $0x4e6c81d3 // smlal2 v19.4s, v14.8h, v12.8h
+	WORD $0x0e6881d4 // smlal v20.4s, v14.4h, v8.4h
+	WORD $0x4e6881d5 // smlal2 v21.4s, v14.8h, v8.8h
+	WORD $0x0e6481d6 // smlal v22.4s, v14.4h, v4.4h
+	WORD $0x4e6481d7 // smlal2 v23.4s, v14.8h, v4.8h
+	WORD $0x0e6081d8 // smlal v24.4s, v14.4h, v0.4h
+	WORD $0x4e6081d9 // smlal2 v25.4s, v14.8h, v0.8h
+	WORD $0x0e6d81f2 // smlal v18.4s, v15.4h, v13.4h
+	WORD $0x4e6d81f3 // smlal2 v19.4s, v15.8h, v13.8h
+	WORD $0x0e6981f4 // smlal v20.4s, v15.4h, v9.4h
+	WORD $0x4e6981f5 // smlal2 v21.4s, v15.8h, v9.8h
+	WORD $0x0e6581f6 // smlal v22.4s, v15.4h, v5.4h
+	WORD $0x4e6581f7 // smlal2 v23.4s, v15.8h, v5.8h
+	WORD $0x0e6181f8 // smlal v24.4s, v15.4h, v1.4h
+	WORD $0x4e6181f9 // smlal2 v25.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6a81d4 // smlal v20.4s, v14.4h, v10.4h
+	WORD $0x4e6a81d5 // smlal2 v21.4s, v14.8h, v10.8h
+	WORD $0x0e6681d6 // smlal v22.4s, v14.4h, v6.4h
+	WORD $0x4e6681d7 // smlal2 v23.4s, v14.8h, v6.8h
+	WORD $0x0e6281d8 // smlal v24.4s, v14.4h, v2.4h
+	WORD $0x4e6281d9 // smlal2 v25.4s, v14.8h, v2.8h
+	WORD $0x0e6b81f4 // smlal v20.4s, v15.4h, v11.4h
+	WORD $0x4e6b81f5 // smlal2 v21.4s, v15.8h, v11.8h
+	WORD $0x0e6781f6 // smlal v22.4s, v15.4h, v7.4h
+	WORD $0x4e6781f7 // smlal2 v23.4s, v15.8h, v7.8h
+	WORD $0x0e6381f8 // smlal v24.4s, v15.4h, v3.4h
+	WORD $0x4e6381f9 // smlal2 v25.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6c81d4 // smlal v20.4s, v14.4h, v12.4h
+	WORD $0x4e6c81d5 // smlal2 v21.4s, v14.8h, v12.8h
+	WORD $0x0e6881d6 // smlal v22.4s, v14.4h, v8.4h
+	WORD $0x4e6881d7 // smlal2 v23.4s, v14.8h, v8.8h
+	WORD $0x0e6481d8 // smlal v24.4s, v14.4h, v4.4h
+	WORD $0x4e6481d9 // smlal2 v25.4s, v14.8h, v4.8h
+	WORD $0x0e6081da // smlal v26.4s, v14.4h, v0.4h
+	WORD $0x4e6081db // smlal2 v27.4s, v14.8h, v0.8h
+	WORD $0x0e6d81f4 // smlal v20.4s, v15.4h, v13.4h
+	WORD $0x4e6d81f5 // smlal2 v21.4s, v15.8h, v13.8h
+	WORD $0x0e6981f6 // smlal v22.4s, v15.4h, v9.4h
+	WORD $0x4e6981f7 // smlal2 v23.4s, v15.8h, v9.8h
+	WORD $0x0e6581f8 // smlal v24.4s, v15.4h, v5.4h
+	WORD $0x4e6581f9 // smlal2 v25.4s, v15.8h, v5.8h
+	WORD $0x0e6181fa // smlal v26.4s, v15.4h, v1.4h
+	WORD $0x4e6181fb // smlal2 v27.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6a81d6 // smlal v22.4s, v14.4h, v10.4h
+	WORD $0x4e6a81d7 // smlal2 v23.4s, v14.8h, v10.8h
+	WORD $0x0e6681d8 // smlal v24.4s, v14.4h, v6.4h
+	WORD $0x4e6681d9 // smlal2 v25.4s, v14.8h, v6.8h
+	WORD $0x0e6281da // smlal v26.4s, v14.4h, v2.4h
+	WORD $0x4e6281db // smlal2 v27.4s, v14.8h, v2.8h
+	WORD $0x0e6b81f6 // smlal v22.4s, v15.4h, v11.4h
+	WORD $0x4e6b81f7 // smlal2 v23.4s, v15.8h, v11.8h
+	WORD $0x0e6781f8 // smlal v24.4s, v15.4h, v7.4h
+	WORD $0x4e6781f9 // smlal2 v25.4s, v15.8h, v7.8h
+	WORD $0x0e6381fa // smlal v26.4s, v15.4h, v3.4h
+	WORD $0x4e6381fb // smlal2 v27.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6c81d6 // smlal v22.4s, v14.4h, v12.4h
+	WORD $0x4e6c81d7 // smlal2 v23.4s, v14.8h, v12.8h
+	WORD $0x0e6881d8 // smlal v24.4s, v14.4h, v8.4h
+	WORD $0x4e6881d9 // smlal2 v25.4s, v14.8h, v8.8h
+	WORD $0x0e6481da // smlal v26.4s, v14.4h, v4.4h
+	WORD $0x4e6481db // smlal2 v27.4s, v14.8h, v4.8h
+	WORD $0x0e6081dc // smlal v28.4s, v14.4h, v0.4h
+	WORD $0x4e6081dd // smlal2 v29.4s, v14.8h, v0.8h
+	WORD $0x0e6d81f6 // smlal v22.4s, v15.4h, v13.4h
+	WORD $0x4e6d81f7 // smlal2 v23.4s, v15.8h, v13.8h
+	WORD $0x0e6981f8 // smlal v24.4s, v15.4h, v9.4h
+	WORD $0x4e6981f9 // smlal2 v25.4s, v15.8h, v9.8h
+	WORD $0x0e6581fa // smlal v26.4s, v15.4h, v5.4h
+	WORD $0x4e6581fb // smlal2 v27.4s, v15.8h, v5.8h
+	WORD $0x0e6181fc // smlal v28.4s, v15.4h, v1.4h
+	WORD $0x4e6181fd // smlal2 v29.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6a81d8 // smlal v24.4s, v14.4h, v10.4h
+	WORD $0x4e6a81d9 // smlal2 v25.4s, v14.8h, v10.8h
+	WORD $0x0e6681da // smlal v26.4s, v14.4h, v6.4h
+	WORD $0x4e6681db // smlal2 v27.4s, v14.8h, v6.8h
+	WORD $0x0e6281dc // smlal v28.4s, v14.4h, v2.4h
+	WORD $0x4e6281dd // smlal2 v29.4s, v14.8h, v2.8h
+	WORD $0x0e6b81f8 // smlal v24.4s, v15.4h, v11.4h
+	WORD $0x4e6b81f9 // smlal2 v25.4s, v15.8h, v11.8h
+	WORD $0x0e6781fa // smlal v26.4s, v15.4h, v7.4h
+	WORD $0x4e6781fb // smlal2 v27.4s, v15.8h, v7.8h
+	WORD $0x0e6381fc // smlal v28.4s, v15.4h, v3.4h
+	WORD $0x4e6381fd // smlal2 v29.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6c81d8 // smlal v24.4s, v14.4h, v12.4h
+	WORD $0x4e6c81d9 // smlal2 v25.4s, v14.8h, v12.8h
+	WORD $0x0e6881da // smlal v26.4s, v14.4h, v8.4h
+	WORD $0x4e6881db // smlal2 v27.4s, v14.8h, v8.8h
+	WORD $0x0e6481dc // smlal v28.4s, v14.4h, v4.4h
+	WORD $0x4e6481dd // smlal2 v29.4s, v14.8h, v4.8h
+	WORD $0x0e6081de // smlal v30.4s, v14.4h, v0.4h
+	WORD $0x4e6081df // smlal2 v31.4s, v14.8h, v0.8h
+	WORD $0x0e6d81f8 // smlal v24.4s, v15.4h, v13.4h
+	WORD $0x4e6d81f9 // smlal2 v25.4s, v15.8h, v13.8h
+	WORD $0x0e6981fa // smlal v26.4s, v15.4h, v9.4h
+	WORD $0x4e6981fb // smlal2 v27.4s, v15.8h, v9.8h
+	WORD $0x0e6581fc // smlal v28.4s, v15.4h, v5.4h
+	WORD $0x4e6581fd // smlal2 v29.4s, v15.8h, v5.8h
+	WORD $0x0e6181fe // smlal v30.4s, v15.4h, v1.4h
+	WORD $0x4e6181ff // smlal2 v31.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6a81da // smlal v26.4s, v14.4h, v10.4h
+	WORD $0x4e6a81db // smlal2 v27.4s, v14.8h, v10.8h
+	WORD $0x0e6681dc // smlal v28.4s, v14.4h, v6.4h
+	WORD $0x4e6681dd // smlal2 v29.4s, v14.8h, v6.8h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x4e6281df // smlal2 v31.4s, v14.8h, v2.8h
+	WORD $0x0e6b81fa // smlal v26.4s, v15.4h, v11.4h
+	WORD $0x4e6b81fb // smlal2 v27.4s, v15.8h, v11.8h
+	WORD $0x0e6781fc // smlal v28.4s, v15.4h, v7.4h
+	WORD $0x4e6781fd // smlal2 v29.4s, v15.8h, v7.8h
+	WORD $0x0e6381fe // smlal v30.4s, v15.4h, v3.4h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6c81da // smlal v26.4s, v14.4h, v12.4h
+	WORD $0x4e6c81db // smlal2 v27.4s, v14.8h, v12.8h
+	WORD $0x0e6881dc // smlal v28.4s, v14.4h, v8.4h
+	WORD $0x4e6881dd // smlal2 v29.4s, v14.8h, v8.8h
+	WORD $0x0e6481de // smlal v30.4s, v14.4h, v4.4h
+	WORD $0x4e6481df // smlal2 v31.4s, v14.8h, v4.8h
+	WORD $0x0e6d81fa // smlal v26.4s, v15.4h, v13.4h
+	WORD $0x4e6d81fb // smlal2 v27.4s, v15.8h, v13.8h
+	WORD $0x0e6981fc // smlal v28.4s, v15.4h, v9.4h
+	WORD $0x4e6981fd // smlal2 v29.4s, v15.8h, v9.8h
+	WORD $0x0e6581fe // smlal v30.4s, v15.4h, v5.4h
+	WORD $0x4e6581ff // smlal2 v31.4s, v15.8h, v5.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6a81dc // smlal v28.4s, v14.4h, v10.4h
+	WORD $0x4e6a81dd // smlal2 v29.4s, v14.8h, v10.8h
+	WORD $0x0e6681de // smlal v30.4s, v14.4h, v6.4h
+	WORD $0x4e6681df // smlal2 v31.4s, v14.8h, v6.8h
+	WORD $0x0e6b81fc // smlal v28.4s, v15.4h, v11.4h
+	WORD $0x4e6b81fd // smlal2 v29.4s, v15.8h, v11.8h
+	WORD $0x0e6781fe // smlal v30.4s, v15.4h, v7.4h
+	WORD $0x4e6781ff // smlal2 v31.4s, v15.8h, v7.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6c81dc // smlal v28.4s, v14.4h, v12.4h
+	WORD $0x4e6c81dd // smlal2 v29.4s, v14.8h, v12.8h
+	WORD $0x0e6881de // smlal v30.4s, v14.4h, v8.4h
+	WORD $0x4e6881df // smlal2 v31.4s, v14.8h, v8.8h
+	WORD $0x0e6d81fc // smlal v28.4s, v15.4h, v13.4h
+	WORD $0x4e6d81fd // smlal2 v29.4s, v15.8h, v13.8h
+	WORD $0x0e6981fe // smlal v30.4s, v15.4h, v9.4h
+	WORD $0x4e6981ff // smlal2 v31.4s, v15.8h, v9.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6a81de // smlal v30.4s, v14.4h, v10.4h
+	WORD $0x4e6a81df // smlal2 v31.4s, v14.8h, v10.8h
+	WORD $0x0e6b81fe // smlal v30.4s, v15.4h, v11.4h
+	WORD $0x4e6b81ff // smlal2 v31.4s, v15.8h, v11.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6c81de // smlal v30.4s, v14.4h, v12.4h
+	WORD $0x4e6c81df // smlal2 v31.4s, v14.8h, v12.8h
+	WORD $0x0e6d81fe // smlal v30.4s, v15.4h, v13.4h
+	WORD $0x4e6d81ff // smlal2 v31.4s, v15.8h, v13.8h
+	SUBS $1, R12
+	BGT run283
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip284
+	VMOVI $0, V0.B16
+	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
+	WORD $0x4ea06694 // smax v20.4s, v20.4s, v0.4s
+	WORD $0x4ea066b5 // smax v21.4s, v21.4s, v0.4s
+	WORD $0x4ea066d6 // smax v22.4s, v22.4s, v0.4s
+	WORD $0x4ea066f7 // smax v23.4s, v23.4s, v0.4s
+	WORD $0x4ea06718 // smax v24.4s, v24.4s, v0.4s
+	WORD $0x4ea06739 // smax v25.4s, v25.4s, v0.4s
+	WORD $0x4ea0675a // smax v26.4s, v26.4s, v0.4s
+	WORD $0x4ea0677b // smax v27.4s, v27.4s, v0.4s
+	WORD $0x4ea0679c // smax v28.4s, v28.4s, v0.4s
+	WORD $0x4ea067bd // smax v29.4s, v29.4s, v0.4s
+	WORD $0x4ea067de // smax v30.4s, v30.4s, v0.4s
+	WORD $0x4ea067ff // smax v31.4s, v31.4s, v0.4s
+
+skip284:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	VST1.P [V20.S4, V21.S4], (R17)(R3)
+	VST1.P [V22.S4, V23.S4], (R17)(R3)
+	VST1.P [V24.S4, V25.S4], (R17)(R3)
+	VST1.P [V26.S4, V27.S4], (R17)(R3)
+	VST1.P [V28.S4, V29.S4], (R17)(R3)
+	VST1.P [V30.S4, V31.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block282
+	MOVD $8, R17
+	MADD R3, R6, R17, R6
+	MOVD $16, R17
+	MADD R10, R5, R17, R5
+	SUB $8, R4
+	CMP $8, R4
+	BGE by8_280
+
+skip281:
+	CMP $4, R4
+	BLT skip286
+
+by4_285:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block287:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	VMOV V17.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V17.B16, V23.B16
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run288:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD2.P 32(R7), [V0.H8, V1.H8]
+	VLD2.P 32(R7), [V2.H8, V3.H8]
+	VLD2.P 32(R7), [V4.H8, V5.H8]
+	VLD2.P 32(R7), [V6.H8, V7.H8]
+	VLD2.P 32(R7), [V8.H8, V9.H8]
+	VLD2.P 32(R7), [V10.H8, V11.H8]
+	VLD2.P 32(R7), [V12.H8, V13.H8]
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
+	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
+	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
+	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
+	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
+	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
+	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
+	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
+	WORD $0x0e6081d2 // smlal v18.4s, v14.4h, v0.4h
+	WORD $0x4e6081d3 // smlal2 v19.4s, v14.8h, v0.8h
+	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
+	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
+	WORD $0x0e6181f2 // smlal v18.4s, v15.4h, v1.4h
+	WORD $0x4e6181f3 // smlal2 v19.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6681d0 // smlal v16.4s, v14.4h, v6.4h
+	WORD $0x4e6681d1 // smlal2 v17.4s, v14.8h, v6.8h
+	WORD $0x0e6281d2 // smlal v18.4s, v14.4h, v2.4h
+	WORD $0x4e6281d3 // smlal2 v19.4s, v14.8h, v2.8h
+	WORD $0x0e6781f0 // smlal v16.4s, v15.4h, v7.4h
+	WORD $0x4e6781f1 // smlal2 v17.4s, v15.8h, v7.8h
+	WORD $0x0e6381f2 // smlal v18.4s, v15.4h, v3.4h
+	WORD $0x4e6381f3 // smlal2 v19.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6881d0 // smlal v16.4s, v14.4h, v8.4h
+	WORD $0x4e6881d1 // smlal2 v17.4s, v14.8h, v8.8h
+	WORD $0x0e6481d2 // smlal v18.4s, v14.4h, v4.4h
+	WORD $0x4e6481d3 // smlal2 v19.4s, v14.8h, v4.8h
+	WORD $0x0e6081d4 // smlal v20.4s, v14.4h, v0.4h
+	WORD $0x4e6081d5 // smlal2 v21.4s, v14.8h, v0.8h
+	WORD $0x0e6981f0 // smlal v16.4s, v15.4h, v9.4h
+	WORD $0x4e6981f1 // smlal2 v17.4s, v15.8h, v9.8h
+	WORD $0x0e6581f2 // smlal v18.4s, v15.4h, v5.4h
+	WORD $0x4e6581f3 // smlal2 v19.4s, v15.8h, v5.8h
+	WORD $0x0e6181f4 // smlal v20.4s, v15.4h, v1.4h
+	WORD $0x4e6181f5 // smlal2 v21.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6a81d0 // smlal v16.4s, v14.4h, v10.4h
+	WORD $0x4e6a81d1 // smlal2 v17.4s, v14.8h, v10.8h
+	WORD $0x0e6681d2 // smlal v18.4s, v14.4h, v6.4h
+	WORD $0x4e6681d3 // smlal2 v19.4s, v14.8h, v6.8h
+	WORD $0x0e6281d4 // smlal v20.4s, v14.4h, v2.4h
+	WORD $0x4e6281d5 // smlal2 v21.4s, v14.8h, v2.8h
+	WORD $0x0e6b81f0 // smlal v16.4s, v15.4h, v11.4h
+	WORD $0x4e6b81f1 // smlal2 v17.4s, v15.8h, v11.8h
+	WORD $0x0e6781f2 // smlal v18.4s, v15.4h, v7.4h
+	WORD $0x4e6781f3 // smlal2 v19.4s, v15.8h, v7.8h
+	WORD $0x0e6381f4 // smlal v20.4s, v15.4h, v3.4h
+	WORD $0x4e6381f5 // smlal2 v21.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6c81d0 // smlal v16.4s, v14.4h, v12.4h
+	WORD $0x4e6c81d1 // smlal2 v17.4s, v14.8h, v12.8h
+	WORD $0x0e6881d2 // smlal v18.4s, v14.4h, v8.4h
+	WORD $0x4e6881d3 // smlal2 v19.4s, v14.8h, v8.8h
+	WORD $0x0e6481d4 // smlal v20.4s, v14.4h, v4.4h
+	WORD $0x4e6481d5 // smlal2 v21.4s, v14.8h, v4.8h
+	WORD $0x0e6081d6 // smlal v22.4s, v14.4h, v0.4h
+	WORD $0x4e6081d7 // smlal2 v23.4s, v14.8h, v0.8h
+	WORD $0x0e6d81f0 // smlal v16.4s, v15.4h, v13.4h
+	WORD $0x4e6d81f1 // smlal2 v17.4s, v15.8h, v13.8h
+	WORD $0x0e6981f2 // smlal v18.4s, v15.4h, v9.4h
+	WORD $0x4e6981f3 // smlal2 v19.4s, v15.8h, v9.8h
+	WORD $0x0e6581f4 // smlal v20.4s, v15.4h, v5.4h
+	WORD $0x4e6581f5 // smlal2 v21.4s, v15.8h, v5.8h
+	WORD $0x0e6181f6 // smlal v22.4s, v15.4h, v1.4h
+	WORD $0x4e6181f7 // smlal2 v23.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6a81d2 // smlal v18.4s, v14.4h, v10.4h
+	WORD $0x4e6a81d3 // smlal2 v19.4s, v14.8h, v10.8h
+	WORD $0x0e6681d4 // smlal v20.4s, v14.4h, v6.4h
+	WORD $0x4e6681d5 // smlal2 v21.4s, v14.8h, v6.8h
+	WORD $0x0e6281d6 // smlal v22.4s, v14.4h, v2.4h
+	WORD $0x4e6281d7 // smlal2 v23.4s, v14.8h, v2.8h
+	WORD $0x0e6b81f2 // smlal v18.4s, v15.4h, v11.4h
+	WORD $0x4e6b81f3 // smlal2 v19.4s, v15.8h, v11.8h
+	WORD $0x0e6781f4 // smlal v20.4s, v15.4h, v7.4h
+	WORD $0x4e6781f5 // smlal2 v21.4s, v15.8h, v7.8h
+	WORD $0x0e6381f6 // smlal v22.4s, v15.4h, v3.4h
+	WORD $0x4e6381f7 // smlal2 v23.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6c81d2 // smlal v18.4s, v14.4h, v12.4h
+	WORD $0x4e6c81d3 // smlal2 v19.4s, v14.8h, v12.8h
+	WORD $0x0e6881d4 // smlal v20.4s, v14.4h, v8.4h
+	WORD $0x4e6881d5 // smlal2 v21.4s, v14.8h, v8.8h
+	WORD $0x0e6481d6 // smlal v22.4s, v14.4h, v4.4h
+	WORD $0x4e6481d7 // smlal2 v23.4s, v14.8h, v4.8h
+	WORD $0x0e6d81f2 // smlal v18.4s, v15.4h, v13.4h
+	WORD $0x4e6d81f3 // smlal2 v19.4s, v15.8h, v13.8h
+	WORD $0x0e6981f4 // smlal v20.4s, v15.4h, v9.4h
+	WORD $0x4e6981f5 // smlal2 v21.4s, v15.8h, v9.8h
+	WORD $0x0e6581f6 // smlal v22.4s, v15.4h, v5.4h
+	WORD $0x4e6581f7 // smlal2 v23.4s, v15.8h, v5.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6a81d4 // smlal v20.4s, v14.4h, v10.4h
+	WORD $0x4e6a81d5 // smlal2 v21.4s, v14.8h, v10.8h
+	WORD $0x0e6681d6 // smlal v22.4s, v14.4h, v6.4h
+	WORD $0x4e6681d7 // smlal2 v23.4s, v14.8h, v6.8h
+	WORD $0x0e6b81f4 // smlal v20.4s, v15.4h, v11.4h
+	WORD $0x4e6b81f5 // smlal2 v21.4s, v15.8h, v11.8h
+	WORD $0x0e6781f6 // smlal v22.4s, v15.4h, v7.4h
+	WORD $0x4e6781f7 // smlal2 v23.4s, v15.8h, v7.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6c81d4 // smlal v20.4s, v14.4h, v12.4h
+	WORD $0x4e6c81d5 // smlal2 v21.4s, v14.8h, v12.8h
+	WORD $0x0e6881d6 // smlal v22.4s, v14.4h, v8.4h
+	WORD $0x4e6881d7 // smlal2 v23.4s, v14.8h, v8.8h
+	WORD $0x0e6d81f4 // smlal v20.4s, v15.4h, v13.4h
+	WORD $0x4e6d81f5 // smlal2 v21.4s, v15.8h, v13.8h
+	WORD $0x0e6981f6 // smlal v22.4s, v15.4h, v9.4h
+	WORD $0x4e6981f7 // smlal2 v23.4s, v15.8h, v9.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6a81d6 // smlal v22.4s, v14.4h, v10.4h
+	WORD $0x4e6a81d7 // smlal2 v23.4s, v14.8h, v10.8h
+	WORD $0x0e6b81f6 // smlal v22.4s, v15.4h, v11.4h
+	WORD $0x4e6b81f7 // smlal2 v23.4s, v15.8h, v11.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6c81d6 // smlal v22.4s, v14.4h, v12.4h
+	WORD $0x4e6c81d7 // smlal2 v23.4s, v14.8h, v12.8h
+	WORD $0x0e6d81f6 // smlal v22.4s, v15.4h, v13.4h
+	WORD $0x4e6d81f7 // smlal2 v23.4s, v15.8h, v13.8h
+	SUBS $1, R12
+	BGT run288
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip289
+	VMOVI $0, V0.B16
+	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
+	WORD $0x4ea06694 // smax v20.4s, v20.4s, v0.4s
+	WORD $0x4ea066b5 // smax v21.4s, v21.4s, v0.4s
+	WORD $0x4ea066d6 // smax v22.4s, v22.4s, v0.4s
+	WORD $0x4ea066f7 // smax v23.4s, v23.4s, v0.4s
+
+skip289:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	VST1.P [V20.S4, V21.S4], (R17)(R3)
+	VST1.P [V22.S4, V23.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block287
+	MOVD $4, R17
+	MADD R3, R6, R17, R6
+	MOVD $8, R17
+	MADD R10, R5, R17, R5
+	SUB $4, R4
+	CMP $4, R4
+	BGE by4_285
+
+skip286:
+	CMP $2, R4
+	BLT skip291
+
+by2_290:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block292:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run293:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD2.P 32(R7), [V0.H8, V1.H8]
+	VLD2.P 32(R7), [V2.H8, V3.H8]
+	VLD2.P 32(R7), [V4.H8, V5.H8]
+	VLD2.P 32(R7), [V6.H8, V7.H8]
+	VLD2.P 32(R7), [V8.H8, V9.H8]
+	VLD2.P 32(R7), [V10.H8, V11.H8]
+	VLD2.P 32(R7), [V12.H8, V13.H8]
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
+	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
+	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
+	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
+	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
+	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
+	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
+	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
+	WORD $0x0e6081d2 // smlal v18.4s, v14.4h, v0.4h
+	WORD $0x4e6081d3 // smlal2 v19.4s, v14.8h, v0.8h
+	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
+	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
+	WORD $0x0e6181f2 // smlal v18.4s, v15.4h, v1.4h
+	WORD $0x4e6181f3 // smlal2 v19.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6681d0 // smlal v16.4s, v14.4h, v6.4h
+	WORD $0x4e6681d1 // smlal2 v17.4s, v14.8h, v6.8h
+	WORD $0x0e6281d2 // smlal v18.4s, v14.4h, v2.4h
+	WORD $0x4e6281d3 // smlal2 v19.4s, v14.8h, v2.8h
+	WORD $0x0e6781f0 // smlal v16.4s, v15.4h, v7.4h
+	WORD $0x4e6781f1 // smlal2 v17.4s, v15.8h, v7.8h
+	WORD $0x0e6381f2 // smlal v18.4s, v15.4h, v3.4h
+	WORD $0x4e6381f3 // smlal2 v19.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6881d0 // smlal v16.4s, v14.4h, v8.4h
+	WORD $0x4e6881d1 // smlal2 v17.4s, v14.8h, v8.8h
+	WORD $0x0e6481d2 // smlal v18.4s, v14.4h, v4.4h
+	WORD $0x4e6481d3 // smlal2 v19.4s, v14.8h, v4.8h
+	WORD $0x0e6981f0 // smlal v16.4s, v15.4h, v9.4h
+	WORD $0x4e6981f1 // smlal2 v17.4s, v15.8h, v9.8h
+	WORD $0x0e6581f2 // smlal v18.4s, v15.4h, v5.4h
+	WORD $0x4e6581f3 // smlal2 v19.4s, v15.8h, v5.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6a81d0 // smlal v16.4s, v14.4h, v10.4h
+	WORD $0x4e6a81d1 // smlal2 v17.4s, v14.8h, v10.8h
+	WORD $0x0e6681d2 // smlal v18.4s, v14.4h, v6.4h
+	WORD $0x4e6681d3 // smlal2 v19.4s, v14.8h, v6.8h
+	WORD $0x0e6b81f0 // smlal v16.4s, v15.4h, v11.4h
+	WORD $0x4e6b81f1 // smlal2 v17.4s, v15.8h, v11.8h
+	WORD $0x0e6781f2 // smlal v18.4s, v15.4h, v7.4h
+	WORD $0x4e6781f3 // smlal2 v19.4s, v15.8h, v7.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6c81d0 // smlal v16.4s, v14.4h, v12.4h
+	WORD $0x4e6c81d1 // smlal2 v17.4s, v14.8h, v12.8h
+	WORD $0x0e6881d2 // smlal v18.4s, v14.4h, v8.4h
+	WORD $0x4e6881d3 // smlal2 v19.4s, v14.8h, v8.8h
+	WORD $0x0e6d81f0 // smlal v16.4s, v15.4h, v13.4h
+	WORD $0x4e6d81f1 // smlal2 v17.4s, v15.8h, v13.8h
+	WORD $0x0e6981f2 // smlal v18.4s, v15.4h, v9.4h
+	WORD $0x4e6981f3 // smlal2 v19.4s, v15.8h, v9.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6a81d2 // smlal v18.4s, v14.4h, v10.4h
+	WORD $0x4e6a81d3 // smlal2 v19.4s, v14.8h, v10.8h
+	WORD $0x0e6b81f2 // smlal v18.4s, v15.4h, v11.4h
+	WORD $0x4e6b81f3 // smlal2 v19.4s, v15.8h, v11.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6c81d2 // smlal v18.4s, v14.4h, v12.4h
+	WORD $0x4e6c81d3 // smlal2 v19.4s, v14.8h, v12.8h
+	WORD $0x0e6d81f2 // smlal v18.4s, v15.4h, v13.4h
+	WORD $0x4e6d81f3 // smlal2 v19.4s, v15.8h, v13.8h
+	SUBS $1, R12
+	BGT run293
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip294
+	VMOVI $0, V0.B16
+	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
+
+skip294:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block292
+	MOVD $2, R17
+	MADD R3, R6, R17, R6
+	MOVD $4, R17
+	MADD R10, R5, R17, R5
+	SUB $2, R4
+	CMP $2, R4
+	BGE by2_290
+
+skip291:
+	CMP $1, R4
+	BLT skip296
+
+by1_295:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block297:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run298:
+	MOVD.P 8(R11), R9
+	ADD R14, R9
+	SUBS R15, R9, R17
+	CSEL GE, R17, R9, R9
+	ADD R9<<5, R13, R9
+	VLD2.P 32(R7), [V0.H8, V1.H8]
+	VLD2.P 32(R7), [V2.H8, V3.H8]
+	VLD2.P 32(R7), [V4.H8, V5.H8]
+	VLD2.P 32(R7), [V6.H8, V7.H8]
+	VLD2.P 32(R7), [V8.H8, V9.H8]
+	VLD2.P 32(R7), [V10.H8, V11.H8]
+	VLD2.P 32(R7), [V12.H8, V13.H8]
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6081d0 // smlal v16.4s, v14.4h, v0.4h
+	WORD $0x4e6081d1 // smlal2 v17.4s, v14.8h, v0.8h
+	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
+	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6281d0 // smlal v16.4s, v14.4h, v2.4h
+	WORD $0x4e6281d1 // smlal2 v17.4s, v14.8h, v2.8h
+	WORD $0x0e6381f0 // smlal v16.4s, v15.4h, v3.4h
+	WORD $0x4e6381f1 // smlal2 v17.4s, v15.8h, v3.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6481d0 // smlal v16.4s, v14.4h, v4.4h
+	WORD $0x4e6481d1 // smlal2 v17.4s, v14.8h, v4.8h
+	WORD $0x0e6581f0 // smlal v16.4s, v15.4h, v5.4h
+	WORD $0x4e6581f1 // smlal2 v17.4s, v15.8h, v5.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6681d0 // smlal v16.4s, v14.4h, v6.4h
+	WORD $0x4e6681d1 // smlal2 v17.4s, v14.8h, v6.8h
+	WORD $0x0e6781f0 // smlal v16.4s, v15.4h, v7.4h
+	WORD $0x4e6781f1 // smlal2 v17.4s, v15.8h, v7.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6881d0 // smlal v16.4s, v14.4h, v8.4h
+	WORD $0x4e6881d1 // smlal2 v17.4s, v14.8h, v8.8h
+	WORD $0x0e6981f0 // smlal v16.4s, v15.4h, v9.4h
+	WORD $0x4e6981f1 // smlal2 v17.4s, v15.8h, v9.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6a81d0 // smlal v16.4s, v14.4h, v10.4h
+	WORD $0x4e6a81d1 // smlal2 v17.4s, v14.8h, v10.8h
+	WORD $0x0e6b81f0 // smlal v16.4s, v15.4h, v11.4h
+	WORD $0x4e6b81f1 // smlal2 v17.4s, v15.8h, v11.8h
+	VLD2.P (R9)(R10), [V14.H8, V15.H8]
+	WORD $0x0e6c81d0 // smlal v16.4s, v14.4h, v12.4h
+	WORD $0x4e6c81d1 // smlal2 v17.4s, v14.8h, v12.8h
+	WORD $0x0e6d81f0 // smlal v16.4s, v15.4h, v13.4h
+	WORD $0x4e6d81f1 // smlal2 v17.4s, v15.8h, v13.8h
+	SUBS $1, R12
+	BGT run298
+	MOVD (convolution_ringBlock)(R0), R17
+	ADD R17<<5, R13
+	MOVBU (convolution_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip299
+	VMOVI $0, V0.B16
+	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
+
+skip299:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block297
+	MOVD $1, R17
+	MADD R3, R6, R17, R6
+	MOVD $2, R17
+	MADD R10, R5, R17, R5
+	SUB $1, R4
+	CMP $1, R4
+	BGE by1_295
+
+skip296:
+	MOVD (convolution_outputRow)(R0), R17
+	ADD R17<<0, R16
+	MOVD (convolution_ringStep)(R0), R17
+	ADD R17<<0, R14
+	SUBS R15, R14, R17
+	CSEL GE, R17, R14, R14
+	SUBS $1, R1
+	BGT row279
+	RET
+
+skip278:
+
+skip277:
+	MOVD (convolution_stride)(R0), R10
+	LSL $5, R10
+
+row300:
+	MOVD (convolution_columns)(R0), R4
+	MOVD (convolution_ring)(R0), R5
+	MOVD R16, R6
+	CMP $8, R4
+	BLT skip302
+
+by8_301:
+	MOVD R5, R13
+	MOVD (convolution_weights)(R0), R7
+	MOVD (convolution_targets)(R0), R8
+	MOVD (convolution_targets+8)(R0), R2
+
+block303:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	VMOV V17.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V17.B16, V23.B16
+	VMOV V16.B16, V24.B16
+	VMOV V17.B16, V25.B16
+	VMOV V16.B16, V26.B16
+	VMOV V17.B16, V27.B16
+	VMOV V16.B16, V28.B16
+	VMOV V17.B16, V29.B16
+	VMOV V16.B16, V30.B16
+	VMOV V17.B16, V31.B16
+	MOVD (convolution_runs)(R0), R11
+	MOVD (convolution_runs+8)(R0), R12
+
+run304:
 	MOVD.P 8(R11), R9
 	ADD R14, R9
 	SUBS R15, R9, R17
@@ -5079,12 +7571,12 @@ run212:
 	WORD $0x0e6181fe // smlal v30.4s, v15.4h, v1.4h
 	WORD $0x4e6181ff // smlal2 v31.4s, v15.8h, v1.8h
 	SUBS $1, R12
-	BGT run212
+	BGT run304
 	MOVD (convolution_ringBlock)(R0), R17
 	ADD R17<<5, R13
 	MOVBU (convolution_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip213
+	BNE skip305
 	VMOVI $0, V0.B16
 	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
 	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
@@ -5103,7 +7595,7 @@ run212:
 	WORD $0x4ea067de // smax v30.4s, v30.4s, v0.4s
 	WORD $0x4ea067ff // smax v31.4s, v31.4s, v0.4s
 
-skip213:
+skip305:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
@@ -5115,26 +7607,26 @@ skip213:
 	VST1.P [V28.S4, V29.S4], (R17)(R3)
 	VST1.P [V30.S4, V31.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block211
+	BGT block303
 	MOVD $8, R17
 	MADD R3, R6, R17, R6
 	MOVD $8, R17
 	MADD R10, R5, R17, R5
 	SUB $8, R4
 	CMP $8, R4
-	BGE by8_209
+	BGE by8_301
 
-skip210:
+skip302:
 	CMP $4, R4
-	BLT skip215
+	BLT skip307
 
-by4_214:
+by4_306:
 	MOVD R5, R13
 	MOVD (convolution_weights)(R0), R7
 	MOVD (convolution_targets)(R0), R8
 	MOVD (convolution_targets+8)(R0), R2
 
-block216:
+block308:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	VMOV V16.B16, V18.B16
 	VMOV V17.B16, V19.B16
@@ -5145,7 +7637,7 @@ block216:
 	MOVD (convolution_runs)(R0), R11
 	MOVD (convolution_runs+8)(R0), R12
 
-run217:
+run309:
 	MOVD.P 8(R11), R9
 	ADD R14, R9
 	SUBS R15, R9, R17
@@ -5173,12 +7665,12 @@ run217:
 	WORD $0x0e6181f6 // smlal v22.4s, v15.4h, v1.4h
 	WORD $0x4e6181f7 // smlal2 v23.4s, v15.8h, v1.8h
 	SUBS $1, R12
-	BGT run217
+	BGT run309
 	MOVD (convolution_ringBlock)(R0), R17
 	ADD R17<<5, R13
 	MOVBU (convolution_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip218
+	BNE skip310
 	VMOVI $0, V0.B16
 	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
 	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
@@ -5189,7 +7681,7 @@ run217:
 	WORD $0x4ea066d6 // smax v22.4s, v22.4s, v0.4s
 	WORD $0x4ea066f7 // smax v23.4s, v23.4s, v0.4s
 
-skip218:
+skip310:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
@@ -5197,33 +7689,33 @@ skip218:
 	VST1.P [V20.S4, V21.S4], (R17)(R3)
 	VST1.P [V22.S4, V23.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block216
+	BGT block308
 	MOVD $4, R17
 	MADD R3, R6, R17, R6
 	MOVD $4, R17
 	MADD R10, R5, R17, R5
 	SUB $4, R4
 	CMP $4, R4
-	BGE by4_214
+	BGE by4_306
 
-skip215:
+skip307:
 	CMP $2, R4
-	BLT skip220
+	BLT skip312
 
-by2_219:
+by2_311:
 	MOVD R5, R13
 	MOVD (convolution_weights)(R0), R7
 	MOVD (convolution_targets)(R0), R8
 	MOVD (convolution_targets+8)(R0), R2
 
-block221:
+block313:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	VMOV V16.B16, V18.B16
 	VMOV V17.B16, V19.B16
 	MOVD (convolution_runs)(R0), R11
 	MOVD (convolution_runs+8)(R0), R12
 
-run222:
+run314:
 	MOVD.P 8(R11), R9
 	ADD R14, R9
 	SUBS R15, R9, R17
@@ -5241,49 +7733,49 @@ run222:
 	WORD $0x0e6181f2 // smlal v18.4s, v15.4h, v1.4h
 	WORD $0x4e6181f3 // smlal2 v19.4s, v15.8h, v1.8h
 	SUBS $1, R12
-	BGT run222
+	BGT run314
 	MOVD (convolution_ringBlock)(R0), R17
 	ADD R17<<5, R13
 	MOVBU (convolution_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip223
+	BNE skip315
 	VMOVI $0, V0.B16
 	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
 	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
 	WORD $0x4ea06652 // smax v18.4s, v18.4s, v0.4s
 	WORD $0x4ea06673 // smax v19.4s, v19.4s, v0.4s
 
-skip223:
+skip315:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
 	VST1.P [V18.S4, V19.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block221
+	BGT block313
 	MOVD $2, R17
 	MADD R3, R6, R17, R6
 	MOVD $2, R17
 	MADD R10, R5, R17, R5
 	SUB $2, R4
 	CMP $2, R4
-	BGE by2_219
+	BGE by2_311
 
-skip220:
+skip312:
 	CMP $1, R4
-	BLT skip225
+	BLT skip317
 
-by1_224:
+by1_316:
 	MOVD R5, R13
 	MOVD (convolution_weights)(R0), R7
 	MOVD (convolution_targets)(R0), R8
 	MOVD (convolution_targets+8)(R0), R2
 
-block226:
+block318:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	MOVD (convolution_runs)(R0), R11
 	MOVD (convolution_runs+8)(R0), R12
 
-run227:
+run319:
 	MOVD.P 8(R11), R9
 	ADD R14, R9
 	SUBS R15, R9, R17
@@ -5296,31 +7788,31 @@ run227:
 	WORD $0x0e6181f0 // smlal v16.4s, v15.4h, v1.4h
 	WORD $0x4e6181f1 // smlal2 v17.4s, v15.8h, v1.8h
 	SUBS $1, R12
-	BGT run227
+	BGT run319
 	MOVD (convolution_ringBlock)(R0), R17
 	ADD R17<<5, R13
 	MOVBU (convolution_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip228
+	BNE skip320
 	VMOVI $0, V0.B16
 	WORD $0x4ea06610 // smax v16.4s, v16.4s, v0.4s
 	WORD $0x4ea06631 // smax v17.4s, v17.4s, v0.4s
 
-skip228:
+skip320:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block226
+	BGT block318
 	MOVD $1, R17
 	MADD R3, R6, R17, R6
 	MOVD $1, R17
 	MADD R10, R5, R17, R5
 	SUB $1, R4
 	CMP $1, R4
-	BGE by1_224
+	BGE by1_316
 
-skip225:
+skip317:
 	MOVD (convolution_outputRow)(R0), R17
 	ADD R17<<0, R16
 	MOVD (convolution_ringStep)(R0), R17
@@ -5328,10 +7820,10 @@ skip225:
 	SUBS R15, R14, R17
 	CSEL GE, R17, R14, R14
 	SUBS $1, R1
-	BGT row208
+	BGT row300
 	RET
 
-skip115:
+skip161:
 	RET
 
 TEXT ·sweepNEON(SB), NOSPLIT, $0-8
@@ -6953,19 +9445,19 @@ skip50:
 
 skip49:
 	MOVBU (sweep_run)(R0), R17
-	CMP $7, R17
+	CMP $5, R17
 	BNE skip73
 	MOVBU (sweep_stride)(R0), R17
-	CMP $1, R17
+	CMP $2, R17
 	BNE skip74
-	// stride is 1.
+	// stride is 2.
 
 next75:
 	MOVD (sweep_width)(R0), R15
 	SUB R14, R15
 	TBNZ $63, R14, border76
 	CMP $8, R4
-	CCMP GE, R15, $14, $8 // fewer columns leave "less"
+	CCMP GE, R15, $19, $8 // fewer columns leave "less"
 	BLT skip77
 	MOVD (sweep_weights)(R0), R7
 	MOVD (sweep_targets)(R0), R8
@@ -6998,6 +9490,600 @@ block78:
 	MOVD (sweep_tapRows)(R0), R12
 
 row79:
+	MOVD R21, R7
+	MOVD R23, R9
+	VLD1.P 32(R7), [V0.S4, V1.S4]
+	VLD1.P 32(R7), [V2.S4, V3.S4]
+	VLD1.P 32(R7), [V4.S4, V5.S4]
+	VLD1.P 32(R7), [V6.S4, V7.S4]
+	VLD1.P 32(R7), [V8.S4, V9.S4]
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e24cdd0 // fmla v16.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd2 // fmla v18.4s, v14.4s, v0.4s
+	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf3 // fmla v19.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd0 // fmla v16.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf1 // fmla v17.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf3 // fmla v19.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd0 // fmla v16.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd2 // fmla v18.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd4 // fmla v20.4s, v14.4s, v0.4s
+	WORD $0x4e29cdf1 // fmla v17.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf5 // fmla v21.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd4 // fmla v20.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf5 // fmla v21.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd2 // fmla v18.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd4 // fmla v20.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd6 // fmla v22.4s, v14.4s, v0.4s
+	WORD $0x4e29cdf3 // fmla v19.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf5 // fmla v21.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf7 // fmla v23.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd4 // fmla v20.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd6 // fmla v22.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf5 // fmla v21.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf7 // fmla v23.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd4 // fmla v20.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd6 // fmla v22.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd8 // fmla v24.4s, v14.4s, v0.4s
+	WORD $0x4e29cdf5 // fmla v21.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf7 // fmla v23.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf9 // fmla v25.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd6 // fmla v22.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd8 // fmla v24.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf7 // fmla v23.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf9 // fmla v25.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd6 // fmla v22.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd8 // fmla v24.4s, v14.4s, v4.4s
+	WORD $0x4e20cdda // fmla v26.4s, v14.4s, v0.4s
+	WORD $0x4e29cdf7 // fmla v23.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf9 // fmla v25.4s, v15.4s, v5.4s
+	WORD $0x4e21cdfb // fmla v27.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd8 // fmla v24.4s, v14.4s, v6.4s
+	WORD $0x4e22cdda // fmla v26.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf9 // fmla v25.4s, v15.4s, v7.4s
+	WORD $0x4e23cdfb // fmla v27.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd8 // fmla v24.4s, v14.4s, v8.4s
+	WORD $0x4e24cdda // fmla v26.4s, v14.4s, v4.4s
+	WORD $0x4e20cddc // fmla v28.4s, v14.4s, v0.4s
+	WORD $0x4e29cdf9 // fmla v25.4s, v15.4s, v9.4s
+	WORD $0x4e25cdfb // fmla v27.4s, v15.4s, v5.4s
+	WORD $0x4e21cdfd // fmla v29.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdda // fmla v26.4s, v14.4s, v6.4s
+	WORD $0x4e22cddc // fmla v28.4s, v14.4s, v2.4s
+	WORD $0x4e27cdfb // fmla v27.4s, v15.4s, v7.4s
+	WORD $0x4e23cdfd // fmla v29.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdda // fmla v26.4s, v14.4s, v8.4s
+	WORD $0x4e24cddc // fmla v28.4s, v14.4s, v4.4s
+	WORD $0x4e20cdde // fmla v30.4s, v14.4s, v0.4s
+	WORD $0x4e29cdfb // fmla v27.4s, v15.4s, v9.4s
+	WORD $0x4e25cdfd // fmla v29.4s, v15.4s, v5.4s
+	WORD $0x4e21cdff // fmla v31.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cddc // fmla v28.4s, v14.4s, v6.4s
+	WORD $0x4e22cdde // fmla v30.4s, v14.4s, v2.4s
+	WORD $0x4e27cdfd // fmla v29.4s, v15.4s, v7.4s
+	WORD $0x4e23cdff // fmla v31.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cddc // fmla v28.4s, v14.4s, v8.4s
+	WORD $0x4e24cdde // fmla v30.4s, v14.4s, v4.4s
+	WORD $0x4e29cdfd // fmla v29.4s, v15.4s, v9.4s
+	WORD $0x4e25cdff // fmla v31.4s, v15.4s, v5.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdde // fmla v30.4s, v14.4s, v6.4s
+	WORD $0x4e27cdff // fmla v31.4s, v15.4s, v7.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdde // fmla v30.4s, v14.4s, v8.4s
+	WORD $0x4e29cdff // fmla v31.4s, v15.4s, v9.4s
+	ADD $160, R21
+	MOVD (sweep_inputRow)(R0), R17
+	ADD R17<<0, R23
+	SUBS $1, R12
+	BGT row79
+	MOVD R22, R7
+	MOVBU (sweep_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip80
+	VMOVI $0, V0.B16
+	ADD $sweep_ceiling, R0, R17
+	VLD1R (R17), [V1.S4]
+	WORD $0x4e20f610 // fmax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1f610 // fmin v16.4s, v16.4s, v1.4s
+	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
+	WORD $0x4e20f652 // fmax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea1f652 // fmin v18.4s, v18.4s, v1.4s
+	WORD $0x4e20f673 // fmax v19.4s, v19.4s, v0.4s
+	WORD $0x4ea1f673 // fmin v19.4s, v19.4s, v1.4s
+	WORD $0x4e20f694 // fmax v20.4s, v20.4s, v0.4s
+	WORD $0x4ea1f694 // fmin v20.4s, v20.4s, v1.4s
+	WORD $0x4e20f6b5 // fmax v21.4s, v21.4s, v0.4s
+	WORD $0x4ea1f6b5 // fmin v21.4s, v21.4s, v1.4s
+	WORD $0x4e20f6d6 // fmax v22.4s, v22.4s, v0.4s
+	WORD $0x4ea1f6d6 // fmin v22.4s, v22.4s, v1.4s
+	WORD $0x4e20f6f7 // fmax v23.4s, v23.4s, v0.4s
+	WORD $0x4ea1f6f7 // fmin v23.4s, v23.4s, v1.4s
+	WORD $0x4e20f718 // fmax v24.4s, v24.4s, v0.4s
+	WORD $0x4ea1f718 // fmin v24.4s, v24.4s, v1.4s
+	WORD $0x4e20f739 // fmax v25.4s, v25.4s, v0.4s
+	WORD $0x4ea1f739 // fmin v25.4s, v25.4s, v1.4s
+	WORD $0x4e20f75a // fmax v26.4s, v26.4s, v0.4s
+	WORD $0x4ea1f75a // fmin v26.4s, v26.4s, v1.4s
+	WORD $0x4e20f77b // fmax v27.4s, v27.4s, v0.4s
+	WORD $0x4ea1f77b // fmin v27.4s, v27.4s, v1.4s
+	WORD $0x4e20f79c // fmax v28.4s, v28.4s, v0.4s
+	WORD $0x4ea1f79c // fmin v28.4s, v28.4s, v1.4s
+	WORD $0x4e20f7bd // fmax v29.4s, v29.4s, v0.4s
+	WORD $0x4ea1f7bd // fmin v29.4s, v29.4s, v1.4s
+	WORD $0x4e20f7de // fmax v30.4s, v30.4s, v0.4s
+	WORD $0x4ea1f7de // fmin v30.4s, v30.4s, v1.4s
+	WORD $0x4e20f7ff // fmax v31.4s, v31.4s, v0.4s
+	WORD $0x4ea1f7ff // fmin v31.4s, v31.4s, v1.4s
+
+skip80:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	VST1.P [V20.S4, V21.S4], (R17)(R3)
+	VST1.P [V22.S4, V23.S4], (R17)(R3)
+	VST1.P [V24.S4, V25.S4], (R17)(R3)
+	VST1.P [V26.S4, V27.S4], (R17)(R3)
+	VST1.P [V28.S4, V29.S4], (R17)(R3)
+	VST1.P [V30.S4, V31.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block78
+	MOVD $8, R17
+	MADD R3, R6, R17, R6
+	MOVD $16, R17
+	MADD R10, R5, R17, R5
+	ADD $16, R14
+	SUBS $8, R4
+	BGT next75
+	RET
+
+skip77:
+	CMP $4, R4
+	CCMP GE, R15, $11, $8 // fewer columns leave "less"
+	BLT skip81
+	MOVD (sweep_weights)(R0), R7
+	MOVD (sweep_targets)(R0), R8
+	MOVD (sweep_targets+8)(R0), R2
+
+block82:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	VMOV V17.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V17.B16, V23.B16
+	SUB $32, R7, R22
+	MOVD (sweep_blockWeights)(R0), R17
+	ADD R17<<5, R22
+	MOVD R7, R21
+	MOVD (sweep_skipped)(R0), R17
+	ADD R17<<5, R21
+	MOVD (R8), R23
+	ADD R5, R23
+	MOVD (sweep_tapRows)(R0), R12
+
+row83:
+	MOVD R21, R7
+	MOVD R23, R9
+	VLD1.P 32(R7), [V0.S4, V1.S4]
+	VLD1.P 32(R7), [V2.S4, V3.S4]
+	VLD1.P 32(R7), [V4.S4, V5.S4]
+	VLD1.P 32(R7), [V6.S4, V7.S4]
+	VLD1.P 32(R7), [V8.S4, V9.S4]
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e24cdd0 // fmla v16.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd2 // fmla v18.4s, v14.4s, v0.4s
+	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf3 // fmla v19.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd0 // fmla v16.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf1 // fmla v17.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf3 // fmla v19.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd0 // fmla v16.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd2 // fmla v18.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd4 // fmla v20.4s, v14.4s, v0.4s
+	WORD $0x4e29cdf1 // fmla v17.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf5 // fmla v21.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd4 // fmla v20.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf5 // fmla v21.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd2 // fmla v18.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd4 // fmla v20.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd6 // fmla v22.4s, v14.4s, v0.4s
+	WORD $0x4e29cdf3 // fmla v19.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf5 // fmla v21.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf7 // fmla v23.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd4 // fmla v20.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd6 // fmla v22.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf5 // fmla v21.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf7 // fmla v23.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd4 // fmla v20.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd6 // fmla v22.4s, v14.4s, v4.4s
+	WORD $0x4e29cdf5 // fmla v21.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf7 // fmla v23.4s, v15.4s, v5.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd6 // fmla v22.4s, v14.4s, v6.4s
+	WORD $0x4e27cdf7 // fmla v23.4s, v15.4s, v7.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd6 // fmla v22.4s, v14.4s, v8.4s
+	WORD $0x4e29cdf7 // fmla v23.4s, v15.4s, v9.4s
+	ADD $160, R21
+	MOVD (sweep_inputRow)(R0), R17
+	ADD R17<<0, R23
+	SUBS $1, R12
+	BGT row83
+	MOVD R22, R7
+	MOVBU (sweep_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip84
+	VMOVI $0, V0.B16
+	ADD $sweep_ceiling, R0, R17
+	VLD1R (R17), [V1.S4]
+	WORD $0x4e20f610 // fmax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1f610 // fmin v16.4s, v16.4s, v1.4s
+	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
+	WORD $0x4e20f652 // fmax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea1f652 // fmin v18.4s, v18.4s, v1.4s
+	WORD $0x4e20f673 // fmax v19.4s, v19.4s, v0.4s
+	WORD $0x4ea1f673 // fmin v19.4s, v19.4s, v1.4s
+	WORD $0x4e20f694 // fmax v20.4s, v20.4s, v0.4s
+	WORD $0x4ea1f694 // fmin v20.4s, v20.4s, v1.4s
+	WORD $0x4e20f6b5 // fmax v21.4s, v21.4s, v0.4s
+	WORD $0x4ea1f6b5 // fmin v21.4s, v21.4s, v1.4s
+	WORD $0x4e20f6d6 // fmax v22.4s, v22.4s, v0.4s
+	WORD $0x4ea1f6d6 // fmin v22.4s, v22.4s, v1.4s
+	WORD $0x4e20f6f7 // fmax v23.4s, v23.4s, v0.4s
+	WORD $0x4ea1f6f7 // fmin v23.4s, v23.4s, v1.4s
+
+skip84:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	VST1.P [V20.S4, V21.S4], (R17)(R3)
+	VST1.P [V22.S4, V23.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block82
+	MOVD $4, R17
+	MADD R3, R6, R17, R6
+	MOVD $8, R17
+	MADD R10, R5, R17, R5
+	ADD $8, R14
+	SUBS $4, R4
+	BGT next75
+	RET
+
+skip81:
+	CMP $2, R4
+	CCMP GE, R15, $7, $8 // fewer columns leave "less"
+	BLT skip85
+	MOVD (sweep_weights)(R0), R7
+	MOVD (sweep_targets)(R0), R8
+	MOVD (sweep_targets+8)(R0), R2
+
+block86:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	SUB $32, R7, R22
+	MOVD (sweep_blockWeights)(R0), R17
+	ADD R17<<5, R22
+	MOVD R7, R21
+	MOVD (sweep_skipped)(R0), R17
+	ADD R17<<5, R21
+	MOVD (R8), R23
+	ADD R5, R23
+	MOVD (sweep_tapRows)(R0), R12
+
+row87:
+	MOVD R21, R7
+	MOVD R23, R9
+	VLD1.P 32(R7), [V0.S4, V1.S4]
+	VLD1.P 32(R7), [V2.S4, V3.S4]
+	VLD1.P 32(R7), [V4.S4, V5.S4]
+	VLD1.P 32(R7), [V6.S4, V7.S4]
+	VLD1.P 32(R7), [V8.S4, V9.S4]
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e24cdd0 // fmla v16.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd2 // fmla v18.4s, v14.4s, v0.4s
+	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf3 // fmla v19.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd0 // fmla v16.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf1 // fmla v17.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf3 // fmla v19.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd0 // fmla v16.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd2 // fmla v18.4s, v14.4s, v4.4s
+	WORD $0x4e29cdf1 // fmla v17.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
+	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd2 // fmla v18.4s, v14.4s, v8.4s
+	WORD $0x4e29cdf3 // fmla v19.4s, v15.4s, v9.4s
+	ADD $160, R21
+	MOVD (sweep_inputRow)(R0), R17
+	ADD R17<<0, R23
+	SUBS $1, R12
+	BGT row87
+	MOVD R22, R7
+	MOVBU (sweep_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip88
+	VMOVI $0, V0.B16
+	ADD $sweep_ceiling, R0, R17
+	VLD1R (R17), [V1.S4]
+	WORD $0x4e20f610 // fmax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1f610 // fmin v16.4s, v16.4s, v1.4s
+	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
+	WORD $0x4e20f652 // fmax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea1f652 // fmin v18.4s, v18.4s, v1.4s
+	WORD $0x4e20f673 // fmax v19.4s, v19.4s, v0.4s
+	WORD $0x4ea1f673 // fmin v19.4s, v19.4s, v1.4s
+
+skip88:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block86
+	MOVD $2, R17
+	MADD R3, R6, R17, R6
+	MOVD $4, R17
+	MADD R10, R5, R17, R5
+	ADD $4, R14
+	SUBS $2, R4
+	BGT next75
+	RET
+
+skip85:
+	CMP $1, R4
+	CCMP GE, R15, $5, $8 // fewer columns leave "less"
+	BLT skip89
+	MOVD (sweep_weights)(R0), R7
+	MOVD (sweep_targets)(R0), R8
+	MOVD (sweep_targets+8)(R0), R2
+
+block90:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	SUB $32, R7, R22
+	MOVD (sweep_blockWeights)(R0), R17
+	ADD R17<<5, R22
+	MOVD R7, R21
+	MOVD (sweep_skipped)(R0), R17
+	ADD R17<<5, R21
+	MOVD (R8), R23
+	ADD R5, R23
+	MOVD (sweep_tapRows)(R0), R12
+
+row91:
+	MOVD R21, R7
+	MOVD R23, R9
+	VLD1.P 32(R7), [V0.S4, V1.S4]
+	VLD1.P 32(R7), [V2.S4, V3.S4]
+	VLD1.P 32(R7), [V4.S4, V5.S4]
+	VLD1.P 32(R7), [V6.S4, V7.S4]
+	VLD1.P 32(R7), [V8.S4, V9.S4]
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e24cdd0 // fmla v16.4s, v14.4s, v4.4s
+	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd0 // fmla v16.4s, v14.4s, v6.4s
+	WORD $0x4e27cdf1 // fmla v17.4s, v15.4s, v7.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd0 // fmla v16.4s, v14.4s, v8.4s
+	WORD $0x4e29cdf1 // fmla v17.4s, v15.4s, v9.4s
+	ADD $160, R21
+	MOVD (sweep_inputRow)(R0), R17
+	ADD R17<<0, R23
+	SUBS $1, R12
+	BGT row91
+	MOVD R22, R7
+	MOVBU (sweep_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip92
+	VMOVI $0, V0.B16
+	ADD $sweep_ceiling, R0, R17
+	VLD1R (R17), [V1.S4]
+	WORD $0x4e20f610 // fmax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1f610 // fmin v16.4s, v16.4s, v1.4s
+	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
+
+skip92:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block90
+	MOVD $1, R17
+	MADD R3, R6, R17, R6
+	MOVD $2, R17
+	MADD R10, R5, R17, R5
+	ADD $2, R14
+	SUBS $1, R4
+	BGT next75
+	RET
+
+skip89:
+
+border76:
+	NEGS R14, R16
+	CSEL LT, ZR, R16, R16
+	MOVD $5, R19
+	CMP R19, R15
+	CSEL LT, R15, R19, R19
+	SUB R16, R19
+	MOVD (sweep_weights)(R0), R7
+	MOVD (sweep_targets)(R0), R8
+	MOVD (sweep_targets+8)(R0), R2
+
+block93:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	SUB $32, R7, R22
+	MOVD (sweep_blockWeights)(R0), R17
+	ADD R17<<5, R22
+	MOVD R7, R21
+	MOVD (sweep_skipped)(R0), R17
+	ADD R17<<5, R21
+	MOVD (R8), R23
+	ADD R5, R23
+	MOVD (sweep_tapRows)(R0), R12
+
+row94:
+	MOVD R21, R7
+	MOVD R23, R9
+	ADD R16<<5, R7
+	MADD R3, R9, R16, R9
+	MOVD R19, R20
+
+tap95:
+	VLD1.P 32(R7), [V0.S4, V1.S4]
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
+	SUBS $1, R20
+	BGT tap95
+	ADD $160, R21
+	MOVD (sweep_inputRow)(R0), R17
+	ADD R17<<0, R23
+	SUBS $1, R12
+	BGT row94
+	MOVD R22, R7
+	MOVBU (sweep_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip96
+	VMOVI $0, V0.B16
+	ADD $sweep_ceiling, R0, R17
+	VLD1R (R17), [V1.S4]
+	WORD $0x4e20f610 // fmax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1f610 // fmin v16.4s, v16.4s, v1.4s
+	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
+
+skip96:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block93
+	MOVD $1, R17
+	MADD R3, R6, R17, R6
+	MOVD $2, R17
+	MADD R10, R5, R17, R5
+	ADD $2, R14
+	SUBS $1, R4
+	BGT next75
+	RET
+
+skip74:
+
+skip73:
+	MOVBU (sweep_run)(R0), R17
+	CMP $7, R17
+	BNE skip97
+	MOVBU (sweep_stride)(R0), R17
+	CMP $1, R17
+	BNE skip98
+	// stride is 1.
+
+next99:
+	MOVD (sweep_width)(R0), R15
+	SUB R14, R15
+	TBNZ $63, R14, border100
+	CMP $8, R4
+	CCMP GE, R15, $14, $8 // fewer columns leave "less"
+	BLT skip101
+	MOVD (sweep_weights)(R0), R7
+	MOVD (sweep_targets)(R0), R8
+	MOVD (sweep_targets+8)(R0), R2
+
+block102:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	VMOV V17.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V17.B16, V23.B16
+	VMOV V16.B16, V24.B16
+	VMOV V17.B16, V25.B16
+	VMOV V16.B16, V26.B16
+	VMOV V17.B16, V27.B16
+	VMOV V16.B16, V28.B16
+	VMOV V17.B16, V29.B16
+	VMOV V16.B16, V30.B16
+	VMOV V17.B16, V31.B16
+	SUB $32, R7, R22
+	MOVD (sweep_blockWeights)(R0), R17
+	ADD R17<<5, R22
+	MOVD R7, R21
+	MOVD (sweep_skipped)(R0), R17
+	ADD R17<<5, R21
+	MOVD (R8), R23
+	ADD R5, R23
+	MOVD (sweep_tapRows)(R0), R12
+
+row103:
 	MOVD R21, R7
 	MOVD R23, R9
 	VLD1.P 32(R7), [V0.S4, V1.S4]
@@ -7137,11 +10223,11 @@ row79:
 	MOVD (sweep_inputRow)(R0), R17
 	ADD R17<<0, R23
 	SUBS $1, R12
-	BGT row79
+	BGT row103
 	MOVD R22, R7
 	MOVBU (sweep_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip80
+	BNE skip104
 	VMOVI $0, V0.B16
 	ADD $sweep_ceiling, R0, R17
 	VLD1R (R17), [V1.S4]
@@ -7178,7 +10264,7 @@ row79:
 	WORD $0x4e20f7ff // fmax v31.4s, v31.4s, v0.4s
 	WORD $0x4ea1f7ff // fmin v31.4s, v31.4s, v1.4s
 
-skip80:
+skip104:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
@@ -7190,25 +10276,25 @@ skip80:
 	VST1.P [V28.S4, V29.S4], (R17)(R3)
 	VST1.P [V30.S4, V31.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block78
+	BGT block102
 	MOVD $8, R17
 	MADD R3, R6, R17, R6
 	MOVD $8, R17
 	MADD R10, R5, R17, R5
 	ADD $8, R14
 	SUBS $8, R4
-	BGT next75
+	BGT next99
 	RET
 
-skip77:
+skip101:
 	CMP $4, R4
 	CCMP GE, R15, $10, $8 // fewer columns leave "less"
-	BLT skip81
+	BLT skip105
 	MOVD (sweep_weights)(R0), R7
 	MOVD (sweep_targets)(R0), R8
 	MOVD (sweep_targets+8)(R0), R2
 
-block82:
+block106:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	VMOV V16.B16, V18.B16
 	VMOV V17.B16, V19.B16
@@ -7226,7 +10312,7 @@ block82:
 	ADD R5, R23
 	MOVD (sweep_tapRows)(R0), R12
 
-row83:
+row107:
 	MOVD R21, R7
 	MOVD R23, R9
 	VLD1.P 32(R7), [V0.S4, V1.S4]
@@ -7306,11 +10392,11 @@ row83:
 	MOVD (sweep_inputRow)(R0), R17
 	ADD R17<<0, R23
 	SUBS $1, R12
-	BGT row83
+	BGT row107
 	MOVD R22, R7
 	MOVBU (sweep_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip84
+	BNE skip108
 	VMOVI $0, V0.B16
 	ADD $sweep_ceiling, R0, R17
 	VLD1R (R17), [V1.S4]
@@ -7331,7 +10417,7 @@ row83:
 	WORD $0x4e20f6f7 // fmax v23.4s, v23.4s, v0.4s
 	WORD $0x4ea1f6f7 // fmin v23.4s, v23.4s, v1.4s
 
-skip84:
+skip108:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
@@ -7339,25 +10425,25 @@ skip84:
 	VST1.P [V20.S4, V21.S4], (R17)(R3)
 	VST1.P [V22.S4, V23.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block82
+	BGT block106
 	MOVD $4, R17
 	MADD R3, R6, R17, R6
 	MOVD $4, R17
 	MADD R10, R5, R17, R5
 	ADD $4, R14
 	SUBS $4, R4
-	BGT next75
+	BGT next99
 	RET
 
-skip81:
+skip105:
 	CMP $2, R4
 	CCMP GE, R15, $8, $8 // fewer columns leave "less"
-	BLT skip85
+	BLT skip109
 	MOVD (sweep_weights)(R0), R7
 	MOVD (sweep_targets)(R0), R8
 	MOVD (sweep_targets+8)(R0), R2
 
-block86:
+block110:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	VMOV V16.B16, V18.B16
 	VMOV V17.B16, V19.B16
@@ -7371,7 +10457,7 @@ block86:
 	ADD R5, R23
 	MOVD (sweep_tapRows)(R0), R12
 
-row87:
+row111:
 	MOVD R21, R7
 	MOVD R23, R9
 	VLD1.P 32(R7), [V0.S4, V1.S4]
@@ -7421,11 +10507,11 @@ row87:
 	MOVD (sweep_inputRow)(R0), R17
 	ADD R17<<0, R23
 	SUBS $1, R12
-	BGT row87
+	BGT row111
 	MOVD R22, R7
 	MOVBU (sweep_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip88
+	BNE skip112
 	VMOVI $0, V0.B16
 	ADD $sweep_ceiling, R0, R17
 	VLD1R (R17), [V1.S4]
@@ -7438,31 +10524,31 @@ row87:
 	WORD $0x4e20f673 // fmax v19.4s, v19.4s, v0.4s
 	WORD $0x4ea1f673 // fmin v19.4s, v19.4s, v1.4s
 
-skip88:
+skip112:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
 	VST1.P [V18.S4, V19.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block86
+	BGT block110
 	MOVD $2, R17
 	MADD R3, R6, R17, R6
 	MOVD $2, R17
 	MADD R10, R5, R17, R5
 	ADD $2, R14
 	SUBS $2, R4
-	BGT next75
+	BGT next99
 	RET
 
-skip85:
+skip109:
 	CMP $1, R4
 	CCMP GE, R15, $7, $8 // fewer columns leave "less"
-	BLT skip89
+	BLT skip113
 	MOVD (sweep_weights)(R0), R7
 	MOVD (sweep_targets)(R0), R8
 	MOVD (sweep_targets+8)(R0), R2
 
-block90:
+block114:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	SUB $32, R7, R22
 	MOVD (sweep_blockWeights)(R0), R17
@@ -7474,7 +10560,7 @@ block90:
 	ADD R5, R23
 	MOVD (sweep_tapRows)(R0), R12
 
-row91:
+row115:
 	MOVD R21, R7
 	MOVD R23, R9
 	VLD1.P 32(R7), [V0.S4, V1.S4]
@@ -7509,11 +10595,11 @@ row91:
 	MOVD (sweep_inputRow)(R0), R17
 	ADD R17<<0, R23
 	SUBS $1, R12
-	BGT row91
+	BGT row115
 	MOVD R22, R7
 	MOVBU (sweep_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip92
+	BNE skip116
 	VMOVI $0, V0.B16
 	ADD $sweep_ceiling, R0, R17
 	VLD1R (R17), [V1.S4]
@@ -7522,24 +10608,24 @@ row91:
 	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
 	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
 
-skip92:
+skip116:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block90
+	BGT block114
 	MOVD $1, R17
 	MADD R3, R6, R17, R6
 	MOVD $1, R17
 	MADD R10, R5, R17, R5
 	ADD $1, R14
 	SUBS $1, R4
-	BGT next75
+	BGT next99
 	RET
 
-skip89:
+skip113:
 
-border76:
+border100:
 	NEGS R14, R16
 	CSEL LT, ZR, R16, R16
 	MOVD $7, R19
@@ -7550,7 +10636,7 @@ border76:
 	MOVD (sweep_targets)(R0), R8
 	MOVD (sweep_targets+8)(R0), R2
 
-block93:
+block117:
 	VLD1.P 32(R7), [V16.S4, V17.S4]
 	SUB $32, R7, R22
 	MOVD (sweep_blockWeights)(R0), R17
@@ -7562,29 +10648,29 @@ block93:
 	ADD R5, R23
 	MOVD (sweep_tapRows)(R0), R12
 
-row94:
+row118:
 	MOVD R21, R7
 	MOVD R23, R9
 	ADD R16<<5, R7
 	MADD R3, R9, R16, R9
 	MOVD R19, R20
 
-tap95:
+tap119:
 	VLD1.P 32(R7), [V0.S4, V1.S4]
 	VLD1.P (R9)(R10), [V14.S4, V15.S4]
 	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
 	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
 	SUBS $1, R20
-	BGT tap95
+	BGT tap119
 	ADD $224, R21
 	MOVD (sweep_inputRow)(R0), R17
 	ADD R17<<0, R23
 	SUBS $1, R12
-	BGT row94
+	BGT row118
 	MOVD R22, R7
 	MOVBU (sweep_rectify)(R0), R17
 	CMP $1, R17
-	BNE skip96
+	BNE skip120
 	VMOVI $0, V0.B16
 	ADD $sweep_ceiling, R0, R17
 	VLD1R (R17), [V1.S4]
@@ -7593,24 +10679,694 @@ tap95:
 	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
 	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
 
-skip96:
+skip120:
 	MOVD.P 8(R8), R17
 	ADD R6, R17
 	VST1.P [V16.S4, V17.S4], (R17)(R3)
 	SUBS $1, R2
-	BGT block93
+	BGT block117
 	MOVD $1, R17
 	MADD R3, R6, R17, R6
 	MOVD $1, R17
 	MADD R10, R5, R17, R5
 	ADD $1, R14
 	SUBS $1, R4
-	BGT next75
+	BGT next99
 	RET
 
-skip74:
+skip98:
 
-skip73:
+skip97:
+	MOVBU (sweep_run)(R0), R17
+	CMP $7, R17
+	BNE skip121
+	MOVBU (sweep_stride)(R0), R17
+	CMP $2, R17
+	BNE skip122
+	// stride is 2.
+
+next123:
+	MOVD (sweep_width)(R0), R15
+	SUB R14, R15
+	TBNZ $63, R14, border124
+	CMP $8, R4
+	CCMP GE, R15, $21, $8 // fewer columns leave "less"
+	BLT skip125
+	MOVD (sweep_weights)(R0), R7
+	MOVD (sweep_targets)(R0), R8
+	MOVD (sweep_targets+8)(R0), R2
+
+block126:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	VMOV V17.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V17.B16, V23.B16
+	VMOV V16.B16, V24.B16
+	VMOV V17.B16, V25.B16
+	VMOV V16.B16, V26.B16
+	VMOV V17.B16, V27.B16
+	VMOV V16.B16, V28.B16
+	VMOV V17.B16, V29.B16
+	VMOV V16.B16, V30.B16
+	VMOV V17.B16, V31.B16
+	SUB $32, R7, R22
+	MOVD (sweep_blockWeights)(R0), R17
+	ADD R17<<5, R22
+	MOVD R7, R21
+	MOVD (sweep_skipped)(R0), R17
+	ADD R17<<5, R21
+	MOVD (R8), R23
+	ADD R5, R23
+	MOVD (sweep_tapRows)(R0), R12
+
+row127:
+	MOVD R21, R7
+	MOVD R23, R9
+	VLD1.P 32(R7), [V0.S4, V1.S4]
+	VLD1.P 32(R7), [V2.S4, V3.S4]
+	VLD1.P 32(R7), [V4.S4, V5.S4]
+	VLD1.P 32(R7), [V6.S4, V7.S4]
+	VLD1.P 32(R7), [V8.S4, V9.S4]
+	VLD1.P 32(R7), [V10.S4, V11.S4]
+	VLD1.P 32(R7), [V12.S4, V13.S4]
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e24cdd0 // fmla v16.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd2 // fmla v18.4s, v14.4s, v0.4s
+	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf3 // fmla v19.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd0 // fmla v16.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf1 // fmla v17.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf3 // fmla v19.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd0 // fmla v16.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd2 // fmla v18.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd4 // fmla v20.4s, v14.4s, v0.4s
+	WORD $0x4e29cdf1 // fmla v17.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf5 // fmla v21.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd0 // fmla v16.4s, v14.4s, v10.4s
+	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd4 // fmla v20.4s, v14.4s, v2.4s
+	WORD $0x4e2bcdf1 // fmla v17.4s, v15.4s, v11.4s
+	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf5 // fmla v21.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd0 // fmla v16.4s, v14.4s, v12.4s
+	WORD $0x4e28cdd2 // fmla v18.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd4 // fmla v20.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd6 // fmla v22.4s, v14.4s, v0.4s
+	WORD $0x4e2dcdf1 // fmla v17.4s, v15.4s, v13.4s
+	WORD $0x4e29cdf3 // fmla v19.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf5 // fmla v21.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf7 // fmla v23.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd2 // fmla v18.4s, v14.4s, v10.4s
+	WORD $0x4e26cdd4 // fmla v20.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd6 // fmla v22.4s, v14.4s, v2.4s
+	WORD $0x4e2bcdf3 // fmla v19.4s, v15.4s, v11.4s
+	WORD $0x4e27cdf5 // fmla v21.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf7 // fmla v23.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd2 // fmla v18.4s, v14.4s, v12.4s
+	WORD $0x4e28cdd4 // fmla v20.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd6 // fmla v22.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd8 // fmla v24.4s, v14.4s, v0.4s
+	WORD $0x4e2dcdf3 // fmla v19.4s, v15.4s, v13.4s
+	WORD $0x4e29cdf5 // fmla v21.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf7 // fmla v23.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf9 // fmla v25.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd4 // fmla v20.4s, v14.4s, v10.4s
+	WORD $0x4e26cdd6 // fmla v22.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd8 // fmla v24.4s, v14.4s, v2.4s
+	WORD $0x4e2bcdf5 // fmla v21.4s, v15.4s, v11.4s
+	WORD $0x4e27cdf7 // fmla v23.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf9 // fmla v25.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd4 // fmla v20.4s, v14.4s, v12.4s
+	WORD $0x4e28cdd6 // fmla v22.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd8 // fmla v24.4s, v14.4s, v4.4s
+	WORD $0x4e20cdda // fmla v26.4s, v14.4s, v0.4s
+	WORD $0x4e2dcdf5 // fmla v21.4s, v15.4s, v13.4s
+	WORD $0x4e29cdf7 // fmla v23.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf9 // fmla v25.4s, v15.4s, v5.4s
+	WORD $0x4e21cdfb // fmla v27.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd6 // fmla v22.4s, v14.4s, v10.4s
+	WORD $0x4e26cdd8 // fmla v24.4s, v14.4s, v6.4s
+	WORD $0x4e22cdda // fmla v26.4s, v14.4s, v2.4s
+	WORD $0x4e2bcdf7 // fmla v23.4s, v15.4s, v11.4s
+	WORD $0x4e27cdf9 // fmla v25.4s, v15.4s, v7.4s
+	WORD $0x4e23cdfb // fmla v27.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd6 // fmla v22.4s, v14.4s, v12.4s
+	WORD $0x4e28cdd8 // fmla v24.4s, v14.4s, v8.4s
+	WORD $0x4e24cdda // fmla v26.4s, v14.4s, v4.4s
+	WORD $0x4e20cddc // fmla v28.4s, v14.4s, v0.4s
+	WORD $0x4e2dcdf7 // fmla v23.4s, v15.4s, v13.4s
+	WORD $0x4e29cdf9 // fmla v25.4s, v15.4s, v9.4s
+	WORD $0x4e25cdfb // fmla v27.4s, v15.4s, v5.4s
+	WORD $0x4e21cdfd // fmla v29.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd8 // fmla v24.4s, v14.4s, v10.4s
+	WORD $0x4e26cdda // fmla v26.4s, v14.4s, v6.4s
+	WORD $0x4e22cddc // fmla v28.4s, v14.4s, v2.4s
+	WORD $0x4e2bcdf9 // fmla v25.4s, v15.4s, v11.4s
+	WORD $0x4e27cdfb // fmla v27.4s, v15.4s, v7.4s
+	WORD $0x4e23cdfd // fmla v29.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd8 // fmla v24.4s, v14.4s, v12.4s
+	WORD $0x4e28cdda // fmla v26.4s, v14.4s, v8.4s
+	WORD $0x4e24cddc // fmla v28.4s, v14.4s, v4.4s
+	WORD $0x4e20cdde // fmla v30.4s, v14.4s, v0.4s
+	WORD $0x4e2dcdf9 // fmla v25.4s, v15.4s, v13.4s
+	WORD $0x4e29cdfb // fmla v27.4s, v15.4s, v9.4s
+	WORD $0x4e25cdfd // fmla v29.4s, v15.4s, v5.4s
+	WORD $0x4e21cdff // fmla v31.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdda // fmla v26.4s, v14.4s, v10.4s
+	WORD $0x4e26cddc // fmla v28.4s, v14.4s, v6.4s
+	WORD $0x4e22cdde // fmla v30.4s, v14.4s, v2.4s
+	WORD $0x4e2bcdfb // fmla v27.4s, v15.4s, v11.4s
+	WORD $0x4e27cdfd // fmla v29.4s, v15.4s, v7.4s
+	WORD $0x4e23cdff // fmla v31.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdda // fmla v26.4s, v14.4s, v12.4s
+	WORD $0x4e28cddc // fmla v28.4s, v14.4s, v8.4s
+	WORD $0x4e24cdde // fmla v30.4s, v14.4s, v4.4s
+	WORD $0x4e2dcdfb // fmla v27.4s, v15.4s, v13.4s
+	WORD $0x4e29cdfd // fmla v29.4s, v15.4s, v9.4s
+	WORD $0x4e25cdff // fmla v31.4s, v15.4s, v5.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acddc // fmla v28.4s, v14.4s, v10.4s
+	WORD $0x4e26cdde // fmla v30.4s, v14.4s, v6.4s
+	WORD $0x4e2bcdfd // fmla v29.4s, v15.4s, v11.4s
+	WORD $0x4e27cdff // fmla v31.4s, v15.4s, v7.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccddc // fmla v28.4s, v14.4s, v12.4s
+	WORD $0x4e28cdde // fmla v30.4s, v14.4s, v8.4s
+	WORD $0x4e2dcdfd // fmla v29.4s, v15.4s, v13.4s
+	WORD $0x4e29cdff // fmla v31.4s, v15.4s, v9.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdde // fmla v30.4s, v14.4s, v10.4s
+	WORD $0x4e2bcdff // fmla v31.4s, v15.4s, v11.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdde // fmla v30.4s, v14.4s, v12.4s
+	WORD $0x4e2dcdff // fmla v31.4s, v15.4s, v13.4s
+	ADD $224, R21
+	MOVD (sweep_inputRow)(R0), R17
+	ADD R17<<0, R23
+	SUBS $1, R12
+	BGT row127
+	MOVD R22, R7
+	MOVBU (sweep_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip128
+	VMOVI $0, V0.B16
+	ADD $sweep_ceiling, R0, R17
+	VLD1R (R17), [V1.S4]
+	WORD $0x4e20f610 // fmax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1f610 // fmin v16.4s, v16.4s, v1.4s
+	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
+	WORD $0x4e20f652 // fmax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea1f652 // fmin v18.4s, v18.4s, v1.4s
+	WORD $0x4e20f673 // fmax v19.4s, v19.4s, v0.4s
+	WORD $0x4ea1f673 // fmin v19.4s, v19.4s, v1.4s
+	WORD $0x4e20f694 // fmax v20.4s, v20.4s, v0.4s
+	WORD $0x4ea1f694 // fmin v20.4s, v20.4s, v1.4s
+	WORD $0x4e20f6b5 // fmax v21.4s, v21.4s, v0.4s
+	WORD $0x4ea1f6b5 // fmin v21.4s, v21.4s, v1.4s
+	WORD $0x4e20f6d6 // fmax v22.4s, v22.4s, v0.4s
+	WORD $0x4ea1f6d6 // fmin v22.4s, v22.4s, v1.4s
+	WORD $0x4e20f6f7 // fmax v23.4s, v23.4s, v0.4s
+	WORD $0x4ea1f6f7 // fmin v23.4s, v23.4s, v1.4s
+	WORD $0x4e20f718 // fmax v24.4s, v24.4s, v0.4s
+	WORD $0x4ea1f718 // fmin v24.4s, v24.4s, v1.4s
+	WORD $0x4e20f739 // fmax v25.4s, v25.4s, v0.4s
+	WORD $0x4ea1f739 // fmin v25.4s, v25.4s, v1.4s
+	WORD $0x4e20f75a // fmax v26.4s, v26.4s, v0.4s
+	WORD $0x4ea1f75a // fmin v26.4s, v26.4s, v1.4s
+	WORD $0x4e20f77b // fmax v27.4s, v27.4s, v0.4s
+	WORD $0x4ea1f77b // fmin v27.4s, v27.4s, v1.4s
+	WORD $0x4e20f79c // fmax v28.4s, v28.4s, v0.4s
+	WORD $0x4ea1f79c // fmin v28.4s, v28.4s, v1.4s
+	WORD $0x4e20f7bd // fmax v29.4s, v29.4s, v0.4s
+	WORD $0x4ea1f7bd // fmin v29.4s, v29.4s, v1.4s
+	WORD $0x4e20f7de // fmax v30.4s, v30.4s, v0.4s
+	WORD $0x4ea1f7de // fmin v30.4s, v30.4s, v1.4s
+	WORD $0x4e20f7ff // fmax v31.4s, v31.4s, v0.4s
+	WORD $0x4ea1f7ff // fmin v31.4s, v31.4s, v1.4s
+
+skip128:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	VST1.P [V20.S4, V21.S4], (R17)(R3)
+	VST1.P [V22.S4, V23.S4], (R17)(R3)
+	VST1.P [V24.S4, V25.S4], (R17)(R3)
+	VST1.P [V26.S4, V27.S4], (R17)(R3)
+	VST1.P [V28.S4, V29.S4], (R17)(R3)
+	VST1.P [V30.S4, V31.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block126
+	MOVD $8, R17
+	MADD R3, R6, R17, R6
+	MOVD $16, R17
+	MADD R10, R5, R17, R5
+	ADD $16, R14
+	SUBS $8, R4
+	BGT next123
+	RET
+
+skip125:
+	CMP $4, R4
+	CCMP GE, R15, $13, $8 // fewer columns leave "less"
+	BLT skip129
+	MOVD (sweep_weights)(R0), R7
+	MOVD (sweep_targets)(R0), R8
+	MOVD (sweep_targets+8)(R0), R2
+
+block130:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	VMOV V17.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V17.B16, V23.B16
+	SUB $32, R7, R22
+	MOVD (sweep_blockWeights)(R0), R17
+	ADD R17<<5, R22
+	MOVD R7, R21
+	MOVD (sweep_skipped)(R0), R17
+	ADD R17<<5, R21
+	MOVD (R8), R23
+	ADD R5, R23
+	MOVD (sweep_tapRows)(R0), R12
+
+row131:
+	MOVD R21, R7
+	MOVD R23, R9
+	VLD1.P 32(R7), [V0.S4, V1.S4]
+	VLD1.P 32(R7), [V2.S4, V3.S4]
+	VLD1.P 32(R7), [V4.S4, V5.S4]
+	VLD1.P 32(R7), [V6.S4, V7.S4]
+	VLD1.P 32(R7), [V8.S4, V9.S4]
+	VLD1.P 32(R7), [V10.S4, V11.S4]
+	VLD1.P 32(R7), [V12.S4, V13.S4]
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e24cdd0 // fmla v16.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd2 // fmla v18.4s, v14.4s, v0.4s
+	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf3 // fmla v19.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd0 // fmla v16.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf1 // fmla v17.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf3 // fmla v19.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd0 // fmla v16.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd2 // fmla v18.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd4 // fmla v20.4s, v14.4s, v0.4s
+	WORD $0x4e29cdf1 // fmla v17.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf5 // fmla v21.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd0 // fmla v16.4s, v14.4s, v10.4s
+	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd4 // fmla v20.4s, v14.4s, v2.4s
+	WORD $0x4e2bcdf1 // fmla v17.4s, v15.4s, v11.4s
+	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf5 // fmla v21.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd0 // fmla v16.4s, v14.4s, v12.4s
+	WORD $0x4e28cdd2 // fmla v18.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd4 // fmla v20.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd6 // fmla v22.4s, v14.4s, v0.4s
+	WORD $0x4e2dcdf1 // fmla v17.4s, v15.4s, v13.4s
+	WORD $0x4e29cdf3 // fmla v19.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf5 // fmla v21.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf7 // fmla v23.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd2 // fmla v18.4s, v14.4s, v10.4s
+	WORD $0x4e26cdd4 // fmla v20.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd6 // fmla v22.4s, v14.4s, v2.4s
+	WORD $0x4e2bcdf3 // fmla v19.4s, v15.4s, v11.4s
+	WORD $0x4e27cdf5 // fmla v21.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf7 // fmla v23.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd2 // fmla v18.4s, v14.4s, v12.4s
+	WORD $0x4e28cdd4 // fmla v20.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd6 // fmla v22.4s, v14.4s, v4.4s
+	WORD $0x4e2dcdf3 // fmla v19.4s, v15.4s, v13.4s
+	WORD $0x4e29cdf5 // fmla v21.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf7 // fmla v23.4s, v15.4s, v5.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd4 // fmla v20.4s, v14.4s, v10.4s
+	WORD $0x4e26cdd6 // fmla v22.4s, v14.4s, v6.4s
+	WORD $0x4e2bcdf5 // fmla v21.4s, v15.4s, v11.4s
+	WORD $0x4e27cdf7 // fmla v23.4s, v15.4s, v7.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd4 // fmla v20.4s, v14.4s, v12.4s
+	WORD $0x4e28cdd6 // fmla v22.4s, v14.4s, v8.4s
+	WORD $0x4e2dcdf5 // fmla v21.4s, v15.4s, v13.4s
+	WORD $0x4e29cdf7 // fmla v23.4s, v15.4s, v9.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd6 // fmla v22.4s, v14.4s, v10.4s
+	WORD $0x4e2bcdf7 // fmla v23.4s, v15.4s, v11.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd6 // fmla v22.4s, v14.4s, v12.4s
+	WORD $0x4e2dcdf7 // fmla v23.4s, v15.4s, v13.4s
+	ADD $224, R21
+	MOVD (sweep_inputRow)(R0), R17
+	ADD R17<<0, R23
+	SUBS $1, R12
+	BGT row131
+	MOVD R22, R7
+	MOVBU (sweep_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip132
+	VMOVI $0, V0.B16
+	ADD $sweep_ceiling, R0, R17
+	VLD1R (R17), [V1.S4]
+	WORD $0x4e20f610 // fmax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1f610 // fmin v16.4s, v16.4s, v1.4s
+	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
+	WORD $0x4e20f652 // fmax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea1f652 // fmin v18.4s, v18.4s, v1.4s
+	WORD $0x4e20f673 // fmax v19.4s, v19.4s, v0.4s
+	WORD $0x4ea1f673 // fmin v19.4s, v19.4s, v1.4s
+	WORD $0x4e20f694 // fmax v20.4s, v20.4s, v0.4s
+	WORD $0x4ea1f694 // fmin v20.4s, v20.4s, v1.4s
+	WORD $0x4e20f6b5 // fmax v21.4s, v21.4s, v0.4s
+	WORD $0x4ea1f6b5 // fmin v21.4s, v21.4s, v1.4s
+	WORD $0x4e20f6d6 // fmax v22.4s, v22.4s, v0.4s
+	WORD $0x4ea1f6d6 // fmin v22.4s, v22.4s, v1.4s
+	WORD $0x4e20f6f7 // fmax v23.4s, v23.4s, v0.4s
+	WORD $0x4ea1f6f7 // fmin v23.4s, v23.4s, v1.4s
+
+skip132:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	VST1.P [V20.S4, V21.S4], (R17)(R3)
+	VST1.P [V22.S4, V23.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block130
+	MOVD $4, R17
+	MADD R3, R6, R17, R6
+	MOVD $8, R17
+	MADD R10, R5, R17, R5
+	ADD $8, R14
+	SUBS $4, R4
+	BGT next123
+	RET
+
+skip129:
+	CMP $2, R4
+	CCMP GE, R15, $9, $8 // fewer columns leave "less"
+	BLT skip133
+	MOVD (sweep_weights)(R0), R7
+	MOVD (sweep_targets)(R0), R8
+	MOVD (sweep_targets+8)(R0), R2
+
+block134:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	VMOV V16.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	SUB $32, R7, R22
+	MOVD (sweep_blockWeights)(R0), R17
+	ADD R17<<5, R22
+	MOVD R7, R21
+	MOVD (sweep_skipped)(R0), R17
+	ADD R17<<5, R21
+	MOVD (R8), R23
+	ADD R5, R23
+	MOVD (sweep_tapRows)(R0), R12
+
+row135:
+	MOVD R21, R7
+	MOVD R23, R9
+	VLD1.P 32(R7), [V0.S4, V1.S4]
+	VLD1.P 32(R7), [V2.S4, V3.S4]
+	VLD1.P 32(R7), [V4.S4, V5.S4]
+	VLD1.P 32(R7), [V6.S4, V7.S4]
+	VLD1.P 32(R7), [V8.S4, V9.S4]
+	VLD1.P 32(R7), [V10.S4, V11.S4]
+	VLD1.P 32(R7), [V12.S4, V13.S4]
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e24cdd0 // fmla v16.4s, v14.4s, v4.4s
+	WORD $0x4e20cdd2 // fmla v18.4s, v14.4s, v0.4s
+	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
+	WORD $0x4e21cdf3 // fmla v19.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd0 // fmla v16.4s, v14.4s, v6.4s
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4e27cdf1 // fmla v17.4s, v15.4s, v7.4s
+	WORD $0x4e23cdf3 // fmla v19.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd0 // fmla v16.4s, v14.4s, v8.4s
+	WORD $0x4e24cdd2 // fmla v18.4s, v14.4s, v4.4s
+	WORD $0x4e29cdf1 // fmla v17.4s, v15.4s, v9.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd0 // fmla v16.4s, v14.4s, v10.4s
+	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
+	WORD $0x4e2bcdf1 // fmla v17.4s, v15.4s, v11.4s
+	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd0 // fmla v16.4s, v14.4s, v12.4s
+	WORD $0x4e28cdd2 // fmla v18.4s, v14.4s, v8.4s
+	WORD $0x4e2dcdf1 // fmla v17.4s, v15.4s, v13.4s
+	WORD $0x4e29cdf3 // fmla v19.4s, v15.4s, v9.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd2 // fmla v18.4s, v14.4s, v10.4s
+	WORD $0x4e2bcdf3 // fmla v19.4s, v15.4s, v11.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd2 // fmla v18.4s, v14.4s, v12.4s
+	WORD $0x4e2dcdf3 // fmla v19.4s, v15.4s, v13.4s
+	ADD $224, R21
+	MOVD (sweep_inputRow)(R0), R17
+	ADD R17<<0, R23
+	SUBS $1, R12
+	BGT row135
+	MOVD R22, R7
+	MOVBU (sweep_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip136
+	VMOVI $0, V0.B16
+	ADD $sweep_ceiling, R0, R17
+	VLD1R (R17), [V1.S4]
+	WORD $0x4e20f610 // fmax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1f610 // fmin v16.4s, v16.4s, v1.4s
+	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
+	WORD $0x4e20f652 // fmax v18.4s, v18.4s, v0.4s
+	WORD $0x4ea1f652 // fmin v18.4s, v18.4s, v1.4s
+	WORD $0x4e20f673 // fmax v19.4s, v19.4s, v0.4s
+	WORD $0x4ea1f673 // fmin v19.4s, v19.4s, v1.4s
+
+skip136:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	VST1.P [V18.S4, V19.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block134
+	MOVD $2, R17
+	MADD R3, R6, R17, R6
+	MOVD $4, R17
+	MADD R10, R5, R17, R5
+	ADD $4, R14
+	SUBS $2, R4
+	BGT next123
+	RET
+
+skip133:
+	CMP $1, R4
+	CCMP GE, R15, $7, $8 // fewer columns leave "less"
+	BLT skip137
+	MOVD (sweep_weights)(R0), R7
+	MOVD (sweep_targets)(R0), R8
+	MOVD (sweep_targets+8)(R0), R2
+
+block138:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	SUB $32, R7, R22
+	MOVD (sweep_blockWeights)(R0), R17
+	ADD R17<<5, R22
+	MOVD R7, R21
+	MOVD (sweep_skipped)(R0), R17
+	ADD R17<<5, R21
+	MOVD (R8), R23
+	ADD R5, R23
+	MOVD (sweep_tapRows)(R0), R12
+
+row139:
+	MOVD R21, R7
+	MOVD R23, R9
+	VLD1.P 32(R7), [V0.S4, V1.S4]
+	VLD1.P 32(R7), [V2.S4, V3.S4]
+	VLD1.P 32(R7), [V4.S4, V5.S4]
+	VLD1.P 32(R7), [V6.S4, V7.S4]
+	VLD1.P 32(R7), [V8.S4, V9.S4]
+	VLD1.P 32(R7), [V10.S4, V11.S4]
+	VLD1.P 32(R7), [V12.S4, V13.S4]
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e24cdd0 // fmla v16.4s, v14.4s, v4.4s
+	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e26cdd0 // fmla v16.4s, v14.4s, v6.4s
+	WORD $0x4e27cdf1 // fmla v17.4s, v15.4s, v7.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e28cdd0 // fmla v16.4s, v14.4s, v8.4s
+	WORD $0x4e29cdf1 // fmla v17.4s, v15.4s, v9.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2acdd0 // fmla v16.4s, v14.4s, v10.4s
+	WORD $0x4e2bcdf1 // fmla v17.4s, v15.4s, v11.4s
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e2ccdd0 // fmla v16.4s, v14.4s, v12.4s
+	WORD $0x4e2dcdf1 // fmla v17.4s, v15.4s, v13.4s
+	ADD $224, R21
+	MOVD (sweep_inputRow)(R0), R17
+	ADD R17<<0, R23
+	SUBS $1, R12
+	BGT row139
+	MOVD R22, R7
+	MOVBU (sweep_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip140
+	VMOVI $0, V0.B16
+	ADD $sweep_ceiling, R0, R17
+	VLD1R (R17), [V1.S4]
+	WORD $0x4e20f610 // fmax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1f610 // fmin v16.4s, v16.4s, v1.4s
+	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
+
+skip140:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block138
+	MOVD $1, R17
+	MADD R3, R6, R17, R6
+	MOVD $2, R17
+	MADD R10, R5, R17, R5
+	ADD $2, R14
+	SUBS $1, R4
+	BGT next123
+	RET
+
+skip137:
+
+border124:
+	NEGS R14, R16
+	CSEL LT, ZR, R16, R16
+	MOVD $7, R19
+	CMP R19, R15
+	CSEL LT, R15, R19, R19
+	SUB R16, R19
+	MOVD (sweep_weights)(R0), R7
+	MOVD (sweep_targets)(R0), R8
+	MOVD (sweep_targets+8)(R0), R2
+
+block141:
+	VLD1.P 32(R7), [V16.S4, V17.S4]
+	SUB $32, R7, R22
+	MOVD (sweep_blockWeights)(R0), R17
+	ADD R17<<5, R22
+	MOVD R7, R21
+	MOVD (sweep_skipped)(R0), R17
+	ADD R17<<5, R21
+	MOVD (R8), R23
+	ADD R5, R23
+	MOVD (sweep_tapRows)(R0), R12
+
+row142:
+	MOVD R21, R7
+	MOVD R23, R9
+	ADD R16<<5, R7
+	MADD R3, R9, R16, R9
+	MOVD R19, R20
+
+tap143:
+	VLD1.P 32(R7), [V0.S4, V1.S4]
+	VLD1.P (R9)(R10), [V14.S4, V15.S4]
+	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf1 // fmla v17.4s, v15.4s, v1.4s
+	SUBS $1, R20
+	BGT tap143
+	ADD $224, R21
+	MOVD (sweep_inputRow)(R0), R17
+	ADD R17<<0, R23
+	SUBS $1, R12
+	BGT row142
+	MOVD R22, R7
+	MOVBU (sweep_rectify)(R0), R17
+	CMP $1, R17
+	BNE skip144
+	VMOVI $0, V0.B16
+	ADD $sweep_ceiling, R0, R17
+	VLD1R (R17), [V1.S4]
+	WORD $0x4e20f610 // fmax v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1f610 // fmin v16.4s, v16.4s, v1.4s
+	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
+	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
+
+skip144:
+	MOVD.P 8(R8), R17
+	ADD R6, R17
+	VST1.P [V16.S4, V17.S4], (R17)(R3)
+	SUBS $1, R2
+	BGT block141
+	MOVD $1, R17
+	MADD R3, R6, R17, R6
+	MOVD $2, R17
+	MADD R10, R5, R17, R5
+	ADD $2, R14
+	SUBS $1, R4
+	BGT next123
+	RET
+
+skip122:
+
+skip121:
 	RET
 
 TEXT ·scatterNEON(SB), NOSPLIT, $0-8

@@ -64,7 +64,7 @@ func (p *program) newConvolution(v *kernel.Conv) convolution {
 	if p.buffered {
 		c.pixel = cellSize
 	}
-	for _, s := range p.routines.convolveSlides {
+	for _, s := range slides {
 		if v.Dilation[1] == 1 && s.stride == c.stride && v.Window[1]%s.run == 0 {
 			c.run = s.run
 		}
@@ -115,12 +115,11 @@ func (p *program) packCodes(v *kernel.Conv, w *worker) {
 	for lane := range lanes {
 		p.blank[lane] = uint32(zero | zero<<16)
 	}
-	quantization := v.Op.Kernel.Spec().Quantization
 	weight := func(f, row, q int) int64 {
 		if row == v.Window[0] {
 			return 0
 		}
-		return v.Op.Kernel.Int(v.WeightOffset(f, 0, row, q)) - int64(quantization.ZeroPointOf(f))
+		return codeWeight(v, f, row, q)
 	}
 	biases := make([]int64, v.Filters)
 	for f := range biases {

@@ -15,7 +15,7 @@ type routines struct {
 	convolve func(*convolution)
 	scatter  func(*scattering) bool
 	sweep    func(*sweep)
-	stencil  func(*stencil) // nil if it has no slides
+	stencil  func(*stencil) // may be nil
 
 	// strip is the columns that convolve and sweep compute at once; they also take one fewer.
 	strip int
@@ -23,8 +23,6 @@ type routines struct {
 	pairedStrip int
 	// tallStrip and shortStrip are the rows that stencil can compute at once.
 	tallStrip, shortStrip int
-	// These are the slides that each routine takes. Convolve also takes runs of one tap.
-	convolveSlides, sweepSlides, stencilSlides []slide
 
 	gatherNames   [len(gatherNames)]kernel.Name
 	convolveNames map[bool]map[slide]kernel.Name // by paired; the zero slide for runs of one tap
@@ -39,7 +37,6 @@ var (
 		scatter:  func(s *scattering) bool { scatterGo(s); return true },
 		convolve: convolveGo, sweep: sweepGo, stencil: stencilGo,
 		strip: 8, pairedStrip: 5, tallStrip: 7, shortStrip: 4,
-		convolveSlides: slides, sweepSlides: directSlides, stencilSlides: directSlides,
 	})
 	table    = kernel.Table[*routines]{kernel.Generic: portable}
 	wideName = kernel.Declare(kernel.Generic, "depthwise/scatter-wide")
@@ -55,10 +52,12 @@ func declare(isa *kernel.ISA, r routines) *routines {
 	}
 	r.convolveNames = map[bool]map[slide]kernel.Name{}
 	for paired, name := range map[bool]string{false: "depthwise/convolve-f32", true: "depthwise/convolve-i8"} {
-		r.convolveNames[paired] = declareSlides(isa, name, append([]slide{{}}, r.convolveSlides...))
+		r.convolveNames[paired] = declareSlides(isa, name, append([]slide{{}}, slides...))
 	}
-	r.sweepNames = declareSlides(isa, "depthwise/sweep-f32", r.sweepSlides)
-	r.stencilNames = declareSlides(isa, "depthwise/stencil-f32", r.stencilSlides)
+	r.sweepNames = declareSlides(isa, "depthwise/sweep-f32", slides)
+	if r.stencil != nil {
+		r.stencilNames = declareSlides(isa, "depthwise/stencil-f32", slides)
+	}
 	return &r
 }
 

@@ -95,8 +95,8 @@ func (r *routines) stencilPeriod(v *kernel.Conv) int {
 	}
 	// Vectors count columns in 32 bits.
 	const maxColumns = 1 << 27
-	if v.Input.DType != ops.Float32 || v.Op.PadMode != ops.PadConstant ||
-		!slices.Contains(r.stencilSlides, slide{v.Window[0], v.Stride[0]}) || v.Stride[1] != v.Stride[0] ||
+	if r.stencil == nil || v.Input.DType != ops.Float32 || v.Op.PadMode != ops.PadConstant ||
+		!slices.Contains(slides, slide{v.Window[0], v.Stride[0]}) || v.Stride[1] != v.Stride[0] ||
 		v.Dilation[0] > 1 || max(v.Before[0], v.After[0]) >= v.Window[0] ||
 		v.Out[0] < r.shortStrip || v.Out[1]*period < lanes/2 || columnsUnder(&v.Geometry, v.Out[1]) > maxColumns {
 		return 0
@@ -128,7 +128,9 @@ func newStenciler(p *program, v *kernel.Conv, period int) *stenciler {
 	_, s.fetchOutput = p.prefetches() // Bands gain from fetching the input at any size.
 	// A short strip is slower by the row, but repeats fewer rows and crowds the cache less.
 	covered := func(strip int) int { return intmath.CeilDiv(v.Out[0], strip) * strip }
-	if v.Out[0] < tallStrip || 5*covered(tallStrip) > 6*covered(shortStrip) || p.in.row%aliasingStep == 0 {
+	wasteful := v.Out[0] < tallStrip || 5*covered(tallStrip) > 6*covered(shortStrip)
+	// The longest slide leaves too few registers for a tall strip.
+	if wasteful || p.in.row%aliasingStep == 0 || s.run == 7 && s.stride == 2 {
 		s.strip = shortStrip
 	}
 	planes := v.Filters / period

@@ -103,6 +103,12 @@ func columnsUnder(g *ops.Geometry, outputs int) int {
 	return window.Along(*g, 1).Span(outputs)
 }
 
+// threadsFor returns how many threads pay, up to most.
+func threadsFor(v *kernel.Conv, most int) int {
+	work := float64(v.Batch*v.Filters*v.Out[0]*v.Out[1]) * float64(v.Window[0]*v.Window[1])
+	return int(max(1, min(float64(most), work/threadWork)))
+}
+
 func newTiling(v *kernel.Conv, threads, strip int) tiling {
 	t := verticalTiling(v)
 	height, width := v.Out[0], v.Out[1]
@@ -111,8 +117,7 @@ func newTiling(v *kernel.Conv, threads, strip int) tiling {
 		t.strip = strip - 1 // as many strips, with less overlap
 	}
 	t.buffered = t.planar || v.Op.OutputScale != 0 || v.Filters < lanes || width < t.strip
-	work := float64(v.Batch*v.Filters*height*width) * float64(v.Window[0]*v.Window[1])
-	t.threads = int(max(1, min(float64(threads), work/threadWork)))
+	t.threads = threadsFor(v, threads)
 
 	// footprint is the cache that one block of a tile takes.
 	footprint := func(rows, columns int) int {
@@ -180,8 +185,11 @@ func largest(least, most int, fits func(n int) bool) int {
 // cache, and for the output once all of it strains the third.
 func (p *program) prefetches() (input, output bool) {
 	size := p.Batch * (p.in.image + p.out.image)
-	return size/p.threads > 1<<20, size > 8<<20
+	return size/p.threads > 2*kernel.Caches.L2, outgrowsCaches(size)
 }
+
+// outgrowsCaches reports whether so many bytes strain the last-level cache, which other cores use too.
+func outgrowsCaches(size int) bool { return size > kernel.Caches.Last/4 }
 
 // tileOf numbers the tiles so that consecutive ones are close in memory.
 func (p *program) tileOf(task int) tile {

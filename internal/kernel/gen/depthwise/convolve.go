@@ -25,8 +25,11 @@ const widest = 8
 // slide is a run of neighbouring taps, and the stride at which it moves.
 type slide struct{ run, stride int }
 
-// slides is the package's list of that name, and then the run of one tap.
-var slides = []slide{{3, 1}, {3, 2}, {5, 1}, {7, 1}, {1, 0}}
+// slides is the package's list of that name.
+var slides = []slide{{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}, {7, 2}}
+
+// singleTap serves any stride.
+var singleTap = slide{run: 1}
 
 func convolve() {
 	routine("convolve", "convolution")
@@ -41,7 +44,9 @@ func convolve() {
 	// Small fields are compared by their low byte.
 	for paired, kind := range []string{"Floats", "Pairs"} {
 		c.paired = paired == 1
-		ifByte("paired", paired, func() { c.variants(kind, []int{widest - 1, widest}, slides, c.rectangle) })
+		ifByte("paired", paired, func() {
+			c.variants(kind, []int{widest - 1, widest}, append(slides, singleTap), c.rectangle)
+		})
 	}
 	w.RET()
 }

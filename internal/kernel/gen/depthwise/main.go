@@ -37,6 +37,9 @@ func main() {
 		sweep()
 		stencil()
 	}
+	for w = range x86.Files("depthwise", x86.AVX512) {
+		patches()
+	}
 }
 
 func routine(name, structure string) {

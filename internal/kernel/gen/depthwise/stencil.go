@@ -39,7 +39,8 @@ func stencil() {
 	keep(args.Field("weights"), s.weights)
 	keep(args.Field("output"), s.plane)
 	spaceNeighbours(args.Field("inputRow"))
-	s.variants("Rows", []int{7, 4}, directSlides, s.eachPlane)
+	s.variants("Rows", []int{7}, slides[:len(slides)-1], s.eachPlane) // The last would need 18 registers.
+	s.variants("Rows", []int{4}, slides, s.eachPlane)
 	w.RET()
 }
 

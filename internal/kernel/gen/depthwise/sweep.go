@@ -6,9 +6,6 @@ import (
 	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 )
 
-// directSlides is the package's list of that name.
-var directSlides = []slide{{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}}
-
 // sweeper emits one form of sweep.
 type sweeper struct {
 	convolver
@@ -21,7 +18,7 @@ func sweep() {
 	s := sweeper{convolver: convolver{doubled: true, x: local()}, first: reg.R11, end: reg.R12}
 	locals := [...]x86.Mem{local(), local(), local(), local(), local()}
 	spaceNeighbours(args.Field("pixel"))
-	s.variants("Floats", []int{widest - 1, widest, 4, 5}, directSlides, func() { s.row(locals) })
+	s.variants("Floats", []int{widest - 1, widest, 4, 5}, slides, func() { s.row(locals) })
 	w.RET()
 }
 

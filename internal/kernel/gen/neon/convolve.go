@@ -12,7 +12,7 @@ type slide struct{ run, stride int }
 
 var (
 	// slides is package depthwise's list of that name.
-	slides = []slide{{3, 1}, {3, 2}, {5, 1}, {7, 1}}
+	slides = []slide{{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}, {7, 2}}
 	// singleTap serves any stride, which then goes into inputStep.
 	singleTap = slide{1, 1}
 	// strips are the numbers of columns that are summed at once.

@@ -1,0 +1,65 @@
+package depthwise_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// kinds has a layer for each way of summing.
+var kinds = []layer{
+	{dtype: ops.Float32},
+	{dtype: ops.Int8, narrowWeights: true}, {dtype: ops.Uint8, narrowWeights: true},
+	{dtype: ops.Int8}, {dtype: ops.Uint8},
+}
+
+// outputs has an operator for each form of requantization: with and without a left shift, in floats, and split.
+var outputs = []ops.DepthwiseConv2D{
+	{OutputScale: 0.05, Rounding: ops.RoundDoubleUp},
+	{OutputScale: 2e-4, Rounding: ops.RoundDoubleUp},
+	{OutputScale: 0.05, Rounding: ops.RoundFloat},
+	{OutputScale: 0.07, Rounding: ops.RoundDouble},
+}
+
+// TestEveryKernel is small enough for an emulator.
+func TestEveryKernel(t *testing.T) {
+	var ran []string
+	check := func(l layer, s ops.HW, layout ops.Layout, channels, rows, columns int) {
+		l.op.Layout, l.op.Stride, l.op.Padding.Auto = layout, ops.HW{s[1], s[1]}, ops.SameUpper
+		l.window, l.channels, l.size = ops.HW{max(l.window[0], 3), s[0]}, channels, ops.HW{rows * s[1], columns * s[1]}
+		ran = append(ran, l.check(t)...)
+	}
+	for i, s := range slides {
+		if i == len(slides)/2 {
+			shrinkCaches(t)
+		}
+		for j, l := range kinds {
+			// Each height of patch meets a whole strip and a ragged one.
+			for k, columns := range []int{7, 8, 3} {
+				if l.dtype != ops.Float32 {
+					l.op = outputs[(i+j+k)%len(outputs)]
+				}
+				l.op.Activation = ops.Activation((i + k) % 3)
+				check(l, s, ops.NHWC, 16+k%2, 3-k/2*2, columns)
+			}
+		}
+		check(layer{dtype: ops.Float32, window: ops.HW{s[0]}}, s, ops.NCHW, 1, 7, 9)
+		check(layer{dtype: ops.Float32, multiplier: 2}, s, ops.NHWC, 4, 1, 9)
+	}
+	// No routine is unrolled for four taps.
+	single := ops.HW{4, 1}
+	for _, layout := range layouts {
+		check(layer{dtype: ops.Float32}, single, layout, 9, 3, 9)
+		check(layer{dtype: ops.Int8}, single, layout, 9, 1, 9)
+		check(layer{dtype: ops.Int8, op: ops.DepthwiseConv2D{OutputScale: 1e-8, Rounding: ops.RoundSingle}},
+			single, layout, 9, 1, 9)
+	}
+	for _, name := range kernel.Declared() {
+		if strings.Contains(name.String(), "/depthwise/") && !slices.Contains(ran, name.String()) {
+			t.Errorf("no layer ran %s", name)
+		}
+	}
+}

@@ -1,0 +1,97 @@
+package depthwise
+
+import (
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// piece is some outputs along an axis, a dilation apart. They share their inputs
+// as neighbours do without dilation.
+type piece struct{ first, count int }
+
+// cut divides each phase of an axis into pieces of at most size outputs, and sorts those by their first.
+func cut(g *ops.Geometry, axis, size int) []piece {
+	var pieces []piece
+	step := g.Dilation[axis]
+	for phase := range min(step, g.Out[axis]) {
+		n := intmath.CeilDiv(g.Out[axis]-phase, step)
+		count := intmath.CeilDiv(n, size)
+		for i := range count {
+			outputs := part(i, count, n, 1)
+			if axis == 1 { // A strip that repeats some columns is quicker than a ragged one.
+				outputs.end = min((i+1)*size, n)
+				outputs.start = max(outputs.end-size, 0)
+			}
+			pieces = append(pieces, piece{phase + outputs.start*step, outputs.len()})
+		}
+	}
+	slices.SortFunc(pieces, func(a, b piece) int { return a.first - b.first })
+	return pieces
+}
+
+// under returns where the i-th input under a piece lies, and whether that is within the input.
+func (p piece) under(g *ops.Geometry, axis, i int) (at int, inside bool) {
+	at = p.first*g.Stride[axis] - g.Before[axis] + i*g.Dilation[axis]
+	return at, at >= 0 && at < g.In[axis]
+}
+
+// newStrips cuts the columns for pixels of the given bytes.
+func newStrips(g *ops.Geometry, size, pixel int) []strip {
+	var strips []strip
+	inputs, margin := (size-1)*g.Stride[1]+g.Window[1], g.Window[1]/2
+	for _, p := range cut(g, 1, size) {
+		left, _ := p.under(g, 1, 0)
+		s := strip{source: left * pixel, target: p.first * pixel, columns: p.count}
+		for j := range inputs {
+			if _, inside := p.under(g, 1, j); inside {
+				s.bits |= 1 << j
+			} else if j >= margin && j < inputs-margin {
+				s.bits |= raggedBit
+			}
+		}
+		if p.count < size {
+			s.bits |= raggedBit
+		}
+		strips = append(strips, s)
+	}
+	return strips
+}
+
+// newCourses cuts the rows for pixels of the given bytes, and rows of taps that take rowCells cells.
+// With codes, the bias depends on which rows of taps meet the input: biasRows has those of each bias.
+func newCourses(g *ops.Geometry, size, pixel, rowCells int, codes bool) (courses []course, biasRows []uint32) {
+	for _, p := range cut(g, 0, size) {
+		c := course{target: p.first * g.Out[1] * pixel, rows: p.count}
+		var met [scheduleBits]uint32
+		for i := (p.count-1)*g.Stride[0] + g.Window[0] - 1; i >= 0; i-- {
+			y, inside := p.under(g, 0, i)
+			if !inside {
+				continue
+			}
+			c.source, c.taps = y*g.In[1]*pixel, i*rowCells*patchCellSize
+			c.schedule <<= scheduleBits
+			for r := range p.count {
+				if row := i - r*g.Stride[0]; row >= 0 && row < g.Window[0] {
+					c.schedule |= 1 << r
+					met[r] |= 1 << row
+				}
+			}
+		}
+		for r, rows := range met[:p.count] {
+			if !codes {
+				rows = 0
+			}
+			if !slices.Contains(biasRows, rows) {
+				biasRows = append(biasRows, rows)
+			}
+			c.biases[r] = slices.Index(biasRows, rows) * patchCellSize
+		}
+		courses = append(courses, c)
+	}
+	for i := range courses {
+		courses[i].taps += len(biasRows) * patchCellSize
+	}
+	return courses, biasRows
+}
