@@ -3,6 +3,7 @@ package tensorio
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -77,4 +78,20 @@ func couldBeDecimals(rows []line) bool {
 	}
 	start, _ := strconv.Atoi(cells[0])
 	return !countsFrom(start, cells) && (len(rows) > 2 || len(cells[1]) != len(cells[len(cells)-1]))
+}
+
+// doubtCutNumbers reports a cell with a leading zero, as is left when a separator cuts 1,000 or 1 000 or 2,05
+// in two. If the first column has such cells too, the table is only padded with zeros.
+func doubtCutNumbers(rows []line, separator rune, r *remarks) {
+	hasLeadingZero := func(cell string) bool { return len(cell) > 1 && cell[0] == '0' && '0' <= cell[1] && cell[1] <= '9' }
+	if separator != ',' && separator != ' ' || slices.ContainsFunc(column(rows, 0), hasLeadingZero) {
+		return
+	}
+	for _, l := range rows {
+		if at := slices.IndexFunc(l.cells, hasLeadingZero); at > 0 {
+			r.doubt("read %s on line %d as a number of its own, though it could end the one before",
+				words.Quote(l.cells[at]), l.number)
+			return
+		}
+	}
 }

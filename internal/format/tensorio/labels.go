@@ -33,6 +33,9 @@ func isNumber(cell string) bool {
 // isName reports whether a cell cannot have been meant as a value, as "NA" and "(1.00)" can.
 func isName(cell string) bool {
 	cell = strings.Trim(cell, `"'`)
+	if cell == "#" {
+		return true
+	}
 	return !isNumber(cell) && wordy.MatchString(cell) && !missingValue.MatchString(cell) && !cellError.MatchString(cell)
 }
 
@@ -117,6 +120,9 @@ func valuesOf(lines []line, separator rune, r *remarks) ([]line, error) {
 	trimMargins(table, r)
 	header, rows = table[:len(header)], table[len(header):]
 	dropIndex(titles, header, rows, r)
+	if len(header) == 0 {
+		doubtCutNumbers(rows, separator, r)
+	}
 	if len(header) > 0 || len(rows) == 1 {
 		return rows, nil
 	}

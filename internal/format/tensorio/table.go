@@ -52,8 +52,22 @@ func parseTable(text string, r *remarks) (array, error) {
 		a.shape = nil
 	case a.shape[0] == 1:
 		a.shape = a.shape[1:]
+	case a.shape[1] == 1:
+		doubtEmptyLine(text, r)
 	}
 	return a, err
+}
+
+// doubtEmptyLine reports an empty line between the values of a single column, which is how a
+// spreadsheet saves an empty cell.
+func doubtEmptyLine(text string, r *remarks) {
+	lines := strings.Split(strings.TrimRight(text, " \n"), "\n")
+	for i := 1; i < len(lines); i++ {
+		if lines[i] == "" && isNumber(strings.TrimSpace(lines[i-1])) {
+			r.doubt("skipped the empty line %d, though it could be a missing value", i+1)
+			return
+		}
+	}
 }
 
 // parseRows returns a matrix.

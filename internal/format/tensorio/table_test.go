@@ -85,6 +85,12 @@ func TestWhatCouldBeLabelsIsReported(t *testing.T) {
 		{"row,0,1\n0,5,6\n1,7,8", "2x3 [0 5 6 1 7 8]", "kept column 1"},
 		{"V1 V2\n1 5 6\n2 7 8", "2x3 [1 5 6 2 7 8]", "kept column 1"},
 		{"1,5\n2,5\n3,5", "3x2 [1 5 2 5 3 5]", "could be one number"},
+		{"1,000\n2,500", "2x2 [1 0 2 500]", `"000" on line 1 as a number of its own`},
+		{"1,5,2,05", "4 [1 5 2 5]", `"05" on line 1`},
+		{"7 500 3 250\n9 000 1 125", "2x4 [7 500 3 250 9 0 1 125]", `"000" on line 2`},
+		{"#,a\n1,5\n2,7", "2x2 [1 5 2 7]", `the header "#,a" (line 1); kept column 1`},
+		{"#\ta\tb\n1\t5\t6\n2\t7\t8", "2x3 [1 5 6 2 7 8]", "(line 1); kept column 1"},
+		{"5\n7\n\n9\n", "3x1 [5 7 9]", "skipped the empty line 3"},
 	} {
 		r.check(t, fromText)
 	}
@@ -97,6 +103,8 @@ func TestCleanTablesGetNoRemark(t *testing.T) {
 		"1,2\n3,4\n5,6":                     "3x2 [1 2 3 4 5 6]",
 		"1,0\n0,1":                          "2x2 [1 0 0 1]",
 		"1 2 1\n2 4 2":                      "2x3 [1 2 1 2 4 2]",
+		"07 10\n12 03":                      "2x2 [7 10 12 3]",
+		"\n5\n# a comment\n7\n\n":           "2x1 [5 7]",
 		"0,1,2":                             "3 [0 1 2]",
 		"0.0,1.0\n7.0,9.0":                  "2x2 [0 1 7 9]",
 		"nan,inf\n\n# a comment\n1,2":       "2x2 [NaN +Inf 1 2]",

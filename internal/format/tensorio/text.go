@@ -29,8 +29,10 @@ var (
 	printHead = regexp.MustCompile(`(?m)^(Parameter containing:|<tf\..*|.*\()$`)
 	// commentLine also takes a Markdown fence, and cellError is what a spreadsheet
 	// writes in place of a number, which is no comment.
-	commentLine  = regexp.MustCompile("(?m)^[ \t]*(?:#|%|//|```).*$")
-	cellError    = regexp.MustCompile(`^\s*#([\p{Lu}/0]+[!?]|N/[AVD]|NV|#+[,;\t])`)
+	commentLine = regexp.MustCompile("(?m)^[ \t]*(?:#|%|//|```).*$")
+	cellError   = regexp.MustCompile(`^\s*#([\p{Lu}/0]+[!?]|N/[AVD]|NV|#+[,;\t])`)
+	// hashHeader is a header that names its first column "#", and so no comment either.
+	hashHeader   = regexp.MustCompile(`^#([,;]|\t.*\t)`)
 	shapeComment = regexp.MustCompile(`^# shape: (\d+(?:x\d+)*)\n`)
 )
 
@@ -49,10 +51,10 @@ func ParseText(raw []byte, hint Hint, limits limit.Limits) (ops.AnyTensor, error
 	declared := shapeComment.FindStringSubmatch(text)
 	if strings.ContainsAny(text, "#%/`") {
 		text = commentLine.ReplaceAllStringFunc(text, func(line string) string {
-			if cellError.MatchString(line) {
+			if cellError.MatchString(line) || hashHeader.MatchString(line) && strings.HasPrefix(text, line) {
 				return line
 			}
-			return ""
+			return " " // Not an empty line, which may be an empty cell.
 		})
 	}
 	var r remarks
