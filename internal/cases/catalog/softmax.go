@@ -27,9 +27,10 @@ func softmaxParams(op *ops.Softmax, input ops.Shape) []param.Param {
 	return []param.Param{axis.Drawn(func(r *rand.Rand) string { return strconv.Itoa(r.IntN(2*len(input)) - len(input)) })}
 }
 
-// softmaxWork counts a whole line for each output, which is what its definition reads.
+// softmaxWork counts a line for each output, up to the length past which its definition sums a line only once.
 func softmaxWork(c ops.Case) float64 {
+	const shortLine = 32
 	shape := c.Inputs[0].Spec().Shape
 	axis := (c.Op.(*ops.Softmax).Axis + len(shape)) % len(shape)
-	return float64(shape.Len()) * float64(shape[axis])
+	return float64(shape.Len()) * float64(min(shape[axis], shortLine))
 }
