@@ -107,7 +107,7 @@ type explainedTerm struct {
 	Input  string  `json:"input"`
 	At     []int   `json:"at"`
 	Source []int   `json:"source"`
-	X      number  `json:"x"`
+	X      any     `json:"x"`
 	Weight []int   `json:"weight,omitempty"`
 	W      *number `json:"w,omitempty"`
 }
@@ -115,7 +115,7 @@ type explainedTerm struct {
 type explainedStep struct {
 	Name    string `json:"name"`
 	Formula string `json:"formula"`
-	Value   number `json:"value"`
+	Value   any    `json:"value"`
 }
 
 func newExplanation(s *explain.Subject, trace *ref.Trace) explanation {
@@ -129,6 +129,9 @@ func newExplanation(s *explain.Subject, trace *ref.Trace) explanation {
 	}
 	for _, term := range trace.Terms {
 		t := explainedTerm{s.Input(term.Input).Name, term.At, term.Source, number(term.X), term.Weight, nil}
+		if x := s.Case.Inputs[term.Input]; x.Spec().DType == ops.Int64 && term.Source != nil {
+			t.X = x.Int(x.Spec().Shape.Offset(term.Source...)) // The trace has only a float64's digits.
+		}
 		if term.Weight != nil {
 			t.W = new(number(term.W))
 		}
@@ -136,6 +139,9 @@ func newExplanation(s *explain.Subject, trace *ref.Trace) explanation {
 	}
 	for _, step := range trace.Steps {
 		e.Steps = append(e.Steps, explainedStep{step.Name, step.Formula, number(step.Value)})
+	}
+	if last := len(e.Steps) - 1; last >= 0 && s.Result.Spec.DType == ops.Int64 {
+		e.Steps[last].Value = e.Value
 	}
 	return e
 }

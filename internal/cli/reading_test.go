@@ -127,3 +127,17 @@ func TestALessonReportsWhatItsTablesLeaveOut(t *testing.T) {
 		t.Errorf("status %d, and on standard error %q", status, stderr)
 	}
 }
+
+func TestParametersAndExplanationsRoundNoInteger(t *testing.T) {
+	const pad = "run pad --input [1] --padding 1 --json "
+	expect(t, pad+"--dtype int64 --value 9007199254740995", "", 2, "would be rounded to 9007199254740996")
+	expect(t, pad+"--dtype int64 --value 9007199254740995.0", "", 2, "would be rounded to 9007199254740996")
+	expect(t, pad+"--dtype int64 --value -9223372036854775808", "", 0, "[-9223372036854775808,1,")
+	expect(t, pad+"--dtype int64 --value 1152921504606847000", "", 0, "[1152921504606846976,1,")
+	expect(t, pad+"--value 9007199254740995", "", 0, "float32")
+
+	const add = "explain elemwise --a [9007199254740993] --b [2] --at 0"
+	expect(t, add, "", 0, "→ 9007199254740995")
+	expect(t, add+" --json", "", 0, `"x":9007199254740993`)
+	expect(t, "explain max_pool2d --input [[9007199254740993,1]] --window 1x2 --at 0,0", "", 0, "→ 9007199254740993")
+}

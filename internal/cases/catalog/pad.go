@@ -1,8 +1,11 @@
 package catalog
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/ops"
@@ -55,8 +58,28 @@ func (r *pad) params() []param.Param {
 		param.AxisPadding("padding", &op.Padding, rank,
 			"[before,after] for each axis, or one number for all; negative crops"),
 		padModeParam(&op.Mode),
-		param.Float("value", &op.Value, "the constant of pad_mode constant").IdleUnless(op.Mode == ops.PadConstant),
+		r.valueParam().IdleUnless(op.Mode == ops.PadConstant),
 	}
+}
+
+// valueParam refuses to round the constant of an int64 input, though ops.Pad holds it as a float64.
+func (r *pad) valueParam() param.Param {
+	p := param.Float("value", &r.op.Value, "the constant of pad_mode constant")
+	set := p.Set
+	p.Set = func(text string) error {
+		whole, _, _ := strings.Cut(strings.TrimSpace(text), ".")
+		n, err := strconv.ParseInt(whole, 10, 64)
+		if err != nil || r.input.DType != ops.Int64 {
+			return set(text)
+		}
+		// A case file spells a float64 with its fewest digits, and then zeros.
+		typed, exact := strconv.FormatInt(n, 10), strconv.FormatFloat(float64(n), 'f', 0, 64)
+		if typed != exact && typed != strconv.FormatFloat(float64(n), 'f', -1, 64) {
+			return fmt.Errorf("%s would be rounded to %s; it must be a number that float64 holds", typed, exact)
+		}
+		return set(text)
+	}
+	return p
 }
 
 func (r *pad) dims() []param.Param {
@@ -125,7 +148,7 @@ func (r *pad) shortcuts() []func() {
 
 func (r *pad) adopt(tensors Tensors) {
 	if t := tensors["input"]; t != nil && len(t.Spec().Shape) > 0 {
-		r.shape = t.Spec().Shape
+		r.shape, r.input.DType = t.Spec().Shape, t.Spec().DType
 	}
 }
 
