@@ -35,6 +35,9 @@ type Operator struct {
 	Aims []string
 	// Layers are layers of real networks, in the same syntax.
 	Layers []string
+	// Mixes may give the axes along which every output reads all of the input,
+	// if on the others it reads at its own index. The ranks must then be equal.
+	Mixes func(ops.Case) []int
 
 	// recipe returns the default settings, with small dimensions.
 	recipe func() recipe

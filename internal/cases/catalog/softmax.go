@@ -15,6 +15,7 @@ func init() {
 		Usage:   "--input 3x4 --axis 1",
 		Calls:   map[string]string{"torch": "torch.softmax(x, $axis)", "tf": "tf.nn.softmax(x, $axis)"},
 		Layers:  []string{"shape=8x1000 axis=1", "shape=3x197x197 axis=2", "shape=1x21x64x64 axis=1"},
+		Mixes:   func(c ops.Case) []int { return []int{softmaxAxis(c)} },
 		recipe:  simple(ops.Softmax{Axis: -1}, floatTypes, softmaxParams),
 		values:  map[string][]float64{"input": {1, 2, 3, 4, 0, 0, 0, 0, 5, 0, 5, -2}},
 		work:    softmaxWork,
@@ -27,10 +28,14 @@ func softmaxParams(op *ops.Softmax, input ops.Shape) []param.Param {
 	return []param.Param{axis.Drawn(func(r *rand.Rand) string { return strconv.Itoa(r.IntN(2*len(input)) - len(input)) })}
 }
 
+func softmaxAxis(c ops.Case) int {
+	rank := len(c.Inputs[0].Spec().Shape)
+	return (c.Op.(*ops.Softmax).Axis + rank) % rank
+}
+
 // softmaxWork counts a line for each output, up to the length past which its definition sums a line only once.
 func softmaxWork(c ops.Case) float64 {
 	const shortLine = 32
 	shape := c.Inputs[0].Spec().Shape
-	axis := (c.Op.(*ops.Softmax).Axis + len(shape)) % len(shape)
-	return float64(shape.Len()) * float64(min(shape[axis], shortLine))
+	return float64(shape.Len()) * float64(min(shape[softmaxAxis(c)], shortLine))
 }

@@ -4,7 +4,10 @@ import (
 	"image"
 	"slices"
 	"sort"
+	"strconv"
+	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
@@ -130,4 +133,40 @@ func (s *Subject) Origin(mode ops.PadMode, at []int) (index []int, copied, borde
 		border = border || !ok || i != position
 	}
 	return index, copied, border
+}
+
+// Slab is a logical index that may hold Every, for all of an axis.
+type Slab []int
+
+// Feeds returns the outputs that read a cell of a tensor, if the operator declares the axes that it mixes.
+func (s *Subject) Feeds(t Tensor, index []int) (outputs Slab, known bool) {
+	if s.Operator.Mixes == nil || t.input != 0 {
+		return nil, false
+	}
+	outputs = slices.Clone(index)
+	for _, axis := range s.Operator.Mixes(s.Case) {
+		outputs[axis] = Every
+	}
+	return outputs, true
+}
+
+// Holds reports whether a logical index is in the slab.
+func (s Slab) Holds(index []int) bool {
+	return slices.EqualFunc(s, index, func(own, i int) bool { return own == Every || own == i })
+}
+
+// Len counts the slab's cells in a tensor of some shape.
+func (s Slab) Len(shape ops.Shape) int {
+	count := 1
+	for axis, i := range s {
+		if i == Every {
+			count *= shape[axis]
+		}
+	}
+	return count
+}
+
+// String writes the slab as in [0,:,2].
+func (s Slab) String() string {
+	return strings.ReplaceAll(words.List(s), strconv.Itoa(Every), ":")
 }

@@ -18,7 +18,8 @@ func TestTheGenericTabComesWithItsFirstCase(t *testing.T) {
 }
 
 func TestTheGenericViewEditsAndPins(t *testing.T) {
-	u := sitAt(t, catalogtest.Example(t, "softmax")).types("tab e backspace 9 enter").sees("exp(9 − 9) + exp(2 − 9)")
+	u := sitAt(t, catalogtest.Example(t, "softmax")).types("tab e backspace 9 enter")
+	u.types("shift+tab").sees("exp(9 − 9) + exp(2 − 9)")
 	u.types("* u").sees("Pinned", "4 of 12 cells changed", "largest")
 }
 
@@ -26,5 +27,11 @@ func TestTheGenericViewFollowsTermsAcrossPlanes(t *testing.T) {
 	u := sitAt(t, catalogtest.Example(t, "softmax", "shape=5x2x2", "axis=0")).sees("[0,:,:]", "{} [2,:,:]")
 	u.types("; llll").sees("term 5 of 5", "[4,:,:]").types("; }").sees("[0,:,:]")
 	// An edit leaves the focus on the plane where it was made.
-	u.types("tab tab e backspace 7 enter e").sees("input[1,0,0]", "exp(7 −")
+	u.types("tab tab e backspace 7 enter e").sees("input[1,0,0] = 7 feeds 5 outputs: y[:,0,0]")
+}
+
+func TestTheGenericViewMarksEveryOutputThatAnInputFeeds(t *testing.T) {
+	u := sitAt(t, catalogtest.Example(t, "softmax")).types("tab j l")
+	u.sees("input[1,1] = 0 feeds 4 outputs: y[1,:]", "[  0.25][  0.25][  0.25][  0.25]")
+	u.types("shift+tab").sees("y[0,0] step by step", "▸0.0321◂")
 }

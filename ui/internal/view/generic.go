@@ -19,7 +19,7 @@ func Generic() Kind {
 	})
 	return Kind{Name: "Other", Ops: unclaimed, New: func(host Host) View {
 		v := &generic{}
-		v.init(host, v.arrangeTensors, v.relateTerm)
+		v.init(host, v.arrangeTensors, v.relateInput)
 		return v
 	}}
 }
@@ -59,6 +59,23 @@ func (v *generic) arrangeTensors() {
 		}
 	}
 	v.panes = append(v.panes, &v.output)
+}
+
+// relateInput marks the outputs that read the input under the cursor, if the operator says which those are.
+func (v *generic) relateInput() {
+	p := v.focus
+	if p == nil || p == &v.output {
+		v.relateTerm()
+		return
+	}
+	outputs, known := v.scene.Feeds(p.plane.Tensor, p.index(p.Cursor))
+	if !known {
+		v.relateTerm()
+		return
+	}
+	v.follow(&v.output, p.Cursor, image.Rectangle{})
+	v.highlight(&v.output, func(at image.Point) (int, bool) { return 0, outputs.Holds(v.output.index(at)) })
+	v.slabAside(p, outputs, 0, "that "+v.scene.Operator.Name+" mixes")
 }
 
 // sameShapes reports whether the scene's tensors are stored like those in the panes.

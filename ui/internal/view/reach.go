@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
@@ -79,4 +80,14 @@ func (b *board) cursorAside(p *pane, symbol, subject string) *aside {
 	b.aside = &aside{heading: name, subject: subject,
 		sentence: widget.Text(b.theme.Strong, "%s = %s", name, p.tensor.Text(p.offset(p.Cursor)))}
 	return b.aside
+}
+
+// slabAside says that the element under a pane's cursor feeds some outputs, and why it feeds all of an axis.
+func (b *board) slabAside(p *pane, outputs explain.Slab, link int, why string) {
+	t, a := b.theme, b.cursorAside(p, p.tensor.Name, "and what it feeds")
+	a.sentence = a.sentence.Add(t.Text, " feeds %s: ", words.Plural(outputs.Len(b.scene.Output.Shape), "output")).
+		Add(t.LinkText(link), "y%v", outputs)
+	if slices.Contains(outputs, explain.Every) {
+		a.sentence = a.sentence.Add(t.Muted, ", where : is every index of an axis %s.", why)
+	}
 }

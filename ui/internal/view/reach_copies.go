@@ -3,8 +3,6 @@ package view
 import (
 	"image"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
@@ -56,7 +54,7 @@ func (v *stretch) relateUses() {
 	if operand < 0 || v.focus == &v.output {
 		return
 	}
-	t, p, shape := v.theme, v.focus, v.scene.Output.Shape
+	p, shape := v.focus, v.scene.Output.Shape
 	index := p.index(p.Cursor)
 	uses := func(at image.Point) (int, bool) { return operandLink(operand), slices.Equal(p.index(at), index) }
 	for _, other := range v.panes {
@@ -64,17 +62,12 @@ func (v *stretch) relateUses() {
 	}
 	v.highlight(p, uses)
 	v.highlight(&v.output, uses)
-	a := v.cursorAside(p, p.tensor.Name, "and what it feeds")
-	places := make([]string, len(shape))
+	outputs := make(explain.Slab, len(shape))
 	for axis := range shape {
-		places[axis] = ":"
+		outputs[axis] = explain.Every
 		if own := axis - len(shape) + len(index); own >= 0 && p.tensor.Shape[own] == shape[axis] {
-			places[axis] = strconv.Itoa(index[own])
+			outputs[axis] = index[own]
 		}
 	}
-	a.sentence = a.sentence.Add(t.Text, " feeds %s: ", words.Plural(shape.Len()/p.tensor.Shape.Len(), "output")).
-		Add(t.LinkText(operandLink(operand)), "y[%s]", strings.Join(places, ","))
-	if slices.Contains(places, ":") {
-		a.sentence = a.sentence.Add(t.Muted, ", where : is every index of an axis along which it repeats.")
-	}
+	v.slabAside(p, outputs, operandLink(operand), "along which it repeats")
 }
