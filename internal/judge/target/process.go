@@ -79,17 +79,15 @@ func (p *process) exits(within time.Duration) bool {
 func (p *process) exchange(ctx context.Context, request []byte, mostBytes int, patience time.Duration) ([]byte, error) {
 	var line []byte
 	done, written := make(chan error, 1), make(chan struct{})
-	timer := time.NewTimer(patience)
-	defer timer.Stop()
-	// A target that fills buffer after buffer has not hung.
-	busy := func() { timer.Reset(patience) }
+	watch := newWatchdog(patience)
+	defer watch.stop()
 	go func() {
 		_, _ = p.stdin.Write(request) // A process that has gone shows in its output.
 		close(written)
 	}()
 	go func() {
 		var err error
-		if line, err = p.readLine(mostBytes, busy); err == nil && line[0] == '{' {
+		if line, err = p.readLine(mostBytes, watch.reset); err == nil && line[0] == '{' {
 			<-written
 		}
 		done <- err
@@ -97,7 +95,7 @@ func (p *process) exchange(ctx context.Context, request []byte, mostBytes int, p
 	select {
 	case <-ctx.Done():
 		return nil, ctx.Err()
-	case <-timer.C:
+	case <-watch.expired:
 		return nil, &verify.Fault{Kind: verify.Hang, Message: fmt.Sprintf(
 			"the target hung: no answer in %v (each must end in a newline and be flushed)", patience.Round(time.Millisecond))}
 	case err := <-done:
@@ -112,7 +110,8 @@ func (p *process) exchange(ctx context.Context, request []byte, mostBytes int, p
 	return nil, &verify.Fault{Kind: verify.Crash, Message: "the target ended without an answer: " + how}
 }
 
-// readLine returns the next line that is not blank.
+// readLine returns the next line that is not blank. It calls busy for each buffer
+// that the target fills, since that target has not hung.
 func (p *process) readLine(mostBytes int, busy func()) ([]byte, error) {
 	var line []byte
 	for read := 0; read <= mostBytes; {
