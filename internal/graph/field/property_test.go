@@ -17,7 +17,8 @@ import (
 func randomLayer(r *rand.Rand) Layer {
 	upTo := func(n int) ops.HW { return ops.HW{1 + r.IntN(n), 1 + r.IntN(n)} }
 	l := Layer{Op: Ops[r.IntN(len(Ops))], Window: upTo(4), Stride: upTo(3), Dilation: upTo(3)}
-	if l.Padding.Auto = ops.AutoPad(r.IntN(4)); l.Padding.Auto == ops.Explicit {
+	l.Padding.Auto = ops.AutoPad(r.IntN(4))
+	if l.Padding.Auto == ops.Explicit {
 		l.Padding = ops.Padding{Top: r.IntN(3), Bottom: r.IntN(3), Left: r.IntN(3), Right: r.IntN(3)}
 	}
 	l.Ceil = l.Op.IsPool() && r.IntN(2) == 0
