@@ -27,7 +27,11 @@ func randomCells(visit func(s *Subject, c *Cell)) {
 	for _, o := range catalog.All() {
 		generator := must(generate.New(o))
 		for range 40 {
-			s := must(Open(must(generator.Case(rng)), Terminal))
+			c := must(generator.Case(rng))
+			if _, err := ref.Run(c.Op, c.Inputs...); err != nil {
+				continue // Some draws overflow int32 on purpose.
+			}
+			s := must(Open(c, Terminal))
 			shape := s.Result.Spec.Shape
 			visit(s, s.Cell(must(s.Definition.Explain(shape.Index(rng.IntN(shape.Len()))...))))
 		}

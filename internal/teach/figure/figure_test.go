@@ -20,6 +20,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/cases/catalog/catalogtest"
 	"github.com/opexplorer/opexplorer/internal/cases/generate"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
+	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
 func must[T any](value T, err error) T {
@@ -115,6 +116,9 @@ func TestRandomCasesShowTheirTermsAndFit(t *testing.T) {
 		generator := must(generate.New(o))
 		for range 12 {
 			c := must(generator.Case(rng))
+			if _, err := ref.Run(c.Op, c.Inputs...); err != nil {
+				continue // Some draws overflow int32 on purpose.
+			}
 			f := must(New(c, Options{}))
 			checkTerms(t, f)
 			d := f.draw(f.still)
