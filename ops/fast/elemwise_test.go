@@ -7,12 +7,10 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
-	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/kerneltest"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
@@ -46,16 +44,6 @@ func eachElemwiseMode(dtype ops.DType, visit func(op *ops.Elemwise, operands int
 	}
 }
 
-// requireFamilyReached fails unless every declared kernel of a family is among those that ran.
-func requireFamilyReached(t *testing.T, family string, ran []string) {
-	t.Helper()
-	for _, name := range kernel.Declared() {
-		if strings.Contains(name.String(), "/"+family) && !slices.Contains(ran, name.String()) {
-			t.Errorf("%s never ran", name)
-		}
-	}
-}
-
 func TestElemwiseEveryModeAndType(t *testing.T) {
 	var ran []string
 	for _, dtype := range everyDType {
@@ -71,7 +59,7 @@ func TestElemwiseEveryModeAndType(t *testing.T) {
 			}
 		})
 	}
-	requireFamilyReached(t, "elemwise/", ran)
+	kerneltest.RequireReached(t, "elemwise/", ran)
 }
 
 func TestElemwiseRowTails(t *testing.T) {

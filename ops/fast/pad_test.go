@@ -51,7 +51,7 @@ func TestPadPacked(t *testing.T) {
 			logical[3], 4)
 		ran = append(ran, kerneltest.Check(t, op, x)...)
 	}
-	requireFamilyReached(t, "pad/", ran)
+	kerneltest.RequireReached(t, "pad/", ran)
 }
 
 func TestPadEveryMoveSize(t *testing.T) {

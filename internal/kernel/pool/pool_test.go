@@ -27,7 +27,8 @@ func (w window) operators(layout ops.Layout) []ops.Operator {
 }
 
 // check runs both kinds on a random image, in which it first plants some values, evenly spread.
-func check(t *testing.T, w window, layout ops.Layout, batch, channels, height, width int, planted ...float64) {
+// It returns the kernels that ran.
+func check(t *testing.T, w window, layout ops.Layout, batch, channels, height, width int, planted ...float64) []string {
 	t.Helper()
 	shape := []int{batch, channels, height, width}
 	if layout == ops.NHWC {
@@ -37,9 +38,29 @@ func check(t *testing.T, w window, layout ops.Layout, batch, channels, height, w
 	for i, value := range planted {
 		x.SetFloat(i*(ops.Shape(shape).Len()-1)/(len(planted)-1), value)
 	}
+	var ran []string
 	for _, op := range w.operators(layout) {
-		kerneltest.Check(t, op, x)
+		ran = append(ran, kerneltest.Check(t, op, x)...)
 	}
+	return ran
+}
+
+// TestEveryKernel is short enough for an emulator. On x86, a NaN takes a maximum to a second routine.
+func TestEveryKernel(t *testing.T) {
+	var ran []string
+	for _, planted := range [][]float64{nil, {math.NaN(), math.Inf(-1), math.NaN()}} {
+		for _, channels := range []int{7, 16, 29} {
+			ran = append(ran, check(t, square(2, 1, 0), ops.NHWC, 1, channels, 3, 6, planted...)...)
+		}
+		for channels := 37; channels < 150; channels += 16 {
+			ran = append(ran, check(t, square(2, 1, 0), ops.NHWC, 1, channels, 2, 3, planted...)...)
+		}
+		ran = append(ran, check(t, square(3, 2, 1), ops.NCHW, 1, 1, 9, 53, planted...)...)
+		for _, width := range []int{9, 32, 171} {
+			ran = append(ran, check(t, window{ops.HW{1, width}, 1, 1, 0}, ops.NCHW, 1, 3, 1, width, planted...)...)
+		}
+	}
+	kerneltest.RequireReached(t, "pool/", ran)
 }
 
 func TestEveryTileOfAPixel(t *testing.T) {
