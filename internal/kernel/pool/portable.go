@@ -21,9 +21,9 @@ var (
 // portable returns the Go twin of fold.
 func portable(dtype ops.DType, average bool) *loop[box] {
 	fold := [...]func(*box, bool){
-		ops.Float32: foldGo[float32], ops.Float64: foldGo[float64],
-		ops.Int8: foldGo[int8], ops.Uint8: foldGo[uint8],
-		ops.Int16: foldGo[int16], ops.Int32: foldGo[int32], ops.Int64: foldGo[int64],
+		ops.Float32: foldGo[float32, float32], ops.Float64: foldGo[float64, float64],
+		ops.Int8: foldGo[int8, int32], ops.Uint8: foldGo[uint8, int32],
+		ops.Int16: foldGo[int16, int32], ops.Int32: foldGo[int32, int32], ops.Int64: foldGo[int64, int64],
 	}[dtype]
 	name := maxName
 	if average {
@@ -32,55 +32,56 @@ func portable(dtype ops.DType, average bool) *loop[box] {
 	return &loop[box]{name, func(b *box) { fold(b, average) }}
 }
 
-func foldGo[T number](b *box, average bool) {
+// foldGo compares elements as Wide, because on x86 a maximum of bytes is a branch, which is mispredicted.
+func foldGo[T, Wide number](b *box, average bool) {
 	dst, src, size := rawmem.Cast[T](b.dst), rawmem.Cast[T](b.src), rawmem.SizeOf[T]()
 	for row := range b.rows.count {
 		y, x := dst[row*b.rows.dst/size:], src[row*b.rows.src/size:]
 		if b.n < shortRun {
 			for i := range b.n {
-				foldLane(b, y[i:], x[i:], average)
+				foldLane[T, Wide](b, y[i:], x[i:], average)
 			}
 			continue
 		}
 		for pixel := range b.pixels.count {
-			foldRun(b, y[pixel*b.pixels.dst/size:][:b.n], x[pixel*b.pixels.src/size:], average)
+			foldRun[T, Wide](b, y[pixel*b.pixels.dst/size:][:b.n], x[pixel*b.pixels.src/size:], average)
 		}
 	}
 }
 
 // foldLane computes the first element of each pixel of a row.
-func foldLane[T number](b *box, y, x []T, average bool) {
+func foldLane[T, Wide number](b *box, y, x []T, average bool) {
 	size := rawmem.SizeOf[T]()
 	step, rowStep := max(b.taps.step/size, 1), b.tapRows.step/size
 	extent := (b.taps.count-1)*step + 1
 	for pixel := range b.pixels.count {
 		first := pixel * b.pixels.src / size
-		v, skip := x[first], step
+		v, skip := Wide(x[first]), step
 		for tapRow := range b.tapRows.count {
 			line := x[first+tapRow*rowStep:][:extent]
 			for i := skip; i < len(line); i += step {
 				if average {
-					v += line[i]
+					v += Wide(line[i])
 				} else {
-					v = max(v, line[i])
+					v = max(v, Wide(line[i]))
 				}
 			}
 			skip = 0
 		}
 		if average {
-			v /= T(b.divisor)
+			v /= Wide(b.divisor)
 		}
-		y[pixel*b.pixels.dst/size] = v
+		y[pixel*b.pixels.dst/size] = T(v)
 	}
 }
 
 // foldRun computes one pixel, a tap at a time.
-func foldRun[T number](b *box, y, x []T, average bool) {
+func foldRun[T, Wide number](b *box, y, x []T, average bool) {
 	copy(y, x)
 	skip := 1
 	for tapRow := range b.tapRows.count {
 		for tap := skip; tap < b.taps.count; tap++ {
-			combine(y, x[(tapRow*b.tapRows.step+tap*b.taps.step)/rawmem.SizeOf[T]():], average)
+			combine[T, Wide](y, x[(tapRow*b.tapRows.step+tap*b.taps.step)/rawmem.SizeOf[T]():], average)
 		}
 		skip = 0
 	}
@@ -95,7 +96,7 @@ func foldRun[T number](b *box, y, x []T, average bool) {
 // combine folds x into y. Inlined, its loops would keep their variables on the stack.
 //
 //go:noinline
-func combine[T number](y, x []T, average bool) {
+func combine[T, Wide number](y, x []T, average bool) {
 	x = x[:len(y)]
 	if average {
 		for i := range y {
@@ -104,6 +105,6 @@ func combine[T number](y, x []T, average bool) {
 		return
 	}
 	for i := range y {
-		y[i] = max(y[i], x[i])
+		y[i] = T(max(Wide(y[i]), Wide(x[i])))
 	}
 }
