@@ -17,13 +17,13 @@ TEXT ·addAVX2(SB), NOSPLIT, $288-8
 	SHLQ    $0x05, R8
 	XORQ    R9, R9
 
-row_3:
+row_1:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
 	IMULQ        R9, BX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(BX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_4
+	JNZ          skip_2
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -32,13 +32,13 @@ row_3:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_4:
+skip_2:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
 	IMULQ        R9, DI
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(DI*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_5
+	JNZ          skip_3
 	VBROADCASTSS (DI), Y0
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -47,10 +47,10 @@ skip_4:
 	VMOVAPS      Y0, 64(DI)
 	VMOVAPS      Y0, 96(DI)
 
-skip_5:
+skip_3:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   short_1
+	JB   skip_5
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
@@ -120,16 +120,9 @@ skip_9:
 	VMOVUPS Y0, -32(CX)(DX*4)
 
 skip_11:
-next_2:
-	LEAQ (CX)(DX*4), CX
-	INCQ R9
-	MOVQ tile_rows+0(AX), DX
-	CMPQ R9, DX
-	JB   row_3
-	VZEROUPPER
-	RET
+	JMP done_4
 
-short_1:
+skip_5:
 	LEAQ       tailMasks<>+0(SB), R10
 	MOVQ       DX, R11
 	NEGQ       R11
@@ -138,7 +131,15 @@ short_1:
 	VMASKMOVPS (DI), Y0, Y2
 	VADDPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
-	JMP        next_2
+
+done_4:
+	LEAQ (CX)(DX*4), CX
+	INCQ R9
+	MOVQ tile_rows+0(AX), DX
+	CMPQ R9, DX
+	JB   row_1
+	VZEROUPPER
+	RET
 
 DATA tailMasks<>+0(SB)/8, $0xffffffffffffffff
 DATA tailMasks<>+8(SB)/8, $0xffffffffffffffff
@@ -162,13 +163,13 @@ TEXT ·subAVX2(SB), NOSPLIT, $288-8
 	SHLQ    $0x05, R8
 	XORQ    R9, R9
 
-row_14:
+row_12:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
 	IMULQ        R9, BX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(BX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_15
+	JNZ          skip_13
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -177,13 +178,13 @@ row_14:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_15:
+skip_13:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
 	IMULQ        R9, DI
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(DI*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_16
+	JNZ          skip_14
 	VBROADCASTSS (DI), Y0
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -192,10 +193,10 @@ skip_15:
 	VMOVAPS      Y0, 64(DI)
 	VMOVAPS      Y0, 96(DI)
 
-skip_16:
+skip_14:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   short_12
+	JB   skip_16
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
@@ -265,16 +266,9 @@ skip_20:
 	VMOVUPS Y0, -32(CX)(DX*4)
 
 skip_22:
-next_13:
-	LEAQ (CX)(DX*4), CX
-	INCQ R9
-	MOVQ tile_rows+0(AX), DX
-	CMPQ R9, DX
-	JB   row_14
-	VZEROUPPER
-	RET
+	JMP done_15
 
-short_12:
+skip_16:
 	LEAQ       tailMasks<>+0(SB), R10
 	MOVQ       DX, R11
 	NEGQ       R11
@@ -283,7 +277,15 @@ short_12:
 	VMASKMOVPS (DI), Y0, Y2
 	VSUBPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
-	JMP        next_13
+
+done_15:
+	LEAQ (CX)(DX*4), CX
+	INCQ R9
+	MOVQ tile_rows+0(AX), DX
+	CMPQ R9, DX
+	JB   row_12
+	VZEROUPPER
+	RET
 
 // func mulAVX2(t *tile)
 // Requires: AVX, MMX+
@@ -297,13 +299,13 @@ TEXT ·mulAVX2(SB), NOSPLIT, $288-8
 	SHLQ    $0x05, R8
 	XORQ    R9, R9
 
-row_25:
+row_23:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
 	IMULQ        R9, BX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(BX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_26
+	JNZ          skip_24
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -312,13 +314,13 @@ row_25:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_26:
+skip_24:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
 	IMULQ        R9, DI
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(DI*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_27
+	JNZ          skip_25
 	VBROADCASTSS (DI), Y0
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -327,10 +329,10 @@ skip_26:
 	VMOVAPS      Y0, 64(DI)
 	VMOVAPS      Y0, 96(DI)
 
-skip_27:
+skip_25:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   short_23
+	JB   skip_27
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
@@ -400,16 +402,9 @@ skip_31:
 	VMOVUPS Y0, -32(CX)(DX*4)
 
 skip_33:
-next_24:
-	LEAQ (CX)(DX*4), CX
-	INCQ R9
-	MOVQ tile_rows+0(AX), DX
-	CMPQ R9, DX
-	JB   row_25
-	VZEROUPPER
-	RET
+	JMP done_26
 
-short_23:
+skip_27:
 	LEAQ       tailMasks<>+0(SB), R10
 	MOVQ       DX, R11
 	NEGQ       R11
@@ -418,7 +413,15 @@ short_23:
 	VMASKMOVPS (DI), Y0, Y2
 	VMULPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
-	JMP        next_24
+
+done_26:
+	LEAQ (CX)(DX*4), CX
+	INCQ R9
+	MOVQ tile_rows+0(AX), DX
+	CMPQ R9, DX
+	JB   row_23
+	VZEROUPPER
+	RET
 
 // func divAVX2(t *tile)
 // Requires: AVX, MMX+
@@ -432,13 +435,13 @@ TEXT ·divAVX2(SB), NOSPLIT, $288-8
 	SHLQ    $0x05, R8
 	XORQ    R9, R9
 
-row_36:
+row_34:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
 	IMULQ        R9, BX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(BX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_37
+	JNZ          skip_35
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -447,13 +450,13 @@ row_36:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_37:
+skip_35:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
 	IMULQ        R9, DI
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(DI*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_38
+	JNZ          skip_36
 	VBROADCASTSS (DI), Y0
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -462,10 +465,10 @@ skip_37:
 	VMOVAPS      Y0, 64(DI)
 	VMOVAPS      Y0, 96(DI)
 
-skip_38:
+skip_36:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   short_34
+	JB   skip_38
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
@@ -535,16 +538,9 @@ skip_42:
 	VMOVUPS Y0, -32(CX)(DX*4)
 
 skip_44:
-next_35:
-	LEAQ (CX)(DX*4), CX
-	INCQ R9
-	MOVQ tile_rows+0(AX), DX
-	CMPQ R9, DX
-	JB   row_36
-	VZEROUPPER
-	RET
+	JMP done_37
 
-short_34:
+skip_38:
 	LEAQ       tailMasks<>+0(SB), R10
 	MOVQ       DX, R11
 	NEGQ       R11
@@ -553,7 +549,15 @@ short_34:
 	VMASKMOVPS (DI), Y0, Y2
 	VDIVPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
-	JMP        next_35
+
+done_37:
+	LEAQ (CX)(DX*4), CX
+	INCQ R9
+	MOVQ tile_rows+0(AX), DX
+	CMPQ R9, DX
+	JB   row_34
+	VZEROUPPER
+	RET
 
 // func minAVX2(t *tile)
 // Requires: AVX, MMX+
@@ -567,13 +571,13 @@ TEXT ·minAVX2(SB), NOSPLIT, $288-8
 	SHLQ    $0x05, R8
 	XORQ    R9, R9
 
-row_47:
+row_45:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
 	IMULQ        R9, BX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(BX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_48
+	JNZ          skip_46
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -582,13 +586,13 @@ row_47:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_48:
+skip_46:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
 	IMULQ        R9, DI
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(DI*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_49
+	JNZ          skip_47
 	VBROADCASTSS (DI), Y0
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -597,10 +601,10 @@ skip_48:
 	VMOVAPS      Y0, 64(DI)
 	VMOVAPS      Y0, 96(DI)
 
-skip_49:
+skip_47:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   short_45
+	JB   skip_49
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
@@ -682,16 +686,9 @@ skip_53:
 	VMOVUPS Y0, -32(CX)(DX*4)
 
 skip_55:
-next_46:
-	LEAQ (CX)(DX*4), CX
-	INCQ R9
-	MOVQ tile_rows+0(AX), DX
-	CMPQ R9, DX
-	JB   row_47
-	VZEROUPPER
-	RET
+	JMP done_48
 
-short_45:
+skip_49:
 	LEAQ       tailMasks<>+0(SB), R10
 	MOVQ       DX, R11
 	NEGQ       R11
@@ -702,7 +699,15 @@ short_45:
 	VCMPPS     $0x03, Y2, Y2, Y2
 	VORPS      Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
-	JMP        next_46
+
+done_48:
+	LEAQ (CX)(DX*4), CX
+	INCQ R9
+	MOVQ tile_rows+0(AX), DX
+	CMPQ R9, DX
+	JB   row_45
+	VZEROUPPER
+	RET
 
 // func maxAVX2(t *tile)
 // Requires: AVX, MMX+
@@ -716,13 +721,13 @@ TEXT ·maxAVX2(SB), NOSPLIT, $288-8
 	SHLQ    $0x05, R8
 	XORQ    R9, R9
 
-row_58:
+row_56:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
 	IMULQ        R9, BX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(BX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_59
+	JNZ          skip_57
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -731,13 +736,13 @@ row_58:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_59:
+skip_57:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
 	IMULQ        R9, DI
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(DI*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_60
+	JNZ          skip_58
 	VBROADCASTSS (DI), Y0
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -746,10 +751,10 @@ skip_59:
 	VMOVAPS      Y0, 64(DI)
 	VMOVAPS      Y0, 96(DI)
 
-skip_60:
+skip_58:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   short_56
+	JB   skip_60
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
@@ -831,16 +836,9 @@ skip_64:
 	VMOVUPS Y0, -32(CX)(DX*4)
 
 skip_66:
-next_57:
-	LEAQ (CX)(DX*4), CX
-	INCQ R9
-	MOVQ tile_rows+0(AX), DX
-	CMPQ R9, DX
-	JB   row_58
-	VZEROUPPER
-	RET
+	JMP done_59
 
-short_56:
+skip_60:
 	LEAQ       tailMasks<>+0(SB), R10
 	MOVQ       DX, R11
 	NEGQ       R11
@@ -851,7 +849,15 @@ short_56:
 	VCMPPS     $0x03, Y2, Y2, Y2
 	VORPS      Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
-	JMP        next_57
+
+done_59:
+	LEAQ (CX)(DX*4), CX
+	INCQ R9
+	MOVQ tile_rows+0(AX), DX
+	CMPQ R9, DX
+	JB   row_56
+	VZEROUPPER
+	RET
 
 // func preluAVX2(t *tile)
 // Requires: AVX, AVX2, MMX+
@@ -868,13 +874,13 @@ TEXT ·preluAVX2(SB), NOSPLIT, $288-8
 	SHLQ         $0x05, R8
 	XORQ         R9, R9
 
-row_69:
+row_67:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
 	IMULQ        R9, BX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(BX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_70
+	JNZ          skip_68
 	VBROADCASTSS (BX), Y1
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -883,13 +889,13 @@ row_69:
 	VMOVAPS      Y1, 64(BX)
 	VMOVAPS      Y1, 96(BX)
 
-skip_70:
+skip_68:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
 	IMULQ        R9, DI
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(DI*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_71
+	JNZ          skip_69
 	VBROADCASTSS (DI), Y1
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -898,10 +904,10 @@ skip_70:
 	VMOVAPS      Y1, 64(DI)
 	VMOVAPS      Y1, 96(DI)
 
-skip_71:
+skip_69:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   short_67
+	JB   skip_71
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
@@ -983,16 +989,9 @@ skip_75:
 	VMOVUPS Y1, -32(CX)(DX*4)
 
 skip_77:
-next_68:
-	LEAQ (CX)(DX*4), CX
-	INCQ R9
-	MOVQ tile_rows+0(AX), DX
-	CMPQ R9, DX
-	JB   row_69
-	VZEROUPPER
-	RET
+	JMP done_70
 
-short_67:
+skip_71:
 	LEAQ       tailMasks<>+0(SB), R10
 	MOVQ       DX, R11
 	NEGQ       R11
@@ -1003,7 +1002,15 @@ short_67:
 	VMULPS     Y2, Y3, Y3
 	VBLENDVPS  Y4, Y2, Y3, Y2
 	VMASKMOVPS Y2, Y1, (CX)
-	JMP        next_68
+
+done_70:
+	LEAQ (CX)(DX*4), CX
+	INCQ R9
+	MOVQ tile_rows+0(AX), DX
+	CMPQ R9, DX
+	JB   row_67
+	VZEROUPPER
+	RET
 
 // func fma3AVX2(t *tile)
 // Requires: AVX, FMA3, MMX+
@@ -1019,13 +1026,13 @@ TEXT ·fma3AVX2(SB), NOSPLIT, $416-8
 	SHLQ    $0x05, R10
 	XORQ    R11, R11
 
-row_80:
+row_78:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
 	IMULQ        R11, BX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(BX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_81
+	JNZ          skip_79
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -1034,13 +1041,13 @@ row_80:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_81:
+skip_79:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
 	IMULQ        R11, DI
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(DI*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_82
+	JNZ          skip_80
 	VBROADCASTSS (DI), Y0
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -1049,13 +1056,13 @@ skip_81:
 	VMOVAPS      Y0, 64(DI)
 	VMOVAPS      Y0, 96(DI)
 
-skip_82:
+skip_80:
 	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), R9
 	IMULQ        R11, R9
 	MOVQ         tile_src+2*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(R9*4), R9
 	TESTQ        R10, R10
-	JNZ          skip_83
+	JNZ          skip_81
 	VBROADCASTSS (R9), Y0
 	LEAQ         287(SP), R9
 	ANDQ         $-32, R9
@@ -1064,10 +1071,10 @@ skip_82:
 	VMOVAPS      Y0, 64(R9)
 	VMOVAPS      Y0, 96(R9)
 
-skip_83:
+skip_81:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   short_78
+	JB   skip_83
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
@@ -1148,16 +1155,9 @@ skip_87:
 	VMOVUPS Y0, -32(CX)(DX*4)
 
 skip_89:
-next_79:
-	LEAQ (CX)(DX*4), CX
-	INCQ R11
-	MOVQ tile_rows+0(AX), DX
-	CMPQ R11, DX
-	JB   row_80
-	VZEROUPPER
-	RET
+	JMP done_82
 
-short_78:
+skip_83:
 	LEAQ        tailMasks<>+0(SB), R12
 	MOVQ        DX, R13
 	NEGQ        R13
@@ -1167,7 +1167,15 @@ short_78:
 	VMASKMOVPS  (R9), Y0, Y3
 	VFMADD213PS Y3, Y2, Y1
 	VMASKMOVPS  Y1, Y0, (CX)
-	JMP         next_79
+
+done_82:
+	LEAQ (CX)(DX*4), CX
+	INCQ R11
+	MOVQ tile_rows+0(AX), DX
+	CMPQ R11, DX
+	JB   row_78
+	VZEROUPPER
+	RET
 
 // func fma4AVX2(t *tile)
 // Requires: AVX, FMA3, MMX+
@@ -1185,13 +1193,13 @@ TEXT ·fma4AVX2(SB), NOSPLIT, $544-8
 	SHLQ    $0x05, R12
 	XORQ    R13, R13
 
-row_92:
+row_90:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
 	IMULQ        R13, BX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(BX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_93
+	JNZ          skip_91
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -1200,13 +1208,13 @@ row_92:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_93:
+skip_91:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
 	IMULQ        R13, DI
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(DI*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_94
+	JNZ          skip_92
 	VBROADCASTSS (DI), Y0
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -1215,13 +1223,13 @@ skip_93:
 	VMOVAPS      Y0, 64(DI)
 	VMOVAPS      Y0, 96(DI)
 
-skip_94:
+skip_92:
 	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), R9
 	IMULQ        R13, R9
 	MOVQ         tile_src+2*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(R9*4), R9
 	TESTQ        R10, R10
-	JNZ          skip_95
+	JNZ          skip_93
 	VBROADCASTSS (R9), Y0
 	LEAQ         287(SP), R9
 	ANDQ         $-32, R9
@@ -1230,13 +1238,13 @@ skip_94:
 	VMOVAPS      Y0, 64(R9)
 	VMOVAPS      Y0, 96(R9)
 
-skip_95:
+skip_93:
 	MOVQ         tile_src+3*operand__size+operand_pitch+0(AX), R11
 	IMULQ        R13, R11
 	MOVQ         tile_src+3*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(R11*4), R11
 	TESTQ        R12, R12
-	JNZ          skip_96
+	JNZ          skip_94
 	VBROADCASTSS (R11), Y0
 	LEAQ         415(SP), R11
 	ANDQ         $-32, R11
@@ -1245,10 +1253,10 @@ skip_95:
 	VMOVAPS      Y0, 64(R11)
 	VMOVAPS      Y0, 96(R11)
 
-skip_96:
+skip_94:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   short_90
+	JB   skip_96
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
@@ -1346,16 +1354,9 @@ skip_100:
 	VMOVUPS Y0, -32(CX)(DX*4)
 
 skip_102:
-next_91:
-	LEAQ (CX)(DX*4), CX
-	INCQ R13
-	MOVQ tile_rows+0(AX), DX
-	CMPQ R13, DX
-	JB   row_92
-	VZEROUPPER
-	RET
+	JMP done_95
 
-short_90:
+skip_96:
 	LEAQ        tailMasks<>+0(SB), R14
 	MOVQ        DX, R15
 	NEGQ        R15
@@ -1367,7 +1368,15 @@ short_90:
 	VMULPS      Y4, Y3, Y3
 	VFMADD213PS Y3, Y2, Y1
 	VMASKMOVPS  Y1, Y0, (CX)
-	JMP         next_91
+
+done_95:
+	LEAQ (CX)(DX*4), CX
+	INCQ R13
+	MOVQ tile_rows+0(AX), DX
+	CMPQ R13, DX
+	JB   row_90
+	VZEROUPPER
+	RET
 
 // func clipAVX2(t *tile)
 // Requires: AVX, MMX+
@@ -1383,13 +1392,13 @@ TEXT ·clipAVX2(SB), NOSPLIT, $416-8
 	SHLQ    $0x05, R10
 	XORQ    R11, R11
 
-row_105:
+row_103:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
 	IMULQ        R11, BX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(BX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_106
+	JNZ          skip_104
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -1398,13 +1407,13 @@ row_105:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_106:
+skip_104:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
 	IMULQ        R11, DI
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(DI*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_107
+	JNZ          skip_105
 	VBROADCASTSS (DI), Y0
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -1413,13 +1422,13 @@ skip_106:
 	VMOVAPS      Y0, 64(DI)
 	VMOVAPS      Y0, 96(DI)
 
-skip_107:
+skip_105:
 	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), R9
 	IMULQ        R11, R9
 	MOVQ         tile_src+2*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(R9*4), R9
 	TESTQ        R10, R10
-	JNZ          skip_108
+	JNZ          skip_106
 	VBROADCASTSS (R9), Y0
 	LEAQ         287(SP), R9
 	ANDQ         $-32, R9
@@ -1428,10 +1437,10 @@ skip_107:
 	VMOVAPS      Y0, 64(R9)
 	VMOVAPS      Y0, 96(R9)
 
-skip_108:
+skip_106:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   short_103
+	JB   skip_108
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
@@ -1542,16 +1551,9 @@ skip_112:
 	VMOVUPS Y0, -32(CX)(DX*4)
 
 skip_114:
-next_104:
-	LEAQ (CX)(DX*4), CX
-	INCQ R11
-	MOVQ tile_rows+0(AX), DX
-	CMPQ R11, DX
-	JB   row_105
-	VZEROUPPER
-	RET
+	JMP done_107
 
-short_103:
+skip_108:
 	LEAQ       tailMasks<>+0(SB), R12
 	MOVQ       DX, R13
 	NEGQ       R13
@@ -1566,7 +1568,15 @@ short_103:
 	VCMPPS     $0x03, Y3, Y3, Y3
 	VORPS      Y3, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
-	JMP        next_104
+
+done_107:
+	LEAQ (CX)(DX*4), CX
+	INCQ R11
+	MOVQ tile_rows+0(AX), DX
+	CMPQ R11, DX
+	JB   row_103
+	VZEROUPPER
+	RET
 
 // func whereAVX2(t *tile)
 // Requires: AVX, AVX2, MMX+
@@ -1585,13 +1595,13 @@ TEXT ·whereAVX2(SB), NOSPLIT, $416-8
 	SHLQ         $0x05, R10
 	XORQ         R11, R11
 
-row_117:
+row_115:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
 	IMULQ        R11, BX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(BX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_118
+	JNZ          skip_116
 	VBROADCASTSS (BX), Y1
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -1600,13 +1610,13 @@ row_117:
 	VMOVAPS      Y1, 64(BX)
 	VMOVAPS      Y1, 96(BX)
 
-skip_118:
+skip_116:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
 	IMULQ        R11, DI
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(DI*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_119
+	JNZ          skip_117
 	VBROADCASTSS (DI), Y1
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -1615,13 +1625,13 @@ skip_118:
 	VMOVAPS      Y1, 64(DI)
 	VMOVAPS      Y1, 96(DI)
 
-skip_119:
+skip_117:
 	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), R9
 	IMULQ        R11, R9
 	MOVQ         tile_src+2*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(R9*4), R9
 	TESTQ        R10, R10
-	JNZ          skip_120
+	JNZ          skip_118
 	VBROADCASTSS (R9), Y1
 	LEAQ         287(SP), R9
 	ANDQ         $-32, R9
@@ -1630,10 +1640,10 @@ skip_119:
 	VMOVAPS      Y1, 64(R9)
 	VMOVAPS      Y1, 96(R9)
 
-skip_120:
+skip_118:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   short_115
+	JB   skip_120
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
@@ -1720,16 +1730,9 @@ skip_124:
 	VMOVUPS Y1, -32(CX)(DX*4)
 
 skip_126:
-next_116:
-	LEAQ (CX)(DX*4), CX
-	INCQ R11
-	MOVQ tile_rows+0(AX), DX
-	CMPQ R11, DX
-	JB   row_117
-	VZEROUPPER
-	RET
+	JMP done_119
 
-short_115:
+skip_120:
 	LEAQ       tailMasks<>+0(SB), R12
 	MOVQ       DX, R13
 	NEGQ       R13
@@ -1740,7 +1743,15 @@ short_115:
 	VCMPPS     $0x00, Y0, Y2, Y2
 	VBLENDVPS  Y2, Y4, Y3, Y2
 	VMASKMOVPS Y2, Y1, (CX)
-	JMP        next_116
+
+done_119:
+	LEAQ (CX)(DX*4), CX
+	INCQ R11
+	MOVQ tile_rows+0(AX), DX
+	CMPQ R11, DX
+	JB   row_115
+	VZEROUPPER
+	RET
 
 // func negAVX2(t *tile)
 // Requires: AVX, AVX2, MMX+
@@ -1755,13 +1766,13 @@ TEXT ·negAVX2(SB), NOSPLIT, $160-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_129:
+row_127:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
 	IMULQ        DI, BX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(BX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_130
+	JNZ          skip_128
 	VBROADCASTSS (BX), Y1
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -1770,10 +1781,10 @@ row_129:
 	VMOVAPS      Y1, 64(BX)
 	VMOVAPS      Y1, 96(BX)
 
-skip_130:
+skip_128:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   short_127
+	JB   skip_130
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
@@ -1832,16 +1843,9 @@ skip_134:
 	VMOVUPS Y1, -32(CX)(DX*4)
 
 skip_136:
-next_128:
-	LEAQ (CX)(DX*4), CX
-	INCQ DI
-	MOVQ tile_rows+0(AX), DX
-	CMPQ DI, DX
-	JB   row_129
-	VZEROUPPER
-	RET
+	JMP done_129
 
-short_127:
+skip_130:
 	LEAQ       tailMasks<>+0(SB), R8
 	MOVQ       DX, R9
 	NEGQ       R9
@@ -1849,7 +1853,15 @@ short_127:
 	VMASKMOVPS (BX), Y1, Y2
 	VXORPS     Y2, Y0, Y2
 	VMASKMOVPS Y2, Y1, (CX)
-	JMP        next_128
+
+done_129:
+	LEAQ (CX)(DX*4), CX
+	INCQ DI
+	MOVQ tile_rows+0(AX), DX
+	CMPQ DI, DX
+	JB   row_127
+	VZEROUPPER
+	RET
 
 // func absAVX2(t *tile)
 // Requires: AVX, AVX2, MMX+
@@ -1864,13 +1876,13 @@ TEXT ·absAVX2(SB), NOSPLIT, $160-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_139:
+row_137:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
 	IMULQ        DI, BX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(BX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_140
+	JNZ          skip_138
 	VBROADCASTSS (BX), Y1
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -1879,10 +1891,10 @@ row_139:
 	VMOVAPS      Y1, 64(BX)
 	VMOVAPS      Y1, 96(BX)
 
-skip_140:
+skip_138:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   short_137
+	JB   skip_140
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
@@ -1941,16 +1953,9 @@ skip_144:
 	VMOVUPS Y1, -32(CX)(DX*4)
 
 skip_146:
-next_138:
-	LEAQ (CX)(DX*4), CX
-	INCQ DI
-	MOVQ tile_rows+0(AX), DX
-	CMPQ DI, DX
-	JB   row_139
-	VZEROUPPER
-	RET
+	JMP done_139
 
-short_137:
+skip_140:
 	LEAQ       tailMasks<>+0(SB), R8
 	MOVQ       DX, R9
 	NEGQ       R9
@@ -1958,7 +1963,15 @@ short_137:
 	VMASKMOVPS (BX), Y1, Y2
 	VANDPS     Y2, Y0, Y2
 	VMASKMOVPS Y2, Y1, (CX)
-	JMP        next_138
+
+done_139:
+	LEAQ (CX)(DX*4), CX
+	INCQ DI
+	MOVQ tile_rows+0(AX), DX
+	CMPQ DI, DX
+	JB   row_137
+	VZEROUPPER
+	RET
 
 // func reluAVX2(t *tile)
 // Requires: AVX, AVX2, MMX+
@@ -1973,13 +1986,13 @@ TEXT ·reluAVX2(SB), NOSPLIT, $160-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_149:
+row_147:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
 	IMULQ        DI, BX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(BX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_150
+	JNZ          skip_148
 	VBROADCASTSS (BX), Y1
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -1988,10 +2001,10 @@ row_149:
 	VMOVAPS      Y1, 64(BX)
 	VMOVAPS      Y1, 96(BX)
 
-skip_150:
+skip_148:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   short_147
+	JB   skip_150
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
@@ -2050,16 +2063,9 @@ skip_154:
 	VMOVUPS Y1, -32(CX)(DX*4)
 
 skip_156:
-next_148:
-	LEAQ (CX)(DX*4), CX
-	INCQ DI
-	MOVQ tile_rows+0(AX), DX
-	CMPQ DI, DX
-	JB   row_149
-	VZEROUPPER
-	RET
+	JMP done_149
 
-short_147:
+skip_150:
 	LEAQ       tailMasks<>+0(SB), R8
 	MOVQ       DX, R9
 	NEGQ       R9
@@ -2067,7 +2073,15 @@ short_147:
 	VMASKMOVPS (BX), Y1, Y2
 	VMAXPS     Y2, Y0, Y2
 	VMASKMOVPS Y2, Y1, (CX)
-	JMP        next_148
+
+done_149:
+	LEAQ (CX)(DX*4), CX
+	INCQ DI
+	MOVQ tile_rows+0(AX), DX
+	CMPQ DI, DX
+	JB   row_147
+	VZEROUPPER
+	RET
 
 // func relu6AVX2(t *tile)
 // Requires: AVX, AVX2, MMX+
@@ -2085,13 +2099,13 @@ TEXT ·relu6AVX2(SB), NOSPLIT, $160-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_159:
+row_157:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
 	IMULQ        DI, BX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(BX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_160
+	JNZ          skip_158
 	VBROADCASTSS (BX), Y2
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -2100,10 +2114,10 @@ row_159:
 	VMOVAPS      Y2, 64(BX)
 	VMOVAPS      Y2, 96(BX)
 
-skip_160:
+skip_158:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   short_157
+	JB   skip_160
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
@@ -2168,16 +2182,9 @@ skip_164:
 	VMOVUPS Y2, -32(CX)(DX*4)
 
 skip_166:
-next_158:
-	LEAQ (CX)(DX*4), CX
-	INCQ DI
-	MOVQ tile_rows+0(AX), DX
-	CMPQ DI, DX
-	JB   row_159
-	VZEROUPPER
-	RET
+	JMP done_159
 
-short_157:
+skip_160:
 	LEAQ       tailMasks<>+0(SB), R8
 	MOVQ       DX, R9
 	NEGQ       R9
@@ -2186,7 +2193,15 @@ short_157:
 	VMAXPS     Y3, Y0, Y3
 	VMINPS     Y3, Y1, Y3
 	VMASKMOVPS Y3, Y2, (CX)
-	JMP        next_158
+
+done_159:
+	LEAQ (CX)(DX*4), CX
+	INCQ DI
+	MOVQ tile_rows+0(AX), DX
+	CMPQ DI, DX
+	JB   row_157
+	VZEROUPPER
+	RET
 
 // func hswishAVX2(t *tile)
 // Requires: AVX, AVX2, MMX+
@@ -2210,13 +2225,13 @@ TEXT ·hswishAVX2(SB), NOSPLIT, $160-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_169:
+row_167:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
 	IMULQ        DI, BX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(BX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_170
+	JNZ          skip_168
 	VBROADCASTSS (BX), Y4
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -2225,10 +2240,10 @@ row_169:
 	VMOVAPS      Y4, 64(BX)
 	VMOVAPS      Y4, 96(BX)
 
-skip_170:
+skip_168:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   short_167
+	JB   skip_170
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
@@ -2311,16 +2326,9 @@ skip_174:
 	VMOVUPS Y4, -32(CX)(DX*4)
 
 skip_176:
-next_168:
-	LEAQ (CX)(DX*4), CX
-	INCQ DI
-	MOVQ tile_rows+0(AX), DX
-	CMPQ DI, DX
-	JB   row_169
-	VZEROUPPER
-	RET
+	JMP done_169
 
-short_167:
+skip_170:
 	LEAQ       tailMasks<>+0(SB), R8
 	MOVQ       DX, R9
 	NEGQ       R9
@@ -2332,7 +2340,15 @@ short_167:
 	VMULPS     Y3, Y6, Y6
 	VMULPS     Y6, Y5, Y5
 	VMASKMOVPS Y5, Y4, (CX)
-	JMP        next_168
+
+done_169:
+	LEAQ (CX)(DX*4), CX
+	INCQ DI
+	MOVQ tile_rows+0(AX), DX
+	CMPQ DI, DX
+	JB   row_167
+	VZEROUPPER
+	RET
 
 // func sigmoidAVX2(t *tile)
 // Requires: AVX, AVX2, FMA3, MMX+
@@ -2380,23 +2396,23 @@ TEXT ·sigmoidAVX2(SB), NOSPLIT, $96-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_179:
+row_177:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
 	IMULQ        DI, BX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(BX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_180
+	JNZ          skip_178
 	VBROADCASTSS (BX), Y12
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
 	VMOVAPS      Y12, (BX)
 	VMOVAPS      Y12, 32(BX)
 
-skip_180:
+skip_178:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   short_177
+	JB   skip_180
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
@@ -2508,16 +2524,9 @@ skip_184:
 	VMOVUPS Y12, -32(CX)(DX*4)
 
 skip_186:
-next_178:
-	LEAQ (CX)(DX*4), CX
-	INCQ DI
-	MOVQ tile_rows+0(AX), DX
-	CMPQ DI, DX
-	JB   row_179
-	VZEROUPPER
-	RET
+	JMP done_179
 
-short_177:
+skip_180:
 	LEAQ         tailMasks<>+0(SB), R8
 	MOVQ         DX, R9
 	NEGQ         R9
@@ -2540,7 +2549,15 @@ short_177:
 	VFMADD213PS  Y11, Y15, Y13
 	VDIVPS       Y13, Y11, Y13
 	VMASKMOVPS   Y13, Y12, (CX)
-	JMP          next_178
+
+done_179:
+	LEAQ (CX)(DX*4), CX
+	INCQ DI
+	MOVQ tile_rows+0(AX), DX
+	CMPQ DI, DX
+	JB   row_177
+	VZEROUPPER
+	RET
 
 // func tanhAVX2(t *tile)
 // Requires: AVX, AVX2, FMA3, MMX+
@@ -2588,23 +2605,23 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $96-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_189:
+row_187:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
 	IMULQ        DI, BX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(BX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_190
+	JNZ          skip_188
 	VBROADCASTSS (BX), Y12
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
 	VMOVAPS      Y12, (BX)
 	VMOVAPS      Y12, 32(BX)
 
-skip_190:
+skip_188:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   short_187
+	JB   skip_190
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
@@ -2728,16 +2745,9 @@ skip_194:
 	VMOVUPS Y12, -32(CX)(DX*4)
 
 skip_196:
-next_188:
-	LEAQ (CX)(DX*4), CX
-	INCQ DI
-	MOVQ tile_rows+0(AX), DX
-	CMPQ DI, DX
-	JB   row_189
-	VZEROUPPER
-	RET
+	JMP done_189
 
-short_187:
+skip_190:
 	LEAQ         tailMasks<>+0(SB), R8
 	MOVQ         DX, R9
 	NEGQ         R9
@@ -2763,7 +2773,15 @@ short_187:
 	VADDPS       Y14, Y13, Y13
 	VDIVPS       Y13, Y14, Y13
 	VMASKMOVPS   Y13, Y12, (CX)
-	JMP          next_188
+
+done_189:
+	LEAQ (CX)(DX*4), CX
+	INCQ DI
+	MOVQ tile_rows+0(AX), DX
+	CMPQ DI, DX
+	JB   row_187
+	VZEROUPPER
+	RET
 
 // func expAVX2(t *tile)
 // Requires: AVX, AVX2, FMA3, MMX+
@@ -2811,23 +2829,23 @@ TEXT ·expAVX2(SB), NOSPLIT, $96-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_199:
+row_197:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
 	IMULQ        DI, BX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
 	LEAQ         (DX)(BX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_200
+	JNZ          skip_198
 	VBROADCASTSS (BX), Y12
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
 	VMOVAPS      Y12, (BX)
 	VMOVAPS      Y12, 32(BX)
 
-skip_200:
+skip_198:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   short_197
+	JB   skip_200
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
@@ -2951,16 +2969,9 @@ skip_204:
 	VMOVUPS Y12, -32(CX)(DX*4)
 
 skip_206:
-next_198:
-	LEAQ (CX)(DX*4), CX
-	INCQ DI
-	MOVQ tile_rows+0(AX), DX
-	CMPQ DI, DX
-	JB   row_199
-	VZEROUPPER
-	RET
+	JMP done_199
 
-short_197:
+skip_200:
 	LEAQ         tailMasks<>+0(SB), R8
 	MOVQ         DX, R9
 	NEGQ         R9
@@ -2986,4 +2997,12 @@ short_197:
 	VPSLLD       $0x17, Y15, Y15
 	VMULPS       Y15, Y13, Y13
 	VMASKMOVPS   Y13, Y12, (CX)
-	JMP          next_198
+
+done_199:
+	LEAQ (CX)(DX*4), CX
+	INCQ DI
+	MOVQ tile_rows+0(AX), DX
+	CMPQ DI, DX
+	JB   row_197
+	VZEROUPPER
+	RET

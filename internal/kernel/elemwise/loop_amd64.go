@@ -14,4 +14,11 @@ func init() {
 		ops.Neg: negAVX2, ops.Abs: absAVX2, ops.ReLU: reluAVX2, ops.ReLU6: relu6AVX2,
 		ops.Sigmoid: sigmoidAVX2, ops.Tanh: tanhAVX2, ops.Exp: expAVX2, ops.HSwish: hswishAVX2,
 	})
+	declareFloat32(kernel.AVX512, 16, map[ops.ElemwiseMode]func(*tile){
+		ops.Add: addAVX512, ops.Sub: subAVX512, ops.Mul: mulAVX512, ops.Div: divAVX512,
+		ops.Min: minAVX512, ops.Max: maxAVX512, ops.PReLU: preluAVX512,
+		ops.FMA3: fma3AVX512, ops.FMA4: fma4AVX512, ops.Clip: clipAVX512, ops.Where: whereAVX512,
+		ops.Neg: negAVX512, ops.Abs: absAVX512, ops.ReLU: reluAVX512, ops.ReLU6: relu6AVX512,
+		ops.Sigmoid: sigmoidAVX512, ops.Tanh: tanhAVX512, ops.Exp: expAVX512, ops.HSwish: hswishAVX512,
+	})
 }

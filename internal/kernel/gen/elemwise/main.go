@@ -6,8 +6,6 @@ package main
 import (
 	"fmt"
 
-	"github.com/mmcloughlin/avo/operand"
-
 	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 )
 
@@ -18,7 +16,7 @@ var w *x86.Asm
 const ahead = 2048
 
 func main() {
-	for w = range x86.Files("elemwise", x86.AVX2) {
+	for w = range x86.Files("elemwise", x86.AVX2, x86.AVX512) {
 		for _, m := range modes() {
 			generate(m)
 		}
@@ -50,26 +48,24 @@ func generate(m mode) {
 		w.SHLQ(x86.Imm(w.Log), s.step)
 		r.streams = append(r.streams, s)
 	}
-	row, short, next := w.GP64(), w.NewLabel("short"), w.NewLabel("next")
+	row := w.GP64()
 	w.XORQ(row, row)
 	w.Loop("row", w.JB, func() {
 		for i, s := range r.streams {
 			r.start(i, s, row, slots.Offset(i*m.unroll*w.Bytes))
 		}
 		w.MOVQ(tile.Field("n"), r.left)
-		w.CMPQ(r.left, x86.Imm(w.Lanes))
-		w.JB(short)
-		r.longRow()
-		w.Mark(next)
+		if w.HasMasks() {
+			r.alignedRow()
+		} else {
+			w.CMPQ(r.left, x86.Imm(w.Lanes))
+			w.Either(w.JB, r.shortRow, r.longRow)
+		}
 		w.LEAQ(x86.Indexed(r.dst, r.left, 4), r.dst)
 		w.INCQ(row)
 		w.CMPQ(row, w.Copy(tile.Field("rows")))
 	})
 	w.Exit()
-
-	w.Mark(short)
-	r.shortRow()
-	w.JMP(next)
 }
 
 // operand addresses a field of the tile's src[i].
@@ -104,25 +100,10 @@ func (r *routine) apply(load func(s stream, to x86.Vec)) x86.Vec {
 	return x[0]
 }
 
-// longRow computes a row of at least one vector.
-func (r *routine) longRow() {
-	w.Comment("A ragged row ends with a vector that overlaps the one before.",
-		"It is computed first, because dst may be an operand.")
-	last := w.Zero(w.Vec())
-	w.TESTQ(operand.U32(w.Lanes-1), r.left)
-	w.Unless(w.JZ, func() {
-		w.VMOVAPS(r.apply(func(s stream, to x86.Vec) {
-			offset := w.GP64()
-			w.LEAQ(x86.At(r.left, -w.Lanes), offset)
-			w.IMULQ(s.step, offset)
-			w.SHRQ(x86.Imm(w.Log-2), offset) // divides by the lanes
-			w.VMOVUPS(x86.Indexed(s.at, offset, 1), to)
-		}), last)
-	})
+// loops computes whole vectors while any are left.
+func (r *routine) loops() {
 	r.loop("unrolled", r.unroll)
 	r.loop("single", 1)
-	w.TESTQ(r.left, r.left)
-	w.Unless(w.JZ, func() { w.VMOVUPS(last, x86.Indexed(r.dst, r.left, 4).Offset(-w.Bytes)) })
 }
 
 // loop computes count vectors at a time, while that many are left.
@@ -140,23 +121,25 @@ func (r *routine) loop(name string, count int) {
 // vectors computes count vectors, and moves on.
 func (r *routine) vectors(count int) {
 	for u := range count {
-		if u%2 == 1 {
+		if (u+1)*w.Bytes%x86.CacheLine == 0 {
 			w.PREFETCHT0(x86.At(r.dst, ahead+u*w.Bytes))
 		}
 		y := r.apply(func(s stream, to x86.Vec) { w.VMOVUPS(x86.At(s.at, u*w.Bytes), to) })
 		w.VMOVUPS(y, x86.At(r.dst, u*w.Bytes))
 	}
+	r.advance(count)
+}
+
+// advance moves on by count vectors.
+func (r *routine) advance(count int) {
 	for _, s := range r.streams {
 		w.LEAQ(x86.Indexed(s.at, s.step, count), s.at)
 	}
 	w.ADDQ(x86.Imm(count*w.Bytes), r.dst)
 }
 
-// shortRow computes a row of less than one vector, touching nothing past it.
-func (r *routine) shortRow() {
-	maskOf, back := w.TailMasks(), w.Copy(r.left)
-	w.NEGQ(back)
-	mask := maskOf(0, back)
+// partial computes the lanes of a mask, and touches no other memory.
+func (r *routine) partial(mask x86.Reg) {
 	y := r.apply(func(s stream, to x86.Vec) { w.MoveMasked(x86.At(s.at, 0), mask, to) })
 	w.MoveMasked(y, mask, x86.At(r.dst, 0))
 }

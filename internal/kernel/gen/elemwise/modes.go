@@ -21,23 +21,24 @@ type mode struct {
 }
 
 func modes() []mode {
+	light := 2 * x86.CacheLine / w.Bytes
 	return []mode{
-		{"add", 2, 4, binary(w.VADDPS)},
-		{"sub", 2, 4, binary(w.VSUBPS)},
-		{"mul", 2, 4, binary(w.VMULPS)},
-		{"div", 2, 4, binary(w.VDIVPS)},
-		{"min", 2, 4, plain(func(x []vec) { extreme(w.VMINPS, x[0], x[1]) })},
-		{"max", 2, 4, plain(func(x []vec) { extreme(w.VMAXPS, x[0], x[1]) })},
-		{"prelu", 2, 4, prelu},
-		{"fma3", 3, 4, plain(func(x []vec) { w.VFMADD213PS(x[2], x[1], x[0]) })},
-		{"fma4", 4, 4, plain(func(x []vec) { w.VMULPS(x[3], x[2], x[2]); w.VFMADD213PS(x[2], x[1], x[0]) })},
-		{"clip", 3, 4, plain(func(x []vec) { extreme(w.VMAXPS, x[0], x[1]); extreme(w.VMINPS, x[0], x[2]) })},
-		{"where", 3, 4, where},
-		{"neg", 1, 4, withBits(w.VXORPS, 1<<31)},
-		{"abs", 1, 4, withBits(w.VANDPS, 1<<31-1)},
-		{"relu", 1, 4, withBits(w.VMAXPS, 0)},
-		{"relu6", 1, 4, relu6},
-		{"hswish", 1, 4, hswish},
+		{"add", 2, light, binary(w.VADDPS)},
+		{"sub", 2, light, binary(w.VSUBPS)},
+		{"mul", 2, light, binary(w.VMULPS)},
+		{"div", 2, light, binary(w.VDIVPS)},
+		{"min", 2, light, plain(func(x []vec) { extreme(w.VMINPS, x[0], x[1]) })},
+		{"max", 2, light, plain(func(x []vec) { extreme(w.VMAXPS, x[0], x[1]) })},
+		{"prelu", 2, light, prelu},
+		{"fma3", 3, light, plain(func(x []vec) { w.VFMADD213PS(x[2], x[1], x[0]) })},
+		{"fma4", 4, light, plain(func(x []vec) { w.VMULPS(x[3], x[2], x[2]); w.VFMADD213PS(x[2], x[1], x[0]) })},
+		{"clip", 3, light, plain(func(x []vec) { extreme(w.VMAXPS, x[0], x[1]); extreme(w.VMINPS, x[0], x[2]) })},
+		{"where", 3, light, where},
+		{"neg", 1, light, withBits(w.VXORPS, 1<<31)},
+		{"abs", 1, light, withBits(w.VANDPS, 1<<31-1)},
+		{"relu", 1, light, withBits(w.VMAXPS, 0)},
+		{"relu6", 1, light, relu6},
+		{"hswish", 1, light, hswish},
 		{"sigmoid", 1, 2, sigmoid},
 		{"tanh", 1, 2, tanh},
 		{"exp", 1, 2, exp},
@@ -46,9 +47,11 @@ func modes() []mode {
 
 // The predicates of VCMPPS.
 const (
-	equal     = operand.U8(0)
-	unordered = operand.U8(3)
-	greater   = operand.U8(14)
+	equal      = operand.U8(0)
+	unordered  = operand.U8(3)
+	ordered    = operand.U8(7)
+	notGreater = operand.U8(10)
+	greater    = operand.U8(14)
 )
 
 func plain(emit formula) func() formula { return func() formula { return emit } }
@@ -65,11 +68,23 @@ func withBits(instruction func(...x86.Op), bits uint32) func() formula {
 }
 
 // extreme sets a to the lesser or greater of a and b. Given a NaN, VMINPS and
-// VMAXPS return the operand written first; a mask of ones stands for b's NaN.
+// VMAXPS return the operand written first. A mask register then keeps a's NaN;
+// without one, a vector of ones stands for b's.
 func extreme(instruction func(...x86.Op), a, b vec) {
+	if w.HasMasks() {
+		instruction(b, a, compare(ordered, a, a), a)
+		return
+	}
 	instruction(a, b, a)
 	w.VCMPPS(unordered, b, b, b)
 	w.VORPS(b, a, a)
+}
+
+// compare returns a mask register with the lanes where a predicate holds of a and b.
+func compare(predicate operand.U8, a, b vec) x86.Reg {
+	mask := w.K()
+	w.VCMPPS(predicate, b, a, mask)
+	return mask
 }
 
 // clamp returns an emitter that limits a vector to [lo, hi], and keeps a NaN.
@@ -81,6 +96,10 @@ func clamp(lo, hi float64) func(from, to vec) {
 func prelu() formula {
 	zero := w.SplatFloat(0)
 	return func(x []vec) {
+		if w.HasMasks() {
+			w.VMULPS(x[1], x[0], compare(notGreater, x[0], zero), x[0])
+			return
+		}
 		positive := w.Vec()
 		w.VCMPPS(greater, zero, x[0], positive)
 		w.VMULPS(x[0], x[1], x[1])
@@ -91,6 +110,10 @@ func prelu() formula {
 func where() formula {
 	zero := w.SplatFloat(0)
 	return func(x []vec) {
+		if w.HasMasks() {
+			w.VBLENDMPS(x[2], x[1], compare(equal, x[0], zero), x[0])
+			return
+		}
 		w.VCMPPS(equal, zero, x[0], x[0])
 		w.VBLENDVPS(x[0], x[2], x[1], x[0])
 	}
