@@ -78,7 +78,7 @@ func New(op *ops.Elemwise, inputs []ops.Spec, output ops.Spec, config kernel.Con
 		layouts = append(layouts, broadcast.Stretch(inputs[input].Shape, output.Shape))
 	}
 	layouts = broadcast.CollapseTogether(layouts...)
-	p.tiling = newTiling(layouts, limit, p.loop.lanes)
+	p.tiling = newTiling(layouts, limit, p.loop)
 	expands := false
 	for i, input := range order {
 		s := p.newSource(input, inputs[input].DType.Size(), layouts[i].Strides)

@@ -8,15 +8,18 @@ import (
 
 // loop computes one mode for one element type.
 type loop struct {
-	name  kernel.Name
-	run   func(*tile)
-	lanes int // the shortest row that repays a call; rows are best cut at multiples
+	name    kernel.Name
+	run     func(*tile)
+	lanes   int // rows are best cut at multiples
+	rowCost int // how many elements could be expanded in the time that it takes to start a row
 	// check, if set, returns the first output that divides by zero, or −1.
 	check func(*tile) int
 }
 
-// portableLanes is the lanes of the Go twins.
-const portableLanes = 8
+const (
+	portableLanes                    = 8 // of the Go twins
+	assemblyRowCost, portableRowCost = 8, 16
+)
 
 // float32Loops has a table for each mode, so that an instruction set need not
 // have them all. The Go twins take the place of the entry for Generic.
@@ -29,7 +32,7 @@ func declareFloat32(isa *kernel.ISA, lanes int, routines map[ops.ElemwiseMode]fu
 			float32Loops[mode] = kernel.Table[loop]{}
 		}
 		name := kernel.Declare(isa, "elemwise/"+mode.String()+"-f32")
-		float32Loops[mode][isa] = loop{name: name, run: run, lanes: lanes}
+		float32Loops[mode][isa] = loop{name: name, run: run, lanes: lanes, rowCost: assemblyRowCost}
 	}
 }
 
@@ -51,7 +54,7 @@ func chooseLoop(isa *kernel.ISA, mode ops.ElemwiseMode, first, dtype ops.DType) 
 		ops.Int8: integerLoop[int8], ops.Uint8: integerLoop[uint8], ops.Bool: integerLoop[uint8],
 		ops.Int16: integerLoop[int16], ops.Int32: integerLoop[int32], ops.Int64: integerLoop[int64],
 	}[first](mode, dtype.Size())
-	l.name, l.lanes = goNames[mode], portableLanes
+	l.name, l.lanes, l.rowCost = goNames[mode], portableLanes, portableRowCost
 	return l
 }
 

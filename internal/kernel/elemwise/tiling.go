@@ -32,17 +32,12 @@ type tiling struct {
 	joined        bool // a tile is one row, although it spans several axes
 }
 
-// newTiling makes tiles of at most limit elements, for a loop of so many lanes.
-func newTiling(layouts []broadcast.Layout, limit, lanes int) tiling {
+// newTiling makes tiles of at most limit elements.
+func newTiling(layouts []broadcast.Layout, limit int, l loop) tiling {
 	lengths := layouts[0].Lengths
 	last := len(lengths) - 1
 	t := tiling{lengths: lengths, split: last, inner: 1}
-	t.joined = last > 0 && lengths[last] < shortRow || last > 1 && lengths[last]*lengths[last-1] < smallTile
-	if last == 1 && lengths[1] < repeatedRow && lengths[0]*lengths[1] > 8*blockLen {
-		// Only an operand that is a scalar along a row differs from tile to tile.
-		differs := func(l broadcast.Layout) bool { return l.Strides[0] != 0 && l.Strides[1] == 0 }
-		t.joined = t.joined || !slices.ContainsFunc(layouts, differs)
-	}
+	t.joined = joins(layouts, l)
 	outermost := max(last-1, 0)
 	if t.joined {
 		outermost, limit = 0, min(limit, blockLen)
@@ -52,12 +47,35 @@ func newTiling(layouts []broadcast.Layout, limit, lanes int) tiling {
 		t.split--
 	}
 	t.chunk = min(limit/t.inner, lengths[t.split])
-	if t.joined && t.chunk > 2*lanes && t.chunk < lengths[t.split] {
-		t.chunk -= t.chunk % lanes // Every tile then starts on a whole vector.
+	if t.joined && t.chunk > 2*l.lanes && t.chunk < lengths[t.split] {
+		t.chunk -= t.chunk % l.lanes // Every tile then starts on a whole vector.
 	}
 	t.chunks = intmath.CeilDiv(lengths[t.split], t.chunk)
 	t.tiles = ops.Shape(lengths[:t.split]).Len() * t.chunks
 	return t
+}
+
+// joins reports whether a tile is better made one row than computed a row at a time.
+func joins(layouts []broadcast.Layout, l loop) bool {
+	lengths := layouts[0].Lengths
+	last := len(lengths) - 1
+	if last == 0 {
+		return false
+	}
+	row, rows := lengths[last], lengths[last-1]
+	// An operand that is a scalar along a row is expanded an element at a time, and anew for each tile.
+	hasColumn := slices.ContainsFunc(layouts, func(operand broadcast.Layout) bool {
+		return operand.Strides[last] == 0 && operand.Strides[last-1] != 0
+	})
+	switch {
+	case last > 1 && rows*row < smallTile:
+		return true
+	case hasColumn:
+		return row < l.rowCost
+	case last == 1 && rows*row > 8*blockLen:
+		return row < repeatedRow
+	}
+	return row < shortRow
 }
 
 // source says how the tiles read one input.
