@@ -11,19 +11,22 @@ TEXT ·addAVX2(SB), NOSPLIT, $288-8
 	PCALIGN $0x40
 	MOVQ    t+0(FP), AX
 	MOVQ    tile_dst+0(AX), CX
-	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ    $0x05, SI
-	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ    $0x05, R8
-	XORQ    R9, R9
 
-row_1:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R9, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	TESTQ DX, DX
+	JNZ   skip_1
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x05, SI
+	XORQ  DI, DI
+
+row_2:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_2
+	JNZ          skip_3
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -32,67 +35,47 @@ row_1:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_2:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R9, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
-	TESTQ        R8, R8
-	JNZ          skip_3
-	VBROADCASTSS (DI), Y0
-	LEAQ         159(SP), DI
-	ANDQ         $-32, DI
-	VMOVAPS      Y0, (DI)
-	VMOVAPS      Y0, 32(DI)
-	VMOVAPS      Y0, 64(DI)
-	VMOVAPS      Y0, 96(DI)
-
 skip_3:
-	MOVQ tile_n+0(AX), DX
-	CMPQ DX, $0x08
-	JB   skip_5
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Y0
+	MOVQ         tile_n+0(AX), DX
+	CMPQ         DX, $0x08
+	JB           skip_5
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
-	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
 	TESTQ   $0x00000007, DX
 	JZ      skip_6
-	LEAQ    -8(DX), R10
-	IMULQ   SI, R10
-	SHRQ    $0x03, R10
-	VMOVUPS (BX)(R10*1), Y0
-	LEAQ    -8(DX), R10
-	IMULQ   R8, R10
-	SHRQ    $0x03, R10
-	VMOVUPS (DI)(R10*1), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVAPS Y0, Y0
+	LEAQ    -8(DX), R8
+	IMULQ   SI, R8
+	SHRQ    $0x03, R8
+	VMOVUPS (BX)(R8*1), Y1
+	VADDPS  Y0, Y1, Y1
+	VMOVAPS Y1, Y1
 
 skip_6:
 	SUBQ $0x20, DX
 	JB   skip_7
 
 unrolled_8:
-	VMOVUPS    (BX), Y1
-	VMOVUPS    (DI), Y2
-	VADDPS     Y2, Y1, Y1
-	VMOVUPS    Y1, (CX)
+	VMOVUPS    (BX), Y2
+	VADDPS     Y0, Y2, Y2
+	VMOVUPS    Y2, (CX)
 	PREFETCHT0 2080(CX)
-	VMOVUPS    32(BX), Y1
-	VMOVUPS    32(DI), Y2
-	VADDPS     Y2, Y1, Y1
-	VMOVUPS    Y1, 32(CX)
-	VMOVUPS    64(BX), Y1
-	VMOVUPS    64(DI), Y2
-	VADDPS     Y2, Y1, Y1
-	VMOVUPS    Y1, 64(CX)
+	VMOVUPS    32(BX), Y2
+	VADDPS     Y0, Y2, Y2
+	VMOVUPS    Y2, 32(CX)
+	VMOVUPS    64(BX), Y2
+	VADDPS     Y0, Y2, Y2
+	VMOVUPS    Y2, 64(CX)
 	PREFETCHT0 2144(CX)
-	VMOVUPS    96(BX), Y1
-	VMOVUPS    96(DI), Y2
-	VADDPS     Y2, Y1, Y1
-	VMOVUPS    Y1, 96(CX)
+	VMOVUPS    96(BX), Y2
+	VADDPS     Y0, Y2, Y2
+	VMOVUPS    Y2, 96(CX)
 	LEAQ       (BX)(SI*4), BX
-	LEAQ       (DI)(R8*4), DI
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
 	JAE        unrolled_8
@@ -103,12 +86,10 @@ skip_7:
 	JB   skip_9
 
 single_10:
-	VMOVUPS (BX), Y1
-	VMOVUPS (DI), Y2
-	VADDPS  Y2, Y1, Y1
-	VMOVUPS Y1, (CX)
+	VMOVUPS (BX), Y2
+	VADDPS  Y0, Y2, Y2
+	VMOVUPS Y2, (CX)
 	LEAQ    (BX)(SI*1), BX
-	LEAQ    (DI)(R8*1), DI
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
 	JAE     single_10
@@ -117,57 +98,41 @@ skip_9:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
 	JZ      skip_11
-	VMOVUPS Y0, -32(CX)(DX*4)
+	VMOVUPS Y1, -32(CX)(DX*4)
 
 skip_11:
 	JMP done_4
 
 skip_5:
-	LEAQ       tailMasks<>+0(SB), R10
-	MOVQ       DX, R11
-	NEGQ       R11
-	VMOVUPS    32(R10)(R11*4), Y0
-	VMASKMOVPS (BX), Y0, Y1
-	VMASKMOVPS (DI), Y0, Y2
-	VADDPS     Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, (CX)
+	LEAQ       tailMasks<>+0(SB), R8
+	MOVQ       DX, R9
+	NEGQ       R9
+	VMOVUPS    32(R8)(R9*4), Y1
+	VMASKMOVPS (BX), Y1, Y2
+	VADDPS     Y0, Y2, Y2
+	VMASKMOVPS Y2, Y1, (CX)
 
 done_4:
 	LEAQ (CX)(DX*4), CX
-	INCQ R9
+	INCQ DI
 	MOVQ tile_rows+0(AX), DX
-	CMPQ R9, DX
-	JB   row_1
+	CMPQ DI, DX
+	JB   row_2
 	VZEROUPPER
 	RET
 
-DATA tailMasks<>+0(SB)/8, $0xffffffffffffffff
-DATA tailMasks<>+8(SB)/8, $0xffffffffffffffff
-DATA tailMasks<>+16(SB)/8, $0xffffffffffffffff
-DATA tailMasks<>+24(SB)/8, $0xffffffffffffffff
-DATA tailMasks<>+32(SB)/8, $0x0000000000000000
-DATA tailMasks<>+40(SB)/8, $0x0000000000000000
-DATA tailMasks<>+48(SB)/8, $0x0000000000000000
-DATA tailMasks<>+56(SB)/8, $0x0000000000000000
-GLOBL tailMasks<>(SB), RODATA|NOPTR, $64
-
-// func subAVX2(t *tile)
-// Requires: AVX, MMX+
-TEXT ·subAVX2(SB), NOSPLIT, $288-8
-	PCALIGN $0x40
-	MOVQ    t+0(FP), AX
-	MOVQ    tile_dst+0(AX), CX
-	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ    $0x05, SI
-	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ    $0x05, R8
-	XORQ    R9, R9
+skip_1:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x05, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x05, R8
+	XORQ R9, R9
 
 row_12:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R9, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
 	JNZ          skip_13
 	VBROADCASTSS (BX), Y0
@@ -179,10 +144,10 @@ row_12:
 	VMOVAPS      Y0, 96(BX)
 
 skip_13:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R9, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
 	JNZ          skip_14
 	VBROADCASTSS (DI), Y0
@@ -211,7 +176,7 @@ skip_14:
 	IMULQ   R8, R10
 	SHRQ    $0x03, R10
 	VMOVUPS (DI)(R10*1), Y1
-	VSUBPS  Y1, Y0, Y0
+	VADDPS  Y1, Y0, Y0
 	VMOVAPS Y0, Y0
 
 skip_17:
@@ -221,21 +186,21 @@ skip_17:
 unrolled_19:
 	VMOVUPS    (BX), Y1
 	VMOVUPS    (DI), Y2
-	VSUBPS     Y2, Y1, Y1
+	VADDPS     Y2, Y1, Y1
 	VMOVUPS    Y1, (CX)
 	PREFETCHT0 2080(CX)
 	VMOVUPS    32(BX), Y1
 	VMOVUPS    32(DI), Y2
-	VSUBPS     Y2, Y1, Y1
+	VADDPS     Y2, Y1, Y1
 	VMOVUPS    Y1, 32(CX)
 	VMOVUPS    64(BX), Y1
 	VMOVUPS    64(DI), Y2
-	VSUBPS     Y2, Y1, Y1
+	VADDPS     Y2, Y1, Y1
 	VMOVUPS    Y1, 64(CX)
 	PREFETCHT0 2144(CX)
 	VMOVUPS    96(BX), Y1
 	VMOVUPS    96(DI), Y2
-	VSUBPS     Y2, Y1, Y1
+	VADDPS     Y2, Y1, Y1
 	VMOVUPS    Y1, 96(CX)
 	LEAQ       (BX)(SI*4), BX
 	LEAQ       (DI)(R8*4), DI
@@ -251,7 +216,7 @@ skip_18:
 single_21:
 	VMOVUPS (BX), Y1
 	VMOVUPS (DI), Y2
-	VSUBPS  Y2, Y1, Y1
+	VADDPS  Y2, Y1, Y1
 	VMOVUPS Y1, (CX)
 	LEAQ    (BX)(SI*1), BX
 	LEAQ    (DI)(R8*1), DI
@@ -275,7 +240,7 @@ skip_16:
 	VMOVUPS    32(R10)(R11*4), Y0
 	VMASKMOVPS (BX), Y0, Y1
 	VMASKMOVPS (DI), Y0, Y2
-	VSUBPS     Y2, Y1, Y1
+	VADDPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
 
 done_15:
@@ -287,25 +252,38 @@ done_15:
 	VZEROUPPER
 	RET
 
-// func mulAVX2(t *tile)
+DATA tailMasks<>+0(SB)/8, $0xffffffffffffffff
+DATA tailMasks<>+8(SB)/8, $0xffffffffffffffff
+DATA tailMasks<>+16(SB)/8, $0xffffffffffffffff
+DATA tailMasks<>+24(SB)/8, $0xffffffffffffffff
+DATA tailMasks<>+32(SB)/8, $0x0000000000000000
+DATA tailMasks<>+40(SB)/8, $0x0000000000000000
+DATA tailMasks<>+48(SB)/8, $0x0000000000000000
+DATA tailMasks<>+56(SB)/8, $0x0000000000000000
+GLOBL tailMasks<>(SB), RODATA|NOPTR, $64
+
+// func subAVX2(t *tile)
 // Requires: AVX, MMX+
-TEXT ·mulAVX2(SB), NOSPLIT, $288-8
+TEXT ·subAVX2(SB), NOSPLIT, $288-8
 	PCALIGN $0x40
 	MOVQ    t+0(FP), AX
 	MOVQ    tile_dst+0(AX), CX
-	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ    $0x05, SI
-	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ    $0x05, R8
-	XORQ    R9, R9
 
-row_23:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R9, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	TESTQ DX, DX
+	JNZ   skip_23
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x05, SI
+	XORQ  DI, DI
+
+row_24:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_24
+	JNZ          skip_25
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -314,67 +292,47 @@ row_23:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_24:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R9, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
-	TESTQ        R8, R8
-	JNZ          skip_25
-	VBROADCASTSS (DI), Y0
-	LEAQ         159(SP), DI
-	ANDQ         $-32, DI
-	VMOVAPS      Y0, (DI)
-	VMOVAPS      Y0, 32(DI)
-	VMOVAPS      Y0, 64(DI)
-	VMOVAPS      Y0, 96(DI)
-
 skip_25:
-	MOVQ tile_n+0(AX), DX
-	CMPQ DX, $0x08
-	JB   skip_27
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Y0
+	MOVQ         tile_n+0(AX), DX
+	CMPQ         DX, $0x08
+	JB           skip_27
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
-	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
 	TESTQ   $0x00000007, DX
 	JZ      skip_28
-	LEAQ    -8(DX), R10
-	IMULQ   SI, R10
-	SHRQ    $0x03, R10
-	VMOVUPS (BX)(R10*1), Y0
-	LEAQ    -8(DX), R10
-	IMULQ   R8, R10
-	SHRQ    $0x03, R10
-	VMOVUPS (DI)(R10*1), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVAPS Y0, Y0
+	LEAQ    -8(DX), R8
+	IMULQ   SI, R8
+	SHRQ    $0x03, R8
+	VMOVUPS (BX)(R8*1), Y1
+	VSUBPS  Y0, Y1, Y1
+	VMOVAPS Y1, Y1
 
 skip_28:
 	SUBQ $0x20, DX
 	JB   skip_29
 
 unrolled_30:
-	VMOVUPS    (BX), Y1
-	VMOVUPS    (DI), Y2
-	VMULPS     Y2, Y1, Y1
-	VMOVUPS    Y1, (CX)
+	VMOVUPS    (BX), Y2
+	VSUBPS     Y0, Y2, Y2
+	VMOVUPS    Y2, (CX)
 	PREFETCHT0 2080(CX)
-	VMOVUPS    32(BX), Y1
-	VMOVUPS    32(DI), Y2
-	VMULPS     Y2, Y1, Y1
-	VMOVUPS    Y1, 32(CX)
-	VMOVUPS    64(BX), Y1
-	VMOVUPS    64(DI), Y2
-	VMULPS     Y2, Y1, Y1
-	VMOVUPS    Y1, 64(CX)
+	VMOVUPS    32(BX), Y2
+	VSUBPS     Y0, Y2, Y2
+	VMOVUPS    Y2, 32(CX)
+	VMOVUPS    64(BX), Y2
+	VSUBPS     Y0, Y2, Y2
+	VMOVUPS    Y2, 64(CX)
 	PREFETCHT0 2144(CX)
-	VMOVUPS    96(BX), Y1
-	VMOVUPS    96(DI), Y2
-	VMULPS     Y2, Y1, Y1
-	VMOVUPS    Y1, 96(CX)
+	VMOVUPS    96(BX), Y2
+	VSUBPS     Y0, Y2, Y2
+	VMOVUPS    Y2, 96(CX)
 	LEAQ       (BX)(SI*4), BX
-	LEAQ       (DI)(R8*4), DI
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
 	JAE        unrolled_30
@@ -385,12 +343,10 @@ skip_29:
 	JB   skip_31
 
 single_32:
-	VMOVUPS (BX), Y1
-	VMOVUPS (DI), Y2
-	VMULPS  Y2, Y1, Y1
-	VMOVUPS Y1, (CX)
+	VMOVUPS (BX), Y2
+	VSUBPS  Y0, Y2, Y2
+	VMOVUPS Y2, (CX)
 	LEAQ    (BX)(SI*1), BX
-	LEAQ    (DI)(R8*1), DI
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
 	JAE     single_32
@@ -399,47 +355,41 @@ skip_31:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
 	JZ      skip_33
-	VMOVUPS Y0, -32(CX)(DX*4)
+	VMOVUPS Y1, -32(CX)(DX*4)
 
 skip_33:
 	JMP done_26
 
 skip_27:
-	LEAQ       tailMasks<>+0(SB), R10
-	MOVQ       DX, R11
-	NEGQ       R11
-	VMOVUPS    32(R10)(R11*4), Y0
-	VMASKMOVPS (BX), Y0, Y1
-	VMASKMOVPS (DI), Y0, Y2
-	VMULPS     Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, (CX)
+	LEAQ       tailMasks<>+0(SB), R8
+	MOVQ       DX, R9
+	NEGQ       R9
+	VMOVUPS    32(R8)(R9*4), Y1
+	VMASKMOVPS (BX), Y1, Y2
+	VSUBPS     Y0, Y2, Y2
+	VMASKMOVPS Y2, Y1, (CX)
 
 done_26:
 	LEAQ (CX)(DX*4), CX
-	INCQ R9
+	INCQ DI
 	MOVQ tile_rows+0(AX), DX
-	CMPQ R9, DX
-	JB   row_23
+	CMPQ DI, DX
+	JB   row_24
 	VZEROUPPER
 	RET
 
-// func divAVX2(t *tile)
-// Requires: AVX, MMX+
-TEXT ·divAVX2(SB), NOSPLIT, $288-8
-	PCALIGN $0x40
-	MOVQ    t+0(FP), AX
-	MOVQ    tile_dst+0(AX), CX
-	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ    $0x05, SI
-	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ    $0x05, R8
-	XORQ    R9, R9
+skip_23:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x05, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x05, R8
+	XORQ R9, R9
 
 row_34:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R9, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
 	JNZ          skip_35
 	VBROADCASTSS (BX), Y0
@@ -451,10 +401,10 @@ row_34:
 	VMOVAPS      Y0, 96(BX)
 
 skip_35:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R9, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
 	JNZ          skip_36
 	VBROADCASTSS (DI), Y0
@@ -483,7 +433,7 @@ skip_36:
 	IMULQ   R8, R10
 	SHRQ    $0x03, R10
 	VMOVUPS (DI)(R10*1), Y1
-	VDIVPS  Y1, Y0, Y0
+	VSUBPS  Y1, Y0, Y0
 	VMOVAPS Y0, Y0
 
 skip_39:
@@ -493,21 +443,21 @@ skip_39:
 unrolled_41:
 	VMOVUPS    (BX), Y1
 	VMOVUPS    (DI), Y2
-	VDIVPS     Y2, Y1, Y1
+	VSUBPS     Y2, Y1, Y1
 	VMOVUPS    Y1, (CX)
 	PREFETCHT0 2080(CX)
 	VMOVUPS    32(BX), Y1
 	VMOVUPS    32(DI), Y2
-	VDIVPS     Y2, Y1, Y1
+	VSUBPS     Y2, Y1, Y1
 	VMOVUPS    Y1, 32(CX)
 	VMOVUPS    64(BX), Y1
 	VMOVUPS    64(DI), Y2
-	VDIVPS     Y2, Y1, Y1
+	VSUBPS     Y2, Y1, Y1
 	VMOVUPS    Y1, 64(CX)
 	PREFETCHT0 2144(CX)
 	VMOVUPS    96(BX), Y1
 	VMOVUPS    96(DI), Y2
-	VDIVPS     Y2, Y1, Y1
+	VSUBPS     Y2, Y1, Y1
 	VMOVUPS    Y1, 96(CX)
 	LEAQ       (BX)(SI*4), BX
 	LEAQ       (DI)(R8*4), DI
@@ -523,7 +473,7 @@ skip_40:
 single_43:
 	VMOVUPS (BX), Y1
 	VMOVUPS (DI), Y2
-	VDIVPS  Y2, Y1, Y1
+	VSUBPS  Y2, Y1, Y1
 	VMOVUPS Y1, (CX)
 	LEAQ    (BX)(SI*1), BX
 	LEAQ    (DI)(R8*1), DI
@@ -547,7 +497,7 @@ skip_38:
 	VMOVUPS    32(R10)(R11*4), Y0
 	VMASKMOVPS (BX), Y0, Y1
 	VMASKMOVPS (DI), Y0, Y2
-	VDIVPS     Y2, Y1, Y1
+	VSUBPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
 
 done_37:
@@ -559,25 +509,28 @@ done_37:
 	VZEROUPPER
 	RET
 
-// func minAVX2(t *tile)
+// func mulAVX2(t *tile)
 // Requires: AVX, MMX+
-TEXT ·minAVX2(SB), NOSPLIT, $288-8
+TEXT ·mulAVX2(SB), NOSPLIT, $288-8
 	PCALIGN $0x40
 	MOVQ    t+0(FP), AX
 	MOVQ    tile_dst+0(AX), CX
-	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ    $0x05, SI
-	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ    $0x05, R8
-	XORQ    R9, R9
 
-row_45:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R9, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	TESTQ DX, DX
+	JNZ   skip_45
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x05, SI
+	XORQ  DI, DI
+
+row_46:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_46
+	JNZ          skip_47
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -586,77 +539,47 @@ row_45:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_46:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R9, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
-	TESTQ        R8, R8
-	JNZ          skip_47
-	VBROADCASTSS (DI), Y0
-	LEAQ         159(SP), DI
-	ANDQ         $-32, DI
-	VMOVAPS      Y0, (DI)
-	VMOVAPS      Y0, 32(DI)
-	VMOVAPS      Y0, 64(DI)
-	VMOVAPS      Y0, 96(DI)
-
 skip_47:
-	MOVQ tile_n+0(AX), DX
-	CMPQ DX, $0x08
-	JB   skip_49
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Y0
+	MOVQ         tile_n+0(AX), DX
+	CMPQ         DX, $0x08
+	JB           skip_49
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
-	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
 	TESTQ   $0x00000007, DX
 	JZ      skip_50
-	LEAQ    -8(DX), R10
-	IMULQ   SI, R10
-	SHRQ    $0x03, R10
-	VMOVUPS (BX)(R10*1), Y0
-	LEAQ    -8(DX), R10
-	IMULQ   R8, R10
-	SHRQ    $0x03, R10
-	VMOVUPS (DI)(R10*1), Y1
-	VMINPS  Y0, Y1, Y0
-	VCMPPS  $0x03, Y1, Y1, Y1
-	VORPS   Y1, Y0, Y0
-	VMOVAPS Y0, Y0
+	LEAQ    -8(DX), R8
+	IMULQ   SI, R8
+	SHRQ    $0x03, R8
+	VMOVUPS (BX)(R8*1), Y1
+	VMULPS  Y0, Y1, Y1
+	VMOVAPS Y1, Y1
 
 skip_50:
 	SUBQ $0x20, DX
 	JB   skip_51
 
 unrolled_52:
-	VMOVUPS    (BX), Y1
-	VMOVUPS    (DI), Y2
-	VMINPS     Y1, Y2, Y1
-	VCMPPS     $0x03, Y2, Y2, Y2
-	VORPS      Y2, Y1, Y1
-	VMOVUPS    Y1, (CX)
+	VMOVUPS    (BX), Y2
+	VMULPS     Y0, Y2, Y2
+	VMOVUPS    Y2, (CX)
 	PREFETCHT0 2080(CX)
-	VMOVUPS    32(BX), Y1
-	VMOVUPS    32(DI), Y2
-	VMINPS     Y1, Y2, Y1
-	VCMPPS     $0x03, Y2, Y2, Y2
-	VORPS      Y2, Y1, Y1
-	VMOVUPS    Y1, 32(CX)
-	VMOVUPS    64(BX), Y1
-	VMOVUPS    64(DI), Y2
-	VMINPS     Y1, Y2, Y1
-	VCMPPS     $0x03, Y2, Y2, Y2
-	VORPS      Y2, Y1, Y1
-	VMOVUPS    Y1, 64(CX)
+	VMOVUPS    32(BX), Y2
+	VMULPS     Y0, Y2, Y2
+	VMOVUPS    Y2, 32(CX)
+	VMOVUPS    64(BX), Y2
+	VMULPS     Y0, Y2, Y2
+	VMOVUPS    Y2, 64(CX)
 	PREFETCHT0 2144(CX)
-	VMOVUPS    96(BX), Y1
-	VMOVUPS    96(DI), Y2
-	VMINPS     Y1, Y2, Y1
-	VCMPPS     $0x03, Y2, Y2, Y2
-	VORPS      Y2, Y1, Y1
-	VMOVUPS    Y1, 96(CX)
+	VMOVUPS    96(BX), Y2
+	VMULPS     Y0, Y2, Y2
+	VMOVUPS    Y2, 96(CX)
 	LEAQ       (BX)(SI*4), BX
-	LEAQ       (DI)(R8*4), DI
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
 	JAE        unrolled_52
@@ -667,14 +590,10 @@ skip_51:
 	JB   skip_53
 
 single_54:
-	VMOVUPS (BX), Y1
-	VMOVUPS (DI), Y2
-	VMINPS  Y1, Y2, Y1
-	VCMPPS  $0x03, Y2, Y2, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS Y1, (CX)
+	VMOVUPS (BX), Y2
+	VMULPS  Y0, Y2, Y2
+	VMOVUPS Y2, (CX)
 	LEAQ    (BX)(SI*1), BX
-	LEAQ    (DI)(R8*1), DI
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
 	JAE     single_54
@@ -683,49 +602,41 @@ skip_53:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
 	JZ      skip_55
-	VMOVUPS Y0, -32(CX)(DX*4)
+	VMOVUPS Y1, -32(CX)(DX*4)
 
 skip_55:
 	JMP done_48
 
 skip_49:
-	LEAQ       tailMasks<>+0(SB), R10
-	MOVQ       DX, R11
-	NEGQ       R11
-	VMOVUPS    32(R10)(R11*4), Y0
-	VMASKMOVPS (BX), Y0, Y1
-	VMASKMOVPS (DI), Y0, Y2
-	VMINPS     Y1, Y2, Y1
-	VCMPPS     $0x03, Y2, Y2, Y2
-	VORPS      Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, (CX)
+	LEAQ       tailMasks<>+0(SB), R8
+	MOVQ       DX, R9
+	NEGQ       R9
+	VMOVUPS    32(R8)(R9*4), Y1
+	VMASKMOVPS (BX), Y1, Y2
+	VMULPS     Y0, Y2, Y2
+	VMASKMOVPS Y2, Y1, (CX)
 
 done_48:
 	LEAQ (CX)(DX*4), CX
-	INCQ R9
+	INCQ DI
 	MOVQ tile_rows+0(AX), DX
-	CMPQ R9, DX
-	JB   row_45
+	CMPQ DI, DX
+	JB   row_46
 	VZEROUPPER
 	RET
 
-// func maxAVX2(t *tile)
-// Requires: AVX, MMX+
-TEXT ·maxAVX2(SB), NOSPLIT, $288-8
-	PCALIGN $0x40
-	MOVQ    t+0(FP), AX
-	MOVQ    tile_dst+0(AX), CX
-	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ    $0x05, SI
-	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ    $0x05, R8
-	XORQ    R9, R9
+skip_45:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x05, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x05, R8
+	XORQ R9, R9
 
 row_56:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R9, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
 	JNZ          skip_57
 	VBROADCASTSS (BX), Y0
@@ -737,10 +648,10 @@ row_56:
 	VMOVAPS      Y0, 96(BX)
 
 skip_57:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R9, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
 	JNZ          skip_58
 	VBROADCASTSS (DI), Y0
@@ -769,9 +680,7 @@ skip_58:
 	IMULQ   R8, R10
 	SHRQ    $0x03, R10
 	VMOVUPS (DI)(R10*1), Y1
-	VMAXPS  Y0, Y1, Y0
-	VCMPPS  $0x03, Y1, Y1, Y1
-	VORPS   Y1, Y0, Y0
+	VMULPS  Y1, Y0, Y0
 	VMOVAPS Y0, Y0
 
 skip_61:
@@ -779,6 +688,791 @@ skip_61:
 	JB   skip_62
 
 unrolled_63:
+	VMOVUPS    (BX), Y1
+	VMOVUPS    (DI), Y2
+	VMULPS     Y2, Y1, Y1
+	VMOVUPS    Y1, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y1
+	VMOVUPS    32(DI), Y2
+	VMULPS     Y2, Y1, Y1
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    64(BX), Y1
+	VMOVUPS    64(DI), Y2
+	VMULPS     Y2, Y1, Y1
+	VMOVUPS    Y1, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y1
+	VMOVUPS    96(DI), Y2
+	VMULPS     Y2, Y1, Y1
+	VMOVUPS    Y1, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	LEAQ       (DI)(R8*4), DI
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_63
+
+skip_62:
+	ADDQ $0x20, DX
+	SUBQ $0x08, DX
+	JB   skip_64
+
+single_65:
+	VMOVUPS (BX), Y1
+	VMOVUPS (DI), Y2
+	VMULPS  Y2, Y1, Y1
+	VMOVUPS Y1, (CX)
+	LEAQ    (BX)(SI*1), BX
+	LEAQ    (DI)(R8*1), DI
+	ADDQ    $0x20, CX
+	SUBQ    $0x08, DX
+	JAE     single_65
+
+skip_64:
+	ADDQ    $0x08, DX
+	TESTQ   DX, DX
+	JZ      skip_66
+	VMOVUPS Y0, -32(CX)(DX*4)
+
+skip_66:
+	JMP done_59
+
+skip_60:
+	LEAQ       tailMasks<>+0(SB), R10
+	MOVQ       DX, R11
+	NEGQ       R11
+	VMOVUPS    32(R10)(R11*4), Y0
+	VMASKMOVPS (BX), Y0, Y1
+	VMASKMOVPS (DI), Y0, Y2
+	VMULPS     Y2, Y1, Y1
+	VMASKMOVPS Y1, Y0, (CX)
+
+done_59:
+	LEAQ (CX)(DX*4), CX
+	INCQ R9
+	MOVQ tile_rows+0(AX), DX
+	CMPQ R9, DX
+	JB   row_56
+	VZEROUPPER
+	RET
+
+// func divAVX2(t *tile)
+// Requires: AVX, MMX+
+TEXT ·divAVX2(SB), NOSPLIT, $288-8
+	PCALIGN $0x40
+	MOVQ    t+0(FP), AX
+	MOVQ    tile_dst+0(AX), CX
+
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	TESTQ DX, DX
+	JNZ   skip_67
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x05, SI
+	XORQ  DI, DI
+
+row_68:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_69
+	VBROADCASTSS (BX), Y0
+	LEAQ         31(SP), BX
+	ANDQ         $-32, BX
+	VMOVAPS      Y0, (BX)
+	VMOVAPS      Y0, 32(BX)
+	VMOVAPS      Y0, 64(BX)
+	VMOVAPS      Y0, 96(BX)
+
+skip_69:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Y0
+	MOVQ         tile_n+0(AX), DX
+	CMPQ         DX, $0x08
+	JB           skip_71
+
+	// A ragged row ends with a vector that overlaps the one before.
+	// It is computed first, because dst may be an operand.
+	VXORPS  Y1, Y1, Y1
+	TESTQ   $0x00000007, DX
+	JZ      skip_72
+	LEAQ    -8(DX), R8
+	IMULQ   SI, R8
+	SHRQ    $0x03, R8
+	VMOVUPS (BX)(R8*1), Y1
+	VDIVPS  Y0, Y1, Y1
+	VMOVAPS Y1, Y1
+
+skip_72:
+	SUBQ $0x20, DX
+	JB   skip_73
+
+unrolled_74:
+	VMOVUPS    (BX), Y2
+	VDIVPS     Y0, Y2, Y2
+	VMOVUPS    Y2, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y2
+	VDIVPS     Y0, Y2, Y2
+	VMOVUPS    Y2, 32(CX)
+	VMOVUPS    64(BX), Y2
+	VDIVPS     Y0, Y2, Y2
+	VMOVUPS    Y2, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y2
+	VDIVPS     Y0, Y2, Y2
+	VMOVUPS    Y2, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_74
+
+skip_73:
+	ADDQ $0x20, DX
+	SUBQ $0x08, DX
+	JB   skip_75
+
+single_76:
+	VMOVUPS (BX), Y2
+	VDIVPS  Y0, Y2, Y2
+	VMOVUPS Y2, (CX)
+	LEAQ    (BX)(SI*1), BX
+	ADDQ    $0x20, CX
+	SUBQ    $0x08, DX
+	JAE     single_76
+
+skip_75:
+	ADDQ    $0x08, DX
+	TESTQ   DX, DX
+	JZ      skip_77
+	VMOVUPS Y1, -32(CX)(DX*4)
+
+skip_77:
+	JMP done_70
+
+skip_71:
+	LEAQ       tailMasks<>+0(SB), R8
+	MOVQ       DX, R9
+	NEGQ       R9
+	VMOVUPS    32(R8)(R9*4), Y1
+	VMASKMOVPS (BX), Y1, Y2
+	VDIVPS     Y0, Y2, Y2
+	VMASKMOVPS Y2, Y1, (CX)
+
+done_70:
+	LEAQ (CX)(DX*4), CX
+	INCQ DI
+	MOVQ tile_rows+0(AX), DX
+	CMPQ DI, DX
+	JB   row_68
+	VZEROUPPER
+	RET
+
+skip_67:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x05, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x05, R8
+	XORQ R9, R9
+
+row_78:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_79
+	VBROADCASTSS (BX), Y0
+	LEAQ         31(SP), BX
+	ANDQ         $-32, BX
+	VMOVAPS      Y0, (BX)
+	VMOVAPS      Y0, 32(BX)
+	VMOVAPS      Y0, 64(BX)
+	VMOVAPS      Y0, 96(BX)
+
+skip_79:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
+	TESTQ        R8, R8
+	JNZ          skip_80
+	VBROADCASTSS (DI), Y0
+	LEAQ         159(SP), DI
+	ANDQ         $-32, DI
+	VMOVAPS      Y0, (DI)
+	VMOVAPS      Y0, 32(DI)
+	VMOVAPS      Y0, 64(DI)
+	VMOVAPS      Y0, 96(DI)
+
+skip_80:
+	MOVQ tile_n+0(AX), DX
+	CMPQ DX, $0x08
+	JB   skip_82
+
+	// A ragged row ends with a vector that overlaps the one before.
+	// It is computed first, because dst may be an operand.
+	VXORPS  Y0, Y0, Y0
+	TESTQ   $0x00000007, DX
+	JZ      skip_83
+	LEAQ    -8(DX), R10
+	IMULQ   SI, R10
+	SHRQ    $0x03, R10
+	VMOVUPS (BX)(R10*1), Y0
+	LEAQ    -8(DX), R10
+	IMULQ   R8, R10
+	SHRQ    $0x03, R10
+	VMOVUPS (DI)(R10*1), Y1
+	VDIVPS  Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+
+skip_83:
+	SUBQ $0x20, DX
+	JB   skip_84
+
+unrolled_85:
+	VMOVUPS    (BX), Y1
+	VMOVUPS    (DI), Y2
+	VDIVPS     Y2, Y1, Y1
+	VMOVUPS    Y1, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y1
+	VMOVUPS    32(DI), Y2
+	VDIVPS     Y2, Y1, Y1
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    64(BX), Y1
+	VMOVUPS    64(DI), Y2
+	VDIVPS     Y2, Y1, Y1
+	VMOVUPS    Y1, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y1
+	VMOVUPS    96(DI), Y2
+	VDIVPS     Y2, Y1, Y1
+	VMOVUPS    Y1, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	LEAQ       (DI)(R8*4), DI
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_85
+
+skip_84:
+	ADDQ $0x20, DX
+	SUBQ $0x08, DX
+	JB   skip_86
+
+single_87:
+	VMOVUPS (BX), Y1
+	VMOVUPS (DI), Y2
+	VDIVPS  Y2, Y1, Y1
+	VMOVUPS Y1, (CX)
+	LEAQ    (BX)(SI*1), BX
+	LEAQ    (DI)(R8*1), DI
+	ADDQ    $0x20, CX
+	SUBQ    $0x08, DX
+	JAE     single_87
+
+skip_86:
+	ADDQ    $0x08, DX
+	TESTQ   DX, DX
+	JZ      skip_88
+	VMOVUPS Y0, -32(CX)(DX*4)
+
+skip_88:
+	JMP done_81
+
+skip_82:
+	LEAQ       tailMasks<>+0(SB), R10
+	MOVQ       DX, R11
+	NEGQ       R11
+	VMOVUPS    32(R10)(R11*4), Y0
+	VMASKMOVPS (BX), Y0, Y1
+	VMASKMOVPS (DI), Y0, Y2
+	VDIVPS     Y2, Y1, Y1
+	VMASKMOVPS Y1, Y0, (CX)
+
+done_81:
+	LEAQ (CX)(DX*4), CX
+	INCQ R9
+	MOVQ tile_rows+0(AX), DX
+	CMPQ R9, DX
+	JB   row_78
+	VZEROUPPER
+	RET
+
+// func minAVX2(t *tile)
+// Requires: AVX, MMX+
+TEXT ·minAVX2(SB), NOSPLIT, $288-8
+	PCALIGN $0x40
+	MOVQ    t+0(FP), AX
+	MOVQ    tile_dst+0(AX), CX
+
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	TESTQ DX, DX
+	JNZ   skip_89
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x05, SI
+	XORQ  DI, DI
+
+row_90:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_91
+	VBROADCASTSS (BX), Y0
+	LEAQ         31(SP), BX
+	ANDQ         $-32, BX
+	VMOVAPS      Y0, (BX)
+	VMOVAPS      Y0, 32(BX)
+	VMOVAPS      Y0, 64(BX)
+	VMOVAPS      Y0, 96(BX)
+
+skip_91:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Y0
+	MOVQ         tile_n+0(AX), DX
+	CMPQ         DX, $0x08
+	JB           skip_93
+
+	// A ragged row ends with a vector that overlaps the one before.
+	// It is computed first, because dst may be an operand.
+	VXORPS  Y1, Y1, Y1
+	TESTQ   $0x00000007, DX
+	JZ      skip_94
+	LEAQ    -8(DX), R8
+	IMULQ   SI, R8
+	SHRQ    $0x03, R8
+	VMOVUPS (BX)(R8*1), Y1
+	VMINPS  Y1, Y0, Y1
+	VCMPPS  $0x03, Y0, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVAPS Y1, Y1
+
+skip_94:
+	SUBQ $0x20, DX
+	JB   skip_95
+
+unrolled_96:
+	VMOVUPS    (BX), Y2
+	VMINPS     Y2, Y0, Y2
+	VCMPPS     $0x03, Y0, Y0, Y3
+	VORPS      Y3, Y2, Y2
+	VMOVUPS    Y2, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y2
+	VMINPS     Y2, Y0, Y2
+	VCMPPS     $0x03, Y0, Y0, Y3
+	VORPS      Y3, Y2, Y2
+	VMOVUPS    Y2, 32(CX)
+	VMOVUPS    64(BX), Y2
+	VMINPS     Y2, Y0, Y2
+	VCMPPS     $0x03, Y0, Y0, Y3
+	VORPS      Y3, Y2, Y2
+	VMOVUPS    Y2, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y2
+	VMINPS     Y2, Y0, Y2
+	VCMPPS     $0x03, Y0, Y0, Y3
+	VORPS      Y3, Y2, Y2
+	VMOVUPS    Y2, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_96
+
+skip_95:
+	ADDQ $0x20, DX
+	SUBQ $0x08, DX
+	JB   skip_97
+
+single_98:
+	VMOVUPS (BX), Y2
+	VMINPS  Y2, Y0, Y2
+	VCMPPS  $0x03, Y0, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, (CX)
+	LEAQ    (BX)(SI*1), BX
+	ADDQ    $0x20, CX
+	SUBQ    $0x08, DX
+	JAE     single_98
+
+skip_97:
+	ADDQ    $0x08, DX
+	TESTQ   DX, DX
+	JZ      skip_99
+	VMOVUPS Y1, -32(CX)(DX*4)
+
+skip_99:
+	JMP done_92
+
+skip_93:
+	LEAQ       tailMasks<>+0(SB), R8
+	MOVQ       DX, R9
+	NEGQ       R9
+	VMOVUPS    32(R8)(R9*4), Y1
+	VMASKMOVPS (BX), Y1, Y2
+	VMINPS     Y2, Y0, Y2
+	VCMPPS     $0x03, Y0, Y0, Y0
+	VORPS      Y0, Y2, Y2
+	VMASKMOVPS Y2, Y1, (CX)
+
+done_92:
+	LEAQ (CX)(DX*4), CX
+	INCQ DI
+	MOVQ tile_rows+0(AX), DX
+	CMPQ DI, DX
+	JB   row_90
+	VZEROUPPER
+	RET
+
+skip_89:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x05, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x05, R8
+	XORQ R9, R9
+
+row_100:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_101
+	VBROADCASTSS (BX), Y0
+	LEAQ         31(SP), BX
+	ANDQ         $-32, BX
+	VMOVAPS      Y0, (BX)
+	VMOVAPS      Y0, 32(BX)
+	VMOVAPS      Y0, 64(BX)
+	VMOVAPS      Y0, 96(BX)
+
+skip_101:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
+	TESTQ        R8, R8
+	JNZ          skip_102
+	VBROADCASTSS (DI), Y0
+	LEAQ         159(SP), DI
+	ANDQ         $-32, DI
+	VMOVAPS      Y0, (DI)
+	VMOVAPS      Y0, 32(DI)
+	VMOVAPS      Y0, 64(DI)
+	VMOVAPS      Y0, 96(DI)
+
+skip_102:
+	MOVQ tile_n+0(AX), DX
+	CMPQ DX, $0x08
+	JB   skip_104
+
+	// A ragged row ends with a vector that overlaps the one before.
+	// It is computed first, because dst may be an operand.
+	VXORPS  Y0, Y0, Y0
+	TESTQ   $0x00000007, DX
+	JZ      skip_105
+	LEAQ    -8(DX), R10
+	IMULQ   SI, R10
+	SHRQ    $0x03, R10
+	VMOVUPS (BX)(R10*1), Y0
+	LEAQ    -8(DX), R10
+	IMULQ   R8, R10
+	SHRQ    $0x03, R10
+	VMOVUPS (DI)(R10*1), Y1
+	VMINPS  Y0, Y1, Y0
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+
+skip_105:
+	SUBQ $0x20, DX
+	JB   skip_106
+
+unrolled_107:
+	VMOVUPS    (BX), Y1
+	VMOVUPS    (DI), Y2
+	VMINPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMOVUPS    Y1, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y1
+	VMOVUPS    32(DI), Y2
+	VMINPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    64(BX), Y1
+	VMOVUPS    64(DI), Y2
+	VMINPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMOVUPS    Y1, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y1
+	VMOVUPS    96(DI), Y2
+	VMINPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMOVUPS    Y1, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	LEAQ       (DI)(R8*4), DI
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_107
+
+skip_106:
+	ADDQ $0x20, DX
+	SUBQ $0x08, DX
+	JB   skip_108
+
+single_109:
+	VMOVUPS (BX), Y1
+	VMOVUPS (DI), Y2
+	VMINPS  Y1, Y2, Y1
+	VCMPPS  $0x03, Y2, Y2, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS Y1, (CX)
+	LEAQ    (BX)(SI*1), BX
+	LEAQ    (DI)(R8*1), DI
+	ADDQ    $0x20, CX
+	SUBQ    $0x08, DX
+	JAE     single_109
+
+skip_108:
+	ADDQ    $0x08, DX
+	TESTQ   DX, DX
+	JZ      skip_110
+	VMOVUPS Y0, -32(CX)(DX*4)
+
+skip_110:
+	JMP done_103
+
+skip_104:
+	LEAQ       tailMasks<>+0(SB), R10
+	MOVQ       DX, R11
+	NEGQ       R11
+	VMOVUPS    32(R10)(R11*4), Y0
+	VMASKMOVPS (BX), Y0, Y1
+	VMASKMOVPS (DI), Y0, Y2
+	VMINPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMASKMOVPS Y1, Y0, (CX)
+
+done_103:
+	LEAQ (CX)(DX*4), CX
+	INCQ R9
+	MOVQ tile_rows+0(AX), DX
+	CMPQ R9, DX
+	JB   row_100
+	VZEROUPPER
+	RET
+
+// func maxAVX2(t *tile)
+// Requires: AVX, MMX+
+TEXT ·maxAVX2(SB), NOSPLIT, $288-8
+	PCALIGN $0x40
+	MOVQ    t+0(FP), AX
+	MOVQ    tile_dst+0(AX), CX
+
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	TESTQ DX, DX
+	JNZ   skip_111
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x05, SI
+	XORQ  DI, DI
+
+row_112:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_113
+	VBROADCASTSS (BX), Y0
+	LEAQ         31(SP), BX
+	ANDQ         $-32, BX
+	VMOVAPS      Y0, (BX)
+	VMOVAPS      Y0, 32(BX)
+	VMOVAPS      Y0, 64(BX)
+	VMOVAPS      Y0, 96(BX)
+
+skip_113:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Y0
+	MOVQ         tile_n+0(AX), DX
+	CMPQ         DX, $0x08
+	JB           skip_115
+
+	// A ragged row ends with a vector that overlaps the one before.
+	// It is computed first, because dst may be an operand.
+	VXORPS  Y1, Y1, Y1
+	TESTQ   $0x00000007, DX
+	JZ      skip_116
+	LEAQ    -8(DX), R8
+	IMULQ   SI, R8
+	SHRQ    $0x03, R8
+	VMOVUPS (BX)(R8*1), Y1
+	VMAXPS  Y1, Y0, Y1
+	VCMPPS  $0x03, Y0, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVAPS Y1, Y1
+
+skip_116:
+	SUBQ $0x20, DX
+	JB   skip_117
+
+unrolled_118:
+	VMOVUPS    (BX), Y2
+	VMAXPS     Y2, Y0, Y2
+	VCMPPS     $0x03, Y0, Y0, Y3
+	VORPS      Y3, Y2, Y2
+	VMOVUPS    Y2, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y2
+	VMAXPS     Y2, Y0, Y2
+	VCMPPS     $0x03, Y0, Y0, Y3
+	VORPS      Y3, Y2, Y2
+	VMOVUPS    Y2, 32(CX)
+	VMOVUPS    64(BX), Y2
+	VMAXPS     Y2, Y0, Y2
+	VCMPPS     $0x03, Y0, Y0, Y3
+	VORPS      Y3, Y2, Y2
+	VMOVUPS    Y2, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y2
+	VMAXPS     Y2, Y0, Y2
+	VCMPPS     $0x03, Y0, Y0, Y3
+	VORPS      Y3, Y2, Y2
+	VMOVUPS    Y2, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_118
+
+skip_117:
+	ADDQ $0x20, DX
+	SUBQ $0x08, DX
+	JB   skip_119
+
+single_120:
+	VMOVUPS (BX), Y2
+	VMAXPS  Y2, Y0, Y2
+	VCMPPS  $0x03, Y0, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, (CX)
+	LEAQ    (BX)(SI*1), BX
+	ADDQ    $0x20, CX
+	SUBQ    $0x08, DX
+	JAE     single_120
+
+skip_119:
+	ADDQ    $0x08, DX
+	TESTQ   DX, DX
+	JZ      skip_121
+	VMOVUPS Y1, -32(CX)(DX*4)
+
+skip_121:
+	JMP done_114
+
+skip_115:
+	LEAQ       tailMasks<>+0(SB), R8
+	MOVQ       DX, R9
+	NEGQ       R9
+	VMOVUPS    32(R8)(R9*4), Y1
+	VMASKMOVPS (BX), Y1, Y2
+	VMAXPS     Y2, Y0, Y2
+	VCMPPS     $0x03, Y0, Y0, Y0
+	VORPS      Y0, Y2, Y2
+	VMASKMOVPS Y2, Y1, (CX)
+
+done_114:
+	LEAQ (CX)(DX*4), CX
+	INCQ DI
+	MOVQ tile_rows+0(AX), DX
+	CMPQ DI, DX
+	JB   row_112
+	VZEROUPPER
+	RET
+
+skip_111:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x05, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x05, R8
+	XORQ R9, R9
+
+row_122:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_123
+	VBROADCASTSS (BX), Y0
+	LEAQ         31(SP), BX
+	ANDQ         $-32, BX
+	VMOVAPS      Y0, (BX)
+	VMOVAPS      Y0, 32(BX)
+	VMOVAPS      Y0, 64(BX)
+	VMOVAPS      Y0, 96(BX)
+
+skip_123:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
+	TESTQ        R8, R8
+	JNZ          skip_124
+	VBROADCASTSS (DI), Y0
+	LEAQ         159(SP), DI
+	ANDQ         $-32, DI
+	VMOVAPS      Y0, (DI)
+	VMOVAPS      Y0, 32(DI)
+	VMOVAPS      Y0, 64(DI)
+	VMOVAPS      Y0, 96(DI)
+
+skip_124:
+	MOVQ tile_n+0(AX), DX
+	CMPQ DX, $0x08
+	JB   skip_126
+
+	// A ragged row ends with a vector that overlaps the one before.
+	// It is computed first, because dst may be an operand.
+	VXORPS  Y0, Y0, Y0
+	TESTQ   $0x00000007, DX
+	JZ      skip_127
+	LEAQ    -8(DX), R10
+	IMULQ   SI, R10
+	SHRQ    $0x03, R10
+	VMOVUPS (BX)(R10*1), Y0
+	LEAQ    -8(DX), R10
+	IMULQ   R8, R10
+	SHRQ    $0x03, R10
+	VMOVUPS (DI)(R10*1), Y1
+	VMAXPS  Y0, Y1, Y0
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+
+skip_127:
+	SUBQ $0x20, DX
+	JB   skip_128
+
+unrolled_129:
 	VMOVUPS    (BX), Y1
 	VMOVUPS    (DI), Y2
 	VMAXPS     Y1, Y2, Y1
@@ -809,14 +1503,14 @@ unrolled_63:
 	LEAQ       (DI)(R8*4), DI
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_63
+	JAE        unrolled_129
 
-skip_62:
+skip_128:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_64
+	JB   skip_130
 
-single_65:
+single_131:
 	VMOVUPS (BX), Y1
 	VMOVUPS (DI), Y2
 	VMAXPS  Y1, Y2, Y1
@@ -827,18 +1521,18 @@ single_65:
 	LEAQ    (DI)(R8*1), DI
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
-	JAE     single_65
+	JAE     single_131
 
-skip_64:
+skip_130:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_66
+	JZ      skip_132
 	VMOVUPS Y0, -32(CX)(DX*4)
 
-skip_66:
-	JMP done_59
+skip_132:
+	JMP done_125
 
-skip_60:
+skip_126:
 	LEAQ       tailMasks<>+0(SB), R10
 	MOVQ       DX, R11
 	NEGQ       R11
@@ -850,12 +1544,12 @@ skip_60:
 	VORPS      Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
 
-done_59:
+done_125:
 	LEAQ (CX)(DX*4), CX
 	INCQ R9
 	MOVQ tile_rows+0(AX), DX
 	CMPQ R9, DX
-	JB   row_56
+	JB   row_122
 	VZEROUPPER
 	RET
 
@@ -868,19 +1562,22 @@ TEXT ·preluAVX2(SB), NOSPLIT, $288-8
 	VMOVD        CX, X0
 	VPBROADCASTD X0, Y0
 	MOVQ         tile_dst+0(AX), CX
-	MOVQ         tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ         $0x05, SI
-	MOVQ         tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ         $0x05, R8
-	XORQ         R9, R9
 
-row_67:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R9, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	TESTQ DX, DX
+	JNZ   skip_133
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x05, SI
+	XORQ  DI, DI
+
+row_134:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_68
+	JNZ          skip_135
 	VBROADCASTSS (BX), Y1
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -889,13 +1586,135 @@ row_67:
 	VMOVAPS      Y1, 64(BX)
 	VMOVAPS      Y1, 96(BX)
 
-skip_68:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R9, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
+skip_135:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Y1
+	MOVQ         tile_n+0(AX), DX
+	CMPQ         DX, $0x08
+	JB           skip_137
+
+	// A ragged row ends with a vector that overlaps the one before.
+	// It is computed first, because dst may be an operand.
+	VXORPS    Y2, Y2, Y2
+	TESTQ     $0x00000007, DX
+	JZ        skip_138
+	LEAQ      -8(DX), R8
+	IMULQ     SI, R8
+	SHRQ      $0x03, R8
+	VMOVUPS   (BX)(R8*1), Y2
+	VCMPPS    $0x0e, Y0, Y2, Y3
+	VMULPS    Y2, Y1, Y4
+	VBLENDVPS Y3, Y2, Y4, Y2
+	VMOVAPS   Y2, Y2
+
+skip_138:
+	SUBQ $0x20, DX
+	JB   skip_139
+
+unrolled_140:
+	VMOVUPS    (BX), Y3
+	VCMPPS     $0x0e, Y0, Y3, Y4
+	VMULPS     Y3, Y1, Y5
+	VBLENDVPS  Y4, Y3, Y5, Y3
+	VMOVUPS    Y3, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y3
+	VCMPPS     $0x0e, Y0, Y3, Y4
+	VMULPS     Y3, Y1, Y5
+	VBLENDVPS  Y4, Y3, Y5, Y3
+	VMOVUPS    Y3, 32(CX)
+	VMOVUPS    64(BX), Y3
+	VCMPPS     $0x0e, Y0, Y3, Y4
+	VMULPS     Y3, Y1, Y5
+	VBLENDVPS  Y4, Y3, Y5, Y3
+	VMOVUPS    Y3, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y3
+	VCMPPS     $0x0e, Y0, Y3, Y4
+	VMULPS     Y3, Y1, Y5
+	VBLENDVPS  Y4, Y3, Y5, Y3
+	VMOVUPS    Y3, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_140
+
+skip_139:
+	ADDQ $0x20, DX
+	SUBQ $0x08, DX
+	JB   skip_141
+
+single_142:
+	VMOVUPS   (BX), Y3
+	VCMPPS    $0x0e, Y0, Y3, Y4
+	VMULPS    Y3, Y1, Y5
+	VBLENDVPS Y4, Y3, Y5, Y3
+	VMOVUPS   Y3, (CX)
+	LEAQ      (BX)(SI*1), BX
+	ADDQ      $0x20, CX
+	SUBQ      $0x08, DX
+	JAE       single_142
+
+skip_141:
+	ADDQ    $0x08, DX
+	TESTQ   DX, DX
+	JZ      skip_143
+	VMOVUPS Y2, -32(CX)(DX*4)
+
+skip_143:
+	JMP done_136
+
+skip_137:
+	LEAQ       tailMasks<>+0(SB), R8
+	MOVQ       DX, R9
+	NEGQ       R9
+	VMOVUPS    32(R8)(R9*4), Y2
+	VMASKMOVPS (BX), Y2, Y3
+	VCMPPS     $0x0e, Y0, Y3, Y4
+	VMULPS     Y3, Y1, Y1
+	VBLENDVPS  Y4, Y3, Y1, Y3
+	VMASKMOVPS Y3, Y2, (CX)
+
+done_136:
+	LEAQ (CX)(DX*4), CX
+	INCQ DI
+	MOVQ tile_rows+0(AX), DX
+	CMPQ DI, DX
+	JB   row_134
+	VZEROUPPER
+	RET
+
+skip_133:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x05, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x05, R8
+	XORQ R9, R9
+
+row_144:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_145
+	VBROADCASTSS (BX), Y1
+	LEAQ         31(SP), BX
+	ANDQ         $-32, BX
+	VMOVAPS      Y1, (BX)
+	VMOVAPS      Y1, 32(BX)
+	VMOVAPS      Y1, 64(BX)
+	VMOVAPS      Y1, 96(BX)
+
+skip_145:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_69
+	JNZ          skip_146
 	VBROADCASTSS (DI), Y1
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -904,16 +1723,16 @@ skip_68:
 	VMOVAPS      Y1, 64(DI)
 	VMOVAPS      Y1, 96(DI)
 
-skip_69:
+skip_146:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_71
+	JB   skip_148
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS    Y1, Y1, Y1
 	TESTQ     $0x00000007, DX
-	JZ        skip_72
+	JZ        skip_149
 	LEAQ      -8(DX), R10
 	IMULQ     SI, R10
 	SHRQ      $0x03, R10
@@ -927,11 +1746,11 @@ skip_69:
 	VBLENDVPS Y3, Y1, Y2, Y1
 	VMOVAPS   Y1, Y1
 
-skip_72:
+skip_149:
 	SUBQ $0x20, DX
-	JB   skip_73
+	JB   skip_150
 
-unrolled_74:
+unrolled_151:
 	VMOVUPS    (BX), Y2
 	VMOVUPS    (DI), Y3
 	VCMPPS     $0x0e, Y0, Y2, Y4
@@ -962,14 +1781,14 @@ unrolled_74:
 	LEAQ       (DI)(R8*4), DI
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_74
+	JAE        unrolled_151
 
-skip_73:
+skip_150:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_75
+	JB   skip_152
 
-single_76:
+single_153:
 	VMOVUPS   (BX), Y2
 	VMOVUPS   (DI), Y3
 	VCMPPS    $0x0e, Y0, Y2, Y4
@@ -980,18 +1799,18 @@ single_76:
 	LEAQ      (DI)(R8*1), DI
 	ADDQ      $0x20, CX
 	SUBQ      $0x08, DX
-	JAE       single_76
+	JAE       single_153
 
-skip_75:
+skip_152:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_77
+	JZ      skip_154
 	VMOVUPS Y1, -32(CX)(DX*4)
 
-skip_77:
-	JMP done_70
+skip_154:
+	JMP done_147
 
-skip_71:
+skip_148:
 	LEAQ       tailMasks<>+0(SB), R10
 	MOVQ       DX, R11
 	NEGQ       R11
@@ -1003,12 +1822,12 @@ skip_71:
 	VBLENDVPS  Y4, Y2, Y3, Y2
 	VMASKMOVPS Y2, Y1, (CX)
 
-done_70:
+done_147:
 	LEAQ (CX)(DX*4), CX
 	INCQ R9
 	MOVQ tile_rows+0(AX), DX
 	CMPQ R9, DX
-	JB   row_67
+	JB   row_144
 	VZEROUPPER
 	RET
 
@@ -1018,21 +1837,24 @@ TEXT ·fma3AVX2(SB), NOSPLIT, $416-8
 	PCALIGN $0x40
 	MOVQ    t+0(FP), AX
 	MOVQ    tile_dst+0(AX), CX
-	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ    $0x05, SI
-	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ    $0x05, R8
-	MOVQ    tile_src+2*operand__size+operand_step+0(AX), R10
-	SHLQ    $0x05, R10
-	XORQ    R11, R11
 
-row_78:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R11, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	MOVQ  tile_src+2*operand__size+operand_step+0(AX), BX
+	ORQ   BX, DX
+	TESTQ DX, DX
+	JNZ   skip_155
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x05, SI
+	XORQ  DI, DI
+
+row_156:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_79
+	JNZ          skip_157
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -1041,13 +1863,127 @@ row_78:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_79:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R11, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
+skip_157:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Y0
+	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Y1
+	MOVQ         tile_n+0(AX), DX
+	CMPQ         DX, $0x08
+	JB           skip_159
+
+	// A ragged row ends with a vector that overlaps the one before.
+	// It is computed first, because dst may be an operand.
+	VXORPS      Y2, Y2, Y2
+	TESTQ       $0x00000007, DX
+	JZ          skip_160
+	LEAQ        -8(DX), R8
+	IMULQ       SI, R8
+	SHRQ        $0x03, R8
+	VMOVUPS     (BX)(R8*1), Y2
+	VFMADD213PS Y1, Y0, Y2
+	VMOVAPS     Y2, Y2
+
+skip_160:
+	SUBQ $0x20, DX
+	JB   skip_161
+
+unrolled_162:
+	VMOVUPS     (BX), Y3
+	VFMADD213PS Y1, Y0, Y3
+	VMOVUPS     Y3, (CX)
+	PREFETCHT0  2080(CX)
+	VMOVUPS     32(BX), Y3
+	VFMADD213PS Y1, Y0, Y3
+	VMOVUPS     Y3, 32(CX)
+	VMOVUPS     64(BX), Y3
+	VFMADD213PS Y1, Y0, Y3
+	VMOVUPS     Y3, 64(CX)
+	PREFETCHT0  2144(CX)
+	VMOVUPS     96(BX), Y3
+	VFMADD213PS Y1, Y0, Y3
+	VMOVUPS     Y3, 96(CX)
+	LEAQ        (BX)(SI*4), BX
+	ADDQ        $0x80, CX
+	SUBQ        $0x20, DX
+	JAE         unrolled_162
+
+skip_161:
+	ADDQ $0x20, DX
+	SUBQ $0x08, DX
+	JB   skip_163
+
+single_164:
+	VMOVUPS     (BX), Y3
+	VFMADD213PS Y1, Y0, Y3
+	VMOVUPS     Y3, (CX)
+	LEAQ        (BX)(SI*1), BX
+	ADDQ        $0x20, CX
+	SUBQ        $0x08, DX
+	JAE         single_164
+
+skip_163:
+	ADDQ    $0x08, DX
+	TESTQ   DX, DX
+	JZ      skip_165
+	VMOVUPS Y2, -32(CX)(DX*4)
+
+skip_165:
+	JMP done_158
+
+skip_159:
+	LEAQ        tailMasks<>+0(SB), R8
+	MOVQ        DX, R9
+	NEGQ        R9
+	VMOVUPS     32(R8)(R9*4), Y2
+	VMASKMOVPS  (BX), Y2, Y3
+	VFMADD213PS Y1, Y0, Y3
+	VMASKMOVPS  Y3, Y2, (CX)
+
+done_158:
+	LEAQ (CX)(DX*4), CX
+	INCQ DI
+	MOVQ tile_rows+0(AX), DX
+	CMPQ DI, DX
+	JB   row_156
+	VZEROUPPER
+	RET
+
+skip_155:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x05, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x05, R8
+	MOVQ tile_src+2*operand__size+operand_step+0(AX), R10
+	SHLQ $0x05, R10
+	XORQ R11, R11
+
+row_166:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R11, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_167
+	VBROADCASTSS (BX), Y0
+	LEAQ         31(SP), BX
+	ANDQ         $-32, BX
+	VMOVAPS      Y0, (BX)
+	VMOVAPS      Y0, 32(BX)
+	VMOVAPS      Y0, 64(BX)
+	VMOVAPS      Y0, 96(BX)
+
+skip_167:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R11, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_80
+	JNZ          skip_168
 	VBROADCASTSS (DI), Y0
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -1056,13 +1992,13 @@ skip_79:
 	VMOVAPS      Y0, 64(DI)
 	VMOVAPS      Y0, 96(DI)
 
-skip_80:
-	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), R9
-	IMULQ        R11, R9
-	MOVQ         tile_src+2*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(R9*4), R9
+skip_168:
+	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R11, DX
+	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R9
+	LEAQ         (R9)(DX*4), R9
 	TESTQ        R10, R10
-	JNZ          skip_81
+	JNZ          skip_169
 	VBROADCASTSS (R9), Y0
 	LEAQ         287(SP), R9
 	ANDQ         $-32, R9
@@ -1071,16 +2007,16 @@ skip_80:
 	VMOVAPS      Y0, 64(R9)
 	VMOVAPS      Y0, 96(R9)
 
-skip_81:
+skip_169:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_83
+	JB   skip_171
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS      Y0, Y0, Y0
 	TESTQ       $0x00000007, DX
-	JZ          skip_84
+	JZ          skip_172
 	LEAQ        -8(DX), R12
 	IMULQ       SI, R12
 	SHRQ        $0x03, R12
@@ -1096,11 +2032,11 @@ skip_81:
 	VFMADD213PS Y2, Y1, Y0
 	VMOVAPS     Y0, Y0
 
-skip_84:
+skip_172:
 	SUBQ $0x20, DX
-	JB   skip_85
+	JB   skip_173
 
-unrolled_86:
+unrolled_174:
 	VMOVUPS     (BX), Y1
 	VMOVUPS     (DI), Y2
 	VMOVUPS     (R9), Y3
@@ -1128,14 +2064,14 @@ unrolled_86:
 	LEAQ        (R9)(R10*4), R9
 	ADDQ        $0x80, CX
 	SUBQ        $0x20, DX
-	JAE         unrolled_86
+	JAE         unrolled_174
 
-skip_85:
+skip_173:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_87
+	JB   skip_175
 
-single_88:
+single_176:
 	VMOVUPS     (BX), Y1
 	VMOVUPS     (DI), Y2
 	VMOVUPS     (R9), Y3
@@ -1146,18 +2082,18 @@ single_88:
 	LEAQ        (R9)(R10*1), R9
 	ADDQ        $0x20, CX
 	SUBQ        $0x08, DX
-	JAE         single_88
+	JAE         single_176
 
-skip_87:
+skip_175:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_89
+	JZ      skip_177
 	VMOVUPS Y0, -32(CX)(DX*4)
 
-skip_89:
-	JMP done_82
+skip_177:
+	JMP done_170
 
-skip_83:
+skip_171:
 	LEAQ        tailMasks<>+0(SB), R12
 	MOVQ        DX, R13
 	NEGQ        R13
@@ -1168,12 +2104,12 @@ skip_83:
 	VFMADD213PS Y3, Y2, Y1
 	VMASKMOVPS  Y1, Y0, (CX)
 
-done_82:
+done_170:
 	LEAQ (CX)(DX*4), CX
 	INCQ R11
 	MOVQ tile_rows+0(AX), DX
 	CMPQ R11, DX
-	JB   row_78
+	JB   row_166
 	VZEROUPPER
 	RET
 
@@ -1183,23 +2119,26 @@ TEXT ·fma4AVX2(SB), NOSPLIT, $544-8
 	PCALIGN $0x40
 	MOVQ    t+0(FP), AX
 	MOVQ    tile_dst+0(AX), CX
-	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ    $0x05, SI
-	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ    $0x05, R8
-	MOVQ    tile_src+2*operand__size+operand_step+0(AX), R10
-	SHLQ    $0x05, R10
-	MOVQ    tile_src+3*operand__size+operand_step+0(AX), R12
-	SHLQ    $0x05, R12
-	XORQ    R13, R13
 
-row_90:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R13, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	MOVQ  tile_src+2*operand__size+operand_step+0(AX), BX
+	ORQ   BX, DX
+	MOVQ  tile_src+3*operand__size+operand_step+0(AX), BX
+	ORQ   BX, DX
+	TESTQ DX, DX
+	JNZ   skip_178
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x05, SI
+	XORQ  DI, DI
+
+row_179:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_91
+	JNZ          skip_180
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -1208,13 +2147,140 @@ row_90:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_91:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R13, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
+skip_180:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Y0
+	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Y1
+	MOVQ         tile_src+3*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+3*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Y2
+	MOVQ         tile_n+0(AX), DX
+	CMPQ         DX, $0x08
+	JB           skip_182
+
+	// A ragged row ends with a vector that overlaps the one before.
+	// It is computed first, because dst may be an operand.
+	VXORPS      Y3, Y3, Y3
+	TESTQ       $0x00000007, DX
+	JZ          skip_183
+	LEAQ        -8(DX), R8
+	IMULQ       SI, R8
+	SHRQ        $0x03, R8
+	VMOVUPS     (BX)(R8*1), Y3
+	VMULPS      Y2, Y1, Y4
+	VFMADD213PS Y4, Y0, Y3
+	VMOVAPS     Y3, Y3
+
+skip_183:
+	SUBQ $0x20, DX
+	JB   skip_184
+
+unrolled_185:
+	VMOVUPS     (BX), Y4
+	VMULPS      Y2, Y1, Y5
+	VFMADD213PS Y5, Y0, Y4
+	VMOVUPS     Y4, (CX)
+	PREFETCHT0  2080(CX)
+	VMOVUPS     32(BX), Y4
+	VMULPS      Y2, Y1, Y5
+	VFMADD213PS Y5, Y0, Y4
+	VMOVUPS     Y4, 32(CX)
+	VMOVUPS     64(BX), Y4
+	VMULPS      Y2, Y1, Y5
+	VFMADD213PS Y5, Y0, Y4
+	VMOVUPS     Y4, 64(CX)
+	PREFETCHT0  2144(CX)
+	VMOVUPS     96(BX), Y4
+	VMULPS      Y2, Y1, Y5
+	VFMADD213PS Y5, Y0, Y4
+	VMOVUPS     Y4, 96(CX)
+	LEAQ        (BX)(SI*4), BX
+	ADDQ        $0x80, CX
+	SUBQ        $0x20, DX
+	JAE         unrolled_185
+
+skip_184:
+	ADDQ $0x20, DX
+	SUBQ $0x08, DX
+	JB   skip_186
+
+single_187:
+	VMOVUPS     (BX), Y4
+	VMULPS      Y2, Y1, Y5
+	VFMADD213PS Y5, Y0, Y4
+	VMOVUPS     Y4, (CX)
+	LEAQ        (BX)(SI*1), BX
+	ADDQ        $0x20, CX
+	SUBQ        $0x08, DX
+	JAE         single_187
+
+skip_186:
+	ADDQ    $0x08, DX
+	TESTQ   DX, DX
+	JZ      skip_188
+	VMOVUPS Y3, -32(CX)(DX*4)
+
+skip_188:
+	JMP done_181
+
+skip_182:
+	LEAQ        tailMasks<>+0(SB), R8
+	MOVQ        DX, R9
+	NEGQ        R9
+	VMOVUPS     32(R8)(R9*4), Y3
+	VMASKMOVPS  (BX), Y3, Y4
+	VMULPS      Y2, Y1, Y1
+	VFMADD213PS Y1, Y0, Y4
+	VMASKMOVPS  Y4, Y3, (CX)
+
+done_181:
+	LEAQ (CX)(DX*4), CX
+	INCQ DI
+	MOVQ tile_rows+0(AX), DX
+	CMPQ DI, DX
+	JB   row_179
+	VZEROUPPER
+	RET
+
+skip_178:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x05, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x05, R8
+	MOVQ tile_src+2*operand__size+operand_step+0(AX), R10
+	SHLQ $0x05, R10
+	MOVQ tile_src+3*operand__size+operand_step+0(AX), R12
+	SHLQ $0x05, R12
+	XORQ R13, R13
+
+row_189:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R13, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_190
+	VBROADCASTSS (BX), Y0
+	LEAQ         31(SP), BX
+	ANDQ         $-32, BX
+	VMOVAPS      Y0, (BX)
+	VMOVAPS      Y0, 32(BX)
+	VMOVAPS      Y0, 64(BX)
+	VMOVAPS      Y0, 96(BX)
+
+skip_190:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R13, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_92
+	JNZ          skip_191
 	VBROADCASTSS (DI), Y0
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -1223,13 +2289,13 @@ skip_91:
 	VMOVAPS      Y0, 64(DI)
 	VMOVAPS      Y0, 96(DI)
 
-skip_92:
-	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), R9
-	IMULQ        R13, R9
-	MOVQ         tile_src+2*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(R9*4), R9
+skip_191:
+	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R13, DX
+	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R9
+	LEAQ         (R9)(DX*4), R9
 	TESTQ        R10, R10
-	JNZ          skip_93
+	JNZ          skip_192
 	VBROADCASTSS (R9), Y0
 	LEAQ         287(SP), R9
 	ANDQ         $-32, R9
@@ -1238,13 +2304,13 @@ skip_92:
 	VMOVAPS      Y0, 64(R9)
 	VMOVAPS      Y0, 96(R9)
 
-skip_93:
-	MOVQ         tile_src+3*operand__size+operand_pitch+0(AX), R11
-	IMULQ        R13, R11
-	MOVQ         tile_src+3*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(R11*4), R11
+skip_192:
+	MOVQ         tile_src+3*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R13, DX
+	MOVQ         tile_src+3*operand__size+operand_data+0(AX), R11
+	LEAQ         (R11)(DX*4), R11
 	TESTQ        R12, R12
-	JNZ          skip_94
+	JNZ          skip_193
 	VBROADCASTSS (R11), Y0
 	LEAQ         415(SP), R11
 	ANDQ         $-32, R11
@@ -1253,16 +2319,16 @@ skip_93:
 	VMOVAPS      Y0, 64(R11)
 	VMOVAPS      Y0, 96(R11)
 
-skip_94:
+skip_193:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_96
+	JB   skip_195
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS      Y0, Y0, Y0
 	TESTQ       $0x00000007, DX
-	JZ          skip_97
+	JZ          skip_196
 	LEAQ        -8(DX), R14
 	IMULQ       SI, R14
 	SHRQ        $0x03, R14
@@ -1283,11 +2349,11 @@ skip_94:
 	VFMADD213PS Y2, Y1, Y0
 	VMOVAPS     Y0, Y0
 
-skip_97:
+skip_196:
 	SUBQ $0x20, DX
-	JB   skip_98
+	JB   skip_197
 
-unrolled_99:
+unrolled_198:
 	VMOVUPS     (BX), Y1
 	VMOVUPS     (DI), Y2
 	VMOVUPS     (R9), Y3
@@ -1324,14 +2390,14 @@ unrolled_99:
 	LEAQ        (R11)(R12*4), R11
 	ADDQ        $0x80, CX
 	SUBQ        $0x20, DX
-	JAE         unrolled_99
+	JAE         unrolled_198
 
-skip_98:
+skip_197:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_100
+	JB   skip_199
 
-single_101:
+single_200:
 	VMOVUPS     (BX), Y1
 	VMOVUPS     (DI), Y2
 	VMOVUPS     (R9), Y3
@@ -1345,18 +2411,18 @@ single_101:
 	LEAQ        (R11)(R12*1), R11
 	ADDQ        $0x20, CX
 	SUBQ        $0x08, DX
-	JAE         single_101
+	JAE         single_200
 
-skip_100:
+skip_199:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_102
+	JZ      skip_201
 	VMOVUPS Y0, -32(CX)(DX*4)
 
-skip_102:
-	JMP done_95
+skip_201:
+	JMP done_194
 
-skip_96:
+skip_195:
 	LEAQ        tailMasks<>+0(SB), R14
 	MOVQ        DX, R15
 	NEGQ        R15
@@ -1369,12 +2435,12 @@ skip_96:
 	VFMADD213PS Y3, Y2, Y1
 	VMASKMOVPS  Y1, Y0, (CX)
 
-done_95:
+done_194:
 	LEAQ (CX)(DX*4), CX
 	INCQ R13
 	MOVQ tile_rows+0(AX), DX
 	CMPQ R13, DX
-	JB   row_90
+	JB   row_189
 	VZEROUPPER
 	RET
 
@@ -1384,21 +2450,24 @@ TEXT ·clipAVX2(SB), NOSPLIT, $416-8
 	PCALIGN $0x40
 	MOVQ    t+0(FP), AX
 	MOVQ    tile_dst+0(AX), CX
-	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ    $0x05, SI
-	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ    $0x05, R8
-	MOVQ    tile_src+2*operand__size+operand_step+0(AX), R10
-	SHLQ    $0x05, R10
-	XORQ    R11, R11
 
-row_103:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R11, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	MOVQ  tile_src+2*operand__size+operand_step+0(AX), BX
+	ORQ   BX, DX
+	TESTQ DX, DX
+	JNZ   skip_202
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x05, SI
+	XORQ  DI, DI
+
+row_203:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_104
+	JNZ          skip_204
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -1407,13 +2476,162 @@ row_103:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_104:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R11, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
+skip_204:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Y0
+	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Y1
+	MOVQ         tile_n+0(AX), DX
+	CMPQ         DX, $0x08
+	JB           skip_206
+
+	// A ragged row ends with a vector that overlaps the one before.
+	// It is computed first, because dst may be an operand.
+	VXORPS  Y2, Y2, Y2
+	TESTQ   $0x00000007, DX
+	JZ      skip_207
+	LEAQ    -8(DX), R8
+	IMULQ   SI, R8
+	SHRQ    $0x03, R8
+	VMOVUPS (BX)(R8*1), Y2
+	VMAXPS  Y2, Y0, Y2
+	VCMPPS  $0x03, Y0, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VMINPS  Y2, Y1, Y2
+	VCMPPS  $0x03, Y1, Y1, Y3
+	VORPS   Y3, Y2, Y2
+	VMOVAPS Y2, Y2
+
+skip_207:
+	SUBQ $0x20, DX
+	JB   skip_208
+
+unrolled_209:
+	VMOVUPS    (BX), Y3
+	VMAXPS     Y3, Y0, Y3
+	VCMPPS     $0x03, Y0, Y0, Y4
+	VORPS      Y4, Y3, Y3
+	VMINPS     Y3, Y1, Y3
+	VCMPPS     $0x03, Y1, Y1, Y4
+	VORPS      Y4, Y3, Y3
+	VMOVUPS    Y3, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y3
+	VMAXPS     Y3, Y0, Y3
+	VCMPPS     $0x03, Y0, Y0, Y4
+	VORPS      Y4, Y3, Y3
+	VMINPS     Y3, Y1, Y3
+	VCMPPS     $0x03, Y1, Y1, Y4
+	VORPS      Y4, Y3, Y3
+	VMOVUPS    Y3, 32(CX)
+	VMOVUPS    64(BX), Y3
+	VMAXPS     Y3, Y0, Y3
+	VCMPPS     $0x03, Y0, Y0, Y4
+	VORPS      Y4, Y3, Y3
+	VMINPS     Y3, Y1, Y3
+	VCMPPS     $0x03, Y1, Y1, Y4
+	VORPS      Y4, Y3, Y3
+	VMOVUPS    Y3, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y3
+	VMAXPS     Y3, Y0, Y3
+	VCMPPS     $0x03, Y0, Y0, Y4
+	VORPS      Y4, Y3, Y3
+	VMINPS     Y3, Y1, Y3
+	VCMPPS     $0x03, Y1, Y1, Y4
+	VORPS      Y4, Y3, Y3
+	VMOVUPS    Y3, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_209
+
+skip_208:
+	ADDQ $0x20, DX
+	SUBQ $0x08, DX
+	JB   skip_210
+
+single_211:
+	VMOVUPS (BX), Y3
+	VMAXPS  Y3, Y0, Y3
+	VCMPPS  $0x03, Y0, Y0, Y4
+	VORPS   Y4, Y3, Y3
+	VMINPS  Y3, Y1, Y3
+	VCMPPS  $0x03, Y1, Y1, Y4
+	VORPS   Y4, Y3, Y3
+	VMOVUPS Y3, (CX)
+	LEAQ    (BX)(SI*1), BX
+	ADDQ    $0x20, CX
+	SUBQ    $0x08, DX
+	JAE     single_211
+
+skip_210:
+	ADDQ    $0x08, DX
+	TESTQ   DX, DX
+	JZ      skip_212
+	VMOVUPS Y2, -32(CX)(DX*4)
+
+skip_212:
+	JMP done_205
+
+skip_206:
+	LEAQ       tailMasks<>+0(SB), R8
+	MOVQ       DX, R9
+	NEGQ       R9
+	VMOVUPS    32(R8)(R9*4), Y2
+	VMASKMOVPS (BX), Y2, Y3
+	VMAXPS     Y3, Y0, Y3
+	VCMPPS     $0x03, Y0, Y0, Y0
+	VORPS      Y0, Y3, Y3
+	VMINPS     Y3, Y1, Y3
+	VCMPPS     $0x03, Y1, Y1, Y0
+	VORPS      Y0, Y3, Y3
+	VMASKMOVPS Y3, Y2, (CX)
+
+done_205:
+	LEAQ (CX)(DX*4), CX
+	INCQ DI
+	MOVQ tile_rows+0(AX), DX
+	CMPQ DI, DX
+	JB   row_203
+	VZEROUPPER
+	RET
+
+skip_202:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x05, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x05, R8
+	MOVQ tile_src+2*operand__size+operand_step+0(AX), R10
+	SHLQ $0x05, R10
+	XORQ R11, R11
+
+row_213:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R11, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_214
+	VBROADCASTSS (BX), Y0
+	LEAQ         31(SP), BX
+	ANDQ         $-32, BX
+	VMOVAPS      Y0, (BX)
+	VMOVAPS      Y0, 32(BX)
+	VMOVAPS      Y0, 64(BX)
+	VMOVAPS      Y0, 96(BX)
+
+skip_214:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R11, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_105
+	JNZ          skip_215
 	VBROADCASTSS (DI), Y0
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -1422,13 +2640,13 @@ skip_104:
 	VMOVAPS      Y0, 64(DI)
 	VMOVAPS      Y0, 96(DI)
 
-skip_105:
-	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), R9
-	IMULQ        R11, R9
-	MOVQ         tile_src+2*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(R9*4), R9
+skip_215:
+	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R11, DX
+	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R9
+	LEAQ         (R9)(DX*4), R9
 	TESTQ        R10, R10
-	JNZ          skip_106
+	JNZ          skip_216
 	VBROADCASTSS (R9), Y0
 	LEAQ         287(SP), R9
 	ANDQ         $-32, R9
@@ -1437,16 +2655,16 @@ skip_105:
 	VMOVAPS      Y0, 64(R9)
 	VMOVAPS      Y0, 96(R9)
 
-skip_106:
+skip_216:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_108
+	JB   skip_218
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS  Y0, Y0, Y0
 	TESTQ   $0x00000007, DX
-	JZ      skip_109
+	JZ      skip_219
 	LEAQ    -8(DX), R12
 	IMULQ   SI, R12
 	SHRQ    $0x03, R12
@@ -1463,15 +2681,15 @@ skip_106:
 	VCMPPS  $0x03, Y1, Y1, Y1
 	VORPS   Y1, Y0, Y0
 	VMINPS  Y0, Y2, Y0
-	VCMPPS  $0x03, Y2, Y2, Y2
-	VORPS   Y2, Y0, Y0
+	VCMPPS  $0x03, Y2, Y2, Y1
+	VORPS   Y1, Y0, Y0
 	VMOVAPS Y0, Y0
 
-skip_109:
+skip_219:
 	SUBQ $0x20, DX
-	JB   skip_110
+	JB   skip_220
 
-unrolled_111:
+unrolled_221:
 	VMOVUPS    (BX), Y1
 	VMOVUPS    (DI), Y2
 	VMOVUPS    (R9), Y3
@@ -1479,8 +2697,8 @@ unrolled_111:
 	VCMPPS     $0x03, Y2, Y2, Y2
 	VORPS      Y2, Y1, Y1
 	VMINPS     Y1, Y3, Y1
-	VCMPPS     $0x03, Y3, Y3, Y3
-	VORPS      Y3, Y1, Y1
+	VCMPPS     $0x03, Y3, Y3, Y2
+	VORPS      Y2, Y1, Y1
 	VMOVUPS    Y1, (CX)
 	PREFETCHT0 2080(CX)
 	VMOVUPS    32(BX), Y1
@@ -1490,8 +2708,8 @@ unrolled_111:
 	VCMPPS     $0x03, Y2, Y2, Y2
 	VORPS      Y2, Y1, Y1
 	VMINPS     Y1, Y3, Y1
-	VCMPPS     $0x03, Y3, Y3, Y3
-	VORPS      Y3, Y1, Y1
+	VCMPPS     $0x03, Y3, Y3, Y2
+	VORPS      Y2, Y1, Y1
 	VMOVUPS    Y1, 32(CX)
 	VMOVUPS    64(BX), Y1
 	VMOVUPS    64(DI), Y2
@@ -1500,8 +2718,8 @@ unrolled_111:
 	VCMPPS     $0x03, Y2, Y2, Y2
 	VORPS      Y2, Y1, Y1
 	VMINPS     Y1, Y3, Y1
-	VCMPPS     $0x03, Y3, Y3, Y3
-	VORPS      Y3, Y1, Y1
+	VCMPPS     $0x03, Y3, Y3, Y2
+	VORPS      Y2, Y1, Y1
 	VMOVUPS    Y1, 64(CX)
 	PREFETCHT0 2144(CX)
 	VMOVUPS    96(BX), Y1
@@ -1511,22 +2729,22 @@ unrolled_111:
 	VCMPPS     $0x03, Y2, Y2, Y2
 	VORPS      Y2, Y1, Y1
 	VMINPS     Y1, Y3, Y1
-	VCMPPS     $0x03, Y3, Y3, Y3
-	VORPS      Y3, Y1, Y1
+	VCMPPS     $0x03, Y3, Y3, Y2
+	VORPS      Y2, Y1, Y1
 	VMOVUPS    Y1, 96(CX)
 	LEAQ       (BX)(SI*4), BX
 	LEAQ       (DI)(R8*4), DI
 	LEAQ       (R9)(R10*4), R9
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_111
+	JAE        unrolled_221
 
-skip_110:
+skip_220:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_112
+	JB   skip_222
 
-single_113:
+single_223:
 	VMOVUPS (BX), Y1
 	VMOVUPS (DI), Y2
 	VMOVUPS (R9), Y3
@@ -1534,26 +2752,26 @@ single_113:
 	VCMPPS  $0x03, Y2, Y2, Y2
 	VORPS   Y2, Y1, Y1
 	VMINPS  Y1, Y3, Y1
-	VCMPPS  $0x03, Y3, Y3, Y3
-	VORPS   Y3, Y1, Y1
+	VCMPPS  $0x03, Y3, Y3, Y2
+	VORPS   Y2, Y1, Y1
 	VMOVUPS Y1, (CX)
 	LEAQ    (BX)(SI*1), BX
 	LEAQ    (DI)(R8*1), DI
 	LEAQ    (R9)(R10*1), R9
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
-	JAE     single_113
+	JAE     single_223
 
-skip_112:
+skip_222:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_114
+	JZ      skip_224
 	VMOVUPS Y0, -32(CX)(DX*4)
 
-skip_114:
-	JMP done_107
+skip_224:
+	JMP done_217
 
-skip_108:
+skip_218:
 	LEAQ       tailMasks<>+0(SB), R12
 	MOVQ       DX, R13
 	NEGQ       R13
@@ -1565,16 +2783,16 @@ skip_108:
 	VCMPPS     $0x03, Y2, Y2, Y2
 	VORPS      Y2, Y1, Y1
 	VMINPS     Y1, Y3, Y1
-	VCMPPS     $0x03, Y3, Y3, Y3
-	VORPS      Y3, Y1, Y1
+	VCMPPS     $0x03, Y3, Y3, Y2
+	VORPS      Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
 
-done_107:
+done_217:
 	LEAQ (CX)(DX*4), CX
 	INCQ R11
 	MOVQ tile_rows+0(AX), DX
 	CMPQ R11, DX
-	JB   row_103
+	JB   row_213
 	VZEROUPPER
 	RET
 
@@ -1587,21 +2805,24 @@ TEXT ·whereAVX2(SB), NOSPLIT, $416-8
 	VMOVD        CX, X0
 	VPBROADCASTD X0, Y0
 	MOVQ         tile_dst+0(AX), CX
-	MOVQ         tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ         $0x05, SI
-	MOVQ         tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ         $0x05, R8
-	MOVQ         tile_src+2*operand__size+operand_step+0(AX), R10
-	SHLQ         $0x05, R10
-	XORQ         R11, R11
 
-row_115:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R11, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	MOVQ  tile_src+2*operand__size+operand_step+0(AX), BX
+	ORQ   BX, DX
+	TESTQ DX, DX
+	JNZ   skip_225
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x05, SI
+	XORQ  DI, DI
+
+row_226:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_116
+	JNZ          skip_227
 	VBROADCASTSS (BX), Y1
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -1610,13 +2831,134 @@ row_115:
 	VMOVAPS      Y1, 64(BX)
 	VMOVAPS      Y1, 96(BX)
 
-skip_116:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R11, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
+skip_227:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Y1
+	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Y2
+	MOVQ         tile_n+0(AX), DX
+	CMPQ         DX, $0x08
+	JB           skip_229
+
+	// A ragged row ends with a vector that overlaps the one before.
+	// It is computed first, because dst may be an operand.
+	VXORPS    Y3, Y3, Y3
+	TESTQ     $0x00000007, DX
+	JZ        skip_230
+	LEAQ      -8(DX), R8
+	IMULQ     SI, R8
+	SHRQ      $0x03, R8
+	VMOVUPS   (BX)(R8*1), Y3
+	VCMPPS    $0x00, Y0, Y3, Y3
+	VBLENDVPS Y3, Y2, Y1, Y3
+	VMOVAPS   Y3, Y3
+
+skip_230:
+	SUBQ $0x20, DX
+	JB   skip_231
+
+unrolled_232:
+	VMOVUPS    (BX), Y4
+	VCMPPS     $0x00, Y0, Y4, Y4
+	VBLENDVPS  Y4, Y2, Y1, Y4
+	VMOVUPS    Y4, (CX)
+	PREFETCHT0 2080(CX)
+	VMOVUPS    32(BX), Y4
+	VCMPPS     $0x00, Y0, Y4, Y4
+	VBLENDVPS  Y4, Y2, Y1, Y4
+	VMOVUPS    Y4, 32(CX)
+	VMOVUPS    64(BX), Y4
+	VCMPPS     $0x00, Y0, Y4, Y4
+	VBLENDVPS  Y4, Y2, Y1, Y4
+	VMOVUPS    Y4, 64(CX)
+	PREFETCHT0 2144(CX)
+	VMOVUPS    96(BX), Y4
+	VCMPPS     $0x00, Y0, Y4, Y4
+	VBLENDVPS  Y4, Y2, Y1, Y4
+	VMOVUPS    Y4, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_232
+
+skip_231:
+	ADDQ $0x20, DX
+	SUBQ $0x08, DX
+	JB   skip_233
+
+single_234:
+	VMOVUPS   (BX), Y4
+	VCMPPS    $0x00, Y0, Y4, Y4
+	VBLENDVPS Y4, Y2, Y1, Y4
+	VMOVUPS   Y4, (CX)
+	LEAQ      (BX)(SI*1), BX
+	ADDQ      $0x20, CX
+	SUBQ      $0x08, DX
+	JAE       single_234
+
+skip_233:
+	ADDQ    $0x08, DX
+	TESTQ   DX, DX
+	JZ      skip_235
+	VMOVUPS Y3, -32(CX)(DX*4)
+
+skip_235:
+	JMP done_228
+
+skip_229:
+	LEAQ       tailMasks<>+0(SB), R8
+	MOVQ       DX, R9
+	NEGQ       R9
+	VMOVUPS    32(R8)(R9*4), Y3
+	VMASKMOVPS (BX), Y3, Y4
+	VCMPPS     $0x00, Y0, Y4, Y4
+	VBLENDVPS  Y4, Y2, Y1, Y4
+	VMASKMOVPS Y4, Y3, (CX)
+
+done_228:
+	LEAQ (CX)(DX*4), CX
+	INCQ DI
+	MOVQ tile_rows+0(AX), DX
+	CMPQ DI, DX
+	JB   row_226
+	VZEROUPPER
+	RET
+
+skip_225:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x05, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x05, R8
+	MOVQ tile_src+2*operand__size+operand_step+0(AX), R10
+	SHLQ $0x05, R10
+	XORQ R11, R11
+
+row_236:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R11, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_237
+	VBROADCASTSS (BX), Y1
+	LEAQ         31(SP), BX
+	ANDQ         $-32, BX
+	VMOVAPS      Y1, (BX)
+	VMOVAPS      Y1, 32(BX)
+	VMOVAPS      Y1, 64(BX)
+	VMOVAPS      Y1, 96(BX)
+
+skip_237:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R11, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_117
+	JNZ          skip_238
 	VBROADCASTSS (DI), Y1
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -1625,13 +2967,13 @@ skip_116:
 	VMOVAPS      Y1, 64(DI)
 	VMOVAPS      Y1, 96(DI)
 
-skip_117:
-	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), R9
-	IMULQ        R11, R9
-	MOVQ         tile_src+2*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(R9*4), R9
+skip_238:
+	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R11, DX
+	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R9
+	LEAQ         (R9)(DX*4), R9
 	TESTQ        R10, R10
-	JNZ          skip_118
+	JNZ          skip_239
 	VBROADCASTSS (R9), Y1
 	LEAQ         287(SP), R9
 	ANDQ         $-32, R9
@@ -1640,16 +2982,16 @@ skip_117:
 	VMOVAPS      Y1, 64(R9)
 	VMOVAPS      Y1, 96(R9)
 
-skip_118:
+skip_239:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_120
+	JB   skip_241
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS    Y1, Y1, Y1
 	TESTQ     $0x00000007, DX
-	JZ        skip_121
+	JZ        skip_242
 	LEAQ      -8(DX), R12
 	IMULQ     SI, R12
 	SHRQ      $0x03, R12
@@ -1666,11 +3008,11 @@ skip_118:
 	VBLENDVPS Y1, Y3, Y2, Y1
 	VMOVAPS   Y1, Y1
 
-skip_121:
+skip_242:
 	SUBQ $0x20, DX
-	JB   skip_122
+	JB   skip_243
 
-unrolled_123:
+unrolled_244:
 	VMOVUPS    (BX), Y2
 	VMOVUPS    (DI), Y3
 	VMOVUPS    (R9), Y4
@@ -1702,14 +3044,14 @@ unrolled_123:
 	LEAQ       (R9)(R10*4), R9
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_123
+	JAE        unrolled_244
 
-skip_122:
+skip_243:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_124
+	JB   skip_245
 
-single_125:
+single_246:
 	VMOVUPS   (BX), Y2
 	VMOVUPS   (DI), Y3
 	VMOVUPS   (R9), Y4
@@ -1721,18 +3063,18 @@ single_125:
 	LEAQ      (R9)(R10*1), R9
 	ADDQ      $0x20, CX
 	SUBQ      $0x08, DX
-	JAE       single_125
+	JAE       single_246
 
-skip_124:
+skip_245:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_126
+	JZ      skip_247
 	VMOVUPS Y1, -32(CX)(DX*4)
 
-skip_126:
-	JMP done_119
+skip_247:
+	JMP done_240
 
-skip_120:
+skip_241:
 	LEAQ       tailMasks<>+0(SB), R12
 	MOVQ       DX, R13
 	NEGQ       R13
@@ -1744,12 +3086,12 @@ skip_120:
 	VBLENDVPS  Y2, Y4, Y3, Y2
 	VMASKMOVPS Y2, Y1, (CX)
 
-done_119:
+done_240:
 	LEAQ (CX)(DX*4), CX
 	INCQ R11
 	MOVQ tile_rows+0(AX), DX
 	CMPQ R11, DX
-	JB   row_115
+	JB   row_236
 	VZEROUPPER
 	RET
 
@@ -1766,13 +3108,13 @@ TEXT ·negAVX2(SB), NOSPLIT, $160-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_127:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        DI, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+row_248:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_128
+	JNZ          skip_249
 	VBROADCASTSS (BX), Y1
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -1781,16 +3123,16 @@ row_127:
 	VMOVAPS      Y1, 64(BX)
 	VMOVAPS      Y1, 96(BX)
 
-skip_128:
+skip_249:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_130
+	JB   skip_251
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS  Y1, Y1, Y1
 	TESTQ   $0x00000007, DX
-	JZ      skip_131
+	JZ      skip_252
 	LEAQ    -8(DX), R8
 	IMULQ   SI, R8
 	SHRQ    $0x03, R8
@@ -1798,11 +3140,11 @@ skip_128:
 	VXORPS  Y1, Y0, Y1
 	VMOVAPS Y1, Y1
 
-skip_131:
+skip_252:
 	SUBQ $0x20, DX
-	JB   skip_132
+	JB   skip_253
 
-unrolled_133:
+unrolled_254:
 	VMOVUPS    (BX), Y2
 	VXORPS     Y2, Y0, Y2
 	VMOVUPS    Y2, (CX)
@@ -1820,32 +3162,32 @@ unrolled_133:
 	LEAQ       (BX)(SI*4), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_133
+	JAE        unrolled_254
 
-skip_132:
+skip_253:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_134
+	JB   skip_255
 
-single_135:
+single_256:
 	VMOVUPS (BX), Y2
 	VXORPS  Y2, Y0, Y2
 	VMOVUPS Y2, (CX)
 	LEAQ    (BX)(SI*1), BX
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
-	JAE     single_135
+	JAE     single_256
 
-skip_134:
+skip_255:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_136
+	JZ      skip_257
 	VMOVUPS Y1, -32(CX)(DX*4)
 
-skip_136:
-	JMP done_129
+skip_257:
+	JMP done_250
 
-skip_130:
+skip_251:
 	LEAQ       tailMasks<>+0(SB), R8
 	MOVQ       DX, R9
 	NEGQ       R9
@@ -1854,12 +3196,12 @@ skip_130:
 	VXORPS     Y2, Y0, Y2
 	VMASKMOVPS Y2, Y1, (CX)
 
-done_129:
+done_250:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_127
+	JB   row_248
 	VZEROUPPER
 	RET
 
@@ -1876,13 +3218,13 @@ TEXT ·absAVX2(SB), NOSPLIT, $160-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_137:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        DI, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+row_258:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_138
+	JNZ          skip_259
 	VBROADCASTSS (BX), Y1
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -1891,16 +3233,16 @@ row_137:
 	VMOVAPS      Y1, 64(BX)
 	VMOVAPS      Y1, 96(BX)
 
-skip_138:
+skip_259:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_140
+	JB   skip_261
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS  Y1, Y1, Y1
 	TESTQ   $0x00000007, DX
-	JZ      skip_141
+	JZ      skip_262
 	LEAQ    -8(DX), R8
 	IMULQ   SI, R8
 	SHRQ    $0x03, R8
@@ -1908,11 +3250,11 @@ skip_138:
 	VANDPS  Y1, Y0, Y1
 	VMOVAPS Y1, Y1
 
-skip_141:
+skip_262:
 	SUBQ $0x20, DX
-	JB   skip_142
+	JB   skip_263
 
-unrolled_143:
+unrolled_264:
 	VMOVUPS    (BX), Y2
 	VANDPS     Y2, Y0, Y2
 	VMOVUPS    Y2, (CX)
@@ -1930,32 +3272,32 @@ unrolled_143:
 	LEAQ       (BX)(SI*4), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_143
+	JAE        unrolled_264
 
-skip_142:
+skip_263:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_144
+	JB   skip_265
 
-single_145:
+single_266:
 	VMOVUPS (BX), Y2
 	VANDPS  Y2, Y0, Y2
 	VMOVUPS Y2, (CX)
 	LEAQ    (BX)(SI*1), BX
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
-	JAE     single_145
+	JAE     single_266
 
-skip_144:
+skip_265:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_146
+	JZ      skip_267
 	VMOVUPS Y1, -32(CX)(DX*4)
 
-skip_146:
-	JMP done_139
+skip_267:
+	JMP done_260
 
-skip_140:
+skip_261:
 	LEAQ       tailMasks<>+0(SB), R8
 	MOVQ       DX, R9
 	NEGQ       R9
@@ -1964,12 +3306,12 @@ skip_140:
 	VANDPS     Y2, Y0, Y2
 	VMASKMOVPS Y2, Y1, (CX)
 
-done_139:
+done_260:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_137
+	JB   row_258
 	VZEROUPPER
 	RET
 
@@ -1986,13 +3328,13 @@ TEXT ·reluAVX2(SB), NOSPLIT, $160-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_147:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        DI, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+row_268:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_148
+	JNZ          skip_269
 	VBROADCASTSS (BX), Y1
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -2001,16 +3343,16 @@ row_147:
 	VMOVAPS      Y1, 64(BX)
 	VMOVAPS      Y1, 96(BX)
 
-skip_148:
+skip_269:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_150
+	JB   skip_271
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS  Y1, Y1, Y1
 	TESTQ   $0x00000007, DX
-	JZ      skip_151
+	JZ      skip_272
 	LEAQ    -8(DX), R8
 	IMULQ   SI, R8
 	SHRQ    $0x03, R8
@@ -2018,11 +3360,11 @@ skip_148:
 	VMAXPS  Y1, Y0, Y1
 	VMOVAPS Y1, Y1
 
-skip_151:
+skip_272:
 	SUBQ $0x20, DX
-	JB   skip_152
+	JB   skip_273
 
-unrolled_153:
+unrolled_274:
 	VMOVUPS    (BX), Y2
 	VMAXPS     Y2, Y0, Y2
 	VMOVUPS    Y2, (CX)
@@ -2040,32 +3382,32 @@ unrolled_153:
 	LEAQ       (BX)(SI*4), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_153
+	JAE        unrolled_274
 
-skip_152:
+skip_273:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_154
+	JB   skip_275
 
-single_155:
+single_276:
 	VMOVUPS (BX), Y2
 	VMAXPS  Y2, Y0, Y2
 	VMOVUPS Y2, (CX)
 	LEAQ    (BX)(SI*1), BX
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
-	JAE     single_155
+	JAE     single_276
 
-skip_154:
+skip_275:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_156
+	JZ      skip_277
 	VMOVUPS Y1, -32(CX)(DX*4)
 
-skip_156:
-	JMP done_149
+skip_277:
+	JMP done_270
 
-skip_150:
+skip_271:
 	LEAQ       tailMasks<>+0(SB), R8
 	MOVQ       DX, R9
 	NEGQ       R9
@@ -2074,12 +3416,12 @@ skip_150:
 	VMAXPS     Y2, Y0, Y2
 	VMASKMOVPS Y2, Y1, (CX)
 
-done_149:
+done_270:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_147
+	JB   row_268
 	VZEROUPPER
 	RET
 
@@ -2099,13 +3441,13 @@ TEXT ·relu6AVX2(SB), NOSPLIT, $160-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_157:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        DI, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+row_278:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_158
+	JNZ          skip_279
 	VBROADCASTSS (BX), Y2
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -2114,16 +3456,16 @@ row_157:
 	VMOVAPS      Y2, 64(BX)
 	VMOVAPS      Y2, 96(BX)
 
-skip_158:
+skip_279:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_160
+	JB   skip_281
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS  Y2, Y2, Y2
 	TESTQ   $0x00000007, DX
-	JZ      skip_161
+	JZ      skip_282
 	LEAQ    -8(DX), R8
 	IMULQ   SI, R8
 	SHRQ    $0x03, R8
@@ -2132,11 +3474,11 @@ skip_158:
 	VMINPS  Y2, Y1, Y2
 	VMOVAPS Y2, Y2
 
-skip_161:
+skip_282:
 	SUBQ $0x20, DX
-	JB   skip_162
+	JB   skip_283
 
-unrolled_163:
+unrolled_284:
 	VMOVUPS    (BX), Y3
 	VMAXPS     Y3, Y0, Y3
 	VMINPS     Y3, Y1, Y3
@@ -2158,14 +3500,14 @@ unrolled_163:
 	LEAQ       (BX)(SI*4), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_163
+	JAE        unrolled_284
 
-skip_162:
+skip_283:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_164
+	JB   skip_285
 
-single_165:
+single_286:
 	VMOVUPS (BX), Y3
 	VMAXPS  Y3, Y0, Y3
 	VMINPS  Y3, Y1, Y3
@@ -2173,18 +3515,18 @@ single_165:
 	LEAQ    (BX)(SI*1), BX
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
-	JAE     single_165
+	JAE     single_286
 
-skip_164:
+skip_285:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_166
+	JZ      skip_287
 	VMOVUPS Y2, -32(CX)(DX*4)
 
-skip_166:
-	JMP done_159
+skip_287:
+	JMP done_280
 
-skip_160:
+skip_281:
 	LEAQ       tailMasks<>+0(SB), R8
 	MOVQ       DX, R9
 	NEGQ       R9
@@ -2194,12 +3536,12 @@ skip_160:
 	VMINPS     Y3, Y1, Y3
 	VMASKMOVPS Y3, Y2, (CX)
 
-done_159:
+done_280:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_157
+	JB   row_278
 	VZEROUPPER
 	RET
 
@@ -2225,13 +3567,13 @@ TEXT ·hswishAVX2(SB), NOSPLIT, $160-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_167:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        DI, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+row_288:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_168
+	JNZ          skip_289
 	VBROADCASTSS (BX), Y4
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -2240,16 +3582,16 @@ row_167:
 	VMOVAPS      Y4, 64(BX)
 	VMOVAPS      Y4, 96(BX)
 
-skip_168:
+skip_289:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_170
+	JB   skip_291
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS  Y4, Y4, Y4
 	TESTQ   $0x00000007, DX
-	JZ      skip_171
+	JZ      skip_292
 	LEAQ    -8(DX), R8
 	IMULQ   SI, R8
 	SHRQ    $0x03, R8
@@ -2261,11 +3603,11 @@ skip_168:
 	VMULPS  Y5, Y4, Y4
 	VMOVAPS Y4, Y4
 
-skip_171:
+skip_292:
 	SUBQ $0x20, DX
-	JB   skip_172
+	JB   skip_293
 
-unrolled_173:
+unrolled_294:
 	VMOVUPS    (BX), Y5
 	VADDPS     Y2, Y5, Y6
 	VMAXPS     Y6, Y0, Y6
@@ -2299,14 +3641,14 @@ unrolled_173:
 	LEAQ       (BX)(SI*4), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_173
+	JAE        unrolled_294
 
-skip_172:
+skip_293:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_174
+	JB   skip_295
 
-single_175:
+single_296:
 	VMOVUPS (BX), Y5
 	VADDPS  Y2, Y5, Y6
 	VMAXPS  Y6, Y0, Y6
@@ -2317,18 +3659,18 @@ single_175:
 	LEAQ    (BX)(SI*1), BX
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
-	JAE     single_175
+	JAE     single_296
 
-skip_174:
+skip_295:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_176
+	JZ      skip_297
 	VMOVUPS Y4, -32(CX)(DX*4)
 
-skip_176:
-	JMP done_169
+skip_297:
+	JMP done_290
 
-skip_170:
+skip_291:
 	LEAQ       tailMasks<>+0(SB), R8
 	MOVQ       DX, R9
 	NEGQ       R9
@@ -2341,12 +3683,12 @@ skip_170:
 	VMULPS     Y6, Y5, Y5
 	VMASKMOVPS Y5, Y4, (CX)
 
-done_169:
+done_290:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_167
+	JB   row_288
 	VZEROUPPER
 	RET
 
@@ -2396,29 +3738,29 @@ TEXT ·sigmoidAVX2(SB), NOSPLIT, $96-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_177:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        DI, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+row_298:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_178
+	JNZ          skip_299
 	VBROADCASTSS (BX), Y12
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
 	VMOVAPS      Y12, (BX)
 	VMOVAPS      Y12, 32(BX)
 
-skip_178:
+skip_299:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_180
+	JB   skip_301
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS       Y12, Y12, Y12
 	TESTQ        $0x00000007, DX
-	JZ           skip_181
+	JZ           skip_302
 	LEAQ         -8(DX), R8
 	IMULQ        SI, R8
 	SHRQ         $0x03, R8
@@ -2441,11 +3783,11 @@ skip_178:
 	VDIVPS       Y12, Y11, Y12
 	VMOVAPS      Y12, Y12
 
-skip_181:
+skip_302:
 	SUBQ $0x10, DX
-	JB   skip_182
+	JB   skip_303
 
-unrolled_183:
+unrolled_304:
 	VMOVUPS      (BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13
@@ -2486,14 +3828,14 @@ unrolled_183:
 	LEAQ         (BX)(SI*2), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x10, DX
-	JAE          unrolled_183
+	JAE          unrolled_304
 
-skip_182:
+skip_303:
 	ADDQ $0x10, DX
 	SUBQ $0x08, DX
-	JB   skip_184
+	JB   skip_305
 
-single_185:
+single_306:
 	VMOVUPS      (BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13
@@ -2515,18 +3857,18 @@ single_185:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x20, CX
 	SUBQ         $0x08, DX
-	JAE          single_185
+	JAE          single_306
 
-skip_184:
+skip_305:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_186
+	JZ      skip_307
 	VMOVUPS Y12, -32(CX)(DX*4)
 
-skip_186:
-	JMP done_179
+skip_307:
+	JMP done_300
 
-skip_180:
+skip_301:
 	LEAQ         tailMasks<>+0(SB), R8
 	MOVQ         DX, R9
 	NEGQ         R9
@@ -2550,12 +3892,12 @@ skip_180:
 	VDIVPS       Y13, Y11, Y13
 	VMASKMOVPS   Y13, Y12, (CX)
 
-done_179:
+done_300:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_177
+	JB   row_298
 	VZEROUPPER
 	RET
 
@@ -2605,29 +3947,29 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $96-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_187:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        DI, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+row_308:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_188
+	JNZ          skip_309
 	VBROADCASTSS (BX), Y12
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
 	VMOVAPS      Y12, (BX)
 	VMOVAPS      Y12, 32(BX)
 
-skip_188:
+skip_309:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_190
+	JB   skip_311
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS       Y12, Y12, Y12
 	TESTQ        $0x00000007, DX
-	JZ           skip_191
+	JZ           skip_312
 	LEAQ         -8(DX), R8
 	IMULQ        SI, R8
 	SHRQ         $0x03, R8
@@ -2653,11 +3995,11 @@ skip_188:
 	VDIVPS       Y12, Y13, Y12
 	VMOVAPS      Y12, Y12
 
-skip_191:
+skip_312:
 	SUBQ $0x10, DX
-	JB   skip_192
+	JB   skip_313
 
-unrolled_193:
+unrolled_314:
 	VMOVUPS      (BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13
@@ -2704,14 +4046,14 @@ unrolled_193:
 	LEAQ         (BX)(SI*2), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x10, DX
-	JAE          unrolled_193
+	JAE          unrolled_314
 
-skip_192:
+skip_313:
 	ADDQ $0x10, DX
 	SUBQ $0x08, DX
-	JB   skip_194
+	JB   skip_315
 
-single_195:
+single_316:
 	VMOVUPS      (BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13
@@ -2736,18 +4078,18 @@ single_195:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x20, CX
 	SUBQ         $0x08, DX
-	JAE          single_195
+	JAE          single_316
 
-skip_194:
+skip_315:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_196
+	JZ      skip_317
 	VMOVUPS Y12, -32(CX)(DX*4)
 
-skip_196:
-	JMP done_189
+skip_317:
+	JMP done_310
 
-skip_190:
+skip_311:
 	LEAQ         tailMasks<>+0(SB), R8
 	MOVQ         DX, R9
 	NEGQ         R9
@@ -2774,12 +4116,12 @@ skip_190:
 	VDIVPS       Y13, Y14, Y13
 	VMASKMOVPS   Y13, Y12, (CX)
 
-done_189:
+done_310:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_187
+	JB   row_308
 	VZEROUPPER
 	RET
 
@@ -2829,29 +4171,29 @@ TEXT ·expAVX2(SB), NOSPLIT, $96-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_197:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        DI, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+row_318:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_198
+	JNZ          skip_319
 	VBROADCASTSS (BX), Y12
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
 	VMOVAPS      Y12, (BX)
 	VMOVAPS      Y12, 32(BX)
 
-skip_198:
+skip_319:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_200
+	JB   skip_321
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS       Y12, Y12, Y12
 	TESTQ        $0x00000007, DX
-	JZ           skip_201
+	JZ           skip_322
 	LEAQ         -8(DX), R8
 	IMULQ        SI, R8
 	SHRQ         $0x03, R8
@@ -2877,11 +4219,11 @@ skip_198:
 	VMULPS       Y14, Y12, Y12
 	VMOVAPS      Y12, Y12
 
-skip_201:
+skip_322:
 	SUBQ $0x10, DX
-	JB   skip_202
+	JB   skip_323
 
-unrolled_203:
+unrolled_324:
 	VMOVUPS      (BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13
@@ -2928,14 +4270,14 @@ unrolled_203:
 	LEAQ         (BX)(SI*2), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x10, DX
-	JAE          unrolled_203
+	JAE          unrolled_324
 
-skip_202:
+skip_323:
 	ADDQ $0x10, DX
 	SUBQ $0x08, DX
-	JB   skip_204
+	JB   skip_325
 
-single_205:
+single_326:
 	VMOVUPS      (BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13
@@ -2960,18 +4302,18 @@ single_205:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x20, CX
 	SUBQ         $0x08, DX
-	JAE          single_205
+	JAE          single_326
 
-skip_204:
+skip_325:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_206
+	JZ      skip_327
 	VMOVUPS Y12, -32(CX)(DX*4)
 
-skip_206:
-	JMP done_199
+skip_327:
+	JMP done_320
 
-skip_200:
+skip_321:
 	LEAQ         tailMasks<>+0(SB), R8
 	MOVQ         DX, R9
 	NEGQ         R9
@@ -2998,11 +4340,11 @@ skip_200:
 	VMULPS       Y15, Y13, Y13
 	VMASKMOVPS   Y13, Y12, (CX)
 
-done_199:
+done_320:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_197
+	JB   row_318
 	VZEROUPPER
 	RET

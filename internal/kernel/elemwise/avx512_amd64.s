@@ -11,82 +11,67 @@ TEXT ·addAVX512(SB), NOSPLIT, $320-8
 	PCALIGN $0x40
 	MOVQ    t+0(FP), AX
 	MOVQ    tile_dst+0(AX), CX
-	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ    $0x06, SI
-	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ    $0x06, R8
-	XORQ    R9, R9
 
-row_1:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R9, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	TESTQ DX, DX
+	JNZ   skip_1
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x06, SI
+	XORQ  DI, DI
+
+row_2:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_2
+	JNZ          skip_3
 	VBROADCASTSS (BX), Z0
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z0, (BX)
 	VMOVAPS      Z0, 64(BX)
 
-skip_2:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R9, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
-	TESTQ        R8, R8
-	JNZ          skip_3
-	VBROADCASTSS (DI), Z0
-	LEAQ         191(SP), DI
-	ANDQ         $-64, DI
-	VMOVAPS      Z0, (DI)
-	VMOVAPS      Z0, 64(DI)
-
 skip_3:
-	MOVQ      tile_n+0(AX), DX
-	MOVQ      CX, R10
-	ANDQ      $0x3f, R10
-	SUBQ      R10, CX
-	MOVQ      SI, R11
-	CMPQ      R11, R10
-	CMOVQHI   R10, R11
-	SUBQ      R11, BX
-	MOVQ      R8, R11
-	CMPQ      R11, R10
-	CMOVQHI   R10, R11
-	SUBQ      R11, DI
-	SHRQ      $0x02, R10
-	ADDQ      R10, DX
-	MOVQ      $-1, R11
-	SHLXQ     R10, R11, R11
-	CMPQ      DX, $0x10
-	JBE       skip_4
-	KMOVQ     R11, K1
-	VMOVUPS.Z (BX), K1, Z0
-	VMOVUPS.Z (DI), K1, Z1
-	VADDPS    Z1, Z0, Z0
-	VMOVUPS   Z0, K1, (CX)
-	LEAQ      (BX)(SI*1), BX
-	LEAQ      (DI)(R8*1), DI
-	ADDQ      $0x40, CX
-	SUBQ      $0x11, DX
-	SUBQ      $0x20, DX
-	JB        skip_5
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Z0
+	MOVQ         tile_n+0(AX), DX
+	MOVQ         CX, R8
+	ANDQ         $0x3f, R8
+	SUBQ         R8, CX
+	MOVQ         SI, R9
+	CMPQ         R9, R8
+	CMOVQHI      R8, R9
+	SUBQ         R9, BX
+	SHRQ         $0x02, R8
+	ADDQ         R8, DX
+	MOVQ         $-1, R9
+	SHLXQ        R8, R9, R9
+	CMPQ         DX, $0x10
+	JBE          skip_4
+	KMOVQ        R9, K1
+	VMOVUPS.Z    (BX), K1, Z1
+	VADDPS       Z0, Z1, Z1
+	VMOVUPS      Z1, K1, (CX)
+	LEAQ         (BX)(SI*1), BX
+	ADDQ         $0x40, CX
+	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_5
 
 unrolled_6:
 	PREFETCHT0 2048(CX)
-	VMOVUPS    (BX), Z0
-	VMOVUPS    (DI), Z1
-	VADDPS     Z1, Z0, Z0
-	VMOVUPS    Z0, (CX)
+	VMOVUPS    (BX), Z1
+	VADDPS     Z0, Z1, Z1
+	VMOVUPS    Z1, (CX)
 	PREFETCHT0 2112(CX)
-	VMOVUPS    64(BX), Z0
-	VMOVUPS    64(DI), Z1
-	VADDPS     Z1, Z0, Z0
-	VMOVUPS    Z0, 64(CX)
+	VMOVUPS    64(BX), Z1
+	VADDPS     Z0, Z1, Z1
+	VMOVUPS    Z1, 64(CX)
 	LEAQ       (BX)(SI*2), BX
-	LEAQ       (DI)(R8*2), DI
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
 	JAE        unrolled_6
@@ -98,12 +83,10 @@ skip_5:
 
 single_8:
 	PREFETCHT0 2048(CX)
-	VMOVUPS    (BX), Z0
-	VMOVUPS    (DI), Z1
-	VADDPS     Z1, Z0, Z0
-	VMOVUPS    Z0, (CX)
+	VMOVUPS    (BX), Z1
+	VADDPS     Z0, Z1, Z1
+	VMOVUPS    Z1, (CX)
 	LEAQ       (BX)(SI*1), BX
-	LEAQ       (DI)(R8*1), DI
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
 	JAE        single_8
@@ -111,40 +94,34 @@ single_8:
 skip_7:
 	ADDQ $0x10, DX
 	INCQ DX
-	MOVQ $-1, R11
+	MOVQ $-1, R9
 
 skip_4:
-	BZHIQ     DX, R11, R11
-	KMOVQ     R11, K1
-	VMOVUPS.Z (BX), K1, Z0
-	VMOVUPS.Z (DI), K1, Z1
-	VADDPS    Z1, Z0, Z0
-	VMOVUPS   Z0, K1, (CX)
+	BZHIQ     DX, R9, R9
+	KMOVQ     R9, K1
+	VMOVUPS.Z (BX), K1, Z1
+	VADDPS    Z0, Z1, Z1
+	VMOVUPS   Z1, K1, (CX)
 	LEAQ      (CX)(DX*4), CX
-	INCQ      R9
+	INCQ      DI
 	MOVQ      tile_rows+0(AX), DX
-	CMPQ      R9, DX
-	JB        row_1
+	CMPQ      DI, DX
+	JB        row_2
 	VZEROUPPER
 	RET
 
-// func subAVX512(t *tile)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, MMX+
-TEXT ·subAVX512(SB), NOSPLIT, $320-8
-	PCALIGN $0x40
-	MOVQ    t+0(FP), AX
-	MOVQ    tile_dst+0(AX), CX
-	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ    $0x06, SI
-	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ    $0x06, R8
-	XORQ    R9, R9
+skip_1:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x06, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x06, R8
+	XORQ R9, R9
 
 row_9:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R9, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
 	JNZ          skip_10
 	VBROADCASTSS (BX), Z0
@@ -154,10 +131,10 @@ row_9:
 	VMOVAPS      Z0, 64(BX)
 
 skip_10:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R9, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
 	JNZ          skip_11
 	VBROADCASTSS (DI), Z0
@@ -188,7 +165,7 @@ skip_11:
 	KMOVQ     R11, K1
 	VMOVUPS.Z (BX), K1, Z0
 	VMOVUPS.Z (DI), K1, Z1
-	VSUBPS    Z1, Z0, Z0
+	VADDPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (CX)
 	LEAQ      (BX)(SI*1), BX
 	LEAQ      (DI)(R8*1), DI
@@ -201,12 +178,12 @@ unrolled_14:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
-	VSUBPS     Z1, Z0, Z0
+	VADDPS     Z1, Z0, Z0
 	VMOVUPS    Z0, (CX)
 	PREFETCHT0 2112(CX)
 	VMOVUPS    64(BX), Z0
 	VMOVUPS    64(DI), Z1
-	VSUBPS     Z1, Z0, Z0
+	VADDPS     Z1, Z0, Z0
 	VMOVUPS    Z0, 64(CX)
 	LEAQ       (BX)(SI*2), BX
 	LEAQ       (DI)(R8*2), DI
@@ -223,7 +200,7 @@ single_16:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
-	VSUBPS     Z1, Z0, Z0
+	VADDPS     Z1, Z0, Z0
 	VMOVUPS    Z0, (CX)
 	LEAQ       (BX)(SI*1), BX
 	LEAQ       (DI)(R8*1), DI
@@ -241,7 +218,7 @@ skip_12:
 	KMOVQ     R11, K1
 	VMOVUPS.Z (BX), K1, Z0
 	VMOVUPS.Z (DI), K1, Z1
-	VSUBPS    Z1, Z0, Z0
+	VADDPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (CX)
 	LEAQ      (CX)(DX*4), CX
 	INCQ      R9
@@ -251,88 +228,73 @@ skip_12:
 	VZEROUPPER
 	RET
 
-// func mulAVX512(t *tile)
+// func subAVX512(t *tile)
 // Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, MMX+
-TEXT ·mulAVX512(SB), NOSPLIT, $320-8
+TEXT ·subAVX512(SB), NOSPLIT, $320-8
 	PCALIGN $0x40
 	MOVQ    t+0(FP), AX
 	MOVQ    tile_dst+0(AX), CX
-	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ    $0x06, SI
-	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ    $0x06, R8
-	XORQ    R9, R9
 
-row_17:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R9, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	TESTQ DX, DX
+	JNZ   skip_17
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x06, SI
+	XORQ  DI, DI
+
+row_18:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_18
+	JNZ          skip_19
 	VBROADCASTSS (BX), Z0
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z0, (BX)
 	VMOVAPS      Z0, 64(BX)
 
-skip_18:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R9, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
-	TESTQ        R8, R8
-	JNZ          skip_19
-	VBROADCASTSS (DI), Z0
-	LEAQ         191(SP), DI
-	ANDQ         $-64, DI
-	VMOVAPS      Z0, (DI)
-	VMOVAPS      Z0, 64(DI)
-
 skip_19:
-	MOVQ      tile_n+0(AX), DX
-	MOVQ      CX, R10
-	ANDQ      $0x3f, R10
-	SUBQ      R10, CX
-	MOVQ      SI, R11
-	CMPQ      R11, R10
-	CMOVQHI   R10, R11
-	SUBQ      R11, BX
-	MOVQ      R8, R11
-	CMPQ      R11, R10
-	CMOVQHI   R10, R11
-	SUBQ      R11, DI
-	SHRQ      $0x02, R10
-	ADDQ      R10, DX
-	MOVQ      $-1, R11
-	SHLXQ     R10, R11, R11
-	CMPQ      DX, $0x10
-	JBE       skip_20
-	KMOVQ     R11, K1
-	VMOVUPS.Z (BX), K1, Z0
-	VMOVUPS.Z (DI), K1, Z1
-	VMULPS    Z1, Z0, Z0
-	VMOVUPS   Z0, K1, (CX)
-	LEAQ      (BX)(SI*1), BX
-	LEAQ      (DI)(R8*1), DI
-	ADDQ      $0x40, CX
-	SUBQ      $0x11, DX
-	SUBQ      $0x20, DX
-	JB        skip_21
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Z0
+	MOVQ         tile_n+0(AX), DX
+	MOVQ         CX, R8
+	ANDQ         $0x3f, R8
+	SUBQ         R8, CX
+	MOVQ         SI, R9
+	CMPQ         R9, R8
+	CMOVQHI      R8, R9
+	SUBQ         R9, BX
+	SHRQ         $0x02, R8
+	ADDQ         R8, DX
+	MOVQ         $-1, R9
+	SHLXQ        R8, R9, R9
+	CMPQ         DX, $0x10
+	JBE          skip_20
+	KMOVQ        R9, K1
+	VMOVUPS.Z    (BX), K1, Z1
+	VSUBPS       Z0, Z1, Z1
+	VMOVUPS      Z1, K1, (CX)
+	LEAQ         (BX)(SI*1), BX
+	ADDQ         $0x40, CX
+	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_21
 
 unrolled_22:
 	PREFETCHT0 2048(CX)
-	VMOVUPS    (BX), Z0
-	VMOVUPS    (DI), Z1
-	VMULPS     Z1, Z0, Z0
-	VMOVUPS    Z0, (CX)
+	VMOVUPS    (BX), Z1
+	VSUBPS     Z0, Z1, Z1
+	VMOVUPS    Z1, (CX)
 	PREFETCHT0 2112(CX)
-	VMOVUPS    64(BX), Z0
-	VMOVUPS    64(DI), Z1
-	VMULPS     Z1, Z0, Z0
-	VMOVUPS    Z0, 64(CX)
+	VMOVUPS    64(BX), Z1
+	VSUBPS     Z0, Z1, Z1
+	VMOVUPS    Z1, 64(CX)
 	LEAQ       (BX)(SI*2), BX
-	LEAQ       (DI)(R8*2), DI
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
 	JAE        unrolled_22
@@ -344,12 +306,10 @@ skip_21:
 
 single_24:
 	PREFETCHT0 2048(CX)
-	VMOVUPS    (BX), Z0
-	VMOVUPS    (DI), Z1
-	VMULPS     Z1, Z0, Z0
-	VMOVUPS    Z0, (CX)
+	VMOVUPS    (BX), Z1
+	VSUBPS     Z0, Z1, Z1
+	VMOVUPS    Z1, (CX)
 	LEAQ       (BX)(SI*1), BX
-	LEAQ       (DI)(R8*1), DI
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
 	JAE        single_24
@@ -357,40 +317,34 @@ single_24:
 skip_23:
 	ADDQ $0x10, DX
 	INCQ DX
-	MOVQ $-1, R11
+	MOVQ $-1, R9
 
 skip_20:
-	BZHIQ     DX, R11, R11
-	KMOVQ     R11, K1
-	VMOVUPS.Z (BX), K1, Z0
-	VMOVUPS.Z (DI), K1, Z1
-	VMULPS    Z1, Z0, Z0
-	VMOVUPS   Z0, K1, (CX)
+	BZHIQ     DX, R9, R9
+	KMOVQ     R9, K1
+	VMOVUPS.Z (BX), K1, Z1
+	VSUBPS    Z0, Z1, Z1
+	VMOVUPS   Z1, K1, (CX)
 	LEAQ      (CX)(DX*4), CX
-	INCQ      R9
+	INCQ      DI
 	MOVQ      tile_rows+0(AX), DX
-	CMPQ      R9, DX
-	JB        row_17
+	CMPQ      DI, DX
+	JB        row_18
 	VZEROUPPER
 	RET
 
-// func divAVX512(t *tile)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, MMX+
-TEXT ·divAVX512(SB), NOSPLIT, $320-8
-	PCALIGN $0x40
-	MOVQ    t+0(FP), AX
-	MOVQ    tile_dst+0(AX), CX
-	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ    $0x06, SI
-	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ    $0x06, R8
-	XORQ    R9, R9
+skip_17:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x06, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x06, R8
+	XORQ R9, R9
 
 row_25:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R9, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
 	JNZ          skip_26
 	VBROADCASTSS (BX), Z0
@@ -400,10 +354,10 @@ row_25:
 	VMOVAPS      Z0, 64(BX)
 
 skip_26:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R9, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
 	JNZ          skip_27
 	VBROADCASTSS (DI), Z0
@@ -434,7 +388,7 @@ skip_27:
 	KMOVQ     R11, K1
 	VMOVUPS.Z (BX), K1, Z0
 	VMOVUPS.Z (DI), K1, Z1
-	VDIVPS    Z1, Z0, Z0
+	VSUBPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (CX)
 	LEAQ      (BX)(SI*1), BX
 	LEAQ      (DI)(R8*1), DI
@@ -447,12 +401,12 @@ unrolled_30:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
-	VDIVPS     Z1, Z0, Z0
+	VSUBPS     Z1, Z0, Z0
 	VMOVUPS    Z0, (CX)
 	PREFETCHT0 2112(CX)
 	VMOVUPS    64(BX), Z0
 	VMOVUPS    64(DI), Z1
-	VDIVPS     Z1, Z0, Z0
+	VSUBPS     Z1, Z0, Z0
 	VMOVUPS    Z0, 64(CX)
 	LEAQ       (BX)(SI*2), BX
 	LEAQ       (DI)(R8*2), DI
@@ -469,7 +423,7 @@ single_32:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
-	VDIVPS     Z1, Z0, Z0
+	VSUBPS     Z1, Z0, Z0
 	VMOVUPS    Z0, (CX)
 	LEAQ       (BX)(SI*1), BX
 	LEAQ       (DI)(R8*1), DI
@@ -487,7 +441,7 @@ skip_28:
 	KMOVQ     R11, K1
 	VMOVUPS.Z (BX), K1, Z0
 	VMOVUPS.Z (DI), K1, Z1
-	VDIVPS    Z1, Z0, Z0
+	VSUBPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (CX)
 	LEAQ      (CX)(DX*4), CX
 	INCQ      R9
@@ -497,91 +451,73 @@ skip_28:
 	VZEROUPPER
 	RET
 
-// func minAVX512(t *tile)
+// func mulAVX512(t *tile)
 // Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, MMX+
-TEXT ·minAVX512(SB), NOSPLIT, $320-8
+TEXT ·mulAVX512(SB), NOSPLIT, $320-8
 	PCALIGN $0x40
 	MOVQ    t+0(FP), AX
 	MOVQ    tile_dst+0(AX), CX
-	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ    $0x06, SI
-	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ    $0x06, R8
-	XORQ    R9, R9
 
-row_33:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R9, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	TESTQ DX, DX
+	JNZ   skip_33
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x06, SI
+	XORQ  DI, DI
+
+row_34:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_34
+	JNZ          skip_35
 	VBROADCASTSS (BX), Z0
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z0, (BX)
 	VMOVAPS      Z0, 64(BX)
 
-skip_34:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R9, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
-	TESTQ        R8, R8
-	JNZ          skip_35
-	VBROADCASTSS (DI), Z0
-	LEAQ         191(SP), DI
-	ANDQ         $-64, DI
-	VMOVAPS      Z0, (DI)
-	VMOVAPS      Z0, 64(DI)
-
 skip_35:
-	MOVQ      tile_n+0(AX), DX
-	MOVQ      CX, R10
-	ANDQ      $0x3f, R10
-	SUBQ      R10, CX
-	MOVQ      SI, R11
-	CMPQ      R11, R10
-	CMOVQHI   R10, R11
-	SUBQ      R11, BX
-	MOVQ      R8, R11
-	CMPQ      R11, R10
-	CMOVQHI   R10, R11
-	SUBQ      R11, DI
-	SHRQ      $0x02, R10
-	ADDQ      R10, DX
-	MOVQ      $-1, R11
-	SHLXQ     R10, R11, R11
-	CMPQ      DX, $0x10
-	JBE       skip_36
-	KMOVQ     R11, K1
-	VMOVUPS.Z (BX), K1, Z0
-	VMOVUPS.Z (DI), K1, Z1
-	VCMPPS    $0x07, Z0, Z0, K2
-	VMINPS    Z1, Z0, K2, Z0
-	VMOVUPS   Z0, K1, (CX)
-	LEAQ      (BX)(SI*1), BX
-	LEAQ      (DI)(R8*1), DI
-	ADDQ      $0x40, CX
-	SUBQ      $0x11, DX
-	SUBQ      $0x20, DX
-	JB        skip_37
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Z0
+	MOVQ         tile_n+0(AX), DX
+	MOVQ         CX, R8
+	ANDQ         $0x3f, R8
+	SUBQ         R8, CX
+	MOVQ         SI, R9
+	CMPQ         R9, R8
+	CMOVQHI      R8, R9
+	SUBQ         R9, BX
+	SHRQ         $0x02, R8
+	ADDQ         R8, DX
+	MOVQ         $-1, R9
+	SHLXQ        R8, R9, R9
+	CMPQ         DX, $0x10
+	JBE          skip_36
+	KMOVQ        R9, K1
+	VMOVUPS.Z    (BX), K1, Z1
+	VMULPS       Z0, Z1, Z1
+	VMOVUPS      Z1, K1, (CX)
+	LEAQ         (BX)(SI*1), BX
+	ADDQ         $0x40, CX
+	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_37
 
 unrolled_38:
 	PREFETCHT0 2048(CX)
-	VMOVUPS    (BX), Z0
-	VMOVUPS    (DI), Z1
-	VCMPPS     $0x07, Z0, Z0, K1
-	VMINPS     Z1, Z0, K1, Z0
-	VMOVUPS    Z0, (CX)
+	VMOVUPS    (BX), Z1
+	VMULPS     Z0, Z1, Z1
+	VMOVUPS    Z1, (CX)
 	PREFETCHT0 2112(CX)
-	VMOVUPS    64(BX), Z0
-	VMOVUPS    64(DI), Z1
-	VCMPPS     $0x07, Z0, Z0, K1
-	VMINPS     Z1, Z0, K1, Z0
-	VMOVUPS    Z0, 64(CX)
+	VMOVUPS    64(BX), Z1
+	VMULPS     Z0, Z1, Z1
+	VMOVUPS    Z1, 64(CX)
 	LEAQ       (BX)(SI*2), BX
-	LEAQ       (DI)(R8*2), DI
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
 	JAE        unrolled_38
@@ -593,13 +529,10 @@ skip_37:
 
 single_40:
 	PREFETCHT0 2048(CX)
-	VMOVUPS    (BX), Z0
-	VMOVUPS    (DI), Z1
-	VCMPPS     $0x07, Z0, Z0, K1
-	VMINPS     Z1, Z0, K1, Z0
-	VMOVUPS    Z0, (CX)
+	VMOVUPS    (BX), Z1
+	VMULPS     Z0, Z1, Z1
+	VMOVUPS    Z1, (CX)
 	LEAQ       (BX)(SI*1), BX
-	LEAQ       (DI)(R8*1), DI
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
 	JAE        single_40
@@ -607,41 +540,34 @@ single_40:
 skip_39:
 	ADDQ $0x10, DX
 	INCQ DX
-	MOVQ $-1, R11
+	MOVQ $-1, R9
 
 skip_36:
-	BZHIQ     DX, R11, R11
-	KMOVQ     R11, K1
-	VMOVUPS.Z (BX), K1, Z0
-	VMOVUPS.Z (DI), K1, Z1
-	VCMPPS    $0x07, Z0, Z0, K2
-	VMINPS    Z1, Z0, K2, Z0
-	VMOVUPS   Z0, K1, (CX)
+	BZHIQ     DX, R9, R9
+	KMOVQ     R9, K1
+	VMOVUPS.Z (BX), K1, Z1
+	VMULPS    Z0, Z1, Z1
+	VMOVUPS   Z1, K1, (CX)
 	LEAQ      (CX)(DX*4), CX
-	INCQ      R9
+	INCQ      DI
 	MOVQ      tile_rows+0(AX), DX
-	CMPQ      R9, DX
-	JB        row_33
+	CMPQ      DI, DX
+	JB        row_34
 	VZEROUPPER
 	RET
 
-// func maxAVX512(t *tile)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, MMX+
-TEXT ·maxAVX512(SB), NOSPLIT, $320-8
-	PCALIGN $0x40
-	MOVQ    t+0(FP), AX
-	MOVQ    tile_dst+0(AX), CX
-	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ    $0x06, SI
-	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ    $0x06, R8
-	XORQ    R9, R9
+skip_33:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x06, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x06, R8
+	XORQ R9, R9
 
 row_41:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R9, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
 	JNZ          skip_42
 	VBROADCASTSS (BX), Z0
@@ -651,10 +577,10 @@ row_41:
 	VMOVAPS      Z0, 64(BX)
 
 skip_42:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R9, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
 	JNZ          skip_43
 	VBROADCASTSS (DI), Z0
@@ -685,8 +611,7 @@ skip_43:
 	KMOVQ     R11, K1
 	VMOVUPS.Z (BX), K1, Z0
 	VMOVUPS.Z (DI), K1, Z1
-	VCMPPS    $0x07, Z0, Z0, K2
-	VMAXPS    Z1, Z0, K2, Z0
+	VMULPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (CX)
 	LEAQ      (BX)(SI*1), BX
 	LEAQ      (DI)(R8*1), DI
@@ -699,14 +624,12 @@ unrolled_46:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
-	VCMPPS     $0x07, Z0, Z0, K1
-	VMAXPS     Z1, Z0, K1, Z0
+	VMULPS     Z1, Z0, Z0
 	VMOVUPS    Z0, (CX)
 	PREFETCHT0 2112(CX)
 	VMOVUPS    64(BX), Z0
 	VMOVUPS    64(DI), Z1
-	VCMPPS     $0x07, Z0, Z0, K1
-	VMAXPS     Z1, Z0, K1, Z0
+	VMULPS     Z1, Z0, Z0
 	VMOVUPS    Z0, 64(CX)
 	LEAQ       (BX)(SI*2), BX
 	LEAQ       (DI)(R8*2), DI
@@ -723,8 +646,7 @@ single_48:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
-	VCMPPS     $0x07, Z0, Z0, K1
-	VMAXPS     Z1, Z0, K1, Z0
+	VMULPS     Z1, Z0, Z0
 	VMOVUPS    Z0, (CX)
 	LEAQ       (BX)(SI*1), BX
 	LEAQ       (DI)(R8*1), DI
@@ -742,8 +664,7 @@ skip_44:
 	KMOVQ     R11, K1
 	VMOVUPS.Z (BX), K1, Z0
 	VMOVUPS.Z (DI), K1, Z1
-	VCMPPS    $0x07, Z0, Z0, K2
-	VMAXPS    Z1, Z0, K2, Z0
+	VMULPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (CX)
 	LEAQ      (CX)(DX*4), CX
 	INCQ      R9
@@ -753,48 +674,145 @@ skip_44:
 	VZEROUPPER
 	RET
 
-// func preluAVX512(t *tile)
+// func divAVX512(t *tile)
 // Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, MMX+
-TEXT ·preluAVX512(SB), NOSPLIT, $320-8
-	PCALIGN      $0x40
-	MOVQ         t+0(FP), AX
-	MOVL         $0x00000000, CX
-	VMOVD        CX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         tile_dst+0(AX), CX
-	MOVQ         tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ         $0x06, SI
-	MOVQ         tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ         $0x06, R8
-	XORQ         R9, R9
+TEXT ·divAVX512(SB), NOSPLIT, $320-8
+	PCALIGN $0x40
+	MOVQ    t+0(FP), AX
+	MOVQ    tile_dst+0(AX), CX
 
-row_49:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R9, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	TESTQ DX, DX
+	JNZ   skip_49
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x06, SI
+	XORQ  DI, DI
+
+row_50:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_50
-	VBROADCASTSS (BX), Z1
+	JNZ          skip_51
+	VBROADCASTSS (BX), Z0
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
-	VMOVAPS      Z1, (BX)
-	VMOVAPS      Z1, 64(BX)
-
-skip_50:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R9, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
-	TESTQ        R8, R8
-	JNZ          skip_51
-	VBROADCASTSS (DI), Z1
-	LEAQ         191(SP), DI
-	ANDQ         $-64, DI
-	VMOVAPS      Z1, (DI)
-	VMOVAPS      Z1, 64(DI)
+	VMOVAPS      Z0, (BX)
+	VMOVAPS      Z0, 64(BX)
 
 skip_51:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Z0
+	MOVQ         tile_n+0(AX), DX
+	MOVQ         CX, R8
+	ANDQ         $0x3f, R8
+	SUBQ         R8, CX
+	MOVQ         SI, R9
+	CMPQ         R9, R8
+	CMOVQHI      R8, R9
+	SUBQ         R9, BX
+	SHRQ         $0x02, R8
+	ADDQ         R8, DX
+	MOVQ         $-1, R9
+	SHLXQ        R8, R9, R9
+	CMPQ         DX, $0x10
+	JBE          skip_52
+	KMOVQ        R9, K1
+	VMOVUPS.Z    (BX), K1, Z1
+	VDIVPS       Z0, Z1, Z1
+	VMOVUPS      Z1, K1, (CX)
+	LEAQ         (BX)(SI*1), BX
+	ADDQ         $0x40, CX
+	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_53
+
+unrolled_54:
+	PREFETCHT0 2048(CX)
+	VMOVUPS    (BX), Z1
+	VDIVPS     Z0, Z1, Z1
+	VMOVUPS    Z1, (CX)
+	PREFETCHT0 2112(CX)
+	VMOVUPS    64(BX), Z1
+	VDIVPS     Z0, Z1, Z1
+	VMOVUPS    Z1, 64(CX)
+	LEAQ       (BX)(SI*2), BX
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_54
+
+skip_53:
+	ADDQ $0x20, DX
+	SUBQ $0x10, DX
+	JB   skip_55
+
+single_56:
+	PREFETCHT0 2048(CX)
+	VMOVUPS    (BX), Z1
+	VDIVPS     Z0, Z1, Z1
+	VMOVUPS    Z1, (CX)
+	LEAQ       (BX)(SI*1), BX
+	ADDQ       $0x40, CX
+	SUBQ       $0x10, DX
+	JAE        single_56
+
+skip_55:
+	ADDQ $0x10, DX
+	INCQ DX
+	MOVQ $-1, R9
+
+skip_52:
+	BZHIQ     DX, R9, R9
+	KMOVQ     R9, K1
+	VMOVUPS.Z (BX), K1, Z1
+	VDIVPS    Z0, Z1, Z1
+	VMOVUPS   Z1, K1, (CX)
+	LEAQ      (CX)(DX*4), CX
+	INCQ      DI
+	MOVQ      tile_rows+0(AX), DX
+	CMPQ      DI, DX
+	JB        row_50
+	VZEROUPPER
+	RET
+
+skip_49:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x06, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x06, R8
+	XORQ R9, R9
+
+row_57:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_58
+	VBROADCASTSS (BX), Z0
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	VMOVAPS      Z0, (BX)
+	VMOVAPS      Z0, 64(BX)
+
+skip_58:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
+	TESTQ        R8, R8
+	JNZ          skip_59
+	VBROADCASTSS (DI), Z0
+	LEAQ         191(SP), DI
+	ANDQ         $-64, DI
+	VMOVAPS      Z0, (DI)
+	VMOVAPS      Z0, 64(DI)
+
+skip_59:
 	MOVQ      tile_n+0(AX), DX
 	MOVQ      CX, R10
 	ANDQ      $0x3f, R10
@@ -812,7 +830,704 @@ skip_51:
 	MOVQ      $-1, R11
 	SHLXQ     R10, R11, R11
 	CMPQ      DX, $0x10
-	JBE       skip_52
+	JBE       skip_60
+	KMOVQ     R11, K1
+	VMOVUPS.Z (BX), K1, Z0
+	VMOVUPS.Z (DI), K1, Z1
+	VDIVPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (CX)
+	LEAQ      (BX)(SI*1), BX
+	LEAQ      (DI)(R8*1), DI
+	ADDQ      $0x40, CX
+	SUBQ      $0x11, DX
+	SUBQ      $0x20, DX
+	JB        skip_61
+
+unrolled_62:
+	PREFETCHT0 2048(CX)
+	VMOVUPS    (BX), Z0
+	VMOVUPS    (DI), Z1
+	VDIVPS     Z1, Z0, Z0
+	VMOVUPS    Z0, (CX)
+	PREFETCHT0 2112(CX)
+	VMOVUPS    64(BX), Z0
+	VMOVUPS    64(DI), Z1
+	VDIVPS     Z1, Z0, Z0
+	VMOVUPS    Z0, 64(CX)
+	LEAQ       (BX)(SI*2), BX
+	LEAQ       (DI)(R8*2), DI
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_62
+
+skip_61:
+	ADDQ $0x20, DX
+	SUBQ $0x10, DX
+	JB   skip_63
+
+single_64:
+	PREFETCHT0 2048(CX)
+	VMOVUPS    (BX), Z0
+	VMOVUPS    (DI), Z1
+	VDIVPS     Z1, Z0, Z0
+	VMOVUPS    Z0, (CX)
+	LEAQ       (BX)(SI*1), BX
+	LEAQ       (DI)(R8*1), DI
+	ADDQ       $0x40, CX
+	SUBQ       $0x10, DX
+	JAE        single_64
+
+skip_63:
+	ADDQ $0x10, DX
+	INCQ DX
+	MOVQ $-1, R11
+
+skip_60:
+	BZHIQ     DX, R11, R11
+	KMOVQ     R11, K1
+	VMOVUPS.Z (BX), K1, Z0
+	VMOVUPS.Z (DI), K1, Z1
+	VDIVPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (CX)
+	LEAQ      (CX)(DX*4), CX
+	INCQ      R9
+	MOVQ      tile_rows+0(AX), DX
+	CMPQ      R9, DX
+	JB        row_57
+	VZEROUPPER
+	RET
+
+// func minAVX512(t *tile)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, MMX+
+TEXT ·minAVX512(SB), NOSPLIT, $320-8
+	PCALIGN $0x40
+	MOVQ    t+0(FP), AX
+	MOVQ    tile_dst+0(AX), CX
+
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	TESTQ DX, DX
+	JNZ   skip_65
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x06, SI
+	XORQ  DI, DI
+
+row_66:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_67
+	VBROADCASTSS (BX), Z0
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	VMOVAPS      Z0, (BX)
+	VMOVAPS      Z0, 64(BX)
+
+skip_67:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Z0
+	MOVQ         tile_n+0(AX), DX
+	MOVQ         CX, R8
+	ANDQ         $0x3f, R8
+	SUBQ         R8, CX
+	MOVQ         SI, R9
+	CMPQ         R9, R8
+	CMOVQHI      R8, R9
+	SUBQ         R9, BX
+	SHRQ         $0x02, R8
+	ADDQ         R8, DX
+	MOVQ         $-1, R9
+	SHLXQ        R8, R9, R9
+	CMPQ         DX, $0x10
+	JBE          skip_68
+	KMOVQ        R9, K1
+	VMOVUPS.Z    (BX), K1, Z1
+	VCMPPS       $0x07, Z1, Z1, K2
+	VMINPS       Z0, Z1, K2, Z1
+	VMOVUPS      Z1, K1, (CX)
+	LEAQ         (BX)(SI*1), BX
+	ADDQ         $0x40, CX
+	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_69
+
+unrolled_70:
+	PREFETCHT0 2048(CX)
+	VMOVUPS    (BX), Z1
+	VCMPPS     $0x07, Z1, Z1, K1
+	VMINPS     Z0, Z1, K1, Z1
+	VMOVUPS    Z1, (CX)
+	PREFETCHT0 2112(CX)
+	VMOVUPS    64(BX), Z1
+	VCMPPS     $0x07, Z1, Z1, K1
+	VMINPS     Z0, Z1, K1, Z1
+	VMOVUPS    Z1, 64(CX)
+	LEAQ       (BX)(SI*2), BX
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_70
+
+skip_69:
+	ADDQ $0x20, DX
+	SUBQ $0x10, DX
+	JB   skip_71
+
+single_72:
+	PREFETCHT0 2048(CX)
+	VMOVUPS    (BX), Z1
+	VCMPPS     $0x07, Z1, Z1, K1
+	VMINPS     Z0, Z1, K1, Z1
+	VMOVUPS    Z1, (CX)
+	LEAQ       (BX)(SI*1), BX
+	ADDQ       $0x40, CX
+	SUBQ       $0x10, DX
+	JAE        single_72
+
+skip_71:
+	ADDQ $0x10, DX
+	INCQ DX
+	MOVQ $-1, R9
+
+skip_68:
+	BZHIQ     DX, R9, R9
+	KMOVQ     R9, K1
+	VMOVUPS.Z (BX), K1, Z1
+	VCMPPS    $0x07, Z1, Z1, K2
+	VMINPS    Z0, Z1, K2, Z1
+	VMOVUPS   Z1, K1, (CX)
+	LEAQ      (CX)(DX*4), CX
+	INCQ      DI
+	MOVQ      tile_rows+0(AX), DX
+	CMPQ      DI, DX
+	JB        row_66
+	VZEROUPPER
+	RET
+
+skip_65:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x06, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x06, R8
+	XORQ R9, R9
+
+row_73:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_74
+	VBROADCASTSS (BX), Z0
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	VMOVAPS      Z0, (BX)
+	VMOVAPS      Z0, 64(BX)
+
+skip_74:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
+	TESTQ        R8, R8
+	JNZ          skip_75
+	VBROADCASTSS (DI), Z0
+	LEAQ         191(SP), DI
+	ANDQ         $-64, DI
+	VMOVAPS      Z0, (DI)
+	VMOVAPS      Z0, 64(DI)
+
+skip_75:
+	MOVQ      tile_n+0(AX), DX
+	MOVQ      CX, R10
+	ANDQ      $0x3f, R10
+	SUBQ      R10, CX
+	MOVQ      SI, R11
+	CMPQ      R11, R10
+	CMOVQHI   R10, R11
+	SUBQ      R11, BX
+	MOVQ      R8, R11
+	CMPQ      R11, R10
+	CMOVQHI   R10, R11
+	SUBQ      R11, DI
+	SHRQ      $0x02, R10
+	ADDQ      R10, DX
+	MOVQ      $-1, R11
+	SHLXQ     R10, R11, R11
+	CMPQ      DX, $0x10
+	JBE       skip_76
+	KMOVQ     R11, K1
+	VMOVUPS.Z (BX), K1, Z0
+	VMOVUPS.Z (DI), K1, Z1
+	VCMPPS    $0x07, Z0, Z0, K2
+	VMINPS    Z1, Z0, K2, Z0
+	VMOVUPS   Z0, K1, (CX)
+	LEAQ      (BX)(SI*1), BX
+	LEAQ      (DI)(R8*1), DI
+	ADDQ      $0x40, CX
+	SUBQ      $0x11, DX
+	SUBQ      $0x20, DX
+	JB        skip_77
+
+unrolled_78:
+	PREFETCHT0 2048(CX)
+	VMOVUPS    (BX), Z0
+	VMOVUPS    (DI), Z1
+	VCMPPS     $0x07, Z0, Z0, K1
+	VMINPS     Z1, Z0, K1, Z0
+	VMOVUPS    Z0, (CX)
+	PREFETCHT0 2112(CX)
+	VMOVUPS    64(BX), Z0
+	VMOVUPS    64(DI), Z1
+	VCMPPS     $0x07, Z0, Z0, K1
+	VMINPS     Z1, Z0, K1, Z0
+	VMOVUPS    Z0, 64(CX)
+	LEAQ       (BX)(SI*2), BX
+	LEAQ       (DI)(R8*2), DI
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_78
+
+skip_77:
+	ADDQ $0x20, DX
+	SUBQ $0x10, DX
+	JB   skip_79
+
+single_80:
+	PREFETCHT0 2048(CX)
+	VMOVUPS    (BX), Z0
+	VMOVUPS    (DI), Z1
+	VCMPPS     $0x07, Z0, Z0, K1
+	VMINPS     Z1, Z0, K1, Z0
+	VMOVUPS    Z0, (CX)
+	LEAQ       (BX)(SI*1), BX
+	LEAQ       (DI)(R8*1), DI
+	ADDQ       $0x40, CX
+	SUBQ       $0x10, DX
+	JAE        single_80
+
+skip_79:
+	ADDQ $0x10, DX
+	INCQ DX
+	MOVQ $-1, R11
+
+skip_76:
+	BZHIQ     DX, R11, R11
+	KMOVQ     R11, K1
+	VMOVUPS.Z (BX), K1, Z0
+	VMOVUPS.Z (DI), K1, Z1
+	VCMPPS    $0x07, Z0, Z0, K2
+	VMINPS    Z1, Z0, K2, Z0
+	VMOVUPS   Z0, K1, (CX)
+	LEAQ      (CX)(DX*4), CX
+	INCQ      R9
+	MOVQ      tile_rows+0(AX), DX
+	CMPQ      R9, DX
+	JB        row_73
+	VZEROUPPER
+	RET
+
+// func maxAVX512(t *tile)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, MMX+
+TEXT ·maxAVX512(SB), NOSPLIT, $320-8
+	PCALIGN $0x40
+	MOVQ    t+0(FP), AX
+	MOVQ    tile_dst+0(AX), CX
+
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	TESTQ DX, DX
+	JNZ   skip_81
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x06, SI
+	XORQ  DI, DI
+
+row_82:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_83
+	VBROADCASTSS (BX), Z0
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	VMOVAPS      Z0, (BX)
+	VMOVAPS      Z0, 64(BX)
+
+skip_83:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Z0
+	MOVQ         tile_n+0(AX), DX
+	MOVQ         CX, R8
+	ANDQ         $0x3f, R8
+	SUBQ         R8, CX
+	MOVQ         SI, R9
+	CMPQ         R9, R8
+	CMOVQHI      R8, R9
+	SUBQ         R9, BX
+	SHRQ         $0x02, R8
+	ADDQ         R8, DX
+	MOVQ         $-1, R9
+	SHLXQ        R8, R9, R9
+	CMPQ         DX, $0x10
+	JBE          skip_84
+	KMOVQ        R9, K1
+	VMOVUPS.Z    (BX), K1, Z1
+	VCMPPS       $0x07, Z1, Z1, K2
+	VMAXPS       Z0, Z1, K2, Z1
+	VMOVUPS      Z1, K1, (CX)
+	LEAQ         (BX)(SI*1), BX
+	ADDQ         $0x40, CX
+	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_85
+
+unrolled_86:
+	PREFETCHT0 2048(CX)
+	VMOVUPS    (BX), Z1
+	VCMPPS     $0x07, Z1, Z1, K1
+	VMAXPS     Z0, Z1, K1, Z1
+	VMOVUPS    Z1, (CX)
+	PREFETCHT0 2112(CX)
+	VMOVUPS    64(BX), Z1
+	VCMPPS     $0x07, Z1, Z1, K1
+	VMAXPS     Z0, Z1, K1, Z1
+	VMOVUPS    Z1, 64(CX)
+	LEAQ       (BX)(SI*2), BX
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_86
+
+skip_85:
+	ADDQ $0x20, DX
+	SUBQ $0x10, DX
+	JB   skip_87
+
+single_88:
+	PREFETCHT0 2048(CX)
+	VMOVUPS    (BX), Z1
+	VCMPPS     $0x07, Z1, Z1, K1
+	VMAXPS     Z0, Z1, K1, Z1
+	VMOVUPS    Z1, (CX)
+	LEAQ       (BX)(SI*1), BX
+	ADDQ       $0x40, CX
+	SUBQ       $0x10, DX
+	JAE        single_88
+
+skip_87:
+	ADDQ $0x10, DX
+	INCQ DX
+	MOVQ $-1, R9
+
+skip_84:
+	BZHIQ     DX, R9, R9
+	KMOVQ     R9, K1
+	VMOVUPS.Z (BX), K1, Z1
+	VCMPPS    $0x07, Z1, Z1, K2
+	VMAXPS    Z0, Z1, K2, Z1
+	VMOVUPS   Z1, K1, (CX)
+	LEAQ      (CX)(DX*4), CX
+	INCQ      DI
+	MOVQ      tile_rows+0(AX), DX
+	CMPQ      DI, DX
+	JB        row_82
+	VZEROUPPER
+	RET
+
+skip_81:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x06, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x06, R8
+	XORQ R9, R9
+
+row_89:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_90
+	VBROADCASTSS (BX), Z0
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	VMOVAPS      Z0, (BX)
+	VMOVAPS      Z0, 64(BX)
+
+skip_90:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
+	TESTQ        R8, R8
+	JNZ          skip_91
+	VBROADCASTSS (DI), Z0
+	LEAQ         191(SP), DI
+	ANDQ         $-64, DI
+	VMOVAPS      Z0, (DI)
+	VMOVAPS      Z0, 64(DI)
+
+skip_91:
+	MOVQ      tile_n+0(AX), DX
+	MOVQ      CX, R10
+	ANDQ      $0x3f, R10
+	SUBQ      R10, CX
+	MOVQ      SI, R11
+	CMPQ      R11, R10
+	CMOVQHI   R10, R11
+	SUBQ      R11, BX
+	MOVQ      R8, R11
+	CMPQ      R11, R10
+	CMOVQHI   R10, R11
+	SUBQ      R11, DI
+	SHRQ      $0x02, R10
+	ADDQ      R10, DX
+	MOVQ      $-1, R11
+	SHLXQ     R10, R11, R11
+	CMPQ      DX, $0x10
+	JBE       skip_92
+	KMOVQ     R11, K1
+	VMOVUPS.Z (BX), K1, Z0
+	VMOVUPS.Z (DI), K1, Z1
+	VCMPPS    $0x07, Z0, Z0, K2
+	VMAXPS    Z1, Z0, K2, Z0
+	VMOVUPS   Z0, K1, (CX)
+	LEAQ      (BX)(SI*1), BX
+	LEAQ      (DI)(R8*1), DI
+	ADDQ      $0x40, CX
+	SUBQ      $0x11, DX
+	SUBQ      $0x20, DX
+	JB        skip_93
+
+unrolled_94:
+	PREFETCHT0 2048(CX)
+	VMOVUPS    (BX), Z0
+	VMOVUPS    (DI), Z1
+	VCMPPS     $0x07, Z0, Z0, K1
+	VMAXPS     Z1, Z0, K1, Z0
+	VMOVUPS    Z0, (CX)
+	PREFETCHT0 2112(CX)
+	VMOVUPS    64(BX), Z0
+	VMOVUPS    64(DI), Z1
+	VCMPPS     $0x07, Z0, Z0, K1
+	VMAXPS     Z1, Z0, K1, Z0
+	VMOVUPS    Z0, 64(CX)
+	LEAQ       (BX)(SI*2), BX
+	LEAQ       (DI)(R8*2), DI
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_94
+
+skip_93:
+	ADDQ $0x20, DX
+	SUBQ $0x10, DX
+	JB   skip_95
+
+single_96:
+	PREFETCHT0 2048(CX)
+	VMOVUPS    (BX), Z0
+	VMOVUPS    (DI), Z1
+	VCMPPS     $0x07, Z0, Z0, K1
+	VMAXPS     Z1, Z0, K1, Z0
+	VMOVUPS    Z0, (CX)
+	LEAQ       (BX)(SI*1), BX
+	LEAQ       (DI)(R8*1), DI
+	ADDQ       $0x40, CX
+	SUBQ       $0x10, DX
+	JAE        single_96
+
+skip_95:
+	ADDQ $0x10, DX
+	INCQ DX
+	MOVQ $-1, R11
+
+skip_92:
+	BZHIQ     DX, R11, R11
+	KMOVQ     R11, K1
+	VMOVUPS.Z (BX), K1, Z0
+	VMOVUPS.Z (DI), K1, Z1
+	VCMPPS    $0x07, Z0, Z0, K2
+	VMAXPS    Z1, Z0, K2, Z0
+	VMOVUPS   Z0, K1, (CX)
+	LEAQ      (CX)(DX*4), CX
+	INCQ      R9
+	MOVQ      tile_rows+0(AX), DX
+	CMPQ      R9, DX
+	JB        row_89
+	VZEROUPPER
+	RET
+
+// func preluAVX512(t *tile)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, MMX+
+TEXT ·preluAVX512(SB), NOSPLIT, $320-8
+	PCALIGN      $0x40
+	MOVQ         t+0(FP), AX
+	MOVL         $0x00000000, CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         tile_dst+0(AX), CX
+
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	TESTQ DX, DX
+	JNZ   skip_97
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x06, SI
+	XORQ  DI, DI
+
+row_98:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_99
+	VBROADCASTSS (BX), Z1
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	VMOVAPS      Z1, (BX)
+	VMOVAPS      Z1, 64(BX)
+
+skip_99:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Z1
+	MOVQ         tile_n+0(AX), DX
+	MOVQ         CX, R8
+	ANDQ         $0x3f, R8
+	SUBQ         R8, CX
+	MOVQ         SI, R9
+	CMPQ         R9, R8
+	CMOVQHI      R8, R9
+	SUBQ         R9, BX
+	SHRQ         $0x02, R8
+	ADDQ         R8, DX
+	MOVQ         $-1, R9
+	SHLXQ        R8, R9, R9
+	CMPQ         DX, $0x10
+	JBE          skip_100
+	KMOVQ        R9, K1
+	VMOVUPS.Z    (BX), K1, Z2
+	VCMPPS       $0x0a, Z0, Z2, K2
+	VMULPS       Z1, Z2, K2, Z2
+	VMOVUPS      Z2, K1, (CX)
+	LEAQ         (BX)(SI*1), BX
+	ADDQ         $0x40, CX
+	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_101
+
+unrolled_102:
+	PREFETCHT0 2048(CX)
+	VMOVUPS    (BX), Z2
+	VCMPPS     $0x0a, Z0, Z2, K1
+	VMULPS     Z1, Z2, K1, Z2
+	VMOVUPS    Z2, (CX)
+	PREFETCHT0 2112(CX)
+	VMOVUPS    64(BX), Z2
+	VCMPPS     $0x0a, Z0, Z2, K1
+	VMULPS     Z1, Z2, K1, Z2
+	VMOVUPS    Z2, 64(CX)
+	LEAQ       (BX)(SI*2), BX
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_102
+
+skip_101:
+	ADDQ $0x20, DX
+	SUBQ $0x10, DX
+	JB   skip_103
+
+single_104:
+	PREFETCHT0 2048(CX)
+	VMOVUPS    (BX), Z2
+	VCMPPS     $0x0a, Z0, Z2, K1
+	VMULPS     Z1, Z2, K1, Z2
+	VMOVUPS    Z2, (CX)
+	LEAQ       (BX)(SI*1), BX
+	ADDQ       $0x40, CX
+	SUBQ       $0x10, DX
+	JAE        single_104
+
+skip_103:
+	ADDQ $0x10, DX
+	INCQ DX
+	MOVQ $-1, R9
+
+skip_100:
+	BZHIQ     DX, R9, R9
+	KMOVQ     R9, K1
+	VMOVUPS.Z (BX), K1, Z2
+	VCMPPS    $0x0a, Z0, Z2, K2
+	VMULPS    Z1, Z2, K2, Z2
+	VMOVUPS   Z2, K1, (CX)
+	LEAQ      (CX)(DX*4), CX
+	INCQ      DI
+	MOVQ      tile_rows+0(AX), DX
+	CMPQ      DI, DX
+	JB        row_98
+	VZEROUPPER
+	RET
+
+skip_97:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x06, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x06, R8
+	XORQ R9, R9
+
+row_105:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_106
+	VBROADCASTSS (BX), Z1
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	VMOVAPS      Z1, (BX)
+	VMOVAPS      Z1, 64(BX)
+
+skip_106:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
+	TESTQ        R8, R8
+	JNZ          skip_107
+	VBROADCASTSS (DI), Z1
+	LEAQ         191(SP), DI
+	ANDQ         $-64, DI
+	VMOVAPS      Z1, (DI)
+	VMOVAPS      Z1, 64(DI)
+
+skip_107:
+	MOVQ      tile_n+0(AX), DX
+	MOVQ      CX, R10
+	ANDQ      $0x3f, R10
+	SUBQ      R10, CX
+	MOVQ      SI, R11
+	CMPQ      R11, R10
+	CMOVQHI   R10, R11
+	SUBQ      R11, BX
+	MOVQ      R8, R11
+	CMPQ      R11, R10
+	CMOVQHI   R10, R11
+	SUBQ      R11, DI
+	SHRQ      $0x02, R10
+	ADDQ      R10, DX
+	MOVQ      $-1, R11
+	SHLXQ     R10, R11, R11
+	CMPQ      DX, $0x10
+	JBE       skip_108
 	KMOVQ     R11, K1
 	VMOVUPS.Z (BX), K1, Z1
 	VMOVUPS.Z (DI), K1, Z2
@@ -824,9 +1539,9 @@ skip_51:
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
 	SUBQ      $0x20, DX
-	JB        skip_53
+	JB        skip_109
 
-unrolled_54:
+unrolled_110:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z1
 	VMOVUPS    (DI), Z2
@@ -843,14 +1558,14 @@ unrolled_54:
 	LEAQ       (DI)(R8*2), DI
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_54
+	JAE        unrolled_110
 
-skip_53:
+skip_109:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_55
+	JB   skip_111
 
-single_56:
+single_112:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z1
 	VMOVUPS    (DI), Z2
@@ -861,14 +1576,14 @@ single_56:
 	LEAQ       (DI)(R8*1), DI
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_56
+	JAE        single_112
 
-skip_55:
+skip_111:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R11
 
-skip_52:
+skip_108:
 	BZHIQ     DX, R11, R11
 	KMOVQ     R11, K1
 	VMOVUPS.Z (BX), K1, Z1
@@ -880,7 +1595,7 @@ skip_52:
 	INCQ      R9
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      R9, DX
-	JB        row_49
+	JB        row_105
 	VZEROUPPER
 	RET
 
@@ -890,54 +1605,160 @@ TEXT ·fma3AVX512(SB), NOSPLIT, $448-8
 	PCALIGN $0x40
 	MOVQ    t+0(FP), AX
 	MOVQ    tile_dst+0(AX), CX
-	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ    $0x06, SI
-	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ    $0x06, R8
-	MOVQ    tile_src+2*operand__size+operand_step+0(AX), R10
-	SHLQ    $0x06, R10
-	XORQ    R11, R11
 
-row_57:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R11, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	MOVQ  tile_src+2*operand__size+operand_step+0(AX), BX
+	ORQ   BX, DX
+	TESTQ DX, DX
+	JNZ   skip_113
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x06, SI
+	XORQ  DI, DI
+
+row_114:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_58
+	JNZ          skip_115
 	VBROADCASTSS (BX), Z0
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z0, (BX)
 	VMOVAPS      Z0, 64(BX)
 
-skip_58:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R11, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
+skip_115:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Z0
+	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Z1
+	MOVQ         tile_n+0(AX), DX
+	MOVQ         CX, R8
+	ANDQ         $0x3f, R8
+	SUBQ         R8, CX
+	MOVQ         SI, R9
+	CMPQ         R9, R8
+	CMOVQHI      R8, R9
+	SUBQ         R9, BX
+	SHRQ         $0x02, R8
+	ADDQ         R8, DX
+	MOVQ         $-1, R9
+	SHLXQ        R8, R9, R9
+	CMPQ         DX, $0x10
+	JBE          skip_116
+	KMOVQ        R9, K1
+	VMOVUPS.Z    (BX), K1, Z2
+	VFMADD213PS  Z1, Z0, Z2
+	VMOVUPS      Z2, K1, (CX)
+	LEAQ         (BX)(SI*1), BX
+	ADDQ         $0x40, CX
+	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_117
+
+unrolled_118:
+	PREFETCHT0  2048(CX)
+	VMOVUPS     (BX), Z2
+	VFMADD213PS Z1, Z0, Z2
+	VMOVUPS     Z2, (CX)
+	PREFETCHT0  2112(CX)
+	VMOVUPS     64(BX), Z2
+	VFMADD213PS Z1, Z0, Z2
+	VMOVUPS     Z2, 64(CX)
+	LEAQ        (BX)(SI*2), BX
+	ADDQ        $0x80, CX
+	SUBQ        $0x20, DX
+	JAE         unrolled_118
+
+skip_117:
+	ADDQ $0x20, DX
+	SUBQ $0x10, DX
+	JB   skip_119
+
+single_120:
+	PREFETCHT0  2048(CX)
+	VMOVUPS     (BX), Z2
+	VFMADD213PS Z1, Z0, Z2
+	VMOVUPS     Z2, (CX)
+	LEAQ        (BX)(SI*1), BX
+	ADDQ        $0x40, CX
+	SUBQ        $0x10, DX
+	JAE         single_120
+
+skip_119:
+	ADDQ $0x10, DX
+	INCQ DX
+	MOVQ $-1, R9
+
+skip_116:
+	BZHIQ       DX, R9, R9
+	KMOVQ       R9, K1
+	VMOVUPS.Z   (BX), K1, Z2
+	VFMADD213PS Z1, Z0, Z2
+	VMOVUPS     Z2, K1, (CX)
+	LEAQ        (CX)(DX*4), CX
+	INCQ        DI
+	MOVQ        tile_rows+0(AX), DX
+	CMPQ        DI, DX
+	JB          row_114
+	VZEROUPPER
+	RET
+
+skip_113:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x06, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x06, R8
+	MOVQ tile_src+2*operand__size+operand_step+0(AX), R10
+	SHLQ $0x06, R10
+	XORQ R11, R11
+
+row_121:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R11, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_122
+	VBROADCASTSS (BX), Z0
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	VMOVAPS      Z0, (BX)
+	VMOVAPS      Z0, 64(BX)
+
+skip_122:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R11, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_59
+	JNZ          skip_123
 	VBROADCASTSS (DI), Z0
 	LEAQ         191(SP), DI
 	ANDQ         $-64, DI
 	VMOVAPS      Z0, (DI)
 	VMOVAPS      Z0, 64(DI)
 
-skip_59:
-	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), R9
-	IMULQ        R11, R9
-	MOVQ         tile_src+2*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(R9*4), R9
+skip_123:
+	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R11, DX
+	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R9
+	LEAQ         (R9)(DX*4), R9
 	TESTQ        R10, R10
-	JNZ          skip_60
+	JNZ          skip_124
 	VBROADCASTSS (R9), Z0
 	LEAQ         319(SP), R9
 	ANDQ         $-64, R9
 	VMOVAPS      Z0, (R9)
 	VMOVAPS      Z0, 64(R9)
 
-skip_60:
+skip_124:
 	MOVQ        tile_n+0(AX), DX
 	MOVQ        CX, R12
 	ANDQ        $0x3f, R12
@@ -959,7 +1780,7 @@ skip_60:
 	MOVQ        $-1, R13
 	SHLXQ       R12, R13, R13
 	CMPQ        DX, $0x10
-	JBE         skip_61
+	JBE         skip_125
 	KMOVQ       R13, K1
 	VMOVUPS.Z   (BX), K1, Z0
 	VMOVUPS.Z   (DI), K1, Z1
@@ -972,9 +1793,9 @@ skip_60:
 	ADDQ        $0x40, CX
 	SUBQ        $0x11, DX
 	SUBQ        $0x20, DX
-	JB          skip_62
+	JB          skip_126
 
-unrolled_63:
+unrolled_127:
 	PREFETCHT0  2048(CX)
 	VMOVUPS     (BX), Z0
 	VMOVUPS     (DI), Z1
@@ -992,14 +1813,14 @@ unrolled_63:
 	LEAQ        (R9)(R10*2), R9
 	ADDQ        $0x80, CX
 	SUBQ        $0x20, DX
-	JAE         unrolled_63
+	JAE         unrolled_127
 
-skip_62:
+skip_126:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_64
+	JB   skip_128
 
-single_65:
+single_129:
 	PREFETCHT0  2048(CX)
 	VMOVUPS     (BX), Z0
 	VMOVUPS     (DI), Z1
@@ -1011,14 +1832,14 @@ single_65:
 	LEAQ        (R9)(R10*1), R9
 	ADDQ        $0x40, CX
 	SUBQ        $0x10, DX
-	JAE         single_65
+	JAE         single_129
 
-skip_64:
+skip_128:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R13
 
-skip_61:
+skip_125:
 	BZHIQ       DX, R13, R13
 	KMOVQ       R13, K1
 	VMOVUPS.Z   (BX), K1, Z0
@@ -1030,7 +1851,7 @@ skip_61:
 	INCQ        R11
 	MOVQ        tile_rows+0(AX), DX
 	CMPQ        R11, DX
-	JB          row_57
+	JB          row_121
 	VZEROUPPER
 	RET
 
@@ -1040,69 +1861,186 @@ TEXT ·fma4AVX512(SB), NOSPLIT, $576-8
 	PCALIGN $0x40
 	MOVQ    t+0(FP), AX
 	MOVQ    tile_dst+0(AX), CX
-	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ    $0x06, SI
-	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ    $0x06, R8
-	MOVQ    tile_src+2*operand__size+operand_step+0(AX), R10
-	SHLQ    $0x06, R10
-	MOVQ    tile_src+3*operand__size+operand_step+0(AX), R12
-	SHLQ    $0x06, R12
-	XORQ    R13, R13
 
-row_66:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R13, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	MOVQ  tile_src+2*operand__size+operand_step+0(AX), BX
+	ORQ   BX, DX
+	MOVQ  tile_src+3*operand__size+operand_step+0(AX), BX
+	ORQ   BX, DX
+	TESTQ DX, DX
+	JNZ   skip_130
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x06, SI
+	XORQ  DI, DI
+
+row_131:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_67
+	JNZ          skip_132
 	VBROADCASTSS (BX), Z0
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z0, (BX)
 	VMOVAPS      Z0, 64(BX)
 
-skip_67:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R13, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
+skip_132:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Z0
+	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Z1
+	MOVQ         tile_src+3*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+3*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Z2
+	MOVQ         tile_n+0(AX), DX
+	MOVQ         CX, R8
+	ANDQ         $0x3f, R8
+	SUBQ         R8, CX
+	MOVQ         SI, R9
+	CMPQ         R9, R8
+	CMOVQHI      R8, R9
+	SUBQ         R9, BX
+	SHRQ         $0x02, R8
+	ADDQ         R8, DX
+	MOVQ         $-1, R9
+	SHLXQ        R8, R9, R9
+	CMPQ         DX, $0x10
+	JBE          skip_133
+	KMOVQ        R9, K1
+	VMOVUPS.Z    (BX), K1, Z3
+	VMULPS       Z2, Z1, Z4
+	VFMADD213PS  Z4, Z0, Z3
+	VMOVUPS      Z3, K1, (CX)
+	LEAQ         (BX)(SI*1), BX
+	ADDQ         $0x40, CX
+	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_134
+
+unrolled_135:
+	PREFETCHT0  2048(CX)
+	VMOVUPS     (BX), Z3
+	VMULPS      Z2, Z1, Z4
+	VFMADD213PS Z4, Z0, Z3
+	VMOVUPS     Z3, (CX)
+	PREFETCHT0  2112(CX)
+	VMOVUPS     64(BX), Z3
+	VMULPS      Z2, Z1, Z4
+	VFMADD213PS Z4, Z0, Z3
+	VMOVUPS     Z3, 64(CX)
+	LEAQ        (BX)(SI*2), BX
+	ADDQ        $0x80, CX
+	SUBQ        $0x20, DX
+	JAE         unrolled_135
+
+skip_134:
+	ADDQ $0x20, DX
+	SUBQ $0x10, DX
+	JB   skip_136
+
+single_137:
+	PREFETCHT0  2048(CX)
+	VMOVUPS     (BX), Z3
+	VMULPS      Z2, Z1, Z4
+	VFMADD213PS Z4, Z0, Z3
+	VMOVUPS     Z3, (CX)
+	LEAQ        (BX)(SI*1), BX
+	ADDQ        $0x40, CX
+	SUBQ        $0x10, DX
+	JAE         single_137
+
+skip_136:
+	ADDQ $0x10, DX
+	INCQ DX
+	MOVQ $-1, R9
+
+skip_133:
+	BZHIQ       DX, R9, R9
+	KMOVQ       R9, K1
+	VMOVUPS.Z   (BX), K1, Z3
+	VMULPS      Z2, Z1, Z1
+	VFMADD213PS Z1, Z0, Z3
+	VMOVUPS     Z3, K1, (CX)
+	LEAQ        (CX)(DX*4), CX
+	INCQ        DI
+	MOVQ        tile_rows+0(AX), DX
+	CMPQ        DI, DX
+	JB          row_131
+	VZEROUPPER
+	RET
+
+skip_130:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x06, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x06, R8
+	MOVQ tile_src+2*operand__size+operand_step+0(AX), R10
+	SHLQ $0x06, R10
+	MOVQ tile_src+3*operand__size+operand_step+0(AX), R12
+	SHLQ $0x06, R12
+	XORQ R13, R13
+
+row_138:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R13, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_139
+	VBROADCASTSS (BX), Z0
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	VMOVAPS      Z0, (BX)
+	VMOVAPS      Z0, 64(BX)
+
+skip_139:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R13, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_68
+	JNZ          skip_140
 	VBROADCASTSS (DI), Z0
 	LEAQ         191(SP), DI
 	ANDQ         $-64, DI
 	VMOVAPS      Z0, (DI)
 	VMOVAPS      Z0, 64(DI)
 
-skip_68:
-	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), R9
-	IMULQ        R13, R9
-	MOVQ         tile_src+2*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(R9*4), R9
+skip_140:
+	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R13, DX
+	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R9
+	LEAQ         (R9)(DX*4), R9
 	TESTQ        R10, R10
-	JNZ          skip_69
+	JNZ          skip_141
 	VBROADCASTSS (R9), Z0
 	LEAQ         319(SP), R9
 	ANDQ         $-64, R9
 	VMOVAPS      Z0, (R9)
 	VMOVAPS      Z0, 64(R9)
 
-skip_69:
-	MOVQ         tile_src+3*operand__size+operand_pitch+0(AX), R11
-	IMULQ        R13, R11
-	MOVQ         tile_src+3*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(R11*4), R11
+skip_141:
+	MOVQ         tile_src+3*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R13, DX
+	MOVQ         tile_src+3*operand__size+operand_data+0(AX), R11
+	LEAQ         (R11)(DX*4), R11
 	TESTQ        R12, R12
-	JNZ          skip_70
+	JNZ          skip_142
 	VBROADCASTSS (R11), Z0
 	LEAQ         447(SP), R11
 	ANDQ         $-64, R11
 	VMOVAPS      Z0, (R11)
 	VMOVAPS      Z0, 64(R11)
 
-skip_70:
+skip_142:
 	MOVQ        tile_n+0(AX), DX
 	MOVQ        CX, R14
 	ANDQ        $0x3f, R14
@@ -1128,7 +2066,7 @@ skip_70:
 	MOVQ        $-1, R15
 	SHLXQ       R14, R15, R15
 	CMPQ        DX, $0x10
-	JBE         skip_71
+	JBE         skip_143
 	KMOVQ       R15, K1
 	VMOVUPS.Z   (BX), K1, Z0
 	VMOVUPS.Z   (DI), K1, Z1
@@ -1144,9 +2082,9 @@ skip_70:
 	ADDQ        $0x40, CX
 	SUBQ        $0x11, DX
 	SUBQ        $0x20, DX
-	JB          skip_72
+	JB          skip_144
 
-unrolled_73:
+unrolled_145:
 	PREFETCHT0  2048(CX)
 	VMOVUPS     (BX), Z0
 	VMOVUPS     (DI), Z1
@@ -1169,14 +2107,14 @@ unrolled_73:
 	LEAQ        (R11)(R12*2), R11
 	ADDQ        $0x80, CX
 	SUBQ        $0x20, DX
-	JAE         unrolled_73
+	JAE         unrolled_145
 
-skip_72:
+skip_144:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_74
+	JB   skip_146
 
-single_75:
+single_147:
 	PREFETCHT0  2048(CX)
 	VMOVUPS     (BX), Z0
 	VMOVUPS     (DI), Z1
@@ -1191,14 +2129,14 @@ single_75:
 	LEAQ        (R11)(R12*1), R11
 	ADDQ        $0x40, CX
 	SUBQ        $0x10, DX
-	JAE         single_75
+	JAE         single_147
 
-skip_74:
+skip_146:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R15
 
-skip_71:
+skip_143:
 	BZHIQ       DX, R15, R15
 	KMOVQ       R15, K1
 	VMOVUPS.Z   (BX), K1, Z0
@@ -1212,7 +2150,7 @@ skip_71:
 	INCQ        R13
 	MOVQ        tile_rows+0(AX), DX
 	CMPQ        R13, DX
-	JB          row_66
+	JB          row_138
 	VZEROUPPER
 	RET
 
@@ -1222,54 +2160,175 @@ TEXT ·clipAVX512(SB), NOSPLIT, $448-8
 	PCALIGN $0x40
 	MOVQ    t+0(FP), AX
 	MOVQ    tile_dst+0(AX), CX
-	MOVQ    tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ    $0x06, SI
-	MOVQ    tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ    $0x06, R8
-	MOVQ    tile_src+2*operand__size+operand_step+0(AX), R10
-	SHLQ    $0x06, R10
-	XORQ    R11, R11
 
-row_76:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R11, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	MOVQ  tile_src+2*operand__size+operand_step+0(AX), BX
+	ORQ   BX, DX
+	TESTQ DX, DX
+	JNZ   skip_148
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x06, SI
+	XORQ  DI, DI
+
+row_149:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_77
+	JNZ          skip_150
 	VBROADCASTSS (BX), Z0
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z0, (BX)
 	VMOVAPS      Z0, 64(BX)
 
-skip_77:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R11, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
+skip_150:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Z0
+	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Z1
+	MOVQ         tile_n+0(AX), DX
+	MOVQ         CX, R8
+	ANDQ         $0x3f, R8
+	SUBQ         R8, CX
+	MOVQ         SI, R9
+	CMPQ         R9, R8
+	CMOVQHI      R8, R9
+	SUBQ         R9, BX
+	SHRQ         $0x02, R8
+	ADDQ         R8, DX
+	MOVQ         $-1, R9
+	SHLXQ        R8, R9, R9
+	CMPQ         DX, $0x10
+	JBE          skip_151
+	KMOVQ        R9, K1
+	VMOVUPS.Z    (BX), K1, Z2
+	VCMPPS       $0x07, Z2, Z2, K2
+	VMAXPS       Z0, Z2, K2, Z2
+	VCMPPS       $0x07, Z2, Z2, K2
+	VMINPS       Z1, Z2, K2, Z2
+	VMOVUPS      Z2, K1, (CX)
+	LEAQ         (BX)(SI*1), BX
+	ADDQ         $0x40, CX
+	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_152
+
+unrolled_153:
+	PREFETCHT0 2048(CX)
+	VMOVUPS    (BX), Z2
+	VCMPPS     $0x07, Z2, Z2, K1
+	VMAXPS     Z0, Z2, K1, Z2
+	VCMPPS     $0x07, Z2, Z2, K1
+	VMINPS     Z1, Z2, K1, Z2
+	VMOVUPS    Z2, (CX)
+	PREFETCHT0 2112(CX)
+	VMOVUPS    64(BX), Z2
+	VCMPPS     $0x07, Z2, Z2, K1
+	VMAXPS     Z0, Z2, K1, Z2
+	VCMPPS     $0x07, Z2, Z2, K1
+	VMINPS     Z1, Z2, K1, Z2
+	VMOVUPS    Z2, 64(CX)
+	LEAQ       (BX)(SI*2), BX
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_153
+
+skip_152:
+	ADDQ $0x20, DX
+	SUBQ $0x10, DX
+	JB   skip_154
+
+single_155:
+	PREFETCHT0 2048(CX)
+	VMOVUPS    (BX), Z2
+	VCMPPS     $0x07, Z2, Z2, K1
+	VMAXPS     Z0, Z2, K1, Z2
+	VCMPPS     $0x07, Z2, Z2, K1
+	VMINPS     Z1, Z2, K1, Z2
+	VMOVUPS    Z2, (CX)
+	LEAQ       (BX)(SI*1), BX
+	ADDQ       $0x40, CX
+	SUBQ       $0x10, DX
+	JAE        single_155
+
+skip_154:
+	ADDQ $0x10, DX
+	INCQ DX
+	MOVQ $-1, R9
+
+skip_151:
+	BZHIQ     DX, R9, R9
+	KMOVQ     R9, K1
+	VMOVUPS.Z (BX), K1, Z2
+	VCMPPS    $0x07, Z2, Z2, K2
+	VMAXPS    Z0, Z2, K2, Z2
+	VCMPPS    $0x07, Z2, Z2, K2
+	VMINPS    Z1, Z2, K2, Z2
+	VMOVUPS   Z2, K1, (CX)
+	LEAQ      (CX)(DX*4), CX
+	INCQ      DI
+	MOVQ      tile_rows+0(AX), DX
+	CMPQ      DI, DX
+	JB        row_149
+	VZEROUPPER
+	RET
+
+skip_148:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x06, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x06, R8
+	MOVQ tile_src+2*operand__size+operand_step+0(AX), R10
+	SHLQ $0x06, R10
+	XORQ R11, R11
+
+row_156:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R11, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_157
+	VBROADCASTSS (BX), Z0
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	VMOVAPS      Z0, (BX)
+	VMOVAPS      Z0, 64(BX)
+
+skip_157:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R11, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_78
+	JNZ          skip_158
 	VBROADCASTSS (DI), Z0
 	LEAQ         191(SP), DI
 	ANDQ         $-64, DI
 	VMOVAPS      Z0, (DI)
 	VMOVAPS      Z0, 64(DI)
 
-skip_78:
-	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), R9
-	IMULQ        R11, R9
-	MOVQ         tile_src+2*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(R9*4), R9
+skip_158:
+	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R11, DX
+	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R9
+	LEAQ         (R9)(DX*4), R9
 	TESTQ        R10, R10
-	JNZ          skip_79
+	JNZ          skip_159
 	VBROADCASTSS (R9), Z0
 	LEAQ         319(SP), R9
 	ANDQ         $-64, R9
 	VMOVAPS      Z0, (R9)
 	VMOVAPS      Z0, 64(R9)
 
-skip_79:
+skip_159:
 	MOVQ      tile_n+0(AX), DX
 	MOVQ      CX, R12
 	ANDQ      $0x3f, R12
@@ -1291,7 +2350,7 @@ skip_79:
 	MOVQ      $-1, R13
 	SHLXQ     R12, R13, R13
 	CMPQ      DX, $0x10
-	JBE       skip_80
+	JBE       skip_160
 	KMOVQ     R13, K1
 	VMOVUPS.Z (BX), K1, Z0
 	VMOVUPS.Z (DI), K1, Z1
@@ -1307,9 +2366,9 @@ skip_79:
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
 	SUBQ      $0x20, DX
-	JB        skip_81
+	JB        skip_161
 
-unrolled_82:
+unrolled_162:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
@@ -1333,14 +2392,14 @@ unrolled_82:
 	LEAQ       (R9)(R10*2), R9
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_82
+	JAE        unrolled_162
 
-skip_81:
+skip_161:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_83
+	JB   skip_163
 
-single_84:
+single_164:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
@@ -1355,14 +2414,14 @@ single_84:
 	LEAQ       (R9)(R10*1), R9
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_84
+	JAE        single_164
 
-skip_83:
+skip_163:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R13
 
-skip_80:
+skip_160:
 	BZHIQ     DX, R13, R13
 	KMOVQ     R13, K1
 	VMOVUPS.Z (BX), K1, Z0
@@ -1377,7 +2436,7 @@ skip_80:
 	INCQ      R11
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      R11, DX
-	JB        row_76
+	JB        row_156
 	VZEROUPPER
 	RET
 
@@ -1390,54 +2449,165 @@ TEXT ·whereAVX512(SB), NOSPLIT, $448-8
 	VMOVD        CX, X0
 	VPBROADCASTD X0, Z0
 	MOVQ         tile_dst+0(AX), CX
-	MOVQ         tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ         $0x06, SI
-	MOVQ         tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ         $0x06, R8
-	MOVQ         tile_src+2*operand__size+operand_step+0(AX), R10
-	SHLQ         $0x06, R10
-	XORQ         R11, R11
 
-row_85:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        R11, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	MOVQ  tile_src+2*operand__size+operand_step+0(AX), BX
+	ORQ   BX, DX
+	TESTQ DX, DX
+	JNZ   skip_165
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x06, SI
+	XORQ  DI, DI
+
+row_166:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_86
+	JNZ          skip_167
 	VBROADCASTSS (BX), Z1
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z1, (BX)
 	VMOVAPS      Z1, 64(BX)
 
-skip_86:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DI
-	IMULQ        R11, DI
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(DI*4), DI
+skip_167:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Z1
+	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Z2
+	MOVQ         tile_n+0(AX), DX
+	MOVQ         CX, R8
+	ANDQ         $0x3f, R8
+	SUBQ         R8, CX
+	MOVQ         SI, R9
+	CMPQ         R9, R8
+	CMOVQHI      R8, R9
+	SUBQ         R9, BX
+	SHRQ         $0x02, R8
+	ADDQ         R8, DX
+	MOVQ         $-1, R9
+	SHLXQ        R8, R9, R9
+	CMPQ         DX, $0x10
+	JBE          skip_168
+	KMOVQ        R9, K1
+	VMOVUPS.Z    (BX), K1, Z3
+	VCMPPS       $0x00, Z0, Z3, K2
+	VBLENDMPS    Z2, Z1, K2, Z3
+	VMOVUPS      Z3, K1, (CX)
+	LEAQ         (BX)(SI*1), BX
+	ADDQ         $0x40, CX
+	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_169
+
+unrolled_170:
+	PREFETCHT0 2048(CX)
+	VMOVUPS    (BX), Z3
+	VCMPPS     $0x00, Z0, Z3, K1
+	VBLENDMPS  Z2, Z1, K1, Z3
+	VMOVUPS    Z3, (CX)
+	PREFETCHT0 2112(CX)
+	VMOVUPS    64(BX), Z3
+	VCMPPS     $0x00, Z0, Z3, K1
+	VBLENDMPS  Z2, Z1, K1, Z3
+	VMOVUPS    Z3, 64(CX)
+	LEAQ       (BX)(SI*2), BX
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_170
+
+skip_169:
+	ADDQ $0x20, DX
+	SUBQ $0x10, DX
+	JB   skip_171
+
+single_172:
+	PREFETCHT0 2048(CX)
+	VMOVUPS    (BX), Z3
+	VCMPPS     $0x00, Z0, Z3, K1
+	VBLENDMPS  Z2, Z1, K1, Z3
+	VMOVUPS    Z3, (CX)
+	LEAQ       (BX)(SI*1), BX
+	ADDQ       $0x40, CX
+	SUBQ       $0x10, DX
+	JAE        single_172
+
+skip_171:
+	ADDQ $0x10, DX
+	INCQ DX
+	MOVQ $-1, R9
+
+skip_168:
+	BZHIQ     DX, R9, R9
+	KMOVQ     R9, K1
+	VMOVUPS.Z (BX), K1, Z3
+	VCMPPS    $0x00, Z0, Z3, K2
+	VBLENDMPS Z2, Z1, K2, Z3
+	VMOVUPS   Z3, K1, (CX)
+	LEAQ      (CX)(DX*4), CX
+	INCQ      DI
+	MOVQ      tile_rows+0(AX), DX
+	CMPQ      DI, DX
+	JB        row_166
+	VZEROUPPER
+	RET
+
+skip_165:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x06, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x06, R8
+	MOVQ tile_src+2*operand__size+operand_step+0(AX), R10
+	SHLQ $0x06, R10
+	XORQ R11, R11
+
+row_173:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R11, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_174
+	VBROADCASTSS (BX), Z1
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	VMOVAPS      Z1, (BX)
+	VMOVAPS      Z1, 64(BX)
+
+skip_174:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R11, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_87
+	JNZ          skip_175
 	VBROADCASTSS (DI), Z1
 	LEAQ         191(SP), DI
 	ANDQ         $-64, DI
 	VMOVAPS      Z1, (DI)
 	VMOVAPS      Z1, 64(DI)
 
-skip_87:
-	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), R9
-	IMULQ        R11, R9
-	MOVQ         tile_src+2*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(R9*4), R9
+skip_175:
+	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R11, DX
+	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R9
+	LEAQ         (R9)(DX*4), R9
 	TESTQ        R10, R10
-	JNZ          skip_88
+	JNZ          skip_176
 	VBROADCASTSS (R9), Z1
 	LEAQ         319(SP), R9
 	ANDQ         $-64, R9
 	VMOVAPS      Z1, (R9)
 	VMOVAPS      Z1, 64(R9)
 
-skip_88:
+skip_176:
 	MOVQ      tile_n+0(AX), DX
 	MOVQ      CX, R12
 	ANDQ      $0x3f, R12
@@ -1459,7 +2629,7 @@ skip_88:
 	MOVQ      $-1, R13
 	SHLXQ     R12, R13, R13
 	CMPQ      DX, $0x10
-	JBE       skip_89
+	JBE       skip_177
 	KMOVQ     R13, K1
 	VMOVUPS.Z (BX), K1, Z1
 	VMOVUPS.Z (DI), K1, Z2
@@ -1473,9 +2643,9 @@ skip_88:
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
 	SUBQ      $0x20, DX
-	JB        skip_90
+	JB        skip_178
 
-unrolled_91:
+unrolled_179:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z1
 	VMOVUPS    (DI), Z2
@@ -1495,14 +2665,14 @@ unrolled_91:
 	LEAQ       (R9)(R10*2), R9
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_91
+	JAE        unrolled_179
 
-skip_90:
+skip_178:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_92
+	JB   skip_180
 
-single_93:
+single_181:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z1
 	VMOVUPS    (DI), Z2
@@ -1515,14 +2685,14 @@ single_93:
 	LEAQ       (R9)(R10*1), R9
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_93
+	JAE        single_181
 
-skip_92:
+skip_180:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R13
 
-skip_89:
+skip_177:
 	BZHIQ     DX, R13, R13
 	KMOVQ     R13, K1
 	VMOVUPS.Z (BX), K1, Z1
@@ -1535,7 +2705,7 @@ skip_89:
 	INCQ      R11
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      R11, DX
-	JB        row_85
+	JB        row_173
 	VZEROUPPER
 	RET
 
@@ -1552,20 +2722,20 @@ TEXT ·negAVX512(SB), NOSPLIT, $192-8
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 
-row_94:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        DI, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+row_182:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_95
+	JNZ          skip_183
 	VBROADCASTSS (BX), Z1
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z1, (BX)
 	VMOVAPS      Z1, 64(BX)
 
-skip_95:
+skip_183:
 	MOVQ      tile_n+0(AX), DX
 	MOVQ      CX, R8
 	ANDQ      $0x3f, R8
@@ -1579,7 +2749,7 @@ skip_95:
 	MOVQ      $-1, R9
 	SHLXQ     R8, R9, R9
 	CMPQ      DX, $0x10
-	JBE       skip_96
+	JBE       skip_184
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z1
 	VXORPS    Z1, Z0, Z1
@@ -1588,9 +2758,9 @@ skip_95:
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
 	SUBQ      $0x20, DX
-	JB        skip_97
+	JB        skip_185
 
-unrolled_98:
+unrolled_186:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z1
 	VXORPS     Z1, Z0, Z1
@@ -1602,14 +2772,14 @@ unrolled_98:
 	LEAQ       (BX)(SI*2), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_98
+	JAE        unrolled_186
 
-skip_97:
+skip_185:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_99
+	JB   skip_187
 
-single_100:
+single_188:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z1
 	VXORPS     Z1, Z0, Z1
@@ -1617,14 +2787,14 @@ single_100:
 	LEAQ       (BX)(SI*1), BX
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_100
+	JAE        single_188
 
-skip_99:
+skip_187:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_96:
+skip_184:
 	BZHIQ     DX, R9, R9
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z1
@@ -1634,7 +2804,7 @@ skip_96:
 	INCQ      DI
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      DI, DX
-	JB        row_94
+	JB        row_182
 	VZEROUPPER
 	RET
 
@@ -1651,20 +2821,20 @@ TEXT ·absAVX512(SB), NOSPLIT, $192-8
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 
-row_101:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        DI, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+row_189:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_102
+	JNZ          skip_190
 	VBROADCASTSS (BX), Z1
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z1, (BX)
 	VMOVAPS      Z1, 64(BX)
 
-skip_102:
+skip_190:
 	MOVQ      tile_n+0(AX), DX
 	MOVQ      CX, R8
 	ANDQ      $0x3f, R8
@@ -1678,7 +2848,7 @@ skip_102:
 	MOVQ      $-1, R9
 	SHLXQ     R8, R9, R9
 	CMPQ      DX, $0x10
-	JBE       skip_103
+	JBE       skip_191
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z1
 	VANDPS    Z1, Z0, Z1
@@ -1687,9 +2857,9 @@ skip_102:
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
 	SUBQ      $0x20, DX
-	JB        skip_104
+	JB        skip_192
 
-unrolled_105:
+unrolled_193:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z1
 	VANDPS     Z1, Z0, Z1
@@ -1701,14 +2871,14 @@ unrolled_105:
 	LEAQ       (BX)(SI*2), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_105
+	JAE        unrolled_193
 
-skip_104:
+skip_192:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_106
+	JB   skip_194
 
-single_107:
+single_195:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z1
 	VANDPS     Z1, Z0, Z1
@@ -1716,14 +2886,14 @@ single_107:
 	LEAQ       (BX)(SI*1), BX
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_107
+	JAE        single_195
 
-skip_106:
+skip_194:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_103:
+skip_191:
 	BZHIQ     DX, R9, R9
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z1
@@ -1733,7 +2903,7 @@ skip_103:
 	INCQ      DI
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      DI, DX
-	JB        row_101
+	JB        row_189
 	VZEROUPPER
 	RET
 
@@ -1750,20 +2920,20 @@ TEXT ·reluAVX512(SB), NOSPLIT, $192-8
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 
-row_108:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        DI, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+row_196:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_109
+	JNZ          skip_197
 	VBROADCASTSS (BX), Z1
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z1, (BX)
 	VMOVAPS      Z1, 64(BX)
 
-skip_109:
+skip_197:
 	MOVQ      tile_n+0(AX), DX
 	MOVQ      CX, R8
 	ANDQ      $0x3f, R8
@@ -1777,7 +2947,7 @@ skip_109:
 	MOVQ      $-1, R9
 	SHLXQ     R8, R9, R9
 	CMPQ      DX, $0x10
-	JBE       skip_110
+	JBE       skip_198
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z1
 	VMAXPS    Z1, Z0, Z1
@@ -1786,9 +2956,9 @@ skip_109:
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
 	SUBQ      $0x20, DX
-	JB        skip_111
+	JB        skip_199
 
-unrolled_112:
+unrolled_200:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z1
 	VMAXPS     Z1, Z0, Z1
@@ -1800,14 +2970,14 @@ unrolled_112:
 	LEAQ       (BX)(SI*2), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_112
+	JAE        unrolled_200
 
-skip_111:
+skip_199:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_113
+	JB   skip_201
 
-single_114:
+single_202:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z1
 	VMAXPS     Z1, Z0, Z1
@@ -1815,14 +2985,14 @@ single_114:
 	LEAQ       (BX)(SI*1), BX
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_114
+	JAE        single_202
 
-skip_113:
+skip_201:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_110:
+skip_198:
 	BZHIQ     DX, R9, R9
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z1
@@ -1832,7 +3002,7 @@ skip_110:
 	INCQ      DI
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      DI, DX
-	JB        row_108
+	JB        row_196
 	VZEROUPPER
 	RET
 
@@ -1852,20 +3022,20 @@ TEXT ·relu6AVX512(SB), NOSPLIT, $192-8
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 
-row_115:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        DI, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+row_203:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_116
+	JNZ          skip_204
 	VBROADCASTSS (BX), Z2
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z2, (BX)
 	VMOVAPS      Z2, 64(BX)
 
-skip_116:
+skip_204:
 	MOVQ      tile_n+0(AX), DX
 	MOVQ      CX, R8
 	ANDQ      $0x3f, R8
@@ -1879,7 +3049,7 @@ skip_116:
 	MOVQ      $-1, R9
 	SHLXQ     R8, R9, R9
 	CMPQ      DX, $0x10
-	JBE       skip_117
+	JBE       skip_205
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z2
 	VMAXPS    Z2, Z0, Z2
@@ -1889,9 +3059,9 @@ skip_116:
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
 	SUBQ      $0x20, DX
-	JB        skip_118
+	JB        skip_206
 
-unrolled_119:
+unrolled_207:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z2
 	VMAXPS     Z2, Z0, Z2
@@ -1905,14 +3075,14 @@ unrolled_119:
 	LEAQ       (BX)(SI*2), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_119
+	JAE        unrolled_207
 
-skip_118:
+skip_206:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_120
+	JB   skip_208
 
-single_121:
+single_209:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z2
 	VMAXPS     Z2, Z0, Z2
@@ -1921,14 +3091,14 @@ single_121:
 	LEAQ       (BX)(SI*1), BX
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_121
+	JAE        single_209
 
-skip_120:
+skip_208:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_117:
+skip_205:
 	BZHIQ     DX, R9, R9
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z2
@@ -1939,7 +3109,7 @@ skip_117:
 	INCQ      DI
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      DI, DX
-	JB        row_115
+	JB        row_203
 	VZEROUPPER
 	RET
 
@@ -1965,20 +3135,20 @@ TEXT ·hswishAVX512(SB), NOSPLIT, $192-8
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 
-row_122:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        DI, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+row_210:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_123
+	JNZ          skip_211
 	VBROADCASTSS (BX), Z4
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z4, (BX)
 	VMOVAPS      Z4, 64(BX)
 
-skip_123:
+skip_211:
 	MOVQ      tile_n+0(AX), DX
 	MOVQ      CX, R8
 	ANDQ      $0x3f, R8
@@ -1992,7 +3162,7 @@ skip_123:
 	MOVQ      $-1, R9
 	SHLXQ     R8, R9, R9
 	CMPQ      DX, $0x10
-	JBE       skip_124
+	JBE       skip_212
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z4
 	VADDPS    Z2, Z4, Z5
@@ -2005,9 +3175,9 @@ skip_123:
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
 	SUBQ      $0x20, DX
-	JB        skip_125
+	JB        skip_213
 
-unrolled_126:
+unrolled_214:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z4
 	VADDPS     Z2, Z4, Z5
@@ -2027,14 +3197,14 @@ unrolled_126:
 	LEAQ       (BX)(SI*2), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_126
+	JAE        unrolled_214
 
-skip_125:
+skip_213:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_127
+	JB   skip_215
 
-single_128:
+single_216:
 	PREFETCHT0 2048(CX)
 	VMOVUPS    (BX), Z4
 	VADDPS     Z2, Z4, Z5
@@ -2046,14 +3216,14 @@ single_128:
 	LEAQ       (BX)(SI*1), BX
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_128
+	JAE        single_216
 
-skip_127:
+skip_215:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_124:
+skip_212:
 	BZHIQ     DX, R9, R9
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z4
@@ -2067,7 +3237,7 @@ skip_124:
 	INCQ      DI
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      DI, DX
-	JB        row_122
+	JB        row_210
 	VZEROUPPER
 	RET
 
@@ -2117,20 +3287,20 @@ TEXT ·sigmoidAVX512(SB), NOSPLIT, $192-8
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 
-row_129:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        DI, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+row_217:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_130
+	JNZ          skip_218
 	VBROADCASTSS (BX), Z12
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z12, (BX)
 	VMOVAPS      Z12, 64(BX)
 
-skip_130:
+skip_218:
 	MOVQ         tile_n+0(AX), DX
 	MOVQ         CX, R8
 	ANDQ         $0x3f, R8
@@ -2144,7 +3314,7 @@ skip_130:
 	MOVQ         $-1, R9
 	SHLXQ        R8, R9, R9
 	CMPQ         DX, $0x10
-	JBE          skip_131
+	JBE          skip_219
 	KMOVQ        R9, K1
 	VMOVUPS.Z    (BX), K1, Z12
 	VMAXPS       Z12, Z0, Z12
@@ -2168,9 +3338,9 @@ skip_130:
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
 	SUBQ         $0x20, DX
-	JB           skip_132
+	JB           skip_220
 
-unrolled_133:
+unrolled_221:
 	PREFETCHT0   2048(CX)
 	VMOVUPS      (BX), Z12
 	VMAXPS       Z12, Z0, Z12
@@ -2212,14 +3382,14 @@ unrolled_133:
 	LEAQ         (BX)(SI*2), BX
 	ADDQ         $0x80, CX
 	SUBQ         $0x20, DX
-	JAE          unrolled_133
+	JAE          unrolled_221
 
-skip_132:
+skip_220:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_134
+	JB   skip_222
 
-single_135:
+single_223:
 	PREFETCHT0   2048(CX)
 	VMOVUPS      (BX), Z12
 	VMAXPS       Z12, Z0, Z12
@@ -2242,14 +3412,14 @@ single_135:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x10, DX
-	JAE          single_135
+	JAE          single_223
 
-skip_134:
+skip_222:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_131:
+skip_219:
 	BZHIQ        DX, R9, R9
 	KMOVQ        R9, K1
 	VMOVUPS.Z    (BX), K1, Z12
@@ -2274,7 +3444,7 @@ skip_131:
 	INCQ         DI
 	MOVQ         tile_rows+0(AX), DX
 	CMPQ         DI, DX
-	JB           row_129
+	JB           row_217
 	VZEROUPPER
 	RET
 
@@ -2324,20 +3494,20 @@ TEXT ·tanhAVX512(SB), NOSPLIT, $192-8
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 
-row_136:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        DI, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+row_224:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_137
+	JNZ          skip_225
 	VBROADCASTSS (BX), Z12
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z12, (BX)
 	VMOVAPS      Z12, 64(BX)
 
-skip_137:
+skip_225:
 	MOVQ         tile_n+0(AX), DX
 	MOVQ         CX, R8
 	ANDQ         $0x3f, R8
@@ -2351,7 +3521,7 @@ skip_137:
 	MOVQ         $-1, R9
 	SHLXQ        R8, R9, R9
 	CMPQ         DX, $0x10
-	JBE          skip_138
+	JBE          skip_226
 	KMOVQ        R9, K1
 	VMOVUPS.Z    (BX), K1, Z12
 	VMAXPS       Z12, Z0, Z12
@@ -2378,9 +3548,9 @@ skip_137:
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
 	SUBQ         $0x20, DX
-	JB           skip_139
+	JB           skip_227
 
-unrolled_140:
+unrolled_228:
 	PREFETCHT0   2048(CX)
 	VMOVUPS      (BX), Z12
 	VMAXPS       Z12, Z0, Z12
@@ -2428,14 +3598,14 @@ unrolled_140:
 	LEAQ         (BX)(SI*2), BX
 	ADDQ         $0x80, CX
 	SUBQ         $0x20, DX
-	JAE          unrolled_140
+	JAE          unrolled_228
 
-skip_139:
+skip_227:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_141
+	JB   skip_229
 
-single_142:
+single_230:
 	PREFETCHT0   2048(CX)
 	VMOVUPS      (BX), Z12
 	VMAXPS       Z12, Z0, Z12
@@ -2461,14 +3631,14 @@ single_142:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x10, DX
-	JAE          single_142
+	JAE          single_230
 
-skip_141:
+skip_229:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_138:
+skip_226:
 	BZHIQ        DX, R9, R9
 	KMOVQ        R9, K1
 	VMOVUPS.Z    (BX), K1, Z12
@@ -2496,7 +3666,7 @@ skip_138:
 	INCQ         DI
 	MOVQ         tile_rows+0(AX), DX
 	CMPQ         DI, DX
-	JB           row_136
+	JB           row_224
 	VZEROUPPER
 	RET
 
@@ -2546,20 +3716,20 @@ TEXT ·expAVX512(SB), NOSPLIT, $192-8
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 
-row_143:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), BX
-	IMULQ        DI, BX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), DX
-	LEAQ         (DX)(BX*4), BX
+row_231:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_144
+	JNZ          skip_232
 	VBROADCASTSS (BX), Z12
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z12, (BX)
 	VMOVAPS      Z12, 64(BX)
 
-skip_144:
+skip_232:
 	MOVQ         tile_n+0(AX), DX
 	MOVQ         CX, R8
 	ANDQ         $0x3f, R8
@@ -2573,7 +3743,7 @@ skip_144:
 	MOVQ         $-1, R9
 	SHLXQ        R8, R9, R9
 	CMPQ         DX, $0x10
-	JBE          skip_145
+	JBE          skip_233
 	KMOVQ        R9, K1
 	VMOVUPS.Z    (BX), K1, Z12
 	VMAXPS       Z12, Z0, Z12
@@ -2600,9 +3770,9 @@ skip_144:
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
 	SUBQ         $0x20, DX
-	JB           skip_146
+	JB           skip_234
 
-unrolled_147:
+unrolled_235:
 	PREFETCHT0   2048(CX)
 	VMOVUPS      (BX), Z12
 	VMAXPS       Z12, Z0, Z12
@@ -2650,14 +3820,14 @@ unrolled_147:
 	LEAQ         (BX)(SI*2), BX
 	ADDQ         $0x80, CX
 	SUBQ         $0x20, DX
-	JAE          unrolled_147
+	JAE          unrolled_235
 
-skip_146:
+skip_234:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_148
+	JB   skip_236
 
-single_149:
+single_237:
 	PREFETCHT0   2048(CX)
 	VMOVUPS      (BX), Z12
 	VMAXPS       Z12, Z0, Z12
@@ -2683,14 +3853,14 @@ single_149:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x10, DX
-	JAE          single_149
+	JAE          single_237
 
-skip_148:
+skip_236:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_145:
+skip_233:
 	BZHIQ        DX, R9, R9
 	KMOVQ        R9, K1
 	VMOVUPS.Z    (BX), K1, Z12
@@ -2718,6 +3888,6 @@ skip_145:
 	INCQ         DI
 	MOVQ         tile_rows+0(AX), DX
 	CMPQ         DI, DX
-	JB           row_143
+	JB           row_231
 	VZEROUPPER
 	RET

@@ -20,6 +20,8 @@ func TestEveryKernel(t *testing.T) {
 			{{2, 8}, {8}, {2, 1}, {}},
 			{{3, 17}, {3, 1}, {17}, {3, 17}}, // The rows start at different places in a cache line.
 			{{2, 1}, {2, 83}, {2, 1}, {83}},
+			{{2, 5}, {2, 1}, {}, {}},
+			{{3, 83}, {3, 1}, {}, {3, 1}},
 			{{96}, {96}, {}, {96}},
 		} {
 			var inputs []ops.AnyTensor

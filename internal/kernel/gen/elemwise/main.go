@@ -34,7 +34,9 @@ type routine struct {
 	mode
 	tile      x86.Struct
 	compute   formula
-	streams   []stream
+	slots     x86.Mem
+	streams   []stream  // the first operands
+	scalars   []x86.Vec // the rest
 	dst, left x86.Reg
 }
 
@@ -42,8 +44,23 @@ func generate(m mode) {
 	w.Routine(m.name, "func(t *tile)", "computes a tile.")
 	tile := x86.Struct{Base: w.Arg("t"), Type: "tile"}
 	r := routine{mode: m, tile: tile, compute: m.prepare(), dst: w.Copy(tile.Field("dst")), left: w.GP64()}
-	slots := w.AllocLocal((m.operands*m.unroll + 1) * w.Bytes)
-	for i := range m.operands {
+	r.slots = w.AllocLocal((m.operands*m.unroll + 1) * w.Bytes)
+	if m.operands > 1 {
+		w.Comment("Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.")
+		steps := w.Copy(r.operand(1, "step"))
+		for i := 2; i < m.operands; i++ {
+			w.ORQ(w.Copy(r.operand(i, "step")), steps)
+		}
+		w.TESTQ(steps, steps)
+		w.Unless(w.JNZ, func() { r.rows(1) })
+	}
+	r.rows(m.operands)
+}
+
+// rows computes the tile and returns. Only the first few operands may be vectors.
+func (r *routine) rows(streamed int) {
+	r.streams = nil
+	for i := range streamed {
 		s := stream{w.GP64(), w.Copy(r.operand(i, "step"))}
 		w.SHLQ(x86.Imm(w.Log), s.step)
 		r.streams = append(r.streams, s)
@@ -52,9 +69,13 @@ func generate(m mode) {
 	w.XORQ(row, row)
 	w.Loop("row", w.JB, func() {
 		for i, s := range r.streams {
-			r.start(i, s, row, slots.Offset(i*m.unroll*w.Bytes))
+			r.start(i, s, row)
 		}
-		w.MOVQ(tile.Field("n"), r.left)
+		r.scalars = nil
+		for i := streamed; i < r.operands; i++ {
+			r.scalars = append(r.scalars, w.Broadcast(r.rowOf(i, row)))
+		}
+		w.MOVQ(r.tile.Field("n"), r.left)
 		if w.HasMasks() {
 			r.alignedRow()
 		} else {
@@ -63,7 +84,7 @@ func generate(m mode) {
 		}
 		w.LEAQ(x86.Indexed(r.dst, r.left, 4), r.dst)
 		w.INCQ(row)
-		w.CMPQ(row, w.Copy(tile.Field("rows")))
+		w.CMPQ(row, w.Copy(r.tile.Field("rows")))
 	})
 	w.Exit()
 }
@@ -73,15 +94,20 @@ func (r *routine) operand(i int, field string) x86.Mem {
 	return r.tile.Field(fmt.Sprintf("src+%d*operand__size+operand_%s", i, field))
 }
 
+// rowOf addresses operand i's part of a row.
+func (r *routine) rowOf(i int, row x86.Reg) x86.Mem {
+	offset := w.Copy(r.operand(i, "pitch"))
+	w.IMULQ(row, offset)
+	return x86.Indexed(w.Copy(r.operand(i, "data")), offset, 4)
+}
+
 // start points a stream at its part of a row.
-func (r *routine) start(i int, s stream, row x86.Reg, slot x86.Mem) {
-	w.MOVQ(r.operand(i, "pitch"), s.at)
-	w.IMULQ(row, s.at)
-	w.LEAQ(x86.Indexed(w.Copy(r.operand(i, "data")), s.at, 4), s.at)
+func (r *routine) start(i int, s stream, row x86.Reg) {
+	w.LEAQ(r.rowOf(i, row), s.at)
 	w.TESTQ(s.step, s.step)
 	w.Unless(w.JNZ, func() {
 		value := w.Broadcast(x86.At(s.at, 0))
-		w.LEAQ(slot.Offset(w.Bytes-1), s.at)
+		w.LEAQ(r.slots.Offset((i*r.unroll+1)*w.Bytes-1), s.at)
 		w.AlignDown(s.at)
 		for u := range r.unroll {
 			w.VMOVAPS(value, x86.At(s.at, u*w.Bytes))
@@ -89,14 +115,14 @@ func (r *routine) start(i int, s stream, row x86.Reg, slot x86.Mem) {
 	})
 }
 
-// apply loads one vector of each operand, and returns the mode's result.
+// apply loads one vector of each stream, and returns the mode's result.
 func (r *routine) apply(load func(s stream, to x86.Vec)) x86.Vec {
 	var x []x86.Vec
 	for i, s := range r.streams {
 		x = append(x, w.Vec())
 		load(s, x[i])
 	}
-	r.compute(x)
+	r.compute(append(x, r.scalars...))
 	return x[0]
 }
 

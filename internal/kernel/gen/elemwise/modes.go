@@ -9,8 +9,8 @@ import (
 
 type vec = x86.Vec
 
-// formula emits a mode's arithmetic on one vector of each operand, which it may
-// overwrite, and leaves the result in the first.
+// formula emits a mode's arithmetic on one vector of each operand.
+// It leaves the result in the first, and the others as they were.
 type formula func(x []vec)
 
 type mode struct {
@@ -31,7 +31,7 @@ func modes() []mode {
 		{"max", 2, light, plain(func(x []vec) { extreme(w.VMAXPS, x[0], x[1]) })},
 		{"prelu", 2, light, prelu},
 		{"fma3", 3, light, plain(func(x []vec) { w.VFMADD213PS(x[2], x[1], x[0]) })},
-		{"fma4", 4, light, plain(func(x []vec) { w.VMULPS(x[3], x[2], x[2]); w.VFMADD213PS(x[2], x[1], x[0]) })},
+		{"fma4", 4, light, plain(fma4)},
 		{"clip", 3, light, plain(func(x []vec) { extreme(w.VMAXPS, x[0], x[1]); extreme(w.VMINPS, x[0], x[2]) })},
 		{"where", 3, light, where},
 		{"neg", 1, light, withBits(w.VXORPS, 1<<31)},
@@ -75,9 +75,10 @@ func extreme(instruction func(...x86.Op), a, b vec) {
 		instruction(b, a, compare(ordered, a, a), a)
 		return
 	}
+	nans := w.Vec()
 	instruction(a, b, a)
-	w.VCMPPS(unordered, b, b, b)
-	w.VORPS(b, a, a)
+	w.VCMPPS(unordered, b, b, nans)
+	w.VORPS(nans, a, a)
 }
 
 // compare returns a mask register with the lanes where a predicate holds of a and b.
@@ -93,6 +94,12 @@ func clamp(lo, hi float64) func(from, to vec) {
 	return func(from, to vec) { w.Clamp(from, low, high, to) }
 }
 
+func fma4(x []vec) {
+	product := w.Vec()
+	w.VMULPS(x[3], x[2], product)
+	w.VFMADD213PS(product, x[1], x[0])
+}
+
 func prelu() formula {
 	zero := w.SplatFloat(0)
 	return func(x []vec) {
@@ -100,10 +107,10 @@ func prelu() formula {
 			w.VMULPS(x[1], x[0], compare(notGreater, x[0], zero), x[0])
 			return
 		}
-		positive := w.Vec()
+		positive, product := w.Vec(), w.Vec()
 		w.VCMPPS(greater, zero, x[0], positive)
-		w.VMULPS(x[0], x[1], x[1])
-		w.VBLENDVPS(positive, x[0], x[1], x[0])
+		w.VMULPS(x[0], x[1], product)
+		w.VBLENDVPS(positive, x[0], product, x[0])
 	}
 }
 
