@@ -57,50 +57,71 @@ skip_3:
 	VMOVAPS Y1, Y1
 
 skip_6:
-	SUBQ $0x20, DX
-	JB   skip_7
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_7
+	SUBQ $0x10, DX
+	JB   skip_8
 
-unrolled_8:
+uncached_9:
+	VMOVUPS  (BX), Y2
+	VADDPS   Y0, Y2, Y2
+	VMOVNTPS Y2, (CX)
+	VMOVUPS  32(BX), Y2
+	VADDPS   Y0, Y2, Y2
+	VMOVNTPS Y2, 32(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_9
+
+skip_8:
+	ADDQ $0x10, DX
+
+skip_7:
+	SUBQ $0x20, DX
+	JB   skip_10
+
+unrolled_11:
 	VMOVUPS    (BX), Y2
 	VADDPS     Y0, Y2, Y2
 	VMOVUPS    Y2, (CX)
-	PREFETCHT0 2080(CX)
 	VMOVUPS    32(BX), Y2
 	VADDPS     Y0, Y2, Y2
+	PREFETCHT0 2080(CX)
 	VMOVUPS    Y2, 32(CX)
 	VMOVUPS    64(BX), Y2
 	VADDPS     Y0, Y2, Y2
 	VMOVUPS    Y2, 64(CX)
-	PREFETCHT0 2144(CX)
 	VMOVUPS    96(BX), Y2
 	VADDPS     Y0, Y2, Y2
+	PREFETCHT0 2144(CX)
 	VMOVUPS    Y2, 96(CX)
 	LEAQ       (BX)(SI*4), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_8
+	JAE        unrolled_11
 
-skip_7:
+skip_10:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_9
+	JB   skip_12
 
-single_10:
+single_13:
 	VMOVUPS (BX), Y2
 	VADDPS  Y0, Y2, Y2
 	VMOVUPS Y2, (CX)
 	LEAQ    (BX)(SI*1), BX
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
-	JAE     single_10
+	JAE     single_13
 
-skip_9:
+skip_12:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_11
+	JZ      skip_14
 	VMOVUPS Y1, -32(CX)(DX*4)
 
-skip_11:
+skip_14:
 	JMP done_4
 
 skip_5:
@@ -118,6 +139,11 @@ done_4:
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
 	JB   row_2
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_15
+	SFENCE
+
+skip_15:
 	VZEROUPPER
 	RET
 
@@ -128,13 +154,13 @@ skip_1:
 	SHLQ $0x05, R8
 	XORQ R9, R9
 
-row_12:
+row_16:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R9, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_13
+	JNZ          skip_17
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -143,13 +169,13 @@ row_12:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_13:
+skip_17:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R9, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
 	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_14
+	JNZ          skip_18
 	VBROADCASTSS (DI), Y0
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -158,16 +184,16 @@ skip_13:
 	VMOVAPS      Y0, 64(DI)
 	VMOVAPS      Y0, 96(DI)
 
-skip_14:
+skip_18:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_16
+	JB   skip_20
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS  Y0, Y0, Y0
 	TESTQ   $0x00000007, DX
-	JZ      skip_17
+	JZ      skip_21
 	LEAQ    -8(DX), R10
 	IMULQ   SI, R10
 	SHRQ    $0x03, R10
@@ -179,41 +205,65 @@ skip_14:
 	VADDPS  Y1, Y0, Y0
 	VMOVAPS Y0, Y0
 
-skip_17:
-	SUBQ $0x20, DX
-	JB   skip_18
+skip_21:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_22
+	SUBQ $0x10, DX
+	JB   skip_23
 
-unrolled_19:
+uncached_24:
+	VMOVUPS  (BX), Y1
+	VMOVUPS  (DI), Y2
+	VADDPS   Y2, Y1, Y1
+	VMOVNTPS Y1, (CX)
+	VMOVUPS  32(BX), Y1
+	VMOVUPS  32(DI), Y2
+	VADDPS   Y2, Y1, Y1
+	VMOVNTPS Y1, 32(CX)
+	LEAQ     (BX)(SI*2), BX
+	LEAQ     (DI)(R8*2), DI
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_24
+
+skip_23:
+	ADDQ $0x10, DX
+
+skip_22:
+	SUBQ $0x20, DX
+	JB   skip_25
+
+unrolled_26:
 	VMOVUPS    (BX), Y1
 	VMOVUPS    (DI), Y2
 	VADDPS     Y2, Y1, Y1
 	VMOVUPS    Y1, (CX)
-	PREFETCHT0 2080(CX)
 	VMOVUPS    32(BX), Y1
 	VMOVUPS    32(DI), Y2
 	VADDPS     Y2, Y1, Y1
+	PREFETCHT0 2080(CX)
 	VMOVUPS    Y1, 32(CX)
 	VMOVUPS    64(BX), Y1
 	VMOVUPS    64(DI), Y2
 	VADDPS     Y2, Y1, Y1
 	VMOVUPS    Y1, 64(CX)
-	PREFETCHT0 2144(CX)
 	VMOVUPS    96(BX), Y1
 	VMOVUPS    96(DI), Y2
 	VADDPS     Y2, Y1, Y1
+	PREFETCHT0 2144(CX)
 	VMOVUPS    Y1, 96(CX)
 	LEAQ       (BX)(SI*4), BX
 	LEAQ       (DI)(R8*4), DI
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_19
+	JAE        unrolled_26
 
-skip_18:
+skip_25:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_20
+	JB   skip_27
 
-single_21:
+single_28:
 	VMOVUPS (BX), Y1
 	VMOVUPS (DI), Y2
 	VADDPS  Y2, Y1, Y1
@@ -222,18 +272,18 @@ single_21:
 	LEAQ    (DI)(R8*1), DI
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
-	JAE     single_21
+	JAE     single_28
 
-skip_20:
+skip_27:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_22
+	JZ      skip_29
 	VMOVUPS Y0, -32(CX)(DX*4)
 
-skip_22:
-	JMP done_15
+skip_29:
+	JMP done_19
 
-skip_16:
+skip_20:
 	LEAQ       tailMasks<>+0(SB), R10
 	MOVQ       DX, R11
 	NEGQ       R11
@@ -243,12 +293,17 @@ skip_16:
 	VADDPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
 
-done_15:
+done_19:
 	LEAQ (CX)(DX*4), CX
 	INCQ R9
 	MOVQ tile_rows+0(AX), DX
 	CMPQ R9, DX
-	JB   row_12
+	JB   row_16
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_30
+	SFENCE
+
+skip_30:
 	VZEROUPPER
 	RET
 
@@ -272,18 +327,18 @@ TEXT ·subAVX2(SB), NOSPLIT, $288-8
 	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
 	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
 	TESTQ DX, DX
-	JNZ   skip_23
+	JNZ   skip_31
 	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ  $0x05, SI
 	XORQ  DI, DI
 
-row_24:
+row_32:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_25
+	JNZ          skip_33
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -292,20 +347,20 @@ row_24:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_25:
+skip_33:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
 	VBROADCASTSS (R8)(DX*4), Y0
 	MOVQ         tile_n+0(AX), DX
 	CMPQ         DX, $0x08
-	JB           skip_27
+	JB           skip_35
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS  Y1, Y1, Y1
 	TESTQ   $0x00000007, DX
-	JZ      skip_28
+	JZ      skip_36
 	LEAQ    -8(DX), R8
 	IMULQ   SI, R8
 	SHRQ    $0x03, R8
@@ -313,154 +368,47 @@ skip_25:
 	VSUBPS  Y0, Y1, Y1
 	VMOVAPS Y1, Y1
 
-skip_28:
-	SUBQ $0x20, DX
-	JB   skip_29
-
-unrolled_30:
-	VMOVUPS    (BX), Y2
-	VSUBPS     Y0, Y2, Y2
-	VMOVUPS    Y2, (CX)
-	PREFETCHT0 2080(CX)
-	VMOVUPS    32(BX), Y2
-	VSUBPS     Y0, Y2, Y2
-	VMOVUPS    Y2, 32(CX)
-	VMOVUPS    64(BX), Y2
-	VSUBPS     Y0, Y2, Y2
-	VMOVUPS    Y2, 64(CX)
-	PREFETCHT0 2144(CX)
-	VMOVUPS    96(BX), Y2
-	VSUBPS     Y0, Y2, Y2
-	VMOVUPS    Y2, 96(CX)
-	LEAQ       (BX)(SI*4), BX
-	ADDQ       $0x80, CX
-	SUBQ       $0x20, DX
-	JAE        unrolled_30
-
-skip_29:
-	ADDQ $0x20, DX
-	SUBQ $0x08, DX
-	JB   skip_31
-
-single_32:
-	VMOVUPS (BX), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMOVUPS Y2, (CX)
-	LEAQ    (BX)(SI*1), BX
-	ADDQ    $0x20, CX
-	SUBQ    $0x08, DX
-	JAE     single_32
-
-skip_31:
-	ADDQ    $0x08, DX
-	TESTQ   DX, DX
-	JZ      skip_33
-	VMOVUPS Y1, -32(CX)(DX*4)
-
-skip_33:
-	JMP done_26
-
-skip_27:
-	LEAQ       tailMasks<>+0(SB), R8
-	MOVQ       DX, R9
-	NEGQ       R9
-	VMOVUPS    32(R8)(R9*4), Y1
-	VMASKMOVPS (BX), Y1, Y2
-	VSUBPS     Y0, Y2, Y2
-	VMASKMOVPS Y2, Y1, (CX)
-
-done_26:
-	LEAQ (CX)(DX*4), CX
-	INCQ DI
-	MOVQ tile_rows+0(AX), DX
-	CMPQ DI, DX
-	JB   row_24
-	VZEROUPPER
-	RET
-
-skip_23:
-	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ $0x05, SI
-	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ $0x05, R8
-	XORQ R9, R9
-
-row_34:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
-	IMULQ        R9, DX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
-	LEAQ         (BX)(DX*4), BX
-	TESTQ        SI, SI
-	JNZ          skip_35
-	VBROADCASTSS (BX), Y0
-	LEAQ         31(SP), BX
-	ANDQ         $-32, BX
-	VMOVAPS      Y0, (BX)
-	VMOVAPS      Y0, 32(BX)
-	VMOVAPS      Y0, 64(BX)
-	VMOVAPS      Y0, 96(BX)
-
-skip_35:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
-	IMULQ        R9, DX
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
-	LEAQ         (DI)(DX*4), DI
-	TESTQ        R8, R8
-	JNZ          skip_36
-	VBROADCASTSS (DI), Y0
-	LEAQ         159(SP), DI
-	ANDQ         $-32, DI
-	VMOVAPS      Y0, (DI)
-	VMOVAPS      Y0, 32(DI)
-	VMOVAPS      Y0, 64(DI)
-	VMOVAPS      Y0, 96(DI)
-
 skip_36:
-	MOVQ tile_n+0(AX), DX
-	CMPQ DX, $0x08
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_37
+	SUBQ $0x10, DX
 	JB   skip_38
 
-	// A ragged row ends with a vector that overlaps the one before.
-	// It is computed first, because dst may be an operand.
-	VXORPS  Y0, Y0, Y0
-	TESTQ   $0x00000007, DX
-	JZ      skip_39
-	LEAQ    -8(DX), R10
-	IMULQ   SI, R10
-	SHRQ    $0x03, R10
-	VMOVUPS (BX)(R10*1), Y0
-	LEAQ    -8(DX), R10
-	IMULQ   R8, R10
-	SHRQ    $0x03, R10
-	VMOVUPS (DI)(R10*1), Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVAPS Y0, Y0
+uncached_39:
+	VMOVUPS  (BX), Y2
+	VSUBPS   Y0, Y2, Y2
+	VMOVNTPS Y2, (CX)
+	VMOVUPS  32(BX), Y2
+	VSUBPS   Y0, Y2, Y2
+	VMOVNTPS Y2, 32(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_39
 
-skip_39:
+skip_38:
+	ADDQ $0x10, DX
+
+skip_37:
 	SUBQ $0x20, DX
 	JB   skip_40
 
 unrolled_41:
-	VMOVUPS    (BX), Y1
-	VMOVUPS    (DI), Y2
-	VSUBPS     Y2, Y1, Y1
-	VMOVUPS    Y1, (CX)
+	VMOVUPS    (BX), Y2
+	VSUBPS     Y0, Y2, Y2
+	VMOVUPS    Y2, (CX)
+	VMOVUPS    32(BX), Y2
+	VSUBPS     Y0, Y2, Y2
 	PREFETCHT0 2080(CX)
-	VMOVUPS    32(BX), Y1
-	VMOVUPS    32(DI), Y2
-	VSUBPS     Y2, Y1, Y1
-	VMOVUPS    Y1, 32(CX)
-	VMOVUPS    64(BX), Y1
-	VMOVUPS    64(DI), Y2
-	VSUBPS     Y2, Y1, Y1
-	VMOVUPS    Y1, 64(CX)
+	VMOVUPS    Y2, 32(CX)
+	VMOVUPS    64(BX), Y2
+	VSUBPS     Y0, Y2, Y2
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    96(BX), Y2
+	VSUBPS     Y0, Y2, Y2
 	PREFETCHT0 2144(CX)
-	VMOVUPS    96(BX), Y1
-	VMOVUPS    96(DI), Y2
-	VSUBPS     Y2, Y1, Y1
-	VMOVUPS    Y1, 96(CX)
+	VMOVUPS    Y2, 96(CX)
 	LEAQ       (BX)(SI*4), BX
-	LEAQ       (DI)(R8*4), DI
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
 	JAE        unrolled_41
@@ -471,12 +419,10 @@ skip_40:
 	JB   skip_42
 
 single_43:
-	VMOVUPS (BX), Y1
-	VMOVUPS (DI), Y2
-	VSUBPS  Y2, Y1, Y1
-	VMOVUPS Y1, (CX)
+	VMOVUPS (BX), Y2
+	VSUBPS  Y0, Y2, Y2
+	VMOVUPS Y2, (CX)
 	LEAQ    (BX)(SI*1), BX
-	LEAQ    (DI)(R8*1), DI
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
 	JAE     single_43
@@ -485,48 +431,44 @@ skip_42:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
 	JZ      skip_44
-	VMOVUPS Y0, -32(CX)(DX*4)
+	VMOVUPS Y1, -32(CX)(DX*4)
 
 skip_44:
-	JMP done_37
+	JMP done_34
 
-skip_38:
-	LEAQ       tailMasks<>+0(SB), R10
-	MOVQ       DX, R11
-	NEGQ       R11
-	VMOVUPS    32(R10)(R11*4), Y0
-	VMASKMOVPS (BX), Y0, Y1
-	VMASKMOVPS (DI), Y0, Y2
-	VSUBPS     Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, (CX)
+skip_35:
+	LEAQ       tailMasks<>+0(SB), R8
+	MOVQ       DX, R9
+	NEGQ       R9
+	VMOVUPS    32(R8)(R9*4), Y1
+	VMASKMOVPS (BX), Y1, Y2
+	VSUBPS     Y0, Y2, Y2
+	VMASKMOVPS Y2, Y1, (CX)
 
-done_37:
+done_34:
 	LEAQ (CX)(DX*4), CX
-	INCQ R9
+	INCQ DI
 	MOVQ tile_rows+0(AX), DX
-	CMPQ R9, DX
-	JB   row_34
+	CMPQ DI, DX
+	JB   row_32
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_45
+	SFENCE
+
+skip_45:
 	VZEROUPPER
 	RET
 
-// func mulAVX2(t *tile)
-// Requires: AVX, MMX+
-TEXT ·mulAVX2(SB), NOSPLIT, $288-8
-	PCALIGN $0x40
-	MOVQ    t+0(FP), AX
-	MOVQ    tile_dst+0(AX), CX
-
-	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
-	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
-	TESTQ DX, DX
-	JNZ   skip_45
-	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ  $0x05, SI
-	XORQ  DI, DI
+skip_31:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x05, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x05, R8
+	XORQ R9, R9
 
 row_46:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
-	IMULQ        DI, DX
+	IMULQ        R9, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
@@ -541,119 +483,11 @@ row_46:
 
 skip_47:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
-	IMULQ        DI, DX
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
-	VBROADCASTSS (R8)(DX*4), Y0
-	MOVQ         tile_n+0(AX), DX
-	CMPQ         DX, $0x08
-	JB           skip_49
-
-	// A ragged row ends with a vector that overlaps the one before.
-	// It is computed first, because dst may be an operand.
-	VXORPS  Y1, Y1, Y1
-	TESTQ   $0x00000007, DX
-	JZ      skip_50
-	LEAQ    -8(DX), R8
-	IMULQ   SI, R8
-	SHRQ    $0x03, R8
-	VMOVUPS (BX)(R8*1), Y1
-	VMULPS  Y0, Y1, Y1
-	VMOVAPS Y1, Y1
-
-skip_50:
-	SUBQ $0x20, DX
-	JB   skip_51
-
-unrolled_52:
-	VMOVUPS    (BX), Y2
-	VMULPS     Y0, Y2, Y2
-	VMOVUPS    Y2, (CX)
-	PREFETCHT0 2080(CX)
-	VMOVUPS    32(BX), Y2
-	VMULPS     Y0, Y2, Y2
-	VMOVUPS    Y2, 32(CX)
-	VMOVUPS    64(BX), Y2
-	VMULPS     Y0, Y2, Y2
-	VMOVUPS    Y2, 64(CX)
-	PREFETCHT0 2144(CX)
-	VMOVUPS    96(BX), Y2
-	VMULPS     Y0, Y2, Y2
-	VMOVUPS    Y2, 96(CX)
-	LEAQ       (BX)(SI*4), BX
-	ADDQ       $0x80, CX
-	SUBQ       $0x20, DX
-	JAE        unrolled_52
-
-skip_51:
-	ADDQ $0x20, DX
-	SUBQ $0x08, DX
-	JB   skip_53
-
-single_54:
-	VMOVUPS (BX), Y2
-	VMULPS  Y0, Y2, Y2
-	VMOVUPS Y2, (CX)
-	LEAQ    (BX)(SI*1), BX
-	ADDQ    $0x20, CX
-	SUBQ    $0x08, DX
-	JAE     single_54
-
-skip_53:
-	ADDQ    $0x08, DX
-	TESTQ   DX, DX
-	JZ      skip_55
-	VMOVUPS Y1, -32(CX)(DX*4)
-
-skip_55:
-	JMP done_48
-
-skip_49:
-	LEAQ       tailMasks<>+0(SB), R8
-	MOVQ       DX, R9
-	NEGQ       R9
-	VMOVUPS    32(R8)(R9*4), Y1
-	VMASKMOVPS (BX), Y1, Y2
-	VMULPS     Y0, Y2, Y2
-	VMASKMOVPS Y2, Y1, (CX)
-
-done_48:
-	LEAQ (CX)(DX*4), CX
-	INCQ DI
-	MOVQ tile_rows+0(AX), DX
-	CMPQ DI, DX
-	JB   row_46
-	VZEROUPPER
-	RET
-
-skip_45:
-	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ $0x05, SI
-	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ $0x05, R8
-	XORQ R9, R9
-
-row_56:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
-	IMULQ        R9, DX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
-	LEAQ         (BX)(DX*4), BX
-	TESTQ        SI, SI
-	JNZ          skip_57
-	VBROADCASTSS (BX), Y0
-	LEAQ         31(SP), BX
-	ANDQ         $-32, BX
-	VMOVAPS      Y0, (BX)
-	VMOVAPS      Y0, 32(BX)
-	VMOVAPS      Y0, 64(BX)
-	VMOVAPS      Y0, 96(BX)
-
-skip_57:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R9, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
 	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_58
+	JNZ          skip_48
 	VBROADCASTSS (DI), Y0
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -662,16 +496,318 @@ skip_57:
 	VMOVAPS      Y0, 64(DI)
 	VMOVAPS      Y0, 96(DI)
 
-skip_58:
+skip_48:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_60
+	JB   skip_50
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS  Y0, Y0, Y0
 	TESTQ   $0x00000007, DX
-	JZ      skip_61
+	JZ      skip_51
+	LEAQ    -8(DX), R10
+	IMULQ   SI, R10
+	SHRQ    $0x03, R10
+	VMOVUPS (BX)(R10*1), Y0
+	LEAQ    -8(DX), R10
+	IMULQ   R8, R10
+	SHRQ    $0x03, R10
+	VMOVUPS (DI)(R10*1), Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+
+skip_51:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_52
+	SUBQ $0x10, DX
+	JB   skip_53
+
+uncached_54:
+	VMOVUPS  (BX), Y1
+	VMOVUPS  (DI), Y2
+	VSUBPS   Y2, Y1, Y1
+	VMOVNTPS Y1, (CX)
+	VMOVUPS  32(BX), Y1
+	VMOVUPS  32(DI), Y2
+	VSUBPS   Y2, Y1, Y1
+	VMOVNTPS Y1, 32(CX)
+	LEAQ     (BX)(SI*2), BX
+	LEAQ     (DI)(R8*2), DI
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_54
+
+skip_53:
+	ADDQ $0x10, DX
+
+skip_52:
+	SUBQ $0x20, DX
+	JB   skip_55
+
+unrolled_56:
+	VMOVUPS    (BX), Y1
+	VMOVUPS    (DI), Y2
+	VSUBPS     Y2, Y1, Y1
+	VMOVUPS    Y1, (CX)
+	VMOVUPS    32(BX), Y1
+	VMOVUPS    32(DI), Y2
+	VSUBPS     Y2, Y1, Y1
+	PREFETCHT0 2080(CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    64(BX), Y1
+	VMOVUPS    64(DI), Y2
+	VSUBPS     Y2, Y1, Y1
+	VMOVUPS    Y1, 64(CX)
+	VMOVUPS    96(BX), Y1
+	VMOVUPS    96(DI), Y2
+	VSUBPS     Y2, Y1, Y1
+	PREFETCHT0 2144(CX)
+	VMOVUPS    Y1, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	LEAQ       (DI)(R8*4), DI
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_56
+
+skip_55:
+	ADDQ $0x20, DX
+	SUBQ $0x08, DX
+	JB   skip_57
+
+single_58:
+	VMOVUPS (BX), Y1
+	VMOVUPS (DI), Y2
+	VSUBPS  Y2, Y1, Y1
+	VMOVUPS Y1, (CX)
+	LEAQ    (BX)(SI*1), BX
+	LEAQ    (DI)(R8*1), DI
+	ADDQ    $0x20, CX
+	SUBQ    $0x08, DX
+	JAE     single_58
+
+skip_57:
+	ADDQ    $0x08, DX
+	TESTQ   DX, DX
+	JZ      skip_59
+	VMOVUPS Y0, -32(CX)(DX*4)
+
+skip_59:
+	JMP done_49
+
+skip_50:
+	LEAQ       tailMasks<>+0(SB), R10
+	MOVQ       DX, R11
+	NEGQ       R11
+	VMOVUPS    32(R10)(R11*4), Y0
+	VMASKMOVPS (BX), Y0, Y1
+	VMASKMOVPS (DI), Y0, Y2
+	VSUBPS     Y2, Y1, Y1
+	VMASKMOVPS Y1, Y0, (CX)
+
+done_49:
+	LEAQ (CX)(DX*4), CX
+	INCQ R9
+	MOVQ tile_rows+0(AX), DX
+	CMPQ R9, DX
+	JB   row_46
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_60
+	SFENCE
+
+skip_60:
+	VZEROUPPER
+	RET
+
+// func mulAVX2(t *tile)
+// Requires: AVX, MMX+
+TEXT ·mulAVX2(SB), NOSPLIT, $288-8
+	PCALIGN $0x40
+	MOVQ    t+0(FP), AX
+	MOVQ    tile_dst+0(AX), CX
+
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	TESTQ DX, DX
+	JNZ   skip_61
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x05, SI
+	XORQ  DI, DI
+
+row_62:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_63
+	VBROADCASTSS (BX), Y0
+	LEAQ         31(SP), BX
+	ANDQ         $-32, BX
+	VMOVAPS      Y0, (BX)
+	VMOVAPS      Y0, 32(BX)
+	VMOVAPS      Y0, 64(BX)
+	VMOVAPS      Y0, 96(BX)
+
+skip_63:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Y0
+	MOVQ         tile_n+0(AX), DX
+	CMPQ         DX, $0x08
+	JB           skip_65
+
+	// A ragged row ends with a vector that overlaps the one before.
+	// It is computed first, because dst may be an operand.
+	VXORPS  Y1, Y1, Y1
+	TESTQ   $0x00000007, DX
+	JZ      skip_66
+	LEAQ    -8(DX), R8
+	IMULQ   SI, R8
+	SHRQ    $0x03, R8
+	VMOVUPS (BX)(R8*1), Y1
+	VMULPS  Y0, Y1, Y1
+	VMOVAPS Y1, Y1
+
+skip_66:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_67
+	SUBQ $0x10, DX
+	JB   skip_68
+
+uncached_69:
+	VMOVUPS  (BX), Y2
+	VMULPS   Y0, Y2, Y2
+	VMOVNTPS Y2, (CX)
+	VMOVUPS  32(BX), Y2
+	VMULPS   Y0, Y2, Y2
+	VMOVNTPS Y2, 32(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_69
+
+skip_68:
+	ADDQ $0x10, DX
+
+skip_67:
+	SUBQ $0x20, DX
+	JB   skip_70
+
+unrolled_71:
+	VMOVUPS    (BX), Y2
+	VMULPS     Y0, Y2, Y2
+	VMOVUPS    Y2, (CX)
+	VMOVUPS    32(BX), Y2
+	VMULPS     Y0, Y2, Y2
+	PREFETCHT0 2080(CX)
+	VMOVUPS    Y2, 32(CX)
+	VMOVUPS    64(BX), Y2
+	VMULPS     Y0, Y2, Y2
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    96(BX), Y2
+	VMULPS     Y0, Y2, Y2
+	PREFETCHT0 2144(CX)
+	VMOVUPS    Y2, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_71
+
+skip_70:
+	ADDQ $0x20, DX
+	SUBQ $0x08, DX
+	JB   skip_72
+
+single_73:
+	VMOVUPS (BX), Y2
+	VMULPS  Y0, Y2, Y2
+	VMOVUPS Y2, (CX)
+	LEAQ    (BX)(SI*1), BX
+	ADDQ    $0x20, CX
+	SUBQ    $0x08, DX
+	JAE     single_73
+
+skip_72:
+	ADDQ    $0x08, DX
+	TESTQ   DX, DX
+	JZ      skip_74
+	VMOVUPS Y1, -32(CX)(DX*4)
+
+skip_74:
+	JMP done_64
+
+skip_65:
+	LEAQ       tailMasks<>+0(SB), R8
+	MOVQ       DX, R9
+	NEGQ       R9
+	VMOVUPS    32(R8)(R9*4), Y1
+	VMASKMOVPS (BX), Y1, Y2
+	VMULPS     Y0, Y2, Y2
+	VMASKMOVPS Y2, Y1, (CX)
+
+done_64:
+	LEAQ (CX)(DX*4), CX
+	INCQ DI
+	MOVQ tile_rows+0(AX), DX
+	CMPQ DI, DX
+	JB   row_62
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_75
+	SFENCE
+
+skip_75:
+	VZEROUPPER
+	RET
+
+skip_61:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x05, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x05, R8
+	XORQ R9, R9
+
+row_76:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_77
+	VBROADCASTSS (BX), Y0
+	LEAQ         31(SP), BX
+	ANDQ         $-32, BX
+	VMOVAPS      Y0, (BX)
+	VMOVAPS      Y0, 32(BX)
+	VMOVAPS      Y0, 64(BX)
+	VMOVAPS      Y0, 96(BX)
+
+skip_77:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
+	TESTQ        R8, R8
+	JNZ          skip_78
+	VBROADCASTSS (DI), Y0
+	LEAQ         159(SP), DI
+	ANDQ         $-32, DI
+	VMOVAPS      Y0, (DI)
+	VMOVAPS      Y0, 32(DI)
+	VMOVAPS      Y0, 64(DI)
+	VMOVAPS      Y0, 96(DI)
+
+skip_78:
+	MOVQ tile_n+0(AX), DX
+	CMPQ DX, $0x08
+	JB   skip_80
+
+	// A ragged row ends with a vector that overlaps the one before.
+	// It is computed first, because dst may be an operand.
+	VXORPS  Y0, Y0, Y0
+	TESTQ   $0x00000007, DX
+	JZ      skip_81
 	LEAQ    -8(DX), R10
 	IMULQ   SI, R10
 	SHRQ    $0x03, R10
@@ -683,41 +819,65 @@ skip_58:
 	VMULPS  Y1, Y0, Y0
 	VMOVAPS Y0, Y0
 
-skip_61:
-	SUBQ $0x20, DX
-	JB   skip_62
+skip_81:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_82
+	SUBQ $0x10, DX
+	JB   skip_83
 
-unrolled_63:
+uncached_84:
+	VMOVUPS  (BX), Y1
+	VMOVUPS  (DI), Y2
+	VMULPS   Y2, Y1, Y1
+	VMOVNTPS Y1, (CX)
+	VMOVUPS  32(BX), Y1
+	VMOVUPS  32(DI), Y2
+	VMULPS   Y2, Y1, Y1
+	VMOVNTPS Y1, 32(CX)
+	LEAQ     (BX)(SI*2), BX
+	LEAQ     (DI)(R8*2), DI
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_84
+
+skip_83:
+	ADDQ $0x10, DX
+
+skip_82:
+	SUBQ $0x20, DX
+	JB   skip_85
+
+unrolled_86:
 	VMOVUPS    (BX), Y1
 	VMOVUPS    (DI), Y2
 	VMULPS     Y2, Y1, Y1
 	VMOVUPS    Y1, (CX)
-	PREFETCHT0 2080(CX)
 	VMOVUPS    32(BX), Y1
 	VMOVUPS    32(DI), Y2
 	VMULPS     Y2, Y1, Y1
+	PREFETCHT0 2080(CX)
 	VMOVUPS    Y1, 32(CX)
 	VMOVUPS    64(BX), Y1
 	VMOVUPS    64(DI), Y2
 	VMULPS     Y2, Y1, Y1
 	VMOVUPS    Y1, 64(CX)
-	PREFETCHT0 2144(CX)
 	VMOVUPS    96(BX), Y1
 	VMOVUPS    96(DI), Y2
 	VMULPS     Y2, Y1, Y1
+	PREFETCHT0 2144(CX)
 	VMOVUPS    Y1, 96(CX)
 	LEAQ       (BX)(SI*4), BX
 	LEAQ       (DI)(R8*4), DI
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_63
+	JAE        unrolled_86
 
-skip_62:
+skip_85:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_64
+	JB   skip_87
 
-single_65:
+single_88:
 	VMOVUPS (BX), Y1
 	VMOVUPS (DI), Y2
 	VMULPS  Y2, Y1, Y1
@@ -726,18 +886,18 @@ single_65:
 	LEAQ    (DI)(R8*1), DI
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
-	JAE     single_65
+	JAE     single_88
 
-skip_64:
+skip_87:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_66
+	JZ      skip_89
 	VMOVUPS Y0, -32(CX)(DX*4)
 
-skip_66:
-	JMP done_59
+skip_89:
+	JMP done_79
 
-skip_60:
+skip_80:
 	LEAQ       tailMasks<>+0(SB), R10
 	MOVQ       DX, R11
 	NEGQ       R11
@@ -747,12 +907,17 @@ skip_60:
 	VMULPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
 
-done_59:
+done_79:
 	LEAQ (CX)(DX*4), CX
 	INCQ R9
 	MOVQ tile_rows+0(AX), DX
 	CMPQ R9, DX
-	JB   row_56
+	JB   row_76
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_90
+	SFENCE
+
+skip_90:
 	VZEROUPPER
 	RET
 
@@ -766,18 +931,18 @@ TEXT ·divAVX2(SB), NOSPLIT, $288-8
 	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
 	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
 	TESTQ DX, DX
-	JNZ   skip_67
+	JNZ   skip_91
 	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ  $0x05, SI
 	XORQ  DI, DI
 
-row_68:
+row_92:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_69
+	JNZ          skip_93
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -786,20 +951,20 @@ row_68:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_69:
+skip_93:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
 	VBROADCASTSS (R8)(DX*4), Y0
 	MOVQ         tile_n+0(AX), DX
 	CMPQ         DX, $0x08
-	JB           skip_71
+	JB           skip_95
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS  Y1, Y1, Y1
 	TESTQ   $0x00000007, DX
-	JZ      skip_72
+	JZ      skip_96
 	LEAQ    -8(DX), R8
 	IMULQ   SI, R8
 	SHRQ    $0x03, R8
@@ -807,54 +972,75 @@ skip_69:
 	VDIVPS  Y0, Y1, Y1
 	VMOVAPS Y1, Y1
 
-skip_72:
-	SUBQ $0x20, DX
-	JB   skip_73
+skip_96:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_97
+	SUBQ $0x10, DX
+	JB   skip_98
 
-unrolled_74:
+uncached_99:
+	VMOVUPS  (BX), Y2
+	VDIVPS   Y0, Y2, Y2
+	VMOVNTPS Y2, (CX)
+	VMOVUPS  32(BX), Y2
+	VDIVPS   Y0, Y2, Y2
+	VMOVNTPS Y2, 32(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_99
+
+skip_98:
+	ADDQ $0x10, DX
+
+skip_97:
+	SUBQ $0x20, DX
+	JB   skip_100
+
+unrolled_101:
 	VMOVUPS    (BX), Y2
 	VDIVPS     Y0, Y2, Y2
 	VMOVUPS    Y2, (CX)
-	PREFETCHT0 2080(CX)
 	VMOVUPS    32(BX), Y2
 	VDIVPS     Y0, Y2, Y2
+	PREFETCHT0 2080(CX)
 	VMOVUPS    Y2, 32(CX)
 	VMOVUPS    64(BX), Y2
 	VDIVPS     Y0, Y2, Y2
 	VMOVUPS    Y2, 64(CX)
-	PREFETCHT0 2144(CX)
 	VMOVUPS    96(BX), Y2
 	VDIVPS     Y0, Y2, Y2
+	PREFETCHT0 2144(CX)
 	VMOVUPS    Y2, 96(CX)
 	LEAQ       (BX)(SI*4), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_74
+	JAE        unrolled_101
 
-skip_73:
+skip_100:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_75
+	JB   skip_102
 
-single_76:
+single_103:
 	VMOVUPS (BX), Y2
 	VDIVPS  Y0, Y2, Y2
 	VMOVUPS Y2, (CX)
 	LEAQ    (BX)(SI*1), BX
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
-	JAE     single_76
+	JAE     single_103
 
-skip_75:
+skip_102:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_77
+	JZ      skip_104
 	VMOVUPS Y1, -32(CX)(DX*4)
 
-skip_77:
-	JMP done_70
+skip_104:
+	JMP done_94
 
-skip_71:
+skip_95:
 	LEAQ       tailMasks<>+0(SB), R8
 	MOVQ       DX, R9
 	NEGQ       R9
@@ -863,29 +1049,34 @@ skip_71:
 	VDIVPS     Y0, Y2, Y2
 	VMASKMOVPS Y2, Y1, (CX)
 
-done_70:
+done_94:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_68
+	JB   row_92
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_105
+	SFENCE
+
+skip_105:
 	VZEROUPPER
 	RET
 
-skip_67:
+skip_91:
 	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ $0x05, SI
 	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
 	SHLQ $0x05, R8
 	XORQ R9, R9
 
-row_78:
+row_106:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R9, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_79
+	JNZ          skip_107
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -894,13 +1085,13 @@ row_78:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_79:
+skip_107:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R9, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
 	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_80
+	JNZ          skip_108
 	VBROADCASTSS (DI), Y0
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -909,16 +1100,16 @@ skip_79:
 	VMOVAPS      Y0, 64(DI)
 	VMOVAPS      Y0, 96(DI)
 
-skip_80:
+skip_108:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_82
+	JB   skip_110
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS  Y0, Y0, Y0
 	TESTQ   $0x00000007, DX
-	JZ      skip_83
+	JZ      skip_111
 	LEAQ    -8(DX), R10
 	IMULQ   SI, R10
 	SHRQ    $0x03, R10
@@ -930,41 +1121,65 @@ skip_80:
 	VDIVPS  Y1, Y0, Y0
 	VMOVAPS Y0, Y0
 
-skip_83:
-	SUBQ $0x20, DX
-	JB   skip_84
+skip_111:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_112
+	SUBQ $0x10, DX
+	JB   skip_113
 
-unrolled_85:
+uncached_114:
+	VMOVUPS  (BX), Y1
+	VMOVUPS  (DI), Y2
+	VDIVPS   Y2, Y1, Y1
+	VMOVNTPS Y1, (CX)
+	VMOVUPS  32(BX), Y1
+	VMOVUPS  32(DI), Y2
+	VDIVPS   Y2, Y1, Y1
+	VMOVNTPS Y1, 32(CX)
+	LEAQ     (BX)(SI*2), BX
+	LEAQ     (DI)(R8*2), DI
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_114
+
+skip_113:
+	ADDQ $0x10, DX
+
+skip_112:
+	SUBQ $0x20, DX
+	JB   skip_115
+
+unrolled_116:
 	VMOVUPS    (BX), Y1
 	VMOVUPS    (DI), Y2
 	VDIVPS     Y2, Y1, Y1
 	VMOVUPS    Y1, (CX)
-	PREFETCHT0 2080(CX)
 	VMOVUPS    32(BX), Y1
 	VMOVUPS    32(DI), Y2
 	VDIVPS     Y2, Y1, Y1
+	PREFETCHT0 2080(CX)
 	VMOVUPS    Y1, 32(CX)
 	VMOVUPS    64(BX), Y1
 	VMOVUPS    64(DI), Y2
 	VDIVPS     Y2, Y1, Y1
 	VMOVUPS    Y1, 64(CX)
-	PREFETCHT0 2144(CX)
 	VMOVUPS    96(BX), Y1
 	VMOVUPS    96(DI), Y2
 	VDIVPS     Y2, Y1, Y1
+	PREFETCHT0 2144(CX)
 	VMOVUPS    Y1, 96(CX)
 	LEAQ       (BX)(SI*4), BX
 	LEAQ       (DI)(R8*4), DI
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_85
+	JAE        unrolled_116
 
-skip_84:
+skip_115:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_86
+	JB   skip_117
 
-single_87:
+single_118:
 	VMOVUPS (BX), Y1
 	VMOVUPS (DI), Y2
 	VDIVPS  Y2, Y1, Y1
@@ -973,18 +1188,18 @@ single_87:
 	LEAQ    (DI)(R8*1), DI
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
-	JAE     single_87
+	JAE     single_118
 
-skip_86:
+skip_117:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_88
+	JZ      skip_119
 	VMOVUPS Y0, -32(CX)(DX*4)
 
-skip_88:
-	JMP done_81
+skip_119:
+	JMP done_109
 
-skip_82:
+skip_110:
 	LEAQ       tailMasks<>+0(SB), R10
 	MOVQ       DX, R11
 	NEGQ       R11
@@ -994,12 +1209,17 @@ skip_82:
 	VDIVPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
 
-done_81:
+done_109:
 	LEAQ (CX)(DX*4), CX
 	INCQ R9
 	MOVQ tile_rows+0(AX), DX
 	CMPQ R9, DX
-	JB   row_78
+	JB   row_106
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_120
+	SFENCE
+
+skip_120:
 	VZEROUPPER
 	RET
 
@@ -1013,411 +1233,14 @@ TEXT ·minAVX2(SB), NOSPLIT, $288-8
 	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
 	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
 	TESTQ DX, DX
-	JNZ   skip_89
+	JNZ   skip_121
 	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ  $0x05, SI
 	XORQ  DI, DI
-
-row_90:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
-	IMULQ        DI, DX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
-	LEAQ         (BX)(DX*4), BX
-	TESTQ        SI, SI
-	JNZ          skip_91
-	VBROADCASTSS (BX), Y0
-	LEAQ         31(SP), BX
-	ANDQ         $-32, BX
-	VMOVAPS      Y0, (BX)
-	VMOVAPS      Y0, 32(BX)
-	VMOVAPS      Y0, 64(BX)
-	VMOVAPS      Y0, 96(BX)
-
-skip_91:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
-	IMULQ        DI, DX
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
-	VBROADCASTSS (R8)(DX*4), Y0
-	MOVQ         tile_n+0(AX), DX
-	CMPQ         DX, $0x08
-	JB           skip_93
-
-	// A ragged row ends with a vector that overlaps the one before.
-	// It is computed first, because dst may be an operand.
-	VXORPS  Y1, Y1, Y1
-	TESTQ   $0x00000007, DX
-	JZ      skip_94
-	LEAQ    -8(DX), R8
-	IMULQ   SI, R8
-	SHRQ    $0x03, R8
-	VMOVUPS (BX)(R8*1), Y1
-	VMINPS  Y1, Y0, Y1
-	VCMPPS  $0x03, Y0, Y0, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVAPS Y1, Y1
-
-skip_94:
-	SUBQ $0x20, DX
-	JB   skip_95
-
-unrolled_96:
-	VMOVUPS    (BX), Y2
-	VMINPS     Y2, Y0, Y2
-	VCMPPS     $0x03, Y0, Y0, Y3
-	VORPS      Y3, Y2, Y2
-	VMOVUPS    Y2, (CX)
-	PREFETCHT0 2080(CX)
-	VMOVUPS    32(BX), Y2
-	VMINPS     Y2, Y0, Y2
-	VCMPPS     $0x03, Y0, Y0, Y3
-	VORPS      Y3, Y2, Y2
-	VMOVUPS    Y2, 32(CX)
-	VMOVUPS    64(BX), Y2
-	VMINPS     Y2, Y0, Y2
-	VCMPPS     $0x03, Y0, Y0, Y3
-	VORPS      Y3, Y2, Y2
-	VMOVUPS    Y2, 64(CX)
-	PREFETCHT0 2144(CX)
-	VMOVUPS    96(BX), Y2
-	VMINPS     Y2, Y0, Y2
-	VCMPPS     $0x03, Y0, Y0, Y3
-	VORPS      Y3, Y2, Y2
-	VMOVUPS    Y2, 96(CX)
-	LEAQ       (BX)(SI*4), BX
-	ADDQ       $0x80, CX
-	SUBQ       $0x20, DX
-	JAE        unrolled_96
-
-skip_95:
-	ADDQ $0x20, DX
-	SUBQ $0x08, DX
-	JB   skip_97
-
-single_98:
-	VMOVUPS (BX), Y2
-	VMINPS  Y2, Y0, Y2
-	VCMPPS  $0x03, Y0, Y0, Y3
-	VORPS   Y3, Y2, Y2
-	VMOVUPS Y2, (CX)
-	LEAQ    (BX)(SI*1), BX
-	ADDQ    $0x20, CX
-	SUBQ    $0x08, DX
-	JAE     single_98
-
-skip_97:
-	ADDQ    $0x08, DX
-	TESTQ   DX, DX
-	JZ      skip_99
-	VMOVUPS Y1, -32(CX)(DX*4)
-
-skip_99:
-	JMP done_92
-
-skip_93:
-	LEAQ       tailMasks<>+0(SB), R8
-	MOVQ       DX, R9
-	NEGQ       R9
-	VMOVUPS    32(R8)(R9*4), Y1
-	VMASKMOVPS (BX), Y1, Y2
-	VMINPS     Y2, Y0, Y2
-	VCMPPS     $0x03, Y0, Y0, Y0
-	VORPS      Y0, Y2, Y2
-	VMASKMOVPS Y2, Y1, (CX)
-
-done_92:
-	LEAQ (CX)(DX*4), CX
-	INCQ DI
-	MOVQ tile_rows+0(AX), DX
-	CMPQ DI, DX
-	JB   row_90
-	VZEROUPPER
-	RET
-
-skip_89:
-	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ $0x05, SI
-	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ $0x05, R8
-	XORQ R9, R9
-
-row_100:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
-	IMULQ        R9, DX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
-	LEAQ         (BX)(DX*4), BX
-	TESTQ        SI, SI
-	JNZ          skip_101
-	VBROADCASTSS (BX), Y0
-	LEAQ         31(SP), BX
-	ANDQ         $-32, BX
-	VMOVAPS      Y0, (BX)
-	VMOVAPS      Y0, 32(BX)
-	VMOVAPS      Y0, 64(BX)
-	VMOVAPS      Y0, 96(BX)
-
-skip_101:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
-	IMULQ        R9, DX
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
-	LEAQ         (DI)(DX*4), DI
-	TESTQ        R8, R8
-	JNZ          skip_102
-	VBROADCASTSS (DI), Y0
-	LEAQ         159(SP), DI
-	ANDQ         $-32, DI
-	VMOVAPS      Y0, (DI)
-	VMOVAPS      Y0, 32(DI)
-	VMOVAPS      Y0, 64(DI)
-	VMOVAPS      Y0, 96(DI)
-
-skip_102:
-	MOVQ tile_n+0(AX), DX
-	CMPQ DX, $0x08
-	JB   skip_104
-
-	// A ragged row ends with a vector that overlaps the one before.
-	// It is computed first, because dst may be an operand.
-	VXORPS  Y0, Y0, Y0
-	TESTQ   $0x00000007, DX
-	JZ      skip_105
-	LEAQ    -8(DX), R10
-	IMULQ   SI, R10
-	SHRQ    $0x03, R10
-	VMOVUPS (BX)(R10*1), Y0
-	LEAQ    -8(DX), R10
-	IMULQ   R8, R10
-	SHRQ    $0x03, R10
-	VMOVUPS (DI)(R10*1), Y1
-	VMINPS  Y0, Y1, Y0
-	VCMPPS  $0x03, Y1, Y1, Y1
-	VORPS   Y1, Y0, Y0
-	VMOVAPS Y0, Y0
-
-skip_105:
-	SUBQ $0x20, DX
-	JB   skip_106
-
-unrolled_107:
-	VMOVUPS    (BX), Y1
-	VMOVUPS    (DI), Y2
-	VMINPS     Y1, Y2, Y1
-	VCMPPS     $0x03, Y2, Y2, Y2
-	VORPS      Y2, Y1, Y1
-	VMOVUPS    Y1, (CX)
-	PREFETCHT0 2080(CX)
-	VMOVUPS    32(BX), Y1
-	VMOVUPS    32(DI), Y2
-	VMINPS     Y1, Y2, Y1
-	VCMPPS     $0x03, Y2, Y2, Y2
-	VORPS      Y2, Y1, Y1
-	VMOVUPS    Y1, 32(CX)
-	VMOVUPS    64(BX), Y1
-	VMOVUPS    64(DI), Y2
-	VMINPS     Y1, Y2, Y1
-	VCMPPS     $0x03, Y2, Y2, Y2
-	VORPS      Y2, Y1, Y1
-	VMOVUPS    Y1, 64(CX)
-	PREFETCHT0 2144(CX)
-	VMOVUPS    96(BX), Y1
-	VMOVUPS    96(DI), Y2
-	VMINPS     Y1, Y2, Y1
-	VCMPPS     $0x03, Y2, Y2, Y2
-	VORPS      Y2, Y1, Y1
-	VMOVUPS    Y1, 96(CX)
-	LEAQ       (BX)(SI*4), BX
-	LEAQ       (DI)(R8*4), DI
-	ADDQ       $0x80, CX
-	SUBQ       $0x20, DX
-	JAE        unrolled_107
-
-skip_106:
-	ADDQ $0x20, DX
-	SUBQ $0x08, DX
-	JB   skip_108
-
-single_109:
-	VMOVUPS (BX), Y1
-	VMOVUPS (DI), Y2
-	VMINPS  Y1, Y2, Y1
-	VCMPPS  $0x03, Y2, Y2, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVUPS Y1, (CX)
-	LEAQ    (BX)(SI*1), BX
-	LEAQ    (DI)(R8*1), DI
-	ADDQ    $0x20, CX
-	SUBQ    $0x08, DX
-	JAE     single_109
-
-skip_108:
-	ADDQ    $0x08, DX
-	TESTQ   DX, DX
-	JZ      skip_110
-	VMOVUPS Y0, -32(CX)(DX*4)
-
-skip_110:
-	JMP done_103
-
-skip_104:
-	LEAQ       tailMasks<>+0(SB), R10
-	MOVQ       DX, R11
-	NEGQ       R11
-	VMOVUPS    32(R10)(R11*4), Y0
-	VMASKMOVPS (BX), Y0, Y1
-	VMASKMOVPS (DI), Y0, Y2
-	VMINPS     Y1, Y2, Y1
-	VCMPPS     $0x03, Y2, Y2, Y2
-	VORPS      Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, (CX)
-
-done_103:
-	LEAQ (CX)(DX*4), CX
-	INCQ R9
-	MOVQ tile_rows+0(AX), DX
-	CMPQ R9, DX
-	JB   row_100
-	VZEROUPPER
-	RET
-
-// func maxAVX2(t *tile)
-// Requires: AVX, MMX+
-TEXT ·maxAVX2(SB), NOSPLIT, $288-8
-	PCALIGN $0x40
-	MOVQ    t+0(FP), AX
-	MOVQ    tile_dst+0(AX), CX
-
-	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
-	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
-	TESTQ DX, DX
-	JNZ   skip_111
-	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ  $0x05, SI
-	XORQ  DI, DI
-
-row_112:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
-	IMULQ        DI, DX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
-	LEAQ         (BX)(DX*4), BX
-	TESTQ        SI, SI
-	JNZ          skip_113
-	VBROADCASTSS (BX), Y0
-	LEAQ         31(SP), BX
-	ANDQ         $-32, BX
-	VMOVAPS      Y0, (BX)
-	VMOVAPS      Y0, 32(BX)
-	VMOVAPS      Y0, 64(BX)
-	VMOVAPS      Y0, 96(BX)
-
-skip_113:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
-	IMULQ        DI, DX
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
-	VBROADCASTSS (R8)(DX*4), Y0
-	MOVQ         tile_n+0(AX), DX
-	CMPQ         DX, $0x08
-	JB           skip_115
-
-	// A ragged row ends with a vector that overlaps the one before.
-	// It is computed first, because dst may be an operand.
-	VXORPS  Y1, Y1, Y1
-	TESTQ   $0x00000007, DX
-	JZ      skip_116
-	LEAQ    -8(DX), R8
-	IMULQ   SI, R8
-	SHRQ    $0x03, R8
-	VMOVUPS (BX)(R8*1), Y1
-	VMAXPS  Y1, Y0, Y1
-	VCMPPS  $0x03, Y0, Y0, Y2
-	VORPS   Y2, Y1, Y1
-	VMOVAPS Y1, Y1
-
-skip_116:
-	SUBQ $0x20, DX
-	JB   skip_117
-
-unrolled_118:
-	VMOVUPS    (BX), Y2
-	VMAXPS     Y2, Y0, Y2
-	VCMPPS     $0x03, Y0, Y0, Y3
-	VORPS      Y3, Y2, Y2
-	VMOVUPS    Y2, (CX)
-	PREFETCHT0 2080(CX)
-	VMOVUPS    32(BX), Y2
-	VMAXPS     Y2, Y0, Y2
-	VCMPPS     $0x03, Y0, Y0, Y3
-	VORPS      Y3, Y2, Y2
-	VMOVUPS    Y2, 32(CX)
-	VMOVUPS    64(BX), Y2
-	VMAXPS     Y2, Y0, Y2
-	VCMPPS     $0x03, Y0, Y0, Y3
-	VORPS      Y3, Y2, Y2
-	VMOVUPS    Y2, 64(CX)
-	PREFETCHT0 2144(CX)
-	VMOVUPS    96(BX), Y2
-	VMAXPS     Y2, Y0, Y2
-	VCMPPS     $0x03, Y0, Y0, Y3
-	VORPS      Y3, Y2, Y2
-	VMOVUPS    Y2, 96(CX)
-	LEAQ       (BX)(SI*4), BX
-	ADDQ       $0x80, CX
-	SUBQ       $0x20, DX
-	JAE        unrolled_118
-
-skip_117:
-	ADDQ $0x20, DX
-	SUBQ $0x08, DX
-	JB   skip_119
-
-single_120:
-	VMOVUPS (BX), Y2
-	VMAXPS  Y2, Y0, Y2
-	VCMPPS  $0x03, Y0, Y0, Y3
-	VORPS   Y3, Y2, Y2
-	VMOVUPS Y2, (CX)
-	LEAQ    (BX)(SI*1), BX
-	ADDQ    $0x20, CX
-	SUBQ    $0x08, DX
-	JAE     single_120
-
-skip_119:
-	ADDQ    $0x08, DX
-	TESTQ   DX, DX
-	JZ      skip_121
-	VMOVUPS Y1, -32(CX)(DX*4)
-
-skip_121:
-	JMP done_114
-
-skip_115:
-	LEAQ       tailMasks<>+0(SB), R8
-	MOVQ       DX, R9
-	NEGQ       R9
-	VMOVUPS    32(R8)(R9*4), Y1
-	VMASKMOVPS (BX), Y1, Y2
-	VMAXPS     Y2, Y0, Y2
-	VCMPPS     $0x03, Y0, Y0, Y0
-	VORPS      Y0, Y2, Y2
-	VMASKMOVPS Y2, Y1, (CX)
-
-done_114:
-	LEAQ (CX)(DX*4), CX
-	INCQ DI
-	MOVQ tile_rows+0(AX), DX
-	CMPQ DI, DX
-	JB   row_112
-	VZEROUPPER
-	RET
-
-skip_111:
-	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ $0x05, SI
-	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ $0x05, R8
-	XORQ R9, R9
 
 row_122:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
-	IMULQ        R9, DX
+	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
@@ -1432,11 +1255,163 @@ row_122:
 
 skip_123:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Y0
+	MOVQ         tile_n+0(AX), DX
+	CMPQ         DX, $0x08
+	JB           skip_125
+
+	// A ragged row ends with a vector that overlaps the one before.
+	// It is computed first, because dst may be an operand.
+	VXORPS  Y1, Y1, Y1
+	TESTQ   $0x00000007, DX
+	JZ      skip_126
+	LEAQ    -8(DX), R8
+	IMULQ   SI, R8
+	SHRQ    $0x03, R8
+	VMOVUPS (BX)(R8*1), Y1
+	VMINPS  Y1, Y0, Y1
+	VCMPPS  $0x03, Y0, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVAPS Y1, Y1
+
+skip_126:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_127
+	SUBQ $0x10, DX
+	JB   skip_128
+
+uncached_129:
+	VMOVUPS  (BX), Y2
+	VMINPS   Y2, Y0, Y2
+	VCMPPS   $0x03, Y0, Y0, Y3
+	VORPS    Y3, Y2, Y2
+	VMOVNTPS Y2, (CX)
+	VMOVUPS  32(BX), Y2
+	VMINPS   Y2, Y0, Y2
+	VCMPPS   $0x03, Y0, Y0, Y3
+	VORPS    Y3, Y2, Y2
+	VMOVNTPS Y2, 32(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_129
+
+skip_128:
+	ADDQ $0x10, DX
+
+skip_127:
+	SUBQ $0x20, DX
+	JB   skip_130
+
+unrolled_131:
+	VMOVUPS    (BX), Y2
+	VMINPS     Y2, Y0, Y2
+	VCMPPS     $0x03, Y0, Y0, Y3
+	VORPS      Y3, Y2, Y2
+	VMOVUPS    Y2, (CX)
+	VMOVUPS    32(BX), Y2
+	VMINPS     Y2, Y0, Y2
+	VCMPPS     $0x03, Y0, Y0, Y3
+	VORPS      Y3, Y2, Y2
+	PREFETCHT0 2080(CX)
+	VMOVUPS    Y2, 32(CX)
+	VMOVUPS    64(BX), Y2
+	VMINPS     Y2, Y0, Y2
+	VCMPPS     $0x03, Y0, Y0, Y3
+	VORPS      Y3, Y2, Y2
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    96(BX), Y2
+	VMINPS     Y2, Y0, Y2
+	VCMPPS     $0x03, Y0, Y0, Y3
+	VORPS      Y3, Y2, Y2
+	PREFETCHT0 2144(CX)
+	VMOVUPS    Y2, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_131
+
+skip_130:
+	ADDQ $0x20, DX
+	SUBQ $0x08, DX
+	JB   skip_132
+
+single_133:
+	VMOVUPS (BX), Y2
+	VMINPS  Y2, Y0, Y2
+	VCMPPS  $0x03, Y0, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, (CX)
+	LEAQ    (BX)(SI*1), BX
+	ADDQ    $0x20, CX
+	SUBQ    $0x08, DX
+	JAE     single_133
+
+skip_132:
+	ADDQ    $0x08, DX
+	TESTQ   DX, DX
+	JZ      skip_134
+	VMOVUPS Y1, -32(CX)(DX*4)
+
+skip_134:
+	JMP done_124
+
+skip_125:
+	LEAQ       tailMasks<>+0(SB), R8
+	MOVQ       DX, R9
+	NEGQ       R9
+	VMOVUPS    32(R8)(R9*4), Y1
+	VMASKMOVPS (BX), Y1, Y2
+	VMINPS     Y2, Y0, Y2
+	VCMPPS     $0x03, Y0, Y0, Y0
+	VORPS      Y0, Y2, Y2
+	VMASKMOVPS Y2, Y1, (CX)
+
+done_124:
+	LEAQ (CX)(DX*4), CX
+	INCQ DI
+	MOVQ tile_rows+0(AX), DX
+	CMPQ DI, DX
+	JB   row_122
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_135
+	SFENCE
+
+skip_135:
+	VZEROUPPER
+	RET
+
+skip_121:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x05, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x05, R8
+	XORQ R9, R9
+
+row_136:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_137
+	VBROADCASTSS (BX), Y0
+	LEAQ         31(SP), BX
+	ANDQ         $-32, BX
+	VMOVAPS      Y0, (BX)
+	VMOVAPS      Y0, 32(BX)
+	VMOVAPS      Y0, 64(BX)
+	VMOVAPS      Y0, 96(BX)
+
+skip_137:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R9, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
 	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_124
+	JNZ          skip_138
 	VBROADCASTSS (DI), Y0
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -1445,16 +1420,354 @@ skip_123:
 	VMOVAPS      Y0, 64(DI)
 	VMOVAPS      Y0, 96(DI)
 
-skip_124:
+skip_138:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_126
+	JB   skip_140
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS  Y0, Y0, Y0
 	TESTQ   $0x00000007, DX
-	JZ      skip_127
+	JZ      skip_141
+	LEAQ    -8(DX), R10
+	IMULQ   SI, R10
+	SHRQ    $0x03, R10
+	VMOVUPS (BX)(R10*1), Y0
+	LEAQ    -8(DX), R10
+	IMULQ   R8, R10
+	SHRQ    $0x03, R10
+	VMOVUPS (DI)(R10*1), Y1
+	VMINPS  Y0, Y1, Y0
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+
+skip_141:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_142
+	SUBQ $0x10, DX
+	JB   skip_143
+
+uncached_144:
+	VMOVUPS  (BX), Y1
+	VMOVUPS  (DI), Y2
+	VMINPS   Y1, Y2, Y1
+	VCMPPS   $0x03, Y2, Y2, Y2
+	VORPS    Y2, Y1, Y1
+	VMOVNTPS Y1, (CX)
+	VMOVUPS  32(BX), Y1
+	VMOVUPS  32(DI), Y2
+	VMINPS   Y1, Y2, Y1
+	VCMPPS   $0x03, Y2, Y2, Y2
+	VORPS    Y2, Y1, Y1
+	VMOVNTPS Y1, 32(CX)
+	LEAQ     (BX)(SI*2), BX
+	LEAQ     (DI)(R8*2), DI
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_144
+
+skip_143:
+	ADDQ $0x10, DX
+
+skip_142:
+	SUBQ $0x20, DX
+	JB   skip_145
+
+unrolled_146:
+	VMOVUPS    (BX), Y1
+	VMOVUPS    (DI), Y2
+	VMINPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMOVUPS    Y1, (CX)
+	VMOVUPS    32(BX), Y1
+	VMOVUPS    32(DI), Y2
+	VMINPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	PREFETCHT0 2080(CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    64(BX), Y1
+	VMOVUPS    64(DI), Y2
+	VMINPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMOVUPS    Y1, 64(CX)
+	VMOVUPS    96(BX), Y1
+	VMOVUPS    96(DI), Y2
+	VMINPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	PREFETCHT0 2144(CX)
+	VMOVUPS    Y1, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	LEAQ       (DI)(R8*4), DI
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_146
+
+skip_145:
+	ADDQ $0x20, DX
+	SUBQ $0x08, DX
+	JB   skip_147
+
+single_148:
+	VMOVUPS (BX), Y1
+	VMOVUPS (DI), Y2
+	VMINPS  Y1, Y2, Y1
+	VCMPPS  $0x03, Y2, Y2, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS Y1, (CX)
+	LEAQ    (BX)(SI*1), BX
+	LEAQ    (DI)(R8*1), DI
+	ADDQ    $0x20, CX
+	SUBQ    $0x08, DX
+	JAE     single_148
+
+skip_147:
+	ADDQ    $0x08, DX
+	TESTQ   DX, DX
+	JZ      skip_149
+	VMOVUPS Y0, -32(CX)(DX*4)
+
+skip_149:
+	JMP done_139
+
+skip_140:
+	LEAQ       tailMasks<>+0(SB), R10
+	MOVQ       DX, R11
+	NEGQ       R11
+	VMOVUPS    32(R10)(R11*4), Y0
+	VMASKMOVPS (BX), Y0, Y1
+	VMASKMOVPS (DI), Y0, Y2
+	VMINPS     Y1, Y2, Y1
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMASKMOVPS Y1, Y0, (CX)
+
+done_139:
+	LEAQ (CX)(DX*4), CX
+	INCQ R9
+	MOVQ tile_rows+0(AX), DX
+	CMPQ R9, DX
+	JB   row_136
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_150
+	SFENCE
+
+skip_150:
+	VZEROUPPER
+	RET
+
+// func maxAVX2(t *tile)
+// Requires: AVX, MMX+
+TEXT ·maxAVX2(SB), NOSPLIT, $288-8
+	PCALIGN $0x40
+	MOVQ    t+0(FP), AX
+	MOVQ    tile_dst+0(AX), CX
+
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	TESTQ DX, DX
+	JNZ   skip_151
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x05, SI
+	XORQ  DI, DI
+
+row_152:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_153
+	VBROADCASTSS (BX), Y0
+	LEAQ         31(SP), BX
+	ANDQ         $-32, BX
+	VMOVAPS      Y0, (BX)
+	VMOVAPS      Y0, 32(BX)
+	VMOVAPS      Y0, 64(BX)
+	VMOVAPS      Y0, 96(BX)
+
+skip_153:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Y0
+	MOVQ         tile_n+0(AX), DX
+	CMPQ         DX, $0x08
+	JB           skip_155
+
+	// A ragged row ends with a vector that overlaps the one before.
+	// It is computed first, because dst may be an operand.
+	VXORPS  Y1, Y1, Y1
+	TESTQ   $0x00000007, DX
+	JZ      skip_156
+	LEAQ    -8(DX), R8
+	IMULQ   SI, R8
+	SHRQ    $0x03, R8
+	VMOVUPS (BX)(R8*1), Y1
+	VMAXPS  Y1, Y0, Y1
+	VCMPPS  $0x03, Y0, Y0, Y2
+	VORPS   Y2, Y1, Y1
+	VMOVAPS Y1, Y1
+
+skip_156:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_157
+	SUBQ $0x10, DX
+	JB   skip_158
+
+uncached_159:
+	VMOVUPS  (BX), Y2
+	VMAXPS   Y2, Y0, Y2
+	VCMPPS   $0x03, Y0, Y0, Y3
+	VORPS    Y3, Y2, Y2
+	VMOVNTPS Y2, (CX)
+	VMOVUPS  32(BX), Y2
+	VMAXPS   Y2, Y0, Y2
+	VCMPPS   $0x03, Y0, Y0, Y3
+	VORPS    Y3, Y2, Y2
+	VMOVNTPS Y2, 32(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_159
+
+skip_158:
+	ADDQ $0x10, DX
+
+skip_157:
+	SUBQ $0x20, DX
+	JB   skip_160
+
+unrolled_161:
+	VMOVUPS    (BX), Y2
+	VMAXPS     Y2, Y0, Y2
+	VCMPPS     $0x03, Y0, Y0, Y3
+	VORPS      Y3, Y2, Y2
+	VMOVUPS    Y2, (CX)
+	VMOVUPS    32(BX), Y2
+	VMAXPS     Y2, Y0, Y2
+	VCMPPS     $0x03, Y0, Y0, Y3
+	VORPS      Y3, Y2, Y2
+	PREFETCHT0 2080(CX)
+	VMOVUPS    Y2, 32(CX)
+	VMOVUPS    64(BX), Y2
+	VMAXPS     Y2, Y0, Y2
+	VCMPPS     $0x03, Y0, Y0, Y3
+	VORPS      Y3, Y2, Y2
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    96(BX), Y2
+	VMAXPS     Y2, Y0, Y2
+	VCMPPS     $0x03, Y0, Y0, Y3
+	VORPS      Y3, Y2, Y2
+	PREFETCHT0 2144(CX)
+	VMOVUPS    Y2, 96(CX)
+	LEAQ       (BX)(SI*4), BX
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_161
+
+skip_160:
+	ADDQ $0x20, DX
+	SUBQ $0x08, DX
+	JB   skip_162
+
+single_163:
+	VMOVUPS (BX), Y2
+	VMAXPS  Y2, Y0, Y2
+	VCMPPS  $0x03, Y0, Y0, Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, (CX)
+	LEAQ    (BX)(SI*1), BX
+	ADDQ    $0x20, CX
+	SUBQ    $0x08, DX
+	JAE     single_163
+
+skip_162:
+	ADDQ    $0x08, DX
+	TESTQ   DX, DX
+	JZ      skip_164
+	VMOVUPS Y1, -32(CX)(DX*4)
+
+skip_164:
+	JMP done_154
+
+skip_155:
+	LEAQ       tailMasks<>+0(SB), R8
+	MOVQ       DX, R9
+	NEGQ       R9
+	VMOVUPS    32(R8)(R9*4), Y1
+	VMASKMOVPS (BX), Y1, Y2
+	VMAXPS     Y2, Y0, Y2
+	VCMPPS     $0x03, Y0, Y0, Y0
+	VORPS      Y0, Y2, Y2
+	VMASKMOVPS Y2, Y1, (CX)
+
+done_154:
+	LEAQ (CX)(DX*4), CX
+	INCQ DI
+	MOVQ tile_rows+0(AX), DX
+	CMPQ DI, DX
+	JB   row_152
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_165
+	SFENCE
+
+skip_165:
+	VZEROUPPER
+	RET
+
+skip_151:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x05, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x05, R8
+	XORQ R9, R9
+
+row_166:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_167
+	VBROADCASTSS (BX), Y0
+	LEAQ         31(SP), BX
+	ANDQ         $-32, BX
+	VMOVAPS      Y0, (BX)
+	VMOVAPS      Y0, 32(BX)
+	VMOVAPS      Y0, 64(BX)
+	VMOVAPS      Y0, 96(BX)
+
+skip_167:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
+	TESTQ        R8, R8
+	JNZ          skip_168
+	VBROADCASTSS (DI), Y0
+	LEAQ         159(SP), DI
+	ANDQ         $-32, DI
+	VMOVAPS      Y0, (DI)
+	VMOVAPS      Y0, 32(DI)
+	VMOVAPS      Y0, 64(DI)
+	VMOVAPS      Y0, 96(DI)
+
+skip_168:
+	MOVQ tile_n+0(AX), DX
+	CMPQ DX, $0x08
+	JB   skip_170
+
+	// A ragged row ends with a vector that overlaps the one before.
+	// It is computed first, because dst may be an operand.
+	VXORPS  Y0, Y0, Y0
+	TESTQ   $0x00000007, DX
+	JZ      skip_171
 	LEAQ    -8(DX), R10
 	IMULQ   SI, R10
 	SHRQ    $0x03, R10
@@ -1468,23 +1781,51 @@ skip_124:
 	VORPS   Y1, Y0, Y0
 	VMOVAPS Y0, Y0
 
-skip_127:
-	SUBQ $0x20, DX
-	JB   skip_128
+skip_171:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_172
+	SUBQ $0x10, DX
+	JB   skip_173
 
-unrolled_129:
+uncached_174:
+	VMOVUPS  (BX), Y1
+	VMOVUPS  (DI), Y2
+	VMAXPS   Y1, Y2, Y1
+	VCMPPS   $0x03, Y2, Y2, Y2
+	VORPS    Y2, Y1, Y1
+	VMOVNTPS Y1, (CX)
+	VMOVUPS  32(BX), Y1
+	VMOVUPS  32(DI), Y2
+	VMAXPS   Y1, Y2, Y1
+	VCMPPS   $0x03, Y2, Y2, Y2
+	VORPS    Y2, Y1, Y1
+	VMOVNTPS Y1, 32(CX)
+	LEAQ     (BX)(SI*2), BX
+	LEAQ     (DI)(R8*2), DI
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_174
+
+skip_173:
+	ADDQ $0x10, DX
+
+skip_172:
+	SUBQ $0x20, DX
+	JB   skip_175
+
+unrolled_176:
 	VMOVUPS    (BX), Y1
 	VMOVUPS    (DI), Y2
 	VMAXPS     Y1, Y2, Y1
 	VCMPPS     $0x03, Y2, Y2, Y2
 	VORPS      Y2, Y1, Y1
 	VMOVUPS    Y1, (CX)
-	PREFETCHT0 2080(CX)
 	VMOVUPS    32(BX), Y1
 	VMOVUPS    32(DI), Y2
 	VMAXPS     Y1, Y2, Y1
 	VCMPPS     $0x03, Y2, Y2, Y2
 	VORPS      Y2, Y1, Y1
+	PREFETCHT0 2080(CX)
 	VMOVUPS    Y1, 32(CX)
 	VMOVUPS    64(BX), Y1
 	VMOVUPS    64(DI), Y2
@@ -1492,25 +1833,25 @@ unrolled_129:
 	VCMPPS     $0x03, Y2, Y2, Y2
 	VORPS      Y2, Y1, Y1
 	VMOVUPS    Y1, 64(CX)
-	PREFETCHT0 2144(CX)
 	VMOVUPS    96(BX), Y1
 	VMOVUPS    96(DI), Y2
 	VMAXPS     Y1, Y2, Y1
 	VCMPPS     $0x03, Y2, Y2, Y2
 	VORPS      Y2, Y1, Y1
+	PREFETCHT0 2144(CX)
 	VMOVUPS    Y1, 96(CX)
 	LEAQ       (BX)(SI*4), BX
 	LEAQ       (DI)(R8*4), DI
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_129
+	JAE        unrolled_176
 
-skip_128:
+skip_175:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_130
+	JB   skip_177
 
-single_131:
+single_178:
 	VMOVUPS (BX), Y1
 	VMOVUPS (DI), Y2
 	VMAXPS  Y1, Y2, Y1
@@ -1521,18 +1862,18 @@ single_131:
 	LEAQ    (DI)(R8*1), DI
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
-	JAE     single_131
+	JAE     single_178
 
-skip_130:
+skip_177:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_132
+	JZ      skip_179
 	VMOVUPS Y0, -32(CX)(DX*4)
 
-skip_132:
-	JMP done_125
+skip_179:
+	JMP done_169
 
-skip_126:
+skip_170:
 	LEAQ       tailMasks<>+0(SB), R10
 	MOVQ       DX, R11
 	NEGQ       R11
@@ -1544,12 +1885,17 @@ skip_126:
 	VORPS      Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
 
-done_125:
+done_169:
 	LEAQ (CX)(DX*4), CX
 	INCQ R9
 	MOVQ tile_rows+0(AX), DX
 	CMPQ R9, DX
-	JB   row_122
+	JB   row_166
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_180
+	SFENCE
+
+skip_180:
 	VZEROUPPER
 	RET
 
@@ -1566,18 +1912,18 @@ TEXT ·preluAVX2(SB), NOSPLIT, $288-8
 	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
 	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
 	TESTQ DX, DX
-	JNZ   skip_133
+	JNZ   skip_181
 	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ  $0x05, SI
 	XORQ  DI, DI
 
-row_134:
+row_182:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_135
+	JNZ          skip_183
 	VBROADCASTSS (BX), Y1
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -1586,20 +1932,20 @@ row_134:
 	VMOVAPS      Y1, 64(BX)
 	VMOVAPS      Y1, 96(BX)
 
-skip_135:
+skip_183:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
 	VBROADCASTSS (R8)(DX*4), Y1
 	MOVQ         tile_n+0(AX), DX
 	CMPQ         DX, $0x08
-	JB           skip_137
+	JB           skip_185
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS    Y2, Y2, Y2
 	TESTQ     $0x00000007, DX
-	JZ        skip_138
+	JZ        skip_186
 	LEAQ      -8(DX), R8
 	IMULQ     SI, R8
 	SHRQ      $0x03, R8
@@ -1609,44 +1955,69 @@ skip_135:
 	VBLENDVPS Y3, Y2, Y4, Y2
 	VMOVAPS   Y2, Y2
 
-skip_138:
-	SUBQ $0x20, DX
-	JB   skip_139
+skip_186:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_187
+	SUBQ $0x10, DX
+	JB   skip_188
 
-unrolled_140:
+uncached_189:
+	VMOVUPS   (BX), Y3
+	VCMPPS    $0x0e, Y0, Y3, Y4
+	VMULPS    Y3, Y1, Y5
+	VBLENDVPS Y4, Y3, Y5, Y3
+	VMOVNTPS  Y3, (CX)
+	VMOVUPS   32(BX), Y3
+	VCMPPS    $0x0e, Y0, Y3, Y4
+	VMULPS    Y3, Y1, Y5
+	VBLENDVPS Y4, Y3, Y5, Y3
+	VMOVNTPS  Y3, 32(CX)
+	LEAQ      (BX)(SI*2), BX
+	ADDQ      $0x40, CX
+	SUBQ      $0x10, DX
+	JAE       uncached_189
+
+skip_188:
+	ADDQ $0x10, DX
+
+skip_187:
+	SUBQ $0x20, DX
+	JB   skip_190
+
+unrolled_191:
 	VMOVUPS    (BX), Y3
 	VCMPPS     $0x0e, Y0, Y3, Y4
 	VMULPS     Y3, Y1, Y5
 	VBLENDVPS  Y4, Y3, Y5, Y3
 	VMOVUPS    Y3, (CX)
-	PREFETCHT0 2080(CX)
 	VMOVUPS    32(BX), Y3
 	VCMPPS     $0x0e, Y0, Y3, Y4
 	VMULPS     Y3, Y1, Y5
 	VBLENDVPS  Y4, Y3, Y5, Y3
+	PREFETCHT0 2080(CX)
 	VMOVUPS    Y3, 32(CX)
 	VMOVUPS    64(BX), Y3
 	VCMPPS     $0x0e, Y0, Y3, Y4
 	VMULPS     Y3, Y1, Y5
 	VBLENDVPS  Y4, Y3, Y5, Y3
 	VMOVUPS    Y3, 64(CX)
-	PREFETCHT0 2144(CX)
 	VMOVUPS    96(BX), Y3
 	VCMPPS     $0x0e, Y0, Y3, Y4
 	VMULPS     Y3, Y1, Y5
 	VBLENDVPS  Y4, Y3, Y5, Y3
+	PREFETCHT0 2144(CX)
 	VMOVUPS    Y3, 96(CX)
 	LEAQ       (BX)(SI*4), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_140
+	JAE        unrolled_191
 
-skip_139:
+skip_190:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_141
+	JB   skip_192
 
-single_142:
+single_193:
 	VMOVUPS   (BX), Y3
 	VCMPPS    $0x0e, Y0, Y3, Y4
 	VMULPS    Y3, Y1, Y5
@@ -1655,18 +2026,18 @@ single_142:
 	LEAQ      (BX)(SI*1), BX
 	ADDQ      $0x20, CX
 	SUBQ      $0x08, DX
-	JAE       single_142
+	JAE       single_193
 
-skip_141:
+skip_192:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_143
+	JZ      skip_194
 	VMOVUPS Y2, -32(CX)(DX*4)
 
-skip_143:
-	JMP done_136
+skip_194:
+	JMP done_184
 
-skip_137:
+skip_185:
 	LEAQ       tailMasks<>+0(SB), R8
 	MOVQ       DX, R9
 	NEGQ       R9
@@ -1677,29 +2048,34 @@ skip_137:
 	VBLENDVPS  Y4, Y3, Y1, Y3
 	VMASKMOVPS Y3, Y2, (CX)
 
-done_136:
+done_184:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_134
+	JB   row_182
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_195
+	SFENCE
+
+skip_195:
 	VZEROUPPER
 	RET
 
-skip_133:
+skip_181:
 	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ $0x05, SI
 	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
 	SHLQ $0x05, R8
 	XORQ R9, R9
 
-row_144:
+row_196:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R9, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_145
+	JNZ          skip_197
 	VBROADCASTSS (BX), Y1
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -1708,13 +2084,13 @@ row_144:
 	VMOVAPS      Y1, 64(BX)
 	VMOVAPS      Y1, 96(BX)
 
-skip_145:
+skip_197:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R9, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
 	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_146
+	JNZ          skip_198
 	VBROADCASTSS (DI), Y1
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -1723,16 +2099,16 @@ skip_145:
 	VMOVAPS      Y1, 64(DI)
 	VMOVAPS      Y1, 96(DI)
 
-skip_146:
+skip_198:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_148
+	JB   skip_200
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS    Y1, Y1, Y1
 	TESTQ     $0x00000007, DX
-	JZ        skip_149
+	JZ        skip_201
 	LEAQ      -8(DX), R10
 	IMULQ     SI, R10
 	SHRQ      $0x03, R10
@@ -1746,23 +2122,51 @@ skip_146:
 	VBLENDVPS Y3, Y1, Y2, Y1
 	VMOVAPS   Y1, Y1
 
-skip_149:
-	SUBQ $0x20, DX
-	JB   skip_150
+skip_201:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_202
+	SUBQ $0x10, DX
+	JB   skip_203
 
-unrolled_151:
+uncached_204:
+	VMOVUPS   (BX), Y2
+	VMOVUPS   (DI), Y3
+	VCMPPS    $0x0e, Y0, Y2, Y4
+	VMULPS    Y2, Y3, Y3
+	VBLENDVPS Y4, Y2, Y3, Y2
+	VMOVNTPS  Y2, (CX)
+	VMOVUPS   32(BX), Y2
+	VMOVUPS   32(DI), Y3
+	VCMPPS    $0x0e, Y0, Y2, Y4
+	VMULPS    Y2, Y3, Y3
+	VBLENDVPS Y4, Y2, Y3, Y2
+	VMOVNTPS  Y2, 32(CX)
+	LEAQ      (BX)(SI*2), BX
+	LEAQ      (DI)(R8*2), DI
+	ADDQ      $0x40, CX
+	SUBQ      $0x10, DX
+	JAE       uncached_204
+
+skip_203:
+	ADDQ $0x10, DX
+
+skip_202:
+	SUBQ $0x20, DX
+	JB   skip_205
+
+unrolled_206:
 	VMOVUPS    (BX), Y2
 	VMOVUPS    (DI), Y3
 	VCMPPS     $0x0e, Y0, Y2, Y4
 	VMULPS     Y2, Y3, Y3
 	VBLENDVPS  Y4, Y2, Y3, Y2
 	VMOVUPS    Y2, (CX)
-	PREFETCHT0 2080(CX)
 	VMOVUPS    32(BX), Y2
 	VMOVUPS    32(DI), Y3
 	VCMPPS     $0x0e, Y0, Y2, Y4
 	VMULPS     Y2, Y3, Y3
 	VBLENDVPS  Y4, Y2, Y3, Y2
+	PREFETCHT0 2080(CX)
 	VMOVUPS    Y2, 32(CX)
 	VMOVUPS    64(BX), Y2
 	VMOVUPS    64(DI), Y3
@@ -1770,25 +2174,25 @@ unrolled_151:
 	VMULPS     Y2, Y3, Y3
 	VBLENDVPS  Y4, Y2, Y3, Y2
 	VMOVUPS    Y2, 64(CX)
-	PREFETCHT0 2144(CX)
 	VMOVUPS    96(BX), Y2
 	VMOVUPS    96(DI), Y3
 	VCMPPS     $0x0e, Y0, Y2, Y4
 	VMULPS     Y2, Y3, Y3
 	VBLENDVPS  Y4, Y2, Y3, Y2
+	PREFETCHT0 2144(CX)
 	VMOVUPS    Y2, 96(CX)
 	LEAQ       (BX)(SI*4), BX
 	LEAQ       (DI)(R8*4), DI
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_151
+	JAE        unrolled_206
 
-skip_150:
+skip_205:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_152
+	JB   skip_207
 
-single_153:
+single_208:
 	VMOVUPS   (BX), Y2
 	VMOVUPS   (DI), Y3
 	VCMPPS    $0x0e, Y0, Y2, Y4
@@ -1799,18 +2203,18 @@ single_153:
 	LEAQ      (DI)(R8*1), DI
 	ADDQ      $0x20, CX
 	SUBQ      $0x08, DX
-	JAE       single_153
+	JAE       single_208
 
-skip_152:
+skip_207:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_154
+	JZ      skip_209
 	VMOVUPS Y1, -32(CX)(DX*4)
 
-skip_154:
-	JMP done_147
+skip_209:
+	JMP done_199
 
-skip_148:
+skip_200:
 	LEAQ       tailMasks<>+0(SB), R10
 	MOVQ       DX, R11
 	NEGQ       R11
@@ -1822,12 +2226,17 @@ skip_148:
 	VBLENDVPS  Y4, Y2, Y3, Y2
 	VMASKMOVPS Y2, Y1, (CX)
 
-done_147:
+done_199:
 	LEAQ (CX)(DX*4), CX
 	INCQ R9
 	MOVQ tile_rows+0(AX), DX
 	CMPQ R9, DX
-	JB   row_144
+	JB   row_196
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_210
+	SFENCE
+
+skip_210:
 	VZEROUPPER
 	RET
 
@@ -1843,18 +2252,18 @@ TEXT ·fma3AVX2(SB), NOSPLIT, $416-8
 	MOVQ  tile_src+2*operand__size+operand_step+0(AX), BX
 	ORQ   BX, DX
 	TESTQ DX, DX
-	JNZ   skip_155
+	JNZ   skip_211
 	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ  $0x05, SI
 	XORQ  DI, DI
 
-row_156:
+row_212:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_157
+	JNZ          skip_213
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -1863,7 +2272,7 @@ row_156:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_157:
+skip_213:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
@@ -1874,13 +2283,13 @@ skip_157:
 	VBROADCASTSS (R8)(DX*4), Y1
 	MOVQ         tile_n+0(AX), DX
 	CMPQ         DX, $0x08
-	JB           skip_159
+	JB           skip_215
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS      Y2, Y2, Y2
 	TESTQ       $0x00000007, DX
-	JZ          skip_160
+	JZ          skip_216
 	LEAQ        -8(DX), R8
 	IMULQ       SI, R8
 	SHRQ        $0x03, R8
@@ -1888,54 +2297,75 @@ skip_157:
 	VFMADD213PS Y1, Y0, Y2
 	VMOVAPS     Y2, Y2
 
-skip_160:
-	SUBQ $0x20, DX
-	JB   skip_161
+skip_216:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_217
+	SUBQ $0x10, DX
+	JB   skip_218
 
-unrolled_162:
+uncached_219:
+	VMOVUPS     (BX), Y3
+	VFMADD213PS Y1, Y0, Y3
+	VMOVNTPS    Y3, (CX)
+	VMOVUPS     32(BX), Y3
+	VFMADD213PS Y1, Y0, Y3
+	VMOVNTPS    Y3, 32(CX)
+	LEAQ        (BX)(SI*2), BX
+	ADDQ        $0x40, CX
+	SUBQ        $0x10, DX
+	JAE         uncached_219
+
+skip_218:
+	ADDQ $0x10, DX
+
+skip_217:
+	SUBQ $0x20, DX
+	JB   skip_220
+
+unrolled_221:
 	VMOVUPS     (BX), Y3
 	VFMADD213PS Y1, Y0, Y3
 	VMOVUPS     Y3, (CX)
-	PREFETCHT0  2080(CX)
 	VMOVUPS     32(BX), Y3
 	VFMADD213PS Y1, Y0, Y3
+	PREFETCHT0  2080(CX)
 	VMOVUPS     Y3, 32(CX)
 	VMOVUPS     64(BX), Y3
 	VFMADD213PS Y1, Y0, Y3
 	VMOVUPS     Y3, 64(CX)
-	PREFETCHT0  2144(CX)
 	VMOVUPS     96(BX), Y3
 	VFMADD213PS Y1, Y0, Y3
+	PREFETCHT0  2144(CX)
 	VMOVUPS     Y3, 96(CX)
 	LEAQ        (BX)(SI*4), BX
 	ADDQ        $0x80, CX
 	SUBQ        $0x20, DX
-	JAE         unrolled_162
+	JAE         unrolled_221
 
-skip_161:
+skip_220:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_163
+	JB   skip_222
 
-single_164:
+single_223:
 	VMOVUPS     (BX), Y3
 	VFMADD213PS Y1, Y0, Y3
 	VMOVUPS     Y3, (CX)
 	LEAQ        (BX)(SI*1), BX
 	ADDQ        $0x20, CX
 	SUBQ        $0x08, DX
-	JAE         single_164
+	JAE         single_223
 
-skip_163:
+skip_222:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_165
+	JZ      skip_224
 	VMOVUPS Y2, -32(CX)(DX*4)
 
-skip_165:
-	JMP done_158
+skip_224:
+	JMP done_214
 
-skip_159:
+skip_215:
 	LEAQ        tailMasks<>+0(SB), R8
 	MOVQ        DX, R9
 	NEGQ        R9
@@ -1944,16 +2374,21 @@ skip_159:
 	VFMADD213PS Y1, Y0, Y3
 	VMASKMOVPS  Y3, Y2, (CX)
 
-done_158:
+done_214:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_156
+	JB   row_212
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_225
+	SFENCE
+
+skip_225:
 	VZEROUPPER
 	RET
 
-skip_155:
+skip_211:
 	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ $0x05, SI
 	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
@@ -1962,13 +2397,13 @@ skip_155:
 	SHLQ $0x05, R10
 	XORQ R11, R11
 
-row_166:
+row_226:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R11, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_167
+	JNZ          skip_227
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -1977,13 +2412,13 @@ row_166:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_167:
+skip_227:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R11, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
 	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_168
+	JNZ          skip_228
 	VBROADCASTSS (DI), Y0
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -1992,13 +2427,13 @@ skip_167:
 	VMOVAPS      Y0, 64(DI)
 	VMOVAPS      Y0, 96(DI)
 
-skip_168:
+skip_228:
 	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R11, DX
 	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R9
 	LEAQ         (R9)(DX*4), R9
 	TESTQ        R10, R10
-	JNZ          skip_169
+	JNZ          skip_229
 	VBROADCASTSS (R9), Y0
 	LEAQ         287(SP), R9
 	ANDQ         $-32, R9
@@ -2007,16 +2442,16 @@ skip_168:
 	VMOVAPS      Y0, 64(R9)
 	VMOVAPS      Y0, 96(R9)
 
-skip_169:
+skip_229:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_171
+	JB   skip_231
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS      Y0, Y0, Y0
 	TESTQ       $0x00000007, DX
-	JZ          skip_172
+	JZ          skip_232
 	LEAQ        -8(DX), R12
 	IMULQ       SI, R12
 	SHRQ        $0x03, R12
@@ -2032,46 +2467,73 @@ skip_169:
 	VFMADD213PS Y2, Y1, Y0
 	VMOVAPS     Y0, Y0
 
-skip_172:
-	SUBQ $0x20, DX
-	JB   skip_173
+skip_232:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_233
+	SUBQ $0x10, DX
+	JB   skip_234
 
-unrolled_174:
+uncached_235:
+	VMOVUPS     (BX), Y1
+	VMOVUPS     (DI), Y2
+	VMOVUPS     (R9), Y3
+	VFMADD213PS Y3, Y2, Y1
+	VMOVNTPS    Y1, (CX)
+	VMOVUPS     32(BX), Y1
+	VMOVUPS     32(DI), Y2
+	VMOVUPS     32(R9), Y3
+	VFMADD213PS Y3, Y2, Y1
+	VMOVNTPS    Y1, 32(CX)
+	LEAQ        (BX)(SI*2), BX
+	LEAQ        (DI)(R8*2), DI
+	LEAQ        (R9)(R10*2), R9
+	ADDQ        $0x40, CX
+	SUBQ        $0x10, DX
+	JAE         uncached_235
+
+skip_234:
+	ADDQ $0x10, DX
+
+skip_233:
+	SUBQ $0x20, DX
+	JB   skip_236
+
+unrolled_237:
 	VMOVUPS     (BX), Y1
 	VMOVUPS     (DI), Y2
 	VMOVUPS     (R9), Y3
 	VFMADD213PS Y3, Y2, Y1
 	VMOVUPS     Y1, (CX)
-	PREFETCHT0  2080(CX)
 	VMOVUPS     32(BX), Y1
 	VMOVUPS     32(DI), Y2
 	VMOVUPS     32(R9), Y3
 	VFMADD213PS Y3, Y2, Y1
+	PREFETCHT0  2080(CX)
 	VMOVUPS     Y1, 32(CX)
 	VMOVUPS     64(BX), Y1
 	VMOVUPS     64(DI), Y2
 	VMOVUPS     64(R9), Y3
 	VFMADD213PS Y3, Y2, Y1
 	VMOVUPS     Y1, 64(CX)
-	PREFETCHT0  2144(CX)
 	VMOVUPS     96(BX), Y1
 	VMOVUPS     96(DI), Y2
 	VMOVUPS     96(R9), Y3
 	VFMADD213PS Y3, Y2, Y1
+	PREFETCHT0  2144(CX)
 	VMOVUPS     Y1, 96(CX)
 	LEAQ        (BX)(SI*4), BX
 	LEAQ        (DI)(R8*4), DI
 	LEAQ        (R9)(R10*4), R9
 	ADDQ        $0x80, CX
 	SUBQ        $0x20, DX
-	JAE         unrolled_174
+	JAE         unrolled_237
 
-skip_173:
+skip_236:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_175
+	JB   skip_238
 
-single_176:
+single_239:
 	VMOVUPS     (BX), Y1
 	VMOVUPS     (DI), Y2
 	VMOVUPS     (R9), Y3
@@ -2082,18 +2544,18 @@ single_176:
 	LEAQ        (R9)(R10*1), R9
 	ADDQ        $0x20, CX
 	SUBQ        $0x08, DX
-	JAE         single_176
+	JAE         single_239
 
-skip_175:
+skip_238:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_177
+	JZ      skip_240
 	VMOVUPS Y0, -32(CX)(DX*4)
 
-skip_177:
-	JMP done_170
+skip_240:
+	JMP done_230
 
-skip_171:
+skip_231:
 	LEAQ        tailMasks<>+0(SB), R12
 	MOVQ        DX, R13
 	NEGQ        R13
@@ -2104,12 +2566,17 @@ skip_171:
 	VFMADD213PS Y3, Y2, Y1
 	VMASKMOVPS  Y1, Y0, (CX)
 
-done_170:
+done_230:
 	LEAQ (CX)(DX*4), CX
 	INCQ R11
 	MOVQ tile_rows+0(AX), DX
 	CMPQ R11, DX
-	JB   row_166
+	JB   row_226
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_241
+	SFENCE
+
+skip_241:
 	VZEROUPPER
 	RET
 
@@ -2127,18 +2594,18 @@ TEXT ·fma4AVX2(SB), NOSPLIT, $544-8
 	MOVQ  tile_src+3*operand__size+operand_step+0(AX), BX
 	ORQ   BX, DX
 	TESTQ DX, DX
-	JNZ   skip_178
+	JNZ   skip_242
 	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ  $0x05, SI
 	XORQ  DI, DI
 
-row_179:
+row_243:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_180
+	JNZ          skip_244
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -2147,7 +2614,7 @@ row_179:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_180:
+skip_244:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
@@ -2162,13 +2629,13 @@ skip_180:
 	VBROADCASTSS (R8)(DX*4), Y2
 	MOVQ         tile_n+0(AX), DX
 	CMPQ         DX, $0x08
-	JB           skip_182
+	JB           skip_246
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS      Y3, Y3, Y3
 	TESTQ       $0x00000007, DX
-	JZ          skip_183
+	JZ          skip_247
 	LEAQ        -8(DX), R8
 	IMULQ       SI, R8
 	SHRQ        $0x03, R8
@@ -2177,40 +2644,63 @@ skip_180:
 	VFMADD213PS Y4, Y0, Y3
 	VMOVAPS     Y3, Y3
 
-skip_183:
-	SUBQ $0x20, DX
-	JB   skip_184
+skip_247:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_248
+	SUBQ $0x10, DX
+	JB   skip_249
 
-unrolled_185:
+uncached_250:
+	VMOVUPS     (BX), Y4
+	VMULPS      Y2, Y1, Y5
+	VFMADD213PS Y5, Y0, Y4
+	VMOVNTPS    Y4, (CX)
+	VMOVUPS     32(BX), Y4
+	VMULPS      Y2, Y1, Y5
+	VFMADD213PS Y5, Y0, Y4
+	VMOVNTPS    Y4, 32(CX)
+	LEAQ        (BX)(SI*2), BX
+	ADDQ        $0x40, CX
+	SUBQ        $0x10, DX
+	JAE         uncached_250
+
+skip_249:
+	ADDQ $0x10, DX
+
+skip_248:
+	SUBQ $0x20, DX
+	JB   skip_251
+
+unrolled_252:
 	VMOVUPS     (BX), Y4
 	VMULPS      Y2, Y1, Y5
 	VFMADD213PS Y5, Y0, Y4
 	VMOVUPS     Y4, (CX)
-	PREFETCHT0  2080(CX)
 	VMOVUPS     32(BX), Y4
 	VMULPS      Y2, Y1, Y5
 	VFMADD213PS Y5, Y0, Y4
+	PREFETCHT0  2080(CX)
 	VMOVUPS     Y4, 32(CX)
 	VMOVUPS     64(BX), Y4
 	VMULPS      Y2, Y1, Y5
 	VFMADD213PS Y5, Y0, Y4
 	VMOVUPS     Y4, 64(CX)
-	PREFETCHT0  2144(CX)
 	VMOVUPS     96(BX), Y4
 	VMULPS      Y2, Y1, Y5
 	VFMADD213PS Y5, Y0, Y4
+	PREFETCHT0  2144(CX)
 	VMOVUPS     Y4, 96(CX)
 	LEAQ        (BX)(SI*4), BX
 	ADDQ        $0x80, CX
 	SUBQ        $0x20, DX
-	JAE         unrolled_185
+	JAE         unrolled_252
 
-skip_184:
+skip_251:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_186
+	JB   skip_253
 
-single_187:
+single_254:
 	VMOVUPS     (BX), Y4
 	VMULPS      Y2, Y1, Y5
 	VFMADD213PS Y5, Y0, Y4
@@ -2218,18 +2708,18 @@ single_187:
 	LEAQ        (BX)(SI*1), BX
 	ADDQ        $0x20, CX
 	SUBQ        $0x08, DX
-	JAE         single_187
+	JAE         single_254
 
-skip_186:
+skip_253:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_188
+	JZ      skip_255
 	VMOVUPS Y3, -32(CX)(DX*4)
 
-skip_188:
-	JMP done_181
+skip_255:
+	JMP done_245
 
-skip_182:
+skip_246:
 	LEAQ        tailMasks<>+0(SB), R8
 	MOVQ        DX, R9
 	NEGQ        R9
@@ -2239,16 +2729,21 @@ skip_182:
 	VFMADD213PS Y1, Y0, Y4
 	VMASKMOVPS  Y4, Y3, (CX)
 
-done_181:
+done_245:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_179
+	JB   row_243
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_256
+	SFENCE
+
+skip_256:
 	VZEROUPPER
 	RET
 
-skip_178:
+skip_242:
 	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ $0x05, SI
 	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
@@ -2259,13 +2754,13 @@ skip_178:
 	SHLQ $0x05, R12
 	XORQ R13, R13
 
-row_189:
+row_257:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R13, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_190
+	JNZ          skip_258
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -2274,13 +2769,13 @@ row_189:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_190:
+skip_258:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R13, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
 	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_191
+	JNZ          skip_259
 	VBROADCASTSS (DI), Y0
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -2289,13 +2784,13 @@ skip_190:
 	VMOVAPS      Y0, 64(DI)
 	VMOVAPS      Y0, 96(DI)
 
-skip_191:
+skip_259:
 	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R13, DX
 	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R9
 	LEAQ         (R9)(DX*4), R9
 	TESTQ        R10, R10
-	JNZ          skip_192
+	JNZ          skip_260
 	VBROADCASTSS (R9), Y0
 	LEAQ         287(SP), R9
 	ANDQ         $-32, R9
@@ -2304,13 +2799,13 @@ skip_191:
 	VMOVAPS      Y0, 64(R9)
 	VMOVAPS      Y0, 96(R9)
 
-skip_192:
+skip_260:
 	MOVQ         tile_src+3*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R13, DX
 	MOVQ         tile_src+3*operand__size+operand_data+0(AX), R11
 	LEAQ         (R11)(DX*4), R11
 	TESTQ        R12, R12
-	JNZ          skip_193
+	JNZ          skip_261
 	VBROADCASTSS (R11), Y0
 	LEAQ         415(SP), R11
 	ANDQ         $-32, R11
@@ -2319,16 +2814,16 @@ skip_192:
 	VMOVAPS      Y0, 64(R11)
 	VMOVAPS      Y0, 96(R11)
 
-skip_193:
+skip_261:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_195
+	JB   skip_263
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS      Y0, Y0, Y0
 	TESTQ       $0x00000007, DX
-	JZ          skip_196
+	JZ          skip_264
 	LEAQ        -8(DX), R14
 	IMULQ       SI, R14
 	SHRQ        $0x03, R14
@@ -2349,11 +2844,43 @@ skip_193:
 	VFMADD213PS Y2, Y1, Y0
 	VMOVAPS     Y0, Y0
 
-skip_196:
-	SUBQ $0x20, DX
-	JB   skip_197
+skip_264:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_265
+	SUBQ $0x10, DX
+	JB   skip_266
 
-unrolled_198:
+uncached_267:
+	VMOVUPS     (BX), Y1
+	VMOVUPS     (DI), Y2
+	VMOVUPS     (R9), Y3
+	VMOVUPS     (R11), Y4
+	VMULPS      Y4, Y3, Y3
+	VFMADD213PS Y3, Y2, Y1
+	VMOVNTPS    Y1, (CX)
+	VMOVUPS     32(BX), Y1
+	VMOVUPS     32(DI), Y2
+	VMOVUPS     32(R9), Y3
+	VMOVUPS     32(R11), Y4
+	VMULPS      Y4, Y3, Y3
+	VFMADD213PS Y3, Y2, Y1
+	VMOVNTPS    Y1, 32(CX)
+	LEAQ        (BX)(SI*2), BX
+	LEAQ        (DI)(R8*2), DI
+	LEAQ        (R9)(R10*2), R9
+	LEAQ        (R11)(R12*2), R11
+	ADDQ        $0x40, CX
+	SUBQ        $0x10, DX
+	JAE         uncached_267
+
+skip_266:
+	ADDQ $0x10, DX
+
+skip_265:
+	SUBQ $0x20, DX
+	JB   skip_268
+
+unrolled_269:
 	VMOVUPS     (BX), Y1
 	VMOVUPS     (DI), Y2
 	VMOVUPS     (R9), Y3
@@ -2361,13 +2888,13 @@ unrolled_198:
 	VMULPS      Y4, Y3, Y3
 	VFMADD213PS Y3, Y2, Y1
 	VMOVUPS     Y1, (CX)
-	PREFETCHT0  2080(CX)
 	VMOVUPS     32(BX), Y1
 	VMOVUPS     32(DI), Y2
 	VMOVUPS     32(R9), Y3
 	VMOVUPS     32(R11), Y4
 	VMULPS      Y4, Y3, Y3
 	VFMADD213PS Y3, Y2, Y1
+	PREFETCHT0  2080(CX)
 	VMOVUPS     Y1, 32(CX)
 	VMOVUPS     64(BX), Y1
 	VMOVUPS     64(DI), Y2
@@ -2376,13 +2903,13 @@ unrolled_198:
 	VMULPS      Y4, Y3, Y3
 	VFMADD213PS Y3, Y2, Y1
 	VMOVUPS     Y1, 64(CX)
-	PREFETCHT0  2144(CX)
 	VMOVUPS     96(BX), Y1
 	VMOVUPS     96(DI), Y2
 	VMOVUPS     96(R9), Y3
 	VMOVUPS     96(R11), Y4
 	VMULPS      Y4, Y3, Y3
 	VFMADD213PS Y3, Y2, Y1
+	PREFETCHT0  2144(CX)
 	VMOVUPS     Y1, 96(CX)
 	LEAQ        (BX)(SI*4), BX
 	LEAQ        (DI)(R8*4), DI
@@ -2390,14 +2917,14 @@ unrolled_198:
 	LEAQ        (R11)(R12*4), R11
 	ADDQ        $0x80, CX
 	SUBQ        $0x20, DX
-	JAE         unrolled_198
+	JAE         unrolled_269
 
-skip_197:
+skip_268:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_199
+	JB   skip_270
 
-single_200:
+single_271:
 	VMOVUPS     (BX), Y1
 	VMOVUPS     (DI), Y2
 	VMOVUPS     (R9), Y3
@@ -2411,18 +2938,18 @@ single_200:
 	LEAQ        (R11)(R12*1), R11
 	ADDQ        $0x20, CX
 	SUBQ        $0x08, DX
-	JAE         single_200
+	JAE         single_271
 
-skip_199:
+skip_270:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_201
+	JZ      skip_272
 	VMOVUPS Y0, -32(CX)(DX*4)
 
-skip_201:
-	JMP done_194
+skip_272:
+	JMP done_262
 
-skip_195:
+skip_263:
 	LEAQ        tailMasks<>+0(SB), R14
 	MOVQ        DX, R15
 	NEGQ        R15
@@ -2435,12 +2962,17 @@ skip_195:
 	VFMADD213PS Y3, Y2, Y1
 	VMASKMOVPS  Y1, Y0, (CX)
 
-done_194:
+done_262:
 	LEAQ (CX)(DX*4), CX
 	INCQ R13
 	MOVQ tile_rows+0(AX), DX
 	CMPQ R13, DX
-	JB   row_189
+	JB   row_257
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_273
+	SFENCE
+
+skip_273:
 	VZEROUPPER
 	RET
 
@@ -2456,18 +2988,18 @@ TEXT ·clipAVX2(SB), NOSPLIT, $416-8
 	MOVQ  tile_src+2*operand__size+operand_step+0(AX), BX
 	ORQ   BX, DX
 	TESTQ DX, DX
-	JNZ   skip_202
+	JNZ   skip_274
 	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ  $0x05, SI
 	XORQ  DI, DI
 
-row_203:
+row_275:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_204
+	JNZ          skip_276
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -2476,7 +3008,7 @@ row_203:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_204:
+skip_276:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
@@ -2487,13 +3019,13 @@ skip_204:
 	VBROADCASTSS (R8)(DX*4), Y1
 	MOVQ         tile_n+0(AX), DX
 	CMPQ         DX, $0x08
-	JB           skip_206
+	JB           skip_278
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS  Y2, Y2, Y2
 	TESTQ   $0x00000007, DX
-	JZ      skip_207
+	JZ      skip_279
 	LEAQ    -8(DX), R8
 	IMULQ   SI, R8
 	SHRQ    $0x03, R8
@@ -2506,11 +3038,42 @@ skip_204:
 	VORPS   Y3, Y2, Y2
 	VMOVAPS Y2, Y2
 
-skip_207:
-	SUBQ $0x20, DX
-	JB   skip_208
+skip_279:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_280
+	SUBQ $0x10, DX
+	JB   skip_281
 
-unrolled_209:
+uncached_282:
+	VMOVUPS  (BX), Y3
+	VMAXPS   Y3, Y0, Y3
+	VCMPPS   $0x03, Y0, Y0, Y4
+	VORPS    Y4, Y3, Y3
+	VMINPS   Y3, Y1, Y3
+	VCMPPS   $0x03, Y1, Y1, Y4
+	VORPS    Y4, Y3, Y3
+	VMOVNTPS Y3, (CX)
+	VMOVUPS  32(BX), Y3
+	VMAXPS   Y3, Y0, Y3
+	VCMPPS   $0x03, Y0, Y0, Y4
+	VORPS    Y4, Y3, Y3
+	VMINPS   Y3, Y1, Y3
+	VCMPPS   $0x03, Y1, Y1, Y4
+	VORPS    Y4, Y3, Y3
+	VMOVNTPS Y3, 32(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_282
+
+skip_281:
+	ADDQ $0x10, DX
+
+skip_280:
+	SUBQ $0x20, DX
+	JB   skip_283
+
+unrolled_284:
 	VMOVUPS    (BX), Y3
 	VMAXPS     Y3, Y0, Y3
 	VCMPPS     $0x03, Y0, Y0, Y4
@@ -2519,7 +3082,6 @@ unrolled_209:
 	VCMPPS     $0x03, Y1, Y1, Y4
 	VORPS      Y4, Y3, Y3
 	VMOVUPS    Y3, (CX)
-	PREFETCHT0 2080(CX)
 	VMOVUPS    32(BX), Y3
 	VMAXPS     Y3, Y0, Y3
 	VCMPPS     $0x03, Y0, Y0, Y4
@@ -2527,6 +3089,7 @@ unrolled_209:
 	VMINPS     Y3, Y1, Y3
 	VCMPPS     $0x03, Y1, Y1, Y4
 	VORPS      Y4, Y3, Y3
+	PREFETCHT0 2080(CX)
 	VMOVUPS    Y3, 32(CX)
 	VMOVUPS    64(BX), Y3
 	VMAXPS     Y3, Y0, Y3
@@ -2536,7 +3099,6 @@ unrolled_209:
 	VCMPPS     $0x03, Y1, Y1, Y4
 	VORPS      Y4, Y3, Y3
 	VMOVUPS    Y3, 64(CX)
-	PREFETCHT0 2144(CX)
 	VMOVUPS    96(BX), Y3
 	VMAXPS     Y3, Y0, Y3
 	VCMPPS     $0x03, Y0, Y0, Y4
@@ -2544,18 +3106,19 @@ unrolled_209:
 	VMINPS     Y3, Y1, Y3
 	VCMPPS     $0x03, Y1, Y1, Y4
 	VORPS      Y4, Y3, Y3
+	PREFETCHT0 2144(CX)
 	VMOVUPS    Y3, 96(CX)
 	LEAQ       (BX)(SI*4), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_209
+	JAE        unrolled_284
 
-skip_208:
+skip_283:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_210
+	JB   skip_285
 
-single_211:
+single_286:
 	VMOVUPS (BX), Y3
 	VMAXPS  Y3, Y0, Y3
 	VCMPPS  $0x03, Y0, Y0, Y4
@@ -2567,18 +3130,18 @@ single_211:
 	LEAQ    (BX)(SI*1), BX
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
-	JAE     single_211
+	JAE     single_286
 
-skip_210:
+skip_285:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_212
+	JZ      skip_287
 	VMOVUPS Y2, -32(CX)(DX*4)
 
-skip_212:
-	JMP done_205
+skip_287:
+	JMP done_277
 
-skip_206:
+skip_278:
 	LEAQ       tailMasks<>+0(SB), R8
 	MOVQ       DX, R9
 	NEGQ       R9
@@ -2592,16 +3155,21 @@ skip_206:
 	VORPS      Y0, Y3, Y3
 	VMASKMOVPS Y3, Y2, (CX)
 
-done_205:
+done_277:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_203
+	JB   row_275
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_288
+	SFENCE
+
+skip_288:
 	VZEROUPPER
 	RET
 
-skip_202:
+skip_274:
 	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ $0x05, SI
 	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
@@ -2610,13 +3178,13 @@ skip_202:
 	SHLQ $0x05, R10
 	XORQ R11, R11
 
-row_213:
+row_289:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R11, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_214
+	JNZ          skip_290
 	VBROADCASTSS (BX), Y0
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -2625,13 +3193,13 @@ row_213:
 	VMOVAPS      Y0, 64(BX)
 	VMOVAPS      Y0, 96(BX)
 
-skip_214:
+skip_290:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R11, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
 	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_215
+	JNZ          skip_291
 	VBROADCASTSS (DI), Y0
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -2640,13 +3208,13 @@ skip_214:
 	VMOVAPS      Y0, 64(DI)
 	VMOVAPS      Y0, 96(DI)
 
-skip_215:
+skip_291:
 	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R11, DX
 	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R9
 	LEAQ         (R9)(DX*4), R9
 	TESTQ        R10, R10
-	JNZ          skip_216
+	JNZ          skip_292
 	VBROADCASTSS (R9), Y0
 	LEAQ         287(SP), R9
 	ANDQ         $-32, R9
@@ -2655,16 +3223,16 @@ skip_215:
 	VMOVAPS      Y0, 64(R9)
 	VMOVAPS      Y0, 96(R9)
 
-skip_216:
+skip_292:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_218
+	JB   skip_294
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS  Y0, Y0, Y0
 	TESTQ   $0x00000007, DX
-	JZ      skip_219
+	JZ      skip_295
 	LEAQ    -8(DX), R12
 	IMULQ   SI, R12
 	SHRQ    $0x03, R12
@@ -2685,11 +3253,48 @@ skip_216:
 	VORPS   Y1, Y0, Y0
 	VMOVAPS Y0, Y0
 
-skip_219:
-	SUBQ $0x20, DX
-	JB   skip_220
+skip_295:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_296
+	SUBQ $0x10, DX
+	JB   skip_297
 
-unrolled_221:
+uncached_298:
+	VMOVUPS  (BX), Y1
+	VMOVUPS  (DI), Y2
+	VMOVUPS  (R9), Y3
+	VMAXPS   Y1, Y2, Y1
+	VCMPPS   $0x03, Y2, Y2, Y2
+	VORPS    Y2, Y1, Y1
+	VMINPS   Y1, Y3, Y1
+	VCMPPS   $0x03, Y3, Y3, Y2
+	VORPS    Y2, Y1, Y1
+	VMOVNTPS Y1, (CX)
+	VMOVUPS  32(BX), Y1
+	VMOVUPS  32(DI), Y2
+	VMOVUPS  32(R9), Y3
+	VMAXPS   Y1, Y2, Y1
+	VCMPPS   $0x03, Y2, Y2, Y2
+	VORPS    Y2, Y1, Y1
+	VMINPS   Y1, Y3, Y1
+	VCMPPS   $0x03, Y3, Y3, Y2
+	VORPS    Y2, Y1, Y1
+	VMOVNTPS Y1, 32(CX)
+	LEAQ     (BX)(SI*2), BX
+	LEAQ     (DI)(R8*2), DI
+	LEAQ     (R9)(R10*2), R9
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_298
+
+skip_297:
+	ADDQ $0x10, DX
+
+skip_296:
+	SUBQ $0x20, DX
+	JB   skip_299
+
+unrolled_300:
 	VMOVUPS    (BX), Y1
 	VMOVUPS    (DI), Y2
 	VMOVUPS    (R9), Y3
@@ -2700,7 +3305,6 @@ unrolled_221:
 	VCMPPS     $0x03, Y3, Y3, Y2
 	VORPS      Y2, Y1, Y1
 	VMOVUPS    Y1, (CX)
-	PREFETCHT0 2080(CX)
 	VMOVUPS    32(BX), Y1
 	VMOVUPS    32(DI), Y2
 	VMOVUPS    32(R9), Y3
@@ -2710,6 +3314,7 @@ unrolled_221:
 	VMINPS     Y1, Y3, Y1
 	VCMPPS     $0x03, Y3, Y3, Y2
 	VORPS      Y2, Y1, Y1
+	PREFETCHT0 2080(CX)
 	VMOVUPS    Y1, 32(CX)
 	VMOVUPS    64(BX), Y1
 	VMOVUPS    64(DI), Y2
@@ -2721,7 +3326,6 @@ unrolled_221:
 	VCMPPS     $0x03, Y3, Y3, Y2
 	VORPS      Y2, Y1, Y1
 	VMOVUPS    Y1, 64(CX)
-	PREFETCHT0 2144(CX)
 	VMOVUPS    96(BX), Y1
 	VMOVUPS    96(DI), Y2
 	VMOVUPS    96(R9), Y3
@@ -2731,20 +3335,21 @@ unrolled_221:
 	VMINPS     Y1, Y3, Y1
 	VCMPPS     $0x03, Y3, Y3, Y2
 	VORPS      Y2, Y1, Y1
+	PREFETCHT0 2144(CX)
 	VMOVUPS    Y1, 96(CX)
 	LEAQ       (BX)(SI*4), BX
 	LEAQ       (DI)(R8*4), DI
 	LEAQ       (R9)(R10*4), R9
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_221
+	JAE        unrolled_300
 
-skip_220:
+skip_299:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_222
+	JB   skip_301
 
-single_223:
+single_302:
 	VMOVUPS (BX), Y1
 	VMOVUPS (DI), Y2
 	VMOVUPS (R9), Y3
@@ -2760,18 +3365,18 @@ single_223:
 	LEAQ    (R9)(R10*1), R9
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
-	JAE     single_223
+	JAE     single_302
 
-skip_222:
+skip_301:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_224
+	JZ      skip_303
 	VMOVUPS Y0, -32(CX)(DX*4)
 
-skip_224:
-	JMP done_217
+skip_303:
+	JMP done_293
 
-skip_218:
+skip_294:
 	LEAQ       tailMasks<>+0(SB), R12
 	MOVQ       DX, R13
 	NEGQ       R13
@@ -2787,12 +3392,17 @@ skip_218:
 	VORPS      Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
 
-done_217:
+done_293:
 	LEAQ (CX)(DX*4), CX
 	INCQ R11
 	MOVQ tile_rows+0(AX), DX
 	CMPQ R11, DX
-	JB   row_213
+	JB   row_289
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_304
+	SFENCE
+
+skip_304:
 	VZEROUPPER
 	RET
 
@@ -2811,18 +3421,18 @@ TEXT ·whereAVX2(SB), NOSPLIT, $416-8
 	MOVQ  tile_src+2*operand__size+operand_step+0(AX), BX
 	ORQ   BX, DX
 	TESTQ DX, DX
-	JNZ   skip_225
+	JNZ   skip_305
 	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ  $0x05, SI
 	XORQ  DI, DI
 
-row_226:
+row_306:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_227
+	JNZ          skip_307
 	VBROADCASTSS (BX), Y1
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -2831,7 +3441,7 @@ row_226:
 	VMOVAPS      Y1, 64(BX)
 	VMOVAPS      Y1, 96(BX)
 
-skip_227:
+skip_307:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
@@ -2842,13 +3452,13 @@ skip_227:
 	VBROADCASTSS (R8)(DX*4), Y2
 	MOVQ         tile_n+0(AX), DX
 	CMPQ         DX, $0x08
-	JB           skip_229
+	JB           skip_309
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS    Y3, Y3, Y3
 	TESTQ     $0x00000007, DX
-	JZ        skip_230
+	JZ        skip_310
 	LEAQ      -8(DX), R8
 	IMULQ     SI, R8
 	SHRQ      $0x03, R8
@@ -2857,40 +3467,63 @@ skip_227:
 	VBLENDVPS Y3, Y2, Y1, Y3
 	VMOVAPS   Y3, Y3
 
-skip_230:
-	SUBQ $0x20, DX
-	JB   skip_231
+skip_310:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_311
+	SUBQ $0x10, DX
+	JB   skip_312
 
-unrolled_232:
+uncached_313:
+	VMOVUPS   (BX), Y4
+	VCMPPS    $0x00, Y0, Y4, Y4
+	VBLENDVPS Y4, Y2, Y1, Y4
+	VMOVNTPS  Y4, (CX)
+	VMOVUPS   32(BX), Y4
+	VCMPPS    $0x00, Y0, Y4, Y4
+	VBLENDVPS Y4, Y2, Y1, Y4
+	VMOVNTPS  Y4, 32(CX)
+	LEAQ      (BX)(SI*2), BX
+	ADDQ      $0x40, CX
+	SUBQ      $0x10, DX
+	JAE       uncached_313
+
+skip_312:
+	ADDQ $0x10, DX
+
+skip_311:
+	SUBQ $0x20, DX
+	JB   skip_314
+
+unrolled_315:
 	VMOVUPS    (BX), Y4
 	VCMPPS     $0x00, Y0, Y4, Y4
 	VBLENDVPS  Y4, Y2, Y1, Y4
 	VMOVUPS    Y4, (CX)
-	PREFETCHT0 2080(CX)
 	VMOVUPS    32(BX), Y4
 	VCMPPS     $0x00, Y0, Y4, Y4
 	VBLENDVPS  Y4, Y2, Y1, Y4
+	PREFETCHT0 2080(CX)
 	VMOVUPS    Y4, 32(CX)
 	VMOVUPS    64(BX), Y4
 	VCMPPS     $0x00, Y0, Y4, Y4
 	VBLENDVPS  Y4, Y2, Y1, Y4
 	VMOVUPS    Y4, 64(CX)
-	PREFETCHT0 2144(CX)
 	VMOVUPS    96(BX), Y4
 	VCMPPS     $0x00, Y0, Y4, Y4
 	VBLENDVPS  Y4, Y2, Y1, Y4
+	PREFETCHT0 2144(CX)
 	VMOVUPS    Y4, 96(CX)
 	LEAQ       (BX)(SI*4), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_232
+	JAE        unrolled_315
 
-skip_231:
+skip_314:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_233
+	JB   skip_316
 
-single_234:
+single_317:
 	VMOVUPS   (BX), Y4
 	VCMPPS    $0x00, Y0, Y4, Y4
 	VBLENDVPS Y4, Y2, Y1, Y4
@@ -2898,18 +3531,18 @@ single_234:
 	LEAQ      (BX)(SI*1), BX
 	ADDQ      $0x20, CX
 	SUBQ      $0x08, DX
-	JAE       single_234
+	JAE       single_317
 
-skip_233:
+skip_316:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_235
+	JZ      skip_318
 	VMOVUPS Y3, -32(CX)(DX*4)
 
-skip_235:
-	JMP done_228
+skip_318:
+	JMP done_308
 
-skip_229:
+skip_309:
 	LEAQ       tailMasks<>+0(SB), R8
 	MOVQ       DX, R9
 	NEGQ       R9
@@ -2919,16 +3552,21 @@ skip_229:
 	VBLENDVPS  Y4, Y2, Y1, Y4
 	VMASKMOVPS Y4, Y3, (CX)
 
-done_228:
+done_308:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_226
+	JB   row_306
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_319
+	SFENCE
+
+skip_319:
 	VZEROUPPER
 	RET
 
-skip_225:
+skip_305:
 	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ $0x05, SI
 	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
@@ -2937,13 +3575,13 @@ skip_225:
 	SHLQ $0x05, R10
 	XORQ R11, R11
 
-row_236:
+row_320:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R11, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_237
+	JNZ          skip_321
 	VBROADCASTSS (BX), Y1
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -2952,13 +3590,13 @@ row_236:
 	VMOVAPS      Y1, 64(BX)
 	VMOVAPS      Y1, 96(BX)
 
-skip_237:
+skip_321:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R11, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
 	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_238
+	JNZ          skip_322
 	VBROADCASTSS (DI), Y1
 	LEAQ         159(SP), DI
 	ANDQ         $-32, DI
@@ -2967,13 +3605,13 @@ skip_237:
 	VMOVAPS      Y1, 64(DI)
 	VMOVAPS      Y1, 96(DI)
 
-skip_238:
+skip_322:
 	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R11, DX
 	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R9
 	LEAQ         (R9)(DX*4), R9
 	TESTQ        R10, R10
-	JNZ          skip_239
+	JNZ          skip_323
 	VBROADCASTSS (R9), Y1
 	LEAQ         287(SP), R9
 	ANDQ         $-32, R9
@@ -2982,16 +3620,16 @@ skip_238:
 	VMOVAPS      Y1, 64(R9)
 	VMOVAPS      Y1, 96(R9)
 
-skip_239:
+skip_323:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_241
+	JB   skip_325
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS    Y1, Y1, Y1
 	TESTQ     $0x00000007, DX
-	JZ        skip_242
+	JZ        skip_326
 	LEAQ      -8(DX), R12
 	IMULQ     SI, R12
 	SHRQ      $0x03, R12
@@ -3008,23 +3646,52 @@ skip_239:
 	VBLENDVPS Y1, Y3, Y2, Y1
 	VMOVAPS   Y1, Y1
 
-skip_242:
-	SUBQ $0x20, DX
-	JB   skip_243
+skip_326:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_327
+	SUBQ $0x10, DX
+	JB   skip_328
 
-unrolled_244:
+uncached_329:
+	VMOVUPS   (BX), Y2
+	VMOVUPS   (DI), Y3
+	VMOVUPS   (R9), Y4
+	VCMPPS    $0x00, Y0, Y2, Y2
+	VBLENDVPS Y2, Y4, Y3, Y2
+	VMOVNTPS  Y2, (CX)
+	VMOVUPS   32(BX), Y2
+	VMOVUPS   32(DI), Y3
+	VMOVUPS   32(R9), Y4
+	VCMPPS    $0x00, Y0, Y2, Y2
+	VBLENDVPS Y2, Y4, Y3, Y2
+	VMOVNTPS  Y2, 32(CX)
+	LEAQ      (BX)(SI*2), BX
+	LEAQ      (DI)(R8*2), DI
+	LEAQ      (R9)(R10*2), R9
+	ADDQ      $0x40, CX
+	SUBQ      $0x10, DX
+	JAE       uncached_329
+
+skip_328:
+	ADDQ $0x10, DX
+
+skip_327:
+	SUBQ $0x20, DX
+	JB   skip_330
+
+unrolled_331:
 	VMOVUPS    (BX), Y2
 	VMOVUPS    (DI), Y3
 	VMOVUPS    (R9), Y4
 	VCMPPS     $0x00, Y0, Y2, Y2
 	VBLENDVPS  Y2, Y4, Y3, Y2
 	VMOVUPS    Y2, (CX)
-	PREFETCHT0 2080(CX)
 	VMOVUPS    32(BX), Y2
 	VMOVUPS    32(DI), Y3
 	VMOVUPS    32(R9), Y4
 	VCMPPS     $0x00, Y0, Y2, Y2
 	VBLENDVPS  Y2, Y4, Y3, Y2
+	PREFETCHT0 2080(CX)
 	VMOVUPS    Y2, 32(CX)
 	VMOVUPS    64(BX), Y2
 	VMOVUPS    64(DI), Y3
@@ -3032,26 +3699,26 @@ unrolled_244:
 	VCMPPS     $0x00, Y0, Y2, Y2
 	VBLENDVPS  Y2, Y4, Y3, Y2
 	VMOVUPS    Y2, 64(CX)
-	PREFETCHT0 2144(CX)
 	VMOVUPS    96(BX), Y2
 	VMOVUPS    96(DI), Y3
 	VMOVUPS    96(R9), Y4
 	VCMPPS     $0x00, Y0, Y2, Y2
 	VBLENDVPS  Y2, Y4, Y3, Y2
+	PREFETCHT0 2144(CX)
 	VMOVUPS    Y2, 96(CX)
 	LEAQ       (BX)(SI*4), BX
 	LEAQ       (DI)(R8*4), DI
 	LEAQ       (R9)(R10*4), R9
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_244
+	JAE        unrolled_331
 
-skip_243:
+skip_330:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_245
+	JB   skip_332
 
-single_246:
+single_333:
 	VMOVUPS   (BX), Y2
 	VMOVUPS   (DI), Y3
 	VMOVUPS   (R9), Y4
@@ -3063,18 +3730,18 @@ single_246:
 	LEAQ      (R9)(R10*1), R9
 	ADDQ      $0x20, CX
 	SUBQ      $0x08, DX
-	JAE       single_246
+	JAE       single_333
 
-skip_245:
+skip_332:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_247
+	JZ      skip_334
 	VMOVUPS Y1, -32(CX)(DX*4)
 
-skip_247:
-	JMP done_240
+skip_334:
+	JMP done_324
 
-skip_241:
+skip_325:
 	LEAQ       tailMasks<>+0(SB), R12
 	MOVQ       DX, R13
 	NEGQ       R13
@@ -3086,12 +3753,17 @@ skip_241:
 	VBLENDVPS  Y2, Y4, Y3, Y2
 	VMASKMOVPS Y2, Y1, (CX)
 
-done_240:
+done_324:
 	LEAQ (CX)(DX*4), CX
 	INCQ R11
 	MOVQ tile_rows+0(AX), DX
 	CMPQ R11, DX
-	JB   row_236
+	JB   row_320
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_335
+	SFENCE
+
+skip_335:
 	VZEROUPPER
 	RET
 
@@ -3108,13 +3780,13 @@ TEXT ·negAVX2(SB), NOSPLIT, $160-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_248:
+row_336:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_249
+	JNZ          skip_337
 	VBROADCASTSS (BX), Y1
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -3123,16 +3795,16 @@ row_248:
 	VMOVAPS      Y1, 64(BX)
 	VMOVAPS      Y1, 96(BX)
 
-skip_249:
+skip_337:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_251
+	JB   skip_339
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS  Y1, Y1, Y1
 	TESTQ   $0x00000007, DX
-	JZ      skip_252
+	JZ      skip_340
 	LEAQ    -8(DX), R8
 	IMULQ   SI, R8
 	SHRQ    $0x03, R8
@@ -3140,54 +3812,75 @@ skip_249:
 	VXORPS  Y1, Y0, Y1
 	VMOVAPS Y1, Y1
 
-skip_252:
-	SUBQ $0x20, DX
-	JB   skip_253
+skip_340:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_341
+	SUBQ $0x10, DX
+	JB   skip_342
 
-unrolled_254:
+uncached_343:
+	VMOVUPS  (BX), Y2
+	VXORPS   Y2, Y0, Y2
+	VMOVNTPS Y2, (CX)
+	VMOVUPS  32(BX), Y2
+	VXORPS   Y2, Y0, Y2
+	VMOVNTPS Y2, 32(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_343
+
+skip_342:
+	ADDQ $0x10, DX
+
+skip_341:
+	SUBQ $0x20, DX
+	JB   skip_344
+
+unrolled_345:
 	VMOVUPS    (BX), Y2
 	VXORPS     Y2, Y0, Y2
 	VMOVUPS    Y2, (CX)
-	PREFETCHT0 2080(CX)
 	VMOVUPS    32(BX), Y2
 	VXORPS     Y2, Y0, Y2
+	PREFETCHT0 2080(CX)
 	VMOVUPS    Y2, 32(CX)
 	VMOVUPS    64(BX), Y2
 	VXORPS     Y2, Y0, Y2
 	VMOVUPS    Y2, 64(CX)
-	PREFETCHT0 2144(CX)
 	VMOVUPS    96(BX), Y2
 	VXORPS     Y2, Y0, Y2
+	PREFETCHT0 2144(CX)
 	VMOVUPS    Y2, 96(CX)
 	LEAQ       (BX)(SI*4), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_254
+	JAE        unrolled_345
 
-skip_253:
+skip_344:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_255
+	JB   skip_346
 
-single_256:
+single_347:
 	VMOVUPS (BX), Y2
 	VXORPS  Y2, Y0, Y2
 	VMOVUPS Y2, (CX)
 	LEAQ    (BX)(SI*1), BX
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
-	JAE     single_256
+	JAE     single_347
 
-skip_255:
+skip_346:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_257
+	JZ      skip_348
 	VMOVUPS Y1, -32(CX)(DX*4)
 
-skip_257:
-	JMP done_250
+skip_348:
+	JMP done_338
 
-skip_251:
+skip_339:
 	LEAQ       tailMasks<>+0(SB), R8
 	MOVQ       DX, R9
 	NEGQ       R9
@@ -3196,12 +3889,17 @@ skip_251:
 	VXORPS     Y2, Y0, Y2
 	VMASKMOVPS Y2, Y1, (CX)
 
-done_250:
+done_338:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_248
+	JB   row_336
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_349
+	SFENCE
+
+skip_349:
 	VZEROUPPER
 	RET
 
@@ -3218,13 +3916,13 @@ TEXT ·absAVX2(SB), NOSPLIT, $160-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_258:
+row_350:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_259
+	JNZ          skip_351
 	VBROADCASTSS (BX), Y1
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -3233,16 +3931,16 @@ row_258:
 	VMOVAPS      Y1, 64(BX)
 	VMOVAPS      Y1, 96(BX)
 
-skip_259:
+skip_351:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_261
+	JB   skip_353
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS  Y1, Y1, Y1
 	TESTQ   $0x00000007, DX
-	JZ      skip_262
+	JZ      skip_354
 	LEAQ    -8(DX), R8
 	IMULQ   SI, R8
 	SHRQ    $0x03, R8
@@ -3250,54 +3948,75 @@ skip_259:
 	VANDPS  Y1, Y0, Y1
 	VMOVAPS Y1, Y1
 
-skip_262:
-	SUBQ $0x20, DX
-	JB   skip_263
+skip_354:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_355
+	SUBQ $0x10, DX
+	JB   skip_356
 
-unrolled_264:
+uncached_357:
+	VMOVUPS  (BX), Y2
+	VANDPS   Y2, Y0, Y2
+	VMOVNTPS Y2, (CX)
+	VMOVUPS  32(BX), Y2
+	VANDPS   Y2, Y0, Y2
+	VMOVNTPS Y2, 32(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_357
+
+skip_356:
+	ADDQ $0x10, DX
+
+skip_355:
+	SUBQ $0x20, DX
+	JB   skip_358
+
+unrolled_359:
 	VMOVUPS    (BX), Y2
 	VANDPS     Y2, Y0, Y2
 	VMOVUPS    Y2, (CX)
-	PREFETCHT0 2080(CX)
 	VMOVUPS    32(BX), Y2
 	VANDPS     Y2, Y0, Y2
+	PREFETCHT0 2080(CX)
 	VMOVUPS    Y2, 32(CX)
 	VMOVUPS    64(BX), Y2
 	VANDPS     Y2, Y0, Y2
 	VMOVUPS    Y2, 64(CX)
-	PREFETCHT0 2144(CX)
 	VMOVUPS    96(BX), Y2
 	VANDPS     Y2, Y0, Y2
+	PREFETCHT0 2144(CX)
 	VMOVUPS    Y2, 96(CX)
 	LEAQ       (BX)(SI*4), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_264
+	JAE        unrolled_359
 
-skip_263:
+skip_358:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_265
+	JB   skip_360
 
-single_266:
+single_361:
 	VMOVUPS (BX), Y2
 	VANDPS  Y2, Y0, Y2
 	VMOVUPS Y2, (CX)
 	LEAQ    (BX)(SI*1), BX
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
-	JAE     single_266
+	JAE     single_361
 
-skip_265:
+skip_360:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_267
+	JZ      skip_362
 	VMOVUPS Y1, -32(CX)(DX*4)
 
-skip_267:
-	JMP done_260
+skip_362:
+	JMP done_352
 
-skip_261:
+skip_353:
 	LEAQ       tailMasks<>+0(SB), R8
 	MOVQ       DX, R9
 	NEGQ       R9
@@ -3306,12 +4025,17 @@ skip_261:
 	VANDPS     Y2, Y0, Y2
 	VMASKMOVPS Y2, Y1, (CX)
 
-done_260:
+done_352:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_258
+	JB   row_350
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_363
+	SFENCE
+
+skip_363:
 	VZEROUPPER
 	RET
 
@@ -3328,13 +4052,13 @@ TEXT ·reluAVX2(SB), NOSPLIT, $160-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_268:
+row_364:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_269
+	JNZ          skip_365
 	VBROADCASTSS (BX), Y1
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -3343,16 +4067,16 @@ row_268:
 	VMOVAPS      Y1, 64(BX)
 	VMOVAPS      Y1, 96(BX)
 
-skip_269:
+skip_365:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_271
+	JB   skip_367
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS  Y1, Y1, Y1
 	TESTQ   $0x00000007, DX
-	JZ      skip_272
+	JZ      skip_368
 	LEAQ    -8(DX), R8
 	IMULQ   SI, R8
 	SHRQ    $0x03, R8
@@ -3360,54 +4084,75 @@ skip_269:
 	VMAXPS  Y1, Y0, Y1
 	VMOVAPS Y1, Y1
 
-skip_272:
-	SUBQ $0x20, DX
-	JB   skip_273
+skip_368:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_369
+	SUBQ $0x10, DX
+	JB   skip_370
 
-unrolled_274:
+uncached_371:
+	VMOVUPS  (BX), Y2
+	VMAXPS   Y2, Y0, Y2
+	VMOVNTPS Y2, (CX)
+	VMOVUPS  32(BX), Y2
+	VMAXPS   Y2, Y0, Y2
+	VMOVNTPS Y2, 32(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_371
+
+skip_370:
+	ADDQ $0x10, DX
+
+skip_369:
+	SUBQ $0x20, DX
+	JB   skip_372
+
+unrolled_373:
 	VMOVUPS    (BX), Y2
 	VMAXPS     Y2, Y0, Y2
 	VMOVUPS    Y2, (CX)
-	PREFETCHT0 2080(CX)
 	VMOVUPS    32(BX), Y2
 	VMAXPS     Y2, Y0, Y2
+	PREFETCHT0 2080(CX)
 	VMOVUPS    Y2, 32(CX)
 	VMOVUPS    64(BX), Y2
 	VMAXPS     Y2, Y0, Y2
 	VMOVUPS    Y2, 64(CX)
-	PREFETCHT0 2144(CX)
 	VMOVUPS    96(BX), Y2
 	VMAXPS     Y2, Y0, Y2
+	PREFETCHT0 2144(CX)
 	VMOVUPS    Y2, 96(CX)
 	LEAQ       (BX)(SI*4), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_274
+	JAE        unrolled_373
 
-skip_273:
+skip_372:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_275
+	JB   skip_374
 
-single_276:
+single_375:
 	VMOVUPS (BX), Y2
 	VMAXPS  Y2, Y0, Y2
 	VMOVUPS Y2, (CX)
 	LEAQ    (BX)(SI*1), BX
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
-	JAE     single_276
+	JAE     single_375
 
-skip_275:
+skip_374:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_277
+	JZ      skip_376
 	VMOVUPS Y1, -32(CX)(DX*4)
 
-skip_277:
-	JMP done_270
+skip_376:
+	JMP done_366
 
-skip_271:
+skip_367:
 	LEAQ       tailMasks<>+0(SB), R8
 	MOVQ       DX, R9
 	NEGQ       R9
@@ -3416,12 +4161,17 @@ skip_271:
 	VMAXPS     Y2, Y0, Y2
 	VMASKMOVPS Y2, Y1, (CX)
 
-done_270:
+done_366:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_268
+	JB   row_364
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_377
+	SFENCE
+
+skip_377:
 	VZEROUPPER
 	RET
 
@@ -3441,13 +4191,13 @@ TEXT ·relu6AVX2(SB), NOSPLIT, $160-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_278:
+row_378:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_279
+	JNZ          skip_379
 	VBROADCASTSS (BX), Y2
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -3456,16 +4206,16 @@ row_278:
 	VMOVAPS      Y2, 64(BX)
 	VMOVAPS      Y2, 96(BX)
 
-skip_279:
+skip_379:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_281
+	JB   skip_381
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS  Y2, Y2, Y2
 	TESTQ   $0x00000007, DX
-	JZ      skip_282
+	JZ      skip_382
 	LEAQ    -8(DX), R8
 	IMULQ   SI, R8
 	SHRQ    $0x03, R8
@@ -3474,40 +4224,63 @@ skip_279:
 	VMINPS  Y2, Y1, Y2
 	VMOVAPS Y2, Y2
 
-skip_282:
-	SUBQ $0x20, DX
-	JB   skip_283
+skip_382:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_383
+	SUBQ $0x10, DX
+	JB   skip_384
 
-unrolled_284:
+uncached_385:
+	VMOVUPS  (BX), Y3
+	VMAXPS   Y3, Y0, Y3
+	VMINPS   Y3, Y1, Y3
+	VMOVNTPS Y3, (CX)
+	VMOVUPS  32(BX), Y3
+	VMAXPS   Y3, Y0, Y3
+	VMINPS   Y3, Y1, Y3
+	VMOVNTPS Y3, 32(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_385
+
+skip_384:
+	ADDQ $0x10, DX
+
+skip_383:
+	SUBQ $0x20, DX
+	JB   skip_386
+
+unrolled_387:
 	VMOVUPS    (BX), Y3
 	VMAXPS     Y3, Y0, Y3
 	VMINPS     Y3, Y1, Y3
 	VMOVUPS    Y3, (CX)
-	PREFETCHT0 2080(CX)
 	VMOVUPS    32(BX), Y3
 	VMAXPS     Y3, Y0, Y3
 	VMINPS     Y3, Y1, Y3
+	PREFETCHT0 2080(CX)
 	VMOVUPS    Y3, 32(CX)
 	VMOVUPS    64(BX), Y3
 	VMAXPS     Y3, Y0, Y3
 	VMINPS     Y3, Y1, Y3
 	VMOVUPS    Y3, 64(CX)
-	PREFETCHT0 2144(CX)
 	VMOVUPS    96(BX), Y3
 	VMAXPS     Y3, Y0, Y3
 	VMINPS     Y3, Y1, Y3
+	PREFETCHT0 2144(CX)
 	VMOVUPS    Y3, 96(CX)
 	LEAQ       (BX)(SI*4), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_284
+	JAE        unrolled_387
 
-skip_283:
+skip_386:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_285
+	JB   skip_388
 
-single_286:
+single_389:
 	VMOVUPS (BX), Y3
 	VMAXPS  Y3, Y0, Y3
 	VMINPS  Y3, Y1, Y3
@@ -3515,18 +4288,18 @@ single_286:
 	LEAQ    (BX)(SI*1), BX
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
-	JAE     single_286
+	JAE     single_389
 
-skip_285:
+skip_388:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_287
+	JZ      skip_390
 	VMOVUPS Y2, -32(CX)(DX*4)
 
-skip_287:
-	JMP done_280
+skip_390:
+	JMP done_380
 
-skip_281:
+skip_381:
 	LEAQ       tailMasks<>+0(SB), R8
 	MOVQ       DX, R9
 	NEGQ       R9
@@ -3536,12 +4309,17 @@ skip_281:
 	VMINPS     Y3, Y1, Y3
 	VMASKMOVPS Y3, Y2, (CX)
 
-done_280:
+done_380:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_278
+	JB   row_378
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_391
+	SFENCE
+
+skip_391:
 	VZEROUPPER
 	RET
 
@@ -3567,13 +4345,13 @@ TEXT ·hswishAVX2(SB), NOSPLIT, $160-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_288:
+row_392:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_289
+	JNZ          skip_393
 	VBROADCASTSS (BX), Y4
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
@@ -3582,16 +4360,16 @@ row_288:
 	VMOVAPS      Y4, 64(BX)
 	VMOVAPS      Y4, 96(BX)
 
-skip_289:
+skip_393:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_291
+	JB   skip_395
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS  Y4, Y4, Y4
 	TESTQ   $0x00000007, DX
-	JZ      skip_292
+	JZ      skip_396
 	LEAQ    -8(DX), R8
 	IMULQ   SI, R8
 	SHRQ    $0x03, R8
@@ -3603,11 +4381,40 @@ skip_289:
 	VMULPS  Y5, Y4, Y4
 	VMOVAPS Y4, Y4
 
-skip_292:
-	SUBQ $0x20, DX
-	JB   skip_293
+skip_396:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_397
+	SUBQ $0x10, DX
+	JB   skip_398
 
-unrolled_294:
+uncached_399:
+	VMOVUPS  (BX), Y5
+	VADDPS   Y2, Y5, Y6
+	VMAXPS   Y6, Y0, Y6
+	VMINPS   Y6, Y1, Y6
+	VMULPS   Y3, Y6, Y6
+	VMULPS   Y6, Y5, Y5
+	VMOVNTPS Y5, (CX)
+	VMOVUPS  32(BX), Y5
+	VADDPS   Y2, Y5, Y6
+	VMAXPS   Y6, Y0, Y6
+	VMINPS   Y6, Y1, Y6
+	VMULPS   Y3, Y6, Y6
+	VMULPS   Y6, Y5, Y5
+	VMOVNTPS Y5, 32(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_399
+
+skip_398:
+	ADDQ $0x10, DX
+
+skip_397:
+	SUBQ $0x20, DX
+	JB   skip_400
+
+unrolled_401:
 	VMOVUPS    (BX), Y5
 	VADDPS     Y2, Y5, Y6
 	VMAXPS     Y6, Y0, Y6
@@ -3615,13 +4422,13 @@ unrolled_294:
 	VMULPS     Y3, Y6, Y6
 	VMULPS     Y6, Y5, Y5
 	VMOVUPS    Y5, (CX)
-	PREFETCHT0 2080(CX)
 	VMOVUPS    32(BX), Y5
 	VADDPS     Y2, Y5, Y6
 	VMAXPS     Y6, Y0, Y6
 	VMINPS     Y6, Y1, Y6
 	VMULPS     Y3, Y6, Y6
 	VMULPS     Y6, Y5, Y5
+	PREFETCHT0 2080(CX)
 	VMOVUPS    Y5, 32(CX)
 	VMOVUPS    64(BX), Y5
 	VADDPS     Y2, Y5, Y6
@@ -3630,25 +4437,25 @@ unrolled_294:
 	VMULPS     Y3, Y6, Y6
 	VMULPS     Y6, Y5, Y5
 	VMOVUPS    Y5, 64(CX)
-	PREFETCHT0 2144(CX)
 	VMOVUPS    96(BX), Y5
 	VADDPS     Y2, Y5, Y6
 	VMAXPS     Y6, Y0, Y6
 	VMINPS     Y6, Y1, Y6
 	VMULPS     Y3, Y6, Y6
 	VMULPS     Y6, Y5, Y5
+	PREFETCHT0 2144(CX)
 	VMOVUPS    Y5, 96(CX)
 	LEAQ       (BX)(SI*4), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_294
+	JAE        unrolled_401
 
-skip_293:
+skip_400:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
-	JB   skip_295
+	JB   skip_402
 
-single_296:
+single_403:
 	VMOVUPS (BX), Y5
 	VADDPS  Y2, Y5, Y6
 	VMAXPS  Y6, Y0, Y6
@@ -3659,18 +4466,18 @@ single_296:
 	LEAQ    (BX)(SI*1), BX
 	ADDQ    $0x20, CX
 	SUBQ    $0x08, DX
-	JAE     single_296
+	JAE     single_403
 
-skip_295:
+skip_402:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_297
+	JZ      skip_404
 	VMOVUPS Y4, -32(CX)(DX*4)
 
-skip_297:
-	JMP done_290
+skip_404:
+	JMP done_394
 
-skip_291:
+skip_395:
 	LEAQ       tailMasks<>+0(SB), R8
 	MOVQ       DX, R9
 	NEGQ       R9
@@ -3683,12 +4490,17 @@ skip_291:
 	VMULPS     Y6, Y5, Y5
 	VMASKMOVPS Y5, Y4, (CX)
 
-done_290:
+done_394:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_288
+	JB   row_392
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_405
+	SFENCE
+
+skip_405:
 	VZEROUPPER
 	RET
 
@@ -3738,29 +4550,29 @@ TEXT ·sigmoidAVX2(SB), NOSPLIT, $96-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_298:
+row_406:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_299
+	JNZ          skip_407
 	VBROADCASTSS (BX), Y12
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
 	VMOVAPS      Y12, (BX)
 	VMOVAPS      Y12, 32(BX)
 
-skip_299:
+skip_407:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_301
+	JB   skip_409
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS       Y12, Y12, Y12
 	TESTQ        $0x00000007, DX
-	JZ           skip_302
+	JZ           skip_410
 	LEAQ         -8(DX), R8
 	IMULQ        SI, R8
 	SHRQ         $0x03, R8
@@ -3783,11 +4595,62 @@ skip_299:
 	VDIVPS       Y12, Y11, Y12
 	VMOVAPS      Y12, Y12
 
-skip_302:
+skip_410:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_411
 	SUBQ $0x10, DX
-	JB   skip_303
+	JB   skip_412
 
-unrolled_304:
+uncached_413:
+	VMOVUPS      (BX), Y13
+	VMAXPS       Y13, Y0, Y13
+	VMINPS       Y13, Y1, Y13
+	VMOVAPS      Y3, Y15
+	VFMADD231PS  Y2, Y13, Y15
+	VSUBPS       Y3, Y15, Y14
+	VFNMADD231PS Y4, Y14, Y13
+	VFNMADD231PS Y5, Y14, Y13
+	VMOVAPS      Y10, Y14
+	VFMADD213PS  Y9, Y13, Y14
+	VFMADD213PS  Y8, Y13, Y14
+	VFMADD213PS  Y7, Y13, Y14
+	VFMADD213PS  Y6, Y13, Y14
+	VPSLLD       $0x17, Y15, Y15
+	VFMADD213PS  Y11, Y14, Y13
+	VFMADD213PS  Y11, Y15, Y13
+	VDIVPS       Y13, Y11, Y13
+	VMOVNTPS     Y13, (CX)
+	VMOVUPS      32(BX), Y13
+	VMAXPS       Y13, Y0, Y13
+	VMINPS       Y13, Y1, Y13
+	VMOVAPS      Y3, Y15
+	VFMADD231PS  Y2, Y13, Y15
+	VSUBPS       Y3, Y15, Y14
+	VFNMADD231PS Y4, Y14, Y13
+	VFNMADD231PS Y5, Y14, Y13
+	VMOVAPS      Y10, Y14
+	VFMADD213PS  Y9, Y13, Y14
+	VFMADD213PS  Y8, Y13, Y14
+	VFMADD213PS  Y7, Y13, Y14
+	VFMADD213PS  Y6, Y13, Y14
+	VPSLLD       $0x17, Y15, Y15
+	VFMADD213PS  Y11, Y14, Y13
+	VFMADD213PS  Y11, Y15, Y13
+	VDIVPS       Y13, Y11, Y13
+	VMOVNTPS     Y13, 32(CX)
+	LEAQ         (BX)(SI*2), BX
+	ADDQ         $0x40, CX
+	SUBQ         $0x10, DX
+	JAE          uncached_413
+
+skip_412:
+	ADDQ $0x10, DX
+
+skip_411:
+	SUBQ $0x10, DX
+	JB   skip_414
+
+unrolled_415:
 	VMOVUPS      (BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13
@@ -3806,7 +4669,6 @@ unrolled_304:
 	VFMADD213PS  Y11, Y15, Y13
 	VDIVPS       Y13, Y11, Y13
 	VMOVUPS      Y13, (CX)
-	PREFETCHT0   2080(CX)
 	VMOVUPS      32(BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13
@@ -3824,18 +4686,19 @@ unrolled_304:
 	VFMADD213PS  Y11, Y14, Y13
 	VFMADD213PS  Y11, Y15, Y13
 	VDIVPS       Y13, Y11, Y13
+	PREFETCHT0   2080(CX)
 	VMOVUPS      Y13, 32(CX)
 	LEAQ         (BX)(SI*2), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x10, DX
-	JAE          unrolled_304
+	JAE          unrolled_415
 
-skip_303:
+skip_414:
 	ADDQ $0x10, DX
 	SUBQ $0x08, DX
-	JB   skip_305
+	JB   skip_416
 
-single_306:
+single_417:
 	VMOVUPS      (BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13
@@ -3857,18 +4720,18 @@ single_306:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x20, CX
 	SUBQ         $0x08, DX
-	JAE          single_306
+	JAE          single_417
 
-skip_305:
+skip_416:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_307
+	JZ      skip_418
 	VMOVUPS Y12, -32(CX)(DX*4)
 
-skip_307:
-	JMP done_300
+skip_418:
+	JMP done_408
 
-skip_301:
+skip_409:
 	LEAQ         tailMasks<>+0(SB), R8
 	MOVQ         DX, R9
 	NEGQ         R9
@@ -3892,12 +4755,17 @@ skip_301:
 	VDIVPS       Y13, Y11, Y13
 	VMASKMOVPS   Y13, Y12, (CX)
 
-done_300:
+done_408:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_298
+	JB   row_406
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_419
+	SFENCE
+
+skip_419:
 	VZEROUPPER
 	RET
 
@@ -3947,29 +4815,29 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $96-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_308:
+row_420:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_309
+	JNZ          skip_421
 	VBROADCASTSS (BX), Y12
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
 	VMOVAPS      Y12, (BX)
 	VMOVAPS      Y12, 32(BX)
 
-skip_309:
+skip_421:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_311
+	JB   skip_423
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS       Y12, Y12, Y12
 	TESTQ        $0x00000007, DX
-	JZ           skip_312
+	JZ           skip_424
 	LEAQ         -8(DX), R8
 	IMULQ        SI, R8
 	SHRQ         $0x03, R8
@@ -3995,11 +4863,68 @@ skip_309:
 	VDIVPS       Y12, Y13, Y12
 	VMOVAPS      Y12, Y12
 
-skip_312:
+skip_424:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_425
 	SUBQ $0x10, DX
-	JB   skip_313
+	JB   skip_426
 
-unrolled_314:
+uncached_427:
+	VMOVUPS      (BX), Y13
+	VMAXPS       Y13, Y0, Y13
+	VMINPS       Y13, Y1, Y13
+	VMOVAPS      Y3, Y15
+	VFMADD231PS  Y2, Y13, Y15
+	VSUBPS       Y3, Y15, Y14
+	VFNMADD231PS Y4, Y14, Y13
+	VFNMADD231PS Y5, Y14, Y13
+	VMOVAPS      Y10, Y14
+	VFMADD213PS  Y9, Y13, Y14
+	VFMADD213PS  Y8, Y13, Y14
+	VFMADD213PS  Y7, Y13, Y14
+	VFMADD213PS  Y6, Y13, Y14
+	VPSLLD       $0x17, Y15, Y15
+	VMULPS       Y14, Y13, Y13
+	VSUBPS       Y11, Y15, Y14
+	VFMADD231PS  Y15, Y13, Y14
+	VADDPS       Y11, Y11, Y13
+	VADDPS       Y14, Y13, Y13
+	VDIVPS       Y13, Y14, Y13
+	VMOVNTPS     Y13, (CX)
+	VMOVUPS      32(BX), Y13
+	VMAXPS       Y13, Y0, Y13
+	VMINPS       Y13, Y1, Y13
+	VMOVAPS      Y3, Y15
+	VFMADD231PS  Y2, Y13, Y15
+	VSUBPS       Y3, Y15, Y14
+	VFNMADD231PS Y4, Y14, Y13
+	VFNMADD231PS Y5, Y14, Y13
+	VMOVAPS      Y10, Y14
+	VFMADD213PS  Y9, Y13, Y14
+	VFMADD213PS  Y8, Y13, Y14
+	VFMADD213PS  Y7, Y13, Y14
+	VFMADD213PS  Y6, Y13, Y14
+	VPSLLD       $0x17, Y15, Y15
+	VMULPS       Y14, Y13, Y13
+	VSUBPS       Y11, Y15, Y14
+	VFMADD231PS  Y15, Y13, Y14
+	VADDPS       Y11, Y11, Y13
+	VADDPS       Y14, Y13, Y13
+	VDIVPS       Y13, Y14, Y13
+	VMOVNTPS     Y13, 32(CX)
+	LEAQ         (BX)(SI*2), BX
+	ADDQ         $0x40, CX
+	SUBQ         $0x10, DX
+	JAE          uncached_427
+
+skip_426:
+	ADDQ $0x10, DX
+
+skip_425:
+	SUBQ $0x10, DX
+	JB   skip_428
+
+unrolled_429:
 	VMOVUPS      (BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13
@@ -4021,7 +4946,6 @@ unrolled_314:
 	VADDPS       Y14, Y13, Y13
 	VDIVPS       Y13, Y14, Y13
 	VMOVUPS      Y13, (CX)
-	PREFETCHT0   2080(CX)
 	VMOVUPS      32(BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13
@@ -4042,18 +4966,19 @@ unrolled_314:
 	VADDPS       Y11, Y11, Y13
 	VADDPS       Y14, Y13, Y13
 	VDIVPS       Y13, Y14, Y13
+	PREFETCHT0   2080(CX)
 	VMOVUPS      Y13, 32(CX)
 	LEAQ         (BX)(SI*2), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x10, DX
-	JAE          unrolled_314
+	JAE          unrolled_429
 
-skip_313:
+skip_428:
 	ADDQ $0x10, DX
 	SUBQ $0x08, DX
-	JB   skip_315
+	JB   skip_430
 
-single_316:
+single_431:
 	VMOVUPS      (BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13
@@ -4078,18 +5003,18 @@ single_316:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x20, CX
 	SUBQ         $0x08, DX
-	JAE          single_316
+	JAE          single_431
 
-skip_315:
+skip_430:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_317
+	JZ      skip_432
 	VMOVUPS Y12, -32(CX)(DX*4)
 
-skip_317:
-	JMP done_310
+skip_432:
+	JMP done_422
 
-skip_311:
+skip_423:
 	LEAQ         tailMasks<>+0(SB), R8
 	MOVQ         DX, R9
 	NEGQ         R9
@@ -4116,12 +5041,17 @@ skip_311:
 	VDIVPS       Y13, Y14, Y13
 	VMASKMOVPS   Y13, Y12, (CX)
 
-done_310:
+done_422:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_308
+	JB   row_420
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_433
+	SFENCE
+
+skip_433:
 	VZEROUPPER
 	RET
 
@@ -4171,29 +5101,29 @@ TEXT ·expAVX2(SB), NOSPLIT, $96-8
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 
-row_318:
+row_434:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_319
+	JNZ          skip_435
 	VBROADCASTSS (BX), Y12
 	LEAQ         31(SP), BX
 	ANDQ         $-32, BX
 	VMOVAPS      Y12, (BX)
 	VMOVAPS      Y12, 32(BX)
 
-skip_319:
+skip_435:
 	MOVQ tile_n+0(AX), DX
 	CMPQ DX, $0x08
-	JB   skip_321
+	JB   skip_437
 
 	// A ragged row ends with a vector that overlaps the one before.
 	// It is computed first, because dst may be an operand.
 	VXORPS       Y12, Y12, Y12
 	TESTQ        $0x00000007, DX
-	JZ           skip_322
+	JZ           skip_438
 	LEAQ         -8(DX), R8
 	IMULQ        SI, R8
 	SHRQ         $0x03, R8
@@ -4219,11 +5149,68 @@ skip_319:
 	VMULPS       Y14, Y12, Y12
 	VMOVAPS      Y12, Y12
 
-skip_322:
+skip_438:
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_439
 	SUBQ $0x10, DX
-	JB   skip_323
+	JB   skip_440
 
-unrolled_324:
+uncached_441:
+	VMOVUPS      (BX), Y13
+	VMAXPS       Y13, Y0, Y13
+	VMINPS       Y13, Y1, Y13
+	VMOVAPS      Y3, Y15
+	VFMADD231PS  Y2, Y13, Y15
+	VSUBPS       Y3, Y15, Y14
+	VFNMADD231PS Y4, Y14, Y13
+	VFNMADD231PS Y5, Y14, Y13
+	VMOVAPS      Y10, Y14
+	VFMADD213PS  Y9, Y13, Y14
+	VFMADD213PS  Y8, Y13, Y14
+	VFMADD213PS  Y7, Y13, Y14
+	VFMADD213PS  Y6, Y13, Y14
+	VFMADD213PS  Y11, Y14, Y13
+	VPSRLD       $0x01, Y15, Y14
+	VPSUBD       Y14, Y15, Y15
+	VPSLLD       $0x17, Y14, Y14
+	VMULPS       Y14, Y13, Y13
+	VPSLLD       $0x17, Y15, Y15
+	VMULPS       Y15, Y13, Y13
+	VMOVNTPS     Y13, (CX)
+	VMOVUPS      32(BX), Y13
+	VMAXPS       Y13, Y0, Y13
+	VMINPS       Y13, Y1, Y13
+	VMOVAPS      Y3, Y15
+	VFMADD231PS  Y2, Y13, Y15
+	VSUBPS       Y3, Y15, Y14
+	VFNMADD231PS Y4, Y14, Y13
+	VFNMADD231PS Y5, Y14, Y13
+	VMOVAPS      Y10, Y14
+	VFMADD213PS  Y9, Y13, Y14
+	VFMADD213PS  Y8, Y13, Y14
+	VFMADD213PS  Y7, Y13, Y14
+	VFMADD213PS  Y6, Y13, Y14
+	VFMADD213PS  Y11, Y14, Y13
+	VPSRLD       $0x01, Y15, Y14
+	VPSUBD       Y14, Y15, Y15
+	VPSLLD       $0x17, Y14, Y14
+	VMULPS       Y14, Y13, Y13
+	VPSLLD       $0x17, Y15, Y15
+	VMULPS       Y15, Y13, Y13
+	VMOVNTPS     Y13, 32(CX)
+	LEAQ         (BX)(SI*2), BX
+	ADDQ         $0x40, CX
+	SUBQ         $0x10, DX
+	JAE          uncached_441
+
+skip_440:
+	ADDQ $0x10, DX
+
+skip_439:
+	SUBQ $0x10, DX
+	JB   skip_442
+
+unrolled_443:
 	VMOVUPS      (BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13
@@ -4245,7 +5232,6 @@ unrolled_324:
 	VPSLLD       $0x17, Y15, Y15
 	VMULPS       Y15, Y13, Y13
 	VMOVUPS      Y13, (CX)
-	PREFETCHT0   2080(CX)
 	VMOVUPS      32(BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13
@@ -4266,18 +5252,19 @@ unrolled_324:
 	VMULPS       Y14, Y13, Y13
 	VPSLLD       $0x17, Y15, Y15
 	VMULPS       Y15, Y13, Y13
+	PREFETCHT0   2080(CX)
 	VMOVUPS      Y13, 32(CX)
 	LEAQ         (BX)(SI*2), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x10, DX
-	JAE          unrolled_324
+	JAE          unrolled_443
 
-skip_323:
+skip_442:
 	ADDQ $0x10, DX
 	SUBQ $0x08, DX
-	JB   skip_325
+	JB   skip_444
 
-single_326:
+single_445:
 	VMOVUPS      (BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13
@@ -4302,18 +5289,18 @@ single_326:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x20, CX
 	SUBQ         $0x08, DX
-	JAE          single_326
+	JAE          single_445
 
-skip_325:
+skip_444:
 	ADDQ    $0x08, DX
 	TESTQ   DX, DX
-	JZ      skip_327
+	JZ      skip_446
 	VMOVUPS Y12, -32(CX)(DX*4)
 
-skip_327:
-	JMP done_320
+skip_446:
+	JMP done_436
 
-skip_321:
+skip_437:
 	LEAQ         tailMasks<>+0(SB), R8
 	MOVQ         DX, R9
 	NEGQ         R9
@@ -4340,11 +5327,16 @@ skip_321:
 	VMULPS       Y15, Y13, Y13
 	VMASKMOVPS   Y13, Y12, (CX)
 
-done_320:
+done_436:
 	LEAQ (CX)(DX*4), CX
 	INCQ DI
 	MOVQ tile_rows+0(AX), DX
 	CMPQ DI, DX
-	JB   row_318
+	JB   row_434
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_447
+	SFENCE
+
+skip_447:
 	VZEROUPPER
 	RET

@@ -59,39 +59,57 @@ skip_3:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
-	SUBQ         $0x20, DX
-	JB           skip_5
+	CMPB         tile_uncached+0(AX), $0x00
+	JE           skip_5
+	SUBQ         $0x10, DX
+	JB           skip_6
 
-unrolled_6:
-	PREFETCHT0 2048(CX)
+uncached_7:
+	VMOVUPS  (BX), Z1
+	VADDPS   Z0, Z1, Z1
+	VMOVNTPS Z1, (CX)
+	LEAQ     (BX)(SI*1), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_7
+
+skip_6:
+	ADDQ $0x10, DX
+
+skip_5:
+	SUBQ $0x20, DX
+	JB   skip_8
+
+unrolled_9:
 	VMOVUPS    (BX), Z1
 	VADDPS     Z0, Z1, Z1
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z1, (CX)
-	PREFETCHT0 2112(CX)
 	VMOVUPS    64(BX), Z1
 	VADDPS     Z0, Z1, Z1
+	PREFETCHT0 2112(CX)
 	VMOVUPS    Z1, 64(CX)
 	LEAQ       (BX)(SI*2), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_6
+	JAE        unrolled_9
 
-skip_5:
+skip_8:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_7
+	JB   skip_10
 
-single_8:
-	PREFETCHT0 2048(CX)
+single_11:
 	VMOVUPS    (BX), Z1
 	VADDPS     Z0, Z1, Z1
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z1, (CX)
 	LEAQ       (BX)(SI*1), BX
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_8
+	JAE        single_11
 
-skip_7:
+skip_10:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
@@ -107,6 +125,11 @@ skip_4:
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      DI, DX
 	JB        row_2
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_12
+	SFENCE
+
+skip_12:
 	VZEROUPPER
 	RET
 
@@ -117,33 +140,33 @@ skip_1:
 	SHLQ $0x06, R8
 	XORQ R9, R9
 
-row_9:
+row_13:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R9, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_10
+	JNZ          skip_14
 	VBROADCASTSS (BX), Z0
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z0, (BX)
 	VMOVAPS      Z0, 64(BX)
 
-skip_10:
+skip_14:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R9, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
 	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_11
+	JNZ          skip_15
 	VBROADCASTSS (DI), Z0
 	LEAQ         191(SP), DI
 	ANDQ         $-64, DI
 	VMOVAPS      Z0, (DI)
 	VMOVAPS      Z0, 64(DI)
 
-skip_11:
+skip_15:
 	MOVQ      tile_n+0(AX), DX
 	MOVQ      CX, R10
 	ANDQ      $0x3f, R10
@@ -161,7 +184,7 @@ skip_11:
 	MOVQ      $-1, R11
 	SHLXQ     R10, R11, R11
 	CMPQ      DX, $0x10
-	JBE       skip_12
+	JBE       skip_16
 	KMOVQ     R11, K1
 	VMOVUPS.Z (BX), K1, Z0
 	VMOVUPS.Z (DI), K1, Z1
@@ -171,49 +194,69 @@ skip_11:
 	LEAQ      (DI)(R8*1), DI
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
-	SUBQ      $0x20, DX
-	JB        skip_13
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_17
+	SUBQ      $0x10, DX
+	JB        skip_18
 
-unrolled_14:
-	PREFETCHT0 2048(CX)
+uncached_19:
+	VMOVUPS  (BX), Z0
+	VMOVUPS  (DI), Z1
+	VADDPS   Z1, Z0, Z0
+	VMOVNTPS Z0, (CX)
+	LEAQ     (BX)(SI*1), BX
+	LEAQ     (DI)(R8*1), DI
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_19
+
+skip_18:
+	ADDQ $0x10, DX
+
+skip_17:
+	SUBQ $0x20, DX
+	JB   skip_20
+
+unrolled_21:
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
 	VADDPS     Z1, Z0, Z0
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z0, (CX)
-	PREFETCHT0 2112(CX)
 	VMOVUPS    64(BX), Z0
 	VMOVUPS    64(DI), Z1
 	VADDPS     Z1, Z0, Z0
+	PREFETCHT0 2112(CX)
 	VMOVUPS    Z0, 64(CX)
 	LEAQ       (BX)(SI*2), BX
 	LEAQ       (DI)(R8*2), DI
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_14
+	JAE        unrolled_21
 
-skip_13:
+skip_20:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_15
+	JB   skip_22
 
-single_16:
-	PREFETCHT0 2048(CX)
+single_23:
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
 	VADDPS     Z1, Z0, Z0
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z0, (CX)
 	LEAQ       (BX)(SI*1), BX
 	LEAQ       (DI)(R8*1), DI
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_16
+	JAE        single_23
 
-skip_15:
+skip_22:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R11
 
-skip_12:
+skip_16:
 	BZHIQ     DX, R11, R11
 	KMOVQ     R11, K1
 	VMOVUPS.Z (BX), K1, Z0
@@ -224,7 +267,12 @@ skip_12:
 	INCQ      R9
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      R9, DX
-	JB        row_9
+	JB        row_13
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_24
+	SFENCE
+
+skip_24:
 	VZEROUPPER
 	RET
 
@@ -238,25 +286,25 @@ TEXT ·subAVX512(SB), NOSPLIT, $320-8
 	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
 	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
 	TESTQ DX, DX
-	JNZ   skip_17
+	JNZ   skip_25
 	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ  $0x06, SI
 	XORQ  DI, DI
 
-row_18:
+row_26:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_19
+	JNZ          skip_27
 	VBROADCASTSS (BX), Z0
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z0, (BX)
 	VMOVAPS      Z0, 64(BX)
 
-skip_19:
+skip_27:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
@@ -274,7 +322,7 @@ skip_19:
 	MOVQ         $-1, R9
 	SHLXQ        R8, R9, R9
 	CMPQ         DX, $0x10
-	JBE          skip_20
+	JBE          skip_28
 	KMOVQ        R9, K1
 	VMOVUPS.Z    (BX), K1, Z1
 	VSUBPS       Z0, Z1, Z1
@@ -282,44 +330,62 @@ skip_19:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
-	SUBQ         $0x20, DX
-	JB           skip_21
+	CMPB         tile_uncached+0(AX), $0x00
+	JE           skip_29
+	SUBQ         $0x10, DX
+	JB           skip_30
 
-unrolled_22:
-	PREFETCHT0 2048(CX)
+uncached_31:
+	VMOVUPS  (BX), Z1
+	VSUBPS   Z0, Z1, Z1
+	VMOVNTPS Z1, (CX)
+	LEAQ     (BX)(SI*1), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_31
+
+skip_30:
+	ADDQ $0x10, DX
+
+skip_29:
+	SUBQ $0x20, DX
+	JB   skip_32
+
+unrolled_33:
 	VMOVUPS    (BX), Z1
 	VSUBPS     Z0, Z1, Z1
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z1, (CX)
-	PREFETCHT0 2112(CX)
 	VMOVUPS    64(BX), Z1
 	VSUBPS     Z0, Z1, Z1
+	PREFETCHT0 2112(CX)
 	VMOVUPS    Z1, 64(CX)
 	LEAQ       (BX)(SI*2), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_22
+	JAE        unrolled_33
 
-skip_21:
+skip_32:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_23
+	JB   skip_34
 
-single_24:
-	PREFETCHT0 2048(CX)
+single_35:
 	VMOVUPS    (BX), Z1
 	VSUBPS     Z0, Z1, Z1
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z1, (CX)
 	LEAQ       (BX)(SI*1), BX
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_24
+	JAE        single_35
 
-skip_23:
+skip_34:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_20:
+skip_28:
 	BZHIQ     DX, R9, R9
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z1
@@ -329,44 +395,49 @@ skip_20:
 	INCQ      DI
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      DI, DX
-	JB        row_18
+	JB        row_26
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_36
+	SFENCE
+
+skip_36:
 	VZEROUPPER
 	RET
 
-skip_17:
+skip_25:
 	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ $0x06, SI
 	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
 	SHLQ $0x06, R8
 	XORQ R9, R9
 
-row_25:
+row_37:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R9, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_26
+	JNZ          skip_38
 	VBROADCASTSS (BX), Z0
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z0, (BX)
 	VMOVAPS      Z0, 64(BX)
 
-skip_26:
+skip_38:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R9, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
 	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_27
+	JNZ          skip_39
 	VBROADCASTSS (DI), Z0
 	LEAQ         191(SP), DI
 	ANDQ         $-64, DI
 	VMOVAPS      Z0, (DI)
 	VMOVAPS      Z0, 64(DI)
 
-skip_27:
+skip_39:
 	MOVQ      tile_n+0(AX), DX
 	MOVQ      CX, R10
 	ANDQ      $0x3f, R10
@@ -384,7 +455,7 @@ skip_27:
 	MOVQ      $-1, R11
 	SHLXQ     R10, R11, R11
 	CMPQ      DX, $0x10
-	JBE       skip_28
+	JBE       skip_40
 	KMOVQ     R11, K1
 	VMOVUPS.Z (BX), K1, Z0
 	VMOVUPS.Z (DI), K1, Z1
@@ -394,49 +465,69 @@ skip_27:
 	LEAQ      (DI)(R8*1), DI
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
-	SUBQ      $0x20, DX
-	JB        skip_29
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_41
+	SUBQ      $0x10, DX
+	JB        skip_42
 
-unrolled_30:
-	PREFETCHT0 2048(CX)
+uncached_43:
+	VMOVUPS  (BX), Z0
+	VMOVUPS  (DI), Z1
+	VSUBPS   Z1, Z0, Z0
+	VMOVNTPS Z0, (CX)
+	LEAQ     (BX)(SI*1), BX
+	LEAQ     (DI)(R8*1), DI
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_43
+
+skip_42:
+	ADDQ $0x10, DX
+
+skip_41:
+	SUBQ $0x20, DX
+	JB   skip_44
+
+unrolled_45:
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
 	VSUBPS     Z1, Z0, Z0
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z0, (CX)
-	PREFETCHT0 2112(CX)
 	VMOVUPS    64(BX), Z0
 	VMOVUPS    64(DI), Z1
 	VSUBPS     Z1, Z0, Z0
+	PREFETCHT0 2112(CX)
 	VMOVUPS    Z0, 64(CX)
 	LEAQ       (BX)(SI*2), BX
 	LEAQ       (DI)(R8*2), DI
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_30
+	JAE        unrolled_45
 
-skip_29:
+skip_44:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_31
+	JB   skip_46
 
-single_32:
-	PREFETCHT0 2048(CX)
+single_47:
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
 	VSUBPS     Z1, Z0, Z0
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z0, (CX)
 	LEAQ       (BX)(SI*1), BX
 	LEAQ       (DI)(R8*1), DI
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_32
+	JAE        single_47
 
-skip_31:
+skip_46:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R11
 
-skip_28:
+skip_40:
 	BZHIQ     DX, R11, R11
 	KMOVQ     R11, K1
 	VMOVUPS.Z (BX), K1, Z0
@@ -447,236 +538,18 @@ skip_28:
 	INCQ      R9
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      R9, DX
-	JB        row_25
+	JB        row_37
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_48
+	SFENCE
+
+skip_48:
 	VZEROUPPER
 	RET
 
 // func mulAVX512(t *tile)
 // Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, MMX+
 TEXT ·mulAVX512(SB), NOSPLIT, $320-8
-	PCALIGN $0x40
-	MOVQ    t+0(FP), AX
-	MOVQ    tile_dst+0(AX), CX
-
-	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
-	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
-	TESTQ DX, DX
-	JNZ   skip_33
-	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ  $0x06, SI
-	XORQ  DI, DI
-
-row_34:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
-	IMULQ        DI, DX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
-	LEAQ         (BX)(DX*4), BX
-	TESTQ        SI, SI
-	JNZ          skip_35
-	VBROADCASTSS (BX), Z0
-	LEAQ         63(SP), BX
-	ANDQ         $-64, BX
-	VMOVAPS      Z0, (BX)
-	VMOVAPS      Z0, 64(BX)
-
-skip_35:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
-	IMULQ        DI, DX
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
-	VBROADCASTSS (R8)(DX*4), Z0
-	MOVQ         tile_n+0(AX), DX
-	MOVQ         CX, R8
-	ANDQ         $0x3f, R8
-	SUBQ         R8, CX
-	MOVQ         SI, R9
-	CMPQ         R9, R8
-	CMOVQHI      R8, R9
-	SUBQ         R9, BX
-	SHRQ         $0x02, R8
-	ADDQ         R8, DX
-	MOVQ         $-1, R9
-	SHLXQ        R8, R9, R9
-	CMPQ         DX, $0x10
-	JBE          skip_36
-	KMOVQ        R9, K1
-	VMOVUPS.Z    (BX), K1, Z1
-	VMULPS       Z0, Z1, Z1
-	VMOVUPS      Z1, K1, (CX)
-	LEAQ         (BX)(SI*1), BX
-	ADDQ         $0x40, CX
-	SUBQ         $0x11, DX
-	SUBQ         $0x20, DX
-	JB           skip_37
-
-unrolled_38:
-	PREFETCHT0 2048(CX)
-	VMOVUPS    (BX), Z1
-	VMULPS     Z0, Z1, Z1
-	VMOVUPS    Z1, (CX)
-	PREFETCHT0 2112(CX)
-	VMOVUPS    64(BX), Z1
-	VMULPS     Z0, Z1, Z1
-	VMOVUPS    Z1, 64(CX)
-	LEAQ       (BX)(SI*2), BX
-	ADDQ       $0x80, CX
-	SUBQ       $0x20, DX
-	JAE        unrolled_38
-
-skip_37:
-	ADDQ $0x20, DX
-	SUBQ $0x10, DX
-	JB   skip_39
-
-single_40:
-	PREFETCHT0 2048(CX)
-	VMOVUPS    (BX), Z1
-	VMULPS     Z0, Z1, Z1
-	VMOVUPS    Z1, (CX)
-	LEAQ       (BX)(SI*1), BX
-	ADDQ       $0x40, CX
-	SUBQ       $0x10, DX
-	JAE        single_40
-
-skip_39:
-	ADDQ $0x10, DX
-	INCQ DX
-	MOVQ $-1, R9
-
-skip_36:
-	BZHIQ     DX, R9, R9
-	KMOVQ     R9, K1
-	VMOVUPS.Z (BX), K1, Z1
-	VMULPS    Z0, Z1, Z1
-	VMOVUPS   Z1, K1, (CX)
-	LEAQ      (CX)(DX*4), CX
-	INCQ      DI
-	MOVQ      tile_rows+0(AX), DX
-	CMPQ      DI, DX
-	JB        row_34
-	VZEROUPPER
-	RET
-
-skip_33:
-	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ $0x06, SI
-	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ $0x06, R8
-	XORQ R9, R9
-
-row_41:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
-	IMULQ        R9, DX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
-	LEAQ         (BX)(DX*4), BX
-	TESTQ        SI, SI
-	JNZ          skip_42
-	VBROADCASTSS (BX), Z0
-	LEAQ         63(SP), BX
-	ANDQ         $-64, BX
-	VMOVAPS      Z0, (BX)
-	VMOVAPS      Z0, 64(BX)
-
-skip_42:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
-	IMULQ        R9, DX
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
-	LEAQ         (DI)(DX*4), DI
-	TESTQ        R8, R8
-	JNZ          skip_43
-	VBROADCASTSS (DI), Z0
-	LEAQ         191(SP), DI
-	ANDQ         $-64, DI
-	VMOVAPS      Z0, (DI)
-	VMOVAPS      Z0, 64(DI)
-
-skip_43:
-	MOVQ      tile_n+0(AX), DX
-	MOVQ      CX, R10
-	ANDQ      $0x3f, R10
-	SUBQ      R10, CX
-	MOVQ      SI, R11
-	CMPQ      R11, R10
-	CMOVQHI   R10, R11
-	SUBQ      R11, BX
-	MOVQ      R8, R11
-	CMPQ      R11, R10
-	CMOVQHI   R10, R11
-	SUBQ      R11, DI
-	SHRQ      $0x02, R10
-	ADDQ      R10, DX
-	MOVQ      $-1, R11
-	SHLXQ     R10, R11, R11
-	CMPQ      DX, $0x10
-	JBE       skip_44
-	KMOVQ     R11, K1
-	VMOVUPS.Z (BX), K1, Z0
-	VMOVUPS.Z (DI), K1, Z1
-	VMULPS    Z1, Z0, Z0
-	VMOVUPS   Z0, K1, (CX)
-	LEAQ      (BX)(SI*1), BX
-	LEAQ      (DI)(R8*1), DI
-	ADDQ      $0x40, CX
-	SUBQ      $0x11, DX
-	SUBQ      $0x20, DX
-	JB        skip_45
-
-unrolled_46:
-	PREFETCHT0 2048(CX)
-	VMOVUPS    (BX), Z0
-	VMOVUPS    (DI), Z1
-	VMULPS     Z1, Z0, Z0
-	VMOVUPS    Z0, (CX)
-	PREFETCHT0 2112(CX)
-	VMOVUPS    64(BX), Z0
-	VMOVUPS    64(DI), Z1
-	VMULPS     Z1, Z0, Z0
-	VMOVUPS    Z0, 64(CX)
-	LEAQ       (BX)(SI*2), BX
-	LEAQ       (DI)(R8*2), DI
-	ADDQ       $0x80, CX
-	SUBQ       $0x20, DX
-	JAE        unrolled_46
-
-skip_45:
-	ADDQ $0x20, DX
-	SUBQ $0x10, DX
-	JB   skip_47
-
-single_48:
-	PREFETCHT0 2048(CX)
-	VMOVUPS    (BX), Z0
-	VMOVUPS    (DI), Z1
-	VMULPS     Z1, Z0, Z0
-	VMOVUPS    Z0, (CX)
-	LEAQ       (BX)(SI*1), BX
-	LEAQ       (DI)(R8*1), DI
-	ADDQ       $0x40, CX
-	SUBQ       $0x10, DX
-	JAE        single_48
-
-skip_47:
-	ADDQ $0x10, DX
-	INCQ DX
-	MOVQ $-1, R11
-
-skip_44:
-	BZHIQ     DX, R11, R11
-	KMOVQ     R11, K1
-	VMOVUPS.Z (BX), K1, Z0
-	VMOVUPS.Z (DI), K1, Z1
-	VMULPS    Z1, Z0, Z0
-	VMOVUPS   Z0, K1, (CX)
-	LEAQ      (CX)(DX*4), CX
-	INCQ      R9
-	MOVQ      tile_rows+0(AX), DX
-	CMPQ      R9, DX
-	JB        row_41
-	VZEROUPPER
-	RET
-
-// func divAVX512(t *tile)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, MMX+
-TEXT ·divAVX512(SB), NOSPLIT, $320-8
 	PCALIGN $0x40
 	MOVQ    t+0(FP), AX
 	MOVQ    tile_dst+0(AX), CX
@@ -723,44 +596,62 @@ skip_51:
 	JBE          skip_52
 	KMOVQ        R9, K1
 	VMOVUPS.Z    (BX), K1, Z1
-	VDIVPS       Z0, Z1, Z1
+	VMULPS       Z0, Z1, Z1
 	VMOVUPS      Z1, K1, (CX)
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
-	SUBQ         $0x20, DX
-	JB           skip_53
+	CMPB         tile_uncached+0(AX), $0x00
+	JE           skip_53
+	SUBQ         $0x10, DX
+	JB           skip_54
 
-unrolled_54:
-	PREFETCHT0 2048(CX)
+uncached_55:
+	VMOVUPS  (BX), Z1
+	VMULPS   Z0, Z1, Z1
+	VMOVNTPS Z1, (CX)
+	LEAQ     (BX)(SI*1), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_55
+
+skip_54:
+	ADDQ $0x10, DX
+
+skip_53:
+	SUBQ $0x20, DX
+	JB   skip_56
+
+unrolled_57:
 	VMOVUPS    (BX), Z1
-	VDIVPS     Z0, Z1, Z1
+	VMULPS     Z0, Z1, Z1
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z1, (CX)
-	PREFETCHT0 2112(CX)
 	VMOVUPS    64(BX), Z1
-	VDIVPS     Z0, Z1, Z1
+	VMULPS     Z0, Z1, Z1
+	PREFETCHT0 2112(CX)
 	VMOVUPS    Z1, 64(CX)
 	LEAQ       (BX)(SI*2), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_54
+	JAE        unrolled_57
 
-skip_53:
+skip_56:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_55
+	JB   skip_58
 
-single_56:
-	PREFETCHT0 2048(CX)
+single_59:
 	VMOVUPS    (BX), Z1
-	VDIVPS     Z0, Z1, Z1
+	VMULPS     Z0, Z1, Z1
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z1, (CX)
 	LEAQ       (BX)(SI*1), BX
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_56
+	JAE        single_59
 
-skip_55:
+skip_58:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
@@ -769,13 +660,18 @@ skip_52:
 	BZHIQ     DX, R9, R9
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z1
-	VDIVPS    Z0, Z1, Z1
+	VMULPS    Z0, Z1, Z1
 	VMOVUPS   Z1, K1, (CX)
 	LEAQ      (CX)(DX*4), CX
 	INCQ      DI
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      DI, DX
 	JB        row_50
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_60
+	SFENCE
+
+skip_60:
 	VZEROUPPER
 	RET
 
@@ -786,33 +682,33 @@ skip_49:
 	SHLQ $0x06, R8
 	XORQ R9, R9
 
-row_57:
+row_61:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R9, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_58
+	JNZ          skip_62
 	VBROADCASTSS (BX), Z0
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z0, (BX)
 	VMOVAPS      Z0, 64(BX)
 
-skip_58:
+skip_62:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R9, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
 	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_59
+	JNZ          skip_63
 	VBROADCASTSS (DI), Z0
 	LEAQ         191(SP), DI
 	ANDQ         $-64, DI
 	VMOVAPS      Z0, (DI)
 	VMOVAPS      Z0, 64(DI)
 
-skip_59:
+skip_63:
 	MOVQ      tile_n+0(AX), DX
 	MOVQ      CX, R10
 	ANDQ      $0x3f, R10
@@ -830,7 +726,278 @@ skip_59:
 	MOVQ      $-1, R11
 	SHLXQ     R10, R11, R11
 	CMPQ      DX, $0x10
-	JBE       skip_60
+	JBE       skip_64
+	KMOVQ     R11, K1
+	VMOVUPS.Z (BX), K1, Z0
+	VMOVUPS.Z (DI), K1, Z1
+	VMULPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (CX)
+	LEAQ      (BX)(SI*1), BX
+	LEAQ      (DI)(R8*1), DI
+	ADDQ      $0x40, CX
+	SUBQ      $0x11, DX
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_65
+	SUBQ      $0x10, DX
+	JB        skip_66
+
+uncached_67:
+	VMOVUPS  (BX), Z0
+	VMOVUPS  (DI), Z1
+	VMULPS   Z1, Z0, Z0
+	VMOVNTPS Z0, (CX)
+	LEAQ     (BX)(SI*1), BX
+	LEAQ     (DI)(R8*1), DI
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_67
+
+skip_66:
+	ADDQ $0x10, DX
+
+skip_65:
+	SUBQ $0x20, DX
+	JB   skip_68
+
+unrolled_69:
+	VMOVUPS    (BX), Z0
+	VMOVUPS    (DI), Z1
+	VMULPS     Z1, Z0, Z0
+	PREFETCHT0 2048(CX)
+	VMOVUPS    Z0, (CX)
+	VMOVUPS    64(BX), Z0
+	VMOVUPS    64(DI), Z1
+	VMULPS     Z1, Z0, Z0
+	PREFETCHT0 2112(CX)
+	VMOVUPS    Z0, 64(CX)
+	LEAQ       (BX)(SI*2), BX
+	LEAQ       (DI)(R8*2), DI
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_69
+
+skip_68:
+	ADDQ $0x20, DX
+	SUBQ $0x10, DX
+	JB   skip_70
+
+single_71:
+	VMOVUPS    (BX), Z0
+	VMOVUPS    (DI), Z1
+	VMULPS     Z1, Z0, Z0
+	PREFETCHT0 2048(CX)
+	VMOVUPS    Z0, (CX)
+	LEAQ       (BX)(SI*1), BX
+	LEAQ       (DI)(R8*1), DI
+	ADDQ       $0x40, CX
+	SUBQ       $0x10, DX
+	JAE        single_71
+
+skip_70:
+	ADDQ $0x10, DX
+	INCQ DX
+	MOVQ $-1, R11
+
+skip_64:
+	BZHIQ     DX, R11, R11
+	KMOVQ     R11, K1
+	VMOVUPS.Z (BX), K1, Z0
+	VMOVUPS.Z (DI), K1, Z1
+	VMULPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (CX)
+	LEAQ      (CX)(DX*4), CX
+	INCQ      R9
+	MOVQ      tile_rows+0(AX), DX
+	CMPQ      R9, DX
+	JB        row_61
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_72
+	SFENCE
+
+skip_72:
+	VZEROUPPER
+	RET
+
+// func divAVX512(t *tile)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, MMX+
+TEXT ·divAVX512(SB), NOSPLIT, $320-8
+	PCALIGN $0x40
+	MOVQ    t+0(FP), AX
+	MOVQ    tile_dst+0(AX), CX
+
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	TESTQ DX, DX
+	JNZ   skip_73
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x06, SI
+	XORQ  DI, DI
+
+row_74:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_75
+	VBROADCASTSS (BX), Z0
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	VMOVAPS      Z0, (BX)
+	VMOVAPS      Z0, 64(BX)
+
+skip_75:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Z0
+	MOVQ         tile_n+0(AX), DX
+	MOVQ         CX, R8
+	ANDQ         $0x3f, R8
+	SUBQ         R8, CX
+	MOVQ         SI, R9
+	CMPQ         R9, R8
+	CMOVQHI      R8, R9
+	SUBQ         R9, BX
+	SHRQ         $0x02, R8
+	ADDQ         R8, DX
+	MOVQ         $-1, R9
+	SHLXQ        R8, R9, R9
+	CMPQ         DX, $0x10
+	JBE          skip_76
+	KMOVQ        R9, K1
+	VMOVUPS.Z    (BX), K1, Z1
+	VDIVPS       Z0, Z1, Z1
+	VMOVUPS      Z1, K1, (CX)
+	LEAQ         (BX)(SI*1), BX
+	ADDQ         $0x40, CX
+	SUBQ         $0x11, DX
+	CMPB         tile_uncached+0(AX), $0x00
+	JE           skip_77
+	SUBQ         $0x10, DX
+	JB           skip_78
+
+uncached_79:
+	VMOVUPS  (BX), Z1
+	VDIVPS   Z0, Z1, Z1
+	VMOVNTPS Z1, (CX)
+	LEAQ     (BX)(SI*1), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_79
+
+skip_78:
+	ADDQ $0x10, DX
+
+skip_77:
+	SUBQ $0x20, DX
+	JB   skip_80
+
+unrolled_81:
+	VMOVUPS    (BX), Z1
+	VDIVPS     Z0, Z1, Z1
+	PREFETCHT0 2048(CX)
+	VMOVUPS    Z1, (CX)
+	VMOVUPS    64(BX), Z1
+	VDIVPS     Z0, Z1, Z1
+	PREFETCHT0 2112(CX)
+	VMOVUPS    Z1, 64(CX)
+	LEAQ       (BX)(SI*2), BX
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_81
+
+skip_80:
+	ADDQ $0x20, DX
+	SUBQ $0x10, DX
+	JB   skip_82
+
+single_83:
+	VMOVUPS    (BX), Z1
+	VDIVPS     Z0, Z1, Z1
+	PREFETCHT0 2048(CX)
+	VMOVUPS    Z1, (CX)
+	LEAQ       (BX)(SI*1), BX
+	ADDQ       $0x40, CX
+	SUBQ       $0x10, DX
+	JAE        single_83
+
+skip_82:
+	ADDQ $0x10, DX
+	INCQ DX
+	MOVQ $-1, R9
+
+skip_76:
+	BZHIQ     DX, R9, R9
+	KMOVQ     R9, K1
+	VMOVUPS.Z (BX), K1, Z1
+	VDIVPS    Z0, Z1, Z1
+	VMOVUPS   Z1, K1, (CX)
+	LEAQ      (CX)(DX*4), CX
+	INCQ      DI
+	MOVQ      tile_rows+0(AX), DX
+	CMPQ      DI, DX
+	JB        row_74
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_84
+	SFENCE
+
+skip_84:
+	VZEROUPPER
+	RET
+
+skip_73:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x06, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x06, R8
+	XORQ R9, R9
+
+row_85:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_86
+	VBROADCASTSS (BX), Z0
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	VMOVAPS      Z0, (BX)
+	VMOVAPS      Z0, 64(BX)
+
+skip_86:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
+	TESTQ        R8, R8
+	JNZ          skip_87
+	VBROADCASTSS (DI), Z0
+	LEAQ         191(SP), DI
+	ANDQ         $-64, DI
+	VMOVAPS      Z0, (DI)
+	VMOVAPS      Z0, 64(DI)
+
+skip_87:
+	MOVQ      tile_n+0(AX), DX
+	MOVQ      CX, R10
+	ANDQ      $0x3f, R10
+	SUBQ      R10, CX
+	MOVQ      SI, R11
+	CMPQ      R11, R10
+	CMOVQHI   R10, R11
+	SUBQ      R11, BX
+	MOVQ      R8, R11
+	CMPQ      R11, R10
+	CMOVQHI   R10, R11
+	SUBQ      R11, DI
+	SHRQ      $0x02, R10
+	ADDQ      R10, DX
+	MOVQ      $-1, R11
+	SHLXQ     R10, R11, R11
+	CMPQ      DX, $0x10
+	JBE       skip_88
 	KMOVQ     R11, K1
 	VMOVUPS.Z (BX), K1, Z0
 	VMOVUPS.Z (DI), K1, Z1
@@ -840,49 +1007,69 @@ skip_59:
 	LEAQ      (DI)(R8*1), DI
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
-	SUBQ      $0x20, DX
-	JB        skip_61
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_89
+	SUBQ      $0x10, DX
+	JB        skip_90
 
-unrolled_62:
-	PREFETCHT0 2048(CX)
+uncached_91:
+	VMOVUPS  (BX), Z0
+	VMOVUPS  (DI), Z1
+	VDIVPS   Z1, Z0, Z0
+	VMOVNTPS Z0, (CX)
+	LEAQ     (BX)(SI*1), BX
+	LEAQ     (DI)(R8*1), DI
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_91
+
+skip_90:
+	ADDQ $0x10, DX
+
+skip_89:
+	SUBQ $0x20, DX
+	JB   skip_92
+
+unrolled_93:
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
 	VDIVPS     Z1, Z0, Z0
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z0, (CX)
-	PREFETCHT0 2112(CX)
 	VMOVUPS    64(BX), Z0
 	VMOVUPS    64(DI), Z1
 	VDIVPS     Z1, Z0, Z0
+	PREFETCHT0 2112(CX)
 	VMOVUPS    Z0, 64(CX)
 	LEAQ       (BX)(SI*2), BX
 	LEAQ       (DI)(R8*2), DI
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_62
+	JAE        unrolled_93
 
-skip_61:
+skip_92:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_63
+	JB   skip_94
 
-single_64:
-	PREFETCHT0 2048(CX)
+single_95:
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
 	VDIVPS     Z1, Z0, Z0
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z0, (CX)
 	LEAQ       (BX)(SI*1), BX
 	LEAQ       (DI)(R8*1), DI
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_64
+	JAE        single_95
 
-skip_63:
+skip_94:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R11
 
-skip_60:
+skip_88:
 	BZHIQ     DX, R11, R11
 	KMOVQ     R11, K1
 	VMOVUPS.Z (BX), K1, Z0
@@ -893,7 +1080,12 @@ skip_60:
 	INCQ      R9
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      R9, DX
-	JB        row_57
+	JB        row_85
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_96
+	SFENCE
+
+skip_96:
 	VZEROUPPER
 	RET
 
@@ -903,475 +1095,6 @@ TEXT ·minAVX512(SB), NOSPLIT, $320-8
 	PCALIGN $0x40
 	MOVQ    t+0(FP), AX
 	MOVQ    tile_dst+0(AX), CX
-
-	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
-	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
-	TESTQ DX, DX
-	JNZ   skip_65
-	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ  $0x06, SI
-	XORQ  DI, DI
-
-row_66:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
-	IMULQ        DI, DX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
-	LEAQ         (BX)(DX*4), BX
-	TESTQ        SI, SI
-	JNZ          skip_67
-	VBROADCASTSS (BX), Z0
-	LEAQ         63(SP), BX
-	ANDQ         $-64, BX
-	VMOVAPS      Z0, (BX)
-	VMOVAPS      Z0, 64(BX)
-
-skip_67:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
-	IMULQ        DI, DX
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
-	VBROADCASTSS (R8)(DX*4), Z0
-	MOVQ         tile_n+0(AX), DX
-	MOVQ         CX, R8
-	ANDQ         $0x3f, R8
-	SUBQ         R8, CX
-	MOVQ         SI, R9
-	CMPQ         R9, R8
-	CMOVQHI      R8, R9
-	SUBQ         R9, BX
-	SHRQ         $0x02, R8
-	ADDQ         R8, DX
-	MOVQ         $-1, R9
-	SHLXQ        R8, R9, R9
-	CMPQ         DX, $0x10
-	JBE          skip_68
-	KMOVQ        R9, K1
-	VMOVUPS.Z    (BX), K1, Z1
-	VCMPPS       $0x07, Z1, Z1, K2
-	VMINPS       Z0, Z1, K2, Z1
-	VMOVUPS      Z1, K1, (CX)
-	LEAQ         (BX)(SI*1), BX
-	ADDQ         $0x40, CX
-	SUBQ         $0x11, DX
-	SUBQ         $0x20, DX
-	JB           skip_69
-
-unrolled_70:
-	PREFETCHT0 2048(CX)
-	VMOVUPS    (BX), Z1
-	VCMPPS     $0x07, Z1, Z1, K1
-	VMINPS     Z0, Z1, K1, Z1
-	VMOVUPS    Z1, (CX)
-	PREFETCHT0 2112(CX)
-	VMOVUPS    64(BX), Z1
-	VCMPPS     $0x07, Z1, Z1, K1
-	VMINPS     Z0, Z1, K1, Z1
-	VMOVUPS    Z1, 64(CX)
-	LEAQ       (BX)(SI*2), BX
-	ADDQ       $0x80, CX
-	SUBQ       $0x20, DX
-	JAE        unrolled_70
-
-skip_69:
-	ADDQ $0x20, DX
-	SUBQ $0x10, DX
-	JB   skip_71
-
-single_72:
-	PREFETCHT0 2048(CX)
-	VMOVUPS    (BX), Z1
-	VCMPPS     $0x07, Z1, Z1, K1
-	VMINPS     Z0, Z1, K1, Z1
-	VMOVUPS    Z1, (CX)
-	LEAQ       (BX)(SI*1), BX
-	ADDQ       $0x40, CX
-	SUBQ       $0x10, DX
-	JAE        single_72
-
-skip_71:
-	ADDQ $0x10, DX
-	INCQ DX
-	MOVQ $-1, R9
-
-skip_68:
-	BZHIQ     DX, R9, R9
-	KMOVQ     R9, K1
-	VMOVUPS.Z (BX), K1, Z1
-	VCMPPS    $0x07, Z1, Z1, K2
-	VMINPS    Z0, Z1, K2, Z1
-	VMOVUPS   Z1, K1, (CX)
-	LEAQ      (CX)(DX*4), CX
-	INCQ      DI
-	MOVQ      tile_rows+0(AX), DX
-	CMPQ      DI, DX
-	JB        row_66
-	VZEROUPPER
-	RET
-
-skip_65:
-	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ $0x06, SI
-	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ $0x06, R8
-	XORQ R9, R9
-
-row_73:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
-	IMULQ        R9, DX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
-	LEAQ         (BX)(DX*4), BX
-	TESTQ        SI, SI
-	JNZ          skip_74
-	VBROADCASTSS (BX), Z0
-	LEAQ         63(SP), BX
-	ANDQ         $-64, BX
-	VMOVAPS      Z0, (BX)
-	VMOVAPS      Z0, 64(BX)
-
-skip_74:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
-	IMULQ        R9, DX
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
-	LEAQ         (DI)(DX*4), DI
-	TESTQ        R8, R8
-	JNZ          skip_75
-	VBROADCASTSS (DI), Z0
-	LEAQ         191(SP), DI
-	ANDQ         $-64, DI
-	VMOVAPS      Z0, (DI)
-	VMOVAPS      Z0, 64(DI)
-
-skip_75:
-	MOVQ      tile_n+0(AX), DX
-	MOVQ      CX, R10
-	ANDQ      $0x3f, R10
-	SUBQ      R10, CX
-	MOVQ      SI, R11
-	CMPQ      R11, R10
-	CMOVQHI   R10, R11
-	SUBQ      R11, BX
-	MOVQ      R8, R11
-	CMPQ      R11, R10
-	CMOVQHI   R10, R11
-	SUBQ      R11, DI
-	SHRQ      $0x02, R10
-	ADDQ      R10, DX
-	MOVQ      $-1, R11
-	SHLXQ     R10, R11, R11
-	CMPQ      DX, $0x10
-	JBE       skip_76
-	KMOVQ     R11, K1
-	VMOVUPS.Z (BX), K1, Z0
-	VMOVUPS.Z (DI), K1, Z1
-	VCMPPS    $0x07, Z0, Z0, K2
-	VMINPS    Z1, Z0, K2, Z0
-	VMOVUPS   Z0, K1, (CX)
-	LEAQ      (BX)(SI*1), BX
-	LEAQ      (DI)(R8*1), DI
-	ADDQ      $0x40, CX
-	SUBQ      $0x11, DX
-	SUBQ      $0x20, DX
-	JB        skip_77
-
-unrolled_78:
-	PREFETCHT0 2048(CX)
-	VMOVUPS    (BX), Z0
-	VMOVUPS    (DI), Z1
-	VCMPPS     $0x07, Z0, Z0, K1
-	VMINPS     Z1, Z0, K1, Z0
-	VMOVUPS    Z0, (CX)
-	PREFETCHT0 2112(CX)
-	VMOVUPS    64(BX), Z0
-	VMOVUPS    64(DI), Z1
-	VCMPPS     $0x07, Z0, Z0, K1
-	VMINPS     Z1, Z0, K1, Z0
-	VMOVUPS    Z0, 64(CX)
-	LEAQ       (BX)(SI*2), BX
-	LEAQ       (DI)(R8*2), DI
-	ADDQ       $0x80, CX
-	SUBQ       $0x20, DX
-	JAE        unrolled_78
-
-skip_77:
-	ADDQ $0x20, DX
-	SUBQ $0x10, DX
-	JB   skip_79
-
-single_80:
-	PREFETCHT0 2048(CX)
-	VMOVUPS    (BX), Z0
-	VMOVUPS    (DI), Z1
-	VCMPPS     $0x07, Z0, Z0, K1
-	VMINPS     Z1, Z0, K1, Z0
-	VMOVUPS    Z0, (CX)
-	LEAQ       (BX)(SI*1), BX
-	LEAQ       (DI)(R8*1), DI
-	ADDQ       $0x40, CX
-	SUBQ       $0x10, DX
-	JAE        single_80
-
-skip_79:
-	ADDQ $0x10, DX
-	INCQ DX
-	MOVQ $-1, R11
-
-skip_76:
-	BZHIQ     DX, R11, R11
-	KMOVQ     R11, K1
-	VMOVUPS.Z (BX), K1, Z0
-	VMOVUPS.Z (DI), K1, Z1
-	VCMPPS    $0x07, Z0, Z0, K2
-	VMINPS    Z1, Z0, K2, Z0
-	VMOVUPS   Z0, K1, (CX)
-	LEAQ      (CX)(DX*4), CX
-	INCQ      R9
-	MOVQ      tile_rows+0(AX), DX
-	CMPQ      R9, DX
-	JB        row_73
-	VZEROUPPER
-	RET
-
-// func maxAVX512(t *tile)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, MMX+
-TEXT ·maxAVX512(SB), NOSPLIT, $320-8
-	PCALIGN $0x40
-	MOVQ    t+0(FP), AX
-	MOVQ    tile_dst+0(AX), CX
-
-	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
-	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
-	TESTQ DX, DX
-	JNZ   skip_81
-	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ  $0x06, SI
-	XORQ  DI, DI
-
-row_82:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
-	IMULQ        DI, DX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
-	LEAQ         (BX)(DX*4), BX
-	TESTQ        SI, SI
-	JNZ          skip_83
-	VBROADCASTSS (BX), Z0
-	LEAQ         63(SP), BX
-	ANDQ         $-64, BX
-	VMOVAPS      Z0, (BX)
-	VMOVAPS      Z0, 64(BX)
-
-skip_83:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
-	IMULQ        DI, DX
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
-	VBROADCASTSS (R8)(DX*4), Z0
-	MOVQ         tile_n+0(AX), DX
-	MOVQ         CX, R8
-	ANDQ         $0x3f, R8
-	SUBQ         R8, CX
-	MOVQ         SI, R9
-	CMPQ         R9, R8
-	CMOVQHI      R8, R9
-	SUBQ         R9, BX
-	SHRQ         $0x02, R8
-	ADDQ         R8, DX
-	MOVQ         $-1, R9
-	SHLXQ        R8, R9, R9
-	CMPQ         DX, $0x10
-	JBE          skip_84
-	KMOVQ        R9, K1
-	VMOVUPS.Z    (BX), K1, Z1
-	VCMPPS       $0x07, Z1, Z1, K2
-	VMAXPS       Z0, Z1, K2, Z1
-	VMOVUPS      Z1, K1, (CX)
-	LEAQ         (BX)(SI*1), BX
-	ADDQ         $0x40, CX
-	SUBQ         $0x11, DX
-	SUBQ         $0x20, DX
-	JB           skip_85
-
-unrolled_86:
-	PREFETCHT0 2048(CX)
-	VMOVUPS    (BX), Z1
-	VCMPPS     $0x07, Z1, Z1, K1
-	VMAXPS     Z0, Z1, K1, Z1
-	VMOVUPS    Z1, (CX)
-	PREFETCHT0 2112(CX)
-	VMOVUPS    64(BX), Z1
-	VCMPPS     $0x07, Z1, Z1, K1
-	VMAXPS     Z0, Z1, K1, Z1
-	VMOVUPS    Z1, 64(CX)
-	LEAQ       (BX)(SI*2), BX
-	ADDQ       $0x80, CX
-	SUBQ       $0x20, DX
-	JAE        unrolled_86
-
-skip_85:
-	ADDQ $0x20, DX
-	SUBQ $0x10, DX
-	JB   skip_87
-
-single_88:
-	PREFETCHT0 2048(CX)
-	VMOVUPS    (BX), Z1
-	VCMPPS     $0x07, Z1, Z1, K1
-	VMAXPS     Z0, Z1, K1, Z1
-	VMOVUPS    Z1, (CX)
-	LEAQ       (BX)(SI*1), BX
-	ADDQ       $0x40, CX
-	SUBQ       $0x10, DX
-	JAE        single_88
-
-skip_87:
-	ADDQ $0x10, DX
-	INCQ DX
-	MOVQ $-1, R9
-
-skip_84:
-	BZHIQ     DX, R9, R9
-	KMOVQ     R9, K1
-	VMOVUPS.Z (BX), K1, Z1
-	VCMPPS    $0x07, Z1, Z1, K2
-	VMAXPS    Z0, Z1, K2, Z1
-	VMOVUPS   Z1, K1, (CX)
-	LEAQ      (CX)(DX*4), CX
-	INCQ      DI
-	MOVQ      tile_rows+0(AX), DX
-	CMPQ      DI, DX
-	JB        row_82
-	VZEROUPPER
-	RET
-
-skip_81:
-	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
-	SHLQ $0x06, SI
-	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
-	SHLQ $0x06, R8
-	XORQ R9, R9
-
-row_89:
-	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
-	IMULQ        R9, DX
-	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
-	LEAQ         (BX)(DX*4), BX
-	TESTQ        SI, SI
-	JNZ          skip_90
-	VBROADCASTSS (BX), Z0
-	LEAQ         63(SP), BX
-	ANDQ         $-64, BX
-	VMOVAPS      Z0, (BX)
-	VMOVAPS      Z0, 64(BX)
-
-skip_90:
-	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
-	IMULQ        R9, DX
-	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
-	LEAQ         (DI)(DX*4), DI
-	TESTQ        R8, R8
-	JNZ          skip_91
-	VBROADCASTSS (DI), Z0
-	LEAQ         191(SP), DI
-	ANDQ         $-64, DI
-	VMOVAPS      Z0, (DI)
-	VMOVAPS      Z0, 64(DI)
-
-skip_91:
-	MOVQ      tile_n+0(AX), DX
-	MOVQ      CX, R10
-	ANDQ      $0x3f, R10
-	SUBQ      R10, CX
-	MOVQ      SI, R11
-	CMPQ      R11, R10
-	CMOVQHI   R10, R11
-	SUBQ      R11, BX
-	MOVQ      R8, R11
-	CMPQ      R11, R10
-	CMOVQHI   R10, R11
-	SUBQ      R11, DI
-	SHRQ      $0x02, R10
-	ADDQ      R10, DX
-	MOVQ      $-1, R11
-	SHLXQ     R10, R11, R11
-	CMPQ      DX, $0x10
-	JBE       skip_92
-	KMOVQ     R11, K1
-	VMOVUPS.Z (BX), K1, Z0
-	VMOVUPS.Z (DI), K1, Z1
-	VCMPPS    $0x07, Z0, Z0, K2
-	VMAXPS    Z1, Z0, K2, Z0
-	VMOVUPS   Z0, K1, (CX)
-	LEAQ      (BX)(SI*1), BX
-	LEAQ      (DI)(R8*1), DI
-	ADDQ      $0x40, CX
-	SUBQ      $0x11, DX
-	SUBQ      $0x20, DX
-	JB        skip_93
-
-unrolled_94:
-	PREFETCHT0 2048(CX)
-	VMOVUPS    (BX), Z0
-	VMOVUPS    (DI), Z1
-	VCMPPS     $0x07, Z0, Z0, K1
-	VMAXPS     Z1, Z0, K1, Z0
-	VMOVUPS    Z0, (CX)
-	PREFETCHT0 2112(CX)
-	VMOVUPS    64(BX), Z0
-	VMOVUPS    64(DI), Z1
-	VCMPPS     $0x07, Z0, Z0, K1
-	VMAXPS     Z1, Z0, K1, Z0
-	VMOVUPS    Z0, 64(CX)
-	LEAQ       (BX)(SI*2), BX
-	LEAQ       (DI)(R8*2), DI
-	ADDQ       $0x80, CX
-	SUBQ       $0x20, DX
-	JAE        unrolled_94
-
-skip_93:
-	ADDQ $0x20, DX
-	SUBQ $0x10, DX
-	JB   skip_95
-
-single_96:
-	PREFETCHT0 2048(CX)
-	VMOVUPS    (BX), Z0
-	VMOVUPS    (DI), Z1
-	VCMPPS     $0x07, Z0, Z0, K1
-	VMAXPS     Z1, Z0, K1, Z0
-	VMOVUPS    Z0, (CX)
-	LEAQ       (BX)(SI*1), BX
-	LEAQ       (DI)(R8*1), DI
-	ADDQ       $0x40, CX
-	SUBQ       $0x10, DX
-	JAE        single_96
-
-skip_95:
-	ADDQ $0x10, DX
-	INCQ DX
-	MOVQ $-1, R11
-
-skip_92:
-	BZHIQ     DX, R11, R11
-	KMOVQ     R11, K1
-	VMOVUPS.Z (BX), K1, Z0
-	VMOVUPS.Z (DI), K1, Z1
-	VCMPPS    $0x07, Z0, Z0, K2
-	VMAXPS    Z1, Z0, K2, Z0
-	VMOVUPS   Z0, K1, (CX)
-	LEAQ      (CX)(DX*4), CX
-	INCQ      R9
-	MOVQ      tile_rows+0(AX), DX
-	CMPQ      R9, DX
-	JB        row_89
-	VZEROUPPER
-	RET
-
-// func preluAVX512(t *tile)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, MMX+
-TEXT ·preluAVX512(SB), NOSPLIT, $320-8
-	PCALIGN      $0x40
-	MOVQ         t+0(FP), AX
-	MOVL         $0x00000000, CX
-	VMOVD        CX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         tile_dst+0(AX), CX
 
 	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
 	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
@@ -1388,13 +1111,582 @@ row_98:
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
 	JNZ          skip_99
+	VBROADCASTSS (BX), Z0
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	VMOVAPS      Z0, (BX)
+	VMOVAPS      Z0, 64(BX)
+
+skip_99:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Z0
+	MOVQ         tile_n+0(AX), DX
+	MOVQ         CX, R8
+	ANDQ         $0x3f, R8
+	SUBQ         R8, CX
+	MOVQ         SI, R9
+	CMPQ         R9, R8
+	CMOVQHI      R8, R9
+	SUBQ         R9, BX
+	SHRQ         $0x02, R8
+	ADDQ         R8, DX
+	MOVQ         $-1, R9
+	SHLXQ        R8, R9, R9
+	CMPQ         DX, $0x10
+	JBE          skip_100
+	KMOVQ        R9, K1
+	VMOVUPS.Z    (BX), K1, Z1
+	VCMPPS       $0x07, Z1, Z1, K2
+	VMINPS       Z0, Z1, K2, Z1
+	VMOVUPS      Z1, K1, (CX)
+	LEAQ         (BX)(SI*1), BX
+	ADDQ         $0x40, CX
+	SUBQ         $0x11, DX
+	CMPB         tile_uncached+0(AX), $0x00
+	JE           skip_101
+	SUBQ         $0x10, DX
+	JB           skip_102
+
+uncached_103:
+	VMOVUPS  (BX), Z1
+	VCMPPS   $0x07, Z1, Z1, K1
+	VMINPS   Z0, Z1, K1, Z1
+	VMOVNTPS Z1, (CX)
+	LEAQ     (BX)(SI*1), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_103
+
+skip_102:
+	ADDQ $0x10, DX
+
+skip_101:
+	SUBQ $0x20, DX
+	JB   skip_104
+
+unrolled_105:
+	VMOVUPS    (BX), Z1
+	VCMPPS     $0x07, Z1, Z1, K1
+	VMINPS     Z0, Z1, K1, Z1
+	PREFETCHT0 2048(CX)
+	VMOVUPS    Z1, (CX)
+	VMOVUPS    64(BX), Z1
+	VCMPPS     $0x07, Z1, Z1, K1
+	VMINPS     Z0, Z1, K1, Z1
+	PREFETCHT0 2112(CX)
+	VMOVUPS    Z1, 64(CX)
+	LEAQ       (BX)(SI*2), BX
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_105
+
+skip_104:
+	ADDQ $0x20, DX
+	SUBQ $0x10, DX
+	JB   skip_106
+
+single_107:
+	VMOVUPS    (BX), Z1
+	VCMPPS     $0x07, Z1, Z1, K1
+	VMINPS     Z0, Z1, K1, Z1
+	PREFETCHT0 2048(CX)
+	VMOVUPS    Z1, (CX)
+	LEAQ       (BX)(SI*1), BX
+	ADDQ       $0x40, CX
+	SUBQ       $0x10, DX
+	JAE        single_107
+
+skip_106:
+	ADDQ $0x10, DX
+	INCQ DX
+	MOVQ $-1, R9
+
+skip_100:
+	BZHIQ     DX, R9, R9
+	KMOVQ     R9, K1
+	VMOVUPS.Z (BX), K1, Z1
+	VCMPPS    $0x07, Z1, Z1, K2
+	VMINPS    Z0, Z1, K2, Z1
+	VMOVUPS   Z1, K1, (CX)
+	LEAQ      (CX)(DX*4), CX
+	INCQ      DI
+	MOVQ      tile_rows+0(AX), DX
+	CMPQ      DI, DX
+	JB        row_98
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_108
+	SFENCE
+
+skip_108:
+	VZEROUPPER
+	RET
+
+skip_97:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x06, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x06, R8
+	XORQ R9, R9
+
+row_109:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_110
+	VBROADCASTSS (BX), Z0
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	VMOVAPS      Z0, (BX)
+	VMOVAPS      Z0, 64(BX)
+
+skip_110:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
+	TESTQ        R8, R8
+	JNZ          skip_111
+	VBROADCASTSS (DI), Z0
+	LEAQ         191(SP), DI
+	ANDQ         $-64, DI
+	VMOVAPS      Z0, (DI)
+	VMOVAPS      Z0, 64(DI)
+
+skip_111:
+	MOVQ      tile_n+0(AX), DX
+	MOVQ      CX, R10
+	ANDQ      $0x3f, R10
+	SUBQ      R10, CX
+	MOVQ      SI, R11
+	CMPQ      R11, R10
+	CMOVQHI   R10, R11
+	SUBQ      R11, BX
+	MOVQ      R8, R11
+	CMPQ      R11, R10
+	CMOVQHI   R10, R11
+	SUBQ      R11, DI
+	SHRQ      $0x02, R10
+	ADDQ      R10, DX
+	MOVQ      $-1, R11
+	SHLXQ     R10, R11, R11
+	CMPQ      DX, $0x10
+	JBE       skip_112
+	KMOVQ     R11, K1
+	VMOVUPS.Z (BX), K1, Z0
+	VMOVUPS.Z (DI), K1, Z1
+	VCMPPS    $0x07, Z0, Z0, K2
+	VMINPS    Z1, Z0, K2, Z0
+	VMOVUPS   Z0, K1, (CX)
+	LEAQ      (BX)(SI*1), BX
+	LEAQ      (DI)(R8*1), DI
+	ADDQ      $0x40, CX
+	SUBQ      $0x11, DX
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_113
+	SUBQ      $0x10, DX
+	JB        skip_114
+
+uncached_115:
+	VMOVUPS  (BX), Z0
+	VMOVUPS  (DI), Z1
+	VCMPPS   $0x07, Z0, Z0, K1
+	VMINPS   Z1, Z0, K1, Z0
+	VMOVNTPS Z0, (CX)
+	LEAQ     (BX)(SI*1), BX
+	LEAQ     (DI)(R8*1), DI
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_115
+
+skip_114:
+	ADDQ $0x10, DX
+
+skip_113:
+	SUBQ $0x20, DX
+	JB   skip_116
+
+unrolled_117:
+	VMOVUPS    (BX), Z0
+	VMOVUPS    (DI), Z1
+	VCMPPS     $0x07, Z0, Z0, K1
+	VMINPS     Z1, Z0, K1, Z0
+	PREFETCHT0 2048(CX)
+	VMOVUPS    Z0, (CX)
+	VMOVUPS    64(BX), Z0
+	VMOVUPS    64(DI), Z1
+	VCMPPS     $0x07, Z0, Z0, K1
+	VMINPS     Z1, Z0, K1, Z0
+	PREFETCHT0 2112(CX)
+	VMOVUPS    Z0, 64(CX)
+	LEAQ       (BX)(SI*2), BX
+	LEAQ       (DI)(R8*2), DI
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_117
+
+skip_116:
+	ADDQ $0x20, DX
+	SUBQ $0x10, DX
+	JB   skip_118
+
+single_119:
+	VMOVUPS    (BX), Z0
+	VMOVUPS    (DI), Z1
+	VCMPPS     $0x07, Z0, Z0, K1
+	VMINPS     Z1, Z0, K1, Z0
+	PREFETCHT0 2048(CX)
+	VMOVUPS    Z0, (CX)
+	LEAQ       (BX)(SI*1), BX
+	LEAQ       (DI)(R8*1), DI
+	ADDQ       $0x40, CX
+	SUBQ       $0x10, DX
+	JAE        single_119
+
+skip_118:
+	ADDQ $0x10, DX
+	INCQ DX
+	MOVQ $-1, R11
+
+skip_112:
+	BZHIQ     DX, R11, R11
+	KMOVQ     R11, K1
+	VMOVUPS.Z (BX), K1, Z0
+	VMOVUPS.Z (DI), K1, Z1
+	VCMPPS    $0x07, Z0, Z0, K2
+	VMINPS    Z1, Z0, K2, Z0
+	VMOVUPS   Z0, K1, (CX)
+	LEAQ      (CX)(DX*4), CX
+	INCQ      R9
+	MOVQ      tile_rows+0(AX), DX
+	CMPQ      R9, DX
+	JB        row_109
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_120
+	SFENCE
+
+skip_120:
+	VZEROUPPER
+	RET
+
+// func maxAVX512(t *tile)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, MMX+
+TEXT ·maxAVX512(SB), NOSPLIT, $320-8
+	PCALIGN $0x40
+	MOVQ    t+0(FP), AX
+	MOVQ    tile_dst+0(AX), CX
+
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	TESTQ DX, DX
+	JNZ   skip_121
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x06, SI
+	XORQ  DI, DI
+
+row_122:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_123
+	VBROADCASTSS (BX), Z0
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	VMOVAPS      Z0, (BX)
+	VMOVAPS      Z0, 64(BX)
+
+skip_123:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
+	VBROADCASTSS (R8)(DX*4), Z0
+	MOVQ         tile_n+0(AX), DX
+	MOVQ         CX, R8
+	ANDQ         $0x3f, R8
+	SUBQ         R8, CX
+	MOVQ         SI, R9
+	CMPQ         R9, R8
+	CMOVQHI      R8, R9
+	SUBQ         R9, BX
+	SHRQ         $0x02, R8
+	ADDQ         R8, DX
+	MOVQ         $-1, R9
+	SHLXQ        R8, R9, R9
+	CMPQ         DX, $0x10
+	JBE          skip_124
+	KMOVQ        R9, K1
+	VMOVUPS.Z    (BX), K1, Z1
+	VCMPPS       $0x07, Z1, Z1, K2
+	VMAXPS       Z0, Z1, K2, Z1
+	VMOVUPS      Z1, K1, (CX)
+	LEAQ         (BX)(SI*1), BX
+	ADDQ         $0x40, CX
+	SUBQ         $0x11, DX
+	CMPB         tile_uncached+0(AX), $0x00
+	JE           skip_125
+	SUBQ         $0x10, DX
+	JB           skip_126
+
+uncached_127:
+	VMOVUPS  (BX), Z1
+	VCMPPS   $0x07, Z1, Z1, K1
+	VMAXPS   Z0, Z1, K1, Z1
+	VMOVNTPS Z1, (CX)
+	LEAQ     (BX)(SI*1), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_127
+
+skip_126:
+	ADDQ $0x10, DX
+
+skip_125:
+	SUBQ $0x20, DX
+	JB   skip_128
+
+unrolled_129:
+	VMOVUPS    (BX), Z1
+	VCMPPS     $0x07, Z1, Z1, K1
+	VMAXPS     Z0, Z1, K1, Z1
+	PREFETCHT0 2048(CX)
+	VMOVUPS    Z1, (CX)
+	VMOVUPS    64(BX), Z1
+	VCMPPS     $0x07, Z1, Z1, K1
+	VMAXPS     Z0, Z1, K1, Z1
+	PREFETCHT0 2112(CX)
+	VMOVUPS    Z1, 64(CX)
+	LEAQ       (BX)(SI*2), BX
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_129
+
+skip_128:
+	ADDQ $0x20, DX
+	SUBQ $0x10, DX
+	JB   skip_130
+
+single_131:
+	VMOVUPS    (BX), Z1
+	VCMPPS     $0x07, Z1, Z1, K1
+	VMAXPS     Z0, Z1, K1, Z1
+	PREFETCHT0 2048(CX)
+	VMOVUPS    Z1, (CX)
+	LEAQ       (BX)(SI*1), BX
+	ADDQ       $0x40, CX
+	SUBQ       $0x10, DX
+	JAE        single_131
+
+skip_130:
+	ADDQ $0x10, DX
+	INCQ DX
+	MOVQ $-1, R9
+
+skip_124:
+	BZHIQ     DX, R9, R9
+	KMOVQ     R9, K1
+	VMOVUPS.Z (BX), K1, Z1
+	VCMPPS    $0x07, Z1, Z1, K2
+	VMAXPS    Z0, Z1, K2, Z1
+	VMOVUPS   Z1, K1, (CX)
+	LEAQ      (CX)(DX*4), CX
+	INCQ      DI
+	MOVQ      tile_rows+0(AX), DX
+	CMPQ      DI, DX
+	JB        row_122
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_132
+	SFENCE
+
+skip_132:
+	VZEROUPPER
+	RET
+
+skip_121:
+	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ $0x06, SI
+	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
+	SHLQ $0x06, R8
+	XORQ R9, R9
+
+row_133:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_134
+	VBROADCASTSS (BX), Z0
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	VMOVAPS      Z0, (BX)
+	VMOVAPS      Z0, 64(BX)
+
+skip_134:
+	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
+	IMULQ        R9, DX
+	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
+	LEAQ         (DI)(DX*4), DI
+	TESTQ        R8, R8
+	JNZ          skip_135
+	VBROADCASTSS (DI), Z0
+	LEAQ         191(SP), DI
+	ANDQ         $-64, DI
+	VMOVAPS      Z0, (DI)
+	VMOVAPS      Z0, 64(DI)
+
+skip_135:
+	MOVQ      tile_n+0(AX), DX
+	MOVQ      CX, R10
+	ANDQ      $0x3f, R10
+	SUBQ      R10, CX
+	MOVQ      SI, R11
+	CMPQ      R11, R10
+	CMOVQHI   R10, R11
+	SUBQ      R11, BX
+	MOVQ      R8, R11
+	CMPQ      R11, R10
+	CMOVQHI   R10, R11
+	SUBQ      R11, DI
+	SHRQ      $0x02, R10
+	ADDQ      R10, DX
+	MOVQ      $-1, R11
+	SHLXQ     R10, R11, R11
+	CMPQ      DX, $0x10
+	JBE       skip_136
+	KMOVQ     R11, K1
+	VMOVUPS.Z (BX), K1, Z0
+	VMOVUPS.Z (DI), K1, Z1
+	VCMPPS    $0x07, Z0, Z0, K2
+	VMAXPS    Z1, Z0, K2, Z0
+	VMOVUPS   Z0, K1, (CX)
+	LEAQ      (BX)(SI*1), BX
+	LEAQ      (DI)(R8*1), DI
+	ADDQ      $0x40, CX
+	SUBQ      $0x11, DX
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_137
+	SUBQ      $0x10, DX
+	JB        skip_138
+
+uncached_139:
+	VMOVUPS  (BX), Z0
+	VMOVUPS  (DI), Z1
+	VCMPPS   $0x07, Z0, Z0, K1
+	VMAXPS   Z1, Z0, K1, Z0
+	VMOVNTPS Z0, (CX)
+	LEAQ     (BX)(SI*1), BX
+	LEAQ     (DI)(R8*1), DI
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_139
+
+skip_138:
+	ADDQ $0x10, DX
+
+skip_137:
+	SUBQ $0x20, DX
+	JB   skip_140
+
+unrolled_141:
+	VMOVUPS    (BX), Z0
+	VMOVUPS    (DI), Z1
+	VCMPPS     $0x07, Z0, Z0, K1
+	VMAXPS     Z1, Z0, K1, Z0
+	PREFETCHT0 2048(CX)
+	VMOVUPS    Z0, (CX)
+	VMOVUPS    64(BX), Z0
+	VMOVUPS    64(DI), Z1
+	VCMPPS     $0x07, Z0, Z0, K1
+	VMAXPS     Z1, Z0, K1, Z0
+	PREFETCHT0 2112(CX)
+	VMOVUPS    Z0, 64(CX)
+	LEAQ       (BX)(SI*2), BX
+	LEAQ       (DI)(R8*2), DI
+	ADDQ       $0x80, CX
+	SUBQ       $0x20, DX
+	JAE        unrolled_141
+
+skip_140:
+	ADDQ $0x20, DX
+	SUBQ $0x10, DX
+	JB   skip_142
+
+single_143:
+	VMOVUPS    (BX), Z0
+	VMOVUPS    (DI), Z1
+	VCMPPS     $0x07, Z0, Z0, K1
+	VMAXPS     Z1, Z0, K1, Z0
+	PREFETCHT0 2048(CX)
+	VMOVUPS    Z0, (CX)
+	LEAQ       (BX)(SI*1), BX
+	LEAQ       (DI)(R8*1), DI
+	ADDQ       $0x40, CX
+	SUBQ       $0x10, DX
+	JAE        single_143
+
+skip_142:
+	ADDQ $0x10, DX
+	INCQ DX
+	MOVQ $-1, R11
+
+skip_136:
+	BZHIQ     DX, R11, R11
+	KMOVQ     R11, K1
+	VMOVUPS.Z (BX), K1, Z0
+	VMOVUPS.Z (DI), K1, Z1
+	VCMPPS    $0x07, Z0, Z0, K2
+	VMAXPS    Z1, Z0, K2, Z0
+	VMOVUPS   Z0, K1, (CX)
+	LEAQ      (CX)(DX*4), CX
+	INCQ      R9
+	MOVQ      tile_rows+0(AX), DX
+	CMPQ      R9, DX
+	JB        row_133
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_144
+	SFENCE
+
+skip_144:
+	VZEROUPPER
+	RET
+
+// func preluAVX512(t *tile)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, MMX+
+TEXT ·preluAVX512(SB), NOSPLIT, $320-8
+	PCALIGN      $0x40
+	MOVQ         t+0(FP), AX
+	MOVL         $0x00000000, CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         tile_dst+0(AX), CX
+
+	// Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.
+	MOVQ  tile_src+1*operand__size+operand_step+0(AX), DX
+	TESTQ DX, DX
+	JNZ   skip_145
+	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
+	SHLQ  $0x06, SI
+	XORQ  DI, DI
+
+row_146:
+	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
+	IMULQ        DI, DX
+	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
+	LEAQ         (BX)(DX*4), BX
+	TESTQ        SI, SI
+	JNZ          skip_147
 	VBROADCASTSS (BX), Z1
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z1, (BX)
 	VMOVAPS      Z1, 64(BX)
 
-skip_99:
+skip_147:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
@@ -1412,7 +1704,7 @@ skip_99:
 	MOVQ         $-1, R9
 	SHLXQ        R8, R9, R9
 	CMPQ         DX, $0x10
-	JBE          skip_100
+	JBE          skip_148
 	KMOVQ        R9, K1
 	VMOVUPS.Z    (BX), K1, Z2
 	VCMPPS       $0x0a, Z0, Z2, K2
@@ -1421,47 +1713,66 @@ skip_99:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
-	SUBQ         $0x20, DX
-	JB           skip_101
+	CMPB         tile_uncached+0(AX), $0x00
+	JE           skip_149
+	SUBQ         $0x10, DX
+	JB           skip_150
 
-unrolled_102:
-	PREFETCHT0 2048(CX)
+uncached_151:
+	VMOVUPS  (BX), Z2
+	VCMPPS   $0x0a, Z0, Z2, K1
+	VMULPS   Z1, Z2, K1, Z2
+	VMOVNTPS Z2, (CX)
+	LEAQ     (BX)(SI*1), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_151
+
+skip_150:
+	ADDQ $0x10, DX
+
+skip_149:
+	SUBQ $0x20, DX
+	JB   skip_152
+
+unrolled_153:
 	VMOVUPS    (BX), Z2
 	VCMPPS     $0x0a, Z0, Z2, K1
 	VMULPS     Z1, Z2, K1, Z2
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z2, (CX)
-	PREFETCHT0 2112(CX)
 	VMOVUPS    64(BX), Z2
 	VCMPPS     $0x0a, Z0, Z2, K1
 	VMULPS     Z1, Z2, K1, Z2
+	PREFETCHT0 2112(CX)
 	VMOVUPS    Z2, 64(CX)
 	LEAQ       (BX)(SI*2), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_102
+	JAE        unrolled_153
 
-skip_101:
+skip_152:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_103
+	JB   skip_154
 
-single_104:
-	PREFETCHT0 2048(CX)
+single_155:
 	VMOVUPS    (BX), Z2
 	VCMPPS     $0x0a, Z0, Z2, K1
 	VMULPS     Z1, Z2, K1, Z2
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z2, (CX)
 	LEAQ       (BX)(SI*1), BX
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_104
+	JAE        single_155
 
-skip_103:
+skip_154:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_100:
+skip_148:
 	BZHIQ     DX, R9, R9
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z2
@@ -1472,44 +1783,49 @@ skip_100:
 	INCQ      DI
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      DI, DX
-	JB        row_98
+	JB        row_146
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_156
+	SFENCE
+
+skip_156:
 	VZEROUPPER
 	RET
 
-skip_97:
+skip_145:
 	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ $0x06, SI
 	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
 	SHLQ $0x06, R8
 	XORQ R9, R9
 
-row_105:
+row_157:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R9, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_106
+	JNZ          skip_158
 	VBROADCASTSS (BX), Z1
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z1, (BX)
 	VMOVAPS      Z1, 64(BX)
 
-skip_106:
+skip_158:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R9, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
 	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_107
+	JNZ          skip_159
 	VBROADCASTSS (DI), Z1
 	LEAQ         191(SP), DI
 	ANDQ         $-64, DI
 	VMOVAPS      Z1, (DI)
 	VMOVAPS      Z1, 64(DI)
 
-skip_107:
+skip_159:
 	MOVQ      tile_n+0(AX), DX
 	MOVQ      CX, R10
 	ANDQ      $0x3f, R10
@@ -1527,7 +1843,7 @@ skip_107:
 	MOVQ      $-1, R11
 	SHLXQ     R10, R11, R11
 	CMPQ      DX, $0x10
-	JBE       skip_108
+	JBE       skip_160
 	KMOVQ     R11, K1
 	VMOVUPS.Z (BX), K1, Z1
 	VMOVUPS.Z (DI), K1, Z2
@@ -1538,52 +1854,73 @@ skip_107:
 	LEAQ      (DI)(R8*1), DI
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
-	SUBQ      $0x20, DX
-	JB        skip_109
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_161
+	SUBQ      $0x10, DX
+	JB        skip_162
 
-unrolled_110:
-	PREFETCHT0 2048(CX)
+uncached_163:
+	VMOVUPS  (BX), Z1
+	VMOVUPS  (DI), Z2
+	VCMPPS   $0x0a, Z0, Z1, K1
+	VMULPS   Z2, Z1, K1, Z1
+	VMOVNTPS Z1, (CX)
+	LEAQ     (BX)(SI*1), BX
+	LEAQ     (DI)(R8*1), DI
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_163
+
+skip_162:
+	ADDQ $0x10, DX
+
+skip_161:
+	SUBQ $0x20, DX
+	JB   skip_164
+
+unrolled_165:
 	VMOVUPS    (BX), Z1
 	VMOVUPS    (DI), Z2
 	VCMPPS     $0x0a, Z0, Z1, K1
 	VMULPS     Z2, Z1, K1, Z1
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z1, (CX)
-	PREFETCHT0 2112(CX)
 	VMOVUPS    64(BX), Z1
 	VMOVUPS    64(DI), Z2
 	VCMPPS     $0x0a, Z0, Z1, K1
 	VMULPS     Z2, Z1, K1, Z1
+	PREFETCHT0 2112(CX)
 	VMOVUPS    Z1, 64(CX)
 	LEAQ       (BX)(SI*2), BX
 	LEAQ       (DI)(R8*2), DI
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_110
+	JAE        unrolled_165
 
-skip_109:
+skip_164:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_111
+	JB   skip_166
 
-single_112:
-	PREFETCHT0 2048(CX)
+single_167:
 	VMOVUPS    (BX), Z1
 	VMOVUPS    (DI), Z2
 	VCMPPS     $0x0a, Z0, Z1, K1
 	VMULPS     Z2, Z1, K1, Z1
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z1, (CX)
 	LEAQ       (BX)(SI*1), BX
 	LEAQ       (DI)(R8*1), DI
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_112
+	JAE        single_167
 
-skip_111:
+skip_166:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R11
 
-skip_108:
+skip_160:
 	BZHIQ     DX, R11, R11
 	KMOVQ     R11, K1
 	VMOVUPS.Z (BX), K1, Z1
@@ -1595,7 +1932,12 @@ skip_108:
 	INCQ      R9
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      R9, DX
-	JB        row_105
+	JB        row_157
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_168
+	SFENCE
+
+skip_168:
 	VZEROUPPER
 	RET
 
@@ -1611,25 +1953,25 @@ TEXT ·fma3AVX512(SB), NOSPLIT, $448-8
 	MOVQ  tile_src+2*operand__size+operand_step+0(AX), BX
 	ORQ   BX, DX
 	TESTQ DX, DX
-	JNZ   skip_113
+	JNZ   skip_169
 	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ  $0x06, SI
 	XORQ  DI, DI
 
-row_114:
+row_170:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_115
+	JNZ          skip_171
 	VBROADCASTSS (BX), Z0
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z0, (BX)
 	VMOVAPS      Z0, 64(BX)
 
-skip_115:
+skip_171:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
@@ -1651,7 +1993,7 @@ skip_115:
 	MOVQ         $-1, R9
 	SHLXQ        R8, R9, R9
 	CMPQ         DX, $0x10
-	JBE          skip_116
+	JBE          skip_172
 	KMOVQ        R9, K1
 	VMOVUPS.Z    (BX), K1, Z2
 	VFMADD213PS  Z1, Z0, Z2
@@ -1659,44 +2001,62 @@ skip_115:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
-	SUBQ         $0x20, DX
-	JB           skip_117
+	CMPB         tile_uncached+0(AX), $0x00
+	JE           skip_173
+	SUBQ         $0x10, DX
+	JB           skip_174
 
-unrolled_118:
-	PREFETCHT0  2048(CX)
+uncached_175:
 	VMOVUPS     (BX), Z2
 	VFMADD213PS Z1, Z0, Z2
+	VMOVNTPS    Z2, (CX)
+	LEAQ        (BX)(SI*1), BX
+	ADDQ        $0x40, CX
+	SUBQ        $0x10, DX
+	JAE         uncached_175
+
+skip_174:
+	ADDQ $0x10, DX
+
+skip_173:
+	SUBQ $0x20, DX
+	JB   skip_176
+
+unrolled_177:
+	VMOVUPS     (BX), Z2
+	VFMADD213PS Z1, Z0, Z2
+	PREFETCHT0  2048(CX)
 	VMOVUPS     Z2, (CX)
-	PREFETCHT0  2112(CX)
 	VMOVUPS     64(BX), Z2
 	VFMADD213PS Z1, Z0, Z2
+	PREFETCHT0  2112(CX)
 	VMOVUPS     Z2, 64(CX)
 	LEAQ        (BX)(SI*2), BX
 	ADDQ        $0x80, CX
 	SUBQ        $0x20, DX
-	JAE         unrolled_118
+	JAE         unrolled_177
 
-skip_117:
+skip_176:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_119
+	JB   skip_178
 
-single_120:
-	PREFETCHT0  2048(CX)
+single_179:
 	VMOVUPS     (BX), Z2
 	VFMADD213PS Z1, Z0, Z2
+	PREFETCHT0  2048(CX)
 	VMOVUPS     Z2, (CX)
 	LEAQ        (BX)(SI*1), BX
 	ADDQ        $0x40, CX
 	SUBQ        $0x10, DX
-	JAE         single_120
+	JAE         single_179
 
-skip_119:
+skip_178:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_116:
+skip_172:
 	BZHIQ       DX, R9, R9
 	KMOVQ       R9, K1
 	VMOVUPS.Z   (BX), K1, Z2
@@ -1706,11 +2066,16 @@ skip_116:
 	INCQ        DI
 	MOVQ        tile_rows+0(AX), DX
 	CMPQ        DI, DX
-	JB          row_114
+	JB          row_170
+	CMPB        tile_uncached+0(AX), $0x00
+	JE          skip_180
+	SFENCE
+
+skip_180:
 	VZEROUPPER
 	RET
 
-skip_113:
+skip_169:
 	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ $0x06, SI
 	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
@@ -1719,46 +2084,46 @@ skip_113:
 	SHLQ $0x06, R10
 	XORQ R11, R11
 
-row_121:
+row_181:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R11, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_122
+	JNZ          skip_182
 	VBROADCASTSS (BX), Z0
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z0, (BX)
 	VMOVAPS      Z0, 64(BX)
 
-skip_122:
+skip_182:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R11, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
 	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_123
+	JNZ          skip_183
 	VBROADCASTSS (DI), Z0
 	LEAQ         191(SP), DI
 	ANDQ         $-64, DI
 	VMOVAPS      Z0, (DI)
 	VMOVAPS      Z0, 64(DI)
 
-skip_123:
+skip_183:
 	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R11, DX
 	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R9
 	LEAQ         (R9)(DX*4), R9
 	TESTQ        R10, R10
-	JNZ          skip_124
+	JNZ          skip_184
 	VBROADCASTSS (R9), Z0
 	LEAQ         319(SP), R9
 	ANDQ         $-64, R9
 	VMOVAPS      Z0, (R9)
 	VMOVAPS      Z0, 64(R9)
 
-skip_124:
+skip_184:
 	MOVQ        tile_n+0(AX), DX
 	MOVQ        CX, R12
 	ANDQ        $0x3f, R12
@@ -1780,7 +2145,7 @@ skip_124:
 	MOVQ        $-1, R13
 	SHLXQ       R12, R13, R13
 	CMPQ        DX, $0x10
-	JBE         skip_125
+	JBE         skip_185
 	KMOVQ       R13, K1
 	VMOVUPS.Z   (BX), K1, Z0
 	VMOVUPS.Z   (DI), K1, Z1
@@ -1792,54 +2157,76 @@ skip_124:
 	LEAQ        (R9)(R10*1), R9
 	ADDQ        $0x40, CX
 	SUBQ        $0x11, DX
-	SUBQ        $0x20, DX
-	JB          skip_126
+	CMPB        tile_uncached+0(AX), $0x00
+	JE          skip_186
+	SUBQ        $0x10, DX
+	JB          skip_187
 
-unrolled_127:
-	PREFETCHT0  2048(CX)
+uncached_188:
 	VMOVUPS     (BX), Z0
 	VMOVUPS     (DI), Z1
 	VMOVUPS     (R9), Z2
 	VFMADD213PS Z2, Z1, Z0
+	VMOVNTPS    Z0, (CX)
+	LEAQ        (BX)(SI*1), BX
+	LEAQ        (DI)(R8*1), DI
+	LEAQ        (R9)(R10*1), R9
+	ADDQ        $0x40, CX
+	SUBQ        $0x10, DX
+	JAE         uncached_188
+
+skip_187:
+	ADDQ $0x10, DX
+
+skip_186:
+	SUBQ $0x20, DX
+	JB   skip_189
+
+unrolled_190:
+	VMOVUPS     (BX), Z0
+	VMOVUPS     (DI), Z1
+	VMOVUPS     (R9), Z2
+	VFMADD213PS Z2, Z1, Z0
+	PREFETCHT0  2048(CX)
 	VMOVUPS     Z0, (CX)
-	PREFETCHT0  2112(CX)
 	VMOVUPS     64(BX), Z0
 	VMOVUPS     64(DI), Z1
 	VMOVUPS     64(R9), Z2
 	VFMADD213PS Z2, Z1, Z0
+	PREFETCHT0  2112(CX)
 	VMOVUPS     Z0, 64(CX)
 	LEAQ        (BX)(SI*2), BX
 	LEAQ        (DI)(R8*2), DI
 	LEAQ        (R9)(R10*2), R9
 	ADDQ        $0x80, CX
 	SUBQ        $0x20, DX
-	JAE         unrolled_127
+	JAE         unrolled_190
 
-skip_126:
+skip_189:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_128
+	JB   skip_191
 
-single_129:
-	PREFETCHT0  2048(CX)
+single_192:
 	VMOVUPS     (BX), Z0
 	VMOVUPS     (DI), Z1
 	VMOVUPS     (R9), Z2
 	VFMADD213PS Z2, Z1, Z0
+	PREFETCHT0  2048(CX)
 	VMOVUPS     Z0, (CX)
 	LEAQ        (BX)(SI*1), BX
 	LEAQ        (DI)(R8*1), DI
 	LEAQ        (R9)(R10*1), R9
 	ADDQ        $0x40, CX
 	SUBQ        $0x10, DX
-	JAE         single_129
+	JAE         single_192
 
-skip_128:
+skip_191:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R13
 
-skip_125:
+skip_185:
 	BZHIQ       DX, R13, R13
 	KMOVQ       R13, K1
 	VMOVUPS.Z   (BX), K1, Z0
@@ -1851,7 +2238,12 @@ skip_125:
 	INCQ        R11
 	MOVQ        tile_rows+0(AX), DX
 	CMPQ        R11, DX
-	JB          row_121
+	JB          row_181
+	CMPB        tile_uncached+0(AX), $0x00
+	JE          skip_193
+	SFENCE
+
+skip_193:
 	VZEROUPPER
 	RET
 
@@ -1869,25 +2261,25 @@ TEXT ·fma4AVX512(SB), NOSPLIT, $576-8
 	MOVQ  tile_src+3*operand__size+operand_step+0(AX), BX
 	ORQ   BX, DX
 	TESTQ DX, DX
-	JNZ   skip_130
+	JNZ   skip_194
 	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ  $0x06, SI
 	XORQ  DI, DI
 
-row_131:
+row_195:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_132
+	JNZ          skip_196
 	VBROADCASTSS (BX), Z0
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z0, (BX)
 	VMOVAPS      Z0, 64(BX)
 
-skip_132:
+skip_196:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
@@ -1913,7 +2305,7 @@ skip_132:
 	MOVQ         $-1, R9
 	SHLXQ        R8, R9, R9
 	CMPQ         DX, $0x10
-	JBE          skip_133
+	JBE          skip_197
 	KMOVQ        R9, K1
 	VMOVUPS.Z    (BX), K1, Z3
 	VMULPS       Z2, Z1, Z4
@@ -1922,47 +2314,66 @@ skip_132:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
-	SUBQ         $0x20, DX
-	JB           skip_134
+	CMPB         tile_uncached+0(AX), $0x00
+	JE           skip_198
+	SUBQ         $0x10, DX
+	JB           skip_199
 
-unrolled_135:
-	PREFETCHT0  2048(CX)
+uncached_200:
 	VMOVUPS     (BX), Z3
 	VMULPS      Z2, Z1, Z4
 	VFMADD213PS Z4, Z0, Z3
+	VMOVNTPS    Z3, (CX)
+	LEAQ        (BX)(SI*1), BX
+	ADDQ        $0x40, CX
+	SUBQ        $0x10, DX
+	JAE         uncached_200
+
+skip_199:
+	ADDQ $0x10, DX
+
+skip_198:
+	SUBQ $0x20, DX
+	JB   skip_201
+
+unrolled_202:
+	VMOVUPS     (BX), Z3
+	VMULPS      Z2, Z1, Z4
+	VFMADD213PS Z4, Z0, Z3
+	PREFETCHT0  2048(CX)
 	VMOVUPS     Z3, (CX)
-	PREFETCHT0  2112(CX)
 	VMOVUPS     64(BX), Z3
 	VMULPS      Z2, Z1, Z4
 	VFMADD213PS Z4, Z0, Z3
+	PREFETCHT0  2112(CX)
 	VMOVUPS     Z3, 64(CX)
 	LEAQ        (BX)(SI*2), BX
 	ADDQ        $0x80, CX
 	SUBQ        $0x20, DX
-	JAE         unrolled_135
+	JAE         unrolled_202
 
-skip_134:
+skip_201:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_136
+	JB   skip_203
 
-single_137:
-	PREFETCHT0  2048(CX)
+single_204:
 	VMOVUPS     (BX), Z3
 	VMULPS      Z2, Z1, Z4
 	VFMADD213PS Z4, Z0, Z3
+	PREFETCHT0  2048(CX)
 	VMOVUPS     Z3, (CX)
 	LEAQ        (BX)(SI*1), BX
 	ADDQ        $0x40, CX
 	SUBQ        $0x10, DX
-	JAE         single_137
+	JAE         single_204
 
-skip_136:
+skip_203:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_133:
+skip_197:
 	BZHIQ       DX, R9, R9
 	KMOVQ       R9, K1
 	VMOVUPS.Z   (BX), K1, Z3
@@ -1973,11 +2384,16 @@ skip_133:
 	INCQ        DI
 	MOVQ        tile_rows+0(AX), DX
 	CMPQ        DI, DX
-	JB          row_131
+	JB          row_195
+	CMPB        tile_uncached+0(AX), $0x00
+	JE          skip_205
+	SFENCE
+
+skip_205:
 	VZEROUPPER
 	RET
 
-skip_130:
+skip_194:
 	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ $0x06, SI
 	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
@@ -1988,59 +2404,59 @@ skip_130:
 	SHLQ $0x06, R12
 	XORQ R13, R13
 
-row_138:
+row_206:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R13, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_139
+	JNZ          skip_207
 	VBROADCASTSS (BX), Z0
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z0, (BX)
 	VMOVAPS      Z0, 64(BX)
 
-skip_139:
+skip_207:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R13, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
 	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_140
+	JNZ          skip_208
 	VBROADCASTSS (DI), Z0
 	LEAQ         191(SP), DI
 	ANDQ         $-64, DI
 	VMOVAPS      Z0, (DI)
 	VMOVAPS      Z0, 64(DI)
 
-skip_140:
+skip_208:
 	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R13, DX
 	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R9
 	LEAQ         (R9)(DX*4), R9
 	TESTQ        R10, R10
-	JNZ          skip_141
+	JNZ          skip_209
 	VBROADCASTSS (R9), Z0
 	LEAQ         319(SP), R9
 	ANDQ         $-64, R9
 	VMOVAPS      Z0, (R9)
 	VMOVAPS      Z0, 64(R9)
 
-skip_141:
+skip_209:
 	MOVQ         tile_src+3*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R13, DX
 	MOVQ         tile_src+3*operand__size+operand_data+0(AX), R11
 	LEAQ         (R11)(DX*4), R11
 	TESTQ        R12, R12
-	JNZ          skip_142
+	JNZ          skip_210
 	VBROADCASTSS (R11), Z0
 	LEAQ         447(SP), R11
 	ANDQ         $-64, R11
 	VMOVAPS      Z0, (R11)
 	VMOVAPS      Z0, 64(R11)
 
-skip_142:
+skip_210:
 	MOVQ        tile_n+0(AX), DX
 	MOVQ        CX, R14
 	ANDQ        $0x3f, R14
@@ -2066,7 +2482,7 @@ skip_142:
 	MOVQ        $-1, R15
 	SHLXQ       R14, R15, R15
 	CMPQ        DX, $0x10
-	JBE         skip_143
+	JBE         skip_211
 	KMOVQ       R15, K1
 	VMOVUPS.Z   (BX), K1, Z0
 	VMOVUPS.Z   (DI), K1, Z1
@@ -2081,25 +2497,50 @@ skip_142:
 	LEAQ        (R11)(R12*1), R11
 	ADDQ        $0x40, CX
 	SUBQ        $0x11, DX
-	SUBQ        $0x20, DX
-	JB          skip_144
+	CMPB        tile_uncached+0(AX), $0x00
+	JE          skip_212
+	SUBQ        $0x10, DX
+	JB          skip_213
 
-unrolled_145:
-	PREFETCHT0  2048(CX)
+uncached_214:
 	VMOVUPS     (BX), Z0
 	VMOVUPS     (DI), Z1
 	VMOVUPS     (R9), Z2
 	VMOVUPS     (R11), Z3
 	VMULPS      Z3, Z2, Z2
 	VFMADD213PS Z2, Z1, Z0
+	VMOVNTPS    Z0, (CX)
+	LEAQ        (BX)(SI*1), BX
+	LEAQ        (DI)(R8*1), DI
+	LEAQ        (R9)(R10*1), R9
+	LEAQ        (R11)(R12*1), R11
+	ADDQ        $0x40, CX
+	SUBQ        $0x10, DX
+	JAE         uncached_214
+
+skip_213:
+	ADDQ $0x10, DX
+
+skip_212:
+	SUBQ $0x20, DX
+	JB   skip_215
+
+unrolled_216:
+	VMOVUPS     (BX), Z0
+	VMOVUPS     (DI), Z1
+	VMOVUPS     (R9), Z2
+	VMOVUPS     (R11), Z3
+	VMULPS      Z3, Z2, Z2
+	VFMADD213PS Z2, Z1, Z0
+	PREFETCHT0  2048(CX)
 	VMOVUPS     Z0, (CX)
-	PREFETCHT0  2112(CX)
 	VMOVUPS     64(BX), Z0
 	VMOVUPS     64(DI), Z1
 	VMOVUPS     64(R9), Z2
 	VMOVUPS     64(R11), Z3
 	VMULPS      Z3, Z2, Z2
 	VFMADD213PS Z2, Z1, Z0
+	PREFETCHT0  2112(CX)
 	VMOVUPS     Z0, 64(CX)
 	LEAQ        (BX)(SI*2), BX
 	LEAQ        (DI)(R8*2), DI
@@ -2107,21 +2548,21 @@ unrolled_145:
 	LEAQ        (R11)(R12*2), R11
 	ADDQ        $0x80, CX
 	SUBQ        $0x20, DX
-	JAE         unrolled_145
+	JAE         unrolled_216
 
-skip_144:
+skip_215:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_146
+	JB   skip_217
 
-single_147:
-	PREFETCHT0  2048(CX)
+single_218:
 	VMOVUPS     (BX), Z0
 	VMOVUPS     (DI), Z1
 	VMOVUPS     (R9), Z2
 	VMOVUPS     (R11), Z3
 	VMULPS      Z3, Z2, Z2
 	VFMADD213PS Z2, Z1, Z0
+	PREFETCHT0  2048(CX)
 	VMOVUPS     Z0, (CX)
 	LEAQ        (BX)(SI*1), BX
 	LEAQ        (DI)(R8*1), DI
@@ -2129,14 +2570,14 @@ single_147:
 	LEAQ        (R11)(R12*1), R11
 	ADDQ        $0x40, CX
 	SUBQ        $0x10, DX
-	JAE         single_147
+	JAE         single_218
 
-skip_146:
+skip_217:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R15
 
-skip_143:
+skip_211:
 	BZHIQ       DX, R15, R15
 	KMOVQ       R15, K1
 	VMOVUPS.Z   (BX), K1, Z0
@@ -2150,7 +2591,12 @@ skip_143:
 	INCQ        R13
 	MOVQ        tile_rows+0(AX), DX
 	CMPQ        R13, DX
-	JB          row_138
+	JB          row_206
+	CMPB        tile_uncached+0(AX), $0x00
+	JE          skip_219
+	SFENCE
+
+skip_219:
 	VZEROUPPER
 	RET
 
@@ -2166,25 +2612,25 @@ TEXT ·clipAVX512(SB), NOSPLIT, $448-8
 	MOVQ  tile_src+2*operand__size+operand_step+0(AX), BX
 	ORQ   BX, DX
 	TESTQ DX, DX
-	JNZ   skip_148
+	JNZ   skip_220
 	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ  $0x06, SI
 	XORQ  DI, DI
 
-row_149:
+row_221:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_150
+	JNZ          skip_222
 	VBROADCASTSS (BX), Z0
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z0, (BX)
 	VMOVAPS      Z0, 64(BX)
 
-skip_150:
+skip_222:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
@@ -2206,7 +2652,7 @@ skip_150:
 	MOVQ         $-1, R9
 	SHLXQ        R8, R9, R9
 	CMPQ         DX, $0x10
-	JBE          skip_151
+	JBE          skip_223
 	KMOVQ        R9, K1
 	VMOVUPS.Z    (BX), K1, Z2
 	VCMPPS       $0x07, Z2, Z2, K2
@@ -2217,53 +2663,74 @@ skip_150:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
-	SUBQ         $0x20, DX
-	JB           skip_152
+	CMPB         tile_uncached+0(AX), $0x00
+	JE           skip_224
+	SUBQ         $0x10, DX
+	JB           skip_225
 
-unrolled_153:
-	PREFETCHT0 2048(CX)
+uncached_226:
+	VMOVUPS  (BX), Z2
+	VCMPPS   $0x07, Z2, Z2, K1
+	VMAXPS   Z0, Z2, K1, Z2
+	VCMPPS   $0x07, Z2, Z2, K1
+	VMINPS   Z1, Z2, K1, Z2
+	VMOVNTPS Z2, (CX)
+	LEAQ     (BX)(SI*1), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_226
+
+skip_225:
+	ADDQ $0x10, DX
+
+skip_224:
+	SUBQ $0x20, DX
+	JB   skip_227
+
+unrolled_228:
 	VMOVUPS    (BX), Z2
 	VCMPPS     $0x07, Z2, Z2, K1
 	VMAXPS     Z0, Z2, K1, Z2
 	VCMPPS     $0x07, Z2, Z2, K1
 	VMINPS     Z1, Z2, K1, Z2
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z2, (CX)
-	PREFETCHT0 2112(CX)
 	VMOVUPS    64(BX), Z2
 	VCMPPS     $0x07, Z2, Z2, K1
 	VMAXPS     Z0, Z2, K1, Z2
 	VCMPPS     $0x07, Z2, Z2, K1
 	VMINPS     Z1, Z2, K1, Z2
+	PREFETCHT0 2112(CX)
 	VMOVUPS    Z2, 64(CX)
 	LEAQ       (BX)(SI*2), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_153
+	JAE        unrolled_228
 
-skip_152:
+skip_227:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_154
+	JB   skip_229
 
-single_155:
-	PREFETCHT0 2048(CX)
+single_230:
 	VMOVUPS    (BX), Z2
 	VCMPPS     $0x07, Z2, Z2, K1
 	VMAXPS     Z0, Z2, K1, Z2
 	VCMPPS     $0x07, Z2, Z2, K1
 	VMINPS     Z1, Z2, K1, Z2
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z2, (CX)
 	LEAQ       (BX)(SI*1), BX
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_155
+	JAE        single_230
 
-skip_154:
+skip_229:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_151:
+skip_223:
 	BZHIQ     DX, R9, R9
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z2
@@ -2276,11 +2743,16 @@ skip_151:
 	INCQ      DI
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      DI, DX
-	JB        row_149
+	JB        row_221
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_231
+	SFENCE
+
+skip_231:
 	VZEROUPPER
 	RET
 
-skip_148:
+skip_220:
 	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ $0x06, SI
 	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
@@ -2289,46 +2761,46 @@ skip_148:
 	SHLQ $0x06, R10
 	XORQ R11, R11
 
-row_156:
+row_232:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R11, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_157
+	JNZ          skip_233
 	VBROADCASTSS (BX), Z0
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z0, (BX)
 	VMOVAPS      Z0, 64(BX)
 
-skip_157:
+skip_233:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R11, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
 	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_158
+	JNZ          skip_234
 	VBROADCASTSS (DI), Z0
 	LEAQ         191(SP), DI
 	ANDQ         $-64, DI
 	VMOVAPS      Z0, (DI)
 	VMOVAPS      Z0, 64(DI)
 
-skip_158:
+skip_234:
 	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R11, DX
 	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R9
 	LEAQ         (R9)(DX*4), R9
 	TESTQ        R10, R10
-	JNZ          skip_159
+	JNZ          skip_235
 	VBROADCASTSS (R9), Z0
 	LEAQ         319(SP), R9
 	ANDQ         $-64, R9
 	VMOVAPS      Z0, (R9)
 	VMOVAPS      Z0, 64(R9)
 
-skip_159:
+skip_235:
 	MOVQ      tile_n+0(AX), DX
 	MOVQ      CX, R12
 	ANDQ      $0x3f, R12
@@ -2350,7 +2822,7 @@ skip_159:
 	MOVQ      $-1, R13
 	SHLXQ     R12, R13, R13
 	CMPQ      DX, $0x10
-	JBE       skip_160
+	JBE       skip_236
 	KMOVQ     R13, K1
 	VMOVUPS.Z (BX), K1, Z0
 	VMOVUPS.Z (DI), K1, Z1
@@ -2365,11 +2837,35 @@ skip_159:
 	LEAQ      (R9)(R10*1), R9
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
-	SUBQ      $0x20, DX
-	JB        skip_161
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_237
+	SUBQ      $0x10, DX
+	JB        skip_238
 
-unrolled_162:
-	PREFETCHT0 2048(CX)
+uncached_239:
+	VMOVUPS  (BX), Z0
+	VMOVUPS  (DI), Z1
+	VMOVUPS  (R9), Z2
+	VCMPPS   $0x07, Z0, Z0, K1
+	VMAXPS   Z1, Z0, K1, Z0
+	VCMPPS   $0x07, Z0, Z0, K1
+	VMINPS   Z2, Z0, K1, Z0
+	VMOVNTPS Z0, (CX)
+	LEAQ     (BX)(SI*1), BX
+	LEAQ     (DI)(R8*1), DI
+	LEAQ     (R9)(R10*1), R9
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_239
+
+skip_238:
+	ADDQ $0x10, DX
+
+skip_237:
+	SUBQ $0x20, DX
+	JB   skip_240
+
+unrolled_241:
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
 	VMOVUPS    (R9), Z2
@@ -2377,8 +2873,8 @@ unrolled_162:
 	VMAXPS     Z1, Z0, K1, Z0
 	VCMPPS     $0x07, Z0, Z0, K1
 	VMINPS     Z2, Z0, K1, Z0
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z0, (CX)
-	PREFETCHT0 2112(CX)
 	VMOVUPS    64(BX), Z0
 	VMOVUPS    64(DI), Z1
 	VMOVUPS    64(R9), Z2
@@ -2386,21 +2882,21 @@ unrolled_162:
 	VMAXPS     Z1, Z0, K1, Z0
 	VCMPPS     $0x07, Z0, Z0, K1
 	VMINPS     Z2, Z0, K1, Z0
+	PREFETCHT0 2112(CX)
 	VMOVUPS    Z0, 64(CX)
 	LEAQ       (BX)(SI*2), BX
 	LEAQ       (DI)(R8*2), DI
 	LEAQ       (R9)(R10*2), R9
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_162
+	JAE        unrolled_241
 
-skip_161:
+skip_240:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_163
+	JB   skip_242
 
-single_164:
-	PREFETCHT0 2048(CX)
+single_243:
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
 	VMOVUPS    (R9), Z2
@@ -2408,20 +2904,21 @@ single_164:
 	VMAXPS     Z1, Z0, K1, Z0
 	VCMPPS     $0x07, Z0, Z0, K1
 	VMINPS     Z2, Z0, K1, Z0
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z0, (CX)
 	LEAQ       (BX)(SI*1), BX
 	LEAQ       (DI)(R8*1), DI
 	LEAQ       (R9)(R10*1), R9
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_164
+	JAE        single_243
 
-skip_163:
+skip_242:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R13
 
-skip_160:
+skip_236:
 	BZHIQ     DX, R13, R13
 	KMOVQ     R13, K1
 	VMOVUPS.Z (BX), K1, Z0
@@ -2436,7 +2933,12 @@ skip_160:
 	INCQ      R11
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      R11, DX
-	JB        row_156
+	JB        row_232
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_244
+	SFENCE
+
+skip_244:
 	VZEROUPPER
 	RET
 
@@ -2455,25 +2957,25 @@ TEXT ·whereAVX512(SB), NOSPLIT, $448-8
 	MOVQ  tile_src+2*operand__size+operand_step+0(AX), BX
 	ORQ   BX, DX
 	TESTQ DX, DX
-	JNZ   skip_165
+	JNZ   skip_245
 	MOVQ  tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ  $0x06, SI
 	XORQ  DI, DI
 
-row_166:
+row_246:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_167
+	JNZ          skip_247
 	VBROADCASTSS (BX), Z1
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z1, (BX)
 	VMOVAPS      Z1, 64(BX)
 
-skip_167:
+skip_247:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), R8
@@ -2495,7 +2997,7 @@ skip_167:
 	MOVQ         $-1, R9
 	SHLXQ        R8, R9, R9
 	CMPQ         DX, $0x10
-	JBE          skip_168
+	JBE          skip_248
 	KMOVQ        R9, K1
 	VMOVUPS.Z    (BX), K1, Z3
 	VCMPPS       $0x00, Z0, Z3, K2
@@ -2504,47 +3006,66 @@ skip_167:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
-	SUBQ         $0x20, DX
-	JB           skip_169
+	CMPB         tile_uncached+0(AX), $0x00
+	JE           skip_249
+	SUBQ         $0x10, DX
+	JB           skip_250
 
-unrolled_170:
-	PREFETCHT0 2048(CX)
+uncached_251:
+	VMOVUPS   (BX), Z3
+	VCMPPS    $0x00, Z0, Z3, K1
+	VBLENDMPS Z2, Z1, K1, Z3
+	VMOVNTPS  Z3, (CX)
+	LEAQ      (BX)(SI*1), BX
+	ADDQ      $0x40, CX
+	SUBQ      $0x10, DX
+	JAE       uncached_251
+
+skip_250:
+	ADDQ $0x10, DX
+
+skip_249:
+	SUBQ $0x20, DX
+	JB   skip_252
+
+unrolled_253:
 	VMOVUPS    (BX), Z3
 	VCMPPS     $0x00, Z0, Z3, K1
 	VBLENDMPS  Z2, Z1, K1, Z3
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z3, (CX)
-	PREFETCHT0 2112(CX)
 	VMOVUPS    64(BX), Z3
 	VCMPPS     $0x00, Z0, Z3, K1
 	VBLENDMPS  Z2, Z1, K1, Z3
+	PREFETCHT0 2112(CX)
 	VMOVUPS    Z3, 64(CX)
 	LEAQ       (BX)(SI*2), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_170
+	JAE        unrolled_253
 
-skip_169:
+skip_252:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_171
+	JB   skip_254
 
-single_172:
-	PREFETCHT0 2048(CX)
+single_255:
 	VMOVUPS    (BX), Z3
 	VCMPPS     $0x00, Z0, Z3, K1
 	VBLENDMPS  Z2, Z1, K1, Z3
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z3, (CX)
 	LEAQ       (BX)(SI*1), BX
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_172
+	JAE        single_255
 
-skip_171:
+skip_254:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_168:
+skip_248:
 	BZHIQ     DX, R9, R9
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z3
@@ -2555,11 +3076,16 @@ skip_168:
 	INCQ      DI
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      DI, DX
-	JB        row_166
+	JB        row_246
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_256
+	SFENCE
+
+skip_256:
 	VZEROUPPER
 	RET
 
-skip_165:
+skip_245:
 	MOVQ tile_src+0*operand__size+operand_step+0(AX), SI
 	SHLQ $0x06, SI
 	MOVQ tile_src+1*operand__size+operand_step+0(AX), R8
@@ -2568,46 +3094,46 @@ skip_165:
 	SHLQ $0x06, R10
 	XORQ R11, R11
 
-row_173:
+row_257:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R11, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_174
+	JNZ          skip_258
 	VBROADCASTSS (BX), Z1
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z1, (BX)
 	VMOVAPS      Z1, 64(BX)
 
-skip_174:
+skip_258:
 	MOVQ         tile_src+1*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R11, DX
 	MOVQ         tile_src+1*operand__size+operand_data+0(AX), DI
 	LEAQ         (DI)(DX*4), DI
 	TESTQ        R8, R8
-	JNZ          skip_175
+	JNZ          skip_259
 	VBROADCASTSS (DI), Z1
 	LEAQ         191(SP), DI
 	ANDQ         $-64, DI
 	VMOVAPS      Z1, (DI)
 	VMOVAPS      Z1, 64(DI)
 
-skip_175:
+skip_259:
 	MOVQ         tile_src+2*operand__size+operand_pitch+0(AX), DX
 	IMULQ        R11, DX
 	MOVQ         tile_src+2*operand__size+operand_data+0(AX), R9
 	LEAQ         (R9)(DX*4), R9
 	TESTQ        R10, R10
-	JNZ          skip_176
+	JNZ          skip_260
 	VBROADCASTSS (R9), Z1
 	LEAQ         319(SP), R9
 	ANDQ         $-64, R9
 	VMOVAPS      Z1, (R9)
 	VMOVAPS      Z1, 64(R9)
 
-skip_176:
+skip_260:
 	MOVQ      tile_n+0(AX), DX
 	MOVQ      CX, R12
 	ANDQ      $0x3f, R12
@@ -2629,7 +3155,7 @@ skip_176:
 	MOVQ      $-1, R13
 	SHLXQ     R12, R13, R13
 	CMPQ      DX, $0x10
-	JBE       skip_177
+	JBE       skip_261
 	KMOVQ     R13, K1
 	VMOVUPS.Z (BX), K1, Z1
 	VMOVUPS.Z (DI), K1, Z2
@@ -2642,57 +3168,80 @@ skip_176:
 	LEAQ      (R9)(R10*1), R9
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
-	SUBQ      $0x20, DX
-	JB        skip_178
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_262
+	SUBQ      $0x10, DX
+	JB        skip_263
 
-unrolled_179:
-	PREFETCHT0 2048(CX)
+uncached_264:
+	VMOVUPS   (BX), Z1
+	VMOVUPS   (DI), Z2
+	VMOVUPS   (R9), Z3
+	VCMPPS    $0x00, Z0, Z1, K1
+	VBLENDMPS Z3, Z2, K1, Z1
+	VMOVNTPS  Z1, (CX)
+	LEAQ      (BX)(SI*1), BX
+	LEAQ      (DI)(R8*1), DI
+	LEAQ      (R9)(R10*1), R9
+	ADDQ      $0x40, CX
+	SUBQ      $0x10, DX
+	JAE       uncached_264
+
+skip_263:
+	ADDQ $0x10, DX
+
+skip_262:
+	SUBQ $0x20, DX
+	JB   skip_265
+
+unrolled_266:
 	VMOVUPS    (BX), Z1
 	VMOVUPS    (DI), Z2
 	VMOVUPS    (R9), Z3
 	VCMPPS     $0x00, Z0, Z1, K1
 	VBLENDMPS  Z3, Z2, K1, Z1
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z1, (CX)
-	PREFETCHT0 2112(CX)
 	VMOVUPS    64(BX), Z1
 	VMOVUPS    64(DI), Z2
 	VMOVUPS    64(R9), Z3
 	VCMPPS     $0x00, Z0, Z1, K1
 	VBLENDMPS  Z3, Z2, K1, Z1
+	PREFETCHT0 2112(CX)
 	VMOVUPS    Z1, 64(CX)
 	LEAQ       (BX)(SI*2), BX
 	LEAQ       (DI)(R8*2), DI
 	LEAQ       (R9)(R10*2), R9
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_179
+	JAE        unrolled_266
 
-skip_178:
+skip_265:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_180
+	JB   skip_267
 
-single_181:
-	PREFETCHT0 2048(CX)
+single_268:
 	VMOVUPS    (BX), Z1
 	VMOVUPS    (DI), Z2
 	VMOVUPS    (R9), Z3
 	VCMPPS     $0x00, Z0, Z1, K1
 	VBLENDMPS  Z3, Z2, K1, Z1
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z1, (CX)
 	LEAQ       (BX)(SI*1), BX
 	LEAQ       (DI)(R8*1), DI
 	LEAQ       (R9)(R10*1), R9
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_181
+	JAE        single_268
 
-skip_180:
+skip_267:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R13
 
-skip_177:
+skip_261:
 	BZHIQ     DX, R13, R13
 	KMOVQ     R13, K1
 	VMOVUPS.Z (BX), K1, Z1
@@ -2705,7 +3254,12 @@ skip_177:
 	INCQ      R11
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      R11, DX
-	JB        row_173
+	JB        row_257
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_269
+	SFENCE
+
+skip_269:
 	VZEROUPPER
 	RET
 
@@ -2722,20 +3276,20 @@ TEXT ·negAVX512(SB), NOSPLIT, $192-8
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 
-row_182:
+row_270:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_183
+	JNZ          skip_271
 	VBROADCASTSS (BX), Z1
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z1, (BX)
 	VMOVAPS      Z1, 64(BX)
 
-skip_183:
+skip_271:
 	MOVQ      tile_n+0(AX), DX
 	MOVQ      CX, R8
 	ANDQ      $0x3f, R8
@@ -2749,7 +3303,7 @@ skip_183:
 	MOVQ      $-1, R9
 	SHLXQ     R8, R9, R9
 	CMPQ      DX, $0x10
-	JBE       skip_184
+	JBE       skip_272
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z1
 	VXORPS    Z1, Z0, Z1
@@ -2757,44 +3311,62 @@ skip_183:
 	LEAQ      (BX)(SI*1), BX
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
-	SUBQ      $0x20, DX
-	JB        skip_185
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_273
+	SUBQ      $0x10, DX
+	JB        skip_274
 
-unrolled_186:
-	PREFETCHT0 2048(CX)
+uncached_275:
+	VMOVUPS  (BX), Z1
+	VXORPS   Z1, Z0, Z1
+	VMOVNTPS Z1, (CX)
+	LEAQ     (BX)(SI*1), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_275
+
+skip_274:
+	ADDQ $0x10, DX
+
+skip_273:
+	SUBQ $0x20, DX
+	JB   skip_276
+
+unrolled_277:
 	VMOVUPS    (BX), Z1
 	VXORPS     Z1, Z0, Z1
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z1, (CX)
-	PREFETCHT0 2112(CX)
 	VMOVUPS    64(BX), Z1
 	VXORPS     Z1, Z0, Z1
+	PREFETCHT0 2112(CX)
 	VMOVUPS    Z1, 64(CX)
 	LEAQ       (BX)(SI*2), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_186
+	JAE        unrolled_277
 
-skip_185:
+skip_276:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_187
+	JB   skip_278
 
-single_188:
-	PREFETCHT0 2048(CX)
+single_279:
 	VMOVUPS    (BX), Z1
 	VXORPS     Z1, Z0, Z1
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z1, (CX)
 	LEAQ       (BX)(SI*1), BX
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_188
+	JAE        single_279
 
-skip_187:
+skip_278:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_184:
+skip_272:
 	BZHIQ     DX, R9, R9
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z1
@@ -2804,7 +3376,12 @@ skip_184:
 	INCQ      DI
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      DI, DX
-	JB        row_182
+	JB        row_270
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_280
+	SFENCE
+
+skip_280:
 	VZEROUPPER
 	RET
 
@@ -2821,20 +3398,20 @@ TEXT ·absAVX512(SB), NOSPLIT, $192-8
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 
-row_189:
+row_281:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_190
+	JNZ          skip_282
 	VBROADCASTSS (BX), Z1
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z1, (BX)
 	VMOVAPS      Z1, 64(BX)
 
-skip_190:
+skip_282:
 	MOVQ      tile_n+0(AX), DX
 	MOVQ      CX, R8
 	ANDQ      $0x3f, R8
@@ -2848,7 +3425,7 @@ skip_190:
 	MOVQ      $-1, R9
 	SHLXQ     R8, R9, R9
 	CMPQ      DX, $0x10
-	JBE       skip_191
+	JBE       skip_283
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z1
 	VANDPS    Z1, Z0, Z1
@@ -2856,44 +3433,62 @@ skip_190:
 	LEAQ      (BX)(SI*1), BX
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
-	SUBQ      $0x20, DX
-	JB        skip_192
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_284
+	SUBQ      $0x10, DX
+	JB        skip_285
 
-unrolled_193:
-	PREFETCHT0 2048(CX)
+uncached_286:
+	VMOVUPS  (BX), Z1
+	VANDPS   Z1, Z0, Z1
+	VMOVNTPS Z1, (CX)
+	LEAQ     (BX)(SI*1), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_286
+
+skip_285:
+	ADDQ $0x10, DX
+
+skip_284:
+	SUBQ $0x20, DX
+	JB   skip_287
+
+unrolled_288:
 	VMOVUPS    (BX), Z1
 	VANDPS     Z1, Z0, Z1
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z1, (CX)
-	PREFETCHT0 2112(CX)
 	VMOVUPS    64(BX), Z1
 	VANDPS     Z1, Z0, Z1
+	PREFETCHT0 2112(CX)
 	VMOVUPS    Z1, 64(CX)
 	LEAQ       (BX)(SI*2), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_193
+	JAE        unrolled_288
 
-skip_192:
+skip_287:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_194
+	JB   skip_289
 
-single_195:
-	PREFETCHT0 2048(CX)
+single_290:
 	VMOVUPS    (BX), Z1
 	VANDPS     Z1, Z0, Z1
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z1, (CX)
 	LEAQ       (BX)(SI*1), BX
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_195
+	JAE        single_290
 
-skip_194:
+skip_289:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_191:
+skip_283:
 	BZHIQ     DX, R9, R9
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z1
@@ -2903,7 +3498,12 @@ skip_191:
 	INCQ      DI
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      DI, DX
-	JB        row_189
+	JB        row_281
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_291
+	SFENCE
+
+skip_291:
 	VZEROUPPER
 	RET
 
@@ -2920,20 +3520,20 @@ TEXT ·reluAVX512(SB), NOSPLIT, $192-8
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 
-row_196:
+row_292:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_197
+	JNZ          skip_293
 	VBROADCASTSS (BX), Z1
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z1, (BX)
 	VMOVAPS      Z1, 64(BX)
 
-skip_197:
+skip_293:
 	MOVQ      tile_n+0(AX), DX
 	MOVQ      CX, R8
 	ANDQ      $0x3f, R8
@@ -2947,7 +3547,7 @@ skip_197:
 	MOVQ      $-1, R9
 	SHLXQ     R8, R9, R9
 	CMPQ      DX, $0x10
-	JBE       skip_198
+	JBE       skip_294
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z1
 	VMAXPS    Z1, Z0, Z1
@@ -2955,44 +3555,62 @@ skip_197:
 	LEAQ      (BX)(SI*1), BX
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
-	SUBQ      $0x20, DX
-	JB        skip_199
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_295
+	SUBQ      $0x10, DX
+	JB        skip_296
 
-unrolled_200:
-	PREFETCHT0 2048(CX)
+uncached_297:
+	VMOVUPS  (BX), Z1
+	VMAXPS   Z1, Z0, Z1
+	VMOVNTPS Z1, (CX)
+	LEAQ     (BX)(SI*1), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_297
+
+skip_296:
+	ADDQ $0x10, DX
+
+skip_295:
+	SUBQ $0x20, DX
+	JB   skip_298
+
+unrolled_299:
 	VMOVUPS    (BX), Z1
 	VMAXPS     Z1, Z0, Z1
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z1, (CX)
-	PREFETCHT0 2112(CX)
 	VMOVUPS    64(BX), Z1
 	VMAXPS     Z1, Z0, Z1
+	PREFETCHT0 2112(CX)
 	VMOVUPS    Z1, 64(CX)
 	LEAQ       (BX)(SI*2), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_200
+	JAE        unrolled_299
 
-skip_199:
+skip_298:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_201
+	JB   skip_300
 
-single_202:
-	PREFETCHT0 2048(CX)
+single_301:
 	VMOVUPS    (BX), Z1
 	VMAXPS     Z1, Z0, Z1
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z1, (CX)
 	LEAQ       (BX)(SI*1), BX
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_202
+	JAE        single_301
 
-skip_201:
+skip_300:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_198:
+skip_294:
 	BZHIQ     DX, R9, R9
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z1
@@ -3002,7 +3620,12 @@ skip_198:
 	INCQ      DI
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      DI, DX
-	JB        row_196
+	JB        row_292
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_302
+	SFENCE
+
+skip_302:
 	VZEROUPPER
 	RET
 
@@ -3022,20 +3645,20 @@ TEXT ·relu6AVX512(SB), NOSPLIT, $192-8
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 
-row_203:
+row_303:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_204
+	JNZ          skip_304
 	VBROADCASTSS (BX), Z2
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z2, (BX)
 	VMOVAPS      Z2, 64(BX)
 
-skip_204:
+skip_304:
 	MOVQ      tile_n+0(AX), DX
 	MOVQ      CX, R8
 	ANDQ      $0x3f, R8
@@ -3049,7 +3672,7 @@ skip_204:
 	MOVQ      $-1, R9
 	SHLXQ     R8, R9, R9
 	CMPQ      DX, $0x10
-	JBE       skip_205
+	JBE       skip_305
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z2
 	VMAXPS    Z2, Z0, Z2
@@ -3058,47 +3681,66 @@ skip_204:
 	LEAQ      (BX)(SI*1), BX
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
-	SUBQ      $0x20, DX
-	JB        skip_206
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_306
+	SUBQ      $0x10, DX
+	JB        skip_307
 
-unrolled_207:
-	PREFETCHT0 2048(CX)
+uncached_308:
+	VMOVUPS  (BX), Z2
+	VMAXPS   Z2, Z0, Z2
+	VMINPS   Z2, Z1, Z2
+	VMOVNTPS Z2, (CX)
+	LEAQ     (BX)(SI*1), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_308
+
+skip_307:
+	ADDQ $0x10, DX
+
+skip_306:
+	SUBQ $0x20, DX
+	JB   skip_309
+
+unrolled_310:
 	VMOVUPS    (BX), Z2
 	VMAXPS     Z2, Z0, Z2
 	VMINPS     Z2, Z1, Z2
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z2, (CX)
-	PREFETCHT0 2112(CX)
 	VMOVUPS    64(BX), Z2
 	VMAXPS     Z2, Z0, Z2
 	VMINPS     Z2, Z1, Z2
+	PREFETCHT0 2112(CX)
 	VMOVUPS    Z2, 64(CX)
 	LEAQ       (BX)(SI*2), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_207
+	JAE        unrolled_310
 
-skip_206:
+skip_309:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_208
+	JB   skip_311
 
-single_209:
-	PREFETCHT0 2048(CX)
+single_312:
 	VMOVUPS    (BX), Z2
 	VMAXPS     Z2, Z0, Z2
 	VMINPS     Z2, Z1, Z2
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z2, (CX)
 	LEAQ       (BX)(SI*1), BX
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_209
+	JAE        single_312
 
-skip_208:
+skip_311:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_205:
+skip_305:
 	BZHIQ     DX, R9, R9
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z2
@@ -3109,7 +3751,12 @@ skip_205:
 	INCQ      DI
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      DI, DX
-	JB        row_203
+	JB        row_303
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_313
+	SFENCE
+
+skip_313:
 	VZEROUPPER
 	RET
 
@@ -3135,20 +3782,20 @@ TEXT ·hswishAVX512(SB), NOSPLIT, $192-8
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 
-row_210:
+row_314:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_211
+	JNZ          skip_315
 	VBROADCASTSS (BX), Z4
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z4, (BX)
 	VMOVAPS      Z4, 64(BX)
 
-skip_211:
+skip_315:
 	MOVQ      tile_n+0(AX), DX
 	MOVQ      CX, R8
 	ANDQ      $0x3f, R8
@@ -3162,7 +3809,7 @@ skip_211:
 	MOVQ      $-1, R9
 	SHLXQ     R8, R9, R9
 	CMPQ      DX, $0x10
-	JBE       skip_212
+	JBE       skip_316
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z4
 	VADDPS    Z2, Z4, Z5
@@ -3174,56 +3821,78 @@ skip_211:
 	LEAQ      (BX)(SI*1), BX
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
-	SUBQ      $0x20, DX
-	JB        skip_213
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_317
+	SUBQ      $0x10, DX
+	JB        skip_318
 
-unrolled_214:
-	PREFETCHT0 2048(CX)
+uncached_319:
+	VMOVUPS  (BX), Z4
+	VADDPS   Z2, Z4, Z5
+	VMAXPS   Z5, Z0, Z5
+	VMINPS   Z5, Z1, Z5
+	VMULPS   Z3, Z5, Z5
+	VMULPS   Z5, Z4, Z4
+	VMOVNTPS Z4, (CX)
+	LEAQ     (BX)(SI*1), BX
+	ADDQ     $0x40, CX
+	SUBQ     $0x10, DX
+	JAE      uncached_319
+
+skip_318:
+	ADDQ $0x10, DX
+
+skip_317:
+	SUBQ $0x20, DX
+	JB   skip_320
+
+unrolled_321:
 	VMOVUPS    (BX), Z4
 	VADDPS     Z2, Z4, Z5
 	VMAXPS     Z5, Z0, Z5
 	VMINPS     Z5, Z1, Z5
 	VMULPS     Z3, Z5, Z5
 	VMULPS     Z5, Z4, Z4
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z4, (CX)
-	PREFETCHT0 2112(CX)
 	VMOVUPS    64(BX), Z4
 	VADDPS     Z2, Z4, Z5
 	VMAXPS     Z5, Z0, Z5
 	VMINPS     Z5, Z1, Z5
 	VMULPS     Z3, Z5, Z5
 	VMULPS     Z5, Z4, Z4
+	PREFETCHT0 2112(CX)
 	VMOVUPS    Z4, 64(CX)
 	LEAQ       (BX)(SI*2), BX
 	ADDQ       $0x80, CX
 	SUBQ       $0x20, DX
-	JAE        unrolled_214
+	JAE        unrolled_321
 
-skip_213:
+skip_320:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_215
+	JB   skip_322
 
-single_216:
-	PREFETCHT0 2048(CX)
+single_323:
 	VMOVUPS    (BX), Z4
 	VADDPS     Z2, Z4, Z5
 	VMAXPS     Z5, Z0, Z5
 	VMINPS     Z5, Z1, Z5
 	VMULPS     Z3, Z5, Z5
 	VMULPS     Z5, Z4, Z4
+	PREFETCHT0 2048(CX)
 	VMOVUPS    Z4, (CX)
 	LEAQ       (BX)(SI*1), BX
 	ADDQ       $0x40, CX
 	SUBQ       $0x10, DX
-	JAE        single_216
+	JAE        single_323
 
-skip_215:
+skip_322:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_212:
+skip_316:
 	BZHIQ     DX, R9, R9
 	KMOVQ     R9, K1
 	VMOVUPS.Z (BX), K1, Z4
@@ -3237,7 +3906,12 @@ skip_212:
 	INCQ      DI
 	MOVQ      tile_rows+0(AX), DX
 	CMPQ      DI, DX
-	JB        row_210
+	JB        row_314
+	CMPB      tile_uncached+0(AX), $0x00
+	JE        skip_324
+	SFENCE
+
+skip_324:
 	VZEROUPPER
 	RET
 
@@ -3287,20 +3961,20 @@ TEXT ·sigmoidAVX512(SB), NOSPLIT, $192-8
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 
-row_217:
+row_325:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_218
+	JNZ          skip_326
 	VBROADCASTSS (BX), Z12
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z12, (BX)
 	VMOVAPS      Z12, 64(BX)
 
-skip_218:
+skip_326:
 	MOVQ         tile_n+0(AX), DX
 	MOVQ         CX, R8
 	ANDQ         $0x3f, R8
@@ -3314,7 +3988,7 @@ skip_218:
 	MOVQ         $-1, R9
 	SHLXQ        R8, R9, R9
 	CMPQ         DX, $0x10
-	JBE          skip_219
+	JBE          skip_327
 	KMOVQ        R9, K1
 	VMOVUPS.Z    (BX), K1, Z12
 	VMAXPS       Z12, Z0, Z12
@@ -3337,11 +4011,12 @@ skip_218:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
-	SUBQ         $0x20, DX
-	JB           skip_220
+	CMPB         tile_uncached+0(AX), $0x00
+	JE           skip_328
+	SUBQ         $0x10, DX
+	JB           skip_329
 
-unrolled_221:
-	PREFETCHT0   2048(CX)
+uncached_330:
 	VMOVUPS      (BX), Z12
 	VMAXPS       Z12, Z0, Z12
 	VMINPS       Z12, Z1, Z12
@@ -3359,8 +4034,39 @@ unrolled_221:
 	VFMADD213PS  Z11, Z13, Z12
 	VFMADD213PS  Z11, Z14, Z12
 	VDIVPS       Z12, Z11, Z12
+	VMOVNTPS     Z12, (CX)
+	LEAQ         (BX)(SI*1), BX
+	ADDQ         $0x40, CX
+	SUBQ         $0x10, DX
+	JAE          uncached_330
+
+skip_329:
+	ADDQ $0x10, DX
+
+skip_328:
+	SUBQ $0x20, DX
+	JB   skip_331
+
+unrolled_332:
+	VMOVUPS      (BX), Z12
+	VMAXPS       Z12, Z0, Z12
+	VMINPS       Z12, Z1, Z12
+	VMOVAPS      Z3, Z14
+	VFMADD231PS  Z2, Z12, Z14
+	VSUBPS       Z3, Z14, Z13
+	VFNMADD231PS Z4, Z13, Z12
+	VFNMADD231PS Z5, Z13, Z12
+	VMOVAPS      Z10, Z13
+	VFMADD213PS  Z9, Z12, Z13
+	VFMADD213PS  Z8, Z12, Z13
+	VFMADD213PS  Z7, Z12, Z13
+	VFMADD213PS  Z6, Z12, Z13
+	VPSLLD       $0x17, Z14, Z14
+	VFMADD213PS  Z11, Z13, Z12
+	VFMADD213PS  Z11, Z14, Z12
+	VDIVPS       Z12, Z11, Z12
+	PREFETCHT0   2048(CX)
 	VMOVUPS      Z12, (CX)
-	PREFETCHT0   2112(CX)
 	VMOVUPS      64(BX), Z12
 	VMAXPS       Z12, Z0, Z12
 	VMINPS       Z12, Z1, Z12
@@ -3378,19 +4084,19 @@ unrolled_221:
 	VFMADD213PS  Z11, Z13, Z12
 	VFMADD213PS  Z11, Z14, Z12
 	VDIVPS       Z12, Z11, Z12
+	PREFETCHT0   2112(CX)
 	VMOVUPS      Z12, 64(CX)
 	LEAQ         (BX)(SI*2), BX
 	ADDQ         $0x80, CX
 	SUBQ         $0x20, DX
-	JAE          unrolled_221
+	JAE          unrolled_332
 
-skip_220:
+skip_331:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_222
+	JB   skip_333
 
-single_223:
-	PREFETCHT0   2048(CX)
+single_334:
 	VMOVUPS      (BX), Z12
 	VMAXPS       Z12, Z0, Z12
 	VMINPS       Z12, Z1, Z12
@@ -3408,18 +4114,19 @@ single_223:
 	VFMADD213PS  Z11, Z13, Z12
 	VFMADD213PS  Z11, Z14, Z12
 	VDIVPS       Z12, Z11, Z12
+	PREFETCHT0   2048(CX)
 	VMOVUPS      Z12, (CX)
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x10, DX
-	JAE          single_223
+	JAE          single_334
 
-skip_222:
+skip_333:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_219:
+skip_327:
 	BZHIQ        DX, R9, R9
 	KMOVQ        R9, K1
 	VMOVUPS.Z    (BX), K1, Z12
@@ -3444,7 +4151,12 @@ skip_219:
 	INCQ         DI
 	MOVQ         tile_rows+0(AX), DX
 	CMPQ         DI, DX
-	JB           row_217
+	JB           row_325
+	CMPB         tile_uncached+0(AX), $0x00
+	JE           skip_335
+	SFENCE
+
+skip_335:
 	VZEROUPPER
 	RET
 
@@ -3494,20 +4206,20 @@ TEXT ·tanhAVX512(SB), NOSPLIT, $192-8
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 
-row_224:
+row_336:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_225
+	JNZ          skip_337
 	VBROADCASTSS (BX), Z12
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z12, (BX)
 	VMOVAPS      Z12, 64(BX)
 
-skip_225:
+skip_337:
 	MOVQ         tile_n+0(AX), DX
 	MOVQ         CX, R8
 	ANDQ         $0x3f, R8
@@ -3521,7 +4233,7 @@ skip_225:
 	MOVQ         $-1, R9
 	SHLXQ        R8, R9, R9
 	CMPQ         DX, $0x10
-	JBE          skip_226
+	JBE          skip_338
 	KMOVQ        R9, K1
 	VMOVUPS.Z    (BX), K1, Z12
 	VMAXPS       Z12, Z0, Z12
@@ -3547,11 +4259,12 @@ skip_225:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
-	SUBQ         $0x20, DX
-	JB           skip_227
+	CMPB         tile_uncached+0(AX), $0x00
+	JE           skip_339
+	SUBQ         $0x10, DX
+	JB           skip_340
 
-unrolled_228:
-	PREFETCHT0   2048(CX)
+uncached_341:
 	VMOVUPS      (BX), Z12
 	VMAXPS       Z12, Z0, Z12
 	VMINPS       Z12, Z1, Z12
@@ -3572,8 +4285,42 @@ unrolled_228:
 	VADDPS       Z11, Z11, Z12
 	VADDPS       Z13, Z12, Z12
 	VDIVPS       Z12, Z13, Z12
+	VMOVNTPS     Z12, (CX)
+	LEAQ         (BX)(SI*1), BX
+	ADDQ         $0x40, CX
+	SUBQ         $0x10, DX
+	JAE          uncached_341
+
+skip_340:
+	ADDQ $0x10, DX
+
+skip_339:
+	SUBQ $0x20, DX
+	JB   skip_342
+
+unrolled_343:
+	VMOVUPS      (BX), Z12
+	VMAXPS       Z12, Z0, Z12
+	VMINPS       Z12, Z1, Z12
+	VMOVAPS      Z3, Z14
+	VFMADD231PS  Z2, Z12, Z14
+	VSUBPS       Z3, Z14, Z13
+	VFNMADD231PS Z4, Z13, Z12
+	VFNMADD231PS Z5, Z13, Z12
+	VMOVAPS      Z10, Z13
+	VFMADD213PS  Z9, Z12, Z13
+	VFMADD213PS  Z8, Z12, Z13
+	VFMADD213PS  Z7, Z12, Z13
+	VFMADD213PS  Z6, Z12, Z13
+	VPSLLD       $0x17, Z14, Z14
+	VMULPS       Z13, Z12, Z12
+	VSUBPS       Z11, Z14, Z13
+	VFMADD231PS  Z14, Z12, Z13
+	VADDPS       Z11, Z11, Z12
+	VADDPS       Z13, Z12, Z12
+	VDIVPS       Z12, Z13, Z12
+	PREFETCHT0   2048(CX)
 	VMOVUPS      Z12, (CX)
-	PREFETCHT0   2112(CX)
 	VMOVUPS      64(BX), Z12
 	VMAXPS       Z12, Z0, Z12
 	VMINPS       Z12, Z1, Z12
@@ -3594,19 +4341,19 @@ unrolled_228:
 	VADDPS       Z11, Z11, Z12
 	VADDPS       Z13, Z12, Z12
 	VDIVPS       Z12, Z13, Z12
+	PREFETCHT0   2112(CX)
 	VMOVUPS      Z12, 64(CX)
 	LEAQ         (BX)(SI*2), BX
 	ADDQ         $0x80, CX
 	SUBQ         $0x20, DX
-	JAE          unrolled_228
+	JAE          unrolled_343
 
-skip_227:
+skip_342:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_229
+	JB   skip_344
 
-single_230:
-	PREFETCHT0   2048(CX)
+single_345:
 	VMOVUPS      (BX), Z12
 	VMAXPS       Z12, Z0, Z12
 	VMINPS       Z12, Z1, Z12
@@ -3627,18 +4374,19 @@ single_230:
 	VADDPS       Z11, Z11, Z12
 	VADDPS       Z13, Z12, Z12
 	VDIVPS       Z12, Z13, Z12
+	PREFETCHT0   2048(CX)
 	VMOVUPS      Z12, (CX)
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x10, DX
-	JAE          single_230
+	JAE          single_345
 
-skip_229:
+skip_344:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_226:
+skip_338:
 	BZHIQ        DX, R9, R9
 	KMOVQ        R9, K1
 	VMOVUPS.Z    (BX), K1, Z12
@@ -3666,7 +4414,12 @@ skip_226:
 	INCQ         DI
 	MOVQ         tile_rows+0(AX), DX
 	CMPQ         DI, DX
-	JB           row_224
+	JB           row_336
+	CMPB         tile_uncached+0(AX), $0x00
+	JE           skip_346
+	SFENCE
+
+skip_346:
 	VZEROUPPER
 	RET
 
@@ -3716,20 +4469,20 @@ TEXT ·expAVX512(SB), NOSPLIT, $192-8
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 
-row_231:
+row_347:
 	MOVQ         tile_src+0*operand__size+operand_pitch+0(AX), DX
 	IMULQ        DI, DX
 	MOVQ         tile_src+0*operand__size+operand_data+0(AX), BX
 	LEAQ         (BX)(DX*4), BX
 	TESTQ        SI, SI
-	JNZ          skip_232
+	JNZ          skip_348
 	VBROADCASTSS (BX), Z12
 	LEAQ         63(SP), BX
 	ANDQ         $-64, BX
 	VMOVAPS      Z12, (BX)
 	VMOVAPS      Z12, 64(BX)
 
-skip_232:
+skip_348:
 	MOVQ         tile_n+0(AX), DX
 	MOVQ         CX, R8
 	ANDQ         $0x3f, R8
@@ -3743,7 +4496,7 @@ skip_232:
 	MOVQ         $-1, R9
 	SHLXQ        R8, R9, R9
 	CMPQ         DX, $0x10
-	JBE          skip_233
+	JBE          skip_349
 	KMOVQ        R9, K1
 	VMOVUPS.Z    (BX), K1, Z12
 	VMAXPS       Z12, Z0, Z12
@@ -3769,11 +4522,12 @@ skip_232:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
-	SUBQ         $0x20, DX
-	JB           skip_234
+	CMPB         tile_uncached+0(AX), $0x00
+	JE           skip_350
+	SUBQ         $0x10, DX
+	JB           skip_351
 
-unrolled_235:
-	PREFETCHT0   2048(CX)
+uncached_352:
 	VMOVUPS      (BX), Z12
 	VMAXPS       Z12, Z0, Z12
 	VMINPS       Z12, Z1, Z12
@@ -3794,8 +4548,42 @@ unrolled_235:
 	VMULPS       Z13, Z12, Z12
 	VPSLLD       $0x17, Z14, Z14
 	VMULPS       Z14, Z12, Z12
+	VMOVNTPS     Z12, (CX)
+	LEAQ         (BX)(SI*1), BX
+	ADDQ         $0x40, CX
+	SUBQ         $0x10, DX
+	JAE          uncached_352
+
+skip_351:
+	ADDQ $0x10, DX
+
+skip_350:
+	SUBQ $0x20, DX
+	JB   skip_353
+
+unrolled_354:
+	VMOVUPS      (BX), Z12
+	VMAXPS       Z12, Z0, Z12
+	VMINPS       Z12, Z1, Z12
+	VMOVAPS      Z3, Z14
+	VFMADD231PS  Z2, Z12, Z14
+	VSUBPS       Z3, Z14, Z13
+	VFNMADD231PS Z4, Z13, Z12
+	VFNMADD231PS Z5, Z13, Z12
+	VMOVAPS      Z10, Z13
+	VFMADD213PS  Z9, Z12, Z13
+	VFMADD213PS  Z8, Z12, Z13
+	VFMADD213PS  Z7, Z12, Z13
+	VFMADD213PS  Z6, Z12, Z13
+	VFMADD213PS  Z11, Z13, Z12
+	VPSRLD       $0x01, Z14, Z13
+	VPSUBD       Z13, Z14, Z14
+	VPSLLD       $0x17, Z13, Z13
+	VMULPS       Z13, Z12, Z12
+	VPSLLD       $0x17, Z14, Z14
+	VMULPS       Z14, Z12, Z12
+	PREFETCHT0   2048(CX)
 	VMOVUPS      Z12, (CX)
-	PREFETCHT0   2112(CX)
 	VMOVUPS      64(BX), Z12
 	VMAXPS       Z12, Z0, Z12
 	VMINPS       Z12, Z1, Z12
@@ -3816,19 +4604,19 @@ unrolled_235:
 	VMULPS       Z13, Z12, Z12
 	VPSLLD       $0x17, Z14, Z14
 	VMULPS       Z14, Z12, Z12
+	PREFETCHT0   2112(CX)
 	VMOVUPS      Z12, 64(CX)
 	LEAQ         (BX)(SI*2), BX
 	ADDQ         $0x80, CX
 	SUBQ         $0x20, DX
-	JAE          unrolled_235
+	JAE          unrolled_354
 
-skip_234:
+skip_353:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JB   skip_236
+	JB   skip_355
 
-single_237:
-	PREFETCHT0   2048(CX)
+single_356:
 	VMOVUPS      (BX), Z12
 	VMAXPS       Z12, Z0, Z12
 	VMINPS       Z12, Z1, Z12
@@ -3849,18 +4637,19 @@ single_237:
 	VMULPS       Z13, Z12, Z12
 	VPSLLD       $0x17, Z14, Z14
 	VMULPS       Z14, Z12, Z12
+	PREFETCHT0   2048(CX)
 	VMOVUPS      Z12, (CX)
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x10, DX
-	JAE          single_237
+	JAE          single_356
 
-skip_236:
+skip_355:
 	ADDQ $0x10, DX
 	INCQ DX
 	MOVQ $-1, R9
 
-skip_233:
+skip_349:
 	BZHIQ        DX, R9, R9
 	KMOVQ        R9, K1
 	VMOVUPS.Z    (BX), K1, Z12
@@ -3888,6 +4677,11 @@ skip_233:
 	INCQ         DI
 	MOVQ         tile_rows+0(AX), DX
 	CMPQ         DI, DX
-	JB           row_231
+	JB           row_347
+	CMPB         tile_uncached+0(AX), $0x00
+	JE           skip_357
+	SFENCE
+
+skip_357:
 	VZEROUPPER
 	RET

@@ -43,8 +43,9 @@ type program struct {
 	log       *kernel.Log
 
 	// The memory of the current Run.
-	dst []byte
-	src [maxOperands][]byte
+	dst      []byte
+	src      [maxOperands][]byte
+	uncached bool // as in tile
 }
 
 // worker is one thread's scratch memory.
@@ -143,6 +144,7 @@ func (p *program) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 	for i := range p.sources {
 		p.src[i] = rawmem.Bytes(inputs[p.sources[i].input])
 	}
+	p.uncached = p.outgrowsCache()
 	for thread := range p.workers {
 		w := &p.workers[thread]
 		w.fault = noFault
@@ -162,6 +164,19 @@ func (p *program) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 		return &ops.ParamError{Op: "elemwise", Field: "mode", Reason: reason}
 	}
 	return nil
+}
+
+// outgrowsCache reports whether the output would have to be fetched from memory
+// only to be overwritten. One that is also an operand is fetched anyway.
+func (p *program) outgrowsCache() bool {
+	bytes := len(p.dst)
+	for _, src := range p.src[:len(p.sources)] {
+		if &src[0] == &p.dst[0] {
+			return false
+		}
+		bytes += len(src)
+	}
+	return bytes >= kernel.Caches.Last
 }
 
 // Do implements [parallel.Job].
@@ -197,7 +212,7 @@ func (p *program) compute(w *worker, index int) {
 		slot := i
 		if p.chained && i >= 2 {
 			// Only the last link writes the output, which may be a later operand.
-			t.dst = w.partial[:len(dst)]
+			t.dst, t.uncached = w.partial[:len(dst)], false
 			p.log.Note(chainName)
 			p.loop.run(t)
 			t.src[0], slot = operand{t.dst, t.n, 1}, 1
@@ -208,6 +223,7 @@ func (p *program) compute(w *worker, index int) {
 		t.src[slot] = p.sources[i].operand(p.src[i], offsets[i], t, &w.blocks[i])
 	}
 	t.dst = dst
+	t.uncached = p.uncached && t.aligned()
 	if p.loop.check != nil {
 		if at := p.loop.check(t); at >= 0 {
 			w.fault = min(w.fault, start+at)

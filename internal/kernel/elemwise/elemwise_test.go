@@ -6,12 +6,22 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/kerneltest"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
 // TestEveryKernel is short enough for an emulator. The operators' own tests are in ops/fast.
 func TestEveryKernel(t *testing.T) {
+	t.Run("cached", checkModes)
+
+	last := kernel.Caches.Last
+	t.Cleanup(func() { kernel.Caches.Last = last })
+	kernel.Caches.Last = 1
+	t.Run("uncached", checkModes)
+}
+
+func checkModes(t *testing.T) {
 	var ran []string
 	for mode := ops.Add; mode <= ops.HSwish; mode++ {
 		_, most := mode.Operands()
@@ -22,6 +32,7 @@ func TestEveryKernel(t *testing.T) {
 			{{2, 1}, {2, 83}, {2, 1}, {83}},
 			{{2, 5}, {2, 1}, {}, {}},
 			{{3, 83}, {3, 1}, {}, {3, 1}},
+			{{2, 64}, {2, 1}, {}, {}},
 			{{96}, {96}, {}, {96}},
 		} {
 			var inputs []ops.AnyTensor

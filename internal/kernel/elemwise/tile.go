@@ -1,11 +1,25 @@
 package elemwise
 
+import (
+	"unsafe"
+
+	"github.com/opexplorer/opexplorer/internal/kernel"
+)
+
 // tile is the work of one call to a loop: rows of n outputs each, which lie end
 // to end in dst. dst may be the memory of an operand that is laid out like it.
 type tile struct {
 	dst     []byte
 	rows, n int
 	src     [4]operand
+	// uncached lets a loop write straight to memory, and so not read dst first. Each row then starts on a cache line.
+	uncached bool
+}
+
+// aligned reports whether each row starts on a cache line.
+func (t *tile) aligned() bool {
+	first, pitch := uintptr(unsafe.Pointer(&t.dst[0])), len(t.dst)/t.rows
+	return first%kernel.CacheLine == 0 && (t.rows == 1 || pitch%kernel.CacheLine == 0)
 }
 
 // operand is one input of a tile. Output (r, i) reads its element r·pitch + i·step.

@@ -86,6 +86,8 @@ func (r *routine) rows(streamed int) {
 		w.INCQ(row)
 		w.CMPQ(row, w.Copy(r.tile.Field("rows")))
 	})
+	w.CMPB(r.tile.Field("uncached"), x86.Imm(0))
+	w.Unless(w.JE, w.SFENCE)
 	w.Exit()
 }
 
@@ -128,33 +130,37 @@ func (r *routine) apply(load func(s stream, to x86.Vec)) x86.Vec {
 
 // loops computes whole vectors while any are left.
 func (r *routine) loops() {
-	r.loop("unrolled", r.unroll)
-	r.loop("single", 1)
+	w.CMPB(r.tile.Field("uncached"), x86.Imm(0))
+	w.Unless(w.JE, func() { r.loop("uncached", x86.CacheLine/w.Bytes, storeUncached) })
+	r.loop("unrolled", r.unroll, store)
+	r.loop("single", 1, store)
 }
 
 // loop computes count vectors at a time, while that many are left.
-func (r *routine) loop(name string, count int) {
+func (r *routine) loop(name string, count int, write func(y x86.Vec, to x86.Mem)) {
 	w.SUBQ(x86.Imm(count*w.Lanes), r.left)
 	w.Unless(w.JB, func() {
 		w.Loop(name, w.JAE, func() {
-			r.vectors(count)
+			for u := range count {
+				y := r.apply(func(s stream, to x86.Vec) { w.VMOVUPS(x86.At(s.at, u*w.Bytes), to) })
+				write(y, x86.At(r.dst, u*w.Bytes))
+			}
+			r.advance(count)
 			w.SUBQ(x86.Imm(count*w.Lanes), r.left)
 		})
 	})
 	w.ADDQ(x86.Imm(count*w.Lanes), r.left)
 }
 
-// vectors computes count vectors, and moves on.
-func (r *routine) vectors(count int) {
-	for u := range count {
-		if (u+1)*w.Bytes%x86.CacheLine == 0 {
-			w.PREFETCHT0(x86.At(r.dst, ahead+u*w.Bytes))
-		}
-		y := r.apply(func(s stream, to x86.Vec) { w.VMOVUPS(x86.At(s.at, u*w.Bytes), to) })
-		w.VMOVUPS(y, x86.At(r.dst, u*w.Bytes))
+// store writes a vector, and for each cache line fetches one further on.
+func store(y x86.Vec, to x86.Mem) {
+	if (to.Disp+w.Bytes)%x86.CacheLine == 0 {
+		w.PREFETCHT0(to.Offset(ahead))
 	}
-	r.advance(count)
+	w.VMOVUPS(y, to)
 }
+
+func storeUncached(y x86.Vec, to x86.Mem) { w.VMOVNTPS(y, to) }
 
 // advance moves on by count vectors.
 func (r *routine) advance(count int) {
