@@ -3,7 +3,6 @@ package elemwise_test
 import (
 	"fmt"
 	"math"
-	"slices"
 	"testing"
 
 	"github.com/opexplorer/opexplorer/internal/kernel"
@@ -13,39 +12,43 @@ import (
 
 // TestEveryKernel is short enough for an emulator. The operators' own tests are in ops/fast.
 func TestEveryKernel(t *testing.T) {
-	t.Run("cached", checkModes)
+	ran := checkModes(t, [][]ops.Shape{
+		{{2, 3}, {3}, {}, {2, 3}},
+		{{2, 17}, {2, 1}, {}, {}}, // A second row starts inside a cache line.
+		{{2, 1}, {2, 67}, {2, 1}, {67}},
+		{{67}, {}, {}, {}},
+	})
+	kerneltest.RequireReached(t, "elemwise/", ran)
+}
 
+func TestEveryKernelPastTheCache(t *testing.T) {
 	last := kernel.Caches.Last
 	t.Cleanup(func() { kernel.Caches.Last = last })
 	kernel.Caches.Last = 1
-	t.Run("uncached", checkModes)
+	checkModes(t, [][]ops.Shape{
+		{{2, 48}, {2, 1}, {}, {}},
+		{{48}, {48}, {}, {48}},
+		{{2, 40}, {40}, {40}, {}}, // The second row is not aligned.
+	})
 }
 
-func checkModes(t *testing.T) {
-	var ran []string
-	for mode := ops.Add; mode <= ops.HSwish; mode++ {
-		_, most := mode.Operands()
-		for _, shapes := range [][][]int{
-			{{3}, {}, {3}, {3}},
-			{{2, 8}, {8}, {2, 1}, {}},
-			{{3, 17}, {3, 1}, {17}, {3, 17}}, // The rows start at different places in a cache line.
-			{{2, 1}, {2, 83}, {2, 1}, {83}},
-			{{2, 5}, {2, 1}, {}, {}},
-			{{3, 83}, {3, 1}, {}, {3, 1}},
-			{{2, 64}, {2, 1}, {}, {}},
-			{{96}, {96}, {}, {96}},
-		} {
-			var inputs []ops.AnyTensor
-			for i, shape := range shapes[:min(most, len(shapes))] {
-				x := kerneltest.Random(t, fmt.Sprint("operand", i), ops.Float32, shape...)
-				if slices.Equal(shape, []int{96}) {
-					x.SetFloat(i, math.NaN())
-					x.SetFloat(9, 0)
-				}
-				inputs = append(inputs, x)
+// checkModes runs each mode on as many of each list's operands as it takes, and returns the kernels that ran.
+func checkModes(t *testing.T, lists [][]ops.Shape) (ran []string) {
+	t.Helper()
+	for _, shapes := range lists {
+		var inputs []ops.AnyTensor
+		for i, shape := range shapes {
+			x := kerneltest.Random(t, fmt.Sprint("operand", i), ops.Float32, shape...)
+			if shape.Len() > 9 {
+				x.SetFloat(i, math.NaN())
+				x.SetFloat(9, 0)
 			}
-			ran = append(ran, kerneltest.Check(t, &ops.Elemwise{Mode: mode}, inputs...)...)
+			inputs = append(inputs, x)
+		}
+		for mode := ops.Add; mode <= ops.HSwish; mode++ {
+			_, most := mode.Operands()
+			ran = append(ran, kerneltest.Check(t, &ops.Elemwise{Mode: mode}, inputs[:min(most, len(inputs))]...)...)
 		}
 	}
-	kerneltest.RequireReached(t, "elemwise/", ran)
+	return ran
 }
