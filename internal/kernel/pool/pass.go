@@ -53,7 +53,7 @@ type worker struct {
 func newPass(s shape, l loops, config kernel.Config) *pass {
 	p := &pass{shape: s, loops: l, pixel: s.lanes * l.size, log: config.Log}
 	p.inRow, p.outRow = s.across.in*p.pixel, s.across.out*p.pixel
-	if l.sweep != nil {
+	if l.sweep != nil && p.repaysSweep() {
 		p.patterns = patternsOf(&s.across, s.lanes, l.vector)
 	}
 	p.separate = p.patterns != nil || p.cheaperSeparately()

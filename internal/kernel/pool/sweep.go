@@ -38,9 +38,15 @@ type sweep struct {
 	rowsCounts []float32 // a sum is divided by the product of its row's and its lane's count
 }
 
-// patternsOf returns the patterns of a row, from left to right, or nil if a vector would not hold two outputs.
+// repaysSweep reports whether a vector holds two outputs, or else a pixel that
+// fold would have to store in parts, for want of masks.
+func (p *pass) repaysSweep() bool {
+	return (p.across.stride+1)*p.lanes <= p.vector || !p.masks && p.lanes > 1 && p.lanes < p.vector
+}
+
+// patternsOf returns the patterns of a row, from left to right, or nil if it has one output or too many taps.
 func patternsOf(a *axis, lanes, vector int) (patterns []pattern) {
-	if (a.stride+1)*lanes > vector || a.out == 1 || a.taps > mostSweptTaps {
+	if a.out == 1 || a.taps > mostSweptTaps {
 		return nil
 	}
 	pixels := (vector/lanes-1)/a.stride + 1
