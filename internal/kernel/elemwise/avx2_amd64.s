@@ -57,30 +57,31 @@ skip_3:
 	VMOVAPS Y1, Y1
 
 skip_6:
+	SUBQ $0x20, DX
+	JB   skip_7
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_7
-	SUBQ $0x10, DX
-	JB   skip_8
+	JE   skip_9
 
-uncached_9:
+uncached_10:
 	VMOVUPS  (BX), Y2
 	VADDPS   Y0, Y2, Y2
 	VMOVNTPS Y2, (CX)
 	VMOVUPS  32(BX), Y2
 	VADDPS   Y0, Y2, Y2
 	VMOVNTPS Y2, 32(CX)
-	LEAQ     (BX)(SI*2), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_9
+	VMOVUPS  64(BX), Y2
+	VADDPS   Y0, Y2, Y2
+	VMOVNTPS Y2, 64(CX)
+	VMOVUPS  96(BX), Y2
+	VADDPS   Y0, Y2, Y2
+	VMOVNTPS Y2, 96(CX)
+	LEAQ     (BX)(SI*4), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_10
+	JMP      done_8
 
-skip_8:
-	ADDQ $0x10, DX
-
-skip_7:
-	SUBQ $0x20, DX
-	JB   skip_10
-
+skip_9:
 unrolled_11:
 	VMOVUPS    (BX), Y2
 	VADDPS     Y0, Y2, Y2
@@ -101,7 +102,8 @@ unrolled_11:
 	SUBQ       $0x20, DX
 	JAE        unrolled_11
 
-skip_10:
+done_8:
+skip_7:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_12
@@ -206,12 +208,12 @@ skip_18:
 	VMOVAPS Y0, Y0
 
 skip_21:
+	SUBQ $0x20, DX
+	JB   skip_22
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_22
-	SUBQ $0x10, DX
-	JB   skip_23
+	JE   skip_24
 
-uncached_24:
+uncached_25:
 	VMOVUPS  (BX), Y1
 	VMOVUPS  (DI), Y2
 	VADDPS   Y2, Y1, Y1
@@ -220,19 +222,22 @@ uncached_24:
 	VMOVUPS  32(DI), Y2
 	VADDPS   Y2, Y1, Y1
 	VMOVNTPS Y1, 32(CX)
-	LEAQ     (BX)(SI*2), BX
-	LEAQ     (DI)(R8*2), DI
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_24
+	VMOVUPS  64(BX), Y1
+	VMOVUPS  64(DI), Y2
+	VADDPS   Y2, Y1, Y1
+	VMOVNTPS Y1, 64(CX)
+	VMOVUPS  96(BX), Y1
+	VMOVUPS  96(DI), Y2
+	VADDPS   Y2, Y1, Y1
+	VMOVNTPS Y1, 96(CX)
+	LEAQ     (BX)(SI*4), BX
+	LEAQ     (DI)(R8*4), DI
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_25
+	JMP      done_23
 
-skip_23:
-	ADDQ $0x10, DX
-
-skip_22:
-	SUBQ $0x20, DX
-	JB   skip_25
-
+skip_24:
 unrolled_26:
 	VMOVUPS    (BX), Y1
 	VMOVUPS    (DI), Y2
@@ -258,7 +263,8 @@ unrolled_26:
 	SUBQ       $0x20, DX
 	JAE        unrolled_26
 
-skip_25:
+done_23:
+skip_22:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_27
@@ -369,30 +375,31 @@ skip_33:
 	VMOVAPS Y1, Y1
 
 skip_36:
+	SUBQ $0x20, DX
+	JB   skip_37
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_37
-	SUBQ $0x10, DX
-	JB   skip_38
+	JE   skip_39
 
-uncached_39:
+uncached_40:
 	VMOVUPS  (BX), Y2
 	VSUBPS   Y0, Y2, Y2
 	VMOVNTPS Y2, (CX)
 	VMOVUPS  32(BX), Y2
 	VSUBPS   Y0, Y2, Y2
 	VMOVNTPS Y2, 32(CX)
-	LEAQ     (BX)(SI*2), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_39
+	VMOVUPS  64(BX), Y2
+	VSUBPS   Y0, Y2, Y2
+	VMOVNTPS Y2, 64(CX)
+	VMOVUPS  96(BX), Y2
+	VSUBPS   Y0, Y2, Y2
+	VMOVNTPS Y2, 96(CX)
+	LEAQ     (BX)(SI*4), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_40
+	JMP      done_38
 
-skip_38:
-	ADDQ $0x10, DX
-
-skip_37:
-	SUBQ $0x20, DX
-	JB   skip_40
-
+skip_39:
 unrolled_41:
 	VMOVUPS    (BX), Y2
 	VSUBPS     Y0, Y2, Y2
@@ -413,7 +420,8 @@ unrolled_41:
 	SUBQ       $0x20, DX
 	JAE        unrolled_41
 
-skip_40:
+done_38:
+skip_37:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_42
@@ -518,12 +526,12 @@ skip_48:
 	VMOVAPS Y0, Y0
 
 skip_51:
+	SUBQ $0x20, DX
+	JB   skip_52
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_52
-	SUBQ $0x10, DX
-	JB   skip_53
+	JE   skip_54
 
-uncached_54:
+uncached_55:
 	VMOVUPS  (BX), Y1
 	VMOVUPS  (DI), Y2
 	VSUBPS   Y2, Y1, Y1
@@ -532,19 +540,22 @@ uncached_54:
 	VMOVUPS  32(DI), Y2
 	VSUBPS   Y2, Y1, Y1
 	VMOVNTPS Y1, 32(CX)
-	LEAQ     (BX)(SI*2), BX
-	LEAQ     (DI)(R8*2), DI
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_54
+	VMOVUPS  64(BX), Y1
+	VMOVUPS  64(DI), Y2
+	VSUBPS   Y2, Y1, Y1
+	VMOVNTPS Y1, 64(CX)
+	VMOVUPS  96(BX), Y1
+	VMOVUPS  96(DI), Y2
+	VSUBPS   Y2, Y1, Y1
+	VMOVNTPS Y1, 96(CX)
+	LEAQ     (BX)(SI*4), BX
+	LEAQ     (DI)(R8*4), DI
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_55
+	JMP      done_53
 
-skip_53:
-	ADDQ $0x10, DX
-
-skip_52:
-	SUBQ $0x20, DX
-	JB   skip_55
-
+skip_54:
 unrolled_56:
 	VMOVUPS    (BX), Y1
 	VMOVUPS    (DI), Y2
@@ -570,7 +581,8 @@ unrolled_56:
 	SUBQ       $0x20, DX
 	JAE        unrolled_56
 
-skip_55:
+done_53:
+skip_52:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_57
@@ -671,30 +683,31 @@ skip_63:
 	VMOVAPS Y1, Y1
 
 skip_66:
+	SUBQ $0x20, DX
+	JB   skip_67
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_67
-	SUBQ $0x10, DX
-	JB   skip_68
+	JE   skip_69
 
-uncached_69:
+uncached_70:
 	VMOVUPS  (BX), Y2
 	VMULPS   Y0, Y2, Y2
 	VMOVNTPS Y2, (CX)
 	VMOVUPS  32(BX), Y2
 	VMULPS   Y0, Y2, Y2
 	VMOVNTPS Y2, 32(CX)
-	LEAQ     (BX)(SI*2), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_69
+	VMOVUPS  64(BX), Y2
+	VMULPS   Y0, Y2, Y2
+	VMOVNTPS Y2, 64(CX)
+	VMOVUPS  96(BX), Y2
+	VMULPS   Y0, Y2, Y2
+	VMOVNTPS Y2, 96(CX)
+	LEAQ     (BX)(SI*4), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_70
+	JMP      done_68
 
-skip_68:
-	ADDQ $0x10, DX
-
-skip_67:
-	SUBQ $0x20, DX
-	JB   skip_70
-
+skip_69:
 unrolled_71:
 	VMOVUPS    (BX), Y2
 	VMULPS     Y0, Y2, Y2
@@ -715,7 +728,8 @@ unrolled_71:
 	SUBQ       $0x20, DX
 	JAE        unrolled_71
 
-skip_70:
+done_68:
+skip_67:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_72
@@ -820,12 +834,12 @@ skip_78:
 	VMOVAPS Y0, Y0
 
 skip_81:
+	SUBQ $0x20, DX
+	JB   skip_82
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_82
-	SUBQ $0x10, DX
-	JB   skip_83
+	JE   skip_84
 
-uncached_84:
+uncached_85:
 	VMOVUPS  (BX), Y1
 	VMOVUPS  (DI), Y2
 	VMULPS   Y2, Y1, Y1
@@ -834,19 +848,22 @@ uncached_84:
 	VMOVUPS  32(DI), Y2
 	VMULPS   Y2, Y1, Y1
 	VMOVNTPS Y1, 32(CX)
-	LEAQ     (BX)(SI*2), BX
-	LEAQ     (DI)(R8*2), DI
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_84
+	VMOVUPS  64(BX), Y1
+	VMOVUPS  64(DI), Y2
+	VMULPS   Y2, Y1, Y1
+	VMOVNTPS Y1, 64(CX)
+	VMOVUPS  96(BX), Y1
+	VMOVUPS  96(DI), Y2
+	VMULPS   Y2, Y1, Y1
+	VMOVNTPS Y1, 96(CX)
+	LEAQ     (BX)(SI*4), BX
+	LEAQ     (DI)(R8*4), DI
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_85
+	JMP      done_83
 
-skip_83:
-	ADDQ $0x10, DX
-
-skip_82:
-	SUBQ $0x20, DX
-	JB   skip_85
-
+skip_84:
 unrolled_86:
 	VMOVUPS    (BX), Y1
 	VMOVUPS    (DI), Y2
@@ -872,7 +889,8 @@ unrolled_86:
 	SUBQ       $0x20, DX
 	JAE        unrolled_86
 
-skip_85:
+done_83:
+skip_82:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_87
@@ -973,30 +991,31 @@ skip_93:
 	VMOVAPS Y1, Y1
 
 skip_96:
+	SUBQ $0x20, DX
+	JB   skip_97
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_97
-	SUBQ $0x10, DX
-	JB   skip_98
+	JE   skip_99
 
-uncached_99:
+uncached_100:
 	VMOVUPS  (BX), Y2
 	VDIVPS   Y0, Y2, Y2
 	VMOVNTPS Y2, (CX)
 	VMOVUPS  32(BX), Y2
 	VDIVPS   Y0, Y2, Y2
 	VMOVNTPS Y2, 32(CX)
-	LEAQ     (BX)(SI*2), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_99
+	VMOVUPS  64(BX), Y2
+	VDIVPS   Y0, Y2, Y2
+	VMOVNTPS Y2, 64(CX)
+	VMOVUPS  96(BX), Y2
+	VDIVPS   Y0, Y2, Y2
+	VMOVNTPS Y2, 96(CX)
+	LEAQ     (BX)(SI*4), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_100
+	JMP      done_98
 
-skip_98:
-	ADDQ $0x10, DX
-
-skip_97:
-	SUBQ $0x20, DX
-	JB   skip_100
-
+skip_99:
 unrolled_101:
 	VMOVUPS    (BX), Y2
 	VDIVPS     Y0, Y2, Y2
@@ -1017,7 +1036,8 @@ unrolled_101:
 	SUBQ       $0x20, DX
 	JAE        unrolled_101
 
-skip_100:
+done_98:
+skip_97:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_102
@@ -1122,12 +1142,12 @@ skip_108:
 	VMOVAPS Y0, Y0
 
 skip_111:
+	SUBQ $0x20, DX
+	JB   skip_112
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_112
-	SUBQ $0x10, DX
-	JB   skip_113
+	JE   skip_114
 
-uncached_114:
+uncached_115:
 	VMOVUPS  (BX), Y1
 	VMOVUPS  (DI), Y2
 	VDIVPS   Y2, Y1, Y1
@@ -1136,19 +1156,22 @@ uncached_114:
 	VMOVUPS  32(DI), Y2
 	VDIVPS   Y2, Y1, Y1
 	VMOVNTPS Y1, 32(CX)
-	LEAQ     (BX)(SI*2), BX
-	LEAQ     (DI)(R8*2), DI
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_114
+	VMOVUPS  64(BX), Y1
+	VMOVUPS  64(DI), Y2
+	VDIVPS   Y2, Y1, Y1
+	VMOVNTPS Y1, 64(CX)
+	VMOVUPS  96(BX), Y1
+	VMOVUPS  96(DI), Y2
+	VDIVPS   Y2, Y1, Y1
+	VMOVNTPS Y1, 96(CX)
+	LEAQ     (BX)(SI*4), BX
+	LEAQ     (DI)(R8*4), DI
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_115
+	JMP      done_113
 
-skip_113:
-	ADDQ $0x10, DX
-
-skip_112:
-	SUBQ $0x20, DX
-	JB   skip_115
-
+skip_114:
 unrolled_116:
 	VMOVUPS    (BX), Y1
 	VMOVUPS    (DI), Y2
@@ -1174,7 +1197,8 @@ unrolled_116:
 	SUBQ       $0x20, DX
 	JAE        unrolled_116
 
-skip_115:
+done_113:
+skip_112:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_117
@@ -1277,12 +1301,12 @@ skip_123:
 	VMOVAPS Y1, Y1
 
 skip_126:
+	SUBQ $0x20, DX
+	JB   skip_127
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_127
-	SUBQ $0x10, DX
-	JB   skip_128
+	JE   skip_129
 
-uncached_129:
+uncached_130:
 	VMOVUPS  (BX), Y2
 	VMINPS   Y2, Y0, Y2
 	VCMPPS   $0x03, Y0, Y0, Y3
@@ -1293,18 +1317,23 @@ uncached_129:
 	VCMPPS   $0x03, Y0, Y0, Y3
 	VORPS    Y3, Y2, Y2
 	VMOVNTPS Y2, 32(CX)
-	LEAQ     (BX)(SI*2), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_129
+	VMOVUPS  64(BX), Y2
+	VMINPS   Y2, Y0, Y2
+	VCMPPS   $0x03, Y0, Y0, Y3
+	VORPS    Y3, Y2, Y2
+	VMOVNTPS Y2, 64(CX)
+	VMOVUPS  96(BX), Y2
+	VMINPS   Y2, Y0, Y2
+	VCMPPS   $0x03, Y0, Y0, Y3
+	VORPS    Y3, Y2, Y2
+	VMOVNTPS Y2, 96(CX)
+	LEAQ     (BX)(SI*4), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_130
+	JMP      done_128
 
-skip_128:
-	ADDQ $0x10, DX
-
-skip_127:
-	SUBQ $0x20, DX
-	JB   skip_130
-
+skip_129:
 unrolled_131:
 	VMOVUPS    (BX), Y2
 	VMINPS     Y2, Y0, Y2
@@ -1333,7 +1362,8 @@ unrolled_131:
 	SUBQ       $0x20, DX
 	JAE        unrolled_131
 
-skip_130:
+done_128:
+skip_127:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_132
@@ -1444,12 +1474,12 @@ skip_138:
 	VMOVAPS Y0, Y0
 
 skip_141:
+	SUBQ $0x20, DX
+	JB   skip_142
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_142
-	SUBQ $0x10, DX
-	JB   skip_143
+	JE   skip_144
 
-uncached_144:
+uncached_145:
 	VMOVUPS  (BX), Y1
 	VMOVUPS  (DI), Y2
 	VMINPS   Y1, Y2, Y1
@@ -1462,19 +1492,26 @@ uncached_144:
 	VCMPPS   $0x03, Y2, Y2, Y2
 	VORPS    Y2, Y1, Y1
 	VMOVNTPS Y1, 32(CX)
-	LEAQ     (BX)(SI*2), BX
-	LEAQ     (DI)(R8*2), DI
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_144
+	VMOVUPS  64(BX), Y1
+	VMOVUPS  64(DI), Y2
+	VMINPS   Y1, Y2, Y1
+	VCMPPS   $0x03, Y2, Y2, Y2
+	VORPS    Y2, Y1, Y1
+	VMOVNTPS Y1, 64(CX)
+	VMOVUPS  96(BX), Y1
+	VMOVUPS  96(DI), Y2
+	VMINPS   Y1, Y2, Y1
+	VCMPPS   $0x03, Y2, Y2, Y2
+	VORPS    Y2, Y1, Y1
+	VMOVNTPS Y1, 96(CX)
+	LEAQ     (BX)(SI*4), BX
+	LEAQ     (DI)(R8*4), DI
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_145
+	JMP      done_143
 
-skip_143:
-	ADDQ $0x10, DX
-
-skip_142:
-	SUBQ $0x20, DX
-	JB   skip_145
-
+skip_144:
 unrolled_146:
 	VMOVUPS    (BX), Y1
 	VMOVUPS    (DI), Y2
@@ -1508,7 +1545,8 @@ unrolled_146:
 	SUBQ       $0x20, DX
 	JAE        unrolled_146
 
-skip_145:
+done_143:
+skip_142:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_147
@@ -1615,12 +1653,12 @@ skip_153:
 	VMOVAPS Y1, Y1
 
 skip_156:
+	SUBQ $0x20, DX
+	JB   skip_157
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_157
-	SUBQ $0x10, DX
-	JB   skip_158
+	JE   skip_159
 
-uncached_159:
+uncached_160:
 	VMOVUPS  (BX), Y2
 	VMAXPS   Y2, Y0, Y2
 	VCMPPS   $0x03, Y0, Y0, Y3
@@ -1631,18 +1669,23 @@ uncached_159:
 	VCMPPS   $0x03, Y0, Y0, Y3
 	VORPS    Y3, Y2, Y2
 	VMOVNTPS Y2, 32(CX)
-	LEAQ     (BX)(SI*2), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_159
+	VMOVUPS  64(BX), Y2
+	VMAXPS   Y2, Y0, Y2
+	VCMPPS   $0x03, Y0, Y0, Y3
+	VORPS    Y3, Y2, Y2
+	VMOVNTPS Y2, 64(CX)
+	VMOVUPS  96(BX), Y2
+	VMAXPS   Y2, Y0, Y2
+	VCMPPS   $0x03, Y0, Y0, Y3
+	VORPS    Y3, Y2, Y2
+	VMOVNTPS Y2, 96(CX)
+	LEAQ     (BX)(SI*4), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_160
+	JMP      done_158
 
-skip_158:
-	ADDQ $0x10, DX
-
-skip_157:
-	SUBQ $0x20, DX
-	JB   skip_160
-
+skip_159:
 unrolled_161:
 	VMOVUPS    (BX), Y2
 	VMAXPS     Y2, Y0, Y2
@@ -1671,7 +1714,8 @@ unrolled_161:
 	SUBQ       $0x20, DX
 	JAE        unrolled_161
 
-skip_160:
+done_158:
+skip_157:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_162
@@ -1782,12 +1826,12 @@ skip_168:
 	VMOVAPS Y0, Y0
 
 skip_171:
+	SUBQ $0x20, DX
+	JB   skip_172
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_172
-	SUBQ $0x10, DX
-	JB   skip_173
+	JE   skip_174
 
-uncached_174:
+uncached_175:
 	VMOVUPS  (BX), Y1
 	VMOVUPS  (DI), Y2
 	VMAXPS   Y1, Y2, Y1
@@ -1800,19 +1844,26 @@ uncached_174:
 	VCMPPS   $0x03, Y2, Y2, Y2
 	VORPS    Y2, Y1, Y1
 	VMOVNTPS Y1, 32(CX)
-	LEAQ     (BX)(SI*2), BX
-	LEAQ     (DI)(R8*2), DI
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_174
+	VMOVUPS  64(BX), Y1
+	VMOVUPS  64(DI), Y2
+	VMAXPS   Y1, Y2, Y1
+	VCMPPS   $0x03, Y2, Y2, Y2
+	VORPS    Y2, Y1, Y1
+	VMOVNTPS Y1, 64(CX)
+	VMOVUPS  96(BX), Y1
+	VMOVUPS  96(DI), Y2
+	VMAXPS   Y1, Y2, Y1
+	VCMPPS   $0x03, Y2, Y2, Y2
+	VORPS    Y2, Y1, Y1
+	VMOVNTPS Y1, 96(CX)
+	LEAQ     (BX)(SI*4), BX
+	LEAQ     (DI)(R8*4), DI
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_175
+	JMP      done_173
 
-skip_173:
-	ADDQ $0x10, DX
-
-skip_172:
-	SUBQ $0x20, DX
-	JB   skip_175
-
+skip_174:
 unrolled_176:
 	VMOVUPS    (BX), Y1
 	VMOVUPS    (DI), Y2
@@ -1846,7 +1897,8 @@ unrolled_176:
 	SUBQ       $0x20, DX
 	JAE        unrolled_176
 
-skip_175:
+done_173:
+skip_172:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_177
@@ -1956,12 +2008,12 @@ skip_183:
 	VMOVAPS   Y2, Y2
 
 skip_186:
+	SUBQ $0x20, DX
+	JB   skip_187
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_187
-	SUBQ $0x10, DX
-	JB   skip_188
+	JE   skip_189
 
-uncached_189:
+uncached_190:
 	VMOVUPS   (BX), Y3
 	VCMPPS    $0x0e, Y0, Y3, Y4
 	VMULPS    Y3, Y1, Y5
@@ -1972,18 +2024,23 @@ uncached_189:
 	VMULPS    Y3, Y1, Y5
 	VBLENDVPS Y4, Y3, Y5, Y3
 	VMOVNTPS  Y3, 32(CX)
-	LEAQ      (BX)(SI*2), BX
-	ADDQ      $0x40, CX
-	SUBQ      $0x10, DX
-	JAE       uncached_189
+	VMOVUPS   64(BX), Y3
+	VCMPPS    $0x0e, Y0, Y3, Y4
+	VMULPS    Y3, Y1, Y5
+	VBLENDVPS Y4, Y3, Y5, Y3
+	VMOVNTPS  Y3, 64(CX)
+	VMOVUPS   96(BX), Y3
+	VCMPPS    $0x0e, Y0, Y3, Y4
+	VMULPS    Y3, Y1, Y5
+	VBLENDVPS Y4, Y3, Y5, Y3
+	VMOVNTPS  Y3, 96(CX)
+	LEAQ      (BX)(SI*4), BX
+	ADDQ      $0x80, CX
+	SUBQ      $0x20, DX
+	JAE       uncached_190
+	JMP       done_188
 
-skip_188:
-	ADDQ $0x10, DX
-
-skip_187:
-	SUBQ $0x20, DX
-	JB   skip_190
-
+skip_189:
 unrolled_191:
 	VMOVUPS    (BX), Y3
 	VCMPPS     $0x0e, Y0, Y3, Y4
@@ -2012,7 +2069,8 @@ unrolled_191:
 	SUBQ       $0x20, DX
 	JAE        unrolled_191
 
-skip_190:
+done_188:
+skip_187:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_192
@@ -2123,12 +2181,12 @@ skip_198:
 	VMOVAPS   Y1, Y1
 
 skip_201:
+	SUBQ $0x20, DX
+	JB   skip_202
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_202
-	SUBQ $0x10, DX
-	JB   skip_203
+	JE   skip_204
 
-uncached_204:
+uncached_205:
 	VMOVUPS   (BX), Y2
 	VMOVUPS   (DI), Y3
 	VCMPPS    $0x0e, Y0, Y2, Y4
@@ -2141,19 +2199,26 @@ uncached_204:
 	VMULPS    Y2, Y3, Y3
 	VBLENDVPS Y4, Y2, Y3, Y2
 	VMOVNTPS  Y2, 32(CX)
-	LEAQ      (BX)(SI*2), BX
-	LEAQ      (DI)(R8*2), DI
-	ADDQ      $0x40, CX
-	SUBQ      $0x10, DX
-	JAE       uncached_204
+	VMOVUPS   64(BX), Y2
+	VMOVUPS   64(DI), Y3
+	VCMPPS    $0x0e, Y0, Y2, Y4
+	VMULPS    Y2, Y3, Y3
+	VBLENDVPS Y4, Y2, Y3, Y2
+	VMOVNTPS  Y2, 64(CX)
+	VMOVUPS   96(BX), Y2
+	VMOVUPS   96(DI), Y3
+	VCMPPS    $0x0e, Y0, Y2, Y4
+	VMULPS    Y2, Y3, Y3
+	VBLENDVPS Y4, Y2, Y3, Y2
+	VMOVNTPS  Y2, 96(CX)
+	LEAQ      (BX)(SI*4), BX
+	LEAQ      (DI)(R8*4), DI
+	ADDQ      $0x80, CX
+	SUBQ      $0x20, DX
+	JAE       uncached_205
+	JMP       done_203
 
-skip_203:
-	ADDQ $0x10, DX
-
-skip_202:
-	SUBQ $0x20, DX
-	JB   skip_205
-
+skip_204:
 unrolled_206:
 	VMOVUPS    (BX), Y2
 	VMOVUPS    (DI), Y3
@@ -2187,7 +2252,8 @@ unrolled_206:
 	SUBQ       $0x20, DX
 	JAE        unrolled_206
 
-skip_205:
+done_203:
+skip_202:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_207
@@ -2298,30 +2364,31 @@ skip_213:
 	VMOVAPS     Y2, Y2
 
 skip_216:
+	SUBQ $0x20, DX
+	JB   skip_217
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_217
-	SUBQ $0x10, DX
-	JB   skip_218
+	JE   skip_219
 
-uncached_219:
+uncached_220:
 	VMOVUPS     (BX), Y3
 	VFMADD213PS Y1, Y0, Y3
 	VMOVNTPS    Y3, (CX)
 	VMOVUPS     32(BX), Y3
 	VFMADD213PS Y1, Y0, Y3
 	VMOVNTPS    Y3, 32(CX)
-	LEAQ        (BX)(SI*2), BX
-	ADDQ        $0x40, CX
-	SUBQ        $0x10, DX
-	JAE         uncached_219
+	VMOVUPS     64(BX), Y3
+	VFMADD213PS Y1, Y0, Y3
+	VMOVNTPS    Y3, 64(CX)
+	VMOVUPS     96(BX), Y3
+	VFMADD213PS Y1, Y0, Y3
+	VMOVNTPS    Y3, 96(CX)
+	LEAQ        (BX)(SI*4), BX
+	ADDQ        $0x80, CX
+	SUBQ        $0x20, DX
+	JAE         uncached_220
+	JMP         done_218
 
-skip_218:
-	ADDQ $0x10, DX
-
-skip_217:
-	SUBQ $0x20, DX
-	JB   skip_220
-
+skip_219:
 unrolled_221:
 	VMOVUPS     (BX), Y3
 	VFMADD213PS Y1, Y0, Y3
@@ -2342,7 +2409,8 @@ unrolled_221:
 	SUBQ        $0x20, DX
 	JAE         unrolled_221
 
-skip_220:
+done_218:
+skip_217:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_222
@@ -2468,12 +2536,12 @@ skip_229:
 	VMOVAPS     Y0, Y0
 
 skip_232:
+	SUBQ $0x20, DX
+	JB   skip_233
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_233
-	SUBQ $0x10, DX
-	JB   skip_234
+	JE   skip_235
 
-uncached_235:
+uncached_236:
 	VMOVUPS     (BX), Y1
 	VMOVUPS     (DI), Y2
 	VMOVUPS     (R9), Y3
@@ -2484,20 +2552,25 @@ uncached_235:
 	VMOVUPS     32(R9), Y3
 	VFMADD213PS Y3, Y2, Y1
 	VMOVNTPS    Y1, 32(CX)
-	LEAQ        (BX)(SI*2), BX
-	LEAQ        (DI)(R8*2), DI
-	LEAQ        (R9)(R10*2), R9
-	ADDQ        $0x40, CX
-	SUBQ        $0x10, DX
-	JAE         uncached_235
+	VMOVUPS     64(BX), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     64(R9), Y3
+	VFMADD213PS Y3, Y2, Y1
+	VMOVNTPS    Y1, 64(CX)
+	VMOVUPS     96(BX), Y1
+	VMOVUPS     96(DI), Y2
+	VMOVUPS     96(R9), Y3
+	VFMADD213PS Y3, Y2, Y1
+	VMOVNTPS    Y1, 96(CX)
+	LEAQ        (BX)(SI*4), BX
+	LEAQ        (DI)(R8*4), DI
+	LEAQ        (R9)(R10*4), R9
+	ADDQ        $0x80, CX
+	SUBQ        $0x20, DX
+	JAE         uncached_236
+	JMP         done_234
 
-skip_234:
-	ADDQ $0x10, DX
-
-skip_233:
-	SUBQ $0x20, DX
-	JB   skip_236
-
+skip_235:
 unrolled_237:
 	VMOVUPS     (BX), Y1
 	VMOVUPS     (DI), Y2
@@ -2528,7 +2601,8 @@ unrolled_237:
 	SUBQ        $0x20, DX
 	JAE         unrolled_237
 
-skip_236:
+done_234:
+skip_233:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_238
@@ -2645,12 +2719,12 @@ skip_244:
 	VMOVAPS     Y3, Y3
 
 skip_247:
+	SUBQ $0x20, DX
+	JB   skip_248
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_248
-	SUBQ $0x10, DX
-	JB   skip_249
+	JE   skip_250
 
-uncached_250:
+uncached_251:
 	VMOVUPS     (BX), Y4
 	VMULPS      Y2, Y1, Y5
 	VFMADD213PS Y5, Y0, Y4
@@ -2659,18 +2733,21 @@ uncached_250:
 	VMULPS      Y2, Y1, Y5
 	VFMADD213PS Y5, Y0, Y4
 	VMOVNTPS    Y4, 32(CX)
-	LEAQ        (BX)(SI*2), BX
-	ADDQ        $0x40, CX
-	SUBQ        $0x10, DX
-	JAE         uncached_250
+	VMOVUPS     64(BX), Y4
+	VMULPS      Y2, Y1, Y5
+	VFMADD213PS Y5, Y0, Y4
+	VMOVNTPS    Y4, 64(CX)
+	VMOVUPS     96(BX), Y4
+	VMULPS      Y2, Y1, Y5
+	VFMADD213PS Y5, Y0, Y4
+	VMOVNTPS    Y4, 96(CX)
+	LEAQ        (BX)(SI*4), BX
+	ADDQ        $0x80, CX
+	SUBQ        $0x20, DX
+	JAE         uncached_251
+	JMP         done_249
 
-skip_249:
-	ADDQ $0x10, DX
-
-skip_248:
-	SUBQ $0x20, DX
-	JB   skip_251
-
+skip_250:
 unrolled_252:
 	VMOVUPS     (BX), Y4
 	VMULPS      Y2, Y1, Y5
@@ -2695,7 +2772,8 @@ unrolled_252:
 	SUBQ        $0x20, DX
 	JAE         unrolled_252
 
-skip_251:
+done_249:
+skip_248:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_253
@@ -2845,12 +2923,12 @@ skip_261:
 	VMOVAPS     Y0, Y0
 
 skip_264:
+	SUBQ $0x20, DX
+	JB   skip_265
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_265
-	SUBQ $0x10, DX
-	JB   skip_266
+	JE   skip_267
 
-uncached_267:
+uncached_268:
 	VMOVUPS     (BX), Y1
 	VMOVUPS     (DI), Y2
 	VMOVUPS     (R9), Y3
@@ -2865,21 +2943,30 @@ uncached_267:
 	VMULPS      Y4, Y3, Y3
 	VFMADD213PS Y3, Y2, Y1
 	VMOVNTPS    Y1, 32(CX)
-	LEAQ        (BX)(SI*2), BX
-	LEAQ        (DI)(R8*2), DI
-	LEAQ        (R9)(R10*2), R9
-	LEAQ        (R11)(R12*2), R11
-	ADDQ        $0x40, CX
-	SUBQ        $0x10, DX
-	JAE         uncached_267
+	VMOVUPS     64(BX), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     64(R9), Y3
+	VMOVUPS     64(R11), Y4
+	VMULPS      Y4, Y3, Y3
+	VFMADD213PS Y3, Y2, Y1
+	VMOVNTPS    Y1, 64(CX)
+	VMOVUPS     96(BX), Y1
+	VMOVUPS     96(DI), Y2
+	VMOVUPS     96(R9), Y3
+	VMOVUPS     96(R11), Y4
+	VMULPS      Y4, Y3, Y3
+	VFMADD213PS Y3, Y2, Y1
+	VMOVNTPS    Y1, 96(CX)
+	LEAQ        (BX)(SI*4), BX
+	LEAQ        (DI)(R8*4), DI
+	LEAQ        (R9)(R10*4), R9
+	LEAQ        (R11)(R12*4), R11
+	ADDQ        $0x80, CX
+	SUBQ        $0x20, DX
+	JAE         uncached_268
+	JMP         done_266
 
-skip_266:
-	ADDQ $0x10, DX
-
-skip_265:
-	SUBQ $0x20, DX
-	JB   skip_268
-
+skip_267:
 unrolled_269:
 	VMOVUPS     (BX), Y1
 	VMOVUPS     (DI), Y2
@@ -2919,7 +3006,8 @@ unrolled_269:
 	SUBQ        $0x20, DX
 	JAE         unrolled_269
 
-skip_268:
+done_266:
+skip_265:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_270
@@ -3039,12 +3127,12 @@ skip_276:
 	VMOVAPS Y2, Y2
 
 skip_279:
+	SUBQ $0x20, DX
+	JB   skip_280
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_280
-	SUBQ $0x10, DX
-	JB   skip_281
+	JE   skip_282
 
-uncached_282:
+uncached_283:
 	VMOVUPS  (BX), Y3
 	VMAXPS   Y3, Y0, Y3
 	VCMPPS   $0x03, Y0, Y0, Y4
@@ -3061,18 +3149,29 @@ uncached_282:
 	VCMPPS   $0x03, Y1, Y1, Y4
 	VORPS    Y4, Y3, Y3
 	VMOVNTPS Y3, 32(CX)
-	LEAQ     (BX)(SI*2), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_282
+	VMOVUPS  64(BX), Y3
+	VMAXPS   Y3, Y0, Y3
+	VCMPPS   $0x03, Y0, Y0, Y4
+	VORPS    Y4, Y3, Y3
+	VMINPS   Y3, Y1, Y3
+	VCMPPS   $0x03, Y1, Y1, Y4
+	VORPS    Y4, Y3, Y3
+	VMOVNTPS Y3, 64(CX)
+	VMOVUPS  96(BX), Y3
+	VMAXPS   Y3, Y0, Y3
+	VCMPPS   $0x03, Y0, Y0, Y4
+	VORPS    Y4, Y3, Y3
+	VMINPS   Y3, Y1, Y3
+	VCMPPS   $0x03, Y1, Y1, Y4
+	VORPS    Y4, Y3, Y3
+	VMOVNTPS Y3, 96(CX)
+	LEAQ     (BX)(SI*4), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_283
+	JMP      done_281
 
-skip_281:
-	ADDQ $0x10, DX
-
-skip_280:
-	SUBQ $0x20, DX
-	JB   skip_283
-
+skip_282:
 unrolled_284:
 	VMOVUPS    (BX), Y3
 	VMAXPS     Y3, Y0, Y3
@@ -3113,7 +3212,8 @@ unrolled_284:
 	SUBQ       $0x20, DX
 	JAE        unrolled_284
 
-skip_283:
+done_281:
+skip_280:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_285
@@ -3254,12 +3354,12 @@ skip_292:
 	VMOVAPS Y0, Y0
 
 skip_295:
+	SUBQ $0x20, DX
+	JB   skip_296
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_296
-	SUBQ $0x10, DX
-	JB   skip_297
+	JE   skip_298
 
-uncached_298:
+uncached_299:
 	VMOVUPS  (BX), Y1
 	VMOVUPS  (DI), Y2
 	VMOVUPS  (R9), Y3
@@ -3280,20 +3380,35 @@ uncached_298:
 	VCMPPS   $0x03, Y3, Y3, Y2
 	VORPS    Y2, Y1, Y1
 	VMOVNTPS Y1, 32(CX)
-	LEAQ     (BX)(SI*2), BX
-	LEAQ     (DI)(R8*2), DI
-	LEAQ     (R9)(R10*2), R9
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_298
+	VMOVUPS  64(BX), Y1
+	VMOVUPS  64(DI), Y2
+	VMOVUPS  64(R9), Y3
+	VMAXPS   Y1, Y2, Y1
+	VCMPPS   $0x03, Y2, Y2, Y2
+	VORPS    Y2, Y1, Y1
+	VMINPS   Y1, Y3, Y1
+	VCMPPS   $0x03, Y3, Y3, Y2
+	VORPS    Y2, Y1, Y1
+	VMOVNTPS Y1, 64(CX)
+	VMOVUPS  96(BX), Y1
+	VMOVUPS  96(DI), Y2
+	VMOVUPS  96(R9), Y3
+	VMAXPS   Y1, Y2, Y1
+	VCMPPS   $0x03, Y2, Y2, Y2
+	VORPS    Y2, Y1, Y1
+	VMINPS   Y1, Y3, Y1
+	VCMPPS   $0x03, Y3, Y3, Y2
+	VORPS    Y2, Y1, Y1
+	VMOVNTPS Y1, 96(CX)
+	LEAQ     (BX)(SI*4), BX
+	LEAQ     (DI)(R8*4), DI
+	LEAQ     (R9)(R10*4), R9
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_299
+	JMP      done_297
 
-skip_297:
-	ADDQ $0x10, DX
-
-skip_296:
-	SUBQ $0x20, DX
-	JB   skip_299
-
+skip_298:
 unrolled_300:
 	VMOVUPS    (BX), Y1
 	VMOVUPS    (DI), Y2
@@ -3344,7 +3459,8 @@ unrolled_300:
 	SUBQ       $0x20, DX
 	JAE        unrolled_300
 
-skip_299:
+done_297:
+skip_296:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_301
@@ -3468,12 +3584,12 @@ skip_307:
 	VMOVAPS   Y3, Y3
 
 skip_310:
+	SUBQ $0x20, DX
+	JB   skip_311
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_311
-	SUBQ $0x10, DX
-	JB   skip_312
+	JE   skip_313
 
-uncached_313:
+uncached_314:
 	VMOVUPS   (BX), Y4
 	VCMPPS    $0x00, Y0, Y4, Y4
 	VBLENDVPS Y4, Y2, Y1, Y4
@@ -3482,18 +3598,21 @@ uncached_313:
 	VCMPPS    $0x00, Y0, Y4, Y4
 	VBLENDVPS Y4, Y2, Y1, Y4
 	VMOVNTPS  Y4, 32(CX)
-	LEAQ      (BX)(SI*2), BX
-	ADDQ      $0x40, CX
-	SUBQ      $0x10, DX
-	JAE       uncached_313
+	VMOVUPS   64(BX), Y4
+	VCMPPS    $0x00, Y0, Y4, Y4
+	VBLENDVPS Y4, Y2, Y1, Y4
+	VMOVNTPS  Y4, 64(CX)
+	VMOVUPS   96(BX), Y4
+	VCMPPS    $0x00, Y0, Y4, Y4
+	VBLENDVPS Y4, Y2, Y1, Y4
+	VMOVNTPS  Y4, 96(CX)
+	LEAQ      (BX)(SI*4), BX
+	ADDQ      $0x80, CX
+	SUBQ      $0x20, DX
+	JAE       uncached_314
+	JMP       done_312
 
-skip_312:
-	ADDQ $0x10, DX
-
-skip_311:
-	SUBQ $0x20, DX
-	JB   skip_314
-
+skip_313:
 unrolled_315:
 	VMOVUPS    (BX), Y4
 	VCMPPS     $0x00, Y0, Y4, Y4
@@ -3518,7 +3637,8 @@ unrolled_315:
 	SUBQ       $0x20, DX
 	JAE        unrolled_315
 
-skip_314:
+done_312:
+skip_311:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_316
@@ -3647,12 +3767,12 @@ skip_323:
 	VMOVAPS   Y1, Y1
 
 skip_326:
+	SUBQ $0x20, DX
+	JB   skip_327
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_327
-	SUBQ $0x10, DX
-	JB   skip_328
+	JE   skip_329
 
-uncached_329:
+uncached_330:
 	VMOVUPS   (BX), Y2
 	VMOVUPS   (DI), Y3
 	VMOVUPS   (R9), Y4
@@ -3665,20 +3785,27 @@ uncached_329:
 	VCMPPS    $0x00, Y0, Y2, Y2
 	VBLENDVPS Y2, Y4, Y3, Y2
 	VMOVNTPS  Y2, 32(CX)
-	LEAQ      (BX)(SI*2), BX
-	LEAQ      (DI)(R8*2), DI
-	LEAQ      (R9)(R10*2), R9
-	ADDQ      $0x40, CX
-	SUBQ      $0x10, DX
-	JAE       uncached_329
+	VMOVUPS   64(BX), Y2
+	VMOVUPS   64(DI), Y3
+	VMOVUPS   64(R9), Y4
+	VCMPPS    $0x00, Y0, Y2, Y2
+	VBLENDVPS Y2, Y4, Y3, Y2
+	VMOVNTPS  Y2, 64(CX)
+	VMOVUPS   96(BX), Y2
+	VMOVUPS   96(DI), Y3
+	VMOVUPS   96(R9), Y4
+	VCMPPS    $0x00, Y0, Y2, Y2
+	VBLENDVPS Y2, Y4, Y3, Y2
+	VMOVNTPS  Y2, 96(CX)
+	LEAQ      (BX)(SI*4), BX
+	LEAQ      (DI)(R8*4), DI
+	LEAQ      (R9)(R10*4), R9
+	ADDQ      $0x80, CX
+	SUBQ      $0x20, DX
+	JAE       uncached_330
+	JMP       done_328
 
-skip_328:
-	ADDQ $0x10, DX
-
-skip_327:
-	SUBQ $0x20, DX
-	JB   skip_330
-
+skip_329:
 unrolled_331:
 	VMOVUPS    (BX), Y2
 	VMOVUPS    (DI), Y3
@@ -3713,7 +3840,8 @@ unrolled_331:
 	SUBQ       $0x20, DX
 	JAE        unrolled_331
 
-skip_330:
+done_328:
+skip_327:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_332
@@ -3813,30 +3941,31 @@ skip_337:
 	VMOVAPS Y1, Y1
 
 skip_340:
+	SUBQ $0x20, DX
+	JB   skip_341
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_341
-	SUBQ $0x10, DX
-	JB   skip_342
+	JE   skip_343
 
-uncached_343:
+uncached_344:
 	VMOVUPS  (BX), Y2
 	VXORPS   Y2, Y0, Y2
 	VMOVNTPS Y2, (CX)
 	VMOVUPS  32(BX), Y2
 	VXORPS   Y2, Y0, Y2
 	VMOVNTPS Y2, 32(CX)
-	LEAQ     (BX)(SI*2), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_343
+	VMOVUPS  64(BX), Y2
+	VXORPS   Y2, Y0, Y2
+	VMOVNTPS Y2, 64(CX)
+	VMOVUPS  96(BX), Y2
+	VXORPS   Y2, Y0, Y2
+	VMOVNTPS Y2, 96(CX)
+	LEAQ     (BX)(SI*4), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_344
+	JMP      done_342
 
-skip_342:
-	ADDQ $0x10, DX
-
-skip_341:
-	SUBQ $0x20, DX
-	JB   skip_344
-
+skip_343:
 unrolled_345:
 	VMOVUPS    (BX), Y2
 	VXORPS     Y2, Y0, Y2
@@ -3857,7 +3986,8 @@ unrolled_345:
 	SUBQ       $0x20, DX
 	JAE        unrolled_345
 
-skip_344:
+done_342:
+skip_341:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_346
@@ -3949,30 +4079,31 @@ skip_351:
 	VMOVAPS Y1, Y1
 
 skip_354:
+	SUBQ $0x20, DX
+	JB   skip_355
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_355
-	SUBQ $0x10, DX
-	JB   skip_356
+	JE   skip_357
 
-uncached_357:
+uncached_358:
 	VMOVUPS  (BX), Y2
 	VANDPS   Y2, Y0, Y2
 	VMOVNTPS Y2, (CX)
 	VMOVUPS  32(BX), Y2
 	VANDPS   Y2, Y0, Y2
 	VMOVNTPS Y2, 32(CX)
-	LEAQ     (BX)(SI*2), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_357
+	VMOVUPS  64(BX), Y2
+	VANDPS   Y2, Y0, Y2
+	VMOVNTPS Y2, 64(CX)
+	VMOVUPS  96(BX), Y2
+	VANDPS   Y2, Y0, Y2
+	VMOVNTPS Y2, 96(CX)
+	LEAQ     (BX)(SI*4), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_358
+	JMP      done_356
 
-skip_356:
-	ADDQ $0x10, DX
-
-skip_355:
-	SUBQ $0x20, DX
-	JB   skip_358
-
+skip_357:
 unrolled_359:
 	VMOVUPS    (BX), Y2
 	VANDPS     Y2, Y0, Y2
@@ -3993,7 +4124,8 @@ unrolled_359:
 	SUBQ       $0x20, DX
 	JAE        unrolled_359
 
-skip_358:
+done_356:
+skip_355:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_360
@@ -4085,30 +4217,31 @@ skip_365:
 	VMOVAPS Y1, Y1
 
 skip_368:
+	SUBQ $0x20, DX
+	JB   skip_369
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_369
-	SUBQ $0x10, DX
-	JB   skip_370
+	JE   skip_371
 
-uncached_371:
+uncached_372:
 	VMOVUPS  (BX), Y2
 	VMAXPS   Y2, Y0, Y2
 	VMOVNTPS Y2, (CX)
 	VMOVUPS  32(BX), Y2
 	VMAXPS   Y2, Y0, Y2
 	VMOVNTPS Y2, 32(CX)
-	LEAQ     (BX)(SI*2), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_371
+	VMOVUPS  64(BX), Y2
+	VMAXPS   Y2, Y0, Y2
+	VMOVNTPS Y2, 64(CX)
+	VMOVUPS  96(BX), Y2
+	VMAXPS   Y2, Y0, Y2
+	VMOVNTPS Y2, 96(CX)
+	LEAQ     (BX)(SI*4), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_372
+	JMP      done_370
 
-skip_370:
-	ADDQ $0x10, DX
-
-skip_369:
-	SUBQ $0x20, DX
-	JB   skip_372
-
+skip_371:
 unrolled_373:
 	VMOVUPS    (BX), Y2
 	VMAXPS     Y2, Y0, Y2
@@ -4129,7 +4262,8 @@ unrolled_373:
 	SUBQ       $0x20, DX
 	JAE        unrolled_373
 
-skip_372:
+done_370:
+skip_369:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_374
@@ -4225,12 +4359,12 @@ skip_379:
 	VMOVAPS Y2, Y2
 
 skip_382:
+	SUBQ $0x20, DX
+	JB   skip_383
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_383
-	SUBQ $0x10, DX
-	JB   skip_384
+	JE   skip_385
 
-uncached_385:
+uncached_386:
 	VMOVUPS  (BX), Y3
 	VMAXPS   Y3, Y0, Y3
 	VMINPS   Y3, Y1, Y3
@@ -4239,18 +4373,21 @@ uncached_385:
 	VMAXPS   Y3, Y0, Y3
 	VMINPS   Y3, Y1, Y3
 	VMOVNTPS Y3, 32(CX)
-	LEAQ     (BX)(SI*2), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_385
+	VMOVUPS  64(BX), Y3
+	VMAXPS   Y3, Y0, Y3
+	VMINPS   Y3, Y1, Y3
+	VMOVNTPS Y3, 64(CX)
+	VMOVUPS  96(BX), Y3
+	VMAXPS   Y3, Y0, Y3
+	VMINPS   Y3, Y1, Y3
+	VMOVNTPS Y3, 96(CX)
+	LEAQ     (BX)(SI*4), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_386
+	JMP      done_384
 
-skip_384:
-	ADDQ $0x10, DX
-
-skip_383:
-	SUBQ $0x20, DX
-	JB   skip_386
-
+skip_385:
 unrolled_387:
 	VMOVUPS    (BX), Y3
 	VMAXPS     Y3, Y0, Y3
@@ -4275,7 +4412,8 @@ unrolled_387:
 	SUBQ       $0x20, DX
 	JAE        unrolled_387
 
-skip_386:
+done_384:
+skip_383:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_388
@@ -4382,12 +4520,12 @@ skip_393:
 	VMOVAPS Y4, Y4
 
 skip_396:
+	SUBQ $0x20, DX
+	JB   skip_397
 	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_397
-	SUBQ $0x10, DX
-	JB   skip_398
+	JE   skip_399
 
-uncached_399:
+uncached_400:
 	VMOVUPS  (BX), Y5
 	VADDPS   Y2, Y5, Y6
 	VMAXPS   Y6, Y0, Y6
@@ -4402,18 +4540,27 @@ uncached_399:
 	VMULPS   Y3, Y6, Y6
 	VMULPS   Y6, Y5, Y5
 	VMOVNTPS Y5, 32(CX)
-	LEAQ     (BX)(SI*2), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_399
+	VMOVUPS  64(BX), Y5
+	VADDPS   Y2, Y5, Y6
+	VMAXPS   Y6, Y0, Y6
+	VMINPS   Y6, Y1, Y6
+	VMULPS   Y3, Y6, Y6
+	VMULPS   Y6, Y5, Y5
+	VMOVNTPS Y5, 64(CX)
+	VMOVUPS  96(BX), Y5
+	VADDPS   Y2, Y5, Y6
+	VMAXPS   Y6, Y0, Y6
+	VMINPS   Y6, Y1, Y6
+	VMULPS   Y3, Y6, Y6
+	VMULPS   Y6, Y5, Y5
+	VMOVNTPS Y5, 96(CX)
+	LEAQ     (BX)(SI*4), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_400
+	JMP      done_398
 
-skip_398:
-	ADDQ $0x10, DX
-
-skip_397:
-	SUBQ $0x20, DX
-	JB   skip_400
-
+skip_399:
 unrolled_401:
 	VMOVUPS    (BX), Y5
 	VADDPS     Y2, Y5, Y6
@@ -4450,7 +4597,8 @@ unrolled_401:
 	SUBQ       $0x20, DX
 	JAE        unrolled_401
 
-skip_400:
+done_398:
+skip_397:
 	ADDQ $0x20, DX
 	SUBQ $0x08, DX
 	JB   skip_402
@@ -4596,12 +4744,12 @@ skip_407:
 	VMOVAPS      Y12, Y12
 
 skip_410:
-	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_411
 	SUBQ $0x10, DX
-	JB   skip_412
+	JB   skip_411
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_413
 
-uncached_413:
+uncached_414:
 	VMOVUPS      (BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13
@@ -4641,15 +4789,10 @@ uncached_413:
 	LEAQ         (BX)(SI*2), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x10, DX
-	JAE          uncached_413
+	JAE          uncached_414
+	JMP          done_412
 
-skip_412:
-	ADDQ $0x10, DX
-
-skip_411:
-	SUBQ $0x10, DX
-	JB   skip_414
-
+skip_413:
 unrolled_415:
 	VMOVUPS      (BX), Y13
 	VMAXPS       Y13, Y0, Y13
@@ -4693,7 +4836,8 @@ unrolled_415:
 	SUBQ         $0x10, DX
 	JAE          unrolled_415
 
-skip_414:
+done_412:
+skip_411:
 	ADDQ $0x10, DX
 	SUBQ $0x08, DX
 	JB   skip_416
@@ -4864,12 +5008,12 @@ skip_421:
 	VMOVAPS      Y12, Y12
 
 skip_424:
-	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_425
 	SUBQ $0x10, DX
-	JB   skip_426
+	JB   skip_425
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_427
 
-uncached_427:
+uncached_428:
 	VMOVUPS      (BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13
@@ -4915,15 +5059,10 @@ uncached_427:
 	LEAQ         (BX)(SI*2), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x10, DX
-	JAE          uncached_427
+	JAE          uncached_428
+	JMP          done_426
 
-skip_426:
-	ADDQ $0x10, DX
-
-skip_425:
-	SUBQ $0x10, DX
-	JB   skip_428
-
+skip_427:
 unrolled_429:
 	VMOVUPS      (BX), Y13
 	VMAXPS       Y13, Y0, Y13
@@ -4973,7 +5112,8 @@ unrolled_429:
 	SUBQ         $0x10, DX
 	JAE          unrolled_429
 
-skip_428:
+done_426:
+skip_425:
 	ADDQ $0x10, DX
 	SUBQ $0x08, DX
 	JB   skip_430
@@ -5150,12 +5290,12 @@ skip_435:
 	VMOVAPS      Y12, Y12
 
 skip_438:
-	CMPB tile_uncached+0(AX), $0x00
-	JE   skip_439
 	SUBQ $0x10, DX
-	JB   skip_440
+	JB   skip_439
+	CMPB tile_uncached+0(AX), $0x00
+	JE   skip_441
 
-uncached_441:
+uncached_442:
 	VMOVUPS      (BX), Y13
 	VMAXPS       Y13, Y0, Y13
 	VMINPS       Y13, Y1, Y13
@@ -5201,15 +5341,10 @@ uncached_441:
 	LEAQ         (BX)(SI*2), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x10, DX
-	JAE          uncached_441
+	JAE          uncached_442
+	JMP          done_440
 
-skip_440:
-	ADDQ $0x10, DX
-
-skip_439:
-	SUBQ $0x10, DX
-	JB   skip_442
-
+skip_441:
 unrolled_443:
 	VMOVUPS      (BX), Y13
 	VMAXPS       Y13, Y0, Y13
@@ -5259,7 +5394,8 @@ unrolled_443:
 	SUBQ         $0x10, DX
 	JAE          unrolled_443
 
-skip_442:
+done_440:
+skip_439:
 	ADDQ $0x10, DX
 	SUBQ $0x08, DX
 	JB   skip_444

@@ -59,27 +59,25 @@ skip_3:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_5
 	CMPB         tile_uncached+0(AX), $0x00
-	JE           skip_5
-	SUBQ         $0x10, DX
-	JB           skip_6
+	JE           skip_7
 
-uncached_7:
+uncached_8:
 	VMOVUPS  (BX), Z1
 	VADDPS   Z0, Z1, Z1
 	VMOVNTPS Z1, (CX)
-	LEAQ     (BX)(SI*1), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_7
+	VMOVUPS  64(BX), Z1
+	VADDPS   Z0, Z1, Z1
+	VMOVNTPS Z1, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_8
+	JMP      done_6
 
-skip_6:
-	ADDQ $0x10, DX
-
-skip_5:
-	SUBQ $0x20, DX
-	JB   skip_8
-
+skip_7:
 unrolled_9:
 	VMOVUPS    (BX), Z1
 	VADDPS     Z0, Z1, Z1
@@ -94,7 +92,8 @@ unrolled_9:
 	SUBQ       $0x20, DX
 	JAE        unrolled_9
 
-skip_8:
+done_6:
+skip_5:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_10
@@ -194,29 +193,28 @@ skip_15:
 	LEAQ      (DI)(R8*1), DI
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
+	SUBQ      $0x20, DX
+	JB        skip_17
 	CMPB      tile_uncached+0(AX), $0x00
-	JE        skip_17
-	SUBQ      $0x10, DX
-	JB        skip_18
+	JE        skip_19
 
-uncached_19:
+uncached_20:
 	VMOVUPS  (BX), Z0
 	VMOVUPS  (DI), Z1
 	VADDPS   Z1, Z0, Z0
 	VMOVNTPS Z0, (CX)
-	LEAQ     (BX)(SI*1), BX
-	LEAQ     (DI)(R8*1), DI
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_19
+	VMOVUPS  64(BX), Z0
+	VMOVUPS  64(DI), Z1
+	VADDPS   Z1, Z0, Z0
+	VMOVNTPS Z0, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	LEAQ     (DI)(R8*2), DI
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_20
+	JMP      done_18
 
-skip_18:
-	ADDQ $0x10, DX
-
-skip_17:
-	SUBQ $0x20, DX
-	JB   skip_20
-
+skip_19:
 unrolled_21:
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
@@ -234,7 +232,8 @@ unrolled_21:
 	SUBQ       $0x20, DX
 	JAE        unrolled_21
 
-skip_20:
+done_18:
+skip_17:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_22
@@ -330,27 +329,25 @@ skip_27:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_29
 	CMPB         tile_uncached+0(AX), $0x00
-	JE           skip_29
-	SUBQ         $0x10, DX
-	JB           skip_30
+	JE           skip_31
 
-uncached_31:
+uncached_32:
 	VMOVUPS  (BX), Z1
 	VSUBPS   Z0, Z1, Z1
 	VMOVNTPS Z1, (CX)
-	LEAQ     (BX)(SI*1), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_31
+	VMOVUPS  64(BX), Z1
+	VSUBPS   Z0, Z1, Z1
+	VMOVNTPS Z1, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_32
+	JMP      done_30
 
-skip_30:
-	ADDQ $0x10, DX
-
-skip_29:
-	SUBQ $0x20, DX
-	JB   skip_32
-
+skip_31:
 unrolled_33:
 	VMOVUPS    (BX), Z1
 	VSUBPS     Z0, Z1, Z1
@@ -365,7 +362,8 @@ unrolled_33:
 	SUBQ       $0x20, DX
 	JAE        unrolled_33
 
-skip_32:
+done_30:
+skip_29:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_34
@@ -465,29 +463,28 @@ skip_39:
 	LEAQ      (DI)(R8*1), DI
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
+	SUBQ      $0x20, DX
+	JB        skip_41
 	CMPB      tile_uncached+0(AX), $0x00
-	JE        skip_41
-	SUBQ      $0x10, DX
-	JB        skip_42
+	JE        skip_43
 
-uncached_43:
+uncached_44:
 	VMOVUPS  (BX), Z0
 	VMOVUPS  (DI), Z1
 	VSUBPS   Z1, Z0, Z0
 	VMOVNTPS Z0, (CX)
-	LEAQ     (BX)(SI*1), BX
-	LEAQ     (DI)(R8*1), DI
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_43
+	VMOVUPS  64(BX), Z0
+	VMOVUPS  64(DI), Z1
+	VSUBPS   Z1, Z0, Z0
+	VMOVNTPS Z0, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	LEAQ     (DI)(R8*2), DI
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_44
+	JMP      done_42
 
-skip_42:
-	ADDQ $0x10, DX
-
-skip_41:
-	SUBQ $0x20, DX
-	JB   skip_44
-
+skip_43:
 unrolled_45:
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
@@ -505,7 +502,8 @@ unrolled_45:
 	SUBQ       $0x20, DX
 	JAE        unrolled_45
 
-skip_44:
+done_42:
+skip_41:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_46
@@ -601,27 +599,25 @@ skip_51:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_53
 	CMPB         tile_uncached+0(AX), $0x00
-	JE           skip_53
-	SUBQ         $0x10, DX
-	JB           skip_54
+	JE           skip_55
 
-uncached_55:
+uncached_56:
 	VMOVUPS  (BX), Z1
 	VMULPS   Z0, Z1, Z1
 	VMOVNTPS Z1, (CX)
-	LEAQ     (BX)(SI*1), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_55
+	VMOVUPS  64(BX), Z1
+	VMULPS   Z0, Z1, Z1
+	VMOVNTPS Z1, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_56
+	JMP      done_54
 
-skip_54:
-	ADDQ $0x10, DX
-
-skip_53:
-	SUBQ $0x20, DX
-	JB   skip_56
-
+skip_55:
 unrolled_57:
 	VMOVUPS    (BX), Z1
 	VMULPS     Z0, Z1, Z1
@@ -636,7 +632,8 @@ unrolled_57:
 	SUBQ       $0x20, DX
 	JAE        unrolled_57
 
-skip_56:
+done_54:
+skip_53:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_58
@@ -736,29 +733,28 @@ skip_63:
 	LEAQ      (DI)(R8*1), DI
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
+	SUBQ      $0x20, DX
+	JB        skip_65
 	CMPB      tile_uncached+0(AX), $0x00
-	JE        skip_65
-	SUBQ      $0x10, DX
-	JB        skip_66
+	JE        skip_67
 
-uncached_67:
+uncached_68:
 	VMOVUPS  (BX), Z0
 	VMOVUPS  (DI), Z1
 	VMULPS   Z1, Z0, Z0
 	VMOVNTPS Z0, (CX)
-	LEAQ     (BX)(SI*1), BX
-	LEAQ     (DI)(R8*1), DI
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_67
+	VMOVUPS  64(BX), Z0
+	VMOVUPS  64(DI), Z1
+	VMULPS   Z1, Z0, Z0
+	VMOVNTPS Z0, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	LEAQ     (DI)(R8*2), DI
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_68
+	JMP      done_66
 
-skip_66:
-	ADDQ $0x10, DX
-
-skip_65:
-	SUBQ $0x20, DX
-	JB   skip_68
-
+skip_67:
 unrolled_69:
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
@@ -776,7 +772,8 @@ unrolled_69:
 	SUBQ       $0x20, DX
 	JAE        unrolled_69
 
-skip_68:
+done_66:
+skip_65:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_70
@@ -872,27 +869,25 @@ skip_75:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_77
 	CMPB         tile_uncached+0(AX), $0x00
-	JE           skip_77
-	SUBQ         $0x10, DX
-	JB           skip_78
+	JE           skip_79
 
-uncached_79:
+uncached_80:
 	VMOVUPS  (BX), Z1
 	VDIVPS   Z0, Z1, Z1
 	VMOVNTPS Z1, (CX)
-	LEAQ     (BX)(SI*1), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_79
+	VMOVUPS  64(BX), Z1
+	VDIVPS   Z0, Z1, Z1
+	VMOVNTPS Z1, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_80
+	JMP      done_78
 
-skip_78:
-	ADDQ $0x10, DX
-
-skip_77:
-	SUBQ $0x20, DX
-	JB   skip_80
-
+skip_79:
 unrolled_81:
 	VMOVUPS    (BX), Z1
 	VDIVPS     Z0, Z1, Z1
@@ -907,7 +902,8 @@ unrolled_81:
 	SUBQ       $0x20, DX
 	JAE        unrolled_81
 
-skip_80:
+done_78:
+skip_77:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_82
@@ -1007,29 +1003,28 @@ skip_87:
 	LEAQ      (DI)(R8*1), DI
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
+	SUBQ      $0x20, DX
+	JB        skip_89
 	CMPB      tile_uncached+0(AX), $0x00
-	JE        skip_89
-	SUBQ      $0x10, DX
-	JB        skip_90
+	JE        skip_91
 
-uncached_91:
+uncached_92:
 	VMOVUPS  (BX), Z0
 	VMOVUPS  (DI), Z1
 	VDIVPS   Z1, Z0, Z0
 	VMOVNTPS Z0, (CX)
-	LEAQ     (BX)(SI*1), BX
-	LEAQ     (DI)(R8*1), DI
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_91
+	VMOVUPS  64(BX), Z0
+	VMOVUPS  64(DI), Z1
+	VDIVPS   Z1, Z0, Z0
+	VMOVNTPS Z0, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	LEAQ     (DI)(R8*2), DI
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_92
+	JMP      done_90
 
-skip_90:
-	ADDQ $0x10, DX
-
-skip_89:
-	SUBQ $0x20, DX
-	JB   skip_92
-
+skip_91:
 unrolled_93:
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
@@ -1047,7 +1042,8 @@ unrolled_93:
 	SUBQ       $0x20, DX
 	JAE        unrolled_93
 
-skip_92:
+done_90:
+skip_89:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_94
@@ -1144,28 +1140,27 @@ skip_99:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_101
 	CMPB         tile_uncached+0(AX), $0x00
-	JE           skip_101
-	SUBQ         $0x10, DX
-	JB           skip_102
+	JE           skip_103
 
-uncached_103:
+uncached_104:
 	VMOVUPS  (BX), Z1
 	VCMPPS   $0x07, Z1, Z1, K1
 	VMINPS   Z0, Z1, K1, Z1
 	VMOVNTPS Z1, (CX)
-	LEAQ     (BX)(SI*1), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_103
+	VMOVUPS  64(BX), Z1
+	VCMPPS   $0x07, Z1, Z1, K1
+	VMINPS   Z0, Z1, K1, Z1
+	VMOVNTPS Z1, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_104
+	JMP      done_102
 
-skip_102:
-	ADDQ $0x10, DX
-
-skip_101:
-	SUBQ $0x20, DX
-	JB   skip_104
-
+skip_103:
 unrolled_105:
 	VMOVUPS    (BX), Z1
 	VCMPPS     $0x07, Z1, Z1, K1
@@ -1182,7 +1177,8 @@ unrolled_105:
 	SUBQ       $0x20, DX
 	JAE        unrolled_105
 
-skip_104:
+done_102:
+skip_101:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_106
@@ -1285,30 +1281,30 @@ skip_111:
 	LEAQ      (DI)(R8*1), DI
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
+	SUBQ      $0x20, DX
+	JB        skip_113
 	CMPB      tile_uncached+0(AX), $0x00
-	JE        skip_113
-	SUBQ      $0x10, DX
-	JB        skip_114
+	JE        skip_115
 
-uncached_115:
+uncached_116:
 	VMOVUPS  (BX), Z0
 	VMOVUPS  (DI), Z1
 	VCMPPS   $0x07, Z0, Z0, K1
 	VMINPS   Z1, Z0, K1, Z0
 	VMOVNTPS Z0, (CX)
-	LEAQ     (BX)(SI*1), BX
-	LEAQ     (DI)(R8*1), DI
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_115
+	VMOVUPS  64(BX), Z0
+	VMOVUPS  64(DI), Z1
+	VCMPPS   $0x07, Z0, Z0, K1
+	VMINPS   Z1, Z0, K1, Z0
+	VMOVNTPS Z0, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	LEAQ     (DI)(R8*2), DI
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_116
+	JMP      done_114
 
-skip_114:
-	ADDQ $0x10, DX
-
-skip_113:
-	SUBQ $0x20, DX
-	JB   skip_116
-
+skip_115:
 unrolled_117:
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
@@ -1328,7 +1324,8 @@ unrolled_117:
 	SUBQ       $0x20, DX
 	JAE        unrolled_117
 
-skip_116:
+done_114:
+skip_113:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_118
@@ -1427,28 +1424,27 @@ skip_123:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_125
 	CMPB         tile_uncached+0(AX), $0x00
-	JE           skip_125
-	SUBQ         $0x10, DX
-	JB           skip_126
+	JE           skip_127
 
-uncached_127:
+uncached_128:
 	VMOVUPS  (BX), Z1
 	VCMPPS   $0x07, Z1, Z1, K1
 	VMAXPS   Z0, Z1, K1, Z1
 	VMOVNTPS Z1, (CX)
-	LEAQ     (BX)(SI*1), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_127
+	VMOVUPS  64(BX), Z1
+	VCMPPS   $0x07, Z1, Z1, K1
+	VMAXPS   Z0, Z1, K1, Z1
+	VMOVNTPS Z1, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_128
+	JMP      done_126
 
-skip_126:
-	ADDQ $0x10, DX
-
-skip_125:
-	SUBQ $0x20, DX
-	JB   skip_128
-
+skip_127:
 unrolled_129:
 	VMOVUPS    (BX), Z1
 	VCMPPS     $0x07, Z1, Z1, K1
@@ -1465,7 +1461,8 @@ unrolled_129:
 	SUBQ       $0x20, DX
 	JAE        unrolled_129
 
-skip_128:
+done_126:
+skip_125:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_130
@@ -1568,30 +1565,30 @@ skip_135:
 	LEAQ      (DI)(R8*1), DI
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
+	SUBQ      $0x20, DX
+	JB        skip_137
 	CMPB      tile_uncached+0(AX), $0x00
-	JE        skip_137
-	SUBQ      $0x10, DX
-	JB        skip_138
+	JE        skip_139
 
-uncached_139:
+uncached_140:
 	VMOVUPS  (BX), Z0
 	VMOVUPS  (DI), Z1
 	VCMPPS   $0x07, Z0, Z0, K1
 	VMAXPS   Z1, Z0, K1, Z0
 	VMOVNTPS Z0, (CX)
-	LEAQ     (BX)(SI*1), BX
-	LEAQ     (DI)(R8*1), DI
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_139
+	VMOVUPS  64(BX), Z0
+	VMOVUPS  64(DI), Z1
+	VCMPPS   $0x07, Z0, Z0, K1
+	VMAXPS   Z1, Z0, K1, Z0
+	VMOVNTPS Z0, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	LEAQ     (DI)(R8*2), DI
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_140
+	JMP      done_138
 
-skip_138:
-	ADDQ $0x10, DX
-
-skip_137:
-	SUBQ $0x20, DX
-	JB   skip_140
-
+skip_139:
 unrolled_141:
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
@@ -1611,7 +1608,8 @@ unrolled_141:
 	SUBQ       $0x20, DX
 	JAE        unrolled_141
 
-skip_140:
+done_138:
+skip_137:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_142
@@ -1713,28 +1711,27 @@ skip_147:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_149
 	CMPB         tile_uncached+0(AX), $0x00
-	JE           skip_149
-	SUBQ         $0x10, DX
-	JB           skip_150
+	JE           skip_151
 
-uncached_151:
+uncached_152:
 	VMOVUPS  (BX), Z2
 	VCMPPS   $0x0a, Z0, Z2, K1
 	VMULPS   Z1, Z2, K1, Z2
 	VMOVNTPS Z2, (CX)
-	LEAQ     (BX)(SI*1), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_151
+	VMOVUPS  64(BX), Z2
+	VCMPPS   $0x0a, Z0, Z2, K1
+	VMULPS   Z1, Z2, K1, Z2
+	VMOVNTPS Z2, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_152
+	JMP      done_150
 
-skip_150:
-	ADDQ $0x10, DX
-
-skip_149:
-	SUBQ $0x20, DX
-	JB   skip_152
-
+skip_151:
 unrolled_153:
 	VMOVUPS    (BX), Z2
 	VCMPPS     $0x0a, Z0, Z2, K1
@@ -1751,7 +1748,8 @@ unrolled_153:
 	SUBQ       $0x20, DX
 	JAE        unrolled_153
 
-skip_152:
+done_150:
+skip_149:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_154
@@ -1854,30 +1852,30 @@ skip_159:
 	LEAQ      (DI)(R8*1), DI
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
+	SUBQ      $0x20, DX
+	JB        skip_161
 	CMPB      tile_uncached+0(AX), $0x00
-	JE        skip_161
-	SUBQ      $0x10, DX
-	JB        skip_162
+	JE        skip_163
 
-uncached_163:
+uncached_164:
 	VMOVUPS  (BX), Z1
 	VMOVUPS  (DI), Z2
 	VCMPPS   $0x0a, Z0, Z1, K1
 	VMULPS   Z2, Z1, K1, Z1
 	VMOVNTPS Z1, (CX)
-	LEAQ     (BX)(SI*1), BX
-	LEAQ     (DI)(R8*1), DI
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_163
+	VMOVUPS  64(BX), Z1
+	VMOVUPS  64(DI), Z2
+	VCMPPS   $0x0a, Z0, Z1, K1
+	VMULPS   Z2, Z1, K1, Z1
+	VMOVNTPS Z1, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	LEAQ     (DI)(R8*2), DI
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_164
+	JMP      done_162
 
-skip_162:
-	ADDQ $0x10, DX
-
-skip_161:
-	SUBQ $0x20, DX
-	JB   skip_164
-
+skip_163:
 unrolled_165:
 	VMOVUPS    (BX), Z1
 	VMOVUPS    (DI), Z2
@@ -1897,7 +1895,8 @@ unrolled_165:
 	SUBQ       $0x20, DX
 	JAE        unrolled_165
 
-skip_164:
+done_162:
+skip_161:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_166
@@ -2001,27 +2000,25 @@ skip_171:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_173
 	CMPB         tile_uncached+0(AX), $0x00
-	JE           skip_173
-	SUBQ         $0x10, DX
-	JB           skip_174
+	JE           skip_175
 
-uncached_175:
+uncached_176:
 	VMOVUPS     (BX), Z2
 	VFMADD213PS Z1, Z0, Z2
 	VMOVNTPS    Z2, (CX)
-	LEAQ        (BX)(SI*1), BX
-	ADDQ        $0x40, CX
-	SUBQ        $0x10, DX
-	JAE         uncached_175
+	VMOVUPS     64(BX), Z2
+	VFMADD213PS Z1, Z0, Z2
+	VMOVNTPS    Z2, 64(CX)
+	LEAQ        (BX)(SI*2), BX
+	ADDQ        $0x80, CX
+	SUBQ        $0x20, DX
+	JAE         uncached_176
+	JMP         done_174
 
-skip_174:
-	ADDQ $0x10, DX
-
-skip_173:
-	SUBQ $0x20, DX
-	JB   skip_176
-
+skip_175:
 unrolled_177:
 	VMOVUPS     (BX), Z2
 	VFMADD213PS Z1, Z0, Z2
@@ -2036,7 +2033,8 @@ unrolled_177:
 	SUBQ        $0x20, DX
 	JAE         unrolled_177
 
-skip_176:
+done_174:
+skip_173:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_178
@@ -2157,31 +2155,31 @@ skip_184:
 	LEAQ        (R9)(R10*1), R9
 	ADDQ        $0x40, CX
 	SUBQ        $0x11, DX
+	SUBQ        $0x20, DX
+	JB          skip_186
 	CMPB        tile_uncached+0(AX), $0x00
-	JE          skip_186
-	SUBQ        $0x10, DX
-	JB          skip_187
+	JE          skip_188
 
-uncached_188:
+uncached_189:
 	VMOVUPS     (BX), Z0
 	VMOVUPS     (DI), Z1
 	VMOVUPS     (R9), Z2
 	VFMADD213PS Z2, Z1, Z0
 	VMOVNTPS    Z0, (CX)
-	LEAQ        (BX)(SI*1), BX
-	LEAQ        (DI)(R8*1), DI
-	LEAQ        (R9)(R10*1), R9
-	ADDQ        $0x40, CX
-	SUBQ        $0x10, DX
-	JAE         uncached_188
+	VMOVUPS     64(BX), Z0
+	VMOVUPS     64(DI), Z1
+	VMOVUPS     64(R9), Z2
+	VFMADD213PS Z2, Z1, Z0
+	VMOVNTPS    Z0, 64(CX)
+	LEAQ        (BX)(SI*2), BX
+	LEAQ        (DI)(R8*2), DI
+	LEAQ        (R9)(R10*2), R9
+	ADDQ        $0x80, CX
+	SUBQ        $0x20, DX
+	JAE         uncached_189
+	JMP         done_187
 
-skip_187:
-	ADDQ $0x10, DX
-
-skip_186:
-	SUBQ $0x20, DX
-	JB   skip_189
-
+skip_188:
 unrolled_190:
 	VMOVUPS     (BX), Z0
 	VMOVUPS     (DI), Z1
@@ -2202,7 +2200,8 @@ unrolled_190:
 	SUBQ        $0x20, DX
 	JAE         unrolled_190
 
-skip_189:
+done_187:
+skip_186:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_191
@@ -2314,28 +2313,27 @@ skip_196:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_198
 	CMPB         tile_uncached+0(AX), $0x00
-	JE           skip_198
-	SUBQ         $0x10, DX
-	JB           skip_199
+	JE           skip_200
 
-uncached_200:
+uncached_201:
 	VMOVUPS     (BX), Z3
 	VMULPS      Z2, Z1, Z4
 	VFMADD213PS Z4, Z0, Z3
 	VMOVNTPS    Z3, (CX)
-	LEAQ        (BX)(SI*1), BX
-	ADDQ        $0x40, CX
-	SUBQ        $0x10, DX
-	JAE         uncached_200
+	VMOVUPS     64(BX), Z3
+	VMULPS      Z2, Z1, Z4
+	VFMADD213PS Z4, Z0, Z3
+	VMOVNTPS    Z3, 64(CX)
+	LEAQ        (BX)(SI*2), BX
+	ADDQ        $0x80, CX
+	SUBQ        $0x20, DX
+	JAE         uncached_201
+	JMP         done_199
 
-skip_199:
-	ADDQ $0x10, DX
-
-skip_198:
-	SUBQ $0x20, DX
-	JB   skip_201
-
+skip_200:
 unrolled_202:
 	VMOVUPS     (BX), Z3
 	VMULPS      Z2, Z1, Z4
@@ -2352,7 +2350,8 @@ unrolled_202:
 	SUBQ        $0x20, DX
 	JAE         unrolled_202
 
-skip_201:
+done_199:
+skip_198:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_203
@@ -2497,12 +2496,12 @@ skip_210:
 	LEAQ        (R11)(R12*1), R11
 	ADDQ        $0x40, CX
 	SUBQ        $0x11, DX
+	SUBQ        $0x20, DX
+	JB          skip_212
 	CMPB        tile_uncached+0(AX), $0x00
-	JE          skip_212
-	SUBQ        $0x10, DX
-	JB          skip_213
+	JE          skip_214
 
-uncached_214:
+uncached_215:
 	VMOVUPS     (BX), Z0
 	VMOVUPS     (DI), Z1
 	VMOVUPS     (R9), Z2
@@ -2510,21 +2509,23 @@ uncached_214:
 	VMULPS      Z3, Z2, Z2
 	VFMADD213PS Z2, Z1, Z0
 	VMOVNTPS    Z0, (CX)
-	LEAQ        (BX)(SI*1), BX
-	LEAQ        (DI)(R8*1), DI
-	LEAQ        (R9)(R10*1), R9
-	LEAQ        (R11)(R12*1), R11
-	ADDQ        $0x40, CX
-	SUBQ        $0x10, DX
-	JAE         uncached_214
+	VMOVUPS     64(BX), Z0
+	VMOVUPS     64(DI), Z1
+	VMOVUPS     64(R9), Z2
+	VMOVUPS     64(R11), Z3
+	VMULPS      Z3, Z2, Z2
+	VFMADD213PS Z2, Z1, Z0
+	VMOVNTPS    Z0, 64(CX)
+	LEAQ        (BX)(SI*2), BX
+	LEAQ        (DI)(R8*2), DI
+	LEAQ        (R9)(R10*2), R9
+	LEAQ        (R11)(R12*2), R11
+	ADDQ        $0x80, CX
+	SUBQ        $0x20, DX
+	JAE         uncached_215
+	JMP         done_213
 
-skip_213:
-	ADDQ $0x10, DX
-
-skip_212:
-	SUBQ $0x20, DX
-	JB   skip_215
-
+skip_214:
 unrolled_216:
 	VMOVUPS     (BX), Z0
 	VMOVUPS     (DI), Z1
@@ -2550,7 +2551,8 @@ unrolled_216:
 	SUBQ        $0x20, DX
 	JAE         unrolled_216
 
-skip_215:
+done_213:
+skip_212:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_217
@@ -2663,30 +2665,31 @@ skip_222:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_224
 	CMPB         tile_uncached+0(AX), $0x00
-	JE           skip_224
-	SUBQ         $0x10, DX
-	JB           skip_225
+	JE           skip_226
 
-uncached_226:
+uncached_227:
 	VMOVUPS  (BX), Z2
 	VCMPPS   $0x07, Z2, Z2, K1
 	VMAXPS   Z0, Z2, K1, Z2
 	VCMPPS   $0x07, Z2, Z2, K1
 	VMINPS   Z1, Z2, K1, Z2
 	VMOVNTPS Z2, (CX)
-	LEAQ     (BX)(SI*1), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_226
+	VMOVUPS  64(BX), Z2
+	VCMPPS   $0x07, Z2, Z2, K1
+	VMAXPS   Z0, Z2, K1, Z2
+	VCMPPS   $0x07, Z2, Z2, K1
+	VMINPS   Z1, Z2, K1, Z2
+	VMOVNTPS Z2, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_227
+	JMP      done_225
 
-skip_225:
-	ADDQ $0x10, DX
-
-skip_224:
-	SUBQ $0x20, DX
-	JB   skip_227
-
+skip_226:
 unrolled_228:
 	VMOVUPS    (BX), Z2
 	VCMPPS     $0x07, Z2, Z2, K1
@@ -2707,7 +2710,8 @@ unrolled_228:
 	SUBQ       $0x20, DX
 	JAE        unrolled_228
 
-skip_227:
+done_225:
+skip_224:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_229
@@ -2837,12 +2841,12 @@ skip_235:
 	LEAQ      (R9)(R10*1), R9
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
+	SUBQ      $0x20, DX
+	JB        skip_237
 	CMPB      tile_uncached+0(AX), $0x00
-	JE        skip_237
-	SUBQ      $0x10, DX
-	JB        skip_238
+	JE        skip_239
 
-uncached_239:
+uncached_240:
 	VMOVUPS  (BX), Z0
 	VMOVUPS  (DI), Z1
 	VMOVUPS  (R9), Z2
@@ -2851,20 +2855,23 @@ uncached_239:
 	VCMPPS   $0x07, Z0, Z0, K1
 	VMINPS   Z2, Z0, K1, Z0
 	VMOVNTPS Z0, (CX)
-	LEAQ     (BX)(SI*1), BX
-	LEAQ     (DI)(R8*1), DI
-	LEAQ     (R9)(R10*1), R9
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_239
+	VMOVUPS  64(BX), Z0
+	VMOVUPS  64(DI), Z1
+	VMOVUPS  64(R9), Z2
+	VCMPPS   $0x07, Z0, Z0, K1
+	VMAXPS   Z1, Z0, K1, Z0
+	VCMPPS   $0x07, Z0, Z0, K1
+	VMINPS   Z2, Z0, K1, Z0
+	VMOVNTPS Z0, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	LEAQ     (DI)(R8*2), DI
+	LEAQ     (R9)(R10*2), R9
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_240
+	JMP      done_238
 
-skip_238:
-	ADDQ $0x10, DX
-
-skip_237:
-	SUBQ $0x20, DX
-	JB   skip_240
-
+skip_239:
 unrolled_241:
 	VMOVUPS    (BX), Z0
 	VMOVUPS    (DI), Z1
@@ -2891,7 +2898,8 @@ unrolled_241:
 	SUBQ       $0x20, DX
 	JAE        unrolled_241
 
-skip_240:
+done_238:
+skip_237:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_242
@@ -3006,28 +3014,27 @@ skip_247:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_249
 	CMPB         tile_uncached+0(AX), $0x00
-	JE           skip_249
-	SUBQ         $0x10, DX
-	JB           skip_250
+	JE           skip_251
 
-uncached_251:
+uncached_252:
 	VMOVUPS   (BX), Z3
 	VCMPPS    $0x00, Z0, Z3, K1
 	VBLENDMPS Z2, Z1, K1, Z3
 	VMOVNTPS  Z3, (CX)
-	LEAQ      (BX)(SI*1), BX
-	ADDQ      $0x40, CX
-	SUBQ      $0x10, DX
-	JAE       uncached_251
+	VMOVUPS   64(BX), Z3
+	VCMPPS    $0x00, Z0, Z3, K1
+	VBLENDMPS Z2, Z1, K1, Z3
+	VMOVNTPS  Z3, 64(CX)
+	LEAQ      (BX)(SI*2), BX
+	ADDQ      $0x80, CX
+	SUBQ      $0x20, DX
+	JAE       uncached_252
+	JMP       done_250
 
-skip_250:
-	ADDQ $0x10, DX
-
-skip_249:
-	SUBQ $0x20, DX
-	JB   skip_252
-
+skip_251:
 unrolled_253:
 	VMOVUPS    (BX), Z3
 	VCMPPS     $0x00, Z0, Z3, K1
@@ -3044,7 +3051,8 @@ unrolled_253:
 	SUBQ       $0x20, DX
 	JAE        unrolled_253
 
-skip_252:
+done_250:
+skip_249:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_254
@@ -3168,32 +3176,33 @@ skip_260:
 	LEAQ      (R9)(R10*1), R9
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
+	SUBQ      $0x20, DX
+	JB        skip_262
 	CMPB      tile_uncached+0(AX), $0x00
-	JE        skip_262
-	SUBQ      $0x10, DX
-	JB        skip_263
+	JE        skip_264
 
-uncached_264:
+uncached_265:
 	VMOVUPS   (BX), Z1
 	VMOVUPS   (DI), Z2
 	VMOVUPS   (R9), Z3
 	VCMPPS    $0x00, Z0, Z1, K1
 	VBLENDMPS Z3, Z2, K1, Z1
 	VMOVNTPS  Z1, (CX)
-	LEAQ      (BX)(SI*1), BX
-	LEAQ      (DI)(R8*1), DI
-	LEAQ      (R9)(R10*1), R9
-	ADDQ      $0x40, CX
-	SUBQ      $0x10, DX
-	JAE       uncached_264
+	VMOVUPS   64(BX), Z1
+	VMOVUPS   64(DI), Z2
+	VMOVUPS   64(R9), Z3
+	VCMPPS    $0x00, Z0, Z1, K1
+	VBLENDMPS Z3, Z2, K1, Z1
+	VMOVNTPS  Z1, 64(CX)
+	LEAQ      (BX)(SI*2), BX
+	LEAQ      (DI)(R8*2), DI
+	LEAQ      (R9)(R10*2), R9
+	ADDQ      $0x80, CX
+	SUBQ      $0x20, DX
+	JAE       uncached_265
+	JMP       done_263
 
-skip_263:
-	ADDQ $0x10, DX
-
-skip_262:
-	SUBQ $0x20, DX
-	JB   skip_265
-
+skip_264:
 unrolled_266:
 	VMOVUPS    (BX), Z1
 	VMOVUPS    (DI), Z2
@@ -3216,7 +3225,8 @@ unrolled_266:
 	SUBQ       $0x20, DX
 	JAE        unrolled_266
 
-skip_265:
+done_263:
+skip_262:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_267
@@ -3311,27 +3321,25 @@ skip_271:
 	LEAQ      (BX)(SI*1), BX
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
+	SUBQ      $0x20, DX
+	JB        skip_273
 	CMPB      tile_uncached+0(AX), $0x00
-	JE        skip_273
-	SUBQ      $0x10, DX
-	JB        skip_274
+	JE        skip_275
 
-uncached_275:
+uncached_276:
 	VMOVUPS  (BX), Z1
 	VXORPS   Z1, Z0, Z1
 	VMOVNTPS Z1, (CX)
-	LEAQ     (BX)(SI*1), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_275
+	VMOVUPS  64(BX), Z1
+	VXORPS   Z1, Z0, Z1
+	VMOVNTPS Z1, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_276
+	JMP      done_274
 
-skip_274:
-	ADDQ $0x10, DX
-
-skip_273:
-	SUBQ $0x20, DX
-	JB   skip_276
-
+skip_275:
 unrolled_277:
 	VMOVUPS    (BX), Z1
 	VXORPS     Z1, Z0, Z1
@@ -3346,7 +3354,8 @@ unrolled_277:
 	SUBQ       $0x20, DX
 	JAE        unrolled_277
 
-skip_276:
+done_274:
+skip_273:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_278
@@ -3433,27 +3442,25 @@ skip_282:
 	LEAQ      (BX)(SI*1), BX
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
+	SUBQ      $0x20, DX
+	JB        skip_284
 	CMPB      tile_uncached+0(AX), $0x00
-	JE        skip_284
-	SUBQ      $0x10, DX
-	JB        skip_285
+	JE        skip_286
 
-uncached_286:
+uncached_287:
 	VMOVUPS  (BX), Z1
 	VANDPS   Z1, Z0, Z1
 	VMOVNTPS Z1, (CX)
-	LEAQ     (BX)(SI*1), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_286
+	VMOVUPS  64(BX), Z1
+	VANDPS   Z1, Z0, Z1
+	VMOVNTPS Z1, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_287
+	JMP      done_285
 
-skip_285:
-	ADDQ $0x10, DX
-
-skip_284:
-	SUBQ $0x20, DX
-	JB   skip_287
-
+skip_286:
 unrolled_288:
 	VMOVUPS    (BX), Z1
 	VANDPS     Z1, Z0, Z1
@@ -3468,7 +3475,8 @@ unrolled_288:
 	SUBQ       $0x20, DX
 	JAE        unrolled_288
 
-skip_287:
+done_285:
+skip_284:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_289
@@ -3555,27 +3563,25 @@ skip_293:
 	LEAQ      (BX)(SI*1), BX
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
+	SUBQ      $0x20, DX
+	JB        skip_295
 	CMPB      tile_uncached+0(AX), $0x00
-	JE        skip_295
-	SUBQ      $0x10, DX
-	JB        skip_296
+	JE        skip_297
 
-uncached_297:
+uncached_298:
 	VMOVUPS  (BX), Z1
 	VMAXPS   Z1, Z0, Z1
 	VMOVNTPS Z1, (CX)
-	LEAQ     (BX)(SI*1), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_297
+	VMOVUPS  64(BX), Z1
+	VMAXPS   Z1, Z0, Z1
+	VMOVNTPS Z1, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_298
+	JMP      done_296
 
-skip_296:
-	ADDQ $0x10, DX
-
-skip_295:
-	SUBQ $0x20, DX
-	JB   skip_298
-
+skip_297:
 unrolled_299:
 	VMOVUPS    (BX), Z1
 	VMAXPS     Z1, Z0, Z1
@@ -3590,7 +3596,8 @@ unrolled_299:
 	SUBQ       $0x20, DX
 	JAE        unrolled_299
 
-skip_298:
+done_296:
+skip_295:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_300
@@ -3681,28 +3688,27 @@ skip_304:
 	LEAQ      (BX)(SI*1), BX
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
+	SUBQ      $0x20, DX
+	JB        skip_306
 	CMPB      tile_uncached+0(AX), $0x00
-	JE        skip_306
-	SUBQ      $0x10, DX
-	JB        skip_307
+	JE        skip_308
 
-uncached_308:
+uncached_309:
 	VMOVUPS  (BX), Z2
 	VMAXPS   Z2, Z0, Z2
 	VMINPS   Z2, Z1, Z2
 	VMOVNTPS Z2, (CX)
-	LEAQ     (BX)(SI*1), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_308
+	VMOVUPS  64(BX), Z2
+	VMAXPS   Z2, Z0, Z2
+	VMINPS   Z2, Z1, Z2
+	VMOVNTPS Z2, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_309
+	JMP      done_307
 
-skip_307:
-	ADDQ $0x10, DX
-
-skip_306:
-	SUBQ $0x20, DX
-	JB   skip_309
-
+skip_308:
 unrolled_310:
 	VMOVUPS    (BX), Z2
 	VMAXPS     Z2, Z0, Z2
@@ -3719,7 +3725,8 @@ unrolled_310:
 	SUBQ       $0x20, DX
 	JAE        unrolled_310
 
-skip_309:
+done_307:
+skip_306:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_311
@@ -3821,12 +3828,12 @@ skip_315:
 	LEAQ      (BX)(SI*1), BX
 	ADDQ      $0x40, CX
 	SUBQ      $0x11, DX
+	SUBQ      $0x20, DX
+	JB        skip_317
 	CMPB      tile_uncached+0(AX), $0x00
-	JE        skip_317
-	SUBQ      $0x10, DX
-	JB        skip_318
+	JE        skip_319
 
-uncached_319:
+uncached_320:
 	VMOVUPS  (BX), Z4
 	VADDPS   Z2, Z4, Z5
 	VMAXPS   Z5, Z0, Z5
@@ -3834,18 +3841,20 @@ uncached_319:
 	VMULPS   Z3, Z5, Z5
 	VMULPS   Z5, Z4, Z4
 	VMOVNTPS Z4, (CX)
-	LEAQ     (BX)(SI*1), BX
-	ADDQ     $0x40, CX
-	SUBQ     $0x10, DX
-	JAE      uncached_319
+	VMOVUPS  64(BX), Z4
+	VADDPS   Z2, Z4, Z5
+	VMAXPS   Z5, Z0, Z5
+	VMINPS   Z5, Z1, Z5
+	VMULPS   Z3, Z5, Z5
+	VMULPS   Z5, Z4, Z4
+	VMOVNTPS Z4, 64(CX)
+	LEAQ     (BX)(SI*2), BX
+	ADDQ     $0x80, CX
+	SUBQ     $0x20, DX
+	JAE      uncached_320
+	JMP      done_318
 
-skip_318:
-	ADDQ $0x10, DX
-
-skip_317:
-	SUBQ $0x20, DX
-	JB   skip_320
-
+skip_319:
 unrolled_321:
 	VMOVUPS    (BX), Z4
 	VADDPS     Z2, Z4, Z5
@@ -3868,7 +3877,8 @@ unrolled_321:
 	SUBQ       $0x20, DX
 	JAE        unrolled_321
 
-skip_320:
+done_318:
+skip_317:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_322
@@ -4011,12 +4021,12 @@ skip_326:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_328
 	CMPB         tile_uncached+0(AX), $0x00
-	JE           skip_328
-	SUBQ         $0x10, DX
-	JB           skip_329
+	JE           skip_330
 
-uncached_330:
+uncached_331:
 	VMOVUPS      (BX), Z12
 	VMAXPS       Z12, Z0, Z12
 	VMINPS       Z12, Z1, Z12
@@ -4035,18 +4045,31 @@ uncached_330:
 	VFMADD213PS  Z11, Z14, Z12
 	VDIVPS       Z12, Z11, Z12
 	VMOVNTPS     Z12, (CX)
-	LEAQ         (BX)(SI*1), BX
-	ADDQ         $0x40, CX
-	SUBQ         $0x10, DX
-	JAE          uncached_330
+	VMOVUPS      64(BX), Z12
+	VMAXPS       Z12, Z0, Z12
+	VMINPS       Z12, Z1, Z12
+	VMOVAPS      Z3, Z14
+	VFMADD231PS  Z2, Z12, Z14
+	VSUBPS       Z3, Z14, Z13
+	VFNMADD231PS Z4, Z13, Z12
+	VFNMADD231PS Z5, Z13, Z12
+	VMOVAPS      Z10, Z13
+	VFMADD213PS  Z9, Z12, Z13
+	VFMADD213PS  Z8, Z12, Z13
+	VFMADD213PS  Z7, Z12, Z13
+	VFMADD213PS  Z6, Z12, Z13
+	VPSLLD       $0x17, Z14, Z14
+	VFMADD213PS  Z11, Z13, Z12
+	VFMADD213PS  Z11, Z14, Z12
+	VDIVPS       Z12, Z11, Z12
+	VMOVNTPS     Z12, 64(CX)
+	LEAQ         (BX)(SI*2), BX
+	ADDQ         $0x80, CX
+	SUBQ         $0x20, DX
+	JAE          uncached_331
+	JMP          done_329
 
-skip_329:
-	ADDQ $0x10, DX
-
-skip_328:
-	SUBQ $0x20, DX
-	JB   skip_331
-
+skip_330:
 unrolled_332:
 	VMOVUPS      (BX), Z12
 	VMAXPS       Z12, Z0, Z12
@@ -4091,7 +4114,8 @@ unrolled_332:
 	SUBQ         $0x20, DX
 	JAE          unrolled_332
 
-skip_331:
+done_329:
+skip_328:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_333
@@ -4259,12 +4283,12 @@ skip_337:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_339
 	CMPB         tile_uncached+0(AX), $0x00
-	JE           skip_339
-	SUBQ         $0x10, DX
-	JB           skip_340
+	JE           skip_341
 
-uncached_341:
+uncached_342:
 	VMOVUPS      (BX), Z12
 	VMAXPS       Z12, Z0, Z12
 	VMINPS       Z12, Z1, Z12
@@ -4286,18 +4310,34 @@ uncached_341:
 	VADDPS       Z13, Z12, Z12
 	VDIVPS       Z12, Z13, Z12
 	VMOVNTPS     Z12, (CX)
-	LEAQ         (BX)(SI*1), BX
-	ADDQ         $0x40, CX
-	SUBQ         $0x10, DX
-	JAE          uncached_341
+	VMOVUPS      64(BX), Z12
+	VMAXPS       Z12, Z0, Z12
+	VMINPS       Z12, Z1, Z12
+	VMOVAPS      Z3, Z14
+	VFMADD231PS  Z2, Z12, Z14
+	VSUBPS       Z3, Z14, Z13
+	VFNMADD231PS Z4, Z13, Z12
+	VFNMADD231PS Z5, Z13, Z12
+	VMOVAPS      Z10, Z13
+	VFMADD213PS  Z9, Z12, Z13
+	VFMADD213PS  Z8, Z12, Z13
+	VFMADD213PS  Z7, Z12, Z13
+	VFMADD213PS  Z6, Z12, Z13
+	VPSLLD       $0x17, Z14, Z14
+	VMULPS       Z13, Z12, Z12
+	VSUBPS       Z11, Z14, Z13
+	VFMADD231PS  Z14, Z12, Z13
+	VADDPS       Z11, Z11, Z12
+	VADDPS       Z13, Z12, Z12
+	VDIVPS       Z12, Z13, Z12
+	VMOVNTPS     Z12, 64(CX)
+	LEAQ         (BX)(SI*2), BX
+	ADDQ         $0x80, CX
+	SUBQ         $0x20, DX
+	JAE          uncached_342
+	JMP          done_340
 
-skip_340:
-	ADDQ $0x10, DX
-
-skip_339:
-	SUBQ $0x20, DX
-	JB   skip_342
-
+skip_341:
 unrolled_343:
 	VMOVUPS      (BX), Z12
 	VMAXPS       Z12, Z0, Z12
@@ -4348,7 +4388,8 @@ unrolled_343:
 	SUBQ         $0x20, DX
 	JAE          unrolled_343
 
-skip_342:
+done_340:
+skip_339:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_344
@@ -4522,12 +4563,12 @@ skip_348:
 	LEAQ         (BX)(SI*1), BX
 	ADDQ         $0x40, CX
 	SUBQ         $0x11, DX
+	SUBQ         $0x20, DX
+	JB           skip_350
 	CMPB         tile_uncached+0(AX), $0x00
-	JE           skip_350
-	SUBQ         $0x10, DX
-	JB           skip_351
+	JE           skip_352
 
-uncached_352:
+uncached_353:
 	VMOVUPS      (BX), Z12
 	VMAXPS       Z12, Z0, Z12
 	VMINPS       Z12, Z1, Z12
@@ -4549,18 +4590,34 @@ uncached_352:
 	VPSLLD       $0x17, Z14, Z14
 	VMULPS       Z14, Z12, Z12
 	VMOVNTPS     Z12, (CX)
-	LEAQ         (BX)(SI*1), BX
-	ADDQ         $0x40, CX
-	SUBQ         $0x10, DX
-	JAE          uncached_352
+	VMOVUPS      64(BX), Z12
+	VMAXPS       Z12, Z0, Z12
+	VMINPS       Z12, Z1, Z12
+	VMOVAPS      Z3, Z14
+	VFMADD231PS  Z2, Z12, Z14
+	VSUBPS       Z3, Z14, Z13
+	VFNMADD231PS Z4, Z13, Z12
+	VFNMADD231PS Z5, Z13, Z12
+	VMOVAPS      Z10, Z13
+	VFMADD213PS  Z9, Z12, Z13
+	VFMADD213PS  Z8, Z12, Z13
+	VFMADD213PS  Z7, Z12, Z13
+	VFMADD213PS  Z6, Z12, Z13
+	VFMADD213PS  Z11, Z13, Z12
+	VPSRLD       $0x01, Z14, Z13
+	VPSUBD       Z13, Z14, Z14
+	VPSLLD       $0x17, Z13, Z13
+	VMULPS       Z13, Z12, Z12
+	VPSLLD       $0x17, Z14, Z14
+	VMULPS       Z14, Z12, Z12
+	VMOVNTPS     Z12, 64(CX)
+	LEAQ         (BX)(SI*2), BX
+	ADDQ         $0x80, CX
+	SUBQ         $0x20, DX
+	JAE          uncached_353
+	JMP          done_351
 
-skip_351:
-	ADDQ $0x10, DX
-
-skip_350:
-	SUBQ $0x20, DX
-	JB   skip_353
-
+skip_352:
 unrolled_354:
 	VMOVUPS      (BX), Z12
 	VMAXPS       Z12, Z0, Z12
@@ -4611,7 +4668,8 @@ unrolled_354:
 	SUBQ         $0x20, DX
 	JAE          unrolled_354
 
-skip_353:
+done_351:
+skip_350:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
 	JB   skip_355

@@ -26,9 +26,9 @@ func TestEveryKernelPastTheCache(t *testing.T) {
 	t.Cleanup(func() { kernel.Caches.Last = last })
 	kernel.Caches.Last = 1
 	checkModes(t, [][]ops.Shape{
-		{{2, 48}, {2, 1}, {}, {}},
-		{{48}, {48}, {}, {48}},
-		{{2, 40}, {40}, {40}, {}}, // The second row is not aligned.
+		{{2, 64}, {2, 1}, {}, {}},
+		{{64}, {64}, {}, {64}},
+		{{2, 51}, {51}, {51}, {}}, // The second row is not aligned.
 	})
 }
 

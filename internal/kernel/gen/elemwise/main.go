@@ -130,26 +130,32 @@ func (r *routine) apply(load func(s stream, to x86.Vec)) x86.Vec {
 
 // loops computes whole vectors while any are left.
 func (r *routine) loops() {
-	w.CMPB(r.tile.Field("uncached"), x86.Imm(0))
-	w.Unless(w.JE, func() { r.loop("uncached", x86.CacheLine/w.Bytes, storeUncached) })
-	r.loop("unrolled", r.unroll, store)
-	r.loop("single", 1, store)
+	r.ifLeft(r.unroll, func() {
+		w.CMPB(r.tile.Field("uncached"), x86.Imm(0))
+		w.Either(w.JE,
+			func() { r.loop("unrolled", r.unroll, store) },
+			func() { r.loop("uncached", r.unroll, storeUncached) })
+	})
+	r.ifLeft(1, func() { r.loop("single", 1, store) })
 }
 
-// loop computes count vectors at a time, while that many are left.
-func (r *routine) loop(name string, count int, write func(y x86.Vec, to x86.Mem)) {
+// ifLeft emits body, to be run if count vectors are left. Within it, left does not count them.
+func (r *routine) ifLeft(count int, body func()) {
 	w.SUBQ(x86.Imm(count*w.Lanes), r.left)
-	w.Unless(w.JB, func() {
-		w.Loop(name, w.JAE, func() {
-			for u := range count {
-				y := r.apply(func(s stream, to x86.Vec) { w.VMOVUPS(x86.At(s.at, u*w.Bytes), to) })
-				write(y, x86.At(r.dst, u*w.Bytes))
-			}
-			r.advance(count)
-			w.SUBQ(x86.Imm(count*w.Lanes), r.left)
-		})
-	})
+	w.Unless(w.JB, body)
 	w.ADDQ(x86.Imm(count*w.Lanes), r.left)
+}
+
+// loop computes count vectors at a time, until left is negative.
+func (r *routine) loop(name string, count int, write func(y x86.Vec, to x86.Mem)) {
+	w.Loop(name, w.JAE, func() {
+		for u := range count {
+			y := r.apply(func(s stream, to x86.Vec) { w.VMOVUPS(x86.At(s.at, u*w.Bytes), to) })
+			write(y, x86.At(r.dst, u*w.Bytes))
+		}
+		r.advance(count)
+		w.SUBQ(x86.Imm(count*w.Lanes), r.left)
+	})
 }
 
 // store writes a vector, and for each cache line fetches one further on.
