@@ -16,6 +16,21 @@ type Conv struct {
 	Input ops.Spec
 	// Name is the operator's, for errors, if Op was converted from another.
 	Name string
+	// Spacing, unless zero, says that the outputs are every so many rows and
+	// columns of NHWC images of the size Whole. Run's output begins at the first of them.
+	Spacing, Whole ops.HW
+}
+
+// Spaced reports whether other cells lie between the outputs.
+func (v *Conv) Spaced() bool { return v.Spacing != ops.HW{} }
+
+// OutputSteps returns the distances between neighbouring outputs, if channels come last.
+func (v *Conv) OutputSteps() (image, row, pixel int) {
+	spacing, whole := ops.HW{1, 1}, v.Out
+	if v.Spaced() {
+		spacing, whole = v.Spacing, v.Whole
+	}
+	return whole[0] * whole[1] * v.Filters, spacing[0] * whole[1] * v.Filters, spacing[1] * v.Filters
 }
 
 // WeightOffset returns where Op.Kernel keeps the weight that filter f applies

@@ -2,7 +2,6 @@ package fast
 
 import (
 	"github.com/opexplorer/opexplorer/internal/kernel"
-	"github.com/opexplorer/opexplorer/internal/kernel/conv"
 	"github.com/opexplorer/opexplorer/internal/kernel/depthwise"
 	"github.com/opexplorer/opexplorer/internal/kernel/winograd"
 	"github.com/opexplorer/opexplorer/ops"
@@ -16,14 +15,11 @@ func planConv2D(op *ops.Conv2D, inputs []ops.Spec, _ ops.Spec, config kernel.Con
 	return planConv(v, config)
 }
 
-// planConv gives a convolution to the depthwise kernels or to Winograd's if
-// they take it, and otherwise to the general ones.
+// planConv gives a convolution to the depthwise kernels if they take it, and
+// otherwise to the general ones, by way of Winograd's.
 func planConv(v *kernel.Conv, config kernel.Config) kernel.Program {
 	if depthwise.Supports(v) {
 		return depthwise.New(v, config)
 	}
-	if program := winograd.New(v, config); program != nil {
-		return program
-	}
-	return conv.New(v, config)
+	return winograd.New(v, config)
 }

@@ -23,7 +23,7 @@ func CheckMemory(c ops.Case, bytesPerCell float64) error {
 func planBytes(c ops.Case, output ops.Spec) float64 {
 	const (
 		lineBytes   = 200  // for each row and column: a pool's table of windows, and scratch rows
-		weightBytes = 16   // packed; Winograd's algorithm makes 36 floats of 9
+		weightBytes = 33   // packed twice, and for Winograd's algorithm, which makes up to 25 floats of 4
 		leastPanel  = 8    // filters, to which a narrower group is padded
 		phaseBytes  = 4096 // the plan of each phase of a transposed convolution
 	)

@@ -30,7 +30,7 @@ type axis struct {
 // one long row, which can be cut anywhere.
 func axesOf(v *kernel.Conv) (rows, cols axis) {
 	one := ops.HW{1, 1}
-	if v.Window == one && v.Stride == one && !padded(v) {
+	if v.Window == one && v.Stride == one && !padded(v) && !v.Spaced() {
 		area := v.In[0] * v.In[1]
 		return axis{1, 1, 1, 1, 1, 0}, axis{area, area, 1, 1, 1, 0}
 	}

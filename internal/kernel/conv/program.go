@@ -110,6 +110,9 @@ func newProgram[X gemm.Operand, S gemm.Sum](
 		out:    viewOf(v.Op.Layout, ops.HW{rows.out, cols.out}, v.Filters),
 		panels: cutPanels(v, kernels), log: config.Log,
 	}
+	if v.Spaced() {
+		p.out.image, p.out.row, p.out.pixel = v.OutputSteps()
+	}
 	for _, panel := range p.panels {
 		p.tileRows = max(p.tileRows, panel.Rows)
 		p.sumsPitch = max(p.sumsPitch, intmath.RoundUp(panel.Width, requant.Lanes))

@@ -44,7 +44,7 @@ func (a assembler[X, S]) wrap(name string, t Tile, run routine[X, S]) Kernel[X, 
 		}
 		_ = p.In[(p.Batch-1)*p.InPitch+p.Starts[last]+p.Runs[runs-1]+t.Groups*depth-1]
 		_ = p.Out[(p.Batch-1)*p.OutPitch+p.Targets[last]+t.Width-min(p.Unused, t.Spare)-1]
-		_, _ = p.Weights[p.Batch*panel-1], p.Bias[t.Width-1]
+		_, _ = p.Weights[(p.Batch-1)*p.WeightPitch+panel-1], p.Bias[t.Width-1]
 		var limits *S
 		if p.Clamp {
 			limits = &p.Limits[0]
@@ -54,7 +54,7 @@ func (a assembler[X, S]) wrap(name string, t Tile, run routine[X, S]) Kernel[X, 
 			pace = intmath.CeilDiv(paceSteps*t.Width*x, last/t.Rows) // Each tile fetches its share.
 		}
 		run(&p.Out[0], &p.Targets[0], &p.In[0], &p.Starts[0], p.Count, &p.Runs[0], runs, depth,
-			&p.Weights[0], &p.Bias[0], limits, p.Batch, p.OutPitch*s, p.InPitch*x, panel*x, pace, p.Unused)
+			&p.Weights[0], &p.Bias[0], limits, p.Batch, p.OutPitch*s, p.InPitch*x, p.WeightPitch*x, pace, p.Unused)
 	}
 	return Kernel[X, S]{kernel.Declare(a.isa, "gemm/"+name), t, multiply, a.cycles}
 }

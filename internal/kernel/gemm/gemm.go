@@ -48,9 +48,9 @@ type Product[X Operand, S Sum] struct {
 	Clamp  bool // to Limits, keeping a NaN; floats only
 	Limits [2]S
 
-	// Batch is the number of such products, at least 1. Each has the panel after
-	// the last one's, and its In and Out a pitch further on.
-	Batch, InPitch, OutPitch int
+	// Batch is the number of such products, at least 1. Each has its In, Out and
+	// Weights a pitch further on than the last.
+	Batch, InPitch, OutPitch, WeightPitch int
 	// Prefetch is a hint that the operands are not in the nearest caches, that the
 	// rows are evenly spaced, and that the panels are used in the order of memory.
 	Prefetch bool

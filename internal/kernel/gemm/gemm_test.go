@@ -74,7 +74,9 @@ func check[X gemm.Operand, S gemm.Sum](t *testing.T, r *rand.Rand, k gemm.Kernel
 	p.In, release[0] = small[X](t, r, (p.Batch-1)*p.InPitch+slices.Max(p.Starts)+slices.Max(p.Runs)+read)
 	p.Out, release[1] = small[S](t, r, p.Batch*p.OutPitch-1-p.Unused)
 	p.Bias, release[2] = small[S](t, r, k.Width)
-	p.Weights, release[3] = small[X](t, r, p.Batch*len(p.Runs)*k.RunSize(p.Depth))
+	panel := len(p.Runs) * k.RunSize(p.Depth)
+	p.WeightPitch = panel + r.IntN(3)
+	p.Weights, release[3] = small[X](t, r, (p.Batch-1)*p.WeightPitch+panel)
 	for _, f := range release {
 		defer f()
 	}
@@ -88,7 +90,7 @@ func check[X gemm.Operand, S gemm.Sum](t *testing.T, r *rand.Rand, k gemm.Kernel
 		for run, start := range p.Runs {
 			for d := range p.Depth {
 				weight := X(r.IntN(15) - 7)
-				p.Weights[(b*len(p.Runs)+run)*k.RunSize(p.Depth)+k.Place(d, f)] = weight
+				p.Weights[b*p.WeightPitch+run*k.RunSize(p.Depth)+k.Place(d, f)] = weight
 				for i := range sums {
 					sums[i] += S(p.In[b*p.InPitch+p.Starts[i]+start+group*p.Depth+d]) * S(weight)
 				}

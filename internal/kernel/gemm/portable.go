@@ -17,7 +17,7 @@ func portable[X Operand, S Sum](name string) kernel.Table[[]Kernel[X, S]] {
 // multiplyGo is the portable twin of all micro-kernels.
 func multiplyGo[X Operand, S Sum](p *Product[X, S]) {
 	for b := range p.Batch {
-		multiplyPanel(p, p.Out[b*p.OutPitch:], p.In[b*p.InPitch:], p.Weights[b*len(p.Runs)*p.Depth*portableWidth:])
+		multiplyPanel(p, p.Out[b*p.OutPitch:], p.In[b*p.InPitch:], p.Weights[b*p.WeightPitch:])
 	}
 }
 

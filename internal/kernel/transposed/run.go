@@ -7,10 +7,6 @@ import (
 
 // Run implements [kernel.Program].
 func (p *program[T]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
-	if p.whole {
-		p.log.Note(pathWhole)
-		return p.parts[0].Run(output, inputs)
-	}
 	p.output = kernel.Data[T](output)
 	defer func() { p.output = nil }()
 	if p.bias != nil {
@@ -18,15 +14,24 @@ func (p *program[T]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 		p.write(nil, p.Out)
 	}
 	for i := range p.parts {
-		part := &p.parts[i]
-		part.result.Data = p.results[:p.elements(part.size)]
-		if err := part.Run(&part.result, inputs); err != nil {
+		if err := p.runPart(&p.parts[i], inputs); err != nil {
 			return err
 		}
-		p.log.Note(pathInterleaved)
-		p.write(part, part.size)
 	}
 	return nil
+}
+
+func (p *program[T]) runPart(part *part[T], inputs []ops.AnyTensor) error {
+	p.log.Note(part.path())
+	defer func() { part.result.Data = nil }()
+	if part.inPlace {
+		part.result.Data = p.output[(part.first[0]*p.Out[1]+part.first[1])*p.depth:]
+		return part.Run(&part.result, inputs)
+	}
+	part.result.Data = p.results[:p.elements(part.size)]
+	err := part.Run(&part.result, inputs)
+	p.write(part, part.size)
+	return err
 }
 
 // write moves a part's result to the output, or with no part, the bias.

@@ -2,22 +2,22 @@
 //
 // Outputs that lie a whole number of strides apart are fed by the same taps.
 // Each such phase of the rows, with each of the columns, is a small convolution
-// of the input as it is, so no zero is inserted or multiplied. Its result is
-// interleaved into the output.
+// of the input as it is, so no zero is inserted or multiplied. With channels
+// last it writes the output itself; otherwise its result is interleaved into that.
 package transposed
 
 import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/kernel"
-	"github.com/opexplorer/opexplorer/internal/kernel/conv"
 	"github.com/opexplorer/opexplorer/internal/kernel/depthwise"
 	"github.com/opexplorer/opexplorer/internal/kernel/parallel"
+	"github.com/opexplorer/opexplorer/internal/kernel/winograd"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
 var (
-	pathWhole       = kernel.Declare(kernel.Generic, "transposed/one-phase")
+	pathInPlace     = kernel.Declare(kernel.Generic, "transposed/in-place")
 	pathInterleaved = kernel.Declare(kernel.Generic, "transposed/interleaved")
 	pathBias        = kernel.Declare(kernel.Generic, "transposed/bias")
 )
@@ -31,7 +31,8 @@ type float interface{ float32 | float64 }
 type part[T float] struct {
 	kernel.Program
 	first, size ops.HW
-	result      ops.Tensor[T] // its data is the program's results
+	inPlace     bool          // it writes the output itself
+	result      ops.Tensor[T] // its data is the output from its first cell on, or else the program's results
 }
 
 type program[T float] struct {
@@ -39,9 +40,8 @@ type program[T float] struct {
 	// The output is planes of pixels of depth elements, in either layout.
 	planes, depth int
 	parts         []part[T]
-	results       []T  // of one part at a time
-	whole         bool // the only part writes the output itself
-	bias          []T  // nil if the parts cover the output
+	results       []T // of one part at a time
+	bias          []T // nil if the parts cover the output
 	info          kernel.Info
 	log           *kernel.Log
 	team          *parallel.Team
@@ -86,17 +86,13 @@ func newProgram[T float](op *ops.ConvTranspose2D, input ops.Spec, config kernel.
 		}
 		p.name(pathBias)
 	}
-	p.whole = len(p.parts) == 1 && p.bias == nil
-	if p.whole {
-		p.name(pathWhole)
-	} else if len(p.parts) > 0 {
-		most := 0
-		for i := range p.parts {
+	most := 0
+	for i := range p.parts {
+		if !p.parts[i].inPlace {
 			most = max(most, p.elements(p.parts[i].size))
 		}
-		kernel.Reserve(config.Scratch, &p.results, most)
-		p.name(pathInterleaved)
 	}
+	kernel.Reserve(config.Scratch, &p.results, most)
 	return p
 }
 
@@ -112,18 +108,29 @@ func (p *program[T]) name(kernels ...kernel.Name) {
 
 // addPart prepares the convolution whose outputs begin at first.
 func (p *program[T]) addPart(v *kernel.Conv, first ops.HW, config kernel.Config) {
-	prepare := conv.New
 	crops := min(v.Before[0], v.Before[1], v.After[0], v.After[1]) < 0
-	if !crops && depthwise.Supports(v) {
-		prepare = depthwise.New
+	isDepthwise := !crops && depthwise.Supports(v)
+	if v.Op.Layout == ops.NHWC && !isDepthwise && v.Out != p.Out {
+		v.Spacing, v.Whole = p.Stride, p.Out
 	}
-	shape := ops.Shape{p.Batch, p.Filters, v.Out[0], v.Out[1]}
-	if v.Op.Layout == ops.NHWC {
-		shape = ops.Shape{p.Batch, v.Out[0], v.Out[1], p.Filters}
+	part := part[T]{first: first, size: v.Out, inPlace: v.Spaced() || v.Out == p.Out}
+	if isDepthwise {
+		part.Program = depthwise.New(v, config)
+	} else {
+		part.Program = winograd.New(v, config)
 	}
-	program := prepare(v, config)
-	p.parts = append(p.parts, part[T]{program, first, v.Out, ops.Tensor[T]{Shape: shape}})
-	p.name(program.Info().Kernels...)
+	p.parts = append(p.parts, part)
+	info := part.Info()
+	p.info.Winograd = p.info.Winograd || info.Winograd
+	p.name(info.Kernels...)
+	p.name(part.path())
+}
+
+func (p *part[T]) path() kernel.Name {
+	if p.inPlace {
+		return pathInPlace
+	}
+	return pathInterleaved
 }
 
 // phaseConv returns the convolution of two phases, with their taps as OIHW.

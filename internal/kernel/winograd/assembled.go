@@ -2,23 +2,40 @@
 
 package winograd
 
-import "github.com/opexplorer/opexplorer/internal/kernel"
+import (
+	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/kernel/winograd/scheme"
+)
 
-// assemble adds a scheme, whose routines it wraps in the proof of their bounds.
-// The driver answers for the pixels.
-func (r *routines) assemble(isa *kernel.ISA, s *scheme,
-	input func(tile *float32, pitch int, pixels **float32, depth, ahead int, scratch *float32),
-	output func(pixels **float32, first, ahead int, keep *uint32, products, bias, limits *float32, peaks *uint32),
-) {
-	r.schemes = append(r.schemes, transforms{
-		scheme: s, name: s.declare(isa),
-		input: func(tile []float32, pitch int, pixels *[maxPoints]*float32, depth, ahead int, scratch []float32) {
-			_, _ = tile[(s.points()-1)*pitch+depth-1], scratch[maxPoints*r.lanes-1]
-			input(&tile[0], pitch, &pixels[0], depth, ahead, &scratch[0])
-		},
-		output: func(to *target, first, ahead int, products []float32, f *finish) {
-			_, _, _ = products[maxPoints*r.width-1], f.bias[r.width-1], f.peaks[2*r.width-1]
-			output(&to.pixels[0], first, ahead, &to.keep[0], &products[0], &f.bias[0], &f.limits[0], &f.peaks[0])
-		},
-	})
+// assembly has spread, collect and finish for each of [scheme.All].
+type assembly [][3]func(*pass)
+
+// assemble adds an instruction set, whose routines it wraps in the proof of their bounds.
+func assemble(isa *kernel.ISA, r routines, all assembly) {
+	for i, s := range scheme.All {
+		spread, collect, finish := all[i][0], all[i][1], all[i][2]
+		r.add(isa, s,
+			func(p *pass) {
+				p.proveBounds(s.Points, r.least)
+				spread(p)
+			},
+			func(p *pass) {
+				p.proveBounds(s.Points, r.least)
+				_ = p.peaks[p.channels-1]
+				collect(p)
+			},
+			func(p *pass) {
+				p.proveBounds(s.Points, r.least)
+				_, _, _ = p.peaks[p.channels-1], p.bias[p.channels-1], p.grid.keep[p.lines-1]
+				finish(p)
+			})
+	}
+	table[isa] = &r
+}
+
+func (p *pass) proveBounds(points, leastChannels int) {
+	last := p.channels - 1
+	_ = p.scattered[p.grid.along.largest+p.grid.across.largest+last]
+	_ = p.packed[(points-1)*p.step+(p.lines-1)*p.pitch+last]
+	_, _ = p.spare[last], p.spare[p.channels-leastChannels]
 }

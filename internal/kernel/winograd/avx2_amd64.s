@@ -5,325 +5,159 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func input2AVX2(tile *float32, pitch int, pixels **float32, depth int, ahead int, scratch *float32)
+// func spreadF4x1AVX2(p *pass)
 // Requires: AVX, CMOV, MMX+
-TEXT ·input2AVX2(SB), NOSPLIT, $0-48
+TEXT ·spreadF4x1AVX2(SB), NOSPLIT, $0-8
 	PCALIGN $0x40
-	MOVQ    tile+0(FP), AX
-	MOVQ    pitch+8(FP), CX
-	MOVQ    pixels+16(FP), DX
-	MOVQ    scratch+40(FP), BX
-	SHLQ    $0x02, CX
-	MOVQ    depth+24(FP), DI
-	XORQ    SI, SI
-	SUBQ    $0x08, DI
+	MOVQ    p+0(FP), AX
+	MOVQ    pass_packed+0(AX), DX
+	XORQ    CX, CX
+	MOVQ    pass_step+0(AX), DI
+	SHLQ    $0x02, DI
 
-depth_1:
-	CMPQ       SI, DI
-	CMOVQGT    DI, SI
-	MOVQ       ahead+32(FP), R8
-	ADDQ       SI, R8
-	MOVQ       (DX), R9
-	VMOVUPS    (R9)(SI*4), Y0
-	MOVQ       32(DX), R9
-	VMOVUPS    (R9)(SI*4), Y1
-	MOVQ       64(DX), R9
-	VMOVUPS    (R9)(SI*4), Y2
-	MOVQ       96(DX), R9
-	VMOVUPS    (R9)(SI*4), Y3
-	VSUBPS     Y0, Y2, Y0
-	VADDPS     Y1, Y2, Y4
-	VSUBPS     Y1, Y2, Y2
-	VSUBPS     Y1, Y3, Y1
-	VMOVUPS    Y0, (BX)
-	VMOVUPS    Y4, 128(BX)
-	VMOVUPS    Y2, 256(BX)
-	VMOVUPS    Y1, 384(BX)
-	MOVQ       8(DX), R9
-	VMOVUPS    (R9)(SI*4), Y0
-	MOVQ       40(DX), R9
-	VMOVUPS    (R9)(SI*4), Y1
-	MOVQ       72(DX), R9
-	VMOVUPS    (R9)(SI*4), Y2
-	MOVQ       104(DX), R9
-	VMOVUPS    (R9)(SI*4), Y3
-	VSUBPS     Y0, Y2, Y0
-	VADDPS     Y1, Y2, Y4
-	VSUBPS     Y1, Y2, Y2
-	VSUBPS     Y1, Y3, Y1
-	VMOVUPS    Y0, 32(BX)
-	VMOVUPS    Y4, 160(BX)
-	VMOVUPS    Y2, 288(BX)
-	VMOVUPS    Y1, 416(BX)
-	MOVQ       16(DX), R9
-	PREFETCHT0 (R9)(R8*4)
-	VMOVUPS    (R9)(SI*4), Y0
-	MOVQ       48(DX), R9
-	PREFETCHT0 (R9)(R8*4)
-	VMOVUPS    (R9)(SI*4), Y1
-	MOVQ       80(DX), R9
-	PREFETCHT0 (R9)(R8*4)
-	VMOVUPS    (R9)(SI*4), Y2
-	MOVQ       112(DX), R9
-	PREFETCHT0 (R9)(R8*4)
-	VMOVUPS    (R9)(SI*4), Y3
-	VSUBPS     Y0, Y2, Y0
-	VADDPS     Y1, Y2, Y4
-	VSUBPS     Y1, Y2, Y2
-	VSUBPS     Y1, Y3, Y1
-	VMOVUPS    Y0, 64(BX)
-	VMOVUPS    Y4, 192(BX)
-	VMOVUPS    Y2, 320(BX)
-	VMOVUPS    Y1, 448(BX)
-	MOVQ       24(DX), R9
-	PREFETCHT0 (R9)(R8*4)
-	VMOVUPS    (R9)(SI*4), Y0
-	MOVQ       56(DX), R9
-	PREFETCHT0 (R9)(R8*4)
-	VMOVUPS    (R9)(SI*4), Y1
-	MOVQ       88(DX), R9
-	PREFETCHT0 (R9)(R8*4)
-	VMOVUPS    (R9)(SI*4), Y2
-	MOVQ       120(DX), R9
-	PREFETCHT0 (R9)(R8*4)
-	VMOVUPS    (R9)(SI*4), Y3
-	VSUBPS     Y0, Y2, Y0
-	VADDPS     Y1, Y2, Y4
-	VSUBPS     Y1, Y2, Y2
-	VSUBPS     Y1, Y3, Y1
-	VMOVUPS    Y0, 96(BX)
-	VMOVUPS    Y4, 224(BX)
-	VMOVUPS    Y2, 352(BX)
-	VMOVUPS    Y1, 480(BX)
-	LEAQ       (AX)(SI*4), R8
-	VMOVUPS    (BX), Y0
-	VMOVUPS    32(BX), Y1
-	VMOVUPS    64(BX), Y2
-	VMOVUPS    96(BX), Y3
-	VSUBPS     Y0, Y2, Y0
-	VADDPS     Y1, Y2, Y4
-	VSUBPS     Y1, Y2, Y2
-	VSUBPS     Y1, Y3, Y1
-	VMOVUPS    Y0, (R8)
-	ADDQ       CX, R8
-	VMOVUPS    Y4, (R8)
-	ADDQ       CX, R8
-	VMOVUPS    Y2, (R8)
-	ADDQ       CX, R8
-	VMOVUPS    Y1, (R8)
-	ADDQ       CX, R8
-	VMOVUPS    128(BX), Y0
-	VMOVUPS    160(BX), Y1
-	VMOVUPS    192(BX), Y2
-	VMOVUPS    224(BX), Y3
-	VSUBPS     Y0, Y2, Y0
-	VADDPS     Y1, Y2, Y4
-	VSUBPS     Y1, Y2, Y2
-	VSUBPS     Y1, Y3, Y1
-	VMOVUPS    Y0, (R8)
-	ADDQ       CX, R8
-	VMOVUPS    Y4, (R8)
-	ADDQ       CX, R8
-	VMOVUPS    Y2, (R8)
-	ADDQ       CX, R8
-	VMOVUPS    Y1, (R8)
-	ADDQ       CX, R8
-	VMOVUPS    256(BX), Y0
-	VMOVUPS    288(BX), Y1
-	VMOVUPS    320(BX), Y2
-	VMOVUPS    352(BX), Y3
-	VSUBPS     Y0, Y2, Y0
-	VADDPS     Y1, Y2, Y4
-	VSUBPS     Y1, Y2, Y2
-	VSUBPS     Y1, Y3, Y1
-	VMOVUPS    Y0, (R8)
-	ADDQ       CX, R8
-	VMOVUPS    Y4, (R8)
-	ADDQ       CX, R8
-	VMOVUPS    Y2, (R8)
-	ADDQ       CX, R8
-	VMOVUPS    Y1, (R8)
-	ADDQ       CX, R8
-	VMOVUPS    384(BX), Y0
-	VMOVUPS    416(BX), Y1
-	VMOVUPS    448(BX), Y2
-	VMOVUPS    480(BX), Y3
-	VSUBPS     Y0, Y2, Y0
-	VADDPS     Y1, Y2, Y4
-	VSUBPS     Y1, Y2, Y2
-	VSUBPS     Y1, Y3, Y1
-	VMOVUPS    Y0, (R8)
-	ADDQ       CX, R8
-	VMOVUPS    Y4, (R8)
-	ADDQ       CX, R8
-	VMOVUPS    Y2, (R8)
-	ADDQ       CX, R8
-	VMOVUPS    Y1, (R8)
-	ADDQ       CX, R8
-	CMPQ       SI, DI
-	LEAQ       8(SI), SI
-	JL         depth_1
+line_1:
+	MOVQ    pass_grid+0(AX), R11
+	MOVQ    pass_scattered+0(AX), BX
+	MOVQ    grid_across+0(R11)(CX*8), SI
+	MOVQ    grid_along+24(R11), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    grid_along+16(R11), R9
+	ADDQ    SI, R9
+	LEAQ    (BX)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+8(R11), R10
+	ADDQ    SI, R10
+	LEAQ    (BX)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+0(R11), R11
+	ADDQ    SI, R11
+	LEAQ    (BX)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    pass_ahead+0(AX), BX
+	TESTQ   BX, BX
+	JZ      skip_2
+	MOVQ    pass_channels+0(AX), SI
+	ADDQ    BX, SI
+
+prefetch_3:
+	PREFETCHT0 (R11)(BX*4)
+	PREFETCHT0 (R10)(BX*4)
+	PREFETCHT0 (R9)(BX*4)
+	PREFETCHT0 (R8)(BX*4)
+	ADDQ       $0x10, BX
+	CMPQ       BX, SI
+	JL         prefetch_3
+
+skip_2:
+	MOVQ $0x00000000, BX
+
+strip_4:
+	LEAQ    (DX)(BX*4), SI
+	VMOVUPS (R11)(BX*4), Y0
+	VMOVUPS Y0, (SI)
+	VMOVUPS (R10)(BX*4), Y0
+	ADDQ    DI, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS (R9)(BX*4), Y0
+	ADDQ    DI, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS (R8)(BX*4), Y0
+	ADDQ    DI, SI
+	VMOVUPS Y0, (SI)
+	MOVQ    pass_channels+0(AX), SI
+	SUBQ    $0x08, SI
+	CMPQ    BX, SI
+	JGE     skip_5
+	ADDQ    $0x08, BX
+	CMPQ    BX, SI
+	JLE     strip_4
+	MOVQ    SI, BX
+	JMP     strip_4
+
+skip_5:
+	MOVQ pass_pitch+0(AX), BX
+	LEAQ (DX)(BX*4), DX
+	INCQ CX
+	CMPQ CX, pass_lines+0(AX)
+	JL   line_1
 	VZEROUPPER
 	RET
 
-// func output2AVX2(pixels **float32, first int, ahead int, keep *uint32, products *float32, bias *float32, limits *float32, peaks *uint32)
-// Requires: AVX, AVX2, MMX+
-TEXT ·output2AVX2(SB), NOSPLIT, $0-64
+// func collectF4x1AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV
+TEXT ·collectF4x1AVX2(SB), NOSPLIT, $0-8
 	PCALIGN $0x40
-	MOVQ    pixels+0(FP), AX
-	MOVQ    first+8(FP), CX
-	MOVQ    keep+24(FP), DX
-	MOVQ    products+32(FP), BX
-	MOVQ    bias+40(FP), SI
-	MOVQ    limits+48(FP), DI
-	MOVQ    peaks+56(FP), R8
-	LEAQ    64(SI), R9
+	MOVQ    p+0(FP), AX
+	MOVQ    pass_peaks+0(AX), CX
 	VMOVUPS splat7fffffff<>+0(SB), Y0
-	MOVQ    ahead+16(FP), R10
-	ADDQ    CX, R10
+	MOVQ    pass_packed+0(AX), BX
+	XORQ    DX, DX
+	MOVQ    pass_step+0(AX), R8
+	SHLQ    $0x02, R8
 
-half_2:
-	VMOVUPS      (R8), Y1
-	VMOVUPS      (BX), Y2
-	VANDPS       Y0, Y2, Y3
-	VPMAXUD      Y3, Y1, Y1
-	VMOVUPS      256(BX), Y3
-	VANDPS       Y0, Y3, Y4
-	VPMAXUD      Y4, Y1, Y1
-	VMOVUPS      512(BX), Y4
-	VANDPS       Y0, Y4, Y5
-	VPMAXUD      Y5, Y1, Y1
-	VMOVUPS      768(BX), Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VADDPS       Y4, Y3, Y6
-	VADDPS       Y2, Y6, Y2
-	VSUBPS       Y4, Y3, Y3
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y2, (BX)
-	VMOVUPS      Y3, 256(BX)
-	VMOVUPS      64(BX), Y2
-	VANDPS       Y0, Y2, Y3
-	VPMAXUD      Y3, Y1, Y1
-	VMOVUPS      320(BX), Y3
-	VANDPS       Y0, Y3, Y4
-	VPMAXUD      Y4, Y1, Y1
-	VMOVUPS      576(BX), Y4
-	VANDPS       Y0, Y4, Y5
-	VPMAXUD      Y5, Y1, Y1
-	VMOVUPS      832(BX), Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VADDPS       Y4, Y3, Y6
-	VADDPS       Y2, Y6, Y2
-	VSUBPS       Y4, Y3, Y3
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y2, 64(BX)
-	VMOVUPS      Y3, 320(BX)
-	VMOVUPS      128(BX), Y2
-	VANDPS       Y0, Y2, Y3
-	VPMAXUD      Y3, Y1, Y1
-	VMOVUPS      384(BX), Y3
-	VANDPS       Y0, Y3, Y4
-	VPMAXUD      Y4, Y1, Y1
-	VMOVUPS      640(BX), Y4
-	VANDPS       Y0, Y4, Y5
-	VPMAXUD      Y5, Y1, Y1
-	VMOVUPS      896(BX), Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VADDPS       Y4, Y3, Y6
-	VADDPS       Y2, Y6, Y2
-	VSUBPS       Y4, Y3, Y3
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y2, 128(BX)
-	VMOVUPS      Y3, 384(BX)
-	VMOVUPS      192(BX), Y2
-	VANDPS       Y0, Y2, Y3
-	VPMAXUD      Y3, Y1, Y1
-	VMOVUPS      448(BX), Y3
-	VANDPS       Y0, Y3, Y4
-	VPMAXUD      Y4, Y1, Y1
-	VMOVUPS      704(BX), Y4
-	VANDPS       Y0, Y4, Y5
-	VPMAXUD      Y5, Y1, Y1
-	VMOVUPS      960(BX), Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VADDPS       Y4, Y3, Y6
-	VADDPS       Y2, Y6, Y2
-	VSUBPS       Y4, Y3, Y3
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y2, 192(BX)
-	VMOVUPS      Y3, 448(BX)
-	VMOVUPS      Y1, (R8)
-	VMOVUPS      64(R8), Y1
-	VMOVUPS      (SI), Y2
-	VBROADCASTSS (DI), Y3
-	VBROADCASTSS 4(DI), Y4
-	VMOVUPS      (BX), Y5
-	VMOVUPS      64(BX), Y6
-	VMOVUPS      128(BX), Y7
-	VMOVUPS      192(BX), Y8
-	VADDPS       Y7, Y6, Y9
-	VADDPS       Y5, Y9, Y5
-	VSUBPS       Y7, Y6, Y6
-	VADDPS       Y8, Y6, Y6
-	VBROADCASTSS (DX), Y7
-	VADDPS       Y2, Y5, Y5
-	VANDPS       Y7, Y5, Y5
-	VANDPS       Y0, Y5, Y7
-	VPMAXUD      Y7, Y1, Y1
-	VMAXPS       Y3, Y5, Y5
-	VMINPS       Y4, Y5, Y5
-	MOVQ         (AX), R11
-	VMOVUPS      Y5, (R11)(CX*4)
-	PREFETCHT0   (R11)(R10*4)
-	VBROADCASTSS 4(DX), Y5
-	VADDPS       Y2, Y6, Y6
-	VANDPS       Y5, Y6, Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMAXPS       Y3, Y5, Y5
-	VMINPS       Y4, Y5, Y5
-	MOVQ         8(AX), R11
-	VMOVUPS      Y5, (R11)(CX*4)
-	PREFETCHT0   (R11)(R10*4)
-	VMOVUPS      256(BX), Y5
-	VMOVUPS      320(BX), Y6
-	VMOVUPS      384(BX), Y7
-	VMOVUPS      448(BX), Y8
-	VADDPS       Y7, Y6, Y9
-	VADDPS       Y5, Y9, Y5
-	VSUBPS       Y7, Y6, Y6
-	VADDPS       Y8, Y6, Y6
-	VBROADCASTSS 8(DX), Y7
-	VADDPS       Y2, Y5, Y5
-	VANDPS       Y7, Y5, Y5
-	VANDPS       Y0, Y5, Y7
-	VPMAXUD      Y7, Y1, Y1
-	VMAXPS       Y3, Y5, Y5
-	VMINPS       Y4, Y5, Y5
-	MOVQ         16(AX), R11
-	VMOVUPS      Y5, (R11)(CX*4)
-	PREFETCHT0   (R11)(R10*4)
-	VBROADCASTSS 12(DX), Y5
-	VADDPS       Y2, Y6, Y2
-	VANDPS       Y5, Y2, Y2
-	VANDPS       Y0, Y2, Y5
-	VPMAXUD      Y5, Y1, Y1
-	VMAXPS       Y3, Y2, Y2
-	VMINPS       Y4, Y2, Y2
-	MOVQ         24(AX), R11
-	VMOVUPS      Y2, (R11)(CX*4)
-	PREFETCHT0   (R11)(R10*4)
-	VMOVUPS      Y1, 64(R8)
-	ADDQ         $0x20, BX
-	ADDQ         $0x20, SI
-	ADDQ         $0x20, R8
-	ADDQ         $0x08, CX
-	CMPQ         SI, R9
-	JNE          half_2
+line_6:
+	MOVQ    pass_grid+0(AX), R12
+	MOVQ    pass_scattered+0(AX), SI
+	MOVQ    grid_across+0(R12)(DX*8), DI
+	MOVQ    grid_along+24(R12), R9
+	ADDQ    DI, R9
+	LEAQ    (SI)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+16(R12), R10
+	ADDQ    DI, R10
+	LEAQ    (SI)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+8(R12), R11
+	ADDQ    DI, R11
+	LEAQ    (SI)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+0(R12), R12
+	ADDQ    DI, R12
+	LEAQ    (SI)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    $0x00000000, SI
+
+strip_7:
+	LEAQ    (BX)(SI*4), DI
+	VMOVUPS (CX)(SI*4), Y1
+	VMOVUPS (DI), Y2
+	ADDQ    R8, DI
+	VMOVUPS (DI), Y3
+	ADDQ    R8, DI
+	VMOVUPS (DI), Y4
+	ADDQ    R8, DI
+	VMOVUPS (DI), Y5
+	VANDPS  Y0, Y2, Y6
+	VPMAXUD Y6, Y1, Y1
+	VANDPS  Y0, Y3, Y6
+	VPMAXUD Y6, Y1, Y1
+	VANDPS  Y0, Y4, Y6
+	VPMAXUD Y6, Y1, Y1
+	VANDPS  Y0, Y5, Y6
+	VPMAXUD Y6, Y1, Y1
+	VMOVUPS Y1, (CX)(SI*4)
+	VMOVUPS Y2, (R12)(SI*4)
+	VMOVUPS Y3, (R11)(SI*4)
+	VMOVUPS Y4, (R10)(SI*4)
+	VMOVUPS Y5, (R9)(SI*4)
+	MOVQ    pass_channels+0(AX), DI
+	SUBQ    $0x08, DI
+	CMPQ    SI, DI
+	JGE     skip_8
+	ADDQ    $0x08, SI
+	CMPQ    SI, DI
+	JLE     strip_7
+	MOVQ    DI, SI
+	JMP     strip_7
+
+skip_8:
+	MOVQ pass_pitch+0(AX), SI
+	LEAQ (BX)(SI*4), BX
+	INCQ DX
+	CMPQ DX, pass_lines+0(AX)
+	JL   line_6
 	VZEROUPPER
 	RET
 
@@ -333,510 +167,608 @@ DATA splat7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
 DATA splat7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
 GLOBL splat7fffffff<>(SB), RODATA|NOPTR, $32
 
-// func input4AVX2(tile *float32, pitch int, pixels **float32, depth int, ahead int, scratch *float32)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·input4AVX2(SB), NOSPLIT, $0-48
+// func finishF4x1AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·finishF4x1AVX2(SB), NOSPLIT, $0-8
 	PCALIGN $0x40
-	MOVQ    tile+0(FP), AX
-	MOVQ    pitch+8(FP), CX
-	MOVQ    pixels+16(FP), DX
-	MOVQ    scratch+40(FP), BX
-	SHLQ    $0x02, CX
-	MOVQ    depth+24(FP), DI
+	MOVQ    p+0(FP), AX
+	MOVQ    pass_peaks+0(AX), CX
+	MOVQ    pass_bias+0(AX), DX
+	VMOVUPS splat7fffffff<>+0(SB), Y0
+	MOVQ    pass_grid+0(AX), BX
+	LEAQ    grid_keep+0(BX), BX
+	MOVQ    pass_packed+0(AX), DI
 	XORQ    SI, SI
-	SUBQ    $0x08, DI
+	MOVQ    pass_step+0(AX), R10
+	SHLQ    $0x02, R10
 
-depth_3:
-	CMPQ        SI, DI
-	CMOVQGT     DI, SI
-	MOVQ        ahead+32(FP), R8
-	ADDQ        SI, R8
-	MOVQ        (DX), R9
-	VMOVUPS     (R9)(SI*4), Y0
-	MOVQ        48(DX), R9
-	VMOVUPS     (R9)(SI*4), Y1
-	MOVQ        96(DX), R9
-	VMOVUPS     (R9)(SI*4), Y2
-	MOVQ        144(DX), R9
-	VMOVUPS     (R9)(SI*4), Y3
-	MOVQ        192(DX), R9
-	VMOVUPS     (R9)(SI*4), Y4
-	MOVQ        240(DX), R9
-	VMOVUPS     (R9)(SI*4), Y5
-	VMOVUPS     Y4, Y6
-	VFMADD231PS splatc0100000<>+0(SB), Y2, Y6
-	VMOVUPS     Y3, Y7
-	VFMADD231PS splatc0100000<>+0(SB), Y1, Y7
-	VMOVUPS     Y4, Y8
-	VFMADD231PS splatbec80000<>+0(SB), Y2, Y8
-	VMOVUPS     Y3, Y9
-	VFMADD231PS splatbec80000<>+0(SB), Y1, Y9
-	VFMADD231PS splatc0290000<>+0(SB), Y2, Y4
-	VFMADD231PS splat3f610000<>+0(SB), Y0, Y4
-	VFMADD231PS splatc0290000<>+0(SB), Y3, Y5
-	VFMADD231PS splat3f610000<>+0(SB), Y1, Y5
-	VMOVUPS     Y6, Y0
-	VFMADD231PS splat3f200000<>+0(SB), Y7, Y0
-	VFMADD231PS splatbf200000<>+0(SB), Y7, Y6
-	VMOVUPS     Y8, Y1
-	VFMADD231PS splat3fc00000<>+0(SB), Y9, Y1
-	VFMADD231PS splatbfc00000<>+0(SB), Y9, Y8
-	VMOVUPS     Y4, (BX)
-	VMOVUPS     Y0, 192(BX)
-	VMOVUPS     Y6, 384(BX)
-	VMOVUPS     Y1, 576(BX)
-	VMOVUPS     Y8, 768(BX)
-	VMOVUPS     Y5, 960(BX)
-	MOVQ        8(DX), R9
-	VMOVUPS     (R9)(SI*4), Y0
-	MOVQ        56(DX), R9
-	VMOVUPS     (R9)(SI*4), Y1
-	MOVQ        104(DX), R9
-	VMOVUPS     (R9)(SI*4), Y2
-	MOVQ        152(DX), R9
-	VMOVUPS     (R9)(SI*4), Y3
-	MOVQ        200(DX), R9
-	VMOVUPS     (R9)(SI*4), Y4
-	MOVQ        248(DX), R9
-	VMOVUPS     (R9)(SI*4), Y5
-	VMOVUPS     Y4, Y6
-	VFMADD231PS splatc0100000<>+0(SB), Y2, Y6
-	VMOVUPS     Y3, Y7
-	VFMADD231PS splatc0100000<>+0(SB), Y1, Y7
-	VMOVUPS     Y4, Y8
-	VFMADD231PS splatbec80000<>+0(SB), Y2, Y8
-	VMOVUPS     Y3, Y9
-	VFMADD231PS splatbec80000<>+0(SB), Y1, Y9
-	VFMADD231PS splatc0290000<>+0(SB), Y2, Y4
-	VFMADD231PS splat3f610000<>+0(SB), Y0, Y4
-	VFMADD231PS splatc0290000<>+0(SB), Y3, Y5
-	VFMADD231PS splat3f610000<>+0(SB), Y1, Y5
-	VMOVUPS     Y6, Y0
-	VFMADD231PS splat3f200000<>+0(SB), Y7, Y0
-	VFMADD231PS splatbf200000<>+0(SB), Y7, Y6
-	VMOVUPS     Y8, Y1
-	VFMADD231PS splat3fc00000<>+0(SB), Y9, Y1
-	VFMADD231PS splatbfc00000<>+0(SB), Y9, Y8
-	VMOVUPS     Y4, 32(BX)
-	VMOVUPS     Y0, 224(BX)
-	VMOVUPS     Y6, 416(BX)
-	VMOVUPS     Y1, 608(BX)
-	VMOVUPS     Y8, 800(BX)
-	VMOVUPS     Y5, 992(BX)
-	MOVQ        16(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y0
-	MOVQ        64(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y1
-	MOVQ        112(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y2
-	MOVQ        160(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y3
-	MOVQ        208(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y4
-	MOVQ        256(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y5
-	VMOVUPS     Y4, Y6
-	VFMADD231PS splatc0100000<>+0(SB), Y2, Y6
-	VMOVUPS     Y3, Y7
-	VFMADD231PS splatc0100000<>+0(SB), Y1, Y7
-	VMOVUPS     Y4, Y8
-	VFMADD231PS splatbec80000<>+0(SB), Y2, Y8
-	VMOVUPS     Y3, Y9
-	VFMADD231PS splatbec80000<>+0(SB), Y1, Y9
-	VFMADD231PS splatc0290000<>+0(SB), Y2, Y4
-	VFMADD231PS splat3f610000<>+0(SB), Y0, Y4
-	VFMADD231PS splatc0290000<>+0(SB), Y3, Y5
-	VFMADD231PS splat3f610000<>+0(SB), Y1, Y5
-	VMOVUPS     Y6, Y0
-	VFMADD231PS splat3f200000<>+0(SB), Y7, Y0
-	VFMADD231PS splatbf200000<>+0(SB), Y7, Y6
-	VMOVUPS     Y8, Y1
-	VFMADD231PS splat3fc00000<>+0(SB), Y9, Y1
-	VFMADD231PS splatbfc00000<>+0(SB), Y9, Y8
-	VMOVUPS     Y4, 64(BX)
-	VMOVUPS     Y0, 256(BX)
-	VMOVUPS     Y6, 448(BX)
-	VMOVUPS     Y1, 640(BX)
-	VMOVUPS     Y8, 832(BX)
-	VMOVUPS     Y5, 1024(BX)
-	MOVQ        24(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y0
-	MOVQ        72(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y1
-	MOVQ        120(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y2
-	MOVQ        168(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y3
-	MOVQ        216(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y4
-	MOVQ        264(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y5
-	VMOVUPS     Y4, Y6
-	VFMADD231PS splatc0100000<>+0(SB), Y2, Y6
-	VMOVUPS     Y3, Y7
-	VFMADD231PS splatc0100000<>+0(SB), Y1, Y7
-	VMOVUPS     Y4, Y8
-	VFMADD231PS splatbec80000<>+0(SB), Y2, Y8
-	VMOVUPS     Y3, Y9
-	VFMADD231PS splatbec80000<>+0(SB), Y1, Y9
-	VFMADD231PS splatc0290000<>+0(SB), Y2, Y4
-	VFMADD231PS splat3f610000<>+0(SB), Y0, Y4
-	VFMADD231PS splatc0290000<>+0(SB), Y3, Y5
-	VFMADD231PS splat3f610000<>+0(SB), Y1, Y5
-	VMOVUPS     Y6, Y0
-	VFMADD231PS splat3f200000<>+0(SB), Y7, Y0
-	VFMADD231PS splatbf200000<>+0(SB), Y7, Y6
-	VMOVUPS     Y8, Y1
-	VFMADD231PS splat3fc00000<>+0(SB), Y9, Y1
-	VFMADD231PS splatbfc00000<>+0(SB), Y9, Y8
-	VMOVUPS     Y4, 96(BX)
-	VMOVUPS     Y0, 288(BX)
-	VMOVUPS     Y6, 480(BX)
-	VMOVUPS     Y1, 672(BX)
-	VMOVUPS     Y8, 864(BX)
-	VMOVUPS     Y5, 1056(BX)
-	MOVQ        32(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y0
-	MOVQ        80(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y1
-	MOVQ        128(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y2
-	MOVQ        176(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y3
-	MOVQ        224(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y4
-	MOVQ        272(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y5
-	VMOVUPS     Y4, Y6
-	VFMADD231PS splatc0100000<>+0(SB), Y2, Y6
-	VMOVUPS     Y3, Y7
-	VFMADD231PS splatc0100000<>+0(SB), Y1, Y7
-	VMOVUPS     Y4, Y8
-	VFMADD231PS splatbec80000<>+0(SB), Y2, Y8
-	VMOVUPS     Y3, Y9
-	VFMADD231PS splatbec80000<>+0(SB), Y1, Y9
-	VFMADD231PS splatc0290000<>+0(SB), Y2, Y4
-	VFMADD231PS splat3f610000<>+0(SB), Y0, Y4
-	VFMADD231PS splatc0290000<>+0(SB), Y3, Y5
-	VFMADD231PS splat3f610000<>+0(SB), Y1, Y5
-	VMOVUPS     Y6, Y0
-	VFMADD231PS splat3f200000<>+0(SB), Y7, Y0
-	VFMADD231PS splatbf200000<>+0(SB), Y7, Y6
-	VMOVUPS     Y8, Y1
-	VFMADD231PS splat3fc00000<>+0(SB), Y9, Y1
-	VFMADD231PS splatbfc00000<>+0(SB), Y9, Y8
-	VMOVUPS     Y4, 128(BX)
-	VMOVUPS     Y0, 320(BX)
-	VMOVUPS     Y6, 512(BX)
-	VMOVUPS     Y1, 704(BX)
-	VMOVUPS     Y8, 896(BX)
-	VMOVUPS     Y5, 1088(BX)
-	MOVQ        40(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y0
-	MOVQ        88(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y1
-	MOVQ        136(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y2
-	MOVQ        184(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y3
-	MOVQ        232(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y4
-	MOVQ        280(DX), R9
-	PREFETCHT0  (R9)(R8*4)
-	VMOVUPS     (R9)(SI*4), Y5
-	VMOVUPS     Y4, Y6
-	VFMADD231PS splatc0100000<>+0(SB), Y2, Y6
-	VMOVUPS     Y3, Y7
-	VFMADD231PS splatc0100000<>+0(SB), Y1, Y7
-	VMOVUPS     Y4, Y8
-	VFMADD231PS splatbec80000<>+0(SB), Y2, Y8
-	VMOVUPS     Y3, Y9
-	VFMADD231PS splatbec80000<>+0(SB), Y1, Y9
-	VFMADD231PS splatc0290000<>+0(SB), Y2, Y4
-	VFMADD231PS splat3f610000<>+0(SB), Y0, Y4
-	VFMADD231PS splatc0290000<>+0(SB), Y3, Y5
-	VFMADD231PS splat3f610000<>+0(SB), Y1, Y5
-	VMOVUPS     Y6, Y0
-	VFMADD231PS splat3f200000<>+0(SB), Y7, Y0
-	VFMADD231PS splatbf200000<>+0(SB), Y7, Y6
-	VMOVUPS     Y8, Y1
-	VFMADD231PS splat3fc00000<>+0(SB), Y9, Y1
-	VFMADD231PS splatbfc00000<>+0(SB), Y9, Y8
-	VMOVUPS     Y4, 160(BX)
-	VMOVUPS     Y0, 352(BX)
-	VMOVUPS     Y6, 544(BX)
-	VMOVUPS     Y1, 736(BX)
-	VMOVUPS     Y8, 928(BX)
-	VMOVUPS     Y5, 1120(BX)
-	LEAQ        (AX)(SI*4), R8
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VMOVUPS     128(BX), Y4
-	VMOVUPS     160(BX), Y5
-	VMOVUPS     Y4, Y6
-	VFMADD231PS splatc0100000<>+0(SB), Y2, Y6
-	VMOVUPS     Y3, Y7
-	VFMADD231PS splatc0100000<>+0(SB), Y1, Y7
-	VMOVUPS     Y4, Y8
-	VFMADD231PS splatbec80000<>+0(SB), Y2, Y8
-	VMOVUPS     Y3, Y9
-	VFMADD231PS splatbec80000<>+0(SB), Y1, Y9
-	VFMADD231PS splatc0290000<>+0(SB), Y2, Y4
-	VFMADD231PS splat3f610000<>+0(SB), Y0, Y4
-	VFMADD231PS splatc0290000<>+0(SB), Y3, Y5
-	VFMADD231PS splat3f610000<>+0(SB), Y1, Y5
-	VMOVUPS     Y6, Y0
-	VFMADD231PS splat3f200000<>+0(SB), Y7, Y0
-	VFMADD231PS splatbf200000<>+0(SB), Y7, Y6
-	VMOVUPS     Y8, Y1
-	VFMADD231PS splat3fc00000<>+0(SB), Y9, Y1
-	VFMADD231PS splatbfc00000<>+0(SB), Y9, Y8
-	VMOVUPS     Y4, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y0, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y6, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y1, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y8, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y5, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     192(BX), Y0
-	VMOVUPS     224(BX), Y1
-	VMOVUPS     256(BX), Y2
-	VMOVUPS     288(BX), Y3
-	VMOVUPS     320(BX), Y4
-	VMOVUPS     352(BX), Y5
-	VMOVUPS     Y4, Y6
-	VFMADD231PS splatc0100000<>+0(SB), Y2, Y6
-	VMOVUPS     Y3, Y7
-	VFMADD231PS splatc0100000<>+0(SB), Y1, Y7
-	VMOVUPS     Y4, Y8
-	VFMADD231PS splatbec80000<>+0(SB), Y2, Y8
-	VMOVUPS     Y3, Y9
-	VFMADD231PS splatbec80000<>+0(SB), Y1, Y9
-	VFMADD231PS splatc0290000<>+0(SB), Y2, Y4
-	VFMADD231PS splat3f610000<>+0(SB), Y0, Y4
-	VFMADD231PS splatc0290000<>+0(SB), Y3, Y5
-	VFMADD231PS splat3f610000<>+0(SB), Y1, Y5
-	VMOVUPS     Y6, Y0
-	VFMADD231PS splat3f200000<>+0(SB), Y7, Y0
-	VFMADD231PS splatbf200000<>+0(SB), Y7, Y6
-	VMOVUPS     Y8, Y1
-	VFMADD231PS splat3fc00000<>+0(SB), Y9, Y1
-	VFMADD231PS splatbfc00000<>+0(SB), Y9, Y8
-	VMOVUPS     Y4, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y0, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y6, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y1, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y8, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y5, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     384(BX), Y0
-	VMOVUPS     416(BX), Y1
-	VMOVUPS     448(BX), Y2
-	VMOVUPS     480(BX), Y3
-	VMOVUPS     512(BX), Y4
-	VMOVUPS     544(BX), Y5
-	VMOVUPS     Y4, Y6
-	VFMADD231PS splatc0100000<>+0(SB), Y2, Y6
-	VMOVUPS     Y3, Y7
-	VFMADD231PS splatc0100000<>+0(SB), Y1, Y7
-	VMOVUPS     Y4, Y8
-	VFMADD231PS splatbec80000<>+0(SB), Y2, Y8
-	VMOVUPS     Y3, Y9
-	VFMADD231PS splatbec80000<>+0(SB), Y1, Y9
-	VFMADD231PS splatc0290000<>+0(SB), Y2, Y4
-	VFMADD231PS splat3f610000<>+0(SB), Y0, Y4
-	VFMADD231PS splatc0290000<>+0(SB), Y3, Y5
-	VFMADD231PS splat3f610000<>+0(SB), Y1, Y5
-	VMOVUPS     Y6, Y0
-	VFMADD231PS splat3f200000<>+0(SB), Y7, Y0
-	VFMADD231PS splatbf200000<>+0(SB), Y7, Y6
-	VMOVUPS     Y8, Y1
-	VFMADD231PS splat3fc00000<>+0(SB), Y9, Y1
-	VFMADD231PS splatbfc00000<>+0(SB), Y9, Y8
-	VMOVUPS     Y4, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y0, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y6, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y1, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y8, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y5, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     576(BX), Y0
-	VMOVUPS     608(BX), Y1
-	VMOVUPS     640(BX), Y2
-	VMOVUPS     672(BX), Y3
-	VMOVUPS     704(BX), Y4
-	VMOVUPS     736(BX), Y5
-	VMOVUPS     Y4, Y6
-	VFMADD231PS splatc0100000<>+0(SB), Y2, Y6
-	VMOVUPS     Y3, Y7
-	VFMADD231PS splatc0100000<>+0(SB), Y1, Y7
-	VMOVUPS     Y4, Y8
-	VFMADD231PS splatbec80000<>+0(SB), Y2, Y8
-	VMOVUPS     Y3, Y9
-	VFMADD231PS splatbec80000<>+0(SB), Y1, Y9
-	VFMADD231PS splatc0290000<>+0(SB), Y2, Y4
-	VFMADD231PS splat3f610000<>+0(SB), Y0, Y4
-	VFMADD231PS splatc0290000<>+0(SB), Y3, Y5
-	VFMADD231PS splat3f610000<>+0(SB), Y1, Y5
-	VMOVUPS     Y6, Y0
-	VFMADD231PS splat3f200000<>+0(SB), Y7, Y0
-	VFMADD231PS splatbf200000<>+0(SB), Y7, Y6
-	VMOVUPS     Y8, Y1
-	VFMADD231PS splat3fc00000<>+0(SB), Y9, Y1
-	VFMADD231PS splatbfc00000<>+0(SB), Y9, Y8
-	VMOVUPS     Y4, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y0, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y6, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y1, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y8, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y5, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     768(BX), Y0
-	VMOVUPS     800(BX), Y1
-	VMOVUPS     832(BX), Y2
-	VMOVUPS     864(BX), Y3
-	VMOVUPS     896(BX), Y4
-	VMOVUPS     928(BX), Y5
-	VMOVUPS     Y4, Y6
-	VFMADD231PS splatc0100000<>+0(SB), Y2, Y6
-	VMOVUPS     Y3, Y7
-	VFMADD231PS splatc0100000<>+0(SB), Y1, Y7
-	VMOVUPS     Y4, Y8
-	VFMADD231PS splatbec80000<>+0(SB), Y2, Y8
-	VMOVUPS     Y3, Y9
-	VFMADD231PS splatbec80000<>+0(SB), Y1, Y9
-	VFMADD231PS splatc0290000<>+0(SB), Y2, Y4
-	VFMADD231PS splat3f610000<>+0(SB), Y0, Y4
-	VFMADD231PS splatc0290000<>+0(SB), Y3, Y5
-	VFMADD231PS splat3f610000<>+0(SB), Y1, Y5
-	VMOVUPS     Y6, Y0
-	VFMADD231PS splat3f200000<>+0(SB), Y7, Y0
-	VFMADD231PS splatbf200000<>+0(SB), Y7, Y6
-	VMOVUPS     Y8, Y1
-	VFMADD231PS splat3fc00000<>+0(SB), Y9, Y1
-	VFMADD231PS splatbfc00000<>+0(SB), Y9, Y8
-	VMOVUPS     Y4, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y0, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y6, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y1, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y8, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y5, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     960(BX), Y0
-	VMOVUPS     992(BX), Y1
-	VMOVUPS     1024(BX), Y2
-	VMOVUPS     1056(BX), Y3
-	VMOVUPS     1088(BX), Y4
-	VMOVUPS     1120(BX), Y5
-	VMOVUPS     Y4, Y6
-	VFMADD231PS splatc0100000<>+0(SB), Y2, Y6
-	VMOVUPS     Y3, Y7
-	VFMADD231PS splatc0100000<>+0(SB), Y1, Y7
-	VMOVUPS     Y4, Y8
-	VFMADD231PS splatbec80000<>+0(SB), Y2, Y8
-	VMOVUPS     Y3, Y9
-	VFMADD231PS splatbec80000<>+0(SB), Y1, Y9
-	VFMADD231PS splatc0290000<>+0(SB), Y2, Y4
-	VFMADD231PS splat3f610000<>+0(SB), Y0, Y4
-	VFMADD231PS splatc0290000<>+0(SB), Y3, Y5
-	VFMADD231PS splat3f610000<>+0(SB), Y1, Y5
-	VMOVUPS     Y6, Y0
-	VFMADD231PS splat3f200000<>+0(SB), Y7, Y0
-	VFMADD231PS splatbf200000<>+0(SB), Y7, Y6
-	VMOVUPS     Y8, Y1
-	VFMADD231PS splat3fc00000<>+0(SB), Y9, Y1
-	VFMADD231PS splatbfc00000<>+0(SB), Y9, Y8
-	VMOVUPS     Y4, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y0, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y6, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y1, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y8, (R8)
-	ADDQ        CX, R8
-	VMOVUPS     Y5, (R8)
-	ADDQ        CX, R8
-	CMPQ        SI, DI
-	LEAQ        8(SI), SI
-	JL          depth_3
+line_9:
+	MOVQ    pass_grid+0(AX), R14
+	MOVQ    pass_scattered+0(AX), R8
+	MOVQ    grid_across+0(R14)(SI*8), R9
+	MOVQ    grid_along+24(R14), R11
+	ADDQ    R9, R11
+	LEAQ    (R8)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+16(R14), R12
+	ADDQ    R9, R12
+	LEAQ    (R8)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+8(R14), R13
+	ADDQ    R9, R13
+	LEAQ    (R8)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    grid_along+0(R14), R14
+	ADDQ    R9, R14
+	LEAQ    (R8)(R14*4), R14
+	CMOVQMI pass_spare+0(AX), R14
+	MOVQ    pass_ahead+0(AX), R8
+	TESTQ   R8, R8
+	JZ      skip_10
+	MOVQ    pass_channels+0(AX), R9
+	ADDQ    R8, R9
+
+prefetch_11:
+	PREFETCHT0 (R14)(R8*4)
+	PREFETCHT0 (R13)(R8*4)
+	PREFETCHT0 (R12)(R8*4)
+	PREFETCHT0 (R11)(R8*4)
+	ADDQ       $0x10, R8
+	CMPQ       R8, R9
+	JL         prefetch_11
+
+skip_10:
+	MOVQ $0x00000000, R8
+
+strip_12:
+	LEAQ         (DI)(R8*4), R9
+	VMOVUPS      (R9), Y1
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y2
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y3
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y4
+	VMOVUPS      (CX)(R8*4), Y5
+	VMOVUPS      (DX)(R8*4), Y6
+	VBROADCASTSS pass_limits+0(AX), Y7
+	VBROADCASTSS pass_limits+4(AX), Y8
+	VADDPS       Y6, Y1, Y1
+	VBROADCASTSS (BX), Y9
+	VANDPS       Y9, Y1, Y1
+	VANDPS       Y0, Y1, Y9
+	VPMAXUD      Y9, Y5, Y5
+	VMAXPS       Y1, Y7, Y1
+	VMINPS       Y1, Y8, Y1
+	VMOVUPS      Y1, (R14)(R8*4)
+	VADDPS       Y6, Y2, Y2
+	VBROADCASTSS 4(BX), Y1
+	VANDPS       Y1, Y2, Y2
+	VANDPS       Y0, Y2, Y1
+	VPMAXUD      Y1, Y5, Y5
+	VMAXPS       Y2, Y7, Y2
+	VMINPS       Y2, Y8, Y2
+	VMOVUPS      Y2, (R13)(R8*4)
+	VADDPS       Y6, Y3, Y3
+	VBROADCASTSS 8(BX), Y1
+	VANDPS       Y1, Y3, Y3
+	VANDPS       Y0, Y3, Y1
+	VPMAXUD      Y1, Y5, Y5
+	VMAXPS       Y3, Y7, Y3
+	VMINPS       Y3, Y8, Y3
+	VMOVUPS      Y3, (R12)(R8*4)
+	VADDPS       Y6, Y4, Y4
+	VBROADCASTSS 12(BX), Y1
+	VANDPS       Y1, Y4, Y4
+	VANDPS       Y0, Y4, Y1
+	VPMAXUD      Y1, Y5, Y5
+	VMAXPS       Y4, Y7, Y4
+	VMINPS       Y4, Y8, Y4
+	VMOVUPS      Y4, (R11)(R8*4)
+	VMOVUPS      Y5, (CX)(R8*4)
+	MOVQ         pass_channels+0(AX), R9
+	SUBQ         $0x08, R9
+	CMPQ         R8, R9
+	JGE          skip_13
+	ADDQ         $0x08, R8
+	CMPQ         R8, R9
+	JLE          strip_12
+	MOVQ         R9, R8
+	JMP          strip_12
+
+skip_13:
+	ADDQ $0x10, BX
+	MOVQ pass_pitch+0(AX), R8
+	LEAQ (DI)(R8*4), DI
+	INCQ SI
+	CMPQ SI, pass_lines+0(AX)
+	JL   line_9
 	VZEROUPPER
 	RET
 
-DATA splatc0100000<>+0(SB)/8, $0xc0100000c0100000
-DATA splatc0100000<>+8(SB)/8, $0xc0100000c0100000
-DATA splatc0100000<>+16(SB)/8, $0xc0100000c0100000
-DATA splatc0100000<>+24(SB)/8, $0xc0100000c0100000
-GLOBL splatc0100000<>(SB), RODATA|NOPTR, $32
+// func spreadF2x2AVX2(p *pass)
+// Requires: AVX, CMOV, MMX+
+TEXT ·spreadF2x2AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	MOVQ    pass_packed+0(AX), DX
+	XORQ    CX, CX
+	MOVQ    pass_step+0(AX), DI
+	SHLQ    $0x02, DI
 
-DATA splatbec80000<>+0(SB)/8, $0xbec80000bec80000
-DATA splatbec80000<>+8(SB)/8, $0xbec80000bec80000
-DATA splatbec80000<>+16(SB)/8, $0xbec80000bec80000
-DATA splatbec80000<>+24(SB)/8, $0xbec80000bec80000
-GLOBL splatbec80000<>(SB), RODATA|NOPTR, $32
+line_14:
+	MOVQ    pass_grid+0(AX), R10
+	MOVQ    pass_scattered+0(AX), BX
+	MOVQ    grid_across+0(R10)(CX*8), SI
+	MOVQ    grid_along+16(R10), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    grid_along+8(R10), R9
+	ADDQ    SI, R9
+	LEAQ    (BX)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+0(R10), R10
+	ADDQ    SI, R10
+	LEAQ    (BX)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    pass_ahead+0(AX), BX
+	TESTQ   BX, BX
+	JZ      skip_15
+	MOVQ    pass_channels+0(AX), SI
+	ADDQ    BX, SI
 
-DATA splatc0290000<>+0(SB)/8, $0xc0290000c0290000
-DATA splatc0290000<>+8(SB)/8, $0xc0290000c0290000
-DATA splatc0290000<>+16(SB)/8, $0xc0290000c0290000
-DATA splatc0290000<>+24(SB)/8, $0xc0290000c0290000
-GLOBL splatc0290000<>(SB), RODATA|NOPTR, $32
+prefetch_16:
+	PREFETCHT0 (R10)(BX*4)
+	PREFETCHT0 (R9)(BX*4)
+	PREFETCHT0 (R8)(BX*4)
+	ADDQ       $0x10, BX
+	CMPQ       BX, SI
+	JL         prefetch_16
 
-DATA splat3f610000<>+0(SB)/8, $0x3f6100003f610000
-DATA splat3f610000<>+8(SB)/8, $0x3f6100003f610000
-DATA splat3f610000<>+16(SB)/8, $0x3f6100003f610000
-DATA splat3f610000<>+24(SB)/8, $0x3f6100003f610000
-GLOBL splat3f610000<>(SB), RODATA|NOPTR, $32
+skip_15:
+	MOVQ $0x00000000, BX
+
+strip_17:
+	LEAQ    (DX)(BX*4), SI
+	VMOVUPS (R9)(BX*4), Y0
+	VMOVUPS (R10)(BX*4), Y1
+	VADDPS  Y1, Y0, Y2
+	VMOVUPS Y2, (SI)
+	VSUBPS  Y1, Y0, Y0
+	ADDQ    DI, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS (R8)(BX*4), Y0
+	VSUBPS  Y1, Y0, Y0
+	ADDQ    DI, SI
+	VMOVUPS Y0, (SI)
+	MOVQ    pass_channels+0(AX), SI
+	SUBQ    $0x08, SI
+	CMPQ    BX, SI
+	JGE     skip_18
+	ADDQ    $0x08, BX
+	CMPQ    BX, SI
+	JLE     strip_17
+	MOVQ    SI, BX
+	JMP     strip_17
+
+skip_18:
+	MOVQ pass_pitch+0(AX), BX
+	LEAQ (DX)(BX*4), DX
+	INCQ CX
+	CMPQ CX, pass_lines+0(AX)
+	JL   line_14
+	VZEROUPPER
+	RET
+
+// func collectF2x2AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV
+TEXT ·collectF2x2AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	MOVQ    pass_peaks+0(AX), CX
+	VMOVUPS splat7fffffff<>+0(SB), Y0
+	MOVQ    pass_packed+0(AX), BX
+	XORQ    DX, DX
+	MOVQ    pass_step+0(AX), R8
+	SHLQ    $0x02, R8
+
+line_19:
+	MOVQ    pass_grid+0(AX), R10
+	MOVQ    pass_scattered+0(AX), SI
+	MOVQ    grid_across+0(R10)(DX*8), DI
+	MOVQ    grid_along+8(R10), R9
+	ADDQ    DI, R9
+	LEAQ    (SI)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+0(R10), R10
+	ADDQ    DI, R10
+	LEAQ    (SI)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    $0x00000000, SI
+
+strip_20:
+	LEAQ    (BX)(SI*4), DI
+	VMOVUPS (CX)(SI*4), Y1
+	VMOVUPS (DI), Y2
+	ADDQ    R8, DI
+	VMOVUPS (DI), Y3
+	ADDQ    R8, DI
+	VMOVUPS (DI), Y4
+	VANDPS  Y0, Y2, Y5
+	VPMAXUD Y5, Y1, Y1
+	VANDPS  Y0, Y3, Y5
+	VPMAXUD Y5, Y1, Y1
+	VANDPS  Y0, Y4, Y5
+	VPMAXUD Y5, Y1, Y1
+	VMOVUPS Y1, (CX)(SI*4)
+	VADDPS  Y3, Y2, Y1
+	VSUBPS  Y3, Y2, Y2
+	VMOVUPS Y1, (R10)(SI*4)
+	VADDPS  Y4, Y2, Y1
+	VMOVUPS Y1, (R9)(SI*4)
+	MOVQ    pass_channels+0(AX), DI
+	SUBQ    $0x08, DI
+	CMPQ    SI, DI
+	JGE     skip_21
+	ADDQ    $0x08, SI
+	CMPQ    SI, DI
+	JLE     strip_20
+	MOVQ    DI, SI
+	JMP     strip_20
+
+skip_21:
+	MOVQ pass_pitch+0(AX), SI
+	LEAQ (BX)(SI*4), BX
+	INCQ DX
+	CMPQ DX, pass_lines+0(AX)
+	JL   line_19
+	VZEROUPPER
+	RET
+
+// func finishF2x2AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·finishF2x2AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	MOVQ    pass_peaks+0(AX), CX
+	MOVQ    pass_bias+0(AX), DX
+	VMOVUPS splat7fffffff<>+0(SB), Y0
+	MOVQ    pass_grid+0(AX), BX
+	LEAQ    grid_keep+0(BX), BX
+	MOVQ    pass_packed+0(AX), DI
+	XORQ    SI, SI
+	MOVQ    pass_step+0(AX), R10
+	SHLQ    $0x02, R10
+
+line_22:
+	MOVQ    pass_grid+0(AX), R12
+	MOVQ    pass_scattered+0(AX), R8
+	MOVQ    grid_across+0(R12)(SI*8), R9
+	MOVQ    grid_along+8(R12), R11
+	ADDQ    R9, R11
+	LEAQ    (R8)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+0(R12), R12
+	ADDQ    R9, R12
+	LEAQ    (R8)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    pass_ahead+0(AX), R8
+	TESTQ   R8, R8
+	JZ      skip_23
+	MOVQ    pass_channels+0(AX), R9
+	ADDQ    R8, R9
+
+prefetch_24:
+	PREFETCHT0 (R12)(R8*4)
+	PREFETCHT0 (R11)(R8*4)
+	ADDQ       $0x10, R8
+	CMPQ       R8, R9
+	JL         prefetch_24
+
+skip_23:
+	MOVQ $0x00000000, R8
+
+strip_25:
+	LEAQ         (DI)(R8*4), R9
+	VMOVUPS      (R9), Y1
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y2
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y3
+	VADDPS       Y2, Y1, Y4
+	VSUBPS       Y2, Y1, Y1
+	VADDPS       Y3, Y1, Y1
+	VMOVUPS      (CX)(R8*4), Y2
+	VMOVUPS      (DX)(R8*4), Y3
+	VBROADCASTSS pass_limits+0(AX), Y5
+	VBROADCASTSS pass_limits+4(AX), Y6
+	VADDPS       Y3, Y4, Y4
+	VBROADCASTSS (BX), Y7
+	VANDPS       Y7, Y4, Y4
+	VANDPS       Y0, Y4, Y7
+	VPMAXUD      Y7, Y2, Y2
+	VMAXPS       Y4, Y5, Y4
+	VMINPS       Y4, Y6, Y4
+	VMOVUPS      Y4, (R12)(R8*4)
+	VADDPS       Y3, Y1, Y1
+	VBROADCASTSS 4(BX), Y3
+	VANDPS       Y3, Y1, Y1
+	VANDPS       Y0, Y1, Y3
+	VPMAXUD      Y3, Y2, Y2
+	VMAXPS       Y1, Y5, Y1
+	VMINPS       Y1, Y6, Y1
+	VMOVUPS      Y1, (R11)(R8*4)
+	VMOVUPS      Y2, (CX)(R8*4)
+	MOVQ         pass_channels+0(AX), R9
+	SUBQ         $0x08, R9
+	CMPQ         R8, R9
+	JGE          skip_26
+	ADDQ         $0x08, R8
+	CMPQ         R8, R9
+	JLE          strip_25
+	MOVQ         R9, R8
+	JMP          strip_25
+
+skip_26:
+	ADDQ $0x10, BX
+	MOVQ pass_pitch+0(AX), R8
+	LEAQ (DI)(R8*4), DI
+	INCQ SI
+	CMPQ SI, pass_lines+0(AX)
+	JL   line_22
+	VZEROUPPER
+	RET
+
+// func spreadF4x2AVX2(p *pass)
+// Requires: AVX, CMOV, FMA3, MMX+
+TEXT ·spreadF4x2AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3fc80000<>+0(SB), Y0
+	VMOVUPS splat3ec00000<>+0(SB), Y1
+	VMOVUPS splat3e100000<>+0(SB), Y2
+	VMOVUPS splat3fa00000<>+0(SB), Y3
+	VMOVUPS splat3fda0000<>+0(SB), Y4
+	VMOVUPS splat3e610000<>+0(SB), Y5
+	MOVQ    pass_packed+0(AX), DX
+	XORQ    CX, CX
+	MOVQ    pass_step+0(AX), DI
+	SHLQ    $0x02, DI
+
+line_27:
+	MOVQ    pass_grid+0(AX), R12
+	MOVQ    pass_scattered+0(AX), BX
+	MOVQ    grid_across+0(R12)(CX*8), SI
+	MOVQ    grid_along+32(R12), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    grid_along+24(R12), R9
+	ADDQ    SI, R9
+	LEAQ    (BX)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+16(R12), R10
+	ADDQ    SI, R10
+	LEAQ    (BX)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+8(R12), R11
+	ADDQ    SI, R11
+	LEAQ    (BX)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+0(R12), R12
+	ADDQ    SI, R12
+	LEAQ    (BX)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    pass_ahead+0(AX), BX
+	TESTQ   BX, BX
+	JZ      skip_28
+	MOVQ    pass_channels+0(AX), SI
+	ADDQ    BX, SI
+
+prefetch_29:
+	PREFETCHT0 (R12)(BX*4)
+	PREFETCHT0 (R11)(BX*4)
+	PREFETCHT0 (R10)(BX*4)
+	PREFETCHT0 (R9)(BX*4)
+	PREFETCHT0 (R8)(BX*4)
+	ADDQ       $0x10, BX
+	CMPQ       BX, SI
+	JL         prefetch_29
+
+skip_28:
+	MOVQ $0x00000000, BX
+
+strip_30:
+	LEAQ         (DX)(BX*4), SI
+	VMOVUPS      (R9)(BX*4), Y6
+	VMOVUPS      (R11)(BX*4), Y7
+	VMOVAPS      Y6, Y8
+	VFNMADD231PS Y0, Y7, Y8
+	VMOVUPS      (R10)(BX*4), Y9
+	VMOVUPS      (R12)(BX*4), Y10
+	VMOVAPS      Y9, Y11
+	VFNMADD231PS Y0, Y10, Y11
+	VMOVAPS      Y8, Y12
+	VFMADD231PS  Y1, Y11, Y12
+	VMOVUPS      Y12, (SI)
+	VFNMADD231PS Y1, Y11, Y8
+	ADDQ         DI, SI
+	VMOVUPS      Y8, (SI)
+	VFNMADD231PS Y2, Y7, Y6
+	VMOVAPS      Y9, Y7
+	VFNMADD231PS Y2, Y10, Y7
+	VMOVAPS      Y6, Y8
+	VFMADD231PS  Y3, Y7, Y8
+	ADDQ         DI, SI
+	VMOVUPS      Y8, (SI)
+	VFNMADD231PS Y3, Y7, Y6
+	ADDQ         DI, SI
+	VMOVUPS      Y6, (SI)
+	VMOVUPS      (R8)(BX*4), Y6
+	VFNMADD231PS Y4, Y9, Y6
+	VFMADD231PS  Y5, Y10, Y6
+	ADDQ         DI, SI
+	VMOVUPS      Y6, (SI)
+	MOVQ         pass_channels+0(AX), SI
+	SUBQ         $0x08, SI
+	CMPQ         BX, SI
+	JGE          skip_31
+	ADDQ         $0x08, BX
+	CMPQ         BX, SI
+	JLE          strip_30
+	MOVQ         SI, BX
+	JMP          strip_30
+
+skip_31:
+	MOVQ pass_pitch+0(AX), BX
+	LEAQ (DX)(BX*4), DX
+	INCQ CX
+	CMPQ CX, pass_lines+0(AX)
+	JL   line_27
+	VZEROUPPER
+	RET
+
+DATA splat3fc80000<>+0(SB)/8, $0x3fc800003fc80000
+DATA splat3fc80000<>+8(SB)/8, $0x3fc800003fc80000
+DATA splat3fc80000<>+16(SB)/8, $0x3fc800003fc80000
+DATA splat3fc80000<>+24(SB)/8, $0x3fc800003fc80000
+GLOBL splat3fc80000<>(SB), RODATA|NOPTR, $32
+
+DATA splat3ec00000<>+0(SB)/8, $0x3ec000003ec00000
+DATA splat3ec00000<>+8(SB)/8, $0x3ec000003ec00000
+DATA splat3ec00000<>+16(SB)/8, $0x3ec000003ec00000
+DATA splat3ec00000<>+24(SB)/8, $0x3ec000003ec00000
+GLOBL splat3ec00000<>(SB), RODATA|NOPTR, $32
+
+DATA splat3e100000<>+0(SB)/8, $0x3e1000003e100000
+DATA splat3e100000<>+8(SB)/8, $0x3e1000003e100000
+DATA splat3e100000<>+16(SB)/8, $0x3e1000003e100000
+DATA splat3e100000<>+24(SB)/8, $0x3e1000003e100000
+GLOBL splat3e100000<>(SB), RODATA|NOPTR, $32
+
+DATA splat3fa00000<>+0(SB)/8, $0x3fa000003fa00000
+DATA splat3fa00000<>+8(SB)/8, $0x3fa000003fa00000
+DATA splat3fa00000<>+16(SB)/8, $0x3fa000003fa00000
+DATA splat3fa00000<>+24(SB)/8, $0x3fa000003fa00000
+GLOBL splat3fa00000<>(SB), RODATA|NOPTR, $32
+
+DATA splat3fda0000<>+0(SB)/8, $0x3fda00003fda0000
+DATA splat3fda0000<>+8(SB)/8, $0x3fda00003fda0000
+DATA splat3fda0000<>+16(SB)/8, $0x3fda00003fda0000
+DATA splat3fda0000<>+24(SB)/8, $0x3fda00003fda0000
+GLOBL splat3fda0000<>(SB), RODATA|NOPTR, $32
+
+DATA splat3e610000<>+0(SB)/8, $0x3e6100003e610000
+DATA splat3e610000<>+8(SB)/8, $0x3e6100003e610000
+DATA splat3e610000<>+16(SB)/8, $0x3e6100003e610000
+DATA splat3e610000<>+24(SB)/8, $0x3e6100003e610000
+GLOBL splat3e610000<>(SB), RODATA|NOPTR, $32
+
+// func collectF4x2AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·collectF4x2AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3f000000<>+0(SB), Y0
+	VMOVUPS splat3ec00000<>+0(SB), Y1
+	VMOVUPS splat3f200000<>+0(SB), Y2
+	VMOVUPS splat3e100000<>+0(SB), Y3
+	VMOVUPS splat3f480000<>+0(SB), Y4
+	VMOVUPS splat3f7a0000<>+0(SB), Y5
+	VMOVUPS splat3d580000<>+0(SB), Y6
+	MOVQ    pass_peaks+0(AX), CX
+	VMOVUPS splat7fffffff<>+0(SB), Y7
+	MOVQ    pass_packed+0(AX), BX
+	XORQ    DX, DX
+	MOVQ    pass_step+0(AX), R8
+	SHLQ    $0x02, R8
+
+line_32:
+	MOVQ    pass_grid+0(AX), R12
+	MOVQ    pass_scattered+0(AX), SI
+	MOVQ    grid_across+0(R12)(DX*8), DI
+	MOVQ    grid_along+24(R12), R9
+	ADDQ    DI, R9
+	LEAQ    (SI)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+16(R12), R10
+	ADDQ    DI, R10
+	LEAQ    (SI)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+8(R12), R11
+	ADDQ    DI, R11
+	LEAQ    (SI)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+0(R12), R12
+	ADDQ    DI, R12
+	LEAQ    (SI)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    $0x00000000, SI
+
+strip_33:
+	LEAQ        (BX)(SI*4), DI
+	VMOVUPS     (CX)(SI*4), Y8
+	VMOVUPS     (DI), Y9
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y10
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y11
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y12
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y13
+	VANDPS      Y7, Y9, Y14
+	VPMAXUD     Y14, Y8, Y8
+	VANDPS      Y7, Y10, Y14
+	VPMAXUD     Y14, Y8, Y8
+	VANDPS      Y7, Y11, Y14
+	VPMAXUD     Y14, Y8, Y8
+	VANDPS      Y7, Y12, Y14
+	VPMAXUD     Y14, Y8, Y8
+	VANDPS      Y7, Y13, Y14
+	VPMAXUD     Y14, Y8, Y8
+	VMOVUPS     Y8, (CX)(SI*4)
+	VADDPS      Y10, Y9, Y8
+	VSUBPS      Y10, Y9, Y9
+	VADDPS      Y12, Y11, Y10
+	VSUBPS      Y12, Y11, Y11
+	VMOVAPS     Y8, Y12
+	VFMADD231PS Y0, Y10, Y12
+	VMOVUPS     Y12, (R12)(SI*4)
+	VMULPS      Y1, Y9, Y12
+	VFMADD231PS Y2, Y11, Y12
+	VMOVUPS     Y12, (R11)(SI*4)
+	VMULPS      Y3, Y8, Y8
+	VFMADD231PS Y4, Y10, Y8
+	VMOVUPS     Y8, (R10)(SI*4)
+	VFMADD231PS Y5, Y11, Y13
+	VFMADD231PS Y6, Y9, Y13
+	VMOVUPS     Y13, (R9)(SI*4)
+	MOVQ        pass_channels+0(AX), DI
+	SUBQ        $0x08, DI
+	CMPQ        SI, DI
+	JGE         skip_34
+	ADDQ        $0x08, SI
+	CMPQ        SI, DI
+	JLE         strip_33
+	MOVQ        DI, SI
+	JMP         strip_33
+
+skip_34:
+	MOVQ pass_pitch+0(AX), SI
+	LEAQ (BX)(SI*4), BX
+	INCQ DX
+	CMPQ DX, pass_lines+0(AX)
+	JL   line_32
+	VZEROUPPER
+	RET
+
+DATA splat3f000000<>+0(SB)/8, $0x3f0000003f000000
+DATA splat3f000000<>+8(SB)/8, $0x3f0000003f000000
+DATA splat3f000000<>+16(SB)/8, $0x3f0000003f000000
+DATA splat3f000000<>+24(SB)/8, $0x3f0000003f000000
+GLOBL splat3f000000<>(SB), RODATA|NOPTR, $32
 
 DATA splat3f200000<>+0(SB)/8, $0x3f2000003f200000
 DATA splat3f200000<>+8(SB)/8, $0x3f2000003f200000
@@ -844,11 +776,556 @@ DATA splat3f200000<>+16(SB)/8, $0x3f2000003f200000
 DATA splat3f200000<>+24(SB)/8, $0x3f2000003f200000
 GLOBL splat3f200000<>(SB), RODATA|NOPTR, $32
 
-DATA splatbf200000<>+0(SB)/8, $0xbf200000bf200000
-DATA splatbf200000<>+8(SB)/8, $0xbf200000bf200000
-DATA splatbf200000<>+16(SB)/8, $0xbf200000bf200000
-DATA splatbf200000<>+24(SB)/8, $0xbf200000bf200000
-GLOBL splatbf200000<>(SB), RODATA|NOPTR, $32
+DATA splat3f480000<>+0(SB)/8, $0x3f4800003f480000
+DATA splat3f480000<>+8(SB)/8, $0x3f4800003f480000
+DATA splat3f480000<>+16(SB)/8, $0x3f4800003f480000
+DATA splat3f480000<>+24(SB)/8, $0x3f4800003f480000
+GLOBL splat3f480000<>(SB), RODATA|NOPTR, $32
+
+DATA splat3f7a0000<>+0(SB)/8, $0x3f7a00003f7a0000
+DATA splat3f7a0000<>+8(SB)/8, $0x3f7a00003f7a0000
+DATA splat3f7a0000<>+16(SB)/8, $0x3f7a00003f7a0000
+DATA splat3f7a0000<>+24(SB)/8, $0x3f7a00003f7a0000
+GLOBL splat3f7a0000<>(SB), RODATA|NOPTR, $32
+
+DATA splat3d580000<>+0(SB)/8, $0x3d5800003d580000
+DATA splat3d580000<>+8(SB)/8, $0x3d5800003d580000
+DATA splat3d580000<>+16(SB)/8, $0x3d5800003d580000
+DATA splat3d580000<>+24(SB)/8, $0x3d5800003d580000
+GLOBL splat3d580000<>(SB), RODATA|NOPTR, $32
+
+// func finishF4x2AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·finishF4x2AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3f000000<>+0(SB), Y0
+	VMOVUPS splat3ec00000<>+0(SB), Y1
+	VMOVUPS splat3f200000<>+0(SB), Y2
+	VMOVUPS splat3e100000<>+0(SB), Y3
+	VMOVUPS splat3f480000<>+0(SB), Y4
+	MOVQ    pass_peaks+0(AX), CX
+	MOVQ    pass_bias+0(AX), DX
+	VMOVUPS splat7fffffff<>+0(SB), Y5
+	MOVQ    pass_grid+0(AX), BX
+	LEAQ    grid_keep+0(BX), BX
+	MOVQ    pass_packed+0(AX), DI
+	XORQ    SI, SI
+	MOVQ    pass_step+0(AX), R10
+	SHLQ    $0x02, R10
+
+line_35:
+	MOVQ    pass_grid+0(AX), R14
+	MOVQ    pass_scattered+0(AX), R8
+	MOVQ    grid_across+0(R14)(SI*8), R9
+	MOVQ    grid_along+24(R14), R11
+	ADDQ    R9, R11
+	LEAQ    (R8)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+16(R14), R12
+	ADDQ    R9, R12
+	LEAQ    (R8)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+8(R14), R13
+	ADDQ    R9, R13
+	LEAQ    (R8)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    grid_along+0(R14), R14
+	ADDQ    R9, R14
+	LEAQ    (R8)(R14*4), R14
+	CMOVQMI pass_spare+0(AX), R14
+	MOVQ    pass_ahead+0(AX), R8
+	TESTQ   R8, R8
+	JZ      skip_36
+	MOVQ    pass_channels+0(AX), R9
+	ADDQ    R8, R9
+
+prefetch_37:
+	PREFETCHT0 (R14)(R8*4)
+	PREFETCHT0 (R13)(R8*4)
+	PREFETCHT0 (R12)(R8*4)
+	PREFETCHT0 (R11)(R8*4)
+	ADDQ       $0x10, R8
+	CMPQ       R8, R9
+	JL         prefetch_37
+
+skip_36:
+	MOVQ $0x00000000, R8
+
+strip_38:
+	LEAQ         (DI)(R8*4), R9
+	VMOVUPS      (R9), Y6
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y8
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y9
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y10
+	VADDPS       Y7, Y6, Y11
+	VSUBPS       Y7, Y6, Y6
+	VADDPS       Y9, Y8, Y7
+	VSUBPS       Y9, Y8, Y8
+	VMOVAPS      Y11, Y9
+	VFMADD231PS  Y0, Y7, Y9
+	VMULPS       Y1, Y6, Y12
+	VFMADD231PS  Y2, Y8, Y12
+	VMULPS       Y3, Y11, Y11
+	VFMADD231PS  Y4, Y7, Y11
+	VFMADD231PS  splat3f7a0000<>+0(SB), Y8, Y10
+	VFMADD231PS  splat3d580000<>+0(SB), Y6, Y10
+	VMOVUPS      (CX)(R8*4), Y6
+	VMOVUPS      (DX)(R8*4), Y7
+	VBROADCASTSS pass_limits+0(AX), Y8
+	VBROADCASTSS pass_limits+4(AX), Y13
+	VADDPS       Y7, Y9, Y9
+	VBROADCASTSS (BX), Y14
+	VANDPS       Y14, Y9, Y9
+	VANDPS       Y5, Y9, Y14
+	VPMAXUD      Y14, Y6, Y6
+	VMAXPS       Y9, Y8, Y9
+	VMINPS       Y9, Y13, Y9
+	VMOVUPS      Y9, (R14)(R8*4)
+	VADDPS       Y7, Y12, Y12
+	VBROADCASTSS 4(BX), Y9
+	VANDPS       Y9, Y12, Y12
+	VANDPS       Y5, Y12, Y9
+	VPMAXUD      Y9, Y6, Y6
+	VMAXPS       Y12, Y8, Y12
+	VMINPS       Y12, Y13, Y12
+	VMOVUPS      Y12, (R13)(R8*4)
+	VADDPS       Y7, Y11, Y11
+	VBROADCASTSS 8(BX), Y9
+	VANDPS       Y9, Y11, Y11
+	VANDPS       Y5, Y11, Y9
+	VPMAXUD      Y9, Y6, Y6
+	VMAXPS       Y11, Y8, Y11
+	VMINPS       Y11, Y13, Y11
+	VMOVUPS      Y11, (R12)(R8*4)
+	VADDPS       Y7, Y10, Y10
+	VBROADCASTSS 12(BX), Y7
+	VANDPS       Y7, Y10, Y10
+	VANDPS       Y5, Y10, Y7
+	VPMAXUD      Y7, Y6, Y6
+	VMAXPS       Y10, Y8, Y10
+	VMINPS       Y10, Y13, Y10
+	VMOVUPS      Y10, (R11)(R8*4)
+	VMOVUPS      Y6, (CX)(R8*4)
+	MOVQ         pass_channels+0(AX), R9
+	SUBQ         $0x08, R9
+	CMPQ         R8, R9
+	JGE          skip_39
+	ADDQ         $0x08, R8
+	CMPQ         R8, R9
+	JLE          strip_38
+	MOVQ         R9, R8
+	JMP          strip_38
+
+skip_39:
+	ADDQ $0x10, BX
+	MOVQ pass_pitch+0(AX), R8
+	LEAQ (DI)(R8*4), DI
+	INCQ SI
+	CMPQ SI, pass_lines+0(AX)
+	JL   line_35
+	VZEROUPPER
+	RET
+
+// func spreadF2x3AVX2(p *pass)
+// Requires: AVX, CMOV, MMX+
+TEXT ·spreadF2x3AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	MOVQ    pass_packed+0(AX), DX
+	XORQ    CX, CX
+	MOVQ    pass_step+0(AX), DI
+	SHLQ    $0x02, DI
+
+line_40:
+	MOVQ    pass_grid+0(AX), R11
+	MOVQ    pass_scattered+0(AX), BX
+	MOVQ    grid_across+0(R11)(CX*8), SI
+	MOVQ    grid_along+24(R11), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    grid_along+16(R11), R9
+	ADDQ    SI, R9
+	LEAQ    (BX)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+8(R11), R10
+	ADDQ    SI, R10
+	LEAQ    (BX)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+0(R11), R11
+	ADDQ    SI, R11
+	LEAQ    (BX)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    pass_ahead+0(AX), BX
+	TESTQ   BX, BX
+	JZ      skip_41
+	MOVQ    pass_channels+0(AX), SI
+	ADDQ    BX, SI
+
+prefetch_42:
+	PREFETCHT0 (R11)(BX*4)
+	PREFETCHT0 (R10)(BX*4)
+	PREFETCHT0 (R9)(BX*4)
+	PREFETCHT0 (R8)(BX*4)
+	ADDQ       $0x10, BX
+	CMPQ       BX, SI
+	JL         prefetch_42
+
+skip_41:
+	MOVQ $0x00000000, BX
+
+strip_43:
+	LEAQ    (DX)(BX*4), SI
+	VMOVUPS (R9)(BX*4), Y0
+	VMOVUPS (R11)(BX*4), Y1
+	VSUBPS  Y1, Y0, Y1
+	VMOVUPS Y1, (SI)
+	VMOVUPS (R10)(BX*4), Y1
+	VADDPS  Y1, Y0, Y2
+	ADDQ    DI, SI
+	VMOVUPS Y2, (SI)
+	VSUBPS  Y1, Y0, Y0
+	ADDQ    DI, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS (R8)(BX*4), Y0
+	VSUBPS  Y1, Y0, Y0
+	ADDQ    DI, SI
+	VMOVUPS Y0, (SI)
+	MOVQ    pass_channels+0(AX), SI
+	SUBQ    $0x08, SI
+	CMPQ    BX, SI
+	JGE     skip_44
+	ADDQ    $0x08, BX
+	CMPQ    BX, SI
+	JLE     strip_43
+	MOVQ    SI, BX
+	JMP     strip_43
+
+skip_44:
+	MOVQ pass_pitch+0(AX), BX
+	LEAQ (DX)(BX*4), DX
+	INCQ CX
+	CMPQ CX, pass_lines+0(AX)
+	JL   line_40
+	VZEROUPPER
+	RET
+
+// func collectF2x3AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV
+TEXT ·collectF2x3AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	MOVQ    pass_peaks+0(AX), CX
+	VMOVUPS splat7fffffff<>+0(SB), Y0
+	MOVQ    pass_packed+0(AX), BX
+	XORQ    DX, DX
+	MOVQ    pass_step+0(AX), R8
+	SHLQ    $0x02, R8
+
+line_45:
+	MOVQ    pass_grid+0(AX), R10
+	MOVQ    pass_scattered+0(AX), SI
+	MOVQ    grid_across+0(R10)(DX*8), DI
+	MOVQ    grid_along+8(R10), R9
+	ADDQ    DI, R9
+	LEAQ    (SI)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+0(R10), R10
+	ADDQ    DI, R10
+	LEAQ    (SI)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    $0x00000000, SI
+
+strip_46:
+	LEAQ    (BX)(SI*4), DI
+	VMOVUPS (CX)(SI*4), Y1
+	VMOVUPS (DI), Y2
+	ADDQ    R8, DI
+	VMOVUPS (DI), Y3
+	ADDQ    R8, DI
+	VMOVUPS (DI), Y4
+	ADDQ    R8, DI
+	VMOVUPS (DI), Y5
+	VANDPS  Y0, Y2, Y6
+	VPMAXUD Y6, Y1, Y1
+	VANDPS  Y0, Y3, Y6
+	VPMAXUD Y6, Y1, Y1
+	VANDPS  Y0, Y4, Y6
+	VPMAXUD Y6, Y1, Y1
+	VANDPS  Y0, Y5, Y6
+	VPMAXUD Y6, Y1, Y1
+	VMOVUPS Y1, (CX)(SI*4)
+	VADDPS  Y4, Y3, Y1
+	VSUBPS  Y4, Y3, Y3
+	VADDPS  Y1, Y2, Y1
+	VMOVUPS Y1, (R10)(SI*4)
+	VADDPS  Y5, Y3, Y1
+	VMOVUPS Y1, (R9)(SI*4)
+	MOVQ    pass_channels+0(AX), DI
+	SUBQ    $0x08, DI
+	CMPQ    SI, DI
+	JGE     skip_47
+	ADDQ    $0x08, SI
+	CMPQ    SI, DI
+	JLE     strip_46
+	MOVQ    DI, SI
+	JMP     strip_46
+
+skip_47:
+	MOVQ pass_pitch+0(AX), SI
+	LEAQ (BX)(SI*4), BX
+	INCQ DX
+	CMPQ DX, pass_lines+0(AX)
+	JL   line_45
+	VZEROUPPER
+	RET
+
+// func finishF2x3AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·finishF2x3AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	MOVQ    pass_peaks+0(AX), CX
+	MOVQ    pass_bias+0(AX), DX
+	VMOVUPS splat7fffffff<>+0(SB), Y0
+	MOVQ    pass_grid+0(AX), BX
+	LEAQ    grid_keep+0(BX), BX
+	MOVQ    pass_packed+0(AX), DI
+	XORQ    SI, SI
+	MOVQ    pass_step+0(AX), R10
+	SHLQ    $0x02, R10
+
+line_48:
+	MOVQ    pass_grid+0(AX), R12
+	MOVQ    pass_scattered+0(AX), R8
+	MOVQ    grid_across+0(R12)(SI*8), R9
+	MOVQ    grid_along+8(R12), R11
+	ADDQ    R9, R11
+	LEAQ    (R8)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+0(R12), R12
+	ADDQ    R9, R12
+	LEAQ    (R8)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    pass_ahead+0(AX), R8
+	TESTQ   R8, R8
+	JZ      skip_49
+	MOVQ    pass_channels+0(AX), R9
+	ADDQ    R8, R9
+
+prefetch_50:
+	PREFETCHT0 (R12)(R8*4)
+	PREFETCHT0 (R11)(R8*4)
+	ADDQ       $0x10, R8
+	CMPQ       R8, R9
+	JL         prefetch_50
+
+skip_49:
+	MOVQ $0x00000000, R8
+
+strip_51:
+	LEAQ         (DI)(R8*4), R9
+	VMOVUPS      (R9), Y1
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y2
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y3
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y4
+	VADDPS       Y3, Y2, Y5
+	VSUBPS       Y3, Y2, Y2
+	VADDPS       Y5, Y1, Y1
+	VADDPS       Y4, Y2, Y2
+	VMOVUPS      (CX)(R8*4), Y3
+	VMOVUPS      (DX)(R8*4), Y4
+	VBROADCASTSS pass_limits+0(AX), Y5
+	VBROADCASTSS pass_limits+4(AX), Y6
+	VADDPS       Y4, Y1, Y1
+	VBROADCASTSS (BX), Y7
+	VANDPS       Y7, Y1, Y1
+	VANDPS       Y0, Y1, Y7
+	VPMAXUD      Y7, Y3, Y3
+	VMAXPS       Y1, Y5, Y1
+	VMINPS       Y1, Y6, Y1
+	VMOVUPS      Y1, (R12)(R8*4)
+	VADDPS       Y4, Y2, Y2
+	VBROADCASTSS 4(BX), Y1
+	VANDPS       Y1, Y2, Y2
+	VANDPS       Y0, Y2, Y1
+	VPMAXUD      Y1, Y3, Y3
+	VMAXPS       Y2, Y5, Y2
+	VMINPS       Y2, Y6, Y2
+	VMOVUPS      Y2, (R11)(R8*4)
+	VMOVUPS      Y3, (CX)(R8*4)
+	MOVQ         pass_channels+0(AX), R9
+	SUBQ         $0x08, R9
+	CMPQ         R8, R9
+	JGE          skip_52
+	ADDQ         $0x08, R8
+	CMPQ         R8, R9
+	JLE          strip_51
+	MOVQ         R9, R8
+	JMP          strip_51
+
+skip_52:
+	ADDQ $0x10, BX
+	MOVQ pass_pitch+0(AX), R8
+	LEAQ (DI)(R8*4), DI
+	INCQ SI
+	CMPQ SI, pass_lines+0(AX)
+	JL   line_48
+	VZEROUPPER
+	RET
+
+// func spreadF4x3AVX2(p *pass)
+// Requires: AVX, CMOV, FMA3, MMX+
+TEXT ·spreadF4x3AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat40290000<>+0(SB), Y0
+	VMOVUPS splat3f610000<>+0(SB), Y1
+	VMOVUPS splat40100000<>+0(SB), Y2
+	VMOVUPS splat3f200000<>+0(SB), Y3
+	VMOVUPS splat3ec80000<>+0(SB), Y4
+	VMOVUPS splat3fc00000<>+0(SB), Y5
+	MOVQ    pass_packed+0(AX), DX
+	XORQ    CX, CX
+	MOVQ    pass_step+0(AX), DI
+	SHLQ    $0x02, DI
+
+line_53:
+	MOVQ    pass_grid+0(AX), R13
+	MOVQ    pass_scattered+0(AX), BX
+	MOVQ    grid_across+0(R13)(CX*8), SI
+	MOVQ    grid_along+40(R13), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    grid_along+32(R13), R9
+	ADDQ    SI, R9
+	LEAQ    (BX)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+24(R13), R10
+	ADDQ    SI, R10
+	LEAQ    (BX)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+16(R13), R11
+	ADDQ    SI, R11
+	LEAQ    (BX)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+8(R13), R12
+	ADDQ    SI, R12
+	LEAQ    (BX)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+0(R13), R13
+	ADDQ    SI, R13
+	LEAQ    (BX)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    pass_ahead+0(AX), BX
+	TESTQ   BX, BX
+	JZ      skip_54
+	MOVQ    pass_channels+0(AX), SI
+	ADDQ    BX, SI
+
+prefetch_55:
+	PREFETCHT0 (R13)(BX*4)
+	PREFETCHT0 (R12)(BX*4)
+	PREFETCHT0 (R11)(BX*4)
+	PREFETCHT0 (R10)(BX*4)
+	PREFETCHT0 (R9)(BX*4)
+	PREFETCHT0 (R8)(BX*4)
+	ADDQ       $0x10, BX
+	CMPQ       BX, SI
+	JL         prefetch_55
+
+skip_54:
+	MOVQ $0x00000000, BX
+
+strip_56:
+	LEAQ         (DX)(BX*4), SI
+	VMOVUPS      (R9)(BX*4), Y6
+	VMOVUPS      (R11)(BX*4), Y7
+	VMOVUPS      (R13)(BX*4), Y8
+	VMOVAPS      Y6, Y9
+	VFNMADD231PS Y0, Y7, Y9
+	VFMADD231PS  Y1, Y8, Y9
+	VMOVUPS      Y9, (SI)
+	VMOVAPS      Y6, Y8
+	VFNMADD231PS Y2, Y7, Y8
+	VMOVUPS      (R10)(BX*4), Y9
+	VMOVUPS      (R12)(BX*4), Y10
+	VMOVAPS      Y9, Y11
+	VFNMADD231PS Y2, Y10, Y11
+	VMOVAPS      Y8, Y12
+	VFMADD231PS  Y3, Y11, Y12
+	ADDQ         DI, SI
+	VMOVUPS      Y12, (SI)
+	VFNMADD231PS Y3, Y11, Y8
+	ADDQ         DI, SI
+	VMOVUPS      Y8, (SI)
+	VFNMADD231PS Y4, Y7, Y6
+	VMOVAPS      Y9, Y7
+	VFNMADD231PS Y4, Y10, Y7
+	VMOVAPS      Y6, Y8
+	VFMADD231PS  Y5, Y7, Y8
+	ADDQ         DI, SI
+	VMOVUPS      Y8, (SI)
+	VFNMADD231PS Y5, Y7, Y6
+	ADDQ         DI, SI
+	VMOVUPS      Y6, (SI)
+	VMOVUPS      (R8)(BX*4), Y6
+	VFNMADD231PS Y0, Y9, Y6
+	VFMADD231PS  Y1, Y10, Y6
+	ADDQ         DI, SI
+	VMOVUPS      Y6, (SI)
+	MOVQ         pass_channels+0(AX), SI
+	SUBQ         $0x08, SI
+	CMPQ         BX, SI
+	JGE          skip_57
+	ADDQ         $0x08, BX
+	CMPQ         BX, SI
+	JLE          strip_56
+	MOVQ         SI, BX
+	JMP          strip_56
+
+skip_57:
+	MOVQ pass_pitch+0(AX), BX
+	LEAQ (DX)(BX*4), DX
+	INCQ CX
+	CMPQ CX, pass_lines+0(AX)
+	JL   line_53
+	VZEROUPPER
+	RET
+
+DATA splat40290000<>+0(SB)/8, $0x4029000040290000
+DATA splat40290000<>+8(SB)/8, $0x4029000040290000
+DATA splat40290000<>+16(SB)/8, $0x4029000040290000
+DATA splat40290000<>+24(SB)/8, $0x4029000040290000
+GLOBL splat40290000<>(SB), RODATA|NOPTR, $32
+
+DATA splat3f610000<>+0(SB)/8, $0x3f6100003f610000
+DATA splat3f610000<>+8(SB)/8, $0x3f6100003f610000
+DATA splat3f610000<>+16(SB)/8, $0x3f6100003f610000
+DATA splat3f610000<>+24(SB)/8, $0x3f6100003f610000
+GLOBL splat3f610000<>(SB), RODATA|NOPTR, $32
+
+DATA splat40100000<>+0(SB)/8, $0x4010000040100000
+DATA splat40100000<>+8(SB)/8, $0x4010000040100000
+DATA splat40100000<>+16(SB)/8, $0x4010000040100000
+DATA splat40100000<>+24(SB)/8, $0x4010000040100000
+GLOBL splat40100000<>(SB), RODATA|NOPTR, $32
+
+DATA splat3ec80000<>+0(SB)/8, $0x3ec800003ec80000
+DATA splat3ec80000<>+8(SB)/8, $0x3ec800003ec80000
+DATA splat3ec80000<>+16(SB)/8, $0x3ec800003ec80000
+DATA splat3ec80000<>+24(SB)/8, $0x3ec800003ec80000
+GLOBL splat3ec80000<>(SB), RODATA|NOPTR, $32
 
 DATA splat3fc00000<>+0(SB)/8, $0x3fc000003fc00000
 DATA splat3fc00000<>+8(SB)/8, $0x3fc000003fc00000
@@ -856,478 +1333,105 @@ DATA splat3fc00000<>+16(SB)/8, $0x3fc000003fc00000
 DATA splat3fc00000<>+24(SB)/8, $0x3fc000003fc00000
 GLOBL splat3fc00000<>(SB), RODATA|NOPTR, $32
 
-DATA splatbfc00000<>+0(SB)/8, $0xbfc00000bfc00000
-DATA splatbfc00000<>+8(SB)/8, $0xbfc00000bfc00000
-DATA splatbfc00000<>+16(SB)/8, $0xbfc00000bfc00000
-DATA splatbfc00000<>+24(SB)/8, $0xbfc00000bfc00000
-GLOBL splatbfc00000<>(SB), RODATA|NOPTR, $32
-
-// func output4AVX2(pixels **float32, first int, ahead int, keep *uint32, products *float32, bias *float32, limits *float32, peaks *uint32)
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·output4AVX2(SB), NOSPLIT, $0-64
+// func collectF4x3AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·collectF4x3AVX2(SB), NOSPLIT, $0-8
 	PCALIGN $0x40
-	MOVQ    pixels+0(FP), AX
-	MOVQ    first+8(FP), CX
-	MOVQ    keep+24(FP), DX
-	MOVQ    products+32(FP), BX
-	MOVQ    bias+40(FP), SI
-	MOVQ    limits+48(FP), DI
-	MOVQ    peaks+56(FP), R8
-	LEAQ    64(SI), R9
-	VMOVUPS splat7fffffff<>+0(SB), Y0
-	MOVQ    ahead+16(FP), R10
-	ADDQ    CX, R10
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3e800000<>+0(SB), Y0
+	VMOVUPS splat3f200000<>+0(SB), Y1
+	VMOVUPS splat3ec00000<>+0(SB), Y2
+	VMOVUPS splat3ec80000<>+0(SB), Y3
+	VMOVUPS splat3f100000<>+0(SB), Y4
+	VMOVUPS splat3f580000<>+0(SB), Y5
+	MOVQ    pass_peaks+0(AX), CX
+	VMOVUPS splat7fffffff<>+0(SB), Y6
+	MOVQ    pass_packed+0(AX), BX
+	XORQ    DX, DX
+	MOVQ    pass_step+0(AX), R8
+	SHLQ    $0x02, R8
 
-half_4:
-	VMOVUPS      (R8), Y1
-	VMOVUPS      (BX), Y2
-	VANDPS       Y0, Y2, Y3
-	VPMAXUD      Y3, Y1, Y1
-	VMOVUPS      384(BX), Y3
-	VANDPS       Y0, Y3, Y4
-	VPMAXUD      Y4, Y1, Y1
-	VMOVUPS      768(BX), Y4
-	VANDPS       Y0, Y4, Y5
-	VPMAXUD      Y5, Y1, Y1
-	VMOVUPS      1152(BX), Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMOVUPS      1536(BX), Y6
-	VANDPS       Y0, Y6, Y7
-	VPMAXUD      Y7, Y1, Y1
-	VMOVUPS      1920(BX), Y7
-	VANDPS       Y0, Y7, Y8
-	VPMAXUD      Y8, Y1, Y1
-	VADDPS       Y4, Y3, Y8
-	VSUBPS       Y4, Y3, Y3
-	VADDPS       Y6, Y5, Y4
-	VSUBPS       Y6, Y5, Y5
-	VADDPS       Y8, Y2, Y2
-	VFMADD231PS  splat3e800000<>+0(SB), Y4, Y2
-	VMULPS       splat3f200000<>+0(SB), Y3, Y6
-	VFMADD231PS  splat3ec00000<>+0(SB), Y5, Y6
-	VMULPS       splat3ec80000<>+0(SB), Y8, Y8
-	VFMADD231PS  splat3f100000<>+0(SB), Y4, Y8
-	VFMADD231PS  splat3e7a0000<>+0(SB), Y3, Y7
-	VFMADD231PS  splat3f580000<>+0(SB), Y5, Y7
-	VMOVUPS      Y2, (BX)
-	VMOVUPS      Y6, 384(BX)
-	VMOVUPS      Y8, 768(BX)
-	VMOVUPS      Y7, 1152(BX)
-	VMOVUPS      64(BX), Y2
-	VANDPS       Y0, Y2, Y3
-	VPMAXUD      Y3, Y1, Y1
-	VMOVUPS      448(BX), Y3
-	VANDPS       Y0, Y3, Y4
-	VPMAXUD      Y4, Y1, Y1
-	VMOVUPS      832(BX), Y4
-	VANDPS       Y0, Y4, Y5
-	VPMAXUD      Y5, Y1, Y1
-	VMOVUPS      1216(BX), Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMOVUPS      1600(BX), Y6
-	VANDPS       Y0, Y6, Y7
-	VPMAXUD      Y7, Y1, Y1
-	VMOVUPS      1984(BX), Y7
-	VANDPS       Y0, Y7, Y8
-	VPMAXUD      Y8, Y1, Y1
-	VADDPS       Y4, Y3, Y8
-	VSUBPS       Y4, Y3, Y3
-	VADDPS       Y6, Y5, Y4
-	VSUBPS       Y6, Y5, Y5
-	VADDPS       Y8, Y2, Y2
-	VFMADD231PS  splat3e800000<>+0(SB), Y4, Y2
-	VMULPS       splat3f200000<>+0(SB), Y3, Y6
-	VFMADD231PS  splat3ec00000<>+0(SB), Y5, Y6
-	VMULPS       splat3ec80000<>+0(SB), Y8, Y8
-	VFMADD231PS  splat3f100000<>+0(SB), Y4, Y8
-	VFMADD231PS  splat3e7a0000<>+0(SB), Y3, Y7
-	VFMADD231PS  splat3f580000<>+0(SB), Y5, Y7
-	VMOVUPS      Y2, 64(BX)
-	VMOVUPS      Y6, 448(BX)
-	VMOVUPS      Y8, 832(BX)
-	VMOVUPS      Y7, 1216(BX)
-	VMOVUPS      128(BX), Y2
-	VANDPS       Y0, Y2, Y3
-	VPMAXUD      Y3, Y1, Y1
-	VMOVUPS      512(BX), Y3
-	VANDPS       Y0, Y3, Y4
-	VPMAXUD      Y4, Y1, Y1
-	VMOVUPS      896(BX), Y4
-	VANDPS       Y0, Y4, Y5
-	VPMAXUD      Y5, Y1, Y1
-	VMOVUPS      1280(BX), Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMOVUPS      1664(BX), Y6
-	VANDPS       Y0, Y6, Y7
-	VPMAXUD      Y7, Y1, Y1
-	VMOVUPS      2048(BX), Y7
-	VANDPS       Y0, Y7, Y8
-	VPMAXUD      Y8, Y1, Y1
-	VADDPS       Y4, Y3, Y8
-	VSUBPS       Y4, Y3, Y3
-	VADDPS       Y6, Y5, Y4
-	VSUBPS       Y6, Y5, Y5
-	VADDPS       Y8, Y2, Y2
-	VFMADD231PS  splat3e800000<>+0(SB), Y4, Y2
-	VMULPS       splat3f200000<>+0(SB), Y3, Y6
-	VFMADD231PS  splat3ec00000<>+0(SB), Y5, Y6
-	VMULPS       splat3ec80000<>+0(SB), Y8, Y8
-	VFMADD231PS  splat3f100000<>+0(SB), Y4, Y8
-	VFMADD231PS  splat3e7a0000<>+0(SB), Y3, Y7
-	VFMADD231PS  splat3f580000<>+0(SB), Y5, Y7
-	VMOVUPS      Y2, 128(BX)
-	VMOVUPS      Y6, 512(BX)
-	VMOVUPS      Y8, 896(BX)
-	VMOVUPS      Y7, 1280(BX)
-	VMOVUPS      192(BX), Y2
-	VANDPS       Y0, Y2, Y3
-	VPMAXUD      Y3, Y1, Y1
-	VMOVUPS      576(BX), Y3
-	VANDPS       Y0, Y3, Y4
-	VPMAXUD      Y4, Y1, Y1
-	VMOVUPS      960(BX), Y4
-	VANDPS       Y0, Y4, Y5
-	VPMAXUD      Y5, Y1, Y1
-	VMOVUPS      1344(BX), Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMOVUPS      1728(BX), Y6
-	VANDPS       Y0, Y6, Y7
-	VPMAXUD      Y7, Y1, Y1
-	VMOVUPS      2112(BX), Y7
-	VANDPS       Y0, Y7, Y8
-	VPMAXUD      Y8, Y1, Y1
-	VADDPS       Y4, Y3, Y8
-	VSUBPS       Y4, Y3, Y3
-	VADDPS       Y6, Y5, Y4
-	VSUBPS       Y6, Y5, Y5
-	VADDPS       Y8, Y2, Y2
-	VFMADD231PS  splat3e800000<>+0(SB), Y4, Y2
-	VMULPS       splat3f200000<>+0(SB), Y3, Y6
-	VFMADD231PS  splat3ec00000<>+0(SB), Y5, Y6
-	VMULPS       splat3ec80000<>+0(SB), Y8, Y8
-	VFMADD231PS  splat3f100000<>+0(SB), Y4, Y8
-	VFMADD231PS  splat3e7a0000<>+0(SB), Y3, Y7
-	VFMADD231PS  splat3f580000<>+0(SB), Y5, Y7
-	VMOVUPS      Y2, 192(BX)
-	VMOVUPS      Y6, 576(BX)
-	VMOVUPS      Y8, 960(BX)
-	VMOVUPS      Y7, 1344(BX)
-	VMOVUPS      256(BX), Y2
-	VANDPS       Y0, Y2, Y3
-	VPMAXUD      Y3, Y1, Y1
-	VMOVUPS      640(BX), Y3
-	VANDPS       Y0, Y3, Y4
-	VPMAXUD      Y4, Y1, Y1
-	VMOVUPS      1024(BX), Y4
-	VANDPS       Y0, Y4, Y5
-	VPMAXUD      Y5, Y1, Y1
-	VMOVUPS      1408(BX), Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMOVUPS      1792(BX), Y6
-	VANDPS       Y0, Y6, Y7
-	VPMAXUD      Y7, Y1, Y1
-	VMOVUPS      2176(BX), Y7
-	VANDPS       Y0, Y7, Y8
-	VPMAXUD      Y8, Y1, Y1
-	VADDPS       Y4, Y3, Y8
-	VSUBPS       Y4, Y3, Y3
-	VADDPS       Y6, Y5, Y4
-	VSUBPS       Y6, Y5, Y5
-	VADDPS       Y8, Y2, Y2
-	VFMADD231PS  splat3e800000<>+0(SB), Y4, Y2
-	VMULPS       splat3f200000<>+0(SB), Y3, Y6
-	VFMADD231PS  splat3ec00000<>+0(SB), Y5, Y6
-	VMULPS       splat3ec80000<>+0(SB), Y8, Y8
-	VFMADD231PS  splat3f100000<>+0(SB), Y4, Y8
-	VFMADD231PS  splat3e7a0000<>+0(SB), Y3, Y7
-	VFMADD231PS  splat3f580000<>+0(SB), Y5, Y7
-	VMOVUPS      Y2, 256(BX)
-	VMOVUPS      Y6, 640(BX)
-	VMOVUPS      Y8, 1024(BX)
-	VMOVUPS      Y7, 1408(BX)
-	VMOVUPS      320(BX), Y2
-	VANDPS       Y0, Y2, Y3
-	VPMAXUD      Y3, Y1, Y1
-	VMOVUPS      704(BX), Y3
-	VANDPS       Y0, Y3, Y4
-	VPMAXUD      Y4, Y1, Y1
-	VMOVUPS      1088(BX), Y4
-	VANDPS       Y0, Y4, Y5
-	VPMAXUD      Y5, Y1, Y1
-	VMOVUPS      1472(BX), Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMOVUPS      1856(BX), Y6
-	VANDPS       Y0, Y6, Y7
-	VPMAXUD      Y7, Y1, Y1
-	VMOVUPS      2240(BX), Y7
-	VANDPS       Y0, Y7, Y8
-	VPMAXUD      Y8, Y1, Y1
-	VADDPS       Y4, Y3, Y8
-	VSUBPS       Y4, Y3, Y3
-	VADDPS       Y6, Y5, Y4
-	VSUBPS       Y6, Y5, Y5
-	VADDPS       Y8, Y2, Y2
-	VFMADD231PS  splat3e800000<>+0(SB), Y4, Y2
-	VMULPS       splat3f200000<>+0(SB), Y3, Y6
-	VFMADD231PS  splat3ec00000<>+0(SB), Y5, Y6
-	VMULPS       splat3ec80000<>+0(SB), Y8, Y8
-	VFMADD231PS  splat3f100000<>+0(SB), Y4, Y8
-	VFMADD231PS  splat3e7a0000<>+0(SB), Y3, Y7
-	VFMADD231PS  splat3f580000<>+0(SB), Y5, Y7
-	VMOVUPS      Y2, 320(BX)
-	VMOVUPS      Y6, 704(BX)
-	VMOVUPS      Y8, 1088(BX)
-	VMOVUPS      Y7, 1472(BX)
-	VMOVUPS      Y1, (R8)
-	VMOVUPS      64(R8), Y1
-	VMOVUPS      (SI), Y2
-	VBROADCASTSS (DI), Y3
-	VBROADCASTSS 4(DI), Y4
-	VMOVUPS      (BX), Y5
-	VMOVUPS      64(BX), Y6
-	VMOVUPS      128(BX), Y7
-	VMOVUPS      192(BX), Y8
-	VMOVUPS      256(BX), Y9
-	VMOVUPS      320(BX), Y10
-	VADDPS       Y7, Y6, Y11
-	VSUBPS       Y7, Y6, Y6
-	VADDPS       Y9, Y8, Y7
-	VSUBPS       Y9, Y8, Y8
-	VADDPS       Y11, Y5, Y5
-	VFMADD231PS  splat3e800000<>+0(SB), Y7, Y5
-	VMULPS       splat3f200000<>+0(SB), Y6, Y9
-	VFMADD231PS  splat3ec00000<>+0(SB), Y8, Y9
-	VMULPS       splat3ec80000<>+0(SB), Y11, Y11
-	VFMADD231PS  splat3f100000<>+0(SB), Y7, Y11
-	VFMADD231PS  splat3e7a0000<>+0(SB), Y6, Y10
-	VFMADD231PS  splat3f580000<>+0(SB), Y8, Y10
-	VBROADCASTSS (DX), Y6
-	VADDPS       Y2, Y5, Y5
-	VANDPS       Y6, Y5, Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMAXPS       Y3, Y5, Y5
-	VMINPS       Y4, Y5, Y5
-	MOVQ         (AX), R11
-	VMOVUPS      Y5, (R11)(CX*4)
-	PREFETCHT0   (R11)(R10*4)
-	VBROADCASTSS 4(DX), Y5
-	VADDPS       Y2, Y9, Y6
-	VANDPS       Y5, Y6, Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMAXPS       Y3, Y5, Y5
-	VMINPS       Y4, Y5, Y5
-	MOVQ         8(AX), R11
-	VMOVUPS      Y5, (R11)(CX*4)
-	PREFETCHT0   (R11)(R10*4)
-	VBROADCASTSS 8(DX), Y5
-	VADDPS       Y2, Y11, Y6
-	VANDPS       Y5, Y6, Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMAXPS       Y3, Y5, Y5
-	VMINPS       Y4, Y5, Y5
-	MOVQ         16(AX), R11
-	VMOVUPS      Y5, (R11)(CX*4)
-	PREFETCHT0   (R11)(R10*4)
-	VBROADCASTSS 12(DX), Y5
-	VADDPS       Y2, Y10, Y6
-	VANDPS       Y5, Y6, Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMAXPS       Y3, Y5, Y5
-	VMINPS       Y4, Y5, Y5
-	MOVQ         24(AX), R11
-	VMOVUPS      Y5, (R11)(CX*4)
-	PREFETCHT0   (R11)(R10*4)
-	VMOVUPS      384(BX), Y5
-	VMOVUPS      448(BX), Y6
-	VMOVUPS      512(BX), Y7
-	VMOVUPS      576(BX), Y8
-	VMOVUPS      640(BX), Y9
-	VMOVUPS      704(BX), Y10
-	VADDPS       Y7, Y6, Y11
-	VSUBPS       Y7, Y6, Y6
-	VADDPS       Y9, Y8, Y7
-	VSUBPS       Y9, Y8, Y8
-	VADDPS       Y11, Y5, Y5
-	VFMADD231PS  splat3e800000<>+0(SB), Y7, Y5
-	VMULPS       splat3f200000<>+0(SB), Y6, Y9
-	VFMADD231PS  splat3ec00000<>+0(SB), Y8, Y9
-	VMULPS       splat3ec80000<>+0(SB), Y11, Y11
-	VFMADD231PS  splat3f100000<>+0(SB), Y7, Y11
-	VFMADD231PS  splat3e7a0000<>+0(SB), Y6, Y10
-	VFMADD231PS  splat3f580000<>+0(SB), Y8, Y10
-	VBROADCASTSS 16(DX), Y6
-	VADDPS       Y2, Y5, Y5
-	VANDPS       Y6, Y5, Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMAXPS       Y3, Y5, Y5
-	VMINPS       Y4, Y5, Y5
-	MOVQ         32(AX), R11
-	VMOVUPS      Y5, (R11)(CX*4)
-	PREFETCHT0   (R11)(R10*4)
-	VBROADCASTSS 20(DX), Y5
-	VADDPS       Y2, Y9, Y6
-	VANDPS       Y5, Y6, Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMAXPS       Y3, Y5, Y5
-	VMINPS       Y4, Y5, Y5
-	MOVQ         40(AX), R11
-	VMOVUPS      Y5, (R11)(CX*4)
-	PREFETCHT0   (R11)(R10*4)
-	VBROADCASTSS 24(DX), Y5
-	VADDPS       Y2, Y11, Y6
-	VANDPS       Y5, Y6, Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMAXPS       Y3, Y5, Y5
-	VMINPS       Y4, Y5, Y5
-	MOVQ         48(AX), R11
-	VMOVUPS      Y5, (R11)(CX*4)
-	PREFETCHT0   (R11)(R10*4)
-	VBROADCASTSS 28(DX), Y5
-	VADDPS       Y2, Y10, Y6
-	VANDPS       Y5, Y6, Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMAXPS       Y3, Y5, Y5
-	VMINPS       Y4, Y5, Y5
-	MOVQ         56(AX), R11
-	VMOVUPS      Y5, (R11)(CX*4)
-	PREFETCHT0   (R11)(R10*4)
-	VMOVUPS      768(BX), Y5
-	VMOVUPS      832(BX), Y6
-	VMOVUPS      896(BX), Y7
-	VMOVUPS      960(BX), Y8
-	VMOVUPS      1024(BX), Y9
-	VMOVUPS      1088(BX), Y10
-	VADDPS       Y7, Y6, Y11
-	VSUBPS       Y7, Y6, Y6
-	VADDPS       Y9, Y8, Y7
-	VSUBPS       Y9, Y8, Y8
-	VADDPS       Y11, Y5, Y5
-	VFMADD231PS  splat3e800000<>+0(SB), Y7, Y5
-	VMULPS       splat3f200000<>+0(SB), Y6, Y9
-	VFMADD231PS  splat3ec00000<>+0(SB), Y8, Y9
-	VMULPS       splat3ec80000<>+0(SB), Y11, Y11
-	VFMADD231PS  splat3f100000<>+0(SB), Y7, Y11
-	VFMADD231PS  splat3e7a0000<>+0(SB), Y6, Y10
-	VFMADD231PS  splat3f580000<>+0(SB), Y8, Y10
-	VBROADCASTSS 32(DX), Y6
-	VADDPS       Y2, Y5, Y5
-	VANDPS       Y6, Y5, Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMAXPS       Y3, Y5, Y5
-	VMINPS       Y4, Y5, Y5
-	MOVQ         64(AX), R11
-	VMOVUPS      Y5, (R11)(CX*4)
-	PREFETCHT0   (R11)(R10*4)
-	VBROADCASTSS 36(DX), Y5
-	VADDPS       Y2, Y9, Y6
-	VANDPS       Y5, Y6, Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMAXPS       Y3, Y5, Y5
-	VMINPS       Y4, Y5, Y5
-	MOVQ         72(AX), R11
-	VMOVUPS      Y5, (R11)(CX*4)
-	PREFETCHT0   (R11)(R10*4)
-	VBROADCASTSS 40(DX), Y5
-	VADDPS       Y2, Y11, Y6
-	VANDPS       Y5, Y6, Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMAXPS       Y3, Y5, Y5
-	VMINPS       Y4, Y5, Y5
-	MOVQ         80(AX), R11
-	VMOVUPS      Y5, (R11)(CX*4)
-	PREFETCHT0   (R11)(R10*4)
-	VBROADCASTSS 44(DX), Y5
-	VADDPS       Y2, Y10, Y6
-	VANDPS       Y5, Y6, Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMAXPS       Y3, Y5, Y5
-	VMINPS       Y4, Y5, Y5
-	MOVQ         88(AX), R11
-	VMOVUPS      Y5, (R11)(CX*4)
-	PREFETCHT0   (R11)(R10*4)
-	VMOVUPS      1152(BX), Y5
-	VMOVUPS      1216(BX), Y6
-	VMOVUPS      1280(BX), Y7
-	VMOVUPS      1344(BX), Y8
-	VMOVUPS      1408(BX), Y9
-	VMOVUPS      1472(BX), Y10
-	VADDPS       Y7, Y6, Y11
-	VSUBPS       Y7, Y6, Y6
-	VADDPS       Y9, Y8, Y7
-	VSUBPS       Y9, Y8, Y8
-	VADDPS       Y11, Y5, Y5
-	VFMADD231PS  splat3e800000<>+0(SB), Y7, Y5
-	VMULPS       splat3f200000<>+0(SB), Y6, Y9
-	VFMADD231PS  splat3ec00000<>+0(SB), Y8, Y9
-	VMULPS       splat3ec80000<>+0(SB), Y11, Y11
-	VFMADD231PS  splat3f100000<>+0(SB), Y7, Y11
-	VFMADD231PS  splat3e7a0000<>+0(SB), Y6, Y10
-	VFMADD231PS  splat3f580000<>+0(SB), Y8, Y10
-	VBROADCASTSS 48(DX), Y6
-	VADDPS       Y2, Y5, Y5
-	VANDPS       Y6, Y5, Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMAXPS       Y3, Y5, Y5
-	VMINPS       Y4, Y5, Y5
-	MOVQ         96(AX), R11
-	VMOVUPS      Y5, (R11)(CX*4)
-	PREFETCHT0   (R11)(R10*4)
-	VBROADCASTSS 52(DX), Y5
-	VADDPS       Y2, Y9, Y6
-	VANDPS       Y5, Y6, Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMAXPS       Y3, Y5, Y5
-	VMINPS       Y4, Y5, Y5
-	MOVQ         104(AX), R11
-	VMOVUPS      Y5, (R11)(CX*4)
-	PREFETCHT0   (R11)(R10*4)
-	VBROADCASTSS 56(DX), Y5
-	VADDPS       Y2, Y11, Y6
-	VANDPS       Y5, Y6, Y5
-	VANDPS       Y0, Y5, Y6
-	VPMAXUD      Y6, Y1, Y1
-	VMAXPS       Y3, Y5, Y5
-	VMINPS       Y4, Y5, Y5
-	MOVQ         112(AX), R11
-	VMOVUPS      Y5, (R11)(CX*4)
-	PREFETCHT0   (R11)(R10*4)
-	VBROADCASTSS 60(DX), Y5
-	VADDPS       Y2, Y10, Y2
-	VANDPS       Y5, Y2, Y2
-	VANDPS       Y0, Y2, Y5
-	VPMAXUD      Y5, Y1, Y1
-	VMAXPS       Y3, Y2, Y2
-	VMINPS       Y4, Y2, Y2
-	MOVQ         120(AX), R11
-	VMOVUPS      Y2, (R11)(CX*4)
-	PREFETCHT0   (R11)(R10*4)
-	VMOVUPS      Y1, 64(R8)
-	ADDQ         $0x20, BX
-	ADDQ         $0x20, SI
-	ADDQ         $0x20, R8
-	ADDQ         $0x08, CX
-	CMPQ         SI, R9
-	JNE          half_4
+line_58:
+	MOVQ    pass_grid+0(AX), R12
+	MOVQ    pass_scattered+0(AX), SI
+	MOVQ    grid_across+0(R12)(DX*8), DI
+	MOVQ    grid_along+24(R12), R9
+	ADDQ    DI, R9
+	LEAQ    (SI)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+16(R12), R10
+	ADDQ    DI, R10
+	LEAQ    (SI)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+8(R12), R11
+	ADDQ    DI, R11
+	LEAQ    (SI)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+0(R12), R12
+	ADDQ    DI, R12
+	LEAQ    (SI)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    $0x00000000, SI
+
+strip_59:
+	LEAQ        (BX)(SI*4), DI
+	VMOVUPS     (CX)(SI*4), Y7
+	VMOVUPS     (DI), Y8
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y9
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y10
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y11
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y12
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y13
+	VANDPS      Y6, Y8, Y14
+	VPMAXUD     Y14, Y7, Y7
+	VANDPS      Y6, Y9, Y14
+	VPMAXUD     Y14, Y7, Y7
+	VANDPS      Y6, Y10, Y14
+	VPMAXUD     Y14, Y7, Y7
+	VANDPS      Y6, Y11, Y14
+	VPMAXUD     Y14, Y7, Y7
+	VANDPS      Y6, Y12, Y14
+	VPMAXUD     Y14, Y7, Y7
+	VANDPS      Y6, Y13, Y14
+	VPMAXUD     Y14, Y7, Y7
+	VMOVUPS     Y7, (CX)(SI*4)
+	VADDPS      Y10, Y9, Y7
+	VSUBPS      Y10, Y9, Y9
+	VADDPS      Y12, Y11, Y10
+	VSUBPS      Y12, Y11, Y11
+	VADDPS      Y7, Y8, Y8
+	VFMADD231PS Y0, Y10, Y8
+	VMOVUPS     Y8, (R12)(SI*4)
+	VMULPS      Y1, Y9, Y8
+	VFMADD231PS Y2, Y11, Y8
+	VMOVUPS     Y8, (R11)(SI*4)
+	VMULPS      Y3, Y7, Y7
+	VFMADD231PS Y4, Y10, Y7
+	VMOVUPS     Y7, (R10)(SI*4)
+	VFMADD231PS Y5, Y11, Y13
+	VFMADD231PS splat3e7a0000<>+0(SB), Y9, Y13
+	VMOVUPS     Y13, (R9)(SI*4)
+	MOVQ        pass_channels+0(AX), DI
+	SUBQ        $0x08, DI
+	CMPQ        SI, DI
+	JGE         skip_60
+	ADDQ        $0x08, SI
+	CMPQ        SI, DI
+	JLE         strip_59
+	MOVQ        DI, SI
+	JMP         strip_59
+
+skip_60:
+	MOVQ pass_pitch+0(AX), SI
+	LEAQ (BX)(SI*4), BX
+	INCQ DX
+	CMPQ DX, pass_lines+0(AX)
+	JL   line_58
 	VZEROUPPER
 	RET
 
@@ -1337,23 +1441,17 @@ DATA splat3e800000<>+16(SB)/8, $0x3e8000003e800000
 DATA splat3e800000<>+24(SB)/8, $0x3e8000003e800000
 GLOBL splat3e800000<>(SB), RODATA|NOPTR, $32
 
-DATA splat3ec00000<>+0(SB)/8, $0x3ec000003ec00000
-DATA splat3ec00000<>+8(SB)/8, $0x3ec000003ec00000
-DATA splat3ec00000<>+16(SB)/8, $0x3ec000003ec00000
-DATA splat3ec00000<>+24(SB)/8, $0x3ec000003ec00000
-GLOBL splat3ec00000<>(SB), RODATA|NOPTR, $32
-
-DATA splat3ec80000<>+0(SB)/8, $0x3ec800003ec80000
-DATA splat3ec80000<>+8(SB)/8, $0x3ec800003ec80000
-DATA splat3ec80000<>+16(SB)/8, $0x3ec800003ec80000
-DATA splat3ec80000<>+24(SB)/8, $0x3ec800003ec80000
-GLOBL splat3ec80000<>(SB), RODATA|NOPTR, $32
-
 DATA splat3f100000<>+0(SB)/8, $0x3f1000003f100000
 DATA splat3f100000<>+8(SB)/8, $0x3f1000003f100000
 DATA splat3f100000<>+16(SB)/8, $0x3f1000003f100000
 DATA splat3f100000<>+24(SB)/8, $0x3f1000003f100000
 GLOBL splat3f100000<>(SB), RODATA|NOPTR, $32
+
+DATA splat3f580000<>+0(SB)/8, $0x3f5800003f580000
+DATA splat3f580000<>+8(SB)/8, $0x3f5800003f580000
+DATA splat3f580000<>+16(SB)/8, $0x3f5800003f580000
+DATA splat3f580000<>+24(SB)/8, $0x3f5800003f580000
+GLOBL splat3f580000<>(SB), RODATA|NOPTR, $32
 
 DATA splat3e7a0000<>+0(SB)/8, $0x3e7a00003e7a0000
 DATA splat3e7a0000<>+8(SB)/8, $0x3e7a00003e7a0000
@@ -1361,8 +1459,2588 @@ DATA splat3e7a0000<>+16(SB)/8, $0x3e7a00003e7a0000
 DATA splat3e7a0000<>+24(SB)/8, $0x3e7a00003e7a0000
 GLOBL splat3e7a0000<>(SB), RODATA|NOPTR, $32
 
-DATA splat3f580000<>+0(SB)/8, $0x3f5800003f580000
-DATA splat3f580000<>+8(SB)/8, $0x3f5800003f580000
-DATA splat3f580000<>+16(SB)/8, $0x3f5800003f580000
-DATA splat3f580000<>+24(SB)/8, $0x3f5800003f580000
-GLOBL splat3f580000<>(SB), RODATA|NOPTR, $32
+// func finishF4x3AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·finishF4x3AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3e800000<>+0(SB), Y0
+	VMOVUPS splat3f200000<>+0(SB), Y1
+	VMOVUPS splat3ec00000<>+0(SB), Y2
+	VMOVUPS splat3ec80000<>+0(SB), Y3
+	MOVQ    pass_peaks+0(AX), CX
+	MOVQ    pass_bias+0(AX), DX
+	VMOVUPS splat7fffffff<>+0(SB), Y4
+	MOVQ    pass_grid+0(AX), BX
+	LEAQ    grid_keep+0(BX), BX
+	MOVQ    pass_packed+0(AX), DI
+	XORQ    SI, SI
+	MOVQ    pass_step+0(AX), R10
+	SHLQ    $0x02, R10
+
+line_61:
+	MOVQ    pass_grid+0(AX), R14
+	MOVQ    pass_scattered+0(AX), R8
+	MOVQ    grid_across+0(R14)(SI*8), R9
+	MOVQ    grid_along+24(R14), R11
+	ADDQ    R9, R11
+	LEAQ    (R8)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+16(R14), R12
+	ADDQ    R9, R12
+	LEAQ    (R8)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+8(R14), R13
+	ADDQ    R9, R13
+	LEAQ    (R8)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    grid_along+0(R14), R14
+	ADDQ    R9, R14
+	LEAQ    (R8)(R14*4), R14
+	CMOVQMI pass_spare+0(AX), R14
+	MOVQ    pass_ahead+0(AX), R8
+	TESTQ   R8, R8
+	JZ      skip_62
+	MOVQ    pass_channels+0(AX), R9
+	ADDQ    R8, R9
+
+prefetch_63:
+	PREFETCHT0 (R14)(R8*4)
+	PREFETCHT0 (R13)(R8*4)
+	PREFETCHT0 (R12)(R8*4)
+	PREFETCHT0 (R11)(R8*4)
+	ADDQ       $0x10, R8
+	CMPQ       R8, R9
+	JL         prefetch_63
+
+skip_62:
+	MOVQ $0x00000000, R8
+
+strip_64:
+	LEAQ         (DI)(R8*4), R9
+	VMOVUPS      (R9), Y5
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y6
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y8
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y9
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y10
+	VADDPS       Y7, Y6, Y11
+	VSUBPS       Y7, Y6, Y6
+	VADDPS       Y9, Y8, Y7
+	VSUBPS       Y9, Y8, Y8
+	VADDPS       Y11, Y5, Y5
+	VFMADD231PS  Y0, Y7, Y5
+	VMULPS       Y1, Y6, Y9
+	VFMADD231PS  Y2, Y8, Y9
+	VMULPS       Y3, Y11, Y11
+	VFMADD231PS  splat3f100000<>+0(SB), Y7, Y11
+	VFMADD231PS  splat3f580000<>+0(SB), Y8, Y10
+	VFMADD231PS  splat3e7a0000<>+0(SB), Y6, Y10
+	VMOVUPS      (CX)(R8*4), Y6
+	VMOVUPS      (DX)(R8*4), Y7
+	VBROADCASTSS pass_limits+0(AX), Y8
+	VBROADCASTSS pass_limits+4(AX), Y12
+	VADDPS       Y7, Y5, Y5
+	VBROADCASTSS (BX), Y13
+	VANDPS       Y13, Y5, Y5
+	VANDPS       Y4, Y5, Y13
+	VPMAXUD      Y13, Y6, Y6
+	VMAXPS       Y5, Y8, Y5
+	VMINPS       Y5, Y12, Y5
+	VMOVUPS      Y5, (R14)(R8*4)
+	VADDPS       Y7, Y9, Y9
+	VBROADCASTSS 4(BX), Y5
+	VANDPS       Y5, Y9, Y9
+	VANDPS       Y4, Y9, Y5
+	VPMAXUD      Y5, Y6, Y6
+	VMAXPS       Y9, Y8, Y9
+	VMINPS       Y9, Y12, Y9
+	VMOVUPS      Y9, (R13)(R8*4)
+	VADDPS       Y7, Y11, Y11
+	VBROADCASTSS 8(BX), Y5
+	VANDPS       Y5, Y11, Y11
+	VANDPS       Y4, Y11, Y5
+	VPMAXUD      Y5, Y6, Y6
+	VMAXPS       Y11, Y8, Y11
+	VMINPS       Y11, Y12, Y11
+	VMOVUPS      Y11, (R12)(R8*4)
+	VADDPS       Y7, Y10, Y10
+	VBROADCASTSS 12(BX), Y5
+	VANDPS       Y5, Y10, Y10
+	VANDPS       Y4, Y10, Y5
+	VPMAXUD      Y5, Y6, Y6
+	VMAXPS       Y10, Y8, Y10
+	VMINPS       Y10, Y12, Y10
+	VMOVUPS      Y10, (R11)(R8*4)
+	VMOVUPS      Y6, (CX)(R8*4)
+	MOVQ         pass_channels+0(AX), R9
+	SUBQ         $0x08, R9
+	CMPQ         R8, R9
+	JGE          skip_65
+	ADDQ         $0x08, R8
+	CMPQ         R8, R9
+	JLE          strip_64
+	MOVQ         R9, R8
+	JMP          strip_64
+
+skip_65:
+	ADDQ $0x10, BX
+	MOVQ pass_pitch+0(AX), R8
+	LEAQ (DI)(R8*4), DI
+	INCQ SI
+	CMPQ SI, pass_lines+0(AX)
+	JL   line_61
+	VZEROUPPER
+	RET
+
+// func spreadF2x5AVX2(p *pass)
+// Requires: AVX, CMOV, FMA3, MMX+
+TEXT ·spreadF2x5AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat40290000<>+0(SB), Y0
+	VMOVUPS splat3f610000<>+0(SB), Y1
+	VMOVUPS splat40100000<>+0(SB), Y2
+	VMOVUPS splat3f200000<>+0(SB), Y3
+	VMOVUPS splat3ec80000<>+0(SB), Y4
+	VMOVUPS splat3fc00000<>+0(SB), Y5
+	MOVQ    pass_packed+0(AX), DX
+	XORQ    CX, CX
+	MOVQ    pass_step+0(AX), DI
+	SHLQ    $0x02, DI
+
+line_66:
+	MOVQ    pass_grid+0(AX), R13
+	MOVQ    pass_scattered+0(AX), BX
+	MOVQ    grid_across+0(R13)(CX*8), SI
+	MOVQ    grid_along+40(R13), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    grid_along+32(R13), R9
+	ADDQ    SI, R9
+	LEAQ    (BX)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+24(R13), R10
+	ADDQ    SI, R10
+	LEAQ    (BX)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+16(R13), R11
+	ADDQ    SI, R11
+	LEAQ    (BX)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+8(R13), R12
+	ADDQ    SI, R12
+	LEAQ    (BX)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+0(R13), R13
+	ADDQ    SI, R13
+	LEAQ    (BX)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    pass_ahead+0(AX), BX
+	TESTQ   BX, BX
+	JZ      skip_67
+	MOVQ    pass_channels+0(AX), SI
+	ADDQ    BX, SI
+
+prefetch_68:
+	PREFETCHT0 (R13)(BX*4)
+	PREFETCHT0 (R12)(BX*4)
+	PREFETCHT0 (R11)(BX*4)
+	PREFETCHT0 (R10)(BX*4)
+	PREFETCHT0 (R9)(BX*4)
+	PREFETCHT0 (R8)(BX*4)
+	ADDQ       $0x10, BX
+	CMPQ       BX, SI
+	JL         prefetch_68
+
+skip_67:
+	MOVQ $0x00000000, BX
+
+strip_69:
+	LEAQ         (DX)(BX*4), SI
+	VMOVUPS      (R9)(BX*4), Y6
+	VMOVUPS      (R11)(BX*4), Y7
+	VMOVUPS      (R13)(BX*4), Y8
+	VMOVAPS      Y6, Y9
+	VFNMADD231PS Y0, Y7, Y9
+	VFMADD231PS  Y1, Y8, Y9
+	VMOVUPS      Y9, (SI)
+	VMOVAPS      Y6, Y8
+	VFNMADD231PS Y2, Y7, Y8
+	VMOVUPS      (R10)(BX*4), Y9
+	VMOVUPS      (R12)(BX*4), Y10
+	VMOVAPS      Y9, Y11
+	VFNMADD231PS Y2, Y10, Y11
+	VMOVAPS      Y8, Y12
+	VFMADD231PS  Y3, Y11, Y12
+	ADDQ         DI, SI
+	VMOVUPS      Y12, (SI)
+	VFNMADD231PS Y3, Y11, Y8
+	ADDQ         DI, SI
+	VMOVUPS      Y8, (SI)
+	VFNMADD231PS Y4, Y7, Y6
+	VMOVAPS      Y9, Y7
+	VFNMADD231PS Y4, Y10, Y7
+	VMOVAPS      Y6, Y8
+	VFMADD231PS  Y5, Y7, Y8
+	ADDQ         DI, SI
+	VMOVUPS      Y8, (SI)
+	VFNMADD231PS Y5, Y7, Y6
+	ADDQ         DI, SI
+	VMOVUPS      Y6, (SI)
+	VMOVUPS      (R8)(BX*4), Y6
+	VFNMADD231PS Y0, Y9, Y6
+	VFMADD231PS  Y1, Y10, Y6
+	ADDQ         DI, SI
+	VMOVUPS      Y6, (SI)
+	MOVQ         pass_channels+0(AX), SI
+	SUBQ         $0x08, SI
+	CMPQ         BX, SI
+	JGE          skip_70
+	ADDQ         $0x08, BX
+	CMPQ         BX, SI
+	JLE          strip_69
+	MOVQ         SI, BX
+	JMP          strip_69
+
+skip_70:
+	MOVQ pass_pitch+0(AX), BX
+	LEAQ (DX)(BX*4), DX
+	INCQ CX
+	CMPQ CX, pass_lines+0(AX)
+	JL   line_66
+	VZEROUPPER
+	RET
+
+// func collectF2x5AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·collectF2x5AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3f000000<>+0(SB), Y0
+	VMOVUPS splat3f400000<>+0(SB), Y1
+	VMOVUPS splat3f200000<>+0(SB), Y2
+	MOVQ    pass_peaks+0(AX), CX
+	VMOVUPS splat7fffffff<>+0(SB), Y3
+	MOVQ    pass_packed+0(AX), BX
+	XORQ    DX, DX
+	MOVQ    pass_step+0(AX), R8
+	SHLQ    $0x02, R8
+
+line_71:
+	MOVQ    pass_grid+0(AX), R10
+	MOVQ    pass_scattered+0(AX), SI
+	MOVQ    grid_across+0(R10)(DX*8), DI
+	MOVQ    grid_along+8(R10), R9
+	ADDQ    DI, R9
+	LEAQ    (SI)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+0(R10), R10
+	ADDQ    DI, R10
+	LEAQ    (SI)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    $0x00000000, SI
+
+strip_72:
+	LEAQ        (BX)(SI*4), DI
+	VMOVUPS     (CX)(SI*4), Y4
+	VMOVUPS     (DI), Y5
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y6
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y7
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y8
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y9
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y10
+	VANDPS      Y3, Y5, Y11
+	VPMAXUD     Y11, Y4, Y4
+	VANDPS      Y3, Y6, Y11
+	VPMAXUD     Y11, Y4, Y4
+	VANDPS      Y3, Y7, Y11
+	VPMAXUD     Y11, Y4, Y4
+	VANDPS      Y3, Y8, Y11
+	VPMAXUD     Y11, Y4, Y4
+	VANDPS      Y3, Y9, Y11
+	VPMAXUD     Y11, Y4, Y4
+	VANDPS      Y3, Y10, Y11
+	VPMAXUD     Y11, Y4, Y4
+	VMOVUPS     Y4, (CX)(SI*4)
+	VADDPS      Y7, Y6, Y4
+	VSUBPS      Y7, Y6, Y6
+	VADDPS      Y9, Y8, Y7
+	VSUBPS      Y9, Y8, Y8
+	VADDPS      Y4, Y5, Y4
+	VFMADD231PS Y0, Y7, Y4
+	VMOVUPS     Y4, (R10)(SI*4)
+	VFMADD231PS Y1, Y8, Y10
+	VFMADD231PS Y2, Y6, Y10
+	VMOVUPS     Y10, (R9)(SI*4)
+	MOVQ        pass_channels+0(AX), DI
+	SUBQ        $0x08, DI
+	CMPQ        SI, DI
+	JGE         skip_73
+	ADDQ        $0x08, SI
+	CMPQ        SI, DI
+	JLE         strip_72
+	MOVQ        DI, SI
+	JMP         strip_72
+
+skip_73:
+	MOVQ pass_pitch+0(AX), SI
+	LEAQ (BX)(SI*4), BX
+	INCQ DX
+	CMPQ DX, pass_lines+0(AX)
+	JL   line_71
+	VZEROUPPER
+	RET
+
+DATA splat3f400000<>+0(SB)/8, $0x3f4000003f400000
+DATA splat3f400000<>+8(SB)/8, $0x3f4000003f400000
+DATA splat3f400000<>+16(SB)/8, $0x3f4000003f400000
+DATA splat3f400000<>+24(SB)/8, $0x3f4000003f400000
+GLOBL splat3f400000<>(SB), RODATA|NOPTR, $32
+
+// func finishF2x5AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·finishF2x5AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3f000000<>+0(SB), Y0
+	VMOVUPS splat3f400000<>+0(SB), Y1
+	VMOVUPS splat3f200000<>+0(SB), Y2
+	MOVQ    pass_peaks+0(AX), CX
+	MOVQ    pass_bias+0(AX), DX
+	VMOVUPS splat7fffffff<>+0(SB), Y3
+	MOVQ    pass_grid+0(AX), BX
+	LEAQ    grid_keep+0(BX), BX
+	MOVQ    pass_packed+0(AX), DI
+	XORQ    SI, SI
+	MOVQ    pass_step+0(AX), R10
+	SHLQ    $0x02, R10
+
+line_74:
+	MOVQ    pass_grid+0(AX), R12
+	MOVQ    pass_scattered+0(AX), R8
+	MOVQ    grid_across+0(R12)(SI*8), R9
+	MOVQ    grid_along+8(R12), R11
+	ADDQ    R9, R11
+	LEAQ    (R8)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+0(R12), R12
+	ADDQ    R9, R12
+	LEAQ    (R8)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    pass_ahead+0(AX), R8
+	TESTQ   R8, R8
+	JZ      skip_75
+	MOVQ    pass_channels+0(AX), R9
+	ADDQ    R8, R9
+
+prefetch_76:
+	PREFETCHT0 (R12)(R8*4)
+	PREFETCHT0 (R11)(R8*4)
+	ADDQ       $0x10, R8
+	CMPQ       R8, R9
+	JL         prefetch_76
+
+skip_75:
+	MOVQ $0x00000000, R8
+
+strip_77:
+	LEAQ         (DI)(R8*4), R9
+	VMOVUPS      (R9), Y4
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y5
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y6
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y8
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y9
+	VADDPS       Y6, Y5, Y10
+	VSUBPS       Y6, Y5, Y5
+	VADDPS       Y8, Y7, Y6
+	VSUBPS       Y8, Y7, Y7
+	VADDPS       Y10, Y4, Y4
+	VFMADD231PS  Y0, Y6, Y4
+	VFMADD231PS  Y1, Y7, Y9
+	VFMADD231PS  Y2, Y5, Y9
+	VMOVUPS      (CX)(R8*4), Y5
+	VMOVUPS      (DX)(R8*4), Y6
+	VBROADCASTSS pass_limits+0(AX), Y7
+	VBROADCASTSS pass_limits+4(AX), Y8
+	VADDPS       Y6, Y4, Y4
+	VBROADCASTSS (BX), Y10
+	VANDPS       Y10, Y4, Y4
+	VANDPS       Y3, Y4, Y10
+	VPMAXUD      Y10, Y5, Y5
+	VMAXPS       Y4, Y7, Y4
+	VMINPS       Y4, Y8, Y4
+	VMOVUPS      Y4, (R12)(R8*4)
+	VADDPS       Y6, Y9, Y9
+	VBROADCASTSS 4(BX), Y4
+	VANDPS       Y4, Y9, Y9
+	VANDPS       Y3, Y9, Y4
+	VPMAXUD      Y4, Y5, Y5
+	VMAXPS       Y9, Y7, Y9
+	VMINPS       Y9, Y8, Y9
+	VMOVUPS      Y9, (R11)(R8*4)
+	VMOVUPS      Y5, (CX)(R8*4)
+	MOVQ         pass_channels+0(AX), R9
+	SUBQ         $0x08, R9
+	CMPQ         R8, R9
+	JGE          skip_78
+	ADDQ         $0x08, R8
+	CMPQ         R8, R9
+	JLE          strip_77
+	MOVQ         R9, R8
+	JMP          strip_77
+
+skip_78:
+	ADDQ $0x10, BX
+	MOVQ pass_pitch+0(AX), R8
+	LEAQ (DI)(R8*4), DI
+	INCQ SI
+	CMPQ SI, pass_lines+0(AX)
+	JL   line_74
+	VZEROUPPER
+	RET
+
+// func spreadF4x5AVX2(p *pass)
+// Requires: AVX, CMOV, FMA3, MMX+
+TEXT ·spreadF4x5AVX2(SB), NOSPLIT, $8-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat40a80000<>+0(SB), Y0
+	VMOVUPS splat40a00000<>+0(SB), Y1
+	VMOVUPS splat40800000<>+0(SB), Y2
+	VMOVUPS splat3f000000<>+0(SB), Y3
+	MOVQ    pass_packed+0(AX), DX
+	XORQ    CX, CX
+	MOVQ    pass_step+0(AX), DI
+	SHLQ    $0x02, DI
+
+line_79:
+	MOVQ    pass_grid+0(AX), R14
+	MOVQ    pass_scattered+0(AX), BX
+	MOVQ    grid_across+0(R14)(CX*8), SI
+	MOVQ    grid_along+56(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    R8, (SP)
+	MOVQ    grid_along+48(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    grid_along+40(R14), R9
+	ADDQ    SI, R9
+	LEAQ    (BX)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+32(R14), R10
+	ADDQ    SI, R10
+	LEAQ    (BX)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+24(R14), R11
+	ADDQ    SI, R11
+	LEAQ    (BX)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+16(R14), R12
+	ADDQ    SI, R12
+	LEAQ    (BX)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+8(R14), R13
+	ADDQ    SI, R13
+	LEAQ    (BX)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    grid_along+0(R14), R14
+	ADDQ    SI, R14
+	LEAQ    (BX)(R14*4), R14
+	CMOVQMI pass_spare+0(AX), R14
+	MOVQ    pass_ahead+0(AX), BX
+	TESTQ   BX, BX
+	JZ      skip_80
+	MOVQ    pass_channels+0(AX), SI
+	ADDQ    BX, SI
+
+prefetch_81:
+	PREFETCHT0 (R14)(BX*4)
+	PREFETCHT0 (R13)(BX*4)
+	PREFETCHT0 (R12)(BX*4)
+	PREFETCHT0 (R11)(BX*4)
+	PREFETCHT0 (R10)(BX*4)
+	PREFETCHT0 (R9)(BX*4)
+	PREFETCHT0 (R8)(BX*4)
+	MOVQ       (SP), R15
+	PREFETCHT0 (R15)(BX*4)
+	ADDQ       $0x10, BX
+	CMPQ       BX, SI
+	JL         prefetch_81
+
+skip_80:
+	MOVQ $0x00000000, BX
+
+strip_82:
+	LEAQ         (DX)(BX*4), SI
+	VMOVUPS      (R8)(BX*4), Y4
+	VMOVUPS      (R12)(BX*4), Y5
+	VMOVUPS      (R10)(BX*4), Y6
+	VMOVUPS      (R14)(BX*4), Y7
+	VMOVAPS      Y4, Y8
+	VFMADD231PS  Y0, Y5, Y8
+	VFNMADD231PS Y0, Y6, Y8
+	VSUBPS       Y7, Y8, Y7
+	VMOVUPS      Y7, (SI)
+	VMOVAPS      Y4, Y7
+	VFNMADD231PS Y1, Y6, Y7
+	VFMADD231PS  Y2, Y5, Y7
+	VMOVUPS      (R9)(BX*4), Y8
+	VMOVUPS      (R11)(BX*4), Y9
+	VMOVUPS      (R13)(BX*4), Y10
+	VMOVAPS      Y8, Y11
+	VFNMADD231PS Y1, Y9, Y11
+	VFMADD231PS  Y2, Y10, Y11
+	VMOVAPS      Y7, Y12
+	VFMADD231PS  Y3, Y11, Y12
+	ADDQ         DI, SI
+	VMOVUPS      Y12, (SI)
+	VFNMADD231PS Y3, Y11, Y7
+	ADDQ         DI, SI
+	VMOVUPS      Y7, (SI)
+	VMOVAPS      Y5, Y7
+	VFNMADD231PS splat40880000<>+0(SB), Y6, Y7
+	VADDPS       Y4, Y7, Y7
+	VMOVAPS      Y10, Y11
+	VFNMADD231PS splat40880000<>+0(SB), Y9, Y11
+	VADDPS       Y8, Y11, Y11
+	VADDPS       Y11, Y7, Y12
+	ADDQ         DI, SI
+	VMOVUPS      Y12, (SI)
+	VSUBPS       Y11, Y7, Y7
+	ADDQ         DI, SI
+	VMOVUPS      Y7, (SI)
+	VFNMADD231PS splat3fa00000<>+0(SB), Y6, Y4
+	VFMADD231PS  splat3e800000<>+0(SB), Y5, Y4
+	VMOVAPS      Y8, Y5
+	VFNMADD231PS splat3fa00000<>+0(SB), Y9, Y5
+	VFMADD231PS  splat3e800000<>+0(SB), Y10, Y5
+	VMOVAPS      Y4, Y6
+	VFMADD231PS  splat40000000<>+0(SB), Y5, Y6
+	ADDQ         DI, SI
+	VMOVUPS      Y6, (SI)
+	VFNMADD231PS splat40000000<>+0(SB), Y5, Y4
+	ADDQ         DI, SI
+	VMOVUPS      Y4, (SI)
+	MOVQ         (SP), R15
+	VMOVUPS      (R15)(BX*4), Y4
+	VFMADD231PS  Y0, Y9, Y4
+	VFNMADD231PS Y0, Y8, Y4
+	VSUBPS       Y10, Y4, Y4
+	ADDQ         DI, SI
+	VMOVUPS      Y4, (SI)
+	MOVQ         pass_channels+0(AX), SI
+	SUBQ         $0x08, SI
+	CMPQ         BX, SI
+	JGE          skip_83
+	ADDQ         $0x08, BX
+	CMPQ         BX, SI
+	JLE          strip_82
+	MOVQ         SI, BX
+	JMP          strip_82
+
+skip_83:
+	MOVQ pass_pitch+0(AX), BX
+	LEAQ (DX)(BX*4), DX
+	INCQ CX
+	CMPQ CX, pass_lines+0(AX)
+	JL   line_79
+	VZEROUPPER
+	RET
+
+DATA splat40a80000<>+0(SB)/8, $0x40a8000040a80000
+DATA splat40a80000<>+8(SB)/8, $0x40a8000040a80000
+DATA splat40a80000<>+16(SB)/8, $0x40a8000040a80000
+DATA splat40a80000<>+24(SB)/8, $0x40a8000040a80000
+GLOBL splat40a80000<>(SB), RODATA|NOPTR, $32
+
+DATA splat40a00000<>+0(SB)/8, $0x40a0000040a00000
+DATA splat40a00000<>+8(SB)/8, $0x40a0000040a00000
+DATA splat40a00000<>+16(SB)/8, $0x40a0000040a00000
+DATA splat40a00000<>+24(SB)/8, $0x40a0000040a00000
+GLOBL splat40a00000<>(SB), RODATA|NOPTR, $32
+
+DATA splat40800000<>+0(SB)/8, $0x4080000040800000
+DATA splat40800000<>+8(SB)/8, $0x4080000040800000
+DATA splat40800000<>+16(SB)/8, $0x4080000040800000
+DATA splat40800000<>+24(SB)/8, $0x4080000040800000
+GLOBL splat40800000<>(SB), RODATA|NOPTR, $32
+
+DATA splat40880000<>+0(SB)/8, $0x4088000040880000
+DATA splat40880000<>+8(SB)/8, $0x4088000040880000
+DATA splat40880000<>+16(SB)/8, $0x4088000040880000
+DATA splat40880000<>+24(SB)/8, $0x4088000040880000
+GLOBL splat40880000<>(SB), RODATA|NOPTR, $32
+
+DATA splat40000000<>+0(SB)/8, $0x4000000040000000
+DATA splat40000000<>+8(SB)/8, $0x4000000040000000
+DATA splat40000000<>+16(SB)/8, $0x4000000040000000
+DATA splat40000000<>+24(SB)/8, $0x4000000040000000
+GLOBL splat40000000<>(SB), RODATA|NOPTR, $32
+
+// func collectF4x5AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·collectF4x5AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3e000000<>+0(SB), Y0
+	VMOVUPS splat3f000000<>+0(SB), Y1
+	VMOVUPS splat3e800000<>+0(SB), Y2
+	MOVQ    pass_peaks+0(AX), CX
+	VMOVUPS splat7fffffff<>+0(SB), Y3
+	MOVQ    pass_packed+0(AX), BX
+	XORQ    DX, DX
+	MOVQ    pass_step+0(AX), R8
+	SHLQ    $0x02, R8
+
+line_84:
+	MOVQ    pass_grid+0(AX), R12
+	MOVQ    pass_scattered+0(AX), SI
+	MOVQ    grid_across+0(R12)(DX*8), DI
+	MOVQ    grid_along+24(R12), R9
+	ADDQ    DI, R9
+	LEAQ    (SI)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+16(R12), R10
+	ADDQ    DI, R10
+	LEAQ    (SI)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+8(R12), R11
+	ADDQ    DI, R11
+	LEAQ    (SI)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+0(R12), R12
+	ADDQ    DI, R12
+	LEAQ    (SI)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    $0x00000000, SI
+
+strip_85:
+	LEAQ        (BX)(SI*4), DI
+	VMOVUPS     (CX)(SI*4), Y4
+	VMOVUPS     (DI), Y5
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y6
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y7
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y8
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y9
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y10
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y11
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y12
+	VANDPS      Y3, Y5, Y13
+	VPMAXUD     Y13, Y4, Y4
+	VANDPS      Y3, Y6, Y13
+	VPMAXUD     Y13, Y4, Y4
+	VANDPS      Y3, Y7, Y13
+	VPMAXUD     Y13, Y4, Y4
+	VANDPS      Y3, Y8, Y13
+	VPMAXUD     Y13, Y4, Y4
+	VANDPS      Y3, Y9, Y13
+	VPMAXUD     Y13, Y4, Y4
+	VANDPS      Y3, Y10, Y13
+	VPMAXUD     Y13, Y4, Y4
+	VANDPS      Y3, Y11, Y13
+	VPMAXUD     Y13, Y4, Y4
+	VANDPS      Y3, Y12, Y13
+	VPMAXUD     Y13, Y4, Y4
+	VMOVUPS     Y4, (CX)(SI*4)
+	VADDPS      Y7, Y6, Y4
+	VSUBPS      Y7, Y6, Y6
+	VADDPS      Y9, Y8, Y7
+	VSUBPS      Y9, Y8, Y8
+	VADDPS      Y11, Y10, Y9
+	VSUBPS      Y11, Y10, Y10
+	VADDPS      Y4, Y5, Y5
+	VADDPS      Y7, Y5, Y5
+	VFMADD231PS Y0, Y9, Y5
+	VMOVUPS     Y5, (R12)(SI*4)
+	VMOVAPS     Y8, Y5
+	VFMADD231PS Y1, Y6, Y5
+	VFMADD231PS Y2, Y10, Y5
+	VMOVUPS     Y5, (R11)(SI*4)
+	VFMADD231PS Y2, Y4, Y7
+	VFMADD231PS Y1, Y9, Y7
+	VMOVUPS     Y7, (R10)(SI*4)
+	VFMADD231PS Y0, Y6, Y8
+	VADDPS      Y10, Y8, Y4
+	VADDPS      Y12, Y4, Y4
+	VMOVUPS     Y4, (R9)(SI*4)
+	MOVQ        pass_channels+0(AX), DI
+	SUBQ        $0x08, DI
+	CMPQ        SI, DI
+	JGE         skip_86
+	ADDQ        $0x08, SI
+	CMPQ        SI, DI
+	JLE         strip_85
+	MOVQ        DI, SI
+	JMP         strip_85
+
+skip_86:
+	MOVQ pass_pitch+0(AX), SI
+	LEAQ (BX)(SI*4), BX
+	INCQ DX
+	CMPQ DX, pass_lines+0(AX)
+	JL   line_84
+	VZEROUPPER
+	RET
+
+DATA splat3e000000<>+0(SB)/8, $0x3e0000003e000000
+DATA splat3e000000<>+8(SB)/8, $0x3e0000003e000000
+DATA splat3e000000<>+16(SB)/8, $0x3e0000003e000000
+DATA splat3e000000<>+24(SB)/8, $0x3e0000003e000000
+GLOBL splat3e000000<>(SB), RODATA|NOPTR, $32
+
+// func finishF4x5AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·finishF4x5AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3e000000<>+0(SB), Y0
+	VMOVUPS splat3f000000<>+0(SB), Y1
+	MOVQ    pass_peaks+0(AX), CX
+	MOVQ    pass_bias+0(AX), DX
+	VMOVUPS splat7fffffff<>+0(SB), Y2
+	MOVQ    pass_grid+0(AX), BX
+	LEAQ    grid_keep+0(BX), BX
+	MOVQ    pass_packed+0(AX), DI
+	XORQ    SI, SI
+	MOVQ    pass_step+0(AX), R10
+	SHLQ    $0x02, R10
+
+line_87:
+	MOVQ    pass_grid+0(AX), R14
+	MOVQ    pass_scattered+0(AX), R8
+	MOVQ    grid_across+0(R14)(SI*8), R9
+	MOVQ    grid_along+24(R14), R11
+	ADDQ    R9, R11
+	LEAQ    (R8)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+16(R14), R12
+	ADDQ    R9, R12
+	LEAQ    (R8)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+8(R14), R13
+	ADDQ    R9, R13
+	LEAQ    (R8)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    grid_along+0(R14), R14
+	ADDQ    R9, R14
+	LEAQ    (R8)(R14*4), R14
+	CMOVQMI pass_spare+0(AX), R14
+	MOVQ    pass_ahead+0(AX), R8
+	TESTQ   R8, R8
+	JZ      skip_88
+	MOVQ    pass_channels+0(AX), R9
+	ADDQ    R8, R9
+
+prefetch_89:
+	PREFETCHT0 (R14)(R8*4)
+	PREFETCHT0 (R13)(R8*4)
+	PREFETCHT0 (R12)(R8*4)
+	PREFETCHT0 (R11)(R8*4)
+	ADDQ       $0x10, R8
+	CMPQ       R8, R9
+	JL         prefetch_89
+
+skip_88:
+	MOVQ $0x00000000, R8
+
+strip_90:
+	LEAQ         (DI)(R8*4), R9
+	VMOVUPS      (R9), Y3
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y4
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y5
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y6
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y8
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y9
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y10
+	VADDPS       Y5, Y4, Y11
+	VSUBPS       Y5, Y4, Y4
+	VADDPS       Y7, Y6, Y5
+	VSUBPS       Y7, Y6, Y6
+	VADDPS       Y9, Y8, Y7
+	VSUBPS       Y9, Y8, Y8
+	VADDPS       Y11, Y3, Y3
+	VADDPS       Y5, Y3, Y3
+	VFMADD231PS  Y0, Y7, Y3
+	VMOVAPS      Y6, Y9
+	VFMADD231PS  Y1, Y4, Y9
+	VFMADD231PS  splat3e800000<>+0(SB), Y8, Y9
+	VFMADD231PS  splat3e800000<>+0(SB), Y11, Y5
+	VFMADD231PS  Y1, Y7, Y5
+	VFMADD231PS  Y0, Y4, Y6
+	VADDPS       Y8, Y6, Y4
+	VADDPS       Y10, Y4, Y4
+	VMOVUPS      (CX)(R8*4), Y6
+	VMOVUPS      (DX)(R8*4), Y7
+	VBROADCASTSS pass_limits+0(AX), Y8
+	VBROADCASTSS pass_limits+4(AX), Y10
+	VADDPS       Y7, Y3, Y3
+	VBROADCASTSS (BX), Y11
+	VANDPS       Y11, Y3, Y3
+	VANDPS       Y2, Y3, Y11
+	VPMAXUD      Y11, Y6, Y6
+	VMAXPS       Y3, Y8, Y3
+	VMINPS       Y3, Y10, Y3
+	VMOVUPS      Y3, (R14)(R8*4)
+	VADDPS       Y7, Y9, Y9
+	VBROADCASTSS 4(BX), Y3
+	VANDPS       Y3, Y9, Y9
+	VANDPS       Y2, Y9, Y3
+	VPMAXUD      Y3, Y6, Y6
+	VMAXPS       Y9, Y8, Y9
+	VMINPS       Y9, Y10, Y9
+	VMOVUPS      Y9, (R13)(R8*4)
+	VADDPS       Y7, Y5, Y5
+	VBROADCASTSS 8(BX), Y3
+	VANDPS       Y3, Y5, Y5
+	VANDPS       Y2, Y5, Y3
+	VPMAXUD      Y3, Y6, Y6
+	VMAXPS       Y5, Y8, Y5
+	VMINPS       Y5, Y10, Y5
+	VMOVUPS      Y5, (R12)(R8*4)
+	VADDPS       Y7, Y4, Y4
+	VBROADCASTSS 12(BX), Y3
+	VANDPS       Y3, Y4, Y4
+	VANDPS       Y2, Y4, Y3
+	VPMAXUD      Y3, Y6, Y6
+	VMAXPS       Y4, Y8, Y4
+	VMINPS       Y4, Y10, Y4
+	VMOVUPS      Y4, (R11)(R8*4)
+	VMOVUPS      Y6, (CX)(R8*4)
+	MOVQ         pass_channels+0(AX), R9
+	SUBQ         $0x08, R9
+	CMPQ         R8, R9
+	JGE          skip_91
+	ADDQ         $0x08, R8
+	CMPQ         R8, R9
+	JLE          strip_90
+	MOVQ         R9, R8
+	JMP          strip_90
+
+skip_91:
+	ADDQ $0x10, BX
+	MOVQ pass_pitch+0(AX), R8
+	LEAQ (DI)(R8*4), DI
+	INCQ SI
+	CMPQ SI, pass_lines+0(AX)
+	JL   line_87
+	VZEROUPPER
+	RET
+
+// func spreadF2x7AVX2(p *pass)
+// Requires: AVX, CMOV, FMA3, MMX+
+TEXT ·spreadF2x7AVX2(SB), NOSPLIT, $8-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat40a80000<>+0(SB), Y0
+	VMOVUPS splat40a00000<>+0(SB), Y1
+	VMOVUPS splat40800000<>+0(SB), Y2
+	VMOVUPS splat3f000000<>+0(SB), Y3
+	MOVQ    pass_packed+0(AX), DX
+	XORQ    CX, CX
+	MOVQ    pass_step+0(AX), DI
+	SHLQ    $0x02, DI
+
+line_92:
+	MOVQ    pass_grid+0(AX), R14
+	MOVQ    pass_scattered+0(AX), BX
+	MOVQ    grid_across+0(R14)(CX*8), SI
+	MOVQ    grid_along+56(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    R8, (SP)
+	MOVQ    grid_along+48(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    grid_along+40(R14), R9
+	ADDQ    SI, R9
+	LEAQ    (BX)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+32(R14), R10
+	ADDQ    SI, R10
+	LEAQ    (BX)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+24(R14), R11
+	ADDQ    SI, R11
+	LEAQ    (BX)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+16(R14), R12
+	ADDQ    SI, R12
+	LEAQ    (BX)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+8(R14), R13
+	ADDQ    SI, R13
+	LEAQ    (BX)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    grid_along+0(R14), R14
+	ADDQ    SI, R14
+	LEAQ    (BX)(R14*4), R14
+	CMOVQMI pass_spare+0(AX), R14
+	MOVQ    pass_ahead+0(AX), BX
+	TESTQ   BX, BX
+	JZ      skip_93
+	MOVQ    pass_channels+0(AX), SI
+	ADDQ    BX, SI
+
+prefetch_94:
+	PREFETCHT0 (R14)(BX*4)
+	PREFETCHT0 (R13)(BX*4)
+	PREFETCHT0 (R12)(BX*4)
+	PREFETCHT0 (R11)(BX*4)
+	PREFETCHT0 (R10)(BX*4)
+	PREFETCHT0 (R9)(BX*4)
+	PREFETCHT0 (R8)(BX*4)
+	MOVQ       (SP), R15
+	PREFETCHT0 (R15)(BX*4)
+	ADDQ       $0x10, BX
+	CMPQ       BX, SI
+	JL         prefetch_94
+
+skip_93:
+	MOVQ $0x00000000, BX
+
+strip_95:
+	LEAQ         (DX)(BX*4), SI
+	VMOVUPS      (R8)(BX*4), Y4
+	VMOVUPS      (R12)(BX*4), Y5
+	VMOVUPS      (R10)(BX*4), Y6
+	VMOVUPS      (R14)(BX*4), Y7
+	VMOVAPS      Y4, Y8
+	VFMADD231PS  Y0, Y5, Y8
+	VFNMADD231PS Y0, Y6, Y8
+	VSUBPS       Y7, Y8, Y7
+	VMOVUPS      Y7, (SI)
+	VMOVAPS      Y4, Y7
+	VFNMADD231PS Y1, Y6, Y7
+	VFMADD231PS  Y2, Y5, Y7
+	VMOVUPS      (R9)(BX*4), Y8
+	VMOVUPS      (R11)(BX*4), Y9
+	VMOVUPS      (R13)(BX*4), Y10
+	VMOVAPS      Y8, Y11
+	VFNMADD231PS Y1, Y9, Y11
+	VFMADD231PS  Y2, Y10, Y11
+	VMOVAPS      Y7, Y12
+	VFMADD231PS  Y3, Y11, Y12
+	ADDQ         DI, SI
+	VMOVUPS      Y12, (SI)
+	VFNMADD231PS Y3, Y11, Y7
+	ADDQ         DI, SI
+	VMOVUPS      Y7, (SI)
+	VMOVAPS      Y5, Y7
+	VFNMADD231PS splat40880000<>+0(SB), Y6, Y7
+	VADDPS       Y4, Y7, Y7
+	VMOVAPS      Y10, Y11
+	VFNMADD231PS splat40880000<>+0(SB), Y9, Y11
+	VADDPS       Y8, Y11, Y11
+	VADDPS       Y11, Y7, Y12
+	ADDQ         DI, SI
+	VMOVUPS      Y12, (SI)
+	VSUBPS       Y11, Y7, Y7
+	ADDQ         DI, SI
+	VMOVUPS      Y7, (SI)
+	VFNMADD231PS splat3fa00000<>+0(SB), Y6, Y4
+	VFMADD231PS  splat3e800000<>+0(SB), Y5, Y4
+	VMOVAPS      Y8, Y5
+	VFNMADD231PS splat3fa00000<>+0(SB), Y9, Y5
+	VFMADD231PS  splat3e800000<>+0(SB), Y10, Y5
+	VMOVAPS      Y4, Y6
+	VFMADD231PS  splat40000000<>+0(SB), Y5, Y6
+	ADDQ         DI, SI
+	VMOVUPS      Y6, (SI)
+	VFNMADD231PS splat40000000<>+0(SB), Y5, Y4
+	ADDQ         DI, SI
+	VMOVUPS      Y4, (SI)
+	MOVQ         (SP), R15
+	VMOVUPS      (R15)(BX*4), Y4
+	VFMADD231PS  Y0, Y9, Y4
+	VFNMADD231PS Y0, Y8, Y4
+	VSUBPS       Y10, Y4, Y4
+	ADDQ         DI, SI
+	VMOVUPS      Y4, (SI)
+	MOVQ         pass_channels+0(AX), SI
+	SUBQ         $0x08, SI
+	CMPQ         BX, SI
+	JGE          skip_96
+	ADDQ         $0x08, BX
+	CMPQ         BX, SI
+	JLE          strip_95
+	MOVQ         SI, BX
+	JMP          strip_95
+
+skip_96:
+	MOVQ pass_pitch+0(AX), BX
+	LEAQ (DX)(BX*4), DX
+	INCQ CX
+	CMPQ CX, pass_lines+0(AX)
+	JL   line_92
+	VZEROUPPER
+	RET
+
+// func collectF2x7AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·collectF2x7AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3f000000<>+0(SB), Y0
+	MOVQ    pass_peaks+0(AX), CX
+	VMOVUPS splat7fffffff<>+0(SB), Y1
+	MOVQ    pass_packed+0(AX), BX
+	XORQ    DX, DX
+	MOVQ    pass_step+0(AX), R8
+	SHLQ    $0x02, R8
+
+line_97:
+	MOVQ    pass_grid+0(AX), R10
+	MOVQ    pass_scattered+0(AX), SI
+	MOVQ    grid_across+0(R10)(DX*8), DI
+	MOVQ    grid_along+8(R10), R9
+	ADDQ    DI, R9
+	LEAQ    (SI)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+0(R10), R10
+	ADDQ    DI, R10
+	LEAQ    (SI)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    $0x00000000, SI
+
+strip_98:
+	LEAQ        (BX)(SI*4), DI
+	VMOVUPS     (CX)(SI*4), Y2
+	VMOVUPS     (DI), Y3
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y4
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y5
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y6
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y7
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y8
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y9
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y10
+	VANDPS      Y1, Y3, Y11
+	VPMAXUD     Y11, Y2, Y2
+	VANDPS      Y1, Y4, Y11
+	VPMAXUD     Y11, Y2, Y2
+	VANDPS      Y1, Y5, Y11
+	VPMAXUD     Y11, Y2, Y2
+	VANDPS      Y1, Y6, Y11
+	VPMAXUD     Y11, Y2, Y2
+	VANDPS      Y1, Y7, Y11
+	VPMAXUD     Y11, Y2, Y2
+	VANDPS      Y1, Y8, Y11
+	VPMAXUD     Y11, Y2, Y2
+	VANDPS      Y1, Y9, Y11
+	VPMAXUD     Y11, Y2, Y2
+	VANDPS      Y1, Y10, Y11
+	VPMAXUD     Y11, Y2, Y2
+	VMOVUPS     Y2, (CX)(SI*4)
+	VADDPS      Y5, Y4, Y2
+	VSUBPS      Y5, Y4, Y4
+	VADDPS      Y7, Y6, Y5
+	VSUBPS      Y7, Y6, Y6
+	VADDPS      Y9, Y8, Y7
+	VSUBPS      Y9, Y8, Y8
+	VADDPS      Y2, Y3, Y2
+	VADDPS      Y5, Y2, Y2
+	VFMADD231PS Y0, Y7, Y2
+	VMOVUPS     Y2, (R10)(SI*4)
+	VFMADD231PS Y0, Y4, Y6
+	VADDPS      Y8, Y6, Y2
+	VADDPS      Y10, Y2, Y2
+	VMOVUPS     Y2, (R9)(SI*4)
+	MOVQ        pass_channels+0(AX), DI
+	SUBQ        $0x08, DI
+	CMPQ        SI, DI
+	JGE         skip_99
+	ADDQ        $0x08, SI
+	CMPQ        SI, DI
+	JLE         strip_98
+	MOVQ        DI, SI
+	JMP         strip_98
+
+skip_99:
+	MOVQ pass_pitch+0(AX), SI
+	LEAQ (BX)(SI*4), BX
+	INCQ DX
+	CMPQ DX, pass_lines+0(AX)
+	JL   line_97
+	VZEROUPPER
+	RET
+
+// func finishF2x7AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·finishF2x7AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3f000000<>+0(SB), Y0
+	MOVQ    pass_peaks+0(AX), CX
+	MOVQ    pass_bias+0(AX), DX
+	VMOVUPS splat7fffffff<>+0(SB), Y1
+	MOVQ    pass_grid+0(AX), BX
+	LEAQ    grid_keep+0(BX), BX
+	MOVQ    pass_packed+0(AX), DI
+	XORQ    SI, SI
+	MOVQ    pass_step+0(AX), R10
+	SHLQ    $0x02, R10
+
+line_100:
+	MOVQ    pass_grid+0(AX), R12
+	MOVQ    pass_scattered+0(AX), R8
+	MOVQ    grid_across+0(R12)(SI*8), R9
+	MOVQ    grid_along+8(R12), R11
+	ADDQ    R9, R11
+	LEAQ    (R8)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+0(R12), R12
+	ADDQ    R9, R12
+	LEAQ    (R8)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    pass_ahead+0(AX), R8
+	TESTQ   R8, R8
+	JZ      skip_101
+	MOVQ    pass_channels+0(AX), R9
+	ADDQ    R8, R9
+
+prefetch_102:
+	PREFETCHT0 (R12)(R8*4)
+	PREFETCHT0 (R11)(R8*4)
+	ADDQ       $0x10, R8
+	CMPQ       R8, R9
+	JL         prefetch_102
+
+skip_101:
+	MOVQ $0x00000000, R8
+
+strip_103:
+	LEAQ         (DI)(R8*4), R9
+	VMOVUPS      (R9), Y2
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y3
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y4
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y5
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y6
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y8
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y9
+	VADDPS       Y4, Y3, Y10
+	VSUBPS       Y4, Y3, Y3
+	VADDPS       Y6, Y5, Y4
+	VSUBPS       Y6, Y5, Y5
+	VADDPS       Y8, Y7, Y6
+	VSUBPS       Y8, Y7, Y7
+	VADDPS       Y10, Y2, Y2
+	VADDPS       Y4, Y2, Y2
+	VFMADD231PS  Y0, Y6, Y2
+	VFMADD231PS  Y0, Y3, Y5
+	VADDPS       Y7, Y5, Y3
+	VADDPS       Y9, Y3, Y3
+	VMOVUPS      (CX)(R8*4), Y4
+	VMOVUPS      (DX)(R8*4), Y5
+	VBROADCASTSS pass_limits+0(AX), Y6
+	VBROADCASTSS pass_limits+4(AX), Y7
+	VADDPS       Y5, Y2, Y2
+	VBROADCASTSS (BX), Y8
+	VANDPS       Y8, Y2, Y2
+	VANDPS       Y1, Y2, Y8
+	VPMAXUD      Y8, Y4, Y4
+	VMAXPS       Y2, Y6, Y2
+	VMINPS       Y2, Y7, Y2
+	VMOVUPS      Y2, (R12)(R8*4)
+	VADDPS       Y5, Y3, Y3
+	VBROADCASTSS 4(BX), Y2
+	VANDPS       Y2, Y3, Y3
+	VANDPS       Y1, Y3, Y2
+	VPMAXUD      Y2, Y4, Y4
+	VMAXPS       Y3, Y6, Y3
+	VMINPS       Y3, Y7, Y3
+	VMOVUPS      Y3, (R11)(R8*4)
+	VMOVUPS      Y4, (CX)(R8*4)
+	MOVQ         pass_channels+0(AX), R9
+	SUBQ         $0x08, R9
+	CMPQ         R8, R9
+	JGE          skip_104
+	ADDQ         $0x08, R8
+	CMPQ         R8, R9
+	JLE          strip_103
+	MOVQ         R9, R8
+	JMP          strip_103
+
+skip_104:
+	ADDQ $0x10, BX
+	MOVQ pass_pitch+0(AX), R8
+	LEAQ (DI)(R8*4), DI
+	INCQ SI
+	CMPQ SI, pass_lines+0(AX)
+	JL   line_100
+	VZEROUPPER
+	RET
+
+// func spreadF4x3Stride2AVX2(p *pass)
+// Requires: AVX, CMOV, FMA3, MMX+
+TEXT ·spreadF4x3Stride2AVX2(SB), NOSPLIT, $16-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3fc80000<>+0(SB), Y0
+	VMOVUPS splat3ec00000<>+0(SB), Y1
+	VMOVUPS splat3e100000<>+0(SB), Y2
+	MOVQ    pass_packed+0(AX), DX
+	XORQ    CX, CX
+	MOVQ    pass_step+0(AX), DI
+	SHLQ    $0x02, DI
+
+line_105:
+	MOVQ    pass_grid+0(AX), R14
+	MOVQ    pass_scattered+0(AX), BX
+	MOVQ    grid_across+0(R14)(CX*8), SI
+	MOVQ    grid_along+64(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    R8, (SP)
+	MOVQ    grid_along+56(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    R8, 8(SP)
+	MOVQ    grid_along+48(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    grid_along+40(R14), R9
+	ADDQ    SI, R9
+	LEAQ    (BX)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+32(R14), R10
+	ADDQ    SI, R10
+	LEAQ    (BX)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+24(R14), R11
+	ADDQ    SI, R11
+	LEAQ    (BX)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+16(R14), R12
+	ADDQ    SI, R12
+	LEAQ    (BX)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+8(R14), R13
+	ADDQ    SI, R13
+	LEAQ    (BX)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    grid_along+0(R14), R14
+	ADDQ    SI, R14
+	LEAQ    (BX)(R14*4), R14
+	CMOVQMI pass_spare+0(AX), R14
+	MOVQ    pass_ahead+0(AX), BX
+	TESTQ   BX, BX
+	JZ      skip_106
+	MOVQ    pass_channels+0(AX), SI
+	ADDQ    BX, SI
+
+prefetch_107:
+	PREFETCHT0 (R14)(BX*4)
+	PREFETCHT0 (R13)(BX*4)
+	PREFETCHT0 (R12)(BX*4)
+	PREFETCHT0 (R11)(BX*4)
+	PREFETCHT0 (R10)(BX*4)
+	PREFETCHT0 (R9)(BX*4)
+	PREFETCHT0 (R8)(BX*4)
+	MOVQ       8(SP), R15
+	PREFETCHT0 (R15)(BX*4)
+	MOVQ       (SP), R15
+	PREFETCHT0 (R15)(BX*4)
+	ADDQ       $0x10, BX
+	CMPQ       BX, SI
+	JL         prefetch_107
+
+skip_106:
+	MOVQ $0x00000000, BX
+
+strip_108:
+	LEAQ         (DX)(BX*4), SI
+	VMOVUPS      (R8)(BX*4), Y3
+	VMOVUPS      (R12)(BX*4), Y4
+	VMOVAPS      Y3, Y5
+	VFNMADD231PS Y0, Y4, Y5
+	VMOVUPS      (R10)(BX*4), Y6
+	VMOVUPS      (R14)(BX*4), Y7
+	VMOVAPS      Y6, Y8
+	VFNMADD231PS Y0, Y7, Y8
+	VMOVAPS      Y5, Y9
+	VFMADD231PS  Y1, Y8, Y9
+	VMOVUPS      Y9, (SI)
+	VFNMADD231PS Y1, Y8, Y5
+	ADDQ         DI, SI
+	VMOVUPS      Y5, (SI)
+	VFNMADD231PS Y2, Y4, Y3
+	VMOVAPS      Y6, Y4
+	VFNMADD231PS Y2, Y7, Y4
+	VMOVAPS      Y3, Y5
+	VFMADD231PS  splat3fa00000<>+0(SB), Y4, Y5
+	ADDQ         DI, SI
+	VMOVUPS      Y5, (SI)
+	VFNMADD231PS splat3fa00000<>+0(SB), Y4, Y3
+	ADDQ         DI, SI
+	VMOVUPS      Y3, (SI)
+	MOVQ         (SP), R15
+	VMOVUPS      (R15)(BX*4), Y3
+	VFNMADD231PS splat3fda0000<>+0(SB), Y6, Y3
+	VFMADD231PS  splat3e610000<>+0(SB), Y7, Y3
+	ADDQ         DI, SI
+	VMOVUPS      Y3, (SI)
+	VMOVUPS      (R13)(BX*4), Y3
+	ADDQ         DI, SI
+	VMOVUPS      Y3, (SI)
+	VMOVUPS      (R11)(BX*4), Y3
+	ADDQ         DI, SI
+	VMOVUPS      Y3, (SI)
+	VMOVUPS      (R9)(BX*4), Y3
+	ADDQ         DI, SI
+	VMOVUPS      Y3, (SI)
+	MOVQ         8(SP), R15
+	VMOVUPS      (R15)(BX*4), Y3
+	ADDQ         DI, SI
+	VMOVUPS      Y3, (SI)
+	MOVQ         pass_channels+0(AX), SI
+	SUBQ         $0x08, SI
+	CMPQ         BX, SI
+	JGE          skip_109
+	ADDQ         $0x08, BX
+	CMPQ         BX, SI
+	JLE          strip_108
+	MOVQ         SI, BX
+	JMP          strip_108
+
+skip_109:
+	MOVQ pass_pitch+0(AX), BX
+	LEAQ (DX)(BX*4), DX
+	INCQ CX
+	CMPQ CX, pass_lines+0(AX)
+	JL   line_105
+	VZEROUPPER
+	RET
+
+// func collectF4x3Stride2AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·collectF4x3Stride2AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3f000000<>+0(SB), Y0
+	VMOVUPS splat3f200000<>+0(SB), Y1
+	VMOVUPS splat3ec00000<>+0(SB), Y2
+	MOVQ    pass_peaks+0(AX), CX
+	VMOVUPS splat7fffffff<>+0(SB), Y3
+	MOVQ    pass_packed+0(AX), BX
+	XORQ    DX, DX
+	MOVQ    pass_step+0(AX), R8
+	SHLQ    $0x02, R8
+
+line_110:
+	MOVQ    pass_grid+0(AX), R12
+	MOVQ    pass_scattered+0(AX), SI
+	MOVQ    grid_across+0(R12)(DX*8), DI
+	MOVQ    grid_along+24(R12), R9
+	ADDQ    DI, R9
+	LEAQ    (SI)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+16(R12), R10
+	ADDQ    DI, R10
+	LEAQ    (SI)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+8(R12), R11
+	ADDQ    DI, R11
+	LEAQ    (SI)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+0(R12), R12
+	ADDQ    DI, R12
+	LEAQ    (SI)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    $0x00000000, SI
+
+strip_111:
+	LEAQ        (BX)(SI*4), DI
+	VMOVUPS     (CX)(SI*4), Y4
+	VMOVUPS     (DI), Y5
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y6
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y7
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y8
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y9
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y10
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y11
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y12
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y13
+	VANDPS      Y3, Y5, Y14
+	VPMAXUD     Y14, Y4, Y4
+	VANDPS      Y3, Y6, Y14
+	VPMAXUD     Y14, Y4, Y4
+	VANDPS      Y3, Y7, Y14
+	VPMAXUD     Y14, Y4, Y4
+	VANDPS      Y3, Y8, Y14
+	VPMAXUD     Y14, Y4, Y4
+	VANDPS      Y3, Y9, Y14
+	VPMAXUD     Y14, Y4, Y4
+	VANDPS      Y3, Y10, Y14
+	VPMAXUD     Y14, Y4, Y4
+	VANDPS      Y3, Y11, Y14
+	VPMAXUD     Y14, Y4, Y4
+	VANDPS      Y3, Y12, Y14
+	VPMAXUD     Y14, Y4, Y4
+	VANDPS      Y3, Y13, Y14
+	VPMAXUD     Y14, Y4, Y4
+	VMOVUPS     Y4, (CX)(SI*4)
+	VADDPS      Y6, Y5, Y4
+	VSUBPS      Y6, Y5, Y5
+	VADDPS      Y8, Y7, Y6
+	VSUBPS      Y8, Y7, Y7
+	VMOVAPS     Y4, Y8
+	VFMADD231PS Y0, Y6, Y8
+	VADDPS      Y10, Y8, Y8
+	VMOVUPS     Y8, (R12)(SI*4)
+	VFMADD231PS Y1, Y7, Y11
+	VFMADD231PS Y2, Y5, Y11
+	VMOVUPS     Y11, (R11)(SI*4)
+	VFMADD231PS splat3f480000<>+0(SB), Y6, Y12
+	VFMADD231PS splat3e100000<>+0(SB), Y4, Y12
+	VMOVUPS     Y12, (R10)(SI*4)
+	VFMADD231PS splat3f7a0000<>+0(SB), Y7, Y9
+	VFMADD231PS splat3d580000<>+0(SB), Y5, Y9
+	VADDPS      Y13, Y9, Y4
+	VMOVUPS     Y4, (R9)(SI*4)
+	MOVQ        pass_channels+0(AX), DI
+	SUBQ        $0x08, DI
+	CMPQ        SI, DI
+	JGE         skip_112
+	ADDQ        $0x08, SI
+	CMPQ        SI, DI
+	JLE         strip_111
+	MOVQ        DI, SI
+	JMP         strip_111
+
+skip_112:
+	MOVQ pass_pitch+0(AX), SI
+	LEAQ (BX)(SI*4), BX
+	INCQ DX
+	CMPQ DX, pass_lines+0(AX)
+	JL   line_110
+	VZEROUPPER
+	RET
+
+// func finishF4x3Stride2AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·finishF4x3Stride2AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3f000000<>+0(SB), Y0
+	MOVQ    pass_peaks+0(AX), CX
+	MOVQ    pass_bias+0(AX), DX
+	VMOVUPS splat7fffffff<>+0(SB), Y1
+	MOVQ    pass_grid+0(AX), BX
+	LEAQ    grid_keep+0(BX), BX
+	MOVQ    pass_packed+0(AX), DI
+	XORQ    SI, SI
+	MOVQ    pass_step+0(AX), R10
+	SHLQ    $0x02, R10
+
+line_113:
+	MOVQ    pass_grid+0(AX), R14
+	MOVQ    pass_scattered+0(AX), R8
+	MOVQ    grid_across+0(R14)(SI*8), R9
+	MOVQ    grid_along+24(R14), R11
+	ADDQ    R9, R11
+	LEAQ    (R8)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+16(R14), R12
+	ADDQ    R9, R12
+	LEAQ    (R8)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+8(R14), R13
+	ADDQ    R9, R13
+	LEAQ    (R8)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    grid_along+0(R14), R14
+	ADDQ    R9, R14
+	LEAQ    (R8)(R14*4), R14
+	CMOVQMI pass_spare+0(AX), R14
+	MOVQ    pass_ahead+0(AX), R8
+	TESTQ   R8, R8
+	JZ      skip_114
+	MOVQ    pass_channels+0(AX), R9
+	ADDQ    R8, R9
+
+prefetch_115:
+	PREFETCHT0 (R14)(R8*4)
+	PREFETCHT0 (R13)(R8*4)
+	PREFETCHT0 (R12)(R8*4)
+	PREFETCHT0 (R11)(R8*4)
+	ADDQ       $0x10, R8
+	CMPQ       R8, R9
+	JL         prefetch_115
+
+skip_114:
+	MOVQ $0x00000000, R8
+
+strip_116:
+	LEAQ         (DI)(R8*4), R9
+	VMOVUPS      (R9), Y2
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y3
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y4
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y5
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y6
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y8
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y9
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y10
+	VADDPS       Y3, Y2, Y11
+	VSUBPS       Y3, Y2, Y2
+	VADDPS       Y5, Y4, Y3
+	VSUBPS       Y5, Y4, Y4
+	VMOVAPS      Y11, Y5
+	VFMADD231PS  Y0, Y3, Y5
+	VADDPS       Y7, Y5, Y5
+	VFMADD231PS  splat3f200000<>+0(SB), Y4, Y8
+	VFMADD231PS  splat3ec00000<>+0(SB), Y2, Y8
+	VFMADD231PS  splat3f480000<>+0(SB), Y3, Y9
+	VFMADD231PS  splat3e100000<>+0(SB), Y11, Y9
+	VFMADD231PS  splat3f7a0000<>+0(SB), Y4, Y6
+	VFMADD231PS  splat3d580000<>+0(SB), Y2, Y6
+	VADDPS       Y10, Y6, Y2
+	VMOVUPS      (CX)(R8*4), Y3
+	VMOVUPS      (DX)(R8*4), Y4
+	VBROADCASTSS pass_limits+0(AX), Y6
+	VBROADCASTSS pass_limits+4(AX), Y7
+	VADDPS       Y4, Y5, Y5
+	VBROADCASTSS (BX), Y10
+	VANDPS       Y10, Y5, Y5
+	VANDPS       Y1, Y5, Y10
+	VPMAXUD      Y10, Y3, Y3
+	VMAXPS       Y5, Y6, Y5
+	VMINPS       Y5, Y7, Y5
+	VMOVUPS      Y5, (R14)(R8*4)
+	VADDPS       Y4, Y8, Y8
+	VBROADCASTSS 4(BX), Y5
+	VANDPS       Y5, Y8, Y8
+	VANDPS       Y1, Y8, Y5
+	VPMAXUD      Y5, Y3, Y3
+	VMAXPS       Y8, Y6, Y8
+	VMINPS       Y8, Y7, Y8
+	VMOVUPS      Y8, (R13)(R8*4)
+	VADDPS       Y4, Y9, Y9
+	VBROADCASTSS 8(BX), Y5
+	VANDPS       Y5, Y9, Y9
+	VANDPS       Y1, Y9, Y5
+	VPMAXUD      Y5, Y3, Y3
+	VMAXPS       Y9, Y6, Y9
+	VMINPS       Y9, Y7, Y9
+	VMOVUPS      Y9, (R12)(R8*4)
+	VADDPS       Y4, Y2, Y2
+	VBROADCASTSS 12(BX), Y4
+	VANDPS       Y4, Y2, Y2
+	VANDPS       Y1, Y2, Y4
+	VPMAXUD      Y4, Y3, Y3
+	VMAXPS       Y2, Y6, Y2
+	VMINPS       Y2, Y7, Y2
+	VMOVUPS      Y2, (R11)(R8*4)
+	VMOVUPS      Y3, (CX)(R8*4)
+	MOVQ         pass_channels+0(AX), R9
+	SUBQ         $0x08, R9
+	CMPQ         R8, R9
+	JGE          skip_117
+	ADDQ         $0x08, R8
+	CMPQ         R8, R9
+	JLE          strip_116
+	MOVQ         R9, R8
+	JMP          strip_116
+
+skip_117:
+	ADDQ $0x10, BX
+	MOVQ pass_pitch+0(AX), R8
+	LEAQ (DI)(R8*4), DI
+	INCQ SI
+	CMPQ SI, pass_lines+0(AX)
+	JL   line_113
+	VZEROUPPER
+	RET
+
+// func spreadF4x4Stride2AVX2(p *pass)
+// Requires: AVX, CMOV, FMA3, MMX+
+TEXT ·spreadF4x4Stride2AVX2(SB), NOSPLIT, $24-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3fc80000<>+0(SB), Y0
+	VMOVUPS splat3ec00000<>+0(SB), Y1
+	MOVQ    pass_packed+0(AX), DX
+	XORQ    CX, CX
+	MOVQ    pass_step+0(AX), DI
+	SHLQ    $0x02, DI
+
+line_118:
+	MOVQ    pass_grid+0(AX), R14
+	MOVQ    pass_scattered+0(AX), BX
+	MOVQ    grid_across+0(R14)(CX*8), SI
+	MOVQ    grid_along+72(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    R8, (SP)
+	MOVQ    grid_along+64(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    R8, 8(SP)
+	MOVQ    grid_along+56(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    R8, 16(SP)
+	MOVQ    grid_along+48(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    grid_along+40(R14), R9
+	ADDQ    SI, R9
+	LEAQ    (BX)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+32(R14), R10
+	ADDQ    SI, R10
+	LEAQ    (BX)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+24(R14), R11
+	ADDQ    SI, R11
+	LEAQ    (BX)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+16(R14), R12
+	ADDQ    SI, R12
+	LEAQ    (BX)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+8(R14), R13
+	ADDQ    SI, R13
+	LEAQ    (BX)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    grid_along+0(R14), R14
+	ADDQ    SI, R14
+	LEAQ    (BX)(R14*4), R14
+	CMOVQMI pass_spare+0(AX), R14
+	MOVQ    pass_ahead+0(AX), BX
+	TESTQ   BX, BX
+	JZ      skip_119
+	MOVQ    pass_channels+0(AX), SI
+	ADDQ    BX, SI
+
+prefetch_120:
+	PREFETCHT0 (R14)(BX*4)
+	PREFETCHT0 (R13)(BX*4)
+	PREFETCHT0 (R12)(BX*4)
+	PREFETCHT0 (R11)(BX*4)
+	PREFETCHT0 (R10)(BX*4)
+	PREFETCHT0 (R9)(BX*4)
+	PREFETCHT0 (R8)(BX*4)
+	MOVQ       16(SP), R15
+	PREFETCHT0 (R15)(BX*4)
+	MOVQ       8(SP), R15
+	PREFETCHT0 (R15)(BX*4)
+	MOVQ       (SP), R15
+	PREFETCHT0 (R15)(BX*4)
+	ADDQ       $0x10, BX
+	CMPQ       BX, SI
+	JL         prefetch_120
+
+skip_119:
+	MOVQ $0x00000000, BX
+
+strip_121:
+	LEAQ         (DX)(BX*4), SI
+	VMOVUPS      (R8)(BX*4), Y2
+	VMOVUPS      (R12)(BX*4), Y3
+	VMOVAPS      Y2, Y4
+	VFNMADD231PS Y0, Y3, Y4
+	VMOVUPS      (R10)(BX*4), Y5
+	VMOVUPS      (R14)(BX*4), Y6
+	VMOVAPS      Y5, Y7
+	VFNMADD231PS Y0, Y6, Y7
+	VMOVAPS      Y4, Y8
+	VFMADD231PS  Y1, Y7, Y8
+	VMOVUPS      Y8, (SI)
+	VFNMADD231PS Y1, Y7, Y4
+	ADDQ         DI, SI
+	VMOVUPS      Y4, (SI)
+	VFNMADD231PS splat3e100000<>+0(SB), Y3, Y2
+	VMOVAPS      Y5, Y3
+	VFNMADD231PS splat3e100000<>+0(SB), Y6, Y3
+	VMOVAPS      Y2, Y4
+	VFMADD231PS  splat3fa00000<>+0(SB), Y3, Y4
+	ADDQ         DI, SI
+	VMOVUPS      Y4, (SI)
+	VFNMADD231PS splat3fa00000<>+0(SB), Y3, Y2
+	ADDQ         DI, SI
+	VMOVUPS      Y2, (SI)
+	MOVQ         8(SP), R15
+	VMOVUPS      (R15)(BX*4), Y2
+	VFNMADD231PS splat3fda0000<>+0(SB), Y5, Y2
+	VFMADD231PS  splat3e610000<>+0(SB), Y6, Y2
+	ADDQ         DI, SI
+	VMOVUPS      Y2, (SI)
+	MOVQ         16(SP), R15
+	VMOVUPS      (R15)(BX*4), Y2
+	VMOVUPS      (R11)(BX*4), Y3
+	VMOVAPS      Y2, Y4
+	VFNMADD231PS Y0, Y3, Y4
+	VMOVUPS      (R9)(BX*4), Y5
+	VMOVUPS      (R13)(BX*4), Y6
+	VMOVAPS      Y5, Y7
+	VFNMADD231PS Y0, Y6, Y7
+	VMOVAPS      Y4, Y8
+	VFMADD231PS  Y1, Y7, Y8
+	ADDQ         DI, SI
+	VMOVUPS      Y8, (SI)
+	VFNMADD231PS Y1, Y7, Y4
+	ADDQ         DI, SI
+	VMOVUPS      Y4, (SI)
+	VFNMADD231PS splat3e100000<>+0(SB), Y3, Y2
+	VMOVAPS      Y5, Y3
+	VFNMADD231PS splat3e100000<>+0(SB), Y6, Y3
+	VMOVAPS      Y2, Y4
+	VFMADD231PS  splat3fa00000<>+0(SB), Y3, Y4
+	ADDQ         DI, SI
+	VMOVUPS      Y4, (SI)
+	VFNMADD231PS splat3fa00000<>+0(SB), Y3, Y2
+	ADDQ         DI, SI
+	VMOVUPS      Y2, (SI)
+	MOVQ         (SP), R15
+	VMOVUPS      (R15)(BX*4), Y2
+	VFNMADD231PS splat3fda0000<>+0(SB), Y5, Y2
+	VFMADD231PS  splat3e610000<>+0(SB), Y6, Y2
+	ADDQ         DI, SI
+	VMOVUPS      Y2, (SI)
+	MOVQ         pass_channels+0(AX), SI
+	SUBQ         $0x08, SI
+	CMPQ         BX, SI
+	JGE          skip_122
+	ADDQ         $0x08, BX
+	CMPQ         BX, SI
+	JLE          strip_121
+	MOVQ         SI, BX
+	JMP          strip_121
+
+skip_122:
+	MOVQ pass_pitch+0(AX), BX
+	LEAQ (DX)(BX*4), DX
+	INCQ CX
+	CMPQ CX, pass_lines+0(AX)
+	JL   line_118
+	VZEROUPPER
+	RET
+
+// func collectF4x4Stride2AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·collectF4x4Stride2AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3f000000<>+0(SB), Y0
+	VMOVUPS splat3ec00000<>+0(SB), Y1
+	MOVQ    pass_peaks+0(AX), CX
+	VMOVUPS splat7fffffff<>+0(SB), Y2
+	MOVQ    pass_packed+0(AX), BX
+	XORQ    DX, DX
+	MOVQ    pass_step+0(AX), R8
+	SHLQ    $0x02, R8
+
+line_123:
+	MOVQ    pass_grid+0(AX), R12
+	MOVQ    pass_scattered+0(AX), SI
+	MOVQ    grid_across+0(R12)(DX*8), DI
+	MOVQ    grid_along+24(R12), R9
+	ADDQ    DI, R9
+	LEAQ    (SI)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+16(R12), R10
+	ADDQ    DI, R10
+	LEAQ    (SI)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+8(R12), R11
+	ADDQ    DI, R11
+	LEAQ    (SI)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+0(R12), R12
+	ADDQ    DI, R12
+	LEAQ    (SI)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    $0x00000000, SI
+
+strip_124:
+	LEAQ        (BX)(SI*4), DI
+	VMOVUPS     (CX)(SI*4), Y3
+	VMOVUPS     (DI), Y4
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y5
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y6
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y7
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y8
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y9
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y10
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y11
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y12
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y13
+	VANDPS      Y2, Y4, Y14
+	VPMAXUD     Y14, Y3, Y3
+	VANDPS      Y2, Y5, Y14
+	VPMAXUD     Y14, Y3, Y3
+	VANDPS      Y2, Y6, Y14
+	VPMAXUD     Y14, Y3, Y3
+	VANDPS      Y2, Y7, Y14
+	VPMAXUD     Y14, Y3, Y3
+	VANDPS      Y2, Y8, Y14
+	VPMAXUD     Y14, Y3, Y3
+	VANDPS      Y2, Y9, Y14
+	VPMAXUD     Y14, Y3, Y3
+	VANDPS      Y2, Y10, Y14
+	VPMAXUD     Y14, Y3, Y3
+	VANDPS      Y2, Y11, Y14
+	VPMAXUD     Y14, Y3, Y3
+	VANDPS      Y2, Y12, Y14
+	VPMAXUD     Y14, Y3, Y3
+	VANDPS      Y2, Y13, Y14
+	VPMAXUD     Y14, Y3, Y3
+	VMOVUPS     Y3, (CX)(SI*4)
+	VADDPS      Y5, Y4, Y3
+	VSUBPS      Y5, Y4, Y4
+	VADDPS      Y7, Y6, Y5
+	VSUBPS      Y7, Y6, Y6
+	VADDPS      Y10, Y9, Y7
+	VSUBPS      Y10, Y9, Y9
+	VADDPS      Y12, Y11, Y10
+	VSUBPS      Y12, Y11, Y11
+	VMOVAPS     Y3, Y12
+	VFMADD231PS Y0, Y5, Y12
+	VADDPS      Y7, Y12, Y12
+	VFMADD231PS Y0, Y10, Y12
+	VMOVUPS     Y12, (R12)(SI*4)
+	VMULPS      Y1, Y4, Y12
+	VFMADD231PS splat3f200000<>+0(SB), Y6, Y12
+	VFMADD231PS Y1, Y9, Y12
+	VFMADD231PS splat3f200000<>+0(SB), Y11, Y12
+	VMOVUPS     Y12, (R11)(SI*4)
+	VMULPS      splat3e100000<>+0(SB), Y3, Y3
+	VFMADD231PS splat3f480000<>+0(SB), Y5, Y3
+	VFMADD231PS splat3e100000<>+0(SB), Y7, Y3
+	VFMADD231PS splat3f480000<>+0(SB), Y10, Y3
+	VMOVUPS     Y3, (R10)(SI*4)
+	VFMADD231PS splat3f7a0000<>+0(SB), Y6, Y8
+	VFMADD231PS splat3d580000<>+0(SB), Y4, Y8
+	VFMADD231PS splat3d580000<>+0(SB), Y9, Y8
+	VFMADD231PS splat3f7a0000<>+0(SB), Y11, Y8
+	VADDPS      Y13, Y8, Y3
+	VMOVUPS     Y3, (R9)(SI*4)
+	MOVQ        pass_channels+0(AX), DI
+	SUBQ        $0x08, DI
+	CMPQ        SI, DI
+	JGE         skip_125
+	ADDQ        $0x08, SI
+	CMPQ        SI, DI
+	JLE         strip_124
+	MOVQ        DI, SI
+	JMP         strip_124
+
+skip_125:
+	MOVQ pass_pitch+0(AX), SI
+	LEAQ (BX)(SI*4), BX
+	INCQ DX
+	CMPQ DX, pass_lines+0(AX)
+	JL   line_123
+	VZEROUPPER
+	RET
+
+// func finishF4x4Stride2AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·finishF4x4Stride2AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	MOVQ    pass_peaks+0(AX), CX
+	MOVQ    pass_bias+0(AX), DX
+	VMOVUPS splat7fffffff<>+0(SB), Y0
+	MOVQ    pass_grid+0(AX), BX
+	LEAQ    grid_keep+0(BX), BX
+	MOVQ    pass_packed+0(AX), DI
+	XORQ    SI, SI
+	MOVQ    pass_step+0(AX), R10
+	SHLQ    $0x02, R10
+
+line_126:
+	MOVQ    pass_grid+0(AX), R14
+	MOVQ    pass_scattered+0(AX), R8
+	MOVQ    grid_across+0(R14)(SI*8), R9
+	MOVQ    grid_along+24(R14), R11
+	ADDQ    R9, R11
+	LEAQ    (R8)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+16(R14), R12
+	ADDQ    R9, R12
+	LEAQ    (R8)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+8(R14), R13
+	ADDQ    R9, R13
+	LEAQ    (R8)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    grid_along+0(R14), R14
+	ADDQ    R9, R14
+	LEAQ    (R8)(R14*4), R14
+	CMOVQMI pass_spare+0(AX), R14
+	MOVQ    pass_ahead+0(AX), R8
+	TESTQ   R8, R8
+	JZ      skip_127
+	MOVQ    pass_channels+0(AX), R9
+	ADDQ    R8, R9
+
+prefetch_128:
+	PREFETCHT0 (R14)(R8*4)
+	PREFETCHT0 (R13)(R8*4)
+	PREFETCHT0 (R12)(R8*4)
+	PREFETCHT0 (R11)(R8*4)
+	ADDQ       $0x10, R8
+	CMPQ       R8, R9
+	JL         prefetch_128
+
+skip_127:
+	MOVQ $0x00000000, R8
+
+strip_129:
+	LEAQ         (DI)(R8*4), R9
+	VMOVUPS      (R9), Y1
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y2
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y3
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y4
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y5
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y6
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y8
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y9
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y10
+	VADDPS       Y2, Y1, Y11
+	VSUBPS       Y2, Y1, Y1
+	VADDPS       Y4, Y3, Y2
+	VSUBPS       Y4, Y3, Y3
+	VADDPS       Y7, Y6, Y4
+	VSUBPS       Y7, Y6, Y6
+	VADDPS       Y9, Y8, Y7
+	VSUBPS       Y9, Y8, Y8
+	VMOVAPS      Y11, Y9
+	VFMADD231PS  splat3f000000<>+0(SB), Y2, Y9
+	VADDPS       Y4, Y9, Y9
+	VFMADD231PS  splat3f000000<>+0(SB), Y7, Y9
+	VMULPS       splat3ec00000<>+0(SB), Y1, Y12
+	VFMADD231PS  splat3f200000<>+0(SB), Y3, Y12
+	VFMADD231PS  splat3ec00000<>+0(SB), Y6, Y12
+	VFMADD231PS  splat3f200000<>+0(SB), Y8, Y12
+	VMULPS       splat3e100000<>+0(SB), Y11, Y11
+	VFMADD231PS  splat3f480000<>+0(SB), Y2, Y11
+	VFMADD231PS  splat3e100000<>+0(SB), Y4, Y11
+	VFMADD231PS  splat3f480000<>+0(SB), Y7, Y11
+	VFMADD231PS  splat3f7a0000<>+0(SB), Y3, Y5
+	VFMADD231PS  splat3d580000<>+0(SB), Y1, Y5
+	VFMADD231PS  splat3d580000<>+0(SB), Y6, Y5
+	VFMADD231PS  splat3f7a0000<>+0(SB), Y8, Y5
+	VADDPS       Y10, Y5, Y1
+	VMOVUPS      (CX)(R8*4), Y2
+	VMOVUPS      (DX)(R8*4), Y3
+	VBROADCASTSS pass_limits+0(AX), Y4
+	VBROADCASTSS pass_limits+4(AX), Y5
+	VADDPS       Y3, Y9, Y9
+	VBROADCASTSS (BX), Y6
+	VANDPS       Y6, Y9, Y9
+	VANDPS       Y0, Y9, Y6
+	VPMAXUD      Y6, Y2, Y2
+	VMAXPS       Y9, Y4, Y9
+	VMINPS       Y9, Y5, Y9
+	VMOVUPS      Y9, (R14)(R8*4)
+	VADDPS       Y3, Y12, Y12
+	VBROADCASTSS 4(BX), Y6
+	VANDPS       Y6, Y12, Y12
+	VANDPS       Y0, Y12, Y6
+	VPMAXUD      Y6, Y2, Y2
+	VMAXPS       Y12, Y4, Y12
+	VMINPS       Y12, Y5, Y12
+	VMOVUPS      Y12, (R13)(R8*4)
+	VADDPS       Y3, Y11, Y11
+	VBROADCASTSS 8(BX), Y6
+	VANDPS       Y6, Y11, Y11
+	VANDPS       Y0, Y11, Y6
+	VPMAXUD      Y6, Y2, Y2
+	VMAXPS       Y11, Y4, Y11
+	VMINPS       Y11, Y5, Y11
+	VMOVUPS      Y11, (R12)(R8*4)
+	VADDPS       Y3, Y1, Y1
+	VBROADCASTSS 12(BX), Y3
+	VANDPS       Y3, Y1, Y1
+	VANDPS       Y0, Y1, Y3
+	VPMAXUD      Y3, Y2, Y2
+	VMAXPS       Y1, Y4, Y1
+	VMINPS       Y1, Y5, Y1
+	VMOVUPS      Y1, (R11)(R8*4)
+	VMOVUPS      Y2, (CX)(R8*4)
+	MOVQ         pass_channels+0(AX), R9
+	SUBQ         $0x08, R9
+	CMPQ         R8, R9
+	JGE          skip_130
+	ADDQ         $0x08, R8
+	CMPQ         R8, R9
+	JLE          strip_129
+	MOVQ         R9, R8
+	JMP          strip_129
+
+skip_130:
+	ADDQ $0x10, BX
+	MOVQ pass_pitch+0(AX), R8
+	LEAQ (DI)(R8*4), DI
+	INCQ SI
+	CMPQ SI, pass_lines+0(AX)
+	JL   line_126
+	VZEROUPPER
+	RET
+
+// func spreadF4x5Stride2AVX2(p *pass)
+// Requires: AVX, CMOV, FMA3, MMX+
+TEXT ·spreadF4x5Stride2AVX2(SB), NOSPLIT, $32-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat40290000<>+0(SB), Y0
+	MOVQ    pass_packed+0(AX), DX
+	XORQ    CX, CX
+	MOVQ    pass_step+0(AX), DI
+	SHLQ    $0x02, DI
+
+line_131:
+	MOVQ    pass_grid+0(AX), R14
+	MOVQ    pass_scattered+0(AX), BX
+	MOVQ    grid_across+0(R14)(CX*8), SI
+	MOVQ    grid_along+80(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    R8, (SP)
+	MOVQ    grid_along+72(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    R8, 8(SP)
+	MOVQ    grid_along+64(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    R8, 16(SP)
+	MOVQ    grid_along+56(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    R8, 24(SP)
+	MOVQ    grid_along+48(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    grid_along+40(R14), R9
+	ADDQ    SI, R9
+	LEAQ    (BX)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+32(R14), R10
+	ADDQ    SI, R10
+	LEAQ    (BX)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+24(R14), R11
+	ADDQ    SI, R11
+	LEAQ    (BX)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+16(R14), R12
+	ADDQ    SI, R12
+	LEAQ    (BX)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+8(R14), R13
+	ADDQ    SI, R13
+	LEAQ    (BX)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    grid_along+0(R14), R14
+	ADDQ    SI, R14
+	LEAQ    (BX)(R14*4), R14
+	CMOVQMI pass_spare+0(AX), R14
+	MOVQ    pass_ahead+0(AX), BX
+	TESTQ   BX, BX
+	JZ      skip_132
+	MOVQ    pass_channels+0(AX), SI
+	ADDQ    BX, SI
+
+prefetch_133:
+	PREFETCHT0 (R14)(BX*4)
+	PREFETCHT0 (R13)(BX*4)
+	PREFETCHT0 (R12)(BX*4)
+	PREFETCHT0 (R11)(BX*4)
+	PREFETCHT0 (R10)(BX*4)
+	PREFETCHT0 (R9)(BX*4)
+	PREFETCHT0 (R8)(BX*4)
+	MOVQ       24(SP), R15
+	PREFETCHT0 (R15)(BX*4)
+	MOVQ       16(SP), R15
+	PREFETCHT0 (R15)(BX*4)
+	MOVQ       8(SP), R15
+	PREFETCHT0 (R15)(BX*4)
+	MOVQ       (SP), R15
+	PREFETCHT0 (R15)(BX*4)
+	ADDQ       $0x10, BX
+	CMPQ       BX, SI
+	JL         prefetch_133
+
+skip_132:
+	MOVQ $0x00000000, BX
+
+strip_134:
+	LEAQ         (DX)(BX*4), SI
+	MOVQ         16(SP), R15
+	VMOVUPS      (R15)(BX*4), Y1
+	VMOVUPS      (R10)(BX*4), Y2
+	VMOVUPS      (R14)(BX*4), Y3
+	VMOVAPS      Y1, Y4
+	VFNMADD231PS Y0, Y2, Y4
+	VFMADD231PS  splat3f610000<>+0(SB), Y3, Y4
+	VMOVUPS      Y4, (SI)
+	VMOVAPS      Y1, Y3
+	VFNMADD231PS splat40100000<>+0(SB), Y2, Y3
+	VMOVUPS      (R8)(BX*4), Y4
+	VMOVUPS      (R12)(BX*4), Y5
+	VMOVAPS      Y4, Y6
+	VFNMADD231PS splat40100000<>+0(SB), Y5, Y6
+	VMOVAPS      Y3, Y7
+	VFMADD231PS  splat3f200000<>+0(SB), Y6, Y7
+	ADDQ         DI, SI
+	VMOVUPS      Y7, (SI)
+	VFNMADD231PS splat3f200000<>+0(SB), Y6, Y3
+	ADDQ         DI, SI
+	VMOVUPS      Y3, (SI)
+	VFNMADD231PS splat3ec80000<>+0(SB), Y2, Y1
+	VMOVAPS      Y4, Y2
+	VFNMADD231PS splat3ec80000<>+0(SB), Y5, Y2
+	VMOVAPS      Y1, Y3
+	VFMADD231PS  splat3fc00000<>+0(SB), Y2, Y3
+	ADDQ         DI, SI
+	VMOVUPS      Y3, (SI)
+	VFNMADD231PS splat3fc00000<>+0(SB), Y2, Y1
+	ADDQ         DI, SI
+	VMOVUPS      Y1, (SI)
+	MOVQ         (SP), R15
+	VMOVUPS      (R15)(BX*4), Y1
+	VFNMADD231PS Y0, Y4, Y1
+	VFMADD231PS  splat3f610000<>+0(SB), Y5, Y1
+	ADDQ         DI, SI
+	VMOVUPS      Y1, (SI)
+	MOVQ         24(SP), R15
+	VMOVUPS      (R15)(BX*4), Y1
+	VMOVUPS      (R11)(BX*4), Y2
+	VMOVAPS      Y1, Y3
+	VFNMADD231PS splat3fc80000<>+0(SB), Y2, Y3
+	VMOVUPS      (R9)(BX*4), Y4
+	VMOVUPS      (R13)(BX*4), Y5
+	VMOVAPS      Y4, Y6
+	VFNMADD231PS splat3fc80000<>+0(SB), Y5, Y6
+	VMOVAPS      Y3, Y7
+	VFMADD231PS  splat3ec00000<>+0(SB), Y6, Y7
+	ADDQ         DI, SI
+	VMOVUPS      Y7, (SI)
+	VFNMADD231PS splat3ec00000<>+0(SB), Y6, Y3
+	ADDQ         DI, SI
+	VMOVUPS      Y3, (SI)
+	VFNMADD231PS splat3e100000<>+0(SB), Y2, Y1
+	VMOVAPS      Y4, Y2
+	VFNMADD231PS splat3e100000<>+0(SB), Y5, Y2
+	VMOVAPS      Y1, Y3
+	VFMADD231PS  splat3fa00000<>+0(SB), Y2, Y3
+	ADDQ         DI, SI
+	VMOVUPS      Y3, (SI)
+	VFNMADD231PS splat3fa00000<>+0(SB), Y2, Y1
+	ADDQ         DI, SI
+	VMOVUPS      Y1, (SI)
+	MOVQ         8(SP), R15
+	VMOVUPS      (R15)(BX*4), Y1
+	VFNMADD231PS splat3fda0000<>+0(SB), Y4, Y1
+	VFMADD231PS  splat3e610000<>+0(SB), Y5, Y1
+	ADDQ         DI, SI
+	VMOVUPS      Y1, (SI)
+	MOVQ         pass_channels+0(AX), SI
+	SUBQ         $0x08, SI
+	CMPQ         BX, SI
+	JGE          skip_135
+	ADDQ         $0x08, BX
+	CMPQ         BX, SI
+	JLE          strip_134
+	MOVQ         SI, BX
+	JMP          strip_134
+
+skip_135:
+	MOVQ pass_pitch+0(AX), BX
+	LEAQ (DX)(BX*4), DX
+	INCQ CX
+	CMPQ CX, pass_lines+0(AX)
+	JL   line_131
+	VZEROUPPER
+	RET
+
+// func collectF4x5Stride2AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·collectF4x5Stride2AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3e800000<>+0(SB), Y0
+	MOVQ    pass_peaks+0(AX), CX
+	VMOVUPS splat7fffffff<>+0(SB), Y1
+	MOVQ    pass_packed+0(AX), BX
+	XORQ    DX, DX
+	MOVQ    pass_step+0(AX), R8
+	SHLQ    $0x02, R8
+
+line_136:
+	MOVQ    pass_grid+0(AX), R12
+	MOVQ    pass_scattered+0(AX), SI
+	MOVQ    grid_across+0(R12)(DX*8), DI
+	MOVQ    grid_along+24(R12), R9
+	ADDQ    DI, R9
+	LEAQ    (SI)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+16(R12), R10
+	ADDQ    DI, R10
+	LEAQ    (SI)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+8(R12), R11
+	ADDQ    DI, R11
+	LEAQ    (SI)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+0(R12), R12
+	ADDQ    DI, R12
+	LEAQ    (SI)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    $0x00000000, SI
+
+strip_137:
+	LEAQ        (BX)(SI*4), DI
+	VMOVUPS     (CX)(SI*4), Y2
+	VMOVUPS     (DI), Y3
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y4
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y5
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y6
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y7
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y8
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y9
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y10
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y11
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y12
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y13
+	VANDPS      Y1, Y3, Y14
+	VPMAXUD     Y14, Y2, Y2
+	VANDPS      Y1, Y4, Y14
+	VPMAXUD     Y14, Y2, Y2
+	VANDPS      Y1, Y5, Y14
+	VPMAXUD     Y14, Y2, Y2
+	VANDPS      Y1, Y6, Y14
+	VPMAXUD     Y14, Y2, Y2
+	VANDPS      Y1, Y7, Y14
+	VPMAXUD     Y14, Y2, Y2
+	VANDPS      Y1, Y8, Y14
+	VPMAXUD     Y14, Y2, Y2
+	VANDPS      Y1, Y9, Y14
+	VPMAXUD     Y14, Y2, Y2
+	VANDPS      Y1, Y10, Y14
+	VPMAXUD     Y14, Y2, Y2
+	VANDPS      Y1, Y11, Y14
+	VPMAXUD     Y14, Y2, Y2
+	VANDPS      Y1, Y12, Y14
+	VPMAXUD     Y14, Y2, Y2
+	VANDPS      Y1, Y13, Y14
+	VPMAXUD     Y14, Y2, Y2
+	VMOVUPS     Y2, (CX)(SI*4)
+	VADDPS      Y5, Y4, Y2
+	VSUBPS      Y5, Y4, Y4
+	VADDPS      Y7, Y6, Y5
+	VSUBPS      Y7, Y6, Y6
+	VADDPS      Y10, Y9, Y7
+	VSUBPS      Y10, Y9, Y9
+	VADDPS      Y12, Y11, Y10
+	VSUBPS      Y12, Y11, Y11
+	VADDPS      Y2, Y3, Y3
+	VFMADD231PS Y0, Y5, Y3
+	VADDPS      Y7, Y3, Y3
+	VFMADD231PS splat3f000000<>+0(SB), Y10, Y3
+	VMOVUPS     Y3, (R12)(SI*4)
+	VMULPS      splat3f200000<>+0(SB), Y4, Y3
+	VFMADD231PS splat3ec00000<>+0(SB), Y6, Y3
+	VFMADD231PS splat3ec00000<>+0(SB), Y9, Y3
+	VFMADD231PS splat3f200000<>+0(SB), Y11, Y3
+	VMOVUPS     Y3, (R11)(SI*4)
+	VMULPS      splat3ec80000<>+0(SB), Y2, Y2
+	VFMADD231PS splat3f100000<>+0(SB), Y5, Y2
+	VFMADD231PS splat3e100000<>+0(SB), Y7, Y2
+	VFMADD231PS splat3f480000<>+0(SB), Y10, Y2
+	VMOVUPS     Y2, (R10)(SI*4)
+	VFMADD231PS splat3f580000<>+0(SB), Y6, Y8
+	VFMADD231PS splat3e7a0000<>+0(SB), Y4, Y8
+	VFMADD231PS splat3d580000<>+0(SB), Y9, Y8
+	VFMADD231PS splat3f7a0000<>+0(SB), Y11, Y8
+	VADDPS      Y13, Y8, Y2
+	VMOVUPS     Y2, (R9)(SI*4)
+	MOVQ        pass_channels+0(AX), DI
+	SUBQ        $0x08, DI
+	CMPQ        SI, DI
+	JGE         skip_138
+	ADDQ        $0x08, SI
+	CMPQ        SI, DI
+	JLE         strip_137
+	MOVQ        DI, SI
+	JMP         strip_137
+
+skip_138:
+	MOVQ pass_pitch+0(AX), SI
+	LEAQ (BX)(SI*4), BX
+	INCQ DX
+	CMPQ DX, pass_lines+0(AX)
+	JL   line_136
+	VZEROUPPER
+	RET
+
+// func finishF4x5Stride2AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·finishF4x5Stride2AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	MOVQ    pass_peaks+0(AX), CX
+	MOVQ    pass_bias+0(AX), DX
+	VMOVUPS splat7fffffff<>+0(SB), Y0
+	MOVQ    pass_grid+0(AX), BX
+	LEAQ    grid_keep+0(BX), BX
+	MOVQ    pass_packed+0(AX), DI
+	XORQ    SI, SI
+	MOVQ    pass_step+0(AX), R10
+	SHLQ    $0x02, R10
+
+line_139:
+	MOVQ    pass_grid+0(AX), R14
+	MOVQ    pass_scattered+0(AX), R8
+	MOVQ    grid_across+0(R14)(SI*8), R9
+	MOVQ    grid_along+24(R14), R11
+	ADDQ    R9, R11
+	LEAQ    (R8)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+16(R14), R12
+	ADDQ    R9, R12
+	LEAQ    (R8)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+8(R14), R13
+	ADDQ    R9, R13
+	LEAQ    (R8)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    grid_along+0(R14), R14
+	ADDQ    R9, R14
+	LEAQ    (R8)(R14*4), R14
+	CMOVQMI pass_spare+0(AX), R14
+	MOVQ    pass_ahead+0(AX), R8
+	TESTQ   R8, R8
+	JZ      skip_140
+	MOVQ    pass_channels+0(AX), R9
+	ADDQ    R8, R9
+
+prefetch_141:
+	PREFETCHT0 (R14)(R8*4)
+	PREFETCHT0 (R13)(R8*4)
+	PREFETCHT0 (R12)(R8*4)
+	PREFETCHT0 (R11)(R8*4)
+	ADDQ       $0x10, R8
+	CMPQ       R8, R9
+	JL         prefetch_141
+
+skip_140:
+	MOVQ $0x00000000, R8
+
+strip_142:
+	LEAQ         (DI)(R8*4), R9
+	VMOVUPS      (R9), Y1
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y2
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y3
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y4
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y5
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y6
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y8
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y9
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y10
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y11
+	VADDPS       Y3, Y2, Y12
+	VSUBPS       Y3, Y2, Y2
+	VADDPS       Y5, Y4, Y3
+	VSUBPS       Y5, Y4, Y4
+	VADDPS       Y8, Y7, Y5
+	VSUBPS       Y8, Y7, Y7
+	VADDPS       Y10, Y9, Y8
+	VSUBPS       Y10, Y9, Y9
+	VADDPS       Y12, Y1, Y1
+	VFMADD231PS  splat3e800000<>+0(SB), Y3, Y1
+	VADDPS       Y5, Y1, Y1
+	VFMADD231PS  splat3f000000<>+0(SB), Y8, Y1
+	VMULPS       splat3f200000<>+0(SB), Y2, Y10
+	VFMADD231PS  splat3ec00000<>+0(SB), Y4, Y10
+	VFMADD231PS  splat3ec00000<>+0(SB), Y7, Y10
+	VFMADD231PS  splat3f200000<>+0(SB), Y9, Y10
+	VMULPS       splat3ec80000<>+0(SB), Y12, Y12
+	VFMADD231PS  splat3f100000<>+0(SB), Y3, Y12
+	VFMADD231PS  splat3e100000<>+0(SB), Y5, Y12
+	VFMADD231PS  splat3f480000<>+0(SB), Y8, Y12
+	VFMADD231PS  splat3f580000<>+0(SB), Y4, Y6
+	VFMADD231PS  splat3e7a0000<>+0(SB), Y2, Y6
+	VFMADD231PS  splat3d580000<>+0(SB), Y7, Y6
+	VFMADD231PS  splat3f7a0000<>+0(SB), Y9, Y6
+	VADDPS       Y11, Y6, Y2
+	VMOVUPS      (CX)(R8*4), Y3
+	VMOVUPS      (DX)(R8*4), Y4
+	VBROADCASTSS pass_limits+0(AX), Y5
+	VBROADCASTSS pass_limits+4(AX), Y6
+	VADDPS       Y4, Y1, Y1
+	VBROADCASTSS (BX), Y7
+	VANDPS       Y7, Y1, Y1
+	VANDPS       Y0, Y1, Y7
+	VPMAXUD      Y7, Y3, Y3
+	VMAXPS       Y1, Y5, Y1
+	VMINPS       Y1, Y6, Y1
+	VMOVUPS      Y1, (R14)(R8*4)
+	VADDPS       Y4, Y10, Y10
+	VBROADCASTSS 4(BX), Y1
+	VANDPS       Y1, Y10, Y10
+	VANDPS       Y0, Y10, Y1
+	VPMAXUD      Y1, Y3, Y3
+	VMAXPS       Y10, Y5, Y10
+	VMINPS       Y10, Y6, Y10
+	VMOVUPS      Y10, (R13)(R8*4)
+	VADDPS       Y4, Y12, Y12
+	VBROADCASTSS 8(BX), Y1
+	VANDPS       Y1, Y12, Y12
+	VANDPS       Y0, Y12, Y1
+	VPMAXUD      Y1, Y3, Y3
+	VMAXPS       Y12, Y5, Y12
+	VMINPS       Y12, Y6, Y12
+	VMOVUPS      Y12, (R12)(R8*4)
+	VADDPS       Y4, Y2, Y2
+	VBROADCASTSS 12(BX), Y1
+	VANDPS       Y1, Y2, Y2
+	VANDPS       Y0, Y2, Y1
+	VPMAXUD      Y1, Y3, Y3
+	VMAXPS       Y2, Y5, Y2
+	VMINPS       Y2, Y6, Y2
+	VMOVUPS      Y2, (R11)(R8*4)
+	VMOVUPS      Y3, (CX)(R8*4)
+	MOVQ         pass_channels+0(AX), R9
+	SUBQ         $0x08, R9
+	CMPQ         R8, R9
+	JGE          skip_143
+	ADDQ         $0x08, R8
+	CMPQ         R8, R9
+	JLE          strip_142
+	MOVQ         R9, R8
+	JMP          strip_142
+
+skip_143:
+	ADDQ $0x10, BX
+	MOVQ pass_pitch+0(AX), R8
+	LEAQ (DI)(R8*4), DI
+	INCQ SI
+	CMPQ SI, pass_lines+0(AX)
+	JL   line_139
+	VZEROUPPER
+	RET

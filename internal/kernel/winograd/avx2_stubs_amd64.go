@@ -4,22 +4,167 @@
 
 package winograd
 
-// input2AVX2 transforms the input of one tile of F(2,3).
+// spreadF4x1AVX2 multiplies scattered lines by Bᵀ.
 //
 //go:noescape
-func input2AVX2(tile *float32, pitch int, pixels **float32, depth int, ahead int, scratch *float32)
+func spreadF4x1AVX2(p *pass)
 
-// output2AVX2 turns the products of one tile of F(2,3) into outputs.
+// collectF4x1AVX2 multiplies packed lines by Aᵀ.
 //
 //go:noescape
-func output2AVX2(pixels **float32, first int, ahead int, keep *uint32, products *float32, bias *float32, limits *float32, peaks *uint32)
+func collectF4x1AVX2(p *pass)
 
-// input4AVX2 transforms the input of one tile of F(4,3).
+// finishF4x1AVX2 turns packed lines into outputs.
 //
 //go:noescape
-func input4AVX2(tile *float32, pitch int, pixels **float32, depth int, ahead int, scratch *float32)
+func finishF4x1AVX2(p *pass)
 
-// output4AVX2 turns the products of one tile of F(4,3) into outputs.
+// spreadF2x2AVX2 multiplies scattered lines by Bᵀ.
 //
 //go:noescape
-func output4AVX2(pixels **float32, first int, ahead int, keep *uint32, products *float32, bias *float32, limits *float32, peaks *uint32)
+func spreadF2x2AVX2(p *pass)
+
+// collectF2x2AVX2 multiplies packed lines by Aᵀ.
+//
+//go:noescape
+func collectF2x2AVX2(p *pass)
+
+// finishF2x2AVX2 turns packed lines into outputs.
+//
+//go:noescape
+func finishF2x2AVX2(p *pass)
+
+// spreadF4x2AVX2 multiplies scattered lines by Bᵀ.
+//
+//go:noescape
+func spreadF4x2AVX2(p *pass)
+
+// collectF4x2AVX2 multiplies packed lines by Aᵀ.
+//
+//go:noescape
+func collectF4x2AVX2(p *pass)
+
+// finishF4x2AVX2 turns packed lines into outputs.
+//
+//go:noescape
+func finishF4x2AVX2(p *pass)
+
+// spreadF2x3AVX2 multiplies scattered lines by Bᵀ.
+//
+//go:noescape
+func spreadF2x3AVX2(p *pass)
+
+// collectF2x3AVX2 multiplies packed lines by Aᵀ.
+//
+//go:noescape
+func collectF2x3AVX2(p *pass)
+
+// finishF2x3AVX2 turns packed lines into outputs.
+//
+//go:noescape
+func finishF2x3AVX2(p *pass)
+
+// spreadF4x3AVX2 multiplies scattered lines by Bᵀ.
+//
+//go:noescape
+func spreadF4x3AVX2(p *pass)
+
+// collectF4x3AVX2 multiplies packed lines by Aᵀ.
+//
+//go:noescape
+func collectF4x3AVX2(p *pass)
+
+// finishF4x3AVX2 turns packed lines into outputs.
+//
+//go:noescape
+func finishF4x3AVX2(p *pass)
+
+// spreadF2x5AVX2 multiplies scattered lines by Bᵀ.
+//
+//go:noescape
+func spreadF2x5AVX2(p *pass)
+
+// collectF2x5AVX2 multiplies packed lines by Aᵀ.
+//
+//go:noescape
+func collectF2x5AVX2(p *pass)
+
+// finishF2x5AVX2 turns packed lines into outputs.
+//
+//go:noescape
+func finishF2x5AVX2(p *pass)
+
+// spreadF4x5AVX2 multiplies scattered lines by Bᵀ.
+//
+//go:noescape
+func spreadF4x5AVX2(p *pass)
+
+// collectF4x5AVX2 multiplies packed lines by Aᵀ.
+//
+//go:noescape
+func collectF4x5AVX2(p *pass)
+
+// finishF4x5AVX2 turns packed lines into outputs.
+//
+//go:noescape
+func finishF4x5AVX2(p *pass)
+
+// spreadF2x7AVX2 multiplies scattered lines by Bᵀ.
+//
+//go:noescape
+func spreadF2x7AVX2(p *pass)
+
+// collectF2x7AVX2 multiplies packed lines by Aᵀ.
+//
+//go:noescape
+func collectF2x7AVX2(p *pass)
+
+// finishF2x7AVX2 turns packed lines into outputs.
+//
+//go:noescape
+func finishF2x7AVX2(p *pass)
+
+// spreadF4x3Stride2AVX2 multiplies scattered lines by Bᵀ.
+//
+//go:noescape
+func spreadF4x3Stride2AVX2(p *pass)
+
+// collectF4x3Stride2AVX2 multiplies packed lines by Aᵀ.
+//
+//go:noescape
+func collectF4x3Stride2AVX2(p *pass)
+
+// finishF4x3Stride2AVX2 turns packed lines into outputs.
+//
+//go:noescape
+func finishF4x3Stride2AVX2(p *pass)
+
+// spreadF4x4Stride2AVX2 multiplies scattered lines by Bᵀ.
+//
+//go:noescape
+func spreadF4x4Stride2AVX2(p *pass)
+
+// collectF4x4Stride2AVX2 multiplies packed lines by Aᵀ.
+//
+//go:noescape
+func collectF4x4Stride2AVX2(p *pass)
+
+// finishF4x4Stride2AVX2 turns packed lines into outputs.
+//
+//go:noescape
+func finishF4x4Stride2AVX2(p *pass)
+
+// spreadF4x5Stride2AVX2 multiplies scattered lines by Bᵀ.
+//
+//go:noescape
+func spreadF4x5Stride2AVX2(p *pass)
+
+// collectF4x5Stride2AVX2 multiplies packed lines by Aᵀ.
+//
+//go:noescape
+func collectF4x5Stride2AVX2(p *pass)
+
+// finishF4x5Stride2AVX2 turns packed lines into outputs.
+//
+//go:noescape
+func finishF4x5Stride2AVX2(p *pass)

@@ -5,1276 +5,3431 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-TEXT ·input2NEON(SB), NOSPLIT, $0-48
-	MOVD tile+0(FP), R0
-	MOVD pitch+8(FP), R1
-	MOVD pixels+16(FP), R2
-	MOVD depth+24(FP), R3
-	MOVD ahead+32(FP), R4
-	MOVD scratch+40(FP), R5
-	LSL $2, R1
-	SUB $4, R3
-	MOVD ZR, R6
+TEXT ·spreadF4x1NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
 
-step1:
-	CMP R3, R6
-	CSEL GT, R3, R6, R6
-	MOVD 0(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F0
-	MOVD 32(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F1
-	MOVD 64(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F2
-	MOVD 96(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F3
-	WORD $0x4ea0d446 // fsub v6.4s, v2.4s, v0.4s
-	WORD $0x4e21d447 // fadd v7.4s, v2.4s, v1.4s
-	WORD $0x4ea1d448 // fsub v8.4s, v2.4s, v1.4s
-	WORD $0x4ea1d469 // fsub v9.4s, v3.4s, v1.4s
-	FMOVQ F6, 0(R5)
-	FMOVQ F7, 64(R5)
-	FMOVQ F8, 128(R5)
-	FMOVQ F9, 192(R5)
-	MOVD 8(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F0
-	MOVD 40(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F1
-	MOVD 72(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F2
-	MOVD 104(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F3
-	WORD $0x4ea0d446 // fsub v6.4s, v2.4s, v0.4s
-	WORD $0x4e21d447 // fadd v7.4s, v2.4s, v1.4s
-	WORD $0x4ea1d448 // fsub v8.4s, v2.4s, v1.4s
-	WORD $0x4ea1d469 // fsub v9.4s, v3.4s, v1.4s
-	FMOVQ F6, 16(R5)
-	FMOVQ F7, 80(R5)
-	FMOVQ F8, 144(R5)
-	FMOVQ F9, 208(R5)
-	MOVD 16(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F0
-	MOVD 48(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F1
-	MOVD 80(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F2
-	MOVD 112(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F3
-	WORD $0x4ea0d446 // fsub v6.4s, v2.4s, v0.4s
-	WORD $0x4e21d447 // fadd v7.4s, v2.4s, v1.4s
-	WORD $0x4ea1d448 // fsub v8.4s, v2.4s, v1.4s
-	WORD $0x4ea1d469 // fsub v9.4s, v3.4s, v1.4s
-	FMOVQ F6, 32(R5)
-	FMOVQ F7, 96(R5)
-	FMOVQ F8, 160(R5)
-	FMOVQ F9, 224(R5)
-	MOVD 24(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F0
-	MOVD 56(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F1
-	MOVD 88(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F2
-	MOVD 120(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F3
-	WORD $0x4ea0d446 // fsub v6.4s, v2.4s, v0.4s
-	WORD $0x4e21d447 // fadd v7.4s, v2.4s, v1.4s
-	WORD $0x4ea1d448 // fsub v8.4s, v2.4s, v1.4s
-	WORD $0x4ea1d469 // fsub v9.4s, v3.4s, v1.4s
-	FMOVQ F6, 48(R5)
-	FMOVQ F7, 112(R5)
-	FMOVQ F8, 176(R5)
-	FMOVQ F9, 240(R5)
-	ADD R6<<2, R0, R7
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 32(R5), (F2, F3)
-	WORD $0x4ea0d446 // fsub v6.4s, v2.4s, v0.4s
-	WORD $0x4e21d447 // fadd v7.4s, v2.4s, v1.4s
-	WORD $0x4ea1d448 // fsub v8.4s, v2.4s, v1.4s
-	WORD $0x4ea1d469 // fsub v9.4s, v3.4s, v1.4s
-	VST1.P [V6.S4], (R7)(R1)
-	VST1.P [V7.S4], (R7)(R1)
-	VST1.P [V8.S4], (R7)(R1)
-	VST1.P [V9.S4], (R7)(R1)
-	FLDPQ 64(R5), (F0, F1)
-	FLDPQ 96(R5), (F2, F3)
-	WORD $0x4ea0d446 // fsub v6.4s, v2.4s, v0.4s
-	WORD $0x4e21d447 // fadd v7.4s, v2.4s, v1.4s
-	WORD $0x4ea1d448 // fsub v8.4s, v2.4s, v1.4s
-	WORD $0x4ea1d469 // fsub v9.4s, v3.4s, v1.4s
-	VST1.P [V6.S4], (R7)(R1)
-	VST1.P [V7.S4], (R7)(R1)
-	VST1.P [V8.S4], (R7)(R1)
-	VST1.P [V9.S4], (R7)(R1)
-	FLDPQ 128(R5), (F0, F1)
-	FLDPQ 160(R5), (F2, F3)
-	WORD $0x4ea0d446 // fsub v6.4s, v2.4s, v0.4s
-	WORD $0x4e21d447 // fadd v7.4s, v2.4s, v1.4s
-	WORD $0x4ea1d448 // fsub v8.4s, v2.4s, v1.4s
-	WORD $0x4ea1d469 // fsub v9.4s, v3.4s, v1.4s
-	VST1.P [V6.S4], (R7)(R1)
-	VST1.P [V7.S4], (R7)(R1)
-	VST1.P [V8.S4], (R7)(R1)
-	VST1.P [V9.S4], (R7)(R1)
-	FLDPQ 192(R5), (F0, F1)
-	FLDPQ 224(R5), (F2, F3)
-	WORD $0x4ea0d446 // fsub v6.4s, v2.4s, v0.4s
-	WORD $0x4e21d447 // fadd v7.4s, v2.4s, v1.4s
-	WORD $0x4ea1d448 // fsub v8.4s, v2.4s, v1.4s
-	WORD $0x4ea1d469 // fsub v9.4s, v3.4s, v1.4s
-	VST1.P [V6.S4], (R7)(R1)
-	VST1.P [V7.S4], (R7)(R1)
-	VST1.P [V8.S4], (R7)(R1)
-	VST1.P [V9.S4], (R7)(R1)
-	CMP R3, R6
-	ADD $4, R6
-	BLT step1
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R11)(R5), F0
+	FMOVQ (R12)(R5), F1
+	FMOVQ (R13)(R5), F2
+	FMOVQ (R14)(R5), F3
+	VST1.P [V0.S4], (R7)(R4)
+	VST1.P [V1.S4], (R7)(R4)
+	VST1.P [V2.S4], (R7)(R4)
+	VST1.P [V3.S4], (R7)(R4)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
 	RET
 
-TEXT ·output2NEON(SB), NOSPLIT, $0-64
-	MOVD pixels+0(FP), R0
-	MOVD first+8(FP), R1
-	MOVD ahead+16(FP), R2
-	MOVD keep+24(FP), R3
-	MOVD products+32(FP), R4
-	MOVD bias+40(FP), R5
-	MOVD limits+48(FP), R6
-	MOVD peaks+56(FP), R7
-	VLD2R (R6), [V16.S4, V17.S4]
-	LSL $2, R1
-	MOVD $4, R8
+TEXT ·collectF4x1NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
 
-quarter1:
-	FMOVQ.P 16(R5), F18
-	FMOVQ (R7), F19
-	FMOVQ 64(R7), F20
-	FMOVQ 0(R4), F0
-	WORD $0x4ea0f815 // fabs v21.4s, v0.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 256(R4), F1
-	WORD $0x4ea0f835 // fabs v21.4s, v1.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 512(R4), F2
-	WORD $0x4ea0f855 // fabs v21.4s, v2.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 768(R4), F3
-	WORD $0x4ea0f875 // fabs v21.4s, v3.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	WORD $0x4e22d426 // fadd v6.4s, v1.4s, v2.4s
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
-	WORD $0x4ea2d427 // fsub v7.4s, v1.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	FMOVQ F6, 0(R4)
-	FMOVQ F7, 256(R4)
-	FMOVQ 64(R4), F0
-	WORD $0x4ea0f815 // fabs v21.4s, v0.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 320(R4), F1
-	WORD $0x4ea0f835 // fabs v21.4s, v1.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 576(R4), F2
-	WORD $0x4ea0f855 // fabs v21.4s, v2.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 832(R4), F3
-	WORD $0x4ea0f875 // fabs v21.4s, v3.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	WORD $0x4e22d426 // fadd v6.4s, v1.4s, v2.4s
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
-	WORD $0x4ea2d427 // fsub v7.4s, v1.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	FMOVQ F6, 64(R4)
-	FMOVQ F7, 320(R4)
-	FMOVQ 128(R4), F0
-	WORD $0x4ea0f815 // fabs v21.4s, v0.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 384(R4), F1
-	WORD $0x4ea0f835 // fabs v21.4s, v1.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 640(R4), F2
-	WORD $0x4ea0f855 // fabs v21.4s, v2.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 896(R4), F3
-	WORD $0x4ea0f875 // fabs v21.4s, v3.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	WORD $0x4e22d426 // fadd v6.4s, v1.4s, v2.4s
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
-	WORD $0x4ea2d427 // fsub v7.4s, v1.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	FMOVQ F6, 128(R4)
-	FMOVQ F7, 384(R4)
-	FMOVQ 192(R4), F0
-	WORD $0x4ea0f815 // fabs v21.4s, v0.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 448(R4), F1
-	WORD $0x4ea0f835 // fabs v21.4s, v1.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 704(R4), F2
-	WORD $0x4ea0f855 // fabs v21.4s, v2.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 960(R4), F3
-	WORD $0x4ea0f875 // fabs v21.4s, v3.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	WORD $0x4e22d426 // fadd v6.4s, v1.4s, v2.4s
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
-	WORD $0x4ea2d427 // fsub v7.4s, v1.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	FMOVQ F6, 192(R4)
-	FMOVQ F7, 448(R4)
-	MOVD R3, R9
-	FMOVQ 0(R4), F0
-	FMOVQ 64(R4), F1
-	FMOVQ 128(R4), F2
-	FMOVQ 192(R4), F3
-	WORD $0x4e22d426 // fadd v6.4s, v1.4s, v2.4s
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
-	WORD $0x4ea2d427 // fsub v7.4s, v1.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
-	VLD1R.P 4(R9), [V21.S4]
-	VAND V21.B16, V6.B16, V6.B16
-	WORD $0x4ea0f8d5 // fabs v21.4s, v6.4s
-	VUMAX V21.S4, V20.S4, V20.S4
-	WORD $0x4e30f4c6 // fmax v6.4s, v6.4s, v16.4s
-	WORD $0x4eb1f4c6 // fmin v6.4s, v6.4s, v17.4s
-	MOVD 0(R0), R17
-	ADD R1, R17
-	FMOVQ F6, (R17)
-	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
-	VLD1R.P 4(R9), [V21.S4]
-	VAND V21.B16, V7.B16, V7.B16
-	WORD $0x4ea0f8f5 // fabs v21.4s, v7.4s
-	VUMAX V21.S4, V20.S4, V20.S4
-	WORD $0x4e30f4e7 // fmax v7.4s, v7.4s, v16.4s
-	WORD $0x4eb1f4e7 // fmin v7.4s, v7.4s, v17.4s
-	MOVD 8(R0), R17
-	ADD R1, R17
-	FMOVQ F7, (R17)
-	FMOVQ 256(R4), F0
-	FMOVQ 320(R4), F1
-	FMOVQ 384(R4), F2
-	FMOVQ 448(R4), F3
-	WORD $0x4e22d426 // fadd v6.4s, v1.4s, v2.4s
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
-	WORD $0x4ea2d427 // fsub v7.4s, v1.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
-	VLD1R.P 4(R9), [V21.S4]
-	VAND V21.B16, V6.B16, V6.B16
-	WORD $0x4ea0f8d5 // fabs v21.4s, v6.4s
-	VUMAX V21.S4, V20.S4, V20.S4
-	WORD $0x4e30f4c6 // fmax v6.4s, v6.4s, v16.4s
-	WORD $0x4eb1f4c6 // fmin v6.4s, v6.4s, v17.4s
-	MOVD 16(R0), R17
-	ADD R1, R17
-	FMOVQ F6, (R17)
-	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
-	VLD1R.P 4(R9), [V21.S4]
-	VAND V21.B16, V7.B16, V7.B16
-	WORD $0x4ea0f8f5 // fabs v21.4s, v7.4s
-	VUMAX V21.S4, V20.S4, V20.S4
-	WORD $0x4e30f4e7 // fmax v7.4s, v7.4s, v16.4s
-	WORD $0x4eb1f4e7 // fmin v7.4s, v7.4s, v17.4s
-	MOVD 24(R0), R17
-	ADD R1, R17
-	FMOVQ F7, (R17)
-	FMOVQ F20, 64(R7)
-	FMOVQ.P F19, 16(R7)
-	ADD $16, R4
-	ADD $16, R1
-	SUBS $1, R8
-	BGT quarter1
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F0
+	VLD1.P (R7)(R4), [V1.S4]
+	VLD1.P (R7)(R4), [V2.S4]
+	VLD1.P (R7)(R4), [V3.S4]
+	VLD1.P (R7)(R4), [V4.S4]
+	WORD $0x4ea0f825 // fabs v5.4s, v1.4s
+	VUMAX V5.S4, V0.S4, V0.S4
+	WORD $0x4ea0f845 // fabs v5.4s, v2.4s
+	VUMAX V5.S4, V0.S4, V0.S4
+	WORD $0x4ea0f865 // fabs v5.4s, v3.4s
+	VUMAX V5.S4, V0.S4, V0.S4
+	WORD $0x4ea0f885 // fabs v5.4s, v4.4s
+	VUMAX V5.S4, V0.S4, V0.S4
+	FMOVQ F0, (R8)(R5)
+	FMOVQ F1, (R11)(R5)
+	FMOVQ F2, (R12)(R5)
+	FMOVQ F3, (R13)(R5)
+	FMOVQ F4, (R14)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
 	RET
 
-TEXT ·input4NEON(SB), NOSPLIT, $0-48
-	MOVD tile+0(FP), R0
-	MOVD pitch+8(FP), R1
-	MOVD pixels+16(FP), R2
-	MOVD depth+24(FP), R3
-	MOVD ahead+32(FP), R4
-	MOVD scratch+40(FP), R5
-	MOVW $0x40100000, R26
-	VDUP R26, V31.S4
-	MOVW $0x3ec80000, R26
-	VDUP R26, V30.S4
-	MOVW $0x40290000, R26
-	VDUP R26, V29.S4
-	MOVW $0x3f610000, R26
-	VDUP R26, V28.S4
-	MOVW $0x3f200000, R26
-	VDUP R26, V27.S4
-	MOVW $0x3fc00000, R26
-	VDUP R26, V26.S4
-	LSL $2, R1
-	SUB $4, R3
-	MOVD ZR, R6
+TEXT ·finishF4x1NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	ADD $pass_limits, R0, R17
+	VLD2R (R17), [V0.S4, V1.S4]
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
 
-step1:
-	CMP R3, R6
-	CSEL GT, R3, R6, R6
-	MOVD 0(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F0
-	MOVD 48(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F1
-	MOVD 96(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F2
-	MOVD 144(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F3
-	MOVD 192(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F4
-	MOVD 240(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F5
-	VMOV V4.B16, V12.B16
-	WORD $0x4ebfcc4c // fmls v12.4s, v2.4s, v31.4s
-	VMOV V4.B16, V14.B16
-	WORD $0x4ebecc4e // fmls v14.4s, v2.4s, v30.4s
-	VMOV V4.B16, V6.B16
-	WORD $0x4ebdcc46 // fmls v6.4s, v2.4s, v29.4s
-	WORD $0x4e3ccc06 // fmla v6.4s, v0.4s, v28.4s
-	VMOV V3.B16, V13.B16
-	WORD $0x4ebfcc2d // fmls v13.4s, v1.4s, v31.4s
-	VMOV V3.B16, V15.B16
-	WORD $0x4ebecc2f // fmls v15.4s, v1.4s, v30.4s
-	VMOV V5.B16, V11.B16
-	WORD $0x4ebdcc6b // fmls v11.4s, v3.4s, v29.4s
-	WORD $0x4e3ccc2b // fmla v11.4s, v1.4s, v28.4s
-	VMOV V12.B16, V7.B16
-	WORD $0x4e3bcda7 // fmla v7.4s, v13.4s, v27.4s
-	VMOV V14.B16, V9.B16
-	WORD $0x4e3acde9 // fmla v9.4s, v15.4s, v26.4s
-	VMOV V12.B16, V8.B16
-	WORD $0x4ebbcda8 // fmls v8.4s, v13.4s, v27.4s
-	VMOV V14.B16, V10.B16
-	WORD $0x4ebacdea // fmls v10.4s, v15.4s, v26.4s
-	FMOVQ F6, 0(R5)
-	FMOVQ F7, 96(R5)
-	FMOVQ F8, 192(R5)
-	FMOVQ F9, 288(R5)
-	FMOVQ F10, 384(R5)
-	FMOVQ F11, 480(R5)
-	MOVD 8(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F0
-	MOVD 56(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F1
-	MOVD 104(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F2
-	MOVD 152(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F3
-	MOVD 200(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F4
-	MOVD 248(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F5
-	VMOV V4.B16, V12.B16
-	WORD $0x4ebfcc4c // fmls v12.4s, v2.4s, v31.4s
-	VMOV V4.B16, V14.B16
-	WORD $0x4ebecc4e // fmls v14.4s, v2.4s, v30.4s
-	VMOV V4.B16, V6.B16
-	WORD $0x4ebdcc46 // fmls v6.4s, v2.4s, v29.4s
-	WORD $0x4e3ccc06 // fmla v6.4s, v0.4s, v28.4s
-	VMOV V3.B16, V13.B16
-	WORD $0x4ebfcc2d // fmls v13.4s, v1.4s, v31.4s
-	VMOV V3.B16, V15.B16
-	WORD $0x4ebecc2f // fmls v15.4s, v1.4s, v30.4s
-	VMOV V5.B16, V11.B16
-	WORD $0x4ebdcc6b // fmls v11.4s, v3.4s, v29.4s
-	WORD $0x4e3ccc2b // fmla v11.4s, v1.4s, v28.4s
-	VMOV V12.B16, V7.B16
-	WORD $0x4e3bcda7 // fmla v7.4s, v13.4s, v27.4s
-	VMOV V14.B16, V9.B16
-	WORD $0x4e3acde9 // fmla v9.4s, v15.4s, v26.4s
-	VMOV V12.B16, V8.B16
-	WORD $0x4ebbcda8 // fmls v8.4s, v13.4s, v27.4s
-	VMOV V14.B16, V10.B16
-	WORD $0x4ebacdea // fmls v10.4s, v15.4s, v26.4s
-	FMOVQ F6, 16(R5)
-	FMOVQ F7, 112(R5)
-	FMOVQ F8, 208(R5)
-	FMOVQ F9, 304(R5)
-	FMOVQ F10, 400(R5)
-	FMOVQ F11, 496(R5)
-	MOVD 16(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F0
-	MOVD 64(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F1
-	MOVD 112(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F2
-	MOVD 160(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F3
-	MOVD 208(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F4
-	MOVD 256(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F5
-	VMOV V4.B16, V12.B16
-	WORD $0x4ebfcc4c // fmls v12.4s, v2.4s, v31.4s
-	VMOV V4.B16, V14.B16
-	WORD $0x4ebecc4e // fmls v14.4s, v2.4s, v30.4s
-	VMOV V4.B16, V6.B16
-	WORD $0x4ebdcc46 // fmls v6.4s, v2.4s, v29.4s
-	WORD $0x4e3ccc06 // fmla v6.4s, v0.4s, v28.4s
-	VMOV V3.B16, V13.B16
-	WORD $0x4ebfcc2d // fmls v13.4s, v1.4s, v31.4s
-	VMOV V3.B16, V15.B16
-	WORD $0x4ebecc2f // fmls v15.4s, v1.4s, v30.4s
-	VMOV V5.B16, V11.B16
-	WORD $0x4ebdcc6b // fmls v11.4s, v3.4s, v29.4s
-	WORD $0x4e3ccc2b // fmla v11.4s, v1.4s, v28.4s
-	VMOV V12.B16, V7.B16
-	WORD $0x4e3bcda7 // fmla v7.4s, v13.4s, v27.4s
-	VMOV V14.B16, V9.B16
-	WORD $0x4e3acde9 // fmla v9.4s, v15.4s, v26.4s
-	VMOV V12.B16, V8.B16
-	WORD $0x4ebbcda8 // fmls v8.4s, v13.4s, v27.4s
-	VMOV V14.B16, V10.B16
-	WORD $0x4ebacdea // fmls v10.4s, v15.4s, v26.4s
-	FMOVQ F6, 32(R5)
-	FMOVQ F7, 128(R5)
-	FMOVQ F8, 224(R5)
-	FMOVQ F9, 320(R5)
-	FMOVQ F10, 416(R5)
-	FMOVQ F11, 512(R5)
-	MOVD 24(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F0
-	MOVD 72(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F1
-	MOVD 120(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F2
-	MOVD 168(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F3
-	MOVD 216(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F4
-	MOVD 264(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F5
-	VMOV V4.B16, V12.B16
-	WORD $0x4ebfcc4c // fmls v12.4s, v2.4s, v31.4s
-	VMOV V4.B16, V14.B16
-	WORD $0x4ebecc4e // fmls v14.4s, v2.4s, v30.4s
-	VMOV V4.B16, V6.B16
-	WORD $0x4ebdcc46 // fmls v6.4s, v2.4s, v29.4s
-	WORD $0x4e3ccc06 // fmla v6.4s, v0.4s, v28.4s
-	VMOV V3.B16, V13.B16
-	WORD $0x4ebfcc2d // fmls v13.4s, v1.4s, v31.4s
-	VMOV V3.B16, V15.B16
-	WORD $0x4ebecc2f // fmls v15.4s, v1.4s, v30.4s
-	VMOV V5.B16, V11.B16
-	WORD $0x4ebdcc6b // fmls v11.4s, v3.4s, v29.4s
-	WORD $0x4e3ccc2b // fmla v11.4s, v1.4s, v28.4s
-	VMOV V12.B16, V7.B16
-	WORD $0x4e3bcda7 // fmla v7.4s, v13.4s, v27.4s
-	VMOV V14.B16, V9.B16
-	WORD $0x4e3acde9 // fmla v9.4s, v15.4s, v26.4s
-	VMOV V12.B16, V8.B16
-	WORD $0x4ebbcda8 // fmls v8.4s, v13.4s, v27.4s
-	VMOV V14.B16, V10.B16
-	WORD $0x4ebacdea // fmls v10.4s, v15.4s, v26.4s
-	FMOVQ F6, 48(R5)
-	FMOVQ F7, 144(R5)
-	FMOVQ F8, 240(R5)
-	FMOVQ F9, 336(R5)
-	FMOVQ F10, 432(R5)
-	FMOVQ F11, 528(R5)
-	MOVD 32(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F0
-	MOVD 80(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F1
-	MOVD 128(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F2
-	MOVD 176(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F3
-	MOVD 224(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F4
-	MOVD 272(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F5
-	VMOV V4.B16, V12.B16
-	WORD $0x4ebfcc4c // fmls v12.4s, v2.4s, v31.4s
-	VMOV V4.B16, V14.B16
-	WORD $0x4ebecc4e // fmls v14.4s, v2.4s, v30.4s
-	VMOV V4.B16, V6.B16
-	WORD $0x4ebdcc46 // fmls v6.4s, v2.4s, v29.4s
-	WORD $0x4e3ccc06 // fmla v6.4s, v0.4s, v28.4s
-	VMOV V3.B16, V13.B16
-	WORD $0x4ebfcc2d // fmls v13.4s, v1.4s, v31.4s
-	VMOV V3.B16, V15.B16
-	WORD $0x4ebecc2f // fmls v15.4s, v1.4s, v30.4s
-	VMOV V5.B16, V11.B16
-	WORD $0x4ebdcc6b // fmls v11.4s, v3.4s, v29.4s
-	WORD $0x4e3ccc2b // fmla v11.4s, v1.4s, v28.4s
-	VMOV V12.B16, V7.B16
-	WORD $0x4e3bcda7 // fmla v7.4s, v13.4s, v27.4s
-	VMOV V14.B16, V9.B16
-	WORD $0x4e3acde9 // fmla v9.4s, v15.4s, v26.4s
-	VMOV V12.B16, V8.B16
-	WORD $0x4ebbcda8 // fmls v8.4s, v13.4s, v27.4s
-	VMOV V14.B16, V10.B16
-	WORD $0x4ebacdea // fmls v10.4s, v15.4s, v26.4s
-	FMOVQ F6, 64(R5)
-	FMOVQ F7, 160(R5)
-	FMOVQ F8, 256(R5)
-	FMOVQ F9, 352(R5)
-	FMOVQ F10, 448(R5)
-	FMOVQ F11, 544(R5)
-	MOVD 40(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F0
-	MOVD 88(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F1
-	MOVD 136(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F2
-	MOVD 184(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F3
-	MOVD 232(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F4
-	MOVD 280(R2), R17
-	ADD R6<<2, R17
-	FMOVQ (R17), F5
-	VMOV V4.B16, V12.B16
-	WORD $0x4ebfcc4c // fmls v12.4s, v2.4s, v31.4s
-	VMOV V4.B16, V14.B16
-	WORD $0x4ebecc4e // fmls v14.4s, v2.4s, v30.4s
-	VMOV V4.B16, V6.B16
-	WORD $0x4ebdcc46 // fmls v6.4s, v2.4s, v29.4s
-	WORD $0x4e3ccc06 // fmla v6.4s, v0.4s, v28.4s
-	VMOV V3.B16, V13.B16
-	WORD $0x4ebfcc2d // fmls v13.4s, v1.4s, v31.4s
-	VMOV V3.B16, V15.B16
-	WORD $0x4ebecc2f // fmls v15.4s, v1.4s, v30.4s
-	VMOV V5.B16, V11.B16
-	WORD $0x4ebdcc6b // fmls v11.4s, v3.4s, v29.4s
-	WORD $0x4e3ccc2b // fmla v11.4s, v1.4s, v28.4s
-	VMOV V12.B16, V7.B16
-	WORD $0x4e3bcda7 // fmla v7.4s, v13.4s, v27.4s
-	VMOV V14.B16, V9.B16
-	WORD $0x4e3acde9 // fmla v9.4s, v15.4s, v26.4s
-	VMOV V12.B16, V8.B16
-	WORD $0x4ebbcda8 // fmls v8.4s, v13.4s, v27.4s
-	VMOV V14.B16, V10.B16
-	WORD $0x4ebacdea // fmls v10.4s, v15.4s, v26.4s
-	FMOVQ F6, 80(R5)
-	FMOVQ F7, 176(R5)
-	FMOVQ F8, 272(R5)
-	FMOVQ F9, 368(R5)
-	FMOVQ F10, 464(R5)
-	FMOVQ F11, 560(R5)
-	ADD R6<<2, R0, R7
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 32(R5), (F2, F3)
-	FLDPQ 64(R5), (F4, F5)
-	VMOV V4.B16, V12.B16
-	WORD $0x4ebfcc4c // fmls v12.4s, v2.4s, v31.4s
-	VMOV V4.B16, V14.B16
-	WORD $0x4ebecc4e // fmls v14.4s, v2.4s, v30.4s
-	VMOV V4.B16, V6.B16
-	WORD $0x4ebdcc46 // fmls v6.4s, v2.4s, v29.4s
-	WORD $0x4e3ccc06 // fmla v6.4s, v0.4s, v28.4s
-	VMOV V3.B16, V13.B16
-	WORD $0x4ebfcc2d // fmls v13.4s, v1.4s, v31.4s
-	VMOV V3.B16, V15.B16
-	WORD $0x4ebecc2f // fmls v15.4s, v1.4s, v30.4s
-	VMOV V5.B16, V11.B16
-	WORD $0x4ebdcc6b // fmls v11.4s, v3.4s, v29.4s
-	WORD $0x4e3ccc2b // fmla v11.4s, v1.4s, v28.4s
-	VMOV V12.B16, V7.B16
-	WORD $0x4e3bcda7 // fmla v7.4s, v13.4s, v27.4s
-	VMOV V14.B16, V9.B16
-	WORD $0x4e3acde9 // fmla v9.4s, v15.4s, v26.4s
-	VMOV V12.B16, V8.B16
-	WORD $0x4ebbcda8 // fmls v8.4s, v13.4s, v27.4s
-	VMOV V14.B16, V10.B16
-	WORD $0x4ebacdea // fmls v10.4s, v15.4s, v26.4s
-	VST1.P [V6.S4], (R7)(R1)
-	VST1.P [V7.S4], (R7)(R1)
-	VST1.P [V8.S4], (R7)(R1)
-	VST1.P [V9.S4], (R7)(R1)
-	VST1.P [V10.S4], (R7)(R1)
-	VST1.P [V11.S4], (R7)(R1)
-	FLDPQ 96(R5), (F0, F1)
-	FLDPQ 128(R5), (F2, F3)
-	FLDPQ 160(R5), (F4, F5)
-	VMOV V4.B16, V12.B16
-	WORD $0x4ebfcc4c // fmls v12.4s, v2.4s, v31.4s
-	VMOV V4.B16, V14.B16
-	WORD $0x4ebecc4e // fmls v14.4s, v2.4s, v30.4s
-	VMOV V4.B16, V6.B16
-	WORD $0x4ebdcc46 // fmls v6.4s, v2.4s, v29.4s
-	WORD $0x4e3ccc06 // fmla v6.4s, v0.4s, v28.4s
-	VMOV V3.B16, V13.B16
-	WORD $0x4ebfcc2d // fmls v13.4s, v1.4s, v31.4s
-	VMOV V3.B16, V15.B16
-	WORD $0x4ebecc2f // fmls v15.4s, v1.4s, v30.4s
-	VMOV V5.B16, V11.B16
-	WORD $0x4ebdcc6b // fmls v11.4s, v3.4s, v29.4s
-	WORD $0x4e3ccc2b // fmla v11.4s, v1.4s, v28.4s
-	VMOV V12.B16, V7.B16
-	WORD $0x4e3bcda7 // fmla v7.4s, v13.4s, v27.4s
-	VMOV V14.B16, V9.B16
-	WORD $0x4e3acde9 // fmla v9.4s, v15.4s, v26.4s
-	VMOV V12.B16, V8.B16
-	WORD $0x4ebbcda8 // fmls v8.4s, v13.4s, v27.4s
-	VMOV V14.B16, V10.B16
-	WORD $0x4ebacdea // fmls v10.4s, v15.4s, v26.4s
-	VST1.P [V6.S4], (R7)(R1)
-	VST1.P [V7.S4], (R7)(R1)
-	VST1.P [V8.S4], (R7)(R1)
-	VST1.P [V9.S4], (R7)(R1)
-	VST1.P [V10.S4], (R7)(R1)
-	VST1.P [V11.S4], (R7)(R1)
-	FLDPQ 192(R5), (F0, F1)
-	FLDPQ 224(R5), (F2, F3)
-	FLDPQ 256(R5), (F4, F5)
-	VMOV V4.B16, V12.B16
-	WORD $0x4ebfcc4c // fmls v12.4s, v2.4s, v31.4s
-	VMOV V4.B16, V14.B16
-	WORD $0x4ebecc4e // fmls v14.4s, v2.4s, v30.4s
-	VMOV V4.B16, V6.B16
-	WORD $0x4ebdcc46 // fmls v6.4s, v2.4s, v29.4s
-	WORD $0x4e3ccc06 // fmla v6.4s, v0.4s, v28.4s
-	VMOV V3.B16, V13.B16
-	WORD $0x4ebfcc2d // fmls v13.4s, v1.4s, v31.4s
-	VMOV V3.B16, V15.B16
-	WORD $0x4ebecc2f // fmls v15.4s, v1.4s, v30.4s
-	VMOV V5.B16, V11.B16
-	WORD $0x4ebdcc6b // fmls v11.4s, v3.4s, v29.4s
-	WORD $0x4e3ccc2b // fmla v11.4s, v1.4s, v28.4s
-	VMOV V12.B16, V7.B16
-	WORD $0x4e3bcda7 // fmla v7.4s, v13.4s, v27.4s
-	VMOV V14.B16, V9.B16
-	WORD $0x4e3acde9 // fmla v9.4s, v15.4s, v26.4s
-	VMOV V12.B16, V8.B16
-	WORD $0x4ebbcda8 // fmls v8.4s, v13.4s, v27.4s
-	VMOV V14.B16, V10.B16
-	WORD $0x4ebacdea // fmls v10.4s, v15.4s, v26.4s
-	VST1.P [V6.S4], (R7)(R1)
-	VST1.P [V7.S4], (R7)(R1)
-	VST1.P [V8.S4], (R7)(R1)
-	VST1.P [V9.S4], (R7)(R1)
-	VST1.P [V10.S4], (R7)(R1)
-	VST1.P [V11.S4], (R7)(R1)
-	FLDPQ 288(R5), (F0, F1)
-	FLDPQ 320(R5), (F2, F3)
-	FLDPQ 352(R5), (F4, F5)
-	VMOV V4.B16, V12.B16
-	WORD $0x4ebfcc4c // fmls v12.4s, v2.4s, v31.4s
-	VMOV V4.B16, V14.B16
-	WORD $0x4ebecc4e // fmls v14.4s, v2.4s, v30.4s
-	VMOV V4.B16, V6.B16
-	WORD $0x4ebdcc46 // fmls v6.4s, v2.4s, v29.4s
-	WORD $0x4e3ccc06 // fmla v6.4s, v0.4s, v28.4s
-	VMOV V3.B16, V13.B16
-	WORD $0x4ebfcc2d // fmls v13.4s, v1.4s, v31.4s
-	VMOV V3.B16, V15.B16
-	WORD $0x4ebecc2f // fmls v15.4s, v1.4s, v30.4s
-	VMOV V5.B16, V11.B16
-	WORD $0x4ebdcc6b // fmls v11.4s, v3.4s, v29.4s
-	WORD $0x4e3ccc2b // fmla v11.4s, v1.4s, v28.4s
-	VMOV V12.B16, V7.B16
-	WORD $0x4e3bcda7 // fmla v7.4s, v13.4s, v27.4s
-	VMOV V14.B16, V9.B16
-	WORD $0x4e3acde9 // fmla v9.4s, v15.4s, v26.4s
-	VMOV V12.B16, V8.B16
-	WORD $0x4ebbcda8 // fmls v8.4s, v13.4s, v27.4s
-	VMOV V14.B16, V10.B16
-	WORD $0x4ebacdea // fmls v10.4s, v15.4s, v26.4s
-	VST1.P [V6.S4], (R7)(R1)
-	VST1.P [V7.S4], (R7)(R1)
-	VST1.P [V8.S4], (R7)(R1)
-	VST1.P [V9.S4], (R7)(R1)
-	VST1.P [V10.S4], (R7)(R1)
-	VST1.P [V11.S4], (R7)(R1)
-	FLDPQ 384(R5), (F0, F1)
-	FLDPQ 416(R5), (F2, F3)
-	FLDPQ 448(R5), (F4, F5)
-	VMOV V4.B16, V12.B16
-	WORD $0x4ebfcc4c // fmls v12.4s, v2.4s, v31.4s
-	VMOV V4.B16, V14.B16
-	WORD $0x4ebecc4e // fmls v14.4s, v2.4s, v30.4s
-	VMOV V4.B16, V6.B16
-	WORD $0x4ebdcc46 // fmls v6.4s, v2.4s, v29.4s
-	WORD $0x4e3ccc06 // fmla v6.4s, v0.4s, v28.4s
-	VMOV V3.B16, V13.B16
-	WORD $0x4ebfcc2d // fmls v13.4s, v1.4s, v31.4s
-	VMOV V3.B16, V15.B16
-	WORD $0x4ebecc2f // fmls v15.4s, v1.4s, v30.4s
-	VMOV V5.B16, V11.B16
-	WORD $0x4ebdcc6b // fmls v11.4s, v3.4s, v29.4s
-	WORD $0x4e3ccc2b // fmla v11.4s, v1.4s, v28.4s
-	VMOV V12.B16, V7.B16
-	WORD $0x4e3bcda7 // fmla v7.4s, v13.4s, v27.4s
-	VMOV V14.B16, V9.B16
-	WORD $0x4e3acde9 // fmla v9.4s, v15.4s, v26.4s
-	VMOV V12.B16, V8.B16
-	WORD $0x4ebbcda8 // fmls v8.4s, v13.4s, v27.4s
-	VMOV V14.B16, V10.B16
-	WORD $0x4ebacdea // fmls v10.4s, v15.4s, v26.4s
-	VST1.P [V6.S4], (R7)(R1)
-	VST1.P [V7.S4], (R7)(R1)
-	VST1.P [V8.S4], (R7)(R1)
-	VST1.P [V9.S4], (R7)(R1)
-	VST1.P [V10.S4], (R7)(R1)
-	VST1.P [V11.S4], (R7)(R1)
-	FLDPQ 480(R5), (F0, F1)
-	FLDPQ 512(R5), (F2, F3)
-	FLDPQ 544(R5), (F4, F5)
-	VMOV V4.B16, V12.B16
-	WORD $0x4ebfcc4c // fmls v12.4s, v2.4s, v31.4s
-	VMOV V4.B16, V14.B16
-	WORD $0x4ebecc4e // fmls v14.4s, v2.4s, v30.4s
-	VMOV V4.B16, V6.B16
-	WORD $0x4ebdcc46 // fmls v6.4s, v2.4s, v29.4s
-	WORD $0x4e3ccc06 // fmla v6.4s, v0.4s, v28.4s
-	VMOV V3.B16, V13.B16
-	WORD $0x4ebfcc2d // fmls v13.4s, v1.4s, v31.4s
-	VMOV V3.B16, V15.B16
-	WORD $0x4ebecc2f // fmls v15.4s, v1.4s, v30.4s
-	VMOV V5.B16, V11.B16
-	WORD $0x4ebdcc6b // fmls v11.4s, v3.4s, v29.4s
-	WORD $0x4e3ccc2b // fmla v11.4s, v1.4s, v28.4s
-	VMOV V12.B16, V7.B16
-	WORD $0x4e3bcda7 // fmla v7.4s, v13.4s, v27.4s
-	VMOV V14.B16, V9.B16
-	WORD $0x4e3acde9 // fmla v9.4s, v15.4s, v26.4s
-	VMOV V12.B16, V8.B16
-	WORD $0x4ebbcda8 // fmls v8.4s, v13.4s, v27.4s
-	VMOV V14.B16, V10.B16
-	WORD $0x4ebacdea // fmls v10.4s, v15.4s, v26.4s
-	VST1.P [V6.S4], (R7)(R1)
-	VST1.P [V7.S4], (R7)(R1)
-	VST1.P [V8.S4], (R7)(R1)
-	VST1.P [V9.S4], (R7)(R1)
-	VST1.P [V10.S4], (R7)(R1)
-	VST1.P [V11.S4], (R7)(R1)
-	CMP R3, R6
-	ADD $4, R6
-	BLT step1
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F2
+	FMOVQ (R9)(R5), F3
+	MOVD R10, R17
+	VLD1.P (R7)(R4), [V5.S4]
+	VLD1.P (R7)(R4), [V6.S4]
+	VLD1.P (R7)(R4), [V7.S4]
+	VLD1.P (R7)(R4), [V8.S4]
+	WORD $0x4e23d4a5 // fadd v5.4s, v5.4s, v3.4s
+	VLD1R.P 4(R17), [V4.S4]
+	VAND V4.B16, V5.B16, V5.B16
+	WORD $0x4ea0f8a9 // fabs v9.4s, v5.4s
+	VUMAX V9.S4, V2.S4, V2.S4
+	WORD $0x4e20f4a5 // fmax v5.4s, v5.4s, v0.4s
+	WORD $0x4ea1f4a5 // fmin v5.4s, v5.4s, v1.4s
+	FMOVQ F5, (R11)(R5)
+	WORD $0x4e23d4c6 // fadd v6.4s, v6.4s, v3.4s
+	VLD1R.P 4(R17), [V4.S4]
+	VAND V4.B16, V6.B16, V6.B16
+	WORD $0x4ea0f8c5 // fabs v5.4s, v6.4s
+	VUMAX V5.S4, V2.S4, V2.S4
+	WORD $0x4e20f4c6 // fmax v6.4s, v6.4s, v0.4s
+	WORD $0x4ea1f4c6 // fmin v6.4s, v6.4s, v1.4s
+	FMOVQ F6, (R12)(R5)
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	VLD1R.P 4(R17), [V4.S4]
+	VAND V4.B16, V7.B16, V7.B16
+	WORD $0x4ea0f8e6 // fabs v6.4s, v7.4s
+	VUMAX V6.S4, V2.S4, V2.S4
+	WORD $0x4e20f4e7 // fmax v7.4s, v7.4s, v0.4s
+	WORD $0x4ea1f4e7 // fmin v7.4s, v7.4s, v1.4s
+	FMOVQ F7, (R13)(R5)
+	WORD $0x4e23d508 // fadd v8.4s, v8.4s, v3.4s
+	VLD1R.P 4(R17), [V4.S4]
+	VAND V4.B16, V8.B16, V8.B16
+	WORD $0x4ea0f907 // fabs v7.4s, v8.4s
+	VUMAX V7.S4, V2.S4, V2.S4
+	WORD $0x4e20f508 // fmax v8.4s, v8.4s, v0.4s
+	WORD $0x4ea1f508 // fmin v8.4s, v8.4s, v1.4s
+	FMOVQ F8, (R14)(R5)
+	FMOVQ F2, (R8)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
 	RET
 
-TEXT ·output4NEON(SB), NOSPLIT, $0-64
-	MOVD pixels+0(FP), R0
-	MOVD first+8(FP), R1
-	MOVD ahead+16(FP), R2
-	MOVD keep+24(FP), R3
-	MOVD products+32(FP), R4
-	MOVD bias+40(FP), R5
-	MOVD limits+48(FP), R6
-	MOVD peaks+56(FP), R7
-	MOVW $0x3e800000, R26
-	VDUP R26, V31.S4
-	MOVW $0x3f200000, R26
-	VDUP R26, V30.S4
+TEXT ·spreadF2x2NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R11)(R5), F0
+	FMOVQ (R12)(R5), F1
+	FMOVQ (R13)(R5), F2
+	WORD $0x4e20d423 // fadd v3.4s, v1.4s, v0.4s
+	VST1.P [V3.S4], (R7)(R4)
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	VST1.P [V1.S4], (R7)(R4)
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	VST1.P [V2.S4], (R7)(R4)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·collectF2x2NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F0
+	VLD1.P (R7)(R4), [V1.S4]
+	VLD1.P (R7)(R4), [V2.S4]
+	VLD1.P (R7)(R4), [V3.S4]
+	WORD $0x4ea0f824 // fabs v4.4s, v1.4s
+	VUMAX V4.S4, V0.S4, V0.S4
+	WORD $0x4ea0f844 // fabs v4.4s, v2.4s
+	VUMAX V4.S4, V0.S4, V0.S4
+	WORD $0x4ea0f864 // fabs v4.4s, v3.4s
+	VUMAX V4.S4, V0.S4, V0.S4
+	FMOVQ F0, (R8)(R5)
+	WORD $0x4e22d420 // fadd v0.4s, v1.4s, v2.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	FMOVQ F0, (R11)(R5)
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	FMOVQ F1, (R12)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·finishF2x2NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	ADD $pass_limits, R0, R17
+	VLD2R (R17), [V0.S4, V1.S4]
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F2
+	FMOVQ (R9)(R5), F3
+	MOVD R10, R17
+	VLD1.P (R7)(R4), [V5.S4]
+	VLD1.P (R7)(R4), [V6.S4]
+	VLD1.P (R7)(R4), [V7.S4]
+	WORD $0x4e26d4a8 // fadd v8.4s, v5.4s, v6.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4e23d508 // fadd v8.4s, v8.4s, v3.4s
+	VLD1R.P 4(R17), [V4.S4]
+	VAND V4.B16, V8.B16, V8.B16
+	WORD $0x4ea0f906 // fabs v6.4s, v8.4s
+	VUMAX V6.S4, V2.S4, V2.S4
+	WORD $0x4e20f508 // fmax v8.4s, v8.4s, v0.4s
+	WORD $0x4ea1f508 // fmin v8.4s, v8.4s, v1.4s
+	FMOVQ F8, (R11)(R5)
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x4e23d4a5 // fadd v5.4s, v5.4s, v3.4s
+	VLD1R.P 4(R17), [V4.S4]
+	VAND V4.B16, V5.B16, V5.B16
+	WORD $0x4ea0f8a7 // fabs v7.4s, v5.4s
+	VUMAX V7.S4, V2.S4, V2.S4
+	WORD $0x4e20f4a5 // fmax v5.4s, v5.4s, v0.4s
+	WORD $0x4ea1f4a5 // fmin v5.4s, v5.4s, v1.4s
+	FMOVQ F5, (R12)(R5)
+	FMOVQ F2, (R8)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·spreadF4x2NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3fc80000, R26
+	VDUP R26, V0.S4
 	MOVW $0x3ec00000, R26
-	VDUP R26, V29.S4
-	MOVW $0x3ec80000, R26
-	VDUP R26, V28.S4
-	MOVW $0x3f100000, R26
-	VDUP R26, V27.S4
-	MOVW $0x3e7a0000, R26
-	VDUP R26, V26.S4
-	MOVW $0x3f580000, R26
-	VDUP R26, V25.S4
-	VLD2R (R6), [V16.S4, V17.S4]
-	LSL $2, R1
-	MOVD $4, R8
+	VDUP R26, V1.S4
+	MOVW $0x3e100000, R26
+	VDUP R26, V2.S4
+	MOVW $0x3fa00000, R26
+	VDUP R26, V3.S4
+	MOVW $0x3fda0000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3e610000, R26
+	VDUP R26, V5.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
 
-quarter1:
-	FMOVQ.P 16(R5), F18
-	FMOVQ (R7), F19
-	FMOVQ 64(R7), F20
-	FMOVQ 0(R4), F0
-	WORD $0x4ea0f815 // fabs v21.4s, v0.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 384(R4), F1
-	WORD $0x4ea0f835 // fabs v21.4s, v1.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 768(R4), F2
-	WORD $0x4ea0f855 // fabs v21.4s, v2.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 1152(R4), F3
-	WORD $0x4ea0f875 // fabs v21.4s, v3.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 1536(R4), F4
-	WORD $0x4ea0f895 // fabs v21.4s, v4.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 1920(R4), F5
-	WORD $0x4ea0f8b5 // fabs v21.4s, v5.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	WORD $0x4e22d42c // fadd v12.4s, v1.4s, v2.4s
-	WORD $0x4e24d46e // fadd v14.4s, v3.4s, v4.4s
-	WORD $0x4ea2d42d // fsub v13.4s, v1.4s, v2.4s
-	WORD $0x4ea4d46f // fsub v15.4s, v3.4s, v4.4s
-	WORD $0x4e2cd406 // fadd v6.4s, v0.4s, v12.4s
-	WORD $0x4e3fcdc6 // fmla v6.4s, v14.4s, v31.4s
-	WORD $0x6e3edda7 // fmul v7.4s, v13.4s, v30.4s
-	WORD $0x4e3dcde7 // fmla v7.4s, v15.4s, v29.4s
-	WORD $0x6e3cdd88 // fmul v8.4s, v12.4s, v28.4s
-	WORD $0x4e3bcdc8 // fmla v8.4s, v14.4s, v27.4s
-	VMOV V5.B16, V9.B16
-	WORD $0x4e3acda9 // fmla v9.4s, v13.4s, v26.4s
-	WORD $0x4e39cde9 // fmla v9.4s, v15.4s, v25.4s
-	FMOVQ F6, 0(R4)
-	FMOVQ F7, 384(R4)
-	FMOVQ F8, 768(R4)
-	FMOVQ F9, 1152(R4)
-	FMOVQ 64(R4), F0
-	WORD $0x4ea0f815 // fabs v21.4s, v0.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 448(R4), F1
-	WORD $0x4ea0f835 // fabs v21.4s, v1.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 832(R4), F2
-	WORD $0x4ea0f855 // fabs v21.4s, v2.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 1216(R4), F3
-	WORD $0x4ea0f875 // fabs v21.4s, v3.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 1600(R4), F4
-	WORD $0x4ea0f895 // fabs v21.4s, v4.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 1984(R4), F5
-	WORD $0x4ea0f8b5 // fabs v21.4s, v5.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	WORD $0x4e22d42c // fadd v12.4s, v1.4s, v2.4s
-	WORD $0x4e24d46e // fadd v14.4s, v3.4s, v4.4s
-	WORD $0x4ea2d42d // fsub v13.4s, v1.4s, v2.4s
-	WORD $0x4ea4d46f // fsub v15.4s, v3.4s, v4.4s
-	WORD $0x4e2cd406 // fadd v6.4s, v0.4s, v12.4s
-	WORD $0x4e3fcdc6 // fmla v6.4s, v14.4s, v31.4s
-	WORD $0x6e3edda7 // fmul v7.4s, v13.4s, v30.4s
-	WORD $0x4e3dcde7 // fmla v7.4s, v15.4s, v29.4s
-	WORD $0x6e3cdd88 // fmul v8.4s, v12.4s, v28.4s
-	WORD $0x4e3bcdc8 // fmla v8.4s, v14.4s, v27.4s
-	VMOV V5.B16, V9.B16
-	WORD $0x4e3acda9 // fmla v9.4s, v13.4s, v26.4s
-	WORD $0x4e39cde9 // fmla v9.4s, v15.4s, v25.4s
-	FMOVQ F6, 64(R4)
-	FMOVQ F7, 448(R4)
-	FMOVQ F8, 832(R4)
-	FMOVQ F9, 1216(R4)
-	FMOVQ 128(R4), F0
-	WORD $0x4ea0f815 // fabs v21.4s, v0.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 512(R4), F1
-	WORD $0x4ea0f835 // fabs v21.4s, v1.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 896(R4), F2
-	WORD $0x4ea0f855 // fabs v21.4s, v2.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 1280(R4), F3
-	WORD $0x4ea0f875 // fabs v21.4s, v3.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 1664(R4), F4
-	WORD $0x4ea0f895 // fabs v21.4s, v4.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 2048(R4), F5
-	WORD $0x4ea0f8b5 // fabs v21.4s, v5.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	WORD $0x4e22d42c // fadd v12.4s, v1.4s, v2.4s
-	WORD $0x4e24d46e // fadd v14.4s, v3.4s, v4.4s
-	WORD $0x4ea2d42d // fsub v13.4s, v1.4s, v2.4s
-	WORD $0x4ea4d46f // fsub v15.4s, v3.4s, v4.4s
-	WORD $0x4e2cd406 // fadd v6.4s, v0.4s, v12.4s
-	WORD $0x4e3fcdc6 // fmla v6.4s, v14.4s, v31.4s
-	WORD $0x6e3edda7 // fmul v7.4s, v13.4s, v30.4s
-	WORD $0x4e3dcde7 // fmla v7.4s, v15.4s, v29.4s
-	WORD $0x6e3cdd88 // fmul v8.4s, v12.4s, v28.4s
-	WORD $0x4e3bcdc8 // fmla v8.4s, v14.4s, v27.4s
-	VMOV V5.B16, V9.B16
-	WORD $0x4e3acda9 // fmla v9.4s, v13.4s, v26.4s
-	WORD $0x4e39cde9 // fmla v9.4s, v15.4s, v25.4s
-	FMOVQ F6, 128(R4)
-	FMOVQ F7, 512(R4)
-	FMOVQ F8, 896(R4)
-	FMOVQ F9, 1280(R4)
-	FMOVQ 192(R4), F0
-	WORD $0x4ea0f815 // fabs v21.4s, v0.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 576(R4), F1
-	WORD $0x4ea0f835 // fabs v21.4s, v1.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 960(R4), F2
-	WORD $0x4ea0f855 // fabs v21.4s, v2.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 1344(R4), F3
-	WORD $0x4ea0f875 // fabs v21.4s, v3.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 1728(R4), F4
-	WORD $0x4ea0f895 // fabs v21.4s, v4.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 2112(R4), F5
-	WORD $0x4ea0f8b5 // fabs v21.4s, v5.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	WORD $0x4e22d42c // fadd v12.4s, v1.4s, v2.4s
-	WORD $0x4e24d46e // fadd v14.4s, v3.4s, v4.4s
-	WORD $0x4ea2d42d // fsub v13.4s, v1.4s, v2.4s
-	WORD $0x4ea4d46f // fsub v15.4s, v3.4s, v4.4s
-	WORD $0x4e2cd406 // fadd v6.4s, v0.4s, v12.4s
-	WORD $0x4e3fcdc6 // fmla v6.4s, v14.4s, v31.4s
-	WORD $0x6e3edda7 // fmul v7.4s, v13.4s, v30.4s
-	WORD $0x4e3dcde7 // fmla v7.4s, v15.4s, v29.4s
-	WORD $0x6e3cdd88 // fmul v8.4s, v12.4s, v28.4s
-	WORD $0x4e3bcdc8 // fmla v8.4s, v14.4s, v27.4s
-	VMOV V5.B16, V9.B16
-	WORD $0x4e3acda9 // fmla v9.4s, v13.4s, v26.4s
-	WORD $0x4e39cde9 // fmla v9.4s, v15.4s, v25.4s
-	FMOVQ F6, 192(R4)
-	FMOVQ F7, 576(R4)
-	FMOVQ F8, 960(R4)
-	FMOVQ F9, 1344(R4)
-	FMOVQ 256(R4), F0
-	WORD $0x4ea0f815 // fabs v21.4s, v0.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 640(R4), F1
-	WORD $0x4ea0f835 // fabs v21.4s, v1.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 1024(R4), F2
-	WORD $0x4ea0f855 // fabs v21.4s, v2.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 1408(R4), F3
-	WORD $0x4ea0f875 // fabs v21.4s, v3.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 1792(R4), F4
-	WORD $0x4ea0f895 // fabs v21.4s, v4.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 2176(R4), F5
-	WORD $0x4ea0f8b5 // fabs v21.4s, v5.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	WORD $0x4e22d42c // fadd v12.4s, v1.4s, v2.4s
-	WORD $0x4e24d46e // fadd v14.4s, v3.4s, v4.4s
-	WORD $0x4ea2d42d // fsub v13.4s, v1.4s, v2.4s
-	WORD $0x4ea4d46f // fsub v15.4s, v3.4s, v4.4s
-	WORD $0x4e2cd406 // fadd v6.4s, v0.4s, v12.4s
-	WORD $0x4e3fcdc6 // fmla v6.4s, v14.4s, v31.4s
-	WORD $0x6e3edda7 // fmul v7.4s, v13.4s, v30.4s
-	WORD $0x4e3dcde7 // fmla v7.4s, v15.4s, v29.4s
-	WORD $0x6e3cdd88 // fmul v8.4s, v12.4s, v28.4s
-	WORD $0x4e3bcdc8 // fmla v8.4s, v14.4s, v27.4s
-	VMOV V5.B16, V9.B16
-	WORD $0x4e3acda9 // fmla v9.4s, v13.4s, v26.4s
-	WORD $0x4e39cde9 // fmla v9.4s, v15.4s, v25.4s
-	FMOVQ F6, 256(R4)
-	FMOVQ F7, 640(R4)
-	FMOVQ F8, 1024(R4)
-	FMOVQ F9, 1408(R4)
-	FMOVQ 320(R4), F0
-	WORD $0x4ea0f815 // fabs v21.4s, v0.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 704(R4), F1
-	WORD $0x4ea0f835 // fabs v21.4s, v1.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 1088(R4), F2
-	WORD $0x4ea0f855 // fabs v21.4s, v2.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 1472(R4), F3
-	WORD $0x4ea0f875 // fabs v21.4s, v3.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 1856(R4), F4
-	WORD $0x4ea0f895 // fabs v21.4s, v4.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	FMOVQ 2240(R4), F5
-	WORD $0x4ea0f8b5 // fabs v21.4s, v5.4s
-	VUMAX V21.S4, V19.S4, V19.S4
-	WORD $0x4e22d42c // fadd v12.4s, v1.4s, v2.4s
-	WORD $0x4e24d46e // fadd v14.4s, v3.4s, v4.4s
-	WORD $0x4ea2d42d // fsub v13.4s, v1.4s, v2.4s
-	WORD $0x4ea4d46f // fsub v15.4s, v3.4s, v4.4s
-	WORD $0x4e2cd406 // fadd v6.4s, v0.4s, v12.4s
-	WORD $0x4e3fcdc6 // fmla v6.4s, v14.4s, v31.4s
-	WORD $0x6e3edda7 // fmul v7.4s, v13.4s, v30.4s
-	WORD $0x4e3dcde7 // fmla v7.4s, v15.4s, v29.4s
-	WORD $0x6e3cdd88 // fmul v8.4s, v12.4s, v28.4s
-	WORD $0x4e3bcdc8 // fmla v8.4s, v14.4s, v27.4s
-	VMOV V5.B16, V9.B16
-	WORD $0x4e3acda9 // fmla v9.4s, v13.4s, v26.4s
-	WORD $0x4e39cde9 // fmla v9.4s, v15.4s, v25.4s
-	FMOVQ F6, 320(R4)
-	FMOVQ F7, 704(R4)
-	FMOVQ F8, 1088(R4)
-	FMOVQ F9, 1472(R4)
-	MOVD R3, R9
-	FMOVQ 0(R4), F0
-	FMOVQ 64(R4), F1
-	FMOVQ 128(R4), F2
-	FMOVQ 192(R4), F3
-	FMOVQ 256(R4), F4
-	FMOVQ 320(R4), F5
-	WORD $0x4e22d42c // fadd v12.4s, v1.4s, v2.4s
-	WORD $0x4e24d46e // fadd v14.4s, v3.4s, v4.4s
-	WORD $0x4ea2d42d // fsub v13.4s, v1.4s, v2.4s
-	WORD $0x4ea4d46f // fsub v15.4s, v3.4s, v4.4s
-	WORD $0x4e2cd406 // fadd v6.4s, v0.4s, v12.4s
-	WORD $0x4e3fcdc6 // fmla v6.4s, v14.4s, v31.4s
-	WORD $0x6e3edda7 // fmul v7.4s, v13.4s, v30.4s
-	WORD $0x4e3dcde7 // fmla v7.4s, v15.4s, v29.4s
-	WORD $0x6e3cdd88 // fmul v8.4s, v12.4s, v28.4s
-	WORD $0x4e3bcdc8 // fmla v8.4s, v14.4s, v27.4s
-	VMOV V5.B16, V9.B16
-	WORD $0x4e3acda9 // fmla v9.4s, v13.4s, v26.4s
-	WORD $0x4e39cde9 // fmla v9.4s, v15.4s, v25.4s
-	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
-	VLD1R.P 4(R9), [V21.S4]
-	VAND V21.B16, V6.B16, V6.B16
-	WORD $0x4ea0f8d5 // fabs v21.4s, v6.4s
-	VUMAX V21.S4, V20.S4, V20.S4
-	WORD $0x4e30f4c6 // fmax v6.4s, v6.4s, v16.4s
-	WORD $0x4eb1f4c6 // fmin v6.4s, v6.4s, v17.4s
-	MOVD 0(R0), R17
-	ADD R1, R17
-	FMOVQ F6, (R17)
-	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
-	VLD1R.P 4(R9), [V21.S4]
-	VAND V21.B16, V7.B16, V7.B16
-	WORD $0x4ea0f8f5 // fabs v21.4s, v7.4s
-	VUMAX V21.S4, V20.S4, V20.S4
-	WORD $0x4e30f4e7 // fmax v7.4s, v7.4s, v16.4s
-	WORD $0x4eb1f4e7 // fmin v7.4s, v7.4s, v17.4s
-	MOVD 8(R0), R17
-	ADD R1, R17
-	FMOVQ F7, (R17)
-	WORD $0x4e32d508 // fadd v8.4s, v8.4s, v18.4s
-	VLD1R.P 4(R9), [V21.S4]
-	VAND V21.B16, V8.B16, V8.B16
-	WORD $0x4ea0f915 // fabs v21.4s, v8.4s
-	VUMAX V21.S4, V20.S4, V20.S4
-	WORD $0x4e30f508 // fmax v8.4s, v8.4s, v16.4s
-	WORD $0x4eb1f508 // fmin v8.4s, v8.4s, v17.4s
-	MOVD 16(R0), R17
-	ADD R1, R17
-	FMOVQ F8, (R17)
-	WORD $0x4e32d529 // fadd v9.4s, v9.4s, v18.4s
-	VLD1R.P 4(R9), [V21.S4]
-	VAND V21.B16, V9.B16, V9.B16
-	WORD $0x4ea0f935 // fabs v21.4s, v9.4s
-	VUMAX V21.S4, V20.S4, V20.S4
-	WORD $0x4e30f529 // fmax v9.4s, v9.4s, v16.4s
-	WORD $0x4eb1f529 // fmin v9.4s, v9.4s, v17.4s
-	MOVD 24(R0), R17
-	ADD R1, R17
-	FMOVQ F9, (R17)
-	FMOVQ 384(R4), F0
-	FMOVQ 448(R4), F1
-	FMOVQ 512(R4), F2
-	FMOVQ 576(R4), F3
-	FMOVQ 640(R4), F4
-	FMOVQ 704(R4), F5
-	WORD $0x4e22d42c // fadd v12.4s, v1.4s, v2.4s
-	WORD $0x4e24d46e // fadd v14.4s, v3.4s, v4.4s
-	WORD $0x4ea2d42d // fsub v13.4s, v1.4s, v2.4s
-	WORD $0x4ea4d46f // fsub v15.4s, v3.4s, v4.4s
-	WORD $0x4e2cd406 // fadd v6.4s, v0.4s, v12.4s
-	WORD $0x4e3fcdc6 // fmla v6.4s, v14.4s, v31.4s
-	WORD $0x6e3edda7 // fmul v7.4s, v13.4s, v30.4s
-	WORD $0x4e3dcde7 // fmla v7.4s, v15.4s, v29.4s
-	WORD $0x6e3cdd88 // fmul v8.4s, v12.4s, v28.4s
-	WORD $0x4e3bcdc8 // fmla v8.4s, v14.4s, v27.4s
-	VMOV V5.B16, V9.B16
-	WORD $0x4e3acda9 // fmla v9.4s, v13.4s, v26.4s
-	WORD $0x4e39cde9 // fmla v9.4s, v15.4s, v25.4s
-	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
-	VLD1R.P 4(R9), [V21.S4]
-	VAND V21.B16, V6.B16, V6.B16
-	WORD $0x4ea0f8d5 // fabs v21.4s, v6.4s
-	VUMAX V21.S4, V20.S4, V20.S4
-	WORD $0x4e30f4c6 // fmax v6.4s, v6.4s, v16.4s
-	WORD $0x4eb1f4c6 // fmin v6.4s, v6.4s, v17.4s
-	MOVD 32(R0), R17
-	ADD R1, R17
-	FMOVQ F6, (R17)
-	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
-	VLD1R.P 4(R9), [V21.S4]
-	VAND V21.B16, V7.B16, V7.B16
-	WORD $0x4ea0f8f5 // fabs v21.4s, v7.4s
-	VUMAX V21.S4, V20.S4, V20.S4
-	WORD $0x4e30f4e7 // fmax v7.4s, v7.4s, v16.4s
-	WORD $0x4eb1f4e7 // fmin v7.4s, v7.4s, v17.4s
-	MOVD 40(R0), R17
-	ADD R1, R17
-	FMOVQ F7, (R17)
-	WORD $0x4e32d508 // fadd v8.4s, v8.4s, v18.4s
-	VLD1R.P 4(R9), [V21.S4]
-	VAND V21.B16, V8.B16, V8.B16
-	WORD $0x4ea0f915 // fabs v21.4s, v8.4s
-	VUMAX V21.S4, V20.S4, V20.S4
-	WORD $0x4e30f508 // fmax v8.4s, v8.4s, v16.4s
-	WORD $0x4eb1f508 // fmin v8.4s, v8.4s, v17.4s
-	MOVD 48(R0), R17
-	ADD R1, R17
-	FMOVQ F8, (R17)
-	WORD $0x4e32d529 // fadd v9.4s, v9.4s, v18.4s
-	VLD1R.P 4(R9), [V21.S4]
-	VAND V21.B16, V9.B16, V9.B16
-	WORD $0x4ea0f935 // fabs v21.4s, v9.4s
-	VUMAX V21.S4, V20.S4, V20.S4
-	WORD $0x4e30f529 // fmax v9.4s, v9.4s, v16.4s
-	WORD $0x4eb1f529 // fmin v9.4s, v9.4s, v17.4s
-	MOVD 56(R0), R17
-	ADD R1, R17
-	FMOVQ F9, (R17)
-	FMOVQ 768(R4), F0
-	FMOVQ 832(R4), F1
-	FMOVQ 896(R4), F2
-	FMOVQ 960(R4), F3
-	FMOVQ 1024(R4), F4
-	FMOVQ 1088(R4), F5
-	WORD $0x4e22d42c // fadd v12.4s, v1.4s, v2.4s
-	WORD $0x4e24d46e // fadd v14.4s, v3.4s, v4.4s
-	WORD $0x4ea2d42d // fsub v13.4s, v1.4s, v2.4s
-	WORD $0x4ea4d46f // fsub v15.4s, v3.4s, v4.4s
-	WORD $0x4e2cd406 // fadd v6.4s, v0.4s, v12.4s
-	WORD $0x4e3fcdc6 // fmla v6.4s, v14.4s, v31.4s
-	WORD $0x6e3edda7 // fmul v7.4s, v13.4s, v30.4s
-	WORD $0x4e3dcde7 // fmla v7.4s, v15.4s, v29.4s
-	WORD $0x6e3cdd88 // fmul v8.4s, v12.4s, v28.4s
-	WORD $0x4e3bcdc8 // fmla v8.4s, v14.4s, v27.4s
-	VMOV V5.B16, V9.B16
-	WORD $0x4e3acda9 // fmla v9.4s, v13.4s, v26.4s
-	WORD $0x4e39cde9 // fmla v9.4s, v15.4s, v25.4s
-	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
-	VLD1R.P 4(R9), [V21.S4]
-	VAND V21.B16, V6.B16, V6.B16
-	WORD $0x4ea0f8d5 // fabs v21.4s, v6.4s
-	VUMAX V21.S4, V20.S4, V20.S4
-	WORD $0x4e30f4c6 // fmax v6.4s, v6.4s, v16.4s
-	WORD $0x4eb1f4c6 // fmin v6.4s, v6.4s, v17.4s
-	MOVD 64(R0), R17
-	ADD R1, R17
-	FMOVQ F6, (R17)
-	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
-	VLD1R.P 4(R9), [V21.S4]
-	VAND V21.B16, V7.B16, V7.B16
-	WORD $0x4ea0f8f5 // fabs v21.4s, v7.4s
-	VUMAX V21.S4, V20.S4, V20.S4
-	WORD $0x4e30f4e7 // fmax v7.4s, v7.4s, v16.4s
-	WORD $0x4eb1f4e7 // fmin v7.4s, v7.4s, v17.4s
-	MOVD 72(R0), R17
-	ADD R1, R17
-	FMOVQ F7, (R17)
-	WORD $0x4e32d508 // fadd v8.4s, v8.4s, v18.4s
-	VLD1R.P 4(R9), [V21.S4]
-	VAND V21.B16, V8.B16, V8.B16
-	WORD $0x4ea0f915 // fabs v21.4s, v8.4s
-	VUMAX V21.S4, V20.S4, V20.S4
-	WORD $0x4e30f508 // fmax v8.4s, v8.4s, v16.4s
-	WORD $0x4eb1f508 // fmin v8.4s, v8.4s, v17.4s
-	MOVD 80(R0), R17
-	ADD R1, R17
-	FMOVQ F8, (R17)
-	WORD $0x4e32d529 // fadd v9.4s, v9.4s, v18.4s
-	VLD1R.P 4(R9), [V21.S4]
-	VAND V21.B16, V9.B16, V9.B16
-	WORD $0x4ea0f935 // fabs v21.4s, v9.4s
-	VUMAX V21.S4, V20.S4, V20.S4
-	WORD $0x4e30f529 // fmax v9.4s, v9.4s, v16.4s
-	WORD $0x4eb1f529 // fmin v9.4s, v9.4s, v17.4s
-	MOVD 88(R0), R17
-	ADD R1, R17
-	FMOVQ F9, (R17)
-	FMOVQ 1152(R4), F0
-	FMOVQ 1216(R4), F1
-	FMOVQ 1280(R4), F2
-	FMOVQ 1344(R4), F3
-	FMOVQ 1408(R4), F4
-	FMOVQ 1472(R4), F5
-	WORD $0x4e22d42c // fadd v12.4s, v1.4s, v2.4s
-	WORD $0x4e24d46e // fadd v14.4s, v3.4s, v4.4s
-	WORD $0x4ea2d42d // fsub v13.4s, v1.4s, v2.4s
-	WORD $0x4ea4d46f // fsub v15.4s, v3.4s, v4.4s
-	WORD $0x4e2cd406 // fadd v6.4s, v0.4s, v12.4s
-	WORD $0x4e3fcdc6 // fmla v6.4s, v14.4s, v31.4s
-	WORD $0x6e3edda7 // fmul v7.4s, v13.4s, v30.4s
-	WORD $0x4e3dcde7 // fmla v7.4s, v15.4s, v29.4s
-	WORD $0x6e3cdd88 // fmul v8.4s, v12.4s, v28.4s
-	WORD $0x4e3bcdc8 // fmla v8.4s, v14.4s, v27.4s
-	VMOV V5.B16, V9.B16
-	WORD $0x4e3acda9 // fmla v9.4s, v13.4s, v26.4s
-	WORD $0x4e39cde9 // fmla v9.4s, v15.4s, v25.4s
-	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
-	VLD1R.P 4(R9), [V21.S4]
-	VAND V21.B16, V6.B16, V6.B16
-	WORD $0x4ea0f8d5 // fabs v21.4s, v6.4s
-	VUMAX V21.S4, V20.S4, V20.S4
-	WORD $0x4e30f4c6 // fmax v6.4s, v6.4s, v16.4s
-	WORD $0x4eb1f4c6 // fmin v6.4s, v6.4s, v17.4s
-	MOVD 96(R0), R17
-	ADD R1, R17
-	FMOVQ F6, (R17)
-	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
-	VLD1R.P 4(R9), [V21.S4]
-	VAND V21.B16, V7.B16, V7.B16
-	WORD $0x4ea0f8f5 // fabs v21.4s, v7.4s
-	VUMAX V21.S4, V20.S4, V20.S4
-	WORD $0x4e30f4e7 // fmax v7.4s, v7.4s, v16.4s
-	WORD $0x4eb1f4e7 // fmin v7.4s, v7.4s, v17.4s
-	MOVD 104(R0), R17
-	ADD R1, R17
-	FMOVQ F7, (R17)
-	WORD $0x4e32d508 // fadd v8.4s, v8.4s, v18.4s
-	VLD1R.P 4(R9), [V21.S4]
-	VAND V21.B16, V8.B16, V8.B16
-	WORD $0x4ea0f915 // fabs v21.4s, v8.4s
-	VUMAX V21.S4, V20.S4, V20.S4
-	WORD $0x4e30f508 // fmax v8.4s, v8.4s, v16.4s
-	WORD $0x4eb1f508 // fmin v8.4s, v8.4s, v17.4s
-	MOVD 112(R0), R17
-	ADD R1, R17
-	FMOVQ F8, (R17)
-	WORD $0x4e32d529 // fadd v9.4s, v9.4s, v18.4s
-	VLD1R.P 4(R9), [V21.S4]
-	VAND V21.B16, V9.B16, V9.B16
-	WORD $0x4ea0f935 // fabs v21.4s, v9.4s
-	VUMAX V21.S4, V20.S4, V20.S4
-	WORD $0x4e30f529 // fmax v9.4s, v9.4s, v16.4s
-	WORD $0x4eb1f529 // fmin v9.4s, v9.4s, v17.4s
-	MOVD 120(R0), R17
-	ADD R1, R17
-	FMOVQ F9, (R17)
-	FMOVQ F20, 64(R7)
-	FMOVQ.P F19, 16(R7)
-	ADD $16, R4
-	ADD $16, R1
-	SUBS $1, R8
-	BGT quarter1
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD (grid_along+32)(R1), R15
+	ADDS R24, R15
+	ADD R15<<2, R25, R15
+	CSEL MI, R17, R15, R15
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R11)(R5), F6
+	FMOVQ (R12)(R5), F7
+	FMOVQ (R13)(R5), F8
+	FMOVQ (R14)(R5), F9
+	FMOVQ (R15)(R5), F10
+	VMOV V9.B16, V11.B16
+	WORD $0x4ea0cceb // fmls v11.4s, v7.4s, v0.4s
+	VMOV V8.B16, V12.B16
+	WORD $0x4ea0cccc // fmls v12.4s, v6.4s, v0.4s
+	VMOV V11.B16, V13.B16
+	WORD $0x4e21cd8d // fmla v13.4s, v12.4s, v1.4s
+	VST1.P [V13.S4], (R7)(R4)
+	WORD $0x4ea1cd8b // fmls v11.4s, v12.4s, v1.4s
+	VST1.P [V11.S4], (R7)(R4)
+	WORD $0x4ea2cce9 // fmls v9.4s, v7.4s, v2.4s
+	VMOV V8.B16, V7.B16
+	WORD $0x4ea2ccc7 // fmls v7.4s, v6.4s, v2.4s
+	VMOV V9.B16, V11.B16
+	WORD $0x4e23cceb // fmla v11.4s, v7.4s, v3.4s
+	VST1.P [V11.S4], (R7)(R4)
+	WORD $0x4ea3cce9 // fmls v9.4s, v7.4s, v3.4s
+	VST1.P [V9.S4], (R7)(R4)
+	WORD $0x4ea4cd0a // fmls v10.4s, v8.4s, v4.4s
+	WORD $0x4e25ccca // fmla v10.4s, v6.4s, v5.4s
+	VST1.P [V10.S4], (R7)(R4)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·collectF4x2NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3f000000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3ec00000, R26
+	VDUP R26, V1.S4
+	MOVW $0x3f200000, R26
+	VDUP R26, V2.S4
+	MOVW $0x3e100000, R26
+	VDUP R26, V3.S4
+	MOVW $0x3f480000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3f7a0000, R26
+	VDUP R26, V5.S4
+	MOVW $0x3d580000, R26
+	VDUP R26, V6.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F7
+	VLD1.P (R7)(R4), [V8.S4]
+	VLD1.P (R7)(R4), [V9.S4]
+	VLD1.P (R7)(R4), [V10.S4]
+	VLD1.P (R7)(R4), [V11.S4]
+	VLD1.P (R7)(R4), [V12.S4]
+	WORD $0x4ea0f90d // fabs v13.4s, v8.4s
+	VUMAX V13.S4, V7.S4, V7.S4
+	WORD $0x4ea0f92d // fabs v13.4s, v9.4s
+	VUMAX V13.S4, V7.S4, V7.S4
+	WORD $0x4ea0f94d // fabs v13.4s, v10.4s
+	VUMAX V13.S4, V7.S4, V7.S4
+	WORD $0x4ea0f96d // fabs v13.4s, v11.4s
+	VUMAX V13.S4, V7.S4, V7.S4
+	WORD $0x4ea0f98d // fabs v13.4s, v12.4s
+	VUMAX V13.S4, V7.S4, V7.S4
+	FMOVQ F7, (R8)(R5)
+	WORD $0x4e29d507 // fadd v7.4s, v8.4s, v9.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x4e2bd549 // fadd v9.4s, v10.4s, v11.4s
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	VMOV V7.B16, V11.B16
+	WORD $0x4e20cd2b // fmla v11.4s, v9.4s, v0.4s
+	FMOVQ F11, (R11)(R5)
+	WORD $0x6e21dd0b // fmul v11.4s, v8.4s, v1.4s
+	WORD $0x4e22cd4b // fmla v11.4s, v10.4s, v2.4s
+	FMOVQ F11, (R12)(R5)
+	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
+	WORD $0x4e24cd27 // fmla v7.4s, v9.4s, v4.4s
+	FMOVQ F7, (R13)(R5)
+	WORD $0x4e25cd4c // fmla v12.4s, v10.4s, v5.4s
+	WORD $0x4e26cd0c // fmla v12.4s, v8.4s, v6.4s
+	FMOVQ F12, (R14)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·finishF4x2NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3f000000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3ec00000, R26
+	VDUP R26, V1.S4
+	MOVW $0x3f200000, R26
+	VDUP R26, V2.S4
+	MOVW $0x3e100000, R26
+	VDUP R26, V3.S4
+	MOVW $0x3f480000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3f7a0000, R26
+	VDUP R26, V5.S4
+	MOVW $0x3d580000, R26
+	VDUP R26, V6.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	ADD $pass_limits, R0, R17
+	VLD2R (R17), [V7.S4, V8.S4]
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F9
+	FMOVQ (R9)(R5), F10
+	MOVD R10, R17
+	VLD1.P (R7)(R4), [V12.S4]
+	VLD1.P (R7)(R4), [V13.S4]
+	VLD1.P (R7)(R4), [V14.S4]
+	VLD1.P (R7)(R4), [V15.S4]
+	VLD1.P (R7)(R4), [V16.S4]
+	WORD $0x4e2dd591 // fadd v17.4s, v12.4s, v13.4s
+	WORD $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
+	WORD $0x4e2fd5cd // fadd v13.4s, v14.4s, v15.4s
+	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
+	VMOV V17.B16, V15.B16
+	WORD $0x4e20cdaf // fmla v15.4s, v13.4s, v0.4s
+	WORD $0x4e2ad5ef // fadd v15.4s, v15.4s, v10.4s
+	VLD1R.P 4(R17), [V11.S4]
+	VAND V11.B16, V15.B16, V15.B16
+	WORD $0x4ea0f9f2 // fabs v18.4s, v15.4s
+	VUMAX V18.S4, V9.S4, V9.S4
+	WORD $0x4e27f5ef // fmax v15.4s, v15.4s, v7.4s
+	WORD $0x4ea8f5ef // fmin v15.4s, v15.4s, v8.4s
+	FMOVQ F15, (R11)(R5)
+	WORD $0x6e21dd8f // fmul v15.4s, v12.4s, v1.4s
+	WORD $0x4e22cdcf // fmla v15.4s, v14.4s, v2.4s
+	WORD $0x4e2ad5ef // fadd v15.4s, v15.4s, v10.4s
+	VLD1R.P 4(R17), [V11.S4]
+	VAND V11.B16, V15.B16, V15.B16
+	WORD $0x4ea0f9f2 // fabs v18.4s, v15.4s
+	VUMAX V18.S4, V9.S4, V9.S4
+	WORD $0x4e27f5ef // fmax v15.4s, v15.4s, v7.4s
+	WORD $0x4ea8f5ef // fmin v15.4s, v15.4s, v8.4s
+	FMOVQ F15, (R12)(R5)
+	WORD $0x6e23de31 // fmul v17.4s, v17.4s, v3.4s
+	WORD $0x4e24cdb1 // fmla v17.4s, v13.4s, v4.4s
+	WORD $0x4e2ad631 // fadd v17.4s, v17.4s, v10.4s
+	VLD1R.P 4(R17), [V11.S4]
+	VAND V11.B16, V17.B16, V17.B16
+	WORD $0x4ea0fa2d // fabs v13.4s, v17.4s
+	VUMAX V13.S4, V9.S4, V9.S4
+	WORD $0x4e27f631 // fmax v17.4s, v17.4s, v7.4s
+	WORD $0x4ea8f631 // fmin v17.4s, v17.4s, v8.4s
+	FMOVQ F17, (R13)(R5)
+	WORD $0x4e25cdd0 // fmla v16.4s, v14.4s, v5.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0x4e2ad610 // fadd v16.4s, v16.4s, v10.4s
+	VLD1R.P 4(R17), [V11.S4]
+	VAND V11.B16, V16.B16, V16.B16
+	WORD $0x4ea0fa0c // fabs v12.4s, v16.4s
+	VUMAX V12.S4, V9.S4, V9.S4
+	WORD $0x4e27f610 // fmax v16.4s, v16.4s, v7.4s
+	WORD $0x4ea8f610 // fmin v16.4s, v16.4s, v8.4s
+	FMOVQ F16, (R14)(R5)
+	FMOVQ F9, (R8)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·spreadF2x3NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R11)(R5), F0
+	FMOVQ (R12)(R5), F1
+	FMOVQ (R13)(R5), F2
+	FMOVQ (R14)(R5), F3
+	WORD $0x4ea0d444 // fsub v4.4s, v2.4s, v0.4s
+	VST1.P [V4.S4], (R7)(R4)
+	WORD $0x4e21d444 // fadd v4.4s, v2.4s, v1.4s
+	VST1.P [V4.S4], (R7)(R4)
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	VST1.P [V2.S4], (R7)(R4)
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	VST1.P [V3.S4], (R7)(R4)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·collectF2x3NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F0
+	VLD1.P (R7)(R4), [V1.S4]
+	VLD1.P (R7)(R4), [V2.S4]
+	VLD1.P (R7)(R4), [V3.S4]
+	VLD1.P (R7)(R4), [V4.S4]
+	WORD $0x4ea0f825 // fabs v5.4s, v1.4s
+	VUMAX V5.S4, V0.S4, V0.S4
+	WORD $0x4ea0f845 // fabs v5.4s, v2.4s
+	VUMAX V5.S4, V0.S4, V0.S4
+	WORD $0x4ea0f865 // fabs v5.4s, v3.4s
+	VUMAX V5.S4, V0.S4, V0.S4
+	WORD $0x4ea0f885 // fabs v5.4s, v4.4s
+	VUMAX V5.S4, V0.S4, V0.S4
+	FMOVQ F0, (R8)(R5)
+	WORD $0x4e23d440 // fadd v0.4s, v2.4s, v3.4s
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	FMOVQ F1, (R11)(R5)
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	FMOVQ F2, (R12)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·finishF2x3NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	ADD $pass_limits, R0, R17
+	VLD2R (R17), [V0.S4, V1.S4]
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F2
+	FMOVQ (R9)(R5), F3
+	MOVD R10, R17
+	VLD1.P (R7)(R4), [V5.S4]
+	VLD1.P (R7)(R4), [V6.S4]
+	VLD1.P (R7)(R4), [V7.S4]
+	VLD1.P (R7)(R4), [V8.S4]
+	WORD $0x4e27d4c9 // fadd v9.4s, v6.4s, v7.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4e23d4a5 // fadd v5.4s, v5.4s, v3.4s
+	VLD1R.P 4(R17), [V4.S4]
+	VAND V4.B16, V5.B16, V5.B16
+	WORD $0x4ea0f8a9 // fabs v9.4s, v5.4s
+	VUMAX V9.S4, V2.S4, V2.S4
+	WORD $0x4e20f4a5 // fmax v5.4s, v5.4s, v0.4s
+	WORD $0x4ea1f4a5 // fmin v5.4s, v5.4s, v1.4s
+	FMOVQ F5, (R11)(R5)
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e23d4c6 // fadd v6.4s, v6.4s, v3.4s
+	VLD1R.P 4(R17), [V4.S4]
+	VAND V4.B16, V6.B16, V6.B16
+	WORD $0x4ea0f8c8 // fabs v8.4s, v6.4s
+	VUMAX V8.S4, V2.S4, V2.S4
+	WORD $0x4e20f4c6 // fmax v6.4s, v6.4s, v0.4s
+	WORD $0x4ea1f4c6 // fmin v6.4s, v6.4s, v1.4s
+	FMOVQ F6, (R12)(R5)
+	FMOVQ F2, (R8)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·spreadF4x3NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x40290000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3f610000, R26
+	VDUP R26, V1.S4
+	MOVW $0x40100000, R26
+	VDUP R26, V2.S4
+	MOVW $0x3f200000, R26
+	VDUP R26, V3.S4
+	MOVW $0x3ec80000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3fc00000, R26
+	VDUP R26, V5.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD (grid_along+32)(R1), R15
+	ADDS R24, R15
+	ADD R15<<2, R25, R15
+	CSEL MI, R17, R15, R15
+	MOVD (grid_along+40)(R1), R16
+	ADDS R24, R16
+	ADD R16<<2, R25, R16
+	CSEL MI, R17, R16, R16
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R11)(R5), F6
+	FMOVQ (R12)(R5), F7
+	FMOVQ (R13)(R5), F8
+	FMOVQ (R14)(R5), F9
+	FMOVQ (R15)(R5), F10
+	FMOVQ (R16)(R5), F11
+	VMOV V10.B16, V12.B16
+	WORD $0x4ea0cd0c // fmls v12.4s, v8.4s, v0.4s
+	WORD $0x4e21cccc // fmla v12.4s, v6.4s, v1.4s
+	VST1.P [V12.S4], (R7)(R4)
+	VMOV V10.B16, V12.B16
+	WORD $0x4ea2cd0c // fmls v12.4s, v8.4s, v2.4s
+	VMOV V9.B16, V6.B16
+	WORD $0x4ea2cce6 // fmls v6.4s, v7.4s, v2.4s
+	VMOV V12.B16, V13.B16
+	WORD $0x4e23cccd // fmla v13.4s, v6.4s, v3.4s
+	VST1.P [V13.S4], (R7)(R4)
+	WORD $0x4ea3cccc // fmls v12.4s, v6.4s, v3.4s
+	VST1.P [V12.S4], (R7)(R4)
+	WORD $0x4ea4cd0a // fmls v10.4s, v8.4s, v4.4s
+	VMOV V9.B16, V8.B16
+	WORD $0x4ea4cce8 // fmls v8.4s, v7.4s, v4.4s
+	VMOV V10.B16, V12.B16
+	WORD $0x4e25cd0c // fmla v12.4s, v8.4s, v5.4s
+	VST1.P [V12.S4], (R7)(R4)
+	WORD $0x4ea5cd0a // fmls v10.4s, v8.4s, v5.4s
+	VST1.P [V10.S4], (R7)(R4)
+	WORD $0x4ea0cd2b // fmls v11.4s, v9.4s, v0.4s
+	WORD $0x4e21cceb // fmla v11.4s, v7.4s, v1.4s
+	VST1.P [V11.S4], (R7)(R4)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·collectF4x3NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3e800000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3f200000, R26
+	VDUP R26, V1.S4
+	MOVW $0x3ec00000, R26
+	VDUP R26, V2.S4
+	MOVW $0x3ec80000, R26
+	VDUP R26, V3.S4
+	MOVW $0x3f100000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3f580000, R26
+	VDUP R26, V5.S4
+	MOVW $0x3e7a0000, R26
+	VDUP R26, V6.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F7
+	VLD1.P (R7)(R4), [V8.S4]
+	VLD1.P (R7)(R4), [V9.S4]
+	VLD1.P (R7)(R4), [V10.S4]
+	VLD1.P (R7)(R4), [V11.S4]
+	VLD1.P (R7)(R4), [V12.S4]
+	VLD1.P (R7)(R4), [V13.S4]
+	WORD $0x4ea0f90e // fabs v14.4s, v8.4s
+	VUMAX V14.S4, V7.S4, V7.S4
+	WORD $0x4ea0f92e // fabs v14.4s, v9.4s
+	VUMAX V14.S4, V7.S4, V7.S4
+	WORD $0x4ea0f94e // fabs v14.4s, v10.4s
+	VUMAX V14.S4, V7.S4, V7.S4
+	WORD $0x4ea0f96e // fabs v14.4s, v11.4s
+	VUMAX V14.S4, V7.S4, V7.S4
+	WORD $0x4ea0f98e // fabs v14.4s, v12.4s
+	VUMAX V14.S4, V7.S4, V7.S4
+	WORD $0x4ea0f9ae // fabs v14.4s, v13.4s
+	VUMAX V14.S4, V7.S4, V7.S4
+	FMOVQ F7, (R8)(R5)
+	WORD $0x4e2ad527 // fadd v7.4s, v9.4s, v10.4s
+	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	WORD $0x4e2cd56a // fadd v10.4s, v11.4s, v12.4s
+	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD $0x4e20cd48 // fmla v8.4s, v10.4s, v0.4s
+	FMOVQ F8, (R11)(R5)
+	WORD $0x6e21dd28 // fmul v8.4s, v9.4s, v1.4s
+	WORD $0x4e22cd68 // fmla v8.4s, v11.4s, v2.4s
+	FMOVQ F8, (R12)(R5)
+	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
+	WORD $0x4e24cd47 // fmla v7.4s, v10.4s, v4.4s
+	FMOVQ F7, (R13)(R5)
+	WORD $0x4e25cd6d // fmla v13.4s, v11.4s, v5.4s
+	WORD $0x4e26cd2d // fmla v13.4s, v9.4s, v6.4s
+	FMOVQ F13, (R14)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·finishF4x3NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3e800000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3f200000, R26
+	VDUP R26, V1.S4
+	MOVW $0x3ec00000, R26
+	VDUP R26, V2.S4
+	MOVW $0x3ec80000, R26
+	VDUP R26, V3.S4
+	MOVW $0x3f100000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3f580000, R26
+	VDUP R26, V5.S4
+	MOVW $0x3e7a0000, R26
+	VDUP R26, V6.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	ADD $pass_limits, R0, R17
+	VLD2R (R17), [V7.S4, V8.S4]
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F9
+	FMOVQ (R9)(R5), F10
+	MOVD R10, R17
+	VLD1.P (R7)(R4), [V12.S4]
+	VLD1.P (R7)(R4), [V13.S4]
+	VLD1.P (R7)(R4), [V14.S4]
+	VLD1.P (R7)(R4), [V15.S4]
+	VLD1.P (R7)(R4), [V16.S4]
+	VLD1.P (R7)(R4), [V17.S4]
+	WORD $0x4e2ed5b2 // fadd v18.4s, v13.4s, v14.4s
+	WORD $0x4eaed5ad // fsub v13.4s, v13.4s, v14.4s
+	WORD $0x4e30d5ee // fadd v14.4s, v15.4s, v16.4s
+	WORD $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
+	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
+	WORD $0x4e20cdcc // fmla v12.4s, v14.4s, v0.4s
+	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
+	VLD1R.P 4(R17), [V11.S4]
+	VAND V11.B16, V12.B16, V12.B16
+	WORD $0x4ea0f990 // fabs v16.4s, v12.4s
+	VUMAX V16.S4, V9.S4, V9.S4
+	WORD $0x4e27f58c // fmax v12.4s, v12.4s, v7.4s
+	WORD $0x4ea8f58c // fmin v12.4s, v12.4s, v8.4s
+	FMOVQ F12, (R11)(R5)
+	WORD $0x6e21ddac // fmul v12.4s, v13.4s, v1.4s
+	WORD $0x4e22cdec // fmla v12.4s, v15.4s, v2.4s
+	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
+	VLD1R.P 4(R17), [V11.S4]
+	VAND V11.B16, V12.B16, V12.B16
+	WORD $0x4ea0f990 // fabs v16.4s, v12.4s
+	VUMAX V16.S4, V9.S4, V9.S4
+	WORD $0x4e27f58c // fmax v12.4s, v12.4s, v7.4s
+	WORD $0x4ea8f58c // fmin v12.4s, v12.4s, v8.4s
+	FMOVQ F12, (R12)(R5)
+	WORD $0x6e23de52 // fmul v18.4s, v18.4s, v3.4s
+	WORD $0x4e24cdd2 // fmla v18.4s, v14.4s, v4.4s
+	WORD $0x4e2ad652 // fadd v18.4s, v18.4s, v10.4s
+	VLD1R.P 4(R17), [V11.S4]
+	VAND V11.B16, V18.B16, V18.B16
+	WORD $0x4ea0fa4e // fabs v14.4s, v18.4s
+	VUMAX V14.S4, V9.S4, V9.S4
+	WORD $0x4e27f652 // fmax v18.4s, v18.4s, v7.4s
+	WORD $0x4ea8f652 // fmin v18.4s, v18.4s, v8.4s
+	FMOVQ F18, (R13)(R5)
+	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
+	WORD $0x4e26cdb1 // fmla v17.4s, v13.4s, v6.4s
+	WORD $0x4e2ad631 // fadd v17.4s, v17.4s, v10.4s
+	VLD1R.P 4(R17), [V11.S4]
+	VAND V11.B16, V17.B16, V17.B16
+	WORD $0x4ea0fa2d // fabs v13.4s, v17.4s
+	VUMAX V13.S4, V9.S4, V9.S4
+	WORD $0x4e27f631 // fmax v17.4s, v17.4s, v7.4s
+	WORD $0x4ea8f631 // fmin v17.4s, v17.4s, v8.4s
+	FMOVQ F17, (R14)(R5)
+	FMOVQ F9, (R8)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·spreadF2x5NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x40290000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3f610000, R26
+	VDUP R26, V1.S4
+	MOVW $0x40100000, R26
+	VDUP R26, V2.S4
+	MOVW $0x3f200000, R26
+	VDUP R26, V3.S4
+	MOVW $0x3ec80000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3fc00000, R26
+	VDUP R26, V5.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD (grid_along+32)(R1), R15
+	ADDS R24, R15
+	ADD R15<<2, R25, R15
+	CSEL MI, R17, R15, R15
+	MOVD (grid_along+40)(R1), R16
+	ADDS R24, R16
+	ADD R16<<2, R25, R16
+	CSEL MI, R17, R16, R16
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R11)(R5), F6
+	FMOVQ (R12)(R5), F7
+	FMOVQ (R13)(R5), F8
+	FMOVQ (R14)(R5), F9
+	FMOVQ (R15)(R5), F10
+	FMOVQ (R16)(R5), F11
+	VMOV V10.B16, V12.B16
+	WORD $0x4ea0cd0c // fmls v12.4s, v8.4s, v0.4s
+	WORD $0x4e21cccc // fmla v12.4s, v6.4s, v1.4s
+	VST1.P [V12.S4], (R7)(R4)
+	VMOV V10.B16, V12.B16
+	WORD $0x4ea2cd0c // fmls v12.4s, v8.4s, v2.4s
+	VMOV V9.B16, V6.B16
+	WORD $0x4ea2cce6 // fmls v6.4s, v7.4s, v2.4s
+	VMOV V12.B16, V13.B16
+	WORD $0x4e23cccd // fmla v13.4s, v6.4s, v3.4s
+	VST1.P [V13.S4], (R7)(R4)
+	WORD $0x4ea3cccc // fmls v12.4s, v6.4s, v3.4s
+	VST1.P [V12.S4], (R7)(R4)
+	WORD $0x4ea4cd0a // fmls v10.4s, v8.4s, v4.4s
+	VMOV V9.B16, V8.B16
+	WORD $0x4ea4cce8 // fmls v8.4s, v7.4s, v4.4s
+	VMOV V10.B16, V12.B16
+	WORD $0x4e25cd0c // fmla v12.4s, v8.4s, v5.4s
+	VST1.P [V12.S4], (R7)(R4)
+	WORD $0x4ea5cd0a // fmls v10.4s, v8.4s, v5.4s
+	VST1.P [V10.S4], (R7)(R4)
+	WORD $0x4ea0cd2b // fmls v11.4s, v9.4s, v0.4s
+	WORD $0x4e21cceb // fmla v11.4s, v7.4s, v1.4s
+	VST1.P [V11.S4], (R7)(R4)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·collectF2x5NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3f000000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3f400000, R26
+	VDUP R26, V1.S4
+	MOVW $0x3f200000, R26
+	VDUP R26, V2.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F3
+	VLD1.P (R7)(R4), [V4.S4]
+	VLD1.P (R7)(R4), [V5.S4]
+	VLD1.P (R7)(R4), [V6.S4]
+	VLD1.P (R7)(R4), [V7.S4]
+	VLD1.P (R7)(R4), [V8.S4]
+	VLD1.P (R7)(R4), [V9.S4]
+	WORD $0x4ea0f88a // fabs v10.4s, v4.4s
+	VUMAX V10.S4, V3.S4, V3.S4
+	WORD $0x4ea0f8aa // fabs v10.4s, v5.4s
+	VUMAX V10.S4, V3.S4, V3.S4
+	WORD $0x4ea0f8ca // fabs v10.4s, v6.4s
+	VUMAX V10.S4, V3.S4, V3.S4
+	WORD $0x4ea0f8ea // fabs v10.4s, v7.4s
+	VUMAX V10.S4, V3.S4, V3.S4
+	WORD $0x4ea0f90a // fabs v10.4s, v8.4s
+	VUMAX V10.S4, V3.S4, V3.S4
+	WORD $0x4ea0f92a // fabs v10.4s, v9.4s
+	VUMAX V10.S4, V3.S4, V3.S4
+	FMOVQ F3, (R8)(R5)
+	WORD $0x4e26d4a3 // fadd v3.4s, v5.4s, v6.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4e28d4e6 // fadd v6.4s, v7.4s, v8.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
+	WORD $0x4e20ccc4 // fmla v4.4s, v6.4s, v0.4s
+	FMOVQ F4, (R11)(R5)
+	WORD $0x4e21cce9 // fmla v9.4s, v7.4s, v1.4s
+	WORD $0x4e22cca9 // fmla v9.4s, v5.4s, v2.4s
+	FMOVQ F9, (R12)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·finishF2x5NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3f000000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3f400000, R26
+	VDUP R26, V1.S4
+	MOVW $0x3f200000, R26
+	VDUP R26, V2.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	ADD $pass_limits, R0, R17
+	VLD2R (R17), [V3.S4, V4.S4]
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F5
+	FMOVQ (R9)(R5), F6
+	MOVD R10, R17
+	VLD1.P (R7)(R4), [V8.S4]
+	VLD1.P (R7)(R4), [V9.S4]
+	VLD1.P (R7)(R4), [V10.S4]
+	VLD1.P (R7)(R4), [V11.S4]
+	VLD1.P (R7)(R4), [V12.S4]
+	VLD1.P (R7)(R4), [V13.S4]
+	WORD $0x4e2ad52e // fadd v14.4s, v9.4s, v10.4s
+	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	WORD $0x4e2cd56a // fadd v10.4s, v11.4s, v12.4s
+	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	WORD $0x4e2ed508 // fadd v8.4s, v8.4s, v14.4s
+	WORD $0x4e20cd48 // fmla v8.4s, v10.4s, v0.4s
+	WORD $0x4e26d508 // fadd v8.4s, v8.4s, v6.4s
+	VLD1R.P 4(R17), [V7.S4]
+	VAND V7.B16, V8.B16, V8.B16
+	WORD $0x4ea0f90a // fabs v10.4s, v8.4s
+	VUMAX V10.S4, V5.S4, V5.S4
+	WORD $0x4e23f508 // fmax v8.4s, v8.4s, v3.4s
+	WORD $0x4ea4f508 // fmin v8.4s, v8.4s, v4.4s
+	FMOVQ F8, (R11)(R5)
+	WORD $0x4e21cd6d // fmla v13.4s, v11.4s, v1.4s
+	WORD $0x4e22cd2d // fmla v13.4s, v9.4s, v2.4s
+	WORD $0x4e26d5ad // fadd v13.4s, v13.4s, v6.4s
+	VLD1R.P 4(R17), [V7.S4]
+	VAND V7.B16, V13.B16, V13.B16
+	WORD $0x4ea0f9a9 // fabs v9.4s, v13.4s
+	VUMAX V9.S4, V5.S4, V5.S4
+	WORD $0x4e23f5ad // fmax v13.4s, v13.4s, v3.4s
+	WORD $0x4ea4f5ad // fmin v13.4s, v13.4s, v4.4s
+	FMOVQ F13, (R12)(R5)
+	FMOVQ F5, (R8)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·spreadF4x5NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x40a80000, R26
+	VDUP R26, V0.S4
+	MOVW $0x40a00000, R26
+	VDUP R26, V1.S4
+	MOVW $0x40800000, R26
+	VDUP R26, V2.S4
+	MOVW $0x3f000000, R26
+	VDUP R26, V3.S4
+	MOVW $0x40880000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3fa00000, R26
+	VDUP R26, V5.S4
+	MOVW $0x3e800000, R26
+	VDUP R26, V6.S4
+	MOVW $0x40000000, R26
+	VDUP R26, V7.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD (grid_along+32)(R1), R15
+	ADDS R24, R15
+	ADD R15<<2, R25, R15
+	CSEL MI, R17, R15, R15
+	MOVD (grid_along+40)(R1), R16
+	ADDS R24, R16
+	ADD R16<<2, R25, R16
+	CSEL MI, R17, R16, R16
+	MOVD (grid_along+48)(R1), R19
+	ADDS R24, R19
+	ADD R19<<2, R25, R19
+	CSEL MI, R17, R19, R19
+	MOVD (grid_along+56)(R1), R20
+	ADDS R24, R20
+	ADD R20<<2, R25, R20
+	CSEL MI, R17, R20, R20
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R11)(R5), F8
+	FMOVQ (R12)(R5), F9
+	FMOVQ (R13)(R5), F10
+	FMOVQ (R14)(R5), F11
+	FMOVQ (R15)(R5), F12
+	FMOVQ (R16)(R5), F13
+	FMOVQ (R19)(R5), F14
+	FMOVQ (R20)(R5), F15
+	VMOV V14.B16, V16.B16
+	WORD $0x4e20cd50 // fmla v16.4s, v10.4s, v0.4s
+	WORD $0x4ea0cd90 // fmls v16.4s, v12.4s, v0.4s
+	WORD $0x4ea8d610 // fsub v16.4s, v16.4s, v8.4s
+	VST1.P [V16.S4], (R7)(R4)
+	VMOV V14.B16, V16.B16
+	WORD $0x4ea1cd90 // fmls v16.4s, v12.4s, v1.4s
+	WORD $0x4e22cd50 // fmla v16.4s, v10.4s, v2.4s
+	VMOV V13.B16, V8.B16
+	WORD $0x4ea1cd68 // fmls v8.4s, v11.4s, v1.4s
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	VMOV V16.B16, V17.B16
+	WORD $0x4e23cd11 // fmla v17.4s, v8.4s, v3.4s
+	VST1.P [V17.S4], (R7)(R4)
+	WORD $0x4ea3cd10 // fmls v16.4s, v8.4s, v3.4s
+	VST1.P [V16.S4], (R7)(R4)
+	VMOV V10.B16, V16.B16
+	WORD $0x4ea4cd90 // fmls v16.4s, v12.4s, v4.4s
+	WORD $0x4e2ed610 // fadd v16.4s, v16.4s, v14.4s
+	VMOV V9.B16, V8.B16
+	WORD $0x4ea4cd68 // fmls v8.4s, v11.4s, v4.4s
+	WORD $0x4e2dd508 // fadd v8.4s, v8.4s, v13.4s
+	WORD $0x4e28d611 // fadd v17.4s, v16.4s, v8.4s
+	VST1.P [V17.S4], (R7)(R4)
+	WORD $0x4ea8d610 // fsub v16.4s, v16.4s, v8.4s
+	VST1.P [V16.S4], (R7)(R4)
+	WORD $0x4ea5cd8e // fmls v14.4s, v12.4s, v5.4s
+	WORD $0x4e26cd4e // fmla v14.4s, v10.4s, v6.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x4ea5cd6a // fmls v10.4s, v11.4s, v5.4s
+	WORD $0x4e26cd2a // fmla v10.4s, v9.4s, v6.4s
+	VMOV V14.B16, V12.B16
+	WORD $0x4e27cd4c // fmla v12.4s, v10.4s, v7.4s
+	VST1.P [V12.S4], (R7)(R4)
+	WORD $0x4ea7cd4e // fmls v14.4s, v10.4s, v7.4s
+	VST1.P [V14.S4], (R7)(R4)
+	WORD $0x4e20cd6f // fmla v15.4s, v11.4s, v0.4s
+	WORD $0x4ea0cdaf // fmls v15.4s, v13.4s, v0.4s
+	WORD $0x4ea9d5ef // fsub v15.4s, v15.4s, v9.4s
+	VST1.P [V15.S4], (R7)(R4)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·collectF4x5NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3e000000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3f000000, R26
+	VDUP R26, V1.S4
+	MOVW $0x3e800000, R26
+	VDUP R26, V2.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F3
+	VLD1.P (R7)(R4), [V4.S4]
+	VLD1.P (R7)(R4), [V5.S4]
+	VLD1.P (R7)(R4), [V6.S4]
+	VLD1.P (R7)(R4), [V7.S4]
+	VLD1.P (R7)(R4), [V8.S4]
+	VLD1.P (R7)(R4), [V9.S4]
+	VLD1.P (R7)(R4), [V10.S4]
+	VLD1.P (R7)(R4), [V11.S4]
+	WORD $0x4ea0f88c // fabs v12.4s, v4.4s
+	VUMAX V12.S4, V3.S4, V3.S4
+	WORD $0x4ea0f8ac // fabs v12.4s, v5.4s
+	VUMAX V12.S4, V3.S4, V3.S4
+	WORD $0x4ea0f8cc // fabs v12.4s, v6.4s
+	VUMAX V12.S4, V3.S4, V3.S4
+	WORD $0x4ea0f8ec // fabs v12.4s, v7.4s
+	VUMAX V12.S4, V3.S4, V3.S4
+	WORD $0x4ea0f90c // fabs v12.4s, v8.4s
+	VUMAX V12.S4, V3.S4, V3.S4
+	WORD $0x4ea0f92c // fabs v12.4s, v9.4s
+	VUMAX V12.S4, V3.S4, V3.S4
+	WORD $0x4ea0f94c // fabs v12.4s, v10.4s
+	VUMAX V12.S4, V3.S4, V3.S4
+	WORD $0x4ea0f96c // fabs v12.4s, v11.4s
+	VUMAX V12.S4, V3.S4, V3.S4
+	FMOVQ F3, (R8)(R5)
+	WORD $0x4e26d4a3 // fadd v3.4s, v5.4s, v6.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4e28d4e6 // fadd v6.4s, v7.4s, v8.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x4e2ad528 // fadd v8.4s, v9.4s, v10.4s
+	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e20cd04 // fmla v4.4s, v8.4s, v0.4s
+	FMOVQ F4, (R11)(R5)
+	VMOV V7.B16, V4.B16
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x4e22cd24 // fmla v4.4s, v9.4s, v2.4s
+	FMOVQ F4, (R12)(R5)
+	WORD $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
+	WORD $0x4e21cd06 // fmla v6.4s, v8.4s, v1.4s
+	FMOVQ F6, (R13)(R5)
+	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	FMOVQ F7, (R14)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·finishF4x5NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3e000000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3f000000, R26
+	VDUP R26, V1.S4
+	MOVW $0x3e800000, R26
+	VDUP R26, V2.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	ADD $pass_limits, R0, R17
+	VLD2R (R17), [V3.S4, V4.S4]
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F5
+	FMOVQ (R9)(R5), F6
+	MOVD R10, R17
+	VLD1.P (R7)(R4), [V8.S4]
+	VLD1.P (R7)(R4), [V9.S4]
+	VLD1.P (R7)(R4), [V10.S4]
+	VLD1.P (R7)(R4), [V11.S4]
+	VLD1.P (R7)(R4), [V12.S4]
+	VLD1.P (R7)(R4), [V13.S4]
+	VLD1.P (R7)(R4), [V14.S4]
+	VLD1.P (R7)(R4), [V15.S4]
+	WORD $0x4e2ad530 // fadd v16.4s, v9.4s, v10.4s
+	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	WORD $0x4e2cd56a // fadd v10.4s, v11.4s, v12.4s
+	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	WORD $0x4e2ed5ac // fadd v12.4s, v13.4s, v14.4s
+	WORD $0x4eaed5ad // fsub v13.4s, v13.4s, v14.4s
+	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e20cd88 // fmla v8.4s, v12.4s, v0.4s
+	WORD $0x4e26d508 // fadd v8.4s, v8.4s, v6.4s
+	VLD1R.P 4(R17), [V7.S4]
+	VAND V7.B16, V8.B16, V8.B16
+	WORD $0x4ea0f90e // fabs v14.4s, v8.4s
+	VUMAX V14.S4, V5.S4, V5.S4
+	WORD $0x4e23f508 // fmax v8.4s, v8.4s, v3.4s
+	WORD $0x4ea4f508 // fmin v8.4s, v8.4s, v4.4s
+	FMOVQ F8, (R11)(R5)
+	VMOV V11.B16, V8.B16
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x4e22cda8 // fmla v8.4s, v13.4s, v2.4s
+	WORD $0x4e26d508 // fadd v8.4s, v8.4s, v6.4s
+	VLD1R.P 4(R17), [V7.S4]
+	VAND V7.B16, V8.B16, V8.B16
+	WORD $0x4ea0f90e // fabs v14.4s, v8.4s
+	VUMAX V14.S4, V5.S4, V5.S4
+	WORD $0x4e23f508 // fmax v8.4s, v8.4s, v3.4s
+	WORD $0x4ea4f508 // fmin v8.4s, v8.4s, v4.4s
+	FMOVQ F8, (R12)(R5)
+	WORD $0x4e22ce0a // fmla v10.4s, v16.4s, v2.4s
+	WORD $0x4e21cd8a // fmla v10.4s, v12.4s, v1.4s
+	WORD $0x4e26d54a // fadd v10.4s, v10.4s, v6.4s
+	VLD1R.P 4(R17), [V7.S4]
+	VAND V7.B16, V10.B16, V10.B16
+	WORD $0x4ea0f94c // fabs v12.4s, v10.4s
+	VUMAX V12.S4, V5.S4, V5.S4
+	WORD $0x4e23f54a // fmax v10.4s, v10.4s, v3.4s
+	WORD $0x4ea4f54a // fmin v10.4s, v10.4s, v4.4s
+	FMOVQ F10, (R13)(R5)
+	WORD $0x4e20cd2b // fmla v11.4s, v9.4s, v0.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e26d56b // fadd v11.4s, v11.4s, v6.4s
+	VLD1R.P 4(R17), [V7.S4]
+	VAND V7.B16, V11.B16, V11.B16
+	WORD $0x4ea0f96f // fabs v15.4s, v11.4s
+	VUMAX V15.S4, V5.S4, V5.S4
+	WORD $0x4e23f56b // fmax v11.4s, v11.4s, v3.4s
+	WORD $0x4ea4f56b // fmin v11.4s, v11.4s, v4.4s
+	FMOVQ F11, (R14)(R5)
+	FMOVQ F5, (R8)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·spreadF2x7NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x40a80000, R26
+	VDUP R26, V0.S4
+	MOVW $0x40a00000, R26
+	VDUP R26, V1.S4
+	MOVW $0x40800000, R26
+	VDUP R26, V2.S4
+	MOVW $0x3f000000, R26
+	VDUP R26, V3.S4
+	MOVW $0x40880000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3fa00000, R26
+	VDUP R26, V5.S4
+	MOVW $0x3e800000, R26
+	VDUP R26, V6.S4
+	MOVW $0x40000000, R26
+	VDUP R26, V7.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD (grid_along+32)(R1), R15
+	ADDS R24, R15
+	ADD R15<<2, R25, R15
+	CSEL MI, R17, R15, R15
+	MOVD (grid_along+40)(R1), R16
+	ADDS R24, R16
+	ADD R16<<2, R25, R16
+	CSEL MI, R17, R16, R16
+	MOVD (grid_along+48)(R1), R19
+	ADDS R24, R19
+	ADD R19<<2, R25, R19
+	CSEL MI, R17, R19, R19
+	MOVD (grid_along+56)(R1), R20
+	ADDS R24, R20
+	ADD R20<<2, R25, R20
+	CSEL MI, R17, R20, R20
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R11)(R5), F8
+	FMOVQ (R12)(R5), F9
+	FMOVQ (R13)(R5), F10
+	FMOVQ (R14)(R5), F11
+	FMOVQ (R15)(R5), F12
+	FMOVQ (R16)(R5), F13
+	FMOVQ (R19)(R5), F14
+	FMOVQ (R20)(R5), F15
+	VMOV V14.B16, V16.B16
+	WORD $0x4e20cd50 // fmla v16.4s, v10.4s, v0.4s
+	WORD $0x4ea0cd90 // fmls v16.4s, v12.4s, v0.4s
+	WORD $0x4ea8d610 // fsub v16.4s, v16.4s, v8.4s
+	VST1.P [V16.S4], (R7)(R4)
+	VMOV V14.B16, V16.B16
+	WORD $0x4ea1cd90 // fmls v16.4s, v12.4s, v1.4s
+	WORD $0x4e22cd50 // fmla v16.4s, v10.4s, v2.4s
+	VMOV V13.B16, V8.B16
+	WORD $0x4ea1cd68 // fmls v8.4s, v11.4s, v1.4s
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	VMOV V16.B16, V17.B16
+	WORD $0x4e23cd11 // fmla v17.4s, v8.4s, v3.4s
+	VST1.P [V17.S4], (R7)(R4)
+	WORD $0x4ea3cd10 // fmls v16.4s, v8.4s, v3.4s
+	VST1.P [V16.S4], (R7)(R4)
+	VMOV V10.B16, V16.B16
+	WORD $0x4ea4cd90 // fmls v16.4s, v12.4s, v4.4s
+	WORD $0x4e2ed610 // fadd v16.4s, v16.4s, v14.4s
+	VMOV V9.B16, V8.B16
+	WORD $0x4ea4cd68 // fmls v8.4s, v11.4s, v4.4s
+	WORD $0x4e2dd508 // fadd v8.4s, v8.4s, v13.4s
+	WORD $0x4e28d611 // fadd v17.4s, v16.4s, v8.4s
+	VST1.P [V17.S4], (R7)(R4)
+	WORD $0x4ea8d610 // fsub v16.4s, v16.4s, v8.4s
+	VST1.P [V16.S4], (R7)(R4)
+	WORD $0x4ea5cd8e // fmls v14.4s, v12.4s, v5.4s
+	WORD $0x4e26cd4e // fmla v14.4s, v10.4s, v6.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x4ea5cd6a // fmls v10.4s, v11.4s, v5.4s
+	WORD $0x4e26cd2a // fmla v10.4s, v9.4s, v6.4s
+	VMOV V14.B16, V12.B16
+	WORD $0x4e27cd4c // fmla v12.4s, v10.4s, v7.4s
+	VST1.P [V12.S4], (R7)(R4)
+	WORD $0x4ea7cd4e // fmls v14.4s, v10.4s, v7.4s
+	VST1.P [V14.S4], (R7)(R4)
+	WORD $0x4e20cd6f // fmla v15.4s, v11.4s, v0.4s
+	WORD $0x4ea0cdaf // fmls v15.4s, v13.4s, v0.4s
+	WORD $0x4ea9d5ef // fsub v15.4s, v15.4s, v9.4s
+	VST1.P [V15.S4], (R7)(R4)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·collectF2x7NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3f000000, R26
+	VDUP R26, V0.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F1
+	VLD1.P (R7)(R4), [V2.S4]
+	VLD1.P (R7)(R4), [V3.S4]
+	VLD1.P (R7)(R4), [V4.S4]
+	VLD1.P (R7)(R4), [V5.S4]
+	VLD1.P (R7)(R4), [V6.S4]
+	VLD1.P (R7)(R4), [V7.S4]
+	VLD1.P (R7)(R4), [V8.S4]
+	VLD1.P (R7)(R4), [V9.S4]
+	WORD $0x4ea0f84a // fabs v10.4s, v2.4s
+	VUMAX V10.S4, V1.S4, V1.S4
+	WORD $0x4ea0f86a // fabs v10.4s, v3.4s
+	VUMAX V10.S4, V1.S4, V1.S4
+	WORD $0x4ea0f88a // fabs v10.4s, v4.4s
+	VUMAX V10.S4, V1.S4, V1.S4
+	WORD $0x4ea0f8aa // fabs v10.4s, v5.4s
+	VUMAX V10.S4, V1.S4, V1.S4
+	WORD $0x4ea0f8ca // fabs v10.4s, v6.4s
+	VUMAX V10.S4, V1.S4, V1.S4
+	WORD $0x4ea0f8ea // fabs v10.4s, v7.4s
+	VUMAX V10.S4, V1.S4, V1.S4
+	WORD $0x4ea0f90a // fabs v10.4s, v8.4s
+	VUMAX V10.S4, V1.S4, V1.S4
+	WORD $0x4ea0f92a // fabs v10.4s, v9.4s
+	VUMAX V10.S4, V1.S4, V1.S4
+	FMOVQ F1, (R8)(R5)
+	WORD $0x4e24d461 // fadd v1.4s, v3.4s, v4.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4e26d4a4 // fadd v4.4s, v5.4s, v6.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4e28d4e6 // fadd v6.4s, v7.4s, v8.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD $0x4e20ccc2 // fmla v2.4s, v6.4s, v0.4s
+	FMOVQ F2, (R11)(R5)
+	WORD $0x4e20cc65 // fmla v5.4s, v3.4s, v0.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	FMOVQ F5, (R12)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·finishF2x7NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3f000000, R26
+	VDUP R26, V0.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	ADD $pass_limits, R0, R17
+	VLD2R (R17), [V1.S4, V2.S4]
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F3
+	FMOVQ (R9)(R5), F4
+	MOVD R10, R17
+	VLD1.P (R7)(R4), [V6.S4]
+	VLD1.P (R7)(R4), [V7.S4]
+	VLD1.P (R7)(R4), [V8.S4]
+	VLD1.P (R7)(R4), [V9.S4]
+	VLD1.P (R7)(R4), [V10.S4]
+	VLD1.P (R7)(R4), [V11.S4]
+	VLD1.P (R7)(R4), [V12.S4]
+	VLD1.P (R7)(R4), [V13.S4]
+	WORD $0x4e28d4ee // fadd v14.4s, v7.4s, v8.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x4e2ad528 // fadd v8.4s, v9.4s, v10.4s
+	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	WORD $0x4e2cd56a // fadd v10.4s, v11.4s, v12.4s
+	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e20cd46 // fmla v6.4s, v10.4s, v0.4s
+	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
+	VLD1R.P 4(R17), [V5.S4]
+	VAND V5.B16, V6.B16, V6.B16
+	WORD $0x4ea0f8ca // fabs v10.4s, v6.4s
+	VUMAX V10.S4, V3.S4, V3.S4
+	WORD $0x4e21f4c6 // fmax v6.4s, v6.4s, v1.4s
+	WORD $0x4ea2f4c6 // fmin v6.4s, v6.4s, v2.4s
+	FMOVQ F6, (R11)(R5)
+	WORD $0x4e20cce9 // fmla v9.4s, v7.4s, v0.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e24d529 // fadd v9.4s, v9.4s, v4.4s
+	VLD1R.P 4(R17), [V5.S4]
+	VAND V5.B16, V9.B16, V9.B16
+	WORD $0x4ea0f92d // fabs v13.4s, v9.4s
+	VUMAX V13.S4, V3.S4, V3.S4
+	WORD $0x4e21f529 // fmax v9.4s, v9.4s, v1.4s
+	WORD $0x4ea2f529 // fmin v9.4s, v9.4s, v2.4s
+	FMOVQ F9, (R12)(R5)
+	FMOVQ F3, (R8)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·spreadF4x3Stride2NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3fc80000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3ec00000, R26
+	VDUP R26, V1.S4
+	MOVW $0x3e100000, R26
+	VDUP R26, V2.S4
+	MOVW $0x3fa00000, R26
+	VDUP R26, V3.S4
+	MOVW $0x3fda0000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3e610000, R26
+	VDUP R26, V5.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD (grid_along+32)(R1), R15
+	ADDS R24, R15
+	ADD R15<<2, R25, R15
+	CSEL MI, R17, R15, R15
+	MOVD (grid_along+40)(R1), R16
+	ADDS R24, R16
+	ADD R16<<2, R25, R16
+	CSEL MI, R17, R16, R16
+	MOVD (grid_along+48)(R1), R19
+	ADDS R24, R19
+	ADD R19<<2, R25, R19
+	CSEL MI, R17, R19, R19
+	MOVD (grid_along+56)(R1), R20
+	ADDS R24, R20
+	ADD R20<<2, R25, R20
+	CSEL MI, R17, R20, R20
+	MOVD (grid_along+64)(R1), R21
+	ADDS R24, R21
+	ADD R21<<2, R25, R21
+	CSEL MI, R17, R21, R21
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R11)(R5), F6
+	FMOVQ (R12)(R5), F7
+	FMOVQ (R13)(R5), F8
+	FMOVQ (R14)(R5), F9
+	FMOVQ (R15)(R5), F10
+	FMOVQ (R16)(R5), F11
+	FMOVQ (R19)(R5), F12
+	FMOVQ (R20)(R5), F13
+	FMOVQ (R21)(R5), F14
+	VMOV V12.B16, V15.B16
+	WORD $0x4ea0cd0f // fmls v15.4s, v8.4s, v0.4s
+	VMOV V10.B16, V16.B16
+	WORD $0x4ea0ccd0 // fmls v16.4s, v6.4s, v0.4s
+	VMOV V15.B16, V17.B16
+	WORD $0x4e21ce11 // fmla v17.4s, v16.4s, v1.4s
+	VST1.P [V17.S4], (R7)(R4)
+	WORD $0x4ea1ce0f // fmls v15.4s, v16.4s, v1.4s
+	VST1.P [V15.S4], (R7)(R4)
+	WORD $0x4ea2cd0c // fmls v12.4s, v8.4s, v2.4s
+	VMOV V10.B16, V8.B16
+	WORD $0x4ea2ccc8 // fmls v8.4s, v6.4s, v2.4s
+	VMOV V12.B16, V15.B16
+	WORD $0x4e23cd0f // fmla v15.4s, v8.4s, v3.4s
+	VST1.P [V15.S4], (R7)(R4)
+	WORD $0x4ea3cd0c // fmls v12.4s, v8.4s, v3.4s
+	VST1.P [V12.S4], (R7)(R4)
+	WORD $0x4ea4cd4e // fmls v14.4s, v10.4s, v4.4s
+	WORD $0x4e25ccce // fmla v14.4s, v6.4s, v5.4s
+	VST1.P [V14.S4], (R7)(R4)
+	VST1.P [V7.S4], (R7)(R4)
+	VST1.P [V9.S4], (R7)(R4)
+	VST1.P [V11.S4], (R7)(R4)
+	VST1.P [V13.S4], (R7)(R4)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·collectF4x3Stride2NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3f000000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3f200000, R26
+	VDUP R26, V1.S4
+	MOVW $0x3ec00000, R26
+	VDUP R26, V2.S4
+	MOVW $0x3f480000, R26
+	VDUP R26, V3.S4
+	MOVW $0x3e100000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3f7a0000, R26
+	VDUP R26, V5.S4
+	MOVW $0x3d580000, R26
+	VDUP R26, V6.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F7
+	VLD1.P (R7)(R4), [V8.S4]
+	VLD1.P (R7)(R4), [V9.S4]
+	VLD1.P (R7)(R4), [V10.S4]
+	VLD1.P (R7)(R4), [V11.S4]
+	VLD1.P (R7)(R4), [V12.S4]
+	VLD1.P (R7)(R4), [V13.S4]
+	VLD1.P (R7)(R4), [V14.S4]
+	VLD1.P (R7)(R4), [V15.S4]
+	VLD1.P (R7)(R4), [V16.S4]
+	WORD $0x4ea0f911 // fabs v17.4s, v8.4s
+	VUMAX V17.S4, V7.S4, V7.S4
+	WORD $0x4ea0f931 // fabs v17.4s, v9.4s
+	VUMAX V17.S4, V7.S4, V7.S4
+	WORD $0x4ea0f951 // fabs v17.4s, v10.4s
+	VUMAX V17.S4, V7.S4, V7.S4
+	WORD $0x4ea0f971 // fabs v17.4s, v11.4s
+	VUMAX V17.S4, V7.S4, V7.S4
+	WORD $0x4ea0f991 // fabs v17.4s, v12.4s
+	VUMAX V17.S4, V7.S4, V7.S4
+	WORD $0x4ea0f9b1 // fabs v17.4s, v13.4s
+	VUMAX V17.S4, V7.S4, V7.S4
+	WORD $0x4ea0f9d1 // fabs v17.4s, v14.4s
+	VUMAX V17.S4, V7.S4, V7.S4
+	WORD $0x4ea0f9f1 // fabs v17.4s, v15.4s
+	VUMAX V17.S4, V7.S4, V7.S4
+	WORD $0x4ea0fa11 // fabs v17.4s, v16.4s
+	VUMAX V17.S4, V7.S4, V7.S4
+	FMOVQ F7, (R8)(R5)
+	WORD $0x4e29d507 // fadd v7.4s, v8.4s, v9.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x4e2bd549 // fadd v9.4s, v10.4s, v11.4s
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	VMOV V7.B16, V11.B16
+	WORD $0x4e20cd2b // fmla v11.4s, v9.4s, v0.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FMOVQ F11, (R11)(R5)
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e22cd0e // fmla v14.4s, v8.4s, v2.4s
+	FMOVQ F14, (R12)(R5)
+	WORD $0x4e23cd2f // fmla v15.4s, v9.4s, v3.4s
+	WORD $0x4e24ccef // fmla v15.4s, v7.4s, v4.4s
+	FMOVQ F15, (R13)(R5)
+	WORD $0x4e25cd4c // fmla v12.4s, v10.4s, v5.4s
+	WORD $0x4e26cd0c // fmla v12.4s, v8.4s, v6.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	FMOVQ F12, (R14)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·finishF4x3Stride2NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3f000000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3f200000, R26
+	VDUP R26, V1.S4
+	MOVW $0x3ec00000, R26
+	VDUP R26, V2.S4
+	MOVW $0x3f480000, R26
+	VDUP R26, V3.S4
+	MOVW $0x3e100000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3f7a0000, R26
+	VDUP R26, V5.S4
+	MOVW $0x3d580000, R26
+	VDUP R26, V6.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	ADD $pass_limits, R0, R17
+	VLD2R (R17), [V7.S4, V8.S4]
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F9
+	FMOVQ (R9)(R5), F10
+	MOVD R10, R17
+	VLD1.P (R7)(R4), [V12.S4]
+	VLD1.P (R7)(R4), [V13.S4]
+	VLD1.P (R7)(R4), [V14.S4]
+	VLD1.P (R7)(R4), [V15.S4]
+	VLD1.P (R7)(R4), [V16.S4]
+	VLD1.P (R7)(R4), [V17.S4]
+	VLD1.P (R7)(R4), [V18.S4]
+	VLD1.P (R7)(R4), [V19.S4]
+	VLD1.P (R7)(R4), [V20.S4]
+	WORD $0x4e2dd595 // fadd v21.4s, v12.4s, v13.4s
+	WORD $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
+	WORD $0x4e2fd5cd // fadd v13.4s, v14.4s, v15.4s
+	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
+	VMOV V21.B16, V15.B16
+	WORD $0x4e20cdaf // fmla v15.4s, v13.4s, v0.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ad5ef // fadd v15.4s, v15.4s, v10.4s
+	VLD1R.P 4(R17), [V11.S4]
+	VAND V11.B16, V15.B16, V15.B16
+	WORD $0x4ea0f9f1 // fabs v17.4s, v15.4s
+	VUMAX V17.S4, V9.S4, V9.S4
+	WORD $0x4e27f5ef // fmax v15.4s, v15.4s, v7.4s
+	WORD $0x4ea8f5ef // fmin v15.4s, v15.4s, v8.4s
+	FMOVQ F15, (R11)(R5)
+	WORD $0x4e21cdd2 // fmla v18.4s, v14.4s, v1.4s
+	WORD $0x4e22cd92 // fmla v18.4s, v12.4s, v2.4s
+	WORD $0x4e2ad652 // fadd v18.4s, v18.4s, v10.4s
+	VLD1R.P 4(R17), [V11.S4]
+	VAND V11.B16, V18.B16, V18.B16
+	WORD $0x4ea0fa4f // fabs v15.4s, v18.4s
+	VUMAX V15.S4, V9.S4, V9.S4
+	WORD $0x4e27f652 // fmax v18.4s, v18.4s, v7.4s
+	WORD $0x4ea8f652 // fmin v18.4s, v18.4s, v8.4s
+	FMOVQ F18, (R12)(R5)
+	WORD $0x4e23cdb3 // fmla v19.4s, v13.4s, v3.4s
+	WORD $0x4e24ceb3 // fmla v19.4s, v21.4s, v4.4s
+	WORD $0x4e2ad673 // fadd v19.4s, v19.4s, v10.4s
+	VLD1R.P 4(R17), [V11.S4]
+	VAND V11.B16, V19.B16, V19.B16
+	WORD $0x4ea0fa75 // fabs v21.4s, v19.4s
+	VUMAX V21.S4, V9.S4, V9.S4
+	WORD $0x4e27f673 // fmax v19.4s, v19.4s, v7.4s
+	WORD $0x4ea8f673 // fmin v19.4s, v19.4s, v8.4s
+	FMOVQ F19, (R13)(R5)
+	WORD $0x4e25cdd0 // fmla v16.4s, v14.4s, v5.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	WORD $0x4e2ad610 // fadd v16.4s, v16.4s, v10.4s
+	VLD1R.P 4(R17), [V11.S4]
+	VAND V11.B16, V16.B16, V16.B16
+	WORD $0x4ea0fa14 // fabs v20.4s, v16.4s
+	VUMAX V20.S4, V9.S4, V9.S4
+	WORD $0x4e27f610 // fmax v16.4s, v16.4s, v7.4s
+	WORD $0x4ea8f610 // fmin v16.4s, v16.4s, v8.4s
+	FMOVQ F16, (R14)(R5)
+	FMOVQ F9, (R8)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·spreadF4x4Stride2NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3fc80000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3ec00000, R26
+	VDUP R26, V1.S4
+	MOVW $0x3e100000, R26
+	VDUP R26, V2.S4
+	MOVW $0x3fa00000, R26
+	VDUP R26, V3.S4
+	MOVW $0x3fda0000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3e610000, R26
+	VDUP R26, V5.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD (grid_along+32)(R1), R15
+	ADDS R24, R15
+	ADD R15<<2, R25, R15
+	CSEL MI, R17, R15, R15
+	MOVD (grid_along+40)(R1), R16
+	ADDS R24, R16
+	ADD R16<<2, R25, R16
+	CSEL MI, R17, R16, R16
+	MOVD (grid_along+48)(R1), R19
+	ADDS R24, R19
+	ADD R19<<2, R25, R19
+	CSEL MI, R17, R19, R19
+	MOVD (grid_along+56)(R1), R20
+	ADDS R24, R20
+	ADD R20<<2, R25, R20
+	CSEL MI, R17, R20, R20
+	MOVD (grid_along+64)(R1), R21
+	ADDS R24, R21
+	ADD R21<<2, R25, R21
+	CSEL MI, R17, R21, R21
+	MOVD (grid_along+72)(R1), R22
+	ADDS R24, R22
+	ADD R22<<2, R25, R22
+	CSEL MI, R17, R22, R22
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R11)(R5), F6
+	FMOVQ (R12)(R5), F7
+	FMOVQ (R13)(R5), F8
+	FMOVQ (R14)(R5), F9
+	FMOVQ (R15)(R5), F10
+	FMOVQ (R16)(R5), F11
+	FMOVQ (R19)(R5), F12
+	FMOVQ (R20)(R5), F13
+	FMOVQ (R21)(R5), F14
+	FMOVQ (R22)(R5), F15
+	VMOV V12.B16, V16.B16
+	WORD $0x4ea0cd10 // fmls v16.4s, v8.4s, v0.4s
+	VMOV V10.B16, V17.B16
+	WORD $0x4ea0ccd1 // fmls v17.4s, v6.4s, v0.4s
+	VMOV V16.B16, V18.B16
+	WORD $0x4e21ce32 // fmla v18.4s, v17.4s, v1.4s
+	VST1.P [V18.S4], (R7)(R4)
+	WORD $0x4ea1ce30 // fmls v16.4s, v17.4s, v1.4s
+	VST1.P [V16.S4], (R7)(R4)
+	WORD $0x4ea2cd0c // fmls v12.4s, v8.4s, v2.4s
+	VMOV V10.B16, V8.B16
+	WORD $0x4ea2ccc8 // fmls v8.4s, v6.4s, v2.4s
+	VMOV V12.B16, V16.B16
+	WORD $0x4e23cd10 // fmla v16.4s, v8.4s, v3.4s
+	VST1.P [V16.S4], (R7)(R4)
+	WORD $0x4ea3cd0c // fmls v12.4s, v8.4s, v3.4s
+	VST1.P [V12.S4], (R7)(R4)
+	WORD $0x4ea4cd4e // fmls v14.4s, v10.4s, v4.4s
+	WORD $0x4e25ccce // fmla v14.4s, v6.4s, v5.4s
+	VST1.P [V14.S4], (R7)(R4)
+	VMOV V13.B16, V14.B16
+	WORD $0x4ea0cd2e // fmls v14.4s, v9.4s, v0.4s
+	VMOV V11.B16, V6.B16
+	WORD $0x4ea0cce6 // fmls v6.4s, v7.4s, v0.4s
+	VMOV V14.B16, V10.B16
+	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
+	VST1.P [V10.S4], (R7)(R4)
+	WORD $0x4ea1ccce // fmls v14.4s, v6.4s, v1.4s
+	VST1.P [V14.S4], (R7)(R4)
+	WORD $0x4ea2cd2d // fmls v13.4s, v9.4s, v2.4s
+	VMOV V11.B16, V9.B16
+	WORD $0x4ea2cce9 // fmls v9.4s, v7.4s, v2.4s
+	VMOV V13.B16, V14.B16
+	WORD $0x4e23cd2e // fmla v14.4s, v9.4s, v3.4s
+	VST1.P [V14.S4], (R7)(R4)
+	WORD $0x4ea3cd2d // fmls v13.4s, v9.4s, v3.4s
+	VST1.P [V13.S4], (R7)(R4)
+	WORD $0x4ea4cd6f // fmls v15.4s, v11.4s, v4.4s
+	WORD $0x4e25ccef // fmla v15.4s, v7.4s, v5.4s
+	VST1.P [V15.S4], (R7)(R4)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·collectF4x4Stride2NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3f000000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3ec00000, R26
+	VDUP R26, V1.S4
+	MOVW $0x3f200000, R26
+	VDUP R26, V2.S4
+	MOVW $0x3e100000, R26
+	VDUP R26, V3.S4
+	MOVW $0x3f480000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3f7a0000, R26
+	VDUP R26, V5.S4
+	MOVW $0x3d580000, R26
+	VDUP R26, V6.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F7
+	VLD1.P (R7)(R4), [V8.S4]
+	VLD1.P (R7)(R4), [V9.S4]
+	VLD1.P (R7)(R4), [V10.S4]
+	VLD1.P (R7)(R4), [V11.S4]
+	VLD1.P (R7)(R4), [V12.S4]
+	VLD1.P (R7)(R4), [V13.S4]
+	VLD1.P (R7)(R4), [V14.S4]
+	VLD1.P (R7)(R4), [V15.S4]
+	VLD1.P (R7)(R4), [V16.S4]
+	VLD1.P (R7)(R4), [V17.S4]
+	WORD $0x4ea0f912 // fabs v18.4s, v8.4s
+	VUMAX V18.S4, V7.S4, V7.S4
+	WORD $0x4ea0f932 // fabs v18.4s, v9.4s
+	VUMAX V18.S4, V7.S4, V7.S4
+	WORD $0x4ea0f952 // fabs v18.4s, v10.4s
+	VUMAX V18.S4, V7.S4, V7.S4
+	WORD $0x4ea0f972 // fabs v18.4s, v11.4s
+	VUMAX V18.S4, V7.S4, V7.S4
+	WORD $0x4ea0f992 // fabs v18.4s, v12.4s
+	VUMAX V18.S4, V7.S4, V7.S4
+	WORD $0x4ea0f9b2 // fabs v18.4s, v13.4s
+	VUMAX V18.S4, V7.S4, V7.S4
+	WORD $0x4ea0f9d2 // fabs v18.4s, v14.4s
+	VUMAX V18.S4, V7.S4, V7.S4
+	WORD $0x4ea0f9f2 // fabs v18.4s, v15.4s
+	VUMAX V18.S4, V7.S4, V7.S4
+	WORD $0x4ea0fa12 // fabs v18.4s, v16.4s
+	VUMAX V18.S4, V7.S4, V7.S4
+	WORD $0x4ea0fa32 // fabs v18.4s, v17.4s
+	VUMAX V18.S4, V7.S4, V7.S4
+	FMOVQ F7, (R8)(R5)
+	WORD $0x4e29d507 // fadd v7.4s, v8.4s, v9.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x4e2bd549 // fadd v9.4s, v10.4s, v11.4s
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	WORD $0x4e2ed5ab // fadd v11.4s, v13.4s, v14.4s
+	WORD $0x4eaed5ad // fsub v13.4s, v13.4s, v14.4s
+	WORD $0x4e30d5ee // fadd v14.4s, v15.4s, v16.4s
+	WORD $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
+	VMOV V7.B16, V16.B16
+	WORD $0x4e20cd30 // fmla v16.4s, v9.4s, v0.4s
+	WORD $0x4e2bd610 // fadd v16.4s, v16.4s, v11.4s
+	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
+	FMOVQ F16, (R11)(R5)
+	WORD $0x6e21dd10 // fmul v16.4s, v8.4s, v1.4s
+	WORD $0x4e22cd50 // fmla v16.4s, v10.4s, v2.4s
+	WORD $0x4e21cdb0 // fmla v16.4s, v13.4s, v1.4s
+	WORD $0x4e22cdf0 // fmla v16.4s, v15.4s, v2.4s
+	FMOVQ F16, (R12)(R5)
+	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
+	WORD $0x4e24cd27 // fmla v7.4s, v9.4s, v4.4s
+	WORD $0x4e23cd67 // fmla v7.4s, v11.4s, v3.4s
+	WORD $0x4e24cdc7 // fmla v7.4s, v14.4s, v4.4s
+	FMOVQ F7, (R13)(R5)
+	WORD $0x4e25cd4c // fmla v12.4s, v10.4s, v5.4s
+	WORD $0x4e26cd0c // fmla v12.4s, v8.4s, v6.4s
+	WORD $0x4e26cdac // fmla v12.4s, v13.4s, v6.4s
+	WORD $0x4e25cdec // fmla v12.4s, v15.4s, v5.4s
+	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
+	FMOVQ F12, (R14)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·finishF4x4Stride2NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3f000000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3ec00000, R26
+	VDUP R26, V1.S4
+	MOVW $0x3f200000, R26
+	VDUP R26, V2.S4
+	MOVW $0x3e100000, R26
+	VDUP R26, V3.S4
+	MOVW $0x3f480000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3f7a0000, R26
+	VDUP R26, V5.S4
+	MOVW $0x3d580000, R26
+	VDUP R26, V6.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	ADD $pass_limits, R0, R17
+	VLD2R (R17), [V7.S4, V8.S4]
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F9
+	FMOVQ (R9)(R5), F10
+	MOVD R10, R17
+	VLD1.P (R7)(R4), [V12.S4]
+	VLD1.P (R7)(R4), [V13.S4]
+	VLD1.P (R7)(R4), [V14.S4]
+	VLD1.P (R7)(R4), [V15.S4]
+	VLD1.P (R7)(R4), [V16.S4]
+	VLD1.P (R7)(R4), [V17.S4]
+	VLD1.P (R7)(R4), [V18.S4]
+	VLD1.P (R7)(R4), [V19.S4]
+	VLD1.P (R7)(R4), [V20.S4]
+	VLD1.P (R7)(R4), [V21.S4]
+	WORD $0x4e2dd596 // fadd v22.4s, v12.4s, v13.4s
+	WORD $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
+	WORD $0x4e2fd5cd // fadd v13.4s, v14.4s, v15.4s
+	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
+	WORD $0x4e32d62f // fadd v15.4s, v17.4s, v18.4s
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x4e34d672 // fadd v18.4s, v19.4s, v20.4s
+	WORD $0x4eb4d673 // fsub v19.4s, v19.4s, v20.4s
+	VMOV V22.B16, V20.B16
+	WORD $0x4e20cdb4 // fmla v20.4s, v13.4s, v0.4s
+	WORD $0x4e2fd694 // fadd v20.4s, v20.4s, v15.4s
+	WORD $0x4e20ce54 // fmla v20.4s, v18.4s, v0.4s
+	WORD $0x4e2ad694 // fadd v20.4s, v20.4s, v10.4s
+	VLD1R.P 4(R17), [V11.S4]
+	VAND V11.B16, V20.B16, V20.B16
+	WORD $0x4ea0fa97 // fabs v23.4s, v20.4s
+	VUMAX V23.S4, V9.S4, V9.S4
+	WORD $0x4e27f694 // fmax v20.4s, v20.4s, v7.4s
+	WORD $0x4ea8f694 // fmin v20.4s, v20.4s, v8.4s
+	FMOVQ F20, (R11)(R5)
+	WORD $0x6e21dd94 // fmul v20.4s, v12.4s, v1.4s
+	WORD $0x4e22cdd4 // fmla v20.4s, v14.4s, v2.4s
+	WORD $0x4e21ce34 // fmla v20.4s, v17.4s, v1.4s
+	WORD $0x4e22ce74 // fmla v20.4s, v19.4s, v2.4s
+	WORD $0x4e2ad694 // fadd v20.4s, v20.4s, v10.4s
+	VLD1R.P 4(R17), [V11.S4]
+	VAND V11.B16, V20.B16, V20.B16
+	WORD $0x4ea0fa97 // fabs v23.4s, v20.4s
+	VUMAX V23.S4, V9.S4, V9.S4
+	WORD $0x4e27f694 // fmax v20.4s, v20.4s, v7.4s
+	WORD $0x4ea8f694 // fmin v20.4s, v20.4s, v8.4s
+	FMOVQ F20, (R12)(R5)
+	WORD $0x6e23ded6 // fmul v22.4s, v22.4s, v3.4s
+	WORD $0x4e24cdb6 // fmla v22.4s, v13.4s, v4.4s
+	WORD $0x4e23cdf6 // fmla v22.4s, v15.4s, v3.4s
+	WORD $0x4e24ce56 // fmla v22.4s, v18.4s, v4.4s
+	WORD $0x4e2ad6d6 // fadd v22.4s, v22.4s, v10.4s
+	VLD1R.P 4(R17), [V11.S4]
+	VAND V11.B16, V22.B16, V22.B16
+	WORD $0x4ea0fad2 // fabs v18.4s, v22.4s
+	VUMAX V18.S4, V9.S4, V9.S4
+	WORD $0x4e27f6d6 // fmax v22.4s, v22.4s, v7.4s
+	WORD $0x4ea8f6d6 // fmin v22.4s, v22.4s, v8.4s
+	FMOVQ F22, (R13)(R5)
+	WORD $0x4e25cdd0 // fmla v16.4s, v14.4s, v5.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0x4e26ce30 // fmla v16.4s, v17.4s, v6.4s
+	WORD $0x4e25ce70 // fmla v16.4s, v19.4s, v5.4s
+	WORD $0x4e35d610 // fadd v16.4s, v16.4s, v21.4s
+	WORD $0x4e2ad610 // fadd v16.4s, v16.4s, v10.4s
+	VLD1R.P 4(R17), [V11.S4]
+	VAND V11.B16, V16.B16, V16.B16
+	WORD $0x4ea0fa15 // fabs v21.4s, v16.4s
+	VUMAX V21.S4, V9.S4, V9.S4
+	WORD $0x4e27f610 // fmax v16.4s, v16.4s, v7.4s
+	WORD $0x4ea8f610 // fmin v16.4s, v16.4s, v8.4s
+	FMOVQ F16, (R14)(R5)
+	FMOVQ F9, (R8)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·spreadF4x5Stride2NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x40290000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3f610000, R26
+	VDUP R26, V1.S4
+	MOVW $0x40100000, R26
+	VDUP R26, V2.S4
+	MOVW $0x3f200000, R26
+	VDUP R26, V3.S4
+	MOVW $0x3ec80000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3fc00000, R26
+	VDUP R26, V5.S4
+	MOVW $0x3fc80000, R26
+	VDUP R26, V6.S4
+	MOVW $0x3ec00000, R26
+	VDUP R26, V7.S4
+	MOVW $0x3e100000, R26
+	VDUP R26, V8.S4
+	MOVW $0x3fa00000, R26
+	VDUP R26, V9.S4
+	MOVW $0x3fda0000, R26
+	VDUP R26, V10.S4
+	MOVW $0x3e610000, R26
+	VDUP R26, V11.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD (grid_along+32)(R1), R15
+	ADDS R24, R15
+	ADD R15<<2, R25, R15
+	CSEL MI, R17, R15, R15
+	MOVD (grid_along+40)(R1), R16
+	ADDS R24, R16
+	ADD R16<<2, R25, R16
+	CSEL MI, R17, R16, R16
+	MOVD (grid_along+48)(R1), R19
+	ADDS R24, R19
+	ADD R19<<2, R25, R19
+	CSEL MI, R17, R19, R19
+	MOVD (grid_along+56)(R1), R20
+	ADDS R24, R20
+	ADD R20<<2, R25, R20
+	CSEL MI, R17, R20, R20
+	MOVD (grid_along+64)(R1), R21
+	ADDS R24, R21
+	ADD R21<<2, R25, R21
+	CSEL MI, R17, R21, R21
+	MOVD (grid_along+72)(R1), R22
+	ADDS R24, R22
+	ADD R22<<2, R25, R22
+	CSEL MI, R17, R22, R22
+	MOVD (grid_along+80)(R1), R23
+	ADDS R24, R23
+	ADD R23<<2, R25, R23
+	CSEL MI, R17, R23, R23
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R11)(R5), F12
+	FMOVQ (R12)(R5), F13
+	FMOVQ (R13)(R5), F14
+	FMOVQ (R14)(R5), F15
+	FMOVQ (R15)(R5), F16
+	FMOVQ (R16)(R5), F17
+	FMOVQ (R19)(R5), F18
+	FMOVQ (R20)(R5), F19
+	FMOVQ (R21)(R5), F20
+	FMOVQ (R22)(R5), F21
+	FMOVQ (R23)(R5), F22
+	VMOV V20.B16, V23.B16
+	WORD $0x4ea0ce17 // fmls v23.4s, v16.4s, v0.4s
+	WORD $0x4e21cd97 // fmla v23.4s, v12.4s, v1.4s
+	VST1.P [V23.S4], (R7)(R4)
+	VMOV V20.B16, V23.B16
+	WORD $0x4ea2ce17 // fmls v23.4s, v16.4s, v2.4s
+	VMOV V18.B16, V12.B16
+	WORD $0x4ea2cdcc // fmls v12.4s, v14.4s, v2.4s
+	VMOV V23.B16, V24.B16
+	WORD $0x4e23cd98 // fmla v24.4s, v12.4s, v3.4s
+	VST1.P [V24.S4], (R7)(R4)
+	WORD $0x4ea3cd97 // fmls v23.4s, v12.4s, v3.4s
+	VST1.P [V23.S4], (R7)(R4)
+	WORD $0x4ea4ce14 // fmls v20.4s, v16.4s, v4.4s
+	VMOV V18.B16, V16.B16
+	WORD $0x4ea4cdd0 // fmls v16.4s, v14.4s, v4.4s
+	VMOV V20.B16, V23.B16
+	WORD $0x4e25ce17 // fmla v23.4s, v16.4s, v5.4s
+	VST1.P [V23.S4], (R7)(R4)
+	WORD $0x4ea5ce14 // fmls v20.4s, v16.4s, v5.4s
+	VST1.P [V20.S4], (R7)(R4)
+	WORD $0x4ea0ce56 // fmls v22.4s, v18.4s, v0.4s
+	WORD $0x4e21cdd6 // fmla v22.4s, v14.4s, v1.4s
+	VST1.P [V22.S4], (R7)(R4)
+	VMOV V19.B16, V22.B16
+	WORD $0x4ea6cdf6 // fmls v22.4s, v15.4s, v6.4s
+	VMOV V17.B16, V14.B16
+	WORD $0x4ea6cdae // fmls v14.4s, v13.4s, v6.4s
+	VMOV V22.B16, V18.B16
+	WORD $0x4e27cdd2 // fmla v18.4s, v14.4s, v7.4s
+	VST1.P [V18.S4], (R7)(R4)
+	WORD $0x4ea7cdd6 // fmls v22.4s, v14.4s, v7.4s
+	VST1.P [V22.S4], (R7)(R4)
+	WORD $0x4ea8cdf3 // fmls v19.4s, v15.4s, v8.4s
+	VMOV V17.B16, V15.B16
+	WORD $0x4ea8cdaf // fmls v15.4s, v13.4s, v8.4s
+	VMOV V19.B16, V22.B16
+	WORD $0x4e29cdf6 // fmla v22.4s, v15.4s, v9.4s
+	VST1.P [V22.S4], (R7)(R4)
+	WORD $0x4ea9cdf3 // fmls v19.4s, v15.4s, v9.4s
+	VST1.P [V19.S4], (R7)(R4)
+	WORD $0x4eaace35 // fmls v21.4s, v17.4s, v10.4s
+	WORD $0x4e2bcdb5 // fmla v21.4s, v13.4s, v11.4s
+	VST1.P [V21.S4], (R7)(R4)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·collectF4x5Stride2NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3e800000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3f000000, R26
+	VDUP R26, V1.S4
+	MOVW $0x3f200000, R26
+	VDUP R26, V2.S4
+	MOVW $0x3ec00000, R26
+	VDUP R26, V3.S4
+	MOVW $0x3ec80000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3f100000, R26
+	VDUP R26, V5.S4
+	MOVW $0x3e100000, R26
+	VDUP R26, V6.S4
+	MOVW $0x3f480000, R26
+	VDUP R26, V7.S4
+	MOVW $0x3f580000, R26
+	VDUP R26, V8.S4
+	MOVW $0x3e7a0000, R26
+	VDUP R26, V9.S4
+	MOVW $0x3d580000, R26
+	VDUP R26, V10.S4
+	MOVW $0x3f7a0000, R26
+	VDUP R26, V11.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F12
+	VLD1.P (R7)(R4), [V13.S4]
+	VLD1.P (R7)(R4), [V14.S4]
+	VLD1.P (R7)(R4), [V15.S4]
+	VLD1.P (R7)(R4), [V16.S4]
+	VLD1.P (R7)(R4), [V17.S4]
+	VLD1.P (R7)(R4), [V18.S4]
+	VLD1.P (R7)(R4), [V19.S4]
+	VLD1.P (R7)(R4), [V20.S4]
+	VLD1.P (R7)(R4), [V21.S4]
+	VLD1.P (R7)(R4), [V22.S4]
+	VLD1.P (R7)(R4), [V23.S4]
+	WORD $0x4ea0f9b8 // fabs v24.4s, v13.4s
+	VUMAX V24.S4, V12.S4, V12.S4
+	WORD $0x4ea0f9d8 // fabs v24.4s, v14.4s
+	VUMAX V24.S4, V12.S4, V12.S4
+	WORD $0x4ea0f9f8 // fabs v24.4s, v15.4s
+	VUMAX V24.S4, V12.S4, V12.S4
+	WORD $0x4ea0fa18 // fabs v24.4s, v16.4s
+	VUMAX V24.S4, V12.S4, V12.S4
+	WORD $0x4ea0fa38 // fabs v24.4s, v17.4s
+	VUMAX V24.S4, V12.S4, V12.S4
+	WORD $0x4ea0fa58 // fabs v24.4s, v18.4s
+	VUMAX V24.S4, V12.S4, V12.S4
+	WORD $0x4ea0fa78 // fabs v24.4s, v19.4s
+	VUMAX V24.S4, V12.S4, V12.S4
+	WORD $0x4ea0fa98 // fabs v24.4s, v20.4s
+	VUMAX V24.S4, V12.S4, V12.S4
+	WORD $0x4ea0fab8 // fabs v24.4s, v21.4s
+	VUMAX V24.S4, V12.S4, V12.S4
+	WORD $0x4ea0fad8 // fabs v24.4s, v22.4s
+	VUMAX V24.S4, V12.S4, V12.S4
+	WORD $0x4ea0faf8 // fabs v24.4s, v23.4s
+	VUMAX V24.S4, V12.S4, V12.S4
+	FMOVQ F12, (R8)(R5)
+	WORD $0x4e2fd5cc // fadd v12.4s, v14.4s, v15.4s
+	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
+	WORD $0x4e31d60f // fadd v15.4s, v16.4s, v17.4s
+	WORD $0x4eb1d610 // fsub v16.4s, v16.4s, v17.4s
+	WORD $0x4e34d671 // fadd v17.4s, v19.4s, v20.4s
+	WORD $0x4eb4d673 // fsub v19.4s, v19.4s, v20.4s
+	WORD $0x4e36d6b4 // fadd v20.4s, v21.4s, v22.4s
+	WORD $0x4eb6d6b5 // fsub v21.4s, v21.4s, v22.4s
+	WORD $0x4e2cd5ad // fadd v13.4s, v13.4s, v12.4s
+	WORD $0x4e20cded // fmla v13.4s, v15.4s, v0.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e21ce8d // fmla v13.4s, v20.4s, v1.4s
+	FMOVQ F13, (R11)(R5)
+	WORD $0x6e22ddcd // fmul v13.4s, v14.4s, v2.4s
+	WORD $0x4e23ce0d // fmla v13.4s, v16.4s, v3.4s
+	WORD $0x4e23ce6d // fmla v13.4s, v19.4s, v3.4s
+	WORD $0x4e22cead // fmla v13.4s, v21.4s, v2.4s
+	FMOVQ F13, (R12)(R5)
+	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
+	WORD $0x4e25cdec // fmla v12.4s, v15.4s, v5.4s
+	WORD $0x4e26ce2c // fmla v12.4s, v17.4s, v6.4s
+	WORD $0x4e27ce8c // fmla v12.4s, v20.4s, v7.4s
+	FMOVQ F12, (R13)(R5)
+	WORD $0x4e28ce12 // fmla v18.4s, v16.4s, v8.4s
+	WORD $0x4e29cdd2 // fmla v18.4s, v14.4s, v9.4s
+	WORD $0x4e2ace72 // fmla v18.4s, v19.4s, v10.4s
+	WORD $0x4e2bceb2 // fmla v18.4s, v21.4s, v11.4s
+	WORD $0x4e37d652 // fadd v18.4s, v18.4s, v23.4s
+	FMOVQ F18, (R14)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·finishF4x5Stride2NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3e800000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3f000000, R26
+	VDUP R26, V1.S4
+	MOVW $0x3f200000, R26
+	VDUP R26, V2.S4
+	MOVW $0x3ec00000, R26
+	VDUP R26, V3.S4
+	MOVW $0x3ec80000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3f100000, R26
+	VDUP R26, V5.S4
+	MOVW $0x3e100000, R26
+	VDUP R26, V6.S4
+	MOVW $0x3f480000, R26
+	VDUP R26, V7.S4
+	MOVW $0x3f580000, R26
+	VDUP R26, V8.S4
+	MOVW $0x3e7a0000, R26
+	VDUP R26, V9.S4
+	MOVW $0x3d580000, R26
+	VDUP R26, V10.S4
+	MOVW $0x3f7a0000, R26
+	VDUP R26, V11.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	ADD $pass_limits, R0, R17
+	VLD2R (R17), [V12.S4, V13.S4]
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	FMOVQ (R8)(R5), F14
+	FMOVQ (R9)(R5), F15
+	MOVD R10, R17
+	VLD1.P (R7)(R4), [V17.S4]
+	VLD1.P (R7)(R4), [V18.S4]
+	VLD1.P (R7)(R4), [V19.S4]
+	VLD1.P (R7)(R4), [V20.S4]
+	VLD1.P (R7)(R4), [V21.S4]
+	VLD1.P (R7)(R4), [V22.S4]
+	VLD1.P (R7)(R4), [V23.S4]
+	VLD1.P (R7)(R4), [V24.S4]
+	VLD1.P (R7)(R4), [V25.S4]
+	VLD1.P (R7)(R4), [V26.S4]
+	VLD1.P (R7)(R4), [V27.S4]
+	WORD $0x4e33d65c // fadd v28.4s, v18.4s, v19.4s
+	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	WORD $0x4e35d693 // fadd v19.4s, v20.4s, v21.4s
+	WORD $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
+	WORD $0x4e38d6f5 // fadd v21.4s, v23.4s, v24.4s
+	WORD $0x4eb8d6f7 // fsub v23.4s, v23.4s, v24.4s
+	WORD $0x4e3ad738 // fadd v24.4s, v25.4s, v26.4s
+	WORD $0x4ebad739 // fsub v25.4s, v25.4s, v26.4s
+	WORD $0x4e3cd631 // fadd v17.4s, v17.4s, v28.4s
+	WORD $0x4e20ce71 // fmla v17.4s, v19.4s, v0.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x4e21cf11 // fmla v17.4s, v24.4s, v1.4s
+	WORD $0x4e2fd631 // fadd v17.4s, v17.4s, v15.4s
+	VLD1R.P 4(R17), [V16.S4]
+	VAND V16.B16, V17.B16, V17.B16
+	WORD $0x4ea0fa3a // fabs v26.4s, v17.4s
+	VUMAX V26.S4, V14.S4, V14.S4
+	WORD $0x4e2cf631 // fmax v17.4s, v17.4s, v12.4s
+	WORD $0x4eadf631 // fmin v17.4s, v17.4s, v13.4s
+	FMOVQ F17, (R11)(R5)
+	WORD $0x6e22de51 // fmul v17.4s, v18.4s, v2.4s
+	WORD $0x4e23ce91 // fmla v17.4s, v20.4s, v3.4s
+	WORD $0x4e23cef1 // fmla v17.4s, v23.4s, v3.4s
+	WORD $0x4e22cf31 // fmla v17.4s, v25.4s, v2.4s
+	WORD $0x4e2fd631 // fadd v17.4s, v17.4s, v15.4s
+	VLD1R.P 4(R17), [V16.S4]
+	VAND V16.B16, V17.B16, V17.B16
+	WORD $0x4ea0fa3a // fabs v26.4s, v17.4s
+	VUMAX V26.S4, V14.S4, V14.S4
+	WORD $0x4e2cf631 // fmax v17.4s, v17.4s, v12.4s
+	WORD $0x4eadf631 // fmin v17.4s, v17.4s, v13.4s
+	FMOVQ F17, (R12)(R5)
+	WORD $0x6e24df9c // fmul v28.4s, v28.4s, v4.4s
+	WORD $0x4e25ce7c // fmla v28.4s, v19.4s, v5.4s
+	WORD $0x4e26cebc // fmla v28.4s, v21.4s, v6.4s
+	WORD $0x4e27cf1c // fmla v28.4s, v24.4s, v7.4s
+	WORD $0x4e2fd79c // fadd v28.4s, v28.4s, v15.4s
+	VLD1R.P 4(R17), [V16.S4]
+	VAND V16.B16, V28.B16, V28.B16
+	WORD $0x4ea0fb98 // fabs v24.4s, v28.4s
+	VUMAX V24.S4, V14.S4, V14.S4
+	WORD $0x4e2cf79c // fmax v28.4s, v28.4s, v12.4s
+	WORD $0x4eadf79c // fmin v28.4s, v28.4s, v13.4s
+	FMOVQ F28, (R13)(R5)
+	WORD $0x4e28ce96 // fmla v22.4s, v20.4s, v8.4s
+	WORD $0x4e29ce56 // fmla v22.4s, v18.4s, v9.4s
+	WORD $0x4e2acef6 // fmla v22.4s, v23.4s, v10.4s
+	WORD $0x4e2bcf36 // fmla v22.4s, v25.4s, v11.4s
+	WORD $0x4e3bd6d6 // fadd v22.4s, v22.4s, v27.4s
+	WORD $0x4e2fd6d6 // fadd v22.4s, v22.4s, v15.4s
+	VLD1R.P 4(R17), [V16.S4]
+	VAND V16.B16, V22.B16, V22.B16
+	WORD $0x4ea0fadb // fabs v27.4s, v22.4s
+	VUMAX V27.S4, V14.S4, V14.S4
+	WORD $0x4e2cf6d6 // fmax v22.4s, v22.4s, v12.4s
+	WORD $0x4eadf6d6 // fmin v22.4s, v22.4s, v13.4s
+	FMOVQ F22, (R14)(R5)
+	FMOVQ F14, (R8)(R5)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
 	RET

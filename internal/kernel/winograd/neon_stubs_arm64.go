@@ -5,13 +5,100 @@
 package winograd
 
 //go:noescape
-func input2NEON(tile *float32, pitch int, pixels **float32, depth, ahead int, scratch *float32)
+func spreadF4x1NEON(p *pass)
 
 //go:noescape
-func output2NEON(pixels **float32, first, ahead int, keep *uint32, products, bias, limits *float32, peaks *uint32)
+func collectF4x1NEON(p *pass)
 
 //go:noescape
-func input4NEON(tile *float32, pitch int, pixels **float32, depth, ahead int, scratch *float32)
+func finishF4x1NEON(p *pass)
 
 //go:noescape
-func output4NEON(pixels **float32, first, ahead int, keep *uint32, products, bias, limits *float32, peaks *uint32)
+func spreadF2x2NEON(p *pass)
+
+//go:noescape
+func collectF2x2NEON(p *pass)
+
+//go:noescape
+func finishF2x2NEON(p *pass)
+
+//go:noescape
+func spreadF4x2NEON(p *pass)
+
+//go:noescape
+func collectF4x2NEON(p *pass)
+
+//go:noescape
+func finishF4x2NEON(p *pass)
+
+//go:noescape
+func spreadF2x3NEON(p *pass)
+
+//go:noescape
+func collectF2x3NEON(p *pass)
+
+//go:noescape
+func finishF2x3NEON(p *pass)
+
+//go:noescape
+func spreadF4x3NEON(p *pass)
+
+//go:noescape
+func collectF4x3NEON(p *pass)
+
+//go:noescape
+func finishF4x3NEON(p *pass)
+
+//go:noescape
+func spreadF2x5NEON(p *pass)
+
+//go:noescape
+func collectF2x5NEON(p *pass)
+
+//go:noescape
+func finishF2x5NEON(p *pass)
+
+//go:noescape
+func spreadF4x5NEON(p *pass)
+
+//go:noescape
+func collectF4x5NEON(p *pass)
+
+//go:noescape
+func finishF4x5NEON(p *pass)
+
+//go:noescape
+func spreadF2x7NEON(p *pass)
+
+//go:noescape
+func collectF2x7NEON(p *pass)
+
+//go:noescape
+func finishF2x7NEON(p *pass)
+
+//go:noescape
+func spreadF4x3Stride2NEON(p *pass)
+
+//go:noescape
+func collectF4x3Stride2NEON(p *pass)
+
+//go:noescape
+func finishF4x3Stride2NEON(p *pass)
+
+//go:noescape
+func spreadF4x4Stride2NEON(p *pass)
+
+//go:noescape
+func collectF4x4Stride2NEON(p *pass)
+
+//go:noescape
+func finishF4x4Stride2NEON(p *pass)
+
+//go:noescape
+func spreadF4x5Stride2NEON(p *pass)
+
+//go:noescape
+func collectF4x5Stride2NEON(p *pass)
+
+//go:noescape
+func finishF4x5Stride2NEON(p *pass)

@@ -5,80 +5,57 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
-	"github.com/opexplorer/opexplorer/internal/kernel/gemm"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
 const (
-	// A block should fit in a level-2 cache beside a panel. It may grow up to
-	// maxBlockBytes for the sake of minStrips, which share the cost of fetching
-	// the weights.
-	blockBytes    = 230 << 10
-	maxBlockBytes = 768 << 10
+	// A block and its products should leave nearly half of the level-2 cache to the
+	// weights. They may grow up to maxBlockBytes for the sake of minStrips, which
+	// share the cost of fetching those.
+	blockShare    = 0.55
+	maxBlockBytes = 1536 << 10
 	minStrips     = 3
 	maxStrips     = 8
 
 	lineFloats = kernel.CacheLine / 4
 
-	// Weights up to cachedBytes are expected to stay in the last-level cache.
-	cachedBytes         = 20 << 20
-	cachedBytesPerCycle = 12
-	memoryBytesPerCycle = 6
-	// tileCycles is the driver's work for one tile.
-	tileCycles = 150
+	// The driver's work for one tile, and for each pair of passes over it.
+	tileCycles = 80
+	passCycles = 60
+	// unhidden is the share of fetching that multiplying fails to hide, or the other way round.
+	unhidden = 0.3
 	// leastRows is the fewest tiles that keep the multipliers busy. Fewer wait for their sums, and take as long.
 	leastRows = 4
 )
 
-// multiplier is a micro-kernel of the matrix product.
-type multiplier = gemm.Kernel[float32, float32]
-
-// multiplierFor returns the best plain kernel of which a whole number make a
-// panel. It need not be of the same instruction set as the transforms.
-func multiplierFor(isa *kernel.ISA, width int) *multiplier {
-	for kernels := range gemm.Float32.Usable(isa) {
-		for i := range kernels {
-			if k := &kernels[i]; k.Groups == 1 && k.Step == 1 && width%k.Width == 0 {
-				return k
-			}
-		}
-	}
-	panic("winograd: the portable product does not divide a panel")
-}
-
-// tiling is a convolution cut up for one scheme.
+// tiling is a convolution cut up for one pair of schemes.
 type tiling struct {
 	ops.Geometry
-	*transforms
-	set           *routines
-	multiplier    *multiplier
-	depth, panels int    // of one group
-	along         ops.HW // tiles along each axis of an image
-	strips        int    // the most in a block, of multiplier.Rows tiles each; 0 if not even one fits
+	*filterCut
+	set        *routines
+	rows, cols axis
+	depth      int // of one group
+	phases     int // such convolutions that take turns, and so share the caches
+	strips     int // the most in a block, of stripRows tiles each; 0 if not even one fits
 }
 
-func newTiling(v *kernel.Conv, set *routines, m *multiplier, scheme *transforms) *tiling {
+func newTiling(v *kernel.Conv, set *routines, filters *filterCut, rows, cols axis) *tiling {
 	t := &tiling{
-		Geometry: v.Geometry, transforms: scheme, set: set, multiplier: m,
-		depth: v.Channels / v.Groups, panels: intmath.CeilDiv(v.Filters/v.Groups, set.width),
+		Geometry: v.Geometry, filterCut: filters, set: set, rows: rows, cols: cols,
+		depth: v.Channels / v.Groups, phases: max(v.Spacing[0]*v.Spacing[1], 1),
 	}
-	for axis, out := range v.Out {
-		period := t.side * v.Dilation[axis]
-		t.along[axis] = out/period*v.Dilation[axis] + min(out%period, v.Dilation[axis])
-	}
-	bytes := 4 * t.points() * m.Rows * intmath.RoundUp(t.depth, set.lanes)
-	t.strips = min(max(blockBytes/bytes, minStrips), maxBlockBytes/bytes, maxStrips)
+	bytes := 4 * t.stripRows * t.points() * (t.tilePitch() + t.width)
+	t.strips = min(max(int(blockShare*float64(kernel.Caches.L2))/bytes, minStrips), maxBlockBytes/bytes, maxStrips)
 	return t
 }
 
-func (t *tiling) perImage() int    { return t.along[0] * t.along[1] }
-func (t *tiling) perBlock() int    { return t.strips * t.multiplier.Rows }
-func (t *tiling) panelSize() int   { return t.points() * t.depth * t.set.width }
-func (t *tiling) productSize() int { return maxPoints * t.set.width }
+func (t *tiling) points() int   { return t.rows.Points * t.cols.Points }
+func (t *tiling) perImage() int { return t.rows.tiles * t.cols.tiles }
+func (t *tiling) perBlock() int { return t.strips * t.stripRows }
 
-// tilePitch returns the distance between the tiles of a block, and pointPitch
-// that between its points. Neither is a multiple of 4 KiB, at which they would
-// all compete for one cache set.
+// tilePitch returns the distance between the tiles of a block, pointPitch that
+// between its points, and productPitch that between the tiles' products. None is
+// a multiple of 4 KiB, at which they would all compete for one cache set.
 func (t *tiling) tilePitch() int {
 	pitch := intmath.RoundUp(t.depth, t.set.lanes)
 	if pitch%(64*lineFloats) == 0 {
@@ -87,21 +64,15 @@ func (t *tiling) tilePitch() int {
 	return pitch
 }
 
-func (t *tiling) pointPitch() int {
-	return (intmath.CeilDiv(t.perBlock()*t.tilePitch(), lineFloats) | 1) * lineFloats
-}
+func (t *tiling) pointPitch() int   { return oddLines(t.perBlock() * t.tilePitch()) }
+func (t *tiling) productPitch() int { return oddLines(t.points() * t.width) }
 
-// origin returns the first output of the i-th tile along an axis. Under a
-// dilation d, each run of d tiles interleaves.
-func (t *tiling) origin(axis, i int) int {
-	d := t.Dilation[axis]
-	return i/d*d*t.side + i%d
-}
+// oddLines rounds some floats up to an odd number of cache lines.
+func oddLines(floats int) int { return (intmath.CeilDiv(floats, lineFloats) | 1) * lineFloats }
 
-// filtersOf returns the first filter of a panel, and how many it has.
-func (t *tiling) filtersOf(panel int) (first, filters int) {
-	perGroup, within := t.Filters/t.Groups, panel%t.panels*t.set.width
-	return panel/t.panels*perGroup + within, min(t.set.width, perGroup-within)
+// spans returns the outputs of one of an image's tiles.
+func (t *tiling) spans(tile int) (rows, cols span) {
+	return t.rows.span(tile / t.cols.tiles), t.cols.span(tile % t.cols.tiles)
 }
 
 // cost estimates the cycles that so many tiles take on one thread.
@@ -109,24 +80,13 @@ func (t *tiling) cost(tiles int) float64 {
 	if t.strips == 0 {
 		return math.Inf(1)
 	}
-	rows := tiles
-	if rest := tiles % t.multiplier.Rows; rest > 0 {
-		rows += max(leastRows-rest, 0)
-	}
-	weights := float64(t.Groups) * float64(t.panels) * float64(t.panelSize())
-	speed := float64(cachedBytesPerCycle)
-	if 4*weights > cachedBytes {
-		speed = memoryBytesPerCycle
-	}
-	fetch := float64(intmath.CeilDiv(tiles, t.perBlock())) * 4 * weights / speed
-	multiply := float64(rows) * weights * t.multiplier.Cycles
-	values := t.points() * (intmath.RoundUp(t.depth, t.set.lanes) + t.panels*t.set.width)
-	transform := float64(values)*t.set.cycles + tileCycles
-	return max(fetch, multiply) + float64(tiles)*float64(t.Groups)*transform
-}
+	groups, points := float64(t.Groups), float64(t.points())
+	weightBytes := 4 * groups * float64(t.matrices()) * float64(t.size)
+	fetch := float64(intmath.CeilDiv(tiles, t.perBlock())) * weightBytes * kernel.FetchCycles(weightBytes*float64(t.phases))
+	multiply := float64(max(intmath.RoundUp(tiles, 2), leastRows)) * groups * points * t.rowCycles
 
-// directCost estimates the cycles of the direct path, whose narrowest panel is one vector.
-func (t *tiling) directCost() float64 {
-	filters := intmath.RoundUp(t.Filters/t.Groups, t.set.lanes)
-	return float64(t.Batch*t.Out[0]*t.Out[1]) * 9 * float64(t.Channels) * float64(filters) * t.multiplier.Cycles
+	channels := intmath.RoundUp(t.depth, t.set.lanes) + intmath.RoundUp(t.Filters/t.Groups, t.set.lanes)
+	passes := intmath.CeilDiv(t.depth, chunk) + len(t.bands)
+	transform := points*float64(channels)*t.set.cycles + tileCycles + float64(passes)*passCycles
+	return max(fetch, multiply) + unhidden*min(fetch, multiply) + float64(tiles)*groups*transform
 }

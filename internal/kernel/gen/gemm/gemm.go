@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 )
 
@@ -210,10 +211,11 @@ func (t *tile) prefetching(left x86.Reg) {
 		w.SUBQ(t.windows[0], rows)
 		w.IMUL3Q(x86.Imm(tall), rows, rows)
 		w.ADDQ(t.windows[0], rows)
+		halfRow := t.vectors * w.Bytes / 2 // so that two tiles or more fetch a whole panel
 		consume(left, paceSteps, func() {
 			for step := range paceSteps {
-				if step*w.Bytes%x86.CacheLine == 0 {
-					w.PREFETCHT1(x86.At(t.ahead, step*w.Bytes))
+				for at := intmath.RoundUp(step*halfRow, x86.CacheLine); at < (step+1)*halfRow; at += x86.CacheLine {
+					w.PREFETCHT1(x86.At(t.ahead, at))
 				}
 				if line := step / 2 * x86.CacheLine; step%2 == 1 && line < rowBytes {
 					w.PREFETCHT0(x86.At(rows, line))

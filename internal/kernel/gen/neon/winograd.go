@@ -3,199 +3,212 @@ package main
 import (
 	"fmt"
 	"math"
-)
+	"slices"
 
-// A row of a panel of package winograd.
-const (
-	panelVectors = 4
-	panelRow     = panelVectors * vectorSize
+	"github.com/opexplorer/opexplorer/internal/kernel/winograd/scheme"
 )
 
 func winogradRoutines() {
-	for _, s := range []scheme{{2, spread2, collect2}, {4, spread4, collect4}} {
-		s.input()
-		s.output()
+	for _, s := range scheme.All {
+		winogradSpread(s)
+		winogradCollect(s)
+		winogradFinish(s)
 	}
 }
 
-// scheme is F(side,3). Its functions transform the line that begins at V0 into
-// the one at V(transformed), and may overwrite the four vectors from evenA on.
-// Its routines prefetch nothing, and so ignore their argument ahead.
-type scheme struct {
-	side            int
-	spread, collect func(combiner)
+// The registers of a pass. Element i of its scattered line is at passPointers[i]. It prefetches nothing.
+const (
+	passArgument, passGrid, passLine, passPackedLine, passStep = "R0", "R1", "R2", "R3", "R4"
+	passOffset, passLastOffset, passPacked                     = "R5", "R6", "R7" // in bytes of a line's channels
+	passPeaks, passBias, passKeep                              = "R8", "R9", "R10"
+)
+
+var passPointers = []string{"R11", "R12", "R13", "R14", "R15", "R16", "R19", "R20", "R21", "R22", "R23"}
+
+// pass is a routine in progress, which loops over the lines, and within each over strips of channels.
+type pass struct {
+	transform *scheme.Transform
+	free      []int           // vectors
+	constants map[float64]int // by magnitude
 }
 
-const transformed, evenA, oddA, evenB, oddB = 6, 12, 13, 14, 15
-
-// term is a coefficient times a vector.
-type term struct {
-	coefficient float64
-	vector      int
-}
-
-// combiner sets a vector to a sum of terms, the first of which is positive.
-type combiner func(dst int, terms ...term)
-
-// The points of F(4,3) are 0, ±near, ±far and ∞.
-const near, far = 0.625, 1.5
-
-func spread2(set combiner) {
-	set(transformed, term{1, 2}, term{-1, 0})
-	set(transformed+1, term{1, 2}, term{1, 1})
-	set(transformed+2, term{1, 2}, term{-1, 1})
-	set(transformed+3, term{1, 3}, term{-1, 1})
-}
-
-func collect2(set combiner) {
-	set(transformed, term{1, 1}, term{1, 2}, term{1, 0})
-	set(transformed+1, term{1, 1}, term{-1, 2}, term{1, 3})
-}
-
-func spread4(set combiner) {
-	for i := range 2 {
-		set(evenA+i, term{1, 4 - i}, term{-far * far, 2 - i})
-		set(evenB+i, term{1, 4 - i}, term{-near * near, 2 - i})
-		set(transformed+5*i, term{1, 4 + i}, term{-near*near - far*far, 2 + i}, term{near * near * far * far, i})
+func newPass(name string, t *scheme.Transform) *pass {
+	routineOf(name, "p *pass")
+	p := &pass{transform: t, constants: map[float64]int{}}
+	for v := range 32 {
+		p.free = append(p.free, v)
 	}
-	for i, sign := range []float64{1, -1} {
-		set(transformed+1+i, term{1, evenA}, term{sign * near, oddA})
-		set(transformed+3+i, term{1, evenB}, term{sign * far, oddB})
+	for _, size := range t.Constants() {
+		p.constants[size] = p.take()
+		splat(p.constants[size], size)
 	}
+	for _, field := range [][2]string{
+		{"grid", passGrid}, {"packed", passPackedLine}, {"step", passStep}, {"channels", passLastOffset},
+		{"peaks", passPeaks}, {"bias", passBias},
+	} {
+		op("MOVD pass_%s(%s), %s", field[0], passArgument, field[1])
+	}
+	op("LSL $2, %s", passStep)
+	op("SUB $%d, %s", lanes, passLastOffset)
+	op("LSL $2, %s", passLastOffset)
+	return p
 }
 
-func collect4(set combiner) {
-	for i, sign := range []float64{1, -1} {
-		set(evenA+i, term{1, 1}, term{sign, 2})
-		set(evenB+i, term{1, 3}, term{sign, 4})
-	}
-	set(transformed, term{1, 0}, term{1, evenA}, term{1.0 / 4, evenB})
-	set(transformed+1, term{near, oddA}, term{far / 4, oddB})
-	set(transformed+2, term{near * near, evenA}, term{far * far / 4, evenB})
-	set(transformed+3, term{1, 5}, term{near * near * near, oddA}, term{far * far * far / 4, oddB})
+func (p *pass) take() int {
+	v := p.free[0]
+	p.free = p.free[1:]
+	return v
 }
 
-// combinerFor loads the coefficients of a transform, from V31 down.
-func combinerFor(transform func(combiner)) combiner {
-	vectors := map[float64]int{}
-	transform(func(_ int, terms ...term) {
-		for _, t := range terms {
-			if size := math.Abs(t.coefficient); size != 1 && vectors[size] == 0 {
-				next := 31 - len(vectors)
-				vectors[size] = next
-				splat(next, size)
-			}
-		}
+func (p *pass) release(v int) { p.free = slices.Insert(p.free, 0, v) }
+
+// eachStrip emits the loops around body and ends the routine, whose scattered lines have a length.
+func (p *pass) eachStrip(length int, body func()) {
+	const across, scattered, spare = "R24", "R25", scratch
+	top := newLabel("line")
+	op("MOVD ZR, %s", passLine)
+	op("ADD $grid_keep, %s, %s", passGrid, passKeep)
+	mark(top)
+	op("ADD %s<<3, %s, %s", passLine, passGrid, across)
+	op("MOVD grid_across(%s), %[1]s", across)
+	op("MOVD pass_scattered(%s), %s", passArgument, scattered)
+	op("MOVD pass_spare(%s), %s", passArgument, spare)
+	for i, pointer := range passPointers[:length] {
+		op("MOVD (grid_along+%d)(%s), %s", 8*i, passGrid, pointer)
+		op("ADDS %s, %s", across, pointer)
+		op("ADD %s<<2, %s, %[1]s", pointer, scattered)
+		op("CSEL MI, %s, %s, %[2]s", spare, pointer)
+	}
+	overlapping(passOffset, passLastOffset, vectorSize, func() {
+		op("ADD %s, %s, %s", passOffset, passPackedLine, passPacked)
+		body()
 	})
-	return func(dst int, terms ...term) {
-		sum := terms[0].vector
-		if c := terms[0].coefficient; c != 1 {
-			lanewise("fmul", dst, sum, vectors[c])
-			sum = dst
-		}
-		for _, t := range terms[1:] {
-			plain, fused := "fadd", "fmla"
-			if t.coefficient < 0 {
-				plain, fused = "fsub", "fmls"
-			}
-			if size := math.Abs(t.coefficient); size == 1 {
-				lanewise(plain, dst, sum, t.vector)
-			} else {
-				if sum != dst {
-					move(dst, sum)
-				}
-				lanewise(fused, dst, t.vector, vectors[size])
-			}
-			sum = dst
-		}
-	}
-}
-
-// input transforms four channels at a time: the columns into scratch memory, then the rows.
-func (s scheme) input() {
-	routineOf(fmt.Sprint("input", s.side),
-		"tile *float32, pitch int, pixels **float32, depth, ahead int, scratch *float32")
-	const tile, pitch, pixels, last, memory, channel, to = "R0", "R1", "R2", "R3", "R5", "R6", "R7"
-	n, set := s.side+2, combinerFor(s.spread)
-	op("LSL $2, %s", pitch)
-	op("SUB $%d, %s", lanes, last)
-	overlapping(channel, last, lanes, func() {
-		for j := range n {
-			for i := range n {
-				op("MOVD %d(%s), %s", 8*(i*n+j), pixels, scratch)
-				op("ADD %s<<2, %s", channel, scratch)
-				op("FMOVQ (%s), F%d", scratch, i)
-			}
-			s.spread(set)
-			for i := range n {
-				op("FMOVQ F%d, %d(%s)", transformed+i, (i*n+j)*vectorSize, memory)
-			}
-		}
-		op("ADD %s<<2, %s, %s", channel, tile, to)
-		for i := range n {
-			for j := 0; j < n; j += 2 {
-				op("FLDPQ %d(%s), (F%d, F%d)", (i*n+j)*vectorSize, memory, j, j+1)
-			}
-			s.spread(set)
-			for j := range n {
-				op("VST1.P [V%d.S4], (%s)(%s)", transformed+j, to, pitch)
-			}
-		}
-	})
+	op("ADD $%d, %s", 4*scheme.MostOutputs, passKeep)
+	op("MOVD pass_pitch(%s), %s", passArgument, scratch)
+	op("ADD %s<<2, %s", scratch, passPackedLine)
+	op("MOVD pass_lines(%s), %s", passArgument, scratch)
+	op("ADD $1, %s", passLine)
+	op("CMP %s, %s", scratch, passLine)
+	op("BLT %s", top)
 	op("RET")
 }
 
-// output transforms four filters at a time: the columns in place, then the rows.
-func (s scheme) output() {
-	routineOf(fmt.Sprint("output", s.side),
-		"pixels **float32, first, ahead int, keep *uint32, products, bias, limits *float32, peaks *uint32")
-	const pixels, offset, keep, products, biases, limits, peaks = "R0", "R1", "R3", "R4", "R5", "R6", "R7"
-	const quarters, keepAt = "R8", "R9"
-	const lo, hi, bias, productPeak, outputPeak, spare = 16, 17, 18, 19, 20, 21
-	n, set := s.side+2, combinerFor(s.collect)
-	raise := func(peak, v int) {
-		lanewise("fabs", spare, v)
-		update("VUMAX", "S4", spare, peak)
+// load reads the strip from an array of channels, and store writes it.
+func (p *pass) load(array string) int {
+	v := p.take()
+	op("FMOVQ (%s)(%s), F%d", array, passOffset, v)
+	return v
+}
+
+func (p *pass) store(v int, array string) {
+	op("FMOVQ F%d, (%s)(%s)", v, array, passOffset)
+	p.release(v)
+}
+
+func (p *pass) loadPacked() []int {
+	line := make([]int, p.transform.Inputs)
+	for i := range line {
+		line[i] = p.take()
+		op("VLD1.P (%s)(%s), [V%d.S4]", passPacked, passStep, line[i])
 	}
-	op("VLD2R (%s), %s", limits, list(lo, 2, "S4"))
-	op("LSL $2, %s", offset)
-	op("MOVD $%d, %s", panelVectors, quarters)
-	repeat("quarter", quarters, func() {
-		op("FMOVQ.P %d(%s), F%d", vectorSize, biases, bias)
-		op("FMOVQ (%s), F%d", peaks, productPeak)
-		op("FMOVQ %d(%s), F%d", panelRow, peaks, outputPeak)
-		for j := range n {
-			for i := range n {
-				op("FMOVQ %d(%s), F%d", (i*n+j)*panelRow, products, i)
-				raise(productPeak, i)
-			}
-			s.collect(set)
-			for i := range s.side {
-				op("FMOVQ F%d, %d(%s)", transformed+i, (i*n+j)*panelRow, products)
-			}
+	return line
+}
+
+// raise raises a peak to the magnitude of x.
+func (p *pass) raise(peak, x int) {
+	magnitude := p.take()
+	lanewise("fabs", magnitude, x)
+	update("VUMAX", "S4", magnitude, peak)
+	p.release(magnitude)
+}
+
+// apply releases the inputs, and hands over each result in a vector of its own.
+func (p *pass) apply(values []int, result func(i, y int)) {
+	results := 0
+	for _, sum := range p.transform.Sums {
+		total := p.sum(sum.Terms, values)
+		if sum.IsResult {
+			result(results, total)
+			results++
+		} else {
+			values = append(values, total)
 		}
-		op("MOVD %s, %s", keep, keepAt)
-		for i := range s.side {
-			for j := range n {
-				op("FMOVQ %d(%s), F%d", (i*n+j)*panelRow, products, j)
-			}
-			s.collect(set)
-			for j := range s.side {
-				y := transformed + j
-				lanewise("fadd", y, y, bias)
-				op("VLD1R.P 4(%s), [V%d.S4]", keepAt, spare)
-				update("VAND", "B16", spare, y)
-				raise(outputPeak, y)
-				clamp(y, y, lo, hi)
-				op("MOVD %d(%s), %s", 8*(i*s.side+j), pixels, scratch)
-				op("ADD %s, %s", offset, scratch)
-				op("FMOVQ F%d, (%s)", y, scratch)
-			}
+	}
+}
+
+func (p *pass) sum(terms []scheme.Term, values []int) int {
+	partial := values[terms[0].Value]
+	total := partial
+	if !terms[0].LastUse {
+		total = p.take()
+	}
+	if factor := terms[0].Factor; factor != 1 {
+		lanewise("fmul", total, partial, p.constants[factor])
+		partial = total
+	}
+	for _, term := range terms[1:] {
+		plain, fused := "fadd", "fmla"
+		if term.Factor < 0 {
+			plain, fused = "fsub", "fmls"
 		}
-		op("FMOVQ F%d, %d(%s)", outputPeak, panelRow, peaks)
-		op("FMOVQ.P F%d, %d(%s)", productPeak, vectorSize, peaks)
-		op("ADD $%d, %s", vectorSize, products)
-		op("ADD $%d, %s", vectorSize, offset)
+		if size := math.Abs(term.Factor); size == 1 {
+			lanewise(plain, total, partial, values[term.Value])
+		} else {
+			if partial != total {
+				move(total, partial)
+			}
+			lanewise(fused, total, values[term.Value], p.constants[size])
+		}
+		partial = total
+		if term.LastUse {
+			p.release(values[term.Value])
+		}
+	}
+	return total
+}
+
+func winogradSpread(s *scheme.Scheme) {
+	p := newPass(fmt.Sprint("spread", s), &s.Spread)
+	p.eachStrip(s.Points, func() {
+		var inputs []int
+		for _, pointer := range passPointers[:s.Points] {
+			inputs = append(inputs, p.load(pointer))
+		}
+		p.apply(inputs, func(_, x int) {
+			op("VST1.P [V%d.S4], (%s)(%s)", x, passPacked, passStep)
+			p.release(x)
+		})
 	})
-	op("RET")
+}
+
+func winogradCollect(s *scheme.Scheme) {
+	p := newPass(fmt.Sprint("collect", s), &s.Collect)
+	p.eachStrip(s.Outputs, func() {
+		peak, products := p.load(passPeaks), p.loadPacked()
+		for _, x := range products {
+			p.raise(peak, x)
+		}
+		p.store(peak, passPeaks)
+		p.apply(products, func(i, y int) { p.store(y, passPointers[i]) })
+	})
+}
+
+func winogradFinish(s *scheme.Scheme) {
+	p := newPass(fmt.Sprint("finish", s), &s.Collect)
+	lo, hi := p.take(), p.take()
+	op("ADD $pass_limits, %s, %s", passArgument, scratch)
+	op("VLD2R (%s), %s", scratch, list(lo, 2, "S4"))
+	p.eachStrip(s.Outputs, func() {
+		peak, bias, keep := p.load(passPeaks), p.load(passBias), p.take()
+		op("MOVD %s, %s", passKeep, scratch)
+		p.apply(p.loadPacked(), func(i, y int) {
+			lanewise("fadd", y, y, bias)
+			op("VLD1R.P 4(%s), [V%d.S4]", scratch, keep)
+			update("VAND", "B16", keep, y)
+			p.raise(peak, y)
+			clamp(y, y, lo, hi)
+			p.store(y, passPointers[i])
+		})
+		p.store(peak, passPeaks)
+	})
 }
