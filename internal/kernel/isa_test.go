@@ -35,7 +35,7 @@ func families(t *testing.T) map[string]ops.Case {
 	on := func(op ops.Operator, inputs ...ops.AnyTensor) ops.Case { return ops.Case{Op: op, Inputs: inputs} }
 	x, same := floats(1, 24, 13, 14), ops.Padding{Auto: ops.SameUpper}
 	return map[string]ops.Case{
-		"direct":     on(&ops.Conv2D{Kernel: floats(70, 24, 2, 2), Padding: same}, x),
+		"direct":     on(&ops.Conv2D{Kernel: floats(70, 24, 2, 2), Padding: same, Stride: ops.HW{1, 3}}, x),
 		"8-bit":      on(&ops.Conv2D{Kernel: codes(40, 24, 2, 2), OutputScale: 0.5}, codes(1, 24, 9, 10)),
 		"winograd":   on(&ops.Conv2D{Kernel: floats(44, 24, 3, 3), Padding: same}, x),
 		"depthwise":  on(&ops.DepthwiseConv2D{Kernel: floats(24, 1, 3, 3)}, x),
@@ -103,7 +103,7 @@ func TestDriversTakeTheirTilesFromTheEntry(t *testing.T) {
 	for family, wanted := range map[string][]string{
 		"direct":   {"new/wide", "new/narrow"},
 		"8-bit":    {"new/codes"},
-		"winograd": {"new/narrow"},
+		"winograd": {"new/wide"},
 	} {
 		c := cases[family]
 		kerneltest.Check(t, c.Op, c.Inputs...)

@@ -75,6 +75,24 @@ func TestTransposedExtremesStayLean(t *testing.T) {
 	}
 }
 
+func TestTransposedPhasesByWinograd(t *testing.T) {
+	for window := 3; window <= 5; window++ {
+		op := &ops.ConvTranspose2D{
+			Kernel: kerneltest.Random(t, "w", ops.Float32, 32, 32, window, window), Stride: ops.HW{2, 2},
+			Bias: kerneltest.Random(t, "b", ops.Float32, 32), Padding: ops.Padding{Top: 1, Left: 3, Right: 1},
+		}
+		needKernels(t, kerneltest.Check(t, op, kerneltest.Random(t, "x", ops.Float32, 1, 32, 7, 8)),
+			"generic/winograd/F4x2-down", "generic/transposed/interleaved")
+
+		op.Layout = ops.NHWC
+		x := kerneltest.Random(t, "x", ops.Float32, 2, 7, 8, 32)
+		needKernels(t, kerneltest.Check(t, op, x), "generic/winograd/F4x2-down", "generic/transposed/in-place")
+		requireLeanRun(t, op, x)
+		x.SetFloat(300, math.NaN())
+		needKernels(t, kerneltest.Check(t, op, x), repeatedDirectly)
+	}
+}
+
 func TestTransposedRefusals(t *testing.T) {
 	x, w := kerneltest.Random(t, "x", ops.Float32, 1, 2, 3, 3), kerneltest.Random(t, "w", ops.Float32, 2, 1, 2, 2)
 	for want, op := range map[string]*ops.ConvTranspose2D{

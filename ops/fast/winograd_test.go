@@ -50,7 +50,8 @@ func TestWinogradParameters(t *testing.T) {
 	small := winogradLayer(ops.NHWC)
 	small.batch, small.size = 6, ops.HW{2, 2}
 	ran = append(ran, small.check(t)...)
-	needKernels(t, ran, "generic/winograd/f2", "generic/winograd/f4", "generic/winograd/masked", "generic/winograd/planar")
+	needKernels(t, ran, "generic/winograd/F2x3-down", "generic/winograd/F4x3-across",
+		"generic/winograd/masked", "generic/winograd/planar")
 }
 
 func TestWinogradSkipsDeadTilesOfSeveralBlocks(t *testing.T) {

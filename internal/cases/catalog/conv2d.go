@@ -41,6 +41,8 @@ func init() {
 	})
 }
 
+const winogradAim = "dtype=float32 groups=1 padding=same "
+
 // convAims cross the widths of vectors and register tiles.
 var convAims = []string{
 	"dtype=float32 groups=1 kernel_size=1 stride=1 padding=valid channels=1..70 filters=1..70 size=1..9",
@@ -48,10 +50,15 @@ var convAims = []string{
 	"dtype=float32 groups=1 channels=1..4 filters=6..34 size=7..26",
 	"dtype=float32 groups=2..6 channels=8..48 filters=8..48 kernel_size=1..3 size=3..10",
 	"dtype=float32 groups=4,8 channels=8,16,32 filters=8,16,32 kernel_size=1..3 size=3..10",
-	// Winograd's large tiles, its small ones, and one channel to a group.
-	"dtype=float32 groups=1 kernel_size=3 stride=1 dilation=1 padding=same channels=24..41 filters=29..32 size=7,8,12",
-	"dtype=float32 groups=1 kernel_size=3 stride=1 dilation=1..2 channels=16..33 filters=16,29..33 size=7..16",
-	"dtype=float32 groups=1 kernel_size=3 stride=1 dilation=1 padding=same channels=24..50 filters=29..48 size=4 batch=1",
+	// Winograd's schemes, with large tiles and small ones.
+	winogradAim + "kernel_size=3 stride=1 dilation=1 channels=24..41 filters=29..32 size=7,8,12",
+	winogradAim + "kernel_size=3 stride=1 dilation=1..2 channels=16..33 filters=16,29..33 size=7..16",
+	winogradAim + "kernel_size=2,3,5 stride=1 dilation=1 channels=24..50 filters=29..48 size=4 batch=1",
+	winogradAim + "kernel_size=2,5,7 stride=1 dilation=1 channels=15..32 filters=31,32 size=7,8 batch=1",
+	winogradAim + "kernel_size=1x5,5x1 stride=1 dilation=1 channels=31..33 filters=32,47 size=8 batch=1",
+	winogradAim + "kernel_size=4,5 stride=2 dilation=1 channels=15..32 filters=31,32 size=15,16 batch=1",
+	winogradAim + "kernel_size=3 stride=2 dilation=1 channels=47,48 filters=47,48 size=15,16 batch=1",
+	// One channel to a group.
 	"dtype=float32 groups=8 channels=8 filters=8,16 size=3..12",
 }
 

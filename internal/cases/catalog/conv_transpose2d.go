@@ -21,6 +21,7 @@ func init() {
 			"dtype=float32 groups=1 kernel_size=2..4 stride=2 dilation=1 channels=1..40 filters=1..70 size=1..9",
 			"dtype=float32 groups=1 kernel_size=1..3 stride=1 channels=4..34 filters=4..34 size=3..10",
 			"dtype=float32 groups=1 stride=2..3 channels=1..4 filters=1..20 size=12..34",
+			"dtype=float32 groups=1 kernel_size=3..5 stride=2 dilation=1 channels=24..33 filters=31,32 size=7,8 batch=1",
 			"dtype=float32 groups=8 channels=8 filters=8,16 size=3..18",
 		},
 		Layers:  transposedLayers,

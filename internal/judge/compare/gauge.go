@@ -67,7 +67,7 @@ func NewGauge(c ops.Case, dtype ops.DType, tolerance Tolerance) *Gauge {
 	g.sums = true
 	g.bias, _ = catalog.TensorOf(c, catalog.Bias)
 	g.transforms = tolerance.Winograd || catalog.Is(c, catalog.Convolution) && geometry.Window != ops.HW{1, 1}
-	g.winograd = tolerance.Winograd || g.transforms && suitsWinograd(geometry, dtype)
+	g.winograd = tolerance.Winograd || dtype == ops.Float32 && ExpectsWinograd(c)
 	// The transforms mix in the weights that lie over padding. If the window is larger
 	// than the input, no cell tells how large those are.
 	g.wholeWinograd = tolerance.Winograd || geometry.In[0] < geometry.Window[0] || geometry.In[1] < geometry.Window[1]
@@ -80,9 +80,14 @@ func NewGauge(c ops.Case, dtype ops.DType, tolerance Tolerance) *Gauge {
 	return g
 }
 
-func suitsWinograd(g ops.Geometry, dtype ops.DType) bool {
-	deep := g.Channels/g.Groups >= winogradDepth
-	return deep && dtype == ops.Float32 && g.Window == ops.HW{3, 3} && g.Stride == ops.HW{1, 1}
+// ExpectsWinograd reports whether a case has a shape for which libraries choose that algorithm
+// unasked. Any float32 output of such a case gets its bound.
+func ExpectsWinograd(c ops.Case) bool {
+	if !catalog.Is(c, catalog.Convolution) {
+		return false
+	}
+	g, _ := catalog.Geometry(c)
+	return g.Channels/g.Groups >= winogradDepth && g.Window == ops.HW{3, 3} && g.Stride == ops.HW{1, 1}
 }
 
 // worstCase returns the error of a cell if every rounding in the judged type

@@ -96,7 +96,7 @@ func holdsOnly(t ops.AnyTensor, narrow Narrow) bool {
 func looksLikeWinograd(claim Claim, got ops.AnyTensor, wrong Report) bool {
 	j, err := newJudge(claim, got, Tolerance{})
 	geometry, _ := catalog.Geometry(claim.Case)
-	if err != nil || !j.gauge.transforms || geometry.Stride != (ops.HW{1, 1}) || wrong.Subtle {
+	if err != nil || !j.gauge.transforms || max(geometry.Stride[0], geometry.Stride[1]) > 2 || wrong.Subtle {
 		return false
 	}
 	e, cells, inexact := j.examiner(), 0, signs{}

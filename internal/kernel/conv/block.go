@@ -7,18 +7,22 @@ import (
 )
 
 const (
-	// maxPositions keeps the sums of one panel within a level-1 cache.
 	maxPositions = 384
-	// A block's input should fit in a level-2 cache beside a panel. It may grow
-	// up to maxStageBytes for the sake of minPositions, which share the cost of
-	// fetching the weights.
-	stageBytes    = 192 << 10
+	// A block's input may grow up to maxStageBytes for the sake of minPositions,
+	// which share the cost of fetching the weights.
 	maxStageBytes = 1 << 20
 	minPositions  = 64
-	// planarStageBytes is what a block may take to keep its rows long.
-	planarStageBytes = 640 << 10
 	// minRows limits the share of staged rows that neighbouring blocks repeat.
 	minRows = 4
+)
+
+var (
+	// stageBytes leaves room for a panel beside a block's input in the level-2 cache.
+	stageBytes = kernel.Caches.L2 * 3 / 8
+	// planarStageBytes is what a block may take to keep its rows long.
+	planarStageBytes = min(kernel.Caches.L2*5/4, maxStageBytes)
+	// sumsBytes keeps a panel's sums in the level-1 cache on their way to the output.
+	sumsBytes = kernel.Caches.L1 * 3 / 4
 )
 
 // axis is the rows or the columns of a convolution.
@@ -110,7 +114,7 @@ func blockExtent(batch int, rows, cols axis, pixelBytes, positions, tileRows int
 	shrink(&e.images, 1)
 	shrink(&e.rows, minRows)
 	if planar {
-		budget = planarStageBytes
+		budget = float64(planarStageBytes)
 	}
 	shrink(&e.cols, 1)
 	shrink(&e.rows, 1)

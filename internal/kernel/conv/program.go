@@ -137,6 +137,9 @@ func (p *program[X, S]) cut(rows, cols axis) {
 		pitch += kernel.CacheLine / rawmem.SizeOf[X]()
 	}
 	tasks, positions := 1, maxPositions
+	if !p.direct {
+		positions = min(max(sumsBytes/(p.sumsPitch*rawmem.SizeOf[S]()), maxPositions/2), maxPositions)
+	}
 	if threads := p.team.Threads(); threads > 1 {
 		tasks = threads * tasksPerThread
 		// Threads that share a block each stage it, so prefer a block for each,

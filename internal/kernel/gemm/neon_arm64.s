@@ -298,7 +298,8 @@ skip7:
 	ADD R15, R6
 	MOVD inPitch+104(FP), R15
 	ADD R15, R8
-	MOVD R14, R25
+	MOVD panelPitch+112(FP), R15
+	ADD R15, R25
 	SUBS $1, R26
 	BGT batch1
 	RET
@@ -502,7 +503,8 @@ skip7:
 	ADD R15, R6
 	MOVD inPitch+104(FP), R15
 	ADD R15, R8
-	MOVD R14, R25
+	MOVD panelPitch+112(FP), R15
+	ADD R15, R25
 	SUBS $1, R26
 	BGT batch1
 	RET
@@ -659,7 +661,8 @@ skip7:
 	ADD R15, R6
 	MOVD inPitch+104(FP), R15
 	ADD R15, R8
-	MOVD R14, R25
+	MOVD panelPitch+112(FP), R15
+	ADD R15, R25
 	SUBS $1, R26
 	BGT batch1
 	RET

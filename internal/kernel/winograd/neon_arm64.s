@@ -46,10 +46,14 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R11)(R5), F0
-	FMOVQ (R12)(R5), F1
-	FMOVQ (R13)(R5), F2
-	FMOVQ (R14)(R5), F3
+	ADD R5, R11, R17
+	FMOVQ (R17), F0
+	ADD R5, R12, R17
+	FMOVQ (R17), F1
+	ADD R5, R13, R17
+	FMOVQ (R17), F2
+	ADD R5, R14, R17
+	FMOVQ (R17), F3
 	VST1.P [V0.S4], (R7)(R4)
 	VST1.P [V1.S4], (R7)(R4)
 	VST1.P [V2.S4], (R7)(R4)
@@ -107,7 +111,8 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F0
+	ADD R5, R8, R17
+	FMOVQ (R17), F0
 	VLD1.P (R7)(R4), [V1.S4]
 	VLD1.P (R7)(R4), [V2.S4]
 	VLD1.P (R7)(R4), [V3.S4]
@@ -120,11 +125,16 @@ step2:
 	VUMAX V5.S4, V0.S4, V0.S4
 	WORD $0x4ea0f885 // fabs v5.4s, v4.4s
 	VUMAX V5.S4, V0.S4, V0.S4
-	FMOVQ F0, (R8)(R5)
-	FMOVQ F1, (R11)(R5)
-	FMOVQ F2, (R12)(R5)
-	FMOVQ F3, (R13)(R5)
-	FMOVQ F4, (R14)(R5)
+	ADD R5, R8, R17
+	FMOVQ F0, (R17)
+	ADD R5, R11, R17
+	FMOVQ F1, (R17)
+	ADD R5, R12, R17
+	FMOVQ F2, (R17)
+	ADD R5, R13, R17
+	FMOVQ F3, (R17)
+	ADD R5, R14, R17
+	FMOVQ F4, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -180,46 +190,53 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F2
-	FMOVQ (R9)(R5), F3
-	MOVD R10, R17
+	ADD R5, R8, R17
+	FMOVQ (R17), F2
+	ADD R5, R9, R17
+	FMOVQ (R17), F3
+	MOVD R10, R24
 	VLD1.P (R7)(R4), [V5.S4]
 	VLD1.P (R7)(R4), [V6.S4]
 	VLD1.P (R7)(R4), [V7.S4]
 	VLD1.P (R7)(R4), [V8.S4]
 	WORD $0x4e23d4a5 // fadd v5.4s, v5.4s, v3.4s
-	VLD1R.P 4(R17), [V4.S4]
+	VLD1R.P 4(R24), [V4.S4]
 	VAND V4.B16, V5.B16, V5.B16
 	WORD $0x4ea0f8a9 // fabs v9.4s, v5.4s
 	VUMAX V9.S4, V2.S4, V2.S4
 	WORD $0x4e20f4a5 // fmax v5.4s, v5.4s, v0.4s
 	WORD $0x4ea1f4a5 // fmin v5.4s, v5.4s, v1.4s
-	FMOVQ F5, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F5, (R17)
 	WORD $0x4e23d4c6 // fadd v6.4s, v6.4s, v3.4s
-	VLD1R.P 4(R17), [V4.S4]
+	VLD1R.P 4(R24), [V4.S4]
 	VAND V4.B16, V6.B16, V6.B16
 	WORD $0x4ea0f8c5 // fabs v5.4s, v6.4s
 	VUMAX V5.S4, V2.S4, V2.S4
 	WORD $0x4e20f4c6 // fmax v6.4s, v6.4s, v0.4s
 	WORD $0x4ea1f4c6 // fmin v6.4s, v6.4s, v1.4s
-	FMOVQ F6, (R12)(R5)
+	ADD R5, R12, R17
+	FMOVQ F6, (R17)
 	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	VLD1R.P 4(R17), [V4.S4]
+	VLD1R.P 4(R24), [V4.S4]
 	VAND V4.B16, V7.B16, V7.B16
 	WORD $0x4ea0f8e6 // fabs v6.4s, v7.4s
 	VUMAX V6.S4, V2.S4, V2.S4
 	WORD $0x4e20f4e7 // fmax v7.4s, v7.4s, v0.4s
 	WORD $0x4ea1f4e7 // fmin v7.4s, v7.4s, v1.4s
-	FMOVQ F7, (R13)(R5)
+	ADD R5, R13, R17
+	FMOVQ F7, (R17)
 	WORD $0x4e23d508 // fadd v8.4s, v8.4s, v3.4s
-	VLD1R.P 4(R17), [V4.S4]
+	VLD1R.P 4(R24), [V4.S4]
 	VAND V4.B16, V8.B16, V8.B16
 	WORD $0x4ea0f907 // fabs v7.4s, v8.4s
 	VUMAX V7.S4, V2.S4, V2.S4
 	WORD $0x4e20f508 // fmax v8.4s, v8.4s, v0.4s
 	WORD $0x4ea1f508 // fmin v8.4s, v8.4s, v1.4s
-	FMOVQ F8, (R14)(R5)
-	FMOVQ F2, (R8)(R5)
+	ADD R5, R14, R17
+	FMOVQ F8, (R17)
+	ADD R5, R8, R17
+	FMOVQ F2, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -269,9 +286,12 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R11)(R5), F0
-	FMOVQ (R12)(R5), F1
-	FMOVQ (R13)(R5), F2
+	ADD R5, R11, R17
+	FMOVQ (R17), F0
+	ADD R5, R12, R17
+	FMOVQ (R17), F1
+	ADD R5, R13, R17
+	FMOVQ (R17), F2
 	WORD $0x4e20d423 // fadd v3.4s, v1.4s, v0.4s
 	VST1.P [V3.S4], (R7)(R4)
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
@@ -323,7 +343,8 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F0
+	ADD R5, R8, R17
+	FMOVQ (R17), F0
 	VLD1.P (R7)(R4), [V1.S4]
 	VLD1.P (R7)(R4), [V2.S4]
 	VLD1.P (R7)(R4), [V3.S4]
@@ -333,12 +354,15 @@ step2:
 	VUMAX V4.S4, V0.S4, V0.S4
 	WORD $0x4ea0f864 // fabs v4.4s, v3.4s
 	VUMAX V4.S4, V0.S4, V0.S4
-	FMOVQ F0, (R8)(R5)
+	ADD R5, R8, R17
+	FMOVQ F0, (R17)
 	WORD $0x4e22d420 // fadd v0.4s, v1.4s, v2.4s
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	FMOVQ F0, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F0, (R17)
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	FMOVQ F1, (R12)(R5)
+	ADD R5, R12, R17
+	FMOVQ F1, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -386,32 +410,37 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F2
-	FMOVQ (R9)(R5), F3
-	MOVD R10, R17
+	ADD R5, R8, R17
+	FMOVQ (R17), F2
+	ADD R5, R9, R17
+	FMOVQ (R17), F3
+	MOVD R10, R24
 	VLD1.P (R7)(R4), [V5.S4]
 	VLD1.P (R7)(R4), [V6.S4]
 	VLD1.P (R7)(R4), [V7.S4]
 	WORD $0x4e26d4a8 // fadd v8.4s, v5.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD $0x4e23d508 // fadd v8.4s, v8.4s, v3.4s
-	VLD1R.P 4(R17), [V4.S4]
+	VLD1R.P 4(R24), [V4.S4]
 	VAND V4.B16, V8.B16, V8.B16
 	WORD $0x4ea0f906 // fabs v6.4s, v8.4s
 	VUMAX V6.S4, V2.S4, V2.S4
 	WORD $0x4e20f508 // fmax v8.4s, v8.4s, v0.4s
 	WORD $0x4ea1f508 // fmin v8.4s, v8.4s, v1.4s
-	FMOVQ F8, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F8, (R17)
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
 	WORD $0x4e23d4a5 // fadd v5.4s, v5.4s, v3.4s
-	VLD1R.P 4(R17), [V4.S4]
+	VLD1R.P 4(R24), [V4.S4]
 	VAND V4.B16, V5.B16, V5.B16
 	WORD $0x4ea0f8a7 // fabs v7.4s, v5.4s
 	VUMAX V7.S4, V2.S4, V2.S4
 	WORD $0x4e20f4a5 // fmax v5.4s, v5.4s, v0.4s
 	WORD $0x4ea1f4a5 // fmin v5.4s, v5.4s, v1.4s
-	FMOVQ F5, (R12)(R5)
-	FMOVQ F2, (R8)(R5)
+	ADD R5, R12, R17
+	FMOVQ F5, (R17)
+	ADD R5, R8, R17
+	FMOVQ F2, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -481,11 +510,16 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R11)(R5), F6
-	FMOVQ (R12)(R5), F7
-	FMOVQ (R13)(R5), F8
-	FMOVQ (R14)(R5), F9
-	FMOVQ (R15)(R5), F10
+	ADD R5, R11, R17
+	FMOVQ (R17), F6
+	ADD R5, R12, R17
+	FMOVQ (R17), F7
+	ADD R5, R13, R17
+	FMOVQ (R17), F8
+	ADD R5, R14, R17
+	FMOVQ (R17), F9
+	ADD R5, R15, R17
+	FMOVQ (R17), F10
 	VMOV V9.B16, V11.B16
 	WORD $0x4ea0cceb // fmls v11.4s, v7.4s, v0.4s
 	VMOV V8.B16, V12.B16
@@ -573,7 +607,8 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F7
+	ADD R5, R8, R17
+	FMOVQ (R17), F7
 	VLD1.P (R7)(R4), [V8.S4]
 	VLD1.P (R7)(R4), [V9.S4]
 	VLD1.P (R7)(R4), [V10.S4]
@@ -589,23 +624,28 @@ step2:
 	VUMAX V13.S4, V7.S4, V7.S4
 	WORD $0x4ea0f98d // fabs v13.4s, v12.4s
 	VUMAX V13.S4, V7.S4, V7.S4
-	FMOVQ F7, (R8)(R5)
+	ADD R5, R8, R17
+	FMOVQ F7, (R17)
 	WORD $0x4e29d507 // fadd v7.4s, v8.4s, v9.4s
 	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
 	WORD $0x4e2bd549 // fadd v9.4s, v10.4s, v11.4s
 	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
 	VMOV V7.B16, V11.B16
 	WORD $0x4e20cd2b // fmla v11.4s, v9.4s, v0.4s
-	FMOVQ F11, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F11, (R17)
 	WORD $0x6e21dd0b // fmul v11.4s, v8.4s, v1.4s
 	WORD $0x4e22cd4b // fmla v11.4s, v10.4s, v2.4s
-	FMOVQ F11, (R12)(R5)
+	ADD R5, R12, R17
+	FMOVQ F11, (R17)
 	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
 	WORD $0x4e24cd27 // fmla v7.4s, v9.4s, v4.4s
-	FMOVQ F7, (R13)(R5)
+	ADD R5, R13, R17
+	FMOVQ F7, (R17)
 	WORD $0x4e25cd4c // fmla v12.4s, v10.4s, v5.4s
 	WORD $0x4e26cd0c // fmla v12.4s, v8.4s, v6.4s
-	FMOVQ F12, (R14)(R5)
+	ADD R5, R14, R17
+	FMOVQ F12, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -675,9 +715,11 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F9
-	FMOVQ (R9)(R5), F10
-	MOVD R10, R17
+	ADD R5, R8, R17
+	FMOVQ (R17), F9
+	ADD R5, R9, R17
+	FMOVQ (R17), F10
+	MOVD R10, R24
 	VLD1.P (R7)(R4), [V12.S4]
 	VLD1.P (R7)(R4), [V13.S4]
 	VLD1.P (R7)(R4), [V14.S4]
@@ -690,44 +732,49 @@ step2:
 	VMOV V17.B16, V15.B16
 	WORD $0x4e20cdaf // fmla v15.4s, v13.4s, v0.4s
 	WORD $0x4e2ad5ef // fadd v15.4s, v15.4s, v10.4s
-	VLD1R.P 4(R17), [V11.S4]
+	VLD1R.P 4(R24), [V11.S4]
 	VAND V11.B16, V15.B16, V15.B16
 	WORD $0x4ea0f9f2 // fabs v18.4s, v15.4s
 	VUMAX V18.S4, V9.S4, V9.S4
 	WORD $0x4e27f5ef // fmax v15.4s, v15.4s, v7.4s
 	WORD $0x4ea8f5ef // fmin v15.4s, v15.4s, v8.4s
-	FMOVQ F15, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F15, (R17)
 	WORD $0x6e21dd8f // fmul v15.4s, v12.4s, v1.4s
 	WORD $0x4e22cdcf // fmla v15.4s, v14.4s, v2.4s
 	WORD $0x4e2ad5ef // fadd v15.4s, v15.4s, v10.4s
-	VLD1R.P 4(R17), [V11.S4]
+	VLD1R.P 4(R24), [V11.S4]
 	VAND V11.B16, V15.B16, V15.B16
 	WORD $0x4ea0f9f2 // fabs v18.4s, v15.4s
 	VUMAX V18.S4, V9.S4, V9.S4
 	WORD $0x4e27f5ef // fmax v15.4s, v15.4s, v7.4s
 	WORD $0x4ea8f5ef // fmin v15.4s, v15.4s, v8.4s
-	FMOVQ F15, (R12)(R5)
+	ADD R5, R12, R17
+	FMOVQ F15, (R17)
 	WORD $0x6e23de31 // fmul v17.4s, v17.4s, v3.4s
 	WORD $0x4e24cdb1 // fmla v17.4s, v13.4s, v4.4s
 	WORD $0x4e2ad631 // fadd v17.4s, v17.4s, v10.4s
-	VLD1R.P 4(R17), [V11.S4]
+	VLD1R.P 4(R24), [V11.S4]
 	VAND V11.B16, V17.B16, V17.B16
 	WORD $0x4ea0fa2d // fabs v13.4s, v17.4s
 	VUMAX V13.S4, V9.S4, V9.S4
 	WORD $0x4e27f631 // fmax v17.4s, v17.4s, v7.4s
 	WORD $0x4ea8f631 // fmin v17.4s, v17.4s, v8.4s
-	FMOVQ F17, (R13)(R5)
+	ADD R5, R13, R17
+	FMOVQ F17, (R17)
 	WORD $0x4e25cdd0 // fmla v16.4s, v14.4s, v5.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
 	WORD $0x4e2ad610 // fadd v16.4s, v16.4s, v10.4s
-	VLD1R.P 4(R17), [V11.S4]
+	VLD1R.P 4(R24), [V11.S4]
 	VAND V11.B16, V16.B16, V16.B16
 	WORD $0x4ea0fa0c // fabs v12.4s, v16.4s
 	VUMAX V12.S4, V9.S4, V9.S4
 	WORD $0x4e27f610 // fmax v16.4s, v16.4s, v7.4s
 	WORD $0x4ea8f610 // fmin v16.4s, v16.4s, v8.4s
-	FMOVQ F16, (R14)(R5)
-	FMOVQ F9, (R8)(R5)
+	ADD R5, R14, R17
+	FMOVQ F16, (R17)
+	ADD R5, R8, R17
+	FMOVQ F9, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -781,10 +828,14 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R11)(R5), F0
-	FMOVQ (R12)(R5), F1
-	FMOVQ (R13)(R5), F2
-	FMOVQ (R14)(R5), F3
+	ADD R5, R11, R17
+	FMOVQ (R17), F0
+	ADD R5, R12, R17
+	FMOVQ (R17), F1
+	ADD R5, R13, R17
+	FMOVQ (R17), F2
+	ADD R5, R14, R17
+	FMOVQ (R17), F3
 	WORD $0x4ea0d444 // fsub v4.4s, v2.4s, v0.4s
 	VST1.P [V4.S4], (R7)(R4)
 	WORD $0x4e21d444 // fadd v4.4s, v2.4s, v1.4s
@@ -838,7 +889,8 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F0
+	ADD R5, R8, R17
+	FMOVQ (R17), F0
 	VLD1.P (R7)(R4), [V1.S4]
 	VLD1.P (R7)(R4), [V2.S4]
 	VLD1.P (R7)(R4), [V3.S4]
@@ -851,13 +903,16 @@ step2:
 	VUMAX V5.S4, V0.S4, V0.S4
 	WORD $0x4ea0f885 // fabs v5.4s, v4.4s
 	VUMAX V5.S4, V0.S4, V0.S4
-	FMOVQ F0, (R8)(R5)
+	ADD R5, R8, R17
+	FMOVQ F0, (R17)
 	WORD $0x4e23d440 // fadd v0.4s, v2.4s, v3.4s
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVQ F1, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F1, (R17)
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	FMOVQ F2, (R12)(R5)
+	ADD R5, R12, R17
+	FMOVQ F2, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -905,9 +960,11 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F2
-	FMOVQ (R9)(R5), F3
-	MOVD R10, R17
+	ADD R5, R8, R17
+	FMOVQ (R17), F2
+	ADD R5, R9, R17
+	FMOVQ (R17), F3
+	MOVD R10, R24
 	VLD1.P (R7)(R4), [V5.S4]
 	VLD1.P (R7)(R4), [V6.S4]
 	VLD1.P (R7)(R4), [V7.S4]
@@ -916,23 +973,26 @@ step2:
 	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	WORD $0x4e23d4a5 // fadd v5.4s, v5.4s, v3.4s
-	VLD1R.P 4(R17), [V4.S4]
+	VLD1R.P 4(R24), [V4.S4]
 	VAND V4.B16, V5.B16, V5.B16
 	WORD $0x4ea0f8a9 // fabs v9.4s, v5.4s
 	VUMAX V9.S4, V2.S4, V2.S4
 	WORD $0x4e20f4a5 // fmax v5.4s, v5.4s, v0.4s
 	WORD $0x4ea1f4a5 // fmin v5.4s, v5.4s, v1.4s
-	FMOVQ F5, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F5, (R17)
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4e23d4c6 // fadd v6.4s, v6.4s, v3.4s
-	VLD1R.P 4(R17), [V4.S4]
+	VLD1R.P 4(R24), [V4.S4]
 	VAND V4.B16, V6.B16, V6.B16
 	WORD $0x4ea0f8c8 // fabs v8.4s, v6.4s
 	VUMAX V8.S4, V2.S4, V2.S4
 	WORD $0x4e20f4c6 // fmax v6.4s, v6.4s, v0.4s
 	WORD $0x4ea1f4c6 // fmin v6.4s, v6.4s, v1.4s
-	FMOVQ F6, (R12)(R5)
-	FMOVQ F2, (R8)(R5)
+	ADD R5, R12, R17
+	FMOVQ F6, (R17)
+	ADD R5, R8, R17
+	FMOVQ F2, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -1006,12 +1066,18 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R11)(R5), F6
-	FMOVQ (R12)(R5), F7
-	FMOVQ (R13)(R5), F8
-	FMOVQ (R14)(R5), F9
-	FMOVQ (R15)(R5), F10
-	FMOVQ (R16)(R5), F11
+	ADD R5, R11, R17
+	FMOVQ (R17), F6
+	ADD R5, R12, R17
+	FMOVQ (R17), F7
+	ADD R5, R13, R17
+	FMOVQ (R17), F8
+	ADD R5, R14, R17
+	FMOVQ (R17), F9
+	ADD R5, R15, R17
+	FMOVQ (R17), F10
+	ADD R5, R16, R17
+	FMOVQ (R17), F11
 	VMOV V10.B16, V12.B16
 	WORD $0x4ea0cd0c // fmls v12.4s, v8.4s, v0.4s
 	WORD $0x4e21cccc // fmla v12.4s, v6.4s, v1.4s
@@ -1103,7 +1169,8 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F7
+	ADD R5, R8, R17
+	FMOVQ (R17), F7
 	VLD1.P (R7)(R4), [V8.S4]
 	VLD1.P (R7)(R4), [V9.S4]
 	VLD1.P (R7)(R4), [V10.S4]
@@ -1122,23 +1189,28 @@ step2:
 	VUMAX V14.S4, V7.S4, V7.S4
 	WORD $0x4ea0f9ae // fabs v14.4s, v13.4s
 	VUMAX V14.S4, V7.S4, V7.S4
-	FMOVQ F7, (R8)(R5)
+	ADD R5, R8, R17
+	FMOVQ F7, (R17)
 	WORD $0x4e2ad527 // fadd v7.4s, v9.4s, v10.4s
 	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
 	WORD $0x4e2cd56a // fadd v10.4s, v11.4s, v12.4s
 	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
 	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
 	WORD $0x4e20cd48 // fmla v8.4s, v10.4s, v0.4s
-	FMOVQ F8, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F8, (R17)
 	WORD $0x6e21dd28 // fmul v8.4s, v9.4s, v1.4s
 	WORD $0x4e22cd68 // fmla v8.4s, v11.4s, v2.4s
-	FMOVQ F8, (R12)(R5)
+	ADD R5, R12, R17
+	FMOVQ F8, (R17)
 	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
 	WORD $0x4e24cd47 // fmla v7.4s, v10.4s, v4.4s
-	FMOVQ F7, (R13)(R5)
+	ADD R5, R13, R17
+	FMOVQ F7, (R17)
 	WORD $0x4e25cd6d // fmla v13.4s, v11.4s, v5.4s
 	WORD $0x4e26cd2d // fmla v13.4s, v9.4s, v6.4s
-	FMOVQ F13, (R14)(R5)
+	ADD R5, R14, R17
+	FMOVQ F13, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -1208,9 +1280,11 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F9
-	FMOVQ (R9)(R5), F10
-	MOVD R10, R17
+	ADD R5, R8, R17
+	FMOVQ (R17), F9
+	ADD R5, R9, R17
+	FMOVQ (R17), F10
+	MOVD R10, R24
 	VLD1.P (R7)(R4), [V12.S4]
 	VLD1.P (R7)(R4), [V13.S4]
 	VLD1.P (R7)(R4), [V14.S4]
@@ -1224,44 +1298,49 @@ step2:
 	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
 	WORD $0x4e20cdcc // fmla v12.4s, v14.4s, v0.4s
 	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
-	VLD1R.P 4(R17), [V11.S4]
+	VLD1R.P 4(R24), [V11.S4]
 	VAND V11.B16, V12.B16, V12.B16
 	WORD $0x4ea0f990 // fabs v16.4s, v12.4s
 	VUMAX V16.S4, V9.S4, V9.S4
 	WORD $0x4e27f58c // fmax v12.4s, v12.4s, v7.4s
 	WORD $0x4ea8f58c // fmin v12.4s, v12.4s, v8.4s
-	FMOVQ F12, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F12, (R17)
 	WORD $0x6e21ddac // fmul v12.4s, v13.4s, v1.4s
 	WORD $0x4e22cdec // fmla v12.4s, v15.4s, v2.4s
 	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
-	VLD1R.P 4(R17), [V11.S4]
+	VLD1R.P 4(R24), [V11.S4]
 	VAND V11.B16, V12.B16, V12.B16
 	WORD $0x4ea0f990 // fabs v16.4s, v12.4s
 	VUMAX V16.S4, V9.S4, V9.S4
 	WORD $0x4e27f58c // fmax v12.4s, v12.4s, v7.4s
 	WORD $0x4ea8f58c // fmin v12.4s, v12.4s, v8.4s
-	FMOVQ F12, (R12)(R5)
+	ADD R5, R12, R17
+	FMOVQ F12, (R17)
 	WORD $0x6e23de52 // fmul v18.4s, v18.4s, v3.4s
 	WORD $0x4e24cdd2 // fmla v18.4s, v14.4s, v4.4s
 	WORD $0x4e2ad652 // fadd v18.4s, v18.4s, v10.4s
-	VLD1R.P 4(R17), [V11.S4]
+	VLD1R.P 4(R24), [V11.S4]
 	VAND V11.B16, V18.B16, V18.B16
 	WORD $0x4ea0fa4e // fabs v14.4s, v18.4s
 	VUMAX V14.S4, V9.S4, V9.S4
 	WORD $0x4e27f652 // fmax v18.4s, v18.4s, v7.4s
 	WORD $0x4ea8f652 // fmin v18.4s, v18.4s, v8.4s
-	FMOVQ F18, (R13)(R5)
+	ADD R5, R13, R17
+	FMOVQ F18, (R17)
 	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
 	WORD $0x4e26cdb1 // fmla v17.4s, v13.4s, v6.4s
 	WORD $0x4e2ad631 // fadd v17.4s, v17.4s, v10.4s
-	VLD1R.P 4(R17), [V11.S4]
+	VLD1R.P 4(R24), [V11.S4]
 	VAND V11.B16, V17.B16, V17.B16
 	WORD $0x4ea0fa2d // fabs v13.4s, v17.4s
 	VUMAX V13.S4, V9.S4, V9.S4
 	WORD $0x4e27f631 // fmax v17.4s, v17.4s, v7.4s
 	WORD $0x4ea8f631 // fmin v17.4s, v17.4s, v8.4s
-	FMOVQ F17, (R14)(R5)
-	FMOVQ F9, (R8)(R5)
+	ADD R5, R14, R17
+	FMOVQ F17, (R17)
+	ADD R5, R8, R17
+	FMOVQ F9, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -1335,12 +1414,18 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R11)(R5), F6
-	FMOVQ (R12)(R5), F7
-	FMOVQ (R13)(R5), F8
-	FMOVQ (R14)(R5), F9
-	FMOVQ (R15)(R5), F10
-	FMOVQ (R16)(R5), F11
+	ADD R5, R11, R17
+	FMOVQ (R17), F6
+	ADD R5, R12, R17
+	FMOVQ (R17), F7
+	ADD R5, R13, R17
+	FMOVQ (R17), F8
+	ADD R5, R14, R17
+	FMOVQ (R17), F9
+	ADD R5, R15, R17
+	FMOVQ (R17), F10
+	ADD R5, R16, R17
+	FMOVQ (R17), F11
 	VMOV V10.B16, V12.B16
 	WORD $0x4ea0cd0c // fmls v12.4s, v8.4s, v0.4s
 	WORD $0x4e21cccc // fmla v12.4s, v6.4s, v1.4s
@@ -1416,7 +1501,8 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F3
+	ADD R5, R8, R17
+	FMOVQ (R17), F3
 	VLD1.P (R7)(R4), [V4.S4]
 	VLD1.P (R7)(R4), [V5.S4]
 	VLD1.P (R7)(R4), [V6.S4]
@@ -1435,17 +1521,20 @@ step2:
 	VUMAX V10.S4, V3.S4, V3.S4
 	WORD $0x4ea0f92a // fabs v10.4s, v9.4s
 	VUMAX V10.S4, V3.S4, V3.S4
-	FMOVQ F3, (R8)(R5)
+	ADD R5, R8, R17
+	FMOVQ F3, (R17)
 	WORD $0x4e26d4a3 // fadd v3.4s, v5.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD $0x4e28d4e6 // fadd v6.4s, v7.4s, v8.4s
 	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
 	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
 	WORD $0x4e20ccc4 // fmla v4.4s, v6.4s, v0.4s
-	FMOVQ F4, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F4, (R17)
 	WORD $0x4e21cce9 // fmla v9.4s, v7.4s, v1.4s
 	WORD $0x4e22cca9 // fmla v9.4s, v5.4s, v2.4s
-	FMOVQ F9, (R12)(R5)
+	ADD R5, R12, R17
+	FMOVQ F9, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -1499,9 +1588,11 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F5
-	FMOVQ (R9)(R5), F6
-	MOVD R10, R17
+	ADD R5, R8, R17
+	FMOVQ (R17), F5
+	ADD R5, R9, R17
+	FMOVQ (R17), F6
+	MOVD R10, R24
 	VLD1.P (R7)(R4), [V8.S4]
 	VLD1.P (R7)(R4), [V9.S4]
 	VLD1.P (R7)(R4), [V10.S4]
@@ -1515,24 +1606,27 @@ step2:
 	WORD $0x4e2ed508 // fadd v8.4s, v8.4s, v14.4s
 	WORD $0x4e20cd48 // fmla v8.4s, v10.4s, v0.4s
 	WORD $0x4e26d508 // fadd v8.4s, v8.4s, v6.4s
-	VLD1R.P 4(R17), [V7.S4]
+	VLD1R.P 4(R24), [V7.S4]
 	VAND V7.B16, V8.B16, V8.B16
 	WORD $0x4ea0f90a // fabs v10.4s, v8.4s
 	VUMAX V10.S4, V5.S4, V5.S4
 	WORD $0x4e23f508 // fmax v8.4s, v8.4s, v3.4s
 	WORD $0x4ea4f508 // fmin v8.4s, v8.4s, v4.4s
-	FMOVQ F8, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F8, (R17)
 	WORD $0x4e21cd6d // fmla v13.4s, v11.4s, v1.4s
 	WORD $0x4e22cd2d // fmla v13.4s, v9.4s, v2.4s
 	WORD $0x4e26d5ad // fadd v13.4s, v13.4s, v6.4s
-	VLD1R.P 4(R17), [V7.S4]
+	VLD1R.P 4(R24), [V7.S4]
 	VAND V7.B16, V13.B16, V13.B16
 	WORD $0x4ea0f9a9 // fabs v9.4s, v13.4s
 	VUMAX V9.S4, V5.S4, V5.S4
 	WORD $0x4e23f5ad // fmax v13.4s, v13.4s, v3.4s
 	WORD $0x4ea4f5ad // fmin v13.4s, v13.4s, v4.4s
-	FMOVQ F13, (R12)(R5)
-	FMOVQ F5, (R8)(R5)
+	ADD R5, R12, R17
+	FMOVQ F13, (R17)
+	ADD R5, R8, R17
+	FMOVQ F5, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -1618,14 +1712,22 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R11)(R5), F8
-	FMOVQ (R12)(R5), F9
-	FMOVQ (R13)(R5), F10
-	FMOVQ (R14)(R5), F11
-	FMOVQ (R15)(R5), F12
-	FMOVQ (R16)(R5), F13
-	FMOVQ (R19)(R5), F14
-	FMOVQ (R20)(R5), F15
+	ADD R5, R11, R17
+	FMOVQ (R17), F8
+	ADD R5, R12, R17
+	FMOVQ (R17), F9
+	ADD R5, R13, R17
+	FMOVQ (R17), F10
+	ADD R5, R14, R17
+	FMOVQ (R17), F11
+	ADD R5, R15, R17
+	FMOVQ (R17), F12
+	ADD R5, R16, R17
+	FMOVQ (R17), F13
+	ADD R5, R19, R17
+	FMOVQ (R17), F14
+	ADD R5, R20, R17
+	FMOVQ (R17), F15
 	VMOV V14.B16, V16.B16
 	WORD $0x4e20cd50 // fmla v16.4s, v10.4s, v0.4s
 	WORD $0x4ea0cd90 // fmls v16.4s, v12.4s, v0.4s
@@ -1725,7 +1827,8 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F3
+	ADD R5, R8, R17
+	FMOVQ (R17), F3
 	VLD1.P (R7)(R4), [V4.S4]
 	VLD1.P (R7)(R4), [V5.S4]
 	VLD1.P (R7)(R4), [V6.S4]
@@ -1750,7 +1853,8 @@ step2:
 	VUMAX V12.S4, V3.S4, V3.S4
 	WORD $0x4ea0f96c // fabs v12.4s, v11.4s
 	VUMAX V12.S4, V3.S4, V3.S4
-	FMOVQ F3, (R8)(R5)
+	ADD R5, R8, R17
+	FMOVQ F3, (R17)
 	WORD $0x4e26d4a3 // fadd v3.4s, v5.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD $0x4e28d4e6 // fadd v6.4s, v7.4s, v8.4s
@@ -1760,18 +1864,22 @@ step2:
 	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
 	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
 	WORD $0x4e20cd04 // fmla v4.4s, v8.4s, v0.4s
-	FMOVQ F4, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F4, (R17)
 	VMOV V7.B16, V4.B16
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
 	WORD $0x4e22cd24 // fmla v4.4s, v9.4s, v2.4s
-	FMOVQ F4, (R12)(R5)
+	ADD R5, R12, R17
+	FMOVQ F4, (R17)
 	WORD $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
 	WORD $0x4e21cd06 // fmla v6.4s, v8.4s, v1.4s
-	FMOVQ F6, (R13)(R5)
+	ADD R5, R13, R17
+	FMOVQ F6, (R17)
 	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	FMOVQ F7, (R14)(R5)
+	ADD R5, R14, R17
+	FMOVQ F7, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -1833,9 +1941,11 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F5
-	FMOVQ (R9)(R5), F6
-	MOVD R10, R17
+	ADD R5, R8, R17
+	FMOVQ (R17), F5
+	ADD R5, R9, R17
+	FMOVQ (R17), F6
+	MOVD R10, R24
 	VLD1.P (R7)(R4), [V8.S4]
 	VLD1.P (R7)(R4), [V9.S4]
 	VLD1.P (R7)(R4), [V10.S4]
@@ -1854,46 +1964,51 @@ step2:
 	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
 	WORD $0x4e20cd88 // fmla v8.4s, v12.4s, v0.4s
 	WORD $0x4e26d508 // fadd v8.4s, v8.4s, v6.4s
-	VLD1R.P 4(R17), [V7.S4]
+	VLD1R.P 4(R24), [V7.S4]
 	VAND V7.B16, V8.B16, V8.B16
 	WORD $0x4ea0f90e // fabs v14.4s, v8.4s
 	VUMAX V14.S4, V5.S4, V5.S4
 	WORD $0x4e23f508 // fmax v8.4s, v8.4s, v3.4s
 	WORD $0x4ea4f508 // fmin v8.4s, v8.4s, v4.4s
-	FMOVQ F8, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F8, (R17)
 	VMOV V11.B16, V8.B16
 	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
 	WORD $0x4e22cda8 // fmla v8.4s, v13.4s, v2.4s
 	WORD $0x4e26d508 // fadd v8.4s, v8.4s, v6.4s
-	VLD1R.P 4(R17), [V7.S4]
+	VLD1R.P 4(R24), [V7.S4]
 	VAND V7.B16, V8.B16, V8.B16
 	WORD $0x4ea0f90e // fabs v14.4s, v8.4s
 	VUMAX V14.S4, V5.S4, V5.S4
 	WORD $0x4e23f508 // fmax v8.4s, v8.4s, v3.4s
 	WORD $0x4ea4f508 // fmin v8.4s, v8.4s, v4.4s
-	FMOVQ F8, (R12)(R5)
+	ADD R5, R12, R17
+	FMOVQ F8, (R17)
 	WORD $0x4e22ce0a // fmla v10.4s, v16.4s, v2.4s
 	WORD $0x4e21cd8a // fmla v10.4s, v12.4s, v1.4s
 	WORD $0x4e26d54a // fadd v10.4s, v10.4s, v6.4s
-	VLD1R.P 4(R17), [V7.S4]
+	VLD1R.P 4(R24), [V7.S4]
 	VAND V7.B16, V10.B16, V10.B16
 	WORD $0x4ea0f94c // fabs v12.4s, v10.4s
 	VUMAX V12.S4, V5.S4, V5.S4
 	WORD $0x4e23f54a // fmax v10.4s, v10.4s, v3.4s
 	WORD $0x4ea4f54a // fmin v10.4s, v10.4s, v4.4s
-	FMOVQ F10, (R13)(R5)
+	ADD R5, R13, R17
+	FMOVQ F10, (R17)
 	WORD $0x4e20cd2b // fmla v11.4s, v9.4s, v0.4s
 	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
 	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
 	WORD $0x4e26d56b // fadd v11.4s, v11.4s, v6.4s
-	VLD1R.P 4(R17), [V7.S4]
+	VLD1R.P 4(R24), [V7.S4]
 	VAND V7.B16, V11.B16, V11.B16
 	WORD $0x4ea0f96f // fabs v15.4s, v11.4s
 	VUMAX V15.S4, V5.S4, V5.S4
 	WORD $0x4e23f56b // fmax v11.4s, v11.4s, v3.4s
 	WORD $0x4ea4f56b // fmin v11.4s, v11.4s, v4.4s
-	FMOVQ F11, (R14)(R5)
-	FMOVQ F5, (R8)(R5)
+	ADD R5, R14, R17
+	FMOVQ F11, (R17)
+	ADD R5, R8, R17
+	FMOVQ F5, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -1979,14 +2094,22 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R11)(R5), F8
-	FMOVQ (R12)(R5), F9
-	FMOVQ (R13)(R5), F10
-	FMOVQ (R14)(R5), F11
-	FMOVQ (R15)(R5), F12
-	FMOVQ (R16)(R5), F13
-	FMOVQ (R19)(R5), F14
-	FMOVQ (R20)(R5), F15
+	ADD R5, R11, R17
+	FMOVQ (R17), F8
+	ADD R5, R12, R17
+	FMOVQ (R17), F9
+	ADD R5, R13, R17
+	FMOVQ (R17), F10
+	ADD R5, R14, R17
+	FMOVQ (R17), F11
+	ADD R5, R15, R17
+	FMOVQ (R17), F12
+	ADD R5, R16, R17
+	FMOVQ (R17), F13
+	ADD R5, R19, R17
+	FMOVQ (R17), F14
+	ADD R5, R20, R17
+	FMOVQ (R17), F15
 	VMOV V14.B16, V16.B16
 	WORD $0x4e20cd50 // fmla v16.4s, v10.4s, v0.4s
 	WORD $0x4ea0cd90 // fmls v16.4s, v12.4s, v0.4s
@@ -2074,7 +2197,8 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F1
+	ADD R5, R8, R17
+	FMOVQ (R17), F1
 	VLD1.P (R7)(R4), [V2.S4]
 	VLD1.P (R7)(R4), [V3.S4]
 	VLD1.P (R7)(R4), [V4.S4]
@@ -2099,7 +2223,8 @@ step2:
 	VUMAX V10.S4, V1.S4, V1.S4
 	WORD $0x4ea0f92a // fabs v10.4s, v9.4s
 	VUMAX V10.S4, V1.S4, V1.S4
-	FMOVQ F1, (R8)(R5)
+	ADD R5, R8, R17
+	FMOVQ F1, (R17)
 	WORD $0x4e24d461 // fadd v1.4s, v3.4s, v4.4s
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	WORD $0x4e26d4a4 // fadd v4.4s, v5.4s, v6.4s
@@ -2109,11 +2234,13 @@ step2:
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x4e20ccc2 // fmla v2.4s, v6.4s, v0.4s
-	FMOVQ F2, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F2, (R17)
 	WORD $0x4e20cc65 // fmla v5.4s, v3.4s, v0.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	FMOVQ F5, (R12)(R5)
+	ADD R5, R12, R17
+	FMOVQ F5, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -2163,9 +2290,11 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F3
-	FMOVQ (R9)(R5), F4
-	MOVD R10, R17
+	ADD R5, R8, R17
+	FMOVQ (R17), F3
+	ADD R5, R9, R17
+	FMOVQ (R17), F4
+	MOVD R10, R24
 	VLD1.P (R7)(R4), [V6.S4]
 	VLD1.P (R7)(R4), [V7.S4]
 	VLD1.P (R7)(R4), [V8.S4]
@@ -2184,25 +2313,28 @@ step2:
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4e20cd46 // fmla v6.4s, v10.4s, v0.4s
 	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
-	VLD1R.P 4(R17), [V5.S4]
+	VLD1R.P 4(R24), [V5.S4]
 	VAND V5.B16, V6.B16, V6.B16
 	WORD $0x4ea0f8ca // fabs v10.4s, v6.4s
 	VUMAX V10.S4, V3.S4, V3.S4
 	WORD $0x4e21f4c6 // fmax v6.4s, v6.4s, v1.4s
 	WORD $0x4ea2f4c6 // fmin v6.4s, v6.4s, v2.4s
-	FMOVQ F6, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F6, (R17)
 	WORD $0x4e20cce9 // fmla v9.4s, v7.4s, v0.4s
 	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
 	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
 	WORD $0x4e24d529 // fadd v9.4s, v9.4s, v4.4s
-	VLD1R.P 4(R17), [V5.S4]
+	VLD1R.P 4(R24), [V5.S4]
 	VAND V5.B16, V9.B16, V9.B16
 	WORD $0x4ea0f92d // fabs v13.4s, v9.4s
 	VUMAX V13.S4, V3.S4, V3.S4
 	WORD $0x4e21f529 // fmax v9.4s, v9.4s, v1.4s
 	WORD $0x4ea2f529 // fmin v9.4s, v9.4s, v2.4s
-	FMOVQ F9, (R12)(R5)
-	FMOVQ F3, (R8)(R5)
+	ADD R5, R12, R17
+	FMOVQ F9, (R17)
+	ADD R5, R8, R17
+	FMOVQ F3, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -2288,15 +2420,24 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R11)(R5), F6
-	FMOVQ (R12)(R5), F7
-	FMOVQ (R13)(R5), F8
-	FMOVQ (R14)(R5), F9
-	FMOVQ (R15)(R5), F10
-	FMOVQ (R16)(R5), F11
-	FMOVQ (R19)(R5), F12
-	FMOVQ (R20)(R5), F13
-	FMOVQ (R21)(R5), F14
+	ADD R5, R11, R17
+	FMOVQ (R17), F6
+	ADD R5, R12, R17
+	FMOVQ (R17), F7
+	ADD R5, R13, R17
+	FMOVQ (R17), F8
+	ADD R5, R14, R17
+	FMOVQ (R17), F9
+	ADD R5, R15, R17
+	FMOVQ (R17), F10
+	ADD R5, R16, R17
+	FMOVQ (R17), F11
+	ADD R5, R19, R17
+	FMOVQ (R17), F12
+	ADD R5, R20, R17
+	FMOVQ (R17), F13
+	ADD R5, R21, R17
+	FMOVQ (R17), F14
 	VMOV V12.B16, V15.B16
 	WORD $0x4ea0cd0f // fmls v15.4s, v8.4s, v0.4s
 	VMOV V10.B16, V16.B16
@@ -2388,7 +2529,8 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F7
+	ADD R5, R8, R17
+	FMOVQ (R17), F7
 	VLD1.P (R7)(R4), [V8.S4]
 	VLD1.P (R7)(R4), [V9.S4]
 	VLD1.P (R7)(R4), [V10.S4]
@@ -2416,7 +2558,8 @@ step2:
 	VUMAX V17.S4, V7.S4, V7.S4
 	WORD $0x4ea0fa11 // fabs v17.4s, v16.4s
 	VUMAX V17.S4, V7.S4, V7.S4
-	FMOVQ F7, (R8)(R5)
+	ADD R5, R8, R17
+	FMOVQ F7, (R17)
 	WORD $0x4e29d507 // fadd v7.4s, v8.4s, v9.4s
 	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
 	WORD $0x4e2bd549 // fadd v9.4s, v10.4s, v11.4s
@@ -2424,17 +2567,21 @@ step2:
 	VMOV V7.B16, V11.B16
 	WORD $0x4e20cd2b // fmla v11.4s, v9.4s, v0.4s
 	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	FMOVQ F11, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F11, (R17)
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e22cd0e // fmla v14.4s, v8.4s, v2.4s
-	FMOVQ F14, (R12)(R5)
+	ADD R5, R12, R17
+	FMOVQ F14, (R17)
 	WORD $0x4e23cd2f // fmla v15.4s, v9.4s, v3.4s
 	WORD $0x4e24ccef // fmla v15.4s, v7.4s, v4.4s
-	FMOVQ F15, (R13)(R5)
+	ADD R5, R13, R17
+	FMOVQ F15, (R17)
 	WORD $0x4e25cd4c // fmla v12.4s, v10.4s, v5.4s
 	WORD $0x4e26cd0c // fmla v12.4s, v8.4s, v6.4s
 	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
-	FMOVQ F12, (R14)(R5)
+	ADD R5, R14, R17
+	FMOVQ F12, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -2504,9 +2651,11 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F9
-	FMOVQ (R9)(R5), F10
-	MOVD R10, R17
+	ADD R5, R8, R17
+	FMOVQ (R17), F9
+	ADD R5, R9, R17
+	FMOVQ (R17), F10
+	MOVD R10, R24
 	VLD1.P (R7)(R4), [V12.S4]
 	VLD1.P (R7)(R4), [V13.S4]
 	VLD1.P (R7)(R4), [V14.S4]
@@ -2524,45 +2673,50 @@ step2:
 	WORD $0x4e20cdaf // fmla v15.4s, v13.4s, v0.4s
 	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
 	WORD $0x4e2ad5ef // fadd v15.4s, v15.4s, v10.4s
-	VLD1R.P 4(R17), [V11.S4]
+	VLD1R.P 4(R24), [V11.S4]
 	VAND V11.B16, V15.B16, V15.B16
 	WORD $0x4ea0f9f1 // fabs v17.4s, v15.4s
 	VUMAX V17.S4, V9.S4, V9.S4
 	WORD $0x4e27f5ef // fmax v15.4s, v15.4s, v7.4s
 	WORD $0x4ea8f5ef // fmin v15.4s, v15.4s, v8.4s
-	FMOVQ F15, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F15, (R17)
 	WORD $0x4e21cdd2 // fmla v18.4s, v14.4s, v1.4s
 	WORD $0x4e22cd92 // fmla v18.4s, v12.4s, v2.4s
 	WORD $0x4e2ad652 // fadd v18.4s, v18.4s, v10.4s
-	VLD1R.P 4(R17), [V11.S4]
+	VLD1R.P 4(R24), [V11.S4]
 	VAND V11.B16, V18.B16, V18.B16
 	WORD $0x4ea0fa4f // fabs v15.4s, v18.4s
 	VUMAX V15.S4, V9.S4, V9.S4
 	WORD $0x4e27f652 // fmax v18.4s, v18.4s, v7.4s
 	WORD $0x4ea8f652 // fmin v18.4s, v18.4s, v8.4s
-	FMOVQ F18, (R12)(R5)
+	ADD R5, R12, R17
+	FMOVQ F18, (R17)
 	WORD $0x4e23cdb3 // fmla v19.4s, v13.4s, v3.4s
 	WORD $0x4e24ceb3 // fmla v19.4s, v21.4s, v4.4s
 	WORD $0x4e2ad673 // fadd v19.4s, v19.4s, v10.4s
-	VLD1R.P 4(R17), [V11.S4]
+	VLD1R.P 4(R24), [V11.S4]
 	VAND V11.B16, V19.B16, V19.B16
 	WORD $0x4ea0fa75 // fabs v21.4s, v19.4s
 	VUMAX V21.S4, V9.S4, V9.S4
 	WORD $0x4e27f673 // fmax v19.4s, v19.4s, v7.4s
 	WORD $0x4ea8f673 // fmin v19.4s, v19.4s, v8.4s
-	FMOVQ F19, (R13)(R5)
+	ADD R5, R13, R17
+	FMOVQ F19, (R17)
 	WORD $0x4e25cdd0 // fmla v16.4s, v14.4s, v5.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e2ad610 // fadd v16.4s, v16.4s, v10.4s
-	VLD1R.P 4(R17), [V11.S4]
+	VLD1R.P 4(R24), [V11.S4]
 	VAND V11.B16, V16.B16, V16.B16
 	WORD $0x4ea0fa14 // fabs v20.4s, v16.4s
 	VUMAX V20.S4, V9.S4, V9.S4
 	WORD $0x4e27f610 // fmax v16.4s, v16.4s, v7.4s
 	WORD $0x4ea8f610 // fmin v16.4s, v16.4s, v8.4s
-	FMOVQ F16, (R14)(R5)
-	FMOVQ F9, (R8)(R5)
+	ADD R5, R14, R17
+	FMOVQ F16, (R17)
+	ADD R5, R8, R17
+	FMOVQ F9, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -2652,16 +2806,26 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R11)(R5), F6
-	FMOVQ (R12)(R5), F7
-	FMOVQ (R13)(R5), F8
-	FMOVQ (R14)(R5), F9
-	FMOVQ (R15)(R5), F10
-	FMOVQ (R16)(R5), F11
-	FMOVQ (R19)(R5), F12
-	FMOVQ (R20)(R5), F13
-	FMOVQ (R21)(R5), F14
-	FMOVQ (R22)(R5), F15
+	ADD R5, R11, R17
+	FMOVQ (R17), F6
+	ADD R5, R12, R17
+	FMOVQ (R17), F7
+	ADD R5, R13, R17
+	FMOVQ (R17), F8
+	ADD R5, R14, R17
+	FMOVQ (R17), F9
+	ADD R5, R15, R17
+	FMOVQ (R17), F10
+	ADD R5, R16, R17
+	FMOVQ (R17), F11
+	ADD R5, R19, R17
+	FMOVQ (R17), F12
+	ADD R5, R20, R17
+	FMOVQ (R17), F13
+	ADD R5, R21, R17
+	FMOVQ (R17), F14
+	ADD R5, R22, R17
+	FMOVQ (R17), F15
 	VMOV V12.B16, V16.B16
 	WORD $0x4ea0cd10 // fmls v16.4s, v8.4s, v0.4s
 	VMOV V10.B16, V17.B16
@@ -2769,7 +2933,8 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F7
+	ADD R5, R8, R17
+	FMOVQ (R17), F7
 	VLD1.P (R7)(R4), [V8.S4]
 	VLD1.P (R7)(R4), [V9.S4]
 	VLD1.P (R7)(R4), [V10.S4]
@@ -2800,7 +2965,8 @@ step2:
 	VUMAX V18.S4, V7.S4, V7.S4
 	WORD $0x4ea0fa32 // fabs v18.4s, v17.4s
 	VUMAX V18.S4, V7.S4, V7.S4
-	FMOVQ F7, (R8)(R5)
+	ADD R5, R8, R17
+	FMOVQ F7, (R17)
 	WORD $0x4e29d507 // fadd v7.4s, v8.4s, v9.4s
 	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
 	WORD $0x4e2bd549 // fadd v9.4s, v10.4s, v11.4s
@@ -2813,23 +2979,27 @@ step2:
 	WORD $0x4e20cd30 // fmla v16.4s, v9.4s, v0.4s
 	WORD $0x4e2bd610 // fadd v16.4s, v16.4s, v11.4s
 	WORD $0x4e20cdd0 // fmla v16.4s, v14.4s, v0.4s
-	FMOVQ F16, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F16, (R17)
 	WORD $0x6e21dd10 // fmul v16.4s, v8.4s, v1.4s
 	WORD $0x4e22cd50 // fmla v16.4s, v10.4s, v2.4s
 	WORD $0x4e21cdb0 // fmla v16.4s, v13.4s, v1.4s
 	WORD $0x4e22cdf0 // fmla v16.4s, v15.4s, v2.4s
-	FMOVQ F16, (R12)(R5)
+	ADD R5, R12, R17
+	FMOVQ F16, (R17)
 	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
 	WORD $0x4e24cd27 // fmla v7.4s, v9.4s, v4.4s
 	WORD $0x4e23cd67 // fmla v7.4s, v11.4s, v3.4s
 	WORD $0x4e24cdc7 // fmla v7.4s, v14.4s, v4.4s
-	FMOVQ F7, (R13)(R5)
+	ADD R5, R13, R17
+	FMOVQ F7, (R17)
 	WORD $0x4e25cd4c // fmla v12.4s, v10.4s, v5.4s
 	WORD $0x4e26cd0c // fmla v12.4s, v8.4s, v6.4s
 	WORD $0x4e26cdac // fmla v12.4s, v13.4s, v6.4s
 	WORD $0x4e25cdec // fmla v12.4s, v15.4s, v5.4s
 	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
-	FMOVQ F12, (R14)(R5)
+	ADD R5, R14, R17
+	FMOVQ F12, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -2899,9 +3069,11 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F9
-	FMOVQ (R9)(R5), F10
-	MOVD R10, R17
+	ADD R5, R8, R17
+	FMOVQ (R17), F9
+	ADD R5, R9, R17
+	FMOVQ (R17), F10
+	MOVD R10, R24
 	VLD1.P (R7)(R4), [V12.S4]
 	VLD1.P (R7)(R4), [V13.S4]
 	VLD1.P (R7)(R4), [V14.S4]
@@ -2925,51 +3097,56 @@ step2:
 	WORD $0x4e2fd694 // fadd v20.4s, v20.4s, v15.4s
 	WORD $0x4e20ce54 // fmla v20.4s, v18.4s, v0.4s
 	WORD $0x4e2ad694 // fadd v20.4s, v20.4s, v10.4s
-	VLD1R.P 4(R17), [V11.S4]
+	VLD1R.P 4(R24), [V11.S4]
 	VAND V11.B16, V20.B16, V20.B16
 	WORD $0x4ea0fa97 // fabs v23.4s, v20.4s
 	VUMAX V23.S4, V9.S4, V9.S4
 	WORD $0x4e27f694 // fmax v20.4s, v20.4s, v7.4s
 	WORD $0x4ea8f694 // fmin v20.4s, v20.4s, v8.4s
-	FMOVQ F20, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F20, (R17)
 	WORD $0x6e21dd94 // fmul v20.4s, v12.4s, v1.4s
 	WORD $0x4e22cdd4 // fmla v20.4s, v14.4s, v2.4s
 	WORD $0x4e21ce34 // fmla v20.4s, v17.4s, v1.4s
 	WORD $0x4e22ce74 // fmla v20.4s, v19.4s, v2.4s
 	WORD $0x4e2ad694 // fadd v20.4s, v20.4s, v10.4s
-	VLD1R.P 4(R17), [V11.S4]
+	VLD1R.P 4(R24), [V11.S4]
 	VAND V11.B16, V20.B16, V20.B16
 	WORD $0x4ea0fa97 // fabs v23.4s, v20.4s
 	VUMAX V23.S4, V9.S4, V9.S4
 	WORD $0x4e27f694 // fmax v20.4s, v20.4s, v7.4s
 	WORD $0x4ea8f694 // fmin v20.4s, v20.4s, v8.4s
-	FMOVQ F20, (R12)(R5)
+	ADD R5, R12, R17
+	FMOVQ F20, (R17)
 	WORD $0x6e23ded6 // fmul v22.4s, v22.4s, v3.4s
 	WORD $0x4e24cdb6 // fmla v22.4s, v13.4s, v4.4s
 	WORD $0x4e23cdf6 // fmla v22.4s, v15.4s, v3.4s
 	WORD $0x4e24ce56 // fmla v22.4s, v18.4s, v4.4s
 	WORD $0x4e2ad6d6 // fadd v22.4s, v22.4s, v10.4s
-	VLD1R.P 4(R17), [V11.S4]
+	VLD1R.P 4(R24), [V11.S4]
 	VAND V11.B16, V22.B16, V22.B16
 	WORD $0x4ea0fad2 // fabs v18.4s, v22.4s
 	VUMAX V18.S4, V9.S4, V9.S4
 	WORD $0x4e27f6d6 // fmax v22.4s, v22.4s, v7.4s
 	WORD $0x4ea8f6d6 // fmin v22.4s, v22.4s, v8.4s
-	FMOVQ F22, (R13)(R5)
+	ADD R5, R13, R17
+	FMOVQ F22, (R17)
 	WORD $0x4e25cdd0 // fmla v16.4s, v14.4s, v5.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
 	WORD $0x4e26ce30 // fmla v16.4s, v17.4s, v6.4s
 	WORD $0x4e25ce70 // fmla v16.4s, v19.4s, v5.4s
 	WORD $0x4e35d610 // fadd v16.4s, v16.4s, v21.4s
 	WORD $0x4e2ad610 // fadd v16.4s, v16.4s, v10.4s
-	VLD1R.P 4(R17), [V11.S4]
+	VLD1R.P 4(R24), [V11.S4]
 	VAND V11.B16, V16.B16, V16.B16
 	WORD $0x4ea0fa15 // fabs v21.4s, v16.4s
 	VUMAX V21.S4, V9.S4, V9.S4
 	WORD $0x4e27f610 // fmax v16.4s, v16.4s, v7.4s
 	WORD $0x4ea8f610 // fmin v16.4s, v16.4s, v8.4s
-	FMOVQ F16, (R14)(R5)
-	FMOVQ F9, (R8)(R5)
+	ADD R5, R14, R17
+	FMOVQ F16, (R17)
+	ADD R5, R8, R17
+	FMOVQ F9, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -3075,17 +3252,28 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R11)(R5), F12
-	FMOVQ (R12)(R5), F13
-	FMOVQ (R13)(R5), F14
-	FMOVQ (R14)(R5), F15
-	FMOVQ (R15)(R5), F16
-	FMOVQ (R16)(R5), F17
-	FMOVQ (R19)(R5), F18
-	FMOVQ (R20)(R5), F19
-	FMOVQ (R21)(R5), F20
-	FMOVQ (R22)(R5), F21
-	FMOVQ (R23)(R5), F22
+	ADD R5, R11, R17
+	FMOVQ (R17), F12
+	ADD R5, R12, R17
+	FMOVQ (R17), F13
+	ADD R5, R13, R17
+	FMOVQ (R17), F14
+	ADD R5, R14, R17
+	FMOVQ (R17), F15
+	ADD R5, R15, R17
+	FMOVQ (R17), F16
+	ADD R5, R16, R17
+	FMOVQ (R17), F17
+	ADD R5, R19, R17
+	FMOVQ (R17), F18
+	ADD R5, R20, R17
+	FMOVQ (R17), F19
+	ADD R5, R21, R17
+	FMOVQ (R17), F20
+	ADD R5, R22, R17
+	FMOVQ (R17), F21
+	ADD R5, R23, R17
+	FMOVQ (R17), F22
 	VMOV V20.B16, V23.B16
 	WORD $0x4ea0ce17 // fmls v23.4s, v16.4s, v0.4s
 	WORD $0x4e21cd97 // fmla v23.4s, v12.4s, v1.4s
@@ -3207,7 +3395,8 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F12
+	ADD R5, R8, R17
+	FMOVQ (R17), F12
 	VLD1.P (R7)(R4), [V13.S4]
 	VLD1.P (R7)(R4), [V14.S4]
 	VLD1.P (R7)(R4), [V15.S4]
@@ -3241,7 +3430,8 @@ step2:
 	VUMAX V24.S4, V12.S4, V12.S4
 	WORD $0x4ea0faf8 // fabs v24.4s, v23.4s
 	VUMAX V24.S4, V12.S4, V12.S4
-	FMOVQ F12, (R8)(R5)
+	ADD R5, R8, R17
+	FMOVQ F12, (R17)
 	WORD $0x4e2fd5cc // fadd v12.4s, v14.4s, v15.4s
 	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
 	WORD $0x4e31d60f // fadd v15.4s, v16.4s, v17.4s
@@ -3254,23 +3444,27 @@ step2:
 	WORD $0x4e20cded // fmla v13.4s, v15.4s, v0.4s
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
 	WORD $0x4e21ce8d // fmla v13.4s, v20.4s, v1.4s
-	FMOVQ F13, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F13, (R17)
 	WORD $0x6e22ddcd // fmul v13.4s, v14.4s, v2.4s
 	WORD $0x4e23ce0d // fmla v13.4s, v16.4s, v3.4s
 	WORD $0x4e23ce6d // fmla v13.4s, v19.4s, v3.4s
 	WORD $0x4e22cead // fmla v13.4s, v21.4s, v2.4s
-	FMOVQ F13, (R12)(R5)
+	ADD R5, R12, R17
+	FMOVQ F13, (R17)
 	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
 	WORD $0x4e25cdec // fmla v12.4s, v15.4s, v5.4s
 	WORD $0x4e26ce2c // fmla v12.4s, v17.4s, v6.4s
 	WORD $0x4e27ce8c // fmla v12.4s, v20.4s, v7.4s
-	FMOVQ F12, (R13)(R5)
+	ADD R5, R13, R17
+	FMOVQ F12, (R17)
 	WORD $0x4e28ce12 // fmla v18.4s, v16.4s, v8.4s
 	WORD $0x4e29cdd2 // fmla v18.4s, v14.4s, v9.4s
 	WORD $0x4e2ace72 // fmla v18.4s, v19.4s, v10.4s
 	WORD $0x4e2bceb2 // fmla v18.4s, v21.4s, v11.4s
 	WORD $0x4e37d652 // fadd v18.4s, v18.4s, v23.4s
-	FMOVQ F18, (R14)(R5)
+	ADD R5, R14, R17
+	FMOVQ F18, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2
@@ -3350,9 +3544,11 @@ step2:
 	CMP R6, R5
 	CSEL GT, R6, R5, R5
 	ADD R5, R3, R7
-	FMOVQ (R8)(R5), F14
-	FMOVQ (R9)(R5), F15
-	MOVD R10, R17
+	ADD R5, R8, R17
+	FMOVQ (R17), F14
+	ADD R5, R9, R17
+	FMOVQ (R17), F15
+	MOVD R10, R24
 	VLD1.P (R7)(R4), [V17.S4]
 	VLD1.P (R7)(R4), [V18.S4]
 	VLD1.P (R7)(R4), [V19.S4]
@@ -3377,51 +3573,56 @@ step2:
 	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
 	WORD $0x4e21cf11 // fmla v17.4s, v24.4s, v1.4s
 	WORD $0x4e2fd631 // fadd v17.4s, v17.4s, v15.4s
-	VLD1R.P 4(R17), [V16.S4]
+	VLD1R.P 4(R24), [V16.S4]
 	VAND V16.B16, V17.B16, V17.B16
 	WORD $0x4ea0fa3a // fabs v26.4s, v17.4s
 	VUMAX V26.S4, V14.S4, V14.S4
 	WORD $0x4e2cf631 // fmax v17.4s, v17.4s, v12.4s
 	WORD $0x4eadf631 // fmin v17.4s, v17.4s, v13.4s
-	FMOVQ F17, (R11)(R5)
+	ADD R5, R11, R17
+	FMOVQ F17, (R17)
 	WORD $0x6e22de51 // fmul v17.4s, v18.4s, v2.4s
 	WORD $0x4e23ce91 // fmla v17.4s, v20.4s, v3.4s
 	WORD $0x4e23cef1 // fmla v17.4s, v23.4s, v3.4s
 	WORD $0x4e22cf31 // fmla v17.4s, v25.4s, v2.4s
 	WORD $0x4e2fd631 // fadd v17.4s, v17.4s, v15.4s
-	VLD1R.P 4(R17), [V16.S4]
+	VLD1R.P 4(R24), [V16.S4]
 	VAND V16.B16, V17.B16, V17.B16
 	WORD $0x4ea0fa3a // fabs v26.4s, v17.4s
 	VUMAX V26.S4, V14.S4, V14.S4
 	WORD $0x4e2cf631 // fmax v17.4s, v17.4s, v12.4s
 	WORD $0x4eadf631 // fmin v17.4s, v17.4s, v13.4s
-	FMOVQ F17, (R12)(R5)
+	ADD R5, R12, R17
+	FMOVQ F17, (R17)
 	WORD $0x6e24df9c // fmul v28.4s, v28.4s, v4.4s
 	WORD $0x4e25ce7c // fmla v28.4s, v19.4s, v5.4s
 	WORD $0x4e26cebc // fmla v28.4s, v21.4s, v6.4s
 	WORD $0x4e27cf1c // fmla v28.4s, v24.4s, v7.4s
 	WORD $0x4e2fd79c // fadd v28.4s, v28.4s, v15.4s
-	VLD1R.P 4(R17), [V16.S4]
+	VLD1R.P 4(R24), [V16.S4]
 	VAND V16.B16, V28.B16, V28.B16
 	WORD $0x4ea0fb98 // fabs v24.4s, v28.4s
 	VUMAX V24.S4, V14.S4, V14.S4
 	WORD $0x4e2cf79c // fmax v28.4s, v28.4s, v12.4s
 	WORD $0x4eadf79c // fmin v28.4s, v28.4s, v13.4s
-	FMOVQ F28, (R13)(R5)
+	ADD R5, R13, R17
+	FMOVQ F28, (R17)
 	WORD $0x4e28ce96 // fmla v22.4s, v20.4s, v8.4s
 	WORD $0x4e29ce56 // fmla v22.4s, v18.4s, v9.4s
 	WORD $0x4e2acef6 // fmla v22.4s, v23.4s, v10.4s
 	WORD $0x4e2bcf36 // fmla v22.4s, v25.4s, v11.4s
 	WORD $0x4e3bd6d6 // fadd v22.4s, v22.4s, v27.4s
 	WORD $0x4e2fd6d6 // fadd v22.4s, v22.4s, v15.4s
-	VLD1R.P 4(R17), [V16.S4]
+	VLD1R.P 4(R24), [V16.S4]
 	VAND V16.B16, V22.B16, V22.B16
 	WORD $0x4ea0fadb // fabs v27.4s, v22.4s
 	VUMAX V27.S4, V14.S4, V14.S4
 	WORD $0x4e2cf6d6 // fmax v22.4s, v22.4s, v12.4s
 	WORD $0x4eadf6d6 // fmin v22.4s, v22.4s, v13.4s
-	FMOVQ F22, (R14)(R5)
-	FMOVQ F14, (R8)(R5)
+	ADD R5, R14, R17
+	FMOVQ F22, (R17)
+	ADD R5, R8, R17
+	FMOVQ F14, (R17)
 	CMP R6, R5
 	ADD $16, R5
 	BLT step2

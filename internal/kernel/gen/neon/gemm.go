@@ -58,7 +58,8 @@ func (g gemm) generate() {
 		op("ADD R15, %s", gemmOut)
 		op("MOVD inPitch+104(FP), R15")
 		op("ADD R15, %s", gemmIn)
-		op("MOVD %s, %s", gemmWeights, gemmPanel) // A tile has read to the end of its panel.
+		op("MOVD panelPitch+112(FP), R15")
+		op("ADD R15, %s", gemmPanel)
 	})
 	op("RET")
 }

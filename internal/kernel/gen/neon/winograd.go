@@ -96,12 +96,14 @@ func (p *pass) eachStrip(length int, body func()) {
 // load reads the strip from an array of channels, and store writes it.
 func (p *pass) load(array string) int {
 	v := p.take()
-	op("FMOVQ (%s)(%s), F%d", array, passOffset, v)
+	op("ADD %s, %s, %s", passOffset, array, scratch)
+	op("FMOVQ (%s), F%d", scratch, v)
 	return v
 }
 
 func (p *pass) store(v int, array string) {
-	op("FMOVQ F%d, (%s)(%s)", v, array, passOffset)
+	op("ADD %s, %s, %s", passOffset, array, scratch)
+	op("FMOVQ F%d, (%s)", v, scratch)
 	p.release(v)
 }
 
@@ -195,15 +197,16 @@ func winogradCollect(s *scheme.Scheme) {
 
 func winogradFinish(s *scheme.Scheme) {
 	p := newPass(fmt.Sprint("finish", s), &s.Collect)
+	const keepAt = "R24"
 	lo, hi := p.take(), p.take()
 	op("ADD $pass_limits, %s, %s", passArgument, scratch)
 	op("VLD2R (%s), %s", scratch, list(lo, 2, "S4"))
 	p.eachStrip(s.Outputs, func() {
 		peak, bias, keep := p.load(passPeaks), p.load(passBias), p.take()
-		op("MOVD %s, %s", passKeep, scratch)
+		op("MOVD %s, %s", passKeep, keepAt)
 		p.apply(p.loadPacked(), func(i, y int) {
 			lanewise("fadd", y, y, bias)
-			op("VLD1R.P 4(%s), [V%d.S4]", scratch, keep)
+			op("VLD1R.P 4(%s), [V%d.S4]", keepAt, keep)
 			update("VAND", "B16", keep, y)
 			p.raise(peak, y)
 			clamp(y, y, lo, hi)
