@@ -12,6 +12,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/klauspost/cpuid/v2"
+
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/internal/judge/bench"
@@ -27,7 +29,7 @@ var (
 	threads  = flag.String("threads", "1,2", "the thread counts")
 	rounds   = flag.Int("rounds", 5, "rounds, of which the best counts")
 	window   = flag.Duration("window", 100*time.Millisecond, "how long a round repeats each case")
-	peak     = flag.Float64("peak", 95, "one core's float32 peak, in GFLOP/s")
+	peak     = flag.Float64("peak", 0, "one core's float32 peak in GFLOP/s, for the column that compares with it")
 )
 
 // settle is how long a library's idle threads may go on spinning.
@@ -54,6 +56,9 @@ func run() error {
 	if err != nil {
 		return fmt.Errorf("-threads: %w", err)
 	}
+	isas := fast.ISAs()
+	fmt.Printf("## %s, family %d model %d, on %s\n",
+		cpuid.CPU.BrandName, cpuid.CPU.Family, cpuid.CPU.Model, isas[len(isas)-1])
 	for _, count := range counts {
 		t, err := race(cases, lines, count)
 		if err != nil {

@@ -59,13 +59,17 @@ func (t *table) print(w io.Writer) {
 	ratios := map[string][]float64{}
 	for _, r := range t.rows {
 		var share, layout string
-		if r.flops > 0 {
+		if r.flops > 0 && *peak > 0 {
 			share = fmt.Sprintf("%.0f%%", 100*r.flops/float64(r.ours)/(*peak*float64(t.threads)))
 		}
 		if r.nchw > 0 {
 			layout = fmt.Sprintf("%.2f", r.nchw/r.ours)
 		}
-		fmt.Fprintf(w, "| %s | %v | %.2f | %s | %s |", r.name, r.ours, r.ratio(), share, layout)
+		ratio := fmt.Sprintf("%.2f", r.ratio())
+		if r.ratio() < 0.995 { // We lose.
+			ratio = "**" + ratio + "**"
+		}
+		fmt.Fprintf(w, "| %s | %v | %s | %s | %s |", r.name, r.ours, ratio, share, layout)
 		for _, ns := range r.peers {
 			fmt.Fprintf(w, " %v |", ns)
 		}
@@ -77,7 +81,7 @@ func (t *table) print(w io.Writer) {
 		}
 	}
 	for i, family := range families {
-		families[i] = fmt.Sprintf("%s **%.2f**", family, stat.GeometricMean(ratios[family], nil))
+		families[i] = fmt.Sprintf("%s %.2f", family, stat.GeometricMean(ratios[family], nil))
 	}
 	fmt.Fprintf(w, "\nGeometric means: %s.\n", strings.Join(families, ", "))
 }
