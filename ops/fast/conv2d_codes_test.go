@@ -1,10 +1,16 @@
 package fast_test
 
 import (
+	"bytes"
 	"math"
 	"math/rand/v2"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
 	"testing"
 
+	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/kerneltest"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -31,6 +37,7 @@ func symmetric(op *ops.Conv2D) {
 
 // Every form meets every width of panel, whole and partial, and both heights of tile.
 func TestConv2DCodesOnEveryKernel(t *testing.T) {
+	ran := slices.Concat(checkSignedPointwise(t), checkZeroPointsOfWeights(t))
 	for name, form := range codeForms {
 		t.Run(name, func(t *testing.T) {
 			r := rand.New(rand.NewPCG(1, uint64(len(name))))
@@ -48,15 +55,51 @@ func TestConv2DCodesOnEveryKernel(t *testing.T) {
 					if r.IntN(2) == 0 {
 						symmetric(op)
 					}
-					kerneltest.Check(t, op, input)
+					ran = append(ran, kerneltest.Check(t, op, input)...)
 				}
 			}
 		})
 	}
+	pattern := regexp.MustCompile(`/gemm/(bytes|words)|/conv/(flip|widen)`)
+	for _, name := range kernel.Declared() {
+		switch {
+		case !pattern.MatchString(name.String()):
+		case slices.Contains(ran, name.String()):
+			t.Log(name, "ran")
+		default:
+			t.Error(name, "never ran")
+		}
+	}
+}
+
+// The kernels are declared when the program starts, so only another process can do without VNNI.
+func TestConv2DCodesOnEveryKernelWithoutVNNI(t *testing.T) {
+	if !kernel.HasVNNI || !slices.Contains(kernel.Available(), kernel.AVX512) {
+		t.Skip("no kernel uses VNNI")
+	}
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^TestConv2DCodesOnEveryKernel$")
+	child.Env = append(os.Environ(), "GODEBUG=cpu.avx512vnni=off")
+	output, err := child.CombinedOutput()
+	if err != nil || !bytes.Contains(output, []byte("avx512/gemm/words-64 ran")) {
+		t.Errorf("error %v, output:\n%s", err, output)
+	}
+}
+
+// checkSignedPointwise checks the layers whose kernel may make their input unsigned, staged or not.
+func checkSignedPointwise(t *testing.T) (ran []string) {
+	for i, filters := range []int{5, 16, 24, 48, 50, 64} {
+		op, input := convLayer{
+			Conv2D: ops.Conv2D{Layout: ops.NHWC, OutputScale: float32(i%3) / 8, Stride: ops.HW{1, 1 + i%2}},
+			dtype:  ops.Int8, weights: codeTypes[i%2], channels: 12 + i/4*i, filters: filters, size: ops.HW{1, 25 + 24*(i%2)},
+		}.build(t)
+		symmetric(op)
+		ran = append(ran, kerneltest.Check(t, op, input)...)
+	}
+	return ran
 }
 
 // The totals of the rows change with the block and with the group, count the padding, and end within a vector.
-func TestConv2DCodesWithZeroPointsOfWeights(t *testing.T) {
+func checkZeroPointsOfWeights(t *testing.T) (ran []string) {
 	for i, l := range []convLayer{
 		{channels: 3, filters: 5, size: ops.HW{7, 9}, window: ops.HW{3, 3}, Conv2D: ops.Conv2D{Stride: ops.HW{2, 2}}},
 		{channels: 22, filters: 112, size: ops.HW{2, 5}, window: ops.HW{2, 3}},
@@ -69,9 +112,10 @@ func TestConv2DCodesWithZeroPointsOfWeights(t *testing.T) {
 		for j, dtype := range codeTypes {
 			l.dtype, l.weights, l.Padding = dtype, codeTypes[(i+j)%2], convSame
 			l.OutputScale = float32(j) / 4
-			l.check(t)
+			ran = append(ran, l.check(t)...)
 		}
 	}
+	return ran
 }
 
 // Two products of extreme codes add up to more than an int16 holds.

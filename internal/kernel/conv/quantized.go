@@ -18,12 +18,35 @@ func newQuantized(v *kernel.Conv, config kernel.Config) kernel.Program {
 	switch {
 	case params.CanOverflow:
 		return newPortable(v, config, gemm.Int16Wide, &params)
+	case bytes != nil && bytes.Flipping() != nil && flipsOnce(v, bytes.Width()):
+		return newVectorized(v, config, bytes.Flipping(), &params)
 	case bytes != nil:
 		return newVectorized(v, config, bytes, &params)
 	case words != nil:
 		return newVectorized(v, config, words, &params)
 	}
 	return newPortable(v, config, gemm.Int16, &params)
+}
+
+// flipsOnce reports whether an input would be staged only to make it unsigned, and then
+// be loaded only once. A kernel that flips it where it lies saves that pass over memory.
+func flipsOnce(v *kernel.Conv, panelWidth int) bool {
+	pointwise := v.Op.Layout == ops.NHWC && v.Window == ops.HW{1, 1} && !padded(v)
+	onePanel := v.Groups == 1 && v.Filters <= panelWidth
+	return v.Input.DType == ops.Int8 && pointwise && onePanel && excessOf(v) == nil
+}
+
+// excessOf returns what each filter's weights, less their zero point, exceed an int8 by.
+// It returns nil if that is 0 for all.
+func excessOf(v *kernel.Conv) []int32 {
+	spec, excess := v.Op.Kernel.Spec(), make([]int32, v.Filters)
+	for f := range excess {
+		excess[f] = middle(spec.DType) - spec.Quantization.ZeroPointOf(f)
+	}
+	if !slices.ContainsFunc(excess, func(e int32) bool { return e != 0 }) {
+		return nil
+	}
+	return excess
 }
 
 // newPortable multiplies codes less their zero points, and requantizes the sums one by one.
@@ -68,33 +91,41 @@ func newProduct[S gemm8.Output, X gemm8.Operand](
 	v *kernel.Conv, config kernel.Config, family *gemm8.Family[X], params *requant.Params,
 ) (*program[X, S], *codeReader[X]) {
 	kernels, r := gemm8.Kernels[S](family), recodingOf[X](v, family.Signed)
+	if family.Flips() {
+		r.flip = 0
+	}
 	// A kernel reads whole steps, which in place could end past the input.
 	readable := r.keepsBytes() && v.Channels/v.Groups%kernels[0].Step == 0
 	p := newProgram(v, config, kernels, native{input: readable, output: params.Form != requant.Wide})
 
 	codes, quantization := v.Op.Kernel, v.Op.Kernel.Spec().Quantization
-	bias, excess := make([]int32, v.Filters), make([]int32, v.Filters)
-	for f := range v.Filters {
+	bias, excess := make([]int32, v.Filters), []int32(nil)
+	for f := range bias {
 		bias[f] = int32(v.Bias(f))
-		if rawmem.SizeOf[X]() == 1 {
-			excess[f] = middle(codes.Spec().DType) - quantization.ZeroPointOf(f)
-		}
+	}
+	if rawmem.SizeOf[X]() == 1 {
+		excess = excessOf(v)
 	}
 	packPanels(v, p.panels, len(p.threads[0].Runs), func(f, offset int) X {
 		weight := int32(codes.Int(offset)) - quantization.ZeroPointOf(f)
 		bias[f] -= r.zero * weight
-		return X(weight - excess[f])
+		if excess != nil {
+			weight -= excess[f]
+		}
+		return X(weight)
 	})
-	totals := slices.ContainsFunc(excess, func(e int32) bool { return e != 0 })
 	for i := range p.panels {
 		panel := &p.panels[i]
-		c := gemm8.Columns{First: panel.first, Bias: bias[panel.first:][:panel.filters], Grouped: v.Groups > 1}
-		if totals {
+		c := gemm8.Columns{
+			First: panel.first, Bias: bias[panel.first:][:panel.filters],
+			Grouped: v.Groups > 1, Last: i == len(p.panels)-1,
+		}
+		if excess != nil {
 			c.Excess = excess[panel.first:][:panel.filters]
 		}
 		panel.Kernel = gemm8.Bind(family, *panel.Kernel, params, c)
 	}
-	if totals {
+	if excess != nil {
 		for i := range p.threads {
 			kernel.Reserve(config.Scratch, &p.threads[i].Totals, p.extent.positions()+p.tileRows)
 		}

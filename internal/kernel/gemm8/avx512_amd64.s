@@ -55,54 +55,54 @@ run_4:
 steps_6:
 	VMOVDQU32    (AX), Z10
 	VPBROADCASTD (DX)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z0, Z0
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z0, Z0
 	VPBROADCASTD (BX)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z1, Z1
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z1, Z1
 	VPBROADCASTD (SI)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z2, Z2
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z2, Z2
 	VPBROADCASTD (DI)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z3, Z3
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z3, Z3
 	VPBROADCASTD (R8)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z4, Z4
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z4, Z4
 	VPBROADCASTD (R9)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z5, Z5
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z5, Z5
 	VPBROADCASTD (R10)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z6, Z6
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z6, Z6
 	VPBROADCASTD (CX)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z7, Z7
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z7, Z7
 	VMOVDQU32    64(AX), Z10
 	VPBROADCASTD 4(DX)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z0, Z0
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z0, Z0
 	VPBROADCASTD 4(BX)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z1, Z1
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z1, Z1
 	VPBROADCASTD 4(SI)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z2, Z2
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z2, Z2
 	VPBROADCASTD 4(DI)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z3, Z3
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z3, Z3
 	VPBROADCASTD 4(R8)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z4, Z4
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z4, Z4
 	VPBROADCASTD 4(R9)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z5, Z5
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z5, Z5
 	VPBROADCASTD 4(R10)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z6, Z6
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z6, Z6
 	VPBROADCASTD 4(CX)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z7, Z7
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z7, Z7
 	ADDQ         $0x80, AX
 	ADDQ         $0x04, R13
 	CMPQ         R13, R14
@@ -116,29 +116,29 @@ skip_5:
 steps_8:
 	VMOVDQU32    (AX), Z10
 	VPBROADCASTD (DX)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z0, Z0
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z0, Z0
 	VPBROADCASTD (BX)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z1, Z1
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z1, Z1
 	VPBROADCASTD (SI)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z2, Z2
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z2, Z2
 	VPBROADCASTD (DI)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z3, Z3
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z3, Z3
 	VPBROADCASTD (R8)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z4, Z4
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z4, Z4
 	VPBROADCASTD (R9)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z5, Z5
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z5, Z5
 	VPBROADCASTD (R10)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z6, Z6
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z6, Z6
 	VPBROADCASTD (CX)(R13*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z7, Z7
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z7, Z7
 	ADDQ         $0x40, AX
 	ADDQ         $0x02, R13
 	CMPQ         R13, R14
@@ -164,17 +164,17 @@ run_9:
 steps_10:
 	VMOVDQU32    (AX), Z10
 	VPBROADCASTD (DX)(R9*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z0, Z0
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z0, Z0
 	VPBROADCASTD (BX)(R9*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z1, Z1
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z1, Z1
 	VPBROADCASTD (SI)(R9*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z2, Z2
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z2, Z2
 	VPBROADCASTD (DI)(R9*2), Z8
-	VPMADDWD     Z10, Z8, Z9
-	VPADDD       Z9, Z3, Z3
+	VPMADDWD     Z10, Z8, Z8
+	VPADDD       Z8, Z3, Z3
 	ADDQ         $0x40, AX
 	ADDQ         $0x02, R9
 	CMPQ         R9, R10
@@ -562,38 +562,81 @@ tile_17:
 	ADDQ         $0x20, totals+72(FP)
 
 skip_18:
-	MOVQ in+16(FP), AX
-	MOVQ starts+24(FP), CX
-	MOVQ (CX), DX
-	LEAQ (AX)(DX*1), DX
-	MOVQ 8(CX), BX
-	LEAQ (AX)(BX*1), BX
-	MOVQ 16(CX), SI
-	LEAQ (AX)(SI*1), SI
-	MOVQ 24(CX), DI
-	LEAQ (AX)(DI*1), DI
-	MOVQ 32(CX), R8
-	LEAQ (AX)(R8*1), R8
-	MOVQ 40(CX), R9
-	LEAQ (AX)(R9*1), R9
-	MOVQ 48(CX), R10
-	LEAQ (AX)(R10*1), R10
-	MOVQ 56(CX), CX
-	LEAQ (AX)(CX*1), CX
-	CMPQ count+32(FP), $0x04
-	JLE  skip_20
+	MOVQ         in+16(FP), AX
+	MOVQ         starts+24(FP), CX
+	MOVQ         (CX), DX
+	LEAQ         (AX)(DX*1), DX
+	MOVQ         8(CX), BX
+	LEAQ         (AX)(BX*1), BX
+	MOVQ         16(CX), SI
+	LEAQ         (AX)(SI*1), SI
+	MOVQ         24(CX), DI
+	LEAQ         (AX)(DI*1), DI
+	MOVQ         32(CX), R8
+	LEAQ         (AX)(R8*1), R8
+	MOVQ         40(CX), R9
+	LEAQ         (AX)(R9*1), R9
+	MOVQ         48(CX), R10
+	LEAQ         (AX)(R10*1), R10
+	MOVQ         56(CX), CX
+	LEAQ         (AX)(CX*1), CX
+	CMPQ         count+32(FP), $0x04
+	JLE          skip_20
+	MOVQ         e+80(FP), AX
+	CMPL         epilogue_flip+0(AX), $0x00
+	JEQ          skip_22
+	MOVQ         e+80(FP), AX
+	VPBROADCASTD epilogue_flip+0(AX), Z9
+	MOVQ         weights+64(FP), AX
+	MOVQ         ahead+96(FP), R11
+	MOVQ         runs+40(FP), R12
+
+run_23:
+	MOVQ (R12), R13
+	MOVQ depth+56(FP), R14
+	LEAQ (R13)(R14*1), R14
+
+steps_24:
+	VMOVDQU32   (AX), Z10
+	VPXORD.BCST (DX)(R13*1), Z9, Z8
+	VPDPBUSD    Z10, Z8, Z0
+	VPXORD.BCST (BX)(R13*1), Z9, Z8
+	VPDPBUSD    Z10, Z8, Z1
+	VPXORD.BCST (SI)(R13*1), Z9, Z8
+	VPDPBUSD    Z10, Z8, Z2
+	VPXORD.BCST (DI)(R13*1), Z9, Z8
+	VPDPBUSD    Z10, Z8, Z3
+	VPXORD.BCST (R8)(R13*1), Z9, Z8
+	VPDPBUSD    Z10, Z8, Z4
+	VPXORD.BCST (R9)(R13*1), Z9, Z8
+	VPDPBUSD    Z10, Z8, Z5
+	VPXORD.BCST (R10)(R13*1), Z9, Z8
+	VPDPBUSD    Z10, Z8, Z6
+	VPXORD.BCST (CX)(R13*1), Z9, Z8
+	VPDPBUSD    Z10, Z8, Z7
+	ADDQ        $0x40, AX
+	ADDQ        $0x04, R13
+	CMPQ        R13, R14
+	JL          steps_24
+	ADDQ        $0x08, R12
+	CMPQ        R12, lastRun+48(FP)
+	JLS         run_23
+	MOVQ        R11, ahead+96(FP)
+	JMP         done_21
+
+skip_22:
 	MOVQ weights+64(FP), AX
 	MOVQ ahead+96(FP), R11
 	MOVQ runs+40(FP), R12
 
-run_21:
+run_25:
 	MOVQ (R12), R13
 	MOVQ depth+56(FP), R14
 	LEAQ -4(R13)(R14*1), R14
 	CMPQ R13, R14
-	JGE  skip_22
+	JGE  skip_26
 
-steps_23:
+steps_27:
 	VMOVDQU32    (AX), Z10
 	VPBROADCASTD (DX)(R13*1), Z8
 	VPDPBUSD     Z10, Z8, Z0
@@ -631,14 +674,14 @@ steps_23:
 	ADDQ         $0x80, AX
 	ADDQ         $0x08, R13
 	CMPQ         R13, R14
-	JL           steps_23
+	JL           steps_27
 
-skip_22:
+skip_26:
 	ADDQ $0x04, R14
 	CMPQ R13, R14
-	JGE  skip_24
+	JGE  skip_28
 
-steps_25:
+steps_29:
 	VMOVDQU32    (AX), Z10
 	VPBROADCASTD (DX)(R13*1), Z8
 	VPDPBUSD     Z10, Z8, Z0
@@ -659,48 +702,52 @@ steps_25:
 	ADDQ         $0x40, AX
 	ADDQ         $0x04, R13
 	CMPQ         R13, R14
-	JL           steps_25
+	JL           steps_29
 
-skip_24:
+skip_28:
 	ADDQ $0x08, R12
 	CMPQ R12, lastRun+48(FP)
-	JLS  run_21
+	JLS  run_25
 	MOVQ R11, ahead+96(FP)
-	JMP  done_19
+
+done_21:
+	JMP done_19
 
 skip_20:
-	MOVQ weights+64(FP), AX
-	MOVQ ahead+96(FP), CX
-	MOVQ runs+40(FP), R8
+	MOVQ         e+80(FP), AX
+	VPBROADCASTD epilogue_flip+0(AX), Z9
+	MOVQ         weights+64(FP), AX
+	MOVQ         ahead+96(FP), CX
+	MOVQ         runs+40(FP), R8
 
-run_26:
+run_30:
 	MOVQ (R8), R9
 	MOVQ depth+56(FP), R10
 	LEAQ (R9)(R10*1), R10
 
-steps_27:
-	VMOVDQU32    (AX), Z10
-	VPBROADCASTD (DX)(R9*1), Z8
-	VPDPBUSD     Z10, Z8, Z0
-	VPBROADCASTD (BX)(R9*1), Z8
-	VPDPBUSD     Z10, Z8, Z1
-	VPBROADCASTD (SI)(R9*1), Z8
-	VPDPBUSD     Z10, Z8, Z2
-	VPBROADCASTD (DI)(R9*1), Z8
-	VPDPBUSD     Z10, Z8, Z3
-	ADDQ         $0x40, AX
-	ADDQ         $0x04, R9
-	CMPQ         R9, R10
-	JL           steps_27
-	ADDQ         $0x08, R8
-	CMPQ         R8, lastRun+48(FP)
-	JLS          run_26
-	MOVQ         CX, ahead+96(FP)
+steps_31:
+	VMOVDQU32   (AX), Z10
+	VPXORD.BCST (DX)(R9*1), Z9, Z8
+	VPDPBUSD    Z10, Z8, Z0
+	VPXORD.BCST (BX)(R9*1), Z9, Z8
+	VPDPBUSD    Z10, Z8, Z1
+	VPXORD.BCST (SI)(R9*1), Z9, Z8
+	VPDPBUSD    Z10, Z8, Z2
+	VPXORD.BCST (DI)(R9*1), Z9, Z8
+	VPDPBUSD    Z10, Z8, Z3
+	ADDQ        $0x40, AX
+	ADDQ        $0x04, R9
+	CMPQ        R9, R10
+	JL          steps_31
+	ADDQ        $0x08, R8
+	CMPQ        R8, lastRun+48(FP)
+	JLS         run_30
+	MOVQ        CX, ahead+96(FP)
 
 done_19:
 	MOVQ               e+80(FP), AX
 	CMPB               epilogue_form+0(AX), $0x04
-	JNE                skip_30
+	JNE                skip_34
 	MOVQ               epilogue_scales+0(AX), CX
 	VMOVDQU32          scale16_High+0(CX), Z9
 	VMOVDQU32          scale16_Low+0(CX), Z10
@@ -746,11 +793,11 @@ done_19:
 	VFMADD231PS.RZ_SAE Z10, Z8, Z7
 	VFMADD231PS.RZ_SAE Z9, Z8, Z7
 	VCVTTPS2DQ         Z7, Z7
-	JMP                scaled_29
+	JMP                scaled_33
 
-skip_30:
+skip_34:
 	CMPB      epilogue_form+0(AX), $0x03
-	JNE       skip_31
+	JNE       skip_35
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 scale16_Factor+0(CX), Z9
 	VMOVDQU32 splat46ffffff<>+0(SB), Z10
@@ -786,11 +833,11 @@ skip_30:
 	VMULPS    Z9, Z7, Z7
 	VMINPS    Z10, Z7, Z7
 	VCVTPS2DQ Z7, Z7
-	JMP       scaled_29
+	JMP       scaled_33
 
-skip_31:
+skip_35:
 	CMPB         epilogue_form+0(AX), $0x00
-	JNE          skip_32
+	JNE          skip_36
 	VPBROADCASTD epilogue_lo+0(AX), Z8
 	VPBROADCASTD epilogue_hi+0(AX), Z9
 	KMOVQ        columns+88(FP), K1
@@ -814,7 +861,7 @@ skip_31:
 	VPMINSD      Z9, Z3, Z3
 	VMOVUPS      Z3, K1, (AX)(DX*4)
 	CMPQ         count+32(FP), $0x04
-	JLE          stored_28
+	JLE          stored_32
 	MOVQ         32(CX), DX
 	VPMAXSD      Z8, Z4, Z4
 	VPMINSD      Z9, Z4, Z4
@@ -831,11 +878,11 @@ skip_31:
 	VPMAXSD      Z8, Z7, Z7
 	VPMINSD      Z9, Z7, Z7
 	VMOVUPS      Z7, K1, (AX)(CX*4)
-	JMP          stored_28
+	JMP          stored_32
 
-skip_32:
+skip_36:
 	CMPB    epilogue_form+0(AX), $0x02
-	JNE     skip_33
+	JNE     skip_37
 	MOVQ    epilogue_scales+0(AX), CX
 	VPSLLVD scale16_Left+0(CX), Z0, Z0
 	VPSLLVD scale16_Left+0(CX), Z1, Z1
@@ -846,7 +893,7 @@ skip_32:
 	VPSLLVD scale16_Left+0(CX), Z6, Z6
 	VPSLLVD scale16_Left+0(CX), Z7, Z7
 
-skip_33:
+skip_37:
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 highHalves<>+0(SB), Z9
 	VMOVDQU32 scale16_Factor+4(CX), Z10
@@ -928,7 +975,7 @@ skip_33:
 	VPADDD    splatffffffff<>+0(SB), Z7, K1, Z7
 	VPSRAVD   Z15, Z7, Z7
 
-scaled_29:
+scaled_33:
 	VPBROADCASTD  epilogue_raise+0(AX), Z8
 	VPBROADCASTD  epilogue_span+0(AX), Z9
 	VPBROADCASTD  epilogue_least+0(AX), Z10
@@ -956,7 +1003,7 @@ scaled_29:
 	VEXTRACTI32X4 $0x03, Z0, X1
 	VMOVDQU8      X1, K1, (AX)(DX*1)
 	CMPQ          count+32(FP), $0x04
-	JLE           stored_28
+	JLE           stored_32
 	MOVQ          32(CX), DX
 	VPACKSSDW     Z5, Z4, Z4
 	VPADDSW       Z8, Z4, Z4
@@ -977,7 +1024,7 @@ scaled_29:
 	VEXTRACTI32X4 $0x03, Z4, X5
 	VMOVDQU8      X5, K1, (AX)(CX*1)
 
-stored_28:
+stored_32:
 	ADDQ $0x40, starts+24(FP)
 	ADDQ $0x40, targets+8(FP)
 	SUBQ $0x08, count+32(FP)
@@ -990,7 +1037,7 @@ stored_28:
 TEXT ·words32AVX512(SB), NOSPLIT, $0-112
 	PCALIGN $0x40
 
-tile_34:
+tile_38:
 	MOVQ      e+80(FP), AX
 	MOVQ      epilogue_bias+0(AX), AX
 	VMOVDQU32 (AX), Z0
@@ -1028,117 +1075,117 @@ tile_34:
 	MOVQ      56(CX), CX
 	LEAQ      (AX)(CX*2), CX
 	CMPQ      count+32(FP), $0x04
-	JLE       skip_36
+	JLE       skip_40
 	MOVQ      weights+64(FP), AX
 	MOVQ      ahead+96(FP), R11
 	MOVQ      runs+40(FP), R12
 
-run_37:
+run_41:
 	MOVQ (R12), R13
 	MOVQ depth+56(FP), R14
 	LEAQ (R13)(R14*1), R14
 
-steps_38:
+steps_42:
 	PREFETCHT1   (R11)
 	ADDQ         pace+104(FP), R11
 	VMOVDQU32    (AX), Z18
 	VMOVDQU32    64(AX), Z19
 	VPBROADCASTD (DX)(R13*2), Z16
 	VPMADDWD     Z18, Z16, Z17
+	VPMADDWD     Z19, Z16, Z16
 	VPADDD       Z17, Z0, Z0
-	VPMADDWD     Z19, Z16, Z17
-	VPADDD       Z17, Z1, Z1
+	VPADDD       Z16, Z1, Z1
 	VPBROADCASTD (BX)(R13*2), Z16
 	VPMADDWD     Z18, Z16, Z17
+	VPMADDWD     Z19, Z16, Z16
 	VPADDD       Z17, Z2, Z2
-	VPMADDWD     Z19, Z16, Z17
-	VPADDD       Z17, Z3, Z3
+	VPADDD       Z16, Z3, Z3
 	VPBROADCASTD (SI)(R13*2), Z16
 	VPMADDWD     Z18, Z16, Z17
+	VPMADDWD     Z19, Z16, Z16
 	VPADDD       Z17, Z4, Z4
-	VPMADDWD     Z19, Z16, Z17
-	VPADDD       Z17, Z5, Z5
+	VPADDD       Z16, Z5, Z5
 	VPBROADCASTD (DI)(R13*2), Z16
 	VPMADDWD     Z18, Z16, Z17
+	VPMADDWD     Z19, Z16, Z16
 	VPADDD       Z17, Z6, Z6
-	VPMADDWD     Z19, Z16, Z17
-	VPADDD       Z17, Z7, Z7
+	VPADDD       Z16, Z7, Z7
 	VPBROADCASTD (R8)(R13*2), Z16
 	VPMADDWD     Z18, Z16, Z17
+	VPMADDWD     Z19, Z16, Z16
 	VPADDD       Z17, Z8, Z8
-	VPMADDWD     Z19, Z16, Z17
-	VPADDD       Z17, Z9, Z9
+	VPADDD       Z16, Z9, Z9
 	VPBROADCASTD (R9)(R13*2), Z16
 	VPMADDWD     Z18, Z16, Z17
+	VPMADDWD     Z19, Z16, Z16
 	VPADDD       Z17, Z10, Z10
-	VPMADDWD     Z19, Z16, Z17
-	VPADDD       Z17, Z11, Z11
+	VPADDD       Z16, Z11, Z11
 	VPBROADCASTD (R10)(R13*2), Z16
 	VPMADDWD     Z18, Z16, Z17
+	VPMADDWD     Z19, Z16, Z16
 	VPADDD       Z17, Z12, Z12
-	VPMADDWD     Z19, Z16, Z17
-	VPADDD       Z17, Z13, Z13
+	VPADDD       Z16, Z13, Z13
 	VPBROADCASTD (CX)(R13*2), Z16
 	VPMADDWD     Z18, Z16, Z17
+	VPMADDWD     Z19, Z16, Z16
 	VPADDD       Z17, Z14, Z14
-	VPMADDWD     Z19, Z16, Z17
-	VPADDD       Z17, Z15, Z15
+	VPADDD       Z16, Z15, Z15
 	ADDQ         $0x80, AX
 	ADDQ         $0x02, R13
 	CMPQ         R13, R14
-	JL           steps_38
+	JL           steps_42
 	ADDQ         $0x08, R12
 	CMPQ         R12, lastRun+48(FP)
-	JLS          run_37
+	JLS          run_41
 	MOVQ         R11, ahead+96(FP)
-	JMP          done_35
+	JMP          done_39
 
-skip_36:
+skip_40:
 	MOVQ weights+64(FP), AX
 	MOVQ ahead+96(FP), CX
 	MOVQ runs+40(FP), R8
 
-run_39:
+run_43:
 	MOVQ (R8), R9
 	MOVQ depth+56(FP), R10
 	LEAQ (R9)(R10*1), R10
 
-steps_40:
+steps_44:
 	VMOVDQU32    (AX), Z18
 	VMOVDQU32    64(AX), Z19
 	VPBROADCASTD (DX)(R9*2), Z16
 	VPMADDWD     Z18, Z16, Z17
+	VPMADDWD     Z19, Z16, Z16
 	VPADDD       Z17, Z0, Z0
-	VPMADDWD     Z19, Z16, Z17
-	VPADDD       Z17, Z1, Z1
+	VPADDD       Z16, Z1, Z1
 	VPBROADCASTD (BX)(R9*2), Z16
 	VPMADDWD     Z18, Z16, Z17
+	VPMADDWD     Z19, Z16, Z16
 	VPADDD       Z17, Z2, Z2
-	VPMADDWD     Z19, Z16, Z17
-	VPADDD       Z17, Z3, Z3
+	VPADDD       Z16, Z3, Z3
 	VPBROADCASTD (SI)(R9*2), Z16
 	VPMADDWD     Z18, Z16, Z17
+	VPMADDWD     Z19, Z16, Z16
 	VPADDD       Z17, Z4, Z4
-	VPMADDWD     Z19, Z16, Z17
-	VPADDD       Z17, Z5, Z5
+	VPADDD       Z16, Z5, Z5
 	VPBROADCASTD (DI)(R9*2), Z16
 	VPMADDWD     Z18, Z16, Z17
+	VPMADDWD     Z19, Z16, Z16
 	VPADDD       Z17, Z6, Z6
-	VPMADDWD     Z19, Z16, Z17
-	VPADDD       Z17, Z7, Z7
+	VPADDD       Z16, Z7, Z7
 	ADDQ         $0x80, AX
 	ADDQ         $0x02, R9
 	CMPQ         R9, R10
-	JL           steps_40
+	JL           steps_44
 	ADDQ         $0x08, R8
 	CMPQ         R8, lastRun+48(FP)
-	JLS          run_39
+	JLS          run_43
 	MOVQ         CX, ahead+96(FP)
 
-done_35:
+done_39:
 	MOVQ               e+80(FP), AX
 	CMPB               epilogue_form+0(AX), $0x04
-	JNE                skip_43
+	JNE                skip_47
 	MOVQ               epilogue_scales+0(AX), CX
 	VMOVDQU32          scale16_High+0(CX), Z17
 	VMOVDQU32          scale16_Low+0(CX), Z18
@@ -1229,11 +1276,11 @@ done_35:
 	VFMADD231PS.RZ_SAE Z18, Z16, Z15
 	VFMADD231PS.RZ_SAE Z17, Z16, Z15
 	VCVTTPS2DQ         Z15, Z15
-	JMP                scaled_42
+	JMP                scaled_46
 
-skip_43:
+skip_47:
 	CMPB      epilogue_form+0(AX), $0x03
-	JNE       skip_44
+	JNE       skip_48
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 scale16_Factor+0(CX), Z17
 	VMOVDQU32 splat46ffffff<>+0(SB), Z18
@@ -1304,11 +1351,11 @@ skip_43:
 	VMULPS    Z17, Z15, Z15
 	VMINPS    Z18, Z15, Z15
 	VCVTPS2DQ Z15, Z15
-	JMP       scaled_42
+	JMP       scaled_46
 
-skip_44:
+skip_48:
 	CMPB         epilogue_form+0(AX), $0x00
-	JNE          skip_45
+	JNE          skip_49
 	VPBROADCASTD epilogue_lo+0(AX), Z16
 	VPBROADCASTD epilogue_hi+0(AX), Z17
 	KMOVQ        columns+88(FP), K1
@@ -1344,7 +1391,7 @@ skip_44:
 	VPMINSD      Z17, Z7, Z7
 	VMOVUPS      Z7, K1, 64(AX)(DX*4)
 	CMPQ         count+32(FP), $0x04
-	JLE          stored_41
+	JLE          stored_45
 	MOVQ         32(CX), DX
 	VPMAXSD      Z16, Z8, Z8
 	VPMINSD      Z17, Z8, Z8
@@ -1373,11 +1420,11 @@ skip_44:
 	VPMAXSD      Z16, Z15, Z15
 	VPMINSD      Z17, Z15, Z15
 	VMOVUPS      Z15, K1, 64(AX)(CX*4)
-	JMP          stored_41
+	JMP          stored_45
 
-skip_45:
+skip_49:
 	CMPB    epilogue_form+0(AX), $0x02
-	JNE     skip_46
+	JNE     skip_50
 	MOVQ    epilogue_scales+0(AX), CX
 	VPSLLVD scale16_Left+0(CX), Z0, Z0
 	VPSLLVD scale16_Left+0(CX), Z2, Z2
@@ -1397,7 +1444,7 @@ skip_45:
 	VPSLLVD scale16_Left+0(CX), Z13, Z13
 	VPSLLVD scale16_Left+0(CX), Z15, Z15
 
-skip_46:
+skip_50:
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 highHalves<>+0(SB), Z17
 	VMOVDQU32 scale16_Factor+4(CX), Z18
@@ -1559,7 +1606,7 @@ skip_46:
 	VPADDD    splatffffffff<>+0(SB), Z15, K1, Z15
 	VPSRAVD   Z23, Z15, Z15
 
-scaled_42:
+scaled_46:
 	VPBROADCASTD  epilogue_raise+0(AX), Z16
 	VPBROADCASTD  epilogue_span+0(AX), Z17
 	VPBROADCASTD  epilogue_least+0(AX), Z18
@@ -1594,7 +1641,7 @@ scaled_42:
 	VEXTRACTI64X4 $0x01, Z4, Y5
 	VMOVDQU8      Y5, K1, (AX)(DX*1)
 	CMPQ          count+32(FP), $0x04
-	JLE           stored_41
+	JLE           stored_45
 	MOVQ          32(CX), DX
 	VPACKSSDW     Z9, Z8, Z8
 	VPADDSW       Z16, Z8, Z8
@@ -1622,11 +1669,11 @@ scaled_42:
 	VEXTRACTI64X4 $0x01, Z12, Y13
 	VMOVDQU8      Y13, K1, (AX)(CX*1)
 
-stored_41:
+stored_45:
 	ADDQ $0x40, starts+24(FP)
 	ADDQ $0x40, targets+8(FP)
 	SUBQ $0x08, count+32(FP)
-	JG   tile_34
+	JG   tile_38
 	VZEROUPPER
 	RET
 
@@ -1635,7 +1682,7 @@ stored_41:
 TEXT ·bytes32AVX512(SB), NOSPLIT, $0-112
 	PCALIGN $0x40
 
-tile_47:
+tile_51:
 	MOVQ         e+80(FP), AX
 	MOVQ         epilogue_bias+0(AX), CX
 	VMOVDQU32    (CX), Z0
@@ -1656,7 +1703,7 @@ tile_47:
 	VMOVAPS      Z1, Z15
 	MOVQ         totals+72(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_48
+	JZ           skip_52
 	MOVQ         epilogue_excess+0(AX), AX
 	VMOVDQU32    (AX), Z17
 	VPMULLD.BCST (CX), Z17, Z16
@@ -1694,37 +1741,91 @@ tile_47:
 	VPADDD       Z16, Z15, Z15
 	ADDQ         $0x20, totals+72(FP)
 
-skip_48:
-	MOVQ in+16(FP), AX
-	MOVQ starts+24(FP), CX
-	MOVQ (CX), DX
-	LEAQ (AX)(DX*1), DX
-	MOVQ 8(CX), BX
-	LEAQ (AX)(BX*1), BX
-	MOVQ 16(CX), SI
-	LEAQ (AX)(SI*1), SI
-	MOVQ 24(CX), DI
-	LEAQ (AX)(DI*1), DI
-	MOVQ 32(CX), R8
-	LEAQ (AX)(R8*1), R8
-	MOVQ 40(CX), R9
-	LEAQ (AX)(R9*1), R9
-	MOVQ 48(CX), R10
-	LEAQ (AX)(R10*1), R10
-	MOVQ 56(CX), CX
-	LEAQ (AX)(CX*1), CX
-	CMPQ count+32(FP), $0x04
-	JLE  skip_50
-	MOVQ weights+64(FP), AX
-	MOVQ ahead+96(FP), R11
-	MOVQ runs+40(FP), R12
+skip_52:
+	MOVQ         in+16(FP), AX
+	MOVQ         starts+24(FP), CX
+	MOVQ         (CX), DX
+	LEAQ         (AX)(DX*1), DX
+	MOVQ         8(CX), BX
+	LEAQ         (AX)(BX*1), BX
+	MOVQ         16(CX), SI
+	LEAQ         (AX)(SI*1), SI
+	MOVQ         24(CX), DI
+	LEAQ         (AX)(DI*1), DI
+	MOVQ         32(CX), R8
+	LEAQ         (AX)(R8*1), R8
+	MOVQ         40(CX), R9
+	LEAQ         (AX)(R9*1), R9
+	MOVQ         48(CX), R10
+	LEAQ         (AX)(R10*1), R10
+	MOVQ         56(CX), CX
+	LEAQ         (AX)(CX*1), CX
+	CMPQ         count+32(FP), $0x04
+	JLE          skip_54
+	MOVQ         e+80(FP), AX
+	CMPL         epilogue_flip+0(AX), $0x00
+	JEQ          skip_56
+	MOVQ         e+80(FP), AX
+	VPBROADCASTD epilogue_flip+0(AX), Z17
+	MOVQ         weights+64(FP), AX
+	MOVQ         ahead+96(FP), R11
+	MOVQ         runs+40(FP), R12
 
-run_51:
+run_57:
 	MOVQ (R12), R13
 	MOVQ depth+56(FP), R14
 	LEAQ (R13)(R14*1), R14
 
-steps_52:
+steps_58:
+	PREFETCHT1  (R11)
+	ADDQ        pace+104(FP), R11
+	VMOVDQU32   (AX), Z18
+	VMOVDQU32   64(AX), Z19
+	VPXORD.BCST (DX)(R13*1), Z17, Z16
+	VPDPBUSD    Z18, Z16, Z0
+	VPDPBUSD    Z19, Z16, Z1
+	VPXORD.BCST (BX)(R13*1), Z17, Z16
+	VPDPBUSD    Z18, Z16, Z2
+	VPDPBUSD    Z19, Z16, Z3
+	VPXORD.BCST (SI)(R13*1), Z17, Z16
+	VPDPBUSD    Z18, Z16, Z4
+	VPDPBUSD    Z19, Z16, Z5
+	VPXORD.BCST (DI)(R13*1), Z17, Z16
+	VPDPBUSD    Z18, Z16, Z6
+	VPDPBUSD    Z19, Z16, Z7
+	VPXORD.BCST (R8)(R13*1), Z17, Z16
+	VPDPBUSD    Z18, Z16, Z8
+	VPDPBUSD    Z19, Z16, Z9
+	VPXORD.BCST (R9)(R13*1), Z17, Z16
+	VPDPBUSD    Z18, Z16, Z10
+	VPDPBUSD    Z19, Z16, Z11
+	VPXORD.BCST (R10)(R13*1), Z17, Z16
+	VPDPBUSD    Z18, Z16, Z12
+	VPDPBUSD    Z19, Z16, Z13
+	VPXORD.BCST (CX)(R13*1), Z17, Z16
+	VPDPBUSD    Z18, Z16, Z14
+	VPDPBUSD    Z19, Z16, Z15
+	ADDQ        $0x80, AX
+	ADDQ        $0x04, R13
+	CMPQ        R13, R14
+	JL          steps_58
+	ADDQ        $0x08, R12
+	CMPQ        R12, lastRun+48(FP)
+	JLS         run_57
+	MOVQ        R11, ahead+96(FP)
+	JMP         done_55
+
+skip_56:
+	MOVQ weights+64(FP), AX
+	MOVQ ahead+96(FP), R11
+	MOVQ runs+40(FP), R12
+
+run_59:
+	MOVQ (R12), R13
+	MOVQ depth+56(FP), R14
+	LEAQ (R13)(R14*1), R14
+
+steps_60:
 	PREFETCHT1   (R11)
 	ADDQ         pace+104(FP), R11
 	VMOVDQU32    (AX), Z18
@@ -1756,51 +1857,55 @@ steps_52:
 	ADDQ         $0x80, AX
 	ADDQ         $0x04, R13
 	CMPQ         R13, R14
-	JL           steps_52
+	JL           steps_60
 	ADDQ         $0x08, R12
 	CMPQ         R12, lastRun+48(FP)
-	JLS          run_51
+	JLS          run_59
 	MOVQ         R11, ahead+96(FP)
-	JMP          done_49
 
-skip_50:
-	MOVQ weights+64(FP), AX
-	MOVQ ahead+96(FP), CX
-	MOVQ runs+40(FP), R8
+done_55:
+	JMP done_53
 
-run_53:
+skip_54:
+	MOVQ         e+80(FP), AX
+	VPBROADCASTD epilogue_flip+0(AX), Z17
+	MOVQ         weights+64(FP), AX
+	MOVQ         ahead+96(FP), CX
+	MOVQ         runs+40(FP), R8
+
+run_61:
 	MOVQ (R8), R9
 	MOVQ depth+56(FP), R10
 	LEAQ (R9)(R10*1), R10
 
-steps_54:
-	VMOVDQU32    (AX), Z18
-	VMOVDQU32    64(AX), Z19
-	VPBROADCASTD (DX)(R9*1), Z16
-	VPDPBUSD     Z18, Z16, Z0
-	VPDPBUSD     Z19, Z16, Z1
-	VPBROADCASTD (BX)(R9*1), Z16
-	VPDPBUSD     Z18, Z16, Z2
-	VPDPBUSD     Z19, Z16, Z3
-	VPBROADCASTD (SI)(R9*1), Z16
-	VPDPBUSD     Z18, Z16, Z4
-	VPDPBUSD     Z19, Z16, Z5
-	VPBROADCASTD (DI)(R9*1), Z16
-	VPDPBUSD     Z18, Z16, Z6
-	VPDPBUSD     Z19, Z16, Z7
-	ADDQ         $0x80, AX
-	ADDQ         $0x04, R9
-	CMPQ         R9, R10
-	JL           steps_54
-	ADDQ         $0x08, R8
-	CMPQ         R8, lastRun+48(FP)
-	JLS          run_53
-	MOVQ         CX, ahead+96(FP)
+steps_62:
+	VMOVDQU32   (AX), Z18
+	VMOVDQU32   64(AX), Z19
+	VPXORD.BCST (DX)(R9*1), Z17, Z16
+	VPDPBUSD    Z18, Z16, Z0
+	VPDPBUSD    Z19, Z16, Z1
+	VPXORD.BCST (BX)(R9*1), Z17, Z16
+	VPDPBUSD    Z18, Z16, Z2
+	VPDPBUSD    Z19, Z16, Z3
+	VPXORD.BCST (SI)(R9*1), Z17, Z16
+	VPDPBUSD    Z18, Z16, Z4
+	VPDPBUSD    Z19, Z16, Z5
+	VPXORD.BCST (DI)(R9*1), Z17, Z16
+	VPDPBUSD    Z18, Z16, Z6
+	VPDPBUSD    Z19, Z16, Z7
+	ADDQ        $0x80, AX
+	ADDQ        $0x04, R9
+	CMPQ        R9, R10
+	JL          steps_62
+	ADDQ        $0x08, R8
+	CMPQ        R8, lastRun+48(FP)
+	JLS         run_61
+	MOVQ        CX, ahead+96(FP)
 
-done_49:
+done_53:
 	MOVQ               e+80(FP), AX
 	CMPB               epilogue_form+0(AX), $0x04
-	JNE                skip_57
+	JNE                skip_65
 	MOVQ               epilogue_scales+0(AX), CX
 	VMOVDQU32          scale16_High+0(CX), Z17
 	VMOVDQU32          scale16_Low+0(CX), Z18
@@ -1891,11 +1996,11 @@ done_49:
 	VFMADD231PS.RZ_SAE Z18, Z16, Z15
 	VFMADD231PS.RZ_SAE Z17, Z16, Z15
 	VCVTTPS2DQ         Z15, Z15
-	JMP                scaled_56
+	JMP                scaled_64
 
-skip_57:
+skip_65:
 	CMPB      epilogue_form+0(AX), $0x03
-	JNE       skip_58
+	JNE       skip_66
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 scale16_Factor+0(CX), Z17
 	VMOVDQU32 splat46ffffff<>+0(SB), Z18
@@ -1966,11 +2071,11 @@ skip_57:
 	VMULPS    Z17, Z15, Z15
 	VMINPS    Z18, Z15, Z15
 	VCVTPS2DQ Z15, Z15
-	JMP       scaled_56
+	JMP       scaled_64
 
-skip_58:
+skip_66:
 	CMPB         epilogue_form+0(AX), $0x00
-	JNE          skip_59
+	JNE          skip_67
 	VPBROADCASTD epilogue_lo+0(AX), Z16
 	VPBROADCASTD epilogue_hi+0(AX), Z17
 	KMOVQ        columns+88(FP), K1
@@ -2006,7 +2111,7 @@ skip_58:
 	VPMINSD      Z17, Z7, Z7
 	VMOVUPS      Z7, K1, 64(AX)(DX*4)
 	CMPQ         count+32(FP), $0x04
-	JLE          stored_55
+	JLE          stored_63
 	MOVQ         32(CX), DX
 	VPMAXSD      Z16, Z8, Z8
 	VPMINSD      Z17, Z8, Z8
@@ -2035,11 +2140,11 @@ skip_58:
 	VPMAXSD      Z16, Z15, Z15
 	VPMINSD      Z17, Z15, Z15
 	VMOVUPS      Z15, K1, 64(AX)(CX*4)
-	JMP          stored_55
+	JMP          stored_63
 
-skip_59:
+skip_67:
 	CMPB    epilogue_form+0(AX), $0x02
-	JNE     skip_60
+	JNE     skip_68
 	MOVQ    epilogue_scales+0(AX), CX
 	VPSLLVD scale16_Left+0(CX), Z0, Z0
 	VPSLLVD scale16_Left+0(CX), Z2, Z2
@@ -2059,7 +2164,7 @@ skip_59:
 	VPSLLVD scale16_Left+0(CX), Z13, Z13
 	VPSLLVD scale16_Left+0(CX), Z15, Z15
 
-skip_60:
+skip_68:
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 highHalves<>+0(SB), Z17
 	VMOVDQU32 scale16_Factor+4(CX), Z18
@@ -2221,7 +2326,7 @@ skip_60:
 	VPADDD    splatffffffff<>+0(SB), Z15, K1, Z15
 	VPSRAVD   Z23, Z15, Z15
 
-scaled_56:
+scaled_64:
 	VPBROADCASTD  epilogue_raise+0(AX), Z16
 	VPBROADCASTD  epilogue_span+0(AX), Z17
 	VPBROADCASTD  epilogue_least+0(AX), Z18
@@ -2256,7 +2361,7 @@ scaled_56:
 	VEXTRACTI64X4 $0x01, Z4, Y5
 	VMOVDQU8      Y5, K1, (AX)(DX*1)
 	CMPQ          count+32(FP), $0x04
-	JLE           stored_55
+	JLE           stored_63
 	MOVQ          32(CX), DX
 	VPACKSSDW     Z9, Z8, Z8
 	VPADDSW       Z16, Z8, Z8
@@ -2284,11 +2389,11 @@ scaled_56:
 	VEXTRACTI64X4 $0x01, Z12, Y13
 	VMOVDQU8      Y13, K1, (AX)(CX*1)
 
-stored_55:
+stored_63:
 	ADDQ $0x40, starts+24(FP)
 	ADDQ $0x40, targets+8(FP)
 	SUBQ $0x08, count+32(FP)
-	JG   tile_47
+	JG   tile_51
 	VZEROUPPER
 	RET
 
@@ -2297,7 +2402,7 @@ stored_55:
 TEXT ·words48AVX512(SB), NOSPLIT, $0-112
 	PCALIGN $0x40
 
-tile_61:
+tile_69:
 	MOVQ      e+80(FP), AX
 	MOVQ      epilogue_bias+0(AX), AX
 	VMOVDQU32 (AX), Z0
@@ -2343,17 +2448,17 @@ tile_61:
 	MOVQ      56(CX), CX
 	LEAQ      (AX)(CX*2), CX
 	CMPQ      count+32(FP), $0x04
-	JLE       skip_63
+	JLE       skip_71
 	MOVQ      weights+64(FP), AX
 	MOVQ      ahead+96(FP), R11
 	MOVQ      runs+40(FP), R12
 
-run_64:
+run_72:
 	MOVQ (R12), R13
 	MOVQ depth+56(FP), R14
 	LEAQ (R13)(R14*1), R14
 
-steps_65:
+steps_73:
 	PREFETCHT1   (R11)
 	ADDQ         pace+104(FP), R11
 	VMOVDQU32    (AX), Z26
@@ -2361,125 +2466,125 @@ steps_65:
 	VMOVDQU32    128(AX), Z28
 	VPBROADCASTD (DX)(R13*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z29
+	VPMADDWD     Z28, Z24, Z24
 	VPADDD       Z25, Z0, Z0
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z1, Z1
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z2, Z2
+	VPADDD       Z29, Z1, Z1
+	VPADDD       Z24, Z2, Z2
 	VPBROADCASTD (BX)(R13*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z29
+	VPMADDWD     Z28, Z24, Z24
 	VPADDD       Z25, Z3, Z3
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z4, Z4
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z5, Z5
+	VPADDD       Z29, Z4, Z4
+	VPADDD       Z24, Z5, Z5
 	VPBROADCASTD (SI)(R13*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z29
+	VPMADDWD     Z28, Z24, Z24
 	VPADDD       Z25, Z6, Z6
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z7, Z7
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z8, Z8
+	VPADDD       Z29, Z7, Z7
+	VPADDD       Z24, Z8, Z8
 	VPBROADCASTD (DI)(R13*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z29
+	VPMADDWD     Z28, Z24, Z24
 	VPADDD       Z25, Z9, Z9
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z10, Z10
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z11, Z11
+	VPADDD       Z29, Z10, Z10
+	VPADDD       Z24, Z11, Z11
 	VPBROADCASTD (R8)(R13*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z29
+	VPMADDWD     Z28, Z24, Z24
 	VPADDD       Z25, Z12, Z12
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z13, Z13
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z14, Z14
+	VPADDD       Z29, Z13, Z13
+	VPADDD       Z24, Z14, Z14
 	VPBROADCASTD (R9)(R13*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z29
+	VPMADDWD     Z28, Z24, Z24
 	VPADDD       Z25, Z15, Z15
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z16, Z16
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z17, Z17
+	VPADDD       Z29, Z16, Z16
+	VPADDD       Z24, Z17, Z17
 	VPBROADCASTD (R10)(R13*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z29
+	VPMADDWD     Z28, Z24, Z24
 	VPADDD       Z25, Z18, Z18
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z19, Z19
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z20, Z20
+	VPADDD       Z29, Z19, Z19
+	VPADDD       Z24, Z20, Z20
 	VPBROADCASTD (CX)(R13*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z29
+	VPMADDWD     Z28, Z24, Z24
 	VPADDD       Z25, Z21, Z21
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z22, Z22
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z23, Z23
+	VPADDD       Z29, Z22, Z22
+	VPADDD       Z24, Z23, Z23
 	ADDQ         $0xc0, AX
 	ADDQ         $0x02, R13
 	CMPQ         R13, R14
-	JL           steps_65
+	JL           steps_73
 	ADDQ         $0x08, R12
 	CMPQ         R12, lastRun+48(FP)
-	JLS          run_64
+	JLS          run_72
 	MOVQ         R11, ahead+96(FP)
-	JMP          done_62
+	JMP          done_70
 
-skip_63:
+skip_71:
 	MOVQ weights+64(FP), AX
 	MOVQ ahead+96(FP), CX
 	MOVQ runs+40(FP), R8
 
-run_66:
+run_74:
 	MOVQ (R8), R9
 	MOVQ depth+56(FP), R10
 	LEAQ (R9)(R10*1), R10
 
-steps_67:
+steps_75:
 	VMOVDQU32    (AX), Z26
 	VMOVDQU32    64(AX), Z27
 	VMOVDQU32    128(AX), Z28
 	VPBROADCASTD (DX)(R9*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z29
+	VPMADDWD     Z28, Z24, Z24
 	VPADDD       Z25, Z0, Z0
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z1, Z1
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z2, Z2
+	VPADDD       Z29, Z1, Z1
+	VPADDD       Z24, Z2, Z2
 	VPBROADCASTD (BX)(R9*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z29
+	VPMADDWD     Z28, Z24, Z24
 	VPADDD       Z25, Z3, Z3
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z4, Z4
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z5, Z5
+	VPADDD       Z29, Z4, Z4
+	VPADDD       Z24, Z5, Z5
 	VPBROADCASTD (SI)(R9*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z29
+	VPMADDWD     Z28, Z24, Z24
 	VPADDD       Z25, Z6, Z6
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z7, Z7
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z8, Z8
+	VPADDD       Z29, Z7, Z7
+	VPADDD       Z24, Z8, Z8
 	VPBROADCASTD (DI)(R9*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z29
+	VPMADDWD     Z28, Z24, Z24
 	VPADDD       Z25, Z9, Z9
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z10, Z10
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z11, Z11
+	VPADDD       Z29, Z10, Z10
+	VPADDD       Z24, Z11, Z11
 	ADDQ         $0xc0, AX
 	ADDQ         $0x02, R9
 	CMPQ         R9, R10
-	JL           steps_67
+	JL           steps_75
 	ADDQ         $0x08, R8
 	CMPQ         R8, lastRun+48(FP)
-	JLS          run_66
+	JLS          run_74
 	MOVQ         CX, ahead+96(FP)
 
-done_62:
+done_70:
 	MOVQ               e+80(FP), AX
 	CMPB               epilogue_form+0(AX), $0x04
-	JNE                skip_70
+	JNE                skip_78
 	MOVQ               epilogue_scales+0(AX), CX
 	VMOVDQU32          scale16_High+0(CX), Z25
 	VMOVDQU32          scale16_Low+0(CX), Z26
@@ -2615,11 +2720,11 @@ done_62:
 	VFMADD231PS.RZ_SAE Z26, Z24, Z23
 	VFMADD231PS.RZ_SAE Z25, Z24, Z23
 	VCVTTPS2DQ         Z23, Z23
-	JMP                scaled_69
+	JMP                scaled_77
 
-skip_70:
+skip_78:
 	CMPB      epilogue_form+0(AX), $0x03
-	JNE       skip_71
+	JNE       skip_79
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 scale16_Factor+0(CX), Z25
 	VMOVDQU32 splat46ffffff<>+0(SB), Z26
@@ -2725,11 +2830,11 @@ skip_70:
 	VMULPS    Z25, Z23, Z23
 	VMINPS    Z26, Z23, Z23
 	VCVTPS2DQ Z23, Z23
-	JMP       scaled_69
+	JMP       scaled_77
 
-skip_71:
+skip_79:
 	CMPB         epilogue_form+0(AX), $0x00
-	JNE          skip_72
+	JNE          skip_80
 	VPBROADCASTD epilogue_lo+0(AX), Z24
 	VPBROADCASTD epilogue_hi+0(AX), Z25
 	KMOVQ        columns+88(FP), K1
@@ -2777,7 +2882,7 @@ skip_71:
 	VPMINSD      Z25, Z11, Z11
 	VMOVUPS      Z11, K1, 128(AX)(DX*4)
 	CMPQ         count+32(FP), $0x04
-	JLE          stored_68
+	JLE          stored_76
 	MOVQ         32(CX), DX
 	VPMAXSD      Z24, Z12, Z12
 	VPMINSD      Z25, Z12, Z12
@@ -2818,11 +2923,11 @@ skip_71:
 	VPMAXSD      Z24, Z23, Z23
 	VPMINSD      Z25, Z23, Z23
 	VMOVUPS      Z23, K1, 128(AX)(CX*4)
-	JMP          stored_68
+	JMP          stored_76
 
-skip_72:
+skip_80:
 	CMPB    epilogue_form+0(AX), $0x02
-	JNE     skip_73
+	JNE     skip_81
 	MOVQ    epilogue_scales+0(AX), CX
 	VPSLLVD scale16_Left+0(CX), Z0, Z0
 	VPSLLVD scale16_Left+0(CX), Z3, Z3
@@ -2851,7 +2956,7 @@ skip_72:
 	VPSLLVD scale16_Left+0(CX), Z20, Z20
 	VPSLLVD scale16_Left+0(CX), Z23, Z23
 
-skip_73:
+skip_81:
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 highHalves<>+0(SB), Z25
 	VMOVDQU32 scale16_Factor+4(CX), Z26
@@ -3093,7 +3198,7 @@ skip_73:
 	VPADDD    splatffffffff<>+0(SB), Z23, K1, Z23
 	VPSRAVD   Z31, Z23, Z23
 
-scaled_69:
+scaled_77:
 	VPBROADCASTD epilogue_raise+0(AX), Z24
 	VPBROADCASTD epilogue_span+0(AX), Z25
 	VPBROADCASTD epilogue_least+0(AX), Z26
@@ -3142,7 +3247,7 @@ scaled_69:
 	VPERMD       Z9, Z27, Z9
 	VMOVDQU8     Z9, K1, (AX)(DX*1)
 	CMPQ         count+32(FP), $0x04
-	JLE          stored_68
+	JLE          stored_76
 	MOVQ         32(CX), DX
 	VPACKSSDW    Z13, Z12, Z12
 	VPADDSW      Z24, Z12, Z12
@@ -3184,11 +3289,11 @@ scaled_69:
 	VPERMD       Z21, Z27, Z21
 	VMOVDQU8     Z21, K1, (AX)(CX*1)
 
-stored_68:
+stored_76:
 	ADDQ $0x40, starts+24(FP)
 	ADDQ $0x40, targets+8(FP)
 	SUBQ $0x08, count+32(FP)
-	JG   tile_61
+	JG   tile_69
 	VZEROUPPER
 	RET
 
@@ -3197,7 +3302,7 @@ stored_68:
 TEXT ·bytes48AVX512(SB), NOSPLIT, $0-112
 	PCALIGN $0x40
 
-tile_74:
+tile_82:
 	MOVQ         e+80(FP), AX
 	MOVQ         epilogue_bias+0(AX), CX
 	VMOVDQU32    (CX), Z0
@@ -3226,7 +3331,7 @@ tile_74:
 	VMOVAPS      Z2, Z23
 	MOVQ         totals+72(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_75
+	JZ           skip_83
 	MOVQ         epilogue_excess+0(AX), AX
 	VMOVDQU32    (AX), Z25
 	VPMULLD.BCST (CX), Z25, Z24
@@ -3281,37 +3386,100 @@ tile_74:
 	VPADDD       Z24, Z23, Z23
 	ADDQ         $0x20, totals+72(FP)
 
-skip_75:
-	MOVQ in+16(FP), AX
-	MOVQ starts+24(FP), CX
-	MOVQ (CX), DX
-	LEAQ (AX)(DX*1), DX
-	MOVQ 8(CX), BX
-	LEAQ (AX)(BX*1), BX
-	MOVQ 16(CX), SI
-	LEAQ (AX)(SI*1), SI
-	MOVQ 24(CX), DI
-	LEAQ (AX)(DI*1), DI
-	MOVQ 32(CX), R8
-	LEAQ (AX)(R8*1), R8
-	MOVQ 40(CX), R9
-	LEAQ (AX)(R9*1), R9
-	MOVQ 48(CX), R10
-	LEAQ (AX)(R10*1), R10
-	MOVQ 56(CX), CX
-	LEAQ (AX)(CX*1), CX
-	CMPQ count+32(FP), $0x04
-	JLE  skip_77
-	MOVQ weights+64(FP), AX
-	MOVQ ahead+96(FP), R11
-	MOVQ runs+40(FP), R12
+skip_83:
+	MOVQ         in+16(FP), AX
+	MOVQ         starts+24(FP), CX
+	MOVQ         (CX), DX
+	LEAQ         (AX)(DX*1), DX
+	MOVQ         8(CX), BX
+	LEAQ         (AX)(BX*1), BX
+	MOVQ         16(CX), SI
+	LEAQ         (AX)(SI*1), SI
+	MOVQ         24(CX), DI
+	LEAQ         (AX)(DI*1), DI
+	MOVQ         32(CX), R8
+	LEAQ         (AX)(R8*1), R8
+	MOVQ         40(CX), R9
+	LEAQ         (AX)(R9*1), R9
+	MOVQ         48(CX), R10
+	LEAQ         (AX)(R10*1), R10
+	MOVQ         56(CX), CX
+	LEAQ         (AX)(CX*1), CX
+	CMPQ         count+32(FP), $0x04
+	JLE          skip_85
+	MOVQ         e+80(FP), AX
+	CMPL         epilogue_flip+0(AX), $0x00
+	JEQ          skip_87
+	MOVQ         e+80(FP), AX
+	VPBROADCASTD epilogue_flip+0(AX), Z25
+	MOVQ         weights+64(FP), AX
+	MOVQ         ahead+96(FP), R11
+	MOVQ         runs+40(FP), R12
 
-run_78:
+run_88:
 	MOVQ (R12), R13
 	MOVQ depth+56(FP), R14
 	LEAQ (R13)(R14*1), R14
 
-steps_79:
+steps_89:
+	PREFETCHT1  (R11)
+	ADDQ        pace+104(FP), R11
+	VMOVDQU32   (AX), Z26
+	VMOVDQU32   64(AX), Z27
+	VMOVDQU32   128(AX), Z28
+	VPXORD.BCST (DX)(R13*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z0
+	VPDPBUSD    Z27, Z24, Z1
+	VPDPBUSD    Z28, Z24, Z2
+	VPXORD.BCST (BX)(R13*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z3
+	VPDPBUSD    Z27, Z24, Z4
+	VPDPBUSD    Z28, Z24, Z5
+	VPXORD.BCST (SI)(R13*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z6
+	VPDPBUSD    Z27, Z24, Z7
+	VPDPBUSD    Z28, Z24, Z8
+	VPXORD.BCST (DI)(R13*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z9
+	VPDPBUSD    Z27, Z24, Z10
+	VPDPBUSD    Z28, Z24, Z11
+	VPXORD.BCST (R8)(R13*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z12
+	VPDPBUSD    Z27, Z24, Z13
+	VPDPBUSD    Z28, Z24, Z14
+	VPXORD.BCST (R9)(R13*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z15
+	VPDPBUSD    Z27, Z24, Z16
+	VPDPBUSD    Z28, Z24, Z17
+	VPXORD.BCST (R10)(R13*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z18
+	VPDPBUSD    Z27, Z24, Z19
+	VPDPBUSD    Z28, Z24, Z20
+	VPXORD.BCST (CX)(R13*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z21
+	VPDPBUSD    Z27, Z24, Z22
+	VPDPBUSD    Z28, Z24, Z23
+	ADDQ        $0xc0, AX
+	ADDQ        $0x04, R13
+	CMPQ        R13, R14
+	JL          steps_89
+	ADDQ        $0x08, R12
+	CMPQ        R12, lastRun+48(FP)
+	JLS         run_88
+	MOVQ        R11, ahead+96(FP)
+	JMP         done_86
+
+skip_87:
+	MOVQ weights+64(FP), AX
+	MOVQ ahead+96(FP), R11
+	MOVQ runs+40(FP), R12
+
+run_90:
+	MOVQ (R12), R13
+	MOVQ depth+56(FP), R14
+	LEAQ (R13)(R14*1), R14
+
+steps_91:
 	PREFETCHT1   (R11)
 	ADDQ         pace+104(FP), R11
 	VMOVDQU32    (AX), Z26
@@ -3352,56 +3520,60 @@ steps_79:
 	ADDQ         $0xc0, AX
 	ADDQ         $0x04, R13
 	CMPQ         R13, R14
-	JL           steps_79
+	JL           steps_91
 	ADDQ         $0x08, R12
 	CMPQ         R12, lastRun+48(FP)
-	JLS          run_78
+	JLS          run_90
 	MOVQ         R11, ahead+96(FP)
-	JMP          done_76
 
-skip_77:
-	MOVQ weights+64(FP), AX
-	MOVQ ahead+96(FP), CX
-	MOVQ runs+40(FP), R8
+done_86:
+	JMP done_84
 
-run_80:
+skip_85:
+	MOVQ         e+80(FP), AX
+	VPBROADCASTD epilogue_flip+0(AX), Z25
+	MOVQ         weights+64(FP), AX
+	MOVQ         ahead+96(FP), CX
+	MOVQ         runs+40(FP), R8
+
+run_92:
 	MOVQ (R8), R9
 	MOVQ depth+56(FP), R10
 	LEAQ (R9)(R10*1), R10
 
-steps_81:
-	VMOVDQU32    (AX), Z26
-	VMOVDQU32    64(AX), Z27
-	VMOVDQU32    128(AX), Z28
-	VPBROADCASTD (DX)(R9*1), Z24
-	VPDPBUSD     Z26, Z24, Z0
-	VPDPBUSD     Z27, Z24, Z1
-	VPDPBUSD     Z28, Z24, Z2
-	VPBROADCASTD (BX)(R9*1), Z24
-	VPDPBUSD     Z26, Z24, Z3
-	VPDPBUSD     Z27, Z24, Z4
-	VPDPBUSD     Z28, Z24, Z5
-	VPBROADCASTD (SI)(R9*1), Z24
-	VPDPBUSD     Z26, Z24, Z6
-	VPDPBUSD     Z27, Z24, Z7
-	VPDPBUSD     Z28, Z24, Z8
-	VPBROADCASTD (DI)(R9*1), Z24
-	VPDPBUSD     Z26, Z24, Z9
-	VPDPBUSD     Z27, Z24, Z10
-	VPDPBUSD     Z28, Z24, Z11
-	ADDQ         $0xc0, AX
-	ADDQ         $0x04, R9
-	CMPQ         R9, R10
-	JL           steps_81
-	ADDQ         $0x08, R8
-	CMPQ         R8, lastRun+48(FP)
-	JLS          run_80
-	MOVQ         CX, ahead+96(FP)
+steps_93:
+	VMOVDQU32   (AX), Z26
+	VMOVDQU32   64(AX), Z27
+	VMOVDQU32   128(AX), Z28
+	VPXORD.BCST (DX)(R9*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z0
+	VPDPBUSD    Z27, Z24, Z1
+	VPDPBUSD    Z28, Z24, Z2
+	VPXORD.BCST (BX)(R9*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z3
+	VPDPBUSD    Z27, Z24, Z4
+	VPDPBUSD    Z28, Z24, Z5
+	VPXORD.BCST (SI)(R9*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z6
+	VPDPBUSD    Z27, Z24, Z7
+	VPDPBUSD    Z28, Z24, Z8
+	VPXORD.BCST (DI)(R9*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z9
+	VPDPBUSD    Z27, Z24, Z10
+	VPDPBUSD    Z28, Z24, Z11
+	ADDQ        $0xc0, AX
+	ADDQ        $0x04, R9
+	CMPQ        R9, R10
+	JL          steps_93
+	ADDQ        $0x08, R8
+	CMPQ        R8, lastRun+48(FP)
+	JLS         run_92
+	MOVQ        CX, ahead+96(FP)
 
-done_76:
+done_84:
 	MOVQ               e+80(FP), AX
 	CMPB               epilogue_form+0(AX), $0x04
-	JNE                skip_84
+	JNE                skip_96
 	MOVQ               epilogue_scales+0(AX), CX
 	VMOVDQU32          scale16_High+0(CX), Z25
 	VMOVDQU32          scale16_Low+0(CX), Z26
@@ -3537,11 +3709,11 @@ done_76:
 	VFMADD231PS.RZ_SAE Z26, Z24, Z23
 	VFMADD231PS.RZ_SAE Z25, Z24, Z23
 	VCVTTPS2DQ         Z23, Z23
-	JMP                scaled_83
+	JMP                scaled_95
 
-skip_84:
+skip_96:
 	CMPB      epilogue_form+0(AX), $0x03
-	JNE       skip_85
+	JNE       skip_97
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 scale16_Factor+0(CX), Z25
 	VMOVDQU32 splat46ffffff<>+0(SB), Z26
@@ -3647,11 +3819,11 @@ skip_84:
 	VMULPS    Z25, Z23, Z23
 	VMINPS    Z26, Z23, Z23
 	VCVTPS2DQ Z23, Z23
-	JMP       scaled_83
+	JMP       scaled_95
 
-skip_85:
+skip_97:
 	CMPB         epilogue_form+0(AX), $0x00
-	JNE          skip_86
+	JNE          skip_98
 	VPBROADCASTD epilogue_lo+0(AX), Z24
 	VPBROADCASTD epilogue_hi+0(AX), Z25
 	KMOVQ        columns+88(FP), K1
@@ -3699,7 +3871,7 @@ skip_85:
 	VPMINSD      Z25, Z11, Z11
 	VMOVUPS      Z11, K1, 128(AX)(DX*4)
 	CMPQ         count+32(FP), $0x04
-	JLE          stored_82
+	JLE          stored_94
 	MOVQ         32(CX), DX
 	VPMAXSD      Z24, Z12, Z12
 	VPMINSD      Z25, Z12, Z12
@@ -3740,11 +3912,11 @@ skip_85:
 	VPMAXSD      Z24, Z23, Z23
 	VPMINSD      Z25, Z23, Z23
 	VMOVUPS      Z23, K1, 128(AX)(CX*4)
-	JMP          stored_82
+	JMP          stored_94
 
-skip_86:
+skip_98:
 	CMPB    epilogue_form+0(AX), $0x02
-	JNE     skip_87
+	JNE     skip_99
 	MOVQ    epilogue_scales+0(AX), CX
 	VPSLLVD scale16_Left+0(CX), Z0, Z0
 	VPSLLVD scale16_Left+0(CX), Z3, Z3
@@ -3773,7 +3945,7 @@ skip_86:
 	VPSLLVD scale16_Left+0(CX), Z20, Z20
 	VPSLLVD scale16_Left+0(CX), Z23, Z23
 
-skip_87:
+skip_99:
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 highHalves<>+0(SB), Z25
 	VMOVDQU32 scale16_Factor+4(CX), Z26
@@ -4015,7 +4187,7 @@ skip_87:
 	VPADDD    splatffffffff<>+0(SB), Z23, K1, Z23
 	VPSRAVD   Z31, Z23, Z23
 
-scaled_83:
+scaled_95:
 	VPBROADCASTD epilogue_raise+0(AX), Z24
 	VPBROADCASTD epilogue_span+0(AX), Z25
 	VPBROADCASTD epilogue_least+0(AX), Z26
@@ -4064,7 +4236,7 @@ scaled_83:
 	VPERMD       Z9, Z27, Z9
 	VMOVDQU8     Z9, K1, (AX)(DX*1)
 	CMPQ         count+32(FP), $0x04
-	JLE          stored_82
+	JLE          stored_94
 	MOVQ         32(CX), DX
 	VPACKSSDW    Z13, Z12, Z12
 	VPADDSW      Z24, Z12, Z12
@@ -4106,11 +4278,11 @@ scaled_83:
 	VPERMD       Z21, Z27, Z21
 	VMOVDQU8     Z21, K1, (AX)(CX*1)
 
-stored_82:
+stored_94:
 	ADDQ $0x40, starts+24(FP)
 	ADDQ $0x40, targets+8(FP)
 	SUBQ $0x08, count+32(FP)
-	JG   tile_74
+	JG   tile_82
 	VZEROUPPER
 	RET
 
@@ -4119,7 +4291,7 @@ stored_82:
 TEXT ·words64AVX512(SB), NOSPLIT, $0-112
 	PCALIGN $0x40
 
-tile_88:
+tile_100:
 	MOVQ      e+80(FP), AX
 	MOVQ      epilogue_bias+0(AX), AX
 	VMOVDQU32 (AX), Z0
@@ -4161,17 +4333,17 @@ tile_88:
 	MOVQ      40(CX), CX
 	LEAQ      (AX)(CX*2), CX
 	CMPQ      count+32(FP), $0x03
-	JLE       skip_90
+	JLE       skip_102
 	MOVQ      weights+64(FP), AX
 	MOVQ      ahead+96(FP), R9
 	MOVQ      runs+40(FP), R10
 
-run_91:
+run_103:
 	MOVQ (R10), R11
 	MOVQ depth+56(FP), R12
 	LEAQ (R11)(R12*1), R12
 
-steps_92:
+steps_104:
 	PREFETCHT1   (R9)
 	ADDQ         pace+104(FP), R9
 	VMOVDQU32    (AX), Z26
@@ -4180,123 +4352,123 @@ steps_92:
 	VMOVDQU32    192(AX), Z29
 	VPBROADCASTD (DX)(R11*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z30
+	VPMADDWD     Z28, Z24, Z31
+	VPMADDWD     Z29, Z24, Z24
 	VPADDD       Z25, Z0, Z0
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z1, Z1
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z2, Z2
-	VPMADDWD     Z29, Z24, Z25
-	VPADDD       Z25, Z3, Z3
+	VPADDD       Z30, Z1, Z1
+	VPADDD       Z31, Z2, Z2
+	VPADDD       Z24, Z3, Z3
 	VPBROADCASTD (BX)(R11*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z30
+	VPMADDWD     Z28, Z24, Z31
+	VPMADDWD     Z29, Z24, Z24
 	VPADDD       Z25, Z4, Z4
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z5, Z5
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z6, Z6
-	VPMADDWD     Z29, Z24, Z25
-	VPADDD       Z25, Z7, Z7
+	VPADDD       Z30, Z5, Z5
+	VPADDD       Z31, Z6, Z6
+	VPADDD       Z24, Z7, Z7
 	VPBROADCASTD (SI)(R11*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z30
+	VPMADDWD     Z28, Z24, Z31
+	VPMADDWD     Z29, Z24, Z24
 	VPADDD       Z25, Z8, Z8
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z9, Z9
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z10, Z10
-	VPMADDWD     Z29, Z24, Z25
-	VPADDD       Z25, Z11, Z11
+	VPADDD       Z30, Z9, Z9
+	VPADDD       Z31, Z10, Z10
+	VPADDD       Z24, Z11, Z11
 	VPBROADCASTD (DI)(R11*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z30
+	VPMADDWD     Z28, Z24, Z31
+	VPMADDWD     Z29, Z24, Z24
 	VPADDD       Z25, Z12, Z12
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z13, Z13
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z14, Z14
-	VPMADDWD     Z29, Z24, Z25
-	VPADDD       Z25, Z15, Z15
+	VPADDD       Z30, Z13, Z13
+	VPADDD       Z31, Z14, Z14
+	VPADDD       Z24, Z15, Z15
 	VPBROADCASTD (R8)(R11*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z30
+	VPMADDWD     Z28, Z24, Z31
+	VPMADDWD     Z29, Z24, Z24
 	VPADDD       Z25, Z16, Z16
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z17, Z17
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z18, Z18
-	VPMADDWD     Z29, Z24, Z25
-	VPADDD       Z25, Z19, Z19
+	VPADDD       Z30, Z17, Z17
+	VPADDD       Z31, Z18, Z18
+	VPADDD       Z24, Z19, Z19
 	VPBROADCASTD (CX)(R11*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z30
+	VPMADDWD     Z28, Z24, Z31
+	VPMADDWD     Z29, Z24, Z24
 	VPADDD       Z25, Z20, Z20
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z21, Z21
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z22, Z22
-	VPMADDWD     Z29, Z24, Z25
-	VPADDD       Z25, Z23, Z23
+	VPADDD       Z30, Z21, Z21
+	VPADDD       Z31, Z22, Z22
+	VPADDD       Z24, Z23, Z23
 	ADDQ         $0x00000100, AX
 	ADDQ         $0x02, R11
 	CMPQ         R11, R12
-	JL           steps_92
+	JL           steps_104
 	ADDQ         $0x08, R10
 	CMPQ         R10, lastRun+48(FP)
-	JLS          run_91
+	JLS          run_103
 	MOVQ         R9, ahead+96(FP)
-	JMP          done_89
+	JMP          done_101
 
-skip_90:
+skip_102:
 	MOVQ weights+64(FP), AX
 	MOVQ ahead+96(FP), CX
 	MOVQ runs+40(FP), DI
 
-run_93:
+run_105:
 	MOVQ (DI), R8
 	MOVQ depth+56(FP), R9
 	LEAQ (R8)(R9*1), R9
 
-steps_94:
+steps_106:
 	VMOVDQU32    (AX), Z26
 	VMOVDQU32    64(AX), Z27
 	VMOVDQU32    128(AX), Z28
 	VMOVDQU32    192(AX), Z29
 	VPBROADCASTD (DX)(R8*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z30
+	VPMADDWD     Z28, Z24, Z31
+	VPMADDWD     Z29, Z24, Z24
 	VPADDD       Z25, Z0, Z0
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z1, Z1
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z2, Z2
-	VPMADDWD     Z29, Z24, Z25
-	VPADDD       Z25, Z3, Z3
+	VPADDD       Z30, Z1, Z1
+	VPADDD       Z31, Z2, Z2
+	VPADDD       Z24, Z3, Z3
 	VPBROADCASTD (BX)(R8*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z30
+	VPMADDWD     Z28, Z24, Z31
+	VPMADDWD     Z29, Z24, Z24
 	VPADDD       Z25, Z4, Z4
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z5, Z5
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z6, Z6
-	VPMADDWD     Z29, Z24, Z25
-	VPADDD       Z25, Z7, Z7
+	VPADDD       Z30, Z5, Z5
+	VPADDD       Z31, Z6, Z6
+	VPADDD       Z24, Z7, Z7
 	VPBROADCASTD (SI)(R8*2), Z24
 	VPMADDWD     Z26, Z24, Z25
+	VPMADDWD     Z27, Z24, Z30
+	VPMADDWD     Z28, Z24, Z31
+	VPMADDWD     Z29, Z24, Z24
 	VPADDD       Z25, Z8, Z8
-	VPMADDWD     Z27, Z24, Z25
-	VPADDD       Z25, Z9, Z9
-	VPMADDWD     Z28, Z24, Z25
-	VPADDD       Z25, Z10, Z10
-	VPMADDWD     Z29, Z24, Z25
-	VPADDD       Z25, Z11, Z11
+	VPADDD       Z30, Z9, Z9
+	VPADDD       Z31, Z10, Z10
+	VPADDD       Z24, Z11, Z11
 	ADDQ         $0x00000100, AX
 	ADDQ         $0x02, R8
 	CMPQ         R8, R9
-	JL           steps_94
+	JL           steps_106
 	ADDQ         $0x08, DI
 	CMPQ         DI, lastRun+48(FP)
-	JLS          run_93
+	JLS          run_105
 	MOVQ         CX, ahead+96(FP)
 
-done_89:
+done_101:
 	MOVQ               e+80(FP), AX
 	CMPB               epilogue_form+0(AX), $0x04
-	JNE                skip_97
+	JNE                skip_109
 	MOVQ               epilogue_scales+0(AX), CX
 	VMOVDQU32          scale16_High+0(CX), Z25
 	VMOVDQU32          scale16_Low+0(CX), Z26
@@ -4437,11 +4609,11 @@ done_89:
 	VFMADD231PS.RZ_SAE Z26, Z24, Z23
 	VFMADD231PS.RZ_SAE Z25, Z24, Z23
 	VCVTTPS2DQ         Z23, Z23
-	JMP                scaled_96
+	JMP                scaled_108
 
-skip_97:
+skip_109:
 	CMPB      epilogue_form+0(AX), $0x03
-	JNE       skip_98
+	JNE       skip_110
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 scale16_Factor+0(CX), Z25
 	VMOVDQU32 splat46ffffff<>+0(SB), Z26
@@ -4550,11 +4722,11 @@ skip_97:
 	VMULPS    Z25, Z23, Z23
 	VMINPS    Z26, Z23, Z23
 	VCVTPS2DQ Z23, Z23
-	JMP       scaled_96
+	JMP       scaled_108
 
-skip_98:
+skip_110:
 	CMPB         epilogue_form+0(AX), $0x00
-	JNE          skip_99
+	JNE          skip_111
 	VPBROADCASTD epilogue_lo+0(AX), Z24
 	VPBROADCASTD epilogue_hi+0(AX), Z25
 	KMOVQ        columns+88(FP), K1
@@ -4601,7 +4773,7 @@ skip_98:
 	VPMINSD      Z25, Z11, Z11
 	VMOVUPS      Z11, K1, 192(AX)(DX*4)
 	CMPQ         count+32(FP), $0x03
-	JLE          stored_95
+	JLE          stored_107
 	MOVQ         24(CX), DX
 	VPMAXSD      Z24, Z12, Z12
 	VPMINSD      Z25, Z12, Z12
@@ -4641,11 +4813,11 @@ skip_98:
 	VPMAXSD      Z24, Z23, Z23
 	VPMINSD      Z25, Z23, Z23
 	VMOVUPS      Z23, K1, 192(AX)(CX*4)
-	JMP          stored_95
+	JMP          stored_107
 
-skip_99:
+skip_111:
 	CMPB    epilogue_form+0(AX), $0x02
-	JNE     skip_100
+	JNE     skip_112
 	MOVQ    epilogue_scales+0(AX), CX
 	VPSLLVD scale16_Left+0(CX), Z0, Z0
 	VPSLLVD scale16_Left+0(CX), Z4, Z4
@@ -4675,7 +4847,7 @@ skip_99:
 	VPSLLVD scale16_Left+0(CX), Z19, Z19
 	VPSLLVD scale16_Left+0(CX), Z23, Z23
 
-skip_100:
+skip_112:
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 highHalves<>+0(SB), Z25
 	VMOVDQU32 scale16_Factor+4(CX), Z26
@@ -4925,7 +5097,7 @@ skip_100:
 	VPADDD    splatffffffff<>+0(SB), Z23, K1, Z23
 	VPSRAVD   Z31, Z23, Z23
 
-scaled_96:
+scaled_108:
 	VPBROADCASTD epilogue_raise+0(AX), Z24
 	VPBROADCASTD epilogue_span+0(AX), Z25
 	VPBROADCASTD epilogue_least+0(AX), Z26
@@ -4964,7 +5136,7 @@ scaled_96:
 	VPERMD       Z8, Z27, Z8
 	VMOVDQU8     Z8, K1, (AX)(DX*1)
 	CMPQ         count+32(FP), $0x03
-	JLE          stored_95
+	JLE          stored_107
 	MOVQ         24(CX), DX
 	VPACKSSDW    Z13, Z12, Z12
 	VPADDSW      Z24, Z12, Z12
@@ -4996,11 +5168,11 @@ scaled_96:
 	VPERMD       Z20, Z27, Z20
 	VMOVDQU8     Z20, K1, (AX)(CX*1)
 
-stored_95:
+stored_107:
 	ADDQ $0x30, starts+24(FP)
 	ADDQ $0x30, targets+8(FP)
 	SUBQ $0x06, count+32(FP)
-	JG   tile_88
+	JG   tile_100
 	VZEROUPPER
 	RET
 
@@ -5009,7 +5181,7 @@ stored_95:
 TEXT ·bytes64AVX512(SB), NOSPLIT, $0-112
 	PCALIGN $0x40
 
-tile_101:
+tile_113:
 	MOVQ         e+80(FP), AX
 	MOVQ         epilogue_bias+0(AX), CX
 	VMOVDQU32    (CX), Z0
@@ -5038,7 +5210,7 @@ tile_101:
 	VMOVAPS      Z3, Z23
 	MOVQ         totals+72(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_102
+	JZ           skip_114
 	MOVQ         epilogue_excess+0(AX), AX
 	VMOVDQU32    (AX), Z25
 	VPMULLD.BCST (CX), Z25, Z24
@@ -5094,33 +5266,95 @@ tile_101:
 	VPADDD       Z24, Z23, Z23
 	ADDQ         $0x18, totals+72(FP)
 
-skip_102:
-	MOVQ in+16(FP), AX
-	MOVQ starts+24(FP), CX
-	MOVQ (CX), DX
-	LEAQ (AX)(DX*1), DX
-	MOVQ 8(CX), BX
-	LEAQ (AX)(BX*1), BX
-	MOVQ 16(CX), SI
-	LEAQ (AX)(SI*1), SI
-	MOVQ 24(CX), DI
-	LEAQ (AX)(DI*1), DI
-	MOVQ 32(CX), R8
-	LEAQ (AX)(R8*1), R8
-	MOVQ 40(CX), CX
-	LEAQ (AX)(CX*1), CX
-	CMPQ count+32(FP), $0x03
-	JLE  skip_104
-	MOVQ weights+64(FP), AX
-	MOVQ ahead+96(FP), R9
-	MOVQ runs+40(FP), R10
+skip_114:
+	MOVQ         in+16(FP), AX
+	MOVQ         starts+24(FP), CX
+	MOVQ         (CX), DX
+	LEAQ         (AX)(DX*1), DX
+	MOVQ         8(CX), BX
+	LEAQ         (AX)(BX*1), BX
+	MOVQ         16(CX), SI
+	LEAQ         (AX)(SI*1), SI
+	MOVQ         24(CX), DI
+	LEAQ         (AX)(DI*1), DI
+	MOVQ         32(CX), R8
+	LEAQ         (AX)(R8*1), R8
+	MOVQ         40(CX), CX
+	LEAQ         (AX)(CX*1), CX
+	CMPQ         count+32(FP), $0x03
+	JLE          skip_116
+	MOVQ         e+80(FP), AX
+	CMPL         epilogue_flip+0(AX), $0x00
+	JEQ          skip_118
+	MOVQ         e+80(FP), AX
+	VPBROADCASTD epilogue_flip+0(AX), Z25
+	MOVQ         weights+64(FP), AX
+	MOVQ         ahead+96(FP), R9
+	MOVQ         runs+40(FP), R10
 
-run_105:
+run_119:
 	MOVQ (R10), R11
 	MOVQ depth+56(FP), R12
 	LEAQ (R11)(R12*1), R12
 
-steps_106:
+steps_120:
+	PREFETCHT1  (R9)
+	ADDQ        pace+104(FP), R9
+	VMOVDQU32   (AX), Z26
+	VMOVDQU32   64(AX), Z27
+	VMOVDQU32   128(AX), Z28
+	VMOVDQU32   192(AX), Z29
+	VPXORD.BCST (DX)(R11*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z0
+	VPDPBUSD    Z27, Z24, Z1
+	VPDPBUSD    Z28, Z24, Z2
+	VPDPBUSD    Z29, Z24, Z3
+	VPXORD.BCST (BX)(R11*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z4
+	VPDPBUSD    Z27, Z24, Z5
+	VPDPBUSD    Z28, Z24, Z6
+	VPDPBUSD    Z29, Z24, Z7
+	VPXORD.BCST (SI)(R11*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z8
+	VPDPBUSD    Z27, Z24, Z9
+	VPDPBUSD    Z28, Z24, Z10
+	VPDPBUSD    Z29, Z24, Z11
+	VPXORD.BCST (DI)(R11*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z12
+	VPDPBUSD    Z27, Z24, Z13
+	VPDPBUSD    Z28, Z24, Z14
+	VPDPBUSD    Z29, Z24, Z15
+	VPXORD.BCST (R8)(R11*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z16
+	VPDPBUSD    Z27, Z24, Z17
+	VPDPBUSD    Z28, Z24, Z18
+	VPDPBUSD    Z29, Z24, Z19
+	VPXORD.BCST (CX)(R11*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z20
+	VPDPBUSD    Z27, Z24, Z21
+	VPDPBUSD    Z28, Z24, Z22
+	VPDPBUSD    Z29, Z24, Z23
+	ADDQ        $0x00000100, AX
+	ADDQ        $0x04, R11
+	CMPQ        R11, R12
+	JL          steps_120
+	ADDQ        $0x08, R10
+	CMPQ        R10, lastRun+48(FP)
+	JLS         run_119
+	MOVQ        R9, ahead+96(FP)
+	JMP         done_117
+
+skip_118:
+	MOVQ weights+64(FP), AX
+	MOVQ ahead+96(FP), R9
+	MOVQ runs+40(FP), R10
+
+run_121:
+	MOVQ (R10), R11
+	MOVQ depth+56(FP), R12
+	LEAQ (R11)(R12*1), R12
+
+steps_122:
 	PREFETCHT1   (R9)
 	ADDQ         pace+104(FP), R9
 	VMOVDQU32    (AX), Z26
@@ -5160,56 +5394,60 @@ steps_106:
 	ADDQ         $0x00000100, AX
 	ADDQ         $0x04, R11
 	CMPQ         R11, R12
-	JL           steps_106
+	JL           steps_122
 	ADDQ         $0x08, R10
 	CMPQ         R10, lastRun+48(FP)
-	JLS          run_105
+	JLS          run_121
 	MOVQ         R9, ahead+96(FP)
-	JMP          done_103
 
-skip_104:
-	MOVQ weights+64(FP), AX
-	MOVQ ahead+96(FP), CX
-	MOVQ runs+40(FP), DI
+done_117:
+	JMP done_115
 
-run_107:
+skip_116:
+	MOVQ         e+80(FP), AX
+	VPBROADCASTD epilogue_flip+0(AX), Z25
+	MOVQ         weights+64(FP), AX
+	MOVQ         ahead+96(FP), CX
+	MOVQ         runs+40(FP), DI
+
+run_123:
 	MOVQ (DI), R8
 	MOVQ depth+56(FP), R9
 	LEAQ (R8)(R9*1), R9
 
-steps_108:
-	VMOVDQU32    (AX), Z26
-	VMOVDQU32    64(AX), Z27
-	VMOVDQU32    128(AX), Z28
-	VMOVDQU32    192(AX), Z29
-	VPBROADCASTD (DX)(R8*1), Z24
-	VPDPBUSD     Z26, Z24, Z0
-	VPDPBUSD     Z27, Z24, Z1
-	VPDPBUSD     Z28, Z24, Z2
-	VPDPBUSD     Z29, Z24, Z3
-	VPBROADCASTD (BX)(R8*1), Z24
-	VPDPBUSD     Z26, Z24, Z4
-	VPDPBUSD     Z27, Z24, Z5
-	VPDPBUSD     Z28, Z24, Z6
-	VPDPBUSD     Z29, Z24, Z7
-	VPBROADCASTD (SI)(R8*1), Z24
-	VPDPBUSD     Z26, Z24, Z8
-	VPDPBUSD     Z27, Z24, Z9
-	VPDPBUSD     Z28, Z24, Z10
-	VPDPBUSD     Z29, Z24, Z11
-	ADDQ         $0x00000100, AX
-	ADDQ         $0x04, R8
-	CMPQ         R8, R9
-	JL           steps_108
-	ADDQ         $0x08, DI
-	CMPQ         DI, lastRun+48(FP)
-	JLS          run_107
-	MOVQ         CX, ahead+96(FP)
+steps_124:
+	VMOVDQU32   (AX), Z26
+	VMOVDQU32   64(AX), Z27
+	VMOVDQU32   128(AX), Z28
+	VMOVDQU32   192(AX), Z29
+	VPXORD.BCST (DX)(R8*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z0
+	VPDPBUSD    Z27, Z24, Z1
+	VPDPBUSD    Z28, Z24, Z2
+	VPDPBUSD    Z29, Z24, Z3
+	VPXORD.BCST (BX)(R8*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z4
+	VPDPBUSD    Z27, Z24, Z5
+	VPDPBUSD    Z28, Z24, Z6
+	VPDPBUSD    Z29, Z24, Z7
+	VPXORD.BCST (SI)(R8*1), Z25, Z24
+	VPDPBUSD    Z26, Z24, Z8
+	VPDPBUSD    Z27, Z24, Z9
+	VPDPBUSD    Z28, Z24, Z10
+	VPDPBUSD    Z29, Z24, Z11
+	ADDQ        $0x00000100, AX
+	ADDQ        $0x04, R8
+	CMPQ        R8, R9
+	JL          steps_124
+	ADDQ        $0x08, DI
+	CMPQ        DI, lastRun+48(FP)
+	JLS         run_123
+	MOVQ        CX, ahead+96(FP)
 
-done_103:
+done_115:
 	MOVQ               e+80(FP), AX
 	CMPB               epilogue_form+0(AX), $0x04
-	JNE                skip_111
+	JNE                skip_127
 	MOVQ               epilogue_scales+0(AX), CX
 	VMOVDQU32          scale16_High+0(CX), Z25
 	VMOVDQU32          scale16_Low+0(CX), Z26
@@ -5350,11 +5588,11 @@ done_103:
 	VFMADD231PS.RZ_SAE Z26, Z24, Z23
 	VFMADD231PS.RZ_SAE Z25, Z24, Z23
 	VCVTTPS2DQ         Z23, Z23
-	JMP                scaled_110
+	JMP                scaled_126
 
-skip_111:
+skip_127:
 	CMPB      epilogue_form+0(AX), $0x03
-	JNE       skip_112
+	JNE       skip_128
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 scale16_Factor+0(CX), Z25
 	VMOVDQU32 splat46ffffff<>+0(SB), Z26
@@ -5463,11 +5701,11 @@ skip_111:
 	VMULPS    Z25, Z23, Z23
 	VMINPS    Z26, Z23, Z23
 	VCVTPS2DQ Z23, Z23
-	JMP       scaled_110
+	JMP       scaled_126
 
-skip_112:
+skip_128:
 	CMPB         epilogue_form+0(AX), $0x00
-	JNE          skip_113
+	JNE          skip_129
 	VPBROADCASTD epilogue_lo+0(AX), Z24
 	VPBROADCASTD epilogue_hi+0(AX), Z25
 	KMOVQ        columns+88(FP), K1
@@ -5514,7 +5752,7 @@ skip_112:
 	VPMINSD      Z25, Z11, Z11
 	VMOVUPS      Z11, K1, 192(AX)(DX*4)
 	CMPQ         count+32(FP), $0x03
-	JLE          stored_109
+	JLE          stored_125
 	MOVQ         24(CX), DX
 	VPMAXSD      Z24, Z12, Z12
 	VPMINSD      Z25, Z12, Z12
@@ -5554,11 +5792,11 @@ skip_112:
 	VPMAXSD      Z24, Z23, Z23
 	VPMINSD      Z25, Z23, Z23
 	VMOVUPS      Z23, K1, 192(AX)(CX*4)
-	JMP          stored_109
+	JMP          stored_125
 
-skip_113:
+skip_129:
 	CMPB    epilogue_form+0(AX), $0x02
-	JNE     skip_114
+	JNE     skip_130
 	MOVQ    epilogue_scales+0(AX), CX
 	VPSLLVD scale16_Left+0(CX), Z0, Z0
 	VPSLLVD scale16_Left+0(CX), Z4, Z4
@@ -5588,7 +5826,7 @@ skip_113:
 	VPSLLVD scale16_Left+0(CX), Z19, Z19
 	VPSLLVD scale16_Left+0(CX), Z23, Z23
 
-skip_114:
+skip_130:
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 highHalves<>+0(SB), Z25
 	VMOVDQU32 scale16_Factor+4(CX), Z26
@@ -5838,7 +6076,7 @@ skip_114:
 	VPADDD    splatffffffff<>+0(SB), Z23, K1, Z23
 	VPSRAVD   Z31, Z23, Z23
 
-scaled_110:
+scaled_126:
 	VPBROADCASTD epilogue_raise+0(AX), Z24
 	VPBROADCASTD epilogue_span+0(AX), Z25
 	VPBROADCASTD epilogue_least+0(AX), Z26
@@ -5877,7 +6115,7 @@ scaled_110:
 	VPERMD       Z8, Z27, Z8
 	VMOVDQU8     Z8, K1, (AX)(DX*1)
 	CMPQ         count+32(FP), $0x03
-	JLE          stored_109
+	JLE          stored_125
 	MOVQ         24(CX), DX
 	VPACKSSDW    Z13, Z12, Z12
 	VPADDSW      Z24, Z12, Z12
@@ -5909,11 +6147,11 @@ scaled_110:
 	VPERMD       Z20, Z27, Z20
 	VMOVDQU8     Z20, K1, (AX)(CX*1)
 
-stored_109:
+stored_125:
 	ADDQ $0x30, starts+24(FP)
 	ADDQ $0x30, targets+8(FP)
 	SUBQ $0x06, count+32(FP)
-	JG   tile_101
+	JG   tile_113
 	VZEROUPPER
 	RET
 
@@ -5934,7 +6172,7 @@ TEXT ·totalsAVX512(SB), NOSPLIT, $0-56
 	DECQ    DX
 	ANDQ    $-64, DX
 
-rows_115:
+rows_131:
 	MOVQ   in+8(FP), BX
 	VXORPS Z1, Z1, Z1
 	ADDQ   (CX), BX
@@ -5949,7 +6187,7 @@ rows_115:
 	ADDQ   24(CX), R8
 	MOVQ   runs+32(FP), R9
 
-run_116:
+run_132:
 	MOVQ       (R9), R10
 	MOVQ       R10, R11
 	ADDQ       DX, R11
@@ -5966,9 +6204,9 @@ run_116:
 	VPSADBW    Z5, Z0, Z5
 	VPADDD     Z5, Z4, Z4
 	TESTQ      DX, DX
-	JZ         skip_117
+	JZ         skip_133
 
-vectors_118:
+vectors_134:
 	VPSADBW (BX)(R10*1), Z0, Z5
 	VPADDD  Z5, Z1, Z1
 	VPSADBW (SI)(R10*1), Z0, Z5
@@ -5979,12 +6217,12 @@ vectors_118:
 	VPADDD  Z5, Z4, Z4
 	ADDQ    $0x40, R10
 	CMPQ    R10, R11
-	JL      vectors_118
+	JL      vectors_134
 
-skip_117:
+skip_133:
 	ADDQ          $0x08, R9
 	CMPQ          R9, lastRun+40(FP)
-	JLS           run_116
+	JLS           run_132
 	VSHUFPS       $0x88, Z2, Z1, Z1
 	VSHUFPS       $0x88, Z4, Z3, Z3
 	VSHUFPS       $0xdd, Z3, Z1, Z2
@@ -5998,6 +6236,6 @@ skip_117:
 	ADDQ          $0x10, AX
 	ADDQ          $0x20, CX
 	SUBQ          $0x04, count+24(FP)
-	JG            rows_115
+	JG            rows_131
 	VZEROUPPER
 	RET

@@ -19,6 +19,7 @@ type epilogue struct {
 	lo, hi       int32 // of the form Sums
 	raise        [2]int16
 	span, least  [4]uint8
+	flip         uint32 // the bits to flip in each four inputs
 }
 
 // These show the assembly the fields of requant's types.

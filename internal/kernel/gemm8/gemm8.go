@@ -31,10 +31,33 @@ type Family[X Operand] struct {
 
 	isa     *kernel.ISA
 	step    int
-	lanes   int // of a vector whose store a mask guards, or 0
-	kernels []micro[X]
+	lanes   int         // of a vector whose store a mask guards, or 0
+	kernels []micro[X]  // the widest first
 	total   totaller[X] // for bytes only
+
+	flipping kernel.Name // of all the kernels when they flip, or 0 if they cannot
+	flip     uint32
 }
+
+// Flipping returns the family whose kernels flip the top bit of each input as they load it, or else nil.
+// They take no Excess. A flip costs a vector operation each time, but none that needs a multiplier.
+func (f *Family[X]) Flipping() *Family[X] {
+	if f.flipping == 0 {
+		return nil
+	}
+	flipping := *f
+	flipping.flip, flipping.kernels = 0x80808080, slices.Clone(f.kernels)
+	for i := range flipping.kernels {
+		flipping.kernels[i].name = f.flipping
+	}
+	return &flipping
+}
+
+// Flips reports whether the family came from Flipping.
+func (f *Family[X]) Flips() bool { return f.flip != 0 }
+
+// Width returns the columns of the widest panel.
+func (f *Family[X]) Width() int { return f.kernels[0].width }
 
 // The families. An instruction set has an entry in one of the tables at most.
 var (
@@ -85,13 +108,19 @@ type Columns struct {
 	Excess []int32 // nil for none; for bytes only
 	// Grouped says that other panels read other inputs, and so leave no totals to use.
 	Grouped bool
+	// Last says that no panel lies behind this one, to be prefetched.
+	Last bool
 }
 
 // Bind returns the kernel for one panel. It reads no Bias of a product, and has no Batch.
 // S is int32 if the form is Sums, or Wide, whose sums are not even clamped.
 func Bind[X Operand, S Output](f *Family[X], k gemm.Kernel[X, S], p *requant.Params, c Columns) *gemm.Kernel[X, S] {
-	m := f.kernels[slices.IndexFunc(f.kernels, func(m micro[X]) bool { return m.name == k.Name })]
+	m := f.kernels[slices.IndexFunc(f.kernels, func(m micro[X]) bool { return m.width == k.Width })]
 	b := &bound[X, S]{Family: f, micro: m, epilogue: newEpilogue(p, c, m.width, f.lanes), grouped: c.Grouped}
+	b.epilogue.flip = f.flip
+	if !c.Last {
+		b.aheadBytes = turnBytes * m.rows
+	}
 	if sums := b.form == requant.Sums; sums != (rawmem.SizeOf[S]() > 1) {
 		panic("gemm8: the form does not suit the output")
 	}
@@ -110,7 +139,8 @@ type bound[X Operand, S Output] struct {
 	*Family[X]
 	micro[X]
 	epilogue
-	grouped bool
+	grouped    bool
+	aheadBytes int // to prefetch in a turn of the inner loop, summed over all rows
 }
 
 // multiply proves the bounds of the routine. Starts, targets and runs all ascend, so their last entries reach furthest.
@@ -128,8 +158,8 @@ func (b *bound[X, S]) multiply(p *gemm.Product[X, S]) {
 		gemm.Extend(p.Totals, p.Count, b.rows)
 		totals = &p.Totals[0]
 	}
-	// The next panel lies behind this one, and each tile fetches its share.
-	pace := min(intmath.CeilDiv(turnBytes*b.rows, p.Count), kernel.CacheLine)
+	// Each tile fetches its share of the next panel.
+	pace := min(intmath.CeilDiv(b.aheadBytes, p.Count), kernel.CacheLine)
 	b.run(&rawmem.Cast[byte](p.Out)[0], &p.Targets[0], &p.In[0], &p.Starts[0], p.Count, &p.Runs[0], lastRun, depth,
 		&panel[0], totals, &b.epilogue, 1<<columns-1, &panel[len(panel)-1], pace)
 }

@@ -14,9 +14,10 @@ func init() {
 	if kernel.HasVNNI {
 		bytes := &Family[uint8]{isa: kernel.AVX512, step: 4, lanes: 16, total: totalsAVX512}
 		bytes.add(6, 64, 124, bytes64AVX512)
-		bytes.add(8, 48, 124, bytes48AVX512)
+		bytes.add(8, 48, 121, bytes48AVX512) // It packs three vectors for the price of four.
 		bytes.add(8, 32, 118, bytes32AVX512)
 		bytes.add(8, 16, 90, bytes16AVX512)
+		bytes.flipping = kernel.Declare(kernel.AVX512, "gemm/bytes-flipping")
 		Bytes[kernel.AVX512] = bytes
 		return
 	}

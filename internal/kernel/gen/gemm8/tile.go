@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 )
@@ -14,6 +15,7 @@ const stepBytes = 4
 type tile struct {
 	rows, vectors int
 	bytes         bool // VPDPBUSD on bytes, in place of VPMADDWD on words
+	flips         bool // the loop in hand applies the epilogue's flip to its inputs
 }
 
 func (t tile) sum(row, vector int) x86.Vec { return w.V[row*t.vectors+vector] }
@@ -53,7 +55,7 @@ func (t tile) generate() {
 	w.Loop("tile", w.JG, func() {
 		windows := t.begin()
 		w.CMPQ(argument("count"), x86.Imm(t.short()))
-		w.Either(w.JLE, func() { t.multiply(windows[:t.short()], 1) }, func() { t.multiply(windows, t.unroll()) })
+		w.Either(w.JLE, func() { t.multiplyShort(windows) }, func() { t.multiplyWhole(windows) })
 		t.finish()
 		for _, list := range []string{"starts", "targets"} {
 			w.ADDQ(x86.Imm(8*t.rows), argument(list))
@@ -110,8 +112,30 @@ func (t tile) addTotals(e x86.Struct) {
 	})
 }
 
+// multiplyShort is rare, so one small loop serves it, even if the flip is 0.
+func (t tile) multiplyShort(windows []x86.Reg) {
+	t.flips = t.bytes
+	t.multiply(windows[:t.short()], 1)
+}
+
+func (t tile) multiplyWhole(windows []x86.Reg) {
+	if !t.bytes {
+		t.multiply(windows, t.unroll())
+		return
+	}
+	flipping := t
+	flipping.flips = true
+	w.CMPL(flip(), x86.Imm(0))
+	w.Either(w.JEQ, func() { t.multiply(windows, t.unroll()) }, func() { flipping.multiply(windows, 1) })
+}
+
+func flip() x86.Mem { return x86.Struct{Base: w.Arg("e"), Type: "epilogue"}.Field("flip") }
+
 // multiply adds the products of all runs, and meanwhile asks for a share of the next panel.
 func (t tile) multiply(windows []x86.Reg, unroll int) {
+	if t.flips {
+		w.VPBROADCASTD(flip(), t.free()[1])
+	}
 	weights, ahead, perStep := w.Arg("weights"), w.Arg("ahead"), stepBytes/t.elementBytes()
 	prefetches := t.vectors > 1 && len(windows) == t.rows
 	eachRun(func(k x86.Reg) {
@@ -147,22 +171,38 @@ func (t tile) multiply(windows []x86.Reg, unroll int) {
 	w.MOVQ(ahead, argument("ahead"))
 }
 
-// step multiplies one row of the panel.
+// step multiplies one row of the panel. The second free register holds the flip, or products of words.
 func (t tile) step(windows []x86.Reg, k x86.Reg, from x86.Mem, step int) {
-	x, products, weights := t.free()[0], t.free()[1], t.free()[2:]
-	for v := range t.vectors {
-		w.VMOVDQU(from.Offset(v*w.Bytes), weights[v])
+	x, weights := t.free()[0], t.free()[2:][:t.vectors]
+	for v, weight := range weights {
+		w.VMOVDQU(from.Offset(v*w.Bytes), weight)
 	}
 	for row, window := range windows {
-		w.VPBROADCASTD(x86.Indexed(window, k, t.elementBytes()).Offset(step*stepBytes), x)
-		for v := range t.vectors {
-			sum := t.sum(row, v)
-			if t.bytes {
-				w.VPDPBUSD(weights[v], x, sum)
-			} else {
-				w.VPMADDWD(weights[v], x, products)
-				w.VPADDD(products, sum, sum)
-			}
+		inputs := x86.Indexed(window, k, t.elementBytes()).Offset(step * stepBytes)
+		if t.flips {
+			w.VPXORD_BCST(inputs, t.free()[1], x)
+		} else {
+			w.VPBROADCASTD(inputs, x)
 		}
+		if !t.bytes {
+			t.addWords(row, x, weights)
+			continue
+		}
+		for v, weight := range weights {
+			w.VPDPBUSD(weight, x, t.sum(row, v))
+		}
+	}
+}
+
+// addWords adds a row's products, and overwrites x. The multiplications come
+// first, so that fewer additions take the pipes that these need.
+func (t tile) addWords(row int, x x86.Vec, weights []x86.Vec) {
+	products := slices.Concat(t.free()[1:2], t.free()[2+t.vectors:])[:t.vectors-1]
+	products = append(products, x)
+	for v, weight := range weights {
+		w.VPMADDWD(weight, x, products[v])
+	}
+	for v, product := range products {
+		w.VPADDD(product, t.sum(row, v), t.sum(row, v))
 	}
 }
