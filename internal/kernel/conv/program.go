@@ -149,12 +149,15 @@ func (p *program[X, S]) cut(rows, cols axis) {
 		}
 	}
 	planar := p.in.channel != 1 && rows.out > 1
-	e := blockExtent(p.batch, rows, cols, pitch*rawmem.SizeOf[X](), positions, p.tileRows, planar)
-	p.extent = e
-	p.blocks = extent{
-		intmath.CeilDiv(p.batch, e.images), intmath.CeilDiv(rows.out, e.rows), intmath.CeilDiv(cols.out, e.cols),
+	all, pixelBytes := extent{p.batch, rows.out, cols.out}, pitch*rawmem.SizeOf[X]()
+	if p.direct && rawmem.SizeOf[S]() == 1 {
+		positions = max(positions, min(codePositions(pixelBytes), all.positions()/tasks))
 	}
-	p.slices = min(len(p.panels), intmath.CeilDiv(tasks, p.blocks.positions()))
+	e := p.balanced(all, positions, tasks, func(positions int) extent {
+		return blockExtent(p.batch, rows, cols, pixelBytes, positions, p.tileRows, planar)
+	})
+	p.extent, p.blocks = e, all.blocksOf(e)
+	p.slices = p.slicesFor(p.blocks.positions(), tasks)
 
 	p.rows, p.cols = rows.stage(!p.inPlace && rows.sparse(e.rows)), cols.stage(!p.inPlace && cols.sparse(e.cols))
 	p.source = p.in
