@@ -2,6 +2,7 @@ package fast_test
 
 import (
 	"bytes"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -37,7 +38,7 @@ func symmetric(op *ops.Conv2D) {
 
 // Every form meets every width of panel, whole and partial, and both heights of tile.
 func TestConv2DCodesOnEveryKernel(t *testing.T) {
-	ran := slices.Concat(checkSignedPointwise(t), checkZeroPointsOfWeights(t))
+	ran := slices.Concat(checkSignedPointwise(t), checkZeroPointsOfWeights(t), checkPairs(t))
 	for name, form := range codeForms {
 		t.Run(name, func(t *testing.T) {
 			r := rand.New(rand.NewPCG(1, uint64(len(name))))
@@ -60,7 +61,7 @@ func TestConv2DCodesOnEveryKernel(t *testing.T) {
 			}
 		})
 	}
-	pattern := regexp.MustCompile(`/gemm/(bytes|words)|/conv/(flip|widen)`)
+	pattern := regexp.MustCompile(`/gemm/(bytes|words|pairs)|/conv/(flip|widen)`)
 	for _, name := range kernel.Declared() {
 		switch {
 		case !pattern.MatchString(name.String()):
@@ -114,6 +115,20 @@ func checkZeroPointsOfWeights(t *testing.T) (ran []string) {
 			l.OutputScale = float32(j) / 4
 			ran = append(ran, l.check(t)...)
 		}
+	}
+	return ran
+}
+
+// checkPairs checks layers deep and wide enough for a paired kernel, whose runs end anywhere in a vector.
+func checkPairs(t *testing.T) (ran []string) {
+	for i, name := range slices.Sorted(maps.Keys(codeForms)) {
+		l := convLayer{
+			Conv2D: codeForms[name], dtype: codeTypes[i%2], weights: codeTypes[i/2%2],
+			channels: 32 + 4*i, filters: 48 + 5*i, size: ops.HW{1, 1 + 2*i}, window: ops.HW{1 + i%2, 1},
+		}
+		l.Layout, l.Padding = convLayouts[i/4], convSame
+		op, input := l.build(t)
+		ran = append(ran, kerneltest.Check(t, op, input)...)
 	}
 	return ran
 }

@@ -244,7 +244,7 @@ func TestConv2DDilatedSumsKeepTheirOrder(t *testing.T) {
 
 func TestConv2DReachesEveryKernel(t *testing.T) {
 	op, input := nearOverflow(math.MaxInt32, 0)
-	ran := append(kerneltest.Check(t, op, input), checkSignedPointwise(t)...)
+	ran := slices.Concat(kerneltest.Check(t, op, input), checkSignedPointwise(t), checkPairs(t))
 	size := ops.HW{9, 9}
 	for _, l := range []convLayer{
 		{dtype: ops.Float32, channels: 32, filters: 24, size: size, window: ops.HW{4, 4}},

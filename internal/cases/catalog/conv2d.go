@@ -23,6 +23,8 @@ func init() {
 			// The commonest way to deploy, and one for which x86 has a saturating instruction.
 			"dtype=uint8 kernel_dtype=int8 kernel_zero_point=0 rounding=float,float,double activation=none " +
 				"pad_mode=constant channels=2..20",
+			// Deep and wide enough to multiply words in pairs.
+			"dtype=uint8,int8 groups=1 channels=32,36,40,44,48 filters=48..70 size=1..5 kernel_size=1..2",
 			// A signed input that a kernel may read where it lies.
 			"dtype=int8 kernel_dtype=int8 kernel_zero_point=0 layout=nhwc kernel_size=1 padding=valid groups=1 " +
 				"channels=4,8,12,7 filters=1..64",

@@ -22,6 +22,8 @@ func newQuantized(v *kernel.Conv, config kernel.Config) kernel.Program {
 		return newVectorized(v, config, bytes.Flipping(), &params)
 	case bytes != nil:
 		return newVectorized(v, config, bytes, &params)
+	case words != nil && v.Groups == 1:
+		return newVectorized(v, config, words.Paired(v.Filters, v.Channels), &params)
 	case words != nil:
 		return newVectorized(v, config, words, &params)
 	}
@@ -116,8 +118,8 @@ func newProduct[S gemm8.Output, X gemm8.Operand](
 	})
 	for i := range p.panels {
 		panel := &p.panels[i]
-		c := gemm8.Columns{
-			First: panel.first, Bias: bias[panel.first:][:panel.filters],
+		c := gemm8.Columns[X]{
+			First: panel.first, Weights: panel.weights, Bias: bias[panel.first:][:panel.filters],
 			Grouped: v.Groups > 1, Last: i == len(p.panels)-1,
 		}
 		if excess != nil {
@@ -125,7 +127,7 @@ func newProduct[S gemm8.Output, X gemm8.Operand](
 		}
 		panel.Kernel = gemm8.Bind(family, *panel.Kernel, params, c)
 	}
-	if excess != nil {
+	if excess != nil || family.Pairs() {
 		for i := range p.threads {
 			kernel.Reserve(config.Scratch, &p.threads[i].Totals, p.extent.positions()+p.tileRows)
 		}

@@ -1096,3 +1096,592 @@ stored_26:
 	JG   tile_16
 	VZEROUPPER
 	RET
+
+// func pairs16AVX2(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·pairs16AVX2(SB), NOSPLIT, $0-112
+	PCALIGN $0x40
+
+tile_31:
+	MOVQ         e+80(FP), AX
+	MOVQ         epilogue_bias+0(AX), AX
+	VMOVDQU      (AX), Y0
+	VMOVAPS      Y0, Y2
+	VMOVAPS      Y0, Y4
+	VMOVAPS      Y0, Y6
+	VMOVDQU      32(AX), Y1
+	VMOVAPS      Y1, Y3
+	VMOVAPS      Y1, Y5
+	VMOVAPS      Y1, Y7
+	MOVQ         totals+72(FP), AX
+	VPBROADCASTD (AX), Y8
+	VPSUBD       Y8, Y0, Y0
+	VPSUBD       Y8, Y1, Y1
+	VPBROADCASTD 4(AX), Y8
+	VPSUBD       Y8, Y2, Y2
+	VPSUBD       Y8, Y3, Y3
+	VPBROADCASTD 8(AX), Y8
+	VPSUBD       Y8, Y4, Y4
+	VPSUBD       Y8, Y5, Y5
+	VPBROADCASTD 12(AX), Y8
+	VPSUBD       Y8, Y6, Y6
+	VPSUBD       Y8, Y7, Y7
+	ADDQ         $0x10, totals+72(FP)
+	MOVQ         in+16(FP), AX
+	MOVQ         starts+24(FP), CX
+	MOVQ         (CX), DX
+	LEAQ         (AX)(DX*2), DX
+	MOVQ         8(CX), BX
+	LEAQ         (AX)(BX*2), BX
+	MOVQ         16(CX), SI
+	LEAQ         (AX)(SI*2), SI
+	MOVQ         24(CX), CX
+	LEAQ         (AX)(CX*2), CX
+	CMPQ         count+32(FP), $0x02
+	JLE          skip_33
+	MOVQ         weights+64(FP), AX
+	MOVQ         ahead+96(FP), DI
+	MOVQ         runs+40(FP), R8
+
+run_34:
+	MOVQ (R8), R9
+	MOVQ depth+56(FP), R10
+	LEAQ -4(R9)(R10*1), R10
+	CMPQ R9, R10
+	JGE  skip_35
+
+steps_36:
+	PREFETCHT1   (DI)
+	ADDQ         pace+104(FP), DI
+	VMOVDQU      (AX), Y8
+	VMOVDQU      32(AX), Y9
+	VMOVDQU      64(AX), Y10
+	VMOVDQU      96(AX), Y11
+	VPBROADCASTD (DX)(R9*2), Y13
+	VPBROADCASTD 4(DX)(R9*2), Y15
+	VPADDW       Y10, Y13, Y12
+	VPADDW       Y8, Y15, Y14
+	VPADDW       Y11, Y13, Y13
+	VPADDW       Y9, Y15, Y15
+	VPMADDWD     Y14, Y12, Y12
+	VPMADDWD     Y15, Y13, Y13
+	VPADDD       Y12, Y0, Y0
+	VPADDD       Y13, Y1, Y1
+	VPBROADCASTD (BX)(R9*2), Y13
+	VPBROADCASTD 4(BX)(R9*2), Y15
+	VPADDW       Y10, Y13, Y12
+	VPADDW       Y8, Y15, Y14
+	VPADDW       Y11, Y13, Y13
+	VPADDW       Y9, Y15, Y15
+	VPMADDWD     Y14, Y12, Y12
+	VPMADDWD     Y15, Y13, Y13
+	VPADDD       Y12, Y2, Y2
+	VPADDD       Y13, Y3, Y3
+	VPBROADCASTD (SI)(R9*2), Y13
+	VPBROADCASTD 4(SI)(R9*2), Y15
+	VPADDW       Y10, Y13, Y12
+	VPADDW       Y8, Y15, Y14
+	VPADDW       Y11, Y13, Y13
+	VPADDW       Y9, Y15, Y15
+	VPMADDWD     Y14, Y12, Y12
+	VPMADDWD     Y15, Y13, Y13
+	VPADDD       Y12, Y4, Y4
+	VPADDD       Y13, Y5, Y5
+	VPBROADCASTD (CX)(R9*2), Y13
+	VPBROADCASTD 4(CX)(R9*2), Y15
+	VPADDW       Y10, Y13, Y12
+	VPADDW       Y8, Y15, Y14
+	VPADDW       Y11, Y13, Y13
+	VPADDW       Y9, Y15, Y15
+	VPMADDWD     Y14, Y12, Y12
+	VPMADDWD     Y15, Y13, Y13
+	VPADDD       Y12, Y6, Y6
+	VPADDD       Y13, Y7, Y7
+	VMOVDQU      128(AX), Y8
+	VMOVDQU      160(AX), Y9
+	VMOVDQU      192(AX), Y10
+	VMOVDQU      224(AX), Y11
+	VPBROADCASTD 8(DX)(R9*2), Y13
+	VPBROADCASTD 12(DX)(R9*2), Y15
+	VPADDW       Y10, Y13, Y12
+	VPADDW       Y8, Y15, Y14
+	VPADDW       Y11, Y13, Y13
+	VPADDW       Y9, Y15, Y15
+	VPMADDWD     Y14, Y12, Y12
+	VPMADDWD     Y15, Y13, Y13
+	VPADDD       Y12, Y0, Y0
+	VPADDD       Y13, Y1, Y1
+	VPBROADCASTD 8(BX)(R9*2), Y13
+	VPBROADCASTD 12(BX)(R9*2), Y15
+	VPADDW       Y10, Y13, Y12
+	VPADDW       Y8, Y15, Y14
+	VPADDW       Y11, Y13, Y13
+	VPADDW       Y9, Y15, Y15
+	VPMADDWD     Y14, Y12, Y12
+	VPMADDWD     Y15, Y13, Y13
+	VPADDD       Y12, Y2, Y2
+	VPADDD       Y13, Y3, Y3
+	VPBROADCASTD 8(SI)(R9*2), Y13
+	VPBROADCASTD 12(SI)(R9*2), Y15
+	VPADDW       Y10, Y13, Y12
+	VPADDW       Y8, Y15, Y14
+	VPADDW       Y11, Y13, Y13
+	VPADDW       Y9, Y15, Y15
+	VPMADDWD     Y14, Y12, Y12
+	VPMADDWD     Y15, Y13, Y13
+	VPADDD       Y12, Y4, Y4
+	VPADDD       Y13, Y5, Y5
+	VPBROADCASTD 8(CX)(R9*2), Y13
+	VPBROADCASTD 12(CX)(R9*2), Y15
+	VPADDW       Y10, Y13, Y12
+	VPADDW       Y8, Y15, Y14
+	VPADDW       Y11, Y13, Y13
+	VPADDW       Y9, Y15, Y15
+	VPMADDWD     Y14, Y12, Y12
+	VPMADDWD     Y15, Y13, Y13
+	VPADDD       Y12, Y6, Y6
+	VPADDD       Y13, Y7, Y7
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x08, R9
+	CMPQ         R9, R10
+	JL           steps_36
+
+skip_35:
+	ADDQ $0x04, R10
+	CMPQ R9, R10
+	JGE  skip_37
+
+steps_38:
+	VMOVDQU      (AX), Y8
+	VMOVDQU      32(AX), Y9
+	VMOVDQU      64(AX), Y10
+	VMOVDQU      96(AX), Y11
+	VPBROADCASTD (DX)(R9*2), Y13
+	VPBROADCASTD 4(DX)(R9*2), Y15
+	VPADDW       Y10, Y13, Y12
+	VPADDW       Y8, Y15, Y14
+	VPADDW       Y11, Y13, Y13
+	VPADDW       Y9, Y15, Y15
+	VPMADDWD     Y14, Y12, Y12
+	VPMADDWD     Y15, Y13, Y13
+	VPADDD       Y12, Y0, Y0
+	VPADDD       Y13, Y1, Y1
+	VPBROADCASTD (BX)(R9*2), Y13
+	VPBROADCASTD 4(BX)(R9*2), Y15
+	VPADDW       Y10, Y13, Y12
+	VPADDW       Y8, Y15, Y14
+	VPADDW       Y11, Y13, Y13
+	VPADDW       Y9, Y15, Y15
+	VPMADDWD     Y14, Y12, Y12
+	VPMADDWD     Y15, Y13, Y13
+	VPADDD       Y12, Y2, Y2
+	VPADDD       Y13, Y3, Y3
+	VPBROADCASTD (SI)(R9*2), Y13
+	VPBROADCASTD 4(SI)(R9*2), Y15
+	VPADDW       Y10, Y13, Y12
+	VPADDW       Y8, Y15, Y14
+	VPADDW       Y11, Y13, Y13
+	VPADDW       Y9, Y15, Y15
+	VPMADDWD     Y14, Y12, Y12
+	VPMADDWD     Y15, Y13, Y13
+	VPADDD       Y12, Y4, Y4
+	VPADDD       Y13, Y5, Y5
+	VPBROADCASTD (CX)(R9*2), Y13
+	VPBROADCASTD 4(CX)(R9*2), Y15
+	VPADDW       Y10, Y13, Y12
+	VPADDW       Y8, Y15, Y14
+	VPADDW       Y11, Y13, Y13
+	VPADDW       Y9, Y15, Y15
+	VPMADDWD     Y14, Y12, Y12
+	VPMADDWD     Y15, Y13, Y13
+	VPADDD       Y12, Y6, Y6
+	VPADDD       Y13, Y7, Y7
+	ADDQ         $0x80, AX
+	ADDQ         $0x04, R9
+	CMPQ         R9, R10
+	JL           steps_38
+
+skip_37:
+	ADDQ $0x08, R8
+	CMPQ R8, lastRun+48(FP)
+	JLS  run_34
+	MOVQ DI, ahead+96(FP)
+	JMP  done_32
+
+skip_33:
+	MOVQ weights+64(FP), AX
+	MOVQ ahead+96(FP), CX
+	MOVQ runs+40(FP), SI
+
+run_39:
+	MOVQ (SI), DI
+	MOVQ depth+56(FP), R8
+	LEAQ (DI)(R8*1), R8
+
+steps_40:
+	VMOVDQU      (AX), Y8
+	VMOVDQU      32(AX), Y9
+	VMOVDQU      64(AX), Y10
+	VMOVDQU      96(AX), Y11
+	VPBROADCASTD (DX)(DI*2), Y13
+	VPBROADCASTD 4(DX)(DI*2), Y15
+	VPADDW       Y10, Y13, Y12
+	VPADDW       Y8, Y15, Y14
+	VPADDW       Y11, Y13, Y13
+	VPADDW       Y9, Y15, Y15
+	VPMADDWD     Y14, Y12, Y12
+	VPMADDWD     Y15, Y13, Y13
+	VPADDD       Y12, Y0, Y0
+	VPADDD       Y13, Y1, Y1
+	VPBROADCASTD (BX)(DI*2), Y13
+	VPBROADCASTD 4(BX)(DI*2), Y15
+	VPADDW       Y10, Y13, Y12
+	VPADDW       Y8, Y15, Y14
+	VPADDW       Y11, Y13, Y13
+	VPADDW       Y9, Y15, Y15
+	VPMADDWD     Y14, Y12, Y12
+	VPMADDWD     Y15, Y13, Y13
+	VPADDD       Y12, Y2, Y2
+	VPADDD       Y13, Y3, Y3
+	ADDQ         $0x80, AX
+	ADDQ         $0x04, DI
+	CMPQ         DI, R8
+	JL           steps_40
+	ADDQ         $0x08, SI
+	CMPQ         SI, lastRun+48(FP)
+	JLS          run_39
+	MOVQ         CX, ahead+96(FP)
+
+done_32:
+	MOVQ      e+80(FP), AX
+	CMPB      epilogue_form+0(AX), $0x03
+	JNE       skip_43
+	MOVQ      epilogue_scales+0(AX), CX
+	VMOVDQU   scale_Factor+0(CX), Y9
+	VMOVDQU   splat46ffffff<>+0(SB), Y10
+	VCVTDQ2PS Y0, Y0
+	VMULPS    Y9, Y0, Y0
+	VMINPS    Y10, Y0, Y0
+	VCVTPS2DQ Y0, Y0
+	VPSHUFD   $0xd8, Y0, Y0
+	VCVTDQ2PS Y2, Y2
+	VMULPS    Y9, Y2, Y2
+	VMINPS    Y10, Y2, Y2
+	VCVTPS2DQ Y2, Y2
+	VPSHUFD   $0xd8, Y2, Y2
+	VCVTDQ2PS Y4, Y4
+	VMULPS    Y9, Y4, Y4
+	VMINPS    Y10, Y4, Y4
+	VCVTPS2DQ Y4, Y4
+	VPSHUFD   $0xd8, Y4, Y4
+	VCVTDQ2PS Y6, Y6
+	VMULPS    Y9, Y6, Y6
+	VMINPS    Y10, Y6, Y6
+	VCVTPS2DQ Y6, Y6
+	VPSHUFD   $0xd8, Y6, Y6
+	LEAQ      scale__size+0(CX), CX
+	VMOVDQU   scale_Factor+0(CX), Y9
+	VMOVDQU   splat46ffffff<>+0(SB), Y10
+	VCVTDQ2PS Y1, Y1
+	VMULPS    Y9, Y1, Y1
+	VMINPS    Y10, Y1, Y1
+	VCVTPS2DQ Y1, Y1
+	VPSHUFD   $0xd8, Y1, Y1
+	VCVTDQ2PS Y3, Y3
+	VMULPS    Y9, Y3, Y3
+	VMINPS    Y10, Y3, Y3
+	VCVTPS2DQ Y3, Y3
+	VPSHUFD   $0xd8, Y3, Y3
+	VCVTDQ2PS Y5, Y5
+	VMULPS    Y9, Y5, Y5
+	VMINPS    Y10, Y5, Y5
+	VCVTPS2DQ Y5, Y5
+	VPSHUFD   $0xd8, Y5, Y5
+	VCVTDQ2PS Y7, Y7
+	VMULPS    Y9, Y7, Y7
+	VMINPS    Y10, Y7, Y7
+	VCVTPS2DQ Y7, Y7
+	VPSHUFD   $0xd8, Y7, Y7
+	JMP       scaled_42
+
+skip_43:
+	CMPB         epilogue_form+0(AX), $0x00
+	JNE          skip_44
+	VPBROADCASTD epilogue_lo+0(AX), Y8
+	VPBROADCASTD epilogue_hi+0(AX), Y9
+	MOVQ         out+0(FP), AX
+	MOVQ         targets+8(FP), CX
+	MOVQ         (CX), DX
+	VPMAXSD      Y8, Y0, Y0
+	VPMINSD      Y9, Y0, Y0
+	VMOVDQU      Y0, (AX)(DX*4)
+	VPMAXSD      Y8, Y1, Y1
+	VPMINSD      Y9, Y1, Y1
+	VMOVDQU      Y1, 32(AX)(DX*4)
+	MOVQ         8(CX), DX
+	VPMAXSD      Y8, Y2, Y2
+	VPMINSD      Y9, Y2, Y2
+	VMOVDQU      Y2, (AX)(DX*4)
+	VPMAXSD      Y8, Y3, Y3
+	VPMINSD      Y9, Y3, Y3
+	VMOVDQU      Y3, 32(AX)(DX*4)
+	CMPQ         count+32(FP), $0x02
+	JLE          stored_41
+	MOVQ         16(CX), DX
+	VPMAXSD      Y8, Y4, Y4
+	VPMINSD      Y9, Y4, Y4
+	VMOVDQU      Y4, (AX)(DX*4)
+	VPMAXSD      Y8, Y5, Y5
+	VPMINSD      Y9, Y5, Y5
+	VMOVDQU      Y5, 32(AX)(DX*4)
+	MOVQ         24(CX), CX
+	VPMAXSD      Y8, Y6, Y6
+	VPMINSD      Y9, Y6, Y6
+	VMOVDQU      Y6, (AX)(CX*4)
+	VPMAXSD      Y8, Y7, Y7
+	VPMINSD      Y9, Y7, Y7
+	VMOVDQU      Y7, 32(AX)(CX*4)
+	JMP          stored_41
+
+skip_44:
+	CMPB    epilogue_form+0(AX), $0x02
+	JNE     skip_45
+	MOVQ    epilogue_scales+0(AX), CX
+	VPSLLVD scale_Left+0(CX), Y0, Y0
+	VPSLLVD scale_Left+0(CX), Y2, Y2
+	VPSLLVD scale_Left+0(CX), Y4, Y4
+	VPSLLVD scale_Left+0(CX), Y6, Y6
+	LEAQ    scale__size+0(CX), CX
+	VPSLLVD scale_Left+0(CX), Y1, Y1
+	VPSLLVD scale_Left+0(CX), Y3, Y3
+	VPSLLVD scale_Left+0(CX), Y5, Y5
+	VPSLLVD scale_Left+0(CX), Y7, Y7
+
+skip_45:
+	MOVQ      epilogue_scales+0(AX), CX
+	VMOVDQU   scale_Factor+4(CX), Y9
+	VMOVDQU   scale_Factor+0(CX), Y10
+	VMOVDQU   scale_Addend+0(CX), Y11
+	VMOVDQU   scale_Addend+32(CX), Y12
+	VMOVDQU   scale_Threshold+0(CX), Y13
+	VMOVDQU   scale_Right+0(CX), Y14
+	VMOVSHDUP Y0, Y8
+	VPMULUDQ  Y0, Y10, Y0
+	VPMULUDQ  Y9, Y8, Y8
+	VPADDQ    Y11, Y0, Y0
+	VPADDQ    Y12, Y8, Y8
+	VSHUFPS   $0xdd, Y8, Y0, Y0
+	VPCMPGTD  Y0, Y13, Y8
+	VPADDD    Y8, Y0, Y0
+	VPSRAVD   Y14, Y0, Y0
+	VMOVSHDUP Y2, Y8
+	VPMULUDQ  Y2, Y10, Y2
+	VPMULUDQ  Y9, Y8, Y8
+	VPADDQ    Y11, Y2, Y2
+	VPADDQ    Y12, Y8, Y8
+	VSHUFPS   $0xdd, Y8, Y2, Y2
+	VPCMPGTD  Y2, Y13, Y8
+	VPADDD    Y8, Y2, Y2
+	VPSRAVD   Y14, Y2, Y2
+	VMOVSHDUP Y4, Y8
+	VPMULUDQ  Y4, Y10, Y4
+	VPMULUDQ  Y9, Y8, Y8
+	VPADDQ    Y11, Y4, Y4
+	VPADDQ    Y12, Y8, Y8
+	VSHUFPS   $0xdd, Y8, Y4, Y4
+	VPCMPGTD  Y4, Y13, Y8
+	VPADDD    Y8, Y4, Y4
+	VPSRAVD   Y14, Y4, Y4
+	VMOVSHDUP Y6, Y8
+	VPMULUDQ  Y6, Y10, Y6
+	VPMULUDQ  Y9, Y8, Y8
+	VPADDQ    Y11, Y6, Y6
+	VPADDQ    Y12, Y8, Y8
+	VSHUFPS   $0xdd, Y8, Y6, Y6
+	VPCMPGTD  Y6, Y13, Y8
+	VPADDD    Y8, Y6, Y6
+	VPSRAVD   Y14, Y6, Y6
+	LEAQ      scale__size+0(CX), CX
+	VMOVDQU   scale_Factor+4(CX), Y9
+	VMOVDQU   scale_Factor+0(CX), Y10
+	VMOVDQU   scale_Addend+0(CX), Y11
+	VMOVDQU   scale_Addend+32(CX), Y12
+	VMOVDQU   scale_Threshold+0(CX), Y13
+	VMOVDQU   scale_Right+0(CX), Y14
+	VMOVSHDUP Y1, Y8
+	VPMULUDQ  Y1, Y10, Y1
+	VPMULUDQ  Y9, Y8, Y8
+	VPADDQ    Y11, Y1, Y1
+	VPADDQ    Y12, Y8, Y8
+	VSHUFPS   $0xdd, Y8, Y1, Y1
+	VPCMPGTD  Y1, Y13, Y8
+	VPADDD    Y8, Y1, Y1
+	VPSRAVD   Y14, Y1, Y1
+	VMOVSHDUP Y3, Y8
+	VPMULUDQ  Y3, Y10, Y3
+	VPMULUDQ  Y9, Y8, Y8
+	VPADDQ    Y11, Y3, Y3
+	VPADDQ    Y12, Y8, Y8
+	VSHUFPS   $0xdd, Y8, Y3, Y3
+	VPCMPGTD  Y3, Y13, Y8
+	VPADDD    Y8, Y3, Y3
+	VPSRAVD   Y14, Y3, Y3
+	VMOVSHDUP Y5, Y8
+	VPMULUDQ  Y5, Y10, Y5
+	VPMULUDQ  Y9, Y8, Y8
+	VPADDQ    Y11, Y5, Y5
+	VPADDQ    Y12, Y8, Y8
+	VSHUFPS   $0xdd, Y8, Y5, Y5
+	VPCMPGTD  Y5, Y13, Y8
+	VPADDD    Y8, Y5, Y5
+	VPSRAVD   Y14, Y5, Y5
+	VMOVSHDUP Y7, Y8
+	VPMULUDQ  Y7, Y10, Y7
+	VPMULUDQ  Y9, Y8, Y8
+	VPADDQ    Y11, Y7, Y7
+	VPADDQ    Y12, Y8, Y8
+	VSHUFPS   $0xdd, Y8, Y7, Y7
+	VPCMPGTD  Y7, Y13, Y8
+	VPADDD    Y8, Y7, Y7
+	VPSRAVD   Y14, Y7, Y7
+
+scaled_42:
+	VPBROADCASTD epilogue_raise+0(AX), Y8
+	VPBROADCASTD epilogue_span+0(AX), Y9
+	VPBROADCASTD epilogue_least+0(AX), Y10
+	VMOVDQU      byVector<>+0(SB), Y11
+	MOVQ         out+0(FP), AX
+	MOVQ         targets+8(FP), CX
+	MOVQ         (CX), DX
+	VPACKSSDW    Y1, Y0, Y0
+	VPADDSW      Y8, Y0, Y0
+	VPACKSSDW    Y3, Y2, Y2
+	VPADDSW      Y8, Y2, Y2
+	VPACKUSWB    Y2, Y0, Y0
+	VPMINUB      Y9, Y0, Y0
+	VPADDB       Y10, Y0, Y0
+	VPSHUFB      byLane<>+0(SB), Y0, Y0
+	VPERMD       Y0, Y11, Y0
+	VMOVDQU      X0, (AX)(DX*1)
+	MOVQ         8(CX), DX
+	VEXTRACTI128 $0x01, Y0, X1
+	VMOVDQU      X1, (AX)(DX*1)
+	CMPQ         count+32(FP), $0x02
+	JLE          stored_41
+	MOVQ         16(CX), DX
+	VPACKSSDW    Y5, Y4, Y4
+	VPADDSW      Y8, Y4, Y4
+	VPACKSSDW    Y7, Y6, Y6
+	VPADDSW      Y8, Y6, Y6
+	VPACKUSWB    Y6, Y4, Y4
+	VPMINUB      Y9, Y4, Y4
+	VPADDB       Y10, Y4, Y4
+	VPSHUFB      byLane<>+0(SB), Y4, Y4
+	VPERMD       Y4, Y11, Y4
+	VMOVDQU      X4, (AX)(DX*1)
+	MOVQ         24(CX), CX
+	VEXTRACTI128 $0x01, Y4, X5
+	VMOVDQU      X5, (AX)(CX*1)
+
+stored_41:
+	ADDQ $0x20, starts+24(FP)
+	ADDQ $0x20, targets+8(FP)
+	SUBQ $0x04, count+32(FP)
+	JG   tile_31
+	VZEROUPPER
+	RET
+
+// func pairedTotalsAVX2(totals *int32, in *int16, starts *int, count int, runs *int, lastRun *int, depth int)
+// Requires: AVX, AVX2
+TEXT ·pairedTotalsAVX2(SB), NOSPLIT, $0-56
+	PCALIGN $0x40
+	MOVQ    totals+0(FP), AX
+	MOVQ    in+8(FP), CX
+	MOVQ    starts+16(FP), DX
+
+rows_46:
+	MOVQ   (DX), BX
+	VXORPS Y0, Y0, Y0
+	LEAQ   (CX)(BX*2), BX
+	MOVQ   8(DX), SI
+	VXORPS Y1, Y1, Y1
+	LEAQ   (CX)(SI*2), SI
+	MOVQ   16(DX), DI
+	VXORPS Y2, Y2, Y2
+	LEAQ   (CX)(DI*2), DI
+	MOVQ   24(DX), R8
+	VXORPS Y3, Y3, Y3
+	LEAQ   (CX)(R8*2), R8
+	MOVQ   runs+32(FP), R9
+
+run_47:
+	MOVQ (R9), R10
+	MOVQ depth+48(FP), R11
+	ADDQ R10, R11
+	SUBQ $0x10, R11
+	CMPQ R10, R11
+	JG   skip_48
+
+words_49:
+	VMOVSHDUP (BX)(R10*2), Y4
+	VPMADDWD  (BX)(R10*2), Y4, Y4
+	VPADDD    Y4, Y0, Y0
+	VMOVSHDUP (SI)(R10*2), Y4
+	VPMADDWD  (SI)(R10*2), Y4, Y4
+	VPADDD    Y4, Y1, Y1
+	VMOVSHDUP (DI)(R10*2), Y4
+	VPMADDWD  (DI)(R10*2), Y4, Y4
+	VPADDD    Y4, Y2, Y2
+	VMOVSHDUP (R8)(R10*2), Y4
+	VPMADDWD  (R8)(R10*2), Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	ADDQ      $0x10, R10
+	CMPQ      R10, R11
+	JLE       words_49
+
+skip_48:
+	ADDQ $0x10, R11
+	SUBQ $0x04, R11
+	CMPQ R10, R11
+	JG   skip_50
+
+words_51:
+	VMOVD    (BX)(R10*2), X4
+	VMOVD    4(BX)(R10*2), X5
+	VPMADDWD Y5, Y4, Y4
+	VPADDD   Y4, Y0, Y0
+	VMOVD    (SI)(R10*2), X4
+	VMOVD    4(SI)(R10*2), X5
+	VPMADDWD Y5, Y4, Y4
+	VPADDD   Y4, Y1, Y1
+	VMOVD    (DI)(R10*2), X4
+	VMOVD    4(DI)(R10*2), X5
+	VPMADDWD Y5, Y4, Y4
+	VPADDD   Y4, Y2, Y2
+	VMOVD    (R8)(R10*2), X4
+	VMOVD    4(R8)(R10*2), X5
+	VPMADDWD Y5, Y4, Y4
+	VPADDD   Y4, Y3, Y3
+	ADDQ     $0x04, R10
+	CMPQ     R10, R11
+	JLE      words_51
+
+skip_50:
+	ADDQ         $0x04, R11
+	ADDQ         $0x08, R9
+	CMPQ         R9, lastRun+40(FP)
+	JLS          run_47
+	VSHUFPS      $0x88, Y1, Y0, Y0
+	VSHUFPS      $0x88, Y3, Y2, Y2
+	VSHUFPS      $0xdd, Y2, Y0, Y1
+	VSHUFPS      $0x88, Y2, Y0, Y0
+	VPADDD       Y1, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPADDD       X1, X0, X0
+	VMOVUPS      X0, (AX)
+	ADDQ         $0x10, AX
+	ADDQ         $0x20, DX
+	SUBQ         $0x04, count+24(FP)
+	JG           rows_46
+	VZEROUPPER
+	RET

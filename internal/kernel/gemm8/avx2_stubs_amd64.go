@@ -13,3 +13,13 @@ func words8AVX2(out *byte, targets *int, in *int16, starts *int, count int, runs
 //
 //go:noescape
 func words16AVX2(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int)
+
+// pairs16AVX2 computes a product of pairs for a panel of 16 columns.
+//
+//go:noescape
+func pairs16AVX2(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int)
+
+// pairedTotalsAVX2 adds up x₀·x₂ + x₁·x₃ over each four words of each row.
+//
+//go:noescape
+func pairedTotalsAVX2(totals *int32, in *int16, starts *int, count int, runs *int, lastRun *int, depth int)

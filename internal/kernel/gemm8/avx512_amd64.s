@@ -6159,69 +6159,70 @@ stored_125:
 // Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, BMI2
 TEXT ·totalsAVX512(SB), NOSPLIT, $0-56
 	PCALIGN $0x40
-	MOVQ    totals+0(FP), AX
-	MOVQ    starts+16(FP), CX
-	MOVQ    depth+48(FP), DX
+	MOVQ    depth+48(FP), AX
 	VXORPS  Z0, Z0, Z0
-	MOVQ    DX, BX
-	NEGQ    BX
-	XORQ    SI, SI
-	NOTQ    SI
-	SHRXQ   BX, SI, SI
-	KMOVQ   SI, K1
-	DECQ    DX
-	ANDQ    $-64, DX
+	MOVQ    AX, CX
+	NEGQ    CX
+	XORQ    DX, DX
+	NOTQ    DX
+	SHRXQ   CX, DX, DX
+	KMOVQ   DX, K1
+	DECQ    AX
+	ANDQ    $-64, AX
+	MOVQ    totals+0(FP), CX
+	MOVQ    in+8(FP), DX
+	MOVQ    starts+16(FP), BX
 
 rows_131:
-	MOVQ   in+8(FP), BX
+	MOVQ   (BX), SI
 	VXORPS Z1, Z1, Z1
-	ADDQ   (CX), BX
-	MOVQ   in+8(FP), SI
+	LEAQ   (DX)(SI*1), SI
+	MOVQ   8(BX), DI
 	VXORPS Z2, Z2, Z2
-	ADDQ   8(CX), SI
-	MOVQ   in+8(FP), DI
+	LEAQ   (DX)(DI*1), DI
+	MOVQ   16(BX), R8
 	VXORPS Z3, Z3, Z3
-	ADDQ   16(CX), DI
-	MOVQ   in+8(FP), R8
+	LEAQ   (DX)(R8*1), R8
+	MOVQ   24(BX), R9
 	VXORPS Z4, Z4, Z4
-	ADDQ   24(CX), R8
-	MOVQ   runs+32(FP), R9
+	LEAQ   (DX)(R9*1), R9
+	MOVQ   runs+32(FP), R10
 
 run_132:
-	MOVQ       (R9), R10
-	MOVQ       R10, R11
-	ADDQ       DX, R11
-	VMOVDQU8.Z (BX)(R11*1), K1, Z5
+	MOVQ       (R10), R11
+	MOVQ       R11, R12
+	ADDQ       AX, R12
+	VMOVDQU8.Z (SI)(R12*1), K1, Z5
 	VPSADBW    Z5, Z0, Z5
 	VPADDD     Z5, Z1, Z1
-	VMOVDQU8.Z (SI)(R11*1), K1, Z5
+	VMOVDQU8.Z (DI)(R12*1), K1, Z5
 	VPSADBW    Z5, Z0, Z5
 	VPADDD     Z5, Z2, Z2
-	VMOVDQU8.Z (DI)(R11*1), K1, Z5
+	VMOVDQU8.Z (R8)(R12*1), K1, Z5
 	VPSADBW    Z5, Z0, Z5
 	VPADDD     Z5, Z3, Z3
-	VMOVDQU8.Z (R8)(R11*1), K1, Z5
+	VMOVDQU8.Z (R9)(R12*1), K1, Z5
 	VPSADBW    Z5, Z0, Z5
 	VPADDD     Z5, Z4, Z4
-	TESTQ      DX, DX
+	TESTQ      AX, AX
 	JZ         skip_133
 
 vectors_134:
-	VPSADBW (BX)(R10*1), Z0, Z5
+	VPSADBW (SI)(R11*1), Z0, Z5
 	VPADDD  Z5, Z1, Z1
-	VPSADBW (SI)(R10*1), Z0, Z5
+	VPSADBW (DI)(R11*1), Z0, Z5
 	VPADDD  Z5, Z2, Z2
-	VPSADBW (DI)(R10*1), Z0, Z5
+	VPSADBW (R8)(R11*1), Z0, Z5
 	VPADDD  Z5, Z3, Z3
-	VPSADBW (R8)(R10*1), Z0, Z5
+	VPSADBW (R9)(R11*1), Z0, Z5
 	VPADDD  Z5, Z4, Z4
-	ADDQ    $0x40, R10
-	CMPQ    R10, R11
+	ADDQ    $0x40, R11
+	CMPQ    R11, R12
 	JL      vectors_134
 
 skip_133:
-	ADDQ          $0x08, R9
-	CMPQ          R9, lastRun+40(FP)
+	ADDQ          $0x08, R10
+	CMPQ          R10, lastRun+40(FP)
 	JLS           run_132
 	VSHUFPS       $0x88, Z2, Z1, Z1
 	VSHUFPS       $0x88, Z4, Z3, Z3
@@ -6232,9 +6233,9 @@ skip_133:
 	VPADDD        Y2, Y1, Y1
 	VEXTRACTI32X4 $0x01, Z1, X2
 	VPADDD        X2, X1, X1
-	VMOVUPS       X1, (AX)
-	ADDQ          $0x10, AX
-	ADDQ          $0x20, CX
+	VMOVUPS       X1, (CX)
+	ADDQ          $0x10, CX
+	ADDQ          $0x20, BX
 	SUBQ          $0x04, count+24(FP)
 	JG            rows_131
 	VZEROUPPER

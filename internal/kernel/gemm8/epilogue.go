@@ -31,7 +31,7 @@ type (
 // wideLanes is the lanes of a scale16.
 const wideLanes = 16
 
-func newEpilogue(p *requant.Params, c Columns, width, lanes int) epilogue {
+func newEpilogue[X Operand](p *requant.Params, c Columns[X], width, lanes int) epilogue {
 	e := epilogue{bias: rawmem.Aligned[int32](width), form: p.Form, lo: p.Lo, hi: p.Hi}
 	for f, bias := range c.Bias {
 		e.bias[f] = bias + int32(p.Offset(c.First+f))

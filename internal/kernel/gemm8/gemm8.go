@@ -33,7 +33,8 @@ type Family[X Operand] struct {
 	step    int
 	lanes   int         // of a vector whose store a mask guards, or 0
 	kernels []micro[X]  // the widest first
-	total   totaller[X] // for bytes only
+	total   totaller[X] // for bytes, or for a paired kernel
+	paired  *Family[X]  // see [Family.Paired]
 
 	flipping kernel.Name // of all the kernels when they flip, or 0 if they cannot
 	flip     uint32
@@ -79,13 +80,14 @@ type micro[X Operand] struct {
 	rows, width int
 	cycles      float64
 	run         routine[X]
+	pairs       bool // see paired.go
 }
 
 // add declares a kernel that does so many multiply-adds in a cycle.
 func (f *Family[X]) add(rows, width int, rate float64, run routine[X]) {
 	kind := map[int]string{1: "bytes", 2: "words"}[rawmem.SizeOf[X]()]
 	name := kernel.Declare(f.isa, fmt.Sprintf("gemm/%s-%d", kind, width))
-	f.kernels = append(f.kernels, micro[X]{name, rows, width, 1 / rate, run})
+	f.kernels = append(f.kernels, micro[X]{name: name, rows: rows, width: width, cycles: 1 / rate, run: run})
 }
 
 // Kernels returns the kernels of a family, to choose from and to pack for. [Bind] makes them run.
@@ -102,10 +104,11 @@ func Kernels[S Output, X Operand](f *Family[X]) (kernels []gemm.Kernel[X, S]) {
 //	sum(i,f) = Bias[f] + Excess[f] · Σ(k) in(i,k) + Σ(k) in(i,k) · weight(k,f)
 //
 // The first Σ is the row's total. Sums wrap around, so only the whole must fit in an int32.
-type Columns struct {
-	First  int // the filter of column 0
-	Bias   []int32
-	Excess []int32 // nil for none; for bytes only
+type Columns[X Operand] struct {
+	First   int // the filter of column 0
+	Weights []X // the panel
+	Bias    []int32
+	Excess  []int32 // nil for none; for bytes only
 	// Grouped says that other panels read other inputs, and so leave no totals to use.
 	Grouped bool
 	// Last says that no panel lies behind this one, to be prefetched.
@@ -114,10 +117,13 @@ type Columns struct {
 
 // Bind returns the kernel for one panel. It reads no Bias of a product, and has no Batch.
 // S is int32 if the form is Sums, or Wide, whose sums are not even clamped.
-func Bind[X Operand, S Output](f *Family[X], k gemm.Kernel[X, S], p *requant.Params, c Columns) *gemm.Kernel[X, S] {
+func Bind[X Operand, S Output](f *Family[X], k gemm.Kernel[X, S], p *requant.Params, c Columns[X]) *gemm.Kernel[X, S] {
 	m := f.kernels[slices.IndexFunc(f.kernels, func(m micro[X]) bool { return m.width == k.Width })]
 	b := &bound[X, S]{Family: f, micro: m, epilogue: newEpilogue(p, c, m.width, f.lanes), grouped: c.Grouped}
 	b.epilogue.flip = f.flip
+	if m.pairs {
+		pairWeights(b.bias, c.Weights)
+	}
 	if !c.Last {
 		b.aheadBytes = turnBytes * m.rows
 	}
@@ -149,7 +155,7 @@ func (b *bound[X, S]) multiply(p *gemm.Product[X, S]) {
 	columns, panel := b.width-min(p.Unused, max(b.lanes-1, 0)), p.Weights[:len(p.Runs)*depth*b.width]
 	_, _ = p.In[p.Starts[last]+*lastRun+depth-1], p.Out[p.Targets[last]+columns-1]
 	var totals *int32
-	if b.excess != nil {
+	if b.excess != nil || b.pairs {
 		if len(p.Totals) == 0 || b.grouped {
 			p.Totals = p.Totals[:last+1]
 			b.total(&p.Totals[0], &p.In[0], &p.Starts[0], p.Count, &p.Runs[0], lastRun, p.Depth)

@@ -2,13 +2,26 @@
 
 package gemm8
 
-import "github.com/opexplorer/opexplorer/internal/kernel"
+import (
+	"github.com/klauspost/cpuid/v2"
+
+	"github.com/opexplorer/opexplorer/internal/kernel"
+)
 
 // The narrower a tile, the more it loads for each multiply-add.
 func init() {
 	words := &Family[int16]{isa: kernel.AVX2, step: 2}
 	words.add(6, 16, 24, words16AVX2)
 	words.add(8, 8, 21, words8AVX2)
+	// Zen has four vector pipes. Intel's three are full either way, and pairs load more.
+	if cpuid.CPU.VendorID == cpuid.AMD {
+		pairs := micro[int16]{
+			name: kernel.Declare(kernel.AVX2, "gemm/pairs-16"),
+			rows: 4, width: 16, cycles: 1.0 / 26, run: pairs16AVX2, pairs: true,
+		}
+		narrow := words.kernels[1]
+		words.paired = &Family[int16]{step: 2, kernels: []micro[int16]{pairs, narrow}, total: pairedTotalsAVX2}
+	}
 	Words[kernel.AVX2] = words
 
 	if kernel.HasVNNI {

@@ -22,6 +22,9 @@ func main() {
 		}
 		if w.HasMasks() {
 			totals()
+		} else {
+			tile{rows: 4, vectors: 2, paired: true}.generate()
+			pairedTotals()
 		}
 	}
 }

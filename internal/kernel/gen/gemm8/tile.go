@@ -15,6 +15,7 @@ const stepBytes = 4
 type tile struct {
 	rows, vectors int
 	bytes         bool // VPDPBUSD on bytes, in place of VPMADDWD on words
+	paired        bool // one VPMADDWD serves two steps
 	flips         bool // the loop in hand applies the epilogue's flip to its inputs
 }
 
@@ -46,6 +47,9 @@ func (t tile) generate() {
 	if t.bytes {
 		kind, element = "bytes", "uint8"
 	}
+	if t.paired {
+		kind = "pairs"
+	}
 	columns := t.vectors * w.Lanes
 	signature := "func(out *byte, targets *int, in *%[1]s, starts *int, count int, " +
 		"runs, lastRun *int, depth int, weights *%[1]s, totals *int32, " +
@@ -67,8 +71,11 @@ func (t tile) generate() {
 
 // unroll returns the steps in a turn of the inner loop. Wider vectors leave the decoders time to spare.
 func (t tile) unroll() int {
-	if w.HasMasks() {
+	switch {
+	case w.HasMasks():
 		return max(1, 2/t.vectors)
+	case t.paired:
+		return 2
 	}
 	return 4
 }
@@ -83,8 +90,11 @@ func (t tile) begin() (windows []x86.Reg) {
 			w.VMOVAPS(t.sum(0, v), sum)
 		}
 	}
-	if t.bytes {
+	switch {
+	case t.bytes:
 		t.addTotals(e)
+	case t.paired:
+		t.subtractTotals()
 	}
 	in, starts := w.Arg("in"), w.Arg("starts")
 	for row := range t.rows {
@@ -137,13 +147,17 @@ func (t tile) multiply(windows []x86.Reg, unroll int) {
 		w.VPBROADCASTD(flip(), t.free()[1])
 	}
 	weights, ahead, perStep := w.Arg("weights"), w.Arg("ahead"), stepBytes/t.elementBytes()
+	oneStep, panelBytes := t.step, t.vectors*w.Bytes
+	if t.paired {
+		oneStep, perStep, panelBytes = t.pairedStep, 2*perStep, 2*panelBytes
+	}
 	prefetches := t.vectors > 1 && len(windows) == t.rows
 	eachRun(func(k x86.Reg) {
 		steps := func(n int) {
 			for step := range n {
-				t.step(windows, k, x86.At(weights, step*t.vectors*w.Bytes), step)
+				oneStep(windows, k, x86.At(weights, step*panelBytes), step)
 			}
-			w.ADDQ(x86.Imm(n*t.vectors*w.Bytes), weights)
+			w.ADDQ(x86.Imm(n*panelBytes), weights)
 			w.ADDQ(x86.Imm(n*perStep), k)
 		}
 		end := w.Arg("depth")
