@@ -21,7 +21,8 @@ func init() {
 			"dtype=float32 layout=nhwc pad_mode=constant multiplier=1 kernel_size=3,5,7 dilation=1 stride=1,2 " +
 				"channels=8,9,16,17,32 size=13..22",
 			"dtype=uint8,int8 multiplier=1,2 channels=7..70 size=1..9",
-			"layout=nhwc pad_mode=constant multiplier=1 kernel_size=3,5,7 dilation=1 stride=1 channels=16..33 size=7..16",
+			"layout=nhwc pad_mode=constant multiplier=1 kernel_size=3,3,5,7 dilation=1,1,2 stride=1 " +
+				"channels=16..33 size=3..16",
 		},
 		Layers: depthwiseLayers,
 		recipe: func() recipe {

@@ -28,3 +28,23 @@ func sweepAVX2(args *sweep)
 //
 //go:noescape
 func stencilAVX2(args *stencil)
+
+// patchFloats1x7AVX2 does the work of a patching.
+//
+//go:noescape
+func patchFloats1x7AVX2(args *patching)
+
+// patchFloats2x4AVX2 does the work of a patching.
+//
+//go:noescape
+func patchFloats2x4AVX2(args *patching)
+
+// patchWidened1x7AVX2 does the work of a patching.
+//
+//go:noescape
+func patchWidened1x7AVX2(args *patching)
+
+// patchWidened2x4AVX2 does the work of a patching.
+//
+//go:noescape
+func patchWidened2x4AVX2(args *patching)

@@ -5868,7 +5868,9 @@ skip_563:
 	VMOVDQU32 scale16_Threshold+0(DX), Z28
 	VMOVDQU32 scale16_Right+0(DX), Z29
 	VMOVDQU32 scale16_Left+0(DX), Z30
-	VMOVDQU32 patchScale_bias+0(DX), Z22
+	MOVQ      32(SP), R15
+	ADDQ      patching_blockWeights+0(AX), R15
+	VMOVDQU32 -64(R15), Z22
 	VCVTPS2DQ Z0, Z0
 	VPADDD    Z22, Z0, Z0
 	VPSLLVD   Z30, Z0, Z0
@@ -6134,7 +6136,9 @@ skip_565:
 	JNE       skip_567
 	VMOVDQU32 scale16_Factor+0(DX), Z23
 	VMOVDQU32 splat46ffffff<>+0(SB), Z24
-	VMOVDQU32 patchScale_bias+0(DX), Z22
+	MOVQ      32(SP), R15
+	ADDQ      patching_blockWeights+0(AX), R15
+	VMOVDQU32 -64(R15), Z22
 	VCVTPS2DQ Z0, Z0
 	VPADDD    Z22, Z0, Z0
 	VCVTDQ2PS Z0, Z0
@@ -6390,7 +6394,7 @@ rowsDone_569:
 	ADDQ patching_blockWeights+0(AX), R15
 	MOVQ R15, 32(SP)
 	MOVQ 40(SP), R15
-	LEAQ patchScale__size+0(R15), R15
+	LEAQ scale16__size+0(R15), R15
 	MOVQ R15, 40(SP)
 	DECQ 72(SP)
 	JNZ  block_411
@@ -9459,7 +9463,9 @@ skip_909:
 	VMOVDQU32 scale16_Threshold+0(DX), Z23
 	VMOVDQU32 scale16_Right+0(DX), Z24
 	VMOVDQU32 scale16_Left+0(DX), Z25
-	VMOVDQU32 patchScale_bias+0(DX), Z17
+	MOVQ      32(SP), R15
+	ADDQ      patching_blockWeights+0(AX), R15
+	VMOVDQU32 -64(R15), Z17
 	VCVTPS2DQ Z0, Z0
 	VPADDD    Z17, Z0, Z0
 	VPSLLVD   Z25, Z0, Z0
@@ -9663,7 +9669,9 @@ skip_911:
 	JNE       skip_913
 	VMOVDQU32 scale16_Factor+0(DX), Z18
 	VMOVDQU32 splat46ffffff<>+0(SB), Z19
-	VMOVDQU32 patchScale_bias+0(DX), Z17
+	MOVQ      32(SP), R15
+	ADDQ      patching_blockWeights+0(AX), R15
+	VMOVDQU32 -64(R15), Z17
 	VCVTPS2DQ Z0, Z0
 	VPADDD    Z17, Z0, Z0
 	VCVTDQ2PS Z0, Z0
@@ -9853,7 +9861,7 @@ rowsDone_915:
 	ADDQ patching_blockWeights+0(AX), R15
 	MOVQ R15, 32(SP)
 	MOVQ 40(SP), R15
-	LEAQ patchScale__size+0(R15), R15
+	LEAQ scale16__size+0(R15), R15
 	MOVQ R15, 40(SP)
 	DECQ 72(SP)
 	JNZ  block_780
@@ -13145,7 +13153,7 @@ rowsDone_1257:
 	ADDQ patching_blockWeights+0(AX), R15
 	MOVQ R15, 32(SP)
 	MOVQ 40(SP), R15
-	LEAQ patchScale__size+0(R15), R15
+	LEAQ scale16__size+0(R15), R15
 	MOVQ R15, 40(SP)
 	DECQ 72(SP)
 	JNZ  block_1134
@@ -16257,7 +16265,7 @@ rowsDone_1575:
 	ADDQ patching_blockWeights+0(AX), R15
 	MOVQ R15, 32(SP)
 	MOVQ 40(SP), R15
-	LEAQ patchScale__size+0(R15), R15
+	LEAQ scale16__size+0(R15), R15
 	MOVQ R15, 40(SP)
 	DECQ 72(SP)
 	JNZ  block_1458

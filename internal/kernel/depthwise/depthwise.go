@@ -21,8 +21,8 @@
 // instruction set supplies those four routines, and may add stencil, which
 // does without cells: its lanes are neighbours in a row of a float32 plane.
 //
-// With the 32 registers of AVX-512, the common NHWC layers of every type take
-// another way, which has no scratch memory: see patching.
+// On x86 there is a second way, which needs no scratch memory: see patching. With
+// the 32 registers of AVX-512 it serves the common NHWC layers of every type.
 package depthwise
 
 import (

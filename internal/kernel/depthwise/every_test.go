@@ -37,7 +37,7 @@ func TestEveryKernel(t *testing.T) {
 			shrinkCaches(t)
 		}
 		for j, l := range kinds {
-			// Each height of patch meets a whole strip and a ragged one.
+			// Each width of patch meets a whole strip, and a ragged one is narrower than them all.
 			for k, columns := range []int{7, 8, 3} {
 				if l.dtype != ops.Float32 {
 					l.op = outputs[(i+j+k)%len(outputs)]
@@ -47,8 +47,10 @@ func TestEveryKernel(t *testing.T) {
 			}
 		}
 		check(layer{dtype: ops.Float32, window: ops.HW{s[0]}}, s, ops.NCHW, 1, 7, 9)
+		check(layer{dtype: ops.Int8, op: outputs[i%len(outputs)]}, s, ops.NCHW, 2, 1, 9)
 		check(layer{dtype: ops.Float32, multiplier: 2}, s, ops.NHWC, 4, 1, 9)
 	}
+	check(layer{dtype: ops.Float32, op: ops.DepthwiseConv2D{Dilation: ops.HW{2, 2}}}, slides[0], ops.NHWC, 16, 3, 14)
 	// No routine is unrolled for four taps.
 	single := ops.HW{4, 1}
 	for _, layout := range layouts {

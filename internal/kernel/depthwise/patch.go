@@ -1,36 +1,6 @@
 package depthwise
 
-import (
-	"github.com/opexplorer/opexplorer/internal/kernel"
-	"github.com/opexplorer/opexplorer/internal/kernel/requant"
-)
-
-// patchLanes is the channels in a block of a patching.
-const patchLanes = 16
-
-// patchCell holds the bits of a float32, an int32 or four int8 in each lane.
-type patchCell [patchLanes]uint32
-
-const patchCellSize = 4 * patchLanes
-
-// arithmetic is how a patch sums.
-type arithmetic int
-
-const (
-	floats arithmetic = iota
-	// widened turns codes into float32, in which their sums are exact below 2²⁴.
-	widened
-	// quads multiplies four neighbouring codes at once, by weights that must fit int8.
-	quads
-)
-
-// patchKernel is a routine that does the work of a patching.
-type patchKernel struct {
-	run           func(*patching)
-	name          kernel.Name
-	arithmetic    arithmetic
-	rows, columns int
-}
+import "github.com/opexplorer/opexplorer/internal/kernel/requant"
 
 // patching computes NHWC outputs straight from the input. A patch is where a course
 // of rows crosses a strip of columns, in one block of channels. Its sums stay in
@@ -57,9 +27,9 @@ type patching struct {
 	input, output []byte
 	strips        []strip
 	courses       []course
-	channels      []int       // where each block starts in a pixel
-	weights       []patchCell // of each block, the biases and then the taps
-	scales        []patchScale
+	channels      []int    // where each block starts in a pixel
+	weights       []uint32 // see [patcher.pack]
+	scales        []byte   // a scale or a scale16 for each block
 
 	// All of these are in bytes. With dilation, pixel and the rows step over the other phases.
 	pixel, inputRow, outputRow int
@@ -98,12 +68,6 @@ type course struct {
 
 // scale16 shows the assembly the fields of a requant.Scale16.
 type scale16 requant.Scale16
-
-// patchScale requantizes a block.
-type patchScale struct {
-	scale scale16
-	bias  patchCell // is added to widened sums, unless the form is Split
-}
 
 // quadEnds returns the last of the four taps that each quad of a run covers.
 // At stride 2 both are even, so that neighbouring outputs share their quads.

@@ -59,9 +59,9 @@ func newStrips(g *ops.Geometry, size, pixel int) []strip {
 	return strips
 }
 
-// newCourses cuts the rows for pixels of the given bytes, and rows of taps that take rowCells cells.
+// newCourses cuts the rows for the given bytes of a pixel, a vector and a row of taps.
 // With codes, the bias depends on which rows of taps meet the input: biasRows has those of each bias.
-func newCourses(g *ops.Geometry, size, pixel, rowCells int, codes bool) (courses []course, biasRows []uint32) {
+func newCourses(g *ops.Geometry, size, pixel, vector, tapRow int, codes bool) (courses []course, biasRows []uint32) {
 	for _, p := range cut(g, 0, size) {
 		c := course{target: p.first * g.Out[1] * pixel, rows: p.count}
 		var met [scheduleBits]uint32
@@ -70,7 +70,7 @@ func newCourses(g *ops.Geometry, size, pixel, rowCells int, codes bool) (courses
 			if !inside {
 				continue
 			}
-			c.source, c.taps = y*g.In[1]*pixel, i*rowCells*patchCellSize
+			c.source, c.taps = y*g.In[1]*pixel, i*tapRow
 			c.schedule <<= scheduleBits
 			for r := range p.count {
 				if row := i - r*g.Stride[0]; row >= 0 && row < g.Window[0] {
@@ -86,12 +86,12 @@ func newCourses(g *ops.Geometry, size, pixel, rowCells int, codes bool) (courses
 			if !slices.Contains(biasRows, rows) {
 				biasRows = append(biasRows, rows)
 			}
-			c.biases[r] = slices.Index(biasRows, rows) * patchCellSize
+			c.biases[r] = slices.Index(biasRows, rows) * vector
 		}
 		courses = append(courses, c)
 	}
 	for i := range courses {
-		courses[i].taps += len(biasRows) * patchCellSize
+		courses[i].taps += len(biasRows) * vector
 	}
 	return courses, biasRows
 }

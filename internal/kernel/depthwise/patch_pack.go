@@ -2,7 +2,6 @@ package depthwise
 
 import (
 	"math"
-	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
@@ -27,38 +26,39 @@ func fitInt8(v *kernel.Conv) bool {
 	return true
 }
 
-// patchFilter returns the filter in a lane. A last block that is not full starts
-// earlier: that costs as much as a masked one, and also serves loads that cannot mask bytes.
-func patchFilter(filters, block, lane int) int {
-	return min(block*patchLanes, filters-patchLanes) + lane
+// filterOf returns the filter in a lane. A last block that is not full starts earlier:
+// that costs as much as a masked one, and also serves loads that cannot mask bytes.
+func (p *patcher) filterOf(block, lane int) int {
+	return min(block*p.kernel.lanes, p.filters-p.kernel.lanes) + lane
 }
 
-// pack stores, for every lane, what the functions give for its filter:
+// pack stores, for every lane, what column gives for its filter. Each of those values is part of a vector:
 //
-//	| bias 0 | bias 1 | … | row 0: cell 0, cell 1, … | row 1: … |   for block after block
-func (a *patching) pack(
-	v *kernel.Conv, biases, rowCells int, bias func(f, i int) uint32, tap func(f, row, i int) uint32,
-) {
-	size := biases + v.Window[0]*rowCells
-	a.weights, a.blockWeights = rawmem.Aligned[patchCell](len(a.channels)*size), size*patchCellSize
-	for at := range a.weights {
-		for lane := range patchLanes {
-			f := patchFilter(v.Filters, at/size, lane)
-			if i := at%size - biases; i < 0 {
-				a.weights[at][lane] = bias(f, at%size)
-			} else {
-				a.weights[at][lane] = tap(f, i/rowCells, i%rowCells)
+//	| bias 0 | bias 1 | … | row 0 of the taps | row 1 | … | late bias |   for block after block
+//
+// Only widened sums have the late bias, which is added as an int32 unless the form is Split.
+func (p *patcher) pack(column func(f int) []uint32) {
+	a, lanes, size := &p.whole, p.kernel.lanes, len(column(0))
+	a.weights, a.blockWeights = rawmem.Aligned[uint32](len(a.channels)*size*lanes), 4*size*lanes
+	for b := range a.channels {
+		for lane := range lanes {
+			for i, value := range column(p.filterOf(b, lane)) {
+				a.weights[(b*size+i)*lanes+lane] = value
 			}
 		}
 	}
 }
 
-func (a *patching) packFloats(v *kernel.Conv) {
+func (p *patcher) packFloats(v *kernel.Conv) {
 	weights := kernel.Data[float32](v.Op.Kernel)
-	a.pack(v, 1, v.Window[1],
-		func(f, _ int) uint32 { return math.Float32bits(float32(v.Bias(f))) },
-		func(f, row, q int) uint32 { return math.Float32bits(weights[v.WeightOffset(f, 0, row, q)]) })
-	a.rectify, _, a.ceiling = v.Limits()
+	p.pack(func(f int) []uint32 {
+		column := []uint32{math.Float32bits(float32(v.Bias(f)))}
+		for tap := range v.Window[0] * v.Window[1] {
+			column = append(column, math.Float32bits(weights[v.WeightOffset(f, 0, tap/v.Window[1], tap%v.Window[1])]))
+		}
+		return column
+	})
+	p.whole.rectify, _, p.whole.ceiling = v.Limits()
 }
 
 // zeroPointSum returns what a zero point adds to a sum over some rows of taps, since the routines do not subtract it.
@@ -71,7 +71,7 @@ func zeroPointSum(v *kernel.Conv, zero int64, f int, rows uint32) (sum int64) {
 	return sum
 }
 
-func (a *patching) packWidened(v *kernel.Conv, biasRows []uint32) {
+func (p *patcher) packWidened(v *kernel.Conv, biasRows []uint32) {
 	params := requant.New(v)
 	// No partial sum is further from the bias than this.
 	reach := float64(v.Window[0]*v.Window[1]) * 255 * 255
@@ -82,45 +82,57 @@ func (a *patching) packWidened(v *kernel.Conv, biasRows []uint32) {
 	if exact {
 		params.PreferSplit()
 	}
-	a.packScales(v, &params)
+	p.packScales(v, &params)
 	zero := int64(v.Input.Quantization.ZeroPointOf(0))
-	a.blank[0] = math.Float32bits(float32(zero))
-	a.pack(v, len(biasRows), v.Window[1], func(f, i int) uint32 {
-		bias := -zeroPointSum(v, zero, f, biasRows[i])
+	p.whole.blank[0] = math.Float32bits(float32(zero))
+	p.pack(func(f int) (column []uint32) {
+		early, late := int64(0), int64(v.Bias(f))
 		if params.Form == requant.Split {
-			bias += int64(v.Bias(f))
+			early, late = late, early
 		}
-		return math.Float32bits(float32(bias))
-	}, func(f, row, q int) uint32 { return math.Float32bits(float32(codeWeight(v, f, row, q))) })
+		for _, rows := range biasRows {
+			column = append(column, math.Float32bits(float32(early-zeroPointSum(v, zero, f, rows))))
+		}
+		for tap := range v.Window[0] * v.Window[1] {
+			column = append(column, math.Float32bits(float32(codeWeight(v, f, tap/v.Window[1], tap%v.Window[1]))))
+		}
+		return append(column, uint32(late)+params.Offset(f))
+	})
 }
 
-func (a *patching) packQuads(v *kernel.Conv, biasRows []uint32) {
+func (p *patcher) packQuads(v *kernel.Conv, biasRows []uint32) {
 	params := requant.New(v)
 	params.PreferSplit()
-	a.packScales(v, &params)
+	p.packScales(v, &params)
 	zero := int64(v.Input.Quantization.ZeroPointOf(0))
-	copy(a.blank[:], slices.Repeat([]uint32{everyByte(int32(zero))}, len(a.blank)))
+	for i := range p.whole.blank {
+		p.whole.blank[i] = everyByte(int32(zero))
+	}
 	if v.Input.DType == ops.Int8 {
 		zero += 128 // The routine makes the codes unsigned.
 	}
-	ends := quadEnds(slides[a.slide])
-	a.pack(v, len(biasRows), len(ends), func(f, i int) uint32 {
-		return uint32(int64(v.Bias(f))-zeroPointSum(v, zero, f, biasRows[i])) + params.Offset(f)
-	}, func(f, row, i int) (quad uint32) {
-		first := 0
-		if i > 0 {
-			first = ends[i-1] + 1
+	p.pack(func(f int) (column []uint32) {
+		for _, rows := range biasRows {
+			column = append(column, uint32(int64(v.Bias(f))-zeroPointSum(v, zero, f, rows))+params.Offset(f))
 		}
-		for q := first; q <= ends[i]; q++ {
-			quad = quad>>8 | uint32(codeWeight(v, f, row, q))<<24
+		for row := range v.Window[0] {
+			q := 0
+			for _, end := range quadEnds(slides[p.whole.slide]) {
+				var quad uint32
+				for ; q <= end; q++ {
+					quad = quad>>8 | uint32(codeWeight(v, f, row, q))<<24
+				}
+				column = append(column, quad)
+			}
 		}
-		return quad
+		return column
 	})
 }
 
 func everyByte(code int32) uint32 { return uint32(uint8(code)) * 0x01010101 }
 
-func (a *patching) packScales(v *kernel.Conv, params *requant.Params) {
+func (p *patcher) packScales(v *kernel.Conv, params *requant.Params) {
+	a := &p.whole
 	a.form = max(params.Form, requant.Shifted)
 	var shift int32
 	if v.Input.DType == ops.Uint8 {
@@ -128,12 +140,19 @@ func (a *patching) packScales(v *kernel.Conv, params *requant.Params) {
 	}
 	a.zeroPoint = uint32(uint16(params.ZeroPoint-shift)) * 0x00010001
 	a.lo, a.hi, a.flip = everyByte(params.Lo-shift), everyByte(params.Hi-shift), everyByte(shift)
-	a.scales = rawmem.Aligned[patchScale](len(a.channels))
-	for b := range a.scales {
-		filterOf := func(lane int) int { return patchFilter(v.Filters, b, lane) }
-		a.scales[b].scale = scale16(params.Scale16(filterOf))
-		for lane := range patchLanes {
-			a.scales[b].bias[lane] = uint32(int32(v.Bias(filterOf(lane)))) + params.Offset(filterOf(lane))
-		}
+	if p.kernel.lanes == requant.Lanes {
+		a.scales = scalesOf(p, params.Scale)
+	} else {
+		a.scales = scalesOf(p, params.Scale16)
 	}
+}
+
+// scalesOf returns the bytes of every block's scale.
+func scalesOf[Scale any](p *patcher, scale func(filterOf func(lane int) int) Scale) []byte {
+	size := rawmem.SizeOf[Scale]()
+	scales := rawmem.Aligned[byte](len(p.whole.channels) * size)
+	for b := range p.whole.channels {
+		rawmem.Cast[Scale](scales)[b] = scale(func(lane int) int { return p.filterOf(b, lane) })
+	}
+	return scales
 }

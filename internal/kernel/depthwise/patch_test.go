@@ -28,7 +28,7 @@ func TestRandomLayersOfManyChannels(t *testing.T) {
 		run, stride := slides[i%len(slides)][0], slides[i%len(slides)][1]
 		l := layer{
 			dtype: []ops.DType{ops.Float32, ops.Int8, ops.Uint8}[r.IntN(3)], narrowWeights: r.IntN(2) == 0,
-			batch: pick(1, 1, 1, 2), channels: pick(16, 16, 17, 24, 35), window: ops.HW{pick(run, run, 1, 2, 4, 15), run},
+			batch: pick(1, 1, 1, 2), channels: pick(9, 16, 17, 24, 35), window: ops.HW{pick(run, run, 1, 2, 4, 15), run},
 			size: ops.HW{1 + r.IntN(8*stride), pick(7, 8, 1+r.IntN(23), 1+r.IntN(23)) * stride},
 			op: ops.DepthwiseConv2D{
 				Layout: ops.NHWC, Stride: ops.HW{stride, stride}, Padding: ops.Padding{Auto: ops.SameUpper},

@@ -57,6 +57,7 @@ type Scale struct {
 	Factor           [Lanes]uint32 // twice the fraction, or the bits of the float multiplier
 	Addend           [2][Lanes / 2]uint64
 	Threshold, Right [Lanes]int32
+	High, Low, Half  [Lanes]float32 // of the form Split
 	Filter           [Lanes]int
 }
 
@@ -74,14 +75,16 @@ func (p *Params) Offset(f int) uint32 {
 func (p *Params) Scale(filterOf func(lane int) int) (s Scale) {
 	for lane := range Lanes {
 		s.Filter[lane] = filterOf(lane)
-		m := &p.Multipliers[s.Filter[lane]]
-		if p.Form == Float {
+		switch m := &p.Multipliers[s.Filter[lane]]; p.Form {
+		case Float:
 			s.Factor[lane] = math.Float32bits(m.Float)
-			continue
+		case Split:
+			s.High[lane], s.Low[lane], s.Half[lane] = m.split()
+		default:
+			s.Left[lane] = uint32(m.left)
+			s.Factor[lane], s.Addend[lane%2][lane/2] = m.unsigned()
+			s.Threshold[interleaved[lane]], s.Right[interleaved[lane]] = int32(m.threshold), int32(m.right)
 		}
-		s.Left[lane] = uint32(m.left)
-		s.Factor[lane], s.Addend[lane%2][lane/2] = m.unsigned()
-		s.Threshold[interleaved[lane]], s.Right[interleaved[lane]] = int32(m.threshold), int32(m.right)
 	}
 	return s
 }
@@ -92,7 +95,7 @@ func (m *Multiplier) unsigned() (uint32, uint64) {
 	return uint32(factor), 2*uint64(m.addend) - factor<<31 // less the offset's product
 }
 
-// Scale16 is a Scale of 16 filters, in which t keeps the order of the lanes. It also serves the form Split.
+// Scale16 is a Scale of 16 filters, in which t keeps the order of the lanes.
 type Scale16 struct {
 	High, Low, Half  [16]float32
 	Left, Factor     [16]uint32

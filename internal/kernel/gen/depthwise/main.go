@@ -36,6 +36,7 @@ func main() {
 		scatter()
 		sweep()
 		stencil()
+		patches()
 	}
 	for w = range x86.Files("depthwise", x86.AVX512) {
 		patches()

@@ -24,7 +24,8 @@ const (
 type patcher struct {
 	arithmetic
 	rows, columns int
-	slide
+	slides        []slide
+	slide         // in progress
 
 	// These are where the strip starts in each tensor, and what the block has in the argument's slices.
 	stripInput, stripOutput, stripColumns  x86.Mem
@@ -56,9 +57,13 @@ const (
 const scheduleBits = 3
 
 func patches() {
-	for _, a := range []arithmetic{floats, widened, quads} {
-		for _, size := range [][2]int{{3, 7}, {2, 8}} {
-			p := patcher{arithmetic: a, rows: size[0], columns: size[1]}
+	arithmetics, sizes, unrolled := []arithmetic{floats, widened}, [][2]int{{1, 7}, {2, 4}}, slides[:4]
+	if w.HasMasks() {
+		arithmetics, sizes, unrolled = append(arithmetics, quads), [][2]int{{3, 7}, {2, 8}}, slides
+	}
+	for _, a := range arithmetics {
+		for _, size := range sizes {
+			p := patcher{arithmetic: a, rows: size[0], columns: size[1], slides: unrolled}
 			p.emit()
 		}
 	}
@@ -76,7 +81,18 @@ func (p *patcher) emit() {
 	for n := 3; n <= 7; n += 2 {
 		w.LEAQ(x86.Indexed(pixels[n-2], pixels[1], 2), pixels[n])
 	}
+	if p.arithmetic == floats {
+		p.eachStrip()
+	} else {
+		w.RoundingTowardZero(args.Field("form"), p.eachStrip)
+	}
+	w.Exit()
+	for _, emit := range p.rare {
+		emit()
+	}
+}
 
+func (p *patcher) eachStrip() {
 	stripAt, stripsLeft, coursesLeft := local(), local(), local()
 	strip := x86.Struct{Base: rowStart, Type: "strip"}
 	p.set(stripAt, args.Field("strips"))
@@ -96,10 +112,6 @@ func (p *patcher) emit() {
 			w.Next(course)
 		})
 	})
-	w.Exit()
-	for _, emit := range p.rare {
-		emit()
-	}
 }
 
 // eachBlock computes the patches where the course crosses the strip.
@@ -119,7 +131,7 @@ func (p *patcher) eachBlock() {
 		w.ADDQ(x86.Imm(8), p.blockChannel)
 		p.set(p.blockWeights, p.blockWeights, args.Field("blockWeights"))
 		if p.arithmetic != floats {
-			scale := x86.Struct{Base: temporary, Type: "patchScale"}
+			scale := scaleAt(temporary)
 			w.MOVQ(p.blockScale, scale.Base)
 			w.Next(scale)
 			w.MOVQ(scale.Base, p.blockScale)
@@ -211,7 +223,7 @@ func (p *patcher) sum() {
 
 	done := w.NewLabel("summed")
 	w.MOVBLZX(args.Field("slide"), reg.R15L)
-	for i, s := range slides {
+	for i, s := range p.slides {
 		p.slide = s
 		w.CMPL(reg.R15L, x86.Imm(i))
 		w.Unless(w.JNE, func() {

@@ -65,16 +65,26 @@ func (p *patcher) storeFloats() {
 	})
 }
 
+// scaleAt addresses a requant.Scale, or its like of 16 lanes.
+func scaleAt(base x86.Reg) x86.Struct {
+	if w.HasMasks() {
+		return x86.Struct{Base: base, Type: "scale16"}
+	}
+	return x86.Struct{Base: base, Type: "scale"}
+}
+
 // requantize multiplies the sums. The form Shifted serves for Fixed too.
 func (p *patcher) requantize() {
-	scale, done := x86.Struct{Base: tapRow, Type: "patchScale"}, w.NewLabel("requantized")
+	scale, done := scaleAt(tapRow), w.NewLabel("requantized")
 	scratch, bias, free := p.free()[0], p.free()[1], p.free()[2:]
 	w.MOVQ(p.blockScale, scale.Base)
 	for _, form := range []int{x86.FormSplit, x86.FormShifted, x86.FormFloat} {
 		ifByte("form", form, func() {
-			r := w.LoadScale(form, x86.Struct{Base: scale.Base, Type: "scale16"}, free)
+			r := w.LoadScale(form, scale, free)
 			if p.arithmetic == widened && form != x86.FormSplit {
-				w.VMOVDQU(scale.Field("bias"), bias)
+				w.MOVQ(p.blockWeights, temporary)
+				w.ADDQ(args.Field("blockWeights"), temporary)
+				w.VMOVDQU(x86.At(temporary, -w.Bytes), bias)
 			}
 			p.eachRow(func(sums []x86.Vec) {
 				for _, sum := range sums {
@@ -88,6 +98,9 @@ func (p *patcher) requantize() {
 						w.VCVTPS2DQ(sum, sum)
 						w.VPADDD(bias, sum, sum)
 						r.Multiply(sum, sum, scratch, reg.K1)
+					}
+					if form == x86.FormShifted && !w.HasMasks() {
+						w.VPSHUFD(x86.Imm(0xd8), sum, sum) // undoes the interleaving
 					}
 				}
 			})
@@ -104,7 +117,9 @@ func (p *patcher) storeCodes() {
 	for i, name := range []string{"zeroPoint", "lo", "hi", "flip"} {
 		w.VPBROADCASTD(args.Field(name), free[i])
 	}
-	w.VMOVDQU(w.Table("quartersByColumn", 1, func(i int) int { return i/4%4*4 + i/16 }), order)
+	// Packing leaves four lanes of each column in every 16 bytes.
+	pieces := w.Lanes / 4
+	w.VMOVDQU(w.Table("quartersByColumn", 1, func(i int) int { return i/4%pieces*4 + i/4/pieces }), order)
 	p.eachRow(func(sums []x86.Vec) {
 		for v := range slices.Chunk(sums, 4) {
 			for i := 0; i < 4; i += 2 {
@@ -117,12 +132,23 @@ func (p *patcher) storeCodes() {
 			w.VPXOR(flip, v[0], v[0])
 			w.VPERMD(v[0], order, v[0])
 		}
-		p.storeRow(func(column int, to x86.Mem) {
-			if v := sums[column/4*4]; column%4 == 0 {
-				w.VMOVDQU(v.AsX(), to)
-			} else {
-				w.VEXTRACTI32X4(x86.Imm(column%4), v, to)
-			}
-		})
+		p.storeRow(func(column int, to x86.Mem) { storeQuarter(sums[column/4*4], column%4, to) })
 	})
+}
+
+// storeQuarter writes a quarter of v. Ask for them in order.
+func storeQuarter(v x86.Vec, quarter int, to x86.Mem) {
+	switch {
+	case w.HasMasks() && quarter == 0:
+		w.VMOVDQU(v.AsX(), to)
+	case w.HasMasks():
+		w.VEXTRACTI32X4(x86.Imm(quarter), v, to)
+	case quarter%2 == 1:
+		w.VMOVHPS(v.AsX(), to)
+	default:
+		if quarter == 2 {
+			w.VEXTRACTI128(x86.Imm(1), v, v.AsX())
+		}
+		w.VMOVQ(v.AsX(), to)
+	}
 }

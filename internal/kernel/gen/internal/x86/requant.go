@@ -6,7 +6,7 @@ const (
 	FormFixed
 	FormShifted
 	FormFloat
-	FormSplit // for AVX-512 only
+	FormSplit // at 8 lanes, only within [Asm.RoundingTowardZero]
 )
 
 // Requantizer emits the formula of a requant.Scale, or at 16 lanes of a requant.Scale16.
@@ -85,15 +85,40 @@ func (r Requantizer) Multiply(sums Op, v, scratch Vec, mask Reg) {
 func (r Requantizer) MultiplyFloats(sums, v Vec) {
 	const andThenOr = 0xec // v&signBit | half
 	w := r.w
-	if half, ok := r.half.(Vec); ok {
+	if half, ok := r.half.(Vec); ok && w.HasMasks() {
 		w.VPTERNLOGD(Imm(andThenOr), r.signBit, half, v)
 	} else {
-		w.VPANDD(r.signBit, v, v)
-		w.VPORD(r.half, v, v)
+		w.VPAND(r.signBit, v, v)
+		w.VPOR(r.half, v, v)
 	}
-	w.VFMADD231PS_RZ_SAE(r.low, sums, v)
-	w.VFMADD231PS_RZ_SAE(r.high, sums, v)
+	for _, factor := range []Op{r.low, r.high} {
+		if w.HasMasks() {
+			w.VFMADD231PS_RZ_SAE(factor, sums, v)
+		} else {
+			w.VFMADD231PS(factor, sums, v)
+		}
+	}
 	w.VCVTTPS2DQ(v, v)
+}
+
+// RoundingTowardZero emits body, in which floats round toward zero if the byte at form is FormSplit.
+// AVX-512 needs nothing for that, since its instructions name their rounding.
+func (w *Asm) RoundingTowardZero(form Mem, body func()) {
+	if w.HasMasks() {
+		body()
+		return
+	}
+	const towardZero = 3 << 13
+	usual, changed := w.AllocLocal(8), w.AllocLocal(8)
+	w.VSTMXCSR(usual)
+	w.CMPB(form, Imm(FormSplit))
+	w.Unless(w.JNE, func() {
+		w.VSTMXCSR(changed)
+		w.ORL(Imm(towardZero), changed)
+		w.VLDMXCSR(changed)
+	})
+	body()
+	w.VLDMXCSR(usual)
 }
 
 func (r Requantizer) move(from Op, to Vec) {
