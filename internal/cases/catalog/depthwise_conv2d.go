@@ -23,6 +23,8 @@ func init() {
 			"dtype=uint8,int8 multiplier=1,2 channels=7..70 size=1..9",
 			"layout=nhwc pad_mode=constant multiplier=1 kernel_size=3,3,5,7 dilation=1,1,2 stride=1 " +
 				"channels=16..33 size=3..16",
+			"dtype=uint8,int8 kernel_dtype=int8 layout=nhwc pad_mode=constant multiplier=1 kernel_size=3,5 dilation=1 " +
+				"stride=1 padding=same_upper channels=16..33 size=7,8,8",
 		},
 		Layers: depthwiseLayers,
 		recipe: func() recipe {

@@ -8,7 +8,12 @@ import (
 	"github.com/opexplorer/opexplorer/internal/kernel"
 )
 
+// init follows that of AVX2, whose routines serve for the rest.
 func init() {
+	r := *table[kernel.AVX2]
+	r.stencils = append([]stencilKernel{declareStencil(kernel.AVX512, stencilAVX512)}, r.stencils...)
+	table[kernel.AVX512] = &r
+
 	sizes := func(usual, other func(*patching)) []patchKernel {
 		return []patchKernel{{run: usual, rows: 3, columns: 7}, {run: other, rows: 2, columns: 8}}
 	}

@@ -5,6 +5,3664 @@
 #include "go_asm.h"
 #include "textflag.h"
 
+DATA biasedIndices<>+0(SB)/8, $0x8000000180000000
+DATA biasedIndices<>+8(SB)/8, $0x8000000380000002
+DATA biasedIndices<>+16(SB)/8, $0x8000000580000004
+DATA biasedIndices<>+24(SB)/8, $0x8000000780000006
+DATA biasedIndices<>+32(SB)/8, $0x8000000980000008
+DATA biasedIndices<>+40(SB)/8, $0x8000000b8000000a
+DATA biasedIndices<>+48(SB)/8, $0x8000000d8000000c
+DATA biasedIndices<>+56(SB)/8, $0x8000000f8000000e
+GLOBL biasedIndices<>(SB), RODATA|NOPTR, $64
+
+// func stencilAVX512(args *stencil)
+// Requires: AVX, AVX512F, CMOV, MMX+
+TEXT ·stencilAVX512(SB), NOSPLIT, $184-8
+	PCALIGN      $0x40
+	MOVQ         args+0(FP), AX
+	VMOVDQU32    biasedIndices<>+0(SB), Z0
+	VMOVDQU32    Z0, (SP)
+	VPBROADCASTD X0, Z0
+	VPBROADCASTD stencil_width+0(AX), Z1
+	VPADDD       Z0, Z1, Z1
+	VMOVDQU32    Z1, 64(SP)
+	VPBROADCASTD stencil_columns+0(AX), Z1
+	VPADDD       Z0, Z1, Z1
+	VPCMPGTD     (SP), Z1, K3
+	MOVQ         stencil_sources+8(AX), R8
+	MOVQ         R8, 136(SP)
+	MOVQ         stencil_sources+0(AX), R8
+	MOVQ         R8, 144(SP)
+	MOVQ         stencil_weights+0(AX), R8
+	MOVQ         R8, 152(SP)
+	MOVQ         stencil_output+0(AX), R8
+	MOVQ         R8, 160(SP)
+	MOVQ         stencil_inputRow+0(AX), R9
+	LEAQ         (R9)(R9*2), R10
+	CMPB         stencil_strip+0(AX), $0x07
+	JNE          skip_1
+	CMPB         stencil_run+0(AX), $0x03
+	JNE          skip_2
+	CMPB         stencil_stride+0(AX), $0x01
+	JNE          skip_3
+
+	// Rows: strips of 7, runs of 3, stride 1
+	MOVQ    stencil_width+0(AX), R8
+	XORQ    CX, CX
+	SUBQ    $0x0f, R8
+	CMOVQLT CX, R8
+	MOVQ    R8, 176(SP)
+
+plane_4:
+	MOVQ $0x00000000, 128(SP)
+
+strip_5:
+	IMUL3Q $0x01, 128(SP), DX
+	ADDQ   stencil_top+0(AX), DX
+	MOVQ   DX, R11
+	NEGQ   R11
+	MOVQ   stencil_height+0(AX), R12
+	SUBQ   DX, R12
+	IMULQ  R9, DX
+	ADDQ   stencil_input+0(AX), DX
+	MOVQ   144(SP), R8
+	ADDQ   (R8), DX
+	IMUL3Q $0x09, R9, R14
+	ADDQ   DX, R14
+	MOVQ   128(SP), R8
+	IMULQ  stencil_outputRow+0(AX), R8
+	ADDQ   160(SP), R8
+	MOVQ   R8, 168(SP)
+	IMUL3Q $0x07, stencil_outputRow+0(AX), R15
+	ADDQ   R8, R15
+	MOVQ   $0x00000000, R13
+
+strip_6:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	PREFETCHT0 256(R14)
+	PREFETCHT0 320(R14)
+	PREFETCHT0 384(R14)
+	ADDQ       $0x000001c0, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip_7
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	PREFETCHT0 128(R15)
+	PREFETCHT0 192(R15)
+	PREFETCHT0 256(R15)
+	PREFETCHT0 320(R15)
+	PREFETCHT0 384(R15)
+	ADDQ       $0x000001c0, R15
+
+skip_7:
+	MOVQ         152(SP), SI
+	VBROADCASTSS (SI), Z0
+	ADDQ         $0x04, SI
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	VMOVAPS      Z0, Z4
+	VMOVAPS      Z0, Z5
+	VMOVAPS      Z0, Z6
+	IMUL3Q       $0x01, R13, BX
+	SUBQ         stencil_left+0(AX), BX
+	MOVQ         stencil_taps+0(AX), DI
+
+tap_8:
+	VBROADCASTSS (SI), Z7
+	VBROADCASTSS 4(SI), Z8
+	VBROADCASTSS 8(SI), Z9
+	ADDQ         $0x0c, SI
+	LEAQ         (DX)(BX*4), CX
+	CMPQ         BX, 176(SP)
+	JCC          skip_10
+	CMPQ         R11, $0x00
+	JGT          padding_11
+	VMOVUPS      (CX), Z31
+	VFMADD231PS  Z7, Z31, Z0
+
+padding_11:
+	CMPQ        R11, $0x01
+	JGT         padding_12
+	VMOVUPS     (CX)(R9*1), Z31
+	VFMADD231PS Z8, Z31, Z0
+	VFMADD231PS Z7, Z31, Z1
+
+padding_12:
+	VMOVUPS     (CX)(R9*2), Z31
+	VFMADD231PS Z9, Z31, Z0
+	VFMADD231PS Z8, Z31, Z1
+	VFMADD231PS Z7, Z31, Z2
+	VMOVUPS     (CX)(R10*1), Z31
+	VFMADD231PS Z9, Z31, Z1
+	VFMADD231PS Z8, Z31, Z2
+	VFMADD231PS Z7, Z31, Z3
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Z31
+	VFMADD231PS Z9, Z31, Z2
+	VFMADD231PS Z8, Z31, Z3
+	VFMADD231PS Z7, Z31, Z4
+	VMOVUPS     (CX)(R9*1), Z31
+	VFMADD231PS Z9, Z31, Z3
+	VFMADD231PS Z8, Z31, Z4
+	VFMADD231PS Z7, Z31, Z5
+	VMOVUPS     (CX)(R9*2), Z31
+	VFMADD231PS Z9, Z31, Z4
+	VFMADD231PS Z8, Z31, Z5
+	VFMADD231PS Z7, Z31, Z6
+	CMPQ        R12, $0x07
+	JLE         padding_18
+	VMOVUPS     (CX)(R10*1), Z31
+	VFMADD231PS Z9, Z31, Z5
+	VFMADD231PS Z8, Z31, Z6
+
+padding_18:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_19
+	VMOVUPS     (CX), Z31
+	VFMADD231PS Z9, Z31, Z6
+
+padding_19:
+	JMP done_9
+
+skip_10:
+	LEAQ         (BX), R8
+	VMOVQ        R8, X30
+	VPBROADCASTD X30, Z30
+	VPADDD       (SP), Z30, Z30
+	VMOVDQU32    64(SP), Z31
+	VPCMPGTD     Z30, Z31, K1
+	CMPQ         R11, $0x00
+	JGT          padding_20
+	VMOVUPS.Z    (CX), K1, Z31
+	VFMADD231PS  Z7, Z31, Z0
+
+padding_20:
+	CMPQ        R11, $0x01
+	JGT         padding_21
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VFMADD231PS Z8, Z31, Z0
+	VFMADD231PS Z7, Z31, Z1
+
+padding_21:
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VFMADD231PS Z9, Z31, Z0
+	VFMADD231PS Z8, Z31, Z1
+	VFMADD231PS Z7, Z31, Z2
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VFMADD231PS Z9, Z31, Z1
+	VFMADD231PS Z8, Z31, Z2
+	VFMADD231PS Z7, Z31, Z3
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS.Z   (CX), K1, Z31
+	VFMADD231PS Z9, Z31, Z2
+	VFMADD231PS Z8, Z31, Z3
+	VFMADD231PS Z7, Z31, Z4
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VFMADD231PS Z9, Z31, Z3
+	VFMADD231PS Z8, Z31, Z4
+	VFMADD231PS Z7, Z31, Z5
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VFMADD231PS Z9, Z31, Z4
+	VFMADD231PS Z8, Z31, Z5
+	VFMADD231PS Z7, Z31, Z6
+	CMPQ        R12, $0x07
+	JLE         padding_27
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VFMADD231PS Z9, Z31, Z5
+	VFMADD231PS Z8, Z31, Z6
+
+padding_27:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_28
+	VMOVUPS.Z   (CX), K1, Z31
+	VFMADD231PS Z9, Z31, Z6
+
+padding_28:
+done_9:
+	ADDQ         stencil_tapStep+0(AX), BX
+	DECQ         DI
+	JNZ          tap_8
+	CMPB         stencil_rectify+0(AX), $0x01
+	JNE          skip_29
+	VPXORD       Z30, Z30, Z30
+	VBROADCASTSS stencil_ceiling+0(AX), Z31
+	VMAXPS       Z0, Z30, Z0
+	VMINPS       Z0, Z31, Z0
+	VMAXPS       Z1, Z30, Z1
+	VMINPS       Z1, Z31, Z1
+	VMAXPS       Z2, Z30, Z2
+	VMINPS       Z2, Z31, Z2
+	VMAXPS       Z3, Z30, Z3
+	VMINPS       Z3, Z31, Z3
+	VMAXPS       Z4, Z30, Z4
+	VMINPS       Z4, Z31, Z4
+	VMAXPS       Z5, Z30, Z5
+	VMINPS       Z5, Z31, Z5
+	VMAXPS       Z6, Z30, Z6
+	VMINPS       Z6, Z31, Z6
+
+skip_29:
+	MOVQ    168(SP), CX
+	LEAQ    (CX)(R13*4), CX
+	MOVQ    stencil_outputRow+0(AX), R8
+	VMOVUPS Z0, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z1, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z2, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z3, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z4, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z5, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z6, K3, (CX)
+	ADDQ    R8, CX
+	MOVQ    stencil_columns+0(AX), R8
+	SUBQ    $0x10, R8
+	CMPQ    R13, R8
+	JGE     skip_30
+	ADDQ    $0x10, R13
+	CMPQ    R13, R8
+	JLE     strip_6
+	MOVQ    R8, R13
+	JMP     strip_6
+
+skip_30:
+	MOVQ stencil_rows+0(AX), R8
+	SUBQ $0x07, R8
+	CMPQ 128(SP), R8
+	JGE  skip_31
+	ADDQ $0x07, 128(SP)
+	CMPQ 128(SP), R8
+	JLE  strip_5
+	MOVQ R8, 128(SP)
+	JMP  strip_5
+
+skip_31:
+	ADDQ $0x08, 144(SP)
+	MOVQ stencil_planeWeights+0(AX), R8
+	SHLQ $0x02, R8
+	ADDQ R8, 152(SP)
+	MOVQ stencil_outputPlane+0(AX), R8
+	ADDQ R8, 160(SP)
+	DECQ 136(SP)
+	JNZ  plane_4
+	VZEROUPPER
+	RET
+
+skip_3:
+skip_2:
+	CMPB stencil_run+0(AX), $0x03
+	JNE  skip_32
+	CMPB stencil_stride+0(AX), $0x02
+	JNE  skip_33
+
+	// Rows: strips of 7, runs of 3, stride 2
+	MOVQ    stencil_width+0(AX), R8
+	XORQ    CX, CX
+	SUBQ    $0x1e, R8
+	CMOVQLT CX, R8
+	MOVQ    R8, 176(SP)
+
+plane_34:
+	MOVQ $0x00000000, 128(SP)
+
+strip_35:
+	IMUL3Q $0x02, 128(SP), DX
+	ADDQ   stencil_top+0(AX), DX
+	MOVQ   DX, R11
+	NEGQ   R11
+	MOVQ   stencil_height+0(AX), R12
+	SUBQ   DX, R12
+	IMULQ  R9, DX
+	ADDQ   stencil_input+0(AX), DX
+	MOVQ   144(SP), R8
+	ADDQ   (R8), DX
+	IMUL3Q $0x0f, R9, R14
+	ADDQ   DX, R14
+	MOVQ   128(SP), R8
+	IMULQ  stencil_outputRow+0(AX), R8
+	ADDQ   160(SP), R8
+	MOVQ   R8, 168(SP)
+	IMUL3Q $0x07, stencil_outputRow+0(AX), R15
+	ADDQ   R8, R15
+	MOVQ   $0x00000000, R13
+
+strip_36:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	PREFETCHT0 256(R14)
+	PREFETCHT0 320(R14)
+	PREFETCHT0 384(R14)
+	PREFETCHT0 448(R14)
+	PREFETCHT0 512(R14)
+	PREFETCHT0 576(R14)
+	PREFETCHT0 640(R14)
+	PREFETCHT0 704(R14)
+	PREFETCHT0 768(R14)
+	PREFETCHT0 832(R14)
+	PREFETCHT0 896(R14)
+	PREFETCHT0 960(R14)
+	PREFETCHT0 1024(R14)
+	PREFETCHT0 1088(R14)
+	PREFETCHT0 1152(R14)
+	PREFETCHT0 1216(R14)
+	PREFETCHT0 1280(R14)
+	PREFETCHT0 1344(R14)
+	PREFETCHT0 1408(R14)
+	PREFETCHT0 1472(R14)
+	PREFETCHT0 1536(R14)
+	PREFETCHT0 1600(R14)
+	PREFETCHT0 1664(R14)
+	PREFETCHT0 1728(R14)
+	ADDQ       $0x00000700, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip_37
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	PREFETCHT0 128(R15)
+	PREFETCHT0 192(R15)
+	PREFETCHT0 256(R15)
+	PREFETCHT0 320(R15)
+	PREFETCHT0 384(R15)
+	ADDQ       $0x000001c0, R15
+
+skip_37:
+	MOVQ         152(SP), SI
+	VBROADCASTSS (SI), Z0
+	ADDQ         $0x04, SI
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	VMOVAPS      Z0, Z4
+	VMOVAPS      Z0, Z5
+	VMOVAPS      Z0, Z6
+	IMUL3Q       $0x02, R13, BX
+	SUBQ         stencil_left+0(AX), BX
+	MOVQ         stencil_taps+0(AX), DI
+
+tap_38:
+	VBROADCASTSS (SI), Z7
+	VBROADCASTSS 4(SI), Z8
+	VBROADCASTSS 8(SI), Z9
+	ADDQ         $0x0c, SI
+	LEAQ         (DX)(BX*4), CX
+	CMPQ         BX, 176(SP)
+	JCC          skip_40
+	CMPQ         R11, $0x00
+	JGT          padding_41
+	VMOVUPS      (CX), Z31
+	VMOVUPS      60(CX), Z29
+	VSHUFPS      $0xd8, Z29, Z31, Z31
+	VFMADD231PS  Z7, Z31, Z0
+
+padding_41:
+	CMPQ        R11, $0x01
+	JGT         padding_42
+	VMOVUPS     (CX)(R9*1), Z31
+	VMOVUPS     60(CX)(R9*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z0
+
+padding_42:
+	VMOVUPS     (CX)(R9*2), Z31
+	VMOVUPS     60(CX)(R9*2), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z0
+	VFMADD231PS Z7, Z31, Z1
+	VMOVUPS     (CX)(R10*1), Z31
+	VMOVUPS     60(CX)(R10*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z1
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Z31
+	VMOVUPS     60(CX), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z1
+	VFMADD231PS Z7, Z31, Z2
+	VMOVUPS     (CX)(R9*1), Z31
+	VMOVUPS     60(CX)(R9*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z2
+	VMOVUPS     (CX)(R9*2), Z31
+	VMOVUPS     60(CX)(R9*2), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z2
+	VFMADD231PS Z7, Z31, Z3
+	VMOVUPS     (CX)(R10*1), Z31
+	VMOVUPS     60(CX)(R10*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z3
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Z31
+	VMOVUPS     60(CX), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z3
+	VFMADD231PS Z7, Z31, Z4
+	VMOVUPS     (CX)(R9*1), Z31
+	VMOVUPS     60(CX)(R9*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z4
+	VMOVUPS     (CX)(R9*2), Z31
+	VMOVUPS     60(CX)(R9*2), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z4
+	VFMADD231PS Z7, Z31, Z5
+	VMOVUPS     (CX)(R10*1), Z31
+	VMOVUPS     60(CX)(R10*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z5
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Z31
+	VMOVUPS     60(CX), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z5
+	VFMADD231PS Z7, Z31, Z6
+	CMPQ        R12, $0x0d
+	JLE         padding_54
+	VMOVUPS     (CX)(R9*1), Z31
+	VMOVUPS     60(CX)(R9*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z6
+
+padding_54:
+	CMPQ        R12, $0x0e
+	JLE         padding_55
+	VMOVUPS     (CX)(R9*2), Z31
+	VMOVUPS     60(CX)(R9*2), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z6
+
+padding_55:
+	JMP done_39
+
+skip_40:
+	LEAQ         (BX), R8
+	VMOVQ        R8, X30
+	VPBROADCASTD X30, Z30
+	VPADDD       (SP), Z30, Z30
+	VMOVDQU32    64(SP), Z31
+	VPCMPGTD     Z30, Z31, K1
+	LEAQ         15(BX), R8
+	VMOVQ        R8, X28
+	VPBROADCASTD X28, Z28
+	VPADDD       (SP), Z28, Z28
+	VMOVDQU32    64(SP), Z31
+	VPCMPGTD     Z28, Z31, K2
+	CMPQ         R11, $0x00
+	JGT          padding_56
+	VMOVUPS.Z    (CX), K1, Z31
+	VMOVUPS.Z    60(CX), K2, Z29
+	VSHUFPS      $0xd8, Z29, Z31, Z31
+	VFMADD231PS  Z7, Z31, Z0
+
+padding_56:
+	CMPQ        R11, $0x01
+	JGT         padding_57
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z0
+
+padding_57:
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*2), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z0
+	VFMADD231PS Z7, Z31, Z1
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R10*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z1
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS.Z   (CX), K1, Z31
+	VMOVUPS.Z   60(CX), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z1
+	VFMADD231PS Z7, Z31, Z2
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z2
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*2), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z2
+	VFMADD231PS Z7, Z31, Z3
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R10*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z3
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS.Z   (CX), K1, Z31
+	VMOVUPS.Z   60(CX), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z3
+	VFMADD231PS Z7, Z31, Z4
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z4
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*2), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z4
+	VFMADD231PS Z7, Z31, Z5
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R10*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z5
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS.Z   (CX), K1, Z31
+	VMOVUPS.Z   60(CX), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z5
+	VFMADD231PS Z7, Z31, Z6
+	CMPQ        R12, $0x0d
+	JLE         padding_69
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z6
+
+padding_69:
+	CMPQ        R12, $0x0e
+	JLE         padding_70
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*2), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z6
+
+padding_70:
+done_39:
+	ADDQ         stencil_tapStep+0(AX), BX
+	DECQ         DI
+	JNZ          tap_38
+	CMPB         stencil_rectify+0(AX), $0x01
+	JNE          skip_71
+	VPXORD       Z30, Z30, Z30
+	VBROADCASTSS stencil_ceiling+0(AX), Z31
+	VMAXPS       Z0, Z30, Z0
+	VMINPS       Z0, Z31, Z0
+	VMAXPS       Z1, Z30, Z1
+	VMINPS       Z1, Z31, Z1
+	VMAXPS       Z2, Z30, Z2
+	VMINPS       Z2, Z31, Z2
+	VMAXPS       Z3, Z30, Z3
+	VMINPS       Z3, Z31, Z3
+	VMAXPS       Z4, Z30, Z4
+	VMINPS       Z4, Z31, Z4
+	VMAXPS       Z5, Z30, Z5
+	VMINPS       Z5, Z31, Z5
+	VMAXPS       Z6, Z30, Z6
+	VMINPS       Z6, Z31, Z6
+
+skip_71:
+	VMOVDQU32 evenPairsFirst<>+0(SB), Z31
+	VPERMPD   Z0, Z31, Z0
+	VPERMPD   Z1, Z31, Z1
+	VPERMPD   Z2, Z31, Z2
+	VPERMPD   Z3, Z31, Z3
+	VPERMPD   Z4, Z31, Z4
+	VPERMPD   Z5, Z31, Z5
+	VPERMPD   Z6, Z31, Z6
+	MOVQ      168(SP), CX
+	LEAQ      (CX)(R13*4), CX
+	MOVQ      stencil_outputRow+0(AX), R8
+	VMOVUPS   Z0, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z1, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z2, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z3, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z4, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z5, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z6, K3, (CX)
+	ADDQ      R8, CX
+	MOVQ      stencil_columns+0(AX), R8
+	SUBQ      $0x10, R8
+	CMPQ      R13, R8
+	JGE       skip_72
+	ADDQ      $0x10, R13
+	CMPQ      R13, R8
+	JLE       strip_36
+	MOVQ      R8, R13
+	JMP       strip_36
+
+skip_72:
+	MOVQ stencil_rows+0(AX), R8
+	SUBQ $0x07, R8
+	CMPQ 128(SP), R8
+	JGE  skip_73
+	ADDQ $0x07, 128(SP)
+	CMPQ 128(SP), R8
+	JLE  strip_35
+	MOVQ R8, 128(SP)
+	JMP  strip_35
+
+skip_73:
+	ADDQ $0x08, 144(SP)
+	MOVQ stencil_planeWeights+0(AX), R8
+	SHLQ $0x02, R8
+	ADDQ R8, 152(SP)
+	MOVQ stencil_outputPlane+0(AX), R8
+	ADDQ R8, 160(SP)
+	DECQ 136(SP)
+	JNZ  plane_34
+	VZEROUPPER
+	RET
+
+skip_33:
+skip_32:
+	CMPB stencil_run+0(AX), $0x05
+	JNE  skip_74
+	CMPB stencil_stride+0(AX), $0x01
+	JNE  skip_75
+
+	// Rows: strips of 7, runs of 5, stride 1
+	MOVQ    stencil_width+0(AX), R8
+	XORQ    CX, CX
+	SUBQ    $0x0f, R8
+	CMOVQLT CX, R8
+	MOVQ    R8, 176(SP)
+
+plane_76:
+	MOVQ $0x00000000, 128(SP)
+
+strip_77:
+	IMUL3Q $0x01, 128(SP), DX
+	ADDQ   stencil_top+0(AX), DX
+	MOVQ   DX, R11
+	NEGQ   R11
+	MOVQ   stencil_height+0(AX), R12
+	SUBQ   DX, R12
+	IMULQ  R9, DX
+	ADDQ   stencil_input+0(AX), DX
+	MOVQ   144(SP), R8
+	ADDQ   (R8), DX
+	IMUL3Q $0x0b, R9, R14
+	ADDQ   DX, R14
+	MOVQ   128(SP), R8
+	IMULQ  stencil_outputRow+0(AX), R8
+	ADDQ   160(SP), R8
+	MOVQ   R8, 168(SP)
+	IMUL3Q $0x07, stencil_outputRow+0(AX), R15
+	ADDQ   R8, R15
+	MOVQ   $0x00000000, R13
+
+strip_78:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	PREFETCHT0 256(R14)
+	PREFETCHT0 320(R14)
+	PREFETCHT0 384(R14)
+	ADDQ       $0x000001c0, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip_79
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	PREFETCHT0 128(R15)
+	PREFETCHT0 192(R15)
+	PREFETCHT0 256(R15)
+	PREFETCHT0 320(R15)
+	PREFETCHT0 384(R15)
+	ADDQ       $0x000001c0, R15
+
+skip_79:
+	MOVQ         152(SP), SI
+	VBROADCASTSS (SI), Z0
+	ADDQ         $0x04, SI
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	VMOVAPS      Z0, Z4
+	VMOVAPS      Z0, Z5
+	VMOVAPS      Z0, Z6
+	IMUL3Q       $0x01, R13, BX
+	SUBQ         stencil_left+0(AX), BX
+	MOVQ         stencil_taps+0(AX), DI
+
+tap_80:
+	VBROADCASTSS (SI), Z7
+	VBROADCASTSS 4(SI), Z8
+	VBROADCASTSS 8(SI), Z9
+	VBROADCASTSS 12(SI), Z10
+	VBROADCASTSS 16(SI), Z11
+	ADDQ         $0x14, SI
+	LEAQ         (DX)(BX*4), CX
+	CMPQ         BX, 176(SP)
+	JCC          skip_82
+	CMPQ         R11, $0x00
+	JGT          padding_83
+	VMOVUPS      (CX), Z31
+	VFMADD231PS  Z7, Z31, Z0
+
+padding_83:
+	CMPQ        R11, $0x01
+	JGT         padding_84
+	VMOVUPS     (CX)(R9*1), Z31
+	VFMADD231PS Z8, Z31, Z0
+	VFMADD231PS Z7, Z31, Z1
+
+padding_84:
+	CMPQ        R11, $0x02
+	JGT         padding_85
+	VMOVUPS     (CX)(R9*2), Z31
+	VFMADD231PS Z9, Z31, Z0
+	VFMADD231PS Z8, Z31, Z1
+	VFMADD231PS Z7, Z31, Z2
+
+padding_85:
+	CMPQ        R11, $0x03
+	JGT         padding_86
+	VMOVUPS     (CX)(R10*1), Z31
+	VFMADD231PS Z10, Z31, Z0
+	VFMADD231PS Z9, Z31, Z1
+	VFMADD231PS Z8, Z31, Z2
+	VFMADD231PS Z7, Z31, Z3
+
+padding_86:
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Z31
+	VFMADD231PS Z11, Z31, Z0
+	VFMADD231PS Z10, Z31, Z1
+	VFMADD231PS Z9, Z31, Z2
+	VFMADD231PS Z8, Z31, Z3
+	VFMADD231PS Z7, Z31, Z4
+	VMOVUPS     (CX)(R9*1), Z31
+	VFMADD231PS Z11, Z31, Z1
+	VFMADD231PS Z10, Z31, Z2
+	VFMADD231PS Z9, Z31, Z3
+	VFMADD231PS Z8, Z31, Z4
+	VFMADD231PS Z7, Z31, Z5
+	VMOVUPS     (CX)(R9*2), Z31
+	VFMADD231PS Z11, Z31, Z2
+	VFMADD231PS Z10, Z31, Z3
+	VFMADD231PS Z9, Z31, Z4
+	VFMADD231PS Z8, Z31, Z5
+	VFMADD231PS Z7, Z31, Z6
+	CMPQ        R12, $0x07
+	JLE         padding_90
+	VMOVUPS     (CX)(R10*1), Z31
+	VFMADD231PS Z11, Z31, Z3
+	VFMADD231PS Z10, Z31, Z4
+	VFMADD231PS Z9, Z31, Z5
+	VFMADD231PS Z8, Z31, Z6
+
+padding_90:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_91
+	VMOVUPS     (CX), Z31
+	VFMADD231PS Z11, Z31, Z4
+	VFMADD231PS Z10, Z31, Z5
+	VFMADD231PS Z9, Z31, Z6
+
+padding_91:
+	CMPQ        R12, $0x09
+	JLE         padding_92
+	VMOVUPS     (CX)(R9*1), Z31
+	VFMADD231PS Z11, Z31, Z5
+	VFMADD231PS Z10, Z31, Z6
+
+padding_92:
+	CMPQ        R12, $0x0a
+	JLE         padding_93
+	VMOVUPS     (CX)(R9*2), Z31
+	VFMADD231PS Z11, Z31, Z6
+
+padding_93:
+	JMP done_81
+
+skip_82:
+	LEAQ         (BX), R8
+	VMOVQ        R8, X30
+	VPBROADCASTD X30, Z30
+	VPADDD       (SP), Z30, Z30
+	VMOVDQU32    64(SP), Z31
+	VPCMPGTD     Z30, Z31, K1
+	CMPQ         R11, $0x00
+	JGT          padding_94
+	VMOVUPS.Z    (CX), K1, Z31
+	VFMADD231PS  Z7, Z31, Z0
+
+padding_94:
+	CMPQ        R11, $0x01
+	JGT         padding_95
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VFMADD231PS Z8, Z31, Z0
+	VFMADD231PS Z7, Z31, Z1
+
+padding_95:
+	CMPQ        R11, $0x02
+	JGT         padding_96
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VFMADD231PS Z9, Z31, Z0
+	VFMADD231PS Z8, Z31, Z1
+	VFMADD231PS Z7, Z31, Z2
+
+padding_96:
+	CMPQ        R11, $0x03
+	JGT         padding_97
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VFMADD231PS Z10, Z31, Z0
+	VFMADD231PS Z9, Z31, Z1
+	VFMADD231PS Z8, Z31, Z2
+	VFMADD231PS Z7, Z31, Z3
+
+padding_97:
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS.Z   (CX), K1, Z31
+	VFMADD231PS Z11, Z31, Z0
+	VFMADD231PS Z10, Z31, Z1
+	VFMADD231PS Z9, Z31, Z2
+	VFMADD231PS Z8, Z31, Z3
+	VFMADD231PS Z7, Z31, Z4
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VFMADD231PS Z11, Z31, Z1
+	VFMADD231PS Z10, Z31, Z2
+	VFMADD231PS Z9, Z31, Z3
+	VFMADD231PS Z8, Z31, Z4
+	VFMADD231PS Z7, Z31, Z5
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VFMADD231PS Z11, Z31, Z2
+	VFMADD231PS Z10, Z31, Z3
+	VFMADD231PS Z9, Z31, Z4
+	VFMADD231PS Z8, Z31, Z5
+	VFMADD231PS Z7, Z31, Z6
+	CMPQ        R12, $0x07
+	JLE         padding_101
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VFMADD231PS Z11, Z31, Z3
+	VFMADD231PS Z10, Z31, Z4
+	VFMADD231PS Z9, Z31, Z5
+	VFMADD231PS Z8, Z31, Z6
+
+padding_101:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_102
+	VMOVUPS.Z   (CX), K1, Z31
+	VFMADD231PS Z11, Z31, Z4
+	VFMADD231PS Z10, Z31, Z5
+	VFMADD231PS Z9, Z31, Z6
+
+padding_102:
+	CMPQ        R12, $0x09
+	JLE         padding_103
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VFMADD231PS Z11, Z31, Z5
+	VFMADD231PS Z10, Z31, Z6
+
+padding_103:
+	CMPQ        R12, $0x0a
+	JLE         padding_104
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VFMADD231PS Z11, Z31, Z6
+
+padding_104:
+done_81:
+	ADDQ         stencil_tapStep+0(AX), BX
+	DECQ         DI
+	JNZ          tap_80
+	CMPB         stencil_rectify+0(AX), $0x01
+	JNE          skip_105
+	VPXORD       Z30, Z30, Z30
+	VBROADCASTSS stencil_ceiling+0(AX), Z31
+	VMAXPS       Z0, Z30, Z0
+	VMINPS       Z0, Z31, Z0
+	VMAXPS       Z1, Z30, Z1
+	VMINPS       Z1, Z31, Z1
+	VMAXPS       Z2, Z30, Z2
+	VMINPS       Z2, Z31, Z2
+	VMAXPS       Z3, Z30, Z3
+	VMINPS       Z3, Z31, Z3
+	VMAXPS       Z4, Z30, Z4
+	VMINPS       Z4, Z31, Z4
+	VMAXPS       Z5, Z30, Z5
+	VMINPS       Z5, Z31, Z5
+	VMAXPS       Z6, Z30, Z6
+	VMINPS       Z6, Z31, Z6
+
+skip_105:
+	MOVQ    168(SP), CX
+	LEAQ    (CX)(R13*4), CX
+	MOVQ    stencil_outputRow+0(AX), R8
+	VMOVUPS Z0, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z1, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z2, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z3, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z4, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z5, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z6, K3, (CX)
+	ADDQ    R8, CX
+	MOVQ    stencil_columns+0(AX), R8
+	SUBQ    $0x10, R8
+	CMPQ    R13, R8
+	JGE     skip_106
+	ADDQ    $0x10, R13
+	CMPQ    R13, R8
+	JLE     strip_78
+	MOVQ    R8, R13
+	JMP     strip_78
+
+skip_106:
+	MOVQ stencil_rows+0(AX), R8
+	SUBQ $0x07, R8
+	CMPQ 128(SP), R8
+	JGE  skip_107
+	ADDQ $0x07, 128(SP)
+	CMPQ 128(SP), R8
+	JLE  strip_77
+	MOVQ R8, 128(SP)
+	JMP  strip_77
+
+skip_107:
+	ADDQ $0x08, 144(SP)
+	MOVQ stencil_planeWeights+0(AX), R8
+	SHLQ $0x02, R8
+	ADDQ R8, 152(SP)
+	MOVQ stencil_outputPlane+0(AX), R8
+	ADDQ R8, 160(SP)
+	DECQ 136(SP)
+	JNZ  plane_76
+	VZEROUPPER
+	RET
+
+skip_75:
+skip_74:
+	CMPB stencil_run+0(AX), $0x05
+	JNE  skip_108
+	CMPB stencil_stride+0(AX), $0x02
+	JNE  skip_109
+
+	// Rows: strips of 7, runs of 5, stride 2
+	MOVQ    stencil_width+0(AX), R8
+	XORQ    CX, CX
+	SUBQ    $0x1e, R8
+	CMOVQLT CX, R8
+	MOVQ    R8, 176(SP)
+
+plane_110:
+	MOVQ $0x00000000, 128(SP)
+
+strip_111:
+	IMUL3Q $0x02, 128(SP), DX
+	ADDQ   stencil_top+0(AX), DX
+	MOVQ   DX, R11
+	NEGQ   R11
+	MOVQ   stencil_height+0(AX), R12
+	SUBQ   DX, R12
+	IMULQ  R9, DX
+	ADDQ   stencil_input+0(AX), DX
+	MOVQ   144(SP), R8
+	ADDQ   (R8), DX
+	IMUL3Q $0x11, R9, R14
+	ADDQ   DX, R14
+	MOVQ   128(SP), R8
+	IMULQ  stencil_outputRow+0(AX), R8
+	ADDQ   160(SP), R8
+	MOVQ   R8, 168(SP)
+	IMUL3Q $0x07, stencil_outputRow+0(AX), R15
+	ADDQ   R8, R15
+	MOVQ   $0x00000000, R13
+
+strip_112:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	PREFETCHT0 256(R14)
+	PREFETCHT0 320(R14)
+	PREFETCHT0 384(R14)
+	PREFETCHT0 448(R14)
+	PREFETCHT0 512(R14)
+	PREFETCHT0 576(R14)
+	PREFETCHT0 640(R14)
+	PREFETCHT0 704(R14)
+	PREFETCHT0 768(R14)
+	PREFETCHT0 832(R14)
+	PREFETCHT0 896(R14)
+	PREFETCHT0 960(R14)
+	PREFETCHT0 1024(R14)
+	PREFETCHT0 1088(R14)
+	PREFETCHT0 1152(R14)
+	PREFETCHT0 1216(R14)
+	PREFETCHT0 1280(R14)
+	PREFETCHT0 1344(R14)
+	PREFETCHT0 1408(R14)
+	PREFETCHT0 1472(R14)
+	PREFETCHT0 1536(R14)
+	PREFETCHT0 1600(R14)
+	PREFETCHT0 1664(R14)
+	PREFETCHT0 1728(R14)
+	ADDQ       $0x00000700, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip_113
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	PREFETCHT0 128(R15)
+	PREFETCHT0 192(R15)
+	PREFETCHT0 256(R15)
+	PREFETCHT0 320(R15)
+	PREFETCHT0 384(R15)
+	ADDQ       $0x000001c0, R15
+
+skip_113:
+	MOVQ         152(SP), SI
+	VBROADCASTSS (SI), Z0
+	ADDQ         $0x04, SI
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	VMOVAPS      Z0, Z4
+	VMOVAPS      Z0, Z5
+	VMOVAPS      Z0, Z6
+	IMUL3Q       $0x02, R13, BX
+	SUBQ         stencil_left+0(AX), BX
+	MOVQ         stencil_taps+0(AX), DI
+
+tap_114:
+	VBROADCASTSS (SI), Z7
+	VBROADCASTSS 4(SI), Z8
+	VBROADCASTSS 8(SI), Z9
+	VBROADCASTSS 12(SI), Z10
+	VBROADCASTSS 16(SI), Z11
+	ADDQ         $0x14, SI
+	LEAQ         (DX)(BX*4), CX
+	CMPQ         BX, 176(SP)
+	JCC          skip_116
+	CMPQ         R11, $0x00
+	JGT          padding_117
+	VMOVUPS      (CX), Z31
+	VMOVUPS      60(CX), Z29
+	VSHUFPS      $0xd8, Z29, Z31, Z31
+	VFMADD231PS  Z7, Z31, Z0
+
+padding_117:
+	CMPQ        R11, $0x01
+	JGT         padding_118
+	VMOVUPS     (CX)(R9*1), Z31
+	VMOVUPS     60(CX)(R9*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z0
+
+padding_118:
+	CMPQ        R11, $0x02
+	JGT         padding_119
+	VMOVUPS     (CX)(R9*2), Z31
+	VMOVUPS     60(CX)(R9*2), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z0
+	VFMADD231PS Z7, Z31, Z1
+
+padding_119:
+	CMPQ        R11, $0x03
+	JGT         padding_120
+	VMOVUPS     (CX)(R10*1), Z31
+	VMOVUPS     60(CX)(R10*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z0
+	VFMADD231PS Z8, Z31, Z1
+
+padding_120:
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Z31
+	VMOVUPS     60(CX), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z11, Z31, Z0
+	VFMADD231PS Z9, Z31, Z1
+	VFMADD231PS Z7, Z31, Z2
+	VMOVUPS     (CX)(R9*1), Z31
+	VMOVUPS     60(CX)(R9*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z1
+	VFMADD231PS Z8, Z31, Z2
+	VMOVUPS     (CX)(R9*2), Z31
+	VMOVUPS     60(CX)(R9*2), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z11, Z31, Z1
+	VFMADD231PS Z9, Z31, Z2
+	VFMADD231PS Z7, Z31, Z3
+	VMOVUPS     (CX)(R10*1), Z31
+	VMOVUPS     60(CX)(R10*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z2
+	VFMADD231PS Z8, Z31, Z3
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Z31
+	VMOVUPS     60(CX), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z11, Z31, Z2
+	VFMADD231PS Z9, Z31, Z3
+	VFMADD231PS Z7, Z31, Z4
+	VMOVUPS     (CX)(R9*1), Z31
+	VMOVUPS     60(CX)(R9*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z3
+	VFMADD231PS Z8, Z31, Z4
+	VMOVUPS     (CX)(R9*2), Z31
+	VMOVUPS     60(CX)(R9*2), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z11, Z31, Z3
+	VFMADD231PS Z9, Z31, Z4
+	VFMADD231PS Z7, Z31, Z5
+	VMOVUPS     (CX)(R10*1), Z31
+	VMOVUPS     60(CX)(R10*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z4
+	VFMADD231PS Z8, Z31, Z5
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Z31
+	VMOVUPS     60(CX), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z11, Z31, Z4
+	VFMADD231PS Z9, Z31, Z5
+	VFMADD231PS Z7, Z31, Z6
+	CMPQ        R12, $0x0d
+	JLE         padding_130
+	VMOVUPS     (CX)(R9*1), Z31
+	VMOVUPS     60(CX)(R9*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z5
+	VFMADD231PS Z8, Z31, Z6
+
+padding_130:
+	CMPQ        R12, $0x0e
+	JLE         padding_131
+	VMOVUPS     (CX)(R9*2), Z31
+	VMOVUPS     60(CX)(R9*2), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z11, Z31, Z5
+	VFMADD231PS Z9, Z31, Z6
+
+padding_131:
+	CMPQ        R12, $0x0f
+	JLE         padding_132
+	VMOVUPS     (CX)(R10*1), Z31
+	VMOVUPS     60(CX)(R10*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z6
+
+padding_132:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x10
+	JLE         padding_133
+	VMOVUPS     (CX), Z31
+	VMOVUPS     60(CX), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z11, Z31, Z6
+
+padding_133:
+	JMP done_115
+
+skip_116:
+	LEAQ         (BX), R8
+	VMOVQ        R8, X30
+	VPBROADCASTD X30, Z30
+	VPADDD       (SP), Z30, Z30
+	VMOVDQU32    64(SP), Z31
+	VPCMPGTD     Z30, Z31, K1
+	LEAQ         15(BX), R8
+	VMOVQ        R8, X28
+	VPBROADCASTD X28, Z28
+	VPADDD       (SP), Z28, Z28
+	VMOVDQU32    64(SP), Z31
+	VPCMPGTD     Z28, Z31, K2
+	CMPQ         R11, $0x00
+	JGT          padding_134
+	VMOVUPS.Z    (CX), K1, Z31
+	VMOVUPS.Z    60(CX), K2, Z29
+	VSHUFPS      $0xd8, Z29, Z31, Z31
+	VFMADD231PS  Z7, Z31, Z0
+
+padding_134:
+	CMPQ        R11, $0x01
+	JGT         padding_135
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z0
+
+padding_135:
+	CMPQ        R11, $0x02
+	JGT         padding_136
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*2), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z0
+	VFMADD231PS Z7, Z31, Z1
+
+padding_136:
+	CMPQ        R11, $0x03
+	JGT         padding_137
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R10*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z0
+	VFMADD231PS Z8, Z31, Z1
+
+padding_137:
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS.Z   (CX), K1, Z31
+	VMOVUPS.Z   60(CX), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z11, Z31, Z0
+	VFMADD231PS Z9, Z31, Z1
+	VFMADD231PS Z7, Z31, Z2
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z1
+	VFMADD231PS Z8, Z31, Z2
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*2), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z11, Z31, Z1
+	VFMADD231PS Z9, Z31, Z2
+	VFMADD231PS Z7, Z31, Z3
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R10*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z2
+	VFMADD231PS Z8, Z31, Z3
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS.Z   (CX), K1, Z31
+	VMOVUPS.Z   60(CX), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z11, Z31, Z2
+	VFMADD231PS Z9, Z31, Z3
+	VFMADD231PS Z7, Z31, Z4
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z3
+	VFMADD231PS Z8, Z31, Z4
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*2), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z11, Z31, Z3
+	VFMADD231PS Z9, Z31, Z4
+	VFMADD231PS Z7, Z31, Z5
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R10*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z4
+	VFMADD231PS Z8, Z31, Z5
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS.Z   (CX), K1, Z31
+	VMOVUPS.Z   60(CX), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z11, Z31, Z4
+	VFMADD231PS Z9, Z31, Z5
+	VFMADD231PS Z7, Z31, Z6
+	CMPQ        R12, $0x0d
+	JLE         padding_147
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z5
+	VFMADD231PS Z8, Z31, Z6
+
+padding_147:
+	CMPQ        R12, $0x0e
+	JLE         padding_148
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*2), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z11, Z31, Z5
+	VFMADD231PS Z9, Z31, Z6
+
+padding_148:
+	CMPQ        R12, $0x0f
+	JLE         padding_149
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R10*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z6
+
+padding_149:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x10
+	JLE         padding_150
+	VMOVUPS.Z   (CX), K1, Z31
+	VMOVUPS.Z   60(CX), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z11, Z31, Z6
+
+padding_150:
+done_115:
+	ADDQ         stencil_tapStep+0(AX), BX
+	DECQ         DI
+	JNZ          tap_114
+	CMPB         stencil_rectify+0(AX), $0x01
+	JNE          skip_151
+	VPXORD       Z30, Z30, Z30
+	VBROADCASTSS stencil_ceiling+0(AX), Z31
+	VMAXPS       Z0, Z30, Z0
+	VMINPS       Z0, Z31, Z0
+	VMAXPS       Z1, Z30, Z1
+	VMINPS       Z1, Z31, Z1
+	VMAXPS       Z2, Z30, Z2
+	VMINPS       Z2, Z31, Z2
+	VMAXPS       Z3, Z30, Z3
+	VMINPS       Z3, Z31, Z3
+	VMAXPS       Z4, Z30, Z4
+	VMINPS       Z4, Z31, Z4
+	VMAXPS       Z5, Z30, Z5
+	VMINPS       Z5, Z31, Z5
+	VMAXPS       Z6, Z30, Z6
+	VMINPS       Z6, Z31, Z6
+
+skip_151:
+	VMOVDQU32 evenPairsFirst<>+0(SB), Z31
+	VPERMPD   Z0, Z31, Z0
+	VPERMPD   Z1, Z31, Z1
+	VPERMPD   Z2, Z31, Z2
+	VPERMPD   Z3, Z31, Z3
+	VPERMPD   Z4, Z31, Z4
+	VPERMPD   Z5, Z31, Z5
+	VPERMPD   Z6, Z31, Z6
+	MOVQ      168(SP), CX
+	LEAQ      (CX)(R13*4), CX
+	MOVQ      stencil_outputRow+0(AX), R8
+	VMOVUPS   Z0, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z1, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z2, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z3, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z4, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z5, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z6, K3, (CX)
+	ADDQ      R8, CX
+	MOVQ      stencil_columns+0(AX), R8
+	SUBQ      $0x10, R8
+	CMPQ      R13, R8
+	JGE       skip_152
+	ADDQ      $0x10, R13
+	CMPQ      R13, R8
+	JLE       strip_112
+	MOVQ      R8, R13
+	JMP       strip_112
+
+skip_152:
+	MOVQ stencil_rows+0(AX), R8
+	SUBQ $0x07, R8
+	CMPQ 128(SP), R8
+	JGE  skip_153
+	ADDQ $0x07, 128(SP)
+	CMPQ 128(SP), R8
+	JLE  strip_111
+	MOVQ R8, 128(SP)
+	JMP  strip_111
+
+skip_153:
+	ADDQ $0x08, 144(SP)
+	MOVQ stencil_planeWeights+0(AX), R8
+	SHLQ $0x02, R8
+	ADDQ R8, 152(SP)
+	MOVQ stencil_outputPlane+0(AX), R8
+	ADDQ R8, 160(SP)
+	DECQ 136(SP)
+	JNZ  plane_110
+	VZEROUPPER
+	RET
+
+skip_109:
+skip_108:
+	CMPB stencil_run+0(AX), $0x07
+	JNE  skip_154
+	CMPB stencil_stride+0(AX), $0x01
+	JNE  skip_155
+
+	// Rows: strips of 7, runs of 7, stride 1
+	MOVQ    stencil_width+0(AX), R8
+	XORQ    CX, CX
+	SUBQ    $0x0f, R8
+	CMOVQLT CX, R8
+	MOVQ    R8, 176(SP)
+
+plane_156:
+	MOVQ $0x00000000, 128(SP)
+
+strip_157:
+	IMUL3Q $0x01, 128(SP), DX
+	ADDQ   stencil_top+0(AX), DX
+	MOVQ   DX, R11
+	NEGQ   R11
+	MOVQ   stencil_height+0(AX), R12
+	SUBQ   DX, R12
+	IMULQ  R9, DX
+	ADDQ   stencil_input+0(AX), DX
+	MOVQ   144(SP), R8
+	ADDQ   (R8), DX
+	IMUL3Q $0x0d, R9, R14
+	ADDQ   DX, R14
+	MOVQ   128(SP), R8
+	IMULQ  stencil_outputRow+0(AX), R8
+	ADDQ   160(SP), R8
+	MOVQ   R8, 168(SP)
+	IMUL3Q $0x07, stencil_outputRow+0(AX), R15
+	ADDQ   R8, R15
+	MOVQ   $0x00000000, R13
+
+strip_158:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	PREFETCHT0 256(R14)
+	PREFETCHT0 320(R14)
+	PREFETCHT0 384(R14)
+	ADDQ       $0x000001c0, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip_159
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	PREFETCHT0 128(R15)
+	PREFETCHT0 192(R15)
+	PREFETCHT0 256(R15)
+	PREFETCHT0 320(R15)
+	PREFETCHT0 384(R15)
+	ADDQ       $0x000001c0, R15
+
+skip_159:
+	MOVQ         152(SP), SI
+	VBROADCASTSS (SI), Z0
+	ADDQ         $0x04, SI
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	VMOVAPS      Z0, Z4
+	VMOVAPS      Z0, Z5
+	VMOVAPS      Z0, Z6
+	IMUL3Q       $0x01, R13, BX
+	SUBQ         stencil_left+0(AX), BX
+	MOVQ         stencil_taps+0(AX), DI
+
+tap_160:
+	VBROADCASTSS (SI), Z7
+	VBROADCASTSS 4(SI), Z8
+	VBROADCASTSS 8(SI), Z9
+	VBROADCASTSS 12(SI), Z10
+	VBROADCASTSS 16(SI), Z11
+	VBROADCASTSS 20(SI), Z12
+	VBROADCASTSS 24(SI), Z13
+	ADDQ         $0x1c, SI
+	LEAQ         (DX)(BX*4), CX
+	CMPQ         BX, 176(SP)
+	JCC          skip_162
+	CMPQ         R11, $0x00
+	JGT          padding_163
+	VMOVUPS      (CX), Z31
+	VFMADD231PS  Z7, Z31, Z0
+
+padding_163:
+	CMPQ        R11, $0x01
+	JGT         padding_164
+	VMOVUPS     (CX)(R9*1), Z31
+	VFMADD231PS Z8, Z31, Z0
+	VFMADD231PS Z7, Z31, Z1
+
+padding_164:
+	CMPQ        R11, $0x02
+	JGT         padding_165
+	VMOVUPS     (CX)(R9*2), Z31
+	VFMADD231PS Z9, Z31, Z0
+	VFMADD231PS Z8, Z31, Z1
+	VFMADD231PS Z7, Z31, Z2
+
+padding_165:
+	CMPQ        R11, $0x03
+	JGT         padding_166
+	VMOVUPS     (CX)(R10*1), Z31
+	VFMADD231PS Z10, Z31, Z0
+	VFMADD231PS Z9, Z31, Z1
+	VFMADD231PS Z8, Z31, Z2
+	VFMADD231PS Z7, Z31, Z3
+
+padding_166:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding_167
+	VMOVUPS     (CX), Z31
+	VFMADD231PS Z11, Z31, Z0
+	VFMADD231PS Z10, Z31, Z1
+	VFMADD231PS Z9, Z31, Z2
+	VFMADD231PS Z8, Z31, Z3
+	VFMADD231PS Z7, Z31, Z4
+
+padding_167:
+	CMPQ        R11, $0x05
+	JGT         padding_168
+	VMOVUPS     (CX)(R9*1), Z31
+	VFMADD231PS Z12, Z31, Z0
+	VFMADD231PS Z11, Z31, Z1
+	VFMADD231PS Z10, Z31, Z2
+	VFMADD231PS Z9, Z31, Z3
+	VFMADD231PS Z8, Z31, Z4
+	VFMADD231PS Z7, Z31, Z5
+
+padding_168:
+	VMOVUPS     (CX)(R9*2), Z31
+	VFMADD231PS Z13, Z31, Z0
+	VFMADD231PS Z12, Z31, Z1
+	VFMADD231PS Z11, Z31, Z2
+	VFMADD231PS Z10, Z31, Z3
+	VFMADD231PS Z9, Z31, Z4
+	VFMADD231PS Z8, Z31, Z5
+	VFMADD231PS Z7, Z31, Z6
+	CMPQ        R12, $0x07
+	JLE         padding_170
+	VMOVUPS     (CX)(R10*1), Z31
+	VFMADD231PS Z13, Z31, Z1
+	VFMADD231PS Z12, Z31, Z2
+	VFMADD231PS Z11, Z31, Z3
+	VFMADD231PS Z10, Z31, Z4
+	VFMADD231PS Z9, Z31, Z5
+	VFMADD231PS Z8, Z31, Z6
+
+padding_170:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_171
+	VMOVUPS     (CX), Z31
+	VFMADD231PS Z13, Z31, Z2
+	VFMADD231PS Z12, Z31, Z3
+	VFMADD231PS Z11, Z31, Z4
+	VFMADD231PS Z10, Z31, Z5
+	VFMADD231PS Z9, Z31, Z6
+
+padding_171:
+	CMPQ        R12, $0x09
+	JLE         padding_172
+	VMOVUPS     (CX)(R9*1), Z31
+	VFMADD231PS Z13, Z31, Z3
+	VFMADD231PS Z12, Z31, Z4
+	VFMADD231PS Z11, Z31, Z5
+	VFMADD231PS Z10, Z31, Z6
+
+padding_172:
+	CMPQ        R12, $0x0a
+	JLE         padding_173
+	VMOVUPS     (CX)(R9*2), Z31
+	VFMADD231PS Z13, Z31, Z4
+	VFMADD231PS Z12, Z31, Z5
+	VFMADD231PS Z11, Z31, Z6
+
+padding_173:
+	CMPQ        R12, $0x0b
+	JLE         padding_174
+	VMOVUPS     (CX)(R10*1), Z31
+	VFMADD231PS Z13, Z31, Z5
+	VFMADD231PS Z12, Z31, Z6
+
+padding_174:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x0c
+	JLE         padding_175
+	VMOVUPS     (CX), Z31
+	VFMADD231PS Z13, Z31, Z6
+
+padding_175:
+	JMP done_161
+
+skip_162:
+	LEAQ         (BX), R8
+	VMOVQ        R8, X30
+	VPBROADCASTD X30, Z30
+	VPADDD       (SP), Z30, Z30
+	VMOVDQU32    64(SP), Z31
+	VPCMPGTD     Z30, Z31, K1
+	CMPQ         R11, $0x00
+	JGT          padding_176
+	VMOVUPS.Z    (CX), K1, Z31
+	VFMADD231PS  Z7, Z31, Z0
+
+padding_176:
+	CMPQ        R11, $0x01
+	JGT         padding_177
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VFMADD231PS Z8, Z31, Z0
+	VFMADD231PS Z7, Z31, Z1
+
+padding_177:
+	CMPQ        R11, $0x02
+	JGT         padding_178
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VFMADD231PS Z9, Z31, Z0
+	VFMADD231PS Z8, Z31, Z1
+	VFMADD231PS Z7, Z31, Z2
+
+padding_178:
+	CMPQ        R11, $0x03
+	JGT         padding_179
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VFMADD231PS Z10, Z31, Z0
+	VFMADD231PS Z9, Z31, Z1
+	VFMADD231PS Z8, Z31, Z2
+	VFMADD231PS Z7, Z31, Z3
+
+padding_179:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding_180
+	VMOVUPS.Z   (CX), K1, Z31
+	VFMADD231PS Z11, Z31, Z0
+	VFMADD231PS Z10, Z31, Z1
+	VFMADD231PS Z9, Z31, Z2
+	VFMADD231PS Z8, Z31, Z3
+	VFMADD231PS Z7, Z31, Z4
+
+padding_180:
+	CMPQ        R11, $0x05
+	JGT         padding_181
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VFMADD231PS Z12, Z31, Z0
+	VFMADD231PS Z11, Z31, Z1
+	VFMADD231PS Z10, Z31, Z2
+	VFMADD231PS Z9, Z31, Z3
+	VFMADD231PS Z8, Z31, Z4
+	VFMADD231PS Z7, Z31, Z5
+
+padding_181:
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VFMADD231PS Z13, Z31, Z0
+	VFMADD231PS Z12, Z31, Z1
+	VFMADD231PS Z11, Z31, Z2
+	VFMADD231PS Z10, Z31, Z3
+	VFMADD231PS Z9, Z31, Z4
+	VFMADD231PS Z8, Z31, Z5
+	VFMADD231PS Z7, Z31, Z6
+	CMPQ        R12, $0x07
+	JLE         padding_183
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VFMADD231PS Z13, Z31, Z1
+	VFMADD231PS Z12, Z31, Z2
+	VFMADD231PS Z11, Z31, Z3
+	VFMADD231PS Z10, Z31, Z4
+	VFMADD231PS Z9, Z31, Z5
+	VFMADD231PS Z8, Z31, Z6
+
+padding_183:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_184
+	VMOVUPS.Z   (CX), K1, Z31
+	VFMADD231PS Z13, Z31, Z2
+	VFMADD231PS Z12, Z31, Z3
+	VFMADD231PS Z11, Z31, Z4
+	VFMADD231PS Z10, Z31, Z5
+	VFMADD231PS Z9, Z31, Z6
+
+padding_184:
+	CMPQ        R12, $0x09
+	JLE         padding_185
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VFMADD231PS Z13, Z31, Z3
+	VFMADD231PS Z12, Z31, Z4
+	VFMADD231PS Z11, Z31, Z5
+	VFMADD231PS Z10, Z31, Z6
+
+padding_185:
+	CMPQ        R12, $0x0a
+	JLE         padding_186
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VFMADD231PS Z13, Z31, Z4
+	VFMADD231PS Z12, Z31, Z5
+	VFMADD231PS Z11, Z31, Z6
+
+padding_186:
+	CMPQ        R12, $0x0b
+	JLE         padding_187
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VFMADD231PS Z13, Z31, Z5
+	VFMADD231PS Z12, Z31, Z6
+
+padding_187:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x0c
+	JLE         padding_188
+	VMOVUPS.Z   (CX), K1, Z31
+	VFMADD231PS Z13, Z31, Z6
+
+padding_188:
+done_161:
+	ADDQ         stencil_tapStep+0(AX), BX
+	DECQ         DI
+	JNZ          tap_160
+	CMPB         stencil_rectify+0(AX), $0x01
+	JNE          skip_189
+	VPXORD       Z30, Z30, Z30
+	VBROADCASTSS stencil_ceiling+0(AX), Z31
+	VMAXPS       Z0, Z30, Z0
+	VMINPS       Z0, Z31, Z0
+	VMAXPS       Z1, Z30, Z1
+	VMINPS       Z1, Z31, Z1
+	VMAXPS       Z2, Z30, Z2
+	VMINPS       Z2, Z31, Z2
+	VMAXPS       Z3, Z30, Z3
+	VMINPS       Z3, Z31, Z3
+	VMAXPS       Z4, Z30, Z4
+	VMINPS       Z4, Z31, Z4
+	VMAXPS       Z5, Z30, Z5
+	VMINPS       Z5, Z31, Z5
+	VMAXPS       Z6, Z30, Z6
+	VMINPS       Z6, Z31, Z6
+
+skip_189:
+	MOVQ    168(SP), CX
+	LEAQ    (CX)(R13*4), CX
+	MOVQ    stencil_outputRow+0(AX), R8
+	VMOVUPS Z0, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z1, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z2, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z3, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z4, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z5, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z6, K3, (CX)
+	ADDQ    R8, CX
+	MOVQ    stencil_columns+0(AX), R8
+	SUBQ    $0x10, R8
+	CMPQ    R13, R8
+	JGE     skip_190
+	ADDQ    $0x10, R13
+	CMPQ    R13, R8
+	JLE     strip_158
+	MOVQ    R8, R13
+	JMP     strip_158
+
+skip_190:
+	MOVQ stencil_rows+0(AX), R8
+	SUBQ $0x07, R8
+	CMPQ 128(SP), R8
+	JGE  skip_191
+	ADDQ $0x07, 128(SP)
+	CMPQ 128(SP), R8
+	JLE  strip_157
+	MOVQ R8, 128(SP)
+	JMP  strip_157
+
+skip_191:
+	ADDQ $0x08, 144(SP)
+	MOVQ stencil_planeWeights+0(AX), R8
+	SHLQ $0x02, R8
+	ADDQ R8, 152(SP)
+	MOVQ stencil_outputPlane+0(AX), R8
+	ADDQ R8, 160(SP)
+	DECQ 136(SP)
+	JNZ  plane_156
+	VZEROUPPER
+	RET
+
+skip_155:
+skip_154:
+skip_1:
+	CMPB stencil_strip+0(AX), $0x04
+	JNE  skip_192
+	CMPB stencil_run+0(AX), $0x03
+	JNE  skip_193
+	CMPB stencil_stride+0(AX), $0x01
+	JNE  skip_194
+
+	// Rows: strips of 4, runs of 3, stride 1
+	MOVQ    stencil_width+0(AX), R8
+	XORQ    CX, CX
+	SUBQ    $0x0f, R8
+	CMOVQLT CX, R8
+	MOVQ    R8, 176(SP)
+
+plane_195:
+	MOVQ $0x00000000, 128(SP)
+
+strip_196:
+	IMUL3Q $0x01, 128(SP), DX
+	ADDQ   stencil_top+0(AX), DX
+	MOVQ   DX, R11
+	NEGQ   R11
+	MOVQ   stencil_height+0(AX), R12
+	SUBQ   DX, R12
+	IMULQ  R9, DX
+	ADDQ   stencil_input+0(AX), DX
+	MOVQ   144(SP), R8
+	ADDQ   (R8), DX
+	IMUL3Q $0x06, R9, R14
+	ADDQ   DX, R14
+	MOVQ   128(SP), R8
+	IMULQ  stencil_outputRow+0(AX), R8
+	ADDQ   160(SP), R8
+	MOVQ   R8, 168(SP)
+	IMUL3Q $0x04, stencil_outputRow+0(AX), R15
+	ADDQ   R8, R15
+	MOVQ   $0x00000000, R13
+
+strip_197:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	ADDQ       $0x00000100, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip_198
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	PREFETCHT0 128(R15)
+	PREFETCHT0 192(R15)
+	ADDQ       $0x00000100, R15
+
+skip_198:
+	MOVQ         152(SP), SI
+	VBROADCASTSS (SI), Z0
+	ADDQ         $0x04, SI
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	IMUL3Q       $0x01, R13, BX
+	SUBQ         stencil_left+0(AX), BX
+	MOVQ         stencil_taps+0(AX), DI
+
+tap_199:
+	VBROADCASTSS (SI), Z4
+	VBROADCASTSS 4(SI), Z5
+	VBROADCASTSS 8(SI), Z6
+	ADDQ         $0x0c, SI
+	LEAQ         (DX)(BX*4), CX
+	CMPQ         BX, 176(SP)
+	JCC          skip_201
+	CMPQ         R11, $0x00
+	JGT          padding_202
+	VMOVUPS      (CX), Z31
+	VFMADD231PS  Z4, Z31, Z0
+
+padding_202:
+	CMPQ        R11, $0x01
+	JGT         padding_203
+	VMOVUPS     (CX)(R9*1), Z31
+	VFMADD231PS Z5, Z31, Z0
+	VFMADD231PS Z4, Z31, Z1
+
+padding_203:
+	VMOVUPS     (CX)(R9*2), Z31
+	VFMADD231PS Z6, Z31, Z0
+	VFMADD231PS Z5, Z31, Z1
+	VFMADD231PS Z4, Z31, Z2
+	VMOVUPS     (CX)(R10*1), Z31
+	VFMADD231PS Z6, Z31, Z1
+	VFMADD231PS Z5, Z31, Z2
+	VFMADD231PS Z4, Z31, Z3
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x04
+	JLE         padding_206
+	VMOVUPS     (CX), Z31
+	VFMADD231PS Z6, Z31, Z2
+	VFMADD231PS Z5, Z31, Z3
+
+padding_206:
+	CMPQ        R12, $0x05
+	JLE         padding_207
+	VMOVUPS     (CX)(R9*1), Z31
+	VFMADD231PS Z6, Z31, Z3
+
+padding_207:
+	JMP done_200
+
+skip_201:
+	LEAQ         (BX), R8
+	VMOVQ        R8, X30
+	VPBROADCASTD X30, Z30
+	VPADDD       (SP), Z30, Z30
+	VMOVDQU32    64(SP), Z31
+	VPCMPGTD     Z30, Z31, K1
+	CMPQ         R11, $0x00
+	JGT          padding_208
+	VMOVUPS.Z    (CX), K1, Z31
+	VFMADD231PS  Z4, Z31, Z0
+
+padding_208:
+	CMPQ        R11, $0x01
+	JGT         padding_209
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VFMADD231PS Z5, Z31, Z0
+	VFMADD231PS Z4, Z31, Z1
+
+padding_209:
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VFMADD231PS Z6, Z31, Z0
+	VFMADD231PS Z5, Z31, Z1
+	VFMADD231PS Z4, Z31, Z2
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VFMADD231PS Z6, Z31, Z1
+	VFMADD231PS Z5, Z31, Z2
+	VFMADD231PS Z4, Z31, Z3
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x04
+	JLE         padding_212
+	VMOVUPS.Z   (CX), K1, Z31
+	VFMADD231PS Z6, Z31, Z2
+	VFMADD231PS Z5, Z31, Z3
+
+padding_212:
+	CMPQ        R12, $0x05
+	JLE         padding_213
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VFMADD231PS Z6, Z31, Z3
+
+padding_213:
+done_200:
+	ADDQ         stencil_tapStep+0(AX), BX
+	DECQ         DI
+	JNZ          tap_199
+	CMPB         stencil_rectify+0(AX), $0x01
+	JNE          skip_214
+	VPXORD       Z30, Z30, Z30
+	VBROADCASTSS stencil_ceiling+0(AX), Z31
+	VMAXPS       Z0, Z30, Z0
+	VMINPS       Z0, Z31, Z0
+	VMAXPS       Z1, Z30, Z1
+	VMINPS       Z1, Z31, Z1
+	VMAXPS       Z2, Z30, Z2
+	VMINPS       Z2, Z31, Z2
+	VMAXPS       Z3, Z30, Z3
+	VMINPS       Z3, Z31, Z3
+
+skip_214:
+	MOVQ    168(SP), CX
+	LEAQ    (CX)(R13*4), CX
+	MOVQ    stencil_outputRow+0(AX), R8
+	VMOVUPS Z0, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z1, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z2, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z3, K3, (CX)
+	ADDQ    R8, CX
+	MOVQ    stencil_columns+0(AX), R8
+	SUBQ    $0x10, R8
+	CMPQ    R13, R8
+	JGE     skip_215
+	ADDQ    $0x10, R13
+	CMPQ    R13, R8
+	JLE     strip_197
+	MOVQ    R8, R13
+	JMP     strip_197
+
+skip_215:
+	MOVQ stencil_rows+0(AX), R8
+	SUBQ $0x04, R8
+	CMPQ 128(SP), R8
+	JGE  skip_216
+	ADDQ $0x04, 128(SP)
+	CMPQ 128(SP), R8
+	JLE  strip_196
+	MOVQ R8, 128(SP)
+	JMP  strip_196
+
+skip_216:
+	ADDQ $0x08, 144(SP)
+	MOVQ stencil_planeWeights+0(AX), R8
+	SHLQ $0x02, R8
+	ADDQ R8, 152(SP)
+	MOVQ stencil_outputPlane+0(AX), R8
+	ADDQ R8, 160(SP)
+	DECQ 136(SP)
+	JNZ  plane_195
+	VZEROUPPER
+	RET
+
+skip_194:
+skip_193:
+	CMPB stencil_run+0(AX), $0x03
+	JNE  skip_217
+	CMPB stencil_stride+0(AX), $0x02
+	JNE  skip_218
+
+	// Rows: strips of 4, runs of 3, stride 2
+	MOVQ    stencil_width+0(AX), R8
+	XORQ    CX, CX
+	SUBQ    $0x1e, R8
+	CMOVQLT CX, R8
+	MOVQ    R8, 176(SP)
+
+plane_219:
+	MOVQ $0x00000000, 128(SP)
+
+strip_220:
+	IMUL3Q $0x02, 128(SP), DX
+	ADDQ   stencil_top+0(AX), DX
+	MOVQ   DX, R11
+	NEGQ   R11
+	MOVQ   stencil_height+0(AX), R12
+	SUBQ   DX, R12
+	IMULQ  R9, DX
+	ADDQ   stencil_input+0(AX), DX
+	MOVQ   144(SP), R8
+	ADDQ   (R8), DX
+	IMUL3Q $0x09, R9, R14
+	ADDQ   DX, R14
+	MOVQ   128(SP), R8
+	IMULQ  stencil_outputRow+0(AX), R8
+	ADDQ   160(SP), R8
+	MOVQ   R8, 168(SP)
+	IMUL3Q $0x04, stencil_outputRow+0(AX), R15
+	ADDQ   R8, R15
+	MOVQ   $0x00000000, R13
+
+strip_221:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	PREFETCHT0 256(R14)
+	PREFETCHT0 320(R14)
+	PREFETCHT0 384(R14)
+	PREFETCHT0 448(R14)
+	PREFETCHT0 512(R14)
+	PREFETCHT0 576(R14)
+	PREFETCHT0 640(R14)
+	PREFETCHT0 704(R14)
+	PREFETCHT0 768(R14)
+	PREFETCHT0 832(R14)
+	PREFETCHT0 896(R14)
+	PREFETCHT0 960(R14)
+	ADDQ       $0x00000400, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip_222
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	PREFETCHT0 128(R15)
+	PREFETCHT0 192(R15)
+	ADDQ       $0x00000100, R15
+
+skip_222:
+	MOVQ         152(SP), SI
+	VBROADCASTSS (SI), Z0
+	ADDQ         $0x04, SI
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	IMUL3Q       $0x02, R13, BX
+	SUBQ         stencil_left+0(AX), BX
+	MOVQ         stencil_taps+0(AX), DI
+
+tap_223:
+	VBROADCASTSS (SI), Z4
+	VBROADCASTSS 4(SI), Z5
+	VBROADCASTSS 8(SI), Z6
+	ADDQ         $0x0c, SI
+	LEAQ         (DX)(BX*4), CX
+	CMPQ         BX, 176(SP)
+	JCC          skip_225
+	CMPQ         R11, $0x00
+	JGT          padding_226
+	VMOVUPS      (CX), Z31
+	VMOVUPS      60(CX), Z29
+	VSHUFPS      $0xd8, Z29, Z31, Z31
+	VFMADD231PS  Z4, Z31, Z0
+
+padding_226:
+	CMPQ        R11, $0x01
+	JGT         padding_227
+	VMOVUPS     (CX)(R9*1), Z31
+	VMOVUPS     60(CX)(R9*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z5, Z31, Z0
+
+padding_227:
+	VMOVUPS     (CX)(R9*2), Z31
+	VMOVUPS     60(CX)(R9*2), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z6, Z31, Z0
+	VFMADD231PS Z4, Z31, Z1
+	VMOVUPS     (CX)(R10*1), Z31
+	VMOVUPS     60(CX)(R10*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z5, Z31, Z1
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Z31
+	VMOVUPS     60(CX), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z6, Z31, Z1
+	VFMADD231PS Z4, Z31, Z2
+	VMOVUPS     (CX)(R9*1), Z31
+	VMOVUPS     60(CX)(R9*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z5, Z31, Z2
+	VMOVUPS     (CX)(R9*2), Z31
+	VMOVUPS     60(CX)(R9*2), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z6, Z31, Z2
+	VFMADD231PS Z4, Z31, Z3
+	CMPQ        R12, $0x07
+	JLE         padding_233
+	VMOVUPS     (CX)(R10*1), Z31
+	VMOVUPS     60(CX)(R10*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z5, Z31, Z3
+
+padding_233:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_234
+	VMOVUPS     (CX), Z31
+	VMOVUPS     60(CX), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z6, Z31, Z3
+
+padding_234:
+	JMP done_224
+
+skip_225:
+	LEAQ         (BX), R8
+	VMOVQ        R8, X30
+	VPBROADCASTD X30, Z30
+	VPADDD       (SP), Z30, Z30
+	VMOVDQU32    64(SP), Z31
+	VPCMPGTD     Z30, Z31, K1
+	LEAQ         15(BX), R8
+	VMOVQ        R8, X28
+	VPBROADCASTD X28, Z28
+	VPADDD       (SP), Z28, Z28
+	VMOVDQU32    64(SP), Z31
+	VPCMPGTD     Z28, Z31, K2
+	CMPQ         R11, $0x00
+	JGT          padding_235
+	VMOVUPS.Z    (CX), K1, Z31
+	VMOVUPS.Z    60(CX), K2, Z29
+	VSHUFPS      $0xd8, Z29, Z31, Z31
+	VFMADD231PS  Z4, Z31, Z0
+
+padding_235:
+	CMPQ        R11, $0x01
+	JGT         padding_236
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z5, Z31, Z0
+
+padding_236:
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*2), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z6, Z31, Z0
+	VFMADD231PS Z4, Z31, Z1
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R10*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z5, Z31, Z1
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS.Z   (CX), K1, Z31
+	VMOVUPS.Z   60(CX), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z6, Z31, Z1
+	VFMADD231PS Z4, Z31, Z2
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z5, Z31, Z2
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*2), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z6, Z31, Z2
+	VFMADD231PS Z4, Z31, Z3
+	CMPQ        R12, $0x07
+	JLE         padding_242
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R10*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z5, Z31, Z3
+
+padding_242:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_243
+	VMOVUPS.Z   (CX), K1, Z31
+	VMOVUPS.Z   60(CX), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z6, Z31, Z3
+
+padding_243:
+done_224:
+	ADDQ         stencil_tapStep+0(AX), BX
+	DECQ         DI
+	JNZ          tap_223
+	CMPB         stencil_rectify+0(AX), $0x01
+	JNE          skip_244
+	VPXORD       Z30, Z30, Z30
+	VBROADCASTSS stencil_ceiling+0(AX), Z31
+	VMAXPS       Z0, Z30, Z0
+	VMINPS       Z0, Z31, Z0
+	VMAXPS       Z1, Z30, Z1
+	VMINPS       Z1, Z31, Z1
+	VMAXPS       Z2, Z30, Z2
+	VMINPS       Z2, Z31, Z2
+	VMAXPS       Z3, Z30, Z3
+	VMINPS       Z3, Z31, Z3
+
+skip_244:
+	VMOVDQU32 evenPairsFirst<>+0(SB), Z31
+	VPERMPD   Z0, Z31, Z0
+	VPERMPD   Z1, Z31, Z1
+	VPERMPD   Z2, Z31, Z2
+	VPERMPD   Z3, Z31, Z3
+	MOVQ      168(SP), CX
+	LEAQ      (CX)(R13*4), CX
+	MOVQ      stencil_outputRow+0(AX), R8
+	VMOVUPS   Z0, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z1, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z2, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z3, K3, (CX)
+	ADDQ      R8, CX
+	MOVQ      stencil_columns+0(AX), R8
+	SUBQ      $0x10, R8
+	CMPQ      R13, R8
+	JGE       skip_245
+	ADDQ      $0x10, R13
+	CMPQ      R13, R8
+	JLE       strip_221
+	MOVQ      R8, R13
+	JMP       strip_221
+
+skip_245:
+	MOVQ stencil_rows+0(AX), R8
+	SUBQ $0x04, R8
+	CMPQ 128(SP), R8
+	JGE  skip_246
+	ADDQ $0x04, 128(SP)
+	CMPQ 128(SP), R8
+	JLE  strip_220
+	MOVQ R8, 128(SP)
+	JMP  strip_220
+
+skip_246:
+	ADDQ $0x08, 144(SP)
+	MOVQ stencil_planeWeights+0(AX), R8
+	SHLQ $0x02, R8
+	ADDQ R8, 152(SP)
+	MOVQ stencil_outputPlane+0(AX), R8
+	ADDQ R8, 160(SP)
+	DECQ 136(SP)
+	JNZ  plane_219
+	VZEROUPPER
+	RET
+
+skip_218:
+skip_217:
+	CMPB stencil_run+0(AX), $0x05
+	JNE  skip_247
+	CMPB stencil_stride+0(AX), $0x01
+	JNE  skip_248
+
+	// Rows: strips of 4, runs of 5, stride 1
+	MOVQ    stencil_width+0(AX), R8
+	XORQ    CX, CX
+	SUBQ    $0x0f, R8
+	CMOVQLT CX, R8
+	MOVQ    R8, 176(SP)
+
+plane_249:
+	MOVQ $0x00000000, 128(SP)
+
+strip_250:
+	IMUL3Q $0x01, 128(SP), DX
+	ADDQ   stencil_top+0(AX), DX
+	MOVQ   DX, R11
+	NEGQ   R11
+	MOVQ   stencil_height+0(AX), R12
+	SUBQ   DX, R12
+	IMULQ  R9, DX
+	ADDQ   stencil_input+0(AX), DX
+	MOVQ   144(SP), R8
+	ADDQ   (R8), DX
+	IMUL3Q $0x08, R9, R14
+	ADDQ   DX, R14
+	MOVQ   128(SP), R8
+	IMULQ  stencil_outputRow+0(AX), R8
+	ADDQ   160(SP), R8
+	MOVQ   R8, 168(SP)
+	IMUL3Q $0x04, stencil_outputRow+0(AX), R15
+	ADDQ   R8, R15
+	MOVQ   $0x00000000, R13
+
+strip_251:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	ADDQ       $0x00000100, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip_252
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	PREFETCHT0 128(R15)
+	PREFETCHT0 192(R15)
+	ADDQ       $0x00000100, R15
+
+skip_252:
+	MOVQ         152(SP), SI
+	VBROADCASTSS (SI), Z0
+	ADDQ         $0x04, SI
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	IMUL3Q       $0x01, R13, BX
+	SUBQ         stencil_left+0(AX), BX
+	MOVQ         stencil_taps+0(AX), DI
+
+tap_253:
+	VBROADCASTSS (SI), Z4
+	VBROADCASTSS 4(SI), Z5
+	VBROADCASTSS 8(SI), Z6
+	VBROADCASTSS 12(SI), Z7
+	VBROADCASTSS 16(SI), Z8
+	ADDQ         $0x14, SI
+	LEAQ         (DX)(BX*4), CX
+	CMPQ         BX, 176(SP)
+	JCC          skip_255
+	CMPQ         R11, $0x00
+	JGT          padding_256
+	VMOVUPS      (CX), Z31
+	VFMADD231PS  Z4, Z31, Z0
+
+padding_256:
+	CMPQ        R11, $0x01
+	JGT         padding_257
+	VMOVUPS     (CX)(R9*1), Z31
+	VFMADD231PS Z5, Z31, Z0
+	VFMADD231PS Z4, Z31, Z1
+
+padding_257:
+	CMPQ        R11, $0x02
+	JGT         padding_258
+	VMOVUPS     (CX)(R9*2), Z31
+	VFMADD231PS Z6, Z31, Z0
+	VFMADD231PS Z5, Z31, Z1
+	VFMADD231PS Z4, Z31, Z2
+
+padding_258:
+	CMPQ        R11, $0x03
+	JGT         padding_259
+	VMOVUPS     (CX)(R10*1), Z31
+	VFMADD231PS Z7, Z31, Z0
+	VFMADD231PS Z6, Z31, Z1
+	VFMADD231PS Z5, Z31, Z2
+	VFMADD231PS Z4, Z31, Z3
+
+padding_259:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x04
+	JLE         padding_260
+	VMOVUPS     (CX), Z31
+	VFMADD231PS Z8, Z31, Z0
+	VFMADD231PS Z7, Z31, Z1
+	VFMADD231PS Z6, Z31, Z2
+	VFMADD231PS Z5, Z31, Z3
+
+padding_260:
+	CMPQ        R12, $0x05
+	JLE         padding_261
+	VMOVUPS     (CX)(R9*1), Z31
+	VFMADD231PS Z8, Z31, Z1
+	VFMADD231PS Z7, Z31, Z2
+	VFMADD231PS Z6, Z31, Z3
+
+padding_261:
+	CMPQ        R12, $0x06
+	JLE         padding_262
+	VMOVUPS     (CX)(R9*2), Z31
+	VFMADD231PS Z8, Z31, Z2
+	VFMADD231PS Z7, Z31, Z3
+
+padding_262:
+	CMPQ        R12, $0x07
+	JLE         padding_263
+	VMOVUPS     (CX)(R10*1), Z31
+	VFMADD231PS Z8, Z31, Z3
+
+padding_263:
+	JMP done_254
+
+skip_255:
+	LEAQ         (BX), R8
+	VMOVQ        R8, X30
+	VPBROADCASTD X30, Z30
+	VPADDD       (SP), Z30, Z30
+	VMOVDQU32    64(SP), Z31
+	VPCMPGTD     Z30, Z31, K1
+	CMPQ         R11, $0x00
+	JGT          padding_264
+	VMOVUPS.Z    (CX), K1, Z31
+	VFMADD231PS  Z4, Z31, Z0
+
+padding_264:
+	CMPQ        R11, $0x01
+	JGT         padding_265
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VFMADD231PS Z5, Z31, Z0
+	VFMADD231PS Z4, Z31, Z1
+
+padding_265:
+	CMPQ        R11, $0x02
+	JGT         padding_266
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VFMADD231PS Z6, Z31, Z0
+	VFMADD231PS Z5, Z31, Z1
+	VFMADD231PS Z4, Z31, Z2
+
+padding_266:
+	CMPQ        R11, $0x03
+	JGT         padding_267
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VFMADD231PS Z7, Z31, Z0
+	VFMADD231PS Z6, Z31, Z1
+	VFMADD231PS Z5, Z31, Z2
+	VFMADD231PS Z4, Z31, Z3
+
+padding_267:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x04
+	JLE         padding_268
+	VMOVUPS.Z   (CX), K1, Z31
+	VFMADD231PS Z8, Z31, Z0
+	VFMADD231PS Z7, Z31, Z1
+	VFMADD231PS Z6, Z31, Z2
+	VFMADD231PS Z5, Z31, Z3
+
+padding_268:
+	CMPQ        R12, $0x05
+	JLE         padding_269
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VFMADD231PS Z8, Z31, Z1
+	VFMADD231PS Z7, Z31, Z2
+	VFMADD231PS Z6, Z31, Z3
+
+padding_269:
+	CMPQ        R12, $0x06
+	JLE         padding_270
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VFMADD231PS Z8, Z31, Z2
+	VFMADD231PS Z7, Z31, Z3
+
+padding_270:
+	CMPQ        R12, $0x07
+	JLE         padding_271
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VFMADD231PS Z8, Z31, Z3
+
+padding_271:
+done_254:
+	ADDQ         stencil_tapStep+0(AX), BX
+	DECQ         DI
+	JNZ          tap_253
+	CMPB         stencil_rectify+0(AX), $0x01
+	JNE          skip_272
+	VPXORD       Z30, Z30, Z30
+	VBROADCASTSS stencil_ceiling+0(AX), Z31
+	VMAXPS       Z0, Z30, Z0
+	VMINPS       Z0, Z31, Z0
+	VMAXPS       Z1, Z30, Z1
+	VMINPS       Z1, Z31, Z1
+	VMAXPS       Z2, Z30, Z2
+	VMINPS       Z2, Z31, Z2
+	VMAXPS       Z3, Z30, Z3
+	VMINPS       Z3, Z31, Z3
+
+skip_272:
+	MOVQ    168(SP), CX
+	LEAQ    (CX)(R13*4), CX
+	MOVQ    stencil_outputRow+0(AX), R8
+	VMOVUPS Z0, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z1, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z2, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z3, K3, (CX)
+	ADDQ    R8, CX
+	MOVQ    stencil_columns+0(AX), R8
+	SUBQ    $0x10, R8
+	CMPQ    R13, R8
+	JGE     skip_273
+	ADDQ    $0x10, R13
+	CMPQ    R13, R8
+	JLE     strip_251
+	MOVQ    R8, R13
+	JMP     strip_251
+
+skip_273:
+	MOVQ stencil_rows+0(AX), R8
+	SUBQ $0x04, R8
+	CMPQ 128(SP), R8
+	JGE  skip_274
+	ADDQ $0x04, 128(SP)
+	CMPQ 128(SP), R8
+	JLE  strip_250
+	MOVQ R8, 128(SP)
+	JMP  strip_250
+
+skip_274:
+	ADDQ $0x08, 144(SP)
+	MOVQ stencil_planeWeights+0(AX), R8
+	SHLQ $0x02, R8
+	ADDQ R8, 152(SP)
+	MOVQ stencil_outputPlane+0(AX), R8
+	ADDQ R8, 160(SP)
+	DECQ 136(SP)
+	JNZ  plane_249
+	VZEROUPPER
+	RET
+
+skip_248:
+skip_247:
+	CMPB stencil_run+0(AX), $0x05
+	JNE  skip_275
+	CMPB stencil_stride+0(AX), $0x02
+	JNE  skip_276
+
+	// Rows: strips of 4, runs of 5, stride 2
+	MOVQ    stencil_width+0(AX), R8
+	XORQ    CX, CX
+	SUBQ    $0x1e, R8
+	CMOVQLT CX, R8
+	MOVQ    R8, 176(SP)
+
+plane_277:
+	MOVQ $0x00000000, 128(SP)
+
+strip_278:
+	IMUL3Q $0x02, 128(SP), DX
+	ADDQ   stencil_top+0(AX), DX
+	MOVQ   DX, R11
+	NEGQ   R11
+	MOVQ   stencil_height+0(AX), R12
+	SUBQ   DX, R12
+	IMULQ  R9, DX
+	ADDQ   stencil_input+0(AX), DX
+	MOVQ   144(SP), R8
+	ADDQ   (R8), DX
+	IMUL3Q $0x0b, R9, R14
+	ADDQ   DX, R14
+	MOVQ   128(SP), R8
+	IMULQ  stencil_outputRow+0(AX), R8
+	ADDQ   160(SP), R8
+	MOVQ   R8, 168(SP)
+	IMUL3Q $0x04, stencil_outputRow+0(AX), R15
+	ADDQ   R8, R15
+	MOVQ   $0x00000000, R13
+
+strip_279:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	PREFETCHT0 256(R14)
+	PREFETCHT0 320(R14)
+	PREFETCHT0 384(R14)
+	PREFETCHT0 448(R14)
+	PREFETCHT0 512(R14)
+	PREFETCHT0 576(R14)
+	PREFETCHT0 640(R14)
+	PREFETCHT0 704(R14)
+	PREFETCHT0 768(R14)
+	PREFETCHT0 832(R14)
+	PREFETCHT0 896(R14)
+	PREFETCHT0 960(R14)
+	ADDQ       $0x00000400, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip_280
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	PREFETCHT0 128(R15)
+	PREFETCHT0 192(R15)
+	ADDQ       $0x00000100, R15
+
+skip_280:
+	MOVQ         152(SP), SI
+	VBROADCASTSS (SI), Z0
+	ADDQ         $0x04, SI
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	IMUL3Q       $0x02, R13, BX
+	SUBQ         stencil_left+0(AX), BX
+	MOVQ         stencil_taps+0(AX), DI
+
+tap_281:
+	VBROADCASTSS (SI), Z4
+	VBROADCASTSS 4(SI), Z5
+	VBROADCASTSS 8(SI), Z6
+	VBROADCASTSS 12(SI), Z7
+	VBROADCASTSS 16(SI), Z8
+	ADDQ         $0x14, SI
+	LEAQ         (DX)(BX*4), CX
+	CMPQ         BX, 176(SP)
+	JCC          skip_283
+	CMPQ         R11, $0x00
+	JGT          padding_284
+	VMOVUPS      (CX), Z31
+	VMOVUPS      60(CX), Z29
+	VSHUFPS      $0xd8, Z29, Z31, Z31
+	VFMADD231PS  Z4, Z31, Z0
+
+padding_284:
+	CMPQ        R11, $0x01
+	JGT         padding_285
+	VMOVUPS     (CX)(R9*1), Z31
+	VMOVUPS     60(CX)(R9*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z5, Z31, Z0
+
+padding_285:
+	CMPQ        R11, $0x02
+	JGT         padding_286
+	VMOVUPS     (CX)(R9*2), Z31
+	VMOVUPS     60(CX)(R9*2), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z6, Z31, Z0
+	VFMADD231PS Z4, Z31, Z1
+
+padding_286:
+	CMPQ        R11, $0x03
+	JGT         padding_287
+	VMOVUPS     (CX)(R10*1), Z31
+	VMOVUPS     60(CX)(R10*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z7, Z31, Z0
+	VFMADD231PS Z5, Z31, Z1
+
+padding_287:
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS     (CX), Z31
+	VMOVUPS     60(CX), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z0
+	VFMADD231PS Z6, Z31, Z1
+	VFMADD231PS Z4, Z31, Z2
+	VMOVUPS     (CX)(R9*1), Z31
+	VMOVUPS     60(CX)(R9*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z7, Z31, Z1
+	VFMADD231PS Z5, Z31, Z2
+	VMOVUPS     (CX)(R9*2), Z31
+	VMOVUPS     60(CX)(R9*2), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z1
+	VFMADD231PS Z6, Z31, Z2
+	VFMADD231PS Z4, Z31, Z3
+	CMPQ        R12, $0x07
+	JLE         padding_291
+	VMOVUPS     (CX)(R10*1), Z31
+	VMOVUPS     60(CX)(R10*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z7, Z31, Z2
+	VFMADD231PS Z5, Z31, Z3
+
+padding_291:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_292
+	VMOVUPS     (CX), Z31
+	VMOVUPS     60(CX), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z2
+	VFMADD231PS Z6, Z31, Z3
+
+padding_292:
+	CMPQ        R12, $0x09
+	JLE         padding_293
+	VMOVUPS     (CX)(R9*1), Z31
+	VMOVUPS     60(CX)(R9*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z7, Z31, Z3
+
+padding_293:
+	CMPQ        R12, $0x0a
+	JLE         padding_294
+	VMOVUPS     (CX)(R9*2), Z31
+	VMOVUPS     60(CX)(R9*2), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z3
+
+padding_294:
+	JMP done_282
+
+skip_283:
+	LEAQ         (BX), R8
+	VMOVQ        R8, X30
+	VPBROADCASTD X30, Z30
+	VPADDD       (SP), Z30, Z30
+	VMOVDQU32    64(SP), Z31
+	VPCMPGTD     Z30, Z31, K1
+	LEAQ         15(BX), R8
+	VMOVQ        R8, X28
+	VPBROADCASTD X28, Z28
+	VPADDD       (SP), Z28, Z28
+	VMOVDQU32    64(SP), Z31
+	VPCMPGTD     Z28, Z31, K2
+	CMPQ         R11, $0x00
+	JGT          padding_295
+	VMOVUPS.Z    (CX), K1, Z31
+	VMOVUPS.Z    60(CX), K2, Z29
+	VSHUFPS      $0xd8, Z29, Z31, Z31
+	VFMADD231PS  Z4, Z31, Z0
+
+padding_295:
+	CMPQ        R11, $0x01
+	JGT         padding_296
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z5, Z31, Z0
+
+padding_296:
+	CMPQ        R11, $0x02
+	JGT         padding_297
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*2), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z6, Z31, Z0
+	VFMADD231PS Z4, Z31, Z1
+
+padding_297:
+	CMPQ        R11, $0x03
+	JGT         padding_298
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R10*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z7, Z31, Z0
+	VFMADD231PS Z5, Z31, Z1
+
+padding_298:
+	LEAQ        (CX)(R9*4), CX
+	VMOVUPS.Z   (CX), K1, Z31
+	VMOVUPS.Z   60(CX), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z0
+	VFMADD231PS Z6, Z31, Z1
+	VFMADD231PS Z4, Z31, Z2
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z7, Z31, Z1
+	VFMADD231PS Z5, Z31, Z2
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*2), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z1
+	VFMADD231PS Z6, Z31, Z2
+	VFMADD231PS Z4, Z31, Z3
+	CMPQ        R12, $0x07
+	JLE         padding_302
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R10*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z7, Z31, Z2
+	VFMADD231PS Z5, Z31, Z3
+
+padding_302:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_303
+	VMOVUPS.Z   (CX), K1, Z31
+	VMOVUPS.Z   60(CX), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z2
+	VFMADD231PS Z6, Z31, Z3
+
+padding_303:
+	CMPQ        R12, $0x09
+	JLE         padding_304
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z7, Z31, Z3
+
+padding_304:
+	CMPQ        R12, $0x0a
+	JLE         padding_305
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*2), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z3
+
+padding_305:
+done_282:
+	ADDQ         stencil_tapStep+0(AX), BX
+	DECQ         DI
+	JNZ          tap_281
+	CMPB         stencil_rectify+0(AX), $0x01
+	JNE          skip_306
+	VPXORD       Z30, Z30, Z30
+	VBROADCASTSS stencil_ceiling+0(AX), Z31
+	VMAXPS       Z0, Z30, Z0
+	VMINPS       Z0, Z31, Z0
+	VMAXPS       Z1, Z30, Z1
+	VMINPS       Z1, Z31, Z1
+	VMAXPS       Z2, Z30, Z2
+	VMINPS       Z2, Z31, Z2
+	VMAXPS       Z3, Z30, Z3
+	VMINPS       Z3, Z31, Z3
+
+skip_306:
+	VMOVDQU32 evenPairsFirst<>+0(SB), Z31
+	VPERMPD   Z0, Z31, Z0
+	VPERMPD   Z1, Z31, Z1
+	VPERMPD   Z2, Z31, Z2
+	VPERMPD   Z3, Z31, Z3
+	MOVQ      168(SP), CX
+	LEAQ      (CX)(R13*4), CX
+	MOVQ      stencil_outputRow+0(AX), R8
+	VMOVUPS   Z0, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z1, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z2, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z3, K3, (CX)
+	ADDQ      R8, CX
+	MOVQ      stencil_columns+0(AX), R8
+	SUBQ      $0x10, R8
+	CMPQ      R13, R8
+	JGE       skip_307
+	ADDQ      $0x10, R13
+	CMPQ      R13, R8
+	JLE       strip_279
+	MOVQ      R8, R13
+	JMP       strip_279
+
+skip_307:
+	MOVQ stencil_rows+0(AX), R8
+	SUBQ $0x04, R8
+	CMPQ 128(SP), R8
+	JGE  skip_308
+	ADDQ $0x04, 128(SP)
+	CMPQ 128(SP), R8
+	JLE  strip_278
+	MOVQ R8, 128(SP)
+	JMP  strip_278
+
+skip_308:
+	ADDQ $0x08, 144(SP)
+	MOVQ stencil_planeWeights+0(AX), R8
+	SHLQ $0x02, R8
+	ADDQ R8, 152(SP)
+	MOVQ stencil_outputPlane+0(AX), R8
+	ADDQ R8, 160(SP)
+	DECQ 136(SP)
+	JNZ  plane_277
+	VZEROUPPER
+	RET
+
+skip_276:
+skip_275:
+	CMPB stencil_run+0(AX), $0x07
+	JNE  skip_309
+	CMPB stencil_stride+0(AX), $0x01
+	JNE  skip_310
+
+	// Rows: strips of 4, runs of 7, stride 1
+	MOVQ    stencil_width+0(AX), R8
+	XORQ    CX, CX
+	SUBQ    $0x0f, R8
+	CMOVQLT CX, R8
+	MOVQ    R8, 176(SP)
+
+plane_311:
+	MOVQ $0x00000000, 128(SP)
+
+strip_312:
+	IMUL3Q $0x01, 128(SP), DX
+	ADDQ   stencil_top+0(AX), DX
+	MOVQ   DX, R11
+	NEGQ   R11
+	MOVQ   stencil_height+0(AX), R12
+	SUBQ   DX, R12
+	IMULQ  R9, DX
+	ADDQ   stencil_input+0(AX), DX
+	MOVQ   144(SP), R8
+	ADDQ   (R8), DX
+	IMUL3Q $0x0a, R9, R14
+	ADDQ   DX, R14
+	MOVQ   128(SP), R8
+	IMULQ  stencil_outputRow+0(AX), R8
+	ADDQ   160(SP), R8
+	MOVQ   R8, 168(SP)
+	IMUL3Q $0x04, stencil_outputRow+0(AX), R15
+	ADDQ   R8, R15
+	MOVQ   $0x00000000, R13
+
+strip_313:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	ADDQ       $0x00000100, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip_314
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	PREFETCHT0 128(R15)
+	PREFETCHT0 192(R15)
+	ADDQ       $0x00000100, R15
+
+skip_314:
+	MOVQ         152(SP), SI
+	VBROADCASTSS (SI), Z0
+	ADDQ         $0x04, SI
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	IMUL3Q       $0x01, R13, BX
+	SUBQ         stencil_left+0(AX), BX
+	MOVQ         stencil_taps+0(AX), DI
+
+tap_315:
+	VBROADCASTSS (SI), Z4
+	VBROADCASTSS 4(SI), Z5
+	VBROADCASTSS 8(SI), Z6
+	VBROADCASTSS 12(SI), Z7
+	VBROADCASTSS 16(SI), Z8
+	VBROADCASTSS 20(SI), Z9
+	VBROADCASTSS 24(SI), Z10
+	ADDQ         $0x1c, SI
+	LEAQ         (DX)(BX*4), CX
+	CMPQ         BX, 176(SP)
+	JCC          skip_317
+	CMPQ         R11, $0x00
+	JGT          padding_318
+	VMOVUPS      (CX), Z31
+	VFMADD231PS  Z4, Z31, Z0
+
+padding_318:
+	CMPQ        R11, $0x01
+	JGT         padding_319
+	VMOVUPS     (CX)(R9*1), Z31
+	VFMADD231PS Z5, Z31, Z0
+	VFMADD231PS Z4, Z31, Z1
+
+padding_319:
+	CMPQ        R11, $0x02
+	JGT         padding_320
+	VMOVUPS     (CX)(R9*2), Z31
+	VFMADD231PS Z6, Z31, Z0
+	VFMADD231PS Z5, Z31, Z1
+	VFMADD231PS Z4, Z31, Z2
+
+padding_320:
+	CMPQ        R11, $0x03
+	JGT         padding_321
+	VMOVUPS     (CX)(R10*1), Z31
+	VFMADD231PS Z7, Z31, Z0
+	VFMADD231PS Z6, Z31, Z1
+	VFMADD231PS Z5, Z31, Z2
+	VFMADD231PS Z4, Z31, Z3
+
+padding_321:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding_322
+	CMPQ        R12, $0x04
+	JLE         padding_322
+	VMOVUPS     (CX), Z31
+	VFMADD231PS Z8, Z31, Z0
+	VFMADD231PS Z7, Z31, Z1
+	VFMADD231PS Z6, Z31, Z2
+	VFMADD231PS Z5, Z31, Z3
+
+padding_322:
+	CMPQ        R11, $0x05
+	JGT         padding_323
+	CMPQ        R12, $0x05
+	JLE         padding_323
+	VMOVUPS     (CX)(R9*1), Z31
+	VFMADD231PS Z9, Z31, Z0
+	VFMADD231PS Z8, Z31, Z1
+	VFMADD231PS Z7, Z31, Z2
+	VFMADD231PS Z6, Z31, Z3
+
+padding_323:
+	CMPQ        R12, $0x06
+	JLE         padding_324
+	VMOVUPS     (CX)(R9*2), Z31
+	VFMADD231PS Z10, Z31, Z0
+	VFMADD231PS Z9, Z31, Z1
+	VFMADD231PS Z8, Z31, Z2
+	VFMADD231PS Z7, Z31, Z3
+
+padding_324:
+	CMPQ        R12, $0x07
+	JLE         padding_325
+	VMOVUPS     (CX)(R10*1), Z31
+	VFMADD231PS Z10, Z31, Z1
+	VFMADD231PS Z9, Z31, Z2
+	VFMADD231PS Z8, Z31, Z3
+
+padding_325:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_326
+	VMOVUPS     (CX), Z31
+	VFMADD231PS Z10, Z31, Z2
+	VFMADD231PS Z9, Z31, Z3
+
+padding_326:
+	CMPQ        R12, $0x09
+	JLE         padding_327
+	VMOVUPS     (CX)(R9*1), Z31
+	VFMADD231PS Z10, Z31, Z3
+
+padding_327:
+	JMP done_316
+
+skip_317:
+	LEAQ         (BX), R8
+	VMOVQ        R8, X30
+	VPBROADCASTD X30, Z30
+	VPADDD       (SP), Z30, Z30
+	VMOVDQU32    64(SP), Z31
+	VPCMPGTD     Z30, Z31, K1
+	CMPQ         R11, $0x00
+	JGT          padding_328
+	VMOVUPS.Z    (CX), K1, Z31
+	VFMADD231PS  Z4, Z31, Z0
+
+padding_328:
+	CMPQ        R11, $0x01
+	JGT         padding_329
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VFMADD231PS Z5, Z31, Z0
+	VFMADD231PS Z4, Z31, Z1
+
+padding_329:
+	CMPQ        R11, $0x02
+	JGT         padding_330
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VFMADD231PS Z6, Z31, Z0
+	VFMADD231PS Z5, Z31, Z1
+	VFMADD231PS Z4, Z31, Z2
+
+padding_330:
+	CMPQ        R11, $0x03
+	JGT         padding_331
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VFMADD231PS Z7, Z31, Z0
+	VFMADD231PS Z6, Z31, Z1
+	VFMADD231PS Z5, Z31, Z2
+	VFMADD231PS Z4, Z31, Z3
+
+padding_331:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding_332
+	CMPQ        R12, $0x04
+	JLE         padding_332
+	VMOVUPS.Z   (CX), K1, Z31
+	VFMADD231PS Z8, Z31, Z0
+	VFMADD231PS Z7, Z31, Z1
+	VFMADD231PS Z6, Z31, Z2
+	VFMADD231PS Z5, Z31, Z3
+
+padding_332:
+	CMPQ        R11, $0x05
+	JGT         padding_333
+	CMPQ        R12, $0x05
+	JLE         padding_333
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VFMADD231PS Z9, Z31, Z0
+	VFMADD231PS Z8, Z31, Z1
+	VFMADD231PS Z7, Z31, Z2
+	VFMADD231PS Z6, Z31, Z3
+
+padding_333:
+	CMPQ        R12, $0x06
+	JLE         padding_334
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VFMADD231PS Z10, Z31, Z0
+	VFMADD231PS Z9, Z31, Z1
+	VFMADD231PS Z8, Z31, Z2
+	VFMADD231PS Z7, Z31, Z3
+
+padding_334:
+	CMPQ        R12, $0x07
+	JLE         padding_335
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VFMADD231PS Z10, Z31, Z1
+	VFMADD231PS Z9, Z31, Z2
+	VFMADD231PS Z8, Z31, Z3
+
+padding_335:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_336
+	VMOVUPS.Z   (CX), K1, Z31
+	VFMADD231PS Z10, Z31, Z2
+	VFMADD231PS Z9, Z31, Z3
+
+padding_336:
+	CMPQ        R12, $0x09
+	JLE         padding_337
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VFMADD231PS Z10, Z31, Z3
+
+padding_337:
+done_316:
+	ADDQ         stencil_tapStep+0(AX), BX
+	DECQ         DI
+	JNZ          tap_315
+	CMPB         stencil_rectify+0(AX), $0x01
+	JNE          skip_338
+	VPXORD       Z30, Z30, Z30
+	VBROADCASTSS stencil_ceiling+0(AX), Z31
+	VMAXPS       Z0, Z30, Z0
+	VMINPS       Z0, Z31, Z0
+	VMAXPS       Z1, Z30, Z1
+	VMINPS       Z1, Z31, Z1
+	VMAXPS       Z2, Z30, Z2
+	VMINPS       Z2, Z31, Z2
+	VMAXPS       Z3, Z30, Z3
+	VMINPS       Z3, Z31, Z3
+
+skip_338:
+	MOVQ    168(SP), CX
+	LEAQ    (CX)(R13*4), CX
+	MOVQ    stencil_outputRow+0(AX), R8
+	VMOVUPS Z0, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z1, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z2, K3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z3, K3, (CX)
+	ADDQ    R8, CX
+	MOVQ    stencil_columns+0(AX), R8
+	SUBQ    $0x10, R8
+	CMPQ    R13, R8
+	JGE     skip_339
+	ADDQ    $0x10, R13
+	CMPQ    R13, R8
+	JLE     strip_313
+	MOVQ    R8, R13
+	JMP     strip_313
+
+skip_339:
+	MOVQ stencil_rows+0(AX), R8
+	SUBQ $0x04, R8
+	CMPQ 128(SP), R8
+	JGE  skip_340
+	ADDQ $0x04, 128(SP)
+	CMPQ 128(SP), R8
+	JLE  strip_312
+	MOVQ R8, 128(SP)
+	JMP  strip_312
+
+skip_340:
+	ADDQ $0x08, 144(SP)
+	MOVQ stencil_planeWeights+0(AX), R8
+	SHLQ $0x02, R8
+	ADDQ R8, 152(SP)
+	MOVQ stencil_outputPlane+0(AX), R8
+	ADDQ R8, 160(SP)
+	DECQ 136(SP)
+	JNZ  plane_311
+	VZEROUPPER
+	RET
+
+skip_310:
+skip_309:
+	CMPB stencil_run+0(AX), $0x07
+	JNE  skip_341
+	CMPB stencil_stride+0(AX), $0x02
+	JNE  skip_342
+
+	// Rows: strips of 4, runs of 7, stride 2
+	MOVQ    stencil_width+0(AX), R8
+	XORQ    CX, CX
+	SUBQ    $0x1e, R8
+	CMOVQLT CX, R8
+	MOVQ    R8, 176(SP)
+
+plane_343:
+	MOVQ $0x00000000, 128(SP)
+
+strip_344:
+	IMUL3Q $0x02, 128(SP), DX
+	ADDQ   stencil_top+0(AX), DX
+	MOVQ   DX, R11
+	NEGQ   R11
+	MOVQ   stencil_height+0(AX), R12
+	SUBQ   DX, R12
+	IMULQ  R9, DX
+	ADDQ   stencil_input+0(AX), DX
+	MOVQ   144(SP), R8
+	ADDQ   (R8), DX
+	IMUL3Q $0x0d, R9, R14
+	ADDQ   DX, R14
+	MOVQ   128(SP), R8
+	IMULQ  stencil_outputRow+0(AX), R8
+	ADDQ   160(SP), R8
+	MOVQ   R8, 168(SP)
+	IMUL3Q $0x04, stencil_outputRow+0(AX), R15
+	ADDQ   R8, R15
+	MOVQ   $0x00000000, R13
+
+strip_345:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	PREFETCHT0 256(R14)
+	PREFETCHT0 320(R14)
+	PREFETCHT0 384(R14)
+	PREFETCHT0 448(R14)
+	PREFETCHT0 512(R14)
+	PREFETCHT0 576(R14)
+	PREFETCHT0 640(R14)
+	PREFETCHT0 704(R14)
+	PREFETCHT0 768(R14)
+	PREFETCHT0 832(R14)
+	PREFETCHT0 896(R14)
+	PREFETCHT0 960(R14)
+	ADDQ       $0x00000400, R14
+	CMPB       stencil_fetchOutput+0(AX), $0x01
+	JNE        skip_346
+	PREFETCHT0 (R15)
+	PREFETCHT0 64(R15)
+	PREFETCHT0 128(R15)
+	PREFETCHT0 192(R15)
+	ADDQ       $0x00000100, R15
+
+skip_346:
+	MOVQ         152(SP), SI
+	VBROADCASTSS (SI), Z0
+	ADDQ         $0x04, SI
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	IMUL3Q       $0x02, R13, BX
+	SUBQ         stencil_left+0(AX), BX
+	MOVQ         stencil_taps+0(AX), DI
+
+tap_347:
+	VBROADCASTSS (SI), Z4
+	VBROADCASTSS 4(SI), Z5
+	VBROADCASTSS 8(SI), Z6
+	VBROADCASTSS 12(SI), Z7
+	VBROADCASTSS 16(SI), Z8
+	VBROADCASTSS 20(SI), Z9
+	VBROADCASTSS 24(SI), Z10
+	ADDQ         $0x1c, SI
+	LEAQ         (DX)(BX*4), CX
+	CMPQ         BX, 176(SP)
+	JCC          skip_349
+	CMPQ         R11, $0x00
+	JGT          padding_350
+	VMOVUPS      (CX), Z31
+	VMOVUPS      60(CX), Z29
+	VSHUFPS      $0xd8, Z29, Z31, Z31
+	VFMADD231PS  Z4, Z31, Z0
+
+padding_350:
+	CMPQ        R11, $0x01
+	JGT         padding_351
+	VMOVUPS     (CX)(R9*1), Z31
+	VMOVUPS     60(CX)(R9*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z5, Z31, Z0
+
+padding_351:
+	CMPQ        R11, $0x02
+	JGT         padding_352
+	VMOVUPS     (CX)(R9*2), Z31
+	VMOVUPS     60(CX)(R9*2), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z6, Z31, Z0
+	VFMADD231PS Z4, Z31, Z1
+
+padding_352:
+	CMPQ        R11, $0x03
+	JGT         padding_353
+	VMOVUPS     (CX)(R10*1), Z31
+	VMOVUPS     60(CX)(R10*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z7, Z31, Z0
+	VFMADD231PS Z5, Z31, Z1
+
+padding_353:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding_354
+	VMOVUPS     (CX), Z31
+	VMOVUPS     60(CX), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z0
+	VFMADD231PS Z6, Z31, Z1
+	VFMADD231PS Z4, Z31, Z2
+
+padding_354:
+	CMPQ        R11, $0x05
+	JGT         padding_355
+	VMOVUPS     (CX)(R9*1), Z31
+	VMOVUPS     60(CX)(R9*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z0
+	VFMADD231PS Z7, Z31, Z1
+	VFMADD231PS Z5, Z31, Z2
+
+padding_355:
+	VMOVUPS     (CX)(R9*2), Z31
+	VMOVUPS     60(CX)(R9*2), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z0
+	VFMADD231PS Z8, Z31, Z1
+	VFMADD231PS Z6, Z31, Z2
+	VFMADD231PS Z4, Z31, Z3
+	CMPQ        R12, $0x07
+	JLE         padding_357
+	VMOVUPS     (CX)(R10*1), Z31
+	VMOVUPS     60(CX)(R10*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z1
+	VFMADD231PS Z7, Z31, Z2
+	VFMADD231PS Z5, Z31, Z3
+
+padding_357:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_358
+	VMOVUPS     (CX), Z31
+	VMOVUPS     60(CX), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z1
+	VFMADD231PS Z8, Z31, Z2
+	VFMADD231PS Z6, Z31, Z3
+
+padding_358:
+	CMPQ        R12, $0x09
+	JLE         padding_359
+	VMOVUPS     (CX)(R9*1), Z31
+	VMOVUPS     60(CX)(R9*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z2
+	VFMADD231PS Z7, Z31, Z3
+
+padding_359:
+	CMPQ        R12, $0x0a
+	JLE         padding_360
+	VMOVUPS     (CX)(R9*2), Z31
+	VMOVUPS     60(CX)(R9*2), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z2
+	VFMADD231PS Z8, Z31, Z3
+
+padding_360:
+	CMPQ        R12, $0x0b
+	JLE         padding_361
+	VMOVUPS     (CX)(R10*1), Z31
+	VMOVUPS     60(CX)(R10*1), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z3
+
+padding_361:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x0c
+	JLE         padding_362
+	VMOVUPS     (CX), Z31
+	VMOVUPS     60(CX), Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z3
+
+padding_362:
+	JMP done_348
+
+skip_349:
+	LEAQ         (BX), R8
+	VMOVQ        R8, X30
+	VPBROADCASTD X30, Z30
+	VPADDD       (SP), Z30, Z30
+	VMOVDQU32    64(SP), Z31
+	VPCMPGTD     Z30, Z31, K1
+	LEAQ         15(BX), R8
+	VMOVQ        R8, X28
+	VPBROADCASTD X28, Z28
+	VPADDD       (SP), Z28, Z28
+	VMOVDQU32    64(SP), Z31
+	VPCMPGTD     Z28, Z31, K2
+	CMPQ         R11, $0x00
+	JGT          padding_363
+	VMOVUPS.Z    (CX), K1, Z31
+	VMOVUPS.Z    60(CX), K2, Z29
+	VSHUFPS      $0xd8, Z29, Z31, Z31
+	VFMADD231PS  Z4, Z31, Z0
+
+padding_363:
+	CMPQ        R11, $0x01
+	JGT         padding_364
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z5, Z31, Z0
+
+padding_364:
+	CMPQ        R11, $0x02
+	JGT         padding_365
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*2), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z6, Z31, Z0
+	VFMADD231PS Z4, Z31, Z1
+
+padding_365:
+	CMPQ        R11, $0x03
+	JGT         padding_366
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R10*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z7, Z31, Z0
+	VFMADD231PS Z5, Z31, Z1
+
+padding_366:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R11, $0x04
+	JGT         padding_367
+	VMOVUPS.Z   (CX), K1, Z31
+	VMOVUPS.Z   60(CX), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z8, Z31, Z0
+	VFMADD231PS Z6, Z31, Z1
+	VFMADD231PS Z4, Z31, Z2
+
+padding_367:
+	CMPQ        R11, $0x05
+	JGT         padding_368
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z0
+	VFMADD231PS Z7, Z31, Z1
+	VFMADD231PS Z5, Z31, Z2
+
+padding_368:
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*2), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z0
+	VFMADD231PS Z8, Z31, Z1
+	VFMADD231PS Z6, Z31, Z2
+	VFMADD231PS Z4, Z31, Z3
+	CMPQ        R12, $0x07
+	JLE         padding_370
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R10*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z1
+	VFMADD231PS Z7, Z31, Z2
+	VFMADD231PS Z5, Z31, Z3
+
+padding_370:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x08
+	JLE         padding_371
+	VMOVUPS.Z   (CX), K1, Z31
+	VMOVUPS.Z   60(CX), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z1
+	VFMADD231PS Z8, Z31, Z2
+	VFMADD231PS Z6, Z31, Z3
+
+padding_371:
+	CMPQ        R12, $0x09
+	JLE         padding_372
+	VMOVUPS.Z   (CX)(R9*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z2
+	VFMADD231PS Z7, Z31, Z3
+
+padding_372:
+	CMPQ        R12, $0x0a
+	JLE         padding_373
+	VMOVUPS.Z   (CX)(R9*2), K1, Z31
+	VMOVUPS.Z   60(CX)(R9*2), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z2
+	VFMADD231PS Z8, Z31, Z3
+
+padding_373:
+	CMPQ        R12, $0x0b
+	JLE         padding_374
+	VMOVUPS.Z   (CX)(R10*1), K1, Z31
+	VMOVUPS.Z   60(CX)(R10*1), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z9, Z31, Z3
+
+padding_374:
+	LEAQ        (CX)(R9*4), CX
+	CMPQ        R12, $0x0c
+	JLE         padding_375
+	VMOVUPS.Z   (CX), K1, Z31
+	VMOVUPS.Z   60(CX), K2, Z29
+	VSHUFPS     $0xd8, Z29, Z31, Z31
+	VFMADD231PS Z10, Z31, Z3
+
+padding_375:
+done_348:
+	ADDQ         stencil_tapStep+0(AX), BX
+	DECQ         DI
+	JNZ          tap_347
+	CMPB         stencil_rectify+0(AX), $0x01
+	JNE          skip_376
+	VPXORD       Z30, Z30, Z30
+	VBROADCASTSS stencil_ceiling+0(AX), Z31
+	VMAXPS       Z0, Z30, Z0
+	VMINPS       Z0, Z31, Z0
+	VMAXPS       Z1, Z30, Z1
+	VMINPS       Z1, Z31, Z1
+	VMAXPS       Z2, Z30, Z2
+	VMINPS       Z2, Z31, Z2
+	VMAXPS       Z3, Z30, Z3
+	VMINPS       Z3, Z31, Z3
+
+skip_376:
+	VMOVDQU32 evenPairsFirst<>+0(SB), Z31
+	VPERMPD   Z0, Z31, Z0
+	VPERMPD   Z1, Z31, Z1
+	VPERMPD   Z2, Z31, Z2
+	VPERMPD   Z3, Z31, Z3
+	MOVQ      168(SP), CX
+	LEAQ      (CX)(R13*4), CX
+	MOVQ      stencil_outputRow+0(AX), R8
+	VMOVUPS   Z0, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z1, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z2, K3, (CX)
+	ADDQ      R8, CX
+	VMOVUPS   Z3, K3, (CX)
+	ADDQ      R8, CX
+	MOVQ      stencil_columns+0(AX), R8
+	SUBQ      $0x10, R8
+	CMPQ      R13, R8
+	JGE       skip_377
+	ADDQ      $0x10, R13
+	CMPQ      R13, R8
+	JLE       strip_345
+	MOVQ      R8, R13
+	JMP       strip_345
+
+skip_377:
+	MOVQ stencil_rows+0(AX), R8
+	SUBQ $0x04, R8
+	CMPQ 128(SP), R8
+	JGE  skip_378
+	ADDQ $0x04, 128(SP)
+	CMPQ 128(SP), R8
+	JLE  strip_344
+	MOVQ R8, 128(SP)
+	JMP  strip_344
+
+skip_378:
+	ADDQ $0x08, 144(SP)
+	MOVQ stencil_planeWeights+0(AX), R8
+	SHLQ $0x02, R8
+	ADDQ R8, 152(SP)
+	MOVQ stencil_outputPlane+0(AX), R8
+	ADDQ R8, 160(SP)
+	DECQ 136(SP)
+	JNZ  plane_343
+	VZEROUPPER
+	RET
+
+skip_342:
+skip_341:
+skip_192:
+	RET
+
+DATA evenPairsFirst<>+0(SB)/8, $0x0000000000000000
+DATA evenPairsFirst<>+8(SB)/8, $0x0202020202020202
+DATA evenPairsFirst<>+16(SB)/8, $0x0404040404040404
+DATA evenPairsFirst<>+24(SB)/8, $0x0606060606060606
+DATA evenPairsFirst<>+32(SB)/8, $0x0101010101010101
+DATA evenPairsFirst<>+40(SB)/8, $0x0303030303030303
+DATA evenPairsFirst<>+48(SB)/8, $0x0505050505050505
+DATA evenPairsFirst<>+56(SB)/8, $0x0707070707070707
+GLOBL evenPairsFirst<>(SB), RODATA|NOPTR, $64
+
 // func patchFloats3x7AVX512(args *patching)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·patchFloats3x7AVX512(SB), NOSPLIT, $80-8
@@ -19,7 +3677,7 @@ TEXT ·patchFloats3x7AVX512(SB), NOSPLIT, $80-8
 	MOVQ    patching_strips+8(AX), R15
 	MOVQ    R15, 56(SP)
 
-strip_1:
+strip_379:
 	MOVQ 48(SP), SI
 	MOVQ patching_input+0(AX), R15
 	ADDQ strip_source+0(SI), R15
@@ -36,7 +3694,7 @@ strip_1:
 	MOVQ patching_courses+8(AX), R15
 	MOVQ R15, 64(SP)
 
-course_2:
+course_380:
 	MOVQ patching_inputAhead+0(AX), R13
 	MOVQ patching_outputAhead+0(AX), R14
 	MOVQ patching_channels+8(AX), R15
@@ -46,7 +3704,7 @@ course_2:
 	MOVQ patching_weights+0(AX), R15
 	MOVQ R15, 32(SP)
 
-block_3:
+block_381:
 	MOVQ    32(SP), DX
 	VMOVUPS (DX), Z0
 	VMOVAPS Z0, Z1
@@ -77,23 +3735,23 @@ block_3:
 	MOVQ    course_schedule+0(R12), CX
 	MOVBLZX patching_slide+0(AX), R15
 	CMPL    R15, $0x00
-	JNE     skip_5
+	JNE     skip_383
 
 	// Runs of 3, stride 1
-row_6:
+row_384:
 	TESTL $0x04000000, BX
-	JNZ   flagged_7
+	JNZ   flagged_385
 
-resume_8:
+resume_386:
 	LEAQ    (SI)(R8*8), DI
 	TESTL   $0x01000000, BX
-	JNZ     flagged_9
+	JNZ     flagged_387
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000001, BX
-	JZ      skip_11
+	JZ      skip_389
 	VMOVUPS (SI), Z21
 
-skip_11:
+skip_389:
 	VMOVUPS (SI)(R8*1), Z22
 	VMOVUPS (SI)(R8*2), Z23
 	VMOVUPS (SI)(R9*1), Z24
@@ -103,13 +3761,13 @@ skip_11:
 	VMOVUPS (SI)(R11*1), Z28
 	VXORPS  Z29, Z29, Z29
 	TESTL   $0x00000100, BX
-	JZ      skip_12
+	JZ      skip_390
 	VMOVUPS (SI)(R8*8), Z29
 
-skip_12:
-resume_10:
+skip_390:
+resume_388:
 	TESTB       $0x01, CL
-	JZ          skip_13
+	JZ          skip_391
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z21, Z0
 	VFMADD231PS Z31, Z22, Z1
@@ -135,9 +3793,9 @@ resume_10:
 	VFMADD231PS Z31, Z28, Z5
 	VFMADD231PS Z31, Z29, Z6
 
-skip_13:
+skip_391:
 	TESTB       $0x02, CL
-	JZ          skip_14
+	JZ          skip_392
 	VMOVUPS     -192(DX), Z31
 	VFMADD231PS Z31, Z21, Z7
 	VFMADD231PS Z31, Z22, Z8
@@ -163,9 +3821,9 @@ skip_13:
 	VFMADD231PS Z31, Z28, Z12
 	VFMADD231PS Z31, Z29, Z13
 
-skip_14:
+skip_392:
 	TESTB       $0x04, CL
-	JZ          skip_15
+	JZ          skip_393
 	VMOVUPS     -384(DX), Z31
 	VFMADD231PS Z31, Z21, Z14
 	VFMADD231PS Z31, Z22, Z15
@@ -191,33 +3849,33 @@ skip_14:
 	VFMADD231PS Z31, Z28, Z19
 	VFMADD231PS Z31, Z29, Z20
 
-skip_15:
+skip_393:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0xc0, DX
 	SHRQ $0x03, CX
-	JNZ  row_6
+	JNZ  row_384
 	ADDQ $0x00000180, R13
-	JMP  summed_4
+	JMP  summed_382
 
-skip_5:
+skip_383:
 	CMPL R15, $0x01
-	JNE  skip_16
+	JNE  skip_394
 
 	// Runs of 3, stride 2
-row_17:
+row_395:
 	TESTL $0x04000000, BX
-	JNZ   flagged_18
+	JNZ   flagged_396
 
-resume_19:
+resume_397:
 	LEAQ    (SI)(R8*8), DI
 	TESTL   $0x01000000, BX
-	JNZ     flagged_20
+	JNZ     flagged_398
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000001, BX
-	JZ      skip_22
+	JZ      skip_400
 	VMOVUPS (SI), Z21
 
-skip_22:
+skip_400:
 	VMOVUPS (SI)(R8*2), Z22
 	VMOVUPS (SI)(R8*4), Z23
 	VMOVUPS (SI)(R9*2), Z24
@@ -226,13 +3884,13 @@ skip_22:
 	VMOVUPS (DI)(R8*4), Z27
 	VXORPS  Z28, Z28, Z28
 	TESTL   $0x00004000, BX
-	JZ      skip_23
+	JZ      skip_401
 	VMOVUPS (DI)(R9*2), Z28
 
-skip_23:
-resume_21:
+skip_401:
+resume_399:
 	TESTB       $0x01, CL
-	JZ          skip_24
+	JZ          skip_402
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z21, Z0
 	VFMADD231PS Z31, Z22, Z1
@@ -250,9 +3908,9 @@ resume_21:
 	VFMADD231PS Z31, Z27, Z5
 	VFMADD231PS Z31, Z28, Z6
 
-skip_24:
+skip_402:
 	TESTB       $0x02, CL
-	JZ          skip_25
+	JZ          skip_403
 	VMOVUPS     -384(DX), Z31
 	VFMADD231PS Z31, Z21, Z7
 	VFMADD231PS Z31, Z22, Z8
@@ -270,9 +3928,9 @@ skip_24:
 	VFMADD231PS Z31, Z27, Z12
 	VFMADD231PS Z31, Z28, Z13
 
-skip_25:
+skip_403:
 	TESTB       $0x04, CL
-	JZ          skip_26
+	JZ          skip_404
 	VMOVUPS     -768(DX), Z31
 	VFMADD231PS Z31, Z21, Z14
 	VFMADD231PS Z31, Z22, Z15
@@ -290,9 +3948,9 @@ skip_25:
 	VFMADD231PS Z31, Z27, Z19
 	VFMADD231PS Z31, Z28, Z20
 
-skip_26:
+skip_404:
 	TESTL   $0x01000000, BX
-	JNZ     flagged_27
+	JNZ     flagged_405
 	VMOVUPS (SI)(R8*1), Z21
 	VMOVUPS (SI)(R9*1), Z22
 	VMOVUPS (SI)(R10*1), Z23
@@ -301,9 +3959,9 @@ skip_26:
 	VMOVUPS (DI)(R9*1), Z26
 	VMOVUPS (DI)(R10*1), Z27
 
-resume_28:
+resume_406:
 	TESTB       $0x01, CL
-	JZ          skip_29
+	JZ          skip_407
 	VMOVUPS     64(DX), Z31
 	VFMADD231PS Z31, Z21, Z0
 	VFMADD231PS Z31, Z22, Z1
@@ -313,9 +3971,9 @@ resume_28:
 	VFMADD231PS Z31, Z26, Z5
 	VFMADD231PS Z31, Z27, Z6
 
-skip_29:
+skip_407:
 	TESTB       $0x02, CL
-	JZ          skip_30
+	JZ          skip_408
 	VMOVUPS     -320(DX), Z31
 	VFMADD231PS Z31, Z21, Z7
 	VFMADD231PS Z31, Z22, Z8
@@ -325,9 +3983,9 @@ skip_29:
 	VFMADD231PS Z31, Z26, Z12
 	VFMADD231PS Z31, Z27, Z13
 
-skip_30:
+skip_408:
 	TESTB       $0x04, CL
-	JZ          skip_31
+	JZ          skip_409
 	VMOVUPS     -704(DX), Z31
 	VFMADD231PS Z31, Z21, Z14
 	VFMADD231PS Z31, Z22, Z15
@@ -337,39 +3995,39 @@ skip_30:
 	VFMADD231PS Z31, Z26, Z19
 	VFMADD231PS Z31, Z27, Z20
 
-skip_31:
+skip_409:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0xc0, DX
 	SHRQ $0x03, CX
-	JNZ  row_17
+	JNZ  row_395
 	ADDQ $0x00000340, R13
-	JMP  summed_4
+	JMP  summed_382
 
-skip_16:
+skip_394:
 	CMPL R15, $0x02
-	JNE  skip_32
+	JNE  skip_410
 
 	// Runs of 5, stride 1
-row_33:
+row_411:
 	TESTL $0x04000000, BX
-	JNZ   flagged_34
+	JNZ   flagged_412
 
-resume_35:
+resume_413:
 	LEAQ    (SI)(R8*8), DI
 	TESTL   $0x01000000, BX
-	JNZ     flagged_36
+	JNZ     flagged_414
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000001, BX
-	JZ      skip_38
+	JZ      skip_416
 	VMOVUPS (SI), Z21
 
-skip_38:
+skip_416:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00000002, BX
-	JZ      skip_39
+	JZ      skip_417
 	VMOVUPS (SI)(R8*1), Z22
 
-skip_39:
+skip_417:
 	VMOVUPS (SI)(R8*2), Z23
 	VMOVUPS (SI)(R9*1), Z24
 	VMOVUPS (SI)(R8*4), Z25
@@ -379,13 +4037,13 @@ skip_39:
 	VMOVUPS (SI)(R8*8), Z29
 	VXORPS  Z30, Z30, Z30
 	TESTL   $0x00000200, BX
-	JZ      skip_40
+	JZ      skip_418
 	VMOVUPS (DI)(R8*1), Z30
 
-skip_40:
-resume_37:
+skip_418:
+resume_415:
 	TESTB       $0x01, CL
-	JZ          skip_41
+	JZ          skip_419
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z21, Z0
 	VFMADD231PS Z31, Z22, Z1
@@ -419,9 +4077,9 @@ resume_37:
 	VFMADD231PS Z31, Z29, Z5
 	VFMADD231PS Z31, Z30, Z6
 
-skip_41:
+skip_419:
 	TESTB       $0x02, CL
-	JZ          skip_42
+	JZ          skip_420
 	VMOVUPS     -320(DX), Z31
 	VFMADD231PS Z31, Z21, Z7
 	VFMADD231PS Z31, Z22, Z8
@@ -455,9 +4113,9 @@ skip_41:
 	VFMADD231PS Z31, Z29, Z12
 	VFMADD231PS Z31, Z30, Z13
 
-skip_42:
+skip_420:
 	TESTB       $0x04, CL
-	JZ          skip_43
+	JZ          skip_421
 	VMOVUPS     -640(DX), Z31
 	VFMADD231PS Z31, Z21, Z14
 	VFMADD231PS Z31, Z22, Z15
@@ -491,18 +4149,18 @@ skip_42:
 	VFMADD231PS Z31, Z29, Z19
 	VFMADD231PS Z31, Z30, Z20
 
-skip_43:
+skip_421:
 	TESTL   $0x01000000, BX
-	JNZ     flagged_44
+	JNZ     flagged_422
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000400, BX
-	JZ      skip_46
+	JZ      skip_424
 	VMOVUPS (DI)(R8*2), Z21
 
-skip_46:
-resume_45:
+skip_424:
+resume_423:
 	TESTB       $0x01, CL
-	JZ          skip_47
+	JZ          skip_425
 	VMOVUPS     256(DX), Z31
 	VFMADD231PS Z31, Z25, Z0
 	VFMADD231PS Z31, Z26, Z1
@@ -512,9 +4170,9 @@ resume_45:
 	VFMADD231PS Z31, Z30, Z5
 	VFMADD231PS Z31, Z21, Z6
 
-skip_47:
+skip_425:
 	TESTB       $0x02, CL
-	JZ          skip_48
+	JZ          skip_426
 	VMOVUPS     -64(DX), Z31
 	VFMADD231PS Z31, Z25, Z7
 	VFMADD231PS Z31, Z26, Z8
@@ -524,9 +4182,9 @@ skip_47:
 	VFMADD231PS Z31, Z30, Z12
 	VFMADD231PS Z31, Z21, Z13
 
-skip_48:
+skip_426:
 	TESTB       $0x04, CL
-	JZ          skip_49
+	JZ          skip_427
 	VMOVUPS     -384(DX), Z31
 	VFMADD231PS Z31, Z25, Z14
 	VFMADD231PS Z31, Z26, Z15
@@ -536,33 +4194,33 @@ skip_48:
 	VFMADD231PS Z31, Z30, Z19
 	VFMADD231PS Z31, Z21, Z20
 
-skip_49:
+skip_427:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x00000140, DX
 	SHRQ $0x03, CX
-	JNZ  row_33
+	JNZ  row_411
 	ADDQ $0x00000180, R13
-	JMP  summed_4
+	JMP  summed_382
 
-skip_32:
+skip_410:
 	CMPL R15, $0x03
-	JNE  skip_50
+	JNE  skip_428
 
 	// Runs of 5, stride 2
-row_51:
+row_429:
 	TESTL $0x04000000, BX
-	JNZ   flagged_52
+	JNZ   flagged_430
 
-resume_53:
+resume_431:
 	LEAQ    (SI)(R8*8), DI
 	TESTL   $0x01000000, BX
-	JNZ     flagged_54
+	JNZ     flagged_432
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000001, BX
-	JZ      skip_56
+	JZ      skip_434
 	VMOVUPS (SI), Z21
 
-skip_56:
+skip_434:
 	VMOVUPS (SI)(R8*2), Z22
 	VMOVUPS (SI)(R8*4), Z23
 	VMOVUPS (SI)(R9*2), Z24
@@ -572,13 +4230,13 @@ skip_56:
 	VMOVUPS (DI)(R9*2), Z28
 	VXORPS  Z29, Z29, Z29
 	TESTL   $0x00010000, BX
-	JZ      skip_57
+	JZ      skip_435
 	VMOVUPS (DI)(R8*8), Z29
 
-skip_57:
-resume_55:
+skip_435:
+resume_433:
 	TESTB       $0x01, CL
-	JZ          skip_58
+	JZ          skip_436
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z21, Z0
 	VFMADD231PS Z31, Z22, Z1
@@ -604,9 +4262,9 @@ resume_55:
 	VFMADD231PS Z31, Z28, Z5
 	VFMADD231PS Z31, Z29, Z6
 
-skip_58:
+skip_436:
 	TESTB       $0x02, CL
-	JZ          skip_59
+	JZ          skip_437
 	VMOVUPS     -640(DX), Z31
 	VFMADD231PS Z31, Z21, Z7
 	VFMADD231PS Z31, Z22, Z8
@@ -632,9 +4290,9 @@ skip_58:
 	VFMADD231PS Z31, Z28, Z12
 	VFMADD231PS Z31, Z29, Z13
 
-skip_59:
+skip_437:
 	TESTB       $0x04, CL
-	JZ          skip_60
+	JZ          skip_438
 	VMOVUPS     -1280(DX), Z31
 	VFMADD231PS Z31, Z21, Z14
 	VFMADD231PS Z31, Z22, Z15
@@ -660,15 +4318,15 @@ skip_59:
 	VFMADD231PS Z31, Z28, Z19
 	VFMADD231PS Z31, Z29, Z20
 
-skip_60:
+skip_438:
 	TESTL   $0x01000000, BX
-	JNZ     flagged_61
+	JNZ     flagged_439
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000002, BX
-	JZ      skip_63
+	JZ      skip_441
 	VMOVUPS (SI)(R8*1), Z21
 
-skip_63:
+skip_441:
 	VMOVUPS (SI)(R9*1), Z22
 	VMOVUPS (SI)(R10*1), Z23
 	VMOVUPS (SI)(R11*1), Z24
@@ -677,13 +4335,13 @@ skip_63:
 	VMOVUPS (DI)(R10*1), Z27
 	VXORPS  Z28, Z28, Z28
 	TESTL   $0x00008000, BX
-	JZ      skip_64
+	JZ      skip_442
 	VMOVUPS (DI)(R11*1), Z28
 
-skip_64:
-resume_62:
+skip_442:
+resume_440:
 	TESTB       $0x01, CL
-	JZ          skip_65
+	JZ          skip_443
 	VMOVUPS     64(DX), Z31
 	VFMADD231PS Z31, Z21, Z0
 	VFMADD231PS Z31, Z22, Z1
@@ -701,9 +4359,9 @@ resume_62:
 	VFMADD231PS Z31, Z27, Z5
 	VFMADD231PS Z31, Z28, Z6
 
-skip_65:
+skip_443:
 	TESTB       $0x02, CL
-	JZ          skip_66
+	JZ          skip_444
 	VMOVUPS     -576(DX), Z31
 	VFMADD231PS Z31, Z21, Z7
 	VFMADD231PS Z31, Z22, Z8
@@ -721,9 +4379,9 @@ skip_65:
 	VFMADD231PS Z31, Z27, Z12
 	VFMADD231PS Z31, Z28, Z13
 
-skip_66:
+skip_444:
 	TESTB       $0x04, CL
-	JZ          skip_67
+	JZ          skip_445
 	VMOVUPS     -1216(DX), Z31
 	VFMADD231PS Z31, Z21, Z14
 	VFMADD231PS Z31, Z22, Z15
@@ -741,45 +4399,45 @@ skip_66:
 	VFMADD231PS Z31, Z27, Z19
 	VFMADD231PS Z31, Z28, Z20
 
-skip_67:
+skip_445:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x00000140, DX
 	SHRQ $0x03, CX
-	JNZ  row_51
+	JNZ  row_429
 	ADDQ $0x00000340, R13
-	JMP  summed_4
+	JMP  summed_382
 
-skip_50:
+skip_428:
 	CMPL R15, $0x04
-	JNE  skip_68
+	JNE  skip_446
 
 	// Runs of 7, stride 1
-row_69:
+row_447:
 	TESTL $0x04000000, BX
-	JNZ   flagged_70
+	JNZ   flagged_448
 
-resume_71:
+resume_449:
 	LEAQ    (SI)(R8*8), DI
 	TESTL   $0x01000000, BX
-	JNZ     flagged_72
+	JNZ     flagged_450
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000001, BX
-	JZ      skip_74
+	JZ      skip_452
 	VMOVUPS (SI), Z21
 
-skip_74:
+skip_452:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00000002, BX
-	JZ      skip_75
+	JZ      skip_453
 	VMOVUPS (SI)(R8*1), Z22
 
-skip_75:
+skip_453:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00000004, BX
-	JZ      skip_76
+	JZ      skip_454
 	VMOVUPS (SI)(R8*2), Z23
 
-skip_76:
+skip_454:
 	VMOVUPS (SI)(R9*1), Z24
 	VMOVUPS (SI)(R8*4), Z25
 	VMOVUPS (SI)(R10*1), Z26
@@ -788,9 +4446,9 @@ skip_76:
 	VMOVUPS (SI)(R8*8), Z29
 	VMOVUPS (DI)(R8*1), Z30
 
-resume_73:
+resume_451:
 	TESTB       $0x01, CL
-	JZ          skip_77
+	JZ          skip_455
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z21, Z0
 	VFMADD231PS Z31, Z22, Z1
@@ -824,9 +4482,9 @@ resume_73:
 	VFMADD231PS Z31, Z29, Z5
 	VFMADD231PS Z31, Z30, Z6
 
-skip_77:
+skip_455:
 	TESTB       $0x02, CL
-	JZ          skip_78
+	JZ          skip_456
 	VMOVUPS     -448(DX), Z31
 	VFMADD231PS Z31, Z21, Z7
 	VFMADD231PS Z31, Z22, Z8
@@ -860,9 +4518,9 @@ skip_77:
 	VFMADD231PS Z31, Z29, Z12
 	VFMADD231PS Z31, Z30, Z13
 
-skip_78:
+skip_456:
 	TESTB       $0x04, CL
-	JZ          skip_79
+	JZ          skip_457
 	VMOVUPS     -896(DX), Z31
 	VFMADD231PS Z31, Z21, Z14
 	VFMADD231PS Z31, Z22, Z15
@@ -896,30 +4554,30 @@ skip_78:
 	VFMADD231PS Z31, Z29, Z19
 	VFMADD231PS Z31, Z30, Z20
 
-skip_79:
+skip_457:
 	TESTL   $0x01000000, BX
-	JNZ     flagged_80
+	JNZ     flagged_458
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000400, BX
-	JZ      skip_82
+	JZ      skip_460
 	VMOVUPS (DI)(R8*2), Z21
 
-skip_82:
+skip_460:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00000800, BX
-	JZ      skip_83
+	JZ      skip_461
 	VMOVUPS (DI)(R9*1), Z22
 
-skip_83:
+skip_461:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00001000, BX
-	JZ      skip_84
+	JZ      skip_462
 	VMOVUPS (DI)(R8*4), Z23
 
-skip_84:
-resume_81:
+skip_462:
+resume_459:
 	TESTB       $0x01, CL
-	JZ          skip_85
+	JZ          skip_463
 	VMOVUPS     256(DX), Z31
 	VFMADD231PS Z31, Z25, Z0
 	VFMADD231PS Z31, Z26, Z1
@@ -945,9 +4603,9 @@ resume_81:
 	VFMADD231PS Z31, Z22, Z5
 	VFMADD231PS Z31, Z23, Z6
 
-skip_85:
+skip_463:
 	TESTB       $0x02, CL
-	JZ          skip_86
+	JZ          skip_464
 	VMOVUPS     -192(DX), Z31
 	VFMADD231PS Z31, Z25, Z7
 	VFMADD231PS Z31, Z26, Z8
@@ -973,9 +4631,9 @@ skip_85:
 	VFMADD231PS Z31, Z22, Z12
 	VFMADD231PS Z31, Z23, Z13
 
-skip_86:
+skip_464:
 	TESTB       $0x04, CL
-	JZ          skip_87
+	JZ          skip_465
 	VMOVUPS     -640(DX), Z31
 	VFMADD231PS Z31, Z25, Z14
 	VFMADD231PS Z31, Z26, Z15
@@ -1001,39 +4659,39 @@ skip_86:
 	VFMADD231PS Z31, Z22, Z19
 	VFMADD231PS Z31, Z23, Z20
 
-skip_87:
+skip_465:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x000001c0, DX
 	SHRQ $0x03, CX
-	JNZ  row_69
+	JNZ  row_447
 	ADDQ $0x00000180, R13
-	JMP  summed_4
+	JMP  summed_382
 
-skip_68:
+skip_446:
 	CMPL R15, $0x05
-	JNE  skip_88
+	JNE  skip_466
 
 	// Runs of 7, stride 2
-row_89:
+row_467:
 	TESTL $0x04000000, BX
-	JNZ   flagged_90
+	JNZ   flagged_468
 
-resume_91:
+resume_469:
 	LEAQ    (SI)(R8*8), DI
 	TESTL   $0x01000000, BX
-	JNZ     flagged_92
+	JNZ     flagged_470
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000001, BX
-	JZ      skip_94
+	JZ      skip_472
 	VMOVUPS (SI), Z21
 
-skip_94:
+skip_472:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00000004, BX
-	JZ      skip_95
+	JZ      skip_473
 	VMOVUPS (SI)(R8*2), Z22
 
-skip_95:
+skip_473:
 	VMOVUPS (SI)(R8*4), Z23
 	VMOVUPS (SI)(R9*2), Z24
 	VMOVUPS (SI)(R8*8), Z25
@@ -1042,20 +4700,20 @@ skip_95:
 	VMOVUPS (DI)(R9*2), Z28
 	VXORPS  Z29, Z29, Z29
 	TESTL   $0x00010000, BX
-	JZ      skip_96
+	JZ      skip_474
 	VMOVUPS (DI)(R8*8), Z29
 
-skip_96:
+skip_474:
 	VXORPS  Z30, Z30, Z30
 	TESTL   $0x00040000, BX
-	JZ      skip_97
+	JZ      skip_475
 	LEAQ    (DI)(R8*8), R15
 	VMOVUPS (R15)(R8*2), Z30
 
-skip_97:
-resume_93:
+skip_475:
+resume_471:
 	TESTB       $0x01, CL
-	JZ          skip_98
+	JZ          skip_476
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z21, Z0
 	VFMADD231PS Z31, Z22, Z1
@@ -1089,9 +4747,9 @@ resume_93:
 	VFMADD231PS Z31, Z29, Z5
 	VFMADD231PS Z31, Z30, Z6
 
-skip_98:
+skip_476:
 	TESTB       $0x02, CL
-	JZ          skip_99
+	JZ          skip_477
 	VMOVUPS     -896(DX), Z31
 	VFMADD231PS Z31, Z21, Z7
 	VFMADD231PS Z31, Z22, Z8
@@ -1125,9 +4783,9 @@ skip_98:
 	VFMADD231PS Z31, Z29, Z12
 	VFMADD231PS Z31, Z30, Z13
 
-skip_99:
+skip_477:
 	TESTB       $0x04, CL
-	JZ          skip_100
+	JZ          skip_478
 	VMOVUPS     -1792(DX), Z31
 	VFMADD231PS Z31, Z21, Z14
 	VFMADD231PS Z31, Z22, Z15
@@ -1161,15 +4819,15 @@ skip_99:
 	VFMADD231PS Z31, Z29, Z19
 	VFMADD231PS Z31, Z30, Z20
 
-skip_100:
+skip_478:
 	TESTL   $0x01000000, BX
-	JNZ     flagged_101
+	JNZ     flagged_479
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000002, BX
-	JZ      skip_103
+	JZ      skip_481
 	VMOVUPS (SI)(R8*1), Z21
 
-skip_103:
+skip_481:
 	VMOVUPS (SI)(R9*1), Z22
 	VMOVUPS (SI)(R10*1), Z23
 	VMOVUPS (SI)(R11*1), Z24
@@ -1179,14 +4837,14 @@ skip_103:
 	VMOVUPS (DI)(R11*1), Z28
 	VXORPS  Z29, Z29, Z29
 	TESTL   $0x00020000, BX
-	JZ      skip_104
+	JZ      skip_482
 	LEAQ    (DI)(R8*8), R15
 	VMOVUPS (R15)(R8*1), Z29
 
-skip_104:
-resume_102:
+skip_482:
+resume_480:
 	TESTB       $0x01, CL
-	JZ          skip_105
+	JZ          skip_483
 	VMOVUPS     64(DX), Z31
 	VFMADD231PS Z31, Z21, Z0
 	VFMADD231PS Z31, Z22, Z1
@@ -1212,9 +4870,9 @@ resume_102:
 	VFMADD231PS Z31, Z28, Z5
 	VFMADD231PS Z31, Z29, Z6
 
-skip_105:
+skip_483:
 	TESTB       $0x02, CL
-	JZ          skip_106
+	JZ          skip_484
 	VMOVUPS     -832(DX), Z31
 	VFMADD231PS Z31, Z21, Z7
 	VFMADD231PS Z31, Z22, Z8
@@ -1240,9 +4898,9 @@ skip_105:
 	VFMADD231PS Z31, Z28, Z12
 	VFMADD231PS Z31, Z29, Z13
 
-skip_106:
+skip_484:
 	TESTB       $0x04, CL
-	JZ          skip_107
+	JZ          skip_485
 	VMOVUPS     -1728(DX), Z31
 	VFMADD231PS Z31, Z21, Z14
 	VFMADD231PS Z31, Z22, Z15
@@ -1268,22 +4926,22 @@ skip_106:
 	VFMADD231PS Z31, Z28, Z19
 	VFMADD231PS Z31, Z29, Z20
 
-skip_107:
+skip_485:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x000001c0, DX
 	SHRQ $0x03, CX
-	JNZ  row_89
+	JNZ  row_467
 	ADDQ $0x00000340, R13
-	JMP  summed_4
+	JMP  summed_382
 
-skip_88:
-summed_4:
+skip_466:
+summed_382:
 	MOVQ         24(SP), SI
 	MOVQ         (SI), SI
 	ADDQ         8(SP), SI
 	ADDQ         course_target+0(R12), SI
 	CMPB         patching_rectify+0(AX), $0x01
-	JNE          skip_108
+	JNE          skip_486
 	VXORPS       Z30, Z30, Z30
 	VBROADCASTSS patching_ceiling+0(AX), Z31
 	VMAXPS       Z0, Z30, Z0
@@ -1301,7 +4959,7 @@ summed_4:
 	VMAXPS       Z6, Z30, Z6
 	VMINPS       Z6, Z31, Z6
 	CMPQ         course_rows+0(R12), $0x01
-	JLE          rowsDone_109
+	JLE          rowsDone_487
 	VMAXPS       Z7, Z30, Z7
 	VMINPS       Z7, Z31, Z7
 	VMAXPS       Z8, Z30, Z8
@@ -1317,7 +4975,7 @@ summed_4:
 	VMAXPS       Z13, Z30, Z13
 	VMINPS       Z13, Z31, Z13
 	CMPQ         course_rows+0(R12), $0x02
-	JLE          rowsDone_109
+	JLE          rowsDone_487
 	VMAXPS       Z14, Z30, Z14
 	VMINPS       Z14, Z31, Z14
 	VMAXPS       Z15, Z30, Z15
@@ -1333,14 +4991,14 @@ summed_4:
 	VMAXPS       Z20, Z30, Z20
 	VMINPS       Z20, Z31, Z20
 
-rowsDone_109:
-skip_108:
+rowsDone_487:
+skip_486:
 	TESTL $0x04000000, BX
-	JNZ   flagged_111
+	JNZ   flagged_489
 
-resume_112:
+resume_490:
 	TESTL   $0x01000000, BX
-	JNZ     flagged_113
+	JNZ     flagged_491
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, (SI)(R8*1)
 	VMOVUPS Z2, (SI)(R8*2)
@@ -1349,16 +5007,16 @@ resume_112:
 	VMOVUPS Z5, (SI)(R10*1)
 	VMOVUPS Z6, (SI)(R9*2)
 
-resume_114:
+resume_492:
 	ADDQ  patching_outputRow+0(AX), SI
 	CMPQ  course_rows+0(R12), $0x01
-	JLE   rowsDone_110
+	JLE   rowsDone_488
 	TESTL $0x04000000, BX
-	JNZ   flagged_116
+	JNZ   flagged_494
 
-resume_117:
+resume_495:
 	TESTL   $0x01000000, BX
-	JNZ     flagged_118
+	JNZ     flagged_496
 	VMOVUPS Z7, (SI)
 	VMOVUPS Z8, (SI)(R8*1)
 	VMOVUPS Z9, (SI)(R8*2)
@@ -1367,16 +5025,16 @@ resume_117:
 	VMOVUPS Z12, (SI)(R10*1)
 	VMOVUPS Z13, (SI)(R9*2)
 
-resume_119:
+resume_497:
 	ADDQ  patching_outputRow+0(AX), SI
 	CMPQ  course_rows+0(R12), $0x02
-	JLE   rowsDone_110
+	JLE   rowsDone_488
 	TESTL $0x04000000, BX
-	JNZ   flagged_121
+	JNZ   flagged_499
 
-resume_122:
+resume_500:
 	TESTL   $0x01000000, BX
-	JNZ     flagged_123
+	JNZ     flagged_501
 	VMOVUPS Z14, (SI)
 	VMOVUPS Z15, (SI)(R8*1)
 	VMOVUPS Z16, (SI)(R8*2)
@@ -1385,26 +5043,26 @@ resume_122:
 	VMOVUPS Z19, (SI)(R10*1)
 	VMOVUPS Z20, (SI)(R9*2)
 
-resume_124:
+resume_502:
 	ADDQ patching_outputRow+0(AX), SI
 
-rowsDone_110:
+rowsDone_488:
 	ADDQ $0x00000180, R14
 	ADDQ $0x08, 24(SP)
 	MOVQ 32(SP), R15
 	ADDQ patching_blockWeights+0(AX), R15
 	MOVQ R15, 32(SP)
 	DECQ 72(SP)
-	JNZ  block_3
+	JNZ  block_381
 	LEAQ course__size+0(R12), R12
 	DECQ 64(SP)
-	JNZ  course_2
+	JNZ  course_380
 	DECQ 56(SP)
-	JNZ  strip_1
+	JNZ  strip_379
 	VZEROUPPER
 	RET
 
-flagged_7:
+flagged_385:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
@@ -1412,66 +5070,66 @@ flagged_7:
 	PREFETCHT1 256(SI)(R13*1)
 	PREFETCHT1 320(SI)(R13*1)
 	PREFETCHT1 384(SI)(R13*1)
-	JMP        resume_8
+	JMP        resume_386
 
-flagged_9:
+flagged_387:
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000001, BX
-	JZ      skip_126
+	JZ      skip_504
 	VMOVUPS (SI), Z21
 
-skip_126:
+skip_504:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00000002, BX
-	JZ      skip_127
+	JZ      skip_505
 	VMOVUPS (SI)(R8*1), Z22
 
-skip_127:
+skip_505:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00000004, BX
-	JZ      skip_128
+	JZ      skip_506
 	VMOVUPS (SI)(R8*2), Z23
 
-skip_128:
+skip_506:
 	VXORPS  Z24, Z24, Z24
 	TESTL   $0x00000008, BX
-	JZ      skip_129
+	JZ      skip_507
 	VMOVUPS (SI)(R9*1), Z24
 
-skip_129:
+skip_507:
 	VXORPS  Z25, Z25, Z25
 	TESTL   $0x00000010, BX
-	JZ      skip_130
+	JZ      skip_508
 	VMOVUPS (SI)(R8*4), Z25
 
-skip_130:
+skip_508:
 	VXORPS  Z26, Z26, Z26
 	TESTL   $0x00000020, BX
-	JZ      skip_131
+	JZ      skip_509
 	VMOVUPS (SI)(R10*1), Z26
 
-skip_131:
+skip_509:
 	VXORPS  Z27, Z27, Z27
 	TESTL   $0x00000040, BX
-	JZ      skip_132
+	JZ      skip_510
 	VMOVUPS (SI)(R9*2), Z27
 
-skip_132:
+skip_510:
 	VXORPS  Z28, Z28, Z28
 	TESTL   $0x00000080, BX
-	JZ      skip_133
+	JZ      skip_511
 	VMOVUPS (SI)(R11*1), Z28
 
-skip_133:
+skip_511:
 	VXORPS  Z29, Z29, Z29
 	TESTL   $0x00000100, BX
-	JZ      skip_134
+	JZ      skip_512
 	VMOVUPS (SI)(R8*8), Z29
 
-skip_134:
-	JMP resume_10
+skip_512:
+	JMP resume_388
 
-flagged_18:
+flagged_396:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
@@ -1486,105 +5144,105 @@ flagged_18:
 	PREFETCHT1 704(SI)(R13*1)
 	PREFETCHT1 768(SI)(R13*1)
 	PREFETCHT1 832(SI)(R13*1)
-	JMP        resume_19
+	JMP        resume_397
 
-flagged_20:
+flagged_398:
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000001, BX
-	JZ      skip_135
+	JZ      skip_513
 	VMOVUPS (SI), Z21
 
-skip_135:
+skip_513:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00000004, BX
-	JZ      skip_136
+	JZ      skip_514
 	VMOVUPS (SI)(R8*2), Z22
 
-skip_136:
+skip_514:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00000010, BX
-	JZ      skip_137
+	JZ      skip_515
 	VMOVUPS (SI)(R8*4), Z23
 
-skip_137:
+skip_515:
 	VXORPS  Z24, Z24, Z24
 	TESTL   $0x00000040, BX
-	JZ      skip_138
+	JZ      skip_516
 	VMOVUPS (SI)(R9*2), Z24
 
-skip_138:
+skip_516:
 	VXORPS  Z25, Z25, Z25
 	TESTL   $0x00000100, BX
-	JZ      skip_139
+	JZ      skip_517
 	VMOVUPS (SI)(R8*8), Z25
 
-skip_139:
+skip_517:
 	VXORPS  Z26, Z26, Z26
 	TESTL   $0x00000400, BX
-	JZ      skip_140
+	JZ      skip_518
 	VMOVUPS (DI)(R8*2), Z26
 
-skip_140:
+skip_518:
 	VXORPS  Z27, Z27, Z27
 	TESTL   $0x00001000, BX
-	JZ      skip_141
+	JZ      skip_519
 	VMOVUPS (DI)(R8*4), Z27
 
-skip_141:
+skip_519:
 	VXORPS  Z28, Z28, Z28
 	TESTL   $0x00004000, BX
-	JZ      skip_142
+	JZ      skip_520
 	VMOVUPS (DI)(R9*2), Z28
 
-skip_142:
-	JMP resume_21
+skip_520:
+	JMP resume_399
 
-flagged_27:
+flagged_405:
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000002, BX
-	JZ      skip_143
+	JZ      skip_521
 	VMOVUPS (SI)(R8*1), Z21
 
-skip_143:
+skip_521:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00000008, BX
-	JZ      skip_144
+	JZ      skip_522
 	VMOVUPS (SI)(R9*1), Z22
 
-skip_144:
+skip_522:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00000020, BX
-	JZ      skip_145
+	JZ      skip_523
 	VMOVUPS (SI)(R10*1), Z23
 
-skip_145:
+skip_523:
 	VXORPS  Z24, Z24, Z24
 	TESTL   $0x00000080, BX
-	JZ      skip_146
+	JZ      skip_524
 	VMOVUPS (SI)(R11*1), Z24
 
-skip_146:
+skip_524:
 	VXORPS  Z25, Z25, Z25
 	TESTL   $0x00000200, BX
-	JZ      skip_147
+	JZ      skip_525
 	VMOVUPS (DI)(R8*1), Z25
 
-skip_147:
+skip_525:
 	VXORPS  Z26, Z26, Z26
 	TESTL   $0x00000800, BX
-	JZ      skip_148
+	JZ      skip_526
 	VMOVUPS (DI)(R9*1), Z26
 
-skip_148:
+skip_526:
 	VXORPS  Z27, Z27, Z27
 	TESTL   $0x00002000, BX
-	JZ      skip_149
+	JZ      skip_527
 	VMOVUPS (DI)(R10*1), Z27
 
-skip_149:
-	JMP resume_28
+skip_527:
+	JMP resume_406
 
-flagged_34:
+flagged_412:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
@@ -1592,81 +5250,81 @@ flagged_34:
 	PREFETCHT1 256(SI)(R13*1)
 	PREFETCHT1 320(SI)(R13*1)
 	PREFETCHT1 384(SI)(R13*1)
-	JMP        resume_35
+	JMP        resume_413
 
-flagged_36:
+flagged_414:
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000001, BX
-	JZ      skip_150
+	JZ      skip_528
 	VMOVUPS (SI), Z21
 
-skip_150:
+skip_528:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00000002, BX
-	JZ      skip_151
+	JZ      skip_529
 	VMOVUPS (SI)(R8*1), Z22
 
-skip_151:
+skip_529:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00000004, BX
-	JZ      skip_152
+	JZ      skip_530
 	VMOVUPS (SI)(R8*2), Z23
 
-skip_152:
+skip_530:
 	VXORPS  Z24, Z24, Z24
 	TESTL   $0x00000008, BX
-	JZ      skip_153
+	JZ      skip_531
 	VMOVUPS (SI)(R9*1), Z24
 
-skip_153:
+skip_531:
 	VXORPS  Z25, Z25, Z25
 	TESTL   $0x00000010, BX
-	JZ      skip_154
+	JZ      skip_532
 	VMOVUPS (SI)(R8*4), Z25
 
-skip_154:
+skip_532:
 	VXORPS  Z26, Z26, Z26
 	TESTL   $0x00000020, BX
-	JZ      skip_155
+	JZ      skip_533
 	VMOVUPS (SI)(R10*1), Z26
 
-skip_155:
+skip_533:
 	VXORPS  Z27, Z27, Z27
 	TESTL   $0x00000040, BX
-	JZ      skip_156
+	JZ      skip_534
 	VMOVUPS (SI)(R9*2), Z27
 
-skip_156:
+skip_534:
 	VXORPS  Z28, Z28, Z28
 	TESTL   $0x00000080, BX
-	JZ      skip_157
+	JZ      skip_535
 	VMOVUPS (SI)(R11*1), Z28
 
-skip_157:
+skip_535:
 	VXORPS  Z29, Z29, Z29
 	TESTL   $0x00000100, BX
-	JZ      skip_158
+	JZ      skip_536
 	VMOVUPS (SI)(R8*8), Z29
 
-skip_158:
+skip_536:
 	VXORPS  Z30, Z30, Z30
 	TESTL   $0x00000200, BX
-	JZ      skip_159
+	JZ      skip_537
 	VMOVUPS (DI)(R8*1), Z30
 
-skip_159:
-	JMP resume_37
+skip_537:
+	JMP resume_415
 
-flagged_44:
+flagged_422:
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000400, BX
-	JZ      skip_160
+	JZ      skip_538
 	VMOVUPS (DI)(R8*2), Z21
 
-skip_160:
-	JMP resume_45
+skip_538:
+	JMP resume_423
 
-flagged_52:
+flagged_430:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
@@ -1681,117 +5339,117 @@ flagged_52:
 	PREFETCHT1 704(SI)(R13*1)
 	PREFETCHT1 768(SI)(R13*1)
 	PREFETCHT1 832(SI)(R13*1)
-	JMP        resume_53
+	JMP        resume_431
 
-flagged_54:
+flagged_432:
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000001, BX
-	JZ      skip_161
+	JZ      skip_539
 	VMOVUPS (SI), Z21
 
-skip_161:
+skip_539:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00000004, BX
-	JZ      skip_162
+	JZ      skip_540
 	VMOVUPS (SI)(R8*2), Z22
 
-skip_162:
+skip_540:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00000010, BX
-	JZ      skip_163
+	JZ      skip_541
 	VMOVUPS (SI)(R8*4), Z23
 
-skip_163:
+skip_541:
 	VXORPS  Z24, Z24, Z24
 	TESTL   $0x00000040, BX
-	JZ      skip_164
+	JZ      skip_542
 	VMOVUPS (SI)(R9*2), Z24
 
-skip_164:
+skip_542:
 	VXORPS  Z25, Z25, Z25
 	TESTL   $0x00000100, BX
-	JZ      skip_165
+	JZ      skip_543
 	VMOVUPS (SI)(R8*8), Z25
 
-skip_165:
+skip_543:
 	VXORPS  Z26, Z26, Z26
 	TESTL   $0x00000400, BX
-	JZ      skip_166
+	JZ      skip_544
 	VMOVUPS (DI)(R8*2), Z26
 
-skip_166:
+skip_544:
 	VXORPS  Z27, Z27, Z27
 	TESTL   $0x00001000, BX
-	JZ      skip_167
+	JZ      skip_545
 	VMOVUPS (DI)(R8*4), Z27
 
-skip_167:
+skip_545:
 	VXORPS  Z28, Z28, Z28
 	TESTL   $0x00004000, BX
-	JZ      skip_168
+	JZ      skip_546
 	VMOVUPS (DI)(R9*2), Z28
 
-skip_168:
+skip_546:
 	VXORPS  Z29, Z29, Z29
 	TESTL   $0x00010000, BX
-	JZ      skip_169
+	JZ      skip_547
 	VMOVUPS (DI)(R8*8), Z29
 
-skip_169:
-	JMP resume_55
+skip_547:
+	JMP resume_433
 
-flagged_61:
+flagged_439:
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000002, BX
-	JZ      skip_170
+	JZ      skip_548
 	VMOVUPS (SI)(R8*1), Z21
 
-skip_170:
+skip_548:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00000008, BX
-	JZ      skip_171
+	JZ      skip_549
 	VMOVUPS (SI)(R9*1), Z22
 
-skip_171:
+skip_549:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00000020, BX
-	JZ      skip_172
+	JZ      skip_550
 	VMOVUPS (SI)(R10*1), Z23
 
-skip_172:
+skip_550:
 	VXORPS  Z24, Z24, Z24
 	TESTL   $0x00000080, BX
-	JZ      skip_173
+	JZ      skip_551
 	VMOVUPS (SI)(R11*1), Z24
 
-skip_173:
+skip_551:
 	VXORPS  Z25, Z25, Z25
 	TESTL   $0x00000200, BX
-	JZ      skip_174
+	JZ      skip_552
 	VMOVUPS (DI)(R8*1), Z25
 
-skip_174:
+skip_552:
 	VXORPS  Z26, Z26, Z26
 	TESTL   $0x00000800, BX
-	JZ      skip_175
+	JZ      skip_553
 	VMOVUPS (DI)(R9*1), Z26
 
-skip_175:
+skip_553:
 	VXORPS  Z27, Z27, Z27
 	TESTL   $0x00002000, BX
-	JZ      skip_176
+	JZ      skip_554
 	VMOVUPS (DI)(R10*1), Z27
 
-skip_176:
+skip_554:
 	VXORPS  Z28, Z28, Z28
 	TESTL   $0x00008000, BX
-	JZ      skip_177
+	JZ      skip_555
 	VMOVUPS (DI)(R11*1), Z28
 
-skip_177:
-	JMP resume_62
+skip_555:
+	JMP resume_440
 
-flagged_70:
+flagged_448:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
@@ -1799,93 +5457,93 @@ flagged_70:
 	PREFETCHT1 256(SI)(R13*1)
 	PREFETCHT1 320(SI)(R13*1)
 	PREFETCHT1 384(SI)(R13*1)
-	JMP        resume_71
+	JMP        resume_449
 
-flagged_72:
+flagged_450:
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000001, BX
-	JZ      skip_178
+	JZ      skip_556
 	VMOVUPS (SI), Z21
 
-skip_178:
+skip_556:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00000002, BX
-	JZ      skip_179
+	JZ      skip_557
 	VMOVUPS (SI)(R8*1), Z22
 
-skip_179:
+skip_557:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00000004, BX
-	JZ      skip_180
+	JZ      skip_558
 	VMOVUPS (SI)(R8*2), Z23
 
-skip_180:
+skip_558:
 	VXORPS  Z24, Z24, Z24
 	TESTL   $0x00000008, BX
-	JZ      skip_181
+	JZ      skip_559
 	VMOVUPS (SI)(R9*1), Z24
 
-skip_181:
+skip_559:
 	VXORPS  Z25, Z25, Z25
 	TESTL   $0x00000010, BX
-	JZ      skip_182
+	JZ      skip_560
 	VMOVUPS (SI)(R8*4), Z25
 
-skip_182:
+skip_560:
 	VXORPS  Z26, Z26, Z26
 	TESTL   $0x00000020, BX
-	JZ      skip_183
+	JZ      skip_561
 	VMOVUPS (SI)(R10*1), Z26
 
-skip_183:
+skip_561:
 	VXORPS  Z27, Z27, Z27
 	TESTL   $0x00000040, BX
-	JZ      skip_184
+	JZ      skip_562
 	VMOVUPS (SI)(R9*2), Z27
 
-skip_184:
+skip_562:
 	VXORPS  Z28, Z28, Z28
 	TESTL   $0x00000080, BX
-	JZ      skip_185
+	JZ      skip_563
 	VMOVUPS (SI)(R11*1), Z28
 
-skip_185:
+skip_563:
 	VXORPS  Z29, Z29, Z29
 	TESTL   $0x00000100, BX
-	JZ      skip_186
+	JZ      skip_564
 	VMOVUPS (SI)(R8*8), Z29
 
-skip_186:
+skip_564:
 	VXORPS  Z30, Z30, Z30
 	TESTL   $0x00000200, BX
-	JZ      skip_187
+	JZ      skip_565
 	VMOVUPS (DI)(R8*1), Z30
 
-skip_187:
-	JMP resume_73
+skip_565:
+	JMP resume_451
 
-flagged_80:
+flagged_458:
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000400, BX
-	JZ      skip_188
+	JZ      skip_566
 	VMOVUPS (DI)(R8*2), Z21
 
-skip_188:
+skip_566:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00000800, BX
-	JZ      skip_189
+	JZ      skip_567
 	VMOVUPS (DI)(R9*1), Z22
 
-skip_189:
+skip_567:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00001000, BX
-	JZ      skip_190
+	JZ      skip_568
 	VMOVUPS (DI)(R8*4), Z23
 
-skip_190:
-	JMP resume_81
+skip_568:
+	JMP resume_459
 
-flagged_90:
+flagged_468:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
@@ -1900,131 +5558,131 @@ flagged_90:
 	PREFETCHT1 704(SI)(R13*1)
 	PREFETCHT1 768(SI)(R13*1)
 	PREFETCHT1 832(SI)(R13*1)
-	JMP        resume_91
+	JMP        resume_469
 
-flagged_92:
+flagged_470:
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000001, BX
-	JZ      skip_191
+	JZ      skip_569
 	VMOVUPS (SI), Z21
 
-skip_191:
+skip_569:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00000004, BX
-	JZ      skip_192
+	JZ      skip_570
 	VMOVUPS (SI)(R8*2), Z22
 
-skip_192:
+skip_570:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00000010, BX
-	JZ      skip_193
+	JZ      skip_571
 	VMOVUPS (SI)(R8*4), Z23
 
-skip_193:
+skip_571:
 	VXORPS  Z24, Z24, Z24
 	TESTL   $0x00000040, BX
-	JZ      skip_194
+	JZ      skip_572
 	VMOVUPS (SI)(R9*2), Z24
 
-skip_194:
+skip_572:
 	VXORPS  Z25, Z25, Z25
 	TESTL   $0x00000100, BX
-	JZ      skip_195
+	JZ      skip_573
 	VMOVUPS (SI)(R8*8), Z25
 
-skip_195:
+skip_573:
 	VXORPS  Z26, Z26, Z26
 	TESTL   $0x00000400, BX
-	JZ      skip_196
+	JZ      skip_574
 	VMOVUPS (DI)(R8*2), Z26
 
-skip_196:
+skip_574:
 	VXORPS  Z27, Z27, Z27
 	TESTL   $0x00001000, BX
-	JZ      skip_197
+	JZ      skip_575
 	VMOVUPS (DI)(R8*4), Z27
 
-skip_197:
+skip_575:
 	VXORPS  Z28, Z28, Z28
 	TESTL   $0x00004000, BX
-	JZ      skip_198
+	JZ      skip_576
 	VMOVUPS (DI)(R9*2), Z28
 
-skip_198:
+skip_576:
 	VXORPS  Z29, Z29, Z29
 	TESTL   $0x00010000, BX
-	JZ      skip_199
+	JZ      skip_577
 	VMOVUPS (DI)(R8*8), Z29
 
-skip_199:
+skip_577:
 	VXORPS  Z30, Z30, Z30
 	TESTL   $0x00040000, BX
-	JZ      skip_200
+	JZ      skip_578
 	LEAQ    (DI)(R8*8), R15
 	VMOVUPS (R15)(R8*2), Z30
 
-skip_200:
-	JMP resume_93
+skip_578:
+	JMP resume_471
 
-flagged_101:
+flagged_479:
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000002, BX
-	JZ      skip_201
+	JZ      skip_579
 	VMOVUPS (SI)(R8*1), Z21
 
-skip_201:
+skip_579:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00000008, BX
-	JZ      skip_202
+	JZ      skip_580
 	VMOVUPS (SI)(R9*1), Z22
 
-skip_202:
+skip_580:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00000020, BX
-	JZ      skip_203
+	JZ      skip_581
 	VMOVUPS (SI)(R10*1), Z23
 
-skip_203:
+skip_581:
 	VXORPS  Z24, Z24, Z24
 	TESTL   $0x00000080, BX
-	JZ      skip_204
+	JZ      skip_582
 	VMOVUPS (SI)(R11*1), Z24
 
-skip_204:
+skip_582:
 	VXORPS  Z25, Z25, Z25
 	TESTL   $0x00000200, BX
-	JZ      skip_205
+	JZ      skip_583
 	VMOVUPS (DI)(R8*1), Z25
 
-skip_205:
+skip_583:
 	VXORPS  Z26, Z26, Z26
 	TESTL   $0x00000800, BX
-	JZ      skip_206
+	JZ      skip_584
 	VMOVUPS (DI)(R9*1), Z26
 
-skip_206:
+skip_584:
 	VXORPS  Z27, Z27, Z27
 	TESTL   $0x00002000, BX
-	JZ      skip_207
+	JZ      skip_585
 	VMOVUPS (DI)(R10*1), Z27
 
-skip_207:
+skip_585:
 	VXORPS  Z28, Z28, Z28
 	TESTL   $0x00008000, BX
-	JZ      skip_208
+	JZ      skip_586
 	VMOVUPS (DI)(R11*1), Z28
 
-skip_208:
+skip_586:
 	VXORPS  Z29, Z29, Z29
 	TESTL   $0x00020000, BX
-	JZ      skip_209
+	JZ      skip_587
 	LEAQ    (DI)(R8*8), R15
 	VMOVUPS (R15)(R8*1), Z29
 
-skip_209:
-	JMP resume_102
+skip_587:
+	JMP resume_480
 
-flagged_111:
+flagged_489:
 	PREFETCHT1 (SI)(R14*1)
 	PREFETCHT1 64(SI)(R14*1)
 	PREFETCHT1 128(SI)(R14*1)
@@ -2032,33 +5690,33 @@ flagged_111:
 	PREFETCHT1 256(SI)(R14*1)
 	PREFETCHT1 320(SI)(R14*1)
 	PREFETCHT1 384(SI)(R14*1)
-	JMP        resume_112
+	JMP        resume_490
 
-flagged_113:
+flagged_491:
 	VMOVUPS Z0, (SI)
 	CMPQ    16(SP), $0x01
-	JLE     columnsDone_210
+	JLE     columnsDone_588
 	VMOVUPS Z1, (SI)(R8*1)
 	CMPQ    16(SP), $0x02
-	JLE     columnsDone_210
+	JLE     columnsDone_588
 	VMOVUPS Z2, (SI)(R8*2)
 	CMPQ    16(SP), $0x03
-	JLE     columnsDone_210
+	JLE     columnsDone_588
 	VMOVUPS Z3, (SI)(R9*1)
 	CMPQ    16(SP), $0x04
-	JLE     columnsDone_210
+	JLE     columnsDone_588
 	VMOVUPS Z4, (SI)(R8*4)
 	CMPQ    16(SP), $0x05
-	JLE     columnsDone_210
+	JLE     columnsDone_588
 	VMOVUPS Z5, (SI)(R10*1)
 	CMPQ    16(SP), $0x06
-	JLE     columnsDone_210
+	JLE     columnsDone_588
 	VMOVUPS Z6, (SI)(R9*2)
 
-columnsDone_210:
-	JMP resume_114
+columnsDone_588:
+	JMP resume_492
 
-flagged_116:
+flagged_494:
 	PREFETCHT1 (SI)(R14*1)
 	PREFETCHT1 64(SI)(R14*1)
 	PREFETCHT1 128(SI)(R14*1)
@@ -2066,33 +5724,33 @@ flagged_116:
 	PREFETCHT1 256(SI)(R14*1)
 	PREFETCHT1 320(SI)(R14*1)
 	PREFETCHT1 384(SI)(R14*1)
-	JMP        resume_117
+	JMP        resume_495
 
-flagged_118:
+flagged_496:
 	VMOVUPS Z7, (SI)
 	CMPQ    16(SP), $0x01
-	JLE     columnsDone_211
+	JLE     columnsDone_589
 	VMOVUPS Z8, (SI)(R8*1)
 	CMPQ    16(SP), $0x02
-	JLE     columnsDone_211
+	JLE     columnsDone_589
 	VMOVUPS Z9, (SI)(R8*2)
 	CMPQ    16(SP), $0x03
-	JLE     columnsDone_211
+	JLE     columnsDone_589
 	VMOVUPS Z10, (SI)(R9*1)
 	CMPQ    16(SP), $0x04
-	JLE     columnsDone_211
+	JLE     columnsDone_589
 	VMOVUPS Z11, (SI)(R8*4)
 	CMPQ    16(SP), $0x05
-	JLE     columnsDone_211
+	JLE     columnsDone_589
 	VMOVUPS Z12, (SI)(R10*1)
 	CMPQ    16(SP), $0x06
-	JLE     columnsDone_211
+	JLE     columnsDone_589
 	VMOVUPS Z13, (SI)(R9*2)
 
-columnsDone_211:
-	JMP resume_119
+columnsDone_589:
+	JMP resume_497
 
-flagged_121:
+flagged_499:
 	PREFETCHT1 (SI)(R14*1)
 	PREFETCHT1 64(SI)(R14*1)
 	PREFETCHT1 128(SI)(R14*1)
@@ -2100,31 +5758,31 @@ flagged_121:
 	PREFETCHT1 256(SI)(R14*1)
 	PREFETCHT1 320(SI)(R14*1)
 	PREFETCHT1 384(SI)(R14*1)
-	JMP        resume_122
+	JMP        resume_500
 
-flagged_123:
+flagged_501:
 	VMOVUPS Z14, (SI)
 	CMPQ    16(SP), $0x01
-	JLE     columnsDone_212
+	JLE     columnsDone_590
 	VMOVUPS Z15, (SI)(R8*1)
 	CMPQ    16(SP), $0x02
-	JLE     columnsDone_212
+	JLE     columnsDone_590
 	VMOVUPS Z16, (SI)(R8*2)
 	CMPQ    16(SP), $0x03
-	JLE     columnsDone_212
+	JLE     columnsDone_590
 	VMOVUPS Z17, (SI)(R9*1)
 	CMPQ    16(SP), $0x04
-	JLE     columnsDone_212
+	JLE     columnsDone_590
 	VMOVUPS Z18, (SI)(R8*4)
 	CMPQ    16(SP), $0x05
-	JLE     columnsDone_212
+	JLE     columnsDone_590
 	VMOVUPS Z19, (SI)(R10*1)
 	CMPQ    16(SP), $0x06
-	JLE     columnsDone_212
+	JLE     columnsDone_590
 	VMOVUPS Z20, (SI)(R9*2)
 
-columnsDone_212:
-	JMP resume_124
+columnsDone_590:
+	JMP resume_502
 
 // func patchFloats2x8AVX512(args *patching)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
@@ -2140,7 +5798,7 @@ TEXT ·patchFloats2x8AVX512(SB), NOSPLIT, $80-8
 	MOVQ    patching_strips+8(AX), R15
 	MOVQ    R15, 56(SP)
 
-strip_213:
+strip_591:
 	MOVQ 48(SP), SI
 	MOVQ patching_input+0(AX), R15
 	ADDQ strip_source+0(SI), R15
@@ -2157,7 +5815,7 @@ strip_213:
 	MOVQ patching_courses+8(AX), R15
 	MOVQ R15, 64(SP)
 
-course_214:
+course_592:
 	MOVQ patching_inputAhead+0(AX), R13
 	MOVQ patching_outputAhead+0(AX), R14
 	MOVQ patching_channels+8(AX), R15
@@ -2167,7 +5825,7 @@ course_214:
 	MOVQ patching_weights+0(AX), R15
 	MOVQ R15, 32(SP)
 
-block_215:
+block_593:
 	MOVQ    32(SP), DX
 	VMOVUPS (DX), Z0
 	VMOVAPS Z0, Z1
@@ -2193,23 +5851,23 @@ block_215:
 	MOVQ    course_schedule+0(R12), CX
 	MOVBLZX patching_slide+0(AX), R15
 	CMPL    R15, $0x00
-	JNE     skip_217
+	JNE     skip_595
 
 	// Runs of 3, stride 1
-row_218:
+row_596:
 	TESTL $0x04000000, BX
-	JNZ   flagged_219
+	JNZ   flagged_597
 
-resume_220:
+resume_598:
 	LEAQ    (SI)(R8*8), DI
 	TESTL   $0x01000000, BX
-	JNZ     flagged_221
+	JNZ     flagged_599
 	VXORPS  Z16, Z16, Z16
 	TESTL   $0x00000001, BX
-	JZ      skip_223
+	JZ      skip_601
 	VMOVUPS (SI), Z16
 
-skip_223:
+skip_601:
 	VMOVUPS (SI)(R8*1), Z17
 	VMOVUPS (SI)(R8*2), Z18
 	VMOVUPS (SI)(R9*1), Z19
@@ -2220,13 +5878,13 @@ skip_223:
 	VMOVUPS (SI)(R8*8), Z24
 	VXORPS  Z25, Z25, Z25
 	TESTL   $0x00000200, BX
-	JZ      skip_224
+	JZ      skip_602
 	VMOVUPS (DI)(R8*1), Z25
 
-skip_224:
-resume_222:
+skip_602:
+resume_600:
 	TESTB       $0x01, CL
-	JZ          skip_225
+	JZ          skip_603
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z16, Z0
 	VFMADD231PS Z31, Z17, Z1
@@ -2255,9 +5913,9 @@ resume_222:
 	VFMADD231PS Z31, Z24, Z6
 	VFMADD231PS Z31, Z25, Z7
 
-skip_225:
+skip_603:
 	TESTB       $0x02, CL
-	JZ          skip_226
+	JZ          skip_604
 	VMOVUPS     -192(DX), Z31
 	VFMADD231PS Z31, Z16, Z8
 	VFMADD231PS Z31, Z17, Z9
@@ -2286,33 +5944,33 @@ skip_225:
 	VFMADD231PS Z31, Z24, Z14
 	VFMADD231PS Z31, Z25, Z15
 
-skip_226:
+skip_604:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0xc0, DX
 	SHRQ $0x03, CX
-	JNZ  row_218
+	JNZ  row_596
 	ADDQ $0x000001c0, R13
-	JMP  summed_216
+	JMP  summed_594
 
-skip_217:
+skip_595:
 	CMPL R15, $0x01
-	JNE  skip_227
+	JNE  skip_605
 
 	// Runs of 3, stride 2
-row_228:
+row_606:
 	TESTL $0x04000000, BX
-	JNZ   flagged_229
+	JNZ   flagged_607
 
-resume_230:
+resume_608:
 	LEAQ    (SI)(R8*8), DI
 	TESTL   $0x01000000, BX
-	JNZ     flagged_231
+	JNZ     flagged_609
 	VXORPS  Z16, Z16, Z16
 	TESTL   $0x00000001, BX
-	JZ      skip_233
+	JZ      skip_611
 	VMOVUPS (SI), Z16
 
-skip_233:
+skip_611:
 	VMOVUPS (SI)(R8*2), Z17
 	VMOVUPS (SI)(R8*4), Z18
 	VMOVUPS (SI)(R9*2), Z19
@@ -2322,13 +5980,13 @@ skip_233:
 	VMOVUPS (DI)(R9*2), Z23
 	VXORPS  Z24, Z24, Z24
 	TESTL   $0x00010000, BX
-	JZ      skip_234
+	JZ      skip_612
 	VMOVUPS (DI)(R8*8), Z24
 
-skip_234:
-resume_232:
+skip_612:
+resume_610:
 	TESTB       $0x01, CL
-	JZ          skip_235
+	JZ          skip_613
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z16, Z0
 	VFMADD231PS Z31, Z17, Z1
@@ -2348,9 +6006,9 @@ resume_232:
 	VFMADD231PS Z31, Z23, Z6
 	VFMADD231PS Z31, Z24, Z7
 
-skip_235:
+skip_613:
 	TESTB       $0x02, CL
-	JZ          skip_236
+	JZ          skip_614
 	VMOVUPS     -384(DX), Z31
 	VFMADD231PS Z31, Z16, Z8
 	VFMADD231PS Z31, Z17, Z9
@@ -2370,9 +6028,9 @@ skip_235:
 	VFMADD231PS Z31, Z23, Z14
 	VFMADD231PS Z31, Z24, Z15
 
-skip_236:
+skip_614:
 	TESTL   $0x01000000, BX
-	JNZ     flagged_237
+	JNZ     flagged_615
 	VMOVUPS (SI)(R8*1), Z16
 	VMOVUPS (SI)(R9*1), Z17
 	VMOVUPS (SI)(R10*1), Z18
@@ -2382,9 +6040,9 @@ skip_236:
 	VMOVUPS (DI)(R10*1), Z22
 	VMOVUPS (DI)(R11*1), Z23
 
-resume_238:
+resume_616:
 	TESTB       $0x01, CL
-	JZ          skip_239
+	JZ          skip_617
 	VMOVUPS     64(DX), Z31
 	VFMADD231PS Z31, Z16, Z0
 	VFMADD231PS Z31, Z17, Z1
@@ -2395,9 +6053,9 @@ resume_238:
 	VFMADD231PS Z31, Z22, Z6
 	VFMADD231PS Z31, Z23, Z7
 
-skip_239:
+skip_617:
 	TESTB       $0x02, CL
-	JZ          skip_240
+	JZ          skip_618
 	VMOVUPS     -320(DX), Z31
 	VFMADD231PS Z31, Z16, Z8
 	VFMADD231PS Z31, Z17, Z9
@@ -2408,39 +6066,39 @@ skip_239:
 	VFMADD231PS Z31, Z22, Z14
 	VFMADD231PS Z31, Z23, Z15
 
-skip_240:
+skip_618:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0xc0, DX
 	SHRQ $0x03, CX
-	JNZ  row_228
+	JNZ  row_606
 	ADDQ $0x000003c0, R13
-	JMP  summed_216
+	JMP  summed_594
 
-skip_227:
+skip_605:
 	CMPL R15, $0x02
-	JNE  skip_241
+	JNE  skip_619
 
 	// Runs of 5, stride 1
-row_242:
+row_620:
 	TESTL $0x04000000, BX
-	JNZ   flagged_243
+	JNZ   flagged_621
 
-resume_244:
+resume_622:
 	LEAQ    (SI)(R8*8), DI
 	TESTL   $0x01000000, BX
-	JNZ     flagged_245
+	JNZ     flagged_623
 	VXORPS  Z16, Z16, Z16
 	TESTL   $0x00000001, BX
-	JZ      skip_247
+	JZ      skip_625
 	VMOVUPS (SI), Z16
 
-skip_247:
+skip_625:
 	VXORPS  Z17, Z17, Z17
 	TESTL   $0x00000002, BX
-	JZ      skip_248
+	JZ      skip_626
 	VMOVUPS (SI)(R8*1), Z17
 
-skip_248:
+skip_626:
 	VMOVUPS (SI)(R8*2), Z18
 	VMOVUPS (SI)(R9*1), Z19
 	VMOVUPS (SI)(R8*4), Z20
@@ -2451,19 +6109,19 @@ skip_248:
 	VMOVUPS (DI)(R8*1), Z25
 	VXORPS  Z26, Z26, Z26
 	TESTL   $0x00000400, BX
-	JZ      skip_249
+	JZ      skip_627
 	VMOVUPS (DI)(R8*2), Z26
 
-skip_249:
+skip_627:
 	VXORPS  Z27, Z27, Z27
 	TESTL   $0x00000800, BX
-	JZ      skip_250
+	JZ      skip_628
 	VMOVUPS (DI)(R9*1), Z27
 
-skip_250:
-resume_246:
+skip_628:
+resume_624:
 	TESTB       $0x01, CL
-	JZ          skip_251
+	JZ          skip_629
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z16, Z0
 	VFMADD231PS Z31, Z17, Z1
@@ -2510,9 +6168,9 @@ resume_246:
 	VFMADD231PS Z31, Z26, Z6
 	VFMADD231PS Z31, Z27, Z7
 
-skip_251:
+skip_629:
 	TESTB       $0x02, CL
-	JZ          skip_252
+	JZ          skip_630
 	VMOVUPS     -320(DX), Z31
 	VFMADD231PS Z31, Z16, Z8
 	VFMADD231PS Z31, Z17, Z9
@@ -2559,33 +6217,33 @@ skip_251:
 	VFMADD231PS Z31, Z26, Z14
 	VFMADD231PS Z31, Z27, Z15
 
-skip_252:
+skip_630:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x00000140, DX
 	SHRQ $0x03, CX
-	JNZ  row_242
+	JNZ  row_620
 	ADDQ $0x000001c0, R13
-	JMP  summed_216
+	JMP  summed_594
 
-skip_241:
+skip_619:
 	CMPL R15, $0x03
-	JNE  skip_253
+	JNE  skip_631
 
 	// Runs of 5, stride 2
-row_254:
+row_632:
 	TESTL $0x04000000, BX
-	JNZ   flagged_255
+	JNZ   flagged_633
 
-resume_256:
+resume_634:
 	LEAQ    (SI)(R8*8), DI
 	TESTL   $0x01000000, BX
-	JNZ     flagged_257
+	JNZ     flagged_635
 	VXORPS  Z16, Z16, Z16
 	TESTL   $0x00000001, BX
-	JZ      skip_259
+	JZ      skip_637
 	VMOVUPS (SI), Z16
 
-skip_259:
+skip_637:
 	VMOVUPS (SI)(R8*2), Z17
 	VMOVUPS (SI)(R8*4), Z18
 	VMOVUPS (SI)(R9*2), Z19
@@ -2596,14 +6254,14 @@ skip_259:
 	VMOVUPS (DI)(R8*8), Z24
 	VXORPS  Z25, Z25, Z25
 	TESTL   $0x00040000, BX
-	JZ      skip_260
+	JZ      skip_638
 	LEAQ    (DI)(R8*8), R15
 	VMOVUPS (R15)(R8*2), Z25
 
-skip_260:
-resume_258:
+skip_638:
+resume_636:
 	TESTB       $0x01, CL
-	JZ          skip_261
+	JZ          skip_639
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z16, Z0
 	VFMADD231PS Z31, Z17, Z1
@@ -2632,9 +6290,9 @@ resume_258:
 	VFMADD231PS Z31, Z24, Z6
 	VFMADD231PS Z31, Z25, Z7
 
-skip_261:
+skip_639:
 	TESTB       $0x02, CL
-	JZ          skip_262
+	JZ          skip_640
 	VMOVUPS     -640(DX), Z31
 	VFMADD231PS Z31, Z16, Z8
 	VFMADD231PS Z31, Z17, Z9
@@ -2663,15 +6321,15 @@ skip_261:
 	VFMADD231PS Z31, Z24, Z14
 	VFMADD231PS Z31, Z25, Z15
 
-skip_262:
+skip_640:
 	TESTL   $0x01000000, BX
-	JNZ     flagged_263
+	JNZ     flagged_641
 	VXORPS  Z16, Z16, Z16
 	TESTL   $0x00000002, BX
-	JZ      skip_265
+	JZ      skip_643
 	VMOVUPS (SI)(R8*1), Z16
 
-skip_265:
+skip_643:
 	VMOVUPS (SI)(R9*1), Z17
 	VMOVUPS (SI)(R10*1), Z18
 	VMOVUPS (SI)(R11*1), Z19
@@ -2681,14 +6339,14 @@ skip_265:
 	VMOVUPS (DI)(R11*1), Z23
 	VXORPS  Z24, Z24, Z24
 	TESTL   $0x00020000, BX
-	JZ      skip_266
+	JZ      skip_644
 	LEAQ    (DI)(R8*8), R15
 	VMOVUPS (R15)(R8*1), Z24
 
-skip_266:
-resume_264:
+skip_644:
+resume_642:
 	TESTB       $0x01, CL
-	JZ          skip_267
+	JZ          skip_645
 	VMOVUPS     64(DX), Z31
 	VFMADD231PS Z31, Z16, Z0
 	VFMADD231PS Z31, Z17, Z1
@@ -2708,9 +6366,9 @@ resume_264:
 	VFMADD231PS Z31, Z23, Z6
 	VFMADD231PS Z31, Z24, Z7
 
-skip_267:
+skip_645:
 	TESTB       $0x02, CL
-	JZ          skip_268
+	JZ          skip_646
 	VMOVUPS     -576(DX), Z31
 	VFMADD231PS Z31, Z16, Z8
 	VFMADD231PS Z31, Z17, Z9
@@ -2730,45 +6388,45 @@ skip_267:
 	VFMADD231PS Z31, Z23, Z14
 	VFMADD231PS Z31, Z24, Z15
 
-skip_268:
+skip_646:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x00000140, DX
 	SHRQ $0x03, CX
-	JNZ  row_254
+	JNZ  row_632
 	ADDQ $0x000003c0, R13
-	JMP  summed_216
+	JMP  summed_594
 
-skip_253:
+skip_631:
 	CMPL R15, $0x04
-	JNE  skip_269
+	JNE  skip_647
 
 	// Runs of 7, stride 1
-row_270:
+row_648:
 	TESTL $0x04000000, BX
-	JNZ   flagged_271
+	JNZ   flagged_649
 
-resume_272:
+resume_650:
 	LEAQ    (SI)(R8*8), DI
 	TESTL   $0x01000000, BX
-	JNZ     flagged_273
+	JNZ     flagged_651
 	VXORPS  Z16, Z16, Z16
 	TESTL   $0x00000001, BX
-	JZ      skip_275
+	JZ      skip_653
 	VMOVUPS (SI), Z16
 
-skip_275:
+skip_653:
 	VXORPS  Z17, Z17, Z17
 	TESTL   $0x00000002, BX
-	JZ      skip_276
+	JZ      skip_654
 	VMOVUPS (SI)(R8*1), Z17
 
-skip_276:
+skip_654:
 	VXORPS  Z18, Z18, Z18
 	TESTL   $0x00000004, BX
-	JZ      skip_277
+	JZ      skip_655
 	VMOVUPS (SI)(R8*2), Z18
 
-skip_277:
+skip_655:
 	VMOVUPS (SI)(R9*1), Z19
 	VMOVUPS (SI)(R8*4), Z20
 	VMOVUPS (SI)(R10*1), Z21
@@ -2779,25 +6437,25 @@ skip_277:
 	VMOVUPS (DI)(R8*2), Z26
 	VXORPS  Z27, Z27, Z27
 	TESTL   $0x00000800, BX
-	JZ      skip_278
+	JZ      skip_656
 	VMOVUPS (DI)(R9*1), Z27
 
-skip_278:
+skip_656:
 	VXORPS  Z28, Z28, Z28
 	TESTL   $0x00001000, BX
-	JZ      skip_279
+	JZ      skip_657
 	VMOVUPS (DI)(R8*4), Z28
 
-skip_279:
+skip_657:
 	VXORPS  Z29, Z29, Z29
 	TESTL   $0x00002000, BX
-	JZ      skip_280
+	JZ      skip_658
 	VMOVUPS (DI)(R10*1), Z29
 
-skip_280:
-resume_274:
+skip_658:
+resume_652:
 	TESTB       $0x01, CL
-	JZ          skip_281
+	JZ          skip_659
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z16, Z0
 	VFMADD231PS Z31, Z17, Z1
@@ -2862,9 +6520,9 @@ resume_274:
 	VFMADD231PS Z31, Z28, Z6
 	VFMADD231PS Z31, Z29, Z7
 
-skip_281:
+skip_659:
 	TESTB       $0x02, CL
-	JZ          skip_282
+	JZ          skip_660
 	VMOVUPS     -448(DX), Z31
 	VFMADD231PS Z31, Z16, Z8
 	VFMADD231PS Z31, Z17, Z9
@@ -2929,39 +6587,39 @@ skip_281:
 	VFMADD231PS Z31, Z28, Z14
 	VFMADD231PS Z31, Z29, Z15
 
-skip_282:
+skip_660:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x000001c0, DX
 	SHRQ $0x03, CX
-	JNZ  row_270
+	JNZ  row_648
 	ADDQ $0x000001c0, R13
-	JMP  summed_216
+	JMP  summed_594
 
-skip_269:
+skip_647:
 	CMPL R15, $0x05
-	JNE  skip_283
+	JNE  skip_661
 
 	// Runs of 7, stride 2
-row_284:
+row_662:
 	TESTL $0x04000000, BX
-	JNZ   flagged_285
+	JNZ   flagged_663
 
-resume_286:
+resume_664:
 	LEAQ    (SI)(R8*8), DI
 	TESTL   $0x01000000, BX
-	JNZ     flagged_287
+	JNZ     flagged_665
 	VXORPS  Z16, Z16, Z16
 	TESTL   $0x00000001, BX
-	JZ      skip_289
+	JZ      skip_667
 	VMOVUPS (SI), Z16
 
-skip_289:
+skip_667:
 	VXORPS  Z17, Z17, Z17
 	TESTL   $0x00000004, BX
-	JZ      skip_290
+	JZ      skip_668
 	VMOVUPS (SI)(R8*2), Z17
 
-skip_290:
+skip_668:
 	VMOVUPS (SI)(R8*4), Z18
 	VMOVUPS (SI)(R9*2), Z19
 	VMOVUPS (SI)(R8*8), Z20
@@ -2971,21 +6629,21 @@ skip_290:
 	VMOVUPS (DI)(R8*8), Z24
 	VXORPS  Z25, Z25, Z25
 	TESTL   $0x00040000, BX
-	JZ      skip_291
+	JZ      skip_669
 	LEAQ    (DI)(R8*8), R15
 	VMOVUPS (R15)(R8*2), Z25
 
-skip_291:
+skip_669:
 	VXORPS  Z26, Z26, Z26
 	TESTL   $0x00100000, BX
-	JZ      skip_292
+	JZ      skip_670
 	LEAQ    (DI)(R8*8), R15
 	VMOVUPS (R15)(R8*4), Z26
 
-skip_292:
-resume_288:
+skip_670:
+resume_666:
 	TESTB       $0x01, CL
-	JZ          skip_293
+	JZ          skip_671
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z16, Z0
 	VFMADD231PS Z31, Z17, Z1
@@ -3023,9 +6681,9 @@ resume_288:
 	VFMADD231PS Z31, Z25, Z6
 	VFMADD231PS Z31, Z26, Z7
 
-skip_293:
+skip_671:
 	TESTB       $0x02, CL
-	JZ          skip_294
+	JZ          skip_672
 	VMOVUPS     -896(DX), Z31
 	VFMADD231PS Z31, Z16, Z8
 	VFMADD231PS Z31, Z17, Z9
@@ -3063,15 +6721,15 @@ skip_293:
 	VFMADD231PS Z31, Z25, Z14
 	VFMADD231PS Z31, Z26, Z15
 
-skip_294:
+skip_672:
 	TESTL   $0x01000000, BX
-	JNZ     flagged_295
+	JNZ     flagged_673
 	VXORPS  Z16, Z16, Z16
 	TESTL   $0x00000002, BX
-	JZ      skip_297
+	JZ      skip_675
 	VMOVUPS (SI)(R8*1), Z16
 
-skip_297:
+skip_675:
 	VMOVUPS (SI)(R9*1), Z17
 	VMOVUPS (SI)(R10*1), Z18
 	VMOVUPS (SI)(R11*1), Z19
@@ -3083,14 +6741,14 @@ skip_297:
 	VMOVUPS (R15)(R8*1), Z24
 	VXORPS  Z25, Z25, Z25
 	TESTL   $0x00080000, BX
-	JZ      skip_298
+	JZ      skip_676
 	LEAQ    (DI)(R8*8), R15
 	VMOVUPS (R15)(R9*1), Z25
 
-skip_298:
-resume_296:
+skip_676:
+resume_674:
 	TESTB       $0x01, CL
-	JZ          skip_299
+	JZ          skip_677
 	VMOVUPS     64(DX), Z31
 	VFMADD231PS Z31, Z16, Z0
 	VFMADD231PS Z31, Z17, Z1
@@ -3119,9 +6777,9 @@ resume_296:
 	VFMADD231PS Z31, Z24, Z6
 	VFMADD231PS Z31, Z25, Z7
 
-skip_299:
+skip_677:
 	TESTB       $0x02, CL
-	JZ          skip_300
+	JZ          skip_678
 	VMOVUPS     -832(DX), Z31
 	VFMADD231PS Z31, Z16, Z8
 	VFMADD231PS Z31, Z17, Z9
@@ -3150,22 +6808,22 @@ skip_299:
 	VFMADD231PS Z31, Z24, Z14
 	VFMADD231PS Z31, Z25, Z15
 
-skip_300:
+skip_678:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x000001c0, DX
 	SHRQ $0x03, CX
-	JNZ  row_284
+	JNZ  row_662
 	ADDQ $0x000003c0, R13
-	JMP  summed_216
+	JMP  summed_594
 
-skip_283:
-summed_216:
+skip_661:
+summed_594:
 	MOVQ         24(SP), SI
 	MOVQ         (SI), SI
 	ADDQ         8(SP), SI
 	ADDQ         course_target+0(R12), SI
 	CMPB         patching_rectify+0(AX), $0x01
-	JNE          skip_301
+	JNE          skip_679
 	VXORPS       Z30, Z30, Z30
 	VBROADCASTSS patching_ceiling+0(AX), Z31
 	VMAXPS       Z0, Z30, Z0
@@ -3185,7 +6843,7 @@ summed_216:
 	VMAXPS       Z7, Z30, Z7
 	VMINPS       Z7, Z31, Z7
 	CMPQ         course_rows+0(R12), $0x01
-	JLE          rowsDone_302
+	JLE          rowsDone_680
 	VMAXPS       Z8, Z30, Z8
 	VMINPS       Z8, Z31, Z8
 	VMAXPS       Z9, Z30, Z9
@@ -3203,14 +6861,14 @@ summed_216:
 	VMAXPS       Z15, Z30, Z15
 	VMINPS       Z15, Z31, Z15
 
-rowsDone_302:
-skip_301:
+rowsDone_680:
+skip_679:
 	TESTL $0x04000000, BX
-	JNZ   flagged_304
+	JNZ   flagged_682
 
-resume_305:
+resume_683:
 	TESTL   $0x01000000, BX
-	JNZ     flagged_306
+	JNZ     flagged_684
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, (SI)(R8*1)
 	VMOVUPS Z2, (SI)(R8*2)
@@ -3220,16 +6878,16 @@ resume_305:
 	VMOVUPS Z6, (SI)(R9*2)
 	VMOVUPS Z7, (SI)(R11*1)
 
-resume_307:
+resume_685:
 	ADDQ  patching_outputRow+0(AX), SI
 	CMPQ  course_rows+0(R12), $0x01
-	JLE   rowsDone_303
+	JLE   rowsDone_681
 	TESTL $0x04000000, BX
-	JNZ   flagged_309
+	JNZ   flagged_687
 
-resume_310:
+resume_688:
 	TESTL   $0x01000000, BX
-	JNZ     flagged_311
+	JNZ     flagged_689
 	VMOVUPS Z8, (SI)
 	VMOVUPS Z9, (SI)(R8*1)
 	VMOVUPS Z10, (SI)(R8*2)
@@ -3239,26 +6897,26 @@ resume_310:
 	VMOVUPS Z14, (SI)(R9*2)
 	VMOVUPS Z15, (SI)(R11*1)
 
-resume_312:
+resume_690:
 	ADDQ patching_outputRow+0(AX), SI
 
-rowsDone_303:
+rowsDone_681:
 	ADDQ $0x000001c0, R14
 	ADDQ $0x08, 24(SP)
 	MOVQ 32(SP), R15
 	ADDQ patching_blockWeights+0(AX), R15
 	MOVQ R15, 32(SP)
 	DECQ 72(SP)
-	JNZ  block_215
+	JNZ  block_593
 	LEAQ course__size+0(R12), R12
 	DECQ 64(SP)
-	JNZ  course_214
+	JNZ  course_592
 	DECQ 56(SP)
-	JNZ  strip_213
+	JNZ  strip_591
 	VZEROUPPER
 	RET
 
-flagged_219:
+flagged_597:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
@@ -3267,72 +6925,72 @@ flagged_219:
 	PREFETCHT1 320(SI)(R13*1)
 	PREFETCHT1 384(SI)(R13*1)
 	PREFETCHT1 448(SI)(R13*1)
-	JMP        resume_220
+	JMP        resume_598
 
-flagged_221:
+flagged_599:
 	VXORPS  Z16, Z16, Z16
 	TESTL   $0x00000001, BX
-	JZ      skip_314
+	JZ      skip_692
 	VMOVUPS (SI), Z16
 
-skip_314:
+skip_692:
 	VXORPS  Z17, Z17, Z17
 	TESTL   $0x00000002, BX
-	JZ      skip_315
+	JZ      skip_693
 	VMOVUPS (SI)(R8*1), Z17
 
-skip_315:
+skip_693:
 	VXORPS  Z18, Z18, Z18
 	TESTL   $0x00000004, BX
-	JZ      skip_316
+	JZ      skip_694
 	VMOVUPS (SI)(R8*2), Z18
 
-skip_316:
+skip_694:
 	VXORPS  Z19, Z19, Z19
 	TESTL   $0x00000008, BX
-	JZ      skip_317
+	JZ      skip_695
 	VMOVUPS (SI)(R9*1), Z19
 
-skip_317:
+skip_695:
 	VXORPS  Z20, Z20, Z20
 	TESTL   $0x00000010, BX
-	JZ      skip_318
+	JZ      skip_696
 	VMOVUPS (SI)(R8*4), Z20
 
-skip_318:
+skip_696:
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000020, BX
-	JZ      skip_319
+	JZ      skip_697
 	VMOVUPS (SI)(R10*1), Z21
 
-skip_319:
+skip_697:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00000040, BX
-	JZ      skip_320
+	JZ      skip_698
 	VMOVUPS (SI)(R9*2), Z22
 
-skip_320:
+skip_698:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00000080, BX
-	JZ      skip_321
+	JZ      skip_699
 	VMOVUPS (SI)(R11*1), Z23
 
-skip_321:
+skip_699:
 	VXORPS  Z24, Z24, Z24
 	TESTL   $0x00000100, BX
-	JZ      skip_322
+	JZ      skip_700
 	VMOVUPS (SI)(R8*8), Z24
 
-skip_322:
+skip_700:
 	VXORPS  Z25, Z25, Z25
 	TESTL   $0x00000200, BX
-	JZ      skip_323
+	JZ      skip_701
 	VMOVUPS (DI)(R8*1), Z25
 
-skip_323:
-	JMP resume_222
+skip_701:
+	JMP resume_600
 
-flagged_229:
+flagged_607:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
@@ -3349,117 +7007,117 @@ flagged_229:
 	PREFETCHT1 832(SI)(R13*1)
 	PREFETCHT1 896(SI)(R13*1)
 	PREFETCHT1 960(SI)(R13*1)
-	JMP        resume_230
+	JMP        resume_608
 
-flagged_231:
+flagged_609:
 	VXORPS  Z16, Z16, Z16
 	TESTL   $0x00000001, BX
-	JZ      skip_324
+	JZ      skip_702
 	VMOVUPS (SI), Z16
 
-skip_324:
+skip_702:
 	VXORPS  Z17, Z17, Z17
 	TESTL   $0x00000004, BX
-	JZ      skip_325
+	JZ      skip_703
 	VMOVUPS (SI)(R8*2), Z17
 
-skip_325:
+skip_703:
 	VXORPS  Z18, Z18, Z18
 	TESTL   $0x00000010, BX
-	JZ      skip_326
+	JZ      skip_704
 	VMOVUPS (SI)(R8*4), Z18
 
-skip_326:
+skip_704:
 	VXORPS  Z19, Z19, Z19
 	TESTL   $0x00000040, BX
-	JZ      skip_327
+	JZ      skip_705
 	VMOVUPS (SI)(R9*2), Z19
 
-skip_327:
+skip_705:
 	VXORPS  Z20, Z20, Z20
 	TESTL   $0x00000100, BX
-	JZ      skip_328
+	JZ      skip_706
 	VMOVUPS (SI)(R8*8), Z20
 
-skip_328:
+skip_706:
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000400, BX
-	JZ      skip_329
+	JZ      skip_707
 	VMOVUPS (DI)(R8*2), Z21
 
-skip_329:
+skip_707:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00001000, BX
-	JZ      skip_330
+	JZ      skip_708
 	VMOVUPS (DI)(R8*4), Z22
 
-skip_330:
+skip_708:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00004000, BX
-	JZ      skip_331
+	JZ      skip_709
 	VMOVUPS (DI)(R9*2), Z23
 
-skip_331:
+skip_709:
 	VXORPS  Z24, Z24, Z24
 	TESTL   $0x00010000, BX
-	JZ      skip_332
+	JZ      skip_710
 	VMOVUPS (DI)(R8*8), Z24
 
-skip_332:
-	JMP resume_232
+skip_710:
+	JMP resume_610
 
-flagged_237:
+flagged_615:
 	VXORPS  Z16, Z16, Z16
 	TESTL   $0x00000002, BX
-	JZ      skip_333
+	JZ      skip_711
 	VMOVUPS (SI)(R8*1), Z16
 
-skip_333:
+skip_711:
 	VXORPS  Z17, Z17, Z17
 	TESTL   $0x00000008, BX
-	JZ      skip_334
+	JZ      skip_712
 	VMOVUPS (SI)(R9*1), Z17
 
-skip_334:
+skip_712:
 	VXORPS  Z18, Z18, Z18
 	TESTL   $0x00000020, BX
-	JZ      skip_335
+	JZ      skip_713
 	VMOVUPS (SI)(R10*1), Z18
 
-skip_335:
+skip_713:
 	VXORPS  Z19, Z19, Z19
 	TESTL   $0x00000080, BX
-	JZ      skip_336
+	JZ      skip_714
 	VMOVUPS (SI)(R11*1), Z19
 
-skip_336:
+skip_714:
 	VXORPS  Z20, Z20, Z20
 	TESTL   $0x00000200, BX
-	JZ      skip_337
+	JZ      skip_715
 	VMOVUPS (DI)(R8*1), Z20
 
-skip_337:
+skip_715:
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000800, BX
-	JZ      skip_338
+	JZ      skip_716
 	VMOVUPS (DI)(R9*1), Z21
 
-skip_338:
+skip_716:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00002000, BX
-	JZ      skip_339
+	JZ      skip_717
 	VMOVUPS (DI)(R10*1), Z22
 
-skip_339:
+skip_717:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00008000, BX
-	JZ      skip_340
+	JZ      skip_718
 	VMOVUPS (DI)(R11*1), Z23
 
-skip_340:
-	JMP resume_238
+skip_718:
+	JMP resume_616
 
-flagged_243:
+flagged_621:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
@@ -3468,84 +7126,84 @@ flagged_243:
 	PREFETCHT1 320(SI)(R13*1)
 	PREFETCHT1 384(SI)(R13*1)
 	PREFETCHT1 448(SI)(R13*1)
-	JMP        resume_244
+	JMP        resume_622
 
-flagged_245:
+flagged_623:
 	VXORPS  Z16, Z16, Z16
 	TESTL   $0x00000001, BX
-	JZ      skip_341
+	JZ      skip_719
 	VMOVUPS (SI), Z16
 
-skip_341:
+skip_719:
 	VXORPS  Z17, Z17, Z17
 	TESTL   $0x00000002, BX
-	JZ      skip_342
+	JZ      skip_720
 	VMOVUPS (SI)(R8*1), Z17
 
-skip_342:
+skip_720:
 	VXORPS  Z18, Z18, Z18
 	TESTL   $0x00000004, BX
-	JZ      skip_343
+	JZ      skip_721
 	VMOVUPS (SI)(R8*2), Z18
 
-skip_343:
+skip_721:
 	VXORPS  Z19, Z19, Z19
 	TESTL   $0x00000008, BX
-	JZ      skip_344
+	JZ      skip_722
 	VMOVUPS (SI)(R9*1), Z19
 
-skip_344:
+skip_722:
 	VXORPS  Z20, Z20, Z20
 	TESTL   $0x00000010, BX
-	JZ      skip_345
+	JZ      skip_723
 	VMOVUPS (SI)(R8*4), Z20
 
-skip_345:
+skip_723:
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000020, BX
-	JZ      skip_346
+	JZ      skip_724
 	VMOVUPS (SI)(R10*1), Z21
 
-skip_346:
+skip_724:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00000040, BX
-	JZ      skip_347
+	JZ      skip_725
 	VMOVUPS (SI)(R9*2), Z22
 
-skip_347:
+skip_725:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00000080, BX
-	JZ      skip_348
+	JZ      skip_726
 	VMOVUPS (SI)(R11*1), Z23
 
-skip_348:
+skip_726:
 	VXORPS  Z24, Z24, Z24
 	TESTL   $0x00000100, BX
-	JZ      skip_349
+	JZ      skip_727
 	VMOVUPS (SI)(R8*8), Z24
 
-skip_349:
+skip_727:
 	VXORPS  Z25, Z25, Z25
 	TESTL   $0x00000200, BX
-	JZ      skip_350
+	JZ      skip_728
 	VMOVUPS (DI)(R8*1), Z25
 
-skip_350:
+skip_728:
 	VXORPS  Z26, Z26, Z26
 	TESTL   $0x00000400, BX
-	JZ      skip_351
+	JZ      skip_729
 	VMOVUPS (DI)(R8*2), Z26
 
-skip_351:
+skip_729:
 	VXORPS  Z27, Z27, Z27
 	TESTL   $0x00000800, BX
-	JZ      skip_352
+	JZ      skip_730
 	VMOVUPS (DI)(R9*1), Z27
 
-skip_352:
-	JMP resume_246
+skip_730:
+	JMP resume_624
 
-flagged_255:
+flagged_633:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
@@ -3562,131 +7220,131 @@ flagged_255:
 	PREFETCHT1 832(SI)(R13*1)
 	PREFETCHT1 896(SI)(R13*1)
 	PREFETCHT1 960(SI)(R13*1)
-	JMP        resume_256
+	JMP        resume_634
 
-flagged_257:
+flagged_635:
 	VXORPS  Z16, Z16, Z16
 	TESTL   $0x00000001, BX
-	JZ      skip_353
+	JZ      skip_731
 	VMOVUPS (SI), Z16
 
-skip_353:
+skip_731:
 	VXORPS  Z17, Z17, Z17
 	TESTL   $0x00000004, BX
-	JZ      skip_354
+	JZ      skip_732
 	VMOVUPS (SI)(R8*2), Z17
 
-skip_354:
+skip_732:
 	VXORPS  Z18, Z18, Z18
 	TESTL   $0x00000010, BX
-	JZ      skip_355
+	JZ      skip_733
 	VMOVUPS (SI)(R8*4), Z18
 
-skip_355:
+skip_733:
 	VXORPS  Z19, Z19, Z19
 	TESTL   $0x00000040, BX
-	JZ      skip_356
+	JZ      skip_734
 	VMOVUPS (SI)(R9*2), Z19
 
-skip_356:
+skip_734:
 	VXORPS  Z20, Z20, Z20
 	TESTL   $0x00000100, BX
-	JZ      skip_357
+	JZ      skip_735
 	VMOVUPS (SI)(R8*8), Z20
 
-skip_357:
+skip_735:
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000400, BX
-	JZ      skip_358
+	JZ      skip_736
 	VMOVUPS (DI)(R8*2), Z21
 
-skip_358:
+skip_736:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00001000, BX
-	JZ      skip_359
+	JZ      skip_737
 	VMOVUPS (DI)(R8*4), Z22
 
-skip_359:
+skip_737:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00004000, BX
-	JZ      skip_360
+	JZ      skip_738
 	VMOVUPS (DI)(R9*2), Z23
 
-skip_360:
+skip_738:
 	VXORPS  Z24, Z24, Z24
 	TESTL   $0x00010000, BX
-	JZ      skip_361
+	JZ      skip_739
 	VMOVUPS (DI)(R8*8), Z24
 
-skip_361:
+skip_739:
 	VXORPS  Z25, Z25, Z25
 	TESTL   $0x00040000, BX
-	JZ      skip_362
+	JZ      skip_740
 	LEAQ    (DI)(R8*8), R15
 	VMOVUPS (R15)(R8*2), Z25
 
-skip_362:
-	JMP resume_258
+skip_740:
+	JMP resume_636
 
-flagged_263:
+flagged_641:
 	VXORPS  Z16, Z16, Z16
 	TESTL   $0x00000002, BX
-	JZ      skip_363
+	JZ      skip_741
 	VMOVUPS (SI)(R8*1), Z16
 
-skip_363:
+skip_741:
 	VXORPS  Z17, Z17, Z17
 	TESTL   $0x00000008, BX
-	JZ      skip_364
+	JZ      skip_742
 	VMOVUPS (SI)(R9*1), Z17
 
-skip_364:
+skip_742:
 	VXORPS  Z18, Z18, Z18
 	TESTL   $0x00000020, BX
-	JZ      skip_365
+	JZ      skip_743
 	VMOVUPS (SI)(R10*1), Z18
 
-skip_365:
+skip_743:
 	VXORPS  Z19, Z19, Z19
 	TESTL   $0x00000080, BX
-	JZ      skip_366
+	JZ      skip_744
 	VMOVUPS (SI)(R11*1), Z19
 
-skip_366:
+skip_744:
 	VXORPS  Z20, Z20, Z20
 	TESTL   $0x00000200, BX
-	JZ      skip_367
+	JZ      skip_745
 	VMOVUPS (DI)(R8*1), Z20
 
-skip_367:
+skip_745:
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000800, BX
-	JZ      skip_368
+	JZ      skip_746
 	VMOVUPS (DI)(R9*1), Z21
 
-skip_368:
+skip_746:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00002000, BX
-	JZ      skip_369
+	JZ      skip_747
 	VMOVUPS (DI)(R10*1), Z22
 
-skip_369:
+skip_747:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00008000, BX
-	JZ      skip_370
+	JZ      skip_748
 	VMOVUPS (DI)(R11*1), Z23
 
-skip_370:
+skip_748:
 	VXORPS  Z24, Z24, Z24
 	TESTL   $0x00020000, BX
-	JZ      skip_371
+	JZ      skip_749
 	LEAQ    (DI)(R8*8), R15
 	VMOVUPS (R15)(R8*1), Z24
 
-skip_371:
-	JMP resume_264
+skip_749:
+	JMP resume_642
 
-flagged_271:
+flagged_649:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
@@ -3695,96 +7353,96 @@ flagged_271:
 	PREFETCHT1 320(SI)(R13*1)
 	PREFETCHT1 384(SI)(R13*1)
 	PREFETCHT1 448(SI)(R13*1)
-	JMP        resume_272
+	JMP        resume_650
 
-flagged_273:
+flagged_651:
 	VXORPS  Z16, Z16, Z16
 	TESTL   $0x00000001, BX
-	JZ      skip_372
+	JZ      skip_750
 	VMOVUPS (SI), Z16
 
-skip_372:
+skip_750:
 	VXORPS  Z17, Z17, Z17
 	TESTL   $0x00000002, BX
-	JZ      skip_373
+	JZ      skip_751
 	VMOVUPS (SI)(R8*1), Z17
 
-skip_373:
+skip_751:
 	VXORPS  Z18, Z18, Z18
 	TESTL   $0x00000004, BX
-	JZ      skip_374
+	JZ      skip_752
 	VMOVUPS (SI)(R8*2), Z18
 
-skip_374:
+skip_752:
 	VXORPS  Z19, Z19, Z19
 	TESTL   $0x00000008, BX
-	JZ      skip_375
+	JZ      skip_753
 	VMOVUPS (SI)(R9*1), Z19
 
-skip_375:
+skip_753:
 	VXORPS  Z20, Z20, Z20
 	TESTL   $0x00000010, BX
-	JZ      skip_376
+	JZ      skip_754
 	VMOVUPS (SI)(R8*4), Z20
 
-skip_376:
+skip_754:
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000020, BX
-	JZ      skip_377
+	JZ      skip_755
 	VMOVUPS (SI)(R10*1), Z21
 
-skip_377:
+skip_755:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00000040, BX
-	JZ      skip_378
+	JZ      skip_756
 	VMOVUPS (SI)(R9*2), Z22
 
-skip_378:
+skip_756:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00000080, BX
-	JZ      skip_379
+	JZ      skip_757
 	VMOVUPS (SI)(R11*1), Z23
 
-skip_379:
+skip_757:
 	VXORPS  Z24, Z24, Z24
 	TESTL   $0x00000100, BX
-	JZ      skip_380
+	JZ      skip_758
 	VMOVUPS (SI)(R8*8), Z24
 
-skip_380:
+skip_758:
 	VXORPS  Z25, Z25, Z25
 	TESTL   $0x00000200, BX
-	JZ      skip_381
+	JZ      skip_759
 	VMOVUPS (DI)(R8*1), Z25
 
-skip_381:
+skip_759:
 	VXORPS  Z26, Z26, Z26
 	TESTL   $0x00000400, BX
-	JZ      skip_382
+	JZ      skip_760
 	VMOVUPS (DI)(R8*2), Z26
 
-skip_382:
+skip_760:
 	VXORPS  Z27, Z27, Z27
 	TESTL   $0x00000800, BX
-	JZ      skip_383
+	JZ      skip_761
 	VMOVUPS (DI)(R9*1), Z27
 
-skip_383:
+skip_761:
 	VXORPS  Z28, Z28, Z28
 	TESTL   $0x00001000, BX
-	JZ      skip_384
+	JZ      skip_762
 	VMOVUPS (DI)(R8*4), Z28
 
-skip_384:
+skip_762:
 	VXORPS  Z29, Z29, Z29
 	TESTL   $0x00002000, BX
-	JZ      skip_385
+	JZ      skip_763
 	VMOVUPS (DI)(R10*1), Z29
 
-skip_385:
-	JMP resume_274
+skip_763:
+	JMP resume_652
 
-flagged_285:
+flagged_663:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
@@ -3801,145 +7459,145 @@ flagged_285:
 	PREFETCHT1 832(SI)(R13*1)
 	PREFETCHT1 896(SI)(R13*1)
 	PREFETCHT1 960(SI)(R13*1)
-	JMP        resume_286
+	JMP        resume_664
 
-flagged_287:
+flagged_665:
 	VXORPS  Z16, Z16, Z16
 	TESTL   $0x00000001, BX
-	JZ      skip_386
+	JZ      skip_764
 	VMOVUPS (SI), Z16
 
-skip_386:
+skip_764:
 	VXORPS  Z17, Z17, Z17
 	TESTL   $0x00000004, BX
-	JZ      skip_387
+	JZ      skip_765
 	VMOVUPS (SI)(R8*2), Z17
 
-skip_387:
+skip_765:
 	VXORPS  Z18, Z18, Z18
 	TESTL   $0x00000010, BX
-	JZ      skip_388
+	JZ      skip_766
 	VMOVUPS (SI)(R8*4), Z18
 
-skip_388:
+skip_766:
 	VXORPS  Z19, Z19, Z19
 	TESTL   $0x00000040, BX
-	JZ      skip_389
+	JZ      skip_767
 	VMOVUPS (SI)(R9*2), Z19
 
-skip_389:
+skip_767:
 	VXORPS  Z20, Z20, Z20
 	TESTL   $0x00000100, BX
-	JZ      skip_390
+	JZ      skip_768
 	VMOVUPS (SI)(R8*8), Z20
 
-skip_390:
+skip_768:
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000400, BX
-	JZ      skip_391
+	JZ      skip_769
 	VMOVUPS (DI)(R8*2), Z21
 
-skip_391:
+skip_769:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00001000, BX
-	JZ      skip_392
+	JZ      skip_770
 	VMOVUPS (DI)(R8*4), Z22
 
-skip_392:
+skip_770:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00004000, BX
-	JZ      skip_393
+	JZ      skip_771
 	VMOVUPS (DI)(R9*2), Z23
 
-skip_393:
+skip_771:
 	VXORPS  Z24, Z24, Z24
 	TESTL   $0x00010000, BX
-	JZ      skip_394
+	JZ      skip_772
 	VMOVUPS (DI)(R8*8), Z24
 
-skip_394:
+skip_772:
 	VXORPS  Z25, Z25, Z25
 	TESTL   $0x00040000, BX
-	JZ      skip_395
+	JZ      skip_773
 	LEAQ    (DI)(R8*8), R15
 	VMOVUPS (R15)(R8*2), Z25
 
-skip_395:
+skip_773:
 	VXORPS  Z26, Z26, Z26
 	TESTL   $0x00100000, BX
-	JZ      skip_396
+	JZ      skip_774
 	LEAQ    (DI)(R8*8), R15
 	VMOVUPS (R15)(R8*4), Z26
 
-skip_396:
-	JMP resume_288
+skip_774:
+	JMP resume_666
 
-flagged_295:
+flagged_673:
 	VXORPS  Z16, Z16, Z16
 	TESTL   $0x00000002, BX
-	JZ      skip_397
+	JZ      skip_775
 	VMOVUPS (SI)(R8*1), Z16
 
-skip_397:
+skip_775:
 	VXORPS  Z17, Z17, Z17
 	TESTL   $0x00000008, BX
-	JZ      skip_398
+	JZ      skip_776
 	VMOVUPS (SI)(R9*1), Z17
 
-skip_398:
+skip_776:
 	VXORPS  Z18, Z18, Z18
 	TESTL   $0x00000020, BX
-	JZ      skip_399
+	JZ      skip_777
 	VMOVUPS (SI)(R10*1), Z18
 
-skip_399:
+skip_777:
 	VXORPS  Z19, Z19, Z19
 	TESTL   $0x00000080, BX
-	JZ      skip_400
+	JZ      skip_778
 	VMOVUPS (SI)(R11*1), Z19
 
-skip_400:
+skip_778:
 	VXORPS  Z20, Z20, Z20
 	TESTL   $0x00000200, BX
-	JZ      skip_401
+	JZ      skip_779
 	VMOVUPS (DI)(R8*1), Z20
 
-skip_401:
+skip_779:
 	VXORPS  Z21, Z21, Z21
 	TESTL   $0x00000800, BX
-	JZ      skip_402
+	JZ      skip_780
 	VMOVUPS (DI)(R9*1), Z21
 
-skip_402:
+skip_780:
 	VXORPS  Z22, Z22, Z22
 	TESTL   $0x00002000, BX
-	JZ      skip_403
+	JZ      skip_781
 	VMOVUPS (DI)(R10*1), Z22
 
-skip_403:
+skip_781:
 	VXORPS  Z23, Z23, Z23
 	TESTL   $0x00008000, BX
-	JZ      skip_404
+	JZ      skip_782
 	VMOVUPS (DI)(R11*1), Z23
 
-skip_404:
+skip_782:
 	VXORPS  Z24, Z24, Z24
 	TESTL   $0x00020000, BX
-	JZ      skip_405
+	JZ      skip_783
 	LEAQ    (DI)(R8*8), R15
 	VMOVUPS (R15)(R8*1), Z24
 
-skip_405:
+skip_783:
 	VXORPS  Z25, Z25, Z25
 	TESTL   $0x00080000, BX
-	JZ      skip_406
+	JZ      skip_784
 	LEAQ    (DI)(R8*8), R15
 	VMOVUPS (R15)(R9*1), Z25
 
-skip_406:
-	JMP resume_296
+skip_784:
+	JMP resume_674
 
-flagged_304:
+flagged_682:
 	PREFETCHT1 (SI)(R14*1)
 	PREFETCHT1 64(SI)(R14*1)
 	PREFETCHT1 128(SI)(R14*1)
@@ -3948,36 +7606,36 @@ flagged_304:
 	PREFETCHT1 320(SI)(R14*1)
 	PREFETCHT1 384(SI)(R14*1)
 	PREFETCHT1 448(SI)(R14*1)
-	JMP        resume_305
+	JMP        resume_683
 
-flagged_306:
+flagged_684:
 	VMOVUPS Z0, (SI)
 	CMPQ    16(SP), $0x01
-	JLE     columnsDone_407
+	JLE     columnsDone_785
 	VMOVUPS Z1, (SI)(R8*1)
 	CMPQ    16(SP), $0x02
-	JLE     columnsDone_407
+	JLE     columnsDone_785
 	VMOVUPS Z2, (SI)(R8*2)
 	CMPQ    16(SP), $0x03
-	JLE     columnsDone_407
+	JLE     columnsDone_785
 	VMOVUPS Z3, (SI)(R9*1)
 	CMPQ    16(SP), $0x04
-	JLE     columnsDone_407
+	JLE     columnsDone_785
 	VMOVUPS Z4, (SI)(R8*4)
 	CMPQ    16(SP), $0x05
-	JLE     columnsDone_407
+	JLE     columnsDone_785
 	VMOVUPS Z5, (SI)(R10*1)
 	CMPQ    16(SP), $0x06
-	JLE     columnsDone_407
+	JLE     columnsDone_785
 	VMOVUPS Z6, (SI)(R9*2)
 	CMPQ    16(SP), $0x07
-	JLE     columnsDone_407
+	JLE     columnsDone_785
 	VMOVUPS Z7, (SI)(R11*1)
 
-columnsDone_407:
-	JMP resume_307
+columnsDone_785:
+	JMP resume_685
 
-flagged_309:
+flagged_687:
 	PREFETCHT1 (SI)(R14*1)
 	PREFETCHT1 64(SI)(R14*1)
 	PREFETCHT1 128(SI)(R14*1)
@@ -3986,34 +7644,34 @@ flagged_309:
 	PREFETCHT1 320(SI)(R14*1)
 	PREFETCHT1 384(SI)(R14*1)
 	PREFETCHT1 448(SI)(R14*1)
-	JMP        resume_310
+	JMP        resume_688
 
-flagged_311:
+flagged_689:
 	VMOVUPS Z8, (SI)
 	CMPQ    16(SP), $0x01
-	JLE     columnsDone_408
+	JLE     columnsDone_786
 	VMOVUPS Z9, (SI)(R8*1)
 	CMPQ    16(SP), $0x02
-	JLE     columnsDone_408
+	JLE     columnsDone_786
 	VMOVUPS Z10, (SI)(R8*2)
 	CMPQ    16(SP), $0x03
-	JLE     columnsDone_408
+	JLE     columnsDone_786
 	VMOVUPS Z11, (SI)(R9*1)
 	CMPQ    16(SP), $0x04
-	JLE     columnsDone_408
+	JLE     columnsDone_786
 	VMOVUPS Z12, (SI)(R8*4)
 	CMPQ    16(SP), $0x05
-	JLE     columnsDone_408
+	JLE     columnsDone_786
 	VMOVUPS Z13, (SI)(R10*1)
 	CMPQ    16(SP), $0x06
-	JLE     columnsDone_408
+	JLE     columnsDone_786
 	VMOVUPS Z14, (SI)(R9*2)
 	CMPQ    16(SP), $0x07
-	JLE     columnsDone_408
+	JLE     columnsDone_786
 	VMOVUPS Z15, (SI)(R11*1)
 
-columnsDone_408:
-	JMP resume_312
+columnsDone_786:
+	JMP resume_690
 
 // func patchWidened3x7AVX512(args *patching)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL, MMX+
@@ -4029,7 +7687,7 @@ TEXT ·patchWidened3x7AVX512(SB), NOSPLIT, $80-8
 	MOVQ    patching_strips+8(AX), R15
 	MOVQ    R15, 56(SP)
 
-strip_409:
+strip_787:
 	MOVQ 48(SP), SI
 	MOVQ patching_input+0(AX), R15
 	ADDQ strip_source+0(SI), R15
@@ -4046,7 +7704,7 @@ strip_409:
 	MOVQ patching_courses+8(AX), R15
 	MOVQ R15, 64(SP)
 
-course_410:
+course_788:
 	MOVQ patching_inputAhead+0(AX), R13
 	MOVQ patching_outputAhead+0(AX), R14
 	MOVQ patching_channels+8(AX), R15
@@ -4058,7 +7716,7 @@ course_410:
 	MOVQ patching_scales+0(AX), R15
 	MOVQ R15, 40(SP)
 
-block_411:
+block_789:
 	MOVQ    32(SP), DX
 	MOVQ    course_biases+0(R12), R15
 	VMOVUPS (DX)(R15*1), Z0
@@ -4092,26 +7750,26 @@ block_411:
 	MOVQ    course_schedule+0(R12), CX
 	MOVBLZX patching_slide+0(AX), R15
 	CMPL    R15, $0x00
-	JNE     skip_413
+	JNE     skip_791
 
 	// Runs of 3, stride 1
-row_414:
+row_792:
 	TESTL $0x04000000, BX
-	JNZ   flagged_415
+	JNZ   flagged_793
 
-resume_416:
+resume_794:
 	LEAQ         (SI)(R8*8), DI
 	TESTL        $0x01000000, BX
-	JNZ          flagged_417
+	JNZ          flagged_795
 	TESTL        $0x02000000, BX
-	JNZ          skip_420
+	JNZ          skip_798
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_421
+	JZ           skip_799
 	VPMOVZXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_421:
+skip_799:
 	VPMOVZXBD    (SI)(R8*1), Z22
 	VCVTDQ2PS    Z22, Z22
 	VPMOVZXBD    (SI)(R8*2), Z23
@@ -4128,21 +7786,21 @@ skip_421:
 	VCVTDQ2PS    Z28, Z28
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00000100, BX
-	JZ           skip_422
+	JZ           skip_800
 	VPMOVZXBD    (SI)(R8*8), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_422:
-	JMP done_419
+skip_800:
+	JMP done_797
 
-skip_420:
+skip_798:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_423
+	JZ           skip_801
 	VPMOVSXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_423:
+skip_801:
 	VPMOVSXBD    (SI)(R8*1), Z22
 	VCVTDQ2PS    Z22, Z22
 	VPMOVSXBD    (SI)(R8*2), Z23
@@ -4159,15 +7817,15 @@ skip_423:
 	VCVTDQ2PS    Z28, Z28
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00000100, BX
-	JZ           skip_424
+	JZ           skip_802
 	VPMOVSXBD    (SI)(R8*8), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_424:
-done_419:
-resume_418:
+skip_802:
+done_797:
+resume_796:
 	TESTB       $0x01, CL
-	JZ          skip_425
+	JZ          skip_803
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z21, Z0
 	VFMADD231PS Z31, Z22, Z1
@@ -4193,9 +7851,9 @@ resume_418:
 	VFMADD231PS Z31, Z28, Z5
 	VFMADD231PS Z31, Z29, Z6
 
-skip_425:
+skip_803:
 	TESTB       $0x02, CL
-	JZ          skip_426
+	JZ          skip_804
 	VMOVUPS     -192(DX), Z31
 	VFMADD231PS Z31, Z21, Z7
 	VFMADD231PS Z31, Z22, Z8
@@ -4221,9 +7879,9 @@ skip_425:
 	VFMADD231PS Z31, Z28, Z12
 	VFMADD231PS Z31, Z29, Z13
 
-skip_426:
+skip_804:
 	TESTB       $0x04, CL
-	JZ          skip_427
+	JZ          skip_805
 	VMOVUPS     -384(DX), Z31
 	VFMADD231PS Z31, Z21, Z14
 	VFMADD231PS Z31, Z22, Z15
@@ -4249,36 +7907,36 @@ skip_426:
 	VFMADD231PS Z31, Z28, Z19
 	VFMADD231PS Z31, Z29, Z20
 
-skip_427:
+skip_805:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0xc0, DX
 	SHRQ $0x03, CX
-	JNZ  row_414
+	JNZ  row_792
 	ADDQ $0x60, R13
-	JMP  summed_412
+	JMP  summed_790
 
-skip_413:
+skip_791:
 	CMPL R15, $0x01
-	JNE  skip_428
+	JNE  skip_806
 
 	// Runs of 3, stride 2
-row_429:
+row_807:
 	TESTL $0x04000000, BX
-	JNZ   flagged_430
+	JNZ   flagged_808
 
-resume_431:
+resume_809:
 	LEAQ         (SI)(R8*8), DI
 	TESTL        $0x01000000, BX
-	JNZ          flagged_432
+	JNZ          flagged_810
 	TESTL        $0x02000000, BX
-	JNZ          skip_435
+	JNZ          skip_813
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_436
+	JZ           skip_814
 	VPMOVZXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_436:
+skip_814:
 	VPMOVZXBD    (SI)(R8*2), Z22
 	VCVTDQ2PS    Z22, Z22
 	VPMOVZXBD    (SI)(R8*4), Z23
@@ -4293,21 +7951,21 @@ skip_436:
 	VCVTDQ2PS    Z27, Z27
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00004000, BX
-	JZ           skip_437
+	JZ           skip_815
 	VPMOVZXBD    (DI)(R9*2), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_437:
-	JMP done_434
+skip_815:
+	JMP done_812
 
-skip_435:
+skip_813:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_438
+	JZ           skip_816
 	VPMOVSXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_438:
+skip_816:
 	VPMOVSXBD    (SI)(R8*2), Z22
 	VCVTDQ2PS    Z22, Z22
 	VPMOVSXBD    (SI)(R8*4), Z23
@@ -4322,15 +7980,15 @@ skip_438:
 	VCVTDQ2PS    Z27, Z27
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00004000, BX
-	JZ           skip_439
+	JZ           skip_817
 	VPMOVSXBD    (DI)(R9*2), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_439:
-done_434:
-resume_433:
+skip_817:
+done_812:
+resume_811:
 	TESTB       $0x01, CL
-	JZ          skip_440
+	JZ          skip_818
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z21, Z0
 	VFMADD231PS Z31, Z22, Z1
@@ -4348,9 +8006,9 @@ resume_433:
 	VFMADD231PS Z31, Z27, Z5
 	VFMADD231PS Z31, Z28, Z6
 
-skip_440:
+skip_818:
 	TESTB       $0x02, CL
-	JZ          skip_441
+	JZ          skip_819
 	VMOVUPS     -384(DX), Z31
 	VFMADD231PS Z31, Z21, Z7
 	VFMADD231PS Z31, Z22, Z8
@@ -4368,9 +8026,9 @@ skip_440:
 	VFMADD231PS Z31, Z27, Z12
 	VFMADD231PS Z31, Z28, Z13
 
-skip_441:
+skip_819:
 	TESTB       $0x04, CL
-	JZ          skip_442
+	JZ          skip_820
 	VMOVUPS     -768(DX), Z31
 	VFMADD231PS Z31, Z21, Z14
 	VFMADD231PS Z31, Z22, Z15
@@ -4388,11 +8046,11 @@ skip_441:
 	VFMADD231PS Z31, Z27, Z19
 	VFMADD231PS Z31, Z28, Z20
 
-skip_442:
+skip_820:
 	TESTL     $0x01000000, BX
-	JNZ       flagged_443
+	JNZ       flagged_821
 	TESTL     $0x02000000, BX
-	JNZ       skip_446
+	JNZ       skip_824
 	VPMOVZXBD (SI)(R8*1), Z21
 	VCVTDQ2PS Z21, Z21
 	VPMOVZXBD (SI)(R9*1), Z22
@@ -4407,9 +8065,9 @@ skip_442:
 	VCVTDQ2PS Z26, Z26
 	VPMOVZXBD (DI)(R10*1), Z27
 	VCVTDQ2PS Z27, Z27
-	JMP       done_445
+	JMP       done_823
 
-skip_446:
+skip_824:
 	VPMOVSXBD (SI)(R8*1), Z21
 	VCVTDQ2PS Z21, Z21
 	VPMOVSXBD (SI)(R9*1), Z22
@@ -4425,10 +8083,10 @@ skip_446:
 	VPMOVSXBD (DI)(R10*1), Z27
 	VCVTDQ2PS Z27, Z27
 
-done_445:
-resume_444:
+done_823:
+resume_822:
 	TESTB       $0x01, CL
-	JZ          skip_447
+	JZ          skip_825
 	VMOVUPS     64(DX), Z31
 	VFMADD231PS Z31, Z21, Z0
 	VFMADD231PS Z31, Z22, Z1
@@ -4438,9 +8096,9 @@ resume_444:
 	VFMADD231PS Z31, Z26, Z5
 	VFMADD231PS Z31, Z27, Z6
 
-skip_447:
+skip_825:
 	TESTB       $0x02, CL
-	JZ          skip_448
+	JZ          skip_826
 	VMOVUPS     -320(DX), Z31
 	VFMADD231PS Z31, Z21, Z7
 	VFMADD231PS Z31, Z22, Z8
@@ -4450,9 +8108,9 @@ skip_447:
 	VFMADD231PS Z31, Z26, Z12
 	VFMADD231PS Z31, Z27, Z13
 
-skip_448:
+skip_826:
 	TESTB       $0x04, CL
-	JZ          skip_449
+	JZ          skip_827
 	VMOVUPS     -704(DX), Z31
 	VFMADD231PS Z31, Z21, Z14
 	VFMADD231PS Z31, Z22, Z15
@@ -4462,43 +8120,43 @@ skip_448:
 	VFMADD231PS Z31, Z26, Z19
 	VFMADD231PS Z31, Z27, Z20
 
-skip_449:
+skip_827:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0xc0, DX
 	SHRQ $0x03, CX
-	JNZ  row_429
+	JNZ  row_807
 	ADDQ $0xd0, R13
-	JMP  summed_412
+	JMP  summed_790
 
-skip_428:
+skip_806:
 	CMPL R15, $0x02
-	JNE  skip_450
+	JNE  skip_828
 
 	// Runs of 5, stride 1
-row_451:
+row_829:
 	TESTL $0x04000000, BX
-	JNZ   flagged_452
+	JNZ   flagged_830
 
-resume_453:
+resume_831:
 	LEAQ         (SI)(R8*8), DI
 	TESTL        $0x01000000, BX
-	JNZ          flagged_454
+	JNZ          flagged_832
 	TESTL        $0x02000000, BX
-	JNZ          skip_457
+	JNZ          skip_835
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_458
+	JZ           skip_836
 	VPMOVZXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_458:
+skip_836:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000002, BX
-	JZ           skip_459
+	JZ           skip_837
 	VPMOVZXBD    (SI)(R8*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_459:
+skip_837:
 	VPMOVZXBD    (SI)(R8*2), Z23
 	VCVTDQ2PS    Z23, Z23
 	VPMOVZXBD    (SI)(R9*1), Z24
@@ -4515,28 +8173,28 @@ skip_459:
 	VCVTDQ2PS    Z29, Z29
 	VBROADCASTSS patching_blank+0(AX), Z30
 	TESTL        $0x00000200, BX
-	JZ           skip_460
+	JZ           skip_838
 	VPMOVZXBD    (DI)(R8*1), Z30
 	VCVTDQ2PS    Z30, Z30
 
-skip_460:
-	JMP done_456
+skip_838:
+	JMP done_834
 
-skip_457:
+skip_835:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_461
+	JZ           skip_839
 	VPMOVSXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_461:
+skip_839:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000002, BX
-	JZ           skip_462
+	JZ           skip_840
 	VPMOVSXBD    (SI)(R8*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_462:
+skip_840:
 	VPMOVSXBD    (SI)(R8*2), Z23
 	VCVTDQ2PS    Z23, Z23
 	VPMOVSXBD    (SI)(R9*1), Z24
@@ -4553,15 +8211,15 @@ skip_462:
 	VCVTDQ2PS    Z29, Z29
 	VBROADCASTSS patching_blank+0(AX), Z30
 	TESTL        $0x00000200, BX
-	JZ           skip_463
+	JZ           skip_841
 	VPMOVSXBD    (DI)(R8*1), Z30
 	VCVTDQ2PS    Z30, Z30
 
-skip_463:
-done_456:
-resume_455:
+skip_841:
+done_834:
+resume_833:
 	TESTB       $0x01, CL
-	JZ          skip_464
+	JZ          skip_842
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z21, Z0
 	VFMADD231PS Z31, Z22, Z1
@@ -4595,9 +8253,9 @@ resume_455:
 	VFMADD231PS Z31, Z29, Z5
 	VFMADD231PS Z31, Z30, Z6
 
-skip_464:
+skip_842:
 	TESTB       $0x02, CL
-	JZ          skip_465
+	JZ          skip_843
 	VMOVUPS     -320(DX), Z31
 	VFMADD231PS Z31, Z21, Z7
 	VFMADD231PS Z31, Z22, Z8
@@ -4631,9 +8289,9 @@ skip_464:
 	VFMADD231PS Z31, Z29, Z12
 	VFMADD231PS Z31, Z30, Z13
 
-skip_465:
+skip_843:
 	TESTB       $0x04, CL
-	JZ          skip_466
+	JZ          skip_844
 	VMOVUPS     -640(DX), Z31
 	VFMADD231PS Z31, Z21, Z14
 	VFMADD231PS Z31, Z22, Z15
@@ -4667,32 +8325,32 @@ skip_465:
 	VFMADD231PS Z31, Z29, Z19
 	VFMADD231PS Z31, Z30, Z20
 
-skip_466:
+skip_844:
 	TESTL        $0x01000000, BX
-	JNZ          flagged_467
+	JNZ          flagged_845
 	TESTL        $0x02000000, BX
-	JNZ          skip_470
+	JNZ          skip_848
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000400, BX
-	JZ           skip_471
+	JZ           skip_849
 	VPMOVZXBD    (DI)(R8*2), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_471:
-	JMP done_469
+skip_849:
+	JMP done_847
 
-skip_470:
+skip_848:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000400, BX
-	JZ           skip_472
+	JZ           skip_850
 	VPMOVSXBD    (DI)(R8*2), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_472:
-done_469:
-resume_468:
+skip_850:
+done_847:
+resume_846:
 	TESTB       $0x01, CL
-	JZ          skip_473
+	JZ          skip_851
 	VMOVUPS     256(DX), Z31
 	VFMADD231PS Z31, Z25, Z0
 	VFMADD231PS Z31, Z26, Z1
@@ -4702,9 +8360,9 @@ resume_468:
 	VFMADD231PS Z31, Z30, Z5
 	VFMADD231PS Z31, Z21, Z6
 
-skip_473:
+skip_851:
 	TESTB       $0x02, CL
-	JZ          skip_474
+	JZ          skip_852
 	VMOVUPS     -64(DX), Z31
 	VFMADD231PS Z31, Z25, Z7
 	VFMADD231PS Z31, Z26, Z8
@@ -4714,9 +8372,9 @@ skip_473:
 	VFMADD231PS Z31, Z30, Z12
 	VFMADD231PS Z31, Z21, Z13
 
-skip_474:
+skip_852:
 	TESTB       $0x04, CL
-	JZ          skip_475
+	JZ          skip_853
 	VMOVUPS     -384(DX), Z31
 	VFMADD231PS Z31, Z25, Z14
 	VFMADD231PS Z31, Z26, Z15
@@ -4726,36 +8384,36 @@ skip_474:
 	VFMADD231PS Z31, Z30, Z19
 	VFMADD231PS Z31, Z21, Z20
 
-skip_475:
+skip_853:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x00000140, DX
 	SHRQ $0x03, CX
-	JNZ  row_451
+	JNZ  row_829
 	ADDQ $0x60, R13
-	JMP  summed_412
+	JMP  summed_790
 
-skip_450:
+skip_828:
 	CMPL R15, $0x03
-	JNE  skip_476
+	JNE  skip_854
 
 	// Runs of 5, stride 2
-row_477:
+row_855:
 	TESTL $0x04000000, BX
-	JNZ   flagged_478
+	JNZ   flagged_856
 
-resume_479:
+resume_857:
 	LEAQ         (SI)(R8*8), DI
 	TESTL        $0x01000000, BX
-	JNZ          flagged_480
+	JNZ          flagged_858
 	TESTL        $0x02000000, BX
-	JNZ          skip_483
+	JNZ          skip_861
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_484
+	JZ           skip_862
 	VPMOVZXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_484:
+skip_862:
 	VPMOVZXBD    (SI)(R8*2), Z22
 	VCVTDQ2PS    Z22, Z22
 	VPMOVZXBD    (SI)(R8*4), Z23
@@ -4772,21 +8430,21 @@ skip_484:
 	VCVTDQ2PS    Z28, Z28
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00010000, BX
-	JZ           skip_485
+	JZ           skip_863
 	VPMOVZXBD    (DI)(R8*8), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_485:
-	JMP done_482
+skip_863:
+	JMP done_860
 
-skip_483:
+skip_861:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_486
+	JZ           skip_864
 	VPMOVSXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_486:
+skip_864:
 	VPMOVSXBD    (SI)(R8*2), Z22
 	VCVTDQ2PS    Z22, Z22
 	VPMOVSXBD    (SI)(R8*4), Z23
@@ -4803,15 +8461,15 @@ skip_486:
 	VCVTDQ2PS    Z28, Z28
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00010000, BX
-	JZ           skip_487
+	JZ           skip_865
 	VPMOVSXBD    (DI)(R8*8), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_487:
-done_482:
-resume_481:
+skip_865:
+done_860:
+resume_859:
 	TESTB       $0x01, CL
-	JZ          skip_488
+	JZ          skip_866
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z21, Z0
 	VFMADD231PS Z31, Z22, Z1
@@ -4837,9 +8495,9 @@ resume_481:
 	VFMADD231PS Z31, Z28, Z5
 	VFMADD231PS Z31, Z29, Z6
 
-skip_488:
+skip_866:
 	TESTB       $0x02, CL
-	JZ          skip_489
+	JZ          skip_867
 	VMOVUPS     -640(DX), Z31
 	VFMADD231PS Z31, Z21, Z7
 	VFMADD231PS Z31, Z22, Z8
@@ -4865,9 +8523,9 @@ skip_488:
 	VFMADD231PS Z31, Z28, Z12
 	VFMADD231PS Z31, Z29, Z13
 
-skip_489:
+skip_867:
 	TESTB       $0x04, CL
-	JZ          skip_490
+	JZ          skip_868
 	VMOVUPS     -1280(DX), Z31
 	VFMADD231PS Z31, Z21, Z14
 	VFMADD231PS Z31, Z22, Z15
@@ -4893,18 +8551,18 @@ skip_489:
 	VFMADD231PS Z31, Z28, Z19
 	VFMADD231PS Z31, Z29, Z20
 
-skip_490:
+skip_868:
 	TESTL        $0x01000000, BX
-	JNZ          flagged_491
+	JNZ          flagged_869
 	TESTL        $0x02000000, BX
-	JNZ          skip_494
+	JNZ          skip_872
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000002, BX
-	JZ           skip_495
+	JZ           skip_873
 	VPMOVZXBD    (SI)(R8*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_495:
+skip_873:
 	VPMOVZXBD    (SI)(R9*1), Z22
 	VCVTDQ2PS    Z22, Z22
 	VPMOVZXBD    (SI)(R10*1), Z23
@@ -4919,21 +8577,21 @@ skip_495:
 	VCVTDQ2PS    Z27, Z27
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00008000, BX
-	JZ           skip_496
+	JZ           skip_874
 	VPMOVZXBD    (DI)(R11*1), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_496:
-	JMP done_493
+skip_874:
+	JMP done_871
 
-skip_494:
+skip_872:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000002, BX
-	JZ           skip_497
+	JZ           skip_875
 	VPMOVSXBD    (SI)(R8*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_497:
+skip_875:
 	VPMOVSXBD    (SI)(R9*1), Z22
 	VCVTDQ2PS    Z22, Z22
 	VPMOVSXBD    (SI)(R10*1), Z23
@@ -4948,15 +8606,15 @@ skip_497:
 	VCVTDQ2PS    Z27, Z27
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00008000, BX
-	JZ           skip_498
+	JZ           skip_876
 	VPMOVSXBD    (DI)(R11*1), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_498:
-done_493:
-resume_492:
+skip_876:
+done_871:
+resume_870:
 	TESTB       $0x01, CL
-	JZ          skip_499
+	JZ          skip_877
 	VMOVUPS     64(DX), Z31
 	VFMADD231PS Z31, Z21, Z0
 	VFMADD231PS Z31, Z22, Z1
@@ -4974,9 +8632,9 @@ resume_492:
 	VFMADD231PS Z31, Z27, Z5
 	VFMADD231PS Z31, Z28, Z6
 
-skip_499:
+skip_877:
 	TESTB       $0x02, CL
-	JZ          skip_500
+	JZ          skip_878
 	VMOVUPS     -576(DX), Z31
 	VFMADD231PS Z31, Z21, Z7
 	VFMADD231PS Z31, Z22, Z8
@@ -4994,9 +8652,9 @@ skip_499:
 	VFMADD231PS Z31, Z27, Z12
 	VFMADD231PS Z31, Z28, Z13
 
-skip_500:
+skip_878:
 	TESTB       $0x04, CL
-	JZ          skip_501
+	JZ          skip_879
 	VMOVUPS     -1216(DX), Z31
 	VFMADD231PS Z31, Z21, Z14
 	VFMADD231PS Z31, Z22, Z15
@@ -5014,50 +8672,50 @@ skip_500:
 	VFMADD231PS Z31, Z27, Z19
 	VFMADD231PS Z31, Z28, Z20
 
-skip_501:
+skip_879:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x00000140, DX
 	SHRQ $0x03, CX
-	JNZ  row_477
+	JNZ  row_855
 	ADDQ $0xd0, R13
-	JMP  summed_412
+	JMP  summed_790
 
-skip_476:
+skip_854:
 	CMPL R15, $0x04
-	JNE  skip_502
+	JNE  skip_880
 
 	// Runs of 7, stride 1
-row_503:
+row_881:
 	TESTL $0x04000000, BX
-	JNZ   flagged_504
+	JNZ   flagged_882
 
-resume_505:
+resume_883:
 	LEAQ         (SI)(R8*8), DI
 	TESTL        $0x01000000, BX
-	JNZ          flagged_506
+	JNZ          flagged_884
 	TESTL        $0x02000000, BX
-	JNZ          skip_509
+	JNZ          skip_887
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_510
+	JZ           skip_888
 	VPMOVZXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_510:
+skip_888:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000002, BX
-	JZ           skip_511
+	JZ           skip_889
 	VPMOVZXBD    (SI)(R8*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_511:
+skip_889:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000004, BX
-	JZ           skip_512
+	JZ           skip_890
 	VPMOVZXBD    (SI)(R8*2), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_512:
+skip_890:
 	VPMOVZXBD (SI)(R9*1), Z24
 	VCVTDQ2PS Z24, Z24
 	VPMOVZXBD (SI)(R8*4), Z25
@@ -5072,30 +8730,30 @@ skip_512:
 	VCVTDQ2PS Z29, Z29
 	VPMOVZXBD (DI)(R8*1), Z30
 	VCVTDQ2PS Z30, Z30
-	JMP       done_508
+	JMP       done_886
 
-skip_509:
+skip_887:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_513
+	JZ           skip_891
 	VPMOVSXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_513:
+skip_891:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000002, BX
-	JZ           skip_514
+	JZ           skip_892
 	VPMOVSXBD    (SI)(R8*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_514:
+skip_892:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000004, BX
-	JZ           skip_515
+	JZ           skip_893
 	VPMOVSXBD    (SI)(R8*2), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_515:
+skip_893:
 	VPMOVSXBD (SI)(R9*1), Z24
 	VCVTDQ2PS Z24, Z24
 	VPMOVSXBD (SI)(R8*4), Z25
@@ -5111,10 +8769,10 @@ skip_515:
 	VPMOVSXBD (DI)(R8*1), Z30
 	VCVTDQ2PS Z30, Z30
 
-done_508:
-resume_507:
+done_886:
+resume_885:
 	TESTB       $0x01, CL
-	JZ          skip_516
+	JZ          skip_894
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z21, Z0
 	VFMADD231PS Z31, Z22, Z1
@@ -5148,9 +8806,9 @@ resume_507:
 	VFMADD231PS Z31, Z29, Z5
 	VFMADD231PS Z31, Z30, Z6
 
-skip_516:
+skip_894:
 	TESTB       $0x02, CL
-	JZ          skip_517
+	JZ          skip_895
 	VMOVUPS     -448(DX), Z31
 	VFMADD231PS Z31, Z21, Z7
 	VFMADD231PS Z31, Z22, Z8
@@ -5184,9 +8842,9 @@ skip_516:
 	VFMADD231PS Z31, Z29, Z12
 	VFMADD231PS Z31, Z30, Z13
 
-skip_517:
+skip_895:
 	TESTB       $0x04, CL
-	JZ          skip_518
+	JZ          skip_896
 	VMOVUPS     -896(DX), Z31
 	VFMADD231PS Z31, Z21, Z14
 	VFMADD231PS Z31, Z22, Z15
@@ -5220,60 +8878,60 @@ skip_517:
 	VFMADD231PS Z31, Z29, Z19
 	VFMADD231PS Z31, Z30, Z20
 
-skip_518:
+skip_896:
 	TESTL        $0x01000000, BX
-	JNZ          flagged_519
+	JNZ          flagged_897
 	TESTL        $0x02000000, BX
-	JNZ          skip_522
+	JNZ          skip_900
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000400, BX
-	JZ           skip_523
+	JZ           skip_901
 	VPMOVZXBD    (DI)(R8*2), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_523:
+skip_901:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000800, BX
-	JZ           skip_524
+	JZ           skip_902
 	VPMOVZXBD    (DI)(R9*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_524:
+skip_902:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00001000, BX
-	JZ           skip_525
+	JZ           skip_903
 	VPMOVZXBD    (DI)(R8*4), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_525:
-	JMP done_521
+skip_903:
+	JMP done_899
 
-skip_522:
+skip_900:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000400, BX
-	JZ           skip_526
+	JZ           skip_904
 	VPMOVSXBD    (DI)(R8*2), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_526:
+skip_904:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000800, BX
-	JZ           skip_527
+	JZ           skip_905
 	VPMOVSXBD    (DI)(R9*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_527:
+skip_905:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00001000, BX
-	JZ           skip_528
+	JZ           skip_906
 	VPMOVSXBD    (DI)(R8*4), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_528:
-done_521:
-resume_520:
+skip_906:
+done_899:
+resume_898:
 	TESTB       $0x01, CL
-	JZ          skip_529
+	JZ          skip_907
 	VMOVUPS     256(DX), Z31
 	VFMADD231PS Z31, Z25, Z0
 	VFMADD231PS Z31, Z26, Z1
@@ -5299,9 +8957,9 @@ resume_520:
 	VFMADD231PS Z31, Z22, Z5
 	VFMADD231PS Z31, Z23, Z6
 
-skip_529:
+skip_907:
 	TESTB       $0x02, CL
-	JZ          skip_530
+	JZ          skip_908
 	VMOVUPS     -192(DX), Z31
 	VFMADD231PS Z31, Z25, Z7
 	VFMADD231PS Z31, Z26, Z8
@@ -5327,9 +8985,9 @@ skip_529:
 	VFMADD231PS Z31, Z22, Z12
 	VFMADD231PS Z31, Z23, Z13
 
-skip_530:
+skip_908:
 	TESTB       $0x04, CL
-	JZ          skip_531
+	JZ          skip_909
 	VMOVUPS     -640(DX), Z31
 	VFMADD231PS Z31, Z25, Z14
 	VFMADD231PS Z31, Z26, Z15
@@ -5355,43 +9013,43 @@ skip_530:
 	VFMADD231PS Z31, Z22, Z19
 	VFMADD231PS Z31, Z23, Z20
 
-skip_531:
+skip_909:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x000001c0, DX
 	SHRQ $0x03, CX
-	JNZ  row_503
+	JNZ  row_881
 	ADDQ $0x60, R13
-	JMP  summed_412
+	JMP  summed_790
 
-skip_502:
+skip_880:
 	CMPL R15, $0x05
-	JNE  skip_532
+	JNE  skip_910
 
 	// Runs of 7, stride 2
-row_533:
+row_911:
 	TESTL $0x04000000, BX
-	JNZ   flagged_534
+	JNZ   flagged_912
 
-resume_535:
+resume_913:
 	LEAQ         (SI)(R8*8), DI
 	TESTL        $0x01000000, BX
-	JNZ          flagged_536
+	JNZ          flagged_914
 	TESTL        $0x02000000, BX
-	JNZ          skip_539
+	JNZ          skip_917
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_540
+	JZ           skip_918
 	VPMOVZXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_540:
+skip_918:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000004, BX
-	JZ           skip_541
+	JZ           skip_919
 	VPMOVZXBD    (SI)(R8*2), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_541:
+skip_919:
 	VPMOVZXBD    (SI)(R8*4), Z23
 	VCVTDQ2PS    Z23, Z23
 	VPMOVZXBD    (SI)(R9*2), Z24
@@ -5406,36 +9064,36 @@ skip_541:
 	VCVTDQ2PS    Z28, Z28
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00010000, BX
-	JZ           skip_542
+	JZ           skip_920
 	VPMOVZXBD    (DI)(R8*8), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_542:
+skip_920:
 	VBROADCASTSS patching_blank+0(AX), Z30
 	TESTL        $0x00040000, BX
-	JZ           skip_543
+	JZ           skip_921
 	LEAQ         (DI)(R8*8), R15
 	VPMOVZXBD    (R15)(R8*2), Z30
 	VCVTDQ2PS    Z30, Z30
 
-skip_543:
-	JMP done_538
+skip_921:
+	JMP done_916
 
-skip_539:
+skip_917:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_544
+	JZ           skip_922
 	VPMOVSXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_544:
+skip_922:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000004, BX
-	JZ           skip_545
+	JZ           skip_923
 	VPMOVSXBD    (SI)(R8*2), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_545:
+skip_923:
 	VPMOVSXBD    (SI)(R8*4), Z23
 	VCVTDQ2PS    Z23, Z23
 	VPMOVSXBD    (SI)(R9*2), Z24
@@ -5450,23 +9108,23 @@ skip_545:
 	VCVTDQ2PS    Z28, Z28
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00010000, BX
-	JZ           skip_546
+	JZ           skip_924
 	VPMOVSXBD    (DI)(R8*8), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_546:
+skip_924:
 	VBROADCASTSS patching_blank+0(AX), Z30
 	TESTL        $0x00040000, BX
-	JZ           skip_547
+	JZ           skip_925
 	LEAQ         (DI)(R8*8), R15
 	VPMOVSXBD    (R15)(R8*2), Z30
 	VCVTDQ2PS    Z30, Z30
 
-skip_547:
-done_538:
-resume_537:
+skip_925:
+done_916:
+resume_915:
 	TESTB       $0x01, CL
-	JZ          skip_548
+	JZ          skip_926
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z21, Z0
 	VFMADD231PS Z31, Z22, Z1
@@ -5500,9 +9158,9 @@ resume_537:
 	VFMADD231PS Z31, Z29, Z5
 	VFMADD231PS Z31, Z30, Z6
 
-skip_548:
+skip_926:
 	TESTB       $0x02, CL
-	JZ          skip_549
+	JZ          skip_927
 	VMOVUPS     -896(DX), Z31
 	VFMADD231PS Z31, Z21, Z7
 	VFMADD231PS Z31, Z22, Z8
@@ -5536,9 +9194,9 @@ skip_548:
 	VFMADD231PS Z31, Z29, Z12
 	VFMADD231PS Z31, Z30, Z13
 
-skip_549:
+skip_927:
 	TESTB       $0x04, CL
-	JZ          skip_550
+	JZ          skip_928
 	VMOVUPS     -1792(DX), Z31
 	VFMADD231PS Z31, Z21, Z14
 	VFMADD231PS Z31, Z22, Z15
@@ -5572,18 +9230,18 @@ skip_549:
 	VFMADD231PS Z31, Z29, Z19
 	VFMADD231PS Z31, Z30, Z20
 
-skip_550:
+skip_928:
 	TESTL        $0x01000000, BX
-	JNZ          flagged_551
+	JNZ          flagged_929
 	TESTL        $0x02000000, BX
-	JNZ          skip_554
+	JNZ          skip_932
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000002, BX
-	JZ           skip_555
+	JZ           skip_933
 	VPMOVZXBD    (SI)(R8*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_555:
+skip_933:
 	VPMOVZXBD    (SI)(R9*1), Z22
 	VCVTDQ2PS    Z22, Z22
 	VPMOVZXBD    (SI)(R10*1), Z23
@@ -5600,22 +9258,22 @@ skip_555:
 	VCVTDQ2PS    Z28, Z28
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00020000, BX
-	JZ           skip_556
+	JZ           skip_934
 	LEAQ         (DI)(R8*8), R15
 	VPMOVZXBD    (R15)(R8*1), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_556:
-	JMP done_553
+skip_934:
+	JMP done_931
 
-skip_554:
+skip_932:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000002, BX
-	JZ           skip_557
+	JZ           skip_935
 	VPMOVSXBD    (SI)(R8*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_557:
+skip_935:
 	VPMOVSXBD    (SI)(R9*1), Z22
 	VCVTDQ2PS    Z22, Z22
 	VPMOVSXBD    (SI)(R10*1), Z23
@@ -5632,16 +9290,16 @@ skip_557:
 	VCVTDQ2PS    Z28, Z28
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00020000, BX
-	JZ           skip_558
+	JZ           skip_936
 	LEAQ         (DI)(R8*8), R15
 	VPMOVSXBD    (R15)(R8*1), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_558:
-done_553:
-resume_552:
+skip_936:
+done_931:
+resume_930:
 	TESTB       $0x01, CL
-	JZ          skip_559
+	JZ          skip_937
 	VMOVUPS     64(DX), Z31
 	VFMADD231PS Z31, Z21, Z0
 	VFMADD231PS Z31, Z22, Z1
@@ -5667,9 +9325,9 @@ resume_552:
 	VFMADD231PS Z31, Z28, Z5
 	VFMADD231PS Z31, Z29, Z6
 
-skip_559:
+skip_937:
 	TESTB       $0x02, CL
-	JZ          skip_560
+	JZ          skip_938
 	VMOVUPS     -832(DX), Z31
 	VFMADD231PS Z31, Z21, Z7
 	VFMADD231PS Z31, Z22, Z8
@@ -5695,9 +9353,9 @@ skip_559:
 	VFMADD231PS Z31, Z28, Z12
 	VFMADD231PS Z31, Z29, Z13
 
-skip_560:
+skip_938:
 	TESTB       $0x04, CL
-	JZ          skip_561
+	JZ          skip_939
 	VMOVUPS     -1728(DX), Z31
 	VFMADD231PS Z31, Z21, Z14
 	VFMADD231PS Z31, Z22, Z15
@@ -5723,23 +9381,23 @@ skip_560:
 	VFMADD231PS Z31, Z28, Z19
 	VFMADD231PS Z31, Z29, Z20
 
-skip_561:
+skip_939:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x000001c0, DX
 	SHRQ $0x03, CX
-	JNZ  row_533
+	JNZ  row_911
 	ADDQ $0xd0, R13
-	JMP  summed_412
+	JMP  summed_790
 
-skip_532:
-summed_412:
+skip_910:
+summed_790:
 	MOVQ               24(SP), SI
 	MOVQ               (SI), SI
 	ADDQ               8(SP), SI
 	ADDQ               course_target+0(R12), SI
 	MOVQ               40(SP), DX
 	CMPB               patching_form+0(AX), $0x04
-	JNE                skip_563
+	JNE                skip_941
 	VMOVDQU32          scale16_High+0(DX), Z23
 	VMOVDQU32          scale16_Low+0(DX), Z24
 	VMOVDQU32          scale16_Half+0(DX), Z25
@@ -5780,7 +9438,7 @@ summed_412:
 	VFMADD231PS.RZ_SAE Z23, Z21, Z6
 	VCVTTPS2DQ         Z6, Z6
 	CMPQ               course_rows+0(R12), $0x01
-	JLE                rowsDone_564
+	JLE                rowsDone_942
 	VMOVAPS            Z7, Z21
 	VPTERNLOGD         $0xec, Z26, Z25, Z7
 	VFMADD231PS.RZ_SAE Z24, Z21, Z7
@@ -5817,7 +9475,7 @@ summed_412:
 	VFMADD231PS.RZ_SAE Z23, Z21, Z13
 	VCVTTPS2DQ         Z13, Z13
 	CMPQ               course_rows+0(R12), $0x02
-	JLE                rowsDone_564
+	JLE                rowsDone_942
 	VMOVAPS            Z14, Z21
 	VPTERNLOGD         $0xec, Z26, Z25, Z14
 	VFMADD231PS.RZ_SAE Z24, Z21, Z14
@@ -5854,12 +9512,12 @@ summed_412:
 	VFMADD231PS.RZ_SAE Z23, Z21, Z20
 	VCVTTPS2DQ         Z20, Z20
 
-rowsDone_564:
-	JMP requantized_562
+rowsDone_942:
+	JMP requantized_940
 
-skip_563:
+skip_941:
 	CMPB      patching_form+0(AX), $0x02
-	JNE       skip_565
+	JNE       skip_943
 	VMOVDQU32 highHalves<>+0(SB), Z23
 	VMOVDQU32 scale16_Factor+4(DX), Z24
 	VMOVDQU32 scale16_Factor+0(DX), Z25
@@ -5956,7 +9614,7 @@ skip_563:
 	VPADDD    splatffffffff<>+0(SB), Z6, K1, Z6
 	VPSRAVD   Z29, Z6, Z6
 	CMPQ      course_rows+0(R12), $0x01
-	JLE       rowsDone_566
+	JLE       rowsDone_944
 	VCVTPS2DQ Z7, Z7
 	VPADDD    Z22, Z7, Z7
 	VPSLLVD   Z30, Z7, Z7
@@ -6042,7 +9700,7 @@ skip_563:
 	VPADDD    splatffffffff<>+0(SB), Z13, K1, Z13
 	VPSRAVD   Z29, Z13, Z13
 	CMPQ      course_rows+0(R12), $0x02
-	JLE       rowsDone_566
+	JLE       rowsDone_944
 	VCVTPS2DQ Z14, Z14
 	VPADDD    Z22, Z14, Z14
 	VPSLLVD   Z30, Z14, Z14
@@ -6128,12 +9786,12 @@ skip_563:
 	VPADDD    splatffffffff<>+0(SB), Z20, K1, Z20
 	VPSRAVD   Z29, Z20, Z20
 
-rowsDone_566:
-	JMP requantized_562
+rowsDone_944:
+	JMP requantized_940
 
-skip_565:
+skip_943:
 	CMPB      patching_form+0(AX), $0x03
-	JNE       skip_567
+	JNE       skip_945
 	VMOVDQU32 scale16_Factor+0(DX), Z23
 	VMOVDQU32 splat46ffffff<>+0(SB), Z24
 	MOVQ      32(SP), R15
@@ -6182,7 +9840,7 @@ skip_565:
 	VMINPS    Z24, Z6, Z6
 	VCVTPS2DQ Z6, Z6
 	CMPQ      course_rows+0(R12), $0x01
-	JLE       rowsDone_568
+	JLE       rowsDone_946
 	VCVTPS2DQ Z7, Z7
 	VPADDD    Z22, Z7, Z7
 	VCVTDQ2PS Z7, Z7
@@ -6226,7 +9884,7 @@ skip_565:
 	VMINPS    Z24, Z13, Z13
 	VCVTPS2DQ Z13, Z13
 	CMPQ      course_rows+0(R12), $0x02
-	JLE       rowsDone_568
+	JLE       rowsDone_946
 	VCVTPS2DQ Z14, Z14
 	VPADDD    Z22, Z14, Z14
 	VCVTDQ2PS Z14, Z14
@@ -6270,11 +9928,11 @@ skip_565:
 	VMINPS    Z24, Z20, Z20
 	VCVTPS2DQ Z20, Z20
 
-rowsDone_568:
-	JMP requantized_562
+rowsDone_946:
+	JMP requantized_940
 
-skip_567:
-requantized_562:
+skip_945:
+requantized_940:
 	VPBROADCASTD patching_zeroPoint+0(AX), Z21
 	VPBROADCASTD patching_lo+0(AX), Z22
 	VPBROADCASTD patching_hi+0(AX), Z23
@@ -6299,11 +9957,11 @@ requantized_562:
 	VPXORD       Z24, Z4, Z4
 	VPERMD       Z4, Z25, Z4
 	TESTL        $0x04000000, BX
-	JNZ          flagged_570
+	JNZ          flagged_948
 
-resume_571:
+resume_949:
 	TESTL         $0x01000000, BX
-	JNZ           flagged_572
+	JNZ           flagged_950
 	VMOVDQU32     X0, (SI)
 	VEXTRACTI32X4 $0x01, Z0, (SI)(R8*1)
 	VEXTRACTI32X4 $0x02, Z0, (SI)(R8*2)
@@ -6312,10 +9970,10 @@ resume_571:
 	VEXTRACTI32X4 $0x01, Z4, (SI)(R10*1)
 	VEXTRACTI32X4 $0x02, Z4, (SI)(R9*2)
 
-resume_573:
+resume_951:
 	ADDQ      patching_outputRow+0(AX), SI
 	CMPQ      course_rows+0(R12), $0x01
-	JLE       rowsDone_569
+	JLE       rowsDone_947
 	VPACKSSDW Z8, Z7, Z7
 	VPADDSW   Z21, Z7, Z7
 	VPACKSSDW Z10, Z9, Z9
@@ -6335,11 +9993,11 @@ resume_573:
 	VPXORD    Z24, Z11, Z11
 	VPERMD    Z11, Z25, Z11
 	TESTL     $0x04000000, BX
-	JNZ       flagged_575
+	JNZ       flagged_953
 
-resume_576:
+resume_954:
 	TESTL         $0x01000000, BX
-	JNZ           flagged_577
+	JNZ           flagged_955
 	VMOVDQU32     X7, (SI)
 	VEXTRACTI32X4 $0x01, Z7, (SI)(R8*1)
 	VEXTRACTI32X4 $0x02, Z7, (SI)(R8*2)
@@ -6348,10 +10006,10 @@ resume_576:
 	VEXTRACTI32X4 $0x01, Z11, (SI)(R10*1)
 	VEXTRACTI32X4 $0x02, Z11, (SI)(R9*2)
 
-resume_578:
+resume_956:
 	ADDQ      patching_outputRow+0(AX), SI
 	CMPQ      course_rows+0(R12), $0x02
-	JLE       rowsDone_569
+	JLE       rowsDone_947
 	VPACKSSDW Z15, Z14, Z14
 	VPADDSW   Z21, Z14, Z14
 	VPACKSSDW Z17, Z16, Z16
@@ -6371,11 +10029,11 @@ resume_578:
 	VPXORD    Z24, Z18, Z18
 	VPERMD    Z18, Z25, Z18
 	TESTL     $0x04000000, BX
-	JNZ       flagged_580
+	JNZ       flagged_958
 
-resume_581:
+resume_959:
 	TESTL         $0x01000000, BX
-	JNZ           flagged_582
+	JNZ           flagged_960
 	VMOVDQU32     X14, (SI)
 	VEXTRACTI32X4 $0x01, Z14, (SI)(R8*1)
 	VEXTRACTI32X4 $0x02, Z14, (SI)(R8*2)
@@ -6384,10 +10042,10 @@ resume_581:
 	VEXTRACTI32X4 $0x01, Z18, (SI)(R10*1)
 	VEXTRACTI32X4 $0x02, Z18, (SI)(R9*2)
 
-resume_583:
+resume_961:
 	ADDQ patching_outputRow+0(AX), SI
 
-rowsDone_569:
+rowsDone_947:
 	ADDQ $0x60, R14
 	ADDQ $0x08, 24(SP)
 	MOVQ 32(SP), R15
@@ -6397,1416 +10055,1416 @@ rowsDone_569:
 	LEAQ scale16__size+0(R15), R15
 	MOVQ R15, 40(SP)
 	DECQ 72(SP)
-	JNZ  block_411
+	JNZ  block_789
 	LEAQ course__size+0(R12), R12
 	DECQ 64(SP)
-	JNZ  course_410
+	JNZ  course_788
 	DECQ 56(SP)
-	JNZ  strip_409
+	JNZ  strip_787
 	VZEROUPPER
 	RET
 
-flagged_415:
+flagged_793:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
-	JMP        resume_416
+	JMP        resume_794
 
-flagged_417:
+flagged_795:
 	TESTL        $0x02000000, BX
-	JNZ          skip_586
+	JNZ          skip_964
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_587
+	JZ           skip_965
 	VPMOVZXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_587:
+skip_965:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000002, BX
-	JZ           skip_588
+	JZ           skip_966
 	VPMOVZXBD    (SI)(R8*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_588:
+skip_966:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000004, BX
-	JZ           skip_589
+	JZ           skip_967
 	VPMOVZXBD    (SI)(R8*2), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_589:
+skip_967:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000008, BX
-	JZ           skip_590
+	JZ           skip_968
 	VPMOVZXBD    (SI)(R9*1), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_590:
+skip_968:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000010, BX
-	JZ           skip_591
+	JZ           skip_969
 	VPMOVZXBD    (SI)(R8*4), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_591:
+skip_969:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000020, BX
-	JZ           skip_592
+	JZ           skip_970
 	VPMOVZXBD    (SI)(R10*1), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_592:
+skip_970:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00000040, BX
-	JZ           skip_593
+	JZ           skip_971
 	VPMOVZXBD    (SI)(R9*2), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_593:
+skip_971:
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00000080, BX
-	JZ           skip_594
+	JZ           skip_972
 	VPMOVZXBD    (SI)(R11*1), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_594:
+skip_972:
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00000100, BX
-	JZ           skip_595
+	JZ           skip_973
 	VPMOVZXBD    (SI)(R8*8), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_595:
-	JMP done_585
+skip_973:
+	JMP done_963
 
-skip_586:
+skip_964:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_596
+	JZ           skip_974
 	VPMOVSXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_596:
+skip_974:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000002, BX
-	JZ           skip_597
+	JZ           skip_975
 	VPMOVSXBD    (SI)(R8*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_597:
+skip_975:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000004, BX
-	JZ           skip_598
+	JZ           skip_976
 	VPMOVSXBD    (SI)(R8*2), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_598:
+skip_976:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000008, BX
-	JZ           skip_599
+	JZ           skip_977
 	VPMOVSXBD    (SI)(R9*1), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_599:
+skip_977:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000010, BX
-	JZ           skip_600
+	JZ           skip_978
 	VPMOVSXBD    (SI)(R8*4), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_600:
+skip_978:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000020, BX
-	JZ           skip_601
+	JZ           skip_979
 	VPMOVSXBD    (SI)(R10*1), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_601:
+skip_979:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00000040, BX
-	JZ           skip_602
+	JZ           skip_980
 	VPMOVSXBD    (SI)(R9*2), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_602:
+skip_980:
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00000080, BX
-	JZ           skip_603
+	JZ           skip_981
 	VPMOVSXBD    (SI)(R11*1), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_603:
+skip_981:
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00000100, BX
-	JZ           skip_604
+	JZ           skip_982
 	VPMOVSXBD    (SI)(R8*8), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_604:
-done_585:
-	JMP resume_418
+skip_982:
+done_963:
+	JMP resume_796
 
-flagged_430:
+flagged_808:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
 	PREFETCHT1 192(SI)(R13*1)
-	JMP        resume_431
+	JMP        resume_809
 
-flagged_432:
+flagged_810:
 	TESTL        $0x02000000, BX
-	JNZ          skip_606
+	JNZ          skip_984
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_607
+	JZ           skip_985
 	VPMOVZXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_607:
+skip_985:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000004, BX
-	JZ           skip_608
+	JZ           skip_986
 	VPMOVZXBD    (SI)(R8*2), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_608:
+skip_986:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000010, BX
-	JZ           skip_609
+	JZ           skip_987
 	VPMOVZXBD    (SI)(R8*4), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_609:
+skip_987:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000040, BX
-	JZ           skip_610
+	JZ           skip_988
 	VPMOVZXBD    (SI)(R9*2), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_610:
+skip_988:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000100, BX
-	JZ           skip_611
+	JZ           skip_989
 	VPMOVZXBD    (SI)(R8*8), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_611:
+skip_989:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000400, BX
-	JZ           skip_612
+	JZ           skip_990
 	VPMOVZXBD    (DI)(R8*2), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_612:
+skip_990:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00001000, BX
-	JZ           skip_613
+	JZ           skip_991
 	VPMOVZXBD    (DI)(R8*4), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_613:
+skip_991:
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00004000, BX
-	JZ           skip_614
+	JZ           skip_992
 	VPMOVZXBD    (DI)(R9*2), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_614:
-	JMP done_605
+skip_992:
+	JMP done_983
 
-skip_606:
+skip_984:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_615
+	JZ           skip_993
 	VPMOVSXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_615:
+skip_993:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000004, BX
-	JZ           skip_616
+	JZ           skip_994
 	VPMOVSXBD    (SI)(R8*2), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_616:
+skip_994:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000010, BX
-	JZ           skip_617
+	JZ           skip_995
 	VPMOVSXBD    (SI)(R8*4), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_617:
+skip_995:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000040, BX
-	JZ           skip_618
+	JZ           skip_996
 	VPMOVSXBD    (SI)(R9*2), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_618:
+skip_996:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000100, BX
-	JZ           skip_619
+	JZ           skip_997
 	VPMOVSXBD    (SI)(R8*8), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_619:
+skip_997:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000400, BX
-	JZ           skip_620
+	JZ           skip_998
 	VPMOVSXBD    (DI)(R8*2), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_620:
+skip_998:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00001000, BX
-	JZ           skip_621
+	JZ           skip_999
 	VPMOVSXBD    (DI)(R8*4), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_621:
+skip_999:
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00004000, BX
-	JZ           skip_622
+	JZ           skip_1000
 	VPMOVSXBD    (DI)(R9*2), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_622:
-done_605:
-	JMP resume_433
+skip_1000:
+done_983:
+	JMP resume_811
 
-flagged_443:
+flagged_821:
 	TESTL        $0x02000000, BX
-	JNZ          skip_624
+	JNZ          skip_1002
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000002, BX
-	JZ           skip_625
+	JZ           skip_1003
 	VPMOVZXBD    (SI)(R8*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_625:
+skip_1003:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000008, BX
-	JZ           skip_626
+	JZ           skip_1004
 	VPMOVZXBD    (SI)(R9*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_626:
+skip_1004:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000020, BX
-	JZ           skip_627
+	JZ           skip_1005
 	VPMOVZXBD    (SI)(R10*1), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_627:
+skip_1005:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000080, BX
-	JZ           skip_628
+	JZ           skip_1006
 	VPMOVZXBD    (SI)(R11*1), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_628:
+skip_1006:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000200, BX
-	JZ           skip_629
+	JZ           skip_1007
 	VPMOVZXBD    (DI)(R8*1), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_629:
+skip_1007:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000800, BX
-	JZ           skip_630
+	JZ           skip_1008
 	VPMOVZXBD    (DI)(R9*1), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_630:
+skip_1008:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00002000, BX
-	JZ           skip_631
+	JZ           skip_1009
 	VPMOVZXBD    (DI)(R10*1), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_631:
-	JMP done_623
+skip_1009:
+	JMP done_1001
 
-skip_624:
+skip_1002:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000002, BX
-	JZ           skip_632
+	JZ           skip_1010
 	VPMOVSXBD    (SI)(R8*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_632:
+skip_1010:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000008, BX
-	JZ           skip_633
+	JZ           skip_1011
 	VPMOVSXBD    (SI)(R9*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_633:
+skip_1011:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000020, BX
-	JZ           skip_634
+	JZ           skip_1012
 	VPMOVSXBD    (SI)(R10*1), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_634:
+skip_1012:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000080, BX
-	JZ           skip_635
+	JZ           skip_1013
 	VPMOVSXBD    (SI)(R11*1), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_635:
+skip_1013:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000200, BX
-	JZ           skip_636
+	JZ           skip_1014
 	VPMOVSXBD    (DI)(R8*1), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_636:
+skip_1014:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000800, BX
-	JZ           skip_637
+	JZ           skip_1015
 	VPMOVSXBD    (DI)(R9*1), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_637:
+skip_1015:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00002000, BX
-	JZ           skip_638
+	JZ           skip_1016
 	VPMOVSXBD    (DI)(R10*1), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_638:
-done_623:
-	JMP resume_444
+skip_1016:
+done_1001:
+	JMP resume_822
 
-flagged_452:
+flagged_830:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
-	JMP        resume_453
+	JMP        resume_831
 
-flagged_454:
+flagged_832:
 	TESTL        $0x02000000, BX
-	JNZ          skip_640
+	JNZ          skip_1018
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_641
+	JZ           skip_1019
 	VPMOVZXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_641:
+skip_1019:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000002, BX
-	JZ           skip_642
+	JZ           skip_1020
 	VPMOVZXBD    (SI)(R8*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_642:
+skip_1020:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000004, BX
-	JZ           skip_643
+	JZ           skip_1021
 	VPMOVZXBD    (SI)(R8*2), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_643:
+skip_1021:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000008, BX
-	JZ           skip_644
+	JZ           skip_1022
 	VPMOVZXBD    (SI)(R9*1), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_644:
+skip_1022:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000010, BX
-	JZ           skip_645
+	JZ           skip_1023
 	VPMOVZXBD    (SI)(R8*4), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_645:
+skip_1023:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000020, BX
-	JZ           skip_646
+	JZ           skip_1024
 	VPMOVZXBD    (SI)(R10*1), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_646:
+skip_1024:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00000040, BX
-	JZ           skip_647
+	JZ           skip_1025
 	VPMOVZXBD    (SI)(R9*2), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_647:
+skip_1025:
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00000080, BX
-	JZ           skip_648
+	JZ           skip_1026
 	VPMOVZXBD    (SI)(R11*1), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_648:
+skip_1026:
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00000100, BX
-	JZ           skip_649
+	JZ           skip_1027
 	VPMOVZXBD    (SI)(R8*8), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_649:
+skip_1027:
 	VBROADCASTSS patching_blank+0(AX), Z30
 	TESTL        $0x00000200, BX
-	JZ           skip_650
+	JZ           skip_1028
 	VPMOVZXBD    (DI)(R8*1), Z30
 	VCVTDQ2PS    Z30, Z30
 
-skip_650:
-	JMP done_639
+skip_1028:
+	JMP done_1017
 
-skip_640:
+skip_1018:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_651
+	JZ           skip_1029
 	VPMOVSXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_651:
+skip_1029:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000002, BX
-	JZ           skip_652
+	JZ           skip_1030
 	VPMOVSXBD    (SI)(R8*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_652:
+skip_1030:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000004, BX
-	JZ           skip_653
+	JZ           skip_1031
 	VPMOVSXBD    (SI)(R8*2), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_653:
+skip_1031:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000008, BX
-	JZ           skip_654
+	JZ           skip_1032
 	VPMOVSXBD    (SI)(R9*1), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_654:
+skip_1032:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000010, BX
-	JZ           skip_655
+	JZ           skip_1033
 	VPMOVSXBD    (SI)(R8*4), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_655:
+skip_1033:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000020, BX
-	JZ           skip_656
+	JZ           skip_1034
 	VPMOVSXBD    (SI)(R10*1), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_656:
+skip_1034:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00000040, BX
-	JZ           skip_657
+	JZ           skip_1035
 	VPMOVSXBD    (SI)(R9*2), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_657:
+skip_1035:
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00000080, BX
-	JZ           skip_658
+	JZ           skip_1036
 	VPMOVSXBD    (SI)(R11*1), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_658:
+skip_1036:
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00000100, BX
-	JZ           skip_659
+	JZ           skip_1037
 	VPMOVSXBD    (SI)(R8*8), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_659:
+skip_1037:
 	VBROADCASTSS patching_blank+0(AX), Z30
 	TESTL        $0x00000200, BX
-	JZ           skip_660
+	JZ           skip_1038
 	VPMOVSXBD    (DI)(R8*1), Z30
 	VCVTDQ2PS    Z30, Z30
 
-skip_660:
-done_639:
-	JMP resume_455
+skip_1038:
+done_1017:
+	JMP resume_833
 
-flagged_467:
+flagged_845:
 	TESTL        $0x02000000, BX
-	JNZ          skip_662
+	JNZ          skip_1040
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000400, BX
-	JZ           skip_663
+	JZ           skip_1041
 	VPMOVZXBD    (DI)(R8*2), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_663:
-	JMP done_661
+skip_1041:
+	JMP done_1039
 
-skip_662:
+skip_1040:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000400, BX
-	JZ           skip_664
+	JZ           skip_1042
 	VPMOVSXBD    (DI)(R8*2), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_664:
-done_661:
-	JMP resume_468
+skip_1042:
+done_1039:
+	JMP resume_846
 
-flagged_478:
+flagged_856:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
 	PREFETCHT1 192(SI)(R13*1)
-	JMP        resume_479
+	JMP        resume_857
 
-flagged_480:
+flagged_858:
 	TESTL        $0x02000000, BX
-	JNZ          skip_666
+	JNZ          skip_1044
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_667
+	JZ           skip_1045
 	VPMOVZXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_667:
+skip_1045:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000004, BX
-	JZ           skip_668
+	JZ           skip_1046
 	VPMOVZXBD    (SI)(R8*2), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_668:
+skip_1046:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000010, BX
-	JZ           skip_669
+	JZ           skip_1047
 	VPMOVZXBD    (SI)(R8*4), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_669:
+skip_1047:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000040, BX
-	JZ           skip_670
+	JZ           skip_1048
 	VPMOVZXBD    (SI)(R9*2), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_670:
+skip_1048:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000100, BX
-	JZ           skip_671
+	JZ           skip_1049
 	VPMOVZXBD    (SI)(R8*8), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_671:
+skip_1049:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000400, BX
-	JZ           skip_672
+	JZ           skip_1050
 	VPMOVZXBD    (DI)(R8*2), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_672:
+skip_1050:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00001000, BX
-	JZ           skip_673
+	JZ           skip_1051
 	VPMOVZXBD    (DI)(R8*4), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_673:
+skip_1051:
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00004000, BX
-	JZ           skip_674
+	JZ           skip_1052
 	VPMOVZXBD    (DI)(R9*2), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_674:
+skip_1052:
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00010000, BX
-	JZ           skip_675
+	JZ           skip_1053
 	VPMOVZXBD    (DI)(R8*8), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_675:
-	JMP done_665
+skip_1053:
+	JMP done_1043
 
-skip_666:
+skip_1044:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_676
+	JZ           skip_1054
 	VPMOVSXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_676:
+skip_1054:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000004, BX
-	JZ           skip_677
+	JZ           skip_1055
 	VPMOVSXBD    (SI)(R8*2), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_677:
+skip_1055:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000010, BX
-	JZ           skip_678
+	JZ           skip_1056
 	VPMOVSXBD    (SI)(R8*4), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_678:
+skip_1056:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000040, BX
-	JZ           skip_679
+	JZ           skip_1057
 	VPMOVSXBD    (SI)(R9*2), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_679:
+skip_1057:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000100, BX
-	JZ           skip_680
+	JZ           skip_1058
 	VPMOVSXBD    (SI)(R8*8), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_680:
+skip_1058:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000400, BX
-	JZ           skip_681
+	JZ           skip_1059
 	VPMOVSXBD    (DI)(R8*2), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_681:
+skip_1059:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00001000, BX
-	JZ           skip_682
+	JZ           skip_1060
 	VPMOVSXBD    (DI)(R8*4), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_682:
+skip_1060:
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00004000, BX
-	JZ           skip_683
+	JZ           skip_1061
 	VPMOVSXBD    (DI)(R9*2), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_683:
+skip_1061:
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00010000, BX
-	JZ           skip_684
+	JZ           skip_1062
 	VPMOVSXBD    (DI)(R8*8), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_684:
-done_665:
-	JMP resume_481
+skip_1062:
+done_1043:
+	JMP resume_859
 
-flagged_491:
+flagged_869:
 	TESTL        $0x02000000, BX
-	JNZ          skip_686
+	JNZ          skip_1064
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000002, BX
-	JZ           skip_687
+	JZ           skip_1065
 	VPMOVZXBD    (SI)(R8*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_687:
+skip_1065:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000008, BX
-	JZ           skip_688
+	JZ           skip_1066
 	VPMOVZXBD    (SI)(R9*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_688:
+skip_1066:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000020, BX
-	JZ           skip_689
+	JZ           skip_1067
 	VPMOVZXBD    (SI)(R10*1), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_689:
+skip_1067:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000080, BX
-	JZ           skip_690
+	JZ           skip_1068
 	VPMOVZXBD    (SI)(R11*1), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_690:
+skip_1068:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000200, BX
-	JZ           skip_691
+	JZ           skip_1069
 	VPMOVZXBD    (DI)(R8*1), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_691:
+skip_1069:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000800, BX
-	JZ           skip_692
+	JZ           skip_1070
 	VPMOVZXBD    (DI)(R9*1), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_692:
+skip_1070:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00002000, BX
-	JZ           skip_693
+	JZ           skip_1071
 	VPMOVZXBD    (DI)(R10*1), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_693:
+skip_1071:
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00008000, BX
-	JZ           skip_694
+	JZ           skip_1072
 	VPMOVZXBD    (DI)(R11*1), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_694:
-	JMP done_685
+skip_1072:
+	JMP done_1063
 
-skip_686:
+skip_1064:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000002, BX
-	JZ           skip_695
+	JZ           skip_1073
 	VPMOVSXBD    (SI)(R8*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_695:
+skip_1073:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000008, BX
-	JZ           skip_696
+	JZ           skip_1074
 	VPMOVSXBD    (SI)(R9*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_696:
+skip_1074:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000020, BX
-	JZ           skip_697
+	JZ           skip_1075
 	VPMOVSXBD    (SI)(R10*1), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_697:
+skip_1075:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000080, BX
-	JZ           skip_698
+	JZ           skip_1076
 	VPMOVSXBD    (SI)(R11*1), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_698:
+skip_1076:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000200, BX
-	JZ           skip_699
+	JZ           skip_1077
 	VPMOVSXBD    (DI)(R8*1), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_699:
+skip_1077:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000800, BX
-	JZ           skip_700
+	JZ           skip_1078
 	VPMOVSXBD    (DI)(R9*1), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_700:
+skip_1078:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00002000, BX
-	JZ           skip_701
+	JZ           skip_1079
 	VPMOVSXBD    (DI)(R10*1), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_701:
+skip_1079:
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00008000, BX
-	JZ           skip_702
+	JZ           skip_1080
 	VPMOVSXBD    (DI)(R11*1), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_702:
-done_685:
-	JMP resume_492
+skip_1080:
+done_1063:
+	JMP resume_870
 
-flagged_504:
+flagged_882:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
-	JMP        resume_505
+	JMP        resume_883
 
-flagged_506:
+flagged_884:
 	TESTL        $0x02000000, BX
-	JNZ          skip_704
+	JNZ          skip_1082
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_705
+	JZ           skip_1083
 	VPMOVZXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_705:
+skip_1083:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000002, BX
-	JZ           skip_706
+	JZ           skip_1084
 	VPMOVZXBD    (SI)(R8*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_706:
+skip_1084:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000004, BX
-	JZ           skip_707
+	JZ           skip_1085
 	VPMOVZXBD    (SI)(R8*2), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_707:
+skip_1085:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000008, BX
-	JZ           skip_708
+	JZ           skip_1086
 	VPMOVZXBD    (SI)(R9*1), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_708:
+skip_1086:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000010, BX
-	JZ           skip_709
+	JZ           skip_1087
 	VPMOVZXBD    (SI)(R8*4), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_709:
+skip_1087:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000020, BX
-	JZ           skip_710
+	JZ           skip_1088
 	VPMOVZXBD    (SI)(R10*1), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_710:
+skip_1088:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00000040, BX
-	JZ           skip_711
+	JZ           skip_1089
 	VPMOVZXBD    (SI)(R9*2), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_711:
+skip_1089:
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00000080, BX
-	JZ           skip_712
+	JZ           skip_1090
 	VPMOVZXBD    (SI)(R11*1), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_712:
+skip_1090:
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00000100, BX
-	JZ           skip_713
+	JZ           skip_1091
 	VPMOVZXBD    (SI)(R8*8), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_713:
+skip_1091:
 	VBROADCASTSS patching_blank+0(AX), Z30
 	TESTL        $0x00000200, BX
-	JZ           skip_714
+	JZ           skip_1092
 	VPMOVZXBD    (DI)(R8*1), Z30
 	VCVTDQ2PS    Z30, Z30
 
-skip_714:
-	JMP done_703
+skip_1092:
+	JMP done_1081
 
-skip_704:
+skip_1082:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_715
+	JZ           skip_1093
 	VPMOVSXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_715:
+skip_1093:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000002, BX
-	JZ           skip_716
+	JZ           skip_1094
 	VPMOVSXBD    (SI)(R8*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_716:
+skip_1094:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000004, BX
-	JZ           skip_717
+	JZ           skip_1095
 	VPMOVSXBD    (SI)(R8*2), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_717:
+skip_1095:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000008, BX
-	JZ           skip_718
+	JZ           skip_1096
 	VPMOVSXBD    (SI)(R9*1), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_718:
+skip_1096:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000010, BX
-	JZ           skip_719
+	JZ           skip_1097
 	VPMOVSXBD    (SI)(R8*4), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_719:
+skip_1097:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000020, BX
-	JZ           skip_720
+	JZ           skip_1098
 	VPMOVSXBD    (SI)(R10*1), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_720:
+skip_1098:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00000040, BX
-	JZ           skip_721
+	JZ           skip_1099
 	VPMOVSXBD    (SI)(R9*2), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_721:
+skip_1099:
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00000080, BX
-	JZ           skip_722
+	JZ           skip_1100
 	VPMOVSXBD    (SI)(R11*1), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_722:
+skip_1100:
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00000100, BX
-	JZ           skip_723
+	JZ           skip_1101
 	VPMOVSXBD    (SI)(R8*8), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_723:
+skip_1101:
 	VBROADCASTSS patching_blank+0(AX), Z30
 	TESTL        $0x00000200, BX
-	JZ           skip_724
+	JZ           skip_1102
 	VPMOVSXBD    (DI)(R8*1), Z30
 	VCVTDQ2PS    Z30, Z30
 
-skip_724:
-done_703:
-	JMP resume_507
+skip_1102:
+done_1081:
+	JMP resume_885
 
-flagged_519:
+flagged_897:
 	TESTL        $0x02000000, BX
-	JNZ          skip_726
+	JNZ          skip_1104
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000400, BX
-	JZ           skip_727
+	JZ           skip_1105
 	VPMOVZXBD    (DI)(R8*2), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_727:
+skip_1105:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000800, BX
-	JZ           skip_728
+	JZ           skip_1106
 	VPMOVZXBD    (DI)(R9*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_728:
+skip_1106:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00001000, BX
-	JZ           skip_729
+	JZ           skip_1107
 	VPMOVZXBD    (DI)(R8*4), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_729:
-	JMP done_725
+skip_1107:
+	JMP done_1103
 
-skip_726:
+skip_1104:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000400, BX
-	JZ           skip_730
+	JZ           skip_1108
 	VPMOVSXBD    (DI)(R8*2), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_730:
+skip_1108:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000800, BX
-	JZ           skip_731
+	JZ           skip_1109
 	VPMOVSXBD    (DI)(R9*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_731:
+skip_1109:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00001000, BX
-	JZ           skip_732
+	JZ           skip_1110
 	VPMOVSXBD    (DI)(R8*4), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_732:
-done_725:
-	JMP resume_520
+skip_1110:
+done_1103:
+	JMP resume_898
 
-flagged_534:
+flagged_912:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
 	PREFETCHT1 192(SI)(R13*1)
-	JMP        resume_535
+	JMP        resume_913
 
-flagged_536:
+flagged_914:
 	TESTL        $0x02000000, BX
-	JNZ          skip_734
+	JNZ          skip_1112
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_735
+	JZ           skip_1113
 	VPMOVZXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_735:
+skip_1113:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000004, BX
-	JZ           skip_736
+	JZ           skip_1114
 	VPMOVZXBD    (SI)(R8*2), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_736:
+skip_1114:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000010, BX
-	JZ           skip_737
+	JZ           skip_1115
 	VPMOVZXBD    (SI)(R8*4), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_737:
+skip_1115:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000040, BX
-	JZ           skip_738
+	JZ           skip_1116
 	VPMOVZXBD    (SI)(R9*2), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_738:
+skip_1116:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000100, BX
-	JZ           skip_739
+	JZ           skip_1117
 	VPMOVZXBD    (SI)(R8*8), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_739:
+skip_1117:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000400, BX
-	JZ           skip_740
+	JZ           skip_1118
 	VPMOVZXBD    (DI)(R8*2), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_740:
+skip_1118:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00001000, BX
-	JZ           skip_741
+	JZ           skip_1119
 	VPMOVZXBD    (DI)(R8*4), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_741:
+skip_1119:
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00004000, BX
-	JZ           skip_742
+	JZ           skip_1120
 	VPMOVZXBD    (DI)(R9*2), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_742:
+skip_1120:
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00010000, BX
-	JZ           skip_743
+	JZ           skip_1121
 	VPMOVZXBD    (DI)(R8*8), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_743:
+skip_1121:
 	VBROADCASTSS patching_blank+0(AX), Z30
 	TESTL        $0x00040000, BX
-	JZ           skip_744
+	JZ           skip_1122
 	LEAQ         (DI)(R8*8), R15
 	VPMOVZXBD    (R15)(R8*2), Z30
 	VCVTDQ2PS    Z30, Z30
 
-skip_744:
-	JMP done_733
+skip_1122:
+	JMP done_1111
 
-skip_734:
+skip_1112:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000001, BX
-	JZ           skip_745
+	JZ           skip_1123
 	VPMOVSXBD    (SI), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_745:
+skip_1123:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000004, BX
-	JZ           skip_746
+	JZ           skip_1124
 	VPMOVSXBD    (SI)(R8*2), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_746:
+skip_1124:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000010, BX
-	JZ           skip_747
+	JZ           skip_1125
 	VPMOVSXBD    (SI)(R8*4), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_747:
+skip_1125:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000040, BX
-	JZ           skip_748
+	JZ           skip_1126
 	VPMOVSXBD    (SI)(R9*2), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_748:
+skip_1126:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000100, BX
-	JZ           skip_749
+	JZ           skip_1127
 	VPMOVSXBD    (SI)(R8*8), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_749:
+skip_1127:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000400, BX
-	JZ           skip_750
+	JZ           skip_1128
 	VPMOVSXBD    (DI)(R8*2), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_750:
+skip_1128:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00001000, BX
-	JZ           skip_751
+	JZ           skip_1129
 	VPMOVSXBD    (DI)(R8*4), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_751:
+skip_1129:
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00004000, BX
-	JZ           skip_752
+	JZ           skip_1130
 	VPMOVSXBD    (DI)(R9*2), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_752:
+skip_1130:
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00010000, BX
-	JZ           skip_753
+	JZ           skip_1131
 	VPMOVSXBD    (DI)(R8*8), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_753:
+skip_1131:
 	VBROADCASTSS patching_blank+0(AX), Z30
 	TESTL        $0x00040000, BX
-	JZ           skip_754
+	JZ           skip_1132
 	LEAQ         (DI)(R8*8), R15
 	VPMOVSXBD    (R15)(R8*2), Z30
 	VCVTDQ2PS    Z30, Z30
 
-skip_754:
-done_733:
-	JMP resume_537
+skip_1132:
+done_1111:
+	JMP resume_915
 
-flagged_551:
+flagged_929:
 	TESTL        $0x02000000, BX
-	JNZ          skip_756
+	JNZ          skip_1134
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000002, BX
-	JZ           skip_757
+	JZ           skip_1135
 	VPMOVZXBD    (SI)(R8*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_757:
+skip_1135:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000008, BX
-	JZ           skip_758
+	JZ           skip_1136
 	VPMOVZXBD    (SI)(R9*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_758:
+skip_1136:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000020, BX
-	JZ           skip_759
+	JZ           skip_1137
 	VPMOVZXBD    (SI)(R10*1), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_759:
+skip_1137:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000080, BX
-	JZ           skip_760
+	JZ           skip_1138
 	VPMOVZXBD    (SI)(R11*1), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_760:
+skip_1138:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000200, BX
-	JZ           skip_761
+	JZ           skip_1139
 	VPMOVZXBD    (DI)(R8*1), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_761:
+skip_1139:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000800, BX
-	JZ           skip_762
+	JZ           skip_1140
 	VPMOVZXBD    (DI)(R9*1), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_762:
+skip_1140:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00002000, BX
-	JZ           skip_763
+	JZ           skip_1141
 	VPMOVZXBD    (DI)(R10*1), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_763:
+skip_1141:
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00008000, BX
-	JZ           skip_764
+	JZ           skip_1142
 	VPMOVZXBD    (DI)(R11*1), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_764:
+skip_1142:
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00020000, BX
-	JZ           skip_765
+	JZ           skip_1143
 	LEAQ         (DI)(R8*8), R15
 	VPMOVZXBD    (R15)(R8*1), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_765:
-	JMP done_755
+skip_1143:
+	JMP done_1133
 
-skip_756:
+skip_1134:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000002, BX
-	JZ           skip_766
+	JZ           skip_1144
 	VPMOVSXBD    (SI)(R8*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_766:
+skip_1144:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000008, BX
-	JZ           skip_767
+	JZ           skip_1145
 	VPMOVSXBD    (SI)(R9*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_767:
+skip_1145:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000020, BX
-	JZ           skip_768
+	JZ           skip_1146
 	VPMOVSXBD    (SI)(R10*1), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_768:
+skip_1146:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000080, BX
-	JZ           skip_769
+	JZ           skip_1147
 	VPMOVSXBD    (SI)(R11*1), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_769:
+skip_1147:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000200, BX
-	JZ           skip_770
+	JZ           skip_1148
 	VPMOVSXBD    (DI)(R8*1), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_770:
+skip_1148:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000800, BX
-	JZ           skip_771
+	JZ           skip_1149
 	VPMOVSXBD    (DI)(R9*1), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_771:
+skip_1149:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00002000, BX
-	JZ           skip_772
+	JZ           skip_1150
 	VPMOVSXBD    (DI)(R10*1), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_772:
+skip_1150:
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00008000, BX
-	JZ           skip_773
+	JZ           skip_1151
 	VPMOVSXBD    (DI)(R11*1), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_773:
+skip_1151:
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00020000, BX
-	JZ           skip_774
+	JZ           skip_1152
 	LEAQ         (DI)(R8*8), R15
 	VPMOVSXBD    (R15)(R8*1), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_774:
-done_755:
-	JMP resume_552
+skip_1152:
+done_1133:
+	JMP resume_930
 
-flagged_570:
+flagged_948:
 	PREFETCHT1 (SI)(R14*1)
 	PREFETCHT1 64(SI)(R14*1)
-	JMP        resume_571
+	JMP        resume_949
 
-flagged_572:
+flagged_950:
 	VMOVDQU32     X0, (SI)
 	CMPQ          16(SP), $0x01
-	JLE           columnsDone_775
+	JLE           columnsDone_1153
 	VEXTRACTI32X4 $0x01, Z0, (SI)(R8*1)
 	CMPQ          16(SP), $0x02
-	JLE           columnsDone_775
+	JLE           columnsDone_1153
 	VEXTRACTI32X4 $0x02, Z0, (SI)(R8*2)
 	CMPQ          16(SP), $0x03
-	JLE           columnsDone_775
+	JLE           columnsDone_1153
 	VEXTRACTI32X4 $0x03, Z0, (SI)(R9*1)
 	CMPQ          16(SP), $0x04
-	JLE           columnsDone_775
+	JLE           columnsDone_1153
 	VMOVDQU32     X4, (SI)(R8*4)
 	CMPQ          16(SP), $0x05
-	JLE           columnsDone_775
+	JLE           columnsDone_1153
 	VEXTRACTI32X4 $0x01, Z4, (SI)(R10*1)
 	CMPQ          16(SP), $0x06
-	JLE           columnsDone_775
+	JLE           columnsDone_1153
 	VEXTRACTI32X4 $0x02, Z4, (SI)(R9*2)
 
-columnsDone_775:
-	JMP resume_573
+columnsDone_1153:
+	JMP resume_951
 
-flagged_575:
+flagged_953:
 	PREFETCHT1 (SI)(R14*1)
 	PREFETCHT1 64(SI)(R14*1)
-	JMP        resume_576
+	JMP        resume_954
 
-flagged_577:
+flagged_955:
 	VMOVDQU32     X7, (SI)
 	CMPQ          16(SP), $0x01
-	JLE           columnsDone_776
+	JLE           columnsDone_1154
 	VEXTRACTI32X4 $0x01, Z7, (SI)(R8*1)
 	CMPQ          16(SP), $0x02
-	JLE           columnsDone_776
+	JLE           columnsDone_1154
 	VEXTRACTI32X4 $0x02, Z7, (SI)(R8*2)
 	CMPQ          16(SP), $0x03
-	JLE           columnsDone_776
+	JLE           columnsDone_1154
 	VEXTRACTI32X4 $0x03, Z7, (SI)(R9*1)
 	CMPQ          16(SP), $0x04
-	JLE           columnsDone_776
+	JLE           columnsDone_1154
 	VMOVDQU32     X11, (SI)(R8*4)
 	CMPQ          16(SP), $0x05
-	JLE           columnsDone_776
+	JLE           columnsDone_1154
 	VEXTRACTI32X4 $0x01, Z11, (SI)(R10*1)
 	CMPQ          16(SP), $0x06
-	JLE           columnsDone_776
+	JLE           columnsDone_1154
 	VEXTRACTI32X4 $0x02, Z11, (SI)(R9*2)
 
-columnsDone_776:
-	JMP resume_578
+columnsDone_1154:
+	JMP resume_956
 
-flagged_580:
+flagged_958:
 	PREFETCHT1 (SI)(R14*1)
 	PREFETCHT1 64(SI)(R14*1)
-	JMP        resume_581
+	JMP        resume_959
 
-flagged_582:
+flagged_960:
 	VMOVDQU32     X14, (SI)
 	CMPQ          16(SP), $0x01
-	JLE           columnsDone_777
+	JLE           columnsDone_1155
 	VEXTRACTI32X4 $0x01, Z14, (SI)(R8*1)
 	CMPQ          16(SP), $0x02
-	JLE           columnsDone_777
+	JLE           columnsDone_1155
 	VEXTRACTI32X4 $0x02, Z14, (SI)(R8*2)
 	CMPQ          16(SP), $0x03
-	JLE           columnsDone_777
+	JLE           columnsDone_1155
 	VEXTRACTI32X4 $0x03, Z14, (SI)(R9*1)
 	CMPQ          16(SP), $0x04
-	JLE           columnsDone_777
+	JLE           columnsDone_1155
 	VMOVDQU32     X18, (SI)(R8*4)
 	CMPQ          16(SP), $0x05
-	JLE           columnsDone_777
+	JLE           columnsDone_1155
 	VEXTRACTI32X4 $0x01, Z18, (SI)(R10*1)
 	CMPQ          16(SP), $0x06
-	JLE           columnsDone_777
+	JLE           columnsDone_1155
 	VEXTRACTI32X4 $0x02, Z18, (SI)(R9*2)
 
-columnsDone_777:
-	JMP resume_583
+columnsDone_1155:
+	JMP resume_961
 
 DATA splat80000000<>+0(SB)/8, $0x8000000080000000
 DATA splat80000000<>+8(SB)/8, $0x8000000080000000
@@ -7872,7 +11530,7 @@ TEXT ·patchWidened2x8AVX512(SB), NOSPLIT, $80-8
 	MOVQ    patching_strips+8(AX), R15
 	MOVQ    R15, 56(SP)
 
-strip_778:
+strip_1156:
 	MOVQ 48(SP), SI
 	MOVQ patching_input+0(AX), R15
 	ADDQ strip_source+0(SI), R15
@@ -7889,7 +11547,7 @@ strip_778:
 	MOVQ patching_courses+8(AX), R15
 	MOVQ R15, 64(SP)
 
-course_779:
+course_1157:
 	MOVQ patching_inputAhead+0(AX), R13
 	MOVQ patching_outputAhead+0(AX), R14
 	MOVQ patching_channels+8(AX), R15
@@ -7901,7 +11559,7 @@ course_779:
 	MOVQ patching_scales+0(AX), R15
 	MOVQ R15, 40(SP)
 
-block_780:
+block_1158:
 	MOVQ    32(SP), DX
 	MOVQ    course_biases+0(R12), R15
 	VMOVUPS (DX)(R15*1), Z0
@@ -7929,26 +11587,26 @@ block_780:
 	MOVQ    course_schedule+0(R12), CX
 	MOVBLZX patching_slide+0(AX), R15
 	CMPL    R15, $0x00
-	JNE     skip_782
+	JNE     skip_1160
 
 	// Runs of 3, stride 1
-row_783:
+row_1161:
 	TESTL $0x04000000, BX
-	JNZ   flagged_784
+	JNZ   flagged_1162
 
-resume_785:
+resume_1163:
 	LEAQ         (SI)(R8*8), DI
 	TESTL        $0x01000000, BX
-	JNZ          flagged_786
+	JNZ          flagged_1164
 	TESTL        $0x02000000, BX
-	JNZ          skip_789
+	JNZ          skip_1167
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_790
+	JZ           skip_1168
 	VPMOVZXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_790:
+skip_1168:
 	VPMOVZXBD    (SI)(R8*1), Z17
 	VCVTDQ2PS    Z17, Z17
 	VPMOVZXBD    (SI)(R8*2), Z18
@@ -7967,21 +11625,21 @@ skip_790:
 	VCVTDQ2PS    Z24, Z24
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000200, BX
-	JZ           skip_791
+	JZ           skip_1169
 	VPMOVZXBD    (DI)(R8*1), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_791:
-	JMP done_788
+skip_1169:
+	JMP done_1166
 
-skip_789:
+skip_1167:
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_792
+	JZ           skip_1170
 	VPMOVSXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_792:
+skip_1170:
 	VPMOVSXBD    (SI)(R8*1), Z17
 	VCVTDQ2PS    Z17, Z17
 	VPMOVSXBD    (SI)(R8*2), Z18
@@ -8000,15 +11658,15 @@ skip_792:
 	VCVTDQ2PS    Z24, Z24
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000200, BX
-	JZ           skip_793
+	JZ           skip_1171
 	VPMOVSXBD    (DI)(R8*1), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_793:
-done_788:
-resume_787:
+skip_1171:
+done_1166:
+resume_1165:
 	TESTB       $0x01, CL
-	JZ          skip_794
+	JZ          skip_1172
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z16, Z0
 	VFMADD231PS Z31, Z17, Z1
@@ -8037,9 +11695,9 @@ resume_787:
 	VFMADD231PS Z31, Z24, Z6
 	VFMADD231PS Z31, Z25, Z7
 
-skip_794:
+skip_1172:
 	TESTB       $0x02, CL
-	JZ          skip_795
+	JZ          skip_1173
 	VMOVUPS     -192(DX), Z31
 	VFMADD231PS Z31, Z16, Z8
 	VFMADD231PS Z31, Z17, Z9
@@ -8068,36 +11726,36 @@ skip_794:
 	VFMADD231PS Z31, Z24, Z14
 	VFMADD231PS Z31, Z25, Z15
 
-skip_795:
+skip_1173:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0xc0, DX
 	SHRQ $0x03, CX
-	JNZ  row_783
+	JNZ  row_1161
 	ADDQ $0x70, R13
-	JMP  summed_781
+	JMP  summed_1159
 
-skip_782:
+skip_1160:
 	CMPL R15, $0x01
-	JNE  skip_796
+	JNE  skip_1174
 
 	// Runs of 3, stride 2
-row_797:
+row_1175:
 	TESTL $0x04000000, BX
-	JNZ   flagged_798
+	JNZ   flagged_1176
 
-resume_799:
+resume_1177:
 	LEAQ         (SI)(R8*8), DI
 	TESTL        $0x01000000, BX
-	JNZ          flagged_800
+	JNZ          flagged_1178
 	TESTL        $0x02000000, BX
-	JNZ          skip_803
+	JNZ          skip_1181
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_804
+	JZ           skip_1182
 	VPMOVZXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_804:
+skip_1182:
 	VPMOVZXBD    (SI)(R8*2), Z17
 	VCVTDQ2PS    Z17, Z17
 	VPMOVZXBD    (SI)(R8*4), Z18
@@ -8114,21 +11772,21 @@ skip_804:
 	VCVTDQ2PS    Z23, Z23
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00010000, BX
-	JZ           skip_805
+	JZ           skip_1183
 	VPMOVZXBD    (DI)(R8*8), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_805:
-	JMP done_802
+skip_1183:
+	JMP done_1180
 
-skip_803:
+skip_1181:
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_806
+	JZ           skip_1184
 	VPMOVSXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_806:
+skip_1184:
 	VPMOVSXBD    (SI)(R8*2), Z17
 	VCVTDQ2PS    Z17, Z17
 	VPMOVSXBD    (SI)(R8*4), Z18
@@ -8145,15 +11803,15 @@ skip_806:
 	VCVTDQ2PS    Z23, Z23
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00010000, BX
-	JZ           skip_807
+	JZ           skip_1185
 	VPMOVSXBD    (DI)(R8*8), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_807:
-done_802:
-resume_801:
+skip_1185:
+done_1180:
+resume_1179:
 	TESTB       $0x01, CL
-	JZ          skip_808
+	JZ          skip_1186
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z16, Z0
 	VFMADD231PS Z31, Z17, Z1
@@ -8173,9 +11831,9 @@ resume_801:
 	VFMADD231PS Z31, Z23, Z6
 	VFMADD231PS Z31, Z24, Z7
 
-skip_808:
+skip_1186:
 	TESTB       $0x02, CL
-	JZ          skip_809
+	JZ          skip_1187
 	VMOVUPS     -384(DX), Z31
 	VFMADD231PS Z31, Z16, Z8
 	VFMADD231PS Z31, Z17, Z9
@@ -8195,11 +11853,11 @@ skip_808:
 	VFMADD231PS Z31, Z23, Z14
 	VFMADD231PS Z31, Z24, Z15
 
-skip_809:
+skip_1187:
 	TESTL     $0x01000000, BX
-	JNZ       flagged_810
+	JNZ       flagged_1188
 	TESTL     $0x02000000, BX
-	JNZ       skip_813
+	JNZ       skip_1191
 	VPMOVZXBD (SI)(R8*1), Z16
 	VCVTDQ2PS Z16, Z16
 	VPMOVZXBD (SI)(R9*1), Z17
@@ -8216,9 +11874,9 @@ skip_809:
 	VCVTDQ2PS Z22, Z22
 	VPMOVZXBD (DI)(R11*1), Z23
 	VCVTDQ2PS Z23, Z23
-	JMP       done_812
+	JMP       done_1190
 
-skip_813:
+skip_1191:
 	VPMOVSXBD (SI)(R8*1), Z16
 	VCVTDQ2PS Z16, Z16
 	VPMOVSXBD (SI)(R9*1), Z17
@@ -8236,10 +11894,10 @@ skip_813:
 	VPMOVSXBD (DI)(R11*1), Z23
 	VCVTDQ2PS Z23, Z23
 
-done_812:
-resume_811:
+done_1190:
+resume_1189:
 	TESTB       $0x01, CL
-	JZ          skip_814
+	JZ          skip_1192
 	VMOVUPS     64(DX), Z31
 	VFMADD231PS Z31, Z16, Z0
 	VFMADD231PS Z31, Z17, Z1
@@ -8250,9 +11908,9 @@ resume_811:
 	VFMADD231PS Z31, Z22, Z6
 	VFMADD231PS Z31, Z23, Z7
 
-skip_814:
+skip_1192:
 	TESTB       $0x02, CL
-	JZ          skip_815
+	JZ          skip_1193
 	VMOVUPS     -320(DX), Z31
 	VFMADD231PS Z31, Z16, Z8
 	VFMADD231PS Z31, Z17, Z9
@@ -8263,43 +11921,43 @@ skip_814:
 	VFMADD231PS Z31, Z22, Z14
 	VFMADD231PS Z31, Z23, Z15
 
-skip_815:
+skip_1193:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0xc0, DX
 	SHRQ $0x03, CX
-	JNZ  row_797
+	JNZ  row_1175
 	ADDQ $0xf0, R13
-	JMP  summed_781
+	JMP  summed_1159
 
-skip_796:
+skip_1174:
 	CMPL R15, $0x02
-	JNE  skip_816
+	JNE  skip_1194
 
 	// Runs of 5, stride 1
-row_817:
+row_1195:
 	TESTL $0x04000000, BX
-	JNZ   flagged_818
+	JNZ   flagged_1196
 
-resume_819:
+resume_1197:
 	LEAQ         (SI)(R8*8), DI
 	TESTL        $0x01000000, BX
-	JNZ          flagged_820
+	JNZ          flagged_1198
 	TESTL        $0x02000000, BX
-	JNZ          skip_823
+	JNZ          skip_1201
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_824
+	JZ           skip_1202
 	VPMOVZXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_824:
+skip_1202:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000002, BX
-	JZ           skip_825
+	JZ           skip_1203
 	VPMOVZXBD    (SI)(R8*1), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_825:
+skip_1203:
 	VPMOVZXBD    (SI)(R8*2), Z18
 	VCVTDQ2PS    Z18, Z18
 	VPMOVZXBD    (SI)(R9*1), Z19
@@ -8318,35 +11976,35 @@ skip_825:
 	VCVTDQ2PS    Z25, Z25
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000400, BX
-	JZ           skip_826
+	JZ           skip_1204
 	VPMOVZXBD    (DI)(R8*2), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_826:
+skip_1204:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00000800, BX
-	JZ           skip_827
+	JZ           skip_1205
 	VPMOVZXBD    (DI)(R9*1), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_827:
-	JMP done_822
+skip_1205:
+	JMP done_1200
 
-skip_823:
+skip_1201:
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_828
+	JZ           skip_1206
 	VPMOVSXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_828:
+skip_1206:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000002, BX
-	JZ           skip_829
+	JZ           skip_1207
 	VPMOVSXBD    (SI)(R8*1), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_829:
+skip_1207:
 	VPMOVSXBD    (SI)(R8*2), Z18
 	VCVTDQ2PS    Z18, Z18
 	VPMOVSXBD    (SI)(R9*1), Z19
@@ -8365,22 +12023,22 @@ skip_829:
 	VCVTDQ2PS    Z25, Z25
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000400, BX
-	JZ           skip_830
+	JZ           skip_1208
 	VPMOVSXBD    (DI)(R8*2), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_830:
+skip_1208:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00000800, BX
-	JZ           skip_831
+	JZ           skip_1209
 	VPMOVSXBD    (DI)(R9*1), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_831:
-done_822:
-resume_821:
+skip_1209:
+done_1200:
+resume_1199:
 	TESTB       $0x01, CL
-	JZ          skip_832
+	JZ          skip_1210
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z16, Z0
 	VFMADD231PS Z31, Z17, Z1
@@ -8427,9 +12085,9 @@ resume_821:
 	VFMADD231PS Z31, Z26, Z6
 	VFMADD231PS Z31, Z27, Z7
 
-skip_832:
+skip_1210:
 	TESTB       $0x02, CL
-	JZ          skip_833
+	JZ          skip_1211
 	VMOVUPS     -320(DX), Z31
 	VFMADD231PS Z31, Z16, Z8
 	VFMADD231PS Z31, Z17, Z9
@@ -8476,36 +12134,36 @@ skip_832:
 	VFMADD231PS Z31, Z26, Z14
 	VFMADD231PS Z31, Z27, Z15
 
-skip_833:
+skip_1211:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x00000140, DX
 	SHRQ $0x03, CX
-	JNZ  row_817
+	JNZ  row_1195
 	ADDQ $0x70, R13
-	JMP  summed_781
+	JMP  summed_1159
 
-skip_816:
+skip_1194:
 	CMPL R15, $0x03
-	JNE  skip_834
+	JNE  skip_1212
 
 	// Runs of 5, stride 2
-row_835:
+row_1213:
 	TESTL $0x04000000, BX
-	JNZ   flagged_836
+	JNZ   flagged_1214
 
-resume_837:
+resume_1215:
 	LEAQ         (SI)(R8*8), DI
 	TESTL        $0x01000000, BX
-	JNZ          flagged_838
+	JNZ          flagged_1216
 	TESTL        $0x02000000, BX
-	JNZ          skip_841
+	JNZ          skip_1219
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_842
+	JZ           skip_1220
 	VPMOVZXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_842:
+skip_1220:
 	VPMOVZXBD    (SI)(R8*2), Z17
 	VCVTDQ2PS    Z17, Z17
 	VPMOVZXBD    (SI)(R8*4), Z18
@@ -8524,22 +12182,22 @@ skip_842:
 	VCVTDQ2PS    Z24, Z24
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00040000, BX
-	JZ           skip_843
+	JZ           skip_1221
 	LEAQ         (DI)(R8*8), R15
 	VPMOVZXBD    (R15)(R8*2), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_843:
-	JMP done_840
+skip_1221:
+	JMP done_1218
 
-skip_841:
+skip_1219:
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_844
+	JZ           skip_1222
 	VPMOVSXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_844:
+skip_1222:
 	VPMOVSXBD    (SI)(R8*2), Z17
 	VCVTDQ2PS    Z17, Z17
 	VPMOVSXBD    (SI)(R8*4), Z18
@@ -8558,16 +12216,16 @@ skip_844:
 	VCVTDQ2PS    Z24, Z24
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00040000, BX
-	JZ           skip_845
+	JZ           skip_1223
 	LEAQ         (DI)(R8*8), R15
 	VPMOVSXBD    (R15)(R8*2), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_845:
-done_840:
-resume_839:
+skip_1223:
+done_1218:
+resume_1217:
 	TESTB       $0x01, CL
-	JZ          skip_846
+	JZ          skip_1224
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z16, Z0
 	VFMADD231PS Z31, Z17, Z1
@@ -8596,9 +12254,9 @@ resume_839:
 	VFMADD231PS Z31, Z24, Z6
 	VFMADD231PS Z31, Z25, Z7
 
-skip_846:
+skip_1224:
 	TESTB       $0x02, CL
-	JZ          skip_847
+	JZ          skip_1225
 	VMOVUPS     -640(DX), Z31
 	VFMADD231PS Z31, Z16, Z8
 	VFMADD231PS Z31, Z17, Z9
@@ -8627,18 +12285,18 @@ skip_846:
 	VFMADD231PS Z31, Z24, Z14
 	VFMADD231PS Z31, Z25, Z15
 
-skip_847:
+skip_1225:
 	TESTL        $0x01000000, BX
-	JNZ          flagged_848
+	JNZ          flagged_1226
 	TESTL        $0x02000000, BX
-	JNZ          skip_851
+	JNZ          skip_1229
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000002, BX
-	JZ           skip_852
+	JZ           skip_1230
 	VPMOVZXBD    (SI)(R8*1), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_852:
+skip_1230:
 	VPMOVZXBD    (SI)(R9*1), Z17
 	VCVTDQ2PS    Z17, Z17
 	VPMOVZXBD    (SI)(R10*1), Z18
@@ -8655,22 +12313,22 @@ skip_852:
 	VCVTDQ2PS    Z23, Z23
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00020000, BX
-	JZ           skip_853
+	JZ           skip_1231
 	LEAQ         (DI)(R8*8), R15
 	VPMOVZXBD    (R15)(R8*1), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_853:
-	JMP done_850
+skip_1231:
+	JMP done_1228
 
-skip_851:
+skip_1229:
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000002, BX
-	JZ           skip_854
+	JZ           skip_1232
 	VPMOVSXBD    (SI)(R8*1), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_854:
+skip_1232:
 	VPMOVSXBD    (SI)(R9*1), Z17
 	VCVTDQ2PS    Z17, Z17
 	VPMOVSXBD    (SI)(R10*1), Z18
@@ -8687,16 +12345,16 @@ skip_854:
 	VCVTDQ2PS    Z23, Z23
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00020000, BX
-	JZ           skip_855
+	JZ           skip_1233
 	LEAQ         (DI)(R8*8), R15
 	VPMOVSXBD    (R15)(R8*1), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_855:
-done_850:
-resume_849:
+skip_1233:
+done_1228:
+resume_1227:
 	TESTB       $0x01, CL
-	JZ          skip_856
+	JZ          skip_1234
 	VMOVUPS     64(DX), Z31
 	VFMADD231PS Z31, Z16, Z0
 	VFMADD231PS Z31, Z17, Z1
@@ -8716,9 +12374,9 @@ resume_849:
 	VFMADD231PS Z31, Z23, Z6
 	VFMADD231PS Z31, Z24, Z7
 
-skip_856:
+skip_1234:
 	TESTB       $0x02, CL
-	JZ          skip_857
+	JZ          skip_1235
 	VMOVUPS     -576(DX), Z31
 	VFMADD231PS Z31, Z16, Z8
 	VFMADD231PS Z31, Z17, Z9
@@ -8738,50 +12396,50 @@ skip_856:
 	VFMADD231PS Z31, Z23, Z14
 	VFMADD231PS Z31, Z24, Z15
 
-skip_857:
+skip_1235:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x00000140, DX
 	SHRQ $0x03, CX
-	JNZ  row_835
+	JNZ  row_1213
 	ADDQ $0xf0, R13
-	JMP  summed_781
+	JMP  summed_1159
 
-skip_834:
+skip_1212:
 	CMPL R15, $0x04
-	JNE  skip_858
+	JNE  skip_1236
 
 	// Runs of 7, stride 1
-row_859:
+row_1237:
 	TESTL $0x04000000, BX
-	JNZ   flagged_860
+	JNZ   flagged_1238
 
-resume_861:
+resume_1239:
 	LEAQ         (SI)(R8*8), DI
 	TESTL        $0x01000000, BX
-	JNZ          flagged_862
+	JNZ          flagged_1240
 	TESTL        $0x02000000, BX
-	JNZ          skip_865
+	JNZ          skip_1243
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_866
+	JZ           skip_1244
 	VPMOVZXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_866:
+skip_1244:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000002, BX
-	JZ           skip_867
+	JZ           skip_1245
 	VPMOVZXBD    (SI)(R8*1), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_867:
+skip_1245:
 	VBROADCASTSS patching_blank+0(AX), Z18
 	TESTL        $0x00000004, BX
-	JZ           skip_868
+	JZ           skip_1246
 	VPMOVZXBD    (SI)(R8*2), Z18
 	VCVTDQ2PS    Z18, Z18
 
-skip_868:
+skip_1246:
 	VPMOVZXBD    (SI)(R9*1), Z19
 	VCVTDQ2PS    Z19, Z19
 	VPMOVZXBD    (SI)(R8*4), Z20
@@ -8800,49 +12458,49 @@ skip_868:
 	VCVTDQ2PS    Z26, Z26
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00000800, BX
-	JZ           skip_869
+	JZ           skip_1247
 	VPMOVZXBD    (DI)(R9*1), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_869:
+skip_1247:
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00001000, BX
-	JZ           skip_870
+	JZ           skip_1248
 	VPMOVZXBD    (DI)(R8*4), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_870:
+skip_1248:
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00002000, BX
-	JZ           skip_871
+	JZ           skip_1249
 	VPMOVZXBD    (DI)(R10*1), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_871:
-	JMP done_864
+skip_1249:
+	JMP done_1242
 
-skip_865:
+skip_1243:
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_872
+	JZ           skip_1250
 	VPMOVSXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_872:
+skip_1250:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000002, BX
-	JZ           skip_873
+	JZ           skip_1251
 	VPMOVSXBD    (SI)(R8*1), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_873:
+skip_1251:
 	VBROADCASTSS patching_blank+0(AX), Z18
 	TESTL        $0x00000004, BX
-	JZ           skip_874
+	JZ           skip_1252
 	VPMOVSXBD    (SI)(R8*2), Z18
 	VCVTDQ2PS    Z18, Z18
 
-skip_874:
+skip_1252:
 	VPMOVSXBD    (SI)(R9*1), Z19
 	VCVTDQ2PS    Z19, Z19
 	VPMOVSXBD    (SI)(R8*4), Z20
@@ -8861,29 +12519,29 @@ skip_874:
 	VCVTDQ2PS    Z26, Z26
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00000800, BX
-	JZ           skip_875
+	JZ           skip_1253
 	VPMOVSXBD    (DI)(R9*1), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_875:
+skip_1253:
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00001000, BX
-	JZ           skip_876
+	JZ           skip_1254
 	VPMOVSXBD    (DI)(R8*4), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_876:
+skip_1254:
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00002000, BX
-	JZ           skip_877
+	JZ           skip_1255
 	VPMOVSXBD    (DI)(R10*1), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_877:
-done_864:
-resume_863:
+skip_1255:
+done_1242:
+resume_1241:
 	TESTB       $0x01, CL
-	JZ          skip_878
+	JZ          skip_1256
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z16, Z0
 	VFMADD231PS Z31, Z17, Z1
@@ -8948,9 +12606,9 @@ resume_863:
 	VFMADD231PS Z31, Z28, Z6
 	VFMADD231PS Z31, Z29, Z7
 
-skip_878:
+skip_1256:
 	TESTB       $0x02, CL
-	JZ          skip_879
+	JZ          skip_1257
 	VMOVUPS     -448(DX), Z31
 	VFMADD231PS Z31, Z16, Z8
 	VFMADD231PS Z31, Z17, Z9
@@ -9015,43 +12673,43 @@ skip_878:
 	VFMADD231PS Z31, Z28, Z14
 	VFMADD231PS Z31, Z29, Z15
 
-skip_879:
+skip_1257:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x000001c0, DX
 	SHRQ $0x03, CX
-	JNZ  row_859
+	JNZ  row_1237
 	ADDQ $0x70, R13
-	JMP  summed_781
+	JMP  summed_1159
 
-skip_858:
+skip_1236:
 	CMPL R15, $0x05
-	JNE  skip_880
+	JNE  skip_1258
 
 	// Runs of 7, stride 2
-row_881:
+row_1259:
 	TESTL $0x04000000, BX
-	JNZ   flagged_882
+	JNZ   flagged_1260
 
-resume_883:
+resume_1261:
 	LEAQ         (SI)(R8*8), DI
 	TESTL        $0x01000000, BX
-	JNZ          flagged_884
+	JNZ          flagged_1262
 	TESTL        $0x02000000, BX
-	JNZ          skip_887
+	JNZ          skip_1265
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_888
+	JZ           skip_1266
 	VPMOVZXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_888:
+skip_1266:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000004, BX
-	JZ           skip_889
+	JZ           skip_1267
 	VPMOVZXBD    (SI)(R8*2), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_889:
+skip_1267:
 	VPMOVZXBD    (SI)(R8*4), Z18
 	VCVTDQ2PS    Z18, Z18
 	VPMOVZXBD    (SI)(R9*2), Z19
@@ -9068,37 +12726,37 @@ skip_889:
 	VCVTDQ2PS    Z24, Z24
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00040000, BX
-	JZ           skip_890
+	JZ           skip_1268
 	LEAQ         (DI)(R8*8), R15
 	VPMOVZXBD    (R15)(R8*2), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_890:
+skip_1268:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00100000, BX
-	JZ           skip_891
+	JZ           skip_1269
 	LEAQ         (DI)(R8*8), R15
 	VPMOVZXBD    (R15)(R8*4), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_891:
-	JMP done_886
+skip_1269:
+	JMP done_1264
 
-skip_887:
+skip_1265:
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_892
+	JZ           skip_1270
 	VPMOVSXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_892:
+skip_1270:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000004, BX
-	JZ           skip_893
+	JZ           skip_1271
 	VPMOVSXBD    (SI)(R8*2), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_893:
+skip_1271:
 	VPMOVSXBD    (SI)(R8*4), Z18
 	VCVTDQ2PS    Z18, Z18
 	VPMOVSXBD    (SI)(R9*2), Z19
@@ -9115,24 +12773,24 @@ skip_893:
 	VCVTDQ2PS    Z24, Z24
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00040000, BX
-	JZ           skip_894
+	JZ           skip_1272
 	LEAQ         (DI)(R8*8), R15
 	VPMOVSXBD    (R15)(R8*2), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_894:
+skip_1272:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00100000, BX
-	JZ           skip_895
+	JZ           skip_1273
 	LEAQ         (DI)(R8*8), R15
 	VPMOVSXBD    (R15)(R8*4), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_895:
-done_886:
-resume_885:
+skip_1273:
+done_1264:
+resume_1263:
 	TESTB       $0x01, CL
-	JZ          skip_896
+	JZ          skip_1274
 	VMOVUPS     (DX), Z31
 	VFMADD231PS Z31, Z16, Z0
 	VFMADD231PS Z31, Z17, Z1
@@ -9170,9 +12828,9 @@ resume_885:
 	VFMADD231PS Z31, Z25, Z6
 	VFMADD231PS Z31, Z26, Z7
 
-skip_896:
+skip_1274:
 	TESTB       $0x02, CL
-	JZ          skip_897
+	JZ          skip_1275
 	VMOVUPS     -896(DX), Z31
 	VFMADD231PS Z31, Z16, Z8
 	VFMADD231PS Z31, Z17, Z9
@@ -9210,18 +12868,18 @@ skip_896:
 	VFMADD231PS Z31, Z25, Z14
 	VFMADD231PS Z31, Z26, Z15
 
-skip_897:
+skip_1275:
 	TESTL        $0x01000000, BX
-	JNZ          flagged_898
+	JNZ          flagged_1276
 	TESTL        $0x02000000, BX
-	JNZ          skip_901
+	JNZ          skip_1279
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000002, BX
-	JZ           skip_902
+	JZ           skip_1280
 	VPMOVZXBD    (SI)(R8*1), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_902:
+skip_1280:
 	VPMOVZXBD    (SI)(R9*1), Z17
 	VCVTDQ2PS    Z17, Z17
 	VPMOVZXBD    (SI)(R10*1), Z18
@@ -9241,22 +12899,22 @@ skip_902:
 	VCVTDQ2PS    Z24, Z24
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00080000, BX
-	JZ           skip_903
+	JZ           skip_1281
 	LEAQ         (DI)(R8*8), R15
 	VPMOVZXBD    (R15)(R9*1), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_903:
-	JMP done_900
+skip_1281:
+	JMP done_1278
 
-skip_901:
+skip_1279:
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000002, BX
-	JZ           skip_904
+	JZ           skip_1282
 	VPMOVSXBD    (SI)(R8*1), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_904:
+skip_1282:
 	VPMOVSXBD    (SI)(R9*1), Z17
 	VCVTDQ2PS    Z17, Z17
 	VPMOVSXBD    (SI)(R10*1), Z18
@@ -9276,16 +12934,16 @@ skip_904:
 	VCVTDQ2PS    Z24, Z24
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00080000, BX
-	JZ           skip_905
+	JZ           skip_1283
 	LEAQ         (DI)(R8*8), R15
 	VPMOVSXBD    (R15)(R9*1), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_905:
-done_900:
-resume_899:
+skip_1283:
+done_1278:
+resume_1277:
 	TESTB       $0x01, CL
-	JZ          skip_906
+	JZ          skip_1284
 	VMOVUPS     64(DX), Z31
 	VFMADD231PS Z31, Z16, Z0
 	VFMADD231PS Z31, Z17, Z1
@@ -9314,9 +12972,9 @@ resume_899:
 	VFMADD231PS Z31, Z24, Z6
 	VFMADD231PS Z31, Z25, Z7
 
-skip_906:
+skip_1284:
 	TESTB       $0x02, CL
-	JZ          skip_907
+	JZ          skip_1285
 	VMOVUPS     -832(DX), Z31
 	VFMADD231PS Z31, Z16, Z8
 	VFMADD231PS Z31, Z17, Z9
@@ -9345,23 +13003,23 @@ skip_906:
 	VFMADD231PS Z31, Z24, Z14
 	VFMADD231PS Z31, Z25, Z15
 
-skip_907:
+skip_1285:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x000001c0, DX
 	SHRQ $0x03, CX
-	JNZ  row_881
+	JNZ  row_1259
 	ADDQ $0xf0, R13
-	JMP  summed_781
+	JMP  summed_1159
 
-skip_880:
-summed_781:
+skip_1258:
+summed_1159:
 	MOVQ               24(SP), SI
 	MOVQ               (SI), SI
 	ADDQ               8(SP), SI
 	ADDQ               course_target+0(R12), SI
 	MOVQ               40(SP), DX
 	CMPB               patching_form+0(AX), $0x04
-	JNE                skip_909
+	JNE                skip_1287
 	VMOVDQU32          scale16_High+0(DX), Z18
 	VMOVDQU32          scale16_Low+0(DX), Z19
 	VMOVDQU32          scale16_Half+0(DX), Z20
@@ -9407,7 +13065,7 @@ summed_781:
 	VFMADD231PS.RZ_SAE Z18, Z16, Z7
 	VCVTTPS2DQ         Z7, Z7
 	CMPQ               course_rows+0(R12), $0x01
-	JLE                rowsDone_910
+	JLE                rowsDone_1288
 	VMOVAPS            Z8, Z16
 	VPTERNLOGD         $0xec, Z21, Z20, Z8
 	VFMADD231PS.RZ_SAE Z19, Z16, Z8
@@ -9449,12 +13107,12 @@ summed_781:
 	VFMADD231PS.RZ_SAE Z18, Z16, Z15
 	VCVTTPS2DQ         Z15, Z15
 
-rowsDone_910:
-	JMP requantized_908
+rowsDone_1288:
+	JMP requantized_1286
 
-skip_909:
+skip_1287:
 	CMPB      patching_form+0(AX), $0x02
-	JNE       skip_911
+	JNE       skip_1289
 	VMOVDQU32 highHalves<>+0(SB), Z18
 	VMOVDQU32 scale16_Factor+4(DX), Z19
 	VMOVDQU32 scale16_Factor+0(DX), Z20
@@ -9563,7 +13221,7 @@ skip_909:
 	VPADDD    splatffffffff<>+0(SB), Z7, K1, Z7
 	VPSRAVD   Z24, Z7, Z7
 	CMPQ      course_rows+0(R12), $0x01
-	JLE       rowsDone_912
+	JLE       rowsDone_1290
 	VCVTPS2DQ Z8, Z8
 	VPADDD    Z17, Z8, Z8
 	VPSLLVD   Z25, Z8, Z8
@@ -9661,12 +13319,12 @@ skip_909:
 	VPADDD    splatffffffff<>+0(SB), Z15, K1, Z15
 	VPSRAVD   Z24, Z15, Z15
 
-rowsDone_912:
-	JMP requantized_908
+rowsDone_1290:
+	JMP requantized_1286
 
-skip_911:
+skip_1289:
 	CMPB      patching_form+0(AX), $0x03
-	JNE       skip_913
+	JNE       skip_1291
 	VMOVDQU32 scale16_Factor+0(DX), Z18
 	VMOVDQU32 splat46ffffff<>+0(SB), Z19
 	MOVQ      32(SP), R15
@@ -9721,7 +13379,7 @@ skip_911:
 	VMINPS    Z19, Z7, Z7
 	VCVTPS2DQ Z7, Z7
 	CMPQ      course_rows+0(R12), $0x01
-	JLE       rowsDone_914
+	JLE       rowsDone_1292
 	VCVTPS2DQ Z8, Z8
 	VPADDD    Z17, Z8, Z8
 	VCVTDQ2PS Z8, Z8
@@ -9771,11 +13429,11 @@ skip_911:
 	VMINPS    Z19, Z15, Z15
 	VCVTPS2DQ Z15, Z15
 
-rowsDone_914:
-	JMP requantized_908
+rowsDone_1292:
+	JMP requantized_1286
 
-skip_913:
-requantized_908:
+skip_1291:
+requantized_1286:
 	VPBROADCASTD patching_zeroPoint+0(AX), Z16
 	VPBROADCASTD patching_lo+0(AX), Z17
 	VPBROADCASTD patching_hi+0(AX), Z18
@@ -9800,11 +13458,11 @@ requantized_908:
 	VPXORD       Z19, Z4, Z4
 	VPERMD       Z4, Z20, Z4
 	TESTL        $0x04000000, BX
-	JNZ          flagged_916
+	JNZ          flagged_1294
 
-resume_917:
+resume_1295:
 	TESTL         $0x01000000, BX
-	JNZ           flagged_918
+	JNZ           flagged_1296
 	VMOVDQU32     X0, (SI)
 	VEXTRACTI32X4 $0x01, Z0, (SI)(R8*1)
 	VEXTRACTI32X4 $0x02, Z0, (SI)(R8*2)
@@ -9814,10 +13472,10 @@ resume_917:
 	VEXTRACTI32X4 $0x02, Z4, (SI)(R9*2)
 	VEXTRACTI32X4 $0x03, Z4, (SI)(R11*1)
 
-resume_919:
+resume_1297:
 	ADDQ      patching_outputRow+0(AX), SI
 	CMPQ      course_rows+0(R12), $0x01
-	JLE       rowsDone_915
+	JLE       rowsDone_1293
 	VPACKSSDW Z9, Z8, Z8
 	VPADDSW   Z16, Z8, Z8
 	VPACKSSDW Z11, Z10, Z10
@@ -9837,11 +13495,11 @@ resume_919:
 	VPXORD    Z19, Z12, Z12
 	VPERMD    Z12, Z20, Z12
 	TESTL     $0x04000000, BX
-	JNZ       flagged_921
+	JNZ       flagged_1299
 
-resume_922:
+resume_1300:
 	TESTL         $0x01000000, BX
-	JNZ           flagged_923
+	JNZ           flagged_1301
 	VMOVDQU32     X8, (SI)
 	VEXTRACTI32X4 $0x01, Z8, (SI)(R8*1)
 	VEXTRACTI32X4 $0x02, Z8, (SI)(R8*2)
@@ -9851,10 +13509,10 @@ resume_922:
 	VEXTRACTI32X4 $0x02, Z12, (SI)(R9*2)
 	VEXTRACTI32X4 $0x03, Z12, (SI)(R11*1)
 
-resume_924:
+resume_1302:
 	ADDQ patching_outputRow+0(AX), SI
 
-rowsDone_915:
+rowsDone_1293:
 	ADDQ $0x70, R14
 	ADDQ $0x08, 24(SP)
 	MOVQ 32(SP), R15
@@ -9864,1509 +13522,1509 @@ rowsDone_915:
 	LEAQ scale16__size+0(R15), R15
 	MOVQ R15, 40(SP)
 	DECQ 72(SP)
-	JNZ  block_780
+	JNZ  block_1158
 	LEAQ course__size+0(R12), R12
 	DECQ 64(SP)
-	JNZ  course_779
+	JNZ  course_1157
 	DECQ 56(SP)
-	JNZ  strip_778
+	JNZ  strip_1156
 	VZEROUPPER
 	RET
 
-flagged_784:
+flagged_1162:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
-	JMP        resume_785
+	JMP        resume_1163
 
-flagged_786:
+flagged_1164:
 	TESTL        $0x02000000, BX
-	JNZ          skip_927
+	JNZ          skip_1305
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_928
+	JZ           skip_1306
 	VPMOVZXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_928:
+skip_1306:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000002, BX
-	JZ           skip_929
+	JZ           skip_1307
 	VPMOVZXBD    (SI)(R8*1), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_929:
+skip_1307:
 	VBROADCASTSS patching_blank+0(AX), Z18
 	TESTL        $0x00000004, BX
-	JZ           skip_930
+	JZ           skip_1308
 	VPMOVZXBD    (SI)(R8*2), Z18
 	VCVTDQ2PS    Z18, Z18
 
-skip_930:
+skip_1308:
 	VBROADCASTSS patching_blank+0(AX), Z19
 	TESTL        $0x00000008, BX
-	JZ           skip_931
+	JZ           skip_1309
 	VPMOVZXBD    (SI)(R9*1), Z19
 	VCVTDQ2PS    Z19, Z19
 
-skip_931:
+skip_1309:
 	VBROADCASTSS patching_blank+0(AX), Z20
 	TESTL        $0x00000010, BX
-	JZ           skip_932
+	JZ           skip_1310
 	VPMOVZXBD    (SI)(R8*4), Z20
 	VCVTDQ2PS    Z20, Z20
 
-skip_932:
+skip_1310:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000020, BX
-	JZ           skip_933
+	JZ           skip_1311
 	VPMOVZXBD    (SI)(R10*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_933:
+skip_1311:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000040, BX
-	JZ           skip_934
+	JZ           skip_1312
 	VPMOVZXBD    (SI)(R9*2), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_934:
+skip_1312:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000080, BX
-	JZ           skip_935
+	JZ           skip_1313
 	VPMOVZXBD    (SI)(R11*1), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_935:
+skip_1313:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000100, BX
-	JZ           skip_936
+	JZ           skip_1314
 	VPMOVZXBD    (SI)(R8*8), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_936:
+skip_1314:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000200, BX
-	JZ           skip_937
+	JZ           skip_1315
 	VPMOVZXBD    (DI)(R8*1), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_937:
-	JMP done_926
+skip_1315:
+	JMP done_1304
 
-skip_927:
+skip_1305:
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_938
+	JZ           skip_1316
 	VPMOVSXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_938:
+skip_1316:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000002, BX
-	JZ           skip_939
+	JZ           skip_1317
 	VPMOVSXBD    (SI)(R8*1), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_939:
+skip_1317:
 	VBROADCASTSS patching_blank+0(AX), Z18
 	TESTL        $0x00000004, BX
-	JZ           skip_940
+	JZ           skip_1318
 	VPMOVSXBD    (SI)(R8*2), Z18
 	VCVTDQ2PS    Z18, Z18
 
-skip_940:
+skip_1318:
 	VBROADCASTSS patching_blank+0(AX), Z19
 	TESTL        $0x00000008, BX
-	JZ           skip_941
+	JZ           skip_1319
 	VPMOVSXBD    (SI)(R9*1), Z19
 	VCVTDQ2PS    Z19, Z19
 
-skip_941:
+skip_1319:
 	VBROADCASTSS patching_blank+0(AX), Z20
 	TESTL        $0x00000010, BX
-	JZ           skip_942
+	JZ           skip_1320
 	VPMOVSXBD    (SI)(R8*4), Z20
 	VCVTDQ2PS    Z20, Z20
 
-skip_942:
+skip_1320:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000020, BX
-	JZ           skip_943
+	JZ           skip_1321
 	VPMOVSXBD    (SI)(R10*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_943:
+skip_1321:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000040, BX
-	JZ           skip_944
+	JZ           skip_1322
 	VPMOVSXBD    (SI)(R9*2), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_944:
+skip_1322:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000080, BX
-	JZ           skip_945
+	JZ           skip_1323
 	VPMOVSXBD    (SI)(R11*1), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_945:
+skip_1323:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000100, BX
-	JZ           skip_946
+	JZ           skip_1324
 	VPMOVSXBD    (SI)(R8*8), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_946:
+skip_1324:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000200, BX
-	JZ           skip_947
+	JZ           skip_1325
 	VPMOVSXBD    (DI)(R8*1), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_947:
-done_926:
-	JMP resume_787
+skip_1325:
+done_1304:
+	JMP resume_1165
 
-flagged_798:
+flagged_1176:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
 	PREFETCHT1 192(SI)(R13*1)
-	JMP        resume_799
+	JMP        resume_1177
 
-flagged_800:
+flagged_1178:
 	TESTL        $0x02000000, BX
-	JNZ          skip_949
+	JNZ          skip_1327
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_950
+	JZ           skip_1328
 	VPMOVZXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_950:
+skip_1328:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000004, BX
-	JZ           skip_951
+	JZ           skip_1329
 	VPMOVZXBD    (SI)(R8*2), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_951:
+skip_1329:
 	VBROADCASTSS patching_blank+0(AX), Z18
 	TESTL        $0x00000010, BX
-	JZ           skip_952
+	JZ           skip_1330
 	VPMOVZXBD    (SI)(R8*4), Z18
 	VCVTDQ2PS    Z18, Z18
 
-skip_952:
+skip_1330:
 	VBROADCASTSS patching_blank+0(AX), Z19
 	TESTL        $0x00000040, BX
-	JZ           skip_953
+	JZ           skip_1331
 	VPMOVZXBD    (SI)(R9*2), Z19
 	VCVTDQ2PS    Z19, Z19
 
-skip_953:
+skip_1331:
 	VBROADCASTSS patching_blank+0(AX), Z20
 	TESTL        $0x00000100, BX
-	JZ           skip_954
+	JZ           skip_1332
 	VPMOVZXBD    (SI)(R8*8), Z20
 	VCVTDQ2PS    Z20, Z20
 
-skip_954:
+skip_1332:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000400, BX
-	JZ           skip_955
+	JZ           skip_1333
 	VPMOVZXBD    (DI)(R8*2), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_955:
+skip_1333:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00001000, BX
-	JZ           skip_956
+	JZ           skip_1334
 	VPMOVZXBD    (DI)(R8*4), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_956:
+skip_1334:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00004000, BX
-	JZ           skip_957
+	JZ           skip_1335
 	VPMOVZXBD    (DI)(R9*2), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_957:
+skip_1335:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00010000, BX
-	JZ           skip_958
+	JZ           skip_1336
 	VPMOVZXBD    (DI)(R8*8), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_958:
-	JMP done_948
+skip_1336:
+	JMP done_1326
 
-skip_949:
+skip_1327:
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_959
+	JZ           skip_1337
 	VPMOVSXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_959:
+skip_1337:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000004, BX
-	JZ           skip_960
+	JZ           skip_1338
 	VPMOVSXBD    (SI)(R8*2), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_960:
+skip_1338:
 	VBROADCASTSS patching_blank+0(AX), Z18
 	TESTL        $0x00000010, BX
-	JZ           skip_961
+	JZ           skip_1339
 	VPMOVSXBD    (SI)(R8*4), Z18
 	VCVTDQ2PS    Z18, Z18
 
-skip_961:
+skip_1339:
 	VBROADCASTSS patching_blank+0(AX), Z19
 	TESTL        $0x00000040, BX
-	JZ           skip_962
+	JZ           skip_1340
 	VPMOVSXBD    (SI)(R9*2), Z19
 	VCVTDQ2PS    Z19, Z19
 
-skip_962:
+skip_1340:
 	VBROADCASTSS patching_blank+0(AX), Z20
 	TESTL        $0x00000100, BX
-	JZ           skip_963
+	JZ           skip_1341
 	VPMOVSXBD    (SI)(R8*8), Z20
 	VCVTDQ2PS    Z20, Z20
 
-skip_963:
+skip_1341:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000400, BX
-	JZ           skip_964
+	JZ           skip_1342
 	VPMOVSXBD    (DI)(R8*2), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_964:
+skip_1342:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00001000, BX
-	JZ           skip_965
+	JZ           skip_1343
 	VPMOVSXBD    (DI)(R8*4), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_965:
+skip_1343:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00004000, BX
-	JZ           skip_966
+	JZ           skip_1344
 	VPMOVSXBD    (DI)(R9*2), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_966:
+skip_1344:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00010000, BX
-	JZ           skip_967
+	JZ           skip_1345
 	VPMOVSXBD    (DI)(R8*8), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_967:
-done_948:
-	JMP resume_801
+skip_1345:
+done_1326:
+	JMP resume_1179
 
-flagged_810:
+flagged_1188:
 	TESTL        $0x02000000, BX
-	JNZ          skip_969
+	JNZ          skip_1347
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000002, BX
-	JZ           skip_970
+	JZ           skip_1348
 	VPMOVZXBD    (SI)(R8*1), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_970:
+skip_1348:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000008, BX
-	JZ           skip_971
+	JZ           skip_1349
 	VPMOVZXBD    (SI)(R9*1), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_971:
+skip_1349:
 	VBROADCASTSS patching_blank+0(AX), Z18
 	TESTL        $0x00000020, BX
-	JZ           skip_972
+	JZ           skip_1350
 	VPMOVZXBD    (SI)(R10*1), Z18
 	VCVTDQ2PS    Z18, Z18
 
-skip_972:
+skip_1350:
 	VBROADCASTSS patching_blank+0(AX), Z19
 	TESTL        $0x00000080, BX
-	JZ           skip_973
+	JZ           skip_1351
 	VPMOVZXBD    (SI)(R11*1), Z19
 	VCVTDQ2PS    Z19, Z19
 
-skip_973:
+skip_1351:
 	VBROADCASTSS patching_blank+0(AX), Z20
 	TESTL        $0x00000200, BX
-	JZ           skip_974
+	JZ           skip_1352
 	VPMOVZXBD    (DI)(R8*1), Z20
 	VCVTDQ2PS    Z20, Z20
 
-skip_974:
+skip_1352:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000800, BX
-	JZ           skip_975
+	JZ           skip_1353
 	VPMOVZXBD    (DI)(R9*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_975:
+skip_1353:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00002000, BX
-	JZ           skip_976
+	JZ           skip_1354
 	VPMOVZXBD    (DI)(R10*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_976:
+skip_1354:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00008000, BX
-	JZ           skip_977
+	JZ           skip_1355
 	VPMOVZXBD    (DI)(R11*1), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_977:
-	JMP done_968
+skip_1355:
+	JMP done_1346
 
-skip_969:
+skip_1347:
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000002, BX
-	JZ           skip_978
+	JZ           skip_1356
 	VPMOVSXBD    (SI)(R8*1), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_978:
+skip_1356:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000008, BX
-	JZ           skip_979
+	JZ           skip_1357
 	VPMOVSXBD    (SI)(R9*1), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_979:
+skip_1357:
 	VBROADCASTSS patching_blank+0(AX), Z18
 	TESTL        $0x00000020, BX
-	JZ           skip_980
+	JZ           skip_1358
 	VPMOVSXBD    (SI)(R10*1), Z18
 	VCVTDQ2PS    Z18, Z18
 
-skip_980:
+skip_1358:
 	VBROADCASTSS patching_blank+0(AX), Z19
 	TESTL        $0x00000080, BX
-	JZ           skip_981
+	JZ           skip_1359
 	VPMOVSXBD    (SI)(R11*1), Z19
 	VCVTDQ2PS    Z19, Z19
 
-skip_981:
+skip_1359:
 	VBROADCASTSS patching_blank+0(AX), Z20
 	TESTL        $0x00000200, BX
-	JZ           skip_982
+	JZ           skip_1360
 	VPMOVSXBD    (DI)(R8*1), Z20
 	VCVTDQ2PS    Z20, Z20
 
-skip_982:
+skip_1360:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000800, BX
-	JZ           skip_983
+	JZ           skip_1361
 	VPMOVSXBD    (DI)(R9*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_983:
+skip_1361:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00002000, BX
-	JZ           skip_984
+	JZ           skip_1362
 	VPMOVSXBD    (DI)(R10*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_984:
+skip_1362:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00008000, BX
-	JZ           skip_985
+	JZ           skip_1363
 	VPMOVSXBD    (DI)(R11*1), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_985:
-done_968:
-	JMP resume_811
+skip_1363:
+done_1346:
+	JMP resume_1189
 
-flagged_818:
+flagged_1196:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
-	JMP        resume_819
+	JMP        resume_1197
 
-flagged_820:
+flagged_1198:
 	TESTL        $0x02000000, BX
-	JNZ          skip_987
+	JNZ          skip_1365
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_988
+	JZ           skip_1366
 	VPMOVZXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_988:
+skip_1366:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000002, BX
-	JZ           skip_989
+	JZ           skip_1367
 	VPMOVZXBD    (SI)(R8*1), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_989:
+skip_1367:
 	VBROADCASTSS patching_blank+0(AX), Z18
 	TESTL        $0x00000004, BX
-	JZ           skip_990
+	JZ           skip_1368
 	VPMOVZXBD    (SI)(R8*2), Z18
 	VCVTDQ2PS    Z18, Z18
 
-skip_990:
+skip_1368:
 	VBROADCASTSS patching_blank+0(AX), Z19
 	TESTL        $0x00000008, BX
-	JZ           skip_991
+	JZ           skip_1369
 	VPMOVZXBD    (SI)(R9*1), Z19
 	VCVTDQ2PS    Z19, Z19
 
-skip_991:
+skip_1369:
 	VBROADCASTSS patching_blank+0(AX), Z20
 	TESTL        $0x00000010, BX
-	JZ           skip_992
+	JZ           skip_1370
 	VPMOVZXBD    (SI)(R8*4), Z20
 	VCVTDQ2PS    Z20, Z20
 
-skip_992:
+skip_1370:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000020, BX
-	JZ           skip_993
+	JZ           skip_1371
 	VPMOVZXBD    (SI)(R10*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_993:
+skip_1371:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000040, BX
-	JZ           skip_994
+	JZ           skip_1372
 	VPMOVZXBD    (SI)(R9*2), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_994:
+skip_1372:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000080, BX
-	JZ           skip_995
+	JZ           skip_1373
 	VPMOVZXBD    (SI)(R11*1), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_995:
+skip_1373:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000100, BX
-	JZ           skip_996
+	JZ           skip_1374
 	VPMOVZXBD    (SI)(R8*8), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_996:
+skip_1374:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000200, BX
-	JZ           skip_997
+	JZ           skip_1375
 	VPMOVZXBD    (DI)(R8*1), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_997:
+skip_1375:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000400, BX
-	JZ           skip_998
+	JZ           skip_1376
 	VPMOVZXBD    (DI)(R8*2), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_998:
+skip_1376:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00000800, BX
-	JZ           skip_999
+	JZ           skip_1377
 	VPMOVZXBD    (DI)(R9*1), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_999:
-	JMP done_986
+skip_1377:
+	JMP done_1364
 
-skip_987:
+skip_1365:
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_1000
+	JZ           skip_1378
 	VPMOVSXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_1000:
+skip_1378:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000002, BX
-	JZ           skip_1001
+	JZ           skip_1379
 	VPMOVSXBD    (SI)(R8*1), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_1001:
+skip_1379:
 	VBROADCASTSS patching_blank+0(AX), Z18
 	TESTL        $0x00000004, BX
-	JZ           skip_1002
+	JZ           skip_1380
 	VPMOVSXBD    (SI)(R8*2), Z18
 	VCVTDQ2PS    Z18, Z18
 
-skip_1002:
+skip_1380:
 	VBROADCASTSS patching_blank+0(AX), Z19
 	TESTL        $0x00000008, BX
-	JZ           skip_1003
+	JZ           skip_1381
 	VPMOVSXBD    (SI)(R9*1), Z19
 	VCVTDQ2PS    Z19, Z19
 
-skip_1003:
+skip_1381:
 	VBROADCASTSS patching_blank+0(AX), Z20
 	TESTL        $0x00000010, BX
-	JZ           skip_1004
+	JZ           skip_1382
 	VPMOVSXBD    (SI)(R8*4), Z20
 	VCVTDQ2PS    Z20, Z20
 
-skip_1004:
+skip_1382:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000020, BX
-	JZ           skip_1005
+	JZ           skip_1383
 	VPMOVSXBD    (SI)(R10*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_1005:
+skip_1383:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000040, BX
-	JZ           skip_1006
+	JZ           skip_1384
 	VPMOVSXBD    (SI)(R9*2), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_1006:
+skip_1384:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000080, BX
-	JZ           skip_1007
+	JZ           skip_1385
 	VPMOVSXBD    (SI)(R11*1), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_1007:
+skip_1385:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000100, BX
-	JZ           skip_1008
+	JZ           skip_1386
 	VPMOVSXBD    (SI)(R8*8), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_1008:
+skip_1386:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000200, BX
-	JZ           skip_1009
+	JZ           skip_1387
 	VPMOVSXBD    (DI)(R8*1), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_1009:
+skip_1387:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000400, BX
-	JZ           skip_1010
+	JZ           skip_1388
 	VPMOVSXBD    (DI)(R8*2), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_1010:
+skip_1388:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00000800, BX
-	JZ           skip_1011
+	JZ           skip_1389
 	VPMOVSXBD    (DI)(R9*1), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_1011:
-done_986:
-	JMP resume_821
+skip_1389:
+done_1364:
+	JMP resume_1199
 
-flagged_836:
+flagged_1214:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
 	PREFETCHT1 192(SI)(R13*1)
-	JMP        resume_837
+	JMP        resume_1215
 
-flagged_838:
+flagged_1216:
 	TESTL        $0x02000000, BX
-	JNZ          skip_1013
+	JNZ          skip_1391
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_1014
+	JZ           skip_1392
 	VPMOVZXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_1014:
+skip_1392:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000004, BX
-	JZ           skip_1015
+	JZ           skip_1393
 	VPMOVZXBD    (SI)(R8*2), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_1015:
+skip_1393:
 	VBROADCASTSS patching_blank+0(AX), Z18
 	TESTL        $0x00000010, BX
-	JZ           skip_1016
+	JZ           skip_1394
 	VPMOVZXBD    (SI)(R8*4), Z18
 	VCVTDQ2PS    Z18, Z18
 
-skip_1016:
+skip_1394:
 	VBROADCASTSS patching_blank+0(AX), Z19
 	TESTL        $0x00000040, BX
-	JZ           skip_1017
+	JZ           skip_1395
 	VPMOVZXBD    (SI)(R9*2), Z19
 	VCVTDQ2PS    Z19, Z19
 
-skip_1017:
+skip_1395:
 	VBROADCASTSS patching_blank+0(AX), Z20
 	TESTL        $0x00000100, BX
-	JZ           skip_1018
+	JZ           skip_1396
 	VPMOVZXBD    (SI)(R8*8), Z20
 	VCVTDQ2PS    Z20, Z20
 
-skip_1018:
+skip_1396:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000400, BX
-	JZ           skip_1019
+	JZ           skip_1397
 	VPMOVZXBD    (DI)(R8*2), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_1019:
+skip_1397:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00001000, BX
-	JZ           skip_1020
+	JZ           skip_1398
 	VPMOVZXBD    (DI)(R8*4), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_1020:
+skip_1398:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00004000, BX
-	JZ           skip_1021
+	JZ           skip_1399
 	VPMOVZXBD    (DI)(R9*2), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_1021:
+skip_1399:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00010000, BX
-	JZ           skip_1022
+	JZ           skip_1400
 	VPMOVZXBD    (DI)(R8*8), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_1022:
+skip_1400:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00040000, BX
-	JZ           skip_1023
+	JZ           skip_1401
 	LEAQ         (DI)(R8*8), R15
 	VPMOVZXBD    (R15)(R8*2), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_1023:
-	JMP done_1012
+skip_1401:
+	JMP done_1390
 
-skip_1013:
+skip_1391:
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_1024
+	JZ           skip_1402
 	VPMOVSXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_1024:
+skip_1402:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000004, BX
-	JZ           skip_1025
+	JZ           skip_1403
 	VPMOVSXBD    (SI)(R8*2), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_1025:
+skip_1403:
 	VBROADCASTSS patching_blank+0(AX), Z18
 	TESTL        $0x00000010, BX
-	JZ           skip_1026
+	JZ           skip_1404
 	VPMOVSXBD    (SI)(R8*4), Z18
 	VCVTDQ2PS    Z18, Z18
 
-skip_1026:
+skip_1404:
 	VBROADCASTSS patching_blank+0(AX), Z19
 	TESTL        $0x00000040, BX
-	JZ           skip_1027
+	JZ           skip_1405
 	VPMOVSXBD    (SI)(R9*2), Z19
 	VCVTDQ2PS    Z19, Z19
 
-skip_1027:
+skip_1405:
 	VBROADCASTSS patching_blank+0(AX), Z20
 	TESTL        $0x00000100, BX
-	JZ           skip_1028
+	JZ           skip_1406
 	VPMOVSXBD    (SI)(R8*8), Z20
 	VCVTDQ2PS    Z20, Z20
 
-skip_1028:
+skip_1406:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000400, BX
-	JZ           skip_1029
+	JZ           skip_1407
 	VPMOVSXBD    (DI)(R8*2), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_1029:
+skip_1407:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00001000, BX
-	JZ           skip_1030
+	JZ           skip_1408
 	VPMOVSXBD    (DI)(R8*4), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_1030:
+skip_1408:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00004000, BX
-	JZ           skip_1031
+	JZ           skip_1409
 	VPMOVSXBD    (DI)(R9*2), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_1031:
+skip_1409:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00010000, BX
-	JZ           skip_1032
+	JZ           skip_1410
 	VPMOVSXBD    (DI)(R8*8), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_1032:
+skip_1410:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00040000, BX
-	JZ           skip_1033
+	JZ           skip_1411
 	LEAQ         (DI)(R8*8), R15
 	VPMOVSXBD    (R15)(R8*2), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_1033:
-done_1012:
-	JMP resume_839
+skip_1411:
+done_1390:
+	JMP resume_1217
 
-flagged_848:
+flagged_1226:
 	TESTL        $0x02000000, BX
-	JNZ          skip_1035
+	JNZ          skip_1413
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000002, BX
-	JZ           skip_1036
+	JZ           skip_1414
 	VPMOVZXBD    (SI)(R8*1), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_1036:
+skip_1414:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000008, BX
-	JZ           skip_1037
+	JZ           skip_1415
 	VPMOVZXBD    (SI)(R9*1), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_1037:
+skip_1415:
 	VBROADCASTSS patching_blank+0(AX), Z18
 	TESTL        $0x00000020, BX
-	JZ           skip_1038
+	JZ           skip_1416
 	VPMOVZXBD    (SI)(R10*1), Z18
 	VCVTDQ2PS    Z18, Z18
 
-skip_1038:
+skip_1416:
 	VBROADCASTSS patching_blank+0(AX), Z19
 	TESTL        $0x00000080, BX
-	JZ           skip_1039
+	JZ           skip_1417
 	VPMOVZXBD    (SI)(R11*1), Z19
 	VCVTDQ2PS    Z19, Z19
 
-skip_1039:
+skip_1417:
 	VBROADCASTSS patching_blank+0(AX), Z20
 	TESTL        $0x00000200, BX
-	JZ           skip_1040
+	JZ           skip_1418
 	VPMOVZXBD    (DI)(R8*1), Z20
 	VCVTDQ2PS    Z20, Z20
 
-skip_1040:
+skip_1418:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000800, BX
-	JZ           skip_1041
+	JZ           skip_1419
 	VPMOVZXBD    (DI)(R9*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_1041:
+skip_1419:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00002000, BX
-	JZ           skip_1042
+	JZ           skip_1420
 	VPMOVZXBD    (DI)(R10*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_1042:
+skip_1420:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00008000, BX
-	JZ           skip_1043
+	JZ           skip_1421
 	VPMOVZXBD    (DI)(R11*1), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_1043:
+skip_1421:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00020000, BX
-	JZ           skip_1044
+	JZ           skip_1422
 	LEAQ         (DI)(R8*8), R15
 	VPMOVZXBD    (R15)(R8*1), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_1044:
-	JMP done_1034
+skip_1422:
+	JMP done_1412
 
-skip_1035:
+skip_1413:
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000002, BX
-	JZ           skip_1045
+	JZ           skip_1423
 	VPMOVSXBD    (SI)(R8*1), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_1045:
+skip_1423:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000008, BX
-	JZ           skip_1046
+	JZ           skip_1424
 	VPMOVSXBD    (SI)(R9*1), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_1046:
+skip_1424:
 	VBROADCASTSS patching_blank+0(AX), Z18
 	TESTL        $0x00000020, BX
-	JZ           skip_1047
+	JZ           skip_1425
 	VPMOVSXBD    (SI)(R10*1), Z18
 	VCVTDQ2PS    Z18, Z18
 
-skip_1047:
+skip_1425:
 	VBROADCASTSS patching_blank+0(AX), Z19
 	TESTL        $0x00000080, BX
-	JZ           skip_1048
+	JZ           skip_1426
 	VPMOVSXBD    (SI)(R11*1), Z19
 	VCVTDQ2PS    Z19, Z19
 
-skip_1048:
+skip_1426:
 	VBROADCASTSS patching_blank+0(AX), Z20
 	TESTL        $0x00000200, BX
-	JZ           skip_1049
+	JZ           skip_1427
 	VPMOVSXBD    (DI)(R8*1), Z20
 	VCVTDQ2PS    Z20, Z20
 
-skip_1049:
+skip_1427:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000800, BX
-	JZ           skip_1050
+	JZ           skip_1428
 	VPMOVSXBD    (DI)(R9*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_1050:
+skip_1428:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00002000, BX
-	JZ           skip_1051
+	JZ           skip_1429
 	VPMOVSXBD    (DI)(R10*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_1051:
+skip_1429:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00008000, BX
-	JZ           skip_1052
+	JZ           skip_1430
 	VPMOVSXBD    (DI)(R11*1), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_1052:
+skip_1430:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00020000, BX
-	JZ           skip_1053
+	JZ           skip_1431
 	LEAQ         (DI)(R8*8), R15
 	VPMOVSXBD    (R15)(R8*1), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_1053:
-done_1034:
-	JMP resume_849
+skip_1431:
+done_1412:
+	JMP resume_1227
 
-flagged_860:
+flagged_1238:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
-	JMP        resume_861
+	JMP        resume_1239
 
-flagged_862:
+flagged_1240:
 	TESTL        $0x02000000, BX
-	JNZ          skip_1055
+	JNZ          skip_1433
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_1056
+	JZ           skip_1434
 	VPMOVZXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_1056:
+skip_1434:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000002, BX
-	JZ           skip_1057
+	JZ           skip_1435
 	VPMOVZXBD    (SI)(R8*1), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_1057:
+skip_1435:
 	VBROADCASTSS patching_blank+0(AX), Z18
 	TESTL        $0x00000004, BX
-	JZ           skip_1058
+	JZ           skip_1436
 	VPMOVZXBD    (SI)(R8*2), Z18
 	VCVTDQ2PS    Z18, Z18
 
-skip_1058:
+skip_1436:
 	VBROADCASTSS patching_blank+0(AX), Z19
 	TESTL        $0x00000008, BX
-	JZ           skip_1059
+	JZ           skip_1437
 	VPMOVZXBD    (SI)(R9*1), Z19
 	VCVTDQ2PS    Z19, Z19
 
-skip_1059:
+skip_1437:
 	VBROADCASTSS patching_blank+0(AX), Z20
 	TESTL        $0x00000010, BX
-	JZ           skip_1060
+	JZ           skip_1438
 	VPMOVZXBD    (SI)(R8*4), Z20
 	VCVTDQ2PS    Z20, Z20
 
-skip_1060:
+skip_1438:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000020, BX
-	JZ           skip_1061
+	JZ           skip_1439
 	VPMOVZXBD    (SI)(R10*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_1061:
+skip_1439:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000040, BX
-	JZ           skip_1062
+	JZ           skip_1440
 	VPMOVZXBD    (SI)(R9*2), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_1062:
+skip_1440:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000080, BX
-	JZ           skip_1063
+	JZ           skip_1441
 	VPMOVZXBD    (SI)(R11*1), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_1063:
+skip_1441:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000100, BX
-	JZ           skip_1064
+	JZ           skip_1442
 	VPMOVZXBD    (SI)(R8*8), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_1064:
+skip_1442:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000200, BX
-	JZ           skip_1065
+	JZ           skip_1443
 	VPMOVZXBD    (DI)(R8*1), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_1065:
+skip_1443:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000400, BX
-	JZ           skip_1066
+	JZ           skip_1444
 	VPMOVZXBD    (DI)(R8*2), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_1066:
+skip_1444:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00000800, BX
-	JZ           skip_1067
+	JZ           skip_1445
 	VPMOVZXBD    (DI)(R9*1), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_1067:
+skip_1445:
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00001000, BX
-	JZ           skip_1068
+	JZ           skip_1446
 	VPMOVZXBD    (DI)(R8*4), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_1068:
+skip_1446:
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00002000, BX
-	JZ           skip_1069
+	JZ           skip_1447
 	VPMOVZXBD    (DI)(R10*1), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_1069:
-	JMP done_1054
+skip_1447:
+	JMP done_1432
 
-skip_1055:
+skip_1433:
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_1070
+	JZ           skip_1448
 	VPMOVSXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_1070:
+skip_1448:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000002, BX
-	JZ           skip_1071
+	JZ           skip_1449
 	VPMOVSXBD    (SI)(R8*1), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_1071:
+skip_1449:
 	VBROADCASTSS patching_blank+0(AX), Z18
 	TESTL        $0x00000004, BX
-	JZ           skip_1072
+	JZ           skip_1450
 	VPMOVSXBD    (SI)(R8*2), Z18
 	VCVTDQ2PS    Z18, Z18
 
-skip_1072:
+skip_1450:
 	VBROADCASTSS patching_blank+0(AX), Z19
 	TESTL        $0x00000008, BX
-	JZ           skip_1073
+	JZ           skip_1451
 	VPMOVSXBD    (SI)(R9*1), Z19
 	VCVTDQ2PS    Z19, Z19
 
-skip_1073:
+skip_1451:
 	VBROADCASTSS patching_blank+0(AX), Z20
 	TESTL        $0x00000010, BX
-	JZ           skip_1074
+	JZ           skip_1452
 	VPMOVSXBD    (SI)(R8*4), Z20
 	VCVTDQ2PS    Z20, Z20
 
-skip_1074:
+skip_1452:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000020, BX
-	JZ           skip_1075
+	JZ           skip_1453
 	VPMOVSXBD    (SI)(R10*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_1075:
+skip_1453:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00000040, BX
-	JZ           skip_1076
+	JZ           skip_1454
 	VPMOVSXBD    (SI)(R9*2), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_1076:
+skip_1454:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00000080, BX
-	JZ           skip_1077
+	JZ           skip_1455
 	VPMOVSXBD    (SI)(R11*1), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_1077:
+skip_1455:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00000100, BX
-	JZ           skip_1078
+	JZ           skip_1456
 	VPMOVSXBD    (SI)(R8*8), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_1078:
+skip_1456:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00000200, BX
-	JZ           skip_1079
+	JZ           skip_1457
 	VPMOVSXBD    (DI)(R8*1), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_1079:
+skip_1457:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00000400, BX
-	JZ           skip_1080
+	JZ           skip_1458
 	VPMOVSXBD    (DI)(R8*2), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_1080:
+skip_1458:
 	VBROADCASTSS patching_blank+0(AX), Z27
 	TESTL        $0x00000800, BX
-	JZ           skip_1081
+	JZ           skip_1459
 	VPMOVSXBD    (DI)(R9*1), Z27
 	VCVTDQ2PS    Z27, Z27
 
-skip_1081:
+skip_1459:
 	VBROADCASTSS patching_blank+0(AX), Z28
 	TESTL        $0x00001000, BX
-	JZ           skip_1082
+	JZ           skip_1460
 	VPMOVSXBD    (DI)(R8*4), Z28
 	VCVTDQ2PS    Z28, Z28
 
-skip_1082:
+skip_1460:
 	VBROADCASTSS patching_blank+0(AX), Z29
 	TESTL        $0x00002000, BX
-	JZ           skip_1083
+	JZ           skip_1461
 	VPMOVSXBD    (DI)(R10*1), Z29
 	VCVTDQ2PS    Z29, Z29
 
-skip_1083:
-done_1054:
-	JMP resume_863
+skip_1461:
+done_1432:
+	JMP resume_1241
 
-flagged_882:
+flagged_1260:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
 	PREFETCHT1 192(SI)(R13*1)
-	JMP        resume_883
+	JMP        resume_1261
 
-flagged_884:
+flagged_1262:
 	TESTL        $0x02000000, BX
-	JNZ          skip_1085
+	JNZ          skip_1463
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_1086
+	JZ           skip_1464
 	VPMOVZXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_1086:
+skip_1464:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000004, BX
-	JZ           skip_1087
+	JZ           skip_1465
 	VPMOVZXBD    (SI)(R8*2), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_1087:
+skip_1465:
 	VBROADCASTSS patching_blank+0(AX), Z18
 	TESTL        $0x00000010, BX
-	JZ           skip_1088
+	JZ           skip_1466
 	VPMOVZXBD    (SI)(R8*4), Z18
 	VCVTDQ2PS    Z18, Z18
 
-skip_1088:
+skip_1466:
 	VBROADCASTSS patching_blank+0(AX), Z19
 	TESTL        $0x00000040, BX
-	JZ           skip_1089
+	JZ           skip_1467
 	VPMOVZXBD    (SI)(R9*2), Z19
 	VCVTDQ2PS    Z19, Z19
 
-skip_1089:
+skip_1467:
 	VBROADCASTSS patching_blank+0(AX), Z20
 	TESTL        $0x00000100, BX
-	JZ           skip_1090
+	JZ           skip_1468
 	VPMOVZXBD    (SI)(R8*8), Z20
 	VCVTDQ2PS    Z20, Z20
 
-skip_1090:
+skip_1468:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000400, BX
-	JZ           skip_1091
+	JZ           skip_1469
 	VPMOVZXBD    (DI)(R8*2), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_1091:
+skip_1469:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00001000, BX
-	JZ           skip_1092
+	JZ           skip_1470
 	VPMOVZXBD    (DI)(R8*4), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_1092:
+skip_1470:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00004000, BX
-	JZ           skip_1093
+	JZ           skip_1471
 	VPMOVZXBD    (DI)(R9*2), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_1093:
+skip_1471:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00010000, BX
-	JZ           skip_1094
+	JZ           skip_1472
 	VPMOVZXBD    (DI)(R8*8), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_1094:
+skip_1472:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00040000, BX
-	JZ           skip_1095
+	JZ           skip_1473
 	LEAQ         (DI)(R8*8), R15
 	VPMOVZXBD    (R15)(R8*2), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_1095:
+skip_1473:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00100000, BX
-	JZ           skip_1096
+	JZ           skip_1474
 	LEAQ         (DI)(R8*8), R15
 	VPMOVZXBD    (R15)(R8*4), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_1096:
-	JMP done_1084
+skip_1474:
+	JMP done_1462
 
-skip_1085:
+skip_1463:
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000001, BX
-	JZ           skip_1097
+	JZ           skip_1475
 	VPMOVSXBD    (SI), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_1097:
+skip_1475:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000004, BX
-	JZ           skip_1098
+	JZ           skip_1476
 	VPMOVSXBD    (SI)(R8*2), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_1098:
+skip_1476:
 	VBROADCASTSS patching_blank+0(AX), Z18
 	TESTL        $0x00000010, BX
-	JZ           skip_1099
+	JZ           skip_1477
 	VPMOVSXBD    (SI)(R8*4), Z18
 	VCVTDQ2PS    Z18, Z18
 
-skip_1099:
+skip_1477:
 	VBROADCASTSS patching_blank+0(AX), Z19
 	TESTL        $0x00000040, BX
-	JZ           skip_1100
+	JZ           skip_1478
 	VPMOVSXBD    (SI)(R9*2), Z19
 	VCVTDQ2PS    Z19, Z19
 
-skip_1100:
+skip_1478:
 	VBROADCASTSS patching_blank+0(AX), Z20
 	TESTL        $0x00000100, BX
-	JZ           skip_1101
+	JZ           skip_1479
 	VPMOVSXBD    (SI)(R8*8), Z20
 	VCVTDQ2PS    Z20, Z20
 
-skip_1101:
+skip_1479:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000400, BX
-	JZ           skip_1102
+	JZ           skip_1480
 	VPMOVSXBD    (DI)(R8*2), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_1102:
+skip_1480:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00001000, BX
-	JZ           skip_1103
+	JZ           skip_1481
 	VPMOVSXBD    (DI)(R8*4), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_1103:
+skip_1481:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00004000, BX
-	JZ           skip_1104
+	JZ           skip_1482
 	VPMOVSXBD    (DI)(R9*2), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_1104:
+skip_1482:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00010000, BX
-	JZ           skip_1105
+	JZ           skip_1483
 	VPMOVSXBD    (DI)(R8*8), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_1105:
+skip_1483:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00040000, BX
-	JZ           skip_1106
+	JZ           skip_1484
 	LEAQ         (DI)(R8*8), R15
 	VPMOVSXBD    (R15)(R8*2), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_1106:
+skip_1484:
 	VBROADCASTSS patching_blank+0(AX), Z26
 	TESTL        $0x00100000, BX
-	JZ           skip_1107
+	JZ           skip_1485
 	LEAQ         (DI)(R8*8), R15
 	VPMOVSXBD    (R15)(R8*4), Z26
 	VCVTDQ2PS    Z26, Z26
 
-skip_1107:
-done_1084:
-	JMP resume_885
+skip_1485:
+done_1462:
+	JMP resume_1263
 
-flagged_898:
+flagged_1276:
 	TESTL        $0x02000000, BX
-	JNZ          skip_1109
+	JNZ          skip_1487
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000002, BX
-	JZ           skip_1110
+	JZ           skip_1488
 	VPMOVZXBD    (SI)(R8*1), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_1110:
+skip_1488:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000008, BX
-	JZ           skip_1111
+	JZ           skip_1489
 	VPMOVZXBD    (SI)(R9*1), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_1111:
+skip_1489:
 	VBROADCASTSS patching_blank+0(AX), Z18
 	TESTL        $0x00000020, BX
-	JZ           skip_1112
+	JZ           skip_1490
 	VPMOVZXBD    (SI)(R10*1), Z18
 	VCVTDQ2PS    Z18, Z18
 
-skip_1112:
+skip_1490:
 	VBROADCASTSS patching_blank+0(AX), Z19
 	TESTL        $0x00000080, BX
-	JZ           skip_1113
+	JZ           skip_1491
 	VPMOVZXBD    (SI)(R11*1), Z19
 	VCVTDQ2PS    Z19, Z19
 
-skip_1113:
+skip_1491:
 	VBROADCASTSS patching_blank+0(AX), Z20
 	TESTL        $0x00000200, BX
-	JZ           skip_1114
+	JZ           skip_1492
 	VPMOVZXBD    (DI)(R8*1), Z20
 	VCVTDQ2PS    Z20, Z20
 
-skip_1114:
+skip_1492:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000800, BX
-	JZ           skip_1115
+	JZ           skip_1493
 	VPMOVZXBD    (DI)(R9*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_1115:
+skip_1493:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00002000, BX
-	JZ           skip_1116
+	JZ           skip_1494
 	VPMOVZXBD    (DI)(R10*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_1116:
+skip_1494:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00008000, BX
-	JZ           skip_1117
+	JZ           skip_1495
 	VPMOVZXBD    (DI)(R11*1), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_1117:
+skip_1495:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00020000, BX
-	JZ           skip_1118
+	JZ           skip_1496
 	LEAQ         (DI)(R8*8), R15
 	VPMOVZXBD    (R15)(R8*1), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_1118:
+skip_1496:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00080000, BX
-	JZ           skip_1119
+	JZ           skip_1497
 	LEAQ         (DI)(R8*8), R15
 	VPMOVZXBD    (R15)(R9*1), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_1119:
-	JMP done_1108
+skip_1497:
+	JMP done_1486
 
-skip_1109:
+skip_1487:
 	VBROADCASTSS patching_blank+0(AX), Z16
 	TESTL        $0x00000002, BX
-	JZ           skip_1120
+	JZ           skip_1498
 	VPMOVSXBD    (SI)(R8*1), Z16
 	VCVTDQ2PS    Z16, Z16
 
-skip_1120:
+skip_1498:
 	VBROADCASTSS patching_blank+0(AX), Z17
 	TESTL        $0x00000008, BX
-	JZ           skip_1121
+	JZ           skip_1499
 	VPMOVSXBD    (SI)(R9*1), Z17
 	VCVTDQ2PS    Z17, Z17
 
-skip_1121:
+skip_1499:
 	VBROADCASTSS patching_blank+0(AX), Z18
 	TESTL        $0x00000020, BX
-	JZ           skip_1122
+	JZ           skip_1500
 	VPMOVSXBD    (SI)(R10*1), Z18
 	VCVTDQ2PS    Z18, Z18
 
-skip_1122:
+skip_1500:
 	VBROADCASTSS patching_blank+0(AX), Z19
 	TESTL        $0x00000080, BX
-	JZ           skip_1123
+	JZ           skip_1501
 	VPMOVSXBD    (SI)(R11*1), Z19
 	VCVTDQ2PS    Z19, Z19
 
-skip_1123:
+skip_1501:
 	VBROADCASTSS patching_blank+0(AX), Z20
 	TESTL        $0x00000200, BX
-	JZ           skip_1124
+	JZ           skip_1502
 	VPMOVSXBD    (DI)(R8*1), Z20
 	VCVTDQ2PS    Z20, Z20
 
-skip_1124:
+skip_1502:
 	VBROADCASTSS patching_blank+0(AX), Z21
 	TESTL        $0x00000800, BX
-	JZ           skip_1125
+	JZ           skip_1503
 	VPMOVSXBD    (DI)(R9*1), Z21
 	VCVTDQ2PS    Z21, Z21
 
-skip_1125:
+skip_1503:
 	VBROADCASTSS patching_blank+0(AX), Z22
 	TESTL        $0x00002000, BX
-	JZ           skip_1126
+	JZ           skip_1504
 	VPMOVSXBD    (DI)(R10*1), Z22
 	VCVTDQ2PS    Z22, Z22
 
-skip_1126:
+skip_1504:
 	VBROADCASTSS patching_blank+0(AX), Z23
 	TESTL        $0x00008000, BX
-	JZ           skip_1127
+	JZ           skip_1505
 	VPMOVSXBD    (DI)(R11*1), Z23
 	VCVTDQ2PS    Z23, Z23
 
-skip_1127:
+skip_1505:
 	VBROADCASTSS patching_blank+0(AX), Z24
 	TESTL        $0x00020000, BX
-	JZ           skip_1128
+	JZ           skip_1506
 	LEAQ         (DI)(R8*8), R15
 	VPMOVSXBD    (R15)(R8*1), Z24
 	VCVTDQ2PS    Z24, Z24
 
-skip_1128:
+skip_1506:
 	VBROADCASTSS patching_blank+0(AX), Z25
 	TESTL        $0x00080000, BX
-	JZ           skip_1129
+	JZ           skip_1507
 	LEAQ         (DI)(R8*8), R15
 	VPMOVSXBD    (R15)(R9*1), Z25
 	VCVTDQ2PS    Z25, Z25
 
-skip_1129:
-done_1108:
-	JMP resume_899
+skip_1507:
+done_1486:
+	JMP resume_1277
 
-flagged_916:
+flagged_1294:
 	PREFETCHT1 (SI)(R14*1)
 	PREFETCHT1 64(SI)(R14*1)
-	JMP        resume_917
+	JMP        resume_1295
 
-flagged_918:
+flagged_1296:
 	VMOVDQU32     X0, (SI)
 	CMPQ          16(SP), $0x01
-	JLE           columnsDone_1130
+	JLE           columnsDone_1508
 	VEXTRACTI32X4 $0x01, Z0, (SI)(R8*1)
 	CMPQ          16(SP), $0x02
-	JLE           columnsDone_1130
+	JLE           columnsDone_1508
 	VEXTRACTI32X4 $0x02, Z0, (SI)(R8*2)
 	CMPQ          16(SP), $0x03
-	JLE           columnsDone_1130
+	JLE           columnsDone_1508
 	VEXTRACTI32X4 $0x03, Z0, (SI)(R9*1)
 	CMPQ          16(SP), $0x04
-	JLE           columnsDone_1130
+	JLE           columnsDone_1508
 	VMOVDQU32     X4, (SI)(R8*4)
 	CMPQ          16(SP), $0x05
-	JLE           columnsDone_1130
+	JLE           columnsDone_1508
 	VEXTRACTI32X4 $0x01, Z4, (SI)(R10*1)
 	CMPQ          16(SP), $0x06
-	JLE           columnsDone_1130
+	JLE           columnsDone_1508
 	VEXTRACTI32X4 $0x02, Z4, (SI)(R9*2)
 	CMPQ          16(SP), $0x07
-	JLE           columnsDone_1130
+	JLE           columnsDone_1508
 	VEXTRACTI32X4 $0x03, Z4, (SI)(R11*1)
 
-columnsDone_1130:
-	JMP resume_919
+columnsDone_1508:
+	JMP resume_1297
 
-flagged_921:
+flagged_1299:
 	PREFETCHT1 (SI)(R14*1)
 	PREFETCHT1 64(SI)(R14*1)
-	JMP        resume_922
+	JMP        resume_1300
 
-flagged_923:
+flagged_1301:
 	VMOVDQU32     X8, (SI)
 	CMPQ          16(SP), $0x01
-	JLE           columnsDone_1131
+	JLE           columnsDone_1509
 	VEXTRACTI32X4 $0x01, Z8, (SI)(R8*1)
 	CMPQ          16(SP), $0x02
-	JLE           columnsDone_1131
+	JLE           columnsDone_1509
 	VEXTRACTI32X4 $0x02, Z8, (SI)(R8*2)
 	CMPQ          16(SP), $0x03
-	JLE           columnsDone_1131
+	JLE           columnsDone_1509
 	VEXTRACTI32X4 $0x03, Z8, (SI)(R9*1)
 	CMPQ          16(SP), $0x04
-	JLE           columnsDone_1131
+	JLE           columnsDone_1509
 	VMOVDQU32     X12, (SI)(R8*4)
 	CMPQ          16(SP), $0x05
-	JLE           columnsDone_1131
+	JLE           columnsDone_1509
 	VEXTRACTI32X4 $0x01, Z12, (SI)(R10*1)
 	CMPQ          16(SP), $0x06
-	JLE           columnsDone_1131
+	JLE           columnsDone_1509
 	VEXTRACTI32X4 $0x02, Z12, (SI)(R9*2)
 	CMPQ          16(SP), $0x07
-	JLE           columnsDone_1131
+	JLE           columnsDone_1509
 	VEXTRACTI32X4 $0x03, Z12, (SI)(R11*1)
 
-columnsDone_1131:
-	JMP resume_924
+columnsDone_1509:
+	JMP resume_1302
 
 // func patchQuads3x7AVX512(args *patching)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -11382,7 +15040,7 @@ TEXT ·patchQuads3x7AVX512(SB), NOSPLIT, $80-8
 	MOVQ    patching_strips+8(AX), R15
 	MOVQ    R15, 56(SP)
 
-strip_1132:
+strip_1510:
 	MOVQ 48(SP), SI
 	MOVQ patching_input+0(AX), R15
 	ADDQ strip_source+0(SI), R15
@@ -11399,7 +15057,7 @@ strip_1132:
 	MOVQ patching_courses+8(AX), R15
 	MOVQ R15, 64(SP)
 
-course_1133:
+course_1511:
 	MOVQ patching_inputAhead+0(AX), R13
 	MOVQ patching_outputAhead+0(AX), R14
 	MOVQ patching_channels+8(AX), R15
@@ -11411,7 +15069,7 @@ course_1133:
 	MOVQ patching_scales+0(AX), R15
 	MOVQ R15, 40(SP)
 
-block_1134:
+block_1512:
 	MOVQ    32(SP), DX
 	MOVQ    course_biases+0(R12), R15
 	VMOVUPS (DX)(R15*1), Z0
@@ -11445,25 +15103,25 @@ block_1134:
 	MOVQ    course_schedule+0(R12), CX
 	MOVBLZX patching_slide+0(AX), R15
 	CMPL    R15, $0x00
-	JNE     skip_1136
+	JNE     skip_1514
 
 	// Runs of 3, stride 1
-row_1137:
+row_1515:
 	TESTL $0x04000000, BX
-	JNZ   flagged_1138
+	JNZ   flagged_1516
 
-resume_1139:
+resume_1517:
 	LEAQ      (SI)(R8*8), DI
 	TESTL     $0x01000000, BX
-	JNZ       flagged_1140
+	JNZ       flagged_1518
 	TESTL     $0x02000000, BX
-	JNZ       skip_1143
+	JNZ       skip_1521
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1144
+	JZ        skip_1522
 	VMOVDQU32 (SI), X31
 
-skip_1144:
+skip_1522:
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 	VMOVDQU32    quadOrders<>+128(SB), Z21
@@ -11485,21 +15143,21 @@ skip_1144:
 	VPERMB       Z31, Z26, Z26
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1145
+	JZ           skip_1523
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1145:
+skip_1523:
 	VMOVDQU32 quadOrders<>+0(SB), Z27
 	VPERMB    Z31, Z27, Z27
-	JMP       done_1142
+	JMP       done_1520
 
-skip_1143:
+skip_1521:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1146
+	JZ        skip_1524
 	VMOVDQU32 (SI), X31
 
-skip_1146:
+skip_1524:
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 	VMOVDQU32    quadOrders<>+128(SB), Z21
@@ -11527,18 +15185,18 @@ skip_1146:
 	VPXORD       splat80808080<>+0(SB), Z26, Z26
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1147
+	JZ           skip_1525
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1147:
+skip_1525:
 	VMOVDQU32 quadOrders<>+0(SB), Z27
 	VPERMB    Z31, Z27, Z27
 	VPXORD    splat80808080<>+0(SB), Z27, Z27
 
-done_1142:
-resume_1141:
+done_1520:
+resume_1519:
 	TESTB    $0x01, CL
-	JZ       skip_1148
+	JZ       skip_1526
 	VMOVUPS  (DX), Z31
 	VPDPBUSD Z31, Z21, Z0
 	VPDPBUSD Z31, Z22, Z1
@@ -11548,9 +15206,9 @@ resume_1141:
 	VPDPBUSD Z31, Z26, Z5
 	VPDPBUSD Z31, Z27, Z6
 
-skip_1148:
+skip_1526:
 	TESTB    $0x02, CL
-	JZ       skip_1149
+	JZ       skip_1527
 	VMOVUPS  -64(DX), Z31
 	VPDPBUSD Z31, Z21, Z7
 	VPDPBUSD Z31, Z22, Z8
@@ -11560,9 +15218,9 @@ skip_1148:
 	VPDPBUSD Z31, Z26, Z12
 	VPDPBUSD Z31, Z27, Z13
 
-skip_1149:
+skip_1527:
 	TESTB    $0x04, CL
-	JZ       skip_1150
+	JZ       skip_1528
 	VMOVUPS  -128(DX), Z31
 	VPDPBUSD Z31, Z21, Z14
 	VPDPBUSD Z31, Z22, Z15
@@ -11572,35 +15230,35 @@ skip_1149:
 	VPDPBUSD Z31, Z26, Z19
 	VPDPBUSD Z31, Z27, Z20
 
-skip_1150:
+skip_1528:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x40, DX
 	SHRQ $0x03, CX
-	JNZ  row_1137
+	JNZ  row_1515
 	ADDQ $0x60, R13
-	JMP  summed_1135
+	JMP  summed_1513
 
-skip_1136:
+skip_1514:
 	CMPL R15, $0x01
-	JNE  skip_1151
+	JNE  skip_1529
 
 	// Runs of 3, stride 2
-row_1152:
+row_1530:
 	TESTL $0x04000000, BX
-	JNZ   flagged_1153
+	JNZ   flagged_1531
 
-resume_1154:
+resume_1532:
 	LEAQ      (SI)(R8*8), DI
 	TESTL     $0x01000000, BX
-	JNZ       flagged_1155
+	JNZ       flagged_1533
 	TESTL     $0x02000000, BX
-	JNZ       skip_1158
+	JNZ       skip_1536
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1159
+	JZ        skip_1537
 	VMOVDQU32 (SI), X31
 
-skip_1159:
+skip_1537:
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 	VMOVDQU32    quadOrders<>+128(SB), Z21
@@ -11628,21 +15286,21 @@ skip_1159:
 	VINSERTI32X4 $0x01, (DI)(R10*1), Z31, Z31
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00004000, BX
-	JZ           skip_1160
+	JZ           skip_1538
 	VINSERTI32X4 $0x02, (DI)(R9*2), Z31, Z31
 
-skip_1160:
+skip_1538:
 	VMOVDQU32 quadOrders<>+128(SB), Z27
 	VPERMB    Z31, Z27, Z27
-	JMP       done_1157
+	JMP       done_1535
 
-skip_1158:
+skip_1536:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1161
+	JZ        skip_1539
 	VMOVDQU32 (SI), X31
 
-skip_1161:
+skip_1539:
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 	VMOVDQU32    quadOrders<>+128(SB), Z21
@@ -11676,18 +15334,18 @@ skip_1161:
 	VINSERTI32X4 $0x01, (DI)(R10*1), Z31, Z31
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00004000, BX
-	JZ           skip_1162
+	JZ           skip_1540
 	VINSERTI32X4 $0x02, (DI)(R9*2), Z31, Z31
 
-skip_1162:
+skip_1540:
 	VMOVDQU32 quadOrders<>+128(SB), Z27
 	VPERMB    Z31, Z27, Z27
 	VPXORD    splat80808080<>+0(SB), Z27, Z27
 
-done_1157:
-resume_1156:
+done_1535:
+resume_1534:
 	TESTB    $0x01, CL
-	JZ       skip_1163
+	JZ       skip_1541
 	VMOVUPS  (DX), Z31
 	VPDPBUSD Z31, Z21, Z0
 	VPDPBUSD Z31, Z22, Z1
@@ -11697,9 +15355,9 @@ resume_1156:
 	VPDPBUSD Z31, Z26, Z5
 	VPDPBUSD Z31, Z27, Z6
 
-skip_1163:
+skip_1541:
 	TESTB    $0x02, CL
-	JZ       skip_1164
+	JZ       skip_1542
 	VMOVUPS  -128(DX), Z31
 	VPDPBUSD Z31, Z21, Z7
 	VPDPBUSD Z31, Z22, Z8
@@ -11709,9 +15367,9 @@ skip_1163:
 	VPDPBUSD Z31, Z26, Z12
 	VPDPBUSD Z31, Z27, Z13
 
-skip_1164:
+skip_1542:
 	TESTB    $0x04, CL
-	JZ       skip_1165
+	JZ       skip_1543
 	VMOVUPS  -256(DX), Z31
 	VPDPBUSD Z31, Z21, Z14
 	VPDPBUSD Z31, Z22, Z15
@@ -11721,41 +15379,41 @@ skip_1164:
 	VPDPBUSD Z31, Z26, Z19
 	VPDPBUSD Z31, Z27, Z20
 
-skip_1165:
+skip_1543:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x40, DX
 	SHRQ $0x03, CX
-	JNZ  row_1152
+	JNZ  row_1530
 	ADDQ $0xd0, R13
-	JMP  summed_1135
+	JMP  summed_1513
 
-skip_1151:
+skip_1529:
 	CMPL R15, $0x02
-	JNE  skip_1166
+	JNE  skip_1544
 
 	// Runs of 5, stride 1
-row_1167:
+row_1545:
 	TESTL $0x04000000, BX
-	JNZ   flagged_1168
+	JNZ   flagged_1546
 
-resume_1169:
+resume_1547:
 	LEAQ      (SI)(R8*8), DI
 	TESTL     $0x01000000, BX
-	JNZ       flagged_1170
+	JNZ       flagged_1548
 	TESTL     $0x02000000, BX
-	JNZ       skip_1173
+	JNZ       skip_1551
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1174
+	JZ        skip_1552
 	VMOVDQU32 (SI), X31
 
-skip_1174:
+skip_1552:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1175
+	JZ           skip_1553
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1175:
+skip_1553:
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 	VMOVDQU32    quadOrders<>+192(SB), Z21
@@ -11777,35 +15435,35 @@ skip_1175:
 	VPERMB       Z31, Z26, Z26
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1176
+	JZ           skip_1554
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1176:
+skip_1554:
 	VMOVDQU32    quadOrders<>+64(SB), Z27
 	VPERMB       Z31, Z27, Z27
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1177
+	JZ           skip_1555
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1177:
+skip_1555:
 	VMOVDQU32 quadOrders<>+128(SB), Z28
 	VPERMB    Z31, Z28, Z28
-	JMP       done_1172
+	JMP       done_1550
 
-skip_1173:
+skip_1551:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1178
+	JZ        skip_1556
 	VMOVDQU32 (SI), X31
 
-skip_1178:
+skip_1556:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1179
+	JZ           skip_1557
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1179:
+skip_1557:
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 	VMOVDQU32    quadOrders<>+192(SB), Z21
@@ -11833,27 +15491,27 @@ skip_1179:
 	VPXORD       splat80808080<>+0(SB), Z26, Z26
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1180
+	JZ           skip_1558
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1180:
+skip_1558:
 	VMOVDQU32    quadOrders<>+64(SB), Z27
 	VPERMB       Z31, Z27, Z27
 	VPXORD       splat80808080<>+0(SB), Z27, Z27
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1181
+	JZ           skip_1559
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1181:
+skip_1559:
 	VMOVDQU32 quadOrders<>+128(SB), Z28
 	VPERMB    Z31, Z28, Z28
 	VPXORD    splat80808080<>+0(SB), Z28, Z28
 
-done_1172:
-resume_1171:
+done_1550:
+resume_1549:
 	TESTB    $0x01, CL
-	JZ       skip_1182
+	JZ       skip_1560
 	VMOVUPS  (DX), Z31
 	VPDPBUSD Z31, Z21, Z0
 	VPDPBUSD Z31, Z22, Z1
@@ -11871,9 +15529,9 @@ resume_1171:
 	VPDPBUSD Z31, Z27, Z5
 	VPDPBUSD Z31, Z28, Z6
 
-skip_1182:
+skip_1560:
 	TESTB    $0x02, CL
-	JZ       skip_1183
+	JZ       skip_1561
 	VMOVUPS  -128(DX), Z31
 	VPDPBUSD Z31, Z21, Z7
 	VPDPBUSD Z31, Z22, Z8
@@ -11891,9 +15549,9 @@ skip_1182:
 	VPDPBUSD Z31, Z27, Z12
 	VPDPBUSD Z31, Z28, Z13
 
-skip_1183:
+skip_1561:
 	TESTB    $0x04, CL
-	JZ       skip_1184
+	JZ       skip_1562
 	VMOVUPS  -256(DX), Z31
 	VPDPBUSD Z31, Z21, Z14
 	VPDPBUSD Z31, Z22, Z15
@@ -11911,41 +15569,41 @@ skip_1183:
 	VPDPBUSD Z31, Z27, Z19
 	VPDPBUSD Z31, Z28, Z20
 
-skip_1184:
+skip_1562:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x80, DX
 	SHRQ $0x03, CX
-	JNZ  row_1167
+	JNZ  row_1545
 	ADDQ $0x60, R13
-	JMP  summed_1135
+	JMP  summed_1513
 
-skip_1166:
+skip_1544:
 	CMPL R15, $0x03
-	JNE  skip_1185
+	JNE  skip_1563
 
 	// Runs of 5, stride 2
-row_1186:
+row_1564:
 	TESTL $0x04000000, BX
-	JNZ   flagged_1187
+	JNZ   flagged_1565
 
-resume_1188:
+resume_1566:
 	LEAQ      (SI)(R8*8), DI
 	TESTL     $0x01000000, BX
-	JNZ       flagged_1189
+	JNZ       flagged_1567
 	TESTL     $0x02000000, BX
-	JNZ       skip_1192
+	JNZ       skip_1570
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1193
+	JZ        skip_1571
 	VMOVDQU32 (SI), X31
 
-skip_1193:
+skip_1571:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1194
+	JZ           skip_1572
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1194:
+skip_1572:
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 	VMOVDQU32    quadOrders<>+128(SB), Z21
 	VPERMB       Z31, Z21, Z21
@@ -11975,33 +15633,33 @@ skip_1194:
 	VPERMB       Z31, Z27, Z27
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00008000, BX
-	JZ           skip_1195
+	JZ           skip_1573
 	VINSERTI32X4 $0x03, (DI)(R11*1), Z31, Z31
 
-skip_1195:
+skip_1573:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00010000, BX
-	JZ           skip_1196
+	JZ           skip_1574
 	VINSERTI32X4 $0x00, (DI)(R8*8), Z31, Z31
 
-skip_1196:
+skip_1574:
 	VMOVDQU32 quadOrders<>+0(SB), Z28
 	VPERMB    Z31, Z28, Z28
-	JMP       done_1191
+	JMP       done_1569
 
-skip_1192:
+skip_1570:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1197
+	JZ        skip_1575
 	VMOVDQU32 (SI), X31
 
-skip_1197:
+skip_1575:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1198
+	JZ           skip_1576
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1198:
+skip_1576:
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 	VMOVDQU32    quadOrders<>+128(SB), Z21
 	VPERMB       Z31, Z21, Z21
@@ -12038,24 +15696,24 @@ skip_1198:
 	VPXORD       splat80808080<>+0(SB), Z27, Z27
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00008000, BX
-	JZ           skip_1199
+	JZ           skip_1577
 	VINSERTI32X4 $0x03, (DI)(R11*1), Z31, Z31
 
-skip_1199:
+skip_1577:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00010000, BX
-	JZ           skip_1200
+	JZ           skip_1578
 	VINSERTI32X4 $0x00, (DI)(R8*8), Z31, Z31
 
-skip_1200:
+skip_1578:
 	VMOVDQU32 quadOrders<>+0(SB), Z28
 	VPERMB    Z31, Z28, Z28
 	VPXORD    splat80808080<>+0(SB), Z28, Z28
 
-done_1191:
-resume_1190:
+done_1569:
+resume_1568:
 	TESTB    $0x01, CL
-	JZ       skip_1201
+	JZ       skip_1579
 	VMOVUPS  (DX), Z31
 	VPDPBUSD Z31, Z21, Z0
 	VPDPBUSD Z31, Z22, Z1
@@ -12073,9 +15731,9 @@ resume_1190:
 	VPDPBUSD Z31, Z27, Z5
 	VPDPBUSD Z31, Z28, Z6
 
-skip_1201:
+skip_1579:
 	TESTB    $0x02, CL
-	JZ       skip_1202
+	JZ       skip_1580
 	VMOVUPS  -256(DX), Z31
 	VPDPBUSD Z31, Z21, Z7
 	VPDPBUSD Z31, Z22, Z8
@@ -12093,9 +15751,9 @@ skip_1201:
 	VPDPBUSD Z31, Z27, Z12
 	VPDPBUSD Z31, Z28, Z13
 
-skip_1202:
+skip_1580:
 	TESTB    $0x04, CL
-	JZ       skip_1203
+	JZ       skip_1581
 	VMOVUPS  -512(DX), Z31
 	VPDPBUSD Z31, Z21, Z14
 	VPDPBUSD Z31, Z22, Z15
@@ -12113,47 +15771,47 @@ skip_1202:
 	VPDPBUSD Z31, Z27, Z19
 	VPDPBUSD Z31, Z28, Z20
 
-skip_1203:
+skip_1581:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x80, DX
 	SHRQ $0x03, CX
-	JNZ  row_1186
+	JNZ  row_1564
 	ADDQ $0xd0, R13
-	JMP  summed_1135
+	JMP  summed_1513
 
-skip_1185:
+skip_1563:
 	CMPL R15, $0x04
-	JNE  skip_1204
+	JNE  skip_1582
 
 	// Runs of 7, stride 1
-row_1205:
+row_1583:
 	TESTL $0x04000000, BX
-	JNZ   flagged_1206
+	JNZ   flagged_1584
 
-resume_1207:
+resume_1585:
 	LEAQ      (SI)(R8*8), DI
 	TESTL     $0x01000000, BX
-	JNZ       flagged_1208
+	JNZ       flagged_1586
 	TESTL     $0x02000000, BX
-	JNZ       skip_1211
+	JNZ       skip_1589
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1212
+	JZ        skip_1590
 	VMOVDQU32 (SI), X31
 
-skip_1212:
+skip_1590:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1213
+	JZ           skip_1591
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1213:
+skip_1591:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1214
+	JZ           skip_1592
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1214:
+skip_1592:
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 	VMOVDQU32    quadOrders<>+192(SB), Z21
 	VPERMB       Z31, Z21, Z21
@@ -12177,49 +15835,49 @@ skip_1214:
 	VPERMB       Z31, Z27, Z27
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1215
+	JZ           skip_1593
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1215:
+skip_1593:
 	VMOVDQU32    quadOrders<>+128(SB), Z28
 	VPERMB       Z31, Z28, Z28
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1216
+	JZ           skip_1594
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1216:
+skip_1594:
 	VMOVDQU32    quadOrders<>+192(SB), Z29
 	VPERMB       Z31, Z29, Z29
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00001000, BX
-	JZ           skip_1217
+	JZ           skip_1595
 	VINSERTI32X4 $0x00, (DI)(R8*4), Z31, Z31
 
-skip_1217:
+skip_1595:
 	VMOVDQU32 quadOrders<>+0(SB), Z30
 	VPERMB    Z31, Z30, Z30
-	JMP       done_1210
+	JMP       done_1588
 
-skip_1211:
+skip_1589:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1218
+	JZ        skip_1596
 	VMOVDQU32 (SI), X31
 
-skip_1218:
+skip_1596:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1219
+	JZ           skip_1597
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1219:
+skip_1597:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1220
+	JZ           skip_1598
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1220:
+skip_1598:
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 	VMOVDQU32    quadOrders<>+192(SB), Z21
 	VPERMB       Z31, Z21, Z21
@@ -12250,36 +15908,36 @@ skip_1220:
 	VPXORD       splat80808080<>+0(SB), Z27, Z27
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1221
+	JZ           skip_1599
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1221:
+skip_1599:
 	VMOVDQU32    quadOrders<>+128(SB), Z28
 	VPERMB       Z31, Z28, Z28
 	VPXORD       splat80808080<>+0(SB), Z28, Z28
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1222
+	JZ           skip_1600
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1222:
+skip_1600:
 	VMOVDQU32    quadOrders<>+192(SB), Z29
 	VPERMB       Z31, Z29, Z29
 	VPXORD       splat80808080<>+0(SB), Z29, Z29
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00001000, BX
-	JZ           skip_1223
+	JZ           skip_1601
 	VINSERTI32X4 $0x00, (DI)(R8*4), Z31, Z31
 
-skip_1223:
+skip_1601:
 	VMOVDQU32 quadOrders<>+0(SB), Z30
 	VPERMB    Z31, Z30, Z30
 	VPXORD    splat80808080<>+0(SB), Z30, Z30
 
-done_1210:
-resume_1209:
+done_1588:
+resume_1587:
 	TESTB    $0x01, CL
-	JZ       skip_1224
+	JZ       skip_1602
 	VMOVUPS  (DX), Z31
 	VPDPBUSD Z31, Z21, Z0
 	VPDPBUSD Z31, Z22, Z1
@@ -12297,9 +15955,9 @@ resume_1209:
 	VPDPBUSD Z31, Z29, Z5
 	VPDPBUSD Z31, Z30, Z6
 
-skip_1224:
+skip_1602:
 	TESTB    $0x02, CL
-	JZ       skip_1225
+	JZ       skip_1603
 	VMOVUPS  -128(DX), Z31
 	VPDPBUSD Z31, Z21, Z7
 	VPDPBUSD Z31, Z22, Z8
@@ -12317,9 +15975,9 @@ skip_1224:
 	VPDPBUSD Z31, Z29, Z12
 	VPDPBUSD Z31, Z30, Z13
 
-skip_1225:
+skip_1603:
 	TESTB    $0x04, CL
-	JZ       skip_1226
+	JZ       skip_1604
 	VMOVUPS  -256(DX), Z31
 	VPDPBUSD Z31, Z21, Z14
 	VPDPBUSD Z31, Z22, Z15
@@ -12337,47 +15995,47 @@ skip_1225:
 	VPDPBUSD Z31, Z29, Z19
 	VPDPBUSD Z31, Z30, Z20
 
-skip_1226:
+skip_1604:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x80, DX
 	SHRQ $0x03, CX
-	JNZ  row_1205
+	JNZ  row_1583
 	ADDQ $0x60, R13
-	JMP  summed_1135
+	JMP  summed_1513
 
-skip_1204:
+skip_1582:
 	CMPL R15, $0x05
-	JNE  skip_1227
+	JNE  skip_1605
 
 	// Runs of 7, stride 2
-row_1228:
+row_1606:
 	TESTL $0x04000000, BX
-	JNZ   flagged_1229
+	JNZ   flagged_1607
 
-resume_1230:
+resume_1608:
 	LEAQ      (SI)(R8*8), DI
 	TESTL     $0x01000000, BX
-	JNZ       flagged_1231
+	JNZ       flagged_1609
 	TESTL     $0x02000000, BX
-	JNZ       skip_1234
+	JNZ       skip_1612
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1235
+	JZ        skip_1613
 	VMOVDQU32 (SI), X31
 
-skip_1235:
+skip_1613:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1236
+	JZ           skip_1614
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1236:
+skip_1614:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1237
+	JZ           skip_1615
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1237:
+skip_1615:
 	VMOVDQU32    quadOrders<>+128(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
@@ -12407,49 +16065,49 @@ skip_1237:
 	VINSERTI32X4 $0x03, (DI)(R11*1), Z31, Z31
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00010000, BX
-	JZ           skip_1238
+	JZ           skip_1616
 	VINSERTI32X4 $0x00, (DI)(R8*8), Z31, Z31
 
-skip_1238:
+skip_1616:
 	VMOVDQU32    quadOrders<>+0(SB), Z28
 	VPERMB       Z31, Z28, Z28
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00020000, BX
-	JZ           skip_1239
+	JZ           skip_1617
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x01, (R15)(R8*1), Z31, Z31
 
-skip_1239:
+skip_1617:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00040000, BX
-	JZ           skip_1240
+	JZ           skip_1618
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x02, (R15)(R8*2), Z31, Z31
 
-skip_1240:
+skip_1618:
 	VMOVDQU32 quadOrders<>+128(SB), Z29
 	VPERMB    Z31, Z29, Z29
-	JMP       done_1233
+	JMP       done_1611
 
-skip_1234:
+skip_1612:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1241
+	JZ        skip_1619
 	VMOVDQU32 (SI), X31
 
-skip_1241:
+skip_1619:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1242
+	JZ           skip_1620
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1242:
+skip_1620:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1243
+	JZ           skip_1621
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1243:
+skip_1621:
 	VMOVDQU32    quadOrders<>+128(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VPXORD       splat80808080<>+0(SB), Z21, Z21
@@ -12486,35 +16144,35 @@ skip_1243:
 	VINSERTI32X4 $0x03, (DI)(R11*1), Z31, Z31
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00010000, BX
-	JZ           skip_1244
+	JZ           skip_1622
 	VINSERTI32X4 $0x00, (DI)(R8*8), Z31, Z31
 
-skip_1244:
+skip_1622:
 	VMOVDQU32    quadOrders<>+0(SB), Z28
 	VPERMB       Z31, Z28, Z28
 	VPXORD       splat80808080<>+0(SB), Z28, Z28
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00020000, BX
-	JZ           skip_1245
+	JZ           skip_1623
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x01, (R15)(R8*1), Z31, Z31
 
-skip_1245:
+skip_1623:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00040000, BX
-	JZ           skip_1246
+	JZ           skip_1624
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x02, (R15)(R8*2), Z31, Z31
 
-skip_1246:
+skip_1624:
 	VMOVDQU32 quadOrders<>+128(SB), Z29
 	VPERMB    Z31, Z29, Z29
 	VPXORD    splat80808080<>+0(SB), Z29, Z29
 
-done_1233:
-resume_1232:
+done_1611:
+resume_1610:
 	TESTB    $0x01, CL
-	JZ       skip_1247
+	JZ       skip_1625
 	VMOVUPS  (DX), Z31
 	VPDPBUSD Z31, Z21, Z0
 	VPDPBUSD Z31, Z22, Z1
@@ -12532,9 +16190,9 @@ resume_1232:
 	VPDPBUSD Z31, Z28, Z5
 	VPDPBUSD Z31, Z29, Z6
 
-skip_1247:
+skip_1625:
 	TESTB    $0x02, CL
-	JZ       skip_1248
+	JZ       skip_1626
 	VMOVUPS  -256(DX), Z31
 	VPDPBUSD Z31, Z21, Z7
 	VPDPBUSD Z31, Z22, Z8
@@ -12552,9 +16210,9 @@ skip_1247:
 	VPDPBUSD Z31, Z28, Z12
 	VPDPBUSD Z31, Z29, Z13
 
-skip_1248:
+skip_1626:
 	TESTB    $0x04, CL
-	JZ       skip_1249
+	JZ       skip_1627
 	VMOVUPS  -512(DX), Z31
 	VPDPBUSD Z31, Z21, Z14
 	VPDPBUSD Z31, Z22, Z15
@@ -12572,23 +16230,23 @@ skip_1248:
 	VPDPBUSD Z31, Z28, Z19
 	VPDPBUSD Z31, Z29, Z20
 
-skip_1249:
+skip_1627:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x80, DX
 	SHRQ $0x03, CX
-	JNZ  row_1228
+	JNZ  row_1606
 	ADDQ $0xd0, R13
-	JMP  summed_1135
+	JMP  summed_1513
 
-skip_1227:
-summed_1135:
+skip_1605:
+summed_1513:
 	MOVQ               24(SP), SI
 	MOVQ               (SI), SI
 	ADDQ               8(SP), SI
 	ADDQ               course_target+0(R12), SI
 	MOVQ               40(SP), DX
 	CMPB               patching_form+0(AX), $0x04
-	JNE                skip_1251
+	JNE                skip_1629
 	VMOVDQU32          scale16_High+0(DX), Z23
 	VMOVDQU32          scale16_Low+0(DX), Z24
 	VMOVDQU32          scale16_Half+0(DX), Z25
@@ -12629,7 +16287,7 @@ summed_1135:
 	VFMADD231PS.RZ_SAE Z23, Z21, Z6
 	VCVTTPS2DQ         Z6, Z6
 	CMPQ               course_rows+0(R12), $0x01
-	JLE                rowsDone_1252
+	JLE                rowsDone_1630
 	VCVTDQ2PS          Z7, Z21
 	VPTERNLOGD         $0xec, Z26, Z25, Z7
 	VFMADD231PS.RZ_SAE Z24, Z21, Z7
@@ -12666,7 +16324,7 @@ summed_1135:
 	VFMADD231PS.RZ_SAE Z23, Z21, Z13
 	VCVTTPS2DQ         Z13, Z13
 	CMPQ               course_rows+0(R12), $0x02
-	JLE                rowsDone_1252
+	JLE                rowsDone_1630
 	VCVTDQ2PS          Z14, Z21
 	VPTERNLOGD         $0xec, Z26, Z25, Z14
 	VFMADD231PS.RZ_SAE Z24, Z21, Z14
@@ -12703,12 +16361,12 @@ summed_1135:
 	VFMADD231PS.RZ_SAE Z23, Z21, Z20
 	VCVTTPS2DQ         Z20, Z20
 
-rowsDone_1252:
-	JMP requantized_1250
+rowsDone_1630:
+	JMP requantized_1628
 
-skip_1251:
+skip_1629:
 	CMPB      patching_form+0(AX), $0x02
-	JNE       skip_1253
+	JNE       skip_1631
 	VMOVDQU32 highHalves<>+0(SB), Z23
 	VMOVDQU32 scale16_Factor+4(DX), Z24
 	VMOVDQU32 scale16_Factor+0(DX), Z25
@@ -12788,7 +16446,7 @@ skip_1251:
 	VPADDD    splatffffffff<>+0(SB), Z6, K1, Z6
 	VPSRAVD   Z29, Z6, Z6
 	CMPQ      course_rows+0(R12), $0x01
-	JLE       rowsDone_1254
+	JLE       rowsDone_1632
 	VPSLLVD   Z30, Z7, Z7
 	VMOVSHDUP Z7, Z21
 	VPMULUDQ  Z7, Z25, Z7
@@ -12860,7 +16518,7 @@ skip_1251:
 	VPADDD    splatffffffff<>+0(SB), Z13, K1, Z13
 	VPSRAVD   Z29, Z13, Z13
 	CMPQ      course_rows+0(R12), $0x02
-	JLE       rowsDone_1254
+	JLE       rowsDone_1632
 	VPSLLVD   Z30, Z14, Z14
 	VMOVSHDUP Z14, Z21
 	VPMULUDQ  Z14, Z25, Z14
@@ -12932,12 +16590,12 @@ skip_1251:
 	VPADDD    splatffffffff<>+0(SB), Z20, K1, Z20
 	VPSRAVD   Z29, Z20, Z20
 
-rowsDone_1254:
-	JMP requantized_1250
+rowsDone_1632:
+	JMP requantized_1628
 
-skip_1253:
+skip_1631:
 	CMPB      patching_form+0(AX), $0x03
-	JNE       skip_1255
+	JNE       skip_1633
 	VMOVDQU32 scale16_Factor+0(DX), Z23
 	VMOVDQU32 splat46ffffff<>+0(SB), Z24
 	VCVTDQ2PS Z0, Z0
@@ -12969,7 +16627,7 @@ skip_1253:
 	VMINPS    Z24, Z6, Z6
 	VCVTPS2DQ Z6, Z6
 	CMPQ      course_rows+0(R12), $0x01
-	JLE       rowsDone_1256
+	JLE       rowsDone_1634
 	VCVTDQ2PS Z7, Z7
 	VMULPS    Z23, Z7, Z7
 	VMINPS    Z24, Z7, Z7
@@ -12999,7 +16657,7 @@ skip_1253:
 	VMINPS    Z24, Z13, Z13
 	VCVTPS2DQ Z13, Z13
 	CMPQ      course_rows+0(R12), $0x02
-	JLE       rowsDone_1256
+	JLE       rowsDone_1634
 	VCVTDQ2PS Z14, Z14
 	VMULPS    Z23, Z14, Z14
 	VMINPS    Z24, Z14, Z14
@@ -13029,11 +16687,11 @@ skip_1253:
 	VMINPS    Z24, Z20, Z20
 	VCVTPS2DQ Z20, Z20
 
-rowsDone_1256:
-	JMP requantized_1250
+rowsDone_1634:
+	JMP requantized_1628
 
-skip_1255:
-requantized_1250:
+skip_1633:
+requantized_1628:
 	VPBROADCASTD patching_zeroPoint+0(AX), Z21
 	VPBROADCASTD patching_lo+0(AX), Z22
 	VPBROADCASTD patching_hi+0(AX), Z23
@@ -13058,11 +16716,11 @@ requantized_1250:
 	VPXORD       Z24, Z4, Z4
 	VPERMD       Z4, Z25, Z4
 	TESTL        $0x04000000, BX
-	JNZ          flagged_1258
+	JNZ          flagged_1636
 
-resume_1259:
+resume_1637:
 	TESTL         $0x01000000, BX
-	JNZ           flagged_1260
+	JNZ           flagged_1638
 	VMOVDQU32     X0, (SI)
 	VEXTRACTI32X4 $0x01, Z0, (SI)(R8*1)
 	VEXTRACTI32X4 $0x02, Z0, (SI)(R8*2)
@@ -13071,10 +16729,10 @@ resume_1259:
 	VEXTRACTI32X4 $0x01, Z4, (SI)(R10*1)
 	VEXTRACTI32X4 $0x02, Z4, (SI)(R9*2)
 
-resume_1261:
+resume_1639:
 	ADDQ      patching_outputRow+0(AX), SI
 	CMPQ      course_rows+0(R12), $0x01
-	JLE       rowsDone_1257
+	JLE       rowsDone_1635
 	VPACKSSDW Z8, Z7, Z7
 	VPADDSW   Z21, Z7, Z7
 	VPACKSSDW Z10, Z9, Z9
@@ -13094,11 +16752,11 @@ resume_1261:
 	VPXORD    Z24, Z11, Z11
 	VPERMD    Z11, Z25, Z11
 	TESTL     $0x04000000, BX
-	JNZ       flagged_1263
+	JNZ       flagged_1641
 
-resume_1264:
+resume_1642:
 	TESTL         $0x01000000, BX
-	JNZ           flagged_1265
+	JNZ           flagged_1643
 	VMOVDQU32     X7, (SI)
 	VEXTRACTI32X4 $0x01, Z7, (SI)(R8*1)
 	VEXTRACTI32X4 $0x02, Z7, (SI)(R8*2)
@@ -13107,10 +16765,10 @@ resume_1264:
 	VEXTRACTI32X4 $0x01, Z11, (SI)(R10*1)
 	VEXTRACTI32X4 $0x02, Z11, (SI)(R9*2)
 
-resume_1266:
+resume_1644:
 	ADDQ      patching_outputRow+0(AX), SI
 	CMPQ      course_rows+0(R12), $0x02
-	JLE       rowsDone_1257
+	JLE       rowsDone_1635
 	VPACKSSDW Z15, Z14, Z14
 	VPADDSW   Z21, Z14, Z14
 	VPACKSSDW Z17, Z16, Z16
@@ -13130,11 +16788,11 @@ resume_1266:
 	VPXORD    Z24, Z18, Z18
 	VPERMD    Z18, Z25, Z18
 	TESTL     $0x04000000, BX
-	JNZ       flagged_1268
+	JNZ       flagged_1646
 
-resume_1269:
+resume_1647:
 	TESTL         $0x01000000, BX
-	JNZ           flagged_1270
+	JNZ           flagged_1648
 	VMOVDQU32     X14, (SI)
 	VEXTRACTI32X4 $0x01, Z14, (SI)(R8*1)
 	VEXTRACTI32X4 $0x02, Z14, (SI)(R8*2)
@@ -13143,10 +16801,10 @@ resume_1269:
 	VEXTRACTI32X4 $0x01, Z18, (SI)(R10*1)
 	VEXTRACTI32X4 $0x02, Z18, (SI)(R9*2)
 
-resume_1271:
+resume_1649:
 	ADDQ patching_outputRow+0(AX), SI
 
-rowsDone_1257:
+rowsDone_1635:
 	ADDQ $0x60, R14
 	ADDQ $0x08, 24(SP)
 	MOVQ 32(SP), R15
@@ -13156,1454 +16814,1454 @@ rowsDone_1257:
 	LEAQ scale16__size+0(R15), R15
 	MOVQ R15, 40(SP)
 	DECQ 72(SP)
-	JNZ  block_1134
+	JNZ  block_1512
 	LEAQ course__size+0(R12), R12
 	DECQ 64(SP)
-	JNZ  course_1133
+	JNZ  course_1511
 	DECQ 56(SP)
-	JNZ  strip_1132
+	JNZ  strip_1510
 	VZEROUPPER
 	RET
 
-flagged_1138:
+flagged_1516:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
-	JMP        resume_1139
+	JMP        resume_1517
 
-flagged_1140:
+flagged_1518:
 	TESTL     $0x02000000, BX
-	JNZ       skip_1274
+	JNZ       skip_1652
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1275
+	JZ        skip_1653
 	VMOVDQU32 (SI), X31
 
-skip_1275:
+skip_1653:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1276
+	JZ           skip_1654
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1276:
+skip_1654:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1277
+	JZ           skip_1655
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1277:
+skip_1655:
 	VMOVDQU32    quadOrders<>+128(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1278
+	JZ           skip_1656
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1278:
+skip_1656:
 	VMOVDQU32    quadOrders<>+192(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1279
+	JZ           skip_1657
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1279:
+skip_1657:
 	VMOVDQU32    quadOrders<>+0(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1280
+	JZ           skip_1658
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1280:
+skip_1658:
 	VMOVDQU32    quadOrders<>+64(SB), Z24
 	VPERMB       Z31, Z24, Z24
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1281
+	JZ           skip_1659
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1281:
+skip_1659:
 	VMOVDQU32    quadOrders<>+128(SB), Z25
 	VPERMB       Z31, Z25, Z25
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1282
+	JZ           skip_1660
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1282:
+skip_1660:
 	VMOVDQU32    quadOrders<>+192(SB), Z26
 	VPERMB       Z31, Z26, Z26
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1283
+	JZ           skip_1661
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1283:
+skip_1661:
 	VMOVDQU32 quadOrders<>+0(SB), Z27
 	VPERMB    Z31, Z27, Z27
-	JMP       done_1273
+	JMP       done_1651
 
-skip_1274:
+skip_1652:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1284
+	JZ        skip_1662
 	VMOVDQU32 (SI), X31
 
-skip_1284:
+skip_1662:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1285
+	JZ           skip_1663
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1285:
+skip_1663:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1286
+	JZ           skip_1664
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1286:
+skip_1664:
 	VMOVDQU32    quadOrders<>+128(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VPXORD       splat80808080<>+0(SB), Z21, Z21
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1287
+	JZ           skip_1665
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1287:
+skip_1665:
 	VMOVDQU32    quadOrders<>+192(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VPXORD       splat80808080<>+0(SB), Z22, Z22
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1288
+	JZ           skip_1666
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1288:
+skip_1666:
 	VMOVDQU32    quadOrders<>+0(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VPXORD       splat80808080<>+0(SB), Z23, Z23
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1289
+	JZ           skip_1667
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1289:
+skip_1667:
 	VMOVDQU32    quadOrders<>+64(SB), Z24
 	VPERMB       Z31, Z24, Z24
 	VPXORD       splat80808080<>+0(SB), Z24, Z24
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1290
+	JZ           skip_1668
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1290:
+skip_1668:
 	VMOVDQU32    quadOrders<>+128(SB), Z25
 	VPERMB       Z31, Z25, Z25
 	VPXORD       splat80808080<>+0(SB), Z25, Z25
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1291
+	JZ           skip_1669
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1291:
+skip_1669:
 	VMOVDQU32    quadOrders<>+192(SB), Z26
 	VPERMB       Z31, Z26, Z26
 	VPXORD       splat80808080<>+0(SB), Z26, Z26
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1292
+	JZ           skip_1670
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1292:
+skip_1670:
 	VMOVDQU32 quadOrders<>+0(SB), Z27
 	VPERMB    Z31, Z27, Z27
 	VPXORD    splat80808080<>+0(SB), Z27, Z27
 
-done_1273:
-	JMP resume_1141
+done_1651:
+	JMP resume_1519
 
-flagged_1153:
+flagged_1531:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
 	PREFETCHT1 192(SI)(R13*1)
-	JMP        resume_1154
+	JMP        resume_1532
 
-flagged_1155:
+flagged_1533:
 	TESTL     $0x02000000, BX
-	JNZ       skip_1294
+	JNZ       skip_1672
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1295
+	JZ        skip_1673
 	VMOVDQU32 (SI), X31
 
-skip_1295:
+skip_1673:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1296
+	JZ           skip_1674
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1296:
+skip_1674:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1297
+	JZ           skip_1675
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1297:
+skip_1675:
 	VMOVDQU32    quadOrders<>+128(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1298
+	JZ           skip_1676
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1298:
+skip_1676:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1299
+	JZ           skip_1677
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1299:
+skip_1677:
 	VMOVDQU32    quadOrders<>+0(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1300
+	JZ           skip_1678
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1300:
+skip_1678:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1301
+	JZ           skip_1679
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1301:
+skip_1679:
 	VMOVDQU32    quadOrders<>+128(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1302
+	JZ           skip_1680
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1302:
+skip_1680:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1303
+	JZ           skip_1681
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1303:
+skip_1681:
 	VMOVDQU32    quadOrders<>+0(SB), Z24
 	VPERMB       Z31, Z24, Z24
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1304
+	JZ           skip_1682
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1304:
+skip_1682:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1305
+	JZ           skip_1683
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1305:
+skip_1683:
 	VMOVDQU32    quadOrders<>+128(SB), Z25
 	VPERMB       Z31, Z25, Z25
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1306
+	JZ           skip_1684
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1306:
+skip_1684:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00001000, BX
-	JZ           skip_1307
+	JZ           skip_1685
 	VINSERTI32X4 $0x00, (DI)(R8*4), Z31, Z31
 
-skip_1307:
+skip_1685:
 	VMOVDQU32    quadOrders<>+0(SB), Z26
 	VPERMB       Z31, Z26, Z26
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00002000, BX
-	JZ           skip_1308
+	JZ           skip_1686
 	VINSERTI32X4 $0x01, (DI)(R10*1), Z31, Z31
 
-skip_1308:
+skip_1686:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00004000, BX
-	JZ           skip_1309
+	JZ           skip_1687
 	VINSERTI32X4 $0x02, (DI)(R9*2), Z31, Z31
 
-skip_1309:
+skip_1687:
 	VMOVDQU32 quadOrders<>+128(SB), Z27
 	VPERMB    Z31, Z27, Z27
-	JMP       done_1293
+	JMP       done_1671
 
-skip_1294:
+skip_1672:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1310
+	JZ        skip_1688
 	VMOVDQU32 (SI), X31
 
-skip_1310:
+skip_1688:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1311
+	JZ           skip_1689
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1311:
+skip_1689:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1312
+	JZ           skip_1690
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1312:
+skip_1690:
 	VMOVDQU32    quadOrders<>+128(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VPXORD       splat80808080<>+0(SB), Z21, Z21
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1313
+	JZ           skip_1691
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1313:
+skip_1691:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1314
+	JZ           skip_1692
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1314:
+skip_1692:
 	VMOVDQU32    quadOrders<>+0(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VPXORD       splat80808080<>+0(SB), Z22, Z22
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1315
+	JZ           skip_1693
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1315:
+skip_1693:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1316
+	JZ           skip_1694
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1316:
+skip_1694:
 	VMOVDQU32    quadOrders<>+128(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VPXORD       splat80808080<>+0(SB), Z23, Z23
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1317
+	JZ           skip_1695
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1317:
+skip_1695:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1318
+	JZ           skip_1696
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1318:
+skip_1696:
 	VMOVDQU32    quadOrders<>+0(SB), Z24
 	VPERMB       Z31, Z24, Z24
 	VPXORD       splat80808080<>+0(SB), Z24, Z24
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1319
+	JZ           skip_1697
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1319:
+skip_1697:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1320
+	JZ           skip_1698
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1320:
+skip_1698:
 	VMOVDQU32    quadOrders<>+128(SB), Z25
 	VPERMB       Z31, Z25, Z25
 	VPXORD       splat80808080<>+0(SB), Z25, Z25
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1321
+	JZ           skip_1699
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1321:
+skip_1699:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00001000, BX
-	JZ           skip_1322
+	JZ           skip_1700
 	VINSERTI32X4 $0x00, (DI)(R8*4), Z31, Z31
 
-skip_1322:
+skip_1700:
 	VMOVDQU32    quadOrders<>+0(SB), Z26
 	VPERMB       Z31, Z26, Z26
 	VPXORD       splat80808080<>+0(SB), Z26, Z26
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00002000, BX
-	JZ           skip_1323
+	JZ           skip_1701
 	VINSERTI32X4 $0x01, (DI)(R10*1), Z31, Z31
 
-skip_1323:
+skip_1701:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00004000, BX
-	JZ           skip_1324
+	JZ           skip_1702
 	VINSERTI32X4 $0x02, (DI)(R9*2), Z31, Z31
 
-skip_1324:
+skip_1702:
 	VMOVDQU32 quadOrders<>+128(SB), Z27
 	VPERMB    Z31, Z27, Z27
 	VPXORD    splat80808080<>+0(SB), Z27, Z27
 
-done_1293:
-	JMP resume_1156
+done_1671:
+	JMP resume_1534
 
-flagged_1168:
+flagged_1546:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
-	JMP        resume_1169
+	JMP        resume_1547
 
-flagged_1170:
+flagged_1548:
 	TESTL     $0x02000000, BX
-	JNZ       skip_1326
+	JNZ       skip_1704
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1327
+	JZ        skip_1705
 	VMOVDQU32 (SI), X31
 
-skip_1327:
+skip_1705:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1328
+	JZ           skip_1706
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1328:
+skip_1706:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1329
+	JZ           skip_1707
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1329:
+skip_1707:
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1330
+	JZ           skip_1708
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1330:
+skip_1708:
 	VMOVDQU32    quadOrders<>+192(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1331
+	JZ           skip_1709
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1331:
+skip_1709:
 	VMOVDQU32    quadOrders<>+0(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1332
+	JZ           skip_1710
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1332:
+skip_1710:
 	VMOVDQU32    quadOrders<>+64(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1333
+	JZ           skip_1711
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1333:
+skip_1711:
 	VMOVDQU32    quadOrders<>+128(SB), Z24
 	VPERMB       Z31, Z24, Z24
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1334
+	JZ           skip_1712
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1334:
+skip_1712:
 	VMOVDQU32    quadOrders<>+192(SB), Z25
 	VPERMB       Z31, Z25, Z25
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1335
+	JZ           skip_1713
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1335:
+skip_1713:
 	VMOVDQU32    quadOrders<>+0(SB), Z26
 	VPERMB       Z31, Z26, Z26
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1336
+	JZ           skip_1714
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1336:
+skip_1714:
 	VMOVDQU32    quadOrders<>+64(SB), Z27
 	VPERMB       Z31, Z27, Z27
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1337
+	JZ           skip_1715
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1337:
+skip_1715:
 	VMOVDQU32 quadOrders<>+128(SB), Z28
 	VPERMB    Z31, Z28, Z28
-	JMP       done_1325
+	JMP       done_1703
 
-skip_1326:
+skip_1704:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1338
+	JZ        skip_1716
 	VMOVDQU32 (SI), X31
 
-skip_1338:
+skip_1716:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1339
+	JZ           skip_1717
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1339:
+skip_1717:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1340
+	JZ           skip_1718
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1340:
+skip_1718:
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1341
+	JZ           skip_1719
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1341:
+skip_1719:
 	VMOVDQU32    quadOrders<>+192(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VPXORD       splat80808080<>+0(SB), Z21, Z21
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1342
+	JZ           skip_1720
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1342:
+skip_1720:
 	VMOVDQU32    quadOrders<>+0(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VPXORD       splat80808080<>+0(SB), Z22, Z22
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1343
+	JZ           skip_1721
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1343:
+skip_1721:
 	VMOVDQU32    quadOrders<>+64(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VPXORD       splat80808080<>+0(SB), Z23, Z23
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1344
+	JZ           skip_1722
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1344:
+skip_1722:
 	VMOVDQU32    quadOrders<>+128(SB), Z24
 	VPERMB       Z31, Z24, Z24
 	VPXORD       splat80808080<>+0(SB), Z24, Z24
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1345
+	JZ           skip_1723
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1345:
+skip_1723:
 	VMOVDQU32    quadOrders<>+192(SB), Z25
 	VPERMB       Z31, Z25, Z25
 	VPXORD       splat80808080<>+0(SB), Z25, Z25
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1346
+	JZ           skip_1724
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1346:
+skip_1724:
 	VMOVDQU32    quadOrders<>+0(SB), Z26
 	VPERMB       Z31, Z26, Z26
 	VPXORD       splat80808080<>+0(SB), Z26, Z26
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1347
+	JZ           skip_1725
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1347:
+skip_1725:
 	VMOVDQU32    quadOrders<>+64(SB), Z27
 	VPERMB       Z31, Z27, Z27
 	VPXORD       splat80808080<>+0(SB), Z27, Z27
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1348
+	JZ           skip_1726
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1348:
+skip_1726:
 	VMOVDQU32 quadOrders<>+128(SB), Z28
 	VPERMB    Z31, Z28, Z28
 	VPXORD    splat80808080<>+0(SB), Z28, Z28
 
-done_1325:
-	JMP resume_1171
+done_1703:
+	JMP resume_1549
 
-flagged_1187:
+flagged_1565:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
 	PREFETCHT1 192(SI)(R13*1)
-	JMP        resume_1188
+	JMP        resume_1566
 
-flagged_1189:
+flagged_1567:
 	TESTL     $0x02000000, BX
-	JNZ       skip_1350
+	JNZ       skip_1728
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1351
+	JZ        skip_1729
 	VMOVDQU32 (SI), X31
 
-skip_1351:
+skip_1729:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1352
+	JZ           skip_1730
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1352:
+skip_1730:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1353
+	JZ           skip_1731
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1353:
+skip_1731:
 	VMOVDQU32    quadOrders<>+128(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1354
+	JZ           skip_1732
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1354:
+skip_1732:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1355
+	JZ           skip_1733
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1355:
+skip_1733:
 	VMOVDQU32    quadOrders<>+0(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1356
+	JZ           skip_1734
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1356:
+skip_1734:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1357
+	JZ           skip_1735
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1357:
+skip_1735:
 	VMOVDQU32    quadOrders<>+128(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1358
+	JZ           skip_1736
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1358:
+skip_1736:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1359
+	JZ           skip_1737
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1359:
+skip_1737:
 	VMOVDQU32    quadOrders<>+0(SB), Z24
 	VPERMB       Z31, Z24, Z24
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1360
+	JZ           skip_1738
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1360:
+skip_1738:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1361
+	JZ           skip_1739
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1361:
+skip_1739:
 	VMOVDQU32    quadOrders<>+128(SB), Z25
 	VPERMB       Z31, Z25, Z25
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1362
+	JZ           skip_1740
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1362:
+skip_1740:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00001000, BX
-	JZ           skip_1363
+	JZ           skip_1741
 	VINSERTI32X4 $0x00, (DI)(R8*4), Z31, Z31
 
-skip_1363:
+skip_1741:
 	VMOVDQU32    quadOrders<>+0(SB), Z26
 	VPERMB       Z31, Z26, Z26
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00002000, BX
-	JZ           skip_1364
+	JZ           skip_1742
 	VINSERTI32X4 $0x01, (DI)(R10*1), Z31, Z31
 
-skip_1364:
+skip_1742:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00004000, BX
-	JZ           skip_1365
+	JZ           skip_1743
 	VINSERTI32X4 $0x02, (DI)(R9*2), Z31, Z31
 
-skip_1365:
+skip_1743:
 	VMOVDQU32    quadOrders<>+128(SB), Z27
 	VPERMB       Z31, Z27, Z27
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00008000, BX
-	JZ           skip_1366
+	JZ           skip_1744
 	VINSERTI32X4 $0x03, (DI)(R11*1), Z31, Z31
 
-skip_1366:
+skip_1744:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00010000, BX
-	JZ           skip_1367
+	JZ           skip_1745
 	VINSERTI32X4 $0x00, (DI)(R8*8), Z31, Z31
 
-skip_1367:
+skip_1745:
 	VMOVDQU32 quadOrders<>+0(SB), Z28
 	VPERMB    Z31, Z28, Z28
-	JMP       done_1349
+	JMP       done_1727
 
-skip_1350:
+skip_1728:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1368
+	JZ        skip_1746
 	VMOVDQU32 (SI), X31
 
-skip_1368:
+skip_1746:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1369
+	JZ           skip_1747
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1369:
+skip_1747:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1370
+	JZ           skip_1748
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1370:
+skip_1748:
 	VMOVDQU32    quadOrders<>+128(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VPXORD       splat80808080<>+0(SB), Z21, Z21
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1371
+	JZ           skip_1749
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1371:
+skip_1749:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1372
+	JZ           skip_1750
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1372:
+skip_1750:
 	VMOVDQU32    quadOrders<>+0(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VPXORD       splat80808080<>+0(SB), Z22, Z22
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1373
+	JZ           skip_1751
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1373:
+skip_1751:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1374
+	JZ           skip_1752
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1374:
+skip_1752:
 	VMOVDQU32    quadOrders<>+128(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VPXORD       splat80808080<>+0(SB), Z23, Z23
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1375
+	JZ           skip_1753
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1375:
+skip_1753:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1376
+	JZ           skip_1754
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1376:
+skip_1754:
 	VMOVDQU32    quadOrders<>+0(SB), Z24
 	VPERMB       Z31, Z24, Z24
 	VPXORD       splat80808080<>+0(SB), Z24, Z24
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1377
+	JZ           skip_1755
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1377:
+skip_1755:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1378
+	JZ           skip_1756
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1378:
+skip_1756:
 	VMOVDQU32    quadOrders<>+128(SB), Z25
 	VPERMB       Z31, Z25, Z25
 	VPXORD       splat80808080<>+0(SB), Z25, Z25
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1379
+	JZ           skip_1757
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1379:
+skip_1757:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00001000, BX
-	JZ           skip_1380
+	JZ           skip_1758
 	VINSERTI32X4 $0x00, (DI)(R8*4), Z31, Z31
 
-skip_1380:
+skip_1758:
 	VMOVDQU32    quadOrders<>+0(SB), Z26
 	VPERMB       Z31, Z26, Z26
 	VPXORD       splat80808080<>+0(SB), Z26, Z26
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00002000, BX
-	JZ           skip_1381
+	JZ           skip_1759
 	VINSERTI32X4 $0x01, (DI)(R10*1), Z31, Z31
 
-skip_1381:
+skip_1759:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00004000, BX
-	JZ           skip_1382
+	JZ           skip_1760
 	VINSERTI32X4 $0x02, (DI)(R9*2), Z31, Z31
 
-skip_1382:
+skip_1760:
 	VMOVDQU32    quadOrders<>+128(SB), Z27
 	VPERMB       Z31, Z27, Z27
 	VPXORD       splat80808080<>+0(SB), Z27, Z27
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00008000, BX
-	JZ           skip_1383
+	JZ           skip_1761
 	VINSERTI32X4 $0x03, (DI)(R11*1), Z31, Z31
 
-skip_1383:
+skip_1761:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00010000, BX
-	JZ           skip_1384
+	JZ           skip_1762
 	VINSERTI32X4 $0x00, (DI)(R8*8), Z31, Z31
 
-skip_1384:
+skip_1762:
 	VMOVDQU32 quadOrders<>+0(SB), Z28
 	VPERMB    Z31, Z28, Z28
 	VPXORD    splat80808080<>+0(SB), Z28, Z28
 
-done_1349:
-	JMP resume_1190
+done_1727:
+	JMP resume_1568
 
-flagged_1206:
+flagged_1584:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
-	JMP        resume_1207
+	JMP        resume_1585
 
-flagged_1208:
+flagged_1586:
 	TESTL     $0x02000000, BX
-	JNZ       skip_1386
+	JNZ       skip_1764
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1387
+	JZ        skip_1765
 	VMOVDQU32 (SI), X31
 
-skip_1387:
+skip_1765:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1388
+	JZ           skip_1766
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1388:
+skip_1766:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1389
+	JZ           skip_1767
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1389:
+skip_1767:
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1390
+	JZ           skip_1768
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1390:
+skip_1768:
 	VMOVDQU32    quadOrders<>+192(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1391
+	JZ           skip_1769
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1391:
+skip_1769:
 	VMOVDQU32    quadOrders<>+0(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1392
+	JZ           skip_1770
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1392:
+skip_1770:
 	VMOVDQU32    quadOrders<>+64(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1393
+	JZ           skip_1771
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1393:
+skip_1771:
 	VMOVDQU32    quadOrders<>+128(SB), Z24
 	VPERMB       Z31, Z24, Z24
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1394
+	JZ           skip_1772
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1394:
+skip_1772:
 	VMOVDQU32    quadOrders<>+192(SB), Z25
 	VPERMB       Z31, Z25, Z25
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1395
+	JZ           skip_1773
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1395:
+skip_1773:
 	VMOVDQU32    quadOrders<>+0(SB), Z26
 	VPERMB       Z31, Z26, Z26
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1396
+	JZ           skip_1774
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1396:
+skip_1774:
 	VMOVDQU32    quadOrders<>+64(SB), Z27
 	VPERMB       Z31, Z27, Z27
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1397
+	JZ           skip_1775
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1397:
+skip_1775:
 	VMOVDQU32    quadOrders<>+128(SB), Z28
 	VPERMB       Z31, Z28, Z28
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1398
+	JZ           skip_1776
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1398:
+skip_1776:
 	VMOVDQU32    quadOrders<>+192(SB), Z29
 	VPERMB       Z31, Z29, Z29
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00001000, BX
-	JZ           skip_1399
+	JZ           skip_1777
 	VINSERTI32X4 $0x00, (DI)(R8*4), Z31, Z31
 
-skip_1399:
+skip_1777:
 	VMOVDQU32 quadOrders<>+0(SB), Z30
 	VPERMB    Z31, Z30, Z30
-	JMP       done_1385
+	JMP       done_1763
 
-skip_1386:
+skip_1764:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1400
+	JZ        skip_1778
 	VMOVDQU32 (SI), X31
 
-skip_1400:
+skip_1778:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1401
+	JZ           skip_1779
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1401:
+skip_1779:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1402
+	JZ           skip_1780
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1402:
+skip_1780:
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1403
+	JZ           skip_1781
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1403:
+skip_1781:
 	VMOVDQU32    quadOrders<>+192(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VPXORD       splat80808080<>+0(SB), Z21, Z21
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1404
+	JZ           skip_1782
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1404:
+skip_1782:
 	VMOVDQU32    quadOrders<>+0(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VPXORD       splat80808080<>+0(SB), Z22, Z22
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1405
+	JZ           skip_1783
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1405:
+skip_1783:
 	VMOVDQU32    quadOrders<>+64(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VPXORD       splat80808080<>+0(SB), Z23, Z23
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1406
+	JZ           skip_1784
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1406:
+skip_1784:
 	VMOVDQU32    quadOrders<>+128(SB), Z24
 	VPERMB       Z31, Z24, Z24
 	VPXORD       splat80808080<>+0(SB), Z24, Z24
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1407
+	JZ           skip_1785
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1407:
+skip_1785:
 	VMOVDQU32    quadOrders<>+192(SB), Z25
 	VPERMB       Z31, Z25, Z25
 	VPXORD       splat80808080<>+0(SB), Z25, Z25
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1408
+	JZ           skip_1786
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1408:
+skip_1786:
 	VMOVDQU32    quadOrders<>+0(SB), Z26
 	VPERMB       Z31, Z26, Z26
 	VPXORD       splat80808080<>+0(SB), Z26, Z26
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1409
+	JZ           skip_1787
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1409:
+skip_1787:
 	VMOVDQU32    quadOrders<>+64(SB), Z27
 	VPERMB       Z31, Z27, Z27
 	VPXORD       splat80808080<>+0(SB), Z27, Z27
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1410
+	JZ           skip_1788
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1410:
+skip_1788:
 	VMOVDQU32    quadOrders<>+128(SB), Z28
 	VPERMB       Z31, Z28, Z28
 	VPXORD       splat80808080<>+0(SB), Z28, Z28
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1411
+	JZ           skip_1789
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1411:
+skip_1789:
 	VMOVDQU32    quadOrders<>+192(SB), Z29
 	VPERMB       Z31, Z29, Z29
 	VPXORD       splat80808080<>+0(SB), Z29, Z29
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00001000, BX
-	JZ           skip_1412
+	JZ           skip_1790
 	VINSERTI32X4 $0x00, (DI)(R8*4), Z31, Z31
 
-skip_1412:
+skip_1790:
 	VMOVDQU32 quadOrders<>+0(SB), Z30
 	VPERMB    Z31, Z30, Z30
 	VPXORD    splat80808080<>+0(SB), Z30, Z30
 
-done_1385:
-	JMP resume_1209
+done_1763:
+	JMP resume_1587
 
-flagged_1229:
+flagged_1607:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
 	PREFETCHT1 192(SI)(R13*1)
-	JMP        resume_1230
+	JMP        resume_1608
 
-flagged_1231:
+flagged_1609:
 	TESTL     $0x02000000, BX
-	JNZ       skip_1414
+	JNZ       skip_1792
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1415
+	JZ        skip_1793
 	VMOVDQU32 (SI), X31
 
-skip_1415:
+skip_1793:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1416
+	JZ           skip_1794
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1416:
+skip_1794:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1417
+	JZ           skip_1795
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1417:
+skip_1795:
 	VMOVDQU32    quadOrders<>+128(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1418
+	JZ           skip_1796
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1418:
+skip_1796:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1419
+	JZ           skip_1797
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1419:
+skip_1797:
 	VMOVDQU32    quadOrders<>+0(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1420
+	JZ           skip_1798
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1420:
+skip_1798:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1421
+	JZ           skip_1799
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1421:
+skip_1799:
 	VMOVDQU32    quadOrders<>+128(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1422
+	JZ           skip_1800
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1422:
+skip_1800:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1423
+	JZ           skip_1801
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1423:
+skip_1801:
 	VMOVDQU32    quadOrders<>+0(SB), Z24
 	VPERMB       Z31, Z24, Z24
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1424
+	JZ           skip_1802
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1424:
+skip_1802:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1425
+	JZ           skip_1803
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1425:
+skip_1803:
 	VMOVDQU32    quadOrders<>+128(SB), Z25
 	VPERMB       Z31, Z25, Z25
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1426
+	JZ           skip_1804
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1426:
+skip_1804:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00001000, BX
-	JZ           skip_1427
+	JZ           skip_1805
 	VINSERTI32X4 $0x00, (DI)(R8*4), Z31, Z31
 
-skip_1427:
+skip_1805:
 	VMOVDQU32    quadOrders<>+0(SB), Z26
 	VPERMB       Z31, Z26, Z26
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00002000, BX
-	JZ           skip_1428
+	JZ           skip_1806
 	VINSERTI32X4 $0x01, (DI)(R10*1), Z31, Z31
 
-skip_1428:
+skip_1806:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00004000, BX
-	JZ           skip_1429
+	JZ           skip_1807
 	VINSERTI32X4 $0x02, (DI)(R9*2), Z31, Z31
 
-skip_1429:
+skip_1807:
 	VMOVDQU32    quadOrders<>+128(SB), Z27
 	VPERMB       Z31, Z27, Z27
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00008000, BX
-	JZ           skip_1430
+	JZ           skip_1808
 	VINSERTI32X4 $0x03, (DI)(R11*1), Z31, Z31
 
-skip_1430:
+skip_1808:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00010000, BX
-	JZ           skip_1431
+	JZ           skip_1809
 	VINSERTI32X4 $0x00, (DI)(R8*8), Z31, Z31
 
-skip_1431:
+skip_1809:
 	VMOVDQU32    quadOrders<>+0(SB), Z28
 	VPERMB       Z31, Z28, Z28
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00020000, BX
-	JZ           skip_1432
+	JZ           skip_1810
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x01, (R15)(R8*1), Z31, Z31
 
-skip_1432:
+skip_1810:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00040000, BX
-	JZ           skip_1433
+	JZ           skip_1811
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x02, (R15)(R8*2), Z31, Z31
 
-skip_1433:
+skip_1811:
 	VMOVDQU32 quadOrders<>+128(SB), Z29
 	VPERMB    Z31, Z29, Z29
-	JMP       done_1413
+	JMP       done_1791
 
-skip_1414:
+skip_1792:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1434
+	JZ        skip_1812
 	VMOVDQU32 (SI), X31
 
-skip_1434:
+skip_1812:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1435
+	JZ           skip_1813
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1435:
+skip_1813:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1436
+	JZ           skip_1814
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1436:
+skip_1814:
 	VMOVDQU32    quadOrders<>+128(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VPXORD       splat80808080<>+0(SB), Z21, Z21
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1437
+	JZ           skip_1815
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1437:
+skip_1815:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1438
+	JZ           skip_1816
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1438:
+skip_1816:
 	VMOVDQU32    quadOrders<>+0(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VPXORD       splat80808080<>+0(SB), Z22, Z22
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1439
+	JZ           skip_1817
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1439:
+skip_1817:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1440
+	JZ           skip_1818
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1440:
+skip_1818:
 	VMOVDQU32    quadOrders<>+128(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VPXORD       splat80808080<>+0(SB), Z23, Z23
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1441
+	JZ           skip_1819
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1441:
+skip_1819:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1442
+	JZ           skip_1820
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1442:
+skip_1820:
 	VMOVDQU32    quadOrders<>+0(SB), Z24
 	VPERMB       Z31, Z24, Z24
 	VPXORD       splat80808080<>+0(SB), Z24, Z24
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1443
+	JZ           skip_1821
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1443:
+skip_1821:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1444
+	JZ           skip_1822
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1444:
+skip_1822:
 	VMOVDQU32    quadOrders<>+128(SB), Z25
 	VPERMB       Z31, Z25, Z25
 	VPXORD       splat80808080<>+0(SB), Z25, Z25
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1445
+	JZ           skip_1823
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1445:
+skip_1823:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00001000, BX
-	JZ           skip_1446
+	JZ           skip_1824
 	VINSERTI32X4 $0x00, (DI)(R8*4), Z31, Z31
 
-skip_1446:
+skip_1824:
 	VMOVDQU32    quadOrders<>+0(SB), Z26
 	VPERMB       Z31, Z26, Z26
 	VPXORD       splat80808080<>+0(SB), Z26, Z26
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00002000, BX
-	JZ           skip_1447
+	JZ           skip_1825
 	VINSERTI32X4 $0x01, (DI)(R10*1), Z31, Z31
 
-skip_1447:
+skip_1825:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00004000, BX
-	JZ           skip_1448
+	JZ           skip_1826
 	VINSERTI32X4 $0x02, (DI)(R9*2), Z31, Z31
 
-skip_1448:
+skip_1826:
 	VMOVDQU32    quadOrders<>+128(SB), Z27
 	VPERMB       Z31, Z27, Z27
 	VPXORD       splat80808080<>+0(SB), Z27, Z27
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00008000, BX
-	JZ           skip_1449
+	JZ           skip_1827
 	VINSERTI32X4 $0x03, (DI)(R11*1), Z31, Z31
 
-skip_1449:
+skip_1827:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00010000, BX
-	JZ           skip_1450
+	JZ           skip_1828
 	VINSERTI32X4 $0x00, (DI)(R8*8), Z31, Z31
 
-skip_1450:
+skip_1828:
 	VMOVDQU32    quadOrders<>+0(SB), Z28
 	VPERMB       Z31, Z28, Z28
 	VPXORD       splat80808080<>+0(SB), Z28, Z28
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00020000, BX
-	JZ           skip_1451
+	JZ           skip_1829
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x01, (R15)(R8*1), Z31, Z31
 
-skip_1451:
+skip_1829:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00040000, BX
-	JZ           skip_1452
+	JZ           skip_1830
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x02, (R15)(R8*2), Z31, Z31
 
-skip_1452:
+skip_1830:
 	VMOVDQU32 quadOrders<>+128(SB), Z29
 	VPERMB    Z31, Z29, Z29
 	VPXORD    splat80808080<>+0(SB), Z29, Z29
 
-done_1413:
-	JMP resume_1232
+done_1791:
+	JMP resume_1610
 
-flagged_1258:
+flagged_1636:
 	PREFETCHT1 (SI)(R14*1)
 	PREFETCHT1 64(SI)(R14*1)
-	JMP        resume_1259
+	JMP        resume_1637
 
-flagged_1260:
+flagged_1638:
 	VMOVDQU32     X0, (SI)
 	CMPQ          16(SP), $0x01
-	JLE           columnsDone_1453
+	JLE           columnsDone_1831
 	VEXTRACTI32X4 $0x01, Z0, (SI)(R8*1)
 	CMPQ          16(SP), $0x02
-	JLE           columnsDone_1453
+	JLE           columnsDone_1831
 	VEXTRACTI32X4 $0x02, Z0, (SI)(R8*2)
 	CMPQ          16(SP), $0x03
-	JLE           columnsDone_1453
+	JLE           columnsDone_1831
 	VEXTRACTI32X4 $0x03, Z0, (SI)(R9*1)
 	CMPQ          16(SP), $0x04
-	JLE           columnsDone_1453
+	JLE           columnsDone_1831
 	VMOVDQU32     X4, (SI)(R8*4)
 	CMPQ          16(SP), $0x05
-	JLE           columnsDone_1453
+	JLE           columnsDone_1831
 	VEXTRACTI32X4 $0x01, Z4, (SI)(R10*1)
 	CMPQ          16(SP), $0x06
-	JLE           columnsDone_1453
+	JLE           columnsDone_1831
 	VEXTRACTI32X4 $0x02, Z4, (SI)(R9*2)
 
-columnsDone_1453:
-	JMP resume_1261
+columnsDone_1831:
+	JMP resume_1639
 
-flagged_1263:
+flagged_1641:
 	PREFETCHT1 (SI)(R14*1)
 	PREFETCHT1 64(SI)(R14*1)
-	JMP        resume_1264
+	JMP        resume_1642
 
-flagged_1265:
+flagged_1643:
 	VMOVDQU32     X7, (SI)
 	CMPQ          16(SP), $0x01
-	JLE           columnsDone_1454
+	JLE           columnsDone_1832
 	VEXTRACTI32X4 $0x01, Z7, (SI)(R8*1)
 	CMPQ          16(SP), $0x02
-	JLE           columnsDone_1454
+	JLE           columnsDone_1832
 	VEXTRACTI32X4 $0x02, Z7, (SI)(R8*2)
 	CMPQ          16(SP), $0x03
-	JLE           columnsDone_1454
+	JLE           columnsDone_1832
 	VEXTRACTI32X4 $0x03, Z7, (SI)(R9*1)
 	CMPQ          16(SP), $0x04
-	JLE           columnsDone_1454
+	JLE           columnsDone_1832
 	VMOVDQU32     X11, (SI)(R8*4)
 	CMPQ          16(SP), $0x05
-	JLE           columnsDone_1454
+	JLE           columnsDone_1832
 	VEXTRACTI32X4 $0x01, Z11, (SI)(R10*1)
 	CMPQ          16(SP), $0x06
-	JLE           columnsDone_1454
+	JLE           columnsDone_1832
 	VEXTRACTI32X4 $0x02, Z11, (SI)(R9*2)
 
-columnsDone_1454:
-	JMP resume_1266
+columnsDone_1832:
+	JMP resume_1644
 
-flagged_1268:
+flagged_1646:
 	PREFETCHT1 (SI)(R14*1)
 	PREFETCHT1 64(SI)(R14*1)
-	JMP        resume_1269
+	JMP        resume_1647
 
-flagged_1270:
+flagged_1648:
 	VMOVDQU32     X14, (SI)
 	CMPQ          16(SP), $0x01
-	JLE           columnsDone_1455
+	JLE           columnsDone_1833
 	VEXTRACTI32X4 $0x01, Z14, (SI)(R8*1)
 	CMPQ          16(SP), $0x02
-	JLE           columnsDone_1455
+	JLE           columnsDone_1833
 	VEXTRACTI32X4 $0x02, Z14, (SI)(R8*2)
 	CMPQ          16(SP), $0x03
-	JLE           columnsDone_1455
+	JLE           columnsDone_1833
 	VEXTRACTI32X4 $0x03, Z14, (SI)(R9*1)
 	CMPQ          16(SP), $0x04
-	JLE           columnsDone_1455
+	JLE           columnsDone_1833
 	VMOVDQU32     X18, (SI)(R8*4)
 	CMPQ          16(SP), $0x05
-	JLE           columnsDone_1455
+	JLE           columnsDone_1833
 	VEXTRACTI32X4 $0x01, Z18, (SI)(R10*1)
 	CMPQ          16(SP), $0x06
-	JLE           columnsDone_1455
+	JLE           columnsDone_1833
 	VEXTRACTI32X4 $0x02, Z18, (SI)(R9*2)
 
-columnsDone_1455:
-	JMP resume_1271
+columnsDone_1833:
+	JMP resume_1649
 
 DATA quadOrders<>+0(SB)/8, $0x0131211100302010
 DATA quadOrders<>+8(SB)/8, $0x0333231302322212
@@ -14663,7 +18321,7 @@ TEXT ·patchQuads2x8AVX512(SB), NOSPLIT, $80-8
 	MOVQ    patching_strips+8(AX), R15
 	MOVQ    R15, 56(SP)
 
-strip_1456:
+strip_1834:
 	MOVQ 48(SP), SI
 	MOVQ patching_input+0(AX), R15
 	ADDQ strip_source+0(SI), R15
@@ -14680,7 +18338,7 @@ strip_1456:
 	MOVQ patching_courses+8(AX), R15
 	MOVQ R15, 64(SP)
 
-course_1457:
+course_1835:
 	MOVQ patching_inputAhead+0(AX), R13
 	MOVQ patching_outputAhead+0(AX), R14
 	MOVQ patching_channels+8(AX), R15
@@ -14692,7 +18350,7 @@ course_1457:
 	MOVQ patching_scales+0(AX), R15
 	MOVQ R15, 40(SP)
 
-block_1458:
+block_1836:
 	MOVQ    32(SP), DX
 	MOVQ    course_biases+0(R12), R15
 	VMOVUPS (DX)(R15*1), Z0
@@ -14720,25 +18378,25 @@ block_1458:
 	MOVQ    course_schedule+0(R12), CX
 	MOVBLZX patching_slide+0(AX), R15
 	CMPL    R15, $0x00
-	JNE     skip_1460
+	JNE     skip_1838
 
 	// Runs of 3, stride 1
-row_1461:
+row_1839:
 	TESTL $0x04000000, BX
-	JNZ   flagged_1462
+	JNZ   flagged_1840
 
-resume_1463:
+resume_1841:
 	LEAQ      (SI)(R8*8), DI
 	TESTL     $0x01000000, BX
-	JNZ       flagged_1464
+	JNZ       flagged_1842
 	TESTL     $0x02000000, BX
-	JNZ       skip_1467
+	JNZ       skip_1845
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1468
+	JZ        skip_1846
 	VMOVDQU32 (SI), X31
 
-skip_1468:
+skip_1846:
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 	VMOVDQU32    quadOrders<>+128(SB), Z16
@@ -14763,21 +18421,21 @@ skip_1468:
 	VPERMB       Z31, Z22, Z22
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1469
+	JZ           skip_1847
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1469:
+skip_1847:
 	VMOVDQU32 quadOrders<>+64(SB), Z23
 	VPERMB    Z31, Z23, Z23
-	JMP       done_1466
+	JMP       done_1844
 
-skip_1467:
+skip_1845:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1470
+	JZ        skip_1848
 	VMOVDQU32 (SI), X31
 
-skip_1470:
+skip_1848:
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 	VMOVDQU32    quadOrders<>+128(SB), Z16
@@ -14809,18 +18467,18 @@ skip_1470:
 	VPXORD       splat80808080<>+0(SB), Z22, Z22
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1471
+	JZ           skip_1849
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1471:
+skip_1849:
 	VMOVDQU32 quadOrders<>+64(SB), Z23
 	VPERMB    Z31, Z23, Z23
 	VPXORD    splat80808080<>+0(SB), Z23, Z23
 
-done_1466:
-resume_1465:
+done_1844:
+resume_1843:
 	TESTB    $0x01, CL
-	JZ       skip_1472
+	JZ       skip_1850
 	VMOVUPS  (DX), Z31
 	VPDPBUSD Z31, Z16, Z0
 	VPDPBUSD Z31, Z17, Z1
@@ -14831,9 +18489,9 @@ resume_1465:
 	VPDPBUSD Z31, Z22, Z6
 	VPDPBUSD Z31, Z23, Z7
 
-skip_1472:
+skip_1850:
 	TESTB    $0x02, CL
-	JZ       skip_1473
+	JZ       skip_1851
 	VMOVUPS  -64(DX), Z31
 	VPDPBUSD Z31, Z16, Z8
 	VPDPBUSD Z31, Z17, Z9
@@ -14844,35 +18502,35 @@ skip_1472:
 	VPDPBUSD Z31, Z22, Z14
 	VPDPBUSD Z31, Z23, Z15
 
-skip_1473:
+skip_1851:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x40, DX
 	SHRQ $0x03, CX
-	JNZ  row_1461
+	JNZ  row_1839
 	ADDQ $0x70, R13
-	JMP  summed_1459
+	JMP  summed_1837
 
-skip_1460:
+skip_1838:
 	CMPL R15, $0x01
-	JNE  skip_1474
+	JNE  skip_1852
 
 	// Runs of 3, stride 2
-row_1475:
+row_1853:
 	TESTL $0x04000000, BX
-	JNZ   flagged_1476
+	JNZ   flagged_1854
 
-resume_1477:
+resume_1855:
 	LEAQ      (SI)(R8*8), DI
 	TESTL     $0x01000000, BX
-	JNZ       flagged_1478
+	JNZ       flagged_1856
 	TESTL     $0x02000000, BX
-	JNZ       skip_1481
+	JNZ       skip_1859
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1482
+	JZ        skip_1860
 	VMOVDQU32 (SI), X31
 
-skip_1482:
+skip_1860:
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 	VMOVDQU32    quadOrders<>+128(SB), Z16
@@ -14904,21 +18562,21 @@ skip_1482:
 	VINSERTI32X4 $0x03, (DI)(R11*1), Z31, Z31
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00010000, BX
-	JZ           skip_1483
+	JZ           skip_1861
 	VINSERTI32X4 $0x00, (DI)(R8*8), Z31, Z31
 
-skip_1483:
+skip_1861:
 	VMOVDQU32 quadOrders<>+0(SB), Z23
 	VPERMB    Z31, Z23, Z23
-	JMP       done_1480
+	JMP       done_1858
 
-skip_1481:
+skip_1859:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1484
+	JZ        skip_1862
 	VMOVDQU32 (SI), X31
 
-skip_1484:
+skip_1862:
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 	VMOVDQU32    quadOrders<>+128(SB), Z16
@@ -14957,18 +18615,18 @@ skip_1484:
 	VINSERTI32X4 $0x03, (DI)(R11*1), Z31, Z31
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00010000, BX
-	JZ           skip_1485
+	JZ           skip_1863
 	VINSERTI32X4 $0x00, (DI)(R8*8), Z31, Z31
 
-skip_1485:
+skip_1863:
 	VMOVDQU32 quadOrders<>+0(SB), Z23
 	VPERMB    Z31, Z23, Z23
 	VPXORD    splat80808080<>+0(SB), Z23, Z23
 
-done_1480:
-resume_1479:
+done_1858:
+resume_1857:
 	TESTB    $0x01, CL
-	JZ       skip_1486
+	JZ       skip_1864
 	VMOVUPS  (DX), Z31
 	VPDPBUSD Z31, Z16, Z0
 	VPDPBUSD Z31, Z17, Z1
@@ -14979,9 +18637,9 @@ resume_1479:
 	VPDPBUSD Z31, Z22, Z6
 	VPDPBUSD Z31, Z23, Z7
 
-skip_1486:
+skip_1864:
 	TESTB    $0x02, CL
-	JZ       skip_1487
+	JZ       skip_1865
 	VMOVUPS  -128(DX), Z31
 	VPDPBUSD Z31, Z16, Z8
 	VPDPBUSD Z31, Z17, Z9
@@ -14992,41 +18650,41 @@ skip_1486:
 	VPDPBUSD Z31, Z22, Z14
 	VPDPBUSD Z31, Z23, Z15
 
-skip_1487:
+skip_1865:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x40, DX
 	SHRQ $0x03, CX
-	JNZ  row_1475
+	JNZ  row_1853
 	ADDQ $0xf0, R13
-	JMP  summed_1459
+	JMP  summed_1837
 
-skip_1474:
+skip_1852:
 	CMPL R15, $0x02
-	JNE  skip_1488
+	JNE  skip_1866
 
 	// Runs of 5, stride 1
-row_1489:
+row_1867:
 	TESTL $0x04000000, BX
-	JNZ   flagged_1490
+	JNZ   flagged_1868
 
-resume_1491:
+resume_1869:
 	LEAQ      (SI)(R8*8), DI
 	TESTL     $0x01000000, BX
-	JNZ       flagged_1492
+	JNZ       flagged_1870
 	TESTL     $0x02000000, BX
-	JNZ       skip_1495
+	JNZ       skip_1873
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1496
+	JZ        skip_1874
 	VMOVDQU32 (SI), X31
 
-skip_1496:
+skip_1874:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1497
+	JZ           skip_1875
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1497:
+skip_1875:
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 	VMOVDQU32    quadOrders<>+192(SB), Z16
@@ -15051,35 +18709,35 @@ skip_1497:
 	VPERMB       Z31, Z22, Z22
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1498
+	JZ           skip_1876
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1498:
+skip_1876:
 	VMOVDQU32    quadOrders<>+128(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1499
+	JZ           skip_1877
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1499:
+skip_1877:
 	VMOVDQU32 quadOrders<>+192(SB), Z24
 	VPERMB    Z31, Z24, Z24
-	JMP       done_1494
+	JMP       done_1872
 
-skip_1495:
+skip_1873:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1500
+	JZ        skip_1878
 	VMOVDQU32 (SI), X31
 
-skip_1500:
+skip_1878:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1501
+	JZ           skip_1879
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1501:
+skip_1879:
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 	VMOVDQU32    quadOrders<>+192(SB), Z16
@@ -15111,27 +18769,27 @@ skip_1501:
 	VPXORD       splat80808080<>+0(SB), Z22, Z22
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1502
+	JZ           skip_1880
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1502:
+skip_1880:
 	VMOVDQU32    quadOrders<>+128(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VPXORD       splat80808080<>+0(SB), Z23, Z23
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1503
+	JZ           skip_1881
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1503:
+skip_1881:
 	VMOVDQU32 quadOrders<>+192(SB), Z24
 	VPERMB    Z31, Z24, Z24
 	VPXORD    splat80808080<>+0(SB), Z24, Z24
 
-done_1494:
-resume_1493:
+done_1872:
+resume_1871:
 	TESTB    $0x01, CL
-	JZ       skip_1504
+	JZ       skip_1882
 	VMOVUPS  (DX), Z31
 	VPDPBUSD Z31, Z16, Z0
 	VPDPBUSD Z31, Z17, Z1
@@ -15151,9 +18809,9 @@ resume_1493:
 	VPDPBUSD Z31, Z23, Z6
 	VPDPBUSD Z31, Z24, Z7
 
-skip_1504:
+skip_1882:
 	TESTB    $0x02, CL
-	JZ       skip_1505
+	JZ       skip_1883
 	VMOVUPS  -128(DX), Z31
 	VPDPBUSD Z31, Z16, Z8
 	VPDPBUSD Z31, Z17, Z9
@@ -15173,41 +18831,41 @@ skip_1504:
 	VPDPBUSD Z31, Z23, Z14
 	VPDPBUSD Z31, Z24, Z15
 
-skip_1505:
+skip_1883:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x80, DX
 	SHRQ $0x03, CX
-	JNZ  row_1489
+	JNZ  row_1867
 	ADDQ $0x70, R13
-	JMP  summed_1459
+	JMP  summed_1837
 
-skip_1488:
+skip_1866:
 	CMPL R15, $0x03
-	JNE  skip_1506
+	JNE  skip_1884
 
 	// Runs of 5, stride 2
-row_1507:
+row_1885:
 	TESTL $0x04000000, BX
-	JNZ   flagged_1508
+	JNZ   flagged_1886
 
-resume_1509:
+resume_1887:
 	LEAQ      (SI)(R8*8), DI
 	TESTL     $0x01000000, BX
-	JNZ       flagged_1510
+	JNZ       flagged_1888
 	TESTL     $0x02000000, BX
-	JNZ       skip_1513
+	JNZ       skip_1891
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1514
+	JZ        skip_1892
 	VMOVDQU32 (SI), X31
 
-skip_1514:
+skip_1892:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1515
+	JZ           skip_1893
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1515:
+skip_1893:
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 	VMOVDQU32    quadOrders<>+128(SB), Z16
 	VPERMB       Z31, Z16, Z16
@@ -15241,35 +18899,35 @@ skip_1515:
 	VPERMB       Z31, Z23, Z23
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00020000, BX
-	JZ           skip_1516
+	JZ           skip_1894
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x01, (R15)(R8*1), Z31, Z31
 
-skip_1516:
+skip_1894:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00040000, BX
-	JZ           skip_1517
+	JZ           skip_1895
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x02, (R15)(R8*2), Z31, Z31
 
-skip_1517:
+skip_1895:
 	VMOVDQU32 quadOrders<>+128(SB), Z24
 	VPERMB    Z31, Z24, Z24
-	JMP       done_1512
+	JMP       done_1890
 
-skip_1513:
+skip_1891:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1518
+	JZ        skip_1896
 	VMOVDQU32 (SI), X31
 
-skip_1518:
+skip_1896:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1519
+	JZ           skip_1897
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1519:
+skip_1897:
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 	VMOVDQU32    quadOrders<>+128(SB), Z16
 	VPERMB       Z31, Z16, Z16
@@ -15311,26 +18969,26 @@ skip_1519:
 	VPXORD       splat80808080<>+0(SB), Z23, Z23
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00020000, BX
-	JZ           skip_1520
+	JZ           skip_1898
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x01, (R15)(R8*1), Z31, Z31
 
-skip_1520:
+skip_1898:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00040000, BX
-	JZ           skip_1521
+	JZ           skip_1899
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x02, (R15)(R8*2), Z31, Z31
 
-skip_1521:
+skip_1899:
 	VMOVDQU32 quadOrders<>+128(SB), Z24
 	VPERMB    Z31, Z24, Z24
 	VPXORD    splat80808080<>+0(SB), Z24, Z24
 
-done_1512:
-resume_1511:
+done_1890:
+resume_1889:
 	TESTB    $0x01, CL
-	JZ       skip_1522
+	JZ       skip_1900
 	VMOVUPS  (DX), Z31
 	VPDPBUSD Z31, Z16, Z0
 	VPDPBUSD Z31, Z17, Z1
@@ -15350,9 +19008,9 @@ resume_1511:
 	VPDPBUSD Z31, Z23, Z6
 	VPDPBUSD Z31, Z24, Z7
 
-skip_1522:
+skip_1900:
 	TESTB    $0x02, CL
-	JZ       skip_1523
+	JZ       skip_1901
 	VMOVUPS  -256(DX), Z31
 	VPDPBUSD Z31, Z16, Z8
 	VPDPBUSD Z31, Z17, Z9
@@ -15372,47 +19030,47 @@ skip_1522:
 	VPDPBUSD Z31, Z23, Z14
 	VPDPBUSD Z31, Z24, Z15
 
-skip_1523:
+skip_1901:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x80, DX
 	SHRQ $0x03, CX
-	JNZ  row_1507
+	JNZ  row_1885
 	ADDQ $0xf0, R13
-	JMP  summed_1459
+	JMP  summed_1837
 
-skip_1506:
+skip_1884:
 	CMPL R15, $0x04
-	JNE  skip_1524
+	JNE  skip_1902
 
 	// Runs of 7, stride 1
-row_1525:
+row_1903:
 	TESTL $0x04000000, BX
-	JNZ   flagged_1526
+	JNZ   flagged_1904
 
-resume_1527:
+resume_1905:
 	LEAQ      (SI)(R8*8), DI
 	TESTL     $0x01000000, BX
-	JNZ       flagged_1528
+	JNZ       flagged_1906
 	TESTL     $0x02000000, BX
-	JNZ       skip_1531
+	JNZ       skip_1909
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1532
+	JZ        skip_1910
 	VMOVDQU32 (SI), X31
 
-skip_1532:
+skip_1910:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1533
+	JZ           skip_1911
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1533:
+skip_1911:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1534
+	JZ           skip_1912
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1534:
+skip_1912:
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 	VMOVDQU32    quadOrders<>+192(SB), Z16
 	VPERMB       Z31, Z16, Z16
@@ -15439,49 +19097,49 @@ skip_1534:
 	VPERMB       Z31, Z23, Z23
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1535
+	JZ           skip_1913
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1535:
+skip_1913:
 	VMOVDQU32    quadOrders<>+192(SB), Z24
 	VPERMB       Z31, Z24, Z24
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00001000, BX
-	JZ           skip_1536
+	JZ           skip_1914
 	VINSERTI32X4 $0x00, (DI)(R8*4), Z31, Z31
 
-skip_1536:
+skip_1914:
 	VMOVDQU32    quadOrders<>+0(SB), Z25
 	VPERMB       Z31, Z25, Z25
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00002000, BX
-	JZ           skip_1537
+	JZ           skip_1915
 	VINSERTI32X4 $0x01, (DI)(R10*1), Z31, Z31
 
-skip_1537:
+skip_1915:
 	VMOVDQU32 quadOrders<>+64(SB), Z26
 	VPERMB    Z31, Z26, Z26
-	JMP       done_1530
+	JMP       done_1908
 
-skip_1531:
+skip_1909:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1538
+	JZ        skip_1916
 	VMOVDQU32 (SI), X31
 
-skip_1538:
+skip_1916:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1539
+	JZ           skip_1917
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1539:
+skip_1917:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1540
+	JZ           skip_1918
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1540:
+skip_1918:
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 	VMOVDQU32    quadOrders<>+192(SB), Z16
 	VPERMB       Z31, Z16, Z16
@@ -15516,36 +19174,36 @@ skip_1540:
 	VPXORD       splat80808080<>+0(SB), Z23, Z23
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1541
+	JZ           skip_1919
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1541:
+skip_1919:
 	VMOVDQU32    quadOrders<>+192(SB), Z24
 	VPERMB       Z31, Z24, Z24
 	VPXORD       splat80808080<>+0(SB), Z24, Z24
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00001000, BX
-	JZ           skip_1542
+	JZ           skip_1920
 	VINSERTI32X4 $0x00, (DI)(R8*4), Z31, Z31
 
-skip_1542:
+skip_1920:
 	VMOVDQU32    quadOrders<>+0(SB), Z25
 	VPERMB       Z31, Z25, Z25
 	VPXORD       splat80808080<>+0(SB), Z25, Z25
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00002000, BX
-	JZ           skip_1543
+	JZ           skip_1921
 	VINSERTI32X4 $0x01, (DI)(R10*1), Z31, Z31
 
-skip_1543:
+skip_1921:
 	VMOVDQU32 quadOrders<>+64(SB), Z26
 	VPERMB    Z31, Z26, Z26
 	VPXORD    splat80808080<>+0(SB), Z26, Z26
 
-done_1530:
-resume_1529:
+done_1908:
+resume_1907:
 	TESTB    $0x01, CL
-	JZ       skip_1544
+	JZ       skip_1922
 	VMOVUPS  (DX), Z31
 	VPDPBUSD Z31, Z16, Z0
 	VPDPBUSD Z31, Z17, Z1
@@ -15565,9 +19223,9 @@ resume_1529:
 	VPDPBUSD Z31, Z25, Z6
 	VPDPBUSD Z31, Z26, Z7
 
-skip_1544:
+skip_1922:
 	TESTB    $0x02, CL
-	JZ       skip_1545
+	JZ       skip_1923
 	VMOVUPS  -128(DX), Z31
 	VPDPBUSD Z31, Z16, Z8
 	VPDPBUSD Z31, Z17, Z9
@@ -15587,47 +19245,47 @@ skip_1544:
 	VPDPBUSD Z31, Z25, Z14
 	VPDPBUSD Z31, Z26, Z15
 
-skip_1545:
+skip_1923:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x80, DX
 	SHRQ $0x03, CX
-	JNZ  row_1525
+	JNZ  row_1903
 	ADDQ $0x70, R13
-	JMP  summed_1459
+	JMP  summed_1837
 
-skip_1524:
+skip_1902:
 	CMPL R15, $0x05
-	JNE  skip_1546
+	JNE  skip_1924
 
 	// Runs of 7, stride 2
-row_1547:
+row_1925:
 	TESTL $0x04000000, BX
-	JNZ   flagged_1548
+	JNZ   flagged_1926
 
-resume_1549:
+resume_1927:
 	LEAQ      (SI)(R8*8), DI
 	TESTL     $0x01000000, BX
-	JNZ       flagged_1550
+	JNZ       flagged_1928
 	TESTL     $0x02000000, BX
-	JNZ       skip_1553
+	JNZ       skip_1931
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1554
+	JZ        skip_1932
 	VMOVDQU32 (SI), X31
 
-skip_1554:
+skip_1932:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1555
+	JZ           skip_1933
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1555:
+skip_1933:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1556
+	JZ           skip_1934
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1556:
+skip_1934:
 	VMOVDQU32    quadOrders<>+128(SB), Z16
 	VPERMB       Z31, Z16, Z16
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
@@ -15662,50 +19320,50 @@ skip_1556:
 	VINSERTI32X4 $0x01, (R15)(R8*1), Z31, Z31
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00040000, BX
-	JZ           skip_1557
+	JZ           skip_1935
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x02, (R15)(R8*2), Z31, Z31
 
-skip_1557:
+skip_1935:
 	VMOVDQU32    quadOrders<>+128(SB), Z24
 	VPERMB       Z31, Z24, Z24
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00080000, BX
-	JZ           skip_1558
+	JZ           skip_1936
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x03, (R15)(R9*1), Z31, Z31
 
-skip_1558:
+skip_1936:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00100000, BX
-	JZ           skip_1559
+	JZ           skip_1937
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x00, (R15)(R8*4), Z31, Z31
 
-skip_1559:
+skip_1937:
 	VMOVDQU32 quadOrders<>+0(SB), Z25
 	VPERMB    Z31, Z25, Z25
-	JMP       done_1552
+	JMP       done_1930
 
-skip_1553:
+skip_1931:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1560
+	JZ        skip_1938
 	VMOVDQU32 (SI), X31
 
-skip_1560:
+skip_1938:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1561
+	JZ           skip_1939
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1561:
+skip_1939:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1562
+	JZ           skip_1940
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1562:
+skip_1940:
 	VMOVDQU32    quadOrders<>+128(SB), Z16
 	VPERMB       Z31, Z16, Z16
 	VPXORD       splat80808080<>+0(SB), Z16, Z16
@@ -15748,36 +19406,36 @@ skip_1562:
 	VINSERTI32X4 $0x01, (R15)(R8*1), Z31, Z31
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00040000, BX
-	JZ           skip_1563
+	JZ           skip_1941
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x02, (R15)(R8*2), Z31, Z31
 
-skip_1563:
+skip_1941:
 	VMOVDQU32    quadOrders<>+128(SB), Z24
 	VPERMB       Z31, Z24, Z24
 	VPXORD       splat80808080<>+0(SB), Z24, Z24
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00080000, BX
-	JZ           skip_1564
+	JZ           skip_1942
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x03, (R15)(R9*1), Z31, Z31
 
-skip_1564:
+skip_1942:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00100000, BX
-	JZ           skip_1565
+	JZ           skip_1943
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x00, (R15)(R8*4), Z31, Z31
 
-skip_1565:
+skip_1943:
 	VMOVDQU32 quadOrders<>+0(SB), Z25
 	VPERMB    Z31, Z25, Z25
 	VPXORD    splat80808080<>+0(SB), Z25, Z25
 
-done_1552:
-resume_1551:
+done_1930:
+resume_1929:
 	TESTB    $0x01, CL
-	JZ       skip_1566
+	JZ       skip_1944
 	VMOVUPS  (DX), Z31
 	VPDPBUSD Z31, Z16, Z0
 	VPDPBUSD Z31, Z17, Z1
@@ -15797,9 +19455,9 @@ resume_1551:
 	VPDPBUSD Z31, Z24, Z6
 	VPDPBUSD Z31, Z25, Z7
 
-skip_1566:
+skip_1944:
 	TESTB    $0x02, CL
-	JZ       skip_1567
+	JZ       skip_1945
 	VMOVUPS  -256(DX), Z31
 	VPDPBUSD Z31, Z16, Z8
 	VPDPBUSD Z31, Z17, Z9
@@ -15819,23 +19477,23 @@ skip_1566:
 	VPDPBUSD Z31, Z24, Z14
 	VPDPBUSD Z31, Z25, Z15
 
-skip_1567:
+skip_1945:
 	ADDQ patching_inputRow+0(AX), SI
 	ADDQ $0x80, DX
 	SHRQ $0x03, CX
-	JNZ  row_1547
+	JNZ  row_1925
 	ADDQ $0xf0, R13
-	JMP  summed_1459
+	JMP  summed_1837
 
-skip_1546:
-summed_1459:
+skip_1924:
+summed_1837:
 	MOVQ               24(SP), SI
 	MOVQ               (SI), SI
 	ADDQ               8(SP), SI
 	ADDQ               course_target+0(R12), SI
 	MOVQ               40(SP), DX
 	CMPB               patching_form+0(AX), $0x04
-	JNE                skip_1569
+	JNE                skip_1947
 	VMOVDQU32          scale16_High+0(DX), Z18
 	VMOVDQU32          scale16_Low+0(DX), Z19
 	VMOVDQU32          scale16_Half+0(DX), Z20
@@ -15881,7 +19539,7 @@ summed_1459:
 	VFMADD231PS.RZ_SAE Z18, Z16, Z7
 	VCVTTPS2DQ         Z7, Z7
 	CMPQ               course_rows+0(R12), $0x01
-	JLE                rowsDone_1570
+	JLE                rowsDone_1948
 	VCVTDQ2PS          Z8, Z16
 	VPTERNLOGD         $0xec, Z21, Z20, Z8
 	VFMADD231PS.RZ_SAE Z19, Z16, Z8
@@ -15923,12 +19581,12 @@ summed_1459:
 	VFMADD231PS.RZ_SAE Z18, Z16, Z15
 	VCVTTPS2DQ         Z15, Z15
 
-rowsDone_1570:
-	JMP requantized_1568
+rowsDone_1948:
+	JMP requantized_1946
 
-skip_1569:
+skip_1947:
 	CMPB      patching_form+0(AX), $0x02
-	JNE       skip_1571
+	JNE       skip_1949
 	VMOVDQU32 highHalves<>+0(SB), Z18
 	VMOVDQU32 scale16_Factor+4(DX), Z19
 	VMOVDQU32 scale16_Factor+0(DX), Z20
@@ -16018,7 +19676,7 @@ skip_1569:
 	VPADDD    splatffffffff<>+0(SB), Z7, K1, Z7
 	VPSRAVD   Z24, Z7, Z7
 	CMPQ      course_rows+0(R12), $0x01
-	JLE       rowsDone_1572
+	JLE       rowsDone_1950
 	VPSLLVD   Z25, Z8, Z8
 	VMOVSHDUP Z8, Z16
 	VPMULUDQ  Z8, Z20, Z8
@@ -16100,12 +19758,12 @@ skip_1569:
 	VPADDD    splatffffffff<>+0(SB), Z15, K1, Z15
 	VPSRAVD   Z24, Z15, Z15
 
-rowsDone_1572:
-	JMP requantized_1568
+rowsDone_1950:
+	JMP requantized_1946
 
-skip_1571:
+skip_1949:
 	CMPB      patching_form+0(AX), $0x03
-	JNE       skip_1573
+	JNE       skip_1951
 	VMOVDQU32 scale16_Factor+0(DX), Z18
 	VMOVDQU32 splat46ffffff<>+0(SB), Z19
 	VCVTDQ2PS Z0, Z0
@@ -16141,7 +19799,7 @@ skip_1571:
 	VMINPS    Z19, Z7, Z7
 	VCVTPS2DQ Z7, Z7
 	CMPQ      course_rows+0(R12), $0x01
-	JLE       rowsDone_1574
+	JLE       rowsDone_1952
 	VCVTDQ2PS Z8, Z8
 	VMULPS    Z18, Z8, Z8
 	VMINPS    Z19, Z8, Z8
@@ -16175,11 +19833,11 @@ skip_1571:
 	VMINPS    Z19, Z15, Z15
 	VCVTPS2DQ Z15, Z15
 
-rowsDone_1574:
-	JMP requantized_1568
+rowsDone_1952:
+	JMP requantized_1946
 
-skip_1573:
-requantized_1568:
+skip_1951:
+requantized_1946:
 	VPBROADCASTD patching_zeroPoint+0(AX), Z16
 	VPBROADCASTD patching_lo+0(AX), Z17
 	VPBROADCASTD patching_hi+0(AX), Z18
@@ -16204,11 +19862,11 @@ requantized_1568:
 	VPXORD       Z19, Z4, Z4
 	VPERMD       Z4, Z20, Z4
 	TESTL        $0x04000000, BX
-	JNZ          flagged_1576
+	JNZ          flagged_1954
 
-resume_1577:
+resume_1955:
 	TESTL         $0x01000000, BX
-	JNZ           flagged_1578
+	JNZ           flagged_1956
 	VMOVDQU32     X0, (SI)
 	VEXTRACTI32X4 $0x01, Z0, (SI)(R8*1)
 	VEXTRACTI32X4 $0x02, Z0, (SI)(R8*2)
@@ -16218,10 +19876,10 @@ resume_1577:
 	VEXTRACTI32X4 $0x02, Z4, (SI)(R9*2)
 	VEXTRACTI32X4 $0x03, Z4, (SI)(R11*1)
 
-resume_1579:
+resume_1957:
 	ADDQ      patching_outputRow+0(AX), SI
 	CMPQ      course_rows+0(R12), $0x01
-	JLE       rowsDone_1575
+	JLE       rowsDone_1953
 	VPACKSSDW Z9, Z8, Z8
 	VPADDSW   Z16, Z8, Z8
 	VPACKSSDW Z11, Z10, Z10
@@ -16241,11 +19899,11 @@ resume_1579:
 	VPXORD    Z19, Z12, Z12
 	VPERMD    Z12, Z20, Z12
 	TESTL     $0x04000000, BX
-	JNZ       flagged_1581
+	JNZ       flagged_1959
 
-resume_1582:
+resume_1960:
 	TESTL         $0x01000000, BX
-	JNZ           flagged_1583
+	JNZ           flagged_1961
 	VMOVDQU32     X8, (SI)
 	VEXTRACTI32X4 $0x01, Z8, (SI)(R8*1)
 	VEXTRACTI32X4 $0x02, Z8, (SI)(R8*2)
@@ -16255,10 +19913,10 @@ resume_1582:
 	VEXTRACTI32X4 $0x02, Z12, (SI)(R9*2)
 	VEXTRACTI32X4 $0x03, Z12, (SI)(R11*1)
 
-resume_1584:
+resume_1962:
 	ADDQ patching_outputRow+0(AX), SI
 
-rowsDone_1575:
+rowsDone_1953:
 	ADDQ $0x70, R14
 	ADDQ $0x08, 24(SP)
 	MOVQ 32(SP), R15
@@ -16268,1574 +19926,1574 @@ rowsDone_1575:
 	LEAQ scale16__size+0(R15), R15
 	MOVQ R15, 40(SP)
 	DECQ 72(SP)
-	JNZ  block_1458
+	JNZ  block_1836
 	LEAQ course__size+0(R12), R12
 	DECQ 64(SP)
-	JNZ  course_1457
+	JNZ  course_1835
 	DECQ 56(SP)
-	JNZ  strip_1456
+	JNZ  strip_1834
 	VZEROUPPER
 	RET
 
-flagged_1462:
+flagged_1840:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
-	JMP        resume_1463
+	JMP        resume_1841
 
-flagged_1464:
+flagged_1842:
 	TESTL     $0x02000000, BX
-	JNZ       skip_1587
+	JNZ       skip_1965
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1588
+	JZ        skip_1966
 	VMOVDQU32 (SI), X31
 
-skip_1588:
+skip_1966:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1589
+	JZ           skip_1967
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1589:
+skip_1967:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1590
+	JZ           skip_1968
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1590:
+skip_1968:
 	VMOVDQU32    quadOrders<>+128(SB), Z16
 	VPERMB       Z31, Z16, Z16
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1591
+	JZ           skip_1969
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1591:
+skip_1969:
 	VMOVDQU32    quadOrders<>+192(SB), Z17
 	VPERMB       Z31, Z17, Z17
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1592
+	JZ           skip_1970
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1592:
+skip_1970:
 	VMOVDQU32    quadOrders<>+0(SB), Z18
 	VPERMB       Z31, Z18, Z18
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1593
+	JZ           skip_1971
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1593:
+skip_1971:
 	VMOVDQU32    quadOrders<>+64(SB), Z19
 	VPERMB       Z31, Z19, Z19
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1594
+	JZ           skip_1972
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1594:
+skip_1972:
 	VMOVDQU32    quadOrders<>+128(SB), Z20
 	VPERMB       Z31, Z20, Z20
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1595
+	JZ           skip_1973
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1595:
+skip_1973:
 	VMOVDQU32    quadOrders<>+192(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1596
+	JZ           skip_1974
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1596:
+skip_1974:
 	VMOVDQU32    quadOrders<>+0(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1597
+	JZ           skip_1975
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1597:
+skip_1975:
 	VMOVDQU32 quadOrders<>+64(SB), Z23
 	VPERMB    Z31, Z23, Z23
-	JMP       done_1586
+	JMP       done_1964
 
-skip_1587:
+skip_1965:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1598
+	JZ        skip_1976
 	VMOVDQU32 (SI), X31
 
-skip_1598:
+skip_1976:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1599
+	JZ           skip_1977
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1599:
+skip_1977:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1600
+	JZ           skip_1978
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1600:
+skip_1978:
 	VMOVDQU32    quadOrders<>+128(SB), Z16
 	VPERMB       Z31, Z16, Z16
 	VPXORD       splat80808080<>+0(SB), Z16, Z16
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1601
+	JZ           skip_1979
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1601:
+skip_1979:
 	VMOVDQU32    quadOrders<>+192(SB), Z17
 	VPERMB       Z31, Z17, Z17
 	VPXORD       splat80808080<>+0(SB), Z17, Z17
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1602
+	JZ           skip_1980
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1602:
+skip_1980:
 	VMOVDQU32    quadOrders<>+0(SB), Z18
 	VPERMB       Z31, Z18, Z18
 	VPXORD       splat80808080<>+0(SB), Z18, Z18
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1603
+	JZ           skip_1981
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1603:
+skip_1981:
 	VMOVDQU32    quadOrders<>+64(SB), Z19
 	VPERMB       Z31, Z19, Z19
 	VPXORD       splat80808080<>+0(SB), Z19, Z19
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1604
+	JZ           skip_1982
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1604:
+skip_1982:
 	VMOVDQU32    quadOrders<>+128(SB), Z20
 	VPERMB       Z31, Z20, Z20
 	VPXORD       splat80808080<>+0(SB), Z20, Z20
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1605
+	JZ           skip_1983
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1605:
+skip_1983:
 	VMOVDQU32    quadOrders<>+192(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VPXORD       splat80808080<>+0(SB), Z21, Z21
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1606
+	JZ           skip_1984
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1606:
+skip_1984:
 	VMOVDQU32    quadOrders<>+0(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VPXORD       splat80808080<>+0(SB), Z22, Z22
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1607
+	JZ           skip_1985
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1607:
+skip_1985:
 	VMOVDQU32 quadOrders<>+64(SB), Z23
 	VPERMB    Z31, Z23, Z23
 	VPXORD    splat80808080<>+0(SB), Z23, Z23
 
-done_1586:
-	JMP resume_1465
+done_1964:
+	JMP resume_1843
 
-flagged_1476:
+flagged_1854:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
 	PREFETCHT1 192(SI)(R13*1)
-	JMP        resume_1477
+	JMP        resume_1855
 
-flagged_1478:
+flagged_1856:
 	TESTL     $0x02000000, BX
-	JNZ       skip_1609
+	JNZ       skip_1987
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1610
+	JZ        skip_1988
 	VMOVDQU32 (SI), X31
 
-skip_1610:
+skip_1988:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1611
+	JZ           skip_1989
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1611:
+skip_1989:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1612
+	JZ           skip_1990
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1612:
+skip_1990:
 	VMOVDQU32    quadOrders<>+128(SB), Z16
 	VPERMB       Z31, Z16, Z16
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1613
+	JZ           skip_1991
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1613:
+skip_1991:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1614
+	JZ           skip_1992
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1614:
+skip_1992:
 	VMOVDQU32    quadOrders<>+0(SB), Z17
 	VPERMB       Z31, Z17, Z17
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1615
+	JZ           skip_1993
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1615:
+skip_1993:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1616
+	JZ           skip_1994
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1616:
+skip_1994:
 	VMOVDQU32    quadOrders<>+128(SB), Z18
 	VPERMB       Z31, Z18, Z18
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1617
+	JZ           skip_1995
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1617:
+skip_1995:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1618
+	JZ           skip_1996
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1618:
+skip_1996:
 	VMOVDQU32    quadOrders<>+0(SB), Z19
 	VPERMB       Z31, Z19, Z19
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1619
+	JZ           skip_1997
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1619:
+skip_1997:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1620
+	JZ           skip_1998
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1620:
+skip_1998:
 	VMOVDQU32    quadOrders<>+128(SB), Z20
 	VPERMB       Z31, Z20, Z20
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1621
+	JZ           skip_1999
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1621:
+skip_1999:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00001000, BX
-	JZ           skip_1622
+	JZ           skip_2000
 	VINSERTI32X4 $0x00, (DI)(R8*4), Z31, Z31
 
-skip_1622:
+skip_2000:
 	VMOVDQU32    quadOrders<>+0(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00002000, BX
-	JZ           skip_1623
+	JZ           skip_2001
 	VINSERTI32X4 $0x01, (DI)(R10*1), Z31, Z31
 
-skip_1623:
+skip_2001:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00004000, BX
-	JZ           skip_1624
+	JZ           skip_2002
 	VINSERTI32X4 $0x02, (DI)(R9*2), Z31, Z31
 
-skip_1624:
+skip_2002:
 	VMOVDQU32    quadOrders<>+128(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00008000, BX
-	JZ           skip_1625
+	JZ           skip_2003
 	VINSERTI32X4 $0x03, (DI)(R11*1), Z31, Z31
 
-skip_1625:
+skip_2003:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00010000, BX
-	JZ           skip_1626
+	JZ           skip_2004
 	VINSERTI32X4 $0x00, (DI)(R8*8), Z31, Z31
 
-skip_1626:
+skip_2004:
 	VMOVDQU32 quadOrders<>+0(SB), Z23
 	VPERMB    Z31, Z23, Z23
-	JMP       done_1608
+	JMP       done_1986
 
-skip_1609:
+skip_1987:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1627
+	JZ        skip_2005
 	VMOVDQU32 (SI), X31
 
-skip_1627:
+skip_2005:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1628
+	JZ           skip_2006
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1628:
+skip_2006:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1629
+	JZ           skip_2007
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1629:
+skip_2007:
 	VMOVDQU32    quadOrders<>+128(SB), Z16
 	VPERMB       Z31, Z16, Z16
 	VPXORD       splat80808080<>+0(SB), Z16, Z16
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1630
+	JZ           skip_2008
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1630:
+skip_2008:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1631
+	JZ           skip_2009
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1631:
+skip_2009:
 	VMOVDQU32    quadOrders<>+0(SB), Z17
 	VPERMB       Z31, Z17, Z17
 	VPXORD       splat80808080<>+0(SB), Z17, Z17
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1632
+	JZ           skip_2010
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1632:
+skip_2010:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1633
+	JZ           skip_2011
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1633:
+skip_2011:
 	VMOVDQU32    quadOrders<>+128(SB), Z18
 	VPERMB       Z31, Z18, Z18
 	VPXORD       splat80808080<>+0(SB), Z18, Z18
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1634
+	JZ           skip_2012
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1634:
+skip_2012:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1635
+	JZ           skip_2013
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1635:
+skip_2013:
 	VMOVDQU32    quadOrders<>+0(SB), Z19
 	VPERMB       Z31, Z19, Z19
 	VPXORD       splat80808080<>+0(SB), Z19, Z19
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1636
+	JZ           skip_2014
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1636:
+skip_2014:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1637
+	JZ           skip_2015
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1637:
+skip_2015:
 	VMOVDQU32    quadOrders<>+128(SB), Z20
 	VPERMB       Z31, Z20, Z20
 	VPXORD       splat80808080<>+0(SB), Z20, Z20
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1638
+	JZ           skip_2016
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1638:
+skip_2016:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00001000, BX
-	JZ           skip_1639
+	JZ           skip_2017
 	VINSERTI32X4 $0x00, (DI)(R8*4), Z31, Z31
 
-skip_1639:
+skip_2017:
 	VMOVDQU32    quadOrders<>+0(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VPXORD       splat80808080<>+0(SB), Z21, Z21
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00002000, BX
-	JZ           skip_1640
+	JZ           skip_2018
 	VINSERTI32X4 $0x01, (DI)(R10*1), Z31, Z31
 
-skip_1640:
+skip_2018:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00004000, BX
-	JZ           skip_1641
+	JZ           skip_2019
 	VINSERTI32X4 $0x02, (DI)(R9*2), Z31, Z31
 
-skip_1641:
+skip_2019:
 	VMOVDQU32    quadOrders<>+128(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VPXORD       splat80808080<>+0(SB), Z22, Z22
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00008000, BX
-	JZ           skip_1642
+	JZ           skip_2020
 	VINSERTI32X4 $0x03, (DI)(R11*1), Z31, Z31
 
-skip_1642:
+skip_2020:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00010000, BX
-	JZ           skip_1643
+	JZ           skip_2021
 	VINSERTI32X4 $0x00, (DI)(R8*8), Z31, Z31
 
-skip_1643:
+skip_2021:
 	VMOVDQU32 quadOrders<>+0(SB), Z23
 	VPERMB    Z31, Z23, Z23
 	VPXORD    splat80808080<>+0(SB), Z23, Z23
 
-done_1608:
-	JMP resume_1479
+done_1986:
+	JMP resume_1857
 
-flagged_1490:
+flagged_1868:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
-	JMP        resume_1491
+	JMP        resume_1869
 
-flagged_1492:
+flagged_1870:
 	TESTL     $0x02000000, BX
-	JNZ       skip_1645
+	JNZ       skip_2023
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1646
+	JZ        skip_2024
 	VMOVDQU32 (SI), X31
 
-skip_1646:
+skip_2024:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1647
+	JZ           skip_2025
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1647:
+skip_2025:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1648
+	JZ           skip_2026
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1648:
+skip_2026:
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1649
+	JZ           skip_2027
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1649:
+skip_2027:
 	VMOVDQU32    quadOrders<>+192(SB), Z16
 	VPERMB       Z31, Z16, Z16
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1650
+	JZ           skip_2028
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1650:
+skip_2028:
 	VMOVDQU32    quadOrders<>+0(SB), Z17
 	VPERMB       Z31, Z17, Z17
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1651
+	JZ           skip_2029
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1651:
+skip_2029:
 	VMOVDQU32    quadOrders<>+64(SB), Z18
 	VPERMB       Z31, Z18, Z18
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1652
+	JZ           skip_2030
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1652:
+skip_2030:
 	VMOVDQU32    quadOrders<>+128(SB), Z19
 	VPERMB       Z31, Z19, Z19
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1653
+	JZ           skip_2031
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1653:
+skip_2031:
 	VMOVDQU32    quadOrders<>+192(SB), Z20
 	VPERMB       Z31, Z20, Z20
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1654
+	JZ           skip_2032
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1654:
+skip_2032:
 	VMOVDQU32    quadOrders<>+0(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1655
+	JZ           skip_2033
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1655:
+skip_2033:
 	VMOVDQU32    quadOrders<>+64(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1656
+	JZ           skip_2034
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1656:
+skip_2034:
 	VMOVDQU32    quadOrders<>+128(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1657
+	JZ           skip_2035
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1657:
+skip_2035:
 	VMOVDQU32 quadOrders<>+192(SB), Z24
 	VPERMB    Z31, Z24, Z24
-	JMP       done_1644
+	JMP       done_2022
 
-skip_1645:
+skip_2023:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1658
+	JZ        skip_2036
 	VMOVDQU32 (SI), X31
 
-skip_1658:
+skip_2036:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1659
+	JZ           skip_2037
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1659:
+skip_2037:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1660
+	JZ           skip_2038
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1660:
+skip_2038:
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1661
+	JZ           skip_2039
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1661:
+skip_2039:
 	VMOVDQU32    quadOrders<>+192(SB), Z16
 	VPERMB       Z31, Z16, Z16
 	VPXORD       splat80808080<>+0(SB), Z16, Z16
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1662
+	JZ           skip_2040
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1662:
+skip_2040:
 	VMOVDQU32    quadOrders<>+0(SB), Z17
 	VPERMB       Z31, Z17, Z17
 	VPXORD       splat80808080<>+0(SB), Z17, Z17
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1663
+	JZ           skip_2041
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1663:
+skip_2041:
 	VMOVDQU32    quadOrders<>+64(SB), Z18
 	VPERMB       Z31, Z18, Z18
 	VPXORD       splat80808080<>+0(SB), Z18, Z18
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1664
+	JZ           skip_2042
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1664:
+skip_2042:
 	VMOVDQU32    quadOrders<>+128(SB), Z19
 	VPERMB       Z31, Z19, Z19
 	VPXORD       splat80808080<>+0(SB), Z19, Z19
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1665
+	JZ           skip_2043
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1665:
+skip_2043:
 	VMOVDQU32    quadOrders<>+192(SB), Z20
 	VPERMB       Z31, Z20, Z20
 	VPXORD       splat80808080<>+0(SB), Z20, Z20
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1666
+	JZ           skip_2044
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1666:
+skip_2044:
 	VMOVDQU32    quadOrders<>+0(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VPXORD       splat80808080<>+0(SB), Z21, Z21
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1667
+	JZ           skip_2045
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1667:
+skip_2045:
 	VMOVDQU32    quadOrders<>+64(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VPXORD       splat80808080<>+0(SB), Z22, Z22
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1668
+	JZ           skip_2046
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1668:
+skip_2046:
 	VMOVDQU32    quadOrders<>+128(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VPXORD       splat80808080<>+0(SB), Z23, Z23
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1669
+	JZ           skip_2047
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1669:
+skip_2047:
 	VMOVDQU32 quadOrders<>+192(SB), Z24
 	VPERMB    Z31, Z24, Z24
 	VPXORD    splat80808080<>+0(SB), Z24, Z24
 
-done_1644:
-	JMP resume_1493
+done_2022:
+	JMP resume_1871
 
-flagged_1508:
+flagged_1886:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
 	PREFETCHT1 192(SI)(R13*1)
-	JMP        resume_1509
+	JMP        resume_1887
 
-flagged_1510:
+flagged_1888:
 	TESTL     $0x02000000, BX
-	JNZ       skip_1671
+	JNZ       skip_2049
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1672
+	JZ        skip_2050
 	VMOVDQU32 (SI), X31
 
-skip_1672:
+skip_2050:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1673
+	JZ           skip_2051
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1673:
+skip_2051:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1674
+	JZ           skip_2052
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1674:
+skip_2052:
 	VMOVDQU32    quadOrders<>+128(SB), Z16
 	VPERMB       Z31, Z16, Z16
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1675
+	JZ           skip_2053
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1675:
+skip_2053:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1676
+	JZ           skip_2054
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1676:
+skip_2054:
 	VMOVDQU32    quadOrders<>+0(SB), Z17
 	VPERMB       Z31, Z17, Z17
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1677
+	JZ           skip_2055
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1677:
+skip_2055:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1678
+	JZ           skip_2056
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1678:
+skip_2056:
 	VMOVDQU32    quadOrders<>+128(SB), Z18
 	VPERMB       Z31, Z18, Z18
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1679
+	JZ           skip_2057
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1679:
+skip_2057:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1680
+	JZ           skip_2058
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1680:
+skip_2058:
 	VMOVDQU32    quadOrders<>+0(SB), Z19
 	VPERMB       Z31, Z19, Z19
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1681
+	JZ           skip_2059
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1681:
+skip_2059:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1682
+	JZ           skip_2060
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1682:
+skip_2060:
 	VMOVDQU32    quadOrders<>+128(SB), Z20
 	VPERMB       Z31, Z20, Z20
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1683
+	JZ           skip_2061
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1683:
+skip_2061:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00001000, BX
-	JZ           skip_1684
+	JZ           skip_2062
 	VINSERTI32X4 $0x00, (DI)(R8*4), Z31, Z31
 
-skip_1684:
+skip_2062:
 	VMOVDQU32    quadOrders<>+0(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00002000, BX
-	JZ           skip_1685
+	JZ           skip_2063
 	VINSERTI32X4 $0x01, (DI)(R10*1), Z31, Z31
 
-skip_1685:
+skip_2063:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00004000, BX
-	JZ           skip_1686
+	JZ           skip_2064
 	VINSERTI32X4 $0x02, (DI)(R9*2), Z31, Z31
 
-skip_1686:
+skip_2064:
 	VMOVDQU32    quadOrders<>+128(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00008000, BX
-	JZ           skip_1687
+	JZ           skip_2065
 	VINSERTI32X4 $0x03, (DI)(R11*1), Z31, Z31
 
-skip_1687:
+skip_2065:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00010000, BX
-	JZ           skip_1688
+	JZ           skip_2066
 	VINSERTI32X4 $0x00, (DI)(R8*8), Z31, Z31
 
-skip_1688:
+skip_2066:
 	VMOVDQU32    quadOrders<>+0(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00020000, BX
-	JZ           skip_1689
+	JZ           skip_2067
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x01, (R15)(R8*1), Z31, Z31
 
-skip_1689:
+skip_2067:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00040000, BX
-	JZ           skip_1690
+	JZ           skip_2068
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x02, (R15)(R8*2), Z31, Z31
 
-skip_1690:
+skip_2068:
 	VMOVDQU32 quadOrders<>+128(SB), Z24
 	VPERMB    Z31, Z24, Z24
-	JMP       done_1670
+	JMP       done_2048
 
-skip_1671:
+skip_2049:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1691
+	JZ        skip_2069
 	VMOVDQU32 (SI), X31
 
-skip_1691:
+skip_2069:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1692
+	JZ           skip_2070
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1692:
+skip_2070:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1693
+	JZ           skip_2071
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1693:
+skip_2071:
 	VMOVDQU32    quadOrders<>+128(SB), Z16
 	VPERMB       Z31, Z16, Z16
 	VPXORD       splat80808080<>+0(SB), Z16, Z16
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1694
+	JZ           skip_2072
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1694:
+skip_2072:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1695
+	JZ           skip_2073
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1695:
+skip_2073:
 	VMOVDQU32    quadOrders<>+0(SB), Z17
 	VPERMB       Z31, Z17, Z17
 	VPXORD       splat80808080<>+0(SB), Z17, Z17
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1696
+	JZ           skip_2074
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1696:
+skip_2074:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1697
+	JZ           skip_2075
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1697:
+skip_2075:
 	VMOVDQU32    quadOrders<>+128(SB), Z18
 	VPERMB       Z31, Z18, Z18
 	VPXORD       splat80808080<>+0(SB), Z18, Z18
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1698
+	JZ           skip_2076
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1698:
+skip_2076:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1699
+	JZ           skip_2077
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1699:
+skip_2077:
 	VMOVDQU32    quadOrders<>+0(SB), Z19
 	VPERMB       Z31, Z19, Z19
 	VPXORD       splat80808080<>+0(SB), Z19, Z19
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1700
+	JZ           skip_2078
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1700:
+skip_2078:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1701
+	JZ           skip_2079
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1701:
+skip_2079:
 	VMOVDQU32    quadOrders<>+128(SB), Z20
 	VPERMB       Z31, Z20, Z20
 	VPXORD       splat80808080<>+0(SB), Z20, Z20
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1702
+	JZ           skip_2080
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1702:
+skip_2080:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00001000, BX
-	JZ           skip_1703
+	JZ           skip_2081
 	VINSERTI32X4 $0x00, (DI)(R8*4), Z31, Z31
 
-skip_1703:
+skip_2081:
 	VMOVDQU32    quadOrders<>+0(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VPXORD       splat80808080<>+0(SB), Z21, Z21
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00002000, BX
-	JZ           skip_1704
+	JZ           skip_2082
 	VINSERTI32X4 $0x01, (DI)(R10*1), Z31, Z31
 
-skip_1704:
+skip_2082:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00004000, BX
-	JZ           skip_1705
+	JZ           skip_2083
 	VINSERTI32X4 $0x02, (DI)(R9*2), Z31, Z31
 
-skip_1705:
+skip_2083:
 	VMOVDQU32    quadOrders<>+128(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VPXORD       splat80808080<>+0(SB), Z22, Z22
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00008000, BX
-	JZ           skip_1706
+	JZ           skip_2084
 	VINSERTI32X4 $0x03, (DI)(R11*1), Z31, Z31
 
-skip_1706:
+skip_2084:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00010000, BX
-	JZ           skip_1707
+	JZ           skip_2085
 	VINSERTI32X4 $0x00, (DI)(R8*8), Z31, Z31
 
-skip_1707:
+skip_2085:
 	VMOVDQU32    quadOrders<>+0(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VPXORD       splat80808080<>+0(SB), Z23, Z23
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00020000, BX
-	JZ           skip_1708
+	JZ           skip_2086
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x01, (R15)(R8*1), Z31, Z31
 
-skip_1708:
+skip_2086:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00040000, BX
-	JZ           skip_1709
+	JZ           skip_2087
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x02, (R15)(R8*2), Z31, Z31
 
-skip_1709:
+skip_2087:
 	VMOVDQU32 quadOrders<>+128(SB), Z24
 	VPERMB    Z31, Z24, Z24
 	VPXORD    splat80808080<>+0(SB), Z24, Z24
 
-done_1670:
-	JMP resume_1511
+done_2048:
+	JMP resume_1889
 
-flagged_1526:
+flagged_1904:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
-	JMP        resume_1527
+	JMP        resume_1905
 
-flagged_1528:
+flagged_1906:
 	TESTL     $0x02000000, BX
-	JNZ       skip_1711
+	JNZ       skip_2089
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1712
+	JZ        skip_2090
 	VMOVDQU32 (SI), X31
 
-skip_1712:
+skip_2090:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1713
+	JZ           skip_2091
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1713:
+skip_2091:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1714
+	JZ           skip_2092
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1714:
+skip_2092:
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1715
+	JZ           skip_2093
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1715:
+skip_2093:
 	VMOVDQU32    quadOrders<>+192(SB), Z16
 	VPERMB       Z31, Z16, Z16
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1716
+	JZ           skip_2094
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1716:
+skip_2094:
 	VMOVDQU32    quadOrders<>+0(SB), Z17
 	VPERMB       Z31, Z17, Z17
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1717
+	JZ           skip_2095
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1717:
+skip_2095:
 	VMOVDQU32    quadOrders<>+64(SB), Z18
 	VPERMB       Z31, Z18, Z18
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1718
+	JZ           skip_2096
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1718:
+skip_2096:
 	VMOVDQU32    quadOrders<>+128(SB), Z19
 	VPERMB       Z31, Z19, Z19
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1719
+	JZ           skip_2097
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1719:
+skip_2097:
 	VMOVDQU32    quadOrders<>+192(SB), Z20
 	VPERMB       Z31, Z20, Z20
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1720
+	JZ           skip_2098
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1720:
+skip_2098:
 	VMOVDQU32    quadOrders<>+0(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1721
+	JZ           skip_2099
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1721:
+skip_2099:
 	VMOVDQU32    quadOrders<>+64(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1722
+	JZ           skip_2100
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1722:
+skip_2100:
 	VMOVDQU32    quadOrders<>+128(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1723
+	JZ           skip_2101
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1723:
+skip_2101:
 	VMOVDQU32    quadOrders<>+192(SB), Z24
 	VPERMB       Z31, Z24, Z24
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00001000, BX
-	JZ           skip_1724
+	JZ           skip_2102
 	VINSERTI32X4 $0x00, (DI)(R8*4), Z31, Z31
 
-skip_1724:
+skip_2102:
 	VMOVDQU32    quadOrders<>+0(SB), Z25
 	VPERMB       Z31, Z25, Z25
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00002000, BX
-	JZ           skip_1725
+	JZ           skip_2103
 	VINSERTI32X4 $0x01, (DI)(R10*1), Z31, Z31
 
-skip_1725:
+skip_2103:
 	VMOVDQU32 quadOrders<>+64(SB), Z26
 	VPERMB    Z31, Z26, Z26
-	JMP       done_1710
+	JMP       done_2088
 
-skip_1711:
+skip_2089:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1726
+	JZ        skip_2104
 	VMOVDQU32 (SI), X31
 
-skip_1726:
+skip_2104:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1727
+	JZ           skip_2105
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1727:
+skip_2105:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1728
+	JZ           skip_2106
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1728:
+skip_2106:
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1729
+	JZ           skip_2107
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1729:
+skip_2107:
 	VMOVDQU32    quadOrders<>+192(SB), Z16
 	VPERMB       Z31, Z16, Z16
 	VPXORD       splat80808080<>+0(SB), Z16, Z16
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1730
+	JZ           skip_2108
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1730:
+skip_2108:
 	VMOVDQU32    quadOrders<>+0(SB), Z17
 	VPERMB       Z31, Z17, Z17
 	VPXORD       splat80808080<>+0(SB), Z17, Z17
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1731
+	JZ           skip_2109
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1731:
+skip_2109:
 	VMOVDQU32    quadOrders<>+64(SB), Z18
 	VPERMB       Z31, Z18, Z18
 	VPXORD       splat80808080<>+0(SB), Z18, Z18
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1732
+	JZ           skip_2110
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1732:
+skip_2110:
 	VMOVDQU32    quadOrders<>+128(SB), Z19
 	VPERMB       Z31, Z19, Z19
 	VPXORD       splat80808080<>+0(SB), Z19, Z19
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1733
+	JZ           skip_2111
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1733:
+skip_2111:
 	VMOVDQU32    quadOrders<>+192(SB), Z20
 	VPERMB       Z31, Z20, Z20
 	VPXORD       splat80808080<>+0(SB), Z20, Z20
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1734
+	JZ           skip_2112
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1734:
+skip_2112:
 	VMOVDQU32    quadOrders<>+0(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VPXORD       splat80808080<>+0(SB), Z21, Z21
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1735
+	JZ           skip_2113
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1735:
+skip_2113:
 	VMOVDQU32    quadOrders<>+64(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VPXORD       splat80808080<>+0(SB), Z22, Z22
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1736
+	JZ           skip_2114
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1736:
+skip_2114:
 	VMOVDQU32    quadOrders<>+128(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VPXORD       splat80808080<>+0(SB), Z23, Z23
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1737
+	JZ           skip_2115
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1737:
+skip_2115:
 	VMOVDQU32    quadOrders<>+192(SB), Z24
 	VPERMB       Z31, Z24, Z24
 	VPXORD       splat80808080<>+0(SB), Z24, Z24
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00001000, BX
-	JZ           skip_1738
+	JZ           skip_2116
 	VINSERTI32X4 $0x00, (DI)(R8*4), Z31, Z31
 
-skip_1738:
+skip_2116:
 	VMOVDQU32    quadOrders<>+0(SB), Z25
 	VPERMB       Z31, Z25, Z25
 	VPXORD       splat80808080<>+0(SB), Z25, Z25
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00002000, BX
-	JZ           skip_1739
+	JZ           skip_2117
 	VINSERTI32X4 $0x01, (DI)(R10*1), Z31, Z31
 
-skip_1739:
+skip_2117:
 	VMOVDQU32 quadOrders<>+64(SB), Z26
 	VPERMB    Z31, Z26, Z26
 	VPXORD    splat80808080<>+0(SB), Z26, Z26
 
-done_1710:
-	JMP resume_1529
+done_2088:
+	JMP resume_1907
 
-flagged_1548:
+flagged_1926:
 	PREFETCHT1 (SI)(R13*1)
 	PREFETCHT1 64(SI)(R13*1)
 	PREFETCHT1 128(SI)(R13*1)
 	PREFETCHT1 192(SI)(R13*1)
-	JMP        resume_1549
+	JMP        resume_1927
 
-flagged_1550:
+flagged_1928:
 	TESTL     $0x02000000, BX
-	JNZ       skip_1741
+	JNZ       skip_2119
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1742
+	JZ        skip_2120
 	VMOVDQU32 (SI), X31
 
-skip_1742:
+skip_2120:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1743
+	JZ           skip_2121
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1743:
+skip_2121:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1744
+	JZ           skip_2122
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1744:
+skip_2122:
 	VMOVDQU32    quadOrders<>+128(SB), Z16
 	VPERMB       Z31, Z16, Z16
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1745
+	JZ           skip_2123
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1745:
+skip_2123:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1746
+	JZ           skip_2124
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1746:
+skip_2124:
 	VMOVDQU32    quadOrders<>+0(SB), Z17
 	VPERMB       Z31, Z17, Z17
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1747
+	JZ           skip_2125
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1747:
+skip_2125:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1748
+	JZ           skip_2126
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1748:
+skip_2126:
 	VMOVDQU32    quadOrders<>+128(SB), Z18
 	VPERMB       Z31, Z18, Z18
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1749
+	JZ           skip_2127
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1749:
+skip_2127:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1750
+	JZ           skip_2128
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1750:
+skip_2128:
 	VMOVDQU32    quadOrders<>+0(SB), Z19
 	VPERMB       Z31, Z19, Z19
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1751
+	JZ           skip_2129
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1751:
+skip_2129:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1752
+	JZ           skip_2130
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1752:
+skip_2130:
 	VMOVDQU32    quadOrders<>+128(SB), Z20
 	VPERMB       Z31, Z20, Z20
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1753
+	JZ           skip_2131
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1753:
+skip_2131:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00001000, BX
-	JZ           skip_1754
+	JZ           skip_2132
 	VINSERTI32X4 $0x00, (DI)(R8*4), Z31, Z31
 
-skip_1754:
+skip_2132:
 	VMOVDQU32    quadOrders<>+0(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00002000, BX
-	JZ           skip_1755
+	JZ           skip_2133
 	VINSERTI32X4 $0x01, (DI)(R10*1), Z31, Z31
 
-skip_1755:
+skip_2133:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00004000, BX
-	JZ           skip_1756
+	JZ           skip_2134
 	VINSERTI32X4 $0x02, (DI)(R9*2), Z31, Z31
 
-skip_1756:
+skip_2134:
 	VMOVDQU32    quadOrders<>+128(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00008000, BX
-	JZ           skip_1757
+	JZ           skip_2135
 	VINSERTI32X4 $0x03, (DI)(R11*1), Z31, Z31
 
-skip_1757:
+skip_2135:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00010000, BX
-	JZ           skip_1758
+	JZ           skip_2136
 	VINSERTI32X4 $0x00, (DI)(R8*8), Z31, Z31
 
-skip_1758:
+skip_2136:
 	VMOVDQU32    quadOrders<>+0(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00020000, BX
-	JZ           skip_1759
+	JZ           skip_2137
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x01, (R15)(R8*1), Z31, Z31
 
-skip_1759:
+skip_2137:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00040000, BX
-	JZ           skip_1760
+	JZ           skip_2138
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x02, (R15)(R8*2), Z31, Z31
 
-skip_1760:
+skip_2138:
 	VMOVDQU32    quadOrders<>+128(SB), Z24
 	VPERMB       Z31, Z24, Z24
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00080000, BX
-	JZ           skip_1761
+	JZ           skip_2139
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x03, (R15)(R9*1), Z31, Z31
 
-skip_1761:
+skip_2139:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00100000, BX
-	JZ           skip_1762
+	JZ           skip_2140
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x00, (R15)(R8*4), Z31, Z31
 
-skip_1762:
+skip_2140:
 	VMOVDQU32 quadOrders<>+0(SB), Z25
 	VPERMB    Z31, Z25, Z25
-	JMP       done_1740
+	JMP       done_2118
 
-skip_1741:
+skip_2119:
 	VMOVDQU32 patching_blank+0(AX), X31
 	TESTL     $0x00000001, BX
-	JZ        skip_1763
+	JZ        skip_2141
 	VMOVDQU32 (SI), X31
 
-skip_1763:
+skip_2141:
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000002, BX
-	JZ           skip_1764
+	JZ           skip_2142
 	VINSERTI32X4 $0x01, (SI)(R8*1), Z31, Z31
 
-skip_1764:
+skip_2142:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000004, BX
-	JZ           skip_1765
+	JZ           skip_2143
 	VINSERTI32X4 $0x02, (SI)(R8*2), Z31, Z31
 
-skip_1765:
+skip_2143:
 	VMOVDQU32    quadOrders<>+128(SB), Z16
 	VPERMB       Z31, Z16, Z16
 	VPXORD       splat80808080<>+0(SB), Z16, Z16
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000008, BX
-	JZ           skip_1766
+	JZ           skip_2144
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z31, Z31
 
-skip_1766:
+skip_2144:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000010, BX
-	JZ           skip_1767
+	JZ           skip_2145
 	VINSERTI32X4 $0x00, (SI)(R8*4), Z31, Z31
 
-skip_1767:
+skip_2145:
 	VMOVDQU32    quadOrders<>+0(SB), Z17
 	VPERMB       Z31, Z17, Z17
 	VPXORD       splat80808080<>+0(SB), Z17, Z17
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000020, BX
-	JZ           skip_1768
+	JZ           skip_2146
 	VINSERTI32X4 $0x01, (SI)(R10*1), Z31, Z31
 
-skip_1768:
+skip_2146:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000040, BX
-	JZ           skip_1769
+	JZ           skip_2147
 	VINSERTI32X4 $0x02, (SI)(R9*2), Z31, Z31
 
-skip_1769:
+skip_2147:
 	VMOVDQU32    quadOrders<>+128(SB), Z18
 	VPERMB       Z31, Z18, Z18
 	VPXORD       splat80808080<>+0(SB), Z18, Z18
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000080, BX
-	JZ           skip_1770
+	JZ           skip_2148
 	VINSERTI32X4 $0x03, (SI)(R11*1), Z31, Z31
 
-skip_1770:
+skip_2148:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000100, BX
-	JZ           skip_1771
+	JZ           skip_2149
 	VINSERTI32X4 $0x00, (SI)(R8*8), Z31, Z31
 
-skip_1771:
+skip_2149:
 	VMOVDQU32    quadOrders<>+0(SB), Z19
 	VPERMB       Z31, Z19, Z19
 	VPXORD       splat80808080<>+0(SB), Z19, Z19
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000200, BX
-	JZ           skip_1772
+	JZ           skip_2150
 	VINSERTI32X4 $0x01, (DI)(R8*1), Z31, Z31
 
-skip_1772:
+skip_2150:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000400, BX
-	JZ           skip_1773
+	JZ           skip_2151
 	VINSERTI32X4 $0x02, (DI)(R8*2), Z31, Z31
 
-skip_1773:
+skip_2151:
 	VMOVDQU32    quadOrders<>+128(SB), Z20
 	VPERMB       Z31, Z20, Z20
 	VPXORD       splat80808080<>+0(SB), Z20, Z20
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00000800, BX
-	JZ           skip_1774
+	JZ           skip_2152
 	VINSERTI32X4 $0x03, (DI)(R9*1), Z31, Z31
 
-skip_1774:
+skip_2152:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00001000, BX
-	JZ           skip_1775
+	JZ           skip_2153
 	VINSERTI32X4 $0x00, (DI)(R8*4), Z31, Z31
 
-skip_1775:
+skip_2153:
 	VMOVDQU32    quadOrders<>+0(SB), Z21
 	VPERMB       Z31, Z21, Z21
 	VPXORD       splat80808080<>+0(SB), Z21, Z21
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00002000, BX
-	JZ           skip_1776
+	JZ           skip_2154
 	VINSERTI32X4 $0x01, (DI)(R10*1), Z31, Z31
 
-skip_1776:
+skip_2154:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00004000, BX
-	JZ           skip_1777
+	JZ           skip_2155
 	VINSERTI32X4 $0x02, (DI)(R9*2), Z31, Z31
 
-skip_1777:
+skip_2155:
 	VMOVDQU32    quadOrders<>+128(SB), Z22
 	VPERMB       Z31, Z22, Z22
 	VPXORD       splat80808080<>+0(SB), Z22, Z22
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00008000, BX
-	JZ           skip_1778
+	JZ           skip_2156
 	VINSERTI32X4 $0x03, (DI)(R11*1), Z31, Z31
 
-skip_1778:
+skip_2156:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00010000, BX
-	JZ           skip_1779
+	JZ           skip_2157
 	VINSERTI32X4 $0x00, (DI)(R8*8), Z31, Z31
 
-skip_1779:
+skip_2157:
 	VMOVDQU32    quadOrders<>+0(SB), Z23
 	VPERMB       Z31, Z23, Z23
 	VPXORD       splat80808080<>+0(SB), Z23, Z23
 	VINSERTI32X4 $0x01, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00020000, BX
-	JZ           skip_1780
+	JZ           skip_2158
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x01, (R15)(R8*1), Z31, Z31
 
-skip_1780:
+skip_2158:
 	VINSERTI32X4 $0x02, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00040000, BX
-	JZ           skip_1781
+	JZ           skip_2159
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x02, (R15)(R8*2), Z31, Z31
 
-skip_1781:
+skip_2159:
 	VMOVDQU32    quadOrders<>+128(SB), Z24
 	VPERMB       Z31, Z24, Z24
 	VPXORD       splat80808080<>+0(SB), Z24, Z24
 	VINSERTI32X4 $0x03, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00080000, BX
-	JZ           skip_1782
+	JZ           skip_2160
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x03, (R15)(R9*1), Z31, Z31
 
-skip_1782:
+skip_2160:
 	VINSERTI32X4 $0x00, patching_blank+0(AX), Z31, Z31
 	TESTL        $0x00100000, BX
-	JZ           skip_1783
+	JZ           skip_2161
 	LEAQ         (DI)(R8*8), R15
 	VINSERTI32X4 $0x00, (R15)(R8*4), Z31, Z31
 
-skip_1783:
+skip_2161:
 	VMOVDQU32 quadOrders<>+0(SB), Z25
 	VPERMB    Z31, Z25, Z25
 	VPXORD    splat80808080<>+0(SB), Z25, Z25
 
-done_1740:
-	JMP resume_1551
+done_2118:
+	JMP resume_1929
 
-flagged_1576:
+flagged_1954:
 	PREFETCHT1 (SI)(R14*1)
 	PREFETCHT1 64(SI)(R14*1)
-	JMP        resume_1577
+	JMP        resume_1955
 
-flagged_1578:
+flagged_1956:
 	VMOVDQU32     X0, (SI)
 	CMPQ          16(SP), $0x01
-	JLE           columnsDone_1784
+	JLE           columnsDone_2162
 	VEXTRACTI32X4 $0x01, Z0, (SI)(R8*1)
 	CMPQ          16(SP), $0x02
-	JLE           columnsDone_1784
+	JLE           columnsDone_2162
 	VEXTRACTI32X4 $0x02, Z0, (SI)(R8*2)
 	CMPQ          16(SP), $0x03
-	JLE           columnsDone_1784
+	JLE           columnsDone_2162
 	VEXTRACTI32X4 $0x03, Z0, (SI)(R9*1)
 	CMPQ          16(SP), $0x04
-	JLE           columnsDone_1784
+	JLE           columnsDone_2162
 	VMOVDQU32     X4, (SI)(R8*4)
 	CMPQ          16(SP), $0x05
-	JLE           columnsDone_1784
+	JLE           columnsDone_2162
 	VEXTRACTI32X4 $0x01, Z4, (SI)(R10*1)
 	CMPQ          16(SP), $0x06
-	JLE           columnsDone_1784
+	JLE           columnsDone_2162
 	VEXTRACTI32X4 $0x02, Z4, (SI)(R9*2)
 	CMPQ          16(SP), $0x07
-	JLE           columnsDone_1784
+	JLE           columnsDone_2162
 	VEXTRACTI32X4 $0x03, Z4, (SI)(R11*1)
 
-columnsDone_1784:
-	JMP resume_1579
+columnsDone_2162:
+	JMP resume_1957
 
-flagged_1581:
+flagged_1959:
 	PREFETCHT1 (SI)(R14*1)
 	PREFETCHT1 64(SI)(R14*1)
-	JMP        resume_1582
+	JMP        resume_1960
 
-flagged_1583:
+flagged_1961:
 	VMOVDQU32     X8, (SI)
 	CMPQ          16(SP), $0x01
-	JLE           columnsDone_1785
+	JLE           columnsDone_2163
 	VEXTRACTI32X4 $0x01, Z8, (SI)(R8*1)
 	CMPQ          16(SP), $0x02
-	JLE           columnsDone_1785
+	JLE           columnsDone_2163
 	VEXTRACTI32X4 $0x02, Z8, (SI)(R8*2)
 	CMPQ          16(SP), $0x03
-	JLE           columnsDone_1785
+	JLE           columnsDone_2163
 	VEXTRACTI32X4 $0x03, Z8, (SI)(R9*1)
 	CMPQ          16(SP), $0x04
-	JLE           columnsDone_1785
+	JLE           columnsDone_2163
 	VMOVDQU32     X12, (SI)(R8*4)
 	CMPQ          16(SP), $0x05
-	JLE           columnsDone_1785
+	JLE           columnsDone_2163
 	VEXTRACTI32X4 $0x01, Z12, (SI)(R10*1)
 	CMPQ          16(SP), $0x06
-	JLE           columnsDone_1785
+	JLE           columnsDone_2163
 	VEXTRACTI32X4 $0x02, Z12, (SI)(R9*2)
 	CMPQ          16(SP), $0x07
-	JLE           columnsDone_1785
+	JLE           columnsDone_2163
 	VEXTRACTI32X4 $0x03, Z12, (SI)(R11*1)
 
-columnsDone_1785:
-	JMP resume_1584
+columnsDone_2163:
+	JMP resume_1962

@@ -4,6 +4,11 @@
 
 package depthwise
 
+// stencilAVX512 does the work of a stencil.
+//
+//go:noescape
+func stencilAVX512(args *stencil)
+
 // patchFloats3x7AVX512 does the work of a patching.
 //
 //go:noescape

@@ -134,9 +134,14 @@ func TestPixelsThatAliasInTheCache(t *testing.T) {
 	}
 }
 
+// dice returns a random source, and a function that picks one of its arguments with it.
+func dice(seed uint64) (r *rand.Rand, pick func(...int) int) {
+	r = rand.New(rand.NewPCG(seed, seed+1))
+	return r, func(values ...int) int { return values[r.IntN(len(values))] }
+}
+
 func TestRandomLayers(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 2))
-	pick := func(values ...int) int { return values[r.IntN(len(values))] }
+	r, pick := dice(1)
 	pair := func(values ...int) ops.HW { return ops.HW{pick(values...), pick(values...)} }
 	for range 700 {
 		l := layer{
@@ -162,6 +167,10 @@ func TestRandomLayers(t *testing.T) {
 		}
 		kerneltest.Check(t, op, input)
 	}
+}
+
+func TestRandomSweeps(t *testing.T) {
+	r, pick := dice(5)
 	for _, s := range slides {
 		for i := range 60 {
 			taps := ops.HW{1 + i%5, s[0]}
@@ -175,6 +184,10 @@ func TestRandomLayers(t *testing.T) {
 			l.check(t)
 		}
 	}
+}
+
+func TestRandomStencils(t *testing.T) {
+	r, pick := dice(7)
 	for _, s := range slides {
 		for i := range 120 {
 			l := layer{
@@ -190,7 +203,7 @@ func TestRandomLayers(t *testing.T) {
 			}
 			l.size = ops.HW{
 				max(1, s[0]+(3+r.IntN(14))*s[1]-l.op.Padding.Top-l.op.Padding.Bottom),
-				max(1, l.window[1]*l.op.Dilation[1]+r.IntN(20*s[1])-l.op.Padding.Left-l.op.Padding.Right),
+				max(1, l.window[1]*l.op.Dilation[1]+r.IntN(pick(20, 50)*s[1])-l.op.Padding.Left-l.op.Padding.Right),
 			}
 			l.check(t)
 		}

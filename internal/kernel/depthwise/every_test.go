@@ -46,7 +46,9 @@ func TestEveryKernel(t *testing.T) {
 				check(l, s, ops.NHWC, 16+k%2, 3-k/2*2, columns)
 			}
 		}
-		check(layer{dtype: ops.Float32, window: ops.HW{s[0]}}, s, ops.NCHW, 1, 7, 9)
+		for _, size := range []ops.HW{{7, 9}, {4, 19}} {
+			check(layer{dtype: ops.Float32, window: ops.HW{s[0]}}, s, ops.NCHW, 1, size[0], size[1])
+		}
 		check(layer{dtype: ops.Int8, op: outputs[i%len(outputs)]}, s, ops.NCHW, 2, 1, 9)
 		check(layer{dtype: ops.Float32, multiplier: 2}, s, ops.NHWC, 4, 1, 9)
 	}

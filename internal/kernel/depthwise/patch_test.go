@@ -2,7 +2,6 @@ package depthwise_test
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -19,8 +18,7 @@ func shrinkCaches(t *testing.T) {
 }
 
 func TestRandomLayersOfManyChannels(t *testing.T) {
-	r := rand.New(rand.NewPCG(3, 4))
-	pick := func(values ...int) int { return values[r.IntN(len(values))] }
+	r, pick := dice(3)
 	for i := range 400 {
 		if i == 300 {
 			shrinkCaches(t)

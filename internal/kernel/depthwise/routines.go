@@ -15,7 +15,8 @@ type routines struct {
 	convolve func(*convolution)
 	scatter  func(*scattering) bool
 	sweep    func(*sweep)
-	stencil  func(*stencil) // may be nil
+	// stencils may be empty. The last has a cell's lanes; one before it is wider, and takes only a period of 1.
+	stencils []stencilKernel
 
 	// strip is the columns that convolve and sweep compute at once; they also take one fewer.
 	strip int
@@ -28,14 +29,13 @@ type routines struct {
 	convolveNames map[bool]map[slide]kernel.Name // by paired; the zero slide for runs of one tap
 	scatterNames  [len(scatterNames)]kernel.Name
 	sweepNames    map[slide]kernel.Name
-	stencilNames  map[slide]kernel.Name
 }
 
 var (
 	portable = declare(kernel.Generic, routines{
 		gather:   func(g *gathering) bool { gatherGo(g); return true },
 		scatter:  func(s *scattering) bool { scatterGo(s); return true },
-		convolve: convolveGo, sweep: sweepGo, stencil: stencilGo,
+		convolve: convolveGo, sweep: sweepGo, stencils: []stencilKernel{declareStencil(kernel.Generic, stencilGo)},
 		strip: 8, pairedStrip: 5, tallStrip: 7, shortStrip: 4,
 	})
 	table    = kernel.Table[*routines]{kernel.Generic: portable}
@@ -55,9 +55,6 @@ func declare(isa *kernel.ISA, r routines) *routines {
 		r.convolveNames[paired] = declareSlides(isa, name, append([]slide{{}}, slides...))
 	}
 	r.sweepNames = declareSlides(isa, "depthwise/sweep-f32", slides)
-	if r.stencil != nil {
-		r.stencilNames = declareSlides(isa, "depthwise/stencil-f32", slides)
-	}
 	return &r
 }
 

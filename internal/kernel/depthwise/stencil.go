@@ -24,7 +24,7 @@ const patternLen = 2 * lanes
 // An NHWC image of few channels is one plane whose weights repeat with a
 // period: each weight is then patternLen values, of which x takes x mod period.
 //
-// There is at least a strip of rows and half a vector of columns, and every
+// There is at least a strip of rows and half a cell of columns, and every
 // window has a row in the input.
 type stencil struct {
 	rectify bool // as in convolution
@@ -84,6 +84,16 @@ func (s *stencil) addTap(sums, row []float32, weight float32, x, j int) {
 	}
 }
 
+// stencilKernel is a routine that does the work of a stencil.
+type stencilKernel struct {
+	run   func(*stencil)
+	names map[slide]kernel.Name
+}
+
+func declareStencil(isa *kernel.ISA, run func(*stencil)) stencilKernel {
+	return stencilKernel{run, declareSlides(isa, "depthwise/stencil-f32", slides)}
+}
+
 // stencilPeriod returns the period with which stencil computes v, or 0 if it does not.
 func (r *routines) stencilPeriod(v *kernel.Conv) int {
 	period := 1
@@ -95,7 +105,7 @@ func (r *routines) stencilPeriod(v *kernel.Conv) int {
 	}
 	// Vectors count columns in 32 bits.
 	const maxColumns = 1 << 27
-	if r.stencil == nil || v.Input.DType != ops.Float32 || v.Op.PadMode != ops.PadConstant ||
+	if r.stencils == nil || v.Input.DType != ops.Float32 || v.Op.PadMode != ops.PadConstant ||
 		!slices.Contains(slides, slide{v.Window[0], v.Stride[0]}) || v.Stride[1] != v.Stride[0] ||
 		v.Dilation[0] > 1 || max(v.Before[0], v.After[0]) >= v.Window[0] ||
 		v.Out[0] < r.shortStrip || v.Out[1]*period < lanes/2 || columnsUnder(&v.Geometry, v.Out[1]) > maxColumns {
@@ -107,6 +117,7 @@ func (r *routines) stencilPeriod(v *kernel.Conv) int {
 // stenciler is a program whose tasks are bands of rows of some planes.
 type stenciler struct {
 	*program
+	kernel    stencilKernel
 	sources   []int
 	weights   []float32
 	arguments []paddedStencil // one for each thread
@@ -138,13 +149,17 @@ func newStenciler(p *program, v *kernel.Conv, period int) *stenciler {
 	for f := range t.sources {
 		t.sources[f] = f / (v.Filters / v.Channels) * p.in.channel
 	}
+	t.kernel = p.routines.stencils[0]
+	if period > 1 || s.columns <= lanes {
+		t.kernel = p.routines.stencils[len(p.routines.stencils)-1]
+	}
 	s.planeWeights = len(t.weights) / planes
 
 	tasks := intmath.CeilDiv(bandsPerThread*p.threads, v.Batch)
 	p.groups = min(planes, tasks)
 	p.bands = min(v.Out[0]/s.strip, intmath.CeilDiv(tasks, p.groups))
 	p.team = parallel.NewTeam(p.threads)
-	p.convolveName = p.routines.stencilNames[slide{s.run, s.stride}]
+	p.convolveName = t.kernel.names[slide{s.run, s.stride}]
 	p.info.Kernels = []kernel.Name{p.convolveName}
 	t.arguments = slices.Repeat([]paddedStencil{{stencil: s}}, p.team.Threads())
 	return t
@@ -184,6 +199,6 @@ func (p *stenciler) Do(thread, task int) {
 	s.input = p.input[image*p.in.image:][:p.in.image]
 	s.output = p.output[image*p.out.image:][:p.out.image][planes.start*s.outputPlane+rows.start*s.outputRow:]
 	p.log.Note(p.convolveName)
-	p.routines.stencil(s)
+	p.kernel.run(s)
 	s.input, s.output = nil, nil
 }

@@ -39,6 +39,7 @@ func main() {
 		patches()
 	}
 	for w = range x86.Files("depthwise", x86.AVX512) {
+		stencil()
 		patches()
 	}
 }

@@ -17,6 +17,9 @@ type stenciler struct {
 	indices, limit x86.Mem
 }
 
+// storeMask has the lanes that a row of the output reaches.
+var storeMask = reg.K3
+
 func stencil() {
 	// Adding 2³¹ to both sides makes a signed comparison unsigned.
 	indices := w.Table("biasedIndices", 1, func(i int) int { return [4]int{i / 4, 0, 0, 0x80}[i%4] })
@@ -34,6 +37,11 @@ func stencil() {
 	w.VPBROADCASTD(args.Field("width"), w.V[1])
 	w.VPADDD(w.V[0], w.V[1], w.V[1])
 	w.VMOVDQU(w.V[1], s.limit)
+	if w.HasMasks() {
+		w.VPBROADCASTD(args.Field("columns"), w.V[1])
+		w.VPADDD(w.V[0], w.V[1], w.V[1])
+		w.VPCMPGTD(s.indices, w.V[1], storeMask)
+	}
 	keep(args.Len("sources"), s.planes)
 	keep(args.Field("sources"), s.source)
 	keep(args.Field("weights"), s.weights)
@@ -97,7 +105,7 @@ func (s *stenciler) band() {
 
 // ifPeriodic emits both bodies, of which the first runs if the weights differ from lane to lane.
 func (s *stenciler) ifPeriodic(periodic, uniform func()) {
-	if s.stride > 1 {
+	if s.stride > 1 || w.HasMasks() {
 		uniform()
 		return
 	}
@@ -151,23 +159,29 @@ func (s *stenciler) sum() {
 	})
 }
 
-// mask sets the lanes of v for which column + offset + lane is within the row.
-func (s *stenciler) mask(offset int, v x86.Vec) {
-	w.LEAQ(x86.At(s.column, offset), spare)
+// mask returns the lanes for which the column of one of a row's loads is within the row.
+func (s *stenciler) mask(half int) x86.Reg {
+	v := fromEnd(1 + 2*half)
+	w.LEAQ(x86.At(s.column, half*(w.Lanes-1)), spare)
 	w.VMOVQ(spare, v.AsX())
 	w.VPBROADCASTD(v.AsX(), v)
 	w.VPADDD(s.indices, v, v)
 	w.VMOVDQU(s.limit, fromEnd(0))
-	w.VPCMPGTD(v, fromEnd(0), v)
+	mask := x86.Reg(v)
+	if w.HasMasks() {
+		mask = []x86.Reg{reg.K1, reg.K2}[half]
+	}
+	w.VPCMPGTD(v, fromEnd(0), mask)
+	return mask
 }
 
 // slideDown adds one column of taps to the sums. At stride 2 it picks every
-// other column from two loads, which leaves the middle quarters exchanged.
+// other column from two loads, whose results then take turns in pairs of lanes.
 func (s *stenciler) slideDown(weights []x86.Vec, masked bool) {
-	inputs, masks := [2]x86.Vec{fromEnd(0), fromEnd(2)}, [2]x86.Vec{fromEnd(1), fromEnd(3)}
+	inputs, masks := [2]x86.Vec{fromEnd(0), fromEnd(2)}, [2]x86.Reg{}
 	if masked {
 		for half := range s.stride {
-			s.mask(half*(w.Lanes-1), masks[half])
+			masks[half] = s.mask(half)
 		}
 	}
 	for row := range s.inputs() {
@@ -192,19 +206,44 @@ func (s *stenciler) slideDown(weights []x86.Vec, masked bool) {
 	}
 }
 
-// store writes the strip. A row of less than a vector spills into the next,
-// which is written after it; the last row is written as two halves that overlap.
+// store writes the strip.
 func (s *stenciler) store() {
 	ifByte("rectify", 1, s.rectify)
 	if s.stride == 2 {
-		for _, sum := range w.V[:s.strip] {
-			w.VPERMPD(x86.Imm(0xd8), sum, sum)
-		}
+		s.sortPairs()
 	}
-	target, last := inputPointer, w.V[s.strip-1]
+	target := inputPointer
 	w.MOVQ(s.output, target)
 	w.LEAQ(x86.Indexed(target, s.left, 4), target)
 	w.MOVQ(args.Field("outputRow"), spare)
+	if !w.HasMasks() {
+		s.storeSpilling(target)
+		return
+	}
+	for _, sum := range w.V[:s.strip] {
+		w.MoveMasked(sum, storeMask, x86.At(target, 0))
+		w.ADDQ(spare, target)
+	}
+}
+
+// sortPairs puts the pairs of lanes that came from the first load before those from the second.
+func (s *stenciler) sortPairs() {
+	if !w.HasMasks() {
+		for _, sum := range w.V[:s.strip] {
+			w.VPERMPD(x86.Imm(0xd8), sum, sum)
+		}
+		return
+	}
+	w.VMOVDQU(w.Table("evenPairsFirst", 1, func(i int) int { return i/8%4*2 + i/32 }), fromEnd(0))
+	for _, sum := range w.V[:s.strip] {
+		w.VPERMPD(sum, fromEnd(0), sum)
+	}
+}
+
+// storeSpilling does without masks. A row of less than a vector spills into the next,
+// which is written after it; the last row is written as two halves that overlap.
+func (s *stenciler) storeSpilling(target x86.Reg) {
+	last := w.V[s.strip-1]
 	for _, sum := range w.V[:s.strip-1] {
 		w.VMOVUPS(sum, x86.At(target, 0))
 		w.ADDQ(spare, target)

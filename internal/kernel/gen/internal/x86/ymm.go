@@ -6,7 +6,7 @@ package x86
 //
 //	gemm       folded and crossed panels (fold.go)
 //	conv       the transpositions (transpose.go, narrow.go), and the packing of codes in requantize
-//	depthwise  gather and scatter; in stencil, stride 2 and rows shorter than a vector
+//	depthwise  gather and scatter
 
 // Side is the side of the square that is transposed in registers.
 const Side = 8
