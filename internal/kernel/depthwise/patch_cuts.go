@@ -11,24 +11,40 @@ import (
 // as neighbours do without dilation.
 type piece struct{ first, count int }
 
-// cut divides each phase of an axis into pieces of at most size outputs, and sorts those by their first.
-func cut(g *ops.Geometry, axis, size int) []piece {
+// cut divides each phase of an axis as split divides its n outputs, and sorts the pieces by their first.
+func cut(g *ops.Geometry, axis int, split func(n int) []interval) []piece {
 	var pieces []piece
 	step := g.Dilation[axis]
 	for phase := range min(step, g.Out[axis]) {
-		n := intmath.CeilDiv(g.Out[axis]-phase, step)
-		count := intmath.CeilDiv(n, size)
-		for i := range count {
-			outputs := part(i, count, n, 1)
-			if axis == 1 { // A strip that repeats some columns is quicker than a ragged one.
-				outputs.end = min((i+1)*size, n)
-				outputs.start = max(outputs.end-size, 0)
-			}
+		for _, outputs := range split(intmath.CeilDiv(g.Out[axis]-phase, step)) {
 			pieces = append(pieces, piece{phase + outputs.start*step, outputs.len()})
 		}
 	}
 	slices.SortFunc(pieces, func(a, b piece) int { return a.first - b.first })
 	return pieces
+}
+
+// cutRows makes even pieces of at most size rows, as many as can be dealt into equal shares.
+func cutRows(g *ops.Geometry, size, shares int) []piece {
+	shares /= intmath.GCD(shares, g.Dilation[0])
+	return cut(g, 0, func(n int) (parts []interval) {
+		count := min(n, intmath.RoundUp(intmath.CeilDiv(n, size), shares))
+		for i := range count {
+			parts = append(parts, part(i, count, n, 1))
+		}
+		return parts
+	})
+}
+
+// cutColumns makes pieces of size columns. The last starts earlier, since a ragged one is slower.
+func cutColumns(g *ops.Geometry, size int) []piece {
+	return cut(g, 1, func(n int) (parts []interval) {
+		for start := 0; start < n; start += size {
+			end := min(start+size, n)
+			parts = append(parts, interval{max(end-size, 0), end})
+		}
+		return parts
+	})
 }
 
 // under returns where the i-th input under a piece lies, and whether that is within the input.
@@ -41,7 +57,7 @@ func (p piece) under(g *ops.Geometry, axis, i int) (at int, inside bool) {
 func newStrips(g *ops.Geometry, size, pixel int) []strip {
 	var strips []strip
 	inputs, margin := (size-1)*g.Stride[1]+g.Window[1], g.Window[1]/2
-	for _, p := range cut(g, 1, size) {
+	for _, p := range cutColumns(g, size) {
 		left, _ := p.under(g, 1, 0)
 		s := strip{source: left * pixel, target: p.first * pixel, columns: p.count}
 		for j := range inputs {
@@ -59,10 +75,11 @@ func newStrips(g *ops.Geometry, size, pixel int) []strip {
 	return strips
 }
 
-// newCourses cuts the rows for the given bytes of a pixel, a vector and a row of taps.
+// newCourses cuts the rows for pixels of the given bytes.
 // With codes, the bias depends on which rows of taps meet the input: biasRows has those of each bias.
-func newCourses(g *ops.Geometry, size, pixel, vector, tapRow int, codes bool) (courses []course, biasRows []uint32) {
-	for _, p := range cut(g, 0, size) {
+func newCourses(g *ops.Geometry, k *patchKernel, pixel, shares int) (courses []course, biasRows []uint32) {
+	vector, tapRow := 4*k.lanes, k.tapRowBytes(g)
+	for _, p := range cutRows(g, k.rows, shares) {
 		c := course{target: p.first * g.Out[1] * pixel, rows: p.count}
 		var met [scheduleBits]uint32
 		for i := (p.count-1)*g.Stride[0] + g.Window[0] - 1; i >= 0; i-- {
@@ -80,7 +97,7 @@ func newCourses(g *ops.Geometry, size, pixel, vector, tapRow int, codes bool) (c
 			}
 		}
 		for r, rows := range met[:p.count] {
-			if !codes {
+			if k.arithmetic == floats {
 				rows = 0
 			}
 			if !slices.Contains(biasRows, rows) {

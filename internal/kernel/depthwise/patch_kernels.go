@@ -32,6 +32,14 @@ type patchKernel struct {
 	name       kernel.Name
 }
 
+// tapRowBytes returns the size of a block's weights for one row of the window.
+func (k *patchKernel) tapRowBytes(g *ops.Geometry) int {
+	if k.arithmetic == quads {
+		return 4 * k.lanes * len(quadEnds(slide{g.Window[1], g.Stride[1]}))
+	}
+	return 4 * k.lanes * g.Window[1]
+}
+
 // patchSet is the patches of an instruction set.
 type patchSet struct {
 	// kernels has for each arithmetic the usual kernel, and then one of another width.
@@ -99,7 +107,7 @@ func arithmeticsFor(v *kernel.Conv) []arithmetic {
 
 // betterFit prefers the usual kernel, which is faster by the column, unless the other saves an eighth of the columns.
 func betterFit(g *ops.Geometry, usual, other *patchKernel) *patchKernel {
-	covered := func(k *patchKernel) int { return len(cut(g, 1, k.columns)) * k.columns }
+	covered := func(k *patchKernel) int { return len(cutColumns(g, k.columns)) * k.columns }
 	if 8*covered(other) <= 7*covered(usual) {
 		return other
 	}

@@ -141,9 +141,9 @@ func (p *patcher) packScales(v *kernel.Conv, params *requant.Params) {
 	a.zeroPoint = uint32(uint16(params.ZeroPoint-shift)) * 0x00010001
 	a.lo, a.hi, a.flip = everyByte(params.Lo-shift), everyByte(params.Hi-shift), everyByte(shift)
 	if p.kernel.lanes == requant.Lanes {
-		a.scales = scalesOf(p, params.Scale)
+		a.scales = scalesOf(p, func(filterOf func(int) int) scale { return scale(params.Scale(filterOf)) })
 	} else {
-		a.scales = scalesOf(p, params.Scale16)
+		a.scales = scalesOf(p, func(filterOf func(int) int) scale16 { return scale16(params.Scale16(filterOf)) })
 	}
 }
 

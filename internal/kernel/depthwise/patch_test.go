@@ -60,7 +60,7 @@ func TestSeveralBandsAndGroupsOfPatches(t *testing.T) {
 }
 
 // The middle tap of ±1 turns the 256 codes into consecutive sums, on both sides of what a float32 holds.
-// A weight of 129, which another filter has for its sake, rules out int8 products.
+// In half of the layers, the last filter's weight of 129 rules out int8 products.
 func TestPatchesRoundEverySum(t *testing.T) {
 	for _, c := range []struct {
 		scales []float32

@@ -48,12 +48,10 @@ func newPatcher(v *kernel.Conv, k *patchKernel, config kernel.Config) *patcher {
 	for b := range intmath.CeilDiv(v.Filters, k.lanes) {
 		a.channels = append(a.channels, p.filterOf(b, 0)*element)
 	}
-	vector, rowVectors := 4*k.lanes, s.run
-	if k.arithmetic == quads {
-		rowVectors = len(quadEnds(s))
+	if v.Input.DType == ops.Int8 {
+		a.flagStrips(signedBit)
 	}
-	var biasRows []uint32
-	a.courses, biasRows = newCourses(&v.Geometry, k.rows, pixel, vector, rowVectors*vector, k.arithmetic != floats)
+	biasRows := p.divide(v)
 	switch k.arithmetic {
 	case floats:
 		p.packFloats(v)
@@ -62,10 +60,6 @@ func newPatcher(v *kernel.Conv, k *patchKernel, config kernel.Config) *patcher {
 	case quads:
 		p.packQuads(v, biasRows)
 	}
-	if v.Input.DType == ops.Int8 {
-		a.flagStrips(signedBit)
-	}
-	p.divide(v)
 	p.workers = slices.Repeat([]patchWorker{{patching: *a}}, p.team.Threads())
 	return p
 }
@@ -76,37 +70,45 @@ func (a *patching) flagStrips(bit uint32) {
 	}
 }
 
-// divide chooses the bands and the groups. Tensors that come from memory are taken
-// in the order of their addresses. Others are taken a few cache lines of each pixel at a time,
-// whose weights and shared rows stay in the first-level cache on the way down a band.
-func (p *patcher) divide(v *kernel.Conv) {
-	a, k, threads := &p.whole, p.kernel, p.team.Threads()
-	groups, bands := 1, len(a.courses)
+// divide chooses the courses, the bands and the groups, and returns the biasRows of newCourses.
+// Tensors that come from memory are taken in the order of their addresses, a course at a time.
+func (p *patcher) divide(v *kernel.Conv) (biasRows []uint32) {
+	a, threads := &p.whole, p.team.Threads()
+	groups, bands := p.countGroups(v), intmath.CeilDiv(v.Out[0], bandRows)
 	if outgrowsCaches(v.Batch * (p.in.image + p.out.image)) {
+		groups, bands = 1, v.Out[0]
 		if v.Dilation[1] == 1 { // A dilated strip is not one run of addresses.
 			a.flagStrips(fetchBit)
 		}
-	} else {
-		blocksPerLine := kernel.CacheLine / (k.lanes * p.in.channel)
-		inputs := ((k.rows-1)*v.Stride[0] + v.Window[0]) * ((k.columns-1)*v.Stride[1] + v.Window[1])
-		footprint := (inputs+k.rows*k.columns)*kernel.CacheLine + blocksPerLine*a.blockWeights
-		// With one line, a patch would load from the cache sets to which the one before is still storing.
-		lines := max(2, kernel.Caches.L1/2/footprint)
-		groups = max(1, p.in.pixel/(lines*kernel.CacheLine))
-		bands = intmath.CeilDiv(v.Out[0], bandRows)
 	}
-	// Threads can share the rows of a small image only if they share no cache line of a pixel.
-	byGroups := groups >= 2*threads && p.in.pixel%kernel.CacheLine == 0
-	if v.Batch%threads != 0 && (bands > 1 || !byGroups) {
-		bands = min(intmath.RoundUp(bands, threads), len(a.courses))
+	for i := range groups {
+		bytes, block := part(i, groups, p.in.pixel, kernel.CacheLine), p.kernel.lanes*p.in.channel
+		p.groups = append(p.groups, interval{bytes.start / block, intmath.CeilDiv(bytes.end, block)})
 	}
+
+	// Threads take different images if they can, or else groups that share no cache line, or else rows.
+	shares := threads
+	if v.Batch%threads == 0 || bands == 1 && groups >= 2*threads && p.in.pixel%kernel.CacheLine == 0 {
+		shares = 1
+	}
+	a.courses, biasRows = newCourses(&v.Geometry, p.kernel, p.in.pixel, shares)
+	bands = min(intmath.RoundUp(bands, shares), len(a.courses))
 	for i := range bands {
 		p.bands = append(p.bands, part(i, bands, len(a.courses), 1))
 	}
-	for i := range groups {
-		bytes, block := part(i, groups, p.in.pixel, kernel.CacheLine), k.lanes*p.in.channel
-		p.groups = append(p.groups, interval{bytes.start / block, intmath.CeilDiv(bytes.end, block)})
-	}
+	return biasRows
+}
+
+// countGroups gives a group as many cache lines of each pixel as let its
+// weights, and the rows that courses share, stay in the first-level cache.
+func (p *patcher) countGroups(v *kernel.Conv) int {
+	k := p.kernel
+	inputs := ((k.rows-1)*v.Stride[0] + v.Window[0]) * ((k.columns-1)*v.Stride[1] + v.Window[1])
+	weights := v.Window[0] * k.tapRowBytes(&v.Geometry) / (k.lanes * p.in.channel)
+	footprint := (inputs + weights + k.rows*k.columns) * kernel.CacheLine
+	// With one line, a patch would load from the cache sets to which the one before is still storing.
+	lines := max(2, kernel.Caches.L1/2/footprint)
+	return max(1, p.in.pixel/(lines*kernel.CacheLine))
 }
 
 // Run implements [kernel.Program].

@@ -7,7 +7,7 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// The form Split gives the codes of a fixed-point rule in five instructions
+// The form Split gives the codes of a fixed-point rule in five or six instructions
 // rather than nine, where a fused multiply-add can round toward zero:
 //
 //	y = trunc(sum·High + (sum·Low ± Half))   with the sign of the sum
