@@ -4,8 +4,6 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/opexplorer/opexplorer/internal/kernel"
@@ -268,12 +266,8 @@ func TestConv2DReachesEveryKernel(t *testing.T) {
 	}
 	ran = append(ran,
 		checkMaskConv(t, convLayer{dtype: ops.Float32, channels: 2, filters: 1, size: size}, ops.Bool, 0.5)...)
-	for _, name := range kernel.Declared() {
-		ours := strings.Contains(name.String(), "/conv/") || strings.Contains(name.String(), "/gemm/")
-		if ours && !slices.Contains(ran, name.String()) {
-			t.Errorf("%s never ran", name)
-		}
-	}
+	kerneltest.RequireReached(t, "conv/", ran)
+	kerneltest.RequireReached(t, "gemm/", ran)
 }
 
 // checkConvMemory checks that Run allocates nothing, and that the workspace

@@ -24,10 +24,13 @@ func TestEveryKernelAgreesWithAPlainLoop(t *testing.T) {
 func checkTable[X gemm.Operand, S gemm.Sum](t *testing.T, table kernel.Table[[]gemm.Kernel[X, S]], clamps bool) {
 	r := rand.New(rand.NewPCG(1, 2))
 	lo, hi := -20, 30
-	for _, isa := range kernel.Available() {
+	for _, isa := range kerneltest.ISAs() {
 		for _, k := range table[isa] {
 			for count := 1; count <= 2*k.Rows+3; count++ {
 				for depth := 1; depth <= 17+4*k.Step; depth++ {
+					if testing.Short() && (depth+5*count)%(11+2*k.Step) != 0 {
+						continue
+					}
 					p := gemm.Product[X, S]{Count: count, Depth: depth, Batch: 1 + r.IntN(3), Prefetch: r.IntN(2) == 0}
 					p.Clamp, p.Limits = clamps && r.IntN(2) == 0, [2]S{S(lo), S(hi)}
 					p.Unused = r.IntN(2) * r.IntN(k.Spare+1)

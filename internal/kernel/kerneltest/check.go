@@ -3,6 +3,7 @@
 package kerneltest
 
 import (
+	"bytes"
 	"reflect"
 	"testing"
 
@@ -34,10 +35,14 @@ func Check(tb testing.TB, op ops.Operator, inputs ...ops.AnyTensor) []string {
 		tb.Fatal(err)
 	}
 	var kernels []string
-	for _, isa := range fast.ISAs() {
+	mostThreads := 3
+	if *emulated {
+		mostThreads = 2
+	}
+	for _, isa := range ISAs() {
 		var first ops.AnyTensor
-		for threads := 1; threads <= 3; threads++ {
-			options := fast.Options{ISA: isa, Threads: threads}
+		for threads := 1; threads <= mostThreads; threads++ {
+			options := fast.Options{ISA: fast.ISA(isa.Name), Threads: threads}
 			plan, got := run(tb, op, options, inputs)
 			if r := want.Compare(got, compare.Tolerance{Winograd: plan.Winograd()}); !r.OK() {
 				tb.Fatalf("%s on %v, %+v, kernels %v: %v\n%+v",
@@ -74,10 +79,9 @@ func run(tb testing.TB, op ops.Operator, options fast.Options, inputs []ops.AnyT
 		guarded = append(guarded, g)
 	}
 	scratch := reflect.ValueOf(plan).Elem().FieldByName("scratch").Bytes()
+	poison := bytes.Repeat([]byte{0xff}, len(scratch)) // a NaN, or −1
 	for range 2 {
-		for i := range scratch {
-			scratch[i] = 0xff // a NaN, or −1
-		}
+		copy(scratch, poison)
 		compare.Poison(guarded[0])
 		if err := plan.Run(guarded[0], guarded[1:]...); err != nil {
 			tb.Fatal(err)

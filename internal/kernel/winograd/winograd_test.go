@@ -4,10 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
-	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/kerneltest"
 	"github.com/opexplorer/opexplorer/internal/kernel/winograd"
 	"github.com/opexplorer/opexplorer/internal/kernel/winograd/scheme"
@@ -43,11 +41,7 @@ func TestEveryKernel(t *testing.T) {
 			ran = append(ran, kerneltest.Check(t, op, x)...)
 		})
 	}
-	for _, name := range kernel.Declared() {
-		if strings.Contains(name.String(), "/winograd/F") && !slices.Contains(ran, name.String()) {
-			t.Errorf("%s did not run", name)
-		}
-	}
+	kerneltest.RequireReached(t, "winograd/F", ran)
 	if slices.Contains(ran, repeated) {
 		t.Error("ordinary data was computed twice")
 	}
