@@ -16,6 +16,8 @@ type Conv struct {
 	Input ops.Spec
 	// Name is the operator's, for errors, if Op was converted from another.
 	Name string
+	// Masked says that a Run may be given a mask as its second input.
+	Masked bool
 	// Spacing, unless zero, says that the outputs are every so many rows and
 	// columns of NHWC images of the size Whole. Run's output begins at the first of them.
 	Spacing, Whole ops.HW

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/opexplorer/opexplorer/internal/kernel"
@@ -245,7 +246,7 @@ func TestConv2DReachesEveryKernel(t *testing.T) {
 	ran := slices.Concat(kerneltest.Check(t, op, input), checkSignedPointwise(t), checkPairs(t))
 	size := ops.HW{9, 9}
 	for _, l := range []convLayer{
-		{dtype: ops.Float32, channels: 32, filters: 24, size: size, window: ops.HW{4, 4}},
+		{dtype: ops.Float32, channels: 32, filters: 24, size: size, window: ops.HW{6, 3}},
 		{dtype: ops.Float64, channels: 2, filters: 2, size: size, Conv2D: ops.Conv2D{Stride: ops.HW{2, 2}}},
 		{dtype: ops.Int8, weights: ops.Int8, channels: 2, filters: 24, size: size},
 		{dtype: ops.Uint8, weights: ops.Int8, channels: 2, filters: 112, size: size},

@@ -33,7 +33,7 @@ type maskConv struct {
 
 func planMaskConv(op *ops.MaskConv, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
 	geometry, _ := op.Geometry(inputs...) // NewPlan has checked the operator.
-	v := &kernel.Conv{Geometry: geometry, Op: (*ops.Conv2D)(op), Input: inputs[0]}
+	v := &kernel.Conv{Geometry: geometry, Op: (*ops.Conv2D)(op), Input: inputs[0], Masked: true}
 	m := &maskConv{log: config.Log, cellBytes: output.DType.Size()}
 	if depthwise.Supports(v) {
 		config.Scratch.Share(func() { m.dense = depthwise.New(v, config) }, func() { m.sparse = conv.New(v, config) })

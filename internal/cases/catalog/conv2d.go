@@ -59,10 +59,11 @@ var convAims = []string{
 	winogradAim + "kernel_size=3 stride=1 dilation=1 channels=24..41 filters=29..32 size=7,8,12",
 	winogradAim + "kernel_size=3 stride=1 dilation=1..2 channels=16..33 filters=16,29..33 size=7..16",
 	winogradAim + "kernel_size=2,3,5 stride=1 dilation=1 channels=24..50 filters=29..48 size=4 batch=1",
-	winogradAim + "kernel_size=2,5,7 stride=1 dilation=1 channels=15..32 filters=31,32 size=7,8 batch=1",
+	winogradAim + "kernel_size=2,4,5,7 stride=1 dilation=1 channels=15..32 filters=31,32 size=7,8 batch=1",
 	winogradAim + "kernel_size=1x5,5x1 stride=1 dilation=1 channels=31..33 filters=32,47 size=8 batch=1",
 	winogradAim + "kernel_size=4,5 stride=2 dilation=1 channels=15..32 filters=31,32 size=15,16 batch=1",
 	winogradAim + "kernel_size=3 stride=2 dilation=1 channels=47,48 filters=47,48 size=15,16 batch=1",
+	winogradAim + "kernel_size=6,7 stride=2 dilation=1 channels=3,4 filters=31,32 size=15,16 batch=1",
 	// One channel to a group.
 	"dtype=float32 groups=8 channels=8 filters=8,16 size=3..12",
 }

@@ -1598,6 +1598,465 @@ skip_65:
 	VZEROUPPER
 	RET
 
+// func spreadF4x4AVX2(p *pass)
+// Requires: AVX, CMOV, FMA3, MMX+
+TEXT ·spreadF4x4AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat40920000<>+0(SB), Y0
+	VMOVUPS splat40100000<>+0(SB), Y1
+	VMOVUPS splat3e800000<>+0(SB), Y2
+	VMOVUPS splat40820000<>+0(SB), Y3
+	VMOVUPS splat3f400000<>+0(SB), Y4
+	MOVQ    pass_packed+0(AX), DX
+	XORQ    CX, CX
+	MOVQ    pass_step+0(AX), DI
+	SHLQ    $0x02, DI
+
+line_66:
+	MOVQ    pass_grid+0(AX), R14
+	MOVQ    pass_scattered+0(AX), BX
+	MOVQ    grid_across+0(R14)(CX*8), SI
+	MOVQ    grid_along+48(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    grid_along+40(R14), R9
+	ADDQ    SI, R9
+	LEAQ    (BX)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+32(R14), R10
+	ADDQ    SI, R10
+	LEAQ    (BX)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+24(R14), R11
+	ADDQ    SI, R11
+	LEAQ    (BX)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+16(R14), R12
+	ADDQ    SI, R12
+	LEAQ    (BX)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+8(R14), R13
+	ADDQ    SI, R13
+	LEAQ    (BX)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    grid_along+0(R14), R14
+	ADDQ    SI, R14
+	LEAQ    (BX)(R14*4), R14
+	CMOVQMI pass_spare+0(AX), R14
+	MOVQ    pass_ahead+0(AX), BX
+	TESTQ   BX, BX
+	JZ      skip_67
+	MOVQ    pass_channels+0(AX), SI
+	ADDQ    BX, SI
+
+prefetch_68:
+	PREFETCHT0 (R14)(BX*4)
+	PREFETCHT0 (R13)(BX*4)
+	PREFETCHT0 (R12)(BX*4)
+	PREFETCHT0 (R11)(BX*4)
+	PREFETCHT0 (R10)(BX*4)
+	PREFETCHT0 (R9)(BX*4)
+	PREFETCHT0 (R8)(BX*4)
+	ADDQ       $0x10, BX
+	CMPQ       BX, SI
+	JL         prefetch_68
+
+skip_67:
+	MOVQ $0x00000000, BX
+
+strip_69:
+	LEAQ         (DX)(BX*4), SI
+	VMOVUPS      (R9)(BX*4), Y5
+	VMOVUPS      (R11)(BX*4), Y6
+	VMOVUPS      (R13)(BX*4), Y7
+	VMOVAPS      Y5, Y8
+	VFNMADD231PS Y0, Y6, Y8
+	VFMADD231PS  Y1, Y7, Y8
+	VMOVUPS      (R10)(BX*4), Y9
+	VMOVUPS      (R12)(BX*4), Y10
+	VMOVUPS      (R14)(BX*4), Y11
+	VMOVAPS      Y9, Y12
+	VFNMADD231PS Y0, Y10, Y12
+	VFMADD231PS  Y1, Y11, Y12
+	VMOVAPS      Y8, Y13
+	VFMADD231PS  Y2, Y12, Y13
+	VMOVUPS      Y13, (SI)
+	VFNMADD231PS Y2, Y12, Y8
+	ADDQ         DI, SI
+	VMOVUPS      Y8, (SI)
+	VMOVAPS      Y5, Y8
+	VFNMADD231PS Y3, Y6, Y8
+	VFMADD231PS  Y2, Y7, Y8
+	VMOVAPS      Y9, Y12
+	VFNMADD231PS Y3, Y10, Y12
+	VFMADD231PS  Y2, Y11, Y12
+	VMOVAPS      Y8, Y13
+	VFMADD231PS  Y4, Y12, Y13
+	ADDQ         DI, SI
+	VMOVUPS      Y13, (SI)
+	VFNMADD231PS Y4, Y12, Y8
+	ADDQ         DI, SI
+	VMOVUPS      Y8, (SI)
+	VFNMADD231PS splat3f200000<>+0(SB), Y6, Y5
+	VFMADD231PS  splat3d100000<>+0(SB), Y7, Y5
+	VMOVAPS      Y9, Y6
+	VFNMADD231PS splat3f200000<>+0(SB), Y10, Y6
+	VFMADD231PS  splat3d100000<>+0(SB), Y11, Y6
+	VMOVAPS      Y5, Y7
+	VFMADD231PS  splat40000000<>+0(SB), Y6, Y7
+	ADDQ         DI, SI
+	VMOVUPS      Y7, (SI)
+	VFNMADD231PS splat40000000<>+0(SB), Y6, Y5
+	ADDQ         DI, SI
+	VMOVUPS      Y5, (SI)
+	VMOVUPS      (R8)(BX*4), Y5
+	VFMADD231PS  splat40224000<>+0(SB), Y10, Y5
+	VFNMADD231PS splat40940000<>+0(SB), Y9, Y5
+	VFNMADD231PS splat3e100000<>+0(SB), Y11, Y5
+	ADDQ         DI, SI
+	VMOVUPS      Y5, (SI)
+	MOVQ         pass_channels+0(AX), SI
+	SUBQ         $0x08, SI
+	CMPQ         BX, SI
+	JGE          skip_70
+	ADDQ         $0x08, BX
+	CMPQ         BX, SI
+	JLE          strip_69
+	MOVQ         SI, BX
+	JMP          strip_69
+
+skip_70:
+	MOVQ pass_pitch+0(AX), BX
+	LEAQ (DX)(BX*4), DX
+	INCQ CX
+	CMPQ CX, pass_lines+0(AX)
+	JL   line_66
+	VZEROUPPER
+	RET
+
+DATA splat40920000<>+0(SB)/8, $0x4092000040920000
+DATA splat40920000<>+8(SB)/8, $0x4092000040920000
+DATA splat40920000<>+16(SB)/8, $0x4092000040920000
+DATA splat40920000<>+24(SB)/8, $0x4092000040920000
+GLOBL splat40920000<>(SB), RODATA|NOPTR, $32
+
+DATA splat40820000<>+0(SB)/8, $0x4082000040820000
+DATA splat40820000<>+8(SB)/8, $0x4082000040820000
+DATA splat40820000<>+16(SB)/8, $0x4082000040820000
+DATA splat40820000<>+24(SB)/8, $0x4082000040820000
+GLOBL splat40820000<>(SB), RODATA|NOPTR, $32
+
+DATA splat3f400000<>+0(SB)/8, $0x3f4000003f400000
+DATA splat3f400000<>+8(SB)/8, $0x3f4000003f400000
+DATA splat3f400000<>+16(SB)/8, $0x3f4000003f400000
+DATA splat3f400000<>+24(SB)/8, $0x3f4000003f400000
+GLOBL splat3f400000<>(SB), RODATA|NOPTR, $32
+
+DATA splat3d100000<>+0(SB)/8, $0x3d1000003d100000
+DATA splat3d100000<>+8(SB)/8, $0x3d1000003d100000
+DATA splat3d100000<>+16(SB)/8, $0x3d1000003d100000
+DATA splat3d100000<>+24(SB)/8, $0x3d1000003d100000
+GLOBL splat3d100000<>(SB), RODATA|NOPTR, $32
+
+DATA splat40000000<>+0(SB)/8, $0x4000000040000000
+DATA splat40000000<>+8(SB)/8, $0x4000000040000000
+DATA splat40000000<>+16(SB)/8, $0x4000000040000000
+DATA splat40000000<>+24(SB)/8, $0x4000000040000000
+GLOBL splat40000000<>(SB), RODATA|NOPTR, $32
+
+DATA splat40224000<>+0(SB)/8, $0x4022400040224000
+DATA splat40224000<>+8(SB)/8, $0x4022400040224000
+DATA splat40224000<>+16(SB)/8, $0x4022400040224000
+DATA splat40224000<>+24(SB)/8, $0x4022400040224000
+GLOBL splat40224000<>(SB), RODATA|NOPTR, $32
+
+DATA splat40940000<>+0(SB)/8, $0x4094000040940000
+DATA splat40940000<>+8(SB)/8, $0x4094000040940000
+DATA splat40940000<>+16(SB)/8, $0x4094000040940000
+DATA splat40940000<>+24(SB)/8, $0x4094000040940000
+GLOBL splat40940000<>(SB), RODATA|NOPTR, $32
+
+// func collectF4x4AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·collectF4x4AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3e000000<>+0(SB), Y0
+	VMOVUPS splat3e800000<>+0(SB), Y1
+	VMOVUPS splat3f400000<>+0(SB), Y2
+	VMOVUPS splat3d800000<>+0(SB), Y3
+	VMOVUPS splat3f100000<>+0(SB), Y4
+	MOVQ    pass_peaks+0(AX), CX
+	VMOVUPS splat7fffffff<>+0(SB), Y5
+	MOVQ    pass_packed+0(AX), BX
+	XORQ    DX, DX
+	MOVQ    pass_step+0(AX), R8
+	SHLQ    $0x02, R8
+
+line_71:
+	MOVQ    pass_grid+0(AX), R12
+	MOVQ    pass_scattered+0(AX), SI
+	MOVQ    grid_across+0(R12)(DX*8), DI
+	MOVQ    grid_along+24(R12), R9
+	ADDQ    DI, R9
+	LEAQ    (SI)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+16(R12), R10
+	ADDQ    DI, R10
+	LEAQ    (SI)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+8(R12), R11
+	ADDQ    DI, R11
+	LEAQ    (SI)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+0(R12), R12
+	ADDQ    DI, R12
+	LEAQ    (SI)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    $0x00000000, SI
+
+strip_72:
+	LEAQ        (BX)(SI*4), DI
+	VMOVUPS     (CX)(SI*4), Y6
+	VMOVUPS     (DI), Y7
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y8
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y9
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y10
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y11
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y12
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y13
+	VANDPS      Y5, Y7, Y14
+	VPMAXUD     Y14, Y6, Y6
+	VANDPS      Y5, Y8, Y14
+	VPMAXUD     Y14, Y6, Y6
+	VANDPS      Y5, Y9, Y14
+	VPMAXUD     Y14, Y6, Y6
+	VANDPS      Y5, Y10, Y14
+	VPMAXUD     Y14, Y6, Y6
+	VANDPS      Y5, Y11, Y14
+	VPMAXUD     Y14, Y6, Y6
+	VANDPS      Y5, Y12, Y14
+	VPMAXUD     Y14, Y6, Y6
+	VANDPS      Y5, Y13, Y14
+	VPMAXUD     Y14, Y6, Y6
+	VMOVUPS     Y6, (CX)(SI*4)
+	VADDPS      Y8, Y7, Y6
+	VSUBPS      Y8, Y7, Y7
+	VADDPS      Y10, Y9, Y8
+	VSUBPS      Y10, Y9, Y9
+	VADDPS      Y12, Y11, Y10
+	VSUBPS      Y12, Y11, Y11
+	VADDPS      Y8, Y6, Y12
+	VFMADD231PS Y0, Y10, Y12
+	VMOVUPS     Y12, (R12)(SI*4)
+	VMULPS      Y1, Y7, Y12
+	VFMADD231PS Y2, Y9, Y12
+	VFMADD231PS Y1, Y11, Y12
+	VMOVUPS     Y12, (R11)(SI*4)
+	VMULPS      Y3, Y6, Y6
+	VFMADD231PS Y4, Y8, Y6
+	VFMADD231PS splat3f000000<>+0(SB), Y10, Y6
+	VMOVUPS     Y6, (R10)(SI*4)
+	VFMADD231PS splat3ed80000<>+0(SB), Y9, Y11
+	VFMADD231PS splat3c800000<>+0(SB), Y7, Y11
+	VADDPS      Y13, Y11, Y6
+	VMOVUPS     Y6, (R9)(SI*4)
+	MOVQ        pass_channels+0(AX), DI
+	SUBQ        $0x08, DI
+	CMPQ        SI, DI
+	JGE         skip_73
+	ADDQ        $0x08, SI
+	CMPQ        SI, DI
+	JLE         strip_72
+	MOVQ        DI, SI
+	JMP         strip_72
+
+skip_73:
+	MOVQ pass_pitch+0(AX), SI
+	LEAQ (BX)(SI*4), BX
+	INCQ DX
+	CMPQ DX, pass_lines+0(AX)
+	JL   line_71
+	VZEROUPPER
+	RET
+
+DATA splat3e000000<>+0(SB)/8, $0x3e0000003e000000
+DATA splat3e000000<>+8(SB)/8, $0x3e0000003e000000
+DATA splat3e000000<>+16(SB)/8, $0x3e0000003e000000
+DATA splat3e000000<>+24(SB)/8, $0x3e0000003e000000
+GLOBL splat3e000000<>(SB), RODATA|NOPTR, $32
+
+DATA splat3d800000<>+0(SB)/8, $0x3d8000003d800000
+DATA splat3d800000<>+8(SB)/8, $0x3d8000003d800000
+DATA splat3d800000<>+16(SB)/8, $0x3d8000003d800000
+DATA splat3d800000<>+24(SB)/8, $0x3d8000003d800000
+GLOBL splat3d800000<>(SB), RODATA|NOPTR, $32
+
+DATA splat3ed80000<>+0(SB)/8, $0x3ed800003ed80000
+DATA splat3ed80000<>+8(SB)/8, $0x3ed800003ed80000
+DATA splat3ed80000<>+16(SB)/8, $0x3ed800003ed80000
+DATA splat3ed80000<>+24(SB)/8, $0x3ed800003ed80000
+GLOBL splat3ed80000<>(SB), RODATA|NOPTR, $32
+
+DATA splat3c800000<>+0(SB)/8, $0x3c8000003c800000
+DATA splat3c800000<>+8(SB)/8, $0x3c8000003c800000
+DATA splat3c800000<>+16(SB)/8, $0x3c8000003c800000
+DATA splat3c800000<>+24(SB)/8, $0x3c8000003c800000
+GLOBL splat3c800000<>(SB), RODATA|NOPTR, $32
+
+// func finishF4x4AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·finishF4x4AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3e000000<>+0(SB), Y0
+	VMOVUPS splat3e800000<>+0(SB), Y1
+	VMOVUPS splat3f400000<>+0(SB), Y2
+	MOVQ    pass_peaks+0(AX), CX
+	MOVQ    pass_bias+0(AX), DX
+	VMOVUPS splat7fffffff<>+0(SB), Y3
+	MOVQ    pass_grid+0(AX), BX
+	LEAQ    grid_keep+0(BX), BX
+	MOVQ    pass_packed+0(AX), DI
+	XORQ    SI, SI
+	MOVQ    pass_step+0(AX), R10
+	SHLQ    $0x02, R10
+
+line_74:
+	MOVQ    pass_grid+0(AX), R14
+	MOVQ    pass_scattered+0(AX), R8
+	MOVQ    grid_across+0(R14)(SI*8), R9
+	MOVQ    grid_along+24(R14), R11
+	ADDQ    R9, R11
+	LEAQ    (R8)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+16(R14), R12
+	ADDQ    R9, R12
+	LEAQ    (R8)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+8(R14), R13
+	ADDQ    R9, R13
+	LEAQ    (R8)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    grid_along+0(R14), R14
+	ADDQ    R9, R14
+	LEAQ    (R8)(R14*4), R14
+	CMOVQMI pass_spare+0(AX), R14
+	MOVQ    pass_ahead+0(AX), R8
+	TESTQ   R8, R8
+	JZ      skip_75
+	MOVQ    pass_channels+0(AX), R9
+	ADDQ    R8, R9
+
+prefetch_76:
+	PREFETCHT0 (R14)(R8*4)
+	PREFETCHT0 (R13)(R8*4)
+	PREFETCHT0 (R12)(R8*4)
+	PREFETCHT0 (R11)(R8*4)
+	ADDQ       $0x10, R8
+	CMPQ       R8, R9
+	JL         prefetch_76
+
+skip_75:
+	MOVQ $0x00000000, R8
+
+strip_77:
+	LEAQ         (DI)(R8*4), R9
+	VMOVUPS      (R9), Y4
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y5
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y6
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y8
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y9
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y10
+	VADDPS       Y5, Y4, Y11
+	VSUBPS       Y5, Y4, Y4
+	VADDPS       Y7, Y6, Y5
+	VSUBPS       Y7, Y6, Y6
+	VADDPS       Y9, Y8, Y7
+	VSUBPS       Y9, Y8, Y8
+	VADDPS       Y5, Y11, Y9
+	VFMADD231PS  Y0, Y7, Y9
+	VMULPS       Y1, Y4, Y12
+	VFMADD231PS  Y2, Y6, Y12
+	VFMADD231PS  Y1, Y8, Y12
+	VMULPS       splat3d800000<>+0(SB), Y11, Y11
+	VFMADD231PS  splat3f100000<>+0(SB), Y5, Y11
+	VFMADD231PS  splat3f000000<>+0(SB), Y7, Y11
+	VFMADD231PS  splat3ed80000<>+0(SB), Y6, Y8
+	VFMADD231PS  splat3c800000<>+0(SB), Y4, Y8
+	VADDPS       Y10, Y8, Y4
+	VMOVUPS      (CX)(R8*4), Y5
+	VMOVUPS      (DX)(R8*4), Y6
+	VBROADCASTSS pass_limits+0(AX), Y7
+	VBROADCASTSS pass_limits+4(AX), Y8
+	VADDPS       Y6, Y9, Y9
+	VBROADCASTSS (BX), Y10
+	VANDPS       Y10, Y9, Y9
+	VANDPS       Y3, Y9, Y10
+	VPMAXUD      Y10, Y5, Y5
+	VMAXPS       Y9, Y7, Y9
+	VMINPS       Y9, Y8, Y9
+	VMOVUPS      Y9, (R14)(R8*4)
+	VADDPS       Y6, Y12, Y12
+	VBROADCASTSS 4(BX), Y9
+	VANDPS       Y9, Y12, Y12
+	VANDPS       Y3, Y12, Y9
+	VPMAXUD      Y9, Y5, Y5
+	VMAXPS       Y12, Y7, Y12
+	VMINPS       Y12, Y8, Y12
+	VMOVUPS      Y12, (R13)(R8*4)
+	VADDPS       Y6, Y11, Y11
+	VBROADCASTSS 8(BX), Y9
+	VANDPS       Y9, Y11, Y11
+	VANDPS       Y3, Y11, Y9
+	VPMAXUD      Y9, Y5, Y5
+	VMAXPS       Y11, Y7, Y11
+	VMINPS       Y11, Y8, Y11
+	VMOVUPS      Y11, (R12)(R8*4)
+	VADDPS       Y6, Y4, Y4
+	VBROADCASTSS 12(BX), Y6
+	VANDPS       Y6, Y4, Y4
+	VANDPS       Y3, Y4, Y6
+	VPMAXUD      Y6, Y5, Y5
+	VMAXPS       Y4, Y7, Y4
+	VMINPS       Y4, Y8, Y4
+	VMOVUPS      Y4, (R11)(R8*4)
+	VMOVUPS      Y5, (CX)(R8*4)
+	MOVQ         pass_channels+0(AX), R9
+	SUBQ         $0x08, R9
+	CMPQ         R8, R9
+	JGE          skip_78
+	ADDQ         $0x08, R8
+	CMPQ         R8, R9
+	JLE          strip_77
+	MOVQ         R9, R8
+	JMP          strip_77
+
+skip_78:
+	ADDQ $0x10, BX
+	MOVQ pass_pitch+0(AX), R8
+	LEAQ (DI)(R8*4), DI
+	INCQ SI
+	CMPQ SI, pass_lines+0(AX)
+	JL   line_74
+	VZEROUPPER
+	RET
+
 // func spreadF2x5AVX2(p *pass)
 // Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·spreadF2x5AVX2(SB), NOSPLIT, $0-8
@@ -1614,7 +2073,7 @@ TEXT ·spreadF2x5AVX2(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), DI
 	SHLQ    $0x02, DI
 
-line_66:
+line_79:
 	MOVQ    pass_grid+0(AX), R13
 	MOVQ    pass_scattered+0(AX), BX
 	MOVQ    grid_across+0(R13)(CX*8), SI
@@ -1644,11 +2103,11 @@ line_66:
 	CMOVQMI pass_spare+0(AX), R13
 	MOVQ    pass_ahead+0(AX), BX
 	TESTQ   BX, BX
-	JZ      skip_67
+	JZ      skip_80
 	MOVQ    pass_channels+0(AX), SI
 	ADDQ    BX, SI
 
-prefetch_68:
+prefetch_81:
 	PREFETCHT0 (R13)(BX*4)
 	PREFETCHT0 (R12)(BX*4)
 	PREFETCHT0 (R11)(BX*4)
@@ -1657,12 +2116,12 @@ prefetch_68:
 	PREFETCHT0 (R8)(BX*4)
 	ADDQ       $0x10, BX
 	CMPQ       BX, SI
-	JL         prefetch_68
+	JL         prefetch_81
 
-skip_67:
+skip_80:
 	MOVQ $0x00000000, BX
 
-strip_69:
+strip_82:
 	LEAQ         (DX)(BX*4), SI
 	VMOVUPS      (R9)(BX*4), Y6
 	VMOVUPS      (R11)(BX*4), Y7
@@ -1702,19 +2161,19 @@ strip_69:
 	MOVQ         pass_channels+0(AX), SI
 	SUBQ         $0x08, SI
 	CMPQ         BX, SI
-	JGE          skip_70
+	JGE          skip_83
 	ADDQ         $0x08, BX
 	CMPQ         BX, SI
-	JLE          strip_69
+	JLE          strip_82
 	MOVQ         SI, BX
-	JMP          strip_69
+	JMP          strip_82
 
-skip_70:
+skip_83:
 	MOVQ pass_pitch+0(AX), BX
 	LEAQ (DX)(BX*4), DX
 	INCQ CX
 	CMPQ CX, pass_lines+0(AX)
-	JL   line_66
+	JL   line_79
 	VZEROUPPER
 	RET
 
@@ -1733,7 +2192,7 @@ TEXT ·collectF2x5AVX2(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), R8
 	SHLQ    $0x02, R8
 
-line_71:
+line_84:
 	MOVQ    pass_grid+0(AX), R10
 	MOVQ    pass_scattered+0(AX), SI
 	MOVQ    grid_across+0(R10)(DX*8), DI
@@ -1747,7 +2206,7 @@ line_71:
 	CMOVQMI pass_spare+0(AX), R10
 	MOVQ    $0x00000000, SI
 
-strip_72:
+strip_85:
 	LEAQ        (BX)(SI*4), DI
 	VMOVUPS     (CX)(SI*4), Y4
 	VMOVUPS     (DI), Y5
@@ -1787,27 +2246,21 @@ strip_72:
 	MOVQ        pass_channels+0(AX), DI
 	SUBQ        $0x08, DI
 	CMPQ        SI, DI
-	JGE         skip_73
+	JGE         skip_86
 	ADDQ        $0x08, SI
 	CMPQ        SI, DI
-	JLE         strip_72
+	JLE         strip_85
 	MOVQ        DI, SI
-	JMP         strip_72
+	JMP         strip_85
 
-skip_73:
+skip_86:
 	MOVQ pass_pitch+0(AX), SI
 	LEAQ (BX)(SI*4), BX
 	INCQ DX
 	CMPQ DX, pass_lines+0(AX)
-	JL   line_71
+	JL   line_84
 	VZEROUPPER
 	RET
-
-DATA splat3f400000<>+0(SB)/8, $0x3f4000003f400000
-DATA splat3f400000<>+8(SB)/8, $0x3f4000003f400000
-DATA splat3f400000<>+16(SB)/8, $0x3f4000003f400000
-DATA splat3f400000<>+24(SB)/8, $0x3f4000003f400000
-GLOBL splat3f400000<>(SB), RODATA|NOPTR, $32
 
 // func finishF2x5AVX2(p *pass)
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
@@ -1827,7 +2280,7 @@ TEXT ·finishF2x5AVX2(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), R10
 	SHLQ    $0x02, R10
 
-line_74:
+line_87:
 	MOVQ    pass_grid+0(AX), R12
 	MOVQ    pass_scattered+0(AX), R8
 	MOVQ    grid_across+0(R12)(SI*8), R9
@@ -1841,21 +2294,21 @@ line_74:
 	CMOVQMI pass_spare+0(AX), R12
 	MOVQ    pass_ahead+0(AX), R8
 	TESTQ   R8, R8
-	JZ      skip_75
+	JZ      skip_88
 	MOVQ    pass_channels+0(AX), R9
 	ADDQ    R8, R9
 
-prefetch_76:
+prefetch_89:
 	PREFETCHT0 (R12)(R8*4)
 	PREFETCHT0 (R11)(R8*4)
 	ADDQ       $0x10, R8
 	CMPQ       R8, R9
-	JL         prefetch_76
+	JL         prefetch_89
 
-skip_75:
+skip_88:
 	MOVQ $0x00000000, R8
 
-strip_77:
+strip_90:
 	LEAQ         (DI)(R8*4), R9
 	VMOVUPS      (R9), Y4
 	ADDQ         R10, R9
@@ -1900,451 +2353,6 @@ strip_77:
 	MOVQ         pass_channels+0(AX), R9
 	SUBQ         $0x08, R9
 	CMPQ         R8, R9
-	JGE          skip_78
-	ADDQ         $0x08, R8
-	CMPQ         R8, R9
-	JLE          strip_77
-	MOVQ         R9, R8
-	JMP          strip_77
-
-skip_78:
-	ADDQ $0x10, BX
-	MOVQ pass_pitch+0(AX), R8
-	LEAQ (DI)(R8*4), DI
-	INCQ SI
-	CMPQ SI, pass_lines+0(AX)
-	JL   line_74
-	VZEROUPPER
-	RET
-
-// func spreadF4x5AVX2(p *pass)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·spreadF4x5AVX2(SB), NOSPLIT, $8-8
-	PCALIGN $0x40
-	MOVQ    p+0(FP), AX
-	VMOVUPS splat40a80000<>+0(SB), Y0
-	VMOVUPS splat40a00000<>+0(SB), Y1
-	VMOVUPS splat40800000<>+0(SB), Y2
-	VMOVUPS splat3f000000<>+0(SB), Y3
-	MOVQ    pass_packed+0(AX), DX
-	XORQ    CX, CX
-	MOVQ    pass_step+0(AX), DI
-	SHLQ    $0x02, DI
-
-line_79:
-	MOVQ    pass_grid+0(AX), R14
-	MOVQ    pass_scattered+0(AX), BX
-	MOVQ    grid_across+0(R14)(CX*8), SI
-	MOVQ    grid_along+56(R14), R8
-	ADDQ    SI, R8
-	LEAQ    (BX)(R8*4), R8
-	CMOVQMI pass_spare+0(AX), R8
-	MOVQ    R8, (SP)
-	MOVQ    grid_along+48(R14), R8
-	ADDQ    SI, R8
-	LEAQ    (BX)(R8*4), R8
-	CMOVQMI pass_spare+0(AX), R8
-	MOVQ    grid_along+40(R14), R9
-	ADDQ    SI, R9
-	LEAQ    (BX)(R9*4), R9
-	CMOVQMI pass_spare+0(AX), R9
-	MOVQ    grid_along+32(R14), R10
-	ADDQ    SI, R10
-	LEAQ    (BX)(R10*4), R10
-	CMOVQMI pass_spare+0(AX), R10
-	MOVQ    grid_along+24(R14), R11
-	ADDQ    SI, R11
-	LEAQ    (BX)(R11*4), R11
-	CMOVQMI pass_spare+0(AX), R11
-	MOVQ    grid_along+16(R14), R12
-	ADDQ    SI, R12
-	LEAQ    (BX)(R12*4), R12
-	CMOVQMI pass_spare+0(AX), R12
-	MOVQ    grid_along+8(R14), R13
-	ADDQ    SI, R13
-	LEAQ    (BX)(R13*4), R13
-	CMOVQMI pass_spare+0(AX), R13
-	MOVQ    grid_along+0(R14), R14
-	ADDQ    SI, R14
-	LEAQ    (BX)(R14*4), R14
-	CMOVQMI pass_spare+0(AX), R14
-	MOVQ    pass_ahead+0(AX), BX
-	TESTQ   BX, BX
-	JZ      skip_80
-	MOVQ    pass_channels+0(AX), SI
-	ADDQ    BX, SI
-
-prefetch_81:
-	PREFETCHT0 (R14)(BX*4)
-	PREFETCHT0 (R13)(BX*4)
-	PREFETCHT0 (R12)(BX*4)
-	PREFETCHT0 (R11)(BX*4)
-	PREFETCHT0 (R10)(BX*4)
-	PREFETCHT0 (R9)(BX*4)
-	PREFETCHT0 (R8)(BX*4)
-	MOVQ       (SP), R15
-	PREFETCHT0 (R15)(BX*4)
-	ADDQ       $0x10, BX
-	CMPQ       BX, SI
-	JL         prefetch_81
-
-skip_80:
-	MOVQ $0x00000000, BX
-
-strip_82:
-	LEAQ         (DX)(BX*4), SI
-	VMOVUPS      (R8)(BX*4), Y4
-	VMOVUPS      (R12)(BX*4), Y5
-	VMOVUPS      (R10)(BX*4), Y6
-	VMOVUPS      (R14)(BX*4), Y7
-	VMOVAPS      Y4, Y8
-	VFMADD231PS  Y0, Y5, Y8
-	VFNMADD231PS Y0, Y6, Y8
-	VSUBPS       Y7, Y8, Y7
-	VMOVUPS      Y7, (SI)
-	VMOVAPS      Y4, Y7
-	VFNMADD231PS Y1, Y6, Y7
-	VFMADD231PS  Y2, Y5, Y7
-	VMOVUPS      (R9)(BX*4), Y8
-	VMOVUPS      (R11)(BX*4), Y9
-	VMOVUPS      (R13)(BX*4), Y10
-	VMOVAPS      Y8, Y11
-	VFNMADD231PS Y1, Y9, Y11
-	VFMADD231PS  Y2, Y10, Y11
-	VMOVAPS      Y7, Y12
-	VFMADD231PS  Y3, Y11, Y12
-	ADDQ         DI, SI
-	VMOVUPS      Y12, (SI)
-	VFNMADD231PS Y3, Y11, Y7
-	ADDQ         DI, SI
-	VMOVUPS      Y7, (SI)
-	VMOVAPS      Y5, Y7
-	VFNMADD231PS splat40880000<>+0(SB), Y6, Y7
-	VADDPS       Y4, Y7, Y7
-	VMOVAPS      Y10, Y11
-	VFNMADD231PS splat40880000<>+0(SB), Y9, Y11
-	VADDPS       Y8, Y11, Y11
-	VADDPS       Y11, Y7, Y12
-	ADDQ         DI, SI
-	VMOVUPS      Y12, (SI)
-	VSUBPS       Y11, Y7, Y7
-	ADDQ         DI, SI
-	VMOVUPS      Y7, (SI)
-	VFNMADD231PS splat3fa00000<>+0(SB), Y6, Y4
-	VFMADD231PS  splat3e800000<>+0(SB), Y5, Y4
-	VMOVAPS      Y8, Y5
-	VFNMADD231PS splat3fa00000<>+0(SB), Y9, Y5
-	VFMADD231PS  splat3e800000<>+0(SB), Y10, Y5
-	VMOVAPS      Y4, Y6
-	VFMADD231PS  splat40000000<>+0(SB), Y5, Y6
-	ADDQ         DI, SI
-	VMOVUPS      Y6, (SI)
-	VFNMADD231PS splat40000000<>+0(SB), Y5, Y4
-	ADDQ         DI, SI
-	VMOVUPS      Y4, (SI)
-	MOVQ         (SP), R15
-	VMOVUPS      (R15)(BX*4), Y4
-	VFMADD231PS  Y0, Y9, Y4
-	VFNMADD231PS Y0, Y8, Y4
-	VSUBPS       Y10, Y4, Y4
-	ADDQ         DI, SI
-	VMOVUPS      Y4, (SI)
-	MOVQ         pass_channels+0(AX), SI
-	SUBQ         $0x08, SI
-	CMPQ         BX, SI
-	JGE          skip_83
-	ADDQ         $0x08, BX
-	CMPQ         BX, SI
-	JLE          strip_82
-	MOVQ         SI, BX
-	JMP          strip_82
-
-skip_83:
-	MOVQ pass_pitch+0(AX), BX
-	LEAQ (DX)(BX*4), DX
-	INCQ CX
-	CMPQ CX, pass_lines+0(AX)
-	JL   line_79
-	VZEROUPPER
-	RET
-
-DATA splat40a80000<>+0(SB)/8, $0x40a8000040a80000
-DATA splat40a80000<>+8(SB)/8, $0x40a8000040a80000
-DATA splat40a80000<>+16(SB)/8, $0x40a8000040a80000
-DATA splat40a80000<>+24(SB)/8, $0x40a8000040a80000
-GLOBL splat40a80000<>(SB), RODATA|NOPTR, $32
-
-DATA splat40a00000<>+0(SB)/8, $0x40a0000040a00000
-DATA splat40a00000<>+8(SB)/8, $0x40a0000040a00000
-DATA splat40a00000<>+16(SB)/8, $0x40a0000040a00000
-DATA splat40a00000<>+24(SB)/8, $0x40a0000040a00000
-GLOBL splat40a00000<>(SB), RODATA|NOPTR, $32
-
-DATA splat40800000<>+0(SB)/8, $0x4080000040800000
-DATA splat40800000<>+8(SB)/8, $0x4080000040800000
-DATA splat40800000<>+16(SB)/8, $0x4080000040800000
-DATA splat40800000<>+24(SB)/8, $0x4080000040800000
-GLOBL splat40800000<>(SB), RODATA|NOPTR, $32
-
-DATA splat40880000<>+0(SB)/8, $0x4088000040880000
-DATA splat40880000<>+8(SB)/8, $0x4088000040880000
-DATA splat40880000<>+16(SB)/8, $0x4088000040880000
-DATA splat40880000<>+24(SB)/8, $0x4088000040880000
-GLOBL splat40880000<>(SB), RODATA|NOPTR, $32
-
-DATA splat40000000<>+0(SB)/8, $0x4000000040000000
-DATA splat40000000<>+8(SB)/8, $0x4000000040000000
-DATA splat40000000<>+16(SB)/8, $0x4000000040000000
-DATA splat40000000<>+24(SB)/8, $0x4000000040000000
-GLOBL splat40000000<>(SB), RODATA|NOPTR, $32
-
-// func collectF4x5AVX2(p *pass)
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·collectF4x5AVX2(SB), NOSPLIT, $0-8
-	PCALIGN $0x40
-	MOVQ    p+0(FP), AX
-	VMOVUPS splat3e000000<>+0(SB), Y0
-	VMOVUPS splat3f000000<>+0(SB), Y1
-	VMOVUPS splat3e800000<>+0(SB), Y2
-	MOVQ    pass_peaks+0(AX), CX
-	VMOVUPS splat7fffffff<>+0(SB), Y3
-	MOVQ    pass_packed+0(AX), BX
-	XORQ    DX, DX
-	MOVQ    pass_step+0(AX), R8
-	SHLQ    $0x02, R8
-
-line_84:
-	MOVQ    pass_grid+0(AX), R12
-	MOVQ    pass_scattered+0(AX), SI
-	MOVQ    grid_across+0(R12)(DX*8), DI
-	MOVQ    grid_along+24(R12), R9
-	ADDQ    DI, R9
-	LEAQ    (SI)(R9*4), R9
-	CMOVQMI pass_spare+0(AX), R9
-	MOVQ    grid_along+16(R12), R10
-	ADDQ    DI, R10
-	LEAQ    (SI)(R10*4), R10
-	CMOVQMI pass_spare+0(AX), R10
-	MOVQ    grid_along+8(R12), R11
-	ADDQ    DI, R11
-	LEAQ    (SI)(R11*4), R11
-	CMOVQMI pass_spare+0(AX), R11
-	MOVQ    grid_along+0(R12), R12
-	ADDQ    DI, R12
-	LEAQ    (SI)(R12*4), R12
-	CMOVQMI pass_spare+0(AX), R12
-	MOVQ    $0x00000000, SI
-
-strip_85:
-	LEAQ        (BX)(SI*4), DI
-	VMOVUPS     (CX)(SI*4), Y4
-	VMOVUPS     (DI), Y5
-	ADDQ        R8, DI
-	VMOVUPS     (DI), Y6
-	ADDQ        R8, DI
-	VMOVUPS     (DI), Y7
-	ADDQ        R8, DI
-	VMOVUPS     (DI), Y8
-	ADDQ        R8, DI
-	VMOVUPS     (DI), Y9
-	ADDQ        R8, DI
-	VMOVUPS     (DI), Y10
-	ADDQ        R8, DI
-	VMOVUPS     (DI), Y11
-	ADDQ        R8, DI
-	VMOVUPS     (DI), Y12
-	VANDPS      Y3, Y5, Y13
-	VPMAXUD     Y13, Y4, Y4
-	VANDPS      Y3, Y6, Y13
-	VPMAXUD     Y13, Y4, Y4
-	VANDPS      Y3, Y7, Y13
-	VPMAXUD     Y13, Y4, Y4
-	VANDPS      Y3, Y8, Y13
-	VPMAXUD     Y13, Y4, Y4
-	VANDPS      Y3, Y9, Y13
-	VPMAXUD     Y13, Y4, Y4
-	VANDPS      Y3, Y10, Y13
-	VPMAXUD     Y13, Y4, Y4
-	VANDPS      Y3, Y11, Y13
-	VPMAXUD     Y13, Y4, Y4
-	VANDPS      Y3, Y12, Y13
-	VPMAXUD     Y13, Y4, Y4
-	VMOVUPS     Y4, (CX)(SI*4)
-	VADDPS      Y7, Y6, Y4
-	VSUBPS      Y7, Y6, Y6
-	VADDPS      Y9, Y8, Y7
-	VSUBPS      Y9, Y8, Y8
-	VADDPS      Y11, Y10, Y9
-	VSUBPS      Y11, Y10, Y10
-	VADDPS      Y4, Y5, Y5
-	VADDPS      Y7, Y5, Y5
-	VFMADD231PS Y0, Y9, Y5
-	VMOVUPS     Y5, (R12)(SI*4)
-	VMOVAPS     Y8, Y5
-	VFMADD231PS Y1, Y6, Y5
-	VFMADD231PS Y2, Y10, Y5
-	VMOVUPS     Y5, (R11)(SI*4)
-	VFMADD231PS Y2, Y4, Y7
-	VFMADD231PS Y1, Y9, Y7
-	VMOVUPS     Y7, (R10)(SI*4)
-	VFMADD231PS Y0, Y6, Y8
-	VADDPS      Y10, Y8, Y4
-	VADDPS      Y12, Y4, Y4
-	VMOVUPS     Y4, (R9)(SI*4)
-	MOVQ        pass_channels+0(AX), DI
-	SUBQ        $0x08, DI
-	CMPQ        SI, DI
-	JGE         skip_86
-	ADDQ        $0x08, SI
-	CMPQ        SI, DI
-	JLE         strip_85
-	MOVQ        DI, SI
-	JMP         strip_85
-
-skip_86:
-	MOVQ pass_pitch+0(AX), SI
-	LEAQ (BX)(SI*4), BX
-	INCQ DX
-	CMPQ DX, pass_lines+0(AX)
-	JL   line_84
-	VZEROUPPER
-	RET
-
-DATA splat3e000000<>+0(SB)/8, $0x3e0000003e000000
-DATA splat3e000000<>+8(SB)/8, $0x3e0000003e000000
-DATA splat3e000000<>+16(SB)/8, $0x3e0000003e000000
-DATA splat3e000000<>+24(SB)/8, $0x3e0000003e000000
-GLOBL splat3e000000<>(SB), RODATA|NOPTR, $32
-
-// func finishF4x5AVX2(p *pass)
-// Requires: AVX, AVX2, CMOV, FMA3, MMX+
-TEXT ·finishF4x5AVX2(SB), NOSPLIT, $0-8
-	PCALIGN $0x40
-	MOVQ    p+0(FP), AX
-	VMOVUPS splat3e000000<>+0(SB), Y0
-	VMOVUPS splat3f000000<>+0(SB), Y1
-	MOVQ    pass_peaks+0(AX), CX
-	MOVQ    pass_bias+0(AX), DX
-	VMOVUPS splat7fffffff<>+0(SB), Y2
-	MOVQ    pass_grid+0(AX), BX
-	LEAQ    grid_keep+0(BX), BX
-	MOVQ    pass_packed+0(AX), DI
-	XORQ    SI, SI
-	MOVQ    pass_step+0(AX), R10
-	SHLQ    $0x02, R10
-
-line_87:
-	MOVQ    pass_grid+0(AX), R14
-	MOVQ    pass_scattered+0(AX), R8
-	MOVQ    grid_across+0(R14)(SI*8), R9
-	MOVQ    grid_along+24(R14), R11
-	ADDQ    R9, R11
-	LEAQ    (R8)(R11*4), R11
-	CMOVQMI pass_spare+0(AX), R11
-	MOVQ    grid_along+16(R14), R12
-	ADDQ    R9, R12
-	LEAQ    (R8)(R12*4), R12
-	CMOVQMI pass_spare+0(AX), R12
-	MOVQ    grid_along+8(R14), R13
-	ADDQ    R9, R13
-	LEAQ    (R8)(R13*4), R13
-	CMOVQMI pass_spare+0(AX), R13
-	MOVQ    grid_along+0(R14), R14
-	ADDQ    R9, R14
-	LEAQ    (R8)(R14*4), R14
-	CMOVQMI pass_spare+0(AX), R14
-	MOVQ    pass_ahead+0(AX), R8
-	TESTQ   R8, R8
-	JZ      skip_88
-	MOVQ    pass_channels+0(AX), R9
-	ADDQ    R8, R9
-
-prefetch_89:
-	PREFETCHT0 (R14)(R8*4)
-	PREFETCHT0 (R13)(R8*4)
-	PREFETCHT0 (R12)(R8*4)
-	PREFETCHT0 (R11)(R8*4)
-	ADDQ       $0x10, R8
-	CMPQ       R8, R9
-	JL         prefetch_89
-
-skip_88:
-	MOVQ $0x00000000, R8
-
-strip_90:
-	LEAQ         (DI)(R8*4), R9
-	VMOVUPS      (R9), Y3
-	ADDQ         R10, R9
-	VMOVUPS      (R9), Y4
-	ADDQ         R10, R9
-	VMOVUPS      (R9), Y5
-	ADDQ         R10, R9
-	VMOVUPS      (R9), Y6
-	ADDQ         R10, R9
-	VMOVUPS      (R9), Y7
-	ADDQ         R10, R9
-	VMOVUPS      (R9), Y8
-	ADDQ         R10, R9
-	VMOVUPS      (R9), Y9
-	ADDQ         R10, R9
-	VMOVUPS      (R9), Y10
-	VADDPS       Y5, Y4, Y11
-	VSUBPS       Y5, Y4, Y4
-	VADDPS       Y7, Y6, Y5
-	VSUBPS       Y7, Y6, Y6
-	VADDPS       Y9, Y8, Y7
-	VSUBPS       Y9, Y8, Y8
-	VADDPS       Y11, Y3, Y3
-	VADDPS       Y5, Y3, Y3
-	VFMADD231PS  Y0, Y7, Y3
-	VMOVAPS      Y6, Y9
-	VFMADD231PS  Y1, Y4, Y9
-	VFMADD231PS  splat3e800000<>+0(SB), Y8, Y9
-	VFMADD231PS  splat3e800000<>+0(SB), Y11, Y5
-	VFMADD231PS  Y1, Y7, Y5
-	VFMADD231PS  Y0, Y4, Y6
-	VADDPS       Y8, Y6, Y4
-	VADDPS       Y10, Y4, Y4
-	VMOVUPS      (CX)(R8*4), Y6
-	VMOVUPS      (DX)(R8*4), Y7
-	VBROADCASTSS pass_limits+0(AX), Y8
-	VBROADCASTSS pass_limits+4(AX), Y10
-	VADDPS       Y7, Y3, Y3
-	VBROADCASTSS (BX), Y11
-	VANDPS       Y11, Y3, Y3
-	VANDPS       Y2, Y3, Y11
-	VPMAXUD      Y11, Y6, Y6
-	VMAXPS       Y3, Y8, Y3
-	VMINPS       Y3, Y10, Y3
-	VMOVUPS      Y3, (R14)(R8*4)
-	VADDPS       Y7, Y9, Y9
-	VBROADCASTSS 4(BX), Y3
-	VANDPS       Y3, Y9, Y9
-	VANDPS       Y2, Y9, Y3
-	VPMAXUD      Y3, Y6, Y6
-	VMAXPS       Y9, Y8, Y9
-	VMINPS       Y9, Y10, Y9
-	VMOVUPS      Y9, (R13)(R8*4)
-	VADDPS       Y7, Y5, Y5
-	VBROADCASTSS 8(BX), Y3
-	VANDPS       Y3, Y5, Y5
-	VANDPS       Y2, Y5, Y3
-	VPMAXUD      Y3, Y6, Y6
-	VMAXPS       Y5, Y8, Y5
-	VMINPS       Y5, Y10, Y5
-	VMOVUPS      Y5, (R12)(R8*4)
-	VADDPS       Y7, Y4, Y4
-	VBROADCASTSS 12(BX), Y3
-	VANDPS       Y3, Y4, Y4
-	VANDPS       Y2, Y4, Y3
-	VPMAXUD      Y3, Y6, Y6
-	VMAXPS       Y4, Y8, Y4
-	VMINPS       Y4, Y10, Y4
-	VMOVUPS      Y4, (R11)(R8*4)
-	VMOVUPS      Y6, (CX)(R8*4)
-	MOVQ         pass_channels+0(AX), R9
-	SUBQ         $0x08, R9
-	CMPQ         R8, R9
 	JGE          skip_91
 	ADDQ         $0x08, R8
 	CMPQ         R8, R9
@@ -2362,9 +2370,9 @@ skip_91:
 	VZEROUPPER
 	RET
 
-// func spreadF2x7AVX2(p *pass)
+// func spreadF4x5AVX2(p *pass)
 // Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·spreadF2x7AVX2(SB), NOSPLIT, $8-8
+TEXT ·spreadF4x5AVX2(SB), NOSPLIT, $8-8
 	PCALIGN $0x40
 	MOVQ    p+0(FP), AX
 	VMOVUPS splat40a80000<>+0(SB), Y0
@@ -2513,6 +2521,439 @@ skip_96:
 	VZEROUPPER
 	RET
 
+DATA splat40a80000<>+0(SB)/8, $0x40a8000040a80000
+DATA splat40a80000<>+8(SB)/8, $0x40a8000040a80000
+DATA splat40a80000<>+16(SB)/8, $0x40a8000040a80000
+DATA splat40a80000<>+24(SB)/8, $0x40a8000040a80000
+GLOBL splat40a80000<>(SB), RODATA|NOPTR, $32
+
+DATA splat40a00000<>+0(SB)/8, $0x40a0000040a00000
+DATA splat40a00000<>+8(SB)/8, $0x40a0000040a00000
+DATA splat40a00000<>+16(SB)/8, $0x40a0000040a00000
+DATA splat40a00000<>+24(SB)/8, $0x40a0000040a00000
+GLOBL splat40a00000<>(SB), RODATA|NOPTR, $32
+
+DATA splat40800000<>+0(SB)/8, $0x4080000040800000
+DATA splat40800000<>+8(SB)/8, $0x4080000040800000
+DATA splat40800000<>+16(SB)/8, $0x4080000040800000
+DATA splat40800000<>+24(SB)/8, $0x4080000040800000
+GLOBL splat40800000<>(SB), RODATA|NOPTR, $32
+
+DATA splat40880000<>+0(SB)/8, $0x4088000040880000
+DATA splat40880000<>+8(SB)/8, $0x4088000040880000
+DATA splat40880000<>+16(SB)/8, $0x4088000040880000
+DATA splat40880000<>+24(SB)/8, $0x4088000040880000
+GLOBL splat40880000<>(SB), RODATA|NOPTR, $32
+
+// func collectF4x5AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·collectF4x5AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3e000000<>+0(SB), Y0
+	VMOVUPS splat3f000000<>+0(SB), Y1
+	VMOVUPS splat3e800000<>+0(SB), Y2
+	MOVQ    pass_peaks+0(AX), CX
+	VMOVUPS splat7fffffff<>+0(SB), Y3
+	MOVQ    pass_packed+0(AX), BX
+	XORQ    DX, DX
+	MOVQ    pass_step+0(AX), R8
+	SHLQ    $0x02, R8
+
+line_97:
+	MOVQ    pass_grid+0(AX), R12
+	MOVQ    pass_scattered+0(AX), SI
+	MOVQ    grid_across+0(R12)(DX*8), DI
+	MOVQ    grid_along+24(R12), R9
+	ADDQ    DI, R9
+	LEAQ    (SI)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+16(R12), R10
+	ADDQ    DI, R10
+	LEAQ    (SI)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+8(R12), R11
+	ADDQ    DI, R11
+	LEAQ    (SI)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+0(R12), R12
+	ADDQ    DI, R12
+	LEAQ    (SI)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    $0x00000000, SI
+
+strip_98:
+	LEAQ        (BX)(SI*4), DI
+	VMOVUPS     (CX)(SI*4), Y4
+	VMOVUPS     (DI), Y5
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y6
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y7
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y8
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y9
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y10
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y11
+	ADDQ        R8, DI
+	VMOVUPS     (DI), Y12
+	VANDPS      Y3, Y5, Y13
+	VPMAXUD     Y13, Y4, Y4
+	VANDPS      Y3, Y6, Y13
+	VPMAXUD     Y13, Y4, Y4
+	VANDPS      Y3, Y7, Y13
+	VPMAXUD     Y13, Y4, Y4
+	VANDPS      Y3, Y8, Y13
+	VPMAXUD     Y13, Y4, Y4
+	VANDPS      Y3, Y9, Y13
+	VPMAXUD     Y13, Y4, Y4
+	VANDPS      Y3, Y10, Y13
+	VPMAXUD     Y13, Y4, Y4
+	VANDPS      Y3, Y11, Y13
+	VPMAXUD     Y13, Y4, Y4
+	VANDPS      Y3, Y12, Y13
+	VPMAXUD     Y13, Y4, Y4
+	VMOVUPS     Y4, (CX)(SI*4)
+	VADDPS      Y7, Y6, Y4
+	VSUBPS      Y7, Y6, Y6
+	VADDPS      Y9, Y8, Y7
+	VSUBPS      Y9, Y8, Y8
+	VADDPS      Y11, Y10, Y9
+	VSUBPS      Y11, Y10, Y10
+	VADDPS      Y4, Y5, Y5
+	VADDPS      Y7, Y5, Y5
+	VFMADD231PS Y0, Y9, Y5
+	VMOVUPS     Y5, (R12)(SI*4)
+	VMOVAPS     Y8, Y5
+	VFMADD231PS Y1, Y6, Y5
+	VFMADD231PS Y2, Y10, Y5
+	VMOVUPS     Y5, (R11)(SI*4)
+	VFMADD231PS Y2, Y4, Y7
+	VFMADD231PS Y1, Y9, Y7
+	VMOVUPS     Y7, (R10)(SI*4)
+	VFMADD231PS Y0, Y6, Y8
+	VADDPS      Y10, Y8, Y4
+	VADDPS      Y12, Y4, Y4
+	VMOVUPS     Y4, (R9)(SI*4)
+	MOVQ        pass_channels+0(AX), DI
+	SUBQ        $0x08, DI
+	CMPQ        SI, DI
+	JGE         skip_99
+	ADDQ        $0x08, SI
+	CMPQ        SI, DI
+	JLE         strip_98
+	MOVQ        DI, SI
+	JMP         strip_98
+
+skip_99:
+	MOVQ pass_pitch+0(AX), SI
+	LEAQ (BX)(SI*4), BX
+	INCQ DX
+	CMPQ DX, pass_lines+0(AX)
+	JL   line_97
+	VZEROUPPER
+	RET
+
+// func finishF4x5AVX2(p *pass)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·finishF4x5AVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3e000000<>+0(SB), Y0
+	VMOVUPS splat3f000000<>+0(SB), Y1
+	MOVQ    pass_peaks+0(AX), CX
+	MOVQ    pass_bias+0(AX), DX
+	VMOVUPS splat7fffffff<>+0(SB), Y2
+	MOVQ    pass_grid+0(AX), BX
+	LEAQ    grid_keep+0(BX), BX
+	MOVQ    pass_packed+0(AX), DI
+	XORQ    SI, SI
+	MOVQ    pass_step+0(AX), R10
+	SHLQ    $0x02, R10
+
+line_100:
+	MOVQ    pass_grid+0(AX), R14
+	MOVQ    pass_scattered+0(AX), R8
+	MOVQ    grid_across+0(R14)(SI*8), R9
+	MOVQ    grid_along+24(R14), R11
+	ADDQ    R9, R11
+	LEAQ    (R8)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+16(R14), R12
+	ADDQ    R9, R12
+	LEAQ    (R8)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+8(R14), R13
+	ADDQ    R9, R13
+	LEAQ    (R8)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    grid_along+0(R14), R14
+	ADDQ    R9, R14
+	LEAQ    (R8)(R14*4), R14
+	CMOVQMI pass_spare+0(AX), R14
+	MOVQ    pass_ahead+0(AX), R8
+	TESTQ   R8, R8
+	JZ      skip_101
+	MOVQ    pass_channels+0(AX), R9
+	ADDQ    R8, R9
+
+prefetch_102:
+	PREFETCHT0 (R14)(R8*4)
+	PREFETCHT0 (R13)(R8*4)
+	PREFETCHT0 (R12)(R8*4)
+	PREFETCHT0 (R11)(R8*4)
+	ADDQ       $0x10, R8
+	CMPQ       R8, R9
+	JL         prefetch_102
+
+skip_101:
+	MOVQ $0x00000000, R8
+
+strip_103:
+	LEAQ         (DI)(R8*4), R9
+	VMOVUPS      (R9), Y3
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y4
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y5
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y6
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y8
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y9
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y10
+	VADDPS       Y5, Y4, Y11
+	VSUBPS       Y5, Y4, Y4
+	VADDPS       Y7, Y6, Y5
+	VSUBPS       Y7, Y6, Y6
+	VADDPS       Y9, Y8, Y7
+	VSUBPS       Y9, Y8, Y8
+	VADDPS       Y11, Y3, Y3
+	VADDPS       Y5, Y3, Y3
+	VFMADD231PS  Y0, Y7, Y3
+	VMOVAPS      Y6, Y9
+	VFMADD231PS  Y1, Y4, Y9
+	VFMADD231PS  splat3e800000<>+0(SB), Y8, Y9
+	VFMADD231PS  splat3e800000<>+0(SB), Y11, Y5
+	VFMADD231PS  Y1, Y7, Y5
+	VFMADD231PS  Y0, Y4, Y6
+	VADDPS       Y8, Y6, Y4
+	VADDPS       Y10, Y4, Y4
+	VMOVUPS      (CX)(R8*4), Y6
+	VMOVUPS      (DX)(R8*4), Y7
+	VBROADCASTSS pass_limits+0(AX), Y8
+	VBROADCASTSS pass_limits+4(AX), Y10
+	VADDPS       Y7, Y3, Y3
+	VBROADCASTSS (BX), Y11
+	VANDPS       Y11, Y3, Y3
+	VANDPS       Y2, Y3, Y11
+	VPMAXUD      Y11, Y6, Y6
+	VMAXPS       Y3, Y8, Y3
+	VMINPS       Y3, Y10, Y3
+	VMOVUPS      Y3, (R14)(R8*4)
+	VADDPS       Y7, Y9, Y9
+	VBROADCASTSS 4(BX), Y3
+	VANDPS       Y3, Y9, Y9
+	VANDPS       Y2, Y9, Y3
+	VPMAXUD      Y3, Y6, Y6
+	VMAXPS       Y9, Y8, Y9
+	VMINPS       Y9, Y10, Y9
+	VMOVUPS      Y9, (R13)(R8*4)
+	VADDPS       Y7, Y5, Y5
+	VBROADCASTSS 8(BX), Y3
+	VANDPS       Y3, Y5, Y5
+	VANDPS       Y2, Y5, Y3
+	VPMAXUD      Y3, Y6, Y6
+	VMAXPS       Y5, Y8, Y5
+	VMINPS       Y5, Y10, Y5
+	VMOVUPS      Y5, (R12)(R8*4)
+	VADDPS       Y7, Y4, Y4
+	VBROADCASTSS 12(BX), Y3
+	VANDPS       Y3, Y4, Y4
+	VANDPS       Y2, Y4, Y3
+	VPMAXUD      Y3, Y6, Y6
+	VMAXPS       Y4, Y8, Y4
+	VMINPS       Y4, Y10, Y4
+	VMOVUPS      Y4, (R11)(R8*4)
+	VMOVUPS      Y6, (CX)(R8*4)
+	MOVQ         pass_channels+0(AX), R9
+	SUBQ         $0x08, R9
+	CMPQ         R8, R9
+	JGE          skip_104
+	ADDQ         $0x08, R8
+	CMPQ         R8, R9
+	JLE          strip_103
+	MOVQ         R9, R8
+	JMP          strip_103
+
+skip_104:
+	ADDQ $0x10, BX
+	MOVQ pass_pitch+0(AX), R8
+	LEAQ (DI)(R8*4), DI
+	INCQ SI
+	CMPQ SI, pass_lines+0(AX)
+	JL   line_100
+	VZEROUPPER
+	RET
+
+// func spreadF2x7AVX2(p *pass)
+// Requires: AVX, CMOV, FMA3, MMX+
+TEXT ·spreadF2x7AVX2(SB), NOSPLIT, $8-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat40a80000<>+0(SB), Y0
+	VMOVUPS splat40a00000<>+0(SB), Y1
+	VMOVUPS splat40800000<>+0(SB), Y2
+	VMOVUPS splat3f000000<>+0(SB), Y3
+	MOVQ    pass_packed+0(AX), DX
+	XORQ    CX, CX
+	MOVQ    pass_step+0(AX), DI
+	SHLQ    $0x02, DI
+
+line_105:
+	MOVQ    pass_grid+0(AX), R14
+	MOVQ    pass_scattered+0(AX), BX
+	MOVQ    grid_across+0(R14)(CX*8), SI
+	MOVQ    grid_along+56(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    R8, (SP)
+	MOVQ    grid_along+48(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    grid_along+40(R14), R9
+	ADDQ    SI, R9
+	LEAQ    (BX)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+32(R14), R10
+	ADDQ    SI, R10
+	LEAQ    (BX)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+24(R14), R11
+	ADDQ    SI, R11
+	LEAQ    (BX)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+16(R14), R12
+	ADDQ    SI, R12
+	LEAQ    (BX)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+8(R14), R13
+	ADDQ    SI, R13
+	LEAQ    (BX)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    grid_along+0(R14), R14
+	ADDQ    SI, R14
+	LEAQ    (BX)(R14*4), R14
+	CMOVQMI pass_spare+0(AX), R14
+	MOVQ    pass_ahead+0(AX), BX
+	TESTQ   BX, BX
+	JZ      skip_106
+	MOVQ    pass_channels+0(AX), SI
+	ADDQ    BX, SI
+
+prefetch_107:
+	PREFETCHT0 (R14)(BX*4)
+	PREFETCHT0 (R13)(BX*4)
+	PREFETCHT0 (R12)(BX*4)
+	PREFETCHT0 (R11)(BX*4)
+	PREFETCHT0 (R10)(BX*4)
+	PREFETCHT0 (R9)(BX*4)
+	PREFETCHT0 (R8)(BX*4)
+	MOVQ       (SP), R15
+	PREFETCHT0 (R15)(BX*4)
+	ADDQ       $0x10, BX
+	CMPQ       BX, SI
+	JL         prefetch_107
+
+skip_106:
+	MOVQ $0x00000000, BX
+
+strip_108:
+	LEAQ         (DX)(BX*4), SI
+	VMOVUPS      (R8)(BX*4), Y4
+	VMOVUPS      (R12)(BX*4), Y5
+	VMOVUPS      (R10)(BX*4), Y6
+	VMOVUPS      (R14)(BX*4), Y7
+	VMOVAPS      Y4, Y8
+	VFMADD231PS  Y0, Y5, Y8
+	VFNMADD231PS Y0, Y6, Y8
+	VSUBPS       Y7, Y8, Y7
+	VMOVUPS      Y7, (SI)
+	VMOVAPS      Y4, Y7
+	VFNMADD231PS Y1, Y6, Y7
+	VFMADD231PS  Y2, Y5, Y7
+	VMOVUPS      (R9)(BX*4), Y8
+	VMOVUPS      (R11)(BX*4), Y9
+	VMOVUPS      (R13)(BX*4), Y10
+	VMOVAPS      Y8, Y11
+	VFNMADD231PS Y1, Y9, Y11
+	VFMADD231PS  Y2, Y10, Y11
+	VMOVAPS      Y7, Y12
+	VFMADD231PS  Y3, Y11, Y12
+	ADDQ         DI, SI
+	VMOVUPS      Y12, (SI)
+	VFNMADD231PS Y3, Y11, Y7
+	ADDQ         DI, SI
+	VMOVUPS      Y7, (SI)
+	VMOVAPS      Y5, Y7
+	VFNMADD231PS splat40880000<>+0(SB), Y6, Y7
+	VADDPS       Y4, Y7, Y7
+	VMOVAPS      Y10, Y11
+	VFNMADD231PS splat40880000<>+0(SB), Y9, Y11
+	VADDPS       Y8, Y11, Y11
+	VADDPS       Y11, Y7, Y12
+	ADDQ         DI, SI
+	VMOVUPS      Y12, (SI)
+	VSUBPS       Y11, Y7, Y7
+	ADDQ         DI, SI
+	VMOVUPS      Y7, (SI)
+	VFNMADD231PS splat3fa00000<>+0(SB), Y6, Y4
+	VFMADD231PS  splat3e800000<>+0(SB), Y5, Y4
+	VMOVAPS      Y8, Y5
+	VFNMADD231PS splat3fa00000<>+0(SB), Y9, Y5
+	VFMADD231PS  splat3e800000<>+0(SB), Y10, Y5
+	VMOVAPS      Y4, Y6
+	VFMADD231PS  splat40000000<>+0(SB), Y5, Y6
+	ADDQ         DI, SI
+	VMOVUPS      Y6, (SI)
+	VFNMADD231PS splat40000000<>+0(SB), Y5, Y4
+	ADDQ         DI, SI
+	VMOVUPS      Y4, (SI)
+	MOVQ         (SP), R15
+	VMOVUPS      (R15)(BX*4), Y4
+	VFMADD231PS  Y0, Y9, Y4
+	VFNMADD231PS Y0, Y8, Y4
+	VSUBPS       Y10, Y4, Y4
+	ADDQ         DI, SI
+	VMOVUPS      Y4, (SI)
+	MOVQ         pass_channels+0(AX), SI
+	SUBQ         $0x08, SI
+	CMPQ         BX, SI
+	JGE          skip_109
+	ADDQ         $0x08, BX
+	CMPQ         BX, SI
+	JLE          strip_108
+	MOVQ         SI, BX
+	JMP          strip_108
+
+skip_109:
+	MOVQ pass_pitch+0(AX), BX
+	LEAQ (DX)(BX*4), DX
+	INCQ CX
+	CMPQ CX, pass_lines+0(AX)
+	JL   line_105
+	VZEROUPPER
+	RET
+
 // func collectF2x7AVX2(p *pass)
 // Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·collectF2x7AVX2(SB), NOSPLIT, $0-8
@@ -2526,7 +2967,7 @@ TEXT ·collectF2x7AVX2(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), R8
 	SHLQ    $0x02, R8
 
-line_97:
+line_110:
 	MOVQ    pass_grid+0(AX), R10
 	MOVQ    pass_scattered+0(AX), SI
 	MOVQ    grid_across+0(R10)(DX*8), DI
@@ -2540,7 +2981,7 @@ line_97:
 	CMOVQMI pass_spare+0(AX), R10
 	MOVQ    $0x00000000, SI
 
-strip_98:
+strip_111:
 	LEAQ        (BX)(SI*4), DI
 	VMOVUPS     (CX)(SI*4), Y2
 	VMOVUPS     (DI), Y3
@@ -2592,19 +3033,19 @@ strip_98:
 	MOVQ        pass_channels+0(AX), DI
 	SUBQ        $0x08, DI
 	CMPQ        SI, DI
-	JGE         skip_99
+	JGE         skip_112
 	ADDQ        $0x08, SI
 	CMPQ        SI, DI
-	JLE         strip_98
+	JLE         strip_111
 	MOVQ        DI, SI
-	JMP         strip_98
+	JMP         strip_111
 
-skip_99:
+skip_112:
 	MOVQ pass_pitch+0(AX), SI
 	LEAQ (BX)(SI*4), BX
 	INCQ DX
 	CMPQ DX, pass_lines+0(AX)
-	JL   line_97
+	JL   line_110
 	VZEROUPPER
 	RET
 
@@ -2624,7 +3065,7 @@ TEXT ·finishF2x7AVX2(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), R10
 	SHLQ    $0x02, R10
 
-line_100:
+line_113:
 	MOVQ    pass_grid+0(AX), R12
 	MOVQ    pass_scattered+0(AX), R8
 	MOVQ    grid_across+0(R12)(SI*8), R9
@@ -2638,21 +3079,21 @@ line_100:
 	CMOVQMI pass_spare+0(AX), R12
 	MOVQ    pass_ahead+0(AX), R8
 	TESTQ   R8, R8
-	JZ      skip_101
+	JZ      skip_114
 	MOVQ    pass_channels+0(AX), R9
 	ADDQ    R8, R9
 
-prefetch_102:
+prefetch_115:
 	PREFETCHT0 (R12)(R8*4)
 	PREFETCHT0 (R11)(R8*4)
 	ADDQ       $0x10, R8
 	CMPQ       R8, R9
-	JL         prefetch_102
+	JL         prefetch_115
 
-skip_101:
+skip_114:
 	MOVQ $0x00000000, R8
 
-strip_103:
+strip_116:
 	LEAQ         (DI)(R8*4), R9
 	VMOVUPS      (R9), Y2
 	ADDQ         R10, R9
@@ -2705,20 +3146,20 @@ strip_103:
 	MOVQ         pass_channels+0(AX), R9
 	SUBQ         $0x08, R9
 	CMPQ         R8, R9
-	JGE          skip_104
+	JGE          skip_117
 	ADDQ         $0x08, R8
 	CMPQ         R8, R9
-	JLE          strip_103
+	JLE          strip_116
 	MOVQ         R9, R8
-	JMP          strip_103
+	JMP          strip_116
 
-skip_104:
+skip_117:
 	ADDQ $0x10, BX
 	MOVQ pass_pitch+0(AX), R8
 	LEAQ (DI)(R8*4), DI
 	INCQ SI
 	CMPQ SI, pass_lines+0(AX)
-	JL   line_100
+	JL   line_113
 	VZEROUPPER
 	RET
 
@@ -2735,7 +3176,7 @@ TEXT ·spreadF4x3Stride2AVX2(SB), NOSPLIT, $16-8
 	MOVQ    pass_step+0(AX), DI
 	SHLQ    $0x02, DI
 
-line_105:
+line_118:
 	MOVQ    pass_grid+0(AX), R14
 	MOVQ    pass_scattered+0(AX), BX
 	MOVQ    grid_across+0(R14)(CX*8), SI
@@ -2779,11 +3220,11 @@ line_105:
 	CMOVQMI pass_spare+0(AX), R14
 	MOVQ    pass_ahead+0(AX), BX
 	TESTQ   BX, BX
-	JZ      skip_106
+	JZ      skip_119
 	MOVQ    pass_channels+0(AX), SI
 	ADDQ    BX, SI
 
-prefetch_107:
+prefetch_120:
 	PREFETCHT0 (R14)(BX*4)
 	PREFETCHT0 (R13)(BX*4)
 	PREFETCHT0 (R12)(BX*4)
@@ -2797,12 +3238,12 @@ prefetch_107:
 	PREFETCHT0 (R15)(BX*4)
 	ADDQ       $0x10, BX
 	CMPQ       BX, SI
-	JL         prefetch_107
+	JL         prefetch_120
 
-skip_106:
+skip_119:
 	MOVQ $0x00000000, BX
 
-strip_108:
+strip_121:
 	LEAQ         (DX)(BX*4), SI
 	VMOVUPS      (R8)(BX*4), Y3
 	VMOVUPS      (R12)(BX*4), Y4
@@ -2850,19 +3291,19 @@ strip_108:
 	MOVQ         pass_channels+0(AX), SI
 	SUBQ         $0x08, SI
 	CMPQ         BX, SI
-	JGE          skip_109
+	JGE          skip_122
 	ADDQ         $0x08, BX
 	CMPQ         BX, SI
-	JLE          strip_108
+	JLE          strip_121
 	MOVQ         SI, BX
-	JMP          strip_108
+	JMP          strip_121
 
-skip_109:
+skip_122:
 	MOVQ pass_pitch+0(AX), BX
 	LEAQ (DX)(BX*4), DX
 	INCQ CX
 	CMPQ CX, pass_lines+0(AX)
-	JL   line_105
+	JL   line_118
 	VZEROUPPER
 	RET
 
@@ -2881,7 +3322,7 @@ TEXT ·collectF4x3Stride2AVX2(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), R8
 	SHLQ    $0x02, R8
 
-line_110:
+line_123:
 	MOVQ    pass_grid+0(AX), R12
 	MOVQ    pass_scattered+0(AX), SI
 	MOVQ    grid_across+0(R12)(DX*8), DI
@@ -2903,7 +3344,7 @@ line_110:
 	CMOVQMI pass_spare+0(AX), R12
 	MOVQ    $0x00000000, SI
 
-strip_111:
+strip_124:
 	LEAQ        (BX)(SI*4), DI
 	VMOVUPS     (CX)(SI*4), Y4
 	VMOVUPS     (DI), Y5
@@ -2963,19 +3404,19 @@ strip_111:
 	MOVQ        pass_channels+0(AX), DI
 	SUBQ        $0x08, DI
 	CMPQ        SI, DI
-	JGE         skip_112
+	JGE         skip_125
 	ADDQ        $0x08, SI
 	CMPQ        SI, DI
-	JLE         strip_111
+	JLE         strip_124
 	MOVQ        DI, SI
-	JMP         strip_111
+	JMP         strip_124
 
-skip_112:
+skip_125:
 	MOVQ pass_pitch+0(AX), SI
 	LEAQ (BX)(SI*4), BX
 	INCQ DX
 	CMPQ DX, pass_lines+0(AX)
-	JL   line_110
+	JL   line_123
 	VZEROUPPER
 	RET
 
@@ -2995,7 +3436,7 @@ TEXT ·finishF4x3Stride2AVX2(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), R10
 	SHLQ    $0x02, R10
 
-line_113:
+line_126:
 	MOVQ    pass_grid+0(AX), R14
 	MOVQ    pass_scattered+0(AX), R8
 	MOVQ    grid_across+0(R14)(SI*8), R9
@@ -3017,23 +3458,23 @@ line_113:
 	CMOVQMI pass_spare+0(AX), R14
 	MOVQ    pass_ahead+0(AX), R8
 	TESTQ   R8, R8
-	JZ      skip_114
+	JZ      skip_127
 	MOVQ    pass_channels+0(AX), R9
 	ADDQ    R8, R9
 
-prefetch_115:
+prefetch_128:
 	PREFETCHT0 (R14)(R8*4)
 	PREFETCHT0 (R13)(R8*4)
 	PREFETCHT0 (R12)(R8*4)
 	PREFETCHT0 (R11)(R8*4)
 	ADDQ       $0x10, R8
 	CMPQ       R8, R9
-	JL         prefetch_115
+	JL         prefetch_128
 
-skip_114:
+skip_127:
 	MOVQ $0x00000000, R8
 
-strip_116:
+strip_129:
 	LEAQ         (DI)(R8*4), R9
 	VMOVUPS      (R9), Y2
 	ADDQ         R10, R9
@@ -3106,20 +3547,20 @@ strip_116:
 	MOVQ         pass_channels+0(AX), R9
 	SUBQ         $0x08, R9
 	CMPQ         R8, R9
-	JGE          skip_117
+	JGE          skip_130
 	ADDQ         $0x08, R8
 	CMPQ         R8, R9
-	JLE          strip_116
+	JLE          strip_129
 	MOVQ         R9, R8
-	JMP          strip_116
+	JMP          strip_129
 
-skip_117:
+skip_130:
 	ADDQ $0x10, BX
 	MOVQ pass_pitch+0(AX), R8
 	LEAQ (DI)(R8*4), DI
 	INCQ SI
 	CMPQ SI, pass_lines+0(AX)
-	JL   line_113
+	JL   line_126
 	VZEROUPPER
 	RET
 
@@ -3135,7 +3576,7 @@ TEXT ·spreadF4x4Stride2AVX2(SB), NOSPLIT, $24-8
 	MOVQ    pass_step+0(AX), DI
 	SHLQ    $0x02, DI
 
-line_118:
+line_131:
 	MOVQ    pass_grid+0(AX), R14
 	MOVQ    pass_scattered+0(AX), BX
 	MOVQ    grid_across+0(R14)(CX*8), SI
@@ -3184,11 +3625,11 @@ line_118:
 	CMOVQMI pass_spare+0(AX), R14
 	MOVQ    pass_ahead+0(AX), BX
 	TESTQ   BX, BX
-	JZ      skip_119
+	JZ      skip_132
 	MOVQ    pass_channels+0(AX), SI
 	ADDQ    BX, SI
 
-prefetch_120:
+prefetch_133:
 	PREFETCHT0 (R14)(BX*4)
 	PREFETCHT0 (R13)(BX*4)
 	PREFETCHT0 (R12)(BX*4)
@@ -3204,12 +3645,12 @@ prefetch_120:
 	PREFETCHT0 (R15)(BX*4)
 	ADDQ       $0x10, BX
 	CMPQ       BX, SI
-	JL         prefetch_120
+	JL         prefetch_133
 
-skip_119:
+skip_132:
 	MOVQ $0x00000000, BX
 
-strip_121:
+strip_134:
 	LEAQ         (DX)(BX*4), SI
 	VMOVUPS      (R8)(BX*4), Y2
 	VMOVUPS      (R12)(BX*4), Y3
@@ -3276,19 +3717,19 @@ strip_121:
 	MOVQ         pass_channels+0(AX), SI
 	SUBQ         $0x08, SI
 	CMPQ         BX, SI
-	JGE          skip_122
+	JGE          skip_135
 	ADDQ         $0x08, BX
 	CMPQ         BX, SI
-	JLE          strip_121
+	JLE          strip_134
 	MOVQ         SI, BX
-	JMP          strip_121
+	JMP          strip_134
 
-skip_122:
+skip_135:
 	MOVQ pass_pitch+0(AX), BX
 	LEAQ (DX)(BX*4), DX
 	INCQ CX
 	CMPQ CX, pass_lines+0(AX)
-	JL   line_118
+	JL   line_131
 	VZEROUPPER
 	RET
 
@@ -3306,7 +3747,7 @@ TEXT ·collectF4x4Stride2AVX2(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), R8
 	SHLQ    $0x02, R8
 
-line_123:
+line_136:
 	MOVQ    pass_grid+0(AX), R12
 	MOVQ    pass_scattered+0(AX), SI
 	MOVQ    grid_across+0(R12)(DX*8), DI
@@ -3328,7 +3769,7 @@ line_123:
 	CMOVQMI pass_spare+0(AX), R12
 	MOVQ    $0x00000000, SI
 
-strip_124:
+strip_137:
 	LEAQ        (BX)(SI*4), DI
 	VMOVUPS     (CX)(SI*4), Y3
 	VMOVUPS     (DI), Y4
@@ -3403,19 +3844,19 @@ strip_124:
 	MOVQ        pass_channels+0(AX), DI
 	SUBQ        $0x08, DI
 	CMPQ        SI, DI
-	JGE         skip_125
+	JGE         skip_138
 	ADDQ        $0x08, SI
 	CMPQ        SI, DI
-	JLE         strip_124
+	JLE         strip_137
 	MOVQ        DI, SI
-	JMP         strip_124
+	JMP         strip_137
 
-skip_125:
+skip_138:
 	MOVQ pass_pitch+0(AX), SI
 	LEAQ (BX)(SI*4), BX
 	INCQ DX
 	CMPQ DX, pass_lines+0(AX)
-	JL   line_123
+	JL   line_136
 	VZEROUPPER
 	RET
 
@@ -3434,7 +3875,7 @@ TEXT ·finishF4x4Stride2AVX2(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), R10
 	SHLQ    $0x02, R10
 
-line_126:
+line_139:
 	MOVQ    pass_grid+0(AX), R14
 	MOVQ    pass_scattered+0(AX), R8
 	MOVQ    grid_across+0(R14)(SI*8), R9
@@ -3456,23 +3897,23 @@ line_126:
 	CMOVQMI pass_spare+0(AX), R14
 	MOVQ    pass_ahead+0(AX), R8
 	TESTQ   R8, R8
-	JZ      skip_127
+	JZ      skip_140
 	MOVQ    pass_channels+0(AX), R9
 	ADDQ    R8, R9
 
-prefetch_128:
+prefetch_141:
 	PREFETCHT0 (R14)(R8*4)
 	PREFETCHT0 (R13)(R8*4)
 	PREFETCHT0 (R12)(R8*4)
 	PREFETCHT0 (R11)(R8*4)
 	ADDQ       $0x10, R8
 	CMPQ       R8, R9
-	JL         prefetch_128
+	JL         prefetch_141
 
-skip_127:
+skip_140:
 	MOVQ $0x00000000, R8
 
-strip_129:
+strip_142:
 	LEAQ         (DI)(R8*4), R9
 	VMOVUPS      (R9), Y1
 	ADDQ         R10, R9
@@ -3558,20 +3999,20 @@ strip_129:
 	MOVQ         pass_channels+0(AX), R9
 	SUBQ         $0x08, R9
 	CMPQ         R8, R9
-	JGE          skip_130
+	JGE          skip_143
 	ADDQ         $0x08, R8
 	CMPQ         R8, R9
-	JLE          strip_129
+	JLE          strip_142
 	MOVQ         R9, R8
-	JMP          strip_129
+	JMP          strip_142
 
-skip_130:
+skip_143:
 	ADDQ $0x10, BX
 	MOVQ pass_pitch+0(AX), R8
 	LEAQ (DI)(R8*4), DI
 	INCQ SI
 	CMPQ SI, pass_lines+0(AX)
-	JL   line_126
+	JL   line_139
 	VZEROUPPER
 	RET
 
@@ -3586,7 +4027,7 @@ TEXT ·spreadF4x5Stride2AVX2(SB), NOSPLIT, $32-8
 	MOVQ    pass_step+0(AX), DI
 	SHLQ    $0x02, DI
 
-line_131:
+line_144:
 	MOVQ    pass_grid+0(AX), R14
 	MOVQ    pass_scattered+0(AX), BX
 	MOVQ    grid_across+0(R14)(CX*8), SI
@@ -3640,11 +4081,11 @@ line_131:
 	CMOVQMI pass_spare+0(AX), R14
 	MOVQ    pass_ahead+0(AX), BX
 	TESTQ   BX, BX
-	JZ      skip_132
+	JZ      skip_145
 	MOVQ    pass_channels+0(AX), SI
 	ADDQ    BX, SI
 
-prefetch_133:
+prefetch_146:
 	PREFETCHT0 (R14)(BX*4)
 	PREFETCHT0 (R13)(BX*4)
 	PREFETCHT0 (R12)(BX*4)
@@ -3662,12 +4103,12 @@ prefetch_133:
 	PREFETCHT0 (R15)(BX*4)
 	ADDQ       $0x10, BX
 	CMPQ       BX, SI
-	JL         prefetch_133
+	JL         prefetch_146
 
-skip_132:
+skip_145:
 	MOVQ $0x00000000, BX
 
-strip_134:
+strip_147:
 	LEAQ         (DX)(BX*4), SI
 	MOVQ         16(SP), R15
 	VMOVUPS      (R15)(BX*4), Y1
@@ -3741,19 +4182,19 @@ strip_134:
 	MOVQ         pass_channels+0(AX), SI
 	SUBQ         $0x08, SI
 	CMPQ         BX, SI
-	JGE          skip_135
+	JGE          skip_148
 	ADDQ         $0x08, BX
 	CMPQ         BX, SI
-	JLE          strip_134
+	JLE          strip_147
 	MOVQ         SI, BX
-	JMP          strip_134
+	JMP          strip_147
 
-skip_135:
+skip_148:
 	MOVQ pass_pitch+0(AX), BX
 	LEAQ (DX)(BX*4), DX
 	INCQ CX
 	CMPQ CX, pass_lines+0(AX)
-	JL   line_131
+	JL   line_144
 	VZEROUPPER
 	RET
 
@@ -3770,7 +4211,7 @@ TEXT ·collectF4x5Stride2AVX2(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), R8
 	SHLQ    $0x02, R8
 
-line_136:
+line_149:
 	MOVQ    pass_grid+0(AX), R12
 	MOVQ    pass_scattered+0(AX), SI
 	MOVQ    grid_across+0(R12)(DX*8), DI
@@ -3792,7 +4233,7 @@ line_136:
 	CMOVQMI pass_spare+0(AX), R12
 	MOVQ    $0x00000000, SI
 
-strip_137:
+strip_150:
 	LEAQ        (BX)(SI*4), DI
 	VMOVUPS     (CX)(SI*4), Y2
 	VMOVUPS     (DI), Y3
@@ -3871,19 +4312,19 @@ strip_137:
 	MOVQ        pass_channels+0(AX), DI
 	SUBQ        $0x08, DI
 	CMPQ        SI, DI
-	JGE         skip_138
+	JGE         skip_151
 	ADDQ        $0x08, SI
 	CMPQ        SI, DI
-	JLE         strip_137
+	JLE         strip_150
 	MOVQ        DI, SI
-	JMP         strip_137
+	JMP         strip_150
 
-skip_138:
+skip_151:
 	MOVQ pass_pitch+0(AX), SI
 	LEAQ (BX)(SI*4), BX
 	INCQ DX
 	CMPQ DX, pass_lines+0(AX)
-	JL   line_136
+	JL   line_149
 	VZEROUPPER
 	RET
 
@@ -3902,7 +4343,7 @@ TEXT ·finishF4x5Stride2AVX2(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), R10
 	SHLQ    $0x02, R10
 
-line_139:
+line_152:
 	MOVQ    pass_grid+0(AX), R14
 	MOVQ    pass_scattered+0(AX), R8
 	MOVQ    grid_across+0(R14)(SI*8), R9
@@ -3924,23 +4365,23 @@ line_139:
 	CMOVQMI pass_spare+0(AX), R14
 	MOVQ    pass_ahead+0(AX), R8
 	TESTQ   R8, R8
-	JZ      skip_140
+	JZ      skip_153
 	MOVQ    pass_channels+0(AX), R9
 	ADDQ    R8, R9
 
-prefetch_141:
+prefetch_154:
 	PREFETCHT0 (R14)(R8*4)
 	PREFETCHT0 (R13)(R8*4)
 	PREFETCHT0 (R12)(R8*4)
 	PREFETCHT0 (R11)(R8*4)
 	ADDQ       $0x10, R8
 	CMPQ       R8, R9
-	JL         prefetch_141
+	JL         prefetch_154
 
-skip_140:
+skip_153:
 	MOVQ $0x00000000, R8
 
-strip_142:
+strip_155:
 	LEAQ         (DI)(R8*4), R9
 	VMOVUPS      (R9), Y1
 	ADDQ         R10, R9
@@ -4028,19 +4469,19 @@ strip_142:
 	MOVQ         pass_channels+0(AX), R9
 	SUBQ         $0x08, R9
 	CMPQ         R8, R9
-	JGE          skip_143
+	JGE          skip_156
 	ADDQ         $0x08, R8
 	CMPQ         R8, R9
-	JLE          strip_142
+	JLE          strip_155
 	MOVQ         R9, R8
-	JMP          strip_142
+	JMP          strip_155
 
-skip_143:
+skip_156:
 	ADDQ $0x10, BX
 	MOVQ pass_pitch+0(AX), R8
 	LEAQ (DI)(R8*4), DI
 	INCQ SI
 	CMPQ SI, pass_lines+0(AX)
-	JL   line_139
+	JL   line_152
 	VZEROUPPER
 	RET

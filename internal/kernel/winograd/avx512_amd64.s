@@ -1643,6 +1643,514 @@ strip_50:
 	VZEROUPPER
 	RET
 
+// func spreadF4x4AVX512(p *pass)
+// Requires: AVX, AVX512F, BMI2, CMOV, MMX+
+TEXT ·spreadF4x4AVX512(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat40920000<>+0(SB), Z0
+	VMOVUPS splat40100000<>+0(SB), Z1
+	VMOVUPS splat3e800000<>+0(SB), Z2
+	VMOVUPS splat40820000<>+0(SB), Z3
+	VMOVUPS splat3f400000<>+0(SB), Z4
+	VMOVUPS splat3f200000<>+0(SB), Z5
+	VMOVUPS splat3d100000<>+0(SB), Z6
+	VMOVUPS splat40000000<>+0(SB), Z7
+	VMOVUPS splat40224000<>+0(SB), Z8
+	VMOVUPS splat40940000<>+0(SB), Z9
+	VMOVUPS splat3e100000<>+0(SB), Z10
+	MOVQ    pass_packed+0(AX), DX
+	XORQ    CX, CX
+	MOVQ    pass_step+0(AX), DI
+	SHLQ    $0x02, DI
+
+line_51:
+	MOVQ    pass_grid+0(AX), R14
+	MOVQ    pass_scattered+0(AX), BX
+	MOVQ    grid_across+0(R14)(CX*8), SI
+	MOVQ    grid_along+48(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    grid_along+40(R14), R9
+	ADDQ    SI, R9
+	LEAQ    (BX)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+32(R14), R10
+	ADDQ    SI, R10
+	LEAQ    (BX)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+24(R14), R11
+	ADDQ    SI, R11
+	LEAQ    (BX)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+16(R14), R12
+	ADDQ    SI, R12
+	LEAQ    (BX)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+8(R14), R13
+	ADDQ    SI, R13
+	LEAQ    (BX)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    grid_along+0(R14), R14
+	ADDQ    SI, R14
+	LEAQ    (BX)(R14*4), R14
+	CMOVQMI pass_spare+0(AX), R14
+	MOVQ    pass_ahead+0(AX), BX
+	TESTQ   BX, BX
+	JZ      skip_52
+	MOVQ    pass_channels+0(AX), SI
+	ADDQ    BX, SI
+
+prefetch_53:
+	PREFETCHT0 (R14)(BX*4)
+	PREFETCHT0 (R13)(BX*4)
+	PREFETCHT0 (R12)(BX*4)
+	PREFETCHT0 (R11)(BX*4)
+	PREFETCHT0 (R10)(BX*4)
+	PREFETCHT0 (R9)(BX*4)
+	PREFETCHT0 (R8)(BX*4)
+	ADDQ       $0x10, BX
+	CMPQ       BX, SI
+	JL         prefetch_53
+
+skip_52:
+	XORQ BX, BX
+
+strip_54:
+	MOVQ         pass_channels+0(AX), SI
+	SUBQ         BX, SI
+	MOVQ         $0x0000ffff, R15
+	BZHIQ        SI, R15, R15
+	KMOVW        R15, K1
+	LEAQ         (DX)(BX*4), SI
+	VMOVUPS.Z    (R9)(BX*4), K1, Z11
+	VMOVUPS.Z    (R11)(BX*4), K1, Z12
+	VMOVUPS.Z    (R13)(BX*4), K1, Z13
+	VMOVAPS      Z11, Z14
+	VFNMADD231PS Z0, Z12, Z14
+	VFMADD231PS  Z1, Z13, Z14
+	VMOVUPS.Z    (R10)(BX*4), K1, Z15
+	VMOVUPS.Z    (R12)(BX*4), K1, Z16
+	VMOVUPS.Z    (R14)(BX*4), K1, Z17
+	VMOVAPS      Z15, Z18
+	VFNMADD231PS Z0, Z16, Z18
+	VFMADD231PS  Z1, Z17, Z18
+	VMOVAPS      Z14, Z19
+	VFMADD231PS  Z2, Z18, Z19
+	VMOVUPS      Z19, K1, (SI)
+	VFNMADD231PS Z2, Z18, Z14
+	ADDQ         DI, SI
+	VMOVUPS      Z14, K1, (SI)
+	VMOVAPS      Z11, Z14
+	VFNMADD231PS Z3, Z12, Z14
+	VFMADD231PS  Z2, Z13, Z14
+	VMOVAPS      Z15, Z18
+	VFNMADD231PS Z3, Z16, Z18
+	VFMADD231PS  Z2, Z17, Z18
+	VMOVAPS      Z14, Z19
+	VFMADD231PS  Z4, Z18, Z19
+	ADDQ         DI, SI
+	VMOVUPS      Z19, K1, (SI)
+	VFNMADD231PS Z4, Z18, Z14
+	ADDQ         DI, SI
+	VMOVUPS      Z14, K1, (SI)
+	VFNMADD231PS Z5, Z12, Z11
+	VFMADD231PS  Z6, Z13, Z11
+	VMOVAPS      Z15, Z12
+	VFNMADD231PS Z5, Z16, Z12
+	VFMADD231PS  Z6, Z17, Z12
+	VMOVAPS      Z11, Z13
+	VFMADD231PS  Z7, Z12, Z13
+	ADDQ         DI, SI
+	VMOVUPS      Z13, K1, (SI)
+	VFNMADD231PS Z7, Z12, Z11
+	ADDQ         DI, SI
+	VMOVUPS      Z11, K1, (SI)
+	VMOVUPS.Z    (R8)(BX*4), K1, Z11
+	VFMADD231PS  Z8, Z16, Z11
+	VFNMADD231PS Z9, Z15, Z11
+	VFNMADD231PS Z10, Z17, Z11
+	ADDQ         DI, SI
+	VMOVUPS      Z11, K1, (SI)
+	ADDQ         $0x10, BX
+	CMPQ         BX, pass_channels+0(AX)
+	JL           strip_54
+	MOVQ         pass_pitch+0(AX), BX
+	LEAQ         (DX)(BX*4), DX
+	INCQ         CX
+	CMPQ         CX, pass_lines+0(AX)
+	JL           line_51
+	VZEROUPPER
+	RET
+
+DATA splat40920000<>+0(SB)/8, $0x4092000040920000
+DATA splat40920000<>+8(SB)/8, $0x4092000040920000
+DATA splat40920000<>+16(SB)/8, $0x4092000040920000
+DATA splat40920000<>+24(SB)/8, $0x4092000040920000
+DATA splat40920000<>+32(SB)/8, $0x4092000040920000
+DATA splat40920000<>+40(SB)/8, $0x4092000040920000
+DATA splat40920000<>+48(SB)/8, $0x4092000040920000
+DATA splat40920000<>+56(SB)/8, $0x4092000040920000
+GLOBL splat40920000<>(SB), RODATA|NOPTR, $64
+
+DATA splat40820000<>+0(SB)/8, $0x4082000040820000
+DATA splat40820000<>+8(SB)/8, $0x4082000040820000
+DATA splat40820000<>+16(SB)/8, $0x4082000040820000
+DATA splat40820000<>+24(SB)/8, $0x4082000040820000
+DATA splat40820000<>+32(SB)/8, $0x4082000040820000
+DATA splat40820000<>+40(SB)/8, $0x4082000040820000
+DATA splat40820000<>+48(SB)/8, $0x4082000040820000
+DATA splat40820000<>+56(SB)/8, $0x4082000040820000
+GLOBL splat40820000<>(SB), RODATA|NOPTR, $64
+
+DATA splat3f400000<>+0(SB)/8, $0x3f4000003f400000
+DATA splat3f400000<>+8(SB)/8, $0x3f4000003f400000
+DATA splat3f400000<>+16(SB)/8, $0x3f4000003f400000
+DATA splat3f400000<>+24(SB)/8, $0x3f4000003f400000
+DATA splat3f400000<>+32(SB)/8, $0x3f4000003f400000
+DATA splat3f400000<>+40(SB)/8, $0x3f4000003f400000
+DATA splat3f400000<>+48(SB)/8, $0x3f4000003f400000
+DATA splat3f400000<>+56(SB)/8, $0x3f4000003f400000
+GLOBL splat3f400000<>(SB), RODATA|NOPTR, $64
+
+DATA splat3d100000<>+0(SB)/8, $0x3d1000003d100000
+DATA splat3d100000<>+8(SB)/8, $0x3d1000003d100000
+DATA splat3d100000<>+16(SB)/8, $0x3d1000003d100000
+DATA splat3d100000<>+24(SB)/8, $0x3d1000003d100000
+DATA splat3d100000<>+32(SB)/8, $0x3d1000003d100000
+DATA splat3d100000<>+40(SB)/8, $0x3d1000003d100000
+DATA splat3d100000<>+48(SB)/8, $0x3d1000003d100000
+DATA splat3d100000<>+56(SB)/8, $0x3d1000003d100000
+GLOBL splat3d100000<>(SB), RODATA|NOPTR, $64
+
+DATA splat40000000<>+0(SB)/8, $0x4000000040000000
+DATA splat40000000<>+8(SB)/8, $0x4000000040000000
+DATA splat40000000<>+16(SB)/8, $0x4000000040000000
+DATA splat40000000<>+24(SB)/8, $0x4000000040000000
+DATA splat40000000<>+32(SB)/8, $0x4000000040000000
+DATA splat40000000<>+40(SB)/8, $0x4000000040000000
+DATA splat40000000<>+48(SB)/8, $0x4000000040000000
+DATA splat40000000<>+56(SB)/8, $0x4000000040000000
+GLOBL splat40000000<>(SB), RODATA|NOPTR, $64
+
+DATA splat40224000<>+0(SB)/8, $0x4022400040224000
+DATA splat40224000<>+8(SB)/8, $0x4022400040224000
+DATA splat40224000<>+16(SB)/8, $0x4022400040224000
+DATA splat40224000<>+24(SB)/8, $0x4022400040224000
+DATA splat40224000<>+32(SB)/8, $0x4022400040224000
+DATA splat40224000<>+40(SB)/8, $0x4022400040224000
+DATA splat40224000<>+48(SB)/8, $0x4022400040224000
+DATA splat40224000<>+56(SB)/8, $0x4022400040224000
+GLOBL splat40224000<>(SB), RODATA|NOPTR, $64
+
+DATA splat40940000<>+0(SB)/8, $0x4094000040940000
+DATA splat40940000<>+8(SB)/8, $0x4094000040940000
+DATA splat40940000<>+16(SB)/8, $0x4094000040940000
+DATA splat40940000<>+24(SB)/8, $0x4094000040940000
+DATA splat40940000<>+32(SB)/8, $0x4094000040940000
+DATA splat40940000<>+40(SB)/8, $0x4094000040940000
+DATA splat40940000<>+48(SB)/8, $0x4094000040940000
+DATA splat40940000<>+56(SB)/8, $0x4094000040940000
+GLOBL splat40940000<>(SB), RODATA|NOPTR, $64
+
+// func collectF4x4AVX512(p *pass)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV
+TEXT ·collectF4x4AVX512(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3e000000<>+0(SB), Z0
+	VMOVUPS splat3e800000<>+0(SB), Z1
+	VMOVUPS splat3f400000<>+0(SB), Z2
+	VMOVUPS splat3d800000<>+0(SB), Z3
+	VMOVUPS splat3f100000<>+0(SB), Z4
+	VMOVUPS splat3f000000<>+0(SB), Z5
+	VMOVUPS splat3ed80000<>+0(SB), Z6
+	VMOVUPS splat3c800000<>+0(SB), Z7
+	MOVQ    pass_peaks+0(AX), CX
+	VMOVUPS splat7fffffff<>+0(SB), Z8
+	MOVQ    pass_packed+0(AX), BX
+	XORQ    DX, DX
+	MOVQ    pass_step+0(AX), R8
+	SHLQ    $0x02, R8
+
+line_55:
+	MOVQ    pass_grid+0(AX), R12
+	MOVQ    pass_scattered+0(AX), SI
+	MOVQ    grid_across+0(R12)(DX*8), DI
+	MOVQ    grid_along+24(R12), R9
+	ADDQ    DI, R9
+	LEAQ    (SI)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+16(R12), R10
+	ADDQ    DI, R10
+	LEAQ    (SI)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+8(R12), R11
+	ADDQ    DI, R11
+	LEAQ    (SI)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+0(R12), R12
+	ADDQ    DI, R12
+	LEAQ    (SI)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	XORQ    SI, SI
+
+strip_56:
+	MOVQ        pass_channels+0(AX), DI
+	SUBQ        SI, DI
+	MOVQ        $0x0000ffff, R13
+	BZHIQ       DI, R13, R13
+	KMOVW       R13, K1
+	LEAQ        (BX)(SI*4), DI
+	VMOVUPS.Z   (CX)(SI*4), K1, Z9
+	VMOVUPS.Z   (DI), K1, Z10
+	ADDQ        R8, DI
+	VMOVUPS.Z   (DI), K1, Z11
+	ADDQ        R8, DI
+	VMOVUPS.Z   (DI), K1, Z12
+	ADDQ        R8, DI
+	VMOVUPS.Z   (DI), K1, Z13
+	ADDQ        R8, DI
+	VMOVUPS.Z   (DI), K1, Z14
+	ADDQ        R8, DI
+	VMOVUPS.Z   (DI), K1, Z15
+	ADDQ        R8, DI
+	VMOVUPS.Z   (DI), K1, Z16
+	VANDPS      Z8, Z10, Z17
+	VPMAXUD     Z17, Z9, Z9
+	VANDPS      Z8, Z11, Z17
+	VPMAXUD     Z17, Z9, Z9
+	VANDPS      Z8, Z12, Z17
+	VPMAXUD     Z17, Z9, Z9
+	VANDPS      Z8, Z13, Z17
+	VPMAXUD     Z17, Z9, Z9
+	VANDPS      Z8, Z14, Z17
+	VPMAXUD     Z17, Z9, Z9
+	VANDPS      Z8, Z15, Z17
+	VPMAXUD     Z17, Z9, Z9
+	VANDPS      Z8, Z16, Z17
+	VPMAXUD     Z17, Z9, Z9
+	VMOVUPS     Z9, K1, (CX)(SI*4)
+	VADDPS      Z11, Z10, Z9
+	VSUBPS      Z11, Z10, Z10
+	VADDPS      Z13, Z12, Z11
+	VSUBPS      Z13, Z12, Z12
+	VADDPS      Z15, Z14, Z13
+	VSUBPS      Z15, Z14, Z14
+	VADDPS      Z11, Z9, Z15
+	VFMADD231PS Z0, Z13, Z15
+	VMOVUPS     Z15, K1, (R12)(SI*4)
+	VMULPS      Z1, Z10, Z15
+	VFMADD231PS Z2, Z12, Z15
+	VFMADD231PS Z1, Z14, Z15
+	VMOVUPS     Z15, K1, (R11)(SI*4)
+	VMULPS      Z3, Z9, Z9
+	VFMADD231PS Z4, Z11, Z9
+	VFMADD231PS Z5, Z13, Z9
+	VMOVUPS     Z9, K1, (R10)(SI*4)
+	VFMADD231PS Z6, Z12, Z14
+	VFMADD231PS Z7, Z10, Z14
+	VADDPS      Z16, Z14, Z9
+	VMOVUPS     Z9, K1, (R9)(SI*4)
+	ADDQ        $0x10, SI
+	CMPQ        SI, pass_channels+0(AX)
+	JL          strip_56
+	MOVQ        pass_pitch+0(AX), SI
+	LEAQ        (BX)(SI*4), BX
+	INCQ        DX
+	CMPQ        DX, pass_lines+0(AX)
+	JL          line_55
+	VZEROUPPER
+	RET
+
+DATA splat3e000000<>+0(SB)/8, $0x3e0000003e000000
+DATA splat3e000000<>+8(SB)/8, $0x3e0000003e000000
+DATA splat3e000000<>+16(SB)/8, $0x3e0000003e000000
+DATA splat3e000000<>+24(SB)/8, $0x3e0000003e000000
+DATA splat3e000000<>+32(SB)/8, $0x3e0000003e000000
+DATA splat3e000000<>+40(SB)/8, $0x3e0000003e000000
+DATA splat3e000000<>+48(SB)/8, $0x3e0000003e000000
+DATA splat3e000000<>+56(SB)/8, $0x3e0000003e000000
+GLOBL splat3e000000<>(SB), RODATA|NOPTR, $64
+
+DATA splat3d800000<>+0(SB)/8, $0x3d8000003d800000
+DATA splat3d800000<>+8(SB)/8, $0x3d8000003d800000
+DATA splat3d800000<>+16(SB)/8, $0x3d8000003d800000
+DATA splat3d800000<>+24(SB)/8, $0x3d8000003d800000
+DATA splat3d800000<>+32(SB)/8, $0x3d8000003d800000
+DATA splat3d800000<>+40(SB)/8, $0x3d8000003d800000
+DATA splat3d800000<>+48(SB)/8, $0x3d8000003d800000
+DATA splat3d800000<>+56(SB)/8, $0x3d8000003d800000
+GLOBL splat3d800000<>(SB), RODATA|NOPTR, $64
+
+DATA splat3ed80000<>+0(SB)/8, $0x3ed800003ed80000
+DATA splat3ed80000<>+8(SB)/8, $0x3ed800003ed80000
+DATA splat3ed80000<>+16(SB)/8, $0x3ed800003ed80000
+DATA splat3ed80000<>+24(SB)/8, $0x3ed800003ed80000
+DATA splat3ed80000<>+32(SB)/8, $0x3ed800003ed80000
+DATA splat3ed80000<>+40(SB)/8, $0x3ed800003ed80000
+DATA splat3ed80000<>+48(SB)/8, $0x3ed800003ed80000
+DATA splat3ed80000<>+56(SB)/8, $0x3ed800003ed80000
+GLOBL splat3ed80000<>(SB), RODATA|NOPTR, $64
+
+DATA splat3c800000<>+0(SB)/8, $0x3c8000003c800000
+DATA splat3c800000<>+8(SB)/8, $0x3c8000003c800000
+DATA splat3c800000<>+16(SB)/8, $0x3c8000003c800000
+DATA splat3c800000<>+24(SB)/8, $0x3c8000003c800000
+DATA splat3c800000<>+32(SB)/8, $0x3c8000003c800000
+DATA splat3c800000<>+40(SB)/8, $0x3c8000003c800000
+DATA splat3c800000<>+48(SB)/8, $0x3c8000003c800000
+DATA splat3c800000<>+56(SB)/8, $0x3c8000003c800000
+GLOBL splat3c800000<>(SB), RODATA|NOPTR, $64
+
+// func finishF4x4AVX512(p *pass)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV, MMX+
+TEXT ·finishF4x4AVX512(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3e000000<>+0(SB), Z0
+	VMOVUPS splat3e800000<>+0(SB), Z1
+	VMOVUPS splat3f400000<>+0(SB), Z2
+	VMOVUPS splat3d800000<>+0(SB), Z3
+	VMOVUPS splat3f100000<>+0(SB), Z4
+	VMOVUPS splat3f000000<>+0(SB), Z5
+	VMOVUPS splat3ed80000<>+0(SB), Z6
+	VMOVUPS splat3c800000<>+0(SB), Z7
+	MOVQ    pass_peaks+0(AX), CX
+	MOVQ    pass_bias+0(AX), DX
+	VMOVUPS splat7fffffff<>+0(SB), Z8
+	MOVQ    pass_grid+0(AX), BX
+	LEAQ    grid_keep+0(BX), BX
+	MOVQ    pass_packed+0(AX), DI
+	XORQ    SI, SI
+	MOVQ    pass_step+0(AX), R10
+	SHLQ    $0x02, R10
+
+line_57:
+	MOVQ    pass_grid+0(AX), R14
+	MOVQ    pass_scattered+0(AX), R8
+	MOVQ    grid_across+0(R14)(SI*8), R9
+	MOVQ    grid_along+24(R14), R11
+	ADDQ    R9, R11
+	LEAQ    (R8)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+16(R14), R12
+	ADDQ    R9, R12
+	LEAQ    (R8)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+8(R14), R13
+	ADDQ    R9, R13
+	LEAQ    (R8)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    grid_along+0(R14), R14
+	ADDQ    R9, R14
+	LEAQ    (R8)(R14*4), R14
+	CMOVQMI pass_spare+0(AX), R14
+	MOVQ    pass_ahead+0(AX), R8
+	TESTQ   R8, R8
+	JZ      skip_58
+	MOVQ    pass_channels+0(AX), R9
+	ADDQ    R8, R9
+
+prefetch_59:
+	PREFETCHT0 (R14)(R8*4)
+	PREFETCHT0 (R13)(R8*4)
+	PREFETCHT0 (R12)(R8*4)
+	PREFETCHT0 (R11)(R8*4)
+	ADDQ       $0x10, R8
+	CMPQ       R8, R9
+	JL         prefetch_59
+
+skip_58:
+	XORQ R8, R8
+
+strip_60:
+	MOVQ         pass_channels+0(AX), R9
+	SUBQ         R8, R9
+	MOVQ         $0x0000ffff, R15
+	BZHIQ        R9, R15, R15
+	KMOVW        R15, K1
+	LEAQ         (DI)(R8*4), R9
+	VMOVUPS.Z    (R9), K1, Z9
+	ADDQ         R10, R9
+	VMOVUPS.Z    (R9), K1, Z10
+	ADDQ         R10, R9
+	VMOVUPS.Z    (R9), K1, Z11
+	ADDQ         R10, R9
+	VMOVUPS.Z    (R9), K1, Z12
+	ADDQ         R10, R9
+	VMOVUPS.Z    (R9), K1, Z13
+	ADDQ         R10, R9
+	VMOVUPS.Z    (R9), K1, Z14
+	ADDQ         R10, R9
+	VMOVUPS.Z    (R9), K1, Z15
+	VADDPS       Z10, Z9, Z16
+	VSUBPS       Z10, Z9, Z9
+	VADDPS       Z12, Z11, Z10
+	VSUBPS       Z12, Z11, Z11
+	VADDPS       Z14, Z13, Z12
+	VSUBPS       Z14, Z13, Z13
+	VADDPS       Z10, Z16, Z14
+	VFMADD231PS  Z0, Z12, Z14
+	VMULPS       Z1, Z9, Z17
+	VFMADD231PS  Z2, Z11, Z17
+	VFMADD231PS  Z1, Z13, Z17
+	VMULPS       Z3, Z16, Z16
+	VFMADD231PS  Z4, Z10, Z16
+	VFMADD231PS  Z5, Z12, Z16
+	VFMADD231PS  Z6, Z11, Z13
+	VFMADD231PS  Z7, Z9, Z13
+	VADDPS       Z15, Z13, Z9
+	VMOVUPS.Z    (CX)(R8*4), K1, Z10
+	VMOVUPS.Z    (DX)(R8*4), K1, Z11
+	VBROADCASTSS pass_limits+0(AX), Z12
+	VBROADCASTSS pass_limits+4(AX), Z13
+	VADDPS       Z11, Z14, Z14
+	VBROADCASTSS (BX), Z15
+	VANDPS       Z15, Z14, Z14
+	VANDPS       Z8, Z14, Z15
+	VPMAXUD      Z15, Z10, Z10
+	VMAXPS       Z14, Z12, Z14
+	VMINPS       Z14, Z13, Z14
+	VMOVUPS      Z14, K1, (R14)(R8*4)
+	VADDPS       Z11, Z17, Z17
+	VBROADCASTSS 4(BX), Z14
+	VANDPS       Z14, Z17, Z17
+	VANDPS       Z8, Z17, Z14
+	VPMAXUD      Z14, Z10, Z10
+	VMAXPS       Z17, Z12, Z17
+	VMINPS       Z17, Z13, Z17
+	VMOVUPS      Z17, K1, (R13)(R8*4)
+	VADDPS       Z11, Z16, Z16
+	VBROADCASTSS 8(BX), Z14
+	VANDPS       Z14, Z16, Z16
+	VANDPS       Z8, Z16, Z14
+	VPMAXUD      Z14, Z10, Z10
+	VMAXPS       Z16, Z12, Z16
+	VMINPS       Z16, Z13, Z16
+	VMOVUPS      Z16, K1, (R12)(R8*4)
+	VADDPS       Z11, Z9, Z9
+	VBROADCASTSS 12(BX), Z11
+	VANDPS       Z11, Z9, Z9
+	VANDPS       Z8, Z9, Z11
+	VPMAXUD      Z11, Z10, Z10
+	VMAXPS       Z9, Z12, Z9
+	VMINPS       Z9, Z13, Z9
+	VMOVUPS      Z9, K1, (R11)(R8*4)
+	VMOVUPS      Z10, K1, (CX)(R8*4)
+	ADDQ         $0x10, R8
+	CMPQ         R8, pass_channels+0(AX)
+	JL           strip_60
+	ADDQ         $0x10, BX
+	MOVQ         pass_pitch+0(AX), R8
+	LEAQ         (DI)(R8*4), DI
+	INCQ         SI
+	CMPQ         SI, pass_lines+0(AX)
+	JL           line_57
+	VZEROUPPER
+	RET
+
 // func spreadF2x5AVX512(p *pass)
 // Requires: AVX, AVX512F, BMI2, CMOV, MMX+
 TEXT ·spreadF2x5AVX512(SB), NOSPLIT, $0-8
@@ -1659,7 +2167,7 @@ TEXT ·spreadF2x5AVX512(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), DI
 	SHLQ    $0x02, DI
 
-line_51:
+line_61:
 	MOVQ    pass_grid+0(AX), R13
 	MOVQ    pass_scattered+0(AX), BX
 	MOVQ    grid_across+0(R13)(CX*8), SI
@@ -1689,11 +2197,11 @@ line_51:
 	CMOVQMI pass_spare+0(AX), R13
 	MOVQ    pass_ahead+0(AX), BX
 	TESTQ   BX, BX
-	JZ      skip_52
+	JZ      skip_62
 	MOVQ    pass_channels+0(AX), SI
 	ADDQ    BX, SI
 
-prefetch_53:
+prefetch_63:
 	PREFETCHT0 (R13)(BX*4)
 	PREFETCHT0 (R12)(BX*4)
 	PREFETCHT0 (R11)(BX*4)
@@ -1702,12 +2210,12 @@ prefetch_53:
 	PREFETCHT0 (R8)(BX*4)
 	ADDQ       $0x10, BX
 	CMPQ       BX, SI
-	JL         prefetch_53
+	JL         prefetch_63
 
-skip_52:
+skip_62:
 	XORQ BX, BX
 
-strip_54:
+strip_64:
 	MOVQ         pass_channels+0(AX), SI
 	SUBQ         BX, SI
 	MOVQ         $0x0000ffff, R14
@@ -1751,12 +2259,12 @@ strip_54:
 	VMOVUPS      Z6, K1, (SI)
 	ADDQ         $0x10, BX
 	CMPQ         BX, pass_channels+0(AX)
-	JL           strip_54
+	JL           strip_64
 	MOVQ         pass_pitch+0(AX), BX
 	LEAQ         (DX)(BX*4), DX
 	INCQ         CX
 	CMPQ         CX, pass_lines+0(AX)
-	JL           line_51
+	JL           line_61
 	VZEROUPPER
 	RET
 
@@ -1775,7 +2283,7 @@ TEXT ·collectF2x5AVX512(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), R8
 	SHLQ    $0x02, R8
 
-line_55:
+line_65:
 	MOVQ    pass_grid+0(AX), R10
 	MOVQ    pass_scattered+0(AX), SI
 	MOVQ    grid_across+0(R10)(DX*8), DI
@@ -1789,7 +2297,7 @@ line_55:
 	CMOVQMI pass_spare+0(AX), R10
 	XORQ    SI, SI
 
-strip_56:
+strip_66:
 	MOVQ        pass_channels+0(AX), DI
 	SUBQ        SI, DI
 	MOVQ        $0x0000ffff, R11
@@ -1833,24 +2341,14 @@ strip_56:
 	VMOVUPS     Z10, K1, (R9)(SI*4)
 	ADDQ        $0x10, SI
 	CMPQ        SI, pass_channels+0(AX)
-	JL          strip_56
+	JL          strip_66
 	MOVQ        pass_pitch+0(AX), SI
 	LEAQ        (BX)(SI*4), BX
 	INCQ        DX
 	CMPQ        DX, pass_lines+0(AX)
-	JL          line_55
+	JL          line_65
 	VZEROUPPER
 	RET
-
-DATA splat3f400000<>+0(SB)/8, $0x3f4000003f400000
-DATA splat3f400000<>+8(SB)/8, $0x3f4000003f400000
-DATA splat3f400000<>+16(SB)/8, $0x3f4000003f400000
-DATA splat3f400000<>+24(SB)/8, $0x3f4000003f400000
-DATA splat3f400000<>+32(SB)/8, $0x3f4000003f400000
-DATA splat3f400000<>+40(SB)/8, $0x3f4000003f400000
-DATA splat3f400000<>+48(SB)/8, $0x3f4000003f400000
-DATA splat3f400000<>+56(SB)/8, $0x3f4000003f400000
-GLOBL splat3f400000<>(SB), RODATA|NOPTR, $64
 
 // func finishF2x5AVX512(p *pass)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV, MMX+
@@ -1870,7 +2368,7 @@ TEXT ·finishF2x5AVX512(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), R10
 	SHLQ    $0x02, R10
 
-line_57:
+line_67:
 	MOVQ    pass_grid+0(AX), R12
 	MOVQ    pass_scattered+0(AX), R8
 	MOVQ    grid_across+0(R12)(SI*8), R9
@@ -1884,21 +2382,21 @@ line_57:
 	CMOVQMI pass_spare+0(AX), R12
 	MOVQ    pass_ahead+0(AX), R8
 	TESTQ   R8, R8
-	JZ      skip_58
+	JZ      skip_68
 	MOVQ    pass_channels+0(AX), R9
 	ADDQ    R8, R9
 
-prefetch_59:
+prefetch_69:
 	PREFETCHT0 (R12)(R8*4)
 	PREFETCHT0 (R11)(R8*4)
 	ADDQ       $0x10, R8
 	CMPQ       R8, R9
-	JL         prefetch_59
+	JL         prefetch_69
 
-skip_58:
+skip_68:
 	XORQ R8, R8
 
-strip_60:
+strip_70:
 	MOVQ         pass_channels+0(AX), R9
 	SUBQ         R8, R9
 	MOVQ         $0x0000ffff, R13
@@ -1947,471 +2445,6 @@ strip_60:
 	VMOVUPS      Z5, K1, (CX)(R8*4)
 	ADDQ         $0x10, R8
 	CMPQ         R8, pass_channels+0(AX)
-	JL           strip_60
-	ADDQ         $0x10, BX
-	MOVQ         pass_pitch+0(AX), R8
-	LEAQ         (DI)(R8*4), DI
-	INCQ         SI
-	CMPQ         SI, pass_lines+0(AX)
-	JL           line_57
-	VZEROUPPER
-	RET
-
-// func spreadF4x5AVX512(p *pass)
-// Requires: AVX, AVX512F, BMI2, CMOV, MMX+
-TEXT ·spreadF4x5AVX512(SB), NOSPLIT, $8-8
-	PCALIGN $0x40
-	MOVQ    p+0(FP), AX
-	VMOVUPS splat40a80000<>+0(SB), Z0
-	VMOVUPS splat40a00000<>+0(SB), Z1
-	VMOVUPS splat40800000<>+0(SB), Z2
-	VMOVUPS splat3f000000<>+0(SB), Z3
-	VMOVUPS splat40880000<>+0(SB), Z4
-	VMOVUPS splat3fa00000<>+0(SB), Z5
-	VMOVUPS splat3e800000<>+0(SB), Z6
-	VMOVUPS splat40000000<>+0(SB), Z7
-	MOVQ    pass_packed+0(AX), DX
-	XORQ    CX, CX
-	MOVQ    pass_step+0(AX), DI
-	SHLQ    $0x02, DI
-
-line_61:
-	MOVQ    pass_grid+0(AX), R14
-	MOVQ    pass_scattered+0(AX), BX
-	MOVQ    grid_across+0(R14)(CX*8), SI
-	MOVQ    grid_along+56(R14), R8
-	ADDQ    SI, R8
-	LEAQ    (BX)(R8*4), R8
-	CMOVQMI pass_spare+0(AX), R8
-	MOVQ    R8, (SP)
-	MOVQ    grid_along+48(R14), R8
-	ADDQ    SI, R8
-	LEAQ    (BX)(R8*4), R8
-	CMOVQMI pass_spare+0(AX), R8
-	MOVQ    grid_along+40(R14), R9
-	ADDQ    SI, R9
-	LEAQ    (BX)(R9*4), R9
-	CMOVQMI pass_spare+0(AX), R9
-	MOVQ    grid_along+32(R14), R10
-	ADDQ    SI, R10
-	LEAQ    (BX)(R10*4), R10
-	CMOVQMI pass_spare+0(AX), R10
-	MOVQ    grid_along+24(R14), R11
-	ADDQ    SI, R11
-	LEAQ    (BX)(R11*4), R11
-	CMOVQMI pass_spare+0(AX), R11
-	MOVQ    grid_along+16(R14), R12
-	ADDQ    SI, R12
-	LEAQ    (BX)(R12*4), R12
-	CMOVQMI pass_spare+0(AX), R12
-	MOVQ    grid_along+8(R14), R13
-	ADDQ    SI, R13
-	LEAQ    (BX)(R13*4), R13
-	CMOVQMI pass_spare+0(AX), R13
-	MOVQ    grid_along+0(R14), R14
-	ADDQ    SI, R14
-	LEAQ    (BX)(R14*4), R14
-	CMOVQMI pass_spare+0(AX), R14
-	MOVQ    pass_ahead+0(AX), BX
-	TESTQ   BX, BX
-	JZ      skip_62
-	MOVQ    pass_channels+0(AX), SI
-	ADDQ    BX, SI
-
-prefetch_63:
-	PREFETCHT0 (R14)(BX*4)
-	PREFETCHT0 (R13)(BX*4)
-	PREFETCHT0 (R12)(BX*4)
-	PREFETCHT0 (R11)(BX*4)
-	PREFETCHT0 (R10)(BX*4)
-	PREFETCHT0 (R9)(BX*4)
-	PREFETCHT0 (R8)(BX*4)
-	MOVQ       (SP), R15
-	PREFETCHT0 (R15)(BX*4)
-	ADDQ       $0x10, BX
-	CMPQ       BX, SI
-	JL         prefetch_63
-
-skip_62:
-	XORQ BX, BX
-
-strip_64:
-	MOVQ         pass_channels+0(AX), SI
-	SUBQ         BX, SI
-	MOVQ         $0x0000ffff, R15
-	BZHIQ        SI, R15, R15
-	KMOVW        R15, K1
-	LEAQ         (DX)(BX*4), SI
-	VMOVUPS.Z    (R8)(BX*4), K1, Z8
-	VMOVUPS.Z    (R12)(BX*4), K1, Z9
-	VMOVUPS.Z    (R10)(BX*4), K1, Z10
-	VMOVUPS.Z    (R14)(BX*4), K1, Z11
-	VMOVAPS      Z8, Z12
-	VFMADD231PS  Z0, Z9, Z12
-	VFNMADD231PS Z0, Z10, Z12
-	VSUBPS       Z11, Z12, Z11
-	VMOVUPS      Z11, K1, (SI)
-	VMOVAPS      Z8, Z11
-	VFNMADD231PS Z1, Z10, Z11
-	VFMADD231PS  Z2, Z9, Z11
-	VMOVUPS.Z    (R9)(BX*4), K1, Z12
-	VMOVUPS.Z    (R11)(BX*4), K1, Z13
-	VMOVUPS.Z    (R13)(BX*4), K1, Z14
-	VMOVAPS      Z12, Z15
-	VFNMADD231PS Z1, Z13, Z15
-	VFMADD231PS  Z2, Z14, Z15
-	VMOVAPS      Z11, Z16
-	VFMADD231PS  Z3, Z15, Z16
-	ADDQ         DI, SI
-	VMOVUPS      Z16, K1, (SI)
-	VFNMADD231PS Z3, Z15, Z11
-	ADDQ         DI, SI
-	VMOVUPS      Z11, K1, (SI)
-	VMOVAPS      Z9, Z11
-	VFNMADD231PS Z4, Z10, Z11
-	VADDPS       Z8, Z11, Z11
-	VMOVAPS      Z14, Z15
-	VFNMADD231PS Z4, Z13, Z15
-	VADDPS       Z12, Z15, Z15
-	VADDPS       Z15, Z11, Z16
-	ADDQ         DI, SI
-	VMOVUPS      Z16, K1, (SI)
-	VSUBPS       Z15, Z11, Z11
-	ADDQ         DI, SI
-	VMOVUPS      Z11, K1, (SI)
-	VFNMADD231PS Z5, Z10, Z8
-	VFMADD231PS  Z6, Z9, Z8
-	VMOVAPS      Z12, Z9
-	VFNMADD231PS Z5, Z13, Z9
-	VFMADD231PS  Z6, Z14, Z9
-	VMOVAPS      Z8, Z10
-	VFMADD231PS  Z7, Z9, Z10
-	ADDQ         DI, SI
-	VMOVUPS      Z10, K1, (SI)
-	VFNMADD231PS Z7, Z9, Z8
-	ADDQ         DI, SI
-	VMOVUPS      Z8, K1, (SI)
-	MOVQ         (SP), R15
-	VMOVUPS.Z    (R15)(BX*4), K1, Z8
-	VFMADD231PS  Z0, Z13, Z8
-	VFNMADD231PS Z0, Z12, Z8
-	VSUBPS       Z14, Z8, Z8
-	ADDQ         DI, SI
-	VMOVUPS      Z8, K1, (SI)
-	ADDQ         $0x10, BX
-	CMPQ         BX, pass_channels+0(AX)
-	JL           strip_64
-	MOVQ         pass_pitch+0(AX), BX
-	LEAQ         (DX)(BX*4), DX
-	INCQ         CX
-	CMPQ         CX, pass_lines+0(AX)
-	JL           line_61
-	VZEROUPPER
-	RET
-
-DATA splat40a80000<>+0(SB)/8, $0x40a8000040a80000
-DATA splat40a80000<>+8(SB)/8, $0x40a8000040a80000
-DATA splat40a80000<>+16(SB)/8, $0x40a8000040a80000
-DATA splat40a80000<>+24(SB)/8, $0x40a8000040a80000
-DATA splat40a80000<>+32(SB)/8, $0x40a8000040a80000
-DATA splat40a80000<>+40(SB)/8, $0x40a8000040a80000
-DATA splat40a80000<>+48(SB)/8, $0x40a8000040a80000
-DATA splat40a80000<>+56(SB)/8, $0x40a8000040a80000
-GLOBL splat40a80000<>(SB), RODATA|NOPTR, $64
-
-DATA splat40a00000<>+0(SB)/8, $0x40a0000040a00000
-DATA splat40a00000<>+8(SB)/8, $0x40a0000040a00000
-DATA splat40a00000<>+16(SB)/8, $0x40a0000040a00000
-DATA splat40a00000<>+24(SB)/8, $0x40a0000040a00000
-DATA splat40a00000<>+32(SB)/8, $0x40a0000040a00000
-DATA splat40a00000<>+40(SB)/8, $0x40a0000040a00000
-DATA splat40a00000<>+48(SB)/8, $0x40a0000040a00000
-DATA splat40a00000<>+56(SB)/8, $0x40a0000040a00000
-GLOBL splat40a00000<>(SB), RODATA|NOPTR, $64
-
-DATA splat40800000<>+0(SB)/8, $0x4080000040800000
-DATA splat40800000<>+8(SB)/8, $0x4080000040800000
-DATA splat40800000<>+16(SB)/8, $0x4080000040800000
-DATA splat40800000<>+24(SB)/8, $0x4080000040800000
-DATA splat40800000<>+32(SB)/8, $0x4080000040800000
-DATA splat40800000<>+40(SB)/8, $0x4080000040800000
-DATA splat40800000<>+48(SB)/8, $0x4080000040800000
-DATA splat40800000<>+56(SB)/8, $0x4080000040800000
-GLOBL splat40800000<>(SB), RODATA|NOPTR, $64
-
-DATA splat40880000<>+0(SB)/8, $0x4088000040880000
-DATA splat40880000<>+8(SB)/8, $0x4088000040880000
-DATA splat40880000<>+16(SB)/8, $0x4088000040880000
-DATA splat40880000<>+24(SB)/8, $0x4088000040880000
-DATA splat40880000<>+32(SB)/8, $0x4088000040880000
-DATA splat40880000<>+40(SB)/8, $0x4088000040880000
-DATA splat40880000<>+48(SB)/8, $0x4088000040880000
-DATA splat40880000<>+56(SB)/8, $0x4088000040880000
-GLOBL splat40880000<>(SB), RODATA|NOPTR, $64
-
-DATA splat40000000<>+0(SB)/8, $0x4000000040000000
-DATA splat40000000<>+8(SB)/8, $0x4000000040000000
-DATA splat40000000<>+16(SB)/8, $0x4000000040000000
-DATA splat40000000<>+24(SB)/8, $0x4000000040000000
-DATA splat40000000<>+32(SB)/8, $0x4000000040000000
-DATA splat40000000<>+40(SB)/8, $0x4000000040000000
-DATA splat40000000<>+48(SB)/8, $0x4000000040000000
-DATA splat40000000<>+56(SB)/8, $0x4000000040000000
-GLOBL splat40000000<>(SB), RODATA|NOPTR, $64
-
-// func collectF4x5AVX512(p *pass)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV
-TEXT ·collectF4x5AVX512(SB), NOSPLIT, $0-8
-	PCALIGN $0x40
-	MOVQ    p+0(FP), AX
-	VMOVUPS splat3e000000<>+0(SB), Z0
-	VMOVUPS splat3f000000<>+0(SB), Z1
-	VMOVUPS splat3e800000<>+0(SB), Z2
-	MOVQ    pass_peaks+0(AX), CX
-	VMOVUPS splat7fffffff<>+0(SB), Z3
-	MOVQ    pass_packed+0(AX), BX
-	XORQ    DX, DX
-	MOVQ    pass_step+0(AX), R8
-	SHLQ    $0x02, R8
-
-line_65:
-	MOVQ    pass_grid+0(AX), R12
-	MOVQ    pass_scattered+0(AX), SI
-	MOVQ    grid_across+0(R12)(DX*8), DI
-	MOVQ    grid_along+24(R12), R9
-	ADDQ    DI, R9
-	LEAQ    (SI)(R9*4), R9
-	CMOVQMI pass_spare+0(AX), R9
-	MOVQ    grid_along+16(R12), R10
-	ADDQ    DI, R10
-	LEAQ    (SI)(R10*4), R10
-	CMOVQMI pass_spare+0(AX), R10
-	MOVQ    grid_along+8(R12), R11
-	ADDQ    DI, R11
-	LEAQ    (SI)(R11*4), R11
-	CMOVQMI pass_spare+0(AX), R11
-	MOVQ    grid_along+0(R12), R12
-	ADDQ    DI, R12
-	LEAQ    (SI)(R12*4), R12
-	CMOVQMI pass_spare+0(AX), R12
-	XORQ    SI, SI
-
-strip_66:
-	MOVQ        pass_channels+0(AX), DI
-	SUBQ        SI, DI
-	MOVQ        $0x0000ffff, R13
-	BZHIQ       DI, R13, R13
-	KMOVW       R13, K1
-	LEAQ        (BX)(SI*4), DI
-	VMOVUPS.Z   (CX)(SI*4), K1, Z4
-	VMOVUPS.Z   (DI), K1, Z5
-	ADDQ        R8, DI
-	VMOVUPS.Z   (DI), K1, Z6
-	ADDQ        R8, DI
-	VMOVUPS.Z   (DI), K1, Z7
-	ADDQ        R8, DI
-	VMOVUPS.Z   (DI), K1, Z8
-	ADDQ        R8, DI
-	VMOVUPS.Z   (DI), K1, Z9
-	ADDQ        R8, DI
-	VMOVUPS.Z   (DI), K1, Z10
-	ADDQ        R8, DI
-	VMOVUPS.Z   (DI), K1, Z11
-	ADDQ        R8, DI
-	VMOVUPS.Z   (DI), K1, Z12
-	VANDPS      Z3, Z5, Z13
-	VPMAXUD     Z13, Z4, Z4
-	VANDPS      Z3, Z6, Z13
-	VPMAXUD     Z13, Z4, Z4
-	VANDPS      Z3, Z7, Z13
-	VPMAXUD     Z13, Z4, Z4
-	VANDPS      Z3, Z8, Z13
-	VPMAXUD     Z13, Z4, Z4
-	VANDPS      Z3, Z9, Z13
-	VPMAXUD     Z13, Z4, Z4
-	VANDPS      Z3, Z10, Z13
-	VPMAXUD     Z13, Z4, Z4
-	VANDPS      Z3, Z11, Z13
-	VPMAXUD     Z13, Z4, Z4
-	VANDPS      Z3, Z12, Z13
-	VPMAXUD     Z13, Z4, Z4
-	VMOVUPS     Z4, K1, (CX)(SI*4)
-	VADDPS      Z7, Z6, Z4
-	VSUBPS      Z7, Z6, Z6
-	VADDPS      Z9, Z8, Z7
-	VSUBPS      Z9, Z8, Z8
-	VADDPS      Z11, Z10, Z9
-	VSUBPS      Z11, Z10, Z10
-	VADDPS      Z4, Z5, Z5
-	VADDPS      Z7, Z5, Z5
-	VFMADD231PS Z0, Z9, Z5
-	VMOVUPS     Z5, K1, (R12)(SI*4)
-	VMOVAPS     Z8, Z5
-	VFMADD231PS Z1, Z6, Z5
-	VFMADD231PS Z2, Z10, Z5
-	VMOVUPS     Z5, K1, (R11)(SI*4)
-	VFMADD231PS Z2, Z4, Z7
-	VFMADD231PS Z1, Z9, Z7
-	VMOVUPS     Z7, K1, (R10)(SI*4)
-	VFMADD231PS Z0, Z6, Z8
-	VADDPS      Z10, Z8, Z4
-	VADDPS      Z12, Z4, Z4
-	VMOVUPS     Z4, K1, (R9)(SI*4)
-	ADDQ        $0x10, SI
-	CMPQ        SI, pass_channels+0(AX)
-	JL          strip_66
-	MOVQ        pass_pitch+0(AX), SI
-	LEAQ        (BX)(SI*4), BX
-	INCQ        DX
-	CMPQ        DX, pass_lines+0(AX)
-	JL          line_65
-	VZEROUPPER
-	RET
-
-DATA splat3e000000<>+0(SB)/8, $0x3e0000003e000000
-DATA splat3e000000<>+8(SB)/8, $0x3e0000003e000000
-DATA splat3e000000<>+16(SB)/8, $0x3e0000003e000000
-DATA splat3e000000<>+24(SB)/8, $0x3e0000003e000000
-DATA splat3e000000<>+32(SB)/8, $0x3e0000003e000000
-DATA splat3e000000<>+40(SB)/8, $0x3e0000003e000000
-DATA splat3e000000<>+48(SB)/8, $0x3e0000003e000000
-DATA splat3e000000<>+56(SB)/8, $0x3e0000003e000000
-GLOBL splat3e000000<>(SB), RODATA|NOPTR, $64
-
-// func finishF4x5AVX512(p *pass)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV, MMX+
-TEXT ·finishF4x5AVX512(SB), NOSPLIT, $0-8
-	PCALIGN $0x40
-	MOVQ    p+0(FP), AX
-	VMOVUPS splat3e000000<>+0(SB), Z0
-	VMOVUPS splat3f000000<>+0(SB), Z1
-	VMOVUPS splat3e800000<>+0(SB), Z2
-	MOVQ    pass_peaks+0(AX), CX
-	MOVQ    pass_bias+0(AX), DX
-	VMOVUPS splat7fffffff<>+0(SB), Z3
-	MOVQ    pass_grid+0(AX), BX
-	LEAQ    grid_keep+0(BX), BX
-	MOVQ    pass_packed+0(AX), DI
-	XORQ    SI, SI
-	MOVQ    pass_step+0(AX), R10
-	SHLQ    $0x02, R10
-
-line_67:
-	MOVQ    pass_grid+0(AX), R14
-	MOVQ    pass_scattered+0(AX), R8
-	MOVQ    grid_across+0(R14)(SI*8), R9
-	MOVQ    grid_along+24(R14), R11
-	ADDQ    R9, R11
-	LEAQ    (R8)(R11*4), R11
-	CMOVQMI pass_spare+0(AX), R11
-	MOVQ    grid_along+16(R14), R12
-	ADDQ    R9, R12
-	LEAQ    (R8)(R12*4), R12
-	CMOVQMI pass_spare+0(AX), R12
-	MOVQ    grid_along+8(R14), R13
-	ADDQ    R9, R13
-	LEAQ    (R8)(R13*4), R13
-	CMOVQMI pass_spare+0(AX), R13
-	MOVQ    grid_along+0(R14), R14
-	ADDQ    R9, R14
-	LEAQ    (R8)(R14*4), R14
-	CMOVQMI pass_spare+0(AX), R14
-	MOVQ    pass_ahead+0(AX), R8
-	TESTQ   R8, R8
-	JZ      skip_68
-	MOVQ    pass_channels+0(AX), R9
-	ADDQ    R8, R9
-
-prefetch_69:
-	PREFETCHT0 (R14)(R8*4)
-	PREFETCHT0 (R13)(R8*4)
-	PREFETCHT0 (R12)(R8*4)
-	PREFETCHT0 (R11)(R8*4)
-	ADDQ       $0x10, R8
-	CMPQ       R8, R9
-	JL         prefetch_69
-
-skip_68:
-	XORQ R8, R8
-
-strip_70:
-	MOVQ         pass_channels+0(AX), R9
-	SUBQ         R8, R9
-	MOVQ         $0x0000ffff, R15
-	BZHIQ        R9, R15, R15
-	KMOVW        R15, K1
-	LEAQ         (DI)(R8*4), R9
-	VMOVUPS.Z    (R9), K1, Z4
-	ADDQ         R10, R9
-	VMOVUPS.Z    (R9), K1, Z5
-	ADDQ         R10, R9
-	VMOVUPS.Z    (R9), K1, Z6
-	ADDQ         R10, R9
-	VMOVUPS.Z    (R9), K1, Z7
-	ADDQ         R10, R9
-	VMOVUPS.Z    (R9), K1, Z8
-	ADDQ         R10, R9
-	VMOVUPS.Z    (R9), K1, Z9
-	ADDQ         R10, R9
-	VMOVUPS.Z    (R9), K1, Z10
-	ADDQ         R10, R9
-	VMOVUPS.Z    (R9), K1, Z11
-	VADDPS       Z6, Z5, Z12
-	VSUBPS       Z6, Z5, Z5
-	VADDPS       Z8, Z7, Z6
-	VSUBPS       Z8, Z7, Z7
-	VADDPS       Z10, Z9, Z8
-	VSUBPS       Z10, Z9, Z9
-	VADDPS       Z12, Z4, Z4
-	VADDPS       Z6, Z4, Z4
-	VFMADD231PS  Z0, Z8, Z4
-	VMOVAPS      Z7, Z10
-	VFMADD231PS  Z1, Z5, Z10
-	VFMADD231PS  Z2, Z9, Z10
-	VFMADD231PS  Z2, Z12, Z6
-	VFMADD231PS  Z1, Z8, Z6
-	VFMADD231PS  Z0, Z5, Z7
-	VADDPS       Z9, Z7, Z5
-	VADDPS       Z11, Z5, Z5
-	VMOVUPS.Z    (CX)(R8*4), K1, Z7
-	VMOVUPS.Z    (DX)(R8*4), K1, Z8
-	VBROADCASTSS pass_limits+0(AX), Z9
-	VBROADCASTSS pass_limits+4(AX), Z11
-	VADDPS       Z8, Z4, Z4
-	VBROADCASTSS (BX), Z12
-	VANDPS       Z12, Z4, Z4
-	VANDPS       Z3, Z4, Z12
-	VPMAXUD      Z12, Z7, Z7
-	VMAXPS       Z4, Z9, Z4
-	VMINPS       Z4, Z11, Z4
-	VMOVUPS      Z4, K1, (R14)(R8*4)
-	VADDPS       Z8, Z10, Z10
-	VBROADCASTSS 4(BX), Z4
-	VANDPS       Z4, Z10, Z10
-	VANDPS       Z3, Z10, Z4
-	VPMAXUD      Z4, Z7, Z7
-	VMAXPS       Z10, Z9, Z10
-	VMINPS       Z10, Z11, Z10
-	VMOVUPS      Z10, K1, (R13)(R8*4)
-	VADDPS       Z8, Z6, Z6
-	VBROADCASTSS 8(BX), Z4
-	VANDPS       Z4, Z6, Z6
-	VANDPS       Z3, Z6, Z4
-	VPMAXUD      Z4, Z7, Z7
-	VMAXPS       Z6, Z9, Z6
-	VMINPS       Z6, Z11, Z6
-	VMOVUPS      Z6, K1, (R12)(R8*4)
-	VADDPS       Z8, Z5, Z5
-	VBROADCASTSS 12(BX), Z4
-	VANDPS       Z4, Z5, Z5
-	VANDPS       Z3, Z5, Z4
-	VPMAXUD      Z4, Z7, Z7
-	VMAXPS       Z5, Z9, Z5
-	VMINPS       Z5, Z11, Z5
-	VMOVUPS      Z5, K1, (R11)(R8*4)
-	VMOVUPS      Z7, K1, (CX)(R8*4)
-	ADDQ         $0x10, R8
-	CMPQ         R8, pass_channels+0(AX)
 	JL           strip_70
 	ADDQ         $0x10, BX
 	MOVQ         pass_pitch+0(AX), R8
@@ -2422,9 +2455,9 @@ strip_70:
 	VZEROUPPER
 	RET
 
-// func spreadF2x7AVX512(p *pass)
+// func spreadF4x5AVX512(p *pass)
 // Requires: AVX, AVX512F, BMI2, CMOV, MMX+
-TEXT ·spreadF2x7AVX512(SB), NOSPLIT, $8-8
+TEXT ·spreadF4x5AVX512(SB), NOSPLIT, $8-8
 	PCALIGN $0x40
 	MOVQ    p+0(FP), AX
 	VMOVUPS splat40a80000<>+0(SB), Z0
@@ -2574,6 +2607,451 @@ strip_74:
 	VZEROUPPER
 	RET
 
+DATA splat40a80000<>+0(SB)/8, $0x40a8000040a80000
+DATA splat40a80000<>+8(SB)/8, $0x40a8000040a80000
+DATA splat40a80000<>+16(SB)/8, $0x40a8000040a80000
+DATA splat40a80000<>+24(SB)/8, $0x40a8000040a80000
+DATA splat40a80000<>+32(SB)/8, $0x40a8000040a80000
+DATA splat40a80000<>+40(SB)/8, $0x40a8000040a80000
+DATA splat40a80000<>+48(SB)/8, $0x40a8000040a80000
+DATA splat40a80000<>+56(SB)/8, $0x40a8000040a80000
+GLOBL splat40a80000<>(SB), RODATA|NOPTR, $64
+
+DATA splat40a00000<>+0(SB)/8, $0x40a0000040a00000
+DATA splat40a00000<>+8(SB)/8, $0x40a0000040a00000
+DATA splat40a00000<>+16(SB)/8, $0x40a0000040a00000
+DATA splat40a00000<>+24(SB)/8, $0x40a0000040a00000
+DATA splat40a00000<>+32(SB)/8, $0x40a0000040a00000
+DATA splat40a00000<>+40(SB)/8, $0x40a0000040a00000
+DATA splat40a00000<>+48(SB)/8, $0x40a0000040a00000
+DATA splat40a00000<>+56(SB)/8, $0x40a0000040a00000
+GLOBL splat40a00000<>(SB), RODATA|NOPTR, $64
+
+DATA splat40800000<>+0(SB)/8, $0x4080000040800000
+DATA splat40800000<>+8(SB)/8, $0x4080000040800000
+DATA splat40800000<>+16(SB)/8, $0x4080000040800000
+DATA splat40800000<>+24(SB)/8, $0x4080000040800000
+DATA splat40800000<>+32(SB)/8, $0x4080000040800000
+DATA splat40800000<>+40(SB)/8, $0x4080000040800000
+DATA splat40800000<>+48(SB)/8, $0x4080000040800000
+DATA splat40800000<>+56(SB)/8, $0x4080000040800000
+GLOBL splat40800000<>(SB), RODATA|NOPTR, $64
+
+DATA splat40880000<>+0(SB)/8, $0x4088000040880000
+DATA splat40880000<>+8(SB)/8, $0x4088000040880000
+DATA splat40880000<>+16(SB)/8, $0x4088000040880000
+DATA splat40880000<>+24(SB)/8, $0x4088000040880000
+DATA splat40880000<>+32(SB)/8, $0x4088000040880000
+DATA splat40880000<>+40(SB)/8, $0x4088000040880000
+DATA splat40880000<>+48(SB)/8, $0x4088000040880000
+DATA splat40880000<>+56(SB)/8, $0x4088000040880000
+GLOBL splat40880000<>(SB), RODATA|NOPTR, $64
+
+// func collectF4x5AVX512(p *pass)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV
+TEXT ·collectF4x5AVX512(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3e000000<>+0(SB), Z0
+	VMOVUPS splat3f000000<>+0(SB), Z1
+	VMOVUPS splat3e800000<>+0(SB), Z2
+	MOVQ    pass_peaks+0(AX), CX
+	VMOVUPS splat7fffffff<>+0(SB), Z3
+	MOVQ    pass_packed+0(AX), BX
+	XORQ    DX, DX
+	MOVQ    pass_step+0(AX), R8
+	SHLQ    $0x02, R8
+
+line_75:
+	MOVQ    pass_grid+0(AX), R12
+	MOVQ    pass_scattered+0(AX), SI
+	MOVQ    grid_across+0(R12)(DX*8), DI
+	MOVQ    grid_along+24(R12), R9
+	ADDQ    DI, R9
+	LEAQ    (SI)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+16(R12), R10
+	ADDQ    DI, R10
+	LEAQ    (SI)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+8(R12), R11
+	ADDQ    DI, R11
+	LEAQ    (SI)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+0(R12), R12
+	ADDQ    DI, R12
+	LEAQ    (SI)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	XORQ    SI, SI
+
+strip_76:
+	MOVQ        pass_channels+0(AX), DI
+	SUBQ        SI, DI
+	MOVQ        $0x0000ffff, R13
+	BZHIQ       DI, R13, R13
+	KMOVW       R13, K1
+	LEAQ        (BX)(SI*4), DI
+	VMOVUPS.Z   (CX)(SI*4), K1, Z4
+	VMOVUPS.Z   (DI), K1, Z5
+	ADDQ        R8, DI
+	VMOVUPS.Z   (DI), K1, Z6
+	ADDQ        R8, DI
+	VMOVUPS.Z   (DI), K1, Z7
+	ADDQ        R8, DI
+	VMOVUPS.Z   (DI), K1, Z8
+	ADDQ        R8, DI
+	VMOVUPS.Z   (DI), K1, Z9
+	ADDQ        R8, DI
+	VMOVUPS.Z   (DI), K1, Z10
+	ADDQ        R8, DI
+	VMOVUPS.Z   (DI), K1, Z11
+	ADDQ        R8, DI
+	VMOVUPS.Z   (DI), K1, Z12
+	VANDPS      Z3, Z5, Z13
+	VPMAXUD     Z13, Z4, Z4
+	VANDPS      Z3, Z6, Z13
+	VPMAXUD     Z13, Z4, Z4
+	VANDPS      Z3, Z7, Z13
+	VPMAXUD     Z13, Z4, Z4
+	VANDPS      Z3, Z8, Z13
+	VPMAXUD     Z13, Z4, Z4
+	VANDPS      Z3, Z9, Z13
+	VPMAXUD     Z13, Z4, Z4
+	VANDPS      Z3, Z10, Z13
+	VPMAXUD     Z13, Z4, Z4
+	VANDPS      Z3, Z11, Z13
+	VPMAXUD     Z13, Z4, Z4
+	VANDPS      Z3, Z12, Z13
+	VPMAXUD     Z13, Z4, Z4
+	VMOVUPS     Z4, K1, (CX)(SI*4)
+	VADDPS      Z7, Z6, Z4
+	VSUBPS      Z7, Z6, Z6
+	VADDPS      Z9, Z8, Z7
+	VSUBPS      Z9, Z8, Z8
+	VADDPS      Z11, Z10, Z9
+	VSUBPS      Z11, Z10, Z10
+	VADDPS      Z4, Z5, Z5
+	VADDPS      Z7, Z5, Z5
+	VFMADD231PS Z0, Z9, Z5
+	VMOVUPS     Z5, K1, (R12)(SI*4)
+	VMOVAPS     Z8, Z5
+	VFMADD231PS Z1, Z6, Z5
+	VFMADD231PS Z2, Z10, Z5
+	VMOVUPS     Z5, K1, (R11)(SI*4)
+	VFMADD231PS Z2, Z4, Z7
+	VFMADD231PS Z1, Z9, Z7
+	VMOVUPS     Z7, K1, (R10)(SI*4)
+	VFMADD231PS Z0, Z6, Z8
+	VADDPS      Z10, Z8, Z4
+	VADDPS      Z12, Z4, Z4
+	VMOVUPS     Z4, K1, (R9)(SI*4)
+	ADDQ        $0x10, SI
+	CMPQ        SI, pass_channels+0(AX)
+	JL          strip_76
+	MOVQ        pass_pitch+0(AX), SI
+	LEAQ        (BX)(SI*4), BX
+	INCQ        DX
+	CMPQ        DX, pass_lines+0(AX)
+	JL          line_75
+	VZEROUPPER
+	RET
+
+// func finishF4x5AVX512(p *pass)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV, MMX+
+TEXT ·finishF4x5AVX512(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat3e000000<>+0(SB), Z0
+	VMOVUPS splat3f000000<>+0(SB), Z1
+	VMOVUPS splat3e800000<>+0(SB), Z2
+	MOVQ    pass_peaks+0(AX), CX
+	MOVQ    pass_bias+0(AX), DX
+	VMOVUPS splat7fffffff<>+0(SB), Z3
+	MOVQ    pass_grid+0(AX), BX
+	LEAQ    grid_keep+0(BX), BX
+	MOVQ    pass_packed+0(AX), DI
+	XORQ    SI, SI
+	MOVQ    pass_step+0(AX), R10
+	SHLQ    $0x02, R10
+
+line_77:
+	MOVQ    pass_grid+0(AX), R14
+	MOVQ    pass_scattered+0(AX), R8
+	MOVQ    grid_across+0(R14)(SI*8), R9
+	MOVQ    grid_along+24(R14), R11
+	ADDQ    R9, R11
+	LEAQ    (R8)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+16(R14), R12
+	ADDQ    R9, R12
+	LEAQ    (R8)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+8(R14), R13
+	ADDQ    R9, R13
+	LEAQ    (R8)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    grid_along+0(R14), R14
+	ADDQ    R9, R14
+	LEAQ    (R8)(R14*4), R14
+	CMOVQMI pass_spare+0(AX), R14
+	MOVQ    pass_ahead+0(AX), R8
+	TESTQ   R8, R8
+	JZ      skip_78
+	MOVQ    pass_channels+0(AX), R9
+	ADDQ    R8, R9
+
+prefetch_79:
+	PREFETCHT0 (R14)(R8*4)
+	PREFETCHT0 (R13)(R8*4)
+	PREFETCHT0 (R12)(R8*4)
+	PREFETCHT0 (R11)(R8*4)
+	ADDQ       $0x10, R8
+	CMPQ       R8, R9
+	JL         prefetch_79
+
+skip_78:
+	XORQ R8, R8
+
+strip_80:
+	MOVQ         pass_channels+0(AX), R9
+	SUBQ         R8, R9
+	MOVQ         $0x0000ffff, R15
+	BZHIQ        R9, R15, R15
+	KMOVW        R15, K1
+	LEAQ         (DI)(R8*4), R9
+	VMOVUPS.Z    (R9), K1, Z4
+	ADDQ         R10, R9
+	VMOVUPS.Z    (R9), K1, Z5
+	ADDQ         R10, R9
+	VMOVUPS.Z    (R9), K1, Z6
+	ADDQ         R10, R9
+	VMOVUPS.Z    (R9), K1, Z7
+	ADDQ         R10, R9
+	VMOVUPS.Z    (R9), K1, Z8
+	ADDQ         R10, R9
+	VMOVUPS.Z    (R9), K1, Z9
+	ADDQ         R10, R9
+	VMOVUPS.Z    (R9), K1, Z10
+	ADDQ         R10, R9
+	VMOVUPS.Z    (R9), K1, Z11
+	VADDPS       Z6, Z5, Z12
+	VSUBPS       Z6, Z5, Z5
+	VADDPS       Z8, Z7, Z6
+	VSUBPS       Z8, Z7, Z7
+	VADDPS       Z10, Z9, Z8
+	VSUBPS       Z10, Z9, Z9
+	VADDPS       Z12, Z4, Z4
+	VADDPS       Z6, Z4, Z4
+	VFMADD231PS  Z0, Z8, Z4
+	VMOVAPS      Z7, Z10
+	VFMADD231PS  Z1, Z5, Z10
+	VFMADD231PS  Z2, Z9, Z10
+	VFMADD231PS  Z2, Z12, Z6
+	VFMADD231PS  Z1, Z8, Z6
+	VFMADD231PS  Z0, Z5, Z7
+	VADDPS       Z9, Z7, Z5
+	VADDPS       Z11, Z5, Z5
+	VMOVUPS.Z    (CX)(R8*4), K1, Z7
+	VMOVUPS.Z    (DX)(R8*4), K1, Z8
+	VBROADCASTSS pass_limits+0(AX), Z9
+	VBROADCASTSS pass_limits+4(AX), Z11
+	VADDPS       Z8, Z4, Z4
+	VBROADCASTSS (BX), Z12
+	VANDPS       Z12, Z4, Z4
+	VANDPS       Z3, Z4, Z12
+	VPMAXUD      Z12, Z7, Z7
+	VMAXPS       Z4, Z9, Z4
+	VMINPS       Z4, Z11, Z4
+	VMOVUPS      Z4, K1, (R14)(R8*4)
+	VADDPS       Z8, Z10, Z10
+	VBROADCASTSS 4(BX), Z4
+	VANDPS       Z4, Z10, Z10
+	VANDPS       Z3, Z10, Z4
+	VPMAXUD      Z4, Z7, Z7
+	VMAXPS       Z10, Z9, Z10
+	VMINPS       Z10, Z11, Z10
+	VMOVUPS      Z10, K1, (R13)(R8*4)
+	VADDPS       Z8, Z6, Z6
+	VBROADCASTSS 8(BX), Z4
+	VANDPS       Z4, Z6, Z6
+	VANDPS       Z3, Z6, Z4
+	VPMAXUD      Z4, Z7, Z7
+	VMAXPS       Z6, Z9, Z6
+	VMINPS       Z6, Z11, Z6
+	VMOVUPS      Z6, K1, (R12)(R8*4)
+	VADDPS       Z8, Z5, Z5
+	VBROADCASTSS 12(BX), Z4
+	VANDPS       Z4, Z5, Z5
+	VANDPS       Z3, Z5, Z4
+	VPMAXUD      Z4, Z7, Z7
+	VMAXPS       Z5, Z9, Z5
+	VMINPS       Z5, Z11, Z5
+	VMOVUPS      Z5, K1, (R11)(R8*4)
+	VMOVUPS      Z7, K1, (CX)(R8*4)
+	ADDQ         $0x10, R8
+	CMPQ         R8, pass_channels+0(AX)
+	JL           strip_80
+	ADDQ         $0x10, BX
+	MOVQ         pass_pitch+0(AX), R8
+	LEAQ         (DI)(R8*4), DI
+	INCQ         SI
+	CMPQ         SI, pass_lines+0(AX)
+	JL           line_77
+	VZEROUPPER
+	RET
+
+// func spreadF2x7AVX512(p *pass)
+// Requires: AVX, AVX512F, BMI2, CMOV, MMX+
+TEXT ·spreadF2x7AVX512(SB), NOSPLIT, $8-8
+	PCALIGN $0x40
+	MOVQ    p+0(FP), AX
+	VMOVUPS splat40a80000<>+0(SB), Z0
+	VMOVUPS splat40a00000<>+0(SB), Z1
+	VMOVUPS splat40800000<>+0(SB), Z2
+	VMOVUPS splat3f000000<>+0(SB), Z3
+	VMOVUPS splat40880000<>+0(SB), Z4
+	VMOVUPS splat3fa00000<>+0(SB), Z5
+	VMOVUPS splat3e800000<>+0(SB), Z6
+	VMOVUPS splat40000000<>+0(SB), Z7
+	MOVQ    pass_packed+0(AX), DX
+	XORQ    CX, CX
+	MOVQ    pass_step+0(AX), DI
+	SHLQ    $0x02, DI
+
+line_81:
+	MOVQ    pass_grid+0(AX), R14
+	MOVQ    pass_scattered+0(AX), BX
+	MOVQ    grid_across+0(R14)(CX*8), SI
+	MOVQ    grid_along+56(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    R8, (SP)
+	MOVQ    grid_along+48(R14), R8
+	ADDQ    SI, R8
+	LEAQ    (BX)(R8*4), R8
+	CMOVQMI pass_spare+0(AX), R8
+	MOVQ    grid_along+40(R14), R9
+	ADDQ    SI, R9
+	LEAQ    (BX)(R9*4), R9
+	CMOVQMI pass_spare+0(AX), R9
+	MOVQ    grid_along+32(R14), R10
+	ADDQ    SI, R10
+	LEAQ    (BX)(R10*4), R10
+	CMOVQMI pass_spare+0(AX), R10
+	MOVQ    grid_along+24(R14), R11
+	ADDQ    SI, R11
+	LEAQ    (BX)(R11*4), R11
+	CMOVQMI pass_spare+0(AX), R11
+	MOVQ    grid_along+16(R14), R12
+	ADDQ    SI, R12
+	LEAQ    (BX)(R12*4), R12
+	CMOVQMI pass_spare+0(AX), R12
+	MOVQ    grid_along+8(R14), R13
+	ADDQ    SI, R13
+	LEAQ    (BX)(R13*4), R13
+	CMOVQMI pass_spare+0(AX), R13
+	MOVQ    grid_along+0(R14), R14
+	ADDQ    SI, R14
+	LEAQ    (BX)(R14*4), R14
+	CMOVQMI pass_spare+0(AX), R14
+	MOVQ    pass_ahead+0(AX), BX
+	TESTQ   BX, BX
+	JZ      skip_82
+	MOVQ    pass_channels+0(AX), SI
+	ADDQ    BX, SI
+
+prefetch_83:
+	PREFETCHT0 (R14)(BX*4)
+	PREFETCHT0 (R13)(BX*4)
+	PREFETCHT0 (R12)(BX*4)
+	PREFETCHT0 (R11)(BX*4)
+	PREFETCHT0 (R10)(BX*4)
+	PREFETCHT0 (R9)(BX*4)
+	PREFETCHT0 (R8)(BX*4)
+	MOVQ       (SP), R15
+	PREFETCHT0 (R15)(BX*4)
+	ADDQ       $0x10, BX
+	CMPQ       BX, SI
+	JL         prefetch_83
+
+skip_82:
+	XORQ BX, BX
+
+strip_84:
+	MOVQ         pass_channels+0(AX), SI
+	SUBQ         BX, SI
+	MOVQ         $0x0000ffff, R15
+	BZHIQ        SI, R15, R15
+	KMOVW        R15, K1
+	LEAQ         (DX)(BX*4), SI
+	VMOVUPS.Z    (R8)(BX*4), K1, Z8
+	VMOVUPS.Z    (R12)(BX*4), K1, Z9
+	VMOVUPS.Z    (R10)(BX*4), K1, Z10
+	VMOVUPS.Z    (R14)(BX*4), K1, Z11
+	VMOVAPS      Z8, Z12
+	VFMADD231PS  Z0, Z9, Z12
+	VFNMADD231PS Z0, Z10, Z12
+	VSUBPS       Z11, Z12, Z11
+	VMOVUPS      Z11, K1, (SI)
+	VMOVAPS      Z8, Z11
+	VFNMADD231PS Z1, Z10, Z11
+	VFMADD231PS  Z2, Z9, Z11
+	VMOVUPS.Z    (R9)(BX*4), K1, Z12
+	VMOVUPS.Z    (R11)(BX*4), K1, Z13
+	VMOVUPS.Z    (R13)(BX*4), K1, Z14
+	VMOVAPS      Z12, Z15
+	VFNMADD231PS Z1, Z13, Z15
+	VFMADD231PS  Z2, Z14, Z15
+	VMOVAPS      Z11, Z16
+	VFMADD231PS  Z3, Z15, Z16
+	ADDQ         DI, SI
+	VMOVUPS      Z16, K1, (SI)
+	VFNMADD231PS Z3, Z15, Z11
+	ADDQ         DI, SI
+	VMOVUPS      Z11, K1, (SI)
+	VMOVAPS      Z9, Z11
+	VFNMADD231PS Z4, Z10, Z11
+	VADDPS       Z8, Z11, Z11
+	VMOVAPS      Z14, Z15
+	VFNMADD231PS Z4, Z13, Z15
+	VADDPS       Z12, Z15, Z15
+	VADDPS       Z15, Z11, Z16
+	ADDQ         DI, SI
+	VMOVUPS      Z16, K1, (SI)
+	VSUBPS       Z15, Z11, Z11
+	ADDQ         DI, SI
+	VMOVUPS      Z11, K1, (SI)
+	VFNMADD231PS Z5, Z10, Z8
+	VFMADD231PS  Z6, Z9, Z8
+	VMOVAPS      Z12, Z9
+	VFNMADD231PS Z5, Z13, Z9
+	VFMADD231PS  Z6, Z14, Z9
+	VMOVAPS      Z8, Z10
+	VFMADD231PS  Z7, Z9, Z10
+	ADDQ         DI, SI
+	VMOVUPS      Z10, K1, (SI)
+	VFNMADD231PS Z7, Z9, Z8
+	ADDQ         DI, SI
+	VMOVUPS      Z8, K1, (SI)
+	MOVQ         (SP), R15
+	VMOVUPS.Z    (R15)(BX*4), K1, Z8
+	VFMADD231PS  Z0, Z13, Z8
+	VFNMADD231PS Z0, Z12, Z8
+	VSUBPS       Z14, Z8, Z8
+	ADDQ         DI, SI
+	VMOVUPS      Z8, K1, (SI)
+	ADDQ         $0x10, BX
+	CMPQ         BX, pass_channels+0(AX)
+	JL           strip_84
+	MOVQ         pass_pitch+0(AX), BX
+	LEAQ         (DX)(BX*4), DX
+	INCQ         CX
+	CMPQ         CX, pass_lines+0(AX)
+	JL           line_81
+	VZEROUPPER
+	RET
+
 // func collectF2x7AVX512(p *pass)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV
 TEXT ·collectF2x7AVX512(SB), NOSPLIT, $0-8
@@ -2587,7 +3065,7 @@ TEXT ·collectF2x7AVX512(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), R8
 	SHLQ    $0x02, R8
 
-line_75:
+line_85:
 	MOVQ    pass_grid+0(AX), R10
 	MOVQ    pass_scattered+0(AX), SI
 	MOVQ    grid_across+0(R10)(DX*8), DI
@@ -2601,7 +3079,7 @@ line_75:
 	CMOVQMI pass_spare+0(AX), R10
 	XORQ    SI, SI
 
-strip_76:
+strip_86:
 	MOVQ        pass_channels+0(AX), DI
 	SUBQ        SI, DI
 	MOVQ        $0x0000ffff, R11
@@ -2657,12 +3135,12 @@ strip_76:
 	VMOVUPS     Z2, K1, (R9)(SI*4)
 	ADDQ        $0x10, SI
 	CMPQ        SI, pass_channels+0(AX)
-	JL          strip_76
+	JL          strip_86
 	MOVQ        pass_pitch+0(AX), SI
 	LEAQ        (BX)(SI*4), BX
 	INCQ        DX
 	CMPQ        DX, pass_lines+0(AX)
-	JL          line_75
+	JL          line_85
 	VZEROUPPER
 	RET
 
@@ -2682,7 +3160,7 @@ TEXT ·finishF2x7AVX512(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), R10
 	SHLQ    $0x02, R10
 
-line_77:
+line_87:
 	MOVQ    pass_grid+0(AX), R12
 	MOVQ    pass_scattered+0(AX), R8
 	MOVQ    grid_across+0(R12)(SI*8), R9
@@ -2696,21 +3174,21 @@ line_77:
 	CMOVQMI pass_spare+0(AX), R12
 	MOVQ    pass_ahead+0(AX), R8
 	TESTQ   R8, R8
-	JZ      skip_78
+	JZ      skip_88
 	MOVQ    pass_channels+0(AX), R9
 	ADDQ    R8, R9
 
-prefetch_79:
+prefetch_89:
 	PREFETCHT0 (R12)(R8*4)
 	PREFETCHT0 (R11)(R8*4)
 	ADDQ       $0x10, R8
 	CMPQ       R8, R9
-	JL         prefetch_79
+	JL         prefetch_89
 
-skip_78:
+skip_88:
 	XORQ R8, R8
 
-strip_80:
+strip_90:
 	MOVQ         pass_channels+0(AX), R9
 	SUBQ         R8, R9
 	MOVQ         $0x0000ffff, R13
@@ -2767,13 +3245,13 @@ strip_80:
 	VMOVUPS      Z4, K1, (CX)(R8*4)
 	ADDQ         $0x10, R8
 	CMPQ         R8, pass_channels+0(AX)
-	JL           strip_80
+	JL           strip_90
 	ADDQ         $0x10, BX
 	MOVQ         pass_pitch+0(AX), R8
 	LEAQ         (DI)(R8*4), DI
 	INCQ         SI
 	CMPQ         SI, pass_lines+0(AX)
-	JL           line_77
+	JL           line_87
 	VZEROUPPER
 	RET
 
@@ -2793,7 +3271,7 @@ TEXT ·spreadF4x3Stride2AVX512(SB), NOSPLIT, $16-8
 	MOVQ    pass_step+0(AX), DI
 	SHLQ    $0x02, DI
 
-line_81:
+line_91:
 	MOVQ    pass_grid+0(AX), R14
 	MOVQ    pass_scattered+0(AX), BX
 	MOVQ    grid_across+0(R14)(CX*8), SI
@@ -2837,11 +3315,11 @@ line_81:
 	CMOVQMI pass_spare+0(AX), R14
 	MOVQ    pass_ahead+0(AX), BX
 	TESTQ   BX, BX
-	JZ      skip_82
+	JZ      skip_92
 	MOVQ    pass_channels+0(AX), SI
 	ADDQ    BX, SI
 
-prefetch_83:
+prefetch_93:
 	PREFETCHT0 (R14)(BX*4)
 	PREFETCHT0 (R13)(BX*4)
 	PREFETCHT0 (R12)(BX*4)
@@ -2855,12 +3333,12 @@ prefetch_83:
 	PREFETCHT0 (R15)(BX*4)
 	ADDQ       $0x10, BX
 	CMPQ       BX, SI
-	JL         prefetch_83
+	JL         prefetch_93
 
-skip_82:
+skip_92:
 	XORQ BX, BX
 
-strip_84:
+strip_94:
 	MOVQ         pass_channels+0(AX), SI
 	SUBQ         BX, SI
 	MOVQ         $0x0000ffff, R15
@@ -2912,12 +3390,12 @@ strip_84:
 	VMOVUPS      Z6, K1, (SI)
 	ADDQ         $0x10, BX
 	CMPQ         BX, pass_channels+0(AX)
-	JL           strip_84
+	JL           strip_94
 	MOVQ         pass_pitch+0(AX), BX
 	LEAQ         (DX)(BX*4), DX
 	INCQ         CX
 	CMPQ         CX, pass_lines+0(AX)
-	JL           line_81
+	JL           line_91
 	VZEROUPPER
 	RET
 
@@ -2940,7 +3418,7 @@ TEXT ·collectF4x3Stride2AVX512(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), R8
 	SHLQ    $0x02, R8
 
-line_85:
+line_95:
 	MOVQ    pass_grid+0(AX), R12
 	MOVQ    pass_scattered+0(AX), SI
 	MOVQ    grid_across+0(R12)(DX*8), DI
@@ -2962,7 +3440,7 @@ line_85:
 	CMOVQMI pass_spare+0(AX), R12
 	XORQ    SI, SI
 
-strip_86:
+strip_96:
 	MOVQ        pass_channels+0(AX), DI
 	SUBQ        SI, DI
 	MOVQ        $0x0000ffff, R13
@@ -3026,12 +3504,12 @@ strip_86:
 	VMOVUPS     Z8, K1, (R9)(SI*4)
 	ADDQ        $0x10, SI
 	CMPQ        SI, pass_channels+0(AX)
-	JL          strip_86
+	JL          strip_96
 	MOVQ        pass_pitch+0(AX), SI
 	LEAQ        (BX)(SI*4), BX
 	INCQ        DX
 	CMPQ        DX, pass_lines+0(AX)
-	JL          line_85
+	JL          line_95
 	VZEROUPPER
 	RET
 
@@ -3057,7 +3535,7 @@ TEXT ·finishF4x3Stride2AVX512(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), R10
 	SHLQ    $0x02, R10
 
-line_87:
+line_97:
 	MOVQ    pass_grid+0(AX), R14
 	MOVQ    pass_scattered+0(AX), R8
 	MOVQ    grid_across+0(R14)(SI*8), R9
@@ -3079,23 +3557,23 @@ line_87:
 	CMOVQMI pass_spare+0(AX), R14
 	MOVQ    pass_ahead+0(AX), R8
 	TESTQ   R8, R8
-	JZ      skip_88
+	JZ      skip_98
 	MOVQ    pass_channels+0(AX), R9
 	ADDQ    R8, R9
 
-prefetch_89:
+prefetch_99:
 	PREFETCHT0 (R14)(R8*4)
 	PREFETCHT0 (R13)(R8*4)
 	PREFETCHT0 (R12)(R8*4)
 	PREFETCHT0 (R11)(R8*4)
 	ADDQ       $0x10, R8
 	CMPQ       R8, R9
-	JL         prefetch_89
+	JL         prefetch_99
 
-skip_88:
+skip_98:
 	XORQ R8, R8
 
-strip_90:
+strip_100:
 	MOVQ         pass_channels+0(AX), R9
 	SUBQ         R8, R9
 	MOVQ         $0x0000ffff, R15
@@ -3172,13 +3650,13 @@ strip_90:
 	VMOVUPS      Z9, K1, (CX)(R8*4)
 	ADDQ         $0x10, R8
 	CMPQ         R8, pass_channels+0(AX)
-	JL           strip_90
+	JL           strip_100
 	ADDQ         $0x10, BX
 	MOVQ         pass_pitch+0(AX), R8
 	LEAQ         (DI)(R8*4), DI
 	INCQ         SI
 	CMPQ         SI, pass_lines+0(AX)
-	JL           line_87
+	JL           line_97
 	VZEROUPPER
 	RET
 
@@ -3198,7 +3676,7 @@ TEXT ·spreadF4x4Stride2AVX512(SB), NOSPLIT, $24-8
 	MOVQ    pass_step+0(AX), DI
 	SHLQ    $0x02, DI
 
-line_91:
+line_101:
 	MOVQ    pass_grid+0(AX), R14
 	MOVQ    pass_scattered+0(AX), BX
 	MOVQ    grid_across+0(R14)(CX*8), SI
@@ -3247,11 +3725,11 @@ line_91:
 	CMOVQMI pass_spare+0(AX), R14
 	MOVQ    pass_ahead+0(AX), BX
 	TESTQ   BX, BX
-	JZ      skip_92
+	JZ      skip_102
 	MOVQ    pass_channels+0(AX), SI
 	ADDQ    BX, SI
 
-prefetch_93:
+prefetch_103:
 	PREFETCHT0 (R14)(BX*4)
 	PREFETCHT0 (R13)(BX*4)
 	PREFETCHT0 (R12)(BX*4)
@@ -3267,12 +3745,12 @@ prefetch_93:
 	PREFETCHT0 (R15)(BX*4)
 	ADDQ       $0x10, BX
 	CMPQ       BX, SI
-	JL         prefetch_93
+	JL         prefetch_103
 
-skip_92:
+skip_102:
 	XORQ BX, BX
 
-strip_94:
+strip_104:
 	MOVQ         pass_channels+0(AX), SI
 	SUBQ         BX, SI
 	MOVQ         $0x0000ffff, R15
@@ -3343,12 +3821,12 @@ strip_94:
 	VMOVUPS      Z6, K1, (SI)
 	ADDQ         $0x10, BX
 	CMPQ         BX, pass_channels+0(AX)
-	JL           strip_94
+	JL           strip_104
 	MOVQ         pass_pitch+0(AX), BX
 	LEAQ         (DX)(BX*4), DX
 	INCQ         CX
 	CMPQ         CX, pass_lines+0(AX)
-	JL           line_91
+	JL           line_101
 	VZEROUPPER
 	RET
 
@@ -3371,7 +3849,7 @@ TEXT ·collectF4x4Stride2AVX512(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), R8
 	SHLQ    $0x02, R8
 
-line_95:
+line_105:
 	MOVQ    pass_grid+0(AX), R12
 	MOVQ    pass_scattered+0(AX), SI
 	MOVQ    grid_across+0(R12)(DX*8), DI
@@ -3393,7 +3871,7 @@ line_95:
 	CMOVQMI pass_spare+0(AX), R12
 	XORQ    SI, SI
 
-strip_96:
+strip_106:
 	MOVQ        pass_channels+0(AX), DI
 	SUBQ        SI, DI
 	MOVQ        $0x0000ffff, R13
@@ -3472,12 +3950,12 @@ strip_96:
 	VMOVUPS     Z8, K1, (R9)(SI*4)
 	ADDQ        $0x10, SI
 	CMPQ        SI, pass_channels+0(AX)
-	JL          strip_96
+	JL          strip_106
 	MOVQ        pass_pitch+0(AX), SI
 	LEAQ        (BX)(SI*4), BX
 	INCQ        DX
 	CMPQ        DX, pass_lines+0(AX)
-	JL          line_95
+	JL          line_105
 	VZEROUPPER
 	RET
 
@@ -3503,7 +3981,7 @@ TEXT ·finishF4x4Stride2AVX512(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), R10
 	SHLQ    $0x02, R10
 
-line_97:
+line_107:
 	MOVQ    pass_grid+0(AX), R14
 	MOVQ    pass_scattered+0(AX), R8
 	MOVQ    grid_across+0(R14)(SI*8), R9
@@ -3525,23 +4003,23 @@ line_97:
 	CMOVQMI pass_spare+0(AX), R14
 	MOVQ    pass_ahead+0(AX), R8
 	TESTQ   R8, R8
-	JZ      skip_98
+	JZ      skip_108
 	MOVQ    pass_channels+0(AX), R9
 	ADDQ    R8, R9
 
-prefetch_99:
+prefetch_109:
 	PREFETCHT0 (R14)(R8*4)
 	PREFETCHT0 (R13)(R8*4)
 	PREFETCHT0 (R12)(R8*4)
 	PREFETCHT0 (R11)(R8*4)
 	ADDQ       $0x10, R8
 	CMPQ       R8, R9
-	JL         prefetch_99
+	JL         prefetch_109
 
-skip_98:
+skip_108:
 	XORQ R8, R8
 
-strip_100:
+strip_110:
 	MOVQ         pass_channels+0(AX), R9
 	SUBQ         R8, R9
 	MOVQ         $0x0000ffff, R15
@@ -3631,13 +4109,13 @@ strip_100:
 	VMOVUPS      Z9, K1, (CX)(R8*4)
 	ADDQ         $0x10, R8
 	CMPQ         R8, pass_channels+0(AX)
-	JL           strip_100
+	JL           strip_110
 	ADDQ         $0x10, BX
 	MOVQ         pass_pitch+0(AX), R8
 	LEAQ         (DI)(R8*4), DI
 	INCQ         SI
 	CMPQ         SI, pass_lines+0(AX)
-	JL           line_97
+	JL           line_107
 	VZEROUPPER
 	RET
 
@@ -3663,7 +4141,7 @@ TEXT ·spreadF4x5Stride2AVX512(SB), NOSPLIT, $32-8
 	MOVQ    pass_step+0(AX), DI
 	SHLQ    $0x02, DI
 
-line_101:
+line_111:
 	MOVQ    pass_grid+0(AX), R14
 	MOVQ    pass_scattered+0(AX), BX
 	MOVQ    grid_across+0(R14)(CX*8), SI
@@ -3717,11 +4195,11 @@ line_101:
 	CMOVQMI pass_spare+0(AX), R14
 	MOVQ    pass_ahead+0(AX), BX
 	TESTQ   BX, BX
-	JZ      skip_102
+	JZ      skip_112
 	MOVQ    pass_channels+0(AX), SI
 	ADDQ    BX, SI
 
-prefetch_103:
+prefetch_113:
 	PREFETCHT0 (R14)(BX*4)
 	PREFETCHT0 (R13)(BX*4)
 	PREFETCHT0 (R12)(BX*4)
@@ -3739,12 +4217,12 @@ prefetch_103:
 	PREFETCHT0 (R15)(BX*4)
 	ADDQ       $0x10, BX
 	CMPQ       BX, SI
-	JL         prefetch_103
+	JL         prefetch_113
 
-skip_102:
+skip_112:
 	XORQ BX, BX
 
-strip_104:
+strip_114:
 	MOVQ         pass_channels+0(AX), SI
 	SUBQ         BX, SI
 	MOVQ         $0x0000ffff, R15
@@ -3822,12 +4300,12 @@ strip_104:
 	VMOVUPS      Z12, K1, (SI)
 	ADDQ         $0x10, BX
 	CMPQ         BX, pass_channels+0(AX)
-	JL           strip_104
+	JL           strip_114
 	MOVQ         pass_pitch+0(AX), BX
 	LEAQ         (DX)(BX*4), DX
 	INCQ         CX
 	CMPQ         CX, pass_lines+0(AX)
-	JL           line_101
+	JL           line_111
 	VZEROUPPER
 	RET
 
@@ -3855,7 +4333,7 @@ TEXT ·collectF4x5Stride2AVX512(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), R8
 	SHLQ    $0x02, R8
 
-line_105:
+line_115:
 	MOVQ    pass_grid+0(AX), R12
 	MOVQ    pass_scattered+0(AX), SI
 	MOVQ    grid_across+0(R12)(DX*8), DI
@@ -3877,7 +4355,7 @@ line_105:
 	CMOVQMI pass_spare+0(AX), R12
 	XORQ    SI, SI
 
-strip_106:
+strip_116:
 	MOVQ        pass_channels+0(AX), DI
 	SUBQ        SI, DI
 	MOVQ        $0x0000ffff, R13
@@ -3960,12 +4438,12 @@ strip_106:
 	VMOVUPS     Z13, K1, (R9)(SI*4)
 	ADDQ        $0x10, SI
 	CMPQ        SI, pass_channels+0(AX)
-	JL          strip_106
+	JL          strip_116
 	MOVQ        pass_pitch+0(AX), SI
 	LEAQ        (BX)(SI*4), BX
 	INCQ        DX
 	CMPQ        DX, pass_lines+0(AX)
-	JL          line_105
+	JL          line_115
 	VZEROUPPER
 	RET
 
@@ -3996,7 +4474,7 @@ TEXT ·finishF4x5Stride2AVX512(SB), NOSPLIT, $0-8
 	MOVQ    pass_step+0(AX), R10
 	SHLQ    $0x02, R10
 
-line_107:
+line_117:
 	MOVQ    pass_grid+0(AX), R14
 	MOVQ    pass_scattered+0(AX), R8
 	MOVQ    grid_across+0(R14)(SI*8), R9
@@ -4018,23 +4496,23 @@ line_107:
 	CMOVQMI pass_spare+0(AX), R14
 	MOVQ    pass_ahead+0(AX), R8
 	TESTQ   R8, R8
-	JZ      skip_108
+	JZ      skip_118
 	MOVQ    pass_channels+0(AX), R9
 	ADDQ    R8, R9
 
-prefetch_109:
+prefetch_119:
 	PREFETCHT0 (R14)(R8*4)
 	PREFETCHT0 (R13)(R8*4)
 	PREFETCHT0 (R12)(R8*4)
 	PREFETCHT0 (R11)(R8*4)
 	ADDQ       $0x10, R8
 	CMPQ       R8, R9
-	JL         prefetch_109
+	JL         prefetch_119
 
-skip_108:
+skip_118:
 	XORQ R8, R8
 
-strip_110:
+strip_120:
 	MOVQ         pass_channels+0(AX), R9
 	SUBQ         R8, R9
 	MOVQ         $0x0000ffff, R15
@@ -4126,12 +4604,12 @@ strip_110:
 	VMOVUPS      Z15, K1, (CX)(R8*4)
 	ADDQ         $0x10, R8
 	CMPQ         R8, pass_channels+0(AX)
-	JL           strip_110
+	JL           strip_120
 	ADDQ         $0x10, BX
 	MOVQ         pass_pitch+0(AX), R8
 	LEAQ         (DI)(R8*4), DI
 	INCQ         SI
 	CMPQ         SI, pass_lines+0(AX)
-	JL           line_107
+	JL           line_117
 	VZEROUPPER
 	RET

@@ -79,6 +79,21 @@ func collectF4x3AVX512(p *pass)
 //go:noescape
 func finishF4x3AVX512(p *pass)
 
+// spreadF4x4AVX512 multiplies scattered lines by Bᵀ.
+//
+//go:noescape
+func spreadF4x4AVX512(p *pass)
+
+// collectF4x4AVX512 multiplies packed lines by Aᵀ.
+//
+//go:noescape
+func collectF4x4AVX512(p *pass)
+
+// finishF4x4AVX512 turns packed lines into outputs.
+//
+//go:noescape
+func finishF4x4AVX512(p *pass)
+
 // spreadF2x5AVX512 multiplies scattered lines by Bᵀ.
 //
 //go:noescape

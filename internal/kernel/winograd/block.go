@@ -14,7 +14,7 @@ func (p *program) Do(thread, task int) {
 		s.held = held
 		p.load(s, block, group)
 	}
-	if group == 0 && b.first == 0 {
+	if p.isMasked && group == 0 && b.first == 0 {
 		p.clearDead(block)
 	}
 	p.multiply(s, group, b)

@@ -2,6 +2,7 @@ package winograd
 
 import (
 	"math"
+	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/ops"
@@ -21,17 +22,26 @@ const (
 type guard struct {
 	growth     float32
 	magnitudes []float32 // of the weights: [filter][row][column][channel]
-	// The distances between neighbours in the caller's input.
-	rowStep, pixelStep, channelStep int
+	steps      inputSteps
+
+	needed []float32 // for each filter, an A that is yet to be found, or 0
+	window []float32 // the magnitudes of the inputs under a cell, for one group
+}
+
+// inputSteps has the distances between neighbours in an input of either layout.
+type inputSteps struct{ row, pixel, channel int }
+
+func inputStepsOf(v *kernel.Conv) inputSteps {
+	if v.Op.Layout == ops.NCHW {
+		return inputSteps{v.In[1], 1, v.In[0] * v.In[1]}
+	}
+	return inputSteps{v.In[1] * v.Channels, v.Channels, 1}
 }
 
 func newGuard(v *kernel.Conv, t *tiling) guard {
-	g := guard{growth: maxGrowth, rowStep: t.rows.inStep, pixelStep: t.cols.inStep, channelStep: 1}
+	g := guard{growth: maxGrowth, steps: inputStepsOf(v)}
 	if max(t.rows.Points/t.rows.Stride, t.cols.Points/t.cols.Stride) > sturdyPoints {
 		g.growth /= 2
-	}
-	if v.Op.Layout == ops.NCHW {
-		g.rowStep, g.pixelStep, g.channelStep = v.In[1], 1, v.In[0]*v.In[1]
 	}
 	weights, taps := kernel.Data[float32](v.Op.Kernel), v.Window[0]*v.Window[1]
 	step := v.WeightOffset(0, 1, 0, 0) - v.WeightOffset(0, 0, 0, 0)
@@ -49,7 +59,7 @@ func magnitude(x float32) float32 { return math.Float32frombits(math.Float32bits
 
 // accurate reports whether the last run met only finite values, and kept every filter within its growth.
 func (p *program) accurate(input []float32) bool {
-	for f := range p.Filters {
+	for f := range p.needed {
 		var productBits, outputBits uint32
 		for i := range p.threads {
 			s := &p.threads[i]
@@ -60,36 +70,56 @@ func (p *program) accurate(input []float32) bool {
 			return false
 		}
 		// No output exceeds its A, but one of many terms is far below it.
-		if needed := product / p.growth; output < needed && !p.someCellReaches(needed, f, input) {
+		p.needed[f] = product / p.growth
+		if output >= p.needed[f] {
+			p.needed[f] = 0
+		}
+	}
+	for group := range p.Groups {
+		if !p.probe(input, group) {
 			return false
 		}
 	}
 	return true
 }
 
-// someCellReaches looks for a live cell whose A is as needed, along the diagonal of the first image.
-func (p *program) someCellReaches(needed float32, filter int, input []float32) bool {
-	for i := range probes {
+// probe reports whether live cells on the diagonal of the first image have the A that a group's filters need.
+func (p *program) probe(input []float32, group int) bool {
+	filters := p.Filters / p.Groups
+	needed, magnitudes := p.needed[group*filters:][:filters], p.magnitudes[group*filters*len(p.window):]
+	for i := 0; i < probes && slices.Max(needed) > 0; i++ {
 		row, col := (2*i+1)*p.Out[0]/(2*probes), (2*i+1)*p.Out[1]/(2*probes)
-		if (!p.isMasked || p.live[row*p.Out[1]+col]) && p.cellReaches(needed, filter, input, row, col) {
-			return true
+		if p.isMasked && !p.live[row*p.Out[1]+col] {
+			continue
+		}
+		p.readWindow(input[group*p.depth*p.steps.channel:], row, col)
+		for f, n := range needed {
+			if dotReaches(n, p.window, magnitudes[f*len(p.window):]) {
+				needed[f] = 0
+			}
 		}
 	}
-	return false
+	return slices.Max(needed) == 0
 }
 
-func (p *program) cellReaches(needed float32, filter int, input []float32, row, col int) bool {
-	group, taps := filter/(p.Filters/p.Groups), p.Window[0]*p.Window[1]
-	var sum float32
-	for tap := 0; tap < taps && sum < needed; tap++ {
+func (p *program) readWindow(input []float32, row, col int) {
+	clear(p.window)
+	for tap := range p.Window[0] * p.Window[1] {
 		i, j := p.rows.source(row, tap/p.Window[1]), p.cols.source(col, tap%p.Window[1])
 		if i < 0 || j < 0 {
 			continue
 		}
-		pixel := input[i*p.rowStep+j*p.pixelStep+group*p.depth*p.channelStep:]
-		for c, weight := range p.magnitudes[(filter*taps+tap)*p.depth:][:p.depth] {
-			sum += weight * magnitude(pixel[c*p.channelStep])
+		for c := range p.depth {
+			p.window[tap*p.depth+c] = magnitude(input[i*p.steps.row+j*p.steps.pixel+c*p.steps.channel])
 		}
+	}
+}
+
+// dotReaches adds up only as many products as it needs, and ignores the last few.
+func dotReaches(needed float32, x, w []float32) bool {
+	var sum float32
+	for ; len(x) >= 4 && sum < needed; x, w = x[4:], w[4:] {
+		sum += (x[0]*w[0] + x[1]*w[1]) + (x[2]*w[2] + x[3]*w[3])
 	}
 	return sum >= needed
 }

@@ -1353,6 +1353,400 @@ step2:
 	BLT line1
 	RET
 
+TEXT ·spreadF4x4NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x40920000, R26
+	VDUP R26, V0.S4
+	MOVW $0x40100000, R26
+	VDUP R26, V1.S4
+	MOVW $0x3e800000, R26
+	VDUP R26, V2.S4
+	MOVW $0x40820000, R26
+	VDUP R26, V3.S4
+	MOVW $0x3f400000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3f200000, R26
+	VDUP R26, V5.S4
+	MOVW $0x3d100000, R26
+	VDUP R26, V6.S4
+	MOVW $0x40000000, R26
+	VDUP R26, V7.S4
+	MOVW $0x40224000, R26
+	VDUP R26, V8.S4
+	MOVW $0x40940000, R26
+	VDUP R26, V9.S4
+	MOVW $0x3e100000, R26
+	VDUP R26, V10.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD (grid_along+32)(R1), R15
+	ADDS R24, R15
+	ADD R15<<2, R25, R15
+	CSEL MI, R17, R15, R15
+	MOVD (grid_along+40)(R1), R16
+	ADDS R24, R16
+	ADD R16<<2, R25, R16
+	CSEL MI, R17, R16, R16
+	MOVD (grid_along+48)(R1), R19
+	ADDS R24, R19
+	ADD R19<<2, R25, R19
+	CSEL MI, R17, R19, R19
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	ADD R5, R11, R17
+	FMOVQ (R17), F11
+	ADD R5, R12, R17
+	FMOVQ (R17), F12
+	ADD R5, R13, R17
+	FMOVQ (R17), F13
+	ADD R5, R14, R17
+	FMOVQ (R17), F14
+	ADD R5, R15, R17
+	FMOVQ (R17), F15
+	ADD R5, R16, R17
+	FMOVQ (R17), F16
+	ADD R5, R19, R17
+	FMOVQ (R17), F17
+	VMOV V16.B16, V18.B16
+	WORD $0x4ea0cdd2 // fmls v18.4s, v14.4s, v0.4s
+	WORD $0x4e21cd92 // fmla v18.4s, v12.4s, v1.4s
+	VMOV V15.B16, V19.B16
+	WORD $0x4ea0cdb3 // fmls v19.4s, v13.4s, v0.4s
+	WORD $0x4e21cd73 // fmla v19.4s, v11.4s, v1.4s
+	VMOV V18.B16, V20.B16
+	WORD $0x4e22ce74 // fmla v20.4s, v19.4s, v2.4s
+	VST1.P [V20.S4], (R7)(R4)
+	WORD $0x4ea2ce72 // fmls v18.4s, v19.4s, v2.4s
+	VST1.P [V18.S4], (R7)(R4)
+	VMOV V16.B16, V18.B16
+	WORD $0x4ea3cdd2 // fmls v18.4s, v14.4s, v3.4s
+	WORD $0x4e22cd92 // fmla v18.4s, v12.4s, v2.4s
+	VMOV V15.B16, V19.B16
+	WORD $0x4ea3cdb3 // fmls v19.4s, v13.4s, v3.4s
+	WORD $0x4e22cd73 // fmla v19.4s, v11.4s, v2.4s
+	VMOV V18.B16, V20.B16
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	VST1.P [V20.S4], (R7)(R4)
+	WORD $0x4ea4ce72 // fmls v18.4s, v19.4s, v4.4s
+	VST1.P [V18.S4], (R7)(R4)
+	WORD $0x4ea5cdd0 // fmls v16.4s, v14.4s, v5.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	VMOV V15.B16, V12.B16
+	WORD $0x4ea5cdac // fmls v12.4s, v13.4s, v5.4s
+	WORD $0x4e26cd6c // fmla v12.4s, v11.4s, v6.4s
+	VMOV V16.B16, V14.B16
+	WORD $0x4e27cd8e // fmla v14.4s, v12.4s, v7.4s
+	VST1.P [V14.S4], (R7)(R4)
+	WORD $0x4ea7cd90 // fmls v16.4s, v12.4s, v7.4s
+	VST1.P [V16.S4], (R7)(R4)
+	WORD $0x4e28cdb1 // fmla v17.4s, v13.4s, v8.4s
+	WORD $0x4ea9cdf1 // fmls v17.4s, v15.4s, v9.4s
+	WORD $0x4eaacd71 // fmls v17.4s, v11.4s, v10.4s
+	VST1.P [V17.S4], (R7)(R4)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·collectF4x4NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3e000000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3e800000, R26
+	VDUP R26, V1.S4
+	MOVW $0x3f400000, R26
+	VDUP R26, V2.S4
+	MOVW $0x3d800000, R26
+	VDUP R26, V3.S4
+	MOVW $0x3f100000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3f000000, R26
+	VDUP R26, V5.S4
+	MOVW $0x3ed80000, R26
+	VDUP R26, V6.S4
+	MOVW $0x3c800000, R26
+	VDUP R26, V7.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	ADD R5, R8, R17
+	FMOVQ (R17), F8
+	VLD1.P (R7)(R4), [V9.S4]
+	VLD1.P (R7)(R4), [V10.S4]
+	VLD1.P (R7)(R4), [V11.S4]
+	VLD1.P (R7)(R4), [V12.S4]
+	VLD1.P (R7)(R4), [V13.S4]
+	VLD1.P (R7)(R4), [V14.S4]
+	VLD1.P (R7)(R4), [V15.S4]
+	WORD $0x4ea0f930 // fabs v16.4s, v9.4s
+	VUMAX V16.S4, V8.S4, V8.S4
+	WORD $0x4ea0f950 // fabs v16.4s, v10.4s
+	VUMAX V16.S4, V8.S4, V8.S4
+	WORD $0x4ea0f970 // fabs v16.4s, v11.4s
+	VUMAX V16.S4, V8.S4, V8.S4
+	WORD $0x4ea0f990 // fabs v16.4s, v12.4s
+	VUMAX V16.S4, V8.S4, V8.S4
+	WORD $0x4ea0f9b0 // fabs v16.4s, v13.4s
+	VUMAX V16.S4, V8.S4, V8.S4
+	WORD $0x4ea0f9d0 // fabs v16.4s, v14.4s
+	VUMAX V16.S4, V8.S4, V8.S4
+	WORD $0x4ea0f9f0 // fabs v16.4s, v15.4s
+	VUMAX V16.S4, V8.S4, V8.S4
+	ADD R5, R8, R17
+	FMOVQ F8, (R17)
+	WORD $0x4e2ad528 // fadd v8.4s, v9.4s, v10.4s
+	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	WORD $0x4e2cd56a // fadd v10.4s, v11.4s, v12.4s
+	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	WORD $0x4e2ed5ac // fadd v12.4s, v13.4s, v14.4s
+	WORD $0x4eaed5ad // fsub v13.4s, v13.4s, v14.4s
+	WORD $0x4e2ad50e // fadd v14.4s, v8.4s, v10.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	ADD R5, R11, R17
+	FMOVQ F14, (R17)
+	WORD $0x6e21dd2e // fmul v14.4s, v9.4s, v1.4s
+	WORD $0x4e22cd6e // fmla v14.4s, v11.4s, v2.4s
+	WORD $0x4e21cdae // fmla v14.4s, v13.4s, v1.4s
+	ADD R5, R12, R17
+	FMOVQ F14, (R17)
+	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
+	WORD $0x4e24cd48 // fmla v8.4s, v10.4s, v4.4s
+	WORD $0x4e25cd88 // fmla v8.4s, v12.4s, v5.4s
+	ADD R5, R13, R17
+	FMOVQ F8, (R17)
+	WORD $0x4e26cd6d // fmla v13.4s, v11.4s, v6.4s
+	WORD $0x4e27cd2d // fmla v13.4s, v9.4s, v7.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	ADD R5, R14, R17
+	FMOVQ F13, (R17)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
+TEXT ·finishF4x4NEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVW $0x3e000000, R26
+	VDUP R26, V0.S4
+	MOVW $0x3e800000, R26
+	VDUP R26, V1.S4
+	MOVW $0x3f400000, R26
+	VDUP R26, V2.S4
+	MOVW $0x3d800000, R26
+	VDUP R26, V3.S4
+	MOVW $0x3f100000, R26
+	VDUP R26, V4.S4
+	MOVW $0x3f000000, R26
+	VDUP R26, V5.S4
+	MOVW $0x3ed80000, R26
+	VDUP R26, V6.S4
+	MOVW $0x3c800000, R26
+	VDUP R26, V7.S4
+	MOVD pass_grid(R0), R1
+	MOVD pass_packed(R0), R3
+	MOVD pass_step(R0), R4
+	MOVD pass_channels(R0), R6
+	MOVD pass_peaks(R0), R8
+	MOVD pass_bias(R0), R9
+	LSL $2, R4
+	SUB $4, R6
+	LSL $2, R6
+	ADD $pass_limits, R0, R17
+	VLD2R (R17), [V8.S4, V9.S4]
+	MOVD ZR, R2
+	ADD $grid_keep, R1, R10
+
+line1:
+	ADD R2<<3, R1, R24
+	MOVD grid_across(R24), R24
+	MOVD pass_scattered(R0), R25
+	MOVD pass_spare(R0), R17
+	MOVD (grid_along+0)(R1), R11
+	ADDS R24, R11
+	ADD R11<<2, R25, R11
+	CSEL MI, R17, R11, R11
+	MOVD (grid_along+8)(R1), R12
+	ADDS R24, R12
+	ADD R12<<2, R25, R12
+	CSEL MI, R17, R12, R12
+	MOVD (grid_along+16)(R1), R13
+	ADDS R24, R13
+	ADD R13<<2, R25, R13
+	CSEL MI, R17, R13, R13
+	MOVD (grid_along+24)(R1), R14
+	ADDS R24, R14
+	ADD R14<<2, R25, R14
+	CSEL MI, R17, R14, R14
+	MOVD ZR, R5
+
+step2:
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	ADD R5, R3, R7
+	ADD R5, R8, R17
+	FMOVQ (R17), F10
+	ADD R5, R9, R17
+	FMOVQ (R17), F11
+	MOVD R10, R24
+	VLD1.P (R7)(R4), [V13.S4]
+	VLD1.P (R7)(R4), [V14.S4]
+	VLD1.P (R7)(R4), [V15.S4]
+	VLD1.P (R7)(R4), [V16.S4]
+	VLD1.P (R7)(R4), [V17.S4]
+	VLD1.P (R7)(R4), [V18.S4]
+	VLD1.P (R7)(R4), [V19.S4]
+	WORD $0x4e2ed5b4 // fadd v20.4s, v13.4s, v14.4s
+	WORD $0x4eaed5ad // fsub v13.4s, v13.4s, v14.4s
+	WORD $0x4e30d5ee // fadd v14.4s, v15.4s, v16.4s
+	WORD $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
+	WORD $0x4e32d630 // fadd v16.4s, v17.4s, v18.4s
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x4e2ed692 // fadd v18.4s, v20.4s, v14.4s
+	WORD $0x4e20ce12 // fmla v18.4s, v16.4s, v0.4s
+	WORD $0x4e2bd652 // fadd v18.4s, v18.4s, v11.4s
+	VLD1R.P 4(R24), [V12.S4]
+	VAND V12.B16, V18.B16, V18.B16
+	WORD $0x4ea0fa55 // fabs v21.4s, v18.4s
+	VUMAX V21.S4, V10.S4, V10.S4
+	WORD $0x4e28f652 // fmax v18.4s, v18.4s, v8.4s
+	WORD $0x4ea9f652 // fmin v18.4s, v18.4s, v9.4s
+	ADD R5, R11, R17
+	FMOVQ F18, (R17)
+	WORD $0x6e21ddb2 // fmul v18.4s, v13.4s, v1.4s
+	WORD $0x4e22cdf2 // fmla v18.4s, v15.4s, v2.4s
+	WORD $0x4e21ce32 // fmla v18.4s, v17.4s, v1.4s
+	WORD $0x4e2bd652 // fadd v18.4s, v18.4s, v11.4s
+	VLD1R.P 4(R24), [V12.S4]
+	VAND V12.B16, V18.B16, V18.B16
+	WORD $0x4ea0fa55 // fabs v21.4s, v18.4s
+	VUMAX V21.S4, V10.S4, V10.S4
+	WORD $0x4e28f652 // fmax v18.4s, v18.4s, v8.4s
+	WORD $0x4ea9f652 // fmin v18.4s, v18.4s, v9.4s
+	ADD R5, R12, R17
+	FMOVQ F18, (R17)
+	WORD $0x6e23de94 // fmul v20.4s, v20.4s, v3.4s
+	WORD $0x4e24cdd4 // fmla v20.4s, v14.4s, v4.4s
+	WORD $0x4e25ce14 // fmla v20.4s, v16.4s, v5.4s
+	WORD $0x4e2bd694 // fadd v20.4s, v20.4s, v11.4s
+	VLD1R.P 4(R24), [V12.S4]
+	VAND V12.B16, V20.B16, V20.B16
+	WORD $0x4ea0fa90 // fabs v16.4s, v20.4s
+	VUMAX V16.S4, V10.S4, V10.S4
+	WORD $0x4e28f694 // fmax v20.4s, v20.4s, v8.4s
+	WORD $0x4ea9f694 // fmin v20.4s, v20.4s, v9.4s
+	ADD R5, R13, R17
+	FMOVQ F20, (R17)
+	WORD $0x4e26cdf1 // fmla v17.4s, v15.4s, v6.4s
+	WORD $0x4e27cdb1 // fmla v17.4s, v13.4s, v7.4s
+	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
+	WORD $0x4e2bd631 // fadd v17.4s, v17.4s, v11.4s
+	VLD1R.P 4(R24), [V12.S4]
+	VAND V12.B16, V17.B16, V17.B16
+	WORD $0x4ea0fa33 // fabs v19.4s, v17.4s
+	VUMAX V19.S4, V10.S4, V10.S4
+	WORD $0x4e28f631 // fmax v17.4s, v17.4s, v8.4s
+	WORD $0x4ea9f631 // fmin v17.4s, v17.4s, v9.4s
+	ADD R5, R14, R17
+	FMOVQ F17, (R17)
+	ADD R5, R8, R17
+	FMOVQ F10, (R17)
+	CMP R6, R5
+	ADD $16, R5
+	BLT step2
+	ADD $16, R10
+	MOVD pass_pitch(R0), R17
+	ADD R17<<2, R3
+	MOVD pass_lines(R0), R17
+	ADD $1, R2
+	CMP R17, R2
+	BLT line1
+	RET
+
 TEXT ·spreadF2x5NEON(SB), NOSPLIT, $0-8
 	MOVD p+0(FP), R0
 	MOVW $0x40290000, R26

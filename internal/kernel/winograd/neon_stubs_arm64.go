@@ -50,6 +50,15 @@ func collectF4x3NEON(p *pass)
 func finishF4x3NEON(p *pass)
 
 //go:noescape
+func spreadF4x4NEON(p *pass)
+
+//go:noescape
+func collectF4x4NEON(p *pass)
+
+//go:noescape
+func finishF4x4NEON(p *pass)
+
+//go:noescape
 func spreadF2x5NEON(p *pass)
 
 //go:noescape

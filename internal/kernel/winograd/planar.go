@@ -28,14 +28,14 @@ type transposition struct {
 	planes, pixels        []float32
 }
 
-func newPlanar(v *kernel.Conv, config kernel.Config) *planar {
+func newPlanar(v *kernel.Conv, config kernel.Config, gathers bool) *planar {
 	in := transposition{transpose: conv.Transposer(config), batch: v.Batch}
 	p := &planar{in: in, out: in}
 	p.in.area, p.in.channels = v.In[0]*v.In[1], v.Channels
 	p.out.area, p.out.channels, p.out.toPlanes = v.Out[0]*v.Out[1], v.Filters, true
 	inputs, outputs := v.Batch*p.in.area*v.Channels, v.Batch*p.out.area*v.Filters
 	kernel.Reserve(config.Scratch, &p.output, outputs)
-	if inputs > outputs {
+	if gathers && inputs > outputs {
 		kernel.Reserve(config.Scratch, &p.input, inputs)
 	}
 	return p

@@ -36,7 +36,8 @@ type program struct {
 	outImage      int       // the elements from one image of the output to the next
 	direct        kernel.Program
 	directCost    float64
-	planar        *planar // nil if channels come last
+	squares       *squares // nil if the tiles read the input as it is
+	planar        *planar  // nil if channels come last
 
 	team    *parallel.Team
 	threads []scratch
@@ -56,7 +57,7 @@ func newProgram(v *kernel.Conv, config kernel.Config, t *tiling, weights []float
 	t.strips = min(t.strips, intmath.CeilDiv(tiles, t.stripRows))
 	p := &program{
 		log: config.Log, tiling: t, guard: newGuard(v, t),
-		weights: weights, batches: t.batches(), directCost: directCost(v, config.ISA),
+		weights: weights, batches: t.batches(),
 		bias: make([]float32, t.Filters), zeros: make([]float32, mostChannels),
 		team: parallel.NewTeam(int(min(float64(config.Threads), t.cost(tiles)/threadCycles))),
 	}
@@ -65,16 +66,28 @@ func newProgram(v *kernel.Conv, config kernel.Config, t *tiling, weights []float
 	for f := range p.bias {
 		p.bias[f] = float32(v.Bias(f))
 	}
-	config.Scratch.Share(func() { p.reserve(v, config) }, func() { p.direct = conv.New(v, config) })
 	return p
+}
+
+// attach prepares the memory and the direct kernels, for the convolution as the caller sees it.
+func (p *program) attach(v *kernel.Conv, config kernel.Config) {
+	p.directCost = directCost(v, config.ISA)
+	config.Scratch.Share(func() { p.reserve(v, config) }, func() { p.direct = conv.New(v, config) })
 }
 
 // reserve prepares the memory of the tiled route.
 func (p *program) reserve(v *kernel.Conv, config kernel.Config) {
-	kernel.Reserve(config.Scratch, &p.live, p.Out[0]*p.Out[1])
-	kernel.Reserve(config.Scratch, &p.order, p.perImage())
+	kernel.Reserve(config.Scratch, &p.needed, p.Filters)
+	kernel.Reserve(config.Scratch, &p.window, p.Window[0]*p.Window[1]*p.depth)
+	if v.Masked {
+		kernel.Reserve(config.Scratch, &p.live, p.Out[0]*p.Out[1])
+		kernel.Reserve(config.Scratch, &p.order, p.perImage())
+	}
+	if p.squares != nil {
+		kernel.Reserve(config.Scratch, &p.squares.pixels, p.squares.elements())
+	}
 	if v.Op.Layout == ops.NCHW {
-		p.planar = newPlanar(v, config)
+		p.planar = newPlanar(v, config, p.squares == nil)
 	}
 	p.threads = make([]scratch, p.team.Threads())
 	for i := range p.threads {
@@ -89,6 +102,10 @@ func (p *program) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 		return p.direct.Run(output, inputs)
 	}
 	input := kernel.Data[float32](inputs[0])
+	if p.squares != nil {
+		p.log.Note(pathSquares)
+		input = p.squares.gather(p.team, input)
+	}
 	p.convolve(kernel.Data[float32](output), input)
 	if p.accurate(input) {
 		return nil
@@ -104,7 +121,10 @@ func (p *program) convolve(output, input []float32) {
 	}
 	if p.planar != nil {
 		p.log.Note(pathPlanar)
-		p.input, p.output = p.planar.gather(p.team, input, output), p.planar.output
+		p.output = p.planar.output
+		if p.squares == nil {
+			p.input = p.planar.gather(p.team, input, output)
+		}
 	}
 	for i := range p.threads {
 		p.threads[i].reset(p)
@@ -143,6 +163,9 @@ func (p *program) Info() kernel.Info {
 				info.Kernels = append(info.Kernels, panel.Name)
 			}
 		}
+	}
+	if p.squares != nil {
+		info.Kernels = append(info.Kernels, pathSquares)
 	}
 	if p.planar != nil {
 		info.Kernels = append(info.Kernels, pathPlanar)

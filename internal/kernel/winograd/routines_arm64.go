@@ -12,6 +12,7 @@ func init() {
 		{spreadF4x2NEON, collectF4x2NEON, finishF4x2NEON},
 		{spreadF2x3NEON, collectF2x3NEON, finishF2x3NEON},
 		{spreadF4x3NEON, collectF4x3NEON, finishF4x3NEON},
+		{spreadF4x4NEON, collectF4x4NEON, finishF4x4NEON},
 		{spreadF2x5NEON, collectF2x5NEON, finishF2x5NEON},
 		{spreadF4x5NEON, collectF4x5NEON, finishF4x5NEON},
 		{spreadF2x7NEON, collectF2x7NEON, finishF2x7NEON},

@@ -36,9 +36,21 @@ const (
 // New prepares a convolution, on the direct kernels if the algorithm does not apply
 // or would not pay. If Run is given a second input, that is the mask of an [ops.MaskConv].
 func New(v *kernel.Conv, config kernel.Config) kernel.Program {
-	if t := cheapestTiling(v, config); t != nil {
-		if weights, ok := t.pack(v); ok {
-			return newProgram(v, config, t, weights)
+	if config.Direct || v.Input.DType != ops.Float32 {
+		return conv.New(v, config)
+	}
+	tiled, budget := v, directCost(v, config.ISA)
+	squares := newSquares(v)
+	if squares != nil {
+		tiled = squares.convert(v)
+		budget -= squareCycles * float64(squares.elements())
+	}
+	if t := cheapestTiling(tiled, config.ISA, budget/leastGain); t != nil {
+		if weights, ok := t.pack(tiled); ok {
+			p := newProgram(tiled, config, t, weights)
+			p.squares = squares
+			p.attach(v, config)
+			return p
 		}
 	}
 	return conv.New(v, config)
@@ -49,19 +61,17 @@ func directCost(v *kernel.Conv, isa *kernel.ISA) float64 {
 	return conv.Cycles(v, isa) * float64(v.Batch*v.Out[0]*v.Out[1])
 }
 
-// cheapestTiling returns nil if none is worth using.
-func cheapestTiling(v *kernel.Conv, config kernel.Config) (best *tiling) {
-	set := table.For(config.ISA)
-	if config.Direct || v.Input.DType != ops.Float32 || v.Window == (ops.HW{1, 1}) ||
-		v.Channels/v.Groups < leastDepth || v.Filters/v.Groups < set.least {
+// cheapestTiling returns nil if none costs less than the least so far.
+func cheapestTiling(v *kernel.Conv, isa *kernel.ISA, least float64) (best *tiling) {
+	set := table.For(isa)
+	if v.Window == (ops.HW{1, 1}) || v.Channels/v.Groups < leastDepth || v.Filters/v.Groups < set.least {
 		return nil
 	}
 	rows, cols := axesOf(v, set, 0), axesOf(v, set, 1)
 	if len(rows) == 0 || len(cols) == 0 {
 		return nil
 	}
-	filters := cutFilters(v, set, config.ISA)
-	least := directCost(v, config.ISA) / leastGain
+	filters := cutFilters(v, set, isa)
 	for _, row := range rows {
 		for _, col := range cols {
 			t := newTiling(v, set, filters, row, col)

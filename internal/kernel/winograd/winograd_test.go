@@ -80,6 +80,30 @@ func TestPairsOfSchemesUnderEveryParameter(t *testing.T) {
 	}
 }
 
+func TestFewChannelsAtStrideTwoAreTakenInSquares(t *testing.T) {
+	winograd.Force(t, scheme.All...)
+	r := rand.New(rand.NewPCG(11, 12))
+	for i := range 40 {
+		channels, size := 2+r.IntN(6), ops.HW{8 + r.IntN(9), 8 + r.IntN(9)}
+		op := &ops.Conv2D{
+			Kernel: kerneltest.Random(t, "w", ops.Float32, 8+r.IntN(9), channels, 3+r.IntN(6), 1+r.IntN(8)),
+			Stride: ops.HW{2, 2}, Padding: ops.Padding{Top: r.IntN(4), Left: r.IntN(4), Right: r.IntN(4)},
+			KernelLayout: ops.OIHW, Flip: r.IntN(2) == 0, PadMode: ops.PadMode(r.IntN(int(ops.PadWrap) + 1)),
+		}
+		shape := ops.Shape{1 + i%2, channels, size[0], size[1]}
+		if r.IntN(2) == 0 {
+			op.Layout, shape = ops.NHWC, ops.Shape{shape[0], size[0], size[1], channels}
+		}
+		x := kerneltest.Random(t, "x", ops.Float32, shape...)
+		ran := kerneltest.Check(t, op, x)
+		if !slices.Contains(ran, "generic/winograd/squares") {
+			t.Errorf("%+v ran %v", op, ran)
+		}
+		x.SetFloat(shape.Len()-1, math.NaN()) // It may lie under a zero that completes the window.
+		kerneltest.Check(t, op, x)
+	}
+}
+
 // Where one term outweighs all others, the errors of the transforms come closest to the bound.
 func TestSchemesKeepTheBoundOnUnevenData(t *testing.T) {
 	r := rand.New(rand.NewPCG(9, 10))

@@ -24,6 +24,7 @@ var All = []*Scheme{
 	derive(4, 1, 1),
 	derive(2, 2, 1), derive(4, 2, 1),
 	derive(2, 3, 1), derive(4, 3, 1),
+	derive(4, 4, 1),
 	derive(2, 5, 1), derive(4, 5, 1),
 	derive(2, 7, 1),
 	derive(4, 3, 2), derive(4, 4, 2), derive(4, 5, 2),
@@ -40,7 +41,7 @@ const (
 // pairs has the positive points for each n. They lie about evenly around the
 // circle x = tan θ, which keeps the transforms well conditioned, and make every
 // coefficient of A and B exact in float32.
-var pairs = map[int][]float64{3: {1}, 4: {1}, 5: {0.375, 1.25}, 6: {0.625, 1.5}, 8: {0.5, 1, 2}}
+var pairs = map[int][]float64{3: {1}, 4: {1}, 5: {0.375, 1.25}, 6: {0.625, 1.5}, 7: {0.25, 0.75, 2}, 8: {0.5, 1, 2}}
 
 // Scheme is F(Outputs, Taps) at a stride. A stride splits the taps and the inputs
 // into phases. Each has a scheme of its own, and their outputs add up.
