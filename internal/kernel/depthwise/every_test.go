@@ -40,6 +40,9 @@ func TestEveryKernel(t *testing.T) {
 			// Each width of patch meets a whole strip, and a ragged one is narrower than them all.
 			for k, columns := range []int{7, 8, 3} {
 				if l.dtype != ops.Float32 {
+					if testing.Short() && (j+k)%2 == 1 {
+						continue // Signed and unsigned codes take turns.
+					}
 					l.op = outputs[(i+j+k)%len(outputs)]
 				}
 				l.op.Activation = ops.Activation((i + k) % 3)
