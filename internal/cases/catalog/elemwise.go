@@ -19,6 +19,7 @@ func init() {
 		Causes:  "operand_order broadcast",
 		Usage:   "--mode add --a 2x3x4 --b 3x1",
 		Aims: []string{
+			"dtype=float32 mode=where", // the only mode with a condition
 			"dtype=float32", "dtype=float32 shape=2x3x5x7x4,2x3x9x8,3x5x67,40x3,1500,9x1100", "shape=3x110x101,500x67,40000",
 		},
 		Layers: elemwiseLayers,
