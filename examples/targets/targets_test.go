@@ -60,7 +60,7 @@ func TestTheCAdapterPasses(t *testing.T) {
 	if status != 0 {
 		t.Errorf("status %d, want 0:\n%s", status, report)
 	}
-	for _, want := range []string{"size.height=1..1025", "checked only on a sample of cells: 1 layer"} {
+	for _, want := range []string{"size.height=1..1025", "checked only on a sample of cells: 2 layers"} {
 		if !strings.Contains(report, want) {
 			t.Errorf("the report lacks %q:\n%s", want, report)
 		}

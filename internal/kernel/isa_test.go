@@ -98,11 +98,9 @@ func TestDriversTakeTheirTilesFromTheEntry(t *testing.T) {
 	gemm.Float32[isa] = []gemm.Kernel[float32, float32]{
 		tiled[float32, float32](isa, "wide", 11, 48), tiled[float32, float32](isa, "narrow", 7, 8),
 	}
-	gemm.Int16[isa] = []gemm.Kernel[int16, int32]{tiled[int16, int32](isa, "codes", 9, 32)}
 	cases := families(t)
 	for family, wanted := range map[string][]string{
 		"direct":   {"new/wide", "new/narrow"},
-		"8-bit":    {"new/codes"},
 		"winograd": {"new/wide"},
 	} {
 		c := cases[family]

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"testing"
 
@@ -61,16 +60,10 @@ func TestConv2DCodesOnEveryKernel(t *testing.T) {
 			}
 		})
 	}
-	pattern := regexp.MustCompile(`/gemm/(bytes|words|pairs)|/conv/(flip|widen)`)
-	for _, name := range kernel.Declared() {
-		switch {
-		case !pattern.MatchString(name.String()):
-		case slices.Contains(ran, name.String()):
-			t.Log(name, "ran")
-		default:
-			t.Error(name, "never ran")
-		}
+	for _, family := range []string{"gemm/bytes", "gemm/words", "gemm/pairs", "conv/flip", "conv/widen"} {
+		kerneltest.RequireReached(t, family, ran)
 	}
+	t.Log(slices.Compact(slices.Sorted(slices.Values(ran))))
 }
 
 // The kernels are declared when the program starts, so only another process can do without VNNI.
@@ -78,10 +71,10 @@ func TestConv2DCodesOnEveryKernelWithoutVNNI(t *testing.T) {
 	if !kernel.HasVNNI || !slices.Contains(kernel.Available(), kernel.AVX512) {
 		t.Skip("no kernel uses VNNI")
 	}
-	child := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^TestConv2DCodesOnEveryKernel$")
+	child := exec.CommandContext(t.Context(), os.Args[0], "-emulated", "-test.v", "-test.run=CodesOnEveryKernel$")
 	child.Env = append(os.Environ(), "GODEBUG=cpu.avx512vnni=off")
 	output, err := child.CombinedOutput()
-	if err != nil || !bytes.Contains(output, []byte("avx512/gemm/words-64 ran")) {
+	if err != nil || !bytes.Contains(output, []byte("avx512/gemm/words-64")) {
 		t.Errorf("error %v, output:\n%s", err, output)
 	}
 }

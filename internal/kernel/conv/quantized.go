@@ -14,7 +14,8 @@ import (
 // newQuantized prepares an 8-bit convolution.
 func newQuantized(v *kernel.Conv, config kernel.Config) kernel.Program {
 	params := requant.New(v)
-	bytes, words := gemm8.Bytes[config.ISA], gemm8.Words[config.ISA]
+	entry := gemm8.Families.For(config.ISA)
+	bytes, words := entry.Bytes, entry.Words
 	switch {
 	case params.CanOverflow:
 		return newPortable(v, config, gemm.Int16Wide, &params)

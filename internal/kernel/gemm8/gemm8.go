@@ -60,11 +60,14 @@ func (f *Family[X]) Flips() bool { return f.flip != 0 }
 // Width returns the columns of the widest panel.
 func (f *Family[X]) Width() int { return f.kernels[0].width }
 
-// The families. An instruction set has an entry in one of the tables at most.
-var (
-	Bytes = map[*kernel.ISA]*Family[uint8]{}
-	Words = map[*kernel.ISA]*Family[int16]{}
-)
+// Entry has the one family of an instruction set.
+type Entry struct {
+	Bytes *Family[uint8]
+	Words *Family[int16]
+}
+
+// Families has no entry for portable Go, which uses package gemm.
+var Families = kernel.Table[Entry]{}
 
 // routine is a micro-kernel in assembly. It stores the columns whose bits are set, if
 // it has masks. Totals is nil for none. It may prefetch from ahead on, advancing by

@@ -22,7 +22,7 @@ func init() {
 		narrow := words.kernels[1]
 		words.paired = &Family[int16]{step: 2, kernels: []micro[int16]{pairs, narrow}, total: pairedTotalsAVX2}
 	}
-	Words[kernel.AVX2] = words
+	Families[kernel.AVX2] = Entry{Words: words}
 
 	if kernel.HasVNNI {
 		bytes := &Family[uint8]{isa: kernel.AVX512, step: 4, lanes: 16, total: totalsAVX512}
@@ -31,7 +31,7 @@ func init() {
 		bytes.add(8, 32, 118, bytes32AVX512)
 		bytes.add(8, 16, 90, bytes16AVX512)
 		bytes.flipping = kernel.Declare(kernel.AVX512, "gemm/bytes-flipping")
-		Bytes[kernel.AVX512] = bytes
+		Families[kernel.AVX512] = Entry{Bytes: bytes}
 		return
 	}
 	words = &Family[int16]{isa: kernel.AVX512, step: 2, lanes: 16}
@@ -39,5 +39,5 @@ func init() {
 	words.add(8, 48, 31, words48AVX512)
 	words.add(8, 32, 30, words32AVX512)
 	words.add(8, 16, 28, words16AVX512)
-	Words[kernel.AVX512] = words
+	Families[kernel.AVX512] = Entry{Words: words}
 }

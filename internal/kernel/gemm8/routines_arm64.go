@@ -10,11 +10,11 @@ func init() {
 		bytes := &Family[uint8]{Signed: true, isa: kernel.NEON, step: 4, total: totalsNEON}
 		bytes.add(6, 16, 32, bytes16NEON)
 		bytes.add(6, 8, 28, bytes8NEON)
-		Bytes[kernel.NEON] = bytes
+		Families[kernel.NEON] = Entry{Bytes: bytes}
 		return
 	}
 	words := &Family[int16]{isa: kernel.NEON, step: 1}
 	words.add(6, 16, 8, words16NEON)
 	words.add(6, 8, 7, words8NEON)
-	Words[kernel.NEON] = words
+	Families[kernel.NEON] = Entry{Words: words}
 }

@@ -20,7 +20,7 @@ TEXT ·foldSumAVX2(SB), NOSPLIT, $96-8
 	ANDQ         $0x07, BX
 	LEAQ         tailMasks<>+0(SB), SI
 	VMOVUPS      (SI)(BX*4), Y0
-	VBROADCASTSS box_scale+0(AX), Y1
+	VBROADCASTSS box_floatDivisor+0(AX), Y1
 	MOVQ         box_n+0(AX), BX
 	CMPQ         BX, $0x07
 	JA           skip_2
@@ -67,16 +67,16 @@ loaded_6:
 	MOVQ       box_taps+taps_count+0(AX), R12
 	DECQ       R11
 	JNZ        tapRow_7
-	VMULPS     Y1, Y2, Y2
+	VDIVPS     Y1, Y2, Y2
 	VMASKMOVPS Y2, Y0, (R8)
 	ADDQ       box_pixels+level_dst+0(AX), R8
-	VMULPS     Y1, Y3, Y3
+	VDIVPS     Y1, Y3, Y3
 	VMASKMOVPS Y3, Y0, (R8)
 	ADDQ       box_pixels+level_dst+0(AX), R8
-	VMULPS     Y1, Y4, Y4
+	VDIVPS     Y1, Y4, Y4
 	VMASKMOVPS Y4, Y0, (R8)
 	ADDQ       box_pixels+level_dst+0(AX), R8
-	VMULPS     Y1, Y5, Y5
+	VDIVPS     Y1, Y5, Y5
 	VMASKMOVPS Y5, Y0, (R8)
 	ADDQ       box_pixels+level_dst+0(AX), R8
 	LEAQ       (DI)(BX*4), DI
@@ -108,7 +108,7 @@ loaded_11:
 	MOVQ       box_taps+taps_count+0(AX), R12
 	DECQ       R11
 	JNZ        tapRow_12
-	VMULPS     Y1, Y2, Y2
+	VDIVPS     Y1, Y2, Y2
 	VMASKMOVPS Y2, Y0, (R8)
 	ADDQ       box_pixels+level_dst+0(AX), R8
 	LEAQ       (DI)(BX*1), DI
@@ -168,16 +168,16 @@ loaded_18:
 	MOVQ    box_taps+taps_count+0(AX), R12
 	DECQ    R11
 	JNZ     tapRow_19
-	VMULPS  Y1, Y0, Y0
+	VDIVPS  Y1, Y0, Y0
 	VMOVUPS Y0, (R8)
 	ADDQ    box_pixels+level_dst+0(AX), R8
-	VMULPS  Y1, Y2, Y2
+	VDIVPS  Y1, Y2, Y2
 	VMOVUPS Y2, (R8)
 	ADDQ    box_pixels+level_dst+0(AX), R8
-	VMULPS  Y1, Y3, Y3
+	VDIVPS  Y1, Y3, Y3
 	VMOVUPS Y3, (R8)
 	ADDQ    box_pixels+level_dst+0(AX), R8
-	VMULPS  Y1, Y4, Y4
+	VDIVPS  Y1, Y4, Y4
 	VMOVUPS Y4, (R8)
 	ADDQ    box_pixels+level_dst+0(AX), R8
 	LEAQ    (DI)(BX*4), DI
@@ -208,7 +208,7 @@ loaded_23:
 	MOVQ    box_taps+taps_count+0(AX), R12
 	DECQ    R11
 	JNZ     tapRow_24
-	VMULPS  Y1, Y0, Y0
+	VDIVPS  Y1, Y0, Y0
 	VMOVUPS Y0, (R8)
 	ADDQ    box_pixels+level_dst+0(AX), R8
 	LEAQ    (DI)(BX*1), DI
@@ -276,24 +276,24 @@ loaded_30:
 	MOVQ    box_taps+taps_count+0(AX), R12
 	DECQ    R11
 	JNZ     tapRow_31
-	VMULPS  Y1, Y0, Y0
+	VDIVPS  Y1, Y0, Y0
 	VMOVUPS Y0, (R8)
-	VMULPS  Y1, Y2, Y2
+	VDIVPS  Y1, Y2, Y2
 	VMOVUPS Y2, 32(R8)
 	ADDQ    box_pixels+level_dst+0(AX), R8
-	VMULPS  Y1, Y3, Y3
+	VDIVPS  Y1, Y3, Y3
 	VMOVUPS Y3, (R8)
-	VMULPS  Y1, Y4, Y4
+	VDIVPS  Y1, Y4, Y4
 	VMOVUPS Y4, 32(R8)
 	ADDQ    box_pixels+level_dst+0(AX), R8
-	VMULPS  Y1, Y5, Y5
+	VDIVPS  Y1, Y5, Y5
 	VMOVUPS Y5, (R8)
-	VMULPS  Y1, Y6, Y6
+	VDIVPS  Y1, Y6, Y6
 	VMOVUPS Y6, 32(R8)
 	ADDQ    box_pixels+level_dst+0(AX), R8
-	VMULPS  Y1, Y7, Y7
+	VDIVPS  Y1, Y7, Y7
 	VMOVUPS Y7, (R8)
-	VMULPS  Y1, Y8, Y8
+	VDIVPS  Y1, Y8, Y8
 	VMOVUPS Y8, 32(R8)
 	ADDQ    box_pixels+level_dst+0(AX), R8
 	LEAQ    (DI)(BX*4), DI
@@ -326,9 +326,9 @@ loaded_35:
 	MOVQ    box_taps+taps_count+0(AX), R12
 	DECQ    R11
 	JNZ     tapRow_36
-	VMULPS  Y1, Y0, Y0
+	VDIVPS  Y1, Y0, Y0
 	VMOVUPS Y0, (R8)
-	VMULPS  Y1, Y2, Y2
+	VDIVPS  Y1, Y2, Y2
 	VMOVUPS Y2, 32(R8)
 	ADDQ    box_pixels+level_dst+0(AX), R8
 	LEAQ    (DI)(BX*1), DI
@@ -396,21 +396,21 @@ loaded_43:
 	DECQ    R11
 	JNZ     tapRow_44
 	LEAQ    (SI)(R9*1), R10
-	VMULPS  Y1, Y0, Y0
+	VDIVPS  Y1, Y0, Y0
 	VMOVUPS Y0, (R10)
-	VMULPS  Y1, Y2, Y2
+	VDIVPS  Y1, Y2, Y2
 	VMOVUPS Y2, 32(R10)
-	VMULPS  Y1, Y3, Y3
+	VDIVPS  Y1, Y3, Y3
 	VMOVUPS Y3, 64(R10)
-	VMULPS  Y1, Y4, Y4
+	VDIVPS  Y1, Y4, Y4
 	VMOVUPS Y4, 96(R10)
-	VMULPS  Y1, Y5, Y5
+	VDIVPS  Y1, Y5, Y5
 	VMOVUPS Y5, 128(R10)
-	VMULPS  Y1, Y6, Y6
+	VDIVPS  Y1, Y6, Y6
 	VMOVUPS Y6, 160(R10)
-	VMULPS  Y1, Y7, Y7
+	VDIVPS  Y1, Y7, Y7
 	VMOVUPS Y7, 192(R10)
-	VMULPS  Y1, Y8, Y8
+	VDIVPS  Y1, Y8, Y8
 	VMOVUPS Y8, 224(R10)
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x40, R8
@@ -441,7 +441,7 @@ loaded_47:
 	DECQ    R10
 	JNZ     tapRow_48
 	LEAQ    (SI)(R9*1), R8
-	VMULPS  Y1, Y0, Y0
+	VDIVPS  Y1, Y0, Y0
 	VMOVUPS Y0, (R8)
 	JMP     next_40
 
@@ -469,9 +469,9 @@ loaded_51:
 	DECQ    R10
 	JNZ     tapRow_52
 	LEAQ    (SI)(R9*1), R8
-	VMULPS  Y1, Y0, Y0
+	VDIVPS  Y1, Y0, Y0
 	VMOVUPS Y0, (R8)
-	VMULPS  Y1, Y2, Y2
+	VDIVPS  Y1, Y2, Y2
 	VMOVUPS Y2, 32(R8)
 	JMP     next_40
 
@@ -501,11 +501,11 @@ loaded_55:
 	DECQ    R10
 	JNZ     tapRow_56
 	LEAQ    (SI)(R9*1), R8
-	VMULPS  Y1, Y0, Y0
+	VDIVPS  Y1, Y0, Y0
 	VMOVUPS Y0, (R8)
-	VMULPS  Y1, Y2, Y2
+	VDIVPS  Y1, Y2, Y2
 	VMOVUPS Y2, 32(R8)
-	VMULPS  Y1, Y3, Y3
+	VDIVPS  Y1, Y3, Y3
 	VMOVUPS Y3, 64(R8)
 	JMP     next_40
 
@@ -537,13 +537,13 @@ loaded_59:
 	DECQ    R10
 	JNZ     tapRow_60
 	LEAQ    (SI)(R9*1), R8
-	VMULPS  Y1, Y0, Y0
+	VDIVPS  Y1, Y0, Y0
 	VMOVUPS Y0, (R8)
-	VMULPS  Y1, Y2, Y2
+	VDIVPS  Y1, Y2, Y2
 	VMOVUPS Y2, 32(R8)
-	VMULPS  Y1, Y3, Y3
+	VDIVPS  Y1, Y3, Y3
 	VMOVUPS Y3, 64(R8)
-	VMULPS  Y1, Y4, Y4
+	VDIVPS  Y1, Y4, Y4
 	VMOVUPS Y4, 96(R8)
 	JMP     next_40
 
@@ -577,15 +577,15 @@ loaded_63:
 	DECQ    R10
 	JNZ     tapRow_64
 	LEAQ    (SI)(R9*1), R8
-	VMULPS  Y1, Y0, Y0
+	VDIVPS  Y1, Y0, Y0
 	VMOVUPS Y0, (R8)
-	VMULPS  Y1, Y2, Y2
+	VDIVPS  Y1, Y2, Y2
 	VMOVUPS Y2, 32(R8)
-	VMULPS  Y1, Y3, Y3
+	VDIVPS  Y1, Y3, Y3
 	VMOVUPS Y3, 64(R8)
-	VMULPS  Y1, Y4, Y4
+	VDIVPS  Y1, Y4, Y4
 	VMOVUPS Y4, 96(R8)
-	VMULPS  Y1, Y5, Y5
+	VDIVPS  Y1, Y5, Y5
 	VMOVUPS Y5, 128(R8)
 	JMP     next_40
 
@@ -621,17 +621,17 @@ loaded_67:
 	DECQ    R10
 	JNZ     tapRow_68
 	LEAQ    (SI)(R9*1), R8
-	VMULPS  Y1, Y0, Y0
+	VDIVPS  Y1, Y0, Y0
 	VMOVUPS Y0, (R8)
-	VMULPS  Y1, Y2, Y2
+	VDIVPS  Y1, Y2, Y2
 	VMOVUPS Y2, 32(R8)
-	VMULPS  Y1, Y3, Y3
+	VDIVPS  Y1, Y3, Y3
 	VMOVUPS Y3, 64(R8)
-	VMULPS  Y1, Y4, Y4
+	VDIVPS  Y1, Y4, Y4
 	VMOVUPS Y4, 96(R8)
-	VMULPS  Y1, Y5, Y5
+	VDIVPS  Y1, Y5, Y5
 	VMOVUPS Y5, 128(R8)
-	VMULPS  Y1, Y6, Y6
+	VDIVPS  Y1, Y6, Y6
 	VMOVUPS Y6, 160(R8)
 	JMP     next_40
 
@@ -669,19 +669,19 @@ loaded_71:
 	DECQ    R10
 	JNZ     tapRow_72
 	LEAQ    (SI)(R9*1), R8
-	VMULPS  Y1, Y0, Y0
+	VDIVPS  Y1, Y0, Y0
 	VMOVUPS Y0, (R8)
-	VMULPS  Y1, Y2, Y2
+	VDIVPS  Y1, Y2, Y2
 	VMOVUPS Y2, 32(R8)
-	VMULPS  Y1, Y3, Y3
+	VDIVPS  Y1, Y3, Y3
 	VMOVUPS Y3, 64(R8)
-	VMULPS  Y1, Y4, Y4
+	VDIVPS  Y1, Y4, Y4
 	VMOVUPS Y4, 96(R8)
-	VMULPS  Y1, Y5, Y5
+	VDIVPS  Y1, Y5, Y5
 	VMOVUPS Y5, 128(R8)
-	VMULPS  Y1, Y6, Y6
+	VDIVPS  Y1, Y6, Y6
 	VMOVUPS Y6, 160(R8)
-	VMULPS  Y1, Y7, Y7
+	VDIVPS  Y1, Y7, Y7
 	VMOVUPS Y7, 192(R8)
 	JMP     next_40
 
@@ -783,7 +783,7 @@ skip_79:
 	VADDPS     Y3, Y2, Y2
 	VSHUFPS    $0xb1, Y2, Y2, Y3
 	VADDPS     Y3, Y2, Y2
-	VMULSS     box_scale+0(AX), X2, X2
+	VDIVSS     box_floatDivisor+0(AX), X2, X2
 	VMOVSS     X2, (SI)
 	ADDQ       box_pixels+level_src+0(AX), BX
 	ADDQ       box_pixels+level_dst+0(AX), SI

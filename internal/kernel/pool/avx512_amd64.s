@@ -21,7 +21,7 @@ TEXT ·foldSumAVX512(SB), NOSPLIT, $72-8
 	MOVQ         $0x0000ffff, SI
 	SHRXQ        BX, SI, SI
 	KMOVW        SI, K1
-	VBROADCASTSS box_scale+0(AX), Z0
+	VBROADCASTSS box_floatDivisor+0(AX), Z0
 	MOVQ         box_n+0(AX), BX
 	CMPQ         BX, $0x10
 	JA           skip_2
@@ -64,16 +64,16 @@ loaded_6:
 	MOVQ    box_taps+taps_count+0(AX), R12
 	DECQ    R11
 	JNZ     tapRow_7
-	VMULPS  Z0, Z1, Z1
+	VDIVPS  Z0, Z1, Z1
 	VMOVUPS Z1, K1, (R8)
 	ADDQ    box_pixels+level_dst+0(AX), R8
-	VMULPS  Z0, Z2, Z2
+	VDIVPS  Z0, Z2, Z2
 	VMOVUPS Z2, K1, (R8)
 	ADDQ    box_pixels+level_dst+0(AX), R8
-	VMULPS  Z0, Z3, Z3
+	VDIVPS  Z0, Z3, Z3
 	VMOVUPS Z3, K1, (R8)
 	ADDQ    box_pixels+level_dst+0(AX), R8
-	VMULPS  Z0, Z4, Z4
+	VDIVPS  Z0, Z4, Z4
 	VMOVUPS Z4, K1, (R8)
 	ADDQ    box_pixels+level_dst+0(AX), R8
 	LEAQ    (DI)(BX*4), DI
@@ -104,7 +104,7 @@ loaded_11:
 	MOVQ    box_taps+taps_count+0(AX), R12
 	DECQ    R11
 	JNZ     tapRow_12
-	VMULPS  Z0, Z1, Z1
+	VDIVPS  Z0, Z1, Z1
 	VMOVUPS Z1, K1, (R8)
 	ADDQ    box_pixels+level_dst+0(AX), R8
 	LEAQ    (DI)(BX*1), DI
@@ -172,24 +172,24 @@ loaded_18:
 	MOVQ    box_taps+taps_count+0(AX), R12
 	DECQ    R11
 	JNZ     tapRow_19
-	VMULPS  Z0, Z1, Z1
+	VDIVPS  Z0, Z1, Z1
 	VMOVUPS Z1, (R8)
-	VMULPS  Z0, Z2, Z2
+	VDIVPS  Z0, Z2, Z2
 	VMOVUPS Z2, K1, 64(R8)
 	ADDQ    box_pixels+level_dst+0(AX), R8
-	VMULPS  Z0, Z3, Z3
+	VDIVPS  Z0, Z3, Z3
 	VMOVUPS Z3, (R8)
-	VMULPS  Z0, Z4, Z4
+	VDIVPS  Z0, Z4, Z4
 	VMOVUPS Z4, K1, 64(R8)
 	ADDQ    box_pixels+level_dst+0(AX), R8
-	VMULPS  Z0, Z5, Z5
+	VDIVPS  Z0, Z5, Z5
 	VMOVUPS Z5, (R8)
-	VMULPS  Z0, Z6, Z6
+	VDIVPS  Z0, Z6, Z6
 	VMOVUPS Z6, K1, 64(R8)
 	ADDQ    box_pixels+level_dst+0(AX), R8
-	VMULPS  Z0, Z7, Z7
+	VDIVPS  Z0, Z7, Z7
 	VMOVUPS Z7, (R8)
-	VMULPS  Z0, Z8, Z8
+	VDIVPS  Z0, Z8, Z8
 	VMOVUPS Z8, K1, 64(R8)
 	ADDQ    box_pixels+level_dst+0(AX), R8
 	LEAQ    (DI)(BX*4), DI
@@ -222,9 +222,9 @@ loaded_23:
 	MOVQ    box_taps+taps_count+0(AX), R12
 	DECQ    R11
 	JNZ     tapRow_24
-	VMULPS  Z0, Z1, Z1
+	VDIVPS  Z0, Z1, Z1
 	VMOVUPS Z1, (R8)
-	VMULPS  Z0, Z2, Z2
+	VDIVPS  Z0, Z2, Z2
 	VMOVUPS Z2, K1, 64(R8)
 	ADDQ    box_pixels+level_dst+0(AX), R8
 	LEAQ    (DI)(BX*1), DI
@@ -292,21 +292,21 @@ loaded_31:
 	DECQ    R11
 	JNZ     tapRow_32
 	LEAQ    (SI)(R9*1), R10
-	VMULPS  Z0, Z1, Z1
+	VDIVPS  Z0, Z1, Z1
 	VMOVUPS Z1, (R10)
-	VMULPS  Z0, Z2, Z2
+	VDIVPS  Z0, Z2, Z2
 	VMOVUPS Z2, 64(R10)
-	VMULPS  Z0, Z3, Z3
+	VDIVPS  Z0, Z3, Z3
 	VMOVUPS Z3, 128(R10)
-	VMULPS  Z0, Z4, Z4
+	VDIVPS  Z0, Z4, Z4
 	VMOVUPS Z4, 192(R10)
-	VMULPS  Z0, Z5, Z5
+	VDIVPS  Z0, Z5, Z5
 	VMOVUPS Z5, 256(R10)
-	VMULPS  Z0, Z6, Z6
+	VDIVPS  Z0, Z6, Z6
 	VMOVUPS Z6, 320(R10)
-	VMULPS  Z0, Z7, Z7
+	VDIVPS  Z0, Z7, Z7
 	VMOVUPS Z7, 384(R10)
-	VMULPS  Z0, Z8, Z8
+	VDIVPS  Z0, Z8, Z8
 	VMOVUPS Z8, 448(R10)
 	ADDQ    $0x00000200, R9
 	SUBQ    $0x80, R8
@@ -337,7 +337,7 @@ loaded_35:
 	DECQ    R10
 	JNZ     tapRow_36
 	LEAQ    (SI)(R9*1), R8
-	VMULPS  Z0, Z1, Z1
+	VDIVPS  Z0, Z1, Z1
 	VMOVUPS Z1, K1, (R8)
 	JMP     next_28
 
@@ -365,9 +365,9 @@ loaded_39:
 	DECQ    R10
 	JNZ     tapRow_40
 	LEAQ    (SI)(R9*1), R8
-	VMULPS  Z0, Z1, Z1
+	VDIVPS  Z0, Z1, Z1
 	VMOVUPS Z1, (R8)
-	VMULPS  Z0, Z2, Z2
+	VDIVPS  Z0, Z2, Z2
 	VMOVUPS Z2, K1, 64(R8)
 	JMP     next_28
 
@@ -397,11 +397,11 @@ loaded_43:
 	DECQ    R10
 	JNZ     tapRow_44
 	LEAQ    (SI)(R9*1), R8
-	VMULPS  Z0, Z1, Z1
+	VDIVPS  Z0, Z1, Z1
 	VMOVUPS Z1, (R8)
-	VMULPS  Z0, Z2, Z2
+	VDIVPS  Z0, Z2, Z2
 	VMOVUPS Z2, 64(R8)
-	VMULPS  Z0, Z3, Z3
+	VDIVPS  Z0, Z3, Z3
 	VMOVUPS Z3, K1, 128(R8)
 	JMP     next_28
 
@@ -433,13 +433,13 @@ loaded_47:
 	DECQ    R10
 	JNZ     tapRow_48
 	LEAQ    (SI)(R9*1), R8
-	VMULPS  Z0, Z1, Z1
+	VDIVPS  Z0, Z1, Z1
 	VMOVUPS Z1, (R8)
-	VMULPS  Z0, Z2, Z2
+	VDIVPS  Z0, Z2, Z2
 	VMOVUPS Z2, 64(R8)
-	VMULPS  Z0, Z3, Z3
+	VDIVPS  Z0, Z3, Z3
 	VMOVUPS Z3, 128(R8)
-	VMULPS  Z0, Z4, Z4
+	VDIVPS  Z0, Z4, Z4
 	VMOVUPS Z4, K1, 192(R8)
 	JMP     next_28
 
@@ -473,15 +473,15 @@ loaded_51:
 	DECQ    R10
 	JNZ     tapRow_52
 	LEAQ    (SI)(R9*1), R8
-	VMULPS  Z0, Z1, Z1
+	VDIVPS  Z0, Z1, Z1
 	VMOVUPS Z1, (R8)
-	VMULPS  Z0, Z2, Z2
+	VDIVPS  Z0, Z2, Z2
 	VMOVUPS Z2, 64(R8)
-	VMULPS  Z0, Z3, Z3
+	VDIVPS  Z0, Z3, Z3
 	VMOVUPS Z3, 128(R8)
-	VMULPS  Z0, Z4, Z4
+	VDIVPS  Z0, Z4, Z4
 	VMOVUPS Z4, 192(R8)
-	VMULPS  Z0, Z5, Z5
+	VDIVPS  Z0, Z5, Z5
 	VMOVUPS Z5, K1, 256(R8)
 	JMP     next_28
 
@@ -517,17 +517,17 @@ loaded_55:
 	DECQ    R10
 	JNZ     tapRow_56
 	LEAQ    (SI)(R9*1), R8
-	VMULPS  Z0, Z1, Z1
+	VDIVPS  Z0, Z1, Z1
 	VMOVUPS Z1, (R8)
-	VMULPS  Z0, Z2, Z2
+	VDIVPS  Z0, Z2, Z2
 	VMOVUPS Z2, 64(R8)
-	VMULPS  Z0, Z3, Z3
+	VDIVPS  Z0, Z3, Z3
 	VMOVUPS Z3, 128(R8)
-	VMULPS  Z0, Z4, Z4
+	VDIVPS  Z0, Z4, Z4
 	VMOVUPS Z4, 192(R8)
-	VMULPS  Z0, Z5, Z5
+	VDIVPS  Z0, Z5, Z5
 	VMOVUPS Z5, 256(R8)
-	VMULPS  Z0, Z6, Z6
+	VDIVPS  Z0, Z6, Z6
 	VMOVUPS Z6, K1, 320(R8)
 	JMP     next_28
 
@@ -565,19 +565,19 @@ loaded_59:
 	DECQ    R10
 	JNZ     tapRow_60
 	LEAQ    (SI)(R9*1), R8
-	VMULPS  Z0, Z1, Z1
+	VDIVPS  Z0, Z1, Z1
 	VMOVUPS Z1, (R8)
-	VMULPS  Z0, Z2, Z2
+	VDIVPS  Z0, Z2, Z2
 	VMOVUPS Z2, 64(R8)
-	VMULPS  Z0, Z3, Z3
+	VDIVPS  Z0, Z3, Z3
 	VMOVUPS Z3, 128(R8)
-	VMULPS  Z0, Z4, Z4
+	VDIVPS  Z0, Z4, Z4
 	VMOVUPS Z4, 192(R8)
-	VMULPS  Z0, Z5, Z5
+	VDIVPS  Z0, Z5, Z5
 	VMOVUPS Z5, 256(R8)
-	VMULPS  Z0, Z6, Z6
+	VDIVPS  Z0, Z6, Z6
 	VMOVUPS Z6, 320(R8)
-	VMULPS  Z0, Z7, Z7
+	VDIVPS  Z0, Z7, Z7
 	VMOVUPS Z7, K1, 384(R8)
 	JMP     next_28
 
@@ -617,21 +617,21 @@ loaded_63:
 	DECQ    R10
 	JNZ     tapRow_64
 	LEAQ    (SI)(R9*1), R8
-	VMULPS  Z0, Z1, Z1
+	VDIVPS  Z0, Z1, Z1
 	VMOVUPS Z1, (R8)
-	VMULPS  Z0, Z2, Z2
+	VDIVPS  Z0, Z2, Z2
 	VMOVUPS Z2, 64(R8)
-	VMULPS  Z0, Z3, Z3
+	VDIVPS  Z0, Z3, Z3
 	VMOVUPS Z3, 128(R8)
-	VMULPS  Z0, Z4, Z4
+	VDIVPS  Z0, Z4, Z4
 	VMOVUPS Z4, 192(R8)
-	VMULPS  Z0, Z5, Z5
+	VDIVPS  Z0, Z5, Z5
 	VMOVUPS Z5, 256(R8)
-	VMULPS  Z0, Z6, Z6
+	VDIVPS  Z0, Z6, Z6
 	VMOVUPS Z6, 320(R8)
-	VMULPS  Z0, Z7, Z7
+	VDIVPS  Z0, Z7, Z7
 	VMOVUPS Z7, 384(R8)
-	VMULPS  Z0, Z8, Z8
+	VDIVPS  Z0, Z8, Z8
 	VMOVUPS Z8, K1, 448(R8)
 	JMP     next_28
 
@@ -726,7 +726,7 @@ skip_71:
 	VADDPS     Z2, Z1, Z1
 	VSHUFPS    $0xb1, Z1, Z1, Z2
 	VADDPS     Z2, Z1, Z1
-	VMULSS     box_scale+0(AX), X1, X1
+	VDIVSS     box_floatDivisor+0(AX), X1, X1
 	VMOVSS     X1, (SI)
 	ADDQ       box_pixels+level_src+0(AX), BX
 	ADDQ       box_pixels+level_dst+0(AX), SI

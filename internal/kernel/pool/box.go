@@ -17,7 +17,7 @@ type box struct {
 	n             int
 	tapRows, taps taps
 	divisor       int
-	scale         float32 // 1/divisor
+	floatDivisor  float32 // A reciprocal would be faster, but make the average of 41 ones less than 1.
 }
 
 // nest is a box with one more loop, as a block describes it. The outermost loop comes first.
@@ -63,7 +63,7 @@ func (p *pass) foldNest(w *worker, t *nest) {
 	t.simplify(p.size)
 	b, outer := &w.box, t.outputs[0]
 	b.rows, b.pixels, b.tapRows, b.taps = t.outputs[1], t.outputs[2], t.tapRows, t.taps
-	b.divisor, b.scale = t.divisor, float32(1/float64(t.divisor))
+	b.divisor, b.floatDivisor = t.divisor, float32(t.divisor)
 	l := p.fold
 	if p.reduce != nil && t.n == 1 && t.tapRows.count == 1 && t.taps.step == p.size && 2*t.taps.count > p.vector {
 		l = p.reduce

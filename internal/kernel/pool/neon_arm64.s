@@ -10,7 +10,7 @@ TEXT ·foldSumNEON(SB), NOSPLIT, $0-8
 	MOVD (box_taps+taps_step)(R0), R5
 	MOVD (box_pixels+level_src)(R0), R6
 	MOVD (box_pixels+level_dst)(R0), R7
-	MOVW box_scale(R0), R17
+	MOVW box_floatDivisor(R0), R17
 	VDUP R17, V30.S4
 	MOVD (box_taps+taps_count)(R0), R13
 	MOVD (box_tapRows+taps_step)(R0), R14
@@ -83,14 +83,14 @@ loaded7:
 	MOVD R13, R4
 	SUBS $1, R11
 	BGT tapRow8
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
-	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
-	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
-	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
-	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
-	WORD $0x6e3edcc6 // fmul v6.4s, v6.4s, v30.4s
-	WORD $0x6e3edce7 // fmul v7.4s, v7.4s, v30.4s
+	WORD $0x6e3efc00 // fdiv v0.4s, v0.4s, v30.4s
+	WORD $0x6e3efc21 // fdiv v1.4s, v1.4s, v30.4s
+	WORD $0x6e3efc42 // fdiv v2.4s, v2.4s, v30.4s
+	WORD $0x6e3efc63 // fdiv v3.4s, v3.4s, v30.4s
+	WORD $0x6e3efc84 // fdiv v4.4s, v4.4s, v30.4s
+	WORD $0x6e3efca5 // fdiv v5.4s, v5.4s, v30.4s
+	WORD $0x6e3efcc6 // fdiv v6.4s, v6.4s, v30.4s
+	WORD $0x6e3efce7 // fdiv v7.4s, v7.4s, v30.4s
 	ADD R10, R2, R12
 	FMOVQ F0, 0(R12)
 	FMOVQ F1, 16(R12)
@@ -148,10 +148,10 @@ loaded12:
 	MOVD R13, R4
 	SUBS $1, R11
 	BGT tapRow13
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
-	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
-	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	WORD $0x6e3efc00 // fdiv v0.4s, v0.4s, v30.4s
+	WORD $0x6e3efc21 // fdiv v1.4s, v1.4s, v30.4s
+	WORD $0x6e3efc42 // fdiv v2.4s, v2.4s, v30.4s
+	WORD $0x6e3efc63 // fdiv v3.4s, v3.4s, v30.4s
 	ADD R10, R2, R12
 	FMOVQ F0, 0(R12)
 	ADD R7, R12
@@ -205,10 +205,10 @@ loaded17:
 	MOVD R13, R4
 	SUBS $1, R11
 	BGT tapRow18
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
-	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
-	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	WORD $0x6e3efc00 // fdiv v0.4s, v0.4s, v30.4s
+	WORD $0x6e3efc21 // fdiv v1.4s, v1.4s, v30.4s
+	WORD $0x6e3efc42 // fdiv v2.4s, v2.4s, v30.4s
+	WORD $0x6e3efc63 // fdiv v3.4s, v3.4s, v30.4s
 	ADD R10, R2, R12
 	FMOVS F0, 0(R12)
 	ADD R7, R12
@@ -283,14 +283,14 @@ loaded24:
 	MOVD R13, R4
 	SUBS $1, R11
 	BGT tapRow25
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
-	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
-	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
-	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
-	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
-	WORD $0x6e3edcc6 // fmul v6.4s, v6.4s, v30.4s
-	WORD $0x6e3edce7 // fmul v7.4s, v7.4s, v30.4s
+	WORD $0x6e3efc00 // fdiv v0.4s, v0.4s, v30.4s
+	WORD $0x6e3efc21 // fdiv v1.4s, v1.4s, v30.4s
+	WORD $0x6e3efc42 // fdiv v2.4s, v2.4s, v30.4s
+	WORD $0x6e3efc63 // fdiv v3.4s, v3.4s, v30.4s
+	WORD $0x6e3efc84 // fdiv v4.4s, v4.4s, v30.4s
+	WORD $0x6e3efca5 // fdiv v5.4s, v5.4s, v30.4s
+	WORD $0x6e3efcc6 // fdiv v6.4s, v6.4s, v30.4s
+	WORD $0x6e3efce7 // fdiv v7.4s, v7.4s, v30.4s
 	ADD R10, R2, R12
 	FMOVQ F0, 0(R12)
 	FMOVQ F1, 16(R12)
@@ -339,10 +339,10 @@ loaded29:
 	MOVD R13, R4
 	SUBS $1, R11
 	BGT tapRow30
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
-	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
-	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	WORD $0x6e3efc00 // fdiv v0.4s, v0.4s, v30.4s
+	WORD $0x6e3efc21 // fdiv v1.4s, v1.4s, v30.4s
+	WORD $0x6e3efc42 // fdiv v2.4s, v2.4s, v30.4s
+	WORD $0x6e3efc63 // fdiv v3.4s, v3.4s, v30.4s
 	ADD R10, R2, R12
 	FMOVQ F0, 0(R12)
 	FMOVQ F1, 16(R12)
@@ -381,8 +381,8 @@ loaded34:
 	MOVD R13, R4
 	SUBS $1, R11
 	BGT tapRow35
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	WORD $0x6e3efc00 // fdiv v0.4s, v0.4s, v30.4s
+	WORD $0x6e3efc21 // fdiv v1.4s, v1.4s, v30.4s
 	ADD R10, R2, R12
 	FMOVQ F0, 0(R12)
 	FMOVQ F1, 16(R12)
@@ -416,7 +416,7 @@ loaded39:
 	MOVD R13, R4
 	SUBS $1, R11
 	BGT tapRow40
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	WORD $0x6e3efc00 // fdiv v0.4s, v0.4s, v30.4s
 	ADD R10, R2, R12
 	FMOVQ F0, 0(R12)
 	ADD $16, R10
@@ -449,7 +449,7 @@ loaded44:
 	MOVD R13, R4
 	SUBS $1, R11
 	BGT tapRow45
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	WORD $0x6e3efc00 // fdiv v0.4s, v0.4s, v30.4s
 	ADD R10, R2, R12
 	FMOVS F0, 0(R12)
 	ADD $4, R10
@@ -478,7 +478,7 @@ TEXT ·reduceSumNEON(SB), NOSPLIT, $0-8
 	MOVD (box_taps+taps_step)(R0), R5
 	MOVD (box_pixels+level_src)(R0), R6
 	MOVD (box_pixels+level_dst)(R0), R7
-	MOVW box_scale(R0), R17
+	MOVW box_floatDivisor(R0), R17
 	VDUP R17, V30.S4
 	MOVW $0x00000000, R26
 	VDUP R26, V31.S4
@@ -547,7 +547,7 @@ by1_7:
 	BGE by1_7
 
 skip8:
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	WORD $0x6e3efc00 // fdiv v0.4s, v0.4s, v30.4s
 	FMOVS F0, 0(R2)
 	ADD R6, R1
 	ADD R7, R2
@@ -753,7 +753,7 @@ TEXT ·foldMaxNEON(SB), NOSPLIT, $0-8
 	MOVD (box_taps+taps_step)(R0), R5
 	MOVD (box_pixels+level_src)(R0), R6
 	MOVD (box_pixels+level_dst)(R0), R7
-	MOVW box_scale(R0), R17
+	MOVW box_floatDivisor(R0), R17
 	VDUP R17, V30.S4
 	MOVD (box_taps+taps_count)(R0), R13
 	MOVD (box_tapRows+taps_step)(R0), R14
@@ -1189,7 +1189,7 @@ TEXT ·reduceMaxNEON(SB), NOSPLIT, $0-8
 	MOVD (box_taps+taps_step)(R0), R5
 	MOVD (box_pixels+level_src)(R0), R6
 	MOVD (box_pixels+level_dst)(R0), R7
-	MOVW box_scale(R0), R17
+	MOVW box_floatDivisor(R0), R17
 	VDUP R17, V30.S4
 	MOVW $0xff800000, R26
 	VDUP R26, V31.S4

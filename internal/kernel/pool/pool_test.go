@@ -5,8 +5,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/kerneltest"
 	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/fast"
 )
 
 // window is a pooling of either kind, with the same padding on all sides.
@@ -95,6 +97,19 @@ func TestValuesThatAreNotFinite(t *testing.T) {
 		for _, channels := range []int{3, 7, 29, 141} {
 			for _, w := range []window{square(3, 2, 1), square(5, 1, 2), {ops.HW{4, 39}, 1, 1, 0}} {
 				check(t, w, layout, 1, channels, 4, 39, planted...)
+			}
+		}
+	}
+}
+
+// In float32, 41 · (1/41) is less than 1.
+func TestTheAverageOfOnesIsOne(t *testing.T) {
+	for _, isa := range fast.ISAs() {
+		for layout, shape := range map[ops.Layout]ops.Shape{ops.NHWC: {1, 1, 41, 20}, ops.NCHW: {1, 20, 1, 41}} {
+			x := &ops.Tensor[float32]{Shape: shape, Data: slices.Repeat([]float32{1}, shape.Len())}
+			y, err := fast.Run(&ops.AvgPool2D{Window: ops.HW{1, 41}, Layout: layout}, fast.Options{ISA: isa}, x)
+			if err != nil || !slices.Equal(kernel.Data[float32](y), x.Data[:20]) {
+				t.Errorf("%s, %v: %v, %v", isa, layout, y, err)
 			}
 		}
 	}

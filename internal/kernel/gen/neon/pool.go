@@ -8,12 +8,12 @@ import (
 
 // In a pooling routine, R0 points to the work. Results begin at V0, and what is folded into them at V8.
 const (
-	poolSrc, poolDst       = "R1", "R2"
-	poolTap, poolTaps      = "R3", "R4"
-	poolStep, poolPitch    = "R5", "R6" // from tap to tap, and from one source pixel or row to the next
-	poolLoaded             = 8
-	poolNeutral, poolScale = 31, 30
-	poolGroup              = 4 // the pixels or rows that are computed at once
+	poolSrc, poolDst         = "R1", "R2"
+	poolTap, poolTaps        = "R3", "R4"
+	poolStep, poolPitch      = "R5", "R6" // from tap to tap, and from one source pixel or row to the next
+	poolLoaded               = 8
+	poolNeutral, poolDivisor = 31, 30
+	poolGroup                = 4 // the pixels or rows that are computed at once
 )
 
 // pooling is a kind of pooling.
@@ -38,8 +38,8 @@ func (p pooling) beginBox(name string) {
 	op("MOVD (box_taps+taps_step)(R0), %s", poolStep)
 	op("MOVD (box_pixels+level_src)(R0), %s", poolPitch)
 	op("MOVD (box_pixels+level_dst)(R0), R7")
-	op("MOVW box_scale(R0), %s", scratch)
-	op("VDUP %s, V%d.S4", scratch, poolScale)
+	op("MOVW box_floatDivisor(R0), %s", scratch)
+	op("VDUP %s, V%d.S4", scratch, poolDivisor)
 }
 
 // eachBoxRow runs a body with the pointers at the start of each row, and the count of its pixels in R8.
@@ -141,7 +141,7 @@ func (p pooling) foldTile(pixels, floats int) {
 		op("ADD R14, %s", poolTap)
 		op("MOVD R13, %s", poolTaps)
 	})
-	p.scale(pixels * vectors)
+	p.divide(pixels * vectors)
 	op("ADD R10, %s, R12", poolDst)
 	for pixel := range pixels {
 		if pixel > 0 {
@@ -151,11 +151,11 @@ func (p pooling) foldTile(pixels, floats int) {
 	}
 }
 
-// scale turns the first vectors' sums into averages.
-func (p pooling) scale(vectors int) {
+// divide turns the first vectors' sums into averages.
+func (p pooling) divide(vectors int) {
 	if p.averages() {
 		for v := range vectors {
-			lanewise("fmul", v, v, poolScale)
+			lanewise("fdiv", v, v, poolDivisor)
 		}
 	}
 }
@@ -182,7 +182,7 @@ func (p pooling) reduce() {
 				lanewise(p.combine, 0, 0, 1)
 			}
 			p.reduceBy(1)
-			p.scale(1)
+			p.divide(1)
 			moveFloats(true, poolDst, 0, 1)
 			op("ADD %s, %s", poolPitch, poolSrc)
 			op("ADD R7, %s", poolDst)

@@ -15,7 +15,7 @@ type folder struct {
 	box           x86.Struct
 	step, rowSkip x86.Reg // from one tap to the next, and from past a row of taps to the next row
 	tail          x86.Reg // the mask of a pixel's last vector
-	scale         x86.Vec
+	divisor       x86.Vec
 }
 
 // tile is the shape of a tile. If ragged, each pixel's last vector is under the tail mask.
@@ -32,7 +32,7 @@ func generateFold(k kind) {
 	w.ADDQ(field(f.box, "tapRows", "taps_step"), f.rowSkip)
 	f.tail = tailMask(f.box.Field("n"))
 	if k == sum {
-		f.scale = w.Broadcast(f.box.Field("scale"))
+		f.divisor = w.Broadcast(f.box.Field("floatDivisor"))
 	}
 
 	done := w.NewLabel("done")
@@ -152,7 +152,7 @@ func (f *folder) foldTaps(t tile, tap x86.Lines) (acc []x86.Vec) {
 func (f *folder) store(t tile, acc []x86.Vec, dst x86.Mem) {
 	for v, y := range acc {
 		if f.kind == sum {
-			w.VMULPS(f.scale, y, y)
+			w.VDIVPS(f.divisor, y, y)
 		}
 		if t.ragged && v == len(acc)-1 {
 			w.MoveMasked(y, f.tail, dst.Offset(v*w.Bytes))

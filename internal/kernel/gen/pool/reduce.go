@@ -31,7 +31,7 @@ func generateReduce(k kind) {
 			})
 			k.foldLanes(acc)
 			if k == sum {
-				w.VMULSS(box.Field("scale"), acc.AsX(), acc.AsX())
+				w.VDIVSS(box.Field("floatDivisor"), acc.AsX(), acc.AsX())
 			}
 			w.VMOVSS(acc.AsX(), x86.At(dst, 0))
 			w.ADDQ(field(box, "pixels", "level_src"), src)
