@@ -88,7 +88,7 @@ func race(cases []ops.Case, lines [][]byte, threads int) (*table, error) {
 	t := &table{threads: threads, rows: make([]row, len(cases))}
 	for i, c := range cases {
 		t.rows[i] = row{name: c.Name, peers: make([]best, len(peerNames))}
-		if _, windowed := catalog.Geometry(c); windowed && c.Inputs[0].Spec().DType == ops.Float32 && len(c.Inputs) == 1 {
+		if catalog.Is(c, catalog.Convolution) && c.Inputs[0].Spec().DType == ops.Float32 && len(c.Inputs) == 1 {
 			t.rows[i].flops = 2 * catalog.Work(c)
 		}
 	}
