@@ -82,7 +82,8 @@ func (t *tiling) cost(tiles int) float64 {
 	}
 	groups, points := float64(t.Groups), float64(t.points())
 	weightBytes := 4 * groups * float64(t.matrices()) * float64(t.size)
-	fetch := float64(intmath.CeilDiv(tiles, t.perBlock())) * weightBytes * kernel.FetchCycles(weightBytes*float64(t.phases))
+	blocks := float64(intmath.CeilDiv(tiles, t.perBlock()))
+	fetch := blocks * weightBytes * kernel.FetchCycles(weightBytes*float64(t.phases))
 	multiply := float64(max(intmath.RoundUp(tiles, 2), leastRows)) * groups * points * t.rowCycles
 
 	channels := intmath.RoundUp(t.depth, t.set.lanes) + intmath.RoundUp(t.Filters/t.Groups, t.set.lanes)

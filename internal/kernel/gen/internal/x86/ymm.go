@@ -4,8 +4,7 @@ package x86
 // few shuffles cross between them. These are networks of such shuffles, which a
 // wider machine can run as they are, but which another Width does not widen:
 //
-//	gemm       folded and crossed panels (fold.go)
-//	conv       the transpositions (transpose.go, narrow.go), and the packing of codes in requantize
+//	conv       the transpositions (transpose.go, narrow.go)
 //	depthwise  gather and scatter
 
 // Side is the side of the square that is transposed in registers.
