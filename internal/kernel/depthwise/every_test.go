@@ -1,11 +1,9 @@
 package depthwise_test
 
 import (
-	"slices"
-	"strings"
 	"testing"
 
-	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/kernel/kerneltest"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -64,9 +62,5 @@ func TestEveryKernel(t *testing.T) {
 		check(layer{dtype: ops.Int8, op: ops.DepthwiseConv2D{OutputScale: 1e-8, Rounding: ops.RoundSingle}},
 			single, layout, 9, 1, 9)
 	}
-	for _, name := range kernel.Declared() {
-		if strings.Contains(name.String(), "/depthwise/") && !slices.Contains(ran, name.String()) {
-			t.Errorf("no layer ran %s", name)
-		}
-	}
+	kerneltest.RequireReached(t, "depthwise/", ran)
 }
