@@ -1,9 +1,10 @@
 // Sidebyside times the fast kernels and their peers on the benchmark suite, and
-// prints the tables of docs/performance.md.
+// prints a table for docs/performance.md.
 package main
 
 import (
 	"bytes"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -56,16 +57,19 @@ func run() error {
 	if err != nil {
 		return fmt.Errorf("-threads: %w", err)
 	}
-	isas := fast.ISAs()
-	fmt.Printf("## %s, family %d model %d, on %s\n",
-		cpuid.CPU.BrandName, cpuid.CPU.Family, cpuid.CPU.Model, isas[len(isas)-1])
-	for _, count := range counts {
-		t, err := race(cases, lines, count)
-		if err != nil {
+	if len(counts) == 0 {
+		return errors.New("-threads needs at least one count")
+	}
+	tables := make([]*table, len(counts))
+	for i, count := range counts {
+		if tables[i], err = race(cases, lines, count); err != nil {
 			return err
 		}
-		t.print(os.Stdout)
 	}
+	isas := fast.ISAs()
+	fmt.Printf("%s, family %d model %d, on %s\n\n",
+		cpuid.CPU.BrandName, cpuid.CPU.Family, cpuid.CPU.Model, isas[len(isas)-1])
+	report(os.Stdout, tables)
 	return nil
 }
 

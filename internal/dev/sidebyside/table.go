@@ -49,39 +49,79 @@ type table struct {
 	rows    []row
 }
 
-func (t *table) print(w io.Writer) {
-	fmt.Fprintf(w, "\n### %s\n\n| Case | Ours, µs | Ratio | Of peak | NCHW ÷ NHWC |", words.Plural(t.threads, "thread"))
-	for _, p := range t.peers {
-		fmt.Fprintf(w, " %s %s |", p.name, p.version)
+func (r row) family() string {
+	family, _, _ := strings.Cut(r.name, "/")
+	return family
+}
+
+// formatRatio is bold where we lose.
+func formatRatio(ratio float64) string {
+	if ratio < 0.995 {
+		return fmt.Sprintf("**%.2f**", ratio)
 	}
-	fmt.Fprintln(w, "\n|---|"+strings.Repeat("--:|", 4+len(t.peers)))
-	var families []string
-	ratios := map[string][]float64{}
+	return fmt.Sprintf("%.2f", ratio)
+}
+
+// report prints the tables of all thread counts as one, with the details of the first.
+// A family's rows end with their geometric mean.
+func report(w io.Writer, tables []*table) {
+	first := tables[0]
+	header := []string{"Case"}
+	for _, t := range tables {
+		header = append(header, "Ratio, "+words.Plural(t.threads, "thread"))
+	}
+	header = append(header, "Ours, µs")
+	for _, p := range first.peers {
+		header = append(header, p.name+" "+p.version)
+	}
+	header = append(header, "Of peak", "NCHW ÷ NHWC")
+	printRow := func(cells []string) {
+		fmt.Fprintln(w, "| "+strings.Join(cells, " | ")+" |"+strings.Repeat(" |", len(header)-len(cells)))
+	}
+	printRow(header)
+	fmt.Fprintln(w, "|---|"+strings.Repeat("--:|", len(header)-1))
+
+	for _, family := range first.families() {
+		ratios := make([][]float64, len(tables))
+		for i, r := range first.rows {
+			if r.family() != family {
+				continue
+			}
+			cells := []string{r.name}
+			for column, t := range tables {
+				ratios[column] = append(ratios[column], t.rows[i].ratio())
+				cells = append(cells, formatRatio(t.rows[i].ratio()))
+			}
+			printRow(append(cells, r.details(first.threads)...))
+		}
+		means := []string{"*" + family + ", geometric mean*"}
+		for _, column := range ratios {
+			means = append(means, "*"+formatRatio(stat.GeometricMean(column, nil))+"*")
+		}
+		printRow(means)
+	}
+}
+
+func (t *table) families() (families []string) {
 	for _, r := range t.rows {
-		var share, layout string
-		if r.flops > 0 && *peak > 0 {
-			share = fmt.Sprintf("%.0f%%", 100*r.flops/float64(r.ours)/(*peak*float64(t.threads)))
-		}
-		if r.nchw > 0 {
-			layout = fmt.Sprintf("%.2f", r.nchw/r.ours)
-		}
-		ratio := fmt.Sprintf("%.2f", r.ratio())
-		if r.ratio() < 0.995 { // We lose.
-			ratio = "**" + ratio + "**"
-		}
-		fmt.Fprintf(w, "| %s | %v | %s | %s | %s |", r.name, r.ours, ratio, share, layout)
-		for _, ns := range r.peers {
-			fmt.Fprintf(w, " %v |", ns)
-		}
-		fmt.Fprintln(w)
-		family, _, _ := strings.Cut(r.name, "/")
-		ratios[family] = append(ratios[family], r.ratio())
-		if !slices.Contains(families, family) {
-			families = append(families, family)
+		if !slices.Contains(families, r.family()) {
+			families = append(families, r.family())
 		}
 	}
-	for i, family := range families {
-		families[i] = fmt.Sprintf("%s %.2f", family, stat.GeometricMean(ratios[family], nil))
+	return families
+}
+
+func (r row) details(threads int) []string {
+	cells := []string{r.ours.String()}
+	for _, ns := range r.peers {
+		cells = append(cells, ns.String())
 	}
-	fmt.Fprintf(w, "\nGeometric means: %s.\n", strings.Join(families, ", "))
+	var share, layout string
+	if r.flops > 0 && *peak > 0 {
+		share = fmt.Sprintf("%.0f%%", 100*r.flops/float64(r.ours)/(*peak*float64(threads)))
+	}
+	if r.nchw > 0 {
+		layout = fmt.Sprintf("%.2f", r.nchw/r.ours)
+	}
+	return append(cells, share, layout)
 }

@@ -86,7 +86,7 @@ func newCodeReader[X gemm8.Operand, S gemm.Sum](
 	return r
 }
 
-func (r *codeReader[X]) read(thread int, stage []X, pitch int, input []byte, at, pixels int) {
+func (r *codeReader[X]) Stage(thread int, stage []X, pitch int, input []byte, at, pixels int) {
 	codes, n := input[at:], r.depth
 	if r.pixels != nil {
 		r.planes.transpose(r.pixels[thread], n, codes, r.area, n, pixels)

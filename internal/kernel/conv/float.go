@@ -38,7 +38,7 @@ func newFloat[T float](
 	return p
 }
 
-func (f *floatFormat[T]) read(_ int, stage []T, pitch int, input []byte, at, pixels int) {
+func (f *floatFormat[T]) Stage(_ int, stage []T, pitch int, input []byte, at, pixels int) {
 	in := rawmem.Cast[T](input)[at:]
 	switch {
 	case f.in.channel != 1:
@@ -52,6 +52,6 @@ func (f *floatFormat[T]) read(_ int, stage []T, pitch int, input []byte, at, pix
 	}
 }
 
-func (f *floatFormat[T]) write(_ int, output []byte, at int, sums []T, pixels, first, filters int) {
+func (f *floatFormat[T]) Deliver(_ int, output []byte, at int, sums []T, pixels, first, filters int) {
 	f.toPlanes(rawmem.Cast[T](output)[at+first*f.out.channel:], f.out.channel, sums, f.sumsPitch, filters, pixels)
 }

@@ -30,11 +30,11 @@ const (
 
 // format moves the elements of one type and layout in and out of the driver.
 type format[X gemm.Operand, S gemm.Sum] interface {
-	// read copies neighbouring pixels, the first at element at, into the stage.
-	read(thread int, stage []X, pitch int, input []byte, at, pixels int)
-	// write turns sums[i·sumsPitch+f] into filter first+f of neighbouring
+	// Stage copies neighbouring pixels, the first at element at, into the stage.
+	Stage(thread int, stage []X, pitch int, input []byte, at, pixels int)
+	// Deliver turns sums[i·sumsPitch+f] into filter first+f of neighbouring
 	// pixels, of which the first begins at element at.
-	write(thread int, output []byte, at int, sums []S, pixels, first, filters int)
+	Deliver(thread int, output []byte, at int, sums []S, pixels, first, filters int)
 }
 
 // program is the driver. A task is one block with one slice of the panels.

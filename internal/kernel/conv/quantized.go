@@ -170,6 +170,6 @@ func newPlaneWriter[X gemm8.Operand, S gemm8.Output, T byte | float32](
 	return planeWriter[S, T]{t, p.out.channel, p.sumsPitch}
 }
 
-func (w *planeWriter[S, T]) write(_ int, output []byte, at int, sums []S, pixels, first, filters int) {
+func (w *planeWriter[S, T]) Deliver(_ int, output []byte, at int, sums []S, pixels, first, filters int) {
 	w.toPlanes(rawmem.Cast[T](output)[at+first*w.area:], w.area, rawmem.Cast[T](sums), w.sumsPitch, filters, pixels)
 }

@@ -195,7 +195,7 @@ func (p *program[X, S]) flush(thread int, panel *panel[X, S]) {
 	for n := range b.images {
 		for i := range b.rows {
 			at := p.out.offset(b.image+n, b.row+i, b.col)
-			p.format.write(thread, p.output, at, sums, b.cols, panel.first, panel.filters)
+			p.format.Deliver(thread, p.output, at, sums, b.cols, panel.first, panel.filters)
 			sums = sums[b.cols*p.sumsPitch:]
 		}
 	}
@@ -242,7 +242,7 @@ func (p *program[X, S]) stage(thread int) {
 					p.pad(part)
 				} else {
 					at := p.in.offset(b.image+n, source, span.source)
-					p.format.read(thread, part, pitch, p.input, at, span.pixels)
+					p.format.Stage(thread, part, pitch, p.input, at, span.pixels)
 				}
 			}
 		}

@@ -56,7 +56,7 @@ func (q *scalar[X, S]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 	return err
 }
 
-func (q *scalar[X, S]) write(thread int, output []byte, at int, sums []S, pixels, first, filters int) {
+func (q *scalar[X, S]) Deliver(thread int, output []byte, at int, sums []S, pixels, first, filters int) {
 	checked, words := rawmem.SizeOf[S]() > rawmem.SizeOf[int32](), []int32(nil)
 	if q.params.Multipliers == nil {
 		words = rawmem.Cast[int32](output)

@@ -8,12 +8,12 @@ import (
 )
 
 func init() {
-	translations["conv2d"] = func(p *script) error { return p.conv(p.Op.(*ops.Conv2D), false) }
-	translations["depthwise_conv2d"] = func(p *script) error {
+	register("conv2d", func(p *script) error { return p.conv(p.Op.(*ops.Conv2D), false) })
+	register("depthwise_conv2d", func(p *script) error {
 		return p.conv((*ops.Conv2D)(p.Op.(*ops.DepthwiseConv2D)), true)
-	}
-	translations["mask_conv"] = maskConv
-	translations["conv_transpose2d"] = convTranspose
+	})
+	register("mask_conv", maskConv)
+	register("conv_transpose2d", convTranspose)
 }
 
 func (p *script) conv(op *ops.Conv2D, depthwise bool) error {

@@ -10,7 +10,7 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-func init() { translations["elemwise"] = elemwise }
+func init() { register("elemwise", elemwise) }
 
 // formulas spells the modes of a fixed number of operands. $ stands for the
 // framework's module, and NN for its neural-network functions.

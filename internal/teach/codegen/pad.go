@@ -10,7 +10,7 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-func init() { translations["pad"] = pad }
+func init() { register("pad", pad) }
 
 // tfPadRank is the most axes that tf.pad takes in every mode.
 const tfPadRank = 5

@@ -8,9 +8,9 @@ import (
 )
 
 func init() {
-	translations["max_pool2d"] = maxPool
-	translations["avg_pool2d"] = avgPool
-	translations["mask_propagate"] = maskPropagate
+	register("max_pool2d", maxPool)
+	register("avg_pool2d", avgPool)
+	register("mask_propagate", maskPropagate)
 }
 
 // overhang is how far the last window reaches past the input and some padding.

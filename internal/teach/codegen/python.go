@@ -37,6 +37,8 @@ var (
 // translations holds, by operator, what writes the statements that compute y.
 var translations = map[string]func(*script) error{}
 
+func register(name string, translate func(*script) error) { translations[name] = translate }
+
 // imports are in the order of a program, each with the sign of its use.
 var imports = []struct {
 	use  *regexp.Regexp
