@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"math/rand/v2"
 	"os"
 	"regexp"
 	"slices"
@@ -106,9 +107,10 @@ func race(cases []ops.Case, lines [][]byte, threads int) (*table, error) {
 	}
 	for round := range *rounds {
 		log.Printf("%d threads, round %d of %d", threads, round+1, *rounds)
+		order := rand.Perm(len(cases)) // The first case after a pause is often slow.
 		for column, p := range t.peers {
-			for i, line := range lines {
-				ns, err := p.time(line)
+			for _, i := range order {
+				ns, err := p.time(lines[i])
 				if err != nil {
 					return nil, err
 				}
@@ -116,8 +118,8 @@ func race(cases []ops.Case, lines [][]byte, threads int) (*table, error) {
 			}
 			time.Sleep(settle)
 		}
-		for i, c := range cases {
-			if err := t.rows[i].timeOurs(c, fast.Options{Threads: threads}); err != nil {
+		for _, i := range order {
+			if err := t.rows[i].timeOurs(cases[i], fast.Options{Threads: threads}); err != nil {
 				return nil, err
 			}
 		}
