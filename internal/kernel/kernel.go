@@ -8,7 +8,11 @@
 // generators are a module of their own, in gen.
 package kernel
 
-import "github.com/opexplorer/opexplorer/ops"
+import (
+	"slices"
+
+	"github.com/opexplorer/opexplorer/ops"
+)
 
 // Config is what a program may use. Every field is resolved.
 type Config struct {
@@ -37,6 +41,15 @@ type Info struct {
 	Winograd bool
 	// Workspace is the bytes held outside the arena, packed weights aside.
 	Workspace int
+}
+
+// Add lists kernels as planned, each once.
+func (i *Info) Add(kernels ...Name) {
+	for _, name := range kernels {
+		if !slices.Contains(i.Kernels, name) {
+			i.Kernels = append(i.Kernels, name)
+		}
+	}
 }
 
 // Data returns the elements of a tensor that is known to hold T.

@@ -72,11 +72,11 @@ func newCodeReader[X gemm8.Operand, S gemm.Sum](
 	p.padWith(X(r.zero))
 	cols := min(p.cols.cells(p.extent.cols), p.cols.in)
 	if r.vector.run != nil && !r.keepsBytes() && cols*r.depth >= r.vector.least {
-		p.plan(r.vector.name)
+		p.info.Add(r.vector.name)
 	}
 	if r.area != 1 {
 		if r.planes.side > 0 && min(r.depth, cols) >= r.planes.side {
-			p.plan(r.planes.name)
+			p.info.Add(r.planes.name)
 		}
 		r.pixels = make([][]byte, len(p.threads))
 		for i := range r.pixels {

@@ -30,10 +30,10 @@ func newFloat[T float](
 		p.threads[i].Clamp, p.threads[i].Limits = clamps, [2]T{T(lo), T(hi)}
 	}
 	if t.side > 0 && !p.direct && min(p.panels[0].filters, p.extent.cols) >= t.side {
-		p.kernels = append(p.kernels, t.name)
+		p.info.Add(t.name)
 	}
 	if t.interleave != nil && !p.direct && p.panels[len(p.panels)-1].filters < t.side && p.extent.cols >= t.side {
-		p.kernels = append(p.kernels, t.narrowName)
+		p.info.Add(t.narrowName)
 	}
 	return p
 }

@@ -1,8 +1,6 @@
 package conv
 
 import (
-	"slices"
-
 	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
@@ -62,7 +60,7 @@ type program[X gemm.Operand, S gemm.Sum] struct {
 
 	team    *parallel.Team
 	threads []scratch[X, S]
-	kernels []kernel.Name // as planned
+	info    kernel.Info
 	log     *kernel.Log
 
 	input, output []byte
@@ -221,24 +219,17 @@ func (p *program[X, S]) path() kernel.Name {
 // shared reports whether several threads are offered the tasks.
 func (p *program[X, S]) shared() bool { return p.team.Threads() > 1 && p.tasks() > 1 }
 
-// plan adds a kernel to those planned.
-func (p *program[X, S]) plan(name kernel.Name) {
-	if !slices.Contains(p.kernels, name) {
-		p.kernels = append(p.kernels, name)
-	}
-}
-
 func (p *program[X, S]) nameKernels() {
 	for _, panel := range p.panels {
-		p.plan(panel.Name)
+		p.info.Add(panel.Name)
 	}
-	p.kernels = append(p.kernels, p.path())
+	p.info.Add(p.path())
 	if p.shared() {
-		p.kernels = append(p.kernels, pathThreads)
+		p.info.Add(pathThreads)
 	}
 }
 
 func (p *program[X, S]) tasks() int { return p.blocks.positions() * p.slices }
 
 // Info implements [kernel.Program].
-func (p *program[X, S]) Info() kernel.Info { return kernel.Info{Kernels: p.kernels} }
+func (p *program[X, S]) Info() kernel.Info { return p.info }

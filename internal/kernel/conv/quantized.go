@@ -165,7 +165,7 @@ func newPlaneWriter[X gemm8.Operand, S gemm8.Output, T byte | float32](
 ) planeWriter[S, T] {
 	t.log = p.log
 	if !p.direct && t.side > 0 && min(p.panels[0].filters, p.extent.cols) >= t.side {
-		p.plan(t.name)
+		p.info.Add(t.name)
 	}
 	return planeWriter[S, T]{t, p.out.channel, p.sumsPitch}
 }

@@ -1,8 +1,6 @@
 package pool
 
 import (
-	"slices"
-
 	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/parallel"
@@ -47,7 +45,7 @@ type worker struct {
 
 	folded     []byte    // a row for each output row of the block, between two margins
 	rowsCounts []float32 // what each of those rows counts toward a divisor
-	_          [64]byte
+	_          [kernel.CacheLine]byte
 }
 
 func newPass(s shape, l loops, config kernel.Config) *pass {
@@ -107,14 +105,9 @@ func (p *pass) cut(threads int) {
 
 // describe adds the pass's kernels and tables to info.
 func (p *pass) describe(info *kernel.Info) {
-	names := []kernel.Name{p.fold.name}
+	info.Add(p.fold.name)
 	if p.patterns != nil {
-		names = append(names, p.sweep.name)
-	}
-	for _, name := range names {
-		if !slices.Contains(info.Kernels, name) {
-			info.Kernels = append(info.Kernels, name)
-		}
+		info.Add(p.sweep.name)
 	}
 	for i := range p.patterns {
 		info.Workspace += p.patterns[i].bytes()

@@ -7,8 +7,6 @@
 package transposed
 
 import (
-	"slices"
-
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/depthwise"
 	"github.com/opexplorer/opexplorer/internal/kernel/parallel"
@@ -84,7 +82,7 @@ func newProgram[T float](op *ops.ConvTranspose2D, input ops.Spec, config kernel.
 		if op.Bias != nil {
 			copy(p.bias, kernel.Data[T](op.Bias))
 		}
-		p.name(pathBias)
+		p.info.Add(pathBias)
 	}
 	most := 0
 	for i := range p.parts {
@@ -97,14 +95,6 @@ func newProgram[T float](op *ops.ConvTranspose2D, input ops.Spec, config kernel.
 }
 
 func (p *program[T]) elements(size ops.HW) int { return p.planes * size[0] * size[1] * p.depth }
-
-func (p *program[T]) name(kernels ...kernel.Name) {
-	for _, name := range kernels {
-		if !slices.Contains(p.info.Kernels, name) {
-			p.info.Kernels = append(p.info.Kernels, name)
-		}
-	}
-}
 
 // addPart prepares the convolution whose outputs begin at first.
 func (p *program[T]) addPart(v *kernel.Conv, first ops.HW, config kernel.Config) {
@@ -122,8 +112,8 @@ func (p *program[T]) addPart(v *kernel.Conv, first ops.HW, config kernel.Config)
 	p.parts = append(p.parts, part)
 	info := part.Info()
 	p.info.Winograd = p.info.Winograd || info.Winograd
-	p.name(info.Kernels...)
-	p.name(part.path())
+	p.info.Add(info.Kernels...)
+	p.info.Add(part.path())
 }
 
 func (p *part[T]) path() kernel.Name {

@@ -1,8 +1,6 @@
 package winograd
 
 import (
-	"slices"
-
 	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/conv"
@@ -159,19 +157,17 @@ func (p *program) Info() kernel.Info {
 	info := kernel.Info{Kernels: []kernel.Name{p.rows.names[0], p.cols.names[1]}, Winograd: true}
 	for _, b := range p.bands {
 		for _, panel := range b.panels {
-			if !slices.Contains(info.Kernels, panel.Name) {
-				info.Kernels = append(info.Kernels, panel.Name)
-			}
+			info.Add(panel.Name)
 		}
 	}
 	if p.squares != nil {
-		info.Kernels = append(info.Kernels, pathSquares)
+		info.Add(pathSquares)
 	}
 	if p.planar != nil {
-		info.Kernels = append(info.Kernels, pathPlanar)
+		info.Add(pathPlanar)
 	}
 	if len(p.threads) > 1 {
-		info.Kernels = append(info.Kernels, pathThreads)
+		info.Add(pathThreads)
 	}
 	return info
 }
