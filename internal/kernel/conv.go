@@ -26,13 +26,15 @@ type Conv struct {
 // Spaced reports whether other cells lie between the outputs.
 func (v *Conv) Spaced() bool { return v.Spacing != ops.HW{} }
 
-// OutputSteps returns the distances between neighbouring outputs, if channels come last.
-func (v *Conv) OutputSteps() (image, row, pixel int) {
-	spacing, whole := ops.HW{1, 1}, v.Out
-	if v.Spaced() {
-		spacing, whole = v.Spacing, v.Whole
+// OutputView places the outputs, if channels come last.
+func (v *Conv) OutputView() View {
+	if !v.Spaced() {
+		return ViewOf(ops.NHWC, v.Out, v.Filters)
 	}
-	return whole[0] * whole[1] * v.Filters, spacing[0] * whole[1] * v.Filters, spacing[1] * v.Filters
+	view := ViewOf(ops.NHWC, v.Whole, v.Filters)
+	view.Row *= v.Spacing[0]
+	view.Pixel *= v.Spacing[1]
+	return view
 }
 
 // WeightOffset returns where Op.Kernel keeps the weight that filter f applies

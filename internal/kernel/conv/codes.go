@@ -61,7 +61,7 @@ func newCodeReader[X gemm8.Operand, S gemm.Sum](
 	v *kernel.Conv, config kernel.Config, p *program[X, S], recoding recoding[X],
 ) *codeReader[X] {
 	c := coders.For(config.ISA)
-	r := &codeReader[X]{recoding: recoding, vector: c.widen, planes: c.transposer, depth: v.Channels, area: p.in.channel}
+	r := &codeReader[X]{recoding: recoding, vector: c.widen, planes: c.transposer, depth: v.Channels, area: p.in.Channel}
 	r.planes.log = p.log
 	if rawmem.SizeOf[X]() == 1 {
 		r.vector = c.flip

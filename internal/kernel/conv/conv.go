@@ -25,18 +25,3 @@ func New(v *kernel.Conv, config kernel.Config) kernel.Program {
 	}
 	return newQuantized(v, config)
 }
-
-// view places an image's elements in memory:
-//
-//	offset(n,i,j,c) = n·image + i·row + j·pixel + c·channel
-type view struct{ image, row, pixel, channel int }
-
-func viewOf(layout ops.Layout, size ops.HW, channels int) view {
-	area := size[0] * size[1]
-	if layout == ops.NHWC || area == 1 {
-		return view{image: area * channels, row: size[1] * channels, pixel: channels, channel: 1}
-	}
-	return view{image: area * channels, row: size[1], pixel: 1, channel: area}
-}
-
-func (v view) offset(n, i, j int) int { return n*v.image + i*v.row + j*v.pixel }

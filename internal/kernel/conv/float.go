@@ -11,7 +11,7 @@ type float interface{ float32 | float64 }
 // floatFormat copies pixels, or transposes them from and to channel planes.
 type floatFormat[T float] struct {
 	transposer[T]
-	in, out   view
+	in, out   kernel.View
 	channels  int
 	sumsPitch int
 }
@@ -41,8 +41,8 @@ func newFloat[T float](
 func (f *floatFormat[T]) Stage(_ int, stage []T, pitch int, input []byte, at, pixels int) {
 	in := rawmem.Cast[T](input)[at:]
 	switch {
-	case f.in.channel != 1:
-		f.toPixels(stage, pitch, in, f.in.channel, f.channels, pixels)
+	case f.in.Channel != 1:
+		f.toPixels(stage, pitch, in, f.in.Channel, f.channels, pixels)
 	case pitch == f.channels:
 		copy(stage, in[:pixels*pitch])
 	default:
@@ -53,5 +53,5 @@ func (f *floatFormat[T]) Stage(_ int, stage []T, pitch int, input []byte, at, pi
 }
 
 func (f *floatFormat[T]) Deliver(_ int, output []byte, at int, sums []T, pixels, first, filters int) {
-	f.toPlanes(rawmem.Cast[T](output)[at+first*f.out.channel:], f.out.channel, sums, f.sumsPitch, filters, pixels)
+	f.toPlanes(rawmem.Cast[T](output)[at+first*f.out.Channel:], f.out.Channel, sums, f.sumsPitch, filters, pixels)
 }

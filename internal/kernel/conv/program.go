@@ -43,11 +43,11 @@ type program[X gemm.Operand, S gemm.Sum] struct {
 	channels   int
 	filters    int
 	rows, cols stagedAxis
-	in, out    view
+	in, out    kernel.View
 
-	inPlace bool // the kernels read the input itself
-	direct  bool // the kernels write whole panels to the output itself
-	source  view // of what the kernels read
+	inPlace bool        // the kernels read the input itself
+	direct  bool        // the kernels write whole panels to the output itself
+	source  kernel.View // of what the kernels read
 	panels  []panel[X, S]
 	padding []X // a stretch of constant padding, unless that is 0
 
@@ -104,19 +104,19 @@ func newProgram[X gemm.Operand, S gemm.Sum](
 	rows, cols := axesOf(v)
 	p := &program[X, S]{
 		padMode: v.Op.PadMode, batch: v.Batch, channels: v.Channels, filters: v.Filters,
-		in:     viewOf(v.Op.Layout, ops.HW{rows.in, cols.in}, v.Channels),
-		out:    viewOf(v.Op.Layout, ops.HW{rows.out, cols.out}, v.Filters),
+		in:     kernel.ViewOf(v.Op.Layout, ops.HW{rows.in, cols.in}, v.Channels),
+		out:    kernel.ViewOf(v.Op.Layout, ops.HW{rows.out, cols.out}, v.Filters),
 		panels: cutPanels(v, kernels), log: config.Log,
 	}
 	if v.Spaced() {
-		p.out.image, p.out.row, p.out.pixel = v.OutputSteps()
+		p.out = v.OutputView()
 	}
 	for _, panel := range p.panels {
 		p.tileRows = max(p.tileRows, panel.Rows)
 		p.sumsPitch = max(p.sumsPitch, intmath.RoundUp(panel.Width, requant.Lanes))
 	}
-	p.inPlace = native.input && p.in.channel == 1 && !padded(v)
-	p.direct = native.output && p.out.channel == 1
+	p.inPlace = native.input && p.in.Channel == 1 && !padded(v)
+	p.direct = native.output && p.out.Channel == 1
 
 	depth := v.Channels / v.Groups * v.Window[0] * v.Window[1]
 	work := float64(v.Batch*rows.out*cols.out*v.Filters) * float64(depth)
@@ -146,7 +146,7 @@ func (p *program[X, S]) cut(rows, cols axis) {
 			positions = min(positions, max(intmath.CeilDiv(all, threads), p.tileRows))
 		}
 	}
-	planar := p.in.channel != 1 && rows.out > 1
+	planar := p.in.Channel != 1 && rows.out > 1
 	all, pixelBytes := extent{p.batch, rows.out, cols.out}, pitch*rawmem.SizeOf[X]()
 	if p.direct && rawmem.SizeOf[S]() == 1 {
 		positions = max(positions, min(codePositions(pixelBytes), all.positions()/tasks))
@@ -161,7 +161,7 @@ func (p *program[X, S]) cut(rows, cols axis) {
 	p.source = p.in
 	if !p.inPlace {
 		row := p.cols.cells(e.cols) * pitch
-		p.source = view{image: p.rows.cells(e.rows) * row, row: row, pixel: pitch, channel: 1}
+		p.source = kernel.View{Image: p.rows.cells(e.rows) * row, Row: row, Pixel: pitch, Channel: 1}
 	}
 }
 
@@ -171,13 +171,13 @@ func (p *program[X, S]) cut(rows, cols axis) {
 // so their number must not depend on the blocks.
 func (p *program[X, S]) runs(groups int) []int {
 	perRow := p.cols.window
-	if groups == 1 && p.cols.dilation == 1 && p.source.pixel == p.channels {
+	if groups == 1 && p.cols.dilation == 1 && p.source.Pixel == p.channels {
 		perRow = 1
 	}
 	var runs []int
 	for i := range p.rows.window {
 		for j := range perRow {
-			runs = append(runs, p.source.offset(0, i*p.rows.tapStep, j*p.cols.tapStep))
+			runs = append(runs, p.source.Offset(0, i*p.rows.tapStep, j*p.cols.tapStep))
 		}
 	}
 	return runs
@@ -199,7 +199,7 @@ func (p *program[X, S]) reserve(arena *kernel.Arena, runs []int, window int) {
 		kernel.Reserve(arena, &s.sums, positions*p.sumsPitch)
 		if !p.inPlace {
 			// A depth that was rounded up reads past the last pixel, against zero weights.
-			kernel.Reserve(arena, &s.stage, p.extent.images*p.source.image+p.panels[0].Step-1)
+			kernel.Reserve(arena, &s.stage, p.extent.images*p.source.Image+p.panels[0].Step-1)
 			kernel.Reserve(arena, &s.spans, p.cols.cells(p.extent.cols))
 		}
 	}

@@ -167,7 +167,7 @@ func newPlaneWriter[X gemm8.Operand, S gemm8.Output, T byte | float32](
 	if !p.direct && t.side > 0 && min(p.panels[0].filters, p.extent.cols) >= t.side {
 		p.info.Add(t.name)
 	}
-	return planeWriter[S, T]{t, p.out.channel, p.sumsPitch}
+	return planeWriter[S, T]{t, p.out.Channel, p.sumsPitch}
 }
 
 func (w *planeWriter[S, T]) Deliver(_ int, output []byte, at int, sums []S, pixels, first, filters int) {

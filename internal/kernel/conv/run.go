@@ -54,10 +54,10 @@ func (p *program[X, S]) Do(thread, task int) {
 	source := s.stage
 	b := s.block
 	if p.inPlace {
-		source = rawmem.Cast[X](p.input)[p.in.offset(b.image, b.row*p.rows.stride, b.col*p.cols.stride):]
+		source = rawmem.Cast[X](p.input)[p.in.Offset(b.image, b.row*p.rows.stride, b.col*p.cols.stride):]
 	}
 	if p.direct {
-		out := rawmem.Cast[S](p.output)[p.out.offset(s.block.image, s.block.row, s.block.col):]
+		out := rawmem.Cast[S](p.output)[p.out.Offset(s.block.image, s.block.row, s.block.col):]
 		if slice == 0 && s.live < s.block.positions() {
 			p.clearDead(s, out)
 		}
@@ -88,8 +88,8 @@ func (p *program[X, S]) blockAt(index int) block {
 // zeroes those of the dead ones, which no kernel then touches.
 func (p *program[X, S]) list(s *scratch[X, S]) {
 	b := s.block
-	live, slot, step := 0, 0, p.cols.outputStep*p.source.pixel
-	windows, outputs, slots, pixel, sumsPitch := s.windows, s.outputs, s.slots, p.out.pixel, p.sumsPitch
+	live, slot, step := 0, 0, p.cols.outputStep*p.source.Pixel
+	windows, outputs, slots, pixel, sumsPitch := s.windows, s.outputs, s.slots, p.out.Pixel, p.sumsPitch
 	if p.mask == nil {
 		for i := range s.alive {
 			s.alive[i] = 1
@@ -97,8 +97,8 @@ func (p *program[X, S]) list(s *scratch[X, S]) {
 	}
 	for n := range b.images {
 		for i := range b.rows {
-			window := p.source.offset(n, i*p.rows.outputStep, 0)
-			output, cell := p.out.offset(n, i, 0), (b.row+i)*p.cols.out+b.col
+			window := p.source.Offset(n, i*p.rows.outputStep, 0)
+			output, cell := p.out.Offset(n, i, 0), (b.row+i)*p.cols.out+b.col
 			if p.mask != nil {
 				readMask(s.alive[:b.cols], p.mask, cell)
 			}
@@ -124,7 +124,7 @@ func (p *program[X, S]) clearDead(s *scratch[X, S], out []S) {
 	b, live := s.block, s.outputs[:s.live]
 	for n := range b.images {
 		for i := range b.rows {
-			at := p.out.offset(n, i, 0)
+			at := p.out.Offset(n, i, 0)
 			end := at + b.cols*p.filters
 			for ; len(live) > 0 && live[0] < end; live = live[1:] {
 				clear(out[at:live[0]])
@@ -189,12 +189,12 @@ func (s *scratch[X, S]) multiply(panel *panel[X, S], source []X, out []S, target
 func (p *program[X, S]) flush(thread int, panel *panel[X, S]) {
 	s := &p.threads[thread]
 	b, sums := s.block, s.sums
-	if b.cols*p.out.pixel == p.out.row {
+	if b.cols*p.out.Pixel == p.out.Row {
 		b.rows, b.cols = 1, b.rows*b.cols
 	}
 	for n := range b.images {
 		for i := range b.rows {
-			at := p.out.offset(b.image+n, b.row+i, b.col)
+			at := p.out.Offset(b.image+n, b.row+i, b.col)
 			p.format.Deliver(thread, p.output, at, sums, b.cols, panel.first, panel.filters)
 			sums = sums[b.cols*p.sumsPitch:]
 		}
@@ -227,21 +227,21 @@ func (a *stagedAxis) appendSpans(spans []span, mode ops.PadMode, first, cells in
 // stage copies the input under the block, with its padding.
 func (p *program[X, S]) stage(thread int) {
 	s := &p.threads[thread]
-	b, pitch := s.block, p.source.pixel
+	b, pitch := s.block, p.source.Pixel
 	cells := p.cols.cells(b.cols)
 	if columns := [2]int{b.col, b.cols}; s.spanned != columns {
 		s.spans, s.spanned = p.cols.appendSpans(s.spans[:0], p.padMode, b.col, cells), columns
 	}
 	for n := range b.images {
 		for i := range p.rows.cells(b.rows) {
-			row := s.stage[p.source.offset(n, i, 0):][:cells*pitch]
+			row := s.stage[p.source.Offset(n, i, 0):][:cells*pitch]
 			source := p.rows.source(p.padMode, b.row, i)
 			for _, span := range s.spans {
 				part := row[span.cell*pitch:][:span.pixels*pitch]
 				if source < 0 || span.source < 0 {
 					p.pad(part)
 				} else {
-					at := p.in.offset(b.image+n, source, span.source)
+					at := p.in.Offset(b.image+n, source, span.source)
 					p.format.Stage(thread, part, pitch, p.input, at, span.pixels)
 				}
 			}

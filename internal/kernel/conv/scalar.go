@@ -68,7 +68,7 @@ func (q *scalar[X, S]) Deliver(thread int, output []byte, at int, sums []S, pixe
 				q.overflows[thread].merge(overflow{true, f, int64(sum)})
 				continue
 			}
-			y, to := q.params.Apply(f, int32(sum)), at+i*q.out.pixel+f*q.out.channel
+			y, to := q.params.Apply(f, int32(sum)), at+i*q.out.Pixel+f*q.out.Channel
 			if words != nil {
 				words[to] = y
 			} else {

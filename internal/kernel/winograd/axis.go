@@ -18,10 +18,10 @@ type axis struct {
 
 // axesOf returns axis i for each scheme that fits it.
 func axesOf(v *kernel.Conv, set *routines, i int) []axis {
-	_, outRow, outPixel := v.OutputSteps()
+	in, out := kernel.ViewOf(ops.NHWC, v.In, v.Channels), v.OutputView()
 	a := axis{
 		in: v.In[i], out: v.Out[i], dilation: v.Dilation[i], before: v.Before[i], padMode: v.Op.PadMode,
-		inStep: ops.HW{v.In[1] * v.Channels, v.Channels}[i], outStep: ops.HW{outRow, outPixel}[i],
+		inStep: ops.HW{in.Row, in.Pixel}[i], outStep: ops.HW{out.Row, out.Pixel}[i],
 	}
 	if v.Window[i] == 1 {
 		a.dilation = 1

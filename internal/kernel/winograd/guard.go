@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/kernel"
-	"github.com/opexplorer/opexplorer/ops"
 )
 
 const (
@@ -22,24 +21,14 @@ const (
 type guard struct {
 	growth     float32
 	magnitudes []float32 // of the weights: [filter][row][column][channel]
-	steps      inputSteps
+	steps      kernel.View
 
 	needed []float32 // for each filter, an A that is yet to be found, or 0
 	window []float32 // the magnitudes of the inputs under a cell, for one group
 }
 
-// inputSteps has the distances between neighbours in an input of either layout.
-type inputSteps struct{ row, pixel, channel int }
-
-func inputStepsOf(v *kernel.Conv) inputSteps {
-	if v.Op.Layout == ops.NCHW {
-		return inputSteps{v.In[1], 1, v.In[0] * v.In[1]}
-	}
-	return inputSteps{v.In[1] * v.Channels, v.Channels, 1}
-}
-
 func newGuard(v *kernel.Conv, t *tiling) guard {
-	g := guard{growth: maxGrowth, steps: inputStepsOf(v)}
+	g := guard{growth: maxGrowth, steps: kernel.ViewOf(v.Op.Layout, v.In, v.Channels)}
 	if max(t.rows.Points/t.rows.Stride, t.cols.Points/t.cols.Stride) > sturdyPoints {
 		g.growth /= 2
 	}
@@ -92,7 +81,7 @@ func (p *program) probe(input []float32, group int) bool {
 		if p.isMasked && !p.live[row*p.Out[1]+col] {
 			continue
 		}
-		p.readWindow(input[group*p.depth*p.steps.channel:], row, col)
+		p.readWindow(input[group*p.depth*p.steps.Channel:], row, col)
 		for f, n := range needed {
 			if dotReaches(n, p.window, magnitudes[f*len(p.window):]) {
 				needed[f] = 0
@@ -110,7 +99,7 @@ func (p *program) readWindow(input []float32, row, col int) {
 			continue
 		}
 		for c := range p.depth {
-			p.window[tap*p.depth+c] = magnitude(input[i*p.steps.row+j*p.steps.pixel+c*p.steps.channel])
+			p.window[tap*p.depth+c] = magnitude(input[i*p.steps.Row+j*p.steps.Pixel+c*p.steps.Channel])
 		}
 	}
 }

@@ -59,7 +59,7 @@ func newProgram(v *kernel.Conv, config kernel.Config, t *tiling, weights []float
 		bias: make([]float32, t.Filters), zeros: make([]float32, mostChannels),
 		team: parallel.NewTeam(int(min(float64(config.Threads), t.cost(tiles)/threadCycles))),
 	}
-	p.outImage, _, _ = v.OutputSteps()
+	p.outImage = v.OutputView().Image
 	_, p.limits[0], p.limits[1] = v.Limits()
 	for f := range p.bias {
 		p.bias[f] = float32(v.Bias(f))

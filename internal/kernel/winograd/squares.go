@@ -25,7 +25,7 @@ const (
 type squares struct {
 	original, squared ops.Geometry
 	padMode           ops.PadMode
-	steps             inputSteps
+	steps             kernel.View
 	input, pixels     []float32
 }
 
@@ -46,7 +46,8 @@ func newSquares(v *kernel.Conv) *squares {
 	if added := 4*g.In[0]*g.In[1] - v.In[0]*v.In[1]; added > borderBytes/(4*v.Batch*v.Channels) {
 		return nil
 	}
-	return &squares{original: v.Geometry, squared: g, padMode: v.Op.PadMode, steps: inputStepsOf(v)}
+	steps := kernel.ViewOf(v.Op.Layout, v.In, v.Channels)
+	return &squares{original: v.Geometry, squared: g, padMode: v.Op.PadMode, steps: steps}
 }
 
 func (s *squares) elements() int {
@@ -83,7 +84,7 @@ func (s *squares) gather(team *parallel.Team, input []float32) []float32 {
 // Do implements [parallel.Job]. A task is one row of the new input.
 func (s *squares) Do(_, task int) {
 	v, size, depth := &s.original, s.squared.In, s.squared.Channels
-	image, line := s.input[task/size[0]*v.In[0]*v.In[1]*v.Channels:], s.pixels[task*size[1]*depth:][:size[1]*depth]
+	image, line := s.input[task/size[0]*s.steps.Image:], s.pixels[task*size[1]*depth:][:size[1]*depth]
 	for k := range depth {
 		corner, c := k/v.Channels, k%v.Channels
 		row := kernel.Source(s.padMode, task%size[0]*2+corner/2-v.Before[0], v.In[0])
@@ -93,13 +94,13 @@ func (s *squares) Do(_, task int) {
 			}
 			continue
 		}
-		s.copyChannel(line[k:], image[row*s.steps.row+c*s.steps.channel:], corner%2-v.Before[1])
+		s.copyChannel(line[k:], image[row*s.steps.Row+c*s.steps.Channel:], corner%2-v.Before[1])
 	}
 }
 
 // copyChannel fills one channel of a line from every second pixel of a row, from a column on.
 func (s *squares) copyChannel(line, row []float32, col int) {
-	depth, width, step, count := s.squared.Channels, s.original.In[1], s.steps.pixel, s.squared.In[1]
+	depth, width, step, count := s.squared.Channels, s.original.In[1], s.steps.Pixel, s.squared.In[1]
 	for i := 0; i < count; {
 		source, pixels := kernel.Source(s.padMode, col+2*i, width), 1
 		if isInside := source >= 0 && source == col+2*i; isInside {
