@@ -11,8 +11,7 @@ import (
 
 // readMask finds the live cells and tiles, and reports whether the tiles cost less than the cells alone.
 func (p *program) readMask(m ops.AnyTensor) bool {
-	direct := p.directCost * float64(mask.Count(m)) / float64(len(p.live))
-	mask.Read(p.live, m)
+	direct := p.directCost * float64(mask.Read(p.live, m)) / float64(len(p.live))
 	dead := len(p.order)
 	p.liveTiles = 0
 	for tile := range p.order {

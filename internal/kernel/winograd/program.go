@@ -3,7 +3,6 @@ package winograd
 import (
 	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/kernel"
-	"github.com/opexplorer/opexplorer/internal/kernel/conv"
 	"github.com/opexplorer/opexplorer/internal/kernel/parallel"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -33,7 +32,7 @@ type program struct {
 	zeros         []float32 // a pixel of padding, and the bias of the products
 	outImage      int       // the elements from one image of the output to the next
 	direct        kernel.Program
-	directCost    float64
+	directCost    float64  // in cycles, on one thread
 	squares       *squares // nil if the tiles read the input as it is
 	planar        *planar  // nil if channels come last
 
@@ -67,13 +66,7 @@ func newProgram(v *kernel.Conv, config kernel.Config, t *tiling, weights []float
 	return p
 }
 
-// attach prepares the memory and the direct kernels, for the convolution as the caller sees it.
-func (p *program) attach(v *kernel.Conv, config kernel.Config) {
-	p.directCost = directCost(v, config.ISA)
-	config.Scratch.Share(func() { p.reserve(v, config) }, func() { p.direct = conv.New(v, config) })
-}
-
-// reserve prepares the memory of the tiled route.
+// reserve prepares the memory of the tiled route, for the convolution as the caller sees it.
 func (p *program) reserve(v *kernel.Conv, config kernel.Config) {
 	kernel.Reserve(config.Scratch, &p.needed, p.Filters)
 	kernel.Reserve(config.Scratch, &p.window, p.Window[0]*p.Window[1]*p.depth)

@@ -36,10 +36,11 @@ const (
 // New prepares a convolution, on the direct kernels if the algorithm does not apply
 // or would not pay. If Run is given a second input, that is the mask of an [ops.MaskConv].
 func New(v *kernel.Conv, config kernel.Config) kernel.Program {
-	if config.Direct || v.Input.DType != ops.Float32 {
+	if config.Direct || v.Input.DType != ops.Float32 || v.Window == (ops.HW{1, 1}) {
 		return conv.New(v, config)
 	}
-	tiled, budget := v, directCost(v, config.ISA)
+	directCost := conv.Cycles(v, config.ISA) * float64(v.Batch*v.Out[0]*v.Out[1])
+	tiled, budget := v, directCost
 	squares := newSquares(v)
 	if squares != nil {
 		tiled = squares.convert(v)
@@ -48,17 +49,12 @@ func New(v *kernel.Conv, config kernel.Config) kernel.Program {
 	if t := cheapestTiling(tiled, config.ISA, budget/leastGain); t != nil {
 		if weights, ok := t.pack(tiled); ok {
 			p := newProgram(tiled, config, t, weights)
-			p.squares = squares
-			p.attach(v, config)
+			p.squares, p.directCost = squares, directCost
+			config.Scratch.Share(func() { p.reserve(v, config) }, func() { p.direct = conv.New(v, config) })
 			return p
 		}
 	}
 	return conv.New(v, config)
-}
-
-// directCost estimates the cycles of the direct kernels on one thread.
-func directCost(v *kernel.Conv, isa *kernel.ISA) float64 {
-	return conv.Cycles(v, isa) * float64(v.Batch*v.Out[0]*v.Out[1])
 }
 
 // cheapestTiling returns nil if none costs less than the least so far.
