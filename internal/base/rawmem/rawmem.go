@@ -67,3 +67,12 @@ func Over(spec ops.Spec, memory []byte) ops.AnyTensor {
 func over[T ops.Element](spec ops.Spec, memory []byte) ops.AnyTensor {
 	return &ops.Tensor[T]{Shape: spec.Shape, Data: Cast[T](memory), Quantization: spec.Quantization}
 }
+
+// LaidOut returns the memory of n values, which starts on a cache line. T may hold no pointers.
+func LaidOut[T any](n int, value func(i int) T) []byte {
+	memory := Aligned[byte](n * SizeOf[T]())
+	for i := range n {
+		Cast[T](memory)[i] = value(i)
+	}
+	return memory
+}

@@ -149,10 +149,7 @@ func (p *patcher) packScales(v *kernel.Conv, params *requant.Params) {
 
 // scalesOf returns the bytes of every block's scale.
 func scalesOf[Scale any](p *patcher, scale func(filterOf func(lane int) int) Scale) []byte {
-	size := rawmem.SizeOf[Scale]()
-	scales := rawmem.Aligned[byte](len(p.whole.channels) * size)
-	for b := range p.whole.channels {
-		rawmem.Cast[Scale](scales)[b] = scale(func(lane int) int { return p.filterOf(b, lane) })
-	}
-	return scales
+	return rawmem.LaidOut(len(p.whole.channels), func(b int) Scale {
+		return scale(func(lane int) int { return p.filterOf(b, lane) })
+	})
 }

@@ -54,18 +54,10 @@ func newEpilogue[X Operand](p *requant.Params, c Columns[X], width, lanes int) e
 		return func(lane int) int { return c.First + min(column+lane, len(c.Bias)-1) }
 	}
 	if lanes == wideLanes {
-		e.scales = laidOut(width/lanes, func(i int) scale16 { return scale16(p.Scale16(from(i * lanes))) })
+		e.scales = rawmem.LaidOut(width/lanes, func(i int) scale16 { return scale16(p.Scale16(from(i * lanes))) })
 	} else {
-		e.scales = laidOut(width/requant.Lanes, func(i int) scale { return scale(p.Scale(from(i * requant.Lanes))) })
+		const narrow = requant.Lanes
+		e.scales = rawmem.LaidOut(width/narrow, func(i int) scale { return scale(p.Scale(from(i * narrow))) })
 	}
 	return e
-}
-
-// laidOut returns the memory of n values, which starts on a cache line.
-func laidOut[T any](n int, value func(i int) T) []byte {
-	memory := rawmem.Aligned[byte](n * rawmem.SizeOf[T]())
-	for i := range n {
-		rawmem.Cast[T](memory)[i] = value(i)
-	}
-	return memory
 }
