@@ -69,12 +69,13 @@ type Activation uint8
 
 // The activations.
 const (
-	ActivationNone  Activation = iota
-	ActivationReLU             // max(y, 0)
-	ActivationReLU6            // min(max(y, 0), 6)
+	ActivationNone      Activation = iota
+	ActivationReLU                 // max(y, 0)
+	ActivationReLU6                // min(max(y, 0), 6)
+	ActivationReLUN1To1            // min(max(y, −1), 1)
 )
 
-var activationNames = []string{"none", "relu", "relu6"}
+var activationNames = []string{"none", "relu", "relu6", "relu_n1_to_1"}
 
 // String returns the name that case files use.
 func (a Activation) String() string { return enumName(activationNames, a) }

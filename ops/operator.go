@@ -3,6 +3,7 @@ package ops
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/sealed"
@@ -124,6 +125,63 @@ func (c *checker) enum(field string, value uint8, names []string) {
 	if int(value) >= len(names) {
 		c.fail(field, "%d is not one of %s", value, strings.Join(names, ", "))
 	}
+}
+
+// axis returns an axis of a shape as counted from 0. A negative one counts from the end.
+func (c *checker) axis(field string, axis int, shape Shape) int {
+	switch rank := len(shape); {
+	case rank == 0:
+		c.fail(c.op.inputNames()[0], "is a scalar; it needs an axis")
+	case axis < -rank || axis >= rank:
+		c.fail(field, "%d must be from %d to %d, for an input of shape %v", axis, -rank, rank-1, shape)
+	default:
+		return (axis + rank) % rank
+	}
+	return 0
+}
+
+// axes is axis for a list, in which none may stand twice.
+func (c *checker) axes(field string, axes []int, shape Shape) (resolved []int) {
+	for _, axis := range axes {
+		axis = c.axis(field, axis, shape)
+		if slices.Contains(resolved, axis) {
+			c.fail(field, "%v names axis %d twice", axes, axis)
+		}
+		resolved = append(resolved, axis)
+	}
+	return resolved
+}
+
+// entries checks that a list is empty, or has an entry for each of some axes.
+func (c *checker) entries(field string, given, axes int) {
+	if given != 0 && given != axes {
+		c.fail(field, "has %d entries; it needs %d, one for each axis", given, axes)
+	}
+}
+
+// pointer is a pointer to an operator struct.
+type pointer interface {
+	comparable
+	Operator
+}
+
+// checkedOutput is the Output of an operator that takes at least some inputs. It calls size only if they are
+// well formed, and what size returns counts only if it has told c of no broken rule.
+func checkedOutput[Op pointer](op Op, inputs []Spec, least int, size func(c *checker) Spec) (Spec, error) {
+	var none Op
+	if op == none {
+		return Spec{}, errNilOperator()
+	}
+	c := checker{op: op}
+	if !c.inputs(inputs, least) {
+		return Spec{}, c.err
+	}
+	return c.result(size(&c))
+}
+
+// unaryOutput is checkedOutput for one input.
+func unaryOutput[Op pointer](op Op, inputs []Spec, size func(c *checker, x Spec) Spec) (Spec, error) {
+	return checkedOutput(op, inputs, 1, func(c *checker) Spec { return size(c, inputs[0]) })
 }
 
 // result returns the output's spec, or the first broken rule.

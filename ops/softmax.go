@@ -1,5 +1,7 @@
 package ops
 
+import "math"
+
 // Softmax turns each line of floats along one axis into shares that add up to 1:
 //
 //	y[i] = exp(x[i] − m) / Σ exp(x[j] − m)
@@ -9,6 +11,10 @@ package ops
 type Softmax struct {
 	// Axis counts from 0, or if negative from the end: −1 is the last.
 	Axis int
+	Log  bool // give the logarithm of each share
+	// Beta multiplies the input first, as TFLite's does. Zero means 1.
+	Beta float32
+	Requantization
 }
 
 // Name returns "softmax".
@@ -18,21 +24,13 @@ func (*Softmax) inputNames() []string { return []string{"input"} }
 
 // Output implements [Operator].
 func (op *Softmax) Output(inputs ...Spec) (Spec, error) {
-	if op == nil {
-		return Spec{}, errNilOperator()
-	}
-	c := checker{op: op}
-	if !c.inputs(inputs, 1) {
-		return Spec{}, c.err
-	}
-	x := inputs[0]
-	switch rank := len(x.Shape); {
-	case !x.DType.IsFloat():
-		c.fail("input", "is %v; it must be float32 or float64", x.DType)
-	case rank == 0:
-		c.fail("input", "is a scalar; it needs an axis")
-	case op.Axis < -rank || op.Axis >= rank:
-		c.fail("axis", "%d must be from %d to %d, for an input of shape %v", op.Axis, -rank, rank-1, x.Shape)
-	}
-	return c.result(Spec{DType: x.DType, Shape: x.Shape})
+	return unaryOutput(op, inputs, func(c *checker, x Spec) Spec {
+		c.axis("axis", op.Axis, x.Shape)
+		if !(op.Beta >= 0) || math.IsInf(float64(op.Beta), 0) {
+			c.fail("beta", "%v must be positive and finite", op.Beta)
+		}
+		output := c.floatsOrCodes(op.Requantization, x)
+		output.Shape = x.Shape
+		return output
+	})
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/base/sealed"
 )
 
 // Tensor is a dense array. A *Tensor is an [AnyTensor].
@@ -128,7 +130,7 @@ func (t *Tensor[T]) Check() error {
 	if err := t.Shape.check(); err != nil {
 		return err
 	}
-	if len(t.Data) != t.Shape.Len() {
+	if len(t.Data) != t.Shape.Len() && !sealed.IsPlaceholder(t.Data) {
 		return fmt.Errorf("has %d values, but shape %v needs %d", len(t.Data), t.Shape, t.Shape.Len())
 	}
 	return nil

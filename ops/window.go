@@ -64,8 +64,7 @@ type Geometry struct {
 
 // windowed is an operator with a Geometry.
 type windowed interface {
-	comparable
-	Operator
+	pointer
 	// size tells c of any rule that the operator breaks. Its results count only if there is none.
 	size(c *checker, inputs []Spec) (Geometry, Spec)
 }

@@ -4,6 +4,7 @@ package rawmem
 import (
 	"unsafe"
 
+	"github.com/opexplorer/opexplorer/internal/base/sealed"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -66,6 +67,19 @@ func Over(spec ops.Spec, memory []byte) ops.AnyTensor {
 
 func over[T ops.Element](spec ops.Spec, memory []byte) ops.AnyTensor {
 	return &ops.Tensor[T]{Shape: spec.Shape, Data: Cast[T](memory), Quantization: spec.Quantization}
+}
+
+// Placeholder returns a tensor without elements, by which an operator can be sized but not run.
+func Placeholder(spec ops.Spec) ops.AnyTensor {
+	return [...]func(ops.Spec) ops.AnyTensor{
+		ops.Float32: placeholder[float32], ops.Float64: placeholder[float64], ops.Int8: placeholder[int8],
+		ops.Uint8: placeholder[uint8], ops.Int16: placeholder[int16], ops.Int32: placeholder[int32],
+		ops.Int64: placeholder[int64], ops.Bool: placeholder[bool],
+	}[spec.DType](spec)
+}
+
+func placeholder[T ops.Element](spec ops.Spec) ops.AnyTensor {
+	return &ops.Tensor[T]{Shape: spec.Shape, Data: sealed.Placeholder[T](), Quantization: spec.Quantization}
 }
 
 // LaidOut returns the memory of n values, which starts on a cache line. T may hold no pointers.

@@ -127,3 +127,23 @@ func (w Window) Spread(outputPadding []int) error {
 		return nil
 	})
 }
+
+// Over returns the window that an operator's lists describe. Each has an entry for every axis of in, or is empty.
+func Over(in, taps, stride, dilation []int, padding [][2]int, rule Rule) Window {
+	w := Window{Axes: make([]Axis, len(in)), Rule: rule}
+	for i := range w.Axes {
+		pad := entry(padding, i)
+		w.Axes[i] = Axis{
+			In: in[i], Taps: taps[i], Stride: entry(stride, i), Dilation: entry(dilation, i), Before: pad[0], After: pad[1],
+		}
+	}
+	return w
+}
+
+// entry returns zero from an empty list.
+func entry[T any](list []T, i int) (item T) {
+	if len(list) > 0 {
+		item = list[i]
+	}
+	return item
+}

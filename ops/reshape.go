@@ -1,0 +1,30 @@
+package ops
+
+import "slices"
+
+// Reshape gives its input's elements, in row-major order, another shape. Like the other
+// operators that only move elements, it takes any type and keeps the quantization.
+type Reshape struct {
+	Shape Shape // one length may be −1, for what the others leave
+}
+
+// Name returns "reshape".
+func (*Reshape) Name() string { return "reshape" }
+
+func (*Reshape) inputNames() []string { return []string{"input"} }
+
+// Output implements [Operator].
+func (op *Reshape) Output(inputs ...Spec) (Spec, error) {
+	return unaryOutput(op, inputs, func(c *checker, x Spec) Spec {
+		shape := append(Shape{}, op.Shape...)
+		if open := slices.Index(shape, -1); open >= 0 {
+			shape[open] = 1
+			shape[open] = x.Shape.Len() / max(shape.Len(), 1)
+		}
+		if shape.Len() != x.Shape.Len() || shape.check() != nil {
+			c.fail("shape", "%v cannot hold the %d elements of the input %v", op.Shape, x.Shape.Len(), x.Shape)
+		}
+		x.Shape = shape
+		return x
+	})
+}

@@ -1,0 +1,124 @@
+package ops
+
+import (
+	"math"
+	"slices"
+)
+
+// Resize samples its input on a finer or a coarser grid, one axis after another.
+// Cells beyond an end repeat the one at that end.
+type Resize struct {
+	// Axes are those that change. Empty means the last ones, as many as Size or Scale has entries.
+	Axes []int
+	// Size has the new length of each of Axes. Empty means ⌊length·Scale⌋.
+	Size []int
+	// Scale has the s of [Coordinates] for each of Axes. Empty means Size/length.
+	Scale         []float32
+	Interpolation Interpolation
+	Coordinates   Coordinates
+	Nearest       NearestRule
+	// CubicA is the slope of the cubic at a distance of 1. Zero means −0.75, as in PyTorch; TensorFlow has −0.5.
+	CubicA float32
+	// ExcludeOutside gives cells beyond an end no weight, and scales up that of the others.
+	ExcludeOutside bool
+	// Antialias widens the linear or cubic filter by 1/s where s < 1.
+	Antialias bool
+	// Requantization is not needed for the nearest cell, which keeps any type and quantization.
+	Requantization
+}
+
+// Interpolation says which cells around a position make its value.
+type Interpolation uint8
+
+// The interpolations.
+const (
+	InterpolateNearest Interpolation = iota // one cell
+	InterpolateLinear                       // two on each axis
+	InterpolateCubic                        // four on each axis
+)
+
+var interpolationNames = []string{"nearest", "linear", "cubic"}
+
+// String returns the name that case files use.
+func (i Interpolation) String() string { return enumName(interpolationNames, i) }
+
+// Coordinates gives the position in an input of n cells that output o of m samples, at scale s.
+type Coordinates uint8
+
+// The coordinate rules.
+const (
+	HalfPixel          Coordinates = iota // (o + ½)/s − ½
+	AlignCorners                          // o·(n − 1)/(m − 1), or 0 if m is 1
+	Asymmetric                            // o/s
+	PyTorchHalfPixel                      // as HalfPixel, but 0 if m is 1
+	HalfPixelSymmetric                    // as HalfPixel, plus (n − m/s)/2
+	HalfPixelUnshifted                    // (o + ½)/s, which TensorFlow rounds down for the nearest cell
+)
+
+var coordinatesNames = []string{
+	"half_pixel", "align_corners", "asymmetric", "pytorch_half_pixel", "half_pixel_symmetric", "half_pixel_unshifted",
+}
+
+// String returns the name that case files use.
+func (c Coordinates) String() string { return enumName(coordinatesNames, c) }
+
+// NearestRule rounds a position to a cell.
+type NearestRule uint8
+
+// The rules.
+const (
+	NearestHalfDown NearestRule = iota // the closest, and of two the lower
+	NearestHalfUp                      // the closest, and of two the upper
+	NearestFloor
+	NearestCeil
+)
+
+var nearestNames = []string{"half_down", "half_up", "floor", "ceil"}
+
+// String returns the name that case files use.
+func (r NearestRule) String() string { return enumName(nearestNames, r) }
+
+// Name returns "resize".
+func (*Resize) Name() string { return "resize" }
+
+func (*Resize) inputNames() []string { return []string{"input"} }
+
+// Output implements [Operator].
+func (op *Resize) Output(inputs ...Spec) (Spec, error) { return unaryOutput(op, inputs, op.size) }
+
+func (op *Resize) size(c *checker, x Spec) Spec {
+	c.enum("interpolation", uint8(op.Interpolation), interpolationNames)
+	c.enum("coordinates", uint8(op.Coordinates), coordinatesNames)
+	c.enum("nearest", uint8(op.Nearest), nearestNames)
+	output := x
+	if op.Interpolation != InterpolateNearest || op.OutputScale != 0 {
+		output = c.floatsOrCodes(op.Requantization, x)
+	}
+	axes, count := op.Axes, max(len(op.Size), len(op.Scale))
+	if count == 0 {
+		c.fail("size", "is missing; give it, or scale")
+	}
+	for axis := -count; axis < 0 && len(op.Axes) == 0; axis++ {
+		axes = append(axes, axis)
+	}
+	axes = c.axes("axes", axes, x.Shape)
+	c.entries("size", len(op.Size), len(axes))
+	c.entries("scale", len(op.Scale), len(axes))
+	for _, scale := range op.Scale {
+		if !(scale > 0) || math.IsInf(float64(scale), 0) {
+			c.fail("scale", "%v must be positive and finite", scale)
+		}
+	}
+	if !c.ok() {
+		return Spec{}
+	}
+	output.Shape = slices.Clone(x.Shape)
+	for i, axis := range axes {
+		if len(op.Size) > 0 {
+			output.Shape[axis] = op.Size[i]
+		} else {
+			output.Shape[axis] = int(min(float32(x.Shape[axis])*op.Scale[i], 2*maxLen))
+		}
+	}
+	return output
+}
