@@ -2,4 +2,9 @@
 
 package modelfile
 
-var contentOf = copyOf
+import "os"
+
+func contentOf(f *os.File, size int) (content []byte, release func(), err error) {
+	content, err = copyOf(f, size)
+	return content, func() {}, err
+}

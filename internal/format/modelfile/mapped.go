@@ -5,30 +5,46 @@ import (
 	"os"
 	"runtime/debug"
 
+	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
+// largeBytes is the size from which a decoded constant is worth releasing pages for.
+const largeBytes = 1 << 16
+
 // readMapped leaves the weights on disk. Once the file has been written over,
-// its layers refuse to give their cases.
-func readMapped(f *os.File, info fs.FileInfo, options model.Options) (*model.Model, error) {
-	content, err := contentOf(f, int(info.Size()))
+// its constants refuse to load.
+func readMapped(f *os.File, info fs.FileInfo, options model.Options) (any, error) {
+	content, release, err := contentOf(f, int(info.Size()))
 	if err != nil {
 		return nil, err
 	}
 	path := f.Name()
-	m, err := ifUnchanged(path, info, func() (*model.Model, error) { return read(path, content, options) })
+	result, err := ifUnchanged(path, info, func() (any, error) { return read(path, content, options) })
 	if err != nil {
 		return nil, err
 	}
-	for i, layer := range m.Layers {
-		if layer.Case != nil {
-			m.Layers[i].Case = func(activation model.Activations) (ops.Case, error) {
-				return ifUnchanged(path, info, func() (ops.Case, error) { return layer.Case(activation) })
+	release()
+	if m, old := result.(*model.Model); old {
+		for i, layer := range m.Layers {
+			if layer.Case != nil {
+				m.Layers[i].Case = func(activation model.Activations) (ops.Case, error) {
+					return ifUnchanged(path, info, func() (ops.Case, error) { return layer.Case(activation) })
+				}
 			}
 		}
+		return m, nil
 	}
-	return m, nil
+	result.(*graph.Graph).GuardLoads(func(load func() (ops.AnyTensor, error)) (ops.AnyTensor, error) {
+		t, err := ifUnchanged(path, info, load)
+		if err == nil && limit.Bytes(t.Spec()) >= largeBytes {
+			release()
+		}
+		return t, err
+	})
+	return result, nil
 }
 
 // ifUnchanged runs a function that reads a mapped file, and fails if the file

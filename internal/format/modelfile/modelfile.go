@@ -12,6 +12,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/files"
 	"github.com/opexplorer/opexplorer/internal/format/onnx"
 	"github.com/opexplorer/opexplorer/internal/format/tflite"
+	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 )
 
@@ -24,8 +25,10 @@ func Is(path string) bool {
 // Open reads a model's graph. Its weights are decoded only when a layer's case
 // needs them. Its errors name the file.
 func Open(path string, options model.Options) (*model.Model, error) {
-	m, err := open(path, options)
+	result, err := open(path, options)
+	var m *model.Model
 	if err == nil {
+		m = modelOf(result)
 		err = options.CheckNames(m)
 	}
 	if err != nil {
@@ -34,7 +37,49 @@ func Open(path string, options model.Options) (*model.Model, error) {
 	return m, nil
 }
 
-func open(path string, options model.Options) (*model.Model, error) {
+// OpenGraph reads a model's graph. Its weights are decoded only when they are asked for.
+// Its errors name the file.
+func OpenGraph(path string, options model.Options) (*graph.Graph, error) {
+	result, err := open(path, options)
+	var g *graph.Graph
+	if err == nil {
+		g, err = graphOf(result, options)
+	}
+	if err != nil {
+		return nil, files.Named(path, err)
+	}
+	return g, nil
+}
+
+// ReadGraph reads a model that is in memory, and tells its format from the bytes. They must not
+// change while the graph is in use. Weights that are in other files cannot be loaded.
+func ReadGraph(content []byte, options model.Options) (*graph.Graph, error) {
+	if len(content) == 0 {
+		return nil, errors.New("the model is empty")
+	}
+	result, err := read(filepath.Join(model.NoFolder, ".onnx"), content, options)
+	if err != nil {
+		return nil, err
+	}
+	return graphOf(result, options)
+}
+
+func modelOf(result any) *model.Model {
+	if g, is := result.(*graph.Graph); is {
+		return model.Of(g)
+	}
+	return result.(*model.Model)
+}
+
+func graphOf(result any, options model.Options) (*graph.Graph, error) {
+	g, is := result.(*graph.Graph)
+	if !is {
+		return nil, errors.New("is of a format whose reader gives no graph")
+	}
+	return g, options.CheckNames(model.Of(g))
+}
+
+func open(path string, options model.Options) (any, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -65,7 +110,7 @@ func copyOf(f *os.File, size int) ([]byte, error) {
 	return content, err
 }
 
-func read(path string, content []byte, options model.Options) (*model.Model, error) {
+func read(path string, content []byte, options model.Options) (any, error) {
 	// A TFLite file says so in its second four bytes; an ONNX file has no mark.
 	marked := bytes.HasPrefix(content[min(4, len(content)):], []byte("TFL3"))
 	if marked || !strings.EqualFold(filepath.Ext(path), ".onnx") {

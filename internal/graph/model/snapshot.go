@@ -16,3 +16,9 @@ var ErrChanged = errors.New("the file has changed since it was opened; open the 
 func Changed(before, after fs.FileInfo) bool {
 	return before.Size() != after.Size() || !before.ModTime().Equal(after.ModTime())
 }
+
+// NoFolder stands for the folder of a model that came as bytes. No path can begin with it.
+const NoFolder = "\x00"
+
+// ErrNoFolder refuses the external data of such a model.
+var ErrNoFolder = errors.New("its data is in another file, which a model read from bytes cannot reach; open it by its path")
