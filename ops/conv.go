@@ -46,6 +46,9 @@ func (op *Conv) size(c *checker, x Spec) Spec {
 	case op.Groups < 0 || m.channels%groups != 0 || filters%groups != 0:
 		c.fail("groups", "%d must be a positive divisor of the %d input channels and the %d filters",
 			op.Groups, m.channels, filters)
+	case op.KernelLayout == IHWO && groups != m.channels:
+		c.fail("kernel_layout", "ihwo is only for a depthwise convolution, but groups is %d and the input has %d channels",
+			groups, m.channels)
 	case depth*groups != m.channels:
 		c.fail("kernel", "reads %d channels, but a filter has %d to read (input %v as %v, kernel %v as %v)",
 			depth, m.channels/groups, x.Shape, op.Layout, kernel, op.KernelLayout.Under(op.Layout))
