@@ -5,7 +5,7 @@ import "slices"
 // Reshape gives its input's elements, in row-major order, another shape. Like the other
 // operators that only move elements, it takes any type and keeps the quantization.
 type Reshape struct {
-	Shape Shape // one length may be −1, for what the others leave
+	Shape Shape // one length may be −1, for what the others leave; case files call it "to"
 }
 
 // Name returns "reshape".
@@ -17,12 +17,19 @@ func (*Reshape) inputNames() []string { return []string{"input"} }
 func (op *Reshape) Output(inputs ...Spec) (Spec, error) {
 	return unaryOutput(op, inputs, func(c *checker, x Spec) Spec {
 		shape := append(Shape{}, op.Shape...)
-		if open := slices.Index(shape, -1); open >= 0 {
+		open := slices.Index(shape, -1)
+		if open >= 0 {
 			shape[open] = 1
-			shape[open] = x.Shape.Len() / max(shape.Len(), 1)
 		}
-		if shape.Len() != x.Shape.Len() || shape.check() != nil {
-			c.fail("shape", "%v cannot hold the %d elements of the input %v", op.Shape, x.Shape.Len(), x.Shape)
+		if len(shape) > 0 && slices.Min(shape) < 1 {
+			c.fail("to", "%v must have lengths of at least 1, and only one may be -1", op.Shape)
+			return x
+		}
+		if open >= 0 {
+			shape[open] = x.Shape.Len() / shape.Len()
+		}
+		if shape.Len() != x.Shape.Len() {
+			c.fail("to", "%v cannot hold the %d elements of the input %v", op.Shape, x.Shape.Len(), x.Shape)
 		}
 		x.Shape = shape
 		return x

@@ -32,7 +32,7 @@ func (op *Slice) Output(inputs ...Spec) (Spec, error) {
 			if start < 0 || start >= length {
 				c.fail("start", "%d must be from 0 to %d, on axis %d of the input %v", start, length-1, axis, x.Shape)
 			} else if size < 0 || size > most {
-				c.fail("size", "%d must be at most %d, on axis %d of the input %v from %d by %d",
+				c.fail("size", "%d must be from 0 to %d, on axis %d of the input %v from %d by %d",
 					size, most, axis, x.Shape, start, step)
 			}
 			shape = append(shape, cmp.Or(size, most))
