@@ -1,12 +1,16 @@
 package ops
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Normalize shifts and scales floats by statistics:
 //
 //	y = (x − mean) / √(variance + Epsilon) · Scale + Bias
 //
 // Kind says over which cells the mean and the variance are taken. The variance divides by their number.
+// A setting that names another kind is not read.
 type Normalize struct {
 	Kind NormKind
 	// Layout puts the channels on axis 1, or with NHWC on the last. NormLayer has none.
@@ -71,8 +75,19 @@ func (op *Normalize) size(c *checker, x Spec) Spec {
 		c.fail("groups", "%d must be a positive divisor of the %d channels", op.Groups, shape.Len())
 	case op.Kind == NormLocalResponse && op.Size < 1:
 		c.fail("size", "%d must be at least 1", op.Size)
-	case (op.Mean == nil) != (op.Variance == nil) || op.Mean != nil && op.Kind != NormBatch:
-		c.fail("mean", "and variance go together, and only with the kind batch")
+	case op.Kind == NormLocalResponse && (op.Scale != nil || op.Bias != nil):
+		c.fail("kind", "local_response takes no scale and no bias")
+	case op.Kind != NormBatch && (op.Mean != nil || op.Variance != nil):
+		c.fail("kind", "%v takes no mean and no variance; only batch does", op.Kind)
+	case op.Mean == nil && op.Variance != nil:
+		c.fail("mean", "is missing; give it with variance, or neither to use the batch's own")
+	case op.Mean != nil && op.Variance == nil:
+		c.fail("variance", "is missing; give it with mean, or neither to use the batch's own")
+	}
+	for i, v := range []float32{op.Epsilon, op.Alpha, op.Beta} {
+		if !(v >= 0) || math.IsInf(float64(v), 0) {
+			c.fail([]string{"epsilon", "alpha", "beta"}[i], "%v must be finite and not negative", v)
+		}
 	}
 	for i, t := range []AnyTensor{op.Scale, op.Bias, op.Mean, op.Variance} {
 		name := []string{"scale", "bias", "mean", "variance"}[i]

@@ -9,13 +9,16 @@ type Reduce struct {
 	Axes     []int
 	KeepDims bool // leave each of Axes in the output, with length 1
 	Last     bool // of equal extremes, ReduceArgMax and ReduceArgMin give the last and not the first
+	// Requantization may have any rounding for a sum or a mean, and otherwise needs RoundFloat.
+	// The greatest and the least need none, unless their scale or zero point is to change.
 	Requantization
 }
 
 // ReduceMode is the function of a [Reduce].
 type ReduceMode uint8
 
-// The modes. Integer arithmetic wraps, and an integer mean truncates.
+// The modes. Integer arithmetic wraps. An integer mean is summed in int64, and truncates.
+// To ReduceArgMax and ReduceArgMin, a NaN is both the greatest and the least.
 const (
 	ReduceSum       ReduceMode = iota // Σ x
 	ReduceMean                        // Σ x / their number
@@ -51,8 +54,12 @@ func (op *Reduce) size(c *checker, x Spec) Spec {
 	switch {
 	case op.Mode >= ReduceArgMax:
 		output.DType = Int64
-	case op.OutputScale != 0 || op.Mode >= ReduceL2:
+		if op.OutputScale != 0 || op.OutputZeroPoint != 0 {
+			c.fail("mode", "%v gives positions, so leave out output_scale and output_zero_point", op.Mode)
+		}
+	case op.OutputScale != 0 || op.OutputZeroPoint != 0 || op.Mode >= ReduceL2:
 		output = c.floatsOrCodes(op.Requantization, x)
+		op.checkRounding(c, x)
 	case op.Mode == ReduceMax || op.Mode == ReduceMin:
 		output.Quantization = x.Quantization
 	case x.DType == Bool:
@@ -68,4 +75,15 @@ func (op *Reduce) size(c *checker, x Spec) Spec {
 		}
 	}
 	return output
+}
+
+// checkRounding refuses fixed-point arithmetic where TFLite has none.
+func (op *Reduce) checkRounding(c *checker, x Spec) {
+	switch {
+	case op.OutputScale == 0 || op.Rounding == RoundFloat || op.Mode <= ReduceMean:
+	case op.Mode <= ReduceMin:
+		c.keepsCodes(op.Requantization, x)
+	default:
+		c.fail("rounding", "%v has no rule for %v of codes; use rounding float", op.Rounding, op.Mode)
+	}
 }

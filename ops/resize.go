@@ -6,7 +6,10 @@ import (
 )
 
 // Resize samples its input on a finer or a coarser grid, one axis after another.
-// Cells beyond an end repeat the one at that end.
+// Cells beyond an end repeat the one at that end. A setting of another interpolation is not read.
+//
+// The nearest cell is chosen in float32. Without Scale, a position is multiplied by length/Size,
+// as in TFLite and PyTorch. With it, the position is divided by Scale, as in ONNX Runtime.
 type Resize struct {
 	// Axes are those that change. Empty means the last ones, as many as Size or Scale has entries.
 	Axes []int
@@ -24,6 +27,7 @@ type Resize struct {
 	// Antialias widens the linear or cubic filter by 1/s where s < 1.
 	Antialias bool
 	// Requantization is not needed for the nearest cell, which keeps any type and quantization.
+	// Any rounding but RoundFloat means TFLite's bilinear kernels, which keep the quantization too.
 	Requantization
 }
 
@@ -91,7 +95,7 @@ func (op *Resize) size(c *checker, x Spec) Spec {
 	c.enum("coordinates", uint8(op.Coordinates), coordinatesNames)
 	c.enum("nearest", uint8(op.Nearest), nearestNames)
 	output := x
-	if op.Interpolation != InterpolateNearest || op.OutputScale != 0 {
+	if op.Interpolation != InterpolateNearest || op.OutputScale != 0 || op.OutputZeroPoint != 0 {
 		output = c.floatsOrCodes(op.Requantization, x)
 	}
 	axes, count := op.Axes, max(len(op.Size), len(op.Scale))
@@ -109,6 +113,15 @@ func (op *Resize) size(c *checker, x Spec) Spec {
 			c.fail("scale", "%v must be positive and finite", scale)
 		}
 	}
+	for _, size := range op.Size {
+		if size < 1 {
+			c.fail("size", "%d must be at least 1", size)
+		}
+	}
+	if !(op.CubicA >= -2 && op.CubicA <= 0) {
+		c.fail("cubic_a", "%v must be from -2 to 0", op.CubicA)
+	}
+	op.checkRounding(c, x, len(axes))
 	if !c.ok() {
 		return Spec{}
 	}
@@ -119,6 +132,39 @@ func (op *Resize) size(c *checker, x Spec) Spec {
 		} else {
 			output.Shape[axis] = int(min(float32(x.Shape[axis])*op.Scale[i], 2*maxLen))
 		}
+		if len(op.Scale) == 0 {
+			continue
+		}
+		// Size may round the length either way, as ONNX does to keep an aspect ratio.
+		length := float64(x.Shape[axis]) * float64(op.Scale[i])
+		if output.Shape[axis] < 1 {
+			c.fail("scale", "%v leaves none of the %d cells of axis %d", op.Scale[i], x.Shape[axis], axis)
+		} else if len(op.Size) > 0 && (length < 0.25 || math.Abs(length-float64(op.Size[i])) > 1+length*0x1p-22) {
+			c.fail("scale", "%v makes %.7g of the %d cells of axis %d, but size says %d; leave out one of them",
+				op.Scale[i], length, x.Shape[axis], axis, op.Size[i])
+		}
 	}
 	return output
+}
+
+// checkRounding refuses TFLite's arithmetic for what TFLite cannot do.
+func (op *Resize) checkRounding(c *checker, x Spec, axes int) {
+	if op.OutputScale == 0 || op.Rounding == RoundFloat {
+		return
+	}
+	c.keepsCodes(op.Requantization, x)
+	bilinear := op.Interpolation == InterpolateLinear && axes == 2 && len(op.Scale) == 0 && !op.Antialias
+	if op.Interpolation != InterpolateNearest && (!bilinear || op.Coordinates > Asymmetric) {
+		c.fail("rounding", "%v is TFLite's, which interpolates linearly along two axes, to a size, without antialias, "+
+			"and by half_pixel, align_corners or asymmetric; use rounding float", op.Rounding)
+	}
+}
+
+// keepsCodes checks that the output's codes mean what the input's do.
+func (c *checker) keepsCodes(r Requantization, x Spec) {
+	scale, zero := x.Quantization.ScaleOf(0), x.Quantization.ZeroPointOf(0)
+	if r.OutputScale != scale || r.OutputZeroPoint != zero {
+		c.fail("rounding", "%v cannot change the input's scale %v and zero point %d to %v and %d; use rounding float",
+			r.Rounding, scale, zero, r.OutputScale, r.OutputZeroPoint)
+	}
 }

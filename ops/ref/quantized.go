@@ -132,6 +132,11 @@ func requantize(acc int64, m float64, rule ops.Rounding, t *Trace) (y int64, ok 
 		return y, true
 	}
 	q, e := split(m)
+	return requantizeBy(acc, q, e, rule, t)
+}
+
+// requantizeBy is requantize for a fixed-point rule and the multiplier q·2^(e−31).
+func requantizeBy(acc, q int64, e int, rule ops.Rounding, t *Trace) (y int64, ok bool) {
 	if rule == ops.RoundSingle && e > 30 {
 		q, e = math.MaxInt32, 30
 	}

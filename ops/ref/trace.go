@@ -33,6 +33,8 @@ const (
 	CombineMax                     // the largest value wins
 	CombineAny                     // 1 if any value is 1, and otherwise 0
 	CombineCopy                    // the value of the only term
+	CombineMin                     // the least value wins
+	CombineProduct                 // their values multiply
 )
 
 // Apply returns what a total of some terms' values becomes with one more.
@@ -43,6 +45,10 @@ func (c Combine) Apply(total, value float64) float64 {
 		return total + value
 	case CombineMax, CombineAny:
 		return max(total, value)
+	case CombineMin:
+		return min(total, value)
+	case CombineProduct:
+		return total * value
 	}
 	return value
 }

@@ -1,0 +1,281 @@
+package ref
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// resizedAxis says where the outputs along one axis sample the input, and with what weights.
+type resizedAxis struct {
+	*ops.Resize
+	axis, in, out int
+	scale         float64
+	unit          float64  // of the arithmetic in which libraries find positions and weights
+	taps          sync.Map // of each output
+}
+
+// weightedTap is an input cell on one axis. slack is how far from weight a right implementation's may be.
+type weightedTap struct {
+	cell          int
+	weight, slack float64
+}
+
+// newResizedAxis returns the axis of entry i in Size and Scale.
+func newResizedAxis(op *ops.Resize, x ops.Spec, i int) *resizedAxis {
+	f, rank := formatOf(x.DType), len(x.Shape)
+	a := &resizedAxis{Resize: op, axis: rank - max(len(op.Size), len(op.Scale)) + i, unit: f.references * f.unit}
+	if len(op.Axes) > 0 {
+		a.axis = (op.Axes[i] + rank) % rank
+	}
+	a.in = x.Shape[a.axis]
+	if len(op.Size) > 0 {
+		a.out = op.Size[i]
+	} else {
+		a.out = int(float32(a.in) * op.Scale[i])
+	}
+	a.scale = float64(a.out) / float64(a.in)
+	if len(op.Scale) > 0 {
+		a.scale = float64(op.Scale[i])
+	}
+	return a
+}
+
+// position returns where output o samples the input, given a way to divide by the scale.
+func position[T float32 | float64](a *resizedAxis, o int, unscale func(T) T) float64 {
+	switch {
+	case a.out == 1 && (a.Coordinates == ops.AlignCorners || a.Coordinates == ops.PyTorchHalfPixel):
+		return 0
+	case a.Coordinates == ops.AlignCorners || a.Coordinates == ops.Asymmetric:
+		return float64(unscale(T(o)))
+	case a.Coordinates == ops.HalfPixelUnshifted:
+		return float64(unscale(T(o) + 0.5))
+	case a.Coordinates == ops.HalfPixelSymmetric:
+		return float64(T((float64(a.in)-float64(a.out)/a.scale)/2) + unscale(T(o)+0.5) - 0.5)
+	}
+	return float64(unscale(T(o)+0.5) - 0.5)
+}
+
+// ratio returns 1/scale as a fraction. AlignCorners counts the gaps between cells.
+func (a *resizedAxis) ratio() (inputs, outputs float64) {
+	switch {
+	case a.Coordinates == ops.AlignCorners:
+		return float64(a.in - 1), float64(max(a.out-1, 1))
+	case len(a.Scale) > 0:
+		return 1, a.scale
+	}
+	return float64(a.in), float64(a.out)
+}
+
+func (a *resizedAxis) exactPosition(o int) float64 {
+	inputs, outputs := a.ratio()
+	return position(a, o, func(v float64) float64 { return v * inputs / outputs })
+}
+
+// multipliedPosition is in float32, as TFLite and PyTorch compute it.
+func (a *resizedAxis) multipliedPosition(o int) float64 {
+	inputs, outputs := a.ratio()
+	return position(a, o, func(v float32) float32 { return float32(v * (float32(inputs) / float32(outputs))) })
+}
+
+// dividedPosition is in float32, as ONNX Runtime computes it.
+func (a *resizedAxis) dividedPosition(o int) float64 {
+	inputs, outputs := 1.0, a.scale
+	if a.Coordinates == ops.AlignCorners {
+		inputs, outputs = a.ratio()
+	}
+	return position(a, o, func(v float32) float32 { return v * float32(inputs) / float32(outputs) })
+}
+
+// nearestPosition is the one that chooses the nearest cell.
+func (a *resizedAxis) nearestPosition(o int) float64 {
+	if len(a.Scale) > 0 {
+		return a.dividedPosition(o)
+	}
+	return a.multipliedPosition(o)
+}
+
+// positions returns the exact position, and after it the others that runtimes use.
+func (a *resizedAxis) positions(o int) []float64 {
+	p := a.exactPosition(o)
+	all, length := []float64{p}, a.scale*float64(a.in)
+	if a.Interpolation == ops.InterpolateNearest {
+		all = append(all, a.multipliedPosition(o), a.dividedPosition(o))
+		all = append(all, position(a, o, func(v float64) float64 { // ONNX's reference
+			if a.Coordinates == ops.AlignCorners {
+				return p
+			}
+			return v / a.scale
+		}))
+		if math.Abs(length-float64(a.out)) < 0x1p-22*length && a.Coordinates != ops.AlignCorners {
+			// The scale may stand for the ratio of the lengths.
+			whole := resizedAxis{Resize: &ops.Resize{Coordinates: a.Coordinates}, in: a.in, out: a.out}
+			whole.scale = float64(a.out) / float64(a.in)
+			all = append(all, whole.exactPosition(o), whole.multipliedPosition(o))
+		}
+	}
+	if math.Abs(length-float64(a.out)) < 0x1p-22*length {
+		return all
+	}
+	// The scale gives no whole length. ONNX's reference does not round it, and
+	// ONNX Runtime and PyTorch copy an input whose lengths stay as they are.
+	if a.Coordinates == ops.AlignCorners && length > 1 {
+		all = append(all, float64(o)*float64(a.in-1)/(length-1))
+	}
+	if a.Coordinates == ops.PyTorchHalfPixel {
+		all = append(all, (float64(o)+0.5)/a.scale-0.5)
+	}
+	if a.out == a.in {
+		all = append(all, float64(o))
+	}
+	return all
+}
+
+func (a *resizedAxis) clamp(cell float64) int { return int(min(max(cell, 0), float64(a.in-1))) }
+
+func (a *resizedAxis) nearest(p float64) int {
+	return a.clamp([...]float64{
+		ops.NearestHalfDown: math.Ceil(p - 0.5), ops.NearestHalfUp: math.Floor(p + 0.5),
+		ops.NearestFloor: math.Floor(p), ops.NearestCeil: math.Ceil(p),
+	}[a.Nearest])
+}
+
+// squeeze is what a distance is multiplied by before the filter sees it.
+func (a *resizedAxis) squeeze() float64 {
+	if a.Antialias {
+		return min(a.scale, 1)
+	}
+	return 1
+}
+
+// reach is the distance at which the filter ends.
+func (a *resizedAxis) reach() float64 {
+	return [...]float64{0.5, 1 / a.squeeze(), 2 / a.squeeze()}[a.Interpolation]
+}
+
+// filter returns the weight at a distance: a tent, or Keys's cubic.
+func (a *resizedAxis) filter(distance float64) float64 {
+	d, slope := math.Abs(distance)*a.squeeze(), float64(cmp.Or(a.CubicA, -0.75))
+	switch {
+	case a.Interpolation == ops.InterpolateLinear:
+		return max(1-d, 0)
+	case d <= 1:
+		return (d - 1) * ((slope+2)*d*d - d - 1)
+	case d < 2:
+		return slope * (d - 1) * (d - 2) * (d - 2)
+	}
+	return 0
+}
+
+// weights returns that of each cell for a position. They add up to 1.
+func (a *resizedAxis) weights(p float64) map[int]float64 {
+	if a.Interpolation == ops.InterpolateNearest {
+		return map[int]float64{a.nearest(p): 1}
+	}
+	weights, total := map[int]float64{}, 0.0
+	for i := math.Ceil(p - a.reach()); i <= p+a.reach(); i++ {
+		if cell := a.clamp(i); !a.ExcludeOutside || float64(cell) == i {
+			weights[cell] += a.filter(i - p)
+			total += a.filter(i - p)
+		}
+	}
+	if total == 0 { // The position is out of the input's reach.
+		return map[int]float64{a.clamp(p): 1}
+	}
+	for cell := range weights {
+		weights[cell] /= total
+	}
+	return weights
+}
+
+// tapsOf returns the cells that output o may read, in order.
+func (a *resizedAxis) tapsOf(o int) []weightedTap {
+	if taps, known := a.taps.Load(o); known {
+		return taps.([]weightedTap)
+	}
+	positions := a.positions(o)
+	own, slacks := a.weights(positions[0]), map[int]float64{}
+	// A position takes four roundings to compute. A weight takes two or, as the terms of a cubic cancel, some dozens.
+	shift, roundings := 4*a.unit, [...]float64{0, 2, 32}[a.Interpolation]
+	if a.Interpolation == ops.InterpolateNearest {
+		shift = 0
+	}
+	for _, p := range positions {
+		for _, sign := range []float64{-1, 1} {
+			other := a.weights(p + sign*shift*(math.Abs(p)+1))
+			for _, cells := range []map[int]float64{own, other} {
+				for cell := range cells {
+					slacks[cell] = max(slacks[cell], math.Abs(other[cell]-own[cell]))
+				}
+			}
+		}
+	}
+	var taps []weightedTap
+	for cell, slack := range slacks {
+		taps = append(taps, weightedTap{cell, own[cell], slack + roundings*a.unit*a.squeeze()})
+	}
+	slices.SortFunc(taps, func(s, t weightedTap) int { return s.cell - t.cell })
+	a.taps.Store(o, taps)
+	return taps
+}
+
+// codeTaps returns the two cells of TFLite's bilinear kernels. That for int8
+// counts in 1024ths of a cell, and that for uint8 in float32.
+func (a *resizedAxis) codeTaps(o int, signed bool, t *Trace) [2]weightedTap {
+	p, arithmetic := a.multipliedPosition(o), "in float32"
+	if signed {
+		inputs, outputs := a.ratio()
+		step := (1024*int(inputs) + int(outputs)/2) / int(outputs)
+		fixed := o * step
+		if a.Coordinates == ops.HalfPixel {
+			fixed += step/2 - 512
+		}
+		p, arithmetic = float64(fixed)/1024, "in 1024ths"
+	}
+	if t != nil {
+		t.step(fmt.Sprint("axis ", a.axis), p, "%s, %s", a.formula(o), arithmetic)
+	}
+	lower := a.clamp(math.Floor(p))
+	beyond := float32(p) - float32(lower)
+	if signed {
+		beyond = float32(p - float64(lower))
+	}
+	return [2]weightedTap{{cell: lower, weight: float64(1 - beyond)}, {cell: a.clamp(math.Ceil(p)), weight: float64(beyond)}}
+}
+
+// formula writes the position of output o with its numbers.
+func (a *resizedAxis) formula(o int) string {
+	inputs, outputs := a.ratio()
+	unscale := fmt.Sprintf("· %v/%v", inputs, outputs)
+	if len(a.Scale) > 0 && a.Coordinates != ops.AlignCorners {
+		unscale = fmt.Sprintf("/ %.7g", a.scale)
+	}
+	switch {
+	case a.out == 1 && (a.Coordinates == ops.AlignCorners || a.Coordinates == ops.PyTorchHalfPixel):
+		return "0 for a single output"
+	case a.Coordinates == ops.AlignCorners || a.Coordinates == ops.Asymmetric:
+		return fmt.Sprintf("%d %s", o, unscale)
+	case a.Coordinates == ops.HalfPixelUnshifted:
+		return fmt.Sprintf("(%d + ½) %s", o, unscale)
+	case a.Coordinates == ops.HalfPixelSymmetric:
+		return fmt.Sprintf("(%d + ½) %s − ½ + (%d − %d %[2]s)/2", o, unscale, a.in, a.out)
+	}
+	return fmt.Sprintf("(%d + ½) %s − ½", o, unscale)
+}
+
+// explain records the position of output o, and the cell that is nearest to it.
+func (a *resizedAxis) explain(o int, t *Trace) {
+	name := fmt.Sprint("axis ", a.axis)
+	if a.Interpolation != ops.InterpolateNearest {
+		t.step(name, a.exactPosition(o), "samples at %s", a.formula(o))
+		return
+	}
+	p := a.nearestPosition(o)
+	t.step(name, p, "samples at %s", a.formula(o))
+	rule := [...]string{"the closest cell, ties down", "the closest cell, ties up", "rounded down", "rounded up"}[a.Nearest]
+	t.step("cell", float64(a.nearest(p)), "%v, %s, within 0 to %d", p, rule, a.in-1)
+}
