@@ -120,7 +120,7 @@ func (f operatorFlags) tensor(text string, hint catalog.Hint, limits limit.Limit
 func (f operatorFlags) spec(name string) (spec ops.Spec, typed bool, err error) {
 	role := f.operator.Role(name)
 	dtype, typed := f.value(name + "_dtype")
-	if !typed && (role != catalog.Mask || len(f.operator.Tensors) == 1) {
+	if !typed && role != catalog.Index && (role != catalog.Mask || len(f.operator.Tensors) == 1) {
 		dtype, typed = f.value("dtype")
 	}
 	if typed {

@@ -22,6 +22,8 @@ type Form struct {
 	// Axes names the stored axes by letter, as in "nhwc" or "oihw". It is empty
 	// if they have no meaning of their own.
 	Axes string
+	// Positions is the length of the axis into which a tensor of the role Index points.
+	Positions int
 }
 
 // packedAxes are those of NC4HW4, whose last axis holds the channels of a block.
@@ -36,7 +38,7 @@ type Values func(Form) Rule
 // plainForm stores a shape as it is. Of spec it takes the type and the quantization.
 func plainForm(name string, role Role, spec ops.Spec, shape ops.Shape) Form {
 	spec.Shape = slices.Clone(shape)
-	return Form{name, role, spec, spec.Shape, spec.Shape.Offset, ""}
+	return Form{Name: name, Role: role, Spec: spec, Shape: spec.Shape, Offset: spec.Shape.Offset}
 }
 
 // reorder returns a number for each letter of to, given one for each letter of from.
@@ -53,12 +55,12 @@ func reorder(numbers []int, from, to string) []int {
 func permutedForm(name string, role Role, spec ops.Spec, shape ops.Shape, logical, stored string) Form {
 	spec.Shape = reorder(shape, logical, stored)
 	strides := reorder(spec.Shape.Strides(), stored, logical)
-	return Form{name, role, spec, shape, func(index ...int) (offset int) {
+	return Form{Name: name, Role: role, Spec: spec, Shape: shape, Axes: stored, Offset: func(index ...int) (offset int) {
 		for axis, i := range index {
 			offset += i * strides[axis]
 		}
 		return offset
-	}, stored}
+	}}
 }
 
 // namedForm stores its axes in the order of their letters.
@@ -73,7 +75,7 @@ func ImageForm(name string, spec ops.Spec, shape ops.Shape, layout ops.Layout) F
 	}
 	spec.Shape = ops.Shape{shape[0], (shape[1] + 3) / 4, shape[2], shape[3], 4}
 	offset := func(i ...int) int { return spec.Shape.Offset(i[0], i[1]/4, i[2], i[3], i[1]%4) }
-	return Form{name, Data, spec, shape, offset, packedAxes}
+	return Form{Name: name, Role: Data, Spec: spec, Shape: shape, Offset: offset, Axes: packedAxes}
 }
 
 // Readable fills a tensor with small whole numbers that a person can sum.
@@ -87,8 +89,10 @@ func Readable(form Form) Rule {
 		lo, hi = -2, 2
 	case Bias:
 		lo, hi = -5, 5
-	case Divisor:
+	case Divisor, Constant, Variance:
 		lo, hi = 1, 4
+	case Index:
+		lo, hi = 0, int64(form.Positions-1)
 	}
 	zero := int64(form.Spec.Quantization.ZeroPointOf(0))
 	least, most := form.Spec.DType.Range()
@@ -121,6 +125,9 @@ func sameCells(a, b Form) bool {
 // logical index, aligned at the right, existed and the new type can hold it.
 // With fromEnd, an axis that shrinks loses its first cells and not its last.
 func conform(old stored, form Form, values Values, fromEnd bool) (ops.AnyTensor, error) {
+	if old.tensor != nil && form.Positions < old.Positions {
+		old.tensor = pointingInto(old.tensor, int64(form.Positions))
+	}
 	if old.tensor != nil && sameCells(old.Form, form) {
 		return old.tensor.Reshape(form.Spec.Shape, form.Spec.Quantization), nil
 	}
@@ -139,6 +146,15 @@ func conform(old stored, form Form, values Values, fromEnd bool) (ops.AnyTensor,
 		}
 	}
 	return t, nil
+}
+
+// pointingInto returns a copy of some indices, moved to the nearest end of an axis if they lie beyond it.
+func pointingInto(indices ops.AnyTensor, length int64) ops.AnyTensor {
+	indices = indices.Clone()
+	for offset := range indices.Spec().Shape.Len() {
+		indices.SetInt(offset, min(max(indices.Int(offset), -length), length-1))
+	}
+	return indices
 }
 
 // locate sets oldIndex to the cell that stands at index of a new shape, if any.

@@ -1,9 +1,6 @@
 package catalog
 
 import (
-	"math/rand/v2"
-	"strconv"
-
 	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -16,16 +13,14 @@ func init() {
 		Calls:   map[string]string{"torch": "torch.softmax(x, $axis)", "tf": "tf.nn.softmax(x, $axis)"},
 		Layers:  []string{"shape=8x1000 axis=1", "shape=3x197x197 axis=2", "shape=1x21x64x64 axis=1"},
 		Mixes:   func(c ops.Case) []int { return []int{softmaxAxis(c)} },
-		recipe:  simple(ops.Softmax{Axis: -1}, floatTypes, softmaxParams),
+		recipe:  simple[ops.Softmax]{defaults: ops.Softmax{Axis: -1}, dtypes: floatTypes, params: softmaxParams}.recipe,
 		values:  map[string][]float64{"input": {1, 2, 3, 4, 0, 0, 0, 0, 5, 0, 5, -2}},
 		work:    softmaxWork,
 	})
 }
 
-func softmaxParams(op *ops.Softmax, input ops.Shape) []param.Param {
-	const mostAxes = 8
-	axis := param.Int("axis", &op.Axis, param.Range{Least: -mostAxes}, "along which the shares add up; -1 is the last")
-	return []param.Param{axis.Drawn(func(r *rand.Rand) string { return strconv.Itoa(r.IntN(2*len(input)) - len(input)) })}
+func softmaxParams(op *ops.Softmax, x ops.Spec) []param.Param {
+	return []param.Param{param.Axis("axis", &op.Axis, len(x.Shape), "along which the shares add up; -1 is the last")}
 }
 
 func softmaxAxis(c ops.Case) int {

@@ -37,12 +37,15 @@ const (
 	Data    Role = iota // an image or an operand
 	Weights             // a kernel
 	Bias
-	Mask    // live where nonzero
-	Divisor // must not be zero
+	Mask     // live where nonzero
+	Divisor  // must not be zero
+	Constant // any other tensor that belongs to the operator, such as a mean
+	Variance // a Constant that is positive
+	Index    // positions along an axis of another tensor
 )
 
 // IsConstant reports whether a tensor of this role belongs to the operator, and is no input.
-func (r Role) IsConstant() bool { return r == Weights || r == Bias }
+func (r Role) IsConstant() bool { return r == Weights || r == Bias || r == Constant || r == Variance }
 
 // roles declares, in a recipe, the tensors that are not Data.
 type roles map[string]Role

@@ -151,10 +151,13 @@ func commonType(r recipe, operands Tensors, asFloats bool) ops.DType {
 func unify(r recipe, given Tensors, asFloats bool) Tensors {
 	tensors, operands := maps.Clone(given), Tensors{}
 	for name, t := range given {
-		if r.role(name) != Mask {
+		switch role := r.role(name); {
+		case role != Mask && role != Index:
 			operands[name] = t
-		} else if isUntyped(t) {
+		case isUntyped(t) && role == Mask:
 			tensors[name] = firstThatHolds(t, ops.Uint8, ops.Float32)
+		case isUntyped(t):
+			tensors[name] = firstThatHolds(t, ops.Int64)
 		}
 	}
 	dtype := commonType(r, operands, asFloats)
@@ -181,7 +184,7 @@ func mayBecomeFloats(r recipe, tensors Tensors) bool {
 		if hasQuantization(t) {
 			return false
 		}
-		if isUntyped(t) || r.role(name) == Mask {
+		if isUntyped(t) || r.role(name) == Mask || r.role(name) == Index {
 			continue
 		}
 		typed++

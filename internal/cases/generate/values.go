@@ -37,6 +37,8 @@ func (g *Generator) values(r *rand.Rand) catalog.Values {
 		switch {
 		case form.Role == catalog.Mask:
 			return masks(r, form.Spec.DType)
+		case form.Role == catalog.Index:
+			return indices(r, int64(form.Positions))
 		case form.Spec.DType.IsFloat():
 			return floats(r, form, style)
 		}
@@ -55,6 +57,11 @@ func masks(r *rand.Rand, dtype ops.DType) catalog.Rule {
 	}
 }
 
+// indices point anywhere into an axis, half of them from its end.
+func indices(r *rand.Rand, length int64) catalog.Rule {
+	return func(t ops.AnyTensor, offset int, _ []int) { t.SetInt(offset, r.Int64N(2*length)-length) }
+}
+
 func sign(r *rand.Rand) int64 { return 2*r.Int64N(2) - 1 }
 
 func floats(r *rand.Rand, form catalog.Form, style Style) catalog.Rule {
@@ -70,6 +77,9 @@ func floats(r *rand.Rand, form catalog.Form, style Style) catalog.Rule {
 			v = math.Ldexp(v, r.IntN(16)-8)
 		case special && r.IntN(form.Shape.Len()+4) < 2:
 			v = param.Pick(r, math.NaN(), math.Inf(1), math.Inf(-1))
+		}
+		if form.Role == catalog.Variance {
+			v = math.Abs(v)
 		}
 		t.SetFloat(offset, v)
 	}

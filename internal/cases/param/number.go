@@ -168,7 +168,7 @@ func Shape(name string, v *ops.Shape, leastRank, mostRank int, help string) Para
 		Numbers: func() []int { return slices.Clone(*v) },
 		JSON:    func() any { return append([]int{}, *v...) },
 		Set: func(text string) error {
-			numbers, err := Ints(strings.TrimPrefix(Word(text), "scalar"))
+			numbers, err := Ints(without("scalar", text))
 			if err != nil {
 				return err
 			}

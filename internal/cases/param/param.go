@@ -37,6 +37,8 @@ type Param struct {
 	// Simpler lists values simpler than the current one, the simplest first.
 	// Following it again and again always ends.
 	Simpler func() []string
+	// DropAxis, if the value speaks of the input's axes, makes it say the same of an input without one of them.
+	DropAxis func(axis int)
 
 	// Numbers returns the whole numbers that the value is made of, Parts names
 	// them, and Spell turns as many back into text. All three are nil for other
@@ -145,7 +147,7 @@ func Enum[E interface {
 			return nil
 		},
 		Step: func(n int) (string, bool) {
-			return choices[((slices.Index(values, *v)+n)%len(values)+len(values))%len(values)], true
+			return choices[wrap(slices.Index(values, *v)+n, len(values))], true
 		},
 		Draw:    func(r *rand.Rand) string { return Pick(r, choices...) },
 		Simpler: func() []string { return choices[:max(slices.Index(values, *v), 0)] },

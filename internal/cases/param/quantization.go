@@ -37,7 +37,7 @@ func Scales(name string, v *[]float32, channels int, help string) Param {
 			if len(*v) == 1 {
 				return (*v)[0]
 			}
-			return *v
+			return append([]float32{}, *v...)
 		},
 		Set: func(text string) error {
 			var scales []float32

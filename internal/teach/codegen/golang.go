@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/format"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
@@ -43,19 +44,6 @@ log.Fatal(err)
 return data
 }
 `
-
-// goConstants names the values of each enumeration in ops, from zero.
-var goConstants = map[reflect.Type]string{
-	reflect.TypeFor[ops.Activation]():   "ActivationNone ActivationReLU ActivationReLU6",
-	reflect.TypeFor[ops.AutoPad]():      "Explicit SameUpper SameLower Full",
-	reflect.TypeFor[ops.KernelLayout](): "KernelDefault OIHW HWIO OHWI IHWO",
-	reflect.TypeFor[ops.Layout]():       "NCHW NHWC NC4HW4",
-	reflect.TypeFor[ops.ElemwiseMode](): "Add Sub Mul Div Pow Min Max PReLU FMA3 FMA4 Clip Where Neg Abs ReLU " +
-		"ReLU6 Sigmoid Tanh Exp HSwish",
-	reflect.TypeFor[ops.PadMode]():             "PadConstant PadReflect PadSymmetric PadEdge PadWrap",
-	reflect.TypeFor[ops.MultiplierPrecision](): "PrecisionFloat64 PrecisionFloat32Product PrecisionFloat32",
-	reflect.TypeFor[ops.Rounding]():            "RoundDouble RoundDoubleUp RoundSingle RoundFloat",
-}
 
 // goProgram spells the operator's struct field by field, and so knows no operator.
 func goProgram(s *source) (string, error) {
@@ -120,13 +108,16 @@ func goNumber(text string, dtype ops.DType) string {
 	return "math." + call
 }
 
+// alwaysSpelled are the types whose zero is a choice like any other, and no default.
+var alwaysSpelled = []string{"ElemwiseMode", "ReduceMode", "NormKind", "Interpolation", "DType"}
+
 // goStruct leaves out the fields that are zero, and puts gap between the others.
 func goStruct(v reflect.Value, gap string) string {
 	text := v.Type().String() + "{" + gap
 	for i := range v.NumField() {
 		name, field := v.Type().Field(i).Name, v.Field(i)
 		switch {
-		case field.IsZero() && field.Type() != reflect.TypeFor[ops.ElemwiseMode]():
+		case field.IsZero() && !slices.Contains(alwaysSpelled, field.Type().Name()):
 		case field.Kind() == reflect.Interface:
 			text += name + ": " + named{name: strings.ToLower(name)}.variable() + "," + gap
 		default:
@@ -137,10 +128,9 @@ func goStruct(v reflect.Value, gap string) string {
 }
 
 func goValue(v reflect.Value) string {
-	if names, ok := goConstants[v.Type()]; ok {
-		return "ops." + strings.Fields(names)[v.Uint()]
-	}
 	switch v.Kind() {
+	case reflect.Uint8:
+		return goConstant(v)
 	case reflect.Struct:
 		return goStruct(v, "")
 	case reflect.Slice, reflect.Array:
