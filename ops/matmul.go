@@ -1,7 +1,9 @@
 package ops
 
 import (
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/broadcast"
 )
@@ -12,7 +14,7 @@ import (
 //
 // The axes before them broadcast. As in NumPy, a vector a is one row and a vector b one
 // column, and the output lacks that axis. The types are those of [Conv], with a
-// column of b for a filter; a and b may also both be int32 or int64.
+// column of b for a filter. Or a, b and Bias are all int32 or all int64, whose sums wrap around.
 type MatMul struct {
 	// Kernel, unless it is nil, is b and has two axes. The operator then takes
 	// only a, as a dense layer does, and a plan packs b once.
@@ -49,13 +51,42 @@ func (op *MatMul) Output(inputs ...Spec) (Spec, error) {
 		}
 		a := inputs[0]
 		shape, columns := op.shape(c, a.Shape, b.Spec().Shape)
-		output := Spec{DType: a.DType}
-		if wide := a.DType == Int32 || a.DType == Int64; !wide || b.Spec().DType != a.DType {
-			output = c.productTypes(op.asProduct(b, op.Bias, op.Activation, op.MultiplierPrecision), op.Dynamic, a, columns)
+		if !c.ok() {
+			return Spec{}
 		}
+		output := op.types(c, a, b, columns)
 		output.Shape = shape
 		return output
 	})
+}
+
+// types checks the mix of types and returns the output's, with its quantization.
+func (op *MatMul) types(c *checker, a Spec, b AnyTensor, columns int) Spec {
+	nameB := "b"
+	if op.Kernel != nil {
+		nameB = "kernel"
+	}
+	if a.DType != Int32 && a.DType != Int64 || b.Spec().DType != a.DType {
+		output := c.productTypes(op.asProduct(b, op.Bias, op.Activation, op.MultiplierPrecision), op.Dynamic, a, columns)
+		if problem, ok := errors.AsType[*ParamError](c.err); ok {
+			// The rules are a convolution's, and name its tensors.
+			problem.Field = strings.NewReplacer("input", "a", "kernel", nameB).Replace(problem.Field)
+			problem.Reason = strings.NewReplacer("the input", "a", "and kernel", "and "+nameB,
+				"filters", "columns", "output channels", "columns").Replace(problem.Reason)
+		}
+		return output
+	}
+	switch {
+	case !a.Quantization.isZero() || !b.Spec().Quantization.isZero():
+		c.fail("a", "and %s are %v, so neither may have a scale or zero_point; only 8-bit codes do", nameB, a.DType)
+	case op.Requantization != Requantization{} || op.MultiplierPrecision != 0 || op.Dynamic != DynamicNone:
+		c.fail("a", "is %v, so leave out output_scale, output_zero_point, rounding, multiplier_precision and dynamic",
+			a.DType)
+	case op.Activation != ActivationNone:
+		c.fail("activation", "%v is only for floats and 8-bit codes, and a is %v", op.Activation, a.DType)
+	}
+	c.bias(op.Bias, a.DType, columns)
+	return Spec{DType: a.DType}
 }
 
 // matrices returns the leading axes of an operand, the length along which it is summed, and its

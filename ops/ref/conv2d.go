@@ -34,9 +34,7 @@ func (k *kernel) offset(f, c, tap int) int { return f*k.strides[0] + c*k.strides
 
 // conv is a convolution of any kind, applied to its input.
 type conv struct {
-	*ops.Conv2D
-	name   string
-	x      ops.AnyTensor
+	weighted
 	image  image
 	kernel kernel
 	groups int
@@ -46,16 +44,20 @@ type conv struct {
 func newConv(op *ops.Conv2D, x ops.AnyTensor, groups int, k kernel) *conv {
 	m := imageOf(x, op.Layout)
 	w := newWindow(m.size, k.size, op.Stride, op.Dilation, op.Padding).slide(op.Padding.Auto)
-	return &conv{op, op.Name(), x, m, k, groups, w}
+	v := &conv{image: m, kernel: k, groups: groups, window: w}
+	v.weighted = weighted{Conv2D: op, multiplicands: v, name: op.Name(), x: x}
+	return v
+}
+
+func (v *conv) filter(at []int) int {
+	_, f, _ := v.image.split(at)
+	return f
 }
 
 func (v *conv) definition() *Definition {
-	d := &Definition{axes: v.window, cell: v.floatCell}
+	d := v.weighted.definition()
+	d.axes = v.window
 	d.terms = float64(v.kernel.taps) * float64(v.image.channels/v.groups)
-	d.output.DType = v.x.Spec().DType
-	if !d.output.DType.IsFloat() {
-		d.output, d.cell = v.quantizedOutput(), v.quantizedCell
-	}
 	d.output.Shape = v.image.join(v.image.batch, v.kernel.filters, v.window.outputs())
 	return d
 }
@@ -88,7 +90,7 @@ func (v *conv) products(at []int, zero float64, t *Trace, visit func(x, w float6
 	})
 }
 
-func (v *conv) floatCell(at []int, t *Trace) (Cell, error) {
+func (v *weighted) floatCell(at []int, t *Trace) (Cell, error) {
 	var s sum
 	v.products(at, 0, t, func(x, w float64, padding bool) float64 {
 		if padding && !finite(w) {
@@ -98,8 +100,10 @@ func (v *conv) floatCell(at []int, t *Trace) (Cell, error) {
 		s.add(x, w)
 		return x * w
 	})
-	_, f, _ := v.image.split(at)
-	cell := s.filterCell(v.Bias, f, v.x.Spec().DType, t)
+	return v.activate(s.filterCell(v.Bias, v.filter(at), v.x.Spec().DType, t), t), nil
+}
+
+func (v *weighted) activate(cell Cell, t *Trace) Cell {
 	switch y := cell.Float; v.Activation {
 	case ops.ActivationReLU:
 		cell.Float = max(y, 0)
@@ -108,7 +112,7 @@ func (v *conv) floatCell(at []int, t *Trace) (Cell, error) {
 		cell.Float = min(max(y, 0), 6)
 		t.step("relu6", cell.Float, "min(max(%v, 0), 6)", y)
 	}
-	return cell, nil
+	return cell
 }
 
 // filterCell ends the products of filter f with its bias.

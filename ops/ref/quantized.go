@@ -8,7 +8,7 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-func (v *conv) quantizedOutput() ops.Spec {
+func (v *weighted) quantizedOutput() ops.Spec {
 	if v.OutputScale == 0 {
 		return ops.Spec{DType: ops.Int32}
 	}
@@ -22,8 +22,8 @@ func (v *conv) quantizedOutput() ops.Spec {
 //
 //	acc = bias + Σ (x−Zx)(w−Zw)
 //	y   = clamp(Zy + round(acc·M))
-func (v *conv) quantizedCell(at []int, t *Trace) (Cell, error) {
-	_, f, _ := v.image.split(at)
+func (v *weighted) quantizedCell(at []int, t *Trace) (Cell, error) {
+	f := v.filter(at)
 	input, weights := v.x.Spec().Quantization, v.Kernel.Spec().Quantization
 	zx, zw := int64(input.ZeroPointOf(0)), int64(weights.ZeroPointOf(f))
 	var acc int64
@@ -69,13 +69,13 @@ func (v *conv) quantizedCell(at []int, t *Trace) (Cell, error) {
 
 func fitsInt32(v int64) bool { return math.MinInt32 <= v && v <= math.MaxInt32 }
 
-func (v *conv) overflow(at []int, format string, args ...any) error {
+func (v *weighted) overflow(at []int, format string, args ...any) error {
 	reason := fmt.Sprintf(format, args...) + fmt.Sprintf(" overflows int32 at output %v", at)
 	return &ops.ParamError{Op: v.name, Field: "accumulator", Reason: reason}
 }
 
 // multiplier returns M = Sx·Sw/Sy in the chosen precision.
-func (v *conv) multiplier(sx, sw float32, t *Trace) float64 {
+func (v *weighted) multiplier(sx, sw float32, t *Trace) float64 {
 	precision, sy := v.MultiplierPrecision, v.OutputScale
 	if v.Rounding == ops.RoundFloat {
 		precision = ops.PrecisionFloat32
@@ -94,7 +94,7 @@ func (v *conv) multiplier(sx, sw float32, t *Trace) float64 {
 }
 
 // outputRange is the output type's range, narrowed by the activation.
-func (v *conv) outputRange() (lo, hi int64) {
+func (v *weighted) outputRange() (lo, hi int64) {
 	lo, hi = v.x.Spec().DType.Range()
 	code := func(value float32) float64 {
 		return float64(v.OutputZeroPoint) + math.Round(float64(value/v.OutputScale))

@@ -45,6 +45,13 @@ type Params struct {
 
 // New prepares the requantization of an 8-bit convolution.
 func New(v *kernel.Conv) Params {
+	p := ForAnyWeights(v)
+	p.examineSums(v)
+	return p
+}
+
+// ForAnyWeights reads only the kernel's Spec. It sets no Form, and every sum must be put to Fits.
+func ForAnyWeights(v *kernel.Conv) Params {
 	op := v.Op
 	p := Params{Rounding: op.Rounding, ZeroPoint: op.OutputZeroPoint, Lo: math.MinInt32, Hi: math.MaxInt32}
 	if op.OutputScale != 0 {
@@ -61,7 +68,6 @@ func New(v *kernel.Conv) Params {
 	if op.Activation == ops.ActivationReLU6 {
 		p.Hi = int32(min(float64(p.Hi), float64(p.ZeroPoint)+math.Round(float64(6/op.OutputScale))))
 	}
-	p.examineSums(v)
 	return p
 }
 
