@@ -45,6 +45,20 @@ func (c *checker) floatsOrCodes(r Requantization, inputs ...Spec) Spec {
 // Dynamic says how a float input becomes int8 codes on each run, so that it can
 // meet an int8 kernel, as in TFLite's dynamic-range models. Each image of a
 // convolution, and each row of a matrix, gets its own scale. The bias and the output are float32.
+// With the scale Sx and the zero point Zx that the rule gives,
+//
+//	code = clamp(Zx + round(x/Sx))     ties away from zero
+//	y    = Sx·Sw · Σ (code − Zx)(w − Zw) + bias
+//
+// The outputs of an image or a row that is not finite are unspecified.
+//
+// TFLite's reference kernels choose the rule so:
+//
+//	CONV_2D            asymmetric if the kernel's scales are not all equal, or if it
+//	                   has groups; otherwise symmetric
+//	DEPTHWISE_CONV_2D  asymmetric
+//	FULLY_CONNECTED,   asymmetric if the option asymmetric_quantize_inputs is set;
+//	BATCH_MATMUL       otherwise symmetric
 type Dynamic uint8
 
 // The ways to choose the scale.

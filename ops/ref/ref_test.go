@@ -53,7 +53,7 @@ func TestRoundingRules(t *testing.T) {
 
 func TestMultiplierPrecisions(t *testing.T) {
 	for precision, want := range []int64{1319413916, 1319413900, 1319413888} {
-		v := conv{Conv2D: &ops.Conv2D{OutputScale: 0.1, MultiplierPrecision: ops.MultiplierPrecision(precision)}}
+		v := weighted{Conv2D: &ops.Conv2D{OutputScale: 0.1, MultiplierPrecision: ops.MultiplierPrecision(precision)}}
 		if q, e := split(v.multiplier(0.02, 0.003, nil)); q != want || e != -10 {
 			t.Errorf("%v: got %d · 2^%d, want %d · 2^-10", v.MultiplierPrecision, q, e, want)
 		}
