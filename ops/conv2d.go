@@ -45,7 +45,7 @@ const (
 	OIHW                              // PyTorch, ONNX
 	HWIO                              // TensorFlow
 	OHWI                              // TFLite; not for DepthwiseConv2D
-	IHWO                              // TFLite; only for DepthwiseConv2D
+	IHWO                              // TFLite; only for DepthwiseConv2D, and a Conv with a group for each channel
 )
 
 var kernelLayoutNames = []string{"default", "oihw", "hwio", "ohwi", "ihwo"}
@@ -76,6 +76,9 @@ const (
 )
 
 var activationNames = []string{"none", "relu", "relu6", "relu_n1_to_1"}
+
+// activationTops has the upper limits.
+var activationTops = map[Activation]int{ActivationReLU6: 6, ActivationReLUN1To1: 1}
 
 // String returns the name that case files use.
 func (a Activation) String() string { return enumName(activationNames, a) }
@@ -219,8 +222,8 @@ func (c *checker) convTypes(op *Conv2D, input Spec, filters int) Spec {
 		if op.OutputZeroPoint != 0 {
 			c.fail("output_zero_point", "%d needs an output_scale", op.OutputZeroPoint)
 		}
-		if sum == Int32 && op.Activation == ActivationReLU6 {
-			c.fail("activation", "relu6 needs an output_scale, which says what code stands for 6")
+		if top, has := activationTops[op.Activation]; has && sum == Int32 {
+			c.fail("activation", "%v needs an output_scale, which says what code stands for %d", op.Activation, top)
 		}
 		return Spec{DType: sum}
 	}

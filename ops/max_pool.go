@@ -9,7 +9,7 @@ type MaxPool struct {
 	AutoPad    AutoPad
 	Layout     Layout
 	CeilMode   bool
-	Activation Activation // on codes, of the real values
+	Activation Activation // on codes, of the real values; integers without a scale have the scale 1
 }
 
 // Name returns "max_pool".
@@ -22,6 +22,9 @@ func (op *MaxPool) Output(inputs ...Spec) (Spec, error) {
 	return unaryOutput(op, inputs, func(c *checker, x Spec) Spec {
 		if x.DType == Bool {
 			c.fail("input", "is bool; it must hold numbers")
+		}
+		if op.Activation != ActivationNone {
+			c.quantization("input", x, 1, false)
 		}
 		x.Shape = op.shape(c, x)
 		return x

@@ -42,7 +42,7 @@ func (m images) output(w window.Window, channels int) Shape {
 // window checks the lengths of an operator's lists, and returns its window, not yet sized.
 func (c *checker) window(m images, taps, stride, dilation []int, padding [][2]int, auto AutoPad) window.Window {
 	axes := len(m.size)
-	if len(taps) != axes {
+	if c.ok() && len(taps) != axes {
 		c.fail("window", "has %d entries; it needs %d, one for each spatial axis", len(taps), axes)
 	}
 	c.entries("stride", len(stride), axes)

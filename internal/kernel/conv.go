@@ -1,10 +1,6 @@
 package kernel
 
-import (
-	"math"
-
-	"github.com/opexplorer/opexplorer/ops"
-)
+import "github.com/opexplorer/opexplorer/ops"
 
 // Conv is a checked convolution, dense, grouped or depthwise, in the one form
 // that the drivers read.
@@ -65,14 +61,8 @@ func (v *Conv) Bias(f int) float64 {
 
 // Limits returns whether the activation clamps float outputs, and to what range.
 func (v *Conv) Limits() (clamps bool, lo, hi float32) {
-	inf := float32(math.Inf(1))
-	switch v.Op.Activation {
-	case ops.ActivationReLU:
-		return true, 0, inf
-	case ops.ActivationReLU6:
-		return true, 0, 6
-	}
-	return false, -inf, inf
+	lo, hi = Limits(v.Op.Activation)
+	return v.Op.Activation != ops.ActivationNone, lo, hi
 }
 
 // Source returns the cell that position i of an axis of length n reads under a

@@ -1,5 +1,15 @@
 package fast
 
-import "github.com/opexplorer/opexplorer/internal/kernel/pool"
+import (
+	"github.com/opexplorer/opexplorer/internal/base/spatial"
+	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/kernel/pool"
+	"github.com/opexplorer/opexplorer/ops"
+)
 
-func init() { register(pool.NewMax) }
+func init() {
+	register(func(op *ops.MaxPool2D, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
+		sizes, _ := spatial.Of(op, inputs[0]) // NewPlan has checked the operator.
+		return pool.NewMax(sizes, op.Layout, output.DType, config)
+	})
+}

@@ -7,8 +7,7 @@ func init() { register(maskConv) }
 // maskConv selects between the convolution and zero. It never multiplies by
 // the mask, which would let a NaN through.
 func maskConv(op *ops.MaskConv, inputs []ops.AnyTensor) *Definition {
-	dense, mask := (*ops.Conv2D)(op), inputs[1]
-	v := newConv(dense, inputs[0], max(op.Groups, 1), kernelOf(dense))
+	v, mask := newConv2D((*ops.Conv2D)(op), inputs[0]), inputs[1]
 	d := v.definition()
 	d.cell = func(at []int, t *Trace) (Cell, error) {
 		_, _, place := v.image.split(at)

@@ -10,7 +10,8 @@ func init() { register(maskPropagate) }
 
 func maskPropagate(op *ops.MaskPropagate, inputs []ops.AnyTensor) *Definition {
 	mask := inputs[0]
-	w := newWindow(mask.Spec().Shape, op.Window[:], op.Stride, op.Dilation, op.Padding).slide(op.Padding.Auto)
+	w := newWindow(mask.Spec().Shape, op.Window[:], op.Stride[:], op.Dilation[:], sidesOf(op.Padding))
+	w.slide(op.Padding.Auto)
 	taps := w.taps().Len()
 	cell := func(at []int, t *Trace) (Cell, error) {
 		var live int64

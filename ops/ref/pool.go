@@ -14,10 +14,11 @@ type pool struct {
 	taps   int // of one window
 }
 
-func newPool(x ops.AnyTensor, layout ops.Layout, taps, stride, dilation ops.HW, p ops.Padding, ceil bool) *pool {
-	m := imageOf(x, layout)
-	w := newWindow(m.size, taps[:], stride, dilation, p).slide(p.Auto)
-	if ceil {
+// newPool reads the settings that both kinds have.
+func newPool(op *ops.MaxPool, x ops.AnyTensor) *pool {
+	m := imageOf(x, op.Layout)
+	w := newWindow(m.size, op.Window, op.Stride, op.Dilation, op.Padding).slide(op.AutoPad)
+	if op.CeilMode {
 		for i := range w {
 			w[i].roundUp()
 		}

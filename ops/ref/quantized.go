@@ -60,7 +60,7 @@ func (v *weighted) quantizedCell(at []int, t *Trace) (Cell, error) {
 	}
 	y := scaled + int64(v.OutputZeroPoint)
 	t.step("zero point", float64(y), "%d %s", scaled, signed(int(v.OutputZeroPoint)))
-	lo, hi := v.outputRange()
+	lo, hi := activatedRange(v.Activation, v.x.Spec().DType, v.OutputScale, v.OutputZeroPoint)
 	cell.Int = min(max(y, lo), hi)
 	cell.Float = float64(cell.Int)
 	t.step("clamp", cell.Float, "%d into [%d, %d]", y, lo, hi)
@@ -91,21 +91,6 @@ func (v *weighted) multiplier(sx, sw float32, t *Trace) float64 {
 	}
 	t.step("multiplier", m, "%v · %v / %v in %v", sx, sw, sy, precision)
 	return m
-}
-
-// outputRange is the output type's range, narrowed by the activation.
-func (v *weighted) outputRange() (lo, hi int64) {
-	lo, hi = v.x.Spec().DType.Range()
-	code := func(value float32) float64 {
-		return float64(v.OutputZeroPoint) + math.Round(float64(value/v.OutputScale))
-	}
-	if v.Activation != ops.ActivationNone {
-		lo = int64(max(float64(lo), code(0)))
-	}
-	if v.Activation == ops.ActivationReLU6 {
-		hi = int64(min(float64(hi), code(6)))
-	}
-	return lo, hi
 }
 
 // split writes m as q·2^(e−31), with q a 31-bit fraction in [½, 1).

@@ -58,12 +58,14 @@ type Term struct {
 	Input  int    // which of the operator's inputs
 	At     []int  // the position read; outside the input if it is padding
 	Source []int  // the element that supplies X; nil for constant padding
-	Tap    ops.HW // the position within the window, if there is one
+	Tap    ops.HW // the position within the window, if there is one; a window of one axis is a row
 	Weight []int  // the kernel element that multiplies X, or nil
 	// X and W are the stored values: for codes, before zero points are subtracted.
 	X, W float64
 	// Value is what the term brings to the total: a product, say, or −Inf for the padding of a maximum.
 	Value float64
+	// TapDepth is the position along the first axis of a window of three.
+	TapDepth int
 }
 
 // Step is one named intermediate result.

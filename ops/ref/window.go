@@ -53,15 +53,29 @@ func (a *Axis) tapsBelow(o, position int) int {
 // window has an Axis for each spatial axis of an image, outermost first.
 type window []Axis
 
-// newWindow returns the rows and columns with their explicit padding and no Out.
-func newWindow(in, taps []int, stride, dilation ops.HW, p ops.Padding) window {
-	w := window{{Before: p.Top, After: p.Bottom}, {Before: p.Left, After: p.Right}}
+// newWindow returns the axes with their explicit padding and no Out. The last three lists may be empty.
+func newWindow(in, taps, stride, dilation []int, padding [][2]int) window {
+	w := make(window, len(in))
 	for i := range w {
-		a := &w[i]
-		a.In, a.Window, a.Stride, a.Dilation = in[i], taps[i], max(stride[i], 1), max(dilation[i], 1)
+		pad := entryOf(padding, i)
+		w[i] = Axis{
+			In: in[i], Window: taps[i], Before: pad[0], After: pad[1],
+			Stride: max(entryOf(stride, i), 1), Dilation: max(entryOf(dilation, i), 1),
+		}
 	}
 	return w
 }
+
+// entryOf returns zero from an empty list.
+func entryOf[T any](list []T, i int) (item T) {
+	if len(list) > 0 {
+		item = list[i]
+	}
+	return item
+}
+
+// sidesOf lists the padding of the rows and of the columns.
+func sidesOf(p ops.Padding) [][2]int { return [][2]int{{p.Top, p.Bottom}, {p.Left, p.Right}} }
 
 // each returns one length of every axis.
 func (w window) each(length func(Axis) int) ops.Shape {
@@ -148,11 +162,19 @@ func (w window) term(place []int, k tap, index func(position []int) []int) Term 
 	for i, a := range w {
 		position[i] = a.position(place[i], taps[i])
 	}
-	term := Term{At: index(position), Tap: ops.HW(taps)}
+	term := Term{At: index(position)}
+	term.setTap(taps)
 	if k.pixel != noPixel {
 		term.Source = index(w.inputs().Index(k.pixel))
 	}
 	return term
+}
+
+// setTap takes a position on each spatial axis.
+func (t *Term) setTap(taps []int) {
+	var all [3]int
+	copy(all[len(all)-len(taps):], taps)
+	t.TapDepth, t.Tap = all[0], ops.HW(all[1:])
 }
 
 // floorDiv and mod round toward −∞, unlike Go's / and %. n is positive.

@@ -59,14 +59,37 @@ func Aligned[T any](n int) []T {
 // Over returns a tensor whose elements are the given memory, which must be
 // aligned for its type.
 func Over(spec ops.Spec, memory []byte) ops.AnyTensor {
-	return [...]func(ops.Spec, []byte) ops.AnyTensor{
-		ops.Float32: over[float32], ops.Float64: over[float64], ops.Int8: over[int8], ops.Uint8: over[uint8],
-		ops.Int16: over[int16], ops.Int32: over[int32], ops.Int64: over[int64], ops.Bool: over[bool],
-	}[spec.DType](spec, memory)
+	t := Placeholder(spec)
+	Point(t, memory)
+	return t
 }
 
-func over[T ops.Element](spec ops.Spec, memory []byte) ops.AnyTensor {
-	return &ops.Tensor[T]{Shape: spec.Shape, Data: Cast[T](memory), Quantization: spec.Quantization}
+// Point makes some memory, or nil, the elements of a tensor.
+func Point(t ops.AnyTensor, memory []byte) {
+	switch t := t.(type) {
+	case *ops.Tensor[float32]:
+		t.Data = Cast[float32](memory)
+	case *ops.Tensor[float64]:
+		t.Data = Cast[float64](memory)
+	case *ops.Tensor[int8]:
+		t.Data = Cast[int8](memory)
+	case *ops.Tensor[uint8]:
+		t.Data = memory
+	case *ops.Tensor[int16]:
+		t.Data = Cast[int16](memory)
+	case *ops.Tensor[int32]:
+		t.Data = Cast[int32](memory)
+	case *ops.Tensor[int64]:
+		t.Data = Cast[int64](memory)
+	case *ops.Tensor[bool]:
+		t.Data = Cast[bool](memory)
+	}
+}
+
+// Overlap reports whether two pieces of memory, neither empty, share a byte.
+func Overlap(a, b []byte) bool {
+	startA, startB := uintptr(unsafe.Pointer(&a[0])), uintptr(unsafe.Pointer(&b[0]))
+	return startA < startB+uintptr(len(b)) && startB < startA+uintptr(len(a))
 }
 
 // Placeholder returns a tensor without elements, by which an operator can be sized but not run.

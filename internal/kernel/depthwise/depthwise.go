@@ -48,7 +48,10 @@ func Supports(v *kernel.Conv) bool {
 	if v.Groups != v.Channels || v.Input.DType == ops.Float64 || !ringFits(v) {
 		return false
 	}
-	return v.Input.DType == ops.Float32 || !requant.New(v).CanOverflow
+	if v.Input.DType == ops.Float32 {
+		return v.Op.Activation != ops.ActivationReLUN1To1 // The kernels' lower limit is 0.
+	}
+	return !requant.New(v).CanOverflow
 }
 
 // program is a prepared convolution.

@@ -9,28 +9,27 @@ package pool
 
 import (
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
+	"github.com/opexplorer/opexplorer/internal/base/spatial"
 	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// program is one pass, or two of which the first leaves partial results.
+// program is some passes, of which each but the last leaves partial results for the next.
 type program struct {
-	passes  []*pass
-	partial []byte
-	info    kernel.Info
+	passes   []*pass
+	partials [][]byte
+	info     kernel.Info
 }
 
 // NewMax prepares a checked max pooling.
-func NewMax(op *ops.MaxPool2D, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
-	g, _ := op.Geometry(inputs...)
-	return newProgram(shapeOf(g, op.Layout, false), chooseLoops(config.ISA, output.DType, false), config)
+func NewMax(s spatial.Sizes, layout ops.Layout, dtype ops.DType, config kernel.Config) kernel.Program {
+	return newProgram(shapesOf(s, layout, false), chooseLoops(config.ISA, dtype, false), config)
 }
 
-// NewAverage prepares a checked average pooling.
-func NewAverage(op *ops.AvgPool2D, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
-	g, _ := op.Geometry(inputs...)
-	return newProgram(shapeOf(g, op.Layout, op.CountIncludePad), chooseLoops(config.ISA, output.DType, true), config)
+// NewAverage prepares a checked average pooling of floats.
+func NewAverage(s spatial.Sizes, layout ops.Layout, includePad bool, dtype ops.DType, config kernel.Config) kernel.Program {
+	return newProgram(shapesOf(s, layout, includePad), chooseLoops(config.ISA, dtype, true), config)
 }
 
 // shape is a pooling, whatever its elements and its kind.
@@ -48,16 +47,37 @@ func shapeOf(g ops.Geometry, layout ops.Layout, includePad bool) shape {
 	return s
 }
 
-func newProgram(s shape, l loops, config kernel.Config) kernel.Program {
-	p := &program{}
-	if first, second, ok := s.splitGlobal(l); ok {
-		kernel.Reserve(config.Scratch, &p.partial, first.planes*first.down.out*first.lanes*l.size)
-		p.passes = append(p.passes, newPass(first, l, config))
-		s = second
+// shapesOf pools three axes in two steps. The first takes each slice for a pixel of many
+// lanes, and folds the depth. The second takes each slice that it leaves for a plane.
+func shapesOf(sizes spatial.Sizes, layout ops.Layout, includePad bool) []shape {
+	planar := shapeOf(sizes.Geometry(), layout, includePad)
+	if len(sizes.Axes) < 3 {
+		return []shape{planar}
 	}
-	p.passes = append(p.passes, newPass(s, l, config))
-	for _, pass := range p.passes {
-		pass.describe(&p.info)
+	depth := sizes.Axes[0]
+	slices := shape{
+		planes: planar.planes, lanes: planar.down.in * planar.across.in * planar.lanes,
+		down: newAxis(depth, includePad), across: chunks(1, 1, 1),
+	}
+	planar.planes *= depth.Out
+	if depth.Taps == 1 && depth.Out == depth.In {
+		return []shape{planar}
+	}
+	return []shape{slices, planar}
+}
+
+func newProgram(shapes []shape, l loops, config kernel.Config) kernel.Program {
+	last := len(shapes) - 1
+	if first, second, ok := shapes[last].splitGlobal(l); ok {
+		shapes = append(shapes[:last], first, second)
+	}
+	p := &program{partials: make([][]byte, len(shapes)-1)}
+	for i, s := range shapes {
+		if i < len(p.partials) {
+			kernel.Reserve(config.Scratch, &p.partials[i], s.planes*s.down.out*s.across.out*s.lanes*l.size)
+		}
+		p.passes = append(p.passes, newPass(s, l, config))
+		p.passes[i].describe(&p.info)
 	}
 	return p
 }
@@ -65,11 +85,11 @@ func newProgram(s shape, l loops, config kernel.Config) kernel.Program {
 func (p *program) Info() kernel.Info { return p.info }
 
 func (p *program) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
-	src, last := rawmem.Bytes(inputs[0]), len(p.passes)-1
-	if last > 0 {
-		p.passes[0].run(p.partial, src)
-		src = p.partial
+	src := rawmem.Bytes(inputs[0])
+	for i, partial := range p.partials {
+		p.passes[i].run(partial, src)
+		src = partial
 	}
-	p.passes[last].run(rawmem.Bytes(output), src)
+	p.passes[len(p.partials)].run(rawmem.Bytes(output), src)
 	return nil
 }

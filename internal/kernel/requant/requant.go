@@ -53,21 +53,18 @@ func New(v *kernel.Conv) Params {
 // ForAnyWeights reads only the kernel's Spec. It sets no Form, and every sum must be put to Fits.
 func ForAnyWeights(v *kernel.Conv) Params {
 	op := v.Op
-	p := Params{Rounding: op.Rounding, ZeroPoint: op.OutputZeroPoint, Lo: math.MinInt32, Hi: math.MaxInt32}
+	p := Params{Rounding: op.Rounding, ZeroPoint: op.OutputZeroPoint}
+	output := ops.Spec{DType: ops.Int32}
 	if op.OutputScale != 0 {
-		lo, hi := v.Input.DType.Range()
-		p.Lo, p.Hi = int32(lo), int32(hi)
+		output.DType = v.Input.DType
+		output.Quantization = ops.Quantization{Scale: []float32{op.OutputScale}, ZeroPoint: []int32{p.ZeroPoint}}
 		p.Multipliers = make([]Multiplier, v.Filters)
 		for f := range p.Multipliers {
 			p.Multipliers[f] = multiplier(op, v.Input.Quantization.ScaleOf(0), op.Kernel.Spec().Quantization.ScaleOf(f))
 		}
 	}
-	if op.Activation != ops.ActivationNone {
-		p.Lo = p.ZeroPoint
-	}
-	if op.Activation == ops.ActivationReLU6 {
-		p.Hi = int32(min(float64(p.Hi), float64(p.ZeroPoint)+math.Round(float64(6/op.OutputScale))))
-	}
+	lo, hi := kernel.CodeLimits(op.Activation, output)
+	p.Lo, p.Hi = int32(lo), int32(hi)
 	return p
 }
 

@@ -2,46 +2,44 @@ package transposed
 
 import (
 	"github.com/opexplorer/opexplorer/internal/base/intmath"
-	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/internal/base/window"
 )
 
-// phase is an ordinary convolution of stride 1 along one axis, which gives the
-// outputs first, first+Stride, first+2·Stride and so on.
-type phase struct {
-	first, outputs   int
-	window, dilation int
-	before, after    int // padding of the input; negative where it crops
-	// Its tap u is the kernel's tap lastTap − u·tapStep.
-	lastTap, tapStep int
+// Phase is an ordinary convolution of stride 1 along one axis, whose padding is negative
+// where it crops. It gives every so many outputs from First on, a stride of the whole apart.
+type Phase struct {
+	window.Axis
+	First int
+	// Its tap u is the kernel's tap LastTap − u·TapStep.
+	LastTap, TapStep int
 }
 
-// phasesOf returns the phases of an axis, at most one for each tap. They share
-// no output, and complete says that they leave none out.
+// PhasesOf returns the phases of a transposed axis, at most one for each tap. They
+// share no output, and complete says that they leave none out.
 //
 // With g = gcd(stride, dilation), taps that are stride/g apart land on the same
 // outputs, from inputs that are dilation/g apart. If the input is no longer
 // than that, they never meet, and each is a phase of its own.
-func phasesOf(g ops.Geometry, axis int) (phases []phase, complete bool) {
-	in, taps, stride, dilation := g.In[axis], g.Window[axis], g.Stride[axis], g.Dilation[axis]
-	common := intmath.GCD(stride, dilation)
-	tapStep, gap, covered := stride/common, dilation/common, 0
-	if gap >= in {
-		tapStep = taps
+func PhasesOf(a window.Axis) (phases []Phase, complete bool) {
+	common := intmath.GCD(a.Stride, a.Dilation)
+	tapStep, gap, covered := a.Stride/common, a.Dilation/common, 0
+	if gap >= a.In {
+		tapStep = a.Taps
 	}
-	for tap := range min(taps, tapStep) {
-		p := phase{window: (taps-1-tap)/tapStep + 1, dilation: 1, tapStep: tapStep}
-		p.lastTap = tap + (p.window-1)*tapStep
-		if p.window > 1 {
-			p.dilation = gap
+	for tap := range min(a.Taps, tapStep) {
+		p := Phase{Axis: window.Axis{In: a.In, Taps: (a.Taps-1-tap)/tapStep + 1, Stride: 1, Dilation: 1}, TapStep: tapStep}
+		p.LastTap = tap + (p.Taps-1)*tapStep
+		if p.Taps > 1 {
+			p.Dilation = gap
 		}
-		// The full convolution has in+reach outputs from start on. Some are cropped.
-		start, reach := tap*dilation-g.Before[axis], (p.window-1)*p.dilation
-		from := max(0, -start+stride-1) / stride
-		to := min(in+reach, max(0, g.Out[axis]-start+stride-1)/stride)
+		// The full convolution has In+reach outputs from start on. Some are cropped.
+		start, reach := a.Position(0, tap), p.Extent()-1
+		from := max(0, -start+a.Stride-1) / a.Stride
+		to := min(a.In+reach, max(0, a.Out-start+a.Stride-1)/a.Stride)
 		if from < to {
-			p.first, p.outputs, p.before, p.after = start+from*stride, to-from, reach-from, to-in
-			phases, covered = append(phases, p), covered+p.outputs
+			p.First, p.Out, p.Before, p.After = start+from*a.Stride, to-from, reach-from, to-a.In
+			phases, covered = append(phases, p), covered+p.Out
 		}
 	}
-	return phases, covered == g.Out[axis]
+	return phases, covered == a.Out
 }

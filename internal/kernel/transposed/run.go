@@ -7,6 +7,9 @@ import (
 
 // Run implements [kernel.Program].
 func (p *program[T]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
+	if p.biasErr != nil {
+		return p.biasErr
+	}
 	p.output = kernel.Data[T](output)
 	defer func() { p.output = nil }()
 	if p.bias != nil {

@@ -7,9 +7,12 @@
 package transposed
 
 import (
+	"github.com/opexplorer/opexplorer/internal/base/spatial"
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/depthwise"
 	"github.com/opexplorer/opexplorer/internal/kernel/parallel"
+	"github.com/opexplorer/opexplorer/internal/kernel/requant"
 	"github.com/opexplorer/opexplorer/internal/kernel/winograd"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -23,23 +26,27 @@ var (
 // taskElements is about how much one task copies.
 const taskElements = 16 << 10
 
-type float interface{ float32 | float64 }
+// element is the type of an output.
+type element interface {
+	float32 | float64 | int8 | uint8 | int32
+}
 
 // part is the convolution of one phase of the rows and one of the columns.
-type part[T float] struct {
+type part[T element] struct {
 	kernel.Program
 	first, size ops.HW
 	inPlace     bool          // it writes the output itself
 	result      ops.Tensor[T] // its data is the output from its first cell on, or else the program's results
 }
 
-type program[T float] struct {
+type program[T element] struct {
 	ops.Geometry
 	// The output is planes of pixels of depth elements, in either layout.
 	planes, depth int
 	parts         []part[T]
 	results       []T // of one part at a time
-	bias          []T // nil if the parts cover the output
+	bias          []T   // the outputs on which no product lands; nil if the parts cover them all
+	biasErr       error // if one of those overflows
 	info          kernel.Info
 	log           *kernel.Log
 	team          *parallel.Team
@@ -50,38 +57,36 @@ type program[T float] struct {
 	lines, batch int
 }
 
-// New prepares a checked transposed convolution.
-func New(op *ops.ConvTranspose2D, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
-	if output.DType == ops.Float32 {
-		return newProgram[float32](op, inputs[0], config)
-	}
-	return newProgram[float64](op, inputs[0], config)
+// New prepares a checked transposed convolution of one or two axes.
+func New(op *ops.ConvTranspose, input, output ops.Spec, config kernel.Config) kernel.Program {
+	return [...]func(*ops.ConvTranspose, ops.Spec, kernel.Config) kernel.Program{
+		ops.Float32: newProgram[float32], ops.Float64: newProgram[float64],
+		ops.Int8: newProgram[int8], ops.Uint8: newProgram[uint8], ops.Int32: newProgram[int32],
+	}[output.DType](op, input, config)
 }
 
-func newProgram[T float](op *ops.ConvTranspose2D, input ops.Spec, config kernel.Config) *program[T] {
-	g, _ := op.Geometry(input)
+func newProgram[T element](op *ops.ConvTranspose, input ops.Spec, config kernel.Config) kernel.Program {
+	sizes, _ := spatial.Of(op, input)
+	g := sizes.Geometry()
 	p := &program[T]{Geometry: g, planes: g.Batch * g.Filters, depth: 1, log: config.Log}
 	if op.Layout == ops.NHWC {
 		p.planes, p.depth = g.Batch, g.Filters
 	}
 	p.team = parallel.NewTeam(min(config.Threads, p.elements(g.Out)/taskElements))
-	rows, allRows := phasesOf(g, 0)
-	cols, allCols := phasesOf(g, 1)
+	rows, allRows := PhasesOf(window.Along(g, 0))
+	cols, allCols := PhasesOf(window.Along(g, 1))
 	var preparations []func()
 	for _, row := range rows {
 		for _, col := range cols {
 			preparations = append(preparations, func() {
-				p.addPart(phaseConv[T](op, g, input, row, col), ops.HW{row.first, col.first}, config)
+				p.addPart(phaseConv(op, g, input, row, col), ops.HW{row.First, col.First}, config)
 			})
 		}
 	}
 	config.Scratch.Share(preparations...)
 
 	if !allRows || !allCols {
-		p.bias = make([]T, g.Filters)
-		if op.Bias != nil {
-			copy(p.bias, kernel.Data[T](op.Bias))
-		}
+		p.bias, p.biasErr = untouched[T](op, g, input)
 		p.info.Add(pathBias)
 	}
 	most := 0
@@ -123,27 +128,41 @@ func (p *part[T]) path() kernel.Name {
 	return pathInterleaved
 }
 
-// phaseConv returns the convolution of two phases, with their taps as OIHW.
-func phaseConv[T float](op *ops.ConvTranspose2D, g ops.Geometry, input ops.Spec, row, col phase) *kernel.Conv {
-	all, depth, width := kernel.Data[T](op.Kernel), g.Channels/g.Groups, g.Filters/g.Groups
-	shape := ops.Shape{g.Filters, depth, row.window, col.window}
-	weights := make([]T, 0, shape.Len())
-	for f := range g.Filters {
-		for c := range depth {
-			plane := all[((f/width*depth+c)*width+f%width)*g.Window[0]*g.Window[1]:]
-			for u := range row.window {
-				for v := range col.window {
-					weights = append(weights, plane[(row.lastTap-u*row.tapStep)*g.Window[1]+col.lastTap-v*col.tapStep])
-				}
-			}
-		}
-	}
-	g.Window, g.Out = ops.HW{row.window, col.window}, ops.HW{row.outputs, col.outputs}
-	g.Stride, g.Dilation = ops.HW{1, 1}, ops.HW{row.dilation, col.dilation}
-	g.Before, g.After = ops.HW{row.before, col.before}, ops.HW{row.after, col.after}
-	return &kernel.Conv{Geometry: g, Input: input, Op: &ops.Conv2D{
-		Kernel: &ops.Tensor[T]{Shape: shape, Data: weights}, KernelLayout: ops.OIHW, Bias: op.Bias, Layout: op.Layout,
+// phaseConv returns the convolution of two phases, with their taps as OHWI.
+func phaseConv(op *ops.ConvTranspose, g ops.Geometry, input ops.Spec, row, col Phase) *kernel.Conv {
+	depth, width, taps := g.Channels/g.Groups, g.Filters/g.Groups, g.Window[0]*g.Window[1]
+	weights := kernel.Pick(op.Kernel, ops.Shape{g.Filters, row.Taps, col.Taps, depth},
+		row.LastTap*g.Window[1]+col.LastTap,
+		kernel.Step{Count: g.Groups, Stride: depth * width * taps}, kernel.Step{Count: width, Stride: taps},
+		kernel.Step{Count: row.Taps, Stride: -row.TapStep * g.Window[1]}, kernel.Step{Count: col.Taps, Stride: -col.TapStep},
+		kernel.Step{Count: depth, Stride: width * taps})
+	return &kernel.Conv{Geometry: window.With(g, row.Axis, col.Axis), Input: input, Name: op.Name(), Op: &ops.Conv2D{
+		Kernel: weights, KernelLayout: ops.OHWI, Bias: op.Bias, Layout: op.Layout, Activation: op.Activation,
+		OutputScale: op.OutputScale, OutputZeroPoint: op.OutputZeroPoint,
+		Rounding: op.Rounding, MultiplierPrecision: op.MultiplierPrecision,
 	}}
+}
+
+// untouched returns each filter's output where no product lands: its bias, finished as any sum is.
+func untouched[T element](op *ops.ConvTranspose, g ops.Geometry, input ops.Spec) ([]T, error) {
+	corner := Phase{Axis: spatial.Point}
+	v, outputs := phaseConv(op, g, input, corner, corner), make([]T, g.Filters)
+	if input.DType.IsFloat() {
+		_, lo, hi := v.Limits()
+		for f := range outputs {
+			outputs[f] = min(max(T(v.Bias(f)), T(lo)), T(hi))
+		}
+		return outputs, nil
+	}
+	params := requant.New(v)
+	for f := range outputs {
+		sum := int32(v.Bias(f))
+		if !params.Fits(f, int64(sum)) {
+			return outputs, params.Overflow(v.Name, f, int64(sum))
+		}
+		outputs[f] = T(params.Apply(f, sum))
+	}
+	return outputs, nil
 }
 
 // Info implements [kernel.Program].

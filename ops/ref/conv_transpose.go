@@ -8,23 +8,37 @@ import (
 )
 
 func init() {
+	register(convTranspose)
 	register(func(op *ops.ConvTranspose2D, inputs []ops.AnyTensor) *Definition {
-		m, shape := imageOf(inputs[0], op.Layout), op.Kernel.Spec().Shape
-		w := newWindow(m.size, shape[2:], op.Stride, op.Dilation, op.Padding)
-		w.spread(op.Padding.Auto, op.OutputPadding[:])
-		v := &transposed{op, inputs[0], m, shape, w, w.taps().Len(), nil}
-		v.insideOnly = sync.OnceValue(v.hugeAndFinite)
-		groups := max(op.Groups, 1)
-		output := ops.Spec{DType: v.x.Spec().DType, Shape: m.join(m.batch, shape[1]*groups, w.outputs())}
-		terms := w.each(Axis.mostLandings).Len() * m.channels / groups
-		return &Definition{output: output, axes: w, terms: float64(terms), cell: v.cell}
+		return convTranspose(&ops.ConvTranspose{
+			Kernel: op.Kernel, Bias: op.Bias, Layout: op.Layout, Groups: op.Groups,
+			Stride: op.Stride[:], Dilation: op.Dilation[:], OutputPadding: op.OutputPadding[:],
+			Padding: sidesOf(op.Padding), AutoPad: op.Padding.Auto,
+		}, inputs)
 	})
+}
+
+// convTranspose is a convolution in all but the products that meet in a cell.
+func convTranspose(op *ops.ConvTranspose, inputs []ops.AnyTensor) *Definition {
+	shape := op.Kernel.Spec().Shape
+	v := &transposed{shape: shape, conv: newConv(op.Name(), &ops.Conv2D{
+		Kernel: op.Kernel, Bias: op.Bias, Layout: op.Layout, KernelLayout: ops.OIHW,
+		Groups: op.Groups, Activation: op.Activation,
+		OutputScale: op.OutputScale, OutputZeroPoint: op.OutputZeroPoint,
+		Rounding: op.Rounding, MultiplierPrecision: op.MultiplierPrecision,
+	}, inputs[0])}
+	v.kernel.filters, v.multiplicands, v.insideOnly = shape[1]*v.groups, v, sync.OnceValue(v.hugeAndFinite)
+	v.window = newWindow(v.image.size, shape[2:], op.Stride, op.Dilation, op.Padding)
+	v.window.spread(op.AutoPad, op.OutputPadding)
+	d := v.definition()
+	d.terms = float64(v.window.each(Axis.mostLandings).Len() * v.image.channels / v.groups)
+	return d
 }
 
 // spread crops a transposed convolution by a rule, and counts its outputs.
 func (w window) spread(rule ops.AutoPad, outputPadding []int) {
-	for i, extra := range outputPadding {
-		a := &w[i]
+	for i := range w {
+		a, extra := &w[i], entryOf(outputPadding, i)
 		whole := (a.In-1)*a.Stride + a.extent() + extra
 		if rule != ops.Explicit {
 			a.share(whole-a.In*a.Stride, rule)
@@ -84,12 +98,8 @@ func (a Axis) mostLandings() int { return min(a.Window, a.In, (a.extent()-1)/a.S
 
 // transposed is a transposed convolution applied to its input.
 type transposed struct {
-	*ops.ConvTranspose2D
-	x      ops.AnyTensor
-	image  image
-	kernel ops.Shape
-	window window
-	taps   int // of one window
+	*conv
+	shape ops.Shape // of the kernel
 	// insideOnly reports whether a cell may pass over the taps from beyond the border.
 	insideOnly func() bool
 }
@@ -100,10 +110,10 @@ const hugeWindow = 1 << 10
 
 // hugeAndFinite relies on this: beyond the border, only a weight that is not finite has an effect.
 func (v *transposed) hugeAndFinite() bool {
-	if v.taps < hugeWindow {
+	if v.kernel.taps < hugeWindow {
 		return false
 	}
-	for offset := range v.kernel.Len() {
+	for offset := range v.shape.Len() {
 		if !finite(v.Kernel.Float(offset)) {
 			return false
 		}
@@ -111,31 +121,31 @@ func (v *transposed) hugeAndFinite() bool {
 	return true
 }
 
-// cell gathers what the inputs of its group scatter onto one output.
-func (v *transposed) cell(at []int, t *Trace) (Cell, error) {
+// products gathers what the inputs of its group scatter onto one output.
+func (v *transposed) products(at []int, zero float64, t *Trace, visit func(x, w float64, padding bool) float64) {
 	n, f, place := v.image.split(at)
-	depth, width := v.image.channels/max(v.Groups, 1), v.kernel[1]
+	depth, width := v.image.channels/v.groups, v.shape[1]
 	first := f / width * depth
-	var s sum
 	for _, k := range v.window.landings(place, v.insideOnly()) {
 		for c := first; c < first+depth; c++ {
-			weightAt := (c*width+f%width)*v.taps + k.number
+			weightAt := (c*width+f%width)*v.kernel.taps + k.number
 			w := v.Kernel.Float(weightAt)
 			if k.pixel == noPixel {
 				// Implementations that gather multiply a zero here, and those that scatter do not.
-				s.unspecified = s.unspecified || !finite(w)
+				if !finite(w) {
+					visit(zero, w, true)
+				}
 				continue
 			}
 			x := v.x.Float(v.image.offset(n, c, k.pixel))
-			s.add(x, w)
+			product := visit(x, w, false)
 			if t != nil {
-				from, weight := v.image.size.Index(k.pixel), v.kernel.Index(weightAt)
-				t.Terms = append(t.Terms, Term{
-					At: v.image.join(n, c, from), Source: v.image.join(n, c, from),
-					Tap: ops.HW(weight[2:]), Weight: weight, X: x, W: w, Value: x * w,
-				})
+				from, weight := v.image.size.Index(k.pixel), v.shape.Index(weightAt)
+				term := Term{At: v.image.join(n, c, from), Source: v.image.join(n, c, from), Weight: weight}
+				term.X, term.W, term.Value = x, w, product
+				term.setTap(weight[2:])
+				t.Terms = append(t.Terms, term)
 			}
 		}
 	}
-	return s.filterCell(v.Bias, f, v.x.Spec().DType, t), nil
 }
