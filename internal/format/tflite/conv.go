@@ -1,135 +1,93 @@
 package tflite
 
 import (
-	"errors"
-	"fmt"
+	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/window"
-	"github.com/opexplorer/opexplorer/internal/graph/field"
+	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-var errKernel = errors.New("its kernel must have 4 axes and a supported type")
-
-func convolution(n *node, x *tensor) error {
-	kernel, bias := n.input(1), n.input(2)
-	if kernel == nil || len(kernel.Shape) != 4 {
-		return errKernel
-	}
-	k, channels, isDepthwise := kernel.Shape, x.Shape[3], n.op == "DEPTHWISE_CONV_2D"
-	activationSlot, dilationSlot := convActivation, convDilation
-	filters, perGroup, layout := k[0], k[3], ops.OHWI
-	if isDepthwise {
-		activationSlot, dilationSlot = depthwiseActivation, depthwiseDilation
-		filters, perGroup, layout = k[3], 1, ops.IHWO
-	}
-	if channels%perGroup != 0 || filters%(channels/perGroup) != 0 || isDepthwise && k[0] != 1 {
-		return fmt.Errorf("its kernel %v does not fit %d input channels", k, channels)
-	}
-	g, padding, err := n.slide(x.Shape, ops.HW{k[1], k[2]}, n.options.pair(dilationSlot, 1))
-	if err != nil {
-		return err
-	}
-	g.Filters, g.Groups = filters, channels/perGroup
-	n.place(field.Window, g)
-	n.work = n.step.MultiplyAdds()
-
-	settings := ops.Conv2D{
-		Layout: ops.NHWC, KernelLayout: layout, Stride: g.Stride, Dilation: g.Dilation, Padding: padding,
-	}
-	switch n.options.int8(activationSlot) {
-	case fusedReLU:
-		settings.Activation = ops.ActivationReLU
-	case fusedReLU6:
-		settings.Activation = ops.ActivationReLU6
-	default:
-		n.needUnfused(activationSlot)
-	}
-	decode := (*tensor).decodeReal
-	y := n.outputs[0]
-	if x.isCodes() {
-		decode = (*tensor).decode
-		settings.OutputScale, settings.OutputZeroPoint = y.Quantization.ScaleOf(0), y.Quantization.ZeroPointOf(0)
-		if x.kind == typeUint8 {
-			settings.MultiplierPrecision = ops.PrecisionFloat32Product
+// convolution is the formula of a kernel layout. IHWO is the depthwise one.
+func convolution(axes int, layout ops.KernelLayout, activationSlot int) formula {
+	return func(n *node) *graph.Value {
+		x, kernel := n.ranked(0, axes+2), n.symmetricKernel(n.ranked(1, axes+2))
+		op := &ops.Conv{
+			Layout: ops.NHWC, KernelLayout: layout, AutoPad: n.padding(),
+			Stride: n.positive("stride", windowStride, axes, 0), Dilation: n.positive("dilation", activationSlot+1, axes, 1),
+			Activation: n.activation(activationSlot), Requantization: n.productOutput(x),
+			MultiplierPrecision: convPrecision(x),
 		}
-		if kernel.kind != x.kind || y.kind != x.kind || bias != nil && bias.kind != typeInt32 || settings.OutputScale == 0 {
-			n.noCase = errors.New("an 8-bit convolution needs one type throughout, an int32 bias and an output scale")
+		switch channels := x.Shape[axes+1]; layout {
+		case ops.IHWO:
+			op.Groups = channels
+		case ops.OHWI:
+			op.Groups = max(channels/kernel.Shape[axes+1], 1)
 		}
-	} else if kernel.kind == typeInt8 {
-		n.note = "The int8 weights are dequantized here. " +
-			"TFLite instead quantizes the input on the fly, so its output differs slightly."
-		n.needFloat(x, bias)
-	} else {
-		n.needFloat(x, kernel, bias)
+		if isDynamicRange(x, kernel) {
+			// TFLite has its symmetric kernel only for a dense convolution whose filters share their scale.
+			scales := kernel.Quantization.Scale
+			op.Dynamic = dynamic(layout == ops.IHWO || op.Groups > 1 || slices.Min(scales) != slices.Max(scales))
+		}
+		return graph.Apply(op, graph.Weights{"Kernel": kernel, "Bias": n.bias(2)}, x)
 	}
-	n.needData(kernel, bias)
-	n.build = func() (_ ops.Operator, err error) {
-		op := settings
-		if op.Kernel, err = decode(kernel, n.limits); err != nil {
-			return nil, err
-		}
-		if op.Bias, err = decode(bias, n.limits); err != nil {
-			return nil, err
-		}
-		if op.Bias != nil { // its scale is implied
-			op.Bias = op.Bias.Reshape(ops.Shape{bias.Shape.Len()}, ops.Quantization{})
-		}
-		if isDepthwise {
-			return (*ops.DepthwiseConv2D)(&op), nil
-		}
-		op.Groups = g.Groups
-		return &op, nil
-	}
-	return nil
 }
 
-// transposeConv is the adjoint of the convolution that maps its stored output
-// shape to its input, and takes that convolution's padding.
-func transposeConv(n *node, x *tensor) error {
-	kernel, bias := n.input(1), n.input(3)
-	if kernel == nil || len(kernel.Shape) != 4 {
-		return errKernel
+// transposeConv has a kernel of [F, H, W, C].
+func transposeConv(n *node) *graph.Value {
+	op := &ops.ConvTranspose{Activation: n.activation(convActivation)}
+	return n.adjoint(op, 3, 0, 1, 2)
+}
+
+// transposeConv3D has a kernel of [D, H, W, F, C].
+func transposeConv3D(n *node) *graph.Value {
+	op := &ops.ConvTranspose{
+		Activation: n.activation(conv3DActivation), Dilation: n.positive("dilation", conv3DActivation+1, 3, 1),
 	}
-	target, _ := n.input(0).ints(4)
-	k := kernel.Shape
-	if len(target) != 4 || target[3] != k[0] || k[3] != x.Shape[3] {
-		return fmt.Errorf("its kernel %v does not lead from %v to the output shape %v", k, x.Shape, target)
+	return n.adjoint(op, 4, 3, 0, 1, 2)
+}
+
+// adjoint completes a transposed convolution, given the order that makes its kernel [C, F, taps…]. The file
+// has the output's shape, and the padding of the convolution that would lead from there to the input.
+func (n *node) adjoint(op *ops.ConvTranspose, order ...int) *graph.Value {
+	rank := len(order)
+	target, stored, x := ops.Shape(n.list(0, rank)), n.symmetricKernel(n.ranked(1, rank)), n.ranked(2, rank)
+	kernel := labelled(apply(&ops.Transpose{Order: order}, plain(stored)), stored.Quantization)
+	op.Layout, op.Stride = ops.NHWC, n.positive("stride", windowStride, rank-2, 0)
+	op.Requantization, op.MultiplierPrecision = n.productOutput(x), convPrecision(x)
+	if isDynamicRange(x, kernel) {
+		return n.fail("dynamic-range weights are not supported in a transposed convolution")
 	}
-	g, _, err := n.slide(target, ops.HW{k[1], k[2]}, ops.HW{1, 1})
-	if err != nil {
-		return err
+	if kernel.Err != nil {
+		return kernel
 	}
-	if g.Out != plane(x.Shape) {
-		return fmt.Errorf("its fixed output of %v needs an input of %v, not %v", g.In, g.Out, plane(x.Shape))
+	forward := window.Over(target[1:rank-1], kernel.Shape[2:], op.Stride, op.Dilation, nil, window.Rule(n.padding()))
+	if isEmpty(target) || forward.Slide() != nil {
+		return n.fail("its kernel %v does not fit its output shape %v", stored.Shape, target)
 	}
-	var extra ops.HW
-	for axis := range extra {
-		g.After[axis] = window.Along(g, axis).Reach()
-		extra[axis] = max(-g.After[axis], 0)
+	for _, axis := range forward.Axes {
+		op.Padding = append(op.Padding, [2]int{axis.Before, max(axis.Reach(), 0)})
+		op.OutputPadding = append(op.OutputPadding, max(-axis.Reach(), 0))
 	}
-	g.In, g.Out, g.Batch, g.Channels, g.Groups = g.Out, g.In, x.Shape[0], k[3], 1
-	n.place(field.Transposed, g)
-	n.work = n.step.MultiplyAdds()
-	n.needFloat(x, kernel, bias)
-	n.needUnfused(transposeActivation)
-	n.needData(kernel, bias)
-	n.build = func() (ops.Operator, error) {
-		stored, err := kernel.decode(n.limits)
-		if err != nil {
-			return nil, err
-		}
-		// [F, KH, KW, C] becomes [C, F, KH, KW]: the last axis moves to the front.
-		turned := &ops.Tensor[float32]{Shape: ops.Shape{k[3], k[0], k[1], k[2]}, Data: make([]float32, k.Len())}
-		for i := range turned.Data {
-			turned.Data[i%k[3]*(k[0]*k[1]*k[2])+i/k[3]] = float32(stored.Float(i))
-		}
-		op := &ops.ConvTranspose2D{
-			Kernel: turned, Layout: ops.NHWC, Stride: g.Stride, OutputPadding: extra,
-			Padding: ops.Padding{Top: g.Before[0], Left: g.Before[1], Bottom: max(g.After[0], 0), Right: max(g.After[1], 0)},
-		}
-		op.Bias, err = bias.decode(n.limits)
-		return op, err
+	y := graph.Apply(op, graph.Weights{"Kernel": kernel, "Bias": n.bias(3)}, x)
+	if y.Err == nil && !slices.Equal(y.Shape, target) {
+		return n.fail("its input %v leads to %v, not to its fixed output shape %v", x.Shape, y.Shape, target)
 	}
-	return nil
+	return y
+}
+
+// symmetricKernel refuses int8 weights with a zero point, which TFLite's convolutions would ignore.
+func (n *node) symmetricKernel(kernel *graph.Value) *graph.Value {
+	shifted := slices.ContainsFunc(kernel.Quantization.ZeroPoint, func(zero int32) bool { return zero != 0 })
+	if kernel.DType == ops.Int8 && shifted {
+		n.fail("its int8 weights must have the zero point 0")
+	}
+	return kernel
+}
+
+func convPrecision(x *graph.Value) ops.MultiplierPrecision {
+	if x.DType == ops.Uint8 {
+		return ops.PrecisionFloat32Product
+	}
+	return ops.PrecisionFloat64
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"iter"
+	"math"
 )
 
 // flatbuffer reads a FlatBuffers file with every access checked. The first
@@ -34,6 +36,12 @@ func (f *flatbuffer) span(at, size int64) []byte {
 		return nil
 	}
 	return f.content[at : at+size : at+size]
+}
+
+// takeError returns the failure so far, and lets the reading go on.
+func (f *flatbuffer) takeError() (err error) {
+	err, f.err = f.err, nil
+	return err
 }
 
 // spend reports whether the budget allows size more bytes.
@@ -101,9 +109,17 @@ func (t table) int8(slot int) int  { return int(t.scalar(slot, 1, 0)) }
 func (t table) int32(slot int) int { return int(t.scalar(slot, 4, 0)) }
 func (t table) bool(slot int) bool { return t.int8(slot) != 0 }
 
-// pair reads a width and the height after it, and returns the height first.
-func (t table) pair(slot int, absent int64) [2]int {
-	return [2]int{int(t.scalar(slot+1, 4, absent)), int(t.scalar(slot, 4, absent))}
+func (t table) float32(slot int) float32 { return math.Float32frombits(uint32(t.scalar(slot, 4, 0))) }
+
+// perAxis reads a setting of two or three spatial axes, and returns it outermost first.
+// The slots hold the depth if there is one, then the width, then the height.
+func (t table) perAxis(slot, axes int, absent int64) []int {
+	values := make([]int, axes)
+	for i := range values {
+		values[i] = int(t.scalar(slot+i, 4, absent))
+	}
+	values[axes-2], values[axes-1] = values[axes-1], values[axes-2]
+	return values
 }
 
 func (t table) table(slot int) table {
@@ -147,14 +163,14 @@ func (t table) ints(slot int) []int {
 	return values
 }
 
-func (t table) tables(slot int) []table {
-	at, b := t.vector(slot, 4)
-	if !t.file.spend(int64(len(b)/4) * tableCost) {
-		return nil
+// tables goes through a vector of tables. It ends after one that could not be read.
+func (t table) tables(slot int) iter.Seq2[int, table] {
+	return func(yield func(int, table) bool) {
+		at, b := t.vector(slot, 4)
+		for i := range len(b) / 4 {
+			if !t.file.spend(tableCost) || !yield(i, t.file.follow(at+4*int64(i))) {
+				return
+			}
+		}
 	}
-	tables := make([]table, len(b)/4)
-	for i := range tables {
-		tables[i] = t.file.follow(at + 4*int64(i))
-	}
-	return tables
 }

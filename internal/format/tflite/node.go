@@ -6,176 +6,174 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/base/limit"
-	"github.com/opexplorer/opexplorer/internal/cases/catalog"
-	"github.com/opexplorer/opexplorer/internal/graph/field"
-	"github.com/opexplorer/opexplorer/internal/graph/model"
+	"github.com/opexplorer/opexplorer/internal/base/broadcast"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// node is one operator of the graph, and what its rule finds out.
+// node is one of the file's operators.
 type node struct {
+	*reader
+	rule
+	index           int
 	op              string
-	rule            rule      // nil if we do not know the operator
 	inputs, outputs []*tensor // an input that is left out is nil
 	options         table
-	limits          limit.Limits
-
-	shape ops.Shape // of each output
-	why   string    // why an activation has no shape, which the outputs pass on
-	step  field.Step
-	work  float64
-	// build makes the operator of the case, which runs on operands. It counts
-	// only if noCase is nil.
-	build    func() (ops.Operator, error)
-	operands []*tensor
-	note     string
-	noCase   error
+	// err is the first reason why the node is opaque. A rule goes on after it, and its results are dropped.
+	err error
 }
 
-// unknownStep says why the field is not followed, though the shape is known.
-func (n *node) unknownStep(format string, args ...any) {
-	n.step = field.Step{Why: fmt.Sprintf(format, args...)}
+// String names the node as its layer is named.
+func (n *node) String() string {
+	if len(n.outputs) == 0 {
+		return fmt.Sprintf("operator %d (%s)", n.index, words.Plain(n.op))
+	}
+	return words.Plain(n.op) + " " + words.Quote(n.outputs[0].name)
 }
 
-// buildAs sets an operator without weights.
-func (n *node) buildAs(op ops.Operator) {
-	n.build = func() (ops.Operator, error) { return op, nil }
+func (n *node) read(entry table) (err error) {
+	if n.outputs, err = n.pick(entry.ints(operatorOutputs), false); err != nil {
+		return err
+	}
+	if n.inputs, err = n.pick(entry.ints(operatorInputs), true); err != nil {
+		return err
+	}
+	n.options = entry.table(operatorOptions)
+	if got := entry.int8(operatorOptionsType); got == 0 || got != optionsTypes[n.op] {
+		n.options.slots = nil // Those of another type count as absent.
+	}
+	// Listing a layer compares its inputs with each other, for each of its outputs.
+	in, out := float64(len(n.inputs)), float64(len(n.outputs))
+	n.file.spend(int64(min(tableCost*(in+out)+in*in*out/64, maxBudget+1)))
+	for _, t := range n.inputs {
+		if t != nil && t.cut != nil {
+			return fmt.Errorf("the data of %v: %w", t, t.cut)
+		}
+	}
+	for _, t := range n.outputs {
+		if t.written {
+			return fmt.Errorf("it writes %v, which already has a source: the graph is cyclic or damaged", t)
+		}
+		t.written = true
+	}
+	return n.file.err
 }
 
-// refuseCase keeps the first reason why the node is no case.
-func (n *node) refuseCase(format string, args ...any) {
-	n.noCase = cmp.Or(n.noCase, fmt.Errorf(format, args...))
+// add puts the node into the graph, and gives its outputs their values.
+func (n *node) add() {
+	if len(n.outputs) == 0 {
+		return
+	}
+	results := n.results()
+	if n.err != nil {
+		n.addOpaque()
+		return
+	}
+	var names []string
+	for _, t := range n.outputs {
+		names = append(names, t.name)
+	}
+	cost := 0
+	for _, t := range n.inputs {
+		if t != nil {
+			cost = min(cost+t.cost, maxCost)
+		}
+	}
+	for i, v := range n.graph.Add(n.op, names, results) {
+		t := n.outputs[i]
+		t.assign(v)
+		if t.live = !v.IsConstant(); !t.live {
+			t.cost = cost + costOf(v.Shape)
+		}
+	}
 }
 
-func (n *node) input(i int) *tensor {
-	if i >= len(n.inputs) {
+// results applies the rule, and holds what it gives to what the file stores.
+func (n *node) results() []*graph.Value {
+	if n.apply == nil {
+		n.fail("the operator is not supported")
+	}
+	for _, t := range n.inputs {
+		if t != nil && !t.empty {
+			n.err = cmp.Or(n.err, t.value.Err)
+		}
+	}
+	if n.err != nil {
 		return nil
 	}
-	return n.inputs[i]
+	results := n.apply(n)
+	if len(results) != len(n.outputs) {
+		n.fail("it has %d outputs, but must have %d", len(n.outputs), len(results))
+	}
+	for i := 0; i < len(results) && n.err == nil; i++ {
+		n.check(results[i], n.outputs[i])
+		results[i] = labelled(results[i], n.outputs[i].Quantization)
+	}
+	return results
 }
 
-func (n *node) activations() []*tensor {
-	return slices.DeleteFunc(slices.Clone(n.inputs), func(t *tensor) bool { return t == nil || !t.live })
-}
-
-// fold lets the output of a constant DEQUANTIZE stand for its input.
-func (n *node) fold() {
-	x := n.input(0)
-	if n.op == "DEQUANTIZE" && x != nil && x.source == nil &&
-		len(n.outputs) == 1 && n.outputs[0].kind == typeFloat32 {
-		n.outputs[0].source, n.outputs[0].Shape = x, x.Shape
+func (n *node) check(v *graph.Value, t *tensor) {
+	// A file may leave out a shape, which then reads as a scalar's.
+	fixed := t.sized && len(t.Shape) > 0 && !t.dynamic && !n.resized
+	switch {
+	case v.Err != nil || t.typeErr != nil:
+		n.err = cmp.Or(v.Err, t.typeErr)
+	case t.half && n.op != "CAST":
+		n.fail("it computes in float16, which is not supported")
+	case v.DType != t.DType || fixed && !slices.Equal(v.Shape, t.Shape):
+		n.fail("the model is inconsistent: the output is stored as %v, but comes out as %v", t.Spec, v.Spec)
+	case !v.IsConstant():
+		n.err = n.limits.CheckShape(v.Shape)
 	}
 }
 
-func (n *node) describe() error {
-	if n.rule == nil {
-		return errors.New("the operator is not supported")
-	}
-	for _, t := range n.activations() {
-		if t.Shape == nil {
-			n.why = t.why
-			return errors.New(t.why)
+// addOpaque adds a node that cannot be translated. If it reads only constants it is no layer.
+func (n *node) addOpaque() {
+	why := fmt.Errorf("%v: %w", n, n.err)
+	var inputs, outputs []*graph.Value
+	for _, t := range n.inputs {
+		if t == nil || !t.live {
+			continue
+		}
+		inputs = append(inputs, t.value)
+		if errors.Is(n.err, t.value.Err) { // That one names the cause already.
+			why = n.err
 		}
 	}
-	switch err := n.rule(n); {
-	case err != nil:
-		return err
-	case len(n.outputs) != 1 && n.op != "SPLIT":
-		return fmt.Errorf("it has %d outputs, but must have 1", len(n.outputs))
-	case isEmpty(n.shape):
-		return fmt.Errorf("its output would be %v, which is empty", n.shape)
-	}
-	return n.limits.CheckShape(n.shape)
-}
-
-func isEmpty(shape ops.Shape) bool { return len(shape) > 0 && slices.Min(shape) < 1 }
-
-// layer describes the node and gives its outputs their shapes.
-func (n *node) layer() model.Layer {
-	err := n.describe()
-	if err != nil {
-		n.step, n.work, n.noCase = field.Step{Why: err.Error()}, 0, err
-	}
-	layer := model.Layer{Op: n.op, Step: n.step, Work: n.work}
-	asStored := true // the file's own shapes still hold here
-	for _, t := range n.activations() {
-		layer.Inputs = append(layer.Inputs, t.Name)
-		asStored = asStored && t.Shape != nil && slices.Equal(t.Shape, t.stored)
-	}
-	values := make([]model.Value, len(n.outputs))
-	for i, t := range n.outputs {
-		t.live = true
-		switch {
-		case t.why != "": // its type is not supported
-		case err == nil:
-			t.Shape = n.shape
-		case !asStored || len(t.stored) == 0 || n.limits.CheckShape(t.stored) != nil:
-			t.Shape, t.why = nil, cmp.Or(n.why, "the shape of its input is unknown")
+	for _, t := range n.outputs {
+		shape, known := n.opaqueShape(t)
+		v := &graph.Value{Spec: ops.Spec{DType: t.DType, Shape: shape, Quantization: t.Quantization}}
+		if !known || t.typeErr != nil || n.limits.CheckShape(shape) != nil {
+			v.Shape, v.Err = nil, why
+		} else if len(inputs) == 0 && t.sized {
+			v = t.unavailable(why)
 		}
-		values[i] = t.Value
+		t.assign(v)
+		t.live, outputs = len(inputs) > 0, append(outputs, v)
 	}
-	layer.Value, layer.Others = values[0], values[1:]
-	if n.build == nil {
-		n.refuseCase("no operator here computes %s", n.op)
+	if len(inputs) > 0 {
+		n.graph.AddOpaque(n.op, why, inputs, outputs).Pointwise = n.pointwise
 	}
-	if n.noCase != nil {
-		layer.NoCase = n.noCase.Error()
-	} else {
-		layer.Case = n.makeCase
-	}
-	return layer
 }
 
-func (n *node) makeCase(activation model.Activations) (ops.Case, error) {
-	op, err := n.build()
-	if err != nil {
-		return ops.Case{}, err
-	}
-	c := ops.Case{Name: n.outputs[0].Name, Note: n.note, Op: op, Inputs: make([]ops.AnyTensor, len(n.operands))}
-	for i, t := range n.operands {
-		if t.live {
-			c.Inputs[i], err = activation(t.Value)
-		} else {
-			c.Inputs[i], err = t.decode(n.limits)
+// opaqueShape returns the stored shape of an output if the inputs are as the file has
+// them. Otherwise only that of a pointwise operator is known.
+func (n *node) opaqueShape(output *tensor) (shape ops.Shape, known bool) {
+	asStored, broadcasts, dynamicInput := output.sized && len(output.Shape) > 0, n.pointwise, false
+	shape = ops.Shape{}
+	for _, t := range n.inputs {
+		if t == nil {
+			continue
 		}
-		if err != nil {
-			return ops.Case{}, err
-		}
+		joined, ok := broadcast.Join(shape, t.value.Shape)
+		shape, broadcasts = joined, broadcasts && ok && t.value.Err == nil
+		asStored = asStored && (!t.live || t.value.Err == nil && slices.Equal(t.value.Shape, t.Shape))
+		dynamicInput = dynamicInput || t.dynamic
 	}
-	return c, catalog.Admit(c, n.limits)
-}
-
-// needFloat refuses the case unless its output and the operands are float32.
-func (n *node) needFloat(operands ...*tensor) {
-	for _, t := range append([]*tensor{n.outputs[0]}, operands...) {
-		if t != nil && t.kind != typeFloat32 {
-			n.refuseCase("%s opens only in float32: on other types TFLite rounds in its own way", n.op)
-		}
+	// Without a dynamic batch to follow, a dynamic length depends on the data.
+	if asStored && (dynamicInput || !output.dynamic) {
+		return output.Shape, true
 	}
-}
-
-// needSameCodes refuses a case that changes the type or the quantization of x.
-func (n *node) needSameCodes(x *tensor) {
-	y := n.outputs[0]
-	p, q := x.Quantization, y.Quantization
-	if x.kind != y.kind || p.ScaleOf(0) != q.ScaleOf(0) || p.ZeroPointOf(0) != q.ZeroPointOf(0) {
-		n.refuseCase("its output is quantized differently from its input")
-	}
-}
-
-// needUnfused refuses any fused activation in a slot of the options.
-func (n *node) needUnfused(slot int) {
-	if fused := n.options.int8(slot); fused < 0 || fused >= len(fusedNames) {
-		n.refuseCase("its fused activation %d is not in the format", fused)
-	} else if fused != fusedNone {
-		n.refuseCase("the operator here has no fused %s", fusedNames[fused])
-	}
-}
-
-// needData refuses constants whose values are not at hand. Other tensors pass.
-func (n *node) needData(tensors ...*tensor) {
-	if slices.ContainsFunc(tensors, func(t *tensor) bool { return t != nil && !t.live && !t.hasData() }) {
-		n.refuseCase("its constants are computed, sparse or not stored in full")
-	}
+	return shape, broadcasts
 }

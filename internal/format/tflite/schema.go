@@ -1,10 +1,10 @@
 package tflite
 
-// The slots of the schema's tables. A pair is a width followed by a height.
+// The slots of the schema's tables.
 const (
 	modelOperatorCodes, modelSubgraphs, modelDescription, modelBuffers = 1, 2, 3, 4
 
-	graphTensors, graphInputs, graphOperators = 0, 1, 3
+	graphTensors, graphInputs, graphOutputs, graphOperators = 0, 1, 2, 3
 
 	tensorShape, tensorType, tensorBuffer, tensorName   = 0, 1, 2, 3
 	tensorQuantization, tensorSparsity, tensorSignature = 4, 6, 7
@@ -16,27 +16,40 @@ const (
 	codeDeprecated, codeCustom, codeBuiltin = 0, 1, 3
 
 	operatorCode, operatorInputs, operatorOutputs, operatorOptionsType, operatorOptions = 0, 1, 2, 3, 4
+)
 
-	// The options of all convolutions and pools start alike.
-	windowPadding, windowStride            = 0, 1
-	convActivation, convDilation           = 3, 4
-	depthwiseActivation, depthwiseDilation = 4, 5
-	transposeActivation                    = 3
-	poolWindow, poolActivation             = 3, 5
+// The slots of the operators' options.
+const (
+	// All convolutions and pools start alike. A convolution's dilation follows its activation.
+	windowPadding, windowStride                           = 0, 1
+	convActivation, depthwiseActivation, conv3DActivation = 3, 4, 4
+	poolWindow, poolActivation                            = 3, 5
+
+	denseActivation, denseFormat, denseKeepDims, denseAsymmetric = 0, 1, 2, 3
+	matMulAdjointX, matMulAdjointY, matMulAsymmetric             = 0, 1, 2
 
 	// half_pixel_centers follows align_corners.
 	bilinearAlignCorners, nearestAlignCorners = 2, 0
 
-	arithmeticActivation, concatenationAxis, reducerKeepDims, mirrorMode = 0, 0, 0, 0
-	blockSize, reshapeNewShape, squeezeDims, denseKeepDims               = 0, 0, 0, 2
+	responseRadius, responseBias, responseAlpha, responseBeta = 0, 1, 2, 3
+
+	sliceBeginMask, sliceEndMask, sliceEllipsisMask, sliceNewAxisMask, sliceShrinkMask, sliceOffset = 0, 1, 2, 3, 4, 5
+
+	concatenationAxis, concatenationActivation, gatherAxis, gatherBatchDims, packAxis = 0, 1, 0, 1, 1
+
+	arithmeticActivation, leakyAlpha, geluApproximate, softmaxBeta, l2Activation = 0, 0, 0, 0, 0
+	reducerKeepDims, mirrorMode, blockSize, reshapeNewShape, squeezeDims         = 0, 0, 0, 0, 0
 )
 
 // optionsTypes has the member of the BuiltinOptions union that holds an operator's options.
 var optionsTypes = map[string]int{
 	"CONV_2D": 1, "DEPTHWISE_CONV_2D": 2, "AVERAGE_POOL_2D": 5, "MAX_POOL_2D": 5, "L2_POOL_2D": 5,
-	"FULLY_CONNECTED": 8, "CONCATENATION": 10, "ADD": 11, "RESIZE_BILINEAR": 15, "RESHAPE": 17,
-	"SPACE_TO_DEPTH": 19, "MUL": 21, "MEAN": 27, "SUB": 28, "DIV": 29, "SQUEEZE": 30,
-	"TRANSPOSE_CONV": 49, "RESIZE_NEAREST_NEIGHBOR": 74, "MIRROR_PAD": 77, "DEPTH_TO_SPACE": 94,
+	"FULLY_CONNECTED": 8, "SOFTMAX": 9, "CONCATENATION": 10, "ADD": 11, "L2_NORMALIZATION": 12,
+	"LOCAL_RESPONSE_NORMALIZATION": 13, "RESIZE_BILINEAR": 15, "RESHAPE": 17, "SPACE_TO_DEPTH": 19, "MUL": 21,
+	"GATHER": 23, "MEAN": 27, "SUM": 27, "REDUCE_PROD": 27, "REDUCE_MAX": 27, "REDUCE_MIN": 27, "REDUCE_ANY": 27,
+	"REDUCE_ALL": 27, "SUB": 28, "DIV": 29, "SQUEEZE": 30, "STRIDED_SLICE": 32, "TRANSPOSE_CONV": 49, "PACK": 59,
+	"UNPACK": 64, "RESIZE_NEAREST_NEIGHBOR": 74, "LEAKY_RELU": 75, "MIRROR_PAD": 77, "DEPTH_TO_SPACE": 94,
+	"BATCH_MATMUL": 101, "CONV_3D": 106, "CONV_3D_TRANSPOSE": 106, "GELU": 116,
 }
 
 // Values of TensorType.
@@ -52,11 +65,8 @@ const (
 	typeFloat64 = 10
 )
 
-// Values of Padding, MirrorPadMode and ActivationFunctionType.
+// Values of Padding and MirrorPadMode.
 const (
-	paddingSame, paddingValid        = 0, 1
-	mirrorReflect, mirrorSymmetric   = 0, 1
-	fusedNone, fusedReLU, fusedReLU6 = 0, 1, 3
+	paddingSame, paddingValid      = 0, 1
+	mirrorReflect, mirrorSymmetric = 0, 1
 )
-
-var fusedNames = []string{"NONE", "RELU", "RELU_N1_TO_1", "RELU6", "TANH", "SIGN_BIT"}

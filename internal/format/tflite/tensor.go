@@ -1,13 +1,14 @@
 package tflite
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
-	"github.com/opexplorer/opexplorer/internal/graph/model"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -19,160 +20,132 @@ var dtypes = map[int]ops.DType{
 	typeInt8: ops.Int8, typeUint8: ops.Uint8, typeInt16: ops.Int16, typeInt32: ops.Int32, typeInt64: ops.Int64,
 }
 
-// tensor is an activation or a constant. Its byte slices point into the file.
+// tensor is what the file says of an activation or a constant, and the value that it became.
 type tensor struct {
-	model.Value
-	kind   int       // the TensorType
-	stored ops.Shape // the file's shape, or nil if that is only a placeholder
-	why    string    // why Shape is nil
+	name string
+	ops.Spec
+	typeErr       error // unless it is nil, the Spec has no DType
+	half, sparse  bool
+	quantizedAxis int
+	buffer
 
+	sized   bool // Shape holds no placeholder
+	dynamic bool // an axis may change when the model runs
+	empty   bool // it is a constant of no elements
+
+	value   *graph.Value
 	live    bool // it depends on an input
-	pending bool // an operator has yet to write it
-
-	data, scales, zeroPoints []byte
-	quantizedAxis            int
-	// source is the constant of which this one is the dequantized form.
-	source *tensor
+	written bool // it is an operator's output
+	cost    int  // of a constant: about how many elements are computed to know it
 }
 
-func readTensor(t table, buffers [][]byte) (*tensor, error) {
-	q := t.table(tensorQuantization)
-	x := &tensor{
-		kind:   t.int8(tensorType),
-		scales: q.bytes(quantizationScale, 4), zeroPoints: q.bytes(quantizationZeroPoint, 8),
-		quantizedAxis: q.int32(quantizationDimension),
-	}
-	x.Name, x.Layout = t.string(tensorName), ops.NHWC
+// buffer is stored data, which points into the file, or why the file does not hold it.
+type buffer struct {
+	data []byte
+	cut  error
+}
+
+func (t *tensor) String() string { return "tensor " + words.Quote(t.name) }
+
+func readTensor(entry table, buffers []buffer) (*tensor, error) {
+	t := &tensor{name: entry.string(tensorName)}
 	// Buffer 0 is always empty, and may be left out.
-	if i := t.int32(tensorBuffer); i < 0 || i >= max(len(buffers), 1) {
-		return nil, fmt.Errorf("tensor %q uses buffer %d, but there are %d", x.Name, i, len(buffers))
-	} else if _, sparse := t.field(tensorSparsity); i > 0 && !sparse {
-		x.data = buffers[i]
+	if i := entry.int32(tensorBuffer); i < 0 || i >= max(len(buffers), 1) {
+		return t, fmt.Errorf("it uses buffer %d, but there are %d", i, len(buffers))
+	} else if i > 0 {
+		t.buffer = buffers[i]
 	}
-	dtype, known := dtypes[x.kind]
-	x.DType = dtype
-	if known {
-		x.stored = fixedShape(t.ints(tensorShape), t.ints(tensorSignature))
-	} else {
-		x.why = fmt.Sprintf("tensors of TFLite's type %d are not supported", x.kind)
+	kind := entry.int8(tensorType)
+	dtype, known := dtypes[kind]
+	if !known {
+		t.typeErr = fmt.Errorf("%v has TFLite's type %d, which is not supported", t, kind)
 	}
-	x.Shape = x.stored
-	if len(x.scales) == 4 {
-		x.Quantization = x.quantization()
-	}
-	return x, nil
+	t.DType, t.half = dtype, kind == typeFloat16
+	_, t.sparse = entry.field(tensorSparsity)
+	t.setShape(entry.ints(tensorShape), entry.ints(tensorSignature))
+	t.setQuantization(entry.table(tensorQuantization))
+	return t, entry.file.err
 }
 
-// fixedShape returns shape unless it holds a placeholder. The signature has −1
-// for each dynamic axis: a dynamic batch is 1, and 1 elsewhere is no real size.
-func fixedShape(shape, signature []int) ops.Shape {
-	if len(shape) > maxRank {
-		return nil
-	}
-	for axis, n := range shape {
-		dynamic := n < 0 || axis < len(signature) && signature[axis] < 0
+// setShape looks for placeholders. The signature has −1 for each dynamic
+// axis: a dynamic batch is 1, and 1 elsewhere is no real size.
+func (t *tensor) setShape(shape, signature []int) {
+	t.Shape, t.sized = shape, len(shape) <= maxRank
+	for axis, length := range shape {
+		dynamic := length < 0 || axis < len(signature) && signature[axis] < 0
+		t.dynamic = t.dynamic || dynamic
 		if dynamic && axis == 0 {
-			shape[0] = max(n, 1)
-		} else if n < 1 || dynamic && n == 1 {
-			return nil
+			shape[0] = max(length, 1)
+		} else if length < 1 || dynamic && length == 1 {
+			t.sized = false
 		}
 	}
-	return shape
 }
 
-func (t *tensor) quantization() (q ops.Quantization) {
-	if t.DType.IsFloat() || len(t.scales) == 0 {
-		return q
+// setQuantization leaves out that of an int32 bias, which follows from its layer's, and the
+// scale of 0 that old converters write for none.
+func (t *tensor) setQuantization(entry table) {
+	scales, zeroPoints := entry.bytes(quantizationScale, 4), entry.bytes(quantizationZeroPoint, 8)
+	t.quantizedAxis = entry.int32(quantizationDimension)
+	none := len(scales) == 0 || len(scales) == 4 && signed(scales) == 0
+	if none || !is8Bit(t.DType) && t.DType != ops.Int16 || !entry.file.spend(int64(len(scales)+len(zeroPoints)/2)) {
+		return
 	}
-	for b := range slices.Chunk(t.scales, 4) {
+	q := &t.Quantization
+	for b := range slices.Chunk(scales, 4) {
 		q.Scale = append(q.Scale, math.Float32frombits(uint32(signed(b))))
 	}
-	for b := range slices.Chunk(t.zeroPoints[:min(len(t.zeroPoints), 2*len(t.scales))], 8) {
+	for b := range slices.Chunk(zeroPoints, 8) {
 		q.ZeroPoint = append(q.ZeroPoint, int32(signed(b)))
 	}
 	if len(q.ZeroPoint) > 0 && slices.Min(q.ZeroPoint) == slices.Max(q.ZeroPoint) {
 		q.ZeroPoint = q.ZeroPoint[:1]
 	}
-	return q
 }
 
-func (t *tensor) isCodes() bool { return t.kind == typeInt8 || t.kind == typeUint8 }
+func is8Bit(dtype ops.DType) bool { return dtype == ops.Int8 || dtype == ops.Uint8 }
 
-func (t *tensor) elementSize() int {
-	if t.kind == typeFloat16 {
-		return 2
-	}
-	return t.DType.Size()
+func hasScale(spec ops.Spec) bool { return len(spec.Quantization.Scale) > 0 }
+
+func sameQuantization(p, q ops.Quantization) bool {
+	return slices.Equal(p.Scale, q.Scale) && p.ZeroPointOf(0) == q.ZeroPointOf(0)
 }
 
-// hasData reports whether the file holds all the values of a constant.
-func (t *tensor) hasData() bool {
-	if t.source != nil {
-		return t.source.hasData()
+// assign gives the tensor its value.
+func (t *tensor) assign(v *graph.Value) {
+	t.value, v.Name = v, t.name
+	if t.half {
+		v.Stored = "float16"
 	}
-	return !t.live && t.Shape != nil && len(t.data)/t.elementSize() == t.Shape.Len()
 }
 
-// ints returns a constant of at most the given number of integers.
-func (t *tensor) ints(most int) ([]int, bool) {
-	if t == nil || t.kind != typeInt32 && t.kind != typeInt64 || !t.hasData() || t.Shape.Len() > most {
-		return nil, false
+// load makes the value of a tensor that is no input, and that no operator writes.
+func (t *tensor) load() {
+	t.empty, t.cost = slices.Contains(t.Shape, 0), costOf(t.Shape)
+	width := t.DType.Size()
+	if t.half {
+		width = 2
 	}
-	values, size := make([]int, t.Shape.Len()), t.elementSize()
-	for i := range values {
-		v := signed(t.data[i*size : (i+1)*size])
-		if v != int64(int32(v)) {
-			return nil, false
-		}
-		values[i] = int(v)
+	switch {
+	case t.typeErr != nil || !t.sized:
+		t.assign(graph.Unknown(cmp.Or(t.typeErr, fmt.Errorf("%v has the shape %v, which is empty or open", t, t.Shape))))
+	case t.sparse:
+		t.assign(t.unavailable(fmt.Errorf("%v is sparse, which is not supported", t)))
+	case len(t.data)/width != t.Shape.Len():
+		t.assign(graph.Unknown(fmt.Errorf("%v is not stored in full: it has %d bytes for %v", t, len(t.data), t.Spec)))
+	default:
+		t.assign(graph.Constant(t.name, t.Spec, func() (ops.AnyTensor, error) {
+			out, err := ops.New(t.Spec)
+			if err == nil {
+				rawmem.Unpack(out, t.data, width, rawmem.Float16)
+			}
+			return out, err
+		}))
 	}
-	return values, true
 }
 
-// decode copies out a constant that hasData. An absent one gives nil.
-func (t *tensor) decode(limits limit.Limits) (ops.AnyTensor, error) {
-	if t == nil {
-		return nil, nil
-	}
-	if t.source != nil {
-		return t.source.decodeReal(limits)
-	}
-	if err := limits.CheckShape(t.Shape); err != nil {
-		return nil, fmt.Errorf("tensor %q: %w", t.Name, err)
-	}
-	out, err := ops.New(ops.Spec{DType: t.DType, Shape: t.Shape, Quantization: t.quantization()})
-	if err != nil {
-		return nil, err
-	}
-	rawmem.Unpack(out, t.data, t.elementSize(), rawmem.Float16)
-	return out, nil
-}
-
-// decodeReal is decode, with codes turned into scale·(code − zero point).
-func (t *tensor) decodeReal(limits limit.Limits) (ops.AnyTensor, error) {
-	codes, err := t.decode(limits)
-	if err != nil || codes == nil || t.DType.IsFloat() {
-		return codes, err
-	}
-	q := codes.Spec().Quantization
-	channels, stride := len(q.Scale), 1
-	if channels == 0 || len(q.ZeroPoint) > 1 && len(q.ZeroPoint) != channels {
-		return nil, fmt.Errorf("tensor %q has %d scales and %d zero points; it needs one of each, or one per channel",
-			t.Name, channels, len(q.ZeroPoint))
-	}
-	// Some converters give a bias the quantized dimension of its kernel.
-	if channels > 1 {
-		axis := min(t.quantizedAxis, len(t.Shape)-1)
-		if axis < 0 || t.Shape[axis] != channels {
-			return nil, fmt.Errorf("tensor %q has %d scales, which do not fit axis %d of %v",
-				t.Name, channels, t.quantizedAxis, t.Shape)
-		}
-		stride = t.Shape.Strides()[axis]
-	}
-	out := &ops.Tensor[float32]{Shape: t.Shape, Data: make([]float32, t.Shape.Len())}
-	for i := range out.Data {
-		c := i / stride % channels
-		out.Data[i] = q.ScaleOf(c) * float32(codes.Int(i)-int64(q.ZeroPointOf(c)))
-	}
-	return out, nil
+// unavailable returns a constant that has the stored shape but no data. The layers that read
+// it cannot run, but keep their sizes and receptive fields.
+func (t *tensor) unavailable(why error) *graph.Value {
+	return graph.Constant(t.name, t.Spec, func() (ops.AnyTensor, error) { return nil, why })
 }

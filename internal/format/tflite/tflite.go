@@ -1,181 +1,215 @@
-// Package tflite reads the main graph of a TensorFlow Lite model.
+// Package tflite translates the main graph of a TensorFlow Lite model into a graph of our own operators.
 package tflite
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
+	"github.com/opexplorer/opexplorer/ops"
 )
 
-// Read lists a model's layers. Their cases refer to content, which must stay
+// Read translates a model. Its constants refer to content, which must stay
 // valid and unchanged for as long as they are used.
-func Read(content []byte, options model.Options) (*model.Model, error) {
+func Read(content []byte, options model.Options) (*graph.Graph, error) {
 	if len(content) < 8 || string(content[4:8]) != "TFL3" {
 		return nil, errors.New(`not a TFLite model: bytes 4 to 7 must be "TFL3"`)
 	}
-	file := newFlatbuffer(content)
-	m, err := readModel(file.follow(0), options)
-	if file.err != nil {
-		err = file.err // whatever else went wrong followed from it
+	r := &reader{
+		file: newFlatbuffer(content), graph: &graph.Graph{Format: "TFLite"}, limits: options.Limits,
+		batched: map[*graph.Value]batching{}, replaced: map[*graph.Layer]bool{},
 	}
-	if err != nil {
+	if err := r.read(options); err != nil {
 		return nil, fmt.Errorf("TFLite model: %w", err)
 	}
-	return m, nil
+	return r.graph, nil
 }
 
-func readModel(root table, options model.Options) (*model.Model, error) {
+// reader holds what the translations of all nodes share.
+type reader struct {
+	file    *flatbuffer
+	graph   *graph.Graph
+	limits  limit.Limits
+	tensors []*tensor
+	resized bool // an input was given another shape than the stored one
+
+	batched  map[*graph.Value]batching // by the output of a SPACE_TO_BATCH_ND
+	replaced map[*graph.Layer]bool     // the parts of dilated convolutions
+}
+
+func (r *reader) read(options model.Options) error {
+	root := r.file.follow(0)
+	main := table{}
+	for _, main = range root.tables(modelSubgraphs) {
+		break
+	}
+	if r.file.err != nil || main.file == nil {
+		return cmp.Or(r.file.err, errors.New("it has no graph"))
+	}
+	buffers := readBuffers(root)
+	if err := r.readTensors(main, buffers); err != nil {
+		return err
+	}
+	nodes, err := r.readNodes(root, main)
+	if err != nil {
+		return err
+	}
+	inputs, err := r.pick(main.ints(graphInputs), false)
+	if err != nil {
+		return fmt.Errorf("the graph's inputs: %w", err)
+	}
+	outputs, err := r.pick(main.ints(graphOutputs), false)
+	if err != nil {
+		return fmt.Errorf("the graph's outputs: %w", err)
+	}
 	root.bytes(modelDescription, 1) // unused, but a cut may fall there
-	graphs := root.tables(modelSubgraphs)
-	if len(graphs) == 0 {
-		return nil, errors.New("it has no graph")
+	for _, b := range buffers {
+		r.file.err = cmp.Or(r.file.err, b.cut)
 	}
-	tensors, err := readTensors(graphs[0], readBuffers(root))
-	if err != nil {
-		return nil, err
+	if err := cmp.Or(r.file.err, r.addInputs(inputs, options)); err != nil {
+		return err
 	}
-	m := &model.Model{Format: "TFLite"}
-	inputs, err := pick(tensors, graphs[0].ints(graphInputs), false)
-	if err != nil {
-		return nil, fmt.Errorf("the graph's inputs: %w", err)
-	}
-	if m.Inputs, err = shapeInputs(inputs, options); err != nil {
-		return nil, err
-	}
-	nodes, err := readNodes(root, graphs[0], tensors)
-	if err != nil {
-		return nil, err
-	}
-	for i, n := range nodes {
-		for _, t := range n.inputs {
-			if t != nil && t.pending {
-				return nil, fmt.Errorf("operator %d (%s) reads %q before it is written: the graph is cyclic or out of order",
-					i, n.op, t.Name)
-			}
-		}
-		for _, t := range n.outputs {
-			t.pending = false
-		}
-		n.limits = options.Limits
-		if len(n.outputs) > 0 && len(n.activations()) > 0 {
-			m.Layers = append(m.Layers, n.layer())
-		} else {
-			n.fold()
-		}
-	}
-	return m, nil
+	return r.translate(nodes, outputs)
 }
 
-func readBuffers(root table) (buffers [][]byte) {
+func readBuffers(root table) (buffers []buffer) {
 	for _, b := range root.tables(modelBuffers) {
 		data := b.bytes(bufferData, 1)
 		// Large models keep their data after the flatbuffer. Offsets 0 and 1 mean none.
 		if offset := b.scalar(bufferOffset, 8, 0); offset != 0 && offset != 1 {
 			data = root.file.span(offset, b.scalar(bufferSize, 8, 0))
 		}
-		buffers = append(buffers, data)
+		// A cut is reported later, by the name of what needs the data.
+		buffers = append(buffers, buffer{data, root.file.takeError()})
 	}
 	return buffers
 }
 
 // readTensors adds its index to the name of a tensor that has none of its own.
-func readTensors(graph table, buffers [][]byte) (tensors []*tensor, err error) {
+func (r *reader) readTensors(main table, buffers []buffer) error {
 	taken := map[string]bool{"": true}
-	for i, entry := range graph.tables(graphTensors) {
+	for i, entry := range main.tables(graphTensors) {
 		t, err := readTensor(entry, buffers)
+		for taken[t.name] && r.file.spend(int64(len(t.name))) {
+			t.name += fmt.Sprintf("#%d", i)
+		}
 		if err != nil {
-			return nil, err
+			return fmt.Errorf("tensor %s: %w", cmp.Or(quoteAny(t.name), fmt.Sprint(i)), cmp.Or(r.file.err, err))
 		}
-		for taken[t.Name] && graph.file.spend(int64(len(t.Name))) {
-			t.Name += fmt.Sprintf("#%d", i)
-		}
-		taken[t.Name] = true
-		tensors = append(tensors, t)
+		taken[t.name] = true
+		r.tensors = append(r.tensors, t)
 	}
-	return tensors, nil
+	return r.file.err
+}
+
+// quoteAny quotes a name, unless it is empty.
+func quoteAny(name string) string {
+	if name == "" {
+		return ""
+	}
+	return words.Quote(name)
 }
 
 // pick looks up tensors. If they are optional, index −1 gives nil.
-func pick(tensors []*tensor, indices []int, optional bool) ([]*tensor, error) {
+func (r *reader) pick(indices []int, optional bool) ([]*tensor, error) {
 	picked := make([]*tensor, len(indices))
 	for i, index := range indices {
-		if index >= 0 && index < len(tensors) {
-			picked[i] = tensors[index]
+		if index >= 0 && index < len(r.tensors) {
+			picked[i] = r.tensors[index]
 		} else if !optional || index != -1 {
-			return nil, fmt.Errorf("there is no tensor %d among the %d", index, len(tensors))
+			return nil, fmt.Errorf("there is no tensor %d among the %d", index, len(r.tensors))
 		}
 	}
 	return picked, nil
 }
 
-func shapeInputs(inputs []*tensor, options model.Options) (values []model.Value, err error) {
-	var names []string
-	for i, t := range inputs {
-		if t.live {
-			return nil, fmt.Errorf("the input %q is listed twice", t.Name)
-		}
-		t.live = true
-		if shape := options.ShapeOf(i, t.Name); shape != nil {
-			if t.stored != nil && len(shape) != len(t.stored) || len(shape) > maxRank || isEmpty(shape) {
-				return nil, fmt.Errorf("the input %q cannot be %v: it must keep its number of axes, each of length 1 or more",
-					t.Name, shape)
-			}
-			t.Shape = slices.Clone(shape)
-		}
-		if err := options.Limits.CheckShape(t.Shape); err != nil {
-			return nil, fmt.Errorf("the input %q: %w", t.Name, err)
-		}
-		if t.Shape == nil && t.why == "" {
-			t.why = model.DynamicInput(t.Name)
-		}
-		values, names = append(values, t.Value), append(names, t.Name)
-	}
-	for _, name := range slices.Sorted(maps.Keys(options.InputShapes)) {
-		if name != "" && !slices.Contains(names, name) {
-			return nil, fmt.Errorf("there is no input %q; the inputs are %q", name, names)
-		}
-	}
-	return values, nil
-}
-
-func readNodes(root, graph table, tensors []*tensor) (nodes []*node, err error) {
+func (r *reader) readNodes(root, main table) (nodes []*node, err error) {
 	var kinds []node
 	for _, code := range root.tables(modelOperatorCodes) {
 		// Old files have only the 8-bit code, which new ones cap at 127.
-		kind := node{op: builtinName(max(code.int8(codeDeprecated), code.int32(codeBuiltin)))}
+		kind := node{reader: r, op: builtinName(max(code.int8(codeDeprecated), code.int32(codeBuiltin)))}
 		kind.rule = rules[kind.op]
 		if name := code.string(codeCustom); kind.op == "CUSTOM" && name != "" {
 			kind.op = name
 		}
 		kinds = append(kinds, kind)
 	}
-	for i, entry := range graph.tables(graphOperators) {
+	for i, entry := range main.tables(graphOperators) {
 		code := entry.int32(operatorCode)
 		if code < 0 || code >= len(kinds) {
 			return nil, fmt.Errorf("operator %d uses code %d, but there are %d", i, code, len(kinds))
 		}
 		n := kinds[code]
-		n.options = entry.table(operatorOptions)
-		if got := entry.int8(operatorOptionsType); got == 0 || got != optionsTypes[n.op] {
-			n.options.slots = nil // Those of another type count as absent.
-		}
-		if n.inputs, err = pick(tensors, entry.ints(operatorInputs), true); err == nil {
-			n.outputs, err = pick(tensors, entry.ints(operatorOutputs), false)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("operator %d (%s): %w", i, n.op, err)
-		}
-		for _, t := range n.outputs {
-			if t.pending || t.live {
-				return nil, fmt.Errorf("operator %d (%s) writes %q, which already has a source: the graph is cyclic or damaged",
-					i, n.op, t.Name)
-			}
-			t.pending, t.data = true, nil
+		n.index = i
+		if err := n.read(entry); err != nil {
+			return nil, fmt.Errorf("%v: %w", &n, err)
 		}
 		nodes = append(nodes, &n)
 	}
-	return nodes, nil
+	return nodes, r.file.err
+}
+
+func (r *reader) addInputs(inputs []*tensor, options model.Options) error {
+	var names []string
+	for i, t := range inputs {
+		if t.live || t.written {
+			return fmt.Errorf("the input %q already has a source: it is listed twice, or an operator writes it", t.name)
+		}
+		v := graph.Input(t.name, t.Spec)
+		switch shape := options.ShapeOf(i, t.name); {
+		case shape != nil:
+			if t.sized && len(shape) != len(t.Shape) || len(shape) > maxRank || isEmpty(shape) {
+				return fmt.Errorf("the input %q cannot be %v: it must keep its number of axes, each of length 1 or more",
+					t.name, shape)
+			}
+			v.Shape = slices.Clone(shape)
+			r.resized = r.resized || !slices.Equal(shape, t.Shape)
+		case !t.sized:
+			v.Shape, v.Err = nil, errors.New(model.DynamicInput(t.name))
+		}
+		if err := r.limits.CheckShape(v.Shape); err != nil {
+			return fmt.Errorf("the input %q: %w", t.name, err)
+		}
+		v.Err, t.live = cmp.Or(t.typeErr, v.Err), true
+		t.assign(v)
+		r.graph.Inputs, names = append(r.graph.Inputs, v), append(names, t.name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(options.InputShapes)) {
+		if name != "" && !slices.Contains(names, name) {
+			return fmt.Errorf("there is no input %q; the inputs are %q", name, names)
+		}
+	}
+	return nil
+}
+
+func isEmpty(shape ops.Shape) bool { return len(shape) > 0 && slices.Min(shape) < 1 }
+
+func (r *reader) translate(nodes []*node, outputs []*tensor) error {
+	for _, t := range r.tensors {
+		if !t.live && !t.written {
+			t.load()
+		}
+	}
+	for _, n := range nodes {
+		for _, t := range n.inputs {
+			if t != nil && t.value == nil {
+				return fmt.Errorf("%v reads %v before it is written: the graph is cyclic or out of order", n, t)
+			}
+		}
+		n.add()
+		if r.file.err != nil {
+			return fmt.Errorf("%v: %w", n, r.file.err)
+		}
+	}
+	for _, t := range outputs {
+		r.graph.Outputs = append(r.graph.Outputs, t.value)
+	}
+	r.dropReplaced()
+	return nil
 }

@@ -1,0 +1,83 @@
+package tflite
+
+import (
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// apply applies an operator without weights.
+func apply(op ops.Operator, inputs ...*graph.Value) *graph.Value {
+	return graph.Apply(op, nil, inputs...)
+}
+
+func elemwise(mode ops.ElemwiseMode, inputs ...*graph.Value) *graph.Value {
+	return apply(&ops.Elemwise{Mode: mode}, inputs...)
+}
+
+// nested applies an associative operator to any number of inputs.
+func nested(op ops.Operator, inputs []*graph.Value) *graph.Value {
+	const most = 6
+	if len(inputs) <= most {
+		return apply(op, inputs...)
+	}
+	var parts []*graph.Value
+	for group := range slices.Chunk(inputs, most) {
+		if len(group) > 1 {
+			group = []*graph.Value{apply(op, group...)}
+		}
+		parts = append(parts, group[0])
+	}
+	return nested(op, parts)
+}
+
+// shaped, labelled and converted add no node where nothing would change.
+
+func shaped(v *graph.Value, shape ...int) *graph.Value {
+	if slices.Equal(v.Shape, shape) {
+		return v
+	}
+	return apply(&ops.Reshape{Shape: shape}, v)
+}
+
+func labelled(v *graph.Value, q ops.Quantization) *graph.Value {
+	if sameQuantization(v.Quantization, q) {
+		return v
+	}
+	return v.View(v.Shape, q)
+}
+
+func converted(v *graph.Value, to ops.DType) *graph.Value {
+	if v.DType == to {
+		return v
+	}
+	return apply(&ops.Cast{To: to}, v)
+}
+
+// plain takes codes as the integers that they are.
+func plain(v *graph.Value) *graph.Value { return labelled(v, ops.Quantization{}) }
+
+// permuted reorders the axes of v, once it has a shape.
+func permuted(v *graph.Value, shape ops.Shape, order ...int) *graph.Value {
+	return apply(&ops.Transpose{Order: order}, shaped(v, shape...))
+}
+
+func ones(n int) []int { return slices.Repeat([]int{1}, n) }
+
+// withAxis returns a shape that has one more axis, of length 1.
+func withAxis(shape ops.Shape, axis int) ops.Shape {
+	return slices.Concat(shape[:axis], ops.Shape{1}, shape[axis:])
+}
+
+// integers returns a constant list.
+func integers(dtype ops.DType, values []int) *graph.Value {
+	t, err := ops.New(ops.Spec{DType: dtype, Shape: ops.Shape{len(values)}})
+	if err != nil {
+		return graph.Unknown(err)
+	}
+	for i, v := range values {
+		t.SetInt(i, int64(v))
+	}
+	return graph.Literal(t)
+}
