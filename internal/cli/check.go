@@ -59,16 +59,11 @@ func (a *app) checkPath(ctx context.Context, root string, t *tally) {
 	}
 	for entry := range a.readCases(paths) {
 		a.remark(entry.Remarks...)
-		a.checkEntry(ctx, entry, nil, t)
+		a.checkEntry(ctx, entry, t)
 	}
 	for _, folder := range folders {
 		for _, test := range onnx.ReadTests(folder, a.limits) {
-			if test.Skip != "" {
-				t.Skipped++
-				a.notef("skip %s: %s", test.Where, test.Skip)
-			} else {
-				a.checkEntry(ctx, casefile.Entry{Case: test.Case, Where: test.Where, Err: test.Err}, onnx.Tolerance, t)
-			}
+			a.checkTest(ctx, test, t)
 		}
 	}
 }
@@ -96,10 +91,7 @@ func findCases(root string) (paths, folders []string, err error) {
 // checkedCellBytes holds ref's cell and the expected one, with their bounds.
 const checkedCellBytes = 160
 
-// slack is the error that a file format allows its expected floats, or nil.
-type slack func(want float64) float64
-
-func (a *app) checkEntry(ctx context.Context, entry casefile.Entry, allowed slack, t *tally) {
+func (a *app) checkEntry(ctx context.Context, entry casefile.Entry, t *tally) {
 	progress.Report(ctx, "checking cases", t.Passed+t.Failed+t.Skipped, 0)
 	if entry.Err == nil && entry.Case.Expect != nil {
 		entry.Err = files.Named(entry.Label(), catalog.CheckMemory(entry.Case, checkedCellBytes))
@@ -112,17 +104,22 @@ func (a *app) checkEntry(ctx context.Context, entry casefile.Entry, allowed slac
 		t.Skipped++
 		a.notef("skip %s: it has no expect", entry.Label())
 	default:
-		if err := a.checkCase(progress.Mute(ctx), entry.Case, allowed); err != nil {
-			t.Failed++
-			a.mismatch()
-			a.notef("FAIL %s: %v", entry.Label(), err)
-		} else {
-			t.Passed++
-		}
+		a.count(t, entry.Label(), a.checkCase(progress.Mute(ctx), entry.Case))
 	}
 }
 
-func (a *app) checkCase(ctx context.Context, c ops.Case, allowed slack) error {
+// count enters a check that has run, and what it found wrong.
+func (a *app) count(t *tally, label string, wrong error) {
+	if wrong == nil {
+		t.Passed++
+		return
+	}
+	t.Failed++
+	a.mismatch()
+	a.notef("FAIL %s: %v", label, wrong)
+}
+
+func (a *app) checkCase(ctx context.Context, c ops.Case) error {
 	reference, err := compare.Expect(ctx, c.Op, c.Inputs...)
 	if err != nil {
 		return err
@@ -131,32 +128,26 @@ func (a *app) checkCase(ctx context.Context, c ops.Case, allowed slack) error {
 		return fmt.Errorf("the output is %v, but expect is %v", reference.Spec, c.Expect.Spec())
 	}
 	want := reference.Stored(c.Expect)
-	wantOfFast := want
-	if allowed != nil && want.Spec.DType.IsFloat() {
-		for i, cell := range want.Cells {
-			want.Cells[i].Bound = max(cell.Bound, allowed(cell.Float))
-		}
-		// A loose expect must not excuse fast, which is held to ref instead.
-		wantOfFast = reference
-	}
 	if report := want.Compare(reference.Tensor(), compare.Tolerance{}); !report.OK() {
 		return fmt.Errorf("ref: %v", report)
 	}
-	if allowed == nil {
-		// The doubled bound excuses a few stray cells, but no errors that rounding never makes.
-		report, err := reference.Judge(ctx, c, c.Expect, compare.Tolerance{})
-		if err != nil {
-			return err
-		}
-		if report.Subtle || report.Pattern != "" {
-			return fmt.Errorf("expect, against ref: %v", report)
-		}
+	// The doubled bound excuses a few stray cells, but no errors that rounding never makes.
+	report, err := reference.Judge(ctx, c, c.Expect, compare.Tolerance{})
+	if err != nil {
+		return err
 	}
+	if report.Subtle || report.Pattern != "" {
+		return fmt.Errorf("expect, against ref: %v", report)
+	}
+	return a.checkFast(c, want)
+}
+
+func (a *app) checkFast(c ops.Case, want *compare.Expected) error {
 	plan, output, err := verify.RunFast(c, a.fast)
 	if err != nil {
 		return err
 	}
-	if report := wantOfFast.Compare(output, compare.Tolerance{Winograd: plan.Winograd()}); !report.OK() {
+	if report := want.Compare(output, compare.Tolerance{Winograd: plan.Winograd()}); !report.OK() {
 		return fmt.Errorf("fast: %v", report)
 	}
 	return nil

@@ -4,76 +4,140 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/cases/catalog"
-	"github.com/opexplorer/opexplorer/internal/graph/field"
-	"github.com/opexplorer/opexplorer/internal/graph/model"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// call is one node with its inputs, and what its rule finds out.
+// rule translates a node, and returns its first output. It finds that the node has a first input, unless
+// it is a Constant, and that every input is known. A setting that cannot be read counts as left out, and
+// spoils the result afterwards.
+type rule func(*call) value
+
+// call is one node with its inputs.
 type call struct {
 	*reader
 	*node
-	in []*value // nil where left out
+	opset int
+	in    []value // nil where left out
 
-	out    value
-	shapes []ops.Shape // of each output, if they differ
-	step   field.Step
-	work   float64
-	// build and fold take the data of the inputs, which is nil where left out.
-	build  func(in []ops.AnyTensor) (ops.Case, error)
-	fold   func(in []ops.AnyTensor) (ops.AnyTensor, error)
-	noCase error
-	// badSetting is the first setting that could not be read, and counted as absent. It overrides what the rule finds.
-	badSetting error
+	asked   []string // the attributes that the rule has looked for
+	err     error    // the first reason why there is no translation
+	others  []value  // the outputs after the first
+	results []value  // one for each output, in the end
+	// element is the first output's type in the file, if the rule knows better than the inputs.
+	element element
+	// pointwise describes the output of an opaque node that works cell by cell.
+	pointwise *info
 }
 
-func (c *call) infer() error {
-	op, known := operators[c.op]
-	if !known {
-		op, known = elementwise[c.op]
+// refusal says why a node has no translation, and names it.
+type refusal struct{ error }
+
+func (r *reader) translate(n *node, opset int, values scope) *call {
+	c := &call{reader: r, node: n, opset: opset}
+	for _, name := range n.inputs {
+		c.in = append(c.in, values[name])
 	}
-	// Quant is QONNX's, whose domain has had several names.
-	if !known || !isStandard(c.domain) && c.op != "Quant" && c.op != "BipolarQuant" {
-		return fmt.Errorf("the operator %s of %q is not known", c.op, c.outputs[0])
+	results := c.run()
+	for i := range n.outputs {
+		v := at(results, i)
+		switch {
+		case c.err != nil:
+			v = graph.Unknown(c.err)
+		case v == nil:
+			v = graph.Unknown(c.errorf("has the output %s, which is not computed", words.Quote(n.outputs[i])))
+		case v.Err != nil:
+			v = graph.Unknown(c.named(v.Err))
+		}
+		c.results = append(c.results, v)
 	}
-	if c.op == "Constant" {
-		return op.rule(c)
+	return c
+}
+
+func (c *call) run() []value {
+	rule := ruleOf(c.domain, c.op)
+	if f := c.functions[c.function()]; f != nil && (rule == nil || !isStandard(c.domain)) {
+		return c.inline(f)
 	}
-	if c.input(0) == nil {
-		return c.errorf("has no input")
+	if rule == nil {
+		c.err = refusal{fmt.Errorf("the operator %s of %q is not known", words.Plain(c.op), c.outputs[0])}
+		return nil
 	}
-	if err := c.checkSignature(op); err != nil {
-		return err
+	if c.checkInputs(); c.err != nil {
+		return nil
 	}
-	for _, v := range append(c.activations(), c.in[0]) {
-		if v.shape == nil {
-			return errors.New(v.why)
+	results := append([]value{rule(c)}, c.others...)
+	if results[0].Err == nil {
+		c.checkAttributes()
+	}
+	for i, v := range results {
+		if v != nil && !slices.Contains(c.in, v) {
+			c.typed(v, c.elementOf(i, v))
 		}
 	}
-	if !isStatic(c.in[0].shape) && !c.in[0].constant || len(c.in[0].shape) > maxRank {
-		return c.errorf("reads the unusable shape %v", c.in[0].shape)
-	}
-	c.out.element, c.out.shape = c.in[0].element, slices.Clone(c.in[0].shape)
-	err := op.rule(c)
-	return cmp.Or(c.badSetting, err)
+	return results
 }
 
-func (c *call) refuse(err error) { c.badSetting = cmp.Or(c.badSetting, err) }
-
-func (c *call) checkOperand(v *value) error {
-	if v == nil {
-		return c.errorf("has an operand left out")
-	} else if v.shape == nil {
-		return errors.New(v.why)
+func (c *call) checkInputs() {
+	if c.optional(0) == nil && c.op != "Constant" {
+		c.fail("has no input")
 	}
-	return nil
+	for _, v := range c.in {
+		switch {
+		case v == nil || c.err != nil:
+		case v.Err != nil:
+			c.err = v.Err
+		case c.widened[v].isNarrowInteger() && !slices.Contains(takeNarrowIntegers, c.op):
+			c.fail("reads %s, whose type %v is read only as codes", v.Label(), c.widened[v])
+		}
+	}
+}
+
+// checkAttributes keeps a setting under a name that is not read from passing for its default.
+func (c *call) checkAttributes() {
+	c.ignore("consumed_inputs") // a hint on memory in the first operator sets
+	for _, name := range slices.Sorted(maps.Keys(c.attributes)) {
+		if !slices.Contains(c.asked, name) {
+			c.fail("has the attribute %s, which is not known", words.Quote(name))
+		}
+	}
+}
+
+// elementOf returns the type in the file of the i-th result, where that is a matter: floats keep the first float input's.
+func (c *call) elementOf(i int, result value) element {
+	if i == 0 && c.element != 0 {
+		return c.element
+	}
+	for _, v := range c.in {
+		if v != nil && v.DType == ops.Float32 && result.DType == ops.Float32 {
+			return c.widened[v]
+		}
+	}
+	return 0
 }
 
 func (c *call) errorf(format string, args ...any) error {
-	return fmt.Errorf("%s %q %s", c.op, c.outputs[0], fmt.Sprintf(format, args...))
+	return refusal{fmt.Errorf("%s %q %s", words.Plain(c.op), c.outputs[0], fmt.Sprintf(format, args...))}
+}
+
+// named puts the node's name before an operator's complaint. The cause of an earlier node stays as it is.
+func (c *call) named(err error) error {
+	if _, ok := errors.AsType[*ops.ParamError](err); ok {
+		return c.errorf("is refused by %v", err)
+	}
+	return err
+}
+
+// fail spoils all of the node's outputs, and returns an unknown value.
+func (c *call) fail(format string, args ...any) value {
+	if c.err == nil {
+		c.err = c.errorf(format, args...)
+	}
+	return graph.Unknown(c.err)
 }
 
 // at returns list[i], or the zero value past the end.
@@ -84,157 +148,132 @@ func at[T any](list []T, i int) (item T) {
 	return item
 }
 
-func (c *call) input(i int) *value { return at(c.in, i) }
+// optional returns the i-th input, or nil.
+func (c *call) optional(i int) value { return at(c.in, i) }
 
-func (c *call) activations() []*value {
-	return slices.DeleteFunc(slices.Clone(c.in), func(v *value) bool { return v == nil || v.constant })
+// input returns the i-th input, which is unknown if it is left out.
+func (c *call) input(i int) value {
+	if v := c.optional(i); v != nil {
+		return v
+	}
+	return c.fail("lacks its input number %d", i+1)
+}
+
+// operands returns all inputs, of which none may be left out.
+func (c *call) operands() (values []value) {
+	for i := range c.in {
+		values = append(values, c.input(i))
+	}
+	return values
+}
+
+// ignore accepts attributes that change no value.
+func (c *call) ignore(names ...string) { c.asked = append(c.asked, names...) }
+
+func (c *call) has(name string) bool {
+	_, given := c.attributes[name]
+	return given
+}
+
+// need checks that a setting without a default is given, as an attribute or else as the i-th input.
+// Input 0 stands for a setting that is never an input.
+func (c *call) need(name string, i int) {
+	if !c.has(name) && (i == 0 || c.optional(i) == nil) {
+		c.fail("lacks its %s, for which there is no default", name)
+	}
+}
+
+// attribute returns one that holds data of a kind. One without any is a zero that its writer left out.
+func (c *call) attribute(name, kind string) (a attribute, given bool) {
+	c.asked = append(c.asked, name)
+	a, given = c.attributes[name]
+	if cmp.Or(a.kind(), kind) != kind {
+		c.fail("has the attribute %q of the wrong type; it must hold %s", name, kind)
+		return attribute{}, false
+	}
+	return a, given
+}
+
+func (c *call) integers(name string) []int {
+	a, _ := c.attribute(name, holdsIntegers)
+	return a.ints
 }
 
 func (c *call) integer(name string, otherwise int) int {
-	if a, ok := c.attributes[name]; ok {
+	if a, given := c.attribute(name, holdsIntegers); given {
 		return at(a.ints, 0)
 	}
 	return otherwise
 }
 
-func (c *call) text(name, otherwise string) string { return cmp.Or(c.attributes[name].text, otherwise) }
+func (c *call) flag(name string) bool { return c.integer(name, 0) != 0 }
 
-// small returns the data of the i-th input, which decides a shape. It is nil
-// if that input is left out or empty.
-func (c *call) small(i int) (t ops.AnyTensor) {
-	const most = 1 << 12
-	var err error
-	switch v := c.input(i); {
-	case v == nil || v.shape.Len() == 0:
-	case !v.constant:
-		err = c.errorf("depends on the values of %q, which are known only when the model runs", v.name)
-	case v.load == nil:
-		err = errors.New(v.why)
-	case v.peak > most:
-		err = c.errorf("takes its settings from a tensor of more than %d values", most)
-	default:
-		t, err = v.load()
+func (c *call) float(name string, otherwise float64) float64 {
+	if a, given := c.attribute(name, holdsFloats); given {
+		return at(a.floats, 0)
 	}
-	c.refuse(err)
-	return t
+	return otherwise
 }
 
-func listOf[T any](t ops.AnyTensor, get func(ops.AnyTensor, int) T) (list []T) {
-	for i := 0; t != nil && i < t.Spec().Shape.Len(); i++ {
-		list = append(list, get(t, i))
+func (c *call) text(name, otherwise string) string {
+	a, _ := c.attribute(name, holdsText)
+	return cmp.Or(a.text, otherwise)
+}
+
+// choose returns the meaning of an attribute that is one of some words.
+func choose[T any](c *call, name, otherwise string, meanings map[string]T) T {
+	word := c.text(name, otherwise)
+	meaning, ok := meanings[word]
+	if !ok {
+		c.fail("has the %s %s; those that are read are %v", name, words.Quote(word), slices.Sorted(maps.Keys(meanings)))
 	}
-	return list
+	return meaning
 }
 
 // ints returns a setting that was an attribute in older operator sets, and is the i-th input in newer ones.
 func (c *call) ints(name string, i int) []int {
-	if a, ok := c.attributes[name]; ok {
+	if a, given := c.attribute(name, holdsIntegers); given {
 		return a.ints
 	}
-	return listOf(c.small(i), func(t ops.AnyTensor, i int) int { return int(t.Int(i)) })
+	return c.intsOf(c.optional(i))
 }
 
-// resolve counts negative axes from the end.
-func (c *call) resolve(rank int, axes ...int) ([]int, error) {
-	var resolved []int
+// floats is ints for floats.
+func (c *call) floats(name string, i int) []float64 {
+	if a, given := c.attribute(name, holdsFloats); given {
+		return a.floats
+	}
+	return c.floatsOf(c.optional(i))
+}
+
+// resolve counts negative axes from the end. If one is wrong it returns none.
+func (c *call) resolve(rank int, axes ...int) (resolved []int) {
 	for _, axis := range axes {
 		if axis < -rank || axis >= rank || slices.Contains(resolved, (axis+rank)%rank) {
-			return nil, c.errorf("has axes %v; each must be a different one of %d", axes, rank)
+			c.fail("has the axes %v; each must be a different one of %d", axes, rank)
+			return nil
 		}
 		resolved = append(resolved, (axis+rank)%rank)
 	}
-	return resolved, nil
+	return resolved
 }
 
-func (c *call) axis(otherwise int) (int, error) {
-	axes, err := c.resolve(len(c.in[0].shape), c.integer("axis", otherwise))
-	return at(axes, 0), err
+// axis returns the attribute of that name as an axis of x. It is 0 if the call has failed.
+func (c *call) axis(x value, otherwise int) int {
+	return at(c.resolve(len(x.Shape), c.integer("axis", otherwise)), 0)
 }
 
-// axes returns the axes that a node names, or all of them if it names none.
-func (c *call) axes(i int) []int {
-	axes, err := c.resolve(len(c.in[0].shape), c.ints("axes", i)...)
-	c.refuse(err)
+// axesOrAll resolves some axes of the first input. None stands for all.
+func (c *call) axesOrAll(axes []int) []int {
 	if len(axes) == 0 {
-		return span(0, len(c.in[0].shape))
+		return span(0, len(c.in[0].Shape))
 	}
-	return axes
+	return c.resolve(len(c.in[0].Shape), axes...)
 }
 
-func span(from, to int) (axes []int) {
-	for axis := from; axis < to; axis++ {
-		axes = append(axes, axis)
+func span(from, to int) (numbers []int) {
+	for i := from; i < to; i++ {
+		numbers = append(numbers, i)
 	}
-	return axes
-}
-
-func overlap(a, b []int) bool {
-	return slices.ContainsFunc(a, func(axis int) bool { return slices.Contains(b, axis) })
-}
-
-// follow makes the node a step from x, with rows and columns on the given axes
-// of the output. The step starts as a 1×1 window.
-func (c *call) follow(kind field.Kind, x *value, plane []int) {
-	if len(x.plane) == 0 {
-		c.step = field.Step{Kind: field.Flat, Why: x.why}
-		return
-	}
-	c.out.plane = plane
-	one := ops.HW{1, 1}
-	g := ops.Geometry{In: x.size(), Out: c.out.size(), Window: one, Stride: one, Dilation: one}
-	c.step = field.Step{Kind: kind, Geometry: g}
-}
-
-// unknownStep says why the field is not followed, though the shape is known.
-func (c *call) unknownStep(format string, args ...any) {
-	c.step = field.Step{Why: c.errorf(format, args...).Error()}
-	c.out.plane = usualPlane(len(c.out.shape))
-}
-
-func (c *call) flatten() {
-	c.step, c.out.plane = field.Step{Kind: field.Flat, Why: c.errorf("leaves no rows and columns").Error()}, nil
-}
-
-// data returns a copy of each constant input's data, and asks for the others'.
-func (c *call) data(activation model.Activations) ([]ops.AnyTensor, error) {
-	in := make([]ops.AnyTensor, len(c.in))
-	for i, v := range c.in {
-		if v == nil || v.shape.Len() == 0 {
-			continue
-		}
-		err := c.options.Limits.CheckShape(v.shape)
-		switch {
-		case err != nil:
-			return nil, fmt.Errorf("%q: %w", v.name, err)
-		case v.constant:
-			if in[i], err = v.load(); err == nil {
-				in[i] = in[i].Clone()
-			}
-		default:
-			in[i], err = activation(v.export())
-		}
-		if err != nil {
-			return nil, err
-		}
-		if got, want := in[i].Spec(), v.export().Spec; got.DType != want.DType || !slices.Equal(got.Shape, want.Shape) {
-			return nil, fmt.Errorf("%q is %v, but the model needs %v", v.name, got, want)
-		}
-	}
-	if at(in, 0) == nil && c.op != "Concat" && c.op != "ConstantOfShape" {
-		return nil, c.errorf("reads an empty tensor")
-	}
-	return in, nil
-}
-
-func (c *call) newCase(activation model.Activations) (ops.Case, error) {
-	in, err := c.data(activation)
-	if err != nil {
-		return ops.Case{}, err
-	}
-	built, err := c.build(in)
-	if err != nil {
-		return ops.Case{}, err
-	}
-	built.Name = c.outputs[0]
-	return built, catalog.Admit(built, c.options.Limits)
+	return numbers
 }

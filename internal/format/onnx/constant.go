@@ -1,150 +1,140 @@
 package onnx
 
 import (
+	"fmt"
+	"math"
 	"slices"
-	"sync"
 
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
+	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
-	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
-func (r *reader) constantOf(t stored) *value {
-	return &value{info: t.info, constant: true, peak: t.shape.Len(), load: r.loader(t)}
-}
-
-// finishConstant says how to compute a node whose inputs are all constant.
-// Results are kept, since a value may be read along many paths.
-func (c *call) finishConstant() {
-	if c.out.load != nil {
-		return
-	}
-	_, cellwise := elementwise[c.op]
-	err := c.haveData()
-	if c.fold == nil && (!cellwise || c.build == nil) {
-		err = c.errorf("is a constant whose values are not computed")
-		if c.out.shape == nil {
-			err = c.noCase
-		}
-	}
-	if err == nil {
-		err = c.out.element.check(c.outputs[0])
+func (r *reader) constantOf(t stored) value {
+	err := t.element.check(t.name)
+	if err == nil && !isShape(t.shape) {
+		err = refusal{fmt.Errorf("the tensor %q has more than %d axes, or too many elements", t.name, maxRank)}
 	}
 	if err != nil {
-		c.out.why = err.Error()
-		return
+		return r.unreadConstant(t.name, err)
 	}
-	c.out.load = sync.OnceValues(c.evaluate)
+	return r.typed(graph.Constant(t.name, t.spec(), r.loader(t)), t.element)
 }
 
-// evaluate folds the node, or else runs its case.
-func (c *call) evaluate() (ops.AnyTensor, error) {
-	if c.fold != nil {
-		in, err := c.data(nil)
-		if err != nil {
+// isShape is isStatic for a tensor that may be empty.
+func isShape(shape ops.Shape) bool {
+	filled := ops.Shape{}
+	for _, length := range shape {
+		if length == 0 {
+			length = 1
+		}
+		filled = append(filled, length)
+	}
+	return isStatic(filled)
+}
+
+// generated returns a constant whose elements a function sets, when they are asked for.
+func (c *call) generated(dtype ops.DType, shape ops.Shape, set func(ops.AnyTensor)) value {
+	if !isShape(shape) {
+		return c.fail("would have the unusable shape %v", shape)
+	}
+	spec, limits := ops.Spec{DType: dtype, Shape: shape}, c.options.Limits
+	return graph.Constant("", spec, func() (ops.AnyTensor, error) {
+		if err := limits.CheckShape(shape); err != nil {
 			return nil, err
 		}
-		return c.fold(in)
-	}
-	built, err := c.newCase(nil)
-	if err != nil {
-		return nil, err
-	}
-	return ref.Run(built.Op, built.Inputs...)
+		t, err := ops.New(spec)
+		if err == nil {
+			set(t)
+		}
+		return t, err
+	})
 }
 
-// fill returns the output, with each element set by the function.
-func (c *call) fill(set func(out ops.AnyTensor, offset int)) (ops.AnyTensor, error) {
-	if err := c.options.Limits.CheckShape(c.out.shape); err != nil {
-		return nil, c.errorf("is too large: %v", err)
+// filled returns a constant that repeats one number.
+func (c *call) filled(shape ops.Shape, number value) value {
+	element := c.settings(number)
+	if element == nil || number.Shape.Len() != 1 {
+		return c.fail("has a value of shape %v; it must be one number", number.Shape)
 	}
-	out, err := ops.New(c.out.export().Spec)
-	if err != nil {
-		return nil, c.errorf("gives no usable output: %v", err)
-	}
-	for offset := range c.out.shape.Len() {
-		set(out, offset)
-	}
-	return out, nil
+	return c.generated(number.DType, shape, func(t ops.AnyTensor) {
+		memory := rawmem.Bytes(t)
+		for done := copy(memory, rawmem.Bytes(element)); done < len(memory); done *= 2 {
+			copy(memory[done:], memory[:done])
+		}
+	})
 }
 
-// move copies one element, converting it as a Cast does.
-func move(to ops.AnyTensor, i int, from ops.AnyTensor, j int) {
-	if from.Spec().DType.IsFloat() {
-		to.SetFloat(i, from.Float(j))
-	} else {
-		to.SetInt(i, from.Int(j))
-	}
+// sequence returns n integers.
+func (c *call) sequence(dtype ops.DType, n int, item func(i int) int) value {
+	return c.generated(dtype, ops.Shape{n}, func(t ops.AnyTensor) {
+		for i := range n {
+			t.SetInt(i, int64(item(i)))
+		}
+	})
 }
 
-// rearrange folds a node whose output at each index is an element of its first input.
-func (c *call) rearrange(source func(index []int) []int) {
-	c.fold = func(in []ops.AnyTensor) (ops.AnyTensor, error) {
-		return c.fill(func(out ops.AnyTensor, i int) {
-			move(out, i, in[0], c.in[0].shape.Offset(source(c.out.shape.Index(i))...))
+func (c *call) list(numbers []int) value {
+	return c.sequence(ops.Int64, len(numbers), func(i int) int { return numbers[i] })
+}
+
+// tensor returns the attribute "value", or nil.
+func (c *call) tensor() value {
+	a, _ := c.attribute("value", holdsTensor)
+	if a.tensor == nil {
+		return nil
+	}
+	t := *a.tensor
+	t.name, c.element = c.outputs[0], t.element
+	v := c.constantOf(t)
+	v.Name = ""
+	return v
+}
+
+func constant(c *call) value {
+	switch {
+	case len(c.attributes) != 1:
+		return c.fail("has %d attributes; it needs one", len(c.attributes))
+	case c.has("value_int"):
+		return view(c.list([]int{c.integer("value_int", 0)}))
+	case c.has("value_ints"):
+		return c.list(c.integers("value_ints"))
+	case c.has("value_float"):
+		return graph.Scalar(ops.Float32, c.float("value_float", 0))
+	case c.has("value_floats"):
+		numbers := c.floats("value_floats", 0)
+		return c.generated(ops.Float32, ops.Shape{len(numbers)}, func(t ops.AnyTensor) {
+			for i, number := range numbers {
+				t.SetFloat(i, number)
+			}
 		})
 	}
-}
-
-// keepOrder folds a node that changes only the shape or the type.
-func (c *call) keepOrder() {
-	c.fold = func(in []ops.AnyTensor) (ops.AnyTensor, error) {
-		return c.fill(func(out ops.AnyTensor, i int) { move(out, i, in[0], i) })
+	if v := c.tensor(); v != nil {
+		return v
 	}
+	return c.fail("holds strings or a sparse tensor, which are not read")
 }
 
-// literal makes the output a constant list.
-func (c *call) literal(e element, n int, set func(ops.AnyTensor, int)) {
-	c.out = value{info: info{element: e, shape: ops.Shape{n}}, constant: true}
-	c.out.load = func() (ops.AnyTensor, error) { return c.fill(set) }
-}
-
-func (c *call) literalInts(list []int) {
-	c.literal(int64Element, len(list), func(t ops.AnyTensor, i int) { t.SetInt(i, int64(list[i])) })
-}
-
-func constant(c *call) error {
-	if len(c.attributes) != 1 {
-		return c.errorf("has %d attributes; it needs one", len(c.attributes))
+func constantOfShape(c *call) value {
+	number := c.tensor()
+	if number == nil {
+		number = graph.Scalar(ops.Float32, 0)
 	}
-	for name, a := range c.attributes {
-		switch {
-		case a.tensor != nil:
-			c.out = *c.constantOf(*a.tensor)
-		case a.floats != nil:
-			c.literal(float32Element, len(a.floats), func(t ops.AnyTensor, i int) { t.SetFloat(i, a.floats[i]) })
-		case a.ints != nil:
-			c.literalInts(a.ints)
-		default:
-			return c.errorf("holds a %s, which is not read", name)
+	return c.filled(append(ops.Shape{}, c.intsOf(c.in[0])...), number)
+}
+
+// rangeOf counts from a start, by a step, until before a limit.
+func rangeOf(c *call) value {
+	start, limit, step := c.number(c.in[0]), c.number(c.input(1)), c.number(c.input(2))
+	count, dtype := max(math.Ceil((limit-start)/step), 0), c.in[0].DType
+	if step == 0 || !(count <= math.MaxInt32) {
+		return c.fail("cannot count from %v to %v by %v", start, limit, step)
+	}
+	return c.generated(dtype, ops.Shape{int(count)}, func(t ops.AnyTensor) {
+		for i := range int(count) {
+			t.SetFloat(i, start+float64(i)*step)
 		}
-		if (name == "value_int" || name == "value_float") && c.out.shape.Len() == 1 {
-			c.out.shape = ops.Shape{}
-		}
-	}
-	return nil
-}
-
-func constantOfShape(c *call) error {
-	c.out.shape = append(ops.Shape{}, c.ints("", 0)...)
-	if !isStatic(c.out.shape) {
-		return c.errorf("has the unusable shape %v", c.out.shape)
-	}
-	var filler *value
-	c.out.element = float32Element
-	if t := c.attributes["value"].tensor; t != nil {
-		filler, c.out.element = c.constantOf(*t), t.element
-	}
-	c.fold = func([]ops.AnyTensor) (ops.AnyTensor, error) {
-		if filler == nil {
-			return c.fill(func(ops.AnyTensor, int) {})
-		}
-		t, err := filler.load()
-		if err != nil {
-			return nil, err
-		}
-		return c.fill(func(out ops.AnyTensor, i int) { move(out, i, t, 0) })
-	}
-	return nil
+	})
 }
 
 // clampIndex counts a negative index from the end, and keeps it within lo to hi.
@@ -155,10 +145,11 @@ func clampIndex(index, length, lo, hi int) int {
 	return min(max(index, lo), hi)
 }
 
-func shapeOf(c *call) error {
-	shape := c.in[0].shape
+func shapeOf(c *call) value {
+	shape := c.in[0].Shape
 	rank := len(shape)
 	start := clampIndex(c.integer("start", 0), rank, 0, rank)
-	c.literalInts(slices.Clone(shape[start:clampIndex(c.integer("end", rank), rank, start, rank)]))
-	return nil
+	return c.list(slices.Clone(shape[start:clampIndex(c.integer("end", rank), rank, start, rank)]))
 }
+
+func sizeOf(c *call) value { return graph.Scalar(ops.Int64, float64(c.in[0].Shape.Len())) }

@@ -16,6 +16,9 @@ type source func() ([]byte, error)
 // locate finds a tensor's data in a file that must lie inside dir, even through links.
 // The source reads it, unless the file has changed by then.
 func (t stored) locate(dir string) (source, error) {
+	if dir == model.NoFolder {
+		return nil, model.ErrNoFolder
+	}
 	var p parser
 	keys := map[string]string{}
 	for e := range p.entries(t.message) {
@@ -60,17 +63,19 @@ func (t stored) locate(dir string) (source, error) {
 	}, nil
 }
 
-func (t stored) bytes() int64 { return int64(t.shape.Len()) * int64(encodings[t.element].size) }
+func (t stored) bytes() int64 {
+	return (int64(t.shape.Len())*int64(encodings[t.element].bits) + 7) / 8
+}
 
 // loader returns the function that decodes a tensor. For a snapshot it settles
 // now what external data gives: its bytes while there is room for them, and
 // otherwise the state of its file.
 func (r *reader) loader(t stored) func() (ops.AnyTensor, error) {
-	limits := r.options.Limits
+	dir, limits := r.dir, r.options.Limits
 	if !t.external || !r.options.Snapshot || limits.CheckShape(t.shape) != nil {
-		return func() (ops.AnyTensor, error) { return t.decode(r.dir, limits) }
+		return func() (ops.AnyTensor, error) { return t.decode(dir, limits) }
 	}
-	read, err := t.locate(r.dir)
+	read, err := t.locate(dir)
 	if err != nil {
 		read = func() ([]byte, error) { return nil, err }
 	} else if t.bytes() <= r.room {

@@ -11,27 +11,39 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/files"
 	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
 const testModel = "model.onnx"
 
-// Tolerance returns the error that ONNX's own test runner allows an expected
-// float. Tests rely on it: some hold outputs of only four digits.
-func Tolerance(want float64) float64 {
-	if math.IsInf(want, 0) || math.IsNaN(want) {
-		return 0
-	}
-	return 1e-7 + 1e-3*math.Abs(want)
+// Test is one data set of an ONNX test folder.
+type Test struct {
+	Where   string
+	Given   map[*graph.Value]ops.AnyTensor // the data of the inputs
+	Outputs []Output
+	Skip    string // the test is sound, but needs something that is not read
+	Err     error  // names the file
 }
 
-// Test is one data set of an ONNX test folder: a case with its Expect, or why it is none.
-type Test struct {
-	Where string
-	Case  ops.Case
-	Skip  string // the test is sound, but no operator of ours
-	Err   error  // names the file
+// Output is a value with what it should be.
+type Output struct {
+	*graph.Value
+	Want   ops.Spec
+	Expect ops.AnyTensor // nil if Want has no elements
+}
+
+// Tolerance returns the error that ONNX's own test runner allows an expected
+// float. Tests rely on it: some hold outputs of only four digits.
+func (o Output) Tolerance(want float64) float64 {
+	switch {
+	case math.IsInf(want, 0) || math.IsNaN(want):
+		return 0
+	case o.Stored == halfNames[bfloatElement]:
+		return 1e-7 + 0x1p-6*math.Abs(want)
+	}
+	return 1e-7 + 1e-3*math.Abs(want)
 }
 
 // dataSets returns the test_data_set_N folders in dir.
@@ -51,103 +63,108 @@ func IsTestFolder(dir string) bool {
 	return err == nil && len(dataSets(dir)) > 0
 }
 
-// ReadTests reads a folder laid out as ONNX's backend tests are: a model.onnx
-// of one node, and test_data_set_N folders of input_N.pb and output_N.pb.
+// ReadTests reads a folder laid out as ONNX's backend tests are: a model.onnx,
+// and test_data_set_N folders of input_N.pb and output_N.pb.
 func ReadTests(dir string, limits limit.Limits) []Test {
 	path := filepath.Join(dir, testModel)
 	content, err := os.ReadFile(path)
-	var g *graph
+	var d *document
 	if err == nil {
-		g, err = parseModel(content)
+		d, err = parseModel(content)
 	}
 	if err != nil {
 		return []Test{{Where: dir, Err: files.Named(path, err)}}
 	}
 	var tests []Test
 	for _, set := range dataSets(dir) {
-		t := Test{Where: set}
-		t.Case, t.Skip, err = g.test(set, limits)
-		t.Err = files.Named(set, err)
+		t, err := d.test(set, limits)
+		if _, unread := errors.AsType[refusal](err); unread {
+			t.Skip, err = err.Error(), nil
+		}
+		t.Where, t.Err = set, files.Named(set, err)
 		tests = append(tests, t)
 	}
 	return tests
 }
 
-func readStored(set, kind string, i int) (stored, error) {
-	name := fmt.Sprintf("%s_%d.pb", kind, i)
-	content, err := os.ReadFile(filepath.Join(set, name))
-	if err != nil {
-		return stored{}, files.Named(name, err)
-	}
-	var p parser
-	t := p.stored(content)
-	return t, files.Named(name, p.err)
-}
-
-// skipReason says why a test's tensor cannot be part of a case, or nothing.
-func skipReason(t stored) string {
-	switch err := t.element.check(t.name); {
-	case err != nil:
-		return err.Error()
-	case t.element == float16Element || t.element == bfloatElement:
-		return fmt.Sprintf("%q has half precision, and cases are computed in float32", t.name)
-	case !isStatic(t.shape):
-		return fmt.Sprintf("%q has shape %v; cases take up to %d axes, none empty", t.name, t.shape, maxRank)
-	}
-	return ""
-}
-
-// test reads one data set. The node's first input stays an input of the model,
-// and the others become constants.
-func (g *graph) test(set string, limits limit.Limits) (c ops.Case, skip string, err error) {
-	if len(g.nodes) != 1 || len(g.outputs) != 1 {
-		return c, fmt.Sprintf("it has %d nodes and %d outputs; a case has one of each", len(g.nodes), len(g.outputs)), nil
-	}
-	bound, dir := *g, filepath.Dir(set)
-	bound.inputs, bound.initializers = nil, slices.Clone(g.initializers)
-	var first stored
-	for i, input := range slices.DeleteFunc(slices.Clone(g.inputs), func(input info) bool {
-		return slices.ContainsFunc(g.initializers, func(t stored) bool { return t.name == input.name })
-	}) {
-		if input.element == 0 {
-			return c, fmt.Sprintf("%q is no tensor", input.name), nil
+// readTensors reads the files that hold the inputs or the outputs of a data set.
+func readTensors(set, kind string, declared []info) (tensors []stored, err error) {
+	for i, v := range declared {
+		if v.element == 0 {
+			return nil, refusal{fmt.Errorf("%q is no tensor", v.name)}
 		}
-		t, err := readStored(set, "input", i)
-		t.name = input.name
+		name := fmt.Sprintf("%s_%d.pb", kind, i)
+		content, err := os.ReadFile(filepath.Join(set, name))
 		if err != nil {
-			return c, "", err
+			return nil, files.Named(name, err)
 		}
-		if skip := skipReason(t); skip != "" {
-			return c, skip, nil
+		var p parser
+		t := p.stored(content)
+		if p.err != nil {
+			return nil, files.Named(name, p.err)
 		}
-		if t.name == at(g.nodes[0].inputs, 0) {
-			first, bound.inputs = t, []info{t.info}
-		} else {
-			bound.initializers = append(bound.initializers, t)
+		t.name = v.name
+		tensors = append(tensors, t)
+	}
+	return tensors, nil
+}
+
+// test reads one data set. Tests give weights and settings as inputs, so all but the first become
+// constants. That one does too, if the model cannot be translated otherwise.
+func (d *document) test(set string, limits limit.Limits) (t Test, err error) {
+	if len(d.outputs) == 0 {
+		return t, errors.New("its model has no output")
+	}
+	inputs, err := readTensors(set, "input", slices.DeleteFunc(slices.Clone(d.inputs), func(input info) bool {
+		return slices.ContainsFunc(d.initializers, func(t stored) bool { return t.name == input.name })
+	}))
+	if err != nil {
+		return t, err
+	}
+	dir := filepath.Dir(set)
+	g, err := d.bound(inputs, min(1, len(inputs)), dir, limits)
+	if err != nil {
+		g, err = d.bound(inputs, 0, dir, limits)
+	}
+	if err != nil {
+		return t, err
+	}
+	t.Given = map[value]ops.AnyTensor{}
+	for i, v := range g.Inputs {
+		if t.Given[v], err = inputs[i].decode(dir, limits); err != nil {
+			return t, err
 		}
 	}
-	m, err := bound.read(dir, model.Options{Limits: limits})
-	switch {
-	case err != nil:
-		return c, "", err
-	case len(m.Layers) == 0:
-		return c, "its output is a constant", nil
-	case m.Layers[0].Case == nil:
-		return c, m.Layers[0].NoCase, nil
+	outputs, err := readTensors(set, "output", d.outputs)
+	for i, expected := range outputs {
+		output := Output{Value: g.Outputs[i], Want: expected.spec()}
+		if !slices.Contains(expected.shape, 0) {
+			if output.Expect, err = expected.decode(dir, limits); err != nil {
+				return t, err
+			}
+		}
+		t.Outputs = append(t.Outputs, output)
 	}
-	c, err = m.Layers[0].Case(func(model.Value) (ops.AnyTensor, error) { return first.decode(dir, limits) })
-	if refusal, ok := errors.AsType[*ops.ParamError](err); ok {
-		return c, refusal.Error(), nil
-	} else if err != nil {
-		return c, "", err
+	return t, err
+}
+
+// bound translates the model with only the first few tensors as its inputs, and the rest as constants.
+// It fails unless every node is translated.
+func (d *document) bound(tensors []stored, inputs int, dir string, limits limit.Limits) (*graph.Graph, error) {
+	bound := *d
+	bound.inputs, bound.initializers = nil, slices.Concat(d.initializers, tensors[inputs:])
+	for _, t := range tensors[:inputs] {
+		bound.inputs = append(bound.inputs, t.info)
 	}
-	output, err := readStored(set, "output", 0)
-	if err == nil {
-		c.Expect, err = output.decode(dir, limits)
+	r := bound.newReader(dir, model.Options{Limits: limits})
+	if err := r.read(); err != nil {
+		return nil, err
 	}
-	if err == nil && len(c.Inputs[0].Spec().Shape) > len(first.shape) {
-		c.Expect = asImage(c.Expect, ops.Quantization{})
+	g := r.graph
+	for _, v := range slices.Concat(g.Inputs, g.Outputs) {
+		if v.Err != nil {
+			return nil, v.Err
+		}
 	}
-	c.Name = ""
-	return c, "", err
+	return g, r.firstOpaque
 }

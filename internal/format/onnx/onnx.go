@@ -1,5 +1,5 @@
-// Package onnx reads ONNX models. It infers shapes itself, and decodes weights
-// only when a layer's case is asked for.
+// Package onnx translates ONNX models into graphs. It decodes only the small
+// constants that decide shapes and settings.
 package onnx
 
 import (
@@ -8,53 +8,134 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/graph/field"
+	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// value is what is known of a tensor before the model runs.
-type value struct {
-	info // a nil shape is unknown
-	// plane lists the axes of the rows and columns: one for a signal, none if flat.
-	plane    []int
-	constant bool
-	// load returns a constant's data, which callers must not change. It may be nil.
-	load func() (ops.AnyTensor, error)
-	// peak is the size of the largest tensor that load decodes on its way.
-	peak int
-	// why says why there is no shape, no plane or no load.
-	why string
+type value = *graph.Value
+
+// scope has the values of a graph or of a function's body, by name.
+type scope map[string]value
+
+type reader struct {
+	*document
+	dir     string
+	options model.Options
+	graph   *graph.Graph
+	values  scope
+	used    map[string]bool   // the names that a node reads or the graph returns
+	unread  map[value]bool    // the unknown values that depend on no input
+	widened map[value]element // the values whose type in the file is narrower than their dtype
+	// batches has the lengths that the inputs give to named batch axes.
+	batches map[string]int
+	// resized says that an input has another shape than the file declares.
+	resized bool
+	room    int64 // the bytes of external data that a snapshot may still take
+	// firstOpaque is the reason of the first node that has no translation.
+	firstOpaque error
+	folding
+	inlining
 }
 
-func (v *value) export() model.Value {
-	exported := model.Value{Name: v.name, Spec: ops.Spec{DType: encodings[v.element].dtype, Shape: v.shape}}
-	if len(v.shape) == 4 && slices.Equal(v.plane, []int{1, 2}) {
-		exported.Layout = ops.NHWC
+// Read translates a model. Its constants read content, which must stay valid
+// and unchanged, and any external data, which must be inside dir.
+func Read(content []byte, dir string, options model.Options) (*graph.Graph, error) {
+	d, err := parseModel(content)
+	if err != nil {
+		return nil, err
 	}
-	return exported
-}
-
-// pair spreads one number per plane axis over rows and columns. A signal is one row.
-func pair(numbers []int, missing int) ops.HW {
-	hw := ops.HW{missing, missing}
-	copy(hw[2-len(numbers):], numbers)
-	return hw
-}
-
-func pick(list, indices []int) []int {
-	picked := make([]int, len(indices))
-	for i, index := range indices {
-		picked[i] = list[index]
+	r := d.newReader(dir, options)
+	if err := r.read(); err != nil {
+		return nil, err
 	}
-	return picked
+	return r.graph, nil
 }
 
-func (v *value) size() ops.HW { return pair(pick(v.shape, v.plane), 1) }
+func (d *document) newReader(dir string, options model.Options) *reader {
+	return &reader{
+		document: d, dir: dir, options: options, graph: &graph.Graph{Format: "ONNX"}, room: model.SnapshotBytes,
+		values: scope{}, used: map[string]bool{}, unread: map[value]bool{}, widened: map[value]element{},
+		batches: map[string]int{}, folding: folding{folded: map[value]bool{}},
+	}
+}
 
-// usualPlane returns the axes after batch and channel, of an image or a signal.
-func usualPlane(rank int) []int {
-	return map[int][]int{3: {2}, 4: {2, 3}}[rank]
+func (r *reader) read() error {
+	if err := r.defineGiven(); err != nil {
+		return err
+	}
+	nodes, err := sorted(r.nodes, r.values)
+	if err != nil {
+		return err
+	}
+	for _, n := range nodes {
+		for _, name := range n.inputs {
+			r.used[name] = true
+		}
+	}
+	for _, output := range r.outputs {
+		r.used[output.name] = true
+	}
+	for _, n := range nodes {
+		r.add(r.translate(n, r.opset, r.values))
+	}
+	for _, output := range r.outputs {
+		v := r.values[output.name]
+		if v == nil {
+			v = graph.Unknown(fmt.Errorf("no input, initializer or node defines the output %q", output.name))
+			v.Name = output.name
+		}
+		r.graph.Outputs = append(r.graph.Outputs, v)
+	}
+	return nil
+}
+
+// defineGiven defines the initializers and the inputs.
+func (r *reader) defineGiven() error {
+	for _, t := range r.initializers {
+		if r.values[t.name] != nil {
+			return duplicate(t.name)
+		}
+		r.values[t.name] = r.constantOf(t)
+	}
+	for _, name := range r.sparse {
+		r.values[name] = r.unreadConstant(name, fmt.Errorf("%q is a sparse tensor, which is not read", name))
+	}
+	for _, declared := range r.inputs {
+		if known := r.values[declared.name]; known != nil && !r.varies(known) {
+			continue // Older files list their initializers as inputs too.
+		} else if known != nil {
+			return duplicate(declared.name)
+		}
+		input, err := r.newInput(declared)
+		if err != nil {
+			return err
+		}
+		r.values[input.Name], r.graph.Inputs = input, append(r.graph.Inputs, input)
+	}
+	return nil
+}
+
+func (r *reader) newInput(declared info) (value, error) {
+	shape := declared.shape
+	switch given := r.options.ShapeOf(len(r.graph.Inputs), declared.name); {
+	case given != nil && (!isStatic(given) || shape != nil && len(given) != len(shape)):
+		return nil, fmt.Errorf("the input %q has %d axes, each of length 1 or more, so it cannot have shape %v",
+			declared.name, len(shape), given)
+	case given != nil:
+		fits := slices.EqualFunc(shape, given, func(was, is int) bool { return was < 1 || was == is })
+		shape, r.resized = given, r.resized || !fits
+	case len(shape) > 0 && shape[0] < 1:
+		shape = append(ops.Shape{1}, shape[1:]...)
+	}
+	v := graph.Input(declared.name, ops.Spec{DType: declared.element.dtype(), Shape: shape})
+	v.Err = declared.element.check(declared.name)
+	if !isStatic(shape) {
+		v.Shape, v.Err = nil, errors.New(model.DynamicInput(declared.name))
+	} else if declared.batch != "" {
+		r.batches[declared.batch] = shape[0]
+	}
+	return r.typed(v, declared.element), nil
 }
 
 func isStatic(shape ops.Shape) bool {
@@ -63,188 +144,84 @@ func isStatic(shape ops.Shape) bool {
 		!slices.ContainsFunc(shape, func(length int) bool { return length < 1 })
 }
 
-type reader struct {
-	*graph
-	dir     string
-	options model.Options
-	values  map[string]*value
-	room    int64 // the bytes of external data that a snapshot may still take
+// varies reports whether a value depends on an input.
+func (r *reader) varies(v value) bool { return v != nil && !v.IsConstant() && !r.unread[v] }
+
+// typed notes the type that a new value has in the file.
+func (r *reader) typed(v value, e element) value {
+	if e.isWidened() {
+		r.widened[v], v.Stored = e, halfNames[e]
+	}
+	return v
 }
 
-// Read lists a model's layers. Their cases read content, which must stay valid
-// and unchanged, and any external data, which must be inside dir.
-func Read(content []byte, dir string, options model.Options) (*model.Model, error) {
-	g, err := parseModel(content)
-	if err != nil {
-		return nil, err
+// add puts a node's results into the graph. Those that are known make one layer, and those that are not another.
+func (r *reader) add(c *call) {
+	var names []string
+	var known, opaque []value
+	var why error
+	for i, name := range c.outputs {
+		switch v := c.results[i]; {
+		case name == "" || i > 0 && !r.used[name] && c.results[0].Err == nil && (v.Err != nil || v.IsConstant()):
+		case v.Err != nil && !c.subgraph && !slices.ContainsFunc(c.in, r.varies):
+			r.values[name] = r.opaqueConstant(c.standIn(name, v.Err), v.Err)
+		case v.Err != nil:
+			why = cmp.Or(why, v.Err)
+			r.values[name] = c.standIn(name, v.Err)
+			opaque = append(opaque, r.values[name])
+		case isEmpty(v):
+			r.values[name] = r.typed(empty(v.Spec), r.widened[v])
+			r.values[name].Name = name
+		case v.IsConstant() && v.Node == nil && v.Name == "":
+			r.values[name], v.Name = v, name
+		case v.IsConstant():
+			r.addLayer(c.op, []string{name}, []value{v})
+		default:
+			names, known = append(names, name), append(known, v)
+		}
 	}
-	return g.read(dir, options)
+	if len(known) > 0 {
+		r.addLayer(c.op, names, known)
+	}
+	if len(opaque) > 0 {
+		inputs := slices.DeleteFunc(slices.Clone(c.in), func(v value) bool { return !r.varies(v) })
+		r.graph.AddOpaque(c.op, why, inputs, opaque).Pointwise = c.pointwise != nil
+	}
 }
 
-func (g *graph) read(dir string, options model.Options) (*model.Model, error) {
-	r := &reader{g, dir, options, map[string]*value{}, model.SnapshotBytes}
-	for _, t := range g.initializers {
-		if r.values[t.name] != nil {
-			return nil, duplicate(t.name)
-		}
-		r.values[t.name] = r.constantOf(t)
+func (r *reader) addLayer(op string, names []string, results []value) {
+	for i, v := range r.graph.Add(op, names, results) {
+		r.values[names[i]] = r.typed(v, r.widened[results[i]])
 	}
-	for _, name := range g.sparse {
-		r.values[name] = &value{info: info{name: name}, constant: true, why: fmt.Sprintf("%q is a sparse tensor", name)}
-	}
-	m := &model.Model{Format: "ONNX"}
-	var inputs []*value
-	for _, declared := range g.inputs {
-		if known := r.values[declared.name]; known != nil && known.constant {
-			continue // older files list their initializers as inputs too
-		} else if known != nil {
-			return nil, duplicate(declared.name)
-		}
-		input, err := newInput(declared, options.ShapeOf(len(inputs), declared.name))
-		if err != nil {
-			return nil, err
-		}
-		r.values[input.name], inputs = input, append(inputs, input)
-	}
-	nodes, err := sorted(g.nodes, r.values)
-	if err != nil {
-		return nil, err
-	}
-	last := channelsLast(nodes)
-	for _, input := range inputs {
-		if last[input.name] && len(input.plane) > 0 {
-			input.plane = []int{1, 2}[:len(input.plane)]
-		}
-		m.Inputs = append(m.Inputs, input.export())
-	}
-	for _, n := range nodes {
-		if c := r.visit(n); !c.out.constant {
-			m.Layers = append(m.Layers, c.layer())
-		}
-	}
-	return m, nil
 }
 
-func newInput(declared info, given ops.Shape) (*value, error) {
-	v := &value{info: declared}
-	switch {
-	case given != nil && (!isStatic(given) || declared.shape != nil && len(given) != len(declared.shape)):
-		return nil, fmt.Errorf("the input %q has %d axes, each of length 1 or more, so it cannot have shape %v",
-			v.name, len(v.shape), given)
-	case given != nil:
-		v.shape = given
-	case len(v.shape) > 0 && v.shape[0] < 1:
-		v.shape = append(ops.Shape{1}, v.shape[1:]...)
+// standIn returns an output that cannot be computed, with its type and shape if they can be told.
+func (c *call) standIn(name string, why error) value {
+	c.firstOpaque = cmp.Or(c.firstOpaque, why)
+	declared := c.declared[name]
+	if batch := c.batches[declared.batch]; batch > 0 {
+		declared.shape = append(ops.Shape{batch}, declared.shape[1:]...)
 	}
-	v.why = fmt.Sprintf("the input %q has no rows and columns", v.name)
-	if !isStatic(v.shape) {
-		v.shape, v.why = nil, model.DynamicInput(v.name)
+	if c.pointwise != nil {
+		declared = *c.pointwise
+	} else if c.resized || !isStatic(declared.shape) || declared.element.check(name) != nil {
+		return &graph.Value{Name: name, Err: why}
 	}
-	v.plane = usualPlane(len(v.shape))
-	return v, nil
+	spec := ops.Spec{DType: declared.element.dtype(), Shape: declared.shape}
+	return c.typed(&graph.Value{Name: name, Spec: spec}, declared.element)
 }
 
-// channelsLast finds the values whose last axis is made the channels before any
-// window slides over them, which is how converters from TensorFlow begin.
-func channelsLast(nodes []*node) map[string]bool {
-	last := map[string]bool{}
-	for _, n := range slices.Backward(nodes) {
-		perm := n.attributes["perm"].ints
-		moves := n.op == "Transpose" && (slices.Equal(perm, []int{0, 3, 1, 2}) || slices.Equal(perm, []int{0, 2, 1}))
-		_, passes := elementwise[n.op]
-		if moves || (passes || n.op == "Pad") && last[n.outputs[0]] {
-			for _, name := range n.inputs {
-				last[name] = true
-			}
-		}
+// opaqueConstant turns a stand-in into a constant that has no data.
+func (r *reader) opaqueConstant(standIn value, why error) value {
+	if standIn.Err != nil {
+		return r.unreadConstant(standIn.Name, why)
 	}
-	return last
+	v := graph.Constant(standIn.Name, standIn.Spec, func() (ops.AnyTensor, error) { return nil, why })
+	return r.typed(v, r.widened[standIn])
 }
 
-// secondOutputs has the types of a pool's indices and a dropout's mask.
-var secondOutputs = map[string]element{"MaxPool": int64Element, "Dropout": boolElement}
-
-// visit works out one node, and defines its outputs.
-func (r *reader) visit(n *node) *call {
-	c := &call{reader: r, node: n}
-	c.out.constant = !n.subgraph
-	for _, name := range n.inputs {
-		var v *value
-		if name != "" {
-			v = r.values[name]
-			c.out.constant = c.out.constant && v.constant
-			c.out.peak = max(c.out.peak, v.peak)
-		}
-		c.in = append(c.in, v)
-	}
-	err := c.infer()
-	if err == nil && !isStatic(c.out.shape) && !c.out.constant {
-		err = fmt.Errorf("%s %q would have the unusable shape %v", n.op, n.outputs[0], c.out.shape)
-	}
-	if err != nil {
-		c.out = value{constant: c.out.constant}
-		c.build, c.fold, c.shapes = nil, nil, nil
-		c.step, c.noCase = field.Step{Why: err.Error()}, err
-	}
-	c.out.why = c.step.Why
-	c.out.peak = max(c.out.peak, c.out.shape.Len())
-	if c.out.constant {
-		c.finishConstant()
-	}
-	for i, name := range n.outputs {
-		v := c.out
-		v.name = name
-		if i < len(c.shapes) {
-			v.shape = c.shapes[i]
-		}
-		if e, ok := secondOutputs[n.op]; ok && i == 1 {
-			v.element = e
-		}
-		if i > 0 && v.load != nil {
-			v.load, v.why = nil, fmt.Sprintf("only the first output of a constant %s is computed", n.op)
-		}
-		// What the file declares holds only for the input shapes that it declares.
-		if declared := r.declared[name]; v.shape == nil && len(r.options.InputShapes) == 0 && isStatic(declared.shape) {
-			v.info, v.plane = declared, usualPlane(len(declared.shape))
-		}
-		r.values[name] = &v
-	}
-	return c
-}
-
-func (c *call) layer() model.Layer {
-	l := model.Layer{Value: c.values[c.outputs[0]].export(), Op: c.op, Step: c.step, Work: c.work}
-	for _, name := range c.outputs[1:] {
-		if name != "" {
-			l.Others = append(l.Others, c.values[name].export())
-		}
-	}
-	for _, v := range c.activations() {
-		l.Inputs = append(l.Inputs, v.name)
-	}
-	err := c.haveData()
-	if c.build == nil {
-		err = cmp.Or(c.noCase, fmt.Errorf("there is no case for %s", c.op))
-	}
-	if err != nil {
-		l.NoCase = err.Error()
-	} else {
-		l.Case = c.newCase
-	}
-	return l
-}
-
-func (c *call) haveData() error {
-	for _, v := range c.in {
-		if v == nil || v.shape.Len() == 0 {
-			continue
-		}
-		if v.constant && v.load == nil {
-			return errors.New(v.why)
-		}
-		if err := v.element.check(v.name); err != nil {
-			return err
-		}
-	}
-	return nil
+func (r *reader) unreadConstant(name string, why error) value {
+	v := &graph.Value{Name: name, Err: why}
+	r.unread[v] = true
+	return v
 }

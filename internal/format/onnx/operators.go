@@ -1,99 +1,97 @@
 package onnx
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// rule fills in a call. After an error the output's shape is unknown.
-type rule func(*call) error
-
-// operator is a rule, and what a node may and must have in any operator set.
-type operator struct {
-	rule rule
-	// attributes lists all that are known, if any decides a shape, a field or a case. A name with an f: or
-	// an s: holds floats or a string, and one with a ?: has differed between sets. The others hold integers.
-	attributes string
-	needs      []need
-}
-
-// need is a setting without a default: an attribute, or else the input at a
-// position. Position 0 stands for a setting that is never an input.
-type need struct {
-	name     string
-	position int
-}
-
-const (
-	noAttributes     = " consumed_inputs" // a hint on memory in the first sets, which any node may have
-	windowAttributes = "s:auto_pad dilations kernel_shape pads strides "
-)
-
-// operators has those that are not elementwise, by name.
-var operators = map[string]operator{
-	"Conv":          {convolve, windowAttributes + "group", nil},
-	"ConvInteger":   {convolve, windowAttributes + "group", nil},
-	"ConvTranspose": {convolve, windowAttributes + "group output_padding output_shape", nil},
-	"QLinearConv": {convolve, windowAttributes + "group", []need{
-		{"x_scale", 1}, {"x_zero_point", 2}, {"w_scale", 4}, {"w_zero_point", 5}, {"y_scale", 6}, {"y_zero_point", 7},
-	}},
-	"MaxPool":           {pool, windowAttributes + "ceil_mode storage_order", []need{{"kernel_shape", 0}}},
-	"AveragePool":       {pool, windowAttributes + "ceil_mode count_include_pad", []need{{"kernel_shape", 0}}},
-	"GlobalMaxPool":     {pool, noAttributes, nil},
-	"GlobalAveragePool": {pool, noAttributes, nil},
-	"Pad":               {pad, "s:mode pads f:value", []need{{"pads", 1}}},
-	"Upsample":          {resize, "s:mode f:scales f:height_scale f:width_scale", nil},
-	"Resize": {resize, "antialias axes s:coordinate_transformation_mode f:cubic_coeff_a exclude_outside " +
-		"f:extrapolation_value s:keep_aspect_ratio_policy s:mode s:nearest_mode", nil},
-	"DepthToSpace":    {shuffleBlocks, "blocksize s:mode", []need{{"blocksize", 0}}},
-	"SpaceToDepth":    {shuffleBlocks, "blocksize", []need{{"blocksize", 0}}},
-	"Concat":          {concat, "axis", nil},
-	"Flatten":         {flatten, "axis", nil},
-	"Gather":          {gather, "axis", []need{{"indices", 1}}},
-	"Gemm":            {dense, "f:alpha f:beta broadcast transA transB", nil},
-	"MatMul":          {rule: dense},
-	"Reshape":         {reshape, "allowzero shape", []need{{"shape", 1}}},
-	"Slice":           {slice, "axes starts ends", []need{{"starts", 1}, {"ends", 2}}},
-	"Split":           {split, "axis num_outputs split", nil},
-	"Squeeze":         {squeeze, "axes", nil},
-	"Unsqueeze":       {unsqueeze, "axes", []need{{"axes", 1}}},
-	"Transpose":       {transpose, "perm", nil},
-	"Shape":           {rule: shapeOf},
-	"Constant":        {rule: constant},
-	"ConstantOfShape": {rule: constantOfShape},
-}
-
-// elementwise has the operators that work cell by cell.
-var elementwise = map[string]operator{
-	"Cast":               {cast, "?:to saturate s:round_mode", []need{{"to", 0}}},
-	"Clip":               {clip, "f:min f:max", nil},
-	"LeakyRelu":          {leakyRelu, "f:alpha", nil},
-	"QuantizeLinear":     {rule: quantize},
-	"DequantizeLinear":   {rule: dequantize},
-	"BatchNormalization": {rule: batchNormalize},
-}
-
-// Operators that share a rule.
-func init() {
-	add := func(table map[string]operator, r rule, names string) {
-		for name := range strings.FieldsSeq(names) {
-			table[name] = operator{rule: r}
-		}
+// ruleOf returns nil for an operator that is not known.
+func ruleOf(domain, op string) rule {
+	mode, isMode := modes[op]
+	switch {
+	case domain == "com.microsoft":
+		return microsoftRules[op]
+	case qonnxRules[op] != nil: // Its domain has had several names.
+		return qonnxRules[op]
+	case !isStandard(domain):
+		return nil
+	case isMode:
+		return direct(mode)
+	case slices.Contains(uncomputedCurves, op):
+		return uncomputed
 	}
-	add(operators, reduce, "ReduceMean ReduceMax ReduceMin ReduceSum ReduceL1 ReduceL2 ReduceProd ReduceSumSquare")
-	add(operators, normalize, `Softmax LogSoftmax Hardmax LpNormalization LRN
-		LayerNormalization InstanceNormalization GroupNormalization`)
-	add(elementwise, identity, "Identity Dropout")
-	add(elementwise, combine, "Mean Mod And Or Xor")
-	add(elementwise, compare, "Equal Less LessOrEqual Greater GreaterOrEqual")
-	add(elementwise, unary, `Elu Selu Celu Gelu Mish Swish HardSigmoid Softplus Softsign ThresholdedRelu Shrink
-		Erf Log Sqrt Reciprocal Floor Ceil Round Sign Not Sin Cos Tan Atan Quant BipolarQuant`)
-	for name, mode := range map[string]ops.ElemwiseMode{
-		"Add": ops.Add, "Sum": ops.Add, "Sub": ops.Sub, "Mul": ops.Mul, "Div": ops.Div, "Pow": ops.Pow,
-		"Min": ops.Min, "Max": ops.Max, "PRelu": ops.PReLU, "Where": ops.Where, "Neg": ops.Neg, "Abs": ops.Abs,
-		"Relu": ops.ReLU, "Sigmoid": ops.Sigmoid, "Tanh": ops.Tanh, "Exp": ops.Exp, "HardSwish": ops.HSwish,
-	} {
-		add(elementwise, arithmetic(mode), name)
-	}
+	return standardRules[op]
 }
+
+// modes has the operators that are one mode, and have no attributes.
+var modes = map[string]ops.ElemwiseMode{
+	"Abs": ops.Abs, "Neg": ops.Neg, "Sign": ops.Sign, "Floor": ops.Floor, "Ceil": ops.Ceil, "Round": ops.Round,
+	"Exp": ops.Exp, "Log": ops.Log, "Sqrt": ops.Sqrt, "Erf": ops.Erf, "Sin": ops.Sin, "Cos": ops.Cos,
+	"Relu": ops.ReLU, "Sigmoid": ops.Sigmoid, "Tanh": ops.Tanh, "HardSwish": ops.HSwish, "Softplus": ops.Softplus,
+	"Mish": ops.Mish, "Where": ops.Where,
+}
+
+// uncomputedCurves have no mode. Shapes and receptive fields still pass through them.
+var uncomputedCurves = []string{"Tan", "Asin", "Acos", "Atan", "Sinh", "Cosh", "Asinh", "Acosh", "Atanh", "BitwiseNot"}
+
+const local, global = false, true
+
+var standardRules = map[string]rule{
+	"Constant": constant, "ConstantOfShape": constantOfShape, "Range": rangeOf, "Shape": shapeOf, "Size": sizeOf,
+
+	"Conv": conv, "ConvTranspose": convTranspose, "Gemm": gemm, "MatMul": matMul,
+	"MaxPool": maxPool(local), "AveragePool": averagePool(local), "LpPool": lpPool(local),
+	"GlobalMaxPool": maxPool(global), "GlobalAveragePool": averagePool(global), "GlobalLpPool": lpPool(global),
+
+	"Add": dyadic(add), "Sub": dyadic(sub), "Mul": dyadic(mul), "Div": dyadic(div), "Pow": dyadic(power), "Mod": modulo,
+	"Sum": variadic(ops.Add), "Min": variadic(ops.Min), "Max": variadic(ops.Max), "Mean": mean,
+	"And": dyadic(and), "Or": dyadic(or), "Xor": dyadic(xor),
+	"Equal": comparison(ops.Equal), "Less": comparison(ops.Less), "LessOrEqual": comparison(ops.LessOrEqual),
+	"Greater": reversedComparison(ops.Less), "GreaterOrEqual": reversedComparison(ops.LessOrEqual),
+	"Not":        func(c *call) value { return not(c.in[0]) },
+	"IsNaN":      func(c *call) value { return xor(c.in[0], c.in[0]) },
+	"IsInf":      isInfinite,
+	"Reciprocal": func(c *call) value { return div(like(c.in[0], 1), c.in[0]) },
+	"Identity":   func(c *call) value { return c.in[0] },
+	"Dropout":    dropout, "Cast": cast, "CastLike": castLike,
+
+	"Clip": clip, "LeakyRelu": leakyRelu, "PRelu": prelu, "Elu": elu, "Selu": selu, "Celu": celu, "Gelu": gelu,
+	"HardSigmoid": hardSigmoid, "Swish": swish(1), "Softsign": softsign, "ThresholdedRelu": thresholdedRelu,
+	"Shrink": shrink,
+
+	"ReduceSum": reduce(ops.ReduceSum), "ReduceMean": reduce(ops.ReduceMean), "ReduceProd": reduce(ops.ReduceProd),
+	"ReduceMax": reduce(ops.ReduceMax), "ReduceMin": reduce(ops.ReduceMin), "ReduceL1": reduce(ops.ReduceL1),
+	"ReduceL2": reduce(ops.ReduceL2), "ReduceSumSquare": reduce(ops.ReduceSumSquare),
+	"ReduceLogSum": reduceLogSum, "ReduceLogSumExp": reduce(ops.ReduceLogSumExp),
+	"ArgMax": argExtreme(ops.ReduceArgMax), "ArgMin": argExtreme(ops.ReduceArgMin),
+	"Softmax": softmax(false), "LogSoftmax": softmax(true), "Hardmax": hardmax,
+
+	"BatchNormalization": batchNormalize, "InstanceNormalization": instanceNormalize, "LRN": localResponse,
+	"GroupNormalization": groupNormalize, "LayerNormalization": layerNormalize, "RMSNormalization": rmsNormalize,
+	"LpNormalization": lpNormalize, "MeanVarianceNormalization": meanVarianceNormalize,
+
+	"Reshape": reshape, "Flatten": flatten, "Squeeze": squeeze, "Unsqueeze": unsqueeze, "Transpose": transpose,
+	"Expand": expand, "Tile": tile, "DepthToSpace": depthToSpace, "SpaceToDepth": spaceToDepth,
+	"Concat": concat, "Split": split, "Slice": slice, "Gather": gather, "Pad": pad, "CenterCropPad": centerCropPad,
+	"Resize": resize, "Upsample": upsample,
+
+	"QuantizeLinear": quantize, "DequantizeLinear": dequantize, "DynamicQuantizeLinear": dynamicQuantize,
+	"QLinearConv": qlinearConv, "QLinearMatMul": qlinearMatMul,
+	"ConvInteger": convInteger, "MatMulInteger": matMulInteger,
+}
+
+// microsoftRules has those that ONNX Runtime's quantizer and optimizer write.
+var microsoftRules = map[string]rule{
+	"QuantizeLinear": quantize, "DequantizeLinear": dequantize, "QLinearConv": qlinearConv, "QGemm": qgemm,
+	"QLinearAdd": qlinear(ops.Add), "QLinearMul": qlinear(ops.Mul),
+	"QLinearSigmoid": qlinear(ops.Sigmoid), "QLinearLeakyRelu": qlinear(ops.LeakyReLU),
+	"QLinearAveragePool": qlinearAveragePool(local), "QLinearGlobalAveragePool": qlinearAveragePool(global),
+	"QLinearReduceMean": qlinearReduceMean, "QLinearSoftmax": qlinearSoftmax,
+	"QLinearConcat": qlinearConcat, "QLinearWhere": qlinearWhere,
+	"DynamicQuantizeMatMul": dynamicQuantizeMatMul, "MatMulIntegerToFloat": matMulIntegerToFloat,
+	"FusedConv": fusedConv, "FusedGemm": fusedGemm, "FusedMatMul": fusedMatMul,
+	"Gelu": direct(ops.GELU), "BiasGelu": biased(ops.GELU), "FastGelu": biased(ops.GELUTanh), "QuickGelu": swish(1.702),
+}
+
+var qonnxRules = map[string]rule{"Quant": quant, "IntQuant": quant, "BipolarQuant": bipolarQuant}

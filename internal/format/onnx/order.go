@@ -4,7 +4,7 @@ import "fmt"
 
 // sorted returns the nodes, each after those that it reads and otherwise in the
 // file's order. given holds the inputs and initializers.
-func sorted(nodes []*node, given map[string]*value) ([]*node, error) {
+func sorted(nodes []*node, given scope) ([]*node, error) {
 	producers := map[string]*node{}
 	for _, n := range nodes {
 		for _, name := range n.outputs {

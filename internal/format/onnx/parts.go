@@ -1,146 +1,158 @@
 package onnx
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/base/window"
-	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// along makes the step pointwise, unless the node works along rows or columns.
-func (c *call) along(axes ...int) {
-	for _, v := range c.activations() {
-		if overlap(axes, v.plane) {
-			c.unknownStep("works along rows or columns; only channels are followed")
-			return
-		}
+func concat(c *call) value {
+	if c.opset >= 4 {
+		c.need("axis", 0)
 	}
-	c.join()
+	return c.join(c.operands())
 }
 
-func concat(c *call) error {
-	if _, ok := c.attributes["axis"]; !ok && c.opset >= 4 {
-		return c.errorf("lacks its axis, which has had no default since operator set 4")
+// join concatenates values along the attribute axis.
+func (c *call) join(parts []value) value {
+	filled := slices.DeleteFunc(slices.Clone(parts), isEmpty)
+	if len(filled) > 0 {
+		op := &ops.Concat{Axis: c.axis(filled[0], 1)}
+		return nest(filled, func(parts ...value) value { return apply(op, parts...) })
 	}
-	axis, err := c.axis(1)
-	if err != nil {
-		return err
+	spec, axis := parts[0].Spec, c.axis(parts[0], 1)
+	spec.Shape = slices.Clone(spec.Shape)
+	for _, v := range parts[1:] {
+		spec.Shape[axis] += at(v.Shape, axis)
 	}
-	c.out.shape[axis] = 0
-	var ends []int
-	for _, v := range c.in {
-		if err := c.checkOperand(v); err != nil {
-			return err
-		}
-		if len(v.shape) != len(c.out.shape) || v.shape[axis] > math.MaxInt32 ||
-			!slices.Equal(without(v.shape, []int{axis}), without(c.out.shape, []int{axis})) {
-			return c.errorf("cannot join %v and %v along axis %d", c.in[0].shape, v.shape, axis)
-		}
-		c.out.shape[axis] += v.shape[axis]
-		ends = append(ends, c.out.shape[axis])
+	if !slices.Contains(spec.Shape, 0) || !isShape(spec.Shape) {
+		return c.fail("joins empty tensors whose shapes do not agree")
 	}
-	c.along(axis)
-	c.fold = func(in []ops.AnyTensor) (ops.AnyTensor, error) {
-		return c.fill(func(out ops.AnyTensor, i int) {
-			index := c.out.shape.Index(i)
-			part, _ := slices.BinarySearch(ends, index[axis]+1)
-			shape := c.in[part].shape
-			index[axis] -= ends[part] - shape[axis]
-			move(out, i, in[part], shape.Offset(index...))
-		})
-	}
-	return nil
+	return empty(spec)
 }
 
-func split(c *call) error {
-	axis, err := c.axis(0)
-	if err != nil {
-		return err
-	}
-	lengths, whole, parts := c.ints("split", 1), c.out.shape[axis], len(c.outputs)
-	left := whole
-	for i := range parts {
-		shape := slices.Clone(c.out.shape)
-		shape[axis] = at(lengths, i)
-		if lengths == nil {
-			shape[axis] = min(left, (whole+parts-1)/parts)
-		}
-		left -= shape[axis]
-		if shape[axis] < 1 || left < 0 || i == parts-1 && left > 0 {
-			return c.errorf("cannot split %d into %d parts %v", whole, parts, lengths)
-		}
-		c.shapes = append(c.shapes, shape)
-	}
-	c.out.shape = c.shapes[0]
-	c.along(axis)
-	return nil
+// wholeOf returns the slice that takes all of x.
+func wholeOf(x value) *ops.Slice {
+	return &ops.Slice{Start: make([]int, len(x.Shape)), Size: slices.Clone(x.Shape), Step: ones(len(x.Shape))}
 }
 
-func slice(c *call) error {
-	starts, ends, axes, steps := c.ints("starts", 1), c.ints("ends", 2), c.axes(3), c.ints("steps", 4)
-	if len(starts) != len(ends) || len(starts) > len(axes) {
-		return c.errorf("has starts %v and ends %v for axes %v", starts, ends, axes)
+// cut applies a slice, in which a size of 0 means just that.
+func cut(op *ops.Slice, x value) value {
+	if slices.Contains(op.Size, 0) {
+		return empty(ops.Spec{DType: x.DType, Shape: op.Size})
+	}
+	return apply(op, x)
+}
+
+func split(c *call) value {
+	x, lengths, count := c.in[0], c.ints("split", 1), len(c.outputs)
+	axis := c.axis(x, 0)
+	if c.integer("num_outputs", count) != count {
+		c.fail("has num_outputs %d, but %d outputs", c.integer("num_outputs", count), count)
+	}
+	if c.err != nil {
+		return x
+	}
+	whole, start := x.Shape[axis], 0
+	var parts []value
+	for i := range count {
+		length := min(whole-start, (whole+count-1)/count)
+		if len(lengths) > 0 {
+			length = at(lengths, i)
+		}
+		if length < 0 || length > whole-start {
+			break
+		}
+		op := wholeOf(x)
+		op.Start[axis], op.Size[axis] = start, length
+		parts, start = append(parts, cut(op, x)), start+length
+	}
+	if len(parts) != count || start != whole || len(lengths) != 0 && len(lengths) != count {
+		return c.fail("cannot split %d into %d parts %v", whole, count, lengths)
+	}
+	c.others = parts[1:]
+	return parts[0]
+}
+
+func slice(c *call) value {
+	c.need("starts", 1)
+	c.need("ends", 2)
+	x, starts, ends, axes := c.in[0], c.ints("starts", 1), c.ints("ends", 2), c.ints("axes", 3)
+	if len(axes) == 0 {
+		axes = span(0, len(starts))
+	}
+	steps := c.intsOf(c.optional(4))
+	if len(steps) == 0 {
+		steps = ones(len(starts))
+	}
+	if n := len(starts); len(ends) != n || len(axes) != n || len(steps) != n {
+		return c.fail("has starts %v, ends %v and steps %v for the axes %v", starts, ends, steps, axes)
 	}
 	if slices.Contains(steps, 0) {
-		return c.errorf("has steps %v; none may be 0", steps)
+		return c.fail("has steps %v; none may be 0", steps)
 	}
-	x := c.in[0]
-	first, stride := make([]int, len(x.shape)), slices.Repeat([]int{1}, len(x.shape))
-	for i, axis := range axes[:len(starts)] {
-		n := x.shape[axis]
-		step := min(max(cmp.Or(at(steps, i), 1), -n-1), n+1)
+	op := wholeOf(x)
+	for i, axis := range c.resolve(len(x.Shape), axes...) {
+		n := x.Shape[axis]
+		step := min(max(steps[i], -n-1), n+1)
 		start, end, sign := clampIndex(starts[i], n, 0, n), clampIndex(ends[i], n, 0, n), 1
 		if step < 0 {
 			start, end, sign = clampIndex(starts[i], n, 0, n-1), clampIndex(ends[i], n, -1, n-1), -1
 		}
-		first[axis], stride[axis], c.out.shape[axis] = start, step, max(0, (end-start+step-sign)/step)
+		op.Start[axis], op.Step[axis], op.Size[axis] = start, step, max(0, (end-start+step-sign)/step)
 	}
-	c.rearrange(func(index []int) []int {
-		for axis := range index {
-			index[axis] = first[axis] + index[axis]*stride[axis]
-		}
-		return index
-	})
-	// A slice of the plane is a strided 1×1 window with negative padding.
-	c.follow(field.Window, x, x.plane)
-	if c.step.Kind == field.Flat {
-		return nil
-	}
-	c.step.Stride = pair(pick(stride, x.plane), 1)
-	for axis, start := range pair(pick(first, x.plane), 0) {
-		c.step.Before[axis] = -start
-		c.step.After[axis] = window.Along(c.step.Geometry, axis).Reach()
-	}
-	if min(c.step.Stride[0], c.step.Stride[1]) < 0 {
-		c.unknownStep("reverses rows or columns")
-	}
-	return nil
+	return cut(op, x)
 }
 
-func gather(c *call) error {
-	axis, err := c.axis(0)
-	if err != nil {
-		return err
+func gather(c *call) value {
+	x, indices := c.in[0], c.input(1)
+	axis := c.axis(x, 0)
+	if c.err != nil {
+		return x
 	}
-	x, indices := c.in[0], c.ints("", 1)
-	n := x.shape[axis]
-	if len(indices) == 0 || c.input(1) == nil || len(indices) != c.in[1].shape.Len() ||
-		slices.Min(indices) < -n || slices.Max(indices) >= n {
-		return c.errorf("needs indices within its axis of %d", n)
+	if shape := slices.Concat(x.Shape[:axis], indices.Shape, x.Shape[axis+1:]); slices.Contains(shape, 0) && isShape(shape) {
+		return empty(ops.Spec{DType: x.DType, Shape: shape})
 	}
-	picked := c.in[1].shape
-	c.out.shape = slices.Replace(c.out.shape, axis, axis+1, picked...)
-	c.rearrange(func(index []int) []int {
-		chosen := indices[picked.Offset(index[axis:axis+len(picked)]...)]
-		return slices.Replace(index, axis, axis+len(picked), (chosen+n)%n)
-	})
-	if len(picked) == 1 || len(x.plane) == 0 && len(picked) > 0 {
-		c.along(axis)
-	} else {
-		c.unknownStep("removes or adds axes, which is not followed")
+	if indices.IsConstant() && indices.Node == nil && indices.Shape.Len() <= keptElements {
+		for _, index := range c.intsOf(indices) {
+			if n := x.Shape[axis]; index < -n || index >= n {
+				return c.fail("has the index %d, outside its axis of %d", index, n)
+			}
+		}
 	}
-	return nil
+	return apply(&ops.Gather{Axis: axis}, x, indices)
+}
+
+var padModes = map[string]ops.PadMode{
+	"constant": ops.PadConstant, "reflect": ops.PadReflect, "edge": ops.PadEdge, "wrap": ops.PadWrap,
+}
+
+func pad(c *call) value {
+	c.need("pads", 1)
+	x, pads, axes := c.in[0], c.ints("pads", 1), c.axesOrAll(c.intsOf(c.optional(3)))
+	if len(pads) == 0 {
+		return c.fail("has no pads; it needs %d", 2*len(axes))
+	}
+	pads = c.perAxis("pads", pads, 2*len(axes), -math.MaxInt32)
+	op := &ops.Pad{Mode: choose(c, "mode", "constant", padModes), Padding: make([][2]int, len(x.Shape))}
+	for i, axis := range axes {
+		op.Padding[axis] = [2]int{pads[i], pads[len(axes)+i]}
+	}
+	c.ignore("value")
+	if op.Mode == ops.PadConstant {
+		op.Value = at(c.floats("value", 2), 0)
+	}
+	return apply(op, x)
+}
+
+// centerCropPad crops or pads evenly. An odd cell is at the end.
+func centerCropPad(c *call) value {
+	x, axes := c.in[0], c.axesOrAll(c.integers("axes"))
+	op := &ops.Pad{Padding: make([][2]int, len(x.Shape))}
+	for i, length := range c.perAxis("shape", c.intsOf(c.input(1)), len(axes), 1) {
+		more := length - x.Shape[axes[i]]
+		op.Padding[axes[i]] = [2]int{more / 2, more - more/2}
+	}
+	return apply(op, x)
 }

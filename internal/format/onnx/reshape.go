@@ -1,126 +1,121 @@
 package onnx
 
 import (
-	"errors"
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/base/broadcast"
-	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// reshaped keeps the plane if its axes survive whole, with as many elements behind them.
-func (c *call) reshaped(shape ops.Shape) error {
-	x := c.in[0]
-	if !isStatic(shape) || shape.Len() != x.shape.Len() {
-		return c.errorf("cannot give %v the shape %v", x.shape, shape)
-	}
-	c.out.shape = shape
-	c.keepOrder()
-	c.flatten()
-	if len(x.plane) == 0 {
-		c.follow(field.Pointwise, x, nil)
-		return nil
-	}
-	n, behind := len(x.plane), x.shape[x.plane[len(x.plane)-1]+1:].Len()
-	for first := len(shape) - n; first >= 1; first-- {
-		if slices.Equal(shape[first:first+n], pick(x.shape, x.plane)) && shape[first+n:].Len() == behind {
-			c.follow(field.Pointwise, x, span(first, first+n))
-			break
-		}
-	}
-	return nil
-}
-
-func reshape(c *call) error {
-	shape, x := append(ops.Shape{}, c.ints("shape", 1)...), c.in[0]
+func reshape(c *call) value {
+	c.need("shape", 1)
+	x, shape, keepZero := c.in[0], slices.Clone(c.ints("shape", 1)), c.flag("allowzero")
 	for axis, length := range shape {
-		if length == 0 && c.integer("allowzero", 0) == 0 {
-			shape[axis] = at(x.shape, axis)
+		if length == 0 && !keepZero {
+			shape[axis] = at(x.Shape, axis)
 		}
 	}
-	if open := slices.Index(shape, -1); open >= 0 {
-		shape[open] = 1
-		if isStatic(shape) {
-			shape[open] = x.shape.Len() / shape.Len()
+	if open := slices.Index(shape, -1); open >= 0 && isEmpty(x) {
+		shape[open] = 0
+	}
+	return view(x, shape...)
+}
+
+func flatten(c *call) value {
+	x, axis := c.in[0], c.integer("axis", 1)
+	if axis != len(x.Shape) {
+		axis = c.axis(x, 1)
+	}
+	return view(x, x.Shape[:axis].Len(), x.Shape[axis:].Len())
+}
+
+func squeeze(c *call) value {
+	x, named := c.in[0], c.ints("axes", 1)
+	axes := c.axesOrAll(named)
+	var shape []int
+	for axis, length := range x.Shape {
+		switch chosen := slices.Contains(axes, axis); {
+		case chosen && length != 1 && len(named) > 0:
+			return c.fail("cannot remove axis %d of %v, whose length is not 1", axis, x.Shape)
+		case !chosen || length != 1:
+			shape = append(shape, length)
 		}
 	}
-	return c.reshaped(shape)
+	return view(x, shape...)
 }
 
-func flatten(c *call) error {
-	shape := c.in[0].shape
-	axis := clampIndex(c.integer("axis", 1), len(shape), 0, len(shape))
-	return c.reshaped(ops.Shape{shape[:axis].Len(), shape[axis:].Len()})
+func unsqueeze(c *call) value {
+	c.need("axes", 1)
+	x, named := c.in[0], c.ints("axes", 1)
+	shape := slices.Clone(x.Shape)
+	if len(shape)+len(named) > maxRank {
+		return c.fail("would have %d axes; at most %d are allowed", len(shape)+len(named), maxRank)
+	}
+	for _, axis := range slices.Sorted(slices.Values(c.resolve(len(shape)+len(named), named...))) {
+		shape = slices.Insert(shape, axis, 1)
+	}
+	return view(x, shape...)
 }
 
-func squeeze(c *call) error {
-	shape, axes := c.in[0].shape, c.axes(1)
-	return c.reshaped(without(shape, slices.DeleteFunc(axes, func(axis int) bool { return shape[axis] != 1 })))
-}
+func permute(x value, order ...int) value { return apply(&ops.Transpose{Order: order}, x) }
 
-func unsqueeze(c *call) error {
-	shape, named := c.out.shape, c.ints("axes", 1)
-	axes, err := c.resolve(min(len(shape)+len(named), maxRank), named...)
-	if err != nil {
-		return err
-	}
-	for _, axis := range slices.Sorted(slices.Values(axes)) {
-		shape = slices.Insert(shape, min(axis, len(shape)), 1)
-	}
-	return c.reshaped(shape)
-}
+func transpose(c *call) value { return permute(c.in[0], c.integers("perm")...) }
 
-func transpose(c *call) error {
-	x, perm := c.in[0], c.attributes["perm"].ints
-	if perm == nil {
-		perm = span(0, len(x.shape))
-		slices.Reverse(perm)
+func expand(c *call) value {
+	x, shape := c.in[0], c.intsOf(c.input(1))
+	if !isShape(shape) {
+		return c.fail("has the unusable shape %v", shape)
 	}
-	if !slices.Equal(slices.Sorted(slices.Values(perm)), span(0, len(x.shape))) {
-		return c.errorf("has perm %v; it must list each of %d axes once", perm, len(x.shape))
-	}
-	inverse := make([]int, len(perm))
-	for to, from := range perm {
-		inverse[from] = to
-	}
-	c.out.shape = pick(x.shape, perm)
-	c.rearrange(func(index []int) []int { return pick(index, inverse) })
-	plane := pick(inverse, x.plane)
-	c.follow(field.Pointwise, x, plane)
-	if len(plane) == 2 && (plane[0] == 0 || plane[1] != plane[0]+1) {
-		c.unknownStep("has perm %v, which exchanges or parts the rows and columns", perm)
-	}
-	return nil
-}
-
-func dense(c *call) error {
-	if c.input(1) == nil {
-		return c.errorf("has no second operand")
-	} else if c.in[1].shape == nil {
-		return errors.New(c.in[1].why)
-	}
-	x, a, b := c.in[0], slices.Clone(c.in[0].shape), slices.Clone(c.in[1].shape)
-	if c.integer("transA", 0) != 0 {
-		slices.Reverse(a)
-	}
-	if c.integer("transB", 0) != 0 {
-		slices.Reverse(b)
-	}
-	if len(a) == 0 || len(b) == 0 || a[len(a)-1] != b[max(len(b)-2, 0)] {
-		return c.errorf("cannot multiply %v by %v", a, b)
-	}
-	// An operand with one axis adds none to the product.
-	rows, columns := max(len(a)-2, 0), max(len(b)-2, 0)
-	batch, ok := broadcast.Join(a[:rows], b[:columns])
+	joined, ok := joinShapes(x.Shape, shape)
 	if !ok {
-		return c.errorf("has shapes %v and %v, whose leading axes do not broadcast", a, b)
+		return c.fail("has the shapes %v and %v, which do not broadcast", x.Shape, ops.Shape(shape))
 	}
-	c.out.shape = append(append(append(ops.Shape{}, batch...), a[rows:len(a)-1]...), b[columns+1:]...)
-	c.work = float64(c.out.shape.Len()) * float64(a[len(a)-1])
-	c.flatten()
-	if len(x.plane) > 0 && len(b) == 2 && c.in[1].constant && !slices.Contains(x.plane, len(a)-1) {
-		c.follow(field.Pointwise, x, x.plane) // it mixes only the channels, which come last
+	return c.stretch(x, joined)
+}
+
+func tile(c *call) value {
+	x, repeats := c.in[0], c.intsOf(c.input(1))
+	if c.opset < 6 && len(c.in) == 3 { // There was one count, and an axis.
+		count := at(repeats, 0)
+		repeats = ones(len(x.Shape))
+		for _, axis := range c.resolve(len(x.Shape), int(c.number(c.input(2)))) {
+			repeats[axis] = count
+		}
 	}
-	return nil
+	if len(repeats) != len(x.Shape) {
+		return c.fail("has %d repeats for the %d axes of %v", len(repeats), len(x.Shape), x.Shape)
+	}
+	return apply(&ops.Tile{Repeats: repeats}, x)
+}
+
+// blocks returns an image's lengths, and the side of the blocks that are traded for channels.
+func (c *call) blocks() (n, channels, h, w, side int) {
+	c.need("blocksize", 0)
+	s, side := c.in[0].Shape, c.integer("blocksize", 0)
+	if len(s) != 4 || side < 1 || side > 1<<15 {
+		c.fail("has blocksize %d and the input %v; it needs a positive one, and 4 axes", side, s)
+		return 1, 1, 1, 1, 1
+	}
+	return s[0], s[1], s[2], s[3], side
+}
+
+func depthToSpace(c *call) value {
+	n, channels, h, w, side := c.blocks()
+	depth := channels / (side * side)
+	if depth*side*side != channels {
+		return c.fail("has blocksize %d, whose square does not divide the %d channels", side, channels)
+	}
+	moved := permute(view(c.in[0], n, side, side, depth, h, w), 0, 3, 4, 1, 5, 2)
+	if choose(c, "mode", "DCR", map[string]bool{"DCR": false, "CRD": true}) {
+		moved = permute(view(c.in[0], n, depth, side, side, h, w), 0, 1, 4, 2, 5, 3)
+	}
+	return view(moved, n, depth, h*side, w*side)
+}
+
+func spaceToDepth(c *call) value {
+	n, channels, h, w, side := c.blocks()
+	if h%side != 0 || w%side != 0 {
+		return c.fail("has blocksize %d, which does not divide %v", side, c.in[0].Shape)
+	}
+	moved := permute(view(c.in[0], n, channels, h/side, side, w/side, side), 0, 3, 5, 1, 2, 4)
+	return view(moved, n, channels*side*side, h/side, w/side)
 }

@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"cmp"
 	"fmt"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -20,26 +21,46 @@ const (
 	tensorDims, tensorElement, tensorName, tensorRaw                             = 1, 2, 8, 9
 	tensorFloats, tensorInt32s, tensorInt64s, tensorDoubles                      = 4, 5, 7, 10
 	tensorExternal, tensorLocation, pairKey, pairValue, sparseValues             = 13, 14, 1, 2, 1
+	modelFunction, nodeOverload, attributeReference, dimName                     = 25, 8, 21, 2
+	functionName, functionInput, functionOutput, functionNode                    = 1, 4, 5, 7
+	functionOpset, functionDomain, functionDefault, functionOverload             = 9, 10, 11, 13
 )
 
 // maxRank is the most axes that we follow, which is what operators take.
 const maxRank = 8
 
-type graph struct {
+// mostEnds bounds a node's inputs times its outputs.
+const mostEnds = 1 << 12
+
+// document is what we keep of a ModelProto.
+type document struct {
 	opset           int
 	nodes           []*node
 	initializers    []stored
 	sparse          []string // the names of sparse initializers
 	inputs, outputs []info
 	declared        map[string]info
+	functions       map[functionID]*function
+}
+
+type functionID struct{ domain, name, overload string }
+
+// function is an operator that the model defines by other nodes.
+type function struct {
+	opset           int
+	inputs, outputs []string
+	nodes           []*node
+	defaults        map[string]attribute
 }
 
 type node struct {
-	op, domain      string
-	inputs, outputs []string // an empty name is an optional one left out
-	attributes      map[string]attribute
-	subgraph        bool
+	op, domain, overload string
+	inputs, outputs      []string // an empty name is an optional one left out
+	attributes           map[string]attribute
+	subgraph             bool
 }
+
+func (n *node) function() functionID { return functionID{n.domain, n.op, n.overload} }
 
 // attribute holds a single number as a list of one.
 type attribute struct {
@@ -47,6 +68,27 @@ type attribute struct {
 	floats []float64
 	text   string
 	tensor *stored
+	// reference, in a function's body, names the attribute of the call that this one stands for.
+	reference string
+	subgraph  bool
+}
+
+// The kinds of attribute.
+const holdsIntegers, holdsFloats, holdsText, holdsTensor = "integers", "floats", "a string", "a tensor"
+
+// kind is empty if the attribute has no data.
+func (a attribute) kind() string {
+	switch {
+	case a.tensor != nil:
+		return holdsTensor
+	case a.text != "":
+		return holdsText
+	case a.floats != nil:
+		return holdsFloats
+	case a.ints != nil:
+		return holdsIntegers
+	}
+	return ""
 }
 
 // info is a value's declared type. A dynamic dimension is 0 or less.
@@ -54,13 +96,14 @@ type info struct {
 	name    string
 	element element
 	shape   ops.Shape
+	batch   string // the name of the first dimension, if that is dynamic
 }
 
 func isStandard(domain string) bool { return domain == "" || domain == "ai.onnx" }
 
-func parseModel(content []byte) (*graph, error) {
+func parseModel(content []byte) (*document, error) {
 	var p parser
-	g := &graph{declared: map[string]info{}}
+	d := &document{declared: map[string]info{}, functions: map[functionID]*function{}}
 	var hasVersion, hasGraph, hasOpset bool
 	for e := range p.entries(content) {
 		switch e.number {
@@ -68,12 +111,13 @@ func parseModel(content []byte) (*graph, error) {
 			hasVersion = e.kind == protowire.VarintType
 		case modelGraph:
 			hasGraph = true
-			p.graph(g, e.bytes)
+			p.graph(d, e.bytes)
 		case modelOpset:
 			hasOpset = true
-			if isStandard(string(p.last(e.bytes, opsetDomain).bytes)) {
-				g.opset = int(p.last(e.bytes, opsetVersion).bits)
-			}
+			d.opset = cmp.Or(p.opset(e.bytes), d.opset)
+		case modelFunction:
+			id, f := p.function(e.bytes)
+			d.functions[id] = f
 		}
 	}
 	// Operator sets came with version 3 of the format. They follow the graph.
@@ -81,31 +125,65 @@ func parseModel(content []byte) (*graph, error) {
 		p.fail("it needs an ir_version, a graph and an opset_import")
 	}
 	if p.err != nil {
-		return nil, fmt.Errorf("is truncated, or not an ONNX model: %w", p.err)
+		return nil, fmt.Errorf("is truncated, or not an ONNX model: %w", cmp.Or(whereCut(content), p.err))
 	}
-	return g, nil
+	return d, nil
 }
 
-func (p *parser) graph(g *graph, message []byte) {
+// opset returns the version of the standard operators, or 0 if the message is about others.
+func (p *parser) opset(message []byte) int {
+	if !isStandard(string(p.last(message, opsetDomain).bytes)) {
+		return 0
+	}
+	return int(p.last(message, opsetVersion).bits)
+}
+
+func (p *parser) function(message []byte) (id functionID, f *function) {
+	f = &function{defaults: map[string]attribute{}}
+	for e := range p.entries(message) {
+		switch e.number {
+		case functionName:
+			id.name = string(e.bytes)
+		case functionDomain:
+			id.domain = string(e.bytes)
+		case functionOverload:
+			id.overload = string(e.bytes)
+		case functionInput:
+			f.inputs = append(f.inputs, string(e.bytes))
+		case functionOutput:
+			f.outputs = append(f.outputs, string(e.bytes))
+		case functionNode:
+			f.nodes = append(f.nodes, p.node(e.bytes))
+		case functionOpset:
+			f.opset = cmp.Or(p.opset(e.bytes), f.opset)
+		case functionDefault:
+			name, a := p.attribute(e.bytes)
+			f.defaults[name] = a
+		}
+	}
+	return id, f
+}
+
+func (p *parser) graph(d *document, message []byte) {
 	for e := range p.entries(message) {
 		switch e.number {
 		case graphNode:
-			g.nodes = append(g.nodes, p.node(e.bytes))
+			d.nodes = append(d.nodes, p.node(e.bytes))
 		case graphInitializer:
 			t := p.stored(e.bytes)
 			if t.name == "" {
 				p.fail("an initializer has no name")
 			}
-			g.initializers = append(g.initializers, t)
+			d.initializers = append(d.initializers, t)
 		case graphSparse:
-			g.sparse = append(g.sparse, p.stored(p.last(e.bytes, sparseValues).bytes).name)
+			d.sparse = append(d.sparse, p.stored(p.last(e.bytes, sparseValues).bytes).name)
 		case graphInput:
-			g.inputs = append(g.inputs, p.info(e.bytes))
+			d.inputs = append(d.inputs, p.info(e.bytes))
 		case graphOutput, graphInfo:
 			declared := p.info(e.bytes)
-			g.declared[declared.name] = declared
+			d.declared[declared.name] = declared
 			if e.number == graphOutput {
-				g.outputs = append(g.outputs, declared)
+				d.outputs = append(d.outputs, declared)
 			}
 		}
 	}
@@ -123,20 +201,24 @@ func (p *parser) node(message []byte) *node {
 			n.op = string(e.bytes)
 		case nodeDomain:
 			n.domain = string(e.bytes)
+		case nodeOverload:
+			n.overload = string(e.bytes)
 		case nodeAttribute:
-			p.attribute(n, e.bytes)
+			name, a := p.attribute(e.bytes)
+			n.attributes[name], n.subgraph = a, n.subgraph || a.subgraph
 		}
 	}
 	if n.op == "" || len(n.outputs) == 0 {
 		p.fail("a node has no operator or no output")
+	} else if max(len(n.inputs), 1) > mostEnds/len(n.outputs) {
+		p.fail("the node %q has %d inputs and %d outputs; their product may be %d at most",
+			n.outputs[0], len(n.inputs), len(n.outputs), mostEnds)
 	}
 	n.modernize()
 	return n
 }
 
-func (p *parser) attribute(n *node, message []byte) {
-	var name string
-	var a attribute
+func (p *parser) attribute(message []byte) (name string, a attribute) {
 	for e := range p.entries(message) {
 		switch e.number {
 		case attributeName:
@@ -152,10 +234,12 @@ func (p *parser) attribute(n *node, message []byte) {
 		case attributeTensor:
 			a.tensor = new(p.stored(e.bytes))
 		case attributeGraph, attributeGraphs:
-			n.subgraph = true
+			a.subgraph = true
+		case attributeReference:
+			a.reference = string(e.bytes)
 		}
 	}
-	n.attributes[name] = a
+	return name, a
 }
 
 func (p *parser) info(message []byte) info {
@@ -167,9 +251,13 @@ func (p *parser) info(message []byte) info {
 	if shape := p.last(tensor, typeShape); shape.number != 0 {
 		v.shape = ops.Shape{}
 		for dim := range p.entries(shape.bytes) {
-			if dim.number == shapeDim {
-				v.shape = append(v.shape, int(int64(p.last(dim.bytes, dimValue).bits)))
+			if dim.number != shapeDim {
+				continue
 			}
+			if len(v.shape) == 0 {
+				v.batch = string(p.last(dim.bytes, dimName).bytes)
+			}
+			v.shape = append(v.shape, int(int64(p.last(dim.bytes, dimValue).bits)))
 		}
 	}
 	return v

@@ -3,6 +3,7 @@ package onnx
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -10,42 +11,6 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
-
-// element is a TensorProto.DataType.
-type element int
-
-const (
-	float32Element, uint8Element, int8Element, int16Element, int32Element    element = 1, 2, 3, 5, 6
-	int64Element, boolElement, float16Element, float64Element, bfloatElement element = 7, 9, 10, 11, 16
-)
-
-// encoding says how an element type is stored, and what it is read as.
-type encoding struct {
-	dtype ops.DType
-	size  int              // in raw_data
-	list  protowire.Number // the typed field, in the absence of raw_data
-	kind  protowire.Type
-}
-
-var encodings = map[element]encoding{
-	float32Element: {ops.Float32, 4, tensorFloats, protowire.Fixed32Type},
-	float64Element: {ops.Float64, 8, tensorDoubles, protowire.Fixed64Type},
-	float16Element: {ops.Float32, 2, tensorInt32s, protowire.VarintType},
-	bfloatElement:  {ops.Float32, 2, tensorInt32s, protowire.VarintType},
-	uint8Element:   {ops.Uint8, 1, tensorInt32s, protowire.VarintType},
-	int8Element:    {ops.Int8, 1, tensorInt32s, protowire.VarintType},
-	int16Element:   {ops.Int16, 2, tensorInt32s, protowire.VarintType},
-	int32Element:   {ops.Int32, 4, tensorInt32s, protowire.VarintType},
-	int64Element:   {ops.Int64, 8, tensorInt64s, protowire.VarintType},
-	boolElement:    {ops.Bool, 1, tensorInt32s, protowire.VarintType},
-}
-
-func (e element) check(name string) error {
-	if _, ok := encodings[e]; !ok {
-		return fmt.Errorf("%q has ONNX element type %d, for which there is no dtype", name, e)
-	}
-	return nil
-}
 
 // stored is a TensorProto whose data has not been decoded.
 type stored struct {
@@ -78,6 +43,8 @@ func (p *parser) stored(message []byte) stored {
 	return t
 }
 
+func (t stored) spec() ops.Spec { return ops.Spec{DType: t.element.dtype(), Shape: t.shape} }
+
 // decode reads the tensor, and any external data from dir as it is now.
 func (t stored) decode(dir string, limits limit.Limits) (ops.AnyTensor, error) {
 	return t.decodeFrom(func() ([]byte, error) {
@@ -105,15 +72,20 @@ func (t stored) decodeFrom(external source, limits limit.Limits) (ops.AnyTensor,
 	if len(raw) == 0 {
 		raw = p.pack(t.message, enc)
 	}
-	if len(raw)%enc.size != 0 {
-		p.fail("its %d bytes are no multiple of an element's %d", len(raw), enc.size)
-	} else if count := len(raw) / enc.size; count != t.shape.Len() {
+	if enc.bits == 4 && len(raw) == (t.shape.Len()+1)/2 {
+		raw = nibbles(raw, enc.dtype == ops.Int8)[:t.shape.Len()]
+	} else if enc.bits == 4 {
+		p.fail("it holds %d bytes, but shape %v needs %d", len(raw), t.shape, t.bytes())
+	}
+	if len(raw)%enc.size() != 0 {
+		p.fail("its %d bytes are no multiple of an element's %d", len(raw), enc.size())
+	} else if count := len(raw) / enc.size(); count != t.shape.Len() {
 		p.fail("it holds %d values, but shape %v needs %d", count, t.shape, t.shape.Len())
 	}
 	if p.err != nil {
 		return nil, fmt.Errorf("tensor %q: %w", t.name, p.err)
 	}
-	tensor, err := ops.New(ops.Spec{DType: enc.dtype, Shape: t.shape})
+	tensor, err := ops.New(t.spec())
 	if err != nil {
 		return nil, fmt.Errorf("%q: %w", t.name, err)
 	}
@@ -121,18 +93,35 @@ func (t stored) decodeFrom(external source, limits limit.Limits) (ops.AnyTensor,
 	if t.element == bfloatElement {
 		half = func(bits uint16) float64 { return float32From(uint64(bits) << 16) }
 	}
-	rawmem.Unpack(tensor, raw, enc.size, half)
+	rawmem.Unpack(tensor, raw, enc.size(), half)
 	return tensor, nil
 }
 
 // pack returns the elements of a tensor's typed field as raw_data would hold them.
-func (p *parser) pack(message []byte, enc encoding) []byte {
-	raw := make([]byte, 0, len(message))
+func (p *parser) pack(message []byte, enc encoding) (raw []byte) {
 	for e := range p.entries(message) {
-		if e.number == enc.list {
+		switch {
+		case e.number != enc.list:
+		case raw == nil && e.kind == protowire.BytesType && enc.kind != protowire.VarintType:
+			raw = slices.Clip(e.bytes) // Packed floats are in that form already.
+		default:
+			raw = slices.Grow(raw, len(e.bytes))
 			for bits := range p.numbers(e, enc.kind) {
-				raw = binary.LittleEndian.AppendUint64(raw, bits)[:len(raw)+enc.size] // its low bytes
+				raw = binary.LittleEndian.AppendUint64(raw, bits)[:len(raw)+enc.size()] // its low bytes
 			}
+		}
+	}
+	return raw
+}
+
+// nibbles gives each half of a byte, the lower first, a byte of its own.
+func nibbles(packed []byte, signed bool) []byte {
+	raw := make([]byte, 0, 2*len(packed))
+	for _, b := range packed {
+		if signed {
+			raw = append(raw, byte(int8(b<<4)>>4), byte(int8(b)>>4))
+		} else {
+			raw = append(raw, b&15, b>>4)
 		}
 	}
 	return raw

@@ -2,27 +2,22 @@ package onnx
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"slices"
-	"strings"
 
-	"github.com/opexplorer/opexplorer/internal/base/window"
-	"github.com/opexplorer/opexplorer/internal/graph/field"
+	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
 // sliding is the settings that convolutions and pools share.
 type sliding struct {
-	ops.Geometry
-	auto ops.AutoPad
+	stride, dilation []int
+	padding          [][2]int
+	auto             ops.AutoPad
 }
 
-func (w *sliding) padding() ops.Padding {
-	if w.auto != ops.Explicit {
-		return ops.Padding{Auto: w.auto}
-	}
-	return ops.Padding{Top: w.Before[0], Bottom: w.After[0], Left: w.Before[1], Right: w.After[1]}
+var autoPads = map[string]ops.AutoPad{
+	"NOTSET": ops.Explicit, "VALID": ops.Explicit, "SAME_UPPER": ops.SameUpper, "SAME_LOWER": ops.SameLower,
 }
 
 // perAxis checks a setting that has count numbers, which are all least if it is absent.
@@ -32,224 +27,157 @@ func (c *call) perAxis(name string, list []int, count, least int) []int {
 	case len(list) == count && slices.Min(list) >= least && slices.Max(list) <= math.MaxInt32:
 		return list
 	default:
-		c.refuse(c.errorf("has %s %v; it needs %d numbers from %d to %d", name, list, count, least, math.MaxInt32))
+		c.fail("has %s %v; it needs %d numbers from %d to %d", name, list, count, least, math.MaxInt32)
 	}
 	return slices.Repeat([]int{least}, count)
 }
 
-func (c *call) window(taps []int) (*sliding, error) {
-	shape := c.in[0].shape
-	n := len(shape) - 2
-	if n != 1 && n != 2 || len(taps) != n || !isStatic(shape) {
-		return nil, c.errorf("slides a window of %v over %v; only signals and images are followed", taps, shape)
-	}
-	taps = c.perAxis("kernel_shape", taps, n, 1)
-	strides := c.perAxis("strides", c.attributes["strides"].ints, n, 1)
-	dilations := c.perAxis("dilations", c.attributes["dilations"].ints, n, 1)
-	pads := c.perAxis("pads", c.attributes["pads"].ints, 2*n, 0)
-	w := &sliding{Geometry: ops.Geometry{
-		Batch: shape[0], Channels: shape[1], Filters: shape[1], Groups: shape[1], In: pair(shape[2:], 1),
-		Window: pair(taps, 1), Stride: pair(strides, 1), Dilation: pair(dilations, 1),
-	}}
-	switch auto := c.text("auto_pad", "NOTSET"); auto {
-	case "NOTSET":
-		w.Before, w.After = pair(pads[:n], 0), pair(pads[n:], 0)
-	case "SAME_UPPER":
-		w.auto = ops.SameUpper
-	case "SAME_LOWER":
-		w.auto = ops.SameLower
-	case "VALID":
-	default:
-		return nil, c.errorf("has auto_pad %q; it must be NOTSET, VALID, SAME_UPPER or SAME_LOWER", auto)
-	}
-	return w, c.badSetting
-}
+// spatial returns the lengths after the batch and the channels.
+func spatial(v value) []int { return slices.Clone(v.Shape[min(2, len(v.Shape)):]) }
 
-// slide counts the outputs, of which there are none if the window does not fit.
-func (w *sliding) slide(ceil bool) {
-	rows, cols, rule := window.Along(w.Geometry, 0), window.Along(w.Geometry, 1), window.Rule(w.auto)
-	w.Geometry = window.With(w.Geometry, rows.Slide(rule, ceil), cols.Slide(rule, ceil))
-}
-
-// spread sizes a transposed convolution, and returns its output padding.
-func (c *call) spread(w *sliding) ops.HW {
-	n := len(c.in[0].shape) - 2
-	target := c.attributes["output_shape"].ints
-	target = target[max(0, len(target)-n):] // some files put batch and channels in front
-	extra := pair(c.perAxis("output_padding", c.attributes["output_padding"].ints, n, 0), 0)
-	sizes := pair(c.perAxis("output_shape", target, n, 1), 1)
-	var axes [2]window.Axis
-	for i := range axes {
-		a, rule := window.Along(w.Geometry, i), window.Rule(w.auto)
-		if len(target) > 0 {
-			// The surplus is cut off, the odd cell first except under SAME_UPPER. What is lacking goes at the end.
-			surplus := a.Span(a.In) + extra[i] - sizes[i]
-			a, rule = a.Split(cmp.Or(rule, window.SameLower), max(surplus, 0)), window.Explicit
-			extra[i] += max(-surplus, 0)
+func (c *call) sliding(x value) (w sliding) {
+	n := len(spatial(x))
+	w.stride = c.perAxis("strides", c.integers("strides"), n, 1)
+	w.dilation = c.perAxis("dilations", c.integers("dilations"), n, 1)
+	w.auto = choose(c, "auto_pad", "NOTSET", autoPads)
+	pads := c.perAxis("pads", c.integers("pads"), 2*n, 0)
+	if c.text("auto_pad", "NOTSET") == "NOTSET" {
+		for axis := range n {
+			w.padding = append(w.padding, [2]int{pads[axis], pads[n+axis]})
 		}
-		axes[i] = a.Spread(rule, extra[i])
 	}
-	w.Geometry = window.With(w.Geometry, axes[:]...)
-	if len(target) > 0 {
+	return w
+}
+
+// groups also holds a convolution's kernel_shape to its weights.
+func (c *call) groups(kernel value) int {
+	if taps := c.integers("kernel_shape"); taps != nil && !slices.Equal(taps, spatial(kernel)) {
+		c.fail("has kernel_shape %v, but weights of shape %v", taps, kernel.Shape)
+	}
+	groups := c.integer("group", 1)
+	if groups < 1 {
+		c.fail("has group %d; it must be at least 1", groups)
+	}
+	return groups
+}
+
+func (c *call) convolution(x, kernel value) *ops.Conv {
+	w := c.sliding(x)
+	return &ops.Conv{Stride: w.stride, Dilation: w.dilation, Padding: w.padding, AutoPad: w.auto, Groups: c.groups(kernel)}
+}
+
+// weigh applies an operator that has a kernel and perhaps a bias.
+func weigh(op ops.Operator, x, kernel, bias value) value {
+	if bias != nil && isEmpty(bias) {
+		bias = nil
+	}
+	return graph.Apply(op, graph.Weights{"Kernel": kernel, "Bias": bias}, x)
+}
+
+func conv(c *call) value {
+	x, kernel := c.in[0], c.input(1)
+	return weigh(c.convolution(x, kernel), x, kernel, c.optional(2))
+}
+
+// fusedConv is ONNX Runtime's: a convolution, a residual and an activation.
+func fusedConv(c *call) value {
+	x, kernel, residual := c.in[0], c.input(1), c.optional(3)
+	op, name := c.convolution(x, kernel), c.text("activation", "")
+	a, _ := c.attribute("activation_params", holdsFloats)
+	if residual == nil && name == "Relu" {
+		op.Activation, name = ops.ActivationReLU, ""
+	} else if residual == nil && name == "Clip" && slices.Equal(a.floats, []float64{0, 6}) {
+		op.Activation, name = ops.ActivationReLU6, ""
+	}
+	return c.activate(plus(weigh(op, x, kernel, c.optional(2)), residual), name, a.floats...)
+}
+
+// activate applies an activation that ONNX Runtime has fused into a node.
+func (c *call) activate(x value, name string, parameters ...float64) value {
+	switch count := len(parameters); {
+	case name == "":
+		return x
+	case name == "Relu" || name == "Sigmoid" || name == "Tanh":
+		return elemwise(modes[name], x)
+	case name == "LeakyRelu" && count >= 1:
+		return curve(ops.LeakyReLU, x, parameters[0], 0)
+	case name == "HardSigmoid" && count == 2:
+		return curve(ops.HardSigmoid, x, parameters[0], parameters[1])
+	case name == "Clip" && count == 2:
+		return c.clipped(x, like(x, parameters[0]), like(x, parameters[1]))
+	}
+	return c.fail("has the activation %q with the parameters %v, which is not known", name, parameters)
+}
+
+func convTranspose(c *call) value {
+	x, kernel := c.in[0], c.input(1)
+	w, size, taps := c.sliding(x), spatial(x), spatial(kernel)
+	extra := slices.Clone(c.perAxis("output_padding", c.integers("output_padding"), len(size), 0))
+	if target := c.integers("output_shape"); len(target) > 0 && len(taps) == len(size) {
+		// Some files put the batch and the channels in front.
+		target = c.perAxis("output_shape", target[max(0, len(target)-len(size)):], len(size), 1)
+		w.padding = nil
+		for i, length := range size {
+			// The surplus is cut off, the odd cell first except under SAME_UPPER. What is lacking goes at the end.
+			surplus := (length-1)*w.stride[i] + (taps[i]-1)*w.dilation[i] + 1 + extra[i] - target[i]
+			cut := max(surplus, 0)
+			pair := [2]int{cut - cut/2, cut / 2}
+			if w.auto == ops.SameUpper {
+				pair = [2]int{pair[1], pair[0]}
+			}
+			w.padding, extra[i] = append(w.padding, pair), extra[i]+max(-surplus, 0)
+		}
 		w.auto = ops.Explicit
 	}
-	return extra
+	op := &ops.ConvTranspose{
+		Stride: w.stride, Dilation: w.dilation, Padding: w.padding, AutoPad: w.auto,
+		OutputPadding: extra, Groups: c.groups(kernel),
+	}
+	return weigh(op, x, kernel, c.optional(2))
 }
 
-// place sets the output's shape and the step.
-func (c *call) place(kind field.Kind, w *sliding) {
-	x := c.in[0]
-	plane := usualPlane(len(x.shape))
-	c.out.shape = append(ops.Shape{w.Batch, w.Filters}, w.Out[2-len(plane):]...)
-	c.follow(kind, x, plane)
-	switch {
-	case len(x.plane) == 0:
-	case !slices.Equal(x.plane, plane):
-		c.unknownStep("slides over other axes than the input's rows and columns")
-	case len(c.activations()) > 1:
-		c.unknownStep("has weights that are not constant")
-	default:
-		c.step.Geometry = w.Geometry
+// pooling reads the settings of any pool. A global one has none, and a window as large as x.
+func (c *call) pooling(x value, global bool) *ops.AvgPool {
+	if global {
+		return &ops.AvgPool{Window: spatial(x)}
+	}
+	c.need("kernel_shape", 0)
+	w, taps := c.sliding(x), c.integers("kernel_shape")
+	if len(taps) == 0 {
+		c.fail("has an empty kernel_shape")
+	}
+	return &ops.AvgPool{
+		Window: c.perAxis("kernel_shape", taps, len(w.stride), 1), Stride: w.stride, Dilation: w.dilation,
+		Padding: w.padding, AutoPad: w.auto, CeilMode: c.flag("ceil_mode"), CountIncludePad: c.flag("count_include_pad"),
 	}
 }
 
-// asImage gives a tensor its quantization, and a signal one row.
-func asImage(t ops.AnyTensor, q ops.Quantization) ops.AnyTensor {
-	shape := t.Spec().Shape
-	if len(shape) == 3 {
-		shape = ops.Shape{shape[0], shape[1], 1, shape[2]}
-	}
-	return t.Reshape(shape, q)
+func averagePool(global bool) rule {
+	return func(c *call) value { return apply(c.pooling(c.in[0], global), c.in[0]) }
 }
 
-func quantization(scale, zero ops.AnyTensor) ops.Quantization {
-	return ops.Quantization{
-		Scale:     listOf(scale, func(t ops.AnyTensor, i int) float32 { return float32(t.Float(i)) }),
-		ZeroPoint: listOf(zero, func(t ops.AnyTensor, i int) int32 { return int32(t.Int(i)) }),
+func maxPool(global bool) rule {
+	return func(c *call) value {
+		c.ignore("storage_order") // of the indices
+		p := c.pooling(c.in[0], global)
+		return apply(&ops.MaxPool{
+			Window: p.Window, Stride: p.Stride, Dilation: p.Dilation, Padding: p.Padding, AutoPad: p.AutoPad,
+			CeilMode: p.CeilMode,
+		}, c.in[0])
 	}
 }
 
-// convWindow returns the window of a convolution, with its filters and groups.
-func (c *call) convWindow(kernel, bias *value) (*sliding, error) {
-	if kernel == nil || kernel.shape != nil && (len(kernel.shape) < 3 || !isStatic(kernel.shape)) {
-		return nil, c.errorf("needs weights with filters, channels and taps")
-	}
-	taps := c.attributes["kernel_shape"].ints
-	if kernel.shape != nil {
-		if taps != nil && !slices.Equal(taps, kernel.shape[2:]) {
-			return nil, c.errorf("has kernel_shape %v, but weights of shape %v", taps, kernel.shape)
+// lpPool is (Σ |x|^p)^(1/p), where the sum is a mean times the taps.
+func lpPool(global bool) rule {
+	return func(c *call) value {
+		x, op := c.in[0], c.pooling(c.in[0], global)
+		c.ignore("p") // It was a float in operator set 1.
+		p := cmp.Or(float64(at(c.attributes["p"].ints, 0)), at(c.attributes["p"].floats, 0), 2)
+		if op.CeilMode {
+			return c.fail("has ceil_mode, which is read only for maxima and means")
 		}
-		taps = kernel.shape[2:]
-	} else if taps == nil || bias == nil || len(bias.shape) != 1 {
-		return nil, errors.New(kernel.why)
-	}
-	w, err := c.window(taps)
-	if err != nil {
-		return nil, err
-	}
-	w.Groups = c.integer("group", 1)
-	if w.Groups < 1 || w.Channels%w.Groups != 0 {
-		return nil, c.errorf("has group %d; it must divide the %d input channels", w.Groups, w.Channels)
-	}
-	reads := w.Channels
-	switch {
-	case kernel.shape == nil:
-		w.Filters = bias.shape[0]
-	case c.op == "ConvTranspose":
-		reads, w.Filters = kernel.shape[0], kernel.shape[1]*w.Groups
-	default:
-		reads, w.Filters = kernel.shape[1]*w.Groups, kernel.shape[0]
-	}
-	if reads != w.Channels {
-		return nil, c.errorf("has weights for %d channels, but its input has %d", reads, w.Channels)
-	}
-	return w, nil
-}
-
-func convolve(c *call) error {
-	kernel, bias := 1, 2
-	switch c.op {
-	case "ConvInteger":
-		bias, c.out.element = len(c.in), int32Element
-	case "QLinearConv":
-		kernel, bias, c.out.element = 3, 8, c.in[7].element
-	}
-	w, err := c.convWindow(c.input(kernel), c.input(bias))
-	if err != nil {
-		return err
-	}
-	if c.op == "ConvTranspose" {
-		extra := c.spread(w)
-		c.place(field.Transposed, w)
-		c.work = field.Step{Kind: field.Transposed, Geometry: w.Geometry}.MultiplyAdds()
-		c.build = func(in []ops.AnyTensor) (ops.Case, error) {
-			return ops.Case{Inputs: []ops.AnyTensor{asImage(in[0], ops.Quantization{})}, Op: &ops.ConvTranspose2D{
-				Kernel: asImage(in[kernel], ops.Quantization{}), Bias: at(in, bias), Groups: w.Groups,
-				Stride: w.Stride, Dilation: w.Dilation, Padding: w.padding(), OutputPadding: extra,
-			}}, nil
-		}
-		return nil
-	}
-	w.slide(false)
-	c.place(field.Window, w)
-	c.work = field.Step{Kind: field.Window, Geometry: w.Geometry}.MultiplyAdds()
-	if c.op == "QLinearConv" && c.out.element != c.in[0].element {
-		c.noCase = c.errorf("has an output of another type than its input")
-		return nil
-	}
-	c.build = func(in []ops.AnyTensor) (ops.Case, error) {
-		op := &ops.Conv2D{Bias: at(in, bias), Stride: w.Stride, Dilation: w.Dilation, Padding: w.padding(), Groups: w.Groups}
-		var ofInput, ofKernel ops.Quantization
-		switch c.op {
-		case "ConvInteger":
-			ofInput, ofKernel = quantization(nil, at(in, 2)), quantization(nil, at(in, 3))
-		case "QLinearConv":
-			ofInput, ofKernel = quantization(in[1], in[2]), quantization(in[4], in[5])
-			ofOutput := quantization(in[6], in[7])
-			op.OutputScale, op.OutputZeroPoint = ofOutput.ScaleOf(0), ofOutput.ZeroPointOf(0)
-			if op.OutputScale == 0 {
-				return ops.Case{}, c.errorf("needs a positive output scale")
-			}
-			op.Rounding = ops.RoundFloat
-		}
-		op.Kernel = asImage(in[kernel], ofKernel)
-		built := ops.Case{Op: op, Inputs: []ops.AnyTensor{asImage(in[0], ofInput)}}
-		if w.Groups > 1 && w.Groups == w.Channels {
-			op.Groups, built.Op = 0, (*ops.DepthwiseConv2D)(op)
-		}
-		return built, nil
-	}
-	return nil
-}
-
-func pool(c *call) error {
-	taps, shape := c.attributes["kernel_shape"].ints, c.in[0].shape
-	if strings.HasPrefix(c.op, "Global") {
-		taps = shape[min(2, len(shape)):]
-	}
-	w, err := c.window(taps)
-	if err != nil {
-		return err
-	}
-	ceil := c.integer("ceil_mode", 0) != 0
-	w.slide(ceil)
-	c.place(field.Window, w)
-	c.poolCase(ops.MaxPool2D{
-		Window: w.Window, Stride: w.Stride, Dilation: w.Dilation, Padding: w.padding(), CeilMode: ceil,
-	})
-	return nil
-}
-
-func (c *call) poolCase(settings ops.MaxPool2D) {
-	c.build = func(in []ops.AnyTensor) (ops.Case, error) {
-		op := settings
-		built := ops.Case{Op: &op, Inputs: []ops.AnyTensor{asImage(in[0], ops.Quantization{})}}
-		if !strings.Contains(c.op, "Max") {
-			built.Op = &ops.AvgPool2D{
-				Window: op.Window, Stride: op.Stride, Dilation: op.Dilation, Padding: op.Padding, Layout: op.Layout,
-				CeilMode: op.CeilMode, CountIncludePad: c.integer("count_include_pad", 0) != 0,
-			}
-		}
-		return built, nil
+		op.CountIncludePad = true
+		mean := apply(op, power(elemwise(ops.Abs, x), like(x, p)))
+		return power(times(mean, float64(ops.Shape(op.Window).Len())), like(x, 1/p))
 	}
 }
