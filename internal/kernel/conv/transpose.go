@@ -30,6 +30,13 @@ func Transposer(config kernel.Config) func(dst []float32, dstPitch int, src []fl
 	return t.transpose
 }
 
+// ByteTransposer is Transposer for bytes.
+func ByteTransposer(config kernel.Config) func(dst []byte, dstPitch int, src []byte, srcPitch, rows, cols int) {
+	t := coders.For(config.ISA).transposer
+	t.log = config.Log
+	return t.transpose
+}
+
 func (t *transposer[T]) transpose(dst []T, dstPitch int, src []T, srcPitch, rows, cols int) {
 	if min(rows, cols) < t.side {
 		transposeGo(dst, dstPitch, src, srcPitch, rows, cols)

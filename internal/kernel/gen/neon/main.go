@@ -19,6 +19,7 @@ var packages = map[string]func(){
 	"elemwise":  elemwiseRoutines,
 	"gemm":      gemmRoutines,
 	"gemm8":     gemm8Routines,
+	"move":      moveRoutines,
 	"pool":      poolRoutines,
 	"winograd":  winogradRoutines,
 }
