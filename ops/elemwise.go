@@ -1,12 +1,21 @@
 package ops
 
-import "github.com/opexplorer/opexplorer/internal/base/broadcast"
+import (
+	"math"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/base/broadcast"
+)
 
 // Elemwise applies a function to one to six inputs, a to f, that share one
 // type. Their shapes align at the right, and an axis of length 1 repeats.
 //
 // Integer arithmetic wraps, integer division truncates, and dividing an
 // integer by zero is an error. Min, Max, Clip and the ReLUs keep a NaN.
+//
+// With an output scale the inputs are 8-bit codes, for any mode but Where and the
+// comparisons. RoundDouble takes every mode of one operand, Clip, and one or two
+// operands of Add, Sub, Mul, Min, Max, PReLU and SquaredDifference.
 type Elemwise struct {
 	Mode ElemwiseMode
 	// Alpha and Beta are the α and β of the modes that have them, and otherwise zero.
@@ -18,7 +27,7 @@ type Elemwise struct {
 // ElemwiseMode is the function of an [Elemwise].
 type ElemwiseMode uint8
 
-// The modes. Sigmoid, Tanh, Exp and HSwish take only floats.
+// The modes. Those from Sigmoid to Mean, and from LeakyReLU on, take no plain integers.
 const (
 	Add     ElemwiseMode = iota // a + b + … + f
 	Sub                         // a − b
@@ -122,23 +131,17 @@ func (op *Elemwise) Output(inputs ...Spec) (Spec, error) {
 	if !c.inputs(inputs, least) {
 		return Spec{}, c.err
 	}
+	op.checkSettings(&c)
+	var output Spec
+	if op.OutputScale != 0 {
+		output = op.codedOutput(&c, inputs)
+	} else {
+		output = op.plainOutput(&c, inputs)
+	}
 	last := len(inputs) - 1
-	output := Spec{DType: inputs[last].DType}
-	c.enum("activation", uint8(op.Activation), activationNames)
-	codes := op.OutputScale != 0
-	if codes {
-		output = c.floatsOrCodes(op.Requantization, inputs...)
-	}
-	takesBool := op.Mode == Where || op.Mode == Equal
-	if op.Mode.needsFloats() && !output.DType.IsFloat() && !codes || output.DType == Bool && !takesBool {
-		c.fail("mode", "%v does not take %v operands; use a float type", op.Mode, output.DType)
-	}
 	for i, input := range inputs {
-		if input.DType != output.DType && (op.Mode != Where || i > 0) {
-			c.fail(operandNames[i], "is %v but %s is %v; operands share one type", input.DType, operandNames[last], output.DType)
-		}
-		if !input.Quantization.isZero() && !codes {
-			c.fail(operandNames[i], "has a scale or zero_point; without an output_scale, elemwise takes plain numbers")
+		if dtype := inputs[last].DType; input.DType != dtype && (op.Mode != Where || i > 0) {
+			c.fail(operandNames[i], "is %v but %s is %v; operands share one type", input.DType, operandNames[last], dtype)
 		}
 		shape, ok := broadcast.Join(output.Shape, input.Shape)
 		if !ok {
@@ -147,8 +150,59 @@ func (op *Elemwise) Output(inputs ...Spec) (Spec, error) {
 		}
 		output.Shape = shape
 	}
-	if op.Mode.compares() {
-		output.DType = Bool
+	if output.DType == Bool && op.Activation != ActivationNone {
+		c.fail("activation", "%v needs numbers, and the output is bool", op.Activation)
 	}
 	return c.result(output)
+}
+
+func (op *Elemwise) checkSettings(c *checker) {
+	c.enum("activation", uint8(op.Activation), activationNames)
+	c.enum("rounding", uint8(op.Rounding), roundingNames)
+	coefficient := func(field string, value float32, modes ...ElemwiseMode) {
+		if !(math.Abs(float64(value)) <= math.MaxFloat32) {
+			c.fail(field, "%v must be finite", value)
+		} else if value != 0 && !slices.Contains(modes, op.Mode) {
+			c.fail(field, "%v is only for the modes %v, and mode is %v", value, modes, op.Mode)
+		}
+	}
+	coefficient("alpha", op.Alpha, LeakyReLU, ELU, CELU, HardSigmoid)
+	coefficient("beta", op.Beta, ELU, HardSigmoid)
+	if op.Mode == CELU && op.Alpha == 0 {
+		c.fail("alpha", "must not be 0, since celu divides by it")
+	}
+}
+
+// plainOutput returns the type of the output for inputs that are not codes.
+func (op *Elemwise) plainOutput(c *checker, inputs []Spec) Spec {
+	for i, input := range inputs {
+		if !input.Quantization.isZero() {
+			c.fail(operandNames[i], "has a scale or zero_point; without an output_scale, elemwise takes plain numbers")
+		}
+	}
+	dtype, takesBool := inputs[len(inputs)-1].DType, op.Mode == Where || op.Mode == Equal
+	if op.Mode.needsFloats() && !dtype.IsFloat() || dtype == Bool && !takesBool {
+		c.fail("mode", "%v does not take %v operands; use a float type", op.Mode, dtype)
+	}
+	if op.OutputZeroPoint != 0 {
+		c.fail("output_zero_point", "%d needs an output_scale", op.OutputZeroPoint)
+	}
+	if op.Mode.compares() {
+		return Spec{DType: Bool}
+	}
+	return Spec{DType: dtype}
+}
+
+// codedOutput returns the type and the quantization of the output for inputs that are codes.
+func (op *Elemwise) codedOutput(c *checker, inputs []Spec) Spec {
+	if op.Mode == Where || op.Mode.compares() {
+		c.fail("output_scale", "%v is for codes, which %v does not take; dequantize them first", op.OutputScale, op.Mode)
+	}
+	output := c.floatsOrCodes(op.Requantization, inputs...)
+	pairs := []ElemwiseMode{Add, Sub, Mul, Min, Max, PReLU, SquaredDifference}
+	defined := len(inputs) == 1 || op.Mode == Clip || len(inputs) == 2 && slices.Contains(pairs, op.Mode)
+	if op.Rounding == RoundDouble && !defined {
+		c.fail("rounding", "double is not defined for %v of %d operands; use float", op.Mode, len(inputs))
+	}
+	return output
 }

@@ -1,11 +1,16 @@
 package ops
 
+import "slices"
+
 // Quantize turns float32 values into codes, which it clamps to their type's range:
 //
 //	code = ZeroPoint + round(x / Scale)
 //
-// Ties go to even under RoundFloat, as in ONNX, and otherwise away from zero, as in TFLite.
-// The input may also be codes, of another type or with another scale.
+// The division is in float32. Ties go to even under RoundFloat, as in ONNX, and away from zero
+// under RoundDouble, as in TFLite. The code of a NaN is unspecified.
+//
+// The input may also be codes, of another type or with another scale. RoundFloat then
+// dequantizes them first, and RoundDouble multiplies them in fixed point.
 type Quantize struct {
 	To DType // int8, uint8, int16 or int32
 	// Quantization is the output's. It has one scale and zero point, or one for each index along Axis.
@@ -23,12 +28,19 @@ func (*Quantize) inputNames() []string { return []string{"input"} }
 func (op *Quantize) Output(inputs ...Spec) (Spec, error) {
 	return unaryOutput(op, inputs, func(c *checker, x Spec) Spec {
 		c.enum("rounding", uint8(op.Rounding), roundingNames)
+		c.doubleOrFloat(op.Rounding)
+		if x.DType == Float64 || x.DType > Int32 {
+			c.fail("input", "is %v; it must be float32, or codes of int8, uint8, int16 or int32", x.DType)
+		}
+		c.quantization("input", x, 1, false)
 		if x.DType != Float32 {
 			c.codes("input", x, 0)
 		}
-		c.quantization("input", x, 1, false)
-		output := Spec{op.To, x.Shape, op.Quantization}
+		output := Spec{op.To, x.Shape, op.Quantization.clone()}
 		c.codes("output", output, op.Axis)
+		if slices.Contains(op.Quantization.Scale, 0) {
+			c.fail("output_scale", "0 must be positive, since the input is divided by it")
+		}
 		return output
 	})
 }

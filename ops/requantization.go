@@ -8,6 +8,7 @@ import "math"
 //
 // Under RoundFloat the result is that of dequantizing, computing and quantizing, as
 // ONNX defines it. Under RoundDouble it is what TFLite's reference kernels compute.
+// The other two rules are for convolutions and matrix products alone.
 type Requantization struct {
 	OutputScale     float32
 	OutputZeroPoint int32
@@ -35,11 +36,19 @@ func (c *checker) floatsOrCodes(r Requantization, inputs ...Spec) Spec {
 		}
 		return Spec{DType: dtype}
 	}
+	c.doubleOrFloat(r.Rounding)
 	c.code("output_zero_point", r.OutputZeroPoint, dtype)
 	if !(r.OutputScale > 0) || math.IsInf(float64(r.OutputScale), 0) {
 		c.fail("output_scale", "%v must be positive and finite", r.OutputScale)
 	}
 	return Spec{DType: dtype, Quantization: Quantization{[]float32{r.OutputScale}, []int32{r.OutputZeroPoint}}}
+}
+
+// doubleOrFloat refuses the rules that only a sum of products has.
+func (c *checker) doubleOrFloat(rounding Rounding) {
+	if rounding != RoundDouble && rounding != RoundFloat {
+		c.fail("rounding", "%v is not defined for this operator; use double (TFLite) or float (ONNX)", rounding)
+	}
 }
 
 // Dynamic says how a float input becomes int8 codes on each run, so that it can

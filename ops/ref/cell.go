@@ -11,13 +11,15 @@ type Cell struct {
 	// Float is the value, computed in float64 and not yet rounded to the
 	// output's type. For an integer or bool output it repeats Int.
 	Float float64
-	// Int is the exact value of an integer or bool output.
+	// Int is the value of an integer or bool output.
 	Int int64
 	// Magnitude is what the effect of rounding the inputs is proportional to:
 	// for a sum, the sum of its terms' absolute values. It is 0 for a copied value.
 	Magnitude float64
 	// Bound is the furthest from Float that a correct implementation can be.
 	// It is +Inf where the result is unspecified, and any value is correct.
+	// An integer's is 0, unless it is the code of a float so near to a tie that
+	// rounding can take it to either side.
 	Bound float64
 	// Products counts the multiply-adds of a convolution's cell, and Channel is
 	// its filter. Both are 0 for any other cell.

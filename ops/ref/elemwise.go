@@ -12,8 +12,49 @@ import (
 func init() { register(elemwise) }
 
 func elemwise(op *ops.Elemwise, inputs []ops.AnyTensor) *Definition {
+	if op.OutputScale != 0 {
+		return elemwiseOnCodes(op, inputs)
+	}
+	return elemwiseOnNumbers(op, inputs)
+}
+
+func elemwiseOnNumbers(op *ops.Elemwise, inputs []ops.AnyTensor) *Definition {
+	dtype := inputs[len(inputs)-1].Spec().DType
+	output := ops.Spec{DType: dtype}
+	if comparisons[op.Mode] != nil {
+		output.DType = ops.Bool
+	}
+	return broadcasting(inputs, output, func(operands []Cell, at []int, t *Trace) (Cell, error) {
+		y, ok := apply(op, dtype, operands)
+		if !ok {
+			reason := fmt.Sprintf("%v divides an integer by zero at output %v", op.Mode, at)
+			return Cell{}, &ops.ParamError{Op: op.Name(), Field: "mode", Reason: reason}
+		}
+		if t != nil {
+			t.step(op.Mode.String(), y.Float, "%s", formula(op, dtype, operands))
+		}
+		if limits, clamps := activationLimits[op.Activation]; clamps {
+			before := y.Float
+			y.Float = min(max(before, limits[0]), limits[1])
+			if y.Float != before && !dtype.IsFloat() {
+				y.Int = int64(y.Float)
+			}
+			t.step(op.Activation.String(), y.Float, "%v into [%v, %v]", before, limits[0], limits[1])
+		}
+		return y, nil
+	})
+}
+
+var activationLimits = map[ops.Activation][2]float64{
+	ops.ActivationReLU: {0, math.Inf(1)}, ops.ActivationReLU6: {0, 6}, ops.ActivationReLUN1To1: {-1, 1},
+}
+
+// broadcasting defines an output, of which it finds the shape, by a function of one element of each input.
+func broadcasting(
+	inputs []ops.AnyTensor, output ops.Spec, combine func(operands []Cell, at []int, t *Trace) (Cell, error),
+) *Definition {
 	// Shapes align at the right, and the longer length wins.
-	output := ops.Spec{DType: inputs[len(inputs)-1].Spec().DType, Shape: ops.Shape{}}
+	output.Shape = ops.Shape{}
 	for _, input := range inputs {
 		shape := input.Spec().Shape
 		for len(output.Shape) < len(shape) {
@@ -38,21 +79,28 @@ func elemwise(op *ops.Elemwise, inputs []ops.AnyTensor) *Definition {
 				t.Terms = append(t.Terms, Term{Input: i, At: index, Source: index, X: x, Value: x})
 			}
 		}
-		y, ok := apply(op.Mode, output.DType, operands)
-		if !ok {
-			reason := fmt.Sprintf("%v divides an integer by zero at output %v", op.Mode, at)
-			return Cell{}, &ops.ParamError{Op: op.Name(), Field: "mode", Reason: reason}
-		}
-		if t != nil {
-			t.step(op.Mode.String(), y.Float, "%s", formula(op.Mode, output.DType, operands))
-		}
-		return y, nil
+		return combine(operands, at, t)
 	}
 	return &Definition{output: output, cell: cell}
 }
 
+var comparisons = map[ops.ElemwiseMode]func(less, equal bool) bool{
+	ops.Equal:       func(_, equal bool) bool { return equal },
+	ops.Less:        func(less, _ bool) bool { return less },
+	ops.LessOrEqual: func(less, equal bool) bool { return less || equal },
+}
+
 // apply reports false for an integer division by zero.
-func apply(mode ops.ElemwiseMode, dtype ops.DType, operands []Cell) (Cell, bool) {
+func apply(op *ops.Elemwise, dtype ops.DType, operands []Cell) (Cell, bool) {
+	mode := op.Mode
+	if holds := comparisons[mode]; holds != nil {
+		a, b := operands[0], operands[1]
+		// A float's Int is 0, and large integers may share a Float.
+		if holds(a.Float < b.Float || a.Int < b.Int, a.Float == b.Float && a.Int == b.Int) {
+			return intCell(1), true
+		}
+		return intCell(0), true
+	}
 	if mode == ops.Where {
 		if operands[0].Float != 0 {
 			return operands[1], true
@@ -65,7 +113,7 @@ func apply(mode ops.ElemwiseMode, dtype ops.DType, operands []Cell) (Cell, bool)
 		floats[i], ints[i] = operand.Float, operand.Int
 	}
 	if dtype.IsFloat() {
-		return applyFloat(mode, formatOf(dtype), floats[:len(operands)]), true
+		return applyFloat(op, formatOf(dtype), floats[:len(operands)]), true
 	}
 	y, ok := applyInt(mode, ints[:len(operands)])
 	return intCell(wrap(y, dtype)), ok
@@ -87,61 +135,15 @@ func choose[T int64 | float64](mode ops.ElemwiseMode, x []T) T {
 		return max(x[0], -x[0])
 	case ops.ReLU:
 		return max(x[0], 0)
+	case ops.Sign:
+		if x[0] > 0 {
+			return 1
+		} else if x[0] < 0 {
+			return -1
+		}
+		return x[0]
 	}
 	return min(max(x[0], 0), 6) // ReLU6
-}
-
-func applyFloat(mode ops.ElemwiseMode, f format, x []float64) Cell {
-	relative := func(y, roundings float64) Cell { return f.rounded(y, math.Abs(y), roundings) }
-	absolute := func(y float64) Cell { return f.rounded(y, max(1, math.Abs(y)), 8) }
-	var s sum
-	switch mode {
-	case ops.Add:
-		s.addend(x[0])
-		for _, term := range x[1:] {
-			s.add(term, 1)
-		}
-		return s.cell(f)
-	case ops.FMA3:
-		s.add(x[0], x[1])
-		s.addend(x[2])
-		return s.cell(f)
-	case ops.FMA4:
-		s.add(x[0], x[1])
-		s.add(x[2], x[3])
-		return s.cell(f)
-	case ops.Sub:
-		return sensitive(relative(x[0]-x[1], 2), math.Abs(x[0])+math.Abs(x[1]))
-	case ops.Mul:
-		return relative(x[0]*x[1], 2)
-	case ops.Div:
-		return relative(x[0]/x[1], 2)
-	case ops.PReLU:
-		if x[0] > 0 {
-			return relative(x[0], 2)
-		}
-		return relative(x[0]*x[1], 2)
-	case ops.Pow:
-		y := math.Pow(x[0], x[1])
-		return sensitive(relative(y, 8), math.Abs(y*x[1])*(1+math.Abs(math.Log(math.Abs(x[0])))))
-	case ops.Exp:
-		return sensitive(relative(math.Exp(x[0]), 8), math.Abs(x[0])*math.Exp(x[0]))
-	case ops.Sigmoid:
-		return absolute(1 / (1 + math.Exp(-x[0])))
-	case ops.Tanh:
-		return absolute(math.Tanh(x[0]))
-	case ops.HSwish:
-		return absolute(x[0] * (min(max(x[0]+3, 0), 6) / 6))
-	}
-	return Cell{Float: choose(mode, x)}
-}
-
-// sensitive raises the Magnitude of a function that magnifies its inputs' errors.
-func sensitive(cell Cell, magnitude float64) Cell {
-	if finite(magnitude) {
-		cell.Magnitude = max(cell.Magnitude, magnitude)
-	}
-	return cell
 }
 
 // applyInt computes in int64, whose low bits are those of any narrower type.
@@ -164,6 +166,16 @@ func applyInt(mode ops.ElemwiseMode, x []int64) (y int64, ok bool) {
 			return 0, false
 		}
 		y = x[0] / x[1]
+	case ops.Mod, ops.Rem:
+		if x[1] == 0 {
+			return 0, false
+		}
+		y = x[0] % x[1]
+		if mode == ops.Mod {
+			y = withDivisorsSign(y, x[1])
+		}
+	case ops.SquaredDifference:
+		y = (x[0] - x[1]) * (x[0] - x[1])
 	case ops.PReLU:
 		y = x[0]
 		if y <= 0 {
@@ -175,6 +187,14 @@ func applyInt(mode ops.ElemwiseMode, x []int64) (y int64, ok bool) {
 		y = choose(mode, x)
 	}
 	return y, true
+}
+
+// withDivisorsSign turns the remainder of a division that truncates into that of one that floors.
+func withDivisorsSign[T int64 | float64](remainder, divisor T) T {
+	if remainder != 0 && (remainder < 0) != (divisor < 0) {
+		return remainder + divisor
+	}
+	return remainder
 }
 
 // power treats a negative exponent as a division, which truncates.
@@ -209,10 +229,18 @@ var formulas = map[ops.ElemwiseMode]string{
 	ops.Clip: "min(max(A, B), C)", ops.Where: "A ? B : C",
 	ops.Neg: "−A", ops.Abs: "|A|", ops.ReLU: "max(A, 0)", ops.ReLU6: "min(max(A, 0), 6)",
 	ops.Sigmoid: "1 / (1 + exp(−A))", ops.Tanh: "tanh(A)", ops.Exp: "exp(A)", ops.HSwish: "A · relu6(A + 3) / 6",
+	ops.Mod: "A − B · ⌊A / B⌋", ops.Rem: "A − B · trunc(A / B)", ops.SquaredDifference: "(A − B)²",
+	ops.Equal: "A == B", ops.Less: "A < B", ops.LessOrEqual: "A ≤ B",
+	ops.LeakyReLU: "A > 0 ? A : α · A", ops.ELU: "β · (A > 0 ? A : α · (exp(A) − 1))",
+	ops.CELU: "A > 0 ? A : α · (exp(A / α) − 1)", ops.HardSigmoid: "min(max(α · A + β, 0), 1)",
+	ops.SiLU: "A / (1 + exp(−A))", ops.GELU: "A · (1 + erf(A / √2)) / 2",
+	ops.GELUTanh: "A · (1 + tanh(√(2/π) · (A + 0.044715 · A³))) / 2",
+	ops.Softplus: "log(1 + exp(A))", ops.Mish: "A · tanh(log(1 + exp(A)))",
+	ops.Sqrt: "√A", ops.Rsqrt: "1 / √A", ops.Floor: "⌊A⌋", ops.Ceil: "⌈A⌉", ops.Round: "A, ties to even",
 }
 
 // formula writes a mode's function with its operands' values.
-func formula(mode ops.ElemwiseMode, dtype ops.DType, operands []Cell) string {
+func formula(op *ops.Elemwise, dtype ops.DType, operands []Cell) string {
 	var values, replacements []string
 	for i, operand := range operands {
 		text := fmt.Sprintf("%.7g", operand.Float)
@@ -224,11 +252,16 @@ func formula(mode ops.ElemwiseMode, dtype ops.DType, operands []Cell) string {
 		}
 		values, replacements = append(values, text), append(replacements, string(rune('A'+i)), text)
 	}
-	switch mode {
-	case ops.Add:
+	switch {
+	case op.Mode == ops.Add:
 		return strings.Join(values, " + ")
-	case ops.Min, ops.Max:
-		return mode.String() + "(" + strings.Join(values, ", ") + ")"
+	case op.Mode == ops.Mean:
+		return fmt.Sprintf("(%s) / %d", strings.Join(values, " + "), len(values))
+	case formulas[op.Mode] == "":
+		return op.Mode.String() + "(" + strings.Join(values, ", ") + ")"
+	case op.Mode == ops.ELU && op.Beta == 0:
+		replacements = append(replacements, "β · (", "", "1))", "1)")
 	}
-	return strings.NewReplacer(replacements...).Replace(formulas[mode])
+	replacements = append(replacements, "α", fmt.Sprint(op.Alpha), "β", fmt.Sprint(op.Beta))
+	return strings.NewReplacer(replacements...).Replace(formulas[op.Mode])
 }

@@ -1,6 +1,7 @@
 package ref
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -20,13 +21,13 @@ type softmaxLine struct {
 // shortLine is the longest line that is summed again for each of its cells.
 const shortLine = 32
 
-func sumLine(x ops.AnyTensor, first, length, stride int) softmaxLine {
+func sumLine(x ops.AnyTensor, beta float64, first, length, stride int) softmaxLine {
 	line := softmaxLine{largest: math.Inf(-1)}
 	for j := range length {
 		line.largest = max(line.largest, x.Float(first+j*stride))
 	}
 	for j := range length {
-		distance := line.largest - x.Float(first+j*stride)
+		distance := beta * (line.largest - x.Float(first+j*stride))
 		power := math.Exp(-distance)
 		line.total += power
 		if power > 0 {
@@ -36,54 +37,116 @@ func sumLine(x ops.AnyTensor, first, length, stride int) softmaxLine {
 	return line
 }
 
-func softmax(op *ops.Softmax, inputs []ops.AnyTensor) *Definition {
-	x, spec := inputs[0], inputs[0].Spec()
-	axis := (op.Axis + len(spec.Shape)) % len(spec.Shape)
-	length, stride := spec.Shape[axis], spec.Shape.Strides()[axis]
+// lines cuts a tensor along the axis of a softmax.
+type lines struct {
+	x                    ops.AnyTensor
+	axis, length, stride int
+}
 
-	var summed sync.Map // the long lines, by their first offset
-	lineFrom := func(first int) softmaxLine {
-		if length <= shortLine {
-			return sumLine(x, first, length, stride)
-		}
+func linesOf(op *ops.Softmax, x ops.AnyTensor) lines {
+	shape := x.Spec().Shape
+	axis := (op.Axis + len(shape)) % len(shape)
+	return lines{x, axis, shape[axis], shape.Strides()[axis]}
+}
+
+// locate returns the offsets of a cell and of the first in its line.
+func (l lines) locate(at []int) (own, first int) {
+	own = l.x.Spec().Shape.Offset(at...)
+	return own, own - at[l.axis]*l.stride
+}
+
+// list records the terms of a cell's line, given what each brings to the sum.
+func (l lines) list(at []int, t *Trace, value func(x float64) float64) {
+	_, first := l.locate(at)
+	for j := range l.length {
+		index, x := slices.Clone(at), l.x.Float(first+j*l.stride)
+		index[l.axis] = j
+		t.Terms = append(t.Terms, Term{At: index, Source: index, X: x, Value: value(x)})
+	}
+}
+
+// remembering returns a function that sums each long line only once.
+func remembering[Line any](l lines, sum func(first int) Line) func(first int) Line {
+	if l.length <= shortLine {
+		return sum
+	}
+	var summed sync.Map
+	return func(first int) Line {
 		line, known := summed.Load(first)
 		if !known {
-			line = sumLine(x, first, length, stride)
+			line = sum(first)
 			summed.Store(first, line)
 		}
-		return line.(softmaxLine)
+		return line.(Line)
 	}
+}
 
+func softmax(op *ops.Softmax, inputs []ops.AnyTensor) *Definition {
+	define := func(floats []ops.AnyTensor) *Definition { return softmaxOnFloats(op, floats[0]) }
+	switch {
+	case op.OutputScale == 0:
+		return define(inputs)
+	case op.Rounding == ops.RoundDouble:
+		return softmaxInFixedPoint(op, inputs[0])
+	}
+	return throughFloats(op.Requantization, inputs, define)
+}
+
+func softmaxOnFloats(op *ops.Softmax, x ops.AnyTensor) *Definition {
+	spec, l, beta := x.Spec(), linesOf(op, x), float64(cmp.Or(op.Beta, 1))
+	lineFrom := remembering(l, func(first int) softmaxLine { return sumLine(x, beta, first, l.length, l.stride) })
 	cell := func(at []int, t *Trace) (Cell, error) {
-		first := spec.Shape.Offset(at...) - at[axis]*stride
-		line := lineFrom(first)
+		offset, first := l.locate(at)
+		line, own, f := lineFrom(first), x.Float(offset), formatOf(spec.DType)
 		largest, total := line.largest, line.total
-		own := x.Float(first + at[axis]*stride)
-		power := math.Exp(own - largest)
+		distance := beta * (largest - own)
+		power := math.Exp(-distance)
 		if t != nil {
-			for j := range length {
-				index, value := slices.Clone(at), x.Float(first+j*stride)
-				index[axis] = j
-				t.Terms = append(t.Terms, Term{At: index, Source: index, X: value, Value: math.Exp(value - largest)})
+			l.list(at, t, func(x float64) float64 { return math.Exp(beta * (x - largest)) })
+			exponent := exponentFormula(beta, largest)
+			t.XFormula = "exp(" + exponent(4, "%s") + ")"
+			t.step("max", largest, "of the %d inputs in its line", l.length)
+			t.gather(CombineSum, "sum", total, "Σ exp(%s) over %d inputs", exponent(7, "x"), l.length)
+			if text := exponent(7, fmt.Sprintf("%.7g", own)); op.Log {
+				t.step("log", math.Log(total), "log(%v)", total)
+				t.step("sub", -distance-math.Log(total), "%s − %v", text, math.Log(total))
+			} else {
+				t.step("exp", power, "exp(%s)", text)
+				t.step("div", power/total, "%v / %v", power, total)
 			}
-			sign, shift := "−", largest
-			if largest < 0 && finite(largest) {
-				sign, shift = "+", -largest
-			}
-			t.XFormula = fmt.Sprintf("exp(%%s %s %.4g)", sign, shift)
-			t.step("max", largest, "of the %d inputs in its line", length)
-			t.gather(CombineSum, "sum", total, "Σ exp(x %s %v) over %d inputs", sign, shift, length)
-			t.step("exp", power, "exp(%v %s %v)", own, sign, shift)
-			t.step("div", power/total, "%v / %v", power, total)
 		}
 
-		// A distance may be rounded three times, on its way to a power of two. Each
-		// exponential adds 8 roundings, the sum one for each term, and the quotient 2.
-		roundings := 3*line.distances/total + 2*8 + float64(length) + 2
-		if power > 0 {
-			roundings += 3 * (largest - own)
+		// A distance may be rounded three times, on its way to a power of two, and once more
+		// for β. Each exponential adds 8 roundings, and the sum one for each term.
+		perDistance := 3.0
+		if beta != 1 {
+			perDistance++
 		}
-		return formatOf(spec.DType).rounded(power/total, power/total, roundings), nil
+		roundings := perDistance*line.distances/total + 8 + float64(l.length)
+		if op.Log {
+			// The sum's relative error is its logarithm's absolute one. That has 4 roundings of its own.
+			y := -distance - math.Log(total)
+			return sensitive(f.rounded(y, 1, roundings+5*math.Abs(y)), math.Abs(y)+beta*(math.Abs(own)+math.Abs(largest))), nil
+		}
+		if power > 0 {
+			roundings += perDistance * distance
+		}
+		return f.rounded(power/total, power/total, roundings+8+2), nil // its own exponential, and the quotient
 	}
-	return &Definition{output: ops.Spec{DType: spec.DType, Shape: spec.Shape}, terms: float64(length), cell: cell}
+	return &Definition{output: ops.Spec{DType: spec.DType, Shape: spec.Shape}, terms: float64(l.length), cell: cell}
+}
+
+// exponentFormula returns a function that writes β·(x − m), with so many digits.
+func exponentFormula(beta, largest float64) func(digits int, x string) string {
+	sign := "−"
+	if largest < 0 && finite(largest) {
+		sign, largest = "+", -largest
+	}
+	return func(digits int, x string) string {
+		text := fmt.Sprintf("%s %s %.*g", x, sign, digits, largest)
+		if beta == 1 {
+			return text
+		}
+		return fmt.Sprintf("%.*g·(%s)", digits, beta, text)
+	}
 }

@@ -1,5 +1,5 @@
-// Package compare judges an output against the reference. Integers must be
-// exact. [Expected.Compare] holds floats to the worst-case bound that the
+// Package compare judges an output against the reference. Integers must be exact, but
+// for the code of a float that is nearly a tie. [Expected.Compare] holds floats to the worst-case bound that the
 // reference derives for each cell. [Judge], for somebody else's output, also
 // holds them to what rounding really produces, which on a long sum is far less.
 package compare
@@ -83,12 +83,15 @@ func (e *Expected) Tensor() ops.AnyTensor {
 }
 
 // Stored returns the same bounds, doubled, around a stored output of e's type
-// and shape, which has rounding of its own.
+// and shape, which has rounding of its own. An integer's bound already spans all that it may be.
 func (e *Expected) Stored(stored ops.AnyTensor) *Expected {
 	other := &Expected{Spec: e.Spec, Cells: slices.Clone(e.Cells), Offsets: e.Offsets}
 	for i := range other.Cells {
 		cell, offset := &other.Cells[i], e.offset(i)
-		cell.Float, cell.Int, cell.Bound = stored.Float(offset), stored.Int(offset), 2*cell.Bound
+		cell.Float, cell.Int = stored.Float(offset), stored.Int(offset)
+		if e.Spec.DType.IsFloat() {
+			cell.Bound *= 2
+		}
 	}
 	return other
 }
@@ -110,6 +113,9 @@ func (e *Expected) Bounds(tolerance Tolerance) []float64 {
 	bounds := make([]float64, len(e.Cells))
 	for offset, cell := range e.Cells {
 		bounds[offset] = cell.Bound
+		if !e.Spec.DType.IsFloat() {
+			continue
+		}
 		if tolerance.Winograd && cell.Products > 0 {
 			bounds[offset] = max(cell.Bound, winogradShare*largest[cell.Channel])
 		}
@@ -148,10 +154,10 @@ func (e *Expected) Compare(got ops.AnyTensor, tolerance Tolerance) Report {
 // uses. NaN equals NaN, and −0 equals +0.
 func Used(want ref.Cell, dtype ops.DType, got ops.AnyTensor, offset int) float64 {
 	if !dtype.IsFloat() {
-		if got.Int(offset) == want.Int {
+		if got.Int(offset) == want.Int || math.IsInf(want.Bound, 1) {
 			return 0
 		}
-		return math.Inf(1)
+		return max(math.Abs(got.Float(offset)-want.Float), 1) / want.Bound // Large integers may share a float64.
 	}
 	y, rounded := got.Float(offset), want.Float
 	if dtype == ops.Float32 {

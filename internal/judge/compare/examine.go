@@ -65,6 +65,16 @@ type finding struct {
 func (f finding) wrong() bool { return f.miss > f.likely }
 func (f finding) stray() bool { return f.miss > f.quiet }
 
+// ofInteger completes a finding. An integer has one bound, and any miss beyond it is gross.
+func (f finding) ofInteger(bound float64) finding {
+	f.quiet, f.likely, f.worstCase = bound, bound, bound
+	f.overflows = !finite(bound)
+	if f.miss > bound {
+		f.miss = math.Inf(1)
+	}
+	return f
+}
+
 // examine widens a cell's bounds, step by step, for as long as it is beyond them.
 func (e *examiner) examine(cell ref.Cell, offset int) finding {
 	g, f := e.gauge, finding{offset: offset, got: e.got.Float(offset), want: cell.Float, wantInt: cell.Int}
@@ -72,7 +82,7 @@ func (e *examiner) examine(cell ref.Cell, offset int) finding {
 	unit.Bound = 1
 	f.miss = Used(unit, g.dtype, e.got, offset)
 	if !g.dtype.IsFloat() {
-		return f
+		return f.ofInteger(cell.Bound)
 	}
 	shift := 0.0
 	e.bound(&f, cell, shift)

@@ -209,7 +209,7 @@ func (g *Gauge) winogradErrors(channel extremes) (worstCase, likely float64) {
 // magnitude in its channel is above the given one.
 func (g *Gauge) Ceiling(cell ref.Cell, largestMagnitude float64) float64 {
 	if !g.dtype.IsFloat() {
-		return 0
+		return cell.Bound
 	}
 	bound, narrow := g.worstCase(cell), g.narrow.bound(cell)
 	if g.winograd && cell.Products > 0 {
@@ -226,7 +226,7 @@ func (g *Gauge) Ceiling(cell ref.Cell, largestMagnitude float64) float64 {
 // allows at least that to any cell whose magnitudes are no smaller.
 func (g *Gauge) Likely(cell ref.Cell) float64 {
 	if !g.dtype.IsFloat() {
-		return 0
+		return cell.Bound
 	}
 	worstCase := g.worstCase(cell) + g.narrow.bound(cell)
 	if !finite(cell.Float) {

@@ -49,7 +49,7 @@ func (t *tally) include(place int, cell ref.Cell, f finding, g *Gauge) {
 	if f.overflows {
 		t.overflows++
 	}
-	if finite(f.want) {
+	if finite(f.want) && g.dtype.IsFloat() {
 		t.bounds += f.likely * f.likely
 		t.outputs += f.want * f.want
 	}
