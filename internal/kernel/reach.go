@@ -10,7 +10,7 @@ import (
 type Name uint16
 
 // mostNames is the bits in a Log.
-const mostNames = 512
+const mostNames = 1024
 
 var (
 	spellings = []string{""} // indexed by Name

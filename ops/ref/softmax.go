@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -21,13 +20,10 @@ type softmaxLine struct {
 // shortLine is the longest line that is summed again for each of its cells.
 const shortLine = 32
 
-func sumLine(x ops.AnyTensor, beta float64, first, length, stride int) softmaxLine {
-	line := softmaxLine{largest: math.Inf(-1)}
-	for j := range length {
-		line.largest = max(line.largest, x.Float(first+j*stride))
-	}
-	for j := range length {
-		distance := beta * (line.largest - x.Float(first+j*stride))
+func sumLine(values []float64, beta float64) softmaxLine {
+	line := softmaxLine{largest: slices.Max(values)}
+	for _, x := range values {
+		distance := beta * (line.largest - x)
 		power := math.Exp(-distance)
 		line.total += power
 		if power > 0 {
@@ -37,48 +33,8 @@ func sumLine(x ops.AnyTensor, beta float64, first, length, stride int) softmaxLi
 	return line
 }
 
-// lines cuts a tensor along the axis of a softmax.
-type lines struct {
-	x                    ops.AnyTensor
-	axis, length, stride int
-}
-
-func linesOf(op *ops.Softmax, x ops.AnyTensor) lines {
-	shape := x.Spec().Shape
-	axis := (op.Axis + len(shape)) % len(shape)
-	return lines{x, axis, shape[axis], shape.Strides()[axis]}
-}
-
-// locate returns the offsets of a cell and of the first in its line.
-func (l lines) locate(at []int) (own, first int) {
-	own = l.x.Spec().Shape.Offset(at...)
-	return own, own - at[l.axis]*l.stride
-}
-
-// list records the terms of a cell's line, given what each brings to the sum.
-func (l lines) list(at []int, t *Trace, value func(x float64) float64) {
-	_, first := l.locate(at)
-	for j := range l.length {
-		index, x := slices.Clone(at), l.x.Float(first+j*l.stride)
-		index[l.axis] = j
-		t.Terms = append(t.Terms, Term{At: index, Source: index, X: x, Value: value(x)})
-	}
-}
-
-// remembering returns a function that sums each long line only once.
-func remembering[Line any](l lines, sum func(first int) Line) func(first int) Line {
-	if l.length <= shortLine {
-		return sum
-	}
-	var summed sync.Map
-	return func(first int) Line {
-		line, known := summed.Load(first)
-		if !known {
-			line = sum(first)
-			summed.Store(first, line)
-		}
-		return line.(Line)
-	}
+func softmaxLines(op *ops.Softmax, shape ops.Shape) lines {
+	return linesAlong(shape, (op.Axis+len(shape))%len(shape))
 }
 
 func softmax(op *ops.Softmax, inputs []ops.AnyTensor) *Definition {
@@ -93,20 +49,21 @@ func softmax(op *ops.Softmax, inputs []ops.AnyTensor) *Definition {
 }
 
 func softmaxOnFloats(op *ops.Softmax, x ops.AnyTensor) *Definition {
-	spec, l, beta := x.Spec(), linesOf(op, x), float64(cmp.Or(op.Beta, 1))
-	lineFrom := remembering(l, func(first int) softmaxLine { return sumLine(x, beta, first, l.length, l.stride) })
+	spec, l, beta := x.Spec(), softmaxLines(op, x.Spec().Shape), float64(cmp.Or(op.Beta, 1))
+	lineFrom := perLine(l, x, func(values []float64) softmaxLine { return sumLine(values, beta) })
 	cell := func(at []int, t *Trace) (Cell, error) {
-		offset, first := l.locate(at)
+		offset := spec.Shape.Offset(at...)
+		first := l.first(offset)
 		line, own, f := lineFrom(first), x.Float(offset), formatOf(spec.DType)
 		largest, total := line.largest, line.total
 		distance := beta * (largest - own)
 		power := math.Exp(-distance)
 		if t != nil {
-			l.list(at, t, func(x float64) float64 { return math.Exp(beta * (x - largest)) })
+			l.list(t, x, first, func(x float64) float64 { return math.Exp(beta * (x - largest)) })
 			exponent := exponentFormula(beta, largest)
 			t.XFormula = "exp(" + exponent(4, "%s") + ")"
-			t.step("max", largest, "of the %d inputs in its line", l.length)
-			t.gather(CombineSum, "sum", total, "Σ exp(%s) over %d inputs", exponent(7, "x"), l.length)
+			t.step("max", largest, "of the %d inputs in its line", l.length())
+			t.gather(CombineSum, "sum", total, "Σ exp(%s) over %d inputs", exponent(7, "x"), l.length())
 			if text := exponent(7, fmt.Sprintf("%.7g", own)); op.Log {
 				t.step("log", math.Log(total), "log(%v)", total)
 				t.step("sub", -distance-math.Log(total), "%s − %v", text, math.Log(total))
@@ -122,7 +79,7 @@ func softmaxOnFloats(op *ops.Softmax, x ops.AnyTensor) *Definition {
 		if beta != 1 {
 			perDistance++
 		}
-		roundings := perDistance*line.distances/total + 8 + float64(l.length)
+		roundings := perDistance*line.distances/total + 8 + float64(l.length())
 		if op.Log {
 			// The sum's relative error is its logarithm's absolute one. That has 4 roundings of its own.
 			y := -distance - math.Log(total)
@@ -133,7 +90,7 @@ func softmaxOnFloats(op *ops.Softmax, x ops.AnyTensor) *Definition {
 		}
 		return f.rounded(power/total, power/total, roundings+8+2), nil // its own exponential, and the quotient
 	}
-	return &Definition{output: ops.Spec{DType: spec.DType, Shape: spec.Shape}, terms: float64(l.length), cell: cell}
+	return &Definition{output: ops.Spec{DType: spec.DType, Shape: spec.Shape}, terms: float64(l.length()), cell: cell}
 }
 
 // exponentFormula returns a function that writes β·(x − m), with so many digits.

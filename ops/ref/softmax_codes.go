@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -16,7 +17,7 @@ type codedLine struct {
 
 // softmaxInFixedPoint is TFLite's reference kernel.
 func softmaxInFixedPoint(op *ops.Softmax, x ops.AnyTensor) *Definition {
-	spec, l := x.Spec(), linesOf(op, x)
+	spec, l := x.Spec(), softmaxLines(op, x.Spec().Shape)
 	q := quantizerOf(op.Requantization, spec.DType)
 	step := float64(cmp.Or(op.Beta, 1)) * float64(spec.Quantization.ScaleOf(0))
 	fraction, shift := split(min(step*(1<<26), math.MaxInt32))
@@ -31,25 +32,23 @@ func softmaxInFixedPoint(op *ops.Softmax, x ops.AnyTensor) *Definition {
 		}
 		return 0
 	}
-	lineFrom := remembering(l, func(first int) codedLine {
-		line := codedLine{largest: q.lo}
-		for j := range l.length {
-			line.largest = max(line.largest, x.Int(first+j*l.stride))
-		}
-		for j := range l.length {
-			line.total += term(x.Int(first+j*l.stride), line.largest)
+	lineFrom := perLine(l, x, func(codes []float64) codedLine {
+		line := codedLine{largest: int64(slices.Max(codes))}
+		for _, code := range codes {
+			line.total += term(int64(code), line.largest)
 		}
 		return line
 	})
 
 	cell := func(at []int, t *Trace) (Cell, error) {
-		offset, first := l.locate(at)
+		offset := spec.Shape.Offset(at...)
+		first := l.first(offset)
 		line, own := lineFrom(first), x.Int(offset)
 		total := math.Ldexp(float64(line.total), -19)
 		if t != nil {
-			l.list(at, t, func(code float64) float64 { return math.Ldexp(float64(term(int64(code), line.largest)), -19) })
+			l.list(t, x, first, func(code float64) float64 { return float64(term(int64(code), line.largest)) / (1 << 19) })
 			t.XFormula = fmt.Sprintf("exp(%.4g·(%%s %s))", step, minus(line.largest))
-			t.step("max", float64(line.largest), "of the %d codes in its line", l.length)
+			t.step("max", float64(line.largest), "of the %d codes in its line", l.length())
 			t.gather(CombineSum, "sum", total, "Σ exp(%v·(x %s)), in fixed point", step, minus(line.largest))
 		}
 		e, counts := exponent(own, line.largest)
@@ -73,5 +72,5 @@ func softmaxInFixedPoint(op *ops.Softmax, x ops.AnyTensor) *Definition {
 		t.step("round", float64(steps), "256 · %v / %v", math.Ldexp(float64(power), -31), total)
 		return q.code(steps, t), nil
 	}
-	return &Definition{output: q.spec(spec.Shape), terms: float64(l.length), cell: cell}
+	return &Definition{output: q.spec(spec.Shape), terms: float64(l.length()), cell: cell}
 }

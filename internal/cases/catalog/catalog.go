@@ -44,6 +44,9 @@ type Operator struct {
 	// example holds the settings and the values of the explorer's first screen.
 	example []Setting
 	values  map[string][]float64
+	// dependent lists, with spaces between, the settings of a released operator that stay idle
+	// until another has a new value. Whoever asks for that value gets them too.
+	dependent string
 	// work, if set, replaces the count of one whole window, or of one element of
 	// each input, for each output.
 	work func(ops.Case) float64

@@ -135,13 +135,11 @@ func TensorsOf(c ops.Case) Tensors {
 	return tensors
 }
 
-// SettingsOf returns the parameters of a valid case that have an effect.
+// SettingsOf returns the [Draft.Stated] parameters of a valid case.
 func SettingsOf(c ops.Case) []Setting {
 	var settings []Setting
-	for _, p := range Open(c).Params() {
-		if !p.Idle && p.JSON() != nil {
-			settings = append(settings, Setting{p.Name, p.Get()})
-		}
+	for _, p := range Open(c).Stated() {
+		settings = append(settings, Setting{p.Name, p.Get()})
 	}
 	return settings
 }

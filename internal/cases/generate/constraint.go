@@ -18,6 +18,7 @@ type constraint struct {
 	name, part string
 	values     []string // whole values, spelled as Get does
 	spans      []span   // values for each of the setting's numbers
+	open       bool     // the setting is only named, and takes any value
 }
 
 type span struct{ lo, hi int }
@@ -75,6 +76,10 @@ func parse(o *catalog.Operator, text string) (c *constraint, refused map[string]
 }
 
 func (c *constraint) add(p param.Param, item string) error {
+	if param.Word(item) == "any" {
+		c.open = true
+		return nil
+	}
 	match := spanSyntax.FindStringSubmatch(item)
 	if match == nil || p.Numbers == nil {
 		if c.part != "" {

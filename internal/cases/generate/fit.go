@@ -47,8 +47,14 @@ func (g *Generator) Fit(ask Ask, known ...ops.Case) (set []string, ok bool) {
 	}
 	for _, start := range starts {
 		set = nil
-		for _, c := range f.constraintsAround(start) {
+		constraints := f.constraintsAround(start)
+		for _, c := range constraints {
 			set = append(set, c.String())
+		}
+		for _, name := range g.named {
+			if !slices.ContainsFunc(constraints, func(c *constraint) bool { return c.name == name }) {
+				set = append(set, name+"=any")
+			}
 		}
 		if f.mostlyTaken(set) {
 			return set, true
@@ -238,7 +244,7 @@ func spansOf(numbers []int) (spans []span) {
 // mostlyTaken reports whether the kernel takes a third of some random cases. It
 // may still decline values that it takes only apart from each other.
 func (f fitter) mostlyTaken(set []string) bool {
-	narrowed, err := New(f.Operator, set...)
+	narrowed, err := newGenerator(f.Operator, f.released, set)
 	if err != nil {
 		return false
 	}

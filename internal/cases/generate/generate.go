@@ -23,6 +23,7 @@ const (
 	// elementCost is how many multiply-adds take as long as handling one element.
 	elementCost = 16
 	attempts    = 300
+	redraws     = 16
 )
 
 // Generator draws cases of one operator.
@@ -35,14 +36,31 @@ type Generator struct {
 	First int
 
 	constraints []*constraint
-	aims        []func() []*constraint // parsed on first use, so that the explorer starts at once
+	// released keeps the settings that are not named to those of the first release.
+	released bool
+	named    []string
+	aims     []func() []*constraint // parsed on first use, so that the explorer starts at once
 }
 
 // New returns a generator narrowed by settings such as "stride=1,2" and
 // "channels=1..64". A setting that the operator lacks is ignored. It fails if
 // the settings leave no case.
-func New(o *catalog.Operator, set ...string) (*Generator, error) {
-	g := &Generator{Operator: o, constraints: parseAll(o, set)}
+func New(o *catalog.Operator, set ...string) (*Generator, error) { return newGenerator(o, false, set) }
+
+// NewReleased is New for a kernel that may have been written for the first release. A later
+// setting, or a later value of one, is drawn only if set names that setting, as "mode=any" does.
+func NewReleased(o *catalog.Operator, set ...string) (*Generator, error) {
+	return newGenerator(o, true, set)
+}
+
+func newGenerator(o *catalog.Operator, released bool, set []string) (*Generator, error) {
+	g := &Generator{Operator: o, released: released}
+	for _, c := range parseAll(o, set) {
+		g.named = append(g.named, c.name)
+		if !c.open {
+			g.constraints = append(g.constraints, c)
+		}
+	}
 	for _, c := range g.constraints {
 		if len(c.values)+len(c.spans) == 0 {
 			return nil, fmt.Errorf("%s takes none of the values given for %s", o.Name, c.name)
@@ -146,6 +164,16 @@ func (g *Generator) draft(r *rand.Rand, aim []*constraint, long *stretch) (*cata
 				return nil, err
 			}
 		}
+		// A value that is held back is drawn again, and in the end left as it was.
+		for attempt := 0; g.holdsBack(p) && attempt <= redraws; attempt++ {
+			text := before
+			if attempt < redraws {
+				text = p.Draw(r)
+			}
+			if err := p.Set(text); err != nil {
+				return nil, err
+			}
+		}
 		if long != nil {
 			g.approach(p, long.numbers(r, p))
 		}
@@ -156,12 +184,18 @@ func (g *Generator) draft(r *rand.Rand, aim []*constraint, long *stretch) (*cata
 }
 
 func (g *Generator) allows(c ops.Case) bool {
-	if len(g.constraints) == 0 {
+	if len(g.constraints) == 0 && !g.released {
 		return true
 	}
 	return !slices.ContainsFunc(catalog.Open(c).Settings(), g.forbids)
 }
 
 func (g *Generator) forbids(p param.Param) bool {
-	return slices.ContainsFunc(g.constraints, func(c *constraint) bool { return c.name == p.Name && !c.allows(p) })
+	return g.holdsBack(p) ||
+		slices.ContainsFunc(g.constraints, func(c *constraint) bool { return c.name == p.Name && !c.allows(p) })
+}
+
+// holdsBack reports whether p has a value that is newer than the first release, and was not asked for.
+func (g *Generator) holdsBack(p param.Param) bool {
+	return g.released && !slices.Contains(g.named, p.Name) && g.Operator.IsNew(p)
 }

@@ -135,8 +135,8 @@ func settingsOf(o jsonobject.Object) ([]catalog.Setting, error) {
 	return settings, nil
 }
 
-// Encode returns a valid case as one line, with every parameter spelled out and
-// all data inline.
+// Encode returns a valid case as one line, with its [catalog.Draft.Stated] parameters
+// spelled out and all data inline.
 func Encode(c ops.Case) []byte {
 	b := fmt.Appendf(nil, `{"version":%d`, Version)
 	for _, field := range [][2]string{{"name", c.Name}, {"note", c.Note}, {"op", c.Op.Name()}} {
@@ -145,10 +145,8 @@ func Encode(c ops.Case) []byte {
 		}
 	}
 	b = append(appendKey(b, "params"), '{')
-	for _, p := range catalog.Open(c).Params() {
-		if !p.Idle && p.JSON() != nil {
-			b = appendField(b, p.Name, p.JSON())
-		}
+	for _, p := range catalog.Open(c).Stated() {
+		b = appendField(b, p.Name, p.JSON())
 	}
 	b = append(appendKey(append(b, '}'), "inputs"), '{')
 	tensors := catalog.TensorsOf(c)

@@ -96,7 +96,11 @@ func New(options Options) (*Verifier, error) {
 
 // prepare gives a property a generator, no findings yet, and its places in the schedule.
 func (v *Verifier) prepare(p *property, index int, o *catalog.Operator, set []string) error {
-	g, err := generate.New(o, set...)
+	newGenerator := generate.New
+	if v.options.Kernel != nil {
+		newGenerator = generate.NewReleased
+	}
+	g, err := newGenerator(o, set...)
 	if err != nil {
 		return err
 	}

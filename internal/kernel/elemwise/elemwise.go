@@ -31,9 +31,9 @@ var (
 
 type program struct {
 	tiling
-	mode      ops.ElemwiseMode
-	output    ops.Spec
-	loop      loop
+	mode   ops.ElemwiseMode
+	output ops.Spec
+	stages
 	sources   []source
 	chained   bool // a loop of two operands folds three or more
 	taskTiles int
@@ -65,11 +65,23 @@ type block struct {
 
 // New prepares a checked operator.
 func New(op *ops.Elemwise, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
-	p := &program{mode: op.Mode, output: output, log: config.Log}
-	mode, order, paired := arrange(op.Mode, inputs, output.Shape)
-	p.loop = chooseLoop(config.ISA, mode, inputs[0].DType, output.DType)
-	p.info.Kernels = []kernel.Name{p.loop.name}
+	if op.OutputScale != 0 {
+		return newOnCodes(op, inputs, output, config)
+	}
+	return newProgram(op.Mode, chooseStages(config.ISA, op, inputs), inputs, output, config)
+}
+
+func newProgram(
+	mode ops.ElemwiseMode, chosen stages, inputs []ops.Spec, output ops.Spec, config kernel.Config,
+) kernel.Program {
+	p := &program{mode: mode, stages: chosen, output: output, log: config.Log}
+	order, paired := arrange(mode, inputs, output.Shape)
+	p.info.Add(p.loop.name)
 	limit := taskLen
+	for _, pass := range p.passes {
+		p.info.Add(pass.name)
+		limit = blockLen
+	}
 	if _, most := mode.Operands(); most == maxOperands && len(order) > 2 {
 		p.chained, limit = true, blockLen
 		p.info.Kernels = append(p.info.Kernels, chainName)
@@ -102,22 +114,20 @@ func New(op *ops.Elemwise, inputs []ops.Spec, output ops.Spec, config kernel.Con
 	return p
 }
 
-// arrange returns the mode of the loop to run and the inputs that it takes, in
-// order, and whether a fused multiply-add's operands 2 and 3 follow the
-// layouts of 0 and 1, or are scalars.
-func arrange(mode ops.ElemwiseMode, inputs []ops.Spec, output ops.Shape) (ops.ElemwiseMode, []int, bool) {
+// arrange returns the inputs that the loop takes, in order, and whether a fused
+// multiply-add's operands 2 and 3 follow the layouts of 0 and 1, or are scalars.
+func arrange(mode ops.ElemwiseMode, inputs []ops.Spec, output ops.Shape) (order []int, paired bool) {
 	if mode == ops.FMA3 || mode == ops.FMA4 {
 		var collapsed []broadcast.Layout
 		for _, input := range inputs {
 			collapsed = append(collapsed, broadcast.Stretch(input.Shape, output).Collapse())
 		}
-		order, paired := broadcast.OrderFMA(collapsed...)
-		return mode, order, paired
+		return broadcast.OrderFMA(collapsed...)
 	}
-	if _, most := mode.Operands(); most > 1 && len(inputs) == 1 {
-		return ops.Max, []int{0, 0}, false // The sum or extreme of a alone is max(a, a).
+	if isAlone(mode, len(inputs)) {
+		return []int{0, 0}, false
 	}
-	return mode, []int{0, 1, 2, 3, 4, 5}[:len(inputs)], false
+	return []int{0, 1, 2, 3, 4, 5}[:len(inputs)], false
 }
 
 // makeTeam makes the team and its scratch memory.
@@ -144,7 +154,7 @@ func (p *program) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 	for i := range p.sources {
 		p.src[i] = rawmem.Bytes(inputs[p.sources[i].input])
 	}
-	p.uncached = p.outgrowsCache()
+	p.uncached = p.passes == nil && p.outgrowsCache()
 	for thread := range p.workers {
 		w := &p.workers[thread]
 		w.fault = noFault
@@ -214,7 +224,7 @@ func (p *program) compute(w *worker, index int) {
 			// Only the last link writes the output, which may be a later operand.
 			t.dst, t.uncached = w.partial[:len(dst)], false
 			p.log.Note(chainName)
-			p.loop.run(t)
+			p.loop.compute(t)
 			t.src[0], slot = operand{t.dst, t.n, 1}, 1
 		}
 		if p.sources[i].expansion != nil {
@@ -230,8 +240,7 @@ func (p *program) compute(w *worker, index int) {
 			return
 		}
 	}
-	p.log.Note(p.loop.name)
-	p.loop.run(t)
+	p.stages.compute(t, p.log)
 }
 
 // operand returns what a tile reads of an input, from the element at offset.

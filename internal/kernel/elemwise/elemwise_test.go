@@ -32,6 +32,16 @@ func TestEveryKernelPastTheCache(t *testing.T) {
 	})
 }
 
+func withCoefficients(mode ops.ElemwiseMode) *ops.Elemwise {
+	switch mode {
+	case ops.LeakyReLU, ops.CELU:
+		return &ops.Elemwise{Mode: mode, Alpha: 0.3}
+	case ops.ELU, ops.HardSigmoid:
+		return &ops.Elemwise{Mode: mode, Alpha: 1.7, Beta: 0.6}
+	}
+	return &ops.Elemwise{Mode: mode}
+}
+
 // checkModes runs each mode on as many of each list's operands as it takes, and returns the kernels that ran.
 func checkModes(t *testing.T, lists [][]ops.Shape) (ran []string) {
 	t.Helper()
@@ -45,9 +55,9 @@ func checkModes(t *testing.T, lists [][]ops.Shape) (ran []string) {
 			}
 			inputs = append(inputs, x)
 		}
-		for mode := ops.Add; mode <= ops.HSwish; mode++ {
+		for mode := ops.Add; mode <= ops.Round; mode++ {
 			_, most := mode.Operands()
-			ran = append(ran, kerneltest.Check(t, &ops.Elemwise{Mode: mode}, inputs[:min(most, len(inputs))]...)...)
+			ran = append(ran, kerneltest.Check(t, withCoefficients(mode), inputs[:min(most, len(inputs))]...)...)
 		}
 	}
 	return ran

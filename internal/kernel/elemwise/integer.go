@@ -2,16 +2,18 @@ package elemwise
 
 import "github.com/opexplorer/opexplorer/ops"
 
-func integerLoop[T integer](mode ops.ElemwiseMode, size int) (l loop) {
-	switch mode {
-	case ops.Div:
-		l = byRows(quotient[T])
+func integerLoop[T integer](op *ops.Elemwise, size int) (l loop) {
+	switch op.Mode {
+	case ops.Div, ops.Mod, ops.Rem:
+		l = byRows(map[ops.ElemwiseMode]func(y []T, a, b, c, d row[T]){
+			ops.Div: quotient[T], ops.Mod: modulo[T], ops.Rem: remainder[T],
+		}[op.Mode])
 		l.check = firstWhere(func(_, b T) bool { return b == 0 })
 	case ops.Pow:
 		l = byRows(power[T])
 		l.check = firstWhere(func(a, b T) bool { return a == 0 && b < 0 })
 	default:
-		l = numberLoop[T](mode, size)
+		l = numberLoop[T](op.Mode, size)
 	}
 	return l
 }
@@ -34,6 +36,18 @@ func firstWhere[T integer](undefined func(a, b T) bool) func(*tile) int {
 func quotient[T integer](y []T, a, b, _, _ row[T]) {
 	for i := range y {
 		y[i] = a.at(i) / b.at(i)
+	}
+}
+
+func remainder[T integer](y []T, a, b, _, _ row[T]) {
+	for i := range y {
+		y[i] = a.at(i) % b.at(i)
+	}
+}
+
+func modulo[T integer](y []T, a, b, _, _ row[T]) {
+	for i := range y {
+		y[i] = floored(a.at(i)%b.at(i), b.at(i))
 	}
 }
 

@@ -14,6 +14,13 @@ type loop struct {
 	rowCost int // how many elements could be expanded in the time that it takes to start a row
 	// check, if set, returns the first output that divides by zero, or −1.
 	check func(*tile) int
+	settings
+}
+
+// compute runs the loop on a tile whose operands are set.
+func (l *loop) compute(t *tile) {
+	t.settings = l.settings
+	l.run(t)
 }
 
 const (
@@ -21,41 +28,74 @@ const (
 	assemblyRowCost, portableRowCost = 8, 16
 )
 
-// float32Loops has a table for each mode, so that an instruction set need not
-// have them all. The Go twins take the place of the entry for Generic.
-var float32Loops = map[ops.ElemwiseMode]kernel.Table[loop]{}
+// family is the assembly for one kind of data. It has a table for each mode, so that an
+// instruction set need not have them all. The Go twins take the place of the entry for Generic.
+type family struct {
+	suffix string // of its kernels' names
+	tables map[ops.ElemwiseMode]kernel.Table[loop]
+}
 
-// declareFloat32 registers an instruction set's assembly.
-func declareFloat32(isa *kernel.ISA, lanes int, routines map[ops.ElemwiseMode]func(*tile)) {
-	for mode, run := range routines {
-		if float32Loops[mode] == nil {
-			float32Loops[mode] = kernel.Table[loop]{}
+func newFamily(suffix string) family {
+	return family{suffix, map[ops.ElemwiseMode]kernel.Table[loop]{}}
+}
+
+var (
+	float32Loops = newFamily("f32")
+	clampedLoops = newFamily("clamp-f32") // with an activation
+)
+
+// routines is the assembly of one instruction set.
+type routines map[ops.ElemwiseMode]func(*tile)
+
+// declare registers assembly.
+func (f family) declare(isa *kernel.ISA, lanes int, all routines) {
+	for mode, run := range all {
+		if f.tables[mode] == nil {
+			f.tables[mode] = kernel.Table[loop]{}
 		}
-		name := kernel.Declare(isa, "elemwise/"+mode.String()+"-f32")
-		float32Loops[mode][isa] = loop{name: name, run: run, lanes: lanes, rowCost: assemblyRowCost}
+		name := kernel.Declare(isa, "elemwise/"+mode.String()+"-"+f.suffix)
+		f.tables[mode][isa] = loop{name: name, run: run, lanes: lanes, rowCost: assemblyRowCost}
 	}
 }
 
+func (f family) find(isa *kernel.ISA, mode ops.ElemwiseMode) (loop, bool) {
+	l := f.tables[mode].For(isa)
+	return l, l.run != nil
+}
+
 var goNames = func() (names []kernel.Name) {
-	for mode := ops.Add; mode <= ops.HSwish; mode++ {
+	for mode := ops.Add; mode <= ops.Round; mode++ {
 		names = append(names, kernel.Declare(kernel.Generic, "elemwise/"+mode.String()))
 	}
 	return names
 }()
 
-// chooseLoop returns the fastest loop for a mode, the type of its first operand
-// and that of its output. Only Where lets the two types differ.
-func chooseLoop(isa *kernel.ISA, mode ops.ElemwiseMode, first, dtype ops.DType) loop {
-	if l := float32Loops[mode].For(isa); l.run != nil && first == ops.Float32 && dtype == ops.Float32 {
+// chooseLoop returns the fastest loop for an operator's mode, given the type of its
+// first operand and of its last. Only Where lets the two types differ.
+func chooseLoop(isa *kernel.ISA, op *ops.Elemwise, first, last ops.DType) loop {
+	if l, ok := float32Loops.find(isa, op.Mode); ok && first == ops.Float32 && last == ops.Float32 {
+		l.alpha, l.beta = coefficients(op)
 		return l
 	}
-	l := [...]func(ops.ElemwiseMode, int) loop{
+	return [...]func(*ops.Elemwise, int) loop{
 		ops.Float32: floatLoop[float32], ops.Float64: floatLoop[float64],
 		ops.Int8: integerLoop[int8], ops.Uint8: integerLoop[uint8], ops.Bool: integerLoop[uint8],
 		ops.Int16: integerLoop[int16], ops.Int32: integerLoop[int32], ops.Int64: integerLoop[int64],
-	}[first](mode, dtype.Size())
-	l.name, l.lanes, l.rowCost = goNames[mode], portableLanes, portableRowCost
+	}[first](op, last.Size()).inGo(goNames[op.Mode])
+}
+
+// inGo completes a portable loop.
+func (l loop) inGo(name kernel.Name) loop {
+	l.name, l.lanes, l.rowCost = name, portableLanes, portableRowCost
 	return l
+}
+
+// coefficients returns α and β, with the default of ELU's β.
+func coefficients(op *ops.Elemwise) (alpha, beta float32) {
+	if op.Mode == ops.ELU && op.Beta == 0 {
+		return op.Alpha, 1
+	}
+	return op.Alpha, op.Beta
 }
 
 // row is an operand's part of one row of a tile.

@@ -8,7 +8,7 @@ import (
 )
 
 func init() {
-	declareFloat32(kernel.NEON, 8, map[ops.ElemwiseMode]func(*tile){
+	float32Loops.declare(kernel.NEON, 8, routines{
 		ops.Add: addNEON, ops.Sub: subNEON, ops.Mul: mulNEON, ops.Div: divNEON, ops.Min: minNEON, ops.Max: maxNEON,
 		ops.PReLU: preluNEON, ops.FMA3: fma3NEON, ops.FMA4: fma4NEON, ops.Clip: clipNEON, ops.Where: whereNEON,
 		ops.Neg: negNEON, ops.Abs: absNEON, ops.ReLU: reluNEON, ops.ReLU6: relu6NEON,

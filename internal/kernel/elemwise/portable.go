@@ -1,8 +1,7 @@
 package elemwise
 
 import (
-	"math"
-
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -17,32 +16,22 @@ type (
 // numberLoop returns the Go loop of a mode that floats and integers compute
 // alike. size is that of an output element.
 func numberLoop[T number](mode ops.ElemwiseMode, size int) loop {
-	if mode == ops.Where {
+	switch mode {
+	case ops.Where:
 		return whereLoop[T](size)
+	case ops.Equal:
+		return comparing(func(a, b T) bool { return a == b })
+	case ops.Less:
+		return comparing(func(a, b T) bool { return a < b })
+	case ops.LessOrEqual:
+		return comparing(func(a, b T) bool { return a <= b })
 	}
 	return byRows([]func(y []T, a, b, c, d row[T]){
 		ops.Add: add[T], ops.Sub: sub[T], ops.Mul: mul[T], ops.Min: least[T], ops.Max: greatest[T],
 		ops.PReLU: prelu[T], ops.FMA3: fma3[T], ops.FMA4: fma4[T], ops.Clip: clip[T],
 		ops.Neg: neg[T], ops.Abs: abs[T], ops.ReLU: relu[T], ops.ReLU6: relu6[T],
+		ops.SquaredDifference: squaredDifference[T], ops.Sign: sign[T],
 	}[mode])
-}
-
-func floatLoop[T float](mode ops.ElemwiseMode, size int) loop {
-	switch mode {
-	case ops.Div:
-		return byRows(div[T])
-	case ops.Pow:
-		return byRows(pow[T])
-	case ops.Sigmoid:
-		return byRows(sigmoid[T])
-	case ops.Tanh:
-		return byRows(tanh[T])
-	case ops.Exp:
-		return byRows(exp[T])
-	case ops.HSwish:
-		return byRows(hswish[T])
-	}
-	return numberLoop[T](mode, size)
 }
 
 // whereLoop moves the chosen values as bits, so only their size matters.
@@ -157,33 +146,43 @@ func div[T float](y []T, a, b, _, _ row[T]) {
 	}
 }
 
-func pow[T float](y []T, a, b, _, _ row[T]) {
+func squaredDifference[T number](y []T, a, b, _, _ row[T]) {
 	for i := range y {
-		y[i] = T(math.Pow(float64(a.at(i)), float64(b.at(i))))
+		difference := a.at(i) - b.at(i)
+		y[i] = difference * difference
 	}
 }
 
-func sigmoid[T float](y []T, a, _, _, _ row[T]) {
-	for i := range y {
-		y[i] = T(1 / (1 + math.Exp(-float64(a.at(i)))))
-	}
-}
-
-func tanh[T float](y []T, a, _, _, _ row[T]) {
-	for i := range y {
-		y[i] = T(math.Tanh(float64(a.at(i))))
-	}
-}
-
-func exp[T float](y []T, a, _, _, _ row[T]) {
-	for i := range y {
-		y[i] = T(math.Exp(float64(a.at(i))))
-	}
-}
-
-func hswish[T float](y []T, a, _, _, _ row[T]) {
+// sign keeps a NaN.
+func sign[T number](y []T, a, _, _, _ row[T]) {
 	for i := range y {
 		x := a.at(i)
-		y[i] = x * (min(max(x+3, 0), 6) / 6)
+		if x > 0 || x < 0 {
+			x = 1
+			if a.at(i) < 0 {
+				x = -x
+			}
+		}
+		y[i] = x
 	}
+}
+
+// floored gives a remainder the sign of its divisor.
+func floored[T number](remainder, divisor T) T {
+	if remainder > 0 && divisor < 0 || remainder < 0 && divisor > 0 {
+		return remainder + divisor
+	}
+	return remainder
+}
+
+// comparing returns the loop of a test, whose output is bools.
+func comparing[T number](holds func(a, b T) bool) loop {
+	return loop{run: func(t *tile) {
+		for r := range t.rows {
+			y, a, b := rawmem.Cast[bool](t.dst)[r*t.n:][:t.n], rowOf[T](&t.src[0], r), rowOf[T](&t.src[1], r)
+			for i := range y {
+				y[i] = holds(a.at(i), b.at(i))
+			}
+		}
+	}}
 }

@@ -14,6 +14,20 @@ type tile struct {
 	src     [4]operand
 	// uncached lets a loop write straight to memory, and so not read dst first. Each row then starts on a cache line.
 	uncached bool
+	settings
+}
+
+// settings is what the assembly of some loops needs besides the operands.
+type settings struct {
+	alpha, beta float32 // as in [ops.Elemwise], or for a loop that clamps, the limits
+	codes       *codeConstants
+}
+
+// unescaped hides from the compiler that t goes to a function value, so that
+// it can stay on the stack. No loop keeps its tile.
+func unescaped(t *tile) *tile {
+	address := uintptr(unsafe.Pointer(t))
+	return *(**tile)(unsafe.Pointer(&address))
 }
 
 // aligned reports whether each row starts on a cache line.

@@ -1,0 +1,103 @@
+package elemwise
+
+import (
+	"math"
+
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
+	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/kernel/convert"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+var goCodesName = kernel.Declare(kernel.Generic, "elemwise/codes")
+
+// newOnCodes looks up one operand in a table. Several have a loop of their own, or else go through floats.
+func newOnCodes(op *ops.Elemwise, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
+	if len(inputs) == 1 {
+		return tabulate(op, inputs[0], config.ISA).Program(inputs[0], config)
+	}
+	if l, ok := codeLoop(config.ISA, op, inputs); ok {
+		return newProgram(op.Mode, stages{loop: l}, inputs, output, config)
+	}
+	return convert.ThroughFloats(inputs, output, config, func(floats []ops.Spec, result ops.Spec) kernel.Program {
+		return newProgram(op.Mode, chooseStages(config.ISA, op, floats), floats, result, config)
+	})
+}
+
+// codeLoop returns the loop for two or three operands of codes, if there is one. RoundDouble always has one.
+func codeLoop(isa *kernel.ISA, op *ops.Elemwise, inputs []ops.Spec) (loop, bool) {
+	if op.Rounding == ops.RoundFloat {
+		return assembledInFloat(isa, op, inputs)
+	}
+	f := newFixed(op, inputs)
+	if l, ok := assembledInFixedPoint(isa, op, inputs, f); ok {
+		return l, true
+	}
+	return f.loop(op.Mode), true
+}
+
+// outputCodes is the last step of every loop on codes.
+type outputCodes struct{ zero, lo, hi int64 }
+
+// outputOf narrows the type's range by the activation.
+func outputOf(op *ops.Elemwise, dtype ops.DType) outputCodes {
+	o := outputCodes{zero: int64(op.OutputZeroPoint)}
+	o.lo, o.hi = dtype.Range()
+	lo, hi := limitsOf(op.Activation)
+	toEven := op.Rounding == ops.RoundFloat
+	o.lo = max(o.lo, o.zero+convert.Round(lo/op.OutputScale, toEven))
+	o.hi = min(o.hi, o.zero+convert.Round(hi/op.OutputScale, toEven))
+	return o
+}
+
+// code takes the steps from the zero point.
+func (o *outputCodes) code(steps int64) byte { return byte(min(max(steps+o.zero, o.lo), o.hi)) }
+
+// centred returns how far the code in a byte is from an input's zero point.
+func centred(input ops.Spec, code int) int64 {
+	flip := convert.Flip(input.DType)
+	return int64(byte(code)^flip) - int64(byte(input.Quantization.ZeroPointOf(0))^flip)
+}
+
+// tabulate computes an operator of one operand for every code.
+func tabulate(op *ops.Elemwise, input ops.Spec, isa *kernel.ISA) *convert.Lookup {
+	steps := fixedFunction(op, input.Quantization.ScaleOf(0))
+	if steps == nil {
+		steps = floatFunction(op, input.Quantization.ScaleOf(0))
+	}
+	codes, output := new([256]byte), outputOf(op, input.DType)
+	for code := range codes {
+		codes[code] = output.code(steps(centred(input, code)))
+	}
+	return convert.NewLookup(codes, isa)
+}
+
+// floatFunction takes a centred code through float32. The portable loops round only once, as most libraries nearly do.
+func floatFunction(op *ops.Elemwise, scale float32) func(int64) int64 {
+	unary, value := Unary(op, kernel.Config{ISA: kernel.Generic, Log: new(kernel.Log)}), make([]float32, 1)
+	if op.Mode == ops.Sigmoid && op.Rounding == ops.RoundDouble {
+		// TFLite rounds each step.
+		unary = func(y, x []float32) { y[0] = 1 / (1 + float32(math.Exp(-float64(x[0])))) }
+	}
+	return func(x int64) int64 {
+		value[0] = float32(x) * scale
+		unary(value, value)
+		if op.Rounding == ops.RoundFloat {
+			return convert.Round(value[0]/op.OutputScale, true)
+		}
+		return convert.Round(value[0]*(1/op.OutputScale), false)
+	}
+}
+
+// everyPair runs a program of two operands on all their codes. The output for a and b is at 256·a + b.
+func everyPair(inputs []ops.Spec, isa *kernel.ISA, plan func([]ops.Spec, kernel.Config) kernel.Program) []byte {
+	a, b := inputs[0], inputs[1]
+	a.Shape, b.Shape = ops.Shape{256, 1}, ops.Shape{256}
+	config := kernel.Config{ISA: isa, Threads: 1, Log: new(kernel.Log), Scratch: new(kernel.Arena)}
+	program := plan([]ops.Spec{a, b}, config)
+	config.Scratch.Allocate()
+	codes, results := convert.AllCodes()[:], make([]byte, 256*256)
+	output := rawmem.Over(ops.Spec{DType: a.DType, Shape: ops.Shape{256, 256}}, results)
+	_ = program.Run(output, []ops.AnyTensor{rawmem.Over(a, codes), rawmem.Over(b, codes)}) // No codes make it fail.
+	return results
+}

@@ -1,0 +1,62 @@
+package elemwise
+
+import (
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
+	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// The functions of this file serve other programs, which apply an operator to their rows while
+// those are in the cache. What they return gives the bits of [New]'s program, allocates nothing,
+// needs no scratch memory, and may be called from several threads at once.
+
+// Unary returns a checked operator of one float32 operand, for rows of any length. y may be x.
+func Unary(op *ops.Elemwise, config kernel.Config) func(y, x []float32) {
+	s := chooseStages(config.ISA, op, []ops.Spec{{DType: ops.Float32}})
+	return func(y, x []float32) {
+		row := rawmem.Cast[byte](x[:len(y)])
+		s.computeRow(rawmem.Cast[byte](y), row, row, len(y), config.Log)
+	}
+}
+
+// OnCodes returns a checked operator of one or two operands of codes, for rows of equal length.
+// Only the types and the quantization of inputs count. b is nil for one operand, and y may be a or b.
+func OnCodes(op *ops.Elemwise, inputs []ops.Spec, config kernel.Config) func(y, a, b []byte) {
+	if len(inputs) == 1 {
+		lookup := tabulate(op, inputs[0], config.ISA)
+		return func(y, a, _ []byte) {
+			config.Log.Note(lookup.Name)
+			lookup.Apply(y, a)
+		}
+	}
+	l, ok := codeLoop(config.ISA, op, inputs)
+	if !ok {
+		l = tabulatePairs(op, inputs, config.ISA)
+	}
+	s := stages{loop: l}
+	return func(y, a, b []byte) { s.computeRow(y, a[:len(y)], b[:len(y)], len(y), config.Log) }
+}
+
+func (s *stages) computeRow(y, a, b []byte, n int, log *kernel.Log) {
+	if n == 0 {
+		return
+	}
+	var t tile
+	t.dst, t.rows, t.n = y, 1, n
+	t.src[0].data, t.src[0].step = a, 1
+	t.src[1].data, t.src[1].step = b, 1
+	s.compute(unescaped(&t), log)
+}
+
+// tabulatePairs runs an operator that needs scratch memory on every pair of codes, and returns a loop that looks them up.
+func tabulatePairs(op *ops.Elemwise, inputs []ops.Spec, isa *kernel.ISA) loop {
+	results := everyPair(inputs, isa, func(pairs []ops.Spec, config kernel.Config) kernel.Program {
+		output, _ := op.Output(pairs...) // Only the shapes have changed.
+		return New(op, pairs, output, config)
+	})
+	return byRows(func(y []byte, a, b, _, _ row[byte]) {
+		for i := range y {
+			y[i] = results[int(a.at(i))<<8|int(b.at(i))]
+		}
+	}).inGo(goCodesName)
+}

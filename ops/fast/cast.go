@@ -1,0 +1,5 @@
+package fast
+
+import "github.com/opexplorer/opexplorer/internal/kernel/convert"
+
+func init() { register(convert.NewCast) }
