@@ -2,7 +2,6 @@ package ref
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -33,20 +32,13 @@ func elemwiseOnNumbers(op *ops.Elemwise, inputs []ops.AnyTensor) *Definition {
 		if t != nil {
 			t.step(op.Mode.String(), y.Float, "%s", formula(op, dtype, operands))
 		}
-		if limits, clamps := activationLimits[op.Activation]; clamps {
-			before := y.Float
-			y.Float = min(max(before, limits[0]), limits[1])
-			if y.Float != before && !dtype.IsFloat() {
-				y.Int = int64(y.Float)
-			}
-			t.step(op.Activation.String(), y.Float, "%v into [%v, %v]", before, limits[0], limits[1])
+		if clamped := activate(op.Activation, y.Float, t); dtype.IsFloat() {
+			y.Float = clamped
+		} else if clamped != y.Float {
+			y = intCell(int64(clamped))
 		}
 		return y, nil
 	})
-}
-
-var activationLimits = map[ops.Activation][2]float64{
-	ops.ActivationReLU: {0, math.Inf(1)}, ops.ActivationReLU6: {0, 6}, ops.ActivationReLUN1To1: {-1, 1},
 }
 
 // broadcasting defines an output, of which it finds the shape, by a function of one element of each input.

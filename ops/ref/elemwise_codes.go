@@ -14,9 +14,7 @@ func elemwiseOnCodes(op *ops.Elemwise, inputs []ops.AnyTensor) *Definition {
 		})
 	}
 	q := quantizerOf(op.Requantization, inputs[0].Spec().DType)
-	if limits, clamps := activationLimits[op.Activation]; clamps {
-		q.lo, q.hi = q.exact(float32(limits[0]), nil).Int, q.exact(float32(limits[1]), nil).Int
-	}
+	q.lo, q.hi = activatedRange(op.Activation, q.dtype, op.OutputScale, op.OutputZeroPoint)
 	return broadcasting(inputs, q.spec(nil), func(operands []Cell, _ []int, t *Trace) (Cell, error) {
 		k := fixedPoint{op: op, t: t}
 		for i, operand := range operands {

@@ -106,13 +106,10 @@ func (q quantizer) round(steps float64, t *Trace) int64 {
 
 // code adds the zero point, and clamps.
 func (q quantizer) code(steps int64, t *Trace) Cell {
-	y := steps + q.zero
-	cell := intCell(min(max(y, q.lo), q.hi))
 	if t != nil {
-		t.step("zero point", float64(y), "%d %s", steps, signed(int(q.zero)))
-		t.step("clamp", cell.Float, "%d into [%d, %d]", y, q.lo, q.hi)
+		t.step("zero point", float64(steps+q.zero), "%d %s", steps, signed(int(q.zero)))
 	}
-	return cell
+	return clampCode(steps+q.zero, q.lo, q.hi, t)
 }
 
 // exact is the code of a float32.

@@ -43,7 +43,7 @@ type outputCodes struct{ zero, lo, hi int64 }
 func outputOf(op *ops.Elemwise, dtype ops.DType) outputCodes {
 	o := outputCodes{zero: int64(op.OutputZeroPoint)}
 	o.lo, o.hi = dtype.Range()
-	lo, hi := limitsOf(op.Activation)
+	lo, hi := kernel.Limits(op.Activation)
 	toEven := op.Rounding == ops.RoundFloat
 	o.lo = max(o.lo, o.zero+convert.Round(lo/op.OutputScale, toEven))
 	o.hi = min(o.hi, o.zero+convert.Round(hi/op.OutputScale, toEven))

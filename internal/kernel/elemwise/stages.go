@@ -1,8 +1,6 @@
 package elemwise
 
 import (
-	"math"
-
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/ops"
@@ -39,22 +37,13 @@ func chooseStages(isa *kernel.ISA, op *ops.Elemwise, inputs []ops.Spec) (s stage
 	if op.Activation == ops.ActivationNone {
 		return s
 	}
-	lo, hi := limitsOf(op.Activation)
+	lo, hi := kernel.Limits(op.Activation)
 	if l, ok := clampedLoops.find(isa, op.Mode); ok && dtype == ops.Float32 && len(inputs) == 2 {
 		l.alpha, l.beta = lo, hi
 		return stages{loop: l}
 	}
 	s.passes = append(s.passes, newPass(isa, ops.Clip, dtype, float64(lo), float64(hi)))
 	return s
-}
-
-func limitsOf(a ops.Activation) (lo, hi float32) {
-	inf := float32(math.Inf(1))
-	limits := [...][2]float32{
-		ops.ActivationNone: {-inf, inf}, ops.ActivationReLU: {0, inf},
-		ops.ActivationReLU6: {0, 6}, ops.ActivationReLUN1To1: {-1, 1},
-	}[a]
-	return limits[0], limits[1]
 }
 
 // newPass brings the scalars into the range of an integer type.
