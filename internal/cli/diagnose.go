@@ -26,6 +26,7 @@ func diagnoseCommand(a *app) *cobra.Command {
 	}
 	a.jsonFlag(cmd)
 	shapes := addInputShapes(cmd)
+	strict := cmd.Flags().Bool("strict", false, "of a model: count a layer that could not be checked as a failure")
 	use := a.eachCase(func(ctx context.Context, entry casefile.Entry) error {
 		tolerance, err := compare.ParseTolerance(got.precision)
 		if err != nil {
@@ -52,7 +53,9 @@ func diagnoseCommand(a *app) *cobra.Command {
 		}
 		return nil
 	})
-	use.network = func(ctx context.Context, path string) error { return a.diagnoseModel(ctx, path, got, shapes) }
+	use.network = func(ctx context.Context, path string) error {
+		return a.diagnoseModel(ctx, path, got, shapes, *strict)
+	}
 	a.takeCases(cmd, use)
 	got.add(cmd)
 	return cmd

@@ -10,13 +10,17 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/files"
 	"github.com/opexplorer/opexplorer/internal/base/words"
-	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/format/modelfile"
 	"github.com/opexplorer/opexplorer/internal/format/tensorio"
+	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
+	"github.com/opexplorer/opexplorer/internal/judge/layerwise"
 )
+
+// unchecked is the verdict of --strict on a layer that no comparison covers.
+const unchecked = "unchecked"
 
 type layerDiagnosis struct {
 	Layer string `json:"layer"`
@@ -43,7 +47,7 @@ type modelReport struct {
 
 // diagnoseModel recomputes each layer from its dumped input, so that one wrong
 // layer does not make those after it look wrong.
-func (a *app) diagnoseModel(ctx context.Context, path string, got gotFlags, shapes inputShapes) error {
+func (a *app) diagnoseModel(ctx context.Context, path string, got gotFlags, shapes inputShapes, strict bool) error {
 	if got.source == "" {
 		return errors.New("--got is missing; give a .npz of the model's activations, keyed by tensor name")
 	}
@@ -56,11 +60,15 @@ func (a *app) diagnoseModel(ctx context.Context, path string, got gotFlags, shap
 		return files.Named(got.source, err)
 	}
 	defer file.Close()
-	m, err := a.openModelFor(dump, path, shapes)
+	g, err := a.openModelFor(dump, path, shapes)
 	if err != nil {
 		return err
 	}
-	report, err := a.diagnoseLayers(ctx, m, dump, diagnose.Options{Tolerance: tolerance, Fast: a.fast})
+	options := layerwise.Options{
+		Options: diagnose.Options{Tolerance: tolerance, Fast: a.fast}, Limits: a.limits, Before: collectSoonerIfLarge,
+	}
+	report := modelReport{layers: len(g.Layers)}
+	err = layerwise.Check(ctx, g, dump, options, func(f layerwise.Finding) { a.reportLayer(&report, f, strict) })
 	if err != nil {
 		return err
 	}
@@ -72,43 +80,25 @@ func (a *app) diagnoseModel(ctx context.Context, path string, got gotFlags, shap
 	return nil
 }
 
-// diagnoseLayers prints a line of text for each layer as it goes.
-func (a *app) diagnoseLayers(
-	ctx context.Context, m *model.Model, dump *tensorio.Archive, options diagnose.Options,
-) (modelReport, error) {
-	report, sources := modelReport{layers: len(m.Layers)}, m.NaNSources(dump)
-	for _, layer := range m.Layers {
-		result, skipReason := diagnoseLayer(ctx, layer, dump, options)
-		if err := ctx.Err(); err != nil {
-			return report, err
-		}
-		if skipReason != nil {
-			report.skipped = append(report.skipped, skippedLayer{layer.Name, layer.Op, skipReason.Error()})
-			a.notef("not checked: %s (%s): %v", layer.Name, layer.Op, skipReason)
-			source, found := sources[layer.Name]
-			if !found {
-				continue
-			}
-			result = diagnosisOfNaN(source)
-		}
-		report.judged = append(report.judged, layerDiagnosis{Layer: layer.Name, Op: layer.Op, Result: result})
-		if !a.json {
-			a.printf("%-11s %s (%s)", result.Verdict, layer.Name, layer.Op)
-		}
+// reportLayer prints a layer's line of text at once, since a model may take long.
+func (a *app) reportLayer(r *modelReport, f layerwise.Finding, strict bool) {
+	name, op := f.Layer.Name(), f.Layer.Op
+	if f.Gap != nil {
+		r.skipped = append(r.skipped, skippedLayer{name, op, f.Gap.Error()})
+		a.notef("not checked: %s (%s): %v", name, op, f.Gap)
 	}
-	return report, nil
-}
-
-// diagnosisOfNaN is the verdict on a layer that was not recomputed, but in which NaN first appears.
-func diagnosisOfNaN(source model.NaNSource) diagnose.Result {
-	origin := "the layer's inputs hold none"
-	if !source.Direct {
-		origin = "no dumped tensor before it holds one, so it comes from this layer or from one that the dump lacks"
+	line := layerDiagnosis{Layer: name, Op: op}
+	switch {
+	case f.Result != nil:
+		line.Result = *f.Result
+	case f.Gap != nil && strict:
+		line.Result = diagnose.Plain(unchecked, f.Gap.Error())
+	default:
+		return
 	}
-	return diagnose.Result{
-		Verdict: diagnose.Unexplained, Causes: []diagnose.Cause{}, Alternatives: [][]diagnose.Cause{},
-		Summary: fmt.Sprintf("NaN first appears in %s, in %s from %s on; %s",
-			words.Quote(source.Name), words.Plural(source.Count, "cell"), words.List(source.First), origin),
+	r.judged = append(r.judged, line)
+	if !a.json {
+		a.printf("%-11s %s (%s)", line.Verdict, name, op)
 	}
 }
 
@@ -126,8 +116,10 @@ func (r modelReport) blindSpot() string {
 }
 
 func (a *app) summarizeLayers(r modelReport) {
-	first := slices.IndexFunc(r.judged, func(d layerDiagnosis) bool { return d.Verdict != diagnose.Match })
-	if first >= 0 {
+	first := slices.IndexFunc(r.judged, func(d layerDiagnosis) bool {
+		return d.Verdict != diagnose.Match && d.Verdict != unchecked
+	})
+	if slices.ContainsFunc(r.judged, func(d layerDiagnosis) bool { return d.Verdict != diagnose.Match }) {
 		a.mismatch()
 	}
 	if a.json {
@@ -146,6 +138,8 @@ func (a *app) summarizeLayers(r modelReport) {
 		if len(r.skipped) > 0 {
 			a.printf("%s", r.blindSpot())
 		}
+	case len(r.skipped) == r.layers:
+		a.printf("%s", r.blindSpot())
 	case len(r.skipped) > 0:
 		a.printf("None of those differs. %s", r.blindSpot())
 	default:
@@ -173,47 +167,25 @@ func (a *app) openDump(path string) (dump *tensorio.Archive, file *os.File, err 
 }
 
 // openModelFor takes the shapes of the inputs from the dump, unless flags give them.
-func (a *app) openModelFor(dump *tensorio.Archive, path string, shapes inputShapes) (*model.Model, error) {
+func (a *app) openModelFor(dump *tensorio.Archive, path string, shapes inputShapes) (*graph.Graph, error) {
 	options := model.Options{InputShapes: shapes, Limits: a.limits, Snapshot: true}
-	m, err := modelfile.Open(path, options)
+	g, err := modelfile.Open(path, options)
 	if err != nil || len(shapes) > 0 {
-		return m, err
+		return g, err
 	}
-	for _, input := range m.Inputs {
+	for _, input := range g.Inputs {
 		t, err := dump.Read(input.Name)
 		if err != nil {
 			continue
 		}
 		// Another rank or order of axes is a mistake in the dump, not a size.
 		shape := t.Spec().Shape
-		if input.Shape == nil || len(shape) == len(input.Shape) && shape.Len() != input.Shape.Len() {
+		if input.Err != nil || len(shape) == len(input.Shape) && shape.Len() != input.Shape.Len() {
 			shapes[input.Name] = shape
 		}
 	}
 	if len(shapes) == 0 {
-		return m, nil
+		return g, nil
 	}
 	return modelfile.Open(path, options)
-}
-
-func diagnoseLayer(
-	ctx context.Context, layer model.Layer, dump *tensorio.Archive, options diagnose.Options,
-) (diagnose.Result, error) {
-	if layer.Case == nil {
-		return diagnose.Result{}, errors.New(layer.NoCase)
-	}
-	if !dump.Has(layer.Name) {
-		return diagnose.Result{}, errors.New("the dump lacks its output")
-	}
-	c, err := layer.Case(model.Dumped(dump))
-	if err != nil {
-		return diagnose.Result{}, err
-	}
-	got, err := dump.Read(layer.Name)
-	if err != nil {
-		return diagnose.Result{}, fmt.Errorf("its dumped output %w", err)
-	}
-	c.Got = catalog.AsOutput(c, got)
-	collectSoonerIfLarge(c)
-	return diagnose.Diagnose(ctx, c, options)
 }

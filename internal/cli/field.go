@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -19,22 +20,35 @@ import (
 
 func init() { commands = append(commands, fieldCommand) }
 
-// fieldRow is one layer of a stack or a model. An unknown figure is nil.
+// figures is a field in JSON. Those that are unknown are nil.
+type figures struct {
+	Size    *[2]float64    `json:"size"`
+	Stride  *[2]float64    `json:"stride"`
+	Padding *[2]float64    `json:"padding"`
+	Depth   *field.Figures `json:"depth,omitempty"`
+}
+
+// fieldRow is one layer of a stack or a model.
 type fieldRow struct {
-	Name    string      `json:"name"`
-	Op      string      `json:"op"`
-	Size    *[2]float64 `json:"size"`
-	Stride  *[2]float64 `json:"stride"`
-	Padding *[2]float64 `json:"padding"`
-	Why     string      `json:"why,omitempty"`
-	Shape   ops.Shape   `json:"shape"`
-	Work    float64     `json:"work"`
+	Name string `json:"name"`
+	Op   string `json:"op"`
+	figures
+	// Where a global path exists, the figures of the other paths are Local.
+	Local  *figures  `json:"local,omitempty"`
+	Global bool      `json:"global,omitempty"`
+	Why    string    `json:"why,omitempty"`
+	Shape  ops.Shape `json:"shape"`
+	Work   float64   `json:"work"`
 }
 
 func newFieldRow(name, op string, shape ops.Shape, work float64, f field.Field) fieldRow {
-	row := fieldRow{Name: name, Op: op, Why: f.Why, Shape: shape, Work: work}
-	if f.Why == "" {
-		row.Size, row.Stride, row.Padding = &f.Size, &f.Stride, &f.Padding
+	row := fieldRow{Name: name, Op: op, Global: f.Global != "", Why: cmp.Or(f.Why, f.Global), Shape: shape, Work: work}
+	switch known := (figures{&f.Size, &f.Stride, &f.Padding, f.Depth}); {
+	case f.Why != "":
+	case row.Global:
+		row.Local = &known
+	default:
+		row.figures = known
 	}
 	return row
 }
@@ -84,14 +98,15 @@ func fieldCommand(a *app) *cobra.Command {
 }
 
 func modelRows(path string, options model.Options) ([]fieldRow, error) {
-	m, err := modelfile.Open(path, options)
+	g, err := modelfile.Open(path, options)
 	if err != nil {
 		return nil, err
 	}
 	var rows []fieldRow
-	for i, f := range m.Fields() {
-		layer := m.Layers[i]
-		rows = append(rows, newFieldRow(layer.Name, layer.Op, layer.Shape, layer.Work, f))
+	fields := field.OfGraph(g)
+	for _, l := range g.Layers {
+		v := l.Outputs[0]
+		rows = append(rows, newFieldRow(v.Name, l.Op, model.ShapeOf(v), model.Work(l), fields[v]))
 	}
 	return rows, nil
 }
@@ -119,14 +134,19 @@ func stackRows(text, saveAs string) ([]fieldRow, error) {
 	return rows, err
 }
 
-func spellFigure(pair *[2]float64) string {
-	switch {
-	case pair == nil:
-		return "?"
-	case pair[0] == pair[1]:
-		return number(pair[0]).String()
+// spell writes the size, the stride and the padding, each once if all axes agree.
+func (f figures) spell() (texts [3]string) {
+	if f.Size == nil {
+		return [3]string{"?", "?", "?"}
 	}
-	return fmt.Sprintf("%vx%v", number(pair[0]), number(pair[1]))
+	for i, sides := range (field.Field{Size: *f.Size, Stride: *f.Stride, Padding: *f.Padding, Depth: f.Depth}).Sides() {
+		var parts []string
+		for _, side := range sides {
+			parts = append(parts, number(side).String())
+		}
+		texts[i] = strings.Join(parts, "x")
+	}
+	return texts
 }
 
 // printFields puts the names last, since a model's can be very long. It gives
@@ -140,7 +160,7 @@ func (a *app) printFields(rows []fieldRow) error {
 	}
 	w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(w, "op\toutput\tfield\tstride\tpadding\tmultiply-adds\tlayer")
-	said := map[string]bool{"": true}
+	said := map[string]bool{}
 	for _, row := range rows {
 		shape, work := "?", ""
 		if row.Shape != nil {
@@ -149,11 +169,16 @@ func (a *app) printFields(rows []fieldRow) error {
 		if row.Work > 0 {
 			work = words.Count(int64(min(row.Work, 1<<62)))
 		}
-		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", words.Plain(row.Op), shape,
-			spellFigure(row.Size), spellFigure(row.Stride), spellFigure(row.Padding), work, words.Plain(row.Name))
-		if !said[row.Why] {
-			said[row.Why] = true
-			fmt.Fprintf(w, "\t\t\t\t\t\t  unknown: %s\n", words.Plain(row.Why))
+		texts, note := row.spell(), "unknown: "+row.Why
+		if row.Local != nil {
+			texts, note = row.Local.spell(), "* the local field; "+row.Why
+			texts[0] += "*"
+		}
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n",
+			words.Plain(row.Op), shape, strings.Join(texts[:], "\t"), work, words.Plain(row.Name))
+		if row.Why != "" && !said[note] {
+			said[note] = true
+			fmt.Fprintf(w, "\t\t\t\t\t\t  %s\n", words.Plain(note))
 		}
 	}
 	return w.Flush()

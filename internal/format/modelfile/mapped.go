@@ -16,35 +16,25 @@ const largeBytes = 1 << 16
 
 // readMapped leaves the weights on disk. Once the file has been written over,
 // its constants refuse to load.
-func readMapped(f *os.File, info fs.FileInfo, options model.Options) (any, error) {
+func readMapped(f *os.File, info fs.FileInfo, options model.Options) (*graph.Graph, error) {
 	content, release, err := contentOf(f, int(info.Size()))
 	if err != nil {
 		return nil, err
 	}
 	path := f.Name()
-	result, err := ifUnchanged(path, info, func() (any, error) { return read(path, content, options) })
+	g, err := ifUnchanged(path, info, func() (*graph.Graph, error) { return read(path, content, options) })
 	if err != nil {
 		return nil, err
 	}
 	release()
-	if m, old := result.(*model.Model); old {
-		for i, layer := range m.Layers {
-			if layer.Case != nil {
-				m.Layers[i].Case = func(activation model.Activations) (ops.Case, error) {
-					return ifUnchanged(path, info, func() (ops.Case, error) { return layer.Case(activation) })
-				}
-			}
-		}
-		return m, nil
-	}
-	result.(*graph.Graph).GuardLoads(func(load func() (ops.AnyTensor, error)) (ops.AnyTensor, error) {
+	g.GuardLoads(func(load func() (ops.AnyTensor, error)) (ops.AnyTensor, error) {
 		t, err := ifUnchanged(path, info, load)
 		if err == nil && limit.Bytes(t.Spec()) >= largeBytes {
 			release()
 		}
 		return t, err
 	})
-	return result, nil
+	return g, nil
 }
 
 // ifUnchanged runs a function that reads a mapped file, and fails if the file

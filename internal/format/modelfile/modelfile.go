@@ -22,64 +22,26 @@ func Is(path string) bool {
 	return extension == ".onnx" || extension == ".tflite" || extension == ".lite"
 }
 
-// Open reads a model's graph. Its weights are decoded only when a layer's case
-// needs them. Its errors name the file.
-func Open(path string, options model.Options) (*model.Model, error) {
-	result, err := open(path, options)
-	var m *model.Model
-	if err == nil {
-		m = modelOf(result)
-		err = options.CheckNames(m)
-	}
-	if err != nil {
-		return nil, files.Named(path, err)
-	}
-	return m, nil
-}
-
-// OpenGraph reads a model's graph. Its weights are decoded only when they are asked for.
+// Open reads a model's graph. Its weights are decoded only when they are asked for.
 // Its errors name the file.
-func OpenGraph(path string, options model.Options) (*graph.Graph, error) {
-	result, err := open(path, options)
-	var g *graph.Graph
-	if err == nil {
-		g, err = graphOf(result, options)
-	}
+func Open(path string, options model.Options) (*graph.Graph, error) {
+	g, err := open(path, options)
 	if err != nil {
 		return nil, files.Named(path, err)
 	}
 	return g, nil
 }
 
-// ReadGraph reads a model that is in memory, and tells its format from the bytes. They must not
+// Read reads a model that is in memory, and tells its format from the bytes. They must not
 // change while the graph is in use. Weights that are in other files cannot be loaded.
-func ReadGraph(content []byte, options model.Options) (*graph.Graph, error) {
+func Read(content []byte, options model.Options) (*graph.Graph, error) {
 	if len(content) == 0 {
 		return nil, errors.New("the model is empty")
 	}
-	result, err := read(filepath.Join(model.NoFolder, ".onnx"), content, options)
-	if err != nil {
-		return nil, err
-	}
-	return graphOf(result, options)
+	return read(filepath.Join(model.NoFolder, ".onnx"), content, options)
 }
 
-func modelOf(result any) *model.Model {
-	if g, is := result.(*graph.Graph); is {
-		return model.Of(g)
-	}
-	return result.(*model.Model)
-}
-
-func graphOf(result any, options model.Options) (*graph.Graph, error) {
-	g, is := result.(*graph.Graph)
-	if !is {
-		return nil, errors.New("is of a format whose reader gives no graph")
-	}
-	return g, options.CheckNames(model.Of(g))
-}
-
-func open(path string, options model.Options) (any, error) {
+func open(path string, options model.Options) (*graph.Graph, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -110,11 +72,19 @@ func copyOf(f *os.File, size int) ([]byte, error) {
 	return content, err
 }
 
-func read(path string, content []byte, options model.Options) (any, error) {
+func read(path string, content []byte, options model.Options) (g *graph.Graph, err error) {
 	// A TFLite file says so in its second four bytes; an ONNX file has no mark.
 	marked := bytes.HasPrefix(content[min(4, len(content)):], []byte("TFL3"))
 	if marked || !strings.EqualFold(filepath.Ext(path), ".onnx") {
-		return tflite.Read(content, options)
+		g, err = tflite.Read(content, options)
+	} else {
+		g, err = onnx.Read(content, filepath.Dir(path), options)
 	}
-	return onnx.Read(content, filepath.Dir(path), options)
+	if err == nil {
+		err = options.CheckNames(g)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return g, nil
 }

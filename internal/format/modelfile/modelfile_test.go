@@ -7,16 +7,15 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-func casesOf(m *model.Model) (cases []ops.Case, err error) {
-	for _, layer := range m.Layers {
-		if layer.Case == nil {
-			continue
-		}
-		c, err := layer.Case(model.MadeUp)
+func casesOf(g *graph.Graph) (cases []ops.Case, err error) {
+	for _, layer := range g.Layers {
+		c, _, err := model.Case(layer, limit.Limits{})
 		if err != nil {
 			return nil, err
 		}

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/opexplorer/opexplorer/internal/base/intmath"
+	"github.com/opexplorer/opexplorer/internal/base/window"
 )
 
 const (
@@ -14,10 +15,7 @@ const (
 	mostExact = 1 << 53
 )
 
-var (
-	errBroadcast = errors.New("one cell is broadcast over the image, so the field does not move with the output")
-	errPhases    = fmt.Errorf("upsampling gives more than %d phases with different fields", mostPhases)
-)
+var errPhases = fmt.Errorf("upsampling gives more than %d phases with different fields", mostPhases)
 
 // span is the first and last input that an output depends on.
 type span struct{ first, last float64 }
@@ -36,6 +34,9 @@ type axis struct {
 	spans   []span
 	advance float64
 }
+
+// inputAxis is the field of the input itself.
+var inputAxis = axis{[]span{{0, 0}}, 1}
 
 func (a axis) stride() float64 { return a.advance / float64(len(a.spans)) }
 
@@ -65,9 +66,7 @@ func (a axis) widest() (size, padding float64, err error) {
 // resample returns the axis of a layer in which every outputs cells move on by
 // inputs cells of a, and output o has the span read(o).
 func (a axis) resample(inputs, outputs int, read func(o int) span) (axis, error) {
-	common := intmath.GCD(inputs, outputs)
-	inputs, outputs = inputs/common, outputs/common
-	common = intmath.GCD(inputs, len(a.spans))
+	common := intmath.GCD(inputs, len(a.spans))
 	repeats := len(a.spans) / common
 	if outputs > mostPhases/repeats {
 		return a, errPhases
@@ -95,27 +94,27 @@ func (a axis) join(b axis) (axis, error) {
 }
 
 // widen returns the axis whose cell x unites the cells x + t·dilation of a, for
-// t below window. Two windows of n taps make one of up to 2n, so it takes
-// ⌈log₂ window⌉ passes over the phases.
-func (a axis) widen(window, dilation int) axis {
-	for taps := 1; taps < window; {
-		more := min(taps, window-taps)
+// t below taps. Two windows of n taps make one of up to 2n, so it takes
+// ⌈log₂ taps⌉ passes over the phases.
+func (a axis) widen(taps, dilation int) axis {
+	for done := 1; done < taps; {
+		more := min(done, taps-done)
 		wider := axis{make([]span, len(a.spans)), a.advance}
 		for x, s := range a.spans {
 			wider.spans[x] = s.union(a.at(x + more*dilation))
 		}
-		a, taps = wider, taps+more
+		a, done = wider, done+more
 	}
 	return a
 }
 
-func (a axis) slide(window, stride, dilation, before int) (axis, error) {
-	windows := a.widen(window, dilation)
+func (a axis) slide(taps, stride, dilation, before int) (axis, error) {
+	windows := a.widen(taps, dilation)
 	return a.resample(stride, 1, func(o int) span { return windows.at(o*stride - before) })
 }
 
 // transpose sets the inputs a stride apart, and slides a reversed window over them.
-func (a axis) transpose(window, stride, dilation, before int) (axis, error) {
+func (a axis) transpose(taps, stride, dilation, before int) (axis, error) {
 	spaced, err := a.resample(1, stride, func(o int) span {
 		if o%stride != 0 {
 			return nothing
@@ -125,33 +124,15 @@ func (a axis) transpose(window, stride, dilation, before int) (axis, error) {
 	if err != nil {
 		return a, err
 	}
-	return spaced.slide(window, 1, -dilation, -before)
+	return spaced.slide(taps, 1, -dilation, -before)
 }
 
-// resize samples at x = (2·o·in + offset) / (2·out). A linear resize reads ⌊x⌋
-// and ⌈x⌉. The nearest cell is ⌊x⌋, or ⌊x+½⌋ with aligned corners or half pixels.
-func (a axis) resize(step Step, i int) (axis, error) {
-	in, out, offset := step.In[i], step.Out[i], 0
-	switch {
-	case min(in, out) < 1:
-		return a, errors.New("the sizes of a resize are not known")
-	case step.AlignCorners && out > 1:
-		in, out = in-1, out-1
-	case step.HalfPixel && !step.AlignCorners:
-		offset = in - out
+// through applies one axis of a sized window.
+func (a axis) through(w window.Axis, transposed bool) (axis, error) {
+	if transposed {
+		return a.transpose(w.Taps, w.Stride, w.Dilation, w.Before)
 	}
-	linear := step.Window[i] > 1
-	if !linear && (step.AlignCorners || step.HalfPixel) {
-		offset += out
-	}
-	return a.resample(in, out, func(o int) span {
-		x := 2*o*in + offset
-		s := a.at(floorDiv(x, 2*out))
-		if linear {
-			s = s.union(a.at(-floorDiv(-x, 2*out)))
-		}
-		return s
-	})
+	return a.slide(w.Taps, w.Stride, w.Dilation, w.Before)
 }
 
 // floorDiv returns ⌊a/b⌋ for a positive b.
@@ -160,4 +141,20 @@ func floorDiv(a, b int) int {
 		return a/b - 1
 	}
 	return a / b
+}
+
+// ceilDiv returns ⌈a/b⌉ for a positive b.
+func ceilDiv(a, b int) int { return -floorDiv(-a, b) }
+
+// change is what an operator does to the field along one axis.
+type change func(axis) (axis, error)
+
+// pooling reads so many cells.
+func pooling(cells int) change {
+	return func(a axis) (axis, error) { return a.widen(cells, 1), nil }
+}
+
+// picking takes the cells first, first + step, and so on.
+func picking(first, step int) change {
+	return func(a axis) (axis, error) { return a.slide(1, step, 1, -first) }
 }

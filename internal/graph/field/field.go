@@ -2,99 +2,80 @@ package field
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+
+	"github.com/opexplorer/opexplorer/ops"
 )
 
 // Field is a layer's receptive field on an unbounded plane, for rows and then
 // columns: output o depends on the Size inputs from o·Stride − Padding on,
 // holes included. After upsampling, outputs fall into phases with different
-// fields, and Size and Padding are those of the widest.
+// fields, and Size and Padding are those of the widest. A signal is one row.
 type Field struct {
 	Size, Stride, Padding [2]float64
+	// Depth has the figures along the outermost axis of a volume, and is otherwise nil.
+	Depth *Figures
+	// Cells counts the layer's outputs along the input's rows and columns.
+	Cells ops.HW
+	// Global, unless it is empty, says where a path that is not local has joined,
+	// as in squeeze-and-excite. The figures leave such paths out.
+	Global string
 	// Why, unless it is empty, says why there are no figures.
 	Why string
-
-	phases *[2]axis // nil if the figures hold for every output
-	single [2]bool  // the layer has one row, or one column
 }
 
-// Input returns the field of the input itself.
-func Input() Field {
-	return Field{Size: [2]float64{1, 1}, Stride: [2]float64{1, 1}}
+// Figures is a field along one axis.
+type Figures struct {
+	Size    float64 `json:"size"`
+	Stride  float64 `json:"stride"`
+	Padding float64 `json:"padding"`
 }
 
-// Next returns the field of a step's output: the union over its inputs.
-func Next(step Step, inputs ...Field) Field {
-	for _, input := range inputs {
-		if input.Why != "" {
-			return Field{Why: input.Why}
-		}
+// Input returns the field of an input on itself.
+func Input(size ops.HW) Field { return start([]int{0, 1}, size[:]).field(size[:], false) }
+
+// field sums up what a value of some shape depends on. Its rows and columns must each have an axis to
+// themselves, unless it is pooled: the single cell that pooling leaves needs none.
+func (r reach) field(shape ops.Shape, pooled bool) Field {
+	r.settle(shape)
+	if !r.isLocal() {
+		why := cmp.Or(r.why, r.global, "it depends on no input that has rows and columns")
+		return Field{Why: why, Global: r.global}
 	}
-	switch {
-	case step.Kind == Flat:
-		return Field{Why: cmp.Or(step.Why, "the output has no rows and columns")}
-	case step.Kind == Unknown || step.Kind > Flat:
-		return Field{Why: cmp.Or(step.Why, "the operator is not known")}
-	case len(inputs) == 0:
-		return Field{Why: "the layer does not depend on the input"}
-	}
-	var f Field
-	var axes [2]axis
-	for i := range axes {
-		a, err := nextAxis(step, i, inputs)
-		if err == nil {
-			f.Size[i], f.Padding[i], err = a.widest()
+	f := Field{Size: [2]float64{1, 1}, Stride: [2]float64{1, 1}, Cells: ops.HW{1, 1}, Global: r.global}
+	for i, l := range r.tracked() {
+		if !l.cell.fills(shape) && (!pooled || l.cell.length > 1) {
+			return Field{Why: errFlat.Error(), Global: r.global}
 		}
+		// Lanes along the first axis are separate images, of which the first stands for all.
+		if l.lane.axis != 0 {
+			l.blend()
+		}
+		size, padding, err := l.lanes[0].widest()
 		if err != nil {
-			return Field{Why: err.Error()}
+			return Field{Why: err.Error(), Global: r.global}
 		}
-		axes[i], f.Stride[i] = a, a.stride()
-		f.single[i] = step.Out[i] == 1 || step.Out[i] == 0 && step.Kind == Pointwise && inputs[0].single[i]
-		if len(a.spans) > 1 {
-			f.phases = &axes
+		if stride := l.lanes[0].stride(); i == 0 {
+			f.Depth = &Figures{size, stride, padding}
+		} else {
+			f.Size[i-1], f.Stride[i-1], f.Padding[i-1], f.Cells[i-1] = size, stride, padding, l.cell.length
 		}
 	}
 	return f
 }
 
-func nextAxis(step Step, i int, inputs []Field) (a axis, err error) {
-	if broadcasts(step, i, inputs) {
-		return a, errBroadcast
-	}
-	a = inputs[0].axis(i)
-	for _, input := range inputs[1:] {
-		if a, err = a.join(input.axis(i)); err != nil {
-			return a, err
+// Sides lists the size, the stride and the padding. Each has one figure if all axes
+// agree, and otherwise one for each axis, outermost first.
+func (f Field) Sides() [3][]float64 {
+	all := [3][]float64{f.Size[:], f.Stride[:], f.Padding[:]}
+	for i, sides := range all {
+		if d := f.Depth; d != nil {
+			sides = append([]float64{[...]float64{d.Size, d.Stride, d.Padding}[i]}, sides...)
 		}
+		if slices.Min(sides) == slices.Max(sides) {
+			sides = sides[:1]
+		}
+		all[i] = sides
 	}
-	window, stride, dilation := step.Window[i], step.Stride[i], step.Dilation[i]
-	switch {
-	case step.Kind == Pointwise:
-		return a, nil
-	case step.Kind == Resize:
-		return a.resize(step, i)
-	case min(window, stride, dilation) < 1:
-		return a, fmt.Errorf("window %v, stride %v and dilation %v must be positive", step.Window, step.Stride, step.Dilation)
-	case step.Kind == Transposed:
-		return a.transpose(window, stride, dilation, step.Before[i])
-	}
-	return a.slide(window, stride, dilation, step.Before[i])
-}
-
-// broadcasts reports whether a step repeats an input's only cell along an axis.
-func broadcasts(step Step, i int, inputs []Field) bool {
-	if step.Kind == Resize {
-		return step.In[i] == 1 && step.Out[i] > 1
-	}
-	one := slices.ContainsFunc(inputs, func(f Field) bool { return f.single[i] })
-	many := slices.ContainsFunc(inputs, func(f Field) bool { return !f.single[i] })
-	return step.Kind == Pointwise && one && (step.Out[i] > 1 || step.Out[i] == 0 && many)
-}
-
-func (f Field) axis(i int) axis {
-	if f.phases != nil {
-		return f.phases[i]
-	}
-	return axis{[]span{{-f.Padding[i], f.Size[i] - 1 - f.Padding[i]}}, f.Stride[i]}
+	return all
 }

@@ -75,7 +75,7 @@ func TestFormulasEqualTraces(t *testing.T) {
 	forStacks(t, 500, 400, func(_ Stack, rows []Row, tracer *Tracer) string {
 		level, f, period := len(rows), rows[len(rows)-1].Field, ops.HW{1, 1}
 		for _, row := range rows {
-			if row.Step.Kind == Transposed {
+			if row.Step.Transposed {
 				period = ops.HW{period[0] * row.Step.Stride[0], period[1] * row.Step.Stride[1]}
 			}
 		}

@@ -78,15 +78,17 @@ func (s Stack) Table() ([]Row, error) {
 	if len(s.Layers) > MostLayers {
 		return nil, errTooLong
 	}
-	rows, f, seen := make([]Row, 0, len(s.Layers)), Input(), map[Op]int{}
+	rows, seen := make([]Row, 0, len(s.Layers)), map[Op]int{}
+	r := start([]int{0, 1}, size[:])
 	for i, layer := range s.Layers {
 		row, err := layer.row(size, channels)
 		if err != nil {
 			return rows, fmt.Errorf("layer %d (%v) on %vx%d: %w", i+1, layer, size, channels, err)
 		}
 		seen[layer.Op]++
-		f = Next(row.Step, f)
-		row.Name, row.Field = fmt.Sprint(layer.Op, seen[layer.Op]), f
+		r.slide(0, size[:], []window.Axis{window.Along(row.Step.Geometry, 0), window.Along(row.Step.Geometry, 1)},
+			row.Step.Transposed)
+		row.Name, row.Field = fmt.Sprint(layer.Op, seen[layer.Op]), r.field(row.Step.Out[:], false)
 		rows, size, channels = append(rows, row), row.Step.Out, row.Step.Filters
 	}
 	return rows, nil
@@ -124,10 +126,7 @@ func (l Layer) row(size ops.HW, channels int) (Row, error) {
 		return Row{}, err
 	}
 	row := Row{Op: operatorNames[l.Op], Shape: ops.Shape{g.Out[0], g.Out[1], g.Filters}}
-	row.Step = Step{Kind: Window, Geometry: g}
-	if l.Op == ConvTranspose {
-		row.Step.Kind = Transposed
-	}
+	row.Step = Step{g, l.Op == ConvTranspose}
 	if !l.Op.IsPool() {
 		row.MultiplyAdds = int64(min(row.Step.MultiplyAdds(), mostExact))
 	}

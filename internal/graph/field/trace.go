@@ -61,7 +61,7 @@ func (s Step) linkBound(axis int) int64 {
 func (s Step) links(axis int) iter.Seq2[int, int] {
 	return func(yield func(in, out int) bool) {
 		a := window.Along(s.Geometry, axis)
-		if s.Kind == Transposed {
+		if s.Transposed {
 			a = a.Transposed()
 		}
 		for place := range a.Out {
@@ -71,7 +71,7 @@ func (s Step) links(axis int) iter.Seq2[int, int] {
 					at = -1
 				}
 				in, out := at, place
-				if s.Kind == Transposed {
+				if s.Transposed {
 					in, out = place, at
 				}
 				if out >= 0 && !yield(in, out) {

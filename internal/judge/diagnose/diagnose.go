@@ -49,6 +49,11 @@ type Result struct {
 	Explained *ops.Case `json:"-"`
 }
 
+// Plain returns a result that has no causes.
+func Plain(verdict, summary string) Result {
+	return Result{Verdict: verdict, Causes: []Cause{}, Alternatives: [][]Cause{}, Summary: summary}
+}
+
 // Diagnose judges c.Got, and looks for the causes of a difference.
 func Diagnose(ctx context.Context, c ops.Case, options Options) (Result, error) {
 	if c.Got == nil {

@@ -1,33 +1,31 @@
 package app
 
 import (
+	"errors"
 	"os"
 	"testing"
 
-	"github.com/opexplorer/opexplorer/internal/cases/catalog/catalogtest"
-	"github.com/opexplorer/opexplorer/internal/graph/field"
-	"github.com/opexplorer/opexplorer/internal/graph/model"
+	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/network"
 )
 
 // smallModel has two convolutions, of which one opens, and then an unknown operator.
 func smallModel(t *testing.T) *network.Network {
-	value := func(name string, side int) model.Value {
-		return model.Value{Name: name, Spec: ops.Spec{Shape: ops.Shape{1, side, side, 3}}, Layout: ops.NHWC}
+	t.Helper()
+	spec := ops.Spec{Shape: ops.Shape{3, 7, 7, 3}}
+	conv := &ops.Conv{Layout: ops.NHWC, KernelLayout: ops.OHWI, Stride: []int{4, 4}, Padding: [][2]int{{3, 3}, {3, 3}}}
+	x := graph.Input("image", ops.Spec{Shape: ops.Shape{1, 224, 224, 3}})
+	g := &graph.Graph{Format: "TFLite", Inputs: []*graph.Value{x}}
+	layer := func(name string, load func() (ops.AnyTensor, error)) {
+		y := graph.Apply(conv, graph.Weights{"Kernel": graph.Constant("", spec, load)}, x)
+		x = g.Add("CONV_2D", []string{name}, []*graph.Value{y})[0]
 	}
-	step := field.Step{Kind: field.Window, Geometry: ops.Geometry{
-		Window: ops.HW{7, 7}, Stride: ops.HW{4, 4}, Dilation: ops.HW{1, 1}, Before: ops.HW{3, 3},
-	}}
-	inputs := []model.Value{value("image", 224)}
-	return network.OfModel("small.tflite", &model.Model{Format: "TFLite", Inputs: inputs, Layers: []model.Layer{
-		{Value: value("stem", 56), Op: "CONV_2D", Inputs: []string{"image"}, Step: step, Work: 1382976,
-			Case: func(model.Activations) (ops.Case, error) { return catalogtest.Example(t, "conv2d"), nil }},
-		{Value: value("body", 14), Op: "CONV_2D", Inputs: []string{"stem"},
-			Step: step, Work: 86436, NoCase: "it stores no weights"},
-		{Value: model.Value{Name: "head\x1b[2J"}, Op: "CUSTOM", Inputs: []string{"body"},
-			Step: field.Step{Why: "CUSTOM is not known"}},
-	}})
+	layer("stem", func() (ops.AnyTensor, error) { return ops.New(spec) })
+	layer("body", func() (ops.AnyTensor, error) { return nil, errors.New("it stores no weights") })
+	unknown := errors.New("CUSTOM is not known")
+	g.AddOpaque("CUSTOM", unknown, []*graph.Value{x}, []*graph.Value{{Name: "head\x1b[2J", Err: unknown}})
+	return network.OfModel("small.tflite", g)
 }
 
 func TestTracingBackAndForward(t *testing.T) {

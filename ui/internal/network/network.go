@@ -11,6 +11,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/format/modelfile"
+	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/ops"
@@ -20,7 +21,7 @@ import (
 type Network struct {
 	Name   string
 	Stack  field.Stack
-	Model  *model.Model // nil for a stack
+	Model  *graph.Graph // nil for a stack
 	Levels []Level      // the input, and then each layer
 
 	tracer   *field.Tracer
@@ -39,11 +40,11 @@ type Level struct {
 // Read opens a model or a stack file.
 func Read(path string, shapes map[string]ops.Shape, limits limit.Limits) (*Network, error) {
 	if modelfile.Is(path) {
-		m, err := modelfile.Open(path, model.Options{InputShapes: shapes, Limits: limits, Snapshot: true})
+		g, err := modelfile.Open(path, model.Options{InputShapes: shapes, Limits: limits, Snapshot: true})
 		if err != nil {
 			return nil, err
 		}
-		return OfModel(filepath.Base(path), m), nil
+		return OfModel(filepath.Base(path), g), nil
 	}
 	stack, err := field.ReadFile(path)
 	if err != nil {
@@ -69,7 +70,7 @@ func OfStack(s field.Stack) (*Network, error) {
 		return nil, err
 	}
 	shape := ops.Shape{s.Input[0], s.Input[1], max(s.Channels, 1)}
-	input := Level{Name: "input", Shape: shape, Size: s.Input, Field: field.Input()}
+	input := Level{Name: "input", Shape: shape, Size: s.Input, Field: field.Input(s.Input)}
 	n := &Network{Name: words.Plain(s.Name), Stack: s, Levels: []Level{input}}
 	for i, row := range rows {
 		n.Levels = append(n.Levels, Level{
@@ -80,31 +81,23 @@ func OfStack(s field.Stack) (*Network, error) {
 	return n, nil
 }
 
-// OfModel lists a model's layers after its first input that is an image.
-func OfModel(name string, m *model.Model) *Network {
-	var input model.Value
-	for i, v := range m.Inputs {
-		if i == 0 || len(input.Shape) != 4 && len(v.Shape) == 4 {
-			input = v
+// OfModel lists a model's layers after its first input that has rows and columns.
+func OfModel(name string, g *graph.Graph) *Network {
+	fields := field.OfGraph(g)
+	levelOf := func(v *graph.Value, op string, work float64) Level {
+		return Level{words.Plain(v.Name), words.Plain(op), model.ShapeOf(v), fields[v].Cells, fields[v], work}
+	}
+	input := Level{Op: "input", Field: field.Field{Why: "the model has no input"}}
+	for i, v := range g.Inputs {
+		if i == 0 || input.Field.Why != "" && fields[v].Why == "" {
+			input = levelOf(v, "input", 0)
 		}
 	}
-	n := &Network{Name: words.Plain(name), Model: m, Levels: []Level{levelOf(input, "input", field.Input(), 0)}}
-	for i, f := range m.Fields() {
-		n.Levels = append(n.Levels, levelOf(m.Layers[i].Value, m.Layers[i].Op, f, m.Layers[i].Work))
+	n := &Network{Name: words.Plain(name), Model: g, Levels: []Level{input}}
+	for _, l := range g.Layers {
+		n.Levels = append(n.Levels, levelOf(l.Outputs[0], l.Op, model.Work(l)))
 	}
 	return n
-}
-
-func levelOf(v model.Value, op string, f field.Field, work float64) Level {
-	l := Level{Name: words.Plain(v.Name), Op: words.Plain(op), Shape: v.Shape, Field: f, Work: work}
-	switch {
-	case len(v.Shape) != 4:
-	case v.Layout == ops.NHWC:
-		l.Size = ops.HW(v.Shape[1:3])
-	default:
-		l.Size = ops.HW(v.Shape[2:])
-	}
-	return l
 }
 
 // Case returns a model's layer with its own weights, on a made-up input.
@@ -112,17 +105,17 @@ func (n *Network) Case(level int, limits limit.Limits) (ops.Case, error) {
 	if level == 0 {
 		return ops.Case{}, fmt.Errorf("%s is the input; choose a layer", n.Levels[0].Name)
 	}
-	layer, name := n.Model.Layers[level-1], n.Levels[level].Name
-	if layer.Case == nil {
-		return ops.Case{}, fmt.Errorf("%s does not open: %s", name, words.Plain(layer.NoCase))
-	}
-	c, err := layer.Case(model.MadeUp)
+	name := n.Levels[level].Name
+	c, whole, err := model.Case(n.Model.Layers[level-1], limits)
 	if err == nil {
 		err = catalog.Admit(c, limits)
 	}
 	if err != nil {
-		return ops.Case{}, fmt.Errorf("%s does not open: %w", name, err)
+		return ops.Case{}, fmt.Errorf("%s does not open: %s", name, words.Plain(err.Error()))
 	}
-	c.Name, c.Note = cmp.Or(c.Name, name), cmp.Or(c.Note, "A layer of "+n.Name+", on a made-up input")
+	c.Name, c.Note = name, "A layer of "+n.Name+", on a made-up input"
+	if !whole {
+		c.Note = "The main step of a layer of " + n.Name + ", on a made-up input"
+	}
 	return c, nil
 }

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
-	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -26,7 +25,7 @@ func TestALayerOpensAfterItsFileIsTruncated(t *testing.T) {
 	if err := os.Truncate(path, 0); err != nil {
 		t.Fatal(err)
 	}
-	c, err := n.Model.Layers[0].Case(model.MadeUp)
+	c, err := n.Case(1, limit.Limits{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -63,11 +64,14 @@ func (v *Field) drawTable(c canvas.Canvas) {
 		}
 		row := []widget.Line{widget.Text(style, "%s%*d %s", mark, len(strconv.Itoa(len(levels)-1)), i, label),
 			name, widget.Text(style, "%s", shape)}
-		for _, pair := range [][2]float64{l.Field.Size, l.Field.Stride, l.Field.Padding} {
-			if l.Field.Why != "" {
+		for k, figures := range l.Field.Sides() {
+			switch {
+			case l.Field.Why != "":
 				row = append(row, widget.Text(t.Warning, "?"))
-			} else {
-				row = append(row, widget.Text(figure, "%s", sides(pair)))
+			case l.Field.Global != "" && k == 0:
+				row = append(row, widget.Text(figure, "%s", sides(figures)).Add(t.Warning, "*"))
+			default:
+				row = append(row, widget.Text(figure, "%s", sides(figures)))
 			}
 		}
 		rows = append(rows, append(row, widget.Text(style, "%9s", adds)))
@@ -118,13 +122,13 @@ func tail(name string, width int) string {
 	return name
 }
 
-// sides writes a figure for rows and columns, once if they agree.
-func sides(pair [2]float64) string {
-	side := func(x float64) string { return strconv.FormatFloat(math.Round(x*1e4)/1e4+0, 'f', -1, 64) }
-	if pair[0] == pair[1] {
-		return side(pair[0])
+// sides writes a figure for each axis.
+func sides(figures []float64) string {
+	var texts []string
+	for _, x := range figures {
+		texts = append(texts, strconv.FormatFloat(math.Round(x*1e4)/1e4+0, 'f', -1, 64))
 	}
-	return side(pair[0]) + "x" + side(pair[1])
+	return strings.Join(texts, "x")
 }
 
 // amount writes a count in at most nine columns.
@@ -159,10 +163,7 @@ func (v *Field) explanation() []widget.Line {
 	var fact, guide string
 	switch {
 	case v.net.Model != nil:
-		first, last := l.Box(at)
-		fact = fmt.Sprintf("The field of cell %s spans rows %.0f to %.0f, columns %.0f to %.0f.",
-			words.List(at[:]), first[0], last[0], first[1], last[1])
-		guide = l.Name
+		fact, guide = boxStory(l, at, v.net.Levels[0].Size[0] == 1)
 	case v.mode == network.Trace:
 		fact, guide = v.traceStory()
 	case v.mode == network.Uses:
@@ -180,6 +181,23 @@ func (v *Field) explanation() []widget.Line {
 		guide = "■ depends on a painted input. x paints or clears the input under the cursor."
 	}
 	return []widget.Line{widget.Text(t.Strong, "%s", fact), widget.Text(t.Muted, "%s", guide)}
+}
+
+// boxStory says where the field of a model's cell lies.
+func boxStory(l network.Level, at ops.HW, oneRow bool) (fact, guide string) {
+	first, last := l.Box(at)
+	kind, guide := "field", l.Name
+	if l.Field.Global != "" {
+		kind, guide = "local field", "* Besides, "+words.Plain(l.Field.Global)+"."
+	}
+	spans := fmt.Sprintf("columns %.0f to %.0f", first[1], last[1])
+	if !oneRow || first[0] != last[0] {
+		spans = fmt.Sprintf("rows %.0f to %.0f, %s", first[0], last[0], spans)
+	}
+	if depth := l.Field.Depth; depth != nil {
+		spans += fmt.Sprintf(", and a depth of %g", depth.Size)
+	}
+	return fmt.Sprintf("The %s of cell %s spans %s.", kind, words.List(at[:]), spans), guide
 }
 
 // traceStory relates the selected cell to the chosen level. If that is its own,

@@ -116,7 +116,7 @@ func (v *Field) DrawQuestion(c canvas.Canvas) {
 	var rows [][]widget.Line
 	for _, l := range levels[:len(levels)-1] {
 		rows = append(rows, widget.Texts(t.Text, l.Name, l.Op, ops.Shape(l.Size[:]).String(),
-			sides(l.Field.Size), sides(l.Field.Stride)))
+			sides(l.Field.Sides()[0]), sides(l.Field.Sides()[1])))
 	}
 	last := levels[len(levels)-1]
 	rows = append(rows, widget.Texts(t.Focus, last.Name, last.Op, "?", "?", "?"))

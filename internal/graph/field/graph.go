@@ -1,0 +1,149 @@
+package field
+
+import (
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/base/spatial"
+	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// OfGraph returns the field of every input of a graph, and of every output of its layers.
+func OfGraph(g *graph.Graph) map[*graph.Value]Field {
+	known, fields := reaches{}, map[*graph.Value]Field{}
+	for _, v := range g.Inputs {
+		known[v] = start(spatialAxes(g, v), v.Shape)
+		fields[v] = known.of(v).field(v.Shape, false)
+	}
+	for _, l := range g.Layers {
+		for _, n := range l.Nodes {
+			known[n.Output] = known.through(n)
+		}
+		for _, v := range l.Outputs {
+			fields[v] = known.of(v).field(v.Shape, slices.ContainsFunc(l.Nodes, pools))
+		}
+	}
+	return fields
+}
+
+func pools(n *graph.Node) bool {
+	switch n.Op.(type) {
+	case *ops.Reduce, *ops.AvgPool, *ops.MaxPool:
+		return true
+	}
+	return false
+}
+
+// reaches has those of the values that have been worked out.
+type reaches map[*graph.Value]reach
+
+func (known reaches) of(v *graph.Value) reach {
+	if v.Err != nil {
+		return reach{why: v.Err.Error()}
+	}
+	return known[v]
+}
+
+// spatialAxes finds an input's rows and columns: they are the axes that the first window slides
+// along, after whatever moves. Without such a window they are where the format usually has them.
+func spatialAxes(g *graph.Graph, input *graph.Value) []int {
+	rank := len(input.Shape)
+	var usual []int
+	if rank >= 3 && rank <= 5 {
+		usual = run(2, rank-2)
+		if g.Format == "TFLite" {
+			usual = run(1, rank-2)
+		}
+	}
+	nodes, layout := pathToWindow(g, input)
+	if nodes == nil {
+		return usual
+	}
+	var candidates [][]int
+	for count := len(nodes[len(nodes)-1].Output.Shape) - 2; count > 0; count-- {
+		if count == len(usual) {
+			candidates = append(candidates, usual)
+		}
+		for first := 1; first+count <= rank; first++ {
+			candidates = append(candidates, run(first, count))
+		}
+	}
+	for _, axes := range candidates {
+		if meetsWindow(reaches{input: start(axes, input.Shape)}, nodes, layout) {
+			return axes
+		}
+	}
+	return usual
+}
+
+// run returns consecutive axes.
+func run(first, count int) (axes []int) {
+	for i := range count {
+		axes = append(axes, first+i)
+	}
+	return axes
+}
+
+// pathToWindow lists the nodes that depend on an input, up to the first with a window, if there is one.
+func pathToWindow(g *graph.Graph, input *graph.Value) (nodes []*graph.Node, layout ops.Layout) {
+	depends := map[*graph.Value]bool{input: true}
+	for _, l := range g.Layers {
+		for _, n := range l.Nodes {
+			if !slices.ContainsFunc(n.Inputs, func(v *graph.Value) bool { return depends[v] }) {
+				continue
+			}
+			depends[n.Output], nodes = true, append(nodes, n)
+			if layout, windowed := layoutOf(n.Op); windowed {
+				return nodes, layout
+			}
+		}
+	}
+	return nil, layout
+}
+
+// meetsWindow reports whether the lines come to lie along just the spatial axes of the last node.
+func meetsWindow(known reaches, nodes []*graph.Node, layout ops.Layout) bool {
+	for _, n := range nodes[:len(nodes)-1] {
+		known[n.Output] = known.through(n)
+	}
+	x := nodes[len(nodes)-1].Inputs[0]
+	r, first := known.of(x), firstSpatial(layout)
+	_, _, size := spatial.Split(x.Shape, layout)
+	for i, length := range size {
+		if length > 1 && !r.holds(first+i) {
+			return false
+		}
+	}
+	return r.isLocal() && !r.has(func(l *line) bool {
+		return l.cell.length > 1 && (l.cell.axis < first || l.cell.axis >= first+len(size))
+	})
+}
+
+// layoutOf returns the layout of an operator that has a window.
+func layoutOf(op ops.Operator) (layout ops.Layout, windowed bool) {
+	switch op := op.(type) {
+	case *ops.Conv:
+		return op.Layout, true
+	case *ops.ConvTranspose:
+		return op.Layout, true
+	case *ops.MaxPool:
+		return op.Layout, true
+	case *ops.AvgPool:
+		return op.Layout, true
+	}
+	return layout, false
+}
+
+func firstSpatial(layout ops.Layout) int {
+	if layout == ops.NHWC {
+		return 1
+	}
+	return 2
+}
+
+func channelAxis(layout ops.Layout, shape ops.Shape) int {
+	if layout == ops.NHWC {
+		return len(shape) - 1
+	}
+	return 1
+}
