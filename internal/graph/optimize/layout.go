@@ -1,0 +1,214 @@
+package optimize
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// stored is a value with its axes in another order: axis i of the stored value is the original's axis order[i].
+type stored struct {
+	*graph.Value
+	order []int
+}
+
+// layout is the pass that puts channels last. It moves no data until it must: a Transpose only
+// changes how a stored value is read, and most operators are told where their axes now lie.
+type layout struct {
+	stored map[*graph.Value]stored
+	moved  map[move]*graph.Value // so that several readers share one transposition
+}
+
+type move struct {
+	from  *graph.Value
+	order string
+}
+
+func (r Result) channelsLast() Result {
+	l := layout{map[*graph.Value]stored{}, map[move]*graph.Value{}}
+	next := Result{Origins: map[*graph.Value]Origin{}}
+	for _, n := range graph.Sorted((*graph.Value).IsConstant, r.Outputs...) {
+		s := l.adapt(n)
+		if s.Value == nil || s.Err != nil {
+			s = stored{replaceOperands(n, l.original), identity(len(n.Output.Shape))}
+		}
+		s.Value = labelled(s.Value, n.Output)
+		assign(s.Value, n.Layer)
+		l.stored[n.Output] = s
+		if origin, ok := r.Origins[n.Output]; ok {
+			next.Origins[s.Value] = Origin{origin.Value, s.order}
+		}
+	}
+	for _, v := range r.Outputs {
+		output := l.original(v)
+		if v.Node != nil {
+			assign(output, v.Node.Layer)
+		}
+		next.Outputs = append(next.Outputs, output)
+	}
+	return next
+}
+
+// of returns a value as it is stored.
+func (l layout) of(v *graph.Value) stored {
+	if s, ok := l.stored[v]; ok {
+		return s
+	}
+	return stored{v, identity(len(v.Shape))}
+}
+
+// original returns a value with its axes in their own order.
+func (l layout) original(v *graph.Value) *graph.Value { return l.as(v, identity(len(v.Shape))) }
+
+// as returns a value with its axes in a given order. If it has fewer, it gains leading ones of length 1.
+func (l layout) as(v *graph.Value, order []int) *graph.Value {
+	s, extra := l.of(v), len(order)-len(v.Shape)
+	shape := slices.Concat(slices.Repeat(ops.Shape{1}, extra), v.Shape)
+	// Axes of length 1 have no place in memory, so only the others are moved.
+	var long ops.Shape
+	var from, permutation []int
+	for _, axis := range s.order {
+		if v.Shape[axis] > 1 {
+			from, long = append(from, axis+extra), append(long, v.Shape[axis])
+		}
+	}
+	for _, axis := range order {
+		if shape[axis] > 1 {
+			permutation = append(permutation, slices.Index(from, axis))
+		}
+	}
+	data := s.Value
+	if !slices.IsSorted(permutation) {
+		key := move{data, fmt.Sprint(permutation)}
+		if l.moved[key] == nil {
+			l.moved[key] = graph.Apply(&ops.Transpose{Order: permutation}, nil, viewOf(data, long, v.Quantization))
+		}
+		data = l.moved[key]
+	}
+	return viewOf(data, pick(shape, order), v.Quantization)
+}
+
+// adapt returns a node's output as it comes out of the stored inputs. It returns no
+// value if the node needs its inputs in their own order.
+func (l layout) adapt(n *graph.Node) stored {
+	x := l.of(n.Inputs[0])
+	switch op := n.Op.(type) {
+	case *ops.Transpose:
+		moved := axesOf(op.Order, len(x.order))
+		if len(op.Order) == 0 {
+			slices.Reverse(moved)
+		}
+		return stored{x.Value, each(x.order, func(axis int) int { return slices.Index(moved, axis) })}
+	case *ops.Reshape:
+		return l.reshape(n.Inputs[0], n.Output.Shape)
+	case *ops.Conv, *ops.ConvTranspose, *ops.MaxPool, *ops.AvgPool:
+		return l.images(n)
+	case *ops.Normalize:
+		if op.Kind != ops.NormLayer {
+			return l.images(n)
+		}
+	case *ops.Elemwise, *ops.Cast, *ops.Concat:
+		return l.inStep(n, l.orderOfLargest(n))
+	case *ops.Gather:
+		return l.gather(n, op)
+	case *ops.Reduce:
+		return l.reduce(n, op)
+	case *ops.Quantize, *ops.Dequantize, *ops.Softmax, *ops.Resize, *ops.Pad, *ops.Slice, *ops.Tile:
+		return l.inStep(n, x.order)
+	}
+	return stored{}
+}
+
+// images computes an operator that has a Layout with channels last.
+func (l layout) images(n *graph.Node) stored {
+	op, order := n.Op, identity(len(n.Output.Shape))
+	if old, _ := setting[ops.Layout](op, "Layout"); old == ops.NCHW {
+		order = append(slices.Delete(order, 1, 2), 1)
+	}
+	if conv, ok := op.(*ops.Conv); ok {
+		op = withSetting(op, "KernelLayout", conv.KernelLayout.Under(conv.Layout))
+	}
+	weights := maps.Clone(n.Weights)
+	for field, v := range weights {
+		weights[field] = l.original(v)
+	}
+	return stored{graph.Apply(withSetting(op, "Layout", ops.NHWC), weights, l.as(n.Inputs[0], order)), order}
+}
+
+// orderOfLargest returns that of the input which would cost most to move, with any leading axes that it lacks.
+func (l layout) orderOfLargest(n *graph.Node) []int {
+	cost := func(v *graph.Value) int {
+		if v.IsConstant() {
+			return 0
+		}
+		return v.Shape.Len()
+	}
+	largest := slices.MaxFunc(n.Inputs, func(a, b *graph.Value) int { return cost(a) - cost(b) })
+	extra := len(n.Output.Shape) - len(largest.Shape)
+	return append(identity(extra), each(l.of(largest).order, func(axis int) int { return axis + extra })...)
+}
+
+// inStep computes a node whose inputs and output all have their axes in one order.
+func (l layout) inStep(n *graph.Node, order []int) stored {
+	inputs := each(n.Inputs, func(v *graph.Value) *graph.Value { return l.as(v, order) })
+	return stored{graph.Apply(reordered(n.Op, order), nil, inputs...), order}
+}
+
+// reordered returns an operator whose settings are for axes that lie in another order.
+func reordered(op ops.Operator, order []int) ops.Operator {
+	if axis, ok := setting[int](op, "Axis"); ok && len(order) > 0 {
+		return withSetting(op, "Axis", placeOf(axis, order))
+	}
+	switch op := op.(type) {
+	case *ops.Pad:
+		return withSetting(op, "Padding", pick(op.Padding, order))
+	case *ops.Tile:
+		return &ops.Tile{Repeats: pick(op.Repeats, order)}
+	case *ops.Slice:
+		return &ops.Slice{Start: pick(op.Start, order), Size: pick(op.Size, order), Step: pick(op.Step, order)}
+	case *ops.Resize:
+		axes := op.Axes
+		if len(axes) == 0 {
+			axes = identity(len(order))[len(order)-max(len(op.Size), len(op.Scale)):]
+		}
+		return withSetting(op, "Axes", placesOf(axes, order))
+	}
+	return op
+}
+
+func (l layout) gather(n *graph.Node, op *ops.Gather) stored {
+	x, indices := l.of(n.Inputs[0]), n.Inputs[1]
+	place := placeOf(op.Axis, x.order)
+	axis, rank := x.order[place], len(indices.Shape)
+	var order []int
+	for _, a := range x.order {
+		switch {
+		case a < axis:
+			order = append(order, a)
+		case a > axis:
+			order = append(order, a+rank-1)
+		default:
+			order = append(order, identity(axis + rank)[axis:]...)
+		}
+	}
+	return stored{graph.Apply(&ops.Gather{Axis: place}, nil, x.Value, l.original(indices)), order}
+}
+
+func (l layout) reduce(n *graph.Node, op *ops.Reduce) stored {
+	x, moved := l.of(n.Inputs[0]), *op
+	axes := axesOf(op.Axes, len(x.order))
+	if op.Mode >= ops.ReduceArgMax && len(axes) > 1 {
+		return stored{} // The position would be counted in another order.
+	}
+	moved.Axes = placesOf(axes, x.order)
+	order := x.order
+	if !op.KeepDims {
+		kept := slices.DeleteFunc(slices.Clone(order), func(axis int) bool { return slices.Contains(axes, axis) })
+		ranked := slices.Sorted(slices.Values(kept))
+		order = each(kept, func(axis int) int { return slices.Index(ranked, axis) })
+	}
+	return stored{graph.Apply(&moved, nil, x.Value), order}
+}
