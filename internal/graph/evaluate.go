@@ -59,7 +59,7 @@ func (e Evaluator) All(wanted ...*Value) (results []ops.AnyTensor, err error) {
 		if err != nil {
 			return nil, n.Named(err)
 		}
-		computed[n.Output] = n.Output.keep(t)
+		computed[n.Output] = e.keep(n.Output, t)
 		for _, v := range n.Operands() {
 			if lastReader[v] == n {
 				delete(computed, v)
@@ -112,13 +112,13 @@ func (e Evaluator) known(v *Value) (t ops.AnyTensor, err error) {
 	if got := t.Spec(); got.DType != v.DType || !slices.Equal(got.Shape, v.Shape) {
 		return nil, fmt.Errorf("%s is %v, but the model needs %v", v.Label(), got, v.Spec)
 	}
-	return v.keep(t), nil
+	return e.keep(v, t), nil
 }
 
-// keep labels a value's data, and remembers that of a small constant.
-func (v *Value) keep(t ops.AnyTensor) ops.AnyTensor {
+// keep labels a value's data, and remembers that of a small constant if it is the definition's.
+func (e Evaluator) keep(v *Value, t ops.AnyTensor) ops.AnyTensor {
 	t = t.Reshape(v.Shape, v.Quantization)
-	if v.constant && v.Shape.Len() <= smallElements {
+	if v.constant && e.Run == nil && v.Shape.Len() <= smallElements {
 		v.small.Store(&t)
 	}
 	return t

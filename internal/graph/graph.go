@@ -105,6 +105,26 @@ func (g *Graph) Find(name string) (*Value, error) {
 	return nil, fmt.Errorf("has no tensor %s; %s", words.Quote(name), words.Suggest(name, names))
 }
 
+// CheckRunnable says why some values cannot be computed from a graph's inputs, if they cannot.
+func CheckRunnable(inputs, wanted []*Value) error {
+	for _, v := range inputs {
+		if v.Err != nil {
+			return v.Err
+		}
+	}
+	for _, n := range Sorted(func(*Value) bool { return false }, wanted...) {
+		if n.Op == nil {
+			return n.Layer.Err
+		}
+	}
+	for _, v := range wanted {
+		if v.Err != nil {
+			return v.Err
+		}
+	}
+	return nil
+}
+
 // GuardLoads has every stored constant decoded through a function, which may refuse.
 func (g *Graph) GuardLoads(guard func(load func() (ops.AnyTensor, error)) (ops.AnyTensor, error)) {
 	values := slices.Clone(g.Outputs)

@@ -79,11 +79,17 @@ func (n *Node) Bind(data func(*Value) (ops.AnyTensor, error)) (op ops.Operator, 
 	return op, err
 }
 
-// withWeights returns a copy of op whose only tensors are those of some values.
-func withWeights(op ops.Operator, weights Weights, tensor func(*Value) ops.AnyTensor) ops.Operator {
+// CloneOperator returns a shallow copy.
+func CloneOperator(op ops.Operator) ops.Operator {
 	clone := reflect.New(reflect.TypeOf(op).Elem())
 	clone.Elem().Set(reflect.ValueOf(op).Elem())
-	for field, content := range clone.Elem().Fields() {
+	return clone.Interface().(ops.Operator)
+}
+
+// withWeights returns a copy of op whose only tensors are those of some values.
+func withWeights(op ops.Operator, weights Weights, tensor func(*Value) ops.AnyTensor) ops.Operator {
+	clone := CloneOperator(op)
+	for field, content := range reflect.ValueOf(clone).Elem().Fields() {
 		if field.Type != reflect.TypeFor[ops.AnyTensor]() {
 			continue
 		}
@@ -93,7 +99,7 @@ func withWeights(op ops.Operator, weights Weights, tensor func(*Value) ops.AnyTe
 		}
 		content.Set(reflect.ValueOf(&t).Elem())
 	}
-	return clone.Interface().(ops.Operator)
+	return clone
 }
 
 // Sorted lists the nodes that some values need, each after those that it reads. It does not

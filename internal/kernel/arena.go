@@ -44,6 +44,9 @@ func (a *Arena) Share(preparations ...func()) {
 	a.size = end
 }
 
+// Size returns the bytes reserved so far.
+func (a *Arena) Size() int { return a.size }
+
 // Allocate makes the memory, sets every reserved slice and returns the whole.
 func (a *Arena) Allocate() []byte {
 	memory := rawmem.Aligned[byte](a.size)

@@ -22,6 +22,14 @@ type Conv struct {
 // Spaced reports whether other cells lie between the outputs.
 func (v *Conv) Spaced() bool { return v.Spacing != ops.HW{} }
 
+// OutputType is that of floats or of codes, or else of their sums.
+func (v *Conv) OutputType() ops.DType {
+	if v.Input.DType.IsFloat() || v.Op.OutputScale != 0 {
+		return v.Input.DType
+	}
+	return ops.Int32
+}
+
 // OutputView places the outputs, if channels come last.
 func (v *Conv) OutputView() View {
 	if !v.Spaced() {

@@ -21,6 +21,11 @@ type Config struct {
 	Direct  bool   // no Winograd
 	Log     *Log   // where Run notes each kernel that it calls
 	Scratch *Arena // where the program reserves its scratch memory
+
+	// SharedBytes is the weights of the whole network that the program is part of, or 0. They pass
+	// through the caches between any two of its runs.
+	SharedBytes float64
+	Epilogue    *Epilogue // may be nil
 }
 
 // Program is an operator prepared for inputs of one kind.

@@ -2,7 +2,6 @@ package fast
 
 import (
 	"fmt"
-	"runtime"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/kernel"
@@ -45,9 +44,6 @@ const (
 	Direct Algorithm = "direct" // a plain sum of products, in any order
 )
 
-// maxThreads is far above any machine's cores, and keeps scratch memory bounded.
-const maxThreads = 256
-
 // Check reports an option that is unknown, or that this machine cannot serve.
 func (o Options) Check() error {
 	switch {
@@ -55,23 +51,15 @@ func (o Options) Check() error {
 		return fmt.Errorf("isa %q is not available here; choose from %v", o.ISA, ISAs())
 	case o.Algorithm != "" && o.Algorithm != Auto && o.Algorithm != Direct:
 		return fmt.Errorf("algorithm %q must be %s or %s", o.Algorithm, Auto, Direct)
-	case o.Threads < 0 || o.Threads > maxThreads:
-		return fmt.Errorf("threads %d must be between 1 and %d, or 0 for all processors", o.Threads, maxThreads)
+	case o.Threads < 0 || o.Threads > kernel.MaxThreads:
+		return fmt.Errorf("threads %d must be between 1 and %d, or 0 for all processors",
+			o.Threads, kernel.MaxThreads)
 	}
 	return nil
 }
 
 func (o Options) config() kernel.Config {
-	config := kernel.Config{
-		Threads: o.Threads, Direct: o.Algorithm == Direct, Log: new(kernel.Log), Scratch: new(kernel.Arena),
-	}
-	if config.Threads == 0 {
-		config.Threads = min(runtime.GOMAXPROCS(0), maxThreads)
-	}
-	for _, isa := range kernel.Available() {
-		if o.ISA == "" || o.ISA == ISA(isa.Name) {
-			config.ISA = isa
-		}
-	}
+	config := kernel.NewConfig(string(o.ISA), o.Threads)
+	config.Direct = o.Algorithm == Direct
 	return config
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"unsafe"
 
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/base/sealed"
@@ -42,6 +41,15 @@ func register[Op ops.Operator](plan func(Op, []ops.Spec, ops.Spec, kernel.Config
 	}
 }
 
+func init() { kernel.Prepare = prepare }
+
+func prepare(op ops.Operator, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
+	if plan, ok := planners[op.Name()]; ok {
+		return plan(op, inputs, output, config)
+	}
+	return byDefinition{op}
+}
+
 // NewPlan prepares op for inputs of the given kinds.
 func NewPlan(op ops.Operator, options Options, inputs ...ops.Spec) (*Plan, error) {
 	if sealed.Check(op) != nil {
@@ -61,10 +69,7 @@ func NewPlan(op ops.Operator, options Options, inputs ...ops.Spec) (*Plan, error
 	_, p.inPlace = op.(*ops.Elemwise)
 	config := options.config()
 	p.log = config.Log
-	p.program = byDefinition{op}
-	if plan, ok := planners[p.op]; ok {
-		p.program = plan(op, p.inputs, p.output, config)
-	}
+	p.program = prepare(op, p.inputs, p.output, config)
 	p.scratch = config.Scratch.Allocate()
 	return p, nil
 }
@@ -114,7 +119,7 @@ func (p *Plan) Run(output ops.AnyTensor, inputs ...ops.AnyTensor) error {
 		}
 		read := rawmem.Bytes(input)
 		same := &read[0] == &written[0] && len(read) == len(written) && p.inputs[i].DType == p.output.DType
-		if overlap(read, written) && (!same || !p.inPlace) {
+		if rawmem.Overlap(read, written) && (!same || !p.inPlace) {
 			return p.refuse("output", "shares memory with input %d; give it its own", i)
 		}
 	}
@@ -171,11 +176,6 @@ func (p *Plan) match(field string, t ops.AnyTensor, want ops.Spec) error {
 
 func (p *Plan) refuse(field, format string, args ...any) error {
 	return &ops.ParamError{Op: p.op, Field: field, Reason: fmt.Sprintf(format, args...)}
-}
-
-func overlap(a, b []byte) bool {
-	startA, startB := uintptr(unsafe.Pointer(&a[0])), uintptr(unsafe.Pointer(&b[0]))
-	return startA < startB+uintptr(len(b)) && startB < startA+uintptr(len(a))
 }
 
 func cloneSpec(s ops.Spec) ops.Spec {

@@ -16,16 +16,34 @@ import (
 const (
 	DefaultElements = 1 << 30
 	DefaultWork     = 1 << 41
+	DefaultMemory   = 1 << 32
 )
 
 // Limits bounds one case. A zero field means its default.
 type Limits struct {
 	Elements int64 // in any one tensor
 	Work     int64 // input elements read, over all outputs
+	Memory   int64 // bytes that a network takes to run
 }
 
 // MaxElements returns the limit on one tensor's elements.
 func (l Limits) MaxElements() int64 { return cmp.Or(l.Elements, DefaultElements) }
+
+// MaxMemory returns the limit on a network's bytes.
+func (l Limits) MaxMemory() int64 { return cmp.Or(l.Memory, DefaultMemory) }
+
+// CheckNetwork refuses a network that takes too much memory, for the limit or for the machine.
+func (l Limits) CheckNetwork(bytes float64) error {
+	if most := float64(l.MaxMemory()); bytes > most {
+		return fmt.Errorf("takes the network to %s of memory, more than the limit of %s; raise it with --max-memory",
+			words.Bytes(bytes), words.Bytes(most))
+	}
+	if most := float64(capacity()); bytes > most {
+		return fmt.Errorf("takes the network to %s of memory, and this process can have %s",
+			words.Bytes(bytes), words.Bytes(most))
+	}
+	return nil
+}
 
 // MaxText returns the most bytes of text that may spell one tensor or case.
 func (l Limits) MaxText() int {

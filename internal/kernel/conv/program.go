@@ -49,6 +49,7 @@ type program[X gemm.Operand, S gemm.Sum] struct {
 	direct  bool        // the kernels write whole panels to the output itself
 	source  kernel.View // of what the kernels read
 	panels  []panel[X, S]
+	finish  func(start, end int) // the epilogue, or nil
 	padding []X // a stretch of constant padding, unless that is 0
 
 	tileRows  int // the most of any panel
@@ -117,6 +118,9 @@ func newProgram[X gemm.Operand, S gemm.Sum](
 	}
 	p.inPlace = native.input && p.in.Channel == 1 && !padded(v)
 	p.direct = native.output && p.out.Channel == 1
+	if p.direct && !v.Spaced() && !v.Masked {
+		p.finish = config.Epilogue.Take(v.OutputType(), v.Batch*rows.out*cols.out*v.Filters)
+	}
 
 	depth := v.Channels / v.Groups * v.Window[0] * v.Window[1]
 	work := float64(v.Batch*rows.out*cols.out*v.Filters) * float64(depth)

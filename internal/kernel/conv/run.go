@@ -62,6 +62,9 @@ func (p *program[X, S]) Do(thread, task int) {
 			p.clearDead(s, out)
 		}
 		s.multiplyDirect(source, out, panels)
+		if p.finish != nil {
+			p.finishBlock(b, panels)
+		}
 		return
 	}
 	for i := range panels {
@@ -70,6 +73,26 @@ func (p *program[X, S]) Do(thread, task int) {
 			s.multiply(panel, source, s.sums, s.slots)
 		}
 		p.flush(thread, panel)
+	}
+}
+
+// finishBlock gives the epilogue what some panels have written of a block, in runs as long as they come.
+func (p *program[X, S]) finishBlock(b block, panels []panel[X, S]) {
+	first, last := panels[0].first, &panels[len(panels)-1]
+	length, size := last.first+last.filters-first, rawmem.SizeOf[S]()
+	if length == p.out.Pixel {
+		length, b.cols = length*b.cols, 1
+	}
+	if length == p.out.Row {
+		length, b.rows = length*b.rows, 1
+	}
+	for n := range b.images {
+		for i := range b.rows {
+			for j := range b.cols {
+				start := p.out.Offset(b.image+n, b.row+i, b.col+j) + first
+				p.finish(start*size, (start+length)*size)
+			}
+		}
 	}
 }
 

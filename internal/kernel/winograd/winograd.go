@@ -48,6 +48,7 @@ func New(v *kernel.Conv, config kernel.Config) kernel.Program {
 	}
 	if t := cheapestTiling(tiled, config.ISA, budget/leastGain); t != nil {
 		if weights, ok := t.pack(tiled); ok {
+			config.Epilogue = nil // The direct kernels only stand by.
 			p := newProgram(tiled, config, t, weights)
 			p.squares, p.directCost = squares, directCost
 			config.Scratch.Share(func() { p.reserve(v, config) }, func() { p.direct = conv.New(v, config) })
