@@ -21,7 +21,7 @@ var layers = []string{
 	"internal/graph",
 	"internal/format",
 	"internal/teach internal/judge internal/kernel/kerneltest",
-	"ui proptest",
+	"ui proptest ops/network",
 	"cmd internal/cli internal/dev",
 }
 

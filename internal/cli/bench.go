@@ -18,13 +18,14 @@ func init() { commands = append(commands, benchCommand) }
 func benchCommand(a *app) *cobra.Command {
 	var window time.Duration
 	cmd := &cobra.Command{
-		Use:     "bench OP | CASES",
+		Use:     "bench OP | CASES | MODEL",
 		Short:   "Time a prepared plan",
-		Example: "  opexplorer bench conv2d --input 1x64x56x56 --kernel 64x64x3x3 --padding same --threads 1",
+		Example: "  opexplorer bench conv2d --input 1x64x56x56 --kernel 64x64x3x3 --padding same --threads 1\n" +
+"  opexplorer bench model.onnx --layers",
 	}
 	cmd.PersistentFlags().DurationVar(&window, "duration", 300*time.Millisecond, "how long to repeat each case")
 	a.jsonFlag(cmd)
-	a.takeCases(cmd, a.eachCase(func(ctx context.Context, entry casefile.Entry) error {
+	use := a.eachCase(func(ctx context.Context, entry casefile.Entry) error {
 		progress.Say(ctx, "timing "+entry.Label())
 		t, err := bench.Measure(entry.Case, a.fast, window)
 		if err != nil {
@@ -38,6 +39,9 @@ func benchCommand(a *app) *cobra.Command {
 				t.Name, float64(t.Ns)/1e3, t.Work/float64(t.Ns), strings.Join(t.Kernels, " "))
 		}
 		return nil
-	}))
+	})
+	shapes, layers := addInputShapes(cmd), cmd.Flags().Bool("layers", false, "show where a model's time goes")
+	use.network = func(ctx context.Context, path string) error { return a.benchModel(ctx, path, shapes, window, *layers) }
+	a.takeCases(cmd, use)
 	return cmd
 }

@@ -2,14 +2,28 @@ package cli
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
+	"github.com/opexplorer/opexplorer/internal/format/feed"
 	"github.com/opexplorer/opexplorer/ops"
 )
+
+// addSources adds the flags that give a model its inputs.
+func (a *app) addSources(cmd *cobra.Command) *feed.Sources {
+	s := &feed.Sources{Remark: func(remark string) { a.remark(remark) }}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&s.Texts, "input", nil,
+		"a model's input: a `TENSOR` or a picture, NAME=TENSOR for each of several, or an .npz keyed by name")
+	flags.Float32SliceVar(&s.Mean, "mean", nil, "`NUMBERS` to subtract from a model's input: one, or one for each channel")
+	flags.Float32SliceVar(&s.Std, "std", nil, "`NUMBERS` to divide it by after that")
+	return s
+}
 
 // inputShapes is the flag that fixes a model's dynamic dimensions.
 type inputShapes map[string]ops.Shape
@@ -37,3 +51,19 @@ func (s inputShapes) Set(text string) error {
 func (inputShapes) String() string { return "" }
 
 func (inputShapes) Type() string { return "SHAPE" }
+
+// byteCount is a flag such as 500MB or 8GiB.
+type byteCount int64
+
+func (b *byteCount) Set(text string) error {
+	n, err := humanize.ParseBytes(text)
+	if err != nil || n < 1 || n > math.MaxInt64 {
+		return fmt.Errorf("%s must be a positive size, such as 500MB or 8GiB", words.Quote(text))
+	}
+	*b = byteCount(n)
+	return nil
+}
+
+func (*byteCount) String() string { return "" }
+
+func (*byteCount) Type() string { return "SIZE" }

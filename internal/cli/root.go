@@ -84,6 +84,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.IntVar(&a.fast.Threads, "threads", 0, "most threads for one operator (default all processors)")
 	flags.Int64Var(&a.limits.Elements, "max-elements", limit.DefaultElements, "most elements in one tensor")
 	flags.Int64Var(&a.limits.Work, "max-work", limit.DefaultWork, "most multiply-adds in one case")
+	flags.Var((*byteCount)(&a.limits.Memory), "max-memory", "most memory for running a model, as in 500MB (default 4GiB)")
 
 	root.AddGroup(&cobra.Group{ID: "commands", Title: "Commands:"})
 	for _, command := range commands {

@@ -25,17 +25,18 @@ func init() { commands = append(commands, runCommand) }
 func runCommand(a *app) *cobra.Command {
 	var impl, path string
 	cmd := &cobra.Command{
-		Use:   "run OP | CASES",
-		Short: "Compute an operator's output",
+		Use:   "run OP | CASES | MODEL",
+		Short: "Compute the output of an operator or of a network",
 		Example: "  opexplorer run conv2d --input x.npy --kernel w.npy --padding same -o y.npy\n" +
-			"  opexplorer run - --json < cases.jsonl",
+			"  opexplorer run - --json < cases.jsonl\n" +
+			"  opexplorer run model.onnx --input x.npy -o outputs.npz",
 	}
 	cmd.PersistentFlags().StringVar(&impl, "impl", "fast", "fast, or ref for the reference")
 	cmd.PersistentFlags().StringVarP(&path, "output", "o", "",
-		"write the output to this `FILE`: .npy, .csv, .json or .png")
+		"write the output to this `FILE`: .npy, .csv, .json or .png, or for a model .npz")
 	a.jsonFlag(cmd)
 	written := false
-	a.takeCases(cmd, a.eachCase(func(ctx context.Context, entry casefile.Entry) error {
+	use := a.eachCase(func(ctx context.Context, entry casefile.Entry) error {
 		if written {
 			return errors.New("-o holds one output, and an earlier case has filled it; use --json for several")
 		}
@@ -65,7 +66,14 @@ func runCommand(a *app) *cobra.Command {
 			err = tensorio.Print(a.stdout, output)
 		}
 		return err
-	}))
+	})
+	network := modelRun{sources: a.addSources(cmd), shapes: addInputShapes(cmd)}
+	cmd.Flags().BoolVar(&network.all, "all", false, "give a model's inputs and every activation, not only its outputs")
+	use.network = func(ctx context.Context, model string) error {
+		network.impl, network.output = impl, path
+		return a.runModel(ctx, model, network)
+	}
+	a.takeCases(cmd, use)
 	return cmd
 }
 
@@ -92,5 +100,9 @@ func (a *app) compute(c ops.Case, impl string) (ops.AnyTensor, error) {
 	case "ref":
 		return ref.Run(c.Op, c.Inputs...)
 	}
-	return nil, fmt.Errorf("--impl %s must be fast or ref", words.Quote(impl))
+	return nil, badImpl(impl)
+}
+
+func badImpl(impl string) error {
+	return fmt.Errorf("--impl %s must be fast or ref", words.Quote(impl))
 }

@@ -1,7 +1,9 @@
 package graph
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
@@ -107,35 +109,63 @@ func (g *Graph) Find(name string) (*Value, error) {
 
 // CheckRunnable says why some values cannot be computed from a graph's inputs, if they cannot.
 func CheckRunnable(inputs, wanted []*Value) error {
-	for _, v := range inputs {
-		if v.Err != nil {
-			return v.Err
-		}
-	}
-	for _, n := range Sorted(func(*Value) bool { return false }, wanted...) {
-		if n.Op == nil {
-			return n.Layer.Err
-		}
-	}
-	for _, v := range wanted {
-		if v.Err != nil {
-			return v.Err
+	obstacles := obstaclesTo(slices.Concat(inputs, wanted))
+	for _, v := range slices.Concat(inputs, wanted) {
+		if obstacles[v] != nil {
+			return obstacles[v]
 		}
 	}
 	return nil
 }
 
-// GuardLoads has every stored constant decoded through a function, which may refuse.
-func (g *Graph) GuardLoads(guard func(load func() (ops.AnyTensor, error)) (ops.AnyTensor, error)) {
-	values := slices.Clone(g.Outputs)
-	for _, n := range Sorted(func(*Value) bool { return false }, slices.Concat(g.Activations(), g.Outputs)...) {
+// Obstacles says, of each value that cannot be computed, why the first opaque layer before it is so.
+func (g *Graph) Obstacles() map[*Value]error {
+	return obstaclesTo(slices.Concat(g.Inputs, g.Activations(), g.Outputs))
+}
+
+func obstaclesTo(values []*Value) map[*Value]error {
+	obstacles := map[*Value]error{}
+	for _, n := range Sorted(nil, values...) {
+		var first error
+		for _, v := range n.Operands() {
+			first = cmp.Or(first, obstacles[v], v.Err)
+		}
+		if n.Op == nil {
+			first = cmp.Or(first, n.Layer.Err)
+		}
+		obstacles[n.Output] = first
+	}
+	for _, v := range values {
+		obstacles[v] = cmp.Or(obstacles[v], v.Err)
+	}
+	return obstacles
+}
+
+// stored lists the constants that are read from the file, each once.
+func (g *Graph) stored() []*Value {
+	values, found := slices.Clone(g.Outputs), map[*Value]bool{}
+	for _, n := range Sorted(nil, slices.Concat(g.Activations(), g.Outputs)...) {
 		values = append(values, n.Operands()...)
 	}
-	guarded := map[*Value]bool{}
 	for _, v := range values {
-		if load := v.load; load != nil && !guarded[v] {
-			guarded[v] = true
-			v.load = func() (ops.AnyTensor, error) { return guard(load) }
+		if v.load != nil {
+			found[v] = true
 		}
+	}
+	return slices.Collect(maps.Keys(found))
+}
+
+// GuardLoads has every stored constant decoded through a function, which may refuse.
+func (g *Graph) GuardLoads(guard func(load func() (ops.AnyTensor, error)) (ops.AnyTensor, error)) {
+	for _, v := range g.stored() {
+		load := v.load
+		v.load = func() (ops.AnyTensor, error) { return guard(load) }
+	}
+}
+
+// LetGoOfFile frees the file's bytes for collection. No constant can be decoded afterwards.
+func (g *Graph) LetGoOfFile() {
+	for _, v := range g.stored() {
+		v.load = nil
 	}
 }

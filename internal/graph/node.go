@@ -103,12 +103,12 @@ func withWeights(op ops.Operator, weights Weights, tensor func(*Value) ops.AnyTe
 }
 
 // Sorted lists the nodes that some values need, each after those that it reads. It does not
-// go past a value for which known is true.
+// go past a value for which known, unless it is nil, is true.
 func Sorted(known func(*Value) bool, wanted ...*Value) (nodes []*Node) {
 	seen := map[*Node]bool{}
 	var visit func(*Value)
 	visit = func(v *Value) {
-		if v.Node == nil || seen[v.Node] || known(v) {
+		if v.Node == nil || seen[v.Node] || known != nil && known(v) {
 			return
 		}
 		seen[v.Node] = true

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -36,14 +38,16 @@ func (l Limits) MaxMemory() int64 { return cmp.Or(l.Memory, DefaultMemory) }
 func (l Limits) CheckNetwork(bytes float64) error {
 	if most := float64(l.MaxMemory()); bytes > most {
 		return fmt.Errorf("takes the network to %s of memory, more than the limit of %s; raise it with --max-memory",
-			words.Bytes(bytes), words.Bytes(most))
+			spellBytes(bytes), spellBytes(most))
 	}
 	if most := float64(capacity()); bytes > most {
 		return fmt.Errorf("takes the network to %s of memory, and this process can have %s",
-			words.Bytes(bytes), words.Bytes(most))
+			spellBytes(bytes), spellBytes(most))
 	}
 	return nil
 }
+
+func spellBytes(n float64) string { return humanize.IBytes(uint64(min(n, 1<<63))) }
 
 // MaxText returns the most bytes of text that may spell one tensor or case.
 func (l Limits) MaxText() int {

@@ -18,6 +18,7 @@ type Untyped struct {
 	ops.AnyTensor
 	// Stencil marks a named kernel, which filters each channel by itself.
 	Stencil bool
+	Picture bool // the numbers are pixels
 }
 
 // unwrapped returns the plain tensor within an Untyped or an Unfilled.
@@ -27,7 +28,8 @@ func unwrapped(t ops.AnyTensor) ops.AnyTensor { return reshaped(t, t.Spec().Shap
 func Relabel(t ops.AnyTensor, shape ops.Shape, q ops.Quantization) ops.AnyTensor {
 	switch u := t.(type) {
 	case Untyped:
-		return Untyped{u.Reshape(shape, q), u.Stencil}
+		u.AnyTensor = u.Reshape(shape, q)
+		return u
 	case Unfilled:
 		return Unfilled{u.Reshape(shape, q), u.untyped, u.fill}
 	}

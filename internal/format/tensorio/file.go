@@ -27,7 +27,8 @@ func splitMember(text string) (path, member string) {
 	return text, ""
 }
 
-func exists(text string) bool {
+// Exists reports whether a text names a file, or a member of one.
+func Exists(text string) bool {
 	path, _ := splitMember(text)
 	info, err := os.Stat(path)
 	return err == nil && !info.IsDir()

@@ -62,7 +62,7 @@ func LoadUnfilled(text string, hint Hint, limits limit.Limits) (ops.AnyTensor, e
 	text = strings.TrimSpace(text)
 	weights, named := namedKernels[param.Word(text)]
 	switch {
-	case exists(text):
+	case Exists(text):
 	case param.Word(text) == sampleName:
 		return sample(), limits.CheckShape(ops.Shape{sampleHeight, sampleWidth})
 	case named:

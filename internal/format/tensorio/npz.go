@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/files"
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/ops"
@@ -164,6 +165,23 @@ func readNPZ(source *io.SectionReader, member string, hint Hint, limits limit.Li
 	}
 	return nil, fmt.Errorf("holds %d arrays; name one, as in FILE.npz:%s (there are %s)",
 		len(a.Names), a.Names[0], strings.Join(a.someNames(), ", "))
+}
+
+// WriteArchive saves tensors under their names, as numpy.savez does.
+func WriteArchive(path string, names []string, tensors []ops.AnyTensor) error {
+	return files.Write(path, func(w io.Writer) error {
+		archive := zip.NewWriter(w)
+		for i, t := range tensors {
+			member, err := archive.CreateHeader(&zip.FileHeader{Name: names[i] + ".npy", Method: zip.Store})
+			if err == nil {
+				err = writeNPY(member, t)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return archive.Close()
+	})
 }
 
 // Has reports whether the archive holds a tensor of this name.

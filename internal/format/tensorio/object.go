@@ -36,7 +36,7 @@ func (d Decoder) Tensor(text []byte, hint Hint) (ops.AnyTensor, error) {
 func (d Decoder) Unfilled(text []byte, hint Hint) (ops.AnyTensor, error) {
 	var spelled string
 	if json.Unmarshal(text, &spelled) == nil {
-		if inDir := filepath.Join(d.Dir, spelled); !filepath.IsAbs(spelled) && exists(inDir) {
+		if inDir := filepath.Join(d.Dir, spelled); !filepath.IsAbs(spelled) && Exists(inDir) {
 			spelled = inDir
 		}
 		return LoadUnfilled(spelled, hint, d.Limits)

@@ -56,7 +56,7 @@ func readPicture(source *io.SectionReader, _ string, hint Hint, limits limit.Lim
 	if p, ok := picture.(interface{ Opaque() bool }); ok && !p.Opaque() {
 		hint.Tell("left out the transparency; transparent pixels have the colour that is stored for them")
 	}
-	return catalog.Untyped{AnyTensor: t}, nil
+	return catalog.Untyped{AnyTensor: t, Picture: true}, nil
 }
 
 // samplesOf returns a picture's channels, without alpha, and the bits of each.

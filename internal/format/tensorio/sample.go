@@ -19,7 +19,7 @@ func sample() ops.AnyTensor {
 			t.Data = append(t.Data, float64(sampleGrey(x, y)))
 		}
 	}
-	return catalog.Untyped{AnyTensor: t}
+	return catalog.Untyped{AnyTensor: t, Picture: true}
 }
 
 // sampleGrey lists the shapes from front to back. Between them they have

@@ -9,16 +9,10 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// stored is a value with its axes in another order: axis i of the stored value is the original's axis order[i].
-type stored struct {
-	*graph.Value
-	order []int
-}
-
 // layout is the pass that puts channels last. It moves no data until it must: a Transpose only
 // changes how a stored value is read, and most operators are told where their axes now lie.
 type layout struct {
-	stored map[*graph.Value]stored
+	places map[*graph.Value]Place
 	moved  map[move]*graph.Value // so that several readers share one transposition
 }
 
@@ -28,18 +22,20 @@ type move struct {
 }
 
 func (r Result) channelsLast() Result {
-	l := layout{map[*graph.Value]stored{}, map[move]*graph.Value{}}
-	next := Result{Origins: map[*graph.Value]Origin{}}
+	l := layout{map[*graph.Value]Place{}, map[move]*graph.Value{}}
+	next := Result{Places: map[*graph.Value]Place{}}
 	for _, n := range graph.Sorted((*graph.Value).IsConstant, r.Outputs...) {
 		s := l.adapt(n)
 		if s.Value == nil || s.Err != nil {
-			s = stored{replaceOperands(n, l.original), identity(len(n.Output.Shape))}
+			s = Place{replaceOperands(n, l.original), identity(len(n.Output.Shape))}
 		}
 		s.Value = labelled(s.Value, n.Output)
 		assign(s.Value, n.Layer)
-		l.stored[n.Output] = s
-		if origin, ok := r.Origins[n.Output]; ok {
-			next.Origins[s.Value] = Origin{origin.Value, s.order}
+		l.places[n.Output] = s
+	}
+	for original, place := range r.Places {
+		if moved, ok := l.places[place.Value]; ok {
+			next.Places[original] = moved
 		}
 	}
 	for _, v := range r.Outputs {
@@ -53,11 +49,11 @@ func (r Result) channelsLast() Result {
 }
 
 // of returns a value as it is stored.
-func (l layout) of(v *graph.Value) stored {
-	if s, ok := l.stored[v]; ok {
+func (l layout) of(v *graph.Value) Place {
+	if s, ok := l.places[v]; ok {
 		return s
 	}
-	return stored{v, identity(len(v.Shape))}
+	return Place{v, identity(len(v.Shape))}
 }
 
 // original returns a value with its axes in their own order.
@@ -70,7 +66,7 @@ func (l layout) as(v *graph.Value, order []int) *graph.Value {
 	// Axes of length 1 have no place in memory, so only the others are moved.
 	var long ops.Shape
 	var from, permutation []int
-	for _, axis := range s.order {
+	for _, axis := range s.Order {
 		if v.Shape[axis] > 1 {
 			from, long = append(from, axis+extra), append(long, v.Shape[axis])
 		}
@@ -93,15 +89,15 @@ func (l layout) as(v *graph.Value, order []int) *graph.Value {
 
 // adapt returns a node's output as it comes out of the stored inputs. It returns no
 // value if the node needs its inputs in their own order.
-func (l layout) adapt(n *graph.Node) stored {
+func (l layout) adapt(n *graph.Node) Place {
 	x := l.of(n.Inputs[0])
 	switch op := n.Op.(type) {
 	case *ops.Transpose:
-		moved := axesOf(op.Order, len(x.order))
+		moved := axesOf(op.Order, len(x.Order))
 		if len(op.Order) == 0 {
 			slices.Reverse(moved)
 		}
-		return stored{x.Value, each(x.order, func(axis int) int { return slices.Index(moved, axis) })}
+		return Place{x.Value, each(x.Order, func(axis int) int { return slices.Index(moved, axis) })}
 	case *ops.Reshape:
 		return l.reshape(n.Inputs[0], n.Output.Shape)
 	case *ops.Conv, *ops.ConvTranspose, *ops.MaxPool, *ops.AvgPool:
@@ -117,13 +113,13 @@ func (l layout) adapt(n *graph.Node) stored {
 	case *ops.Reduce:
 		return l.reduce(n, op)
 	case *ops.Quantize, *ops.Dequantize, *ops.Softmax, *ops.Resize, *ops.Pad, *ops.Slice, *ops.Tile:
-		return l.inStep(n, x.order)
+		return l.inStep(n, x.Order)
 	}
-	return stored{}
+	return Place{}
 }
 
 // images computes an operator that has a Layout with channels last.
-func (l layout) images(n *graph.Node) stored {
+func (l layout) images(n *graph.Node) Place {
 	op, order := n.Op, identity(len(n.Output.Shape))
 	if old, _ := setting[ops.Layout](op, "Layout"); old == ops.NCHW {
 		order = append(slices.Delete(order, 1, 2), 1)
@@ -135,7 +131,7 @@ func (l layout) images(n *graph.Node) stored {
 	for field, v := range weights {
 		weights[field] = l.original(v)
 	}
-	return stored{graph.Apply(withSetting(op, "Layout", ops.NHWC), weights, l.as(n.Inputs[0], order)), order}
+	return Place{graph.Apply(withSetting(op, "Layout", ops.NHWC), weights, l.as(n.Inputs[0], order)), order}
 }
 
 // orderOfLargest returns that of the input which would cost most to move, with any leading axes that it lacks.
@@ -148,13 +144,13 @@ func (l layout) orderOfLargest(n *graph.Node) []int {
 	}
 	largest := slices.MaxFunc(n.Inputs, func(a, b *graph.Value) int { return cost(a) - cost(b) })
 	extra := len(n.Output.Shape) - len(largest.Shape)
-	return append(identity(extra), each(l.of(largest).order, func(axis int) int { return axis + extra })...)
+	return append(identity(extra), each(l.of(largest).Order, func(axis int) int { return axis + extra })...)
 }
 
 // inStep computes a node whose inputs and output all have their axes in one order.
-func (l layout) inStep(n *graph.Node, order []int) stored {
+func (l layout) inStep(n *graph.Node, order []int) Place {
 	inputs := each(n.Inputs, func(v *graph.Value) *graph.Value { return l.as(v, order) })
-	return stored{graph.Apply(reordered(n.Op, order), nil, inputs...), order}
+	return Place{graph.Apply(reordered(n.Op, order), nil, inputs...), order}
 }
 
 // reordered returns an operator whose settings are for axes that lie in another order.
@@ -179,12 +175,12 @@ func reordered(op ops.Operator, order []int) ops.Operator {
 	return op
 }
 
-func (l layout) gather(n *graph.Node, op *ops.Gather) stored {
+func (l layout) gather(n *graph.Node, op *ops.Gather) Place {
 	x, indices := l.of(n.Inputs[0]), n.Inputs[1]
-	place := placeOf(op.Axis, x.order)
-	axis, rank := x.order[place], len(indices.Shape)
+	place := placeOf(op.Axis, x.Order)
+	axis, rank := x.Order[place], len(indices.Shape)
 	var order []int
-	for _, a := range x.order {
+	for _, a := range x.Order {
 		switch {
 		case a < axis:
 			order = append(order, a)
@@ -194,21 +190,21 @@ func (l layout) gather(n *graph.Node, op *ops.Gather) stored {
 			order = append(order, identity(axis + rank)[axis:]...)
 		}
 	}
-	return stored{graph.Apply(&ops.Gather{Axis: place}, nil, x.Value, l.original(indices)), order}
+	return Place{graph.Apply(&ops.Gather{Axis: place}, nil, x.Value, l.original(indices)), order}
 }
 
-func (l layout) reduce(n *graph.Node, op *ops.Reduce) stored {
+func (l layout) reduce(n *graph.Node, op *ops.Reduce) Place {
 	x, moved := l.of(n.Inputs[0]), *op
-	axes := axesOf(op.Axes, len(x.order))
+	axes := axesOf(op.Axes, len(x.Order))
 	if op.Mode >= ops.ReduceArgMax && len(axes) > 1 {
-		return stored{} // The position would be counted in another order.
+		return Place{} // The position would be counted in another order.
 	}
-	moved.Axes = placesOf(axes, x.order)
-	order := x.order
+	moved.Axes = placesOf(axes, x.Order)
+	order := x.Order
 	if !op.KeepDims {
 		kept := slices.DeleteFunc(slices.Clone(order), func(axis int) bool { return slices.Contains(axes, axis) })
 		ranked := slices.Sorted(slices.Values(kept))
 		order = each(kept, func(axis int) int { return slices.Index(ranked, axis) })
 	}
-	return stored{graph.Apply(&moved, nil, x.Value), order}
+	return Place{graph.Apply(&moved, nil, x.Value), order}
 }

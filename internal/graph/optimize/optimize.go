@@ -14,13 +14,13 @@ import (
 // Result is a rewritten graph. It has the inputs of the original.
 type Result struct {
 	Outputs []*graph.Value
-	// Origins tells, of the new values that hold one of the original graph's, which.
-	Origins map[*graph.Value]Origin
+	// Places says what has become of the original graph's values. The outputs may not need them all.
+	Places map[*graph.Value]Place
 }
 
-// Origin is a value of the original graph. Axis i of the new value is its axis Order[i].
-type Origin struct {
-	Value *graph.Value
+// Place is a new value that holds one of the original graph, whose axis Order[i] is its axis i.
+type Place struct {
+	*graph.Value
 	Order []int
 }
 
@@ -29,9 +29,9 @@ type rule func(p *pass, n *graph.Node) *graph.Value
 
 // Rewrite returns the graph that a plan runs for some outputs, none of which may depend on an opaque node.
 func Rewrite(outputs []*graph.Value) Result {
-	r := Result{outputs, map[*graph.Value]Origin{}}
+	r := Result{outputs, map[*graph.Value]Place{}}
 	for _, n := range graph.Sorted((*graph.Value).IsConstant, outputs...) {
-		r.Origins[n.Output] = Origin{n.Output, identity(len(n.Output.Shape))}
+		r.Places[n.Output] = Place{n.Output, identity(len(n.Output.Shape))}
 	}
 	r = r.apply(joinViews).apply(nameActivation).apply(computeOnCodes)
 	r = r.channelsLast().apply(joinViews)
@@ -66,7 +66,7 @@ func (r Result) apply(change rule) Result {
 		}
 		return v
 	}
-	p, next := &pass{map[*graph.Value]int{}}, Result{Origins: map[*graph.Value]Origin{}}
+	p := &pass{map[*graph.Value]int{}}
 	for _, n := range nodes {
 		v := replaceOperands(n, copyOf)
 		if other := change(p, v.Node); other != nil && other.Err == nil {
@@ -75,12 +75,12 @@ func (r Result) apply(change rule) Result {
 		assign(v, n.Layer)
 		copies[n.Output] = v
 		p.readers[v] += readers[n.Output]
-		if origin, ok := r.Origins[n.Output]; ok {
-			next.Origins[v] = origin
-		}
 	}
-	next.Outputs = each(r.Outputs, copyOf)
-	return next
+	for original, place := range r.Places {
+		r.Places[original] = Place{copies[place.Value], place.Order}
+	}
+	maps.DeleteFunc(r.Places, func(_ *graph.Value, place Place) bool { return place.Value == nil })
+	return Result{each(r.Outputs, copyOf), r.Places}
 }
 
 // replaceOperands returns the output of a copy of n that reads other values, of the same kinds.

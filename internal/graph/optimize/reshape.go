@@ -13,8 +13,8 @@ type regrouping struct{ from, to []int }
 // reshape keeps a value's order as far as it can. A reshape falls into groups of axes
 // that do not mix, as 1x8x5x5 to 1x2x4x25 does into 1 → 1, 8 → 2x4 and 5x5 → 25. Only
 // the axes within each group must lie together and in order.
-func (l layout) reshape(v *graph.Value, shape ops.Shape) stored {
-	groups, order := regroup(v.Shape, shape), l.of(v).order
+func (l layout) reshape(v *graph.Value, shape ops.Shape) Place {
+	groups, order := regroup(v.Shape, shape), l.of(v).Order
 	// A group stays where its innermost axis lies. One without cells of its own may be anywhere.
 	innermost := func(g regrouping) (place int) {
 		for _, axis := range g.from {
@@ -29,7 +29,7 @@ func (l layout) reshape(v *graph.Value, shape ops.Shape) stored {
 	for _, g := range groups {
 		from, to = append(from, g.from...), append(to, g.to...)
 	}
-	return stored{viewOf(l.as(v, from), pick(shape, to), v.Quantization), to}
+	return Place{viewOf(l.as(v, from), pick(shape, to), v.Quantization), to}
 }
 
 // regroup cuts two shapes of equal size wherever both have as many cells so far.

@@ -32,8 +32,8 @@ type Options struct {
 type Plan struct {
 	Inputs, Outputs []*graph.Value
 	Steps           []*Step
-	// Origins tells which of the graph's values a step's output holds, if any.
-	Origins map[*graph.Value]optimize.Origin
+	// Places says which of the steps' values holds one of the graph's.
+	Places map[*graph.Value]optimize.Place
 	// Workspace is the bytes of the tensors between the steps, and of the scratch memory.
 	Workspace int
 
@@ -68,7 +68,7 @@ func New(ctx context.Context, inputs, outputs []*graph.Value, options Options) (
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Inputs: inputs, Outputs: outputs, Steps: b.steps, Origins: optimized.Origins}
+	p := &Plan{Inputs: inputs, Outputs: outputs, Steps: b.steps, Places: optimized.Places}
 	if p.memory, err = newMemory(inputs, optimized.Outputs, b.steps, b.constant); err != nil {
 		return nil, err
 	}
@@ -77,15 +77,12 @@ func New(ctx context.Context, inputs, outputs []*graph.Value, options Options) (
 }
 
 // NewOutputs returns tensors that Run can fill.
-func (p *Plan) NewOutputs() ([]ops.AnyTensor, error) {
+func (p *Plan) NewOutputs() []ops.AnyTensor {
 	tensors := make([]ops.AnyTensor, len(p.Outputs))
 	for i, v := range p.Outputs {
-		var err error
-		if tensors[i], err = ops.New(v.Spec); err != nil {
-			return nil, err
-		}
+		tensors[i], _ = ops.New(v.Spec) // The graph has checked it.
 	}
-	return tensors, nil
+	return tensors
 }
 
 // Run fills the outputs. Unless after is nil, it is called after each step, whose

@@ -38,12 +38,18 @@ func Measure(c ops.Case, options fast.Options, window time.Duration) (Timing, er
 	if err != nil {
 		return Timing{}, err
 	}
+	ns, err := medianTime(window, func() error { return plan.Run(output, c.Inputs...) })
+	return Timing{Ns: ns, Work: catalog.Work(c), Workspace: plan.Workspace(), Kernels: plan.Kernels()}, err
+}
+
+// medianTime repeats a function for a while, and returns the nanoseconds that it takes.
+func medianTime(window time.Duration, do func() error) (int64, error) {
 	times := make([]float64, 0, 1<<12)
 	begin := time.Now()
 	for run := 0; run < warmUpRuns+leastRuns || time.Since(begin) < window; run++ {
 		start := time.Now()
-		if err := plan.Run(output, c.Inputs...); err != nil {
-			return Timing{}, err
+		if err := do(); err != nil {
+			return 0, err
 		}
 		took := float64(time.Since(start))
 		if run < keptRuns {
@@ -52,8 +58,12 @@ func Measure(c ops.Case, options fast.Options, window time.Duration) (Timing, er
 			times[run%keptRuns] = took
 		}
 	}
+	return median(times), nil
+}
+
+// median leaves out the runs that warm up, and is at least 1.
+func median(times []float64) int64 {
 	times = times[warmUpRuns:]
 	slices.Sort(times)
-	median := max(int64(stat.Quantile(0.5, stat.Empirical, times, nil)), 1)
-	return Timing{Ns: median, Work: catalog.Work(c), Workspace: plan.Workspace(), Kernels: plan.Kernels()}, nil
+	return max(int64(stat.Quantile(0.5, stat.Empirical, times, nil)), 1)
 }

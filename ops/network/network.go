@@ -1,0 +1,155 @@
+// Package network runs a convolutional network from an ONNX or TFLite file, on
+// the kernels of package fast and without cgo.
+//
+// Loading plans the network for inputs of one shape. It folds normalization into
+// the weights, fuses activations and residual sums, computes ONNX's QDQ form on
+// 8-bit codes, keeps images channels-last throughout, and lays out all memory.
+// Inputs and outputs have the file's own layout and types, except that float16 becomes float32.
+//
+// The last bits of a float result may differ between machines and versions, but
+// never with the number of threads.
+//
+// # Aliasing and concurrency
+//
+// A Network keeps its own copy of the weights, keeps no tensor after a run, and
+// needs no closing. It may be used from several goroutines, whose runs take turns.
+//
+// # Errors
+//
+// A damaged file, a node that is unknown or inconsistent, and a network beyond
+// [Options.MaxMemory] are refused with an error that names the node, never by a
+// panic. A node that no wanted output depends on may be unknown.
+package network
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/base/files"
+	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/format/modelfile"
+	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/graph/model"
+	"github.com/opexplorer/opexplorer/internal/graph/plan"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/fast"
+)
+
+// Options says how to plan a network. The zero value runs it as its file has it, as fast as the machine can.
+type Options struct {
+	// InputShapes replaces the shapes of inputs, by name; the empty name stands for the first.
+	// Without it a dynamic batch is 1, and any other dynamic length is an error.
+	InputShapes map[string]ops.Shape
+	// Outputs names the tensors to compute, which may be any layer's. Empty means the file's outputs.
+	Outputs []string
+	// MaxMemory limits the bytes of the weights, the tensors and the scratch memory. Zero means 4 GiB.
+	MaxMemory int64
+	Fast      fast.Options
+}
+
+// Network is a model that is ready to run.
+type Network struct{ plan *plan.Plan }
+
+// Value describes an input or an output. [ops.New] makes a tensor from its Spec.
+type Value struct {
+	Name string
+	Spec ops.Spec
+}
+
+// Load reads and plans the model in a file. ONNX's external data must lie in the same folder, or below it.
+func Load(path string, options Options) (*Network, error) {
+	g, err := modelfile.OpenGraph(path, options.forReading())
+	if err != nil {
+		return nil, err
+	}
+	n, err := newNetwork(g, options)
+	return n, files.Named(path, err)
+}
+
+// LoadBytes plans the model that some bytes hold, which it does not keep. It can have no external data.
+func LoadBytes(content []byte, options Options) (*Network, error) {
+	g, err := modelfile.ReadGraph(content, options.forReading())
+	if err != nil {
+		return nil, err
+	}
+	return newNetwork(g, options)
+}
+
+func (o Options) limits() limit.Limits {
+	return limit.Limits{Memory: o.MaxMemory, Elements: max(o.MaxMemory, limit.DefaultMemory)}
+}
+
+func (o Options) forReading() model.Options {
+	return model.Options{InputShapes: o.InputShapes, Limits: o.limits()}
+}
+
+func newNetwork(g *graph.Graph, options Options) (*Network, error) {
+	if options.MaxMemory < 0 {
+		return nil, fmt.Errorf("MaxMemory %d must not be negative", options.MaxMemory)
+	}
+	outputs := g.Outputs
+	if len(options.Outputs) > 0 {
+		outputs = nil
+	}
+	for _, name := range options.Outputs {
+		v, err := g.Find(name)
+		if err != nil {
+			return nil, err
+		}
+		outputs = append(outputs, v)
+	}
+	p, err := plan.New(context.Background(), g.Inputs, outputs, plan.Options{Fast: options.Fast, Limits: options.limits()})
+	if err != nil {
+		return nil, err
+	}
+	g.LetGoOfFile()
+	return &Network{p}, nil
+}
+
+func (n *Network) isEmpty() bool { return n == nil || n.plan == nil }
+
+// Inputs describes the tensors that Run takes, in their order.
+func (n *Network) Inputs() []Value {
+	if n.isEmpty() {
+		return nil
+	}
+	return describe(n.plan.Inputs)
+}
+
+// Outputs describes the tensors that Run fills, in their order.
+func (n *Network) Outputs() []Value {
+	if n.isEmpty() {
+		return nil
+	}
+	return describe(n.plan.Outputs)
+}
+
+func describe(values []*graph.Value) (described []Value) {
+	for _, v := range values {
+		q := ops.Quantization{Scale: slices.Clone(v.Quantization.Scale), ZeroPoint: slices.Clone(v.Quantization.ZeroPoint)}
+		described = append(described, Value{v.Name, ops.Spec{DType: v.DType, Shape: slices.Clone(v.Shape), Quantization: q}})
+	}
+	return described
+}
+
+// NewOutputs returns a tensor for each of Outputs, for Run to fill again and again.
+func (n *Network) NewOutputs() []ops.AnyTensor {
+	if n.isEmpty() {
+		return nil
+	}
+	return n.plan.NewOutputs()
+}
+
+// Run computes the outputs, which may share no memory with each other or with an input. The tensors
+// must have the planned types and shapes; their Quantization is not read.
+//
+// It allocates nothing, unless the network computes a convolution's weights from its input.
+// After an error from the data, such as an index out of range, the outputs are unspecified.
+func (n *Network) Run(outputs []ops.AnyTensor, inputs ...ops.AnyTensor) error {
+	if n.isEmpty() {
+		return errors.New("the Network is nil or empty; make one with Load")
+	}
+	return n.plan.Run(outputs, inputs, nil)
+}
