@@ -18,10 +18,10 @@ func init() { commands = append(commands, benchCommand) }
 func benchCommand(a *app) *cobra.Command {
 	var window time.Duration
 	cmd := &cobra.Command{
-		Use:     "bench OP | CASES | MODEL",
-		Short:   "Time a prepared plan",
+		Use:   "bench OP | CASES | MODEL",
+		Short: "Time a prepared plan",
 		Example: "  opexplorer bench conv2d --input 1x64x56x56 --kernel 64x64x3x3 --padding same --threads 1\n" +
-"  opexplorer bench model.onnx --layers",
+			"  opexplorer bench model.onnx --layers",
 	}
 	cmd.PersistentFlags().DurationVar(&window, "duration", 300*time.Millisecond, "how long to repeat each case")
 	a.jsonFlag(cmd)

@@ -117,7 +117,7 @@ func hollowed(given Tensors) Tensors {
 		shapes[name] = hollow(t.Spec())
 		if isUntyped(t) {
 			u, _ := t.(Untyped)
-			shapes[name] = Untyped{shapes[name], u.Stencil}
+			shapes[name] = Untyped{AnyTensor: shapes[name], Stencil: u.Stencil}
 		}
 	}
 	return shapes

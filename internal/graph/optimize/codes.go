@@ -112,7 +112,11 @@ func requantized(n *graph.Node, op ops.Operator, r ops.Requantization, dtype ops
 			return nil
 		}
 	}
-	return graph.Apply(withSetting(op, "Requantization", r), weights, inputs...)
+	codes := graph.Apply(withSetting(op, "Requantization", r), weights, inputs...)
+	if codes.Quantization.ScaleOf(0) != r.OutputScale || codes.Quantization.ZeroPointOf(0) != r.OutputZeroPoint {
+		return nil // In this mode the operator keeps its input's.
+	}
+	return codes
 }
 
 // weightCodes returns the kernel and the bias that a node takes when its input and output are codes, or nil.

@@ -167,7 +167,9 @@ func (m maker) partner(op ops.Operator, x *graph.Value) *graph.Value {
 	return x
 }
 
-func apply(op ops.Operator, inputs ...*graph.Value) *graph.Value { return graph.Apply(op, nil, inputs...) }
+func apply(op ops.Operator, inputs ...*graph.Value) *graph.Value {
+	return graph.Apply(op, nil, inputs...)
+}
 
 func call(mode ops.ElemwiseMode, inputs ...*graph.Value) *graph.Value {
 	return apply(&ops.Elemwise{Mode: mode}, inputs...)

@@ -50,7 +50,7 @@ type program[X gemm.Operand, S gemm.Sum] struct {
 	source  kernel.View // of what the kernels read
 	panels  []panel[X, S]
 	finish  func(start, end int) // the epilogue, or nil
-	padding []X // a stretch of constant padding, unless that is 0
+	padding []X                  // a stretch of constant padding, unless that is 0
 
 	tileRows  int // the most of any panel
 	sumsPitch int // holds the widest panel, in whole vectors

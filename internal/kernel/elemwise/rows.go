@@ -60,3 +60,15 @@ func tabulatePairs(op *ops.Elemwise, inputs []ops.Spec, isa *kernel.ISA) loop {
 		}
 	}).inGo(goCodesName)
 }
+
+// Row applies an operator to equally long rows. With one operand b is not read. y may be a or b.
+type Row func(y, a, b []byte)
+
+// NewRow returns a checked operator of one or two operands, on float32 or on codes.
+func NewRow(op *ops.Elemwise, inputs []ops.Spec, config kernel.Config) Row {
+	if op.OutputScale != 0 {
+		return OnCodes(op, inputs, config)
+	}
+	s := chooseStages(config.ISA, op, inputs)
+	return func(y, a, b []byte) { s.computeRow(y, a, b, len(y)/ops.Float32.Size(), config.Log) }
+}

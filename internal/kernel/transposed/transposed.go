@@ -44,7 +44,7 @@ type program[T element] struct {
 	// The output is planes of pixels of depth elements, in either layout.
 	planes, depth int
 	parts         []part[T]
-	results       []T // of one part at a time
+	results       []T   // of one part at a time
 	bias          []T   // the outputs on which no product lands; nil if the parts cover them all
 	biasErr       error // if one of those overflows
 	info          kernel.Info
