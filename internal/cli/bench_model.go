@@ -19,7 +19,7 @@ import (
 func (a *app) benchModel(ctx context.Context, path string, shapes inputShapes, window time.Duration, layers bool) error {
 	progress.Say(ctx, "planning "+path)
 	start := time.Now()
-	g, err := modelfile.OpenGraph(path, model.Options{InputShapes: shapes, Limits: a.limits})
+	g, err := modelfile.Open(path, model.Options{InputShapes: shapes, Limits: a.limits})
 	if err != nil {
 		return err
 	}

@@ -60,7 +60,7 @@ type Value struct {
 
 // Load reads and plans the model in a file. ONNX's external data must lie in the same folder, or below it.
 func Load(path string, options Options) (*Network, error) {
-	g, err := modelfile.OpenGraph(path, options.forReading())
+	g, err := modelfile.Open(path, options.forReading())
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func Load(path string, options Options) (*Network, error) {
 
 // LoadBytes plans the model that some bytes hold, which it does not keep. It can have no external data.
 func LoadBytes(content []byte, options Options) (*Network, error) {
-	g, err := modelfile.ReadGraph(content, options.forReading())
+	g, err := modelfile.Read(content, options.forReading())
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ type Sources struct {
 
 // Open reads a model and the tensors for its inputs, whose shapes replace the file's unless options give some.
 func Open(path string, options model.Options, sources Sources) (*graph.Graph, []ops.AnyTensor, error) {
-	g, err := modelfile.OpenGraph(path, options)
+	g, err := modelfile.Open(path, options)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -68,7 +68,7 @@ func reopen(path string, options model.Options, old *graph.Graph, shapes map[str
 	given := maps.Clone(shapes)
 	maps.Copy(given, options.InputShapes)
 	options.InputShapes = given
-	g, err := modelfile.OpenGraph(path, options)
+	g, err := modelfile.Open(path, options)
 	if err != nil {
 		return nil, err
 	}
