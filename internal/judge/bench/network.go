@@ -5,8 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
+	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/internal/graph/plan"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -82,9 +83,7 @@ func describe(s *plan.Step) StepTiming {
 		names = append(names, name)
 	}
 	t.Op = strings.Join(names, "+")
-	if first := s.Nodes[0]; first.Weights["Kernel"] != nil {
-		t.Work = catalog.Work(ops.Case{Op: first.Op, Inputs: []ops.AnyTensor{first.Inputs[0].Placeholder()}})
-	}
+	t.Work = model.Work(&graph.Layer{Nodes: s.Nodes})
 	for _, name := range s.Info().Kernels {
 		t.Kernels = append(t.Kernels, name.String())
 	}
