@@ -61,7 +61,7 @@ func (b *builder) record(r record) int {
 		switch v := r[slot].(type) {
 		case nil:
 			continue
-		case int8, int32, int64, bool:
+		case int8, int32, int64, float32, bool:
 			b.put(v)
 		default:
 			links[slot] = b.put(uint32(0))
@@ -100,6 +100,8 @@ func (n *net) constant(kind int8, data any, shape ...int32) int32 {
 
 func (n *net) ints(values ...int32) int32 { return n.constant(2, values, int32(len(values))) }
 
+func (n *net) floats(values ...float32) int32 { return n.constant(0, values, int32(len(values))) }
+
 func (n *net) quantize(i int32, zeroPoint int64, scales ...float32) int32 {
 	n.tensors[i][4] = record{2: scales, 3: slices.Repeat([]int64{zeroPoint}, len(scales))}
 	return i
@@ -118,8 +120,27 @@ func (n *net) op(name string, optionsType int8, options record, inputs ...int32)
 	return out
 }
 
+// typed sets the type of a tensor.
+func (n *net) typed(kind int8, i int32) int32 {
+	n.tensors[i][1] = kind
+	return i
+}
+
+// more gives the last operator further outputs, and returns all of them.
+func (n *net) more(count int) []int32 {
+	last := n.operators[len(n.operators)-1]
+	for range count {
+		last[2] = append(last[2].([]int32), n.tensor("", n.tensors[0][1].(int8)))
+	}
+	return last[2].([]int32)
+}
+
+// file has the outputs of the last operator as the graph's.
 func (n *net) file() []byte {
-	b := builder{[]byte("....TFL3")}
-	b.link(0, record{1: n.codes, 2: []record{{0: n.tensors, 1: []int32{0}, 3: n.operators}}, 4: n.buffers})
+	b, main := builder{[]byte("....TFL3")}, record{0: n.tensors, 1: []int32{0}, 3: n.operators}
+	if len(n.operators) > 0 {
+		main[2] = n.more(0)
+	}
+	b.link(0, record{1: n.codes, 2: []record{main}, 4: n.buffers})
 	return b.bytes
 }

@@ -7,68 +7,48 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// dilated recognizes how TensorFlow writes a dilated convolution:
+// dilation is how TensorFlow writes a dilated convolution:
 //
 //	SPACE_TO_BATCH_ND, [views], an unpadded convolution of stride 1, [views], BATCH_TO_SPACE_ND
 //
-// The block is the dilation, and the padding is what the last does not crop of the first's. The views give
-// a 1-D convolution an axis of length 1. It returns that convolution, or nil if the nodes are something else.
-func (n *node) dilated(last batching) *graph.Value {
-	var parts []*graph.Layer
-	// back returns the first value behind v that is more than a view of another.
-	back := func(v *graph.Value) *graph.Value {
-		for v.Node != nil && len(parts) < 8 {
-			parts = append(parts, v.Node.Layer)
-			if _, batched := n.batched[v]; batched || !v.Node.IsView() {
+// The block is the dilation, and the padding is what the last does not crop of the first's.
+type dilation struct {
+	first, last batching
+	conv        *graph.Node
+	added       int // the axis of length 1 that the views give a 1-D convolution, or 0
+	parts       []*graph.Layer
+}
+
+// findDilation looks back from a BATCH_TO_SPACE_ND.
+func (r *reader) findDilation(last batching) (d dilation, found bool) {
+	const mostParts = 8
+	// behind returns the first value, from v backwards, that is more than a view of another.
+	behind := func(v *graph.Value) *graph.Value {
+		for v.Node != nil && len(d.parts) < mostParts {
+			d.parts = append(d.parts, v.Node.Layer)
+			if _, batched := r.batched[v]; batched || !v.Node.IsView() {
 				break
 			}
 			v = v.Node.Inputs[0]
 		}
 		return v
 	}
-	inner := back(last.x).Node
-	if inner == nil {
-		return nil
+	d.last, d.conv = last, behind(last.x).Node
+	if d.conv == nil {
+		return d, false
 	}
-	conv, isConv := inner.Op.(*ops.Conv)
-	if !isConv || conv.AutoPad != ops.Explicit || len(conv.Padding) > 0 || slices.Max(conv.Stride) > 1 {
-		return nil
+	op, isConv := d.conv.Op.(*ops.Conv)
+	if !isConv || op.AutoPad != ops.Explicit || len(op.Padding) > 0 || slices.Max(op.Stride) > 1 {
+		return d, false
 	}
-	x, y := inner.Inputs[0], inner.Output
-	phases := back(x)
-	first, found := n.batched[phases]
-	if !found || !slices.Equal(first.block, last.block) || !sameQuantization(x.Quantization, phases.Quantization) {
-		return nil
+	x := d.conv.Inputs[0]
+	phases := behind(x)
+	d.first, found = r.batched[phases]
+	if !found || !slices.Equal(d.first.block, last.block) || !sameQuantization(x.Quantization, phases.Quantization) {
+		return d, false
 	}
-	added, fits := addedAxis(phases.Shape, x.Shape, last.x.Shape, y.Shape)
-	if !fits {
-		return nil
-	}
-
-	op, shape := *conv, first.x.Shape
-	op.Dilation, op.Padding = slices.Clone(first.block), make([][2]int, len(first.block))
-	for i, padding := range first.margin {
-		op.Padding[i] = [2]int{padding[0] - last.margin[i][0], padding[1] - last.margin[i][1]}
-	}
-	if added > 0 {
-		op.Dilation, op.Padding = withAxis(op.Dilation, added-1), slices.Insert(op.Padding, added-1, [2]int{})
-		shape = withAxis(shape, added)
-	}
-	for i, dilation := range conv.Dilation {
-		op.Dilation[i] *= dilation
-	}
-	result := graph.Apply(&op, inner.Weights, labelled(shaped(first.x, shape...), x.Quantization))
-	if result.Err != nil { // More is cropped than was padded.
-		return nil
-	}
-	if added > 0 {
-		result = shaped(result, slices.Concat(result.Shape[:added], result.Shape[added+1:])...)
-	}
-	n.op = inner.Layer.Op
-	for _, l := range parts {
-		n.replaced[l] = true
-	}
-	return result
+	d.added, found = addedAxis(phases.Shape, x.Shape, last.x.Shape, d.conv.Output.Shape)
+	return d, found && !slices.ContainsFunc(d.padding(), func(p [2]int) bool { return min(p[0], p[1]) < 0 })
 }
 
 // addedAxis returns the spatial axis of length 1 that a convolution's input and output have
@@ -83,6 +63,48 @@ func addedAxis(before, input, after, output ops.Shape) (axis int, fits bool) {
 		}
 	}
 	return 0, false
+}
+
+func (d dilation) padding() (padding [][2]int) {
+	for i, added := range d.first.margin {
+		cropped := d.last.margin[i]
+		padding = append(padding, [2]int{added[0] - cropped[0], added[1] - cropped[1]})
+	}
+	return padding
+}
+
+// replace makes the node one layer that stands for all the parts of a dilation.
+func (n *node) replace(d dilation) *graph.Value {
+	n.op = d.conv.Layer.Op
+	for _, l := range d.parts {
+		n.replaced[l] = true
+	}
+	op := *d.conv.Op.(*ops.Conv)
+	if op.Dynamic != ops.DynamicNone {
+		return d.byPhases()
+	}
+	x, block := labelled(d.first.x, d.conv.Inputs[0].Quantization), d.first.block
+	op.Padding, op.Dilation = d.padding(), slices.Clone(op.Dilation)
+	if d.added > 0 {
+		x, block = shaped(x, withAxis(x.Shape, d.added)...), withAxis(block, d.added-1)
+		op.Padding = slices.Insert(op.Padding, d.added-1, [2]int{})
+	}
+	for i, side := range block {
+		op.Dilation[i] *= side
+	}
+	y := graph.Apply(&op, d.conv.Weights, x)
+	if d.added > 0 && y.Err == nil {
+		return shaped(y, withoutAxis(y.Shape, d.added)...)
+	}
+	return y
+}
+
+// byPhases keeps the moves around a dynamic-range convolution. TFLite finds a scale for each of the images that
+// they make, and so rounds otherwise than one convolution of the whole image would.
+func (d dilation) byPhases() *graph.Value {
+	x := shaped(d.first.deal(ops.Quantization{}), d.conv.Inputs[0].Shape...)
+	d.last.x = shaped(graph.Apply(d.conv.Op, d.conv.Weights, x), d.last.x.Shape...)
+	return d.last.collect()
 }
 
 // dropReplaced takes the parts of dilated convolutions out of the graph, unless something else reads them.

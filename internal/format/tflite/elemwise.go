@@ -42,10 +42,10 @@ func extreme(m ops.ElemwiseMode) formula {
 
 // reluN1To1 clamps the identity. On codes, TFLite rescales that as it does a leaky ReLU of slope 1.
 func reluN1To1(n *node) *graph.Value {
-	if hasScale(n.input(0).Spec) {
+	x := n.input(0)
+	if hasScale(x.Spec) {
 		return function(ops.Elemwise{Mode: ops.LeakyReLU, Alpha: 1, Activation: ops.ActivationReLUN1To1})(n)
 	}
-	x := n.input(0)
 	return elemwise(ops.Clip, x, graph.Scalar(x.DType, -1), graph.Scalar(x.DType, 1))
 }
 

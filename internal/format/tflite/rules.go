@@ -109,7 +109,7 @@ var pointwiseFormulas = map[string]formula{
 	"ABS":   mode(ops.Abs),
 	"EXP":   mode(ops.Exp),
 	"RSQRT": mode(ops.Rsqrt),
-	"LOG":   unquantized(mode(ops.Log)),
+	"LOG":   mode(ops.Log),
 	"SQRT":  unquantized(mode(ops.Sqrt)),
 	"NEG":   unquantized(mode(ops.Neg)),
 	"SIGN":  unquantized(mode(ops.Sign)),

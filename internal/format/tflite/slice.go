@@ -137,7 +137,7 @@ func unpack(n *node) []*graph.Value {
 	axis := n.axis(n.options.int32(packAxis), len(x.Shape))
 	parts := n.equalParts(x, axis)
 	for i, v := range parts {
-		parts[i] = shaped(v, slices.Concat(x.Shape[:axis], x.Shape[axis+1:])...)
+		parts[i] = shaped(v, withoutAxis(x.Shape, axis)...)
 	}
 	return parts
 }

@@ -70,6 +70,10 @@ func withAxis(shape ops.Shape, axis int) ops.Shape {
 	return slices.Concat(shape[:axis], ops.Shape{1}, shape[axis:])
 }
 
+func withoutAxis(shape ops.Shape, axis int) ops.Shape {
+	return slices.Concat(shape[:axis], shape[axis+1:])
+}
+
 // integers returns a constant list.
 func integers(dtype ops.DType, values []int) *graph.Value {
 	t, err := ops.New(ops.Spec{DType: dtype, Shape: ops.Shape{len(values)}})
