@@ -88,6 +88,19 @@ func gather(n *node) *graph.Value {
 	return apply(&ops.Gather{Axis: n.options.int32(gatherAxis)}, n.input(0), n.input(1))
 }
 
+// gatherND picks along the leading axes at once, by their row-major offset.
+func gatherND(n *node) *graph.Value {
+	x, indices := n.input(0), n.input(1)
+	last := len(indices.Shape) - 1
+	if last < 0 || indices.Shape[last] > len(x.Shape) {
+		return n.fail("its indices %v do not fit its input %v", indices.Shape, x.Shape)
+	}
+	leading, rest := x.Shape[:indices.Shape[last]], x.Shape[indices.Shape[last]:]
+	steps := elemwise(ops.Mul, converted(indices, ops.Int64), integers(ops.Int64, leading.Strides()))
+	offsets := apply(&ops.Reduce{Mode: ops.ReduceSum, Axes: []int{last}}, steps)
+	return apply(&ops.Gather{}, shaped(x, append([]int{leading.Len()}, rest...)...), offsets)
+}
+
 func tile(n *node) *graph.Value {
 	x := n.input(0)
 	return apply(&ops.Tile{Repeats: n.list(1, len(x.Shape))}, x)

@@ -70,6 +70,7 @@ var formulas = map[string]formula{
 	"CONCATENATION":     concatenation,
 	"PACK":              pack,
 	"GATHER":            gather,
+	"GATHER_ND":         gatherND,
 	"TILE":              tile,
 	"BROADCAST_TO":      broadcastTo,
 	"PAD":               pad,

@@ -150,6 +150,9 @@ var ruleTests = map[string]ruleTest{
 	"slice":   {shape: matrix, want: []float64{2, 3}, add: with("SLICE", 0, nil, []int32{0, 1}, []int32{1, -1})},
 	"reverse": {shape: matrix, want: []float64{3, 2, 1, 6, 5, 4}, add: with("REVERSE_V2", 0, nil, []int32{-1})},
 	"gather":  {shape: matrix, want: []float64{3, 1, 6, 4}, add: with("GATHER", 23, record{0: int32(1)}, []int32{2, 0})},
+	"gather cells": {shape: matrix, want: []float64{4, 3}, add: func(n *net) {
+		n.op("GATHER_ND", 0, nil, 0, n.constant(2, []int32{1, 0, 0, 2}, 2, 2))
+	}},
 	"x[..., None, ::-2]": {shape: matrix, want: []float64{3, 1, 6, 4}, add: with("STRIDED_SLICE", 32,
 		record{0: int32(4), 1: int32(4), 2: int32(1), 3: int32(2)}, []int32{0, 0, 0}, []int32{0, 0, 0}, []int32{1, 1, -2})},
 	"x[-1, -2:9]": {shape: matrix, want: []float64{5, 6},
