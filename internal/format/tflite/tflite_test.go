@@ -191,7 +191,7 @@ func TestEveryCutIsRefused(t *testing.T) {
 		}
 	}
 	_, err := Read(content[:len(content)-100], model.Options{})
-	wantError(t, err, `FULLY_CONNECTED "FULLY_CONNECTED": the data of tensor "#23": the file is truncated`)
+	wantError(t, err, `FULLY_CONNECTED "FULLY_CONNECTED": the data of tensor "#27": the file is truncated`)
 }
 
 func TestDamage(t *testing.T) {
