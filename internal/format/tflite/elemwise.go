@@ -37,7 +37,13 @@ func floorDiv(n *node) *graph.Value {
 
 // extreme compares codes as they are, whatever their scales.
 func extreme(m ops.ElemwiseMode) formula {
-	return func(n *node) *graph.Value { return elemwise(m, plain(n.input(0)), plain(n.input(1))) }
+	return func(n *node) *graph.Value {
+		a, b := n.input(0), n.input(1)
+		if !is8Bit(a.DType) {
+			return elemwise(m, plain(a), plain(b))
+		}
+		return apply(&ops.Elemwise{Mode: m, Requantization: n.requantization()}, n.asOutput(a), n.asOutput(b))
+	}
 }
 
 // reluN1To1 clamps the identity. On codes, TFLite rescales that as it does a leaky ReLU of slope 1.

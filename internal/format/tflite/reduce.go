@@ -59,7 +59,8 @@ func l2Normalization(n *node) *graph.Value {
 	return elemwise(ops.Div, x, elemwise(ops.Max, norm, graph.Scalar(x.DType, 1e-6)))
 }
 
-// localResponse has an alpha for the sum of the squares, where ours is for their mean.
+// localResponse has an alpha for the sum of the squares, where ours is for their mean. It follows
+// TensorFlow and TFLite's default kernel: the reference kernel leaves out a window's last channel.
 func localResponse(n *node) *graph.Value {
 	size := 2*n.options.int32(responseRadius) + 1
 	return apply(&ops.Normalize{

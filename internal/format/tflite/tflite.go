@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
-	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/ops"
@@ -45,12 +44,13 @@ type reader struct {
 
 func (r *reader) read(options model.Options) error {
 	root := r.file.follow(0)
-	main := table{}
-	for _, main = range root.tables(modelSubgraphs) {
-		break
-	}
-	if r.file.err != nil || main.file == nil {
+	at, graphs := root.vector(modelSubgraphs, 4)
+	if len(graphs) == 0 {
 		return cmp.Or(r.file.err, errors.New("it has no graph"))
+	}
+	main := r.file.follow(at)
+	if r.file.err != nil {
+		return r.file.err
 	}
 	buffers := readBuffers(root)
 	if err := r.readTensors(main, buffers); err != nil {
@@ -99,21 +99,15 @@ func (r *reader) readTensors(main table, buffers []buffer) error {
 		for taken[t.name] && r.file.spend(int64(len(t.name))) {
 			t.name += fmt.Sprintf("#%d", i)
 		}
-		if err != nil {
-			return fmt.Errorf("tensor %s: %w", cmp.Or(quoteAny(t.name), fmt.Sprint(i)), cmp.Or(r.file.err, err))
+		if err != nil && t.name == "" {
+			return fmt.Errorf("tensor %d: %w", i, err)
+		} else if err != nil {
+			return fmt.Errorf("%v: %w", t, err)
 		}
 		taken[t.name] = true
 		r.tensors = append(r.tensors, t)
 	}
 	return r.file.err
-}
-
-// quoteAny quotes a name, unless it is empty.
-func quoteAny(name string) string {
-	if name == "" {
-		return ""
-	}
-	return words.Quote(name)
 }
 
 // pick looks up tensors. If they are optional, index −1 gives nil.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
@@ -306,7 +307,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content []byte) {
 		if g, err := Read(content, model.Options{Limits: limit.Limits{Elements: 1 << 12}}); err == nil {
 			checkGraph(t, g)
-			model.Of(g)
+			field.OfGraph(g)
 		}
 	})
 }
