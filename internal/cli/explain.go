@@ -132,7 +132,7 @@ func newExplanation(s *explain.Subject, trace *ref.Trace) explanation {
 		if x := s.Case.Inputs[term.Input]; x.Spec().DType == ops.Int64 && term.Source != nil {
 			t.X = x.Int(x.Spec().Shape.Offset(term.Source...)) // The trace has only a float64's digits.
 		}
-		if term.Weight != nil {
+		if term.Weight != nil || term.W != 0 {
 			t.W = new(number(term.W))
 		}
 		e.Terms = append(e.Terms, t)
@@ -147,7 +147,7 @@ func newExplanation(s *explain.Subject, trace *ref.Trace) explanation {
 }
 
 func (a *app) printExplanation(s *explain.Subject, cell *explain.Cell, e explanation) error {
-	weights, _ := s.Find(catalog.Weights)
+	weights, _ := s.Factors()
 	w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(w, "%s: output%s = %v", e.Op, words.List(e.At), e.Value)
 	if e.Bound > 0 {
@@ -156,8 +156,10 @@ func (a *app) printExplanation(s *explain.Subject, cell *explain.Cell, e explana
 	fmt.Fprint(w, "\n\n")
 	for i, t := range e.Terms {
 		fmt.Fprintf(w, "  %s%s\t%v", t.Input, words.List(t.At), t.X)
-		if t.W != nil {
+		if t.Weight != nil {
 			fmt.Fprintf(w, "\t× %s%s\t%v", weights.Name, words.List(t.Weight), t.W)
+		} else if t.W != nil {
+			fmt.Fprintf(w, "\t× %v", t.W)
 		}
 		if cell.HasFormulas() { // The values alone do not tell what the term brings.
 			fmt.Fprintf(w, "\t%v", cell.Worth(explain.Term{Term: &cell.Terms[i]}))

@@ -34,8 +34,11 @@ func concat(op *ops.Concat, inputs []ops.AnyTensor) *Definition {
 			return input, offset
 		},
 		reason: func(at, from []int) string {
-			return fmt.Sprintf("on axis %d, position %d less the %d cells of earlier inputs is %d",
-				joined, at[joined], at[joined]-from[joined], from[joined])
+			if at[joined] == from[joined] {
+				return "the first input keeps its indices"
+			}
+			return fmt.Sprintf("position %d on axis %d, less the %d cells of earlier inputs, is %d",
+				at[joined], joined, at[joined]-from[joined], from[joined])
 		},
 	}.define(inputs)
 }

@@ -24,6 +24,8 @@ type Form struct {
 	Axes string
 	// Positions is the length of the axis into which a tensor of the role Index points.
 	Positions int
+	// Inner counts, for a constant whose axes are some of the output's, the output's axes after those.
+	Inner int
 }
 
 // packedAxes are those of NC4HW4, whose last axis holds the channels of a block.
@@ -93,6 +95,9 @@ func Readable(form Form) Rule {
 		lo, hi = 1, 4
 	case Index:
 		lo, hi = 0, int64(form.Positions-1)
+		if form.Positions == 0 { // Whatever the axis, it has a last cell and a first.
+			lo, hi = -1, 0
+		}
 	}
 	zero := int64(form.Spec.Quantization.ZeroPointOf(0))
 	least, most := form.Spec.DType.Range()

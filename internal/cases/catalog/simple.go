@@ -68,6 +68,8 @@ type further[S any] struct {
 	dims func(op *S, x ops.Spec, own *ops.Spec) []param.Param
 	// positions gives the length of the axis into which a tensor of the role Index points.
 	positions func(op *S, x ops.Spec) int
+	// inner gives a constant's Form.Inner, unless its axes are the output's last.
+	inner func(op *S, x ops.Spec) int
 }
 
 // axisOf counts an axis from 0, and gives some axis for one that the shape lacks.
@@ -209,6 +211,9 @@ func (r *simpleRecipe[S]) forms() ([]Form, error) {
 		form := plainForm(o.name, o.role, spec, spec.Shape)
 		if o.positions != nil {
 			form.Positions = o.positions(&r.op, r.input)
+		}
+		if o.inner != nil {
+			form.Inner = o.inner(&r.op, r.input)
 		}
 		forms = append(forms, form)
 	}

@@ -57,7 +57,7 @@ func TestRunningTotalsEndAtTheStepThatGathers(t *testing.T) {
 			t.Errorf("%s %v: the terms come to %v, and the step to %v", s.Operator.Name, c.At, got, want)
 		}
 	})
-	if len(seen) != 4 {
+	if len(seen) < 4 {
 		t.Errorf("only %v were tried", seen)
 	}
 }
@@ -148,5 +148,38 @@ func TestNumbers(t *testing.T) {
 		if test.got != test.want {
 			t.Errorf("got %s, want %s", test.got, test.want)
 		}
+	}
+}
+
+func TestReadersLeadBackToTheOutputs(t *testing.T) {
+	for _, test := range []struct {
+		op, settings   string
+		tensor         int
+		index, offsets []int
+	}{
+		{"tile", "", 0, []int{1, 2}, []int{8, 11, 20, 23}},
+		{"slice", "", 0, []int{1, 1}, nil},
+		{"gather", "", 0, []int{1, 2}, []int{3, 5}},
+		{"gather", "", 1, []int{1}, []int{1, 4, 7}},
+		{"concat", "", 1, []int{1, 0}, []int{8}},
+		{"matmul", "", 1, []int{3, 1}, []int{1, 3, 5}},
+		{"reshape", "shape=1x1 to=scalar", 0, []int{0, 0}, []int{0}},
+	} {
+		s := must(Open(catalogtest.Example(t, test.op, strings.Fields(test.settings)...), Terminal))
+		r := s.Readers(make([]int, len(s.Result.Shape)))
+		if got := r.Of(s.Given[test.tensor], test.index); !slices.Equal(got, test.offsets) || r.IsPartial() {
+			t.Errorf("%s: %v of tensor %d feeds %v, want %v", test.op, test.index, test.tensor, got, test.offsets)
+		}
+	}
+}
+
+func TestReadersOfALargeCaseKeepToOnePlane(t *testing.T) {
+	s := must(Open(catalogtest.Example(t, "tile", "shape=1x2x3", "repeats=100000,1,1"), Terminal))
+	r := s.Readers([]int{7, 0, 0})
+	if got := r.Of(s.Given[0], []int{0, 1, 1}); !slices.Equal(got, []int{46}) || !r.IsPartial() {
+		t.Errorf("got %v among %v", got, r.Among)
+	}
+	if !r.Serves(s, []int{7, 1, 2}) || r.Serves(s, []int{8, 0, 0}) {
+		t.Error("they serve other planes than their own")
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"image"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
@@ -93,10 +95,31 @@ func (c *Cell) write(term Term) Line {
 			line[0].Text = "overhang"
 		}
 	}
-	if term.Weight == nil {
+	if !term.isProduct() {
 		return line
 	}
 	return append(line, Run{n.Times, Times, term.Link}, Run{factor(term.W, c.WFormula), Weight, term.Link})
+}
+
+// isProduct reports whether a term has a second factor, from a tensor or computed.
+func (t Term) isProduct() bool { return t.Weight != nil || t.W != 0 }
+
+// reads is a step that names the cells of a copy or a formula, whose terms are not written out.
+func (c *Cell) reads() []Step {
+	s := c.subject
+	if len(c.Ordered) == 0 || !s.isGeneric() {
+		return nil
+	}
+	var cells Line
+	for i, term := range c.Ordered {
+		if i > 0 {
+			cells = cells.add(Plain, ", ")
+		}
+		t := s.Input(term.Input)
+		value := Element(t.Data, t.Spec.Shape.Offset(term.Source...), s.notation.ResultDigits)
+		cells = append(cells, Run{t.Name + words.List(term.Source) + " = " + value, Input, term.Link})
+	}
+	return []Step{{Line{}.add(Name, "reads"), cells}}
 }
 
 // Product writes the term that a tap makes of a position, for any output of the cell's channel.
@@ -113,7 +136,7 @@ func (c *Cell) HasFormulas() bool { return c.XFormula != "" || c.WFormula != "" 
 
 // Worth writes a term, and what it comes to unless that is plain.
 func (c *Cell) Worth(term Term) Line {
-	if term.Weight == nil && !c.HasFormulas() {
+	if !term.isProduct() && !c.HasFormulas() {
 		return c.write(term)
 	}
 	return c.write(term).add(Plain, " = %s", c.subject.number(term.Value))
@@ -136,6 +159,10 @@ func (c *Cell) Progress(place int) Line {
 		line = line.add(Remark, "  running total ").add(Plain, "%s %s %s = ", s.number(before), sign, size)
 	case ref.CombineMax:
 		line = line.add(Remark, "  largest so far ")
+	case ref.CombineMin:
+		line = line.add(Remark, "  least so far ")
+	case ref.CombineProduct:
+		line = line.add(Remark, "  product so far ")
 	case ref.CombineAny:
 		line = line.add(Remark, "  any so far ")
 	default:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
@@ -69,7 +70,7 @@ func (s *Subject) Depths(cursor Cursor) int {
 }
 
 // Planes returns what is in sight of a tensor: one plane, or without a window up
-// to three that the cell reads. Where it reads none, the output's index decides.
+// to three: all, or those that the cell reads. Where it reads none, the output's index decides.
 func (s *Subject) Planes(t Tensor, cursor Cursor) (planes []Plane) {
 	index := append(make([]int, len(t.Shape)), cursor.At...)[len(cursor.At):]
 	if s.windowed() && len(index) == 4 {
@@ -87,13 +88,22 @@ func (s *Subject) Planes(t Tensor, cursor Cursor) (planes []Plane) {
 		p.depth = depth
 		return []Plane{p}
 	}
+	if first, ok := s.alongOutput(t); ok {
+		return []Plane{s.Plane(t, cursor.At[first:][:len(t.Shape)])}
+	}
+	if outer := ops.Shape(leading(t.Shape)); s.showsAll() {
+		for i := range outer.Len() {
+			planes = append(planes, s.Plane(t, slices.Concat(outer.Index(i), make([]int, len(t.Shape)-len(outer)))))
+		}
+		return planes
+	}
 	if cursor.Cell != nil {
 		first := min(cursor.Depth, s.Depths(cursor)-mostPlanes)
 		for _, group := range cursor.Cell.groups {
 			term := group[0]
 			if term.Input == t.input && term.plane != nil && term.Depth >= first && len(planes) < mostPlanes {
 				planes = append(planes, s.Plane(t, slices.Concat(term.plane, index[len(term.plane):])))
-			} else if t.Role == catalog.Weights && term.Weight != nil && term.Depth >= first {
+			} else if s.holdsFactors(t) && term.Weight != nil && term.Depth >= first {
 				return []Plane{s.Plane(t, term.Weight)}
 			}
 		}
@@ -105,6 +115,15 @@ func (s *Subject) Planes(t Tensor, cursor Cursor) (planes []Plane) {
 		index[axis] = min(index[axis], length-1)
 	}
 	return []Plane{s.Plane(t, index)}
+}
+
+// showsAll reports whether the case has so few planes that all stay in sight, whichever the cell reads.
+func (s *Subject) showsAll() bool {
+	planes := 0
+	for _, t := range s.Given {
+		planes += ops.Shape(leading(t.Shape)).Len()
+	}
+	return planes <= mostPlanes && s.isGeneric()
 }
 
 // Padded reports whether a window slides over the plane.
@@ -147,7 +166,7 @@ func (s *Subject) Overhangs(at image.Point) bool {
 // Locate returns the cell that a term reads, if that is in the plane.
 func (p Plane) Locate(term Term) (at image.Point, ok bool) {
 	switch s := p.subject; {
-	case p.Role != catalog.Weights:
+	case p.Role != catalog.Weights && (term.Weight == nil || !s.holdsFactors(p.Tensor)):
 		return term.Point, term.Input == p.input && term.plane != nil && slices.Equal(term.plane, leading(p.Index))
 	case s.windowed():
 		return s.Facing(image.Pt(term.Tap[1], term.Tap[0])), term.Depth == p.depth
@@ -166,6 +185,10 @@ func (p Plane) Marks(c *Cell) Marks {
 	m := Marks{Links: map[image.Point]int{}}
 	if c == nil {
 		return m
+	}
+	if first, ok := p.subject.alongOutput(p.Tensor); ok {
+		at := LastTwo(c.At[first:][:len(p.Shape)], 0)
+		return Marks{map[image.Point]int{at: len(c.Terms)}, Unit(at)}
 	}
 	for _, group := range c.groups {
 		if _, ok := p.Locate(group[0]); !ok {

@@ -138,8 +138,14 @@ func (s *Subject) Origin(mode ops.PadMode, at []int) (index []int, copied, borde
 // Slab is a logical index that may hold Every, for all of an axis.
 type Slab []int
 
-// Feeds returns the outputs that read a cell of a tensor, if the operator declares the axes that it mixes.
+// Feeds returns the outputs that read a cell of a tensor, if that follows from what the operator declares.
+// Otherwise Readers finds them.
 func (s *Subject) Feeds(t Tensor, index []int) (outputs Slab, known bool) {
+	if first, ok := s.alongOutput(t); ok {
+		outputs = everyOf(s.Result.Shape)
+		copy(outputs[first:], index)
+		return outputs, true
+	}
 	if s.Operator.Mixes == nil || t.input != 0 {
 		return nil, false
 	}

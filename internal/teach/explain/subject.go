@@ -86,10 +86,36 @@ func (s *Subject) Find(role catalog.Role) (t Tensor, ok bool) {
 	return t, false
 }
 
+// Factors returns the tensor that a term's Weight indexes: that of the weights, or else the second input.
+func (s *Subject) Factors() (t Tensor, ok bool) {
+	if t, ok := s.Find(catalog.Weights); ok || len(s.inputs) < 2 {
+		return t, ok
+	}
+	return s.inputs[1], true
+}
+
+func (s *Subject) holdsFactors(t Tensor) bool {
+	factors, ok := s.Factors()
+	return ok && factors.Name == t.Name
+}
+
+// alongOutput returns the first of the output's axes that a constant has, as a bias has the channels.
+// Each output reads it at its own index, though no term says so.
+func (s *Subject) alongOutput(t Tensor) (first int, ok bool) {
+	first = len(s.Result.Shape) - t.Inner - len(t.Shape)
+	ok = t.Role.IsConstant() && t.Role != catalog.Weights && !s.windowed() && first >= 0
+	return first, ok && slices.Equal(s.Result.Shape[first:][:len(t.Shape)], t.Shape)
+}
+
 // Slides reports whether each output reads a window of the padded input.
 func (s *Subject) Slides() bool { return s.windowed() && !s.Operator.Is(catalog.Transposed) }
 
 func (s *Subject) windowed() bool { return s.Operator.Is(catalog.Windowed) }
+
+// isGeneric reports whether only a trace tells which cells an output reads.
+func (s *Subject) isGeneric() bool {
+	return !s.Operator.Is(catalog.Windowed | catalog.Elementwise | catalog.Padding)
+}
 
 // Masked reports whether a mask lies over the output.
 func (s *Subject) Masked() bool {

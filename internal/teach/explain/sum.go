@@ -3,6 +3,7 @@ package explain
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
@@ -38,24 +39,37 @@ const (
 	None  = -1
 )
 
-// Sum writes a sum or a maximum term by term, in place of the step that gathers it.
+// extremes has the ways to combine terms in which one wins, by the name of their function.
+var extremes = map[ref.Combine]string{ref.CombineMax: "max", ref.CombineMin: "min"}
+
+// sign stands between the terms of a sum or a product.
+func (c *Cell) sign() string {
+	n := c.subject.notation
+	if c.Combine == ref.CombineProduct {
+		return strings.Replace(n.Plus, "+", n.Times, 1)
+	}
+	return n.Plus
+}
+
+// Sum writes a sum, a product or an extreme term by term, in place of the step that gathers it.
 func (c *Cell) Sum(sel Selection) Sum {
-	s, largest := c.subject, c.Combine == ref.CombineMax
+	s, extreme := c.subject, extremes[c.Combine]
 	var sum Sum
 	var more, elsewhere int
-	if largest || c.Combine == ref.CombineSum {
+	if extreme != "" || c.Combine == ref.CombineSum || c.Combine == ref.CombineProduct {
 		sum.Blocks, more, elsewhere = c.blocks(sel)
 	}
 	if sum.Blocks == nil {
-		return Sum{Before: s.Steps(c.Steps...)}
+		return Sum{Before: append(c.reads(), s.Steps(c.Steps...)...)}
 	}
-	if c.Gather > 0 && c.HasFormulas() { // Plain terms owe nothing to earlier steps, such as the test of a mask.
+	// A window's plain terms owe nothing to earlier steps, such as the test of a mask.
+	if c.Gather > 0 && (c.HasFormulas() || !s.windowed()) {
 		sum.Before, sum.Name = s.Steps(c.Steps[:c.Gather]...), Line{}.add(Name, "%s", c.Steps[c.Gather].Name)
 	}
 	sum.After = s.Steps(c.Steps[c.Gather+1:]...)
-	separator, closing := " "+s.notation.Plus, ""
-	if largest {
-		sum.Opening, separator, closing = Line{}.add(Plain, "max("), ", ", ")"
+	separator, closing := " "+c.sign(), ""
+	if extreme != "" {
+		sum.Opening, separator, closing = Line{}.add(Plain, "%s(", extreme), ", ", ")"
 	}
 	if more > 0 {
 		sum.Total = sum.Total.add(Remark, "%s%s", separator, words.Plural(more, "more term"))
@@ -96,10 +110,10 @@ func (c *Cell) blocks(sel Selection) (blocks []Block, more, elsewhere int) {
 				break
 			}
 			line := c.mark(term, first+i, sel.Current)
-			if last != nil && c.Combine == ref.CombineMax {
+			if last != nil && extremes[c.Combine] != "" {
 				*last = last.add(Sign, ",")
 			} else if last != nil {
-				line = append(Line{}.add(Sign, "%s", s.notation.Plus), line...)
+				line = append(Line{}.add(Sign, "%s", c.sign()), line...)
 			}
 			if term.Tap[0] != row {
 				b.Rows, row = append(b.Rows, nil), term.Tap[0]
@@ -131,7 +145,7 @@ func (c *Cell) mark(term Term, place, current int) Line {
 		line = around(" ", line, " ")
 	}
 	wins := term.Value == c.Steps[c.Gather].Value || math.IsNaN(term.Value)
-	if c.Combine == ref.CombineMax && c.subject.notation.Annotated && term.Source != nil && wins {
+	if extremes[c.Combine] != "" && c.subject.notation.Annotated && term.Source != nil && wins {
 		return around("[", line, "]")
 	}
 	return line

@@ -135,6 +135,8 @@ func (f *Figure) traceOutput() ([]*ref.Trace, error) {
 
 func hasSource(t ref.Term) bool { return t.Source != nil }
 
+func hasWeight(t ref.Term) bool { return t.Weight != nil }
+
 // Omissions says what the figure leaves out for lack of room, and what its animation does.
 func (f *Figure) Omissions(animated bool) (notes []string) {
 	if slices.ContainsFunc(f.grids, func(g *grid) bool { return g.view != g.plane.Bounds }) {

@@ -125,6 +125,8 @@ func (f *Figure) describeSettings() string {
 	types := s.Result.Spec.DType.String()
 	if kernel, ok := s.Find(catalog.Weights); ok && !kernel.Spec.DType.IsFloat() {
 		types = fmt.Sprintf("%v × %v → %s", s.Input(0).Spec.DType, kernel.Spec.DType, types)
+	} else if first := s.Input(0); first.Role == catalog.Data && first.Spec.DType != s.Result.Spec.DType {
+		types = fmt.Sprintf("%v → %s", first.Spec.DType, types)
 	}
 	return strings.Join(append(parts, types), "   ·   ")
 }

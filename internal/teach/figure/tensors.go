@@ -15,16 +15,21 @@ import (
 func (f *Figure) addGrids(traces []*ref.Trace) error {
 	s := f.subject
 	reading := slices.IndexFunc(traces, func(t *ref.Trace) bool { return slices.ContainsFunc(t.Terms, hasSource) })
-	cursor := explain.Cursor{At: f.output.plane.Index, Cell: s.Cell(traces[max(reading, 0)]), Depth: f.InputChannel}
+	shown := traces[max(reading, 0)]
+	if slices.ContainsFunc(f.still.Terms, hasSource) {
+		shown = f.still.Trace
+	}
+	cursor := explain.Cursor{At: f.output.plane.Index, Cell: s.Cell(shown), Depth: f.InputChannel}
 	if count := s.Depths(cursor); f.InputChannel < 0 || f.InputChannel >= count {
 		return fmt.Errorf("input channel %d must be from 0 to %d, since this output reads %s",
 			f.InputChannel, count-1, words.Plural(count, "channel"))
 	}
+	factors, _ := s.Factors()
 	for _, t := range s.Given {
 		for _, p := range s.Planes(t, cursor) {
 			switch {
-			case t.Role == catalog.Bias:
-			case t.Role == catalog.Weights:
+			case t.Role == catalog.Bias && s.Operator.Is(catalog.Windowed):
+			case t.Role == catalog.Weights || t.Name == factors.Name && slices.ContainsFunc(shown.Terms, hasWeight):
 				f.grids = append(f.grids, f.kernelGrid(p))
 			case t.Role == catalog.Mask && s.Masked():
 				f.grids = append(f.grids, f.maskGrid(p))
@@ -51,6 +56,11 @@ func (f *Figure) inputGrid(p explain.Plane, traces []*ref.Trace) *grid {
 // kernelGrid draws a plane of the kernel the way round that it meets the window.
 func (f *Figure) kernelGrid(p explain.Plane) *grid {
 	s := f.subject
+	if !s.Operator.Is(catalog.Windowed) {
+		g := f.inputGrid(p, []*ref.Trace{f.still.Trace})
+		g.hue, g.ink, g.sign = f.theme.kernel, f.theme.w, "×"
+		return g
+	}
 	g := filledGrid(p, image.Point{}, s.Facing)
 	g.hue, g.ink, g.sign, g.enlarge, g.window = f.theme.kernel, f.theme.w, "×", true, s.Slides()
 	if s.Flipped { // A sliding window marks every weight, so the marks need no turning.

@@ -30,6 +30,9 @@ type generic struct {
 	given []*pane // kept from one arrangement to the next, with their cursors and the focus
 	// last is the latest trace. It keeps the same planes in sight while the one after an edit is on its way.
 	last *explain.Cell
+	// readers are traced once the cursor is on an input. They may be those of an earlier scene.
+	readers *explain.Readers
+	tracing bool
 }
 
 func (v *generic) arrangeTensors() {
@@ -61,23 +64,6 @@ func (v *generic) arrangeTensors() {
 	v.panes = append(v.panes, &v.output)
 }
 
-// relateInput marks the outputs that read the input under the cursor, if the operator says which those are.
-func (v *generic) relateInput() {
-	p := v.focus
-	if p == nil || p == &v.output {
-		v.relateTerm()
-		return
-	}
-	outputs, known := v.scene.Feeds(p.plane.Tensor, p.index(p.Cursor))
-	if !known {
-		v.relateTerm()
-		return
-	}
-	v.follow(&v.output, p.Cursor, image.Rectangle{})
-	v.highlight(&v.output, func(at image.Point) (int, bool) { return 0, outputs.Holds(v.output.index(at)) })
-	v.slabAside(p, outputs, 0, "that "+v.scene.Operator.Name+" mixes")
-}
-
 // sameShapes reports whether the scene's tensors are stored like those in the panes.
 func (v *generic) sameShapes() bool {
 	var shown, now []catalog.Form
@@ -102,7 +88,7 @@ func (v *generic) Draw(c canvas.Canvas, focused bool) {
 	fact := widget.Text(v.theme.Muted, "%s.", s.Operator.Summary)
 	v.draw(c, focused, story{v.explainBriefly, []widget.Line{fact}, []string{
 		"The selected output is computed from the [bracketed] inputs. Each has the colour of its term. " +
-			"Press ; to step through the terms, or tab and e to change an input.",
+			"Press ; to step through the terms, tab to see which outputs an input feeds, and e to change it.",
 	}})
 }
 

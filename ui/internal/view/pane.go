@@ -55,7 +55,7 @@ func (b *board) showPlane(p *pane, title string, plane explain.Plane) {
 		}
 		return nil
 	}
-	weights := plane.Role == catalog.Weights
+	weights := plane.Role == catalog.Weights && s.Operator.Is(catalog.Windowed)
 	if span := p.marks.Span; !span.Empty() && !weights {
 		b.follow(p, cmp.Or(span.Intersect(inside), span).Min.Sub(p.Origin), span.Sub(p.Origin))
 	}
