@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
-	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
