@@ -22,6 +22,8 @@ type Form struct {
 	// Axes names the stored axes by letter, as in "nhwc" or "oihw". It is empty
 	// if they have no meaning of their own.
 	Axes string
+	// Transposed says that the last two axes are stored the other way round.
+	Transposed bool
 	// Positions is the length of the axis into which a tensor of the role Index points.
 	Positions int
 	// Inner counts, for a constant whose axes are some of the output's, the output's axes after those.

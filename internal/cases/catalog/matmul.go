@@ -141,7 +141,7 @@ func (r *matMul) isVectorB() bool { return r.vectorB && !r.hasKernel }
 func matrixForm(name string, role Role, spec ops.Spec, batch ops.Shape, rows, columns int, transposed bool) Form {
 	form := plainForm(name, role, spec, append(slices.Clone(batch), rows, columns))
 	if transposed {
-		form.Spec.Shape = append(slices.Clone(batch), columns, rows)
+		form.Spec.Shape, form.Transposed = append(slices.Clone(batch), columns, rows), true
 		form.Offset = func(index ...int) int {
 			last := len(index) - 1
 			return (batch.Offset(index[:last-1]...)*columns+index[last])*rows + index[last-1]

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -28,12 +29,13 @@ func randomCells(visit func(s *Subject, c *Cell)) {
 		generator := must(generate.New(o))
 		for range 40 {
 			c := must(generator.Case(rng))
-			if _, err := ref.Run(c.Op, c.Inputs...); err != nil {
-				continue // Some draws overflow int32 on purpose.
-			}
 			s := must(Open(c, Terminal))
 			shape := s.Result.Spec.Shape
-			visit(s, s.Cell(must(s.Definition.Explain(shape.Index(rng.IntN(shape.Len()))...))))
+			trace, err := s.Definition.Explain(shape.Index(rng.IntN(shape.Len()))...)
+			if errors.As(err, new(*ops.ParamError)) {
+				continue // Some draws overflow int32 on purpose.
+			}
+			visit(s, s.Cell(must(trace, err)))
 		}
 	}
 }
@@ -53,6 +55,12 @@ func TestRunningTotalsEndAtTheStepThatGathers(t *testing.T) {
 			}
 		}
 		got, want := c.Ordered[len(c.Ordered)-1].total, c.Steps[c.Gather].Value
+		if !s.Result.Spec.DType.IsFloat() && c.Combine != ref.CombineCopy && !(math.Abs(got) <= math.MaxInt32) {
+			return // The step has wrapped.
+		}
+		if c.Combine == ref.CombineProduct {
+			bound = math.Abs(want) * float64(len(c.Terms)) * 0x1p-52
+		}
 		if math.Abs(got-want) > bound || math.IsNaN(got) != math.IsNaN(want) && bound < math.MaxFloat64 {
 			t.Errorf("%s %v: the terms come to %v, and the step to %v", s.Operator.Name, c.At, got, want)
 		}
@@ -86,7 +94,7 @@ func TestEveryTermIsMarkedWhereItsValuesAre(t *testing.T) {
 				}
 			}
 			check(s.Input(term.Input), term.X)
-			if kernel, ok := s.Find(catalog.Weights); ok {
+			if kernel, _ := s.Factors(); term.Weight != nil {
 				check(kernel, term.W)
 			}
 		}

@@ -104,7 +104,7 @@ func (s *Subject) Planes(t Tensor, cursor Cursor) (planes []Plane) {
 			if term.Input == t.input && term.plane != nil && term.Depth >= first && len(planes) < mostPlanes {
 				planes = append(planes, s.Plane(t, slices.Concat(term.plane, index[len(term.plane):])))
 			} else if s.holdsFactors(t) && term.Weight != nil && term.Depth >= first {
-				return []Plane{s.Plane(t, term.Weight)}
+				return []Plane{s.Plane(t, t.logical(term.Weight))}
 			}
 		}
 	}
@@ -171,7 +171,10 @@ func (p Plane) Locate(term Term) (at image.Point, ok bool) {
 	case s.windowed():
 		return s.Facing(image.Pt(term.Tap[1], term.Tap[0])), term.Depth == p.depth
 	}
-	return LastTwo(term.Weight, 0), term.Weight != nil && slices.Equal(leading(term.Weight), leading(p.Index))
+	if term.Weight == nil {
+		return at, false
+	}
+	return LastTwo(p.logical(term.Weight), 0), slices.Equal(leading(term.Weight), leading(p.Index))
 }
 
 // Marks are the cells of a plane that take part in an output.

@@ -145,6 +145,9 @@ func (s *Subject) Logical(at []int) []int { return s.Result.logical(at) }
 var layouts = map[string]ops.Layout{"nhwc": ops.NHWC, "nchw4": ops.NC4HW4}
 
 func (t Tensor) logical(at []int) []int {
+	if t.Transposed {
+		return WithLastTwo(at, image.Pt(at[len(at)-2], at[len(at)-1]))
+	}
 	switch layouts[t.Axes] {
 	case ops.NHWC:
 		return []int{at[0], at[3], at[1], at[2]}
