@@ -9,8 +9,8 @@ type Reduce struct {
 	Axes     []int
 	KeepDims bool // leave each of Axes in the output, with length 1
 	Last     bool // of equal extremes, ReduceArgMax and ReduceArgMin give the last and not the first
-	// Requantization may have any rounding for a sum or a mean, and otherwise needs RoundFloat.
-	// The greatest and the least need none, unless their scale or zero point is to change.
+	// Requantization is not needed for the greatest and the least, unless their scale or zero point is to change.
+	// That needs RoundFloat, as does any mode on codes but a sum or a mean.
 	Requantization
 }
 
@@ -59,11 +59,12 @@ func (op *Reduce) size(c *checker, x Spec) Spec {
 		}
 	case op.OutputScale != 0 || op.OutputZeroPoint != 0 || op.Mode >= ReduceL2:
 		output = c.floatsOrCodes(op.Requantization, x)
-		op.checkRounding(c, x)
 	case op.Mode == ReduceMax || op.Mode == ReduceMin:
 		output.Quantization = x.Quantization
 	case x.DType == Bool:
 		c.fail("mode", "%v does not take bool; use max for any, or min for all", op.Mode)
+	case x.DType.is8Bit() && len(x.Quantization.Scale) > 0:
+		c.fail("output_scale", "is missing; the %v of codes needs one", op.Mode)
 	}
 	axes := c.axes("axes", op.Axes, x.Shape)
 	output.Shape = Shape{}
@@ -74,13 +75,18 @@ func (op *Reduce) size(c *checker, x Spec) Spec {
 			output.Shape = append(output.Shape, 1)
 		}
 	}
+	op.checkRounding(c, x, x.Shape.Len()/output.Shape.Len())
 	return output
 }
 
 // checkRounding refuses fixed-point arithmetic where TFLite has none.
-func (op *Reduce) checkRounding(c *checker, x Spec) {
+func (op *Reduce) checkRounding(c *checker, x Spec, cells int) {
+	const mostCodes = 1 << 23
 	switch {
-	case op.OutputScale == 0 || op.Rounding == RoundFloat || op.Mode <= ReduceMean:
+	case op.OutputScale == 0 || op.Rounding == RoundFloat || op.Mode <= ReduceMean && cells <= mostCodes:
+	case op.Mode <= ReduceMean:
+		c.fail("rounding", "%v adds in int32, which is safe for %d codes but not for %d; use rounding float",
+			op.Rounding, mostCodes, cells)
 	case op.Mode <= ReduceMin:
 		c.keepsCodes(op.Requantization, x)
 	default:

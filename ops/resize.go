@@ -27,7 +27,7 @@ type Resize struct {
 	// Antialias widens the linear or cubic filter by 1/s where s < 1.
 	Antialias bool
 	// Requantization is not needed for the nearest cell, which keeps any type and quantization.
-	// Any rounding but RoundFloat means TFLite's bilinear kernels, which keep the quantization too.
+	// RoundDouble means TFLite's bilinear kernels, which keep the quantization too.
 	Requantization
 }
 

@@ -21,6 +21,13 @@ type reduction struct {
 }
 
 func reduce(op *ops.Reduce, inputs []ops.AnyTensor) *Definition {
+	if op.OutputScale != 0 && op.Rounding == ops.RoundFloat {
+		plain := *op
+		plain.Requantization = ops.Requantization{}
+		return throughFloats(op.Requantization, inputs, func(floats []ops.AnyTensor) *Definition {
+			return reduce(&plain, floats)
+		})
+	}
 	spec := inputs[0].Spec()
 	output := ops.Spec{DType: spec.DType, Shape: ops.Shape{}}
 	var along, steps []int // steps are those in the input for each axis of the output
@@ -52,12 +59,12 @@ func reduce(op *ops.Reduce, inputs []ops.AnyTensor) *Definition {
 		for axis, i := range at {
 			first += i * steps[axis]
 		}
-		return compute(first, t)
+		return compute(first, t), nil
 	}}
 }
 
 // extremeCell finds the greatest or the least of a line. A NaN is both.
-func (v *reduction) extremeCell(first int, t *Trace) (Cell, error) {
+func (v *reduction) extremeCell(first int, t *Trace) Cell {
 	how, name, sign := CombineMax, "max", 1
 	if v.Mode == ops.ReduceMin || v.Mode == ops.ReduceArgMin {
 		how, name, sign = CombineMin, "min", -1
@@ -79,14 +86,14 @@ func (v *reduction) extremeCell(first int, t *Trace) (Cell, error) {
 	v.list(t, v.x, first, itself)
 	t.gather(how, name, best.Float, "of %d inputs", v.length())
 	if v.Mode == ops.ReduceMax || v.Mode == ops.ReduceMin {
-		return best, nil
+		return best
 	}
 	which := "first"
 	if v.Last {
 		which = "last"
 	}
 	t.step("position", float64(place), "of the %s %v, counting from 0", which, best.Float)
-	return intCell(int64(place)), nil
+	return intCell(int64(place))
 }
 
 // term returns what an input brings to the sum or the product, as a function and as a formula.
@@ -115,15 +122,15 @@ func (v *reduction) record(t *Trace, first int, total float64) {
 	}
 }
 
-func (v *reduction) floatCell(first int, t *Trace) (Cell, error) {
+func (v *reduction) floatCell(first int, t *Trace) Cell {
 	values, f := v.values(v.x, first), v.f
 	switch v.Mode {
 	case ops.ReduceProd:
 		cell := f.product(values)
 		v.record(t, first, cell.Float)
-		return cell, nil
+		return cell
 	case ops.ReduceLogSumExp:
-		return v.logSumExp(values, first, t), nil
+		return v.logSumExp(values, first, t)
 	}
 	// A mean or a root is rounded even if its sum is exact.
 	s := sum{fractional: v.Mode == ops.ReduceMean || v.Mode == ops.ReduceL2}
@@ -148,7 +155,7 @@ func (v *reduction) floatCell(first int, t *Trace) (Cell, error) {
 		cell = root
 		t.step("root", cell.Float, "√%v", s.value)
 	}
-	return cell, nil
+	return cell
 }
 
 // product is unspecified if, in some order, it leaves the type's range on the way.
@@ -193,7 +200,7 @@ func (v *reduction) logSumExp(values []float64, first int, t *Trace) Cell {
 }
 
 // integerCell computes in int64, whose low bits are those of any narrower type.
-func (v *reduction) integerCell(first int, t *Trace) (Cell, error) {
+func (v *reduction) integerCell(first int, t *Trace) Cell {
 	var total int64
 	if v.Mode == ops.ReduceProd {
 		total = 1
@@ -214,17 +221,17 @@ func (v *reduction) integerCell(first int, t *Trace) (Cell, error) {
 	dtype, n := v.x.Spec().DType, int64(v.length())
 	if v.Mode == ops.ReduceMean {
 		t.step("mean", float64(total/n), "%d / %d, toward zero", total, n)
-		return intCell(total / n), nil
+		return intCell(total / n)
 	}
 	y := wrap(total, dtype)
 	if y != total {
 		t.step("wrap", float64(y), "%d into %v", total, dtype)
 	}
-	return intCell(y), nil
+	return intCell(y)
 }
 
 // codeCell is TFLite's sum or mean of codes: clamp(Zy + round(M · Σ (x − Zx))), with M = Sx/Sy.
-func (v *reduction) codeCell(first int, t *Trace) (Cell, error) {
+func (v *reduction) codeCell(first int, t *Trace) Cell {
 	spec, n := v.x.Spec(), v.length()
 	sx, zx := spec.Quantization.ScaleOf(0), int64(spec.Quantization.ZeroPointOf(0))
 	var acc int64
@@ -245,15 +252,10 @@ func (v *reduction) codeCell(first int, t *Trace) (Cell, error) {
 		q, e = q<<shift/int64(n), e-shift
 		t.step("mean", m/float64(n), "%v / %d, the multiplier of the sum", m, n)
 	}
-	scaled, ok := requantizeBy(acc, q, e, v.Rounding, t)
-	if !ok || !fitsInt32(acc) {
-		reason := fmt.Sprintf("%d, shifted left for the multiplier %g, overflows int32", acc, m)
-		return Cell{}, &ops.ParamError{Op: v.Name(), Field: "accumulator", Reason: reason}
+	steps, fits := requantizeBy(acc, q, e, ops.RoundDouble, t)
+	if !fits {
+		steps = int64(cmp.Compare(acc, 0)) * math.MaxInt32
+		t.step("saturate", float64(steps), "%d, shifted left for the multiplier, overflows int32", acc)
 	}
-	y := scaled + int64(v.OutputZeroPoint)
-	t.step("zero point", float64(y), "%d %s", scaled, signed(int(v.OutputZeroPoint)))
-	lo, hi := spec.DType.Range()
-	cell := intCell(min(max(y, lo), hi))
-	t.step("clamp", cell.Float, "%d into [%d, %d]", y, lo, hi)
-	return cell, nil
+	return quantizerOf(v.Requantization, spec.DType).code(steps, t)
 }

@@ -18,6 +18,13 @@ type resizing struct {
 }
 
 func resize(op *ops.Resize, inputs []ops.AnyTensor) *Definition {
+	if op.OutputScale != 0 && op.Rounding == ops.RoundFloat {
+		plain := *op
+		plain.Requantization = ops.Requantization{}
+		return throughFloats(op.Requantization, inputs, func(floats []ops.AnyTensor) *Definition {
+			return resize(&plain, floats)
+		})
+	}
 	spec := inputs[0].Spec()
 	v := &resizing{Resize: op, x: inputs[0], strides: spec.Shape.Strides()}
 	output, terms := spec, 1.0

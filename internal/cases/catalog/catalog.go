@@ -129,11 +129,11 @@ func (o *Operator) configure(tensors Tensors, settings []Setting) (recipe, error
 	r := o.recipe()
 	tensors = unify(r, tensors, false)
 	r.adopt(tensors)
-	// The layout goes first, since it decides what some of the others mean.
-	settings = slices.Clone(settings)
-	if i := slices.IndexFunc(settings, func(s Setting) bool { return s.Name == "layout" }); i > 0 {
-		settings[0], settings[i] = settings[i], settings[0]
-	}
+	// These go first, since they decide what some of the others mean.
+	leading := []string{"axes", "layout", "kind"}
+	settings = slices.SortedStableFunc(slices.Values(settings), func(a, b Setting) int {
+		return slices.Index(leading, b.Name) - slices.Index(leading, a.Name)
+	})
 	for _, s := range settings {
 		if err := o.set(r.params(), s); err != nil {
 			return nil, err

@@ -108,7 +108,7 @@ func Lengths(name string, v *[]int, elements int, help string) Param {
 	p.Set = func(text string) error { return set(without("scalar", text)) }
 	p.Get = func() string { return join(*v) }
 	p.Step = func(n int) (string, bool) {
-		rows := divisors(elements)
+		rows := Divisors(elements)
 		at := 0
 		if len(*v) > 0 {
 			at = max(slices.Index(rows, (*v)[0]), 0)
@@ -118,7 +118,7 @@ func Lengths(name string, v *[]int, elements int, help string) Param {
 	p.Draw = func(r *rand.Rand) string {
 		lengths := []int{elements}
 		for range r.IntN(5) {
-			factor := Pick(r, divisors(lengths[0])...)
+			factor := Pick(r, Divisors(lengths[0])...)
 			lengths[0] /= factor
 			lengths = append(lengths, factor)
 		}
@@ -140,8 +140,8 @@ func Lengths(name string, v *[]int, elements int, help string) Param {
 	return p
 }
 
-// divisors lists those of n in ascending order.
-func divisors(n int) (all []int) {
+// Divisors lists those of n in ascending order.
+func Divisors(n int) (all []int) {
 	for d := 1; d <= n/d; d++ {
 		if n%d == 0 {
 			all = append(all, d, n/d)

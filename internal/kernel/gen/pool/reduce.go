@@ -1,8 +1,6 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/operand"
-
 	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 )
 
@@ -29,7 +27,7 @@ func generateReduce(k kind) {
 				k.combine(x86.At(at, 0), acc)
 				w.ADDQ(x86.Imm(w.Bytes), at)
 			})
-			k.foldLanes(acc)
+			w.FoldLanes(acc, func(other x86.Vec) { k.combine(other, acc) })
 			if k == sum {
 				w.VDIVSS(box.Field("floatDivisor"), acc.AsX(), acc.AsX())
 			}
@@ -70,25 +68,5 @@ func (k kind) foldChains(acc, neutral x86.Vec, at, left x86.Reg) {
 	})
 	for _, v := range all[1:] {
 		k.combine(v, acc)
-	}
-}
-
-// foldLanes leaves the fold of a vector's lanes in the first.
-func (k kind) foldLanes(acc x86.Vec) {
-	// Of four parts, these exchange the halves and the neighbours.
-	exchanges := []operand.U8{0b01_00_11_10, 0b10_11_00_01}
-	other := w.Vec()
-	if w.HasMasks() {
-		for _, exchange := range exchanges {
-			w.VSHUFF32X4(exchange, acc, acc, other)
-			k.combine(other, acc)
-		}
-	} else {
-		w.VPERM2F128(operand.U8(1), acc, acc, other)
-		k.combine(other, acc)
-	}
-	for _, exchange := range exchanges {
-		w.VSHUFPS(exchange, acc, acc, other)
-		k.combine(other, acc)
 	}
 }

@@ -1,0 +1,80 @@
+// Package resize runs the resizings. Each axis has a table of the input cells
+// that its outputs read, and of their weights.
+package resize
+
+import (
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/kernel/convert"
+	"github.com/opexplorer/opexplorer/internal/kernel/rows"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+type planner struct {
+	*rows.Program
+	dtype   ops.DType
+	in, out ops.Shape
+	axes    []axis // those that are resized, outermost first
+}
+
+// New prepares a checked resizing.
+func New(op *ops.Resize, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
+	copies := op.Interpolation == ops.InterpolateNearest && op.OutputScale == inputs[0].Quantization.ScaleOf(0) &&
+		op.OutputZeroPoint == inputs[0].Quantization.ZeroPointOf(0)
+	if op.OutputScale != 0 && op.Rounding == ops.RoundFloat && !copies {
+		plain := *op
+		plain.Requantization = ops.Requantization{}
+		return convert.ThroughFloats(inputs, output, config, func(floats []ops.Spec, result ops.Spec) kernel.Program {
+			return New(&plain, floats, result, config)
+		})
+	}
+	p := &planner{Program: &rows.Program{Config: config}, dtype: output.DType, in: inputs[0].Shape, out: output.Shape}
+	rank, count := len(p.in), max(len(op.Size), len(op.Scale))
+	for i := range count {
+		a := axis{op: op, index: rank - count + i}
+		if len(op.Axes) > 0 {
+			a.index = (op.Axes[i] + rank) % rank
+		}
+		a.in, a.out = p.in[a.index], p.out[a.index]
+		a.scale = float64(a.out) / float64(a.in)
+		if len(op.Scale) > 0 {
+			a.scale = float64(op.Scale[i])
+		}
+		p.axes = append(p.axes, a)
+	}
+	slices.SortFunc(p.axes, func(a, b axis) int { return a.index - b.index })
+
+	if op.Interpolation != ops.InterpolateNearest && !p.dtype.IsFloat() {
+		p.Pass = p.bilinear()
+		return p.Program
+	}
+	// Models list every axis, and give most the scale 1.
+	if changed := slices.DeleteFunc(slices.Clone(p.axes), axis.isIdentity); len(changed) > 0 {
+		p.axes = changed
+	}
+	switch {
+	case op.Interpolation == ops.InterpolateNearest:
+		p.Pass = p.nearest()
+	case p.dtype == ops.Float32:
+		p.Pass = blend[float32](p)
+	default:
+		p.Pass = blend[float64](p)
+	}
+	return p.Program
+}
+
+// bytes returns those of the output, and as many again, since writing is slow.
+func (p *planner) bytes() int { return 2 * p.out.Len() * p.dtype.Size() }
+
+// pitch returns the bytes of one step along an axis of a shape.
+func (p *planner) pitch(shape ops.Shape, a axis) int { return shape[a.index+1:].Len() * p.dtype.Size() }
+
+// bands cuts the outermost axis into parts of about some outputs, or smaller if the threads need more.
+func (p *planner) bands(outputs int) rows.Cut {
+	a := p.axes[0]
+	if p.Threads > 1 {
+		outputs = min(outputs, p.out[:a.index+1].Len()/(2*p.Threads))
+	}
+	return rows.CutInto(a.out, outputs)
+}
