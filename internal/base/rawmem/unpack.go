@@ -17,6 +17,12 @@ func Unpack(t ops.AnyTensor, stored []byte, width int, half func(bits uint16) fl
 		return
 	}
 	// Going backwards, a widened element overwrites only those already read.
+	if floats, is := t.(*ops.Tensor[float32]); is {
+		for offset := len(floats.Data) - 1; offset >= 0; offset-- {
+			floats.Data[offset] = float32(half(binary.LittleEndian.Uint16(stored[2*offset:])))
+		}
+		return
+	}
 	for offset := spec.Shape.Len() - 1; offset >= 0; offset-- {
 		var element [8]byte
 		copy(element[:], stored[offset*width:][:width])
@@ -30,18 +36,12 @@ func Unpack(t ops.AnyTensor, stored []byte, width int, half func(bits uint16) fl
 
 // Float16 returns the value of an IEEE half: 1 sign, 5 exponent and 10 fraction bits.
 func Float16(bits uint16) float64 {
-	exponent, fraction := int(bits>>10&31), float64(bits&1023)
-	v := math.Ldexp(1024+fraction, exponent-25)
-	switch {
-	case exponent == 0:
-		v = math.Ldexp(fraction, -24)
-	case exponent == 31 && fraction == 0:
-		v = math.Inf(1)
-	case exponent == 31:
-		v = math.NaN()
+	sign, exponent, fraction := uint64(bits>>15)<<63, uint64(bits>>10&31), uint64(bits&1023)
+	switch exponent {
+	case 0:
+		return math.Float64frombits(sign | math.Float64bits(float64(fraction)*0x1p-24))
+	case 31:
+		return math.Float64frombits(sign | 2047<<52 | fraction<<42)
 	}
-	if bits>>15 == 1 {
-		return -v
-	}
-	return v
+	return math.Float64frombits(sign | (exponent-15+1023)<<52 | fraction<<42)
 }

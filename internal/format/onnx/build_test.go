@@ -83,9 +83,50 @@ func with(name string, list ...int) []byte { return nested(5, texts(1, name), un
 
 func withText(name, text string) []byte { return nested(5, texts(1, name), texts(4, text)) }
 
-func file(parts ...[]byte) []byte {
-	return slices.Concat(unpacked(1, 8), nested(7, parts...), nested(8, unpacked(2, 17)))
+func withFloat(name string, list ...float32) []byte {
+	return nested(5, texts(1, name), nested(7, floatBytes(list...)))
 }
+
+func integers(name string, element int, dims []int, list ...int) []byte {
+	return initializer(name, element, dims, packed(5, list...))
+}
+
+func uint8s(name string, dims []int, list ...int) []byte { return integers(name, 2, dims, list...) }
+func int8s(name string, dims []int, list ...int) []byte  { return integers(name, 3, dims, list...) }
+
+// declared gives the type of a value inside the graph.
+func declared(name string, element int, dims ...int) []byte {
+	return append(protowire.AppendTag(nil, 13, protowire.BytesType), typedInput(name, element, dims...)[1:]...)
+}
+
+func output(name string) []byte {
+	return nested(12, texts(1, name), nested(2, nested(1, unpacked(1, 1))))
+}
+
+// file has the output y.
+func file(parts ...[]byte) []byte { return fileOfSet(17, parts...) }
+
+func fileOfSet(opset int, parts ...[]byte) []byte {
+	return slices.Concat(unpacked(1, 8), nested(7, slices.Concat(parts...), output("y")), nested(8, unpacked(2, opset)))
+}
+
+// define follows a file with a function from p and q to r, in the domain "local".
+func define(name string, nodes [][]byte, more ...[]byte) []byte {
+	var body []byte
+	for _, n := range nodes {
+		body = append(protowire.AppendTag(body, 7, protowire.BytesType), n[1:]...)
+	}
+	return nested(25, texts(1, name), texts(4, "p", "q"), texts(5, "r"), body, texts(10, "local"), slices.Concat(more...))
+}
+
+func referring(name, to string) []byte { return nested(5, texts(1, name), texts(21, to)) }
+
+var (
+	own, microsoft = texts(7, "local"), texts(7, "com.microsoft")
+	x, xw          = from("x"), from("x", "w")
+	image          = input(0, 4, 8, 8)
+	pool2          = with("kernel_shape", 2, 2)
+)
 
 // zeroWeights makes w a constant of that shape.
 func zeroWeights(dims ...int) []byte {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 )
 
@@ -12,13 +13,16 @@ func TestASnapshotOutlivesItsExternalData(t *testing.T) {
 	dir := t.TempDir()
 	for _, later := range [][]byte{nil, floatBytes(9, 5, 5)} {
 		write(t, filepath.Join(dir, "weights"), floatBytes(9, 2, -1))
-		l := lastLayer(t, external("weights"), dir, model.Options{Snapshot: true})
+		g := read(t, external("weights"), dir, model.Options{Snapshot: true})
 		write(t, filepath.Join(dir, "weights"), later)
-		c, err := l.Case(ramp)
-		if err != nil {
-			t.Fatal(err)
-		}
-		wantOutput(t, "snapshot", c, 0, 1)
+		wantOutput(t, g, 0, 1)
+	}
+}
+
+func TestAModelWithoutAFolderHasNoExternalData(t *testing.T) {
+	_, err := run(read(t, external("weights"), model.NoFolder, model.Options{}), limit.Limits{})
+	if !errors.Is(err, model.ErrNoFolder) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -1,7 +1,10 @@
 package onnx
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,16 +12,12 @@ import (
 	"testing"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
-)
-
-var (
-	image = input(0, 4, 8, 8)
-	x, xw = from("x"), from("x", "w")
-	pool2 = with("kernel_shape", 2, 2)
 )
 
 // steps has the last layer's shape and kind, and then a part of its reason or
@@ -112,49 +111,73 @@ var steps = map[string]struct {
 	},
 }
 
-func lastLayer(t *testing.T, content []byte, dir string, options model.Options) model.Layer {
+func read(t *testing.T, content []byte, dir string, options model.Options) *graph.Graph {
 	t.Helper()
-	m, err := Read(content, dir, options)
+	g, err := Read(content, dir, options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return m.Layers[len(m.Layers)-1]
+	return g
 }
 
-// ramp gives an activation the values 1, 2, 3 and so on.
-func ramp(v model.Value) (ops.AnyTensor, error) {
-	t, err := ops.New(v.Spec)
-	for i := 0; err == nil && i < v.Shape.Len(); i++ {
-		t.SetInt(i, int64(i+1))
+func readPlainly(t *testing.T, content []byte) *graph.Graph {
+	t.Helper()
+	return read(t, content, "", model.Options{})
+}
+
+// run computes the first output from inputs that hold 1, 2, 3 and so on.
+func run(g *graph.Graph, limits limit.Limits) (ops.AnyTensor, error) {
+	e := graph.Evaluator{Given: map[value]ops.AnyTensor{}, Limits: limits}
+	for _, v := range g.Inputs {
+		if err := cmp.Or(v.Err, limits.CheckShape(v.Shape)); err != nil {
+			return nil, err
+		}
+		e.Given[v], _ = ops.New(v.Spec)
+		for i := range v.Shape.Len() {
+			e.Given[v].SetInt(i, int64(i+1))
+		}
 	}
-	return t, err
+	e.Run = func(op ops.Operator, inputs ...ops.AnyTensor) (ops.AnyTensor, error) {
+		if err := catalog.Admit(ops.Case{Op: op, Inputs: inputs}, limits); err != nil {
+			return nil, err
+		}
+		return ref.Run(op, inputs...)
+	}
+	return e.Data(g.Outputs[0])
+}
+
+func wantOutput(t *testing.T, g *graph.Graph, want ...float64) {
+	t.Helper()
+	output, err := run(g, limit.Limits{})
+	near := func(a, b float64) bool { return math.Abs(a-b) <= 1e-6*math.Abs(b) }
+	if got := listOf(output, ops.AnyTensor.Float); err != nil || !slices.EqualFunc(got, want, near) {
+		t.Errorf("got %v, %v; want %v", got, err, want)
+	}
+}
+
+func wantError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %q", err, want)
+	}
 }
 
 func TestSteps(t *testing.T) {
 	for name, test := range steps {
-		l := lastLayer(t, test.file, "", model.Options{})
+		layers := model.Of(readPlainly(t, test.file)).Layers
+		l := layers[len(layers)-1]
 		got := fmt.Sprint(l.Step.Window, l.Step.Stride, l.Step.Before, l.Step.Why)
 		if l.Name != "y" || l.Shape.String() != test.shape || l.Step.Kind != test.kind || !strings.Contains(got, test.want) {
 			t.Errorf("%s: %s is %v, kind %d, %s; want %s, kind %d, %s", name, l.Name, l.Shape, l.Step.Kind, got, test.shape,
 				test.kind, test.want)
-		}
-		if l.Case == nil {
-			continue
-		}
-		c, err := l.Case(ramp)
-		if err != nil {
-			t.Fatalf("%s: %v", name, err)
-		}
-		if output, _ := c.Op.Output(ops.Specs(c.Inputs...)...); output.Shape.Len() != l.Shape.Len() {
-			t.Errorf("%s: the case gives %v, but the layer %v", name, output, l.Shape)
 		}
 	}
 }
 
 func TestInputShape(t *testing.T) {
 	options := model.Options{InputShapes: map[string]ops.Shape{"": {2, 3, 5, 7}}}
-	if l := lastLayer(t, steps["dynamic"].file, "", options); l.Shape.String() != "2x3x5x7" {
-		t.Errorf("the shape is %v", l.Shape)
+	if y := read(t, steps["dynamic"].file, "", options).Outputs[0]; y.Shape.String() != "2x3x5x7" {
+		t.Errorf("the shape is %v", y.Shape)
 	}
 }
 
@@ -172,9 +195,12 @@ func external(location string) []byte {
 
 // weighted holds ways to say that the weights are 2 and −1.
 var weighted = map[string][]byte{
-	"raw":      convolution(floats("w", taps, 2, -1)),
-	"typed":    convolution(initializer("w", 1, taps, nested(4, floatBytes(2)), nested(4, floatBytes(-1)))),
-	"half":     convolution(initializer("w", 10, taps, unpacked(5, 0x4000, 0xbc00))),
+	"raw":    convolution(floats("w", taps, 2, -1)),
+	"typed":  convolution(initializer("w", 1, taps, nested(4, floatBytes(2)), nested(4, floatBytes(-1)))),
+	"half":   convolution(initializer("w", 10, taps, unpacked(5, 0x4000, 0xbc00))),
+	"bfloat": convolution(initializer("w", 16, taps, nested(9, []byte{0, 0x40, 0x80, 0xbf}))),
+	"four bits": convolution(initializer("q", 22, taps, nested(9, []byte{0xe4})), floats("s", nil, 0.5),
+		op("DequantizeLinear", "w", from("q", "s"))),
 	"external": external("weights"),
 	"constant": convolution(op("Constant", "w", nil, nested(5, texts(1, "value"),
 		nested(5, tensorProto("", 1, taps, nested(9, floatBytes(2, -1))))))),
@@ -199,27 +225,15 @@ func write(t *testing.T, path string, content []byte) {
 	}
 }
 
-func wantOutput(t *testing.T, name string, c ops.Case, want ...float64) {
-	t.Helper()
-	output, err := ref.Run(c.Op, c.Inputs...)
-	if got := listOf(output, ops.AnyTensor.Float); err != nil || !slices.Equal(got, want) {
-		t.Errorf("%s: got %v, %v; want %v", name, got, err, want)
-	}
-}
-
 func TestWeights(t *testing.T) {
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "weights"), floatBytes(9, 2, -1))
 	for name, content := range weighted {
-		c, err := lastLayer(t, content, dir, model.Options{}).Case(ramp)
-		if err != nil {
-			t.Fatalf("%s: %v", name, err)
-		}
-		wantOutput(t, name, c, 0, 1)
+		t.Run(name, func(t *testing.T) { wantOutput(t, read(t, content, dir, model.Options{}), 0, 1) })
 	}
 }
 
-func TestBadWeightsFailOnlyTheCase(t *testing.T) {
+func TestBadWeightsFailOnlyTheRun(t *testing.T) {
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "outside"), floatBytes(9, 2, -1))
 	write(t, filepath.Join(dir, "model", "short"), floatBytes(9, 2))
@@ -228,29 +242,32 @@ func TestBadWeightsFailOnlyTheCase(t *testing.T) {
 		"8 bytes at offset 4":       external("short"),
 		"holds 1 values":            convolution(floats("w", taps, 2)),
 		"--max-elements":            convolution(zeroWeights(1<<31, 1, 1, 2)),
+		`Mystery of "w"`:            convolution(op("Mystery", "w", nil), declared("w", 1, taps...)),
 	} {
-		_, err := lastLayer(t, content, filepath.Join(dir, "model"), model.Options{}).Case(ramp)
-		if err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
+		g := read(t, content, filepath.Join(dir, "model"), model.Options{})
+		if len(g.Layers) != 1 || g.Layers[0].Err != nil {
+			t.Errorf("%s: the layers are %v", want, g.Layers)
 		}
-	}
-	l := lastLayer(t, convolution(floats("f", taps, 2, -1), op("Quant", "w", from("f"), texts(7, "qonnx"))), "",
-		model.Options{})
-	if l.Step.Kind != field.Window || l.Case != nil || !strings.Contains(l.NoCase, "Quant") {
-		t.Errorf("weights without values give %+v", l)
+		_, err := run(g, limit.Limits{})
+		wantError(t, err, want)
 	}
 }
 
+func cutAt(content, mark []byte) []byte { return content[:bytes.Index(content, mark)] }
+
 func TestBadFiles(t *testing.T) {
 	for want, content := range map[string][]byte{
-		"cycle":             file(image, op("Add", "a", from("x", "b")), op("Relu", "b", from("a"))),
-		"defined twice":     file(image, op("Relu", "y", x), op("Abs", "y", x)),
-		`reads "w"`:         file(image, op("Add", "y", xw)),
-		"not an ONNX model": []byte("a shopping list"),
+		"cycle":                      file(image, op("Add", "a", from("x", "b")), op("Relu", "b", from("a"))),
+		"defined twice":              file(image, op("Relu", "y", x), op("Abs", "y", x)),
+		`reads "w"`:                  file(image, op("Add", "y", xw)),
+		"not an ONNX model":          []byte("a shopping list"),
+		"4097 outputs":               file(image, op("Split", "y", x, texts(2, make([]string, mostEnds)...))),
+		`ends inside the tensor "w"`: cutAt(weighted["raw"], floatBytes(-1)),
+		`ends inside the node "y"`:   cutAt(weighted["raw"], []byte("Conv")),
+		`ends after the tensor "w"`:  cutAt(weighted["raw"], texts(2, "y")),
 	} {
-		if _, err := Read(content, "", model.Options{}); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
+		_, err := Read(content, "", model.Options{})
+		wantError(t, err, want)
 	}
 	whole := weighted["raw"]
 	for n := range whole {
@@ -266,17 +283,19 @@ func TestFolder(t *testing.T) {
 		write(t, filepath.Join(dir, "test_data_set_0", name+".pb"),
 			tensorProto("", 1, []int{2}, nested(9, floatBytes(list...))))
 	}
-	read := func(operator string) Test {
-		write(t, filepath.Join(dir, testModel), file(input(2), typedInput("w", 1, 2), op(operator, "y", xw),
-			nested(12, texts(1, "y"))))
+	readWith := func(operator string) Test {
+		write(t, filepath.Join(dir, testModel), file(input(2), typedInput("w", 1, 2), op(operator, "y", xw)))
 		return ReadTests(dir, limit.Limits{})[0]
 	}
-	test := read("Sub")
+	test := readWith("Sub")
 	if !IsTestFolder(dir) || test.Err != nil || test.Skip != "" {
 		t.Fatalf("got %+v", test)
 	}
-	wantOutput(t, "Sub", test.Case, listOf(test.Case.Expect, ops.AnyTensor.Float)...)
-	if test := read("Mod"); !strings.Contains(test.Skip, "Mod") {
+	got, err := graph.Evaluator{Given: test.Given}.Data(test.Outputs[0].Value)
+	if !slices.Equal(listOf(got, ops.AnyTensor.Float), listOf(test.Outputs[0].Expect, ops.AnyTensor.Float)) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if test := readWith("BitShift"); !strings.Contains(test.Skip, "BitShift") {
 		t.Errorf("got %+v, want a skip", test)
 	}
 }
@@ -288,24 +307,32 @@ func FuzzRead(f *testing.F) {
 	for _, content := range weighted {
 		f.Add(content)
 	}
+	for _, test := range computed {
+		f.Add(test.file)
+	}
+	for _, content := range refused {
+		f.Add(content)
+	}
 	dir := f.TempDir()
-	f.Fuzz(func(t *testing.T, content []byte) {
-		m, err := Read(content, dir, model.Options{Limits: limit.Limits{Elements: 1 << 12}})
-		if err != nil {
-			return
+	f.Fuzz(func(t *testing.T, content []byte) { exercise(t, content, dir) })
+}
+
+// exercise reads, lists and runs any file.
+func exercise(t *testing.T, content []byte, dir string) {
+	limits := limit.Limits{Elements: 1 << 12, Work: 1 << 14}
+	g, err := Read(content, dir, model.Options{Limits: limits})
+	if err != nil {
+		return
+	}
+	for _, l := range model.Of(g).Layers {
+		if l.Step.Kind == field.Unknown && l.Step.Why == "" {
+			t.Fatalf("a reason is missing from %+v", l)
 		}
-		for _, l := range m.Layers {
-			if (l.Case == nil) == (l.NoCase == "") || l.Step.Kind == field.Unknown && l.Step.Why == "" {
-				t.Fatalf("a reason is missing from %+v", l)
-			}
-			if l.Case == nil {
-				continue
-			}
-			if c, err := l.Case(ramp); err == nil {
-				if output, _ := c.Op.Output(ops.Specs(c.Inputs...)...); output.Shape.Len() != l.Shape.Len() {
-					t.Fatalf("the case gives %v, but the layer is %+v", output, l)
-				}
-			}
-		}
-	})
+	}
+	if len(g.Outputs) == 0 {
+		return
+	}
+	if y, err := run(g, limits); err == nil && (y.Check() != nil || y.Spec().DType != g.Outputs[0].DType) {
+		t.Fatalf("the output is %v, but the graph has %v", y.Spec(), g.Outputs[0].Spec)
+	}
 }

@@ -74,7 +74,6 @@ func resize(c *call) value {
 		sizes, scales = keepAspect(x.Shape, axes, sizes, common)
 	}
 	c.stretchAxes(op, axes, sizes, scales)
-	alignFractions(op, x.Shape)
 	return resampled(op, x)
 }
 
@@ -108,34 +107,9 @@ func (c *call) stretchAxes(op *ops.Resize, axes, sizes []int, scales []float64) 
 		}
 		if len(scales) > 0 {
 			op.Scale = append(op.Scale, float32(scales[i]))
+		} else if op.Interpolation == ops.InterpolateNearest { // Ties fall as the division by this scale has them.
+			op.Scale = append(op.Scale, float32(sizes[i])/float32(c.in[0].Shape[axis]))
 		}
-	}
-}
-
-// alignFractions follows ONNX's tests, which align the corners of n cells with those of n·s, even if that is
-// no whole number. Output o then samples o·(n − 1)/(n·s − 1), which is the asymmetric rule at another scale.
-func alignFractions(op *ops.Resize, shape ops.Shape) {
-	if op.Coordinates != ops.AlignCorners || len(op.Size) > 0 {
-		return
-	}
-	var sizes []int
-	var scales []float32
-	fractional := false
-	for i, axis := range op.Axes {
-		n := float32(shape[axis])
-		length := float32(n * op.Scale[i])
-		if !(length >= 1 && length < math.MaxInt32) {
-			return
-		}
-		scale := float32(1) // If either side has one cell, any scale reads the first.
-		if n > 1 && length > 1 {
-			scale = (length - 1) / (n - 1)
-		}
-		sizes, scales = append(sizes, int(length)), append(scales, scale)
-		fractional = fractional || length != float32(int(length))
-	}
-	if fractional {
-		op.Coordinates, op.Size, op.Scale = ops.Asymmetric, sizes, scales
 	}
 }
 
