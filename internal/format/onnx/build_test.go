@@ -119,6 +119,11 @@ func define(name string, nodes [][]byte, more ...[]byte) []byte {
 	return nested(25, texts(1, name), texts(4, "p", "q"), texts(5, "r"), body, texts(10, "local"), slices.Concat(more...))
 }
 
+// branch is a subgraph with the output r.
+func branch(name string, parts ...[]byte) []byte {
+	return nested(5, texts(1, name), nested(6, slices.Concat(parts...), output("r")))
+}
+
 func referring(name, to string) []byte { return nested(5, texts(1, name), texts(21, to)) }
 
 var (

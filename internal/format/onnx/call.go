@@ -21,8 +21,8 @@ type rule func(*call) value
 type call struct {
 	*reader
 	*node
-	opset int
-	in    []value // nil where left out
+	frame
+	in []value // nil where left out
 
 	asked   []string // the attributes that the rule has looked for
 	err     error    // the first reason why there is no translation
@@ -37,8 +37,8 @@ type call struct {
 // refusal says why a node has no translation, and names it.
 type refusal struct{ error }
 
-func (r *reader) translate(n *node, opset int, values scope) *call {
-	c := &call{reader: r, node: n, opset: opset}
+func (r *reader) translate(n *node, around frame, values scope) *call {
+	c := &call{reader: r, node: n, frame: around}
 	for _, name := range n.inputs {
 		c.in = append(c.in, values[name])
 	}
@@ -61,7 +61,10 @@ func (r *reader) translate(n *node, opset int, values scope) *call {
 func (c *call) run() []value {
 	rule := ruleOf(c.domain, c.op)
 	if f := c.functions[c.function()]; f != nil && (rule == nil || !isStandard(c.domain)) {
-		return c.inline(f)
+		return c.callFunction(f)
+	}
+	if c.op == "If" && isStandard(c.domain) {
+		return c.takeBranch()
 	}
 	if rule == nil {
 		c.err = refusal{fmt.Errorf("the operator %s of %q is not known", words.Plain(c.op), c.outputs[0])}

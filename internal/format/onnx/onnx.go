@@ -35,7 +35,7 @@ type reader struct {
 	// firstOpaque is the reason of the first node that has no translation.
 	firstOpaque error
 	folding
-	inlining
+	inlined int // counts towards mostInlined
 }
 
 // Read translates a model. Its constants read content, which must stay valid
@@ -77,7 +77,7 @@ func (r *reader) read() error {
 		r.used[output.name] = true
 	}
 	for _, n := range nodes {
-		r.add(r.translate(n, r.opset, r.values))
+		r.add(r.translate(n, frame{opset: r.opset}, r.values))
 	}
 	for _, output := range r.outputs {
 		v := r.values[output.name]
@@ -163,7 +163,7 @@ func (r *reader) add(c *call) {
 	for i, name := range c.outputs {
 		switch v := c.results[i]; {
 		case name == "" || i > 0 && !r.used[name] && c.results[0].Err == nil && (v.Err != nil || v.IsConstant()):
-		case v.Err != nil && !c.subgraph && !slices.ContainsFunc(c.in, r.varies):
+		case v.Err != nil && !slices.ContainsFunc(c.in, r.varies):
 			r.values[name] = r.opaqueConstant(c.standIn(name, v.Err), v.Err)
 		case v.Err != nil:
 			why = cmp.Or(why, v.Err)

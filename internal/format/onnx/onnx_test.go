@@ -3,7 +3,6 @@ package onnx
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -20,94 +19,86 @@ import (
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
-// steps has the last layer's shape and kind, and then a part of its reason or
-// its window, stride and leading padding.
-var steps = map[string]struct {
+// shaped has files with the shape of their output.
+var shaped = map[string]struct {
 	file  []byte
 	shape string
-	kind  field.Kind
-	want  string
 }{
 	"same lower": {
 		file(image, zeroWeights(6, 2, 3, 3),
 			op("Conv", "y", xw, with("group", 2), with("strides", 2, 2), withText("auto_pad", "SAME_LOWER"))),
-		"1x6x4x4", field.Window, "3x3 2x2 1x1",
+		"1x6x4x4",
 	},
 	"signal": {
 		file(input(1, 4, 9), zeroWeights(2, 4, 3), op("Conv", "y", xw, with("pads", 2, 0))),
-		"1x2x9", field.Window, "1x3 1x1 0x2",
+		"1x2x9",
 	},
 	"transposed": {
 		file(image, zeroWeights(4, 1, 3, 3),
 			op("ConvTranspose", "y", xw, with("strides", 2, 2), with("output_shape", 16, 18))),
-		"1x1x16x18", field.Transposed, "3x3 2x2 1x0",
+		"1x1x16x18",
 	},
 	"ceil": {
 		file(image, op("MaxPool", "y", x, with("kernel_shape", 3, 3), with("strides", 2, 2), with("ceil_mode", 1))),
-		"1x4x4x4", field.Window, "3x3 2x2 0x0",
+		"1x4x4x4",
 	},
-	"global": {file(image, op("GlobalAveragePool", "y", x)), "1x4x1x1", field.Window, "8x8 1x1 0x0"},
-	"mean":   {file(image, op("ReduceMean", "y", x, with("axes", -1, 2))), "1x4x1x1", field.Window, "8x8 1x1 0x0"},
+	"global": {file(image, op("GlobalAveragePool", "y", x)), "1x4x1x1"},
+	"mean":   {file(image, op("ReduceMean", "y", x, with("axes", -1, 2))), "1x4x1x1"},
 	"pad": {
 		file(image, int64s("w", 0, 0, 1, 2, 0, 0, 3, 4), op("Pad", "y", xw)),
-		"1x4x12x14", field.Window, "1x1 1x1 1x2",
+		"1x4x12x14",
 	},
 	"slice": {
 		file(image, int64s("a", 1), int64s("b", 99), int64s("c", 2), op("Slice", "y", from("x", "a", "b", "c", "c"))),
-		"1x4x4x8", field.Window, "1x1 2x1 -1x0",
+		"1x4x4x8",
 	},
 	"linear": {
 		file(image, floats("w", []int{4}, 1, 1, 2, 2), op("Resize", "y", from("x", "", "w"), withText("mode", "linear"))),
-		"1x4x16x16", field.Resize, "2x2",
+		"1x4x16x16",
 	},
 	"cubic": {
 		file(image, int64s("w", 1, 4, 9, 9), op("Resize", "y", from("x", "", "", "w"), withText("mode", "cubic"))),
-		"1x4x9x9", field.Unknown, "cubic",
+		"1x4x9x9",
 	},
 	"depth to space": {
 		file(image, op("DepthToSpace", "y", x, with("blocksize", 2))),
-		"1x1x16x16", field.Resize, "1x1",
+		"1x1x16x16",
 	},
 	"space to depth": {
 		file(image, op("SpaceToDepth", "y", x, with("blocksize", 2))),
-		"1x16x4x4", field.Window, "2x2 2x2",
+		"1x16x4x4",
 	},
-	"concat": {file(image, op("Concat", "y", from("x", "x"), with("axis", 1))), "1x8x8x8", field.Pointwise, ""},
+	"concat": {file(image, op("Concat", "y", from("x", "x"), with("axis", 1))), "1x8x8x8"},
 	"concat of rows": {
 		file(image, op("Concat", "y", from("x", "x"), with("axis", 2))),
-		"1x4x16x8", field.Unknown, "along rows",
+		"1x4x16x8",
 	},
-	"split":           {file(image, op("Split", "y", x, texts(2, "z"), with("axis", 1))), "1x2x8x8", field.Pointwise, ""},
-	"softmax of rows": {file(image, op("Softmax", "y", x)), "1x4x8x8", field.Unknown, "normalizes"},
+	"split":           {file(image, op("Split", "y", x, texts(2, "z"), with("axis", 1))), "1x2x8x8"},
+	"softmax of rows": {file(image, op("Softmax", "y", x)), "1x4x8x8"},
 	"channels last": {
 		file(input(1, 8, 6, 3), op("Relu", "r", x), op("Transpose", "t", from("r"), with("perm", 0, 3, 1, 2)),
 			op("MaxPool", "y", from("t"), pool2)),
-		"1x3x7x5", field.Window, "2x2",
+		"1x3x7x5",
 	},
 	"turned": {
 		file(image, op("Transpose", "y", x, with("perm", 0, 1, 3, 2))),
-		"1x4x8x8", field.Unknown, "exchanges",
+		"1x4x8x8",
 	},
 	"dense": {
 		file(image, zeroWeights(5, 256), op("Flatten", "f", x), op("Gemm", "y", from("f", "w"), with("transB", 1))),
-		"1x5", field.Flat, "no rows",
+		"1x5",
 	},
-	"foreign": {
-		file(image, op("Relu", "r", x, texts(7, "custom")), op("Relu", "y", from("r"))),
-		"scalar", field.Unknown, `Relu of "r" is not known`,
-	},
-	"dynamic": {file(input(0, 3, 0, 0), op("Relu", "y", x)), "scalar", field.Unknown, model.DynamicInput("x")},
 	"unsorted shuffle": {
 		file(image, op("MaxPool", "y", from("c"), pool2), op("Shape", "s", x), op("Reshape", "c", from("b", "s")),
 			int64s("w", 0, 2, -1, 8, 8), op("Reshape", "a", xw),
 			op("Transpose", "b", from("a"), with("perm", 0, 2, 1, 3, 4))),
-		"1x4x7x7", field.Window, "2x2",
+		"1x4x7x7",
 	},
 	"shape arithmetic": {
 		file(image, op("Shape", "s", x), int64s("i", 1), op("Gather", "g", from("s", "i")),
 			op("Mul", "m", from("g", "g")), int64s("rest", -1), op("Concat", "w", from("m", "rest"), with("axis", 0)),
 			op("Reshape", "y", xw)),
-		"16x16", field.Flat, "no rows",
+		"16x16",
 	},
 }
 
@@ -162,21 +153,20 @@ func wantError(t *testing.T, err error, want string) {
 	}
 }
 
-func TestSteps(t *testing.T) {
-	for name, test := range steps {
-		layers := model.Of(readPlainly(t, test.file)).Layers
-		l := layers[len(layers)-1]
-		got := fmt.Sprint(l.Step.Window, l.Step.Stride, l.Step.Before, l.Step.Why)
-		if l.Name != "y" || l.Shape.String() != test.shape || l.Step.Kind != test.kind || !strings.Contains(got, test.want) {
-			t.Errorf("%s: %s is %v, kind %d, %s; want %s, kind %d, %s", name, l.Name, l.Shape, l.Step.Kind, got, test.shape,
-				test.kind, test.want)
+func TestShapes(t *testing.T) {
+	for name, test := range shaped {
+		y, err := run(readPlainly(t, test.file), limit.Limits{})
+		if err != nil || y.Spec().Shape.String() != test.shape {
+			t.Errorf("%s: got %v, %v; want %s", name, ops.Specs(y), err, test.shape)
 		}
 	}
 }
 
 func TestInputShape(t *testing.T) {
+	content := file(input(0, 3, 0, 0), op("Relu", "y", x))
+	wantError(t, readPlainly(t, content).Layers[0].Err, model.DynamicInput("x"))
 	options := model.Options{InputShapes: map[string]ops.Shape{"": {2, 3, 5, 7}}}
-	if y := read(t, steps["dynamic"].file, "", options).Outputs[0]; y.Shape.String() != "2x3x5x7" {
+	if y := read(t, content, "", options).Outputs[0]; y.Shape.String() != "2x3x5x7" {
 		t.Errorf("the shape is %v", y.Shape)
 	}
 }
@@ -301,7 +291,7 @@ func TestFolder(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, test := range steps {
+	for _, test := range shaped {
 		f.Add(test.file)
 	}
 	for _, content := range weighted {
@@ -324,9 +314,9 @@ func exercise(t *testing.T, content []byte, dir string) {
 	if err != nil {
 		return
 	}
-	for _, l := range model.Of(g).Layers {
-		if l.Step.Kind == field.Unknown && l.Step.Why == "" {
-			t.Fatalf("a reason is missing from %+v", l)
+	for v, f := range field.OfGraph(g) {
+		if v.Err != nil && f.Why == "" {
+			t.Fatalf("a reason is missing from the field of %s", v.Label())
 		}
 	}
 	if len(g.Outputs) == 0 {

@@ -73,7 +73,8 @@ var standardRules = map[string]rule{
 
 	"Reshape": reshape, "Flatten": flatten, "Squeeze": squeeze, "Unsqueeze": unsqueeze, "Transpose": transpose,
 	"Expand": expand, "Tile": tile, "DepthToSpace": depthToSpace, "SpaceToDepth": spaceToDepth,
-	"Concat": concat, "Split": split, "Slice": slice, "Gather": gather, "Pad": pad, "CenterCropPad": centerCropPad,
+	"Concat": concat, "Split": split, "Slice": slice, "Pad": pad, "CenterCropPad": centerCropPad,
+	"Gather": gather, "GatherND": gatherND, "GatherElements": gatherElements, "ScatterND": scatterND,
 	"Resize": resize, "Upsample": upsample,
 
 	"QuantizeLinear": quantize, "DequantizeLinear": dequantize, "DynamicQuantizeLinear": dynamicQuantize,

@@ -105,25 +105,6 @@ func slice(c *call) value {
 	return cut(op, x)
 }
 
-func gather(c *call) value {
-	x, indices := c.in[0], c.input(1)
-	axis := c.axis(x, 0)
-	if c.err != nil {
-		return x
-	}
-	if shape := slices.Concat(x.Shape[:axis], indices.Shape, x.Shape[axis+1:]); slices.Contains(shape, 0) && isShape(shape) {
-		return empty(ops.Spec{DType: x.DType, Shape: shape})
-	}
-	if indices.IsConstant() && indices.Node == nil && indices.Shape.Len() <= keptElements {
-		for _, index := range c.intsOf(indices) {
-			if n := x.Shape[axis]; index < -n || index >= n {
-				return c.fail("has the index %d, outside its axis of %d", index, n)
-			}
-		}
-	}
-	return apply(&ops.Gather{Axis: axis}, x, indices)
-}
-
 var padModes = map[string]ops.PadMode{
 	"constant": ops.PadConstant, "reflect": ops.PadReflect, "edge": ops.PadEdge, "wrap": ops.PadWrap,
 }

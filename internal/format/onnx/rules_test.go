@@ -127,6 +127,25 @@ var computed = map[string]struct {
 			}, nested(11, texts(1, "a"), nested(7, floatBytes(2))))),
 		[]float64{-29, -58},
 	},
+	"a branch known beforehand": {
+		file(input(2), op("If", "y", from("c"), branch("then_branch", op("Mystery", "r", x)),
+			branch("else_branch", perChannel, op("Add", "r", names("later w")))),
+			op("Neg", "later", x), op("Size", "n", x), op("Less", "c", names("n n"))),
+		[]float64{9, 18},
+	},
+	"tuples of indices": {
+		file(input(2, 3), initializer("w", 7, []int{2, 2}, packed(7, 1, -1, 0, 1)), op("GatherND", "y", xw)),
+		[]float64{6, 2},
+	},
+	"an index for each cell": {
+		file(input(2, 3), initializer("w", 7, []int{2, 1}, packed(7, -1, 0)), op("GatherElements", "y", xw, with("axis", 1))),
+		[]float64{3, 4},
+	},
+	"assignment": {
+		file(input(2, 3), perChannel, initializer("i", 7, []int{2, 2}, packed(7, 1, -1, 0, 1)),
+			op("ScatterND", "y", names("x i w"))),
+		[]float64{1, 20, 3, 4, 5, 10},
+	},
 	"ties go to even": {
 		file(input(5), scales, op("QuantizeLinear", "y", names("x two u1"))), []float64{1, 2, 3, 3, 3},
 	},
@@ -204,29 +223,31 @@ func TestComputed(t *testing.T) {
 
 // refused has files whose output y cannot be computed, by a part of the reason.
 var refused = map[string][]byte{
-	"lacks its pads":         file(image, op("Pad", "y", x)),
-	"has no pads":            file(image, op("Pad", "y", x, with("pads"))),
-	"lacks its kernel_shape": file(image, op("MaxPool", "y", x)),
-	"lacks its blocksize":    file(image, op("DepthToSpace", "y", x)),
-	"lacks its axis":         file(image, op("Concat", "y", from("x", "x"))),
-	`"stride", which is not`: file(image, op("MaxPool", "y", x, pool2, with("stride", 2, 2))),
-	"it must hold integers":  file(image, op("MaxPool", "y", x, pool2, withFloat("strides", 2))),
-	"no type of ONNX's":      file(image, op("Cast", "y", x, withText("to", "REAL"))),
-	"in training mode":       file(image, op("BatchNormalization", "y", slices.Repeat(x, 5), with("training_mode", 1))),
-	"none may be 0":          file(image, int64s("w", 0), op("Slice", "y", names("x w w w w"))),
-	"cannot split 4":         file(image, int64s("w", 1, 1), op("Split", "y", xw, texts(2, "z"), with("axis", 1))),
-	"outside its axis":       file(image, int64s("w", 1), op("Gather", "y", xw)),
-	"known only when":        file(typedInput("x", 7, 1), op("Reshape", "y", from("x", "x"))),
-	`Conv "y" is refused`:    file(image, zeroWeights(1, 3, 1, 1), op("Conv", "y", xw)),
-	`Mystery of "m"`:         file(image, op("Mystery", "m", x), op("Relu", "r", from("m")), op("Add", "y", names("x r"))),
-	`"y", which is not`:      file(image, op("MaxPool", "p", x, pool2, texts(2, "y"))),
-	"read only as codes":     file(typedInput("x", 4, 2), op("Add", "y", from("x", "x"))),
-	"type uint64":            file(typedInput("x", 13, 2), op("Abs", "y", x)),
-	"defines the output":     file(image),
-	"unusable shape":         file(image, int64s("w", 1<<40, 1<<40), op("ConstantOfShape", "y", from("w"))),
+	"lacks its pads":           file(image, op("Pad", "y", x)),
+	"has no pads":              file(image, op("Pad", "y", x, with("pads"))),
+	"lacks its kernel_shape":   file(image, op("MaxPool", "y", x)),
+	"lacks its blocksize":      file(image, op("DepthToSpace", "y", x)),
+	"lacks its axis":           file(image, op("Concat", "y", from("x", "x"))),
+	`"stride", which is not`:   file(image, op("MaxPool", "y", x, pool2, with("stride", 2, 2))),
+	"it must hold integers":    file(image, op("MaxPool", "y", x, pool2, withFloat("strides", 2))),
+	"no type of ONNX's":        file(image, op("Cast", "y", x, withText("to", "REAL"))),
+	"in training mode":         file(image, op("BatchNormalization", "y", slices.Repeat(x, 5), with("training_mode", 1))),
+	"none may be 0":            file(image, int64s("w", 0), op("Slice", "y", names("x w w w w"))),
+	"cannot split 4":           file(image, int64s("w", 1, 1), op("Split", "y", xw, texts(2, "z"), with("axis", 1))),
+	"outside its axis":         file(image, int64s("w", 1), op("Gather", "y", xw)),
+	"known only when":          file(typedInput("x", 7, 1), op("Reshape", "y", from("x", "x"))),
+	`Conv "y" is refused`:      file(image, zeroWeights(1, 3, 1, 1), op("Conv", "y", xw)),
+	`Mystery of "m"`:           file(image, op("Mystery", "m", x), op("Relu", "r", from("m")), op("Add", "y", names("x r"))),
+	`"y", which is not`:        file(image, op("MaxPool", "p", x, pool2, texts(2, "y"))),
+	"read only as codes":       file(typedInput("x", 4, 2), op("Add", "y", from("x", "x"))),
+	"type uint64":              file(typedInput("x", 13, 2), op("Abs", "y", x)),
+	`Relu of "y" is not known`: file(image, op("Relu", "y", x, own)),
+	"defines the output":       file(image),
+	"unusable shape":           file(image, int64s("w", 1<<40, 1<<40), op("ConstantOfShape", "y", from("w"))),
 	"steps to work out": file(image, zeroWeights(1<<30), op("Cast", "c", from("w"), with("to", 7)),
 		op("ReduceSum", "s", from("c")), op("Reshape", "y", names("x s"))),
-	"calls itself": slices.Concat(file(image, op("F", "y", x, own)), define("F", [][]byte{op("F", "r", from("p"), own)})),
+	`If "y" depends on`: file(typedInput("x", 9), op("If", "y", x, branch("else_branch", op("Not", "r", x)))),
+	"calls itself":      slices.Concat(file(image, op("F", "y", x, own)), define("F", [][]byte{op("F", "r", from("p"), own)})),
 }
 
 func TestWhatIsNotTranslatedSaysWhy(t *testing.T) {
@@ -236,6 +257,16 @@ func TestWhatIsNotTranslatedSaysWhy(t *testing.T) {
 		if y.Node != nil {
 			wantError(t, y.Node.Layer.Err, want)
 		}
+	}
+}
+
+func TestAnIndexOutsideItsAxisNamesNoOtherCell(t *testing.T) {
+	indices := initializer("w", 7, []int{1, 2}, packed(7, 0, 3))
+	for _, node := range [][]byte{
+		op("GatherND", "y", xw), op("GatherElements", "y", xw, with("axis", 1)), op("ScatterND", "y", names("x w u")),
+	} {
+		_, err := run(readPlainly(t, file(input(2, 3), indices, floats("u", []int{1}, 9), node)), limit.Limits{})
+		wantError(t, err, `"y"`)
 	}
 }
 

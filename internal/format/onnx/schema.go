@@ -45,7 +45,7 @@ type document struct {
 
 type functionID struct{ domain, name, overload string }
 
-// function is an operator that the model defines by other nodes.
+// function is an operator that the model defines by other nodes, or a subgraph.
 type function struct {
 	opset           int
 	inputs, outputs []string
@@ -55,9 +55,9 @@ type function struct {
 
 type node struct {
 	op, domain, overload string
-	inputs, outputs      []string // an empty name is an optional one left out
-	attributes           map[string]attribute
-	subgraph             bool
+	// An empty name is an optional one left out. The inputs end with the values that its subgraphs read.
+	inputs, outputs []string
+	attributes      map[string]attribute
 }
 
 func (n *node) function() functionID { return functionID{n.domain, n.op, n.overload} }
@@ -70,7 +70,7 @@ type attribute struct {
 	tensor *stored
 	// reference, in a function's body, names the attribute of the call that this one stands for.
 	reference string
-	subgraph  bool
+	graphs    []*function
 }
 
 // The kinds of attribute.
@@ -189,8 +189,47 @@ func (p *parser) graph(d *document, message []byte) {
 	}
 }
 
+// subgraph returns a branch or a loop's body as a function of the outer values that it reads.
+func (p *parser) subgraph(message []byte) *function {
+	d, f, known := &document{declared: map[string]info{}}, &function{}, map[string]bool{"": true}
+	p.depth++
+	if p.depth > mostNested {
+		p.fail("its subgraphs are nested more than %d deep", mostNested)
+	}
+	p.graph(d, message)
+	p.depth--
+	for _, t := range d.initializers {
+		attributes := map[string]attribute{"value": {tensor: &t}}
+		f.nodes = append(f.nodes, &node{op: "Constant", outputs: []string{t.name}, attributes: attributes})
+	}
+	f.nodes = append(f.nodes, d.nodes...)
+	for _, input := range d.inputs {
+		known[input.name] = true
+	}
+	for _, name := range d.sparse {
+		known[name] = true
+	}
+	var read []string
+	for _, n := range f.nodes {
+		read = append(read, n.inputs...)
+		for _, name := range n.outputs {
+			known[name] = true
+		}
+	}
+	for _, output := range d.outputs {
+		f.outputs = append(f.outputs, output.name)
+	}
+	for _, name := range append(read, f.outputs...) {
+		if !known[name] {
+			f.inputs, known[name] = append(f.inputs, name), true
+		}
+	}
+	return f
+}
+
 func (p *parser) node(message []byte) *node {
 	n := &node{attributes: map[string]attribute{}}
+	var outer []string
 	for e := range p.entries(message) {
 		switch e.number {
 		case nodeInput:
@@ -205,9 +244,13 @@ func (p *parser) node(message []byte) *node {
 			n.overload = string(e.bytes)
 		case nodeAttribute:
 			name, a := p.attribute(e.bytes)
-			n.attributes[name], n.subgraph = a, n.subgraph || a.subgraph
+			n.attributes[name] = a
+			for _, body := range a.graphs {
+				outer = append(outer, body.inputs...)
+			}
 		}
 	}
+	n.inputs = append(n.inputs, outer...)
 	if n.op == "" || len(n.outputs) == 0 {
 		p.fail("a node has no operator or no output")
 	} else if max(len(n.inputs), 1) > mostEnds/len(n.outputs) {
@@ -234,7 +277,7 @@ func (p *parser) attribute(message []byte) (name string, a attribute) {
 		case attributeTensor:
 			a.tensor = new(p.stored(e.bytes))
 		case attributeGraph, attributeGraphs:
-			a.subgraph = true
+			a.graphs = append(a.graphs, p.subgraph(e.bytes))
 		case attributeReference:
 			a.reference = string(e.bytes)
 		}

@@ -99,7 +99,7 @@ func (c *call) floatsOf(v value) []float64 { return listOf(c.settings(v), ops.An
 
 // number returns a constant that is one number, or else fails the call.
 func (c *call) number(v value) float64 {
-	if v.Shape.Len() != 1 {
+	if v.Err == nil && v.Shape.Len() != 1 {
 		c.fail("reads %s of shape %v, where it needs one number", v.Label(), v.Shape)
 	}
 	return at(c.floatsOf(v), 0)

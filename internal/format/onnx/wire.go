@@ -17,7 +17,10 @@ type entry struct {
 }
 
 // parser keeps the first fault in the messages that it walks, and yields nothing after it.
-type parser struct{ err error }
+type parser struct {
+	err   error
+	depth int // of subgraphs
+}
 
 func (p *parser) fail(format string, args ...any) {
 	if p.err == nil {
