@@ -38,7 +38,7 @@ type Output struct {
 // float. Tests rely on it: some hold outputs of only four digits.
 func (o Output) Tolerance(want float64) float64 {
 	switch {
-	case math.IsInf(want, 0) || math.IsNaN(want):
+	case !o.Want.DType.IsFloat() || math.IsInf(want, 0) || math.IsNaN(want):
 		return 0
 	case o.Stored == halfNames[bfloatElement]:
 		return 1e-7 + 0x1p-6*math.Abs(want)
