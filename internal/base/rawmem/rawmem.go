@@ -49,9 +49,12 @@ func SizeOf[T any]() int {
 
 // Aligned returns n zeros that start on a cache line.
 func Aligned[T any](n int) []T {
-	const line = 64
+	const line, largeBytes = 64, 256 << 10
 	size := SizeOf[T]()
 	s := make([]T, n+line/size)
+	if n*size >= largeBytes {
+		preferHugePages(Cast[byte](s))
+	}
 	skip := int(-uintptr(unsafe.Pointer(unsafe.SliceData(s)))%line) / size
 	return s[skip : skip+n : skip+n]
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"runtime"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
@@ -36,6 +37,7 @@ type builder struct {
 	config  kernel.Config
 	options Options
 	steps   []*Step
+	garbage float64 // the bytes of weights decoded since the last collection
 }
 
 func (b *builder) compute(op ops.Operator, inputs ...ops.AnyTensor) (ops.AnyTensor, error) {
@@ -43,6 +45,13 @@ func (b *builder) compute(op ops.Operator, inputs ...ops.AnyTensor) (ops.AnyTens
 }
 
 func (b *builder) constant(v *graph.Value) (ops.AnyTensor, error) {
+	// Once packed, decoded weights are garbage. Go would let that grow as large as all the packed ones.
+	const leastWorthCollecting, collections = 8 << 20, 12
+	if b.garbage > max(leastWorthCollecting, b.config.SharedBytes/collections) {
+		runtime.GC()
+		b.garbage = 0
+	}
+	b.garbage += v.Bytes()
 	return graph.Evaluator{Run: b.compute, Limits: b.options.Limits}.Data(v)
 }
 

@@ -21,6 +21,8 @@ var (
 	stageBytes = kernel.Caches.L2 * 3 / 8
 	// planarStageBytes is what a block may take to keep its rows long.
 	planarStageBytes = min(kernel.Caches.L2*5/4, maxStageBytes)
+	// finishBytes keeps a block's output in the level-2 cache until its epilogue.
+	finishBytes = kernel.Caches.L2 / 4
 	// sumsBytes keeps a panel's sums in the level-1 cache on their way to the output.
 	sumsBytes = kernel.Caches.L1 * 3 / 4
 )

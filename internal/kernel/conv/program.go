@@ -127,6 +127,9 @@ func newProgram[X gemm.Operand, S gemm.Sum](
 	p.team = parallel.NewTeam(int(min(float64(config.Threads), work/threadWork)))
 	p.cut(rows, cols)
 	p.reserve(config.Scratch, p.runs(v.Groups), depth)
+	for i := range p.threads { // In a network, the other layers have pushed the weights out of the near caches.
+		p.threads[i].Prefetch = config.SharedBytes > float64(kernel.Caches.L2)
+	}
 	p.nameKernels()
 	return p
 }
@@ -141,6 +144,9 @@ func (p *program[X, S]) cut(rows, cols axis) {
 	tasks, positions := 1, maxPositions
 	if !p.direct {
 		positions = min(max(sumsBytes/(p.sumsPitch*rawmem.SizeOf[S]()), maxPositions/2), maxPositions)
+	}
+	if p.finish != nil {
+		positions = min(positions, max(finishBytes/(p.filters*rawmem.SizeOf[S]()), maxPositions/4))
 	}
 	if threads := p.team.Threads(); threads > 1 {
 		tasks = threads * tasksPerThread

@@ -203,7 +203,7 @@ func scatter[S gemm.Sum](out []S, targets []int, sums []S, slots []int, n int) {
 func (s *scratch[X, S]) multiply(panel *panel[X, S], source []X, out []S, targets []int) {
 	s.In, s.Starts = source[panel.channel:], s.windows
 	s.Out, s.Targets, s.Count = out, targets, s.live
-	s.Weights, s.Bias = panel.weights, panel.bias
+	s.Weights, s.WeightPitch, s.Bias = panel.weights, len(panel.weights), panel.bias
 	s.log.Note(panel.Name)
 	panel.Multiply(&s.Product)
 }

@@ -3,11 +3,12 @@ package winograd
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/gemm"
-	"github.com/opexplorer/opexplorer/internal/kernel/winograd/scheme"
 )
 
 // band is neighbouring panels, whose products are transformed together.
@@ -75,50 +76,56 @@ func (t *tiling) pack(v *kernel.Conv) (packed []float32, ok bool) {
 	return packed, true
 }
 
+// packPanel takes one channel of all the panel's filters at a time, so that it writes whole cache lines.
 func (t *tiling) packPanel(packed []float32, v *kernel.Conv, group int, p *panel) bool {
 	const tiny, huge = 0x1p-120, 0x1p16
 	weights, first := kernel.Data[float32](v.Op.Kernel), group*t.Filters/t.Groups+p.First
 	origin := v.WeightOffset(0, 0, 0, 0)
 	rowStep, colStep := v.WeightOffset(0, 0, 1, 0)-origin, v.WeightOffset(0, 0, 0, 1)-origin
-	var columns [scheme.MostTaps][scheme.MostTaps]float64
+	// Each of these has a list of the filters' values: for each column and row of taps, for each column, and once.
+	n := p.Columns
+	window, row, point := make([]float64, t.cols.Taps*t.rows.Taps*n), make([]float64, t.cols.Taps*n), make([]float64, n)
+	places := make([]int, n)
 	for c := range t.depth {
-		for lane := range p.Columns {
+		for lane := range n {
 			from, size := v.WeightOffset(first+lane, c, 0, 0), 0.0
 			for j := range t.cols.Taps {
 				for i := range t.rows.Taps {
-					columns[j][i] = float64(weights[from+i*rowStep+j*colStep])
-					size += math.Abs(columns[j][i])
+					w := float64(weights[from+i*rowStep+j*colStep])
+					window[(j*t.rows.Taps+i)*n+lane] = w
+					size += math.Abs(w)
 				}
 			}
 			if size != 0 && !(size >= tiny && size <= huge) {
 				return false
 			}
-			t.transformWindow(packed[p.Place(c, lane):], p.size, columns[:t.cols.Taps])
+			places[lane] = p.Place(c, lane)
+		}
+		matrix := 0
+		for _, down := range t.rows.G {
+			for j := range t.cols.Taps {
+				weigh(row[j*n:][:n], down, window[j*t.rows.Taps*n:])
+			}
+			for _, across := range t.cols.G {
+				weigh(point, across, row)
+				for lane, place := range places {
+					packed[matrix*p.size+place] = float32(point[lane])
+				}
+				matrix++
+			}
 		}
 	}
 	return true
 }
 
-// transformWindow writes G·w·Gᵀ for one channel of one filter, row by row.
-func (t *tiling) transformWindow(packed []float32, pitch int, columns [][scheme.MostTaps]float64) {
-	var row [scheme.MostTaps]float64
-	at := 0
-	for _, down := range t.rows.G {
-		for j := range columns {
-			row[j] = dot(down, &columns[j])
-		}
-		for _, across := range t.cols.G {
-			packed[at] = float32(dot(across, &row))
-			at += pitch
+// weigh sets sums to Σ factors[i]·lists[i], where the lists lie end to end.
+func weigh(sums, factors, lists []float64) {
+	clear(sums)
+	for i, factor := range factors {
+		if factor != 0 {
+			floats.AddScaled(sums, factor, lists[i*len(sums):][:len(sums)])
 		}
 	}
-}
-
-func dot(factors []float64, taps *[scheme.MostTaps]float64) (sum float64) {
-	for i, tap := range taps[:len(factors)] {
-		sum += factors[i] * tap
-	}
-	return sum
 }
 
 // batch is neighbouring points whose matrices follow each other, or with a step of 0, are the same.

@@ -20,7 +20,7 @@ const (
 // guard decides whether a run has kept to the error bound.
 type guard struct {
 	growth     float32
-	magnitudes []float32 // of the weights: [filter][row][column][channel]
+	magnitudes []leading // of the weights: [filter][row][column][channel]
 	steps      kernel.View
 
 	needed []float32 // for each filter, an A that is yet to be found, or 0
@@ -34,15 +34,20 @@ func newGuard(v *kernel.Conv, t *tiling) guard {
 	}
 	weights, taps := kernel.Data[float32](v.Op.Kernel), v.Window[0]*v.Window[1]
 	step := v.WeightOffset(0, 1, 0, 0) - v.WeightOffset(0, 0, 0, 0)
-	g.magnitudes = make([]float32, 0, len(weights))
+	g.magnitudes = make([]leading, 0, len(weights))
 	for i := range v.Filters * taps {
 		from := v.WeightOffset(i/taps, 0, i%taps/v.Window[1], i%v.Window[1])
 		for c := range t.depth {
-			g.magnitudes = append(g.magnitudes, magnitude(weights[from+c*step]))
+			g.magnitudes = append(g.magnitudes, leading(math.Float32bits(magnitude(weights[from+c*step]))>>16))
 		}
 	}
 	return g
 }
+
+// leading is the upper half of a float32 that is not negative. It is less by under 1%, and takes half the memory.
+type leading uint16
+
+func (l leading) float() float32 { return math.Float32frombits(uint32(l) << 16) }
 
 func magnitude(x float32) float32 { return math.Float32frombits(math.Float32bits(x) & math.MaxInt32) }
 
@@ -105,10 +110,10 @@ func (p *program) readWindow(input []float32, row, col int) {
 }
 
 // dotReaches adds up only as many products as it needs, and ignores the last few.
-func dotReaches(needed float32, x, w []float32) bool {
+func dotReaches(needed float32, x []float32, w []leading) bool {
 	var sum float32
 	for ; len(x) >= 4 && sum < needed; x, w = x[4:], w[4:] {
-		sum += (x[0]*w[0] + x[1]*w[1]) + (x[2]*w[2] + x[3]*w[3])
+		sum += (x[0]*w[0].float() + x[1]*w[1].float()) + (x[2]*w[2].float() + x[3]*w[3].float())
 	}
 	return sum >= needed
 }

@@ -37,6 +37,8 @@ type tiling struct {
 	depth      int // of one group
 	phases     int // such convolutions that take turns, and so share the caches
 	strips     int // the most in a block, of stripRows tiles each; 0 if not even one fits
+
+	sharedBytes float64 // as in kernel.Config
 }
 
 func newTiling(v *kernel.Conv, set *routines, filters *filterCut, rows, cols axis) *tiling {
@@ -83,7 +85,9 @@ func (t *tiling) cost(tiles int) float64 {
 	groups, points := float64(t.Groups), float64(t.points())
 	weightBytes := 4 * groups * float64(t.matrices()) * float64(t.size)
 	blocks := float64(intmath.CeilDiv(tiles, t.perBlock()))
-	fetch := blocks * weightBytes * kernel.FetchCycles(weightBytes*float64(t.phases))
+	own := weightBytes * float64(t.phases)
+	// The first block finds the weights where the rest of the network has left them.
+	fetch := weightBytes * (kernel.FetchCycles(max(own, t.sharedBytes)) + (blocks-1)*kernel.FetchCycles(own))
 	multiply := float64(max(intmath.RoundUp(tiles, 2), leastRows)) * groups * points * t.rowCycles
 
 	channels := intmath.RoundUp(t.depth, t.set.lanes) + intmath.RoundUp(t.Filters/t.Groups, t.set.lanes)

@@ -46,7 +46,7 @@ func New(v *kernel.Conv, config kernel.Config) kernel.Program {
 		tiled = squares.convert(v)
 		budget -= squareCycles * float64(squares.elements())
 	}
-	if t := cheapestTiling(tiled, config.ISA, budget/leastGain); t != nil {
+	if t := cheapestTiling(tiled, config, budget/leastGain); t != nil {
 		if weights, ok := t.pack(tiled); ok {
 			config.Epilogue = nil // The direct kernels only stand by.
 			p := newProgram(tiled, config, t, weights)
@@ -59,8 +59,8 @@ func New(v *kernel.Conv, config kernel.Config) kernel.Program {
 }
 
 // cheapestTiling returns nil if none costs less than the least so far.
-func cheapestTiling(v *kernel.Conv, isa *kernel.ISA, least float64) (best *tiling) {
-	set := table.For(isa)
+func cheapestTiling(v *kernel.Conv, config kernel.Config, least float64) (best *tiling) {
+	set := table.For(config.ISA)
 	if v.Window == (ops.HW{1, 1}) || v.Channels/v.Groups < leastDepth || v.Filters/v.Groups < set.least {
 		return nil
 	}
@@ -68,10 +68,11 @@ func cheapestTiling(v *kernel.Conv, isa *kernel.ISA, least float64) (best *tilin
 	if len(rows) == 0 || len(cols) == 0 {
 		return nil
 	}
-	filters := cutFilters(v, set, isa)
+	filters := cutFilters(v, set, config.ISA)
 	for _, row := range rows {
 		for _, col := range cols {
 			t := newTiling(v, set, filters, row, col)
+			t.sharedBytes = config.SharedBytes
 			if cost := t.cost(v.Batch * t.perImage()); cost < least {
 				best, least = t, cost
 			}
