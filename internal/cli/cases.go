@@ -58,6 +58,11 @@ func (a *app) takeCases(cmd *cobra.Command, use caseUse) {
 	for _, o := range catalog.All() {
 		cmd.AddCommand(a.operatorCommand(cmd, o, use))
 	}
+	for _, o := range catalog.Variants() {
+		variant := a.operatorCommand(cmd, o, use)
+		variant.Hidden = true
+		cmd.AddCommand(variant)
+	}
 }
 
 // checkFirstArgument catches a word that is neither a file nor a subcommand.
@@ -105,6 +110,9 @@ func (a *app) operatorCommand(parent *cobra.Command, o *catalog.Operator, use ca
 		entry.Case, entry.Err = flags.build(a.limits, use.complete, func(remark string) {
 			entry.Remarks = append(entry.Remarks, remark)
 		})
+		if entry.Err == nil {
+			entry.Where = entry.Case.Op.Name() // A variant makes a case of its operator.
+		}
 		return use.run(cmd.Context(), slices.Values([]casefile.Entry{entry}))
 	}
 	return cmd

@@ -39,6 +39,15 @@ func (s Sizes) Out() ops.Shape { return s.Each(func(a window.Axis) int { return 
 // Taps returns the window's length along each axis.
 func (s Sizes) Taps() ops.Shape { return s.Each(func(a window.Axis) int { return a.Taps }) }
 
+// Terms counts the elements under one window, padding included.
+func (s Sizes) Terms() float64 {
+	terms := float64(s.Channels / s.Groups)
+	for _, a := range s.Axes {
+		terms *= float64(a.Taps)
+	}
+	return terms
+}
+
 // Point is an axis of one cell, on which a window does nothing.
 var Point = window.Axis{In: 1, Out: 1, Taps: 1, Stride: 1, Dilation: 1}
 

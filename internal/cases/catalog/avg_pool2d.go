@@ -25,8 +25,11 @@ type avgPool struct {
 }
 
 func (r *avgPool) params() []param.Param {
-	return append(r.pool.params(),
-		param.Bool("count_include_pad", &r.includePad, 2, "count the taps on padding in the divisor"))
+	return append(r.pool.params(), includePadParam(&r.includePad))
+}
+
+func includePadParam(v *bool) param.Param {
+	return param.Bool("count_include_pad", v, 2, "count the taps on padding in the divisor")
 }
 
 func (r *avgPool) assemble(tensors Tensors) (ops.Operator, []ops.AnyTensor) {

@@ -4,6 +4,7 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -50,6 +51,8 @@ type Operator struct {
 	// work, if set, replaces the count of one whole window, or of one element of
 	// each input, for each output.
 	work func(ops.Case) float64
+	// axes is the number of spatial axes that the name of a variant says.
+	axes int
 }
 
 // recipe is an operator's settings and its tensors' dimensions, without values.
@@ -84,21 +87,33 @@ type Tensors map[string]ops.AnyTensor
 // Setting is a value for a parameter or a dimension, as text.
 type Setting struct{ Name, Value string }
 
-var operators = map[string]*Operator{}
+var (
+	operators = map[string]*Operator{}
+	// variants are other names, such as conv3d, that say how to read the shapes which a user leaves implicit.
+	// Their cases are those of the operator.
+	variants = map[string]*Operator{}
+)
 
 func register(o *Operator) { operators[o.Name] = o }
 
 // All returns every operator, sorted by name.
 func All() []*Operator {
-	return slices.SortedFunc(maps.Values(operators), func(a, b *Operator) int { return strings.Compare(a.Name, b.Name) })
+	return slices.SortedFunc(maps.Values(operators), byName)
 }
+
+// Variants returns the entries that only give an operator another name, sorted by that.
+func Variants() []*Operator {
+	return slices.SortedFunc(maps.Values(variants), byName)
+}
+
+func byName(a, b *Operator) int { return strings.Compare(a.Name, b.Name) }
 
 // Names returns the name of every operator, sorted.
 func Names() []string { return slices.Sorted(maps.Keys(operators)) }
 
 // Lookup returns the operator of a name.
 func Lookup(name string) (*Operator, error) {
-	if o := operators[param.Word(name)]; o != nil {
+	if o := cmp.Or(operators[param.Word(name)], variants[param.Word(name)]); o != nil {
 		return o, nil
 	}
 	return nil, fmt.Errorf("unknown operator %s; %s", words.Quote(name), words.Suggest(name, Names()))
@@ -116,6 +131,15 @@ func Output(c ops.Case) ops.Spec {
 // Params describes the operator's parameters, at their defaults.
 func (o *Operator) Params() []param.Param { return o.recipe().params() }
 
+// DefaultsFor starts a draft of a valid case's operator from the default settings, for as many spatial axes.
+func DefaultsFor(c ops.Case) *Draft {
+	d := Of(c).Draft()
+	if l := latticeOf(d.recipe); l != nil {
+		l.Axes = len(c.Inputs[0].Spec().Shape) - 2
+	}
+	return d
+}
+
 // Build makes a case from a user's tensors and parameters, and checks it.
 func (o *Operator) Build(tensors Tensors, settings []Setting) (ops.Case, error) {
 	r, err := o.configure(tensors, settings)
@@ -129,6 +153,11 @@ func (o *Operator) configure(tensors Tensors, settings []Setting) (recipe, error
 	r := o.recipe()
 	tensors = unify(r, tensors, false)
 	r.adopt(tensors)
+	if l := latticeOf(r); l != nil {
+		if err := l.checkRank(o.Name, tensors["input"]); err != nil {
+			return nil, err
+		}
+	}
 	// These go first, since they decide what some of the others mean.
 	leading := []string{"axes", "layout", "kind"}
 	settings = slices.SortedStableFunc(slices.Values(settings), func(a, b Setting) int {
@@ -150,6 +179,9 @@ func (o *Operator) Complete(tensors Tensors, settings []Setting, limits limit.Li
 	if len(tensors) == 0 {
 		d := Open(o.Example())
 		d.Limits = limits
+		if o.axes > 0 {
+			latticeOf(d.recipe).settle(o.axes)
+		}
 		for _, s := range settings {
 			if err := d.Set(s.Name, s.Value); err != nil {
 				return ops.Case{}, err
@@ -204,8 +236,8 @@ func Work(c ops.Case) float64 {
 		return work(c)
 	}
 	outputs := float64(Output(c).Shape.Len())
-	if g, ok := Geometry(c); ok {
-		return outputs * float64(g.Window[0]) * float64(g.Window[1]) * float64(g.Channels/g.Groups)
+	if s, ok := Sizes(c); ok {
+		return outputs * s.Terms()
 	}
 	return outputs * float64(len(c.Inputs))
 }

@@ -112,7 +112,7 @@ func (r *conv) params() []param.Param {
 		}),
 		groupsParam(&op.Groups),
 		param.Bool("flip", &op.Flip, 5, "turn the kernel by 180°, for a true convolution"),
-		param.Enum("activation", &op.Activation, param.Through(ops.ActivationReLU6), nil, "function applied to each output").
+		activationParam(&op.Activation).
 			Drawn(func(rng *rand.Rand) string { return param.Pick(rng, "none", "none", "none", "relu", "relu6") }),
 		layoutParam(&op.Layout),
 		param.Enum("kernel_layout", &kernelLayout, r.kernelLayouts, nil,
@@ -262,7 +262,7 @@ func (r *conv) convForms() []Form {
 func (r *conv) repair() {
 	r.sliding().repair()
 	r.fitGroups()
-	if r.quantized() && r.op.OutputScale == 0 && r.op.Activation == ops.ActivationReLU6 {
+	if r.quantized() && r.op.OutputScale == 0 && r.op.Activation >= ops.ActivationReLU6 {
 		r.op.Activation = ops.ActivationNone
 	}
 }

@@ -34,10 +34,10 @@ func init() {
 
 // transposedWork counts the products that land inside the output.
 func transposedWork(c ops.Case) float64 {
-	g, _ := Geometry(c)
+	g, _ := Sizes(c)
 	work := float64(g.Batch) * float64(g.Filters) * float64(g.Channels/g.Groups)
-	for axis := range g.In {
-		a, landed := window.Along(g, axis).Transposed(), 0
+	for _, axis := range g.Axes {
+		a, landed := axis.Transposed(), 0
 		for tap := range a.Taps {
 			landed += a.WindowsBelow(tap, a.In) - a.WindowsBelow(tap, 0)
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -27,28 +28,40 @@ func planBytes(c ops.Case, output ops.Spec) float64 {
 		leastPanel  = 8    // filters, to which a narrower group is padded
 		phaseBytes  = 4096 // the plan of each phase of a transposed convolution
 	)
-	g, windowed := Geometry(c)
+	g, windowed := Sizes(c)
 	if !windowed {
 		return 0
 	}
 	bytes := limit.Bytes(c.Inputs[0].Spec()) + limit.Bytes(output) // copies in another layout
-	if !Is(c, Convolution) {
-		return bytes + lineBytes*float64(g.Out[0]+g.Out[1])
+	if depth := g.Axes[0]; len(g.Axes) == 3 {                      // the slices under one output's taps, or those that a pool has folded
+		slices := depth.Out
+		if Is(c, Convolution) {
+			slices = depth.Taps
+		}
+		bytes += limit.Bytes(c.Inputs[0].Spec()) / float64(depth.In) * float64(slices)
 	}
-	taps := float64(g.Window[0]) * float64(g.Window[1])
-	bytes += weightBytes * taps * float64(g.Channels) * float64(max(g.Filters/g.Groups, leastPanel))
+	parts := 1.0
+	for _, a := range g.Axes {
+		parts *= phases(a)
+		if !Is(c, Convolution) {
+			bytes += lineBytes * float64(a.Out)
+		}
+	}
+	if Is(c, Convolution) {
+		bytes += weightBytes * g.Terms() * float64(g.Groups) * float64(max(g.Filters/g.Groups, leastPanel))
+	}
 	if Is(c, Transposed) {
-		bytes += phaseBytes * phases(g, 0) * phases(g, 1)
+		bytes += phaseBytes * parts
 	}
 	return bytes
 }
 
 // phases bounds the convolutions into which one axis of a transposed one falls.
-func phases(g ops.Geometry, axis int) float64 {
-	if g.Dilation[axis] >= g.In[axis] { // No two taps meet.
-		return float64(g.Window[axis])
+func phases(a window.Axis) float64 {
+	if a.Dilation >= a.In { // No two taps meet.
+		return float64(a.Taps)
 	}
-	return float64(min(g.Window[axis], g.Stride[axis]))
+	return float64(min(a.Taps, a.Stride))
 }
 
 // noticeable is about a second of multiplying padding. Less does not count, so
@@ -61,12 +74,12 @@ func Effort(c ops.Case) float64 {
 	if !Is(c, Transposed) {
 		return Work(c)
 	}
-	g, _ := Geometry(c)
+	g, _ := Sizes(c)
 	effort := float64(g.Batch) * float64(g.Filters) * float64(g.Channels/g.Groups)
-	for axis := range 2 {
-		count := phases(g, axis)
-		taps := float64(g.Window[axis]) / count
-		effort *= taps * min(float64(g.Out[axis]), count*(float64(g.In[axis])+taps-1))
+	for _, a := range g.Axes {
+		count := phases(a)
+		taps := float64(a.Taps) / count
+		effort *= taps * min(float64(a.Out), count*(float64(a.In)+taps-1))
 	}
 	if effort < noticeable {
 		return Work(c)

@@ -15,7 +15,8 @@ type Form struct {
 	Role Role
 	Spec ops.Spec
 	// Shape is the logical shape, which no layout changes: N, C, H, W for an
-	// image, and filter, channel, row, column for a kernel.
+	// image, and filter, channel, row, column for a kernel. One spatial axis is one
+	// row of columns, and three have D before H.
 	Shape ops.Shape
 	// Offset returns where the element at a logical index is stored.
 	Offset func(index ...int) int
@@ -72,10 +73,10 @@ func namedForm(name string, role Role, dtype ops.DType, shape ops.Shape, axes st
 	return permutedForm(name, role, ops.Spec{DType: dtype}, slices.Clone(shape), axes, axes)
 }
 
-// ImageForm describes a batch of images of the logical shape N, C, H, W.
+// ImageForm describes a batch of images of the shape N, C, H, W, or with other spatial axes.
 func ImageForm(name string, spec ops.Spec, shape ops.Shape, layout ops.Layout) Form {
 	if layout != ops.NC4HW4 {
-		return permutedForm(name, Data, spec, shape, "nchw", layout.String())
+		return spatialForm(name, Data, spec, shape, "nchw", layout.String())
 	}
 	spec.Shape = ops.Shape{shape[0], (shape[1] + 3) / 4, shape[2], shape[3], 4}
 	offset := func(i ...int) int { return spec.Shape.Offset(i[0], i[1]/4, i[2], i[3], i[1]%4) }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,7 +15,7 @@ type Hint struct {
 	Name   string // of the input
 	Role   Role
 	Layout ops.Layout // in which to store a colour picture
-	Square bool       // a lone length n means n×n
+	Sides  int        // a lone length n stands for so many axes of that length, as in n×n
 	Spec   ops.Spec   // the type and zero point around which to make up values
 	// Remark, if set, hears of what was left out of the tensor, or could be read another way.
 	Remark func(string)
@@ -37,7 +38,11 @@ func (h Hint) About(subject string) Hint {
 // Hint describes one of the operator's tensors under a user's settings.
 func (o *Operator) Hint(name string, settings []Setting) Hint {
 	role := o.Role(name)
-	return Hint{Name: name, Role: role, Layout: layoutIn(settings), Square: o.Is(Windowed) && role != Bias}
+	hint := Hint{Name: name, Role: role, Layout: layoutIn(settings)}
+	if o.Is(Windowed) && role != Bias {
+		hint.Sides = cmp.Or(o.axes, 2)
+	}
+	return hint
 }
 
 // LayoutOf returns NHWC if a valid case stores its images so, and otherwise NCHW.

@@ -2,8 +2,8 @@ package catalog
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/spatial"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -12,7 +12,7 @@ type Trait uint8
 
 // The traits.
 const (
-	Windowed    Trait = 1 << iota // it has a Geometry, and a stride, a dilation and a padding
+	Windowed    Trait = 1 << iota // it has Sizes, and a stride, a dilation and a padding
 	Convolution                   // its terms are products with the tensor of the role Weights
 	Transposed                    // its window lies on the output
 	Pooling                       // each window reads one channel, and passes over the padding
@@ -78,25 +78,31 @@ func OutputForm(c ops.Case) Form {
 		shape[1] = channels[0] + first.Shape[1] + channels[1]
 		return ImageForm("output", spec, shape, ops.NC4HW4)
 	}
-	var letters string
-	var shape ops.Shape
-	for _, letter := range "nchw" {
-		if axis := strings.IndexRune(first.Axes, letter); axis >= 0 {
-			letters, shape = letters+string(letter), append(shape, spec.Shape[axis])
-		}
+	if len(first.Axes) == 2 { // a mask
+		return permutedForm("output", Data, spec, spec.Shape, first.Axes, first.Axes)
 	}
-	return permutedForm("output", Data, spec, shape, letters, first.Axes)
+	logical, layout := letters("nchw", len(spec.Shape)-2), ops.NCHW
+	if first.Axes != logical {
+		layout = ops.NHWC
+	}
+	return spatialForm("output", Data, spec, reorder(spec.Shape, first.Axes, logical), "nchw", layout.String())
 }
 
-// Geometry returns the sizes of a valid case, if its operator is Windowed.
-func Geometry(c ops.Case) (ops.Geometry, bool) {
+// Sizes returns those of a valid case, if its operator is Windowed.
+func Sizes(c ops.Case) (spatial.Sizes, bool) {
 	if !Is(c, Windowed) {
+		return spatial.Sizes{}, false
+	}
+	return spatial.Of(c.Op, c.Inputs[0].Spec())
+}
+
+// Geometry is Sizes along the last two axes. One axis alone is the columns of one row.
+func Geometry(c ops.Case) (ops.Geometry, bool) {
+	s, ok := Sizes(c)
+	if !ok {
 		return ops.Geometry{}, false
 	}
-	g, err := c.Op.(interface {
-		Geometry(...ops.Spec) (ops.Geometry, error)
-	}).Geometry(ops.Specs(c.Inputs...)...)
-	return g, err == nil
+	return s.Geometry(), true
 }
 
 // The causes that fit families of operators.

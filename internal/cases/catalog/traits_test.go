@@ -5,10 +5,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/opexplorer/opexplorer/internal/base/spatial"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
 	"github.com/opexplorer/opexplorer/internal/cases/generate"
-	"github.com/opexplorer/opexplorer/ops"
 )
 
 func TestDeclarationsFitTheCases(t *testing.T) {
@@ -20,9 +20,7 @@ func TestDeclarationsFitTheCases(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			_, hasGeometry := c.Op.(interface {
-				Geometry(...ops.Spec) (ops.Geometry, error)
-			})
+			_, hasGeometry := spatial.Of(c.Op, c.Inputs[0].Spec())
 			weights, _ := catalog.TensorOf(c, catalog.Weights)
 			if hasGeometry != o.Is(catalog.Windowed) || (weights != nil) != o.Is(catalog.Convolution) {
 				t.Fatalf("%s has the wrong traits", o.Name)

@@ -3,6 +3,7 @@ package catalog
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 
 	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
@@ -45,6 +46,13 @@ func layoutParam(v *ops.Layout) param.Param {
 
 func padModeParam(v *ops.PadMode) param.Param {
 	return param.Enum("pad_mode", v, param.Through(ops.PadWrap), padModeAliases, "what the padding holds")
+}
+
+func activationParam(v *ops.Activation) param.Param {
+	return param.Enum("activation", v, param.Through(ops.ActivationReLUN1To1), nil, "function applied to each output").
+		Drawn(func(rng *rand.Rand) string {
+			return param.Pick(rng, "none", "none", "none", "none", "relu", "relu6", "relu_n1_to_1")
+		})
 }
 
 func sizeParam(v *ops.HW) param.Param {

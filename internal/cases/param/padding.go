@@ -81,21 +81,26 @@ func uniform(numbers []int) bool {
 // It offers the rules up to last. Set takes all, so that the operator can say why it refuses one.
 func WindowPadding(name string, v *ops.Padding, last ops.AutoPad, help string) Param {
 	numbers := func() []int { return []int{v.Top, v.Bottom, v.Left, v.Right} }
-	named := func() bool { return *v == ops.Padding{Auto: v.Auto} }
+	p := windowPadding(name, &v.Auto, numbers, sideNames[2:], last, help)
+	p.Set = func(text string) error { return setWindowPadding(v, text) }
+	return p
+}
+
+// windowPadding is all but the Set of a padding, which has a rule or else a number for each of some sides.
+func windowPadding(
+	name string, rule *ops.AutoPad, numbers func() []int, sides []string, last ops.AutoPad, help string,
+) Param {
+	named := func() bool { return slices.Max(numbers()) == 0 }
 	spell := func(numbers []int) string {
 		if uniform(numbers) {
 			return strconv.Itoa(numbers[0])
 		}
 		return spellPairs(numbers)
 	}
-	p := Param{
-		Name: name, Help: help, Choices: paddingNames[:last+1],
-		Numbers: numbers, Parts: []string{"top", "bottom", "left", "right"}, Spell: spell,
-		Set: func(text string) error { return setWindowPadding(v, text) },
-	}
+	p := Param{Name: name, Help: help, Choices: paddingNames[:last+1], Numbers: numbers, Parts: sides, Spell: spell}
 	p.Get = func() string {
 		if named() {
-			return paddingNames[v.Auto]
+			return paddingNames[*rule]
 		}
 		return spell(numbers())
 	}
@@ -107,7 +112,7 @@ func WindowPadding(name string, v *ops.Padding, last ops.AutoPad, help string) P
 	}
 	// The steps are the names, and then 1, 2, 3 and so on.
 	p.Step = func(n int) (string, bool) {
-		place := int(v.Auto) + n
+		place := int(*rule) + n
 		if !named() {
 			place = int(last) + slices.Max(numbers()) + n
 		}
@@ -118,16 +123,22 @@ func WindowPadding(name string, v *ops.Padding, last ops.AutoPad, help string) P
 	}
 	p.Draw = func(r *rand.Rand) string {
 		span := Range{Usual: 2, Rare: 7}
+		drawEach := func() []int {
+			all := make([]int, len(sides))
+			for i := range all {
+				all[i] = span.Draw(r)
+			}
+			return all
+		}
 		for {
-			text := Pick(r, Pick(r, paddingNames...), Pick(r, paddingNames...), strconv.Itoa(span.Draw(r)),
-				spell([]int{span.Draw(r), span.Draw(r), span.Draw(r), span.Draw(r)}))
+			text := Pick(r, Pick(r, paddingNames...), Pick(r, paddingNames...), strconv.Itoa(span.Draw(r)), spell(drawEach()))
 			if slices.Index(paddingNames, text) <= int(last) {
 				return text
 			}
 		}
 	}
 	p.Simpler = func() []string {
-		if v.Auto == ops.Explicit {
+		if *rule == ops.Explicit {
 			return simplerNumbers(numbers(), 0, spell)
 		}
 		return []string{"valid", "1", "2", "3"}
@@ -135,23 +146,31 @@ func WindowPadding(name string, v *ops.Padding, last ops.AutoPad, help string) P
 	return p.AsAxis()
 }
 
-func setWindowPadding(v *ops.Padding, text string) error {
+// readPadding returns a rule, or else the amounts. example shows a list in its error.
+func readPadding(text, example string) (rule ops.AutoPad, numbers []int, paired bool, err error) {
 	word := Word(text)
 	if name, ok := paddingAliases[word]; ok {
 		word = name
 	}
-	if rule := slices.Index(paddingNames, word); rule >= 0 {
-		*v = ops.Padding{Auto: ops.AutoPad(rule)}
-		return nil
+	if i := slices.Index(paddingNames, word); i >= 0 {
+		return ops.AutoPad(i), nil, false, nil
 	}
 	if !strings.ContainsAny(text, "0123456789") {
-		return fmt.Errorf("%s must be %s, a number, or [[top,bottom],[left,right]]",
-			words.Quote(text), strings.Join(paddingNames, ", "))
+		return 0, nil, false, fmt.Errorf("%s must be %s, a number, or %s",
+			words.Quote(text), strings.Join(paddingNames, ", "), example)
 	}
-	n, paired, err := amounts(text)
+	numbers, paired, err = amounts(text)
+	return ops.Explicit, numbers, paired, err
+}
+
+func setWindowPadding(v *ops.Padding, text string) error {
+	rule, n, paired, err := readPadding(text, "[[top,bottom],[left,right]]")
 	switch {
 	case err != nil:
 		return err
+	case n == nil:
+		*v = ops.Padding{Auto: rule}
+		return nil
 	case paired && len(n) != 4:
 		return fmt.Errorf("%s must have two pairs, [[top,bottom],[left,right]]", words.Quote(text))
 	case paired || len(n) == 4 && uniform(n):

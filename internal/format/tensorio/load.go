@@ -87,14 +87,14 @@ func fromShape(text string, hint Hint, limits limit.Limits) (t ops.AnyTensor, er
 	if spec.Shape, err = param.Ints(text); err != nil {
 		return nil, err
 	}
-	if len(spec.Shape) == 1 && hint.Square {
-		spec.Shape = append(spec.Shape, spec.Shape[0])
+	if len(spec.Shape) == 1 && hint.Sides > 0 {
+		spec.Shape = slices.Repeat(spec.Shape, hint.Sides)
 	}
 	if err := limits.CheckShape(spec.Shape); err != nil {
 		return nil, err
 	}
 	// A lone length for an image or a kernel cannot be taken for a value.
-	if !strings.ContainsAny(text, "xX×") && (strings.Contains(text, ",") || !hint.Square) {
+	if !strings.ContainsAny(text, "xX×") && (strings.Contains(text, ",") || hint.Sides == 0) {
 		hint.Tell(fmt.Sprintf("%s is read as the shape %v, and filled with small numbers; to give values, write [%s]",
 			text, spec.Shape, text))
 	}

@@ -45,7 +45,7 @@ func command(s *source) (string, error) {
 			flag(p.Name, p.Get())
 		}
 	}
-	defaults := draft.Operator.Draft()
+	defaults := catalog.DefaultsFor(s.Case)
 	for _, p := range draft.Params() {
 		usual, err := param.Find(defaults.Params(), p.Name)
 		required := p.Name == "window" // A draft has one, but a command has no default.
