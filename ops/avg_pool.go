@@ -2,7 +2,7 @@ package ops
 
 // AvgPool is [AvgPool2D] over one to three spatial axes, with lists as in [Conv].
 //
-// It also takes 8-bit codes. Every Rounding but RoundFloat averages the codes themselves,
+// It also takes 8-bit codes. RoundDouble averages the codes themselves,
 // with ties away from the code 0, as TFLite does. If the output has another scale or
 // zero point, that average is then converted, with ties away from the real 0.
 type AvgPool struct {

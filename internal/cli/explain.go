@@ -71,7 +71,7 @@ func parseIndex(text string, c ops.Case) ([]int, error) {
 	if len(index) == 0 && rank > 0 {
 		return nil, errors.New("--at is missing; name an output cell, as in --at 0,1")
 	}
-	if len(index) == 2 && catalog.LayoutOf(c) == ops.NHWC {
+	if len(index) == rank-2 && catalog.LayoutOf(c) == ops.NHWC {
 		index = append(index, 0)
 	}
 	return append(make([]int, max(rank-len(index), 0)), index...), nil

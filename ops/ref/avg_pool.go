@@ -19,19 +19,27 @@ func init() {
 }
 
 func avgPool(op *ops.AvgPool, inputs []ops.AnyTensor) *Definition {
-	v := newPool(&ops.MaxPool{
+	window := &ops.MaxPool{
 		Window: op.Window, Stride: op.Stride, Dilation: op.Dilation,
 		Padding: op.Padding, AutoPad: op.AutoPad, Layout: op.Layout, CeilMode: op.CeilMode,
-	}, inputs[0])
-	if op.OutputScale == 0 {
+	}
+	onFloats := func(inputs []ops.AnyTensor) *Definition {
+		v := newPool(window, inputs[0])
 		return v.definition(func(at []int, t *Trace) (Cell, error) {
 			cell := v.averageCell(at, op.CountIncludePad, t)
 			cell.Float = activate(op.Activation, cell.Float, t)
 			return cell, nil
 		})
 	}
+	switch {
+	case op.OutputScale == 0:
+		return onFloats(inputs)
+	case op.Rounding == ops.RoundFloat:
+		return throughFloats(op.Requantization, inputs, onFloats)
+	}
+	v := newPool(window, inputs[0])
 	d := v.definition(func(at []int, t *Trace) (Cell, error) { return v.averageCode(op, at, t), nil })
-	d.output.Quantization = ops.Quantization{Scale: []float32{op.OutputScale}, ZeroPoint: []int32{op.OutputZeroPoint}}
+	d.output = quantizerOf(op.Requantization, d.output.DType).spec(d.output.Shape)
 	return d
 }
 

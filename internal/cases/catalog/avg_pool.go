@@ -1,10 +1,7 @@
 package catalog
 
 import (
-	"fmt"
-	"math/rand/v2"
 	"slices"
-	"strconv"
 
 	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/ops"
@@ -17,7 +14,10 @@ func init() {
 		Tensors: []string{"input"},
 		Causes:  poolCauses + " divisor activation rounding",
 		Usage:   "--input 1x1x8 --window 3 --stride 2 --padding 1 --count-include-pad",
-		Aims:    anyPoolAims,
+		Aims: append([]string{ // as in TFLite's models
+			"dtype=uint8,int8 input_scale=0.5 output_scale=0.5 input_zero_point=3 output_zero_point=3 " +
+				"count_include_pad=false rounding=double",
+		}, anyPoolAims...),
 		Layers:  anyPoolLayers,
 		recipe:  func() recipe { return &anyAvgPool{anyPool: newAnyPool(codedTypes)} },
 		example: signalPoolExample, values: signalPoolValues,
@@ -31,25 +31,17 @@ type anyAvgPool struct {
 }
 
 func (r *anyAvgPool) params() []param.Param {
-	lo, hi := codeRange(r.input.DType)
-	q := r.input.Quantization
-	return append(r.anyPool.params(), includePadParam(&r.includePad),
-		param.Scale("output_scale", &r.codes.OutputScale, "scale of the 8-bit output; that of the input unless given").
-			Drawn(func(rng *rand.Rand) string {
-				return fmt.Sprint(q.ScaleOf(0) * param.Pick(rng, 1, param.DrawScale(rng, rng.IntN(4)-2)))
-			}).IdleUnless(r.isCodes()),
-		param.Int("output_zero_point", &r.codes.OutputZeroPoint, param.Range{Least: -128}, "the output code that stands for 0").
-			Drawn(func(rng *rand.Rand) string {
-				return strconv.Itoa(param.Pick(rng, int(q.ZeroPointOf(0)), param.DrawZeroPoint(rng, lo, hi)))
-			}).IdleUnless(r.isCodes()),
-		param.Enum("rounding", &r.codes.Rounding, []ops.Rounding{ops.RoundDouble, ops.RoundFloat}, nil,
-			"double averages the codes, as TFLite does; float their real values, as ONNX does").IdleUnless(r.isCodes()))
+	return slices.Concat(r.anyPool.params(), []param.Param{includePadParam(&r.includePad)},
+		requantizationParams(&r.codes, r.input))
 }
 
 func (r *anyAvgPool) dims() []param.Param {
 	dims := r.anyPool.dims()
 	dtype := &dims[slices.Index(param.Names(dims), "dtype")]
-	*dtype = dtype.Then(func() { r.codes = ops.Requantization{} })
+	*dtype = dtype.Then(func() {
+		r.codes = ops.Requantization{}
+		fitRequantization(&r.codes, r.input)
+	})
 	return dims
 }
 

@@ -49,9 +49,7 @@ type anyConv struct {
 
 func (r *anyConv) params() []param.Param {
 	r.window = ops.HW{1, ops.Shape(list(r.lattice, &r.taps)).Len()} // by which an output scale is drawn
-	params := slices.DeleteFunc(r.overlay(r.conv.params()), func(p param.Param) bool { return p.Name == "flip" })
-	params[slices.Index(param.Names(params), "activation")] = activationParam(&r.op.Activation)
-	return params
+	return slices.DeleteFunc(r.overlay(r.conv.params()), func(p param.Param) bool { return p.Name == "flip" })
 }
 
 func (r *anyConv) dims() []param.Param { return r.dimsOver(r.conv.dims()) }

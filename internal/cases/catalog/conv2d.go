@@ -112,8 +112,7 @@ func (r *conv) params() []param.Param {
 		}),
 		groupsParam(&op.Groups),
 		param.Bool("flip", &op.Flip, 5, "turn the kernel by 180°, for a true convolution"),
-		activationParam(&op.Activation).
-			Drawn(func(rng *rand.Rand) string { return param.Pick(rng, "none", "none", "none", "relu", "relu6") }),
+		activationParam(&op.Activation),
 		layoutParam(&op.Layout),
 		param.Enum("kernel_layout", &kernelLayout, r.kernelLayouts, nil,
 			"order of the kernel's axes; oihw under nchw and hwio under nhwc unless given").

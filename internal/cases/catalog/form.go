@@ -31,6 +31,9 @@ type Form struct {
 	Inner int
 }
 
+// IsSignal reports whether the tensor has one spatial axis, and so a logical row that is not stored.
+func (f Form) IsSignal() bool { return len(f.Axes) == 3 && len(f.Shape) == 4 }
+
 // packedAxes are those of NC4HW4, whose last axis holds the channels of a block.
 const packedAxes = "nchw4"
 

@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"slices"
+
 	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -51,7 +53,7 @@ func (r *anyPool) params() []param.Param {
 	return append(r.overlay(r.pool.params()), activationParam(&r.activation))
 }
 
-func (r *anyPool) isCodes() bool { return r.input.DType == ops.Int8 || r.input.DType == ops.Uint8 }
+func (r *anyPool) isCodes() bool { return slices.Contains(eightBitTypes, r.input.DType) }
 
 func (r *anyPool) dims() []param.Param {
 	dims, q := r.dimsOver(r.pool.dims()), &r.input.Quantization

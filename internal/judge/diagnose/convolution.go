@@ -2,25 +2,42 @@ package diagnose
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/param"
+	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/ops"
 )
 
 func kernelFlip(v *variant, add variants) {
-	_, form := catalog.TensorOf(v.Case, catalog.Weights)
-	rows := strings.Index(form.Axes, "h")
+	form := v.kernel()
 	text := "the kernel is turned by 180°: one side convolves, and the other cross-correlates"
-	fix := fmt.Sprintf("turn the kernel first: torch.flip(w, (%d, %d)), or np.flip(w, (%[1]d, %[2]d))", rows, rows+1)
+	fix := fmt.Sprintf("turn the kernel first: torch.flip(w, %s), or np.flip(w, %[1]s)",
+		tuple(axesIn(form.Axes, v.spell("hw"))))
 	if flip := v.get("flip"); flip != "" {
 		add(v.set("flip", fmt.Sprint(flip != "true")), text, fix)
 		return
 	}
-	strides := form.Shape.Strides()
-	strides[2], strides[3] = -strides[2], -strides[3]
-	add(v.misread(form, form.Shape[2]*form.Shape[3]-1, strides), text, fix)
+	start, strides := 0, make([]int, len(form.Shape))
+	for axis, length := range form.Shape {
+		unit := make([]int, len(form.Shape))
+		unit[axis] = min(1, length-1)
+		strides[axis] = form.Offset(unit...)
+		if axis >= 2 {
+			start, strides[axis] = start+(length-1)*strides[axis], -strides[axis]
+		}
+	}
+	add(v.misread(form, start, strides), text, fix)
+}
+
+// tuple spells numbers as Python does.
+func tuple(numbers []int) string {
+	if len(numbers) == 1 {
+		return fmt.Sprintf("(%d,)", numbers[0])
+	}
+	return "(" + strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ", ") + ")"
 }
 
 func droppedBias(v *variant, add variants) {
@@ -37,13 +54,12 @@ func droppedActivation(v *variant, add variants) {
 		return
 	}
 	fix := fmt.Sprintf("apply it to the output: F.%s(y), or tf.nn.%[1]s(y)", own)
+	if own == ops.ActivationReLUN1To1.String() {
+		fix = "apply it to the output: F.hardtanh(y), or tf.clip_by_value(y, -1, 1)"
+	}
 	if output := v.output(); len(output.Quantization.Scale) > 0 {
-		zero := output.Quantization.ZeroPointOf(0)
-		_, most := output.DType.Range()
-		if own == "relu6" {
-			most = int64(min(float64(most), float64(zero)+math.Round(float64(6/output.Quantization.ScaleOf(0)))))
-		}
-		fix = fmt.Sprintf("clamp the output codes to [%d, %d]", zero, most)
+		least, most := kernel.CodeLimits(param.Named(own, ops.ActivationReLUN1To1), output)
+		fix = fmt.Sprintf("clamp the output codes to [%d, %d]", least, most)
 	}
 	add(v.set("activation", "none"), "the activation "+own+" is dropped", fix)
 	if own == "relu6" {

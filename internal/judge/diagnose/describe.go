@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
@@ -41,7 +42,7 @@ func (s *search) places(report compare.Report) (parts []string) {
 	}
 	shape := report.Want.Shape
 	lowest, highest := slices.Clone(shape), make([]int, len(shape))
-	g, windowed := catalog.Geometry(s.origin.Case)
+	g, windowed := catalog.Sizes(s.origin.Case)
 	border, rows := windowed && report.Wrong < shape.Len(), s.origin.rowAxis()
 	for offset, at := range fill.Cells(shape) {
 		if !report.Marks.Has(offset) {
@@ -50,7 +51,7 @@ func (s *search) places(report compare.Report) (parts []string) {
 		for axis, i := range at {
 			lowest[axis], highest[axis] = min(lowest[axis], i), max(highest[axis], i)
 		}
-		border = border && (onBorder(g, 0, at[rows]) || onBorder(g, 1, at[rows+1]))
+		border = border && onBorder(g.Axes, at[rows:])
 	}
 	for axis, length := range shape {
 		name, count := s.origin.axisName(axis), highest[axis]-lowest[axis]+1
@@ -64,15 +65,20 @@ func (s *search) places(report compare.Report) (parts []string) {
 			parts = append(parts, fmt.Sprintf("only in %ss %d to %d", name, lowest[axis], highest[axis]))
 		}
 	}
-	if border && min(g.Out[0], g.Out[1]) > 2 {
+	if border && slices.Min(g.Out()) > 2 {
 		parts = append(parts, "only on the border")
 	}
 	return parts
 }
 
-// onBorder reports whether output o is outermost, or no further in than the padding reaches.
-func onBorder(g ops.Geometry, axis, o int) bool {
-	return o*g.Stride[axis] < max(g.Before[axis], 1) || (g.Out[axis]-1-o)*g.Stride[axis] < max(g.After[axis], 1)
+// onBorder reports whether an output is outermost on some axis, or no further in than the padding reaches.
+func onBorder(axes []window.Axis, place []int) bool {
+	for i, a := range axes {
+		if o := place[i]; o*a.Stride < max(a.Before, 1) || (a.Out-1-o)*a.Stride < max(a.After, 1) {
+			return true
+		}
+	}
+	return false
 }
 
 // wrongCell is a wrong value, the right one, and how far rounding may move that.

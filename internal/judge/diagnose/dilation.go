@@ -11,43 +11,48 @@ import (
 )
 
 func dilation(v *variant, add variants) {
-	g, _ := catalog.Geometry(v.Case)
-	if g.Dilation == (ops.HW{1, 1}) {
+	dilations := v.dilations()
+	if slices.Max(dilations) == 1 {
 		return
 	}
-	own := v.pads()
-	fix := fmt.Sprintf("pass dilation=(%d, %d) (dilations in TensorFlow and ONNX), with padding %v",
-		g.Dilation[0], g.Dilation[1], own)
+	own, ones := v.pads(), slices.Repeat(ops.Shape{1}, len(dilations))
+	fix := fmt.Sprintf("pass dilation=%s (dilations in TensorFlow and ONNX), with padding %v", tuple(dilations), own)
 	dense := v.set("dilation", "1")
-	add(dense, fmt.Sprintf("the dilation %v is left out", g.Dilation), fix)
+	add(dense, fmt.Sprintf("the dilation %v is left out", dilations), fix)
 
-	text := fmt.Sprintf("the dilation %v is left out of the taps, though not of the sizes", g.Dilation)
+	text := fmt.Sprintf("the dilation %v is left out of the taps, though not of the sizes", dilations)
 	add(v.set("dilation", "1", "padding", own.String()), text, fix)
-	add(v.placed(g, ops.HW{1, 1}, g.Before), text, fix)
+	add(v.placed(ones, own), text, fix)
 
 	if dense == nil || strings.HasPrefix(v.get("padding"), "[") {
 		return
 	}
 	leftOut := func(p pads) string {
-		return fmt.Sprintf("the dilation %v is left out of %s padding, which becomes %v", g.Dilation, v.get("padding"), p)
+		return fmt.Sprintf("the dilation %v is left out of %s padding, which becomes %v", dilations, v.get("padding"), p)
 	}
 	fix = fmt.Sprintf("compute the padding from the extent (k−1)·d+1, which gives %v", own)
-	if signed := v.signedSame(ops.HW{1, 1}); v.is(catalog.Pooling) && signed != nil {
+	if signed := v.signedSame(ones); v.is(catalog.Pooling) && signed != nil {
 		add(v.withSignedPads(signed), leftOut(signed)+", as in ONNX Runtime's pools",
 			fix+"; in ONNX, give that as pads in place of auto_pad")
 	}
 	if short := dense.pads(); !slices.Equal(short, own) {
 		add(v.set("padding", short.String()), leftOut(short), fix)
-		add(v.placed(g, g.Dilation, ops.HW{short[0][0], short[1][0]}), leftOut(short), fix)
+		add(v.placed(dilations, short), leftOut(short), fix)
 	}
 }
 
-// placed returns v with another dilation and start, and the output size of g.
-func (v *variant) placed(g ops.Geometry, dilation, before ops.HW) *variant {
-	g.Dilation, g.Before = dilation, before
-	p := pads{{before[0], 0}, {before[1], 0}}
-	if !v.is(catalog.Transposed) {
-		p[0][1], p[1][1] = max(window.Along(g, 0).Reach(), 0), max(window.Along(g, 1).Reach(), 0)
+func (v *variant) dilations() ops.Shape {
+	return v.sizes().Each(func(a window.Axis) int { return a.Dilation })
+}
+
+// placed returns v with other dilations, the start of another padding, and its own output size.
+func (v *variant) placed(dilations ops.Shape, start pads) *variant {
+	sizes, p := v.sizes(), make(pads, len(start))
+	for i, a := range sizes.Axes {
+		a.Dilation, a.Before, p[i][0] = dilations[i], start[i][0], start[i][0]
+		if !v.is(catalog.Transposed) {
+			p[i][1] = max(a.Reach(), 0)
+		}
 	}
-	return v.set("dilation", dilation.String(), "padding", p.String()).resized(g.Out, 0)
+	return v.set("dilation", dilations.String(), "padding", p.String()).resized(sizes.Out(), 0)
 }

@@ -131,14 +131,12 @@ func (e *estimate) settled(offset int) (ref.Cell, bool) {
 
 // largestMagnitude returns a number that no magnitude in a convolution's output is above.
 func (v *variant) largestMagnitude() float64 {
-	g, _ := catalog.Geometry(v.Case)
 	kernel, _ := catalog.TensorOf(v.Case, catalog.Weights)
 	bias, _ := catalog.TensorOf(v.Case, catalog.Bias)
-	if kernel == nil {
+	if kernel == nil || !v.is(catalog.Windowed) {
 		return 0
 	}
-	terms := float64(g.Window[0]) * float64(g.Window[1]) * float64(g.Channels/g.Groups)
-	return terms*largestIn(v.Inputs[0])*largestIn(kernel) + largestIn(bias)
+	return v.sizes().Terms()*largestIn(v.Inputs[0])*largestIn(kernel) + largestIn(bias)
 }
 
 // largestIn returns the largest finite absolute value of a tensor, which may be nil.

@@ -89,21 +89,22 @@ func reorderFix(name, own, order string) string {
 }
 
 func kernelLayout(v *variant, add variants) {
-	_, form := catalog.TensorOf(v.Case, catalog.Weights)
+	form := v.kernel()
 	letters, own := "oihw", form.Axes
 	if v.is(catalog.Transposed) {
-		letters = own
+		letters = "iohw"
 	}
 	usual := []string{"oihw", "hwio", "ohwi", "ihwo"}
-	seen := map[string]bool{fmt.Sprint(stridesIn(form.Shape, letters, own)): true}
-	for _, order := range orders(letters, usual...) {
+	seen := map[string]bool{fmt.Sprint(stridesIn(form.Shape, v.spell(letters), own)): true}
+	for _, layout := range orders(letters, usual...) {
+		order := v.spell(layout)
 		text, fix := fmt.Sprintf("the kernel's memory is read as %s, not %s", order, own), reorderFix("w", own, order)
-		if strides := stridesIn(form.Shape, letters, order); !seen[fmt.Sprint(strides)] {
+		if strides := stridesIn(form.Shape, v.spell(letters), order); !seen[fmt.Sprint(strides)] {
 			seen[fmt.Sprint(strides)] = true
 			add(v.misread(form, 0, strides), text, fix)
 		}
-		if order != own && slices.Contains(usual, order) {
-			add(v.with(nil, "kernel_layout", order), text+", and so is its shape", fix)
+		if order != own && slices.Contains(usual, layout) {
+			add(v.with(nil, "kernel_layout", layout), text+", and so is its shape", fix)
 		}
 	}
 }
@@ -111,22 +112,24 @@ func kernelLayout(v *variant, add variants) {
 func inputLayout(v *variant, add variants) {
 	form := v.input()
 	rank, shape := len(form.Shape), v.output().Shape
-	if rank < 2 || rank > 4 {
+	images := len(v.axes()) > 2
+	if !images && (rank < 2 || rank > 4) {
 		return
 	}
-	letters := "nchw"[4-rank:]
-	own, likeliest := letters, []string(nil)
-	if rank == 4 {
-		own, likeliest = cmp.Or(v.get("layout"), own), []string{"nchw", "nhwc"}
+	plain, own, likeliest := "nchw", cmp.Or(v.get("layout"), "nchw"), []string{"nchw", "nhwc"}
+	if !images && rank < 4 {
+		plain, own, likeliest = plain[4-rank:], plain[4-rank:], nil
 	}
+	letters, own := v.spell(plain), v.spell(own)
 	seen := map[string]bool{}
-	for _, order := range orders(letters, likeliest...) {
+	for _, layout := range orders(plain, likeliest...) {
+		order := v.spell(layout)
 		if order == own {
 			continue
 		}
 		text, fix := fmt.Sprintf("the input's memory is read as %s, not %s", order, own), reorderFix("x", own, order)
-		if v.axes() != "" && slices.Contains(likeliest, order) {
-			add(v.with(nil, "layout", order), text+", and so is its shape", fix)
+		if v.axes() != "" && slices.Contains(likeliest, layout) {
+			add(v.with(nil, "layout", layout), text+", and so is its shape", fix)
 		}
 		in, out := stridesIn(form.Shape, letters, order), []int(nil)
 		if len(shape) == rank {
@@ -146,7 +149,7 @@ func inputLayout(v *variant, add variants) {
 // outputLayout tries an output that was computed in the other layout, and not transposed back.
 func outputLayout(v *variant, add variants) {
 	own := v.axes()
-	order := map[string]string{"nchw": "nhwc", "nhwc": "nchw"}[own]
+	order := map[string]string{v.spell("nchw"): v.spell("nhwc"), v.spell("nhwc"): v.spell("nchw")}[own]
 	if v.written != nil {
 		return
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
-	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
@@ -162,18 +161,17 @@ func padValue(v *variant, add variants) {
 
 // padded returns v with its padding written into the input.
 func (v *variant) padded(mode ops.PadMode, value float64) *variant {
-	g, _ := catalog.Geometry(v.Case)
 	var amounts pads
-	for axis, after := range g.After {
+	for _, a := range v.sizes().Axes {
 		if v.get("ceil_mode") == "true" {
-			after = min(after, max(window.Along(g, axis).Reach(), 0)) // More would add a window.
+			a.After = min(a.After, max(a.Reach(), 0)) // More would add a window.
 		}
-		amounts = append(amounts, [2]int{g.Before[axis], after})
+		amounts = append(amounts, [2]int{a.Before, a.After})
 	}
 	return v.withInputPadded(ops.Pad{Padding: amounts, Mode: mode, Value: value}, "valid")
 }
 
-// withInputPadded returns v with the rows and columns of its input padded or
+// withInputPadded returns v with the spatial axes of its input padded or
 // cropped by op, and with another padding of its own.
 func (v *variant) withInputPadded(op ops.Pad, padding string) *variant {
 	spatial := op.Padding

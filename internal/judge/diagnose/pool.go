@@ -1,30 +1,28 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
-	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
 func ceilMode(v *variant, add variants) {
-	g, _ := catalog.Geometry(v.Case)
-	fix := fmt.Sprintf("pass ceil_mode=False, for an output of %v", g.Out)
+	g := v.sizes()
+	fix := fmt.Sprintf("pass ceil_mode=False, for an output of %v", g.Out())
 	if v.get("ceil_mode") == "true" {
 		fix = fmt.Sprintf("pass ceil_mode=True, and drop a last window that starts past the input, for an output of %v",
-			g.Out)
+			g.Out())
 		add(v.set("ceil_mode", "false"), "the output's size is rounded down, not up", fix)
 	} else {
 		add(v.set("ceil_mode", "true"), "the output's size is rounded up, not down", fix)
 	}
-	var size ops.HW
-	for axis, stride := range g.Stride {
-		size[axis] = g.Out[axis] + (max(g.After[axis]-window.Along(g, axis).Reach(), 0)+stride-1)/stride
-	}
+	size := g.Each(func(a window.Axis) int { return a.Out + intmath.CeilDiv(max(a.After-a.Reach(), 0), a.Stride) })
 	// These are what implementations give for a window without taps.
 	lowest, _ := v.output().DType.Range()
 	fillers := []float64{0, float64(lowest)}
@@ -46,7 +44,7 @@ func divisor(v *variant, add variants) {
 		// Without padding of its own, every version of ONNX Runtime divides rightly.
 		inRuntime = "; for ONNX Runtime, pad with zeros first, and pool with no padding and count_include_pad=0"
 	)
-	wholeWindow := func(rows, cols taps) int { return rows.Taps * cols.Taps }
+	wholeWindow := func(w []taps) int { return over(w, taps.all) }
 	var fix string
 	if v.get("count_include_pad") == "false" {
 		fix = "divide by the taps inside the input: count_include_pad=False in PyTorch, 0 in ONNX"
@@ -59,18 +57,18 @@ func divisor(v *variant, add variants) {
 		add(v.dividedBy(wholeWindow), whole+", as in ONNX Runtime up to opset 18",
 			fix+inRuntime, choice{"whole", "the whole window"})
 		g, _ := catalog.Geometry(v.Case)
-		if left := g.Before[1]; left != g.After[0] {
+		if left := g.Before[1]; len(v.sizes().Axes) == 2 && left != g.After[0] {
 			const slip = "takes the bottom padding to be the left one"
-			add(v.dividedBy(func(rows, cols taps) int { return rows.reaching(left) * cols.padded() }),
+			add(v.dividedBy(func(w []taps) int { return w[0].reaching(left) * w[1].padded() }),
 				fmt.Sprintf("the average's divisor %s, %d and not %d, as in ONNX Runtime from opset 19", slip, left, g.After[0]),
 				fix+inRuntime, choice{"left", "ONNX Runtime's divisor from opset 19, which " + slip + ","})
 		}
 	}
-	add(v.dividedBy(func(rows, cols taps) int {
-		return rows.Taps*cols.Taps - (rows.padded()*cols.padded() - rows.inside()*cols.inside())
+	add(v.dividedBy(func(w []taps) int {
+		return over(w, taps.all) - (over(w, taps.padded) - over(w, taps.inside))
 	}), overhang, fix)
-	add(v.dividedBy(func(rows, cols taps) int {
-		return (rows.Taps - rows.padded() + rows.inside()) * (cols.Taps - cols.padded() + cols.inside())
+	add(v.dividedBy(func(w []taps) int {
+		return over(w, func(t taps) int { return t.Taps - t.padded() + t.inside() })
 	}), overhang+", axis by axis", fix)
 }
 
@@ -83,21 +81,33 @@ type taps struct {
 // reaching counts the taps that lie before the end of the input and so much padding.
 func (t taps) reaching(after int) int { return t.TapsBelow(t.o, t.In+after) }
 
+func (t taps) all() int    { return t.Taps }
 func (t taps) inside() int { return t.reaching(0) - t.TapsBelow(t.o, 0) }
 func (t taps) padded() int { return t.reaching(t.After) }
 
-// dividedBy returns an average with another divisor.
-func (v *variant) dividedBy(divisor func(rows, cols taps) int) *variant {
+// over multiplies a count over the axes of a window.
+func over(axes []taps, count func(taps) int) int {
+	total := 1
+	for _, t := range axes {
+		total *= count(t)
+	}
+	return total
+}
+
+// dividedBy returns an average with another divisor, unless it is then rounded to a code or clamped.
+func (v *variant) dividedBy(divisor func([]taps) int) *variant {
 	next := v.set("count_include_pad", "false")
-	if next == nil {
+	if next == nil || !v.output().DType.IsFloat() || cmp.Or(v.get("activation"), "none") != "none" {
 		return nil
 	}
-	g, _ := catalog.Geometry(v.Case)
-	first, height, width := v.rowAxis(), window.Along(g, 0), window.Along(g, 1)
+	first, axes := v.rowAxis(), v.sizes().Axes
 	next.arithmetic = func(d *ref.Definition) compare.Evaluator {
 		return func(at ...int) (ref.Cell, error) {
-			rows, cols := taps{height, at[first]}, taps{width, at[first+1]}
-			ratio := float64(rows.inside()*cols.inside()) / float64(divisor(rows, cols))
+			w := make([]taps, len(axes))
+			for i, a := range axes {
+				w[i] = taps{a, at[first+i]}
+			}
+			ratio := float64(over(w, taps.inside)) / float64(divisor(w))
 			cell, err := d.Cell(at...)
 			cell.Float, cell.Bound = cell.Float*ratio, cell.Bound*ratio
 			cell.Magnitude, cell.Norm = cell.Magnitude*ratio, cell.Norm*ratio

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/opexplorer/opexplorer/internal/base/window"
+	"github.com/opexplorer/opexplorer/internal/base/spatial"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
@@ -31,7 +31,7 @@ var pairings = []pairing{
 
 func saturation(v *variant, add variants) {
 	kernel, form := catalog.TensorOf(v.Case, catalog.Weights)
-	if kernel.Spec().DType != ops.Int8 && v.Inputs[0].Spec().DType != ops.Int8 {
+	if x := v.Inputs[0].Spec().DType; x.IsFloat() || kernel.Spec().DType != ops.Int8 && x != ops.Int8 {
 		return
 	}
 	sums := newPairSums(v, kernel, form.Axes)
@@ -48,16 +48,16 @@ func saturation(v *variant, add variants) {
 // points afterwards, so that a sum is off by just what its pairs lose to clipping.
 type pairSums struct {
 	*variant
-	geometry       ops.Geometry
-	kernel         ops.AnyTensor
-	image, weights []int // strides of the logical axes
+	spatial.Sizes
+	codes          ops.AnyTensor // the kernel
+	image, weights []int         // strides of the logical axes
 }
 
 func newPairSums(v *variant, kernel ops.AnyTensor, kernelAxes string) *pairSums {
-	g, _ := catalog.Geometry(v.Case)
-	image := ops.Shape{g.Batch, g.Channels, g.In[0], g.In[1]}
-	weights := ops.Shape{g.Filters, g.Channels / g.Groups, g.Window[0], g.Window[1]}
-	return &pairSums{v, g, kernel, stridesIn(image, "nchw", v.axes()), stridesIn(weights, "oihw", kernelAxes)}
+	g := v.sizes()
+	image := stridesIn(append(ops.Shape{g.Batch, g.Channels}, g.In()...), v.spell("nchw"), v.axes())
+	weights := stridesIn(append(ops.Shape{g.Filters, g.Channels / g.Groups}, g.Taps()...), v.spell("oihw"), kernelAxes)
+	return &pairSums{v, g, kernel, image, weights}
 }
 
 // product is one term of every cell.
@@ -68,51 +68,49 @@ type product struct {
 }
 
 func (s *pairSums) products(p pairing) []product {
-	g := s.geometry
-	lengths := map[rune]int{'c': g.Channels / g.Groups, 'h': g.Window[0], 'w': g.Window[1]}
-	var shape ops.Shape
-	for _, letter := range p.order {
-		shape = append(shape, lengths[letter])
-	}
-	run, axes, flip := shape[len(shape)-len(p.run):].Len(), axesIn(p.order, "chw"), s.get("flip") == "true"
+	taps, order, logical := s.Taps(), s.spell(p.order), s.spell("chw")
+	shape := ops.Shape(permuted(append(ops.Shape{s.Channels / s.Groups}, taps...), axesIn(logical, order)))
+	run, axes, flip := shape[len(shape)-len(s.spell(p.run)):].Len(), axesIn(order, logical), s.get("flip") == "true"
 	all := make([]product, shape.Len())
-	for i, index := range fill.Cells(shape) {
-		c, row, col := index[axes[0]], index[axes[1]], index[axes[2]]
-		tap := row*g.Window[1] + col
+	for i, walked := range fill.Cells(shape) {
+		index := permuted(walked, axes)
+		tap := taps.Offset(index[1:]...)
 		if flip {
-			row, col = g.Window[0]-1-row, g.Window[1]-1-col
+			copy(index[1:], taps.Index(taps.Len()-1-tap))
 		}
 		ends := i%run%2 == 1 || i%run == run-1
-		all[i] = product{tap, c * s.image[1], c*s.weights[1] + row*s.weights[2] + col*s.weights[3], ends}
+		all[i] = product{tap, index[0] * s.image[1], dot(index, s.weights[1:]), ends}
 	}
 	return all
 }
 
 func (s *pairSums) evaluator(d *ref.Definition, p pairing) compare.Evaluator {
-	g, x := s.geometry, s.Inputs[0]
+	g, x, window := s.Sizes, s.Inputs[0], s.Taps()
 	bias, _ := catalog.TensorOf(s.Case, catalog.Bias)
-	products, axes, mode, logical := s.products(p), d.Axes(), s.padMode(), axesIn(s.axes(), "nchw")
+	products, axes, mode, logical := s.products(p), d.Axes(), s.padMode(), axesIn(s.axes(), s.spell("nchw"))
 	least, _ := x.Spec().DType.Range()
-	if s.kernel.Spec().DType == ops.Uint8 {
+	if s.codes.Spec().DType == ops.Uint8 {
 		least = 0 // The kernel is the unsigned operand, so the input stays signed.
 	}
-	zx, taps, finish := int64(x.Spec().Quantization.ZeroPointOf(0)), make([]int, g.Window[0]*g.Window[1]), s.requantizer()
-	rows, cols := window.Along(g, 0), window.Along(g, 1)
+	zx, taps, finish := int64(x.Spec().Quantization.ZeroPointOf(0)), make([]int, window.Len()), s.requantizer()
 	return func(at ...int) (ref.Cell, error) {
 		f := at[logical[1]]
 		first := at[logical[0]]*s.image[0] + f/(g.Filters/g.Groups)*(g.Channels/g.Groups)*s.image[1]
-		for tap := range taps {
-			row, rowExists := axes[0].Source(mode, rows.Position(at[logical[2]], tap/cols.Taps))
-			col, colExists := axes[1].Source(mode, cols.Position(at[logical[3]], tap%cols.Taps))
-			taps[tap] = -1
-			if rowExists && colExists {
-				taps[tap] = first + row*s.image[2] + col*s.image[3]
+		for tap, place := range fill.Cells(window) {
+			taps[tap] = first
+			for i, a := range g.Axes {
+				cell, exists := axes[i].Source(mode, a.Position(at[logical[2+i]], place[i]))
+				if !exists {
+					taps[tap] = -1
+					break
+				}
+				taps[tap] += cell * s.image[2+i]
 			}
 		}
-		filter, zw := f*s.weights[0], int64(s.kernel.Spec().Quantization.ZeroPointOf(f))
+		filter, zw := f*s.weights[0], int64(s.codes.Spec().Quantization.ZeroPointOf(f))
 		var sum, pair int64
 		for _, term := range products {
-			code, w := zx, s.kernel.Int(filter+term.weight)
+			code, w := zx, s.codes.Int(filter+term.weight)
 			if start := taps[term.tap]; start >= 0 {
 				code = x.Int(start + term.channel)
 			}
@@ -138,10 +136,13 @@ func (s *pairSums) requantizer() func(filter int, sum int64) (ref.Cell, error) {
 		op = *own
 	case *ops.DepthwiseConv2D:
 		op = ops.Conv2D(*own)
+	case *ops.Conv:
+		op.OutputScale, op.OutputZeroPoint, op.Rounding = own.OutputScale, own.OutputZeroPoint, own.Rounding
+		op.Activation, op.MultiplierPrecision = own.Activation, own.MultiplierPrecision
 	}
-	filters, spec := s.geometry.Filters, s.Inputs[0].Spec()
+	filters, spec := s.Filters, s.Inputs[0].Spec()
 	sums := &ops.Tensor[int32]{Shape: ops.Shape{filters}, Data: make([]int32, filters)}
-	weights := s.kernel.Spec()
+	weights := s.codes.Spec()
 	weights.Shape = ops.Shape{filters, 1, 1, 1}
 	op.Kernel, _ = ops.New(weights)
 	op.Bias, op.Layout, op.KernelLayout, op.Groups, op.Padding = sums, ops.NCHW, ops.OIHW, 1, ops.Padding{}

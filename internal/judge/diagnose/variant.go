@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/base/spatial"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/ops"
@@ -104,13 +105,13 @@ func (v *variant) moved(source func(at []int) []int) *variant {
 	return &next
 }
 
-// resized returns v with the given rows and columns of output.
-func (v *variant) resized(size ops.HW, filler float64) *variant {
+// resized returns v with the given spatial lengths of output.
+func (v *variant) resized(size ops.Shape, filler float64) *variant {
 	if v == nil {
 		return nil
 	}
 	next, shape := *v, slices.Clone(v.output().Shape)
-	copy(shape[v.rowAxis():], size[:])
+	copy(shape[v.rowAxis():], size)
 	if !slices.Equal(shape, v.output().Shape) {
 		next.shape, next.filler = shape, filler
 	}
@@ -127,7 +128,33 @@ func (v *variant) output() ops.Spec {
 
 func (v *variant) is(traits catalog.Trait) bool { return catalog.Is(v.Case, traits) }
 
-func (v *variant) input() catalog.Form { return catalog.Open(v.Case).Forms()[0] }
+func (v *variant) input() catalog.Form { return withoutRow(catalog.Open(v.Case).Forms()[0]) }
+
+func (v *variant) kernel() catalog.Form {
+	_, form := catalog.TensorOf(v.Case, catalog.Weights)
+	return withoutRow(form)
+}
+
+// withoutRow drops the row that the logical shape of a signal has, so that every logical axis is a stored one.
+func withoutRow(form catalog.Form) catalog.Form {
+	if form.IsSignal() {
+		offset := form.Offset
+		form.Shape = slices.Delete(slices.Clone(form.Shape), 2, 3)
+		form.Offset = func(i ...int) int { return offset(i[0], i[1], 0, i[2]) }
+	}
+	return form
+}
+
+// sizes are those of a windowed operator. Any other has no axes.
+func (v *variant) sizes() spatial.Sizes {
+	sizes, _ := catalog.Sizes(v.Case)
+	return sizes
+}
+
+// spell turns an order of two spatial axes, such as hwio, into one of as many as v has.
+func (v *variant) spell(order string) string {
+	return strings.Replace(order, "h", [...]string{"h", "", "h", "dh"}[len(v.sizes().Axes)], 1)
+}
 
 // axes names the axes of a windowed operator's images by letter. It is empty for other operators.
 func (v *variant) axes() string {
@@ -137,12 +164,13 @@ func (v *variant) axes() string {
 	return v.input().Axes
 }
 
-func (v *variant) rowAxis() int { return strings.Index(v.axes(), "h") }
+// rowAxis returns the first of the spatial axes.
+func (v *variant) rowAxis() int { return strings.IndexAny(v.axes(), "dhw") }
 
 // axisName returns what one step along an axis of the output is called.
 func (v *variant) axisName(axis int) string {
 	if letters := v.axes(); letters != "" {
-		return map[byte]string{'n': "image", 'c': "channel", 'h': "row", 'w': "column"}[letters[axis]]
+		return map[byte]string{'n': "image", 'c': "channel", 'd': "slice", 'h': "row", 'w': "column"}[letters[axis]]
 	}
 	return fmt.Sprintf("axis-%d slice", axis)
 }

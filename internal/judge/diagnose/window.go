@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -13,29 +12,31 @@ import (
 // unclampedSame tries same padding whose total is left negative, as it is if the
 // stride leaves the last inputs unread. The windows then start inside the input.
 func unclampedSame(v *variant, add variants) {
-	g, _ := catalog.Geometry(v.Case)
-	signed := v.signedSame(g.Dilation)
-	if signed == nil || signed[0][0] >= 0 && signed[1][0] >= 0 {
+	signed := v.signedSame(v.dilations())
+	if !slices.ContainsFunc(signed, func(p [2]int) bool { return p[0] < 0 }) {
 		return
 	}
+	var starts []string
+	for i, p := range signed {
+		starts = append(starts, fmt.Sprint(v.axisName(v.rowAxis()+i), " ", -p[0]))
+	}
 	add(v.withSignedPads(signed),
-		fmt.Sprintf("the windows start at row %d and column %d: the stride leaves the input's end unread, and %s padding "+
-			"goes negative, to %v, as in ONNX Runtime", -signed[0][0], -signed[1][0], v.get("padding"), signed),
+		fmt.Sprintf("the windows start at %s: the stride leaves the input's end unread, and %s padding "+
+			"goes negative, to %v, as in ONNX Runtime", strings.Join(starts, " and "), v.get("padding"), signed),
 		fmt.Sprintf("keep the total padding at 0 or more, which gives %v; in ONNX, give that as pads in place of auto_pad",
 			v.pads()))
 }
 
 // signedSame returns v's same padding for some dilation, or nil if it has another
 // rule. The total (O−1)·s + E − n keeps its sign, and is halved toward zero.
-func (v *variant) signedSame(dilation ops.HW) (signed pads) {
+func (v *variant) signedSame(dilations ops.Shape) (signed pads) {
 	rule := v.get("padding")
 	if v.is(catalog.Transposed) || !strings.HasPrefix(rule, "same") {
 		return nil
 	}
-	g, _ := catalog.Geometry(v.Case)
-	g.Dilation, g.Before = dilation, ops.HW{}
-	for axis := range 2 {
-		total := window.Along(g, axis).Reach()
+	for i, a := range v.sizes().Axes {
+		a.Dilation, a.Before = dilations[i], 0
+		total := a.Reach()
 		before := total / 2
 		if rule == "same_lower" {
 			before = (total + 1) / 2

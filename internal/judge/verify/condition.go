@@ -30,15 +30,17 @@ func factsOf(c ops.Case) facts {
 		}
 	}
 	// A rule such as same_upper stands for the padding that it works out to.
-	if g, ok := catalog.Geometry(c); ok {
-		sides := map[string]int{"top": g.Before[0], "bottom": g.After[0], "left": g.Before[1], "right": g.After[1]}
-		for side, v := range sides {
-			f["padding "+side] = strconv.Itoa(v)
-		}
-		f["output height"], f["output width"] = strconv.Itoa(g.Out[0]), strconv.Itoa(g.Out[1])
+	sizes, _ := catalog.Sizes(c)
+	for i, a := range sizes.Axes {
+		names := axisNames[len(axisNames)-len(sizes.Axes)+i]
+		f["output "+names[0]] = strconv.Itoa(a.Out)
+		f["padding "+names[1]], f["padding "+names[2]] = strconv.Itoa(a.Before), strconv.Itoa(a.After)
 	}
 	return f
 }
+
+// axisNames has the name of each spatial axis, and of its two sides.
+var axisNames = [][3]string{{"depth", "front", "back"}, {"height", "top", "bottom"}, {"width", "left", "right"}}
 
 // numbersOf returns nil for a named value.
 func numbersOf(p param.Param) []int {
@@ -153,8 +155,8 @@ func (p probe) threshold(setting param.Param, i int) condition {
 			}
 			name := partName(setting, i)
 			found := condition{above(name, numbers[i])}
-			if g, ok := catalog.Geometry(c); ok && setting.Name == "size" {
-				output := above("output "+setting.Parts[i], g.Out[i])
+			if sizes, ok := catalog.Sizes(c); ok && setting.Name == "size" {
+				output := above("output "+setting.Parts[i], sizes.Axes[i].Out)
 				output.standsFor = name
 				found = append(found, output)
 			}

@@ -144,6 +144,8 @@ func (l lowering) compare(y []float64, want *compare.Expected) *violation {
 			got = max(got, 0)
 		case ops.ActivationReLU6:
 			got = min(max(got, 0), 6)
+		case ops.ActivationReLUN1To1:
+			got = min(max(got, -1), 1)
 		}
 		cell := want.Cells[form.Offset(i...)]
 		if bound := float64(cell.Products+2) * 0x1p-52 * cell.Magnitude; !(math.Abs(got-cell.Float) <= bound) {

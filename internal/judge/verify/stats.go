@@ -75,13 +75,17 @@ func rangesOf(c ops.Case) (ranges []Range) {
 			ranges = append(ranges, Range{c.Op.Name(), axis, slices.Min(numbers), slices.Max(numbers)})
 		}
 	}
-	g, windowed := catalog.Geometry(c)
+	sizes, windowed := catalog.Sizes(c)
 	for _, p := range catalog.Open(c).Settings() {
 		switch {
 		case p.Idle || p.Longest == 0:
 		case p.Name == "padding" && windowed:
-			add(p.Name, g.Before[0], g.Before[1], g.After[0], g.After[1])
-		case slices.Contains(p.Parts, "height"):
+			var sides []int
+			for _, a := range sizes.Axes {
+				sides = append(sides, a.Before, a.After)
+			}
+			add(p.Name, sides...)
+		case slices.Contains(p.Parts, "width"):
 			for i, n := range p.Numbers() {
 				add(p.Name+"."+p.Parts[i], n)
 			}

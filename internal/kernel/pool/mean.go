@@ -39,7 +39,7 @@ type mean struct {
 	dst, src []byte // of the current run
 }
 
-// NewMean prepares a checked average pooling of codes, under a rounding rule of integers.
+// NewMean prepares a checked average pooling of codes, under [ops.RoundDouble].
 func NewMean(op *ops.AvgPool, input, output ops.Spec, config kernel.Config) kernel.Program {
 	s, _ := spatial.Of(op, input)
 	m := &mean{

@@ -41,9 +41,8 @@ func NewConv(op *ops.Conv, input, output ops.Spec, config kernel.Config, plan Pl
 	planar.Stride, planar.Dilation = []int{rows.Stride, cols.Stride}, []int{rows.Dilation, cols.Dilation}
 	planar.Padding, planar.AutoPad = [][2]int{{rows.Before, rows.After}, {cols.Before, cols.After}}, ops.Explicit
 
-	p.add(part, channels, rows.In, len(rawmem.Bytes(planar.Kernel)), config, func(in, out ops.Spec) kernel.Program {
-		return plan(&planar, in, out, config)
-	})
+	p.add(part, channels, rows.In, len(rawmem.Bytes(planar.Kernel)), config,
+		func(in, out ops.Spec, config kernel.Config) kernel.Program { return plan(&planar, in, out, config) })
 	p.reserve(config.Scratch)
 	return p
 }

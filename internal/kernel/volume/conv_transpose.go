@@ -20,7 +20,7 @@ func NewTransposed(op *ops.ConvTranspose, input, output ops.Spec, config kernel.
 			planar.Stride, planar.Dilation = inner(op.Stride), inner(op.Dilation)
 			planar.Padding, planar.OutputPadding = inner(op.Padding), inner(op.OutputPadding)
 			p.add(part, shape[0]*part.taps, p.sizes.Axes[1].In, len(rawmem.Bytes(planar.Kernel)), config,
-				func(in, out ops.Spec) kernel.Program { return transposed.New(&planar, in, out, config) })
+				func(in, out ops.Spec, c kernel.Config) kernel.Program { return transposed.New(&planar, in, out, c) })
 		})
 	}
 

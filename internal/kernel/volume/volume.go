@@ -102,13 +102,16 @@ func newProgram(op ops.Operator, layout ops.Layout, input, output ops.Spec, conf
 
 // add prepares a part. Its woven images have so many channels and rows, and plan prepares their convolution.
 func (p *program) add(part *part, channels, rows, weightBytes int, config kernel.Config,
-	plan func(input, output ops.Spec) kernel.Program,
+	plan func(input, output ops.Spec, config kernel.Config) kernel.Program,
 ) {
 	depth, g := p.sizes.Axes[0], p.sizes.Geometry()
 	part.writes = p.layout == ops.NHWC && part.outputs == depth.Out
 	part.reads = p.layout == ops.NHWC && part.outputs == depth.In && part.taps == 1
 	for o := range part.outputs {
 		part.reads = part.reads && part.source(o, 0) == o
+	}
+	if !part.writes {
+		config.Epilogue = nil // The results have yet to be scattered.
 	}
 	images := g.Batch * part.outputs
 	most := images
@@ -123,7 +126,7 @@ func (p *program) add(part *part, channels, rows, weightBytes int, config kernel
 			input, output := p.input, p.output
 			input.Shape = spatial.Join(p.layout, images, channels, rows, g.In[1])
 			output.Shape = spatial.Join(p.layout, images, g.Filters, g.Out[:]...)
-			*b = batch{plan(input, output), images, [1]ops.AnyTensor{rawmem.Over(input, nil)}, rawmem.Over(output, nil)}
+			*b = batch{plan(input, output, config), images, [1]ops.AnyTensor{rawmem.Over(input, nil)}, rawmem.Over(output, nil)}
 			info := b.Info()
 			p.info.Winograd = p.info.Winograd || info.Winograd
 			p.info.Add(info.Kernels...)

@@ -6,7 +6,7 @@ package conventions
 import (
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/base/window"
+	"github.com/opexplorer/opexplorer/internal/base/spatial"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -14,6 +14,7 @@ import (
 // Notes returns short sentences about a valid case, the most important first.
 // It takes no time per element.
 func Notes(c ops.Case) (notes []string) {
+	c = planar(c)
 	f := factsOf(c)
 	for _, r := range rules {
 		if slices.Contains(r.operators, c.Op.Name()) && r.applies(f) {
@@ -21,6 +22,17 @@ func Notes(c ops.Case) (notes []string) {
 		}
 	}
 	return notes
+}
+
+// planar returns a window of two axes as the two-dimensional operator that computes the same, if
+// there is one. The rules were observed on those, and frameworks have other code for other axes.
+func planar(c ops.Case) ops.Case {
+	if sizes, _ := catalog.Sizes(c); len(sizes.Axes) == 2 {
+		if op, _, ok := spatial.Planar(c.Op, c.Inputs[0].Spec()); ok {
+			c.Op = op
+		}
+	}
+	return c
 }
 
 // rule is a note, and when it holds.
@@ -55,15 +67,13 @@ func factsOf(c ops.Case) facts {
 	for _, s := range catalog.SettingsOf(c) {
 		f.settings[s.Name] = s.Value
 	}
-	if g, ok := catalog.Geometry(c); ok {
-		for i := range 2 {
-			x := axis{n: g.In[i], b: g.Before[i], a: g.After[i], k: g.Window[i], s: g.Stride[i], d: g.Dilation[i]}
-			x.e, x.beyond = window.Along(g, i).Extent(), window.Along(g, i).Reach()
-			if op, ok := c.Op.(*ops.ConvTranspose2D); ok {
-				x.p = op.OutputPadding[i]
-			}
-			f.axes = append(f.axes, x)
+	sizes, _ := catalog.Sizes(c)
+	for _, a := range sizes.Axes {
+		x := axis{n: a.In, b: a.Before, a: a.After, k: a.Taps, s: a.Stride, d: a.Dilation, e: a.Extent(), beyond: a.Reach()}
+		if catalog.Is(c, catalog.Transposed) {
+			x.p = a.Out - a.Span(a.In) + a.Before + a.After
 		}
+		f.axes = append(f.axes, x)
 	}
 	if pad, ok := c.Op.(*ops.Pad); ok {
 		shape := catalog.Open(c).Forms()[0].Shape

@@ -22,6 +22,7 @@ type Term struct {
 	*ref.Term
 	Point image.Point // in its plane
 	Depth int         // which of the planes that the cell reads of its input
+	Slice int         // which of the cell's Slices; Depth then counts only the channels
 	Link  int         // shared by the cells and the text that belong together
 
 	plane []int   // the leading axes of its index; nil if it is in no plane
@@ -31,11 +32,13 @@ type Term struct {
 // Cell sorts a trace's terms by plane, so that a frame need not visit all of them.
 func (s *Subject) Cell(trace *ref.Trace) *Cell {
 	c := &Cell{Trace: trace, subject: s}
-	groupOf, depths := map[[2]int]int{}, map[int]int{}
+	groupOf, depths := map[[3]int]int{}, map[int]int{}
 	for i := range trace.Terms {
 		term := s.place(&trace.Terms[i], i)
-		key := [2]int{term.Input, -1}
-		if term.plane != nil {
+		key := [3]int{term.Input, -1, term.TapDepth}
+		if s.Deep != nil {
+			key[1] = term.plane[1] // A slice of padding has no offset.
+		} else if term.plane != nil {
 			key[1] = s.Input(term.Input).Shape.Offset(term.plane...)
 		}
 		if _, seen := groupOf[key]; !seen {
@@ -43,11 +46,16 @@ func (s *Subject) Cell(trace *ref.Trace) *Cell {
 		}
 		c.groups[groupOf[key]] = append(c.groups[groupOf[key]], term)
 	}
+	perChannel := 1
+	if s.Deep != nil {
+		perChannel = len(s.Slices(s.Logical(trace.At)))
+		slices.SortStableFunc(c.groups, func(a, b []Term) int { return a[0].plane[1] - b[0].plane[1] })
+	}
 	c.Ordered = make([]Term, 0, len(trace.Terms))
 	for g, group := range c.groups {
 		first, input := len(c.Ordered), group[0].Input
 		for _, term := range group {
-			term.Depth, term.total = depths[input], term.Value
+			term.Depth, term.Slice, term.total = depths[input]/perChannel, depths[input]%perChannel, term.Value
 			if n := len(c.Ordered); n > 0 {
 				term.total = trace.Combine.Apply(c.Ordered[n-1].total, term.Value)
 			}

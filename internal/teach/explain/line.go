@@ -90,7 +90,7 @@ func (c *Cell) write(term Term) Line {
 	line := Line{{factor(term.X, c.XFormula), Input, term.Link}}
 	if term.Source == nil && n.Annotated {
 		line[0].Text = "pad"
-		if c.subject.Overhangs(term.Point) {
+		if c.subject.Overhangs(term.Point) || term.plane != nil && c.subject.overhangs(term.plane) {
 			line[0].Text = "overhang"
 		}
 	}

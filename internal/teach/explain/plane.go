@@ -15,7 +15,8 @@ import (
 type Cursor struct {
 	At    []int // the output
 	Cell  *Cell // nil while it is being traced
-	Depth int   // the first in sight of the planes that it reads
+	Depth int   // the first in sight of the planes that it reads; under a window, of the channels
+	Slice int   // which of its Slices must be in sight
 }
 
 // Plane is the rows and columns of a tensor that pass through one index.
@@ -25,6 +26,7 @@ type Plane struct {
 	// Bounds starts at 0,0, except under a sliding window. There it takes in the
 	// padding, and the cells past it that the last window overhangs.
 	Bounds image.Rectangle
+	Place  int // among the Slices of the output
 
 	subject *Subject
 	depth   int
@@ -69,11 +71,11 @@ func (s *Subject) Depths(cursor Cursor) int {
 	return count
 }
 
-// Planes returns what is in sight of a tensor: one plane, or without a window up
-// to three: all, or those that the cell reads. Where it reads none, the output's index decides.
+// Planes returns what is in sight of a tensor: one plane, or up to three slices, or without a window
+// up to three planes: all, or those that the cell reads. Where it reads none, the output's index decides.
 func (s *Subject) Planes(t Tensor, cursor Cursor) (planes []Plane) {
 	index := append(make([]int, len(t.Shape)), cursor.At...)[len(cursor.At):]
-	if s.windowed() && len(index) == 4 {
+	if s.windowed() && len(index) >= 4 {
 		first, count := s.Reads(cursor.At)
 		depth := min(cursor.Depth, count-1)
 		switch filter := cursor.At[1]; {
@@ -86,6 +88,9 @@ func (s *Subject) Planes(t Tensor, cursor Cursor) (planes []Plane) {
 		}
 		p := s.Plane(t, index)
 		p.depth = depth
+		if s.Deep != nil {
+			return s.sliced(p, cursor)
+		}
 		return []Plane{p}
 	}
 	if first, ok := s.alongOutput(t); ok {
@@ -130,7 +135,12 @@ func (s *Subject) showsAll() bool {
 func (p Plane) Padded() bool { return p.input == 0 && p.subject.Slides() }
 
 // Inside returns the tensor's own cells.
-func (p Plane) Inside() image.Rectangle { return image.Rectangle{Max: LastTwo(p.Shape, 1)} }
+func (p Plane) Inside() image.Rectangle {
+	if p.IsPadding() {
+		return image.Rectangle{}
+	}
+	return image.Rectangle{Max: LastTwo(p.Shape, 1)}
+}
 
 // Source returns the index of the element that a position holds, or nil if that is a constant.
 func (p Plane) Source(at image.Point) []int {
@@ -143,7 +153,14 @@ func (p Plane) Source(at image.Point) []int {
 	if !rowExists || !colExists {
 		return nil
 	}
-	return WithLastTwo(p.Index, image.Pt(col, row))
+	index, exists := WithLastTwo(p.Index, image.Pt(col, row)), true
+	if p.IsPadding() {
+		index[2], exists = s.Deep.Source(s.PadMode, index[2])
+	}
+	if !exists {
+		return nil
+	}
+	return index
 }
 
 // Value returns what a position holds. Constant padding has a value only where weights multiply it.
@@ -163,13 +180,18 @@ func (s *Subject) Overhangs(at image.Point) bool {
 	return s.Slides() && (at.Y >= s.Axes[0].In+s.Axes[0].After || at.X >= s.Axes[1].In+s.Axes[1].After)
 }
 
+// Overhangs reports whether a position of the plane lies past the padding.
+func (p Plane) Overhangs(at image.Point) bool {
+	return p.subject.Overhangs(at) || p.Padded() && p.subject.overhangs(p.Index)
+}
+
 // Locate returns the cell that a term reads, if that is in the plane.
 func (p Plane) Locate(term Term) (at image.Point, ok bool) {
 	switch s := p.subject; {
 	case p.Role != catalog.Weights && (term.Weight == nil || !s.holdsFactors(p.Tensor)):
 		return term.Point, term.Input == p.input && term.plane != nil && slices.Equal(term.plane, leading(p.Index))
 	case s.windowed():
-		return s.Facing(image.Pt(term.Tap[1], term.Tap[0])), term.Depth == p.depth
+		return s.Facing(image.Pt(term.Tap[1], term.Tap[0])), term.Depth == p.depth && term.Slice == p.Place
 	}
 	if term.Weight == nil {
 		return at, false
@@ -208,15 +230,25 @@ func (p Plane) Marks(c *Cell) Marks {
 
 // Slice names the plane as NumPy would, as in [0,:,:,2]. It is empty if the tensor has no other.
 func (p Plane) Slice() string {
-	if size := p.Inside().Size(); p.Spec.Shape.Len() == size.X*size.Y {
+	if size := LastTwo(p.Shape, 1); p.Spec.Shape.Len() == size.X*size.Y && !p.IsPadding() {
 		return ""
 	}
-	parts := strings.Split(strings.Trim(words.List(p.Stored(WithLastTwo(p.Index, image.Point{}))), "[]"), ",")
-	row := strings.Index(p.Axes, "h")
-	if row < 0 {
-		row = len(parts) - 2
+	index := WithLastTwo(p.Index, image.Point{})
+	if p.IsPadding() {
+		index[2] = 0
 	}
-	parts[row], parts[row+1] = ":", ":"
+	parts := strings.Split(strings.Trim(words.List(p.Stored(index)), "[]"), ",")
+	if p.IsPadding() {
+		parts[strings.Index(p.Axes, "d")] = "pad"
+	}
+	column := strings.Index(p.Axes, "w")
+	if column < 0 {
+		column = len(parts) - 1
+	}
+	parts[column] = ":"
+	if !p.IsSignal() {
+		parts[column-1] = ":"
+	}
 	return words.List(parts)
 }
 

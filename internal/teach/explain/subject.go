@@ -23,9 +23,10 @@ type Subject struct {
 	Case       ops.Case
 	Operator   *catalog.Operator
 	Definition *ref.Definition
-	Given      []Tensor // in the order of a case file
-	Result     Tensor   // the output, without its data
-	Axes       []ref.Axis
+	Given      []Tensor     // in the order of a case file
+	Result     Tensor       // the output, without its data
+	Axes       []ref.Axis   // of a window, the rows and the columns
+	Deep       *ref.Axis    // of a window of three axes, the first; otherwise nil
 	Geometry   ops.Geometry // zero without a window
 	Layout     ops.Layout
 	PadMode    ops.PadMode
@@ -52,6 +53,9 @@ func Open(c ops.Case, notation Notation) (*Subject, error) {
 	s.Result = Tensor{Form: catalog.OutputForm(c), input: -1}
 	s.Geometry, _ = catalog.Geometry(c)
 	s.Layout = layouts[s.Result.Axes]
+	if s.windowed() {
+		s.splitAxes()
+	}
 	draft := catalog.Open(c)
 	for _, form := range draft.Forms() {
 		data, _ := draft.Tensor(form.Name)
@@ -129,10 +133,10 @@ func (s *Subject) Skips(output image.Point) bool {
 	return s.Masked() && mask.Data.Float(mask.Offset(output.Y, output.X)) == 0
 }
 
-// Sizes gives the arithmetic of each of Axes, with its result.
+// Sizes gives the arithmetic of each axis, with its result.
 func (s *Subject) Sizes() []string {
 	sizes := []string{}
-	for _, a := range s.Axes {
+	for _, a := range s.Definition.Axes() {
 		sizes = append(sizes, fmt.Sprintf("%s = %d", a.Formula(), a.Out))
 	}
 	return sizes
@@ -142,19 +146,23 @@ func (s *Subject) Sizes() []string {
 func (s *Subject) Logical(at []int) []int { return s.Result.logical(at) }
 
 // layouts has the stored axes of an image that are not its logical ones.
-var layouts = map[string]ops.Layout{"nhwc": ops.NHWC, "nchw4": ops.NC4HW4}
+var layouts = map[string]ops.Layout{"nwc": ops.NHWC, "nhwc": ops.NHWC, "ndhwc": ops.NHWC, "nchw4": ops.NC4HW4}
 
 func (t Tensor) logical(at []int) []int {
 	if t.Transposed {
 		return WithLastTwo(at, image.Pt(at[len(at)-2], at[len(at)-1]))
 	}
-	switch layouts[t.Axes] {
+	index := slices.Clone(at)
+	switch last := len(at) - 1; layouts[t.Axes] {
 	case ops.NHWC:
-		return []int{at[0], at[3], at[1], at[2]}
+		index = slices.Insert(index[:last], 1, at[last])
 	case ops.NC4HW4:
 		return []int{at[0], 4*at[1] + at[4], at[2], at[3]}
 	}
-	return slices.Clone(at)
+	if t.IsSignal() {
+		return slices.Insert(index, 2, 0)
+	}
+	return index
 }
 
 // Stored turns a logical index into the one under which the element is stored.

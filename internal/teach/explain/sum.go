@@ -20,16 +20,16 @@ type Sum struct {
 	After   []Step
 }
 
-// Block is the terms of one channel, in the rows of the window. Each has its sign, or its comma.
+// Block is the terms of one channel or of one of its slices, in the rows of the window. Each has its sign, or its comma.
 type Block struct {
-	Label Line // nil if the cell reads no other channel
+	Label Line // nil if the cell reads no other plane
 	Rows  [][]Line
 }
 
 // Selection says which terms a Sum writes out.
 type Selection struct {
 	Depth   int // of the one channel of a window; Every for all
-	Most    int // terms in a Block
+	Most    int // terms of a channel
 	Current int // the place in Ordered that the user has stepped to, or None
 }
 
@@ -91,16 +91,20 @@ func (c *Cell) blocks(sel Selection) (blocks []Block, more, elsewhere int) {
 		groups = [][]Term{c.Ordered}
 	}
 	var last *Line
-	end := 0
-	for depth, group := range groups {
+	end, written := 0, 0
+	channels := s.windowed() && len(groups) > 0 && groups[len(groups)-1][0].Depth > 0
+	for _, group := range groups {
 		first := end
 		end += len(group)
-		if len(groups) > 1 && sel.Depth != Every && sel.Depth != depth {
+		if channels && sel.Depth != Every && sel.Depth != group[0].Depth {
 			elsewhere += len(group)
 			continue
 		}
+		if s.Deep == nil || group[0].Slice == 0 {
+			written = 0
+		}
 		var b Block
-		written, row := 0, -1
+		row := -1
 		for i, term := range group {
 			if !s.notation.Annotated && term.Source == nil && term.Weight == nil {
 				continue
@@ -122,14 +126,25 @@ func (c *Cell) blocks(sel Selection) (blocks []Block, more, elsewhere int) {
 			*terms = append(*terms, line)
 			last, written = &(*terms)[len(*terms)-1], written+1
 		}
-		if len(groups) > 1 {
-			b.Label = Line{}.add(Remark, "channel %d", group[0].plane[1])
-		}
-		if written > 0 {
+		if b.Rows != nil {
+			b.Label = s.label(group[0], channels)
 			blocks = append(blocks, b)
 		}
 	}
 	return blocks, more, elsewhere
+}
+
+// label names a term's plane, as far as the cell reads others.
+func (s *Subject) label(term Term, channels bool) Line {
+	switch {
+	case channels && s.Deep != nil:
+		return Line{}.add(Remark, "channel %d slice %d", term.plane[1], term.plane[2])
+	case channels:
+		return Line{}.add(Remark, "channel %d", term.plane[1])
+	case s.Deep != nil:
+		return Line{}.add(Remark, "slice %d", term.plane[2])
+	}
+	return nil
 }
 
 // mark writes the term at a place, and shows whether it wins and whether the user has stepped to it.

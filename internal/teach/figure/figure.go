@@ -150,5 +150,8 @@ func (f *Figure) Omissions(animated bool) (notes []string) {
 	if cells := len(f.output.cells); animated && len(f.steps) < cells {
 		notes = append(notes, fmt.Sprintf("%d of %d steps shown", len(f.steps), cells))
 	}
+	if read := len(f.subject.Slices(f.output.plane.Index)); read > explain.MostSlices {
+		notes = append(notes, fmt.Sprintf("%d of the window's %d slices shown", explain.MostSlices, read))
+	}
 	return notes
 }

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"image"
 	"image/color"
 	"math"
@@ -41,8 +42,14 @@ func newGrid(p explain.Plane, view image.Rectangle) *grid {
 // caption gives the tensor's shape and, if it has other planes, which this is.
 func caption(p explain.Plane) string {
 	text := p.Shape[max(len(p.Shape)-2, 0):].String()
+	if p.IsSignal() {
+		text = p.Shape[len(p.Shape)-1:].String()
+	}
 	if p.Slice() != "" {
 		text = p.Slice() + " of " + p.Spec.Shape.String()
+	}
+	if strings.Contains(p.Axes, "d") { // Many slices leave no room for the shape.
+		text = cmp.Or(p.Slice(), text)
 	}
 	return strings.ReplaceAll(text, "x", "×")
 }

@@ -110,7 +110,7 @@ func (f *Figure) legend() []string {
 // An operator with only one or two shows them always.
 func (f *Figure) describeSettings() string {
 	s, quiet := f.subject, map[string]string{}
-	params := s.Operator.Params()
+	params := catalog.DefaultsFor(s.Case).Params()
 	for _, p := range params {
 		if len(params) > 2 && !slices.Contains([]string{"window", "stride", "padding"}, p.Name) {
 			quiet[p.Name] = p.Get()
@@ -135,7 +135,7 @@ func (f *Figure) describeSettings() string {
 func (f *Figure) describeSize() string {
 	s := f.subject
 	parts := s.Sizes()
-	if len(parts) == 2 && parts[0] == parts[1] {
+	if (len(parts) == 2 || s.Deep != nil) && len(slices.Compact(slices.Clone(parts))) == 1 {
 		parts = parts[:1]
 	}
 	if len(parts) > 0 {

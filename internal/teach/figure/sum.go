@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	cellDigits = 3  // significant, of a fraction in a cell
-	sumDigits  = 6  // and of a result
-	maxTerms   = 25 // written out; the rest are counted
+	cellDigits   = 3  // significant, of a fraction in a cell
+	sumDigits    = 6  // and of a result
+	maxTerms     = 25 // written out; the rest are counted
+	maxCubeTerms = 27 // of a window of three axes
 )
 
 var (
@@ -55,7 +56,11 @@ func (f *Figure) sum(c *explain.Cell) [][]run {
 			add(s.Name, colon, s.Formula, gap)
 		}
 	}
-	sum := c.Sum(explain.Selection{Depth: f.InputChannel, Most: maxTerms, Current: explain.None})
+	most := maxTerms
+	if f.subject.Deep != nil {
+		most = maxCubeTerms
+	}
+	sum := c.Sum(explain.Selection{Depth: f.InputChannel, Most: most, Current: explain.None})
 	addSteps(sum.Before)
 	before := sum.Opening
 	if sum.Name != nil {
@@ -66,6 +71,8 @@ func (f *Figure) sum(c *explain.Cell) [][]run {
 			add(before, term)
 			before = explain.Line{{Text: " "}}
 		}
+	}
+	if sum.Blocks != nil {
 		add(sum.Total, gap)
 	}
 	addSteps(sum.After)

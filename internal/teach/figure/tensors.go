@@ -63,6 +63,9 @@ func (f *Figure) kernelGrid(p explain.Plane) *grid {
 	}
 	g := filledGrid(p, image.Point{}, s.Facing)
 	g.hue, g.ink, g.sign, g.enlarge, g.window = f.theme.kernel, f.theme.w, "×", true, s.Slides()
+	if p.Place > 0 {
+		g.sign = ""
+	}
 	if s.Flipped { // A sliding window marks every weight, so the marks need no turning.
 		g.caption += ", turned 180°"
 	}

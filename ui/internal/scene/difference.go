@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/spatial"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
@@ -123,8 +124,9 @@ func (s *Scene) foreign(data ops.AnyTensor) *Tensor {
 	switch own := form.Spec.Shape; {
 	case slices.Equal(spec.Shape, own):
 		form.Spec = spec
-	case s.Layout == ops.NHWC && len(spec.Shape) == len(own):
-		form = catalog.ImageForm("got", spec, s.Logical(spec.Shape), s.Layout)
+	case (s.Layout == ops.NHWC || s.IsSignal()) && len(spec.Shape) == len(own):
+		batch, channels, size := spatial.Split(spec.Shape, s.Layout)
+		form = catalog.ImageForm("got", spec, spatial.Join(ops.NCHW, batch, channels, size...), s.Layout)
 	case s.Layout == ops.NC4HW4 && len(spec.Shape) == len(own) && spec.Shape[4] == own[4]:
 		shape := ops.Shape{spec.Shape[0], own[4] * spec.Shape[1], spec.Shape[2], spec.Shape[3]}
 		form = catalog.ImageForm("got", spec, shape, s.Layout)

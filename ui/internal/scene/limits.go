@@ -20,7 +20,7 @@ const maxFollowed = 1 << 22
 
 // checkSize refuses a scene that memory could not hold, or that would stall the screen.
 func (s *Scene) checkSize() error {
-	for _, a := range s.Axes {
+	for _, a := range s.Definition.Axes() {
 		// The cursor looks for a cell's copies in the padding, and tries each tap on each.
 		copying := 0.0
 		if s.PadMode != ops.PadConstant {

@@ -27,6 +27,7 @@ type board struct {
 	trace    *explain.Cell // nil until the scene's first arrives
 	traceErr error
 	depth    int // which of the planes that the output reads is in sight
+	slice    int // which of the slices that it reads is the window's own
 	stepper
 	diagnosis    *diagnose.Result // nil until the scene's arrives
 	diagnosisErr error
@@ -97,7 +98,7 @@ func (b *board) refresh() {
 }
 
 func (b *board) cursor() explain.Cursor {
-	return explain.Cursor{At: b.at, Cell: b.trace, Depth: b.depth}
+	return explain.Cursor{At: b.at, Cell: b.trace, Depth: b.depth, Slice: b.slice}
 }
 
 // follow scrolls a pane to some cells, unless the user is moving in it.
@@ -124,6 +125,9 @@ func (b *board) markOutput(cell widget.Cell, at image.Point) widget.Cell {
 
 // planeLabel names the output plane in sight, and the keys that choose another.
 func (b *board) planeLabel() (label widget.Line) {
+	if b.scene.Deep != nil {
+		return b.sliceLabel()
+	}
 	t, shape := b.theme, b.scene.Output.Shape
 	outer, channel := len(shape)-3, "plane"
 	if len(shape) == 4 {
@@ -319,13 +323,17 @@ func (b *board) Keys() keys.Table {
 	if slices.ContainsFunc(b.panes, func(p *pane) bool { return p.editable && isMask(p) }) {
 		bindings = append(bindings, keys.Action("paint", "paint a mask cell", b.paint, "x"))
 	}
+	channel := keys.Pair("[", "]", "", "output channel", func(step int) { b.stepAxes(rank-3, rank-2, step) })
+	batch := keys.Pair("<", ">", "", "image of the batch", func(step int) { b.stepAxes(0, rank-3, step) })
+	if b.scene != nil && b.scene.Deep != nil {
+		channel, batch = b.sliceKeys()
+	}
 	return append(bindings,
 		keys.Action("edit", "type (or enter); paste", b.typeCell, "e", "enter").Named("type a value into the cell"),
 		b.zoomKey(),
 		keys.Pair("pgup", "pgdown", "", "page up, down", b.page).Labelled("pgup pgdn"),
 		keys.Pair("home", "end", "", "first, last cell", func(step int) { b.move(step*far, step*far) }),
-		keys.Pair("[", "]", "", "output channel", func(step int) { b.stepAxes(rank-3, rank-2, step) }),
-		keys.Pair("<", ">", "", "image of the batch", func(step int) { b.stepAxes(0, rank-3, step) }),
+		channel, batch,
 	)
 }
 

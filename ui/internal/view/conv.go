@@ -29,7 +29,7 @@ func newConv(lead string) func(Host) View {
 
 func (v *conv) Draw(c canvas.Canvas, focused bool) {
 	t, g := v.theme, v.scene.Geometry
-	facts, guide := append(v.sizeFacts(), v.workFact("multiply-add")), []string{v.lead, sizeGuide}
+	facts, guide := append(v.sizeFacts(), v.workFact("multiply-add")), []string{v.withSliceGuide(v.lead), sizeGuide}
 	first, count := v.scene.Reads(v.at)
 	if g.Filters > 1 || g.Channels > 1 {
 		reads := widget.Text(t.Muted, "output channel %d reads input channel %d only", v.at[1], first)

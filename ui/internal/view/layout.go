@@ -50,6 +50,9 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 	if b.oneAxis() {
 		rows = b.strips()
 	}
+	if b.scene.Deep != nil {
+		rows = b.sliceRows(c)
+	}
 	detailWidth := c.Width()
 	var side []widget.Line
 	if wide {

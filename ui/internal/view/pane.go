@@ -7,6 +7,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
+	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
@@ -29,6 +30,8 @@ type pane struct {
 	list bool
 	// leader, if set, is drawn first, and decides what is in sight.
 	leader *pane
+	// spare marks a slice beside the window's own, which a narrow screen does without.
+	spare  bool
 	bounds image.Rectangle // on the screen, as last drawn
 
 	magnification magnification
@@ -37,10 +40,18 @@ type pane struct {
 
 // show makes p the plane of t at the leading axes of a logical index.
 func (p *pane) show(title string, t *scene.Tensor, plane []int) {
-	p.title, p.subtitle, p.foot, p.tensor = title, t.Shape.String(), nil, t
+	p.title, p.subtitle, p.foot, p.tensor = title, shapeText(t), nil, t
 	p.Size, p.TextWidth, p.Origin, p.Keep = explain.LastTwo(t.Shape, 1), t.Width, image.Point{}, image.Rectangle{}
 	p.Tight, p.plane = false, explain.Plane{}
 	p.index = func(at image.Point) []int { return explain.WithLastTwo(plane, at) }
+}
+
+// shapeText gives a tensor's logical shape, without the row that a signal is drawn in.
+func shapeText(t *scene.Tensor) string {
+	if t.IsSignal() {
+		return ops.Shape{t.Shape[0], t.Shape[1], t.Shape[3]}.String()
+	}
+	return t.Shape.String()
 }
 
 // showPlane makes p a plane of one of the case's tensors, with its padding and the selected output's marks.
@@ -67,7 +78,7 @@ func (b *board) showPlane(p *pane, title string, plane explain.Plane) {
 			if !position.In(inside) {
 				cell.Style, cell.Mark = t.Faint, widget.Copy
 			}
-		} else if s.Overhangs(position) {
+		} else if plane.Overhangs(position) {
 			cell.Text = overhangText
 		}
 		switch link, ok := p.marks.Links[position]; {

@@ -125,7 +125,8 @@ func (p *pane) drawPicture(c canvas.Canvas, t *theme.Theme, focused bool) bool {
 
 // extremes reads the plane in sight, or is nil if the tensor lacks it.
 func (p *pane) extremes() widget.Extremes {
-	if p.tensor.Data == nil { // An empty picture holds the place of one being computed.
+	// An empty picture holds the place of one being computed, or of a slice of padding.
+	if p.tensor.Data == nil || p.plane.Data != nil && p.plane.IsPadding() {
 		return func(image.Rectangle) (lo, hi float64) { return 1, 0 }
 	}
 	plane := p.tensor.Plane(p.index(image.Point{}.Sub(p.Origin)))

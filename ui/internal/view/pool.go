@@ -3,9 +3,11 @@ package view
 import (
 	"image"
 	"slices"
+	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
@@ -25,7 +27,7 @@ const overhangText = "×"
 // pool shows a max or average pooling: the padded input with its overhang, the output, and one window.
 type pool struct{ window }
 
-func (v *pool) averages() bool { return v.scene.Operator.Name == "avg_pool2d" }
+func (v *pool) averages() bool { return strings.HasPrefix(v.scene.Operator.Name, "avg") }
 
 // overhang returns how many columns and rows the last windows reach past the padding.
 func (v *pool) overhang() image.Point {
@@ -50,20 +52,19 @@ func (v *pool) Keys() keys.Table {
 	return append(slices.Insert(v.board.Keys(), 0, exchange), v.termKey())
 }
 
-// switchPooling is the edit that exchanges max and average. Integers become floats, to be averaged.
+// switchPooling is the edit that exchanges max and average. Integers that cannot be averaged as codes become floats.
 func switchPooling(old ops.Case, limits limit.Limits) (c ops.Case, remark string, err error) {
-	name := "avg_pool2d"
-	if old.Op.Name() == name {
-		name = "max_pool2d"
-	} else if dtype := old.Inputs[0].Spec().DType; !dtype.IsFloat() {
+	name, spec := strings.NewReplacer("max", "avg", "avg", "max").Replace(old.Op.Name()), old.Inputs[0].Spec()
+	codes := name == "avg_pool" && spec.DType.Size() == 1 && spec.Quantization.ScaleOf(0) > 0
+	if dtype := spec.DType; strings.HasPrefix(name, "avg") && !dtype.IsFloat() && !codes {
 		remark = "An average needs floats, so the " + dtype.String() + " input is now float32"
 		if old, _, err = scene.Set("dtype", "float32")(old, limits); err != nil {
 			return c, "", err
 		}
 	}
-	other, _ := catalog.Lookup(name) // The view claims both names.
+	other, _ := catalog.Lookup(name) // The view claims every such name.
 	settings := slices.DeleteFunc(catalog.SettingsOf(old), func(s catalog.Setting) bool {
-		return s.Name == "count_include_pad"
+		return !slices.Contains(param.Names(other.Params()), s.Name)
 	})
 	c, err = other.Build(catalog.TensorsOf(old), settings)
 	c.Got = old.Got
@@ -83,7 +84,7 @@ func (v *pool) Draw(c canvas.Canvas, focused bool) {
 		lead = "Each output is the sum of the [bracketed] inputs of its own channel, over the divisor. " +
 			"Padding, shown as ·, adds nothing, and is in the divisor only with count_include_pad. Press a for the maximum."
 	}
-	v.draw(c, focused, story{v.explainSum, facts, []string{lead, sizeGuide,
+	v.draw(c, focused, story{v.explainSum, facts, []string{v.withSliceGuide(lead), sizeGuide,
 		"ceil_mode rounds the size up, so the last window may hang over the edge (" + overhangText + "). " +
 			"One that would start past the input is dropped.",
 	}})

@@ -18,7 +18,9 @@ func (w *window) relateWindow() {
 			w.relateInput()
 		}
 	case &w.kernel:
-		w.relateWeight()
+		if w.meetsSlice() {
+			w.relateWeight()
+		}
 	case &w.bias:
 		w.relateBias()
 	default:
@@ -26,15 +28,23 @@ func (w *window) relateWindow() {
 	}
 }
 
+// position writes a row and a column, or a signal's one number.
+func (w *window) position(at image.Point) string {
+	if w.scene.IsSignal() {
+		return fmt.Sprint(at.X)
+	}
+	return fmt.Sprintf("%d,%d", at.Y, at.X)
+}
+
 // use writes what a tap on a position gives to an output.
 func (w *window) use(output, tap, position image.Point) widget.Line {
 	t := w.theme
-	name := widget.Text(t.Muted, "y[%d,%d]", output.Y, output.X)
+	name := widget.Text(t.Muted, "y[%s]", w.position(output))
 	if w.scene.Skips(output) {
 		return name.Add(t.Faint, " skipped")
 	}
 	if !w.convolves() {
-		return name.Add(t.LinkText(w.scene.Link(tap)), " tap %d,%d", tap.Y, tap.X)
+		return name.Add(t.LinkText(w.scene.Link(tap)), " tap %s", w.position(tap))
 	}
 	return append(name.Add(t.Muted, " += "), w.styled(w.trace.Product(w.input.plane, w.kernel.plane, position, tap))...)
 }
@@ -50,7 +60,7 @@ func (w *window) relateInput() {
 		ys, xs = s.Copies(0, position.Y), s.Copies(1, position.X)
 		w.cursorAside(p, "x", "and what it feeds")
 	} else {
-		w.aside = &aside{heading: fmt.Sprintf("padding at %d,%d", position.Y, position.X), subject: "and its source",
+		w.aside = &aside{heading: "padding at " + w.position(position), subject: "and its source",
 			sentence: widget.Text(t.Text, "This cell copies no input, and")}
 		if source != nil {
 			w.aside.sentence = widget.Text(t.Text, "This cell copies ").
@@ -98,6 +108,9 @@ func (w *window) feeding(outputs, copies int) string {
 	if !w.convolves() || w.scene.Masked() {
 		text = "is in the window of " + words.Plural(outputs, "output")
 	}
+	if w.scene.Deep != nil {
+		text += fmt.Sprint(" of slice ", w.at[2])
+	}
 	if g := w.scene.Geometry; g.Filters > max(g.Groups, 1) {
 		text += fmt.Sprintf(" in each of %d channels", g.Filters/max(g.Groups, 1))
 	}
@@ -130,8 +143,13 @@ func (w *window) relateWeight() {
 		if s.Masked() {
 			each += " unless skipped"
 		}
-		a.sentence = a.sentence.Add(t.Text, " meets %s, %s: rows %d to %d, columns %d to %d.",
-			words.Plural(a.count, "cell"), each, first.Y, last.Y, first.X, last.X)
+		where := fmt.Sprintf("rows %d to %d, columns %d to %d", first.Y, last.Y, first.X, last.X)
+		if s.IsSignal() {
+			where = fmt.Sprintf("positions %d to %d", first.X, last.X)
+		} else if s.Deep != nil {
+			each += " of this slice"
+		}
+		a.sentence = a.sentence.Add(t.Text, " meets %s, %s: %s.", words.Plural(a.count, "cell"), each, where)
 		return
 	}
 	w.output.Cell = w.outputCell // without the stamp

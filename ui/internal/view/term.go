@@ -37,7 +37,7 @@ func (b *board) current() int {
 // seekTerm brings the current term's plane into sight.
 func (b *board) seekTerm() {
 	if place := b.current(); place != explain.None {
-		b.depth = b.trace.Ordered[place].Depth
+		b.depth, b.slice = b.trace.Ordered[place].Depth, b.trace.Ordered[place].Slice
 	}
 }
 

@@ -21,7 +21,7 @@ func newTransposed(host Host) View {
 type transposed struct{ window }
 
 // stamping says that the stamp, not the selected output, has the colours and the explanation.
-func (v *transposed) stamping() bool { return v.focus == &v.input }
+func (v *transposed) stamping() bool { return v.focus == &v.input && v.meetsSlice() }
 
 func (v *transposed) arrangeTransposed() {
 	v.arrangeWindow()
@@ -43,7 +43,7 @@ func (v *transposed) arrangeTransposed() {
 			return linked(t, cell, link)
 		case v.stamping():
 			return cell
-		case stamped:
+		case stamped && v.meetsSlice():
 			cell.Mark = widget.Copy
 		}
 		return v.markOutput(cell, at)
@@ -59,7 +59,7 @@ func (v *transposed) Draw(c canvas.Canvas, focused bool) {
 		"If the stride does not divide the kernel's size, some outputs get more stamps than others: " +
 			"the checkerboard in generated pictures.",
 	}}
-	v.heading = ""
+	s.guide[0], v.heading = v.withSliceGuide(s.guide[0]), ""
 	if v.stamping() {
 		v.heading, s.explain = "stamp of "+v.input.cellName("x"), v.explainStamp
 	}

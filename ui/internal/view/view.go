@@ -102,13 +102,13 @@ type Kind struct {
 
 // Kinds lists the views in the order of their tabs.
 var Kinds = []Kind{
-	{"Conv", newConv(convGuide), []string{"conv2d"}},
+	{"Conv", newConv(convGuide), []string{"conv2d", "conv"}},
 	{"Depthwise", newConv(depthwiseGuide), []string{"depthwise_conv2d"}},
 	{"Mask", newMask, []string{"mask_propagate", "mask_conv"}},
 	{"Pad", newPad, []string{"pad"}},
 	{"Broadcast", newStretch, []string{"elemwise"}},
-	{"Pool", newPool, []string{"max_pool2d", "avg_pool2d"}},
-	{"Transposed", newTransposed, []string{"conv_transpose2d"}},
+	{"Pool", newPool, []string{"max_pool2d", "avg_pool2d", "max_pool", "avg_pool"}},
+	{"Transposed", newTransposed, []string{"conv_transpose2d", "conv_transpose"}},
 	{"Field", newField, nil},
 	{"Verify", newProgress, nil},
 }

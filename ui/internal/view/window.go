@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"image"
+	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
@@ -16,7 +17,9 @@ import (
 type window struct {
 	board
 	input, kernel, bias pane
-	overOutput          []*pane // other panes with a cell for each output
+	// The slices on either side of the input's and the kernel's, under a window of three axes.
+	inputSlices, kernelSlices spares
+	overOutput                []*pane // other panes with a cell for each output
 }
 
 func (w *window) channel() int {
@@ -29,7 +32,8 @@ func (w *window) convolves() bool { return w.scene.Operator.Is(catalog.Convoluti
 // arrangeWindow sets up the input, the kernel and the bias if there are any, and the output.
 func (w *window) arrangeWindow() {
 	s := w.scene
-	w.showPlane(&w.input, "Input", s.Planes(s.Input(0), w.cursor())[0])
+	w.followSlice()
+	w.panes = w.showSlices(&w.input, &w.inputSlices, "Input", s.Input(0))
 	if s.Geometry.Channels > 1 {
 		if _, count := s.Reads(w.at); count > 1 {
 			w.input.foot = widget.Text(w.theme.Key, "{} ")
@@ -40,13 +44,11 @@ func (w *window) arrangeWindow() {
 	if !w.convolves() {
 		w.inset, w.cover = nil, nil
 	}
-	w.panes = []*pane{&w.input}
 	if kernel, ok := s.Find(catalog.Weights); ok {
-		w.showPlane(&w.kernel, "Kernel", s.Planes(kernel, w.cursor())[0])
+		w.panes = append(w.panes, w.showSlices(&w.kernel, &w.kernelSlices, "Kernel", kernel)...)
 		if s.Geometry.Filters > 1 {
 			w.kernel.foot = widget.Text(w.theme.Muted, "filter %d", w.at[1])
 		}
-		w.panes = append(w.panes, &w.kernel)
 	}
 	if bias, ok := s.Find(catalog.Bias); ok {
 		w.arrangeBias(s.Tensors[bias.Name])
@@ -77,8 +79,12 @@ func (w *window) sizeFacts() []widget.Line {
 	if w.oneAxis() {
 		return []widget.Line{formula("length", cols)}
 	}
-	if rows.Formula() == cols.Formula() {
+	deep := w.scene.Deep
+	if rows.Formula() == cols.Formula() && (deep == nil || deep.Formula() == rows.Formula()) {
 		return []widget.Line{formula("size", rows)}
+	}
+	if deep != nil {
+		return []widget.Line{formula("D", *deep), formula("H", rows), formula("W", cols)}
 	}
 	return []widget.Line{append(formula("H", rows).Add(t.Text, "  "), formula("W", cols)...)}
 }
@@ -89,6 +95,9 @@ func (w *window) workFact(unit string) widget.Line {
 	text := fmt.Sprintf("padding: top %d, bottom %d, left %d, right %d", rows.Before, rows.After, cols.Before, cols.After)
 	if w.oneAxis() {
 		text = fmt.Sprintf("padding: left %d, right %d", cols.Before, cols.After)
+	}
+	if deep := w.scene.Deep; deep != nil {
+		text = strings.Replace(text, "top", fmt.Sprintf("front %d, back %d, top", deep.Before, deep.After), 1)
 	}
 	return widget.Text(w.theme.Muted, "%s; %s", text, words.Plural(int64(catalog.Work(w.scene.Case)), unit))
 }
