@@ -4,37 +4,40 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
 func init() {
+	register("max_pool", maxPool)
 	register("max_pool2d", maxPool)
+	register("avg_pool", avgPool)
 	register("avg_pool2d", avgPool)
 	register("mask_propagate", maskPropagate)
 }
 
 // overhang is how far the last window reaches past the input and some padding.
-func (p *script) overhang(padding ops.HW) (cells ops.HW) {
-	for axis := range cells {
-		cells[axis] = max(p.along(axis).Reach()-padding[axis], 0)
+func (p *script) overhang(padding []int) (cells []int) {
+	for axis, a := range p.Axes {
+		cells = append(cells, max(a.Reach()-padding[axis], 0))
 	}
 	return cells
 }
 
 // reach is the padding under the windows, which ceil mode can make more or less than the case's.
-func (p *script) reach() [][2]int { return p.border(p.Before, p.overhang(ops.HW{})) }
+func (p *script) reach() [][2]int { return p.border(p.before, p.overhang(p.zeros())) }
 
 // ownPadding returns the arguments by which the framework's pools pad as the
 // case does, if there are any.
-func (p *script) ownPadding(padding ops.Padding, ceil bool) (arguments string, ok bool) {
-	switch {
+func (p *script) ownPadding() (arguments string, ok bool) {
+	switch ceil := p.setting("ceil_mode") == "true"; {
 	case p.torch:
-		arguments = keyword("padding", pair(p.Before), 0)
+		arguments = keyword("padding", perAxis(p.before), 0)
 		if ceil {
 			arguments += ", ceil_mode=True"
 		}
-		return arguments, p.Before == p.After && p.Before[0] <= p.Window[0]/2 && p.Before[1] <= p.Window[1]/2
-	case padding.Auto == ops.SameUpper:
+		return arguments, !p.some(func(a window.Axis) bool { return a.Before != a.After || a.Before > a.Taps/2 })
+	case p.setting("padding") == ops.SameUpper.String():
 		return `, padding="SAME"`, !ceil
 	}
 	return `, padding="VALID"`, firstPadded(p.reach()) < 0
@@ -42,86 +45,79 @@ func (p *script) ownPadding(padding ops.Padding, ceil bool) (arguments string, o
 
 // pool calls the framework's max or avg pool on x.
 func (p *script) pool(kind, arguments string) {
-	p.line(p.either("y = F.%s_pool2d(x, %s, stride=%s%s)", "y = tf.nn.%s_pool2d(x, %s, strides=%s%s)"), kind,
-		pair(p.Window), pair(p.Stride), arguments)
-}
-
-// defineTaps writes a function that lists, for each tap, what it reads at every output.
-func (p *script) defineTaps() {
-	cut := func(start string, axis int) string {
-		return fmt.Sprintf("%s : %[1]s + %d : %d", start, (p.Out[axis]-1)*p.Stride[axis]+1, p.Stride[axis])
-	}
-	p.line("# %s's own pool cannot do this, so take a slice for each tap.", p.name)
-	p.line("def taps(t):")
-	p.line("    for i in range(0, %d, %d):", p.along(0).Extent(), p.Dilation[0])
-	p.line("        for j in range(0, %d, %d):", p.along(1).Extent(), p.Dilation[1])
-	p.line("            yield t[%s]\n", commas(inImageOrder(p, ":", ":", cut("i", 0), cut("j", 1))...))
+	p.line(p.either("y = F.%s(x, %s, stride=%s%s)", "y = tf.nn.%s(x, %s, strides=%s%s)"), p.call(kind+"_pool%s"),
+		perAxis(p.Taps()), perAxis(p.stride), arguments)
 }
 
 // paddedMax pads x with a value that never wins, and takes each window's maximum.
-// plain says that x is float32, and finite.
-func (p *script) paddedMax(lowest string, plain bool) {
+// own says that the framework's pool takes x and the dilation.
+func (p *script) paddedMax(lowest string, own bool) {
 	p.padConstant("x", p.reach(), lowest)
-	switch {
-	case p.torch:
-		p.pool("max", keyword("dilation", pair(p.Dilation), 1))
-	case plain && p.Dilation == ones:
-		p.pool("max", `, padding="VALID"`)
-	default:
-		p.defineTaps()
-		p.line("y = reduce(tf.maximum, taps(x))")
+	if own {
+		p.pool("max", p.either(keyword("dilation", perAxis(p.dilation), 1), `, padding="VALID"`))
+		return
 	}
+	p.defineTaps("pool")
+	p.line("y = reduce(%s.maximum, taps(x))", p.module)
 }
 
 func maxPool(p *script) error {
-	op := p.Op.(*ops.MaxPool2D)
-	p.reorder("x", op.Layout.String(), p.image)
-	widen := p.torch && op.Layout == ops.NHWC && p.dtype.Size() < 4
+	p.toFramework()
+	widen := p.torch && p.setting("layout") == ops.NHWC.String() && p.dtype.Size() < 4 && len(p.Axes) == 2
 	if widen {
 		p.update("x", p.cast+"  # with channels last, the type must also hold an index", ops.Int32)
 	}
 	// TensorFlow's pool can drop a NaN, and starts from the least finite float.
 	special := func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
-	plain := p.dtype == ops.Float32 && !holds(p.Inputs[0], special)
-	padding, ok := p.ownPadding(op.Padding, op.CeilMode)
-	switch lowest, _ := p.dtype.Range(); {
-	case ok && (p.torch || plain && p.Dilation == ones):
-		p.pool("max", padding+keyword("dilation", pair(p.Dilation), 1))
-	case p.dtype.IsFloat():
-		p.paddedMax("-math.inf", plain)
-	default:
-		p.paddedMax(fmt.Sprint(lowest), plain)
+	own := p.dtype == ops.Float32 && !holds(p.Inputs[0], special) && !p.dilated()
+	if p.torch {
+		own = p.dtype.IsFloat() || len(p.Axes) == 2
 	}
+	padding, ok := p.ownPadding()
+	switch lowest, _ := p.dtype.Range(); {
+	case ok && own:
+		p.pool("max", padding+keyword("dilation", perAxis(p.dilation), 1))
+	case p.dtype.IsFloat():
+		p.paddedMax("-math.inf", own)
+	default:
+		p.paddedMax(fmt.Sprint(lowest), own)
+	}
+	p.clampOutput(!p.dtype.IsFloat())
 	if widen {
 		p.update("y", p.cast, p.dtype)
 	}
-	p.reorder("y", p.image, op.Layout.String())
+	p.fromFramework()
 	return nil
 }
 
 func avgPool(p *script) error {
-	op := p.Op.(*ops.AvgPool2D)
-	p.reorder("x", op.Layout.String(), p.image)
-	padding, ok := p.ownPadding(op.Padding, op.CeilMode)
-	padded := firstPadded(p.border(p.Before, p.After)) >= 0
-	if p.torch && padded && !op.CountIncludePad {
+	if err := p.refuseCodes("average", "average floats"); err != nil {
+		return err
+	}
+	p.toFramework()
+	padding, ok := p.ownPadding()
+	padded, includePad := firstPadded(p.border(p.before, p.after)) >= 0, p.setting("count_include_pad") == "true"
+	if p.torch && padded && !includePad {
 		padding += ", count_include_pad=False"
 	}
-	if ok && p.Dilation == ones && (p.torch || p.dtype == ops.Float32 && (!padded || !op.CountIncludePad)) {
+	// PyTorch's average over three axes refuses a window that is longer than the input.
+	ok = ok && (!p.torch || len(p.Axes) < 3 || !p.some(func(a window.Axis) bool { return a.Taps > a.In }))
+	if ok && !p.dilated() && (p.torch || p.dtype == ops.Float32 && (!padded || !includePad)) {
 		p.pool("avg", padding)
 	} else {
-		p.defineTaps()
+		p.defineTaps("pool")
 		p.line("counted = %s.ones_like(x)", p.module)
 		uncounted := p.reach()
-		if op.CountIncludePad {
-			p.padConstant("counted", p.border(p.Before, p.After), "1")
-			uncounted = p.border(ops.HW{}, p.overhang(p.After))
+		if includePad {
+			p.padConstant("counted", p.border(p.before, p.after), "1")
+			uncounted = p.border(p.zeros(), p.overhang(p.after))
 		}
 		p.padConstant("counted", uncounted, "0")
 		p.padConstant("x", p.reach(), "0")
 		p.line("y = sum(taps(x)) / sum(taps(counted))")
 	}
-	p.reorder("y", p.image, op.Layout.String())
+	p.clampOutput(false)
+	p.fromFramework()
 	return nil
 }
 
@@ -129,7 +125,7 @@ func maskPropagate(p *script) error {
 	p.line("# An output is live if the largest of its taps is.")
 	p.line("x = "+p.cast+"[%s]",
 		fmt.Sprintf(p.cast, "mask", ops.Bool), ops.Float32, commas(inImageOrder(p, "None", "None", ":", ":")...))
-	p.paddedMax("0", true)
+	p.paddedMax("0", p.torch || !p.dilated())
 	p.line("y = "+p.cast, "y["+commas(inImageOrder(p, "0", "0", ":", ":")...)+"]", p.dtype)
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -56,7 +55,7 @@ var imports = []struct {
 type script struct {
 	*source
 	*framework
-	ops.Geometry // if the operator has a window
+	sizes // if the operator has a window
 
 	torch bool
 	dtype ops.DType // of the first tensor
@@ -69,7 +68,7 @@ func (f *framework) program(s *source) (string, error) {
 		translate = (*script).declaredCall
 	}
 	p := &script{source: s, framework: f, torch: f.module == "torch", dtype: s.tensors[0].Spec().DType}
-	p.Geometry, _ = catalog.Geometry(s.Case)
+	p.sizes = sizesOf(s.Case)
 	for _, t := range s.tensors {
 		p.declare(t)
 	}
@@ -155,30 +154,6 @@ func (p *script) reorder(v, from, to string) {
 		axes = append(axes, strings.IndexRune(from, letter))
 	}
 	p.update(v, p.permute+"  # %s to %s", commas(axes...), strings.ToUpper(from), strings.ToUpper(to))
-}
-
-// inImageOrder lists one value for each axis of the framework's images.
-func inImageOrder[T any](p *script, n, c, h, w T) []T {
-	if p.torch {
-		return []T{n, c, h, w}
-	}
-	return []T{n, h, w, c}
-}
-
-// border is the padding of an image.
-func (p *script) border(before, after ops.HW) [][2]int {
-	return inImageOrder(p, [2]int{}, [2]int{}, [2]int{before[0], after[0]}, [2]int{before[1], after[1]})
-}
-
-func (p *script) along(axis int) window.Axis { return window.Along(p.Geometry, axis) }
-
-var ones = ops.HW{1, 1}
-
-func pair(v ops.HW) string {
-	if v[0] == v[1] {
-		return fmt.Sprint(v[0])
-	}
-	return "(" + commas(v[:]...) + ")"
 }
 
 // keyword is a further argument, or nothing if it has its usual value.
