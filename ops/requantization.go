@@ -59,7 +59,8 @@ func (c *checker) doubleOrFloat(rounding Rounding) {
 //	code = clamp(Zx + round(x/Sx))     ties away from zero
 //	y    = Sx·Sw · Σ (code − Zx)(w − Zw) + bias
 //
-// The outputs of an image or a row that is not finite are unspecified.
+// An x/Sx within a rounding error of a tie may get either code, as it does in TFLite's
+// several builds. The outputs of an image or a row that is not finite are unspecified.
 //
 // TFLite's reference kernels choose the rule so:
 //

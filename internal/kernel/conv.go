@@ -12,6 +12,8 @@ type Conv struct {
 	Input ops.Spec
 	// Name is the operator's, for errors, if Op was converted from another.
 	Name string
+	// Dynamic says how a float32 input is quantized on each run, to meet a kernel of codes.
+	Dynamic ops.Dynamic
 	// Masked says that a Run may be given a mask as its second input.
 	Masked bool
 	// Spacing, unless zero, says that the outputs are every so many rows and
@@ -57,6 +59,29 @@ func (v *Conv) WeightOffset(f, c, p, q int) int {
 	}
 	// A depthwise [KH,KW,C,M] or [1,KH,KW,C·M] is HWIO with one input channel.
 	return (tap*depth+c)*v.Filters + f
+}
+
+// Levels sets dst to the codes of filter f less their zero point: tap after tap, each with the channels of a group.
+func (v *Conv) Levels(dst []int16, f int) {
+	zero := int16(v.Op.Kernel.Spec().Quantization.ZeroPointOf(f))
+	switch codes := v.Op.Kernel.(type) {
+	case *ops.Tensor[int8]:
+		levels(v, dst, codes.Data, f, zero)
+	case *ops.Tensor[uint8]:
+		levels(v, dst, codes.Data, f, zero)
+	}
+}
+
+func levels[T int8 | uint8](v *Conv, dst []int16, codes []T, f int, zero int16) {
+	depth, first := v.Channels/v.Groups, v.WeightOffset(f, 0, 0, 0)
+	channelStep, tapStep := v.WeightOffset(f, 1, 0, 0)-first, v.WeightOffset(f, 0, 0, 1)-first
+	for tap := range v.Window[0] * v.Window[1] {
+		row, at := dst[tap*depth:][:depth], first+tap*tapStep
+		for c := range row {
+			row[c] = int16(codes[at]) - zero
+			at += channelStep
+		}
+	}
 }
 
 // Bias returns that of filter f, or 0 if there is none. It is exact for every type.

@@ -18,6 +18,9 @@ func planConv2D(op *ops.Conv2D, inputs []ops.Spec, _ ops.Spec, config kernel.Con
 // planConv gives a convolution to the depthwise kernels if they take it, and
 // otherwise to the general ones, by way of Winograd's.
 func planConv(v *kernel.Conv, config kernel.Config) kernel.Program {
+	if v.Dynamic != ops.DynamicNone {
+		return planDynamic(v, config)
+	}
 	if depthwise.Supports(v) {
 		return depthwise.New(v, config)
 	}

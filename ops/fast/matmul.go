@@ -12,7 +12,7 @@ func init() { register(planMatMul) }
 func planMatMul(op *ops.MatMul, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
 	a := inputs[0]
 	transposed := op.TransposeA && len(a.Shape) > 1
-	if op.Kernel == nil || transposed || a.DType == ops.Int32 || a.DType == ops.Int64 || op.Dynamic != ops.DynamicNone {
+	if op.Kernel == nil || transposed || a.DType == ops.Int32 || a.DType == ops.Int64 {
 		return matmul.New(op, inputs, config)
 	}
 	return planConv(matmul.AsConv(op, a, op.Kernel, output.Shape[len(output.Shape)-1]), config)

@@ -43,14 +43,16 @@ func measure(rule ops.Dynamic, x ops.AnyTensor, first, n, stride int) steps {
 // defined reports whether the floats are finite, and not so small that 1/scale overflows.
 func (s *steps) defined() bool { return finite(float64(s.scale)) && finite(float64(s.inverse)) }
 
-// code quantizes x, with ties away from zero. TFLite's vector code adds the zero point after it
-// has rounded, and its portable code before: other is the latter's code, which differs only near a tie.
-func (s *steps) code(x float64) (code, other float64) {
+// code quantizes x as TFLite's x86 vector code does: it adds ±½ in float32, truncates, and adds the
+// zero point. Its other code rounds exactly, after or before it adds the zero point. Next to a tie
+// those can give the neighbouring code, and x is then in doubt.
+func (s *steps) code(x float64) (code float64, doubt bool) {
 	scaled := float32(float32(x) * s.inverse)
 	clamp := func(code float64) float64 { return min(max(code, -128), 127) }
-	code = s.zero + math.Round(float64(scaled))
-	other = math.Round(float64(float32(s.zero) + scaled))
-	return clamp(code), clamp(other)
+	half := float32(math.Copysign(0.5, float64(scaled)))
+	code = clamp(s.zero + math.Trunc(float64(scaled+half)))
+	after, before := s.zero+math.Round(float64(scaled)), math.Round(float64(float32(s.zero)+scaled))
+	return code, clamp(after) != code || clamp(before) != code
 }
 
 // dynamicCell computes, with the steps Sx and Zx of the image or the row that the cell reads,
@@ -66,9 +68,11 @@ func (v *weighted) dynamicCell(at []int, t *Trace) (Cell, error) {
 	var whole sum
 	var doubt float64 // what the codes at ties could add
 	v.products(at, 0, t, func(x, w float64, _ bool) float64 {
-		code, other := s.code(x)
+		code, inDoubt := s.code(x)
 		whole.add(code-s.zero, w-zw)
-		doubt += math.Abs((code - other) * (w - zw))
+		if inDoubt {
+			doubt += math.Abs(w - zw)
+		}
 		return (code - s.zero) * (w - zw)
 	})
 	s.describe(t, zw)
@@ -76,7 +80,7 @@ func (v *weighted) dynamicCell(at []int, t *Trace) (Cell, error) {
 	scale := float64(s.scale) * float64(sw)
 	scaled := sum{
 		value: whole.value * scale, magnitude: whole.magnitude * scale, squares: whole.squares * scale * scale,
-		terms: whole.terms, products: whole.products + scalings, fractional: true, unspecified: !s.defined(),
+		terms: whole.terms, products: whole.products + scalings, fractional: true,
 	}
 	t.step("rescale", scaled.value, "%v · %v · %v", whole.value, s.scale, sw)
 	if v.Bias != nil {
@@ -86,7 +90,8 @@ func (v *weighted) dynamicCell(at []int, t *Trace) (Cell, error) {
 	}
 	cell := scaled.cell(formatOf(ops.Float32))
 	cell.Products, cell.Channel = whole.products, f
-	if s.defined() {
+	// The sum times the input's scale alone may overflow, too.
+	if s.defined() && (whole.magnitude+255)*float64(s.scale) < math.MaxFloat32 {
 		// A product of the scales, or a dequantized weight, may underflow.
 		cell.Bound += doubt*scale + whole.magnitude*0x1p-149*max(1, float64(s.scale))
 	} else {

@@ -43,20 +43,29 @@ func Cycles(v *kernel.Conv, isa *kernel.ISA) float64 {
 	return cycles
 }
 
+// allotPanels gives the panels zeros for some runs of a depth. They lie in memory in the order of their use.
+func allotPanels[X gemm.Operand, S gemm.Sum](panels []panel[X, S], runs, depth int) {
+	total := 0
+	for i := range panels {
+		total += runs * panels[i].RunSize(depth)
+	}
+	memory := rawmem.Aligned[X](total)
+	for i := range panels {
+		p, size := &panels[i], runs*panels[i].RunSize(depth)
+		p.weights, p.bias, memory = memory[:size], make([]S, p.Width), memory[size:]
+	}
+}
+
 // packPanels fills the panels for a window that is read as the given number of
-// equal runs. The panels lie in memory in the order of their use.
+// equal runs.
 func packPanels[X gemm.Operand, S gemm.Sum](v *kernel.Conv, panels []panel[X, S], runs int, weight func(f, at int) X) {
 	channels, taps := v.Channels/v.Groups, v.Window[0]*v.Window[1]
-	tapsPerRun, size := taps/runs, 0
-	for i := range panels {
-		size += runs * panels[i].RunSize(tapsPerRun*channels)
-	}
-	memory := rawmem.Aligned[X](size)
+	tapsPerRun := taps / runs
+	allotPanels(panels, runs, tapsPerRun*channels)
 	channelStride := v.WeightOffset(0, 1, 0, 0) - v.WeightOffset(0, 0, 0, 0)
 	for i := range panels {
 		p := &panels[i]
 		runSize := p.RunSize(tapsPerRun * channels)
-		p.weights, p.bias, memory = memory[:runs*runSize], make([]S, p.Width), memory[runs*runSize:]
 		for lane := range p.filters {
 			f := p.first + lane
 			p.bias[lane] = S(v.Bias(f))

@@ -35,6 +35,14 @@ type format[X gemm.Operand, S gemm.Sum] interface {
 	Deliver(thread int, output []byte, at int, sums []S, pixels, first, filters int)
 }
 
+// imageFormat is what a format adds whose scale and zero point change from image to image.
+type imageFormat[X gemm.Operand, S gemm.Sum] interface {
+	// begin gives a thread's product what it needs for each position of its block.
+	begin(s *scratch[X, S])
+	// pad fills a part of the stage with an image's constant padding.
+	pad(part []X, image int)
+}
+
 // program is the driver. A task is one block with one slice of the panels.
 type program[X gemm.Operand, S gemm.Sum] struct {
 	format     format[X, S]
@@ -51,6 +59,8 @@ type program[X gemm.Operand, S gemm.Sum] struct {
 	panels  []panel[X, S]
 	finish  func(start, end int) // the epilogue, or nil
 	padding []X                  // a stretch of constant padding, unless that is 0
+
+	images imageFormat[X, S] // nil unless each image is quantized by itself
 
 	tileRows  int // the most of any panel
 	sumsPitch int // holds the widest panel, in whole vectors

@@ -57,10 +57,7 @@ func newPortable[S int32 | int64](
 	v *kernel.Conv, config kernel.Config, kernels kernel.Table[[]gemm.Kernel[int16, S]], params *requant.Params,
 ) kernel.Program {
 	p := newProgram(v, config, kernels.For(config.ISA), native{})
-	codes, quantization := v.Op.Kernel, v.Op.Kernel.Spec().Quantization
-	packPanels(v, p.panels, len(p.threads[0].Runs), func(f, offset int) int16 {
-		return int16(codes.Int(offset)) - int16(quantization.ZeroPointOf(f))
-	})
+	packCodes(v, p.panels, len(p.threads[0].Runs), nil)
 	return newScalar(v, p, newCodeReader(v, config, p, recodingOf[int16](v, false)), params)
 }
 
@@ -101,22 +98,14 @@ func newProduct[S gemm8.Output, X gemm8.Operand](
 	readable := r.keepsBytes() && v.Channels/v.Groups%kernels[0].Step == 0
 	p := newProgram(v, config, kernels, native{input: readable, output: params.Form != requant.Wide})
 
-	codes, quantization := v.Op.Kernel, v.Op.Kernel.Spec().Quantization
-	bias, excess := make([]int32, v.Filters), []int32(nil)
-	for f := range bias {
-		bias[f] = int32(v.Bias(f))
-	}
+	var excess []int32
 	if rawmem.SizeOf[X]() == 1 {
 		excess = excessOf(v)
 	}
-	packPanels(v, p.panels, len(p.threads[0].Runs), func(f, offset int) X {
-		weight := int32(codes.Int(offset)) - quantization.ZeroPointOf(f)
-		bias[f] -= r.zero * weight
-		if excess != nil {
-			weight -= excess[f]
-		}
-		return X(weight)
-	})
+	bias := packCodes(v, p.panels, len(p.threads[0].Runs), excess)
+	for f, sum := range bias {
+		bias[f] = int32(v.Bias(f)) - r.zero*sum
+	}
 	for i := range p.panels {
 		panel := &p.panels[i]
 		c := gemm8.Columns[X]{
@@ -134,6 +123,40 @@ func newProduct[S gemm8.Output, X gemm8.Operand](
 		}
 	}
 	return p, newCodeReader(v, config, p, r)
+}
+
+// packCodes is packPanels for codes. It packs them less their zero points, and less any excess of
+// their filter. It returns the sum of each filter's codes less their zero points.
+func packCodes[X gemm8.Operand, S gemm.Sum](v *kernel.Conv, panels []panel[X, S], runs int, excess []int32) []int32 {
+	levels, sums := make([]int16, v.Channels/v.Groups*v.Window[0]*v.Window[1]), make([]int32, v.Filters)
+	depth := len(levels) / runs
+	allotPanels(panels, runs, depth)
+	for i := range panels {
+		p := &panels[i]
+		for lane := range p.filters {
+			f, less := p.first+lane, int16(0)
+			if excess != nil {
+				less = int16(excess[f])
+			}
+			p.bias[lane] = S(v.Bias(f))
+			v.Levels(levels, f)
+			for r := range runs {
+				column := p.weights[r*p.RunSize(depth)+lane*p.Step:]
+				sums[f] += packColumn(column, levels[r*depth:][:depth], less, p.Step, p.Width)
+			}
+		}
+	}
+	return sums
+}
+
+// packColumn fills a column of a run, as [gemm.Tile] lays it out, and returns the sum of the levels.
+func packColumn[X gemm8.Operand](column []X, levels []int16, less int16, step, width int) (sum int32) {
+	for k, level := range levels {
+		within := k & (step - 1)
+		column[(k-within)*width+within] = X(level - less)
+		sum += int32(level)
+	}
+	return sum
 }
 
 // middle returns the code of an 8-bit type that has as many below it as from it on.

@@ -46,6 +46,9 @@ func (p *program[X, S]) Do(thread, task int) {
 		if s.live > 0 {
 			p.log.Note(p.path())
 		}
+		if p.images != nil {
+			p.images.begin(s)
+		}
 		if !p.inPlace && s.live > 0 {
 			p.stage(thread)
 		}
@@ -262,7 +265,7 @@ func (p *program[X, S]) stage(thread int) {
 			for _, span := range s.spans {
 				part := row[span.cell*pitch:][:span.pixels*pitch]
 				if source < 0 || span.source < 0 {
-					p.pad(part)
+					p.pad(part, b.image+n)
 				} else {
 					at := p.in.Offset(b.image+n, source, span.source)
 					p.format.Stage(thread, part, pitch, p.input, at, span.pixels)
@@ -280,7 +283,11 @@ func (p *program[X, S]) padWith(value X) {
 	}
 }
 
-func (p *program[X, S]) pad(part []X) {
+func (p *program[X, S]) pad(part []X, image int) {
+	if p.images != nil {
+		p.images.pad(part, image)
+		return
+	}
 	if p.padding == nil {
 		clear(part)
 		return

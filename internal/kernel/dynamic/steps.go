@@ -7,18 +7,23 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// Steps is how some floats become int8 codes:
+// Steps is how some floats become int8 codes. A level is a code less the zero point:
 //
-//	code = clamp(Zero + round(x·Inverse))
-//
-// with ties away from zero.
+//	level = trunc(t ± ½)   with the sign of t = clamp(x·Inverse, lowest, highest)
 type Steps struct {
-	Scale, Inverse float32
-	Zero           int32
+	Scale, Inverse  float32
+	Zero            int32
+	lowest, highest float32 // of the levels
 }
 
-// StepsFor returns the steps for floats from lo to hi, a range that holds 0.
-func StepsFor(rule ops.Dynamic, lo, hi float32) Steps {
+// stepsFor returns the steps for floats from lo to hi, a range that holds 0.
+func stepsFor(rule ops.Dynamic, lo, hi float32) Steps {
+	s := scaleFor(rule, lo, hi)
+	s.lowest, s.highest = float32(math.MinInt8-s.Zero), float32(math.MaxInt8-s.Zero)
+	return s
+}
+
+func scaleFor(rule ops.Dynamic, lo, hi float32) Steps {
 	if lo == hi {
 		return Steps{Scale: 1, Inverse: 1}
 	}
@@ -39,20 +44,14 @@ func StepsFor(rule ops.Dynamic, lo, hi float32) Steps {
 	return s
 }
 
-// level returns the code of x less the zero point.
-func (s *Steps) level(x float32) float32 {
-	level := float32(math.Round(float64(x * s.Inverse)))
-	return min(max(level, float32(math.MinInt8-s.Zero)), float32(math.MaxInt8-s.Zero))
-}
-
-// RoundRow replaces each float by the value of its code.
-func RoundRow(rule ops.Dynamic, row []float32) {
-	var lo, hi float32
-	for _, x := range row {
-		lo, hi = min(lo, x), max(hi, x)
+// level gives a NaN the lowest.
+func (s *Steps) level(x float32) int32 {
+	const signBit = 1 << 31
+	t := x * s.Inverse
+	if !(t > s.lowest) {
+		t = s.lowest
+	} else if t > s.highest {
+		t = s.highest
 	}
-	s := StepsFor(rule, lo, hi)
-	for i, x := range row {
-		row[i] = s.level(x) * s.Scale
-	}
+	return int32(t + math.Float32frombits(math.Float32bits(t)&signBit|math.Float32bits(0.5)))
 }

@@ -44,6 +44,8 @@ type Product[X Operand, S Sum] struct {
 	Bias    []S
 	// Totals is where a kernel of package gemm8 may keep the sum of each row. Empty it when the rows change.
 	Totals []int32
+	// Scales has the input's scale for each row, if such a kernel gives floats. See [Extend].
+	Scales []float32
 
 	Clamp  bool // to Limits, keeping a NaN; floats only
 	Limits [2]S

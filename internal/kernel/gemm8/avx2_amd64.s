@@ -5,9 +5,9 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func words8AVX2(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int)
-// Requires: AVX, AVX2
-TEXT ·words8AVX2(SB), NOSPLIT, $0-112
+// func words8AVX2(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int, scales *float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·words8AVX2(SB), NOSPLIT, $0-120
 	PCALIGN $0x40
 
 tile_1:
@@ -327,8 +327,88 @@ skip_13:
 	JMP          stored_11
 
 skip_14:
+	CMPB         epilogue_form+0(AX), $0x06
+	JNE          skip_15
+	MOVQ         scales+112(FP), CX
+	MOVQ         epilogue_reals+0(AX), DX
+	VBROADCASTSS (CX), Y8
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       Y8, Y0, Y0
+	VBROADCASTSS 4(CX), Y8
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y8, Y1, Y1
+	VBROADCASTSS 8(CX), Y8
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y8, Y2, Y2
+	VBROADCASTSS 12(CX), Y8
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y8, Y3, Y3
+	VBROADCASTSS 16(CX), Y8
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y8, Y4, Y4
+	VBROADCASTSS 20(CX), Y8
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y8, Y5, Y5
+	VBROADCASTSS 24(CX), Y8
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y8, Y6, Y6
+	VBROADCASTSS 28(CX), Y8
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y8, Y7, Y7
+	VMOVUPS      (DX), Y8
+	VMOVUPS      32(DX), Y9
+	VFMADD213PS  Y9, Y8, Y0
+	VFMADD213PS  Y9, Y8, Y1
+	VFMADD213PS  Y9, Y8, Y2
+	VFMADD213PS  Y9, Y8, Y3
+	VFMADD213PS  Y9, Y8, Y4
+	VFMADD213PS  Y9, Y8, Y5
+	VFMADD213PS  Y9, Y8, Y6
+	VFMADD213PS  Y9, Y8, Y7
+	ADDQ         $0x20, scales+112(FP)
+	VPBROADCASTD epilogue_lo+0(AX), Y8
+	VPBROADCASTD epilogue_hi+0(AX), Y9
+	MOVQ         out+0(FP), AX
+	MOVQ         targets+8(FP), CX
+	MOVQ         (CX), DX
+	VMAXPS       Y0, Y8, Y0
+	VMINPS       Y0, Y9, Y0
+	VMOVDQU      Y0, (AX)(DX*4)
+	MOVQ         8(CX), DX
+	VMAXPS       Y1, Y8, Y1
+	VMINPS       Y1, Y9, Y1
+	VMOVDQU      Y1, (AX)(DX*4)
+	MOVQ         16(CX), DX
+	VMAXPS       Y2, Y8, Y2
+	VMINPS       Y2, Y9, Y2
+	VMOVDQU      Y2, (AX)(DX*4)
+	MOVQ         24(CX), DX
+	VMAXPS       Y3, Y8, Y3
+	VMINPS       Y3, Y9, Y3
+	VMOVDQU      Y3, (AX)(DX*4)
+	CMPQ         count+32(FP), $0x04
+	JLE          stored_11
+	MOVQ         32(CX), DX
+	VMAXPS       Y4, Y8, Y4
+	VMINPS       Y4, Y9, Y4
+	VMOVDQU      Y4, (AX)(DX*4)
+	MOVQ         40(CX), DX
+	VMAXPS       Y5, Y8, Y5
+	VMINPS       Y5, Y9, Y5
+	VMOVDQU      Y5, (AX)(DX*4)
+	MOVQ         48(CX), DX
+	VMAXPS       Y6, Y8, Y6
+	VMINPS       Y6, Y9, Y6
+	VMOVDQU      Y6, (AX)(DX*4)
+	MOVQ         56(CX), CX
+	VMAXPS       Y7, Y8, Y7
+	VMINPS       Y7, Y9, Y7
+	VMOVDQU      Y7, (AX)(CX*4)
+	JMP          stored_11
+
+skip_15:
 	CMPB    epilogue_form+0(AX), $0x02
-	JNE     skip_15
+	JNE     skip_16
 	MOVQ    epilogue_scales+0(AX), CX
 	VPSLLVD scale_Left+0(CX), Y0, Y0
 	VPSLLVD scale_Left+0(CX), Y1, Y1
@@ -339,7 +419,7 @@ skip_14:
 	VPSLLVD scale_Left+0(CX), Y6, Y6
 	VPSLLVD scale_Left+0(CX), Y7, Y7
 
-skip_15:
+skip_16:
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU   scale_Factor+4(CX), Y9
 	VMOVDQU   scale_Factor+0(CX), Y10
@@ -494,12 +574,12 @@ DATA byLane<>+16(SB)/8, $0x0705060403010200
 DATA byLane<>+24(SB)/8, $0x0f0d0e0c0b090a08
 GLOBL byLane<>(SB), RODATA|NOPTR, $32
 
-// func words16AVX2(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·words16AVX2(SB), NOSPLIT, $0-112
+// func words16AVX2(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int, scales *float32)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·words16AVX2(SB), NOSPLIT, $0-120
 	PCALIGN $0x40
 
-tile_16:
+tile_17:
 	MOVQ    e+80(FP), AX
 	MOVQ    epilogue_bias+0(AX), AX
 	VMOVDQU (AX), Y0
@@ -529,19 +609,19 @@ tile_16:
 	MOVQ    40(CX), CX
 	LEAQ    (AX)(CX*2), CX
 	CMPQ    count+32(FP), $0x03
-	JLE     skip_18
+	JLE     skip_19
 	MOVQ    weights+64(FP), AX
 	MOVQ    ahead+96(FP), R9
 	MOVQ    runs+40(FP), R10
 
-run_19:
+run_20:
 	MOVQ (R10), R11
 	MOVQ depth+56(FP), R12
 	LEAQ -6(R11)(R12*1), R12
 	CMPQ R11, R12
-	JGE  skip_20
+	JGE  skip_21
 
-steps_21:
+steps_22:
 	PREFETCHT1   (R9)
 	ADDQ         pace+104(FP), R9
 	VMOVDQU      (AX), Y14
@@ -675,14 +755,14 @@ steps_21:
 	ADDQ         $0x00000100, AX
 	ADDQ         $0x08, R11
 	CMPQ         R11, R12
-	JL           steps_21
+	JL           steps_22
 
-skip_20:
+skip_21:
 	ADDQ $0x06, R12
 	CMPQ R11, R12
-	JGE  skip_22
+	JGE  skip_23
 
-steps_23:
+steps_24:
 	VMOVDQU      (AX), Y14
 	VMOVDQU      32(AX), Y15
 	VPBROADCASTD (DX)(R11*2), Y12
@@ -718,26 +798,26 @@ steps_23:
 	ADDQ         $0x40, AX
 	ADDQ         $0x02, R11
 	CMPQ         R11, R12
-	JL           steps_23
+	JL           steps_24
 
-skip_22:
+skip_23:
 	ADDQ $0x08, R10
 	CMPQ R10, lastRun+48(FP)
-	JLS  run_19
+	JLS  run_20
 	MOVQ R9, ahead+96(FP)
-	JMP  done_17
+	JMP  done_18
 
-skip_18:
+skip_19:
 	MOVQ weights+64(FP), AX
 	MOVQ ahead+96(FP), CX
 	MOVQ runs+40(FP), DI
 
-run_24:
+run_25:
 	MOVQ (DI), R8
 	MOVQ depth+56(FP), R9
 	LEAQ (R8)(R9*1), R9
 
-steps_25:
+steps_26:
 	VMOVDQU      (AX), Y14
 	VMOVDQU      32(AX), Y15
 	VPBROADCASTD (DX)(R8*2), Y12
@@ -758,16 +838,16 @@ steps_25:
 	ADDQ         $0x40, AX
 	ADDQ         $0x02, R8
 	CMPQ         R8, R9
-	JL           steps_25
+	JL           steps_26
 	ADDQ         $0x08, DI
 	CMPQ         DI, lastRun+48(FP)
-	JLS          run_24
+	JLS          run_25
 	MOVQ         CX, ahead+96(FP)
 
-done_17:
+done_18:
 	MOVQ      e+80(FP), AX
 	CMPB      epilogue_form+0(AX), $0x03
-	JNE       skip_28
+	JNE       skip_29
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU   scale_Factor+0(CX), Y13
 	VMOVDQU   splat46ffffff<>+0(SB), Y14
@@ -834,11 +914,11 @@ done_17:
 	VMINPS    Y14, Y11, Y11
 	VCVTPS2DQ Y11, Y11
 	VPSHUFD   $0xd8, Y11, Y11
-	JMP       scaled_27
+	JMP       scaled_28
 
-skip_28:
+skip_29:
 	CMPB         epilogue_form+0(AX), $0x00
-	JNE          skip_29
+	JNE          skip_30
 	VPBROADCASTD epilogue_lo+0(AX), Y12
 	VPBROADCASTD epilogue_hi+0(AX), Y13
 	MOVQ         out+0(FP), AX
@@ -865,7 +945,7 @@ skip_28:
 	VPMINSD      Y13, Y5, Y5
 	VMOVDQU      Y5, 32(AX)(DX*4)
 	CMPQ         count+32(FP), $0x03
-	JLE          stored_26
+	JLE          stored_27
 	MOVQ         24(CX), DX
 	VPMAXSD      Y12, Y6, Y6
 	VPMINSD      Y13, Y6, Y6
@@ -887,11 +967,113 @@ skip_28:
 	VPMAXSD      Y12, Y11, Y11
 	VPMINSD      Y13, Y11, Y11
 	VMOVDQU      Y11, 32(AX)(CX*4)
-	JMP          stored_26
+	JMP          stored_27
 
-skip_29:
+skip_30:
+	CMPB         epilogue_form+0(AX), $0x06
+	JNE          skip_31
+	MOVQ         scales+112(FP), CX
+	MOVQ         epilogue_reals+0(AX), DX
+	VBROADCASTSS (CX), Y12
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       Y12, Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y12, Y1, Y1
+	VBROADCASTSS 4(CX), Y12
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y12, Y2, Y2
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y12, Y3, Y3
+	VBROADCASTSS 8(CX), Y12
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y12, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y12, Y5, Y5
+	VBROADCASTSS 12(CX), Y12
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y12, Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y12, Y7, Y7
+	VBROADCASTSS 16(CX), Y12
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y12, Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y12, Y9, Y9
+	VBROADCASTSS 20(CX), Y12
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y12, Y10, Y10
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y12, Y11, Y11
+	VMOVUPS      (DX), Y12
+	VMOVUPS      64(DX), Y13
+	VFMADD213PS  Y13, Y12, Y0
+	VFMADD213PS  Y13, Y12, Y2
+	VFMADD213PS  Y13, Y12, Y4
+	VFMADD213PS  Y13, Y12, Y6
+	VFMADD213PS  Y13, Y12, Y8
+	VFMADD213PS  Y13, Y12, Y10
+	VMOVUPS      32(DX), Y12
+	VMOVUPS      96(DX), Y13
+	VFMADD213PS  Y13, Y12, Y1
+	VFMADD213PS  Y13, Y12, Y3
+	VFMADD213PS  Y13, Y12, Y5
+	VFMADD213PS  Y13, Y12, Y7
+	VFMADD213PS  Y13, Y12, Y9
+	VFMADD213PS  Y13, Y12, Y11
+	ADDQ         $0x18, scales+112(FP)
+	VPBROADCASTD epilogue_lo+0(AX), Y12
+	VPBROADCASTD epilogue_hi+0(AX), Y13
+	MOVQ         out+0(FP), AX
+	MOVQ         targets+8(FP), CX
+	MOVQ         (CX), DX
+	VMAXPS       Y0, Y12, Y0
+	VMINPS       Y0, Y13, Y0
+	VMOVDQU      Y0, (AX)(DX*4)
+	VMAXPS       Y1, Y12, Y1
+	VMINPS       Y1, Y13, Y1
+	VMOVDQU      Y1, 32(AX)(DX*4)
+	MOVQ         8(CX), DX
+	VMAXPS       Y2, Y12, Y2
+	VMINPS       Y2, Y13, Y2
+	VMOVDQU      Y2, (AX)(DX*4)
+	VMAXPS       Y3, Y12, Y3
+	VMINPS       Y3, Y13, Y3
+	VMOVDQU      Y3, 32(AX)(DX*4)
+	MOVQ         16(CX), DX
+	VMAXPS       Y4, Y12, Y4
+	VMINPS       Y4, Y13, Y4
+	VMOVDQU      Y4, (AX)(DX*4)
+	VMAXPS       Y5, Y12, Y5
+	VMINPS       Y5, Y13, Y5
+	VMOVDQU      Y5, 32(AX)(DX*4)
+	CMPQ         count+32(FP), $0x03
+	JLE          stored_27
+	MOVQ         24(CX), DX
+	VMAXPS       Y6, Y12, Y6
+	VMINPS       Y6, Y13, Y6
+	VMOVDQU      Y6, (AX)(DX*4)
+	VMAXPS       Y7, Y12, Y7
+	VMINPS       Y7, Y13, Y7
+	VMOVDQU      Y7, 32(AX)(DX*4)
+	MOVQ         32(CX), DX
+	VMAXPS       Y8, Y12, Y8
+	VMINPS       Y8, Y13, Y8
+	VMOVDQU      Y8, (AX)(DX*4)
+	VMAXPS       Y9, Y12, Y9
+	VMINPS       Y9, Y13, Y9
+	VMOVDQU      Y9, 32(AX)(DX*4)
+	MOVQ         40(CX), CX
+	VMAXPS       Y10, Y12, Y10
+	VMINPS       Y10, Y13, Y10
+	VMOVDQU      Y10, (AX)(CX*4)
+	VMAXPS       Y11, Y12, Y11
+	VMINPS       Y11, Y13, Y11
+	VMOVDQU      Y11, 32(AX)(CX*4)
+	JMP          stored_27
+
+skip_31:
 	CMPB    epilogue_form+0(AX), $0x02
-	JNE     skip_30
+	JNE     skip_32
 	MOVQ    epilogue_scales+0(AX), CX
 	VPSLLVD scale_Left+0(CX), Y0, Y0
 	VPSLLVD scale_Left+0(CX), Y2, Y2
@@ -907,7 +1089,7 @@ skip_29:
 	VPSLLVD scale_Left+0(CX), Y9, Y9
 	VPSLLVD scale_Left+0(CX), Y11, Y11
 
-skip_30:
+skip_32:
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU   scale_Factor+4(CX), Y13
 	VMOVDQU   scale_Factor+0(CX), Y14
@@ -1037,7 +1219,7 @@ skip_30:
 	VPADDD    Y12, Y11, Y11
 	VPSRAVD   scale_Right+0(CX), Y11, Y11
 
-scaled_27:
+scaled_28:
 	VPBROADCASTD epilogue_raise+0(AX), Y12
 	VPBROADCASTD epilogue_span+0(AX), Y13
 	VPBROADCASTD epilogue_least+0(AX), Y14
@@ -1070,7 +1252,7 @@ scaled_27:
 	VPERMD       Y4, Y15, Y4
 	VMOVDQU      X4, (AX)(DX*1)
 	CMPQ         count+32(FP), $0x03
-	JLE          stored_26
+	JLE          stored_27
 	MOVQ         24(CX), DX
 	VEXTRACTI128 $0x01, Y4, X5
 	VMOVDQU      X5, (AX)(DX*1)
@@ -1089,20 +1271,20 @@ scaled_27:
 	VEXTRACTI128 $0x01, Y8, X9
 	VMOVDQU      X9, (AX)(CX*1)
 
-stored_26:
+stored_27:
 	ADDQ $0x30, starts+24(FP)
 	ADDQ $0x30, targets+8(FP)
 	SUBQ $0x06, count+32(FP)
-	JG   tile_16
+	JG   tile_17
 	VZEROUPPER
 	RET
 
-// func pairs16AVX2(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·pairs16AVX2(SB), NOSPLIT, $0-112
+// func pairs16AVX2(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int, scales *float32)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·pairs16AVX2(SB), NOSPLIT, $0-120
 	PCALIGN $0x40
 
-tile_31:
+tile_33:
 	MOVQ         e+80(FP), AX
 	MOVQ         epilogue_bias+0(AX), AX
 	VMOVDQU      (AX), Y0
@@ -1138,19 +1320,19 @@ tile_31:
 	MOVQ         24(CX), CX
 	LEAQ         (AX)(CX*2), CX
 	CMPQ         count+32(FP), $0x02
-	JLE          skip_33
+	JLE          skip_35
 	MOVQ         weights+64(FP), AX
 	MOVQ         ahead+96(FP), DI
 	MOVQ         runs+40(FP), R8
 
-run_34:
+run_36:
 	MOVQ (R8), R9
 	MOVQ depth+56(FP), R10
 	LEAQ -4(R9)(R10*1), R10
 	CMPQ R9, R10
-	JGE  skip_35
+	JGE  skip_37
 
-steps_36:
+steps_38:
 	PREFETCHT1   (DI)
 	ADDQ         pace+104(FP), DI
 	VMOVDQU      (AX), Y8
@@ -1244,14 +1426,14 @@ steps_36:
 	ADDQ         $0x00000100, AX
 	ADDQ         $0x08, R9
 	CMPQ         R9, R10
-	JL           steps_36
+	JL           steps_38
 
-skip_35:
+skip_37:
 	ADDQ $0x04, R10
 	CMPQ R9, R10
-	JGE  skip_37
+	JGE  skip_39
 
-steps_38:
+steps_40:
 	VMOVDQU      (AX), Y8
 	VMOVDQU      32(AX), Y9
 	VMOVDQU      64(AX), Y10
@@ -1299,26 +1481,26 @@ steps_38:
 	ADDQ         $0x80, AX
 	ADDQ         $0x04, R9
 	CMPQ         R9, R10
-	JL           steps_38
+	JL           steps_40
 
-skip_37:
+skip_39:
 	ADDQ $0x08, R8
 	CMPQ R8, lastRun+48(FP)
-	JLS  run_34
+	JLS  run_36
 	MOVQ DI, ahead+96(FP)
-	JMP  done_32
+	JMP  done_34
 
-skip_33:
+skip_35:
 	MOVQ weights+64(FP), AX
 	MOVQ ahead+96(FP), CX
 	MOVQ runs+40(FP), SI
 
-run_39:
+run_41:
 	MOVQ (SI), DI
 	MOVQ depth+56(FP), R8
 	LEAQ (DI)(R8*1), R8
 
-steps_40:
+steps_42:
 	VMOVDQU      (AX), Y8
 	VMOVDQU      32(AX), Y9
 	VMOVDQU      64(AX), Y10
@@ -1346,16 +1528,16 @@ steps_40:
 	ADDQ         $0x80, AX
 	ADDQ         $0x04, DI
 	CMPQ         DI, R8
-	JL           steps_40
+	JL           steps_42
 	ADDQ         $0x08, SI
 	CMPQ         SI, lastRun+48(FP)
-	JLS          run_39
+	JLS          run_41
 	MOVQ         CX, ahead+96(FP)
 
-done_32:
+done_34:
 	MOVQ      e+80(FP), AX
 	CMPB      epilogue_form+0(AX), $0x03
-	JNE       skip_43
+	JNE       skip_45
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU   scale_Factor+0(CX), Y9
 	VMOVDQU   splat46ffffff<>+0(SB), Y10
@@ -1402,11 +1584,11 @@ done_32:
 	VMINPS    Y10, Y7, Y7
 	VCVTPS2DQ Y7, Y7
 	VPSHUFD   $0xd8, Y7, Y7
-	JMP       scaled_42
+	JMP       scaled_44
 
-skip_43:
+skip_45:
 	CMPB         epilogue_form+0(AX), $0x00
-	JNE          skip_44
+	JNE          skip_46
 	VPBROADCASTD epilogue_lo+0(AX), Y8
 	VPBROADCASTD epilogue_hi+0(AX), Y9
 	MOVQ         out+0(FP), AX
@@ -1426,7 +1608,7 @@ skip_43:
 	VPMINSD      Y9, Y3, Y3
 	VMOVDQU      Y3, 32(AX)(DX*4)
 	CMPQ         count+32(FP), $0x02
-	JLE          stored_41
+	JLE          stored_43
 	MOVQ         16(CX), DX
 	VPMAXSD      Y8, Y4, Y4
 	VPMINSD      Y9, Y4, Y4
@@ -1441,11 +1623,85 @@ skip_43:
 	VPMAXSD      Y8, Y7, Y7
 	VPMINSD      Y9, Y7, Y7
 	VMOVDQU      Y7, 32(AX)(CX*4)
-	JMP          stored_41
+	JMP          stored_43
 
-skip_44:
+skip_46:
+	CMPB         epilogue_form+0(AX), $0x06
+	JNE          skip_47
+	MOVQ         scales+112(FP), CX
+	MOVQ         epilogue_reals+0(AX), DX
+	VBROADCASTSS (CX), Y8
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       Y8, Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y8, Y1, Y1
+	VBROADCASTSS 4(CX), Y8
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y8, Y2, Y2
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y8, Y3, Y3
+	VBROADCASTSS 8(CX), Y8
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y8, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y8, Y5, Y5
+	VBROADCASTSS 12(CX), Y8
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y8, Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y8, Y7, Y7
+	VMOVUPS      (DX), Y8
+	VMOVUPS      64(DX), Y9
+	VFMADD213PS  Y9, Y8, Y0
+	VFMADD213PS  Y9, Y8, Y2
+	VFMADD213PS  Y9, Y8, Y4
+	VFMADD213PS  Y9, Y8, Y6
+	VMOVUPS      32(DX), Y8
+	VMOVUPS      96(DX), Y9
+	VFMADD213PS  Y9, Y8, Y1
+	VFMADD213PS  Y9, Y8, Y3
+	VFMADD213PS  Y9, Y8, Y5
+	VFMADD213PS  Y9, Y8, Y7
+	ADDQ         $0x10, scales+112(FP)
+	VPBROADCASTD epilogue_lo+0(AX), Y8
+	VPBROADCASTD epilogue_hi+0(AX), Y9
+	MOVQ         out+0(FP), AX
+	MOVQ         targets+8(FP), CX
+	MOVQ         (CX), DX
+	VMAXPS       Y0, Y8, Y0
+	VMINPS       Y0, Y9, Y0
+	VMOVDQU      Y0, (AX)(DX*4)
+	VMAXPS       Y1, Y8, Y1
+	VMINPS       Y1, Y9, Y1
+	VMOVDQU      Y1, 32(AX)(DX*4)
+	MOVQ         8(CX), DX
+	VMAXPS       Y2, Y8, Y2
+	VMINPS       Y2, Y9, Y2
+	VMOVDQU      Y2, (AX)(DX*4)
+	VMAXPS       Y3, Y8, Y3
+	VMINPS       Y3, Y9, Y3
+	VMOVDQU      Y3, 32(AX)(DX*4)
+	CMPQ         count+32(FP), $0x02
+	JLE          stored_43
+	MOVQ         16(CX), DX
+	VMAXPS       Y4, Y8, Y4
+	VMINPS       Y4, Y9, Y4
+	VMOVDQU      Y4, (AX)(DX*4)
+	VMAXPS       Y5, Y8, Y5
+	VMINPS       Y5, Y9, Y5
+	VMOVDQU      Y5, 32(AX)(DX*4)
+	MOVQ         24(CX), CX
+	VMAXPS       Y6, Y8, Y6
+	VMINPS       Y6, Y9, Y6
+	VMOVDQU      Y6, (AX)(CX*4)
+	VMAXPS       Y7, Y8, Y7
+	VMINPS       Y7, Y9, Y7
+	VMOVDQU      Y7, 32(AX)(CX*4)
+	JMP          stored_43
+
+skip_47:
 	CMPB    epilogue_form+0(AX), $0x02
-	JNE     skip_45
+	JNE     skip_48
 	MOVQ    epilogue_scales+0(AX), CX
 	VPSLLVD scale_Left+0(CX), Y0, Y0
 	VPSLLVD scale_Left+0(CX), Y2, Y2
@@ -1457,7 +1713,7 @@ skip_44:
 	VPSLLVD scale_Left+0(CX), Y5, Y5
 	VPSLLVD scale_Left+0(CX), Y7, Y7
 
-skip_45:
+skip_48:
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU   scale_Factor+4(CX), Y9
 	VMOVDQU   scale_Factor+0(CX), Y10
@@ -1545,7 +1801,7 @@ skip_45:
 	VPADDD    Y8, Y7, Y7
 	VPSRAVD   Y14, Y7, Y7
 
-scaled_42:
+scaled_44:
 	VPBROADCASTD epilogue_raise+0(AX), Y8
 	VPBROADCASTD epilogue_span+0(AX), Y9
 	VPBROADCASTD epilogue_least+0(AX), Y10
@@ -1567,7 +1823,7 @@ scaled_42:
 	VEXTRACTI128 $0x01, Y0, X1
 	VMOVDQU      X1, (AX)(DX*1)
 	CMPQ         count+32(FP), $0x02
-	JLE          stored_41
+	JLE          stored_43
 	MOVQ         16(CX), DX
 	VPACKSSDW    Y5, Y4, Y4
 	VPADDSW      Y8, Y4, Y4
@@ -1583,11 +1839,11 @@ scaled_42:
 	VEXTRACTI128 $0x01, Y4, X5
 	VMOVDQU      X5, (AX)(CX*1)
 
-stored_41:
+stored_43:
 	ADDQ $0x20, starts+24(FP)
 	ADDQ $0x20, targets+8(FP)
 	SUBQ $0x04, count+32(FP)
-	JG   tile_31
+	JG   tile_33
 	VZEROUPPER
 	RET
 
@@ -1599,7 +1855,7 @@ TEXT ·pairedTotalsAVX2(SB), NOSPLIT, $0-56
 	MOVQ    in+8(FP), CX
 	MOVQ    starts+16(FP), DX
 
-rows_46:
+rows_49:
 	MOVQ   (DX), BX
 	VXORPS Y0, Y0, Y0
 	LEAQ   (CX)(BX*2), BX
@@ -1614,15 +1870,15 @@ rows_46:
 	LEAQ   (CX)(R8*2), R8
 	MOVQ   runs+32(FP), R9
 
-run_47:
+run_50:
 	MOVQ (R9), R10
 	MOVQ depth+48(FP), R11
 	ADDQ R10, R11
 	SUBQ $0x10, R11
 	CMPQ R10, R11
-	JG   skip_48
+	JG   skip_51
 
-words_49:
+words_52:
 	VMOVSHDUP (BX)(R10*2), Y4
 	VPMADDWD  (BX)(R10*2), Y4, Y4
 	VPADDD    Y4, Y0, Y0
@@ -1637,15 +1893,15 @@ words_49:
 	VPADDD    Y4, Y3, Y3
 	ADDQ      $0x10, R10
 	CMPQ      R10, R11
-	JLE       words_49
+	JLE       words_52
 
-skip_48:
+skip_51:
 	ADDQ $0x10, R11
 	SUBQ $0x04, R11
 	CMPQ R10, R11
-	JG   skip_50
+	JG   skip_53
 
-words_51:
+words_54:
 	VMOVD    (BX)(R10*2), X4
 	VMOVD    4(BX)(R10*2), X5
 	VPMADDWD Y5, Y4, Y4
@@ -1664,13 +1920,13 @@ words_51:
 	VPADDD   Y4, Y3, Y3
 	ADDQ     $0x04, R10
 	CMPQ     R10, R11
-	JLE      words_51
+	JLE      words_54
 
-skip_50:
+skip_53:
 	ADDQ         $0x04, R11
 	ADDQ         $0x08, R9
 	CMPQ         R9, lastRun+40(FP)
-	JLS          run_47
+	JLS          run_50
 	VSHUFPS      $0x88, Y1, Y0, Y0
 	VSHUFPS      $0x88, Y3, Y2, Y2
 	VSHUFPS      $0xdd, Y2, Y0, Y1
@@ -1682,6 +1938,6 @@ skip_50:
 	ADDQ         $0x10, AX
 	ADDQ         $0x20, DX
 	SUBQ         $0x04, count+24(FP)
-	JG           rows_46
+	JG           rows_49
 	VZEROUPPER
 	RET

@@ -7,17 +7,17 @@ package gemm8
 // words8AVX2 computes a product of words for a panel of 8 columns.
 //
 //go:noescape
-func words8AVX2(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int)
+func words8AVX2(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int, scales *float32)
 
 // words16AVX2 computes a product of words for a panel of 16 columns.
 //
 //go:noescape
-func words16AVX2(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int)
+func words16AVX2(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int, scales *float32)
 
 // pairs16AVX2 computes a product of pairs for a panel of 16 columns.
 //
 //go:noescape
-func pairs16AVX2(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int)
+func pairs16AVX2(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int, scales *float32)
 
 // pairedTotalsAVX2 adds up x₀·x₂ + x₁·x₃ over each four words of each row.
 //

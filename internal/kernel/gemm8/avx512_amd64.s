@@ -5,9 +5,9 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func words16AVX512(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int)
+// func words16AVX512(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int, scales *float32)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
-TEXT ·words16AVX512(SB), NOSPLIT, $0-112
+TEXT ·words16AVX512(SB), NOSPLIT, $0-120
 	PCALIGN $0x40
 
 tile_1:
@@ -321,8 +321,90 @@ skip_14:
 	JMP          stored_11
 
 skip_15:
+	CMPB         epilogue_form+0(AX), $0x06
+	JNE          skip_16
+	MOVQ         scales+112(FP), CX
+	MOVQ         epilogue_reals+0(AX), DX
+	VBROADCASTSS (CX), Z8
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       Z8, Z0, Z0
+	VBROADCASTSS 4(CX), Z8
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z8, Z1, Z1
+	VBROADCASTSS 8(CX), Z8
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       Z8, Z2, Z2
+	VBROADCASTSS 12(CX), Z8
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z8, Z3, Z3
+	VBROADCASTSS 16(CX), Z8
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z8, Z4, Z4
+	VBROADCASTSS 20(CX), Z8
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z8, Z5, Z5
+	VBROADCASTSS 24(CX), Z8
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z8, Z6, Z6
+	VBROADCASTSS 28(CX), Z8
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z8, Z7, Z7
+	VMOVUPS      (DX), Z8
+	VMOVUPS      64(DX), Z9
+	VFMADD213PS  Z9, Z8, Z0
+	VFMADD213PS  Z9, Z8, Z1
+	VFMADD213PS  Z9, Z8, Z2
+	VFMADD213PS  Z9, Z8, Z3
+	VFMADD213PS  Z9, Z8, Z4
+	VFMADD213PS  Z9, Z8, Z5
+	VFMADD213PS  Z9, Z8, Z6
+	VFMADD213PS  Z9, Z8, Z7
+	ADDQ         $0x20, scales+112(FP)
+	VPBROADCASTD epilogue_lo+0(AX), Z8
+	VPBROADCASTD epilogue_hi+0(AX), Z9
+	KMOVQ        columns+88(FP), K1
+	KSHIFTRQ     $0x00, K1, K1
+	MOVQ         out+0(FP), AX
+	MOVQ         targets+8(FP), CX
+	MOVQ         (CX), DX
+	VMAXPS       Z0, Z8, Z0
+	VMINPS       Z0, Z9, Z0
+	VMOVUPS      Z0, K1, (AX)(DX*4)
+	MOVQ         8(CX), DX
+	VMAXPS       Z1, Z8, Z1
+	VMINPS       Z1, Z9, Z1
+	VMOVUPS      Z1, K1, (AX)(DX*4)
+	MOVQ         16(CX), DX
+	VMAXPS       Z2, Z8, Z2
+	VMINPS       Z2, Z9, Z2
+	VMOVUPS      Z2, K1, (AX)(DX*4)
+	MOVQ         24(CX), DX
+	VMAXPS       Z3, Z8, Z3
+	VMINPS       Z3, Z9, Z3
+	VMOVUPS      Z3, K1, (AX)(DX*4)
+	CMPQ         count+32(FP), $0x04
+	JLE          stored_11
+	MOVQ         32(CX), DX
+	VMAXPS       Z4, Z8, Z4
+	VMINPS       Z4, Z9, Z4
+	VMOVUPS      Z4, K1, (AX)(DX*4)
+	MOVQ         40(CX), DX
+	VMAXPS       Z5, Z8, Z5
+	VMINPS       Z5, Z9, Z5
+	VMOVUPS      Z5, K1, (AX)(DX*4)
+	MOVQ         48(CX), DX
+	VMAXPS       Z6, Z8, Z6
+	VMINPS       Z6, Z9, Z6
+	VMOVUPS      Z6, K1, (AX)(DX*4)
+	MOVQ         56(CX), CX
+	VMAXPS       Z7, Z8, Z7
+	VMINPS       Z7, Z9, Z7
+	VMOVUPS      Z7, K1, (AX)(CX*4)
+	JMP          stored_11
+
+skip_16:
 	CMPB    epilogue_form+0(AX), $0x02
-	JNE     skip_16
+	JNE     skip_17
 	MOVQ    epilogue_scales+0(AX), CX
 	VPSLLVD scale16_Left+0(CX), Z0, Z0
 	VPSLLVD scale16_Left+0(CX), Z1, Z1
@@ -333,7 +415,7 @@ skip_15:
 	VPSLLVD scale16_Left+0(CX), Z6, Z6
 	VPSLLVD scale16_Left+0(CX), Z7, Z7
 
-skip_16:
+skip_17:
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 highHalves<>+0(SB), Z9
 	VMOVDQU32 scale16_Factor+4(CX), Z10
@@ -522,12 +604,12 @@ DATA byVector<>+48(SB)/8, $0x0000000700000003
 DATA byVector<>+56(SB)/8, $0x0000000f0000000b
 GLOBL byVector<>(SB), RODATA|NOPTR, $64
 
-// func bytes16AVX512(out *byte, targets *int, in *uint8, starts *int, count int, runs *int, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int)
+// func bytes16AVX512(out *byte, targets *int, in *uint8, starts *int, count int, runs *int, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int, scales *float32)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL, AVX512VNNI
-TEXT ·bytes16AVX512(SB), NOSPLIT, $0-112
+TEXT ·bytes16AVX512(SB), NOSPLIT, $0-120
 	PCALIGN $0x40
 
-tile_17:
+tile_18:
 	MOVQ         e+80(FP), AX
 	MOVQ         epilogue_bias+0(AX), CX
 	VMOVDQU32    (CX), Z0
@@ -540,7 +622,7 @@ tile_17:
 	VMOVAPS      Z0, Z7
 	MOVQ         totals+72(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_18
+	JZ           skip_19
 	MOVQ         epilogue_excess+0(AX), AX
 	VMOVDQU32    (AX), Z9
 	VPMULLD.BCST (CX), Z9, Z8
@@ -561,7 +643,7 @@ tile_17:
 	VPADDD       Z8, Z7, Z7
 	ADDQ         $0x20, totals+72(FP)
 
-skip_18:
+skip_19:
 	MOVQ         in+16(FP), AX
 	MOVQ         starts+24(FP), CX
 	MOVQ         (CX), DX
@@ -581,22 +663,22 @@ skip_18:
 	MOVQ         56(CX), CX
 	LEAQ         (AX)(CX*1), CX
 	CMPQ         count+32(FP), $0x04
-	JLE          skip_20
+	JLE          skip_21
 	MOVQ         e+80(FP), AX
 	CMPL         epilogue_flip+0(AX), $0x00
-	JEQ          skip_22
+	JEQ          skip_23
 	MOVQ         e+80(FP), AX
 	VPBROADCASTD epilogue_flip+0(AX), Z9
 	MOVQ         weights+64(FP), AX
 	MOVQ         ahead+96(FP), R11
 	MOVQ         runs+40(FP), R12
 
-run_23:
+run_24:
 	MOVQ (R12), R13
 	MOVQ depth+56(FP), R14
 	LEAQ (R13)(R14*1), R14
 
-steps_24:
+steps_25:
 	VMOVDQU32   (AX), Z10
 	VPXORD.BCST (DX)(R13*1), Z9, Z8
 	VPDPBUSD    Z10, Z8, Z0
@@ -617,26 +699,26 @@ steps_24:
 	ADDQ        $0x40, AX
 	ADDQ        $0x04, R13
 	CMPQ        R13, R14
-	JL          steps_24
+	JL          steps_25
 	ADDQ        $0x08, R12
 	CMPQ        R12, lastRun+48(FP)
-	JLS         run_23
+	JLS         run_24
 	MOVQ        R11, ahead+96(FP)
-	JMP         done_21
+	JMP         done_22
 
-skip_22:
+skip_23:
 	MOVQ weights+64(FP), AX
 	MOVQ ahead+96(FP), R11
 	MOVQ runs+40(FP), R12
 
-run_25:
+run_26:
 	MOVQ (R12), R13
 	MOVQ depth+56(FP), R14
 	LEAQ -4(R13)(R14*1), R14
 	CMPQ R13, R14
-	JGE  skip_26
+	JGE  skip_27
 
-steps_27:
+steps_28:
 	VMOVDQU32    (AX), Z10
 	VPBROADCASTD (DX)(R13*1), Z8
 	VPDPBUSD     Z10, Z8, Z0
@@ -674,14 +756,14 @@ steps_27:
 	ADDQ         $0x80, AX
 	ADDQ         $0x08, R13
 	CMPQ         R13, R14
-	JL           steps_27
+	JL           steps_28
 
-skip_26:
+skip_27:
 	ADDQ $0x04, R14
 	CMPQ R13, R14
-	JGE  skip_28
+	JGE  skip_29
 
-steps_29:
+steps_30:
 	VMOVDQU32    (AX), Z10
 	VPBROADCASTD (DX)(R13*1), Z8
 	VPDPBUSD     Z10, Z8, Z0
@@ -702,30 +784,30 @@ steps_29:
 	ADDQ         $0x40, AX
 	ADDQ         $0x04, R13
 	CMPQ         R13, R14
-	JL           steps_29
+	JL           steps_30
 
-skip_28:
+skip_29:
 	ADDQ $0x08, R12
 	CMPQ R12, lastRun+48(FP)
-	JLS  run_25
+	JLS  run_26
 	MOVQ R11, ahead+96(FP)
 
-done_21:
-	JMP done_19
+done_22:
+	JMP done_20
 
-skip_20:
+skip_21:
 	MOVQ         e+80(FP), AX
 	VPBROADCASTD epilogue_flip+0(AX), Z9
 	MOVQ         weights+64(FP), AX
 	MOVQ         ahead+96(FP), CX
 	MOVQ         runs+40(FP), R8
 
-run_30:
+run_31:
 	MOVQ (R8), R9
 	MOVQ depth+56(FP), R10
 	LEAQ (R9)(R10*1), R10
 
-steps_31:
+steps_32:
 	VMOVDQU32   (AX), Z10
 	VPXORD.BCST (DX)(R9*1), Z9, Z8
 	VPDPBUSD    Z10, Z8, Z0
@@ -738,16 +820,16 @@ steps_31:
 	ADDQ        $0x40, AX
 	ADDQ        $0x04, R9
 	CMPQ        R9, R10
-	JL          steps_31
+	JL          steps_32
 	ADDQ        $0x08, R8
 	CMPQ        R8, lastRun+48(FP)
-	JLS         run_30
+	JLS         run_31
 	MOVQ        CX, ahead+96(FP)
 
-done_19:
+done_20:
 	MOVQ               e+80(FP), AX
 	CMPB               epilogue_form+0(AX), $0x04
-	JNE                skip_34
+	JNE                skip_35
 	MOVQ               epilogue_scales+0(AX), CX
 	VMOVDQU32          scale16_High+0(CX), Z9
 	VMOVDQU32          scale16_Low+0(CX), Z10
@@ -793,11 +875,11 @@ done_19:
 	VFMADD231PS.RZ_SAE Z10, Z8, Z7
 	VFMADD231PS.RZ_SAE Z9, Z8, Z7
 	VCVTTPS2DQ         Z7, Z7
-	JMP                scaled_33
+	JMP                scaled_34
 
-skip_34:
+skip_35:
 	CMPB      epilogue_form+0(AX), $0x03
-	JNE       skip_35
+	JNE       skip_36
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 scale16_Factor+0(CX), Z9
 	VMOVDQU32 splat46ffffff<>+0(SB), Z10
@@ -833,11 +915,11 @@ skip_34:
 	VMULPS    Z9, Z7, Z7
 	VMINPS    Z10, Z7, Z7
 	VCVTPS2DQ Z7, Z7
-	JMP       scaled_33
+	JMP       scaled_34
 
-skip_35:
+skip_36:
 	CMPB         epilogue_form+0(AX), $0x00
-	JNE          skip_36
+	JNE          skip_37
 	VPBROADCASTD epilogue_lo+0(AX), Z8
 	VPBROADCASTD epilogue_hi+0(AX), Z9
 	KMOVQ        columns+88(FP), K1
@@ -861,7 +943,7 @@ skip_35:
 	VPMINSD      Z9, Z3, Z3
 	VMOVUPS      Z3, K1, (AX)(DX*4)
 	CMPQ         count+32(FP), $0x04
-	JLE          stored_32
+	JLE          stored_33
 	MOVQ         32(CX), DX
 	VPMAXSD      Z8, Z4, Z4
 	VPMINSD      Z9, Z4, Z4
@@ -878,11 +960,93 @@ skip_35:
 	VPMAXSD      Z8, Z7, Z7
 	VPMINSD      Z9, Z7, Z7
 	VMOVUPS      Z7, K1, (AX)(CX*4)
-	JMP          stored_32
+	JMP          stored_33
 
-skip_36:
+skip_37:
+	CMPB         epilogue_form+0(AX), $0x06
+	JNE          skip_38
+	MOVQ         scales+112(FP), CX
+	MOVQ         epilogue_reals+0(AX), DX
+	VBROADCASTSS (CX), Z8
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       Z8, Z0, Z0
+	VBROADCASTSS 4(CX), Z8
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z8, Z1, Z1
+	VBROADCASTSS 8(CX), Z8
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       Z8, Z2, Z2
+	VBROADCASTSS 12(CX), Z8
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z8, Z3, Z3
+	VBROADCASTSS 16(CX), Z8
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z8, Z4, Z4
+	VBROADCASTSS 20(CX), Z8
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z8, Z5, Z5
+	VBROADCASTSS 24(CX), Z8
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z8, Z6, Z6
+	VBROADCASTSS 28(CX), Z8
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z8, Z7, Z7
+	VMOVUPS      (DX), Z8
+	VMOVUPS      64(DX), Z9
+	VFMADD213PS  Z9, Z8, Z0
+	VFMADD213PS  Z9, Z8, Z1
+	VFMADD213PS  Z9, Z8, Z2
+	VFMADD213PS  Z9, Z8, Z3
+	VFMADD213PS  Z9, Z8, Z4
+	VFMADD213PS  Z9, Z8, Z5
+	VFMADD213PS  Z9, Z8, Z6
+	VFMADD213PS  Z9, Z8, Z7
+	ADDQ         $0x20, scales+112(FP)
+	VPBROADCASTD epilogue_lo+0(AX), Z8
+	VPBROADCASTD epilogue_hi+0(AX), Z9
+	KMOVQ        columns+88(FP), K1
+	KSHIFTRQ     $0x00, K1, K1
+	MOVQ         out+0(FP), AX
+	MOVQ         targets+8(FP), CX
+	MOVQ         (CX), DX
+	VMAXPS       Z0, Z8, Z0
+	VMINPS       Z0, Z9, Z0
+	VMOVUPS      Z0, K1, (AX)(DX*4)
+	MOVQ         8(CX), DX
+	VMAXPS       Z1, Z8, Z1
+	VMINPS       Z1, Z9, Z1
+	VMOVUPS      Z1, K1, (AX)(DX*4)
+	MOVQ         16(CX), DX
+	VMAXPS       Z2, Z8, Z2
+	VMINPS       Z2, Z9, Z2
+	VMOVUPS      Z2, K1, (AX)(DX*4)
+	MOVQ         24(CX), DX
+	VMAXPS       Z3, Z8, Z3
+	VMINPS       Z3, Z9, Z3
+	VMOVUPS      Z3, K1, (AX)(DX*4)
+	CMPQ         count+32(FP), $0x04
+	JLE          stored_33
+	MOVQ         32(CX), DX
+	VMAXPS       Z4, Z8, Z4
+	VMINPS       Z4, Z9, Z4
+	VMOVUPS      Z4, K1, (AX)(DX*4)
+	MOVQ         40(CX), DX
+	VMAXPS       Z5, Z8, Z5
+	VMINPS       Z5, Z9, Z5
+	VMOVUPS      Z5, K1, (AX)(DX*4)
+	MOVQ         48(CX), DX
+	VMAXPS       Z6, Z8, Z6
+	VMINPS       Z6, Z9, Z6
+	VMOVUPS      Z6, K1, (AX)(DX*4)
+	MOVQ         56(CX), CX
+	VMAXPS       Z7, Z8, Z7
+	VMINPS       Z7, Z9, Z7
+	VMOVUPS      Z7, K1, (AX)(CX*4)
+	JMP          stored_33
+
+skip_38:
 	CMPB    epilogue_form+0(AX), $0x02
-	JNE     skip_37
+	JNE     skip_39
 	MOVQ    epilogue_scales+0(AX), CX
 	VPSLLVD scale16_Left+0(CX), Z0, Z0
 	VPSLLVD scale16_Left+0(CX), Z1, Z1
@@ -893,7 +1057,7 @@ skip_36:
 	VPSLLVD scale16_Left+0(CX), Z6, Z6
 	VPSLLVD scale16_Left+0(CX), Z7, Z7
 
-skip_37:
+skip_39:
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 highHalves<>+0(SB), Z9
 	VMOVDQU32 scale16_Factor+4(CX), Z10
@@ -975,7 +1139,7 @@ skip_37:
 	VPADDD    splatffffffff<>+0(SB), Z7, K1, Z7
 	VPSRAVD   Z15, Z7, Z7
 
-scaled_33:
+scaled_34:
 	VPBROADCASTD  epilogue_raise+0(AX), Z8
 	VPBROADCASTD  epilogue_span+0(AX), Z9
 	VPBROADCASTD  epilogue_least+0(AX), Z10
@@ -1003,7 +1167,7 @@ scaled_33:
 	VEXTRACTI32X4 $0x03, Z0, X1
 	VMOVDQU8      X1, K1, (AX)(DX*1)
 	CMPQ          count+32(FP), $0x04
-	JLE           stored_32
+	JLE           stored_33
 	MOVQ          32(CX), DX
 	VPACKSSDW     Z5, Z4, Z4
 	VPADDSW       Z8, Z4, Z4
@@ -1024,20 +1188,20 @@ scaled_33:
 	VEXTRACTI32X4 $0x03, Z4, X5
 	VMOVDQU8      X5, K1, (AX)(CX*1)
 
-stored_32:
+stored_33:
 	ADDQ $0x40, starts+24(FP)
 	ADDQ $0x40, targets+8(FP)
 	SUBQ $0x08, count+32(FP)
-	JG   tile_17
+	JG   tile_18
 	VZEROUPPER
 	RET
 
-// func words32AVX512(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int)
+// func words32AVX512(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int, scales *float32)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL, MMX+
-TEXT ·words32AVX512(SB), NOSPLIT, $0-112
+TEXT ·words32AVX512(SB), NOSPLIT, $0-120
 	PCALIGN $0x40
 
-tile_38:
+tile_40:
 	MOVQ      e+80(FP), AX
 	MOVQ      epilogue_bias+0(AX), AX
 	VMOVDQU32 (AX), Z0
@@ -1075,17 +1239,17 @@ tile_38:
 	MOVQ      56(CX), CX
 	LEAQ      (AX)(CX*2), CX
 	CMPQ      count+32(FP), $0x04
-	JLE       skip_40
+	JLE       skip_42
 	MOVQ      weights+64(FP), AX
 	MOVQ      ahead+96(FP), R11
 	MOVQ      runs+40(FP), R12
 
-run_41:
+run_43:
 	MOVQ (R12), R13
 	MOVQ depth+56(FP), R14
 	LEAQ (R13)(R14*1), R14
 
-steps_42:
+steps_44:
 	PREFETCHT1   (R11)
 	ADDQ         pace+104(FP), R11
 	VMOVDQU32    (AX), Z18
@@ -1133,24 +1297,24 @@ steps_42:
 	ADDQ         $0x80, AX
 	ADDQ         $0x02, R13
 	CMPQ         R13, R14
-	JL           steps_42
+	JL           steps_44
 	ADDQ         $0x08, R12
 	CMPQ         R12, lastRun+48(FP)
-	JLS          run_41
+	JLS          run_43
 	MOVQ         R11, ahead+96(FP)
-	JMP          done_39
+	JMP          done_41
 
-skip_40:
+skip_42:
 	MOVQ weights+64(FP), AX
 	MOVQ ahead+96(FP), CX
 	MOVQ runs+40(FP), R8
 
-run_43:
+run_45:
 	MOVQ (R8), R9
 	MOVQ depth+56(FP), R10
 	LEAQ (R9)(R10*1), R10
 
-steps_44:
+steps_46:
 	VMOVDQU32    (AX), Z18
 	VMOVDQU32    64(AX), Z19
 	VPBROADCASTD (DX)(R9*2), Z16
@@ -1176,16 +1340,16 @@ steps_44:
 	ADDQ         $0x80, AX
 	ADDQ         $0x02, R9
 	CMPQ         R9, R10
-	JL           steps_44
+	JL           steps_46
 	ADDQ         $0x08, R8
 	CMPQ         R8, lastRun+48(FP)
-	JLS          run_43
+	JLS          run_45
 	MOVQ         CX, ahead+96(FP)
 
-done_39:
+done_41:
 	MOVQ               e+80(FP), AX
 	CMPB               epilogue_form+0(AX), $0x04
-	JNE                skip_47
+	JNE                skip_49
 	MOVQ               epilogue_scales+0(AX), CX
 	VMOVDQU32          scale16_High+0(CX), Z17
 	VMOVDQU32          scale16_Low+0(CX), Z18
@@ -1276,11 +1440,11 @@ done_39:
 	VFMADD231PS.RZ_SAE Z18, Z16, Z15
 	VFMADD231PS.RZ_SAE Z17, Z16, Z15
 	VCVTTPS2DQ         Z15, Z15
-	JMP                scaled_46
+	JMP                scaled_48
 
-skip_47:
+skip_49:
 	CMPB      epilogue_form+0(AX), $0x03
-	JNE       skip_48
+	JNE       skip_50
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 scale16_Factor+0(CX), Z17
 	VMOVDQU32 splat46ffffff<>+0(SB), Z18
@@ -1351,11 +1515,11 @@ skip_47:
 	VMULPS    Z17, Z15, Z15
 	VMINPS    Z18, Z15, Z15
 	VCVTPS2DQ Z15, Z15
-	JMP       scaled_46
+	JMP       scaled_48
 
-skip_48:
+skip_50:
 	CMPB         epilogue_form+0(AX), $0x00
-	JNE          skip_49
+	JNE          skip_51
 	VPBROADCASTD epilogue_lo+0(AX), Z16
 	VPBROADCASTD epilogue_hi+0(AX), Z17
 	KMOVQ        columns+88(FP), K1
@@ -1391,7 +1555,7 @@ skip_48:
 	VPMINSD      Z17, Z7, Z7
 	VMOVUPS      Z7, K1, 64(AX)(DX*4)
 	CMPQ         count+32(FP), $0x04
-	JLE          stored_45
+	JLE          stored_47
 	MOVQ         32(CX), DX
 	VPMAXSD      Z16, Z8, Z8
 	VPMINSD      Z17, Z8, Z8
@@ -1420,11 +1584,143 @@ skip_48:
 	VPMAXSD      Z16, Z15, Z15
 	VPMINSD      Z17, Z15, Z15
 	VMOVUPS      Z15, K1, 64(AX)(CX*4)
-	JMP          stored_45
+	JMP          stored_47
 
-skip_49:
+skip_51:
+	CMPB         epilogue_form+0(AX), $0x06
+	JNE          skip_52
+	MOVQ         scales+112(FP), CX
+	MOVQ         epilogue_reals+0(AX), DX
+	VBROADCASTSS (CX), Z16
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       Z16, Z0, Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z16, Z1, Z1
+	VBROADCASTSS 4(CX), Z16
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       Z16, Z2, Z2
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z16, Z3, Z3
+	VBROADCASTSS 8(CX), Z16
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z16, Z4, Z4
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z16, Z5, Z5
+	VBROADCASTSS 12(CX), Z16
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z16, Z6, Z6
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z16, Z7, Z7
+	VBROADCASTSS 16(CX), Z16
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z16, Z8, Z8
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       Z16, Z9, Z9
+	VBROADCASTSS 20(CX), Z16
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       Z16, Z10, Z10
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       Z16, Z11, Z11
+	VBROADCASTSS 24(CX), Z16
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       Z16, Z12, Z12
+	VCVTDQ2PS    Z13, Z13
+	VMULPS       Z16, Z13, Z13
+	VBROADCASTSS 28(CX), Z16
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       Z16, Z14, Z14
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       Z16, Z15, Z15
+	VMOVUPS      (DX), Z16
+	VMOVUPS      128(DX), Z17
+	VFMADD213PS  Z17, Z16, Z0
+	VFMADD213PS  Z17, Z16, Z2
+	VFMADD213PS  Z17, Z16, Z4
+	VFMADD213PS  Z17, Z16, Z6
+	VFMADD213PS  Z17, Z16, Z8
+	VFMADD213PS  Z17, Z16, Z10
+	VFMADD213PS  Z17, Z16, Z12
+	VFMADD213PS  Z17, Z16, Z14
+	VMOVUPS      64(DX), Z16
+	VMOVUPS      192(DX), Z17
+	VFMADD213PS  Z17, Z16, Z1
+	VFMADD213PS  Z17, Z16, Z3
+	VFMADD213PS  Z17, Z16, Z5
+	VFMADD213PS  Z17, Z16, Z7
+	VFMADD213PS  Z17, Z16, Z9
+	VFMADD213PS  Z17, Z16, Z11
+	VFMADD213PS  Z17, Z16, Z13
+	VFMADD213PS  Z17, Z16, Z15
+	ADDQ         $0x20, scales+112(FP)
+	VPBROADCASTD epilogue_lo+0(AX), Z16
+	VPBROADCASTD epilogue_hi+0(AX), Z17
+	KMOVQ        columns+88(FP), K1
+	KSHIFTRQ     $0x10, K1, K1
+	MOVQ         out+0(FP), AX
+	MOVQ         targets+8(FP), CX
+	MOVQ         (CX), DX
+	VMAXPS       Z0, Z16, Z0
+	VMINPS       Z0, Z17, Z0
+	VMOVDQU32    Z0, (AX)(DX*4)
+	VMAXPS       Z1, Z16, Z1
+	VMINPS       Z1, Z17, Z1
+	VMOVUPS      Z1, K1, 64(AX)(DX*4)
+	MOVQ         8(CX), DX
+	VMAXPS       Z2, Z16, Z2
+	VMINPS       Z2, Z17, Z2
+	VMOVDQU32    Z2, (AX)(DX*4)
+	VMAXPS       Z3, Z16, Z3
+	VMINPS       Z3, Z17, Z3
+	VMOVUPS      Z3, K1, 64(AX)(DX*4)
+	MOVQ         16(CX), DX
+	VMAXPS       Z4, Z16, Z4
+	VMINPS       Z4, Z17, Z4
+	VMOVDQU32    Z4, (AX)(DX*4)
+	VMAXPS       Z5, Z16, Z5
+	VMINPS       Z5, Z17, Z5
+	VMOVUPS      Z5, K1, 64(AX)(DX*4)
+	MOVQ         24(CX), DX
+	VMAXPS       Z6, Z16, Z6
+	VMINPS       Z6, Z17, Z6
+	VMOVDQU32    Z6, (AX)(DX*4)
+	VMAXPS       Z7, Z16, Z7
+	VMINPS       Z7, Z17, Z7
+	VMOVUPS      Z7, K1, 64(AX)(DX*4)
+	CMPQ         count+32(FP), $0x04
+	JLE          stored_47
+	MOVQ         32(CX), DX
+	VMAXPS       Z8, Z16, Z8
+	VMINPS       Z8, Z17, Z8
+	VMOVDQU32    Z8, (AX)(DX*4)
+	VMAXPS       Z9, Z16, Z9
+	VMINPS       Z9, Z17, Z9
+	VMOVUPS      Z9, K1, 64(AX)(DX*4)
+	MOVQ         40(CX), DX
+	VMAXPS       Z10, Z16, Z10
+	VMINPS       Z10, Z17, Z10
+	VMOVDQU32    Z10, (AX)(DX*4)
+	VMAXPS       Z11, Z16, Z11
+	VMINPS       Z11, Z17, Z11
+	VMOVUPS      Z11, K1, 64(AX)(DX*4)
+	MOVQ         48(CX), DX
+	VMAXPS       Z12, Z16, Z12
+	VMINPS       Z12, Z17, Z12
+	VMOVDQU32    Z12, (AX)(DX*4)
+	VMAXPS       Z13, Z16, Z13
+	VMINPS       Z13, Z17, Z13
+	VMOVUPS      Z13, K1, 64(AX)(DX*4)
+	MOVQ         56(CX), CX
+	VMAXPS       Z14, Z16, Z14
+	VMINPS       Z14, Z17, Z14
+	VMOVDQU32    Z14, (AX)(CX*4)
+	VMAXPS       Z15, Z16, Z15
+	VMINPS       Z15, Z17, Z15
+	VMOVUPS      Z15, K1, 64(AX)(CX*4)
+	JMP          stored_47
+
+skip_52:
 	CMPB    epilogue_form+0(AX), $0x02
-	JNE     skip_50
+	JNE     skip_53
 	MOVQ    epilogue_scales+0(AX), CX
 	VPSLLVD scale16_Left+0(CX), Z0, Z0
 	VPSLLVD scale16_Left+0(CX), Z2, Z2
@@ -1444,7 +1740,7 @@ skip_49:
 	VPSLLVD scale16_Left+0(CX), Z13, Z13
 	VPSLLVD scale16_Left+0(CX), Z15, Z15
 
-skip_50:
+skip_53:
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 highHalves<>+0(SB), Z17
 	VMOVDQU32 scale16_Factor+4(CX), Z18
@@ -1606,7 +1902,7 @@ skip_50:
 	VPADDD    splatffffffff<>+0(SB), Z15, K1, Z15
 	VPSRAVD   Z23, Z15, Z15
 
-scaled_46:
+scaled_48:
 	VPBROADCASTD  epilogue_raise+0(AX), Z16
 	VPBROADCASTD  epilogue_span+0(AX), Z17
 	VPBROADCASTD  epilogue_least+0(AX), Z18
@@ -1641,7 +1937,7 @@ scaled_46:
 	VEXTRACTI64X4 $0x01, Z4, Y5
 	VMOVDQU8      Y5, K1, (AX)(DX*1)
 	CMPQ          count+32(FP), $0x04
-	JLE           stored_45
+	JLE           stored_47
 	MOVQ          32(CX), DX
 	VPACKSSDW     Z9, Z8, Z8
 	VPADDSW       Z16, Z8, Z8
@@ -1669,20 +1965,20 @@ scaled_46:
 	VEXTRACTI64X4 $0x01, Z12, Y13
 	VMOVDQU8      Y13, K1, (AX)(CX*1)
 
-stored_45:
+stored_47:
 	ADDQ $0x40, starts+24(FP)
 	ADDQ $0x40, targets+8(FP)
 	SUBQ $0x08, count+32(FP)
-	JG   tile_38
+	JG   tile_40
 	VZEROUPPER
 	RET
 
-// func bytes32AVX512(out *byte, targets *int, in *uint8, starts *int, count int, runs *int, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int)
+// func bytes32AVX512(out *byte, targets *int, in *uint8, starts *int, count int, runs *int, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int, scales *float32)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL, AVX512VNNI, MMX+
-TEXT ·bytes32AVX512(SB), NOSPLIT, $0-112
+TEXT ·bytes32AVX512(SB), NOSPLIT, $0-120
 	PCALIGN $0x40
 
-tile_51:
+tile_54:
 	MOVQ         e+80(FP), AX
 	MOVQ         epilogue_bias+0(AX), CX
 	VMOVDQU32    (CX), Z0
@@ -1703,7 +1999,7 @@ tile_51:
 	VMOVAPS      Z1, Z15
 	MOVQ         totals+72(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_52
+	JZ           skip_55
 	MOVQ         epilogue_excess+0(AX), AX
 	VMOVDQU32    (AX), Z17
 	VPMULLD.BCST (CX), Z17, Z16
@@ -1741,7 +2037,7 @@ tile_51:
 	VPADDD       Z16, Z15, Z15
 	ADDQ         $0x20, totals+72(FP)
 
-skip_52:
+skip_55:
 	MOVQ         in+16(FP), AX
 	MOVQ         starts+24(FP), CX
 	MOVQ         (CX), DX
@@ -1761,22 +2057,22 @@ skip_52:
 	MOVQ         56(CX), CX
 	LEAQ         (AX)(CX*1), CX
 	CMPQ         count+32(FP), $0x04
-	JLE          skip_54
+	JLE          skip_57
 	MOVQ         e+80(FP), AX
 	CMPL         epilogue_flip+0(AX), $0x00
-	JEQ          skip_56
+	JEQ          skip_59
 	MOVQ         e+80(FP), AX
 	VPBROADCASTD epilogue_flip+0(AX), Z17
 	MOVQ         weights+64(FP), AX
 	MOVQ         ahead+96(FP), R11
 	MOVQ         runs+40(FP), R12
 
-run_57:
+run_60:
 	MOVQ (R12), R13
 	MOVQ depth+56(FP), R14
 	LEAQ (R13)(R14*1), R14
 
-steps_58:
+steps_61:
 	PREFETCHT1  (R11)
 	ADDQ        pace+104(FP), R11
 	VMOVDQU32   (AX), Z18
@@ -1808,24 +2104,24 @@ steps_58:
 	ADDQ        $0x80, AX
 	ADDQ        $0x04, R13
 	CMPQ        R13, R14
-	JL          steps_58
+	JL          steps_61
 	ADDQ        $0x08, R12
 	CMPQ        R12, lastRun+48(FP)
-	JLS         run_57
+	JLS         run_60
 	MOVQ        R11, ahead+96(FP)
-	JMP         done_55
+	JMP         done_58
 
-skip_56:
+skip_59:
 	MOVQ weights+64(FP), AX
 	MOVQ ahead+96(FP), R11
 	MOVQ runs+40(FP), R12
 
-run_59:
+run_62:
 	MOVQ (R12), R13
 	MOVQ depth+56(FP), R14
 	LEAQ (R13)(R14*1), R14
 
-steps_60:
+steps_63:
 	PREFETCHT1   (R11)
 	ADDQ         pace+104(FP), R11
 	VMOVDQU32    (AX), Z18
@@ -1857,28 +2153,28 @@ steps_60:
 	ADDQ         $0x80, AX
 	ADDQ         $0x04, R13
 	CMPQ         R13, R14
-	JL           steps_60
+	JL           steps_63
 	ADDQ         $0x08, R12
 	CMPQ         R12, lastRun+48(FP)
-	JLS          run_59
+	JLS          run_62
 	MOVQ         R11, ahead+96(FP)
 
-done_55:
-	JMP done_53
+done_58:
+	JMP done_56
 
-skip_54:
+skip_57:
 	MOVQ         e+80(FP), AX
 	VPBROADCASTD epilogue_flip+0(AX), Z17
 	MOVQ         weights+64(FP), AX
 	MOVQ         ahead+96(FP), CX
 	MOVQ         runs+40(FP), R8
 
-run_61:
+run_64:
 	MOVQ (R8), R9
 	MOVQ depth+56(FP), R10
 	LEAQ (R9)(R10*1), R10
 
-steps_62:
+steps_65:
 	VMOVDQU32   (AX), Z18
 	VMOVDQU32   64(AX), Z19
 	VPXORD.BCST (DX)(R9*1), Z17, Z16
@@ -1896,16 +2192,16 @@ steps_62:
 	ADDQ        $0x80, AX
 	ADDQ        $0x04, R9
 	CMPQ        R9, R10
-	JL          steps_62
+	JL          steps_65
 	ADDQ        $0x08, R8
 	CMPQ        R8, lastRun+48(FP)
-	JLS         run_61
+	JLS         run_64
 	MOVQ        CX, ahead+96(FP)
 
-done_53:
+done_56:
 	MOVQ               e+80(FP), AX
 	CMPB               epilogue_form+0(AX), $0x04
-	JNE                skip_65
+	JNE                skip_68
 	MOVQ               epilogue_scales+0(AX), CX
 	VMOVDQU32          scale16_High+0(CX), Z17
 	VMOVDQU32          scale16_Low+0(CX), Z18
@@ -1996,11 +2292,11 @@ done_53:
 	VFMADD231PS.RZ_SAE Z18, Z16, Z15
 	VFMADD231PS.RZ_SAE Z17, Z16, Z15
 	VCVTTPS2DQ         Z15, Z15
-	JMP                scaled_64
+	JMP                scaled_67
 
-skip_65:
+skip_68:
 	CMPB      epilogue_form+0(AX), $0x03
-	JNE       skip_66
+	JNE       skip_69
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 scale16_Factor+0(CX), Z17
 	VMOVDQU32 splat46ffffff<>+0(SB), Z18
@@ -2071,11 +2367,11 @@ skip_65:
 	VMULPS    Z17, Z15, Z15
 	VMINPS    Z18, Z15, Z15
 	VCVTPS2DQ Z15, Z15
-	JMP       scaled_64
+	JMP       scaled_67
 
-skip_66:
+skip_69:
 	CMPB         epilogue_form+0(AX), $0x00
-	JNE          skip_67
+	JNE          skip_70
 	VPBROADCASTD epilogue_lo+0(AX), Z16
 	VPBROADCASTD epilogue_hi+0(AX), Z17
 	KMOVQ        columns+88(FP), K1
@@ -2111,7 +2407,7 @@ skip_66:
 	VPMINSD      Z17, Z7, Z7
 	VMOVUPS      Z7, K1, 64(AX)(DX*4)
 	CMPQ         count+32(FP), $0x04
-	JLE          stored_63
+	JLE          stored_66
 	MOVQ         32(CX), DX
 	VPMAXSD      Z16, Z8, Z8
 	VPMINSD      Z17, Z8, Z8
@@ -2140,11 +2436,143 @@ skip_66:
 	VPMAXSD      Z16, Z15, Z15
 	VPMINSD      Z17, Z15, Z15
 	VMOVUPS      Z15, K1, 64(AX)(CX*4)
-	JMP          stored_63
+	JMP          stored_66
 
-skip_67:
+skip_70:
+	CMPB         epilogue_form+0(AX), $0x06
+	JNE          skip_71
+	MOVQ         scales+112(FP), CX
+	MOVQ         epilogue_reals+0(AX), DX
+	VBROADCASTSS (CX), Z16
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       Z16, Z0, Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z16, Z1, Z1
+	VBROADCASTSS 4(CX), Z16
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       Z16, Z2, Z2
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z16, Z3, Z3
+	VBROADCASTSS 8(CX), Z16
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z16, Z4, Z4
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z16, Z5, Z5
+	VBROADCASTSS 12(CX), Z16
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z16, Z6, Z6
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z16, Z7, Z7
+	VBROADCASTSS 16(CX), Z16
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z16, Z8, Z8
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       Z16, Z9, Z9
+	VBROADCASTSS 20(CX), Z16
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       Z16, Z10, Z10
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       Z16, Z11, Z11
+	VBROADCASTSS 24(CX), Z16
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       Z16, Z12, Z12
+	VCVTDQ2PS    Z13, Z13
+	VMULPS       Z16, Z13, Z13
+	VBROADCASTSS 28(CX), Z16
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       Z16, Z14, Z14
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       Z16, Z15, Z15
+	VMOVUPS      (DX), Z16
+	VMOVUPS      128(DX), Z17
+	VFMADD213PS  Z17, Z16, Z0
+	VFMADD213PS  Z17, Z16, Z2
+	VFMADD213PS  Z17, Z16, Z4
+	VFMADD213PS  Z17, Z16, Z6
+	VFMADD213PS  Z17, Z16, Z8
+	VFMADD213PS  Z17, Z16, Z10
+	VFMADD213PS  Z17, Z16, Z12
+	VFMADD213PS  Z17, Z16, Z14
+	VMOVUPS      64(DX), Z16
+	VMOVUPS      192(DX), Z17
+	VFMADD213PS  Z17, Z16, Z1
+	VFMADD213PS  Z17, Z16, Z3
+	VFMADD213PS  Z17, Z16, Z5
+	VFMADD213PS  Z17, Z16, Z7
+	VFMADD213PS  Z17, Z16, Z9
+	VFMADD213PS  Z17, Z16, Z11
+	VFMADD213PS  Z17, Z16, Z13
+	VFMADD213PS  Z17, Z16, Z15
+	ADDQ         $0x20, scales+112(FP)
+	VPBROADCASTD epilogue_lo+0(AX), Z16
+	VPBROADCASTD epilogue_hi+0(AX), Z17
+	KMOVQ        columns+88(FP), K1
+	KSHIFTRQ     $0x10, K1, K1
+	MOVQ         out+0(FP), AX
+	MOVQ         targets+8(FP), CX
+	MOVQ         (CX), DX
+	VMAXPS       Z0, Z16, Z0
+	VMINPS       Z0, Z17, Z0
+	VMOVDQU32    Z0, (AX)(DX*4)
+	VMAXPS       Z1, Z16, Z1
+	VMINPS       Z1, Z17, Z1
+	VMOVUPS      Z1, K1, 64(AX)(DX*4)
+	MOVQ         8(CX), DX
+	VMAXPS       Z2, Z16, Z2
+	VMINPS       Z2, Z17, Z2
+	VMOVDQU32    Z2, (AX)(DX*4)
+	VMAXPS       Z3, Z16, Z3
+	VMINPS       Z3, Z17, Z3
+	VMOVUPS      Z3, K1, 64(AX)(DX*4)
+	MOVQ         16(CX), DX
+	VMAXPS       Z4, Z16, Z4
+	VMINPS       Z4, Z17, Z4
+	VMOVDQU32    Z4, (AX)(DX*4)
+	VMAXPS       Z5, Z16, Z5
+	VMINPS       Z5, Z17, Z5
+	VMOVUPS      Z5, K1, 64(AX)(DX*4)
+	MOVQ         24(CX), DX
+	VMAXPS       Z6, Z16, Z6
+	VMINPS       Z6, Z17, Z6
+	VMOVDQU32    Z6, (AX)(DX*4)
+	VMAXPS       Z7, Z16, Z7
+	VMINPS       Z7, Z17, Z7
+	VMOVUPS      Z7, K1, 64(AX)(DX*4)
+	CMPQ         count+32(FP), $0x04
+	JLE          stored_66
+	MOVQ         32(CX), DX
+	VMAXPS       Z8, Z16, Z8
+	VMINPS       Z8, Z17, Z8
+	VMOVDQU32    Z8, (AX)(DX*4)
+	VMAXPS       Z9, Z16, Z9
+	VMINPS       Z9, Z17, Z9
+	VMOVUPS      Z9, K1, 64(AX)(DX*4)
+	MOVQ         40(CX), DX
+	VMAXPS       Z10, Z16, Z10
+	VMINPS       Z10, Z17, Z10
+	VMOVDQU32    Z10, (AX)(DX*4)
+	VMAXPS       Z11, Z16, Z11
+	VMINPS       Z11, Z17, Z11
+	VMOVUPS      Z11, K1, 64(AX)(DX*4)
+	MOVQ         48(CX), DX
+	VMAXPS       Z12, Z16, Z12
+	VMINPS       Z12, Z17, Z12
+	VMOVDQU32    Z12, (AX)(DX*4)
+	VMAXPS       Z13, Z16, Z13
+	VMINPS       Z13, Z17, Z13
+	VMOVUPS      Z13, K1, 64(AX)(DX*4)
+	MOVQ         56(CX), CX
+	VMAXPS       Z14, Z16, Z14
+	VMINPS       Z14, Z17, Z14
+	VMOVDQU32    Z14, (AX)(CX*4)
+	VMAXPS       Z15, Z16, Z15
+	VMINPS       Z15, Z17, Z15
+	VMOVUPS      Z15, K1, 64(AX)(CX*4)
+	JMP          stored_66
+
+skip_71:
 	CMPB    epilogue_form+0(AX), $0x02
-	JNE     skip_68
+	JNE     skip_72
 	MOVQ    epilogue_scales+0(AX), CX
 	VPSLLVD scale16_Left+0(CX), Z0, Z0
 	VPSLLVD scale16_Left+0(CX), Z2, Z2
@@ -2164,7 +2592,7 @@ skip_67:
 	VPSLLVD scale16_Left+0(CX), Z13, Z13
 	VPSLLVD scale16_Left+0(CX), Z15, Z15
 
-skip_68:
+skip_72:
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 highHalves<>+0(SB), Z17
 	VMOVDQU32 scale16_Factor+4(CX), Z18
@@ -2326,7 +2754,7 @@ skip_68:
 	VPADDD    splatffffffff<>+0(SB), Z15, K1, Z15
 	VPSRAVD   Z23, Z15, Z15
 
-scaled_64:
+scaled_67:
 	VPBROADCASTD  epilogue_raise+0(AX), Z16
 	VPBROADCASTD  epilogue_span+0(AX), Z17
 	VPBROADCASTD  epilogue_least+0(AX), Z18
@@ -2361,7 +2789,7 @@ scaled_64:
 	VEXTRACTI64X4 $0x01, Z4, Y5
 	VMOVDQU8      Y5, K1, (AX)(DX*1)
 	CMPQ          count+32(FP), $0x04
-	JLE           stored_63
+	JLE           stored_66
 	MOVQ          32(CX), DX
 	VPACKSSDW     Z9, Z8, Z8
 	VPADDSW       Z16, Z8, Z8
@@ -2389,20 +2817,20 @@ scaled_64:
 	VEXTRACTI64X4 $0x01, Z12, Y13
 	VMOVDQU8      Y13, K1, (AX)(CX*1)
 
-stored_63:
+stored_66:
 	ADDQ $0x40, starts+24(FP)
 	ADDQ $0x40, targets+8(FP)
 	SUBQ $0x08, count+32(FP)
-	JG   tile_51
+	JG   tile_54
 	VZEROUPPER
 	RET
 
-// func words48AVX512(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int)
+// func words48AVX512(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int, scales *float32)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·words48AVX512(SB), NOSPLIT, $0-112
+TEXT ·words48AVX512(SB), NOSPLIT, $0-120
 	PCALIGN $0x40
 
-tile_69:
+tile_73:
 	MOVQ      e+80(FP), AX
 	MOVQ      epilogue_bias+0(AX), AX
 	VMOVDQU32 (AX), Z0
@@ -2448,17 +2876,17 @@ tile_69:
 	MOVQ      56(CX), CX
 	LEAQ      (AX)(CX*2), CX
 	CMPQ      count+32(FP), $0x04
-	JLE       skip_71
+	JLE       skip_75
 	MOVQ      weights+64(FP), AX
 	MOVQ      ahead+96(FP), R11
 	MOVQ      runs+40(FP), R12
 
-run_72:
+run_76:
 	MOVQ (R12), R13
 	MOVQ depth+56(FP), R14
 	LEAQ (R13)(R14*1), R14
 
-steps_73:
+steps_77:
 	PREFETCHT1   (R11)
 	ADDQ         pace+104(FP), R11
 	VMOVDQU32    (AX), Z26
@@ -2523,24 +2951,24 @@ steps_73:
 	ADDQ         $0xc0, AX
 	ADDQ         $0x02, R13
 	CMPQ         R13, R14
-	JL           steps_73
+	JL           steps_77
 	ADDQ         $0x08, R12
 	CMPQ         R12, lastRun+48(FP)
-	JLS          run_72
+	JLS          run_76
 	MOVQ         R11, ahead+96(FP)
-	JMP          done_70
+	JMP          done_74
 
-skip_71:
+skip_75:
 	MOVQ weights+64(FP), AX
 	MOVQ ahead+96(FP), CX
 	MOVQ runs+40(FP), R8
 
-run_74:
+run_78:
 	MOVQ (R8), R9
 	MOVQ depth+56(FP), R10
 	LEAQ (R9)(R10*1), R10
 
-steps_75:
+steps_79:
 	VMOVDQU32    (AX), Z26
 	VMOVDQU32    64(AX), Z27
 	VMOVDQU32    128(AX), Z28
@@ -2575,16 +3003,16 @@ steps_75:
 	ADDQ         $0xc0, AX
 	ADDQ         $0x02, R9
 	CMPQ         R9, R10
-	JL           steps_75
+	JL           steps_79
 	ADDQ         $0x08, R8
 	CMPQ         R8, lastRun+48(FP)
-	JLS          run_74
+	JLS          run_78
 	MOVQ         CX, ahead+96(FP)
 
-done_70:
+done_74:
 	MOVQ               e+80(FP), AX
 	CMPB               epilogue_form+0(AX), $0x04
-	JNE                skip_78
+	JNE                skip_82
 	MOVQ               epilogue_scales+0(AX), CX
 	VMOVDQU32          scale16_High+0(CX), Z25
 	VMOVDQU32          scale16_Low+0(CX), Z26
@@ -2720,11 +3148,11 @@ done_70:
 	VFMADD231PS.RZ_SAE Z26, Z24, Z23
 	VFMADD231PS.RZ_SAE Z25, Z24, Z23
 	VCVTTPS2DQ         Z23, Z23
-	JMP                scaled_77
+	JMP                scaled_81
 
-skip_78:
+skip_82:
 	CMPB      epilogue_form+0(AX), $0x03
-	JNE       skip_79
+	JNE       skip_83
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 scale16_Factor+0(CX), Z25
 	VMOVDQU32 splat46ffffff<>+0(SB), Z26
@@ -2830,11 +3258,11 @@ skip_78:
 	VMULPS    Z25, Z23, Z23
 	VMINPS    Z26, Z23, Z23
 	VCVTPS2DQ Z23, Z23
-	JMP       scaled_77
+	JMP       scaled_81
 
-skip_79:
+skip_83:
 	CMPB         epilogue_form+0(AX), $0x00
-	JNE          skip_80
+	JNE          skip_84
 	VPBROADCASTD epilogue_lo+0(AX), Z24
 	VPBROADCASTD epilogue_hi+0(AX), Z25
 	KMOVQ        columns+88(FP), K1
@@ -2882,7 +3310,7 @@ skip_79:
 	VPMINSD      Z25, Z11, Z11
 	VMOVUPS      Z11, K1, 128(AX)(DX*4)
 	CMPQ         count+32(FP), $0x04
-	JLE          stored_76
+	JLE          stored_80
 	MOVQ         32(CX), DX
 	VPMAXSD      Z24, Z12, Z12
 	VPMINSD      Z25, Z12, Z12
@@ -2923,11 +3351,193 @@ skip_79:
 	VPMAXSD      Z24, Z23, Z23
 	VPMINSD      Z25, Z23, Z23
 	VMOVUPS      Z23, K1, 128(AX)(CX*4)
-	JMP          stored_76
+	JMP          stored_80
 
-skip_80:
+skip_84:
+	CMPB         epilogue_form+0(AX), $0x06
+	JNE          skip_85
+	MOVQ         scales+112(FP), CX
+	MOVQ         epilogue_reals+0(AX), DX
+	VBROADCASTSS (CX), Z24
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       Z24, Z0, Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z24, Z1, Z1
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       Z24, Z2, Z2
+	VBROADCASTSS 4(CX), Z24
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z24, Z3, Z3
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z24, Z4, Z4
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z24, Z5, Z5
+	VBROADCASTSS 8(CX), Z24
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z24, Z6, Z6
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z24, Z7, Z7
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z24, Z8, Z8
+	VBROADCASTSS 12(CX), Z24
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       Z24, Z9, Z9
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       Z24, Z10, Z10
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       Z24, Z11, Z11
+	VBROADCASTSS 16(CX), Z24
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       Z24, Z12, Z12
+	VCVTDQ2PS    Z13, Z13
+	VMULPS       Z24, Z13, Z13
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       Z24, Z14, Z14
+	VBROADCASTSS 20(CX), Z24
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       Z24, Z15, Z15
+	VCVTDQ2PS    Z16, Z16
+	VMULPS       Z24, Z16, Z16
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       Z24, Z17, Z17
+	VBROADCASTSS 24(CX), Z24
+	VCVTDQ2PS    Z18, Z18
+	VMULPS       Z24, Z18, Z18
+	VCVTDQ2PS    Z19, Z19
+	VMULPS       Z24, Z19, Z19
+	VCVTDQ2PS    Z20, Z20
+	VMULPS       Z24, Z20, Z20
+	VBROADCASTSS 28(CX), Z24
+	VCVTDQ2PS    Z21, Z21
+	VMULPS       Z24, Z21, Z21
+	VCVTDQ2PS    Z22, Z22
+	VMULPS       Z24, Z22, Z22
+	VCVTDQ2PS    Z23, Z23
+	VMULPS       Z24, Z23, Z23
+	VMOVUPS      (DX), Z24
+	VMOVUPS      192(DX), Z25
+	VFMADD213PS  Z25, Z24, Z0
+	VFMADD213PS  Z25, Z24, Z3
+	VFMADD213PS  Z25, Z24, Z6
+	VFMADD213PS  Z25, Z24, Z9
+	VFMADD213PS  Z25, Z24, Z12
+	VFMADD213PS  Z25, Z24, Z15
+	VFMADD213PS  Z25, Z24, Z18
+	VFMADD213PS  Z25, Z24, Z21
+	VMOVUPS      64(DX), Z24
+	VMOVUPS      256(DX), Z25
+	VFMADD213PS  Z25, Z24, Z1
+	VFMADD213PS  Z25, Z24, Z4
+	VFMADD213PS  Z25, Z24, Z7
+	VFMADD213PS  Z25, Z24, Z10
+	VFMADD213PS  Z25, Z24, Z13
+	VFMADD213PS  Z25, Z24, Z16
+	VFMADD213PS  Z25, Z24, Z19
+	VFMADD213PS  Z25, Z24, Z22
+	VMOVUPS      128(DX), Z24
+	VMOVUPS      320(DX), Z25
+	VFMADD213PS  Z25, Z24, Z2
+	VFMADD213PS  Z25, Z24, Z5
+	VFMADD213PS  Z25, Z24, Z8
+	VFMADD213PS  Z25, Z24, Z11
+	VFMADD213PS  Z25, Z24, Z14
+	VFMADD213PS  Z25, Z24, Z17
+	VFMADD213PS  Z25, Z24, Z20
+	VFMADD213PS  Z25, Z24, Z23
+	ADDQ         $0x20, scales+112(FP)
+	VPBROADCASTD epilogue_lo+0(AX), Z24
+	VPBROADCASTD epilogue_hi+0(AX), Z25
+	KMOVQ        columns+88(FP), K1
+	KSHIFTRQ     $0x20, K1, K1
+	MOVQ         out+0(FP), AX
+	MOVQ         targets+8(FP), CX
+	MOVQ         (CX), DX
+	VMAXPS       Z0, Z24, Z0
+	VMINPS       Z0, Z25, Z0
+	VMOVDQU32    Z0, (AX)(DX*4)
+	VMAXPS       Z1, Z24, Z1
+	VMINPS       Z1, Z25, Z1
+	VMOVDQU32    Z1, 64(AX)(DX*4)
+	VMAXPS       Z2, Z24, Z2
+	VMINPS       Z2, Z25, Z2
+	VMOVUPS      Z2, K1, 128(AX)(DX*4)
+	MOVQ         8(CX), DX
+	VMAXPS       Z3, Z24, Z3
+	VMINPS       Z3, Z25, Z3
+	VMOVDQU32    Z3, (AX)(DX*4)
+	VMAXPS       Z4, Z24, Z4
+	VMINPS       Z4, Z25, Z4
+	VMOVDQU32    Z4, 64(AX)(DX*4)
+	VMAXPS       Z5, Z24, Z5
+	VMINPS       Z5, Z25, Z5
+	VMOVUPS      Z5, K1, 128(AX)(DX*4)
+	MOVQ         16(CX), DX
+	VMAXPS       Z6, Z24, Z6
+	VMINPS       Z6, Z25, Z6
+	VMOVDQU32    Z6, (AX)(DX*4)
+	VMAXPS       Z7, Z24, Z7
+	VMINPS       Z7, Z25, Z7
+	VMOVDQU32    Z7, 64(AX)(DX*4)
+	VMAXPS       Z8, Z24, Z8
+	VMINPS       Z8, Z25, Z8
+	VMOVUPS      Z8, K1, 128(AX)(DX*4)
+	MOVQ         24(CX), DX
+	VMAXPS       Z9, Z24, Z9
+	VMINPS       Z9, Z25, Z9
+	VMOVDQU32    Z9, (AX)(DX*4)
+	VMAXPS       Z10, Z24, Z10
+	VMINPS       Z10, Z25, Z10
+	VMOVDQU32    Z10, 64(AX)(DX*4)
+	VMAXPS       Z11, Z24, Z11
+	VMINPS       Z11, Z25, Z11
+	VMOVUPS      Z11, K1, 128(AX)(DX*4)
+	CMPQ         count+32(FP), $0x04
+	JLE          stored_80
+	MOVQ         32(CX), DX
+	VMAXPS       Z12, Z24, Z12
+	VMINPS       Z12, Z25, Z12
+	VMOVDQU32    Z12, (AX)(DX*4)
+	VMAXPS       Z13, Z24, Z13
+	VMINPS       Z13, Z25, Z13
+	VMOVDQU32    Z13, 64(AX)(DX*4)
+	VMAXPS       Z14, Z24, Z14
+	VMINPS       Z14, Z25, Z14
+	VMOVUPS      Z14, K1, 128(AX)(DX*4)
+	MOVQ         40(CX), DX
+	VMAXPS       Z15, Z24, Z15
+	VMINPS       Z15, Z25, Z15
+	VMOVDQU32    Z15, (AX)(DX*4)
+	VMAXPS       Z16, Z24, Z16
+	VMINPS       Z16, Z25, Z16
+	VMOVDQU32    Z16, 64(AX)(DX*4)
+	VMAXPS       Z17, Z24, Z17
+	VMINPS       Z17, Z25, Z17
+	VMOVUPS      Z17, K1, 128(AX)(DX*4)
+	MOVQ         48(CX), DX
+	VMAXPS       Z18, Z24, Z18
+	VMINPS       Z18, Z25, Z18
+	VMOVDQU32    Z18, (AX)(DX*4)
+	VMAXPS       Z19, Z24, Z19
+	VMINPS       Z19, Z25, Z19
+	VMOVDQU32    Z19, 64(AX)(DX*4)
+	VMAXPS       Z20, Z24, Z20
+	VMINPS       Z20, Z25, Z20
+	VMOVUPS      Z20, K1, 128(AX)(DX*4)
+	MOVQ         56(CX), CX
+	VMAXPS       Z21, Z24, Z21
+	VMINPS       Z21, Z25, Z21
+	VMOVDQU32    Z21, (AX)(CX*4)
+	VMAXPS       Z22, Z24, Z22
+	VMINPS       Z22, Z25, Z22
+	VMOVDQU32    Z22, 64(AX)(CX*4)
+	VMAXPS       Z23, Z24, Z23
+	VMINPS       Z23, Z25, Z23
+	VMOVUPS      Z23, K1, 128(AX)(CX*4)
+	JMP          stored_80
+
+skip_85:
 	CMPB    epilogue_form+0(AX), $0x02
-	JNE     skip_81
+	JNE     skip_86
 	MOVQ    epilogue_scales+0(AX), CX
 	VPSLLVD scale16_Left+0(CX), Z0, Z0
 	VPSLLVD scale16_Left+0(CX), Z3, Z3
@@ -2956,7 +3566,7 @@ skip_80:
 	VPSLLVD scale16_Left+0(CX), Z20, Z20
 	VPSLLVD scale16_Left+0(CX), Z23, Z23
 
-skip_81:
+skip_86:
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 highHalves<>+0(SB), Z25
 	VMOVDQU32 scale16_Factor+4(CX), Z26
@@ -3198,7 +3808,7 @@ skip_81:
 	VPADDD    splatffffffff<>+0(SB), Z23, K1, Z23
 	VPSRAVD   Z31, Z23, Z23
 
-scaled_77:
+scaled_81:
 	VPBROADCASTD epilogue_raise+0(AX), Z24
 	VPBROADCASTD epilogue_span+0(AX), Z25
 	VPBROADCASTD epilogue_least+0(AX), Z26
@@ -3247,7 +3857,7 @@ scaled_77:
 	VPERMD       Z9, Z27, Z9
 	VMOVDQU8     Z9, K1, (AX)(DX*1)
 	CMPQ         count+32(FP), $0x04
-	JLE          stored_76
+	JLE          stored_80
 	MOVQ         32(CX), DX
 	VPACKSSDW    Z13, Z12, Z12
 	VPADDSW      Z24, Z12, Z12
@@ -3289,20 +3899,20 @@ scaled_77:
 	VPERMD       Z21, Z27, Z21
 	VMOVDQU8     Z21, K1, (AX)(CX*1)
 
-stored_76:
+stored_80:
 	ADDQ $0x40, starts+24(FP)
 	ADDQ $0x40, targets+8(FP)
 	SUBQ $0x08, count+32(FP)
-	JG   tile_69
+	JG   tile_73
 	VZEROUPPER
 	RET
 
-// func bytes48AVX512(out *byte, targets *int, in *uint8, starts *int, count int, runs *int, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int)
+// func bytes48AVX512(out *byte, targets *int, in *uint8, starts *int, count int, runs *int, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int, scales *float32)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, MMX+
-TEXT ·bytes48AVX512(SB), NOSPLIT, $0-112
+TEXT ·bytes48AVX512(SB), NOSPLIT, $0-120
 	PCALIGN $0x40
 
-tile_82:
+tile_87:
 	MOVQ         e+80(FP), AX
 	MOVQ         epilogue_bias+0(AX), CX
 	VMOVDQU32    (CX), Z0
@@ -3331,7 +3941,7 @@ tile_82:
 	VMOVAPS      Z2, Z23
 	MOVQ         totals+72(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_83
+	JZ           skip_88
 	MOVQ         epilogue_excess+0(AX), AX
 	VMOVDQU32    (AX), Z25
 	VPMULLD.BCST (CX), Z25, Z24
@@ -3386,7 +3996,7 @@ tile_82:
 	VPADDD       Z24, Z23, Z23
 	ADDQ         $0x20, totals+72(FP)
 
-skip_83:
+skip_88:
 	MOVQ         in+16(FP), AX
 	MOVQ         starts+24(FP), CX
 	MOVQ         (CX), DX
@@ -3406,22 +4016,22 @@ skip_83:
 	MOVQ         56(CX), CX
 	LEAQ         (AX)(CX*1), CX
 	CMPQ         count+32(FP), $0x04
-	JLE          skip_85
+	JLE          skip_90
 	MOVQ         e+80(FP), AX
 	CMPL         epilogue_flip+0(AX), $0x00
-	JEQ          skip_87
+	JEQ          skip_92
 	MOVQ         e+80(FP), AX
 	VPBROADCASTD epilogue_flip+0(AX), Z25
 	MOVQ         weights+64(FP), AX
 	MOVQ         ahead+96(FP), R11
 	MOVQ         runs+40(FP), R12
 
-run_88:
+run_93:
 	MOVQ (R12), R13
 	MOVQ depth+56(FP), R14
 	LEAQ (R13)(R14*1), R14
 
-steps_89:
+steps_94:
 	PREFETCHT1  (R11)
 	ADDQ        pace+104(FP), R11
 	VMOVDQU32   (AX), Z26
@@ -3462,24 +4072,24 @@ steps_89:
 	ADDQ        $0xc0, AX
 	ADDQ        $0x04, R13
 	CMPQ        R13, R14
-	JL          steps_89
+	JL          steps_94
 	ADDQ        $0x08, R12
 	CMPQ        R12, lastRun+48(FP)
-	JLS         run_88
+	JLS         run_93
 	MOVQ        R11, ahead+96(FP)
-	JMP         done_86
+	JMP         done_91
 
-skip_87:
+skip_92:
 	MOVQ weights+64(FP), AX
 	MOVQ ahead+96(FP), R11
 	MOVQ runs+40(FP), R12
 
-run_90:
+run_95:
 	MOVQ (R12), R13
 	MOVQ depth+56(FP), R14
 	LEAQ (R13)(R14*1), R14
 
-steps_91:
+steps_96:
 	PREFETCHT1   (R11)
 	ADDQ         pace+104(FP), R11
 	VMOVDQU32    (AX), Z26
@@ -3520,28 +4130,28 @@ steps_91:
 	ADDQ         $0xc0, AX
 	ADDQ         $0x04, R13
 	CMPQ         R13, R14
-	JL           steps_91
+	JL           steps_96
 	ADDQ         $0x08, R12
 	CMPQ         R12, lastRun+48(FP)
-	JLS          run_90
+	JLS          run_95
 	MOVQ         R11, ahead+96(FP)
 
-done_86:
-	JMP done_84
+done_91:
+	JMP done_89
 
-skip_85:
+skip_90:
 	MOVQ         e+80(FP), AX
 	VPBROADCASTD epilogue_flip+0(AX), Z25
 	MOVQ         weights+64(FP), AX
 	MOVQ         ahead+96(FP), CX
 	MOVQ         runs+40(FP), R8
 
-run_92:
+run_97:
 	MOVQ (R8), R9
 	MOVQ depth+56(FP), R10
 	LEAQ (R9)(R10*1), R10
 
-steps_93:
+steps_98:
 	VMOVDQU32   (AX), Z26
 	VMOVDQU32   64(AX), Z27
 	VMOVDQU32   128(AX), Z28
@@ -3564,16 +4174,16 @@ steps_93:
 	ADDQ        $0xc0, AX
 	ADDQ        $0x04, R9
 	CMPQ        R9, R10
-	JL          steps_93
+	JL          steps_98
 	ADDQ        $0x08, R8
 	CMPQ        R8, lastRun+48(FP)
-	JLS         run_92
+	JLS         run_97
 	MOVQ        CX, ahead+96(FP)
 
-done_84:
+done_89:
 	MOVQ               e+80(FP), AX
 	CMPB               epilogue_form+0(AX), $0x04
-	JNE                skip_96
+	JNE                skip_101
 	MOVQ               epilogue_scales+0(AX), CX
 	VMOVDQU32          scale16_High+0(CX), Z25
 	VMOVDQU32          scale16_Low+0(CX), Z26
@@ -3709,11 +4319,11 @@ done_84:
 	VFMADD231PS.RZ_SAE Z26, Z24, Z23
 	VFMADD231PS.RZ_SAE Z25, Z24, Z23
 	VCVTTPS2DQ         Z23, Z23
-	JMP                scaled_95
+	JMP                scaled_100
 
-skip_96:
+skip_101:
 	CMPB      epilogue_form+0(AX), $0x03
-	JNE       skip_97
+	JNE       skip_102
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 scale16_Factor+0(CX), Z25
 	VMOVDQU32 splat46ffffff<>+0(SB), Z26
@@ -3819,11 +4429,11 @@ skip_96:
 	VMULPS    Z25, Z23, Z23
 	VMINPS    Z26, Z23, Z23
 	VCVTPS2DQ Z23, Z23
-	JMP       scaled_95
+	JMP       scaled_100
 
-skip_97:
+skip_102:
 	CMPB         epilogue_form+0(AX), $0x00
-	JNE          skip_98
+	JNE          skip_103
 	VPBROADCASTD epilogue_lo+0(AX), Z24
 	VPBROADCASTD epilogue_hi+0(AX), Z25
 	KMOVQ        columns+88(FP), K1
@@ -3871,7 +4481,7 @@ skip_97:
 	VPMINSD      Z25, Z11, Z11
 	VMOVUPS      Z11, K1, 128(AX)(DX*4)
 	CMPQ         count+32(FP), $0x04
-	JLE          stored_94
+	JLE          stored_99
 	MOVQ         32(CX), DX
 	VPMAXSD      Z24, Z12, Z12
 	VPMINSD      Z25, Z12, Z12
@@ -3912,11 +4522,193 @@ skip_97:
 	VPMAXSD      Z24, Z23, Z23
 	VPMINSD      Z25, Z23, Z23
 	VMOVUPS      Z23, K1, 128(AX)(CX*4)
-	JMP          stored_94
+	JMP          stored_99
 
-skip_98:
+skip_103:
+	CMPB         epilogue_form+0(AX), $0x06
+	JNE          skip_104
+	MOVQ         scales+112(FP), CX
+	MOVQ         epilogue_reals+0(AX), DX
+	VBROADCASTSS (CX), Z24
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       Z24, Z0, Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z24, Z1, Z1
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       Z24, Z2, Z2
+	VBROADCASTSS 4(CX), Z24
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z24, Z3, Z3
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z24, Z4, Z4
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z24, Z5, Z5
+	VBROADCASTSS 8(CX), Z24
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z24, Z6, Z6
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z24, Z7, Z7
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z24, Z8, Z8
+	VBROADCASTSS 12(CX), Z24
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       Z24, Z9, Z9
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       Z24, Z10, Z10
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       Z24, Z11, Z11
+	VBROADCASTSS 16(CX), Z24
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       Z24, Z12, Z12
+	VCVTDQ2PS    Z13, Z13
+	VMULPS       Z24, Z13, Z13
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       Z24, Z14, Z14
+	VBROADCASTSS 20(CX), Z24
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       Z24, Z15, Z15
+	VCVTDQ2PS    Z16, Z16
+	VMULPS       Z24, Z16, Z16
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       Z24, Z17, Z17
+	VBROADCASTSS 24(CX), Z24
+	VCVTDQ2PS    Z18, Z18
+	VMULPS       Z24, Z18, Z18
+	VCVTDQ2PS    Z19, Z19
+	VMULPS       Z24, Z19, Z19
+	VCVTDQ2PS    Z20, Z20
+	VMULPS       Z24, Z20, Z20
+	VBROADCASTSS 28(CX), Z24
+	VCVTDQ2PS    Z21, Z21
+	VMULPS       Z24, Z21, Z21
+	VCVTDQ2PS    Z22, Z22
+	VMULPS       Z24, Z22, Z22
+	VCVTDQ2PS    Z23, Z23
+	VMULPS       Z24, Z23, Z23
+	VMOVUPS      (DX), Z24
+	VMOVUPS      192(DX), Z25
+	VFMADD213PS  Z25, Z24, Z0
+	VFMADD213PS  Z25, Z24, Z3
+	VFMADD213PS  Z25, Z24, Z6
+	VFMADD213PS  Z25, Z24, Z9
+	VFMADD213PS  Z25, Z24, Z12
+	VFMADD213PS  Z25, Z24, Z15
+	VFMADD213PS  Z25, Z24, Z18
+	VFMADD213PS  Z25, Z24, Z21
+	VMOVUPS      64(DX), Z24
+	VMOVUPS      256(DX), Z25
+	VFMADD213PS  Z25, Z24, Z1
+	VFMADD213PS  Z25, Z24, Z4
+	VFMADD213PS  Z25, Z24, Z7
+	VFMADD213PS  Z25, Z24, Z10
+	VFMADD213PS  Z25, Z24, Z13
+	VFMADD213PS  Z25, Z24, Z16
+	VFMADD213PS  Z25, Z24, Z19
+	VFMADD213PS  Z25, Z24, Z22
+	VMOVUPS      128(DX), Z24
+	VMOVUPS      320(DX), Z25
+	VFMADD213PS  Z25, Z24, Z2
+	VFMADD213PS  Z25, Z24, Z5
+	VFMADD213PS  Z25, Z24, Z8
+	VFMADD213PS  Z25, Z24, Z11
+	VFMADD213PS  Z25, Z24, Z14
+	VFMADD213PS  Z25, Z24, Z17
+	VFMADD213PS  Z25, Z24, Z20
+	VFMADD213PS  Z25, Z24, Z23
+	ADDQ         $0x20, scales+112(FP)
+	VPBROADCASTD epilogue_lo+0(AX), Z24
+	VPBROADCASTD epilogue_hi+0(AX), Z25
+	KMOVQ        columns+88(FP), K1
+	KSHIFTRQ     $0x20, K1, K1
+	MOVQ         out+0(FP), AX
+	MOVQ         targets+8(FP), CX
+	MOVQ         (CX), DX
+	VMAXPS       Z0, Z24, Z0
+	VMINPS       Z0, Z25, Z0
+	VMOVDQU32    Z0, (AX)(DX*4)
+	VMAXPS       Z1, Z24, Z1
+	VMINPS       Z1, Z25, Z1
+	VMOVDQU32    Z1, 64(AX)(DX*4)
+	VMAXPS       Z2, Z24, Z2
+	VMINPS       Z2, Z25, Z2
+	VMOVUPS      Z2, K1, 128(AX)(DX*4)
+	MOVQ         8(CX), DX
+	VMAXPS       Z3, Z24, Z3
+	VMINPS       Z3, Z25, Z3
+	VMOVDQU32    Z3, (AX)(DX*4)
+	VMAXPS       Z4, Z24, Z4
+	VMINPS       Z4, Z25, Z4
+	VMOVDQU32    Z4, 64(AX)(DX*4)
+	VMAXPS       Z5, Z24, Z5
+	VMINPS       Z5, Z25, Z5
+	VMOVUPS      Z5, K1, 128(AX)(DX*4)
+	MOVQ         16(CX), DX
+	VMAXPS       Z6, Z24, Z6
+	VMINPS       Z6, Z25, Z6
+	VMOVDQU32    Z6, (AX)(DX*4)
+	VMAXPS       Z7, Z24, Z7
+	VMINPS       Z7, Z25, Z7
+	VMOVDQU32    Z7, 64(AX)(DX*4)
+	VMAXPS       Z8, Z24, Z8
+	VMINPS       Z8, Z25, Z8
+	VMOVUPS      Z8, K1, 128(AX)(DX*4)
+	MOVQ         24(CX), DX
+	VMAXPS       Z9, Z24, Z9
+	VMINPS       Z9, Z25, Z9
+	VMOVDQU32    Z9, (AX)(DX*4)
+	VMAXPS       Z10, Z24, Z10
+	VMINPS       Z10, Z25, Z10
+	VMOVDQU32    Z10, 64(AX)(DX*4)
+	VMAXPS       Z11, Z24, Z11
+	VMINPS       Z11, Z25, Z11
+	VMOVUPS      Z11, K1, 128(AX)(DX*4)
+	CMPQ         count+32(FP), $0x04
+	JLE          stored_99
+	MOVQ         32(CX), DX
+	VMAXPS       Z12, Z24, Z12
+	VMINPS       Z12, Z25, Z12
+	VMOVDQU32    Z12, (AX)(DX*4)
+	VMAXPS       Z13, Z24, Z13
+	VMINPS       Z13, Z25, Z13
+	VMOVDQU32    Z13, 64(AX)(DX*4)
+	VMAXPS       Z14, Z24, Z14
+	VMINPS       Z14, Z25, Z14
+	VMOVUPS      Z14, K1, 128(AX)(DX*4)
+	MOVQ         40(CX), DX
+	VMAXPS       Z15, Z24, Z15
+	VMINPS       Z15, Z25, Z15
+	VMOVDQU32    Z15, (AX)(DX*4)
+	VMAXPS       Z16, Z24, Z16
+	VMINPS       Z16, Z25, Z16
+	VMOVDQU32    Z16, 64(AX)(DX*4)
+	VMAXPS       Z17, Z24, Z17
+	VMINPS       Z17, Z25, Z17
+	VMOVUPS      Z17, K1, 128(AX)(DX*4)
+	MOVQ         48(CX), DX
+	VMAXPS       Z18, Z24, Z18
+	VMINPS       Z18, Z25, Z18
+	VMOVDQU32    Z18, (AX)(DX*4)
+	VMAXPS       Z19, Z24, Z19
+	VMINPS       Z19, Z25, Z19
+	VMOVDQU32    Z19, 64(AX)(DX*4)
+	VMAXPS       Z20, Z24, Z20
+	VMINPS       Z20, Z25, Z20
+	VMOVUPS      Z20, K1, 128(AX)(DX*4)
+	MOVQ         56(CX), CX
+	VMAXPS       Z21, Z24, Z21
+	VMINPS       Z21, Z25, Z21
+	VMOVDQU32    Z21, (AX)(CX*4)
+	VMAXPS       Z22, Z24, Z22
+	VMINPS       Z22, Z25, Z22
+	VMOVDQU32    Z22, 64(AX)(CX*4)
+	VMAXPS       Z23, Z24, Z23
+	VMINPS       Z23, Z25, Z23
+	VMOVUPS      Z23, K1, 128(AX)(CX*4)
+	JMP          stored_99
+
+skip_104:
 	CMPB    epilogue_form+0(AX), $0x02
-	JNE     skip_99
+	JNE     skip_105
 	MOVQ    epilogue_scales+0(AX), CX
 	VPSLLVD scale16_Left+0(CX), Z0, Z0
 	VPSLLVD scale16_Left+0(CX), Z3, Z3
@@ -3945,7 +4737,7 @@ skip_98:
 	VPSLLVD scale16_Left+0(CX), Z20, Z20
 	VPSLLVD scale16_Left+0(CX), Z23, Z23
 
-skip_99:
+skip_105:
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 highHalves<>+0(SB), Z25
 	VMOVDQU32 scale16_Factor+4(CX), Z26
@@ -4187,7 +4979,7 @@ skip_99:
 	VPADDD    splatffffffff<>+0(SB), Z23, K1, Z23
 	VPSRAVD   Z31, Z23, Z23
 
-scaled_95:
+scaled_100:
 	VPBROADCASTD epilogue_raise+0(AX), Z24
 	VPBROADCASTD epilogue_span+0(AX), Z25
 	VPBROADCASTD epilogue_least+0(AX), Z26
@@ -4236,7 +5028,7 @@ scaled_95:
 	VPERMD       Z9, Z27, Z9
 	VMOVDQU8     Z9, K1, (AX)(DX*1)
 	CMPQ         count+32(FP), $0x04
-	JLE          stored_94
+	JLE          stored_99
 	MOVQ         32(CX), DX
 	VPACKSSDW    Z13, Z12, Z12
 	VPADDSW      Z24, Z12, Z12
@@ -4278,20 +5070,20 @@ scaled_95:
 	VPERMD       Z21, Z27, Z21
 	VMOVDQU8     Z21, K1, (AX)(CX*1)
 
-stored_94:
+stored_99:
 	ADDQ $0x40, starts+24(FP)
 	ADDQ $0x40, targets+8(FP)
 	SUBQ $0x08, count+32(FP)
-	JG   tile_82
+	JG   tile_87
 	VZEROUPPER
 	RET
 
-// func words64AVX512(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int)
+// func words64AVX512(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int, scales *float32)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·words64AVX512(SB), NOSPLIT, $0-112
+TEXT ·words64AVX512(SB), NOSPLIT, $0-120
 	PCALIGN $0x40
 
-tile_100:
+tile_106:
 	MOVQ      e+80(FP), AX
 	MOVQ      epilogue_bias+0(AX), AX
 	VMOVDQU32 (AX), Z0
@@ -4333,17 +5125,17 @@ tile_100:
 	MOVQ      40(CX), CX
 	LEAQ      (AX)(CX*2), CX
 	CMPQ      count+32(FP), $0x03
-	JLE       skip_102
+	JLE       skip_108
 	MOVQ      weights+64(FP), AX
 	MOVQ      ahead+96(FP), R9
 	MOVQ      runs+40(FP), R10
 
-run_103:
+run_109:
 	MOVQ (R10), R11
 	MOVQ depth+56(FP), R12
 	LEAQ (R11)(R12*1), R12
 
-steps_104:
+steps_110:
 	PREFETCHT1   (R9)
 	ADDQ         pace+104(FP), R9
 	VMOVDQU32    (AX), Z26
@@ -4407,24 +5199,24 @@ steps_104:
 	ADDQ         $0x00000100, AX
 	ADDQ         $0x02, R11
 	CMPQ         R11, R12
-	JL           steps_104
+	JL           steps_110
 	ADDQ         $0x08, R10
 	CMPQ         R10, lastRun+48(FP)
-	JLS          run_103
+	JLS          run_109
 	MOVQ         R9, ahead+96(FP)
-	JMP          done_101
+	JMP          done_107
 
-skip_102:
+skip_108:
 	MOVQ weights+64(FP), AX
 	MOVQ ahead+96(FP), CX
 	MOVQ runs+40(FP), DI
 
-run_105:
+run_111:
 	MOVQ (DI), R8
 	MOVQ depth+56(FP), R9
 	LEAQ (R8)(R9*1), R9
 
-steps_106:
+steps_112:
 	VMOVDQU32    (AX), Z26
 	VMOVDQU32    64(AX), Z27
 	VMOVDQU32    128(AX), Z28
@@ -4459,16 +5251,16 @@ steps_106:
 	ADDQ         $0x00000100, AX
 	ADDQ         $0x02, R8
 	CMPQ         R8, R9
-	JL           steps_106
+	JL           steps_112
 	ADDQ         $0x08, DI
 	CMPQ         DI, lastRun+48(FP)
-	JLS          run_105
+	JLS          run_111
 	MOVQ         CX, ahead+96(FP)
 
-done_101:
+done_107:
 	MOVQ               e+80(FP), AX
 	CMPB               epilogue_form+0(AX), $0x04
-	JNE                skip_109
+	JNE                skip_115
 	MOVQ               epilogue_scales+0(AX), CX
 	VMOVDQU32          scale16_High+0(CX), Z25
 	VMOVDQU32          scale16_Low+0(CX), Z26
@@ -4609,11 +5401,11 @@ done_101:
 	VFMADD231PS.RZ_SAE Z26, Z24, Z23
 	VFMADD231PS.RZ_SAE Z25, Z24, Z23
 	VCVTTPS2DQ         Z23, Z23
-	JMP                scaled_108
+	JMP                scaled_114
 
-skip_109:
+skip_115:
 	CMPB      epilogue_form+0(AX), $0x03
-	JNE       skip_110
+	JNE       skip_116
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 scale16_Factor+0(CX), Z25
 	VMOVDQU32 splat46ffffff<>+0(SB), Z26
@@ -4722,11 +5514,11 @@ skip_109:
 	VMULPS    Z25, Z23, Z23
 	VMINPS    Z26, Z23, Z23
 	VCVTPS2DQ Z23, Z23
-	JMP       scaled_108
+	JMP       scaled_114
 
-skip_110:
+skip_116:
 	CMPB         epilogue_form+0(AX), $0x00
-	JNE          skip_111
+	JNE          skip_117
 	VPBROADCASTD epilogue_lo+0(AX), Z24
 	VPBROADCASTD epilogue_hi+0(AX), Z25
 	KMOVQ        columns+88(FP), K1
@@ -4773,7 +5565,7 @@ skip_110:
 	VPMINSD      Z25, Z11, Z11
 	VMOVUPS      Z11, K1, 192(AX)(DX*4)
 	CMPQ         count+32(FP), $0x03
-	JLE          stored_107
+	JLE          stored_113
 	MOVQ         24(CX), DX
 	VPMAXSD      Z24, Z12, Z12
 	VPMINSD      Z25, Z12, Z12
@@ -4813,11 +5605,191 @@ skip_110:
 	VPMAXSD      Z24, Z23, Z23
 	VPMINSD      Z25, Z23, Z23
 	VMOVUPS      Z23, K1, 192(AX)(CX*4)
-	JMP          stored_107
+	JMP          stored_113
 
-skip_111:
+skip_117:
+	CMPB         epilogue_form+0(AX), $0x06
+	JNE          skip_118
+	MOVQ         scales+112(FP), CX
+	MOVQ         epilogue_reals+0(AX), DX
+	VBROADCASTSS (CX), Z24
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       Z24, Z0, Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z24, Z1, Z1
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       Z24, Z2, Z2
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z24, Z3, Z3
+	VBROADCASTSS 4(CX), Z24
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z24, Z4, Z4
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z24, Z5, Z5
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z24, Z6, Z6
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z24, Z7, Z7
+	VBROADCASTSS 8(CX), Z24
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z24, Z8, Z8
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       Z24, Z9, Z9
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       Z24, Z10, Z10
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       Z24, Z11, Z11
+	VBROADCASTSS 12(CX), Z24
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       Z24, Z12, Z12
+	VCVTDQ2PS    Z13, Z13
+	VMULPS       Z24, Z13, Z13
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       Z24, Z14, Z14
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       Z24, Z15, Z15
+	VBROADCASTSS 16(CX), Z24
+	VCVTDQ2PS    Z16, Z16
+	VMULPS       Z24, Z16, Z16
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       Z24, Z17, Z17
+	VCVTDQ2PS    Z18, Z18
+	VMULPS       Z24, Z18, Z18
+	VCVTDQ2PS    Z19, Z19
+	VMULPS       Z24, Z19, Z19
+	VBROADCASTSS 20(CX), Z24
+	VCVTDQ2PS    Z20, Z20
+	VMULPS       Z24, Z20, Z20
+	VCVTDQ2PS    Z21, Z21
+	VMULPS       Z24, Z21, Z21
+	VCVTDQ2PS    Z22, Z22
+	VMULPS       Z24, Z22, Z22
+	VCVTDQ2PS    Z23, Z23
+	VMULPS       Z24, Z23, Z23
+	VMOVUPS      (DX), Z24
+	VMOVUPS      256(DX), Z25
+	VFMADD213PS  Z25, Z24, Z0
+	VFMADD213PS  Z25, Z24, Z4
+	VFMADD213PS  Z25, Z24, Z8
+	VFMADD213PS  Z25, Z24, Z12
+	VFMADD213PS  Z25, Z24, Z16
+	VFMADD213PS  Z25, Z24, Z20
+	VMOVUPS      64(DX), Z24
+	VMOVUPS      320(DX), Z25
+	VFMADD213PS  Z25, Z24, Z1
+	VFMADD213PS  Z25, Z24, Z5
+	VFMADD213PS  Z25, Z24, Z9
+	VFMADD213PS  Z25, Z24, Z13
+	VFMADD213PS  Z25, Z24, Z17
+	VFMADD213PS  Z25, Z24, Z21
+	VMOVUPS      128(DX), Z24
+	VMOVUPS      384(DX), Z25
+	VFMADD213PS  Z25, Z24, Z2
+	VFMADD213PS  Z25, Z24, Z6
+	VFMADD213PS  Z25, Z24, Z10
+	VFMADD213PS  Z25, Z24, Z14
+	VFMADD213PS  Z25, Z24, Z18
+	VFMADD213PS  Z25, Z24, Z22
+	VMOVUPS      192(DX), Z24
+	VMOVUPS      448(DX), Z25
+	VFMADD213PS  Z25, Z24, Z3
+	VFMADD213PS  Z25, Z24, Z7
+	VFMADD213PS  Z25, Z24, Z11
+	VFMADD213PS  Z25, Z24, Z15
+	VFMADD213PS  Z25, Z24, Z19
+	VFMADD213PS  Z25, Z24, Z23
+	ADDQ         $0x18, scales+112(FP)
+	VPBROADCASTD epilogue_lo+0(AX), Z24
+	VPBROADCASTD epilogue_hi+0(AX), Z25
+	KMOVQ        columns+88(FP), K1
+	KSHIFTRQ     $0x30, K1, K1
+	MOVQ         out+0(FP), AX
+	MOVQ         targets+8(FP), CX
+	MOVQ         (CX), DX
+	VMAXPS       Z0, Z24, Z0
+	VMINPS       Z0, Z25, Z0
+	VMOVDQU32    Z0, (AX)(DX*4)
+	VMAXPS       Z1, Z24, Z1
+	VMINPS       Z1, Z25, Z1
+	VMOVDQU32    Z1, 64(AX)(DX*4)
+	VMAXPS       Z2, Z24, Z2
+	VMINPS       Z2, Z25, Z2
+	VMOVDQU32    Z2, 128(AX)(DX*4)
+	VMAXPS       Z3, Z24, Z3
+	VMINPS       Z3, Z25, Z3
+	VMOVUPS      Z3, K1, 192(AX)(DX*4)
+	MOVQ         8(CX), DX
+	VMAXPS       Z4, Z24, Z4
+	VMINPS       Z4, Z25, Z4
+	VMOVDQU32    Z4, (AX)(DX*4)
+	VMAXPS       Z5, Z24, Z5
+	VMINPS       Z5, Z25, Z5
+	VMOVDQU32    Z5, 64(AX)(DX*4)
+	VMAXPS       Z6, Z24, Z6
+	VMINPS       Z6, Z25, Z6
+	VMOVDQU32    Z6, 128(AX)(DX*4)
+	VMAXPS       Z7, Z24, Z7
+	VMINPS       Z7, Z25, Z7
+	VMOVUPS      Z7, K1, 192(AX)(DX*4)
+	MOVQ         16(CX), DX
+	VMAXPS       Z8, Z24, Z8
+	VMINPS       Z8, Z25, Z8
+	VMOVDQU32    Z8, (AX)(DX*4)
+	VMAXPS       Z9, Z24, Z9
+	VMINPS       Z9, Z25, Z9
+	VMOVDQU32    Z9, 64(AX)(DX*4)
+	VMAXPS       Z10, Z24, Z10
+	VMINPS       Z10, Z25, Z10
+	VMOVDQU32    Z10, 128(AX)(DX*4)
+	VMAXPS       Z11, Z24, Z11
+	VMINPS       Z11, Z25, Z11
+	VMOVUPS      Z11, K1, 192(AX)(DX*4)
+	CMPQ         count+32(FP), $0x03
+	JLE          stored_113
+	MOVQ         24(CX), DX
+	VMAXPS       Z12, Z24, Z12
+	VMINPS       Z12, Z25, Z12
+	VMOVDQU32    Z12, (AX)(DX*4)
+	VMAXPS       Z13, Z24, Z13
+	VMINPS       Z13, Z25, Z13
+	VMOVDQU32    Z13, 64(AX)(DX*4)
+	VMAXPS       Z14, Z24, Z14
+	VMINPS       Z14, Z25, Z14
+	VMOVDQU32    Z14, 128(AX)(DX*4)
+	VMAXPS       Z15, Z24, Z15
+	VMINPS       Z15, Z25, Z15
+	VMOVUPS      Z15, K1, 192(AX)(DX*4)
+	MOVQ         32(CX), DX
+	VMAXPS       Z16, Z24, Z16
+	VMINPS       Z16, Z25, Z16
+	VMOVDQU32    Z16, (AX)(DX*4)
+	VMAXPS       Z17, Z24, Z17
+	VMINPS       Z17, Z25, Z17
+	VMOVDQU32    Z17, 64(AX)(DX*4)
+	VMAXPS       Z18, Z24, Z18
+	VMINPS       Z18, Z25, Z18
+	VMOVDQU32    Z18, 128(AX)(DX*4)
+	VMAXPS       Z19, Z24, Z19
+	VMINPS       Z19, Z25, Z19
+	VMOVUPS      Z19, K1, 192(AX)(DX*4)
+	MOVQ         40(CX), CX
+	VMAXPS       Z20, Z24, Z20
+	VMINPS       Z20, Z25, Z20
+	VMOVDQU32    Z20, (AX)(CX*4)
+	VMAXPS       Z21, Z24, Z21
+	VMINPS       Z21, Z25, Z21
+	VMOVDQU32    Z21, 64(AX)(CX*4)
+	VMAXPS       Z22, Z24, Z22
+	VMINPS       Z22, Z25, Z22
+	VMOVDQU32    Z22, 128(AX)(CX*4)
+	VMAXPS       Z23, Z24, Z23
+	VMINPS       Z23, Z25, Z23
+	VMOVUPS      Z23, K1, 192(AX)(CX*4)
+	JMP          stored_113
+
+skip_118:
 	CMPB    epilogue_form+0(AX), $0x02
-	JNE     skip_112
+	JNE     skip_119
 	MOVQ    epilogue_scales+0(AX), CX
 	VPSLLVD scale16_Left+0(CX), Z0, Z0
 	VPSLLVD scale16_Left+0(CX), Z4, Z4
@@ -4847,7 +5819,7 @@ skip_111:
 	VPSLLVD scale16_Left+0(CX), Z19, Z19
 	VPSLLVD scale16_Left+0(CX), Z23, Z23
 
-skip_112:
+skip_119:
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 highHalves<>+0(SB), Z25
 	VMOVDQU32 scale16_Factor+4(CX), Z26
@@ -5097,7 +6069,7 @@ skip_112:
 	VPADDD    splatffffffff<>+0(SB), Z23, K1, Z23
 	VPSRAVD   Z31, Z23, Z23
 
-scaled_108:
+scaled_114:
 	VPBROADCASTD epilogue_raise+0(AX), Z24
 	VPBROADCASTD epilogue_span+0(AX), Z25
 	VPBROADCASTD epilogue_least+0(AX), Z26
@@ -5136,7 +6108,7 @@ scaled_108:
 	VPERMD       Z8, Z27, Z8
 	VMOVDQU8     Z8, K1, (AX)(DX*1)
 	CMPQ         count+32(FP), $0x03
-	JLE          stored_107
+	JLE          stored_113
 	MOVQ         24(CX), DX
 	VPACKSSDW    Z13, Z12, Z12
 	VPADDSW      Z24, Z12, Z12
@@ -5168,20 +6140,20 @@ scaled_108:
 	VPERMD       Z20, Z27, Z20
 	VMOVDQU8     Z20, K1, (AX)(CX*1)
 
-stored_107:
+stored_113:
 	ADDQ $0x30, starts+24(FP)
 	ADDQ $0x30, targets+8(FP)
 	SUBQ $0x06, count+32(FP)
-	JG   tile_100
+	JG   tile_106
 	VZEROUPPER
 	RET
 
-// func bytes64AVX512(out *byte, targets *int, in *uint8, starts *int, count int, runs *int, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int)
+// func bytes64AVX512(out *byte, targets *int, in *uint8, starts *int, count int, runs *int, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int, scales *float32)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, MMX+
-TEXT ·bytes64AVX512(SB), NOSPLIT, $0-112
+TEXT ·bytes64AVX512(SB), NOSPLIT, $0-120
 	PCALIGN $0x40
 
-tile_113:
+tile_120:
 	MOVQ         e+80(FP), AX
 	MOVQ         epilogue_bias+0(AX), CX
 	VMOVDQU32    (CX), Z0
@@ -5210,7 +6182,7 @@ tile_113:
 	VMOVAPS      Z3, Z23
 	MOVQ         totals+72(FP), CX
 	TESTQ        CX, CX
-	JZ           skip_114
+	JZ           skip_121
 	MOVQ         epilogue_excess+0(AX), AX
 	VMOVDQU32    (AX), Z25
 	VPMULLD.BCST (CX), Z25, Z24
@@ -5266,7 +6238,7 @@ tile_113:
 	VPADDD       Z24, Z23, Z23
 	ADDQ         $0x18, totals+72(FP)
 
-skip_114:
+skip_121:
 	MOVQ         in+16(FP), AX
 	MOVQ         starts+24(FP), CX
 	MOVQ         (CX), DX
@@ -5282,22 +6254,22 @@ skip_114:
 	MOVQ         40(CX), CX
 	LEAQ         (AX)(CX*1), CX
 	CMPQ         count+32(FP), $0x03
-	JLE          skip_116
+	JLE          skip_123
 	MOVQ         e+80(FP), AX
 	CMPL         epilogue_flip+0(AX), $0x00
-	JEQ          skip_118
+	JEQ          skip_125
 	MOVQ         e+80(FP), AX
 	VPBROADCASTD epilogue_flip+0(AX), Z25
 	MOVQ         weights+64(FP), AX
 	MOVQ         ahead+96(FP), R9
 	MOVQ         runs+40(FP), R10
 
-run_119:
+run_126:
 	MOVQ (R10), R11
 	MOVQ depth+56(FP), R12
 	LEAQ (R11)(R12*1), R12
 
-steps_120:
+steps_127:
 	PREFETCHT1  (R9)
 	ADDQ        pace+104(FP), R9
 	VMOVDQU32   (AX), Z26
@@ -5337,24 +6309,24 @@ steps_120:
 	ADDQ        $0x00000100, AX
 	ADDQ        $0x04, R11
 	CMPQ        R11, R12
-	JL          steps_120
+	JL          steps_127
 	ADDQ        $0x08, R10
 	CMPQ        R10, lastRun+48(FP)
-	JLS         run_119
+	JLS         run_126
 	MOVQ        R9, ahead+96(FP)
-	JMP         done_117
+	JMP         done_124
 
-skip_118:
+skip_125:
 	MOVQ weights+64(FP), AX
 	MOVQ ahead+96(FP), R9
 	MOVQ runs+40(FP), R10
 
-run_121:
+run_128:
 	MOVQ (R10), R11
 	MOVQ depth+56(FP), R12
 	LEAQ (R11)(R12*1), R12
 
-steps_122:
+steps_129:
 	PREFETCHT1   (R9)
 	ADDQ         pace+104(FP), R9
 	VMOVDQU32    (AX), Z26
@@ -5394,28 +6366,28 @@ steps_122:
 	ADDQ         $0x00000100, AX
 	ADDQ         $0x04, R11
 	CMPQ         R11, R12
-	JL           steps_122
+	JL           steps_129
 	ADDQ         $0x08, R10
 	CMPQ         R10, lastRun+48(FP)
-	JLS          run_121
+	JLS          run_128
 	MOVQ         R9, ahead+96(FP)
 
-done_117:
-	JMP done_115
+done_124:
+	JMP done_122
 
-skip_116:
+skip_123:
 	MOVQ         e+80(FP), AX
 	VPBROADCASTD epilogue_flip+0(AX), Z25
 	MOVQ         weights+64(FP), AX
 	MOVQ         ahead+96(FP), CX
 	MOVQ         runs+40(FP), DI
 
-run_123:
+run_130:
 	MOVQ (DI), R8
 	MOVQ depth+56(FP), R9
 	LEAQ (R8)(R9*1), R9
 
-steps_124:
+steps_131:
 	VMOVDQU32   (AX), Z26
 	VMOVDQU32   64(AX), Z27
 	VMOVDQU32   128(AX), Z28
@@ -5438,16 +6410,16 @@ steps_124:
 	ADDQ        $0x00000100, AX
 	ADDQ        $0x04, R8
 	CMPQ        R8, R9
-	JL          steps_124
+	JL          steps_131
 	ADDQ        $0x08, DI
 	CMPQ        DI, lastRun+48(FP)
-	JLS         run_123
+	JLS         run_130
 	MOVQ        CX, ahead+96(FP)
 
-done_115:
+done_122:
 	MOVQ               e+80(FP), AX
 	CMPB               epilogue_form+0(AX), $0x04
-	JNE                skip_127
+	JNE                skip_134
 	MOVQ               epilogue_scales+0(AX), CX
 	VMOVDQU32          scale16_High+0(CX), Z25
 	VMOVDQU32          scale16_Low+0(CX), Z26
@@ -5588,11 +6560,11 @@ done_115:
 	VFMADD231PS.RZ_SAE Z26, Z24, Z23
 	VFMADD231PS.RZ_SAE Z25, Z24, Z23
 	VCVTTPS2DQ         Z23, Z23
-	JMP                scaled_126
+	JMP                scaled_133
 
-skip_127:
+skip_134:
 	CMPB      epilogue_form+0(AX), $0x03
-	JNE       skip_128
+	JNE       skip_135
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 scale16_Factor+0(CX), Z25
 	VMOVDQU32 splat46ffffff<>+0(SB), Z26
@@ -5701,11 +6673,11 @@ skip_127:
 	VMULPS    Z25, Z23, Z23
 	VMINPS    Z26, Z23, Z23
 	VCVTPS2DQ Z23, Z23
-	JMP       scaled_126
+	JMP       scaled_133
 
-skip_128:
+skip_135:
 	CMPB         epilogue_form+0(AX), $0x00
-	JNE          skip_129
+	JNE          skip_136
 	VPBROADCASTD epilogue_lo+0(AX), Z24
 	VPBROADCASTD epilogue_hi+0(AX), Z25
 	KMOVQ        columns+88(FP), K1
@@ -5752,7 +6724,7 @@ skip_128:
 	VPMINSD      Z25, Z11, Z11
 	VMOVUPS      Z11, K1, 192(AX)(DX*4)
 	CMPQ         count+32(FP), $0x03
-	JLE          stored_125
+	JLE          stored_132
 	MOVQ         24(CX), DX
 	VPMAXSD      Z24, Z12, Z12
 	VPMINSD      Z25, Z12, Z12
@@ -5792,11 +6764,191 @@ skip_128:
 	VPMAXSD      Z24, Z23, Z23
 	VPMINSD      Z25, Z23, Z23
 	VMOVUPS      Z23, K1, 192(AX)(CX*4)
-	JMP          stored_125
+	JMP          stored_132
 
-skip_129:
+skip_136:
+	CMPB         epilogue_form+0(AX), $0x06
+	JNE          skip_137
+	MOVQ         scales+112(FP), CX
+	MOVQ         epilogue_reals+0(AX), DX
+	VBROADCASTSS (CX), Z24
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       Z24, Z0, Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z24, Z1, Z1
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       Z24, Z2, Z2
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z24, Z3, Z3
+	VBROADCASTSS 4(CX), Z24
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z24, Z4, Z4
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z24, Z5, Z5
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z24, Z6, Z6
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z24, Z7, Z7
+	VBROADCASTSS 8(CX), Z24
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z24, Z8, Z8
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       Z24, Z9, Z9
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       Z24, Z10, Z10
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       Z24, Z11, Z11
+	VBROADCASTSS 12(CX), Z24
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       Z24, Z12, Z12
+	VCVTDQ2PS    Z13, Z13
+	VMULPS       Z24, Z13, Z13
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       Z24, Z14, Z14
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       Z24, Z15, Z15
+	VBROADCASTSS 16(CX), Z24
+	VCVTDQ2PS    Z16, Z16
+	VMULPS       Z24, Z16, Z16
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       Z24, Z17, Z17
+	VCVTDQ2PS    Z18, Z18
+	VMULPS       Z24, Z18, Z18
+	VCVTDQ2PS    Z19, Z19
+	VMULPS       Z24, Z19, Z19
+	VBROADCASTSS 20(CX), Z24
+	VCVTDQ2PS    Z20, Z20
+	VMULPS       Z24, Z20, Z20
+	VCVTDQ2PS    Z21, Z21
+	VMULPS       Z24, Z21, Z21
+	VCVTDQ2PS    Z22, Z22
+	VMULPS       Z24, Z22, Z22
+	VCVTDQ2PS    Z23, Z23
+	VMULPS       Z24, Z23, Z23
+	VMOVUPS      (DX), Z24
+	VMOVUPS      256(DX), Z25
+	VFMADD213PS  Z25, Z24, Z0
+	VFMADD213PS  Z25, Z24, Z4
+	VFMADD213PS  Z25, Z24, Z8
+	VFMADD213PS  Z25, Z24, Z12
+	VFMADD213PS  Z25, Z24, Z16
+	VFMADD213PS  Z25, Z24, Z20
+	VMOVUPS      64(DX), Z24
+	VMOVUPS      320(DX), Z25
+	VFMADD213PS  Z25, Z24, Z1
+	VFMADD213PS  Z25, Z24, Z5
+	VFMADD213PS  Z25, Z24, Z9
+	VFMADD213PS  Z25, Z24, Z13
+	VFMADD213PS  Z25, Z24, Z17
+	VFMADD213PS  Z25, Z24, Z21
+	VMOVUPS      128(DX), Z24
+	VMOVUPS      384(DX), Z25
+	VFMADD213PS  Z25, Z24, Z2
+	VFMADD213PS  Z25, Z24, Z6
+	VFMADD213PS  Z25, Z24, Z10
+	VFMADD213PS  Z25, Z24, Z14
+	VFMADD213PS  Z25, Z24, Z18
+	VFMADD213PS  Z25, Z24, Z22
+	VMOVUPS      192(DX), Z24
+	VMOVUPS      448(DX), Z25
+	VFMADD213PS  Z25, Z24, Z3
+	VFMADD213PS  Z25, Z24, Z7
+	VFMADD213PS  Z25, Z24, Z11
+	VFMADD213PS  Z25, Z24, Z15
+	VFMADD213PS  Z25, Z24, Z19
+	VFMADD213PS  Z25, Z24, Z23
+	ADDQ         $0x18, scales+112(FP)
+	VPBROADCASTD epilogue_lo+0(AX), Z24
+	VPBROADCASTD epilogue_hi+0(AX), Z25
+	KMOVQ        columns+88(FP), K1
+	KSHIFTRQ     $0x30, K1, K1
+	MOVQ         out+0(FP), AX
+	MOVQ         targets+8(FP), CX
+	MOVQ         (CX), DX
+	VMAXPS       Z0, Z24, Z0
+	VMINPS       Z0, Z25, Z0
+	VMOVDQU32    Z0, (AX)(DX*4)
+	VMAXPS       Z1, Z24, Z1
+	VMINPS       Z1, Z25, Z1
+	VMOVDQU32    Z1, 64(AX)(DX*4)
+	VMAXPS       Z2, Z24, Z2
+	VMINPS       Z2, Z25, Z2
+	VMOVDQU32    Z2, 128(AX)(DX*4)
+	VMAXPS       Z3, Z24, Z3
+	VMINPS       Z3, Z25, Z3
+	VMOVUPS      Z3, K1, 192(AX)(DX*4)
+	MOVQ         8(CX), DX
+	VMAXPS       Z4, Z24, Z4
+	VMINPS       Z4, Z25, Z4
+	VMOVDQU32    Z4, (AX)(DX*4)
+	VMAXPS       Z5, Z24, Z5
+	VMINPS       Z5, Z25, Z5
+	VMOVDQU32    Z5, 64(AX)(DX*4)
+	VMAXPS       Z6, Z24, Z6
+	VMINPS       Z6, Z25, Z6
+	VMOVDQU32    Z6, 128(AX)(DX*4)
+	VMAXPS       Z7, Z24, Z7
+	VMINPS       Z7, Z25, Z7
+	VMOVUPS      Z7, K1, 192(AX)(DX*4)
+	MOVQ         16(CX), DX
+	VMAXPS       Z8, Z24, Z8
+	VMINPS       Z8, Z25, Z8
+	VMOVDQU32    Z8, (AX)(DX*4)
+	VMAXPS       Z9, Z24, Z9
+	VMINPS       Z9, Z25, Z9
+	VMOVDQU32    Z9, 64(AX)(DX*4)
+	VMAXPS       Z10, Z24, Z10
+	VMINPS       Z10, Z25, Z10
+	VMOVDQU32    Z10, 128(AX)(DX*4)
+	VMAXPS       Z11, Z24, Z11
+	VMINPS       Z11, Z25, Z11
+	VMOVUPS      Z11, K1, 192(AX)(DX*4)
+	CMPQ         count+32(FP), $0x03
+	JLE          stored_132
+	MOVQ         24(CX), DX
+	VMAXPS       Z12, Z24, Z12
+	VMINPS       Z12, Z25, Z12
+	VMOVDQU32    Z12, (AX)(DX*4)
+	VMAXPS       Z13, Z24, Z13
+	VMINPS       Z13, Z25, Z13
+	VMOVDQU32    Z13, 64(AX)(DX*4)
+	VMAXPS       Z14, Z24, Z14
+	VMINPS       Z14, Z25, Z14
+	VMOVDQU32    Z14, 128(AX)(DX*4)
+	VMAXPS       Z15, Z24, Z15
+	VMINPS       Z15, Z25, Z15
+	VMOVUPS      Z15, K1, 192(AX)(DX*4)
+	MOVQ         32(CX), DX
+	VMAXPS       Z16, Z24, Z16
+	VMINPS       Z16, Z25, Z16
+	VMOVDQU32    Z16, (AX)(DX*4)
+	VMAXPS       Z17, Z24, Z17
+	VMINPS       Z17, Z25, Z17
+	VMOVDQU32    Z17, 64(AX)(DX*4)
+	VMAXPS       Z18, Z24, Z18
+	VMINPS       Z18, Z25, Z18
+	VMOVDQU32    Z18, 128(AX)(DX*4)
+	VMAXPS       Z19, Z24, Z19
+	VMINPS       Z19, Z25, Z19
+	VMOVUPS      Z19, K1, 192(AX)(DX*4)
+	MOVQ         40(CX), CX
+	VMAXPS       Z20, Z24, Z20
+	VMINPS       Z20, Z25, Z20
+	VMOVDQU32    Z20, (AX)(CX*4)
+	VMAXPS       Z21, Z24, Z21
+	VMINPS       Z21, Z25, Z21
+	VMOVDQU32    Z21, 64(AX)(CX*4)
+	VMAXPS       Z22, Z24, Z22
+	VMINPS       Z22, Z25, Z22
+	VMOVDQU32    Z22, 128(AX)(CX*4)
+	VMAXPS       Z23, Z24, Z23
+	VMINPS       Z23, Z25, Z23
+	VMOVUPS      Z23, K1, 192(AX)(CX*4)
+	JMP          stored_132
+
+skip_137:
 	CMPB    epilogue_form+0(AX), $0x02
-	JNE     skip_130
+	JNE     skip_138
 	MOVQ    epilogue_scales+0(AX), CX
 	VPSLLVD scale16_Left+0(CX), Z0, Z0
 	VPSLLVD scale16_Left+0(CX), Z4, Z4
@@ -5826,7 +6978,7 @@ skip_129:
 	VPSLLVD scale16_Left+0(CX), Z19, Z19
 	VPSLLVD scale16_Left+0(CX), Z23, Z23
 
-skip_130:
+skip_138:
 	MOVQ      epilogue_scales+0(AX), CX
 	VMOVDQU32 highHalves<>+0(SB), Z25
 	VMOVDQU32 scale16_Factor+4(CX), Z26
@@ -6076,7 +7228,7 @@ skip_130:
 	VPADDD    splatffffffff<>+0(SB), Z23, K1, Z23
 	VPSRAVD   Z31, Z23, Z23
 
-scaled_126:
+scaled_133:
 	VPBROADCASTD epilogue_raise+0(AX), Z24
 	VPBROADCASTD epilogue_span+0(AX), Z25
 	VPBROADCASTD epilogue_least+0(AX), Z26
@@ -6115,7 +7267,7 @@ scaled_126:
 	VPERMD       Z8, Z27, Z8
 	VMOVDQU8     Z8, K1, (AX)(DX*1)
 	CMPQ         count+32(FP), $0x03
-	JLE          stored_125
+	JLE          stored_132
 	MOVQ         24(CX), DX
 	VPACKSSDW    Z13, Z12, Z12
 	VPADDSW      Z24, Z12, Z12
@@ -6147,11 +7299,11 @@ scaled_126:
 	VPERMD       Z20, Z27, Z20
 	VMOVDQU8     Z20, K1, (AX)(CX*1)
 
-stored_125:
+stored_132:
 	ADDQ $0x30, starts+24(FP)
 	ADDQ $0x30, targets+8(FP)
 	SUBQ $0x06, count+32(FP)
-	JG   tile_113
+	JG   tile_120
 	VZEROUPPER
 	RET
 
@@ -6173,7 +7325,7 @@ TEXT ·totalsAVX512(SB), NOSPLIT, $0-56
 	MOVQ    in+8(FP), DX
 	MOVQ    starts+16(FP), BX
 
-rows_131:
+rows_139:
 	MOVQ   (BX), SI
 	VXORPS Z1, Z1, Z1
 	LEAQ   (DX)(SI*1), SI
@@ -6188,7 +7340,7 @@ rows_131:
 	LEAQ   (DX)(R9*1), R9
 	MOVQ   runs+32(FP), R10
 
-run_132:
+run_140:
 	MOVQ       (R10), R11
 	MOVQ       R11, R12
 	ADDQ       AX, R12
@@ -6205,9 +7357,9 @@ run_132:
 	VPSADBW    Z5, Z0, Z5
 	VPADDD     Z5, Z4, Z4
 	TESTQ      AX, AX
-	JZ         skip_133
+	JZ         skip_141
 
-vectors_134:
+vectors_142:
 	VPSADBW (SI)(R11*1), Z0, Z5
 	VPADDD  Z5, Z1, Z1
 	VPSADBW (DI)(R11*1), Z0, Z5
@@ -6218,12 +7370,12 @@ vectors_134:
 	VPADDD  Z5, Z4, Z4
 	ADDQ    $0x40, R11
 	CMPQ    R11, R12
-	JL      vectors_134
+	JL      vectors_142
 
-skip_133:
+skip_141:
 	ADDQ          $0x08, R10
 	CMPQ          R10, lastRun+40(FP)
-	JLS           run_132
+	JLS           run_140
 	VSHUFPS       $0x88, Z2, Z1, Z1
 	VSHUFPS       $0x88, Z4, Z3, Z3
 	VSHUFPS       $0xdd, Z3, Z1, Z2
@@ -6237,6 +7389,6 @@ skip_133:
 	ADDQ          $0x10, CX
 	ADDQ          $0x20, BX
 	SUBQ          $0x04, count+24(FP)
-	JG            rows_131
+	JG            rows_139
 	VZEROUPPER
 	RET

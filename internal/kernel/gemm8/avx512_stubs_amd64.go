@@ -7,42 +7,42 @@ package gemm8
 // words16AVX512 computes a product of words for a panel of 16 columns.
 //
 //go:noescape
-func words16AVX512(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int)
+func words16AVX512(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int, scales *float32)
 
 // bytes16AVX512 computes a product of bytes for a panel of 16 columns.
 //
 //go:noescape
-func bytes16AVX512(out *byte, targets *int, in *uint8, starts *int, count int, runs *int, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int)
+func bytes16AVX512(out *byte, targets *int, in *uint8, starts *int, count int, runs *int, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int, scales *float32)
 
 // words32AVX512 computes a product of words for a panel of 32 columns.
 //
 //go:noescape
-func words32AVX512(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int)
+func words32AVX512(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int, scales *float32)
 
 // bytes32AVX512 computes a product of bytes for a panel of 32 columns.
 //
 //go:noescape
-func bytes32AVX512(out *byte, targets *int, in *uint8, starts *int, count int, runs *int, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int)
+func bytes32AVX512(out *byte, targets *int, in *uint8, starts *int, count int, runs *int, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int, scales *float32)
 
 // words48AVX512 computes a product of words for a panel of 48 columns.
 //
 //go:noescape
-func words48AVX512(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int)
+func words48AVX512(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int, scales *float32)
 
 // bytes48AVX512 computes a product of bytes for a panel of 48 columns.
 //
 //go:noescape
-func bytes48AVX512(out *byte, targets *int, in *uint8, starts *int, count int, runs *int, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int)
+func bytes48AVX512(out *byte, targets *int, in *uint8, starts *int, count int, runs *int, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int, scales *float32)
 
 // words64AVX512 computes a product of words for a panel of 64 columns.
 //
 //go:noescape
-func words64AVX512(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int)
+func words64AVX512(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int, scales *float32)
 
 // bytes64AVX512 computes a product of bytes for a panel of 64 columns.
 //
 //go:noescape
-func bytes64AVX512(out *byte, targets *int, in *uint8, starts *int, count int, runs *int, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int)
+func bytes64AVX512(out *byte, targets *int, in *uint8, starts *int, count int, runs *int, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int, scales *float32)
 
 // totalsAVX512 adds up the bytes of each row.
 //

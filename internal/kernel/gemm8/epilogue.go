@@ -14,9 +14,10 @@ import (
 // where saturate8 is unsigned, and the last addition wraps around. That serves int8 and uint8 alike.
 type epilogue struct {
 	bias, excess []int32
-	scales       []byte // a scale or a scale16 for each of their lanes' worth of columns
+	scales       []byte    // a scale or a scale16 for each of their lanes' worth of columns
+	reals        []float32 // of the form Real: the scale of each column, and then the bias of each
 	form         requant.Form
-	lo, hi       int32 // of the form Sums
+	lo, hi       int32 // of the form Sums; of Real, the bits of a float32
 	raise        [2]int16
 	span, least  [4]uint8
 	flip         uint32 // the bits to flip in each four inputs
@@ -39,6 +40,13 @@ func newEpilogue[X Operand](p *requant.Params, c Columns[X], width, lanes int) e
 	if c.Excess != nil {
 		e.excess = rawmem.Aligned[int32](width)
 		copy(e.excess, c.Excess)
+	}
+	if r := c.Real; r != nil {
+		e.form, e.lo, e.hi = requant.Real, int32(math.Float32bits(r.Lo)), int32(math.Float32bits(r.Hi))
+		e.reals = rawmem.Aligned[float32](2 * width)
+		copy(e.reals, r.Scale)
+		copy(e.reals[width:], r.Bias)
+		return e
 	}
 	if p.Form == requant.Wide {
 		e.form, e.lo, e.hi = requant.Sums, math.MinInt32, math.MaxInt32

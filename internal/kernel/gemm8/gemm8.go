@@ -70,10 +70,12 @@ type Entry struct {
 var Families = kernel.Table[Entry]{}
 
 // routine is a micro-kernel in assembly. It stores the columns whose bits are set, if
-// it has masks. Totals is nil for none. It may prefetch from ahead on, advancing by
+// it has masks. Totals is nil for none, and only the form Real reads scales.
+// It may prefetch from ahead on, advancing by
 // pace bytes with each turn of its inner loop.
 type routine[X Operand] func(out *byte, targets *int, in *X, starts *int, count int,
-	runs, lastRun *int, depth int, weights *X, totals *int32, e *epilogue, columns uint64, ahead *X, pace int)
+	runs, lastRun *int, depth int, weights *X, totals *int32, e *epilogue, columns uint64, ahead *X, pace int,
+	scales *float32)
 
 // totaller sets totals[i] to the sum of row i. It may round the count up to 4.
 type totaller[X Operand] func(totals *int32, in *X, starts *int, count int, runs, lastRun *int, depth int)
@@ -116,6 +118,16 @@ type Columns[X Operand] struct {
 	Grouped bool
 	// Last says that no panel lies behind this one, to be prefetched.
 	Last bool
+	// Real, unless nil, turns the sums into floats. The totals are then the caller's to give, unless the kernel pairs.
+	Real *Real
+}
+
+// Real is the end of a dynamic product, whose outputs hold the bits of a float32:
+//
+//	y(i,f) = clamp(sum(i,f) · the product's Scales[i] · Scale[f] + Bias[f])
+type Real struct {
+	Scale, Bias []float32
+	Lo, Hi      float32
 }
 
 // Bind returns the kernel for one panel. It reads no Bias of a product, and has no Batch.
@@ -130,7 +142,7 @@ func Bind[X Operand, S Output](f *Family[X], k gemm.Kernel[X, S], p *requant.Par
 	if !c.Last {
 		b.aheadBytes = turnBytes * m.rows
 	}
-	if sums := b.form == requant.Sums; sums != (rawmem.SizeOf[S]() > 1) {
+	if sums := b.form == requant.Sums || b.form == requant.Real; sums != (rawmem.SizeOf[S]() > 1) {
 		panic("gemm8: the form does not suit the output")
 	}
 	k.Multiply = b.multiply
@@ -167,10 +179,14 @@ func (b *bound[X, S]) multiply(p *gemm.Product[X, S]) {
 		gemm.Extend(p.Totals, p.Count, b.rows)
 		totals = &p.Totals[0]
 	}
+	var scales *float32
+	if b.form == requant.Real {
+		scales = &p.Scales[:last+1][0]
+	}
 	// Each tile fetches its share of the next panel.
 	pace := min(intmath.CeilDiv(b.aheadBytes, p.Count), kernel.CacheLine)
 	b.run(&rawmem.Cast[byte](p.Out)[0], &p.Targets[0], &p.In[0], &p.Starts[0], p.Count, &p.Runs[0], lastRun, depth,
-		&panel[0], totals, &b.epilogue, 1<<columns-1, &panel[len(panel)-1], pace)
+		&panel[0], totals, &b.epilogue, 1<<columns-1, &panel[len(panel)-1], pace, scales)
 }
 
 // turnBytes is the most weights that a routine reads in a turn of its inner loop.

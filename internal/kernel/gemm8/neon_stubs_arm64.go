@@ -5,16 +5,16 @@
 package gemm8
 
 //go:noescape
-func bytes16NEON(out *byte, targets *int, in *uint8, starts *int, count int, runs, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int)
+func bytes16NEON(out *byte, targets *int, in *uint8, starts *int, count int, runs, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int, scales *float32)
 
 //go:noescape
-func bytes8NEON(out *byte, targets *int, in *uint8, starts *int, count int, runs, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int)
+func bytes8NEON(out *byte, targets *int, in *uint8, starts *int, count int, runs, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int, scales *float32)
 
 //go:noescape
-func words16NEON(out *byte, targets *int, in *int16, starts *int, count int, runs, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int)
+func words16NEON(out *byte, targets *int, in *int16, starts *int, count int, runs, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int, scales *float32)
 
 //go:noescape
-func words8NEON(out *byte, targets *int, in *int16, starts *int, count int, runs, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int)
+func words8NEON(out *byte, targets *int, in *int16, starts *int, count int, runs, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int, scales *float32)
 
 //go:noescape
 func totalsNEON(totals *int32, in *uint8, starts *int, count int, runs, lastRun *int, depth int)

@@ -115,5 +115,5 @@ func AsConv(op *ops.MatMul, a ops.Spec, b ops.AnyTensor, columns int) *kernel.Co
 		Batch: images, Channels: depth, Filters: columns, Groups: 1,
 		In: ops.HW{1, pixels}, Out: ops.HW{1, pixels}, Window: one, Stride: one, Dilation: one,
 	}
-	return &kernel.Conv{Geometry: geometry, Op: conv, Input: a, Name: op.Name()}
+	return &kernel.Conv{Geometry: geometry, Op: conv, Input: a, Name: op.Name(), Dynamic: op.Dynamic}
 }

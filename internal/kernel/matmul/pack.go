@@ -3,7 +3,6 @@ package matmul
 import (
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
-	"github.com/opexplorer/opexplorer/internal/kernel/dynamic"
 	"github.com/opexplorer/opexplorer/internal/kernel/gemm"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -34,7 +33,7 @@ func (p *program[T]) stage(s *scratch[T], at int) {
 		row := s.stage[i*p.a.depth:][:p.a.depth]
 		read(row, 1, p.left, at+i*p.a.across, p.a.step, len(row), zero, 1)
 		if p.Dynamic != ops.DynamicNone {
-			dynamic.RoundRow(p.Dynamic, rawmem.Cast[float32](row))
+			p.quantizer.RoundRow(rawmem.Cast[float32](row), &s.row)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/kernel/dynamic"
 	"github.com/opexplorer/opexplorer/internal/kernel/gemm"
 	"github.com/opexplorer/opexplorer/internal/kernel/parallel"
 	"github.com/opexplorer/opexplorer/internal/kernel/requant"
@@ -32,10 +33,11 @@ type float interface{ float32 | float64 }
 // program is the driver for floats and for codes.
 type program[T float] struct {
 	product
-	panels []gemm.Panel[T, T]
-	bias   []T             // with room for a panel past its end; zeros for codes
-	params *requant.Params // nil unless a is codes
-	staged bool            // the kernels cannot read a where it lies
+	panels    []gemm.Panel[T, T]
+	bias      []T             // with room for a panel past its end; zeros for codes
+	params    *requant.Params // nil unless a is codes
+	quantizer dynamic.Quantizer
+	staged    bool // the kernels cannot read a where it lies
 
 	rows, blocks int // of a block, and how many a matrix has
 	slices       int // of the panels
@@ -60,6 +62,7 @@ type scratch[T float] struct {
 	totals                 []int64 // of the stretches, for codes
 	starts, outputs, slots []int
 	overflow               requant.Overflow
+	row                    dynamic.Row
 	_                      [kernel.CacheLine]byte
 }
 
@@ -89,6 +92,7 @@ func newProgram[T float](product product, config kernel.Config, table kernel.Tab
 		}
 	}
 	p.staged = p.a.step != 1 || p.params != nil || p.Dynamic != ops.DynamicNone
+	p.quantizer = dynamic.NewQuantizer(p.Dynamic, config)
 	p.info.Add(p.path())
 	p.cut(config.Threads)
 	p.reserve(config.Scratch, v)

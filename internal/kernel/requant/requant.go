@@ -122,22 +122,27 @@ func (p *Params) Overflow(op string, f int, sum int64) error {
 	}
 }
 
-// examineSums sets CanOverflow and Form from the extreme sums of each filter.
+// examineSums sets CanOverflow and Form from the extreme sums of each filter. It reads
+// a filter's weights only if the largest that it could have would make a difference.
 func (p *Params) examineSums(v *kernel.Conv) {
 	lo, hi := v.Input.DType.Range()
 	zero := int64(v.Input.Quantization.ZeroPointOf(0))
-	largest, weights := max(hi-zero, zero-lo), v.Op.Kernel
+	largest, weights := max(hi-zero, zero-lo), make([]int16, v.Channels/v.Groups*v.Window[0]*v.Window[1])
 	for f := range v.Filters {
-		weightZero := int64(weights.Spec().Quantization.ZeroPointOf(f))
-		reach, bias := int64(0), int64(v.Bias(f))
-		for c := range v.Channels / v.Groups {
-			for tap := range v.Window[0] * v.Window[1] {
-				w := weights.Int(v.WeightOffset(f, c, 0, tap)) - weightZero
-				reach += largest * max(w, -w)
-			}
+		bias := int64(v.Bias(f))
+		judge := func(reach int64) (canOverflow bool, form Form) {
+			return !p.Fits(f, bias+reach) || !p.Fits(f, bias-reach), p.formOf(f, max(bias, -bias)+reach)
 		}
-		p.CanOverflow = p.CanOverflow || !p.Fits(f, bias+reach) || !p.Fits(f, bias-reach)
-		p.Form = max(p.Form, p.formOf(f, max(bias, -bias)+reach))
+		canOverflow, form := judge(largest * math.MaxUint8 * int64(len(weights)))
+		if canOverflow || form == Wide {
+			v.Levels(weights, f)
+			var total int64
+			for _, w := range weights {
+				total += int64(max(w, -w))
+			}
+			canOverflow, form = judge(largest * total)
+		}
+		p.CanOverflow, p.Form = p.CanOverflow || canOverflow, max(p.Form, form)
 	}
 }
 

@@ -17,6 +17,7 @@ const (
 	Float               // ops.RoundFloat
 	Split               // two float32 products; only [Params.PreferSplit] chooses it
 	Wide                // the shifted sum or t may leave int32, so only Apply serves
+	Real                // no rounding: the sums of a dynamic product become floats
 )
 
 // formOf returns the form for a filter whose sums have magnitudes within bound.

@@ -24,7 +24,15 @@ func (t tile) finish() {
 		})
 	}
 	when(x86.FormSums, func() {
-		t.storeSums(e, done)
+		t.storeSums(e, done, func(sum, lo, hi x86.Vec) {
+			w.VPMAXSD(lo, sum, sum)
+			w.VPMINSD(hi, sum, sum)
+		})
+		w.JMP(done)
+	})
+	when(x86.FormReal, func() {
+		t.dequantize(e)
+		t.storeSums(e, done, func(y, lo, hi x86.Vec) { w.Clamp(y, lo, hi, y) })
 		w.JMP(done)
 	})
 	when(x86.FormShifted, func() {
@@ -78,7 +86,28 @@ func (t tile) eachTarget(elementBytes int, done x86.Label, body func(row int, to
 	}
 }
 
-func (t tile) storeSums(e x86.Struct, done x86.Label) {
+// dequantize turns the sums into floats, by the scales of their rows and columns, and adds the bias.
+func (t tile) dequantize(e x86.Struct) {
+	scales, reals, scale, bias := w.Arg("scales"), w.Copy(e.Field("reals")), t.free()[0], t.free()[1]
+	for row := range t.rows {
+		w.VBROADCASTSS(x86.At(scales, 4*row), scale)
+		for v := range t.vectors {
+			w.VCVTDQ2PS(t.sum(row, v), t.sum(row, v))
+			w.VMULPS(scale, t.sum(row, v), t.sum(row, v))
+		}
+	}
+	for v := range t.vectors {
+		w.VMOVUPS(x86.At(reals, v*w.Bytes), scale)
+		w.VMOVUPS(x86.At(reals, (t.vectors+v)*w.Bytes), bias)
+		for _, sum := range t.column(v) {
+			w.VFMADD213PS(bias, scale, sum)
+		}
+	}
+	w.ADDQ(x86.Imm(4*t.rows), argument("scales"))
+}
+
+// storeSums stores all 32 bits of each sum, within the epilogue's lo and hi.
+func (t tile) storeSums(e x86.Struct, done x86.Label, clamp func(sum, lo, hi x86.Vec)) {
 	lo, hi := t.free()[0], t.free()[1]
 	w.VPBROADCASTD(e.Field("lo"), lo)
 	w.VPBROADCASTD(e.Field("hi"), hi)
@@ -90,8 +119,7 @@ func (t tile) storeSums(e x86.Struct, done x86.Label) {
 	t.eachTarget(4, done, func(row int, to x86.Mem) {
 		for v := range t.vectors {
 			sum := t.sum(row, v)
-			w.VPMAXSD(lo, sum, sum)
-			w.VPMINSD(hi, sum, sum)
+			clamp(sum, lo, hi)
 			if w.HasMasks() && v == t.vectors-1 {
 				w.MoveMasked(sum, last, to.Offset(v*w.Bytes))
 			} else {

@@ -53,7 +53,7 @@ func (t tile) generate() {
 	columns := t.vectors * w.Lanes
 	signature := "func(out *byte, targets *int, in *%[1]s, starts *int, count int, " +
 		"runs, lastRun *int, depth int, weights *%[1]s, totals *int32, " +
-		"e *epilogue, columns uint64, ahead *%[1]s, pace int)"
+		"e *epilogue, columns uint64, ahead *%[1]s, pace int, scales *float32)"
 	w.Routine(fmt.Sprint(kind, columns), fmt.Sprintf(signature, element),
 		fmt.Sprintf("computes a product of %s for a panel of %d columns.", kind, columns))
 	w.Loop("tile", w.JG, func() {

@@ -48,6 +48,7 @@ var encodings = map[string]uint32{
 	"sqxtn v.8b, v.8h":          0x0e214800,
 	"sqxtun v.8b, v.8h":         0x2e212800,
 	"sqxtun2 v.16b, v.8h":       0x6e212800,
+	"fcvtzs v.4s, v.4s":         0x4ea1b800,
 	"scvtf v.4s, v.4s":          0x4e21d800,
 	"fcvtns v.4s, v.4s":         0x4e21a800, // ties to even, and saturates
 }

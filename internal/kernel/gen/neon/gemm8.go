@@ -29,7 +29,7 @@ func (g gemm8) generate() {
 		formats = []string{"sdot v%d.4s, v%d.16b, v%d.4b[%d]"}
 	}
 	parameters := "out *byte, targets *int, in *%[1]s, starts *int, count int, runs, lastRun *int, depth int, " +
-		"weights *%[1]s, totals *int32, e *epilogue, columns uint64, ahead *%[1]s, pace int"
+		"weights *%[1]s, totals *int32, e *epilogue, columns uint64, ahead *%[1]s, pace int, scales *float32"
 	routine(fmt.Sprint(kind, g.vectors*lanes), fmt.Sprintf(parameters, element))
 	for i, argument := range []string{"out", "targets", "in", "starts", "count"} {
 		op("MOVD %s+%d(FP), R%d", argument, 8*i, 6+i)
@@ -80,6 +80,10 @@ func (g gemm8) finish() {
 		g.storeSums()
 		op("B stored")
 	})
+	when("Real", func() {
+		g.storeReals()
+		op("B stored")
+	})
 	when("Float", func() {
 		g.scale("Float")
 		op("B scaled")
@@ -124,6 +128,34 @@ func (g gemm8) storeSums() {
 	for sum := firstSum; sum < g.sum(tileHeight, 0); sum++ {
 		lanewise("smax", sum, sum, lo)
 		lanewise("smin", sum, sum, hi)
+	}
+	storeTile(g.vectors)
+}
+
+// storeReals turns the sums into floats, by the scales of their rows and columns, and adds the bias.
+func (g gemm8) storeReals() {
+	const scale, bias, lo, hi = 0, 1, 0, 1
+	op("MOVD scales+112(FP), R15")
+	for row := range tileHeight {
+		op("VLD1R.P 4(R15), %s", list(scale, 1, "S4"))
+		for v := range g.vectors {
+			lanewise("scvtf", g.sum(row, v), g.sum(row, v))
+			lanewise("fmul", g.sum(row, v), g.sum(row, v), scale)
+		}
+	}
+	op("MOVD R15, scales+112(FP)")
+	op("MOVD epilogue_reals(%s), R15", gemm8Epilogue)
+	for v := range g.vectors {
+		op("FMOVQ %d(R15), F%d", v*vectorSize, scale)
+		op("FMOVQ %d(R15), F%d", (g.vectors+v)*vectorSize, bias)
+		for row := range tileHeight {
+			lanewise("fmul", g.sum(row, v), g.sum(row, v), scale)
+			lanewise("fadd", g.sum(row, v), g.sum(row, v), bias)
+		}
+	}
+	splatFields("lo", 2)
+	for sum := firstSum; sum < g.sum(tileHeight, 0); sum++ {
+		clamp(sum, sum, lo, hi)
 	}
 	storeTile(g.vectors)
 }

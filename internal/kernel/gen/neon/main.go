@@ -16,6 +16,7 @@ import (
 var packages = map[string]func(){
 	"conv":      convRoutines,
 	"depthwise": depthwiseRoutines,
+	"dynamic":   dynamicRoutines,
 	"elemwise":  elemwiseRoutines,
 	"gemm":      gemmRoutines,
 	"gemm8":     gemm8Routines,

@@ -5,7 +5,9 @@ import "slices"
 // form is the name of a requant.Form. It emits the formula of a requant.Scale.
 type form string
 
-func (f form) number() int { return slices.Index([]form{"Sums", "Fixed", "Shifted", "Float"}, f) }
+func (f form) number() int {
+	return slices.Index([]form{"Sums", "Fixed", "Shifted", "Float", "Split", "Wide", "Real"}, f)
+}
 
 // halfScale is the vectors that hold four filters of a scale, with lanes in their natural order.
 type halfScale struct {

@@ -7,6 +7,8 @@ const (
 	FormShifted
 	FormFloat
 	FormSplit // at 8 lanes, only within [Asm.RoundingTowardZero]
+	_
+	FormReal
 )
 
 // Requantizer emits the formula of a requant.Scale, or at 16 lanes of a requant.Scale16.

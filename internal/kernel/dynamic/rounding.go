@@ -1,0 +1,69 @@
+package dynamic
+
+import (
+	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// rounding rounds its input to the values of its codes, and gives that to a program on floats.
+type rounding struct {
+	*Gauge
+	floats    kernel.Program
+	rounded   ops.Tensor[float32]
+	arguments [1]ops.AnyTensor
+	source    []float32 // during a Run
+}
+
+// NewRounding serves any dynamic product with the kernels for floats. It calls prepare
+// for their program, which is to have the weights that [Dequantized] gives.
+func NewRounding(
+	rule ops.Dynamic, input ops.Shape, config kernel.Config, prepare func(kernel.Config) kernel.Program,
+) kernel.Program {
+	r := &rounding{Gauge: NewGauge(rule, input, config), rounded: ops.Tensor[float32]{Shape: input}}
+	kernel.Reserve(config.Scratch, &r.rounded.Data, input.Len())
+	config.Direct = true // Winograd's error is beyond the bound of a sum.
+	r.floats, r.arguments[0] = prepare(config), &r.rounded
+	return r
+}
+
+// Dequantized returns the values of an int8 kernel, whose filters lie along its first axis or its last.
+func Dequantized(codes ops.AnyTensor, filters int, filtersLast bool) ops.AnyTensor {
+	spec, data := codes.Spec(), kernel.Data[int8](codes)
+	values, run := make([]float32, len(data)), len(data)/filters
+	if filtersLast {
+		run = 1
+	}
+	for start := 0; start < len(data); start += run {
+		f := start / run % filters
+		scale, zero := spec.Quantization.ScaleOf(f), spec.Quantization.ZeroPointOf(f)
+		for i := start; i < start+run; i++ {
+			values[i] = float32(int32(data[i])-zero) * scale
+		}
+	}
+	return &ops.Tensor[float32]{Shape: spec.Shape, Data: values}
+}
+
+// Info implements [kernel.Program].
+func (r *rounding) Info() kernel.Info {
+	inner := r.floats.Info()
+	info := kernel.Info{Kernels: []kernel.Name{r.Kernel()}, Workspace: inner.Workspace}
+	info.Add(inner.Kernels...)
+	return info
+}
+
+// Run implements [kernel.Program].
+func (r *rounding) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
+	r.source = kernel.Data[float32](inputs[0])
+	r.Measure(r.source)
+	r.team.Run(r, r.tasks())
+	r.source = nil
+	return r.floats.Run(output, r.arguments[:])
+}
+
+// Do implements [parallel.Job].
+func (r *rounding) Do(_, task int) {
+	for part, last := r.partsOf(task); part < last; part++ {
+		start, end := r.span(part)
+		r.Round(r.rounded.Data[start:end], r.source[start:end], &r.Steps[part/r.parts])
+	}
+}
