@@ -16,12 +16,15 @@ func init() {
 // planAnyConv plans one axis as a row, and three as batches of two.
 func planAnyConv(op *ops.Conv, input, output ops.Spec, config kernel.Config) kernel.Program {
 	sizes, _ := spatial.Of(op, input) // NewPlan has checked the operator.
+	if len(sizes.Axes) == 3 && op.Dynamic != ops.DynamicNone {
+		return planDynamicVolume(op, sizes.Filters, input, output, config)
+	}
 	if len(sizes.Axes) == 3 {
 		return volume.NewConv(op, input, output, config, planAnyConv)
 	}
 	planar, shape, _ := spatial.Planar(op, input)
 	input.Shape = shape
-	v := &kernel.Conv{Geometry: sizes.Geometry(), Input: input, Name: op.Name()}
+	v := &kernel.Conv{Geometry: sizes.Geometry(), Input: input, Name: op.Name(), Dynamic: op.Dynamic}
 	if depthwise, ok := planar.(*ops.DepthwiseConv2D); ok {
 		v.Op = (*ops.Conv2D)(depthwise)
 	} else {

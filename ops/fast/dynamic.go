@@ -14,17 +14,18 @@ func planDynamic(v *kernel.Conv, config kernel.Config) kernel.Program {
 	}
 	floats := *v
 	floats.Op, floats.Dynamic = new(*v.Op), ops.DynamicNone
-	floats.Op.Kernel = dequantized(v.Op.Kernel, v.Op.KernelLayout.Under(v.Op.Layout))
+	floats.Op.Kernel = dynamic.Dequantized(v.Op.Kernel, v.Filters, v.Op.KernelLayout.Under(v.Op.Layout))
 	return dynamic.NewRounding(v.Dynamic, v.Input.Shape, config, func(config kernel.Config) kernel.Program {
 		return planConv(&floats, config)
 	})
 }
 
-// dequantized returns the values that a kernel's codes stand for.
-func dequantized(codes ops.AnyTensor, layout ops.KernelLayout) ops.AnyTensor {
-	shape := codes.Spec().Shape
-	if layout == ops.HWIO || layout == ops.IHWO {
-		return dynamic.Dequantized(codes, shape[len(shape)-1], true)
-	}
-	return dynamic.Dequantized(codes, shape[0], false)
+// planDynamicVolume rounds whole volumes, since their slices share a scale.
+func planDynamicVolume(op *ops.Conv, filters int, input, output ops.Spec, config kernel.Config) kernel.Program {
+	floats := *op
+	floats.Kernel = dynamic.Dequantized(op.Kernel, filters, op.KernelLayout.Under(op.Layout))
+	floats.Dynamic = ops.DynamicNone
+	return dynamic.NewRounding(op.Dynamic, input.Shape, config, func(config kernel.Config) kernel.Program {
+		return planAnyConv(&floats, input, output, config)
+	})
 }

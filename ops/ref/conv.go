@@ -15,6 +15,9 @@ func anyConv(op *ops.Conv, inputs []ops.AnyTensor) *Definition {
 		OutputScale: op.OutputScale, OutputZeroPoint: op.OutputZeroPoint,
 		Rounding: op.Rounding, MultiplierPrecision: op.MultiplierPrecision,
 	}, inputs[0])
+	if op.Dynamic != ops.DynamicNone {
+		v.quantizeImages(op.Dynamic)
+	}
 	return v.slide(op.Stride, op.Dilation, op.Padding, op.AutoPad).definition()
 }
 

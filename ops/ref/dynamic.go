@@ -2,6 +2,7 @@ package ref
 
 import (
 	"math"
+	"sync"
 
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -38,6 +39,19 @@ func measure(rule ops.Dynamic, x ops.AnyTensor, first, n, stride int) steps {
 		s.inverse = 1 / s.scale
 	}
 	return s
+}
+
+// quantizeImages gives each image its steps, which are found when a cell first needs them.
+func (v *conv) quantizeImages(rule ops.Dynamic) {
+	size := v.image.channels * v.image.pixels
+	var found sync.Map
+	v.stepsOf = func(at []int) steps {
+		s, ok := found.Load(at[0])
+		if !ok {
+			s, _ = found.LoadOrStore(at[0], measure(rule, v.x, at[0]*size, size, 1))
+		}
+		return s.(steps)
+	}
 }
 
 // defined reports whether the floats are finite, and not so small that 1/scale overflows.

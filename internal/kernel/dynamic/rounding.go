@@ -26,11 +26,11 @@ func NewRounding(
 	return r
 }
 
-// Dequantized returns the values of an int8 kernel, whose filters lie along its first axis or its last.
-func Dequantized(codes ops.AnyTensor, filters int, filtersLast bool) ops.AnyTensor {
+// Dequantized returns the values of an int8 kernel.
+func Dequantized(codes ops.AnyTensor, filters int, layout ops.KernelLayout) ops.AnyTensor {
 	spec, data := codes.Spec(), kernel.Data[int8](codes)
 	values, run := make([]float32, len(data)), len(data)/filters
-	if filtersLast {
+	if layout == ops.HWIO || layout == ops.IHWO {
 		run = 1
 	}
 	for start := 0; start < len(data); start += run {

@@ -2870,3 +2870,1283 @@ skip_279:
 	MOVB AL, invalid+8(FP)
 	VZEROUPPER
 	RET
+
+// func foldInt8AVX2(work *box)
+// Requires: AVX, AVX2
+TEXT ·foldInt8AVX2(SB), NOSPLIT, $96-8
+	PCALIGN $0x40
+	MOVQ    work+0(FP), AX
+	MOVQ    box_taps+taps_step+0(AX), CX
+	MOVQ    box_taps+taps_count+0(AX), DX
+	IMULQ   CX, DX
+	NEGQ    DX
+	ADDQ    box_tapRows+taps_step+0(AX), DX
+	MOVQ    box_n+0(AX), BX
+	NEGQ    BX
+	ANDQ    $0x07, BX
+	LEAQ    tailMasks<>+0(SB), SI
+	VMOVUPS (SI)(BX*4), Y0
+	MOVQ    box_n+0(AX), BX
+	CMPQ    BX, $0x07
+	JA      skip_281
+	MOVQ    box_pixels+level_src+0(AX), BX
+	LEAQ    (BX)(BX*2), SI
+	MOVQ    box_rows+level_count+0(AX), DI
+	MOVQ    DI, 16(SP)
+	MOVQ    box_src+0(AX), DI
+	MOVQ    box_dst+0(AX), R8
+
+row_282:
+	MOVQ DI, (SP)
+	MOVQ R8, 8(SP)
+	MOVQ box_pixels+level_count+0(AX), R9
+	CMPQ R9, $0x04
+	JB   skip_283
+
+pixels_284:
+	MOVQ       DI, R10
+	MOVQ       box_tapRows+taps_count+0(AX), R11
+	MOVQ       box_taps+taps_count+0(AX), R12
+	VMASKMOVPS (R10), Y0, Y1
+	VMASKMOVPS (R10)(BX*1), Y0, Y2
+	VMASKMOVPS (R10)(BX*2), Y0, Y3
+	VMASKMOVPS (R10)(SI*1), Y0, Y4
+	JMP        loaded_285
+
+tapRow_286:
+tap_287:
+	VMASKMOVPS (R10), Y0, Y5
+	VPMAXSB    Y5, Y1, Y1
+	VMASKMOVPS (R10)(BX*1), Y0, Y5
+	VPMAXSB    Y5, Y2, Y2
+	VMASKMOVPS (R10)(BX*2), Y0, Y5
+	VPMAXSB    Y5, Y3, Y3
+	VMASKMOVPS (R10)(SI*1), Y0, Y5
+	VPMAXSB    Y5, Y4, Y4
+
+loaded_285:
+	ADDQ       CX, R10
+	DECQ       R12
+	JNZ        tap_287
+	ADDQ       DX, R10
+	MOVQ       box_taps+taps_count+0(AX), R12
+	DECQ       R11
+	JNZ        tapRow_286
+	VMASKMOVPS Y1, Y0, (R8)
+	ADDQ       box_pixels+level_dst+0(AX), R8
+	VMASKMOVPS Y2, Y0, (R8)
+	ADDQ       box_pixels+level_dst+0(AX), R8
+	VMASKMOVPS Y3, Y0, (R8)
+	ADDQ       box_pixels+level_dst+0(AX), R8
+	VMASKMOVPS Y4, Y0, (R8)
+	ADDQ       box_pixels+level_dst+0(AX), R8
+	LEAQ       (DI)(BX*4), DI
+	SUBQ       $0x04, R9
+	CMPQ       R9, $0x04
+	JAE        pixels_284
+
+skip_283:
+	CMPQ R9, $0x01
+	JB   skip_288
+
+pixels_289:
+	MOVQ       DI, R10
+	MOVQ       box_tapRows+taps_count+0(AX), R11
+	MOVQ       box_taps+taps_count+0(AX), R12
+	VMASKMOVPS (R10), Y0, Y1
+	JMP        loaded_290
+
+tapRow_291:
+tap_292:
+	VMASKMOVPS (R10), Y0, Y2
+	VPMAXSB    Y2, Y1, Y1
+
+loaded_290:
+	ADDQ       CX, R10
+	DECQ       R12
+	JNZ        tap_292
+	ADDQ       DX, R10
+	MOVQ       box_taps+taps_count+0(AX), R12
+	DECQ       R11
+	JNZ        tapRow_291
+	VMASKMOVPS Y1, Y0, (R8)
+	ADDQ       box_pixels+level_dst+0(AX), R8
+	LEAQ       (DI)(BX*1), DI
+	SUBQ       $0x01, R9
+	CMPQ       R9, $0x01
+	JAE        pixels_289
+
+skip_288:
+	MOVQ (SP), DI
+	MOVQ 8(SP), R8
+	ADDQ box_rows+level_src+0(AX), DI
+	ADDQ box_rows+level_dst+0(AX), R8
+	DECQ 16(SP)
+	JNZ  row_282
+	JMP  done_280
+
+skip_281:
+	MOVQ box_n+0(AX), BX
+	CMPQ BX, $0x08
+	JA   skip_293
+	MOVQ box_pixels+level_src+0(AX), BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ box_rows+level_count+0(AX), DI
+	MOVQ DI, 40(SP)
+	MOVQ box_src+0(AX), DI
+	MOVQ box_dst+0(AX), R8
+
+row_294:
+	MOVQ DI, 24(SP)
+	MOVQ R8, 32(SP)
+	MOVQ box_pixels+level_count+0(AX), R9
+	CMPQ R9, $0x04
+	JB   skip_295
+
+pixels_296:
+	MOVQ    DI, R10
+	MOVQ    box_tapRows+taps_count+0(AX), R11
+	MOVQ    box_taps+taps_count+0(AX), R12
+	VMOVUPS (R10), Y0
+	VMOVUPS (R10)(BX*1), Y1
+	VMOVUPS (R10)(BX*2), Y2
+	VMOVUPS (R10)(SI*1), Y3
+	JMP     loaded_297
+
+tapRow_298:
+tap_299:
+	VPMAXSB (R10), Y0, Y0
+	VPMAXSB (R10)(BX*1), Y1, Y1
+	VPMAXSB (R10)(BX*2), Y2, Y2
+	VPMAXSB (R10)(SI*1), Y3, Y3
+
+loaded_297:
+	ADDQ    CX, R10
+	DECQ    R12
+	JNZ     tap_299
+	ADDQ    DX, R10
+	MOVQ    box_taps+taps_count+0(AX), R12
+	DECQ    R11
+	JNZ     tapRow_298
+	VMOVUPS Y0, (R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Y1, (R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Y2, (R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Y3, (R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	LEAQ    (DI)(BX*4), DI
+	SUBQ    $0x04, R9
+	CMPQ    R9, $0x04
+	JAE     pixels_296
+
+skip_295:
+	CMPQ R9, $0x01
+	JB   skip_300
+
+pixels_301:
+	MOVQ    DI, R10
+	MOVQ    box_tapRows+taps_count+0(AX), R11
+	MOVQ    box_taps+taps_count+0(AX), R12
+	VMOVUPS (R10), Y0
+	JMP     loaded_302
+
+tapRow_303:
+tap_304:
+	VPMAXSB (R10), Y0, Y0
+
+loaded_302:
+	ADDQ    CX, R10
+	DECQ    R12
+	JNZ     tap_304
+	ADDQ    DX, R10
+	MOVQ    box_taps+taps_count+0(AX), R12
+	DECQ    R11
+	JNZ     tapRow_303
+	VMOVUPS Y0, (R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	LEAQ    (DI)(BX*1), DI
+	SUBQ    $0x01, R9
+	CMPQ    R9, $0x01
+	JAE     pixels_301
+
+skip_300:
+	MOVQ 24(SP), DI
+	MOVQ 32(SP), R8
+	ADDQ box_rows+level_src+0(AX), DI
+	ADDQ box_rows+level_dst+0(AX), R8
+	DECQ 40(SP)
+	JNZ  row_294
+	JMP  done_280
+
+skip_293:
+	MOVQ box_n+0(AX), BX
+	CMPQ BX, $0x10
+	JA   skip_305
+	MOVQ box_pixels+level_src+0(AX), BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ box_rows+level_count+0(AX), DI
+	MOVQ DI, 64(SP)
+	MOVQ box_src+0(AX), DI
+	MOVQ box_dst+0(AX), R8
+
+row_306:
+	MOVQ DI, 48(SP)
+	MOVQ R8, 56(SP)
+	MOVQ box_pixels+level_count+0(AX), R9
+	CMPQ R9, $0x04
+	JB   skip_307
+
+pixels_308:
+	MOVQ    DI, R10
+	MOVQ    box_tapRows+taps_count+0(AX), R11
+	MOVQ    box_taps+taps_count+0(AX), R12
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	VMOVUPS (R10)(BX*1), Y2
+	VMOVUPS 32(R10)(BX*1), Y3
+	VMOVUPS (R10)(BX*2), Y4
+	VMOVUPS 32(R10)(BX*2), Y5
+	VMOVUPS (R10)(SI*1), Y6
+	VMOVUPS 32(R10)(SI*1), Y7
+	JMP     loaded_309
+
+tapRow_310:
+tap_311:
+	VPMAXSB (R10), Y0, Y0
+	VPMAXSB 32(R10), Y1, Y1
+	VPMAXSB (R10)(BX*1), Y2, Y2
+	VPMAXSB 32(R10)(BX*1), Y3, Y3
+	VPMAXSB (R10)(BX*2), Y4, Y4
+	VPMAXSB 32(R10)(BX*2), Y5, Y5
+	VPMAXSB (R10)(SI*1), Y6, Y6
+	VPMAXSB 32(R10)(SI*1), Y7, Y7
+
+loaded_309:
+	ADDQ    CX, R10
+	DECQ    R12
+	JNZ     tap_311
+	ADDQ    DX, R10
+	MOVQ    box_taps+taps_count+0(AX), R12
+	DECQ    R11
+	JNZ     tapRow_310
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Y2, (R8)
+	VMOVUPS Y3, 32(R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, 32(R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Y6, (R8)
+	VMOVUPS Y7, 32(R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	LEAQ    (DI)(BX*4), DI
+	SUBQ    $0x04, R9
+	CMPQ    R9, $0x04
+	JAE     pixels_308
+
+skip_307:
+	CMPQ R9, $0x01
+	JB   skip_312
+
+pixels_313:
+	MOVQ    DI, R10
+	MOVQ    box_tapRows+taps_count+0(AX), R11
+	MOVQ    box_taps+taps_count+0(AX), R12
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	JMP     loaded_314
+
+tapRow_315:
+tap_316:
+	VPMAXSB (R10), Y0, Y0
+	VPMAXSB 32(R10), Y1, Y1
+
+loaded_314:
+	ADDQ    CX, R10
+	DECQ    R12
+	JNZ     tap_316
+	ADDQ    DX, R10
+	MOVQ    box_taps+taps_count+0(AX), R12
+	DECQ    R11
+	JNZ     tapRow_315
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	LEAQ    (DI)(BX*1), DI
+	SUBQ    $0x01, R9
+	CMPQ    R9, $0x01
+	JAE     pixels_313
+
+skip_312:
+	MOVQ 48(SP), DI
+	MOVQ 56(SP), R8
+	ADDQ box_rows+level_src+0(AX), DI
+	ADDQ box_rows+level_dst+0(AX), R8
+	DECQ 64(SP)
+	JNZ  row_306
+	JMP  done_280
+
+skip_305:
+	MOVQ box_rows+level_count+0(AX), BX
+	MOVQ BX, 88(SP)
+	MOVQ box_src+0(AX), BX
+	MOVQ box_dst+0(AX), SI
+
+row_317:
+	MOVQ BX, 72(SP)
+	MOVQ SI, 80(SP)
+	MOVQ box_pixels+level_count+0(AX), DI
+
+pixel_318:
+	MOVQ box_n+0(AX), R8
+	XORQ R9, R9
+	CMPQ R8, $0x40
+	JB   skip_320
+
+strip_321:
+	LEAQ    (BX)(R9*1), R10
+	MOVQ    box_tapRows+taps_count+0(AX), R11
+	MOVQ    box_taps+taps_count+0(AX), R12
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	VMOVUPS 64(R10), Y2
+	VMOVUPS 96(R10), Y3
+	VMOVUPS 128(R10), Y4
+	VMOVUPS 160(R10), Y5
+	VMOVUPS 192(R10), Y6
+	VMOVUPS 224(R10), Y7
+	JMP     loaded_322
+
+tapRow_323:
+tap_324:
+	VPMAXSB (R10), Y0, Y0
+	VPMAXSB 32(R10), Y1, Y1
+	VPMAXSB 64(R10), Y2, Y2
+	VPMAXSB 96(R10), Y3, Y3
+	VPMAXSB 128(R10), Y4, Y4
+	VPMAXSB 160(R10), Y5, Y5
+	VPMAXSB 192(R10), Y6, Y6
+	VPMAXSB 224(R10), Y7, Y7
+
+loaded_322:
+	ADDQ    CX, R10
+	DECQ    R12
+	JNZ     tap_324
+	ADDQ    DX, R10
+	MOVQ    box_taps+taps_count+0(AX), R12
+	DECQ    R11
+	JNZ     tapRow_323
+	LEAQ    (SI)(R9*1), R10
+	VMOVUPS Y0, (R10)
+	VMOVUPS Y1, 32(R10)
+	VMOVUPS Y2, 64(R10)
+	VMOVUPS Y3, 96(R10)
+	VMOVUPS Y4, 128(R10)
+	VMOVUPS Y5, 160(R10)
+	VMOVUPS Y6, 192(R10)
+	VMOVUPS Y7, 224(R10)
+	ADDQ    $0x00000100, R9
+	SUBQ    $0x40, R8
+	CMPQ    R8, $0x40
+	JAE     strip_321
+
+skip_320:
+	TESTQ   R8, R8
+	JZ      next_319
+	CMPQ    R8, $0x08
+	JA      skip_325
+	LEAQ    (BX)(R9*1), R8
+	MOVQ    box_tapRows+taps_count+0(AX), R10
+	MOVQ    box_taps+taps_count+0(AX), R11
+	VMOVUPS (R8), Y0
+	JMP     loaded_326
+
+tapRow_327:
+tap_328:
+	VPMAXSB (R8), Y0, Y0
+
+loaded_326:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_328
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_327
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Y0, (R8)
+	JMP     next_319
+
+skip_325:
+	CMPQ    R8, $0x10
+	JA      skip_329
+	LEAQ    (BX)(R9*1), R8
+	MOVQ    box_tapRows+taps_count+0(AX), R10
+	MOVQ    box_taps+taps_count+0(AX), R11
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	JMP     loaded_330
+
+tapRow_331:
+tap_332:
+	VPMAXSB (R8), Y0, Y0
+	VPMAXSB 32(R8), Y1, Y1
+
+loaded_330:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_332
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_331
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	JMP     next_319
+
+skip_329:
+	CMPQ    R8, $0x18
+	JA      skip_333
+	LEAQ    (BX)(R9*1), R8
+	MOVQ    box_tapRows+taps_count+0(AX), R10
+	MOVQ    box_taps+taps_count+0(AX), R11
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	JMP     loaded_334
+
+tapRow_335:
+tap_336:
+	VPMAXSB (R8), Y0, Y0
+	VPMAXSB 32(R8), Y1, Y1
+	VPMAXSB 64(R8), Y2, Y2
+
+loaded_334:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_336
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_335
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	JMP     next_319
+
+skip_333:
+	CMPQ    R8, $0x20
+	JA      skip_337
+	LEAQ    (BX)(R9*1), R8
+	MOVQ    box_tapRows+taps_count+0(AX), R10
+	MOVQ    box_taps+taps_count+0(AX), R11
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	VMOVUPS 96(R8), Y3
+	JMP     loaded_338
+
+tapRow_339:
+tap_340:
+	VPMAXSB (R8), Y0, Y0
+	VPMAXSB 32(R8), Y1, Y1
+	VPMAXSB 64(R8), Y2, Y2
+	VPMAXSB 96(R8), Y3, Y3
+
+loaded_338:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_340
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_339
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	VMOVUPS Y3, 96(R8)
+	JMP     next_319
+
+skip_337:
+	CMPQ    R8, $0x28
+	JA      skip_341
+	LEAQ    (BX)(R9*1), R8
+	MOVQ    box_tapRows+taps_count+0(AX), R10
+	MOVQ    box_taps+taps_count+0(AX), R11
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	VMOVUPS 96(R8), Y3
+	VMOVUPS 128(R8), Y4
+	JMP     loaded_342
+
+tapRow_343:
+tap_344:
+	VPMAXSB (R8), Y0, Y0
+	VPMAXSB 32(R8), Y1, Y1
+	VPMAXSB 64(R8), Y2, Y2
+	VPMAXSB 96(R8), Y3, Y3
+	VPMAXSB 128(R8), Y4, Y4
+
+loaded_342:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_344
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_343
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	VMOVUPS Y3, 96(R8)
+	VMOVUPS Y4, 128(R8)
+	JMP     next_319
+
+skip_341:
+	CMPQ    R8, $0x30
+	JA      skip_345
+	LEAQ    (BX)(R9*1), R8
+	MOVQ    box_tapRows+taps_count+0(AX), R10
+	MOVQ    box_taps+taps_count+0(AX), R11
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	VMOVUPS 96(R8), Y3
+	VMOVUPS 128(R8), Y4
+	VMOVUPS 160(R8), Y5
+	JMP     loaded_346
+
+tapRow_347:
+tap_348:
+	VPMAXSB (R8), Y0, Y0
+	VPMAXSB 32(R8), Y1, Y1
+	VPMAXSB 64(R8), Y2, Y2
+	VPMAXSB 96(R8), Y3, Y3
+	VPMAXSB 128(R8), Y4, Y4
+	VPMAXSB 160(R8), Y5, Y5
+
+loaded_346:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_348
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_347
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	VMOVUPS Y3, 96(R8)
+	VMOVUPS Y4, 128(R8)
+	VMOVUPS Y5, 160(R8)
+	JMP     next_319
+
+skip_345:
+	CMPQ    R8, $0x38
+	JA      skip_349
+	LEAQ    (BX)(R9*1), R8
+	MOVQ    box_tapRows+taps_count+0(AX), R10
+	MOVQ    box_taps+taps_count+0(AX), R11
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	VMOVUPS 96(R8), Y3
+	VMOVUPS 128(R8), Y4
+	VMOVUPS 160(R8), Y5
+	VMOVUPS 192(R8), Y6
+	JMP     loaded_350
+
+tapRow_351:
+tap_352:
+	VPMAXSB (R8), Y0, Y0
+	VPMAXSB 32(R8), Y1, Y1
+	VPMAXSB 64(R8), Y2, Y2
+	VPMAXSB 96(R8), Y3, Y3
+	VPMAXSB 128(R8), Y4, Y4
+	VPMAXSB 160(R8), Y5, Y5
+	VPMAXSB 192(R8), Y6, Y6
+
+loaded_350:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_352
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_351
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	VMOVUPS Y3, 96(R8)
+	VMOVUPS Y4, 128(R8)
+	VMOVUPS Y5, 160(R8)
+	VMOVUPS Y6, 192(R8)
+	JMP     next_319
+
+skip_349:
+next_319:
+	ADDQ box_pixels+level_src+0(AX), BX
+	ADDQ box_pixels+level_dst+0(AX), SI
+	DECQ DI
+	JNZ  pixel_318
+	MOVQ 72(SP), BX
+	MOVQ 80(SP), SI
+	ADDQ box_rows+level_src+0(AX), BX
+	ADDQ box_rows+level_dst+0(AX), SI
+	DECQ 88(SP)
+	JNZ  row_317
+
+done_280:
+	VZEROUPPER
+	RET
+
+// func foldUint8AVX2(work *box)
+// Requires: AVX, AVX2
+TEXT ·foldUint8AVX2(SB), NOSPLIT, $96-8
+	PCALIGN $0x40
+	MOVQ    work+0(FP), AX
+	MOVQ    box_taps+taps_step+0(AX), CX
+	MOVQ    box_taps+taps_count+0(AX), DX
+	IMULQ   CX, DX
+	NEGQ    DX
+	ADDQ    box_tapRows+taps_step+0(AX), DX
+	MOVQ    box_n+0(AX), BX
+	NEGQ    BX
+	ANDQ    $0x07, BX
+	LEAQ    tailMasks<>+0(SB), SI
+	VMOVUPS (SI)(BX*4), Y0
+	MOVQ    box_n+0(AX), BX
+	CMPQ    BX, $0x07
+	JA      skip_354
+	MOVQ    box_pixels+level_src+0(AX), BX
+	LEAQ    (BX)(BX*2), SI
+	MOVQ    box_rows+level_count+0(AX), DI
+	MOVQ    DI, 16(SP)
+	MOVQ    box_src+0(AX), DI
+	MOVQ    box_dst+0(AX), R8
+
+row_355:
+	MOVQ DI, (SP)
+	MOVQ R8, 8(SP)
+	MOVQ box_pixels+level_count+0(AX), R9
+	CMPQ R9, $0x04
+	JB   skip_356
+
+pixels_357:
+	MOVQ       DI, R10
+	MOVQ       box_tapRows+taps_count+0(AX), R11
+	MOVQ       box_taps+taps_count+0(AX), R12
+	VMASKMOVPS (R10), Y0, Y1
+	VMASKMOVPS (R10)(BX*1), Y0, Y2
+	VMASKMOVPS (R10)(BX*2), Y0, Y3
+	VMASKMOVPS (R10)(SI*1), Y0, Y4
+	JMP        loaded_358
+
+tapRow_359:
+tap_360:
+	VMASKMOVPS (R10), Y0, Y5
+	VPMAXUB    Y5, Y1, Y1
+	VMASKMOVPS (R10)(BX*1), Y0, Y5
+	VPMAXUB    Y5, Y2, Y2
+	VMASKMOVPS (R10)(BX*2), Y0, Y5
+	VPMAXUB    Y5, Y3, Y3
+	VMASKMOVPS (R10)(SI*1), Y0, Y5
+	VPMAXUB    Y5, Y4, Y4
+
+loaded_358:
+	ADDQ       CX, R10
+	DECQ       R12
+	JNZ        tap_360
+	ADDQ       DX, R10
+	MOVQ       box_taps+taps_count+0(AX), R12
+	DECQ       R11
+	JNZ        tapRow_359
+	VMASKMOVPS Y1, Y0, (R8)
+	ADDQ       box_pixels+level_dst+0(AX), R8
+	VMASKMOVPS Y2, Y0, (R8)
+	ADDQ       box_pixels+level_dst+0(AX), R8
+	VMASKMOVPS Y3, Y0, (R8)
+	ADDQ       box_pixels+level_dst+0(AX), R8
+	VMASKMOVPS Y4, Y0, (R8)
+	ADDQ       box_pixels+level_dst+0(AX), R8
+	LEAQ       (DI)(BX*4), DI
+	SUBQ       $0x04, R9
+	CMPQ       R9, $0x04
+	JAE        pixels_357
+
+skip_356:
+	CMPQ R9, $0x01
+	JB   skip_361
+
+pixels_362:
+	MOVQ       DI, R10
+	MOVQ       box_tapRows+taps_count+0(AX), R11
+	MOVQ       box_taps+taps_count+0(AX), R12
+	VMASKMOVPS (R10), Y0, Y1
+	JMP        loaded_363
+
+tapRow_364:
+tap_365:
+	VMASKMOVPS (R10), Y0, Y2
+	VPMAXUB    Y2, Y1, Y1
+
+loaded_363:
+	ADDQ       CX, R10
+	DECQ       R12
+	JNZ        tap_365
+	ADDQ       DX, R10
+	MOVQ       box_taps+taps_count+0(AX), R12
+	DECQ       R11
+	JNZ        tapRow_364
+	VMASKMOVPS Y1, Y0, (R8)
+	ADDQ       box_pixels+level_dst+0(AX), R8
+	LEAQ       (DI)(BX*1), DI
+	SUBQ       $0x01, R9
+	CMPQ       R9, $0x01
+	JAE        pixels_362
+
+skip_361:
+	MOVQ (SP), DI
+	MOVQ 8(SP), R8
+	ADDQ box_rows+level_src+0(AX), DI
+	ADDQ box_rows+level_dst+0(AX), R8
+	DECQ 16(SP)
+	JNZ  row_355
+	JMP  done_353
+
+skip_354:
+	MOVQ box_n+0(AX), BX
+	CMPQ BX, $0x08
+	JA   skip_366
+	MOVQ box_pixels+level_src+0(AX), BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ box_rows+level_count+0(AX), DI
+	MOVQ DI, 40(SP)
+	MOVQ box_src+0(AX), DI
+	MOVQ box_dst+0(AX), R8
+
+row_367:
+	MOVQ DI, 24(SP)
+	MOVQ R8, 32(SP)
+	MOVQ box_pixels+level_count+0(AX), R9
+	CMPQ R9, $0x04
+	JB   skip_368
+
+pixels_369:
+	MOVQ    DI, R10
+	MOVQ    box_tapRows+taps_count+0(AX), R11
+	MOVQ    box_taps+taps_count+0(AX), R12
+	VMOVUPS (R10), Y0
+	VMOVUPS (R10)(BX*1), Y1
+	VMOVUPS (R10)(BX*2), Y2
+	VMOVUPS (R10)(SI*1), Y3
+	JMP     loaded_370
+
+tapRow_371:
+tap_372:
+	VPMAXUB (R10), Y0, Y0
+	VPMAXUB (R10)(BX*1), Y1, Y1
+	VPMAXUB (R10)(BX*2), Y2, Y2
+	VPMAXUB (R10)(SI*1), Y3, Y3
+
+loaded_370:
+	ADDQ    CX, R10
+	DECQ    R12
+	JNZ     tap_372
+	ADDQ    DX, R10
+	MOVQ    box_taps+taps_count+0(AX), R12
+	DECQ    R11
+	JNZ     tapRow_371
+	VMOVUPS Y0, (R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Y1, (R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Y2, (R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Y3, (R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	LEAQ    (DI)(BX*4), DI
+	SUBQ    $0x04, R9
+	CMPQ    R9, $0x04
+	JAE     pixels_369
+
+skip_368:
+	CMPQ R9, $0x01
+	JB   skip_373
+
+pixels_374:
+	MOVQ    DI, R10
+	MOVQ    box_tapRows+taps_count+0(AX), R11
+	MOVQ    box_taps+taps_count+0(AX), R12
+	VMOVUPS (R10), Y0
+	JMP     loaded_375
+
+tapRow_376:
+tap_377:
+	VPMAXUB (R10), Y0, Y0
+
+loaded_375:
+	ADDQ    CX, R10
+	DECQ    R12
+	JNZ     tap_377
+	ADDQ    DX, R10
+	MOVQ    box_taps+taps_count+0(AX), R12
+	DECQ    R11
+	JNZ     tapRow_376
+	VMOVUPS Y0, (R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	LEAQ    (DI)(BX*1), DI
+	SUBQ    $0x01, R9
+	CMPQ    R9, $0x01
+	JAE     pixels_374
+
+skip_373:
+	MOVQ 24(SP), DI
+	MOVQ 32(SP), R8
+	ADDQ box_rows+level_src+0(AX), DI
+	ADDQ box_rows+level_dst+0(AX), R8
+	DECQ 40(SP)
+	JNZ  row_367
+	JMP  done_353
+
+skip_366:
+	MOVQ box_n+0(AX), BX
+	CMPQ BX, $0x10
+	JA   skip_378
+	MOVQ box_pixels+level_src+0(AX), BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ box_rows+level_count+0(AX), DI
+	MOVQ DI, 64(SP)
+	MOVQ box_src+0(AX), DI
+	MOVQ box_dst+0(AX), R8
+
+row_379:
+	MOVQ DI, 48(SP)
+	MOVQ R8, 56(SP)
+	MOVQ box_pixels+level_count+0(AX), R9
+	CMPQ R9, $0x04
+	JB   skip_380
+
+pixels_381:
+	MOVQ    DI, R10
+	MOVQ    box_tapRows+taps_count+0(AX), R11
+	MOVQ    box_taps+taps_count+0(AX), R12
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	VMOVUPS (R10)(BX*1), Y2
+	VMOVUPS 32(R10)(BX*1), Y3
+	VMOVUPS (R10)(BX*2), Y4
+	VMOVUPS 32(R10)(BX*2), Y5
+	VMOVUPS (R10)(SI*1), Y6
+	VMOVUPS 32(R10)(SI*1), Y7
+	JMP     loaded_382
+
+tapRow_383:
+tap_384:
+	VPMAXUB (R10), Y0, Y0
+	VPMAXUB 32(R10), Y1, Y1
+	VPMAXUB (R10)(BX*1), Y2, Y2
+	VPMAXUB 32(R10)(BX*1), Y3, Y3
+	VPMAXUB (R10)(BX*2), Y4, Y4
+	VPMAXUB 32(R10)(BX*2), Y5, Y5
+	VPMAXUB (R10)(SI*1), Y6, Y6
+	VPMAXUB 32(R10)(SI*1), Y7, Y7
+
+loaded_382:
+	ADDQ    CX, R10
+	DECQ    R12
+	JNZ     tap_384
+	ADDQ    DX, R10
+	MOVQ    box_taps+taps_count+0(AX), R12
+	DECQ    R11
+	JNZ     tapRow_383
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Y2, (R8)
+	VMOVUPS Y3, 32(R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, 32(R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Y6, (R8)
+	VMOVUPS Y7, 32(R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	LEAQ    (DI)(BX*4), DI
+	SUBQ    $0x04, R9
+	CMPQ    R9, $0x04
+	JAE     pixels_381
+
+skip_380:
+	CMPQ R9, $0x01
+	JB   skip_385
+
+pixels_386:
+	MOVQ    DI, R10
+	MOVQ    box_tapRows+taps_count+0(AX), R11
+	MOVQ    box_taps+taps_count+0(AX), R12
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	JMP     loaded_387
+
+tapRow_388:
+tap_389:
+	VPMAXUB (R10), Y0, Y0
+	VPMAXUB 32(R10), Y1, Y1
+
+loaded_387:
+	ADDQ    CX, R10
+	DECQ    R12
+	JNZ     tap_389
+	ADDQ    DX, R10
+	MOVQ    box_taps+taps_count+0(AX), R12
+	DECQ    R11
+	JNZ     tapRow_388
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	LEAQ    (DI)(BX*1), DI
+	SUBQ    $0x01, R9
+	CMPQ    R9, $0x01
+	JAE     pixels_386
+
+skip_385:
+	MOVQ 48(SP), DI
+	MOVQ 56(SP), R8
+	ADDQ box_rows+level_src+0(AX), DI
+	ADDQ box_rows+level_dst+0(AX), R8
+	DECQ 64(SP)
+	JNZ  row_379
+	JMP  done_353
+
+skip_378:
+	MOVQ box_rows+level_count+0(AX), BX
+	MOVQ BX, 88(SP)
+	MOVQ box_src+0(AX), BX
+	MOVQ box_dst+0(AX), SI
+
+row_390:
+	MOVQ BX, 72(SP)
+	MOVQ SI, 80(SP)
+	MOVQ box_pixels+level_count+0(AX), DI
+
+pixel_391:
+	MOVQ box_n+0(AX), R8
+	XORQ R9, R9
+	CMPQ R8, $0x40
+	JB   skip_393
+
+strip_394:
+	LEAQ    (BX)(R9*1), R10
+	MOVQ    box_tapRows+taps_count+0(AX), R11
+	MOVQ    box_taps+taps_count+0(AX), R12
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	VMOVUPS 64(R10), Y2
+	VMOVUPS 96(R10), Y3
+	VMOVUPS 128(R10), Y4
+	VMOVUPS 160(R10), Y5
+	VMOVUPS 192(R10), Y6
+	VMOVUPS 224(R10), Y7
+	JMP     loaded_395
+
+tapRow_396:
+tap_397:
+	VPMAXUB (R10), Y0, Y0
+	VPMAXUB 32(R10), Y1, Y1
+	VPMAXUB 64(R10), Y2, Y2
+	VPMAXUB 96(R10), Y3, Y3
+	VPMAXUB 128(R10), Y4, Y4
+	VPMAXUB 160(R10), Y5, Y5
+	VPMAXUB 192(R10), Y6, Y6
+	VPMAXUB 224(R10), Y7, Y7
+
+loaded_395:
+	ADDQ    CX, R10
+	DECQ    R12
+	JNZ     tap_397
+	ADDQ    DX, R10
+	MOVQ    box_taps+taps_count+0(AX), R12
+	DECQ    R11
+	JNZ     tapRow_396
+	LEAQ    (SI)(R9*1), R10
+	VMOVUPS Y0, (R10)
+	VMOVUPS Y1, 32(R10)
+	VMOVUPS Y2, 64(R10)
+	VMOVUPS Y3, 96(R10)
+	VMOVUPS Y4, 128(R10)
+	VMOVUPS Y5, 160(R10)
+	VMOVUPS Y6, 192(R10)
+	VMOVUPS Y7, 224(R10)
+	ADDQ    $0x00000100, R9
+	SUBQ    $0x40, R8
+	CMPQ    R8, $0x40
+	JAE     strip_394
+
+skip_393:
+	TESTQ   R8, R8
+	JZ      next_392
+	CMPQ    R8, $0x08
+	JA      skip_398
+	LEAQ    (BX)(R9*1), R8
+	MOVQ    box_tapRows+taps_count+0(AX), R10
+	MOVQ    box_taps+taps_count+0(AX), R11
+	VMOVUPS (R8), Y0
+	JMP     loaded_399
+
+tapRow_400:
+tap_401:
+	VPMAXUB (R8), Y0, Y0
+
+loaded_399:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_401
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_400
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Y0, (R8)
+	JMP     next_392
+
+skip_398:
+	CMPQ    R8, $0x10
+	JA      skip_402
+	LEAQ    (BX)(R9*1), R8
+	MOVQ    box_tapRows+taps_count+0(AX), R10
+	MOVQ    box_taps+taps_count+0(AX), R11
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	JMP     loaded_403
+
+tapRow_404:
+tap_405:
+	VPMAXUB (R8), Y0, Y0
+	VPMAXUB 32(R8), Y1, Y1
+
+loaded_403:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_405
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_404
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	JMP     next_392
+
+skip_402:
+	CMPQ    R8, $0x18
+	JA      skip_406
+	LEAQ    (BX)(R9*1), R8
+	MOVQ    box_tapRows+taps_count+0(AX), R10
+	MOVQ    box_taps+taps_count+0(AX), R11
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	JMP     loaded_407
+
+tapRow_408:
+tap_409:
+	VPMAXUB (R8), Y0, Y0
+	VPMAXUB 32(R8), Y1, Y1
+	VPMAXUB 64(R8), Y2, Y2
+
+loaded_407:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_409
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_408
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	JMP     next_392
+
+skip_406:
+	CMPQ    R8, $0x20
+	JA      skip_410
+	LEAQ    (BX)(R9*1), R8
+	MOVQ    box_tapRows+taps_count+0(AX), R10
+	MOVQ    box_taps+taps_count+0(AX), R11
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	VMOVUPS 96(R8), Y3
+	JMP     loaded_411
+
+tapRow_412:
+tap_413:
+	VPMAXUB (R8), Y0, Y0
+	VPMAXUB 32(R8), Y1, Y1
+	VPMAXUB 64(R8), Y2, Y2
+	VPMAXUB 96(R8), Y3, Y3
+
+loaded_411:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_413
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_412
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	VMOVUPS Y3, 96(R8)
+	JMP     next_392
+
+skip_410:
+	CMPQ    R8, $0x28
+	JA      skip_414
+	LEAQ    (BX)(R9*1), R8
+	MOVQ    box_tapRows+taps_count+0(AX), R10
+	MOVQ    box_taps+taps_count+0(AX), R11
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	VMOVUPS 96(R8), Y3
+	VMOVUPS 128(R8), Y4
+	JMP     loaded_415
+
+tapRow_416:
+tap_417:
+	VPMAXUB (R8), Y0, Y0
+	VPMAXUB 32(R8), Y1, Y1
+	VPMAXUB 64(R8), Y2, Y2
+	VPMAXUB 96(R8), Y3, Y3
+	VPMAXUB 128(R8), Y4, Y4
+
+loaded_415:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_417
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_416
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	VMOVUPS Y3, 96(R8)
+	VMOVUPS Y4, 128(R8)
+	JMP     next_392
+
+skip_414:
+	CMPQ    R8, $0x30
+	JA      skip_418
+	LEAQ    (BX)(R9*1), R8
+	MOVQ    box_tapRows+taps_count+0(AX), R10
+	MOVQ    box_taps+taps_count+0(AX), R11
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	VMOVUPS 96(R8), Y3
+	VMOVUPS 128(R8), Y4
+	VMOVUPS 160(R8), Y5
+	JMP     loaded_419
+
+tapRow_420:
+tap_421:
+	VPMAXUB (R8), Y0, Y0
+	VPMAXUB 32(R8), Y1, Y1
+	VPMAXUB 64(R8), Y2, Y2
+	VPMAXUB 96(R8), Y3, Y3
+	VPMAXUB 128(R8), Y4, Y4
+	VPMAXUB 160(R8), Y5, Y5
+
+loaded_419:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_421
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_420
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	VMOVUPS Y3, 96(R8)
+	VMOVUPS Y4, 128(R8)
+	VMOVUPS Y5, 160(R8)
+	JMP     next_392
+
+skip_418:
+	CMPQ    R8, $0x38
+	JA      skip_422
+	LEAQ    (BX)(R9*1), R8
+	MOVQ    box_tapRows+taps_count+0(AX), R10
+	MOVQ    box_taps+taps_count+0(AX), R11
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	VMOVUPS 96(R8), Y3
+	VMOVUPS 128(R8), Y4
+	VMOVUPS 160(R8), Y5
+	VMOVUPS 192(R8), Y6
+	JMP     loaded_423
+
+tapRow_424:
+tap_425:
+	VPMAXUB (R8), Y0, Y0
+	VPMAXUB 32(R8), Y1, Y1
+	VPMAXUB 64(R8), Y2, Y2
+	VPMAXUB 96(R8), Y3, Y3
+	VPMAXUB 128(R8), Y4, Y4
+	VPMAXUB 160(R8), Y5, Y5
+	VPMAXUB 192(R8), Y6, Y6
+
+loaded_423:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_425
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_424
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	VMOVUPS Y3, 96(R8)
+	VMOVUPS Y4, 128(R8)
+	VMOVUPS Y5, 160(R8)
+	VMOVUPS Y6, 192(R8)
+	JMP     next_392
+
+skip_422:
+next_392:
+	ADDQ box_pixels+level_src+0(AX), BX
+	ADDQ box_pixels+level_dst+0(AX), SI
+	DECQ DI
+	JNZ  pixel_391
+	MOVQ 72(SP), BX
+	MOVQ 80(SP), SI
+	ADDQ box_rows+level_src+0(AX), BX
+	ADDQ box_rows+level_dst+0(AX), SI
+	DECQ 88(SP)
+	JNZ  row_390
+
+done_353:
+	VZEROUPPER
+	RET

@@ -48,3 +48,13 @@ func reduceQuickAVX2(work *box) (invalid bool)
 //
 //go:noescape
 func sweepQuickAVX2(work *sweep) (invalid bool)
+
+// foldInt8AVX2 computes a box.
+//
+//go:noescape
+func foldInt8AVX2(work *box)
+
+// foldUint8AVX2 computes a box.
+//
+//go:noescape
+func foldUint8AVX2(work *box)

@@ -2565,3 +2565,1213 @@ skip_243:
 	MOVB AL, invalid+8(FP)
 	VZEROUPPER
 	RET
+
+// func foldInt8AVX512(work *box)
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·foldInt8AVX512(SB), NOSPLIT, $72-8
+	PCALIGN $0x40
+	MOVQ    work+0(FP), AX
+	MOVQ    box_taps+taps_step+0(AX), CX
+	MOVQ    box_taps+taps_count+0(AX), DX
+	IMULQ   CX, DX
+	NEGQ    DX
+	ADDQ    box_tapRows+taps_step+0(AX), DX
+	MOVQ    box_n+0(AX), BX
+	NEGQ    BX
+	ANDQ    $0x0f, BX
+	MOVQ    $0x0000ffff, SI
+	SHRXQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    box_n+0(AX), BX
+	CMPQ    BX, $0x10
+	JA      skip_245
+	MOVQ    box_pixels+level_src+0(AX), BX
+	LEAQ    (BX)(BX*2), SI
+	MOVQ    box_rows+level_count+0(AX), DI
+	MOVQ    DI, 16(SP)
+	MOVQ    box_src+0(AX), DI
+	MOVQ    box_dst+0(AX), R8
+
+row_246:
+	MOVQ DI, (SP)
+	MOVQ R8, 8(SP)
+	MOVQ box_pixels+level_count+0(AX), R9
+	CMPQ R9, $0x04
+	JB   skip_247
+
+pixels_248:
+	MOVQ      DI, R10
+	MOVQ      box_tapRows+taps_count+0(AX), R11
+	MOVQ      box_taps+taps_count+0(AX), R12
+	VMOVUPS.Z (R10), K1, Z0
+	VMOVUPS.Z (R10)(BX*1), K1, Z1
+	VMOVUPS.Z (R10)(BX*2), K1, Z2
+	VMOVUPS.Z (R10)(SI*1), K1, Z3
+	JMP       loaded_249
+
+tapRow_250:
+tap_251:
+	VMOVUPS.Z (R10), K1, Z4
+	VPMAXSB   Z4, Z0, Z0
+	VMOVUPS.Z (R10)(BX*1), K1, Z4
+	VPMAXSB   Z4, Z1, Z1
+	VMOVUPS.Z (R10)(BX*2), K1, Z4
+	VPMAXSB   Z4, Z2, Z2
+	VMOVUPS.Z (R10)(SI*1), K1, Z4
+	VPMAXSB   Z4, Z3, Z3
+
+loaded_249:
+	ADDQ    CX, R10
+	DECQ    R12
+	JNZ     tap_251
+	ADDQ    DX, R10
+	MOVQ    box_taps+taps_count+0(AX), R12
+	DECQ    R11
+	JNZ     tapRow_250
+	VMOVUPS Z0, K1, (R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Z1, K1, (R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Z2, K1, (R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Z3, K1, (R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	LEAQ    (DI)(BX*4), DI
+	SUBQ    $0x04, R9
+	CMPQ    R9, $0x04
+	JAE     pixels_248
+
+skip_247:
+	CMPQ R9, $0x01
+	JB   skip_252
+
+pixels_253:
+	MOVQ      DI, R10
+	MOVQ      box_tapRows+taps_count+0(AX), R11
+	MOVQ      box_taps+taps_count+0(AX), R12
+	VMOVUPS.Z (R10), K1, Z0
+	JMP       loaded_254
+
+tapRow_255:
+tap_256:
+	VMOVUPS.Z (R10), K1, Z1
+	VPMAXSB   Z1, Z0, Z0
+
+loaded_254:
+	ADDQ    CX, R10
+	DECQ    R12
+	JNZ     tap_256
+	ADDQ    DX, R10
+	MOVQ    box_taps+taps_count+0(AX), R12
+	DECQ    R11
+	JNZ     tapRow_255
+	VMOVUPS Z0, K1, (R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	LEAQ    (DI)(BX*1), DI
+	SUBQ    $0x01, R9
+	CMPQ    R9, $0x01
+	JAE     pixels_253
+
+skip_252:
+	MOVQ (SP), DI
+	MOVQ 8(SP), R8
+	ADDQ box_rows+level_src+0(AX), DI
+	ADDQ box_rows+level_dst+0(AX), R8
+	DECQ 16(SP)
+	JNZ  row_246
+	JMP  done_244
+
+skip_245:
+	MOVQ box_n+0(AX), BX
+	CMPQ BX, $0x20
+	JA   skip_257
+	MOVQ box_pixels+level_src+0(AX), BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ box_rows+level_count+0(AX), DI
+	MOVQ DI, 40(SP)
+	MOVQ box_src+0(AX), DI
+	MOVQ box_dst+0(AX), R8
+
+row_258:
+	MOVQ DI, 24(SP)
+	MOVQ R8, 32(SP)
+	MOVQ box_pixels+level_count+0(AX), R9
+	CMPQ R9, $0x04
+	JB   skip_259
+
+pixels_260:
+	MOVQ      DI, R10
+	MOVQ      box_tapRows+taps_count+0(AX), R11
+	MOVQ      box_taps+taps_count+0(AX), R12
+	VMOVUPS   (R10), Z0
+	VMOVUPS.Z 64(R10), K1, Z1
+	VMOVUPS   (R10)(BX*1), Z2
+	VMOVUPS.Z 64(R10)(BX*1), K1, Z3
+	VMOVUPS   (R10)(BX*2), Z4
+	VMOVUPS.Z 64(R10)(BX*2), K1, Z5
+	VMOVUPS   (R10)(SI*1), Z6
+	VMOVUPS.Z 64(R10)(SI*1), K1, Z7
+	JMP       loaded_261
+
+tapRow_262:
+tap_263:
+	VPMAXSB   (R10), Z0, Z0
+	VMOVUPS.Z 64(R10), K1, Z8
+	VPMAXSB   Z8, Z1, Z1
+	VPMAXSB   (R10)(BX*1), Z2, Z2
+	VMOVUPS.Z 64(R10)(BX*1), K1, Z8
+	VPMAXSB   Z8, Z3, Z3
+	VPMAXSB   (R10)(BX*2), Z4, Z4
+	VMOVUPS.Z 64(R10)(BX*2), K1, Z8
+	VPMAXSB   Z8, Z5, Z5
+	VPMAXSB   (R10)(SI*1), Z6, Z6
+	VMOVUPS.Z 64(R10)(SI*1), K1, Z8
+	VPMAXSB   Z8, Z7, Z7
+
+loaded_261:
+	ADDQ    CX, R10
+	DECQ    R12
+	JNZ     tap_263
+	ADDQ    DX, R10
+	MOVQ    box_taps+taps_count+0(AX), R12
+	DECQ    R11
+	JNZ     tapRow_262
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, K1, 64(R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Z2, (R8)
+	VMOVUPS Z3, K1, 64(R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Z4, (R8)
+	VMOVUPS Z5, K1, 64(R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, K1, 64(R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	LEAQ    (DI)(BX*4), DI
+	SUBQ    $0x04, R9
+	CMPQ    R9, $0x04
+	JAE     pixels_260
+
+skip_259:
+	CMPQ R9, $0x01
+	JB   skip_264
+
+pixels_265:
+	MOVQ      DI, R10
+	MOVQ      box_tapRows+taps_count+0(AX), R11
+	MOVQ      box_taps+taps_count+0(AX), R12
+	VMOVUPS   (R10), Z0
+	VMOVUPS.Z 64(R10), K1, Z1
+	JMP       loaded_266
+
+tapRow_267:
+tap_268:
+	VPMAXSB   (R10), Z0, Z0
+	VMOVUPS.Z 64(R10), K1, Z2
+	VPMAXSB   Z2, Z1, Z1
+
+loaded_266:
+	ADDQ    CX, R10
+	DECQ    R12
+	JNZ     tap_268
+	ADDQ    DX, R10
+	MOVQ    box_taps+taps_count+0(AX), R12
+	DECQ    R11
+	JNZ     tapRow_267
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, K1, 64(R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	LEAQ    (DI)(BX*1), DI
+	SUBQ    $0x01, R9
+	CMPQ    R9, $0x01
+	JAE     pixels_265
+
+skip_264:
+	MOVQ 24(SP), DI
+	MOVQ 32(SP), R8
+	ADDQ box_rows+level_src+0(AX), DI
+	ADDQ box_rows+level_dst+0(AX), R8
+	DECQ 40(SP)
+	JNZ  row_258
+	JMP  done_244
+
+skip_257:
+	MOVQ box_rows+level_count+0(AX), BX
+	MOVQ BX, 64(SP)
+	MOVQ box_src+0(AX), BX
+	MOVQ box_dst+0(AX), SI
+
+row_269:
+	MOVQ BX, 48(SP)
+	MOVQ SI, 56(SP)
+	MOVQ box_pixels+level_count+0(AX), DI
+
+pixel_270:
+	MOVQ box_n+0(AX), R8
+	XORQ R9, R9
+	CMPQ R8, $0x80
+	JB   skip_272
+
+strip_273:
+	LEAQ    (BX)(R9*1), R10
+	MOVQ    box_tapRows+taps_count+0(AX), R11
+	MOVQ    box_taps+taps_count+0(AX), R12
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	VMOVUPS 128(R10), Z2
+	VMOVUPS 192(R10), Z3
+	VMOVUPS 256(R10), Z4
+	VMOVUPS 320(R10), Z5
+	VMOVUPS 384(R10), Z6
+	VMOVUPS 448(R10), Z7
+	JMP     loaded_274
+
+tapRow_275:
+tap_276:
+	VPMAXSB (R10), Z0, Z0
+	VPMAXSB 64(R10), Z1, Z1
+	VPMAXSB 128(R10), Z2, Z2
+	VPMAXSB 192(R10), Z3, Z3
+	VPMAXSB 256(R10), Z4, Z4
+	VPMAXSB 320(R10), Z5, Z5
+	VPMAXSB 384(R10), Z6, Z6
+	VPMAXSB 448(R10), Z7, Z7
+
+loaded_274:
+	ADDQ    CX, R10
+	DECQ    R12
+	JNZ     tap_276
+	ADDQ    DX, R10
+	MOVQ    box_taps+taps_count+0(AX), R12
+	DECQ    R11
+	JNZ     tapRow_275
+	LEAQ    (SI)(R9*1), R10
+	VMOVUPS Z0, (R10)
+	VMOVUPS Z1, 64(R10)
+	VMOVUPS Z2, 128(R10)
+	VMOVUPS Z3, 192(R10)
+	VMOVUPS Z4, 256(R10)
+	VMOVUPS Z5, 320(R10)
+	VMOVUPS Z6, 384(R10)
+	VMOVUPS Z7, 448(R10)
+	ADDQ    $0x00000200, R9
+	SUBQ    $0x80, R8
+	CMPQ    R8, $0x80
+	JAE     strip_273
+
+skip_272:
+	TESTQ     R8, R8
+	JZ        next_271
+	CMPQ      R8, $0x10
+	JA        skip_277
+	LEAQ      (BX)(R9*1), R8
+	MOVQ      box_tapRows+taps_count+0(AX), R10
+	MOVQ      box_taps+taps_count+0(AX), R11
+	VMOVUPS.Z (R8), K1, Z0
+	JMP       loaded_278
+
+tapRow_279:
+tap_280:
+	VMOVUPS.Z (R8), K1, Z1
+	VPMAXSB   Z1, Z0, Z0
+
+loaded_278:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_280
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_279
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Z0, K1, (R8)
+	JMP     next_271
+
+skip_277:
+	CMPQ      R8, $0x20
+	JA        skip_281
+	LEAQ      (BX)(R9*1), R8
+	MOVQ      box_tapRows+taps_count+0(AX), R10
+	MOVQ      box_taps+taps_count+0(AX), R11
+	VMOVUPS   (R8), Z0
+	VMOVUPS.Z 64(R8), K1, Z1
+	JMP       loaded_282
+
+tapRow_283:
+tap_284:
+	VPMAXSB   (R8), Z0, Z0
+	VMOVUPS.Z 64(R8), K1, Z2
+	VPMAXSB   Z2, Z1, Z1
+
+loaded_282:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_284
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_283
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, K1, 64(R8)
+	JMP     next_271
+
+skip_281:
+	CMPQ      R8, $0x30
+	JA        skip_285
+	LEAQ      (BX)(R9*1), R8
+	MOVQ      box_tapRows+taps_count+0(AX), R10
+	MOVQ      box_taps+taps_count+0(AX), R11
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS.Z 128(R8), K1, Z2
+	JMP       loaded_286
+
+tapRow_287:
+tap_288:
+	VPMAXSB   (R8), Z0, Z0
+	VPMAXSB   64(R8), Z1, Z1
+	VMOVUPS.Z 128(R8), K1, Z3
+	VPMAXSB   Z3, Z2, Z2
+
+loaded_286:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_288
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_287
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, K1, 128(R8)
+	JMP     next_271
+
+skip_285:
+	CMPQ      R8, $0x40
+	JA        skip_289
+	LEAQ      (BX)(R9*1), R8
+	MOVQ      box_tapRows+taps_count+0(AX), R10
+	MOVQ      box_taps+taps_count+0(AX), R11
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS.Z 192(R8), K1, Z3
+	JMP       loaded_290
+
+tapRow_291:
+tap_292:
+	VPMAXSB   (R8), Z0, Z0
+	VPMAXSB   64(R8), Z1, Z1
+	VPMAXSB   128(R8), Z2, Z2
+	VMOVUPS.Z 192(R8), K1, Z4
+	VPMAXSB   Z4, Z3, Z3
+
+loaded_290:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_292
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_291
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, K1, 192(R8)
+	JMP     next_271
+
+skip_289:
+	CMPQ      R8, $0x50
+	JA        skip_293
+	LEAQ      (BX)(R9*1), R8
+	MOVQ      box_tapRows+taps_count+0(AX), R10
+	MOVQ      box_taps+taps_count+0(AX), R11
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS   192(R8), Z3
+	VMOVUPS.Z 256(R8), K1, Z4
+	JMP       loaded_294
+
+tapRow_295:
+tap_296:
+	VPMAXSB   (R8), Z0, Z0
+	VPMAXSB   64(R8), Z1, Z1
+	VPMAXSB   128(R8), Z2, Z2
+	VPMAXSB   192(R8), Z3, Z3
+	VMOVUPS.Z 256(R8), K1, Z5
+	VPMAXSB   Z5, Z4, Z4
+
+loaded_294:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_296
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_295
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, K1, 256(R8)
+	JMP     next_271
+
+skip_293:
+	CMPQ      R8, $0x60
+	JA        skip_297
+	LEAQ      (BX)(R9*1), R8
+	MOVQ      box_tapRows+taps_count+0(AX), R10
+	MOVQ      box_taps+taps_count+0(AX), R11
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS   192(R8), Z3
+	VMOVUPS   256(R8), Z4
+	VMOVUPS.Z 320(R8), K1, Z5
+	JMP       loaded_298
+
+tapRow_299:
+tap_300:
+	VPMAXSB   (R8), Z0, Z0
+	VPMAXSB   64(R8), Z1, Z1
+	VPMAXSB   128(R8), Z2, Z2
+	VPMAXSB   192(R8), Z3, Z3
+	VPMAXSB   256(R8), Z4, Z4
+	VMOVUPS.Z 320(R8), K1, Z6
+	VPMAXSB   Z6, Z5, Z5
+
+loaded_298:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_300
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_299
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, K1, 320(R8)
+	JMP     next_271
+
+skip_297:
+	CMPQ      R8, $0x70
+	JA        skip_301
+	LEAQ      (BX)(R9*1), R8
+	MOVQ      box_tapRows+taps_count+0(AX), R10
+	MOVQ      box_taps+taps_count+0(AX), R11
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS   192(R8), Z3
+	VMOVUPS   256(R8), Z4
+	VMOVUPS   320(R8), Z5
+	VMOVUPS.Z 384(R8), K1, Z6
+	JMP       loaded_302
+
+tapRow_303:
+tap_304:
+	VPMAXSB   (R8), Z0, Z0
+	VPMAXSB   64(R8), Z1, Z1
+	VPMAXSB   128(R8), Z2, Z2
+	VPMAXSB   192(R8), Z3, Z3
+	VPMAXSB   256(R8), Z4, Z4
+	VPMAXSB   320(R8), Z5, Z5
+	VMOVUPS.Z 384(R8), K1, Z7
+	VPMAXSB   Z7, Z6, Z6
+
+loaded_302:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_304
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_303
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, K1, 384(R8)
+	JMP     next_271
+
+skip_301:
+	CMPQ      R8, $0x80
+	JA        skip_305
+	LEAQ      (BX)(R9*1), R8
+	MOVQ      box_tapRows+taps_count+0(AX), R10
+	MOVQ      box_taps+taps_count+0(AX), R11
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS   192(R8), Z3
+	VMOVUPS   256(R8), Z4
+	VMOVUPS   320(R8), Z5
+	VMOVUPS   384(R8), Z6
+	VMOVUPS.Z 448(R8), K1, Z7
+	JMP       loaded_306
+
+tapRow_307:
+tap_308:
+	VPMAXSB   (R8), Z0, Z0
+	VPMAXSB   64(R8), Z1, Z1
+	VPMAXSB   128(R8), Z2, Z2
+	VPMAXSB   192(R8), Z3, Z3
+	VPMAXSB   256(R8), Z4, Z4
+	VPMAXSB   320(R8), Z5, Z5
+	VPMAXSB   384(R8), Z6, Z6
+	VMOVUPS.Z 448(R8), K1, Z8
+	VPMAXSB   Z8, Z7, Z7
+
+loaded_306:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_308
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_307
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, 384(R8)
+	VMOVUPS Z7, K1, 448(R8)
+	JMP     next_271
+
+skip_305:
+next_271:
+	ADDQ box_pixels+level_src+0(AX), BX
+	ADDQ box_pixels+level_dst+0(AX), SI
+	DECQ DI
+	JNZ  pixel_270
+	MOVQ 48(SP), BX
+	MOVQ 56(SP), SI
+	ADDQ box_rows+level_src+0(AX), BX
+	ADDQ box_rows+level_dst+0(AX), SI
+	DECQ 64(SP)
+	JNZ  row_269
+
+done_244:
+	VZEROUPPER
+	RET
+
+// func foldUint8AVX512(work *box)
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·foldUint8AVX512(SB), NOSPLIT, $72-8
+	PCALIGN $0x40
+	MOVQ    work+0(FP), AX
+	MOVQ    box_taps+taps_step+0(AX), CX
+	MOVQ    box_taps+taps_count+0(AX), DX
+	IMULQ   CX, DX
+	NEGQ    DX
+	ADDQ    box_tapRows+taps_step+0(AX), DX
+	MOVQ    box_n+0(AX), BX
+	NEGQ    BX
+	ANDQ    $0x0f, BX
+	MOVQ    $0x0000ffff, SI
+	SHRXQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    box_n+0(AX), BX
+	CMPQ    BX, $0x10
+	JA      skip_310
+	MOVQ    box_pixels+level_src+0(AX), BX
+	LEAQ    (BX)(BX*2), SI
+	MOVQ    box_rows+level_count+0(AX), DI
+	MOVQ    DI, 16(SP)
+	MOVQ    box_src+0(AX), DI
+	MOVQ    box_dst+0(AX), R8
+
+row_311:
+	MOVQ DI, (SP)
+	MOVQ R8, 8(SP)
+	MOVQ box_pixels+level_count+0(AX), R9
+	CMPQ R9, $0x04
+	JB   skip_312
+
+pixels_313:
+	MOVQ      DI, R10
+	MOVQ      box_tapRows+taps_count+0(AX), R11
+	MOVQ      box_taps+taps_count+0(AX), R12
+	VMOVUPS.Z (R10), K1, Z0
+	VMOVUPS.Z (R10)(BX*1), K1, Z1
+	VMOVUPS.Z (R10)(BX*2), K1, Z2
+	VMOVUPS.Z (R10)(SI*1), K1, Z3
+	JMP       loaded_314
+
+tapRow_315:
+tap_316:
+	VMOVUPS.Z (R10), K1, Z4
+	VPMAXUB   Z4, Z0, Z0
+	VMOVUPS.Z (R10)(BX*1), K1, Z4
+	VPMAXUB   Z4, Z1, Z1
+	VMOVUPS.Z (R10)(BX*2), K1, Z4
+	VPMAXUB   Z4, Z2, Z2
+	VMOVUPS.Z (R10)(SI*1), K1, Z4
+	VPMAXUB   Z4, Z3, Z3
+
+loaded_314:
+	ADDQ    CX, R10
+	DECQ    R12
+	JNZ     tap_316
+	ADDQ    DX, R10
+	MOVQ    box_taps+taps_count+0(AX), R12
+	DECQ    R11
+	JNZ     tapRow_315
+	VMOVUPS Z0, K1, (R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Z1, K1, (R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Z2, K1, (R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Z3, K1, (R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	LEAQ    (DI)(BX*4), DI
+	SUBQ    $0x04, R9
+	CMPQ    R9, $0x04
+	JAE     pixels_313
+
+skip_312:
+	CMPQ R9, $0x01
+	JB   skip_317
+
+pixels_318:
+	MOVQ      DI, R10
+	MOVQ      box_tapRows+taps_count+0(AX), R11
+	MOVQ      box_taps+taps_count+0(AX), R12
+	VMOVUPS.Z (R10), K1, Z0
+	JMP       loaded_319
+
+tapRow_320:
+tap_321:
+	VMOVUPS.Z (R10), K1, Z1
+	VPMAXUB   Z1, Z0, Z0
+
+loaded_319:
+	ADDQ    CX, R10
+	DECQ    R12
+	JNZ     tap_321
+	ADDQ    DX, R10
+	MOVQ    box_taps+taps_count+0(AX), R12
+	DECQ    R11
+	JNZ     tapRow_320
+	VMOVUPS Z0, K1, (R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	LEAQ    (DI)(BX*1), DI
+	SUBQ    $0x01, R9
+	CMPQ    R9, $0x01
+	JAE     pixels_318
+
+skip_317:
+	MOVQ (SP), DI
+	MOVQ 8(SP), R8
+	ADDQ box_rows+level_src+0(AX), DI
+	ADDQ box_rows+level_dst+0(AX), R8
+	DECQ 16(SP)
+	JNZ  row_311
+	JMP  done_309
+
+skip_310:
+	MOVQ box_n+0(AX), BX
+	CMPQ BX, $0x20
+	JA   skip_322
+	MOVQ box_pixels+level_src+0(AX), BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ box_rows+level_count+0(AX), DI
+	MOVQ DI, 40(SP)
+	MOVQ box_src+0(AX), DI
+	MOVQ box_dst+0(AX), R8
+
+row_323:
+	MOVQ DI, 24(SP)
+	MOVQ R8, 32(SP)
+	MOVQ box_pixels+level_count+0(AX), R9
+	CMPQ R9, $0x04
+	JB   skip_324
+
+pixels_325:
+	MOVQ      DI, R10
+	MOVQ      box_tapRows+taps_count+0(AX), R11
+	MOVQ      box_taps+taps_count+0(AX), R12
+	VMOVUPS   (R10), Z0
+	VMOVUPS.Z 64(R10), K1, Z1
+	VMOVUPS   (R10)(BX*1), Z2
+	VMOVUPS.Z 64(R10)(BX*1), K1, Z3
+	VMOVUPS   (R10)(BX*2), Z4
+	VMOVUPS.Z 64(R10)(BX*2), K1, Z5
+	VMOVUPS   (R10)(SI*1), Z6
+	VMOVUPS.Z 64(R10)(SI*1), K1, Z7
+	JMP       loaded_326
+
+tapRow_327:
+tap_328:
+	VPMAXUB   (R10), Z0, Z0
+	VMOVUPS.Z 64(R10), K1, Z8
+	VPMAXUB   Z8, Z1, Z1
+	VPMAXUB   (R10)(BX*1), Z2, Z2
+	VMOVUPS.Z 64(R10)(BX*1), K1, Z8
+	VPMAXUB   Z8, Z3, Z3
+	VPMAXUB   (R10)(BX*2), Z4, Z4
+	VMOVUPS.Z 64(R10)(BX*2), K1, Z8
+	VPMAXUB   Z8, Z5, Z5
+	VPMAXUB   (R10)(SI*1), Z6, Z6
+	VMOVUPS.Z 64(R10)(SI*1), K1, Z8
+	VPMAXUB   Z8, Z7, Z7
+
+loaded_326:
+	ADDQ    CX, R10
+	DECQ    R12
+	JNZ     tap_328
+	ADDQ    DX, R10
+	MOVQ    box_taps+taps_count+0(AX), R12
+	DECQ    R11
+	JNZ     tapRow_327
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, K1, 64(R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Z2, (R8)
+	VMOVUPS Z3, K1, 64(R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Z4, (R8)
+	VMOVUPS Z5, K1, 64(R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, K1, 64(R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	LEAQ    (DI)(BX*4), DI
+	SUBQ    $0x04, R9
+	CMPQ    R9, $0x04
+	JAE     pixels_325
+
+skip_324:
+	CMPQ R9, $0x01
+	JB   skip_329
+
+pixels_330:
+	MOVQ      DI, R10
+	MOVQ      box_tapRows+taps_count+0(AX), R11
+	MOVQ      box_taps+taps_count+0(AX), R12
+	VMOVUPS   (R10), Z0
+	VMOVUPS.Z 64(R10), K1, Z1
+	JMP       loaded_331
+
+tapRow_332:
+tap_333:
+	VPMAXUB   (R10), Z0, Z0
+	VMOVUPS.Z 64(R10), K1, Z2
+	VPMAXUB   Z2, Z1, Z1
+
+loaded_331:
+	ADDQ    CX, R10
+	DECQ    R12
+	JNZ     tap_333
+	ADDQ    DX, R10
+	MOVQ    box_taps+taps_count+0(AX), R12
+	DECQ    R11
+	JNZ     tapRow_332
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, K1, 64(R8)
+	ADDQ    box_pixels+level_dst+0(AX), R8
+	LEAQ    (DI)(BX*1), DI
+	SUBQ    $0x01, R9
+	CMPQ    R9, $0x01
+	JAE     pixels_330
+
+skip_329:
+	MOVQ 24(SP), DI
+	MOVQ 32(SP), R8
+	ADDQ box_rows+level_src+0(AX), DI
+	ADDQ box_rows+level_dst+0(AX), R8
+	DECQ 40(SP)
+	JNZ  row_323
+	JMP  done_309
+
+skip_322:
+	MOVQ box_rows+level_count+0(AX), BX
+	MOVQ BX, 64(SP)
+	MOVQ box_src+0(AX), BX
+	MOVQ box_dst+0(AX), SI
+
+row_334:
+	MOVQ BX, 48(SP)
+	MOVQ SI, 56(SP)
+	MOVQ box_pixels+level_count+0(AX), DI
+
+pixel_335:
+	MOVQ box_n+0(AX), R8
+	XORQ R9, R9
+	CMPQ R8, $0x80
+	JB   skip_337
+
+strip_338:
+	LEAQ    (BX)(R9*1), R10
+	MOVQ    box_tapRows+taps_count+0(AX), R11
+	MOVQ    box_taps+taps_count+0(AX), R12
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	VMOVUPS 128(R10), Z2
+	VMOVUPS 192(R10), Z3
+	VMOVUPS 256(R10), Z4
+	VMOVUPS 320(R10), Z5
+	VMOVUPS 384(R10), Z6
+	VMOVUPS 448(R10), Z7
+	JMP     loaded_339
+
+tapRow_340:
+tap_341:
+	VPMAXUB (R10), Z0, Z0
+	VPMAXUB 64(R10), Z1, Z1
+	VPMAXUB 128(R10), Z2, Z2
+	VPMAXUB 192(R10), Z3, Z3
+	VPMAXUB 256(R10), Z4, Z4
+	VPMAXUB 320(R10), Z5, Z5
+	VPMAXUB 384(R10), Z6, Z6
+	VPMAXUB 448(R10), Z7, Z7
+
+loaded_339:
+	ADDQ    CX, R10
+	DECQ    R12
+	JNZ     tap_341
+	ADDQ    DX, R10
+	MOVQ    box_taps+taps_count+0(AX), R12
+	DECQ    R11
+	JNZ     tapRow_340
+	LEAQ    (SI)(R9*1), R10
+	VMOVUPS Z0, (R10)
+	VMOVUPS Z1, 64(R10)
+	VMOVUPS Z2, 128(R10)
+	VMOVUPS Z3, 192(R10)
+	VMOVUPS Z4, 256(R10)
+	VMOVUPS Z5, 320(R10)
+	VMOVUPS Z6, 384(R10)
+	VMOVUPS Z7, 448(R10)
+	ADDQ    $0x00000200, R9
+	SUBQ    $0x80, R8
+	CMPQ    R8, $0x80
+	JAE     strip_338
+
+skip_337:
+	TESTQ     R8, R8
+	JZ        next_336
+	CMPQ      R8, $0x10
+	JA        skip_342
+	LEAQ      (BX)(R9*1), R8
+	MOVQ      box_tapRows+taps_count+0(AX), R10
+	MOVQ      box_taps+taps_count+0(AX), R11
+	VMOVUPS.Z (R8), K1, Z0
+	JMP       loaded_343
+
+tapRow_344:
+tap_345:
+	VMOVUPS.Z (R8), K1, Z1
+	VPMAXUB   Z1, Z0, Z0
+
+loaded_343:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_345
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_344
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Z0, K1, (R8)
+	JMP     next_336
+
+skip_342:
+	CMPQ      R8, $0x20
+	JA        skip_346
+	LEAQ      (BX)(R9*1), R8
+	MOVQ      box_tapRows+taps_count+0(AX), R10
+	MOVQ      box_taps+taps_count+0(AX), R11
+	VMOVUPS   (R8), Z0
+	VMOVUPS.Z 64(R8), K1, Z1
+	JMP       loaded_347
+
+tapRow_348:
+tap_349:
+	VPMAXUB   (R8), Z0, Z0
+	VMOVUPS.Z 64(R8), K1, Z2
+	VPMAXUB   Z2, Z1, Z1
+
+loaded_347:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_349
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_348
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, K1, 64(R8)
+	JMP     next_336
+
+skip_346:
+	CMPQ      R8, $0x30
+	JA        skip_350
+	LEAQ      (BX)(R9*1), R8
+	MOVQ      box_tapRows+taps_count+0(AX), R10
+	MOVQ      box_taps+taps_count+0(AX), R11
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS.Z 128(R8), K1, Z2
+	JMP       loaded_351
+
+tapRow_352:
+tap_353:
+	VPMAXUB   (R8), Z0, Z0
+	VPMAXUB   64(R8), Z1, Z1
+	VMOVUPS.Z 128(R8), K1, Z3
+	VPMAXUB   Z3, Z2, Z2
+
+loaded_351:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_353
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_352
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, K1, 128(R8)
+	JMP     next_336
+
+skip_350:
+	CMPQ      R8, $0x40
+	JA        skip_354
+	LEAQ      (BX)(R9*1), R8
+	MOVQ      box_tapRows+taps_count+0(AX), R10
+	MOVQ      box_taps+taps_count+0(AX), R11
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS.Z 192(R8), K1, Z3
+	JMP       loaded_355
+
+tapRow_356:
+tap_357:
+	VPMAXUB   (R8), Z0, Z0
+	VPMAXUB   64(R8), Z1, Z1
+	VPMAXUB   128(R8), Z2, Z2
+	VMOVUPS.Z 192(R8), K1, Z4
+	VPMAXUB   Z4, Z3, Z3
+
+loaded_355:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_357
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_356
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, K1, 192(R8)
+	JMP     next_336
+
+skip_354:
+	CMPQ      R8, $0x50
+	JA        skip_358
+	LEAQ      (BX)(R9*1), R8
+	MOVQ      box_tapRows+taps_count+0(AX), R10
+	MOVQ      box_taps+taps_count+0(AX), R11
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS   192(R8), Z3
+	VMOVUPS.Z 256(R8), K1, Z4
+	JMP       loaded_359
+
+tapRow_360:
+tap_361:
+	VPMAXUB   (R8), Z0, Z0
+	VPMAXUB   64(R8), Z1, Z1
+	VPMAXUB   128(R8), Z2, Z2
+	VPMAXUB   192(R8), Z3, Z3
+	VMOVUPS.Z 256(R8), K1, Z5
+	VPMAXUB   Z5, Z4, Z4
+
+loaded_359:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_361
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_360
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, K1, 256(R8)
+	JMP     next_336
+
+skip_358:
+	CMPQ      R8, $0x60
+	JA        skip_362
+	LEAQ      (BX)(R9*1), R8
+	MOVQ      box_tapRows+taps_count+0(AX), R10
+	MOVQ      box_taps+taps_count+0(AX), R11
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS   192(R8), Z3
+	VMOVUPS   256(R8), Z4
+	VMOVUPS.Z 320(R8), K1, Z5
+	JMP       loaded_363
+
+tapRow_364:
+tap_365:
+	VPMAXUB   (R8), Z0, Z0
+	VPMAXUB   64(R8), Z1, Z1
+	VPMAXUB   128(R8), Z2, Z2
+	VPMAXUB   192(R8), Z3, Z3
+	VPMAXUB   256(R8), Z4, Z4
+	VMOVUPS.Z 320(R8), K1, Z6
+	VPMAXUB   Z6, Z5, Z5
+
+loaded_363:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_365
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_364
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, K1, 320(R8)
+	JMP     next_336
+
+skip_362:
+	CMPQ      R8, $0x70
+	JA        skip_366
+	LEAQ      (BX)(R9*1), R8
+	MOVQ      box_tapRows+taps_count+0(AX), R10
+	MOVQ      box_taps+taps_count+0(AX), R11
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS   192(R8), Z3
+	VMOVUPS   256(R8), Z4
+	VMOVUPS   320(R8), Z5
+	VMOVUPS.Z 384(R8), K1, Z6
+	JMP       loaded_367
+
+tapRow_368:
+tap_369:
+	VPMAXUB   (R8), Z0, Z0
+	VPMAXUB   64(R8), Z1, Z1
+	VPMAXUB   128(R8), Z2, Z2
+	VPMAXUB   192(R8), Z3, Z3
+	VPMAXUB   256(R8), Z4, Z4
+	VPMAXUB   320(R8), Z5, Z5
+	VMOVUPS.Z 384(R8), K1, Z7
+	VPMAXUB   Z7, Z6, Z6
+
+loaded_367:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_369
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_368
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, K1, 384(R8)
+	JMP     next_336
+
+skip_366:
+	CMPQ      R8, $0x80
+	JA        skip_370
+	LEAQ      (BX)(R9*1), R8
+	MOVQ      box_tapRows+taps_count+0(AX), R10
+	MOVQ      box_taps+taps_count+0(AX), R11
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS   192(R8), Z3
+	VMOVUPS   256(R8), Z4
+	VMOVUPS   320(R8), Z5
+	VMOVUPS   384(R8), Z6
+	VMOVUPS.Z 448(R8), K1, Z7
+	JMP       loaded_371
+
+tapRow_372:
+tap_373:
+	VPMAXUB   (R8), Z0, Z0
+	VPMAXUB   64(R8), Z1, Z1
+	VPMAXUB   128(R8), Z2, Z2
+	VPMAXUB   192(R8), Z3, Z3
+	VPMAXUB   256(R8), Z4, Z4
+	VPMAXUB   320(R8), Z5, Z5
+	VPMAXUB   384(R8), Z6, Z6
+	VMOVUPS.Z 448(R8), K1, Z8
+	VPMAXUB   Z8, Z7, Z7
+
+loaded_371:
+	ADDQ    CX, R8
+	DECQ    R11
+	JNZ     tap_373
+	ADDQ    DX, R8
+	MOVQ    box_taps+taps_count+0(AX), R11
+	DECQ    R10
+	JNZ     tapRow_372
+	LEAQ    (SI)(R9*1), R8
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, 384(R8)
+	VMOVUPS Z7, K1, 448(R8)
+	JMP     next_336
+
+skip_370:
+next_336:
+	ADDQ box_pixels+level_src+0(AX), BX
+	ADDQ box_pixels+level_dst+0(AX), SI
+	DECQ DI
+	JNZ  pixel_335
+	MOVQ 48(SP), BX
+	MOVQ 56(SP), SI
+	ADDQ box_rows+level_src+0(AX), BX
+	ADDQ box_rows+level_dst+0(AX), SI
+	DECQ 64(SP)
+	JNZ  row_334
+
+done_309:
+	VZEROUPPER
+	RET

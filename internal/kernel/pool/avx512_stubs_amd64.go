@@ -48,3 +48,13 @@ func reduceQuickAVX512(work *box) (invalid bool)
 //
 //go:noescape
 func sweepQuickAVX512(work *sweep) (invalid bool)
+
+// foldInt8AVX512 computes a box.
+//
+//go:noescape
+func foldInt8AVX512(work *box)
+
+// foldUint8AVX512 computes a box.
+//
+//go:noescape
+func foldUint8AVX512(work *box)

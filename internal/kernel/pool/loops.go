@@ -27,6 +27,18 @@ type loops struct {
 // The assembly, which is for float32. The Go twin takes the place of the entry for Generic.
 var maxLoops, sumLoops = kernel.Table[loops]{}, kernel.Table[loops]{}
 
+// quad is the 8-bit codes that take the place of one float32, in the assembly for their maximum.
+const quad = 4
+
+// quadLoops has that assembly, for pixels of whole quads.
+var quadLoops = map[ops.DType]kernel.Table[loops]{ops.Int8: {}, ops.Uint8: {}}
+
+// declareQuads registers that of one type. Call declare first.
+func declareQuads(isa *kernel.ISA, dtype ops.DType, fold func(*box)) {
+	floats, name := maxLoops[isa], kernel.Declare(isa, "pool/fold-max-"+dtype.String())
+	quadLoops[dtype][isa] = loops{size: quad, vector: floats.vector, masks: floats.masks, fold: &loop[box]{name, fold}}
+}
+
 // routines is the assembly of one kind of pooling.
 type routines struct {
 	fold, reduce func(*box)

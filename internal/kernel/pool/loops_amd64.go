@@ -7,6 +7,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/ops"
 )
 
 func init() {
@@ -24,6 +25,10 @@ func init() {
 			keepingNaN(sweepQuickAVX512, sweepMaxAVX512),
 		},
 		routines{foldSumAVX512, reduceSumAVX512, sweepSumAVX512})
+	declareQuads(kernel.AVX2, ops.Int8, foldInt8AVX2)
+	declareQuads(kernel.AVX2, ops.Uint8, foldUint8AVX2)
+	declareQuads(kernel.AVX512, ops.Int8, foldInt8AVX512)
+	declareQuads(kernel.AVX512, ops.Uint8, foldUint8AVX512)
 }
 
 // keepingNaN joins two routines for a maximum. VMAXPS may drop a NaN, and to

@@ -1442,3 +1442,875 @@ skip13:
 
 skip9:
 	RET
+
+TEXT ·foldInt8NEON(SB), NOSPLIT, $0-8
+	MOVD b+0(FP), R0
+	MOVD (box_taps+taps_step)(R0), R5
+	MOVD (box_pixels+level_src)(R0), R6
+	MOVD (box_pixels+level_dst)(R0), R7
+	MOVW box_floatDivisor(R0), R17
+	VDUP R17, V30.S4
+	MOVD (box_taps+taps_count)(R0), R13
+	MOVD (box_tapRows+taps_step)(R0), R14
+	MSUB R13, R14, R5, R14
+	MOVD box_n(R0), R15
+	MOVD box_src(R0), R19
+	MOVD box_dst(R0), R20
+	MOVD (box_rows+level_count)(R0), R21
+
+row1:
+	MOVD R19, R1
+	MOVD R20, R2
+	MOVD (box_pixels+level_count)(R0), R8
+	CMP $16, R15
+	BGE skip2
+	CMP $4, R8
+	BLT skip4
+
+by4_3:
+	MOVD R15, R9
+	MOVD ZR, R10
+	CMP $8, R9
+	BLT skip6
+
+by8_5:
+	ADD R10, R1, R3
+	MOVD (box_tapRows+taps_count)(R0), R11
+	MOVD R13, R4
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	ADD R6, R3, R17
+	FMOVQ 0(R17), F2
+	FMOVQ 16(R17), F3
+	ADD R6, R17, R17
+	FMOVQ 0(R17), F4
+	FMOVQ 16(R17), F5
+	ADD R6, R17, R17
+	FMOVQ 0(R17), F6
+	FMOVQ 16(R17), F7
+	B loaded7
+
+tapRow8:
+
+tap9:
+	FMOVQ 0(R3), F8
+	FMOVQ 16(R3), F9
+	ADD R6, R3, R17
+	FMOVQ 0(R17), F10
+	FMOVQ 16(R17), F11
+	ADD R6, R17, R17
+	FMOVQ 0(R17), F12
+	FMOVQ 16(R17), F13
+	ADD R6, R17, R17
+	FMOVQ 0(R17), F14
+	FMOVQ 16(R17), F15
+	WORD $0x4e286400 // smax v0.16b, v0.16b, v8.16b
+	WORD $0x4e296421 // smax v1.16b, v1.16b, v9.16b
+	WORD $0x4e2a6442 // smax v2.16b, v2.16b, v10.16b
+	WORD $0x4e2b6463 // smax v3.16b, v3.16b, v11.16b
+	WORD $0x4e2c6484 // smax v4.16b, v4.16b, v12.16b
+	WORD $0x4e2d64a5 // smax v5.16b, v5.16b, v13.16b
+	WORD $0x4e2e64c6 // smax v6.16b, v6.16b, v14.16b
+	WORD $0x4e2f64e7 // smax v7.16b, v7.16b, v15.16b
+
+loaded7:
+	ADD R5, R3
+	SUBS $1, R4
+	BGT tap9
+	ADD R14, R3
+	MOVD R13, R4
+	SUBS $1, R11
+	BGT tapRow8
+	ADD R10, R2, R12
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	ADD R7, R12
+	FMOVQ F2, 0(R12)
+	FMOVQ F3, 16(R12)
+	ADD R7, R12
+	FMOVQ F4, 0(R12)
+	FMOVQ F5, 16(R12)
+	ADD R7, R12
+	FMOVQ F6, 0(R12)
+	FMOVQ F7, 16(R12)
+	ADD $32, R10
+	SUB $8, R9
+	CMP $8, R9
+	BGE by8_5
+
+skip6:
+	CMP $4, R9
+	BLT skip11
+
+by4_10:
+	ADD R10, R1, R3
+	MOVD (box_tapRows+taps_count)(R0), R11
+	MOVD R13, R4
+	FMOVQ 0(R3), F0
+	ADD R6, R3, R17
+	FMOVQ 0(R17), F1
+	ADD R6, R17, R17
+	FMOVQ 0(R17), F2
+	ADD R6, R17, R17
+	FMOVQ 0(R17), F3
+	B loaded12
+
+tapRow13:
+
+tap14:
+	FMOVQ 0(R3), F8
+	ADD R6, R3, R17
+	FMOVQ 0(R17), F9
+	ADD R6, R17, R17
+	FMOVQ 0(R17), F10
+	ADD R6, R17, R17
+	FMOVQ 0(R17), F11
+	WORD $0x4e286400 // smax v0.16b, v0.16b, v8.16b
+	WORD $0x4e296421 // smax v1.16b, v1.16b, v9.16b
+	WORD $0x4e2a6442 // smax v2.16b, v2.16b, v10.16b
+	WORD $0x4e2b6463 // smax v3.16b, v3.16b, v11.16b
+
+loaded12:
+	ADD R5, R3
+	SUBS $1, R4
+	BGT tap14
+	ADD R14, R3
+	MOVD R13, R4
+	SUBS $1, R11
+	BGT tapRow13
+	ADD R10, R2, R12
+	FMOVQ F0, 0(R12)
+	ADD R7, R12
+	FMOVQ F1, 0(R12)
+	ADD R7, R12
+	FMOVQ F2, 0(R12)
+	ADD R7, R12
+	FMOVQ F3, 0(R12)
+	ADD $16, R10
+	SUB $4, R9
+	CMP $4, R9
+	BGE by4_10
+
+skip11:
+	CMP $1, R9
+	BLT skip16
+
+by1_15:
+	ADD R10, R1, R3
+	MOVD (box_tapRows+taps_count)(R0), R11
+	MOVD R13, R4
+	FMOVS 0(R3), F0
+	ADD R6, R3, R17
+	FMOVS 0(R17), F1
+	ADD R6, R17, R17
+	FMOVS 0(R17), F2
+	ADD R6, R17, R17
+	FMOVS 0(R17), F3
+	B loaded17
+
+tapRow18:
+
+tap19:
+	FMOVS 0(R3), F8
+	ADD R6, R3, R17
+	FMOVS 0(R17), F9
+	ADD R6, R17, R17
+	FMOVS 0(R17), F10
+	ADD R6, R17, R17
+	FMOVS 0(R17), F11
+	WORD $0x4e286400 // smax v0.16b, v0.16b, v8.16b
+	WORD $0x4e296421 // smax v1.16b, v1.16b, v9.16b
+	WORD $0x4e2a6442 // smax v2.16b, v2.16b, v10.16b
+	WORD $0x4e2b6463 // smax v3.16b, v3.16b, v11.16b
+
+loaded17:
+	ADD R5, R3
+	SUBS $1, R4
+	BGT tap19
+	ADD R14, R3
+	MOVD R13, R4
+	SUBS $1, R11
+	BGT tapRow18
+	ADD R10, R2, R12
+	FMOVS F0, 0(R12)
+	ADD R7, R12
+	FMOVS F1, 0(R12)
+	ADD R7, R12
+	FMOVS F2, 0(R12)
+	ADD R7, R12
+	FMOVS F3, 0(R12)
+	ADD $4, R10
+	SUB $1, R9
+	CMP $1, R9
+	BGE by1_15
+
+skip16:
+	ADD R6<<2, R1
+	ADD R7<<2, R2
+	SUB $4, R8
+	CMP $4, R8
+	BGE by4_3
+
+skip4:
+
+skip2:
+	CMP $1, R8
+	BLT skip21
+
+by1_20:
+	MOVD R15, R9
+	MOVD ZR, R10
+	CMP $32, R9
+	BLT skip23
+
+by32_22:
+	ADD R10, R1, R3
+	MOVD (box_tapRows+taps_count)(R0), R11
+	MOVD R13, R4
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 64(R3), F4
+	FMOVQ 80(R3), F5
+	FMOVQ 96(R3), F6
+	FMOVQ 112(R3), F7
+	B loaded24
+
+tapRow25:
+
+tap26:
+	FMOVQ 0(R3), F8
+	FMOVQ 16(R3), F9
+	FMOVQ 32(R3), F10
+	FMOVQ 48(R3), F11
+	FMOVQ 64(R3), F12
+	FMOVQ 80(R3), F13
+	FMOVQ 96(R3), F14
+	FMOVQ 112(R3), F15
+	WORD $0x4e286400 // smax v0.16b, v0.16b, v8.16b
+	WORD $0x4e296421 // smax v1.16b, v1.16b, v9.16b
+	WORD $0x4e2a6442 // smax v2.16b, v2.16b, v10.16b
+	WORD $0x4e2b6463 // smax v3.16b, v3.16b, v11.16b
+	WORD $0x4e2c6484 // smax v4.16b, v4.16b, v12.16b
+	WORD $0x4e2d64a5 // smax v5.16b, v5.16b, v13.16b
+	WORD $0x4e2e64c6 // smax v6.16b, v6.16b, v14.16b
+	WORD $0x4e2f64e7 // smax v7.16b, v7.16b, v15.16b
+
+loaded24:
+	ADD R5, R3
+	SUBS $1, R4
+	BGT tap26
+	ADD R14, R3
+	MOVD R13, R4
+	SUBS $1, R11
+	BGT tapRow25
+	ADD R10, R2, R12
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	FMOVQ F2, 32(R12)
+	FMOVQ F3, 48(R12)
+	FMOVQ F4, 64(R12)
+	FMOVQ F5, 80(R12)
+	FMOVQ F6, 96(R12)
+	FMOVQ F7, 112(R12)
+	ADD $128, R10
+	SUB $32, R9
+	CMP $32, R9
+	BGE by32_22
+
+skip23:
+	CMP $16, R9
+	BLT skip28
+
+by16_27:
+	ADD R10, R1, R3
+	MOVD (box_tapRows+taps_count)(R0), R11
+	MOVD R13, R4
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	B loaded29
+
+tapRow30:
+
+tap31:
+	FMOVQ 0(R3), F8
+	FMOVQ 16(R3), F9
+	FMOVQ 32(R3), F10
+	FMOVQ 48(R3), F11
+	WORD $0x4e286400 // smax v0.16b, v0.16b, v8.16b
+	WORD $0x4e296421 // smax v1.16b, v1.16b, v9.16b
+	WORD $0x4e2a6442 // smax v2.16b, v2.16b, v10.16b
+	WORD $0x4e2b6463 // smax v3.16b, v3.16b, v11.16b
+
+loaded29:
+	ADD R5, R3
+	SUBS $1, R4
+	BGT tap31
+	ADD R14, R3
+	MOVD R13, R4
+	SUBS $1, R11
+	BGT tapRow30
+	ADD R10, R2, R12
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	FMOVQ F2, 32(R12)
+	FMOVQ F3, 48(R12)
+	ADD $64, R10
+	SUB $16, R9
+	CMP $16, R9
+	BGE by16_27
+
+skip28:
+	CMP $8, R9
+	BLT skip33
+
+by8_32:
+	ADD R10, R1, R3
+	MOVD (box_tapRows+taps_count)(R0), R11
+	MOVD R13, R4
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	B loaded34
+
+tapRow35:
+
+tap36:
+	FMOVQ 0(R3), F8
+	FMOVQ 16(R3), F9
+	WORD $0x4e286400 // smax v0.16b, v0.16b, v8.16b
+	WORD $0x4e296421 // smax v1.16b, v1.16b, v9.16b
+
+loaded34:
+	ADD R5, R3
+	SUBS $1, R4
+	BGT tap36
+	ADD R14, R3
+	MOVD R13, R4
+	SUBS $1, R11
+	BGT tapRow35
+	ADD R10, R2, R12
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	ADD $32, R10
+	SUB $8, R9
+	CMP $8, R9
+	BGE by8_32
+
+skip33:
+	CMP $4, R9
+	BLT skip38
+
+by4_37:
+	ADD R10, R1, R3
+	MOVD (box_tapRows+taps_count)(R0), R11
+	MOVD R13, R4
+	FMOVQ 0(R3), F0
+	B loaded39
+
+tapRow40:
+
+tap41:
+	FMOVQ 0(R3), F8
+	WORD $0x4e286400 // smax v0.16b, v0.16b, v8.16b
+
+loaded39:
+	ADD R5, R3
+	SUBS $1, R4
+	BGT tap41
+	ADD R14, R3
+	MOVD R13, R4
+	SUBS $1, R11
+	BGT tapRow40
+	ADD R10, R2, R12
+	FMOVQ F0, 0(R12)
+	ADD $16, R10
+	SUB $4, R9
+	CMP $4, R9
+	BGE by4_37
+
+skip38:
+	CMP $1, R9
+	BLT skip43
+
+by1_42:
+	ADD R10, R1, R3
+	MOVD (box_tapRows+taps_count)(R0), R11
+	MOVD R13, R4
+	FMOVS 0(R3), F0
+	B loaded44
+
+tapRow45:
+
+tap46:
+	FMOVS 0(R3), F8
+	WORD $0x4e286400 // smax v0.16b, v0.16b, v8.16b
+
+loaded44:
+	ADD R5, R3
+	SUBS $1, R4
+	BGT tap46
+	ADD R14, R3
+	MOVD R13, R4
+	SUBS $1, R11
+	BGT tapRow45
+	ADD R10, R2, R12
+	FMOVS F0, 0(R12)
+	ADD $4, R10
+	SUB $1, R9
+	CMP $1, R9
+	BGE by1_42
+
+skip43:
+	ADD R6<<0, R1
+	ADD R7<<0, R2
+	SUB $1, R8
+	CMP $1, R8
+	BGE by1_20
+
+skip21:
+	MOVD (box_rows+level_src)(R0), R17
+	ADD R17, R19
+	MOVD (box_rows+level_dst)(R0), R17
+	ADD R17, R20
+	SUBS $1, R21
+	BGT row1
+	RET
+
+TEXT ·foldUint8NEON(SB), NOSPLIT, $0-8
+	MOVD b+0(FP), R0
+	MOVD (box_taps+taps_step)(R0), R5
+	MOVD (box_pixels+level_src)(R0), R6
+	MOVD (box_pixels+level_dst)(R0), R7
+	MOVW box_floatDivisor(R0), R17
+	VDUP R17, V30.S4
+	MOVD (box_taps+taps_count)(R0), R13
+	MOVD (box_tapRows+taps_step)(R0), R14
+	MSUB R13, R14, R5, R14
+	MOVD box_n(R0), R15
+	MOVD box_src(R0), R19
+	MOVD box_dst(R0), R20
+	MOVD (box_rows+level_count)(R0), R21
+
+row1:
+	MOVD R19, R1
+	MOVD R20, R2
+	MOVD (box_pixels+level_count)(R0), R8
+	CMP $16, R15
+	BGE skip2
+	CMP $4, R8
+	BLT skip4
+
+by4_3:
+	MOVD R15, R9
+	MOVD ZR, R10
+	CMP $8, R9
+	BLT skip6
+
+by8_5:
+	ADD R10, R1, R3
+	MOVD (box_tapRows+taps_count)(R0), R11
+	MOVD R13, R4
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	ADD R6, R3, R17
+	FMOVQ 0(R17), F2
+	FMOVQ 16(R17), F3
+	ADD R6, R17, R17
+	FMOVQ 0(R17), F4
+	FMOVQ 16(R17), F5
+	ADD R6, R17, R17
+	FMOVQ 0(R17), F6
+	FMOVQ 16(R17), F7
+	B loaded7
+
+tapRow8:
+
+tap9:
+	FMOVQ 0(R3), F8
+	FMOVQ 16(R3), F9
+	ADD R6, R3, R17
+	FMOVQ 0(R17), F10
+	FMOVQ 16(R17), F11
+	ADD R6, R17, R17
+	FMOVQ 0(R17), F12
+	FMOVQ 16(R17), F13
+	ADD R6, R17, R17
+	FMOVQ 0(R17), F14
+	FMOVQ 16(R17), F15
+	WORD $0x6e286400 // umax v0.16b, v0.16b, v8.16b
+	WORD $0x6e296421 // umax v1.16b, v1.16b, v9.16b
+	WORD $0x6e2a6442 // umax v2.16b, v2.16b, v10.16b
+	WORD $0x6e2b6463 // umax v3.16b, v3.16b, v11.16b
+	WORD $0x6e2c6484 // umax v4.16b, v4.16b, v12.16b
+	WORD $0x6e2d64a5 // umax v5.16b, v5.16b, v13.16b
+	WORD $0x6e2e64c6 // umax v6.16b, v6.16b, v14.16b
+	WORD $0x6e2f64e7 // umax v7.16b, v7.16b, v15.16b
+
+loaded7:
+	ADD R5, R3
+	SUBS $1, R4
+	BGT tap9
+	ADD R14, R3
+	MOVD R13, R4
+	SUBS $1, R11
+	BGT tapRow8
+	ADD R10, R2, R12
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	ADD R7, R12
+	FMOVQ F2, 0(R12)
+	FMOVQ F3, 16(R12)
+	ADD R7, R12
+	FMOVQ F4, 0(R12)
+	FMOVQ F5, 16(R12)
+	ADD R7, R12
+	FMOVQ F6, 0(R12)
+	FMOVQ F7, 16(R12)
+	ADD $32, R10
+	SUB $8, R9
+	CMP $8, R9
+	BGE by8_5
+
+skip6:
+	CMP $4, R9
+	BLT skip11
+
+by4_10:
+	ADD R10, R1, R3
+	MOVD (box_tapRows+taps_count)(R0), R11
+	MOVD R13, R4
+	FMOVQ 0(R3), F0
+	ADD R6, R3, R17
+	FMOVQ 0(R17), F1
+	ADD R6, R17, R17
+	FMOVQ 0(R17), F2
+	ADD R6, R17, R17
+	FMOVQ 0(R17), F3
+	B loaded12
+
+tapRow13:
+
+tap14:
+	FMOVQ 0(R3), F8
+	ADD R6, R3, R17
+	FMOVQ 0(R17), F9
+	ADD R6, R17, R17
+	FMOVQ 0(R17), F10
+	ADD R6, R17, R17
+	FMOVQ 0(R17), F11
+	WORD $0x6e286400 // umax v0.16b, v0.16b, v8.16b
+	WORD $0x6e296421 // umax v1.16b, v1.16b, v9.16b
+	WORD $0x6e2a6442 // umax v2.16b, v2.16b, v10.16b
+	WORD $0x6e2b6463 // umax v3.16b, v3.16b, v11.16b
+
+loaded12:
+	ADD R5, R3
+	SUBS $1, R4
+	BGT tap14
+	ADD R14, R3
+	MOVD R13, R4
+	SUBS $1, R11
+	BGT tapRow13
+	ADD R10, R2, R12
+	FMOVQ F0, 0(R12)
+	ADD R7, R12
+	FMOVQ F1, 0(R12)
+	ADD R7, R12
+	FMOVQ F2, 0(R12)
+	ADD R7, R12
+	FMOVQ F3, 0(R12)
+	ADD $16, R10
+	SUB $4, R9
+	CMP $4, R9
+	BGE by4_10
+
+skip11:
+	CMP $1, R9
+	BLT skip16
+
+by1_15:
+	ADD R10, R1, R3
+	MOVD (box_tapRows+taps_count)(R0), R11
+	MOVD R13, R4
+	FMOVS 0(R3), F0
+	ADD R6, R3, R17
+	FMOVS 0(R17), F1
+	ADD R6, R17, R17
+	FMOVS 0(R17), F2
+	ADD R6, R17, R17
+	FMOVS 0(R17), F3
+	B loaded17
+
+tapRow18:
+
+tap19:
+	FMOVS 0(R3), F8
+	ADD R6, R3, R17
+	FMOVS 0(R17), F9
+	ADD R6, R17, R17
+	FMOVS 0(R17), F10
+	ADD R6, R17, R17
+	FMOVS 0(R17), F11
+	WORD $0x6e286400 // umax v0.16b, v0.16b, v8.16b
+	WORD $0x6e296421 // umax v1.16b, v1.16b, v9.16b
+	WORD $0x6e2a6442 // umax v2.16b, v2.16b, v10.16b
+	WORD $0x6e2b6463 // umax v3.16b, v3.16b, v11.16b
+
+loaded17:
+	ADD R5, R3
+	SUBS $1, R4
+	BGT tap19
+	ADD R14, R3
+	MOVD R13, R4
+	SUBS $1, R11
+	BGT tapRow18
+	ADD R10, R2, R12
+	FMOVS F0, 0(R12)
+	ADD R7, R12
+	FMOVS F1, 0(R12)
+	ADD R7, R12
+	FMOVS F2, 0(R12)
+	ADD R7, R12
+	FMOVS F3, 0(R12)
+	ADD $4, R10
+	SUB $1, R9
+	CMP $1, R9
+	BGE by1_15
+
+skip16:
+	ADD R6<<2, R1
+	ADD R7<<2, R2
+	SUB $4, R8
+	CMP $4, R8
+	BGE by4_3
+
+skip4:
+
+skip2:
+	CMP $1, R8
+	BLT skip21
+
+by1_20:
+	MOVD R15, R9
+	MOVD ZR, R10
+	CMP $32, R9
+	BLT skip23
+
+by32_22:
+	ADD R10, R1, R3
+	MOVD (box_tapRows+taps_count)(R0), R11
+	MOVD R13, R4
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 64(R3), F4
+	FMOVQ 80(R3), F5
+	FMOVQ 96(R3), F6
+	FMOVQ 112(R3), F7
+	B loaded24
+
+tapRow25:
+
+tap26:
+	FMOVQ 0(R3), F8
+	FMOVQ 16(R3), F9
+	FMOVQ 32(R3), F10
+	FMOVQ 48(R3), F11
+	FMOVQ 64(R3), F12
+	FMOVQ 80(R3), F13
+	FMOVQ 96(R3), F14
+	FMOVQ 112(R3), F15
+	WORD $0x6e286400 // umax v0.16b, v0.16b, v8.16b
+	WORD $0x6e296421 // umax v1.16b, v1.16b, v9.16b
+	WORD $0x6e2a6442 // umax v2.16b, v2.16b, v10.16b
+	WORD $0x6e2b6463 // umax v3.16b, v3.16b, v11.16b
+	WORD $0x6e2c6484 // umax v4.16b, v4.16b, v12.16b
+	WORD $0x6e2d64a5 // umax v5.16b, v5.16b, v13.16b
+	WORD $0x6e2e64c6 // umax v6.16b, v6.16b, v14.16b
+	WORD $0x6e2f64e7 // umax v7.16b, v7.16b, v15.16b
+
+loaded24:
+	ADD R5, R3
+	SUBS $1, R4
+	BGT tap26
+	ADD R14, R3
+	MOVD R13, R4
+	SUBS $1, R11
+	BGT tapRow25
+	ADD R10, R2, R12
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	FMOVQ F2, 32(R12)
+	FMOVQ F3, 48(R12)
+	FMOVQ F4, 64(R12)
+	FMOVQ F5, 80(R12)
+	FMOVQ F6, 96(R12)
+	FMOVQ F7, 112(R12)
+	ADD $128, R10
+	SUB $32, R9
+	CMP $32, R9
+	BGE by32_22
+
+skip23:
+	CMP $16, R9
+	BLT skip28
+
+by16_27:
+	ADD R10, R1, R3
+	MOVD (box_tapRows+taps_count)(R0), R11
+	MOVD R13, R4
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	B loaded29
+
+tapRow30:
+
+tap31:
+	FMOVQ 0(R3), F8
+	FMOVQ 16(R3), F9
+	FMOVQ 32(R3), F10
+	FMOVQ 48(R3), F11
+	WORD $0x6e286400 // umax v0.16b, v0.16b, v8.16b
+	WORD $0x6e296421 // umax v1.16b, v1.16b, v9.16b
+	WORD $0x6e2a6442 // umax v2.16b, v2.16b, v10.16b
+	WORD $0x6e2b6463 // umax v3.16b, v3.16b, v11.16b
+
+loaded29:
+	ADD R5, R3
+	SUBS $1, R4
+	BGT tap31
+	ADD R14, R3
+	MOVD R13, R4
+	SUBS $1, R11
+	BGT tapRow30
+	ADD R10, R2, R12
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	FMOVQ F2, 32(R12)
+	FMOVQ F3, 48(R12)
+	ADD $64, R10
+	SUB $16, R9
+	CMP $16, R9
+	BGE by16_27
+
+skip28:
+	CMP $8, R9
+	BLT skip33
+
+by8_32:
+	ADD R10, R1, R3
+	MOVD (box_tapRows+taps_count)(R0), R11
+	MOVD R13, R4
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	B loaded34
+
+tapRow35:
+
+tap36:
+	FMOVQ 0(R3), F8
+	FMOVQ 16(R3), F9
+	WORD $0x6e286400 // umax v0.16b, v0.16b, v8.16b
+	WORD $0x6e296421 // umax v1.16b, v1.16b, v9.16b
+
+loaded34:
+	ADD R5, R3
+	SUBS $1, R4
+	BGT tap36
+	ADD R14, R3
+	MOVD R13, R4
+	SUBS $1, R11
+	BGT tapRow35
+	ADD R10, R2, R12
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	ADD $32, R10
+	SUB $8, R9
+	CMP $8, R9
+	BGE by8_32
+
+skip33:
+	CMP $4, R9
+	BLT skip38
+
+by4_37:
+	ADD R10, R1, R3
+	MOVD (box_tapRows+taps_count)(R0), R11
+	MOVD R13, R4
+	FMOVQ 0(R3), F0
+	B loaded39
+
+tapRow40:
+
+tap41:
+	FMOVQ 0(R3), F8
+	WORD $0x6e286400 // umax v0.16b, v0.16b, v8.16b
+
+loaded39:
+	ADD R5, R3
+	SUBS $1, R4
+	BGT tap41
+	ADD R14, R3
+	MOVD R13, R4
+	SUBS $1, R11
+	BGT tapRow40
+	ADD R10, R2, R12
+	FMOVQ F0, 0(R12)
+	ADD $16, R10
+	SUB $4, R9
+	CMP $4, R9
+	BGE by4_37
+
+skip38:
+	CMP $1, R9
+	BLT skip43
+
+by1_42:
+	ADD R10, R1, R3
+	MOVD (box_tapRows+taps_count)(R0), R11
+	MOVD R13, R4
+	FMOVS 0(R3), F0
+	B loaded44
+
+tapRow45:
+
+tap46:
+	FMOVS 0(R3), F8
+	WORD $0x6e286400 // umax v0.16b, v0.16b, v8.16b
+
+loaded44:
+	ADD R5, R3
+	SUBS $1, R4
+	BGT tap46
+	ADD R14, R3
+	MOVD R13, R4
+	SUBS $1, R11
+	BGT tapRow45
+	ADD R10, R2, R12
+	FMOVS F0, 0(R12)
+	ADD $4, R10
+	SUB $1, R9
+	CMP $1, R9
+	BGE by1_42
+
+skip43:
+	ADD R6<<0, R1
+	ADD R7<<0, R2
+	SUB $1, R8
+	CMP $1, R8
+	BGE by1_20
+
+skip21:
+	MOVD (box_rows+level_src)(R0), R17
+	ADD R17, R19
+	MOVD (box_rows+level_dst)(R0), R17
+	ADD R17, R20
+	SUBS $1, R21
+	BGT row1
+	RET

@@ -21,3 +21,9 @@ func reduceMaxNEON(b *box)
 
 //go:noescape
 func sweepMaxNEON(s *sweep)
+
+//go:noescape
+func foldInt8NEON(b *box)
+
+//go:noescape
+func foldUint8NEON(b *box)

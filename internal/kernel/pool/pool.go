@@ -24,7 +24,14 @@ type program struct {
 
 // NewMax prepares a checked max pooling.
 func NewMax(s spatial.Sizes, layout ops.Layout, dtype ops.DType, config kernel.Config) kernel.Program {
-	return newProgram(shapesOf(s, layout, false), chooseLoops(config.ISA, dtype, false), config)
+	shapes := shapesOf(s, layout, false)
+	if l := quadLoops[dtype].For(config.ISA); l.fold != nil && shapes[len(shapes)-1].lanes%quad == 0 {
+		for i := range shapes {
+			shapes[i].lanes /= quad
+		}
+		return newProgram(shapes, l, config)
+	}
+	return newProgram(shapes, chooseLoops(config.ISA, dtype, false), config)
 }
 
 // NewAverage prepares a checked average pooling of floats.

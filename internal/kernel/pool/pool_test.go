@@ -62,6 +62,12 @@ func TestEveryKernel(t *testing.T) {
 			ran = append(ran, check(t, window{ops.HW{1, width}, 1, 1, 0}, ops.NCHW, 1, 3, 1, width, planted...)...)
 		}
 	}
+	for i, channels := range []int{4, 28, 32, 64, 100, 128, 200, 260, 520, 7} {
+		for _, dtype := range []ops.DType{ops.Int8, ops.Uint8} {
+			x := kerneltest.Random(t, "x", dtype, 1, 3, 10/(1+i/5*2), channels)
+			ran = append(ran, kerneltest.Check(t, square(3, 1+i%2, 1).operators(ops.NHWC)[0], x)...)
+		}
+	}
 	kerneltest.RequireReached(t, "pool/", ran)
 }
 

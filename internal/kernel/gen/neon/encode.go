@@ -41,6 +41,8 @@ var encodings = map[string]uint32{
 	"sqdmulh v.4s, v.4s, v.4s":  0x4ea0b400,
 	"sqrdmulh v.4s, v.4s, v.4s": 0x6ea0b400,
 	"smax v.8b, v.8b, v.8b":     0x0e206400,
+	"smax v.16b, v.16b, v.16b":  0x4e206400,
+	"umax v.16b, v.16b, v.16b":  0x6e206400,
 	"smin v.8b, v.8b, v.8b":     0x0e206c00,
 	"sqadd v.8h, v.8h, v.8h":    0x4e600c00,
 	"sqxtn v.4h, v.4s":          0x0e614800,

@@ -28,6 +28,8 @@ func poolRoutines() {
 		p.reduce()
 		p.sweep()
 	}
+	pooling{name: "Int8", combine: "smax"}.fold()
+	pooling{name: "Uint8", combine: "umax"}.fold()
 }
 
 func (p pooling) averages() bool { return p.combine == "fadd" }
@@ -133,7 +135,11 @@ func (p pooling) foldTile(pixels, floats int) {
 		repeat("tap", poolTaps, func() {
 			loadGroup(poolLoaded, pixels, floats)
 			for v := range pixels * vectors {
-				lanewise(p.combine, v, v, poolLoaded+v)
+				if p.combine[0] == 'f' {
+					lanewise(p.combine, v, v, poolLoaded+v)
+				} else { // Four codes take the place of a float.
+					word("%s v%d.16b, v%[2]d.16b, v%d.16b", p.combine, v, poolLoaded+v)
+				}
 			}
 			mark(loaded)
 			op("ADD %s, %s", poolStep, poolTap)

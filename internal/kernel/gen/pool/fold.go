@@ -133,7 +133,7 @@ func (f *folder) foldTaps(t tile, tap x86.Lines) (acc []x86.Vec) {
 				switch {
 				case !masked:
 					f.combine(x, acc[i])
-				case w.HasMasks():
+				case w.HasMasks() && f.kind != signed && f.kind != unsigned: // Their masks would count bytes.
 					f.combine(x, acc[i], f.tail)
 				default:
 					f.combine(load(x, true), acc[i])

@@ -1,4 +1,4 @@
-// Command pool writes the x86 loops of float32 pooling.
+// Command pool writes the x86 loops of pooling.
 package main
 
 //go:generate go run .
@@ -20,6 +20,10 @@ const (
 	sum     kind = "Sum"
 	maximum kind = "Max"
 	quick   kind = "Quick" // a maximum that may drop a NaN, and reports whether it met one
+
+	// These are the maxima of four 8-bit codes in each lane.
+	signed   kind = "Int8"
+	unsigned kind = "Uint8"
 )
 
 // The predicates of VCMPPS.
@@ -38,6 +42,8 @@ func main() {
 			generateReduce(k)
 			generateSweep(k)
 		}
+		generateFold(signed)
+		generateFold(unsigned)
 	}
 }
 
@@ -82,6 +88,10 @@ func (k kind) combine(x x86.Op, acc x86.Vec, mask ...x86.Op) {
 	switch {
 	case k == sum:
 		w.VADDPS(operands(mask...)...)
+	case k == signed:
+		w.VPMAXSB(operands()...)
+	case k == unsigned:
+		w.VPMAXUB(operands()...)
 	case k == quick:
 		w.VMAXPS(operands(mask...)...)
 	case w.HasMasks():
