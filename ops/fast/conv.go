@@ -22,9 +22,9 @@ func planAnyConv(op *ops.Conv, input, output ops.Spec, config kernel.Config) ker
 	if len(sizes.Axes) == 3 {
 		return volume.NewConv(op, input, output, config, planAnyConv)
 	}
-	planar, shape, _ := spatial.Planar(op, input)
-	input.Shape = shape
-	v := &kernel.Conv{Geometry: sizes.Geometry(), Input: input, Name: op.Name(), Dynamic: op.Dynamic}
+	planar, g := spatial.PlanarConv(op, sizes), sizes.Geometry()
+	input.Shape = spatial.Join(op.Layout, g.Batch, g.Channels, g.In[:]...)
+	v := &kernel.Conv{Geometry: g, Input: input, Name: op.Name(), Dynamic: op.Dynamic}
 	if depthwise, ok := planar.(*ops.DepthwiseConv2D); ok {
 		v.Op = (*ops.Conv2D)(depthwise)
 	} else {

@@ -18,7 +18,7 @@ func Planar(op ops.Operator, input ops.Spec) (planar ops.Operator, shape ops.Sha
 	g, layout := s.Geometry(), ops.NCHW
 	switch op := op.(type) {
 	case *ops.Conv:
-		planar, layout, ok = planarConv(op, s), op.Layout, op.Dynamic == ops.DynamicNone
+		planar, layout, ok = PlanarConv(op, s), op.Layout, op.Dynamic == ops.DynamicNone
 	case *ops.ConvTranspose:
 		planar = &ops.ConvTranspose2D{
 			Kernel: withRow(op.Kernel, 2), Bias: op.Bias, Layout: op.Layout, Groups: g.Groups,
@@ -47,8 +47,9 @@ func Planar(op ops.Operator, input ops.Spec) (planar ops.Operator, shape ops.Sha
 	return planar, Join(layout, g.Batch, g.Channels, g.In[:]...), true
 }
 
-// planarConv is depthwise if each of several channels is a group, or if the kernel's layout says so.
-func planarConv(op *ops.Conv, s Sizes) ops.Operator {
+// PlanarConv is Planar for a convolution of one or two axes, but leaves out its Dynamic.
+// It is depthwise if each of several channels is a group, or if the kernel's layout says so.
+func PlanarConv(op *ops.Conv, s Sizes) ops.Operator {
 	g, layout := s.Geometry(), op.KernelLayout.Under(op.Layout)
 	planar := &ops.Conv2D{
 		Kernel: withRow(op.Kernel, firstTap(layout)), Bias: op.Bias, Layout: op.Layout, KernelLayout: op.KernelLayout,

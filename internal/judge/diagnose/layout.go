@@ -89,6 +89,10 @@ func reorderFix(name, own, order string) string {
 }
 
 func kernelLayout(v *variant, add variants) {
+	if !v.is(catalog.Windowed) {
+		transposedWeights(v, add)
+		return
+	}
 	form := v.kernel()
 	letters, own := "oihw", form.Axes
 	if v.is(catalog.Transposed) {

@@ -36,7 +36,7 @@ func rounding(v *variant, add variants) {
 }
 
 func channelScale(v *variant, add variants) {
-	kernel, form := catalog.TensorOf(v.Case, catalog.Weights)
+	kernel, form := v.factors()
 	if len(kernel.Spec().Quantization.Scale) < 2 {
 		return
 	}
