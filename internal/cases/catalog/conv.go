@@ -20,6 +20,7 @@ func init() {
 			volumes + "groups=1 kernel_size=3 stride=1 padding=1 channels=3,8..12 filters=16,17 size=2..7 batch=1",
 			volumes + "kernel_size=1x3x3,1 stride=1 padding=same_upper size=1..5",
 			"groups=8 channels=8 filters=8,16 pad_mode=constant layout=nhwc size=1..6",
+			"dtype=float32 kernel_dtype=int8 kernel_zero_point=0 layout=nhwc groups=1 channels=1..40 filters=1..70 size=1..5",
 			"groups=3 channels=3 filters=3,6 kernel_layout=ihwo",
 			"axes=1 dtype=float32 groups=1 stride=1 kernel_size=3,5 channels=16..33 filters=16..33 size=8..40",
 		},
@@ -34,7 +35,7 @@ func init() {
 		recipe: func() recipe {
 			r := &anyConv{conv: newConv(codedTypes), lattice: newLattice(3)}
 			r.kernelLayouts = append(r.kernelLayouts, ops.IHWO)
-			return r
+			return &dynamicConv{anyConv: r}
 		},
 		example: []Setting{{"size", "8"}, {"padding", "1"}},
 		values:  map[string][]float64{"input": {0, 1, 4, 9, 7, 3, 2, 2}, "kernel": {-1, 0, 1}},

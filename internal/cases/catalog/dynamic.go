@@ -89,3 +89,41 @@ func (h hybrid) typed(input, kernel, bias ops.AnyTensor) (_, _, _ ops.AnyTensor)
 	}
 	return floats(input), kernel, floats(bias)
 }
+
+// dynamicConv is the recipe of a convolution that may quantize its input on each run.
+type dynamicConv struct {
+	*anyConv
+	dynamic ops.Dynamic
+}
+
+func (r *dynamicConv) hybrid() hybrid { return hybrid{&r.input, &r.kernel, &r.dynamic} }
+
+func (r *dynamicConv) params() []param.Param { return append(r.anyConv.params(), r.hybrid().param()) }
+
+func (r *dynamicConv) dims() []param.Param { return r.hybrid().dims(r.anyConv.dims()) }
+
+// adopt keeps the two types apart, which a plain convolution makes alike.
+func (r *dynamicConv) adopt(tensors Tensors) {
+	kernel := r.kernel
+	r.anyConv.adopt(tensors)
+	if r.dynamic == ops.DynamicNone {
+		return
+	}
+	r.input, r.kernel = ops.Spec{DType: ops.Float32}, kernel
+	if given := tensors["kernel"]; given != nil {
+		r.kernel = given.Spec()
+	}
+}
+
+func (r *dynamicConv) assemble(tensors Tensors) (ops.Operator, []ops.AnyTensor) {
+	plain, inputs := r.anyConv.assemble(tensors)
+	op := plain.(*ops.Conv)
+	op.Dynamic = r.dynamic
+	inputs[0], op.Kernel, op.Bias = r.hybrid().typed(inputs[0], op.Kernel, op.Bias)
+	return op, inputs
+}
+
+func (r *dynamicConv) read(c ops.Case) Tensors {
+	r.dynamic = c.Op.(*ops.Conv).Dynamic
+	return r.anyConv.read(c)
+}

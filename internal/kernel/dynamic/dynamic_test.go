@@ -87,8 +87,8 @@ func TestAnyLayoutRankAndSize(t *testing.T) {
 			{ops.Conv{Layout: ops.NHWC, PadMode: ops.PadReflect}, 5, 3, []int{3, 9, 4}},
 			{ops.Conv{Layout: ops.NHWC}, 4, 2, []int{2, 3, 4, 3, 2}},
 			{ops.Conv{Layout: ops.NHWC, Groups: 2}, 6, 2, []int{2, 3, 4, 4}},
-			{ops.Conv{Layout: ops.NHWC, Stride: []int{3, 2}}, 9, 2, []int{2, 70, 60, 8}}, // several threads measure
-			{ops.Conv{Layout: ops.NHWC, Groups: 8, Stride: []int{3, 2}}, 8, 2, []int{2, 70, 60, 8}},
+			{ops.Conv{Layout: ops.NHWC, Stride: []int{3, 2}}, 9, 2, []int{2, 50, 44, 8}}, // several threads measure
+			{ops.Conv{Layout: ops.NHWC, Groups: 8, Stride: []int{3, 2}}, 8, 2, []int{2, 50, 44, 8}},
 			{ops.Conv{Layout: ops.NHWC}, 3, 1, []int{2, 1, 3, 512}}, // the stage has gaps
 		} {
 			c.op.Dynamic = rule

@@ -6,7 +6,7 @@
 #include "textflag.h"
 
 // func words8AVX2(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int, scales *float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·words8AVX2(SB), NOSPLIT, $0-120
 	PCALIGN $0x40
 
@@ -212,6 +212,7 @@ run_9:
 	LEAQ (R9)(R10*1), R10
 
 steps_10:
+	PREFETCHT0   2048(AX)
 	VMOVDQU      (AX), Y10
 	VPBROADCASTD (DX)(R9*2), Y8
 	VPMADDWD     Y10, Y8, Y8
@@ -818,6 +819,7 @@ run_25:
 	LEAQ (R8)(R9*1), R9
 
 steps_26:
+	PREFETCHT0   2048(AX)
 	VMOVDQU      (AX), Y14
 	VMOVDQU      32(AX), Y15
 	VPBROADCASTD (DX)(R8*2), Y12
@@ -1501,6 +1503,8 @@ run_41:
 	LEAQ (DI)(R8*1), R8
 
 steps_42:
+	PREFETCHT0   2048(AX)
+	PREFETCHT0   2112(AX)
 	VMOVDQU      (AX), Y8
 	VMOVDQU      32(AX), Y9
 	VMOVDQU      64(AX), Y10

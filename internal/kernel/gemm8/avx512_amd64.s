@@ -6,7 +6,7 @@
 #include "textflag.h"
 
 // func words16AVX512(out *byte, targets *int, in *int16, starts *int, count int, runs *int, lastRun *int, depth int, weights *int16, totals *int32, e *epilogue, columns uint64, ahead *int16, pace int, scales *float32)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL, MMX+
 TEXT ·words16AVX512(SB), NOSPLIT, $0-120
 	PCALIGN $0x40
 
@@ -162,6 +162,7 @@ run_9:
 	LEAQ (R9)(R10*1), R10
 
 steps_10:
+	PREFETCHT0   2048(AX)
 	VMOVDQU32    (AX), Z10
 	VPBROADCASTD (DX)(R9*2), Z8
 	VPMADDWD     Z10, Z8, Z8
@@ -605,7 +606,7 @@ DATA byVector<>+56(SB)/8, $0x0000000f0000000b
 GLOBL byVector<>(SB), RODATA|NOPTR, $64
 
 // func bytes16AVX512(out *byte, targets *int, in *uint8, starts *int, count int, runs *int, lastRun *int, depth int, weights *uint8, totals *int32, e *epilogue, columns uint64, ahead *uint8, pace int, scales *float32)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VL, AVX512VNNI
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL, AVX512VNNI, MMX+
 TEXT ·bytes16AVX512(SB), NOSPLIT, $0-120
 	PCALIGN $0x40
 
@@ -808,6 +809,7 @@ run_31:
 	LEAQ (R9)(R10*1), R10
 
 steps_32:
+	PREFETCHT0  2048(AX)
 	VMOVDQU32   (AX), Z10
 	VPXORD.BCST (DX)(R9*1), Z9, Z8
 	VPDPBUSD    Z10, Z8, Z0
@@ -1315,6 +1317,8 @@ run_45:
 	LEAQ (R9)(R10*1), R10
 
 steps_46:
+	PREFETCHT0   2048(AX)
+	PREFETCHT0   2112(AX)
 	VMOVDQU32    (AX), Z18
 	VMOVDQU32    64(AX), Z19
 	VPBROADCASTD (DX)(R9*2), Z16
@@ -2175,6 +2179,8 @@ run_64:
 	LEAQ (R9)(R10*1), R10
 
 steps_65:
+	PREFETCHT0  2048(AX)
+	PREFETCHT0  2112(AX)
 	VMOVDQU32   (AX), Z18
 	VMOVDQU32   64(AX), Z19
 	VPXORD.BCST (DX)(R9*1), Z17, Z16
@@ -2969,6 +2975,9 @@ run_78:
 	LEAQ (R9)(R10*1), R10
 
 steps_79:
+	PREFETCHT0   2048(AX)
+	PREFETCHT0   2112(AX)
+	PREFETCHT0   2176(AX)
 	VMOVDQU32    (AX), Z26
 	VMOVDQU32    64(AX), Z27
 	VMOVDQU32    128(AX), Z28
@@ -4152,6 +4161,9 @@ run_97:
 	LEAQ (R9)(R10*1), R10
 
 steps_98:
+	PREFETCHT0  2048(AX)
+	PREFETCHT0  2112(AX)
+	PREFETCHT0  2176(AX)
 	VMOVDQU32   (AX), Z26
 	VMOVDQU32   64(AX), Z27
 	VMOVDQU32   128(AX), Z28
@@ -5217,6 +5229,10 @@ run_111:
 	LEAQ (R8)(R9*1), R9
 
 steps_112:
+	PREFETCHT0   2048(AX)
+	PREFETCHT0   2112(AX)
+	PREFETCHT0   2176(AX)
+	PREFETCHT0   2240(AX)
 	VMOVDQU32    (AX), Z26
 	VMOVDQU32    64(AX), Z27
 	VMOVDQU32    128(AX), Z28
@@ -6388,6 +6404,10 @@ run_130:
 	LEAQ (R8)(R9*1), R9
 
 steps_131:
+	PREFETCHT0  2048(AX)
+	PREFETCHT0  2112(AX)
+	PREFETCHT0  2176(AX)
+	PREFETCHT0  2240(AX)
 	VMOVDQU32   (AX), Z26
 	VMOVDQU32   64(AX), Z27
 	VMOVDQU32   128(AX), Z28

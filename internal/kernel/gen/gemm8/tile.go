@@ -122,6 +122,10 @@ func (t tile) addTotals(e x86.Struct) {
 	})
 }
 
+// streamAhead is how many bytes ahead a short tile asks for its own weights. It may be
+// the only tile, as in a classifier, and then waits for nothing but memory.
+const streamAhead = 2048
+
 // multiplyShort is rare, so one small loop serves it, even if the flip is 0.
 func (t tile) multiplyShort(windows []x86.Reg) {
 	t.flips = t.bytes
@@ -167,6 +171,9 @@ func (t tile) multiply(windows []x86.Reg, unroll int) {
 				if prefetches && n == unroll {
 					w.PREFETCHT1(x86.At(ahead, 0))
 					w.ADDQ(argument("pace"), ahead)
+				}
+				for at := 0; len(windows) < t.rows && at < panelBytes; at += x86.CacheLine {
+					w.PREFETCHT0(x86.At(weights, streamAhead+at))
 				}
 				steps(n)
 				w.CMPQ(k, end)
