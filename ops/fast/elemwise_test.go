@@ -35,8 +35,11 @@ func elemwiseOperands(tb testing.TB, dtype ops.DType, shapes ...[]int) (inputs [
 
 // eachElemwiseMode visits the modes that take a type, with the most operands of each.
 func eachElemwiseMode(dtype ops.DType, visit func(op *ops.Elemwise, operands int)) {
-	for mode := ops.Add; mode <= ops.HSwish; mode++ {
+	for mode := ops.Add; mode <= ops.Round; mode++ {
 		op := &ops.Elemwise{Mode: mode}
+		if mode >= ops.LeakyReLU && mode <= ops.HardSigmoid {
+			op.Alpha = 0.3
+		}
 		_, most := mode.Operands()
 		if _, err := op.Output(slices.Repeat([]ops.Spec{{DType: dtype}}, most)...); err == nil {
 			visit(op, most)
@@ -166,6 +169,17 @@ func TestElemwiseCurvesOverTheWholeRange(t *testing.T) {
 	}
 	for _, mode := range []ops.ElemwiseMode{ops.Exp, ops.Sigmoid, ops.Tanh, ops.HSwish} {
 		kerneltest.Check(t, &ops.Elemwise{Mode: mode}, &ops.Tensor[float32]{Shape: ops.Shape{len(values)}, Data: values})
+	}
+	fewer := []float32{float32(math.Inf(1)), float32(math.Inf(-1)), 0}
+	for some := range slices.Chunk(values, 7) {
+		fewer = append(fewer, some[0])
+	}
+	for mode := ops.LeakyReLU; mode <= ops.Rsqrt; mode++ {
+		op := &ops.Elemwise{Mode: mode}
+		if mode <= ops.HardSigmoid {
+			op.Alpha = 1.7
+		}
+		kerneltest.Check(t, op, &ops.Tensor[float32]{Shape: ops.Shape{len(fewer)}, Data: fewer})
 	}
 }
 

@@ -41,7 +41,7 @@ func elemwiseOnReals(op *ops.Elemwise, floats []ops.AnyTensor) *Definition {
 			// ONNX Runtime scales the codes as they are, and takes off the zero points afterwards.
 			for _, input := range floats {
 				codes := input.(*dequantized)
-				y.Magnitude += 2 * math.Abs(float64(codes.zero)) * float64(codes.scale)
+				y.Magnitude += 2 * zeroPointSize(codes.zero, codes.AnyTensor.Spec().DType) * float64(codes.scale)
 			}
 		case op.Mode == ops.Sigmoid && op.Rounding == ops.RoundDouble:
 			// TFLite rounds each step to float32.

@@ -77,9 +77,9 @@ var functions = map[ops.ElemwiseMode]function{
 	ops.HSwish:  absolute(8, func(a float64) float64 { return a * (min(max(a+3, 0), 6) / 6) }),
 	ops.Erf:     absolute(8, math.Erf),
 
-	ops.SiLU:     gated(8, logistic),
-	ops.GELU:     gated(8, func(a float64) float64 { return math.Erfc(-a/math.Sqrt2) / 2 }),
-	ops.GELUTanh: gated(8, func(a float64) float64 { return logistic(math.Sqrt(8/math.Pi) * (a + 0.044715*a*a*a)) }),
+	ops.SiLU:     gated(5, logistic),
+	ops.GELU:     gated(6, func(a float64) float64 { return math.Erfc(-a/math.Sqrt2) / 2 }),
+	ops.GELUTanh: gated(6, func(a float64) float64 { return logistic(math.Sqrt(8/math.Pi) * (a + 0.044715*a*a*a)) }),
 	ops.Mish:     gated(8, func(a float64) float64 { return math.Tanh(softplus(a)) }),
 
 	ops.Exp:      magnifying(8, math.Exp, func(a, y float64) float64 { return a * y }),

@@ -133,6 +133,12 @@ func (q quantizer) unspecified(reason string, t *Trace) Cell {
 	return Cell{Float: float64(q.lo), Int: q.lo, Bound: math.Inf(1)}
 }
 
+// zeroPointSize is a zero point's magnitude, or if greater, that which it has where a library makes the codes unsigned.
+func zeroPointSize(zero int64, dtype ops.DType) float64 {
+	lo, _ := dtype.Range()
+	return float64(max(-zero, zero-lo))
+}
+
 // cell is the code of a computed float. Its bound is 0 unless rounding can take the float
 // past a tie. Besides the float's own error, a library may fold the scales into one, which
 // moves each input by 2 roundings, and add the zero point before it rounds.
@@ -150,7 +156,7 @@ func (q quantizer) cell(y Cell, t *Trace) Cell {
 	}
 	const unit = 0x1p-24
 	steps := y.Float / float64(q.scale)
-	reach := (y.Bound+2*unit*y.Magnitude)/float64(q.scale) + unit*(4*math.Abs(steps)+2*math.Abs(float64(q.zero)))
+	reach := (y.Bound+2*unit*y.Magnitude)/float64(q.scale) + unit*(4*math.Abs(steps)+3*zeroPointSize(q.zero, q.dtype))
 	least, most := q.nearest(steps-reach, nil), q.nearest(steps+reach, nil)
 	cell.Bound = max(cell.Bound, cell.Float-least.Float, most.Float-cell.Float)
 	if !finite(reach) {

@@ -74,12 +74,15 @@ func softmaxOnFloats(op *ops.Softmax, x ops.AnyTensor) *Definition {
 		}
 
 		// A distance may be rounded three times, on its way to a power of two, and once more
-		// for β. Each exponential adds 8 roundings, and the sum one for each term.
-		perDistance := 3.0
-		if beta != 1 {
+		// if it is scaled. Each exponential adds 8 roundings, and the sum one for each term.
+		perDistance, scaled := 3.0, beta != 1 || op.OutputScale != 0
+		if scaled {
 			perDistance++
 		}
 		roundings := perDistance*line.distances/total + 8 + float64(l.length())
+		if scaled {
+			roundings += 2 * beta * math.Abs(largest) // The inputs may be scaled before the largest is taken off.
+		}
 		if op.Log {
 			// The sum's relative error is its logarithm's absolute one. That has 4 roundings of its own.
 			y := -distance - math.Log(total)

@@ -18,14 +18,14 @@ func init() {
 		Name: "elemwise", Summary: "Combine tensors element by element, with broadcasting",
 		Traits:  Elementwise | Expected,
 		Tensors: operandNames,
-		Causes:  "operand_order broadcast",
+		Causes:  "operand_order broadcast activation rounding",
 		Usage:   "--mode add --a 2x3x4 --b 3x1",
 		Aims: []string{
 			"dtype=float32 mode=where", // the only mode with a condition
 			"dtype=float32", "dtype=float32 shape=2x3x5x7x4,2x3x9x8,3x5x67,40x3,1500,9x1100", "shape=3x110x101,500x67,40000",
 			"dtype=float32 mode=add,mul operands=2 activation=relu,relu6,relu_n1_to_1",
 			"dtype=int8,uint8 output_scale=0.03125,0.047,0.11",
-			"dtype=int8,uint8 output_scale=0.03125,0.047,0.11 mode=add,sub,mul operands=2",
+			"dtype=int8,uint8 output_scale=0.03125,0.047,0.11 mode=add,sub,mul,prelu operands=2",
 		},
 		Layers: elemwiseLayers,
 		recipe: func() recipe {

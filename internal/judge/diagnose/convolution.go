@@ -50,7 +50,7 @@ func droppedBias(v *variant, add variants) {
 
 func droppedActivation(v *variant, add variants) {
 	own := v.get("activation")
-	if own == "none" {
+	if own == "none" || own == "" {
 		return
 	}
 	fix := fmt.Sprintf("apply it to the output: F.%s(y), or tf.nn.%[1]s(y)", own)

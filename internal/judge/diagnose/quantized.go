@@ -13,6 +13,10 @@ func rounding(v *variant, add variants) {
 	if own == "" {
 		return
 	}
+	if ownPrecision == "" {
+		otherLibrary(v, add, own)
+		return
+	}
 	spell := func(rule, precision string) string {
 		if rule == ops.RoundFloat.String() {
 			precision = ops.PrecisionFloat32.String()
@@ -31,6 +35,17 @@ func rounding(v *variant, add variants) {
 					fmt.Sprintf("requantize by %s, or allow ±1, or compare with --rounding %s --multiplier-precision %s",
 						mine, rule, precision), choice{rule, theirs})
 			}
+		}
+	}
+}
+
+// otherLibrary is for an operator whose only rules are TFLite's and ONNX's.
+func otherLibrary(v *variant, add variants, own string) {
+	whose := map[string]string{"double": "TFLite", "float": "ONNX"}
+	for rule, library := range whose {
+		if rule != own {
+			add(v.set("rounding", rule), fmt.Sprintf("the codes are rounded as %s does, not as %s does", library, whose[own]),
+				fmt.Sprintf("round as %s does, or allow ±1, or compare with --rounding %s", whose[own], rule))
 		}
 	}
 }

@@ -25,12 +25,26 @@ func NewDequantize(op *ops.Dequantize, inputs []ops.Spec, _ ops.Spec, config ker
 	return newProgram(name, convert, input, ops.Float32, config)
 }
 
+// dequantize goes through a run of one scale at a time or, along the last axis, through the scales.
 func dequantize[T code](c channels) conversion {
 	return typed(func(y []float32, x []T, first int) {
-		at, scales, zeros := c.at(first), c.scales, c.zeros
-		for i, code := range x {
-			y[i] = float32(int64(code)-int64(zeros[at.channel])) * scales[at.channel]
-			at = at.next(1)
+		for at := c.at(first); len(x) > 0; {
+			n := min(at.left, len(x))
+			if c.run == 1 {
+				n = min(at.count-at.channel, len(x))
+				values, scales, zeros := y[:n], c.scales[at.channel:][:n], c.zeros[at.channel:][:n]
+				for i, code := range x[:n] {
+					values[i] = float32(int64(code)-int64(zeros[i])) * scales[i]
+				}
+				at.channel = 0
+			} else {
+				values, scale, zero := y[:n], c.scales[at.channel], int64(c.zeros[at.channel])
+				for i, code := range x[:n] {
+					values[i] = float32(int64(code)-zero) * scale
+				}
+				at = at.next(n)
+			}
+			y, x = y[n:], x[n:]
 		}
 	})
 }

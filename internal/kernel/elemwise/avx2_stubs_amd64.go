@@ -98,3 +98,103 @@ func tanhAVX2(t *tile)
 //
 //go:noescape
 func expAVX2(t *tile)
+
+// addClampedAVX2 computes a tile.
+//
+//go:noescape
+func addClampedAVX2(t *tile)
+
+// mulClampedAVX2 computes a tile.
+//
+//go:noescape
+func mulClampedAVX2(t *tile)
+
+// squaredDifferenceAVX2 computes a tile.
+//
+//go:noescape
+func squaredDifferenceAVX2(t *tile)
+
+// leakyReLUAVX2 computes a tile.
+//
+//go:noescape
+func leakyReLUAVX2(t *tile)
+
+// hardSigmoidAVX2 computes a tile.
+//
+//go:noescape
+func hardSigmoidAVX2(t *tile)
+
+// sqrtAVX2 computes a tile.
+//
+//go:noescape
+func sqrtAVX2(t *tile)
+
+// rsqrtAVX2 computes a tile.
+//
+//go:noescape
+func rsqrtAVX2(t *tile)
+
+// siluAVX2 computes a tile.
+//
+//go:noescape
+func siluAVX2(t *tile)
+
+// geluAVX2 computes a tile.
+//
+//go:noescape
+func geluAVX2(t *tile)
+
+// geluTanhAVX2 computes a tile.
+//
+//go:noescape
+func geluTanhAVX2(t *tile)
+
+// erfAVX2 computes a tile.
+//
+//go:noescape
+func erfAVX2(t *tile)
+
+// eluAVX2 computes a tile.
+//
+//go:noescape
+func eluAVX2(t *tile)
+
+// mishAVX2 computes a tile.
+//
+//go:noescape
+func mishAVX2(t *tile)
+
+// softplusAVX2 computes a tile.
+//
+//go:noescape
+func softplusAVX2(t *tile)
+
+// logAVX2 computes a tile.
+//
+//go:noescape
+func logAVX2(t *tile)
+
+// addInFloatAVX2 computes a tile of codes.
+//
+//go:noescape
+func addInFloatAVX2(t *tile)
+
+// mulInFloatAVX2 computes a tile of codes.
+//
+//go:noescape
+func mulInFloatAVX2(t *tile)
+
+// addInFixedPointAVX2 computes a tile of codes.
+//
+//go:noescape
+func addInFixedPointAVX2(t *tile)
+
+// mulInFixedPointAVX2 computes a tile of codes.
+//
+//go:noescape
+func mulInFixedPointAVX2(t *tile)
+
+// preluInFixedPointAVX2 computes a tile of codes.
+//
+//go:noescape
+func preluInFixedPointAVX2(t *tile)

@@ -98,3 +98,103 @@ func tanhAVX512(t *tile)
 //
 //go:noescape
 func expAVX512(t *tile)
+
+// addClampedAVX512 computes a tile.
+//
+//go:noescape
+func addClampedAVX512(t *tile)
+
+// mulClampedAVX512 computes a tile.
+//
+//go:noescape
+func mulClampedAVX512(t *tile)
+
+// squaredDifferenceAVX512 computes a tile.
+//
+//go:noescape
+func squaredDifferenceAVX512(t *tile)
+
+// leakyReLUAVX512 computes a tile.
+//
+//go:noescape
+func leakyReLUAVX512(t *tile)
+
+// hardSigmoidAVX512 computes a tile.
+//
+//go:noescape
+func hardSigmoidAVX512(t *tile)
+
+// sqrtAVX512 computes a tile.
+//
+//go:noescape
+func sqrtAVX512(t *tile)
+
+// rsqrtAVX512 computes a tile.
+//
+//go:noescape
+func rsqrtAVX512(t *tile)
+
+// siluAVX512 computes a tile.
+//
+//go:noescape
+func siluAVX512(t *tile)
+
+// geluAVX512 computes a tile.
+//
+//go:noescape
+func geluAVX512(t *tile)
+
+// geluTanhAVX512 computes a tile.
+//
+//go:noescape
+func geluTanhAVX512(t *tile)
+
+// erfAVX512 computes a tile.
+//
+//go:noescape
+func erfAVX512(t *tile)
+
+// eluAVX512 computes a tile.
+//
+//go:noescape
+func eluAVX512(t *tile)
+
+// mishAVX512 computes a tile.
+//
+//go:noescape
+func mishAVX512(t *tile)
+
+// softplusAVX512 computes a tile.
+//
+//go:noescape
+func softplusAVX512(t *tile)
+
+// logAVX512 computes a tile.
+//
+//go:noescape
+func logAVX512(t *tile)
+
+// addInFloatAVX512 computes a tile of codes.
+//
+//go:noescape
+func addInFloatAVX512(t *tile)
+
+// mulInFloatAVX512 computes a tile of codes.
+//
+//go:noescape
+func mulInFloatAVX512(t *tile)
+
+// addInFixedPointAVX512 computes a tile of codes.
+//
+//go:noescape
+func addInFixedPointAVX512(t *tile)
+
+// mulInFixedPointAVX512 computes a tile of codes.
+//
+//go:noescape
+func mulInFixedPointAVX512(t *tile)
+
+// preluInFixedPointAVX512 computes a tile of codes.
+//
+//go:noescape
+func preluInFixedPointAVX512(t *tile)

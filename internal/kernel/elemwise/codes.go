@@ -3,11 +3,13 @@ package elemwise
 import (
 	"math"
 
-	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/convert"
 	"github.com/opexplorer/opexplorer/ops"
 )
+
+// longSum is the fewest outputs for which a sum in fixed point is worth the search for a cheaper one.
+const longSum = 2048
 
 var goCodesName = kernel.Declare(kernel.Generic, "elemwise/codes")
 
@@ -16,7 +18,7 @@ func newOnCodes(op *ops.Elemwise, inputs []ops.Spec, output ops.Spec, config ker
 	if len(inputs) == 1 {
 		return tabulate(op, inputs[0], config.ISA).Program(inputs[0], config)
 	}
-	if l, ok := codeLoop(config.ISA, op, inputs); ok {
+	if l, ok := codeLoop(config.ISA, op, inputs, output.Shape.Len() >= longSum); ok {
 		return newProgram(op.Mode, stages{loop: l}, inputs, output, config)
 	}
 	return convert.ThroughFloats(inputs, output, config, func(floats []ops.Spec, result ops.Spec) kernel.Program {
@@ -25,15 +27,19 @@ func newOnCodes(op *ops.Elemwise, inputs []ops.Spec, output ops.Spec, config ker
 }
 
 // codeLoop returns the loop for two or three operands of codes, if there is one. RoundDouble always has one.
-func codeLoop(isa *kernel.ISA, op *ops.Elemwise, inputs []ops.Spec) (loop, bool) {
+func codeLoop(isa *kernel.ISA, op *ops.Elemwise, inputs []ops.Spec, long bool) (loop, bool) {
 	if op.Rounding == ops.RoundFloat {
 		return assembledInFloat(isa, op, inputs)
 	}
 	f := newFixed(op, inputs)
-	if l, ok := assembledInFixedPoint(isa, op, inputs, f); ok {
-		return l, true
+	l, ok := assembledInFixedPoint(isa, op, inputs, f)
+	if !ok {
+		l = f.loop(op.Mode)
 	}
-	return f.loop(op.Mode), true
+	if long && (op.Mode == ops.Add || op.Mode == ops.Sub) {
+		l = cheaperSum(isa, op, inputs, l)
+	}
+	return l, true
 }
 
 // outputCodes is the last step of every loop on codes.
@@ -87,17 +93,4 @@ func floatFunction(op *ops.Elemwise, scale float32) func(int64) int64 {
 		}
 		return convert.Round(value[0]*(1/op.OutputScale), false)
 	}
-}
-
-// everyPair runs a program of two operands on all their codes. The output for a and b is at 256·a + b.
-func everyPair(inputs []ops.Spec, isa *kernel.ISA, plan func([]ops.Spec, kernel.Config) kernel.Program) []byte {
-	a, b := inputs[0], inputs[1]
-	a.Shape, b.Shape = ops.Shape{256, 1}, ops.Shape{256}
-	config := kernel.Config{ISA: isa, Threads: 1, Log: new(kernel.Log), Scratch: new(kernel.Arena)}
-	program := plan([]ops.Spec{a, b}, config)
-	config.Scratch.Allocate()
-	codes, results := convert.AllCodes()[:], make([]byte, 256*256)
-	output := rawmem.Over(ops.Spec{DType: a.DType, Shape: ops.Shape{256, 256}}, results)
-	_ = program.Run(output, []ops.AnyTensor{rawmem.Over(a, codes), rawmem.Over(b, codes)}) // No codes make it fail.
-	return results
 }

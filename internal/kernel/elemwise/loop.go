@@ -63,9 +63,12 @@ func (f family) find(isa *kernel.ISA, mode ops.ElemwiseMode) (loop, bool) {
 	return l, l.run != nil
 }
 
-var goNames = func() (names []kernel.Name) {
+// goNames lacks Mean, which is a sum and then a division.
+var goNames = func() (names [ops.Round + 1]kernel.Name) {
 	for mode := ops.Add; mode <= ops.Round; mode++ {
-		names = append(names, kernel.Declare(kernel.Generic, "elemwise/"+mode.String()))
+		if mode != ops.Mean {
+			names[mode] = kernel.Declare(kernel.Generic, "elemwise/"+mode.String())
+		}
 	}
 	return names
 }()

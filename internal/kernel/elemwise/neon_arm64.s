@@ -588,9 +588,9 @@ skip12:
 	RET
 
 TEXT ·preluNEON(SB), NOSPLIT, $0-8
+	MOVD t+0(FP), R8
 	MOVW $0x00000000, R26
 	VDUP R26, V31.S4
-	MOVD t+0(FP), R8
 	MOVD tile_dst(R8), R9
 	MOVD ZR, R10
 
@@ -1104,9 +1104,9 @@ skip15:
 	RET
 
 TEXT ·whereNEON(SB), NOSPLIT, $0-8
+	MOVD t+0(FP), R8
 	MOVW $0x00000000, R26
 	VDUP R26, V31.S4
-	MOVD t+0(FP), R8
 	MOVD tile_dst(R8), R9
 	MOVD ZR, R10
 
@@ -1379,9 +1379,9 @@ skip9:
 	RET
 
 TEXT ·reluNEON(SB), NOSPLIT, $0-8
+	MOVD t+0(FP), R8
 	MOVW $0x00000000, R26
 	VDUP R26, V31.S4
-	MOVD t+0(FP), R8
 	MOVD tile_dst(R8), R9
 	MOVD ZR, R10
 
@@ -1454,11 +1454,11 @@ skip9:
 	RET
 
 TEXT ·relu6NEON(SB), NOSPLIT, $0-8
+	MOVD t+0(FP), R8
 	MOVW $0x00000000, R26
 	VDUP R26, V31.S4
 	MOVW $0x40c00000, R26
 	VDUP R26, V30.S4
-	MOVD t+0(FP), R8
 	MOVD tile_dst(R8), R9
 	MOVD ZR, R10
 
@@ -1537,6 +1537,7 @@ skip9:
 	RET
 
 TEXT ·hswishNEON(SB), NOSPLIT, $0-8
+	MOVD t+0(FP), R8
 	MOVW $0x00000000, R26
 	VDUP R26, V31.S4
 	MOVW $0x40400000, R26
@@ -1545,7 +1546,6 @@ TEXT ·hswishNEON(SB), NOSPLIT, $0-8
 	VDUP R26, V29.S4
 	MOVW $0x3e2aaaab, R26
 	VDUP R26, V28.S4
-	MOVD t+0(FP), R8
 	MOVD tile_dst(R8), R9
 	MOVD ZR, R10
 
@@ -1642,6 +1642,7 @@ skip9:
 	RET
 
 TEXT ·sigmoidNEON(SB), NOSPLIT, $0-8
+	MOVD t+0(FP), R8
 	MOVW $0xc2b20000, R26
 	VDUP R26, V31.S4
 	MOVW $0x42ae0000, R26
@@ -1666,7 +1667,8 @@ TEXT ·sigmoidNEON(SB), NOSPLIT, $0-8
 	VDUP R26, V21.S4
 	MOVW $0x3f800000, R26
 	VDUP R26, V20.S4
-	MOVD t+0(FP), R8
+	MOVW $0x3f800000, R26
+	VDUP R26, V19.S4
 	MOVD tile_dst(R8), R9
 	MOVD ZR, R10
 
@@ -1712,7 +1714,7 @@ skip4:
 	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
 	VMOV V20.B16, V0.B16
 	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
-	WORD $0x6e20fe80 // fdiv v0.4s, v20.4s, v0.4s
+	WORD $0x6e20fe60 // fdiv v0.4s, v19.4s, v0.4s
 	WORD $0x4e3ff524 // fmax v4.4s, v9.4s, v31.4s
 	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
 	VMOV V28.B16, V6.B16
@@ -1733,7 +1735,7 @@ skip4:
 	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
 	VMOV V20.B16, V1.B16
 	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
-	WORD $0x6e21fe81 // fdiv v1.4s, v20.4s, v1.4s
+	WORD $0x6e21fe61 // fdiv v1.4s, v19.4s, v1.4s
 	WORD $0x4e3ff544 // fmax v4.4s, v10.4s, v31.4s
 	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
 	VMOV V28.B16, V6.B16
@@ -1754,7 +1756,7 @@ skip4:
 	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
 	VMOV V20.B16, V2.B16
 	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
-	WORD $0x6e22fe82 // fdiv v2.4s, v20.4s, v2.4s
+	WORD $0x6e22fe62 // fdiv v2.4s, v19.4s, v2.4s
 	WORD $0x4e3ff564 // fmax v4.4s, v11.4s, v31.4s
 	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
 	VMOV V28.B16, V6.B16
@@ -1775,7 +1777,7 @@ skip4:
 	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
 	VMOV V20.B16, V3.B16
 	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
-	WORD $0x6e23fe83 // fdiv v3.4s, v20.4s, v3.4s
+	WORD $0x6e23fe63 // fdiv v3.4s, v19.4s, v3.4s
 	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R9)
 	SUB $16, R11
 	CMP $16, R11
@@ -1810,7 +1812,7 @@ skip7:
 	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
 	VMOV V20.B16, V0.B16
 	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
-	WORD $0x6e20fe80 // fdiv v0.4s, v20.4s, v0.4s
+	WORD $0x6e20fe60 // fdiv v0.4s, v19.4s, v0.4s
 	VST1.P [V0.S4], 16(R9)
 	SUB $4, R11
 	CMP $4, R11
@@ -1845,7 +1847,7 @@ skip10:
 	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
 	VMOV V20.B16, V0.B16
 	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
-	WORD $0x6e20fe80 // fdiv v0.4s, v20.4s, v0.4s
+	WORD $0x6e20fe60 // fdiv v0.4s, v19.4s, v0.4s
 	FMOVS.P F0, 4(R9)
 	SUB $1, R11
 	CMP $1, R11
@@ -1859,6 +1861,7 @@ skip9:
 	RET
 
 TEXT ·tanhNEON(SB), NOSPLIT, $0-8
+	MOVD t+0(FP), R8
 	MOVW $0xc1200000, R26
 	VDUP R26, V31.S4
 	MOVW $0x41200000, R26
@@ -1885,7 +1888,6 @@ TEXT ·tanhNEON(SB), NOSPLIT, $0-8
 	VDUP R26, V20.S4
 	MOVW $0x40000000, R26
 	VDUP R26, V19.S4
-	MOVD t+0(FP), R8
 	MOVD tile_dst(R8), R9
 	MOVD ZR, R10
 
@@ -2078,6 +2080,7 @@ skip9:
 	RET
 
 TEXT ·expNEON(SB), NOSPLIT, $0-8
+	MOVD t+0(FP), R8
 	MOVW $0xc2d00000, R26
 	VDUP R26, V31.S4
 	MOVW $0x42b20000, R26
@@ -2102,7 +2105,6 @@ TEXT ·expNEON(SB), NOSPLIT, $0-8
 	VDUP R26, V21.S4
 	MOVW $0x3f800000, R26
 	VDUP R26, V20.S4
-	MOVD t+0(FP), R8
 	MOVD tile_dst(R8), R9
 	MOVD ZR, R10
 
@@ -2294,6 +2296,1157 @@ skip10:
 	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
 	VSHL $23, V6.S4, V6.S4
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	FMOVS.P F0, 4(R9)
+	SUB $1, R11
+	CMP $1, R11
+	BGE by1_8
+
+skip9:
+	ADD $1, R10
+	MOVD tile_rows(R8), R12
+	CMP R12, R10
+	BLT row
+	RET
+
+TEXT ·addClampedNEON(SB), NOSPLIT, $0-8
+	MOVD t+0(FP), R8
+	ADD $(tile_settings+settings_alpha), R8, R12
+	VLD1R (R12), [V31.S4]
+	ADD $(tile_settings+settings_beta), R8, R12
+	VLD1R (R12), [V30.S4]
+	MOVD tile_dst(R8), R9
+	MOVD ZR, R10
+
+row:
+	MOVD (tile_src+0*operand__size+operand_data)(R8), R0
+	MOVD (tile_src+0*operand__size+operand_pitch)(R8), R12
+	MOVD (tile_src+0*operand__size+operand_step)(R8), R4
+	MUL R10, R12
+	ADD R12<<2, R0
+	CBNZ R4, skip1
+	VLD1R (R0), [V8.S4]
+	VLD1R (R0), [V9.S4]
+	VLD1R (R0), [V10.S4]
+	VLD1R (R0), [V11.S4]
+
+skip1:
+	MOVD (tile_src+1*operand__size+operand_data)(R8), R1
+	MOVD (tile_src+1*operand__size+operand_pitch)(R8), R12
+	MOVD (tile_src+1*operand__size+operand_step)(R8), R5
+	MUL R10, R12
+	ADD R12<<2, R1
+	CBNZ R5, skip2
+	VLD1R (R1), [V12.S4]
+	VLD1R (R1), [V13.S4]
+	VLD1R (R1), [V14.S4]
+	VLD1R (R1), [V15.S4]
+
+skip2:
+	MOVD tile_n(R8), R11
+	CMP $16, R11
+	BLT skip4
+
+by16_3:
+	CBZ R4, skip5
+	VLD1.P 64(R0), [V8.S4, V9.S4, V10.S4, V11.S4]
+
+skip5:
+	CBZ R5, skip6
+	VLD1.P 64(R1), [V12.S4, V13.S4, V14.S4, V15.S4]
+
+skip6:
+	WORD $0x4e2cd500 // fadd v0.4s, v8.4s, v12.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4e2dd521 // fadd v1.4s, v9.4s, v13.4s
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4e2ed542 // fadd v2.4s, v10.4s, v14.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4e2fd563 // fadd v3.4s, v11.4s, v15.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R9)
+	SUB $16, R11
+	CMP $16, R11
+	BGE by16_3
+
+skip4:
+	CMP $4, R11
+	BLT skip8
+
+by4_7:
+	CBZ R4, skip9
+	VLD1.P 16(R0), [V8.S4]
+
+skip9:
+	CBZ R5, skip10
+	VLD1.P 16(R1), [V12.S4]
+
+skip10:
+	WORD $0x4e2cd500 // fadd v0.4s, v8.4s, v12.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	VST1.P [V0.S4], 16(R9)
+	SUB $4, R11
+	CMP $4, R11
+	BGE by4_7
+
+skip8:
+	CMP $1, R11
+	BLT skip12
+
+by1_11:
+	CBZ R4, skip13
+	FMOVS.P 4(R0), F8
+
+skip13:
+	CBZ R5, skip14
+	FMOVS.P 4(R1), F12
+
+skip14:
+	WORD $0x4e2cd500 // fadd v0.4s, v8.4s, v12.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	FMOVS.P F0, 4(R9)
+	SUB $1, R11
+	CMP $1, R11
+	BGE by1_11
+
+skip12:
+	ADD $1, R10
+	MOVD tile_rows(R8), R12
+	CMP R12, R10
+	BLT row
+	RET
+
+TEXT ·mulClampedNEON(SB), NOSPLIT, $0-8
+	MOVD t+0(FP), R8
+	ADD $(tile_settings+settings_alpha), R8, R12
+	VLD1R (R12), [V31.S4]
+	ADD $(tile_settings+settings_beta), R8, R12
+	VLD1R (R12), [V30.S4]
+	MOVD tile_dst(R8), R9
+	MOVD ZR, R10
+
+row:
+	MOVD (tile_src+0*operand__size+operand_data)(R8), R0
+	MOVD (tile_src+0*operand__size+operand_pitch)(R8), R12
+	MOVD (tile_src+0*operand__size+operand_step)(R8), R4
+	MUL R10, R12
+	ADD R12<<2, R0
+	CBNZ R4, skip1
+	VLD1R (R0), [V8.S4]
+	VLD1R (R0), [V9.S4]
+	VLD1R (R0), [V10.S4]
+	VLD1R (R0), [V11.S4]
+
+skip1:
+	MOVD (tile_src+1*operand__size+operand_data)(R8), R1
+	MOVD (tile_src+1*operand__size+operand_pitch)(R8), R12
+	MOVD (tile_src+1*operand__size+operand_step)(R8), R5
+	MUL R10, R12
+	ADD R12<<2, R1
+	CBNZ R5, skip2
+	VLD1R (R1), [V12.S4]
+	VLD1R (R1), [V13.S4]
+	VLD1R (R1), [V14.S4]
+	VLD1R (R1), [V15.S4]
+
+skip2:
+	MOVD tile_n(R8), R11
+	CMP $16, R11
+	BLT skip4
+
+by16_3:
+	CBZ R4, skip5
+	VLD1.P 64(R0), [V8.S4, V9.S4, V10.S4, V11.S4]
+
+skip5:
+	CBZ R5, skip6
+	VLD1.P 64(R1), [V12.S4, V13.S4, V14.S4, V15.S4]
+
+skip6:
+	WORD $0x6e2cdd00 // fmul v0.4s, v8.4s, v12.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x6e2ddd21 // fmul v1.4s, v9.4s, v13.4s
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x6e2edd42 // fmul v2.4s, v10.4s, v14.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x6e2fdd63 // fmul v3.4s, v11.4s, v15.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R9)
+	SUB $16, R11
+	CMP $16, R11
+	BGE by16_3
+
+skip4:
+	CMP $4, R11
+	BLT skip8
+
+by4_7:
+	CBZ R4, skip9
+	VLD1.P 16(R0), [V8.S4]
+
+skip9:
+	CBZ R5, skip10
+	VLD1.P 16(R1), [V12.S4]
+
+skip10:
+	WORD $0x6e2cdd00 // fmul v0.4s, v8.4s, v12.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	VST1.P [V0.S4], 16(R9)
+	SUB $4, R11
+	CMP $4, R11
+	BGE by4_7
+
+skip8:
+	CMP $1, R11
+	BLT skip12
+
+by1_11:
+	CBZ R4, skip13
+	FMOVS.P 4(R0), F8
+
+skip13:
+	CBZ R5, skip14
+	FMOVS.P 4(R1), F12
+
+skip14:
+	WORD $0x6e2cdd00 // fmul v0.4s, v8.4s, v12.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	FMOVS.P F0, 4(R9)
+	SUB $1, R11
+	CMP $1, R11
+	BGE by1_11
+
+skip12:
+	ADD $1, R10
+	MOVD tile_rows(R8), R12
+	CMP R12, R10
+	BLT row
+	RET
+
+TEXT ·leakyReLUNEON(SB), NOSPLIT, $0-8
+	MOVD t+0(FP), R8
+	MOVW $0x00000000, R26
+	VDUP R26, V31.S4
+	ADD $(tile_settings+settings_alpha), R8, R12
+	VLD1R (R12), [V30.S4]
+	MOVD tile_dst(R8), R9
+	MOVD ZR, R10
+
+row:
+	MOVD (tile_src+0*operand__size+operand_data)(R8), R0
+	MOVD (tile_src+0*operand__size+operand_pitch)(R8), R12
+	MOVD (tile_src+0*operand__size+operand_step)(R8), R4
+	MUL R10, R12
+	ADD R12<<2, R0
+	CBNZ R4, skip1
+	VLD1R (R0), [V8.S4]
+	VLD1R (R0), [V9.S4]
+	VLD1R (R0), [V10.S4]
+	VLD1R (R0), [V11.S4]
+
+skip1:
+	MOVD tile_n(R8), R11
+	CMP $16, R11
+	BLT skip3
+
+by16_2:
+	CBZ R4, skip4
+	VLD1.P 64(R0), [V8.S4, V9.S4, V10.S4, V11.S4]
+
+skip4:
+	WORD $0x6ebfe500 // fcmgt v0.4s, v8.4s, v31.4s
+	WORD $0x6e3edd04 // fmul v4.4s, v8.4s, v30.4s
+	VBSL V4.B16, V8.B16, V0.B16
+	WORD $0x6ebfe521 // fcmgt v1.4s, v9.4s, v31.4s
+	WORD $0x6e3edd24 // fmul v4.4s, v9.4s, v30.4s
+	VBSL V4.B16, V9.B16, V1.B16
+	WORD $0x6ebfe542 // fcmgt v2.4s, v10.4s, v31.4s
+	WORD $0x6e3edd44 // fmul v4.4s, v10.4s, v30.4s
+	VBSL V4.B16, V10.B16, V2.B16
+	WORD $0x6ebfe563 // fcmgt v3.4s, v11.4s, v31.4s
+	WORD $0x6e3edd64 // fmul v4.4s, v11.4s, v30.4s
+	VBSL V4.B16, V11.B16, V3.B16
+	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R9)
+	SUB $16, R11
+	CMP $16, R11
+	BGE by16_2
+
+skip3:
+	CMP $4, R11
+	BLT skip6
+
+by4_5:
+	CBZ R4, skip7
+	VLD1.P 16(R0), [V8.S4]
+
+skip7:
+	WORD $0x6ebfe500 // fcmgt v0.4s, v8.4s, v31.4s
+	WORD $0x6e3edd04 // fmul v4.4s, v8.4s, v30.4s
+	VBSL V4.B16, V8.B16, V0.B16
+	VST1.P [V0.S4], 16(R9)
+	SUB $4, R11
+	CMP $4, R11
+	BGE by4_5
+
+skip6:
+	CMP $1, R11
+	BLT skip9
+
+by1_8:
+	CBZ R4, skip10
+	FMOVS.P 4(R0), F8
+
+skip10:
+	WORD $0x6ebfe500 // fcmgt v0.4s, v8.4s, v31.4s
+	WORD $0x6e3edd04 // fmul v4.4s, v8.4s, v30.4s
+	VBSL V4.B16, V8.B16, V0.B16
+	FMOVS.P F0, 4(R9)
+	SUB $1, R11
+	CMP $1, R11
+	BGE by1_8
+
+skip9:
+	ADD $1, R10
+	MOVD tile_rows(R8), R12
+	CMP R12, R10
+	BLT row
+	RET
+
+TEXT ·hardSigmoidNEON(SB), NOSPLIT, $0-8
+	MOVD t+0(FP), R8
+	MOVW $0x00000000, R26
+	VDUP R26, V31.S4
+	MOVW $0x3f800000, R26
+	VDUP R26, V30.S4
+	ADD $(tile_settings+settings_alpha), R8, R12
+	VLD1R (R12), [V29.S4]
+	ADD $(tile_settings+settings_beta), R8, R12
+	VLD1R (R12), [V28.S4]
+	MOVD tile_dst(R8), R9
+	MOVD ZR, R10
+
+row:
+	MOVD (tile_src+0*operand__size+operand_data)(R8), R0
+	MOVD (tile_src+0*operand__size+operand_pitch)(R8), R12
+	MOVD (tile_src+0*operand__size+operand_step)(R8), R4
+	MUL R10, R12
+	ADD R12<<2, R0
+	CBNZ R4, skip1
+	VLD1R (R0), [V8.S4]
+	VLD1R (R0), [V9.S4]
+	VLD1R (R0), [V10.S4]
+	VLD1R (R0), [V11.S4]
+
+skip1:
+	MOVD tile_n(R8), R11
+	CMP $16, R11
+	BLT skip3
+
+by16_2:
+	CBZ R4, skip4
+	VLD1.P 64(R0), [V8.S4, V9.S4, V10.S4, V11.S4]
+
+skip4:
+	VMOV V28.B16, V0.B16
+	WORD $0x4e3dcd00 // fmla v0.4s, v8.4s, v29.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	VMOV V28.B16, V1.B16
+	WORD $0x4e3dcd21 // fmla v1.4s, v9.4s, v29.4s
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	VMOV V28.B16, V2.B16
+	WORD $0x4e3dcd42 // fmla v2.4s, v10.4s, v29.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	VMOV V28.B16, V3.B16
+	WORD $0x4e3dcd63 // fmla v3.4s, v11.4s, v29.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R9)
+	SUB $16, R11
+	CMP $16, R11
+	BGE by16_2
+
+skip3:
+	CMP $4, R11
+	BLT skip6
+
+by4_5:
+	CBZ R4, skip7
+	VLD1.P 16(R0), [V8.S4]
+
+skip7:
+	VMOV V28.B16, V0.B16
+	WORD $0x4e3dcd00 // fmla v0.4s, v8.4s, v29.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	VST1.P [V0.S4], 16(R9)
+	SUB $4, R11
+	CMP $4, R11
+	BGE by4_5
+
+skip6:
+	CMP $1, R11
+	BLT skip9
+
+by1_8:
+	CBZ R4, skip10
+	FMOVS.P 4(R0), F8
+
+skip10:
+	VMOV V28.B16, V0.B16
+	WORD $0x4e3dcd00 // fmla v0.4s, v8.4s, v29.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	FMOVS.P F0, 4(R9)
+	SUB $1, R11
+	CMP $1, R11
+	BGE by1_8
+
+skip9:
+	ADD $1, R10
+	MOVD tile_rows(R8), R12
+	CMP R12, R10
+	BLT row
+	RET
+
+TEXT ·siluNEON(SB), NOSPLIT, $0-8
+	MOVD t+0(FP), R8
+	MOVW $0xc2b20000, R26
+	VDUP R26, V31.S4
+	MOVW $0x42ae0000, R26
+	VDUP R26, V30.S4
+	MOVW $0xbfb8aa3b, R26
+	VDUP R26, V29.S4
+	MOVW $0x4b40007f, R26
+	VDUP R26, V28.S4
+	MOVW $0xbf317218, R26
+	VDUP R26, V27.S4
+	MOVW $0x3102e308, R26
+	VDUP R26, V26.S4
+	MOVW $0xbf800000, R26
+	VDUP R26, V25.S4
+	MOVW $0x3efffefe, R26
+	VDUP R26, V24.S4
+	MOVW $0xbe2aabd8, R26
+	VDUP R26, V23.S4
+	MOVW $0x3d2b9526, R26
+	VDUP R26, V22.S4
+	MOVW $0xbc083137, R26
+	VDUP R26, V21.S4
+	MOVW $0x3f800000, R26
+	VDUP R26, V20.S4
+	MOVD tile_dst(R8), R9
+	MOVD ZR, R10
+
+row:
+	MOVD (tile_src+0*operand__size+operand_data)(R8), R0
+	MOVD (tile_src+0*operand__size+operand_pitch)(R8), R12
+	MOVD (tile_src+0*operand__size+operand_step)(R8), R4
+	MUL R10, R12
+	ADD R12<<2, R0
+	CBNZ R4, skip1
+	VLD1R (R0), [V8.S4]
+	VLD1R (R0), [V9.S4]
+	VLD1R (R0), [V10.S4]
+	VLD1R (R0), [V11.S4]
+
+skip1:
+	MOVD tile_n(R8), R11
+	CMP $16, R11
+	BLT skip3
+
+by16_2:
+	CBZ R4, skip4
+	VLD1.P 64(R0), [V8.S4, V9.S4, V10.S4, V11.S4]
+
+skip4:
+	WORD $0x4e3ff504 // fmax v4.4s, v8.4s, v31.4s
+	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
+	VMOV V28.B16, V6.B16
+	WORD $0x4e3dcc86 // fmla v6.4s, v4.4s, v29.4s
+	WORD $0x4ebcd4c7 // fsub v7.4s, v6.4s, v28.4s
+	WORD $0x4ebbcce4 // fmls v4.4s, v7.4s, v27.4s
+	WORD $0x4ebacce4 // fmls v4.4s, v7.4s, v26.4s
+	VMOV V22.B16, V7.B16
+	WORD $0x4e24cea7 // fmla v7.4s, v21.4s, v4.4s
+	VMOV V23.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VMOV V24.B16, V7.B16
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	VMOV V25.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VSHL $23, V6.S4, V6.S4
+	VMOV V20.B16, V7.B16
+	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
+	VMOV V20.B16, V0.B16
+	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	WORD $0x6e20fd00 // fdiv v0.4s, v8.4s, v0.4s
+	WORD $0x4e3ff524 // fmax v4.4s, v9.4s, v31.4s
+	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
+	VMOV V28.B16, V6.B16
+	WORD $0x4e3dcc86 // fmla v6.4s, v4.4s, v29.4s
+	WORD $0x4ebcd4c7 // fsub v7.4s, v6.4s, v28.4s
+	WORD $0x4ebbcce4 // fmls v4.4s, v7.4s, v27.4s
+	WORD $0x4ebacce4 // fmls v4.4s, v7.4s, v26.4s
+	VMOV V22.B16, V7.B16
+	WORD $0x4e24cea7 // fmla v7.4s, v21.4s, v4.4s
+	VMOV V23.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VMOV V24.B16, V7.B16
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	VMOV V25.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VSHL $23, V6.S4, V6.S4
+	VMOV V20.B16, V7.B16
+	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
+	VMOV V20.B16, V1.B16
+	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD $0x6e21fd21 // fdiv v1.4s, v9.4s, v1.4s
+	WORD $0x4e3ff544 // fmax v4.4s, v10.4s, v31.4s
+	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
+	VMOV V28.B16, V6.B16
+	WORD $0x4e3dcc86 // fmla v6.4s, v4.4s, v29.4s
+	WORD $0x4ebcd4c7 // fsub v7.4s, v6.4s, v28.4s
+	WORD $0x4ebbcce4 // fmls v4.4s, v7.4s, v27.4s
+	WORD $0x4ebacce4 // fmls v4.4s, v7.4s, v26.4s
+	VMOV V22.B16, V7.B16
+	WORD $0x4e24cea7 // fmla v7.4s, v21.4s, v4.4s
+	VMOV V23.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VMOV V24.B16, V7.B16
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	VMOV V25.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VSHL $23, V6.S4, V6.S4
+	VMOV V20.B16, V7.B16
+	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
+	VMOV V20.B16, V2.B16
+	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD $0x6e22fd42 // fdiv v2.4s, v10.4s, v2.4s
+	WORD $0x4e3ff564 // fmax v4.4s, v11.4s, v31.4s
+	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
+	VMOV V28.B16, V6.B16
+	WORD $0x4e3dcc86 // fmla v6.4s, v4.4s, v29.4s
+	WORD $0x4ebcd4c7 // fsub v7.4s, v6.4s, v28.4s
+	WORD $0x4ebbcce4 // fmls v4.4s, v7.4s, v27.4s
+	WORD $0x4ebacce4 // fmls v4.4s, v7.4s, v26.4s
+	VMOV V22.B16, V7.B16
+	WORD $0x4e24cea7 // fmla v7.4s, v21.4s, v4.4s
+	VMOV V23.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VMOV V24.B16, V7.B16
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	VMOV V25.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VSHL $23, V6.S4, V6.S4
+	VMOV V20.B16, V7.B16
+	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
+	VMOV V20.B16, V3.B16
+	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD $0x6e23fd63 // fdiv v3.4s, v11.4s, v3.4s
+	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R9)
+	SUB $16, R11
+	CMP $16, R11
+	BGE by16_2
+
+skip3:
+	CMP $4, R11
+	BLT skip6
+
+by4_5:
+	CBZ R4, skip7
+	VLD1.P 16(R0), [V8.S4]
+
+skip7:
+	WORD $0x4e3ff504 // fmax v4.4s, v8.4s, v31.4s
+	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
+	VMOV V28.B16, V6.B16
+	WORD $0x4e3dcc86 // fmla v6.4s, v4.4s, v29.4s
+	WORD $0x4ebcd4c7 // fsub v7.4s, v6.4s, v28.4s
+	WORD $0x4ebbcce4 // fmls v4.4s, v7.4s, v27.4s
+	WORD $0x4ebacce4 // fmls v4.4s, v7.4s, v26.4s
+	VMOV V22.B16, V7.B16
+	WORD $0x4e24cea7 // fmla v7.4s, v21.4s, v4.4s
+	VMOV V23.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VMOV V24.B16, V7.B16
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	VMOV V25.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VSHL $23, V6.S4, V6.S4
+	VMOV V20.B16, V7.B16
+	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
+	VMOV V20.B16, V0.B16
+	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	WORD $0x6e20fd00 // fdiv v0.4s, v8.4s, v0.4s
+	VST1.P [V0.S4], 16(R9)
+	SUB $4, R11
+	CMP $4, R11
+	BGE by4_5
+
+skip6:
+	CMP $1, R11
+	BLT skip9
+
+by1_8:
+	CBZ R4, skip10
+	FMOVS.P 4(R0), F8
+
+skip10:
+	WORD $0x4e3ff504 // fmax v4.4s, v8.4s, v31.4s
+	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
+	VMOV V28.B16, V6.B16
+	WORD $0x4e3dcc86 // fmla v6.4s, v4.4s, v29.4s
+	WORD $0x4ebcd4c7 // fsub v7.4s, v6.4s, v28.4s
+	WORD $0x4ebbcce4 // fmls v4.4s, v7.4s, v27.4s
+	WORD $0x4ebacce4 // fmls v4.4s, v7.4s, v26.4s
+	VMOV V22.B16, V7.B16
+	WORD $0x4e24cea7 // fmla v7.4s, v21.4s, v4.4s
+	VMOV V23.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VMOV V24.B16, V7.B16
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	VMOV V25.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VSHL $23, V6.S4, V6.S4
+	VMOV V20.B16, V7.B16
+	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
+	VMOV V20.B16, V0.B16
+	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	WORD $0x6e20fd00 // fdiv v0.4s, v8.4s, v0.4s
+	FMOVS.P F0, 4(R9)
+	SUB $1, R11
+	CMP $1, R11
+	BGE by1_8
+
+skip9:
+	ADD $1, R10
+	MOVD tile_rows(R8), R12
+	CMP R12, R10
+	BLT row
+	RET
+
+TEXT ·geluNEON(SB), NOSPLIT, $0-8
+	MOVD t+0(FP), R8
+	MOVW $0x3ecc4229, R26
+	VDUP R26, V31.S4
+	MOVW $0x3d0c2494, R26
+	VDUP R26, V30.S4
+	MOVW $0x3b99ccbf, R26
+	VDUP R26, V29.S4
+	MOVW $0x3933f62a, R26
+	VDUP R26, V28.S4
+	MOVW $0x36d2fea4, R26
+	VDUP R26, V27.S4
+	MOVW $0x32bc8eb9, R26
+	VDUP R26, V26.S4
+	MOVW $0x3f800000, R26
+	VDUP R26, V25.S4
+	MOVW $0x3e813e70, R26
+	VDUP R26, V24.S4
+	MOVW $0x3cec3d03, R26
+	VDUP R26, V23.S4
+	MOVW $0x3af92880, R26
+	VDUP R26, V22.S4
+	MOVW $0x389b65dd, R26
+	VDUP R26, V21.S4
+	MOVW $0x359cf3ad, R26
+	VDUP R26, V20.S4
+	MOVW $0xc0b504f3, R26
+	VDUP R26, V19.S4
+	MOVW $0x40b504f3, R26
+	VDUP R26, V18.S4
+	MOVW $0x00000000, R26
+	VDUP R26, V17.S4
+	MOVW $0x3f000000, R26
+	VDUP R26, V16.S4
+	MOVW $0x3f800000, R26
+	VDUP R26, V15.S4
+	MOVD tile_dst(R8), R9
+	MOVD ZR, R10
+
+row:
+	MOVD (tile_src+0*operand__size+operand_data)(R8), R0
+	MOVD (tile_src+0*operand__size+operand_pitch)(R8), R12
+	MOVD (tile_src+0*operand__size+operand_step)(R8), R4
+	MUL R10, R12
+	ADD R12<<2, R0
+	CBNZ R4, skip1
+	VLD1R (R0), [V8.S4]
+	VLD1R (R0), [V9.S4]
+	VLD1R (R0), [V10.S4]
+	VLD1R (R0), [V11.S4]
+
+skip1:
+	MOVD tile_n(R8), R11
+	CMP $16, R11
+	BLT skip3
+
+by16_2:
+	CBZ R4, skip4
+	VLD1.P 64(R0), [V8.S4, V9.S4, V10.S4, V11.S4]
+
+skip4:
+	WORD $0x4e33f504 // fmax v4.4s, v8.4s, v19.4s
+	WORD $0x4eb2f484 // fmin v4.4s, v4.4s, v18.4s
+	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
+	VMOV V27.B16, V0.B16
+	WORD $0x4e25cf40 // fmla v0.4s, v26.4s, v5.4s
+	VMOV V28.B16, V7.B16
+	WORD $0x4e25cc07 // fmla v7.4s, v0.4s, v5.4s
+	VMOV V29.B16, V0.B16
+	WORD $0x4e25cce0 // fmla v0.4s, v7.4s, v5.4s
+	VMOV V30.B16, V7.B16
+	WORD $0x4e25cc07 // fmla v7.4s, v0.4s, v5.4s
+	VMOV V31.B16, V0.B16
+	WORD $0x4e25cce0 // fmla v0.4s, v7.4s, v5.4s
+	VMOV V21.B16, V6.B16
+	WORD $0x4e25ce86 // fmla v6.4s, v20.4s, v5.4s
+	VMOV V22.B16, V7.B16
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	VMOV V23.B16, V6.B16
+	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	VMOV V24.B16, V7.B16
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	VMOV V25.B16, V6.B16
+	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e26fc00 // fdiv v0.4s, v0.4s, v6.4s
+	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x4e33f524 // fmax v4.4s, v9.4s, v19.4s
+	WORD $0x4eb2f484 // fmin v4.4s, v4.4s, v18.4s
+	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
+	VMOV V27.B16, V1.B16
+	WORD $0x4e25cf41 // fmla v1.4s, v26.4s, v5.4s
+	VMOV V28.B16, V7.B16
+	WORD $0x4e25cc27 // fmla v7.4s, v1.4s, v5.4s
+	VMOV V29.B16, V1.B16
+	WORD $0x4e25cce1 // fmla v1.4s, v7.4s, v5.4s
+	VMOV V30.B16, V7.B16
+	WORD $0x4e25cc27 // fmla v7.4s, v1.4s, v5.4s
+	VMOV V31.B16, V1.B16
+	WORD $0x4e25cce1 // fmla v1.4s, v7.4s, v5.4s
+	VMOV V21.B16, V6.B16
+	WORD $0x4e25ce86 // fmla v6.4s, v20.4s, v5.4s
+	VMOV V22.B16, V7.B16
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	VMOV V23.B16, V6.B16
+	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	VMOV V24.B16, V7.B16
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	VMOV V25.B16, V6.B16
+	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e26fc21 // fdiv v1.4s, v1.4s, v6.4s
+	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
+	WORD $0x4e31f421 // fmax v1.4s, v1.4s, v17.4s
+	WORD $0x4eaff421 // fmin v1.4s, v1.4s, v15.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x4e33f544 // fmax v4.4s, v10.4s, v19.4s
+	WORD $0x4eb2f484 // fmin v4.4s, v4.4s, v18.4s
+	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
+	VMOV V27.B16, V2.B16
+	WORD $0x4e25cf42 // fmla v2.4s, v26.4s, v5.4s
+	VMOV V28.B16, V7.B16
+	WORD $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
+	VMOV V29.B16, V2.B16
+	WORD $0x4e25cce2 // fmla v2.4s, v7.4s, v5.4s
+	VMOV V30.B16, V7.B16
+	WORD $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
+	VMOV V31.B16, V2.B16
+	WORD $0x4e25cce2 // fmla v2.4s, v7.4s, v5.4s
+	VMOV V21.B16, V6.B16
+	WORD $0x4e25ce86 // fmla v6.4s, v20.4s, v5.4s
+	VMOV V22.B16, V7.B16
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	VMOV V23.B16, V6.B16
+	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	VMOV V24.B16, V7.B16
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	VMOV V25.B16, V6.B16
+	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e26fc42 // fdiv v2.4s, v2.4s, v6.4s
+	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
+	WORD $0x4e31f442 // fmax v2.4s, v2.4s, v17.4s
+	WORD $0x4eaff442 // fmin v2.4s, v2.4s, v15.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x4e33f564 // fmax v4.4s, v11.4s, v19.4s
+	WORD $0x4eb2f484 // fmin v4.4s, v4.4s, v18.4s
+	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
+	VMOV V27.B16, V3.B16
+	WORD $0x4e25cf43 // fmla v3.4s, v26.4s, v5.4s
+	VMOV V28.B16, V7.B16
+	WORD $0x4e25cc67 // fmla v7.4s, v3.4s, v5.4s
+	VMOV V29.B16, V3.B16
+	WORD $0x4e25cce3 // fmla v3.4s, v7.4s, v5.4s
+	VMOV V30.B16, V7.B16
+	WORD $0x4e25cc67 // fmla v7.4s, v3.4s, v5.4s
+	VMOV V31.B16, V3.B16
+	WORD $0x4e25cce3 // fmla v3.4s, v7.4s, v5.4s
+	VMOV V21.B16, V6.B16
+	WORD $0x4e25ce86 // fmla v6.4s, v20.4s, v5.4s
+	VMOV V22.B16, V7.B16
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	VMOV V23.B16, V6.B16
+	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	VMOV V24.B16, V7.B16
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	VMOV V25.B16, V6.B16
+	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x6e26fc63 // fdiv v3.4s, v3.4s, v6.4s
+	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	WORD $0x4e31f463 // fmax v3.4s, v3.4s, v17.4s
+	WORD $0x4eaff463 // fmin v3.4s, v3.4s, v15.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R9)
+	SUB $16, R11
+	CMP $16, R11
+	BGE by16_2
+
+skip3:
+	CMP $4, R11
+	BLT skip6
+
+by4_5:
+	CBZ R4, skip7
+	VLD1.P 16(R0), [V8.S4]
+
+skip7:
+	WORD $0x4e33f504 // fmax v4.4s, v8.4s, v19.4s
+	WORD $0x4eb2f484 // fmin v4.4s, v4.4s, v18.4s
+	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
+	VMOV V27.B16, V0.B16
+	WORD $0x4e25cf40 // fmla v0.4s, v26.4s, v5.4s
+	VMOV V28.B16, V7.B16
+	WORD $0x4e25cc07 // fmla v7.4s, v0.4s, v5.4s
+	VMOV V29.B16, V0.B16
+	WORD $0x4e25cce0 // fmla v0.4s, v7.4s, v5.4s
+	VMOV V30.B16, V7.B16
+	WORD $0x4e25cc07 // fmla v7.4s, v0.4s, v5.4s
+	VMOV V31.B16, V0.B16
+	WORD $0x4e25cce0 // fmla v0.4s, v7.4s, v5.4s
+	VMOV V21.B16, V6.B16
+	WORD $0x4e25ce86 // fmla v6.4s, v20.4s, v5.4s
+	VMOV V22.B16, V7.B16
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	VMOV V23.B16, V6.B16
+	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	VMOV V24.B16, V7.B16
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	VMOV V25.B16, V6.B16
+	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e26fc00 // fdiv v0.4s, v0.4s, v6.4s
+	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	VST1.P [V0.S4], 16(R9)
+	SUB $4, R11
+	CMP $4, R11
+	BGE by4_5
+
+skip6:
+	CMP $1, R11
+	BLT skip9
+
+by1_8:
+	CBZ R4, skip10
+	FMOVS.P 4(R0), F8
+
+skip10:
+	WORD $0x4e33f504 // fmax v4.4s, v8.4s, v19.4s
+	WORD $0x4eb2f484 // fmin v4.4s, v4.4s, v18.4s
+	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
+	VMOV V27.B16, V0.B16
+	WORD $0x4e25cf40 // fmla v0.4s, v26.4s, v5.4s
+	VMOV V28.B16, V7.B16
+	WORD $0x4e25cc07 // fmla v7.4s, v0.4s, v5.4s
+	VMOV V29.B16, V0.B16
+	WORD $0x4e25cce0 // fmla v0.4s, v7.4s, v5.4s
+	VMOV V30.B16, V7.B16
+	WORD $0x4e25cc07 // fmla v7.4s, v0.4s, v5.4s
+	VMOV V31.B16, V0.B16
+	WORD $0x4e25cce0 // fmla v0.4s, v7.4s, v5.4s
+	VMOV V21.B16, V6.B16
+	WORD $0x4e25ce86 // fmla v6.4s, v20.4s, v5.4s
+	VMOV V22.B16, V7.B16
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	VMOV V23.B16, V6.B16
+	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	VMOV V24.B16, V7.B16
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	VMOV V25.B16, V6.B16
+	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e26fc00 // fdiv v0.4s, v0.4s, v6.4s
+	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	FMOVS.P F0, 4(R9)
+	SUB $1, R11
+	CMP $1, R11
+	BGE by1_8
+
+skip9:
+	ADD $1, R10
+	MOVD tile_rows(R8), R12
+	CMP R12, R10
+	BLT row
+	RET
+
+TEXT ·geluTanhNEON(SB), NOSPLIT, $0-8
+	MOVD t+0(FP), R8
+	MOVW $0xc2b20000, R26
+	VDUP R26, V31.S4
+	MOVW $0x42ae0000, R26
+	VDUP R26, V30.S4
+	MOVW $0xbfb8aa3b, R26
+	VDUP R26, V29.S4
+	MOVW $0x4b40007f, R26
+	VDUP R26, V28.S4
+	MOVW $0xbf317218, R26
+	VDUP R26, V27.S4
+	MOVW $0x3102e308, R26
+	VDUP R26, V26.S4
+	MOVW $0xbf800000, R26
+	VDUP R26, V25.S4
+	MOVW $0x3efffefe, R26
+	VDUP R26, V24.S4
+	MOVW $0xbe2aabd8, R26
+	VDUP R26, V23.S4
+	MOVW $0x3d2b9526, R26
+	VDUP R26, V22.S4
+	MOVW $0xbc083137, R26
+	VDUP R26, V21.S4
+	MOVW $0x3f800000, R26
+	VDUP R26, V20.S4
+	MOVW $0x3fcc422a, R26
+	VDUP R26, V19.S4
+	MOVW $0x3d922279, R26
+	VDUP R26, V18.S4
+	MOVD tile_dst(R8), R9
+	MOVD ZR, R10
+
+row:
+	MOVD (tile_src+0*operand__size+operand_data)(R8), R0
+	MOVD (tile_src+0*operand__size+operand_pitch)(R8), R12
+	MOVD (tile_src+0*operand__size+operand_step)(R8), R4
+	MUL R10, R12
+	ADD R12<<2, R0
+	CBNZ R4, skip1
+	VLD1R (R0), [V8.S4]
+	VLD1R (R0), [V9.S4]
+	VLD1R (R0), [V10.S4]
+	VLD1R (R0), [V11.S4]
+
+skip1:
+	MOVD tile_n(R8), R11
+	CMP $16, R11
+	BLT skip3
+
+by16_2:
+	CBZ R4, skip4
+	VLD1.P 64(R0), [V8.S4, V9.S4, V10.S4, V11.S4]
+
+skip4:
+	WORD $0x6e28dd04 // fmul v4.4s, v8.4s, v8.4s
+	VMOV V19.B16, V0.B16
+	WORD $0x4e32cc80 // fmla v0.4s, v4.4s, v18.4s
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x4e3ff404 // fmax v4.4s, v0.4s, v31.4s
+	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
+	VMOV V28.B16, V6.B16
+	WORD $0x4e3dcc86 // fmla v6.4s, v4.4s, v29.4s
+	WORD $0x4ebcd4c7 // fsub v7.4s, v6.4s, v28.4s
+	WORD $0x4ebbcce4 // fmls v4.4s, v7.4s, v27.4s
+	WORD $0x4ebacce4 // fmls v4.4s, v7.4s, v26.4s
+	VMOV V22.B16, V7.B16
+	WORD $0x4e24cea7 // fmla v7.4s, v21.4s, v4.4s
+	VMOV V23.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VMOV V24.B16, V7.B16
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	VMOV V25.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VSHL $23, V6.S4, V6.S4
+	VMOV V20.B16, V7.B16
+	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
+	VMOV V20.B16, V0.B16
+	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	WORD $0x6e20fd00 // fdiv v0.4s, v8.4s, v0.4s
+	WORD $0x6e29dd24 // fmul v4.4s, v9.4s, v9.4s
+	VMOV V19.B16, V1.B16
+	WORD $0x4e32cc81 // fmla v1.4s, v4.4s, v18.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x4e3ff424 // fmax v4.4s, v1.4s, v31.4s
+	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
+	VMOV V28.B16, V6.B16
+	WORD $0x4e3dcc86 // fmla v6.4s, v4.4s, v29.4s
+	WORD $0x4ebcd4c7 // fsub v7.4s, v6.4s, v28.4s
+	WORD $0x4ebbcce4 // fmls v4.4s, v7.4s, v27.4s
+	WORD $0x4ebacce4 // fmls v4.4s, v7.4s, v26.4s
+	VMOV V22.B16, V7.B16
+	WORD $0x4e24cea7 // fmla v7.4s, v21.4s, v4.4s
+	VMOV V23.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VMOV V24.B16, V7.B16
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	VMOV V25.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VSHL $23, V6.S4, V6.S4
+	VMOV V20.B16, V7.B16
+	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
+	VMOV V20.B16, V1.B16
+	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD $0x6e21fd21 // fdiv v1.4s, v9.4s, v1.4s
+	WORD $0x6e2add44 // fmul v4.4s, v10.4s, v10.4s
+	VMOV V19.B16, V2.B16
+	WORD $0x4e32cc82 // fmla v2.4s, v4.4s, v18.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x4e3ff444 // fmax v4.4s, v2.4s, v31.4s
+	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
+	VMOV V28.B16, V6.B16
+	WORD $0x4e3dcc86 // fmla v6.4s, v4.4s, v29.4s
+	WORD $0x4ebcd4c7 // fsub v7.4s, v6.4s, v28.4s
+	WORD $0x4ebbcce4 // fmls v4.4s, v7.4s, v27.4s
+	WORD $0x4ebacce4 // fmls v4.4s, v7.4s, v26.4s
+	VMOV V22.B16, V7.B16
+	WORD $0x4e24cea7 // fmla v7.4s, v21.4s, v4.4s
+	VMOV V23.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VMOV V24.B16, V7.B16
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	VMOV V25.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VSHL $23, V6.S4, V6.S4
+	VMOV V20.B16, V7.B16
+	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
+	VMOV V20.B16, V2.B16
+	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD $0x6e22fd42 // fdiv v2.4s, v10.4s, v2.4s
+	WORD $0x6e2bdd64 // fmul v4.4s, v11.4s, v11.4s
+	VMOV V19.B16, V3.B16
+	WORD $0x4e32cc83 // fmla v3.4s, v4.4s, v18.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x4e3ff464 // fmax v4.4s, v3.4s, v31.4s
+	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
+	VMOV V28.B16, V6.B16
+	WORD $0x4e3dcc86 // fmla v6.4s, v4.4s, v29.4s
+	WORD $0x4ebcd4c7 // fsub v7.4s, v6.4s, v28.4s
+	WORD $0x4ebbcce4 // fmls v4.4s, v7.4s, v27.4s
+	WORD $0x4ebacce4 // fmls v4.4s, v7.4s, v26.4s
+	VMOV V22.B16, V7.B16
+	WORD $0x4e24cea7 // fmla v7.4s, v21.4s, v4.4s
+	VMOV V23.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VMOV V24.B16, V7.B16
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	VMOV V25.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VSHL $23, V6.S4, V6.S4
+	VMOV V20.B16, V7.B16
+	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
+	VMOV V20.B16, V3.B16
+	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD $0x6e23fd63 // fdiv v3.4s, v11.4s, v3.4s
+	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R9)
+	SUB $16, R11
+	CMP $16, R11
+	BGE by16_2
+
+skip3:
+	CMP $4, R11
+	BLT skip6
+
+by4_5:
+	CBZ R4, skip7
+	VLD1.P 16(R0), [V8.S4]
+
+skip7:
+	WORD $0x6e28dd04 // fmul v4.4s, v8.4s, v8.4s
+	VMOV V19.B16, V0.B16
+	WORD $0x4e32cc80 // fmla v0.4s, v4.4s, v18.4s
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x4e3ff404 // fmax v4.4s, v0.4s, v31.4s
+	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
+	VMOV V28.B16, V6.B16
+	WORD $0x4e3dcc86 // fmla v6.4s, v4.4s, v29.4s
+	WORD $0x4ebcd4c7 // fsub v7.4s, v6.4s, v28.4s
+	WORD $0x4ebbcce4 // fmls v4.4s, v7.4s, v27.4s
+	WORD $0x4ebacce4 // fmls v4.4s, v7.4s, v26.4s
+	VMOV V22.B16, V7.B16
+	WORD $0x4e24cea7 // fmla v7.4s, v21.4s, v4.4s
+	VMOV V23.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VMOV V24.B16, V7.B16
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	VMOV V25.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VSHL $23, V6.S4, V6.S4
+	VMOV V20.B16, V7.B16
+	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
+	VMOV V20.B16, V0.B16
+	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	WORD $0x6e20fd00 // fdiv v0.4s, v8.4s, v0.4s
+	VST1.P [V0.S4], 16(R9)
+	SUB $4, R11
+	CMP $4, R11
+	BGE by4_5
+
+skip6:
+	CMP $1, R11
+	BLT skip9
+
+by1_8:
+	CBZ R4, skip10
+	FMOVS.P 4(R0), F8
+
+skip10:
+	WORD $0x6e28dd04 // fmul v4.4s, v8.4s, v8.4s
+	VMOV V19.B16, V0.B16
+	WORD $0x4e32cc80 // fmla v0.4s, v4.4s, v18.4s
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x4e3ff404 // fmax v4.4s, v0.4s, v31.4s
+	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
+	VMOV V28.B16, V6.B16
+	WORD $0x4e3dcc86 // fmla v6.4s, v4.4s, v29.4s
+	WORD $0x4ebcd4c7 // fsub v7.4s, v6.4s, v28.4s
+	WORD $0x4ebbcce4 // fmls v4.4s, v7.4s, v27.4s
+	WORD $0x4ebacce4 // fmls v4.4s, v7.4s, v26.4s
+	VMOV V22.B16, V7.B16
+	WORD $0x4e24cea7 // fmla v7.4s, v21.4s, v4.4s
+	VMOV V23.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VMOV V24.B16, V7.B16
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	VMOV V25.B16, V5.B16
+	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
+	VSHL $23, V6.S4, V6.S4
+	VMOV V20.B16, V7.B16
+	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
+	VMOV V20.B16, V0.B16
+	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	WORD $0x6e20fd00 // fdiv v0.4s, v8.4s, v0.4s
 	FMOVS.P F0, 4(R9)
 	SUB $1, R11
 	CMP $1, R11

@@ -60,3 +60,24 @@ func tanhNEON(t *tile)
 
 //go:noescape
 func expNEON(t *tile)
+
+//go:noescape
+func addClampedNEON(t *tile)
+
+//go:noescape
+func mulClampedNEON(t *tile)
+
+//go:noescape
+func leakyReLUNEON(t *tile)
+
+//go:noescape
+func hardSigmoidNEON(t *tile)
+
+//go:noescape
+func siluNEON(t *tile)
+
+//go:noescape
+func geluNEON(t *tile)
+
+//go:noescape
+func geluTanhNEON(t *tile)

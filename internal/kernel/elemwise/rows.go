@@ -3,6 +3,7 @@ package elemwise
 import (
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/kernel/convert"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -29,7 +30,7 @@ func OnCodes(op *ops.Elemwise, inputs []ops.Spec, config kernel.Config) func(y, 
 			lookup.Apply(y, a)
 		}
 	}
-	l, ok := codeLoop(config.ISA, op, inputs)
+	l, ok := codeLoop(config.ISA, op, inputs, true)
 	if !ok {
 		l = tabulatePairs(op, inputs, config.ISA)
 	}
@@ -48,12 +49,18 @@ func (s *stages) computeRow(y, a, b []byte, n int, log *kernel.Log) {
 	s.compute(unescaped(&t), log)
 }
 
-// tabulatePairs runs an operator that needs scratch memory on every pair of codes, and returns a loop that looks them up.
+// tabulatePairs runs an operator that needs scratch memory on every pair of codes.
+// It returns a loop that looks up the results.
 func tabulatePairs(op *ops.Elemwise, inputs []ops.Spec, isa *kernel.ISA) loop {
-	results := everyPair(inputs, isa, func(pairs []ops.Spec, config kernel.Config) kernel.Program {
-		output, _ := op.Output(pairs...) // Only the shapes have changed.
-		return New(op, pairs, output, config)
-	})
+	column, line := inputs[0], inputs[1]
+	column.Shape, line.Shape = ops.Shape{256, 1}, ops.Shape{256}
+	output, _ := op.Output(column, line) // Only the shapes have changed.
+	config := kernel.Config{ISA: isa, Threads: 1, Log: new(kernel.Log), Scratch: new(kernel.Arena)}
+	program := New(op, []ops.Spec{column, line}, output, config)
+	config.Scratch.Allocate()
+	codes, results := convert.AllCodes()[:], make([]byte, 256*256)
+	pairs := []ops.AnyTensor{rawmem.Over(column, codes), rawmem.Over(line, codes)}
+	_ = program.Run(rawmem.Over(output, results), pairs) // Floats make no error.
 	return byRows(func(y []byte, a, b, _, _ row[byte]) {
 		for i := range y {
 			y[i] = results[int(a.at(i))<<8|int(b.at(i))]

@@ -72,7 +72,7 @@ func joins(layouts []broadcast.Layout, l loop) bool {
 		return true
 	case hasColumn:
 		return row < l.rowCost
-	case last == 1 && rows*row > 8*blockLen:
+	case last == 1 && (rows*row > 8*blockLen || l.codes != nil): // AVX2 is slow on a partial vector of codes.
 		return row < repeatedRow
 	}
 	return row < shortRow

@@ -24,6 +24,13 @@ func Random(tb testing.TB, name string, dtype ops.DType, shape ...int) ops.AnyTe
 	return t
 }
 
+// Codes is Random with one scale and zero point.
+func Codes(tb testing.TB, name string, dtype ops.DType, scale float32, zero int32, shape ...int) ops.AnyTensor {
+	tb.Helper()
+	q := ops.Quantization{Scale: []float32{scale}, ZeroPoint: []int32{zero}}
+	return Random(tb, name, dtype, shape...).Reshape(shape, q)
+}
+
 // Check runs op on every instruction set and on one to three threads, with
 // every tensor against a guard page and the output and the scratch memory
 // prefilled with poison. The outputs must agree with the reference and, across

@@ -19,8 +19,8 @@ import (
 const (
 	// taskLen elements take a few microseconds, the least worth giving to a thread.
 	taskLen = 8 << 10
-	// widestVector is in lanes.
-	widestVector = 16
+	// sideBySide is the most lines of a block that lie so. It is a multiple of every vector.
+	sideBySide = 256
 )
 
 // block is some lines, of which the first starts at the start of dst and src.
@@ -29,9 +29,10 @@ type block struct {
 	lines    int
 	length   int
 	// inner is the step within a line. If it is 1 the lines lie end to end, and otherwise side by side.
-	inner int
-	beta  float32
-	log   bool
+	inner            int
+	beta             float32
+	log              bool
+	largests, totals []float32 // scratch memory for lines that lie side by side
 }
 
 // start returns where a line starts.
@@ -96,7 +97,7 @@ func newProgram(op *ops.Softmax, input ops.Spec, config kernel.Config) kernel.Pr
 	p.routine = assembled.along
 	if p.inner > 1 {
 		p.routine, p.groups, p.lines = assembled.across, p.lines, p.inner
-		p.perTask = intmath.RoundUp(p.perTask, widestVector)
+		p.perTask = sideBySide
 	}
 	switch {
 	case !input.DType.IsFloat():
@@ -108,6 +109,14 @@ func newProgram(op *ops.Softmax, input ops.Spec, config kernel.Config) kernel.Pr
 	}
 	p.team = parallel.NewTeam(min(config.Threads, shape.Len()/taskLen))
 	p.blocks = make([]paddedBlock, p.team.Threads())
+	for thread := range p.blocks {
+		b := &p.blocks[thread].block
+		*b = p.block
+		if p.inner > 1 {
+			kernel.Reserve(config.Scratch, &b.largests, sideBySide)
+			kernel.Reserve(config.Scratch, &b.totals, sideBySide)
+		}
+	}
 	return p
 }
 
@@ -118,7 +127,6 @@ func (p *program) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 	p.dst, p.src = rawmem.Bytes(output), rawmem.Bytes(inputs[0])
 	p.team.Run(p, p.groups*intmath.CeilDiv(p.lines, p.perTask))
 	p.dst, p.src = nil, nil
-	clear(p.blocks)
 	return nil
 }
 
@@ -127,12 +135,12 @@ func (p *program) Do(thread, task int) {
 	tasks := intmath.CeilDiv(p.lines, p.perTask)
 	group, first := task/tasks, task%tasks*p.perTask
 	b := &p.blocks[thread].block
-	*b = p.block
 	b.lines = min(p.perTask, p.lines-first)
 	start := group*p.length*p.inner + b.start(first)
 	end := start + b.start(b.lines-1) + (p.length-1)*p.inner + 1
 	b.dst, b.src = p.dst[start*p.size:end*p.size], p.src[start*p.size:end*p.size]
 	p.run(b)
+	b.dst, b.src = nil, nil
 }
 
 // general is the twin of the assembly.

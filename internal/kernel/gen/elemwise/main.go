@@ -1,4 +1,4 @@
-// Command elemwise writes the x86 loops of the float32 elementwise modes.
+// Command elemwise writes the x86 loops of the elementwise modes, on float32 and on codes.
 package main
 
 //go:generate go run .
@@ -6,20 +6,25 @@ package main
 import (
 	"fmt"
 
+	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/vecmath"
 	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 )
 
-var w *x86.Asm
+var (
+	w    vecmath.Math
+	tile x86.Struct // the argument of the loop being generated
+)
 
 // ahead is how many bytes early an output line is fetched. The processor's
 // own prefetcher stops at each page.
 const ahead = 2048
 
 func main() {
-	for w = range x86.Files("elemwise", x86.AVX2, x86.AVX512) {
+	for w.Asm = range x86.Files("elemwise", x86.AVX2, x86.AVX512) {
 		for _, m := range modes() {
 			generate(m)
 		}
+		generateCodes()
 	}
 }
 
@@ -32,7 +37,6 @@ type stream struct {
 // routine is the state of the loop being generated.
 type routine struct {
 	mode
-	tile      x86.Struct
 	compute   formula
 	slots     x86.Mem
 	streams   []stream  // the first operands
@@ -42,14 +46,14 @@ type routine struct {
 
 func generate(m mode) {
 	w.Routine(m.name, "func(t *tile)", "computes a tile.")
-	tile := x86.Struct{Base: w.Arg("t"), Type: "tile"}
-	r := routine{mode: m, tile: tile, compute: m.prepare(), dst: w.Copy(tile.Field("dst")), left: w.GP64()}
+	tile = x86.Struct{Base: w.Arg("t"), Type: "tile"}
+	r := routine{mode: m, compute: m.prepare(), dst: w.Copy(tile.Field("dst")), left: w.GP64()}
 	r.slots = w.AllocLocal((m.operands*m.unroll + 1) * w.Bytes)
 	if m.operands > 1 {
 		w.Comment("Most often, a broadcast makes scalars of all operands but the first. They then stay in registers.")
-		steps := w.Copy(r.operand(1, "step"))
+		steps := w.Copy(operandField(1, "step"))
 		for i := 2; i < m.operands; i++ {
-			w.ORQ(w.Copy(r.operand(i, "step")), steps)
+			w.ORQ(w.Copy(operandField(i, "step")), steps)
 		}
 		w.TESTQ(steps, steps)
 		w.Unless(w.JNZ, func() { r.rows(1) })
@@ -61,7 +65,7 @@ func generate(m mode) {
 func (r *routine) rows(streamed int) {
 	r.streams = nil
 	for i := range streamed {
-		s := stream{w.GP64(), w.Copy(r.operand(i, "step"))}
+		s := stream{w.GP64(), w.Copy(operandField(i, "step"))}
 		w.SHLQ(x86.Imm(w.Log), s.step)
 		r.streams = append(r.streams, s)
 	}
@@ -75,7 +79,7 @@ func (r *routine) rows(streamed int) {
 		for i := streamed; i < r.operands; i++ {
 			r.scalars = append(r.scalars, w.Broadcast(r.rowOf(i, row)))
 		}
-		w.MOVQ(r.tile.Field("n"), r.left)
+		w.MOVQ(tile.Field("n"), r.left)
 		if w.HasMasks() {
 			r.alignedRow()
 		} else {
@@ -84,23 +88,26 @@ func (r *routine) rows(streamed int) {
 		}
 		w.LEAQ(x86.Indexed(r.dst, r.left, 4), r.dst)
 		w.INCQ(row)
-		w.CMPQ(row, w.Copy(r.tile.Field("rows")))
+		w.CMPQ(row, w.Copy(tile.Field("rows")))
 	})
-	w.CMPB(r.tile.Field("uncached"), x86.Imm(0))
+	w.CMPB(tile.Field("uncached"), x86.Imm(0))
 	w.Unless(w.JE, w.SFENCE)
 	w.Exit()
 }
 
-// operand addresses a field of the tile's src[i].
-func (r *routine) operand(i int, field string) x86.Mem {
-	return r.tile.Field(fmt.Sprintf("src+%d*operand__size+operand_%s", i, field))
+// setting returns a vector of one of the tile's settings.
+func setting(name string) x86.Vec { return w.Broadcast(tile.Field("settings+settings_" + name)) }
+
+// operandField addresses a field of the tile's src[i].
+func operandField(i int, field string) x86.Mem {
+	return tile.Field(fmt.Sprintf("src+%d*operand__size+operand_%s", i, field))
 }
 
 // rowOf addresses operand i's part of a row.
 func (r *routine) rowOf(i int, row x86.Reg) x86.Mem {
-	offset := w.Copy(r.operand(i, "pitch"))
+	offset := w.Copy(operandField(i, "pitch"))
 	w.IMULQ(row, offset)
-	return x86.Indexed(w.Copy(r.operand(i, "data")), offset, 4)
+	return x86.Indexed(w.Copy(operandField(i, "data")), offset, 4)
 }
 
 // start points a stream at its part of a row.
@@ -131,7 +138,7 @@ func (r *routine) apply(load func(s stream, to x86.Vec)) x86.Vec {
 // loops computes whole vectors while any are left.
 func (r *routine) loops() {
 	r.ifLeft(r.unroll, func() {
-		w.CMPB(r.tile.Field("uncached"), x86.Imm(0))
+		w.CMPB(tile.Field("uncached"), x86.Imm(0))
 		w.Either(w.JE,
 			func() { r.loop("unrolled", r.unroll, store) },
 			func() { r.loop("uncached", r.unroll, storeUncached) })

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/mmcloughlin/avo/operand"
 
-	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/expseries"
+	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/vecmath"
 	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 )
 
@@ -39,25 +39,51 @@ func modes() []mode {
 		{"relu", 1, light, withBits(w.VMAXPS, 0)},
 		{"relu6", 1, light, relu6},
 		{"hswish", 1, light, hswish},
-		{"sigmoid", 1, 2, sigmoid},
-		{"tanh", 1, 2, tanh},
-		{"exp", 1, 2, exp},
+		{"sigmoid", 1, 2, holding(11, sigmoid)},
+		{"tanh", 1, 2, holding(12, tanh)},
+		{"exp", 1, 2, holding(12, exp)},
+		{"addClamped", 2, light, clamped(w.VADDPS)},
+		{"mulClamped", 2, light, clamped(w.VMULPS)},
+		{"squaredDifference", 2, light, plain(func(x []vec) { w.VSUBPS(x[1], x[0], x[0]); w.VMULPS(x[0], x[0], x[0]) })},
+		{"leakyReLU", 1, light, leakyReLU},
+		{"hardSigmoid", 1, light, hardSigmoid},
+		{"sqrt", 1, 2, plain(func(x []vec) { w.VSQRTPS(x[0], x[0]) })},
+		{"rsqrt", 1, 2, rsqrt},
+		{"silu", 1, 2, holding(11, silu)},
+		{"gelu", 1, 2, holding(6, gelu)},
+		{"geluTanh", 1, 2, holding(10, geluTanh)},
+		{"erf", 1, 2, holding(7, erf)},
+		{"elu", 1, 2, holding(7, elu)},
+		{"mish", 1, 2, holding(10, mish)},
+		{"softplus", 1, 2, holding(9, softplus)},
+		{"log", 1, 1, holding(7, log)},
 	}
 }
 
-// The predicates of VCMPPS.
-const (
-	equal      = operand.U8(0)
-	unordered  = operand.U8(3)
-	ordered    = operand.U8(7)
-	notGreater = operand.U8(10)
-	greater    = operand.U8(14)
-)
+// holding lets a formula keep so many of its constants in AVX2's registers.
+func holding(registers int, prepare func() formula) func() formula {
+	return func() formula {
+		w.Spare = registers
+		defer func() { w.Spare = 0 }()
+		return prepare()
+	}
+}
 
 func plain(emit formula) func() formula { return func() formula { return emit } }
 
 func binary(instruction func(...x86.Op)) func() formula {
 	return plain(func(x []vec) { instruction(x[1], x[0], x[0]) })
+}
+
+// clamped takes its limits from the tile.
+func clamped(instruction func(...x86.Op)) func() formula {
+	return func() formula {
+		lo, hi := setting("alpha"), setting("beta")
+		return func(x []vec) {
+			instruction(x[1], x[0], x[0])
+			w.Clamp(x[0], lo, hi, x[0])
+		}
+	}
 }
 
 func withBits(instruction func(...x86.Op), bits uint32) func() formula {
@@ -72,12 +98,12 @@ func withBits(instruction func(...x86.Op), bits uint32) func() formula {
 // without one, a vector of ones stands for b's.
 func extreme(instruction func(...x86.Op), a, b vec) {
 	if w.HasMasks() {
-		instruction(b, a, compare(ordered, a, a), a)
+		instruction(b, a, compare(vecmath.Ordered, a, a), a)
 		return
 	}
 	nans := w.Vec()
 	instruction(a, b, a)
-	w.VCMPPS(unordered, b, b, nans)
+	w.VCMPPS(vecmath.Unordered, b, b, nans)
 	w.VORPS(nans, a, a)
 }
 
@@ -104,11 +130,11 @@ func prelu() formula {
 	zero := w.SplatFloat(0)
 	return func(x []vec) {
 		if w.HasMasks() {
-			w.VMULPS(x[1], x[0], compare(notGreater, x[0], zero), x[0])
+			w.VMULPS(x[1], x[0], compare(vecmath.NotGreater, x[0], zero), x[0])
 			return
 		}
 		positive, product := w.Vec(), w.Vec()
-		w.VCMPPS(greater, zero, x[0], positive)
+		w.VCMPPS(vecmath.Greater, zero, x[0], positive)
 		w.VMULPS(x[0], x[1], product)
 		w.VBLENDVPS(positive, x[0], product, x[0])
 	}
@@ -118,10 +144,10 @@ func where() formula {
 	zero := w.SplatFloat(0)
 	return func(x []vec) {
 		if w.HasMasks() {
-			w.VBLENDMPS(x[2], x[1], compare(equal, x[0], zero), x[0])
+			w.VBLENDMPS(x[2], x[1], compare(vecmath.Equal, x[0], zero), x[0])
 			return
 		}
-		w.VCMPPS(equal, zero, x[0], x[0])
+		w.VCMPPS(vecmath.Equal, zero, x[0], x[0])
 		w.VBLENDVPS(x[0], x[2], x[1], x[0])
 	}
 }
@@ -139,72 +165,5 @@ func hswish() formula {
 		limit(gate, gate)
 		w.VMULPS(sixth, gate, gate)
 		w.VMULPS(gate, x[0], x[0])
-	}
-}
-
-// exponential returns an emitter that splits exp(k·x) into 2ⁿ·(1 + x·q), overwriting x.
-// The low bits of biased are n + bias.
-func exponential(series expseries.Series) func(x vec) (q, biased vec) {
-	v := expseries.Load(series, w.SplatFloat)
-	return func(x vec) (q, biased vec) {
-		q, biased = w.Vec(), w.Vec()
-		w.Clamp(x, v.Lo, v.Hi, x)
-		w.VMOVAPS(v.Shift, biased)
-		w.VFMADD231PS(v.Log2E, x, biased)
-		w.VSUBPS(v.Shift, biased, q)
-		w.VFNMADD231PS(v.High, q, x)
-		w.VFNMADD231PS(v.Low, q, x)
-		w.VMOVAPS(v.C[len(v.C)-1], q)
-		for i := len(v.C) - 2; i >= 0; i-- {
-			w.VFMADD213PS(v.C[i], x, q)
-		}
-		return q, biased
-	}
-}
-
-// powerOfTwo turns a biased exponent into the float.
-func powerOfTwo(v vec) { w.VPSLLD(x86.Imm(expseries.FractionBits), v, v) }
-
-// exp applies 2ⁿ in two halves.
-func exp() formula {
-	split, one := exponential(expseries.Exp), w.SplatFloat(1)
-	return func(x []vec) {
-		q, biased := split(x[0])
-		w.VFMADD213PS(one, q, x[0])
-		half := q
-		w.VPSRLD(x86.Imm(1), biased, half)
-		w.VPSUBD(half, biased, biased)
-		for _, scale := range []vec{half, biased} {
-			powerOfTwo(scale)
-			w.VMULPS(scale, x[0], x[0])
-		}
-	}
-}
-
-// sigmoid is 1/(1 + exp(−x)).
-func sigmoid() formula {
-	split, one := exponential(expseries.Sigmoid), w.SplatFloat(1)
-	return func(x []vec) {
-		q, scale := split(x[0])
-		powerOfTwo(scale)
-		w.VFMADD213PS(one, q, x[0])
-		w.VFMADD213PS(one, scale, x[0])
-		w.VDIVPS(x[0], one, x[0])
-	}
-}
-
-// tanh is m/(m + 2) with m = exp(2x) − 1 = 2ⁿ·x·q + (2ⁿ − 1), which loses no digits near 0.
-func tanh() formula {
-	split, one := exponential(expseries.Tanh), w.SplatFloat(1)
-	return func(x []vec) {
-		q, scale := split(x[0])
-		powerOfTwo(scale)
-		w.VMULPS(q, x[0], x[0])
-		m := q
-		w.VSUBPS(one, scale, m)
-		w.VFMADD231PS(scale, x[0], m)
-		w.VADDPS(one, one, x[0])
-		w.VADDPS(m, x[0], x[0])
-		w.VDIVPS(x[0], m, x[0])
 	}
 }

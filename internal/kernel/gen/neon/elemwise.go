@@ -29,6 +29,14 @@ func constant(value float64) int {
 	return lastConstant
 }
 
+// setting is constant for one of the tile's settings.
+func setting(name string) int {
+	lastConstant--
+	op("ADD $(tile_settings+settings_%s), %s, R12", name, elemwiseTile)
+	op("VLD1R (R12), [V%d.S4]", lastConstant)
+	return lastConstant
+}
+
 func operandField(i int, name string) string {
 	return fmt.Sprintf("(tile_src+%d*operand__size+operand_%s)(%s)", i, name, elemwiseTile)
 }
@@ -36,11 +44,11 @@ func operandField(i int, name string) string {
 func (m mode) generate() {
 	routine(m.name, "t *tile")
 	lastConstant = 32
+	op("MOVD t+0(FP), %s", elemwiseTile)
 	compute := m.prepare()
 	if lastConstant < input(m.operands) {
 		panic("too many constants")
 	}
-	op("MOVD t+0(FP), %s", elemwiseTile)
 	op("MOVD tile_dst(%s), %s", elemwiseTile, elemwiseDst)
 	op("MOVD ZR, %s", elemwiseRow)
 	mark("row")

@@ -1,6 +1,10 @@
 package main
 
-import "github.com/opexplorer/opexplorer/internal/kernel/gen/internal/expseries"
+import (
+	"math"
+
+	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/expseries"
+)
 
 // formula emits a mode's arithmetic on one vector of each operand, which it
 // must leave as they are.
@@ -32,6 +36,13 @@ var modes = []mode{
 	{"sigmoid", 1, sigmoid},
 	{"tanh", 1, tanh},
 	{"exp", 1, exp},
+	{"addClamped", 2, clamped("fadd")},
+	{"mulClamped", 2, clamped("fmul")},
+	{"leakyReLU", 1, leakyReLU},
+	{"hardSigmoid", 1, hardSigmoid},
+	{"silu", 1, silu},
+	{"gelu", 1, gelu},
+	{"geluTanh", 1, geluTanh},
 }
 
 // The vectors that a formula may overwrite.
@@ -43,6 +54,17 @@ func monadic(mnemonic string) func() formula {
 
 func dyadic(mnemonic string) func() formula {
 	return func() formula { return func(y, a, b, _, _ int) { lanewise(mnemonic, y, a, b) } }
+}
+
+// clamped takes its limits from the tile.
+func clamped(mnemonic string) func() formula {
+	return func() formula {
+		lo, hi := setting("alpha"), setting("beta")
+		return func(y, a, b, _, _ int) {
+			lanewise(mnemonic, y, a, b)
+			clamp(y, y, lo, hi)
+		}
+	}
 }
 
 // choose replaces a mask by one vector where it is set, and another elsewhere.
@@ -62,6 +84,19 @@ func prelu() formula {
 		lanewise("fcmgt", y, a, zero)
 		lanewise("fmul", t0, a, b)
 		choose(y, a, t0)
+	}
+}
+
+func leakyReLU() formula {
+	leak, alpha := prelu(), setting("alpha")
+	return func(y, a, _, _, _ int) { leak(y, a, alpha, 0, 0) }
+}
+
+func hardSigmoid() formula {
+	zero, one, alpha, beta := constant(0), constant(1), setting("alpha"), setting("beta")
+	return func(y, a, _, _, _ int) {
+		multiplyAdd(y, a, alpha, beta)
+		clamp(y, y, zero, one)
 	}
 }
 
@@ -144,15 +179,68 @@ func exp() formula {
 	}
 }
 
-// sigmoid is 1/(1 + exp(−x)).
-func sigmoid() formula {
+// logistic returns an emitter that sets y to above/(1 + exp(−x)). x may be y.
+func logistic() func(y, x, above int) {
 	split, one := exponential(expseries.Sigmoid), constant(1)
-	return func(y, a, _, _, _ int) {
-		split(a)
+	return func(y, x, above int) {
+		split(x)
 		powerOfTwo(biased)
 		multiplyAdd(t3, reduced, quotient, one)
 		multiplyAdd(y, t3, biased, one)
-		lanewise("fdiv", y, one, y)
+		lanewise("fdiv", y, above, y)
+	}
+}
+
+func sigmoid() formula {
+	divide, one := logistic(), constant(1)
+	return func(y, a, _, _, _ int) { divide(y, a, one) }
+}
+
+func silu() formula {
+	divide := logistic()
+	return func(y, a, _, _, _ int) { divide(y, a, a) }
+}
+
+func geluTanh() formula {
+	divide, slope, curve := logistic(), constant(expseries.GELUSlope), constant(expseries.GELUCurve)
+	return func(y, a, _, _, _ int) {
+		lanewise("fmul", t0, a, a)
+		multiplyAdd(y, t0, curve, slope)
+		lanewise("fmul", y, y, a)
+		divide(y, y, a)
+	}
+}
+
+// polynomial takes the coefficients from the constant one up. Its emitter overwrites t3.
+func polynomial(coefficients []float64) func(y, x int) {
+	var c []int
+	for _, value := range coefficients {
+		c = append(c, constant(value))
+	}
+	return func(y, x int) {
+		partial := c[len(c)-1]
+		for i := len(c) - 2; i >= 0; i-- {
+			next := [...]int{y, t3}[i%2]
+			multiplyAdd(next, partial, x, c[i])
+			partial = next
+		}
+	}
+}
+
+func gelu() formula {
+	numerator, denominator, limit := expseries.Erf(0.5, math.Sqrt2)
+	above, below := polynomial(numerator), polynomial(denominator)
+	lo, hi, zero, half, one := constant(-limit), constant(limit), constant(0), constant(0.5), constant(1)
+	return func(y, a, _, _, _ int) {
+		clamp(t0, a, lo, hi)
+		lanewise("fmul", t1, t0, t0)
+		above(y, t1)
+		below(t2, t1)
+		lanewise("fmul", y, y, t0)
+		lanewise("fdiv", y, y, t2)
+		lanewise("fadd", y, y, half)
+		clamp(y, y, zero, one)
+		lanewise("fmul", y, y, a)
 	}
 }
 

@@ -1,5 +1,5 @@
 // Package expseries holds the constants from which every instruction set
-// computes a float32 exponential.
+// computes a float32 exponential, and the error function.
 package expseries
 
 import "math"
@@ -15,9 +15,11 @@ type Series struct{ k, lo, hi, bias float64 }
 
 // The series of the modes.
 var (
-	Exp     = Series{1, -104, 89, 2 * exponentBias} // for 2ⁿ in two halves, since n runs from −150 to 128
-	Sigmoid = Series{-1, -89, 87, exponentBias}     // at the lower limit 2ⁿ is infinite, which gives 0
-	Tanh    = Series{2, -10, 10, exponentBias}
+	Exp      = Series{1, -104, 89, 2 * exponentBias} // for 2ⁿ in two halves, since n runs from −150 to 128
+	Sigmoid  = Series{-1, -89, 87, exponentBias}     // at the lower limit 2ⁿ is infinite, which gives 0
+	Tanh     = Series{2, -10, 10, exponentBias}
+	Negative = Series{1, -88, 0, exponentBias}  // at the lower limit 2ⁿ is 0
+	Mish     = Series{1, -88, 20, exponentBias} // whose square stays finite
 )
 
 // Constants is the vectors that hold a series.
