@@ -43,7 +43,7 @@ func TestATargetGetsWhatIsNewOnlyOnRequest(t *testing.T) {
 	for _, c := range []struct{ op, set, want, never string }{
 		{"elemwise", small, "mode=clip", "activation output_scale alpha mode=gelu mode=mean mode=less mode=floor"},
 		{"elemwise", small + " dtype=int8", "mode", "activation output_scale rounding"},
-		{"elemwise", small + " mode=any", "alpha", "output_scale activation=relu"},
+		{"elemwise", small + " mode=elu,add", "alpha", "output_scale activation=relu"},
 		{"elemwise", small + " output_scale=any dtype=int8", "rounding=float", "alpha activation=relu"},
 		{"softmax", small, "axis", "log beta output_scale"},
 		{"softmax", small + " dtype=int8", "output_scale", "log=true"},
