@@ -54,7 +54,9 @@ func (a *app) takeCases(cmd *cobra.Command, use caseUse) {
 		}
 		return explainFlagError(failed, err)
 	})
-	cmd.AddGroup(&cobra.Group{ID: "operators", Title: "Operators:"})
+	for _, family := range catalog.Families {
+		cmd.AddGroup(&cobra.Group{ID: family, Title: family + ":"})
+	}
 	for _, o := range catalog.All() {
 		cmd.AddCommand(a.operatorCommand(cmd, o, use))
 	}
@@ -101,7 +103,7 @@ func (a *app) readCases(paths []string) iter.Seq[casefile.Entry] {
 func (a *app) operatorCommand(parent *cobra.Command, o *catalog.Operator, use caseUse) *cobra.Command {
 	path := strings.TrimSuffix("opexplorer "+parent.Name(), " opexplorer")
 	cmd := &cobra.Command{
-		Use: o.Name, Short: o.Summary, GroupID: "operators", Args: cobra.NoArgs,
+		Use: o.Name, Short: o.Summary, GroupID: catalog.Families[o.Family()], Args: cobra.NoArgs,
 		Example: strings.TrimRight(fmt.Sprintf("  %s %s %s %s", path, o.Name, o.Usage, parent.Annotations["flags"]), " "),
 	}
 	flags := newOperatorFlags(cmd, o)

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -26,7 +27,7 @@ func (g *gotFlags) add(cmd *cobra.Command) {
 	_ = cmd.RegisterFlagCompletionFunc("precision",
 		cobra.FixedCompletions(compare.Precisions, cobra.ShellCompDirectiveNoFileComp))
 	for _, sub := range cmd.Commands() {
-		if sub.GroupID == "operators" {
+		if slices.Contains(catalog.Families, sub.GroupID) {
 			g.add(sub)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 func init() {
 	register(&Operator{
 		Name: "concat", Summary: "Join tensors end to end along an axis",
+		Traits:  Moving,
 		Tensors: operandNames,
 		Usage:   "--a 2x3 --b 2x2 --axis 1",
 		Aims:    []string{"has_b=true", "has_b=true axis=-1"},

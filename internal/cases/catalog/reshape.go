@@ -8,6 +8,7 @@ import (
 func init() {
 	register(&Operator{
 		Name: "reshape", Summary: "Give the same elements, in the same order, another shape",
+		Traits:  Moving,
 		Tensors: []string{"input"},
 		Usage:   "--input 3x4 --to 2x6",
 		Layers:  []string{"shape=1x512x7x7 to=1x-1", "shape=1x116x28x28 to=1x2x58x28x28"},

@@ -11,6 +11,7 @@ import (
 func init() {
 	register(&Operator{
 		Name: "slice", Summary: "Take evenly spaced cells along each axis",
+		Traits:  Moving,
 		Tensors: []string{"input"},
 		Usage:   "--input 4x6 --start 1,0 --size 2,3 --step 1,2",
 		Aims:    []string{"dtype=float32,uint8 shape=5x116,3x67,2x9x48 step=[1,2],[1,3],[1,1,2],[1,1,4] size=none"},

@@ -10,6 +10,7 @@ import (
 func init() {
 	register(&Operator{
 		Name: "tile", Summary: "Repeat a whole tensor along its axes",
+		Traits:  Moving,
 		Tensors: []string{"input"},
 		Usage:   "--input 2x3 --repeats 2,2",
 		Layers:  []string{"shape=1x1x1x64 repeats=[1,56,56,1]", "shape=1x40x1x40x1x32 repeats=[1,1,2,1,2,1]"},

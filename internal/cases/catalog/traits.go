@@ -18,6 +18,7 @@ const (
 	Pooling                       // each window reads one channel, and passes over the padding
 	Elementwise                   // its operands broadcast
 	Padding                       // it only copies its input, and adds a border
+	Moving                        // each output is a copy of an input's cell
 	// Expected marks the operators that a verify target may be sent unasked. Targets
 	// were written for those of the first release, so no other ever gets this trait.
 	Expected
@@ -28,6 +29,20 @@ func (o *Operator) Is(traits Trait) bool { return o.Traits&traits != 0 }
 
 // Is reports whether a valid case's operator has any of some traits.
 func Is(c ops.Case, traits Trait) bool { return Of(c).Is(traits) }
+
+// Families are the headings under which the operators are listed.
+var Families = []string{"Operators with a window", "Operators that compute", "Operators that only move cells"}
+
+// Family returns the operator's place among Families.
+func (o *Operator) Family() int {
+	switch {
+	case o.Is(Windowed):
+		return 0
+	case o.Is(Moving | Padding):
+		return 2
+	}
+	return 1
+}
 
 // Role is what a tensor is for, which decides what values suit it.
 type Role uint8

@@ -8,6 +8,7 @@ import (
 func init() {
 	register(&Operator{
 		Name: "transpose", Summary: "Reorder the axes of a tensor",
+		Traits:  Moving,
 		Tensors: []string{"input"},
 		Usage:   "--input 2x3x4 --order 2,0,1",
 		Aims: []string{

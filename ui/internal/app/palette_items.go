@@ -49,7 +49,9 @@ func (m *Model) places() (items []item) {
 			open()
 		}})
 	}
-	for _, operator := range catalog.All() {
+	operators := catalog.All()
+	slices.SortStableFunc(operators, func(a, b *catalog.Operator) int { return a.Family() - b.Family() })
+	for _, operator := range operators {
 		key := "" // The generic view has none until it has a case.
 		for i, t := range m.tabs {
 			if slices.Contains(t.kind.Ops, operator.Name) {

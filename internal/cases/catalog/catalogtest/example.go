@@ -30,3 +30,15 @@ func Example(tb testing.TB, op string, settings ...string) ops.Case {
 	}
 	return c
 }
+
+// Share returns how many random cases a test over all operators gives one of them, if
+// it gives most to those of the first release. The others are many, and have less to vary.
+func Share(o *catalog.Operator, most int) int {
+	if o.Is(catalog.Expected) {
+		return most
+	}
+	if o.Is(catalog.Moving) {
+		return (most + 4) / 5
+	}
+	return (most + 2) / 3
+}
