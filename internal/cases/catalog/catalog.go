@@ -38,6 +38,7 @@ type Operator struct {
 	Layers []string
 	// Mixes may give the axes along which every output reads all of the input,
 	// if on the others it reads at its own index. The ranks must then be equal.
+	// Where it gives none, the outputs that an input feeds are found from their traces.
 	Mixes func(ops.Case) []int
 
 	// recipe returns the default settings, with small dimensions.
@@ -187,8 +188,7 @@ func (o *Operator) Complete(tensors Tensors, settings []Setting, limits limit.Li
 				return ops.Case{}, err
 			}
 		}
-		d.Repair()
-		return d.Case(Readable)
+		return d.repairedFor(settings)
 	}
 	r, err := o.configure(tensors, settings)
 	if err != nil {

@@ -3,6 +3,7 @@ package catalog
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
@@ -71,6 +72,26 @@ func (d *Draft) Put(name string, t ops.AnyTensor) {
 
 // Repair changes random settings until they fit together.
 func (d *Draft) Repair() { d.recipe.repair() }
+
+// repairedFor returns the case of a draft to which a user gave some settings. If it is of
+// a simple recipe, whose repairs would undo those, they must fit as they are.
+func (d *Draft) repairedFor(settings []Setting) (ops.Case, error) {
+	given := func() (texts []string) {
+		for _, s := range settings {
+			if p, err := param.Find(d.Params(), s.Name); err == nil {
+				texts = append(texts, p.Get())
+			}
+		}
+		return texts
+	}
+	before := given()
+	_, refusal := d.Case(Readable)
+	d.Repair()
+	if _, simple := d.recipe.(follower); simple && refusal != nil && !slices.Equal(given(), before) {
+		return ops.Case{}, refusal
+	}
+	return d.Case(Readable)
+}
 
 // Shortcuts are simplifications that change several settings at once.
 func (d *Draft) Shortcuts() []func() { return d.recipe.shortcuts() }

@@ -102,7 +102,7 @@ func Replace(c ops.Case, name string, t ops.AnyTensor, limits limit.Limits) (ops
 	if refusal != nil {
 		d = Open(c)
 		d.recipe.adopt(Tensors{name: unify(d.recipe, tensors, false)[name]})
-		if r, ok := d.recipe.(interface{ followInput() }); ok {
+		if r, ok := d.recipe.(follower); ok {
 			r.followInput()
 		}
 		if next, err = build(d.recipe, completed(d.recipe, Tensors{name: t}, d.tensors, limits)); err != nil {

@@ -28,14 +28,14 @@ func init() {
 			defaults: ops.Normalize{Epsilon: usualEpsilon}, shape: ops.Shape{1, 4, 6}, ranks: [2]int{1, 5},
 			dtypes: []ops.DType{ops.Float32, ops.Float32, ops.Float64}, params: normalizeParams, fit: fitNormalize,
 			further: []further[ops.Normalize]{
-				{name: "scale", role: Constant, optional: true, when: isAffine, spec: normalizedSpec,
+				{name: "scale", role: Constant, optional: true, when: isAffine, spec: normalizedSpec, inner: pastChannels,
 					field: func(op *ops.Normalize) *ops.AnyTensor { return &op.Scale }},
-				{name: "bias", role: Bias, optional: true, when: isAffine, spec: normalizedSpec,
+				{name: "bias", role: Bias, optional: true, when: isAffine, spec: normalizedSpec, inner: pastChannels,
 					field: func(op *ops.Normalize) *ops.AnyTensor { return &op.Bias }},
-				{name: "mean", role: Constant, optional: true, spec: normalizedSpec,
+				{name: "mean", role: Constant, optional: true, spec: normalizedSpec, inner: pastChannels,
 					when:  func(op *ops.Normalize) bool { return op.Kind == ops.NormBatch },
 					field: func(op *ops.Normalize) *ops.AnyTensor { return &op.Mean }},
-				{name: "variance", role: Variance, needs: "mean", spec: normalizedSpec,
+				{name: "variance", role: Variance, needs: "mean", spec: normalizedSpec, inner: pastChannels,
 					field: func(op *ops.Normalize) *ops.AnyTensor { return &op.Variance }},
 			},
 		}.recipe,
@@ -71,6 +71,13 @@ func normalizedSpec(op *ops.Normalize, x, _ ops.Spec) ops.Spec {
 		return ops.Spec{DType: x.DType, Shape: x.Shape[axisOf(op.Axis, x.Shape):]}
 	}
 	return ops.Spec{DType: x.DType, Shape: ops.Shape{x.Shape[channelAxis(op, x.Shape)]}}
+}
+
+func pastChannels(op *ops.Normalize, x ops.Spec) int {
+	if op.Kind == ops.NormLayer {
+		return 0
+	}
+	return len(x.Shape) - 1 - channelAxis(op, x.Shape)
 }
 
 func normalizeParams(op *ops.Normalize, x ops.Spec) []param.Param {

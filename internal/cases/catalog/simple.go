@@ -263,7 +263,9 @@ func (r *simpleRecipe[S]) simplify(err error) (changed bool) {
 	return p.Get() != before
 }
 
-// followInput repairs the settings for a tensor that has replaced the input.
+// follower is a recipe whose settings give way to its input.
+type follower interface{ followInput() }
+
 func (r *simpleRecipe[S]) followInput() { r.repair() }
 
 // shortcuts drop one axis.

@@ -2,9 +2,14 @@ package catalog_test
 
 import (
 	"math/rand/v2"
+	"slices"
+	"strings"
 	"testing"
 
+	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog/catalogtest"
+	"github.com/opexplorer/opexplorer/internal/cases/fill"
 	"github.com/opexplorer/opexplorer/internal/cases/generate"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
@@ -62,5 +67,25 @@ func TestMovesShrinkToAFewCells(t *testing.T) {
 				t.Errorf("%s stops at %v, with %v", name, ops.Specs(c.Inputs...), catalog.SettingsOf(c))
 			}
 		}
+	}
+}
+
+func TestAnExampleRefusesSettingsThatDoNotFit(t *testing.T) {
+	o, _ := catalog.Lookup("reshape")
+	_, err := o.Complete(nil, []catalog.Setting{{Name: "to", Value: "5x5"}}, limit.Limits{})
+	if err == nil || !strings.Contains(err.Error(), "5x5 cannot hold the 12 elements") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestIndicesStayWithinAnAxisThatShrinks(t *testing.T) {
+	c := catalogtest.Example(t, "gather", "shape=3x2")
+	if got := c.Inputs[1].(*ops.Tensor[int64]).Data; !slices.Equal(got, []int64{1, 0, 1}) {
+		t.Errorf("2, 0, 2 have become %v", got)
+	}
+	madeUp, _ := fill.New(ops.Spec{Shape: ops.Shape{9}}, catalog.Readable(catalog.Form{Role: catalog.Index}))
+	if _, err := catalog.Replace(catalogtest.Example(t, "gather", "shape=3x1"), "indices",
+		catalog.Untyped{AnyTensor: madeUp}, limit.Limits{}); err != nil {
+		t.Error(err)
 	}
 }

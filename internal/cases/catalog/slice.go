@@ -14,10 +14,10 @@ func init() {
 		Traits:  Moving,
 		Tensors: []string{"input"},
 		Usage:   "--input 4x6 --start 1,0 --size 2,3 --step 1,2",
-		Aims:    []string{"dtype=float32,uint8 shape=5x116,3x67,2x9x48 step=[1,2],[1,3],[1,1,2],[1,1,4] size=none"},
+		Aims:    []string{"dtype=float32,uint8 shape=5x116,3x67,2x9x48 step=[1,2],[1,3],[1,1,2],[1,1,4] size=0"},
 		Layers: []string{
-			"shape=1x28x28x116 step=none start=[0,0,0,58] size=none", "shape=1x44x44x48 step=[1,1,1,2] start=none size=none",
-			"shape=1x3x320x320 step=[1,1,2,2] start=[0,0,1,0] size=none",
+			"shape=1x28x28x116 step=1 start=[0,0,0,58] size=0", "shape=1x44x44x48 step=[1,1,1,2] start=0 size=0",
+			"shape=1x3x320x320 step=[1,1,2,2] start=[0,0,1,0] size=0",
 		},
 		recipe:  simple[ops.Slice]{ranks: anyRank, dtypes: movedTypes, params: sliceParams}.recipe,
 		example: []Setting{{"start", "1,0"}, {"step", "1,2"}},

@@ -78,9 +78,22 @@ func List(name string, v *[]int, count, plain int, span Range, help string) Para
 	return p.DrawnEach(func(r *rand.Rand, _ int) int { return span.Draw(r) })
 }
 
-// PerAxis is a List with an entry for each axis of the input.
+// PerAxis is a List with an entry for each axis of the input. An empty one means plain on every axis.
 func PerAxis(name string, v *[]int, rank, plain int, span Range, help string) Param {
 	p := List(name, v, rank, plain, span, help)
+	get, simpler, usual := p.Get, p.Simpler, slices.Repeat([]int{plain}, rank)
+	p.Get = func() string {
+		if len(*v) == 0 {
+			return Bracketed(usual)
+		}
+		return get()
+	}
+	p.Simpler = func() []string {
+		if slices.Equal(*v, usual) {
+			return nil
+		}
+		return simpler()
+	}
 	p.DropAxis = func(axis int) {
 		if axis < len(*v) {
 			*v = slices.Delete(slices.Clone(*v), axis, axis+1)

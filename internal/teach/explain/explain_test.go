@@ -191,3 +191,35 @@ func TestReadersOfALargeCaseKeepToOnePlane(t *testing.T) {
 		t.Error("they serve other planes than their own")
 	}
 }
+
+// What an operator declares of the outputs that a cell feeds must be what a change to that cell does.
+func TestFeedsAreTheOutputsThatChange(t *testing.T) {
+	for _, test := range [][2]string{
+		{"softmax", "axis=0"}, {"matmul", "has_bias=true"},
+		{"normalize", "kind=batch has_mean=true has_scale=true has_bias=true shape=2x4x4"},
+		{"normalize", "kind=instance layout=nhwc has_scale=true shape=2x4x4"},
+		{"normalize", "kind=group groups=2 has_bias=true"}, {"normalize", "kind=layer axis=1 has_scale=true"},
+		{"normalize", "kind=local_response size=2 alpha=1"}, {"reduce", "mode=sum"}, {"resize", ""},
+	} {
+		c := generate.Twin(catalogtest.Example(t, test[0], strings.Fields(test[1])...))
+		s, before := must(Open(c, Terminal)), must(ref.Run(c.Op, c.Inputs...))
+		readers := s.Readers(make([]int, len(s.Result.Shape)))
+		for _, tensor := range s.Given {
+			index := tensor.Shape.Index(tensor.Shape.Len() / 2)
+			offset := tensor.Offset(index...)
+			tensor.Data.SetFloat(offset, tensor.Data.Float(offset)+0.5)
+			after := must(ref.Run(c.Op, c.Inputs...))
+			slab, declared := s.Feeds(tensor, index)
+			for output := range s.Result.Shape.Len() {
+				fed := slices.Contains(readers.Of(tensor, index), output)
+				if declared {
+					fed = slab.Holds(s.Result.Shape.Index(output))
+				}
+				if changed := after.Float(output) != before.Float(output); changed != fed {
+					t.Fatalf("%v: %s%v changes output %d: %v, but feeds it: %v", test, tensor.Name, index, output, changed, fed)
+				}
+			}
+			before = after
+		}
+	}
+}

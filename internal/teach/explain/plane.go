@@ -122,13 +122,14 @@ func (s *Subject) Planes(t Tensor, cursor Cursor) (planes []Plane) {
 	return []Plane{s.Plane(t, index)}
 }
 
-// showsAll reports whether the case has so few planes that all stay in sight, whichever the cell reads.
+// showsAll reports whether the case has so few planes, and so small ones, that all stay in sight, whichever the cell reads.
 func (s *Subject) showsAll() bool {
-	planes := 0
+	const mostCells = 100
+	planes, cells := 0, 0
 	for _, t := range s.Given {
-		planes += ops.Shape(leading(t.Shape)).Len()
+		planes, cells = planes+ops.Shape(leading(t.Shape)).Len(), cells+t.Shape.Len()
 	}
-	return planes <= mostPlanes && s.isGeneric()
+	return planes <= mostPlanes && cells <= mostCells && s.isGeneric()
 }
 
 // Padded reports whether a window slides over the plane.

@@ -149,11 +149,12 @@ func (s *Subject) Feeds(t Tensor, index []int) (outputs Slab, known bool) {
 	if s.Operator.Mixes == nil || t.input != 0 {
 		return nil, false
 	}
+	axes := s.Operator.Mixes(s.Case)
 	outputs = slices.Clone(index)
-	for _, axis := range s.Operator.Mixes(s.Case) {
+	for _, axis := range axes {
 		outputs[axis] = Every
 	}
-	return outputs, true
+	return outputs, len(axes) > 0
 }
 
 // Holds reports whether a logical index is in the slab.

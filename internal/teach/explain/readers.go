@@ -3,7 +3,6 @@ package explain
 import (
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -56,11 +55,11 @@ func (s *Subject) Readers(at []int) *Readers {
 // traceable returns all outputs, or the plane of one, or nil.
 func (s *Subject) traceable(at []int) Slab {
 	shape := s.Result.Shape
-	elements := 0
-	for _, t := range s.inputs {
-		elements += t.Spec.Shape.Len()
+	trace, err := s.Definition.Explain(s.Result.Stored(at)...)
+	if err != nil {
+		return nil
 	}
-	each := 1 + max(catalog.Work(s.Case), float64(elements))/float64(shape.Len())
+	each := 1 + float64(len(trace.Terms))
 	for _, outputs := range []Slab{everyOf(shape), append(leading(at), everyOf(shape[len(leading(at)):])...)} {
 		if each*float64(outputs.Len(shape)) <= mostReadings {
 			return outputs

@@ -21,6 +21,8 @@ var hotkeys = []struct{ name, letter string }{
 	{"operands", "o"}, {"a_shape", "a"}, {"b_shape", "b"}, {"c_shape", "c"}, {"d_shape", "d"},
 	{"channels", "c"}, {"filters", "f"}, {"multiplier", "i"}, {"groups", "g"}, {"dtype", "t"},
 	{"rounding", "r"}, {"batch", "b"}, {"layout", "y"}, {"activation", "a"},
+	{"kind", "n"}, {"interpolation", "i"}, {"coordinates", "c"}, {"axis", "a"}, {"axes", "a"},
+	{"order", "o"}, {"to", "o"}, {"step", "p"}, {"repeats", "r"},
 }
 
 // hotkey returns a setting's place in the order, and its letter if it has one.
