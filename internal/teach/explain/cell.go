@@ -33,8 +33,9 @@ type Term struct {
 func (s *Subject) Cell(trace *ref.Trace) *Cell {
 	c := &Cell{Trace: trace, subject: s}
 	groupOf, depths := map[[3]int]int{}, map[int]int{}
+	links := s.links(trace.Terms)
 	for i := range trace.Terms {
-		term := s.place(&trace.Terms[i], i)
+		term := s.place(&trace.Terms[i], links[i])
 		key := [3]int{term.Input, -1, term.TapDepth}
 		if s.Deep != nil {
 			key[1] = term.plane[1] // A slice of padding has no offset.
@@ -67,10 +68,27 @@ func (s *Subject) Cell(trace *ref.Trace) *Cell {
 	return c
 }
 
-// place finds the i-th term of a trace. A window's lies where it is read, even on
+// links numbers some terms. Those that read one cell, as at the edge of a resized image, share a number.
+func (s *Subject) links(terms []ref.Term) []int {
+	links, first := make([]int, len(terms)), map[[2]int]int{}
+	for i, term := range terms {
+		links[i] = i
+		if !s.isGeneric() || term.Weight != nil || term.W == 0 {
+			continue
+		}
+		cell := [2]int{term.Input, s.Input(term.Input).Spec.Shape.Offset(term.Source...)}
+		if _, seen := first[cell]; !seen {
+			first[cell] = i
+		}
+		links[i] = first[cell]
+	}
+	return links
+}
+
+// place finds a term of a trace. A window's lies where it is read, even on
 // the padding, and has the link of its tap. Any other lies at its source.
-func (s *Subject) place(term *ref.Term, i int) Term {
-	index, link := term.Source, i
+func (s *Subject) place(term *ref.Term, link int) Term {
+	index := term.Source
 	if s.windowed() {
 		index, link = term.At, s.Link(image.Pt(term.Tap[1], term.Tap[0]))
 	} else if index == nil {

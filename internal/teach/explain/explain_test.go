@@ -48,10 +48,13 @@ func TestRunningTotalsEndAtTheStepThatGathers(t *testing.T) {
 		}
 		seen[c.Combine] = true
 		// The terms are written in another order than ref adds them.
-		bound := 0.0
+		bound, unit := 0.0, 0x1p-52
+		if strings.HasSuffix(c.Steps[c.Gather].Formula, "in float32") {
+			unit = 0x1p-23
+		}
 		for _, term := range c.Terms {
 			if c.Combine == ref.CombineSum {
-				bound += math.Abs(term.Value) * float64(len(c.Terms)) * 0x1p-52
+				bound += math.Abs(term.Value) * float64(len(c.Terms)) * unit
 			}
 		}
 		got, want := c.Ordered[len(c.Ordered)-1].total, c.Steps[c.Gather].Value
