@@ -36,7 +36,7 @@ func reduceParams(op *ops.Reduce, x ops.Spec) []param.Param {
 	positions := op.Mode >= ops.ReduceArgMax
 	params := []param.Param{
 		param.Enum("mode", &op.Mode, param.Through(ops.ReduceArgMin), nil, "how the cells are combined"),
-		param.Axes("axes", &op.Axes, len(x.Shape), "along which they are; none means all"),
+		param.Axes("axes", &op.Axes, len(x.Shape), "along which they are; all unless given").EmptyMeans("all"),
 		param.Bool("keep_dims", &op.KeepDims, 2, "keep each of the axes, with length 1"),
 		param.Bool("last", &op.Last, 3, "of equal extremes, give the position of the last").IdleUnless(positions),
 	}

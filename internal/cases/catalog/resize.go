@@ -45,7 +45,8 @@ func resizeParams(op *ops.Resize, x ops.Spec) []param.Param {
 	return append([]param.Param{
 		param.Enum("interpolation", &op.Interpolation, param.Through(ops.InterpolateCubic), interpolationAliases,
 			"which cells around a position make its value"),
-		param.Axes("axes", &op.Axes, len(x.Shape), "those that change; none means the last, one for each size or scale"),
+		param.Axes("axes", &op.Axes, len(x.Shape), "those that change; unless given the last, one for each size or scale").
+			EmptyMeans("last"),
 		resizeSizeParam(op, x, count).IdleUnless(len(op.Size) > 0 || len(op.Scale) == 0),
 		resizeScaleParam(op, count).IdleUnless(len(op.Scale) > 0 || len(op.Size) == 0),
 		param.Enum("coordinates", &op.Coordinates, param.Through(ops.HalfPixelUnshifted), nil,

@@ -99,7 +99,7 @@ func Order(name string, v *[]int, rank int, help string) Param {
 		}
 		return texts
 	}
-	return p
+	return p.EmptyMeans("reversed")
 }
 
 // orderNumber has a digit for each place, which counts the smaller axes after it. nthOrder is its inverse.

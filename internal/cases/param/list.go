@@ -102,6 +102,18 @@ func PerAxis(name string, v *[]int, rank, plain int, span Range, help string) Pa
 	return p
 }
 
+// EmptyMeans returns p, a list, with a word for what it means when it is empty.
+func (p Param) EmptyMeans(word string) Param {
+	get, set, step := p.Get, p.Set, p.Step
+	p.Get = func() string { return strings.Replace(get(), "none", word, 1) }
+	p.Set = func(text string) error { return set(without(word, text)) }
+	p.Step = func(n int) (string, bool) {
+		text, ok := step(n)
+		return strings.Replace(text, "none", word, 1), ok
+	}
+	return p
+}
+
 // DrawnEach returns p, a Param with Numbers, with another source for each of them.
 func (p Param) DrawnEach(draw func(r *rand.Rand, i int) int) Param {
 	return p.Drawn(func(r *rand.Rand) string {

@@ -13,7 +13,7 @@ import (
 // Sum is a cell, written out. Its parts are read in order.
 type Sum struct {
 	Before  []Step  // all of the steps, if there are no Blocks
-	Name    Line    // of the step that the terms stand for, if others come before it
+	Name    Line    // of the step that the terms stand for, where that is not plain
 	Opening Line    // such as "max("
 	Blocks  []Block // the terms
 	Total   Line    // a count of the terms left out, and the result
@@ -65,6 +65,9 @@ func (c *Cell) Sum(sel Selection) Sum {
 	// A window's plain terms owe nothing to earlier steps, such as the test of a mask.
 	if c.Gather > 0 && (c.HasFormulas() || !s.windowed()) {
 		sum.Before, sum.Name = s.Steps(c.Steps[:c.Gather]...), Line{}.add(Name, "%s", c.Steps[c.Gather].Name)
+	}
+	if s.isGeneric() && len(c.Steps) > 1 && extreme == "" {
+		sum.Name = Line{}.add(Name, "%s", c.Steps[c.Gather].Name)
 	}
 	sum.After = s.Steps(c.Steps[c.Gather+1:]...)
 	separator, closing := " "+c.sign(), ""

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
@@ -44,6 +45,8 @@ type Figure struct {
 	still  step
 	steps  []step
 	sumTop int // where the grids' room ends
+
+	hiddenPlanes int // that the cell reads without a window
 }
 
 // step is the state of one frame.
@@ -146,6 +149,9 @@ func (f *Figure) Omissions(animated bool) (notes []string) {
 	}
 	if slices.ContainsFunc(f.grids, func(g *grid) bool { return g.digits == 0 }) {
 		notes = append(notes, "stronger colour is a greater value")
+	}
+	if f.hiddenPlanes > 0 {
+		notes = append(notes, words.Plural(f.hiddenPlanes, "more plane")+" of the input not shown")
 	}
 	if cells := len(f.output.cells); animated && len(f.steps) < cells {
 		notes = append(notes, fmt.Sprintf("%d of %d steps shown", len(f.steps), cells))

@@ -106,13 +106,16 @@ func (f *Figure) legend() []string {
 	return nil
 }
 
-// describeSettings lists the types, and the settings that shape a window or are not at their defaults.
+// telling are the settings without which a figure cannot be read.
+var telling = strings.Fields("window stride padding mode kind axis interpolation coordinates to")
+
+// describeSettings lists the types, and the settings that are telling or not at their defaults.
 // An operator with only one or two shows them always.
 func (f *Figure) describeSettings() string {
 	s, quiet := f.subject, map[string]string{}
 	params := catalog.DefaultsFor(s.Case).Params()
 	for _, p := range params {
-		if len(params) > 2 && !slices.Contains([]string{"window", "stride", "padding"}, p.Name) {
+		if len(params) > 2 && !slices.Contains(telling, p.Name) {
 			quiet[p.Name] = p.Get()
 		}
 	}

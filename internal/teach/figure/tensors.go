@@ -24,6 +24,9 @@ func (f *Figure) addGrids(traces []*ref.Trace) error {
 		return fmt.Errorf("input channel %d must be from 0 to %d, since this output reads %s",
 			f.InputChannel, count-1, words.Plural(count, "channel"))
 	}
+	if !s.Operator.Is(catalog.Windowed) {
+		f.hiddenPlanes = s.Depths(cursor) - len(s.Planes(s.Input(0), cursor))
+	}
 	factors, _ := s.Factors()
 	for _, t := range s.Given {
 		for _, p := range s.Planes(t, cursor) {

@@ -50,6 +50,7 @@ func (v *generic) arrangeTensors() {
 			}
 			p := v.given[len(v.panes)]
 			v.showPlane(p, strings.ToUpper(tensor.Name[:1])+tensor.Name[1:], plane)
+			p.minor = tensor.Role.IsConstant() && tensor.Role != catalog.Weights
 			if _, marked := p.marks.Links[v.output.Cursor]; marked {
 				v.follow(p, v.output.Cursor, p.Keep)
 			}

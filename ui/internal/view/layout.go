@@ -164,13 +164,19 @@ func wants(rows [][]*pane, zoom widget.Zoom) (size image.Point) {
 	return image.Pt(size.X, size.Y*len(rows))
 }
 
-// drawRow gives each pane the width that it wants. The widest give way if
-// there is too little, and all share what is left over.
+// drawRow gives each pane the width that it wants. If there is too little, the
+// minor ones give way and then the widest, and all share what is left over.
 func (b *board) drawRow(c canvas.Canvas, panes []*pane, zoom widget.Zoom, focused bool) {
 	widths, spare := make([]int, len(panes)), c.Width()
 	for i, p := range panes {
 		widths[i] = min(max(p.wants(zoom).X, narrowestBox), c.Width())
 		spare -= widths[i]
+	}
+	for i, p := range panes {
+		if p.minor && p != b.focus && spare < 0 {
+			least := min(widths[i], max(canvas.TextWidth(p.title)+4, p.TextWidth+7))
+			spare, widths[i] = spare+widths[i]-least, least
+		}
 	}
 	for ; spare < 0; spare++ {
 		widths[slices.Index(widths, slices.Max(widths))]--

@@ -28,6 +28,8 @@ type pane struct {
 	editable bool
 	// A list makes do with the height that the other panes want.
 	list bool
+	// A minor pane matters only by its marked cell, and shows no more where room is short.
+	minor bool
 	// leader, if set, is drawn first, and decides what is in sight.
 	leader *pane
 	// spare marks a slice beside the window's own, which a narrow screen does without.
