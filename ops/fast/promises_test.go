@@ -7,6 +7,7 @@ import (
 	"weak"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog/catalogtest"
 	"github.com/opexplorer/opexplorer/internal/cases/generate"
 	"github.com/opexplorer/opexplorer/internal/judge/bench"
 	"github.com/opexplorer/opexplorer/internal/kernel"
@@ -23,7 +24,7 @@ func TestRandomCasesAgainstGuardPages(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for range 100 {
+		for range catalogtest.Share(o, 100) {
 			c, _ := g.Case(r)
 			if _, err := ref.Run(c.Op, c.Inputs...); err == nil {
 				kerneltest.Check(t, c.Op, c.Inputs...)

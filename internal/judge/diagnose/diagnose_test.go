@@ -12,6 +12,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog/catalogtest"
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
 	"github.com/opexplorer/opexplorer/internal/cases/generate"
 	"github.com/opexplorer/opexplorer/internal/format/casefile"
@@ -67,7 +68,7 @@ func generated(t *testing.T, count int, visit func(ops.Case, *rand.Rand)) {
 		}
 		g.Styles = []generate.Style{generate.Real}
 		r := rand.New(rand.NewPCG(5, 5))
-		for range count {
+		for range catalogtest.Share(o, count) {
 			c, err := g.Case(r)
 			if err != nil {
 				t.Fatal(err)

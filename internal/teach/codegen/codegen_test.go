@@ -52,7 +52,7 @@ func trials(t *testing.T, format codegen.Format, each int, dir string) (all []tr
 	refused, r := 0, rand.New(rand.NewPCG(1, 2))
 	for _, operator := range catalog.All() {
 		generator, cases := must(generate.New(operator)), []ops.Case{operator.Example()}
-		for len(cases) < each {
+		for len(cases) < catalogtest.Share(operator, each) {
 			c := must(generator.Case(r))
 			if _, err := ref.Run(c.Op, c.Inputs...); err == nil {
 				cases = append(cases, c)

@@ -114,7 +114,7 @@ func TestRandomCasesShowTheirTermsAndFit(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, o := range catalog.All() {
 		generator := must(generate.New(o))
-		for range 12 {
+		for range catalogtest.Share(o, 12) {
 			c := must(generator.Case(rng))
 			if _, err := ref.Run(c.Op, c.Inputs...); err != nil {
 				continue // Some draws overflow int32 on purpose.

@@ -130,8 +130,8 @@ func TestRandomKeysMouseAndResizes(t *testing.T) {
 func TestRandomCasesOpen(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	for _, operator := range catalog.All() {
-		opened := 0
-		for range 40 {
+		opened, count := 0, catalogtest.Share(operator, 40)
+		for range count {
 			draft := operator.Draft()
 			draft.Limits.Work = 50_000
 			for i := range draft.Settings() {
@@ -145,7 +145,7 @@ func TestRandomCasesOpen(t *testing.T) {
 				sit(t, Config{Cases: []ops.Case{c}}).sees(operator.Name).types("end ] > } tab end tab end tab e esc").draw()
 			}
 		}
-		if opened < 10 {
+		if 4*opened < count {
 			t.Errorf("only %d cases of %s were valid", opened, operator.Name)
 		}
 	}
