@@ -12,7 +12,7 @@ import (
 // Quantize on its output, into the operator on the codes. That is ONNX's QDQ form.
 func computeOnCodes(p *pass, n *graph.Node) *graph.Value {
 	quantize, ok := n.Op.(*ops.Quantize)
-	if !ok || quantize.Rounding != ops.RoundFloat || quantize.To.Size() != 1 {
+	if !ok || !n.Inputs[0].DType.IsFloat() || quantize.Rounding != ops.RoundFloat || quantize.To.Size() != 1 {
 		return nil
 	}
 	q := quantize.Quantization

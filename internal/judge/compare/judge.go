@@ -86,10 +86,13 @@ func newJudge(claim Claim, got ops.AnyTensor, tolerance Tolerance) (*judge, erro
 		claim.Cells = func(d *ref.Definition) Evaluator { return d.Cell }
 		claim.Source = func(at []int) []int { return at }
 	}
-	channels := 1 // Only a convolution's cells tell theirs.
+	channels := 1 // Only the cells of a convolution and of a matrix product tell theirs.
 	if catalog.Is(claim.Case, catalog.Convolution) {
 		geometry, _ := catalog.Geometry(claim.Case)
 		channels = geometry.Filters
+	} else if _, is := claim.Case.Op.(*ops.MatMul); is && len(d.Output().Shape) > 0 {
+		shape := d.Output().Shape
+		channels = shape[len(shape)-1]
 	}
 	return &judge{
 		Claim: claim, got: got, definition: d, channels: channels,
