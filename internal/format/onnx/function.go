@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	mostInlined = 1 << 18 // the inputs, outputs and attributes of all inlined nodes
+	mostInlined = 1 << 17 // the inputs, outputs and attributes of all inlined nodes
 	mostNested  = 32
 )
 

@@ -15,6 +15,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
+	"github.com/opexplorer/opexplorer/internal/graph/plan"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
@@ -116,17 +117,23 @@ func readPlainly(t *testing.T, content []byte) *graph.Graph {
 	return read(t, content, "", model.Options{})
 }
 
-// run computes the first output from inputs that hold 1, 2, 3 and so on.
+// ramp gives an input the values 1, 2, 3 and so on.
+func ramp(v value) ops.AnyTensor {
+	t, _ := ops.New(v.Spec)
+	for i := range v.Shape.Len() {
+		t.SetInt(i, int64(i+1))
+	}
+	return t
+}
+
+// run computes the first output by ref.
 func run(g *graph.Graph, limits limit.Limits) (ops.AnyTensor, error) {
 	e := graph.Evaluator{Given: map[value]ops.AnyTensor{}, Limits: limits}
 	for _, v := range g.Inputs {
 		if err := cmp.Or(v.Err, limits.CheckShape(v.Shape)); err != nil {
 			return nil, err
 		}
-		e.Given[v], _ = ops.New(v.Spec)
-		for i := range v.Shape.Len() {
-			e.Given[v].SetInt(i, int64(i+1))
-		}
+		e.Given[v] = ramp(v)
 	}
 	e.Run = func(op ops.Operator, inputs ...ops.AnyTensor) (ops.AnyTensor, error) {
 		if err := catalog.Admit(ops.Case{Op: op, Inputs: inputs}, limits); err != nil {
@@ -137,12 +144,26 @@ func run(g *graph.Graph, limits limit.Limits) (ops.AnyTensor, error) {
 	return e.Data(g.Outputs[0])
 }
 
+// runPlanned computes it by the optimized plan.
+func runPlanned(t *testing.T, g *graph.Graph) (ops.AnyTensor, error) {
+	p, err := plan.New(t.Context(), g.Inputs, g.Outputs[:1], plan.Options{})
+	if err != nil {
+		return nil, err
+	}
+	outputs := p.NewOutputs()
+	return outputs[0], p.Run(outputs, []ops.AnyTensor{ramp(g.Inputs[0])}, nil)
+}
+
 func wantOutput(t *testing.T, g *graph.Graph, want ...float64) {
 	t.Helper()
-	output, err := run(g, limit.Limits{})
 	near := func(a, b float64) bool { return math.Abs(a-b) <= 1e-6*math.Abs(b) }
+	output, err := run(g, limit.Limits{})
 	if got := listOf(output, ops.AnyTensor.Float); err != nil || !slices.EqualFunc(got, want, near) {
-		t.Errorf("got %v, %v; want %v", got, err, want)
+		t.Errorf("ref gives %v, %v; want %v", got, err, want)
+	}
+	output, err = runPlanned(t, g)
+	if got := listOf(output, ops.AnyTensor.Float); err != nil || !slices.EqualFunc(got, want, near) {
+		t.Errorf("the plan gives %v, %v; want %v", got, err, want)
 	}
 }
 
@@ -245,12 +266,21 @@ func TestBadWeightsFailOnlyTheRun(t *testing.T) {
 
 func cutAt(content, mark []byte) []byte { return content[:bytes.Index(content, mark)] }
 
+func nestedBranches(depth int) []byte {
+	if depth == 0 {
+		return nil
+	}
+	return op("If", "r", x, branch("then_branch", nestedBranches(depth-1)))
+}
+
 func TestBadFiles(t *testing.T) {
 	for want, content := range map[string][]byte{
 		"cycle":                      file(image, op("Add", "a", from("x", "b")), op("Relu", "b", from("a"))),
 		"defined twice":              file(image, op("Relu", "y", x), op("Abs", "y", x)),
 		`reads "w"`:                  file(image, op("Add", "y", xw)),
 		"not an ONNX model":          []byte("a shopping list"),
+		"131,072 nodes":              file(bytes.Repeat(op("Neg", "y", nil), mostNodes+1)),
+		"nested more than 32":        file(nestedBranches(mostNested + 1)),
 		"4097 outputs":               file(image, op("Split", "y", x, texts(2, make([]string, mostEnds)...))),
 		`ends inside the tensor "w"`: cutAt(weighted["raw"], floatBytes(-1)),
 		`ends inside the node "y"`:   cutAt(weighted["raw"], []byte("Conv")),

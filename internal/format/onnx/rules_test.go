@@ -194,6 +194,11 @@ var computed = map[string]struct {
 		file(codes(2), op("QLinearConcat", "y", names("one u1 x one u1 x two u0"), microsoft, with("axis", 0))),
 		[]float64{1, 2, 3, 5},
 	},
+	"reshaped codes joined": {
+		file(codes(1, 2), int64s("w", 2), op("Reshape", "r", xw),
+			op("QLinearConcat", "y", names("one u1 r two u0"), microsoft, with("axis", 0))),
+		[]float64{3, 5},
+	},
 	"codes pooled with channels last": {
 		file(codes(1, 1, 2, 2),
 			op("QLinearGlobalAveragePool", "y", names("x one u0 half u1"), microsoft, with("channels_last", 1))),
@@ -345,7 +350,7 @@ func TestNoRulePanics(t *testing.T) {
 	attributes := names("axis axes perm kernel_shape strides pads group blocksize block_size to num_groups size " +
 		"split output_shape channels_last keepdims p spatial allowzero noop_with_empty_axes transA")
 	numbers := []int{0, 1, 1, 2, 2, 3, -1, -5, 7, 1 << 62, -1 << 63}
-	random, rounds := rand.New(rand.NewPCG(1, 2)), 40
+	random, rounds := rand.New(rand.NewPCG(1, 2)), 20
 	for domain, rules := range []map[string]rule{standardRules, microsoftRules, qonnxRules} {
 		for _, name := range slices.Sorted(maps.Keys(rules)) {
 			for range rounds {

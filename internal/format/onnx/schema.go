@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -29,8 +30,10 @@ const (
 // maxRank is the most axes that we follow, which is what operators take.
 const maxRank = 8
 
-// mostEnds bounds a node's inputs times its outputs.
-const mostEnds = 1 << 12
+const (
+	mostNodes = 1 << 17
+	mostEnds  = 1 << 12 // a node's inputs times its outputs
+)
 
 // document is what we keep of a ModelProto.
 type document struct {
@@ -124,7 +127,9 @@ func parseModel(content []byte) (*document, error) {
 	if !hasVersion || !hasGraph || !hasOpset && p.last(content, modelVersion).bits >= 3 {
 		p.fail("it needs an ir_version, a graph and an opset_import")
 	}
-	if p.err != nil {
+	if p.tooLarge {
+		return nil, p.err
+	} else if p.err != nil {
 		return nil, fmt.Errorf("is truncated, or not an ONNX model: %w", cmp.Or(whereCut(content), p.err))
 	}
 	return d, nil
@@ -194,7 +199,7 @@ func (p *parser) subgraph(message []byte) *function {
 	d, f, known := &document{declared: map[string]info{}}, &function{}, map[string]bool{"": true}
 	p.depth++
 	if p.depth > mostNested {
-		p.fail("its subgraphs are nested more than %d deep", mostNested)
+		p.exceed("has subgraphs nested more than %d deep", mostNested)
 	}
 	p.graph(d, message)
 	p.depth--
@@ -229,6 +234,10 @@ func (p *parser) subgraph(message []byte) *function {
 
 func (p *parser) node(message []byte) *node {
 	n := &node{attributes: map[string]attribute{}}
+	p.nodes++
+	if p.nodes > mostNodes {
+		p.exceed("has more than %s nodes, which is the most that are read", words.Count(mostNodes))
+	}
 	var outer []string
 	for e := range p.entries(message) {
 		switch e.number {
@@ -254,7 +263,7 @@ func (p *parser) node(message []byte) *node {
 	if n.op == "" || len(n.outputs) == 0 {
 		p.fail("a node has no operator or no output")
 	} else if max(len(n.inputs), 1) > mostEnds/len(n.outputs) {
-		p.fail("the node %q has %d inputs and %d outputs; their product may be %d at most",
+		p.exceed("has the node %q with %d inputs and %d outputs; their product may be %d at most",
 			n.outputs[0], len(n.inputs), len(n.outputs), mostEnds)
 	}
 	n.modernize()

@@ -18,14 +18,21 @@ type entry struct {
 
 // parser keeps the first fault in the messages that it walks, and yields nothing after it.
 type parser struct {
-	err   error
-	depth int // of subgraphs
+	err      error
+	tooLarge bool // The fault is a limit of ours, and no damage.
+	nodes    int
+	depth    int // of subgraphs
 }
 
 func (p *parser) fail(format string, args ...any) {
 	if p.err == nil {
 		p.err = fmt.Errorf(format, args...)
 	}
+}
+
+func (p *parser) exceed(format string, args ...any) {
+	p.tooLarge = p.tooLarge || p.err == nil
+	p.fail(format, args...)
 }
 
 // consume reads one value off the front of b, and returns what is left.
