@@ -3,6 +3,7 @@ package plan
 import (
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/graph"
@@ -28,6 +29,19 @@ type Step struct {
 
 // Result is the value that the step writes.
 func (s *Step) Result() *graph.Value { return s.Nodes[len(s.Nodes)-1].Output }
+
+// Op names the step's operators, as in "conv+add".
+func (s *Step) Op() string {
+	var names []string
+	for _, n := range s.Nodes {
+		name := n.Op.Name()
+		if op, ok := n.Op.(*ops.Elemwise); ok {
+			name = op.Mode.String()
+		}
+		names = append(names, name)
+	}
+	return strings.Join(names, "+")
+}
 
 // Info describes the step's program.
 func (s *Step) Info() kernel.Info { return s.program.Info() }

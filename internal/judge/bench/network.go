@@ -2,7 +2,6 @@ package bench
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
@@ -73,16 +72,7 @@ func MeasureNetwork(ctx context.Context, p *plan.Plan, window time.Duration, lay
 }
 
 func describe(s *plan.Step) StepTiming {
-	t := StepTiming{Name: s.Result().Node.Layer.Name(), Shape: s.Result().Shape, Kernels: []string{}}
-	var names []string
-	for _, n := range s.Nodes {
-		name := n.Op.Name()
-		if op, ok := n.Op.(*ops.Elemwise); ok {
-			name = op.Mode.String()
-		}
-		names = append(names, name)
-	}
-	t.Op = strings.Join(names, "+")
+	t := StepTiming{Name: s.Result().Node.Layer.Name(), Op: s.Op(), Shape: s.Result().Shape, Kernels: []string{}}
 	t.Work = model.Work(&graph.Layer{Nodes: s.Nodes})
 	for _, name := range s.Info().Kernels {
 		t.Kernels = append(t.Kernels, name.String())
