@@ -136,13 +136,19 @@ func (l layout) images(n *graph.Node) Place {
 
 // orderOfLargest returns that of the input which would cost most to move, with any leading axes that it lacks.
 func (l layout) orderOfLargest(n *graph.Node) []int {
-	cost := func(v *graph.Value) int {
+	var largest *graph.Value
+	most := -1
+	for _, v := range n.Inputs {
+		cost := 2 * v.Shape.Len()
 		if v.IsConstant() {
-			return 0
+			cost = 0
+		} else if !slices.IsSorted(l.of(v).Order) {
+			cost++ // It breaks a tie, since a convolution made it so and the next will want it so.
 		}
-		return v.Shape.Len()
+		if cost > most {
+			largest, most = v, cost
+		}
 	}
-	largest := slices.MaxFunc(n.Inputs, func(a, b *graph.Value) int { return cost(a) - cost(b) })
 	extra := len(n.Output.Shape) - len(largest.Shape)
 	return append(identity(extra), each(l.of(largest).Order, func(axis int) int { return axis + extra })...)
 }

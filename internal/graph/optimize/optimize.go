@@ -35,7 +35,7 @@ func Rewrite(outputs []*graph.Value) Result {
 	}
 	r = r.apply(joinViews).apply(nameActivation).apply(computeOnCodes)
 	r = r.channelsLast().apply(joinViews)
-	return r.apply(foldPadding).apply(foldAffine).apply(fuseActivation)
+	return r.apply(foldPadding).apply(foldAffine).apply(spellOutBatchNorm).apply(fuseActivation)
 }
 
 // pass is a copy in the making.
