@@ -22,8 +22,7 @@ func newFloat[T float](
 	p := newProgram(v, config, kernels.For(config.ISA), native{true, true})
 	t.log = config.Log
 	p.format = &floatFormat[T]{t, p.in, p.out, v.Channels, p.sumsPitch}
-	weights := kernel.Data[T](v.Op.Kernel)
-	packPanels(v, p.panels, len(p.threads[0].Runs), func(_, offset int) T { return weights[offset] })
+	packPanels(v, p.panels, len(p.threads[0].Runs))
 
 	clamps, lo, hi := v.Limits()
 	for i := range p.threads {

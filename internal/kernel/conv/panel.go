@@ -56,26 +56,41 @@ func allotPanels[X gemm.Operand, S gemm.Sum](panels []panel[X, S], runs, depth i
 	}
 }
 
-// packPanels fills the panels for a window that is read as the given number of
-// equal runs.
-func packPanels[X gemm.Operand, S gemm.Sum](v *kernel.Conv, panels []panel[X, S], runs int, weight func(f, at int) X) {
-	channels, taps := v.Channels/v.Groups, v.Window[0]*v.Window[1]
-	tapsPerRun := taps / runs
+// packPanels fills the panels for a window that is read as the given number of equal runs.
+func packPanels[T float](v *kernel.Conv, panels []panel[T, T], runs int) {
+	// A stretch of so many channels is taken from all of a panel's filters at once, and stays in the nearest cache.
+	const stretch = 16
+	weights, channels, taps := kernel.Data[T](v.Op.Kernel), v.Channels/v.Groups, v.Window[0]*v.Window[1]
+	tapsPerRun, origin := taps/runs, v.WeightOffset(0, 0, 0, 0)
+	filterStride, channelStride := v.WeightOffset(1, 0, 0, 0)-origin, v.WeightOffset(0, 1, 0, 0)-origin
 	allotPanels(panels, runs, tapsPerRun*channels)
-	channelStride := v.WeightOffset(0, 1, 0, 0) - v.WeightOffset(0, 0, 0, 0)
 	for i := range panels {
 		p := &panels[i]
-		runSize := p.RunSize(tapsPerRun * channels)
 		for lane := range p.filters {
-			f := p.first + lane
-			p.bias[lane] = S(v.Bias(f))
+			p.bias[lane] = T(v.Bias(p.first + lane))
+		}
+		for first := 0; first < channels; first += stretch {
 			for tap := range taps {
-				from := v.WeightOffset(f, 0, tap/v.Window[1], tap%v.Window[1])
-				run, start := p.weights[tap/tapsPerRun*runSize:], tap%tapsPerRun*channels
-				for c := range channels {
-					run[p.Place(start+c, lane)] = weight(f, from+c*channelStride)
+				from := v.WeightOffset(p.first, first, tap/v.Window[1], tap%v.Window[1])
+				run, start := p.weights[tap/tapsPerRun*p.RunSize(tapsPerRun*channels):], tap%tapsPerRun*channels+first
+				for c := range min(stretch, channels-first) {
+					packRow(&p.Tile, run, start+c, weights[from+c*channelStride:], filterStride, p.filters)
 				}
 			}
 		}
+	}
+}
+
+// packRow puts weight k of some filters, which lie a stride apart, into a run.
+func packRow[T float](t *gemm.Tile, run []T, k int, weights []T, stride, filters int) {
+	if t.Step > 1 || t.Crossed != 0 {
+		for f := range filters {
+			run[t.Place(k, f)] = weights[f*stride]
+		}
+		return
+	}
+	row := run[t.Place(k, 0):][:filters]
+	for f := range row {
+		row[f] = weights[f*stride]
 	}
 }
