@@ -25,7 +25,10 @@ func (r Result) channelsLast() Result {
 	l := layout{map[*graph.Value]Place{}, map[move]*graph.Value{}}
 	next := Result{Places: map[*graph.Value]Place{}}
 	for _, n := range graph.Sorted((*graph.Value).IsConstant, r.Outputs...) {
-		s := l.adapt(n)
+		var s Place
+		if !endsByEnlarging(n, r.Outputs) {
+			s = l.adapt(n)
+		}
 		if s.Value == nil || s.Err != nil {
 			s = Place{replaceOperands(n, l.original), identity(len(n.Output.Shape))}
 		}
@@ -46,6 +49,12 @@ func (r Result) channelsLast() Result {
 		next.Outputs = append(next.Outputs, output)
 	}
 	return next
+}
+
+// endsByEnlarging reports whether a node resizes an output, whose axes are best put back while it is small.
+func endsByEnlarging(n *graph.Node, outputs []*graph.Value) bool {
+	_, resizes := n.Op.(*ops.Resize)
+	return resizes && n.Output.Shape.Len() > n.Inputs[0].Shape.Len() && slices.Contains(outputs, n.Output)
 }
 
 // of returns a value as it is stored.
