@@ -65,7 +65,8 @@ func isWide(dtype ops.DType) bool { return dtype == ops.Int32 || dtype == ops.In
 
 // borrow returns some of a convolution's settings, of which plain integers have no use.
 func (r *matMul) borrow(from []param.Param, names ...string) (params []param.Param) {
-	words := strings.NewReplacer("the input", "a", "the kernel", "b or the kernel", "filter", "column")
+	words := strings.NewReplacer("the input code", "a's code", "the input", "a",
+		"the kernel code", "the code of b or the kernel", "the kernel", "b or the kernel", "filter", "column")
 	for _, p := range from {
 		if slices.Contains(names, p.Name) {
 			p.Help = words.Replace(p.Help)

@@ -27,6 +27,9 @@ func operandOf(spec ops.Spec, linesAreRows bool) (o operand, batch []int) {
 		return operand{Spec: spec, lines: 1, depth: s[0], across: s[0], step: 1}, nil
 	}
 	batch, rows, columns := s[:len(s)-2], s[len(s)-2], s[len(s)-1]
+	if !linesAreRows && columns == 1 { // One column lies as a row does.
+		linesAreRows, rows, columns = true, 1, rows
+	}
 	if linesAreRows {
 		return operand{Spec: spec, lines: rows, depth: columns, across: columns, step: 1}, batch
 	}

@@ -64,7 +64,7 @@ func trials(t *testing.T, format codegen.Format, each int, dir string) (all []tr
 			if err != nil {
 				refused++
 				if format.Extension != ".py" ||
-					!strings.Contains(err.Error(), "requantizes") && !strings.Contains(err.Error(), "negative power") {
+					!strings.Contains(err.Error(), "quantizes") && !strings.Contains(err.Error(), "negative power") {
 					t.Errorf("%s is refused: %v", operator.Name, err)
 				}
 				continue

@@ -22,6 +22,9 @@ func init() {
 
 // convolve writes what both kinds of convolution do around their sums.
 func (p *script) convolve(weights, sums func()) error {
+	if err := p.refuseDynamic("convolution"); err != nil {
+		return err
+	}
 	if err := p.refuseCodes("convolution", "set output_scale to none for the int32 sums"); err != nil {
 		return err
 	}

@@ -10,12 +10,11 @@ func init() { register("matmul", matMul) }
 
 func matMul(p *script) error {
 	op, right := p.Op.(*ops.MatMul), p.tensors[1]
-	switch {
-	case op.OutputScale != 0:
-		return fmt.Errorf("%s has no matrix product that requantizes by a chosen rounding rule; "+
-			"set output_scale to none for the int32 sums, or take the Go code", p.name)
-	case op.Dynamic != ops.DynamicNone:
-		return fmt.Errorf("%s has no matrix product that quantizes its input by TFLite's rule; take the Go code", p.name)
+	if err := p.refuseDynamic("matrix product"); err != nil {
+		return err
+	}
+	if err := p.refuseCodes("matrix product", "set output_scale to none for the int32 sums"); err != nil {
+		return err
 	}
 	b, rankA, rankB := right.variable(), len(p.Inputs[0].Spec().Shape), len(right.Spec().Shape)
 	transpose := p.either("%s.mT", "tf.linalg.matrix_transpose(%s)")
@@ -47,14 +46,16 @@ func matMul(p *script) error {
 	} else if op.Bias != nil {
 		p.line("y = y + bias")
 	}
-	switch op.Activation {
-	case ops.ActivationNone:
-	case ops.ActivationReLUN1To1:
-		p.update("y", p.either("F.hardtanh(%s)", "tf.clip_by_value(%s, -1, 1)"))
-	default:
-		p.update("y", p.either("F", "tf.nn")+".%[2]v(%[1]s)", op.Activation)
-	}
+	p.clampOutput(codes)
 	return nil
+}
+
+// refuseDynamic says why a product that quantizes its input has no translation.
+func (p *script) refuseDynamic(what string) error {
+	if p.setting("dynamic") == "" {
+		return nil
+	}
+	return fmt.Errorf("%s has no %s that quantizes its input by TFLite's rule; take the Go code", p.name, what)
 }
 
 // centreColumns is centre for a matrix, which may have a zero point for each column.
