@@ -15,5 +15,9 @@ func planMatMul(op *ops.MatMul, inputs []ops.Spec, output ops.Spec, config kerne
 	if op.Kernel == nil || transposed || a.DType == ops.Int32 || a.DType == ops.Int64 {
 		return matmul.New(op, inputs, config)
 	}
-	return planConv(matmul.AsConv(op, a, op.Kernel, output.Shape[len(output.Shape)-1]), config)
+	v := matmul.AsConv(op, a, op.Kernel, output.Shape[len(output.Shape)-1])
+	if row := matmul.NewRow(v, config); row != nil {
+		return row
+	}
+	return planConv(v, config)
 }

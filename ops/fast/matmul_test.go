@@ -36,7 +36,7 @@ func TestMatMulAgreesWithRef(t *testing.T) {
 	}
 	turn := 0
 	for _, shapes := range [][2]ops.Shape{
-		{{5}, {5}}, {{7}, {7, 3}}, {{2, 4, 9}, {9}}, {{2, 1, 7, 5}, {3, 5, 19}}, {{1, 300}, {300, 70}},
+		{{5}, {5}}, {{7}, {7, 3}}, {{2, 4, 9}, {9}}, {{2, 1, 7, 5}, {3, 5, 19}}, {{1, 300}, {300, 270}},
 		{{2, 1, 3}, {3, 2}}, {{2, 200, 9}, {9, 66}}, {{3, 13, 259}, {3, 259, 21}},
 	} {
 		for _, kind := range kinds {
@@ -58,6 +58,17 @@ func TestMatMulAgreesWithRef(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestMatMulOfOneRowOnEveryKernel(t *testing.T) {
+	var ran []string
+	for i, shape := range []ops.Shape{{1, 64}, {65, 7}, {3, 200}} {
+		op := &ops.MatMul{Kernel: kerneltest.Random(t, "b", ops.Float32, shape...), TransposeB: i == 1}
+		depth, columns := shape[i%2], shape[1-i%2]
+		op.Bias, op.Activation = kerneltest.Random(t, "bias", ops.Float32, columns), ops.Activation(i)
+		ran = append(ran, kerneltest.Check(t, op, kerneltest.Random(t, "a", ops.Float32, 1, depth))...)
+	}
+	kerneltest.RequireReached(t, "matmul/row", ran)
 }
 
 func TestMatMulReportsASumBeyondInt32(t *testing.T) {

@@ -21,8 +21,8 @@ type Cell struct {
 	// An integer's is 0, unless it is the code of a float so near to a tie that
 	// rounding can take it to either side.
 	Bound float64
-	// Products counts the multiply-adds of a convolution's cell, and Channel is
-	// its filter. Both are 0 for any other cell.
+	// Products counts the multiply-adds of a convolution's or a matmul's cell, and Channel
+	// is its filter or column. Both are 0 for any other cell.
 	Products, Channel int
 	// Terms counts the terms of a float sum, and Norm is the root of the sum of
 	// their squares, to which independent errors in the terms are proportional.

@@ -104,6 +104,9 @@ func (v *weighted) dynamicCell(at []int, t *Trace) (Cell, error) {
 	}
 	cell := scaled.cell(formatOf(ops.Float32))
 	cell.Products, cell.Channel = whole.products, f
+	if doubt > 0 { // Roundings of the terms are then not all that can move the cell.
+		cell.Terms, cell.Norm = 0, 0
+	}
 	// The sum times the input's scale alone may overflow, too.
 	if s.defined() && (whole.magnitude+255)*float64(s.scale) < math.MaxFloat32 {
 		// A product of the scales, or a dequantized weight, may underflow.

@@ -19,7 +19,8 @@ func init() {
 		Usage:   "--a 3x4 --b 4x2",
 		Aims: []string{
 			matrices + "dtype=float32 rows=1..20 depth=1..40 columns=1..70",
-			matrices + "dtype=float32 has_kernel=true transpose_a=false rows=1..3 depth=1..200 columns=1..150",
+			matrices + "dtype=float32 kernel_dtype=float32 has_kernel=true transpose_a=false a_batch=scalar rows=1,1,2 " +
+				"depth=1..200 columns=50..150",
 			matrices + "dtype=float32 kernel_dtype=int8 has_kernel=true transpose_a=false depth=1..70 columns=1..70",
 			matrices + "dtype=uint8,int8 rows=1..9 depth=1..70,255..258 columns=1..70",
 		},

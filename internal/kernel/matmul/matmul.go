@@ -1,7 +1,8 @@
-// Package matmul multiplies matrices that are both known only when it runs.
+// Package matmul multiplies matrices where a convolution does not serve: if both are known only
+// when it runs, or for a single row.
 //
-// A task is a block of a's rows and some panels of b's columns. It packs each panel for package
-// gemm just before its use. Codes are multiplied as floats, a stretch of the depth at a time.
+// For the former, a task is a block of a's rows and some panels of b's columns. It packs each panel for
+// package gemm just before its use. Codes are multiplied as floats, a stretch of the depth at a time.
 package matmul
 
 import (
