@@ -1,6 +1,7 @@
 package ref
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -35,10 +36,13 @@ func resize(op *ops.Resize, inputs []ops.AnyTensor) *Definition {
 	}
 	slices.SortFunc(v.axes, func(a, b *resizedAxis) int { return a.axis - b.axis })
 	compute := v.blendedCell
-	if op.Interpolation == ops.InterpolateNearest {
+	switch {
+	case op.Interpolation == ops.InterpolateNearest:
 		compute = v.nearestCell
-	} else if op.OutputScale != 0 {
-		compute = v.codeCell
+	case spec.DType == ops.Int8:
+		compute = v.int8Cell
+	case spec.DType == ops.Uint8:
+		compute = v.uint8Cell
 	}
 	return &Definition{output: output, terms: terms, cell: func(at []int, t *Trace) (Cell, error) {
 		return compute(at, t), nil
@@ -149,29 +153,56 @@ func (v *resizing) blendedCell(at []int, t *Trace) Cell {
 	return cell
 }
 
-// codeCell is TFLite's bilinear interpolation of codes. It takes the four cells in this order.
-func (v *resizing) codeCell(at []int, t *Trace) Cell {
-	signed := v.x.Spec().DType == ops.Int8
-	down, across := v.axes[0], v.axes[1]
-	rows, columns := down.codeTaps(at[down.axis], signed, t), across.codeTaps(at[across.axis], signed, t)
-	var exact float64
-	var rounded float32
-	for _, column := range columns {
-		for _, row := range rows {
-			offset := v.corner(at) + row.cell*v.strides[down.axis] + column.cell*v.strides[across.axis]
-			x := v.x.Float(offset)
-			exact += x * row.weight * column.weight
-			rounded += float32(float32(float32(x)*float32(row.weight)) * float32(column.weight))
-			v.term(t, offset, row.weight*column.weight)
+// corners returns the four codes of TFLite's bilinear kernels, in the order in which
+// they add them, and the weight of each on either axis.
+func (v *resizing) corners(at []int, position func(*resizedAxis, int) float64, t *Trace) (x, down, across [4]float64) {
+	var taps [2][2]weightedTap
+	for i, a := range v.axes {
+		p := position(a, at[a.axis])
+		taps[i] = a.twoTaps(p)
+		if t != nil {
+			t.step(fmt.Sprint("axis ", a.axis), p, "samples at %s, as TFLite rounds it", a.formula(at[a.axis]))
 		}
 	}
-	if signed {
-		t.gather(CombineSum, "sum", exact, "Σ code·weight")
-		t.step("round", math.Round(exact), "%v, ties away from zero", exact)
-		return intCell(int64(math.Round(exact)))
+	for i := range x {
+		row, column := taps[0][i%2], taps[1][i/2]
+		offset := v.corner(at) + row.cell*v.strides[v.axes[0].axis] + column.cell*v.strides[v.axes[1].axis]
+		x[i], down[i], across[i] = v.x.Float(offset), row.weight, column.weight
+		v.term(t, offset, row.weight*column.weight)
 	}
-	y := int64(rounded + 0.5)
-	t.gather(CombineSum, "sum", float64(rounded), "Σ code·weight, in float32")
-	t.step("round", float64(y), "%v, ties up", rounded)
-	return intCell(y)
+	return x, down, across
+}
+
+// int8Cell is TFLite's kernel, which is exact once it has rounded the positions.
+func (v *resizing) int8Cell(at []int, t *Trace) Cell {
+	x, down, across := v.corners(at, (*resizedAxis).fixedPosition, t)
+	y := 0.0
+	for i := range x {
+		y += x[i] * down[i] * across[i]
+	}
+	t.gather(CombineSum, "sum", y, "Σ code·weight")
+	t.step("round", math.Round(y), "%v, ties away from zero", y)
+	return intCell(int64(math.Round(y)))
+}
+
+// uint8Cell is TFLite's kernel, which computes in float32. Near a tie its code depends on whether the compiler
+// has fused multiplications with additions. The value is that of one that has, and the bound reaches the other.
+func (v *resizing) uint8Cell(at []int, t *Trace) Cell {
+	single := func(x float64) float64 { return float64(float32(x)) }
+	x, down, across := v.corners(at, (*resizedAxis).fusedPosition, t)
+	fused := single(single(x[1]*down[1]) * across[1])
+	for _, i := range []int{0, 2, 3} {
+		fused = single(fused + single(x[i]*down[i])*across[i])
+	}
+	cell := intCell(int64(single(fused + 0.5)))
+	t.gather(CombineSum, "sum", fused, "Σ code·weight, in float32")
+	t.step("round", cell.Float, "%v, ties up", fused)
+
+	x, down, across = v.corners(at, (*resizedAxis).multipliedPosition, nil)
+	plain := 0.0
+	for i := range x {
+		plain = single(plain + single(single(x[i]*down[i])*across[i]))
+	}
+	cell.Bound = math.Abs(math.Floor(single(plain+0.5)) - cell.Float)
+	return cell
 }

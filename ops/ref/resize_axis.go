@@ -223,28 +223,28 @@ func (a *resizedAxis) tapsOf(o int) []weightedTap {
 	return taps
 }
 
-// codeTaps returns the two cells of TFLite's bilinear kernels. That for int8
-// counts in 1024ths of a cell, and that for uint8 in float32.
-func (a *resizedAxis) codeTaps(o int, signed bool, t *Trace) [2]weightedTap {
-	p, arithmetic := a.multipliedPosition(o), "in float32"
-	if signed {
-		inputs, outputs := a.ratio()
-		step := (1024*int(inputs) + int(outputs)/2) / int(outputs)
-		fixed := o * step
-		if a.Coordinates == ops.HalfPixel {
-			fixed += step/2 - 512
-		}
-		p, arithmetic = float64(fixed)/1024, "in 1024ths"
+// fixedPosition counts in 1024ths of a cell, as TFLite's bilinear kernel for int8 does.
+func (a *resizedAxis) fixedPosition(o int) float64 {
+	inputs, outputs := a.ratio()
+	step := (1024*int(inputs) + int(outputs)/2) / int(outputs)
+	if a.Coordinates == ops.HalfPixel {
+		return float64(o*step+step/2-512) / 1024
 	}
-	if t != nil {
-		t.step(fmt.Sprint("axis ", a.axis), p, "%s, %s", a.formula(o), arithmetic)
-	}
-	lower := a.clamp(math.Floor(p))
-	beyond := float32(p) - float32(lower)
-	if signed {
-		beyond = float32(p - float64(lower))
-	}
-	return [2]weightedTap{{cell: lower, weight: float64(1 - beyond)}, {cell: a.clamp(math.Ceil(p)), weight: float64(beyond)}}
+	return float64(o*step) / 1024
+}
+
+// fusedPosition is multipliedPosition with a fused multiply-add.
+func (a *resizedAxis) fusedPosition(o int) float64 {
+	inputs, outputs := a.ratio()
+	step := float64(float32(inputs) / float32(outputs))
+	return float64(float32(position(a, o, func(v float64) float64 { return v * step })))
+}
+
+// twoTaps returns the cells around a position, with weights in float32. Beyond an end, both are the cell there.
+func (a *resizedAxis) twoTaps(p float64) [2]weightedTap {
+	lower, upper := a.clamp(math.Floor(p)), a.clamp(math.Ceil(p))
+	beyond := float32(p - float64(lower))
+	return [2]weightedTap{{cell: lower, weight: float64(1 - beyond)}, {cell: upper, weight: float64(beyond)}}
 }
 
 // formula writes the position of output o with its numbers.

@@ -26,7 +26,7 @@ func (a axis) pairs(dtype ops.DType, pitch int) (offsets []int, weights []float3
 			weights = append(weights, float32(whole-p%whole), float32(p%whole))
 			continue
 		}
-		p := a.position32(o)
+		p := float32((float64(o)+r.before)*float64(float32(r.inputs)/float32(r.outputs)) - r.after)
 		first := a.inside(int(p))
 		offsets = append(offsets, first*pitch, a.inside(int(math.Ceil(float64(p))))*pitch)
 		weights = append(weights, 1-(p-float32(first)), p-float32(first))

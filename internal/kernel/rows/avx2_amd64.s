@@ -1721,7 +1721,7 @@ DATA lowBytes<>+24(SB)/8, $0x0c0804000c080400
 GLOBL lowBytes<>(SB), RODATA|NOPTR, $32
 
 // func bilinearUint8AVX2(b *Block)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, FMA3
 TEXT ·bilinearUint8AVX2(SB), NOSPLIT, $0-8
 	PCALIGN      $0x40
 	MOVQ         b+0(FP), AX
@@ -1762,25 +1762,22 @@ strip_121:
 	VPMOVZXBD    (R10)(R12*1), Y8
 	VCVTDQ2PS    Y5, Y5
 	VMULPS       Y0, Y5, Y5
-	VMULPS       Y3, Y5, Y5
 	VCVTDQ2PS    Y6, Y6
 	VMULPS       Y1, Y6, Y6
-	VMULPS       Y3, Y6, Y6
-	VADDPS       Y6, Y5, Y5
 	VCVTDQ2PS    Y7, Y7
 	VMULPS       Y0, Y7, Y7
-	VMULPS       Y4, Y7, Y7
-	VADDPS       Y7, Y5, Y5
 	VCVTDQ2PS    Y8, Y8
 	VMULPS       Y1, Y8, Y8
-	VMULPS       Y4, Y8, Y8
-	VADDPS       Y8, Y5, Y5
-	VADDPS       Y2, Y5, Y5
-	VCVTTPS2DQ   Y5, Y5
-	VPSHUFB      lowBytes<>+0(SB), Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X6
-	VPUNPCKLDQ   X6, X5, X5
-	VMOVQ        X5, (CX)(R11*1)
+	VMULPS       Y3, Y6, Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VFMADD231PS  Y4, Y7, Y6
+	VFMADD231PS  Y4, Y8, Y6
+	VADDPS       Y2, Y6, Y6
+	VCVTTPS2DQ   Y6, Y6
+	VPSHUFB      lowBytes<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X5
+	VPUNPCKLDQ   X5, X6, X6
+	VMOVQ        X6, (CX)(R11*1)
 	ADDQ         $0x08, R11
 	CMPQ         R11, BX
 	JL           strip_121
@@ -1794,25 +1791,22 @@ skip_120:
 	VPMOVZXBD    (R10)(R11*1), Y8
 	VCVTDQ2PS    Y5, Y5
 	VMULPS       Y0, Y5, Y5
-	VMULPS       Y3, Y5, Y5
 	VCVTDQ2PS    Y6, Y6
 	VMULPS       Y1, Y6, Y6
-	VMULPS       Y3, Y6, Y6
-	VADDPS       Y6, Y5, Y5
 	VCVTDQ2PS    Y7, Y7
 	VMULPS       Y0, Y7, Y7
-	VMULPS       Y4, Y7, Y7
-	VADDPS       Y7, Y5, Y5
 	VCVTDQ2PS    Y8, Y8
 	VMULPS       Y1, Y8, Y8
-	VMULPS       Y4, Y8, Y8
-	VADDPS       Y8, Y5, Y5
-	VADDPS       Y2, Y5, Y5
-	VCVTTPS2DQ   Y5, Y5
-	VPSHUFB      lowBytes<>+0(SB), Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X3
-	VPUNPCKLDQ   X3, X5, X5
-	VMOVQ        X5, (CX)(BX*1)
+	VMULPS       Y3, Y6, Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VFMADD231PS  Y4, Y7, Y6
+	VFMADD231PS  Y4, Y8, Y6
+	VADDPS       Y2, Y6, Y6
+	VCVTTPS2DQ   Y6, Y6
+	VPSHUFB      lowBytes<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X3
+	VPUNPCKLDQ   X3, X6, X6
+	VMOVQ        X6, (CX)(BX*1)
 	ADDQ         $0x10, SI
 	ADDQ         $0x08, DI
 	ADDQ         Block_DstPitch+0(AX), CX

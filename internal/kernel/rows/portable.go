@@ -209,15 +209,18 @@ func bilinearInt8(b *Block) {
 	}
 }
 
+// bilinearUint8 rounds as TFLite does where multiplications are fused with additions.
 func bilinearUint8(b *Block) {
 	upper, lower := float32(b.Constants[0]), float32(b.Constants[1])
-	term := func(code uint8, down, across float32) float32 { return float32(float32(float32(code)*down) * across) }
+	add := func(sum float32, code uint8, down, across float32) float32 {
+		return float32(float64(sum) + float64(float32(code)*down)*float64(across))
+	}
 	for r, w := range rawmem.Cast[[2]float32](b.Weights)[:b.Rows] {
 		ul, ll, ur, lr := corners[uint8](b, r)
 		y := rowOf[uint8](b, b.Dst, r*b.DstPitch)
 		for i := range y {
-			y[i] = uint8(term(ul[i], upper, w[0]) + term(ll[i], lower, w[0]) +
-				term(ur[i], upper, w[1]) + term(lr[i], lower, w[1]) + 0.5)
+			left := add(add(0, ll[i], lower, w[0]), ul[i], upper, w[0])
+			y[i] = uint8(add(add(left, ur[i], upper, w[1]), lr[i], lower, w[1]) + 0.5)
 		}
 	}
 }

@@ -112,23 +112,23 @@ func bilinearInt8() {
 	})
 }
 
-// bilinearUint8 fuses nothing, so as to round as TFLite does.
+// bilinearUint8 adds in TFLite's order, so as to round as it does.
 func bilinearUint8() {
 	routine("bilinearUint8")
 	down, half := rowWeights(), w.SplatFloat(0.5)
 	eachPair(func(dst x86.Reg, p pair, at x86.Reg) {
 		codes := corners(p, at, w.VPMOVZXBD)
-		y := codes[0][0]
-		for tap, column := range codes {
+		for _, column := range codes {
 			for row, v := range column {
 				w.VCVTDQ2PS(v, v)
 				w.VMULPS(down[row], v, v)
-				w.VMULPS(p.weights[tap], v, v)
-				if tap+row > 0 {
-					w.VADDPS(v, y, y)
-				}
 			}
 		}
+		y := codes[0][1]
+		w.VMULPS(p.weights[0], y, y)
+		w.VFMADD231PS(p.weights[0], codes[0][0], y)
+		w.VFMADD231PS(p.weights[1], codes[1][0], y)
+		w.VFMADD231PS(p.weights[1], codes[1][1], y)
 		w.VADDPS(half, y, y)
 		w.VCVTTPS2DQ(y, y)
 		storeBytes(y, x86.Indexed(dst, at, 1))
