@@ -140,8 +140,9 @@ func (v *reduction) floatCell(first int, t *Trace) Cell {
 	}
 	v.record(t, first, s.value)
 	cell, n := s.cell(f), float64(len(values))
-	if cell.Bound > 0 {
-		cell.Bound += n * f.tiny // Each square may underflow.
+	if cell.Bound > 0 && finite(cell.Bound) {
+		_, slack := f.total(values, brings)
+		cell.Bound = min(cell.Bound, slack) + n*f.tiny // Each square may underflow.
 	}
 	switch v.Mode {
 	case ops.ReduceMean:

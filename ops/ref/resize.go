@@ -70,7 +70,7 @@ func (v *resizing) eachTap(at []int, visit func(offset int, weight, most float64
 			return
 		}
 		a := v.axes[i]
-		for _, tap := range a.tapsOf(at[a.axis]) {
+		for _, tap := range a.sample(at[a.axis]).taps {
 			from(i+1, offset+tap.cell*v.strides[a.axis], weight*tap.weight, most*(math.Abs(tap.weight)+tap.slack))
 		}
 	}
@@ -146,6 +146,9 @@ func (v *resizing) blendedCell(at []int, t *Trace) Cell {
 		return Cell{Float: y, Bound: math.Inf(1)}
 	}
 	cell := f.rounded(y, magnitude, float64(taps+4*len(v.axes)))
+	for _, a := range v.axes {
+		cell.Bound += a.sample(at[a.axis]).noise * largest
+	}
 	// Weights add up to 1 wherever the position falls, so an error in them counts only with x − y.
 	v.eachTap(at, func(offset int, weight, most float64) {
 		cell.Bound += (most-math.Abs(weight))*math.Abs(v.x.Float(offset)-y) + f.tiny

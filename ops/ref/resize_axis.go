@@ -16,7 +16,7 @@ type resizedAxis struct {
 	axis, in, out int
 	scale         float64
 	unit          float64  // of the arithmetic in which libraries find positions and weights
-	taps          sync.Map // of each output
+	samplings     sync.Map // of each output
 }
 
 // weightedTap is an input cell on one axis. slack is how far from weight a right implementation's may be.
@@ -29,6 +29,9 @@ type weightedTap struct {
 func newResizedAxis(op *ops.Resize, x ops.Spec, i int) *resizedAxis {
 	f, rank := formatOf(x.DType), len(x.Shape)
 	a := &resizedAxis{Resize: op, axis: rank - max(len(op.Size), len(op.Scale)) + i, unit: f.references * f.unit}
+	if op.Interpolation == ops.InterpolateNearest {
+		a.unit = formatOf(ops.Float32).unit
+	}
 	if len(op.Axes) > 0 {
 		a.axis = (op.Axes[i] + rank) % rank
 	}
@@ -101,28 +104,28 @@ func (a *resizedAxis) nearestPosition(o int) float64 {
 
 // positions returns the exact position, and after it the others that runtimes use.
 func (a *resizedAxis) positions(o int) []float64 {
-	p := a.exactPosition(o)
-	all, length := []float64{p}, a.scale*float64(a.in)
-	if a.Interpolation == ops.InterpolateNearest {
+	all, length := []float64{a.exactPosition(o)}, a.scale*float64(a.in)
+	nearest, whole := a.Interpolation == ops.InterpolateNearest, math.Abs(length-float64(a.out)) < 0x1p-22*length
+	bySize := &resizedAxis{Resize: &ops.Resize{Coordinates: a.Coordinates}, in: a.in, out: a.out}
+	bySize.scale = float64(a.out) / float64(a.in)
+	if nearest {
 		all = append(all, a.multipliedPosition(o), a.dividedPosition(o))
-		all = append(all, position(a, o, func(v float64) float64 { // ONNX's reference
-			if a.Coordinates == ops.AlignCorners {
-				return p
-			}
-			return v / a.scale
-		}))
-		if math.Abs(length-float64(a.out)) < 0x1p-22*length && a.Coordinates != ops.AlignCorners {
-			// The scale may stand for the ratio of the lengths.
-			whole := resizedAxis{Resize: &ops.Resize{Coordinates: a.Coordinates}, in: a.in, out: a.out}
-			whole.scale = float64(a.out) / float64(a.in)
-			all = append(all, whole.exactPosition(o), whole.multipliedPosition(o))
-		}
 	}
-	if math.Abs(length-float64(a.out)) < 0x1p-22*length {
+	if nearest && a.Coordinates != ops.AlignCorners { // ONNX's reference divides in float64.
+		all = append(all, position(a, o, func(v float64) float64 { return v / a.scale }))
+	}
+	// A scale may stand for the ratio of the lengths. PyTorch ignores it if the nearest cells double.
+	if nearest && (whole || a.out == 2*a.in && a.Coordinates == ops.Asymmetric && a.Nearest == ops.NearestFloor) {
+		all = append(all, bySize.exactPosition(o), bySize.multipliedPosition(o))
+	}
+	if a.Coordinates == ops.PyTorchHalfPixel && a.out == 1 { // ONNX's reference departs from its text.
+		all = append(all, -0.5)
+	}
+	if whole {
 		return all
 	}
 	// The scale gives no whole length. ONNX's reference does not round it, and
-	// ONNX Runtime and PyTorch copy an input whose lengths stay as they are.
+	// ONNX Runtime and PyTorch copy an input whose length stays as it is.
 	if a.Coordinates == ops.AlignCorners && length > 1 {
 		all = append(all, float64(o)*float64(a.in-1)/(length-1))
 	}
@@ -171,12 +174,12 @@ func (a *resizedAxis) filter(distance float64) float64 {
 	return 0
 }
 
-// weights returns that of each cell for a position. They add up to 1.
-func (a *resizedAxis) weights(p float64) map[int]float64 {
+// weights returns that of each cell for a position, and the total by which they were divided to add up to 1.
+func (a *resizedAxis) weights(p float64) (weights map[int]float64, total float64) {
 	if a.Interpolation == ops.InterpolateNearest {
-		return map[int]float64{a.nearest(p): 1}
+		return map[int]float64{a.nearest(p): 1}, 1
 	}
-	weights, total := map[int]float64{}, 0.0
+	weights = map[int]float64{}
 	for i := math.Ceil(p - a.reach()); i <= p+a.reach(); i++ {
 		if cell := a.clamp(i); !a.ExcludeOutside || float64(cell) == i {
 			weights[cell] += a.filter(i - p)
@@ -184,29 +187,37 @@ func (a *resizedAxis) weights(p float64) map[int]float64 {
 		}
 	}
 	if total == 0 { // The position is out of the input's reach.
-		return map[int]float64{a.clamp(p): 1}
+		return map[int]float64{a.clamp(p): 1}, 1
 	}
 	for cell := range weights {
 		weights[cell] /= total
 	}
-	return weights
+	return weights, total
 }
 
-// tapsOf returns the cells that output o may read, in order.
-func (a *resizedAxis) tapsOf(o int) []weightedTap {
-	if taps, known := a.taps.Load(o); known {
-		return taps.([]weightedTap)
+// sampling is how one output reads an axis.
+type sampling struct {
+	taps  []weightedTap // the cells that it may read, in order
+	noise float64       // what rounding may add to the weights, all together
+}
+
+func (a *resizedAxis) sample(o int) *sampling {
+	if s, known := a.samplings.Load(o); known {
+		return s.(*sampling)
 	}
-	positions := a.positions(o)
-	own, slacks := a.weights(positions[0]), map[int]float64{}
-	// A position takes four roundings to compute. A weight takes two or, as the terms of a cubic cancel, some dozens.
-	shift, roundings := 4*a.unit, [...]float64{0, 2, 32}[a.Interpolation]
-	if a.Interpolation == ops.InterpolateNearest {
+	positions, slacks := a.positions(o), map[int]float64{}
+	own, total := a.weights(positions[0])
+	// A position takes four roundings. For the nearest cell, the usual ways to round are among the positions.
+	shift := 4 * a.unit * (math.Abs(positions[0]) + 1)
+	switch {
+	case a.Coordinates == ops.HalfPixelSymmetric:
+		shift += 2 * a.unit * float64(a.in)
+	case a.Interpolation == ops.InterpolateNearest:
 		shift = 0
 	}
 	for _, p := range positions {
 		for _, sign := range []float64{-1, 1} {
-			other := a.weights(p + sign*shift*(math.Abs(p)+1))
+			other, _ := a.weights(p + sign*shift)
 			for _, cells := range []map[int]float64{own, other} {
 				for cell := range cells {
 					slacks[cell] = max(slacks[cell], math.Abs(other[cell]-own[cell]))
@@ -214,13 +225,14 @@ func (a *resizedAxis) tapsOf(o int) []weightedTap {
 			}
 		}
 	}
-	var taps []weightedTap
+	// A weight takes one rounding or, since the terms of a cubic cancel, many.
+	s := &sampling{noise: [...]float64{0, 1, 12}[a.Interpolation] * a.unit * 2 * a.reach() / math.Abs(total)}
 	for cell, slack := range slacks {
-		taps = append(taps, weightedTap{cell, own[cell], slack + roundings*a.unit*a.squeeze()})
+		s.taps = append(s.taps, weightedTap{cell, own[cell], slack})
 	}
-	slices.SortFunc(taps, func(s, t weightedTap) int { return s.cell - t.cell })
-	a.taps.Store(o, taps)
-	return taps
+	slices.SortFunc(s.taps, func(s, t weightedTap) int { return s.cell - t.cell })
+	a.samplings.Store(o, s)
+	return s
 }
 
 // fixedPosition counts in 1024ths of a cell, as TFLite's bilinear kernel for int8 does.

@@ -14,7 +14,7 @@ func init() {
 		Usage:   "--input 2x3x4 --mode mean --axes 1,2 --keep-dims",
 		Aims: []string{
 			"dtype=float32 mode=mean,max,min,l2,argmax,argmin last=false axes=[0],[1] shape=9x12,3x21,5x150,290x3",
-			"dtype=uint8,int8 mode=mean,max rounding=double axes=[0],[1] shape=9x12,3x21,5x150,290x3",
+			"dtype=uint8,int8 mode=mean,max,argmax last=false rounding=double axes=[0],[1] shape=9x12,3x21,5x150,290x3",
 		},
 		Layers: []string{
 			"dtype=float32,int8 mode=mean,max axes=[1,2] shape=1x112x112x32,1x7x7x1280",

@@ -15,7 +15,7 @@ func init() {
 		Tensors: []string{"input"},
 		Usage:   "--input 1x1x3x3 --size 6,6 --interpolation linear",
 		Aims: []string{
-			"dtype=float32 interpolation=linear,cubic axes=[0,1] shape=3x4x12,5x3x21",
+			"dtype=float32 interpolation=linear,cubic axes=[0,1],[1,2] shape=3x4x12,5x3x21,3x4x2",
 			"dtype=uint8,int8 interpolation=linear axes=[0,1] size=[5,7],[2,9] antialias=false " +
 				"coordinates=half_pixel,align_corners,asymmetric rounding=double shape=3x4x12,5x3x21,4x4x3",
 		},

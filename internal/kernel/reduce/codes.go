@@ -30,8 +30,13 @@ func (p *planner) foldBytes(kind rows.Kind, flip byte, finish func(dst []byte, r
 
 func (p *planner) extremeBytes() rows.Pass {
 	flip := convert.Flip(p.input.DType)
-	if p.op.Mode == ops.ReduceMin {
+	if p.op.Mode == ops.ReduceMin || p.op.Mode == ops.ReduceArgMin {
 		flip = ^flip
+	}
+	if p.op.Mode >= ops.ReduceArgMax {
+		f := p.foldOf(rows.ArgMaxBytesAlong)
+		f.Flip = uint32(flip)
+		return p.Fold(f)
 	}
 	return p.foldBytes(rows.MaxBytesAlong, flip, func(dst []byte, results []int32) {
 		for i, v := range results {

@@ -78,9 +78,10 @@ func (p *planner) foldOf(kind rows.Kind) rows.Fold {
 func (p *planner) fold() rows.Pass {
 	mode, dtype := p.op.Mode, p.input.DType
 	extreme := mode == ops.ReduceMax || mode == ops.ReduceMin
+	first := mode >= ops.ReduceArgMax && !p.op.Last && p.length <= math.MaxInt32
 	f := p.foldOf(rows.SumAlong)
 	switch {
-	case extreme && dtype.Size() == 1:
+	case (extreme || first) && dtype.Size() == 1:
 		return p.extremeBytes()
 	case !dtype.IsFloat():
 		return p.lines()
@@ -88,7 +89,7 @@ func (p *planner) fold() rows.Pass {
 		f.Divisor = float64(p.length)
 	case extreme:
 		f.Kind = rows.MaxAlong
-	case mode >= ops.ReduceArgMax && !p.op.Last && p.length <= math.MaxInt32:
+	case first:
 		f.Kind = rows.ArgMaxAlong
 	case mode == ops.ReduceSumSquare || mode == ops.ReduceL2:
 		return p.squares()

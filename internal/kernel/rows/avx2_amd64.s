@@ -1194,10 +1194,9 @@ skip_85:
 	MOVQ       Block_N+0(AX), R8
 	SUBQ       $0x08, R8
 	MOVQ       Block_N+0(AX), R9
-	VXORPS     Y0, Y1, Y1
 
 strip_87:
-	VMOVUPS   (SI)(R8*4), Y2
+	VXORPS    (SI)(R8*4), Y0, Y2
 	VCMPPS    $0x00, Y2, Y1, Y3
 	VCMPPS    $0x03, Y2, Y2, Y2
 	VORPS     Y2, Y3, Y3
@@ -1208,7 +1207,7 @@ strip_87:
 	SUBQ      $0x08, R8
 	JG        strip_87
 	XORQ      R8, R8
-	VMOVUPS   (SI)(R8*4), Y2
+	VXORPS    (SI)(R8*4), Y0, Y2
 	VCMPPS    $0x00, Y2, Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y2
 	VORPS     Y2, Y1, Y1
@@ -1221,6 +1220,109 @@ strip_87:
 	INCQ      DI
 	CMPQ      DI, Block_Rows+0(AX)
 	JL        row_81
+	VZEROUPPER
+	RET
+
+// func argMaxBytesAlongAVX2(b *Block)
+// Requires: AVX, AVX2, BMI, CMOV
+TEXT ·argMaxBytesAlongAVX2(SB), NOSPLIT, $0-8
+	PCALIGN      $0x40
+	MOVQ         b+0(FP), AX
+	VBROADCASTSS Block_Flip+0(AX), Y0
+	MOVQ         Block_N+0(AX), CX
+	SUBQ         $0x08, CX
+	MOVQ         Block_N+0(AX), DX
+	SUBQ         $0x20, DX
+	MOVQ         Block_N+0(AX), BX
+	DECQ         BX
+	ANDQ         $0x07, BX
+	LEAQ         zerosThenOnes<>+0(SB), SI
+	VMOVUPS      4(SI)(BX*4), Y1
+	MOVQ         Block_Dst+0(AX), BX
+	MOVQ         Block_Src+0(AX), SI
+	XORQ         DI, DI
+
+row_88:
+	VPMOVZXBD (SI)(CX*1), Y2
+	VPXOR     Y0, Y2, Y2
+	VPAND     Y1, Y2, Y2
+	XORQ      R8, R8
+	CMPQ      R8, DX
+	JGE       skip_89
+	VXORPS    Y3, Y3, Y3
+	VXORPS    Y4, Y4, Y4
+	VXORPS    Y5, Y5, Y5
+	CMPQ      R8, DX
+	JGE       skip_90
+
+strip_91:
+	VPMOVZXBD (SI)(R8*1), Y6
+	VPXOR     Y0, Y6, Y6
+	VPMAXSD   Y6, Y2, Y2
+	VPMOVZXBD 8(SI)(R8*1), Y6
+	VPXOR     Y0, Y6, Y6
+	VPMAXSD   Y6, Y3, Y3
+	VPMOVZXBD 16(SI)(R8*1), Y6
+	VPXOR     Y0, Y6, Y6
+	VPMAXSD   Y6, Y4, Y4
+	VPMOVZXBD 24(SI)(R8*1), Y6
+	VPXOR     Y0, Y6, Y6
+	VPMAXSD   Y6, Y5, Y5
+	ADDQ      $0x20, R8
+	CMPQ      R8, DX
+	JL        strip_91
+
+skip_90:
+	VPMAXSD Y3, Y2, Y2
+	VPMAXSD Y5, Y4, Y4
+	VPMAXSD Y4, Y2, Y2
+
+skip_89:
+	CMPQ R8, CX
+	JGE  skip_92
+
+strip_93:
+	VPMOVZXBD (SI)(R8*1), Y3
+	VPXOR     Y0, Y3, Y3
+	VPMAXSD   Y3, Y2, Y2
+	ADDQ      $0x08, R8
+	CMPQ      R8, CX
+	JL        strip_93
+
+skip_92:
+	VPERM2F128 $0x01, Y2, Y2, Y3
+	VPMAXSD    Y3, Y2, Y2
+	VSHUFPS    $0x4e, Y2, Y2, Y3
+	VPMAXSD    Y3, Y2, Y2
+	VSHUFPS    $0xb1, Y2, Y2, Y3
+	VPMAXSD    Y3, Y2, Y2
+	MOVQ       Block_N+0(AX), R8
+	SUBQ       $0x08, R8
+	MOVQ       Block_N+0(AX), R9
+
+strip_94:
+	VPMOVZXBD (SI)(R8*1), Y3
+	VPXOR     Y0, Y3, Y3
+	VPCMPEQD  Y3, Y2, Y3
+	VMOVMSKPS Y3, R10
+	TZCNTQ    R10, R10
+	LEAQ      (R10)(R8*1), R10
+	CMOVQCC   R10, R9
+	SUBQ      $0x08, R8
+	JG        strip_94
+	XORQ      R8, R8
+	VPMOVZXBD (SI)(R8*1), Y3
+	VPXOR     Y0, Y3, Y3
+	VPCMPEQD  Y3, Y2, Y2
+	VMOVMSKPS Y2, R10
+	TZCNTQ    R10, R10
+	LEAQ      (R10)(R8*1), R10
+	CMOVQCC   R10, R9
+	MOVQ      R9, (BX)(DI*8)
+	ADDQ      Block_SrcPitch+0(AX), SI
+	INCQ      DI
+	CMPQ      DI, Block_Rows+0(AX)
+	JL        row_88
 	VZEROUPPER
 	RET
 
@@ -1239,9 +1341,9 @@ TEXT ·argMaxDownAVX2(SB), NOSPLIT, $0-8
 	SUBQ         $0x08, BX
 	XORQ         SI, SI
 	CMPQ         SI, BX
-	JGE          skip_88
+	JGE          skip_95
 
-strip_89:
+strip_96:
 	VMOVUPS splatff800000<>+0(SB), Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
@@ -1249,7 +1351,7 @@ strip_89:
 	LEAQ    (DI)(SI*4), DI
 	MOVQ    Block_Rows+0(AX), R8
 
-row_90:
+row_97:
 	VXORPS       (DI), Y0, Y5
 	VCMPPS       $0x06, Y2, Y5, Y6
 	VCMPPS       $0x07, Y2, Y2, Y7
@@ -1259,7 +1361,7 @@ row_90:
 	VPADDD       Y1, Y4, Y4
 	ADDQ         DX, DI
 	DECQ         R8
-	JNZ          row_90
+	JNZ          row_97
 	VEXTRACTI128 $0x00, Y3, X2
 	VPMOVZXDQ    X2, Y2
 	VMOVUPS      Y2, (CX)(SI*8)
@@ -1268,9 +1370,9 @@ row_90:
 	VMOVUPS      Y2, 32(CX)(SI*8)
 	ADDQ         $0x08, SI
 	CMPQ         SI, BX
-	JL           strip_89
+	JL           strip_96
 
-skip_88:
+skip_95:
 	VMOVUPS splatff800000<>+0(SB), Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
@@ -1278,7 +1380,7 @@ skip_88:
 	LEAQ    (SI)(BX*4), SI
 	MOVQ    Block_Rows+0(AX), AX
 
-row_91:
+row_98:
 	VXORPS       (SI), Y0, Y5
 	VCMPPS       $0x06, Y2, Y5, Y6
 	VCMPPS       $0x07, Y2, Y2, Y7
@@ -1288,7 +1390,7 @@ row_91:
 	VPADDD       Y1, Y4, Y4
 	ADDQ         DX, SI
 	DECQ         AX
-	JNZ          row_91
+	JNZ          row_98
 	VEXTRACTI128 $0x00, Y3, X0
 	VPMOVZXDQ    X0, Y0
 	VMOVUPS      Y0, (CX)(BX*8)
@@ -1309,7 +1411,7 @@ TEXT ·affineAlongAVX2(SB), NOSPLIT, $0-8
 	SUBQ    $0x08, BX
 	XORQ    SI, SI
 
-row_92:
+row_99:
 	MOVQ         Block_Center+0(AX), DI
 	VBROADCASTSS (DI)(SI*4), Y0
 	MOVQ         Block_Scale+0(AX), DI
@@ -1318,18 +1420,18 @@ row_92:
 	VBROADCASTSS (DI)(SI*4), Y2
 	XORQ         DI, DI
 	CMPQ         DI, BX
-	JGE          skip_93
+	JGE          skip_100
 
-strip_94:
+strip_101:
 	VMOVUPS     (DX)(DI*4), Y3
 	VSUBPS      Y0, Y3, Y3
 	VFMADD213PS Y2, Y1, Y3
 	VMOVUPS     Y3, (CX)(DI*4)
 	ADDQ        $0x08, DI
 	CMPQ        DI, BX
-	JL          strip_94
+	JL          strip_101
 
-skip_93:
+skip_100:
 	VMOVUPS     (DX)(BX*4), Y3
 	VSUBPS      Y0, Y3, Y3
 	VFMADD213PS Y2, Y1, Y3
@@ -1338,7 +1440,7 @@ skip_93:
 	ADDQ        Block_SrcPitch+0(AX), DX
 	INCQ        SI
 	CMPQ        SI, Block_Rows+0(AX)
-	JL          row_92
+	JL          row_99
 	VZEROUPPER
 	RET
 
@@ -1356,12 +1458,12 @@ TEXT ·affineDownAVX2(SB), NOSPLIT, $0-8
 	SUBQ    $0x08, R8
 	XORQ    R9, R9
 
-row_95:
+row_102:
 	XORQ R10, R10
 	CMPQ R10, R8
-	JGE  skip_96
+	JGE  skip_103
 
-strip_97:
+strip_104:
 	VMOVUPS     (DI)(R10*4), Y0
 	VSUBPS      (CX)(R10*4), Y0, Y0
 	VMOVUPS     (DX)(R10*4), Y1
@@ -1369,9 +1471,9 @@ strip_97:
 	VMOVUPS     Y0, (SI)(R10*4)
 	ADDQ        $0x08, R10
 	CMPQ        R10, R8
-	JL          strip_97
+	JL          strip_104
 
-skip_96:
+skip_103:
 	VMOVUPS     (DI)(R8*4), Y0
 	VSUBPS      (CX)(R8*4), Y0, Y0
 	VMOVUPS     (DX)(R8*4), Y1
@@ -1381,7 +1483,7 @@ skip_96:
 	ADDQ        Block_SrcPitch+0(AX), DI
 	INCQ        R9
 	CMPQ        R9, Block_Rows+0(AX)
-	JL          row_95
+	JL          row_102
 	VZEROUPPER
 	RET
 
@@ -1398,16 +1500,16 @@ TEXT ·standardizeAVX2(SB), NOSPLIT, $0-8
 	SUBQ    $0x08, DI
 	XORQ    R8, R8
 
-row_98:
+row_105:
 	MOVQ         Block_Center+0(AX), R9
 	VBROADCASTSS (R9)(R8*4), Y0
 	MOVQ         Block_Gain+0(AX), R9
 	VBROADCASTSS (R9)(R8*4), Y1
 	XORQ         R9, R9
 	CMPQ         R9, DI
-	JGE          skip_99
+	JGE          skip_106
 
-strip_100:
+strip_107:
 	VMOVUPS     (SI)(R9*4), Y2
 	VSUBPS      Y0, Y2, Y2
 	VMULPS      Y1, Y2, Y2
@@ -1416,9 +1518,9 @@ strip_100:
 	VMOVUPS     Y2, (BX)(R9*4)
 	ADDQ        $0x08, R9
 	CMPQ        R9, DI
-	JL          strip_100
+	JL          strip_107
 
-skip_99:
+skip_106:
 	VMOVUPS     (SI)(DI*4), Y2
 	VSUBPS      Y0, Y2, Y2
 	VMULPS      Y1, Y2, Y2
@@ -1429,7 +1531,7 @@ skip_99:
 	ADDQ        Block_SrcPitch+0(AX), SI
 	INCQ        R8
 	CMPQ        R8, Block_Rows+0(AX)
-	JL          row_98
+	JL          row_105
 	VZEROUPPER
 	RET
 
@@ -1453,23 +1555,23 @@ TEXT ·usualResponseAVX2(SB), NOSPLIT, $0-8
 	SUBQ         $0x08, DI
 	XORQ         R8, R8
 
-row_101:
+row_108:
 	XORQ R9, R9
 	CMPQ R9, DI
-	JGE  skip_102
+	JGE  skip_109
 
-strip_103:
+strip_110:
 	VXORPS  Y2, Y2, Y2
 	LEAQ    (SI)(R9*4), R10
 	VMOVUPS (R10)(DX*1), Y4
 	MOVQ    Block_Taps+0(AX), R11
 
-tap_104:
+tap_111:
 	VMOVUPS     (R10), Y3
 	VFMADD231PS Y3, Y3, Y2
 	ADDQ        CX, R10
 	DECQ        R11
-	JNZ         tap_104
+	JNZ         tap_111
 	VFMADD213PS Y0, Y1, Y2
 	VSQRTPS     Y2, Y2
 	VSQRTPS     Y2, Y3
@@ -1478,20 +1580,20 @@ tap_104:
 	VMOVUPS     Y4, (BX)(R9*4)
 	ADDQ        $0x08, R9
 	CMPQ        R9, DI
-	JL          strip_103
+	JL          strip_110
 
-skip_102:
+skip_109:
 	VXORPS  Y2, Y2, Y2
 	LEAQ    (SI)(DI*4), R9
 	VMOVUPS (R9)(DX*1), Y4
 	MOVQ    Block_Taps+0(AX), R10
 
-tap_105:
+tap_112:
 	VMOVUPS     (R9), Y3
 	VFMADD231PS Y3, Y3, Y2
 	ADDQ        CX, R9
 	DECQ        R10
-	JNZ         tap_105
+	JNZ         tap_112
 	VFMADD213PS Y0, Y1, Y2
 	VSQRTPS     Y2, Y2
 	VSQRTPS     Y2, Y3
@@ -1502,7 +1604,7 @@ tap_105:
 	ADDQ        Block_SrcPitch+0(AX), SI
 	INCQ        R8
 	CMPQ        R8, Block_Rows+0(AX)
-	JL          row_101
+	JL          row_108
 	VZEROUPPER
 	RET
 
@@ -1519,57 +1621,57 @@ TEXT ·blendAVX2(SB), NOSPLIT, $0-8
 	MOVQ    Block_Taps+0(AX), DI
 	XORQ    R8, R8
 
-row_106:
+row_113:
 	XORQ R9, R9
 	CMPQ R9, DX
-	JGE  skip_107
+	JGE  skip_114
 
-strip_108:
+strip_115:
 	MOVQ   Block_Src+0(AX), R10
 	VXORPS Y0, Y0, Y0
 	LEAQ   (R10)(R9*4), R10
 	XORQ   R11, R11
 	CMPQ   R11, DI
-	JGE    skip_109
+	JGE    skip_116
 
-strip_110:
+strip_117:
 	MOVQ         (BX)(R11*8), R12
 	VBROADCASTSS (SI)(R11*4), Y1
 	VFMADD231PS  (R10)(R12*1), Y1, Y0
 	ADDQ         $0x01, R11
 	CMPQ         R11, DI
-	JL           strip_110
+	JL           strip_117
 
-skip_109:
+skip_116:
 	VMOVUPS Y0, (CX)(R9*4)
 	ADDQ    $0x08, R9
 	CMPQ    R9, DX
-	JL      strip_108
+	JL      strip_115
 
-skip_107:
+skip_114:
 	MOVQ   Block_Src+0(AX), R9
 	VXORPS Y0, Y0, Y0
 	LEAQ   (R9)(DX*4), R9
 	XORQ   R10, R10
 	CMPQ   R10, DI
-	JGE    skip_111
+	JGE    skip_118
 
-strip_112:
+strip_119:
 	MOVQ         (BX)(R10*8), R11
 	VBROADCASTSS (SI)(R10*4), Y1
 	VFMADD231PS  (R9)(R11*1), Y1, Y0
 	ADDQ         $0x01, R10
 	CMPQ         R10, DI
-	JL           strip_112
+	JL           strip_119
 
-skip_111:
+skip_118:
 	VMOVUPS Y0, (CX)(DX*4)
 	LEAQ    (BX)(DI*8), BX
 	LEAQ    (SI)(DI*4), SI
 	ADDQ    Block_DstPitch+0(AX), CX
 	INCQ    R8
 	CMPQ    R8, Block_Rows+0(AX)
-	JL      row_106
+	JL      row_113
 	VZEROUPPER
 	RET
 
@@ -1586,7 +1688,7 @@ TEXT ·blendTwoAVX2(SB), NOSPLIT, $0-8
 	MOVQ    Block_Weights+0(AX), DI
 	XORQ    R8, R8
 
-row_113:
+row_120:
 	MOVQ         (SI), R9
 	VBROADCASTSS (DI), Y0
 	ADDQ         DX, R9
@@ -1595,17 +1697,17 @@ row_113:
 	ADDQ         DX, R10
 	XORQ         R11, R11
 	CMPQ         R11, BX
-	JGE          skip_114
+	JGE          skip_121
 
-strip_115:
+strip_122:
 	VMULPS      (R9)(R11*4), Y0, Y2
 	VFMADD231PS (R10)(R11*4), Y1, Y2
 	VMOVUPS     Y2, (CX)(R11*4)
 	ADDQ        $0x08, R11
 	CMPQ        R11, BX
-	JL          strip_115
+	JL          strip_122
 
-skip_114:
+skip_121:
 	VMULPS      (R9)(BX*4), Y0, Y0
 	VFMADD231PS (R10)(BX*4), Y1, Y0
 	VMOVUPS     Y0, (CX)(BX*4)
@@ -1614,9 +1716,75 @@ skip_114:
 	ADDQ        Block_DstPitch+0(AX), CX
 	INCQ        R8
 	CMPQ        R8, Block_Rows+0(AX)
-	JL          row_113
+	JL          row_120
 	VZEROUPPER
 	RET
+
+// func gatherAVX2(b *Block)
+// Requires: AVX, AVX2, FMA3
+TEXT ·gatherAVX2(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    b+0(FP), AX
+	MOVQ    Block_Indexes+0(AX), CX
+	MOVQ    Block_Weights+0(AX), DX
+	MOVQ    Block_Dst+0(AX), BX
+	MOVQ    Block_Src+0(AX), SI
+	MOVQ    Block_N+0(AX), DI
+	SUBQ    $0x08, DI
+	XORQ    R8, R8
+
+row_123:
+	XORQ R9, R9
+	CMPQ R9, DI
+	JGE  skip_124
+
+strip_125:
+	VXORPS Y0, Y0, Y0
+	MOVQ   R9, R10
+	MOVQ   Block_Taps+0(AX), R11
+
+tap_126:
+	VMOVUPS     (CX)(R10*4), Y1
+	VXORPS      Y2, Y2, Y2
+	VMOVUPS     splatffffffff<>+0(SB), Y3
+	VGATHERDPS  Y3, (SI)(Y1*4), Y2
+	VFMADD231PS (DX)(R10*4), Y2, Y0
+	ADDQ        Block_N+0(AX), R10
+	DECQ        R11
+	JNZ         tap_126
+	VMOVUPS     Y0, (BX)(R9*4)
+	ADDQ        $0x08, R9
+	CMPQ        R9, DI
+	JL          strip_125
+
+skip_124:
+	VXORPS Y0, Y0, Y0
+	MOVQ   DI, R9
+	MOVQ   Block_Taps+0(AX), R10
+
+tap_127:
+	VMOVUPS     (CX)(R9*4), Y1
+	VXORPS      Y2, Y2, Y2
+	VMOVUPS     splatffffffff<>+0(SB), Y3
+	VGATHERDPS  Y3, (SI)(Y1*4), Y2
+	VFMADD231PS (DX)(R9*4), Y2, Y0
+	ADDQ        Block_N+0(AX), R9
+	DECQ        R10
+	JNZ         tap_127
+	VMOVUPS     Y0, (BX)(DI*4)
+	ADDQ        Block_DstPitch+0(AX), BX
+	ADDQ        Block_SrcPitch+0(AX), SI
+	INCQ        R8
+	CMPQ        R8, Block_Rows+0(AX)
+	JL          row_123
+	VZEROUPPER
+	RET
+
+DATA splatffffffff<>+0(SB)/8, $0xffffffffffffffff
+DATA splatffffffff<>+8(SB)/8, $0xffffffffffffffff
+DATA splatffffffff<>+16(SB)/8, $0xffffffffffffffff
+DATA splatffffffff<>+24(SB)/8, $0xffffffffffffffff
+GLOBL splatffffffff<>(SB), RODATA|NOPTR, $32
 
 // func bilinearInt8AVX2(b *Block)
 // Requires: AVX, AVX2
@@ -1642,7 +1810,7 @@ TEXT ·bilinearInt8AVX2(SB), NOSPLIT, $0-8
 	MOVQ         Block_Weights+0(AX), DI
 	XORQ         R8, R8
 
-row_116:
+row_128:
 	MOVQ         (SI), R9
 	VBROADCASTSS (DI), Y3
 	ADDQ         DX, R9
@@ -1651,9 +1819,9 @@ row_116:
 	ADDQ         DX, R10
 	XORQ         R11, R11
 	CMPQ         R11, BX
-	JGE          skip_117
+	JGE          skip_129
 
-strip_118:
+strip_130:
 	MOVQ         Block_Step+0(AX), R12
 	ADDQ         R11, R12
 	VPMOVSXBD    (R9)(R11*1), Y5
@@ -1679,9 +1847,9 @@ strip_118:
 	VMOVQ        X5, (CX)(R11*1)
 	ADDQ         $0x08, R11
 	CMPQ         R11, BX
-	JL           strip_118
+	JL           strip_130
 
-skip_117:
+skip_129:
 	MOVQ         Block_Step+0(AX), R11
 	ADDQ         BX, R11
 	VPMOVSXBD    (R9)(BX*1), Y5
@@ -1710,7 +1878,7 @@ skip_117:
 	ADDQ         Block_DstPitch+0(AX), CX
 	INCQ         R8
 	CMPQ         R8, Block_Rows+0(AX)
-	JL           row_116
+	JL           row_128
 	VZEROUPPER
 	RET
 
@@ -1742,7 +1910,7 @@ TEXT ·bilinearUint8AVX2(SB), NOSPLIT, $0-8
 	MOVQ         Block_Weights+0(AX), DI
 	XORQ         R8, R8
 
-row_119:
+row_131:
 	MOVQ         (SI), R9
 	VBROADCASTSS (DI), Y3
 	ADDQ         DX, R9
@@ -1751,9 +1919,9 @@ row_119:
 	ADDQ         DX, R10
 	XORQ         R11, R11
 	CMPQ         R11, BX
-	JGE          skip_120
+	JGE          skip_132
 
-strip_121:
+strip_133:
 	MOVQ         Block_Step+0(AX), R12
 	ADDQ         R11, R12
 	VPMOVZXBD    (R9)(R11*1), Y5
@@ -1780,9 +1948,9 @@ strip_121:
 	VMOVQ        X6, (CX)(R11*1)
 	ADDQ         $0x08, R11
 	CMPQ         R11, BX
-	JL           strip_121
+	JL           strip_133
 
-skip_120:
+skip_132:
 	MOVQ         Block_Step+0(AX), R11
 	ADDQ         BX, R11
 	VPMOVZXBD    (R9)(BX*1), Y5
@@ -1812,6 +1980,6 @@ skip_120:
 	ADDQ         Block_DstPitch+0(AX), CX
 	INCQ         R8
 	CMPQ         R8, Block_Rows+0(AX)
-	JL           row_119
+	JL           row_131
 	VZEROUPPER
 	RET

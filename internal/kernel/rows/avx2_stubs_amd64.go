@@ -59,6 +59,11 @@ func maxBytesDownAVX2(b *Block)
 //go:noescape
 func argMaxAlongAVX2(b *Block)
 
+// argMaxBytesAlongAVX2 does a block's work.
+//
+//go:noescape
+func argMaxBytesAlongAVX2(b *Block)
+
 // argMaxDownAVX2 does a block's work.
 //
 //go:noescape
@@ -93,6 +98,11 @@ func blendAVX2(b *Block)
 //
 //go:noescape
 func blendTwoAVX2(b *Block)
+
+// gatherAVX2 does a block's work.
+//
+//go:noescape
+func gatherAVX2(b *Block)
 
 // bilinearInt8AVX2 does a block's work.
 //

@@ -1425,6 +1425,66 @@ skip_103:
 	VZEROUPPER
 	RET
 
+// func gatherAVX512(b *Block)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·gatherAVX512(SB), NOSPLIT, $0-8
+	PCALIGN $0x40
+	MOVQ    b+0(FP), AX
+	MOVQ    Block_Indexes+0(AX), CX
+	MOVQ    Block_Weights+0(AX), DX
+	MOVQ    Block_Dst+0(AX), BX
+	MOVQ    Block_Src+0(AX), SI
+	MOVQ    Block_N+0(AX), DI
+	SUBQ    $0x10, DI
+	XORQ    R8, R8
+
+row_105:
+	XORQ R9, R9
+	CMPQ R9, DI
+	JGE  skip_106
+
+strip_107:
+	VXORPS Z0, Z0, Z0
+	MOVQ   R9, R10
+	MOVQ   Block_Taps+0(AX), R11
+
+tap_108:
+	VMOVUPS     (CX)(R10*4), Z1
+	VXORPS      Z2, Z2, Z2
+	KXNORW      K0, K0, K1
+	VGATHERDPS  (SI)(Z1*4), K1, Z2
+	VFMADD231PS (DX)(R10*4), Z2, Z0
+	ADDQ        Block_N+0(AX), R10
+	DECQ        R11
+	JNZ         tap_108
+	VMOVUPS     Z0, (BX)(R9*4)
+	ADDQ        $0x10, R9
+	CMPQ        R9, DI
+	JL          strip_107
+
+skip_106:
+	VXORPS Z0, Z0, Z0
+	MOVQ   DI, R9
+	MOVQ   Block_Taps+0(AX), R10
+
+tap_109:
+	VMOVUPS     (CX)(R9*4), Z1
+	VXORPS      Z2, Z2, Z2
+	KXNORW      K0, K0, K1
+	VGATHERDPS  (SI)(Z1*4), K1, Z2
+	VFMADD231PS (DX)(R9*4), Z2, Z0
+	ADDQ        Block_N+0(AX), R9
+	DECQ        R10
+	JNZ         tap_109
+	VMOVUPS     Z0, (BX)(DI*4)
+	ADDQ        Block_DstPitch+0(AX), BX
+	ADDQ        Block_SrcPitch+0(AX), SI
+	INCQ        R8
+	CMPQ        R8, Block_Rows+0(AX)
+	JL          row_105
+	VZEROUPPER
+	RET
+
 // func bilinearInt8AVX512(b *Block)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·bilinearInt8AVX512(SB), NOSPLIT, $0-8
@@ -1449,7 +1509,7 @@ TEXT ·bilinearInt8AVX512(SB), NOSPLIT, $0-8
 	MOVQ         Block_Weights+0(AX), DI
 	XORQ         R8, R8
 
-row_105:
+row_110:
 	MOVQ         (SI), R9
 	VBROADCASTSS (DI), Z3
 	ADDQ         DX, R9
@@ -1458,9 +1518,9 @@ row_105:
 	ADDQ         DX, R10
 	XORQ         R11, R11
 	CMPQ         R11, BX
-	JGE          skip_106
+	JGE          skip_111
 
-strip_107:
+strip_112:
 	MOVQ      Block_Step+0(AX), R12
 	ADDQ      R11, R12
 	VPMOVSXBD (R9)(R11*1), Z5
@@ -1483,9 +1543,9 @@ strip_107:
 	VPMOVDB   Z5, (CX)(R11*1)
 	ADDQ      $0x10, R11
 	CMPQ      R11, BX
-	JL        strip_107
+	JL        strip_112
 
-skip_106:
+skip_111:
 	MOVQ      Block_Step+0(AX), R11
 	ADDQ      BX, R11
 	VPMOVSXBD (R9)(BX*1), Z5
@@ -1511,7 +1571,7 @@ skip_106:
 	ADDQ      Block_DstPitch+0(AX), CX
 	INCQ      R8
 	CMPQ      R8, Block_Rows+0(AX)
-	JL        row_105
+	JL        row_110
 	VZEROUPPER
 	RET
 
@@ -1537,7 +1597,7 @@ TEXT ·bilinearUint8AVX512(SB), NOSPLIT, $0-8
 	MOVQ         Block_Weights+0(AX), DI
 	XORQ         R8, R8
 
-row_108:
+row_113:
 	MOVQ         (SI), R9
 	VBROADCASTSS (DI), Z3
 	ADDQ         DX, R9
@@ -1546,9 +1606,9 @@ row_108:
 	ADDQ         DX, R10
 	XORQ         R11, R11
 	CMPQ         R11, BX
-	JGE          skip_109
+	JGE          skip_114
 
-strip_110:
+strip_115:
 	MOVQ        Block_Step+0(AX), R12
 	ADDQ        R11, R12
 	VPMOVZXBD   (R9)(R11*1), Z5
@@ -1572,9 +1632,9 @@ strip_110:
 	VPMOVDB     Z6, (CX)(R11*1)
 	ADDQ        $0x10, R11
 	CMPQ        R11, BX
-	JL          strip_110
+	JL          strip_115
 
-skip_109:
+skip_114:
 	MOVQ        Block_Step+0(AX), R11
 	ADDQ        BX, R11
 	VPMOVZXBD   (R9)(BX*1), Z5
@@ -1601,6 +1661,6 @@ skip_109:
 	ADDQ        Block_DstPitch+0(AX), CX
 	INCQ        R8
 	CMPQ        R8, Block_Rows+0(AX)
-	JL          row_108
+	JL          row_113
 	VZEROUPPER
 	RET

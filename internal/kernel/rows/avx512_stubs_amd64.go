@@ -84,6 +84,11 @@ func blendAVX512(b *Block)
 //go:noescape
 func blendTwoAVX512(b *Block)
 
+// gatherAVX512 does a block's work.
+//
+//go:noescape
+func gatherAVX512(b *Block)
+
 // bilinearInt8AVX512 does a block's work.
 //
 //go:noescape

@@ -34,7 +34,7 @@ func Join(rows, width int) int {
 // resultSize returns the bytes of a result.
 func (f Fold) resultSize() int {
 	switch f.Kind {
-	case ArgMaxAlong:
+	case ArgMaxAlong, ArgMaxBytesAlong:
 		return 8
 	case SumBytesAlong, MaxBytesAlong:
 		return 4
@@ -70,7 +70,7 @@ func (p *Program) Fold(f Fold) Pass {
 	}
 	first.Length, first.Inner, first.Divisor = f.Length/joined, f.Inner*joined, 1
 	chunks := CutInto(first.Length, max(chunkRows, 2*TaskBytes/(first.Inner*f.DType.Size())))
-	if chunks.Parts*joined == 1 || f.Kind == ArgMaxAlong {
+	if chunks.Parts*joined == 1 || f.Kind == ArgMaxAlong || f.Kind == ArgMaxBytesAlong {
 		return p.down(f, Cut{f.Length, 1})
 	}
 	second := f

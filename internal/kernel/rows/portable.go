@@ -24,10 +24,12 @@ func twin[T Float, Byte uint8 | int32](kind Kind) func(*Block) {
 		return folding(kind, sumOfBytes[Byte])
 	case MaxBytesAlong, MaxBytesDown:
 		return folding(kind, maxOfBytes[Byte])
+	case ArgMaxBytesAlong, ArgMaxBytesDown:
+		return folding(kind, argMaxOfBytes)
 	}
 	return map[Kind]func(*Block){
 		AffineAlong: affineAlong[T], AffineDown: affineDown[T], Standardize: standardize[T],
-		Response: response[T], UsualResponse: response[T], Blend: blend[T], BlendTwo: blendTwo[T],
+		Response: response[T], UsualResponse: response[T], Blend: blend[T], BlendTwo: blendTwo[T], Gather: gather[T],
 		BilinearInt8: bilinearInt8, BilinearUint8: bilinearUint8,
 	}[kind]
 }
@@ -104,6 +106,16 @@ func maxOfBytes[Byte uint8 | int32](b *Block, _ int, x []Byte, step int) (best i
 	return best
 }
 
+// argMaxOfBytes has no branch to mispredict: it takes the greatest of the bytes, each above its negated offset.
+func argMaxOfBytes(b *Block, _ int, x []byte, step int) int64 {
+	const offsetBits = 48
+	var best int64
+	for i := 0; i < len(x); i += step {
+		best = max(best, (int64(x[i]^byte(b.Flip))+1)<<offsetBits-int64(i))
+	}
+	return -best & (1<<offsetBits - 1) / int64(step)
+}
+
 func rowOf[T any](b *Block, memory []byte, offset int) []T {
 	return rawmem.Cast[T](memory[offset:])[:b.N]
 }
@@ -160,33 +172,36 @@ func response[T Float](b *Block) {
 }
 
 func blend[T Float](b *Block) {
-	x, size := rawmem.Cast[T](b.Src), rawmem.SizeOf[T]()
 	for r := range b.Rows {
 		y, weights := rowOf[T](b, b.Dst, r*b.DstPitch), rawmem.Cast[T](b.Weights)[r*b.Taps:]
-		for i := range y {
-			var sum T
-			for tap, offset := range b.Offsets[r*b.Taps:][:b.Taps] {
-				sum += weights[tap] * x[offset/size+i]
+		clear(y)
+		for tap, offset := range b.Offsets[r*b.Taps:][:b.Taps] {
+			for i, x := range rowOf[T](b, b.Src, offset) {
+				y[i] += weights[tap] * x
 			}
-			y[i] = sum
 		}
 	}
 }
 
 func blendTwo[T Float](b *Block) {
-	x, y, size := rawmem.Cast[T](b.Src), rawmem.Cast[T](b.Dst), uint(rawmem.SizeOf[T]())
-	offsets, weights := rawmem.Cast[[2]uint](b.Offsets)[:b.Rows], rawmem.Cast[[2]T](b.Weights)[:b.Rows]
-	if b.N == 1 && b.DstPitch == int(size) {
-		for r := range y[:b.Rows] {
-			y[r] = weights[r][0]*x[offsets[r][0]/size] + weights[r][1]*x[offsets[r][1]/size]
+	for r, w := range rawmem.Cast[[2]T](b.Weights)[:b.Rows] {
+		first, second := rowOf[T](b, b.Src, b.Offsets[2*r]), rowOf[T](b, b.Src, b.Offsets[2*r+1])
+		y := rowOf[T](b, b.Dst, r*b.DstPitch)
+		for i := range y {
+			y[i] = w[0]*first[i] + w[1]*second[i]
 		}
-		return
 	}
-	for r, w := range weights {
-		first, second := x[offsets[r][0]/size:][:b.N], x[offsets[r][1]/size:][:b.N]
-		row := y[uint(r*b.DstPitch)/size:][:b.N]
-		for i := range row {
-			row[i] = w[0]*first[i] + w[1]*second[i]
+}
+
+func gather[T Float](b *Block) {
+	for r := range b.Rows {
+		y, x := rowOf[T](b, b.Dst, r*b.DstPitch), rawmem.Cast[T](b.Src[r*b.SrcPitch:])
+		clear(y)
+		for tap := range b.Taps {
+			weights := rawmem.Cast[T](b.Weights)[tap*b.N:][:b.N]
+			for i, index := range b.Indexes[tap*b.N:][:b.N] {
+				y[i] += weights[i] * x[index]
+			}
 		}
 	}
 }

@@ -21,8 +21,9 @@ type Block struct {
 	Flip                      uint32 // bits to invert, which turn a minimum into a maximum and int8 into uint8
 
 	Taps, Step int
-	Offsets    []int  // of each row's taps
-	Weights    []byte // likewise
+	Offsets    []int   // of each row's taps
+	Indexes    []int32 // of each column's taps, in elements
+	Weights    []byte  // of the taps
 	// Constants are ε, α and β of a response, or the weights of the upper and the lower row of a bilinear kind.
 	Constants [3]float64
 }
@@ -44,6 +45,8 @@ const (
 	SumBytesDown
 	MaxBytesAlong // the greatest x ^ Flip, as an int32
 	MaxBytesDown
+	ArgMaxBytesAlong // its first position, as an int64
+	ArgMaxBytesDown
 
 	AffineAlong // y[r][i] = (x[r][i] − Center[r])·Scale[r] + Bias[r]
 	AffineDown  // y[r][i] = (x[r][i] − Center[i])·Scale[i] + Bias[i]
@@ -56,6 +59,7 @@ const (
 
 	Blend    // y[r][i] = Σ Weights[r][t] · x[i], where x starts at Offsets[r][t]
 	BlendTwo // for two Taps
+	Gather   // y[r][i] = Σ Weights[t][i] · x[r][Indexes[t][i]]
 
 	// The bilinear kinds are TFLite's. They blend two taps of Src, and two that are Step further on.
 	BilinearInt8  // weights are in 1024ths, as int32
@@ -64,8 +68,9 @@ const (
 
 var kindNames = [...]string{
 	"sum-along", "sum-down", "squares-along", "squares-down", "max-along", "max-down", "argmax-along", "argmax-down",
-	"sum-bytes-along", "sum-bytes-down", "max-bytes-along", "max-bytes-down", "affine-along", "affine-down",
-	"standardize", "response", "usual-response", "blend", "blend-two", "bilinear-int8", "bilinear-uint8",
+	"sum-bytes-along", "sum-bytes-down", "max-bytes-along", "max-bytes-down", "argmax-bytes-along", "argmax-bytes-down",
+	"affine-along", "affine-down", "standardize",
+	"response", "usual-response", "blend", "blend-two", "gather", "bilinear-int8", "bilinear-uint8",
 }
 
 // Routine is one kind of work on one type.

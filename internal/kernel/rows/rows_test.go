@@ -35,6 +35,7 @@ func TestEveryKernel(t *testing.T) {
 		}
 		for _, interpolation := range []ops.Interpolation{ops.InterpolateLinear, ops.InterpolateCubic} {
 			check(&ops.Resize{Axes: []int{1}, Size: []int{4}, Interpolation: interpolation}, x)
+			check(&ops.Resize{Size: []int{2, n + 1}, Interpolation: interpolation}, x)
 		}
 		odd := x.Clone() // It has ties, NaNs and an infinity.
 		for offset, v := range map[int]float64{1: math.NaN(), n - 1: math.NaN(), n + 1: 9, 2*n - 1: 9, 2 * n: math.Inf(-1)} {
@@ -51,6 +52,8 @@ func TestEveryKernel(t *testing.T) {
 			check(&ops.Reduce{Mode: ops.ReduceMean, Axes: []int{axis + 1}, Requantization: r}, x)
 			check(&ops.Reduce{Mode: ops.ReduceMax, Axes: []int{axis + 1}}, x)
 			check(&ops.Reduce{Mode: ops.ReduceMin, Axes: []int{2 - axis}}, x)
+			check(&ops.Reduce{Mode: ops.ReduceArgMax, Axes: []int{axis + 1}}, x)
+			check(&ops.Reduce{Mode: ops.ReduceArgMin, Axes: []int{2 - axis}}, x)
 			check(&ops.Resize{Axes: []int{0, 1}, Size: []int{3, 4}, Interpolation: ops.InterpolateLinear, Requantization: r}, x)
 		}
 	}

@@ -101,7 +101,7 @@ func (r resizing) torchCall(dtype ops.DType) string {
 		return fmt.Sprintf(call, []string{"linear", "bilinear", "trilinear"}[len(r.Axes)-1], aligned)
 	case plainCubic && len(r.Axes) == 2:
 		return fmt.Sprintf(call, "bicubic", aligned)
-	case r.isPillow():
+	case r.isPillow() && r.Size[1] > 1: // PyTorch 2.10 gets a single column wrong.
 		return fmt.Sprintf(call, "bi"+r.Interpolation.String(), ", antialias=True")
 	}
 	return ""

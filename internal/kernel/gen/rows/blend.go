@@ -1,7 +1,10 @@
 package main
 
 import (
+	"math"
+
 	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/opexplorer/opexplorer/internal/kernel/gen/internal/x86"
 )
@@ -23,6 +26,33 @@ func blend() {
 		w.LEAQ(float(weights, taps), weights)
 	})
 	w.Exit()
+}
+
+func gather() {
+	routine("gather")
+	indexes, weights := field("Indexes"), field("Weights")
+	mapRows(func(x86.Reg) func(x86.Mem, x86.Reg) x86.Vec {
+		return func(x x86.Mem, at x86.Reg) x86.Vec {
+			y, tap := w.Zero(w.Vec()), w.Copy(at)
+			w.Repeat("tap", field("Taps"), func() {
+				w.VFMADD231PS(float(weights, tap), gathered(x.Base, w.LoadVec(float(indexes, tap))), y)
+				w.ADDQ(block.Field("N"), tap)
+			})
+			return y
+		}
+	})
+}
+
+func gathered(row x86.Reg, indexes x86.Vec) x86.Vec {
+	v := w.Zero(w.Vec())
+	if w.HasMasks() {
+		all := w.K()
+		w.KXNORW(reg.K0, reg.K0, all)
+		w.VGATHERDPS(float(row, indexes), all, v)
+	} else {
+		w.VGATHERDPS(w.LoadVec(w.Constant(math.MaxUint32)), float(row, indexes), v)
+	}
+	return v
 }
 
 // pair is the two taps of a row.

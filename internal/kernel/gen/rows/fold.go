@@ -193,19 +193,22 @@ func (f fold) down() {
 }
 
 // argMaxAlong finds the maximum, and then looks for it backward, so that the first is found last.
-func argMaxAlong() {
-	routine("argMaxAlong")
-	flip := maximum.constant()
-	foldRow := maximum.rowFolder(flip)
+func (f fold) argMaxAlong(name string) {
+	routine(name)
+	flip := f.constant()
+	foldRow := f.rowFolder(flip)
 	dst, src := field("Dst"), field("Src")
 	eachRow(nil, src, func(row x86.Reg) {
 		best, at, found := foldRow(src, nil), lastStrip(w.Lanes), field("N")
-		w.VXORPS(flip, best, best)
 		search := func() {
-			x, hits, bits := w.LoadVec(float(src, at)), w.Vec(), w.GP64()
-			w.VCMPPS(equal, x, best, hits)
-			w.VCMPPS(unordered, x, x, x)
-			w.VORPS(x, hits, hits)
+			x, hits, bits := f.load(x86.Indexed(src, at, f.size()), flip, nil), w.Vec(), w.GP64()
+			if f == maxBytes {
+				w.VPCMPEQD(x, best, hits)
+			} else {
+				w.VCMPPS(equal, x, best, hits)
+				w.VCMPPS(unordered, x, x, x)
+				w.VORPS(x, hits, hits)
+			}
 			w.VMOVMSKPS(hits, bits.As32())
 			w.TZCNTQ(bits, bits) // It sets the carry if there are none.
 			w.LEAQ(x86.Indexed(bits, at, 1), bits)

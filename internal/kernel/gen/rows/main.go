@@ -29,7 +29,8 @@ func main() {
 			f.down()
 		}
 		if !w.HasMasks() {
-			argMaxAlong()
+			maximum.argMaxAlong("argMaxAlong")
+			maxBytes.argMaxAlong("argMaxBytesAlong")
 			argMaxDown()
 		}
 		affineAlong()
@@ -38,6 +39,7 @@ func main() {
 		usualResponse()
 		blend()
 		blendTwo()
+		gather()
 		bilinearInt8()
 		bilinearUint8()
 	}
