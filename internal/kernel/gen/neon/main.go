@@ -22,6 +22,7 @@ var packages = map[string]func(){
 	"gemm8":     gemm8Routines,
 	"move":      moveRoutines,
 	"pool":      poolRoutines,
+	"rows":      rowsRoutines,
 	"winograd":  winogradRoutines,
 }
 
