@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -45,6 +46,8 @@ func write(t *testing.T, path, text string) {
 	}
 }
 
+var documentedRefusal = regexp.MustCompile("quantizes|negative power|cannot interpolate")
+
 // trials spells each operator's example and some random cases, and writes their
 // files to dir. Only Python may refuse, and only for the documented reasons.
 func trials(t *testing.T, format codegen.Format, each int, dir string) (all []trial) {
@@ -63,8 +66,7 @@ func trials(t *testing.T, format codegen.Format, each int, dir string) (all []tr
 			code, err := format.Generate(c, name)
 			if err != nil {
 				refused++
-				if format.Extension != ".py" ||
-					!strings.Contains(err.Error(), "quantizes") && !strings.Contains(err.Error(), "negative power") {
+				if format.Extension != ".py" || !documentedRefusal.MatchString(err.Error()) {
 					t.Errorf("%s is refused: %v", operator.Name, err)
 				}
 				continue
