@@ -41,7 +41,7 @@ func TestBadCasesSayWhy(t *testing.T) {
 		`{"op":"pad"`:                      "is not valid JSON",
 		`{"op":"pad","parms":{}}`:          `unknown key "parms"; did you mean "params"?`,
 		`{"version":2,"future":1}`:         "version 2 is not known",
-		`{"op":"conv"}`:                    `did you mean "conv2d"?`,
+		`{"op":"conv2"}`:                   `did you mean "conv2d"?`,
 		`{"op":"pad","inputs":{"inpt":1}}`: `did you mean "input"?`,
 		`{"op":"conv2d","params":{"stride":[0,1]}}`:            "stride 0 must be at least 1",
 		padCase(`{"shape":[2],"data":[1]}`):                    "data has 1 value, but shape 2 needs 2",
