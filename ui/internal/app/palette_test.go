@@ -58,7 +58,7 @@ func TestPaletteActionsDoWhatTheirKeysDo(t *testing.T) {
 func TestPaletteRanksTheBestFirst(t *testing.T) {
 	u := sit(t, Config{})
 	for query, want := range map[string]string{
-		"max pool": "max_pool2d", "MXPL": "max_pool2d", "undo": "undo", "redo": "redo", ";": "step by term or output",
+		"max pool": "max_pool", "MXPL2": "max_pool2d", "undo": "undo", "redo": "redo", ";": "step by term or output",
 		"pin": "pin, to compare", "next output": "next output channel", "prev out": "previous output channel",
 		"stride down": "stride down", "bias": "has_bias", "laplacian": "outline", "vgg": "vgg16",
 	} {

@@ -60,6 +60,17 @@ func (s *settings) show(params []param.Param) {
 	s.choose(name)
 }
 
+// letter returns a setting's hotkey, unless one before it has the same.
+func (s *settings) letter(i int) string {
+	_, letter := hotkey(s.params[i].Name)
+	for _, p := range s.params[:i] {
+		if _, taken := hotkey(p.Name); taken == letter {
+			return ""
+		}
+	}
+	return letter
+}
+
 func (s *settings) choose(name string) { s.chosen = max(slices.Index(param.Names(s.params), name), 0) }
 
 // move chooses the neighbour in reading order, or the nearest on another line.
@@ -102,7 +113,7 @@ func (m *Model) settingKeys() (bindings keys.Table) {
 	}
 	bindings = append(bindings, change, keys.Action("", "type the chosen setting", ask, "="))
 	for i, p := range s.params {
-		if _, letter := hotkey(p.Name); letter != "" {
+		if letter := s.letter(i); letter != "" {
 			bindings = append(bindings, keys.Stepper(letter, p.Name, func(step int) { m.stepSetting(i, step) }))
 		}
 	}
@@ -121,7 +132,7 @@ func (s *settings) chip(t *theme.Theme, i, nameWidth int) widget.Line {
 	}
 	key.Underline = true
 	before, after := p.Name, ""
-	_, letter := hotkey(p.Name)
+	letter := s.letter(i)
 	if letter != "" {
 		before, after, _ = strings.Cut(p.Name, letter)
 	}
