@@ -153,12 +153,13 @@ func (o *Operator) Build(tensors Tensors, settings []Setting) (ops.Case, error) 
 func (o *Operator) configure(tensors Tensors, settings []Setting) (recipe, error) {
 	r := o.recipe()
 	tensors = unify(r, tensors, false)
-	r.adopt(tensors)
 	if l := latticeOf(r); l != nil {
+		l.followWindow(settings, tensors["input"])
 		if err := l.checkRank(o.Name, tensors["input"]); err != nil {
 			return nil, err
 		}
 	}
+	r.adopt(tensors)
 	// These go first, since they decide what some of the others mean.
 	leading := []string{"axes", "layout", "kind"}
 	settings = slices.SortedStableFunc(slices.Values(settings), func(a, b Setting) int {

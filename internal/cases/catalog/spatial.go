@@ -37,7 +37,7 @@ func registerSpatial(o *Operator, usage3d string, example3d []Setting) {
 // beside that of the two-dimensional operator, whose pairs then go unused.
 type lattice struct {
 	param.Spatial
-	named                         bool // the operator's name gives the axes
+	named                         bool // the operator's name or its window gives the axes
 	cells, taps, stride, dilation [param.MostAxes]int
 	padding                       [param.MostAxes][2]int
 	rule                          ops.AutoPad
@@ -199,6 +199,16 @@ func rankOf(t ops.AnyTensor) int {
 		return 0
 	}
 	return len(t.Spec().Shape)
+}
+
+// followWindow lets a pool's window of several lengths say how many of the input's axes are spatial, as a kernel does.
+func (l *lattice) followWindow(settings []Setting, input ops.AnyTensor) {
+	for _, s := range settings {
+		lengths, _ := param.Ints(s.Value) // Setting it reports a bad one.
+		if n := len(lengths); s.Name == "window" && !l.named && n > 1 && n <= param.MostAxes && rankOf(input) <= n+2 {
+			l.settle(n)
+		}
+	}
 }
 
 // checkRank refuses an input that has more axes than a variant's name says.
