@@ -84,7 +84,7 @@ func generated(t *testing.T, count int, visit func(ops.Case, *rand.Rand)) {
 // planted changes a case through the catalog's drafts, which the search does not use.
 func planted(c ops.Case, id string) (ops.Case, bool) {
 	d, settings := catalog.Open(c), [][2]string(nil)
-	switch g, _ := catalog.Geometry(c); id {
+	switch g, _ := catalog.Sizes(c); id {
 	case "bias", "kernel_flip":
 		name := strings.TrimSuffix(id, "_flip")
 		old, form := d.Tensor(name)
@@ -95,14 +95,21 @@ func planted(c ops.Case, id string) (ops.Case, bool) {
 		for _, i := range fill.Cells(form.Shape) {
 			value := 0.0
 			if name == "kernel" {
-				value = old.Float(form.Offset(i[0], i[1], g.Window[0]-1-i[2], g.Window[1]-1-i[3]))
+				from := slices.Clone(i)
+				for axis := 2; axis < len(i); axis++ {
+					from[axis] = form.Shape[axis] - 1 - i[axis]
+				}
+				value = old.Float(form.Offset(from...))
 			}
 			changed.SetFloat(form.Offset(i...), value)
 		}
 		d.Put(name, changed)
 	case "padding_split":
-		settings = append(settings,
-			[2]string{"padding", fmt.Sprintf("[[%d,0],[0,%d]]", g.Before[0]+g.After[0], g.Before[1]+g.After[1])})
+		split := make(pads, len(g.Axes))
+		for i, a := range g.Axes {
+			split[i][i%2] = a.Before + a.After
+		}
+		settings = append(settings, [2]string{"padding", split.String()})
 		if g.Batch == 0 {
 			return c, false
 		}

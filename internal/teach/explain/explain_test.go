@@ -81,7 +81,7 @@ func TestEveryTermIsMarkedWhereItsValuesAre(t *testing.T) {
 			}
 			check := func(tensor Tensor, want float64) {
 				found := 0
-				for _, p := range s.Planes(tensor, Cursor{s.Logical(c.At), c, term.Depth}) {
+				for _, p := range s.Planes(tensor, Cursor{s.Logical(c.At), c, term.Depth, term.Slice}) {
 					at, ok := p.Locate(term)
 					if !ok {
 						continue
@@ -115,6 +115,8 @@ func TestSums(t *testing.T) {
 		{"conv2d", "kernel_size=1x2 dtype=uint8", all, "(3−3)·1 + (5−3)·0 = 0 accumulator"},
 		{"conv2d", "channels=2", Selection{0, 1, None}, "0·1 + 8 more terms + 9 terms of other channels = "},
 		{"conv2d", "kernel_size=1x2", Selection{0, 9, 0}, ">0·1< + 2·0 = 0"},
+		{"conv", "", all, "pad·(-1) + 0·0 + 1·1 = 1"},
+		{"max_pool3d", "window=2x1x1 padding=[[1,0],[0,0],[0,0]]", all, "max( pad, ["},
 		{"max_pool2d", "padding=1", all, "max( pad, pad, pad, [1] ) = 1"},
 		{"avg_pool2d", "window=1x2", all, " divisor "},
 		{"softmax", "", Selection{Every, 2, None}, "→ 4 exp(1 − 4) + exp(2 − 4) + 2 more terms = 1.553002 exp "},

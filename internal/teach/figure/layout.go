@@ -52,10 +52,14 @@ func (f *Figure) arrange() {
 
 // sizeGrids gives cells a side, and returns the size of the row of grids.
 func (f *Figure) sizeGrids(side int) (size image.Point) {
+	enlarged := 180
+	if f.subject.Deep != nil { // The row may have seven grids.
+		enlarged = leastSlot
+	}
 	for _, g := range f.grids {
 		g.side = side
 		if g.enlarge {
-			g.side = max(side, min(50, 180/max(g.view.Dx(), g.view.Dy())))
+			g.side = max(side, min(50, enlarged/max(g.view.Dx(), g.view.Dy())))
 		}
 		g.slot = max(g.view.Dx()*g.side, leastSlot)
 		size = image.Pt(size.X+g.slot+gridGap, max(size.Y, g.view.Dy()*g.side))
