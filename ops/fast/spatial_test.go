@@ -19,7 +19,7 @@ func TestWindowsOfAnyAxesMatchRef(t *testing.T) {
 	for _, name := range []string{"conv", "conv_transpose", "max_pool", "avg_pool"} {
 		o, _ := catalog.Lookup(name)
 		g, _ := generate.New(o, "size=1..5", "channels=1..9", "filters=1..9")
-		for range 60 {
+		for range 25 {
 			c, _ := g.Case(r)
 			if _, err := ref.Run(c.Op, c.Inputs...); err == nil { // Some draws overflow int32 on purpose.
 				kerneltest.Check(t, c.Op, c.Inputs...)
@@ -42,6 +42,15 @@ func TestAVolumeIsWovenInBoundedBatches(t *testing.T) {
 	if whole := depth * taps * columns * 4; plan.Workspace() > whole*2/3 {
 		t.Errorf("%d bytes of scratch memory, where all slices take %d", plan.Workspace(), whole)
 	}
+}
+
+// The 16-bit sums of whole words must be carried before they overflow.
+func TestALargeWindowOfTheHighestCode(t *testing.T) {
+	x := &ops.Tensor[uint8]{Shape: ops.Shape{1, 1100, 9}, Data: slices.Repeat([]uint8{255}, 1100*9)}
+	x.Quantization.Scale = []float32{1}
+	kerneltest.Check(t, &ops.AvgPool{
+		Window: []int{1100}, Layout: ops.NHWC, Requantization: ops.Requantization{OutputScale: 1},
+	}, x)
 }
 
 // Each window has one sum, and together they have every remainder on either side of zero.

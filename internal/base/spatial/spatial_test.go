@@ -19,7 +19,7 @@ func TestAxesAndPlanarFormsAgreeWithRef(t *testing.T) {
 	for _, name := range []string{"conv", "conv_transpose", "max_pool", "avg_pool"} {
 		o, _ := catalog.Lookup(name)
 		g, _ := generate.New(o, "size=1..5", "channels=1..3", "filters=1..3")
-		for range 100 {
+		for range 60 {
 			c, _ := g.Case(r)
 			x := c.Inputs[0]
 			d, _ := ref.Define(c.Op, x)

@@ -17,6 +17,7 @@ func init() {
 		Aims: append([]string{ // as in TFLite's models
 			"dtype=uint8,int8 input_scale=0.5 output_scale=0.5 input_zero_point=3 output_zero_point=3 " +
 				"count_include_pad=false rounding=double",
+			"axes=2 dtype=uint8,int8 rounding=double layout=nhwc channels=8..17 size=17 window=17 dilation=1 padding=valid",
 		}, anyPoolAims...),
 		Layers:  anyPoolLayers,
 		recipe:  func() recipe { return &anyAvgPool{anyPool: newAnyPool(codedTypes)} },

@@ -21,6 +21,11 @@ func registerSpatial(o *Operator, usage3d string, example3d []Setting) {
 		v := *o
 		v.Name, v.axes = fmt.Sprintf("%s%dd", o.Name, axes), axes
 		v.Summary, _, _ = strings.Cut(o.Summary, ",")
+		otherAxes := func(set string) bool {
+			return strings.Contains(set, "axes=") && !strings.Contains(set, fmt.Sprint("axes=", axes))
+		}
+		v.Aims = slices.DeleteFunc(slices.Clone(o.Aims), otherAxes)
+		v.Layers = slices.DeleteFunc(slices.Clone(o.Layers), otherAxes)
 		if axes == 3 {
 			v.Usage, v.example, v.values = usage3d, example3d, nil
 		}

@@ -74,21 +74,21 @@ func (m *mean) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error {
 
 // Do implements [parallel.Job].
 func (m *mean) Do(_, task int) {
-	var sums [meanLanes]int64
+	var t tally
 	for pixel := task * m.perTask; pixel < min((task+1)*m.perTask, m.pixels); pixel++ {
 		first, inside, counted := m.locate(pixel)
 		// The sums are of unsigned codes, and lack the padding that counts.
 		taps := int64(inside[0].count * inside[1].count * inside[2].count)
 		rest := (counted-taps)*m.zero - taps*int64(m.flip)
 		for lane := 0; lane < m.lanes; lane += meanLanes {
-			sums := sums[:min(m.lanes-lane, meanLanes)]
-			clear(sums)
+			t.lanes = min(m.lanes-lane, meanLanes)
 			for d := range inside[0].count {
 				for h := range inside[1].count {
-					addTaps(sums, m.src[first+d*inside[0].step+h*inside[1].step+lane:], inside[2], m.flip)
+					t.addRow(m.src[first+d*inside[0].step+h*inside[1].step+lane:], inside[2], m.flip)
 				}
 			}
-			m.divide(m.dst[pixel*m.lanes+lane:], sums, rest, counted)
+			t.carry()
+			m.divide(m.dst[pixel*m.lanes+lane:], t.sums[:t.lanes], rest, counted)
 		}
 	}
 }
@@ -114,35 +114,63 @@ func (m *mean) locate(pixel int) (first int, inside [3]taps, counted int64) {
 	return first + pixel*pitch, inside, counted
 }
 
-// addTaps adds one row of a window to the sums of its lanes.
-func addTaps(sums []int64, src []byte, row taps, flip byte) {
-	flips, lane := uint64(flip)*0x0101010101010101, 0
-	for ; lane+wordLanes <= len(sums); lane += wordLanes {
-		for first := 0; first < row.count; first += wordTaps {
-			var even, odd uint64
-			for tap := first; tap < min(first+wordTaps, row.count); tap++ {
-				word := binary.LittleEndian.Uint64(src[lane+tap*row.step:]) ^ flips
-				even, odd = even+word&evenBytes, odd+word>>8&evenBytes
-			}
-			for s := sums[lane:][:wordLanes]; len(s) > 1; s, even, odd = s[2:], even>>16, odd>>16 {
-				s[0], s[1] = s[0]+int64(uint16(even)), s[1]+int64(uint16(odd))
-			}
-		}
-	}
-	for ; lane < len(sums); lane++ {
+// tally is the sums of some lanes of a window, which divide leaves at zero.
+type tally struct {
+	lanes int
+	sums  [meanLanes]int64
+	// The latest taps are in words, one for the even and one for the odd of every wordLanes lanes.
+	words [meanLanes / wordLanes][2]uint64
+	taps  int
+}
+
+// addRow adds one row of a window.
+func (t *tally) addRow(src []byte, row taps, flip byte) {
+	words := t.words[:t.lanes/wordLanes]
+	for lane := len(words) * wordLanes; lane < t.lanes; lane++ {
 		var sum int64
 		for tap := range row.count {
 			sum += int64(src[lane+tap*row.step] ^ flip)
 		}
-		sums[lane] += sum
+		t.sums[lane] += sum
+	}
+	for tap := 0; tap < row.count && len(words) > 0; tap++ {
+		addWords(words, src[tap*row.step:], uint64(flip)*0x0101010101010101)
+		t.taps++
+		if t.taps == wordTaps {
+			t.carry()
+		}
 	}
 }
 
-// divide rounds ties away from zero.
+func addWords(words [][2]uint64, src []byte, flips uint64) {
+	for i := range words {
+		word := binary.LittleEndian.Uint64(src[i*wordLanes:i*wordLanes+wordLanes]) ^ flips
+		words[i][0] += word & evenBytes
+		words[i][1] += word >> 8 & evenBytes
+	}
+}
+
+// carry empties the words into the sums.
+func (t *tally) carry() {
+	for i := range t.lanes / wordLanes {
+		sums, even, odd := (*[wordLanes]int64)(t.sums[i*wordLanes:]), t.words[i][0], t.words[i][1]
+		for j := 0; j < wordLanes-1; j += 2 {
+			sums[j], sums[j+1] = sums[j]+int64(uint16(even)), sums[j+1]+int64(uint16(odd))
+			even, odd = even>>16, odd>>16
+		}
+		t.words[i] = [2]uint64{}
+	}
+	t.taps = 0
+}
+
+// divide rounds ties away from zero. A quotient that is no tie lies 1/(2·divisor) or more from one.
+// Half of that is a margin for the errors of float64.
 func (m *mean) divide(dst []byte, sums []int64, rest, divisor int64) {
+	inverse := 1 / float64(divisor)
+	half := 0.5 + inverse/4
+	dst = dst[:len(sums)]
 	for i, sum := range sums {
-		sum += rest
-		sign := sum>>63 | 1
-		dst[i] = m.outputs[byte((sum+sign*(divisor/2))/divisor)^m.flip]
+		quotient := float64(sum+rest) * inverse
+		dst[i], sums[i] = m.outputs[byte(int64(quotient+math.Copysign(half, quotient)))^m.flip], 0
 	}
 }

@@ -123,7 +123,7 @@ func TestSums(t *testing.T) {
 		{"elemwise", "mode=max", all, "max max("},
 	} {
 		s := must(Open(catalogtest.Example(t, test.op, strings.Fields(test.settings)...), Terminal))
-		sum := s.Cell(must(s.Definition.Explain(make([]int, len(s.Result.Shape))...))).Sum(test.selection)
+		sum := s.Cell(must(s.Definition.Explain(make([]int, len(s.Result.Spec.Shape))...))).Sum(test.selection)
 		var lines []Line
 		for _, step := range sum.Before {
 			lines = append(lines, step.Name, step.Formula)
