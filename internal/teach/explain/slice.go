@@ -43,6 +43,12 @@ func (s *Subject) Slices(at []int) (read []Slice) {
 	return read
 }
 
+// FirstInside returns the place of the first of an output's Slices that is not padding, or else 0.
+func (s *Subject) FirstInside(at []int) int {
+	inside := func(slice Slice) bool { return slice.Input >= 0 && slice.Input < s.Deep.In }
+	return max(slices.IndexFunc(s.Slices(at), inside), 0)
+}
+
 // MostSlices are in sight at once.
 const MostSlices = 3
 

@@ -148,7 +148,9 @@ func checkTerms(t *testing.T, f *Figure) {
 	c, input := s.Cell(f.still.Trace), f.grids[0]
 	kernel := f.grids[slices.IndexFunc(f.grids, func(g *grid) bool { return g.plane.Role == catalog.Weights })]
 	xs, ws := input.marks(c).Links, kernel.marks(c).Links
-	terms := slices.DeleteFunc(slices.Clone(c.Ordered), func(term explain.Term) bool { return term.Depth+term.Slice > 0 })
+	terms := slices.DeleteFunc(slices.Clone(c.Ordered), func(term explain.Term) bool {
+		return term.Depth > 0 || term.Slice != input.plane.Place
+	})
 	if len(xs) != len(terms) || len(ws) != len(terms) {
 		t.Fatalf("%s: %d inputs and %d weights are marked for %d terms", f.describeSettings(), len(xs), len(ws), len(terms))
 	}

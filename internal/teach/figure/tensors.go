@@ -20,6 +20,7 @@ func (f *Figure) addGrids(traces []*ref.Trace) error {
 		shown = f.still.Trace
 	}
 	cursor := explain.Cursor{At: f.output.plane.Index, Cell: s.Cell(shown), Depth: f.InputChannel}
+	cursor.Slice = s.FirstInside(cursor.At)
 	if count := s.Depths(cursor); f.InputChannel < 0 || f.InputChannel >= count {
 		return fmt.Errorf("input channel %d must be from 0 to %d, since this output reads %s",
 			f.InputChannel, count-1, words.Plural(count, "channel"))
@@ -66,7 +67,7 @@ func (f *Figure) kernelGrid(p explain.Plane) *grid {
 	}
 	g := filledGrid(p, image.Point{}, s.Facing)
 	g.hue, g.ink, g.sign, g.enlarge, g.window = f.theme.kernel, f.theme.w, "×", true, s.Slides()
-	if p.Place > 0 {
+	if n := len(f.grids); s.Deep != nil && f.grids[n-1].plane.Role == catalog.Weights { // One sign serves all slices.
 		g.sign = ""
 	}
 	if s.Flipped { // A sliding window marks every weight, so the marks need no turning.

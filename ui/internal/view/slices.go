@@ -27,6 +27,7 @@ func (b *board) withSliceGuide(lead string) string {
 }
 
 // followSlice makes the slice that has taken the focus the window's own.
+// While the user moves from output to output, that is the first one inside the input.
 func (w *window) followSlice() {
 	for own, others := range map[*pane]*spares{&w.input: &w.inputSlices, &w.kernel: &w.kernelSlices} {
 		for i := range others {
@@ -34,6 +35,9 @@ func (w *window) followSlice() {
 				w.slice, w.focus, own.Cursor = p.plane.Place, own, p.Cursor
 			}
 		}
+	}
+	if w.focus == &w.output && !w.byTerm {
+		w.slice = w.scene.FirstInside(w.at)
 	}
 	w.slice = max(min(w.slice, len(w.scene.Slices(w.at))-1), 0)
 }

@@ -61,8 +61,14 @@ func (b *board) terms(sum explain.Sum, shaped bool, width int) (lines []widget.L
 		return nil
 	}
 	var rows [][]widget.Line
-	for _, block := range sum.Blocks {
-		label := b.styled(slices.Concat(sum.Name, block.Label, sum.Opening))
+	for n, block := range sum.Blocks {
+		opening := sum.Opening
+		if n > 0 {
+			opening = nil
+		} else if opening != nil && block.Label != nil {
+			opening = slices.Insert(opening, 0, explain.Run{Text: " "})
+		}
+		label := b.styled(slices.Concat(sum.Name, block.Label, opening))
 		for i, terms := range block.Rows {
 			var row []widget.Line
 			if label != nil && i == 0 {
