@@ -96,7 +96,11 @@ func TestEveryTermIsMarkedWhereItsValuesAre(t *testing.T) {
 					t.Fatalf("%s: %d planes of %s show %+v", s.Operator.Name, found, tensor.Name, term.Term)
 				}
 			}
-			check(s.Input(term.Input), term.X)
+			x := term.X
+			if term.Source == nil && s.Operator.Is(catalog.Pooling) {
+				x = 0 // Its padding is drawn without a value.
+			}
+			check(s.Input(term.Input), x)
 			if kernel, _ := s.Factors(); term.Weight != nil {
 				check(kernel, term.W)
 			}
