@@ -22,8 +22,11 @@ type operatorFlags struct {
 	set      *pflag.FlagSet
 }
 
-// tensorDims are the dimensions that a file cannot say, and flags therefore can.
-var tensorDims = strings.Fields("dtype kernel_dtype input_scale input_zero_point kernel_scale kernel_zero_point")
+// describesData reports whether a dimension is one that a file cannot say, and a flag therefore can.
+func describesData(o *catalog.Operator, dim string) bool {
+	tensor := strings.TrimSuffix(strings.TrimSuffix(dim, "_scale"), "_zero_point")
+	return dim == "dtype" || dim == "kernel_dtype" || tensor != dim && slices.Contains(o.Tensors, tensor)
+}
 
 func newOperatorFlags(cmd *cobra.Command, o *catalog.Operator) operatorFlags {
 	f := operatorFlags{o, cmd.Flags()}
@@ -31,7 +34,7 @@ func newOperatorFlags(cmd *cobra.Command, o *catalog.Operator) operatorFlags {
 	for _, name := range o.Tensors {
 		f.set.String(name, "", "a `TENSOR`: a file, a shape such as 3x3, a named kernel, or [1 2; 3 4]")
 	}
-	dims := slices.DeleteFunc(o.Draft().Dims(), func(p param.Param) bool { return !slices.Contains(tensorDims, p.Name) })
+	dims := slices.DeleteFunc(o.Draft().Dims(), func(p param.Param) bool { return !describesData(o, p.Name) })
 	for _, p := range append(o.Params(), dims...) {
 		name, help := strings.ReplaceAll(p.Name, "_", "-"), p.Help
 		if p.Switch {

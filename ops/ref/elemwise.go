@@ -251,7 +251,7 @@ func formula(op *ops.Elemwise, dtype ops.DType, operands []Cell) string {
 		return fmt.Sprintf("(%s) / %d", strings.Join(values, " + "), len(values))
 	case formulas[op.Mode] == "":
 		return op.Mode.String() + "(" + strings.Join(values, ", ") + ")"
-	case op.Mode == ops.ELU && op.Beta == 0:
+	case op.Mode == ops.ELU && (op.Beta == 0 || op.Beta == 1):
 		replacements = append(replacements, "β · (", "", "1))", "1)")
 	}
 	replacements = append(replacements, "α", fmt.Sprint(op.Alpha), "β", fmt.Sprint(op.Beta))

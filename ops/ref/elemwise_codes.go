@@ -21,7 +21,7 @@ func elemwiseOnCodes(op *ops.Elemwise, inputs []ops.AnyTensor) *Definition {
 			quantization := inputs[i].Spec().Quantization
 			zero := int64(quantization.ZeroPointOf(0))
 			k.x, k.scales = append(k.x, operand.Int-zero), append(k.scales, quantization.ScaleOf(0))
-			t.step("center "+string(rune('a'+i)), float64(k.x[i]), "%d %s", operand.Int, minus(zero))
+			t.step(string(rune('a'+i))+" in steps", float64(k.x[i]), "%d %s", operand.Int, minus(zero))
 		}
 		if op.Mode == ops.Rsqrt && k.x[0] < 0 {
 			return q.unspecified("a negative number has no root", t), nil
@@ -87,9 +87,13 @@ func (k fixedPoint) toOutput(operand int, v int64) int64 {
 // common brings two operands to one finer scale, which it returns: twice the larger, over 2^bits.
 func (k fixedPoint) common(bits int) (a, b int64, scale float64) {
 	twice := 2 * float64(max(k.scales[0], k.scales[1], math.SmallestNonzeroFloat32))
-	a = k.times("rescale a", k.x[0]<<bits, float64(k.scales[0])/twice)
-	b = k.times("rescale b", k.x[1]<<bits, float64(k.scales[1])/twice)
-	return a, b, math.Ldexp(twice, -bits)
+	rescaled := func(name string, operand int) int64 {
+		m := float64(k.scales[operand]) / twice
+		y := rescale(k.x[operand]<<bits, m, nil)
+		k.t.step(name, float64(y), "%d · 2^%d · %v, to a common scale", k.x[operand], bits, m)
+		return y
+	}
+	return rescaled("rescale a", 0), rescaled("rescale b", 1), math.Ldexp(twice, -bits)
 }
 
 func (k fixedPoint) add() int64 {

@@ -24,7 +24,7 @@ func quantize(op *ops.Quantize, inputs []ops.AnyTensor) *Definition {
 			return q.exact(float32(y), t), nil
 		}
 		m := float64(scale) / float64(q.scale)
-		t.step("center", float64(x.Int-zero), "%d %s", x.Int, minus(zero))
+		t.step("in steps", float64(x.Int-zero), "%d %s", x.Int, minus(zero))
 		t.step("multiplier", m, "%v / %v", scale, q.scale)
 		return q.code(rescale(x.Int-zero, m, t), t), nil
 	})

@@ -57,7 +57,7 @@ func command(s *source) (string, error) {
 		default:
 			flag(p.Name, p.Get())
 		}
-		if p.Name == "layout" { // It decides other defaults.
+		if p.Name == "layout" || p.Name == "mode" { // It decides other defaults.
 			if err := defaults.Set(p.Name, p.Get()); err != nil {
 				return "", err
 			}
