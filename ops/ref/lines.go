@@ -74,6 +74,9 @@ func (l lines) list(t *Trace, x ops.AnyTensor, first int, brings func(float64) f
 	}
 }
 
+// shortLine is the longest line that is summed again for each of its cells.
+const shortLine = 32
+
 // perLine returns a function that gives what the cells of a line of x have in common.
 // It sums a long line only once.
 func perLine[S any](l lines, x ops.AnyTensor, sum func(values []float64) S) func(first int) S {

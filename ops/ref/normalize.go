@@ -84,8 +84,8 @@ func (v *normalization) measuredCells() func(offset int, t *Trace) Cell {
 		m := momentsOf(first)
 		if t != nil {
 			l.list(t, v.x, first, itself)
-			t.gather(CombineSum, "sum", m.sum, "Σ x over the %d cells of %s", n, v.sharers(offset))
-			t.step("mean", m.mean, "%v / %d", m.sum, n)
+			t.gather(CombineSum, "sum", m.sum, "Σ x over %d cells", n)
+			t.step("mean", m.mean, "%v / %d, for all of %s", m.sum, n, v.sharers(offset))
 			t.step("variance", m.variance, "Σ (x %s)² / %d", less(m.mean), n)
 		}
 		return v.standardize(offset, m, t)

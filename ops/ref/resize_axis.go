@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/opexplorer/opexplorer/ops"
@@ -279,15 +280,28 @@ func (a *resizedAxis) formula(o int) string {
 	return fmt.Sprintf("(%d + ½) %s − ½", o, unscale)
 }
 
-// explain records the position of output o, and the cell that is nearest to it.
+// mostShares is how many weights a step spells out.
+const mostShares = 4
+
+// explain records the position of output o, and the weights around it or the cell that is nearest.
 func (a *resizedAxis) explain(o int, t *Trace) {
 	name := fmt.Sprint("axis ", a.axis)
 	if a.Interpolation != ops.InterpolateNearest {
 		t.step(name, a.exactPosition(o), "samples at %s", a.formula(o))
+		var shares []string
+		for _, tap := range a.sample(o).taps {
+			if tap.weight != 0 {
+				shares = append(shares, fmt.Sprintf("%.4g on cell %d", tap.weight, tap.cell))
+			}
+		}
+		if len(shares) > mostShares {
+			shares = slices.Replace(shares, mostShares-2, len(shares)-1, "…")
+		}
+		t.step("weights", 1, "%s", strings.Join(shares, " + "))
 		return
 	}
 	p := a.nearestPosition(o)
 	t.step(name, p, "samples at %s", a.formula(o))
-	rule := [...]string{"the closest cell, ties down", "the closest cell, ties up", "rounded down", "rounded up"}[a.Nearest]
+	rule := [...]string{"rounded with ties down", "rounded with ties up", "rounded down", "rounded up"}[a.Nearest]
 	t.step("cell", float64(a.nearest(p)), "%v, %s, within 0 to %d", p, rule, a.in-1)
 }

@@ -17,9 +17,6 @@ type softmaxLine struct {
 	distances      float64 // Σ exp(x − m)·(m − x): rounding a distance d moves exp(−d) by d roundings
 }
 
-// shortLine is the longest line that is summed again for each of its cells.
-const shortLine = 32
-
 func sumLine(values []float64, beta float64) softmaxLine {
 	line := softmaxLine{largest: slices.Max(values)}
 	for _, x := range values {

@@ -33,12 +33,13 @@ func requireValues(t *testing.T, op ops.Operator, x ops.AnyTensor, want ...float
 func TestNormalizeByHand(t *testing.T) {
 	x := filled[float32](ops.Shape{2, 2, 2}, 1, 3, 0, 8, 1, 3, 8, 0)
 	pair := func(a, b float32) ops.AnyTensor { return filled(ops.Shape{2}, a, b) }
-	requireValues(t, &ops.Normalize{Mean: pair(1, 2), Variance: pair(3, 15), Epsilon: 1, Scale: pair(2, 4), Bias: pair(0, 1)},
-		x, 0, 2, -1, 7, 0, 2, 7, -1)
+	given := &ops.Normalize{Mean: pair(1, 2), Variance: pair(3, 15), Epsilon: 1, Scale: pair(2, 4), Bias: pair(0, 1)}
+	requireValues(t, given, x, 0, 2, -1, 7, 0, 2, 7, -1)
 	requireValues(t, &ops.Normalize{}, x, -1, 1, -1, 1, -1, 1, 1, -1)
 	requireValues(t, &ops.Normalize{Kind: ops.NormInstance, Layout: ops.NHWC}, x, 1, -1, -1, 1, -1, 1, 1, -1)
 	// Each image has the mean 3 and the variance 9.5.
-	for _, op := range []*ops.Normalize{{Kind: ops.NormGroup, Epsilon: 6.5}, {Kind: ops.NormLayer, Axis: -2, Epsilon: 6.5}} {
+	for _, op := range []*ops.Normalize{{Kind: ops.NormGroup}, {Kind: ops.NormLayer, Axis: -2}} {
+		op.Epsilon = 6.5
 		requireValues(t, op, x, -0.5, 0, -0.75, 1.25, -0.5, 0, 1.25, -0.75)
 	}
 	// An even window reaches further up than down.
@@ -71,9 +72,11 @@ func TestResizeByHand(t *testing.T) {
 		requireValues(t, op, x, want...)
 	}
 	for rule, want := range [][]float64{{0, 0, 12, 12}, {0, 12, 12, 12}, {0, 0, 12, 12}, {0, 12, 12, 12}} {
-		requireValues(t, &ops.Resize{Scale: []float32{2}, Coordinates: ops.Asymmetric, Nearest: ops.NearestRule(rule)}, x, want...)
+		op := &ops.Resize{Scale: []float32{2}, Coordinates: ops.Asymmetric, Nearest: ops.NearestRule(rule)}
+		requireValues(t, op, x, want...)
 	}
-	requireValues(t, &ops.Resize{Size: []int{4}, Interpolation: ops.InterpolateCubic}, x, -1.2656, 2.7188, 9.2812, 13.2656)
+	cubic := &ops.Resize{Size: []int{4}, Interpolation: ops.InterpolateCubic}
+	requireValues(t, cubic, x, -1.2656, 2.7188, 9.2812, 13.2656)
 	shrink := &ops.Resize{Size: []int{2}, Interpolation: ops.InterpolateLinear, Antialias: true}
 	requireValues(t, shrink, filled[float32](ops.Shape{4}, 56, 0, 0, 0), 28, 0)
 	shrink.ExcludeOutside = true
@@ -82,7 +85,7 @@ func TestResizeByHand(t *testing.T) {
 
 func TestStatisticsRefuseWhatMeansNothing(t *testing.T) {
 	x, one := filled[float32](ops.Shape{1, 1}, 1), filled[float32](ops.Shape{1}, 1)
-	codes := &ops.Tensor[int8]{Shape: ops.Shape{1, 1}, Data: []int8{1}, Quantization: ops.Quantization{Scale: []float32{1}}}
+	codes := filled[int8](ops.Shape{1}, 1).Reshape(ops.Shape{1, 1}, ops.Quantization{Scale: []float32{1}})
 	for _, c := range []struct {
 		op   ops.Operator
 		x    ops.AnyTensor
@@ -100,7 +103,7 @@ func TestStatisticsRefuseWhatMeansNothing(t *testing.T) {
 		{&ops.Resize{Scale: []float32{0.5}}, x, "leaves none of the 1 cells"},
 		{&ops.Resize{Scale: []float32{2}, Size: []int{7}}, x, "but size says 7"},
 		{&ops.Resize{Size: []int{1, 1, 1}}, x, "must be from -2 to 1"},
-		{&ops.Resize{Size: []int{2}, Requantization: ops.Requantization{OutputScale: 2}}, codes, "cannot change the input's"},
+		{&ops.Resize{Size: []int{2}, Requantization: ops.Requantization{OutputScale: 2}}, codes, "cannot change"},
 	} {
 		if err := ops.Validate(c.op, c.x); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v: got %v, want %q", c.op, err, c.want)

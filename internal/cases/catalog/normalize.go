@@ -11,7 +11,8 @@ import (
 
 func init() {
 	register(&Operator{
-		Name: "normalize", Summary: "Shift and scale by a mean and a variance: batch, instance, group, layer or local response",
+		Name:    "normalize",
+		Summary: "Shift and scale by a mean and a variance: batch, instance, group, layer or local response",
 		Tensors: []string{"input", "scale", "bias", "mean", "variance"},
 		Usage:   "--input 2x4x3x3 --kind group --groups 2",
 		Aims: []string{
@@ -94,15 +95,20 @@ func normalizeParams(op *ops.Normalize, x ops.Spec) []param.Param {
 		epsilons = []float32{1, 2, 0.1}
 	}
 	return []param.Param{
-		param.Enum("kind", &op.Kind, param.Through(ops.NormLocalResponse), map[string]ops.NormKind{"lrn": ops.NormLocalResponse},
-			"which cells share a mean and a variance").Then(func() { followKind(op, before) }),
+		param.Enum("kind", &op.Kind, param.Through(ops.NormLocalResponse),
+			map[string]ops.NormKind{"lrn": ops.NormLocalResponse}, "which cells share a mean and a variance").
+			Then(func() { followKind(op, before) }),
 		layoutParam(&op.Layout).IdleUnless(op.Kind != ops.NormLayer),
-		param.Axis("axis", &op.Axis, len(x.Shape), "the first of those that a layer spans").IdleUnless(op.Kind == ops.NormLayer),
+		param.Axis("axis", &op.Axis, len(x.Shape), "the first of those that a layer spans").
+			IdleUnless(op.Kind == ops.NormLayer),
 		groupsParam.Drawn(func(r *rand.Rand) string { return strconv.Itoa(param.Pick(r, divisors...)) }).
 			Then(func() { op.Groups = groups }).IdleUnless(op.Kind == ops.NormGroup),
-		param.Float32("epsilon", &op.Epsilon, epsilons, "added to the variance, or for local_response to its sum (default 1)"),
-		param.Int("size", &op.Size, param.Range{Least: 1, Usual: 5, Rare: 12}, "channels in a local response").IdleUnless(local),
-		param.Float32("alpha", &op.Alpha, []float32{1, 1e-4, 0.02}, "factor of a local response's mean square").IdleUnless(local),
+		param.Float32("epsilon", &op.Epsilon, epsilons,
+			"added to the variance, or for local_response to its sum (default 1)"),
+		param.Int("size", &op.Size, param.Range{Least: 1, Usual: 5, Rare: 12}, "channels in a local response").
+			IdleUnless(local),
+		param.Float32("alpha", &op.Alpha, []float32{1, 1e-4, 0.02}, "factor of a local response's mean square").
+			IdleUnless(local),
 		param.Float32("beta", &op.Beta, []float32{0.75, 0.5, 1, 0.3}, "exponent of a local response").IdleUnless(local),
 	}
 }

@@ -73,7 +73,8 @@ func fitRounding(op ops.Operator, r *ops.Requantization, x ops.Spec) {
 func reduceMixes(c ops.Case) (axes []int) {
 	op, shape := c.Op.(*ops.Reduce), c.Inputs[0].Spec().Shape
 	for axis := range shape {
-		if op.KeepDims && (len(op.Axes) == 0 || slices.Contains(op.Axes, axis) || slices.Contains(op.Axes, axis-len(shape))) {
+		reduced := len(op.Axes) == 0 || slices.Contains(op.Axes, axis) || slices.Contains(op.Axes, axis-len(shape))
+		if reduced && op.KeepDims {
 			axes = append(axes, axis)
 		}
 	}

@@ -33,7 +33,8 @@ func New(op *ops.Normalize, _ []ops.Spec, output ops.Spec, config kernel.Config)
 
 func plan[T rows.Float](program *rows.Program, op *ops.Normalize, spec ops.Spec) rows.Pass {
 	shape, rank := spec.Shape, len(spec.Shape)
-	p := &planner[T]{Program: program, op: *op, dtype: spec.DType, size: spec.DType.Size(), images: shape[0], before: 1, after: 1}
+	p := &planner[T]{Program: program, op: *op, dtype: spec.DType, size: spec.DType.Size()}
+	p.images, p.before, p.after = shape[0], 1, 1
 	switch {
 	case op.Kind == ops.NormLayer:
 		axis := (op.Axis + rank) % rank

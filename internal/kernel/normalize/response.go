@@ -27,7 +27,8 @@ func (p *planner[T]) response() rows.Pass {
 		b, start := &w.Block, pixel*p.channels*p.size
 		*b = rows.Block{Rows: count, N: p.channels, DstPitch: p.channels * p.size, SrcPitch: padded * p.size, Step: p.size}
 		if p.after > 1 {
-			*b = rows.Block{Rows: p.channels, N: count, DstPitch: p.after * p.size, SrcPitch: count * p.size, Step: count * p.size}
+			strip := count * p.size
+			*b = rows.Block{Rows: p.channels, N: count, DstPitch: p.after * p.size, SrcPitch: strip, Step: strip}
 			start = (task/pixels.Parts*p.channels*p.after + pixel) * p.size
 		}
 		b.Src, b.Taps, b.Constants = w.Scratch[:count*padded*p.size], below+1+above, constants

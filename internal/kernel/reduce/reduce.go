@@ -124,8 +124,12 @@ func (p *planner) gathered(runs []run, fold rows.Pass) rows.Pass {
 	size, last := p.input.DType.Size(), len(runs)-1
 	piece := runs[last].length * size // The last run stays in place.
 	var order []run
-	for _, wanted := range []bool{false, true} {
-		order = append(order, slices.DeleteFunc(slices.Clone(runs[:last]), func(r run) bool { return r.reduced != wanted })...)
+	for _, reduced := range []bool{false, true} {
+		for _, r := range runs[:last] {
+			if r.reduced == reduced {
+				order = append(order, r)
+			}
+		}
 	}
 	var together []byte
 	kernel.Reserve(p.Scratch, &together, p.input.Shape.Len()*size)

@@ -49,7 +49,8 @@ func (p *planner) bilinear() rows.Pass {
 	do := func(w *rows.Worker, row int, dst, src []byte) {
 		o, image := row%down.out, src[row/down.out*down.in*inPitch:]
 		w.Block = rows.Block{
-			DstPitch: n, Rows: across.out, N: n, Offsets: offsets, Weights: weights, Step: rowOffsets[2*o+1] - rowOffsets[2*o],
+			DstPitch: n, Rows: across.out, N: n, Offsets: offsets, Weights: weights,
+			Step:      rowOffsets[2*o+1] - rowOffsets[2*o],
 			Constants: [3]float64{float64(rowWeights[2*o]), float64(rowWeights[2*o+1])},
 		}
 		for line := range between {

@@ -33,8 +33,11 @@ func newStage[T rows.Float](p *planner, a axis, mayGather bool) *stage {
 		tapOf := func(i int) int { return i%width/n*taps + i/width }
 		s.block = rows.Block{
 			DstPitch: a.out * s.pitch, SrcPitch: a.in * s.pitch, N: width, Taps: taps,
-			Indexes: rawmem.Cast[int32](rawmem.LaidOut(taps*width, func(i int) int32 { return int32(cells[tapOf(i)]*n + i%n) })),
+			Indexes: make([]int32, taps*width),
 			Weights: rawmem.LaidOut(taps*width, func(i int) T { return T(weights[tapOf(i)]) }),
+		}
+		for i := range s.block.Indexes {
+			s.block.Indexes[i] = int32(cells[tapOf(i)]*n + i%n)
 		}
 		s.routine = p.Routine(rows.Gather, p.dtype, width)
 		return s
@@ -123,5 +126,6 @@ func blend[T rows.Float](p *planner) rows.Pass {
 		w.Offsets, w.Weights = w.Offsets[o*taps:], w.Weights[o*taps*p.dtype.Size():]
 		top.routine.Run(&w.Block)
 	}
-	return p.Spread(rows.Work{Tasks: p.in[:top.index].Len() * cut.Parts, Bytes: p.bytes(), Scratch: min(len(inner), 2) * half, Do: do})
+	tasks := p.in[:top.index].Len() * cut.Parts
+	return p.Spread(rows.Work{Tasks: tasks, Bytes: p.bytes(), Scratch: min(len(inner), 2) * half, Do: do})
 }

@@ -36,7 +36,8 @@ func (p *planner) nearest() rows.Pass {
 		o, count := bands.Part(task % bands.Parts)
 		top.fill(dst[(outer*first.out+o)*top.dstPitch:], src[outer*first.in*top.srcPitch:], top.cells[o:][:count])
 	}
-	return p.Named(nearestName, p.Spread(rows.Work{Tasks: p.in[:first.index].Len() * bands.Parts, Bytes: p.bytes(), Do: do}))
+	tasks := p.in[:first.index].Len() * bands.Parts
+	return p.Named(nearestName, p.Spread(rows.Work{Tasks: tasks, Bytes: p.bytes(), Do: do}))
 }
 
 // fill writes some outputs of the level. One that repeats the one before is copied from it.

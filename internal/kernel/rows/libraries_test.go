@@ -77,7 +77,9 @@ func TestBoundsRefuseAnotherSetting(t *testing.T) {
 
 // Where runtimes differ, the value is ONNX Runtime's, and the bound reaches that of ONNX's reference and no further.
 func TestBoundsReachWhereRuntimesDiffer(t *testing.T) {
-	vector := func(data ...float32) ops.AnyTensor { return &ops.Tensor[float32]{Shape: ops.Shape{len(data)}, Data: data} }
+	vector := func(data ...float32) ops.AnyTensor {
+		return &ops.Tensor[float32]{Shape: ops.Shape{len(data)}, Data: data}
+	}
 	x := vector(1, 2, 3, 4)
 	op := &ops.Resize{Scale: []float32{0.6}, Interpolation: ops.InterpolateLinear, Coordinates: ops.AlignCorners}
 	if y, err := ref.Run(op, x); err != nil || !slices.Equal(y.(*ops.Tensor[float32]).Data, []float32{1, 4}) {

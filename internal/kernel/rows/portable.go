@@ -209,7 +209,8 @@ func gather[T Float](b *Block) {
 // corners returns the upper left, lower left, upper right and lower right taps of a row.
 func corners[T any](b *Block, r int) (ul, ll, ur, lr []T) {
 	left, right := b.Offsets[2*r], b.Offsets[2*r+1]
-	return rowOf[T](b, b.Src, left), rowOf[T](b, b.Src, left+b.Step), rowOf[T](b, b.Src, right), rowOf[T](b, b.Src, right+b.Step)
+	return rowOf[T](b, b.Src, left), rowOf[T](b, b.Src, left+b.Step),
+		rowOf[T](b, b.Src, right), rowOf[T](b, b.Src, right+b.Step)
 }
 
 func bilinearInt8(b *Block) {

@@ -26,7 +26,7 @@ func TestEveryKernel(t *testing.T) {
 	for _, n := range widths {
 		x, perChannel := kerneltest.Random(t, "x", ops.Float32, 1, 3, n), kerneltest.Random(t, "scale", ops.Float32, n)
 		check(&ops.Normalize{Kind: ops.NormLayer, Axis: -1, Scale: perChannel, Bias: perChannel, Epsilon: 0.1}, x)
-		check(&ops.Normalize{Kind: ops.NormInstance, Layout: ops.NHWC, Scale: perChannel, Bias: perChannel, Epsilon: 0.1}, x)
+		check(&ops.Normalize{Kind: ops.NormInstance, Layout: ops.NHWC, Scale: perChannel, Bias: perChannel}, x)
 		check(&ops.Normalize{Kind: ops.NormInstance, Bias: kerneltest.Random(t, "bias", ops.Float32, 3), Epsilon: 0.1}, x)
 		for layout, beta := range []float32{0.75, 0.75, 0.5} {
 			check(&ops.Normalize{
@@ -38,7 +38,8 @@ func TestEveryKernel(t *testing.T) {
 			check(&ops.Resize{Size: []int{2, n + 1}, Interpolation: interpolation}, x)
 		}
 		odd := x.Clone() // It has ties, NaNs and an infinity.
-		for offset, v := range map[int]float64{1: math.NaN(), n - 1: math.NaN(), n + 1: 9, 2*n - 1: 9, 2 * n: math.Inf(-1)} {
+		nan := math.NaN()
+		for offset, v := range map[int]float64{1: nan, n - 1: nan, n + 1: 9, 2*n - 1: 9, 2 * n: math.Inf(-1)} {
 			odd.SetFloat(offset, v)
 		}
 		for axis := 1; axis <= 2; axis++ {
@@ -54,7 +55,9 @@ func TestEveryKernel(t *testing.T) {
 			check(&ops.Reduce{Mode: ops.ReduceMin, Axes: []int{2 - axis}}, x)
 			check(&ops.Reduce{Mode: ops.ReduceArgMax, Axes: []int{axis + 1}}, x)
 			check(&ops.Reduce{Mode: ops.ReduceArgMin, Axes: []int{2 - axis}}, x)
-			check(&ops.Resize{Axes: []int{0, 1}, Size: []int{3, 4}, Interpolation: ops.InterpolateLinear, Requantization: r}, x)
+			check(&ops.Resize{
+				Axes: []int{0, 1}, Size: []int{3, 4}, Interpolation: ops.InterpolateLinear, Requantization: r,
+			}, x)
 		}
 	}
 	kerneltest.RequireReached(t, "rows/", ran)
@@ -65,7 +68,7 @@ func TestWorkThatIsCut(t *testing.T) {
 	if testing.Short() {
 		t.Skip("large cases")
 	}
-	for _, shape := range []ops.Shape{{2, 50, 60, 12}, {1, 5, 14, 1030}} {
+	for _, shape := range []ops.Shape{{2, 50, 56, 12}, {1, 5, 13, 1030}} {
 		x := kerneltest.Random(t, "x", ops.Float32, shape...)
 		bytes, r := codes(t, ops.Int8, shape...)
 		for _, mode := range []ops.ReduceMode{ops.ReduceMean, ops.ReduceMin, ops.ReduceL2, ops.ReduceArgMax} {

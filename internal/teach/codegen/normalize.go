@@ -17,7 +17,8 @@ func (p *script) normalizeInput() error {
 	last := op.Layout == ops.NHWC && op.Kind != ops.NormLayer && rank > 2
 	finite := !holds(p.Inputs[0], func(v float64) bool { return math.IsNaN(v - v) })
 	if !p.torch && local && last && rank == 4 && op.Size%2 == 1 && p.dtype == ops.Float32 && finite {
-		p.line("y = tf.nn.local_response_normalization(x, %d, %v, %v / %d, %v)", op.Size/2, op.Epsilon, op.Alpha, op.Size, op.Beta)
+		p.line("y = tf.nn.local_response_normalization(x, %d, %v, %v / %d, %v)",
+			op.Size/2, op.Epsilon, op.Alpha, op.Size, op.Beta)
 		return nil
 	}
 	if last {
@@ -67,7 +68,8 @@ func (p *script) torchNormalize(op *ops.Normalize, shape ops.Shape) bool {
 		}
 		return name
 	}
-	rest := fmt.Sprintf("weight=%s, bias=%s, eps=%v", orNone("scale", op.Scale), orNone("bias", op.Bias), p.exact(op.Epsilon))
+	rest := fmt.Sprintf("weight=%s, bias=%s, eps=%v",
+		orNone("scale", op.Scale), orNone("bias", op.Bias), p.exact(op.Epsilon))
 	switch {
 	case op.Kind == ops.NormLayer:
 		p.line("y = F.layer_norm(x, [%s], %s)", commas(shape[(op.Axis+len(shape))%len(shape):]...), rest)

@@ -42,7 +42,8 @@ func (p *script) resizing() resizing {
 		}
 	}
 	// Some rules differ only at the edges of what they are given.
-	if r.Coordinates == ops.PyTorchHalfPixel && slices.Min(r.Size) > 1 || r.Coordinates == ops.HalfPixelSymmetric && r.whole {
+	if r.Coordinates == ops.PyTorchHalfPixel && slices.Min(r.Size) > 1 ||
+		r.Coordinates == ops.HalfPixelSymmetric && r.whole {
 		r.Coordinates = ops.HalfPixel
 	}
 	return r
@@ -71,7 +72,8 @@ func (p *script) resizeInput() error {
 
 // isPillow reports whether the filter is that of the library Pillow, which is what both frameworks mean by antialias.
 func (r resizing) isPillow() bool {
-	return r.ExcludeOutside && (r.Antialias || !r.shrinks) && r.Coordinates == ops.HalfPixel && len(r.Axes) == 2 && r.whole &&
+	return r.ExcludeOutside && (r.Antialias || !r.shrinks) && r.Coordinates == ops.HalfPixel &&
+		len(r.Axes) == 2 && r.whole &&
 		(r.Interpolation == ops.InterpolateLinear || r.Interpolation == ops.InterpolateCubic && r.CubicA == -0.5)
 }
 
@@ -90,7 +92,8 @@ func (r resizing) torchCall(dtype ops.DType) string {
 		aligned = ", align_corners=True"
 	}
 	floor := r.Interpolation == ops.InterpolateNearest && r.Nearest == ops.NearestFloor
-	plainCubic := r.Interpolation == ops.InterpolateCubic && cmp.Or(r.CubicA, -0.75) == -0.75 && !r.Antialias && !r.ExcludeOutside
+	plainCubic := r.Interpolation == ops.InterpolateCubic && cmp.Or(r.CubicA, -0.75) == -0.75 &&
+		!r.Antialias && !r.ExcludeOutside
 	switch {
 	case floor && r.Coordinates == ops.Asymmetric:
 		return fmt.Sprintf(call, "nearest", "")
@@ -113,7 +116,8 @@ func (r resizing) tensorFlowCall(dtype ops.DType) string {
 		return ""
 	}
 	switch size := commas(r.Size...); {
-	case r.Interpolation == ops.InterpolateNearest && r.Nearest == ops.NearestFloor && r.Coordinates == ops.HalfPixelUnshifted:
+	case r.Interpolation == ops.InterpolateNearest && r.Nearest == ops.NearestFloor &&
+		r.Coordinates == ops.HalfPixelUnshifted:
 		return fmt.Sprintf(`tf.image.resize(x, [%s], "nearest")`, size)
 	case r.isLinear() && r.Coordinates == ops.HalfPixel:
 		return fmt.Sprintf(`tf.image.resize(x, [%s], "bilinear")`, size)

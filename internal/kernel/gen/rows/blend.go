@@ -11,7 +11,8 @@ import (
 
 func blend() {
 	routine("blend")
-	dst, last, offsets, weights, taps := field("Dst"), lastStrip(w.Lanes), field("Offsets"), field("Weights"), field("Taps")
+	dst, last := field("Dst"), lastStrip(w.Lanes)
+	offsets, weights, taps := field("Offsets"), field("Weights"), field("Taps")
 	eachRow(dst, nil, func(x86.Reg) {
 		strips(last, w.Lanes, func(at x86.Reg) {
 			src, tap, y := field("Src"), w.GP64(), w.Zero(w.Vec())
