@@ -41,7 +41,7 @@ func command(s *source) (string, error) {
 	}
 	for _, p := range dims {
 		coding := p.Name == "kernel_dtype" || strings.HasSuffix(p.Name, "_scale") || strings.HasSuffix(p.Name, "_zero_point")
-		if coding && !p.Idle && p.Get() != "none" {
+		if coding && !p.Switch && !p.Idle && p.Get() != "none" {
 			flag(p.Name, p.Get())
 		}
 	}
@@ -57,7 +57,7 @@ func command(s *source) (string, error) {
 		default:
 			flag(p.Name, p.Get())
 		}
-		if p.Name == "layout" || p.Name == "mode" { // It decides other defaults.
+		if p.Name == "layout" || p.Name == "mode" || p.Name == "kind" { // It decides other defaults.
 			if err := defaults.Set(p.Name, p.Get()); err != nil {
 				return "", err
 			}
