@@ -37,7 +37,7 @@ func TestMovesGiveKnownValues(t *testing.T) {
 		{&ops.Reshape{}, in{counted(1<<62+1, 1, 1)}, nil, []int64{1<<62 + 1}},
 		{&ops.Transpose{}, in{x}, ops.Shape{3, 2}, []int64{0, 3, 1, 4, 2, 5}},
 		{&ops.Transpose{}, in{counted(7)}, nil, []int64{7}},
-		{&ops.Transpose{Order: []int{-1, 0, 1}}, in{counted(0, 2, 2, 2)}, ops.Shape{2, 2, 2}, []int64{0, 2, 4, 6, 1, 3, 5, 7}},
+		{&ops.Transpose{Order: []int{-1, 0, 1}}, in{counted(0, 1, 2, 3)}, ops.Shape{3, 1, 2}, []int64{0, 3, 1, 4, 2, 5}},
 		{&ops.Concat{Axis: -1}, in{x, counted(8, 2, 1)}, ops.Shape{2, 4}, []int64{0, 1, 2, 8, 3, 4, 5, 9}},
 		{&ops.Concat{}, in{counted(7, 1), counted(1, 2), counted(5, 1)}, ops.Shape{4}, []int64{7, 1, 2, 5}},
 		{&ops.Slice{Start: []int{1, 0}, Step: []int{-1, 2}}, in{x}, ops.Shape{2, 2}, []int64{3, 5, 0, 2}},
