@@ -48,7 +48,8 @@ func TestCheckHoldsEveryOutputOfAnONNXTest(t *testing.T) {
 		{"Relu", list(0, 2)[:9], 2, "output_1.pb"},
 		{"Mystery", list(0, 2), 0, "1 skipped"},
 	} {
-		graph := message(7, node("Neg", "x", "a"), node(test.op, "a", "b"), float(11, "x"), float(12, "a"), float(12, "b"))
+		graph := message(7, node("Neg", "x", "a"), node(test.op, "a", "b"),
+			float(11, "x"), float(12, "a"), float(12, "b"))
 		for name, content := range map[string][]byte{
 			"model.onnx":                  slices.Concat(whole(1, 8), graph, message(8, whole(2, 17))),
 			"test_data_set_0/input_0.pb":  list(1, -2),

@@ -116,7 +116,8 @@ func define(name string, nodes [][]byte, more ...[]byte) []byte {
 	for _, n := range nodes {
 		body = append(protowire.AppendTag(body, 7, protowire.BytesType), n[1:]...)
 	}
-	return nested(25, texts(1, name), texts(4, "p", "q"), texts(5, "r"), body, texts(10, "local"), slices.Concat(more...))
+	return nested(25, texts(1, name), texts(4, "p", "q"), texts(5, "r"), body, texts(10, "local"),
+		slices.Concat(more...))
 }
 
 // branch is a subgraph with the output r.

@@ -110,7 +110,7 @@ func (c *call) checkAttributes() {
 	}
 }
 
-// elementOf returns the type in the file of the i-th result, where that is a matter: floats keep the first float input's.
+// elementOf returns the type in the file of the i-th result, or 0. Floats keep that of the first float input.
 func (c *call) elementOf(i int, result value) element {
 	if i == 0 && c.element != 0 {
 		return c.element

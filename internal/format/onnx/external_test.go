@@ -30,7 +30,8 @@ func TestExternalDataLeftOnDiskIsRefusedOnceItChanges(t *testing.T) {
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "weights"), floatBytes(9, 2, -1))
 	var p parser
-	weights := p.stored(tensorProto("w", 1, taps, unpacked(14, 1), nested(13, texts(1, "location"), texts(2, "weights"))))
+	weights := p.stored(tensorProto("w", 1, taps, unpacked(14, 1),
+		nested(13, texts(1, "location"), texts(2, "weights"))))
 	load := (&reader{dir: dir, options: model.Options{Snapshot: true}, room: 0}).loader(weights)
 	if _, err := load(); err != nil {
 		t.Fatal(err)

@@ -35,7 +35,8 @@ func convInteger(c *call) value {
 		return convert(weigh(op, convert(centred(x, zero), ops.Float64), convert(weights, ops.Float64), nil), ops.Int32)
 	}
 	sums := weigh(op, x, c.labelled(kernel, nil, kernelZero), nil)
-	if op.AutoPad == ops.Explicit && !slices.ContainsFunc(op.Padding, func(pair [2]int) bool { return pair != [2]int{} }) {
+	padded := slices.ContainsFunc(op.Padding, func(pair [2]int) bool { return pair != [2]int{} })
+	if op.AutoPad == ops.Explicit && !padded {
 		return lessZero(sums, zero, along(over(ops.ReduceSum, weights, span(1, rank)...), 1, rank))
 	}
 	// Σ w leaves out the taps on padding: it is the convolution of one plane of ones.

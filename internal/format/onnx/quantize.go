@@ -56,8 +56,9 @@ func (c *call) scaling() scaling {
 
 // isLabel reports whether a Quantization can say it. Otherwise it takes arithmetic.
 func (c *call) isLabel(s scaling) bool {
-	return s.block == 0 && s.scale.IsConstant() && (s.zero == nil || s.zero.IsConstant()) &&
-		!slices.ContainsFunc(c.floatsOf(s.scale), func(scale float64) bool { return !(scale > 0) || math.IsInf(scale, 0) })
+	unusable := func(scale float64) bool { return !(scale > 0) || math.IsInf(scale, 0) }
+	return s.block == 0 && s.scale.IsConstant() && isFixed(s.zero) &&
+		!slices.ContainsFunc(c.floatsOf(s.scale), unusable)
 }
 
 // spread lays out a scale or a zero point so that it broadcasts with the first input. Nil stays nil.

@@ -117,6 +117,9 @@ func resampled(op *ops.Resize, x value) value {
 	switch {
 	case len(op.Axes) == 0:
 		return x
+	case op.Interpolation == ops.InterpolateLinear && !op.Antialias && !x.DType.IsFloat():
+		// The standard names no rounding. ONNX Runtime, whose quantizer writes such nodes, truncates.
+		return convert(apply(op, convert(x, ops.Float32)), x.DType)
 	case op.Interpolation != ops.InterpolateNearest && is8Bit(x.DType): // Each code stands for itself.
 		op.Requantization = ops.Requantization{OutputScale: 1, Rounding: ops.RoundFloat}
 		return plain(apply(op, x.View(x.Shape, ops.Quantization{Scale: []float32{1}})))

@@ -33,18 +33,21 @@ var computed = map[string]struct {
 	want []float64
 }{
 	"paddings": {
-		fileOfSet(1, input(2), op("Pad", "y", x, with("paddings", 1, 2), withFloat("value", 9))), []float64{9, 1, 2, 9, 9},
+		fileOfSet(1, input(2), op("Pad", "y", x, with("paddings", 1, 2), withFloat("value", 9))),
+		[]float64{9, 1, 2, 9, 9},
 	},
 	"broadcast from an axis": {
 		fileOfSet(6, square, perChannel, op("Add", "y", xw, with("broadcast", 1), with("axis", 1))),
 		[]float64{11, 12, 23, 24},
 	},
 	"cast to a name": {
-		fileOfSet(1, input(2), int64s("i", 3, 4), op("Cast", "w", from("i"), withText("to", "FLOAT")), op("Mul", "y", xw)),
+		fileOfSet(1, input(2), int64s("i", 3, 4), op("Cast", "w", from("i"), withText("to", "FLOAT")),
+			op("Mul", "y", xw)),
 		[]float64{3, 8},
 	},
 	"slopes for channels": {
-		fileOfSet(6, square, perChannel, op("Neg", "n", x), op("PRelu", "y", from("n", "w"))), []float64{-10, -20, -60, -80},
+		fileOfSet(6, square, perChannel, op("Neg", "n", x), op("PRelu", "y", from("n", "w"))),
+		[]float64{-10, -20, -60, -80},
 	},
 	"slopes that broadcast": {
 		file(square, perChannel, op("Neg", "n", x), op("PRelu", "y", from("n", "w"))), []float64{-10, -40, -30, -80},
@@ -91,7 +94,8 @@ var computed = map[string]struct {
 		file(input(1, 8, 1, 1), op("DepthToSpace", "y", x, with("blocksize", 2))), []float64{1, 3, 5, 7, 2, 4, 6, 8},
 	},
 	"backwards": {
-		file(input(5), int64s("a", -1), int64s("b", -99), int64s("c", 0), int64s("d", -2), op("Slice", "y", names("x a b c d"))),
+		file(input(5), int64s("a", -1), int64s("b", -99), int64s("c", 0), int64s("d", -2),
+			op("Slice", "y", names("x a b c d"))),
 		[]float64{5, 3, 1},
 	},
 	"empty shapes": {
@@ -106,7 +110,8 @@ var computed = map[string]struct {
 		[]float64{2, 4},
 	},
 	"shape of an opaque node": {
-		file(input(2, 2), op("Mystery", "m", x), declared("m", 1, 4), op("Shape", "w", from("m")), op("Reshape", "y", xw)),
+		file(input(2, 2), op("Mystery", "m", x), declared("m", 1, 4), op("Shape", "w", from("m")),
+			op("Reshape", "y", xw)),
 		[]float64{1, 2, 3, 4},
 	},
 	"unused indices": {file(input(1, 1, 2, 2), op("MaxPool", "y", x, pool2, texts(2, "i"))), []float64{4}},
@@ -114,7 +119,8 @@ var computed = map[string]struct {
 		file(input(1, 1, 2, 2), op("MaxPool", "y", x, pool2, texts(2, "i")), op("Neg", "n", from("i"))), []float64{4},
 	},
 	"mask": {
-		file(input(2), op("Dropout", "d", x, texts(2, "m")), perChannel, op("Where", "y", names("m d w"))), []float64{1, 2},
+		file(input(2), op("Dropout", "d", x, texts(2, "m")), perChannel, op("Where", "y", names("m d w"))),
+		[]float64{1, 2},
 	},
 	"functions": {
 		slices.Concat(file(input(2), perChannel, op("Outer", "y", xw, own, withFloat("slope", 0.5))),
@@ -138,7 +144,8 @@ var computed = map[string]struct {
 		[]float64{6, 2},
 	},
 	"an index for each cell": {
-		file(input(2, 3), initializer("w", 7, []int{2, 1}, packed(7, -1, 0)), op("GatherElements", "y", xw, with("axis", 1))),
+		file(input(2, 3), initializer("w", 7, []int{2, 1}, packed(7, -1, 0)),
+			op("GatherElements", "y", xw, with("axis", 1))),
 		[]float64{3, 4},
 	},
 	"assignment": {
@@ -175,7 +182,8 @@ var computed = map[string]struct {
 		[]float64{-1, 0},
 	},
 	"late zero point in a product": {
-		file(codes(1, 3), lateZero, int8s("w", []int{3, 2}, 2, 3, 4, 5, 6, 7), op("MatMulInteger", "y", names("x w z i1"))),
+		file(codes(1, 3), lateZero, int8s("w", []int{3, 2}, 2, 3, 4, 5, 6, 7),
+			op("MatMulInteger", "y", names("x w z i1"))),
 		[]float64{-5, -8},
 	},
 	"dynamic product": {
@@ -186,6 +194,10 @@ var computed = map[string]struct {
 	"uint8 in and int8 out": {
 		file(codes(1, 1, 3), int8s("w", []int{1, 1, 1}, -4), op("QLinearConv", "y", names("x one u1 w one i0 two i1"))),
 		[]float64{1, -1, -3},
+	},
+	"codes interpolated": {
+		file(codes(2), int64s("w", 4), op("Resize", "y", from("x", "", "", "w"), withText("mode", "linear"))),
+		[]float64{1, 1, 1, 2},
 	},
 	"codes added": {
 		file(codes(3), op("QLinearAdd", "y", names("x two u1 x one u0 half u1"), microsoft)), []float64{3, 9, 15},
@@ -228,21 +240,23 @@ func TestComputed(t *testing.T) {
 
 // refused has files whose output y cannot be computed, by a part of the reason.
 var refused = map[string][]byte{
-	"lacks its pads":           file(image, op("Pad", "y", x)),
-	"has no pads":              file(image, op("Pad", "y", x, with("pads"))),
-	"lacks its kernel_shape":   file(image, op("MaxPool", "y", x)),
-	"lacks its blocksize":      file(image, op("DepthToSpace", "y", x)),
-	"lacks its axis":           file(image, op("Concat", "y", from("x", "x"))),
-	`"stride", which is not`:   file(image, op("MaxPool", "y", x, pool2, with("stride", 2, 2))),
-	"it must hold integers":    file(image, op("MaxPool", "y", x, pool2, withFloat("strides", 2))),
-	"no type of ONNX's":        file(image, op("Cast", "y", x, withText("to", "REAL"))),
-	"in training mode":         file(image, op("BatchNormalization", "y", slices.Repeat(x, 5), with("training_mode", 1))),
-	"none may be 0":            file(image, int64s("w", 0), op("Slice", "y", names("x w w w w"))),
-	"cannot split 4":           file(image, int64s("w", 1, 1), op("Split", "y", xw, texts(2, "z"), with("axis", 1))),
-	"outside its axis":         file(image, int64s("w", 1), op("Gather", "y", xw)),
-	"known only when":          file(typedInput("x", 7, 1), op("Reshape", "y", from("x", "x"))),
-	`Conv "y" is refused`:      file(image, zeroWeights(1, 3, 1, 1), op("Conv", "y", xw)),
-	`Mystery of "m"`:           file(image, op("Mystery", "m", x), op("Relu", "r", from("m")), op("Add", "y", names("x r"))),
+	"lacks its pads":         file(image, op("Pad", "y", x)),
+	"has no pads":            file(image, op("Pad", "y", x, with("pads"))),
+	"lacks its kernel_shape": file(image, op("MaxPool", "y", x)),
+	"lacks its blocksize":    file(image, op("DepthToSpace", "y", x)),
+	"lacks its axis":         file(image, op("Concat", "y", from("x", "x"))),
+	`"stride", which is not`: file(image, op("MaxPool", "y", x, pool2, with("stride", 2, 2))),
+	"it must hold integers":  file(image, op("MaxPool", "y", x, pool2, withFloat("strides", 2))),
+	"no type of ONNX's":      file(image, op("Cast", "y", x, withText("to", "REAL"))),
+	"in training mode": file(image, op("BatchNormalization", "y",
+		slices.Repeat(x, 5), with("training_mode", 1))),
+	"none may be 0":       file(image, int64s("w", 0), op("Slice", "y", names("x w w w w"))),
+	"cannot split 4":      file(image, int64s("w", 1, 1), op("Split", "y", xw, texts(2, "z"), with("axis", 1))),
+	"outside its axis":    file(image, int64s("w", 1), op("Gather", "y", xw)),
+	"known only when":     file(typedInput("x", 7, 1), op("Reshape", "y", from("x", "x"))),
+	`Conv "y" is refused`: file(image, zeroWeights(1, 3, 1, 1), op("Conv", "y", xw)),
+	`Mystery of "m"`: file(image, op("Mystery", "m", x), op("Relu", "r", from("m")),
+		op("Add", "y", names("x r"))),
 	`"y", which is not`:        file(image, op("MaxPool", "p", x, pool2, texts(2, "y"))),
 	"read only as codes":       file(typedInput("x", 4, 2), op("Add", "y", from("x", "x"))),
 	"type uint64":              file(typedInput("x", 13, 2), op("Abs", "y", x)),
@@ -252,7 +266,8 @@ var refused = map[string][]byte{
 	"steps to work out": file(image, zeroWeights(1<<30), op("Cast", "c", from("w"), with("to", 7)),
 		op("ReduceSum", "s", from("c")), op("Reshape", "y", names("x s"))),
 	`If "y" depends on`: file(typedInput("x", 9), op("If", "y", x, branch("else_branch", op("Not", "r", x)))),
-	"calls itself":      slices.Concat(file(image, op("F", "y", x, own)), define("F", [][]byte{op("F", "r", from("p"), own)})),
+	"calls itself": slices.Concat(file(image, op("F", "y", x, own)),
+		define("F", [][]byte{op("F", "r", from("p"), own)})),
 }
 
 func TestWhatIsNotTranslatedSaysWhy(t *testing.T) {

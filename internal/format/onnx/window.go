@@ -63,7 +63,9 @@ func (c *call) groups(kernel value) int {
 
 func (c *call) convolution(x, kernel value) *ops.Conv {
 	w := c.sliding(x)
-	return &ops.Conv{Stride: w.stride, Dilation: w.dilation, Padding: w.padding, AutoPad: w.auto, Groups: c.groups(kernel)}
+	return &ops.Conv{
+		Stride: w.stride, Dilation: w.dilation, Padding: w.padding, AutoPad: w.auto, Groups: c.groups(kernel),
+	}
 }
 
 // weigh applies an operator that has a kernel and perhaps a bias.
