@@ -66,8 +66,8 @@ func (c *call) filled(shape ops.Shape, number value) value {
 }
 
 // sequence returns n integers.
-func (c *call) sequence(dtype ops.DType, n int, item func(i int) int) value {
-	return c.generated(dtype, ops.Shape{n}, func(t ops.AnyTensor) {
+func (c *call) sequence(n int, item func(i int) int) value {
+	return c.generated(ops.Int64, ops.Shape{n}, func(t ops.AnyTensor) {
 		for i := range n {
 			t.SetInt(i, int64(item(i)))
 		}
@@ -75,7 +75,7 @@ func (c *call) sequence(dtype ops.DType, n int, item func(i int) int) value {
 }
 
 func (c *call) list(numbers []int) value {
-	return c.sequence(ops.Int64, len(numbers), func(i int) int { return numbers[i] })
+	return c.sequence(len(numbers), func(i int) int { return numbers[i] })
 }
 
 // tensor returns the attribute "value", or nil.

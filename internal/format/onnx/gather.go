@@ -72,7 +72,7 @@ func gatherElements(c *call) value {
 		if length > x.Shape[other] {
 			return c.fail("has indices of shape %v, which reach beyond %v", indices.Shape, x.Shape)
 		}
-		steps := c.sequence(ops.Int64, length, func(i int) int { return i * strides[other] })
+		steps := c.sequence(length, func(i int) int { return i * strides[other] })
 		chosen = add(chosen, along(steps, other, len(x.Shape)))
 	}
 	return apply(&ops.Gather{}, view(x, x.Shape.Len()), chosen)

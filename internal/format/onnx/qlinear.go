@@ -95,9 +95,10 @@ func qgemm(c *call) value {
 func qlinear(mode ops.ElemwiseMode) rule {
 	return func(c *call) value {
 		op, operands := &ops.Elemwise{Mode: mode}, []value{c.codes(0)}
-		if mode == ops.Add || mode == ops.Mul {
+		switch mode {
+		case ops.Add, ops.Mul:
 			operands = append(operands, c.codes(3))
-		} else if mode == ops.LeakyReLU {
+		case ops.LeakyReLU:
 			op.Alpha = float32(c.float("alpha", 0.01))
 		}
 		op.Requantization = c.requantization(3 * len(operands))

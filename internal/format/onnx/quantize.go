@@ -75,7 +75,7 @@ func (c *call) spread(s scaling, v value, dtype ops.DType) value {
 		if at(v.Shape, s.axis) != (n-1)/s.block+1 {
 			return c.fail("has scales of shape %v, which do not fit %v in blocks of %d", v.Shape, x.Shape, s.block)
 		}
-		blocks := c.sequence(ops.Int64, n, func(i int) int { return i / s.block })
+		blocks := c.sequence(n, func(i int) int { return i / s.block })
 		return c.stretch(apply(&ops.Gather{Axis: s.axis}, convert(v, dtype), blocks), x.Shape)
 	}
 }

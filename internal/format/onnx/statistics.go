@@ -86,7 +86,7 @@ func softmax(log bool) rule {
 
 func hardmax(c *call) value {
 	return c.alongLines(c.in[0], c.opset, func(x value, axis int) value {
-		positions := c.sequence(ops.Int64, at(x.Shape, axis), func(i int) int { return i })
+		positions := c.sequence(at(x.Shape, axis), func(i int) int { return i })
 		greatest := elemwise(ops.Equal, over(ops.ReduceArgMax, x, axis), along(positions, axis, len(x.Shape)))
 		return convert(greatest, x.DType)
 	})
