@@ -16,7 +16,7 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// convModel slides 2 −1 over the three cells of x. rootModel goes on to Sqrt, for which there is no case, and Neg.
+// convModel slides 2 −1 over the three cells of x. rootModel goes on to Asin, which is not known, and Neg.
 const (
 	convModel = "testdata/models/conv.onnx"
 	rootModel = "testdata/models/root.onnx"
@@ -96,7 +96,7 @@ func TestABadMemberWithARightChecksumIsDamage(t *testing.T) {
 }
 
 func TestTheClosingLineNamesWhatWasNotChecked(t *testing.T) {
-	const blindSpot = "A fault would be missed in the 1 layer not checked: root (Sqrt)."
+	const blindSpot = "A fault would be missed in the 1 layer not checked: root (Asin)."
 	wrong := rightDump()
 	wrong["neg"][1] = 7
 	for wantStatus, dump := range []activations{rightDump(), wrong} {
@@ -111,19 +111,51 @@ func TestTheClosingLineNamesWhatWasNotChecked(t *testing.T) {
 		if len(lines) != 2 || json.Unmarshal([]byte(lines[1]), &last) != nil {
 			t.Fatalf("want a line for each checked layer, got\n%s", text)
 		}
-		want := []skippedLayer{{"root", "Sqrt", "there is no case for Sqrt"}}
-		if last.Warning != blindSpot || !slices.Equal(last.NotChecked, want) {
+		skipped := last.NotChecked
+		named := len(skipped) == 1 && skipped[0].Layer == "root" && skipped[0].Op == "Asin" && skipped[0].Reason != ""
+		if last.Warning != blindSpot || !named {
 			t.Errorf("the last line is %s", lines[1])
 		}
 	}
 	expect(t, "diagnose "+convModel+rightDump().flag(t), "", 0, "Checked 1 of 1 layer.\nAll of them match.\n")
 }
 
+func TestStrictFailsOnWhatWasNotChecked(t *testing.T) {
+	line := "diagnose --strict " + rootModel + rightDump().flag(t)
+	expect(t, line, "", statusMismatch, "match       conv (Conv)\nunchecked   root (Asin)\nmatch       neg (Neg)\n")
+	expect(t, line, "", statusMismatch, "Checked 2 of 3 layers.\nNone of those differs.")
+	expect(t, line+" --json", "", statusMismatch, `{"layer":"root","op":"Asin","verdict":"unchecked","causes":[]`)
+	expect(t, "diagnose --strict "+convModel+rightDump().flag(t), "", 0, "All of them match.")
+
+	onlyInput := activations{"x": {3, 2, 3}}.flag(t)
+	expect(t, "diagnose --strict "+convModel+onlyInput, "", statusMismatch, "unchecked   conv (Conv)")
+	expect(t, "diagnose "+convModel+onlyInput, "", statusBadInput, "no layer could be checked")
+}
+
+// Each model is a stock export, beside the dump that its runtime gave.
+func TestExportsMatchTheirDumps(t *testing.T) {
+	dumps, _ := filepath.Glob("testdata/exports/*.npz")
+	if len(dumps) == 0 {
+		t.Fatal("there are no dumps")
+	}
+	for _, dump := range dumps {
+		expect(t, "diagnose --strict "+modelBeside(dump)+" --got "+dump, "", 0, "All of them match.")
+	}
+}
+
+func TestFieldTellsALocalFieldFromAWholeOne(t *testing.T) {
+	const line = "field testdata/exports/se_expand.onnx"
+	expect(t, line, "", 0, "7*")
+	expect(t, line, "", 0, `* the local field; a global path exists: Mul "/Mul_output_0"`)
+	expect(t, line+" --json", "", 0,
+		`"size":null,"stride":null,"padding":null,"local":{"size":[7,7],"stride":[2,2],"padding":[3,3]},"global":true`)
+}
+
 func TestNaNThatFirstAppearsInASkippedLayerIsAMismatch(t *testing.T) {
 	nan, dump := math.NaN(), rightDump()
 	dump["root"][1], dump["neg"][1] = nan, nan
-	expect(t, "diagnose "+rootModel+dump.flag(t), "", statusMismatch, "The first that differs is root (Sqrt)")
-	expect(t, "diagnose --json "+rootModel+dump.flag(t), "", statusMismatch, `"op":"Sqrt","verdict":"unexplained"`)
+	expect(t, "diagnose "+rootModel+dump.flag(t), "", statusMismatch, "The first that differs is root (Asin)")
+	expect(t, "diagnose --json "+rootModel+dump.flag(t), "", statusMismatch, `"op":"Asin","verdict":"unexplained"`)
 	delete(dump, "root")
 	expect(t, "diagnose "+rootModel+dump.flag(t), "", statusMismatch, "from one that the dump lacks")
 

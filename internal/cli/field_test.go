@@ -18,6 +18,6 @@ func TestField(t *testing.T) {
 	expect(t, "field 汞翠酚领汞翠酚领", "", 2, "preset; choose from")
 	expect(t, "field foreign.onnx", "", 2, "foreign.onnx: ")
 	expect(t, "field foreign.onnx --input-shape 1x0", "", 2, "positive lengths")
-	expect(t, "run foreign.onnx", "", 2, "is a model")
+	expect(t, "explain foreign.onnx", "", 2, "is a model")
 	expect(t, "diagnose foreign.onnx", "", 2, "--got is missing")
 }

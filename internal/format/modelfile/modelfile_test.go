@@ -24,6 +24,23 @@ func casesOf(g *graph.Graph) (cases []ops.Case, err error) {
 	return cases, nil
 }
 
+func TestReadTellsTheFormatFromTheBytes(t *testing.T) {
+	for name, format := range map[string]string{"circ.onnx": "ONNX", "conv1d.tflite": "TFLite"} {
+		content, err := os.ReadFile(filepath.Join("testdata", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if g, err := Read(content, model.Options{}); err != nil || g.Format != format {
+			t.Errorf("%s: %v", name, err)
+		}
+		for _, cut := range []int{0, 3, len(content) / 2} {
+			if _, err := Read(content[:cut], model.Options{}); err == nil {
+				t.Errorf("the first %d bytes of %s were read", cut, name)
+			}
+		}
+	}
+}
+
 // A snapshot must give the same cases. A model left on disk may refuse instead.
 func TestSavingAModelAnewChangesNoLayer(t *testing.T) {
 	for _, name := range []string{"circ.onnx", "conv1d.tflite"} {

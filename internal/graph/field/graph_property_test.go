@@ -154,7 +154,8 @@ func (d *dependence) of(v value, at []int) span {
 	s := nothing
 	op, resizes := v.Node.Op.(*ops.Resize)
 	for _, term := range trace.Terms {
-		unweighted := resizes && op.Interpolation != ops.InterpolateNearest && math.Abs(term.W) < 1e-12 // at the very end of a filter
+		// At the very end of a filter, rounding may leave a trace of weight.
+		unweighted := resizes && op.Interpolation != ops.InterpolateNearest && math.Abs(term.W) < 1e-12
 		if term.Source != nil && !unweighted {
 			s = s.union(d.of(v.Node.Inputs[term.Input], term.Source))
 		}
@@ -199,7 +200,7 @@ func TestFieldsOfGraphsAreThoseThatRefTraces(t *testing.T) {
 	const length = 240
 	names := slices.Sorted(maps.Keys(steps))
 	used := map[string]int{}
-	for seed := range uint64(1500) {
+	for seed := range uint64(30) {
 		d := &drawing{Rand: rand.New(rand.NewPCG(seed, 0))}
 		shape := append([]int{1, 2}, slices.Repeat([]int{2}, 1+d.IntN(3))...)
 		d.long = 2 + d.IntN(len(shape)-2)

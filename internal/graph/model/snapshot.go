@@ -21,4 +21,5 @@ func Changed(before, after fs.FileInfo) bool {
 const NoFolder = "\x00"
 
 // ErrNoFolder refuses the external data of such a model.
-var ErrNoFolder = errors.New("its data is in another file, which a model read from bytes cannot reach; open it by its path")
+var ErrNoFolder = errors.New(
+	"its data is in another file, which a model read from bytes cannot reach; open it by its path")

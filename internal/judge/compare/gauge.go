@@ -32,8 +32,8 @@ type Gauge struct {
 	narrowed   bool      // the case is float64, and the output float32
 	narrow     Narrow
 
-	// sums is set for a window's sums, which alone are long enough for real
-	// rounding to stay far below the worst case.
+	// sums is set for the sums of a window or a matrix product, which are long enough
+	// for real rounding to stay far below the worst case.
 	sums bool
 	// stampDepth is the number of terms in a stamp of a transposed convolution.
 	// Libraries store each stamp, and add it to the stored output.
@@ -60,7 +60,9 @@ func NewGauge(c ops.Case, dtype ops.DType, tolerance Tolerance) *Gauge {
 	output := catalog.Output(c)
 	g.narrowed = output.DType != dtype
 	geometry, windowed := catalog.Geometry(c)
-	if !windowed || !dtype.IsFloat() {
+	product, multiplies := c.Op.(*ops.MatMul)
+	multiplies = multiplies && product.Dynamic == ops.DynamicNone
+	if !windowed && !multiplies || !dtype.IsFloat() {
 		g.interim = max(len(c.Inputs)-2, 0)
 		return g
 	}

@@ -169,8 +169,9 @@ func (b *bounder) include(inputs []ops.AnyTensor, spread func(offset int, cell r
 	for offset, bound := range want.Bounds(b.toleranceFor(inputs)) {
 		cell, low, high := want.Cells[offset], b.out.low, b.out.high
 		if !want.Spec.DType.IsFloat() && !math.IsInf(cell.Bound, 1) {
-			low.SetInt(offset, min(low.Int(offset), cell.Int))
-			high.SetInt(offset, max(high.Int(offset), cell.Int))
+			least, most := want.Spec.DType.Range()
+			low.SetInt(offset, min(low.Int(offset), max(cell.Int-int64(cell.Bound), least)))
+			high.SetInt(offset, max(high.Int(offset), min(cell.Int+int64(cell.Bound), most)))
 			continue
 		}
 		if spread != nil {

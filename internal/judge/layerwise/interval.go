@@ -65,12 +65,15 @@ func (r interval) slack() float64 {
 func (r interval) judge(got ops.AnyTensor) (diagnose.Result, error) {
 	spec := r.low.Spec()
 	got = inType(got, spec.DType)
+	if !compare.SameKind(spec, got.Spec()) {
+		return diagnose.Plain(diagnose.Unexplained, compare.Report{Want: spec, Got: got.Spec()}.String()), nil
+	}
 	want := compare.Expected{Spec: spec, Cells: make([]ref.Cell, spec.Shape.Len())}
 	for offset := range want.Cells {
 		cell := &want.Cells[offset]
 		cell.Float, cell.Bound = r.at(offset)
 		if !spec.DType.IsFloat() { // The nearest integer in the range is the one to match.
-			cell.Int = min(max(got.Int(offset), r.low.Int(offset)), r.high.Int(offset))
+			cell.Int, cell.Bound = min(max(got.Int(offset), r.low.Int(offset)), r.high.Int(offset)), 0
 		}
 	}
 	report := want.Compare(got, compare.Tolerance{})

@@ -43,7 +43,7 @@ func (c *checker) stretchTo(target *graph.Value) (*stretch, error) {
 				sources = append(sources, v)
 			}
 		}
-		s.widenFor(n.Output)
+		s.widenFor(n)
 	}
 	for _, v := range target.Node.Layer.Inputs {
 		if !complete && !known(v) {
@@ -60,13 +60,15 @@ func (c *checker) stretchTo(target *graph.Value) (*stretch, error) {
 	return s, nil
 }
 
-// widenFor takes on the precision in which the model keeps a result, unless one was given.
-func (s *stretch) widenFor(v *graph.Value) {
-	if v.Stored == "" || s.Tolerance.Narrow != (compare.Narrow{}) {
+// widenFor takes on the precision in which the model keeps a node's result, unless one was given.
+func (s *stretch) widenFor(n *graph.Node) {
+	// A layer's result may be rounded before the moves that end it.
+	stored := n.Layer.Outputs[0].Stored
+	if stored == "" || model.Moves(n) || s.Tolerance.Narrow != (compare.Narrow{}) {
 		return
 	}
-	stored, _ := compare.ParseTolerance(v.Stored) // Both names are precisions.
-	s.Tolerance.Narrow = stored.Narrow
+	narrow, _ := compare.ParseTolerance(stored) // Both names are precisions.
+	s.Tolerance.Narrow = narrow.Narrow
 }
 
 func (s *stretch) last() *graph.Node { return s.nodes[len(s.nodes)-1] }

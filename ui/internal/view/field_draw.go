@@ -44,6 +44,10 @@ func (v *Field) drawTable(c canvas.Canvas) {
 	heading := widget.Texts(t.Muted, "  layer", "", "output", "field", "stride", "pad", "mult-adds")
 	// Every row is laid out, so that the columns stand still while it scrolls.
 	rows, work := [][]widget.Line{heading}, 0.0
+	nameWidth := c.Width()*3/4 - 42
+	if levels[0].Field.Depth != nil {
+		nameWidth -= 11 // for a third figure in four columns
+	}
 	for i, l := range levels {
 		style, figure, mark := t.Text, t.Strong, " "
 		if i == v.level {
@@ -60,7 +64,7 @@ func (v *Field) drawTable(c canvas.Canvas) {
 		name := widget.Line(nil)
 		if isModel {
 			label = ansi.Truncate(label, max(c.Width()/8, 12), "…")
-			name = widget.Text(t.Muted, "%s", tail(l.Name, max(c.Width()*3/4-42, 4)))
+			name = widget.Text(t.Muted, "%s", tail(l.Name, max(nameWidth, 4)))
 		}
 		row := []widget.Line{widget.Text(style, "%s%*d %s", mark, len(strconv.Itoa(len(levels)-1)), i, label),
 			name, widget.Text(style, "%s", shape)}
