@@ -60,7 +60,7 @@ func l2Normalization(n *node) *graph.Value {
 }
 
 // localResponse has an alpha for the sum of the squares, where ours is for their mean. It follows
-// TensorFlow and TFLite's default kernel: the reference kernel leaves out a window's last channel.
+// TensorFlow and TFLite's default kernel, from which the reference kernel departs.
 func localResponse(n *node) *graph.Value {
 	size := 2*n.options.int32(responseRadius) + 1
 	return apply(&ops.Normalize{
