@@ -16,6 +16,7 @@ type ConvTranspose struct {
 
 	Requantization      // without it, codes give their int32 sums
 	MultiplierPrecision MultiplierPrecision
+	Dynamic             Dynamic
 }
 
 // Name returns "conv_transpose".
@@ -50,7 +51,7 @@ func (op *ConvTranspose) size(c *checker, x Spec) Spec {
 	w := c.window(m, kernel[2:], op.Stride, op.Dilation, op.Padding, op.AutoPad)
 	c.report(w.Spread(extra))
 	product := op.asProduct(op.Kernel, op.Bias, op.Activation, op.MultiplierPrecision)
-	output := c.productTypes(product, DynamicNone, x, filters)
+	output := c.productTypes(product, op.Dynamic, x, filters)
 	output.Shape = m.output(w, filters)
 	return output
 }

@@ -67,6 +67,7 @@ func (c *checker) doubleOrFloat(rounding Rounding) {
 //	CONV_2D            asymmetric if the kernel's scales are not all equal, or if it
 //	                   has groups; otherwise symmetric
 //	DEPTHWISE_CONV_2D  asymmetric
+//	TRANSPOSE_CONV     asymmetric
 //	FULLY_CONNECTED,   asymmetric if the option asymmetric_quantize_inputs is set;
 //	BATCH_MATMUL       otherwise symmetric
 type Dynamic uint8

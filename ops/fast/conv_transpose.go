@@ -10,6 +10,9 @@ import (
 func init() { register(planConvTranspose) }
 
 func planConvTranspose(op *ops.ConvTranspose, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
+	if op.Dynamic != ops.DynamicNone {
+		return planDynamicTranspose(op, inputs[0], output, config)
+	}
 	if len(output.Shape) == 5 {
 		return volume.NewTransposed(op, inputs[0], output, config)
 	}

@@ -29,3 +29,11 @@ func planDynamicVolume(op *ops.Conv, filters int, input, output ops.Spec, config
 		return planAnyConv(&floats, input, output, config)
 	})
 }
+
+func planDynamicTranspose(op *ops.ConvTranspose, input, output ops.Spec, config kernel.Config) kernel.Program {
+	floats := *op
+	floats.Kernel, floats.Dynamic = dynamic.DequantizedStamps(op.Kernel, max(op.Groups, 1)), ops.DynamicNone
+	return dynamic.NewRounding(op.Dynamic, input.Shape, config, func(config kernel.Config) kernel.Program {
+		return planConvTranspose(&floats, []ops.Spec{input}, output, config)
+	})
+}

@@ -28,6 +28,9 @@ func convTranspose(op *ops.ConvTranspose, inputs []ops.AnyTensor) *Definition {
 		Rounding: op.Rounding, MultiplierPrecision: op.MultiplierPrecision,
 	}, inputs[0])}
 	v.kernel.filters, v.multiplicands, v.insideOnly = shape[1]*v.groups, v, sync.OnceValue(v.hugeAndFinite)
+	if op.Dynamic != ops.DynamicNone {
+		v.quantizeImages(op.Dynamic)
+	}
 	v.window = newWindow(v.image.size, shape[2:], op.Stride, op.Dilation, op.Padding)
 	v.window.spread(op.AutoPad, op.OutputPadding)
 	d := v.definition()

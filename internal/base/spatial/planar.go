@@ -25,7 +25,7 @@ func Planar(op ops.Operator, input ops.Spec) (planar ops.Operator, shape ops.Sha
 			Stride: g.Stride, Dilation: g.Dilation, Padding: padding(g, op.AutoPad),
 			OutputPadding: ops.HW(append([]int{0, 0}, op.OutputPadding...)[len(op.OutputPadding):]),
 		}
-		layout, ok = op.Layout, input.DType.IsFloat() && op.Activation == ops.ActivationNone
+		layout, ok = op.Layout, op.Kernel.Spec().DType.IsFloat() && op.Activation == ops.ActivationNone
 	case *ops.MaxPool:
 		planar = &ops.MaxPool2D{
 			Window: g.Window, Stride: g.Stride, Dilation: g.Dilation, Padding: padding(g, op.AutoPad),

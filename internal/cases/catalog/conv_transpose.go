@@ -20,6 +20,7 @@ func init() {
 		Aims: []string{
 			"axes=2 dtype=uint8,int8 groups=1 kernel_size=2..4 stride=2 dilation=1 channels=1..40 filters=1..70 size=1..5",
 			"axes=3 groups=1 kernel_size=2..3 stride=2 dilation=1 channels=1..20 filters=1..20 size=1..4",
+			"dtype=float32 kernel_dtype=int8 groups=1,2 channels=2,4,6 filters=2,4,6 size=1..4",
 			"groups=8 channels=8 filters=8,16 size=1..5",
 		},
 		Layers: sharing("batch=1 dilation=1 groups=1 output_padding=0",
@@ -28,7 +29,8 @@ func init() {
 			"axes=1 size=32 channels=128 filters=64 kernel_size=16 stride=8 padding=4",      // HiFi-GAN
 		),
 		recipe: func() recipe {
-			return &anyConvTranspose{anyConv: anyConv{conv: newConv(codedTypes), lattice: newLattice(3)}}
+			shared := &anyConv{conv: newConv(codedTypes), lattice: newLattice(3)}
+			return &anyConvTranspose{dynamicConv: dynamicConv{anyConv: shared}}
 		},
 		example: []Setting{{"size", "4"}, {"stride", "2"}},
 		values:  map[string][]float64{"input": {1, 2, 4, 3}, "kernel": {1, 2, 1}},
@@ -36,9 +38,9 @@ func init() {
 	}, "--input 2x3x3 --kernel 2x2x2 --stride 2", []Setting{{"size", "2"}, {"kernel_size", "2"}, {"stride", "1"}})
 }
 
-// anyConvTranspose keeps the settings that it shares with a convolution in anyConv.
+// anyConvTranspose keeps the settings that it shares with a convolution in dynamicConv.
 type anyConvTranspose struct {
-	anyConv
+	dynamicConv
 	outputPadding [param.MostAxes]int
 }
 
@@ -52,7 +54,7 @@ func (r *anyConvTranspose) params() []param.Param {
 			params = append(params, p)
 		}
 	}
-	return params
+	return append(params, r.hybrid().param())
 }
 
 func (r *anyConvTranspose) forms() ([]Form, error) {
@@ -72,10 +74,12 @@ func (r *anyConvTranspose) repair() {
 }
 
 func (r *anyConvTranspose) adopt(tensors Tensors) {
-	if s := r.adoptKernel(tensors, "iohw", "iohw"); s != nil {
-		r.channels, r.filters = s[0], s[1]*r.op.Groups
-	}
-	r.adoptInput(tensors)
+	r.adoptApart(tensors, func(tensors Tensors) {
+		if s := r.adoptKernel(tensors, "iohw", "iohw"); s != nil {
+			r.channels, r.filters = s[0], s[1]*r.op.Groups
+		}
+		r.adoptInput(tensors)
+	})
 }
 
 func (r *anyConvTranspose) spread(stencil ops.AnyTensor) ops.AnyTensor {
@@ -91,16 +95,19 @@ func (r *anyConvTranspose) assemble(tensors Tensors) (ops.Operator, []ops.AnyTen
 		Kernel: r.asFilters(tensors["kernel"], "iohw"), Bias: asVector(tensors["bias"]), Layout: r.op.Layout,
 		Stride: r.steps(&r.stride), Dilation: r.steps(&r.dilation), Padding: r.amounts(), AutoPad: r.rule,
 		Groups: r.op.Groups, Activation: r.op.Activation,
-		Requantization: r.requantization(), MultiplierPrecision: r.op.MultiplierPrecision,
+		Requantization: r.requantization(), MultiplierPrecision: r.op.MultiplierPrecision, Dynamic: r.dynamic,
 	}
 	if extra := list(r.lattice, &r.outputPadding); slices.Max(extra) > 0 {
 		op.OutputPadding = extra
 	}
-	return op, []ops.AnyTensor{r.asImages(tensors["input"], r.op.Layout)}
+	input := r.asImages(tensors["input"], r.op.Layout)
+	input, op.Kernel, op.Bias = r.hybrid().typed(input, op.Kernel, op.Bias)
+	return op, []ops.AnyTensor{input}
 }
 
 func (r *anyConvTranspose) read(c ops.Case) Tensors {
 	op := c.Op.(*ops.ConvTranspose)
+	r.dynamic = op.Dynamic
 	copy(r.outputPadding[param.MostAxes-len(op.OutputPadding):], op.OutputPadding)
 	return r.readAs(c, &ops.Conv{
 		Kernel: op.Kernel, Bias: op.Bias, Layout: op.Layout, AutoPad: op.AutoPad, Activation: op.Activation,

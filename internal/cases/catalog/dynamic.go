@@ -102,10 +102,12 @@ func (r *dynamicConv) params() []param.Param { return append(r.anyConv.params(),
 
 func (r *dynamicConv) dims() []param.Param { return r.hybrid().dims(r.anyConv.dims()) }
 
-// adopt keeps the two types apart, which a plain convolution makes alike.
-func (r *dynamicConv) adopt(tensors Tensors) {
+func (r *dynamicConv) adopt(tensors Tensors) { r.adoptApart(tensors, r.anyConv.adopt) }
+
+// adoptApart keeps the two types apart, which a plain convolution makes alike when it adopts them.
+func (r *dynamicConv) adoptApart(tensors Tensors, adopt func(Tensors)) {
 	kernel := r.kernel
-	r.anyConv.adopt(tensors)
+	adopt(tensors)
 	if r.dynamic == ops.DynamicNone {
 		return
 	}

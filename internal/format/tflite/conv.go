@@ -56,7 +56,7 @@ func (n *node) adjoint(op *ops.ConvTranspose, order ...int) *graph.Value {
 	op.Layout, op.Stride = ops.NHWC, n.positive("stride", windowStride, rank-2, 0)
 	op.Requantization, op.MultiplierPrecision = n.productOutput(x), convPrecision(x)
 	if isDynamicRange(x, kernel) {
-		return n.fail("dynamic-range weights are not supported in a transposed convolution")
+		op.Dynamic = ops.DynamicAsymmetric
 	}
 	if kernel.Err != nil {
 		return kernel

@@ -81,6 +81,11 @@ var ruleTests = map[string]ruleTest{
 	"transposed past the last stamp": {want: []float64{1, 10, 0, 2, 20, 0}, add: func(n *net) {
 		n.op("TRANSPOSE_CONV", 49, strided(1, 3), n.ints(1, 1, 6, 1), n.constant(0, []float32{1, 10}, 1, 1, 2, 1), 0)
 	}},
+	// Steps of 3/255 hold the inputs exactly; those of 3/127 would not.
+	"transposed, dynamic-range": {shape: []int32{1, 1, 1, 3}, want: []float64{3.5, 20}, add: func(n *net) {
+		w := n.quantize(n.constant(9, []int8{1, 0, 2, 0, 2, 2}, 2, 1, 1, 3), 0, 0.5, 2)
+		n.op("TRANSPOSE_CONV", 49, strided(1, 1), n.ints(1, 1, 1, 2), w, 0)
+	}},
 	"transposed, 3-D": {shape: []int32{1, 1, 1, 1, 2}, want: []float64{21, 2100, 0, 3}, add: func(n *net) {
 		w := n.constant(0, []float32{1, 10, 100, 1000, 0, 0, 1, 1}, 2, 1, 1, 2, 2)
 		n.op("CONV_3D_TRANSPOSE", 106, record{1: int32(2), 2: int32(1), 3: int32(1)}, n.ints(1, 2, 1, 1, 2), w, 0)

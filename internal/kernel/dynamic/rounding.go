@@ -28,13 +28,26 @@ func NewRounding(
 
 // Dequantized returns the values of an int8 kernel.
 func Dequantized(codes ops.AnyTensor, filters int, layout ops.KernelLayout) ops.AnyTensor {
-	spec, data := codes.Spec(), kernel.Data[int8](codes)
-	values, run := make([]float32, len(data)), len(data)/filters
+	run := codes.Spec().Shape.Len() / filters
 	if layout == ops.HWIO || layout == ops.IHWO {
 		run = 1
 	}
+	return dequantized(codes, run, func(i int) int { return i % filters })
+}
+
+// DequantizedStamps is Dequantized for a transposed convolution's kernel, [C, F/G, taps…].
+func DequantizedStamps(codes ops.AnyTensor, groups int) ops.AnyTensor {
+	shape := codes.Spec().Shape
+	depth, width := shape[0]/groups, shape[1]
+	return dequantized(codes, shape[2:].Len(), func(i int) int { return i/(depth*width)*width + i%width })
+}
+
+// dequantized takes the codes in runs of equal length, of which each belongs to one filter.
+func dequantized(codes ops.AnyTensor, run int, filterOfRun func(int) int) ops.AnyTensor {
+	spec, data := codes.Spec(), kernel.Data[int8](codes)
+	values := make([]float32, len(data))
 	for start := 0; start < len(data); start += run {
-		f := start / run % filters
+		f := filterOfRun(start / run)
 		scale, zero := spec.Quantization.ScaleOf(f), spec.Quantization.ZeroPointOf(f)
 		for i := start; i < start+run; i++ {
 			values[i] = float32(int32(data[i])-zero) * scale
