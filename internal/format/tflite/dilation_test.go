@@ -23,7 +23,8 @@ var dilationTests = map[string]dilationTest{
 		[]int{2, 3}, [][2]int{{2, 2}, {3, 3}}},
 	"1-D, causal": {0, 0, []int32{1, 9, 1}, []int32{4}, []int32{8, 3}, []int32{0, 3},
 		[]int{1, 4}, [][2]int{{0, 0}, {8, 0}}},
-	"8-bit":                       {9, 9, []int32{1, 9, 1}, []int32{2}, []int32{2, 3}, []int32{1, 1}, []int{1, 2}, [][2]int{{0, 0}, {1, 2}}},
+	"8-bit": {9, 9, []int32{1, 9, 1}, []int32{2}, []int32{2, 3}, []int32{1, 1},
+		[]int{1, 2}, [][2]int{{0, 0}, {1, 2}}},
 	"dynamic-range":               {0, 9, []int32{1, 9, 1}, []int32{2}, []int32{2, 3}, []int32{0, 1}, []int{1, 1}, nil},
 	"cropped further than padded": {0, 0, []int32{1, 9, 1}, []int32{2}, []int32{0, 1}, []int32{1, 1}, nil, nil},
 }
@@ -35,7 +36,8 @@ func (test dilationTest) net(apart bool) *net {
 	phases := label(n.op("SPACE_TO_BATCH_ND", 0, nil, label(0), n.ints(test.block...), n.ints(test.pads...)))
 	var results []int32
 	for _, weights := range [][]int8{{1, -2, 3}, {0, 1, -1}} {
-		w := n.quantize(n.constant(9, slices.Repeat(weights, 2*len(test.block)-1), 1, int32(2*len(test.block)-1), 3, 1), 0, 1)
+		rows := 2*len(test.block) - 1
+		w := n.quantize(n.constant(9, slices.Repeat(weights, rows), 1, int32(rows), 3, 1), 0, 1)
 		if test.weights == 0 {
 			w = n.op("DEQUANTIZE", 0, nil, w)
 		}

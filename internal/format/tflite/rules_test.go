@@ -103,32 +103,39 @@ var ruleTests = map[string]ruleTest{
 	"8-bit average pool": {kind: 9, want: []float64{2, 2}, add: func(n *net) {
 		n.quantize(n.op("AVERAGE_POOL_2D", 5, pairs, n.quantize(0, 9, 1)), 9, 1)
 	}},
-	"bilinear":          {want: []float64{1, 1.5, 2, 2}, add: with("RESIZE_BILINEAR", 0, nil, []int32{1, 4})},
-	"bilinear, centred": {want: []float64{1, 1.25, 1.75, 2}, add: with("RESIZE_BILINEAR", 15, record{3: true}, []int32{1, 4})},
-	"nearest":           {want: []float64{1, 1, 2}, add: with("RESIZE_NEAREST_NEIGHBOR", 0, nil, []int32{1, 3})},
-	"nearest, aligned":  {want: []float64{1, 2, 2}, add: with("RESIZE_NEAREST_NEIGHBOR", 74, record{0: true}, []int32{1, 3})},
+	"bilinear": {want: []float64{1, 1.5, 2, 2}, add: with("RESIZE_BILINEAR", 0, nil, []int32{1, 4})},
+	"bilinear, centred": {want: []float64{1, 1.25, 1.75, 2},
+		add: with("RESIZE_BILINEAR", 15, record{3: true}, []int32{1, 4})},
+	"nearest": {want: []float64{1, 1, 2}, add: with("RESIZE_NEAREST_NEIGHBOR", 0, nil, []int32{1, 3})},
+	"nearest, aligned": {want: []float64{1, 2, 2},
+		add: with("RESIZE_NEAREST_NEIGHBOR", 74, record{0: true}, []int32{1, 3})},
 
 	"an axis twice": {shape: matrix, want: []float64{6, 15}, add: with("SUM", 0, nil, []int32{1, -1})},
 	"no axes":       {want: []float64{1, 2}, add: with("SUM", 0, nil, []int32{})},
 	"arg max":       {kind: 2, shape: matrix, want: []float64{2, 2}, add: with("ARG_MAX", 0, nil, []int32{-1})},
-	"softmax":       {shape: []int32{2}, want: []float64{0.25, 0.75}, add: with("SOFTMAX", 9, record{0: float32(math.Log(3))})},
-	"unit length":   {shape: []int32{2}, want: []float64{1 / math.Sqrt(5), 2 / math.Sqrt(5)}, add: with("L2_NORMALIZATION", 0, nil)},
+	"softmax": {shape: []int32{2}, want: []float64{0.25, 0.75},
+		add: with("SOFTMAX", 9, record{0: float32(math.Log(3))})},
+	"unit length": {shape: []int32{2}, want: []float64{1 / math.Sqrt(5), 2 / math.Sqrt(5)},
+		add: with("L2_NORMALIZATION", 0, nil)},
 	"local response": {shape: []int32{1, 1, 1, 3}, want: []float64{1.0 / 11, 2.0 / 29, 3.0 / 27},
 		add: with("LOCAL_RESPONSE_NORMALIZATION", 13, record{0: int32(1), 1: float32(1), 2: float32(2), 3: float32(1)})},
 
 	"constant operand": {want: []float64{4, 3}, add: func(n *net) { n.op("SUB", 0, nil, n.floats(5), 0) }},
-	"fused clamp":      {want: []float64{0.5, 1}, add: func(n *net) { n.op("ADD", 11, record{0: int8(2)}, 0, n.floats(-0.5)) }},
-	"many terms":       {want: []float64{13, 26}, add: func(n *net) { n.op("ADD_N", 0, nil, make([]int32, 13)...) }},
-	"floor division":   {kind: 2, shape: three, want: []float64{-1, -1, -2}, add: with("FLOOR_DIV", 0, nil, []int32{-2})},
-	"greater":          {shape: three, want: []float64{0, 0, 1}, add: against("GREATER")},
-	"at least":         {shape: three, want: []float64{0, 1, 1}, add: against("GREATER_EQUAL")},
-	"unequal":          {shape: three, want: []float64{1, 0, 1}, add: against("NOT_EQUAL")},
-	"and":              {want: []float64{0, 1, 0, 0}, add: logical("LOGICAL_AND")},
-	"or":               {want: []float64{1, 1, 0, 1}, add: logical("LOGICAL_OR")},
+	"fused clamp": {want: []float64{0.5, 1},
+		add: func(n *net) { n.op("ADD", 11, record{0: int8(2)}, 0, n.floats(-0.5)) }},
+	"many terms": {want: []float64{13, 26}, add: func(n *net) { n.op("ADD_N", 0, nil, make([]int32, 13)...) }},
+	"floor division": {kind: 2, shape: three, want: []float64{-1, -1, -2},
+		add: with("FLOOR_DIV", 0, nil, []int32{-2})},
+	"greater":  {shape: three, want: []float64{0, 0, 1}, add: against("GREATER")},
+	"at least": {shape: three, want: []float64{0, 1, 1}, add: against("GREATER_EQUAL")},
+	"unequal":  {shape: three, want: []float64{1, 0, 1}, add: against("NOT_EQUAL")},
+	"and":      {want: []float64{0, 1, 0, 0}, add: logical("LOGICAL_AND")},
+	"or":       {want: []float64{1, 1, 0, 1}, add: logical("LOGICAL_OR")},
 	"select rows": {shape: []int32{2, 2}, want: []float64{1, 2, -3, -4}, add: func(n *net) {
 		n.op("SELECT", 0, nil, n.constant(6, []bool{true, false}, 2), 0, n.op("NEG", 0, nil, 0))
 	}},
-	"quantize, ties away": {want: []float64{4, 4}, add: func(n *net) { n.quantize(n.typed(9, n.op("QUANTIZE", 0, nil, 0)), 3, 2) }},
+	"quantize, ties away": {want: []float64{4, 4},
+		add: func(n *net) { n.quantize(n.typed(9, n.op("QUANTIZE", 0, nil, 0)), 3, 2) }},
 
 	"pad with the zero point": {kind: 3, want: []float64{7, 1, 2}, add: func(n *net) {
 		n.quantize(n.op("PAD", 0, nil, n.quantize(0, 7, 1), n.ints(padLeft...)), 7, 1)
@@ -154,7 +161,8 @@ var ruleTests = map[string]ruleTest{
 	"pack":    {want: []float64{1, 1, 2, 2}, add: func(n *net) { n.op("PACK", 59, record{1: int32(-1)}, 0, 0) }},
 	"slice":   {shape: matrix, want: []float64{2, 3}, add: with("SLICE", 0, nil, []int32{0, 1}, []int32{1, -1})},
 	"reverse": {shape: matrix, want: []float64{3, 2, 1, 6, 5, 4}, add: with("REVERSE_V2", 0, nil, []int32{-1})},
-	"gather":  {shape: matrix, want: []float64{3, 1, 6, 4}, add: with("GATHER", 23, record{0: int32(1)}, []int32{2, 0})},
+	"gather": {shape: matrix, want: []float64{3, 1, 6, 4},
+		add: with("GATHER", 23, record{0: int32(1)}, []int32{2, 0})},
 	"gather cells": {shape: matrix, want: []float64{4, 3}, add: func(n *net) {
 		n.op("GATHER_ND", 0, nil, 0, n.constant(2, []int32{1, 0, 0, 2}, 2, 2))
 	}},
@@ -162,7 +170,8 @@ var ruleTests = map[string]ruleTest{
 		record{0: int32(4), 1: int32(4), 2: int32(1), 3: int32(2)}, []int32{0, 0, 0}, []int32{0, 0, 0}, []int32{1, 1, -2})},
 	"x[-1, -2:9]": {shape: matrix, want: []float64{5, 6},
 		add: with("STRIDED_SLICE", 32, record{4: int32(1)}, []int32{-1, -2}, []int32{0, 9}, []int32{1, 1})},
-	"broadcast": {want: []float64{1, 1, 2, 2, 1, 1, 2, 2}, add: with("BROADCAST_TO", 0, nil, []int32{2, 1, 1, 2, 2})},
+	"broadcast": {want: []float64{1, 1, 2, 2, 1, 1, 2, 2},
+		add: with("BROADCAST_TO", 0, nil, []int32{2, 1, 1, 2, 2})},
 	"fill and range": {want: []float64{8, 5}, add: func(n *net) {
 		steps := n.op("RANGE", 0, nil, n.floats(1), n.floats(-3), n.floats(-3))
 		n.op("ADD", 0, nil, steps, n.op("FILL", 0, nil, n.ints(2), n.constant(0, float32(7))))
@@ -172,12 +181,16 @@ var ruleTests = map[string]ruleTest{
 	"space to batch": {shape: []int32{2, 3, 1}, want: []float64{0, 2, 0, 5, 1, 3, 4, 6},
 		add: with("SPACE_TO_BATCH_ND", 0, nil, []int32{2}, []int32{1, 0})},
 
-	"fused TANH":    {opaque: "fused activation 4", add: func(n *net) { n.op("ADD", 11, record{0: int8(4)}, 0, 0) }},
-	"no stride":     {opaque: "stride 0x0 must be positive", add: with("MAX_POOL_2D", 5, record{3: int32(1), 4: int32(1)})},
-	"wide mirror":   {opaque: "mirrors only 0 cells", add: with("MIRROR_PAD", 0, nil, []int32{0, 0, 1, 0, 0, 0, 0, 0})},
-	"empty slice":   {opaque: "nothing of axis 0", add: with("STRIDED_SLICE", 0, nil, []int32{1}, []int32{0}, []int32{1})},
-	"another type":  {opaque: "stored as int32", add: func(n *net) { n.typed(2, n.op("NEG", 0, nil, 0)) }},
-	"run-time size": {kind: 2, shape: three, opaque: "known only when", add: func(n *net) { n.op("FILL", 0, nil, 0, 0) }},
+	"fused TANH": {opaque: "fused activation 4", add: func(n *net) { n.op("ADD", 11, record{0: int8(4)}, 0, 0) }},
+	"no stride": {opaque: "stride 0x0 must be positive",
+		add: with("MAX_POOL_2D", 5, record{3: int32(1), 4: int32(1)})},
+	"wide mirror": {opaque: "mirrors only 0 cells",
+		add: with("MIRROR_PAD", 0, nil, []int32{0, 0, 1, 0, 0, 0, 0, 0})},
+	"empty slice": {opaque: "nothing of axis 0",
+		add: with("STRIDED_SLICE", 0, nil, []int32{1}, []int32{0}, []int32{1})},
+	"another type": {opaque: "stored as int32", add: func(n *net) { n.typed(2, n.op("NEG", 0, nil, 0)) }},
+	"run-time size": {kind: 2, shape: three, opaque: "known only when",
+		add: func(n *net) { n.op("FILL", 0, nil, 0, 0) }},
 	"16 bits": {kind: 7, opaque: "16-bit activations", add: func(n *net) {
 		n.quantize(n.op("ADD", 0, nil, n.quantize(0, 0, 1), 0), 0, 1)
 	}},
