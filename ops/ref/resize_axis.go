@@ -122,6 +122,9 @@ func (a *resizedAxis) positions(o int) []float64 {
 	if a.Coordinates == ops.PyTorchHalfPixel && a.out == 1 { // ONNX's reference departs from its text.
 		all = append(all, -0.5)
 	}
+	if a.Interpolation == ops.InterpolateLinear && a.squeeze() == 1 && all[0] < 0 {
+		all = append(all, 0) // PyTorch moves it inside, and then also reads the second cell.
+	}
 	if whole {
 		return all
 	}
