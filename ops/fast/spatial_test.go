@@ -44,15 +44,6 @@ func TestAVolumeIsWovenInBoundedBatches(t *testing.T) {
 	}
 }
 
-// The 16-bit sums of whole words must be carried before they overflow.
-func TestALargeWindowOfTheHighestCode(t *testing.T) {
-	x := &ops.Tensor[uint8]{Shape: ops.Shape{1, 1100, 9}, Data: slices.Repeat([]uint8{255}, 1100*9)}
-	x.Quantization.Scale = []float32{1}
-	kerneltest.Check(t, &ops.AvgPool{
-		Window: []int{1100}, Layout: ops.NHWC, Requantization: ops.Requantization{OutputScale: 1},
-	}, x)
-}
-
 // Each window has one sum, and together they have every remainder on either side of zero.
 func TestAveragesOfCodesRoundTiesAwayFromZero(t *testing.T) {
 	for _, taps := range []int{2, 6, 49, 1022, 1024, 1026} {

@@ -63,5 +63,7 @@ func (r *anyAvgPool) assemble(tensors Tensors) (ops.Operator, []ops.AnyTensor) {
 func (r *anyAvgPool) read(c ops.Case) Tensors {
 	op := c.Op.(*ops.AvgPool)
 	r.includePad, r.codes = op.CountIncludePad, op.Requantization
-	return r.readAs(c, &ops.MaxPool{AutoPad: op.AutoPad, Layout: op.Layout, CeilMode: op.CeilMode, Activation: op.Activation})
+	return r.readAs(c, &ops.MaxPool{
+		AutoPad: op.AutoPad, Layout: op.Layout, CeilMode: op.CeilMode, Activation: op.Activation,
+	})
 }

@@ -122,7 +122,9 @@ func (r *anyConv) spread(stencil ops.AnyTensor) ops.AnyTensor {
 }
 
 func (r *anyConv) requantization() ops.Requantization {
-	return ops.Requantization{OutputScale: r.op.OutputScale, OutputZeroPoint: r.op.OutputZeroPoint, Rounding: r.op.Rounding}
+	return ops.Requantization{
+		OutputScale: r.op.OutputScale, OutputZeroPoint: r.op.OutputZeroPoint, Rounding: r.op.Rounding,
+	}
 }
 
 func (r *anyConv) assemble(tensors Tensors) (ops.Operator, []ops.AnyTensor) {

@@ -49,7 +49,9 @@ type lattice struct {
 }
 
 func newLattice(taps int) *lattice {
-	return &lattice{Spatial: param.Spatial{Axes: param.MostAxes}, cells: [...]int{5, 5, 5}, taps: [...]int{taps, taps, taps}}
+	return &lattice{
+		Spatial: param.Spatial{Axes: param.MostAxes}, cells: [...]int{5, 5, 5}, taps: [...]int{taps, taps, taps},
+	}
 }
 
 func (l *lattice) self() *lattice { return l }

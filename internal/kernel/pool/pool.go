@@ -35,7 +35,9 @@ func NewMax(s spatial.Sizes, layout ops.Layout, dtype ops.DType, config kernel.C
 }
 
 // NewAverage prepares a checked average pooling of floats.
-func NewAverage(s spatial.Sizes, layout ops.Layout, includePad bool, dtype ops.DType, config kernel.Config) kernel.Program {
+func NewAverage(
+	s spatial.Sizes, layout ops.Layout, includePad bool, dtype ops.DType, config kernel.Config,
+) kernel.Program {
 	return newProgram(shapesOf(s, layout, includePad), chooseLoops(config.ISA, dtype, true), config)
 }
 

@@ -68,6 +68,11 @@ func TestEveryKernel(t *testing.T) {
 			ran = append(ran, kerneltest.Check(t, square(3, 1+i%2, 1).operators(ops.NHWC)[0], x)...)
 		}
 	}
+	// The 16-bit sums of a large window of the highest code must be carried before they overflow.
+	highest := &ops.Tensor[uint8]{Shape: ops.Shape{1, 1100, 9}, Data: slices.Repeat([]uint8{255}, 1100*9)}
+	highest.Quantization.Scale = []float32{1}
+	mean := &ops.AvgPool{Window: []int{1100}, Layout: ops.NHWC, Requantization: ops.Requantization{OutputScale: 1}}
+	ran = append(ran, kerneltest.Check(t, mean, highest)...)
 	kerneltest.RequireReached(t, "pool/", ran)
 }
 
