@@ -62,7 +62,32 @@ func TestElemwiseEveryModeAndType(t *testing.T) {
 			}
 		})
 	}
+	eachElemwiseMode(ops.Float32, func(op *ops.Elemwise, operands int) {
+		ran = append(ran, checkActivatedAndOnCodes(t, *op, operands)...)
+	})
 	kerneltest.RequireReached(t, "elemwise/", ran)
+}
+
+// checkActivatedAndOnCodes passes over the forms that a mode does not have.
+func checkActivatedAndOnCodes(t *testing.T, op ops.Elemwise, most int) (ran []string) {
+	least, _ := op.Mode.Operands()
+	var floats, codes []ops.AnyTensor
+	for i, shape := range [][]int{{2, 35}, {35}, {2, 1}, {}}[:max(least, min(most, 2))] {
+		floats = append(floats, kerneltest.Random(t, fmt.Sprint(i), ops.Float32, shape...))
+		codes = append(codes, kerneltest.Codes(t, fmt.Sprint(i), ops.Int8, 0.03/float32(i+1), -40, shape...))
+	}
+	check := func(inputs []ops.AnyTensor) {
+		if ops.Validate(&op, inputs...) == nil {
+			ran = append(ran, kerneltest.Check(t, &op, inputs...)...)
+		}
+	}
+	op.Activation = ops.ActivationReLU6
+	check(floats)
+	for _, rounding := range []ops.Rounding{ops.RoundDouble, ops.RoundFloat} {
+		op.Requantization = ops.Requantization{OutputScale: 0.04, OutputZeroPoint: -100, Rounding: rounding}
+		check(codes)
+	}
+	return ran
 }
 
 func TestElemwiseRowTails(t *testing.T) {

@@ -86,7 +86,7 @@ var functions = map[ops.ElemwiseMode]function{
 	ops.Softplus: absolute(4, softplus),
 	ops.Log:      magnifying(4, math.Log, func(_, _ float64) float64 { return 1 }),
 	ops.Sqrt:     magnifying(2, math.Sqrt, func(_, y float64) float64 { return y }),
-	ops.Rsqrt:    magnifying(4, func(a float64) float64 { return 1 / math.Sqrt(a) }, func(_, y float64) float64 { return y }),
+	ops.Rsqrt:    magnifying(4, rsqrt, func(_, y float64) float64 { return y }),
 	ops.Sin:      magnifying(4, math.Sin, func(a, _ float64) float64 { return a }),
 	ops.Cos:      magnifying(4, math.Cos, func(a, _ float64) float64 { return a }),
 
@@ -112,6 +112,8 @@ var functions = map[ops.ElemwiseMode]function{
 }
 
 func logistic(a float64) float64 { return 1 / (1 + math.Exp(-a)) }
+
+func rsqrt(a float64) float64 { return 1 / math.Sqrt(a) }
 
 func softplus(a float64) float64 { return max(a, 0) + math.Log1p(math.Exp(-math.Abs(a))) }
 

@@ -87,7 +87,8 @@ func (r *elemwise) params() []param.Param {
 			Then(func() { r.alphaSet = true }).IdleUnless(defaults.alpha != 0),
 		param.Float32("beta", &op.Beta, []float32{1, 0.5, 1.050701, -0.25}, "the β of elu and hard_sigmoid").
 			Then(func() { r.betaSet = true }).IdleUnless(defaults.beta != 0),
-		param.Enum("activation", &op.Activation, param.Through(ops.ActivationReLUN1To1), nil, "function applied to each output").
+		param.Enum("activation", &op.Activation, param.Through(ops.ActivationReLUN1To1), nil,
+			"function applied to each output").
 			Drawn(func(rng *rand.Rand) string {
 				return param.Pick(rng, "none", "none", "none", param.Pick(rng, "relu", "relu6", "relu_n1_to_1"))
 			}),

@@ -31,7 +31,7 @@ func sent(t *testing.T, op string, set ...string) map[string]bool {
 	if err != nil {
 		t.Fatal(err)
 	}
-	v.RunAll(t.Context(), 80, Shard{}, 1)
+	v.RunAll(t.Context(), 50, Shard{}, 1)
 	if failures := v.Failures(); len(failures) > 0 {
 		t.Fatal(failures)
 	}

@@ -66,7 +66,7 @@ type program struct {
 	dst, src        []byte // during a Run
 }
 
-func newProgram(name kernel.Name, convert conversion, input ops.Spec, to ops.DType, config kernel.Config) kernel.Program {
+func newProgram(name kernel.Name, convert conversion, input ops.Spec, to ops.DType, config kernel.Config) *program {
 	count := input.Shape.Len()
 	return &program{
 		name: name, convert: convert, count: count, inSize: input.DType.Size(), outSize: to.Size(),

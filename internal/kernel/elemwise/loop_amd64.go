@@ -30,7 +30,8 @@ func init() {
 		ops.Neg: negAVX512, ops.Abs: absAVX512, ops.ReLU: reluAVX512, ops.ReLU6: relu6AVX512,
 		ops.Sigmoid: sigmoidAVX512, ops.Tanh: tanhAVX512, ops.Exp: expAVX512, ops.HSwish: hswishAVX512,
 		ops.SquaredDifference: squaredDifferenceAVX512, ops.LeakyReLU: leakyReLUAVX512, ops.HardSigmoid: hardSigmoidAVX512,
-		ops.Sqrt: sqrtAVX512, ops.Rsqrt: rsqrtAVX512, ops.SiLU: siluAVX512, ops.GELU: geluAVX512, ops.GELUTanh: geluTanhAVX512,
+		ops.Sqrt: sqrtAVX512, ops.Rsqrt: rsqrtAVX512, ops.SiLU: siluAVX512,
+		ops.GELU: geluAVX512, ops.GELUTanh: geluTanhAVX512,
 		ops.Erf: erfAVX512, ops.ELU: eluAVX512, ops.Mish: mishAVX512, ops.Softplus: softplusAVX512, ops.Log: logAVX512,
 	})
 	clampedLoops.declare(kernel.AVX512, 16, routines{ops.Add: addClampedAVX512, ops.Mul: mulClampedAVX512})

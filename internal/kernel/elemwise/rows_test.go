@@ -17,7 +17,9 @@ import (
 )
 
 // requireAsPlanned runs a row function in place on the first input, in two pieces, and compares it with the plan.
-func requireAsPlanned(t *testing.T, op *ops.Elemwise, isa *kernel.ISA, row func(y []byte, at int), inputs ...ops.AnyTensor) {
+func requireAsPlanned(
+	t *testing.T, op *ops.Elemwise, isa *kernel.ISA, row func(y []byte, at int), inputs ...ops.AnyTensor,
+) {
 	t.Helper()
 	want, err := fast.Run(op, fast.Options{ISA: fast.ISA(isa.Name)}, inputs...)
 	if err != nil {
@@ -93,7 +95,8 @@ func TestCheaperSumsAreExact(t *testing.T) {
 		}
 		got, _ := ops.New(plan.Output())
 		if err := plan.Run(got, a, b); err != nil || !bytes.Equal(rawmem.Bytes(got), rawmem.Bytes(want)) {
-			t.Errorf("%+v of %v and %v differs on %v: %v", op, a.Spec().Quantization, b.Spec().Quantization, plan.Kernels(), err)
+			t.Errorf("%+v of %v and %v differs on %v: %v",
+				op, a.Spec().Quantization, b.Spec().Quantization, plan.Kernels(), err)
 		}
 		if strings.HasSuffix(plan.Kernels()[0], "float") {
 			inFloat++

@@ -42,7 +42,8 @@ func TestSeveralTasks(t *testing.T) {
 // Sums of 512 and more need a shift that TFLite's kernel does not have, and of 4,096 overflow it.
 func TestLongLinesOfEqualCodes(t *testing.T) {
 	for _, length := range []int{511, 513, 4095, 4097} {
-		x, _ := ops.New(ops.Spec{DType: ops.Uint8, Shape: ops.Shape{length}, Quantization: ops.Quantization{Scale: []float32{1}}})
+		x := &ops.Tensor[uint8]{Shape: ops.Shape{length}, Data: make([]uint8, length)}
+		x.Quantization.Scale = []float32{1}
 		kerneltest.Check(t, &ops.Softmax{Requantization: ops.Requantization{OutputScale: 1.0 / 256}}, x)
 	}
 }

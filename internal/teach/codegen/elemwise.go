@@ -25,7 +25,8 @@ var formulas = map[ops.ElemwiseMode]string{
 	ops.SquaredDifference: "(a - b) * (a - b)", ops.Equal: "a == b", ops.Less: "a < b", ops.LessOrEqual: "a <= b",
 	ops.LeakyReLU: "$.where(a > 0, a, α * a)", ops.ELU: "β * $.where(a > 0, a, α * MATH.expm1(a))",
 	ops.CELU: "$.where(a > 0, a, α * MATH.expm1(a / α))", ops.SiLU: "NN.silu(a)", ops.GELU: "NN.gelu(a)",
-	ops.Sign: "$.sign(a)", ops.Erf: "MATH.erf(a)", ops.Log: "MATH.log(a)", ops.Sqrt: "$.sqrt(a)", ops.Rsqrt: "MATH.rsqrt(a)",
+	ops.Sign: "$.sign(a)", ops.Erf: "MATH.erf(a)", ops.Log: "MATH.log(a)",
+	ops.Sqrt: "$.sqrt(a)", ops.Rsqrt: "MATH.rsqrt(a)",
 	ops.Sin: "$.sin(a)", ops.Cos: "$.cos(a)", ops.Floor: "$.floor(a)", ops.Ceil: "MATH.ceil(a)", ops.Round: "$.round(a)",
 }
 

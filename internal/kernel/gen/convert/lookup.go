@@ -8,7 +8,8 @@ import (
 
 // lookup takes whole vectors, and with mask registers also a last partial one.
 func lookup() {
-	w.Routine("lookup", "func(y, x *byte, n int, table *byte)", "sets each of n codes of y to the table's entry for that of x.")
+	w.Routine("lookup", "func(y, x *byte, n int, table *byte)",
+		"sets each of n codes of y to the table's entry for that of x.")
 	y, x, left := w.Arg("y"), w.Arg("x"), w.Arg("n")
 	prepare := byShuffles
 	if w.HasMasks() {

@@ -51,7 +51,8 @@ func quantize(name, ties string, prepare func() func(x86.Vec)) {
 	w.Routine(name, "func(y *byte, x *float32, n int, scale float32, zero, flip uint32)",
 		"quantizes 64 values or more, with ties "+ties+".")
 	y, x, round, limit := w.Arg("y"), w.Arg("x"), prepare(), w.SplatFloat(512)
-	scale, zero, flip := argument("scale", w.VPBROADCASTD), argument("zero", w.VPBROADCASTW), argument("flip", w.VPBROADCASTB)
+	scale := argument("scale", w.VPBROADCASTD)
+	zero, flip := argument("zero", w.VPBROADCASTW), argument("flip", w.VPBROADCASTB)
 	// Packing leaves four codes of each vector in turn.
 	order := w.LoadVec(w.Table("order", 1, func(i int) int {
 		if lane, groups := i/4, w.Lanes/4; i%4 == 0 {
@@ -84,7 +85,8 @@ func dequantize() {
 	w.Routine("dequantize", "func(y *float32, x *byte, n int, scale float32, zero, flip uint32)",
 		"dequantizes 64 codes or more.")
 	y, x := w.Arg("y"), w.Arg("x")
-	scale, zero, flip := argument("scale", w.VPBROADCASTD), argument("zero", w.VPBROADCASTD), argument("flip", w.VPBROADCASTD)
+	scale := argument("scale", w.VPBROADCASTD)
+	zero, flip := argument("zero", w.VPBROADCASTD), argument("flip", w.VPBROADCASTD)
 	w.Strips("n", unroll*w.Lanes, func(at x86.Reg) {
 		for i := range unroll {
 			v := w.Vec()

@@ -172,7 +172,8 @@ func (r *codeRoutine) mulInFloat() codeFormula {
 	}
 }
 
-// rescaling returns an emitter that multiplies v by one of the rescalings. The even and the odd lanes are multiplied apart.
+// rescaling returns an emitter that multiplies v by one of the rescalings.
+// The even and the odd lanes are multiplied apart.
 func (r *codeRoutine) rescaling(which string) func(v vec) vec {
 	const oddLanes = 0xaaaa
 	field := func(name string) x86.Op { return r.constant(which + "+rescaling_" + name) }
