@@ -41,7 +41,7 @@ func sent(t *testing.T, op string, set ...string) map[string]bool {
 func TestATargetGetsWhatIsNewOnlyOnRequest(t *testing.T) {
 	const small, smallImage = "shape=2x3", "size=1..3 channels=1..2 filters=1..2 groups=1 kernel_size=1"
 	for _, c := range []struct{ op, set, want, never string }{
-		{"elemwise", small, "mode=clip", "activation output_scale alpha mode=gelu mode=mean mode=less mode=floor"},
+		{"elemwise", small, "mode=add", "activation output_scale alpha mode=gelu mode=mean mode=less mode=floor"},
 		{"elemwise", small + " dtype=int8", "mode", "activation output_scale rounding"},
 		{"elemwise", small + " mode=elu,add", "alpha", "output_scale activation=relu"},
 		{"elemwise", small + " output_scale=any dtype=int8", "rounding=float", "alpha activation=relu"},
