@@ -67,7 +67,8 @@ func (op *MatMul) types(c *checker, a Spec, b AnyTensor, columns int) Spec {
 		nameB = "kernel"
 	}
 	if a.DType != Int32 && a.DType != Int64 || b.Spec().DType != a.DType {
-		output := c.productTypes(op.asProduct(b, op.Bias, op.Activation, op.MultiplierPrecision), op.Dynamic, a, columns)
+		product := op.asProduct(b, op.Bias, op.Activation, op.MultiplierPrecision)
+		output := c.productTypes(product, op.Dynamic, a, columns)
 		if problem, ok := errors.AsType[*ParamError](c.err); ok {
 			// The rules are a convolution's, and name its tensors.
 			problem.Field = strings.NewReplacer("input", "a", "kernel", nameB).Replace(problem.Field)

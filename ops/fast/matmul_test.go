@@ -15,10 +15,11 @@ func TestMatMulAgreesWithRef(t *testing.T) {
 		a, b, bias ops.DType
 		op         ops.MatMul
 	}
+	codes := ops.Requantization{OutputScale: 9, OutputZeroPoint: 99}
 	kinds := []types{
 		{ops.Float32, ops.Float32, ops.Float32, ops.MatMul{Activation: ops.ActivationReLU}},
 		{ops.Float64, ops.Float64, ops.Float64, ops.MatMul{}},
-		{ops.Uint8, ops.Int8, ops.Int32, ops.MatMul{Requantization: ops.Requantization{OutputScale: 9, OutputZeroPoint: 99}}},
+		{ops.Uint8, ops.Int8, ops.Int32, ops.MatMul{Requantization: codes}},
 		{ops.Int8, ops.Uint8, ops.Int32, ops.MatMul{}},
 		{ops.Int32, ops.Int32, ops.Int32, ops.MatMul{}},
 		{ops.Float32, ops.Int8, ops.Float32, ops.MatMul{Dynamic: ops.DynamicSymmetric, Activation: ops.ActivationReLU6}},
@@ -74,7 +75,8 @@ func TestMatMulOfOneRowOnEveryKernel(t *testing.T) {
 func TestMatMulReportsASumBeyondInt32(t *testing.T) {
 	const depth = 40_000
 	ones := &ops.Tensor[uint8]{Shape: ops.Shape{depth}, Data: slices.Repeat([]uint8{255}, depth)}
-	if _, err := fast.Run(&ops.MatMul{}, fast.Options{}, ones, ones); err == nil || !strings.Contains(err.Error(), "overflows") {
+	_, err := fast.Run(&ops.MatMul{}, fast.Options{}, ones, ones)
+	if err == nil || !strings.Contains(err.Error(), "overflows") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -29,11 +29,14 @@ func TestMatMulKnownValues(t *testing.T) {
 		shape  ops.Shape
 		want   []float64
 	}{
-		"matrices":   {ops.MatMul{}, []ops.AnyTensor{a, b}, ops.Shape{2, 2}, []float64{-2, 8, -2, 17}},
-		"transposes": {ops.MatMul{TransposeA: true, TransposeB: true}, []ops.AnyTensor{b, a}, ops.Shape{2, 2}, []float64{-2, -2, 8, 17}},
-		"row":        {ops.MatMul{}, []ops.AnyTensor{vector, b}, ops.Shape{2}, []float64{-99, 210}},
-		"column":     {ops.MatMul{}, []ops.AnyTensor{a, vector}, ops.Shape{2}, []float64{321, 654}},
-		"vectors":    {ops.MatMul{}, []ops.AnyTensor{vector, vector}, ops.Shape{}, []float64{10101}},
+		"matrices": {ops.MatMul{}, []ops.AnyTensor{a, b}, ops.Shape{2, 2}, []float64{-2, 8, -2, 17}},
+		"transposes": {
+			ops.MatMul{TransposeA: true, TransposeB: true}, []ops.AnyTensor{b, a},
+			ops.Shape{2, 2}, []float64{-2, -2, 8, 17},
+		},
+		"row":     {ops.MatMul{}, []ops.AnyTensor{vector, b}, ops.Shape{2}, []float64{-99, 210}},
+		"column":  {ops.MatMul{}, []ops.AnyTensor{a, vector}, ops.Shape{2}, []float64{321, 654}},
+		"vectors": {ops.MatMul{}, []ops.AnyTensor{vector, vector}, ops.Shape{}, []float64{10101}},
 		"dense": {
 			ops.MatMul{Kernel: b, Bias: floats(ops.Shape{2}, 1, -3), Activation: ops.ActivationReLU6},
 			[]ops.AnyTensor{a}, ops.Shape{2, 2}, []float64{0, 5, 0, 6},
@@ -80,7 +83,8 @@ func TestMatMulKnownValues(t *testing.T) {
 func TestDynamicBoundIsNarrowerThanACode(t *testing.T) {
 	ones := filled[int8](ops.Shape{2, 1}, ops.Quantization{Scale: []float32{1}}, 1, 1)
 	for x, inDoubt := range map[float32]bool{3.3: false, 3.5: false, math.Nextafter32(0.5, 0): true} {
-		d, err := Define(&ops.MatMul{Kernel: ones, Dynamic: ops.DynamicSymmetric}, filled(ops.Shape{2}, ops.Quantization{}, 127, x))
+		row := filled(ops.Shape{2}, ops.Quantization{}, 127, x)
+		d, err := Define(&ops.MatMul{Kernel: ones, Dynamic: ops.DynamicSymmetric}, row)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -96,20 +100,21 @@ func TestMatMulSaysWhatDoesNotFit(t *testing.T) {
 		return x
 	}
 	a, b, ints := of(ops.Float32, 2, 3), of(ops.Float32, 3, 4), of(ops.Int32, 2, 2)
+	on := func(op ops.MatMul, inputs ...ops.AnyTensor) ops.Case { return ops.Case{Op: &op, Inputs: inputs} }
 	var none *ops.Tensor[float32]
 	for want, c := range map[string]ops.Case{
-		"b is missing":                         {Op: &ops.MatMul{}, Inputs: []ops.AnyTensor{a}},
-		"so is kernel":                         {Op: &ops.MatMul{Kernel: b}, Inputs: []ops.AnyTensor{a, b}},
-		"matmul: kernel is":                    {Op: &ops.MatMul{Kernel: none}, Inputs: []ops.AnyTensor{a}},
-		"matmul: bias is":                      {Op: &ops.MatMul{Bias: none}, Inputs: []ops.AnyTensor{a, b}},
-		"it needs 2 axes":                      {Op: &ops.MatMul{Kernel: of(ops.Float32, 3)}, Inputs: []ops.AnyTensor{a}},
-		"each needs an axis":                   {Op: &ops.MatMul{}, Inputs: []ops.AnyTensor{a, of(ops.Float32)}},
-		"rows of 3, but b has columns of 2":    {Op: &ops.MatMul{}, Inputs: []ops.AnyTensor{a, a}},
-		"must match or be 1":                   {Op: &ops.MatMul{}, Inputs: []ops.AnyTensor{of(ops.Int8, 2, 1, 1), of(ops.Int8, 3, 1, 1)}},
-		"a is float32 and b is int8":           {Op: &ops.MatMul{}, Inputs: []ops.AnyTensor{a, of(ops.Int8, 3)}},
-		"each of the 4 columns":                {Op: &ops.MatMul{Bias: of(ops.Float32, 3)}, Inputs: []ops.AnyTensor{a, b}},
-		"an int8 kernel with a scale":          {Op: &ops.MatMul{Dynamic: ops.DynamicSymmetric}, Inputs: []ops.AnyTensor{a, b}},
-		"relu is only for floats and 8-bit co": {Op: &ops.MatMul{Activation: ops.ActivationReLU}, Inputs: []ops.AnyTensor{ints, ints}},
+		"b is missing":                      on(ops.MatMul{}, a),
+		"so is kernel":                      on(ops.MatMul{Kernel: b}, a, b),
+		"matmul: kernel is":                 on(ops.MatMul{Kernel: none}, a),
+		"matmul: bias is":                   on(ops.MatMul{Bias: none}, a, b),
+		"it needs 2 axes":                   on(ops.MatMul{Kernel: of(ops.Float32, 3)}, a),
+		"each needs an axis":                on(ops.MatMul{}, a, of(ops.Float32)),
+		"rows of 3, but b has columns of 2": on(ops.MatMul{}, a, a),
+		"must match or be 1":                on(ops.MatMul{}, of(ops.Int8, 2, 1, 1), of(ops.Int8, 3, 1, 1)),
+		"a is float32 and b is int8":        on(ops.MatMul{}, a, of(ops.Int8, 3)),
+		"each of the 4 columns":             on(ops.MatMul{Bias: of(ops.Float32, 3)}, a, b),
+		"an int8 kernel with a scale":       on(ops.MatMul{Dynamic: ops.DynamicSymmetric}, a, b),
+		"relu is only for floats":           on(ops.MatMul{Activation: ops.ActivationReLU}, ints, ints),
 	} {
 		if _, err := Define(c.Op, c.Inputs...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

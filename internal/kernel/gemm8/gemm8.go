@@ -69,10 +69,9 @@ type Entry struct {
 // Families has no entry for portable Go, which uses package gemm.
 var Families = kernel.Table[Entry]{}
 
-// routine is a micro-kernel in assembly. It stores the columns whose bits are set, if
-// it has masks. Totals is nil for none, and only the form Real reads scales.
-// It may prefetch from ahead on, advancing by
-// pace bytes with each turn of its inner loop.
+// routine is a micro-kernel in assembly. It stores the columns whose bits are set, if it has
+// masks. Totals is nil for none, and only the form Real reads scales. It may prefetch from
+// ahead on, advancing by pace bytes with each turn of its inner loop.
 type routine[X Operand] func(out *byte, targets *int, in *X, starts *int, count int,
 	runs, lastRun *int, depth int, weights *X, totals *int32, e *epilogue, columns uint64, ahead *X, pace int,
 	scales *float32)

@@ -59,7 +59,8 @@ func (p *program[T]) pack(dst []T, panel gemm.Panel[T, T], at, depth int) {
 		// Each Step-th weight of a column lies as far from the last.
 		for k := range min(panel.Step, depth) {
 			from, count := at+lane*p.b.across+k*p.b.step, (depth-k+panel.Step-1)/panel.Step
-			read(dst[panel.Place(k, lane):], panel.Step*panel.Width, p.right, from, panel.Step*p.b.step, count, zero, scale)
+			column := dst[panel.Place(k, lane):]
+			read(column, panel.Step*panel.Width, p.right, from, panel.Step*p.b.step, count, zero, scale)
 		}
 	}
 }

@@ -66,7 +66,9 @@ type scratch[T float] struct {
 	_                      [kernel.CacheLine]byte
 }
 
-func newProgram[T float](product product, config kernel.Config, table kernel.Table[[]gemm.Kernel[T, T]]) kernel.Program {
+func newProgram[T float](
+	product product, config kernel.Config, table kernel.Table[[]gemm.Kernel[T, T]],
+) kernel.Program {
 	p := &program[T]{product: product, stretch: product.a.depth, log: config.Log}
 	var plain []gemm.Kernel[T, T]
 	for _, k := range table.For(config.ISA) {

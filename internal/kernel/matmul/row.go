@@ -44,7 +44,8 @@ func NewRow(v *kernel.Conv, config kernel.Config) kernel.Program {
 	}
 	panels, weights := intmath.CeilDiv(v.Filters, rowWidth), kernel.Data[float32](v.Op.Kernel)
 	r := &row{
-		rowKernel: k, weights: rawmem.Aligned[float32](panels * depth * rowWidth), bias: make([][rowWidth]float32, panels),
+		rowKernel: k, weights: rawmem.Aligned[float32](panels * depth * rowWidth),
+		bias: make([][rowWidth]float32, panels),
 		team: parallel.NewTeam(min(config.Threads, len(weights)/threadWeights)), log: config.Log,
 	}
 	_, r.limits[0], r.limits[1] = v.Limits()

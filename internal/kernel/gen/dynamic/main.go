@@ -39,7 +39,8 @@ func cover(body func(at x86.Reg, vector int)) {
 }
 
 func extremes() {
-	w.Routine("extremes", "func(src *float32, n int, bounds *float32)", "widens a lowest and a highest to hold n floats.")
+	w.Routine("extremes", "func(src *float32, n int, bounds *float32)",
+		"widens a lowest and a highest to hold n floats.")
 	src, bounds := w.Arg("src"), w.Arg("bounds")
 	folds := [2]func(...x86.Op){w.VMINPS, w.VMAXPS}
 	var ends [2][4]x86.Vec
@@ -79,7 +80,8 @@ func extremes() {
 func eachLevel(outputBytes int, store func(levels x86.Vec, to x86.Mem)) {
 	const andThenOr = 0xea // a&b | c
 	dst, src, s := w.Arg("dst"), w.Arg("src"), x86.Struct{Base: w.Arg("s"), Type: "Steps"}
-	inverse, lowest, highest := w.Broadcast(s.Field("Inverse")), w.Broadcast(s.Field("lowest")), w.Broadcast(s.Field("highest"))
+	inverse := w.Broadcast(s.Field("Inverse"))
+	lowest, highest := w.Broadcast(s.Field("lowest")), w.Broadcast(s.Field("highest"))
 	sign, half := w.Splat(1<<31), w.Splat(math.Float32bits(0.5))
 	cover(func(at x86.Reg, v int) {
 		t, nudge := w.Vec(), w.Vec()
@@ -126,7 +128,8 @@ func words() {
 
 // bytes needs the narrowing store of AVX-512.
 func bytes() {
-	w.Routine("bytes", "func(dst *uint8, src *float32, n int, s *Steps, zero int)", "stores the levels of n floats plus zero.")
+	w.Routine("bytes", "func(dst *uint8, src *float32, n int, s *Steps, zero int)",
+		"stores the levels of n floats plus zero.")
 	zero := w.Vec()
 	w.VMOVQ(w.Arg("zero"), zero.AsX())
 	w.VPBROADCASTD(zero.AsX(), zero)
