@@ -76,7 +76,7 @@ func (q *quantizing[X]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) error 
 	return q.program.Run(output, inputs)
 }
 
-func (q *quantizing[X]) begin(s *scratch[X, int32]) {
+func (q *quantizing[X]) Begin(s *scratch[X, int32]) {
 	area := s.block.rows * s.block.cols
 	if q.hasBytes() {
 		s.Totals = s.Totals[:s.live]
@@ -96,7 +96,7 @@ func repeat[T any](list []T, value T) {
 	}
 }
 
-func (q *quantizing[X]) pad(part []X, image int) {
+func (q *quantizing[X]) Pad(part []X, image int) {
 	if q.hasBytes() {
 		repeat(part, X(q.gauge.Steps[image].Zero+q.offset))
 	} else {

@@ -37,10 +37,10 @@ type format[X gemm.Operand, S gemm.Sum] interface {
 
 // imageFormat is what a format adds whose scale and zero point change from image to image.
 type imageFormat[X gemm.Operand, S gemm.Sum] interface {
-	// begin gives a thread's product what it needs for each position of its block.
-	begin(s *scratch[X, S])
-	// pad fills a part of the stage with an image's constant padding.
-	pad(part []X, image int)
+	// Begin gives a thread's product what it needs for each position of its block.
+	Begin(s *scratch[X, S])
+	// Pad fills a part of the stage with an image's constant padding.
+	Pad(part []X, image int)
 }
 
 // program is the driver. A task is one block with one slice of the panels.

@@ -47,7 +47,7 @@ func (p *program[X, S]) Do(thread, task int) {
 			p.log.Note(p.path())
 		}
 		if p.images != nil {
-			p.images.begin(s)
+			p.images.Begin(s)
 		}
 		if !p.inPlace && s.live > 0 {
 			p.stage(thread)
@@ -285,7 +285,7 @@ func (p *program[X, S]) padWith(value X) {
 
 func (p *program[X, S]) pad(part []X, image int) {
 	if p.images != nil {
-		p.images.pad(part, image)
+		p.images.Pad(part, image)
 		return
 	}
 	if p.padding == nil {
