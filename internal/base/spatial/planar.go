@@ -15,7 +15,8 @@ func Planar(op ops.Operator, input ops.Spec) (planar ops.Operator, shape ops.Sha
 	if !ok || len(s.Axes) > 2 {
 		return nil, nil, false
 	}
-	g, layout := s.Geometry(), ops.NCHW
+	g := s.Geometry()
+	var layout ops.Layout
 	switch op := op.(type) {
 	case *ops.Conv:
 		planar, layout, ok = PlanarConv(op, s), op.Layout, op.Dynamic == ops.DynamicNone

@@ -33,8 +33,8 @@ func planBytes(c ops.Case, output ops.Spec) float64 {
 		return 0
 	}
 	bytes := limit.Bytes(c.Inputs[0].Spec()) + limit.Bytes(output) // copies in another layout
-	if depth := g.Axes[0]; len(g.Axes) == 3 {                      // the slices under one output's taps, or those that a pool has folded
-		slices := depth.Out
+	if len(g.Axes) == 3 {                                          // the slices under one output's taps, or those that a pool has folded
+		depth, slices := g.Axes[0], g.Axes[0].Out
 		if Is(c, Convolution) {
 			slices = depth.Taps
 		}

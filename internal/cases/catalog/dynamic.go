@@ -79,7 +79,7 @@ func (h hybrid) typed(input, kernel, bias ops.AnyTensor) (_, _, _ ops.AnyTensor)
 		return input, kernel, bias
 	}
 	floats := func(t ops.AnyTensor) ops.AnyTensor {
-		if t == nil || t.Spec().DType.IsFloat() || hasQuantization(t) {
+		if t == nil || t.Spec().DType == ops.Float32 || hasQuantization(t) {
 			return t
 		}
 		return firstThatHolds(t, ops.Float32)

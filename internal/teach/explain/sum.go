@@ -20,7 +20,7 @@ type Sum struct {
 	After   []Step
 }
 
-// Block is the terms of one channel or of one of its slices, in the rows of the window. Each has its sign, or its comma.
+// Block is the terms of one plane, in the rows of the window. Each has its sign, or its comma.
 type Block struct {
 	Label Line // nil if the cell reads no other plane
 	Rows  [][]Line

@@ -5,7 +5,8 @@ import "github.com/opexplorer/opexplorer/ui/internal/widget"
 // oneAxis reports whether the case slides a window along a single row.
 func (b *board) oneAxis() bool {
 	g := b.scene.Geometry
-	return b.scene.IsSignal() || b.scene.Deep == nil && g.In[0] == 1 && g.Window[0] == 1 && g.In[1] > 1 && b.output.Size.Y == 1
+	oneRow := g.In[0] == 1 && g.Window[0] == 1 && g.In[1] > 1 && b.output.Size.Y == 1
+	return b.scene.IsSignal() || b.scene.Deep == nil && oneRow
 }
 
 // strips lays a signal's panes one under another in the same columns, with a
