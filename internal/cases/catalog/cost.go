@@ -33,7 +33,9 @@ func planBytes(c ops.Case, output ops.Spec) float64 {
 		return 0
 	}
 	bytes := limit.Bytes(c.Inputs[0].Spec()) + limit.Bytes(output) // copies in another layout
-	if len(g.Axes) == 3 {                                          // the slices under one output's taps, or those that a pool has folded
+
+	// Three axes add the slices under one output's taps, or those that a pool has folded.
+	if len(g.Axes) == 3 {
 		depth, slices := g.Axes[0], g.Axes[0].Out
 		if Is(c, Convolution) {
 			slices = depth.Taps
