@@ -52,13 +52,13 @@ func (a *app) runModel(ctx context.Context, path string, flags modelRun) error {
 	if err != nil {
 		return files.Named(path, err)
 	}
-	var names []string
-	for _, v := range wanted {
-		names = append(names, v.Name)
+	var arrays []tensorio.Array
+	for i, v := range wanted {
+		arrays = append(arrays, tensorio.Array{Name: v.Name, Tensor: tensors[i], Half: v.Stored == "float16"})
 	}
 	switch {
 	case isArchive:
-		err = tensorio.WriteArchive(flags.output, names, tensors)
+		err = tensorio.WriteArchive(flags.output, arrays)
 	case flags.output != "":
 		err = tensorio.WriteFile(flags.output, tensors[0], feed.LayoutOf(wanted[0], g.Format))
 	}
@@ -69,7 +69,7 @@ func (a *app) runModel(ctx context.Context, path string, flags modelRun) error {
 		a.notef("wrote %s to %s", words.Plural(len(tensors), "tensor"), flags.output)
 	}
 	for i := 0; i < len(tensors) && (a.json || flags.output == ""); i++ {
-		a.printTensor(names[i], tensors[i])
+		a.printTensor(wanted[i].Name, tensors[i])
 	}
 	if blocked != nil {
 		return files.Named(path, fmt.Errorf("some tensors are left out: %w", blocked))

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/x448/float16"
+
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/base/words"
@@ -170,17 +172,30 @@ func fromFortran(t ops.AnyTensor) ops.AnyTensor {
 }
 
 func writeNPY(w io.Writer, t ops.AnyTensor) error {
-	spec, shape := t.Spec(), ""
-	for _, length := range spec.Shape {
+	return writeArray(w, npyCodes[t.Spec().DType], t.Spec().Shape, rawmem.Bytes(t))
+}
+
+// writeHalves rounds a float tensor to float16.
+func writeHalves(w io.Writer, t ops.AnyTensor) error {
+	halves := make([]float16.Float16, t.Spec().Shape.Len())
+	for i := range halves {
+		halves[i] = float16.Fromfloat32(float32(t.Float(i)))
+	}
+	return writeArray(w, "f2", t.Spec().Shape, rawmem.Cast[byte](halves))
+}
+
+func writeArray(w io.Writer, code string, lengths ops.Shape, data []byte) error {
+	shape := ""
+	for _, length := range lengths {
 		shape += strconv.Itoa(length) + ","
 	}
-	header := fmt.Sprintf("{'descr': '<%s', 'fortran_order': False, 'shape': (%s), }", npyCodes[spec.DType], shape)
+	header := fmt.Sprintf("{'descr': '<%s', 'fortran_order': False, 'shape': (%s), }", code, shape)
 	// The data starts on a multiple of 64 bytes, after the 10 before the header and a newline.
 	header += strings.Repeat(" ", 63-(10+len(header))%64) + "\n"
 	start := binary.LittleEndian.AppendUint16([]byte(npyMagic+"\x01\x00"), uint16(len(header)))
 	if _, err := w.Write(append(start, header...)); err != nil {
 		return err
 	}
-	_, err := w.Write(rawmem.Bytes(t))
+	_, err := w.Write(data)
 	return err
 }

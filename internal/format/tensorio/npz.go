@@ -167,14 +167,25 @@ func readNPZ(source *io.SectionReader, member string, hint Hint, limits limit.Li
 		len(a.Names), a.Names[0], strings.Join(a.someNames(), ", "))
 }
 
-// WriteArchive saves tensors under their names, as numpy.savez does.
-func WriteArchive(path string, names []string, tensors []ops.AnyTensor) error {
+// Array is a member of an archive.
+type Array struct {
+	Name   string
+	Tensor ops.AnyTensor
+	Half   bool // it is stored as float16
+}
+
+// WriteArchive saves arrays as numpy.savez does.
+func WriteArchive(path string, arrays []Array) error {
 	return files.Write(path, func(w io.Writer) error {
 		archive := zip.NewWriter(w)
-		for i, t := range tensors {
-			member, err := archive.CreateHeader(&zip.FileHeader{Name: names[i] + ".npy", Method: zip.Store})
+		for _, a := range arrays {
+			write := writeNPY
+			if a.Half {
+				write = writeHalves
+			}
+			member, err := archive.CreateHeader(&zip.FileHeader{Name: a.Name + ".npy", Method: zip.Store})
 			if err == nil {
-				err = writeNPY(member, t)
+				err = write(member, a.Tensor)
 			}
 			if err != nil {
 				return err

@@ -66,6 +66,9 @@ func unchangedCodes(p *pass, v, want *graph.Value) *graph.Value {
 	if !ok || !onlyPicks(op) {
 		return nil
 	}
+	if pad, ok := op.(*ops.Pad); ok && pad.Mode == ops.PadConstant {
+		op = withSetting(op, "Value", float64(want.Quantization.ZeroPointOf(0)))
+	}
 	inputs := slices.Clone(n.Inputs)
 	for i, input := range inputs {
 		if !input.DType.IsFloat() {
@@ -78,7 +81,7 @@ func unchangedCodes(p *pass, v, want *graph.Value) *graph.Value {
 	return graph.Apply(op, nil, inputs...)
 }
 
-// onlyPicks reports whether each of an operator's outputs is one of its inputs, whatever their scale.
+// onlyPicks reports whether each of an operator's outputs is 0 or one of its inputs, whatever their scale.
 func onlyPicks(op ops.Operator) bool {
 	switch op := op.(type) {
 	case *ops.Reshape, *ops.Transpose, *ops.Slice, *ops.Gather, *ops.Tile, *ops.Concat:
@@ -86,7 +89,7 @@ func onlyPicks(op ops.Operator) bool {
 	case *ops.MaxPool:
 		return op.Activation == ops.ActivationNone
 	case *ops.Pad:
-		return op.Mode != ops.PadConstant
+		return op.Mode != ops.PadConstant || op.Value == 0
 	case *ops.Resize:
 		return op.Interpolation == ops.InterpolateNearest
 	}

@@ -180,7 +180,7 @@ func scalar(v float64) *graph.Value { return graph.Scalar(ops.Float32, v) }
 // kinds repeats those that most passes are about.
 var kinds = strings.Fields(`conv conv conv same same same transposed dense pool batchnorm batchnorm norm affine affine
 	residual residual residual clamp clamp clamp activation activation pad pad transpose transpose reshape reshape
-	concat slice gather tile reduce resize softmax`)
+	concat slice gather tile reduce resize softmax requantize`)
 
 var makers = map[string]func(m maker, x *graph.Value) *graph.Value{
 	"conv": func(m maker, x *graph.Value) *graph.Value {
@@ -327,9 +327,19 @@ var makers = map[string]func(m maker, x *graph.Value) *graph.Value{
 		return apply(op, x)
 	},
 	"softmax": func(m maker, x *graph.Value) *graph.Value { return apply(&ops.Softmax{Axis: m.axis(x)}, x) },
-	"qdq": func(m maker, x *graph.Value) *graph.Value {
-		q := ops.Quantization{Scale: []float32{(1 + m.Float32()) / 50}, ZeroPoint: []int32{m.Int32N(40)}}
-		codes := apply(&ops.Quantize{To: ops.Int8, Quantization: q, Rounding: ops.RoundFloat}, x)
-		return apply(&ops.Dequantize{}, codes.View(x.Shape, ops.Quantization{}).View(x.Shape, q))
+	"requantize": func(m maker, x *graph.Value) *graph.Value {
+		for range 2 {
+			x = apply(&ops.Transpose{}, m.quantize(x))
+		}
+		return apply(&ops.Dequantize{}, x)
 	},
+	"qdq": func(m maker, x *graph.Value) *graph.Value {
+		codes := m.quantize(x)
+		return apply(&ops.Dequantize{}, codes.View(x.Shape, ops.Quantization{}).View(x.Shape, codes.Quantization))
+	},
+}
+
+func (m maker) quantize(x *graph.Value) *graph.Value {
+	q := ops.Quantization{Scale: []float32{(1 + m.Float32()) / 50}, ZeroPoint: []int32{m.Int32N(40)}}
+	return apply(&ops.Quantize{To: ops.Int8, Quantization: q, Rounding: ops.RoundFloat}, x)
 }
