@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -28,7 +29,8 @@ func models(tb testing.TB) []string {
 	if len(onnx) == 0 || len(tflite) == 0 {
 		tb.Fatal("found no models in", exports)
 	}
-	return append(onnx, tflite...)
+	// One leaves the size of its input open.
+	return append(slices.DeleteFunc(onnx, func(path string) bool { return path == exports+"upsize.onnx" }), tflite...)
 }
 
 func load(t *testing.T, path string, options network.Options) *network.Network {
@@ -123,15 +125,15 @@ func TestMisuseIsAnError(t *testing.T) {
 	const path = exports + "se_expand.onnx"
 	n := load(t, path, network.Options{})
 	x, outputs := dumped(t, path, n.Inputs())[0], n.NewOutputs()
-	shared := rawmem.Over(outputs[0].Spec(), make([]byte, 1<<20)[:len(rawmem.Bytes(outputs[0]))])
-	within := rawmem.Over(x.Spec(), rawmem.Bytes(shared)[:len(rawmem.Bytes(x))])
+	within := rawmem.Over(outputs[0].Spec(), rawmem.Bytes(x)[:len(rawmem.Bytes(outputs[0]))])
 	failure := func(_ *network.Network, err error) error { return err }
 	for want, err := range map[string]error{
 		"inputs number 0":               n.Run(outputs),
 		"outputs number 0":              n.Run(nil, x),
 		"is missing":                    n.Run(outputs, nil),
 		"but the network need":          n.Run(outputs, x.Reshape(ops.Shape{x.Spec().Shape.Len()}, ops.Quantization{})),
-		"shares memory":                 n.Run([]ops.AnyTensor{shared}, within),
+		"shares memory":                 n.Run([]ops.AnyTensor{within}, x),
+		"dynamic dimensions":            failure(network.Load(exports+"upsize.onnx", network.Options{})),
 		"nil or empty":                  new(network.Network).Run(outputs, x),
 		"is empty":                      failure(network.LoadBytes(nil, network.Options{})),
 		"no such file":                  failure(network.Load(exports+"none.onnx", network.Options{})),
