@@ -38,19 +38,20 @@ func TestRunFitsItsInput(t *testing.T) {
 	if err != nil || f.Close() != nil {
 		t.Fatal(err)
 	}
-	const onnx = "run " + exported + "se_expand.onnx"
+	const onnx = "run testdata/models/mobile.onnx"
+	const codes = "run testdata/models/keras_int8.tflite"
 	for _, c := range []struct {
 		line   string
 		status int
 		want   string
 	}{
-		{onnx, 2, `needs its input "x", of float32 1x3x`},
+		{onnx, 2, `needs its input "input", of float32 1x3x`},
 		{onnx + " --input " + photo, 0, "resized the picture from 4x5 to"},
 		{onnx + " --input sample", 0, "pixels run from 0 to 255"},
 		{onnx + " --all --json --mean 0,100,100 --std 2 --input " + photo, 0, `50,50]}`},
 		{onnx + " --mean 1,2 --input " + photo, 2, "has 3 channels, so --mean and --std take one number or 3, not 2"},
-		{onnx + " --input x=2x3x9x9", 0, "float32 2x"},
-		{onnx + " --input y=2x3x9x9", 2, `has no input "y"`},
+		{onnx + " --input input=2x3x18x18", 0, "float32 2x"},
+		{onnx + " --input y=2x3x18x18", 2, `has no input "y"`},
 		{onnx + " --input 1x5x9x9", 2, `is 1x5x9x9, but the model needs 1x3x`},
 		{onnx + " --input 7x7", 2, `is 7x7, but the model needs 1x3x`},
 		{onnx + " --input sample --input sample", 2, "was given two"},
@@ -58,7 +59,10 @@ func TestRunFitsItsInput(t *testing.T) {
 		{onnx + " --input sample --impl slow", 2, "must be fast or ref"},
 		{onnx + " --input sample --max-memory 1kB", 2, "raise it with --max-memory"},
 		{onnx + " --input sample --max-memory lots", 2, "must be a positive size"},
-		{"run " + exported + "net_i8.tflite --input " + photo, 0, "largest: ["},
+		{onnx + " --input 18x18x3", 0, "moved its channels, from 1x18x18x3 to the model's 1x3x18x18"},
+		{onnx + " --input 1x3x18x18", 0, "largest: ["},
+		{codes + " --all --json --input " + photo, 0, "-28,72]}"},
+		{codes + " --std 255 --input " + photo, 0, "quantized its values"},
 	} {
 		expect(t, c.line, "", c.status, c.want)
 	}

@@ -3,6 +3,7 @@ package elemwise
 import (
 	"math"
 
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/convert"
 	"github.com/opexplorer/opexplorer/ops"
@@ -80,14 +81,18 @@ func tabulate(op *ops.Elemwise, input ops.Spec, isa *kernel.ISA) *convert.Lookup
 
 // floatFunction takes a centred code through float32. The portable loops round only once, as most libraries nearly do.
 func floatFunction(op *ops.Elemwise, scale float32) func(int64) int64 {
-	unary, value := Unary(op, kernel.Config{ISA: kernel.Generic, Log: new(kernel.Log)}), make([]float32, 1)
-	if op.Mode == ops.Sigmoid && op.Rounding == ops.RoundDouble {
-		// TFLite rounds each step.
-		unary = func(y, x []float32) { y[0] = 1 / (1 + float32(math.Exp(-float64(x[0])))) }
-	}
+	plain := *op
+	plain.Requantization = ops.Requantization{}
+	row := NewRow(&plain, []ops.Spec{{DType: ops.Float32}}, kernel.Config{ISA: kernel.Generic, Log: new(kernel.Log)})
+	value := make([]float32, 1)
+	bytes := rawmem.Cast[byte](value)
 	return func(x int64) int64 {
 		value[0] = float32(x) * scale
-		unary(value, value)
+		if op.Mode == ops.Sigmoid && op.Rounding == ops.RoundDouble {
+			value[0] = 1 / (1 + float32(math.Exp(-float64(value[0])))) // TFLite rounds each step.
+		} else {
+			row(bytes, bytes, nil)
+		}
 		if op.Rounding == ops.RoundFloat {
 			return convert.Round(value[0]/op.OutputScale, true)
 		}

@@ -7,22 +7,23 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// The functions of this file serve other programs, which apply an operator to their rows while
-// those are in the cache. What they return gives the bits of [New]'s program, allocates nothing,
+// Row applies an operator to equally long rows, for another program whose output is still in the cache.
+// With one operand b is not read, and y may be a or b. It gives the bits of [New]'s program,
 // needs no scratch memory, and may be called from several threads at once.
+type Row func(y, a, b []byte)
 
-// Unary returns a checked operator of one float32 operand, for rows of any length. y may be x.
-func Unary(op *ops.Elemwise, config kernel.Config) func(y, x []float32) {
-	s := chooseStages(config.ISA, op, []ops.Spec{{DType: ops.Float32}})
-	return func(y, x []float32) {
-		row := rawmem.Cast[byte](x[:len(y)])
-		s.computeRow(rawmem.Cast[byte](y), row, row, len(y), config.Log)
+// NewRow returns a checked operator of one or two operands, on float32 or on codes.
+// Only the types and the quantization of inputs count.
+func NewRow(op *ops.Elemwise, inputs []ops.Spec, config kernel.Config) Row {
+	if op.OutputScale == 0 {
+		s := chooseStages(config.ISA, op, inputs)
+		return func(y, a, b []byte) {
+			if len(inputs) == 1 {
+				b = a // The sum or the extreme of a alone is max(a, a).
+			}
+			s.computeRow(y, a[:len(y)], b[:len(y)], len(y)/ops.Float32.Size(), config.Log)
+		}
 	}
-}
-
-// OnCodes returns a checked operator of one or two operands of codes, for rows of equal length.
-// Only the types and the quantization of inputs count. b is nil for one operand, and y may be a or b.
-func OnCodes(op *ops.Elemwise, inputs []ops.Spec, config kernel.Config) func(y, a, b []byte) {
 	if len(inputs) == 1 {
 		lookup := tabulate(op, inputs[0], config.ISA)
 		return func(y, a, _ []byte) {
@@ -66,16 +67,4 @@ func tabulatePairs(op *ops.Elemwise, inputs []ops.Spec, isa *kernel.ISA) loop {
 			y[i] = results[int(a.at(i))<<8|int(b.at(i))]
 		}
 	}).inGo(goCodesName)
-}
-
-// Row applies an operator to equally long rows. With one operand b is not read. y may be a or b.
-type Row func(y, a, b []byte)
-
-// NewRow returns a checked operator of one or two operands, on float32 or on codes.
-func NewRow(op *ops.Elemwise, inputs []ops.Spec, config kernel.Config) Row {
-	if op.OutputScale != 0 {
-		return OnCodes(op, inputs, config)
-	}
-	s := chooseStages(config.ISA, op, inputs)
-	return func(y, a, b []byte) { s.computeRow(y, a, b, len(y)/ops.Float32.Size(), config.Log) }
 }

@@ -48,8 +48,8 @@ func TestUnaryEqualsThePlan(t *testing.T) {
 			}
 			op := withCoefficients(mode)
 			op.Activation = ops.Activation(mode % 2)
-			unary := elemwise.Unary(op, kernel.Config{ISA: isa, Log: new(kernel.Log)})
-			requireAsPlanned(t, op, isa, func(y []byte, _ int) { unary(rawmem.Cast[float32](y), rawmem.Cast[float32](y)) }, x)
+			unary := elemwise.NewRow(op, ops.Specs(x), kernel.Config{ISA: isa, Log: new(kernel.Log)})
+			requireAsPlanned(t, op, isa, func(y []byte, _ int) { unary(y, y, nil) }, x)
 		}
 	}
 }
@@ -62,7 +62,7 @@ func TestOnCodesEqualsThePlan(t *testing.T) {
 				op := &ops.Elemwise{Mode: mode, Requantization: ops.Requantization{OutputScale: 0.04, Rounding: rounding}}
 				_, most := mode.Operands()
 				inputs := []ops.AnyTensor{a, b}[:min(most, 2)]
-				onCodes := elemwise.OnCodes(op, ops.Specs(inputs...), kernel.Config{ISA: isa, Log: new(kernel.Log)})
+				onCodes := elemwise.NewRow(op, ops.Specs(inputs...), kernel.Config{ISA: isa, Log: new(kernel.Log)})
 				requireAsPlanned(t, op, isa, func(y []byte, at int) { onCodes(y, y, rawmem.Bytes(b)[at:]) }, inputs...)
 			}
 		}
