@@ -69,14 +69,23 @@ def describe_tflite(model: str) -> tuple[dict[str, Any], dict[str, Any]]:
     return inputs, {"kind": kind, "slack": slack, "softmax": softmax}
 
 
+def multiplies_codes(model: str) -> bool:
+    import onnx
+
+    nodes = onnx.load(model, load_external_data=False).graph.node
+    return any(node.op_type in ("QLinearConv", "QLinearMatMul", "QGemm", "MatMulInteger") for node in nodes)
+
+
 def onnxruntime(model: str, feed: Arrays, threads: int, optimize: bool = True) -> Prepared:
     import onnxruntime as ort
 
     options = ort.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = threads, 4
     if not optimize:
-        options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
-        options.add_session_config_entry("session.x64quantprecision", "1")  # no saturating products without VNNI
+        # Without VNNI, products of codes saturate. The remedy is one of the optimizations, so such a model keeps them.
+        options.add_session_config_entry("session.x64quantprecision", "1")
+        if not multiplies_codes(model):
+            options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
     session = ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     outputs = dict(zip((output.name for output in session.get_outputs()), session.run(None, feed)))
     binding = session.io_binding()

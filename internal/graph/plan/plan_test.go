@@ -12,6 +12,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
@@ -96,6 +97,12 @@ func TestAnEpilogueFollowsSlicesOfFilters(t *testing.T) {
 	if got := s.check(t, Options{Fast: fast.Options{Threads: 3}}, y); got != "transpose conv+mul+tanh transpose" {
 		t.Errorf("the steps are %s", got)
 	}
+}
+
+// Weights beyond the level-2 cache are fetched ahead, which is another loop of the kernels.
+func TestLargeWeights(t *testing.T) {
+	s, x := newSketch(1, 100, 2, 4)
+	s.check(t, Options{Fast: fast.Options{Algorithm: fast.Direct}}, s.conv(x, kernel.Caches.L2/(4*100*9)+1, 3))
 }
 
 func TestAChannelShuffleMovesDataOnce(t *testing.T) {
