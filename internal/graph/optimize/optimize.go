@@ -33,7 +33,7 @@ func Rewrite(outputs []*graph.Value) Result {
 	for _, n := range graph.Sorted((*graph.Value).IsConstant, outputs...) {
 		r.Places[n.Output] = Place{n.Output, identity(len(n.Output.Shape))}
 	}
-	r = r.apply(joinViews).apply(nameActivation).apply(computeOnCodes)
+	r = r.apply(joinViews).apply(sliceForGather).apply(nameActivation).apply(computeOnCodes)
 	r = r.channelsLast().apply(joinViews)
 	return r.apply(foldPadding).apply(foldAffine).apply(spellOutBatchNorm).apply(fuseActivation)
 }

@@ -304,8 +304,10 @@ var makers = map[string]func(m maker, x *graph.Value) *graph.Value{
 		return apply(op, x)
 	},
 	"gather": func(m maker, x *graph.Value) *graph.Value {
-		indices := m.tensor(ops.Int64, -1.9, 0.9, m.list(m.IntN(3), 1, 3)...)
-		return apply(&ops.Gather{Axis: m.axis(x)}, x, indices)
+		axis := m.IntN(max(len(x.Shape), 1))
+		length := append(slices.Clone(x.Shape), 1)[axis]
+		indices := m.tensor(ops.Int64, -float64(length)-0.9, float64(length)-0.1, m.list(m.IntN(3), 1, 3)...)
+		return apply(&ops.Gather{Axis: axis - m.IntN(2)*len(x.Shape)}, x, indices)
 	},
 	"tile": func(m maker, x *graph.Value) *graph.Value {
 		return apply(&ops.Tile{Repeats: m.list(len(x.Shape), 1, 2)}, x)
