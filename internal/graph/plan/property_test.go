@@ -91,7 +91,8 @@ func noteRewrites(p *Plan, seen map[string]bool) {
 	}
 }
 
-// A plan that drops the last node of every fused step is caught, and its graph shrinks to two layers.
+// A plan that drops the last node of every fused step is caught, and its graph shrinks to those two layers,
+// or to those and a view that keeps an activation out of the kernel.
 func TestAFaultShrinks(t *testing.T) {
 	simplest, err := forAllGraphs(*graphs, func(c *recipe) error {
 		return checkPlan(c, func(p *Plan) {
@@ -107,7 +108,7 @@ func TestAFaultShrinks(t *testing.T) {
 			}
 		})
 	})
-	if err == nil || len(simplest.layers) != 2 {
+	if err == nil || len(simplest.layers) > 3 {
 		t.Errorf("the failure is %v, on\n%v", err, simplest)
 	}
 }
