@@ -82,6 +82,9 @@ func TestJSONKeys(t *testing.T) {
 		"bench ../../../api/v1/conv2d.json --duration 0",
 		"diagnose conv2d --input [1,2,3,4,5,6] --kernel [1,10,100] --padding 0x1 --got [12,123,234,345,456,560]",
 		"field vgg16",
+		"run ../../cli/testdata/models/mobile.onnx --input sample",
+		"bench ../../cli/testdata/models/mobile.onnx --layers --duration 0",
+		"field ../../cli/testdata/exports/se_expand.onnx",
 		"verify --cases 1 --seed 1 --op pad --target exit --out DIR",
 	} {
 		args := strings.Fields(line + " --json")
