@@ -16,7 +16,9 @@ import (
 	"github.com/opexplorer/opexplorer/internal/judge/bench"
 )
 
-func (a *app) benchModel(ctx context.Context, path string, shapes inputShapes, window time.Duration, layers bool) error {
+func (a *app) benchModel(
+	ctx context.Context, path string, shapes inputShapes, window time.Duration, layers bool,
+) error {
 	progress.Say(ctx, "planning "+path)
 	start := time.Now()
 	g, err := modelfile.Open(path, model.Options{InputShapes: shapes, Limits: a.limits})

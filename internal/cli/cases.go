@@ -106,7 +106,11 @@ func (a *app) operatorCommand(parent *cobra.Command, o *catalog.Operator, use ca
 		Use: o.Name, Short: o.Summary, GroupID: catalog.Families[o.Family()], Args: cobra.NoArgs,
 		Example: strings.TrimRight(fmt.Sprintf("  %s %s %s %s", path, o.Name, o.Usage, parent.Annotations["flags"]), " "),
 	}
-	flags := newOperatorFlags(cmd, o)
+	// Describing every operator's flags for every command would take most of a short run.
+	var flags operatorFlags
+	if slices.Contains(a.args, o.Name) {
+		flags = newOperatorFlags(cmd, o)
+	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		entry := casefile.Entry{Where: o.Name}
 		entry.Case, entry.Err = flags.build(a.limits, use.complete, func(remark string) {

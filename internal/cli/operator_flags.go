@@ -22,19 +22,16 @@ type operatorFlags struct {
 	set      *pflag.FlagSet
 }
 
-// describesData reports whether a dimension is one that a file cannot say, and a flag therefore can.
-func describesData(o *catalog.Operator, dim string) bool {
-	tensor := strings.TrimSuffix(strings.TrimSuffix(dim, "_scale"), "_zero_point")
-	return dim == "dtype" || dim == "kernel_dtype" || tensor != dim && slices.Contains(o.Tensors, tensor)
-}
-
 func newOperatorFlags(cmd *cobra.Command, o *catalog.Operator) operatorFlags {
 	f := operatorFlags{o, cmd.Flags()}
 	f.set.SortFlags = false
 	for _, name := range o.Tensors {
 		f.set.String(name, "", "a `TENSOR`: a file, a shape such as 3x3, a named kernel, or [1 2; 3 4]")
 	}
-	dims := slices.DeleteFunc(o.Draft().Dims(), func(p param.Param) bool { return !describesData(o, p.Name) })
+	// The dimensions that a file cannot say get flags.
+	dims := slices.DeleteFunc(o.Draft().Dims(), func(p param.Param) bool {
+		return p.Name != "dtype" && o.Describes(p.Name) == ""
+	})
 	for _, p := range append(o.Params(), dims...) {
 		name, help := strings.ReplaceAll(p.Name, "_", "-"), p.Help
 		if p.Switch {
@@ -90,10 +87,23 @@ func (f operatorFlags) build(limits limit.Limits, complete bool, remark func(str
 	} else {
 		c, err = f.operator.Build(tensors, settings)
 	}
+	if err == nil && !complete {
+		err = f.checkDescribed(tensors)
+	}
 	if err != nil {
 		return c, err
 	}
 	return c, catalog.Admit(c, limits)
+}
+
+// checkDescribed refuses a flag about a tensor that is not given, such as --kernel-scale beside --b.
+func (f operatorFlags) checkDescribed(tensors catalog.Tensors) error {
+	for _, s := range f.settings(f.operator.Draft().Dims()) {
+		if name := f.operator.Describes(s.Name); name != "" && tensors[name] == nil {
+			return fmt.Errorf("--%s describes --%s, which is not given", strings.ReplaceAll(s.Name, "_", "-"), name)
+		}
+	}
+	return nil
 }
 
 // tensor loads one tensor, in the type and with the quantization that flags give it.

@@ -29,6 +29,7 @@ const (
 
 // app is one invocation: its streams, its common flags and its exit status.
 type app struct {
+	args           []string
 	stdin          io.Reader
 	stdout, stderr io.Writer
 
@@ -45,7 +46,7 @@ var commands []func(*app) *cobra.Command
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	ctx, endProgress := progress.Start(ctx, stderr)
 	defer endProgress()
-	a := &app{stdin: progress.Reader(ctx, stdin), stderr: progress.Writer(ctx, stderr)}
+	a := &app{args: args, stdin: progress.Reader(ctx, stdin), stderr: progress.Writer(ctx, stderr)}
 	a.stdout = &checkedOutput{to: progress.Writer(ctx, stdout), refuse: a.refuse}
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...))

@@ -46,7 +46,8 @@ func (a *app) runModel(ctx context.Context, path string, flags modelRun) error {
 	}
 	isArchive := strings.EqualFold(filepath.Ext(flags.output), ".npz")
 	if flags.output != "" && !isArchive && len(wanted) > 1 {
-		return fmt.Errorf("-o %s holds one tensor, and there are %d; give a name that ends in .npz", flags.output, len(wanted))
+		return fmt.Errorf("-o %s holds one tensor, and there are %d; give a name that ends in .npz",
+			flags.output, len(wanted))
 	}
 	tensors, err := a.computeModel(ctx, g, inputs, wanted, flags.impl)
 	if err != nil {

@@ -15,7 +15,9 @@ const exported = "testdata/exports/"
 
 // What run gives with --all is a dump in which diagnose finds every layer, and no fault.
 func TestRunWritesADumpThatMatches(t *testing.T) {
-	for _, name := range []string{"se_expand.onnx", "qop.onnx", "half.onnx", "dynq.onnx", "net_i8.tflite", "conv1d.tflite"} {
+	for _, name := range []string{
+		"se_expand.onnx", "qop.onnx", "half.onnx", "dynq.onnx", "net_i8.tflite", "conv1d.tflite",
+	} {
 		model, dump := exported+name, filepath.Join(t.TempDir(), "all.npz")
 		input := strings.TrimSuffix(model, filepath.Ext(model)) + ".npz"
 		for _, impl := range []string{"fast", "ref"} {

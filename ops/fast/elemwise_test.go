@@ -156,6 +156,7 @@ func TestElemwiseSpecialValues(t *testing.T) {
 		lo, hi := dtype.Range()
 		integers := []int64{lo, lo + 1, hi, hi - 1, -2, -1, 0, 1, 2, 7, 63}
 		eachElemwiseMode(dtype, func(op *ops.Elemwise, operands int) {
+			divides := op.Mode == ops.Div || op.Mode == ops.Mod || op.Mode == ops.Rem
 			var inputs []ops.AnyTensor
 			for i := range operands {
 				if i == 3 && op.Mode != ops.FMA4 {
@@ -166,7 +167,7 @@ func TestElemwiseSpecialValues(t *testing.T) {
 					x.SetInt(offset, integers[offset])
 					if dtype.IsFloat() {
 						x.SetFloat(offset, floats[offset])
-					} else if x.Int(offset) == 0 && (op.Mode == ops.Div && i == 1 || op.Mode == ops.Pow && i == 0) {
+					} else if x.Int(offset) == 0 && (divides && i == 1 || op.Mode == ops.Pow && i == 0) {
 						x.SetInt(offset, 3)
 					}
 				}
@@ -253,6 +254,9 @@ func TestElemwiseInPlace(t *testing.T) {
 				for _, isa := range fast.ISAs() {
 					inputs := elemwiseOperands(t, ops.Float32, shapes...)
 					plan, want := planAndOutput(t, op, fast.Options{ISA: isa}, inputs...)
+					if want.Spec().DType == ops.Bool { // A comparison's output does not fit over an operand.
+						return
+					}
 					if err := errors.Join(plan.Run(want, inputs...), plan.Run(inputs[target], inputs...)); err != nil {
 						t.Fatal(err)
 					}

@@ -138,10 +138,10 @@ func TestMisuseIsAnError(t *testing.T) {
 		"is empty":                      failure(network.LoadBytes(nil, network.Options{})),
 		"no such file":                  failure(network.Load(exports+"none.onnx", network.Options{})),
 		`has no tensor "z"`:             failure(network.Load(path, network.Options{Outputs: []string{"z"}})),
-		`has no input "z"`:              failure(network.Load(path, network.Options{InputShapes: map[string]ops.Shape{"z": {1}}})),
+		`has no input "z"`:              failure(network.Load(path, shaped("z", 1))),
 		"threads -1":                    failure(network.Load(path, network.Options{Fast: fast.Options{Threads: -1}})),
 		"must not be negative":          failure(network.Load(path, network.Options{MaxMemory: -1})),
-		`Conv "`:                        failure(network.Load(path, network.Options{InputShapes: map[string]ops.Shape{"": {1, 77, 8, 8}}})),
+		`Conv "`:                        failure(network.Load(path, shaped("", 1, 77, 8, 8))),
 		"more than the limit of 1000 B": failure(network.Load(path, network.Options{MaxMemory: 1000})),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
@@ -175,4 +175,9 @@ func FuzzLoadAndRun(f *testing.F) {
 		}
 		_ = n.Run(n.NewOutputs(), inputs...) // The data may be at fault.
 	})
+}
+
+// shaped gives one input a shape.
+func shaped(input string, shape ...int) network.Options {
+	return network.Options{InputShapes: map[string]ops.Shape{input: shape}}
 }

@@ -10,7 +10,7 @@ func init() { register(cast) }
 
 func cast(op *ops.Cast, inputs []ops.AnyTensor) *Definition {
 	from := inputs[0].Spec().DType
-	return broadcasting(inputs, ops.Spec{DType: op.To}, func(operands []Cell, _ []int, t *Trace) (Cell, error) {
+	return broadcasting(inputs, ops.Spec{DType: op.To}, func(operands operandCells, _ []int, t *Trace) (Cell, error) {
 		y, how := castCell(op, from, operands[0])
 		if from.IsFloat() {
 			t.step("cast", y.Float, "%v %s", preciseNumber(operands[0].Float), how)

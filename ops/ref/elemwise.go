@@ -23,7 +23,8 @@ func elemwiseOnNumbers(op *ops.Elemwise, inputs []ops.AnyTensor) *Definition {
 	if comparisons[op.Mode] != nil {
 		output.DType = ops.Bool
 	}
-	return broadcasting(inputs, output, func(operands []Cell, at []int, t *Trace) (Cell, error) {
+	return broadcasting(inputs, output, func(cells operandCells, at []int, t *Trace) (Cell, error) {
+		operands := cells[:len(inputs)]
 		y, ok := apply(op, dtype, operands)
 		if !ok {
 			reason := fmt.Sprintf("%v divides an integer by zero at output %v", op.Mode, at)
@@ -41,9 +42,12 @@ func elemwiseOnNumbers(op *ops.Elemwise, inputs []ops.AnyTensor) *Definition {
 	})
 }
 
+// operandCells starts with one element of each input. It is an array, since a slice would be allocated for each cell.
+type operandCells [6]Cell
+
 // broadcasting defines an output, of which it finds the shape, by a function of one element of each input.
 func broadcasting(
-	inputs []ops.AnyTensor, output ops.Spec, combine func(operands []Cell, at []int, t *Trace) (Cell, error),
+	inputs []ops.AnyTensor, output ops.Spec, combine func(operands operandCells, at []int, t *Trace) (Cell, error),
 ) *Definition {
 	// Shapes align at the right, and the longer length wins.
 	output.Shape = ops.Shape{}
@@ -58,14 +62,14 @@ func broadcasting(
 		}
 	}
 	cell := func(at []int, t *Trace) (Cell, error) {
-		operands := make([]Cell, 0, 6)
+		var operands operandCells
 		for i, input := range inputs {
 			shape := input.Spec().Shape
 			offset := 0
 			for axis, position := range at[len(at)-len(shape):] {
 				offset = offset*shape[axis] + position%shape[axis] // an axis of length 1 repeats
 			}
-			operands = append(operands, copyCell(input, offset))
+			operands[i] = copyCell(input, offset)
 			if t != nil {
 				index, x := shape.Index(offset), operands[i].Float
 				t.Terms = append(t.Terms, Term{Input: i, At: index, Source: index, X: x, Value: x})

@@ -15,9 +15,9 @@ func elemwiseOnCodes(op *ops.Elemwise, inputs []ops.AnyTensor) *Definition {
 	}
 	q := quantizerOf(op.Requantization, inputs[0].Spec().DType)
 	q.lo, q.hi = activatedRange(op.Activation, q.dtype, op.OutputScale, op.OutputZeroPoint)
-	return broadcasting(inputs, q.spec(nil), func(operands []Cell, _ []int, t *Trace) (Cell, error) {
+	return broadcasting(inputs, q.spec(nil), func(operands operandCells, _ []int, t *Trace) (Cell, error) {
 		k := fixedPoint{op: op, t: t}
-		for i, operand := range operands {
+		for i, operand := range operands[:len(inputs)] {
 			quantization := inputs[i].Spec().Quantization
 			zero := int64(quantization.ZeroPointOf(0))
 			k.x, k.scales = append(k.x, operand.Int-zero), append(k.scales, quantization.ScaleOf(0))

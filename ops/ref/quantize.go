@@ -8,7 +8,7 @@ func quantize(op *ops.Quantize, inputs []ops.AnyTensor) *Definition {
 	input := inputs[0].Spec()
 	scale, zero := input.Quantization.ScaleOf(0), int64(input.Quantization.ZeroPointOf(0))
 	output := ops.Spec{DType: op.To, Quantization: op.Quantization}
-	return broadcasting(inputs, output, func(operands []Cell, at []int, t *Trace) (Cell, error) {
+	return broadcasting(inputs, output, func(operands operandCells, at []int, t *Trace) (Cell, error) {
 		x, channel := operands[0], channelOf(op.Quantization, op.Axis, at)
 		q := quantizerOf(ops.Requantization{
 			OutputScale:     op.Quantization.ScaleOf(channel),

@@ -23,7 +23,9 @@ func Suggest(word string, known []string) string {
 			if len(word) > 2 && (strings.HasPrefix(candidate, word) || longer) {
 				d = min(d, 2)
 			}
-			if d < distance || d == distance && nearest == "" && d <= 2 && len(word) > 2 {
+			// Of two that are as near, the one that the word begins is the likelier.
+			completes := strings.HasPrefix(candidate, word) && !strings.HasPrefix(nearest, word)
+			if d < distance || d == distance && (nearest == "" || completes) && d <= 2 && len(word) > 2 {
 				nearest, distance = candidate, d
 			}
 		}

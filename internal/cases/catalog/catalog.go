@@ -132,6 +132,18 @@ func Output(c ops.Case) ops.Spec {
 // Params describes the operator's parameters, at their defaults.
 func (o *Operator) Params() []param.Param { return o.recipe().params() }
 
+// Describes returns the tensor whose own type, scale or zero point a dimension is. It is "" for any
+// other dimension, and for the type of a mask or of indices, which changes no result.
+func (o *Operator) Describes(dim string) string {
+	for _, suffix := range []string{"_dtype", "_scale", "_zero_point"} {
+		tensor, ok := strings.CutSuffix(dim, suffix)
+		if ok && slices.Contains(o.Tensors, tensor) && o.Role(tensor) != Mask && o.Role(tensor) != Index {
+			return tensor
+		}
+	}
+	return ""
+}
+
 // DefaultsFor starts a draft of a valid case's operator from the default settings, for as many spatial axes.
 func DefaultsFor(c ops.Case) *Draft {
 	d := Of(c).Draft()

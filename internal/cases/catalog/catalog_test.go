@@ -127,3 +127,13 @@ func TestReplaceResizesTheOtherTensors(t *testing.T) {
 		}
 	}
 }
+
+func TestAPlanHasRoomForItsPackedMatrix(t *testing.T) {
+	a, kernel := hollow(ops.Spec{Shape: ops.Shape{1, 3000}}), hollow(ops.Spec{Shape: ops.Shape{3000, 2000}})
+	dense := ops.Case{Op: &ops.MatMul{Kernel: kernel}, Inputs: []ops.AnyTensor{a}}
+	product := ops.Case{Op: &ops.MatMul{}, Inputs: []ops.AnyTensor{a, kernel}}
+	output, size := ops.Spec{Shape: ops.Shape{1, 2000}}, limit.Bytes(kernel.Spec())
+	if packed, unpacked := planBytes(dense, output), planBytes(product, output); packed < 2*size || unpacked > size {
+		t.Errorf("a matrix of %v bytes is given %v as a kernel, and %v as an input", size, packed, unpacked)
+	}
+}

@@ -21,6 +21,8 @@ func init() {
 			volumes + "kernel_size=1x3x3,1 stride=1 padding=same_upper size=1..5",
 			"groups=8 channels=8 filters=8,16 pad_mode=constant layout=nhwc size=1..6",
 			"dtype=float32 kernel_dtype=int8 kernel_zero_point=0 layout=nhwc groups=1 channels=1..40 filters=1..70 size=1..5",
+			// So fine an output that the scaled sums may leave int32.
+			"axes=1,2 dtype=uint8,int8 groups=4 channels=4 filters=4 size=1..6 output_scale=1e-9 rounding=double,single",
 			"groups=3 channels=3 filters=3,6 kernel_layout=ihwo",
 			"axes=1 dtype=float32 groups=1 stride=1 kernel_size=3,5 channels=16..33 filters=16..33 size=8..40",
 		},

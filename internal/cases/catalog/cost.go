@@ -26,8 +26,20 @@ func planBytes(c ops.Case, output ops.Spec) float64 {
 		lineBytes   = 200  // for each row and column: a pool's table of windows, and scratch rows
 		weightBytes = 33   // packed twice, and for Winograd's algorithm, which makes up to 25 floats of 4
 		leastPanel  = 8    // filters, to which a narrower group is padded
+		packedBytes = 16   // a float64 of a matrix, and its packed copy
+		widestPanel = 64   // columns of a matrix, which a thread packs at once
 		phaseBytes  = 4096 // the plan of each phase of a transposed convolution
 	)
+	if Is(c, Matrix) {
+		// A kernel is copied and packed. A second input is packed a panel at a time, and the first may be staged.
+		r := matMul{conv: newConv(nil)}
+		r.read(c)
+		columns := widestPanel
+		if r.hasKernel {
+			columns += r.filters
+		}
+		return packedBytes*float64(r.channels)*float64(columns) + 4*limit.Bytes(c.Inputs[0].Spec())
+	}
 	g, windowed := Sizes(c)
 	if !windowed {
 		return 0

@@ -14,6 +14,7 @@ func init() {
 	const matrices = "a_vector=false b_vector=false "
 	register(&Operator{
 		Name: "matmul", Summary: "Multiply matrices: each row of one with each column of the other",
+		Traits:  Matrix,
 		Tensors: []string{"a", "b", "kernel", "bias"},
 		Causes:  "kernel_layout bias activation channel_scale rounding",
 		Usage:   "--a 3x4 --b 4x2",
@@ -27,7 +28,7 @@ func init() {
 		Layers: sharing(matrices+"a_batch=scalar b_batch=scalar transpose_a=false has_kernel=true",
 			"rows=1 depth=2048 columns=1000",                                     // ResNet-50
 			"rows=3136 depth=96 columns=384",                                     // ConvNeXt-T
-			"rows=49 depth=3072 columns=768",                                     // ConvNeXt-T
+			"rows=196 depth=1536 columns=384",                                    // ConvNeXt-T
 			"rows=197 depth=64 columns=197 has_kernel=false a_batch=3 b_batch=3", // DeiT-Ti
 		),
 		recipe: func() recipe {
@@ -104,6 +105,12 @@ func (r *matMul) dims() []param.Param {
 			p = p.Then(func() { r.followWidth(before) })
 		}
 		p.Name = strings.Replace(p.Name, "input_", "a_", 1)
+		if property, ok := strings.CutPrefix(p.Name, "kernel_"); ok { // It goes by the name that the matrix has.
+			ofB := p.IdleUnless(!p.Idle && !r.hasKernel)
+			ofB.Name = "b_" + property
+			dims = append(dims, ofB)
+			p = p.IdleUnless(!p.Idle && r.hasKernel)
+		}
 		dims = append(dims, p)
 	}
 	return dims

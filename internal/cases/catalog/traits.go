@@ -8,17 +8,18 @@ import (
 )
 
 // Trait is a set of facts about an operator, which it declares.
-type Trait uint8
+type Trait uint16
 
 // The traits.
 const (
 	Windowed    Trait = 1 << iota // it has Sizes, and a stride, a dilation and a padding
-	Convolution                   // its terms are products with the tensor of the role Weights
+	Convolution                   // its window's terms are products with the tensor of the role Weights
 	Transposed                    // its window lies on the output
 	Pooling                       // each window reads one channel, and passes over the padding
 	Elementwise                   // its operands broadcast
 	Padding                       // it only copies its input, and adds a border
 	Moving                        // each output is a copy of an input's cell
+	Matrix                        // it is a matrix product, with the tensor of the role Weights or a second input
 	// Expected marks the operators that a verify target may be sent unasked. Targets
 	// were written for those of the first release, so no other ever gets this trait.
 	Expected

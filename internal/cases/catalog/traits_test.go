@@ -22,7 +22,8 @@ func TestDeclarationsFitTheCases(t *testing.T) {
 			}
 			_, hasGeometry := spatial.Of(c.Op, c.Inputs[0].Spec())
 			weights, _ := catalog.TensorOf(c, catalog.Weights)
-			if hasGeometry != o.Is(catalog.Windowed) || (weights != nil) != o.Is(catalog.Convolution) {
+			needsWeights := o.Is(catalog.Convolution) || o.Is(catalog.Matrix) && len(c.Inputs) == 1
+			if hasGeometry != o.Is(catalog.Windowed) || (weights != nil) != needsWeights {
 				t.Fatalf("%s has the wrong traits", o.Name)
 			}
 			for _, form := range append(catalog.Open(c).Forms(), catalog.OutputForm(c)) {

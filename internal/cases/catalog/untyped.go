@@ -164,13 +164,17 @@ func unify(r recipe, given Tensors, asFloats bool) Tensors {
 	}
 	dtype := commonType(r, operands, asFloats)
 	long := dtype == ops.Int64 && anyNeedsInt64(operands)
+	sums := ops.Int32 // of integers
+	if dtype == ops.Int64 {
+		sums = dtype
+	}
 	for name, t := range operands {
 		own := t.Spec().DType
 		switch {
 		case dtype.IsFloat() && (isUntyped(t) || !hasQuantization(t) && (own.Size() > 1 || asFloats)):
 			tensors[name] = firstThatHolds(t, dtype)
 		case r.role(name) == Bias && (isUntyped(t) || !own.IsFloat()):
-			tensors[name] = firstThatHolds(t, ops.Int32)
+			tensors[name] = firstThatHolds(t, sums)
 		case isUntyped(t) || long && !hasQuantization(t):
 			tensors[name] = firstThatHolds(t, dtype, ops.Int8, ops.Uint8, ops.Float32)
 		}

@@ -72,6 +72,10 @@ func (g *Generator) large(r *rand.Rand, layer []*constraint, long *stretch, limi
 		if err != nil || slices.ContainsFunc(d.Forms(), tooLarge) {
 			continue
 		}
+		// A draft of fewer axes may lack the one whose turn it is. Another serves only if the constraints insist.
+		if long != nil && long.missed && attempt < largeAttempts/2 {
+			continue
+		}
 		if c, err := g.fill(r, d, limits); err == nil {
 			return c, true
 		}
@@ -87,6 +91,9 @@ type stretch struct {
 	thin    bool // the other lengths become 1 to 3
 	// room also lengthens the input along a long window or step, so that all of it meets data.
 	room bool
+	// name is that of the part if it is a spatial axis, and missed says that the last draft lacked it.
+	name   string
+	missed bool
 }
 
 func (g *Generator) newStretch(r *rand.Rand, size Size, turn int) *stretch {
@@ -95,7 +102,11 @@ func (g *Generator) newStretch(r *rand.Rand, size Size, turn int) *stretch {
 		switch {
 		case p.Length:
 			for part := range p.Parts {
-				lengths = append(lengths, stretch{setting: p, part: part})
+				s := stretch{setting: p, part: part}
+				if slices.Contains(p.Parts, "width") {
+					s.name = p.Parts[part]
+				}
+				lengths = append(lengths, s)
 			}
 		case p.Longest > 0:
 			others = append(others, stretch{setting: p, part: r.IntN(1 << 30)})
@@ -143,6 +154,11 @@ func (s *stretch) numbers(r *rand.Rand, p param.Param) []int {
 	}
 	switch part := s.part % len(numbers); {
 	case p.Name == s.setting.Name:
+		named := slices.Index(p.Parts, s.name)
+		s.missed = s.name != "" && named < 0
+		if s.name != "" && named >= 0 {
+			part = named
+		}
 		numbers[part] = s.length
 	case s.room && len(p.Parts) > 1 && slices.Equal(p.Parts, s.setting.Parts):
 		numbers[part] += s.length

@@ -93,7 +93,8 @@ var spelledOut = []struct {
 	{ops.ReLU6, call(ops.Clip, variable, literal(0), literal(6))},
 	{ops.SiLU, call(ops.Mul, variable, call(ops.Sigmoid, variable))},
 	{ops.Mish, call(ops.Mul, variable, call(ops.Tanh, call(ops.Softplus, variable)))},
-	{ops.HSwish, call(ops.Mul, variable, formula(ops.Elemwise{Mode: ops.HardSigmoid, Alpha: 1.0 / 6, Beta: 0.5}, variable))},
+	{ops.HSwish, call(ops.Mul, variable,
+		formula(ops.Elemwise{Mode: ops.HardSigmoid, Alpha: 1.0 / 6, Beta: 0.5}, variable))},
 	{ops.HSwish, gated(call(ops.ReLU6, call(ops.Add, variable, literal(3))), 6)},
 	{ops.GELU, gated(call(ops.Add, call(ops.Erf, over(variable, math.Sqrt2)), literal(1)), 2)},
 }

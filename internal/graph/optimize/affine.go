@@ -66,7 +66,7 @@ func foldAffine(p *pass, n *graph.Node) *graph.Value {
 	return graph.Apply(op, graph.Weights{"Kernel": kernel, "Bias": sum(bias, a.shift)}, before.Inputs...)
 }
 
-// spellOutBatchNorm makes a batch normalization that has not been folded one multiply-add, which can take an activation.
+// spellOutBatchNorm makes a batch normalization that was not folded one multiply-add, which can take an activation.
 func spellOutBatchNorm(_ *pass, n *graph.Node) *graph.Value {
 	if a := affineOf(n); a.gain != nil && a.shift != nil && isFinite(a.gain) {
 		return elemwise(ops.FMA3, a.x, a.gain, a.shift)

@@ -146,7 +146,8 @@ func (m maker) weights(x *graph.Value, filterAxis, filters int, shape ...int) gr
 		kernel, bias := ops.Quantization{}, ops.Quantization{}
 		for range []int{1, filters}[m.IntN(2)] {
 			scale := (1 + m.Float32()) / 256
-			kernel.Scale, bias.Scale = append(kernel.Scale, scale), append(bias.Scale, scale*x.Node.Inputs[0].Quantization.Scale[0])
+			kernel.Scale = append(kernel.Scale, scale)
+			bias.Scale = append(bias.Scale, scale*x.Node.Inputs[0].Quantization.Scale[0])
 		}
 		w["Kernel"] = apply(&ops.Dequantize{Axis: filterAxis}, m.tensor(ops.Int8, -127, 127, shape...).View(shape, kernel))
 		w["Bias"] = apply(&ops.Dequantize{}, m.tensor(ops.Int32, -999, 999, filters).View(ops.Shape{filters}, bias))

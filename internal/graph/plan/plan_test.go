@@ -84,7 +84,8 @@ func TestAResidualBlockIsThreeStepsBetweenItsTranspositions(t *testing.T) {
 		y = s.layer(call(ops.ReLU, y))
 	}
 	for threads := 1; threads <= 3; threads++ {
-		if got := s.check(t, Options{Fast: fast.Options{Threads: threads}}, y); got != "transpose conv conv conv+add transpose" {
+		got := s.check(t, Options{Fast: fast.Options{Threads: threads}}, y)
+		if got != "transpose conv conv conv+add transpose" {
 			t.Errorf("the steps are %s", got)
 		}
 	}
@@ -118,13 +119,15 @@ func TestAChannelShuffleMovesDataOnce(t *testing.T) {
 func TestOutputsMayBeInputsConstantsAndEachOther(t *testing.T) {
 	s, x := newSketch(2, 3)
 	y := s.layer(call(ops.Abs, x))
-	s.check(t, Options{}, x, y, s.layer(y.View(ops.Shape{6}, ops.Quantization{})), y, s.floats(4), s.layer(call(ops.Neg, y)))
+	flat := s.layer(y.View(ops.Shape{6}, ops.Quantization{}))
+	s.check(t, Options{}, x, y, flat, y, s.floats(4), s.layer(call(ops.Neg, y)))
 }
 
 func TestWeightsMayComeFromTheInput(t *testing.T) {
 	s, x := newSketch(1, 2, 3, 3)
 	kernel := s.layer(call(ops.Tanh, x))
-	s.check(t, Options{}, s.layer(call(ops.ReLU, s.layer(graph.Apply(&ops.Conv{AutoPad: ops.Full}, graph.Weights{"Kernel": kernel}, x)))))
+	y := s.layer(graph.Apply(&ops.Conv{AutoPad: ops.Full}, graph.Weights{"Kernel": kernel}, x))
+	s.check(t, Options{}, s.layer(call(ops.ReLU, y)))
 }
 
 func TestALongChainTakesTheMemoryOfTwoTensors(t *testing.T) {
@@ -167,7 +170,8 @@ func TestAnErrorFromTheDataNamesTheLayer(t *testing.T) {
 	y := s.layer(apply(&ops.Gather{}, x, s.layer(apply(&ops.Cast{To: ops.Int64}, x))))
 	p, err := s.plan(Options{}, y)
 	if err == nil {
-		err = p.Run(p.NewOutputs(), []ops.AnyTensor{&ops.Tensor[float32]{Shape: x.Shape, Data: slices.Repeat([]float32{7}, 3)}}, nil)
+		sevens := &ops.Tensor[float32]{Shape: x.Shape, Data: slices.Repeat([]float32{7}, 3)}
+		err = p.Run(p.NewOutputs(), []ops.AnyTensor{sevens}, nil)
 	}
 	if err == nil || !strings.HasPrefix(err.Error(), `Layer "v1": gather`) {
 		t.Errorf("got %v", err)

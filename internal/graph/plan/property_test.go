@@ -113,7 +113,8 @@ func TestAFaultShrinks(t *testing.T) {
 	}
 }
 
-// checkPlan runs a recipe's plan, and holds each value that it computes to the graph's own nodes, from the values before it.
+// checkPlan runs a recipe's plan, and holds each value that it computes to the graph's own nodes,
+// from the values before it.
 func checkPlan(c *recipe, prepared func(*Plan)) error {
 	g := c.graph()
 	options := Options{Fast: fast.Options{Algorithm: fast.Direct, ISA: fast.ISAs()[len(c.layers)%len(fast.ISAs())]}}
@@ -144,7 +145,8 @@ func checkPlan(c *recipe, prepared func(*Plan)) error {
 		for i, axis := range place.Order {
 			back[axis] = i
 		}
-		got, err := ref.Run(&ops.Transpose{Order: back}, computed[source(place.Value)].Reshape(place.Shape, ops.Quantization{}))
+		stored := computed[source(place.Value)].Reshape(place.Shape, ops.Quantization{})
+		got, err := ref.Run(&ops.Transpose{Order: back}, stored)
 		if err == nil {
 			err = ranges[n.Output].check(got)
 		}

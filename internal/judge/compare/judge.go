@@ -90,8 +90,7 @@ func newJudge(claim Claim, got ops.AnyTensor, tolerance Tolerance) (*judge, erro
 	if catalog.Is(claim.Case, catalog.Convolution) {
 		geometry, _ := catalog.Geometry(claim.Case)
 		channels = geometry.Filters
-	} else if _, is := claim.Case.Op.(*ops.MatMul); is && len(d.Output().Shape) > 0 {
-		shape := d.Output().Shape
+	} else if shape := d.Output().Shape; len(shape) > 0 && catalog.Is(claim.Case, catalog.Matrix) {
 		channels = shape[len(shape)-1]
 	}
 	return &judge{

@@ -12,6 +12,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/internal/judge/target"
 	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
 var (
@@ -195,6 +196,27 @@ func TestWinogradIsSuggestedForItsOwnErrorsAlone(t *testing.T) {
 		name := compare.Suggest(t.Context(), compare.Claim{Case: l.asCase()}, got, judged(t, l, got, compare.Tolerance{}))
 		if name != want {
 			t.Errorf("%q is suggested, not %q", name, want)
+		}
+	}
+}
+
+// Each column of a matrix product has its own tally, as each filter of a convolution has.
+func TestAMatrixProductIsJudged(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for _, shapes := range [][2][]int{{{3, 4}, {4, 5}}, {{2, 3, 4}, {2, 4, 5}}, {{4}, {4, 5}}, {{3, 4}, {4}}, {{4}, {4}}} {
+		a, b := tensor(r, normal, 1, shapes[0]...), tensor(r, normal, 1, shapes[1]...)
+		c := ops.Case{Op: &ops.MatMul{}, Inputs: []ops.AnyTensor{a, b}}
+		got, err := ref.Run(c.Op, c.Inputs...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		last := got.Spec().Shape.Len() - 1
+		for _, miss := range []float64{0, 1} {
+			got.SetFloat(last, got.Float(last)+miss)
+			report, err := compare.Judge(t.Context(), compare.Claim{Case: c}, got, compare.Tolerance{})
+			if err != nil || report.OK() != (miss == 0) {
+				t.Errorf("%v, with the last cell off by %v: %v, %v", shapes, miss, report, err)
+			}
 		}
 	}
 }

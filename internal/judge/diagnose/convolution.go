@@ -41,11 +41,16 @@ func tuple(numbers []int) string {
 }
 
 func droppedBias(v *variant, add variants) {
-	if bias, form := catalog.TensorOf(v.Case, catalog.Bias); bias != nil {
-		add(v.with(catalog.Tensors{form.Name: nil}), "the bias is dropped",
-			fmt.Sprintf("add the bias (%v) to the sums: bias=True in PyTorch, use_bias=True in Keras, and load its values",
-				bias.Spec()))
+	bias, form := catalog.TensorOf(v.Case, catalog.Bias)
+	if bias == nil {
+		return
 	}
+	how := "to the sums: bias=True in PyTorch, use_bias=True in Keras"
+	if !v.is(catalog.Convolution | catalog.Matrix) {
+		how = "after the scale: affine=True in PyTorch, center=True in Keras"
+	}
+	add(v.with(catalog.Tensors{form.Name: nil}), "the bias is dropped",
+		fmt.Sprintf("add the bias (%v) %s, and load its values", bias.Spec(), how))
 }
 
 func droppedActivation(v *variant, add variants) {

@@ -40,8 +40,7 @@ func command(s *source) (string, error) {
 		flag("dtype", lead.String())
 	}
 	for _, p := range dims {
-		coding := p.Name == "kernel_dtype" || strings.HasSuffix(p.Name, "_scale") || strings.HasSuffix(p.Name, "_zero_point")
-		if coding && !p.Switch && !p.Idle && p.Get() != "none" {
+		if draft.Operator.Describes(p.Name) != "" && !p.Switch && !p.Idle && p.Get() != "none" {
 			flag(p.Name, p.Get())
 		}
 	}

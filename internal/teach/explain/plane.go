@@ -122,7 +122,8 @@ func (s *Subject) Planes(t Tensor, cursor Cursor) (planes []Plane) {
 	return []Plane{s.Plane(t, index)}
 }
 
-// showsAll reports whether the case has so few planes, and so small ones, that all stay in sight, whichever the cell reads.
+// showsAll reports whether the case has so few planes, and so small ones, that all stay in sight,
+// whichever the cell reads.
 func (s *Subject) showsAll() bool {
 	const mostCells = 100
 	planes, cells := 0, 0

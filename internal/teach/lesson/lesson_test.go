@@ -103,7 +103,7 @@ func TestErrorsGiveFileLineAndRule(t *testing.T) {
 		{"version: 1", "", "3: a lesson starts with"},
 		{"title: Pinned", "", `2: a lesson needs a "title:"`},
 		{"op: conv2d", "", "5: the first step needs"},
-		{"op: conv2d", "op: conv", "6: unknown operator"},
+		{"op: conv2d", "op: convolve", "6: unknown operator"},
 		{"select: 0,1", "select: 0,2", `10: select "0,2" lies outside`},
 		{"  one text.", "one text.", `12: "one text." is not "key: value"`},
 		{"predict: value", "predict: field", `13: cannot predict "field"`},
