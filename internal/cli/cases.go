@@ -81,7 +81,7 @@ func checkFirstArgument(cmd *cobra.Command, args []string) error {
 			known = append(known, sub.Name())
 		}
 	}
-	return fmt.Errorf("%s is no file, operator or command; %s", words.Quote(args[0]), words.Suggest(args[0], known))
+	return fmt.Errorf("%s is no file, operator or command; %s", words.Quote(args[0]), suggestOperator(args[0], known))
 }
 
 func (a *app) readCases(paths []string) iter.Seq[casefile.Entry] {

@@ -111,7 +111,7 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		var known []string
 		cmd.Flags().VisitAll(func(f *pflag.Flag) { known = append(known, f.Name) })
-		return fmt.Errorf("%w; %s", err, words.Suggest(unknown.GetSpecifiedName(), known))
+		return fmt.Errorf("%w; %s", err, suggestFlag(unknown.GetSpecifiedName(), known))
 	}
 	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 }

@@ -114,7 +114,7 @@ func (r *conv) params() []param.Param {
 		param.Bool("flip", &op.Flip, 5, "turn the kernel by 180°, for a true convolution"),
 		activationParam(&op.Activation),
 		layoutParam(&op.Layout),
-		param.Enum("kernel_layout", &kernelLayout, r.kernelLayouts, nil,
+		param.Enum("kernel_layout", &kernelLayout, r.kernelLayouts, kernelLayoutAliases,
 			"order of the kernel's axes; oihw under nchw and hwio under nhwc unless given").
 			Then(func() { op.KernelLayout = kernelLayout }),
 	)

@@ -19,7 +19,13 @@ var (
 		"float": ops.Float32, "f32": ops.Float32, "fp32": ops.Float32, "double": ops.Float64, "f64": ops.Float64,
 		"u8": ops.Uint8, "i8": ops.Int8, "s8": ops.Int8,
 	}
-	layoutAliases  = map[string]ops.Layout{"channels_first": ops.NCHW, "channels_last": ops.NHWC}
+	layoutAliases = map[string]ops.Layout{
+		"channels_first": ops.NCHW, "ncw": ops.NCHW, "ncl": ops.NCHW, "ncdhw": ops.NCHW,
+		"channels_last": ops.NHWC, "nwc": ops.NHWC, "nlc": ops.NHWC, "ndhwc": ops.NHWC,
+	}
+	kernelLayoutAliases = map[string]ops.KernelLayout{
+		"oiw": ops.OIHW, "oidhw": ops.OIHW, "wio": ops.HWIO, "dhwio": ops.HWIO, "owi": ops.OHWI, "odhwi": ops.OHWI,
+	}
 	padModeAliases = map[string]ops.PadMode{
 		"zeros": ops.PadConstant, "zero": ops.PadConstant,
 		"reflect_101": ops.PadReflect, "reflect101": ops.PadReflect, "mirror": ops.PadReflect, "reflection": ops.PadReflect,
