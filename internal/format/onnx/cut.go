@@ -16,7 +16,7 @@ func whereCut(content []byte) error {
 	}
 	whole, part := cutShort(graph.bytes)
 	if name := describe(part); name != "" {
-		return fmt.Errorf("it ends inside %s", name)
+		return fmt.Errorf("it ends inside %s%s", name, readerOf(part, graph.bytes))
 	}
 	if name := describe(whole); name != "" {
 		return fmt.Errorf("it ends after %s", name)
@@ -59,10 +59,36 @@ func describe(e entry) string {
 	default:
 		return ""
 	}
+	if name := firstText(e.bytes, field); name != "" {
+		return kind + " " + words.Quote(name)
+	}
+	return ""
+}
+
+// readerOf ends a sentence with the first node that reads a stored tensor, if there is one.
+func readerOf(tensor entry, graph []byte) string {
+	name := firstText(tensor.bytes, tensorName)
 	var p parser
-	for inner := range p.entries(e.bytes) {
-		if inner.number == field {
-			return kind + " " + words.Quote(string(inner.bytes))
+	for node := range p.entries(graph) {
+		if node.number != graphNode || tensor.number != graphInitializer {
+			continue
+		}
+		for e := range p.entries(node.bytes) {
+			if e.number == nodeInput && string(e.bytes) == name {
+				op, output := firstText(node.bytes, nodeOp), firstText(node.bytes, nodeOutput)
+				return fmt.Sprintf(", which %s %s reads", words.Plain(op), words.Quote(output))
+			}
+		}
+	}
+	return ""
+}
+
+// firstText returns a field of a message that may be cut short.
+func firstText(message []byte, field protowire.Number) string {
+	var p parser
+	for e := range p.entries(message) {
+		if e.number == field {
+			return string(e.bytes)
 		}
 	}
 	return ""

@@ -43,9 +43,12 @@ func (t stored) locate(dir string) (source, error) {
 	if err != nil {
 		return nil, fmt.Errorf("external data %q must be a file inside the model's folder: %w", location, err)
 	}
-	if !file.Mode().IsRegular() || file.Size()-offset < size {
-		return nil, fmt.Errorf("external data %q must be a regular file with %d bytes at offset %d",
-			location, size, offset)
+	if !file.Mode().IsRegular() {
+		return nil, fmt.Errorf("external data %q must be a regular file", location)
+	}
+	if file.Size()-offset < size {
+		return nil, fmt.Errorf("external data %q is truncated: it has %d bytes, but must hold %d bytes at offset %d",
+			location, file.Size(), size, offset)
 	}
 	return func() ([]byte, error) {
 		f, err := os.OpenInRoot(root.Name(), location)

@@ -283,8 +283,10 @@ func TestBadFiles(t *testing.T) {
 		"nested more than 32":        file(nestedBranches(mostNested + 1)),
 		"4097 outputs":               file(image, op("Split", "y", x, texts(2, make([]string, mostEnds)...))),
 		`ends inside the tensor "w"`: cutAt(weighted["raw"], floatBytes(-1)),
-		`ends inside the node "y"`:   cutAt(weighted["raw"], []byte("Conv")),
-		`ends after the tensor "w"`:  cutAt(weighted["raw"], texts(2, "y")),
+		`"w", which Conv "y" reads`: cutAt(
+			file(image, op("Conv", "y", xw), floats("w", []int{1}, -1)), floatBytes(-1)),
+		`ends inside the node "y"`:  cutAt(weighted["raw"], []byte("Conv")),
+		`ends after the tensor "w"`: cutAt(weighted["raw"], texts(2, "y")),
 	} {
 		_, err := Read(content, "", model.Options{})
 		wantError(t, err, want)

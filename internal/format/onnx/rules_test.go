@@ -115,6 +115,14 @@ var computed = map[string]struct {
 		[]float64{1, 2, 3, 4},
 	},
 	"unused indices": {file(input(1, 1, 2, 2), op("MaxPool", "y", x, pool2, texts(2, "i"))), []float64{4}},
+	"indices over padding": {
+		file(input(1, 2, 2, 2), op("Neg", "n", x),
+			op("MaxPool", "p", from("n"), pool2, with("pads", 1, 0, 0, 1), texts(2, "y"))),
+		[]float64{0, 1, 0, 1, 4, 5, 4, 5},
+	},
+	"indices by columns": {
+		file(input(1, 1, 2, 3), op("MaxPool", "p", x, pool2, with("storage_order", 1), texts(2, "y"))), []float64{3, 5},
+	},
 	"used indices": {
 		file(input(1, 1, 2, 2), op("MaxPool", "y", x, pool2, texts(2, "i")), op("Neg", "n", from("i"))), []float64{4},
 	},
@@ -257,7 +265,7 @@ var refused = map[string][]byte{
 	`Conv "y" is refused`: file(image, zeroWeights(1, 3, 1, 1), op("Conv", "y", xw)),
 	`Mystery of "m"`: file(image, op("Mystery", "m", x), op("Relu", "r", from("m")),
 		op("Add", "y", names("x r"))),
-	`"y", which is not`:        file(image, op("MaxPool", "p", x, pool2, texts(2, "y"))),
+	`"y", which is not`:        file(image, op("Relu", "p", x, texts(2, "y"))),
 	"read only as codes":       file(typedInput("x", 4, 2), op("Add", "y", from("x", "x"))),
 	"type uint64":              file(typedInput("x", 13, 2), op("Abs", "y", x)),
 	`Relu of "y" is not known`: file(image, op("Relu", "y", x, own)),

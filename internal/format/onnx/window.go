@@ -160,12 +160,15 @@ func averagePool(global bool) rule {
 
 func maxPool(global bool) rule {
 	return func(c *call) value {
-		c.ignore("storage_order") // of the indices
-		p := c.pooling(c.in[0], global)
-		return apply(&ops.MaxPool{
+		p, byColumns := c.pooling(c.in[0], global), c.flag("storage_order")
+		y := apply(&ops.MaxPool{
 			Window: p.Window, Stride: p.Stride, Dilation: p.Dilation, Padding: p.Padding, AutoPad: p.AutoPad,
 			CeilMode: p.CeilMode,
 		}, c.in[0])
+		if name := at(c.outputs, 1); name != "" && c.used[name] && y.Err == nil && c.err == nil {
+			c.others = []value{c.indicesOfMaxima(p, c.in[0], y, byColumns)}
+		}
+		return y
 	}
 }
 
