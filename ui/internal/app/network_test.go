@@ -83,3 +83,12 @@ func TestModelLayers(t *testing.T) {
 	u.types("j enter").sees("body does not open: it stores no weights").types("j").sees("CUSTOM is not known")
 	u.types("kk enter").sees("1[Conv]", "A layer of small.tflite")
 }
+
+func TestAVolumesTableFits(t *testing.T) {
+	x := graph.Input("clip", ops.Spec{Shape: ops.Shape{1, 64, 16, 112, 112}})
+	g := &graph.Graph{Format: "ONNX", Inputs: []*graph.Value{x}}
+	kernel := graph.Constant("", ops.Spec{Shape: ops.Shape{64, 64, 11, 101, 101}}, nil)
+	y := graph.Apply(&ops.Conv{Stride: []int{1, 2, 2}, AutoPad: ops.SameUpper}, graph.Weights{"Kernel": kernel}, x)
+	g.Add("FusedConv3D", []string{"/stem/Conv_output_0"}, []*graph.Value{y})
+	sit(t, Config{Network: network.OfModel("video.onnx", g)}).sees("11x101x101", "mult-adds")
+}

@@ -44,10 +44,6 @@ func (v *Field) drawTable(c canvas.Canvas) {
 	heading := widget.Texts(t.Muted, "  layer", "", "output", "field", "stride", "pad", "mult-adds")
 	// Every row is laid out, so that the columns stand still while it scrolls.
 	rows, work := [][]widget.Line{heading}, 0.0
-	nameWidth := c.Width()*3/4 - 42
-	if levels[0].Field.Depth != nil {
-		nameWidth -= 11 // for a third figure in four columns
-	}
 	for i, l := range levels {
 		style, figure, mark := t.Text, t.Strong, " "
 		if i == v.level {
@@ -61,13 +57,11 @@ func (v *Field) drawTable(c canvas.Canvas) {
 		if l.Work > 0 {
 			adds = amount(l.Work)
 		}
-		name := widget.Line(nil)
 		if isModel {
 			label = ansi.Truncate(label, max(c.Width()/8, 12), "…")
-			name = widget.Text(t.Muted, "%s", tail(l.Name, max(nameWidth, 4)))
 		}
 		row := []widget.Line{widget.Text(style, "%s%*d %s", mark, len(strconv.Itoa(len(levels)-1)), i, label),
-			name, widget.Text(style, "%s", shape)}
+			nil, widget.Text(style, "%s", shape)}
 		for k, figures := range l.Field.Sides() {
 			switch {
 			case l.Field.Why != "":
@@ -79,6 +73,13 @@ func (v *Field) drawTable(c canvas.Canvas) {
 			}
 		}
 		rows = append(rows, append(row, widget.Text(style, "%9s", adds)))
+	}
+	if isModel { // The names get the room that the figures leave.
+		const frame = 2
+		width := min(c.Width()*3/4-42, c.Width()-frame-1-widget.Widest(widget.Table(1, rows...)))
+		for i, l := range levels {
+			rows[1+i][1] = widget.Text(t.Muted, "%s", tail(l.Name, max(width, 1)))
+		}
 	}
 	panel := widget.Panel{Title: "Stack", Focused: v.inTable}
 	panel.Subtitle = words.Plural(len(levels)-1, "layer") + ", " + amount(work) + " multiply-adds"
