@@ -106,6 +106,9 @@ func (a *app) computeModel(
 			return ctx.Err()
 		})
 	case "ref":
+		if err := graph.CheckFootprint(a.limits, wanted...); err != nil {
+			return nil, err
+		}
 		e := graph.Evaluator{Given: map[*graph.Value]ops.AnyTensor{}, Limits: a.limits}
 		for i, v := range g.Inputs {
 			e.Given[v] = inputs[i]

@@ -60,6 +60,8 @@ func TestRunFitsItsInput(t *testing.T) {
 		{onnx + " --input sample --all -o y.npy", 2, "give a name that ends in .npz"},
 		{onnx + " --input sample --impl slow", 2, "must be fast or ref"},
 		{onnx + " --input sample --max-memory 1kB", 2, "raise it with --max-memory"},
+		{onnx + " --input 1x3x18x18 --max-memory 1kB --impl ref", 2, `": takes the network to`},
+		{onnx + " --input sample --input-shape 1x3x15000x15000", 2, `the input "input": takes the network to`},
 		{onnx + " --input sample --max-memory lots", 2, "must be a positive size"},
 		{onnx + " --input 18x18x3", 0, "moved its channels, from 1x18x18x3 to the model's 1x3x18x18"},
 		{onnx + " --input 1x3x18x18", 0, "largest: ["},
@@ -82,5 +84,21 @@ func TestBenchTimesAModelAndItsSteps(t *testing.T) {
 	err := json.Unmarshal([]byte(stdout), &got)
 	if err != nil || got.Name != "net_i8.tflite" || got.Ns < 1 || len(got.Layers) == 0 || got.Layers[0].Op != "quantize" {
 		t.Errorf("got %s%s, %v", stdout, stderr, err)
+	}
+}
+
+func TestACutTFLiteFileNamesANodeIfItCan(t *testing.T) {
+	content, err := os.ReadFile(exported + "net_i8.tflite")
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(t.TempDir(), "cut.tflite")
+	for length, want := range map[int]string{
+		len(content) - 2000: `" has lost an input`, 1000: "no node can be named from what is left",
+	} {
+		if err := os.WriteFile(path, content[:length], 0o600); err != nil {
+			t.Fatal(err)
+		}
+		expect(t, "bench "+path, "", 2, want)
 	}
 }

@@ -33,7 +33,7 @@ func (e Evaluator) Data(v *Value) (ops.AnyTensor, error) {
 // every other tensor after its last use.
 func (e Evaluator) All(wanted ...*Value) (results []ops.AnyTensor, err error) {
 	nodes := Sorted(func(v *Value) bool { return e.Given[v] != nil || v.small.Load() != nil }, wanted...)
-	lastReader, computed := map[*Value]*Node{}, map[*Value]ops.AnyTensor{}
+	lastReader, computed := lastReaders(nodes, wanted), map[*Value]ops.AnyTensor{}
 	for _, n := range nodes {
 		if n.Op == nil {
 			return nil, n.Layer.Err
@@ -41,12 +41,6 @@ func (e Evaluator) All(wanted ...*Value) (results []ops.AnyTensor, err error) {
 		if err := e.checkSize(n.Output); err != nil {
 			return nil, err
 		}
-		for _, v := range n.Operands() {
-			lastReader[v] = n
-		}
-	}
-	for _, v := range wanted {
-		delete(lastReader, v)
 	}
 	data := func(v *Value) (ops.AnyTensor, error) {
 		if t := computed[v]; t != nil {

@@ -43,7 +43,7 @@ func Open(path string, options model.Options, sources Sources) (*graph.Graph, []
 		hint := catalog.Hint{Name: v.Name, Layout: LayoutOf(v, g.Format), Spec: v.Spec, Remark: sources.Remark}
 		t, err := tensorio.Load(texts[i], hint, options.Limits)
 		if err == nil {
-			t, err = sources.fit(t, v, hint.About("the input "+v.Label()))
+			t, err = sources.fit(t, v, hint.About("the input "+v.Label()), options.Limits)
 		}
 		if err != nil {
 			return nil, nil, fmt.Errorf("the input %s: %w", v.Label(), err)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
@@ -11,7 +12,7 @@ import (
 )
 
 // fit gives a tensor an input's type, and its shape if that is plainly meant.
-func (s Sources) fit(t ops.AnyTensor, input *graph.Value, hint catalog.Hint) (ops.AnyTensor, error) {
+func (s Sources) fit(t ops.AnyTensor, input *graph.Value, hint catalog.Hint, limits limit.Limits) (ops.AnyTensor, error) {
 	untyped, _ := t.(catalog.Untyped)
 	x := graph.Literal(t.Reshape(t.Spec().Shape, ops.Quantization{}))
 	if untyped.Picture {
@@ -32,6 +33,9 @@ func (s Sources) fit(t ops.AnyTensor, input *graph.Value, hint catalog.Hint) (op
 		x = perChannel(ops.Sub, x, []float32{128}, hint.Layout)
 	case untyped.Picture && !normalized && input.DType.IsFloat():
 		hint.Tell("its pixels run from 0 to 255; if the model was trained on others, give --mean and --std")
+	}
+	if err := graph.CheckFootprint(limits, x); err != nil {
+		return nil, err
 	}
 	compute := func(op ops.Operator, inputs ...ops.AnyTensor) (ops.AnyTensor, error) {
 		return fast.Run(op, fast.Options{}, inputs...)

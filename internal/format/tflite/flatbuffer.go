@@ -23,6 +23,8 @@ const (
 	tableCost = 32
 )
 
+var errCut = errors.New("the file is truncated or damaged")
+
 func newFlatbuffer(content []byte) *flatbuffer {
 	return &flatbuffer{content: content, budget: min(8*int64(len(content))+1<<16, maxBudget)}
 }
@@ -30,7 +32,7 @@ func newFlatbuffer(content []byte) *flatbuffer {
 // span returns size bytes of the file, without copying them.
 func (f *flatbuffer) span(at, size int64) []byte {
 	if n := int64(len(f.content)); f.err == nil && (at < 0 || size < 0 || at > n || size > n-at) {
-		f.err = fmt.Errorf("the file is truncated or damaged: it has %d bytes, but refers to %d at offset %d", n, size, at)
+		f.err = fmt.Errorf("%w: it has %d bytes, but refers to %d at offset %d", errCut, n, size, at)
 	}
 	if f.err != nil {
 		return nil

@@ -24,7 +24,11 @@ func Read(content []byte, options model.Options) (*graph.Graph, error) {
 		file: newFlatbuffer(content), graph: &graph.Graph{Format: "TFLite"}, limits: options.Limits,
 		batched: map[*graph.Value]batching{}, replaced: map[*graph.Layer]bool{},
 	}
-	if err := r.read(options); err != nil {
+	err := r.read(options)
+	if errors.Is(err, errCut) && !r.listed {
+		err = blameCut(content, err)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("TFLite model: %w", err)
 	}
 	return r.graph, nil
@@ -36,6 +40,7 @@ type reader struct {
 	graph   *graph.Graph
 	limits  limit.Limits
 	tensors []*tensor
+	listed  bool // all tensors were read, so that an error can name its node
 	resized bool // an input was given another shape than the stored one
 
 	batched  map[*graph.Value]batching // by the output of a SPACE_TO_BATCH_ND
@@ -56,6 +61,7 @@ func (r *reader) read(options model.Options) error {
 	if err := r.readTensors(main, buffers); err != nil {
 		return err
 	}
+	r.listed = true
 	nodes, err := r.readNodes(root, main)
 	if err != nil {
 		return err

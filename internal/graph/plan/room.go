@@ -32,7 +32,7 @@ func roomAfter(chains []chain, outputs []*graph.Value, limits limit.Limits) (roo
 	var steps []*Step
 	for _, n := range slices.Concat(chains...) {
 		steps = append(steps, &Step{Nodes: chain{n}, Reads: n.Operands()})
-		r.used += constantBytes(n.Operands())
+		r.used += constantBytes(n.Operands()) + tableBytes(n)
 		// A constant is made from others, which may be larger.
 		passing := n.Output.Bytes()
 		for _, maker := range graph.Sorted(isVarying, n.Operands()...) {
@@ -65,6 +65,28 @@ func constantBytes(values []*graph.Value) (bytes float64) {
 	for _, v := range values {
 		if v.IsConstant() {
 			bytes += v.Bytes()
+		}
+	}
+	return bytes
+}
+
+// tableBytes estimates the cells and weights that a resizing lists for each step along an axis.
+// Along one long axis they outweigh the tensors.
+func tableBytes(n *graph.Node) (bytes float64) {
+	op, ok := n.Op.(*ops.Resize)
+	if !ok {
+		return 0
+	}
+	const perTap = 24
+	perStep := [...]float64{
+		ops.InterpolateNearest: 8, ops.InterpolateLinear: 2 * perTap, ops.InterpolateCubic: 4 * perTap,
+	}[op.Interpolation]
+	for axis, out := range n.Output.Shape {
+		switch in := n.Inputs[0].Shape[axis]; {
+		case in > out && op.Antialias:
+			bytes += perStep * float64(in)
+		case in != out:
+			bytes += perStep * float64(out)
 		}
 	}
 	return bytes
