@@ -25,6 +25,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/files"
@@ -102,10 +103,20 @@ func newNetwork(g *graph.Graph, options Options) (*Network, error) {
 	}
 	p, err := plan.New(context.Background(), g.Inputs, outputs, plan.Options{Fast: options.Fast, Limits: options.limits()})
 	if err != nil {
-		return nil, err
+		return nil, optionError{err}
 	}
 	g.LetGoOfFile()
 	return &Network{p}, nil
+}
+
+// optionError names the fields of Options where an error names the command's flags.
+type optionError struct{ error }
+
+func (e optionError) Unwrap() error { return e.error }
+
+func (e optionError) Error() string {
+	fields := strings.NewReplacer("--max-memory", "Options.MaxMemory", "--input-shape", "Options.InputShapes")
+	return fields.Replace(e.error.Error())
 }
 
 func (n *Network) isEmpty() bool { return n == nil || n.plan == nil }
