@@ -83,7 +83,7 @@ func resizeSizeParam(op *ops.Resize, x ops.Spec, count int) param.Param {
 
 func resizeScaleParam(op *ops.Resize, count int) param.Param {
 	const anyNumber = 8
-	p := param.Scales("scale", &op.Scale, anyNumber, "factor for each of the axes, in place of a size; 2,2 doubles an image")
+	p := param.Scales("scale", &op.Scale, anyNumber, "factor for each of the axes, not with a size; 2,2 doubles an image")
 	p.Get = func() string { return param.Bracketed(op.Scale) }
 	p.JSON = func() any { return append([]float32{}, op.Scale...) }
 	p.Simpler = func() []string {

@@ -12,7 +12,9 @@ import (
 )
 
 // fit gives a tensor an input's type, and its shape if that is plainly meant.
-func (s Sources) fit(t ops.AnyTensor, input *graph.Value, hint catalog.Hint, limits limit.Limits) (ops.AnyTensor, error) {
+func (s Sources) fit(
+	t ops.AnyTensor, input *graph.Value, hint catalog.Hint, limits limit.Limits,
+) (ops.AnyTensor, error) {
 	untyped, _ := t.(catalog.Untyped)
 	x := graph.Literal(t.Reshape(t.Spec().Shape, ops.Quantization{}))
 	if untyped.Picture {
