@@ -144,8 +144,20 @@ func budget(r *rand.Rand, attempt int) limit.Limits {
 // the list is read again after each.
 func (g *Generator) draft(r *rand.Rand, aim []*constraint, long *stretch) (*catalog.Draft, error) {
 	d, drawn := g.Operator.Draft(), map[string]bool{}
-	for settings := d.Settings(); ; {
-		next := slices.IndexFunc(settings, func(p param.Param) bool { return !p.Idle && !drawn[p.Name] })
+	undrawn := func(p param.Param) bool { return !p.Idle && !drawn[p.Name] }
+	var dims, params []param.Param
+	for {
+		if dims == nil {
+			dims = d.Dims()
+		}
+		settings := dims
+		if !slices.ContainsFunc(dims, undrawn) {
+			if params == nil { // They take as long to describe as to draw, so they wait for the dimensions.
+				params = d.Params()
+			}
+			settings = params
+		}
+		next := slices.IndexFunc(settings, undrawn)
 		if next < 0 {
 			d.Repair()
 			return d, nil
@@ -178,7 +190,7 @@ func (g *Generator) draft(r *rand.Rand, aim []*constraint, long *stretch) (*cata
 			g.approach(p, long.numbers(r, p))
 		}
 		if p.Get() != before {
-			settings = d.Settings()
+			dims, params = nil, nil
 		}
 	}
 }

@@ -74,7 +74,7 @@ func generated(t *testing.T, count int, visit func(ops.Case, *rand.Rand)) {
 				t.Fatal(err)
 			}
 			if c.Got, err = ref.Run(c.Op, c.Inputs...); err == nil && catalog.Work(c) < 3e4 &&
-				len(splits(variant{}.withCase(c).pads())) <= 16 {
+				len(splits(variant{}.withCase(c).pads(), mostSplits)) <= 16 {
 				visit(c, r)
 			}
 		}

@@ -18,6 +18,8 @@ import (
 const (
 	// mostSplits bounds the ways to split a padding that are all tried.
 	mostSplits = 2500
+	// mostPairedSplits does so for three axes after another cause, where every layout would meet every split.
+	mostPairedSplits = 27
 	// mostGrowth bounds how many times larger a large input may become by padding.
 	mostGrowth = 2
 )
@@ -60,7 +62,11 @@ func paddingSplit(v *variant, add variants) {
 	case v.is(catalog.Padding):
 		fix = fmt.Sprintf("pad by %v; PyTorch lists the last axis first: F.pad(x, %s)", own, own.torch())
 	}
-	for _, p := range splits(own) {
+	most := mostSplits
+	if len(v.changes) > 0 && len(v.sizes().Axes) == 3 {
+		most = mostPairedSplits
+	}
+	for _, p := range splits(own, most) {
 		if !slices.Equal(p, own) {
 			text := fmt.Sprintf("the padding is split %v, not %v ([before,after] per axis)", p, own)
 			add(v.set("padding", p.String()), text, fix)
@@ -68,9 +74,9 @@ func paddingSplit(v *variant, add variants) {
 	}
 }
 
-// splits lists the paddings with the totals of own. If they are too many, it keeps
+// splits lists the paddings with the totals of own. If they are more than most, it keeps
 // those that change one axis, or change all in the same way.
-func splits(own pads) []pads {
+func splits(own pads, most int) []pads {
 	var spans ops.Shape
 	least := func(axis int) int { return min(own[axis][0], own[axis][1], 0) }
 	split := func(axis, before int) [2]int { return [2]int{before, own[axis][0] + own[axis][1] - before} }
@@ -85,7 +91,7 @@ func splits(own pads) []pads {
 		}
 		all = append(all, p)
 	}
-	if spans.Len() <= mostSplits {
+	if spans.Len() <= most {
 		for _, index := range fill.Cells(spans) {
 			collect(func(axis int) int { return least(axis) + index[axis] })
 		}
@@ -94,7 +100,7 @@ func splits(own pads) []pads {
 	collect(func(axis int) int { return own[axis][1] })
 	collect(func(axis int) int { return (own[axis][0] + own[axis][1]) / 2 })
 	collect(func(axis int) int { return (own[axis][0] + own[axis][1] + 1) / 2 })
-	for step := range min(slices.Max(spans), mostSplits/len(own)) {
+	for step := range min(slices.Max(spans), most/len(own)) {
 		collect(func(axis int) int { return least(axis) + min(step, spans[axis]-1) })
 		for changed, span := range spans {
 			if step < span {

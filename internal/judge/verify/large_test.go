@@ -100,7 +100,8 @@ func TestAFaultOfRealLayersIsFound(t *testing.T) {
 		return when(large, wrongFrom(1, 16)).run(ctx, c)
 	}
 	options := verify.Options{Ops: []string{"max_pool2d"}, Set: []string{"dtype=float32"}, Kernel: kernel}
-	if f := firstFailure(t, options, 50); !strings.HasPrefix(f.Message, "in a sample, ") {
+	// The first layer is the property's 42nd case, which may run at the end of its round.
+	if f := firstFailure(t, options, 60); !strings.HasPrefix(f.Message, "in a sample, ") {
 		t.Error(f)
 	}
 }

@@ -41,32 +41,35 @@ func (s schedule) slot(seed int64, number int) slot {
 	entry := rand.New(rand.NewPCG(^uint64(seed), scatter(round))).Perm(len(s))[place%len(s)]
 
 	// The property has had this many cases in earlier rounds and earlier entries.
-	ordinal := 0
+	ordinal, weight := 0, 0
 	for i, property := range s {
 		if property == s[entry] {
+			weight++
 			ordinal += round
 			if i < entry {
 				ordinal++
 			}
 		}
 	}
-	size, turn := sizeOf(ordinal, origin >= firstCases)
+	size, turn := sizeOf(ordinal, weight, origin >= firstCases)
 	return slot{s[entry], size, turn, origin}
 }
 
 // sizeOf returns the size of a property's case, and how many of that size came before.
-func sizeOf(ordinal int, later bool) (size generate.Size, turn int) {
+func sizeOf(ordinal, weight int, later bool) (size generate.Size, turn int) {
 	factor := 1
 	if later {
 		factor = laterFactor
 	}
-	// No ordinal leaves two of these remainders, and the first cases are small.
+	// No ordinal leaves two of these remainders, and the first cases are small. Even a property
+	// of little weight has had every size after six rounds, which a default run completes.
+	firstVeryLong, firstLayer := min(27, longEvery*weight-3), min(41, longEvery*weight+1)
 	switch {
 	case ordinal%longEvery == 4:
 		return generate.Long, ordinal / longEvery
-	case ordinal%(factor*veryLongEvery) == 27:
+	case ordinal%(factor*veryLongEvery) == firstVeryLong:
 		return generate.VeryLong, ordinal / (factor * veryLongEvery)
-	case ordinal%(factor*layerEvery) == 41:
+	case ordinal%(factor*layerEvery) == firstLayer:
 		return generate.Layer, ordinal / (factor * layerEvery)
 	}
 	return generate.Small, 0

@@ -51,42 +51,106 @@ func TestPropertiesHold(t *testing.T) {
 	}
 }
 
-// Drawing a case and running it is far cheaper than checking it, which matters
-// under an emulator. So only a case that runs a new kernel is checked.
+func TestADefaultRunGivesEveryOperatorEverySize(t *testing.T) {
+	v, err := New(Options{Seed: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	had := make([][generate.Layer + 1]bool, len(v.properties))
+	for number := range firstCases {
+		s := v.slot(number)
+		had[s.property][s.size] = true
+	}
+	for i, p := range v.properties {
+		if p.main && slices.Contains(had[i][:], false) {
+			t.Errorf("%s had only these sizes: %v", p.name, had[i])
+		}
+	}
+}
+
+// reach looks for the cases that run the kernels which no case has run yet.
+type reach struct {
+	*Verifier
+	unreached map[string]bool
+	// For each property: how many cases were drawn, and the families of the kernels that they ran.
+	drawn    map[int]int
+	families map[int]map[string]bool
+}
+
+func familyOf(kernel string) string { return strings.Split(kernel, "/")[1] }
+
+// promising reports whether a property is little known, or runs a family of which a kernel is unreached.
+func (r *reach) promising(property int) bool {
+	for name := range r.unreached {
+		if r.families[property][familyOf(name)] {
+			return true
+		}
+	}
+	return r.drawn[property] < 20
+}
+
+// try checks a case only if it runs a new kernel. Drawing and running it is far cheaper, which
+// matters under an emulator.
+func (r *reach) try(t *testing.T, number, property int) {
+	c, err := r.redraw(number)
+	if err != nil {
+		return
+	}
+	if r.drawn[property] == 0 {
+		r.families[property] = map[string]bool{}
+	}
+	r.drawn[property]++
+	isNew := false
+	for _, isa := range fast.ISAs() {
+		plan, _, err := RunFast(c, fast.Options{ISA: isa, Threads: 3})
+		if err != nil {
+			continue
+		}
+		for _, name := range plan.Kernels() {
+			r.families[property][familyOf(name)] = true
+			isNew = isNew || r.unreached[name]
+		}
+	}
+	if !isNew {
+		return
+	}
+	if failure := r.Run(t.Context(), number); failure != nil {
+		t.Fatal(failure)
+	}
+	for _, count := range r.Stats().Kernels {
+		if count.Cases > 0 {
+			delete(r.unreached, count.Name)
+		}
+	}
+}
+
 func TestCasesReachEveryKernel(t *testing.T) {
 	v, err := New(Options{Seed: 1, Quick: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	unreached := map[string]bool{}
+	r := &reach{v, map[string]bool{}, map[int]int{}, map[int]map[string]bool{}}
 	for _, count := range v.Stats().Kernels {
-		unreached[count.Name] = true
+		r.unreached[count.Name] = true
 	}
-	runsNewKernel := func(c ops.Case) bool {
-		return slices.ContainsFunc(fast.ISAs(), func(isa fast.ISA) bool {
-			plan, _, err := RunFast(c, fast.Options{ISA: isa, Threads: 3})
-			return err == nil && slices.ContainsFunc(plan.Kernels(), func(name string) bool { return unreached[name] })
-		})
-	}
-	number := 0
-	for ; number < 30000 && len(unreached) > 0; number++ {
-		if s := v.slot(number); !v.properties[s.property].main || s.origin != number {
-			continue
-		}
-		if c, err := v.redraw(number); err != nil || !runsNewKernel(c) {
-			continue
-		}
-		if failure := v.Run(t.Context(), number); failure != nil {
-			t.Fatal(failure)
-		}
-		for _, count := range v.Stats().Kernels {
-			if count.Cases > 0 {
-				delete(unreached, count.Name)
-			}
+	// The cases that promise nothing are put off, and are seldom needed.
+	var putOff []int
+	for number := 0; number < 30000 && len(r.unreached) > 0; number++ {
+		switch s := v.slot(number); {
+		case !v.properties[s.property].main || s.origin != number:
+		case r.promising(s.property):
+			r.try(t, number, s.property)
+		default:
+			putOff = append(putOff, number)
 		}
 	}
-	t.Logf("%d cases were drawn for the %d kernels of %v", number, len(v.Stats().Kernels), fast.ISAs())
-	for name := range unreached {
+	for _, number := range putOff {
+		if len(r.unreached) > 0 {
+			r.try(t, number, v.slot(number).property)
+		}
+	}
+	t.Logf("the %d kernels of %v took so many cases of each property: %v", len(v.Stats().Kernels), fast.ISAs(), r.drawn)
+	for name := range r.unreached {
 		t.Errorf("%s never ran", name)
 	}
 }
