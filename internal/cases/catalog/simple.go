@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/ops"
@@ -73,10 +74,7 @@ type further[S any] struct {
 }
 
 // axisOf counts an axis from 0, and gives some axis for one that the shape lacks.
-func axisOf(axis int, shape ops.Shape) int {
-	rank := max(len(shape), 1)
-	return (axis%rank + rank) % rank
-}
+func axisOf(axis int, shape ops.Shape) int { return dims.Resolve(axis, len(shape)) }
 
 // lengthOf is the length of that axis, or 1 for a scalar.
 func lengthOf(axis int, shape ops.Shape) int {

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -55,5 +56,5 @@ func fitSoftmax(op *ops.Softmax, x ops.Spec) {
 
 func softmaxAxis(c ops.Case) int {
 	rank := len(c.Inputs[0].Spec().Shape)
-	return (c.Op.(*ops.Softmax).Axis + rank) % rank
+	return dims.Resolve(c.Op.(*ops.Softmax).Axis, rank)
 }

@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 )
 
 // mostAxes is the most that a tensor has.
@@ -55,7 +57,7 @@ func Axes(name string, v *[]int, rank int, help string) Param {
 		for i := 0; i < len(*v) && len(*v) > 1; i++ {
 			texts = append(texts, Bracketed(slices.Delete(slices.Clone(*v), i, i+1)))
 		}
-		if plain := slices.Sorted(slices.Values(fromStart(*v, rank))); !slices.Equal(plain, *v) {
+		if plain := slices.Sorted(slices.Values(dims.ResolveAll(*v, rank))); !slices.Equal(plain, *v) {
 			texts = append(texts, Bracketed(plain))
 		}
 		return texts
@@ -74,7 +76,7 @@ func Order(name string, v *[]int, rank int, help string) Param {
 		}
 		at := orders - 1
 		if len(*v) == rank {
-			at = orderNumber(fromStart(*v, rank))
+			at = orderNumber(dims.ResolveAll(*v, rank))
 		}
 		return Bracketed(nthOrder(wrap(at+n, orders), rank)), true
 	}
@@ -88,7 +90,7 @@ func Order(name string, v *[]int, rank int, help string) Param {
 		if len(*v) > 0 {
 			texts = append(texts, "none")
 		}
-		order := fromStart(*v, rank)
+		order := dims.ResolveAll(*v, rank)
 		if !slices.Equal(order, *v) {
 			return append(texts, Bracketed(order))
 		}
@@ -134,7 +136,7 @@ func axisList(name string, v *[]int, rank int, help string) Param {
 	p.Follows = true
 	p.DropAxis = func(dropped int) {
 		var kept []int
-		for _, axis := range fromStart(*v, rank) {
+		for _, axis := range dims.ResolveAll(*v, rank) {
 			if axis != dropped {
 				kept = append(kept, renumbered(axis, dropped, rank))
 			}
@@ -142,14 +144,6 @@ func axisList(name string, v *[]int, rank int, help string) Param {
 		*v = kept
 	}
 	return p
-}
-
-// fromStart counts each of some axes from 0.
-func fromStart(axes []int, rank int) (counted []int) {
-	for _, axis := range axes {
-		counted = append(counted, wrap(axis, max(rank, 1)))
-	}
-	return counted
 }
 
 func someNegative(r *rand.Rand, axes []int, rank int) []int {

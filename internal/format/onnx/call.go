@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
@@ -70,7 +71,8 @@ func (c *call) run() []value {
 		c.err = refusal{fmt.Errorf("the operator %s of %q is not known", words.Plain(c.op), c.outputs[0])}
 		return nil
 	}
-	if c.checkInputs(); c.err != nil {
+	c.checkInputs()
+	if c.err != nil {
 		return nil
 	}
 	results := append([]value{rule(c)}, c.others...)
@@ -252,11 +254,11 @@ func (c *call) floats(name string, i int) []float64 {
 // resolve counts negative axes from the end. If one is wrong it returns none.
 func (c *call) resolve(rank int, axes ...int) (resolved []int) {
 	for _, axis := range axes {
-		if axis < -rank || axis >= rank || slices.Contains(resolved, (axis+rank)%rank) {
+		if axis < -rank || axis >= rank || slices.Contains(resolved, dims.Resolve(axis, rank)) {
 			c.fail("has the axes %v; each must be a different one of %d", axes, rank)
 			return nil
 		}
-		resolved = append(resolved, (axis+rank)%rank)
+		resolved = append(resolved, dims.Resolve(axis, rank))
 	}
 	return resolved
 }
@@ -269,14 +271,7 @@ func (c *call) axis(x value, otherwise int) int {
 // axesOrAll resolves some axes of the first input. None stands for all.
 func (c *call) axesOrAll(axes []int) []int {
 	if len(axes) == 0 {
-		return span(0, len(c.in[0].Shape))
+		return dims.Span(0, len(c.in[0].Shape))
 	}
 	return c.resolve(len(c.in[0].Shape), axes...)
-}
-
-func span(from, to int) (numbers []int) {
-	for i := from; i < to; i++ {
-		numbers = append(numbers, i)
-	}
-	return numbers
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -20,12 +21,12 @@ func dyadic(formula func(a, b value) value) rule {
 
 func variadic(mode ops.ElemwiseMode) rule {
 	return func(c *call) value {
-		return nest(c.operands(), func(operands ...value) value { return elemwise(mode, operands...) })
+		return lower.Nest(c.operands(), func(operands ...value) value { return elemwise(mode, operands...) })
 	}
 }
 
 func mean(c *call) value {
-	if len(c.in) <= mostOperands {
+	if len(c.in) <= lower.MostOperands {
 		return elemwise(ops.Mean, c.operands()...)
 	}
 	return div(variadic(ops.Add)(c), like(c.in[0], float64(len(c.in))))

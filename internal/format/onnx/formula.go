@@ -4,14 +4,13 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/broadcast"
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
 // The terms in which rules are written. Each takes unknown values, and then returns one.
-
-// mostOperands is what an Elemwise or a Concat takes.
-const mostOperands = 6
 
 func apply(op ops.Operator, inputs ...value) value { return graph.Apply(op, nil, inputs...) }
 
@@ -102,11 +101,9 @@ func view(x value, shape ...int) value {
 	return x.View(shape, ops.Quantization{})
 }
 
-func ones(rank int) []int { return slices.Repeat([]int{1}, max(rank, 0)) }
-
 // along lays a list along one of some axes, so that it broadcasts.
 func along(list value, axis, rank int) value {
-	return view(list, append([]int{list.Shape.Len()}, ones(rank-1-axis)...)...)
+	return view(list, append([]int{list.Shape.Len()}, dims.Ones(rank-1-axis)...)...)
 }
 
 // stretch repeats x as broadcasting to a shape does.
@@ -117,25 +114,5 @@ func (c *call) stretch(x value, shape ops.Shape) value {
 	if slices.Contains(shape, 0) {
 		return empty(ops.Spec{DType: x.DType, Shape: shape})
 	}
-	if x.Err != nil || x.Shape.Len() == shape.Len() {
-		return view(x, shape...)
-	}
-	x = view(x, append(ones(len(shape)-len(x.Shape)), x.Shape...)...)
-	repeats := slices.Clone(shape)
-	for axis, length := range x.Shape {
-		repeats[axis] /= length
-	}
-	return apply(&ops.Tile{Repeats: repeats}, x)
-}
-
-// nest joins any number of values, though a join takes only mostOperands.
-func nest(values []value, join func(...value) value) value {
-	for len(values) > mostOperands {
-		var joined []value
-		for group := range slices.Chunk(values, mostOperands) {
-			joined = append(joined, join(group...))
-		}
-		values = joined
-	}
-	return join(values...)
+	return lower.Stretch(plain(x), shape)
 }

@@ -3,6 +3,7 @@ package onnx
 import (
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -37,12 +38,12 @@ func convInteger(c *call) value {
 	sums := weigh(op, x, c.labelled(kernel, nil, kernelZero), nil)
 	padded := slices.ContainsFunc(op.Padding, func(pair [2]int) bool { return pair != [2]int{} })
 	if op.AutoPad == ops.Explicit && !padded {
-		return lessZero(sums, zero, along(over(ops.ReduceSum, weights, span(1, rank)...), 1, rank))
+		return lessZero(sums, zero, along(over(ops.ReduceSum, weights, dims.Span(1, rank)...), 1, rank))
 	}
 	// Σ w leaves out the taps on padding: it is the convolution of one plane of ones.
 	ungrouped := *op
 	ungrouped.Groups = 1
-	plane := c.filled(append(ones(2), spatial(x)...), graph.Scalar(ops.Float64, 1))
+	plane := c.filled(append(dims.Ones(2), spatial(x)...), graph.Scalar(ops.Float64, 1))
 	taps := convert(over(ops.ReduceSum, weights, 1), ops.Float64)
 	return lessZero(sums, zero, convert(weigh(&ungrouped, plane, taps, nil), ops.Int32))
 }

@@ -3,6 +3,8 @@ package onnx
 import (
 	"slices"
 	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 )
 
 // modernize gives the attributes of the first operator sets their later names and types.
@@ -49,6 +51,6 @@ func (c *call) second() value {
 	case behind < 0:
 		return c.fail("cannot fit %v into %v from axis %d on", y.Shape, x.Shape, axis)
 	default:
-		return view(y, slices.Concat(y.Shape, ones(behind))...)
+		return view(y, slices.Concat(y.Shape, dims.Ones(behind))...)
 	}
 }

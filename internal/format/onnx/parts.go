@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
+	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -18,8 +20,7 @@ func concat(c *call) value {
 func (c *call) join(parts []value) value {
 	filled := slices.DeleteFunc(slices.Clone(parts), isEmpty)
 	if len(filled) > 0 {
-		op := &ops.Concat{Axis: c.axis(filled[0], 1)}
-		return nest(filled, func(parts ...value) value { return apply(op, parts...) })
+		return lower.Concat(c.axis(filled[0], 1), filled)
 	}
 	spec, axis := parts[0].Spec, c.axis(parts[0], 1)
 	spec.Shape = slices.Clone(spec.Shape)
@@ -34,7 +35,7 @@ func (c *call) join(parts []value) value {
 
 // wholeOf returns the slice that takes all of x.
 func wholeOf(x value) *ops.Slice {
-	return &ops.Slice{Start: make([]int, len(x.Shape)), Size: slices.Clone(x.Shape), Step: ones(len(x.Shape))}
+	return &ops.Slice{Start: make([]int, len(x.Shape)), Size: slices.Clone(x.Shape), Step: dims.Ones(len(x.Shape))}
 }
 
 // cut applies a slice, in which a size of 0 means just that.
@@ -80,11 +81,11 @@ func slice(c *call) value {
 	c.need("ends", 2)
 	x, starts, ends, axes := c.in[0], c.ints("starts", 1), c.ints("ends", 2), c.ints("axes", 3)
 	if len(axes) == 0 {
-		axes = span(0, len(starts))
+		axes = dims.Span(0, len(starts))
 	}
 	steps := c.intsOf(c.optional(4))
 	if len(steps) == 0 {
-		steps = ones(len(starts))
+		steps = dims.Ones(len(starts))
 	}
 	if n := len(starts); len(ends) != n || len(axes) != n || len(steps) != n {
 		return c.fail("has starts %v, ends %v and steps %v for the axes %v", starts, ends, steps, axes)

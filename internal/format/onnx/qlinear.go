@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -48,8 +49,8 @@ func (c *call) channelsFirst(x value, f func(x value) value) value {
 	if !c.flag("channels_last") || last < 2 {
 		return plain(f(x))
 	}
-	y := f(permute(x, append([]int{0, last}, span(1, last)...)...))
-	return permute(plain(y), append(append([]int{0}, span(2, last+1)...), 1)...)
+	y := f(permute(x, append([]int{0, last}, dims.Span(1, last)...)...))
+	return permute(plain(y), append(append([]int{0}, dims.Span(2, last+1)...), 1)...)
 }
 
 func qlinearConv(c *call) value {

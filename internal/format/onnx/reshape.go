@@ -3,6 +3,8 @@ package onnx
 import (
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
+	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -76,7 +78,7 @@ func tile(c *call) value {
 	x, repeats := c.in[0], c.intsOf(c.input(1))
 	if c.opset < 6 && len(c.in) == 3 { // There was one count, and an axis.
 		count := at(repeats, 0)
-		repeats = ones(len(x.Shape))
+		repeats = dims.Ones(len(x.Shape))
 		for _, axis := range c.resolve(len(x.Shape), int(c.number(c.input(2)))) {
 			repeats[axis] = count
 		}
@@ -87,35 +89,35 @@ func tile(c *call) value {
 	return apply(&ops.Tile{Repeats: repeats}, x)
 }
 
-// blocks returns an image's lengths, and the side of the blocks that are traded for channels.
-func (c *call) blocks() (n, channels, h, w, side int) {
+// blocks reads how an image's blocks are traded for channels, and reports whether they can be.
+func (c *call) blocks() (b lower.Blocks, ok bool) {
 	c.need("blocksize", 0)
-	s, side := c.in[0].Shape, c.integer("blocksize", 0)
-	if len(s) != 4 || side < 1 || side > 1<<15 {
-		c.fail("has blocksize %d and the input %v; it needs a positive one, and 4 axes", side, s)
-		return 1, 1, 1, 1, 1
+	shape, side := c.in[0].Shape, c.integer("blocksize", 0)
+	if len(shape) != 4 || side < 1 || side > lower.MostSide {
+		c.fail("has blocksize %d and the input %v; it needs a positive one, and 4 axes", side, shape)
 	}
-	return s[0], s[1], s[2], s[3], side
+	return lower.Blocks{Layout: ops.NCHW, Side: side}, c.err == nil
 }
 
 func depthToSpace(c *call) value {
-	n, channels, h, w, side := c.blocks()
-	depth := channels / (side * side)
-	if depth*side*side != channels {
-		return c.fail("has blocksize %d, whose square does not divide the %d channels", side, channels)
+	b, ok := c.blocks()
+	if !ok {
+		return c.in[0]
 	}
-	moved := permute(view(c.in[0], n, side, side, depth, h, w), 0, 3, 4, 1, 5, 2)
-	if choose(c, "mode", "DCR", map[string]bool{"DCR": false, "CRD": true}) {
-		moved = permute(view(c.in[0], n, depth, side, side, h, w), 0, 1, 4, 2, 5, 3)
+	b.Adjacent = choose(c, "mode", "DCR", map[string]bool{"DCR": false, "CRD": true})
+	if y, ok := b.DepthToSpace(plain(c.in[0])); ok {
+		return y
 	}
-	return view(moved, n, depth, h*side, w*side)
+	return c.fail("has blocksize %d, whose square does not divide the %d channels", b.Side, c.in[0].Shape[1])
 }
 
 func spaceToDepth(c *call) value {
-	n, channels, h, w, side := c.blocks()
-	if h%side != 0 || w%side != 0 {
-		return c.fail("has blocksize %d, which does not divide %v", side, c.in[0].Shape)
+	b, ok := c.blocks()
+	if !ok {
+		return c.in[0]
 	}
-	moved := permute(view(c.in[0], n, channels, h/side, side, w/side, side), 0, 3, 5, 1, 2, 4)
-	return view(moved, n, channels*side*side, h/side, w/side)
+	if y, ok := b.SpaceToDepth(plain(c.in[0])); ok {
+		return y
+	}
+	return c.fail("has blocksize %d, which does not divide %v", b.Side, c.in[0].Shape)
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -141,7 +142,7 @@ func layerNormalize(c *call) value {
 	c.ignore("stash_type")
 	x, scale, bias := c.in[0], c.input(1), c.optional(2)
 	axis := c.axis(x, -1)
-	op, axes, shape := &ops.Normalize{Kind: ops.NormLayer, Axis: axis}, span(axis, len(x.Shape)), x.Shape[axis:]
+	op, axes, shape := &ops.Normalize{Kind: ops.NormLayer, Axis: axis}, dims.Span(axis, len(x.Shape)), x.Shape[axis:]
 	if len(c.outputs) > 1 {
 		mean := over(ops.ReduceMean, x, axes...)
 		variance := over(ops.ReduceMean, elemwise(ops.SquaredDifference, x, mean), axes...)
@@ -159,7 +160,7 @@ func layerNormalize(c *call) value {
 func rmsNormalize(c *call) value {
 	c.ignore("stash_type")
 	x := c.in[0]
-	meanSquare := over(ops.ReduceMean, mul(x, x), span(c.axis(x, -1), len(x.Shape))...)
+	meanSquare := over(ops.ReduceMean, mul(x, x), dims.Span(c.axis(x, -1), len(x.Shape))...)
 	return mul(div(x, elemwise(ops.Sqrt, add(meanSquare, like(x, c.float("epsilon", 1e-5))))), c.input(1))
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -55,7 +56,7 @@ func (b batching) deal(q ops.Quantization) *graph.Value {
 		from, to = append(from, length/side, side), append(to, length/side)
 		outer, inner = append(outer, 2*i+1), append(inner, 2*i+2)
 	}
-	moved := permuted(padded, append(from, channels), slices.Concat(inner, outer, []int{len(from)})...)
+	moved := lower.Permute(padded, append(from, channels), slices.Concat(inner, outer, []int{len(from)})...)
 	return moved.View(append(to, channels), q)
 }
 
@@ -79,6 +80,6 @@ func (b batching) collect() *graph.Value {
 		order, to = append(order, axes+1+i, i), append(to, b.x.Shape[i+1]*side)
 		crop[i] = [2]int{-b.margin[i][0], -b.margin[i][1]}
 	}
-	moved := permuted(b.x, slices.Concat(b.block, ops.Shape{batch}, b.x.Shape[1:]), append(order, 2*axes+1)...)
-	return apply(&ops.Pad{Padding: around(crop)}, shaped(moved, append(to, channels)...))
+	moved := lower.Permute(b.x, slices.Concat(b.block, ops.Shape{batch}, b.x.Shape[1:]), append(order, 2*axes+1)...)
+	return apply(&ops.Pad{Padding: around(crop)}, lower.Reshape(moved, append(to, channels)...))
 }

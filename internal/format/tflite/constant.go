@@ -5,6 +5,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/broadcast"
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -21,7 +22,7 @@ func broadcastArgs(n *node) *graph.Value {
 	return integers(n.outputs[0].DType, shape)
 }
 
-func fill(n *node) *graph.Value { return n.stretched(shaped(n.input(1)), n.ints(0)) }
+func fill(n *node) *graph.Value { return n.stretched(lower.Reshape(n.input(1)), n.ints(0)) }
 
 func zerosLike(n *node) *graph.Value {
 	x := n.input(0)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -86,7 +87,7 @@ func (n *node) replace(d dilation) *graph.Value {
 	x, block := labelled(d.first.x, d.conv.Inputs[0].Quantization), d.first.block
 	op.Padding, op.Dilation = d.padding(), slices.Clone(op.Dilation)
 	if d.added > 0 {
-		x, block = shaped(x, withAxis(x.Shape, d.added)...), withAxis(block, d.added-1)
+		x, block = lower.Reshape(x, withAxis(x.Shape, d.added)...), withAxis(block, d.added-1)
 		op.Padding = slices.Insert(op.Padding, d.added-1, [2]int{})
 	}
 	for i, side := range block {
@@ -94,7 +95,7 @@ func (n *node) replace(d dilation) *graph.Value {
 	}
 	y := graph.Apply(&op, d.conv.Weights, x)
 	if d.added > 0 && y.Err == nil {
-		return shaped(y, withoutAxis(y.Shape, d.added)...)
+		return lower.Reshape(y, withoutAxis(y.Shape, d.added)...)
 	}
 	return y
 }
@@ -102,8 +103,8 @@ func (n *node) replace(d dilation) *graph.Value {
 // byPhases keeps the moves around a dynamic-range convolution. TFLite finds a scale for each of the images that
 // they make, and so rounds otherwise than one convolution of the whole image would.
 func (d dilation) byPhases() *graph.Value {
-	x := shaped(d.first.deal(ops.Quantization{}), d.conv.Inputs[0].Shape...)
-	d.last.x = shaped(graph.Apply(d.conv.Op, d.conv.Weights, x), d.last.x.Shape...)
+	x := lower.Reshape(d.first.deal(ops.Quantization{}), d.conv.Inputs[0].Shape...)
+	d.last.x = lower.Reshape(graph.Apply(d.conv.Op, d.conv.Weights, x), d.last.x.Shape...)
 	return d.last.collect()
 }
 

@@ -1,7 +1,9 @@
 package tflite
 
 import (
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -23,7 +25,9 @@ func arithmetic(m ops.ElemwiseMode) formula {
 	}
 }
 
-func addAll(n *node) *graph.Value { return nested(&ops.Elemwise{Mode: ops.Add}, n.operands()) }
+func addAll(n *node) *graph.Value {
+	return lower.Nest(n.operands(), func(terms ...*graph.Value) *graph.Value { return elemwise(ops.Add, terms...) })
+}
 
 func square(n *node) *graph.Value { return elemwise(ops.Mul, n.input(0), n.input(0)) }
 
@@ -92,7 +96,7 @@ func selectCells(n *node) *graph.Value {
 func selectRows(n *node) *graph.Value {
 	condition, a := n.input(0), n.input(1)
 	if len(condition.Shape) == 1 && len(a.Shape) > 1 {
-		condition = shaped(condition, append([]int{condition.Shape[0]}, ones(len(a.Shape)-1)...)...)
+		condition = lower.Reshape(condition, append([]int{condition.Shape[0]}, dims.Ones(len(a.Shape)-1)...)...)
 	}
 	return elemwise(ops.Where, condition, plain(a), plain(n.input(2)))
 }

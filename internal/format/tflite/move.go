@@ -3,7 +3,9 @@ package tflite
 import (
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/broadcast"
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -15,7 +17,7 @@ func reshape(n *node) *graph.Value {
 	} else if slices.Equal(target, []int{0}) { // That is how old converters write a scalar.
 		target = nil
 	}
-	return shaped(n.input(0), target...)
+	return lower.Reshape(n.input(0), target...)
 }
 
 func squeeze(n *node) *graph.Value {
@@ -33,11 +35,11 @@ func squeeze(n *node) *graph.Value {
 			shape = append(shape, length)
 		}
 	}
-	return shaped(x, shape...)
+	return lower.Reshape(x, shape...)
 }
 
 func (n *node) expanded(x *graph.Value, axis int) *graph.Value {
-	return shaped(x, withAxis(x.Shape, n.axis(axis, len(x.Shape)+1))...)
+	return lower.Reshape(x, withAxis(x.Shape, n.axis(axis, len(x.Shape)+1))...)
 }
 
 func expandDims(n *node) *graph.Value { return n.expanded(n.input(0), n.list(1, 1)[0]) }
@@ -55,7 +57,7 @@ func concatenation(n *node) *graph.Value {
 			parts = append(parts, rescaled(v, n.outputs[0].Quantization))
 		}
 	}
-	return nested(&ops.Concat{Axis: n.options.int32(concatenationAxis)}, parts)
+	return lower.Concat(n.options.int32(concatenationAxis), parts)
 }
 
 // rescaled gives uint8 codes another quantization in the float32 steps of TFLite's
@@ -78,7 +80,7 @@ func pack(n *node) *graph.Value {
 	for i, v := range parts {
 		parts[i] = n.expanded(v, axis)
 	}
-	return nested(&ops.Concat{Axis: axis}, parts)
+	return lower.Concat(axis, parts)
 }
 
 func gather(n *node) *graph.Value {
@@ -98,7 +100,7 @@ func gatherND(n *node) *graph.Value {
 	leading, rest := x.Shape[:indices.Shape[last]], x.Shape[indices.Shape[last]:]
 	steps := elemwise(ops.Mul, converted(indices, ops.Int64), integers(ops.Int64, leading.Strides()))
 	offsets := apply(&ops.Reduce{Mode: ops.ReduceSum, Axes: []int{last}}, steps)
-	return apply(&ops.Gather{}, shaped(x, append([]int{leading.Len()}, rest...)...), offsets)
+	return apply(&ops.Gather{}, lower.Reshape(x, append([]int{leading.Len()}, rest...)...), offsets)
 }
 
 func tile(n *node) *graph.Value {
@@ -110,14 +112,10 @@ func broadcastTo(n *node) *graph.Value { return n.stretched(n.input(0), n.ints(1
 
 // stretched broadcasts x to a shape.
 func (n *node) stretched(x *graph.Value, to ops.Shape) *graph.Value {
-	from, repeats := append(ones(max(len(to)-len(x.Shape), 0)), x.Shape...), slices.Clone(to)
-	for axis, length := range from {
-		if len(from) > len(to) || length != 1 && length != to[axis] {
-			return n.fail("its input %v does not broadcast to %v", x.Shape, to)
-		}
-		repeats[axis] /= length
+	if joined, ok := broadcast.Join(x.Shape, to); !ok || !slices.Equal(joined, to) {
+		return n.fail("its input %v does not broadcast to %v", x.Shape, to)
 	}
-	return apply(&ops.Tile{Repeats: repeats}, shaped(x, from...))
+	return lower.Stretch(x, to)
 }
 
 // pad fills in its third input, or else what stands for 0.

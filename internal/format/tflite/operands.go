@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -43,7 +44,7 @@ func (n *node) ranked(i, rank int) *graph.Value {
 	v := n.input(i)
 	if len(v.Shape) != rank {
 		v = n.fail("its input %d is %v, but must have %d axes", i, v.Shape, rank)
-		v.Shape = ones(rank)
+		v.Shape = dims.Ones(rank)
 	}
 	return v
 }
@@ -98,7 +99,7 @@ func (n *node) list(i, length int) []int {
 	values := n.ints(i)
 	if len(values) != length {
 		n.fail("its input %d has %d values, but must have %d", i, len(values), length)
-		return ones(length)
+		return dims.Ones(length)
 	}
 	return values
 }
@@ -131,7 +132,7 @@ func (n *node) axis(axis, rank int) int {
 		n.fail("its axis %d is not among the %d that there are", axis, rank)
 		return 0
 	}
-	return (axis + rank) % rank
+	return dims.Resolve(axis, rank)
 }
 
 // activations is ActivationFunctionType, as far as TFLite's kernels apply it.

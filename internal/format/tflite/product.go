@@ -2,6 +2,7 @@ package tflite
 
 import (
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -16,7 +17,7 @@ func dense(n *node) *graph.Value {
 		if x.Shape.Len()%depth != 0 {
 			return n.fail("its weights %v do not fit its input %v", weights.Shape, x.Shape)
 		}
-		x = shaped(x, x.Shape.Len()/depth, depth)
+		x = lower.Reshape(x, x.Shape.Len()/depth, depth)
 	}
 	op := &ops.MatMul{TransposeB: true, Activation: n.activation(denseActivation)}
 	return n.product(op, x, weights, n.bias(2), denseAsymmetric)
@@ -54,7 +55,7 @@ func (n *node) productOutput(x *graph.Value) ops.Requantization {
 // bias returns an input as a vector, or nil if it is left out.
 func (n *node) bias(i int) *graph.Value {
 	if v := n.optional(i); v != nil && !n.inputs[i].empty {
-		return shaped(v, v.Shape.Len())
+		return lower.Reshape(v, v.Shape.Len())
 	}
 	return nil
 }

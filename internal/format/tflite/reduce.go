@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -25,7 +26,7 @@ func reduce(mode ops.ReduceMode) formula {
 			op.Requantization = n.requantization()
 		}
 		if len(op.Axes) == 0 { // To Reduce that would mean all, so it gets an axis of its own.
-			x, op.Axes, op.KeepDims = shaped(x, withAxis(x.Shape, 0)...), []int{0}, false
+			x, op.Axes, op.KeepDims = lower.Reshape(x, withAxis(x.Shape, 0)...), []int{0}, false
 		}
 		return apply(op, x)
 	}

@@ -3,7 +3,9 @@ package tflite
 import (
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -82,7 +84,7 @@ func stridedSlice(n *node) *graph.Value {
 		shape = append(shape, size)
 	}
 	takeSpare()
-	return shaped(apply(op, x), shape...)
+	return lower.Reshape(apply(op, x), shape...)
 }
 
 // clampIndex counts a negative index from the end, and keeps it at most one cell beyond where the steps lead.
@@ -100,7 +102,7 @@ func abs(v int) int { return max(v, -v) }
 
 func reverse(n *node) *graph.Value {
 	x := n.ranked(0, max(len(n.input(0).Shape), 1))
-	op := &ops.Slice{Start: make([]int, len(x.Shape)), Step: ones(len(x.Shape))}
+	op := &ops.Slice{Start: make([]int, len(x.Shape)), Step: dims.Ones(len(x.Shape))}
 	for _, axis := range n.axes(1, x) {
 		op.Start[axis], op.Step[axis] = x.Shape[axis]-1, -1
 	}
@@ -137,7 +139,7 @@ func unpack(n *node) []*graph.Value {
 	axis := n.axis(n.options.int32(packAxis), len(x.Shape))
 	parts := n.equalParts(x, axis)
 	for i, v := range parts {
-		parts[i] = shaped(v, withoutAxis(x.Shape, axis)...)
+		parts[i] = lower.Reshape(v, withoutAxis(x.Shape, axis)...)
 	}
 	return parts
 }

@@ -16,30 +16,7 @@ func elemwise(mode ops.ElemwiseMode, inputs ...*graph.Value) *graph.Value {
 	return apply(&ops.Elemwise{Mode: mode}, inputs...)
 }
 
-// nested applies an associative operator to any number of inputs.
-func nested(op ops.Operator, inputs []*graph.Value) *graph.Value {
-	const most = 6
-	if len(inputs) <= most {
-		return apply(op, inputs...)
-	}
-	var parts []*graph.Value
-	for group := range slices.Chunk(inputs, most) {
-		if len(group) > 1 {
-			group = []*graph.Value{apply(op, group...)}
-		}
-		parts = append(parts, group[0])
-	}
-	return nested(op, parts)
-}
-
-// shaped, labelled and converted add no node where nothing would change.
-
-func shaped(v *graph.Value, shape ...int) *graph.Value {
-	if slices.Equal(v.Shape, shape) {
-		return v
-	}
-	return apply(&ops.Reshape{Shape: shape}, v)
-}
+// labelled and converted add no node where nothing would change.
 
 func labelled(v *graph.Value, q ops.Quantization) *graph.Value {
 	if sameQuantization(v.Quantization, q) {
@@ -57,13 +34,6 @@ func converted(v *graph.Value, to ops.DType) *graph.Value {
 
 // plain takes codes as the integers that they are.
 func plain(v *graph.Value) *graph.Value { return labelled(v, ops.Quantization{}) }
-
-// permuted reorders the axes of v, once it has a shape.
-func permuted(v *graph.Value, shape ops.Shape, order ...int) *graph.Value {
-	return apply(&ops.Transpose{Order: order}, shaped(v, shape...))
-}
-
-func ones(n int) []int { return slices.Repeat([]int{1}, n) }
 
 // withAxis returns a shape that has one more axis, of length 1.
 func withAxis(shape ops.Shape, axis int) ops.Shape {

@@ -3,6 +3,7 @@ package field
 import (
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/spatial"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
@@ -50,9 +51,9 @@ func spatialAxes(g *graph.Graph, input *graph.Value) []int {
 	rank := len(input.Shape)
 	var usual []int
 	if rank >= 3 && rank <= 5 {
-		usual = run(2, rank-2)
+		usual = dims.Span(2, rank)
 		if g.Format == "TFLite" {
-			usual = run(1, rank-2)
+			usual = dims.Span(1, rank-1)
 		}
 	}
 	nodes, layout := pathToWindow(g, input)
@@ -65,7 +66,7 @@ func spatialAxes(g *graph.Graph, input *graph.Value) []int {
 			candidates = append(candidates, usual)
 		}
 		for first := 1; first+count <= rank; first++ {
-			candidates = append(candidates, run(first, count))
+			candidates = append(candidates, dims.Span(first, first+count))
 		}
 	}
 	for _, axes := range candidates {
@@ -74,14 +75,6 @@ func spatialAxes(g *graph.Graph, input *graph.Value) []int {
 		}
 	}
 	return usual
-}
-
-// run returns consecutive axes.
-func run(first, count int) (axes []int) {
-	for i := range count {
-		axes = append(axes, first+i)
-	}
-	return axes
 }
 
 // pathToWindow lists the nodes that depend on an input, up to the first with a window, if there is one.

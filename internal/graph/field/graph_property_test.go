@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
@@ -34,7 +35,7 @@ func (d *drawing) split(x value, outer, inner int) value {
 
 // carry takes an axis out, puts it in again before another, and merges it with a neighbour there.
 func (d *drawing) carry(x value, from, to, merged int) value {
-	order := slices.Insert(slices.Delete(run(0, len(x.Shape)), from, from+1), to, from)
+	order := slices.Insert(slices.Delete(dims.Span(0, len(x.Shape)), from, from+1), to, from)
 	x = d.transpose(x, order...)
 	if x.Err != nil {
 		return x

@@ -3,6 +3,7 @@ package field
 import (
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/spatial"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
@@ -56,12 +57,14 @@ func (r *reach) unary(n *graph.Node, in, out ops.Shape) {
 			if len(op.Order) == 0 {
 				return len(in) - 1 - axis
 			}
-			return slices.Index(resolved(in, op.Order...), axis)
+			return slices.Index(dims.ResolveAll(op.Order, len(in)), axis)
 		})
 	case *ops.Pad:
-		r.crop(in, out, func(axis int) (first, step int) { return -entry(op.Padding, axis)[0], 1 })
+		r.crop(in, out, func(axis int) (first, step int) { return -dims.Entry(op.Padding, axis)[0], 1 })
 	case *ops.Slice:
-		r.crop(in, out, func(axis int) (first, step int) { return entry(op.Start, axis), entry(op.Step, axis) })
+		r.crop(in, out, func(axis int) (first, step int) {
+			return dims.Entry(op.Start, axis), dims.Entry(op.Step, axis)
+		})
 	case *ops.Tile:
 		r.spread(out)
 		if r.has(func(l *line) bool { return l.cell.axis >= 0 && out[l.cell.axis] != in[l.cell.axis] }) {
@@ -72,29 +75,12 @@ func (r *reach) unary(n *graph.Node, in, out ops.Shape) {
 	case *ops.Resize:
 		r.resize(op, in, out)
 	case *ops.Softmax:
-		r.share(resolved(in, op.Axis)[0], "takes shares along rows or columns")
+		r.share(dims.Resolve(op.Axis, len(in)), "takes shares along rows or columns")
 	case *ops.Normalize:
 		r.normalize(op, in)
 	default:
 		r.refuse("has an operator that is not followed")
 	}
-}
-
-// resolved counts axes from 0.
-func resolved(shape ops.Shape, axes ...int) []int {
-	axes = slices.Clone(axes)
-	for i, axis := range axes {
-		axes[i] = (axis + len(shape)) % len(shape)
-	}
-	return axes
-}
-
-// entry returns zero from an empty list.
-func entry[T any](list []T, i int) (item T) {
-	if len(list) > 0 {
-		item = list[i]
-	}
-	return item
 }
 
 func (r *reach) window(n *graph.Node, in ops.Shape) {
@@ -133,16 +119,13 @@ func (r *reach) crop(in, out ops.Shape, of func(axis int) (first, step int)) {
 }
 
 func (r *reach) reduce(op *ops.Reduce, in ops.Shape) {
-	axes := resolved(in, op.Axes...)
-	if len(axes) == 0 {
-		axes = run(0, len(in))
-	}
+	axes := dims.OrAll(op.Axes, len(in))
 	r.settle(in)
 	for _, axis := range axes {
 		r.mix(axis, in, op.KeepDims)
 	}
 	if !op.KeepDims {
-		kept := slices.DeleteFunc(run(0, len(in)), func(axis int) bool { return slices.Contains(axes, axis) })
+		kept := slices.DeleteFunc(dims.Span(0, len(in)), func(axis int) bool { return slices.Contains(axes, axis) })
 		r.moveAxes(func(axis int) int { return slices.Index(kept, axis) })
 	}
 }
@@ -158,7 +141,7 @@ func (r *reach) normalize(op *ops.Normalize, in ops.Shape) {
 		case ops.NormGroup:
 			spans = axis > 0
 		case ops.NormLayer:
-			spans = axis >= resolved(in, op.Axis)[0]
+			spans = axis >= dims.Resolve(op.Axis, len(in))
 		case ops.NormLocalResponse:
 			spans = isChannels
 		}
@@ -184,7 +167,7 @@ func (r *reach) elemwise(n *graph.Node, operands []reach) {
 // concat along rows or columns is a padding if only one piece is local.
 func (r *reach) concat(op *ops.Concat, n *graph.Node, operands []reach) {
 	out := n.Output.Shape
-	axis, offset := resolved(out, op.Axis)[0], 0
+	axis, offset := dims.Resolve(op.Axis, len(out)), 0
 	local := slices.DeleteFunc(slices.Clone(operands), func(operand reach) bool { return !operand.isLocal() })
 	pieced := len(local) > 1 && slices.ContainsFunc(local, func(operand reach) bool { return operand.holds(axis) })
 	pooled := !slices.ContainsFunc(local, func(operand reach) bool { return !operand.hasSingleCell() })
@@ -231,7 +214,7 @@ func (r *reach) matMul(op *ops.MatMul, n *graph.Node, operands []reach) {
 
 func gather(op *ops.Gather, n *graph.Node, r, indices reach) reach {
 	in, picks := n.Inputs[0].Shape, n.Inputs[1]
-	gathered := resolved(in, op.Axis)[0]
+	gathered := dims.Resolve(op.Axis, len(in))
 	switch {
 	case r.isConstant(): // It is a table.
 		indices.moveAxes(func(axis int) int { return gathered + axis })

@@ -5,19 +5,20 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
 func (r *reach) resize(op *ops.Resize, in, out ops.Shape) {
-	axes, shape := resolved(in, op.Axes...), slices.Clone(in)
+	axes, shape := dims.ResolveAll(op.Axes, len(in)), slices.Clone(in)
 	if count := max(len(op.Size), len(op.Scale)); len(axes) == 0 {
-		axes = run(len(in)-count, count)
+		axes = dims.Span(len(in)-count, len(in))
 	}
 	r.spread(out)
 	for i, resized := range axes {
-		n, m, scale := in[resized], out[resized], entry(op.Scale, i)
+		n, m, scale := in[resized], out[resized], dims.Entry(op.Scale, i)
 		if n == m && (scale == 0 || scale == 1) && op.Coordinates != ops.HalfPixelUnshifted {
 			continue
 		}

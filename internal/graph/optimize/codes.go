@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -48,10 +49,7 @@ func codesOf(v *graph.Value) (codes *graph.Value, axis int) {
 	if !ok || v.Node.Inputs[0].DType.Size() != 1 {
 		return nil, 0
 	}
-	if op.Axis < 0 {
-		return v.Node.Inputs[0], op.Axis + len(v.Shape)
-	}
-	return v.Node.Inputs[0], op.Axis
+	return v.Node.Inputs[0], dims.Resolve(op.Axis, len(v.Shape))
 }
 
 // unchangedCodes returns v as codes of a wanted kind, if it only picks among values that were such codes.

@@ -3,6 +3,7 @@ package optimize
 import (
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -18,7 +19,7 @@ func sliceForGather(_ *pass, n *graph.Node) *graph.Value {
 		return nil
 	}
 	x, count := n.Inputs[0], n.Inputs[1].Shape.Len()
-	axis := axesOf([]int{op.Axis}, len(x.Shape))[0]
+	axis := dims.OrAll([]int{op.Axis}, len(x.Shape))[0]
 	position := func(i int) int {
 		if index := int(indices.Int(i)); index >= 0 {
 			return index

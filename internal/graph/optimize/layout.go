@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -71,7 +72,7 @@ func (l layout) original(v *graph.Value) *graph.Value { return l.as(v, identity(
 // as returns a value with its axes in a given order. If it has fewer, it gains leading ones of length 1.
 func (l layout) as(v *graph.Value, order []int) *graph.Value {
 	s, extra := l.of(v), len(order)-len(v.Shape)
-	shape := slices.Concat(slices.Repeat(ops.Shape{1}, extra), v.Shape)
+	shape := append(dims.Ones(extra), v.Shape...)
 	// Axes of length 1 have no place in memory, so only the others are moved.
 	var long ops.Shape
 	var from, permutation []int
@@ -93,7 +94,7 @@ func (l layout) as(v *graph.Value, order []int) *graph.Value {
 		}
 		data = l.moved[key]
 	}
-	return viewOf(data, pick(shape, order), v.Quantization)
+	return viewOf(data, dims.Pick(shape, order), v.Quantization)
 }
 
 // adapt returns a node's output as it comes out of the stored inputs. It returns no
@@ -102,11 +103,7 @@ func (l layout) adapt(n *graph.Node) Place {
 	x := l.of(n.Inputs[0])
 	switch op := n.Op.(type) {
 	case *ops.Transpose:
-		moved := axesOf(op.Order, len(x.Order))
-		if len(op.Order) == 0 {
-			slices.Reverse(moved)
-		}
-		return Place{x.Value, each(x.Order, func(axis int) int { return slices.Index(moved, axis) })}
+		return Place{x.Value, placesOf(x.Order, dims.Order(op.Order, len(x.Order)))}
 	case *ops.Reshape:
 		return l.reshape(n.Inputs[0], n.Output.Shape)
 	case *ops.Conv, *ops.ConvTranspose, *ops.MaxPool, *ops.AvgPool:
@@ -175,15 +172,17 @@ func reordered(op ops.Operator, order []int) ops.Operator {
 	}
 	switch op := op.(type) {
 	case *ops.Pad:
-		return withSetting(op, "Padding", pick(op.Padding, order))
+		return withSetting(op, "Padding", dims.Pick(op.Padding, order))
 	case *ops.Tile:
-		return &ops.Tile{Repeats: pick(op.Repeats, order)}
+		return &ops.Tile{Repeats: dims.Pick(op.Repeats, order)}
 	case *ops.Slice:
-		return &ops.Slice{Start: pick(op.Start, order), Size: pick(op.Size, order), Step: pick(op.Step, order)}
+		return &ops.Slice{
+			Start: dims.Pick(op.Start, order), Size: dims.Pick(op.Size, order), Step: dims.Pick(op.Step, order),
+		}
 	case *ops.Resize:
 		axes := op.Axes
 		if len(axes) == 0 {
-			axes = identity(len(order))[len(order)-max(len(op.Size), len(op.Scale)):]
+			axes = dims.Span(len(order)-max(len(op.Size), len(op.Scale)), len(order))
 		}
 		return withSetting(op, "Axes", placesOf(axes, order))
 	}
@@ -202,7 +201,7 @@ func (l layout) gather(n *graph.Node, op *ops.Gather) Place {
 		case a > axis:
 			order = append(order, a+rank-1)
 		default:
-			order = append(order, identity(axis + rank)[axis:]...)
+			order = append(order, dims.Span(axis, axis+rank)...)
 		}
 	}
 	return Place{graph.Apply(&ops.Gather{Axis: place}, nil, x.Value, l.original(indices)), order}
@@ -210,7 +209,7 @@ func (l layout) gather(n *graph.Node, op *ops.Gather) Place {
 
 func (l layout) reduce(n *graph.Node, op *ops.Reduce) Place {
 	x, moved := l.of(n.Inputs[0]), *op
-	axes := axesOf(op.Axes, len(x.Order))
+	axes := dims.OrAll(op.Axes, len(x.Order))
 	if op.Mode >= ops.ReduceArgMax && len(axes) > 1 {
 		return Place{} // The position would be counted in another order.
 	}

@@ -3,6 +3,7 @@ package optimize
 import (
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -29,7 +30,7 @@ func (l layout) reshape(v *graph.Value, shape ops.Shape) Place {
 	for _, g := range groups {
 		from, to = append(from, g.from...), append(to, g.to...)
 	}
-	return Place{viewOf(l.as(v, from), pick(shape, to), v.Quantization), to}
+	return Place{viewOf(l.as(v, from), dims.Pick(shape, to), v.Quantization), to}
 }
 
 // regroup cuts two shapes of equal size wherever both have as many cells so far.

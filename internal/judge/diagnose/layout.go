@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
@@ -158,17 +159,9 @@ func outputLayout(v *variant, add variants) {
 		return
 	}
 	back := axesIn(order, own)
-	next := v.moved(func(at []int) []int { return permuted(at, back) })
-	next.shape = permuted(v.output().Shape, axesIn(own, order))
+	next := v.moved(func(at []int) []int { return dims.Pick(at, back) })
+	next.shape = dims.Pick(v.output().Shape, axesIn(own, order))
 	add(next, fmt.Sprintf("the output's axes are in the order %s, not %s", order, own), reorderFix("y", order, own))
-}
-
-func permuted(values, axes []int) []int {
-	result := make([]int, len(axes))
-	for i, axis := range axes {
-		result[i] = values[axis]
-	}
-	return result
 }
 
 // storedBy finds the cell that lands at an index when an output is written by other strides.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/spatial"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
@@ -69,11 +70,11 @@ type product struct {
 
 func (s *pairSums) products(p pairing) []product {
 	taps, order, logical := s.Taps(), s.spell(p.order), s.spell("chw")
-	shape := ops.Shape(permuted(append(ops.Shape{s.Channels / s.Groups}, taps...), axesIn(logical, order)))
+	shape := ops.Shape(dims.Pick(append(ops.Shape{s.Channels / s.Groups}, taps...), axesIn(logical, order)))
 	run, axes, flip := shape[len(shape)-len(s.spell(p.run)):].Len(), axesIn(order, logical), s.get("flip") == "true"
 	all := make([]product, shape.Len())
 	for i, walked := range fill.Cells(shape) {
-		index := permuted(walked, axes)
+		index := dims.Pick(walked, axes)
 		tap := taps.Offset(index[1:]...)
 		if flip {
 			copy(index[1:], taps.Index(taps.Len()-1-tap))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/graph"
@@ -143,10 +144,7 @@ func undo(n *graph.Node, output ops.AnyTensor) (ops.AnyTensor, error) {
 	if !transposes {
 		return output.Reshape(n.Inputs[0].Shape, ops.Quantization{}), nil
 	}
-	inverse := make([]int, len(op.Order))
-	for to, from := range op.Order {
-		inverse[(from+len(inverse))%len(inverse)] = to
-	}
+	inverse := dims.Inverse(dims.Order(op.Order, len(n.Output.Shape)))
 	return ref.Run(&ops.Transpose{Order: inverse}, output)
 }
 

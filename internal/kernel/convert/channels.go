@@ -1,6 +1,9 @@
 package convert
 
-import "github.com/opexplorer/opexplorer/ops"
+import (
+	"github.com/opexplorer/opexplorer/internal/base/dims"
+	"github.com/opexplorer/opexplorer/ops"
+)
 
 // channels is the quantization of a tensor that is seen as [outer, channel, run].
 type channels struct {
@@ -16,7 +19,7 @@ func channelsOf(codes ops.Spec, axis int) channels {
 		c.scales, c.zeros = append(c.scales, q.ScaleOf(channel)), append(c.zeros, q.ZeroPointOf(channel))
 	}
 	if rank := len(codes.Shape); len(c.scales) > 1 {
-		c.run = codes.Shape[(axis+rank)%rank+1:].Len()
+		c.run = codes.Shape[dims.Resolve(axis, rank)+1:].Len()
 	}
 	return c
 }

@@ -3,6 +3,7 @@ package move
 import (
 	"fmt"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
@@ -35,7 +36,7 @@ func Gather(op *ops.Gather, inputs []ops.Spec, output ops.Spec, config kernel.Co
 }
 
 func newGather[I int32 | int64](op *ops.Gather, x, output ops.Spec, config kernel.Config) kernel.Program {
-	axis := (op.Axis + len(x.Shape)) % len(x.Shape)
+	axis := dims.Resolve(op.Axis, len(x.Shape))
 	g := &gather[I]{input: x.Shape, axis: axis, length: x.Shape[axis], row: stridesOf(x)[axis], log: config.Log}
 	g.team = parallel.NewTeam(min(config.Threads, bytesOf(output)/taskBytes))
 	g.pick = map[int]func(_, _ []byte, _ []I){

@@ -7,6 +7,7 @@ package move
 import (
 	"cmp"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
@@ -27,11 +28,7 @@ func Reshape(_ *ops.Reshape, _ []ops.Spec, output ops.Spec, config kernel.Config
 func Transpose(op *ops.Transpose, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
 	rank, strides := len(output.Shape), stridesOf(inputs[0])
 	s := dense(output)
-	for i := range s.axes {
-		from := rank - 1 - i
-		if len(op.Order) > 0 {
-			from = (op.Order[i] + rank) % rank
-		}
+	for i, from := range dims.Order(op.Order, rank) {
 		s.axes[i].src = strides[from]
 	}
 	return newProgram(output, config, s)
@@ -41,8 +38,8 @@ func Transpose(op *ops.Transpose, inputs []ops.Spec, output ops.Spec, config ker
 func Slice(op *ops.Slice, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
 	s := dense(output)
 	for i, stride := range stridesOf(inputs[0]) {
-		s.src += entry(op.Start, i) * stride
-		s.axes[i].src = cmp.Or(entry(op.Step, i), 1) * stride // It can overflow only if the axis has one cell.
+		s.src += dims.Entry(op.Start, i) * stride
+		s.axes[i].src = cmp.Or(dims.Entry(op.Step, i), 1) * stride // It can overflow only if the axis has one cell.
 	}
 	return newProgram(output, config, s)
 }
@@ -52,7 +49,7 @@ func Tile(op *ops.Tile, inputs []ops.Spec, output ops.Spec, config kernel.Config
 	s, dst := strided{unit: output.DType.Size()}, stridesOf(output)
 	for i, src := range stridesOf(inputs[0]) {
 		length := inputs[0].Shape[i]
-		s.axes = append(s.axes, axis{max(entry(op.Repeats, i), 1), length * dst[i], 0}, axis{length, dst[i], src})
+		s.axes = append(s.axes, axis{max(dims.Entry(op.Repeats, i), 1), length * dst[i], 0}, axis{length, dst[i], src})
 	}
 	return newProgram(output, config, s)
 }
@@ -60,7 +57,7 @@ func Tile(op *ops.Tile, inputs []ops.Spec, output ops.Spec, config kernel.Config
 // Concat copies the rows of each input into longer ones. It takes any number of inputs.
 func Concat(op *ops.Concat, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
 	rank := len(output.Shape)
-	rows := output.Shape[:(op.Axis+rank)%rank].Len()
+	rows := output.Shape[:dims.Resolve(op.Axis, rank)].Len()
 	copies, start := make([]strided, len(inputs)), 0
 	for i, input := range inputs {
 		row := bytesOf(input) / rows
@@ -68,13 +65,6 @@ func Concat(op *ops.Concat, inputs []ops.Spec, output ops.Spec, config kernel.Co
 		start += row
 	}
 	return newProgram(output, config, copies...)
-}
-
-func entry(list []int, i int) int {
-	if len(list) == 0 {
-		return 0
-	}
-	return list[i]
 }
 
 func bytesOf(spec ops.Spec) int { return spec.Shape.Len() * spec.DType.Size() }

@@ -5,6 +5,7 @@ package normalize
 import (
 	"math"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/rows"
@@ -37,7 +38,7 @@ func plan[T rows.Float](program *rows.Program, op *ops.Normalize, spec ops.Spec)
 	p.images, p.before, p.after = shape[0], 1, 1
 	switch {
 	case op.Kind == ops.NormLayer:
-		axis := (op.Axis + rank) % rank
+		axis := dims.Resolve(op.Axis, rank)
 		p.images, p.channels = shape[:axis].Len(), shape[axis:].Len()
 		return p.layer()
 	case op.Layout == ops.NHWC:

@@ -5,6 +5,7 @@ package resize
 import (
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/internal/kernel/convert"
 	"github.com/opexplorer/opexplorer/internal/kernel/rows"
@@ -34,7 +35,7 @@ func New(op *ops.Resize, inputs []ops.Spec, output ops.Spec, config kernel.Confi
 	for i := range count {
 		a := axis{op: op, index: rank - count + i}
 		if len(op.Axes) > 0 {
-			a.index = (op.Axes[i] + rank) % rank
+			a.index = dims.Resolve(op.Axes[i], rank)
 		}
 		a.in, a.out = p.in[a.index], p.out[a.index]
 		a.scale = float64(a.out) / float64(a.in)

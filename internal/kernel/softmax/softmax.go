@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/kernel"
@@ -89,7 +90,7 @@ func New(op *ops.Softmax, inputs []ops.Spec, output ops.Spec, config kernel.Conf
 
 func newProgram(op *ops.Softmax, input ops.Spec, config kernel.Config) kernel.Program {
 	shape := input.Shape
-	axis := (op.Axis + len(shape)) % len(shape)
+	axis := dims.Resolve(op.Axis, len(shape))
 	p := &program{groups: 1, size: input.DType.Size(), kernels: config.Log}
 	p.block = block{length: shape[axis], inner: shape[axis+1:].Len(), beta: cmp.Or(op.Beta, 1), log: op.Log}
 	p.lines, p.perTask = shape[:axis].Len(), intmath.CeilDiv(taskLen, p.length)

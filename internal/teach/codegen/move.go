@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -35,14 +36,7 @@ func (p *script) reshapeInput() error {
 }
 
 func (p *script) transposeInput() error {
-	given, rank := p.Op.(*ops.Transpose).Order, len(p.inputShape())
-	order := make([]int, rank)
-	for i := range order {
-		order[i] = rank - 1 - i
-		if len(given) > 0 {
-			order[i] = (given[i] + rank) % rank
-		}
-	}
+	order := dims.Order(p.Op.(*ops.Transpose).Order, len(p.inputShape()))
 	p.line("y = %s(x, [%s])", p.either("torch.permute", "tf.transpose"), commas(order...))
 	return nil
 }
@@ -83,7 +77,7 @@ func (p *script) sliceInput() error {
 
 func (p *script) gatherInput() error {
 	shape := p.inputShape()
-	axis := (p.Op.(*ops.Gather).Axis + len(shape)) % len(shape)
+	axis := dims.Resolve(p.Op.(*ops.Gather).Axis, len(shape))
 	if p.torch {
 		p.line("y = x[%sindices]", strings.Repeat(":, ", axis))
 		return nil

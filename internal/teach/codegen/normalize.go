@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -72,7 +73,7 @@ func (p *script) torchNormalize(op *ops.Normalize, shape ops.Shape) bool {
 		orNone("scale", op.Scale), orNone("bias", op.Bias), p.exact(op.Epsilon))
 	switch {
 	case op.Kind == ops.NormLayer:
-		p.line("y = F.layer_norm(x, [%s], %s)", commas(shape[(op.Axis+len(shape))%len(shape):]...), rest)
+		p.line("y = F.layer_norm(x, [%s], %s)", commas(shape[dims.Resolve(op.Axis, len(shape)):]...), rest)
 	case op.Epsilon == 0 || op.Mean == nil && shape[2:].Len() == 1:
 		return false
 	case op.Mean != nil:
@@ -93,7 +94,7 @@ func (p *script) standardize(op *ops.Normalize, shape ops.Shape) {
 	channels[0] = -1
 	switch op.Kind {
 	case ops.NormLayer:
-		axis := (op.Axis + len(shape)) % len(shape)
+		axis := dims.Resolve(op.Axis, len(shape))
 		view, channels = []int{1, shape[:axis].Len(), -1}, shape[axis:]
 	case ops.NormGroup:
 		view = []int{shape[0], max(op.Groups, 1), -1}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -70,7 +71,7 @@ func alongAxis[T float32 | int32](p *script, values []T, dtype ops.DType, rank, 
 	if len(values) <= 1 {
 		return fmt.Sprint(append(slices.Clone(values), 0)[0])
 	}
-	shape := slices.Repeat([]int{1}, rank-(axis+rank)%rank)
+	shape := slices.Repeat([]int{1}, rank-dims.Resolve(axis, rank))
 	shape[0] = len(values)
 	return fmt.Sprintf(p.reshape, fmt.Sprintf(p.literal, "["+commas(values...)+"]", dtype), commas(shape...))
 }
