@@ -2,7 +2,6 @@ package optimize
 
 import (
 	"math"
-	"reflect"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/graph"
@@ -19,11 +18,11 @@ func variable(v *graph.Value, x **graph.Value) bool {
 	return *x == v
 }
 
-// literal matches a constant that is a number, but for its rounding to float32.
+// literal matches a constant that is a number, but for its rounding to the constant's type.
 func literal(want float64) pattern {
 	return func(v *graph.Value, _ **graph.Value) bool {
 		got, ok := number(v)
-		return ok && float32(got) == float32(want)
+		return ok && (got == want || v.DType == ops.Float32 && float32(got) == float32(want))
 	}
 }
 
@@ -141,20 +140,4 @@ func withActivation(op ops.Operator, activation ops.Activation) ops.Operator {
 		return nil
 	}
 	return withSetting(op, "Activation", activation)
-}
-
-// setting returns a field that several operators have.
-func setting[T any](op ops.Operator, name string) (value T, ok bool) {
-	field := reflect.ValueOf(op).Elem().FieldByName(name)
-	if !field.IsValid() {
-		return value, false
-	}
-	return reflect.TypeAssert[T](field)
-}
-
-// withSetting returns a copy of an operator with another value in a field.
-func withSetting(op ops.Operator, name string, value any) ops.Operator {
-	clone := graph.CloneOperator(op)
-	reflect.ValueOf(clone).Elem().FieldByName(name).Set(reflect.ValueOf(value))
-	return clone
 }

@@ -186,3 +186,12 @@ func TestTheTablesOfAResizingCount(t *testing.T) {
 		t.Errorf("got %v, want a refusal", err)
 	}
 }
+
+// In float32 these bounds would be 0 and +Inf, and so spell a ReLU.
+func TestFloat64BoundsAreNotRounded(t *testing.T) {
+	s, x := newSketch(2, 8)
+	wide := s.layer(apply(&ops.Cast{To: ops.Float64}, x))
+	number := func(v float64) *graph.Value { return graph.Scalar(ops.Float64, v) }
+	s.check(t, Options{}, s.layer(call(ops.Log, call(ops.Max, wide, number(1e-300)))))
+	s.check(t, Options{}, s.layer(call(ops.Clip, call(ops.Mul, wide, number(1e60)), number(0), number(1e50))))
+}
