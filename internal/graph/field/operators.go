@@ -53,12 +53,8 @@ func (r *reach) unary(n *graph.Node, in, out ops.Shape) {
 	case *ops.Reshape:
 		r.reshape(in, out)
 	case *ops.Transpose:
-		r.moveAxes(func(axis int) int {
-			if len(op.Order) == 0 {
-				return len(in) - 1 - axis
-			}
-			return slices.Index(dims.ResolveAll(op.Order, len(in)), axis)
-		})
+		order := dims.Order(op.Order, len(in))
+		r.moveAxes(func(axis int) int { return slices.Index(order, axis) })
 	case *ops.Pad:
 		r.crop(in, out, func(axis int) (first, step int) { return -dims.Entry(op.Padding, axis)[0], 1 })
 	case *ops.Slice:

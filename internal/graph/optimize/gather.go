@@ -19,7 +19,7 @@ func sliceForGather(_ *pass, n *graph.Node) *graph.Value {
 		return nil
 	}
 	x, count := n.Inputs[0], n.Inputs[1].Shape.Len()
-	axis := dims.OrAll([]int{op.Axis}, len(x.Shape))[0]
+	axis := dims.Resolve(op.Axis, len(x.Shape))
 	position := func(i int) int {
 		if index := int(indices.Int(i)); index >= 0 {
 			return index

@@ -15,18 +15,24 @@ type Multiplier struct {
 // saturating is a factor that takes any code but the zero point out of range.
 const saturating = 1 << 32
 
+// Split rounds a finite m to q · 2^(exponent − 31), where q is 0 or at least 2³⁰ in magnitude.
+func Split(m float64) (q int32, exponent int) {
+	fraction, exponent := math.Frexp(m)
+	rounded := int64(math.Round(fraction * (1 << 31)))
+	if rounded == 1<<31 {
+		return 1 << 30, exponent + 1
+	}
+	return int32(rounded), exponent
+}
+
 // NewMultiplier rounds m to 31 bits.
 func NewMultiplier(m float64) Multiplier {
 	m = min(max(m, -saturating), saturating)
-	fraction, exponent := math.Frexp(m)
-	q := math.Round(fraction * (1 << 31))
-	if q == 1<<31 {
-		q, exponent = q/2, exponent+1
-	}
+	q, exponent := Split(m)
 	if exponent < -31 {
 		return Multiplier{real: m}
 	}
-	return Multiplier{int32(q), uint8(max(exponent, 0)), uint8(max(-exponent, 0)), m}
+	return Multiplier{q, uint8(max(exponent, 0)), uint8(max(-exponent, 0)), m}
 }
 
 // Times returns v times the multiplier under [ops.RoundDouble]. Where

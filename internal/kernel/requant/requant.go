@@ -15,6 +15,7 @@ import (
 	"math"
 
 	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/internal/kernel/fixedpoint"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -78,16 +79,12 @@ func multiplier(op *ops.Conv2D, input, weight float32) Multiplier {
 	case ops.PrecisionFloat32Product:
 		exact = float64(product) / float64(op.OutputScale)
 	}
-	fraction, exponent := math.Frexp(exact)
-	q := int64(math.Round(fraction * (1 << 31)))
-	if q == 1<<31 {
-		q, exponent = q/2, exponent+1
-	}
+	q, exponent := fixedpoint.Split(exact)
 	if op.Rounding == ops.RoundSingle && exponent > 30 {
 		q, exponent = math.MaxInt32, 30
 	}
 	if exponent >= -31 {
-		m.Fraction, m.Exponent = int32(q), exponent
+		m.Fraction, m.Exponent = q, exponent
 	}
 	m.left, m.right = uint8(min(max(m.Exponent, 0), 32)), uint8(max(-m.Exponent, 0))
 	m.addend, m.threshold = 1<<(30+m.right), math.MinInt32
