@@ -54,7 +54,8 @@ func (c *checker) codes(field string, spec Spec, axis int) {
 		c.fail(field, "has no scale, which says what its codes stand for")
 	}
 	if max(len(q.Scale), len(q.ZeroPoint)) > 1 {
-		if axis = c.axis("axis", axis, spec.Shape); c.ok() {
+		axis = c.axis("axis", axis, spec.Shape)
+		if c.ok() {
 			channels = spec.Shape[axis]
 		}
 	}

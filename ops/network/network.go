@@ -4,7 +4,7 @@
 // Loading plans the network for inputs of one shape. It folds normalization into
 // the weights, fuses activations and residual sums, computes ONNX's QDQ form on
 // 8-bit codes, keeps images channels-last throughout, and lays out all memory.
-// Inputs and outputs have the file's own layout and types, except that float16 becomes float32.
+// Inputs and outputs have the file's own layout and types, except that float16 and bfloat16 become float32.
 //
 // The last bits of a float result may differ between machines and versions, but
 // never with the number of threads.
@@ -156,7 +156,7 @@ func (n *Network) NewOutputs() []ops.AnyTensor {
 // Run computes the outputs, which may share no memory with each other or with an input. The tensors
 // must have the planned types and shapes; their Quantization is not read.
 //
-// It allocates nothing, unless the network computes a convolution's weights from its input.
+// It allocates nothing, unless the network computes a layer's kernel, bias or statistics from its input.
 // After an error from the data, such as an index out of range, the outputs are unspecified.
 func (n *Network) Run(outputs []ops.AnyTensor, inputs ...ops.AnyTensor) error {
 	if n.isEmpty() {

@@ -21,8 +21,8 @@ import (
 
 // Definition is an operator applied to its inputs, of which any output cell
 // can be computed alone. It reads the operator and the tensors on every call,
-// and may be used from several goroutines while they do not change. Softmax, Normalize
-// and a dynamic Conv keep what they have measured: define them anew once their input has changed.
+// and may be used from several goroutines while they do not change. Softmax, Normalize,
+// and a dynamic Conv or ConvTranspose keep what they have measured: define them anew once their input has changed.
 type Definition struct {
 	output ops.Spec
 	axes   []Axis
