@@ -66,7 +66,9 @@ func TestEverySettingSteps(t *testing.T) {
 				if got := Open(next).Settings()[i].Get(); got != text && p.Name != "shape" {
 					t.Errorf("%s: %s=%s reads back as %s", o.Name, p.Name, text, got)
 				}
-				c = next
+				if Work(next) < 2e4 { // The steps add up, and would multiply along three axes.
+					c = next
+				}
 			}
 		}
 	}
