@@ -10,7 +10,8 @@ func init() { register(dequantize) }
 
 func dequantize(op *ops.Dequantize, inputs []ops.AnyTensor) *Definition {
 	q := inputs[0].Spec().Quantization
-	return broadcasting(inputs, ops.Spec{DType: ops.Float32}, func(operands operandCells, at []int, t *Trace) (Cell, error) {
+	output := ops.Spec{DType: ops.Float32}
+	return broadcasting(inputs, output, func(operands operandCells, at []int, t *Trace) (Cell, error) {
 		channel := channelOf(q, op.Axis, at)
 		code, scale, zero := operands[0].Int, q.ScaleOf(channel), int64(q.ZeroPointOf(channel))
 		y := float64(scale) * float64(code-zero)

@@ -70,7 +70,7 @@ type product struct {
 
 func (s *pairSums) products(p pairing) []product {
 	taps, order, logical := s.Taps(), s.spell(p.order), s.spell("chw")
-	shape := ops.Shape(dims.Pick(append(ops.Shape{s.Channels / s.Groups}, taps...), axesIn(logical, order)))
+	shape := dims.Pick(append(ops.Shape{s.Channels / s.Groups}, taps...), axesIn(logical, order))
 	run, axes, flip := shape[len(shape)-len(s.spell(p.run)):].Len(), axesIn(order, logical), s.get("flip") == "true"
 	all := make([]product, shape.Len())
 	for i, walked := range fill.Cells(shape) {
