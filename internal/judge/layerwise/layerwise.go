@@ -22,18 +22,32 @@ type Options struct {
 	Limits limit.Limits
 	// Before, unless it is nil, sees each case before it is diagnosed.
 	Before func(ops.Case)
+	// Original has the inputs that the original was given, by name, as the model takes them. It may be empty.
+	Original map[string]ops.AnyTensor
 }
 
 // Finding is what became of one layer. With neither a Result nor a Gap, the dump
 // lacks the layer, and the comparison of a later one covers it.
 type Finding struct {
+	// Layer is one of the graph's, or stands for an input that differs from the original's. Its Op is then InputOp.
 	Layer *graph.Layer
 	// Result is the verdict on the first output that differs, or else on the first that was
 	// compared. A layer with a Gap has one only if it is known to differ.
 	Result *diagnose.Result
 	// Gap, unless it is nil, says why a fault in the layer might be missed.
 	Gap error
+	// Alone compares the dumped tensor with what the model makes of the nearest dumped tensors
+	// before it, and Accumulated with what it makes of the input. Either is nil if that is not known.
+	Alone, Accumulated *Figures
+	// Blamed is the layer at fault, if Result differs and that is known: Layer, or one before it that the dump lacks.
+	Blamed *graph.Layer
+	// Case, unless it is nil, makes a case of the layer at fault, on the port's input. It
+	// has a Got if the port's output of that layer is known.
+	Case func() (ops.Case, error)
 }
+
+// InputOp is the Op of a layer that stands for an input.
+const InputOp = "Input"
 
 // checker goes through the layers of one graph.
 type checker struct {
