@@ -25,6 +25,9 @@ type Options struct {
 	Tolerance compare.Tolerance
 	// Fast runs the kernels that speed up the confirmation of large cases.
 	Fast fast.Options
+	// Port is the framework that gave the output, for which fixes are written.
+	// Original is the one that the case comes from. Either may be unknown.
+	Port, Original Framework
 }
 
 // Cause is one thing that the other side does differently.

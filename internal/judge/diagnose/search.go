@@ -66,7 +66,7 @@ type search struct {
 }
 
 func newSearch(c ops.Case, output ops.Spec, options Options) *search {
-	origin := &variant{Case: ops.Case{Op: c.Op, Inputs: c.Inputs}}
+	origin := &variant{Case: ops.Case{Op: c.Op, Inputs: c.Inputs}, port: options.Port, original: options.Original}
 	s := &search{Options: options, origin: origin, got: c.Got, dtype: output.DType}
 	switch given := c.Got.Spec(); {
 	case given.DType == output.DType:

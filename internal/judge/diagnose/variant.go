@@ -32,6 +32,9 @@ type variant struct {
 	// nonzero is the least shape that holds all nonzero values of the output to explain.
 	nonzero ops.Shape
 
+	// port and original are the frameworks of the two sides.
+	port, original Framework
+
 	changes []change
 }
 
