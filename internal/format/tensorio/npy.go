@@ -52,13 +52,9 @@ type npyHeader struct {
 // readNPY reads an array from r, which holds size bytes.
 func readNPY(r io.Reader, size int64, limits limit.Limits) (ops.AnyTensor, error) {
 	rest := &io.LimitedReader{R: r, N: size}
-	h, err := readNPYHeader(rest)
+	h, err := readWholeHeader(rest)
 	if err != nil {
 		return nil, err
-	}
-	if int64(h.spec.Shape.Len()) > rest.N/int64(h.width) {
-		return nil, fmt.Errorf("is cut short: its header promises %v values of %d bytes, but only %s follow",
-			h.spec.Shape, h.width, words.Plural(rest.N, "byte"))
 	}
 	if err := limits.CheckShape(h.spec.Shape); err != nil {
 		return nil, err
@@ -78,6 +74,19 @@ func readNPY(r io.Reader, size int64, limits limit.Limits) (ops.AnyTensor, error
 		t = fromFortran(t)
 	}
 	return t, nil
+}
+
+// readWholeHeader also checks that the elements follow.
+func readWholeHeader(rest *io.LimitedReader) (npyHeader, error) {
+	h, err := readNPYHeader(rest)
+	if err != nil {
+		return h, err
+	}
+	if int64(h.spec.Shape.Len()) > rest.N/int64(h.width) {
+		return h, fmt.Errorf("is cut short: its header promises %v values of %d bytes, but only %s follow",
+			h.spec.Shape, h.width, words.Plural(rest.N, "byte"))
+	}
+	return h, nil
 }
 
 func readNPYHeader(r io.Reader) (h npyHeader, err error) {
