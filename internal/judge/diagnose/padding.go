@@ -38,6 +38,14 @@ func (p pads) torch() string {
 	return "(" + strings.Join(amounts, ", ") + ")"
 }
 
+// shiftFrom returns how much more p has before each axis.
+func (p pads) shiftFrom(own pads) (shift []int) {
+	for axis := range p {
+		shift = append(shift, p[axis][0]-own[axis][0])
+	}
+	return shift
+}
+
 func (p pads) none() bool {
 	return !slices.ContainsFunc(p, func(axis [2]int) bool { return axis[0] > 0 || axis[1] > 0 })
 }
@@ -69,7 +77,7 @@ func paddingSplit(v *variant, add variants) {
 	for _, p := range splits(own, most) {
 		if !slices.Equal(p, own) {
 			text := fmt.Sprintf("the padding is split %v, not %v ([before,after] per axis)", p, own)
-			add(v.set("padding", p.String()), text, fix)
+			add(v.set("padding", p.String()).keyed(fmt.Sprint(p.shiftFrom(own))), text, fix)
 		}
 	}
 }

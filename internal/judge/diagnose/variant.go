@@ -36,6 +36,8 @@ type variant struct {
 	port, original Framework
 
 	changes []change
+	// key, if set, stands for the text of a single change in [Neighbour.Key].
+	key string
 }
 
 // variants receives the variants that a family makes. It ignores nil. A variant
