@@ -61,7 +61,7 @@ func verifyCommand(a *app) *cobra.Command {
 	flags.DurationVar(&f.duration, "duration", 0, "run for this long, as in 30s")
 	flags.Int64Var(&f.options.Seed, "seed", 0, "the same seed gives the same cases (default random)")
 	flags.StringVar(&f.shard, "shard", "1/1", "run only part `I/N` of the cases")
-	flags.StringVar(&f.out, "out", "opexplorer-failures", "save failures in this `DIR`")
+	flags.StringVar(&f.out, "out", failuresFolder, "save failures in this `DIR`")
 	flags.StringVar(&f.target.Command, "target", "",
 		"verify this shell `COMMAND`, which behaves like opexplorer run - --json")
 	flags.DurationVar(&f.target.Timeout, "timeout", defaultTimeout,
