@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"runtime/debug"
 
@@ -8,7 +9,6 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/format/casefile"
-	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -16,30 +16,29 @@ import (
 func init() { commands = append(commands, diagnoseCommand) }
 
 func diagnoseCommand(a *app) *cobra.Command {
-	var got gotFlags
 	cmd := &cobra.Command{
 		Use:   "diagnose OP | CASES | MODEL",
 		Short: "Say why somebody's output differs, and how to fix it",
 		Example: "  opexplorer diagnose conv2d --input x.npy --kernel w.npy --padding same --got y.npy\n" +
-			"  opexplorer diagnose failure.json\n  opexplorer diagnose model.tflite --got dump.npz",
+			"  opexplorer diagnose failure.json\n  opexplorer diagnose model.tflite --got dump.npz\n" +
+			"  opexplorer diagnose float.tflite --got int8.tflite --input x.npy",
 		Annotations: map[string]string{"flags": "--got y.npy"},
 	}
 	a.jsonFlag(cmd)
-	shapes := addInputShapes(cmd)
-	strict := cmd.Flags().Bool("strict", false, "of a model: count a layer that could not be checked as a failure")
+	flags := a.addDiagnoseFlags(cmd)
 	use := a.eachCase(func(ctx context.Context, entry casefile.Entry) error {
-		tolerance, err := compare.ParseTolerance(got.precision)
-		if err != nil {
+		options, err := flags.options(a)
+		if err := cmp.Or(err, flags.checkForCase()); err != nil {
 			return err
 		}
 		c := entry.Case
-		remarks, err := got.attach(&c, a.limits)
+		remarks, err := flags.got.attach(&c, a.limits)
 		a.remark(remarks...)
 		if err != nil {
 			return err
 		}
 		collectSoonerIfLarge(c)
-		result, err := diagnose.Diagnose(ctx, c, diagnose.Options{Tolerance: tolerance, Fast: a.fast})
+		result, err := diagnose.Diagnose(ctx, c, options)
 		if err != nil {
 			return err
 		}
@@ -54,10 +53,12 @@ func diagnoseCommand(a *app) *cobra.Command {
 		return nil
 	})
 	use.network = func(ctx context.Context, path string) error {
-		return a.diagnoseModel(ctx, path, got, shapes, *strict)
+		return a.diagnoseModel(ctx, path, flags)
 	}
 	a.takeCases(cmd, use)
-	got.add(cmd)
+	flags.got.add(cmd)
+	cmd.Flags().Lookup("got").Usage = "the port's output, a `TENSOR` (default the case's own got); " +
+		"of a model: a dump, or another model"
 	return cmd
 }
 
@@ -74,13 +75,18 @@ func (a *app) printDiagnosis(label string, result diagnose.Result) {
 	if label != "" {
 		label += ": "
 	}
-	a.printf("%s%s: %s", label, result.Verdict, result.Summary)
+	a.printf("%s%s: %s", label, result.Verdict, a.drawable(result.Summary))
+	a.printCauses(result)
+}
+
+// printCauses breaks no line, so that a fix can be pasted.
+func (a *app) printCauses(result diagnose.Result) {
 	for i, causes := range append([][]diagnose.Cause{result.Causes}, result.Alternatives...) {
 		if i > 0 {
 			a.printf("or, fitting equally well:")
 		}
 		for _, cause := range causes {
-			a.printf("  %s: %s\n    fix: %s", cause.ID, cause.Text, cause.Fix)
+			a.printf("  %s: %s\n    fix: %s", cause.ID, a.drawable(cause.Text), a.drawable(cause.Fix))
 		}
 	}
 }

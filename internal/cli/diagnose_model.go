@@ -4,188 +4,151 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"slices"
+	"path/filepath"
 	"strings"
 
-	"github.com/opexplorer/opexplorer/internal/base/files"
-	"github.com/opexplorer/opexplorer/internal/base/words"
-	"github.com/opexplorer/opexplorer/internal/format/modelfile"
-	"github.com/opexplorer/opexplorer/internal/format/tensorio"
-	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/spf13/cobra"
+
+	"github.com/opexplorer/opexplorer/internal/base/progress"
+	"github.com/opexplorer/opexplorer/internal/format/feed"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
 	"github.com/opexplorer/opexplorer/internal/judge/layerwise"
+	"github.com/opexplorer/opexplorer/internal/judge/pairing"
+	"github.com/opexplorer/opexplorer/internal/judge/target"
+	"github.com/opexplorer/opexplorer/ops"
 )
 
-// unchecked is the verdict of --strict on a layer that no comparison covers.
-const unchecked = "unchecked"
+// diagnoseFlags are the flags of diagnose. Those after framework are for a model alone.
+type diagnoseFlags struct {
+	got       gotFlags
+	framework string
 
-type layerDiagnosis struct {
-	Layer string `json:"layer"`
-	Op    string `json:"op"`
-	diagnose.Result
-	// The last line of JSON also tells the blind spots. A line of their own would pass for a layer.
-	NotChecked []skippedLayer `json:"not_checked,omitempty"`
-	Warning    string         `json:"warning,omitempty"`
+	sources    *feed.Sources
+	shapes     inputShapes
+	pairs, out string
+	strict     bool
 }
 
-type skippedLayer struct {
-	Layer  string `json:"layer"`
-	Op     string `json:"op"`
-	Reason string `json:"reason"`
+func (a *app) addDiagnoseFlags(cmd *cobra.Command) *diagnoseFlags {
+	f := &diagnoseFlags{sources: a.addSources(cmd), shapes: addInputShapes(cmd)}
+	cmd.PersistentFlags().StringVar(&f.framework, "framework", "",
+		"write fixes for a port in this `NAME`: "+diagnose.FrameworkNames)
+	flags := cmd.Flags()
+	flags.Lookup("input").Usage = "of a model: the original's input, a `TENSOR` or a picture, as run takes it"
+	flags.StringVar(&f.pairs, "map", "", "of a model: a `FILE` that corrects the pairing, in the form in which it is printed")
+	flags.StringVar(&f.out, "out", failuresFolder, "of a model: save the first wrong layer in this `DIR`; if empty, nowhere")
+	flags.BoolVar(&f.strict, "strict", false, "of a model: count a layer that could not be checked as a failure")
+	return f
 }
 
-// modelReport is what became of a model's layers. One in which NaN first
-// appears can be both judged and skipped.
-type modelReport struct {
-	layers  int
-	judged  []layerDiagnosis
-	skipped []skippedLayer
+// options returns those that apply to a case and to a model alike.
+func (f *diagnoseFlags) options(a *app) (options diagnose.Options, err error) {
+	options.Fast = a.fast
+	if options.Tolerance, err = compare.ParseTolerance(f.got.precision); err != nil {
+		return options, err
+	}
+	options.Port, err = diagnose.ParseFramework(f.framework)
+	return options, err
 }
 
-// diagnoseModel recomputes each layer from its dumped input, so that one wrong
-// layer does not make those after it look wrong.
-func (a *app) diagnoseModel(ctx context.Context, path string, got gotFlags, shapes inputShapes, strict bool) error {
-	if got.source == "" {
-		return errors.New("--got is missing; give a .npz of the model's activations, keyed by tensor name")
+// checkForCase refuses what a case would leave unused.
+func (f *diagnoseFlags) checkForCase() error {
+	if len(f.sources.Texts)+len(f.sources.Mean)+len(f.sources.Std) > 0 || f.pairs != "" {
+		return errors.New("--input, --mean, --std and --map are for a model; a case file holds its own tensors")
 	}
-	tolerance, err := compare.ParseTolerance(got.precision)
-	if err != nil {
-		return err
-	}
-	dump, file, err := a.openDump(got.source)
-	if err != nil {
-		return files.Named(got.source, err)
-	}
-	defer file.Close()
-	g, err := a.openModelFor(dump, path, shapes)
-	if err != nil {
-		return err
-	}
-	options := layerwise.Options{
-		Options: diagnose.Options{Tolerance: tolerance, Fast: a.fast}, Limits: a.limits, Before: collectSoonerIfLarge,
-	}
-	report := modelReport{layers: len(g.Layers)}
-	err = layerwise.Check(ctx, g, dump, options, func(f layerwise.Finding) { a.reportLayer(&report, f, strict) })
-	if err != nil {
-		return err
-	}
-	if len(report.judged) == 0 {
-		return fmt.Errorf("no layer could be checked: %s must hold a layer's input and output "+
-			"under the names that `opexplorer field %s` lists", got.source, path)
-	}
-	a.summarizeLayers(report)
 	return nil
 }
 
-// reportLayer prints a layer's line of text at once, since a model may take long.
-func (a *app) reportLayer(r *modelReport, f layerwise.Finding, strict bool) {
-	name, op := f.Layer.Name(), f.Layer.Op
-	if f.Gap != nil {
-		r.skipped = append(r.skipped, skippedLayer{name, op, f.Gap.Error()})
-		a.notef("not checked: %s (%s): %v", name, op, f.Gap)
-	}
-	line := layerDiagnosis{Layer: name, Op: op}
+// diagnoseModel pairs a dump's tensors with a model's, and recomputes each from the
+// dumped ones before it, so that one wrong layer does not make those after it look wrong.
+func (a *app) diagnoseModel(ctx context.Context, path string, flags *diagnoseFlags) error {
+	options, err := flags.options(a)
 	switch {
-	case f.Result != nil:
-		line.Result = *f.Result
-	case f.Gap != nil && strict:
-		line.Result = diagnose.Plain(unchecked, f.Gap.Error())
-	default:
-		return
+	case err != nil:
+		return err
+	case flags.got.source == "":
+		return errors.New("--got is missing; give the port's tensors, as an .npz, a .safetensors file or a folder, " +
+			"or another model")
+	case len(flags.sources.Texts) == 0 && len(flags.sources.Mean)+len(flags.sources.Std) > 0:
+		return errors.New("--mean and --std apply to --input, which is missing")
 	}
-	r.judged = append(r.judged, line)
-	if !a.json {
-		a.printf("%-11s %s (%s)", line.Verdict, name, op)
-	}
-}
-
-// blindSpot is the sentence that names the skipped layers, if there are any.
-func (r modelReport) blindSpot() string {
-	if len(r.skipped) == 0 {
-		return ""
-	}
-	var names []string
-	for _, s := range r.skipped {
-		names = append(names, fmt.Sprintf("%s (%s)", s.Layer, s.Op))
-	}
-	return fmt.Sprintf("A fault would be missed in the %s not checked: %s.",
-		words.Plural(len(names), "layer"), strings.Join(names, ", "))
-}
-
-func (a *app) summarizeLayers(r modelReport) {
-	first := slices.IndexFunc(r.judged, func(d layerDiagnosis) bool {
-		return d.Verdict != diagnose.Match && d.Verdict != unchecked
+	progress.Say(ctx, "pairing the tensors of "+flags.got.source)
+	p, err := pairing.Open(ctx, pairing.Request{
+		Model: path, Got: flags.got.source, Map: flags.pairs, Input: *flags.sources, Fast: a.fast,
+		Options: model.Options{InputShapes: flags.shapes, Limits: a.limits, Snapshot: true},
 	})
-	if slices.ContainsFunc(r.judged, func(d layerDiagnosis) bool { return d.Verdict != diagnose.Match }) {
-		a.mismatch()
+	if err != nil {
+		return err
 	}
-	if a.json {
-		last := &r.judged[len(r.judged)-1]
-		last.NotChecked, last.Warning = r.skipped, r.blindSpot()
-		for _, d := range r.judged {
-			a.printJSON(d)
-		}
+	defer p.Close()
+	a.remark(p.Notes...)
+	if flags.got.precision == "" {
+		options.Tolerance, _ = compare.ParseTolerance(p.Precision) // It is empty, or a precision's name.
+	}
+	options.Original, _ = diagnose.ParseFramework(p.Graph.Format) // Each format is a framework.
+	var guess string
+	if flags.framework == "" {
+		options.Port, guess = guessFramework(p, flags.got.source)
+	}
+	findings, err := a.checkLayers(ctx, p, options)
+	if err != nil {
+		return err
+	}
+	findings, remark := p.Review(ctx, findings)
+	r := a.newModelReport(p, findings, flags.strict)
+	r.remark, r.guess = remark, guess
+	if len(r.verdicts()) == 0 {
+		a.printPairing(p, a.notef)
+		a.noteSkipped(r)
+		return fmt.Errorf("no layer could be checked: %s must hold the model's input and a later tensor, "+
+			"or --input must give that input", flags.got.source)
+	}
+	a.saveFirst(ctx, r, path, flags)
+	a.printModelReport(r)
+	return nil
+}
+
+func (a *app) checkLayers(
+	ctx context.Context, p *pairing.Pairing, options diagnose.Options,
+) (findings []layerwise.Finding, err error) {
+	original := map[string]ops.AnyTensor{}
+	for i, t := range p.Original {
+		original[p.Graph.Inputs[i].Name] = t
+	}
+	progress.Say(ctx, "checking layers")
+	err = layerwise.Check(ctx, p.Graph, p,
+		layerwise.Options{Options: options, Limits: a.limits, Before: collectSoonerIfLarge, Original: original},
+		func(f layerwise.Finding) { findings = append(findings, f) })
+	return findings, err
+}
+
+// saveFirst saves the first wrong layer as a case. The diagnosis stands without it, so a failure is only a remark.
+func (a *app) saveFirst(ctx context.Context, r *modelReport, modelPath string, flags *diagnoseFlags) {
+	line := r.first()
+	if line == nil || line.finding.Case == nil || flags.out == "" {
 		return
 	}
-	a.printf("\nChecked %d of %s.", r.layers-len(r.skipped), words.Plural(r.layers, "layer"))
-	switch {
-	case first >= 0:
-		a.printf("The first that differs is %s (%s).", r.judged[first].Layer, r.judged[first].Op)
-		a.printDiagnosis("", r.judged[first].Result)
-		if len(r.skipped) > 0 {
-			a.printf("%s", r.blindSpot())
-		}
-	case len(r.skipped) == r.layers:
-		a.printf("%s", r.blindSpot())
-	case len(r.skipped) > 0:
-		a.printf("None of those differs. %s", r.blindSpot())
-	default:
-		a.printf("All of them match.")
-	}
-}
-
-// openDump refuses an archive with any damage, which might otherwise pass for a layer that is left out.
-func (a *app) openDump(path string) (dump *tensorio.Archive, file *os.File, err error) {
-	f, err := os.Open(path)
+	progress.Say(ctx, "saving the first wrong layer")
+	c, err := line.finding.Case()
 	if err != nil {
-		return nil, nil, err
+		a.remark(fmt.Sprintf("the first wrong layer is not saved: %v", err))
+		return
 	}
-	info, err := f.Stat()
-	if err == nil {
-		dump, err = tensorio.OpenArchive(f, info.Size(), a.limits)
-	}
-	if err == nil {
-		err = dump.Check()
-	}
+	layer, file := line.culprit(), filepath.Base(modelPath)
+	c.Name = strings.TrimSuffix(file, filepath.Ext(file)) + " " + r.short[layer.Name()]
+	c.Note = fmt.Sprintf("%s (%s) of %s, with the tensors of %s", layer.Name(), layer.Op, file, flags.got.source)
+	path, err := saveCase(c, flags.out)
 	if err != nil {
-		return nil, nil, errors.Join(err, f.Close())
+		a.remark(fmt.Sprintf("the first wrong layer is not saved: %v", err))
+		return
 	}
-	return dump, f, nil
-}
-
-// openModelFor takes the shapes of the inputs from the dump, unless flags give them.
-func (a *app) openModelFor(dump *tensorio.Archive, path string, shapes inputShapes) (*graph.Graph, error) {
-	options := model.Options{InputShapes: shapes, Limits: a.limits, Snapshot: true}
-	g, err := modelfile.Open(path, options)
-	if err != nil || len(shapes) > 0 {
-		return g, err
-	}
-	for _, input := range g.Inputs {
-		t, err := dump.Read(input.Name)
-		if err != nil {
-			continue
-		}
-		// Another rank or order of axes is a mistake in the dump, not a size.
-		shape := t.Spec().Shape
-		if input.Err != nil || len(shape) == len(input.Shape) && shape.Len() != input.Shape.Len() {
-			shapes[input.Name] = shape
+	line.File, line.Open = path, "opexplorer "+target.Quote(path)
+	for _, precision := range []string{flags.got.precision, r.pairing.Precision, layer.Outputs[0].Stored} {
+		if precision != "" && c.Got != nil {
+			line.Open += " --precision " + target.Quote(precision)
+			break
 		}
 	}
-	if len(shapes) == 0 {
-		return g, nil
-	}
-	return modelfile.Open(path, options)
 }

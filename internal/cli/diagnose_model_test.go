@@ -100,7 +100,7 @@ func TestTheClosingLineNamesWhatWasNotChecked(t *testing.T) {
 	wrong := rightDump()
 	wrong["neg"][1] = 7
 	for wantStatus, dump := range []activations{rightDump(), wrong} {
-		line := "diagnose " + rootModel + dump.flag(t)
+		line := "diagnose --out= " + rootModel + dump.flag(t)
 		text, _, status := command(t, line, "")
 		if status != wantStatus || !strings.HasSuffix(text, blindSpot+"\n") || strings.Contains(text, "All of them") {
 			t.Errorf("status %d, want %d, and\n%s", status, wantStatus, text)
@@ -122,7 +122,7 @@ func TestTheClosingLineNamesWhatWasNotChecked(t *testing.T) {
 
 func TestStrictFailsOnWhatWasNotChecked(t *testing.T) {
 	line := "diagnose --strict " + rootModel + rightDump().flag(t)
-	expect(t, line, "", statusMismatch, "match       conv (Conv)\nunchecked   root (Asin)\nmatch       neg (Neg)\n")
+	expect(t, line, "", statusMismatch, "\nunchecked   root (Asin)")
 	expect(t, line, "", statusMismatch, "Checked 2 of 3 layers.\nNone of those differs.")
 	expect(t, line+" --json", "", statusMismatch, `{"layer":"root","op":"Asin","verdict":"unchecked","causes":[]`)
 	expect(t, "diagnose --strict "+convModel+rightDump().flag(t), "", 0, "All of them match.")
@@ -154,10 +154,11 @@ func TestFieldTellsALocalFieldFromAWholeOne(t *testing.T) {
 func TestNaNThatFirstAppearsInASkippedLayerIsAMismatch(t *testing.T) {
 	nan, dump := math.NaN(), rightDump()
 	dump["root"][1], dump["neg"][1] = nan, nan
-	expect(t, "diagnose "+rootModel+dump.flag(t), "", statusMismatch, "The first that differs is root (Asin)")
-	expect(t, "diagnose --json "+rootModel+dump.flag(t), "", statusMismatch, `"op":"Asin","verdict":"unexplained"`)
+	expect(t, "diagnose --out= "+rootModel+dump.flag(t), "", statusMismatch, "The first that differs is root (Asin)")
+	expect(t, "diagnose --out= --json "+rootModel+dump.flag(t), "", statusMismatch,
+		`"op":"Asin","verdict":"unexplained"`)
 	delete(dump, "root")
-	expect(t, "diagnose "+rootModel+dump.flag(t), "", statusMismatch, "from one that the dump lacks")
+	expect(t, "diagnose --out= "+rootModel+dump.flag(t), "", statusMismatch, "from one that the dump lacks")
 
 	inherited := activations{"x": {3, 2, nan}, "conv": {4, nan}, "root": {2, nan}, "neg": {-2, nan}}
 	expect(t, "diagnose "+rootModel+inherited.flag(t), "", 0, "None of those differs")

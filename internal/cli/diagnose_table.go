@@ -88,10 +88,10 @@ func bars(lines []layerDiagnosis) []string {
 	return drawn
 }
 
-// figures is how layerwise's are printed.
-type figures layerwise.Figures
+// errorFigures is how layerwise's are printed.
+type errorFigures layerwise.Figures
 
-func (f *figures) String() string {
+func (f *errorFigures) String() string {
 	if f == nil {
 		return ""
 	}
@@ -122,7 +122,7 @@ func sixColumns(size float64) (text string) {
 }
 
 // MarshalJSON writes null for a figure that is not finite, as the ratio of equal tensors is.
-func (f *figures) MarshalJSON() ([]byte, error) {
+func (f *errorFigures) MarshalJSON() ([]byte, error) {
 	number := func(v float64) string {
 		if math.IsNaN(v) || math.IsInf(v, 0) {
 			return "null"

@@ -35,6 +35,7 @@ type app struct {
 
 	json, ascii bool
 	theme       string
+	columns     int // of standard output
 	fast        fast.Options
 	limits      limit.Limits
 	status      int
@@ -48,6 +49,7 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	defer endProgress()
 	a := &app{args: args, stdin: progress.Reader(ctx, stdin), stderr: progress.Writer(ctx, stderr)}
 	a.stdout = &checkedOutput{to: progress.Writer(ctx, stdout), refuse: a.refuse}
+	a.columns = columnsOf(stdout)
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...))
 	if err := root.ExecuteContext(ctx); err != nil {

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
+	"github.com/opexplorer/opexplorer/internal/judge/pairing"
+)
+
+// typicalNames has the names that a framework gives of itself: Keras's layers, and the paths of PyTorch's modules.
+var typicalNames = []struct {
+	framework diagnose.Framework
+	pattern   *regexp.Regexp
+}{
+	{diagnose.Keras, regexp.MustCompile(`batch_normalization|re_lu|_pooling[123]d|(zero_padding|up_sampling)[123]d`)},
+	{diagnose.PyTorch, regexp.MustCompile(`^\w*[a-z]\w*(\.\w+)*\.\d+(\.\w+)*$`)},
+}
+
+// guessFramework returns the port's framework if the dump makes it plain, with a sentence that says why.
+func guessFramework(p *pairing.Pairing, source string) (diagnose.Framework, string) {
+	framework, evidence := evidenceOfFramework(p, source)
+	if framework == diagnose.UnknownFramework {
+		return framework, ""
+	}
+	return framework, fmt.Sprintf("The fixes are for %v, a guess from %s; --framework names another.", framework, evidence)
+}
+
+func evidenceOfFramework(p *pairing.Pairing, source string) (diagnose.Framework, string) {
+	if p.Other != nil {
+		framework, _ := diagnose.ParseFramework(p.Other.Format) // Each format is a framework.
+		return framework, "the other model's format"
+	}
+	if raw, _ := filepath.Glob(filepath.Join(source, "*.bin")); len(raw) > 0 {
+		return diagnose.C, "the dump's raw files"
+	}
+	own := slices.DeleteFunc(slices.Clone(p.Pairs), func(pair pairing.Pair) bool {
+		return pair.Value == "" || pair.By == pairing.ByName
+	})
+	for _, typical := range typicalNames {
+		if slices.ContainsFunc(own, func(pair pairing.Pair) bool { return typical.pattern.MatchString(pair.Tensor) }) {
+			return typical.framework, "the dump's names"
+		}
+	}
+	layouts := map[string]diagnose.Framework{"channels first": diagnose.PyTorch, "channels last": diagnose.Keras}
+	for _, pair := range p.Pairs {
+		for _, change := range pair.Changes {
+			for layout, framework := range layouts {
+				if strings.Contains(change, layout) {
+					return framework, "the dump's layout"
+				}
+			}
+		}
+	}
+	return diagnose.UnknownFramework, ""
+}
