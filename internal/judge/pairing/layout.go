@@ -1,0 +1,133 @@
+package pairing
+
+import (
+	"math"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// turn says where a dump has the channels, if not where the model has them.
+type turn uint8
+
+const (
+	unturned      turn = iota
+	channelsLast       // the model has N C H W, and the dump N H W C
+	channelsFirst      // the model has N H W C, and the dump N C H W
+)
+
+func (t turn) String() string {
+	return [...]string{"as in the model", "channels last", "channels first"}[t]
+}
+
+// turnsOf lists the turns of a rank, with the usual one for a format before the other. Three axes have only one.
+func turnsOf(rank int, format string) []turn {
+	turns := []turn{unturned, channelsLast, channelsFirst}
+	if format == "TFLite" {
+		turns = []turn{unturned, channelsFirst, channelsLast}
+	}
+	switch rank {
+	case 3:
+		return turns[:2]
+	case 4, 5:
+		return turns
+	}
+	return turns[:1]
+}
+
+// order returns the dump's axis for each of the model's.
+func (t turn) order(rank int) []int {
+	axes := make([]int, rank)
+	for i := range axes {
+		axes[i] = i
+	}
+	switch t {
+	case channelsLast:
+		return slices.Insert(axes[:rank-1], 1, rank-1)
+	case channelsFirst:
+		return append(slices.Delete(axes, 1, 2), 1)
+	}
+	return axes
+}
+
+// stored returns the dump's shape for one of the model's.
+func (t turn) stored(shape ops.Shape) ops.Shape {
+	stored := make(ops.Shape, len(shape))
+	for axis, from := range t.order(len(shape)) {
+		stored[from] = shape[axis]
+	}
+	return stored
+}
+
+// undone returns the model's shape for one of the dump's.
+func (t turn) undone(stored ops.Shape) ops.Shape {
+	shape := make(ops.Shape, len(stored))
+	for axis, from := range t.order(len(stored)) {
+		shape[axis] = stored[from]
+	}
+	return shape
+}
+
+// moves reports whether the turn changes the order of the cells of one of the model's shapes.
+func (t turn) moves(shape ops.Shape) bool {
+	var long []int
+	for axis, from := range t.order(len(shape)) {
+		if shape[axis] > 1 {
+			long = append(long, from)
+		}
+	}
+	return !slices.IsSorted(long)
+}
+
+// offsets returns where the dump has each cell of one of the model's shapes.
+func (t turn) offsets(shape ops.Shape) func(offset int) int {
+	order, strides := t.order(len(shape)), t.stored(shape).Strides()
+	return func(offset int) (stored int) {
+		for axis, length := range slices.Backward(shape) {
+			stored += offset % length * strides[order[axis]]
+			offset /= length
+		}
+		return stored
+	}
+}
+
+func squeezed(shape ops.Shape) ops.Shape {
+	return slices.DeleteFunc(slices.Clone(shape), func(length int) bool { return length == 1 })
+}
+
+func batched(shape ops.Shape) ops.Shape { return append(ops.Shape{1}, shape...) }
+
+// resized guesses the shape of a raw file that has the wrong number of cells: the model's, with the height and the
+// width that are nearest to the model's. Its result is nil if the batch and the channels do not divide the cells.
+func resized(want ops.Shape, cells int, format string) (shape ops.Shape) {
+	rank := len(want)
+	if rank < 2 || want.Len() == 0 {
+		return ops.Shape{cells}
+	}
+	width := rank - 1
+	if format == "TFLite" && rank > 2 {
+		width--
+	}
+	plane := want[width]
+	if rank > 3 {
+		plane *= want[width-1]
+	}
+	others := want.Len() / plane
+	if cells%others != 0 {
+		return nil
+	}
+	shape, plane = slices.Clone(want), cells/others
+	shape[width] = plane
+	if rank <= 3 {
+		return shape
+	}
+	best := math.Inf(1)
+	for h := 1; h <= plane; h++ {
+		w := plane / h
+		change := math.Hypot(math.Log(float64(h)/float64(want[width-1])), math.Log(float64(w)/float64(want[width])))
+		if h*w == plane && change < best {
+			best, shape[width-1], shape[width] = change, h, w
+		}
+	}
+	return shape
+}

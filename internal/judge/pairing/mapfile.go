@@ -1,0 +1,195 @@
+package pairing
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/opexplorer/opexplorer/internal/base/files"
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/format/dump"
+	"github.com/opexplorer/opexplorer/internal/graph"
+)
+
+// A map has a line for each tensor, or is a JSON object with null for -:
+//
+//	TENSOR = VALUE  # a comment
+//	"A NAME WITH SPACES" = -
+const (
+	nothing     = "-"
+	namePattern = `"(?:[^"\\]|\\.)*"|[^\s"=#]+`
+)
+
+var (
+	bareName = regexp.MustCompile(`^[^\s"=#{]+$`)
+	mapLine  = regexp.MustCompile(`^(` + namePattern + `)\s*=\s*(` + namePattern + `)\s*(?:#.*)?$`)
+)
+
+func spelled(name string) string {
+	if name != nothing && bareName.MatchString(name) && words.Plain(name) == name {
+		return name
+	}
+	return strconv.Quote(name)
+}
+
+// String lists the pairs, one a line, as Request.Map takes them back.
+func (p *Pairing) String() string {
+	const widest = 40 // A longer name pushes out its own line only.
+	var rows [][3]string
+	var widths [2]int
+	for _, pair := range p.Pairs {
+		row := [3]string{spelled(pair.Tensor), nothing, pair.Doubt}
+		if pair.Value != "" {
+			row[1], row[2] = spelled(pair.Value), strings.Join(append([]string{"by " + string(pair.By)}, pair.Changes...), ", ")
+			if pair.Doubt != "" {
+				row[2] += "; doubtful: " + pair.Doubt
+			}
+		}
+		for i := range widths {
+			if len(row[i]) <= widest {
+				widths[i] = max(widths[i], len(row[i]))
+			}
+		}
+		rows = append(rows, row)
+	}
+	var b strings.Builder
+	b.WriteString("# The dump's tensor = the model's. To correct a line, give it to --map in a file; - leaves a tensor out.\n")
+	for _, row := range rows {
+		fmt.Fprintf(&b, "%-*s = %-*s  # %s\n", widths[0], row[0], widths[1], row[1], words.Plain(row[2]))
+	}
+	return b.String()
+}
+
+// corrections has the model's name for some of a dump's. It is empty for a tensor that is to be left out.
+type corrections map[string]string
+
+// entry is a correction, with where it stands in its file.
+type entry struct{ where, tensor, value string }
+
+func readMap(path string, tensors []*dump.Tensor, g *graph.Graph) (corrections, error) {
+	if path == "" {
+		return corrections{}, nil
+	}
+	entries, err := readEntries(path)
+	if err != nil {
+		return nil, files.Named(path, err)
+	}
+	c, err := check(entries, tensors, g)
+	return c, files.Named(path, err)
+}
+
+func readEntries(path string) ([]entry, error) {
+	const mostBytes = 16 << 20
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	content, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), mostBytes+1))
+	switch text := string(content); {
+	case err != nil:
+		return nil, err
+	case len(text) > mostBytes:
+		return nil, fmt.Errorf("has more than %d bytes, which is no map", mostBytes)
+	case strings.HasPrefix(strings.TrimSpace(text), "{"):
+		return parseObject(text)
+	default:
+		return parseLines(text)
+	}
+}
+
+func parseLines(text string) (entries []entry, err error) {
+	for i, line := range strings.Split(text, "\n") {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
+			continue
+		}
+		where, names := fmt.Sprintf("line %d", i+1), mapLine.FindStringSubmatch(line)
+		if names == nil {
+			return nil, fmt.Errorf("%s is %s; it must be TENSOR = VALUE, or TENSOR = - to leave one out, "+
+				"with quotes around a name that has spaces", where, words.Quote(line))
+		}
+		if names[2] == nothing {
+			names[2] = ""
+		}
+		for j, name := range names[1:] {
+			if !strings.HasPrefix(name, `"`) {
+				continue
+			}
+			if names[1+j], err = strconv.Unquote(name); err != nil {
+				return nil, fmt.Errorf("%s has a bad escape in %s; write a backslash twice", where, words.Plain(name))
+			}
+		}
+		entries = append(entries, entry{where, names[1], names[2]})
+	}
+	return entries, nil
+}
+
+// parseObject goes key by key, since a Go map would hide one that comes twice.
+func parseObject(text string) (entries []entry, err error) {
+	if err := json.Unmarshal([]byte(text), new(json.RawMessage)); err != nil {
+		return nil, fmt.Errorf("is no JSON object: %w", err)
+	}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	_, _ = decoder.Token() // The text is valid.
+	for decoder.More() {
+		key, _ := decoder.Token()
+		e := entry{where: fmt.Sprintf("entry %d", len(entries)+1), tensor: fmt.Sprint(key)}
+		if decoder.Decode(&e.value) != nil {
+			return nil, fmt.Errorf("%s must have one of the model's names, or null to leave it out", words.Quote(e.tensor))
+		}
+		if e.value == nothing {
+			e.value = ""
+		}
+		entries = append(entries, e)
+	}
+	return entries, nil
+}
+
+func check(entries []entry, tensors []*dump.Tensor, g *graph.Graph) (corrections, error) {
+	if len(entries) == 0 {
+		return nil, errors.New("has no pair; write one a line, as TENSOR = VALUE")
+	}
+	var dumped, values []string
+	for _, t := range tensors {
+		dumped = append(dumped, t.Name)
+	}
+	for _, v := range valuesOf(g) {
+		values = append(values, v.Name)
+	}
+	c, takenBy := corrections{}, map[string]string{}
+	for _, e := range entries {
+		if name := strings.TrimSuffix(e.tensor, fileExtension.FindString(e.tensor)); !slices.Contains(dumped, e.tensor) {
+			e.tensor = name
+		}
+		tensor, value := words.Quote(e.tensor), words.Quote(e.value)
+		_, twice := c[e.tensor]
+		switch isDumped := slices.Contains(dumped, e.tensor); {
+		case !isDumped && slices.Contains(dumped, e.value) && slices.Contains(values, e.tensor):
+			return nil, fmt.Errorf("%s: %s is the model's name; the dump's comes first", e.where, tensor)
+		case !isDumped:
+			return nil, fmt.Errorf("%s: the dump has no tensor %s; %s", e.where, tensor, suggest(e.tensor, dumped))
+		case e.value != "" && !slices.Contains(values, e.value):
+			return nil, fmt.Errorf("%s: the model has no tensor %s; %s", e.where, value, suggest(e.value, values))
+		case twice:
+			return nil, fmt.Errorf("%s: %s comes a second time; give each tensor once", e.where, tensor)
+		case e.value != "" && takenBy[e.value] != "":
+			return nil, fmt.Errorf("%s: %s is already paired with %s; leave one of them out", e.where, value, takenBy[e.value])
+		}
+		c[e.tensor], takenBy[e.value] = e.value, tensor
+	}
+	return c, nil
+}
+
+var fileExtension = regexp.MustCompile(`(?i)\.(npy|bin|raw)$`)
+
+func suggest(name string, known []string) string { return words.Plain(words.Suggest(name, known)) }

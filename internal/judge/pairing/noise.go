@@ -1,0 +1,119 @@
+package pairing
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// The error that rounding a layer's weights and inner values may cause, as a share of a typical output.
+const (
+	codesShare  = 0.05
+	halvesShare = 0.002
+)
+
+// noiseShare returns that of a model's coarsest numbers, or 0 if it has only float32 or better.
+func noiseShare(g *graph.Graph) (share float64) {
+	for _, n := range graph.Sorted(nil, g.Activations()...) {
+		for _, v := range append(n.Operands(), n.Output) {
+			switch {
+			case len(v.Quantization.Scale) > 0, v.Stored == "bfloat16":
+				return codesShare
+			case v.Stored != "":
+				share = halvesShare
+			}
+		}
+	}
+	return share
+}
+
+// noise sets one layer's error against what quantizing explains. All are real values.
+type noise struct {
+	// rms and worst are the errors that remain if the model's values are clamped to the range of the other's codes.
+	rms, worst float64
+	// signal and peak are the root mean square and the largest magnitude of the model's values.
+	signal, peak float64
+	step         float64 // between two codes, or 0
+	share        float64
+	// clipped is the share of the cells that lie outside that range, and lost the root mean square of what they lose.
+	clipped, lost float64
+}
+
+// allowed is one step, which is three times what one rounding costs, and the share for the weights.
+func (n noise) allowed() float64 { return math.Hypot(n.step, n.share*n.signal) }
+
+func (n noise) isRounding() bool {
+	const steps = 4
+	return n.rms <= n.allowed() && n.worst <= steps*math.Hypot(n.step, n.share*n.peak)
+}
+
+// mostLost is the share of a typical value that clipping may cost. A calibration gives up a few outliers on purpose.
+const mostLost = 0.25
+
+func (n noise) isHonest() bool { return n.isRounding() && n.lost <= mostLost*n.signal }
+
+func (n noise) String() string {
+	percent := func(x float64) string {
+		if x == 0 {
+			return "0%"
+		}
+		return fmt.Sprintf("%.3g%%", 100*x/n.signal)
+	}
+	text := fmt.Sprintf("its error is %s of a typical value, where rounding to the narrower type explains up to %s",
+		percent(n.rms), percent(n.allowed()))
+	if n.rms <= n.allowed() && !n.isRounding() {
+		text += fmt.Sprintf(", but one cell is off by %.3g", n.worst)
+	}
+	if n.clipped > 0 {
+		text += fmt.Sprintf("; the range of its codes also clips %.2g%% of the cells, which costs %s", 100*n.clipped, percent(n.lost))
+	}
+	return text
+}
+
+// measureNoise compares each pair with what the model makes of the pairs before it, if either model is narrow.
+func (s *search) measureNoise(other *graph.Graph, otherScales map[*graph.Value]scale) map[string]noise {
+	share := max(noiseShare(s.graph), noiseShare(other))
+	if share == 0 {
+		return nil
+	}
+	scaleOf, measured := map[string]scale{}, map[string]noise{}
+	for _, v := range valuesOf(other) {
+		scaleOf[v.Name] = otherScales[v]
+	}
+	for _, v := range s.values {
+		m := s.pairs[v]
+		if m == nil || m.misfit || v.Node == nil {
+			continue
+		}
+		want, got := s.store.get(&s.pending(v).slot), s.data(v)
+		if want != nil && got != nil && want.Spec().Shape.Len() == got.Spec().Shape.Len() {
+			n := measure(realsOf(want, s.scales[v]), realsOf(got, s.scales[v]), scaleOf[m.tensor.Name])
+			n.step, n.share = max(n.step, s.scales[v].step), share
+			measured[v.Name] = n
+		}
+	}
+	return measured
+}
+
+func measure(want, got ops.AnyTensor, codes scale) noise {
+	n, cells := noise{step: codes.step}, float64(want.Spec().Shape.Len())
+	lo, hi := math.Inf(-1), math.Inf(1)
+	if codes.step != 0 {
+		least, most := codes.dtype.Range()
+		lo, hi = codes.real(float64(least)), codes.real(float64(most))
+	}
+	for offset := range int(cells) {
+		x := want.Float(offset)
+		held := min(max(x, lo), hi)
+		if loss := math.Abs(x - held); loss > codes.step {
+			n.clipped, n.lost = n.clipped+1/cells, n.lost+loss*loss
+		}
+		e := math.Abs(got.Float(offset) - held)
+		n.rms, n.worst = n.rms+e*e, max(n.worst, e)
+		n.signal, n.peak = n.signal+x*x, max(n.peak, math.Abs(x))
+	}
+	n.rms, n.signal, n.lost = math.Sqrt(n.rms/cells), math.Sqrt(n.signal/cells), math.Sqrt(n.lost/cells)
+	return n
+}

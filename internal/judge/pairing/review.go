@@ -1,0 +1,78 @@
+package pairing
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
+	"github.com/opexplorer/opexplorer/internal/judge/layerwise"
+)
+
+// Review weighs all of a model's findings together, before they are shown. It returns them amended
+// for doubtful pairs and for a narrower model's noise, with a sentence about the whole, which may be empty.
+func (p *Pairing) Review(_ context.Context, findings []layerwise.Finding) (_ []layerwise.Finding, remark string) {
+	findings = slices.Clone(findings)
+	var compared, unexplained, noisy int
+	for i := range findings {
+		f := &findings[i]
+		if f.Result == nil {
+			continue
+		}
+		if p.reviewNoise(f) {
+			noisy++
+		}
+		p.reviewDoubt(f)
+		compared++
+		if f.Result != nil && f.Result.Verdict == diagnose.Unexplained {
+			unexplained++
+		}
+	}
+	const fewest = 4
+	switch {
+	case noisy > 0:
+		remark = fmt.Sprintf("One of the models rounds to a narrower type. In %s, \"match\" means only that the error is "+
+			"within that noise, which could hide a mistake of its size. The accumulated figures show what it costs.",
+			words.Plural(noisy, "layer"))
+	case p.Other == nil && compared >= fewest && 5*unexplained >= 4*compared:
+		remark = fmt.Sprintf("Nearly every layer differs (%d of %d), so doubt the dump first: is it of this model and "+
+			"these weights, all from one run, and each tensor copied before its buffer was used again?", unexplained, compared)
+	}
+	return findings, remark
+}
+
+// reviewNoise judges a layer by the noise of a narrower model, where rounding in float32 does not explain it.
+// It reports whether the layer then matches.
+func (p *Pairing) reviewNoise(f *layerwise.Finding) bool {
+	n, measured := p.noise[f.Layer.Name()]
+	if !measured || f.Result.Verdict == diagnose.Match {
+		return false
+	}
+	if !n.isHonest() {
+		result := *f.Result
+		result.Summary = n.String() + "; " + result.Summary
+		f.Result = &result
+		return false
+	}
+	result := diagnose.Plain(diagnose.Match, n.String())
+	f.Result, f.Blamed, f.Case = &result, nil, nil
+	return true
+}
+
+// reviewDoubt tells of a doubtful pair, and takes back its match: a blank tensor would match many layers.
+func (p *Pairing) reviewDoubt(f *layerwise.Finding) {
+	pair := p.Of(f.Layer.Name())
+	if pair == nil || pair.Doubt == "" {
+		return
+	}
+	doubt := fmt.Sprintf("its pairing with %s is doubtful: %s", words.Quote(pair.Tensor), pair.Doubt)
+	if f.Result.Verdict == diagnose.Match {
+		f.Result, f.Gap = nil, errors.New(doubt)
+	} else if f.Result.Verdict == diagnose.Unexplained {
+		result := *f.Result
+		result.Summary += "; " + doubt
+		f.Result = &result
+	}
+}

@@ -1,0 +1,313 @@
+package pairing
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/base/progress"
+	"github.com/opexplorer/opexplorer/internal/format/dump"
+	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// tensor is a dumped tensor during the search.
+type tensor struct {
+	*dump.Tensor
+	place    int // in the dump
+	stored   slot
+	sketches map[sketchKey]sketch
+	whole    *bool
+
+	pair *match
+	// claimed says that its value is known without a search.
+	claimed bool
+	// aside, unless it is empty, says why the tensor is to have no pair.
+	aside string
+}
+
+type sketchKey struct {
+	shape   string
+	turn    turn
+	element dump.Element
+	coding  coding
+	scale   scale
+}
+
+// match is a reading, and how it compares with the value's forecast.
+type match struct {
+	reading
+	distance float64
+	by       Basis
+	doubt    string
+}
+
+// search pairs tensors with values. It takes turns at two steps. Whatever agrees with the model's run is paired, and
+// replaces the model's own value. Where a mistake ends the agreement, a pair is guessed, and tried on the layers after it.
+type search struct {
+	*run
+	ancestry
+	graph   *graph.Graph
+	values  []*graph.Value
+	scales  map[*graph.Value]scale
+	tensors []*tensor
+	pairs   map[*graph.Value]*match
+	habits  habits
+	// sound has the values on the way to one that agrees tightly. No mistake lies there.
+	sound map[*graph.Value]bool
+	// budget is the work after which the search looks only a few layers ahead.
+	budget float64
+	// named says that the dump has the model's names, so that its other tensors are likely none of the model's.
+	named bool
+	// shuffled is what isShuffled found, when there were judgedAt pairs.
+	shuffled bool
+	judgedAt int
+}
+
+func newSearch(e *engine, g *graph.Graph, tensors []*dump.Tensor, original []ops.AnyTensor) *search {
+	s := &search{
+		run: e.newRun(), graph: g, values: valuesOf(g), scales: scalesOf(g), pairs: map[*graph.Value]*match{},
+		habits: habits{elements: map[dump.Element]bool{}}, sound: map[*graph.Value]bool{},
+	}
+	for i, t := range original {
+		s.assume(g.Inputs[i], t)
+	}
+	for i, t := range tensors {
+		read := func() ops.AnyTensor {
+			data, _ := t.Read() // Whoever reads a pair meets the error again.
+			return data
+		}
+		s.tensors = append(s.tensors, &tensor{Tensor: t, place: i, stored: slot{make: read}, sketches: map[sketchKey]sketch{}})
+	}
+	s.ancestry, s.shuffled = ancestryOf(s.values), isSortedByName(s.tensors)
+	const runs, least = 2, 2e9
+	for _, l := range g.Layers {
+		s.budget += runs * workOf(l)
+	}
+	s.budget = max(s.budget, least)
+	return s
+}
+
+// pairRest pairs the tensors that names have left over.
+func (s *search) pairRest() {
+	for len(s.leftovers()) > 0 && s.ctx.Err() == nil {
+		progress.Report(s.ctx, "tensors paired", len(s.pairs), len(s.tensors))
+		if !s.pairAgreeing() {
+			s.guess()
+		}
+	}
+}
+
+func (s *search) leftovers() []*tensor {
+	return slices.DeleteFunc(slices.Clone(s.tensors), func(t *tensor) bool { return t.pair != nil || t.claimed || t.aside != "" })
+}
+
+func (s *search) open() []*graph.Value {
+	return slices.DeleteFunc(slices.Clone(s.values), func(v *graph.Value) bool { return s.pairs[v] != nil })
+}
+
+func (s *search) isWhole(t *tensor) bool {
+	if t.whole == nil {
+		data := s.store.get(&t.stored)
+		t.whole = new(data != nil && !slices.ContainsFunc(sketchOfTensor(data), func(x float64) bool { return x != math.Trunc(x) }))
+	}
+	return *t.whole
+}
+
+func (s *search) sketch(r reading) sketch {
+	key := sketchKey{turn: r.turn, element: r.element, coding: r.coding}
+	if r.turn != unturned {
+		key.shape = r.shape.String()
+	}
+	if r.coding != sameNumbers {
+		key.scale = r.scale
+	}
+	if r.tensor.sketches[key] == nil {
+		if stored := s.store.get(&r.tensor.stored); stored != nil {
+			r.tensor.sketches[key] = r.sketch(stored)
+		}
+	}
+	return r.tensor.sketches[key]
+}
+
+// matches compares every reading of a tensor with a value's forecast.
+func (s *search) matches(t *tensor, v *graph.Value, f *forecast, misfits bool) (all []match) {
+	if !misfits && !t.Raw && t.Shape.Len() != f.shape.Len() {
+		return nil
+	}
+	for _, r := range s.readings(t, v, f.shape, misfits) {
+		m := match{reading: r, distance: unrelated}
+		if !r.misfit && f.sketch != nil {
+			m.distance = s.sketch(r).distance(f.sketch)
+		}
+		all = append(all, m)
+	}
+	return all
+}
+
+func (s *search) slotOf(r reading) *slot {
+	return &slot{make: func() (t ops.AnyTensor) {
+		if stored := s.store.get(&r.tensor.stored); stored != nil {
+			t, _ = r.read(stored) // Whoever reads the pair meets the error again.
+		}
+		return t
+	}}
+}
+
+// commit makes a pair, from which the later values are then computed.
+func (s *search) commit(m match) {
+	v := m.value
+	if m.distance <= tight && !s.sketch(m.reading).isBlank() {
+		s.markSound(v)
+	}
+	m.tensor.pair, s.pairs[v] = &m, &m
+	s.give(v, s.slotOf(m.reading), s.values)
+	if m.doubt != "" || m.misfit {
+		return
+	}
+	s.habits.elements[m.element] = true
+	if rank := len(m.shape); rank < len(s.habits.turns) && s.showsTurn(m) {
+		s.habits.turns[rank][m.turn]++
+	}
+}
+
+// showsTurn reports whether a pair's shape or values rule out another layout.
+func (s *search) showsTurn(m match) bool {
+	if len(m.shape) < 3 || !channelsLast.moves(m.shape) && !channelsFirst.moves(m.shape) {
+		return false
+	}
+	other := func(r reading) bool { return r.turn != m.turn }
+	rivals := slices.DeleteFunc(s.matches(m.tensor, m.value, s.forecast(m.value), false), func(rival match) bool {
+		return !other(rival.reading) || rival.distance > 2*m.distance
+	})
+	return len(rivals) == 0
+}
+
+func (s *search) markSound(v *graph.Value) {
+	for _, source := range sourcesOf(v) {
+		if !s.sound[source] && s.pairs[source] == nil {
+			s.sound[source] = true
+			s.markSound(source)
+		}
+	}
+}
+
+// stride is how many layers there are to a tensor, among those that are left.
+func (s *search) stride() int {
+	values := slices.DeleteFunc(s.open(), func(v *graph.Value) bool { return s.sound[v] })
+	return len(values)/max(len(s.leftovers()), 1) + 1
+}
+
+// depths counts the layers from the last paired or sound value to each value.
+func (s *search) depths() map[*graph.Value]int {
+	depths := map[*graph.Value]int{}
+	for _, v := range s.values {
+		if s.pairs[v] != nil || s.sound[v] {
+			continue
+		}
+		for _, source := range sourcesOf(v) {
+			depths[v] = max(depths[v], depths[source]+1)
+		}
+	}
+	return depths
+}
+
+// pairAgreeing pairs the tensors that plainly are some value, wherever they lie in the dump.
+// It reports whether there were any.
+func (s *search) pairAgreeing() (some bool) {
+	leftovers, depths, reach := s.leftovers(), s.depths(), math.MaxInt
+	if s.spent > s.budget {
+		reach = 2*s.stride() + 2
+	}
+	ofTensor, ofValue := map[*tensor][]match{}, map[*graph.Value][]match{}
+	for _, v := range s.open() {
+		if depths[v] > reach || s.sound[v] && s.spent > s.budget {
+			continue
+		}
+		f := s.forecast(v)
+		for _, t := range leftovers {
+			for _, m := range s.matches(t, v, f, false) {
+				if m.distance < unrelated && !f.sketch.isBlank() {
+					ofTensor[t], ofValue[v] = append(ofTensor[t], m), append(ofValue[v], m)
+				}
+			}
+		}
+	}
+	for _, within := range []float64{tight, alike} {
+		for _, t := range leftovers {
+			m, found := s.closest(ofTensor[t], within)
+			// At the edge of what was computed, the next value may be closer still.
+			if found && (within == tight || depths[m.value] < reach) && s.isUnrivalled(m, ofValue[m.value]) {
+				m.by, some = ByValue, true
+				s.commit(m)
+			}
+		}
+	}
+	return some
+}
+
+// Two distances tie if they are within the factor sameness. One that is not tight must win by the factor margin.
+const sameness, margin = 1.05, 2.5
+
+// closest picks a tensor's value. Among values that tie, as a reshape does with its input, the costs decide.
+func (s *search) closest(matches []match, within float64) (best match, found bool) {
+	least := unrelated
+	for _, m := range matches {
+		least = min(least, m.distance)
+	}
+	if least > within {
+		return best, false
+	}
+	cheapest := math.Inf(1)
+	for _, m := range matches {
+		switch ties := m.distance <= sameness*least; {
+		case m.tensor.pair != nil || s.pairs[m.value] != nil:
+		case !ties && least > tight && m.distance < margin*least:
+			return best, false
+		case ties && (least <= near || !s.sound[m.value]):
+			if cost := m.cost + s.costOfPlace(m.reading); cost < cheapest {
+				best, found, cheapest = m, true, cost
+			}
+		}
+	}
+	return best, found
+}
+
+// isUnrivalled reports whether no other tensor has as good a claim to a value, short of being the same.
+func (s *search) isUnrivalled(m match, claims []match) bool {
+	return !slices.ContainsFunc(claims, func(rival match) bool {
+		if rival.tensor == m.tensor || rival.tensor.pair != nil {
+			return false
+		}
+		ties := max(rival.distance, m.distance) <= sameness*min(rival.distance, m.distance)
+		if m.distance <= tight || ties {
+			return !ties && rival.distance < m.distance
+		}
+		return rival.distance < margin*m.distance
+	})
+}
+
+// settle pairs a tensor with the value that it is known to stand for, in the reading that suits it best.
+func (s *search) settle(t *tensor, v *graph.Value, by Basis) {
+	f := s.forecast(v)
+	matches := s.matches(t, v, f, true)
+	if !slices.Equal(f.shape, v.Shape) {
+		matches = append(matches, s.matches(t, v, &forecast{shape: v.Shape}, false)...)
+	}
+	if len(matches) == 0 { // It is left as it is, for the comparison to report.
+		r := reading{tensor: t, value: v, shape: t.Shape, element: dump.ElementOf(t.DType), misfit: true}
+		matches = []match{{reading: r, distance: unrelated}}
+	}
+	cost := func(m match) float64 { return m.cost - weightOf(m.distance) }
+	best := slices.MinFunc(matches, func(a, b match) int { return cmp.Compare(cost(a), cost(b)) })
+	rivals := slices.DeleteFunc(matches, func(m match) bool { return m.misfit || cost(m) > cost(best)+2 })
+	if len(rivals) > 1 && best.distance > alike { // Only the layers after it can tell.
+		var guesses []guess
+		for _, m := range rivals {
+			guesses = append(guesses, guess{match: m, cost: m.cost})
+		}
+		best = s.bestOf(guesses).match
+	}
+	best.by = by
+	s.commit(best)
+}

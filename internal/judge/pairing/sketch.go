@@ -1,0 +1,115 @@
+package pairing
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// The distances that decide. Unrelated tensors are about 1 apart.
+const (
+	identical = 3e-7 // nothing is closer, since float32 tells no finer
+	tight     = 1e-4 // the same computation, rounded otherwise
+	near      = 0.02 // the same with a slight mistake, or in a narrow type
+	alike     = 0.3  // still far closer than chance
+	unrelated = 1.0
+)
+
+// sketchCells is enough to tell a distance within a few per cent.
+const sketchCells = 768
+
+// sketch has some cells of a tensor. Which ones depends only on how many it has.
+type sketch []float64
+
+// sketchOf takes the cells at the fractions i·φ mod 1 of the way, which fall in step with no row or channel.
+func sketchOf(cells int, at func(offset int) float64) sketch {
+	const golden = 0x9E3779B97F4A7C15 // 2⁶⁴·(φ − 1)
+	s := make(sketch, min(cells, sketchCells))
+	for i := range s {
+		offset := uint64(i)
+		if cells > sketchCells {
+			offset, _ = bits.Mul64(offset*golden, uint64(cells))
+		}
+		s[i] = at(int(offset))
+	}
+	return s
+}
+
+func sketchOfTensor(t ops.AnyTensor) sketch { return sketchOf(t.Spec().Shape.Len(), t.Float) }
+
+func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+// distance is the error as a share of the spread, so that a common offset makes no two tensors alike:
+//
+//	d² = Σ(a − b)² / (Σ(a − ā)² + Σ(b − b̄)²) + the share of cells that differ and are not finite
+func (a sketch) distance(b sketch) float64 {
+	if len(a) != len(b) || len(a) == 0 {
+		return unrelated
+	}
+	var n, odd, sumA, sumB, squares, errs float64
+	for i, x := range a {
+		switch y := b[i]; {
+		case isFinite(x) && isFinite(y):
+			n, sumA, sumB = n+1, sumA+x, sumB+y
+			squares += x*x + y*y
+			errs += (x - y) * (x - y)
+		case x != y && !(math.IsNaN(x) && math.IsNaN(y)):
+			odd++
+		}
+	}
+	share := odd / float64(len(a))
+	if errs > 0 {
+		const leastSpread = 1e-4 // of the squares, for a tensor that is nearly constant
+		share += errs / max(squares-(sumA*sumA+sumB*sumB)/n, leastSpread*squares)
+	}
+	if !(share < unrelated) {
+		return unrelated
+	}
+	return max(math.Sqrt(share), identical)
+}
+
+// isBlank reports whether several cells are all one number, or all not finite. That could be any layer's.
+func (a sketch) isBlank() bool {
+	for _, x := range a {
+		if isFinite(x) != isFinite(a[0]) || isFinite(x) && x != a[0] {
+			return false
+		}
+	}
+	return len(a) != 1 || a[0] == 0 || !isFinite(a[0])
+}
+
+// character is what a tensor keeps when a mistake has changed each of its cells.
+type character struct {
+	negative, least float64 // the shares of the cells that are below zero, and that equal the least
+	size            float64 // the logarithm of the mean magnitude
+}
+
+func (a sketch) character() (c character) {
+	least, n := math.Inf(1), 0.0
+	for _, x := range a {
+		if isFinite(x) {
+			least, n = min(least, x), n+1
+		}
+	}
+	for _, x := range a {
+		if !isFinite(x) {
+			continue
+		}
+		if x < 0 {
+			c.negative += 1 / n
+		}
+		if x == least {
+			c.least += 1 / n
+		}
+		c.size += math.Abs(x) / n
+	}
+	c.size = math.Log(c.size + math.SmallestNonzeroFloat32)
+	return c
+}
+
+// unlikeness runs from 0 to about 2, for the values before and after a ReLU.
+func (c character) unlikeness(other character) float64 {
+	shares := math.Abs(c.negative-other.negative) + math.Abs(c.least-other.least)
+	return 1.5*shares + min(math.Abs(c.size-other.size), 2)/4
+}
