@@ -100,8 +100,11 @@ func (f *errorFigures) String() string {
 		cosine = fmt.Sprintf("%.3f", f.Cosine)
 	}
 	snr := fmt.Sprintf("%.0f", min(max(f.SNR, -99), 999))
-	if math.IsInf(f.SNR, 1) {
+	switch {
+	case math.IsInf(f.SNR, 1):
 		snr = "inf"
+	case snr == "-0":
+		snr = "0"
 	}
 	return strings.ToLower(fmt.Sprintf("%6s %3s %6s", sixColumns(f.MaxError), snr, cosine))
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -10,9 +11,16 @@ import (
 )
 
 // shortNames gives each of some distinct names a form of at most width columns, and keeps them distinct.
-// A name that fits stays as it is.
+// If all fit, they stay as they are.
 func shortNames(names []string, width int) map[string]string {
-	gists, fewest := gistsOf(names, width), len(names)+1
+	var gists []string
+	for _, name := range names {
+		gists = append(gists, words.Plain(name))
+	}
+	if widest(gists) > width {
+		gists = gistsOf(gists)
+	}
+	fewest := len(names) + 1
 	var best []string
 	// Some models tell their layers apart by the start of a name, and others by the end.
 	for _, head := range []int{width * 2 / 3, width / 3, width - len(gap), 0} {
@@ -40,22 +48,18 @@ func shortNames(names []string, width int) map[string]string {
 // gap stands for what is cut out of a name.
 const gap = ".."
 
-// gistsOf leaves out of each long name what says least. TFLite joins the names of all that it has fused with
+// gistsOf leaves out of each name what says least. TFLite joins the names of all that it has fused with
 // semicolons, PyTorch's exporter adds _output_0, and most names begin with the same scopes.
-func gistsOf(names []string, width int) []string {
-	gists, scopes := make([]string, len(names)), map[string]int{}
-	for i, name := range names {
-		gists[i] = words.Plain(name)
-		for at, c := range gists[i] {
+func gistsOf(names []string) []string {
+	gists, scopes := slices.Clone(names), map[string]int{}
+	for _, name := range names {
+		for at, c := range name {
 			if c == '/' {
-				scopes[gists[i][:at+1]]++
+				scopes[name[:at+1]]++
 			}
 		}
 	}
 	for i, gist := range gists {
-		if ansi.StringWidth(gist) <= width && !strings.HasSuffix(gist, "_output_0") {
-			continue
-		}
 		first, _, _ := strings.Cut(strings.TrimLeft(gist, ";"), ";")
 		start := 0
 		for at, c := range first {

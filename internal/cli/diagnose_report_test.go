@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"unicode"
+
+	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
+	"github.com/opexplorer/opexplorer/internal/judge/pairing"
+)
+
+// flippedDump is of a port of convModel that turns the kernel round.
+func flippedDump() activations { return activations{"x": {3, 2, 3}, "conv": {1, 4}} }
+
+// onlyLine runs a diagnosis that must find a difference, and returns its one line of JSON.
+func onlyLine(t *testing.T, line string) (d layerDiagnosis, stderr string) {
+	t.Helper()
+	stdout, stderr, status := command(t, line+" --json", "")
+	if err := json.Unmarshal([]byte(stdout), &d); err != nil || status != statusMismatch {
+		t.Fatalf("%s: status %d, %v, and\n%s%s", line, status, err, stdout, stderr)
+	}
+	return d, stderr
+}
+
+func TestTheFirstWrongLayerIsSavedAndNothingIsOverwritten(t *testing.T) {
+	line := "diagnose " + convModel + flippedDump().flag(t) + " --out " + filepath.Join(t.TempDir(), "new")
+	first, _ := onlyLine(t, line)
+	if !strings.HasPrefix(first.Open, "opexplorer ") || !strings.Contains(first.Open, first.File) {
+		t.Errorf("%q does not open %q", first.Open, first.File)
+	}
+	expect(t, "diagnose "+first.File, "", statusMismatch, "kernel_flip")
+	expect(t, line, "", statusMismatch, "\n  "+first.Open+"\n")
+
+	if err := os.WriteFile(first.File, []byte("edited"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	second, _ := onlyLine(t, line)
+	if !holds(first.File, []byte("edited")) {
+		t.Errorf("%s was overwritten", first.File)
+	}
+	expect(t, "diagnose "+second.File, "", statusMismatch, "kernel_flip")
+
+	unsaved, stderr := onlyLine(t, line+" --out "+first.File)
+	if unsaved.File != "" || unsaved.Verdict != diagnose.Explained || !strings.Contains(stderr, "is not saved") {
+		t.Errorf("with a file for a folder, got %+v and %s", unsaved, stderr)
+	}
+}
+
+func TestTheReportFitsAPlainTerminal(t *testing.T) {
+	stdout, _, _ := command(t, "diagnose --ascii testdata/exports/se_expand.onnx --got testdata/exports/se_expand.npz", "")
+	for line := range strings.Lines(stdout) {
+		if len(line) > 80+len("\n") || strings.ContainsFunc(line, func(r rune) bool { return r > unicode.MaxASCII }) {
+			t.Errorf("too wide, or not ASCII: %s", line)
+		}
+	}
+	// The errors are −3 and 3, so that the ratio is 17/18, and the cosine 8/17.
+	expect(t, "diagnose --ascii --out= "+convModel+flippedDump().flag(t), "", statusMismatch,
+		"\nexplained   conv (Conv)      3   0 0.4706       3   0 0.4706")
+}
+
+func TestFlagsOfDiagnoseAreNeverIgnored(t *testing.T) {
+	const ported = "diagnose ../../examples/cases/ported.json"
+	expect(t, ported+" --map pairs.txt", "", statusBadInput, "are for a model")
+	expect(t, ported+" --framework caffe", "", statusBadInput, `framework is "caffe"`)
+	expect(t, "diagnose --std 255 "+convModel+rightDump().flag(t), "", statusBadInput, "--input, which is missing")
+}
+
+func TestTheFrameworkIsGuessedOnlyFromThePortsOwnNames(t *testing.T) {
+	for pair, want := range map[*pairing.Pair]diagnose.Framework{
+		{Tensor: "0003_layer1.0.conv1", Value: "v", By: pairing.ByValue}:   diagnose.PyTorch,
+		{Tensor: "batch_normalization_2", Value: "v", By: pairing.ByValue}: diagnose.Keras,
+		{Tensor: "input.1", Value: "input.1", By: pairing.ByName}:          diagnose.UnknownFramework,
+		{Tensor: "conv1", Value: "v", By: pairing.ByOrder}:                 diagnose.UnknownFramework,
+	} {
+		got, said := guessFramework(&pairing.Pairing{Pairs: []pairing.Pair{*pair}}, "dump.npz")
+		if got != want || strings.Contains(said, "a guess") != (want != diagnose.UnknownFramework) {
+			t.Errorf("%s: got %v and %q, want %v", pair.Tensor, got, said, want)
+		}
+	}
+}
