@@ -97,7 +97,7 @@ func (a *app) diagnoseModel(ctx context.Context, path string, flags *diagnoseFla
 		return err
 	}
 	findings, remark := p.Review(ctx, findings)
-	r := a.newModelReport(p, findings, flags.strict)
+	r := newModelReport(p, findings, flags.strict)
 	r.remark, r.guess = remark, guess
 	if len(r.verdicts()) == 0 {
 		a.printPairing(p, a.notef)
@@ -137,7 +137,7 @@ func (a *app) saveFirst(ctx context.Context, r *modelReport, modelPath string, f
 		return
 	}
 	layer, file := line.culprit(), filepath.Base(modelPath)
-	c.Name = strings.TrimSuffix(file, filepath.Ext(file)) + " " + r.short[layer.Name()]
+	c.Name = strings.TrimSuffix(file, filepath.Ext(file)) + " " + r.pairing.Short[layer.Name()]
 	c.Note = fmt.Sprintf("%s (%s) of %s, with the tensors of %s", layer.Name(), layer.Op, file, flags.got.source)
 	path, err := saveCase(c, flags.out)
 	if err != nil {

@@ -55,24 +55,21 @@ type modelReport struct {
 	strict  bool
 	rows    []layerDiagnosis
 	skipped []skippedLayer
-	short   map[string]string // the names for display
 	// remark is about the dump as a whole, and guess about the port's framework. Either may be empty.
 	remark, guess string
 }
 
-func (a *app) newModelReport(p *pairing.Pairing, findings []layerwise.Finding, strict bool) *modelReport {
+func newModelReport(p *pairing.Pairing, findings []layerwise.Finding, strict bool) *modelReport {
 	r := &modelReport{pairing: p, strict: strict}
-	var names []string
 	for _, f := range findings {
 		row := layerDiagnosis{
 			Layer: f.Layer.Name(), Op: f.Layer.Op, finding: f,
 			Alone: (*errorFigures)(f.Alone), Accumulated: (*errorFigures)(f.Accumulated),
 		}
-		names = append(names, row.Layer)
 		if pair := p.Of(row.Layer); pair != nil {
 			row.Tensor = pair.Tensor
 		}
-		if f.Blamed != nil {
+		if f.Blamed != nil && !p.Doubted {
 			row.Blamed = f.Blamed.Name()
 		}
 		if f.Gap != nil {
@@ -88,7 +85,6 @@ func (a *app) newModelReport(p *pairing.Pairing, findings []layerwise.Finding, s
 		}
 		r.rows = append(r.rows, row)
 	}
-	r.short = shortNames(names, a.columns-fixedWidth)
 	return r
 }
 
@@ -99,16 +95,16 @@ func (r *modelReport) verdicts() []layerDiagnosis {
 	})
 }
 
-// first returns the first row that differs, or nil.
+// first returns the first row that differs, or nil if none is to be blamed.
 func (r *modelReport) first() *layerDiagnosis {
-	if i := slices.IndexFunc(r.rows, layerDiagnosis.differs); i >= 0 {
+	if i := slices.IndexFunc(r.rows, layerDiagnosis.differs); i >= 0 && !r.pairing.Doubted {
 		return &r.rows[i]
 	}
 	return nil
 }
 
 func (r *modelReport) label(l *graph.Layer) string {
-	return fmt.Sprintf("%s (%s)", r.short[l.Name()], l.Op)
+	return fmt.Sprintf("%s (%s)", r.pairing.Short[l.Name()], l.Op)
 }
 
 // blindSpot is the sentence that names the skipped layers, if there are any. Short may be nil, for whole names.
@@ -126,7 +122,7 @@ func (r *modelReport) blindSpot(short map[string]string) string {
 
 func (a *app) noteSkipped(r *modelReport) {
 	for _, s := range r.skipped {
-		a.notef("not checked: %s (%s): %s", r.short[s.Layer], s.Op, s.Reason)
+		a.notef("not checked: %s (%s): %s", r.pairing.Short[s.Layer], s.Op, s.Reason)
 	}
 }
 
@@ -143,7 +139,7 @@ func (a *app) printModelReport(r *modelReport) {
 		a.sayf("%s\n", r.remark)
 	}
 	a.printPairing(r.pairing, a.printf)
-	for _, row := range table(r.rows, r.short, a.columns) {
+	for _, row := range table(r.rows, r.pairing.Short, a.columns) {
 		a.printf("%s", a.drawable(row))
 	}
 	a.noteSkipped(r)
@@ -176,6 +172,8 @@ func (a *app) printConclusion(r *modelReport) {
 	layers := len(r.pairing.Graph.Layers)
 	a.printf("\nChecked %d of %s.", layers-len(r.skipped), words.Plural(layers, "layer"))
 	switch first := r.first(); {
+	case r.pairing.Doubted:
+		a.printf("No layer is blamed while the dump is in doubt.")
 	case first != nil:
 		a.printFirst(r, first)
 	case len(r.skipped) == 0:
@@ -184,7 +182,7 @@ func (a *app) printConclusion(r *modelReport) {
 		a.printf("None of those differs.")
 	}
 	if len(r.skipped) > 0 {
-		a.sayf("%s", r.blindSpot(r.short))
+		a.sayf("%s", r.blindSpot(r.pairing.Short))
 	}
 }
 
@@ -210,6 +208,6 @@ func (a *app) printFirst(r *modelReport, first *layerDiagnosis) {
 		a.sayf("\n%s", r.guess)
 	}
 	if first.Open != "" {
-		a.printf("\nTo see %s with the port's tensors:\n  %s", r.short[first.culprit().Name()], first.Open)
+		a.printf("\nTo see %s with the port's tensors:\n  %s", r.pairing.Short[first.culprit().Name()], first.Open)
 	}
 }

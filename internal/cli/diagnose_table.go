@@ -29,10 +29,10 @@ func table(lines []layerDiagnosis, short map[string]string, columns int) []strin
 		withOps[i] = fmt.Sprintf("%s (%s)", bare[i], words.Plain(line.Op))
 	}
 	names := withOps
-	if widest(withOps) > columns-fixedWidth {
+	if words.Widest(withOps) > columns-fixedWidth {
 		names = bare
 	}
-	nameWidth := max(widest(names), len("tensor"))
+	nameWidth := max(words.Widest(names), len("tensor"))
 	row := func(verdict, name, alone, accumulated, bar string) string {
 		name += strings.Repeat(" ", nameWidth-ansi.StringWidth(name))
 		text := fmt.Sprintf("%-*s %s %*s  %*s %s", verdictWidth, verdict, name,
@@ -49,13 +49,6 @@ func table(lines []layerDiagnosis, short map[string]string, columns int) []strin
 		rows = append(rows, row(line.Verdict, names[i], line.Alone.String(), line.Accumulated.String(), bar))
 	}
 	return rows
-}
-
-func widest(texts []string) (width int) {
-	for _, text := range texts {
-		width = max(width, ansi.StringWidth(text))
-	}
-	return width
 }
 
 // bars draws how far each line's accumulated signal-to-noise ratio is below the table's best. What a line has

@@ -1,6 +1,7 @@
 package pairing
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -41,6 +42,16 @@ func spelled(name string) string {
 	return strconv.Quote(name)
 }
 
+// shortNames fits a model's names to what a table of 80 columns leaves them.
+func shortNames(g *graph.Graph) map[string]string {
+	const width = 23
+	var names []string
+	for _, v := range valuesOf(g) {
+		names = append(names, v.Name)
+	}
+	return words.Shorten(names, width)
+}
+
 // String lists the pairs, one a line, as Request.Map takes them back.
 func (p *Pairing) String() string {
 	const widest = 40 // A longer name pushes out its own line only.
@@ -49,7 +60,8 @@ func (p *Pairing) String() string {
 	for _, pair := range p.Pairs {
 		row := [3]string{spelled(pair.Tensor), nothing, pair.Doubt}
 		if pair.Value != "" {
-			row[1], row[2] = spelled(pair.Value), strings.Join(append([]string{"by " + string(pair.By)}, pair.Changes...), ", ")
+			row[1] = spelled(p.Short[pair.Value])
+			row[2] = strings.Join(append([]string{"by " + string(pair.By)}, pair.Changes...), ", ")
 			if pair.Doubt != "" {
 				row[2] += "; doubtful: " + pair.Doubt
 			}
@@ -62,7 +74,7 @@ func (p *Pairing) String() string {
 		rows = append(rows, row)
 	}
 	var b strings.Builder
-	b.WriteString("# The dump's tensor = the model's. To correct a line, give it to --map in a file; - leaves a tensor out.\n")
+	b.WriteString("# The dump's tensor = the model's, or - for none. --map FILE corrects any line.\n")
 	for _, row := range rows {
 		fmt.Fprintf(&b, "%-*s = %-*s  # %s\n", widths[0], row[0], widths[1], row[1], words.Plain(row[2]))
 	}
@@ -163,6 +175,10 @@ func check(entries []entry, tensors []*dump.Tensor, g *graph.Graph) (corrections
 	for _, t := range tensors {
 		dumped = append(dumped, t.Name)
 	}
+	whole := map[string]string{}
+	for name, short := range shortNames(g) {
+		whole[short] = name
+	}
 	for _, v := range valuesOf(g) {
 		values = append(values, v.Name)
 	}
@@ -171,6 +187,7 @@ func check(entries []entry, tensors []*dump.Tensor, g *graph.Graph) (corrections
 		if name := strings.TrimSuffix(e.tensor, fileExtension.FindString(e.tensor)); !slices.Contains(dumped, e.tensor) {
 			e.tensor = name
 		}
+		e.value = cmp.Or(whole[e.value], e.value)
 		tensor, value := words.Quote(e.tensor), words.Quote(e.value)
 		_, twice := c[e.tensor]
 		switch isDumped := slices.Contains(dumped, e.tensor); {

@@ -42,6 +42,7 @@ func Open(ctx context.Context, r Request) (*Pairing, error) {
 	if err := open(e, r); err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
+	p.Short = shortNames(p.Graph)
 	return p, nil
 }
 

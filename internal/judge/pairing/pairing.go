@@ -49,6 +49,10 @@ type Pairing struct {
 	Precision string
 	// Other is the model whose run is the dump, if it is one.
 	Other *graph.Graph
+	// Short has a name for display for each of the model's. A map may use it too.
+	Short map[string]string
+	// Doubted says that Review has found the dump itself in doubt, so that no layer is to be blamed.
+	Doubted bool
 
 	dump    *dump.Dump
 	tensors map[string]func() (ops.AnyTensor, error) // by the model's names

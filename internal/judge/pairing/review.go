@@ -37,6 +37,7 @@ func (p *Pairing) Review(_ context.Context, findings []layerwise.Finding) (_ []l
 			"within that noise, which could hide a mistake of its size. The accumulated figures show what it costs.",
 			words.Plural(noisy, "layer"))
 	case p.Other == nil && compared >= fewest && 5*unexplained >= 4*compared:
+		p.Doubted = true
 		remark = fmt.Sprintf("Nearly every layer differs (%d of %d), so doubt the dump first: is it of this model and "+
 			"these weights, all from one run, and each tensor copied before its buffer was used again?", unexplained, compared)
 	}

@@ -1,4 +1,4 @@
-package cli
+package words
 
 import (
 	"fmt"
@@ -6,18 +6,16 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
-
-	"github.com/opexplorer/opexplorer/internal/base/words"
 )
 
-// shortNames gives each of some distinct names a form of at most width columns, and keeps them distinct.
+// Shorten gives each of some distinct names a form of at most width columns, and keeps them distinct.
 // If all fit, they stay as they are.
-func shortNames(names []string, width int) map[string]string {
+func Shorten(names []string, width int) map[string]string {
 	var gists []string
 	for _, name := range names {
-		gists = append(gists, words.Plain(name))
+		gists = append(gists, Plain(name))
 	}
-	if widest(gists) > width {
+	if Widest(gists) > width {
 		gists = gistsOf(gists)
 	}
 	fewest := len(names) + 1
@@ -32,12 +30,13 @@ func shortNames(names []string, width int) map[string]string {
 			best, fewest = cut, clashes
 		}
 	}
-	short, counts, number := map[string]string{}, countsOf(best), 0
+	// A form that two names share, or that is another's whole name, gets a number.
+	short, shared, whole, number := map[string]string{}, countsOf(best), countsOf(names), 0
 	for i, name := range names {
 		text := best[i]
-		for counts[text] > 1 && text != name || text != best[i] && counts[text] > 0 {
+		for others := shared[text] - 1; text != name && others+whole[text] > 0; others = shared[text] {
 			number++
-			mark := fmt.Sprintf("#%d", number)
+			mark := fmt.Sprintf("~%d", number)
 			text = ansi.Truncate(best[i], width-len(mark), "") + mark
 		}
 		short[name] = text
@@ -81,6 +80,14 @@ func cutMiddle(text string, width, head int) string {
 		return text
 	}
 	return ansi.Truncate(ansi.Truncate(text, head, "")+gap+ansi.TruncateLeft(text, head+len(gap)+excess, ""), width, "")
+}
+
+// Widest returns the most columns that any of some texts takes.
+func Widest(texts []string) (width int) {
+	for _, text := range texts {
+		width = max(width, ansi.StringWidth(text))
+	}
+	return width
 }
 
 func countsOf(texts []string) map[string]int {

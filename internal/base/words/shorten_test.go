@@ -1,4 +1,4 @@
-package cli
+package words
 
 import (
 	"fmt"
@@ -25,7 +25,7 @@ func TestShortNamesKeepWhatTellsLayersApart(t *testing.T) {
 			[]string{"invert..al_1_project", "invert..al_2_project"},
 		},
 	} {
-		short := shortNames(c.names, 20)
+		short := Shorten(c.names, 20)
 		for i, name := range c.names {
 			if short[name] != c.want[i] {
 				t.Errorf("%s became %s, want %s", name, short[name], c.want[i])
@@ -35,12 +35,12 @@ func TestShortNamesKeepWhatTellsLayersApart(t *testing.T) {
 }
 
 func TestShortNamesAreDistinctAndFit(t *testing.T) {
-	names := []string{"same", "same#1", "same;a", "same;b", ";", ";;", "\x1b[2J", strings.Repeat("層", 40)}
+	names := []string{"same", "same~1", "same;a", "same;b", ";", ";;", "\x1b[2J", strings.Repeat("層", 40)}
 	for i := range 120 {
 		names = append(names, fmt.Sprint(strings.Repeat("x", 50), i, strings.Repeat("y", 50)))
 	}
 	var seen []string
-	for name, short := range shortNames(names, 20) {
+	for name, short := range Shorten(names, 20) {
 		if short == "" || ansi.StringWidth(short) > 20 || slices.Contains(seen, short) || strings.Contains(short, "\x1b") {
 			t.Errorf("%q became %q", name, short)
 		}
