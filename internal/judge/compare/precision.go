@@ -90,3 +90,19 @@ func (n Narrow) bound(cell ref.Cell) float64 {
 }
 
 func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
+
+// Unit returns the relative error of one rounding, which is 0 for no format.
+func (n Narrow) Unit() float64 {
+	if !n.exists() {
+		return 0
+	}
+	return n.unit()
+}
+
+// Roundings lists the ways in which hardware brings a number into the format.
+func (n Narrow) Roundings() []func(float64) float64 {
+	if n.truncates {
+		return []func(float64) float64{n.nearest, n.towardZero}
+	}
+	return []func(float64) float64{n.nearest}
+}

@@ -7,11 +7,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"time"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/base/progress"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -49,6 +53,14 @@ type Finding struct {
 // InputOp is the Op of a layer that stands for an input.
 const InputOp = "Input"
 
+// The search for causes may take so long in all, and so long for any but the first difference.
+const (
+	searchTime      = 12 * time.Second
+	laterSearchTime = time.Second
+	// searchedLarge is how many differing stretches are searched however large they are.
+	searchedLarge = 3
+)
+
 // checker goes through the layers of one graph.
 type checker struct {
 	Options
@@ -59,14 +71,22 @@ type checker struct {
 	covered map[*graph.Value]bool
 	// gaps says why a dumped value could not be compared.
 	gaps map[*graph.Value]error
+
+	// lastReader is the last layer whose stretch starts at a value. Until then, port
+	// keeps its dumped tensor, and model what the model makes of the input.
+	lastReader  map[*graph.Value]*graph.Layer
+	port, model state
+
+	differing int           // stretches so far
+	searched  time.Duration // for their causes
 }
 
 // Check reports every layer, in order, as soon as it is settled. It fails only if ctx ends.
 func Check(ctx context.Context, g *graph.Graph, dump Dump, options Options, report func(Finding)) error {
-	c := checker{options, dump, map[*graph.Value]bool{}, map[*graph.Value]bool{}, map[*graph.Value]error{}}
-	for _, l := range g.Layers {
-		for _, v := range slices.Concat(l.Inputs, g.Outputs) {
-			c.needed[v] = true
+	c := newChecker(g, dump, options)
+	for _, v := range g.Inputs {
+		if f := c.compareInput(v); f != nil {
+			report(*f)
 		}
 	}
 	var waiting []Finding
@@ -76,68 +96,183 @@ func Check(ctx context.Context, g *graph.Graph, dump Dump, options Options, repo
 			waiting = waiting[1:]
 		}
 	}
-	sources := nanSources(g, dump)
-	for _, l := range g.Layers {
-		f := Finding{Layer: l, Result: c.compareOutputs(ctx, l)}
+	for i, l := range g.Layers {
+		progress.Report(ctx, "comparing layers", i, len(g.Layers))
+		waiting = append(waiting, c.compareOutputs(ctx, l))
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if source, found := sources[l]; found && !c.covered[source.value] && !differs(f.Result) {
-			f.Result = source.diagnosis()
+		for _, kept := range []state{c.port, c.model} {
+			maps.DeleteFunc(kept, func(v *graph.Value, _ ops.AnyTensor) bool {
+				return c.lastReader[v] == l || c.lastReader[v] == nil
+			})
 		}
-		waiting = append(waiting, f)
 		flush(false)
 	}
 	flush(true)
 	return nil
 }
 
+func newChecker(g *graph.Graph, dump Dump, options Options) *checker {
+	c := &checker{
+		Options: options, dump: dump, needed: map[*graph.Value]bool{}, covered: map[*graph.Value]bool{},
+		gaps: map[*graph.Value]error{}, lastReader: map[*graph.Value]*graph.Layer{}, port: state{}, model: state{},
+	}
+	for _, l := range g.Layers {
+		for _, v := range slices.Concat(l.Inputs, g.Outputs) {
+			c.needed[v] = true
+		}
+		for _, v := range slices.DeleteFunc(slices.Clone(l.Outputs), func(v *graph.Value) bool { return !c.isDumped(v) }) {
+			if s, err := c.stretchTo(v); err == nil {
+				for _, source := range s.sources {
+					c.lastReader[source] = l
+				}
+			}
+		}
+	}
+	return c
+}
+
+func (c *checker) isDumped(v *graph.Value) bool {
+	return v.Name != "" && v.Err == nil && c.dump.Has(v.Name)
+}
+
+// original returns the original's tensor for an input of the model, or nil.
+func (c *checker) original(v *graph.Value) ops.AnyTensor {
+	t := c.Original[v.Name]
+	if v.Node != nil || v.IsConstant() || t == nil || !compare.SameKind(t.Spec(), v.Spec) {
+		return nil
+	}
+	return t.Reshape(v.Shape, v.Quantization)
+}
+
 func differs(r *diagnose.Result) bool { return r != nil && r.Verdict != diagnose.Match }
 
-func (c *checker) compareOutputs(ctx context.Context, l *graph.Layer) (verdict *diagnose.Result) {
+func (c *checker) compareOutputs(ctx context.Context, l *graph.Layer) Finding {
+	first := Finding{Layer: l}
 	for i, v := range l.Outputs {
 		if !c.dump.Has(v.Name) {
 			continue
 		}
-		result, err := c.compare(ctx, v)
-		if err != nil {
-			c.gaps[v] = err
-			continue
+		f := Finding{Layer: l}
+		if err := c.compare(ctx, v, &f); err != nil {
+			c.gaps[v], f.Result = err, c.firstNaN(v)
+		} else if i > 0 {
+			f.Result.Summary = fmt.Sprintf("in its output %s, %s", words.Quote(v.Name), f.Result.Summary)
 		}
-		if i > 0 {
-			result.Summary = fmt.Sprintf("in its output %s, %s", words.Quote(v.Name), result.Summary)
-		}
-		if verdict == nil || differs(&result) && !differs(verdict) {
-			verdict = &result
+		if first.Result == nil || differs(f.Result) && !differs(first.Result) {
+			first = f
 		}
 	}
-	return verdict
+	return first
 }
 
 // compare judges one dumped value, and with it the layers between it and the dumped values before.
-func (c *checker) compare(ctx context.Context, v *graph.Value) (diagnose.Result, error) {
-	s, err := c.stretchTo(v)
+func (c *checker) compare(ctx context.Context, v *graph.Value, f *Finding) error {
+	t, err := c.trialOf(progress.Mute(ctx), v)
 	if err != nil {
-		return diagnose.Result{}, err
+		return err
 	}
-	got, err := c.dump.Read(v.Name)
-	if err != nil {
-		return diagnose.Result{}, fmt.Errorf("its dumped output %w", err)
-	}
-	result, err := s.judge(ctx, got)
-	hidden := s.hiddenLayers()
+	f.Alone, f.Accumulated = figuresOf(t.want(), t.got), figuresOf(c.accumulate(ctx, t.stretch), t.got)
+	result, err := t.judge(progress.Mute(ctx))
+	hidden := t.hiddenLayers()
 	if err != nil && len(hidden) > 0 {
-		return result, fmt.Errorf("the dump lacks its input %s, and %w", words.Quote(hidden[len(hidden)-1].Name()), err)
+		return fmt.Errorf("the dump lacks its input %s, and %w", words.Quote(hidden[len(hidden)-1].Name()), err)
 	} else if err != nil {
-		return result, err
+		return err
 	}
-	for _, n := range s.nodes {
-		c.covered[n.Output] = true
+	for _, st := range t.steps {
+		c.covered[st.Output] = true
+	}
+	if differs(&result) {
+		found := c.explain(ctx, t, result)
+		result, f.Case = found.Result, t.culprit(found.blamed)
+		if found.blamed != nil {
+			f.Blamed = found.blamed.Layer
+		} else if len(hidden) == 0 && len(result.Causes) == 0 {
+			f.Blamed = f.Layer
+		}
 	}
 	if len(hidden) > 0 {
 		result.Summary += fmt.Sprintf("; this includes %s, which the dump lacks", describe(hidden))
 	}
-	return result, nil
+	f.Result = &result
+	return nil
+}
+
+// trialOf runs the stretch that leads to a dumped value, from the port's tensors.
+func (c *checker) trialOf(ctx context.Context, v *graph.Value) (*trial, error) {
+	s, err := c.stretchTo(v)
+	if err != nil {
+		return nil, err
+	}
+	sources := state{}
+	for _, source := range s.sources {
+		if sources[source], err = c.portTensor(source); err != nil {
+			return nil, err
+		}
+	}
+	got, err := c.dump.Read(v.Name)
+	if err != nil {
+		return nil, fmt.Errorf("its dumped output %w", err)
+	}
+	if compare.SameKind(got.Spec(), v.Spec) {
+		c.port[v] = got.Reshape(v.Shape, v.Quantization)
+	}
+	if err := s.start(ctx, sources); err != nil {
+		return nil, err
+	}
+	return s.trial(got)
+}
+
+// portTensor returns a source as the port had it. An input that the dump lacks is taken to be the original's.
+func (c *checker) portTensor(v *graph.Value) (ops.AnyTensor, error) {
+	if !c.isDumped(v) {
+		return c.original(v), nil
+	}
+	if c.port[v] == nil {
+		t, err := readInput(c.dump, v)
+		if err != nil {
+			return nil, err
+		}
+		c.port[v] = t
+	}
+	return c.port[v], nil
+}
+
+// accumulate returns what the model makes of the input, at the end of a stretch. Where
+// it cannot be followed, as through an unknown layer, it goes on from the port's tensor.
+func (c *checker) accumulate(ctx context.Context, s *stretch) ops.AnyTensor {
+	sources := state{}
+	for _, v := range s.sources {
+		t := c.model[v]
+		if t == nil {
+			t = c.original(v)
+		}
+		if t != nil && !isSame(t, s.own[v]) {
+			sources[v] = t
+		}
+	}
+	c.model[s.target], _ = s.outputWith(ctx, sources, nil)
+	return c.model[s.target]
+}
+
+// explain gives most of the time to the first difference. Later ones often have the same cause, or follow from it.
+func (c *checker) explain(ctx context.Context, t *trial, result diagnose.Result) verdict {
+	c.differing++
+	allowed := searchTime - c.searched
+	if c.differing > 1 {
+		allowed = min(allowed, laterSearchTime)
+	}
+	large := slices.ContainsFunc(t.steps, func(st *step) bool { return st.work(t.own) >= largeWork })
+	if allowed <= 0 || large && c.differing > searchedLarge {
+		result.Summary += "; no cause was sought, since earlier layers differ"
+		return verdict{Result: result}
+	}
+	progress.Say(ctx, "looking for a cause in "+t.target.Node.Layer.String())
+	start := time.Now()
+	defer func() { c.searched += time.Since(start) }()
+	return t.explain(progress.Mute(ctx), result, allowed)
 }
 
 func describe(layers []*graph.Layer) string {

@@ -5,43 +5,46 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/words"
-	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
-	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
 	"github.com/opexplorer/opexplorer/ops"
-	"github.com/opexplorer/opexplorer/ops/ref"
+	"github.com/opexplorer/opexplorer/ops/fast"
 )
 
-// mostHidden bounds the layers that the dump lacks on the way to one value. Worst cases multiply
-// from layer to layer, so that a longer stretch would take long and show nothing.
-const mostHidden = 12
-
-// stretch is the nodes between a dumped value and the nearest dumped values before it.
+// stretch is the nodes between a dumped value and the nearest known values before it.
 type stretch struct {
 	Options
-	nodes  []*graph.Node // in the order of computing; the last gives the value
-	ranges map[*graph.Value]interval
+	target  *graph.Value
+	steps   []*step // in the order of computing; the last gives the target
+	sources []*graph.Value
+	// assumed has the sources that are the original's inputs, since the dump lacks them.
+	assumed []*graph.Value
+
+	constants state
+	own       state // the run from the port's sources, as the model has it
+	roundings map[*step]*rounding
 }
 
+// stretchTo finds the nodes that lead to a value. It reads no tensor.
 func (c *checker) stretchTo(target *graph.Value) (*stretch, error) {
 	if err := target.Node.Layer.Err; err != nil {
 		return nil, err
 	}
-	dumped := func(v *graph.Value) bool { return v != target && v.Name != "" && v.Err == nil && c.dump.Has(v.Name) }
-	known := func(v *graph.Value) bool { return v.IsConstant() || dumped(v) }
-	s := &stretch{c.Options, graph.Sorted(known, target), map[*graph.Value]interval{}}
-	var sources []*graph.Value
-	complete := len(s.hiddenLayers()) <= mostHidden
-	for _, n := range s.nodes {
+	known := func(v *graph.Value) bool {
+		return v != target && (v.IsConstant() || c.isDumped(v) || c.original(v) != nil)
+	}
+	s := &stretch{Options: c.Options, target: target, roundings: map[*step]*rounding{}}
+	s.Fast.Algorithm = fast.Direct
+	complete := true
+	for _, n := range graph.Sorted(known, target) {
+		s.steps = append(s.steps, &step{Node: n, fast: s.Fast})
 		complete = complete && n.Op != nil
 		for _, v := range n.Operands() {
 			complete = complete && (known(v) || v.Node != nil)
-			if !v.IsConstant() && dumped(v) && !slices.Contains(sources, v) {
-				sources = append(sources, v)
+			if !v.IsConstant() && known(v) && !slices.Contains(s.sources, v) {
+				s.sources = append(s.sources, v)
 			}
 		}
 		s.widenFor(n)
@@ -51,13 +54,7 @@ func (c *checker) stretchTo(target *graph.Value) (*stretch, error) {
 			return nil, fmt.Errorf("the dump lacks its input %s", words.Quote(v.Name))
 		}
 	}
-	for _, v := range sources {
-		t, err := readInput(c.dump, v)
-		if err != nil {
-			return nil, err
-		}
-		s.ranges[v] = interval{t, t}
-	}
+	s.assumed = slices.DeleteFunc(slices.Clone(s.sources), c.isDumped)
 	return s, nil
 }
 
@@ -72,89 +69,51 @@ func (s *stretch) widenFor(n *graph.Node) {
 	s.Tolerance.Narrow = narrow.Narrow
 }
 
-func (s *stretch) last() *graph.Node { return s.nodes[len(s.nodes)-1] }
+// start decodes the constants, and runs the stretch from the port's tensors.
+func (s *stretch) start(ctx context.Context, sources state) (err error) {
+	e := graph.Evaluator{Limits: s.Limits, Run: func(op ops.Operator, inputs ...ops.AnyTensor) (ops.AnyTensor, error) {
+		return fast.Run(op, s.Fast, inputs...)
+	}}
+	s.constants = state{}
+	for _, st := range s.steps {
+		for _, v := range st.Operands() {
+			if !v.IsConstant() || s.constants[v] != nil {
+				continue
+			}
+			if s.constants[v], err = e.Data(v); err != nil {
+				return err
+			}
+		}
+	}
+	s.own, err = s.runFrom(ctx, s.constants, sources, nil)
+	return err
+}
+
+func (s *stretch) want() ops.AnyTensor { return s.own[s.target] }
 
 // hiddenLayers lists the layers of the stretch, other than the last.
 func (s *stretch) hiddenLayers() (layers []*graph.Layer) {
-	seen := map[*graph.Layer]bool{s.last().Layer: true}
-	for _, n := range s.nodes {
-		if !seen[n.Layer] {
-			seen[n.Layer], layers = true, append(layers, n.Layer)
+	seen := map[*graph.Layer]bool{s.target.Node.Layer: true}
+	for _, st := range s.steps {
+		if !seen[st.Layer] {
+			seen[st.Layer], layers = true, append(layers, st.Layer)
 		}
 	}
 	return layers
 }
 
-// judge compares got with the stretch's value. Reshapes and transposes at the end are undone on got.
-// If nothing rounds before the node that they follow, that node is diagnosed as a case, which
-// gives the tightest bounds and the causes. Otherwise the bounds are carried through all nodes.
-func (s *stretch) judge(ctx context.Context, got ops.AnyTensor) (diagnose.Result, error) {
-	at := len(s.nodes) - 1
-	for at > 0 && isReversible(s.nodes[at]) {
-		at--
+// stepOf returns the step that computes a value, or nil for a source or a constant.
+func (s *stretch) stepOf(v *graph.Value) *step {
+	if i := slices.IndexFunc(s.steps, func(st *step) bool { return st.Output == v }); i >= 0 {
+		return s.steps[i]
 	}
-	if err := s.carry(ctx, s.nodes[:at]); err != nil {
-		return diagnose.Result{}, err
-	}
-	want := s.last().Output.Spec
-	got, fits := asShape(got, want.Shape)
-	exact := !slices.ContainsFunc(s.nodes[at].Operands(), func(v *graph.Value) bool { return !s.ranges[v].isExact() })
-	switch {
-	case exact && (fits || at == len(s.nodes)-1):
-		return s.diagnose(ctx, at, got, fits)
-	case !fits:
-		return diagnose.Plain(diagnose.Unexplained, compare.Report{Want: want, Got: got.Spec()}.String()), nil
-	}
-	if err := s.carry(ctx, s.nodes[at:]); err != nil {
-		return diagnose.Result{}, err
-	}
-	return s.ranges[s.last().Output].judge(got)
+	return nil
 }
 
-func isReversible(n *graph.Node) bool {
-	_, transposes := n.Op.(*ops.Transpose)
-	return transposes || n.IsView()
-}
-
-// diagnose judges the node at a place, whose operands are exact, by what the later ones have made of its output.
-func (s *stretch) diagnose(ctx context.Context, at int, got ops.AnyTensor, fits bool) (diagnose.Result, error) {
-	n := s.nodes[at]
-	c, err := model.NodeCase(s.lowest(n), n)
-	if err != nil {
-		return diagnose.Result{}, err
-	}
-	for _, move := range slices.Backward(s.nodes[at+1:]) {
-		if got, err = undo(move, got); err != nil {
-			return diagnose.Result{}, err
-		}
-	}
-	if fits {
-		got = got.Reshape(catalog.Output(c).Shape, got.Spec().Quantization)
-	}
-	c.Got = catalog.AsOutput(c, got)
-	if s.Before != nil {
-		s.Before(c)
-	}
-	return diagnose.Diagnose(ctx, c, s.Options.Options)
-}
-
-// undo returns the input of a reshape or a transpose, given its output.
-func undo(n *graph.Node, output ops.AnyTensor) (ops.AnyTensor, error) {
-	op, transposes := n.Op.(*ops.Transpose)
-	if !transposes {
-		return output.Reshape(n.Inputs[0].Shape, ops.Quantization{}), nil
-	}
-	inverse := dims.Inverse(dims.Order(op.Order, len(n.Output.Shape)))
-	return ref.Run(&ops.Transpose{Order: inverse}, output)
-}
-
-// lowest gives the operands of a node: its constants, and the low end of the others' ranges.
-func (s *stretch) lowest(n *graph.Node) graph.Evaluator {
-	e := graph.Evaluator{Given: map[*graph.Value]ops.AnyTensor{}, Limits: s.Limits}
-	for _, v := range n.Operands() {
-		if r, found := s.ranges[v]; found {
-			e.Given[v] = r.low
-		}
-	}
-	return e
+// inherits reports whether a source holds NaN, which ports pass on in many ways.
+func (s *stretch) inherits() bool {
+	return slices.ContainsFunc(s.sources, func(v *graph.Value) bool {
+		count, _ := countNaN(s.own[v])
+		return count > 0
+	})
 }

@@ -1,0 +1,211 @@
+package layerwise
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/opexplorer/opexplorer/internal/judge/compare"
+	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+const (
+	// A change must leave at most this share of the port's error.
+	mostLeft = 1.0 / 8
+	// One that leaves at most this share has reproduced the port, whatever the tolerance.
+	nothingLeft = 1e-4
+	// leastEvidence is how many cells a change must put right, unless it leaves nothing.
+	leastEvidence = 4
+	// rivalTime is how long the search goes on for others, once a change fits.
+	rivalTime = 500 * time.Millisecond
+)
+
+// change is a guess at what the port does otherwise in a stretch.
+type change struct {
+	diagnose.Cause
+	rank    int // lowest for the likeliest and most specific
+	blamed  *step
+	sources state
+	edits   edits
+	// settle, unless it is nil, completes a change that fits, and may still refuse it.
+	settle func(*change) bool
+
+	left float64 // of the port's error, as a root mean square
+}
+
+// search returns the single change that reproduces the port, or nil.
+func (t *trial) search(ctx context.Context) *verdict {
+	accepts := t.acceptor(ctx)
+	if accepts == nil {
+		return nil
+	}
+	var found []*change
+	var since time.Time
+	for c := range t.changes(ctx) {
+		if ctx.Err() != nil || len(found) > 0 && time.Since(since) > rivalTime {
+			break
+		}
+		if output, err := t.outputWith(ctx, c.sources, c.edits); err == nil && accepts(output, &c.left) {
+			if c.settle != nil && !c.settle(c) {
+				continue
+			}
+			if len(found) == 0 {
+				since = time.Now()
+			}
+			found = append(found, c)
+		}
+	}
+	return verdictOf(found)
+}
+
+// verdictOf prefers the likeliest of the changes that come about as close as the closest.
+func verdictOf(found []*change) *verdict {
+	if len(found) == 0 {
+		return nil
+	}
+	least := slices.MinFunc(found, func(a, b *change) int { return cmp.Compare(a.left, b.left) }).left
+	found = slices.DeleteFunc(found, func(c *change) bool { return c.left > 2*least })
+	slices.SortStableFunc(found, func(a, b *change) int { return a.rank - b.rank })
+	best := found[0]
+	v := &verdict{diagnose.Plain(diagnose.Explained, ""), best.blamed}
+	v.Causes = []diagnose.Cause{best.Cause}
+	ids := []string{best.ID}
+	for _, c := range found {
+		if slices.Contains(ids, c.ID) {
+			continue
+		}
+		if c.blamed != nil && c.blamed != best.blamed {
+			c.Text = "in " + c.blamed.Layer.String() + ", " + c.Text
+		}
+		ids, v.Alternatives = append(ids, c.ID), append(v.Alternatives, []diagnose.Cause{c.Cause})
+	}
+	return v
+}
+
+// acceptor returns the test of whether an output reproduces the port's, which also tells the error
+// that is left. It is nil if the port's output could agree with a change by chance.
+func (t *trial) acceptor(ctx context.Context) func(output ops.AnyTensor, left *float64) bool {
+	want, got := t.want(), t.got
+	if t.limit == nil {
+		limit, err := t.tolerance(ctx, distance{math.Inf(1), math.Inf(1)})
+		if err != nil {
+			return nil
+		}
+		t.limit = &limit
+	}
+	limit, before := *t.limit, distance{}
+	if compare.SameKind(want.Spec(), got.Spec()) {
+		before = measure(want, got).distance
+	} else {
+		want = nil
+	}
+	evidence := evidenceIn(want, got, limit.largest)
+	if evidence == 0 || !finite(before.largest) || !finite(limit.largest) {
+		return nil
+	}
+	own := measure(t.want(), t.want()).want
+	return func(output ops.AnyTensor, left *float64) bool {
+		if !compare.SameKind(output.Spec(), got.Spec()) {
+			return false
+		}
+		d := measure(output, got)
+		*left = d.typical
+		if want != nil && got.Spec().DType.IsFloat() && d.within(before.times(nothingLeft)) && d.typical <= negligible*d.got {
+			return true
+		}
+		// The changed stretch has other values, and so other rounding.
+		scale := 1.0
+		if d.want > own && own > 0 {
+			scale = d.want / own
+		}
+		return evidence >= leastEvidence && d.within(limit.times(scale)) && d.typical <= mostSlack*d.got &&
+			(want == nil || d.typical <= mostLeft*before.typical)
+	}
+}
+
+// evidenceIn counts got's wrong cells, up to leastEvidence. Want may be nil. A float of 0 or 1 tells
+// nothing, since any change that saturates a softmax or kills a unit gives that.
+func evidenceIn(want, got ops.AnyTensor, limit float64) (count int) {
+	spec := got.Spec()
+	for offset := 0; offset < spec.Shape.Len() && count < leastEvidence; offset++ {
+		y := got.Float(offset)
+		saturated := spec.DType.IsFloat() && (math.Abs(y) <= limit || math.Abs(y-1) <= limit)
+		if !saturated && (want == nil || gap(want.Float(offset), y) > limit/margin) {
+			count++
+		}
+	}
+	return count
+}
+
+// changes lists what to try: the few that belong to a network, then those of its steps, the likeliest first.
+func (t *trial) changes(ctx context.Context) iter.Seq[*change] {
+	lists := []iter.Seq[*change]{t.inputChanges, slices.Values(t.flattenings())}
+	if len(t.steps) > 1 { // A step alone has been searched as a case.
+		lists = append(lists, t.habits(ctx), byRank([]iter.Seq[*change]{t.activations(), t.singleChanges()}))
+	}
+	return func(yield func(*change) bool) {
+		for _, list := range lists {
+			for c := range list {
+				if !yield(c) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// singleChanges lists the steps' neighbours. Of one rank, those of the last steps come first: they cost least.
+func (t *trial) singleChanges() iter.Seq[*change] {
+	var lists []iter.Seq[*change]
+	for _, st := range slices.Backward(t.steps) {
+		lists = append(lists, func(yield func(*change) bool) {
+			for n := range diagnose.Near(st.asCase(t.own)) {
+				run := func(*step, state) (ops.AnyTensor, error) { return n.Run(t.Fast) }
+				if t.isWorthRunning(st, n) && !yield(&change{Cause: n.Cause, rank: n.Rank, blamed: st, edits: edits{st: run}}) {
+					return
+				}
+			}
+		})
+	}
+	return byRank(lists)
+}
+
+// byRank merges lists that each rise in rank. It holds one change of each at a time.
+func byRank(lists []iter.Seq[*change]) iter.Seq[*change] {
+	type queue struct {
+		head *change
+		next func() (*change, bool)
+	}
+	return func(yield func(*change) bool) {
+		var queues []*queue
+		for _, list := range lists {
+			next, stop := iter.Pull(list)
+			defer stop()
+			head, _ := next()
+			queues = append(queues, &queue{head, next})
+		}
+		for {
+			queues = slices.DeleteFunc(queues, func(q *queue) bool { return q.head == nil })
+			if len(queues) == 0 {
+				return
+			}
+			q := slices.MinFunc(queues, func(a, b *queue) int { return a.head.rank - b.head.rank })
+			if !yield(q.head) {
+				return
+			}
+			q.head, _ = q.next()
+		}
+	}
+}
+
+// isWorthRunning rejects a neighbour by its cost, or by the shapes that follow from it.
+func (t *trial) isWorthRunning(changed *step, n diagnose.Neighbour) bool {
+	if n.Slow() && changed.work(t.own) > 10*largeWork || t.Limits.CheckShape(n.Output().Shape) != nil {
+		return false
+	}
+	return t.leadsToGot(changed, n.Output())
+}
