@@ -26,7 +26,7 @@ func guessFramework(p *pairing.Pairing, source string) (diagnose.Framework, stri
 	if framework == diagnose.UnknownFramework {
 		return framework, ""
 	}
-	return framework, fmt.Sprintf("The fixes are for %v, a guess from %s; --framework names another.", framework, evidence)
+	return framework, fmt.Sprintf("Fixes are for %v, a guess from %s; see --framework.", framework, evidence)
 }
 
 func evidenceOfFramework(p *pairing.Pairing, source string) (diagnose.Framework, string) {

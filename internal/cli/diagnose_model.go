@@ -138,15 +138,16 @@ func (a *app) saveFirst(ctx context.Context, r *modelReport, modelPath string, f
 	}
 	layer, file := line.culprit(), filepath.Base(modelPath)
 	c.Name = strings.TrimSuffix(file, filepath.Ext(file)) + " " + r.pairing.Short[layer.Name()]
-	c.Note = fmt.Sprintf("%s (%s) of %s, with the tensors of %s", layer.Name(), layer.Op, file, flags.got.source)
+	c.Note = fmt.Sprintf("%s of %s, from %s", r.label(layer), file, filepath.Base(flags.got.source))
 	path, err := saveCase(c, flags.out)
 	if err != nil {
 		a.remark(fmt.Sprintf("the first wrong layer is not saved: %v", err))
 		return
 	}
+	line.savedGot = c.Got != nil
 	line.File, line.Open = path, "opexplorer "+target.Quote(path)
 	for _, precision := range []string{flags.got.precision, r.pairing.Precision, layer.Outputs[0].Stored} {
-		if precision != "" && c.Got != nil {
+		if precision != "" && line.savedGot {
 			line.Open += " --precision " + target.Quote(precision)
 			break
 		}

@@ -34,7 +34,8 @@ type layerDiagnosis struct {
 	Remark     string         `json:"remark,omitempty"`
 	Pairing    []pairing.Pair `json:"pairing,omitempty"`
 
-	finding layerwise.Finding
+	finding  layerwise.Finding
+	savedGot bool // File holds the port's output too
 }
 
 func (d layerDiagnosis) differs() bool { return d.Verdict != diagnose.Match && d.Verdict != unchecked }
@@ -135,7 +136,7 @@ func (a *app) printModelReport(r *modelReport) {
 		a.printModelJSON(r, verdicts)
 		return
 	}
-	if r.remark != "" {
+	if r.pairing.Doubted {
 		a.sayf("%s\n", r.remark)
 	}
 	a.printPairing(r.pairing, a.printf)
@@ -181,6 +182,9 @@ func (a *app) printConclusion(r *modelReport) {
 	case len(r.skipped) < layers:
 		a.printf("None of those differs.")
 	}
+	if r.remark != "" && !r.pairing.Doubted {
+		a.sayf("%s", r.remark)
+	}
 	if len(r.skipped) > 0 {
 		a.sayf("%s", r.blindSpot(r.pairing.Short))
 	}
@@ -189,13 +193,14 @@ func (a *app) printConclusion(r *modelReport) {
 // printFirst gives the first difference in full, and the causes of later ones.
 func (a *app) printFirst(r *modelReport, first *layerDiagnosis) {
 	a.sayf("The first that differs is %s.", r.label(first.finding.Layer))
-	if first.culprit() != first.finding.Layer {
-		a.sayf("The fault lies before it, in %s.", r.label(first.culprit()))
-	}
 	if first.Tensor != "" && first.Tensor != first.Layer {
 		a.sayf("The dump calls it %s.", words.Quote(first.Tensor))
 	}
-	a.printDiagnosis("", first.Result)
+	if first.culprit() != first.finding.Layer {
+		a.sayf("The fault lies before it, in %s.", r.label(first.culprit()))
+	}
+	a.sayf("%s: %s", first.Verdict, first.Summary)
+	a.printCauses(first.Result)
 	explained := first.Verdict == diagnose.Explained
 	for i, row := range r.rows {
 		if row.Verdict == diagnose.Explained && &r.rows[i] != first {
@@ -208,6 +213,10 @@ func (a *app) printFirst(r *modelReport, first *layerDiagnosis) {
 		a.sayf("\n%s", r.guess)
 	}
 	if first.Open != "" {
-		a.printf("\nTo see %s with the port's tensors:\n  %s", r.pairing.Short[first.culprit().Name()], first.Open)
+		tensors := "input"
+		if first.savedGot {
+			tensors = "input and output"
+		}
+		a.printf("\nTo see %s with the port's %s:\n  %s", r.pairing.Short[first.culprit().Name()], tensors, first.Open)
 	}
 }

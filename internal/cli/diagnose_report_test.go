@@ -81,3 +81,15 @@ func TestTheFrameworkIsGuessedOnlyFromThePortsOwnNames(t *testing.T) {
 		}
 	}
 }
+
+func TestThePrintedPairingIsAMap(t *testing.T) {
+	long := strings.Repeat("scope/", 20)
+	line := "diagnose " + convModel + activations{"0_" + long + "in": {3, 2, 3}, "1_" + long + "out": {4, 1}}.flag(t)
+	stdout, _, _ := command(t, line, "")
+	pairs, _, _ := strings.Cut(stdout, "\n\n")
+	path := filepath.Join(t.TempDir(), "pairs.txt")
+	if err := os.WriteFile(path, []byte(pairs), 0o600); err != nil || strings.Contains(pairs, long) {
+		t.Fatalf("%v, with\n%s", err, pairs)
+	}
+	expect(t, line+" --json --map "+path, "", 0, `{"tensor":"1_`+long+`out","value":"conv","by":"map"`)
+}

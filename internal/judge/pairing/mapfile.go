@@ -42,23 +42,37 @@ func spelled(name string) string {
 	return strconv.Quote(name)
 }
 
-// shortNames fits a model's names to what a table of 80 columns leaves them.
+// The widths of names for display. The model's have what a table of 80 columns leaves them.
+const valueWidth, tensorWidth = 23, 32
+
 func shortNames(g *graph.Graph) map[string]string {
-	const width = 23
 	var names []string
 	for _, v := range valuesOf(g) {
 		names = append(names, v.Name)
 	}
-	return words.Shorten(names, width)
+	return words.Shorten(names, valueWidth)
+}
+
+// wholeNames undoes a shortening.
+func wholeNames(short map[string]string) map[string]string {
+	whole := map[string]string{}
+	for name, form := range short {
+		whole[form] = name
+	}
+	return whole
 }
 
 // String lists the pairs, one a line, as Request.Map takes them back.
 func (p *Pairing) String() string {
-	const widest = 40 // A longer name pushes out its own line only.
+	var dumped []string
+	for _, pair := range p.Pairs {
+		dumped = append(dumped, pair.Tensor)
+	}
+	short := words.Shorten(dumped, tensorWidth)
 	var rows [][3]string
 	var widths [2]int
 	for _, pair := range p.Pairs {
-		row := [3]string{spelled(pair.Tensor), nothing, pair.Doubt}
+		row := [3]string{spelled(short[pair.Tensor]), nothing, pair.Doubt}
 		if pair.Value != "" {
 			row[1] = spelled(p.Short[pair.Value])
 			row[2] = strings.Join(append([]string{"by " + string(pair.By)}, pair.Changes...), ", ")
@@ -67,9 +81,7 @@ func (p *Pairing) String() string {
 			}
 		}
 		for i := range widths {
-			if len(row[i]) <= widest {
-				widths[i] = max(widths[i], len(row[i]))
-			}
+			widths[i] = max(widths[i], len(row[i]))
 		}
 		rows = append(rows, row)
 	}
@@ -175,19 +187,16 @@ func check(entries []entry, tensors []*dump.Tensor, g *graph.Graph) (corrections
 	for _, t := range tensors {
 		dumped = append(dumped, t.Name)
 	}
-	whole := map[string]string{}
-	for name, short := range shortNames(g) {
-		whole[short] = name
-	}
+	wholeTensors, wholeValues := wholeNames(words.Shorten(dumped, tensorWidth)), wholeNames(shortNames(g))
 	for _, v := range valuesOf(g) {
 		values = append(values, v.Name)
 	}
 	c, takenBy := corrections{}, map[string]string{}
 	for _, e := range entries {
+		e.tensor, e.value = cmp.Or(wholeTensors[e.tensor], e.tensor), cmp.Or(wholeValues[e.value], e.value)
 		if name := strings.TrimSuffix(e.tensor, fileExtension.FindString(e.tensor)); !slices.Contains(dumped, e.tensor) {
 			e.tensor = name
 		}
-		e.value = cmp.Or(whole[e.value], e.value)
 		tensor, value := words.Quote(e.tensor), words.Quote(e.value)
 		_, twice := c[e.tensor]
 		switch isDumped := slices.Contains(dumped, e.tensor); {
