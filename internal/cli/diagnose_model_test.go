@@ -158,7 +158,7 @@ func TestNaNThatFirstAppearsInASkippedLayerIsAMismatch(t *testing.T) {
 	expect(t, "diagnose --out= --json "+rootModel+dump.flag(t), "", statusMismatch,
 		`"op":"Asin","verdict":"unexplained"`)
 	delete(dump, "root")
-	expect(t, "diagnose --out= "+rootModel+dump.flag(t), "", statusMismatch, "from one that the dump lacks")
+	expect(t, "diagnose --out= "+rootModel+dump.flag(t), "", statusMismatch, "it comes from this layer or from one")
 
 	inherited := activations{"x": {3, 2, nan}, "conv": {4, nan}, "root": {2, nan}, "neg": {-2, nan}}
 	expect(t, "diagnose "+rootModel+inherited.flag(t), "", 0, "None of those differs")

@@ -55,8 +55,8 @@ func table(lines []layerDiagnosis, short map[string]string, columns int) []strin
 // beyond the one before is solid, so that a jump stands out.
 func bars(lines []layerDiagnosis) []string {
 	const (
-		exact     = 150.0 // decibels: beyond float32
-		leastSpan = 42.0  // keeps the drift of rounding from filling the bar
+		exact     = 120.0 // decibels: any less noise is float32's rounding
+		leastSpan = 42.0  // keeps a slow drift from filling the bar
 	)
 	levels, best, worst := map[int]float64{}, 0.0, exact
 	for i, line := range lines {
