@@ -69,12 +69,16 @@ func (s *search) dropReused() (note string) {
 	for _, v := range s.graph.Inputs {
 		whole.given[v], whole.forecasts[v] = s.given[v], s.forecasts[v]
 	}
-	agrees := func(v *graph.Value, within float64) bool {
+	agrees := func(v *graph.Value) bool {
+		within := tight
+		if s.scales[v].step != 0 { // Kernels on codes round in more than one way.
+			within = 2 * near
+		}
 		distance, known := s.distanceIn(whole, v)
 		return known && distance <= within && !whole.forecast(v).sketch.isBlank()
 	}
 	evidence := "the final output is right"
-	if slices.ContainsFunc(s.graph.Outputs, func(v *graph.Value) bool { return s.pairs[v] == nil || !agrees(v, tight) }) {
+	if slices.ContainsFunc(s.graph.Outputs, func(v *graph.Value) bool { return s.pairs[v] == nil || !agrees(v) }) {
 		a, b, count := s.overlaps(failing)
 		if count < 2 {
 			return ""
@@ -83,7 +87,7 @@ func (s *search) dropReused() (note string) {
 	}
 	dropped := 0
 	for _, v := range s.values {
-		if s.pairs[v] != nil && s.isInner(v) && !agrees(v, tight) {
+		if s.pairs[v] != nil && s.isInner(v) && !agrees(v) {
 			s.drop(v, "it seems to have been overwritten")
 			dropped++
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/ops"
 )
 
 // guess is a pair that the tensor's own values do not prove.
@@ -23,6 +24,8 @@ type trial struct {
 	gain float64
 	// early says that a later layer would leave the tensor as it is, as a ReLU does its own output.
 	early bool
+	// likeness is 1 less the least distance that it leads to, which may be too great to count in the gain.
+	likeness float64
 }
 
 func (g guess) worth() float64 {
@@ -38,8 +41,9 @@ func weightOf(distance float64) float64 {
 }
 
 const (
-	witnesses  = 3   // the later tensors that a trial hears
-	convincing = 2.0 // the gain that confirms a guess, and the loss that refutes it
+	fewestCells = 64  // fewer are often alike by chance
+	witnesses   = 3   // the later tensors that a trial hears
+	convincing  = 2.0 // the gain that confirms a guess, and the loss that refutes it
 )
 
 // try computes the next layers from a reading, and compares them with the dump.
@@ -57,19 +61,36 @@ func (s *search) try(r reading) (result trial) {
 		if f.sketch != nil && f.sketch.isBlank() && own.isBlank() {
 			break
 		}
-		after, witness := s.agreement(v, f, leftovers, heard)
+		distance, witness := s.nearest(v, f, leftovers, heard)
+		after := weightOf(distance)
 		if f.sketch.distance(own) <= identical { // A copy of the tensor bears out nothing.
 			result.early = result.early || after == 0 && changesValues(v)
-			heard[witness] = true
 			continue
 		}
-		before, other := s.agreement(v, s.forecast(v), leftovers, heard)
-		if max(after, before) > 0 {
+		if len(f.sketch) >= fewestCells && !isPointwise(v) {
+			result.likeness = max(result.likeness, 1-distance)
+		}
+		if after == 0 && s.pairs[v] == nil {
+			continue
+		}
+		distance, _ = s.nearest(v, s.forecast(v), leftovers, heard)
+		if before := weightOf(distance); max(after, before) > 0 {
 			result.gain += after - before
-			heard[cmp.Or(witness, other)] = true
+			heard[witness] = true
 		}
 	}
 	return result
+}
+
+// isPointwise reports whether a value's layer gives the same in any layout.
+func isPointwise(v *graph.Value) bool {
+	return !slices.ContainsFunc(v.Node.Layer.Nodes, func(n *graph.Node) bool {
+		switch n.Op.(type) {
+		case *ops.Elemwise, *ops.Quantize, *ops.Dequantize, *ops.Cast, *ops.Reshape:
+			return false
+		}
+		return true
+	})
 }
 
 // changesValues reports whether a value's layer does more than reshape.
@@ -77,35 +98,37 @@ func changesValues(v *graph.Value) bool {
 	return slices.ContainsFunc(v.Node.Layer.Nodes, func(n *graph.Node) bool { return !n.IsView() })
 }
 
-// agreement weighs a forecast against the value's pair, or else against the closest tensor that was not heard yet.
-func (s *search) agreement(
-	v *graph.Value, f *forecast, leftovers []*tensor, heard map[*tensor]bool,
-) (weight float64, witness *tensor) {
-	if f.sketch.isBlank() {
-		return 0, nil
-	}
+// nearest compares a forecast with the value's pair, or else with the closest tensor that was not heard yet.
+func (s *search) nearest(v *graph.Value, f *forecast, leftovers []*tensor, heard map[*tensor]bool) (float64, *tensor) {
+	best := match{distance: unrelated}
 	if m := s.pairs[v]; m != nil {
-		return weightOf(s.sketch(m.reading).distance(f.sketch)), m.tensor
+		best.tensor, leftovers = m.tensor, nil
+		if !f.sketch.isBlank() {
+			best.distance = s.sketch(m.reading).distance(f.sketch)
+		}
 	}
 	for _, t := range leftovers {
 		for _, m := range s.matches(t, v, f, false) {
-			if w := weightOf(m.distance); w > weight && !heard[t] {
-				weight, witness = w, t
+			if m.distance < best.distance && !heard[t] && !f.sketch.isBlank() {
+				best = m
 			}
 		}
 	}
-	return weight, witness
+	return best.distance, best.tensor
 }
 
-// bestOf tries the cheapest guesses, until no other can overtake the best.
+// bestOf tries the cheapest guesses, until no other can overtake the best. Once the budget is spent it tries
+// only a few, and fewer still if the last trials were in vain, as when every layer is wrong.
 func (s *search) bestOf(guesses []guess) guess {
+	const most, mostIfSpent = 48, 12
 	slices.SortStableFunc(guesses, func(a, b guess) int { return cmp.Compare(a.cost, b.cost) })
 	best := 0
-	for i := range guesses {
-		const fewest, most = 4, 48
+	for i := range min(len(guesses), most) {
 		confirmed := guesses[best].gain >= weightOf(tight) && !guesses[best].early
-		if i >= most || s.spent > s.budget && (i >= 3*fewest || confirmed && i >= fewest) ||
-			confirmed && guesses[best].worth() > witnesses*weightOf(tight)-guesses[i].cost {
+		if confirmed && guesses[best].worth() > witnesses*weightOf(tight)-guesses[i].cost {
+			break
+		}
+		if s.spent > s.budget && (i > mostIfSpent>>min(2*s.misses, 4) || confirmed && i > 1) {
 			break
 		}
 		guesses[i].trial = s.try(guesses[i].reading)
@@ -116,29 +139,55 @@ func (s *search) bestOf(guesses []guess) guess {
 	return guesses[best]
 }
 
+// bestReading picks among the ways to take one tensor for one value, which only the layers after it can tell.
+// If they all fail, as after a mistake, the one that fails least is doubtful only if another does about as well.
+func (s *search) bestReading(matches []match) guess {
+	var guesses []guess
+	for _, m := range matches {
+		g := guess{match: m, cost: m.cost - weightOf(m.distance), trial: s.try(m.reading)}
+		g.cost -= 10 * max(g.likeness, 1-m.distance)
+		guesses = append(guesses, g)
+	}
+	slices.SortStableFunc(guesses, func(a, b guess) int { return cmp.Compare(b.worth(), a.worth()) })
+	best := guesses[0]
+	for _, g := range guesses[1:] {
+		moves := g.turn != best.turn && (g.turn.moves(g.shape) || best.turn.moves(best.shape))
+		if moves && best.gain < convincing && g.worth() > best.worth()-1 {
+			best.unsure = true
+		}
+	}
+	return best
+}
+
 // guessInputs finds the inputs of which nothing is known, wherever they lie in the dump.
 func (s *search) guessInputs() {
+	const mostTried = 8
 	for _, v := range s.graph.Inputs {
 		if s.pairs[v] != nil || s.forecast(v).sketch != nil {
 			continue
 		}
-		var guesses []guess
+		var fitting [][]match
 		for _, t := range s.leftovers() {
-			for _, m := range s.matches(t, v, s.forecast(v), false) {
-				guesses = append(guesses, guess{match: m, cost: m.cost + s.costOfPlace(m.reading)})
+			if matches := s.matches(t, v, s.forecast(v), false); len(matches) > 0 {
+				fitting = append(fitting, matches)
 			}
 		}
-		if len(guesses) == 0 {
-			continue
+		cost := func(matches []match) float64 { return matches[0].cost + s.costOfPlace(matches[0].reading) }
+		slices.SortStableFunc(fitting, func(a, b []match) int { return cmp.Compare(cost(a), cost(b)) })
+		var best *match
+		for _, matches := range fitting[:min(len(fitting), mostTried)] {
+			g := s.bestReading(matches)
+			if g.gain >= convincing {
+				best, g.by = &g.match, ByValue
+				break
+			}
+			// Unless it is borne out, an input must come first, or be called one.
+			if best == nil && (g.tensor == s.leftovers()[0] || affinity(g.tensor.Name, v) > 0) {
+				best, g.by = &g.match, ByOrder
+			}
 		}
-		// Unless it is borne out, an input must come before the other tensors.
-		best := s.bestOf(guesses)
-		best.by = ByOrder
-		if best.gain >= convincing {
-			best.by = ByValue
-		}
-		if best.by == ByValue || best.tensor == s.leftovers()[0] || affinity(best.tensor.Name, v) > 0 {
-			s.commit(best.match)
+		if best != nil {
+			s.commit(*best)
 		}
 	}
 }
@@ -159,9 +208,10 @@ func (s *search) guess() {
 		}
 	}
 	best := s.bestOf(guesses)
+	s.misses++
 	switch {
 	case best.gain >= convincing:
-		best.by = ByValue
+		best.by, s.misses = ByValue, 0
 	case best.gain <= -convincing, s.named, best.misfit && !s.mayMisfit(best):
 		best.tensor.aside = s.whyUnpaired(best.tensor)
 		return
@@ -191,7 +241,7 @@ func (s *search) suspects() []*tensor {
 
 // guessesFor lists the nearest values that a tensor may stand for, and the outputs.
 func (s *search) guessesFor(t *tensor, depths map[*graph.Value]int, stride int) (guesses []guess) {
-	fitting := 0
+	fitting, passed := 0, 0
 	for _, v := range s.open() {
 		isNear := depths[v] <= 2*stride+1
 		if !isNear {
@@ -212,14 +262,28 @@ func (s *search) guessesFor(t *tensor, depths map[*graph.Value]int, stride int) 
 			if s.sound[v] && m.distance > 2*alike {
 				continue
 			}
-			cost := m.cost + s.costOfPlace(m.reading) + s.costOfValues(m, f) + float64(depths[v])/float64(stride)
+			cost := m.cost + s.costOfPlace(m.reading) + s.costOfValues(m, f)
+			cost += (float64(depths[v]) + float64(min(passed, 4))/2) / float64(stride)
 			guesses = append(guesses, guess{match: m, cost: cost})
 			if !m.misfit {
 				fitting++
 			}
 		}
+		if !s.sound[v] && depths[v] > 0 && !s.isPassed(v) {
+			passed++
+		}
 	}
 	return guesses
+}
+
+// isPassed reports whether a value lies before a pair.
+func (s *search) isPassed(v *graph.Value) bool {
+	for paired := range s.pairs {
+		if s.precedes(v, paired) {
+			return true
+		}
+	}
+	return false
 }
 
 // costOfValues says how little a tensor resembles a forecast. If either is blank or missing, that is middling.

@@ -214,6 +214,14 @@ func (s *search) precision() (name string) {
 
 // describeLayout tells of each turn that the dump has.
 func (s *search) describeLayout() (notes []string) {
+	for _, v := range s.graph.Inputs {
+		if m := s.pairs[v]; m != nil && m.unsure {
+			if _, known := s.habits.usualTurn(len(m.shape)); !known {
+				notes = append(notes, fmt.Sprintf("no values tell the layout of %s, so it is taken to be %v",
+					words.Quote(m.tensor.Name), m.turn))
+			}
+		}
+	}
 	for _, turn := range []turn{channelsLast, channelsFirst} {
 		var turned []string
 		others := 0

@@ -114,7 +114,7 @@ type store struct {
 	bytes float64
 }
 
-const storeBytes = 384 << 20
+const storeBytes = 192 << 20
 
 // slot is a tensor that can be made again, or that is known to be nil.
 type slot struct {

@@ -40,6 +40,8 @@ type match struct {
 	distance float64
 	by       Basis
 	doubt    string
+	// unsure says that another layout would do as well.
+	unsure bool
 }
 
 // search pairs tensors with values. It takes turns at two steps. Whatever agrees with the model's run is paired, and
@@ -62,6 +64,7 @@ type search struct {
 	// shuffled is what isShuffled found, when there were judgedAt pairs.
 	shuffled bool
 	judgedAt int
+	misses   int // guesses in a row that nothing bore out
 }
 
 func newSearch(e *engine, g *graph.Graph, tensors []*dump.Tensor, original []ops.AnyTensor) *search {
@@ -176,9 +179,11 @@ func (s *search) showsTurn(m match) bool {
 	if len(m.shape) < 3 || !channelsLast.moves(m.shape) && !channelsFirst.moves(m.shape) {
 		return false
 	}
-	other := func(r reading) bool { return r.turn != m.turn }
+	if m.value.Node == nil { // The layers after it have told.
+		return !m.unsure
+	}
 	rivals := slices.DeleteFunc(s.matches(m.tensor, m.value, s.forecast(m.value), false), func(rival match) bool {
-		return !other(rival.reading) || rival.distance > 2*m.distance
+		return rival.turn == m.turn || rival.distance > 2*m.distance
 	})
 	return len(rivals) == 0
 }
@@ -235,7 +240,7 @@ func (s *search) pairAgreeing() (some bool) {
 	}
 	for _, within := range []float64{tight, alike} {
 		for _, t := range leftovers {
-			m, found := s.closest(ofTensor[t], within)
+			m, found := s.closest(ofTensor[t], within, ofValue)
 			// At the edge of what was computed, the next value may be closer still.
 			if found && (within == tight || depths[m.value] < reach) && s.isUnrivalled(m, ofValue[m.value]) {
 				m.by, some = ByValue, true
@@ -250,7 +255,7 @@ func (s *search) pairAgreeing() (some bool) {
 const sameness, margin = 1.05, 2.5
 
 // closest picks a tensor's value. Among values that tie, as a reshape does with its input, the costs decide.
-func (s *search) closest(matches []match, within float64) (best match, found bool) {
+func (s *search) closest(matches []match, within float64, claims map[*graph.Value][]match) (best match, found bool) {
 	least := unrelated
 	for _, m := range matches {
 		least = min(least, m.distance)
@@ -265,12 +270,24 @@ func (s *search) closest(matches []match, within float64) (best match, found boo
 		case !ties && least > tight && m.distance < margin*least:
 			return best, false
 		case ties && (least <= near || !s.sound[m.value]):
-			if cost := m.cost + s.costOfPlace(m.reading); cost < cheapest {
+			cost := m.cost + s.costOfPlace(m.reading) + s.habits.costOfTurn(len(m.shape), m.turn, 0)
+			// If the dump has the same numbers again, this tensor comes first, and so should its value.
+			if found && s.precedes(best.value, m.value) && hasCopy(best, claims[best.value]) {
+				continue
+			}
+			if cost < cheapest {
 				best, found, cheapest = m, true, cost
 			}
 		}
 	}
 	return best, found
+}
+
+func hasCopy(m match, claims []match) bool {
+	return slices.ContainsFunc(claims, func(other match) bool {
+		isSame := other.distance == m.distance && other.cost <= m.cost
+		return isSame && other.tensor.place > m.tensor.place && other.tensor.pair == nil
+	})
 }
 
 // isUnrivalled reports whether no other tensor has as good a claim to a value, short of being the same.
@@ -302,11 +319,7 @@ func (s *search) settle(t *tensor, v *graph.Value, by Basis) {
 	best := slices.MinFunc(matches, func(a, b match) int { return cmp.Compare(cost(a), cost(b)) })
 	rivals := slices.DeleteFunc(matches, func(m match) bool { return m.misfit || cost(m) > cost(best)+2 })
 	if len(rivals) > 1 && best.distance > alike { // Only the layers after it can tell.
-		var guesses []guess
-		for _, m := range rivals {
-			guesses = append(guesses, guess{match: m, cost: m.cost})
-		}
-		best = s.bestOf(guesses).match
+		best = s.bestReading(rivals).match
 	}
 	best.by = by
 	s.commit(best)
