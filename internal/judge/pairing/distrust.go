@@ -60,34 +60,36 @@ func (s *search) drop(v *graph.Value, why string) {
 // dropReused recognizes a runtime that keeps its tensors in one block of memory, and gives the place of each to a later
 // one. Many then fail, and yet the outputs follow from the inputs, or some tensors hold the very bytes of others.
 func (s *search) dropReused() (note string) {
-	const fewest = 3
 	failing, inner := s.failing(alike)
-	if len(failing) < fewest || 3*len(failing) < inner {
+	if len(failing) < 2 { // One that is overwritten fails, and so does the next.
 		return ""
 	}
 	whole := s.newRun()
 	for _, v := range s.graph.Inputs {
 		whole.given[v], whole.forecasts[v] = s.given[v], s.forecasts[v]
 	}
-	agrees := func(v *graph.Value) bool {
-		within := tight
-		if s.scales[v].step != 0 { // Kernels on codes round in more than one way.
-			within = 2 * near
+	agrees := func(v *graph.Value, within float64) bool {
+		if s.pairs[v] == nil {
+			return false
 		}
 		distance, known := s.distanceIn(whole, v)
 		return known && distance <= within && !whole.forecast(v).sketch.isBlank()
 	}
-	evidence := "the final output is right"
-	if slices.ContainsFunc(s.graph.Outputs, func(v *graph.Value) bool { return s.pairs[v] == nil || !agrees(v) }) {
-		a, b, count := s.overlaps(failing)
-		if count < 2 {
-			return ""
-		}
+	endsWithin := func(distance float64) bool {
+		return !slices.ContainsFunc(s.graph.Outputs, func(v *graph.Value) bool { return !agrees(v, distance) })
+	}
+	var evidence string
+	switch a, b, count := s.overlaps(failing); {
+	case count > 1 || count == 1 && endsWithin(alike):
 		evidence = fmt.Sprintf("%s and %s hold the same bytes", words.Quote(a.Name), words.Quote(b.Name))
+	case len(failing) > 2 && 3*len(failing) > inner && endsWithin(tight):
+		evidence = "yet the final output is right"
+	default:
+		return ""
 	}
 	dropped := 0
 	for _, v := range s.values {
-		if s.pairs[v] != nil && s.isInner(v) && !agrees(v) {
+		if s.pairs[v] != nil && s.isInner(v) && !agrees(v, tight) {
 			s.drop(v, "it seems to have been overwritten")
 			dropped++
 		}

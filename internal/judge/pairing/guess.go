@@ -29,10 +29,14 @@ type trial struct {
 }
 
 func (g guess) worth() float64 {
-	if g.early {
-		return g.gain - g.cost - 3
+	worth := g.gain - g.cost
+	if g.distance <= near { // There is little left to gain, and how much is chance.
+		worth = min(g.gain, convincing) - g.cost
 	}
-	return g.gain - g.cost
+	if g.early {
+		worth -= 3
+	}
+	return worth
 }
 
 // weightOf is the evidence in a distance: none if it is more than alike, and 10 if it is tight.
@@ -263,7 +267,7 @@ func (s *search) guessesFor(t *tensor, depths map[*graph.Value]int, stride int) 
 				continue
 			}
 			cost := m.cost + s.costOfPlace(m.reading) + s.costOfValues(m, f)
-			cost += (float64(depths[v]) + float64(min(passed, 4))/2) / float64(stride)
+			cost += (float64(depths[v])/2 + float64(min(passed, 4))) / float64(stride)
 			guesses = append(guesses, guess{match: m, cost: cost})
 			if !m.misfit {
 				fitting++
