@@ -125,7 +125,7 @@ func Geometry(c ops.Case) (ops.Geometry, bool) {
 const (
 	windowCauses = "input_layout dilation padding_split window"
 	poolCauses   = windowCauses + " ceil_mode pad_mode output_layout"
-	filterCauses = "kernel_layout kernel_flip bias channel_order output_layout"
+	filterCauses = "kernel_layout kernel_flip bias weights channel_order output_layout"
 	convCauses   = windowCauses + " " + filterCauses + " activation pad_mode"
 	// Those of a convolution that also takes 8-bit codes.
 	codedConvCauses = convCauses + " channel_scale rounding pad_value saturation"

@@ -14,20 +14,15 @@ import (
 func kernelFlip(v *variant, add variants) {
 	form := v.kernel()
 	text := "the kernel is turned by 180°: one side convolves, and the other cross-correlates"
-	fix := fmt.Sprintf("turn the kernel first: torch.flip(w, %s), or np.flip(w, %[1]s)",
-		tuple(axesIn(form.Axes, v.spell("hw"))))
+	fix := v.adviseOnWeights(v.advise("turn the kernel first", how{C: "or read tap k−1−t in place of t, on each axis"}),
+		portWeight.flipped)
 	if flip := v.get("flip"); flip != "" {
 		add(v.set("flip", fmt.Sprint(flip != "true")), text, fix)
 		return
 	}
-	start, strides := 0, make([]int, len(form.Shape))
-	for axis, length := range form.Shape {
-		unit := make([]int, len(form.Shape))
-		unit[axis] = min(1, length-1)
-		strides[axis] = form.Offset(unit...)
-		if axis >= 2 {
-			start, strides[axis] = start+(length-1)*strides[axis], -strides[axis]
-		}
+	start, strides := 0, stridesOf(form)
+	for axis := 2; axis < len(strides); axis++ {
+		start, strides[axis] = start+(form.Shape[axis]-1)*strides[axis], -strides[axis]
 	}
 	add(v.misread(form, start, strides), text, fix)
 }
@@ -38,19 +33,6 @@ func tuple(numbers []int) string {
 		return fmt.Sprintf("(%d,)", numbers[0])
 	}
 	return "(" + strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ", ") + ")"
-}
-
-func droppedBias(v *variant, add variants) {
-	bias, form := catalog.TensorOf(v.Case, catalog.Bias)
-	if bias == nil {
-		return
-	}
-	how := "to the sums: bias=True in PyTorch, use_bias=True in Keras"
-	if !v.is(catalog.Convolution | catalog.Matrix) {
-		how = "after the scale: affine=True in PyTorch, center=True in Keras"
-	}
-	add(v.with(catalog.Tensors{form.Name: nil}), "the bias is dropped",
-		fmt.Sprintf("add the bias (%v) %s, and load its values", bias.Spec(), how))
 }
 
 func droppedActivation(v *variant, add variants) {

@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
@@ -28,6 +30,8 @@ type Options struct {
 	// Port is the framework that gave the output, for which fixes are written.
 	// Original is the one that the case comes from. Either may be unknown.
 	Port, Original Framework
+	// Layers, if set, lists the constants of a model's layers, which a port may have mixed up.
+	Layers iter.Seq2[string, catalog.Tensors]
 }
 
 // Cause is one thing that the other side does differently.

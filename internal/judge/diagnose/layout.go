@@ -61,22 +61,25 @@ func dot(index, strides []int) (offset int) {
 // each logical index of its form is the one at the offset start + index·strides.
 func (v *variant) misread(form catalog.Form, start int, strides []int) *variant {
 	t := catalog.TensorsOf(v.Case)[form.Name]
-	rawmem.MakeRoom(form.Shape)
+	return v.with(catalog.Tensors{form.Name: restrided(t, form.Shape, stridesOf(form), start, strides)})
+}
+
+// restrided returns a tensor like t. For each index of a shape, its element at index·to is t's at start + index·from.
+func restrided(t ops.AnyTensor, shape ops.Shape, to []int, start int, from []int) ops.AnyTensor {
+	rawmem.MakeRoom(shape)
 	result := t.Clone()
-	to, from := rawmem.Bytes(result), rawmem.Bytes(t)
-	size, last := len(from)/form.Spec.Shape.Len(), len(form.Shape)-1
-	// Every layout takes even steps along a row.
-	rows, second := slices.Clone(form.Shape), make([]int, len(form.Shape))
-	rows[last], second[last] = 1, min(1, form.Shape[last]-1)
-	step := form.Offset(second...)
+	target, source := rawmem.Bytes(result), rawmem.Bytes(t)
+	// The inner loop takes the longest axis.
+	size, inner, rows := len(source)/shape.Len(), slices.Index(shape, slices.Max(shape)), slices.Clone(shape)
+	rows[inner] = 1
 	for _, index := range fill.Cells(rows) {
-		target, source := form.Offset(index...), start+dot(index, strides)
-		for range form.Shape[last] {
-			copy(to[target*size:][:size], from[source*size:])
-			target, source = target+step, source+strides[last]
+		i, j := dot(index, to), start+dot(index, from)
+		for range shape[inner] {
+			copy(target[i*size:][:size], source[j*size:])
+			i, j = i+to[inner], j+from[inner]
 		}
 	}
-	return v.with(catalog.Tensors{form.Name: result})
+	return result
 }
 
 // reorderFix says how to store a tensor in the order in which it is read.
@@ -87,31 +90,6 @@ func reorderFix(name, own, order string) string {
 	axes := strings.ReplaceAll(strings.Trim(fmt.Sprint(axesIn(own, order)), "[]"), " ", ", ")
 	return fmt.Sprintf("transpose it from %s to %s, where a reshape only relabels: "+
 		"%s.permute(%s).contiguous(), or np.transpose(%[3]s, (%[4]s)).copy()", own, order, name, axes)
-}
-
-func kernelLayout(v *variant, add variants) {
-	if !v.is(catalog.Windowed) {
-		transposedWeights(v, add)
-		return
-	}
-	form := v.kernel()
-	letters, own := "oihw", form.Axes
-	if v.is(catalog.Transposed) {
-		letters = "iohw"
-	}
-	usual := []string{"oihw", "hwio", "ohwi", "ihwo"}
-	seen := map[string]bool{fmt.Sprint(stridesIn(form.Shape, v.spell(letters), own)): true}
-	for _, layout := range orders(letters, usual...) {
-		order := v.spell(layout)
-		text, fix := fmt.Sprintf("the kernel's memory is read as %s, not %s", order, own), reorderFix("w", own, order)
-		if strides := stridesIn(form.Shape, v.spell(letters), order); !seen[fmt.Sprint(strides)] {
-			seen[fmt.Sprint(strides)] = true
-			add(v.misread(form, 0, strides), text, fix)
-		}
-		if order != own && slices.Contains(usual, layout) {
-			add(v.with(nil, "kernel_layout", layout), text+", and so is its shape", fix)
-		}
-	}
 }
 
 func inputLayout(v *variant, add variants) {

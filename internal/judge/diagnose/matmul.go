@@ -17,8 +17,8 @@ func (v *variant) factors() (ops.AnyTensor, catalog.Form) {
 	return d.Tensor(d.Forms()[1].Name)
 }
 
-// transposedWeights tries the right matrix of a product with its memory read in the other order.
-func transposedWeights(v *variant, add variants) {
+// transposedMatrices tries the right matrices of a product with their memory read in the other order.
+func transposedMatrices(v *variant, add variants) {
 	_, form := v.factors()
 	last := len(form.Shape) - 1
 	if last < 1 || min(form.Shape[last-1], form.Shape[last]) == 1 {
@@ -30,5 +30,6 @@ func transposedWeights(v *variant, add variants) {
 		strides[last-1], strides[last] = 1, form.Shape[last-1]
 	}
 	add(v.misread(form, 0, strides), fmt.Sprintf("%s's memory is read transposed: as %s, not %s", form.Name, theirs, own),
-		"transpose it, where a reshape only relabels: w.mT.contiguous(), or np.swapaxes(w, -1, -2).copy()")
+		v.advise("exchange its last two axes by a transpose, where a reshape only relabels",
+			how{PyTorch: "use b.mT", Keras: "use tf.linalg.matrix_transpose(b)"}))
 }

@@ -27,7 +27,7 @@ var families = []family{
 	{"kernel_flip", 0, kernelFlip},
 	{"operand_order", 0, operandOrder},
 	{"broadcast", 0, leftBroadcast},
-	{"bias", 0, droppedBias},
+	{"bias", 0, otherBias},
 	{"activation", 0, droppedActivation},
 	{"channel_scale", 1, channelScale},
 	{"rounding", 0, rounding},
@@ -42,6 +42,7 @@ var families = []family{
 	{"channel_order", 1, channelOrder},
 	{"unwritten", 1, unwritten},
 	{"output_layout", 1, outputLayout},
+	{"weights", 5, func(*variant, variants) {}}, // They are solved for.
 }
 
 // familiesOf returns the causes that an operator declares, and the one that fits all.
@@ -121,6 +122,11 @@ func (s *search) explanations(ctx context.Context) []*variant {
 		progress.Report(ctx, "trying single causes", i, len(families))
 		s.vary(ctx, s.origin, f, try)
 	}
+	var fits *fitter
+	if len(found) == 0 {
+		fits = s.newFitter(ctx, Trust{})
+		found = s.fitted(ctx, fits, "bias")
+	}
 	if len(found) == 0 && s.evidence >= leastEvidence {
 		for i, first := range families {
 			s.vary(ctx, s.origin, first, func(single *variant) {
@@ -130,6 +136,9 @@ func (s *search) explanations(ctx context.Context) []*variant {
 				}
 			})
 		}
+	}
+	if len(found) == 0 {
+		found = s.fitted(ctx, fits, "weights")
 	}
 	slices.SortStableFunc(found, func(a, b *variant) int { return a.rank() - b.rank() })
 	return found

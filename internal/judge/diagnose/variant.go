@@ -29,6 +29,8 @@ type variant struct {
 	moves []func(at []int) []int
 	// written is the part of the output that is not left at zero.
 	written ops.Shape
+	// inexact is set if the other side has weights that the case does not hold.
+	inexact bool
 	// nonzero is the least shape that holds all nonzero values of the output to explain.
 	nonzero ops.Shape
 
@@ -50,7 +52,7 @@ func (v variant) withCase(c ops.Case) *variant {
 }
 
 func (v *variant) isCase() bool {
-	return v.arithmetic == nil && v.shape == nil && v.moves == nil && v.written == nil
+	return v.arithmetic == nil && v.shape == nil && v.moves == nil && v.written == nil && !v.inexact
 }
 
 // get returns a parameter, or "" if the case has none that takes effect.

@@ -1,0 +1,272 @@
+package diagnose
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/opexplorer/opexplorer/internal/base/progress"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/param"
+	"github.com/opexplorer/opexplorer/internal/judge/compare"
+	"github.com/opexplorer/opexplorer/internal/kernel"
+	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/ref"
+)
+
+// Trust says how far the cells of an output can be relied on, if it was worked
+// back from a later one. The zero value trusts them all.
+type Trust struct {
+	// Usable reports whether a cell is known at all.
+	Usable func(offset int) bool
+	// Slack is how far a cell may be off, in real units, besides the layer's own rounding.
+	Slack func(offset int) float64
+}
+
+// Fitted is a bias, or weights, worked out from an output.
+type Fitted struct {
+	Cause
+	// Case has the values that were found, as nearly as its types hold them. It may be nil.
+	Case *ops.Case
+}
+
+// Fit looks for another bias, or else other weights, with which a valid case gives the usable cells
+// of c.Got. Weights also fit where a more specific cause does, so try those of [Near] first.
+func Fit(ctx context.Context, c ops.Case, trust Trust, options Options) (Fitted, bool) {
+	f := newSearch(c, catalog.Output(c), options).newFitter(ctx, trust)
+	for _, id := range []string{"bias", "weights"} {
+		if cause, v, ok := f.explain(ctx, id); ok {
+			found := Fitted{Cause: cause}
+			if v != nil {
+				found.Case = &v.Case
+			}
+			return found, true
+		}
+	}
+	return Fitted{}, false
+}
+
+// fitted returns the explanation of an id that a fit gives, if there is one.
+func (s *search) fitted(ctx context.Context, f *fitter, id string) []*variant {
+	cause, v, ok := f.explain(ctx, id)
+	if !ok {
+		return nil
+	}
+	// Rounded to the case's types and held to the plain bounds, the values may fall just short.
+	if v == nil || !s.reproduces(ctx, v) {
+		v = s.origin.withCase(s.origin.Case)
+		v.inexact = true
+	}
+	v.changes = []change{{Cause: cause}}
+	return []*variant{v}
+}
+
+const (
+	// leastSample is how many places are read, besides three for each weight of a filter.
+	leastSample = 256
+	// mostUnknowns bounds a system of equations.
+	mostUnknowns = 1600
+)
+
+// fitter holds a layer's equations at a sample of its places.
+type fitter struct {
+	*search
+	*linear
+	Trust
+	gauge       *compare.Gauge
+	definition  *ref.Definition
+	least, most float64 // got is clamped to these
+	zero        float64 // the output's zero point
+
+	sampled []int         // places
+	rows    [][][]float64 // by group and sample
+	own     []*candidate  // by filter, the layer's own weights
+	sums    [][]float64   // by filter and sample, with the layer's own weights
+	live    [][]int       // by filter, the samples at which got is usable and not clamped
+	astray  []int         // the filters that got differs from, those with the most live samples first
+}
+
+// newFitter returns nil if there is nothing to fit.
+func (s *search) newFitter(ctx context.Context, trust Trust) *fitter {
+	output := s.origin.output()
+	if s.evidence < leastEvidence || s.got.Spec().DType != s.dtype || !slices.Equal(s.got.Spec().Shape, output.Shape) {
+		return nil
+	}
+	l := s.origin.linear(s.Fast)
+	if l == nil {
+		return nil
+	}
+	f := &fitter{search: s, linear: l, Trust: trust, gauge: compare.NewGauge(s.origin.Case, s.dtype, s.Tolerance)}
+	f.definition, _ = ref.Define(s.origin.Op, s.origin.Inputs...) // The case is valid.
+	activation := ops.ActivationNone
+	if name := s.origin.get("activation"); name != "" {
+		activation = param.Named(name, ops.ActivationReLUN1To1)
+	}
+	if s.dtype.IsFloat() {
+		least, most := kernel.Limits(activation)
+		f.least, f.most = float64(least), float64(most)
+	} else {
+		least, most := kernel.CodeLimits(activation, output)
+		f.least, f.most, f.zero = float64(least), float64(most), float64(output.Quantization.ZeroPointOf(0))
+	}
+	if !f.readSample(ctx) || len(f.astray) == 0 {
+		return nil
+	}
+	return f
+}
+
+// readSample reports whether all of the sample is finite and within the activation's range.
+func (f *fitter) readSample(ctx context.Context) bool {
+	count, filters := leastSample, len(f.weights)
+	if f.terms() < mostUnknowns {
+		count += 3 * f.terms()
+	}
+	f.sampled = slices.Compact(slices.Sorted(slices.Values(compare.Spread(f.placeCount, count))))
+	f.rows = make([][][]float64, f.groups)
+	for g := range f.rows {
+		for _, place := range f.sampled {
+			f.rows[g] = append(f.rows[g], f.row(g, place))
+		}
+	}
+	f.sums, f.live = make([][]float64, filters), make([][]int, filters)
+	f.own = make([]*candidate, filters)
+	differs := make([]bool, filters)
+	sound := every(ctx, filters, func(filter int) bool {
+		own := f.candidate(filter, f.weights[filter], nil)
+		f.own[filter] = own
+		for i, row := range f.rows[f.group(filter)] {
+			sum, t := floats.Dot(own.weights, row), f.target(filter, f.sampled[i])
+			if math.IsNaN(t.miss(sum)) || math.IsInf(sum, 0) {
+				return false
+			}
+			if t.isLive() {
+				f.live[filter] = append(f.live[filter], i)
+			}
+			f.sums[filter] = append(f.sums[filter], sum)
+			differs[filter] = differs[filter] || !f.admits(own, f.sampled[i], row, sum)
+		}
+		return !differs[filter] || !f.isStuck(own)
+	})
+	for filter := range filters {
+		if differs[filter] {
+			f.astray = append(f.astray, filter)
+		}
+	}
+	slices.SortStableFunc(f.astray, func(a, b int) int { return len(f.live[b]) - len(f.live[a]) })
+	return sound
+}
+
+// isStuck reports whether a filter gives one value throughout, other than zero or its bias. Zero
+// weights and a strange bias would fit that, but memory that was never written is likelier.
+func (f *fitter) isStuck(own *candidate) bool {
+	live, sums := f.live[own.filter], f.sums[own.filter]
+	if len(live) < max(len(sums), 2) || floats.Min(sums) == floats.Max(sums) {
+		return false
+	}
+	first := f.target(own.filter, f.sampled[0])
+	return first.low != 0 && math.Abs(first.miss(own.weights[f.terms()])) > own.noise &&
+		!slices.ContainsFunc(f.sampled, func(place int) bool { return f.target(own.filter, place) != first })
+}
+
+// target is the range in which got says that a sum lies.
+type target struct{ low, high float64 }
+
+func (t target) isLive() bool { return t.low == t.high }
+
+// miss returns what a sum lacks to be in the range.
+func (t target) miss(sum float64) float64 { return min(max(sum, t.low), t.high) - sum }
+
+// target is NaN for a value that no weights give.
+func (f *fitter) target(filter, place int) target {
+	offset := f.offset(filter, place)
+	if f.Usable != nil && !f.Usable(offset) {
+		return target{math.Inf(-1), math.Inf(1)}
+	}
+	value := f.got.Float(offset)
+	y := (value - f.zero) * f.outputStep
+	switch {
+	case math.IsInf(value, 0) || value < f.least || value > f.most:
+		return target{math.NaN(), math.NaN()}
+	case value == f.least:
+		return target{math.Inf(-1), y}
+	case value == f.most:
+		return target{y, math.Inf(1)}
+	}
+	return target{y, y}
+}
+
+// explain tries the guesses that go by an id, the most specific first. The variant may be nil, and so may f.
+func (f *fitter) explain(ctx context.Context, id string) (Cause, *variant, bool) {
+	if f == nil || !slices.Contains(strings.Fields(catalog.Of(f.origin.Case).Causes), id) {
+		return Cause{}, nil, false
+	}
+	guesses := f.weightGuesses()
+	if id == "bias" {
+		guesses = f.biasGuesses()
+	}
+	for i, g := range guesses {
+		progress.Report(ctx, "solving for the "+id, i, len(guesses))
+		found := g.find(ctx)
+		if found == nil || !f.confirm(ctx, found) {
+			continue
+		}
+		text, fix := g.describe(found)
+		weights := make([][]float64, len(found))
+		for filter, c := range found {
+			weights[filter] = c.weights
+		}
+		return Cause{id, text, fix}, f.store(f.origin, weights), true
+	}
+	return Cause{}, nil, false
+}
+
+// guess is one way in which the other side's weights may differ.
+type guess struct {
+	// find returns a candidate for every filter, or nil.
+	find     func(context.Context) []*candidate
+	describe func([]*candidate) (text, fix string)
+}
+
+func (f *fitter) biasGuesses() []guess {
+	shift := form{unknowns: 1, term: func(_, k int) (int, float64) { return 0, indicator(k == f.terms()) }}
+	return []guess{f.borrowed(false, true), {f.solver(shift), f.describeBias}}
+}
+
+func (f *fitter) weightGuesses() []guess {
+	terms, taps := f.terms(), f.window.Len()
+	gain := func(filter, k int) float64 { return f.weights[filter][k] * indicator(k < terms) }
+	filterGains := form{unknowns: 2, term: func(filter, k int) (int, float64) {
+		return k / terms, gain(filter, k) + indicator(k == terms)
+	}}
+	tapGains := form{unknowns: taps, shared: true, term: func(filter, k int) (int, float64) {
+		return k % taps, gain(filter, k)
+	}}
+	channelGains := form{unknowns: f.depth, shared: true, term: func(filter, k int) (int, float64) {
+		return k / taps % f.depth, gain(filter, k)
+	}}
+	free := form{unknowns: terms + 1, alike: true, term: func(_, k int) (int, float64) { return k, 1 }}
+
+	guesses := []guess{f.borrowed(true, false), f.borrowed(true, true), f.filterOrder()}
+	if f.whole {
+		return append(guesses, guess{f.solver(filterGains), f.describeGains})
+	}
+	return append(guesses,
+		f.inputOrder(),
+		guess{f.solver(channelGains.few()), f.describeChanges("input channel")},
+		guess{f.solver(tapGains), f.describeChanges("tap")},
+		guess{f.solver(filterGains), f.describeGains},
+		guess{f.solver(channelGains), f.describeChanges("input channel")},
+		guess{f.solver(free.few()), f.describeChanges("")},
+		guess{f.solver(free), f.describeFree},
+	)
+}
+
+func indicator(is bool) float64 {
+	if is {
+		return 1
+	}
+	return 0
+}
