@@ -12,7 +12,7 @@ func init() {
 		Name: "avg_pool", Summary: "Average each window, along one to three axes",
 		Traits:  Windowed | Pooling,
 		Tensors: []string{"input"},
-		Causes:  poolCauses + " divisor activation rounding",
+		Causes:  poolCauses + " divisor activation rounding quantization",
 		Usage:   "--input 1x1x8 --window 3 --stride 2 --padding 1 --count-include-pad",
 		Aims: append([]string{ // as in TFLite's models
 			"dtype=uint8,int8 input_scale=0.5 output_scale=0.5 input_zero_point=3 output_zero_point=3 " +

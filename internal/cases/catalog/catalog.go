@@ -24,7 +24,7 @@ type Operator struct {
 	// Their roles and axes are in the recipe's forms.
 	Tensors []string
 	// Causes lists the ids of the mistakes that fit it, with spaces between. Any
-	// operator's output may also be unwritten.
+	// operator's output may also be unwritten, or of too little precision.
 	Causes string
 	// Calls may give, by Python module, an expression for the output. In it x is
 	// the input, and $NAME a parameter.

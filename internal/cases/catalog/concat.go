@@ -12,6 +12,7 @@ func init() {
 		Name: "concat", Summary: "Join tensors end to end along an axis",
 		Traits:  Moving,
 		Tensors: operandNames,
+		Causes:  "operand_order axis pitch",
 		Usage:   "--a 2x3 --b 2x2 --axis 1",
 		Aims:    []string{"has_b=true", "has_b=true axis=-1"},
 		Layers: []string{

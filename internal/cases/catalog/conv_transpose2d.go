@@ -15,7 +15,7 @@ func init() {
 		Name: "conv_transpose2d", Summary: "Enlarge images by stamping a kernel for each input cell",
 		Traits:  Windowed | Convolution | Transposed | Expected,
 		Tensors: []string{"input", "kernel", "bias"},
-		Causes:  filterCauses + " input_layout dilation padding_split",
+		Causes:  filterCauses + " input_layout dilation padding_split window activation pitch",
 		Usage:   "--input 4x4 --kernel 3x3 --stride 2 --padding 1 --output-padding 1",
 		Aims: []string{
 			"dtype=float32 groups=1 kernel_size=2..4 stride=2 dilation=1 channels=1..40 filters=1..70 size=1..9",

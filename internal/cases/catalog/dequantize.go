@@ -9,6 +9,7 @@ func init() {
 	register(&Operator{
 		Name: "dequantize", Summary: "Turn integer codes into the real numbers that they stand for",
 		Tensors: []string{"input"},
+		Causes:  "quantization axis",
 		Usage:   "--input 3x4 --dtype int8 --input-scale 0.5 --input-zero-point 3",
 		Aims:    []string{"dtype=int8,uint8 shape=3x70,200,2x3x131 axis=0"},
 		Layers:  []string{"shape=256x256x3x3 axis=0", "shape=1x3x3x960 axis=3", "shape=512x1000 axis=1"},

@@ -18,7 +18,7 @@ func init() {
 		Name: "elemwise", Summary: "Combine tensors element by element, with broadcasting",
 		Traits:  Elementwise | Expected,
 		Tensors: operandNames,
-		Causes:  "operand_order broadcast activation rounding",
+		Causes:  "operand_order broadcast activation rounding quantization pitch",
 		Usage:   "--mode add --a 2x3x4 --b 3x1",
 		Aims: []string{
 			"dtype=float32 mode=where", // the only mode with a condition

@@ -13,6 +13,7 @@ func init() {
 		Name: "gather", Summary: "Pick positions along an axis, by a tensor of indices",
 		Traits:  Moving,
 		Tensors: []string{"input", "indices"},
+		Causes:  "axis",
 		Usage:   "--input 3x4 --indices [2,0,2] --axis 1",
 		Layers:  []string{"shape=4000x128 axis=0 indices_shape=4x64", "shape=1x28x28x116 axis=3 indices_shape=58"},
 		recipe: simple[ops.Gather]{

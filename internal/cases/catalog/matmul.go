@@ -16,7 +16,7 @@ func init() {
 		Name: "matmul", Summary: "Multiply matrices: each row of one with each column of the other",
 		Traits:  Matrix,
 		Tensors: []string{"a", "b", "kernel", "bias"},
-		Causes:  "kernel_layout bias weights activation channel_scale rounding",
+		Causes:  "kernel_layout bias weights activation channel_scale rounding operand_order saturation quantization pitch",
 		Usage:   "--a 3x4 --b 4x2",
 		Aims: []string{
 			matrices + "dtype=float32 rows=1..20 depth=1..40 columns=1..70",

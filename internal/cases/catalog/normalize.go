@@ -14,7 +14,7 @@ func init() {
 		Name:    "normalize",
 		Summary: "Shift and scale by a mean and a variance: batch, instance, group, layer or local response",
 		Tensors: []string{"input", "scale", "bias", "mean", "variance"},
-		Causes:  "bias weights",
+		Causes:  "bias weights epsilon statistics axis activation pitch",
 		Usage:   "--input 2x4x3x3 --kind group --groups 2",
 		Aims: []string{
 			"dtype=float32 kind=batch,instance,group shape=2x5x3x19,2x9x24,1x70x70,2x3x11,3x2x150",

@@ -16,7 +16,7 @@ func init() {
 		Name: "pad", Summary: "Add a border to a tensor, or crop it",
 		Traits:  Padding | Expected,
 		Tensors: []string{"input"},
-		Causes:  "input_layout padding_split pad_mode pad_value",
+		Causes:  "input_layout padding_split pad_mode pad_value pitch",
 		Usage:   "--input 3x4 --padding 2 --pad-mode reflect",
 		Aims:    []string{"layout=nchw shape=2x3x9x33,3x40x70,5x9x7x3,300,4x130x130"},
 		Layers:  padLayers,

@@ -14,7 +14,7 @@ func init() {
 	register(&Operator{
 		Name: "quantize", Summary: "Turn real numbers into integer codes, or codes into others",
 		Tensors: []string{"input"},
-		Causes:  "rounding",
+		Causes:  "rounding quantization axis",
 		Usage:   "--input 3x4 --to int8 --output-scale 0.5 --output-zero-point 3",
 		Aims:    []string{"dtype=float32 to=int8,uint8 shape=3x70,200,2x3x131 axis=0"},
 		Layers:  []string{"shape=1x224x224x3 dtype=float32,uint8 to=int8 axis=0", "shape=256x256x3x3 dtype=float32 axis=0"},

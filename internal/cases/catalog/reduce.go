@@ -11,6 +11,7 @@ func init() {
 	register(&Operator{
 		Name: "reduce", Summary: "Combine the cells along some axes into one: their sum, mean, maximum and so on",
 		Tensors: []string{"input"},
+		Causes:  "pool_kind axis quantization rounding pitch",
 		Usage:   "--input 2x3x4 --mode mean --axes 1,2 --keep-dims",
 		Aims: []string{
 			"dtype=float32 mode=mean,max,min,l2,argmax,argmin last=false axes=[0],[1] shape=9x12,3x21,5x150,290x3",

@@ -14,7 +14,7 @@ func init() {
 	register(&Operator{
 		Name: "softmax", Summary: "Turn each line along an axis into shares that add up to 1",
 		Tensors: []string{"input"},
-		Causes:  "rounding",
+		Causes:  "rounding axis activation quantization pitch",
 		Usage:   "--input 3x4 --axis 1",
 		Aims:    []string{"dtype=float32 shape=3x37,2x5x19,130,70x3"},
 		Layers:  []string{"shape=8x1000 axis=1", "shape=3x197x197 axis=2", "shape=1x21x64x64 axis=1"},

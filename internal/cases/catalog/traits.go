@@ -124,9 +124,9 @@ func Geometry(c ops.Case) (ops.Geometry, bool) {
 // The causes that fit families of operators.
 const (
 	windowCauses = "input_layout dilation padding_split window"
-	poolCauses   = windowCauses + " ceil_mode pad_mode output_layout"
+	poolCauses   = windowCauses + " ceil_mode pad_mode output_layout pool_kind pitch"
 	filterCauses = "kernel_layout kernel_flip bias weights channel_order output_layout"
-	convCauses   = windowCauses + " " + filterCauses + " activation pad_mode"
+	convCauses   = windowCauses + " " + filterCauses + " activation pad_mode pitch"
 	// Those of a convolution that also takes 8-bit codes.
-	codedConvCauses = convCauses + " channel_scale rounding pad_value saturation"
+	codedConvCauses = convCauses + " channel_scale rounding pad_value saturation quantization"
 )

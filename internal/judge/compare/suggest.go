@@ -82,6 +82,16 @@ func looksLike(claim Claim, got ops.AnyTensor, narrow Narrow, stores bool) bool 
 	return false
 }
 
+// StoredIn names the narrow format that has all of a float tensor's numbers, or returns "".
+func StoredIn(t ops.AnyTensor) string {
+	for _, narrow := range []Narrow{bfloat16, float16} {
+		if t.Spec().DType.IsFloat() && holdsOnly(t, narrow) {
+			return narrow.name
+		}
+	}
+	return ""
+}
+
 func holdsOnly(t ops.AnyTensor, narrow Narrow) bool {
 	for offset := range t.Spec().Shape.Len() {
 		if v := t.Float(offset); math.Abs(v) > 0x1p-100 && narrow.nearest(v) != v {

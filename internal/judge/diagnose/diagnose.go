@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"sync"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
@@ -91,9 +92,10 @@ func Diagnose(ctx context.Context, c ops.Case, options Options) (Result, error) 
 	}
 	s.chooseProbes(report)
 	r.Verdict, r.Summary = Unexplained, s.describe(ctx, report, estimate)
+	s.suggested = sync.OnceValue(func() string { return compare.Suggest(ctx, s.origin.claim(s.dtype), s.got, report) })
 	found := s.explanations(ctx)
-	if len(found) == 0 {
-		if precision := compare.Suggest(ctx, s.origin.claim(s.dtype), s.got, report); precision != "" {
+	if len(found) == 0 || found[0].narrow {
+		if precision := s.suggested(); precision != "" {
 			r.Summary += "; the errors are those of " + precision + ", and it would match with --precision " + precision
 		}
 	}

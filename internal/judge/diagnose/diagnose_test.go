@@ -320,15 +320,17 @@ func TestASmallBiasIsFoundOnALargeLayer(t *testing.T) {
 func TestEveryDeclaredCauseExistsAndEveryCauseIsDeclared(t *testing.T) {
 	used := map[string]bool{}
 	for _, o := range catalog.All() {
-		own := familiesOf(o)
+		own := map[string]bool{}
+		for _, f := range append(familiesOf(o), loneFamiliesOf(o)...) {
+			own[f.id], used[f.id] = true, true
+		}
 		if len(own) != len(strings.Fields(o.Causes))+1 {
 			t.Errorf("%s declares a cause twice, or one that does not exist: %s", o.Name, o.Causes)
 		}
-		for _, f := range own {
-			used[f.id] = true
-		}
 	}
-	if len(used) != len(families) {
-		t.Errorf("only these causes are declared: %v", used)
+	for _, f := range slices.Concat(families, loneFamilies) {
+		if !used[f.id] {
+			t.Errorf("no operator declares %s", f.id)
+		}
 	}
 }

@@ -34,7 +34,7 @@ func Near(c ops.Case, ids ...string) iter.Seq[Neighbour] {
 		ctx, stop := context.WithCancel(context.Background())
 		defer stop()
 		s := &search{origin: &variant{Case: ops.Case{Op: c.Op, Inputs: c.Inputs}}}
-		families := familiesOf(catalog.Of(c))
+		families := append(familiesOf(catalog.Of(c)), loneFamiliesOf(catalog.Of(c))...)
 		slices.SortStableFunc(families, func(a, b family) int { return a.rank - b.rank })
 		for _, f := range families {
 			if len(ids) > 0 && !slices.Contains(ids, f.id) {
@@ -68,17 +68,20 @@ func (n Neighbour) Output() ops.Spec { return n.v.output() }
 func (n Neighbour) Case() (c ops.Case, whole bool) { return n.v.Case, n.v.isCase() }
 
 // Slow reports whether no fast kernel has the change's arithmetic, so that Run goes at the reference's pace.
-func (n Neighbour) Slow() bool { return n.v.arithmetic != nil }
+func (n Neighbour) Slow() bool { return n.v.arithmetic != nil && n.v.finish == nil }
 
 // Run computes the whole output.
 func (n Neighbour) Run(options fast.Options) (ops.AnyTensor, error) { return n.v.run(options) }
 
 func (v *variant) run(options fast.Options) (ops.AnyTensor, error) {
-	if v.arithmetic != nil {
+	if v.arithmetic != nil && v.finish == nil {
 		return v.runReference()
 	}
 	own, err := fast.Run(v.Op, options, v.Inputs...)
-	if err != nil || v.isCase() {
+	if err == nil && v.finish != nil {
+		own = mapped(own, v.finish())
+	}
+	if err != nil || v.shape == nil && v.moves == nil && v.written == nil {
 		return own, err
 	}
 	claim, shape := v.claim(own.Spec().DType), own.Spec().Shape

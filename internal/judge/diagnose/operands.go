@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,14 +13,41 @@ import (
 // operands returns the names of an elementwise case's inputs.
 func (v *variant) operands() []string { return catalog.Of(v.Case).Tensors[:len(v.Inputs)] }
 
+func (v *variant) orderFix() string {
+	fix := fmt.Sprintf("keep the order %s(%s)", cmp.Or(v.get("mode"), v.Op.Name()), strings.Join(v.operands(), ", "))
+	if v.is(catalog.Elementwise) {
+		fix += ", also where the kernel swaps its operands to broadcast one"
+	}
+	return fix
+}
+
 func operandOrder(v *variant, add variants) {
 	names, tensors := v.operands(), catalog.TensorsOf(v.Case)
 	for i, a := range names {
 		for _, b := range names[i+1:] {
 			add(v.with(catalog.Tensors{a: tensors[b], b: tensors[a]}),
-				fmt.Sprintf("the operands %s and %s are exchanged", a, b),
-				fmt.Sprintf("keep the order %s(%s), also where the kernel swaps its operands to broadcast one",
-					v.get("mode"), strings.Join(names, ", ")))
+				fmt.Sprintf("the operands %s and %s are exchanged", a, b), v.orderFix())
+		}
+	}
+}
+
+// shuffledOperands tries the orders of a concatenation that move more than two operands.
+func shuffledOperands(v *variant, add variants) {
+	if !v.is(catalog.Moving) {
+		return
+	}
+	own := strings.Join(v.operands(), "")
+	for _, order := range orders(own) {
+		inputs, moved := make([]ops.AnyTensor, len(own)), 0
+		for to, from := range axesIn(own, order) {
+			inputs[to] = v.Inputs[from]
+			if to != from {
+				moved++
+			}
+		}
+		if moved > 2 {
+			add(v.withOp(v.Op, inputs...), "the operands are in the order "+strings.Join(strings.Split(order, ""), ", "),
+				v.orderFix())
 		}
 	}
 }

@@ -191,14 +191,23 @@ func (v *variant) withInputPadded(op ops.Pad, padding string) *variant {
 	spatial := op.Padding
 	op.Padding = make([][2]int, len(v.axes()))
 	copy(op.Padding[v.rowAxis():], spatial)
-	spec := v.Inputs[0].Spec()
+	x := paddedInput(v.Inputs[0], op)
+	if x == nil {
+		return nil
+	}
+	return v.with(catalog.Tensors{v.input().Name: x}, "padding", padding)
+}
+
+// paddedInput returns x padded by op, or nil if that fails or is too large.
+func paddedInput(x ops.AnyTensor, op ops.Pad) ops.AnyTensor {
+	spec := x.Spec()
 	if output, err := op.Output(spec); err != nil || output.Shape.Len() > mostGrowth*spec.Shape.Len()+1<<22 {
 		return nil
 	}
 	rawmem.MakeRoom(spec.Shape)
-	x, err := fast.Run(&op, fast.Options{Threads: 1}, v.Inputs[0])
+	padded, err := fast.Run(&op, fast.Options{Threads: 1}, x)
 	if err != nil {
 		return nil
 	}
-	return v.with(catalog.Tensors{v.input().Name: x.Reshape(x.Spec().Shape, spec.Quantization)}, "padding", padding)
+	return padded.Reshape(padded.Spec().Shape, spec.Quantization)
 }

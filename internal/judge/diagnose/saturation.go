@@ -30,7 +30,17 @@ var pairings = []pairing{
 	{"neighbouring columns", "chw", "w"},
 }
 
+const (
+	saturationText = "sums of two uint8×int8 products (%s) are clipped to int16, as by x86's VPMADDUBSW"
+	saturationFix  = "widen to 16 bits before multiplying, use VNNI, " +
+		"or keep the weights within ±63 (reduce_range=True in ONNX Runtime)"
+)
+
 func saturation(v *variant, add variants) {
+	if v.is(catalog.Matrix) {
+		saturatedProduct(v, add)
+		return
+	}
 	kernel, form := catalog.TensorOf(v.Case, catalog.Weights)
 	if x := v.Inputs[0].Spec().DType; x.IsFloat() || kernel.Spec().DType != ops.Int8 && x != ops.Int8 {
 		return
@@ -39,9 +49,41 @@ func saturation(v *variant, add variants) {
 	for _, p := range pairings {
 		next := *v
 		next.arithmetic = func(d *ref.Definition) compare.Evaluator { return sums.evaluator(d, p) }
-		add(&next, fmt.Sprintf("sums of two uint8×int8 products (%s) are clipped to int16, as by x86's VPMADDUBSW", p.name),
-			"widen to 16 bits before multiplying, use VNNI, or keep the weights within ±63 (reduce_range=True in ONNX Runtime)")
+		add(&next, fmt.Sprintf(saturationText, p.name), saturationFix)
 	}
+}
+
+// saturatedProduct tries a matrix product as the 1×1 convolution of an image whose pixels are a's rows.
+func saturatedProduct(v *variant, add variants) {
+	op, a := v.Op.(*ops.MatMul), v.Inputs[0].Spec()
+	factors, _ := v.factors()
+	b := factors.Spec()
+	if !is8Bit(a.DType) || op.TransposeA || len(b.Shape) != 2 {
+		return
+	}
+	conv := ops.Conv2D{
+		Kernel: factors.Reshape(ops.Shape{1, 1, b.Shape[0], b.Shape[1]}, b.Quantization), KernelLayout: ops.HWIO,
+		Bias: op.Bias, Layout: ops.NHWC, Activation: op.Activation, MultiplierPrecision: op.MultiplierPrecision,
+		OutputScale: op.OutputScale, OutputZeroPoint: op.OutputZeroPoint, Rounding: op.Rounding,
+	}
+	if op.TransposeB {
+		conv.Kernel, conv.KernelLayout = factors.Reshape(ops.Shape{b.Shape[0], 1, 1, b.Shape[1]}, b.Quantization), ops.OHWI
+	}
+	depth, shape := a.Shape[len(a.Shape)-1], catalog.Output(v.Case).Shape
+	image := v.withOp(&conv, v.Inputs[0].Reshape(ops.Shape{1, 1, a.Shape.Len() / depth, depth}, a.Quantization))
+	if image == nil || a.DType != ops.Int8 && b.DType != ops.Int8 {
+		return
+	}
+	next, columns := *v, shape[len(shape)-1]
+	next.arithmetic = func(*ref.Definition) compare.Evaluator {
+		d, _ := ref.Define(image.Op, image.Inputs...) // withOp has checked the case.
+		cell := newPairSums(image, conv.Kernel, conv.KernelLayout.String()).evaluator(d, pairings[0])
+		return func(at ...int) (ref.Cell, error) {
+			offset := shape.Offset(at...)
+			return cell(0, 0, offset/columns, offset%columns)
+		}
+	}
+	add(&next, fmt.Sprintf(saturationText, "neighbours along the depth"), saturationFix)
 }
 
 // pairSums computes an 8-bit convolution as kernels built on VPMADDUBSW do. They

@@ -29,6 +29,8 @@ var families = []family{
 	{"broadcast", 0, leftBroadcast},
 	{"bias", 0, otherBias},
 	{"activation", 0, droppedActivation},
+	{"epsilon", 0, epsilon},
+	{"statistics", 1, statistics},
 	{"channel_scale", 1, channelScale},
 	{"rounding", 0, rounding},
 	{"dilation", 1, dilation},
@@ -38,6 +40,7 @@ var families = []family{
 	{"pad_mode", 2, padMode},
 	{"pad_value", 1, padValue},
 	{"divisor", 0, divisor},
+	{"pool_kind", 1, poolKind},
 	{"saturation", 1, saturation},
 	{"channel_order", 1, channelOrder},
 	{"unwritten", 1, unwritten},
@@ -63,6 +66,8 @@ type search struct {
 	dtype    ops.DType      // in which outputs are judged
 	evidence int            // got's nonzero values, counted up to leastEvidence
 	largest  func() float64 // no cell's magnitude is above this
+	// suggested names the precision under which got would match, if its errors are of that kind.
+	suggested func() string
 	trials
 }
 
@@ -108,24 +113,24 @@ func (s *search) explanations(ctx context.Context) []*variant {
 	if s.evidence == 0 || s.got.Spec().DType != s.dtype {
 		return nil
 	}
-	s.origin.nonzero = nonzeroExtent(s.got)
+	s.origin.nonzero, s.origin.goal = nonzeroExtent(s.got), s.got.Spec().Shape
 	families := familiesOf(catalog.Of(s.origin.Case))
 	var found []*variant
-	try := func(v *variant) {
-		if i := slices.IndexFunc(found, v.hasSameIDs); i >= 0 {
-			found[i].addRival(v, func() bool { return s.reproduces(ctx, v) })
-		} else if s.reproduces(ctx, v) {
-			found = append(found, v)
-		}
-	}
+	try := s.collector(ctx, &found)
 	for i, f := range families {
 		progress.Report(ctx, "trying single causes", i, len(families))
 		s.vary(ctx, s.origin, f, try)
+	}
+	if len(found) == 0 {
+		found = s.byLoneChange(ctx)
 	}
 	var fits *fitter
 	if len(found) == 0 {
 		fits = s.newFitter(ctx, Trust{})
 		found = s.fitted(ctx, fits, "bias")
+	}
+	if len(found) == 0 {
+		found = s.byPrecision()
 	}
 	if len(found) == 0 && s.evidence >= leastEvidence {
 		for i, first := range families {
@@ -138,10 +143,25 @@ func (s *search) explanations(ctx context.Context) []*variant {
 		}
 	}
 	if len(found) == 0 {
+		found = s.byPrecisionAndAnother(ctx)
+	}
+	if len(found) == 0 {
 		found = s.fitted(ctx, fits, "weights")
 	}
 	slices.SortStableFunc(found, func(a, b *variant) int { return a.rank() - b.rank() })
 	return found
+}
+
+// collector returns a function that keeps the first variant of each set of ids that gives got.
+func (s *search) collector(ctx context.Context, found *[]*variant) func(*variant) {
+	return func(v *variant) {
+		v = s.inShapeOfGot(v)
+		if i := slices.IndexFunc(*found, v.hasSameIDs); i >= 0 {
+			(*found)[i].addRival(v, func() bool { return s.reproduces(ctx, v) })
+		} else if s.reproduces(ctx, v) {
+			*found = append(*found, v)
+		}
+	}
 }
 
 func (s *search) vary(ctx context.Context, from *variant, f family, visit func(*variant)) {

@@ -21,11 +21,15 @@ type variant struct {
 	ops.Case
 	// arithmetic replaces the case's own.
 	arithmetic func(*ref.Definition) compare.Evaluator
+	// finish, if set, is all that arithmetic adds to the case's: a function of each output.
+	finish curve
+	// narrow is set if the output is rounded in a way that only a wider tolerance describes.
+	narrow bool
 	// shape crops the output, or extends it with filler.
 	shape  ops.Shape
 	filler float64
 	// moves lead from an output's index to that of the cell which lands there,
-	// the last one first.
+	// the last one first, or to nil where filler does.
 	moves []func(at []int) []int
 	// written is the part of the output that is not left at zero.
 	written ops.Shape
@@ -33,6 +37,8 @@ type variant struct {
 	inexact bool
 	// nonzero is the least shape that holds all nonzero values of the output to explain.
 	nonzero ops.Shape
+	// goal is the shape of the output to explain, or nil if there is none.
+	goal ops.Shape
 
 	// port and original are the frameworks of the two sides.
 	port, original Framework
@@ -52,7 +58,7 @@ func (v variant) withCase(c ops.Case) *variant {
 }
 
 func (v *variant) isCase() bool {
-	return v.arithmetic == nil && v.shape == nil && v.moves == nil && v.written == nil && !v.inexact
+	return v.arithmetic == nil && v.shape == nil && v.moves == nil && v.written == nil && !v.inexact && !v.narrow
 }
 
 // get returns a parameter, or "" if the case has none that takes effect.
@@ -193,6 +199,9 @@ func (v *variant) claim(dtype ops.DType) compare.Claim {
 		}
 		for _, source := range slices.Backward(v.moves) {
 			at = source(at)
+			if at == nil {
+				return nil
+			}
 		}
 		if !within(at, own.Shape) {
 			return nil
