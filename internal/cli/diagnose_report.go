@@ -21,12 +21,12 @@ type layerDiagnosis struct {
 	Layer string `json:"layer"`
 	Op    string `json:"op"`
 	diagnose.Result
-	Tensor      string   `json:"tensor,omitempty"` // the dump's name
+	Tensor      string        `json:"tensor,omitempty"` // the dump's name
 	Alone       *errorFigures `json:"alone,omitempty"`
 	Accumulated *errorFigures `json:"accumulated,omitempty"`
-	Blamed      string   `json:"blamed,omitempty"`
-	File        string   `json:"file,omitempty"`
-	Open        string   `json:"open,omitempty"`
+	Blamed      string        `json:"blamed,omitempty"`
+	File        string        `json:"file,omitempty"`
+	Open        string        `json:"open,omitempty"`
 
 	// The last line also tells what concerns the whole. A line of its own would pass for a layer.
 	NotChecked []skippedLayer `json:"not_checked,omitempty"`

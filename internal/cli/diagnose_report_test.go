@@ -8,6 +8,8 @@ import (
 	"testing"
 	"unicode"
 
+	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/format/casefile"
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
 	"github.com/opexplorer/opexplorer/internal/judge/pairing"
 )
@@ -92,4 +94,14 @@ func TestThePrintedPairingIsAMap(t *testing.T) {
 		t.Fatalf("%v, with\n%s", err, pairs)
 	}
 	expect(t, line+" --json --map "+path, "", 0, `{"tensor":"1_`+long+`out","value":"conv","by":"map"`)
+}
+
+func TestACaseWithNoLatinNameIsSavedInsideItsFolder(t *testing.T) {
+	for entry := range casefile.ReadFile("../../examples/cases/ported.json", limit.Limits{}) {
+		folder := t.TempDir()
+		entry.Case.Name = "модель 卷积"
+		if path, err := saveCase(entry.Case, folder); err != nil || path != filepath.Join(folder, "layer.json") {
+			t.Errorf("got %q and %v", path, err)
+		}
+	}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -39,7 +40,7 @@ func saveCase(c ops.Case, folder string) (path string, err error) {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return "", files.Named(folder, err)
 	}
-	stem := strings.Trim(unsafeInFileName.ReplaceAllString(c.Name, "-"), "-")
+	stem := cmp.Or(strings.Trim(unsafeInFileName.ReplaceAllString(c.Name, "-"), "-"), "layer")
 	stem = filepath.Join(folder, stem[:min(len(stem), 100)])
 	content := append(casefile.Encode(c), '\n')
 	for number := 1; ; number++ {
