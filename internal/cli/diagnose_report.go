@@ -108,6 +108,20 @@ func (r *modelReport) label(l *graph.Layer) string {
 	return fmt.Sprintf("%s (%s)", r.pairing.Short[l.Name()], l.Op)
 }
 
+// shorten puts labels for the layers that a sentence names. Those whose quoted names are cut alike stay as they are.
+func (r *modelReport) shorten(sentence string) string {
+	named := map[string][]*graph.Layer{}
+	for _, l := range r.pairing.Graph.Layers {
+		named[l.String()] = append(named[l.String()], l)
+	}
+	for name, layers := range named {
+		if len(layers) == 1 {
+			sentence = strings.ReplaceAll(sentence, name, r.label(layers[0]))
+		}
+	}
+	return sentence
+}
+
 // blindSpot is the sentence that names the skipped layers, if there are any. Short may be nil, for whole names.
 func (r *modelReport) blindSpot(short map[string]string) string {
 	if len(r.skipped) == 0 {
@@ -199,7 +213,7 @@ func (a *app) printFirst(r *modelReport, first *layerDiagnosis) {
 	if first.culprit() != first.finding.Layer {
 		a.sayf("The fault lies before it, in %s.", r.label(first.culprit()))
 	}
-	a.sayf("%s: %s", first.Verdict, first.Summary)
+	a.sayf("%s: %s", first.Verdict, r.shorten(first.Summary))
 	a.printCauses(first.Result)
 	explained := first.Verdict == diagnose.Explained
 	for i, row := range r.rows {

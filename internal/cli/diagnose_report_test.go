@@ -105,3 +105,23 @@ func TestACaseWithNoLatinNameIsSavedInsideItsFolder(t *testing.T) {
 		}
 	}
 }
+
+func TestTheManualShowsTheExamplesReport(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/models.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	stdout, _, status := command(t, "diagnose --out= ../../examples/port/model.onnx --got ../../examples/port/dump.npz", "")
+	if status != statusMismatch {
+		t.Errorf("status %d", status)
+	}
+	// The last digits of the figures depend on the processor.
+	for _, want := range []string{
+		"features.2 = conv2", "\nexplained   conv2 (Conv)", "\nmatch       logits (Gemm)", "  padding_split: ",
+		"x = F.pad(x, (0, 1, 0, 1)) and padding=0", "Later, in leaky (LeakyRelu):\n  activation: ",
+	} {
+		if !strings.Contains(stdout, want) || !strings.Contains(strings.ReplaceAll(string(manual), "\r", ""), want) {
+			t.Errorf("want %q in the manual, and in\n%s", want, stdout)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -51,24 +52,24 @@ func table(lines []layerDiagnosis, short map[string]string, columns int) []strin
 	return rows
 }
 
-// bars draws how far each line's accumulated signal-to-noise ratio is below the table's best. What a line has
-// beyond the one before is solid, so that a jump stands out.
+// bars draws how far each line's accumulated signal-to-noise ratio is below the best of those, or below that of a
+// typical layer alone. What a line has beyond the one before is solid, so that a jump stands out.
 func bars(lines []layerDiagnosis) []string {
-	const (
-		exact     = 120.0 // decibels: any less noise is float32's rounding
-		leastSpan = 42.0  // keeps a slow drift from filling the bar
-	)
-	levels, best, worst := map[int]float64{}, 0.0, exact
+	const leastSpan = 42.0 // decibels: keeps a slow drift from filling the bar
+	levels, best, worst := map[int]float64{}, 0.0, exactLevel
+	var alone []float64
 	for i, line := range lines {
-		f := cmp.Or(line.Accumulated, line.Alone)
-		if f == nil {
-			continue
+		if f := cmp.Or(line.Accumulated, line.Alone); f != nil {
+			levels[i] = f.level()
+			best, worst = max(best, levels[i]), min(worst, levels[i])
 		}
-		levels[i] = 0 // also for NaN
-		if f.SNR > 0 {
-			levels[i] = min(f.SNR, exact)
+		if line.Alone != nil {
+			alone = append(alone, line.Alone.level())
 		}
-		best, worst = max(best, levels[i]), min(worst, levels[i])
+	}
+	if len(alone) > 0 {
+		slices.Sort(alone)
+		best = max(best, alone[len(alone)/2])
 	}
 	drawn, before := make([]string, len(lines)), 0
 	for i := range lines {
@@ -83,6 +84,17 @@ func bars(lines []layerDiagnosis) []string {
 
 // errorFigures is how layerwise's are printed.
 type errorFigures layerwise.Figures
+
+// exactLevel is the ratio, in decibels, beyond which noise is float32's rounding.
+const exactLevel = 120.0
+
+// level is the signal-to-noise ratio, kept between 0 and exactLevel.
+func (f *errorFigures) level() float64 {
+	if math.IsNaN(f.SNR) {
+		return 0
+	}
+	return min(max(f.SNR, 0), exactLevel)
+}
 
 func (f *errorFigures) String() string {
 	if f == nil {

@@ -35,3 +35,13 @@ func TestTheBarIsSolidWhereTheNoiseJumps(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestTheBarIsFullIfTheFirstLayerIsWrong(t *testing.T) {
+	lines := []layerDiagnosis{
+		{Alone: &errorFigures{SNR: 0}, Accumulated: &errorFigures{SNR: 0}},
+		{Alone: &errorFigures{SNR: 140}, Accumulated: &errorFigures{SNR: 20}},
+	}
+	if got, want := bars(lines), []string{"███████", "░░░░░░"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

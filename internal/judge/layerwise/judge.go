@@ -48,6 +48,9 @@ func (t *trial) judge(ctx context.Context) (diagnose.Result, error) {
 		return t.diagnose(ctx, t.ending.Case)
 	case t.single:
 		report, err := t.screen(ctx, t.ending)
+		if err == nil && t.isUnfoldedRounding(ctx, t.ending, report) {
+			return diagnose.Plain(diagnose.Match, unfoldedSummary), nil
+		}
 		return plainly(report), err
 	case !slices.Equal(want.Shape, got.Shape) || want.DType != got.DType && !(want.DType.IsFloat() && got.DType.IsFloat()):
 		return plainly(compare.Report{Want: want, Got: got}), nil
