@@ -27,7 +27,8 @@ func otherBias(v *variant, add variants) {
 		}
 		add(v.with(catalog.Tensors{form.Name: other}), text, fix)
 	}
-	offer("the bias is doubled, or added twice", "add it once: in the layer or after it, and not again in a folded BatchNorm",
+	offer("the bias is doubled, or added twice",
+		"add it once: in the layer or after it, and not again in a folded BatchNorm",
 		func(i int) float64 { return 2 * bias.Float(i) })
 	offer("the bias is negated", v.biasFix(), func(i int) float64 { return -bias.Float(i) })
 	if count > 1 {

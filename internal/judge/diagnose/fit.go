@@ -49,6 +49,10 @@ func Fit(ctx context.Context, c ops.Case, trust Trust, options Options) (Fitted,
 	return Fitted{}, false
 }
 
+// likeWeights are the causes that other weights can mimic. Once weights fit, only pairs of these can say more.
+var likeWeights = strings.Fields(
+	"kernel_layout kernel_flip bias channel_scale channel_order epsilon statistics quantization unwritten")
+
 // fitted returns the explanation of an id that a fit gives, if there is one.
 func (s *search) fitted(ctx context.Context, f *fitter, id string) []*variant {
 	cause, v, ok := f.explain(ctx, id)

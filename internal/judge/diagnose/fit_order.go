@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
@@ -128,18 +129,13 @@ func matching(count int, places []int, fits func(place, source int) bool) []int 
 		if i < 0 {
 			return nil
 		}
-		order[place], left = left[i], slices.Delete(left, i, i+1)
+		order[place] = left[i]
+		left = slices.Delete(left, i, i+1)
 	}
 	return order
 }
 
-func identity(count int) []int {
-	order := make([]int, count)
-	for i := range order {
-		order[i] = i
-	}
-	return order
-}
+func identity(count int) []int { return dims.Span(0, count) }
 
 // namedOrder is a permutation that mistakes often make: place i has what belongs at source(i).
 type namedOrder struct {

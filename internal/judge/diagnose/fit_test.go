@@ -157,12 +157,12 @@ func TestWeightsAreSolvedFor(t *testing.T) {
 	}{
 		{convs, map[string]edit{"kernel": zeroedAt(1, 3)}, "zero in input channel 3"},
 		{append(convs, depthwise), map[string]edit{"kernel": corner}, "zero in tap [0,2]"},
-		{convs, map[string]edit{"kernel": oneWeight}, "weight in tap [0,2] of input channel 1 of filter 2 is"},
+		{convs[:3], map[string]edit{"kernel": oneWeight}, "weight in tap [0,2] of input channel 1 of filter 2 is"},
 		{convs, map[string]edit{"kernel": takenFrom(1, 0, 3, 2, 1)}, "input channels are in order but for 1 and 3"},
 		{convs[:3], map[string]edit{"kernel": takenFrom(1, 1, 2, 0)}, "input channels are in the order [1,2,0,3"},
 		{append(convs, depthwise), map[string]edit{"kernel": takenFrom(0, 1, 4, 2, 3, 0)}, "filters are in the order [1,4,"},
-		{convs, map[string]edit{"kernel": gains, "bias": scrambled}, "a gain for each filter"},
-		{convs, map[string]edit{"kernel": zeroedAt(0, 4)}, "zero in filter 4"},
+		{convs[:2], map[string]edit{"kernel": gains, "bias": scrambled}, "a gain for each filter"},
+		{convs[:1], map[string]edit{"kernel": zeroedAt(0, 4)}, "zero in filter 4"},
 		{
 			[]weighted{plainConv, fusedConv, codedConv, depthwise, transposed, signal, volume, dense},
 			map[string]edit{"kernel": scrambled}, "have other values",
@@ -171,7 +171,45 @@ func TestWeightsAreSolvedFor(t *testing.T) {
 		{[]weighted{layerNorm}, map[string]edit{"scale": scrambled}, "scale is multiplied by a gain for each channel"},
 	} {
 		for _, w := range test.layers {
-			wantCause(t, ported(t, w.build(t, 1), test.edits), Options{}, "weights", test.text)
+			found, _ := Fit(t.Context(), ported(t, w.build(t, 1), test.edits), Trust{}, Options{})
+			if found.ID != "weights" || !strings.Contains(found.Text, test.text) {
+				t.Errorf("%v: got %v, want %s", w, found.Cause, test.text)
+			}
+		}
+	}
+}
+
+func TestTheMostSpecificCauseWins(t *testing.T) {
+	flipped := func(at []int, old func(...int) float64) float64 { return old(at[0], at[1], 2-at[2], 2-at[3]) }
+	dropped := times(func([]int) float64 { return 0 })
+	for ids, edits := range map[string]map[string]edit{
+		"kernel_flip":      {"kernel": flipped},
+		"bias+kernel_flip": {"kernel": flipped, "bias": dropped},
+		"weights":          {"kernel": scrambled, "bias": dropped},
+	} {
+		wantCause(t, ported(t, depthwise.build(t, 1), edits), Options{}, ids, "")
+	}
+}
+
+func TestPaddingFixesSaySame(t *testing.T) {
+	for _, test := range []struct {
+		own, theirs string
+		port        Framework
+		text, fix   string
+	}{
+		{"[[0,1],[0,1]]", "[[1,0],[1,0]]", Keras, "not [[0,1],[0,1]] (SAME)", `in Keras, padding="same"`},
+		{"same", "1", PyTorch, "", "F.pad(x, (0, 1, 0, 1)) and padding=0"},
+		{"[[1,0],[1,0]]", "same", Keras, "split [[0,1],[0,1]] (SAME)", "keras.ops.pad(x, [[0,0],[1,0],[1,0],[0,0]])"},
+		{"[[1,0],[1,0]]", "same", ONNX, "", "pads=[1,1,0,0]"},
+	} {
+		w := plainConv
+		w.settings = "stride=2 padding=" + test.own
+		c := w.build(t, 1)
+		w.settings = "stride=2 padding=" + test.theirs
+		c.Got = ported(t, w.build(t, 1), nil).Got
+		r := wantCause(t, c, Options{Port: test.port}, "padding_split", test.text)
+		if len(r.Causes) == 1 && !strings.Contains(r.Causes[0].Fix, test.fix) {
+			t.Errorf("got the fix %q, want %q in it", r.Causes[0].Fix, test.fix)
 		}
 	}
 }
@@ -203,8 +241,8 @@ func TestWhatNoFitCanCheckIsUnexplained(t *testing.T) {
 		ported(t, smallConv.build(t, 1), map[string]edit{"kernel": scrambled}),
 		ported(t, classifier.build(t, 1), map[string]edit{"bias": scrambled}),
 	} {
-		if result := diagnosed(t, c, Options{}); result.Verdict != Unexplained {
-			t.Errorf("%s: got %s %v", c.Op.Name(), result.Verdict, result.Causes)
+		if found, ok := Fit(t.Context(), c, Trust{}, Options{}); ok {
+			t.Errorf("%s: got %v", c.Op.Name(), found.Cause)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 )
@@ -217,15 +218,17 @@ func (f *fitter) describeGains(found []*candidate) (text, fix string) {
 	}
 	shifted := f.changes(found, terms, terms+1)
 	where := f.where(f.biasesOf(largest))
-	if factor, ok := f.factorOf(found, largest); ok {
+	switch factor, uniform := f.factorOf(found, largest); {
+	case uniform:
 		text = fmt.Sprintf("the %s %s%s", noun, scaledBy(factor), where)
 		if same, ok := f.factorOf(found, slices.Concat(largest, shifted)); ok && same == factor && shifted != nil {
 			return text + ", and so is the bias", fix
 		}
-	} else if largest == nil {
+	case largest == nil:
 		text = fmt.Sprintf("the %s scaled by too little to tell", noun)
-	} else {
-		text = fmt.Sprintf("the %s multiplied by a gain for each %s%s, from %g to %g", noun, f.filterNoun(), where, least, most)
+	default:
+		text = fmt.Sprintf("the %s multiplied by a gain for each %s%s, from %g to %g",
+			noun, f.filterNoun(), where, least, most)
 	}
 	if shifted != nil {
 		text += ", and the bias is shifted, as by a BatchNorm with other values"
@@ -257,7 +260,7 @@ func (f *fitter) describeChanges(noun string) func([]*candidate) (text, fix stri
 		case noun != "":
 			text = fmt.Sprintf("the weights are multiplied by a gain for each %s%s", noun, where)
 		default:
-			text = fmt.Sprintf("%d of %d weights have other values%s, off by up to %.2g%% of the largest: %s", len(changed),
+			text = fmt.Sprintf("%d of %d weights have other values%s, off by up to %.3g%% of the largest: %s", len(changed),
 				len(found)*f.terms(), where, 100*f.largestChange(found, changed), f.examples(found, changed))
 		}
 		if shifted := f.changes(found, f.terms(), f.terms()+1); shifted != nil {
@@ -320,9 +323,6 @@ func (f *fitter) describeOrder(noun string, order []int) (text, fix string) {
 	if len(order) > longest || f.whole || f.groups > 1 && f.origin.is(catalog.Transposed) {
 		return text, what
 	}
-	back := make([]int, len(order))
-	for i, source := range order {
-		back[source] = i
-	}
+	back := dims.Inverse(order)
 	return text, f.origin.adviseOnWeights(what, func(w portWeight) string { return w.taken(letter, back) })
 }

@@ -81,10 +81,14 @@ func kernelLayout(v *variant, add variants) {
 	own, seen := stridesOf(a.form), map[string]bool{a.trace(reshaping{a.own, a.own}): true}
 	all := v.reshapings(a)
 	for i, r := range all {
-		if slices.Contains(all[:i], r) || seen[a.trace(r)] {
+		if slices.Contains(all[:i], r) {
 			continue
 		}
-		seen[a.trace(r)] = true
+		trace := a.trace(r)
+		if seen[trace] {
+			continue
+		}
+		seen[trace] = true
 		memory := kernel
 		if r.stored != a.own {
 			memory = restrided(kernel, shape, stridesIn(shape, a.letters, r.stored), 0, own)

@@ -62,21 +62,14 @@ func (v *variant) pads() (p pads) {
 
 func paddingSplit(v *variant, add variants) {
 	own := v.pads()
-	fix := fmt.Sprintf("pad by %v explicitly, and by nothing in the operator; in PyTorch, x = F.pad(x, %s) and padding=0",
-		own, own.torch())
-	switch {
-	case v.is(catalog.Transposed):
-		fix = fmt.Sprintf("compute with padding=0, then cut %v off the output", own)
-	case v.is(catalog.Padding):
-		fix = fmt.Sprintf("pad by %v; PyTorch lists the last axis first: F.pad(x, %s)", own, own.torch())
-	}
+	fix, spelled := v.paddingFix(), v.spellPadding(own)
 	most := mostSplits
 	if len(v.changes) > 0 && len(v.sizes().Axes) == 3 {
 		most = mostPairedSplits
 	}
 	for _, p := range splits(own, most) {
 		if !slices.Equal(p, own) {
-			text := fmt.Sprintf("the padding is split %v, not %v ([before,after] per axis)", p, own)
+			text := fmt.Sprintf("the padding is split %v, not %v ([before,after] per axis)", v.spellPadding(p), spelled)
 			add(v.set("padding", p.String()).keyed(fmt.Sprint(p.shiftFrom(own))), text, fix)
 		}
 	}

@@ -168,16 +168,18 @@ func (v *variant) mayGive(p placementChange) bool {
 func (v *variant) placementFix() string {
 	own := v.placement()
 	what := fmt.Sprintf("use the window %v, the stride %v and the padding %v ([before,after] per axis), for an output of %v",
-		own.taps, own.stride, own.padding, v.sizes().Out())
+		own.taps, own.stride, v.spellPadding(own.padding), v.sizes().Out())
 	in := how{PyTorch: "stride=" + tuple(own.stride), Keras: "strides=" + tuple(own.stride)}
 	if v.is(catalog.Pooling) {
 		in[PyTorch] = "kernel_size=" + tuple(own.taps) + ", " + in[PyTorch]
 		in[Keras] = "pool_size=" + tuple(own.taps) + ", " + in[Keras]
 	}
-	if rule := v.get("padding"); rule == "same_upper" {
+	if !v.is(catalog.Transposed) {
+		for f, padding := range v.paddingIn() {
+			in[f] = strings.TrimPrefix(in[f]+", "+padding, ", ")
+		}
+	} else if v.get("padding") == "same_upper" {
 		in[Keras] += `, padding="same"`
-	} else if own.padding.none() {
-		in[PyTorch], in[Keras] = in[PyTorch]+", padding=0", in[Keras]+`, padding="valid"`
 	}
 	return v.advise(what, in)
 }

@@ -132,6 +132,13 @@ func (s *search) explanations(ctx context.Context) []*variant {
 	if len(found) == 0 {
 		found = s.byPrecision()
 	}
+	var weights []*variant
+	if len(found) == 0 {
+		weights = s.fitted(ctx, fits, "weights")
+	}
+	if weights != nil {
+		families = slices.DeleteFunc(families, func(f family) bool { return !slices.Contains(likeWeights, f.id) })
+	}
 	if len(found) == 0 && s.evidence >= leastEvidence {
 		for i, first := range families {
 			s.vary(ctx, s.origin, first, func(single *variant) {
@@ -146,7 +153,7 @@ func (s *search) explanations(ctx context.Context) []*variant {
 		found = s.byPrecisionAndAnother(ctx)
 	}
 	if len(found) == 0 {
-		found = s.fitted(ctx, fits, "weights")
+		found = weights
 	}
 	slices.SortStableFunc(found, func(a, b *variant) int { return a.rank() - b.rank() })
 	return found
