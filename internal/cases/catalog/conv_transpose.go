@@ -15,8 +15,9 @@ func init() {
 		Summary: "Enlarge by stamping a kernel for each input cell, along one to three axes",
 		Traits:  Windowed | Convolution | Transposed,
 		Tensors: []string{"input", "kernel", "bias"},
-		Causes:  filterCauses + " input_layout dilation padding_split activation channel_scale rounding window quantization pitch",
-		Usage:   "--input 1x1x4 --kernel 1x1x3 --stride 2 --padding 1",
+		Causes: filterCauses + " input_layout dilation padding_split activation channel_scale rounding" +
+			" window quantization pitch",
+		Usage: "--input 1x1x4 --kernel 1x1x3 --stride 2 --padding 1",
 		Aims: []string{
 			"axes=2 dtype=uint8,int8 groups=1 kernel_size=2..4 stride=2 dilation=1 channels=1..40 filters=1..70 size=1..5",
 			"axes=3 groups=1 kernel_size=2..3 stride=2 dilation=1 channels=1..20 filters=1..20 size=1..4",

@@ -75,8 +75,12 @@ var activations = []activation{
 	plainActivation(ops.Mish, "F.mish(x)", "keras.activations.mish(x)"),
 	plainActivation(ops.Softplus, "F.softplus(x)", "tf.nn.softplus(x)"),
 	leaky(0.25), leaky(0.02), leaky(0.05),
-	{name: "x·hard_sigmoid(x) with the slope 0.2", formula: func(x float64) float64 { return x * clamp(0.2*x+0.5, 0, 1) }},
-	{name: "x·sigmoid(1.702·x), the quick gelu", formula: func(x float64) float64 { return x / (1 + math.Exp(-1.702*x)) }},
+	{name: "x·hard_sigmoid(x) with the slope 0.2", formula: func(x float64) float64 {
+		return x * clamp(0.2*x+0.5, 0, 1)
+	}},
+	{name: "x·sigmoid(1.702·x), the quick gelu", formula: func(x float64) float64 {
+		return x / (1 + math.Exp(-1.702*x))
+	}},
 	{name: "relu6(x + 3), not divided by 6", formula: func(x float64) float64 { return clamp(x+3, 0, 6) }},
 }
 
@@ -135,7 +139,8 @@ func (v *variant) applying(op ops.Elemwise) *variant {
 // activated returns v with another activation in place of its own.
 func (v *variant) activated(a activation) *variant {
 	_, alone := v.ownActivation()
-	fusable := slices.ContainsFunc(activations[:ops.ActivationReLUN1To1+1], func(b activation) bool { return b.name == a.name })
+	fusable := slices.ContainsFunc(activations[:ops.ActivationReLUN1To1+1],
+		func(b activation) bool { return b.name == a.name })
 	switch dtype := v.output().DType; {
 	case alone && a.formula == nil:
 		return v.applying(a.op)
@@ -222,7 +227,8 @@ func solveActivation(s *search, add variants) {
 			return // Another factor is another input scale.
 		}
 		for _, x := range s.solve(own, at) {
-			add(at(x), fmt.Sprintf("the softmax multiplies its input by %s, not %s", decimal(x), decimal(own)), softmaxFactorFix(*op))
+			add(at(x), fmt.Sprintf("the softmax multiplies its input by %s, not %s", decimal(x), decimal(own)),
+				softmaxFactorFix(*op))
 		}
 		return
 	}
@@ -261,7 +267,8 @@ func solveLimits(s *search, add variants) {
 		text, fix := v.activationWords(a.name)
 		if q := v.output().Quantization; len(q.Scale) > 0 {
 			text += "; these are codes"
-			fix = fmt.Sprintf("turn the limits into codes first: real 0 is the code %d, and a step is %g", q.ZeroPointOf(0), q.ScaleOf(0))
+			fix = fmt.Sprintf("turn the limits into codes first: real 0 is the code %d, and a step is %g",
+				q.ZeroPointOf(0), q.ScaleOf(0))
 		}
 		add(v.unactivated().followedBy(plainCurve(a.formula)), text, fix)
 	}

@@ -30,8 +30,8 @@ func otherAxis(v *variant, add variants) {
 
 // axisFix names some axes, which count from 0 in the case's layout.
 func (v *variant) axisFix(own string) string {
-	return fmt.Sprintf("work along %s of the shape %v; if the port keeps its channels elsewhere, the number moves with them",
-		own, v.Inputs[0].Spec().Shape)
+	return fmt.Sprintf("work along %s of the shape %v; "+
+		"if the port keeps its channels elsewhere, the number moves with them", own, v.Inputs[0].Spec().Shape)
 }
 
 func axesName(axes []int) string {
@@ -71,7 +71,8 @@ func flattenedSoftmax(v *variant, add variants, op ops.Softmax) {
 			if first == own && end == len(shape) {
 				text += ", as in ONNX before opset 13"
 			}
-			x := v.Inputs[0].Reshape(ops.Shape{shape[:first].Len(), shape[first:end].Len(), shape[end:].Len()}, spec.Quantization)
+			joined := ops.Shape{shape[:first].Len(), shape[first:end].Len(), shape[end:].Len()}
+			x := v.Inputs[0].Reshape(joined, spec.Quantization)
 			add(v.withOp(new(op), x).relabelled(shape), text, v.axisFix(axesName([]int{own})))
 		}
 	}

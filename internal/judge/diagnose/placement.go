@@ -21,17 +21,21 @@ func (v *variant) placement() placement {
 	return placement{g.Taps(), g.Each(func(a window.Axis) int { return a.Stride }), v.pads()}
 }
 
-// differences says how p differs from own.
-func (p placement) differences(own placement) (parts []string) {
-	note := func(name string, theirs, mine fmt.Stringer) {
-		if theirs.String() != mine.String() {
-			parts = append(parts, fmt.Sprintf("the %s is %v, not %v", name, theirs, mine))
-		}
+// differences says how a placement differs from v's.
+func (v *variant) differences(p placement) string {
+	var parts []string
+	own := v.placement()
+	if !slices.Equal(p.taps, own.taps) {
+		parts = append(parts, fmt.Sprintf("the window is %v, not %v", p.taps, own.taps))
 	}
-	note("window", p.taps, own.taps)
-	note("stride", p.stride, own.stride)
-	note("padding", p.padding, own.padding)
-	return parts
+	if !slices.Equal(p.stride, own.stride) {
+		parts = append(parts, fmt.Sprintf("the stride is %v, not %v", p.stride, own.stride))
+	}
+	if theirs := v.withPlacement(p); theirs != nil && !slices.Equal(p.padding, own.padding) {
+		parts = append(parts,
+			fmt.Sprintf("the padding is %v, not %v", theirs.spellPadding(p.padding), v.spellPadding(own.padding)))
+	}
+	return strings.Join(parts, "; ")
 }
 
 func (v *variant) withPlacement(p placement) *variant {
@@ -66,16 +70,18 @@ var (
 		fixedLengths(1, 2, 3, 4), []lengthRule{{"window", func(a window.Axis) int { return a.Taps }}})
 )
 
-// paddingRules give an axis's padding, once its window and its stride are set.
-var paddingRules = []struct {
+// paddingRule gives an axis's padding, once its window and its stride are set.
+type paddingRule struct {
 	name string
 	of   func(a window.Axis) [2]int
-}{
+}
+
+var paddingRules = []paddingRule{
 	{"own", func(a window.Axis) [2]int { return [2]int{a.Before, a.After} }},
 	{"none", func(window.Axis) [2]int { return [2]int{} }},
 	{"half", func(a window.Axis) [2]int { return [2]int{a.Extent() / 2, a.Extent() / 2} }},
-	{"same", func(a window.Axis) [2]int { return [2]int{sameTotal(a) / 2, (sameTotal(a) + 1) / 2} }},
-	{"same lower", func(a window.Axis) [2]int { return [2]int{(sameTotal(a) + 1) / 2, sameTotal(a) / 2} }},
+	{"same_upper", sameUpper},
+	{"same_lower", sameLower},
 	{"1", func(window.Axis) [2]int { return [2]int{1, 1} }},
 	{"2", func(window.Axis) [2]int { return [2]int{2, 2} }},
 	{"one more", func(a window.Axis) [2]int { return [2]int{a.Before + 1, a.After + 1} }},
@@ -88,6 +94,10 @@ var paddingRules = []struct {
 
 // sameTotal is the padding that gives ⌈n/s⌉ windows.
 func sameTotal(a window.Axis) int { return max(a.Span((a.In+a.Stride-1)/a.Stride)-a.In, 0) }
+
+func sameUpper(a window.Axis) [2]int { return [2]int{sameTotal(a) / 2, (sameTotal(a) + 1) / 2} }
+
+func sameLower(a window.Axis) [2]int { return [2]int{(sameTotal(a) + 1) / 2, sameTotal(a) / 2} }
 
 // placementChange is another placement, and how it comes about.
 type placementChange struct {
@@ -103,11 +113,19 @@ func (v *variant) placements() (all []placementChange) {
 	if v.get("window") == "" {
 		windows = windows[:1] // The kernel's shape says how large it is.
 	}
+	// A same padding that follows the window and the stride is no further change.
+	const following = "following"
+	paddings := paddingRules
+	if of, same := map[string]func(window.Axis) [2]int{
+		"same_upper": sameUpper, "same_lower": sameLower,
+	}[v.get("padding")]; same && !v.is(catalog.Transposed) {
+		paddings = append([]paddingRule{{following, of}}, paddings...)
+	}
 	seen := map[string]bool{fmt.Sprint(own): true}
 	for only := -1; only < len(axes); only++ {
 		for _, taps := range windows {
 			for _, stride := range strideRules {
-				for _, padding := range paddingRules {
+				for _, padding := range paddings {
 					p := placement{slices.Clone(own.taps), slices.Clone(own.stride), slices.Clone(own.padding)}
 					for i, a := range axes {
 						if only == -1 || only == i {
@@ -117,6 +135,9 @@ func (v *variant) placements() (all []placementChange) {
 						}
 					}
 					count := p.changes(own)
+					if padding.name == following {
+						count = placement{p.taps, p.stride, own.padding}.changes(own)
+					}
 					if only >= 0 && count > 1 || seen[fmt.Sprint(p)] {
 						continue
 					}
@@ -167,8 +188,8 @@ func (v *variant) mayGive(p placementChange) bool {
 
 func (v *variant) placementFix() string {
 	own := v.placement()
-	what := fmt.Sprintf("use the window %v, the stride %v and the padding %v ([before,after] per axis), for an output of %v",
-		own.taps, own.stride, v.spellPadding(own.padding), v.sizes().Out())
+	what := fmt.Sprintf("use the window %v, the stride %v and the padding %v ([before,after] per axis), "+
+		"for an output of %v", own.taps, own.stride, v.spellPadding(own.padding), v.sizes().Out())
 	in := how{PyTorch: "stride=" + tuple(own.stride), Keras: "strides=" + tuple(own.stride)}
 	if v.is(catalog.Pooling) {
 		in[PyTorch] = "kernel_size=" + tuple(own.taps) + ", " + in[PyTorch]
@@ -191,7 +212,7 @@ func otherWindow(v *variant, add variants) {
 		if !v.mayGive(p) {
 			continue
 		}
-		next, text := v.withPlacement(p.placement), strings.Join(p.differences(own), "; ")
+		next, text := v.withPlacement(p.placement), v.differences(p.placement)
 		add(next.keyed(p.key), text, fix)
 		if next != nil && p.unlikeliness == 1 && !slices.Equal(next.sizes().Out(), size) {
 			add(next.resized(size, 0).keyed(p.key+", own size"), text+", though the output keeps its size", fix)
@@ -228,7 +249,7 @@ func exchangedAxes(v *variant, add variants, fix string) {
 		if !seen[fmt.Sprint(p)] {
 			seen[fmt.Sprint(p)] = true
 			add(v.withPlacement(p).keyed(fmt.Sprint("exchanged ", mask)),
-				"height and width are exchanged: "+strings.Join(p.differences(own), "; "), order+fix)
+				"height and width are exchanged: "+v.differences(p), order+fix)
 		}
 	}
 	spec := v.Inputs[0].Spec()

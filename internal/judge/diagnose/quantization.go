@@ -82,7 +82,8 @@ func (c coded) zero() int32 { return c.Quantization.ZeroPointOf(0) }
 func (c coded) fix() string {
 	q := c.Quantization
 	if max(len(q.Scale), len(q.ZeroPoint)) > 1 {
-		return "take each channel's scale and zero point from the model, for " + c.name + ": real = scale · (code − zero point)"
+		return "take each channel's scale and zero point from the model, for " + c.name +
+			": real = scale · (code − zero point)"
 	}
 	return fmt.Sprintf("%s is %v, and real = %g · (code − zero point), with the zero point %d",
 		c.name, c.DType, q.ScaleOf(0), c.zero())
@@ -103,7 +104,8 @@ func (c coded) offer(add variants, scale float64, zero int32, key, remark string
 		parts, newZero = append(parts, fmt.Sprintf("zero point is %d, not %d", zero, c.zero())), &zero
 	}
 	if parts != nil {
-		add(c.changed(scale, newZero).keyed(c.name+key), c.name+"'s "+strings.Join(parts, ", and its ")+aside(remark), c.fix())
+		text := c.name + "'s " + strings.Join(parts, ", and its ") + aside(remark)
+		add(c.changed(scale, newZero).keyed(c.name+key), text, c.fix())
 	}
 }
 
@@ -148,7 +150,8 @@ func otherSignedness(v *variant, add variants, c coded) {
 	flip := func(x float64) float64 { return float64(least + (int64(x)-least+128)%256) }
 	fix := c.fix() + "; to go from int8 to uint8, add 128 to both the codes and the zero point"
 	if c.tensor == nil {
-		add(v.followedBy(plainCurve(flip)), fmt.Sprintf("the output's codes are those of %v, not %v: 128 away", theirs, c.DType), fix)
+		add(v.followedBy(plainCurve(flip)),
+			fmt.Sprintf("the output's codes are those of %v, not %v: 128 away", theirs, c.DType), fix)
 		return
 	}
 	text := fmt.Sprintf("%s's bytes are read as %v, not %v", c.name, theirs, c.DType)
@@ -241,7 +244,8 @@ func (s *search) likelyZeroPoints(c coded) []int32 {
 // truncation tries a quantization of floats that cuts the fraction off, as a cast does in C.
 func truncation(v *variant, add variants) {
 	op, quantizes := v.Op.(*ops.Quantize)
-	if !quantizes || !v.Inputs[0].Spec().DType.IsFloat() || max(len(op.Quantization.Scale), len(op.Quantization.ZeroPoint)) > 1 {
+	if !quantizes || !v.Inputs[0].Spec().DType.IsFloat() ||
+		max(len(op.Quantization.Scale), len(op.Quantization.ZeroPoint)) > 1 {
 		return
 	}
 	scale, zero := op.Quantization.ScaleOf(0), float32(op.Quantization.ZeroPointOf(0))

@@ -196,7 +196,8 @@ func (v *variant) resizeFix() string {
 	what := fmt.Sprintf("resize by the interpolation %v and the coordinate rule %v", op.Interpolation, op.Coordinates)
 	method := [...]string{"nearest", "bilinear", "bicubic"}[op.Interpolation]
 	in := how{ONNX: fmt.Sprintf(`set mode="%v" and coordinate_transformation_mode="%v"`, op.Interpolation, op.Coordinates)}
-	legacy := fmt.Sprintf("tf.compat.v1.image.resize(x, size, %q, align_corners=%s)", method, python(rule == ops.AlignCorners))
+	legacy := fmt.Sprintf("tf.compat.v1.image.resize(x, size, %q, align_corners=%s)",
+		method, python(rule == ops.AlignCorners))
 	if op.Interpolation == ops.InterpolateNearest {
 		what += ", rounding positions by " + op.Nearest.String()
 		in[ONNX] += fmt.Sprintf(", with nearest_mode=%q",
@@ -226,7 +227,8 @@ func (v *variant) resizeFix() string {
 		in[Keras] = legacy
 	}
 	if linear && rule <= ops.Asymmetric {
-		in[TFLite] = fmt.Sprintf("set align_corners=%t and half_pixel_centers=%t", rule == ops.AlignCorners, rule == ops.HalfPixel)
+		in[TFLite] = fmt.Sprintf("set align_corners=%t and half_pixel_centers=%t",
+			rule == ops.AlignCorners, rule == ops.HalfPixel)
 	}
 	return v.advise(what, in)
 }

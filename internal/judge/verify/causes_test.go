@@ -1,0 +1,61 @@
+package verify_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
+	"github.com/opexplorer/opexplorer/internal/judge/verify"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// fixes computes with one value of a setting, whatever the case says.
+func fixes(setting, value string) faulty {
+	return func(l layer) ops.AnyTensor {
+		d := catalog.Open(l.Case)
+		if d.Set(setting, value) != nil {
+			return nil
+		}
+		c, err := d.Case(catalog.Readable)
+		if err != nil {
+			return nil
+		}
+		return compute(c)
+	}
+}
+
+func TestAFaultyKernelIsToldItsCause(t *testing.T) {
+	for _, fault := range []struct {
+		op, id string
+		kernel faulty
+	}{
+		{"normalize", "epsilon", fixes("epsilon", "0.1")},
+		{"resize", "coordinates", confuses("coordinates=align_corners", "half_pixel")},
+		{"softmax", "axis", fixes("axis", "-1")},
+		{"reduce", "pool_kind", confuses("mode=mean", "sum")},
+		{"conv2d", "window", fixes("stride", "1")},
+		{"conv2d", "activation", confuses("activation=relu", "relu6")},
+		{"depthwise_conv2d", "quantization", fixes("output_zero_point", "0")},
+	} {
+		t.Run(fault.id, func(t *testing.T) {
+			t.Parallel()
+			v, err := verify.New(verify.Options{Seed: 5, Ops: []string{fault.op}, Kernel: fault.kernel.run})
+			if err != nil {
+				t.Fatal(err)
+			}
+			for number := range 300 {
+				failure := v.Run(t.Context(), number)
+				if failure == nil || failure.Diagnosis == nil || len(failure.Diagnosis.Causes) == 0 {
+					continue
+				}
+				causes := failure.Diagnosis.Causes
+				if !slices.ContainsFunc(causes, func(c diagnose.Cause) bool { return c.ID == fault.id }) {
+					t.Errorf("case %d: got %v", number, causes)
+				}
+				return
+			}
+			t.Error("no cause was named in 300 cases")
+		})
+	}
+}
