@@ -132,6 +132,13 @@ func wantCause(t *testing.T, c ops.Case, options Options, id, text string) Resul
 	return r
 }
 
+func wantFit(t *testing.T, c ops.Case, id, text string) {
+	t.Helper()
+	if found, _ := Fit(t.Context(), c, Trust{}, Options{}); found.ID != id || !strings.Contains(found.Text, text) {
+		t.Errorf("%s %v: got %v, want %s: %s", c.Op.Name(), c.Inputs[0].Spec(), found.Cause, id, text)
+	}
+}
+
 func TestBiasesAreSolvedFor(t *testing.T) {
 	for _, w := range []weighted{plainConv, fusedConv, codedConv, depthwise, transposed, signal, volume, dense, layerNorm} {
 		for text, change := range map[string]edit{
@@ -140,7 +147,7 @@ func TestBiasesAreSolvedFor(t *testing.T) {
 			"0 and 2, which":    takenFrom(0, 2, 1, 0),
 			"other values":      scrambled,
 		} {
-			wantCause(t, ported(t, w.build(t, 1), map[string]edit{"bias": change}), Options{}, "bias", text)
+			wantFit(t, ported(t, w.build(t, 1), map[string]edit{"bias": change}), "bias", text)
 		}
 	}
 }
@@ -171,10 +178,7 @@ func TestWeightsAreSolvedFor(t *testing.T) {
 		{[]weighted{layerNorm}, map[string]edit{"scale": scrambled}, "scale is multiplied by a gain for each channel"},
 	} {
 		for _, w := range test.layers {
-			found, _ := Fit(t.Context(), ported(t, w.build(t, 1), test.edits), Trust{}, Options{})
-			if found.ID != "weights" || !strings.Contains(found.Text, test.text) {
-				t.Errorf("%v: got %v, want %s", w, found.Cause, test.text)
-			}
+			wantFit(t, ported(t, w.build(t, 1), test.edits), "weights", test.text)
 		}
 	}
 }
@@ -185,6 +189,7 @@ func TestTheMostSpecificCauseWins(t *testing.T) {
 	for ids, edits := range map[string]map[string]edit{
 		"kernel_flip":      {"kernel": flipped},
 		"bias+kernel_flip": {"kernel": flipped, "bias": dropped},
+		"bias":             {"bias": scrambled},
 		"weights":          {"kernel": scrambled, "bias": dropped},
 	} {
 		wantCause(t, ported(t, depthwise.build(t, 1), edits), Options{}, ids, "")
@@ -197,9 +202,9 @@ func TestPaddingFixesSaySame(t *testing.T) {
 		port        Framework
 		text, fix   string
 	}{
-		{"[[0,1],[0,1]]", "[[1,0],[1,0]]", Keras, "not [[0,1],[0,1]] (SAME)", `in Keras, padding="same"`},
+		{"[[0,1],[0,1]]", "[[1,0],[1,0]]", Keras, "not [[0,1],[0,1]] like SAME", `in Keras, padding="same"`},
 		{"same", "1", PyTorch, "", "F.pad(x, (0, 1, 0, 1)) and padding=0"},
-		{"[[1,0],[1,0]]", "same", Keras, "split [[0,1],[0,1]] (SAME)", "keras.ops.pad(x, [[0,0],[1,0],[1,0],[0,0]])"},
+		{"1", "same", Keras, "like SAME, not [[1,1],[1,1]]", "keras.ops.pad(x, [[0,0],[1,1],[1,1],[0,0]])"},
 		{"[[1,0],[1,0]]", "same", ONNX, "", "pads=[1,1,0,0]"},
 	} {
 		w := plainConv

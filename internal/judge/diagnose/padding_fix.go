@@ -10,19 +10,25 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// isSame reports whether a padding is what SAME gives v's windows, with any odd cell at the end.
+// isSame reports whether a padding puts v's windows where SAME does. Cells that no window reads do not count.
 func (v *variant) isSame(p pads) bool {
-	var same pads
-	for _, a := range v.sizes().Axes {
-		same = append(same, [2]int{sameTotal(a) / 2, (sameTotal(a) + 1) / 2})
+	if v.is(catalog.Transposed|catalog.Padding) || p.none() {
+		return false
 	}
-	return !v.is(catalog.Transposed|catalog.Padding) && !p.none() && slices.Equal(p, same)
+	sizes := v.sizes()
+	for i, a := range sizes.Axes {
+		total := sameTotal(a)
+		if p[i][0] != total/2 || p[i][0]+p[i][1] < total || sizes.Out()[i] != (a.In+a.Stride-1)/a.Stride {
+			return false
+		}
+	}
+	return true
 }
 
 // spellPadding writes a padding, and says if it is SAME.
 func (v *variant) spellPadding(p pads) string {
 	if v.isSame(p) {
-		return p.String() + " (SAME)"
+		return p.String() + " like SAME"
 	}
 	return p.String()
 }
