@@ -111,7 +111,7 @@ var mistakes = []struct {
 	{"window", image + " stride=1", "stride=2", slip{}, "the stride is 2x2", false},
 	{"window", image + " stride=2,1", "stride=1,2", slip{}, "height and width", false},
 	{"window", image + " stride=2 padding=0", "padding=same", slip{}, "SAME", false},
-	{"window", image + " padding=same", "padding=0", slip{}, "VALID", false},
+	{"window", image + " padding=same", "padding=0", slip{}, "(SAME)", false},
 	{"window", "conv axes=1 size=13 kernel_size=3 padding=1", "stride=3", slip{}, "the stride is 3", false},
 	{"window", "max_pool axes=3 size=5 window=3 stride=2 padding=1", "window=2 padding=0 stride=1", slip{},
 		"the window is 2x2x2", true},
