@@ -77,6 +77,8 @@ func compareNaturally(a, b string) int {
 	})
 }
 
+const npyMagic = "\x93NUMPY"
+
 // openTensorFile leaves the file closed, since a folder may have more than a process may open.
 func openTensorFile(path string, limits limit.Limits) (*Tensor, error) {
 	info, err := os.Stat(path)
@@ -99,7 +101,9 @@ func openTensorFile(path string, limits limit.Limits) (*Tensor, error) {
 		read := func() (ops.AnyTensor, error) { return tensorio.ReadFile(path, tensorio.Hint{}, limits) }
 		return described(stem(path), header, read), nil
 	}
-	if extension(path) == ".npy" {
+	start := make([]byte, len(npyMagic))
+	_, _ = f.ReadAt(start, 0) // A short file has zeros here.
+	if extension(path) == ".npy" || string(start) == npyMagic {
 		return nil, err
 	}
 	const widest = 8

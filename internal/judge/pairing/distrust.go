@@ -2,7 +2,6 @@ package pairing
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
@@ -177,7 +176,7 @@ func (s *search) dropChangedInPlace() (note string) {
 		if len(same) < 2 || own.isBlank() {
 			continue
 		}
-		without, last := &run{s.engine, maps.Clone(s.given), maps.Clone(s.forecasts)}, same[len(same)-1]
+		without, last := s.fork(), same[len(same)-1]
 		same = same[:len(same)-1]
 		for _, earlier := range same {
 			without.give(earlier, nil, s.values)

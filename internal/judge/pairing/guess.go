@@ -2,13 +2,10 @@ package pairing
 
 import (
 	"cmp"
-	"maps"
-	"math"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/graph"
-	"github.com/opexplorer/opexplorer/ops"
 )
 
 // guess is a pair that the tensor's own values do not prove.
@@ -16,16 +13,6 @@ type guess struct {
 	match
 	cost float64
 	trial
-}
-
-// trial is what a guess does to the layers after it.
-type trial struct {
-	// gain is the weight of the agreement that it brings, less that which it spoils.
-	gain float64
-	// early says that a later layer would leave the tensor as it is, as a ReLU does its own output.
-	early bool
-	// likeness is 1 less the least distance that it leads to, which may be too great to count in the gain.
-	likeness float64
 }
 
 func (g guess) worth() float64 {
@@ -37,88 +24,6 @@ func (g guess) worth() float64 {
 		worth -= 3
 	}
 	return worth
-}
-
-// weightOf is the evidence in a distance: none if it is more than alike, and 10 if it is tight.
-func weightOf(distance float64) float64 {
-	return 10 * min(max(math.Log(distance/alike)/math.Log(tight/alike), 0), 1)
-}
-
-const (
-	fewestCells = 64  // fewer are often alike by chance
-	witnesses   = 3   // the later tensors that a trial hears
-	convincing  = 2.0 // the gain that confirms a guess, and the loss that refutes it
-)
-
-// try computes the next layers from a reading, and compares them with the dump.
-func (s *search) try(r reading) (result trial) {
-	ahead := &run{s.engine, maps.Clone(s.given), maps.Clone(s.forecasts)}
-	changed := ahead.give(r.value, s.slotOf(r), s.values)
-	leftovers, heard, own := s.leftovers(), map[*tensor]bool{r.tensor: true}, s.sketch(r)
-	reach := (witnesses + 1) * s.stride()
-	for i, v := range changed {
-		mayStop := len(heard) > 1 || s.spent > s.budget && !s.sound[r.value]
-		if len(heard) > witnesses || i >= reach && mayStop {
-			break
-		}
-		f := ahead.forecast(v)
-		if f.sketch != nil && f.sketch.isBlank() && own.isBlank() {
-			break
-		}
-		distance, witness := s.nearest(v, f, leftovers, heard)
-		after := weightOf(distance)
-		if f.sketch.distance(own) <= identical { // A copy of the tensor bears out nothing.
-			result.early = result.early || after == 0 && changesValues(v)
-			continue
-		}
-		if len(f.sketch) >= fewestCells && !isPointwise(v) {
-			result.likeness = max(result.likeness, 1-distance)
-		}
-		if after == 0 && s.pairs[v] == nil {
-			continue
-		}
-		distance, _ = s.nearest(v, s.forecast(v), leftovers, heard)
-		if before := weightOf(distance); max(after, before) > 0 {
-			result.gain += after - before
-			heard[witness] = true
-		}
-	}
-	return result
-}
-
-// isPointwise reports whether a value's layer gives the same in any layout.
-func isPointwise(v *graph.Value) bool {
-	return !slices.ContainsFunc(v.Node.Layer.Nodes, func(n *graph.Node) bool {
-		switch n.Op.(type) {
-		case *ops.Elemwise, *ops.Quantize, *ops.Dequantize, *ops.Cast, *ops.Reshape:
-			return false
-		}
-		return true
-	})
-}
-
-// changesValues reports whether a value's layer does more than reshape.
-func changesValues(v *graph.Value) bool {
-	return slices.ContainsFunc(v.Node.Layer.Nodes, func(n *graph.Node) bool { return !n.IsView() })
-}
-
-// nearest compares a forecast with the value's pair, or else with the closest tensor that was not heard yet.
-func (s *search) nearest(v *graph.Value, f *forecast, leftovers []*tensor, heard map[*tensor]bool) (float64, *tensor) {
-	best := match{distance: unrelated}
-	if m := s.pairs[v]; m != nil {
-		best.tensor, leftovers = m.tensor, nil
-		if !f.sketch.isBlank() {
-			best.distance = s.sketch(m.reading).distance(f.sketch)
-		}
-	}
-	for _, t := range leftovers {
-		for _, m := range s.matches(t, v, f, false) {
-			if m.distance < best.distance && !heard[t] && !f.sketch.isBlank() {
-				best = m
-			}
-		}
-	}
-	return best.distance, best.tensor
 }
 
 // bestOf tries the cheapest guesses, until no other can overtake the best. Once the budget is spent it tries
@@ -216,7 +121,7 @@ func (s *search) guess() {
 	switch {
 	case best.gain >= convincing:
 		best.by, s.misses = ByValue, 0
-	case best.gain <= -convincing, s.named, best.misfit && !s.mayMisfit(best):
+	case best.gain <= -convincing, s.named, s.disorder(best.tensor, best.value) > 0, best.misfit && !s.mayMisfit(best):
 		best.tensor.aside = s.whyUnpaired(best.tensor)
 		return
 	default:
@@ -230,7 +135,7 @@ func (s *search) guess() {
 func (s *search) mayMisfit(g guess) bool {
 	fits := func(t *tensor) bool { return len(s.matches(t, g.value, s.forecast(g.value), false)) > 0 }
 	next := s.leftovers()
-	return s.inversions(g.reading) == 0 && !slices.ContainsFunc(next[:min(len(next), witnesses)], fits)
+	return s.inversions(g.tensor, g.value) == 0 && !slices.ContainsFunc(next[:min(len(next), witnesses)], fits)
 }
 
 // suspects lists the tensors of which one should be the first that a mistake has touched.
@@ -243,37 +148,32 @@ func (s *search) suspects() []*tensor {
 	return leftovers[:min(len(leftovers), 4)]
 }
 
-// guessesFor lists the nearest values that a tensor may stand for, and the outputs.
+// guessesFor lists the nearest values that a tensor may stand for, and the outputs. It leaves out those that later
+// tensors have shown to be right, and those that the dump's order speaks against more than once.
 func (s *search) guessesFor(t *tensor, depths map[*graph.Value]int, stride int) (guesses []guess) {
-	fitting, passed := 0, 0
+	fitting, passed := false, 0
 	for _, v := range s.open() {
-		isNear := depths[v] <= 2*stride+1
-		if !isNear {
-			wanted := s.spent <= s.budget || fitting == 0 || slices.Contains(s.graph.Outputs, v) && t.place == len(s.tensors)-1
-			if !wanted || len(s.readings(t, v, v.Shape, false)) == 0 {
-				continue
-			}
+		if s.sound[v] || s.disorder(t, v) > 1 {
+			continue
+		}
+		isNear, affordable := depths[v] <= 2*stride+1, s.spent <= s.budget
+		isEnd := slices.Contains(s.graph.Outputs, v) && t.place == len(s.tensors)-1
+		if !isNear && (!affordable && fitting && !isEnd || len(s.readings(t, v, v.Shape, false)) == 0) {
+			continue
 		}
 		f := s.pending(v)
-		if isNear || s.spent <= s.budget {
+		if isNear || affordable {
 			f = s.forecast(v)
 		}
 		if f.sketch == nil {
 			f = &forecast{shape: v.Shape}
 		}
-		matches := s.matches(t, v, f, isNear && !s.sound[v])
-		for _, m := range matches {
-			if s.sound[v] && m.distance > 2*alike {
-				continue
-			}
+		for _, m := range s.matches(t, v, f, isNear) {
 			cost := m.cost + s.costOfPlace(m.reading) + s.costOfValues(m, f)
 			cost += (float64(depths[v])/2 + float64(min(passed, 4))) / float64(stride)
-			guesses = append(guesses, guess{match: m, cost: cost})
-			if !m.misfit {
-				fitting++
-			}
+			guesses, fitting = append(guesses, guess{match: m, cost: cost}), fitting || !m.misfit
 		}
-		if !s.sound[v] && depths[v] > 0 && !s.isPassed(v) {
+		if depths[v] > 0 && !s.isPassed(v) {
 			passed++
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -37,36 +38,22 @@ func turnsOf(rank int, format string) []turn {
 
 // order returns the dump's axis for each of the model's.
 func (t turn) order(rank int) []int {
-	axes := make([]int, rank)
-	for i := range axes {
-		axes[i] = i
-	}
 	switch t {
 	case channelsLast:
-		return slices.Insert(axes[:rank-1], 1, rank-1)
+		return slices.Concat([]int{0, rank - 1}, dims.Span(1, rank-1))
 	case channelsFirst:
-		return append(slices.Delete(axes, 1, 2), 1)
+		return slices.Concat([]int{0}, dims.Span(2, rank), []int{1})
 	}
-	return axes
+	return dims.Span(0, rank)
 }
 
 // stored returns the dump's shape for one of the model's.
 func (t turn) stored(shape ops.Shape) ops.Shape {
-	stored := make(ops.Shape, len(shape))
-	for axis, from := range t.order(len(shape)) {
-		stored[from] = shape[axis]
-	}
-	return stored
+	return dims.Pick(shape, dims.Inverse(t.order(len(shape))))
 }
 
 // undone returns the model's shape for one of the dump's.
-func (t turn) undone(stored ops.Shape) ops.Shape {
-	shape := make(ops.Shape, len(stored))
-	for axis, from := range t.order(len(stored)) {
-		shape[axis] = stored[from]
-	}
-	return shape
-}
+func (t turn) undone(stored ops.Shape) ops.Shape { return dims.Pick(stored, t.order(len(stored))) }
 
 // moves reports whether the turn changes the order of the cells of one of the model's shapes.
 func (t turn) moves(shape ops.Shape) bool {

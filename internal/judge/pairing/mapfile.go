@@ -2,7 +2,6 @@ package pairing
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -21,7 +20,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/graph"
 )
 
-// A map has a line for each tensor, or is a JSON object with null for -:
+// A map has a line for each tensor:
 //
 //	TENSOR = VALUE  # a comment
 //	"A NAME WITH SPACES" = -
@@ -31,7 +30,7 @@ const (
 )
 
 var (
-	bareName = regexp.MustCompile(`^[^\s"=#{]+$`)
+	bareName = regexp.MustCompile(`^[^\s"=#]+$`)
 	mapLine  = regexp.MustCompile(`^(` + namePattern + `)\s*=\s*(` + namePattern + `)\s*(?:#.*)?$`)
 )
 
@@ -103,36 +102,32 @@ func readMap(path string, tensors []*dump.Tensor, g *graph.Graph) (corrections, 
 	if path == "" {
 		return corrections{}, nil
 	}
-	entries, err := readEntries(path)
+	text, err := readText(path)
 	if err != nil {
 		return nil, files.Named(path, err)
 	}
-	c, err := check(entries, tensors, g)
+	c, err := parseMap(text, tensors, g)
 	return c, files.Named(path, err)
 }
 
-func readEntries(path string) ([]entry, error) {
+func readText(path string) (string, error) {
 	const mostBytes = 16 << 20
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer f.Close()
 	content, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), mostBytes+1))
-	switch text := string(content); {
-	case err != nil:
-		return nil, err
-	case len(text) > mostBytes:
-		return nil, fmt.Errorf("has more than %d bytes, which is no map", mostBytes)
-	case strings.HasPrefix(strings.TrimSpace(text), "{"):
-		return parseObject(text)
-	default:
-		return parseLines(text)
+	if len(content) > mostBytes {
+		return "", fmt.Errorf("has more than %d bytes, which is no map", mostBytes)
 	}
+	return string(content), err
 }
 
+var lineEnd = regexp.MustCompile(`\r\n?|\n`)
+
 func parseLines(text string) (entries []entry, err error) {
-	for i, line := range strings.Split(text, "\n") {
+	for i, line := range lineEnd.Split(text, -1) {
 		line = strings.TrimSpace(line)
 		if line == "" || line[0] == '#' {
 			continue
@@ -158,30 +153,10 @@ func parseLines(text string) (entries []entry, err error) {
 	return entries, nil
 }
 
-// parseObject goes key by key, since a Go map would hide one that comes twice.
-func parseObject(text string) (entries []entry, err error) {
-	if err := json.Unmarshal([]byte(text), new(json.RawMessage)); err != nil {
-		return nil, fmt.Errorf("is no JSON object: %w", err)
-	}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	_, _ = decoder.Token() // The text is valid.
-	for decoder.More() {
-		key, _ := decoder.Token()
-		e := entry{where: fmt.Sprintf("entry %d", len(entries)+1), tensor: fmt.Sprint(key)}
-		if decoder.Decode(&e.value) != nil {
-			return nil, fmt.Errorf("%s must have one of the model's names, or null to leave it out", words.Quote(e.tensor))
-		}
-		if e.value == nothing {
-			e.value = ""
-		}
-		entries = append(entries, e)
-	}
-	return entries, nil
-}
-
-func check(entries []entry, tensors []*dump.Tensor, g *graph.Graph) (corrections, error) {
+func parseMap(text string, tensors []*dump.Tensor, g *graph.Graph) (corrections, error) {
+	entries, err := parseLines(text)
 	if len(entries) == 0 {
-		return nil, errors.New("has no pair; write one a line, as TENSOR = VALUE")
+		return nil, cmp.Or(err, errors.New("has no pair; write one a line, as TENSOR = VALUE"))
 	}
 	var dumped, values []string
 	for _, t := range tensors {
@@ -194,8 +169,8 @@ func check(entries []entry, tensors []*dump.Tensor, g *graph.Graph) (corrections
 	c, takenBy := corrections{}, map[string]string{}
 	for _, e := range entries {
 		e.tensor, e.value = cmp.Or(wholeTensors[e.tensor], e.tensor), cmp.Or(wholeValues[e.value], e.value)
-		if name := strings.TrimSuffix(e.tensor, fileExtension.FindString(e.tensor)); !slices.Contains(dumped, e.tensor) {
-			e.tensor = name
+		if !slices.Contains(dumped, e.tensor) {
+			e.tensor = fileExtension.ReplaceAllString(e.tensor, "")
 		}
 		tensor, value := words.Quote(e.tensor), words.Quote(e.value)
 		_, twice := c[e.tensor]

@@ -36,17 +36,19 @@ type noise struct {
 	// signal and peak are the root mean square and the largest magnitude of the model's values.
 	signal, peak float64
 	step         float64 // between two codes, or 0
+	bias         float64 // its root mean square
 	share        float64
 	// clipped is the share of the cells that lie outside that range, and lost the root mean square of what they lose.
 	clipped, lost float64
 }
 
 // allowed is one step, which is three times what one rounding costs, and the share for the weights.
-func (n noise) allowed() float64 { return math.Hypot(n.step, n.share*n.signal) }
+// That is a share of the products' sum, which a bias may cancel.
+func (n noise) allowed() float64 { return math.Hypot(n.step, n.share*max(n.signal, n.bias)) }
 
 func (n noise) isRounding() bool {
 	const steps = 4
-	return n.rms <= n.allowed() && n.worst <= steps*math.Hypot(n.step, n.share*n.peak)
+	return n.rms <= n.allowed() && n.worst <= steps*math.Hypot(n.step, n.share*max(n.peak, n.bias))
 }
 
 // mostLost is the share of a typical value that clipping may cost. A calibration gives up a few outliers on purpose.
@@ -90,11 +92,25 @@ func (s *search) measureNoise(other *graph.Graph, otherScales map[*graph.Value]s
 		want, got := s.store.get(&s.pending(v).slot), s.data(v)
 		if want != nil && got != nil && want.Spec().Shape.Len() == got.Spec().Shape.Len() {
 			n := measure(realsOf(want, s.scales[v]), realsOf(got, s.scales[v]), scaleOf[m.tensor.Name])
-			n.step, n.share = max(n.step, s.scales[v].step), share
+			n.step, n.share, n.bias = max(n.step, s.scales[v].step), share, s.biasBefore(v)
 			measured[v.Name] = n
 		}
 	}
 	return measured
+}
+
+// biasBefore returns the largest root mean square of a float bias since the last pairs.
+func (s *search) biasBefore(v *graph.Value) (rms float64) {
+	for _, n := range graph.Sorted(func(known *graph.Value) bool { return known != v && s.pairs[known] != nil }, v) {
+		bias := n.Weights["Bias"]
+		if bias == nil || !bias.DType.IsFloat() {
+			continue
+		}
+		if t, err := (graph.Evaluator{Limits: s.limits}).Data(bias); err == nil {
+			rms = max(rms, measure(t, t, scale{}).signal)
+		}
+	}
+	return rms
 }
 
 func measure(want, got ops.AnyTensor, codes scale) noise {

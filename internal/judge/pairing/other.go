@@ -19,22 +19,13 @@ import (
 // openOther runs a second model on the first one's input, and takes its real values as the dump.
 // Names are only hints, since a converter leaves a name on a tensor whose meaning it has changed.
 func (p *Pairing) openOther(e *engine, r Request) (err error) {
-	var inputs []ops.AnyTensor
-	if len(r.Input.Texts) > 0 {
-		p.Graph, inputs, err = feed.Open(r.Model, r.Options, r.Input)
-	} else {
-		p.Graph, err = modelfile.Open(r.Model, r.Options)
-	}
-	if err != nil {
-		return err
-	}
 	if err := graph.CheckRunnable(p.Graph.Inputs, nil); err != nil {
 		return files.Named(r.Model, err)
 	}
 	if p.Other, err = openBeside(p.Graph, r); err != nil {
 		return err
 	}
-	scales := scalesOf(p.Other)
+	inputs, scales := p.Original, scalesOf(p.Other)
 	if inputs == nil {
 		if inputs, err = makeUp(e, p.Graph, p.Other, scales); err != nil {
 			return files.Named(r.Model, err)

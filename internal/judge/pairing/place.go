@@ -1,6 +1,7 @@
 package pairing
 
 import (
+	"math/big"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,21 +19,27 @@ func (s *search) costOfPlace(r reading) float64 {
 	if isFirst && r.value.Node == nil || isLast && slices.Contains(s.graph.Outputs, r.value) {
 		cost -= 2
 	}
-	return cost + 4*float64(min(s.inversions(r), 2))
+	return cost + 4*float64(min(s.inversions(r.tensor, r.value), 2))
 }
 
-// inversions counts the pairs that the dump has on the wrong side of a reading. Branches may run in any order, so only
-// those count that it depends on, or that depend on it. Inputs and outputs are often saved apart, and never do.
-func (s *search) inversions(r reading) (count int) {
+// inversions counts the pairs that the dump has on the wrong side of a tensor, if that is a value. Branches may run in
+// any order, so only those count that it depends on, or that depend on it. Inputs and outputs are often saved apart.
+func (s *search) inversions(t *tensor, value *graph.Value) (count int) {
 	for v, m := range s.pairs {
-		if v.Node == nil || slices.Contains(s.graph.Outputs, v) {
-			continue
-		}
-		if m.tensor.place < r.tensor.place && s.precedes(r.value, v) || m.tensor.place > r.tensor.place && s.precedes(v, r.value) {
+		isBefore := m.tensor.place < t.place
+		if s.isInner(v) && (isBefore && s.precedes(value, v) || !isBefore && s.precedes(v, value)) {
 			count++
 		}
 	}
 	return count
+}
+
+// disorder counts the inversions that are evidence: those of an inner value, in a dump that has an order.
+func (s *search) disorder(t *tensor, v *graph.Value) int {
+	if s.isShuffled() || !s.isInner(v) {
+		return 0
+	}
+	return s.inversions(t, v)
 }
 
 // isShuffled reports whether the dump is plainly not in the order of computing. The safetensors library,
@@ -95,31 +102,25 @@ func affinity(name string, v *graph.Value) float64 {
 	return 0
 }
 
-// ancestry tells which values depend on which.
+// ancestry tells which values depend on which. Each has a place, and a bit at the place of each that it depends on.
 type ancestry struct {
-	index map[*graph.Value]int
-	above [][]uint64 // for each value, a bit for each that it depends on
+	place map[*graph.Value]int
+	above []big.Int
 }
 
 func ancestryOf(values []*graph.Value) ancestry {
-	a := ancestry{index: map[*graph.Value]int{}}
+	a := ancestry{map[*graph.Value]int{}, make([]big.Int, len(values))}
 	for i, v := range values {
-		row := make([]uint64, len(values)/64+1)
+		a.place[v] = i
 		for _, source := range sourcesOf(v) {
-			if j, listed := a.index[source]; listed {
-				row[j/64] |= 1 << (j % 64)
-				for word, bits := range a.above[j] {
-					row[word] |= bits
-				}
-			}
+			row, j := &a.above[i], a.place[source]
+			row.SetBit(row, j, 1).Or(row, &a.above[j])
 		}
-		a.index[v], a.above = i, append(a.above, row)
 	}
 	return a
 }
 
 // precedes reports whether later depends on v.
 func (a ancestry) precedes(v, later *graph.Value) bool {
-	i := a.index[v]
-	return a.above[a.index[later]][i/64]>>(i%64)&1 == 1
+	return a.above[a.place[later]].Bit(a.place[v]) == 1
 }

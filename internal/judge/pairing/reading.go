@@ -107,7 +107,7 @@ func (s *search) types(t *tensor, v *graph.Value) (all []reading) {
 		for _, c := range codings(e.DType, v.DType, s.scales[v], t.Raw) {
 			r := reading{tensor: t, value: v, element: e, coding: c, scale: s.scales[v]}
 			if i > 0 && !s.habits.elements[e] {
-				r.cost += 1.5
+				r.cost += 1.5 + float64(min(len(s.pairs), 3)) // Each pair without it makes it less likely.
 			}
 			if c != sameNumbers || e.DType.IsFloat() != v.DType.IsFloat() {
 				r.cost++
@@ -231,30 +231,4 @@ func (r reading) changes() (changes []string) {
 		changes = append(changes, r.coding.String())
 	}
 	return changes
-}
-
-// habits is what the pairs so far have shown of the dump as a whole.
-type habits struct {
-	turns    [6][3]int // by rank and turn: the tensors that can be told to have it
-	elements map[dump.Element]bool
-}
-
-// usualTurn returns the turn of most tensors of a rank, if there is one.
-func (h *habits) usualTurn(rank int) (usual turn, known bool) {
-	if rank >= len(h.turns) {
-		return unturned, false
-	}
-	votes := h.turns[rank][:]
-	return turn(slices.Index(votes, slices.Max(votes))), slices.Max(votes) > 0
-}
-
-// costOfTurn goes by its place among the turns until the dump has a habit.
-func (h *habits) costOfTurn(rank int, t turn, place int) float64 {
-	switch usual, known := h.usualTurn(rank); {
-	case !known:
-		return 0.3 * float64(place)
-	case t == usual:
-		return 0
-	}
-	return 2
 }

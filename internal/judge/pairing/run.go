@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
@@ -163,6 +164,9 @@ type run struct {
 func (e *engine) newRun() *run {
 	return &run{e, map[*graph.Value]*slot{}, map[*graph.Value]*forecast{}}
 }
+
+// fork returns a run that starts as this one is, and changes on its own.
+func (r *run) fork() *run { return &run{r.engine, maps.Clone(r.given), maps.Clone(r.forecasts)} }
 
 // data returns a value as the layers after it are to read it, or nil.
 func (r *run) data(v *graph.Value) ops.AnyTensor {

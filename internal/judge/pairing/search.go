@@ -174,20 +174,6 @@ func (s *search) commit(m match) {
 	}
 }
 
-// showsTurn reports whether a pair's shape or values rule out another layout.
-func (s *search) showsTurn(m match) bool {
-	if len(m.shape) < 3 || !channelsLast.moves(m.shape) && !channelsFirst.moves(m.shape) {
-		return false
-	}
-	if m.value.Node == nil { // The layers after it have told.
-		return !m.unsure
-	}
-	rivals := slices.DeleteFunc(s.matches(m.tensor, m.value, s.forecast(m.value), false), func(rival match) bool {
-		return rival.turn == m.turn || rival.distance > 2*m.distance
-	})
-	return len(rivals) == 0
-}
-
 func (s *search) markSound(v *graph.Value) {
 	for _, source := range sourcesOf(v) {
 		if !s.sound[source] && s.pairs[source] == nil {
@@ -215,93 +201,6 @@ func (s *search) depths() map[*graph.Value]int {
 		}
 	}
 	return depths
-}
-
-// pairAgreeing pairs the tensors that plainly are some value, wherever they lie in the dump.
-// It reports whether there were any.
-func (s *search) pairAgreeing() (some bool) {
-	leftovers, depths, reach := s.leftovers(), s.depths(), math.MaxInt
-	if s.spent > s.budget {
-		reach = 2*s.stride() + 2
-	}
-	ofTensor, ofValue := map[*tensor][]match{}, map[*graph.Value][]match{}
-	for _, v := range s.open() {
-		if depths[v] > reach || s.sound[v] && s.spent > s.budget {
-			continue
-		}
-		f := s.forecast(v)
-		for _, t := range leftovers {
-			for _, m := range s.matches(t, v, f, false) {
-				if m.distance < unrelated && !f.sketch.isBlank() {
-					ofTensor[t], ofValue[v] = append(ofTensor[t], m), append(ofValue[v], m)
-				}
-			}
-		}
-	}
-	for _, within := range []float64{tight, alike} {
-		for _, t := range leftovers {
-			m, found := s.closest(ofTensor[t], within, ofValue)
-			// At the edge of what was computed, the next value may be closer still.
-			if found && (within == tight || depths[m.value] < reach) && s.isUnrivalled(m, ofValue[m.value]) {
-				m.by, some = ByValue, true
-				s.commit(m)
-			}
-		}
-	}
-	return some
-}
-
-// Two distances tie if they are within the factor sameness. One that is not tight must win by the factor margin.
-const sameness, margin = 1.05, 2.5
-
-// closest picks a tensor's value. Among values that tie, as a reshape does with its input, the costs decide.
-func (s *search) closest(matches []match, within float64, claims map[*graph.Value][]match) (best match, found bool) {
-	least := unrelated
-	for _, m := range matches {
-		least = min(least, m.distance)
-	}
-	if least > within {
-		return best, false
-	}
-	cheapest := math.Inf(1)
-	for _, m := range matches {
-		switch ties := m.distance <= sameness*least; {
-		case m.tensor.pair != nil || s.pairs[m.value] != nil:
-		case !ties && least > tight && m.distance < margin*least:
-			return best, false
-		case ties && (least <= near || !s.sound[m.value]):
-			cost := m.cost + s.costOfPlace(m.reading) + s.habits.costOfTurn(len(m.shape), m.turn, 0)
-			// If the dump has the same numbers again, this tensor comes first, and so should its value.
-			if found && s.precedes(best.value, m.value) && hasCopy(best, claims[best.value]) {
-				continue
-			}
-			if cost < cheapest {
-				best, found, cheapest = m, true, cost
-			}
-		}
-	}
-	return best, found
-}
-
-func hasCopy(m match, claims []match) bool {
-	return slices.ContainsFunc(claims, func(other match) bool {
-		isSame := other.distance == m.distance && other.cost <= m.cost
-		return isSame && other.tensor.place > m.tensor.place && other.tensor.pair == nil
-	})
-}
-
-// isUnrivalled reports whether no other tensor has as good a claim to a value, short of being the same.
-func (s *search) isUnrivalled(m match, claims []match) bool {
-	return !slices.ContainsFunc(claims, func(rival match) bool {
-		if rival.tensor == m.tensor || rival.tensor.pair != nil {
-			return false
-		}
-		ties := max(rival.distance, m.distance) <= sameness*min(rival.distance, m.distance)
-		if m.distance <= tight || ties {
-			return !ties && rival.distance < m.distance
-		}
-		return rival.distance < margin*m.distance
-	})
 }
 
 // settle pairs a tensor with the value that it is known to stand for, in the reading that suits it best.

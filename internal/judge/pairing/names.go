@@ -1,0 +1,91 @@
+package pairing
+
+import (
+	"slices"
+
+	"github.com/opexplorer/opexplorer/internal/graph"
+)
+
+// claim is a tensor whose value is known without a search.
+type claim struct {
+	tensor *tensor
+	by     Basis
+}
+
+// byName pairs the tensors that have the names of values, and sets aside those that have the names of weights.
+func (s *search) byName(corrections corrections) map[string]claim {
+	isValue, isConstant, known := map[string]bool{}, map[string]bool{}, map[string]claim{}
+	for _, v := range s.values {
+		isValue[v.Name] = true
+	}
+	constants := slices.Clone(s.graph.Outputs)
+	for _, n := range graph.Sorted(nil, s.values...) {
+		constants = append(constants, n.Operands()...)
+	}
+	for _, v := range constants {
+		isConstant[v.Name] = isConstant[v.Name] || v.IsConstant()
+	}
+	others := 0
+	for _, t := range s.tensors {
+		switch _, corrected := corrections[t.Name]; {
+		case corrected:
+		case isValue[t.Name]:
+			known[t.Name] = claim{t, ByName}
+		case isConstant[t.Name]:
+			t.aside = "it is a constant of the model"
+		default:
+			others++
+		}
+	}
+	s.named = len(known) > max(others, len(s.graph.Inputs)+len(s.graph.Outputs))
+	return known
+}
+
+// asOutput takes a tensor for the output that it suits best.
+func (s *search) asOutput(t *tensor) map[string]claim {
+	var best *match
+	for _, v := range s.graph.Outputs {
+		for _, m := range s.matches(t, v, s.forecast(v), true) {
+			if best == nil || m.cost+m.distance < best.cost+best.distance {
+				best = &m
+			}
+		}
+	}
+	switch {
+	case best != nil:
+		return map[string]claim{best.value.Name: {t, ByOrder}}
+	case len(s.graph.Outputs) > 0:
+		return map[string]claim{s.graph.Outputs[0].Name: {t, ByOrder}}
+	}
+	return map[string]claim{}
+}
+
+// pairAll starts with what is known, by the model's names, and with the corrections, which overrule that.
+func (s *search) pairAll(known map[string]claim, corrections corrections) {
+	for _, t := range s.tensors {
+		switch value, corrected := corrections[t.Name]; {
+		case corrected && value == "":
+			t.aside = "the map leaves it out"
+		case corrected:
+			known[value] = claim{t, ByMap}
+		case t.Err != nil && known[t.Name].tensor != t:
+			t.aside = t.Err.Error()
+		}
+	}
+	for _, c := range known {
+		c.tensor.claimed = true
+	}
+	for _, v := range s.graph.Inputs {
+		if c, found := known[v.Name]; found {
+			s.settle(c.tensor, v, c.by)
+		}
+	}
+	s.guessInputs()
+	for _, v := range s.graph.Activations() {
+		if c, found := known[v.Name]; found && c.tensor.pair == nil {
+			s.settle(c.tensor, v, c.by)
+		}
+	}
+	s.pairRest()
+	s.conform()
+}
