@@ -156,7 +156,7 @@ func (s *search) overlaps(failing []*graph.Value) (a, b *tensor, count int) {
 	return a, b, count
 }
 
-// dropChangedInPlace recognizes a tensor that a later layer changed in place, as PyTorch's ReLU(inplace=True) and += do.
+// dropChangedInPlace recognizes a tensor that a later layer changed in place, as ReLU(inplace=True) and += do.
 // It fails and equals a later tensor, which is right if computed without it.
 func (s *search) dropChangedInPlace() (note string) {
 	failing, _ := s.failing(near)

@@ -220,12 +220,13 @@ func (s *search) doubtAbout(best guess, guesses []guess) string {
 
 func (s *search) whyUnpaired(t *tensor) string {
 	for _, earlier := range slices.Backward(s.tensors[:t.place]) {
-		if m := earlier.pair; m != nil && earlier.Raw == t.Raw && earlier.DType == t.DType && slices.Equal(earlier.Shape, t.Shape) {
-			r := m.reading
-			r.tensor = t
-			if s.sketch(r).distance(s.sketch(m.reading)) <= identical {
-				return "it repeats " + words.Quote(earlier.Name)
-			}
+		if earlier.pair == nil || earlier.Raw != t.Raw || earlier.DType != t.DType || !slices.Equal(earlier.Shape, t.Shape) {
+			continue
+		}
+		r := earlier.pair.reading
+		r.tensor = t
+		if s.sketch(r).distance(s.sketch(earlier.pair.reading)) <= identical {
+			return "it repeats " + words.Quote(earlier.Name)
 		}
 	}
 	return "the model has nothing like it"

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/format/dump"
+	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -42,10 +43,16 @@ func (s *search) showsTurn(m match) bool {
 		return !m.unsure
 	}
 	rivals := slices.DeleteFunc(s.matches(m.tensor, m.value, s.forecast(m.value), false), func(rival match) bool {
-		// A pointwise layer only repeats what was taken for the layout before it.
-		return rival.turn == m.turn || rival.distance > 2*m.distance && !isPointwise(m.value)
+		return rival.turn == m.turn || rival.distance > 2*m.distance && !s.inheritsLayout(m.value)
 	})
 	return len(rivals) == 0
+}
+
+// inheritsLayout reports whether only pointwise layers lead from the last pairs to a value. It then agrees in
+// whichever layout was taken for those.
+func (s *search) inheritsLayout(v *graph.Value) bool {
+	tells := func(source *graph.Value) bool { return s.pairs[source] == nil && !s.inheritsLayout(source) }
+	return v.Node != nil && isPointwise(v) && !slices.ContainsFunc(sourcesOf(v), tells)
 }
 
 // conform gives the dump's usual layout to each tensor that allows it, unless both its own values and those after it
@@ -77,7 +84,8 @@ func (s *search) conform() {
 	}
 }
 
-// keepUntransposed leaves the output of a transposition as it is, if only that would be turned. The port has left it out.
+// keepUntransposed leaves the output of a transposition as it is, if only that would be turned.
+// The port has left it out.
 func (s *search) keepUntransposed(m *match, usual turn) {
 	if m.value.Node == nil || usual != unturned {
 		return

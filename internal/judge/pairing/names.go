@@ -1,7 +1,9 @@
 package pairing
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/graph"
 )
@@ -36,6 +38,9 @@ func (s *search) byName(corrections corrections) map[string]claim {
 		default:
 			others++
 		}
+	}
+	if others > len(known) { // The names are the port's own, so a number that the model also has is chance.
+		maps.DeleteFunc(known, func(name string, _ claim) bool { return strings.Trim(name, "0123456789") == "" })
 	}
 	s.named = len(known) > max(others, len(s.graph.Inputs)+len(s.graph.Outputs))
 	return known

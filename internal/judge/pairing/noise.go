@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/opexplorer/opexplorer/internal/format/dump"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -13,6 +14,10 @@ const (
 	codesShare  = 0.05
 	halvesShare = 0.002
 )
+
+// savedShare is that for a dump of narrow floats. If they were rounded only for saving, no layer has read what the
+// dump holds. It is two of the largest rounding errors.
+var savedShare = map[string]float64{dump.Float16.Stored: 0x1p-10, dump.BFloat16.Stored: 0x1p-7}
 
 // noiseShare returns that of a model's coarsest numbers, or 0 if it has only float32 or better.
 func noiseShare(g *graph.Graph) (share float64) {
@@ -69,21 +74,19 @@ func (n noise) String() string {
 		text += fmt.Sprintf(", but one cell is off by %.3g", n.worst)
 	}
 	if n.clipped > 0 {
-		text += fmt.Sprintf("; the range of its codes also clips %.2g%% of the cells, which costs %s", 100*n.clipped, percent(n.lost))
+		text += fmt.Sprintf("; the range of its codes also clips %.2g%% of the cells, which costs %s",
+			100*n.clipped, percent(n.lost))
 	}
 	return text
 }
 
-// measureNoise compares each pair with what the model makes of the pairs before it, if either model is narrow.
-func (s *search) measureNoise(other *graph.Graph, otherScales map[*graph.Value]scale) map[string]noise {
-	share := max(noiseShare(s.graph), noiseShare(other))
+// measureNoise compares each pair with what the model makes of the pairs before it, unless the share is 0.
+// scaleOf has the scales of the tensors that were codes, by the dump's names.
+func (s *search) measureNoise(share float64, scaleOf map[string]scale) map[string]noise {
 	if share == 0 {
 		return nil
 	}
-	scaleOf, measured := map[string]scale{}, map[string]noise{}
-	for _, v := range valuesOf(other) {
-		scaleOf[v.Name] = otherScales[v]
-	}
+	measured := map[string]noise{}
 	for _, v := range s.values {
 		m := s.pairs[v]
 		if m == nil || m.misfit || v.Node == nil {

@@ -45,7 +45,8 @@ func (s *search) describeLayout() (notes []string) {
 		switch {
 		case len(turned) == 0:
 		case others == 0:
-			notes = append(notes, fmt.Sprintf("the dump is transposed throughout, with %v; that is put right, and no fault", turn))
+			notes = append(notes,
+				fmt.Sprintf("the dump is transposed throughout, with %v; that is put right, and no fault", turn))
 		default:
 			notes = append(notes, fmt.Sprintf("the dump has %v in %s, from %s on, and not in %d more; that is put right",
 				turn, words.Plural(len(turned), "tensor"), words.Quote(turned[0]), others))

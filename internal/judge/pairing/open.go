@@ -84,6 +84,7 @@ func (p *Pairing) pair(e *engine, corrections corrections) {
 	s.pairAll(known, corrections)
 	p.Notes = append(p.Notes, s.distrust()...)
 	p.take(s)
+	p.noise = s.measureNoise(savedShare[p.Precision], nil)
 }
 
 // take keeps the result of a search, and none of its tensors.
@@ -114,7 +115,8 @@ func (p *Pairing) take(s *search) {
 		p.Notes = append(p.Notes, fmt.Sprintf("the dump holds %s, and is judged with that precision", p.Precision))
 	}
 	p.Notes = append(p.Notes, s.describeLayout()...)
-	doubtful := slices.DeleteFunc(slices.Clone(p.Pairs), func(pair Pair) bool { return pair.Value == "" || pair.Doubt == "" })
+	isSure := func(pair Pair) bool { return pair.Value == "" || pair.Doubt == "" }
+	doubtful := slices.DeleteFunc(slices.Clone(p.Pairs), isSure)
 	if len(doubtful) > 0 {
 		p.Notes = append(p.Notes, fmt.Sprintf("the pairing is doubtful for %s, from %s on; --map corrects it",
 			words.Plural(len(doubtful), "tensor"), words.Quote(doubtful[0].Tensor)))

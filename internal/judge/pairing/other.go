@@ -50,7 +50,11 @@ func (p *Pairing) openOther(e *engine, r Request) (err error) {
 	}
 	s.pairAll(known, corrections)
 	p.take(s)
-	p.noise = s.measureNoise(p.Other, scales)
+	scaleOf := map[string]scale{}
+	for _, v := range valuesOf(p.Other) {
+		scaleOf[v.Name] = scales[v]
+	}
+	p.noise = s.measureNoise(max(noiseShare(p.Graph), noiseShare(p.Other)), scaleOf)
 	return e.ctx.Err()
 }
 

@@ -56,7 +56,7 @@ type Pairing struct {
 
 	dump    *dump.Dump
 	tensors map[string]func() (ops.AnyTensor, error) // by the model's names
-	noise   map[string]noise                         // of the other model, by the same names
+	noise   map[string]noise                         // by the same names
 }
 
 // Has reports whether the dump has one of the model's values.

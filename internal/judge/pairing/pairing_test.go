@@ -13,6 +13,8 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/format/dump"
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
+	"github.com/opexplorer/opexplorer/internal/judge/layerwise"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
@@ -150,7 +152,8 @@ func TestOwnNamesInEveryForm(t *testing.T) {
 func TestDumpInNoOrder(t *testing.T) {
 	const letters = "gdxhbface"
 	for _, wrong := range []string{"", "c"} {
-		if _, got := paired(t, network(""), activations(network(wrong)).renamed(letters, dump.InMemory), nil); got != letters {
+		list := activations(network(wrong)).renamed(letters, dump.InMemory)
+		if _, got := paired(t, network(""), list, nil); got != letters {
 			t.Errorf("with %q wrong: got %s, want %s", wrong, got, letters)
 		}
 	}
@@ -179,11 +182,45 @@ func TestResemblingExtrasRaiseNoAlarm(t *testing.T) {
 	}
 }
 
+func TestNumberThatTheModelAlsoHasIsNoName(t *testing.T) {
+	g := network("")
+	list := activations(g).renamed("xabcdefgh", dump.InMemory)
+	g.Outputs[0].Name, list[2].Name = "2", "2"
+	if _, got := paired(t, g, list, nil); got != "xabcdefg2" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestDumpRoundedOnlyForSaving(t *testing.T) {
+	g := network("")
+	list := activations(network("c")).named()
+	for i, saved := range list {
+		data := slices.Clone(must(saved.Read()).(*ops.Tensor[float32]).Data)
+		for j, x := range data {
+			data[j] = math.Float32frombits((math.Float32bits(x) + 1<<15) &^ (1<<16 - 1))
+		}
+		list[i] = dump.InMemory(saved.Name, &ops.Tensor[float32]{Shape: saved.Shape, Data: data})
+		list[i].Stored = dump.BFloat16.Stored
+	}
+	p, _ := paired(t, g, list, nil)
+	var findings []layerwise.Finding
+	for _, l := range g.Layers {
+		findings = append(findings, layerwise.Finding{Layer: l, Result: new(diagnose.Plain(diagnose.Unexplained, ""))})
+	}
+	findings, remark := p.Review(t.Context(), findings)
+	for _, f := range findings {
+		if (f.Result.Verdict == diagnose.Match) == (f.Layer.Name() == "c") || remark == "" {
+			t.Errorf("%s: %+v; %s", f.Layer.Name(), f.Result, remark)
+		}
+	}
+}
+
 func TestCodesAndReals(t *testing.T) {
 	x := graph.Input("x", ops.Spec{Shape: ops.Shape{1, 4, 6, 6}})
 	g := &graph.Graph{Format: "ONNX", Inputs: []*graph.Value{x}}
 	q := ops.Quantization{Scale: []float32{1.0 / 64}, ZeroPoint: []int32{3}}
-	g.Outputs = g.Add("Quantize", []string{"q"}, []*graph.Value{graph.Apply(&ops.Quantize{To: ops.Int8, Quantization: q}, nil, x)})
+	quantized := graph.Apply(&ops.Quantize{To: ops.Int8, Quantization: q}, nil, x)
+	g.Outputs = g.Add("Quantize", []string{"q"}, []*graph.Value{quantized})
 	all := activations(g)
 	for dtype, number := range map[ops.DType]func(code float64) float64{
 		ops.Float32: func(code float64) float64 { return (code - 3) / 64 },

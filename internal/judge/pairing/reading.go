@@ -114,7 +114,7 @@ func (s *search) types(t *tensor, v *graph.Value) (all []reading) {
 			}
 			// Floats with fractions are no codes, and whole ones most likely are.
 			wholeOnly := c == sameNumbers && e.DType.IsFloat() && !v.DType.IsFloat()
-			if !wholeOnly || s.isWhole(t) {
+			if !wholeOnly || !t.Raw && s.isWhole(t) {
 				all = append(all, r)
 			}
 		}

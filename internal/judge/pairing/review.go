@@ -32,14 +32,14 @@ func (p *Pairing) Review(_ context.Context, findings []layerwise.Finding) (_ []l
 	}
 	const fewest = 4
 	switch {
-	case noisy > 0:
-		remark = fmt.Sprintf("One of the models rounds to a narrower type. In %s, \"match\" means only that the error is "+
-			"within that noise, which could hide a mistake of its size. The accumulated figures show what it costs.",
-			words.Plural(noisy, "layer"))
 	case p.Other == nil && compared >= fewest && 5*unexplained >= 4*compared:
 		p.Doubted = true
 		remark = fmt.Sprintf("Nearly every layer differs (%d of %d), so doubt the dump first: is it of this model and "+
 			"these weights, all from one run, and each tensor copied before its buffer was used again?", unexplained, compared)
+	case noisy > 0:
+		remark = fmt.Sprintf("One side rounds to a narrower type. In %s, \"match\" means only that the error is "+
+			"within that noise, which could hide a mistake of its size. The accumulated figures show what it costs.",
+			words.Plural(noisy, "layer"))
 	}
 	return findings, remark
 }
@@ -48,7 +48,7 @@ func (p *Pairing) Review(_ context.Context, findings []layerwise.Finding) (_ []l
 // It reports whether the layer then matches.
 func (p *Pairing) reviewNoise(f *layerwise.Finding) bool {
 	n, measured := p.noise[f.Layer.Name()]
-	if !measured || f.Result.Verdict == diagnose.Match {
+	if !measured || f.Result.Verdict == diagnose.Match || p.Other == nil && f.Result.Verdict != diagnose.Unexplained {
 		return false
 	}
 	if !n.isHonest() {

@@ -17,7 +17,6 @@ type tensor struct {
 	place    int // in the dump
 	stored   slot
 	sketches map[sketchKey]sketch
-	whole    *bool
 
 	pair *match
 	// claimed says that its value is known without a search.
@@ -45,7 +44,8 @@ type match struct {
 }
 
 // search pairs tensors with values. It takes turns at two steps. Whatever agrees with the model's run is paired, and
-// replaces the model's own value. Where a mistake ends the agreement, a pair is guessed, and tried on the layers after it.
+// replaces the model's own value. Where a mistake ends the agreement, a pair is guessed, and tried on the later
+// layers.
 type search struct {
 	*run
 	ancestry
@@ -80,7 +80,8 @@ func newSearch(e *engine, g *graph.Graph, tensors []*dump.Tensor, original []ops
 			data, _ := t.Read() // Whoever reads a pair meets the error again.
 			return data
 		}
-		s.tensors = append(s.tensors, &tensor{Tensor: t, place: i, stored: slot{make: read}, sketches: map[sketchKey]sketch{}})
+		s.tensors = append(s.tensors,
+			&tensor{Tensor: t, place: i, stored: slot{make: read}, sketches: map[sketchKey]sketch{}})
 	}
 	s.ancestry, s.shuffled = ancestryOf(s.values), isSortedByName(s.tensors)
 	const runs, least = 2, 2e9
@@ -102,7 +103,8 @@ func (s *search) pairRest() {
 }
 
 func (s *search) leftovers() []*tensor {
-	return slices.DeleteFunc(slices.Clone(s.tensors), func(t *tensor) bool { return t.pair != nil || t.claimed || t.aside != "" })
+	isTaken := func(t *tensor) bool { return t.pair != nil || t.claimed || t.aside != "" }
+	return slices.DeleteFunc(slices.Clone(s.tensors), isTaken)
 }
 
 func (s *search) open() []*graph.Value {
@@ -110,11 +112,8 @@ func (s *search) open() []*graph.Value {
 }
 
 func (s *search) isWhole(t *tensor) bool {
-	if t.whole == nil {
-		data := s.store.get(&t.stored)
-		t.whole = new(data != nil && !slices.ContainsFunc(sketchOfTensor(data), func(x float64) bool { return x != math.Trunc(x) }))
-	}
-	return *t.whole
+	hasFraction := func(x float64) bool { return x != math.Trunc(x) }
+	return !slices.ContainsFunc(s.sketch(reading{tensor: t, shape: t.Shape}), hasFraction)
 }
 
 func (s *search) sketch(r reading) sketch {
