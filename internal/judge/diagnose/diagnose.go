@@ -31,8 +31,8 @@ type Options struct {
 	// Port is the framework that gave the output, for which fixes are written.
 	// Original is the one that the case comes from. Either may be unknown.
 	Port, Original Framework
-	// Layers, if set, lists the constants of a model's layers, which a port may have mixed up.
-	Layers iter.Seq2[string, catalog.Tensors]
+	// Layers, if set, lists by name a model's layers that have a constant of some length. A port may mix them up.
+	Layers func(length int) iter.Seq2[string, catalog.Tensors]
 }
 
 // Cause is one thing that the other side does differently.

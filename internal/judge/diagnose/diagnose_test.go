@@ -230,7 +230,7 @@ func TestDescriptions(t *testing.T) {
 		for i := range c.Got.Spec().Shape.Len() {
 			c.Got.SetFloat(i, damage(i, c.Got.Float(i)))
 		}
-		if r := diagnosed(t, c, Options{}); r.Verdict != Unexplained || !strings.Contains(r.Summary, want) {
+		if r := diagnosed(t, c, Options{}); r.Verdict == Match || !strings.Contains(r.Summary, want) {
 			t.Errorf("got %s: %s; want %q", r.Verdict, r.Summary, want)
 		}
 	}

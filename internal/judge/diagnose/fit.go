@@ -17,38 +17,6 @@ import (
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
-// Trust says how far the cells of an output can be relied on, if it was worked
-// back from a later one. The zero value trusts them all.
-type Trust struct {
-	// Usable reports whether a cell is known at all.
-	Usable func(offset int) bool
-	// Slack is how far a cell may be off, in real units, besides the layer's own rounding.
-	Slack func(offset int) float64
-}
-
-// Fitted is a bias, or weights, worked out from an output.
-type Fitted struct {
-	Cause
-	// Case has the values that were found, as nearly as its types hold them. It may be nil.
-	Case *ops.Case
-}
-
-// Fit looks for another bias, or else other weights, with which a valid case gives the usable cells
-// of c.Got. Weights also fit where a more specific cause does, so try those of [Near] first.
-func Fit(ctx context.Context, c ops.Case, trust Trust, options Options) (Fitted, bool) {
-	f := newSearch(c, catalog.Output(c), options).newFitter(ctx, trust)
-	for _, id := range []string{"bias", "weights"} {
-		if cause, v, ok := f.explain(ctx, id); ok {
-			found := Fitted{Cause: cause}
-			if v != nil {
-				found.Case = &v.Case
-			}
-			return found, true
-		}
-	}
-	return Fitted{}, false
-}
-
 // likeWeights are the causes that other weights can mimic. Once weights fit, only pairs of these can say more.
 var likeWeights = strings.Fields(
 	"kernel_layout kernel_flip bias channel_scale channel_order epsilon statistics quantization unwritten")
@@ -79,7 +47,6 @@ const (
 type fitter struct {
 	*search
 	*linear
-	Trust
 	gauge       *compare.Gauge
 	definition  *ref.Definition
 	least, most float64 // got is clamped to these
@@ -89,12 +56,12 @@ type fitter struct {
 	rows    [][][]float64 // by group and sample
 	own     []*candidate  // by filter, the layer's own weights
 	sums    [][]float64   // by filter and sample, with the layer's own weights
-	live    [][]int       // by filter, the samples at which got is usable and not clamped
+	live    [][]int       // by filter, the samples at which got is not clamped
 	astray  []int         // the filters that got differs from, those with the most live samples first
 }
 
 // newFitter returns nil if there is nothing to fit.
-func (s *search) newFitter(ctx context.Context, trust Trust) *fitter {
+func (s *search) newFitter(ctx context.Context) *fitter {
 	output := s.origin.output()
 	if s.evidence < leastEvidence || s.got.Spec().DType != s.dtype || !slices.Equal(s.got.Spec().Shape, output.Shape) {
 		return nil
@@ -103,7 +70,7 @@ func (s *search) newFitter(ctx context.Context, trust Trust) *fitter {
 	if l == nil {
 		return nil
 	}
-	f := &fitter{search: s, linear: l, Trust: trust, gauge: compare.NewGauge(s.origin.Case, s.dtype, s.Tolerance)}
+	f := &fitter{search: s, linear: l, gauge: compare.NewGauge(s.origin.Case, s.dtype, s.Tolerance)}
 	f.definition, _ = ref.Define(s.origin.Op, s.origin.Inputs...) // The case is valid.
 	activation := ops.ActivationNone
 	if name := s.origin.get("activation"); name != "" {
@@ -185,11 +152,7 @@ func (t target) miss(sum float64) float64 { return min(max(sum, t.low), t.high) 
 
 // target is NaN for a value that no weights give.
 func (f *fitter) target(filter, place int) target {
-	offset := f.offset(filter, place)
-	if f.Usable != nil && !f.Usable(offset) {
-		return target{math.Inf(-1), math.Inf(1)}
-	}
-	value := f.got.Float(offset)
+	value := f.got.Float(f.offset(filter, place))
 	y := (value - f.zero) * f.outputStep
 	switch {
 	case math.IsInf(value, 0) || value < f.least || value > f.most:

@@ -45,21 +45,17 @@ func (f *fitter) candidate(filter int, weights []float64, from *system) *candida
 
 // rounding returns how far from a candidate's sum a right output can be.
 func (f *fitter) rounding(c *candidate, place int, row []float64) float64 {
-	slack := 0.0
-	if offset := f.offset(c.filter, place); f.Slack != nil && (f.Usable == nil || f.Usable(offset)) {
-		slack = f.Slack(offset)
-	}
 	if f.requantized {
 		// Half a step, and what a first rounding adds: at most one step of the sums.
 		sumStep, _ := f.codes(c.filter)
-		return slack + f.outputStep*0.501 + min(sumStep*f.inputStep, f.outputStep/4)
+		return f.outputStep*0.501 + min(sumStep*f.inputStep, f.outputStep/4)
 	}
 	cell := ref.Cell{Terms: len(row), Products: len(row) - 1, Channel: c.filter}
 	for k, x := range row {
 		term := x * c.weights[k]
 		cell.Float, cell.Magnitude, cell.Norm = cell.Float+term, cell.Magnitude+math.Abs(term), cell.Norm+term*term
 	}
-	unit := 0x1p-24
+	unit, slack := 0x1p-24, 0.0
 	if f.dtype != ops.Float32 {
 		unit = 0x1p-44 // The fit itself rounds in float64.
 		slack += unit * cell.Magnitude

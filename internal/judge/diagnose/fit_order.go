@@ -40,7 +40,11 @@ func (f *fitter) borrowed(takesKernel, takesBias bool) guess {
 			return nil
 		}
 		own := catalog.TensorsOf(f.origin.Case)
-		for name, other := range f.Layers {
+		length := len(f.weights)
+		if takesKernel {
+			length *= f.terms()
+		}
+		for name, other := range f.Layers(length) {
 			kernel, bias := own[f.kernel], own["bias"]
 			if takesKernel {
 				if kernel == nil || other[f.kernel] == nil || other[f.kernel].Spec().DType != kernel.Spec().DType ||

@@ -1,6 +1,8 @@
 package diagnose
 
 import (
+	"iter"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -132,10 +134,20 @@ func wantCause(t *testing.T, c ops.Case, options Options, id, text string) Resul
 	return r
 }
 
+// fit solves for a cause without the search that comes first.
+func fit(t *testing.T, c ops.Case) (Cause, bool) {
+	f := newSearch(c, catalog.Output(c), Options{}).newFitter(t.Context())
+	cause, _, ok := f.explain(t.Context(), "bias")
+	if !ok {
+		cause, _, ok = f.explain(t.Context(), "weights")
+	}
+	return cause, ok
+}
+
 func wantFit(t *testing.T, c ops.Case, id, text string) {
 	t.Helper()
-	if found, _ := Fit(t.Context(), c, Trust{}, Options{}); found.ID != id || !strings.Contains(found.Text, text) {
-		t.Errorf("%s %v: got %v, want %s: %s", c.Op.Name(), c.Inputs[0].Spec(), found.Cause, id, text)
+	if found, _ := fit(t, c); found.ID != id || !strings.Contains(found.Text, text) {
+		t.Errorf("%s %v: got %v, want %s: %s", c.Op.Name(), c.Inputs[0].Spec(), found, id, text)
 	}
 }
 
@@ -233,8 +245,8 @@ func TestWhatNoFitCanCheckIsUnexplained(t *testing.T) {
 			for _, edits := range []map[string]edit{nil, {"kernel": scrambled}, {"bias": scrambled}} {
 				c := ported(t, w.build(t, 1), edits)
 				damage(c.Got)
-				if found, ok := Fit(t.Context(), c, Trust{}, Options{}); ok {
-					t.Errorf("%s in %v: %v", name, w, found.Cause)
+				if found, ok := fit(t, c); ok {
+					t.Errorf("%s in %v: %v", name, w, found)
 				}
 			}
 		}
@@ -246,32 +258,16 @@ func TestWhatNoFitCanCheckIsUnexplained(t *testing.T) {
 		ported(t, smallConv.build(t, 1), map[string]edit{"kernel": scrambled}),
 		ported(t, classifier.build(t, 1), map[string]edit{"bias": scrambled}),
 	} {
-		if found, ok := Fit(t.Context(), c, Trust{}, Options{}); ok {
-			t.Errorf("%s: got %v", c.Op.Name(), found.Cause)
+		if found, ok := fit(t, c); ok {
+			t.Errorf("%s: got %v", c.Op.Name(), found)
 		}
-	}
-}
-
-func TestAFitReadsOnlyUsableCells(t *testing.T) {
-	c := ported(t, plainConv.build(t, 1), map[string]edit{"kernel": scrambled})
-	right := c.Got.Clone()
-	for i := range right.Spec().Shape.Len() {
-		c.Got.SetFloat(i, max(right.Float(i), 0)+1e-3*float64(i%3-1))
-	}
-	trust := Trust{Usable: func(i int) bool { return right.Float(i) > 0 }}
-	if found, ok := Fit(t.Context(), c, trust, Options{}); ok {
-		t.Errorf("without slack: %v", found.Cause)
-	}
-	trust.Slack = func(int) float64 { return 2e-3 }
-	if found, ok := Fit(t.Context(), c, trust, Options{}); !ok || found.ID != "weights" || found.Case == nil {
-		t.Errorf("got %v, %t", found, ok)
 	}
 }
 
 func TestAnotherLayersValuesAreNamed(t *testing.T) {
 	other := catalog.TensorsOf(classifier.build(t, 2))
-	options := Options{Layers: func(yield func(string, catalog.Tensors) bool) {
-		_ = yield("first", catalog.TensorsOf(dense.build(t, 2))) && yield("second", other)
+	options := Options{Layers: func(int) iter.Seq2[string, catalog.Tensors] {
+		return maps.All(map[string]catalog.Tensors{"first": catalog.TensorsOf(dense.build(t, 2)), "second": other})
 	}}
 	for name, id := range map[string]string{"bias": "bias", "kernel": "weights"} {
 		c := classifier.build(t, 1)

@@ -126,7 +126,7 @@ func (s *search) explanations(ctx context.Context) []*variant {
 	}
 	var fits *fitter
 	if len(found) == 0 {
-		fits = s.newFitter(ctx, Trust{})
+		fits = s.newFitter(ctx)
 		found = s.fitted(ctx, fits, "bias")
 	}
 	if len(found) == 0 {

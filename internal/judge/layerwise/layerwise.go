@@ -114,6 +114,7 @@ func Check(ctx context.Context, g *graph.Graph, dump Dump, options Options, repo
 }
 
 func newChecker(g *graph.Graph, dump Dump, options Options) *checker {
+	options.Layers = options.constantsOf(g)
 	c := &checker{
 		Options: options, dump: dump, needed: map[*graph.Value]bool{}, covered: map[*graph.Value]bool{},
 		gaps: map[*graph.Value]error{}, lastReader: map[*graph.Value]*graph.Layer{}, port: state{}, model: state{},
