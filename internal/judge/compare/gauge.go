@@ -35,6 +35,8 @@ type Gauge struct {
 	// sums is set for the sums of a window or a matrix product, which are long enough
 	// for real rounding to stay far below the worst case.
 	sums bool
+	// floor is the tolerance's, for such sums, and else 0.
+	floor float64
 	// stampDepth is the number of terms in a stamp of a transposed convolution.
 	// Libraries store each stamp, and add it to the stored output.
 	stampDepth int
@@ -66,7 +68,7 @@ func NewGauge(c ops.Case, dtype ops.DType, tolerance Tolerance) *Gauge {
 		g.interim = max(len(c.Inputs)-2, 0)
 		return g
 	}
-	g.sums = true
+	g.sums, g.floor = true, tolerance.Floor
 	g.bias, _ = catalog.TensorOf(c, catalog.Bias)
 	g.transforms = tolerance.Winograd || catalog.Is(c, catalog.Convolution) && geometry.Window != ops.HW{1, 1}
 	g.winograd = tolerance.Winograd || dtype == ops.Float32 && ExpectsWinograd(c)
@@ -106,7 +108,7 @@ func (g *Gauge) worstCase(cell ref.Cell) float64 {
 		// The same roundings in float32, and those of the inputs.
 		return max(bound*0x1p28, float64(cell.Products)*g.unit*magnitude) + 2*g.unit*magnitude + g.tiny
 	}
-	return bound
+	return bound + g.floor
 }
 
 // peak returns the largest partial sum of a cell in any order: the sum of its
@@ -118,7 +120,7 @@ func peak(cell ref.Cell) float64 { return cell.Magnitude/2 + math.Abs(cell.Float
 // back, with a root mean square of peak/√3, unless a few large terms come first.
 func (g *Gauge) summing(cell ref.Cell) float64 {
 	partial := peak(cell)/math.Sqrt(3) + cell.Norm
-	return deviations*g.unit*math.Sqrt(float64(cell.Terms))*partial + float64(cell.Terms)*g.tiny
+	return deviations*g.unit*math.Sqrt(float64(cell.Terms))*partial + float64(cell.Terms)*g.tiny + g.floor
 }
 
 // errors returns the error that rounding may give many cells alike, and what

@@ -15,6 +15,8 @@ type Tolerance struct {
 	// Narrow is a float format that inputs and outputs pass through. Sums are
 	// taken to be kept in float32.
 	Narrow Narrow
+	// Floor is an error that any sum of floats may have besides, from terms that the case does not show.
+	Floor float64
 }
 
 // Narrow describes a float format of few bits. The zero value is none.

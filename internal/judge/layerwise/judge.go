@@ -35,6 +35,7 @@ func (s *stretch) trial(got ops.AnyTensor) (t *trial, err error) {
 	}
 	t = &trial{stretch: s, got: got, ending: s.ending(got)}
 	if t.ending != nil {
+		s.Tolerance.Floor = s.unfoldedRounding(t.ending.step)
 		t.single, err = s.isExactBefore(t.ending.step)
 	}
 	return t, err
@@ -48,9 +49,6 @@ func (t *trial) judge(ctx context.Context) (diagnose.Result, error) {
 		return t.diagnose(ctx, t.ending.Case)
 	case t.single:
 		report, err := t.screen(ctx, t.ending)
-		if err == nil && t.isUnfoldedRounding(ctx, t.ending, report) {
-			return diagnose.Plain(diagnose.Match, unfoldedSummary), nil
-		}
 		return plainly(report), err
 	case !slices.Equal(want.Shape, got.Shape) || want.DType != got.DType && !(want.DType.IsFloat() && got.DType.IsFloat()):
 		return plainly(compare.Report{Want: want, Got: got}), nil

@@ -1,42 +1,30 @@
 package layerwise
 
 import (
-	"context"
 	"math"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
-	"github.com/opexplorer/opexplorer/ops"
 )
 
-// unfoldedUnits is how many roundings of a typical output an unfolded normalization may add to any cell.
-const unfoldedUnits = 8
-
-const unfoldedSummary = "every cell is within its bound, or within the rounding of a normalization " +
-	"that the model has folded into its weights"
-
-// isUnfoldedRounding reports whether a product misses its bounds only as a port does that normalizes after it.
+// unfoldedRounding returns the error that a port may add to any cell of a product by normalizing after it.
 // The model's bias is then β − mean·scale. The port rounds each of those terms, which are about as large as a
 // typical output even where they cancel and the cell's own bound is tiny.
-func (s *stretch) isUnfoldedRounding(ctx context.Context, e *ending, report compare.Report) bool {
-	want := s.own[e.step.Output]
-	if report.OK() || !report.SameKind() || want.Spec().DType != ops.Float32 || !isProduct(e.step.bound(s.own)) {
-		return false
+func (s *stretch) unfoldedRounding(st *step) float64 {
+	const sampled, roundings = 256, 16
+	if !isProduct(st.bound(s.own)) {
+		return 0
 	}
-	floor := unfoldedUnits * unitOf(want) * measure(want, want).want
-	if !finite(floor) || gap(report.WantValue, report.GotValue) > floor {
-		return false
+	output := s.own[st.Output]
+	var sizes []float64
+	for _, offset := range compare.Spread(output.Spec().Shape.Len(), sampled) {
+		if size := math.Abs(output.Float(offset)); size > 0 && finite(size) {
+			sizes = append(sizes, size)
+		}
 	}
-	offsets, err := s.doubtful(e)
-	if err != nil {
-		return false
+	if len(sizes) == 0 {
+		return 0
 	}
-	offsets = slices.DeleteFunc(offsets, func(offset int) bool {
-		return math.Abs(e.Got.Float(offset)-want.Float(offset)) <= floor
-	})
-	if len(offsets) == 0 {
-		return true
-	}
-	report, err = compare.Judge(ctx, compare.Claim{Case: e.Case, Offsets: offsets}, e.Got, s.Tolerance)
-	return err == nil && report.OK() && !report.Unchecked()
+	slices.Sort(sizes)
+	return roundings * unitOf(output) * sizes[(len(sizes)-1)/2] // The median, which no huge cell moves.
 }
