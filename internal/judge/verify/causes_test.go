@@ -44,18 +44,19 @@ func TestAFaultyKernelIsToldItsCause(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			for number := range 300 {
-				failure := v.Run(t.Context(), number)
-				if failure == nil || failure.Diagnosis == nil || len(failure.Diagnosis.Causes) == 0 {
+			for number := range 100 {
+				v.Run(t.Context(), number)
+				failures := v.Failures()
+				if len(failures) == 0 || failures[0].Diagnosis == nil || len(failures[0].Diagnosis.Causes) == 0 {
 					continue
 				}
-				causes := failure.Diagnosis.Causes
+				causes := failures[0].Diagnosis.Causes
 				if !slices.ContainsFunc(causes, func(c diagnose.Cause) bool { return c.ID == fault.id }) {
 					t.Errorf("case %d: got %v", number, causes)
 				}
 				return
 			}
-			t.Error("no cause was named in 300 cases")
+			t.Error("no cause was named in 100 cases")
 		})
 	}
 }

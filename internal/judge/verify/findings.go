@@ -31,6 +31,8 @@ const (
 	studyCost = 3e8
 	// mostDiagnosed is the cost of the largest case that is diagnosed.
 	mostDiagnosed = 2e7
+	// mostRediagnosed is how many later cases of a property, each a twentieth as costly, may supply a missing cause.
+	mostRediagnosed = 3
 )
 
 // findings is what one property's cases have shown. Cases are entered in the
@@ -39,10 +41,12 @@ type findings struct {
 	mu       sync.Mutex
 	distinct []*Failure
 	studied  []*Failure // the distinct ones, and those that turned out to repeat them
-	failing  []sighting
-	sample   []sighting // the first cases, without their facts
-	cost     float64    // of the studies so far
-	taken    []ops.Case // the first small cases that a Kernel did not decline
+	// rediagnosed counts the later cases that were tried for a missing cause.
+	rediagnosed int
+	failing     []sighting
+	sample      []sighting // the first cases, without their facts
+	cost        float64    // of the studies so far
+	taken       []ops.Case // the first small cases that a Kernel did not decline
 }
 
 // sighting is a case that has run. Its kind is empty if it passed.
@@ -84,12 +88,17 @@ func (v *Verifier) enter(ctx context.Context, o outcome, previous int) *Failure 
 	newKind := !slices.ContainsFunc(p.distinct, func(f *Failure) bool { return f.Kind == s.kind })
 	if !newKind && (len(p.distinct) >= mostDistinct || len(p.studied) >= mostStudied || p.cost >= 2*studyCost ||
 		slices.ContainsFunc(p.studied, func(f *Failure) bool { return f.accountsFor(s) })) {
+		v.rediagnose(ctx, p, o, s)
 		return nil
 	}
 	failure := v.study(context.WithValue(ctx, shrinkingKey{}, true), p, o, previous)
 	p.studied = append(p.studied, failure)
 	// A study that was cut short cannot tell a new failure from a repeat.
-	if !newKind && ctx.Err() != nil || slices.ContainsFunc(p.distinct, failure.repeats) {
+	if !newKind && ctx.Err() != nil {
+		return nil
+	}
+	if i := slices.IndexFunc(p.distinct, failure.repeats); i >= 0 {
+		p.adopt(i, failure.Diagnosis, o.number)
 		return nil
 	}
 	p.distinct = append(p.distinct, failure)
@@ -127,6 +136,30 @@ func (v *Verifier) study(ctx context.Context, p *property, o outcome, previous i
 		f.Diagnosis = v.diagnose(ctx, o.drawn, o.violation)
 	}
 	return f
+}
+
+// rediagnose looks for the cause of a known failure that has none, in a later case which fails likewise.
+// The first case's output may have been too small or too even to tell.
+func (v *Verifier) rediagnose(ctx context.Context, p *property, o outcome, s sighting) {
+	i := slices.IndexFunc(p.distinct, func(f *Failure) bool { return f.accountsFor(s) })
+	if i >= 0 && p.distinct[i].lacksCause() && p.rediagnosed < mostRediagnosed &&
+		generate.Cost(o.drawn) <= mostDiagnosed/20 {
+		p.rediagnosed++
+		p.adopt(i, v.diagnose(ctx, o.drawn, o.violation), o.number)
+	}
+}
+
+func (f *Failure) lacksCause() bool { return f.history == noHistory && f.causeIDs() == nil }
+
+// adopt gives a distinct failure that lacks a cause the diagnosis of a later case, if that has one.
+func (p *property) adopt(i int, later *diagnose.Result, number int) {
+	if !p.distinct[i].lacksCause() || later == nil || later.Verdict != diagnose.Explained {
+		return
+	}
+	later.Summary = fmt.Sprintf("in case %d, which fails likewise, %s", number, later.Summary)
+	explained := *p.distinct[i] // The failure itself has been handed out.
+	explained.Diagnosis = later
+	p.distinct[i] = &explained
 }
 
 // diagnose returns nil if there is no output, or nothing wrong with it.
