@@ -15,6 +15,8 @@ import (
 const (
 	// largeWork is the number of multiply-adds from which fast saves time.
 	largeWork = 1e7
+	// plainlyWrong is how many times its likely rounding an error must be, for the estimate's own not to matter.
+	plainlyWrong = 16
 	// unknownSize stands for a magnitude whose exponent a byte cannot hold.
 	unknownSize = math.MinInt8
 )
@@ -126,7 +128,8 @@ func (e *estimate) cell(offset int) (least, most ref.Cell, ok bool) {
 func (e *estimate) settled(offset int) (ref.Cell, bool) {
 	least, most, ok := e.cell(offset)
 	miss := math.Abs(e.got.Float(offset) - least.Float)
-	return least, ok && (miss <= e.gauge.Likely(least)/2 || miss > 2*e.gauge.Ceiling(most, 4*most.Magnitude))
+	wrong := min(2*e.gauge.Ceiling(most, 4*most.Magnitude), plainlyWrong*e.gauge.Likely(most))
+	return least, ok && (miss <= e.gauge.Likely(least)/2 || miss > wrong)
 }
 
 // largestMagnitude returns a number that no magnitude in a convolution's output is above.
