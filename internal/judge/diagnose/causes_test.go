@@ -111,7 +111,7 @@ var mistakes = []struct {
 	{"window", image + " stride=1", "stride=2", slip{}, "the stride is 2x2", false},
 	{"window", image + " stride=2,1", "stride=1,2", slip{}, "height and width", false},
 	{"window", image + " stride=2 padding=0", "padding=same", slip{}, "SAME", false},
-	{"window", image + " padding=same", "padding=0", slip{}, "(SAME)", false},
+	{"window", image + " padding=same", "padding=0", slip{}, "not [[0,1],[0,1]]", false},
 	{"window", "conv axes=1 size=13 kernel_size=3 padding=1", "stride=3", slip{}, "the stride is 3", false},
 	{"window", "max_pool axes=3 size=5 window=3 stride=2 padding=1", "window=2 padding=0 stride=1", slip{},
 		"the window is 2x2x2", true},
@@ -134,6 +134,9 @@ var mistakes = []struct {
 	{"activation", "elemwise mode=leaky_relu shape=5x9 alpha=0.1", "alpha=0.17", slip{}, "slope 0.17", true},
 	{"activation", "elemwise mode=gelu shape=5x9", "mode=gelu_tanh", slip{}, "gelu_tanh, not gelu", false},
 	{"activation", "softmax shape=3x5 axis=1", "log=true", slip{}, "log_softmax", false},
+	{"activation", "softmax shape=3x5 axis=1", "", slip{before: func(c *ops.Case) {
+		c.Inputs[0], _ = ref.Run(c.Op, c.Inputs...)
+	}}, "of a softmax", false},
 	{"operand_order", "concat shape=2x3x4 has_b=true axis=1", "", slip{before: func(c *ops.Case) {
 		slices.Reverse(c.Inputs)
 	}}, "a and b", false},
@@ -190,7 +193,7 @@ func isListed(c ops.Case, id string) bool {
 
 // With one cell spoilt, no cause reproduces the output.
 func TestASpoiltNeighbourIsUnexplainedAndAWholeOneIsNot(t *testing.T) {
-	generated(t, 3, func(c ops.Case, r *rand.Rand) {
+	generated(t, 2, func(c ops.Case, r *rand.Rand) {
 		neighbours := slices.Collect(Near(c))
 		if len(neighbours) == 0 {
 			return

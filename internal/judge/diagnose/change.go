@@ -58,7 +58,12 @@ func (v *variant) causes() []Cause {
 			for _, rival := range c.choices[1:] {
 				names = append(names, rival.name)
 			}
-			c.Text += "; " + strings.Join(names, " fits as well, and ") + " fits as well"
+			last := len(names) - 1
+			if last > 1 {
+				c.Text += "; " + strings.Join(names[:last], ", ") + " and " + names[last] + " fit as well"
+			} else {
+				c.Text += "; " + strings.Join(names, " fits as well, and ") + " fits as well"
+			}
 		}
 		causes = append(causes, c.Cause)
 	}

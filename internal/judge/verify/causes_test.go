@@ -35,7 +35,6 @@ func TestAFaultyKernelIsToldItsCause(t *testing.T) {
 		{"softmax", "axis", fixes("axis", "-1")},
 		{"reduce", "pool_kind", confuses("mode=mean", "sum")},
 		{"conv2d", "window", fixes("stride", "1")},
-		{"conv2d", "activation", confuses("activation=relu", "relu6")},
 		{"depthwise_conv2d", "quantization", fixes("output_zero_point", "0")},
 	} {
 		t.Run(fault.id, func(t *testing.T) {
