@@ -50,6 +50,17 @@ func Near(c ops.Case, ids ...string) iter.Seq[Neighbour] {
 	}
 }
 
+// Ranks lists the ids that Near may give for a case, each with its rank.
+func Ranks(c ops.Case) iter.Seq2[string, int] {
+	return func(yield func(string, int) bool) {
+		for _, f := range append(familiesOf(catalog.Of(c)), loneFamiliesOf(catalog.Of(c))...) {
+			if !yield(f.id, f.rank) {
+				return
+			}
+		}
+	}
+}
+
 // Same returns the change of a valid case that has a key, if there is one.
 func Same(c ops.Case, key string) (Neighbour, bool) {
 	id, _, _ := strings.Cut(key, ":")

@@ -36,11 +36,14 @@ func figuresOf(want, got ops.AnyTensor) *Figures {
 	if d.typical > 0 {
 		f.SNR, f.Cosine = 20*math.Log10(d.want/d.typical), 0
 	}
-	if d.typical > 0 && d.want*d.got > 0 { // By the law of cosines.
-		f.Cosine = min(max((d.want*d.want+d.got*d.got-d.typical*d.typical)/(2*d.want*d.got), -1), 1)
+	if d.typical > 0 && d.want*d.got > 0 {
+		f.Cosine = cosine(d.want, d.got, d.typical)
 	}
 	return f
 }
+
+// cosine is that of the angle between a triangle's sides a and b.
+func cosine(a, b, c float64) float64 { return min(max((a*a+b*b-c*c)/(2*a*b), -1), 1) }
 
 // distance is the largest error in a tensor, and the root mean square of its errors.
 type distance struct{ largest, typical float64 }

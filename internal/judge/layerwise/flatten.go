@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
 	"github.com/opexplorer/opexplorer/ops"
@@ -48,10 +49,7 @@ func otherLayouts(n *graph.Node) [][]int {
 		return nil
 	}
 	last := len(n.Inputs[0].Shape) - 1
-	var between []int
-	for axis := 2; axis < last; axis++ {
-		between = append(between, axis)
-	}
+	between := dims.Span(2, last)
 	return [][]int{slices.Concat([]int{0}, between, []int{last, 1}), slices.Concat([]int{0, last, 1}, between)}
 }
 
@@ -68,10 +66,7 @@ func (t *trial) flattenCause(n *graph.Node, order []int) diagnose.Cause {
 	if order[len(order)-1] == 1 {
 		port, model = model, port
 	}
-	inverse := make([]int, len(order))
-	for to, from := range order {
-		inverse[from] = to
-	}
+	inverse := dims.Inverse(order)
 	fix := fmt.Sprintf("move the channels %s before flattening, or reorder the next layer's weights to suit", model)
 	switch t.Port {
 	case diagnose.PyTorch:

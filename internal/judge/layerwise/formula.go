@@ -2,7 +2,6 @@ package layerwise
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/graph"
@@ -65,7 +64,7 @@ func (f formula) isLike(other formula) bool {
 }
 
 // activations drops or exchanges all formulas that are alike, and then each alone.
-func (t *trial) activations() iter.Seq[*change] {
+func (t *trial) activations() (queues []*queue) {
 	all := t.formulas()
 	var sets [][]formula
 	for i, f := range all {
@@ -75,15 +74,14 @@ func (t *trial) activations() iter.Seq[*change] {
 		}
 	}
 	sets = slices.AppendSeq(sets, slices.Chunk(all, 1))
-	return func(yield func(*change) bool) {
-		for _, set := range sets {
-			for _, op := range substitutes {
-				if !yield(t.substitution(set, op)) {
-					return
-				}
-			}
+	for _, set := range sets {
+		var changes []*change
+		for _, op := range substitutes {
+			changes = append(changes, t.substitution(set, op))
 		}
+		queues = append(queues, &queue{changes: slices.Values(changes), from: set[0].last(), places: len(all) / len(set)})
 	}
+	return queues
 }
 
 func (t *trial) substitution(set []formula, op *ops.Elemwise) *change {

@@ -1,11 +1,9 @@
 package layerwise
 
 import (
-	"context"
+	"errors"
 	"fmt"
-	"iter"
 	"slices"
-	"time"
 
 	"github.com/opexplorer/opexplorer/internal/base/spatial"
 	"github.com/opexplorer/opexplorer/internal/base/window"
@@ -22,43 +20,37 @@ var kinds = []kind{
 	func(st *step) string { return st.Layer.Op },
 }
 
-func ifStrided(st *step, name string) string {
+func isStrided(st *step) bool {
 	axes, _ := spatial.Axes(st.Op, st.Inputs[0].Spec)
-	if slices.ContainsFunc(axes, func(a window.Axis) bool { return a.Stride > 1 }) {
+	return slices.ContainsFunc(axes, func(a window.Axis) bool { return a.Stride > 1 })
+}
+
+func ifStrided(st *step, name string) string {
+	if isStrided(st) {
 		return name
 	}
 	return ""
 }
 
-// habits lists the changes that apply to every step of a kind. They get a third of the time.
-func (t *trial) habits(ctx context.Context) iter.Seq[*change] {
-	return func(yield func(*change) bool) {
-		deadline, _ := ctx.Deadline()
-		end := time.Now().Add(time.Until(deadline) / 3)
-		var lists []iter.Seq[*change]
-		var seen [][]*step
-		for _, kindOf := range kinds {
-			for _, first := range t.steps {
-				name := kindOf(first)
-				members := slices.DeleteFunc(slices.Clone(t.steps), func(st *step) bool { return kindOf(st) != name })
-				known := slices.ContainsFunc(seen, func(other []*step) bool { return slices.Equal(other, members) })
-				if name != "" && len(members) > 1 && !known {
-					seen, lists = append(seen, members), append(lists, t.habitsOf(name, members))
-				}
-			}
-		}
-		for c := range byRank(lists) {
-			if time.Now().After(end) || !yield(c) {
-				return
+// habits has the changes that apply to every step of a kind.
+func (t *trial) habits() (queues []*queue) {
+	var seen [][]*step
+	for _, kindOf := range kinds {
+		for _, first := range t.steps {
+			name := kindOf(first)
+			members := slices.DeleteFunc(slices.Clone(t.steps), func(st *step) bool { return kindOf(st) != name })
+			known := slices.ContainsFunc(seen, func(other []*step) bool { return slices.Equal(other, members) })
+			if name != "" && len(members) > 1 && !known {
+				seen, queues = append(seen, members), append(queues, t.habitsOf(name, members)...)
 			}
 		}
 	}
+	return queues
 }
 
 // habitsOf tries the neighbours of some members on them all. A member may lack a change, as a
 // 1×1 convolution lacks another padding, so one of each shape of kernel lists its own.
-func (t *trial) habitsOf(name string, members []*step) iter.Seq[*change] {
-	var lists []iter.Seq[*change]
+func (t *trial) habitsOf(name string, members []*step) (queues []*queue) {
 	forms, keys := map[string]bool{}, map[string]bool{}
 	for _, st := range members {
 		sizes, _ := spatial.Of(st.Op, st.Inputs[0].Spec)
@@ -67,19 +59,22 @@ func (t *trial) habitsOf(name string, members []*step) iter.Seq[*change] {
 			continue
 		}
 		forms[form] = true
-		lists = append(lists, func(yield func(*change) bool) {
-			for n := range diagnose.Near(st.asCase(t.own)) {
-				if keys[n.Key] || n.Slow() && st.work(t.own) > largeWork {
-					continue
-				}
-				keys[n.Key] = true
-				if !yield(t.habit(name, members, n)) {
-					return
+		for id, rank := range diagnose.Ranks(st.asCase(t.own)) {
+			changes := func(yield func(*change) bool) {
+				for n := range diagnose.Near(st.asCase(t.own), id) {
+					if keys[n.Key] || !t.isAffordable(st, n) {
+						continue
+					}
+					keys[n.Key] = true
+					if !yield(t.habit(name, members, n)) {
+						return
+					}
 				}
 			}
-		})
+			queues = append(queues, &queue{changes: changes, from: members[0], rank: rankIn(st, id, rank), places: 1})
+		}
 	}
-	return byRank(lists)
+	return queues
 }
 
 func (t *trial) habit(name string, members []*step, example diagnose.Neighbour) *change {
@@ -93,10 +88,10 @@ func (t *trial) habit(name string, members []*step, example diagnose.Neighbour) 
 			if !has {
 				return st.run(at)
 			}
-			if err := t.Limits.CheckShape(n.Output().Shape); err != nil {
-				return nil, err
+			if !t.isAffordable(st, n) {
+				return nil, errors.New("the change is too large to try")
 			}
-			output, err := n.Run(t.Fast)
+			output, err := t.runNeighbour(st, n)
 			changed[st], causes[st], outputs[st] = at, n.Cause, output
 			return output, err
 		}

@@ -87,7 +87,10 @@ var conventions = []convention{
 	{"0..255", thrice(0), thrice(1)},
 	{"0..255 less ImageNet's mean", [3]float64{123.68, 116.779, 103.939}, thrice(1)},
 	{"0..255 less ImageNet's mean, as BGR", [3]float64{103.939, 116.779, 123.68}, thrice(1)},
-	{"ImageNet's mean and deviation, without dividing by 255", [3]float64{0.485, 0.456, 0.406}, [3]float64{0.229, 0.224, 0.225}},
+	{
+		"ImageNet's mean and deviation, without dividing by 255",
+		[3]float64{0.485, 0.456, 0.406}, [3]float64{0.229, 0.224, 0.225},
+	},
 }
 
 // suspect is the scaling that leads from one convention to another.

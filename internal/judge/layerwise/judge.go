@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
@@ -26,6 +27,11 @@ type trial struct {
 	single bool
 	// limit is the tolerance of the stretch, once it is measured.
 	limit *distance
+
+	// A search ends once spent passes budget. It has then tried so many changes, and is cut short.
+	budget   float64
+	tried    int
+	cutShort bool
 }
 
 func (s *stretch) trial(got ops.AnyTensor) (t *trial, err error) {
@@ -72,8 +78,8 @@ func (t *trial) diagnose(ctx context.Context, c ops.Case) (diagnose.Result, erro
 	return diagnose.Diagnose(ctx, c, t.Options.Options)
 }
 
-// explain looks for the cause of a difference, for no longer than it is given.
-func (t *trial) explain(ctx context.Context, result diagnose.Result, allowed time.Duration) verdict {
+// explain looks for the cause of a difference, within the work and the time that it is given.
+func (t *trial) explain(ctx context.Context, result diagnose.Result, work float64, allowed time.Duration) verdict {
 	best := verdict{Result: result}
 	if t.inherits() {
 		best.Summary += "; its input already holds NaN"
@@ -81,6 +87,7 @@ func (t *trial) explain(ctx context.Context, result diagnose.Result, allowed tim
 	}
 	ctx, cancel := context.WithTimeout(ctx, allowed)
 	defer cancel()
+	t.budget = t.spent + work
 	if t.single {
 		if r, err := t.diagnose(ctx, t.ending.Case); err == nil {
 			best.Result = r
@@ -103,8 +110,15 @@ func (t *trial) explain(ctx context.Context, result diagnose.Result, allowed tim
 			return *found
 		}
 	}
-	if ctx.Err() != nil && best.Verdict == diagnose.Unexplained {
+	switch {
+	case best.Verdict != diagnose.Unexplained:
+	case ctx.Err() != nil:
 		best.Summary += "; the search for a cause ran out of time"
+	case t.cutShort:
+		best.Summary += "; the search for a cause was cut short after " + words.Plural(t.tried, "change")
+	}
+	if best.Verdict == diagnose.Unexplained && len(t.hiddenLayers()) > 0 {
+		best.Summary += "; dump a tensor in between to narrow it down"
 	}
 	return best
 }

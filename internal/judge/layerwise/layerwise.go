@@ -53,10 +53,12 @@ type Finding struct {
 // InputOp is the Op of a layer that stands for an input.
 const InputOp = "Input"
 
-// The search for causes may take so long in all, and so long for any but the first difference.
+// The search of the first stretch that differs may do so much work, and that of a later one a tenth of it.
+// The times only stop a slow machine, and the diagnosis of one operator: in all, and for a later stretch.
 const (
-	searchTime      = 12 * time.Second
-	laterSearchTime = time.Second
+	searchWork      = 4e11
+	searchTime      = 20 * time.Second
+	laterSearchTime = 2 * time.Second
 	// searchedLarge is how many differing stretches are searched however large they are.
 	searchedLarge = 3
 )
@@ -71,6 +73,8 @@ type checker struct {
 	covered map[*graph.Value]bool
 	// gaps says why a dumped value could not be compared.
 	gaps map[*graph.Value]error
+	// unjudged says why the comparison after a layer that the dump lacks gave no verdict.
+	unjudged map[*graph.Layer]error
 
 	// lastReader is the last layer whose stretch starts at a value. Until then, port
 	// keeps its dumped tensor, and model what the model makes of the input.
@@ -118,6 +122,7 @@ func newChecker(g *graph.Graph, dump Dump, options Options) *checker {
 	c := &checker{
 		Options: options, dump: dump, needed: map[*graph.Value]bool{}, covered: map[*graph.Value]bool{},
 		gaps: map[*graph.Value]error{}, lastReader: map[*graph.Value]*graph.Layer{}, port: state{}, model: state{},
+		unjudged: map[*graph.Layer]error{},
 	}
 	for _, l := range g.Layers {
 		for _, v := range slices.Concat(l.Inputs, g.Outputs) {
@@ -178,6 +183,9 @@ func (c *checker) compare(ctx context.Context, v *graph.Value, f *Finding) error
 	result, err := t.judge(progress.Mute(ctx))
 	hidden := t.hiddenLayers()
 	if err != nil && len(hidden) > 0 {
+		for _, l := range hidden {
+			c.unjudged[l] = err
+		}
 		return fmt.Errorf("the dump lacks its input %s, and %w", words.Quote(hidden[len(hidden)-1].Name()), err)
 	} else if err != nil {
 		return err
@@ -261,11 +269,11 @@ func (c *checker) accumulate(ctx context.Context, s *stretch) ops.AnyTensor {
 // explain gives most of the time to the first difference. Later ones often have the same cause, or follow from it.
 func (c *checker) explain(ctx context.Context, t *trial, result diagnose.Result) verdict {
 	c.differing++
-	allowed := searchTime - c.searched
+	work, allowed := searchWork, searchTime-c.searched
 	if c.differing > 1 {
-		allowed = min(allowed, laterSearchTime)
+		work, allowed = work/10, min(allowed, laterSearchTime)
 	}
-	large := slices.ContainsFunc(t.steps, func(st *step) bool { return st.work(t.own) >= largeWork })
+	large := slices.ContainsFunc(t.steps, func(st *step) bool { return st.work >= largeWork })
 	if allowed <= 0 || large && c.differing > searchedLarge {
 		result.Summary += "; no cause was sought, since earlier layers differ"
 		return verdict{Result: result}
@@ -273,7 +281,7 @@ func (c *checker) explain(ctx context.Context, t *trial, result diagnose.Result)
 	progress.Say(ctx, "looking for a cause in "+t.target.Node.Layer.String())
 	start := time.Now()
 	defer func() { c.searched += time.Since(start) }()
-	return t.explain(progress.Mute(ctx), result, allowed)
+	return t.explain(progress.Mute(ctx), result, work, allowed)
 }
 
 func describe(layers []*graph.Layer) string {
@@ -301,6 +309,8 @@ func (c *checker) conclude(f Finding) Finding {
 			f.Gap = f.Layer.Err
 		case c.gaps[v] != nil:
 			f.Gap = c.gaps[v]
+		case !some && c.unjudged[f.Layer] != nil:
+			f.Gap = fmt.Errorf("the dump lacks its output, and %w", c.unjudged[f.Layer])
 		case !some && v == outputs[0]:
 			f.Gap = errors.New("the dump lacks its output")
 		case c.needed[v]:

@@ -6,7 +6,6 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
@@ -20,8 +19,8 @@ const (
 	nothingLeft = 1e-4
 	// leastEvidence is how many cells a change must put right, unless it leaves nothing.
 	leastEvidence = 4
-	// rivalTime is how long the search goes on for others, once a change fits.
-	rivalTime = 500 * time.Millisecond
+	// rivalWork is how far the search goes on for others, once a change fits.
+	rivalWork = 3e10
 )
 
 // change is a guess at what the port does otherwise in a stretch.
@@ -34,7 +33,8 @@ type change struct {
 	// settle, unless it is nil, completes a change that fits, and may still refuse it.
 	settle func(*change) bool
 
-	left float64 // of the port's error, as a root mean square
+	left     float64 // of the port's error, as a root mean square
+	likeness float64 // of its effect to the port's error, from 0 to 1
 }
 
 // search returns the single change that reproduces the port, or nil.
@@ -44,22 +44,29 @@ func (t *trial) search(ctx context.Context) *verdict {
 		return nil
 	}
 	var found []*change
-	var since time.Time
-	for c := range t.changes(ctx) {
-		if ctx.Err() != nil || len(found) > 0 && time.Since(since) > rivalTime {
+	for c := range t.changes() {
+		if t.isSpent(ctx) {
 			break
 		}
-		if output, err := t.outputWith(ctx, c.sources, c.edits); err == nil && accepts(output, &c.left) {
-			if c.settle != nil && !c.settle(c) {
-				continue
-			}
-			if len(found) == 0 {
-				since = time.Now()
-			}
-			found = append(found, c)
+		t.tried++
+		output, err := t.outputWith(ctx, c.sources, c.edits)
+		if err != nil {
+			continue
+		}
+		if accepts(output, &c.left) && (c.settle == nil || c.settle(c)) {
+			found, t.budget = append(found, c), min(t.budget, t.spent+rivalWork)
+		}
+		if compare.SameKind(output.Spec(), t.target.Spec) && compare.SameKind(t.got.Spec(), t.target.Spec) {
+			c.likeness = likeness(t.want(), output, t.got)
 		}
 	}
 	return verdictOf(found)
+}
+
+// isSpent reports whether a search must end before its next run, and notes that.
+func (t *trial) isSpent(ctx context.Context) bool {
+	t.cutShort = t.spent > t.budget || ctx.Err() != nil
+	return t.cutShort
 }
 
 // verdictOf prefers the likeliest of the changes that come about as close as the closest.
@@ -142,10 +149,10 @@ func evidenceIn(want, got ops.AnyTensor, limit float64) (count int) {
 }
 
 // changes lists what to try: the few that belong to a network, then those of its steps, the likeliest first.
-func (t *trial) changes(ctx context.Context) iter.Seq[*change] {
+func (t *trial) changes() iter.Seq[*change] {
 	lists := []iter.Seq[*change]{t.inputChanges, slices.Values(t.flattenings())}
 	if len(t.steps) > 1 { // A step alone has been searched as a case.
-		lists = append(lists, t.habits(ctx), byRank([]iter.Seq[*change]{t.activations(), t.singleChanges()}))
+		lists = append(lists, t.schedule(slices.Concat(t.habits(), t.activations(), t.singleChanges())))
 	}
 	return func(yield func(*change) bool) {
 		for _, list := range lists {
@@ -156,56 +163,4 @@ func (t *trial) changes(ctx context.Context) iter.Seq[*change] {
 			}
 		}
 	}
-}
-
-// singleChanges lists the steps' neighbours. Of one rank, those of the last steps come first: they cost least.
-func (t *trial) singleChanges() iter.Seq[*change] {
-	var lists []iter.Seq[*change]
-	for _, st := range slices.Backward(t.steps) {
-		lists = append(lists, func(yield func(*change) bool) {
-			for n := range diagnose.Near(st.asCase(t.own)) {
-				run := func(*step, state) (ops.AnyTensor, error) { return n.Run(t.Fast) }
-				if t.isWorthRunning(st, n) && !yield(&change{Cause: n.Cause, rank: n.Rank, blamed: st, edits: edits{st: run}}) {
-					return
-				}
-			}
-		})
-	}
-	return byRank(lists)
-}
-
-// byRank merges lists that each rise in rank. It holds one change of each at a time.
-func byRank(lists []iter.Seq[*change]) iter.Seq[*change] {
-	type queue struct {
-		head *change
-		next func() (*change, bool)
-	}
-	return func(yield func(*change) bool) {
-		var queues []*queue
-		for _, list := range lists {
-			next, stop := iter.Pull(list)
-			defer stop()
-			head, _ := next()
-			queues = append(queues, &queue{head, next})
-		}
-		for {
-			queues = slices.DeleteFunc(queues, func(q *queue) bool { return q.head == nil })
-			if len(queues) == 0 {
-				return
-			}
-			q := slices.MinFunc(queues, func(a, b *queue) int { return a.head.rank - b.head.rank })
-			if !yield(q.head) {
-				return
-			}
-			q.head, _ = q.next()
-		}
-	}
-}
-
-// isWorthRunning rejects a neighbour by its cost, or by the shapes that follow from it.
-func (t *trial) isWorthRunning(changed *step, n diagnose.Neighbour) bool {
-	if n.Slow() && changed.work(t.own) > 10*largeWork || t.Limits.CheckShape(n.Output().Shape) != nil {
-		return false
-	}
-	return t.leadsToGot(changed, n.Output())
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
@@ -14,7 +15,7 @@ import (
 
 const (
 	// From largeWork on, in multiply-adds, a step is not left to the reference alone.
-	largeWork = 3e6
+	largeWork = 3e6 + stepWork
 	// screenCells is how many cells of a large step the reference computes in any case.
 	screenCells = 1024
 	// A sum of K terms is plainly right within so many units of √K times its size, which the reference would allow too.
@@ -56,10 +57,7 @@ func undo(st *step, output ops.AnyTensor) ops.AnyTensor {
 	if !transposes {
 		return output.Reshape(st.Inputs[0].Shape, ops.Quantization{})
 	}
-	inverse := make([]int, len(op.Order))
-	for to, from := range op.Order {
-		inverse[(from+len(inverse))%len(inverse)] = to
-	}
+	inverse := dims.Inverse(dims.Order(op.Order, len(st.Output.Shape)))
 	input, _ := ref.Run(&ops.Transpose{Order: inverse}, output) // It has the shape of the step's output.
 	return input
 }
@@ -78,7 +76,7 @@ func (s *stretch) isExactBefore(last *step) (bool, error) {
 // kernel settles the cells that are plainly right. The reference gets all others, and a sample.
 func (s *stretch) screen(ctx context.Context, e *ending) (compare.Report, error) {
 	want, claim := s.own[e.step.Output], compare.Claim{Case: e.Case}
-	if e.step.work(s.own) < largeWork || !compare.SameKind(catalog.Output(e.Case), e.Got.Spec()) {
+	if e.step.work < largeWork || !compare.SameKind(catalog.Output(e.Case), e.Got.Spec()) {
 		return compare.Judge(ctx, claim, e.Got, s.Tolerance)
 	}
 	count := want.Spec().Shape.Len()

@@ -3,10 +3,13 @@ package layerwise
 import (
 	"context"
 	"math"
+	"reflect"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
 	"github.com/opexplorer/opexplorer/ops"
@@ -39,6 +42,9 @@ func (t *trial) solveScaling(ctx context.Context) *verdict {
 				p.gains, p.shifts = slices.Clone(unknowns[:im.channels]), slices.Clone(unknowns[im.channels:])
 				for c := range p.shifts {
 					p.shifts[c] *= size
+				}
+				if t.isSpent(ctx) {
+					return nil
 				}
 				var err error
 				if output, err = t.outputWith(ctx, state{v: p.of(im)}, nil); err != nil {
@@ -100,12 +106,36 @@ func minimize(unknowns []float64, misses func([]float64) []float64) []float64 {
 	return unknowns
 }
 
-// solve works a cause out from the port's output.
+// solve works a cause out from the port's output: in the last operator, or in the product that it only clamps.
 func (t *trial) solve(ctx context.Context) *verdict {
-	if t.ending != nil {
-		if r, err := t.diagnose(ctx, t.ending.Case); err == nil && r.Verdict == diagnose.Explained {
-			return &verdict{r, t.ending.step}
+	for _, e := range []*ending{t.ending, t.clampedProduct()} {
+		if e == nil {
+			continue
+		}
+		if r, err := t.diagnose(ctx, e.Case); err == nil && r.Verdict == diagnose.Explained {
+			t.ending = e
+			return &verdict{r, e.step}
 		}
 	}
 	return nil
+}
+
+var clamps = map[ops.ElemwiseMode]ops.Activation{ops.ReLU: ops.ActivationReLU, ops.ReLU6: ops.ActivationReLU6}
+
+// clampedProduct fuses a ReLU or ReLU6 that ends the stretch into the product before it, or returns nil.
+func (t *trial) clampedProduct() *ending {
+	last := t.steps[len(t.steps)-1]
+	op, is := last.Op.(*ops.Elemwise)
+	if !is || clamps[op.Mode] == ops.ActivationNone || !compare.SameKind(t.got.Spec(), t.target.Spec) {
+		return nil
+	}
+	st := t.stepOf(last.Inputs[0])
+	if st == nil || !isProduct(st.bound(t.own)) || !field(st.Op, "Activation").IsZero() {
+		return nil
+	}
+	c := st.asCase(t.own)
+	c.Op = graph.CloneOperator(c.Op)
+	field(c.Op, "Activation").Set(reflect.ValueOf(clamps[op.Mode]))
+	c.Got = t.got.Reshape(catalog.Output(c).Shape, ops.Quantization{})
+	return &ending{st, c}
 }

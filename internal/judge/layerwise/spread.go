@@ -7,7 +7,6 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
 	"github.com/opexplorer/opexplorer/ops"
@@ -28,9 +27,9 @@ const (
 )
 
 var (
-	errTooWide = fmt.Errorf("rounding in its several operators may add up to more than %.0f%% of a typical value",
+	errTooWide = fmt.Errorf("rounding between the dumped tensors may add up to more than %.0f%% of a typical value",
 		100*mostSlack)
-	errUnbounded = errors.New("rounding in its several operators has no bound, since a value may overflow or be NaN")
+	errUnbounded = errors.New("rounding between the dumped tensors has no bound, since a value may overflow or be NaN")
 	errKernel    = errors.New("our own fast kernel differs from the reference; try another --isa")
 )
 
@@ -44,7 +43,7 @@ func (s *stretch) tolerance(ctx context.Context, port distance) (limit distance,
 		if err != nil {
 			return limit, err
 		}
-		work += st.work(s.own)
+		work += st.work
 		if r.flips > 0 || !st.Output.DType.IsFloat() && st.Inputs[0].DType.IsFloat() && len(disturbed) > 0 {
 			coded++
 		}
@@ -74,12 +73,6 @@ func (s *stretch) tolerance(ctx context.Context, port distance) (limit distance,
 		}
 	}
 	return limit, nil
-}
-
-// work is about the time of a step, in multiply-adds.
-func (st *step) work(at state) float64 {
-	const cellWork = 100
-	return catalog.Work(st.bound(at)) + cellWork*float64(st.Output.Shape.Len())
 }
 
 // hold judges a tensor of the output's kind by the stretch's tolerance.

@@ -15,6 +15,10 @@ import (
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
 
+// Work is counted in a fast kernel's multiply-adds. These are the work of writing a
+// cell, of starting a step, and of one multiply-add by the reference.
+const cellWork, stepWork, referenceWork = 100, 5e5, 100
+
 // state has the tensors of one run. Nobody changes them.
 type state map[*graph.Value]ops.AnyTensor
 
@@ -23,6 +27,7 @@ type step struct {
 	*graph.Node
 	fast fast.Options
 	plan *fast.Plan // for the model's shapes and weights
+	work float64    // of one run
 }
 
 // edit computes a step's output in its own way.
@@ -127,6 +132,7 @@ func (s *stretch) runFrom(ctx context.Context, base, sources state, changes edit
 		if err := s.checkSize(st, at); err != nil {
 			return nil, err
 		}
+		s.spent += st.work
 		t, err := compute(st, at)
 		if err != nil {
 			return nil, st.Named(err)

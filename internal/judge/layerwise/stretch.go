@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
@@ -25,6 +26,7 @@ type stretch struct {
 	constants state
 	own       state // the run from the port's sources, as the model has it
 	roundings map[*step]*rounding
+	spent     float64 // the work of all runs so far
 }
 
 // stretchTo finds the nodes that lead to a value. It reads no tensor.
@@ -85,8 +87,16 @@ func (s *stretch) start(ctx context.Context, sources state) (err error) {
 			}
 		}
 	}
-	s.own, err = s.runFrom(ctx, s.constants, sources, nil)
-	return err
+	if s.own, err = s.runFrom(ctx, s.constants, sources, nil); err != nil {
+		return err
+	}
+	for _, st := range s.steps {
+		st.work = stepWork
+		if !st.IsView() {
+			st.work += catalog.Work(st.bound(s.own)) + cellWork*float64(st.Output.Shape.Len())
+		}
+	}
+	return nil
 }
 
 func (s *stretch) want() ops.AnyTensor { return s.own[s.target] }
