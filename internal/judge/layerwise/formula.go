@@ -79,7 +79,9 @@ func (t *trial) activations() (queues []*queue) {
 		for _, op := range substitutes {
 			changes = append(changes, t.substitution(set, op))
 		}
-		queues = append(queues, &queue{changes: slices.Values(changes), from: set[0].last(), places: len(all) / len(set)})
+		queues = append(queues, &queue{
+			changes: slices.Values(changes), id: "activation", from: set[0].last(), places: len(all) / len(set),
+		})
 	}
 	return queues
 }

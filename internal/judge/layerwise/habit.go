@@ -71,7 +71,7 @@ func (t *trial) habitsOf(name string, members []*step) (queues []*queue) {
 					}
 				}
 			}
-			queues = append(queues, &queue{changes: changes, from: members[0], rank: rankIn(st, id, rank), places: 1})
+			queues = append(queues, &queue{changes: changes, id: id, from: members[0], rank: rankIn(st, id, rank), places: 1})
 		}
 	}
 	return queues

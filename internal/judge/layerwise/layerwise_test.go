@@ -266,7 +266,7 @@ func TestAValueStoredAsFloat16IsJudgedAsThat(t *testing.T) {
 		t.Fatal(err)
 	}
 	dump["a"] = half
-	expect(t, g, dump, "unexplained")
+	expect(t, g, dump, "explained")
 	g.Outputs[0].Stored = "float16"
 	expect(t, g, dump, "match")
 	expect(t, g, dump.nudged("a", 0.01), "unexplained")

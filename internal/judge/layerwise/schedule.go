@@ -13,6 +13,7 @@ import (
 // queue is the changes of one cause in one place, the likeliest first.
 type queue struct {
 	changes iter.Seq[*change]
+	id      string
 	// from is the first step that they change.
 	from *step
 	// rank is the cause's, and places counts the queues that have that cause in other steps of the kind.
@@ -31,7 +32,8 @@ func rankIn(st *step, id string, rank int) int {
 }
 
 // schedule merges queues so that a search that is cut short has tried what is likely and cheap. A step
-// comes sooner once a change of it has moved the output the way that the port's is moved.
+// comes sooner once a change of it has moved the output the way that the port's is moved. A cause
+// comes later while all its changes have moved the output much further.
 func (t *trial) schedule(queues []*queue) iter.Seq[*change] {
 	rest, total := map[*step]float64{}, 0.0 // the work from each step on
 	unlike := map[*step]float64{}
@@ -39,9 +41,11 @@ func (t *trial) schedule(queues []*queue) iter.Seq[*change] {
 		total += st.work
 		rest[st], unlike[st] = total, 1
 	}
+	excess := map[string]float64{}
 	delay := func(q *queue) float64 {
 		turn := float64(q.taken + 1)
-		return turn * turn * math.Pow(3, float64(q.rank)) * math.Sqrt(float64(q.places)*rest[q.from]) * unlike[q.from]
+		prior := turn * turn * math.Pow(3, float64(q.rank)) * math.Sqrt(float64(q.places)*rest[q.from])
+		return prior * unlike[q.from] * max(excess[q.id], 1)
 	}
 	return func(yield func(*change) bool) {
 		for len(queues) > 0 {
@@ -61,17 +65,19 @@ func (t *trial) schedule(queues []*queue) iter.Seq[*change] {
 			}
 			q.taken++
 			unlike[q.from] = min(unlike[q.from], max(1-c.likeness, 0.01))
+			if least, known := excess[q.id]; c.effect > 0 && (!known || c.effect < least) {
+				excess[q.id] = c.effect
+			}
 		}
 	}
 }
 
-// likeness is the share of the port's error that some multiple of an output's would account for: a squared cosine.
-func likeness(want, output, got ops.AnyTensor) float64 {
-	a, b, c := measure(want, output).typical, measure(want, got).typical, measure(output, got).typical
-	if cos := cosine(a, b, c); finite(cos) {
-		return cos * cos
+// compareEffect holds a change's effect on the output to the port's error, unless either is 0 or not finite.
+func (c *change) compareEffect(want, output, got ops.AnyTensor) {
+	effect, port := measure(want, output).typical, measure(want, got).typical
+	if cos := cosine(effect, port, measure(output, got).typical); effect*port > 0 && finite(cos) {
+		c.effect, c.likeness = effect/port, cos*cos
 	}
-	return 0
 }
 
 // singleChanges has a queue for each cause of each step.
@@ -92,7 +98,9 @@ func (t *trial) singleChanges() (queues []*queue) {
 					}
 				}
 			}
-			queues = append(queues, &queue{changes: changes, from: st, rank: rankIn(st, id, rank), places: alike[kindOf(st)]})
+			queues = append(queues, &queue{
+				changes: changes, id: id, from: st, rank: rankIn(st, id, rank), places: alike[kindOf(st)],
+			})
 		}
 	}
 	return queues

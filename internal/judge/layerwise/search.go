@@ -33,8 +33,9 @@ type change struct {
 	// settle, unless it is nil, completes a change that fits, and may still refuse it.
 	settle func(*change) bool
 
-	left     float64 // of the port's error, as a root mean square
-	likeness float64 // of its effect to the port's error, from 0 to 1
+	left float64 // of the port's error, as a root mean square
+	// effect is how far it moves the output, in units of the port's error. Likeness is the two's squared cosine.
+	effect, likeness float64
 }
 
 // search returns the single change that reproduces the port, or nil.
@@ -57,7 +58,7 @@ func (t *trial) search(ctx context.Context) *verdict {
 			found, t.budget = append(found, c), min(t.budget, t.spent+rivalWork)
 		}
 		if compare.SameKind(output.Spec(), t.target.Spec) && compare.SameKind(t.got.Spec(), t.target.Spec) {
-			c.likeness = likeness(t.want(), output, t.got)
+			c.compareEffect(t.want(), output, t.got)
 		}
 	}
 	return verdictOf(found)
