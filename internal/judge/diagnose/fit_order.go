@@ -11,7 +11,6 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
-	"github.com/opexplorer/opexplorer/internal/cases/param"
 )
 
 // mostPaired bounds the channels or filters of which all pairs are tried.
@@ -124,53 +123,6 @@ func (f *fitter) filterOrder() guess {
 	}}
 }
 
-// matching returns a permutation that leaves all but some places alone, and gives each of those a source
-// that fits it. It is nil if there is none. The places choose in turn, among the sources that are left.
-func matching(count int, places []int, fits func(place, source int) bool) []int {
-	order, left := identity(count), slices.Clone(places)
-	for _, place := range places {
-		i := slices.IndexFunc(left, func(source int) bool { return fits(place, source) })
-		if i < 0 {
-			return nil
-		}
-		order[place] = left[i]
-		left = slices.Delete(left, i, i+1)
-	}
-	return order
-}
-
-func identity(count int) []int { return dims.Span(0, count) }
-
-// namedOrder is a permutation that mistakes often make: place i has what belongs at source(i).
-type namedOrder struct {
-	name   string
-	source func(i int) int
-}
-
-func (o namedOrder) list(count int) []int {
-	order := make([]int, count)
-	for i := range order {
-		order[i] = o.source(i)
-	}
-	return order
-}
-
-func usualOrders(count int) []namedOrder {
-	all := []namedOrder{{"reversed", func(i int) int { return count - 1 - i }}}
-	for _, by := range []int{1, count - 1, count / 2} {
-		all = append(all, namedOrder{fmt.Sprintf("rotated by %d", by), func(i int) int { return (i + by) % count }})
-	}
-	for _, rows := range param.Divisors(count) {
-		if columns := count / rows; rows > 1 && columns > 1 {
-			all = append(all, namedOrder{
-				fmt.Sprintf("interleaved, as by transposing %dx%d", rows, columns),
-				func(i int) int { return i%rows*columns + i/rows },
-			})
-		}
-	}
-	return all
-}
-
 // inputOrder tries the input channels in the usual wrong orders, and with any two exchanged.
 func (f *fitter) inputOrder() guess {
 	var order []int
@@ -249,4 +201,20 @@ func (f *fitter) recoveredOrder(found []*candidate) []int {
 		return nil
 	}
 	return matching(f.depth, moved, same)
+}
+
+// describeOrder is for filters or input channels of which number i has the weights of order[i].
+func (f *fitter) describeOrder(noun string, order []int) (text, fix string) {
+	letter := "i"
+	if noun == "filter" {
+		noun, letter = f.filterNoun(), "o"
+	}
+	text = fmt.Sprintf("the weights' %ss are %s", noun, nameOrder(order))
+	what := fmt.Sprintf("put the %ss in the original's order", noun)
+	const longest = 64
+	if len(order) > longest || f.whole || f.groups > 1 && f.origin.is(catalog.Transposed) {
+		return text, what
+	}
+	back := dims.Inverse(order)
+	return text, f.origin.adviseOnWeights(what, func(w portWeight) string { return w.taken(letter, back) })
 }

@@ -23,47 +23,6 @@ const (
 	mostFitWork = 1.6e10
 )
 
-// form is a way to change the weights by some unknowns u: weight k of a filter gains factor·u[unknown].
-type form struct {
-	unknowns int
-	term     func(filter, k int) (unknown int, factor float64)
-	shared   bool // all filters have the same u
-	alike    bool // term is the same for all filters, so that those of a group can share a factorization
-	sparse   bool // all but a few unknowns are zero
-}
-
-func (m form) few() form {
-	m.sparse, m.alike = true, false
-	return m
-}
-
-// only returns the form with all unknowns at zero but some.
-func (m form) only(chosen []int) form {
-	return form{unknowns: len(chosen), term: func(filter, k int) (int, float64) {
-		unknown, factor := m.term(filter, k)
-		i := slices.Index(chosen, unknown)
-		return max(i, 0), factor * indicator(i >= 0)
-	}}
-}
-
-// effects returns what each unknown adds to a filter's sum of a row.
-func (m form) effects(filter int, row []float64) []float64 {
-	effects := make([]float64, m.unknowns)
-	for k, x := range row {
-		unknown, factor := m.term(filter, k)
-		effects[unknown] += factor * x
-	}
-	return effects
-}
-
-// equations returns how many cells a form's system is made of, at most.
-func (m form) equations() int {
-	if m.sparse {
-		return 2 * spareCells
-	}
-	return m.unknowns*4/3 + spareCells
-}
-
 // sample is one filter's output at sampled place number i.
 type sample struct{ filter, i int }
 

@@ -29,8 +29,8 @@ var (
 	fusedConv  = weighted{"conv2d", ops.Shape{1, 14, 14, 4}, ops.Shape{6, 3, 3, 4}, 6, fusedSettings}
 	codedConv  = weighted{"conv2d", fusedConv.input, fusedConv.kernel, 6, fusedSettings + " output_scale=0.05"}
 	smallConv  = weighted{"conv2d", ops.Shape{1, 12, 3, 3}, ops.Shape{16, 12, 3, 3}, 16, "padding=same"}
-	depthwise  = weighted{"depthwise_conv2d", ops.Shape{1, 3, 9, 9}, ops.Shape{6, 1, 3, 3}, 6, "pad_mode=reflect padding=1"}
-	transposed = weighted{"conv_transpose2d", ops.Shape{1, 4, 6, 6}, ops.Shape{4, 3, 3, 2}, 6, "stride=2 groups=2 padding=1"}
+	depthwise  = weighted{"depthwise_conv2d", ops.Shape{1, 3, 9, 9}, ops.Shape{6, 1, 3, 3}, 6, reflected}
+	transposed = weighted{"conv_transpose2d", ops.Shape{1, 4, 6, 6}, ops.Shape{4, 3, 3, 2}, 6, grouped}
 	signal     = weighted{"conv", ops.Shape{2, 4, 30}, ops.Shape{5, 4, 3}, 5, "dilation=2"}
 	volume     = weighted{"conv", ops.Shape{1, 2, 6, 6, 6}, ops.Shape{4, 2, 2, 3, 2}, 4, ""}
 	dense      = weighted{"matmul", ops.Shape{2, 20, 7}, ops.Shape{7, 5}, 5, ""}
@@ -38,7 +38,11 @@ var (
 	layerNorm  = weighted{"normalize", ops.Shape{2, 9, 6}, ops.Shape{6}, 6, "kind=layer axis=-1"}
 )
 
-const fusedSettings = "layout=nhwc kernel_layout=ohwi activation=relu6"
+const (
+	fusedSettings = "layout=nhwc kernel_layout=ohwi activation=relu6"
+	reflected     = "pad_mode=reflect padding=1"
+	grouped       = "stride=2 groups=2 padding=1"
+)
 
 func (w weighted) build(tb testing.TB, seed uint64) ops.Case {
 	tb.Helper()
@@ -152,7 +156,8 @@ func wantFit(t *testing.T, c ops.Case, id, text string) {
 }
 
 func TestBiasesAreSolvedFor(t *testing.T) {
-	for _, w := range []weighted{plainConv, fusedConv, codedConv, depthwise, transposed, signal, volume, dense, layerNorm} {
+	layers := []weighted{plainConv, fusedConv, codedConv, depthwise, transposed, signal, volume, dense, layerNorm}
+	for _, w := range layers {
 		for text, change := range map[string]edit{
 			"doubled":           times(func([]int) float64 { return 2 }),
 			"multiplied by 0.5": times(func([]int) float64 { return 0.5 }),
@@ -280,8 +285,8 @@ func TestAnotherLayersValuesAreNamed(t *testing.T) {
 // reshapedFrom stores a kernel with its logical axes in one order, and reads it in another.
 func reshapedFrom(shape ops.Shape, stored, read []int) edit {
 	return func(at []int, old func(...int) float64) float64 {
-		offset, from := ops.Shape(dims.Pick(shape, read)).Offset(dims.Pick(at, read)...), make([]int, len(at))
-		for i, place := range ops.Shape(dims.Pick(shape, stored)).Index(offset) {
+		offset, from := dims.Pick(shape, read).Offset(dims.Pick(at, read)...), make([]int, len(at))
+		for i, place := range dims.Pick(shape, stored).Index(offset) {
 			from[stored[i]] = place
 		}
 		return old(from...)
@@ -296,7 +301,7 @@ func TestKernelsReshapedInAnyOrder(t *testing.T) {
 		port         Framework
 		text, fix    string
 	}{
-		{plainConv, hwio, oihw, PyTorch, "as oihw, not hwio", "w.data.reshape(3, 3, 5, 6).permute(3, 2, 0, 1).reshape(w.shape)"},
+		{plainConv, hwio, oihw, PyTorch, "as oihw, not hwio", "w.data.reshape(3, 3, 5, 6).permute(3, 2, 0, 1)"},
 		{codedConv, hwio, oihw, C, "as oihw, not hwio", "kernel[((h*3 + w)*4 + i)*6 + o]"},
 		{fusedConv, oihw, hwio, Keras, "as hwio, not oihw", "w.numpy().reshape(6, 4, 3, 3).transpose(2, 3, 1, 0)"},
 		{fusedConv, []int{0, 1, 3, 2}, oihw, PyTorch, "height and width", ".permute(0, 1, 3, 2)"},

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 )
@@ -193,8 +192,8 @@ const reloadWeights = "load this layer's weights again, and compare them with th
 // describeGains is for a gain and a shift of each filter.
 func (f *fitter) describeGains(found []*candidate) (text, fix string) {
 	terms, noun := f.terms(), "weights are"
-	fix = "if a BatchNorm is folded in, check g = γ/√(σ²+ε), w·g and (b−μ)·g+β, with the original's ε; or else " +
-		reloadWeights
+	fix = "if a BatchNorm is folded in, check g = γ/√(σ²+ε), w·g and (b−μ)·g+β, with the original's ε" +
+		"; or else " + reloadWeights
 	if !f.origin.is(catalog.Convolution | catalog.Matrix) {
 		noun = "scale is"
 		fix = f.origin.advise("load the scale, the bias and any statistics again, each by its name", how{
@@ -291,38 +290,4 @@ func (f *fitter) describeFree(found []*candidate) (text, fix string) {
 		return f.describeOrder("input channel", order)
 	}
 	return f.describeChanges("")(found)
-}
-
-// nameOrder describes a permutation in which place i has what belongs at order[i].
-func nameOrder(order []int) string {
-	moved := slices.DeleteFunc(identity(len(order)), func(i int) bool { return order[i] == i })
-	if len(moved) == 2 && len(order) > 3 {
-		return fmt.Sprintf("in order but for %d and %d, which are exchanged", moved[0], moved[1])
-	}
-	for _, o := range usualOrders(len(order)) {
-		if slices.Equal(o.list(len(order)), order) {
-			return o.name
-		}
-	}
-	const most = 16
-	if len(order) > most {
-		return "in the order " + strings.TrimSuffix(words.List(order[:most]), "]") + ",…]"
-	}
-	return "in the order " + words.List(order)
-}
-
-// describeOrder is for filters or input channels of which number i has the weights of order[i].
-func (f *fitter) describeOrder(noun string, order []int) (text, fix string) {
-	letter := "i"
-	if noun == "filter" {
-		noun, letter = f.filterNoun(), "o"
-	}
-	text = fmt.Sprintf("the weights' %ss are %s", noun, nameOrder(order))
-	what := fmt.Sprintf("put the %ss in the original's order", noun)
-	const longest = 64
-	if len(order) > longest || f.whole || f.groups > 1 && f.origin.is(catalog.Transposed) {
-		return text, what
-	}
-	back := dims.Inverse(order)
-	return text, f.origin.adviseOnWeights(what, func(w portWeight) string { return w.taken(letter, back) })
 }
