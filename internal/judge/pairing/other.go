@@ -33,6 +33,10 @@ func (p *Pairing) openOther(e *engine, r Request) (err error) {
 		p.Notes = append(p.Notes, "both models ran on made-up noise, which may leave the ranges that a quantized one "+
 			"was calibrated for; --input gives a real input")
 	}
+	if noiseShare(p.Graph) == codesShare && noiseShare(p.Other) < codesShare {
+		p.Notes = append(p.Notes, "the other model's values are clipped to this one's codes, which may fail the layer "+
+			"that reads them; give the source first, and the quantized model as --got")
+	}
 	tensors, err := runOther(e, p.Graph, p.Other, inputs, scales)
 	if err != nil {
 		return files.Named(r.Got, err)

@@ -215,6 +215,20 @@ func TestDumpRoundedOnlyForSaving(t *testing.T) {
 	}
 }
 
+func TestDumpIsDoubtedUnlessTheFirstDifferenceHasACause(t *testing.T) {
+	for first, want := range map[string]bool{diagnose.Unexplained: true, diagnose.Explained: false} {
+		p := &Pairing{}
+		var findings []layerwise.Finding
+		for _, l := range network("").Layers {
+			findings = append(findings, layerwise.Finding{Layer: l, Result: new(diagnose.Plain(diagnose.Unexplained, ""))})
+		}
+		findings[0].Result.Verdict = first
+		if _, remark := p.Review(t.Context(), findings); p.Doubted != want {
+			t.Errorf("the first is %s: doubted is %t: %s", first, p.Doubted, remark)
+		}
+	}
+}
+
 func TestCodesAndReals(t *testing.T) {
 	x := graph.Input("x", ops.Spec{Shape: ops.Shape{1, 4, 6, 6}})
 	g := &graph.Graph{Format: "ONNX", Inputs: []*graph.Value{x}}

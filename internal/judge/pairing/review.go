@@ -30,9 +30,12 @@ func (p *Pairing) Review(_ context.Context, findings []layerwise.Finding) (_ []l
 			unexplained++
 		}
 	}
+	differs := func(f layerwise.Finding) bool { return f.Result != nil && f.Result.Verdict != diagnose.Match }
+	first := slices.IndexFunc(findings, differs)
+	hasCause := first >= 0 && findings[first].Result.Verdict == diagnose.Explained // No damage would reproduce a layer.
 	const fewest = 4
 	switch {
-	case p.Other == nil && compared >= fewest && 5*unexplained >= 4*compared:
+	case p.Other == nil && !hasCause && compared >= fewest && 5*unexplained >= 4*compared:
 		p.Doubted = true
 		remark = fmt.Sprintf("Nearly every layer differs (%d of %d), so doubt the dump first: is it of this model and "+
 			"these weights, all from one run, and each tensor copied before its buffer was used again?", unexplained, compared)
