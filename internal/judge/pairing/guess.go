@@ -151,7 +151,7 @@ func (s *search) suspects() []*tensor {
 // guessesFor lists the nearest values that a tensor may stand for, and the outputs. It leaves out those that later
 // tensors have shown to be right, and those that the dump's order speaks against more than once.
 func (s *search) guessesFor(t *tensor, depths map[*graph.Value]int, stride int) (guesses []guess) {
-	fitting, passed := false, 0
+	fitting := false
 	for _, v := range s.open() {
 		if s.sound[v] || s.disorder(t, v) > 1 {
 			continue
@@ -170,24 +170,11 @@ func (s *search) guessesFor(t *tensor, depths map[*graph.Value]int, stride int) 
 		}
 		for _, m := range s.matches(t, v, f, isNear) {
 			cost := m.cost + s.costOfPlace(m.reading) + s.costOfValues(m, f)
-			cost += (float64(depths[v])/2 + float64(min(passed, 4))) / float64(stride)
+			cost += float64(depths[v]) / float64(stride)
 			guesses, fitting = append(guesses, guess{match: m, cost: cost}), fitting || !m.misfit
-		}
-		if depths[v] > 0 && !s.isPassed(v) {
-			passed++
 		}
 	}
 	return guesses
-}
-
-// isPassed reports whether a value lies before a pair.
-func (s *search) isPassed(v *graph.Value) bool {
-	for paired := range s.pairs {
-		if s.precedes(v, paired) {
-			return true
-		}
-	}
-	return false
 }
 
 // costOfValues says how little a tensor resembles a forecast. If either is blank or missing, that is middling.
@@ -199,7 +186,7 @@ func (s *search) costOfValues(m match, f *forecast) float64 {
 	case own.isBlank() || f.sketch.isBlank():
 		return 4
 	}
-	return 3*m.distance - weightOf(m.distance) + 2*own.character().unlikeness(f.sketch.character())
+	return 3*m.distance - weightOf(m.distance)
 }
 
 // doubtAbout says why an unconfirmed guess may be wrong. It is empty if no other place comes close.

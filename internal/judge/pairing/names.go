@@ -1,7 +1,9 @@
 package pairing
 
 import (
+	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -48,21 +50,15 @@ func (s *search) byName(corrections corrections) map[string]claim {
 
 // asOutput takes a tensor for the output that it suits best.
 func (s *search) asOutput(t *tensor) map[string]claim {
-	var best *match
-	for _, v := range s.graph.Outputs {
+	cost := func(v *graph.Value) float64 {
+		least := math.Inf(1)
 		for _, m := range s.matches(t, v, s.forecast(v), true) {
-			if best == nil || m.cost+m.distance < best.cost+best.distance {
-				best = &m
-			}
+			least = min(least, m.cost+m.distance)
 		}
+		return least
 	}
-	switch {
-	case best != nil:
-		return map[string]claim{best.value.Name: {t, ByOrder}}
-	case len(s.graph.Outputs) > 0:
-		return map[string]claim{s.graph.Outputs[0].Name: {t, ByOrder}}
-	}
-	return map[string]claim{}
+	best := slices.MinFunc(s.graph.Outputs, func(a, b *graph.Value) int { return cmp.Compare(cost(a), cost(b)) })
+	return map[string]claim{best.Name: {t, ByOrder}}
 }
 
 // pairAll starts with what is known, by the model's names, and with the corrections, which overrule that.

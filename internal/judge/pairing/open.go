@@ -78,7 +78,7 @@ func (p *Pairing) openDump(e *engine, r Request) error {
 func (p *Pairing) pair(e *engine, corrections corrections) {
 	s := newSearch(e, p.Graph, p.dump.Tensors, p.Original)
 	known := s.byName(corrections)
-	if p.dump.Lone && len(corrections) == 0 && len(known) == 0 {
+	if p.dump.Lone && len(corrections) == 0 && len(known) == 0 && len(p.Graph.Outputs) > 0 {
 		known = s.asOutput(s.tensors[0])
 	}
 	s.pairAll(known, corrections)

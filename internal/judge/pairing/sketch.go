@@ -78,38 +78,3 @@ func (a sketch) isBlank() bool {
 	}
 	return len(a) != 1 || a[0] == 0 || !isFinite(a[0])
 }
-
-// character is what a tensor keeps when a mistake has changed each of its cells.
-type character struct {
-	negative, least float64 // the shares of the cells that are below zero, and that equal the least
-	size            float64 // the logarithm of the mean magnitude
-}
-
-func (a sketch) character() (c character) {
-	least, n := math.Inf(1), 0.0
-	for _, x := range a {
-		if isFinite(x) {
-			least, n = min(least, x), n+1
-		}
-	}
-	for _, x := range a {
-		if !isFinite(x) {
-			continue
-		}
-		if x < 0 {
-			c.negative += 1 / n
-		}
-		if x == least {
-			c.least += 1 / n
-		}
-		c.size += math.Abs(x) / n
-	}
-	c.size = math.Log(c.size + math.SmallestNonzeroFloat32)
-	return c
-}
-
-// unlikeness runs from 0 to about 2, for the values before and after a ReLU.
-func (c character) unlikeness(other character) float64 {
-	shares := math.Abs(c.negative-other.negative) + math.Abs(c.least-other.least)
-	return 1.5*shares + min(math.Abs(c.size-other.size), 2)/4
-}

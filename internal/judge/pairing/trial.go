@@ -36,7 +36,7 @@ func (s *search) try(r reading) (result trial) {
 	leftovers, heard, own := s.leftovers(), map[*tensor]bool{r.tensor: true}, s.sketch(r)
 	reach := (witnesses + 1) * s.stride()
 	for i, v := range changed {
-		mayStop := len(heard) > 1 || s.spent > s.budget && !s.sound[r.value]
+		mayStop := len(heard) > 1 || s.spent > s.budget
 		if len(heard) > witnesses || i >= reach && mayStop {
 			break
 		}
