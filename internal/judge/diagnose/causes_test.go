@@ -174,8 +174,8 @@ func TestEachMistakeIsNamedAndListed(t *testing.T) {
 
 // isListed reports whether a neighbour gives c.Got, also when it is looked up by its key.
 func isListed(c ops.Case, id string) bool {
-	for n := range Near(c, id) {
-		same, _ := Same(c, n.Key)
+	for n := range (Options{}).Near(c, id) {
+		same, _ := Options{}.Same(c, n.Key)
 		if !slices.Equal(same.Output().Shape, c.Got.Spec().Shape) {
 			continue
 		}
@@ -194,7 +194,7 @@ func isListed(c ops.Case, id string) bool {
 // With one cell spoilt, no cause reproduces the output.
 func TestASpoiltNeighbourIsUnexplainedAndAWholeOneIsNot(t *testing.T) {
 	generated(t, 2, func(c ops.Case, r *rand.Rand) {
-		neighbours := slices.Collect(Near(c))
+		neighbours := slices.Collect(Options{}.Near(c))
 		if len(neighbours) == 0 {
 			return
 		}

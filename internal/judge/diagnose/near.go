@@ -29,11 +29,11 @@ type Neighbour struct {
 // Near lists the single changes of a valid case, the likeliest first: all of them, or those of some ids.
 // It does not read c.Got, so it leaves out the changes that are solved for from an output. A change
 // may leave the output as it is, or give it another shape.
-func Near(c ops.Case, ids ...string) iter.Seq[Neighbour] {
+func (o Options) Near(c ops.Case, ids ...string) iter.Seq[Neighbour] {
 	return func(yield func(Neighbour) bool) {
 		ctx, stop := context.WithCancel(context.Background())
 		defer stop()
-		s := &search{origin: &variant{Case: ops.Case{Op: c.Op, Inputs: c.Inputs}}}
+		s := &search{origin: &variant{Case: ops.Case{Op: c.Op, Inputs: c.Inputs}, port: o.Port, original: o.Original}}
 		families := append(familiesOf(catalog.Of(c)), loneFamiliesOf(catalog.Of(c))...)
 		slices.SortStableFunc(families, func(a, b family) int { return a.rank - b.rank })
 		for _, f := range families {
@@ -62,9 +62,9 @@ func Ranks(c ops.Case) iter.Seq2[string, int] {
 }
 
 // Same returns the change of a valid case that has a key, if there is one.
-func Same(c ops.Case, key string) (Neighbour, bool) {
+func (o Options) Same(c ops.Case, key string) (Neighbour, bool) {
 	id, _, _ := strings.Cut(key, ":")
-	for n := range Near(c, id) {
+	for n := range o.Near(c, id) {
 		if n.Key == key {
 			return n, true
 		}

@@ -61,7 +61,7 @@ func (t *trial) habitsOf(name string, members []*step) (queues []*queue) {
 		forms[form] = true
 		for id, rank := range diagnose.Ranks(st.asCase(t.own)) {
 			changes := func(yield func(*change) bool) {
-				for n := range diagnose.Near(st.asCase(t.own), id) {
+				for n := range t.Near(st.asCase(t.own), id) {
 					if keys[n.Key] || !t.isAffordable(st, n) {
 						continue
 					}
@@ -84,7 +84,7 @@ func (t *trial) habit(name string, members []*step, example diagnose.Neighbour) 
 	outputs := map[*step]ops.AnyTensor{}
 	for _, st := range members {
 		c.edits[st] = func(st *step, at state) (ops.AnyTensor, error) {
-			n, has := diagnose.Same(st.asCase(at), example.Key)
+			n, has := t.Same(st.asCase(at), example.Key)
 			if !has {
 				return st.run(at)
 			}

@@ -90,7 +90,7 @@ func (t *trial) singleChanges() (queues []*queue) {
 	for _, st := range t.steps {
 		for id, rank := range diagnose.Ranks(st.asCase(t.own)) {
 			changes := func(yield func(*change) bool) {
-				for n := range diagnose.Near(st.asCase(t.own), id) {
+				for n := range t.Near(st.asCase(t.own), id) {
 					run := func(*step, state) (ops.AnyTensor, error) { return t.runNeighbour(st, n) }
 					c := &change{Cause: n.Cause, rank: n.Rank, blamed: st, edits: edits{st: run}}
 					if t.isAffordable(st, n) && t.leadsToGot(st, n.Output()) && !yield(c) {
