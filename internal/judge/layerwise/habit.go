@@ -11,6 +11,9 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
+// mostHabits is how many changes of one cause are tried on all steps of a kind.
+const mostHabits = 16
+
 // kind is a set of steps that an author ports alike. It names the one that a step is in, or returns "".
 type kind func(st *step) string
 
@@ -52,6 +55,12 @@ func (t *trial) habits() (queues []*queue) {
 // 1×1 convolution lacks another padding, so one of each shape of kernel lists its own.
 func (t *trial) habitsOf(name string, members []*step) (queues []*queue) {
 	forms, keys := map[string]bool{}, map[string]bool{}
+	having := map[string][]*step{} // the members that a cause fits
+	for _, st := range members {
+		for id := range diagnose.Ranks(st.asCase(t.own)) {
+			having[id] = append(having[id], st)
+		}
+	}
 	for _, st := range members {
 		sizes, _ := spatial.Of(st.Op, st.Inputs[0].Spec)
 		form := fmt.Sprint(st.Op.Name(), sizes.Taps(), st.Weights["Bias"] != nil)
@@ -60,21 +69,36 @@ func (t *trial) habitsOf(name string, members []*step) (queues []*queue) {
 		}
 		forms[form] = true
 		for id, rank := range diagnose.Ranks(st.asCase(t.own)) {
+			if len(having[id]) < 2 {
+				continue
+			}
 			changes := func(yield func(*change) bool) {
-				for n := range t.Near(st.asCase(t.own), id) {
+				for n := range t.near(st, t.own, id, mostHabits) {
 					if keys[n.Key] || !t.isAffordable(st, n) {
 						continue
 					}
 					keys[n.Key] = true
-					if !yield(t.habit(name, members, n)) {
+					if !yield(t.habit(name, having[id], n)) {
 						return
 					}
 				}
 			}
-			queues = append(queues, &queue{changes: changes, id: id, from: members[0], rank: rankIn(st, id, rank), places: 1})
+			queues = append(queues, &queue{
+changes: changes, id: id, from: having[id][0], rank: rankIn(st, id, rank), places: 1,
+})
 		}
 	}
 	return queues
+}
+
+// same finds another step's change among a step's own.
+func (t *trial) same(st *step, at state, example diagnose.Neighbour) (diagnose.Neighbour, bool) {
+	for n := range t.near(st, at, example.ID, 2*mostHabits) {
+		if n.Key == example.Key {
+			return n, true
+		}
+	}
+	return diagnose.Neighbour{}, false
 }
 
 func (t *trial) habit(name string, members []*step, example diagnose.Neighbour) *change {
@@ -84,7 +108,7 @@ func (t *trial) habit(name string, members []*step, example diagnose.Neighbour) 
 	outputs := map[*step]ops.AnyTensor{}
 	for _, st := range members {
 		c.edits[st] = func(st *step, at state) (ops.AnyTensor, error) {
-			n, has := t.Same(st.asCase(at), example.Key)
+			n, has := t.same(st, at, example)
 			if !has {
 				return st.run(at)
 			}

@@ -4,6 +4,7 @@
 package layerwise
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,8 @@ type Options struct {
 	Before func(ops.Case)
 	// Original has the inputs that the original was given, by name, as the model takes them. It may be empty.
 	Original map[string]ops.AnyTensor
+
+	work float64 // in place of searchWork, unless it is 0
 }
 
 // Finding is what became of one layer. With neither a Result nor a Gap, the dump
@@ -269,7 +272,7 @@ func (c *checker) accumulate(ctx context.Context, s *stretch) ops.AnyTensor {
 // explain gives most of the time to the first difference. Later ones often have the same cause, or follow from it.
 func (c *checker) explain(ctx context.Context, t *trial, result diagnose.Result) verdict {
 	c.differing++
-	work, allowed := searchWork, searchTime-c.searched
+	work, allowed := cmp.Or(c.work, searchWork), searchTime-c.searched
 	if c.differing > 1 {
 		work, allowed = work/10, min(allowed, laterSearchTime)
 	}

@@ -24,9 +24,16 @@ type queue struct {
 }
 
 // rankIn is a cause's rank in a step. Frameworks disagree on the padding of a strided window above all.
+// An activation is seldom added where the model has none.
 func rankIn(st *step, id string, rank int) int {
 	if id == "padding_split" && isStrided(st) {
 		return -1
+	}
+	op, elementwise := st.Op.(*ops.Elemwise)
+	fused := field(st.Op, "Activation")
+	activates := elementwise && op.Mode != ops.Add && op.Mode != ops.Mul || fused.IsValid() && !fused.IsZero()
+	if id == "activation" && !activates {
+		return rank + 2
 	}
 	return rank
 }
@@ -90,7 +97,7 @@ func (t *trial) singleChanges() (queues []*queue) {
 	for _, st := range t.steps {
 		for id, rank := range diagnose.Ranks(st.asCase(t.own)) {
 			changes := func(yield func(*change) bool) {
-				for n := range t.Near(st.asCase(t.own), id) {
+				for n := range t.near(st, t.own, id, math.MaxInt) {
 					run := func(*step, state) (ops.AnyTensor, error) { return t.runNeighbour(st, n) }
 					c := &change{Cause: n.Cause, rank: n.Rank, blamed: st, edits: edits{st: run}}
 					if t.isAffordable(st, n) && t.leadsToGot(st, n.Output()) && !yield(c) {
@@ -104,6 +111,20 @@ func (t *trial) singleChanges() (queues []*queue) {
 		}
 	}
 	return queues
+}
+
+// near lists at most so many of a step's neighbours of one cause. Listing one is work too.
+func (t *trial) near(st *step, at state, id string, most int) iter.Seq[diagnose.Neighbour] {
+	return func(yield func(diagnose.Neighbour) bool) {
+		count := 0
+		for n := range t.Near(st.asCase(at), id) {
+			count++
+			t.spent += listingWork
+			if count > most || !yield(n) {
+				return
+			}
+		}
+	}
 }
 
 func (t *trial) isAffordable(st *step, n diagnose.Neighbour) bool {

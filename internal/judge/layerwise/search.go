@@ -20,7 +20,7 @@ const (
 	// leastEvidence is how many cells a change must put right, unless it leaves nothing.
 	leastEvidence = 4
 	// rivalWork is how far the search goes on for others, once a change fits.
-	rivalWork = 3e10
+	rivalWork = 1e10
 )
 
 // change is a guess at what the port does otherwise in a stretch.

@@ -75,9 +75,9 @@ func TestAFitSeesThroughTheActivationThatEndsAStretch(t *testing.T) {
 }
 
 func TestASearchSaysWhenItIsCutShort(t *testing.T) {
-	g := chain(conv, curve(ops.ReLU), conv)
-	c := newChecker(g, ends(t, g).nudged("c", 0.1), Options{})
-	for work, cut := range map[float64]bool{20 * stepWork: true, searchWork: false} {
+	g := chain(curve(ops.Tanh), curve(ops.Sigmoid))
+	c := newChecker(g, ends(t, g).nudged("b", 0.1), Options{})
+	for work, cut := range map[float64]bool{2 * listingWork: true, searchWork: false} {
 		trial, err := c.trialOf(t.Context(), g.Outputs[0])
 		if err != nil {
 			t.Fatal(err)

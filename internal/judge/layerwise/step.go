@@ -16,8 +16,8 @@ import (
 )
 
 // Work is counted in a fast kernel's multiply-adds. These are the work of writing a
-// cell, of starting a step, and of one multiply-add by the reference.
-const cellWork, stepWork, referenceWork = 100, 5e5, 100
+// cell, of starting a step, of listing a change, and of one multiply-add by the reference.
+const cellWork, stepWork, listingWork, referenceWork = 100, 1e6, 5e6, 100
 
 // state has the tensors of one run. Nobody changes them.
 type state map[*graph.Value]ops.AnyTensor
