@@ -57,7 +57,7 @@ type Finding struct {
 const InputOp = "Input"
 
 // The search of the first stretch that differs may do so much work, and that of a later one a tenth of it.
-// The times only stop a slow machine, and the diagnosis of one operator: in all, and for a later stretch.
+// The times only stop a slow machine, and the diagnosis of one operator: since the check began, and for a later one.
 const (
 	searchWork      = 4e11
 	searchTime      = 20 * time.Second
@@ -84,8 +84,8 @@ type checker struct {
 	lastReader  map[*graph.Value]*graph.Layer
 	port, model state
 
-	differing int           // stretches so far
-	searched  time.Duration // for their causes
+	differing int // stretches so far
+	began     time.Time
 }
 
 // Check reports every layer, in order, as soon as it is settled. It fails only if ctx ends.
@@ -125,7 +125,7 @@ func newChecker(g *graph.Graph, dump Dump, options Options) *checker {
 	c := &checker{
 		Options: options, dump: dump, needed: map[*graph.Value]bool{}, covered: map[*graph.Value]bool{},
 		gaps: map[*graph.Value]error{}, lastReader: map[*graph.Value]*graph.Layer{}, port: state{}, model: state{},
-		unjudged: map[*graph.Layer]error{},
+		unjudged: map[*graph.Layer]error{}, began: time.Now(),
 	}
 	for _, l := range g.Layers {
 		for _, v := range slices.Concat(l.Inputs, g.Outputs) {
@@ -272,9 +272,11 @@ func (c *checker) accumulate(ctx context.Context, s *stretch) ops.AnyTensor {
 // explain gives most of the time to the first difference. Later ones often have the same cause, or follow from it.
 func (c *checker) explain(ctx context.Context, t *trial, result diagnose.Result) verdict {
 	c.differing++
-	work, allowed := cmp.Or(c.work, searchWork), searchTime-c.searched
+	work, allowed := cmp.Or(c.work, searchWork), searchTime-time.Since(c.began)
 	if c.differing > 1 {
 		work, allowed = work/10, min(allowed, laterSearchTime)
+	} else {
+		allowed = max(allowed, 2*laterSearchTime)
 	}
 	large := slices.ContainsFunc(t.steps, func(st *step) bool { return st.work >= largeWork })
 	if allowed <= 0 || large && c.differing > searchedLarge {
@@ -282,8 +284,6 @@ func (c *checker) explain(ctx context.Context, t *trial, result diagnose.Result)
 		return verdict{Result: result}
 	}
 	progress.Say(ctx, "looking for a cause in "+t.target.Node.Layer.String())
-	start := time.Now()
-	defer func() { c.searched += time.Since(start) }()
 	return t.explain(progress.Mute(ctx), result, work, allowed)
 }
 

@@ -101,7 +101,7 @@ func verdicts(t *testing.T, g *graph.Graph, dump tensors) (string, []Finding) {
 	t.Helper()
 	var findings []Finding
 	var all []string
-	err := Check(t.Context(), g, dump, Options{work: 2e9}, func(f Finding) {
+	err := Check(t.Context(), g, dump, Options{work: 6e9}, func(f Finding) {
 		verdict := "covered"
 		if f.Result != nil {
 			verdict = f.Result.Verdict

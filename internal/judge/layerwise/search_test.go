@@ -48,7 +48,7 @@ func TestOneChangeIsPlacedFromTheEndsAlone(t *testing.T) {
 	}{
 		"padding":     {[]layer{conv, upper, relu, conv}, []layer{conv, lower, relu, conv}, "padding_split", "b"},
 		"all padding": {[]layer{upper, of(tile), upper, conv}, []layer{lower, of(tile), lower, conv}, "padding_split", "a"},
-		"activation":  {[]layer{relu, conv, relu, conv}, []layer{relu, conv, curve(ops.GELU), conv}, "activation", "c"},
+		"activation":  {[]layer{relu, conv, relu, conv}, []layer{relu, conv, curve(ops.SiLU), conv}, "activation", "c"},
 		"formula":     {[]layer{conv, silu, conv}, []layer{conv, curve(ops.HSwish), conv}, "activation", "b"},
 		"flattening":  {[]layer{conv, flat, wide}, []layer{conv, then(last, flat), wide}, "flatten_order", "b"},
 	} {
