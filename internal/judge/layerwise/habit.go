@@ -84,8 +84,8 @@ func (t *trial) habitsOf(name string, members []*step) (queues []*queue) {
 				}
 			}
 			queues = append(queues, &queue{
-changes: changes, id: id, from: having[id][0], rank: rankIn(st, id, rank), places: 1,
-})
+				changes: changes, id: id, from: having[id][0], rank: rankIn(st, id, rank), places: 1,
+			})
 		}
 	}
 	return queues

@@ -87,7 +87,6 @@ func (t *trial) explain(ctx context.Context, result diagnose.Result, work float6
 	}
 	ctx, cancel := context.WithTimeout(ctx, allowed)
 	defer cancel()
-	t.budget = t.spent + work
 	if t.single {
 		if r, err := t.diagnose(ctx, t.ending.Case); err == nil {
 			best.Result = r
@@ -105,6 +104,7 @@ func (t *trial) explain(ctx context.Context, result diagnose.Result, work float6
 		ways = ways[1:3]
 	}
 	for _, way := range ways {
+		t.budget = t.spent + work
 		if found := way(ctx); found != nil {
 			found.Summary, found.Report = best.Summary, best.Report
 			return *found

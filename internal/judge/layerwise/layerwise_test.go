@@ -97,11 +97,11 @@ func dumpOf(t *testing.T, g *graph.Graph) tensors {
 }
 
 // verdicts spells what became of each layer.
-func verdicts(t *testing.T, g *graph.Graph, dump tensors) (string, []Finding) {
+func verdicts(t *testing.T, g *graph.Graph, dump tensors, work float64) (string, []Finding) {
 	t.Helper()
 	var findings []Finding
 	var all []string
-	err := Check(t.Context(), g, dump, Options{work: 6e9}, func(f Finding) {
+	err := Check(t.Context(), g, dump, Options{work: work}, func(f Finding) {
 		verdict := "covered"
 		if f.Result != nil {
 			verdict = f.Result.Verdict
@@ -118,7 +118,11 @@ func verdicts(t *testing.T, g *graph.Graph, dump tensors) (string, []Finding) {
 
 func expect(t *testing.T, g *graph.Graph, dump tensors, want string) []Finding {
 	t.Helper()
-	got, findings := verdicts(t, g, dump)
+	work := 1e8 // A search that is to find nothing may be short.
+	if strings.HasSuffix(want, " explained") {
+		work = 3e9
+	}
+	got, findings := verdicts(t, g, dump, work)
 	if got != want {
 		t.Fatalf("got %q, want %q; the last is %+v, %v", got, want, findings[len(findings)-1].Result, findings)
 	}

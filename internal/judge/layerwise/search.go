@@ -66,8 +66,9 @@ func (t *trial) search(ctx context.Context) *verdict {
 
 // isSpent reports whether a search must end before its next run, and notes that.
 func (t *trial) isSpent(ctx context.Context) bool {
-	t.cutShort = t.spent > t.budget || ctx.Err() != nil
-	return t.cutShort
+	spent := t.spent > t.budget || ctx.Err() != nil
+	t.cutShort = t.cutShort || spent
+	return spent
 }
 
 // verdictOf prefers the likeliest of the changes that come about as close as the closest.

@@ -39,6 +39,7 @@ func expectCause(t *testing.T, f Finding, id, blamed string) {
 func TestOneChangeIsPlacedFromTheEndsAlone(t *testing.T) {
 	relu, flat := curve(ops.ReLU), of(&ops.Reshape{Shape: ops.Shape{1, 144}})
 	upper, lower, last := strided(ops.SameUpper), strided(ops.SameLower), of(&ops.Transpose{Order: []int{0, 2, 3, 1}})
+	leaky := of(&ops.Elemwise{Mode: ops.LeakyReLU, Alpha: 0.01})
 	wide := func(x value) value {
 		return graph.Apply(&ops.MatMul{}, graph.Weights{"Kernel": graph.Literal(random(144, 8))}, x)
 	}
@@ -48,7 +49,7 @@ func TestOneChangeIsPlacedFromTheEndsAlone(t *testing.T) {
 	}{
 		"padding":     {[]layer{conv, upper, relu, conv}, []layer{conv, lower, relu, conv}, "padding_split", "b"},
 		"all padding": {[]layer{upper, of(tile), upper, conv}, []layer{lower, of(tile), lower, conv}, "padding_split", "a"},
-		"activation":  {[]layer{relu, conv, relu, conv}, []layer{relu, conv, curve(ops.SiLU), conv}, "activation", "c"},
+		"activation":  {[]layer{relu, conv, relu, conv}, []layer{relu, conv, leaky, conv}, "activation", "c"},
 		"formula":     {[]layer{conv, silu, conv}, []layer{conv, curve(ops.HSwish), conv}, "activation", "b"},
 		"flattening":  {[]layer{conv, flat, wide}, []layer{conv, then(last, flat), wide}, "flatten_order", "b"},
 	} {
@@ -107,7 +108,7 @@ func TestAnInputIsPreparedOtherwise(t *testing.T) {
 		}
 		for _, dump := range []tensors{{"x": prepared, "c": output}, {"c": output}} {
 			var wrong []Finding
-			err := Check(t.Context(), g, dump, Options{Original: tensors{"x": x}}, func(f Finding) {
+			err := Check(t.Context(), g, dump, Options{Original: tensors{"x": x}, work: 1e9}, func(f Finding) {
 				if differs(f.Result) {
 					wrong = append(wrong, f)
 				}
