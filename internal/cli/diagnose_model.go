@@ -83,7 +83,6 @@ func (a *app) diagnoseModel(ctx context.Context, path string, flags *diagnoseFla
 		return err
 	}
 	defer p.Close()
-	a.remark(p.Notes...)
 	if flags.got.precision == "" {
 		options.Tolerance, _ = compare.ParseTolerance(p.Precision) // It is empty, or a precision's name.
 	}
@@ -97,6 +96,7 @@ func (a *app) diagnoseModel(ctx context.Context, path string, flags *diagnoseFla
 		return err
 	}
 	findings, remark := p.Review(ctx, findings)
+	a.remark(p.Notes...)
 	r := newModelReport(p, findings, flags.strict)
 	r.remark, r.guess = remark, guess
 	if len(r.verdicts()) == 0 {

@@ -111,9 +111,10 @@ func TestTheManualShowsTheExamplesReport(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	stdout, _, status := command(t, "diagnose --out= ../../examples/port/model.onnx --got ../../examples/port/dump.npz", "")
-	if status != statusMismatch {
-		t.Errorf("status %d", status)
+	const port = "../../examples/port/"
+	stdout, stderr, status := command(t, "diagnose --out= "+port+"model.onnx --got "+port+"dump.npz", "")
+	if status != statusMismatch || strings.Contains(stdout+stderr, "doubtful") {
+		t.Errorf("status %d, and\n%s%s", status, stdout, stderr)
 	}
 	// The last digits of the figures depend on the processor.
 	for _, want := range []string{

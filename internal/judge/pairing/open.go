@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/format/dump"
 	"github.com/opexplorer/opexplorer/internal/format/feed"
 	"github.com/opexplorer/opexplorer/internal/format/modelfile"
@@ -115,10 +113,4 @@ func (p *Pairing) take(s *search) {
 		p.Notes = append(p.Notes, fmt.Sprintf("the dump holds %s, and is judged with that precision", p.Precision))
 	}
 	p.Notes = append(p.Notes, s.describeLayout()...)
-	isSure := func(pair Pair) bool { return pair.Value == "" || pair.Doubt == "" }
-	doubtful := slices.DeleteFunc(slices.Clone(p.Pairs), isSure)
-	if len(doubtful) > 0 {
-		p.Notes = append(p.Notes, fmt.Sprintf("the pairing is doubtful for %s, from %s on; --map corrects it",
-			words.Plural(len(doubtful), "tensor"), words.Quote(doubtful[0].Tensor)))
-	}
 }

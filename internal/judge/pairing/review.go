@@ -33,6 +33,7 @@ func (p *Pairing) Review(_ context.Context, findings []layerwise.Finding) (_ []l
 	differs := func(f layerwise.Finding) bool { return f.Result != nil && f.Result.Verdict != diagnose.Match }
 	first := slices.IndexFunc(findings, differs)
 	hasCause := first >= 0 && findings[first].Result.Verdict == diagnose.Explained // No damage would reproduce a layer.
+	p.noteDoubts()
 	const fewest = 4
 	switch {
 	case p.Other == nil && !hasCause && compared >= fewest && 5*unexplained >= 4*compared:
@@ -65,10 +66,30 @@ func (p *Pairing) reviewNoise(f *layerwise.Finding) bool {
 	return true
 }
 
+// noteDoubts adds a note on the pairs that are still doubtful.
+func (p *Pairing) noteDoubts() {
+	isSure := func(pair Pair) bool { return pair.Value == "" || pair.Doubt == "" }
+	doubtful := slices.DeleteFunc(slices.Clone(p.Pairs), isSure)
+	if len(doubtful) > 0 {
+		p.Notes = append(p.Notes, fmt.Sprintf("the pairing is doubtful for %s, from %s on; --map corrects it",
+			words.Plural(len(doubtful), "tensor"), words.Quote(doubtful[0].Tensor)))
+	}
+}
+
+// mimicsFusion reports whether a cause would also fit a tensor from the middle of a fused layer.
+func mimicsFusion(c diagnose.Cause) bool {
+	return slices.Contains([]string{"activation", "bias", "weights", "statistics"}, c.ID)
+}
+
 // reviewDoubt tells of a doubtful pair, and takes back its match: a blank tensor would match many layers.
+// A cause that reproduces the tensor ends the doubt.
 func (p *Pairing) reviewDoubt(f *layerwise.Finding) {
 	pair := p.Of(f.Layer.Name())
 	if pair == nil || pair.Doubt == "" {
+		return
+	}
+	if f.Result.Verdict == diagnose.Explained && !slices.ContainsFunc(f.Result.Causes, mimicsFusion) {
+		pair.Doubt = ""
 		return
 	}
 	doubt := fmt.Sprintf("its pairing with %s is doubtful: %s", words.Quote(pair.Tensor), pair.Doubt)
