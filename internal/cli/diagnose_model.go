@@ -37,8 +37,10 @@ func (a *app) addDiagnoseFlags(cmd *cobra.Command) *diagnoseFlags {
 		"write fixes for a port in this `NAME`: "+diagnose.FrameworkNames)
 	flags := cmd.Flags()
 	flags.Lookup("input").Usage = "of a model: the original's input, a `TENSOR` or a picture, as run takes it"
-	flags.StringVar(&f.pairs, "map", "", "of a model: a `FILE` that corrects the pairing, in the form in which it is printed")
-	flags.StringVar(&f.out, "out", failuresFolder, "of a model: save the first wrong layer in this `DIR`; if empty, nowhere")
+	flags.StringVar(&f.pairs, "map", "",
+		"of a model: a `FILE` that corrects the pairing, in the form in which it is printed")
+	flags.StringVar(&f.out, "out", failuresFolder,
+		"of a model: save the first wrong layer in this `DIR`; if empty, nowhere")
 	flags.BoolVar(&f.strict, "strict", false, "of a model: count a layer that could not be checked as a failure")
 	return f
 }

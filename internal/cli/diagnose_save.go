@@ -35,7 +35,8 @@ func saveCase(c ops.Case, folder string) (path string, err error) {
 		}
 	}
 	if elements > mostSaved {
-		return "", fmt.Errorf("it has %s, and at most %s are saved", words.Plural(elements, "value"), words.Count(mostSaved))
+		return "", fmt.Errorf("it has %s, and at most %s are saved",
+			words.Plural(elements, "value"), words.Count(mostSaved))
 	}
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return "", files.Named(folder, err)

@@ -62,3 +62,9 @@ func TestNothingCheckedIsNoMatch(t *testing.T) {
 	expect(t, "diagnose elemwise --mode mul --a [300.5] --b [300] --got [inf] --precision float16", "",
 		1, "could not be checked")
 }
+
+func TestASoftmaxAlongABatchOfOneIsNamed(t *testing.T) {
+	const line = "diagnose softmax --input [[1,2,3,5]] --got "
+	expect(t, line+"[[1,1,1,1]]", "", 1, "along axis 0, not 1")
+	expect(t, line+"[[0.25,0.25,0.25,0.25]]", "", 1, "unexplained")
+}

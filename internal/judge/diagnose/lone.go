@@ -46,10 +46,14 @@ func loneFamiliesOf(o *catalog.Operator) []family {
 // byLoneChange tries the changes that are not paired: those that are listed, and failing them, those that
 // are solved for. They are so many that one could give a few values by chance, or one value throughout.
 func (s *search) byLoneChange(ctx context.Context) (found []*variant) {
-	if !hasDistinct(s.got, leastEvidence) {
-		return nil
-	}
 	o, try := catalog.Of(s.origin.Case), s.collector(ctx, &found)
+	if !hasDistinct(s.got, leastEvidence) {
+		// Ones throughout are the mark of a softmax along an axis of length 1, as a batch often is.
+		if _, isSoftmax := s.origin.Op.(*ops.Softmax); isSoftmax && s.got.Float(0) == 1 && !hasDistinct(s.got, 2) {
+			s.vary(ctx, s.origin, family{"axis", 0, singleAxis}, try)
+		}
+		return found
+	}
 	for _, f := range loneFamiliesOf(o) {
 		s.vary(ctx, s.origin, f, try)
 	}
