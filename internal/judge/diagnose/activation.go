@@ -211,7 +211,7 @@ func otherSoftmax(v *variant, add variants, op ops.Softmax) {
 	add(v.withOp(new(noActivation)), "the activation, "+own+", is dropped", fix)
 	add(v.withOp(&ops.Elemwise{Mode: ops.Sigmoid}), "the activation is sigmoid, not "+own, fix)
 	if shares, err := fast.Run(&ops.Softmax{Axis: op.Axis, Beta: op.Beta}, fast.Options{}, v.Inputs[0]); err == nil {
-		add(v.withInput(0, shares), "the "+own+" is taken of a softmax, not of the input", fix)
+		add(v.withInput(shares), "the "+own+" is taken of a softmax, not of the input", fix)
 	}
 	if op.Beta != 0 && op.Beta != 1 {
 		add(v.set("beta", "1"), fmt.Sprintf("the softmax's factor %g is dropped", op.Beta), softmaxFactorFix(op))

@@ -21,10 +21,10 @@ func (v *variant) withOp(op ops.Operator, inputs ...ops.AnyTensor) *variant {
 	return v.withCase(ops.Case{Op: op, Inputs: inputs})
 }
 
-// withInput returns v with one input replaced, or nil if that is no valid case.
-func (v *variant) withInput(i int, t ops.AnyTensor) *variant {
+// withInput returns v with its first input replaced, or nil if that is no valid case.
+func (v *variant) withInput(t ops.AnyTensor) *variant {
 	inputs := slices.Clone(v.Inputs)
-	inputs[i] = t
+	inputs[0] = t
 	return v.withOp(v.Op, inputs...)
 }
 

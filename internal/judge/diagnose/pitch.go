@@ -106,14 +106,14 @@ func otherPitch(v *variant, add variants, pitches func(run) []pitch) {
 		const read = "the input's %s are read"
 		all := func(number int) int { return number * step }
 		alone := func(number int) int { return number/r.count*r.count*r.length + number%r.count*step }
-		offer(v.withInput(0, readAt(x, r.length, all, false)), read, "")
+		offer(v.withInput(readAt(x, r.length, all, false)), read, "")
 		several := r.count*r.length < x.Spec().Shape.Len()
 		if several {
-			offer(v.withInput(0, readAt(x, r.length, alone, false)), read, ", from the right start of each larger block")
+			offer(v.withInput(readAt(x, r.length, alone, false)), read, ", from the right start of each larger block")
 		}
 		if step > r.length && v.goal != nil {
-			offer(v.withInput(0, readAt(x, r.length, all, true)), read, ", and past its end it starts again")
-			offer(v.withInput(0, writtenAt(x, r.length, step)), "the input is read as packed, but its %s lie", "")
+			offer(v.withInput(readAt(x, r.length, all, true)), read, ", and past its end it starts again")
+			offer(v.withInput(writtenAt(x, r.length, step)), "the input is read as packed, but its %s lie", "")
 		}
 	})
 }

@@ -254,7 +254,7 @@ func exchangedAxes(v *variant, add variants, fix string) {
 	}
 	spec := v.Inputs[0].Spec()
 	if shape := exchanged(spec.Shape, v.rowAxis()+last); !slices.Equal(shape, spec.Shape) {
-		add(v.withInput(0, v.Inputs[0].Reshape(shape, spec.Quantization)).keyed("exchanged lengths"),
+		add(v.withInput(v.Inputs[0].Reshape(shape, spec.Quantization)).keyed("exchanged lengths"),
 			fmt.Sprintf("height and width are exchanged: the input's memory is read as %v, not %v", shape, spec.Shape),
 			fmt.Sprintf("%sthe input is %v", order, v.sizes().In()))
 	}

@@ -260,6 +260,6 @@ func truncation(v *variant, add variants) {
 			func(q float32) float64 { return math.Trunc(float64(q+zero)) - float64(zero) }},
 	} {
 		x := mapped(v.Inputs[0], func(x float64) float64 { return way.steps(float32(x)/scale) * float64(scale) })
-		add(v.withInput(0, x), "x / scale is "+way.text+", not rounded to the nearest code", fix)
+		add(v.withInput(x), "x / scale is "+way.text+", not rounded to the nearest code", fix)
 	}
 }
