@@ -89,7 +89,7 @@ func (p *Pairing) pair(e *engine, corrections corrections) {
 func (p *Pairing) take(s *search) {
 	p.Short, p.tensors = shortNames(p.Graph), map[string]func() (ops.AnyTensor, error){}
 	for i, t := range p.Original {
-		p.tensors[p.Graph.Inputs[i].Name] = func() (ops.AnyTensor, error) { return t, nil }
+		p.tensors[p.Graph.Inputs[i].Name] = dump.InMemory("", t).Read
 	}
 	for _, t := range s.tensors {
 		m := t.pair

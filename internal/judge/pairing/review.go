@@ -93,9 +93,10 @@ func (p *Pairing) reviewDoubt(f *layerwise.Finding) {
 		return
 	}
 	doubt := fmt.Sprintf("its pairing with %s is doubtful: %s", words.Quote(pair.Tensor), pair.Doubt)
-	if f.Result.Verdict == diagnose.Match {
+	switch f.Result.Verdict {
+	case diagnose.Match:
 		f.Result, f.Gap = nil, errors.New(doubt)
-	} else if f.Result.Verdict == diagnose.Unexplained {
+	case diagnose.Unexplained:
 		result := *f.Result
 		result.Summary += "; " + doubt
 		f.Result = &result
