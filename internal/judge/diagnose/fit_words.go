@@ -120,7 +120,9 @@ func (f *fitter) where(some []weight) string {
 	}
 	note("tap", places, taps, func(tap int) string { return words.List(f.window.Index(tap)) })
 	note("input channel", channels, f.depth, number)
-	note(f.filterNoun(), filters, len(f.weights), number)
+	// Nothing is known of a filter that is clamped throughout.
+	known := slices.DeleteFunc(identity(len(f.weights)), func(i int) bool { return len(f.live[i]) == 0 && !filters[i] })
+	note(f.filterNoun(), filters, len(known), number)
 	if len(parts) == 0 {
 		return ""
 	}
