@@ -21,7 +21,8 @@ func (a *app) exploreFrom(root *cobra.Command) {
 	shapes := addInputShapes(root)
 	root.PersistentFlags().StringVar(&a.theme, "theme", "",
 		"the explorer's colours: dark or light (default as the terminal says)")
-	root.PersistentFlags().BoolVar(&a.ascii, "ascii", false, "draw the explorer, and diagnose's table, with ASCII characters alone")
+	root.PersistentFlags().BoolVar(&a.ascii, "ascii", false,
+		"draw the explorer, and diagnose's table, with ASCII characters alone")
 	a.takeCases(root, caseUse{
 		complete: true,
 		run:      func(ctx context.Context, entries iter.Seq[casefile.Entry]) error { return a.explore(ctx, entries, got) },
