@@ -24,7 +24,7 @@ func TestAPortNeedNotFoldItsNormalization(t *testing.T) {
 		for i := range cells {
 			cells[i] = float32(cells[i]-mean) + beta
 		}
-		if got, _ := verdicts(t, g, tensors{"x": x, "a": y}); (got == diagnose.Match, 3e9) != matches {
+		if got, _ := verdicts(t, g, tensors{"x": x, "a": y}, 3e9); (got == diagnose.Match) != matches {
 			t.Errorf("with β = %v, got %s", beta, got)
 		}
 	}
