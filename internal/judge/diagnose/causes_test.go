@@ -172,14 +172,13 @@ func TestEachMistakeIsNamedAndListed(t *testing.T) {
 	}
 }
 
-// isListed reports whether a neighbour gives c.Got, also when it is looked up by its key.
+// isListed reports whether a neighbour gives c.Got.
 func isListed(c ops.Case, id string) bool {
 	for n := range (Options{}).Near(c, id) {
-		same, _ := Options{}.Same(c, n.Key)
-		if !slices.Equal(same.Output().Shape, c.Got.Spec().Shape) {
+		if !slices.Equal(n.Output().Shape, c.Got.Spec().Shape) {
 			continue
 		}
-		y, err := same.Run(fast.Options{})
+		y, err := n.Run(fast.Options{})
 		equal := err == nil
 		for i := 0; equal && i < c.Got.Spec().Shape.Len(); i++ {
 			equal = math.Abs(y.Float(i)-c.Got.Float(i)) < 1e-4

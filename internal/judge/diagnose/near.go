@@ -5,7 +5,6 @@ import (
 	"context"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
@@ -59,17 +58,6 @@ func Ranks(c ops.Case) iter.Seq2[string, int] {
 			}
 		}
 	}
-}
-
-// Same returns the change of a valid case that has a key, if there is one.
-func (o Options) Same(c ops.Case, key string) (Neighbour, bool) {
-	id, _, _ := strings.Cut(key, ":")
-	for n := range o.Near(c, id) {
-		if n.Key == key {
-			return n, true
-		}
-	}
-	return Neighbour{}, false
 }
 
 // Output describes what Run returns.
