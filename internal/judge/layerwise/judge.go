@@ -50,13 +50,14 @@ func (s *stretch) trial(got ops.AnyTensor) (t *trial, err error) {
 // judge says whether the port is right, and not why.
 func (t *trial) judge(ctx context.Context) (diagnose.Result, error) {
 	want, got := t.want().Spec(), t.got.Spec()
+	floats := want.DType.IsFloat() && got.DType.IsFloat()
 	switch {
 	case t.single && t.ending.Got.Spec().DType != want.DType: // It knows in which type to judge.
 		return t.diagnose(ctx, t.ending.Case)
 	case t.single:
 		report, err := t.screen(ctx, t.ending)
 		return plainly(report), err
-	case !slices.Equal(want.Shape, got.Shape) || want.DType != got.DType && !(want.DType.IsFloat() && got.DType.IsFloat()):
+	case !slices.Equal(want.Shape, got.Shape) || want.DType != got.DType && !floats:
 		return plainly(compare.Report{Want: want, Got: got}), nil
 	}
 	if got.DType != want.DType {

@@ -52,7 +52,8 @@ func (r *rounding) disturb(t ops.AnyTensor, times float64, random *rand.PCG) ops
 	})
 }
 
-// roundingOf works out a step's rounding on the port's data. It fails if the reference does not bear out the fast kernel.
+// roundingOf works out a step's rounding on the port's data.
+// It fails if the reference does not bear out the fast kernel.
 func (s *stretch) roundingOf(st *step) (*rounding, error) {
 	if r := s.roundings[st]; r != nil {
 		return r, nil

@@ -22,7 +22,8 @@ const (
 	plainUnits = 1.5
 )
 
-// ending is the last step of a stretch that is more than a reshape or a transposition, as a case with the port's output.
+// ending is the last step of a stretch that is more than a reshape or a transposition,
+// as a case with the port's output.
 type ending struct {
 	step *step
 	ops.Case
