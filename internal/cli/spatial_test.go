@@ -16,7 +16,7 @@ func TestWindowsOfOneToThreeAxes(t *testing.T) {
 	expect(t, "run max_pool --input 4x4x4 --window 2x2x2", "", 0, "1x1x3x3x3")
 	expect(t, "run avg_pool1d --input [-2,-1,2] --dtype int8 --input-scale 0.5 --window 2 --json", "", 0, `[-2,1]`)
 	expect(t, "explain "+signal+"--padding 1 --layout nhwc --at 3", "", 0, "output[0,3,0] = 3")
-	expect(t, "diagnose "+signal+"--padding 1 --got [2,2,2,-3]", "", 1, "torch.flip(w, (2,))")
+	expect(t, "diagnose "+signal+"--padding 1 --got [2,2,2,-3]", "", 1, ".reshape(1, 1, 3).flip(2,)")
 	const volume = "conv3d --input [[[1,2],[3,4]],[[5,6],[7,9]]] --kernel [[[1]],[[10]]] --padding same "
 	expect(t, "diagnose "+volume+"--got [[[10,20],[30,40]],[[51,62],[73,94]]]", "", 1, "split [[1,0],[0,0],[0,0]]")
 	expect(t, "verify --op conv3d,avg_pool1d --cases 20 --seed 1", "", 0, "equals ref")
