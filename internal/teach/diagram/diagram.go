@@ -1,0 +1,114 @@
+// Package diagram describes a picture of tensors without saying how large it is or in which colours.
+// The views make diagrams; the explorer draws them in a terminal, and package figure on a slide.
+// In every point X is the column and Y the row.
+package diagram
+
+import (
+	"image"
+
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
+)
+
+// Diagram is one frame.
+type Diagram struct {
+	Title string
+	Facts []string // under the title, such as the settings; the first matters most
+	Body  Part
+	Lines []explain.Line // under the body: the arithmetic of what is selected
+	Notes []string       // the legend, and what is left out
+}
+
+// Part is a Table, a Box, a Text, a Sign or a *Grid.
+type Part interface{ part() }
+
+// Table lines up parts in rows and columns, each centred in its place. A nil part leaves its place empty.
+type Table [][]Part
+
+// Row sets parts side by side.
+func Row(parts ...Part) Table { return Table{parts} }
+
+// Column sets parts one under another.
+func Column(parts ...Part) (t Table) {
+	for _, p := range parts {
+		t = append(t, []Part{p})
+	}
+	return t
+}
+
+// Box is a part under a heading, such as all the slices of one filter.
+type Box struct {
+	Title  string
+	Role   Role
+	Framed bool
+	Faint  bool // it takes no part in what is selected
+	Part   Part
+}
+
+// Text is a few words or numbers among the grids, such as a subtotal.
+type Text explain.Line
+
+// Sign stands between parts, as × = + → do.
+type Sign string
+
+// Role says what a grid holds, and so gives it a hue.
+type Role uint8
+
+// The roles.
+const (
+	Neutral Role = iota
+	Input
+	Weights
+	Output
+	Counts // whole numbers that are best told apart by shade
+)
+
+// Grid is a matrix of cells. A renderer asks only for those in sight, and shades them where numbers do not fit.
+type Grid struct {
+	ID             string // names the grid in a Cursor; without one it takes no cursor
+	Title, Caption string
+	Role           Role
+	Bounds         image.Rectangle
+	Cell           func(at image.Point) Cell
+	// Low and High bound the values. A negative Low gives a diverging scale about zero.
+	Low, High float64
+	// Outlines go round blocks of cells, such as a window. They stay in sight if the grid is cropped.
+	Outlines []image.Rectangle
+	// Picture, if set, gives each cell its colour, as of a photo. It has the grid's bounds.
+	Picture image.Image
+}
+
+// Cell is one element of a grid.
+type Cell struct {
+	Value float64
+	Text  string // empty for a cell that holds nothing
+	Kind  Kind
+	Mark  Mark
+	Link  int // of a Linked cell: cells and runs of text with one link have one colour
+}
+
+// Kind says where a cell's value comes from.
+type Kind uint8
+
+// The kinds.
+const (
+	Own     Kind = iota
+	Padding      // added around the tensor or between its cells
+	Absent       // a zero that is never stored, or a cell that is cropped or skipped
+	Pending      // not yet computed, in an animation
+)
+
+// Mark says what a cell has to do with the selection.
+type Mark uint8
+
+// The marks.
+const (
+	Unmarked Mark = iota
+	Linked        // it takes part
+	Selected
+)
+
+func (Table) part() {}
+func (Box) part()   {}
+func (Text) part()  {}
+func (Sign) part()  {}
+func (*Grid) part() {}

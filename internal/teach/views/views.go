@@ -1,0 +1,34 @@
+// Package views holds the ways of drawing a case, one to a file. Each makes diagrams from ref's traces,
+// which the explorer and the figures draw alike.
+package views
+
+import (
+	"context"
+
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
+)
+
+// View is one way of drawing a case.
+type View struct {
+	Name    string // as --view takes it
+	Summary string // a few words, for lists
+	Guide   string // how to read it, for a student
+	// Suits returns nil if the view can draw the case, and otherwise the rule that the case breaks. It is quick.
+	Suits func(s *explain.Subject) error
+	// Open may run operators.
+	Open func(ctx context.Context, s *explain.Subject) (Source, error)
+}
+
+// Source is a case in one view. Its indexes are logical, as in package explain.
+type Source interface {
+	diagram.Source
+	// Find returns the cursor on a cell of the output, so that the selection outlasts a change of view.
+	Find(output []int) diagram.Cursor
+	// Element names the cell under a cursor: of an input by its name in a case file, or of "output".
+	// The name is empty for a cell that is neither.
+	Element(at diagram.Cursor) (tensor string, index []int)
+}
+
+// All lists the views in the order in which a key steps through them.
+var All = []View{}
