@@ -4,93 +4,104 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/opexplorer/opexplorer/internal/base/files"
-	"github.com/opexplorer/opexplorer/internal/base/progress"
 	"github.com/opexplorer/opexplorer/internal/base/words"
-	"github.com/opexplorer/opexplorer/internal/format/casefile"
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/figure"
-	"github.com/opexplorer/opexplorer/ops"
 )
 
 func init() { commands = append(commands, exportCommand) }
 
-var figureFormats = map[string]func(*figure.Figure, io.Writer) error{
-	".gif": (*figure.Figure).GIF, ".svg": (*figure.Figure).SVG, ".png": (*figure.Figure).PNG,
+// exportKind is something other than cases that export draws. Each has a file, which adds it to exportKinds.
+type exportKind struct {
+	// claims reports whether a lone argument is of this kind.
+	claims func(argument string) bool
+	// open returns the source for e.view, which may be empty. It may set e.Cursor from e.at.
+	open func(ctx context.Context, argument string) (diagram.Source, error)
 }
 
-type exportFlags struct {
+// exportKinds make the kinds, and add their own flags to the command.
+var exportKinds []func(e *exporter) exportKind
+
+// exporter is the export command and its flags.
+type exporter struct {
+	*app
 	figure.Options
-	path, at string
+	cmd            *cobra.Command
+	path, view, at string
+	inputChannel   int
 }
 
 func exportCommand(a *app) *cobra.Command {
-	var e exportFlags
 	cmd := &cobra.Command{
-		Use:   "export OP | CASES -o FILE",
-		Short: "Draw the stepping window as a GIF, or one frame as SVG or PNG",
+		Use:   "export OP | CASES | STACK | MODEL -o FILE",
+		Short: "Draw a figure for a slide: an animated GIF, or one frame as SVG or PNG",
 		Example: "  opexplorer export conv2d --input 5x5 --kernel 3x3 --padding same -o conv.gif\n" +
 			"  opexplorer export case.json --at 1,2 --dark -o slide.svg",
 		Annotations: map[string]string{"flags": "-o figure.gif"},
 	}
+	e := &exporter{app: a, cmd: cmd}
 	flags := cmd.PersistentFlags()
 	flags.StringVarP(&e.path, "output", "o", "", "the `FILE` to write: .gif, .svg or .png")
+	flags.StringVar(&e.view, "view", "", "the `NAME` of a way to draw it; of a case: "+strings.Join(viewNames(nil), ", "))
+	flags.StringVar(&e.Title, "title", "", "the heading, as `TEXT`")
 	flags.StringVar(&e.at, "at", "",
 		"the output cell's `INDEX`, as in 1,2 or 0,3,1,2; a GIF steps through that cell's channel")
-	flags.IntVar(&e.InputChannel, "input-channel", 0, "which to show of the input channels that the cell reads, from 0")
+	flags.IntVar(&e.inputChannel, "input-channel", 0, "which to show of the input channels that the cell reads, from 0")
 	flags.BoolVar(&e.Dark, "dark", false, "draw on a dark background")
-	flags.IntVar(&e.Width, "width", 1600, "the figure's width in `PIXELS`")
-	flags.DurationVar(&e.Delay, "delay", 700*time.Millisecond, "the time between a GIF's frames")
-	written := false
-	use := a.eachCase(func(ctx context.Context, entry casefile.Entry) error {
-		if written {
-			return errors.New("-o holds one figure, and an earlier case has filled it")
+	flags.IntVar(&e.Width, "width", figure.DefaultWidth, "the figure's width in `PIXELS`")
+	flags.DurationVar(&e.Delay, "delay", figure.DefaultDelay, "the time between a GIF's frames")
+	a.takeCases(cmd, e.caseUse())
+
+	var kinds []exportKind
+	for _, makeKind := range exportKinds {
+		kinds = append(kinds, makeKind(e))
+	}
+	drawCases := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		for _, kind := range kinds {
+			if len(args) == 1 && kind.claims(args[0]) {
+				return e.drawKind(cmd.Context(), kind, args[0])
+			}
 		}
-		err := a.export(ctx, entry.Case, e)
-		written = err == nil
-		return err
-	})
-	use.complete = true
-	a.takeCases(cmd, use)
+		return drawCases(cmd, args)
+	}
 	return cmd
 }
 
-func (a *app) export(ctx context.Context, c ops.Case, e exportFlags) error {
-	extension := strings.ToLower(filepath.Ext(e.path))
-	write := figureFormats[extension]
+func (e *exporter) checkFlags() error {
 	switch {
 	case e.path == "":
 		return errors.New("-o is missing; name a .gif, .svg or .png file")
-	case write == nil:
+	case !figure.Is(e.path):
 		return fmt.Errorf("-o %s must end in .gif, .svg or .png", words.Quote(e.path))
 	case e.Width < 400 || e.Width > 3840:
 		return fmt.Errorf("--width %d must be from 400 to 3840", e.Width)
 	case e.Delay < 20*time.Millisecond || e.Delay > time.Minute:
 		return fmt.Errorf("--delay %v must be from 20ms to 1m", e.Delay)
 	}
-	if e.at != "" {
-		at, err := parseIndex(e.at, c)
-		if err != nil {
-			return err
-		}
-		e.At = at
+	return nil
+}
+
+func (e *exporter) drawKind(ctx context.Context, kind exportKind, argument string) error {
+	if err := e.checkFlags(); err != nil {
+		return err
 	}
-	e.Report = func(what string, done, total int) { progress.Report(ctx, what, done, total) }
-	f, err := figure.New(c, e.Options)
+	source, err := kind.open(ctx, argument)
 	if err != nil {
 		return err
 	}
-	if err := files.Write(e.path, func(w io.Writer) error { return write(f, w) }); err != nil {
-		return err
+	return e.save(ctx, source)
+}
+
+func (e *exporter) save(ctx context.Context, source diagram.Source) error {
+	omissions, err := figure.Save(ctx, e.path, source, e.Options)
+	if err == nil && len(omissions) > 0 {
+		e.notef("%s: %s", e.path, strings.Join(omissions, "; "))
 	}
-	if notes := f.Omissions(extension == ".gif"); len(notes) > 0 {
-		a.notef("%s: %s", e.path, strings.Join(notes, "; "))
-	}
-	return nil
+	return err
 }

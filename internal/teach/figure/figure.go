@@ -1,163 +1,121 @@
-// Package figure draws a case for a slide: its tensors as grids, the window of one
-// output cell, and that cell's sum. A frame is laid out once, as boxes and texts, and
-// then written as SVG, PNG or GIF. Every number comes from package explain.
+// Package figure draws any diagram on a 16:9 slide. A frame is laid out once, as
+// boxes and texts, and then written as SVG, PNG or GIF. It knows nothing of operators.
 package figure
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"image"
-	"slices"
+	"io"
+	"path/filepath"
+	"strings"
 	"time"
 
+	"github.com/opexplorer/opexplorer/internal/base/files"
 	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
-	"github.com/opexplorer/opexplorer/ops"
-	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
+// The defaults of Options.
 const (
-	maxSide   = 48 // cells along a grid; more are cropped
-	maxFrames = 100
-	maxTraced = 1 << 22 // in the traces of all frames
+	DefaultWidth = slideWidth
+	DefaultDelay = 700 * time.Millisecond
 )
 
-// Options are the choices that a case leaves open.
+// Options are the choices that a source leaves open. The zero value works.
 type Options struct {
-	At           []int         // the output cell; nil means the first that reads an input
-	InputChannel int           // which to show of the channels that the cell reads, from 0
-	Dark         bool          // light on dark
-	Width        int           // in pixels; zero means 1600
-	Delay        time.Duration // between a GIF's frames
-	// Report, if set, is told how far long work has come.
-	Report func(what string, done, total int)
+	Cursor *diagram.Cursor // of a still; nil means the source's Start
+	Title  string          // in place of the diagram's
+	Dark   bool            // light on dark
+	Width  int             // in pixels
+	Delay  time.Duration   // between a GIF's frames
 }
 
-// Figure is a case, laid out.
-type Figure struct {
+// Notation is how a figure writes arithmetic. Open the subject of a view with it.
+var Notation = explain.Notation{FactorDigits: 3, ResultDigits: 6, Plus: " + ", Times: "×"}
+
+// room is about how many cells with legible numbers fit a slide's body.
+var room = image.Pt(48, 20)
+
+var formats = map[string]func(*figure, context.Context, io.Writer) error{
+	".gif": (*figure).gif, ".svg": (*figure).svg, ".png": (*figure).png,
+}
+
+func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
+// Is reports whether a path is named as a figure is.
+func Is(path string) bool { return formats[extension(path)] != nil }
+
+// IsAnimated reports whether a path names an animation.
+func IsAnimated(path string) bool { return extension(path) == ".gif" }
+
+// Save draws a source in the format that a path's extension names: one frame, or as a GIF its steps.
+// It returns what the figure leaves out beyond what the source's own notes say.
+func Save(ctx context.Context, path string, source diagram.Source, options Options) (omissions []string, err error) {
+	if !Is(path) {
+		return nil, fmt.Errorf("%s must end in .gif, .svg or .png", words.Quote(path))
+	}
+	f := newFigure(source, options, IsAnimated(path))
+	return f.omissions, files.Write(path, func(w io.Writer) error { return formats[extension(path)](f, ctx, w) })
+}
+
+// figure is some frames, laid out.
+type figure struct {
 	Options
-	subject *explain.Subject
-	theme   theme
-	fonts   fonts
+	theme     theme
+	fonts     fonts
+	frames    []frame
+	omissions []string
+	plan      plan
 
-	output *grid
-	grids  []*grid // from left to right, ending with output
-	still  step
-	steps  []step
-	sumTop int // where the grids' room ends
-
-	hiddenPlanes int // that the cell reads without a window
+	widest   map[*diagram.Grid]int // of a grid's numbers
+	reserved map[reservation]int
+	legends  []legend // of the frame last drawn
 }
 
-// step is the state of one frame.
-type step struct {
-	*ref.Trace
-	unfinished bool // the outputs after the traced one are still empty
+type frame struct {
+	diagram.Diagram
+	cursor diagram.Cursor
 }
 
-// New lays out a case.
-func New(c ops.Case, options Options) (*Figure, error) {
-	subject, err := explain.Open(c, notation)
-	if err != nil {
-		return nil, err
+func newFigure(source diagram.Source, options Options, animated bool) *figure {
+	f := &figure{
+		Options: options, theme: light, fonts: newFonts(),
+		widest: map[*diagram.Grid]int{}, reserved: map[reservation]int{},
 	}
-	f := &Figure{Options: options, subject: subject, theme: light, fonts: fonts{}}
-	f.Width = cmp.Or(f.Width, slideWidth)
-	if f.Report == nil {
-		f.Report = func(string, int, int) {}
-	}
+	f.Width, f.Delay = cmp.Or(f.Width, DefaultWidth), cmp.Or(f.Delay, DefaultDelay)
+	f.Title = words.Plain(f.Title)
 	if f.Dark {
 		f.theme = dark
 	}
-	traces, err := f.traceOutput()
-	if err != nil {
-		return nil, err
+	cursor := source.Start()
+	if f.Cursor != nil {
+		cursor = *f.Cursor
 	}
-	if err := f.addGrids(traces); err != nil {
-		return nil, err
+	f.frames = []frame{{source.Draw(diagram.Frame{Cursor: cursor, Room: room}), cursor}}
+	if animated && source.Steps() > 0 {
+		f.animate(source)
 	}
 	f.arrange()
-	return f, nil
+	return f
 }
 
-// traceOutput makes the output's grid and the steps over it. It returns the traces that it keeps:
-// those of the steps, of the first cell that reads an input, and of the selected cell.
-func (f *Figure) traceOutput() ([]*ref.Trace, error) {
-	s := f.subject
-	index := make([]int, len(s.Result.Shape))
-	if f.At != nil {
-		trace, err := s.Definition.Explain(f.At...)
-		if err != nil {
-			return nil, err
-		}
-		index, f.still.Trace = s.Logical(f.At), trace
+// animate replaces the still by evenly spaced steps. They are fewer if the grids are large.
+func (f *figure) animate(source diagram.Source) {
+	const leastFrames, mostFrames, mostCells = 12, 100, 2 << 20
+	cells := 1
+	for g := range grids(f.frames[0].Body) {
+		cells += area(g.Bounds)
 	}
-	size := image.Pt(maxSide, maxSide)
-	if s.Slides() { // no more outputs than have their windows in the input's grid
-		fitting := func(a ref.Axis) int { return max(0, maxSide-1-(a.Window-1)*a.Dilation)/a.Stride + 1 }
-		size = image.Pt(fitting(s.Axes[1]), fitting(s.Axes[0]))
+	steps := source.Steps()
+	f.frames = make([]frame, min(steps, mostFrames, max(mostCells/cells, leastFrames)))
+	for i := range f.frames {
+		cursor := source.Step(i * (steps - 1) / max(len(f.frames)-1, 1))
+		f.frames[i] = frame{source.Draw(diagram.Frame{Cursor: cursor, Unfinished: true, Room: room}), cursor}
 	}
-	p := s.Plane(s.Result, index)
-	g := newGrid(p, crop(p.Bounds, explain.LastTwo(index, 0).Sub(size.Div(2)), size))
-	g.hue, g.ink, g.sign, f.output = f.theme.output, f.theme.y, "→", g
-	g.marks = func(c *explain.Cell) explain.Marks {
-		at := explain.LastTwo(s.Logical(c.At), 0)
-		return explain.Marks{Links: map[image.Point]int{at: 0}, Span: explain.Unit(at)}
+	if len(f.frames) < steps {
+		f.omissions = []string{fmt.Sprintf("%d of %s steps shown", len(f.frames), words.Count(steps))}
 	}
-
-	var kept []*ref.Trace
-	all := slices.Collect(points(g.view))
-	frames, reads := min(len(all), maxFrames), false
-	for i, point := range all {
-		f.Report("tracing cells", i, len(all))
-		t, err := s.Definition.Explain(p.Stored(explain.WithLastTwo(index, point))...)
-		if err != nil {
-			return nil, err
-		}
-		if len(t.Terms)*frames > maxTraced {
-			return nil, fmt.Errorf("a cell has %d terms, and a figure of %d steps holds at most %d for each; use fewer channels",
-				len(t.Terms), frames, maxTraced/frames)
-		}
-		label := typeset(s.Spell(t, cellDigits))
-		g.cells[point] = cell{value: t.Cell.Float, label: label, padding: explain.IsBorder(t)}
-		first := !reads && slices.ContainsFunc(t.Terms, hasSource)
-		due := i == len(f.steps)*(len(all)-1)/max(frames-1, 1)
-		if due {
-			f.steps = append(f.steps, step{t, true})
-		}
-		if first || due {
-			kept = append(kept, t)
-		}
-		if first {
-			reads, f.still.Trace = true, cmp.Or(f.still.Trace, t)
-		}
-	}
-	f.still.Trace = cmp.Or(f.still.Trace, kept[0])
-	return append(kept, f.still.Trace), nil
-}
-
-func hasSource(t ref.Term) bool { return t.Source != nil }
-
-func hasWeight(t ref.Term) bool { return t.Weight != nil }
-
-// Omissions says what the figure leaves out for lack of room, and what its animation does.
-func (f *Figure) Omissions(animated bool) (notes []string) {
-	if slices.ContainsFunc(f.grids, func(g *grid) bool { return g.view != g.plane.Bounds }) {
-		v := f.output.view
-		notes = append(notes,
-			fmt.Sprintf("cropped to output rows %d–%d, columns %d–%d", v.Min.Y, v.Max.Y-1, v.Min.X, v.Max.X-1))
-	}
-	if slices.ContainsFunc(f.grids, func(g *grid) bool { return g.digits == 0 }) {
-		notes = append(notes, "stronger colour is a greater value")
-	}
-	if f.hiddenPlanes > 0 {
-		notes = append(notes, words.Plural(f.hiddenPlanes, "more plane")+" of the input not shown")
-	}
-	if cells := len(f.output.cells); animated && len(f.steps) < cells {
-		notes = append(notes, fmt.Sprintf("%d of %d steps shown", len(f.steps), cells))
-	}
-	if read := len(f.subject.Slices(f.output.plane.Index)); read > explain.MostSlices {
-		notes = append(notes, fmt.Sprintf("%d of the window's %d slices shown", explain.MostSlices, read))
-	}
-	return notes
 }

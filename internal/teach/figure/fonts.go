@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"regexp"
 	"strings"
 
 	"golang.org/x/image/font"
@@ -9,30 +10,59 @@ import (
 	"golang.org/x/image/font/opentype"
 )
 
-// typeset uses the signs of print, and replaces the brackets that the Go fonts lack.
-var typeset = strings.NewReplacer(
-	"+Inf", "∞", "Inf", "∞", "-", "−", "⌊", "floor(", "⌋", ")", "⌈", "ceil(", "⌉", ")",
-).Replace
+var (
+	// signs replaces those that the Go fonts lack.
+	signs = strings.NewReplacer(
+		"⌊", "floor(", "⌋", ")", "⌈", "ceil(", "⌉", ")", "ᵀ", "^T", "∗", "*", "⋯", "…", "⋮", "…", "⋅", "·", "⇒", "→",
+	)
+	infinity = regexp.MustCompile(`(\B\+)?\bInf\b`)
+	minus    = regexp.MustCompile(`(^|[^\pL\pN-]|\de)-([\d∞ ])`)
+)
 
-// fonts makes each face once.
-type fonts map[style]font.Face
+// typeset uses the signs of print. A hyphen within a word or a flag stays one.
+func typeset(words string) string {
+	if strings.Contains(words, "Inf") {
+		words = infinity.ReplaceAllString(words, "∞")
+	}
+	if strings.Contains(words, "-") {
+		words = minus.ReplaceAllString(words, "$1−$2")
+	}
+	return signs.Replace(words)
+}
+
+// fonts makes each face once, and measures each text once.
+type fonts struct {
+	faces  map[style]font.Face
+	widths map[styled]int
+}
+
+type styled struct {
+	style
+	words string
+}
+
+func newFonts() fonts { return fonts{map[style]font.Face{}, map[styled]int{}} }
 
 func (f fonts) face(s style) font.Face {
-	if f[s] == nil {
+	if f.faces[s] == nil {
 		file := goregular.TTF
 		if s.bold {
 			file = gobold.TTF
 		}
 		// The fonts are built in, and NewFace has no failing path.
 		source, _ := opentype.Parse(file)
-		f[s], _ = opentype.NewFace(source, &opentype.FaceOptions{Size: float64(s.size), DPI: 72})
+		f.faces[s], _ = opentype.NewFace(source, &opentype.FaceOptions{Size: float64(s.size), DPI: 72})
 	}
-	return f[s]
+	return f.faces[s]
 }
 
 func (f fonts) width(s style, runs ...run) (width int) {
 	for _, r := range runs {
-		width += font.MeasureString(f.face(s), r.words).Round()
+		key := styled{s, r.words}
+		if _, known := f.widths[key]; !known {
+			f.widths[key] = font.MeasureString(f.face(s), r.words).Round()
+		}
+		width += f.widths[key]
 	}
 	return width
 }

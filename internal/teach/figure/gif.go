@@ -2,6 +2,7 @@ package figure
 
 import (
 	"cmp"
+	"context"
 	"image"
 	"image/color"
 	"image/gif"
@@ -10,18 +11,21 @@ import (
 	"slices"
 	"time"
 
+	"github.com/opexplorer/opexplorer/internal/base/progress"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 )
 
-// GIF writes the window stepping over the output, which fills in behind it. A frame
-// holds the rectangle that changed, and within that only the pixels that did.
-func (f *Figure) GIF(w io.Writer) error {
+// gif writes of each frame the rectangle that changed, and within that only the pixels that did.
+func (f *figure) gif(ctx context.Context, w io.Writer) error {
 	palette := f.palette()
 	nearest := map[color.RGBA]uint8{}
 	movie := gif.GIF{Config: image.Config{ColorModel: palette, Width: f.Width, Height: f.scale(slideHeight)}}
 	before := image.NewRGBA(image.Rect(0, 0, movie.Config.Width, movie.Config.Height))
-	for i, s := range f.steps {
-		f.Report("drawing frames", i, len(f.steps))
+	for i, s := range f.frames {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		progress.Report(ctx, "drawing frames", i, len(f.frames))
 		now := f.raster(f.draw(s))
 		frame := image.NewPaletted(changed(before, now), palette)
 		for p := range points(frame.Rect) {
@@ -40,16 +44,16 @@ func (f *Figure) GIF(w io.Writer) error {
 		before = now
 	}
 	movie.Delay[len(movie.Delay)-1] *= 3 // rest on the finished output
-	f.Report("compressing frames", 0, 0)
+	progress.Report(ctx, "compressing frames", 0, 0)
 	return gif.EncodeAll(w, &movie)
 }
 
 // palette holds transparency, and then the commonest colours of three frames:
 // the flat ones, and the shades along the edges of letters.
-func (f *Figure) palette() color.Palette {
+func (f *figure) palette() color.Palette {
 	counts := map[uint32]int{}
-	for _, i := range []int{0, len(f.steps) / 2, len(f.steps) - 1} {
-		pixels := f.raster(f.draw(f.steps[i])).Pix
+	for _, i := range []int{0, len(f.frames) / 2, len(f.frames) - 1} {
+		pixels := f.raster(f.draw(f.frames[i])).Pix
 		for p := range slices.Chunk(pixels, 4) {
 			counts[uint32(p[0])<<16|uint32(p[1])<<8|uint32(p[2])]++
 		}

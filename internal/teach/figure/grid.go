@@ -1,136 +1,152 @@
 package figure
 
 import (
-	"cmp"
 	"image"
 	"image/color"
 	"math"
-	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 )
 
-// grid is one plane of a tensor, as square cells.
-type grid struct {
-	plane    explain.Plane
-	caption  string
-	sign     string          // stands before it
-	view     image.Rectangle // the cells that are drawn
-	cells    map[image.Point]cell
-	hue, ink color.RGBA
-	marks    func(*explain.Cell) explain.Marks
-	window   bool // one outline goes round all the marks
-	enlarge  bool // stays legible beside much larger grids
+const (
+	leastDigits = 12   // the smallest font for numbers; a grid that needs less is shaded
+	leastBoxed  = 8    // the side of the smallest cells that are drawn one by one
+	mostBoxed   = 1200 // cells; a grid of more is drawn as a picture
+)
 
-	// Set by arrange.
-	origin       image.Point
-	side, digits int // a cell's side, and its font's size or 0 in a heat map
-	slot         int // the width that it has for its name and caption
+// placed is a grid on the slide.
+type placed struct {
+	*diagram.Grid
+	corner image.Point
+	side   float64
+	digits int // the size of its numbers, or 0 if it is shaded
 }
 
-type cell struct {
-	value   float64
-	label   string
-	padding bool
-	skipped bool // by a mask
-}
-
-func newGrid(p explain.Plane, view image.Rectangle) *grid {
-	return &grid{plane: p, caption: caption(p), view: view, cells: map[image.Point]cell{}, marks: p.Marks}
-}
-
-// caption gives the tensor's shape and, if it has other planes, which this is.
-func caption(p explain.Plane) string {
-	text := p.Shape[max(len(p.Shape)-2, 0):].String()
-	if p.IsSignal() {
-		text = p.Shape[len(p.Shape)-1:].String()
+// place returns where some cells are.
+func (g placed) place(cells image.Rectangle) image.Rectangle {
+	at := func(p image.Point) image.Point {
+		p = p.Sub(g.Bounds.Min)
+		return image.Pt(int(math.Ceil(float64(p.X)*g.side)), int(math.Ceil(float64(p.Y)*g.side)))
 	}
-	if p.Slice() != "" {
-		text = p.Slice() + " of " + p.Spec.Shape.String()
-	}
-	if strings.Contains(p.Axes, "d") { // Many slices leave no room for the shape.
-		text = cmp.Or(p.Slice(), text)
-	}
-	return strings.ReplaceAll(text, "x", "×")
+	return image.Rectangle{at(cells.Min), at(cells.Max)}.Add(g.corner)
 }
 
-// place returns where some cells are on the slide.
-func (g *grid) place(cells image.Rectangle) image.Rectangle {
-	cells = cells.Sub(g.view.Min)
-	return image.Rectangle{cells.Min.Mul(g.side), cells.Max.Mul(g.side)}.Add(g.origin)
-}
-
-// shading returns a function that ranks a value from 0 to 1, in few enough levels for a GIF's palette.
-func (g *grid) shading() func(float64) float64 {
-	const levels = 16
-	lo, hi := math.Inf(1), math.Inf(-1)
-	for _, c := range g.cells {
-		if c.label != "" && math.Abs(c.value) <= math.MaxFloat64 {
-			lo, hi = min(lo, c.value), max(hi, c.value)
+func (l *layout) grid(grid *diagram.Grid) block {
+	g := placed{Grid: grid, side: l.sideOf(grid)}
+	boxed := g.side >= leastBoxed && area(g.Bounds) <= mostBoxed && g.Cell != nil
+	if boxed && g.Picture == nil {
+		widest := l.reserve(measuring, l.widestNumber(grid))
+		digits := min(int(g.side*0.52), int(g.side*0.88)*measuring.size/max(widest, 1))
+		if digits >= leastDigits && widest > 0 {
+			g.digits = digits
 		}
 	}
-	return func(v float64) float64 {
-		rank := (v/2 - lo/2) / (hi/2 - lo/2)
-		if math.IsNaN(rank) {
-			return 0
-		}
-		return math.Round(min(max(rank, 0), 1)*levels) / levels
-	}
-}
-
-func (f *Figure) drawGrid(d *drawing, g *grid, marks explain.Marks, unfinished bool) {
-	t, shade := f.theme, g.shading()
-	var window image.Rectangle
-	var inner, outlines []box // inner cells follow the padding, so that their solid borders cover its dashes
-	pending := false
-	for p := range points(g.view) {
-		c := g.cells[p]
-		_, marked := marks.Links[p]
-		b := box{Rectangle: g.place(explain.Unit(p)), stroke: t.tint(g.ink, 0.7), border: 2, dashed: c.padding}
-		label := run{c.label, t.ink}
-		switch {
-		case pending:
-			b.fill, label.words = t.paper, ""
-		case g.digits == 0 && (!c.padding || c.label != ""):
-			b.fill = t.tint(g.ink, 0.05+0.95*shade(c.value))
-		case marked && g == f.output:
-			b.fill = t.tint(g.hue, 0.7)
-		case marked && c.padding:
-			b.fill = t.tint(t.kernel, 0.22)
-		case marked:
-			b.fill = t.tint(t.kernel, 0.55)
-		case c.padding || c.skipped:
-			b.fill, label.colour = t.tint(t.muted, 0.08), t.muted
-		default:
-			b.fill = t.tint(g.hue, 0.1+0.3*shade(c.value))
-		}
-		if g.digits == 0 && !pending && !c.padding {
-			b.border = 0
-		} else if g.digits == 0 {
-			b.border, b.stroke = 1, t.tint(t.muted, 0.4)
-		} else if label.words != "" {
-			centre := b.Min.Add(image.Pt(g.side/2, g.side/2+g.digits*36/100))
-			d.texts = append(d.texts, text{centre, style{g.digits, marked}, true, []run{label}})
-		}
-		if c.padding {
-			b.stroke = t.tint(t.muted, 0.7)
-			d.boxes = append(d.boxes, b)
+	cells := block{size: g.place(g.Bounds).Size(), paint: func(d *drawing, corner image.Point) {
+		g.corner = corner
+		if boxed {
+			l.paintCells(d, g)
 		} else {
-			inner = append(inner, b)
+			l.paintPicture(d, g)
 		}
-		if marked && g.window {
-			window = window.Union(b.Rectangle)
-		} else if marked {
-			outlines = append(outlines, box{Rectangle: b.Rectangle})
+		if g.digits == 0 && g.Picture == nil {
+			l.addLegend(g.Grid)
 		}
-		pending = pending || marked && g == f.output && unfinished
+		l.paintOutlines(d, g)
+	}}
+	return l.headed(cells, g.Role, g.Title, g.Caption)
+}
+
+// measuring is the style in which a grid's numbers are measured.
+var measuring = style{100, true}
+
+func (f *figure) widestNumber(g *diagram.Grid) int {
+	widest, known := f.widest[g]
+	if !known {
+		for at := range points(g.Bounds) {
+			widest = max(widest, f.fonts.width(measuring, run{words: typeset(g.Cell(at).Text)}))
+		}
+		f.widest[g] = widest
 	}
-	if !window.Empty() {
-		outlines = append(outlines, box{Rectangle: window})
+	return widest
+}
+
+// fillOf returns a cell's colour.
+func (t theme) fillOf(g placed, at image.Point, c diagram.Cell) color.RGBA {
+	switch {
+	case c.Kind == diagram.Pending:
+		return t.paper
+	case g.Picture != nil && c.Kind == diagram.Own:
+		return color.RGBAModel.Convert(g.Picture.At(at.X, at.Y)).(color.RGBA)
+	case c.Mark == diagram.Linked && g.Picture == nil && c.Kind == diagram.Own:
+		return linkFill(c.Link)
+	case c.Mark == diagram.Linked && g.Picture == nil:
+		return mix(white, linkFill(c.Link), 0.6)
+	case c.Mark == diagram.Selected && g.digits > 0:
+		return t.tint(t.names[g.Role], 0.85)
+	case c.Kind == diagram.Absent:
+		return t.paper
+	case c.Kind == diagram.Padding && (g.digits > 0 || c.Text == ""):
+		return t.tint(t.muted, 0.08)
+	case g.digits == 0 || g.Role == diagram.Counts:
+		return t.heat(scaleOf(g.Grid), c.Value)
 	}
-	d.boxes = append(d.boxes, inner...)
-	for _, b := range outlines {
-		b.stroke, b.border = t.ink, min(6, 2+g.side/10)
-		d.boxes = append(d.boxes, b)
+	return t.tint(t.hues[g.Role], 0.06+0.2*math.Abs(scaleOf(g.Grid).share(c.Value)))
+}
+
+// paintCells draws padding first, so that the solid borders of the other cells cover its dashes.
+func (l *layout) paintCells(d *drawing, g placed) {
+	t := l.theme
+	var own, selected []box
+	for at := range points(g.Bounds) {
+		c := g.Cell(at)
+		b := box{Rectangle: g.place(explain.Unit(at)), fill: t.fillOf(g, at, c)}
+		b.stroke, b.border = t.tint(t.names[g.Role], 0.55), 1+int(g.side)/60
+		ink := inkOn(b.fill)
+		switch c.Kind {
+		case diagram.Padding:
+			b.stroke, b.dashed = t.tint(t.muted, 0.7), g.side >= 3*dash
+			if c.Mark == diagram.Unmarked {
+				ink = t.muted
+			}
+			d.boxes = append(d.boxes, b)
+		case diagram.Absent:
+			b.stroke = t.tint(t.muted, 0.25)
+			if c.Mark == diagram.Unmarked {
+				ink = t.tint(t.muted, 0.6)
+			}
+			d.boxes = append(d.boxes, b)
+		default:
+			if g.digits == 0 {
+				b.stroke = mix(b.fill, t.muted, 0.25)
+			}
+			own = append(own, b)
+		}
+		if c.Mark == diagram.Selected {
+			selected = append(selected, l.outline(b.Rectangle, g)...)
+		}
+		if g.digits > 0 && c.Text != "" && c.Kind != diagram.Pending {
+			s := style{g.digits, c.Mark != diagram.Unmarked}
+			d.centre(b.Min.Add(b.Max).Div(2), s, plain(typeset(c.Text), ink))
+		}
 	}
+	d.boxes = append(append(d.boxes, own...), selected...)
+}
+
+func (l *layout) paintOutlines(d *drawing, g placed) {
+	for _, cells := range g.Outlines {
+		if cells = cells.Intersect(g.Bounds); !cells.Empty() {
+			d.boxes = append(d.boxes, l.outline(g.place(cells), g)...)
+		}
+	}
+}
+
+// outline goes round a rectangle. On shades it has a rim of paper, and is large enough to be found.
+func (l *layout) outline(r image.Rectangle, g placed) []box {
+	const least = 10
+	if g.digits > 0 {
+		return []box{{Rectangle: r, stroke: l.theme.ink, border: 3 + int(g.side)/40}}
+	}
+	r = r.Inset(min(max(r.Dx(), r.Dy())-least, 0) / 2)
+	return []box{{Rectangle: r, stroke: white, border: 6}, {Rectangle: r, stroke: attention, border: 3}}
 }

@@ -1,155 +1,157 @@
 package figure
 
 import (
-	"fmt"
 	"image"
-	"slices"
 	"strings"
 
-	"github.com/opexplorer/opexplorer/internal/base/words"
-	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 )
 
-// Lengths on the slide.
-const (
-	margin      = 60
-	lineWidth   = slideWidth - 2*margin
-	gridsTop    = 240
-	gridGap     = 70
-	leastSlot   = 140
-	largestCell = 110
-	leastDigits = 12
-	sumLeading  = 42
-)
-
-// arrange gives the sum the lines that its longest frame needs, and the grids the largest cells that then fit.
-func (f *Figure) arrange() {
-	lines := len(f.sum(f.subject.Cell(f.still.Trace)))
-	for _, s := range f.steps {
-		lines = max(lines, len(f.sum(f.subject.Cell(s.Trace))))
-	}
-	f.sumTop = slideHeight - 50 - lines*sumLeading
-	room := f.sumTop - 20 - gridsTop
-	var size image.Point
-	for side := largestCell; side > 0; side-- {
-		if size = f.sizeGrids(side); size.X <= lineWidth && size.Y <= room {
-			break
-		}
-	}
-	x := (slideWidth - size.X) / 2
-	for _, g := range f.grids {
-		g.origin = image.Pt(x+(g.slot-g.view.Dx()*g.side)/2, gridsTop+(room-g.view.Dy()*g.side)/2)
-		x += g.slot + gridGap
-		digits := style{g.side * 52 / 100, true}
-		for _, c := range g.cells {
-			digits = f.fonts.fit(digits, g.side*82/100, run{words: c.label})
-		}
-		if digits.size >= leastDigits {
-			g.digits = digits.size
-		}
-	}
+// block is a part that has been measured.
+type block struct {
+	size  image.Point
+	head  int // the height of its heading; parts in a row line up by the middle of the rest
+	paint func(d *drawing, corner image.Point)
 }
 
-// sizeGrids gives cells a side, and returns the size of the row of grids.
-func (f *Figure) sizeGrids(side int) (size image.Point) {
-	enlarged := 180
-	if f.subject.Deep != nil { // The row may have seven grids.
-		enlarged = leastSlot
-	}
-	for _, g := range f.grids {
-		g.side = side
-		if g.enlarge {
-			g.side = max(side, min(50, enlarged/max(g.view.Dx(), g.view.Dy())))
-		}
-		g.slot = max(g.view.Dx()*g.side, leastSlot)
-		size = image.Pt(size.X+g.slot+gridGap, max(size.Y, g.view.Dy()*g.side))
-	}
-	return size.Sub(image.Pt(gridGap, 0))
+func (b block) middle() int { return (b.head + b.size.Y) / 2 }
+
+// layout measures the body of one frame at some sizes.
+type layout struct {
+	*figure
+	sizes
+	cursor diagram.Cursor
+	parts  int // measured so far
 }
 
-func (f *Figure) draw(s step) drawing {
-	t, c := f.theme, f.subject.Cell(s.Trace)
-	d := drawing{boxes: []box{{Rectangle: image.Rect(0, 0, slideWidth, slideHeight), fill: t.paper}}}
-	line := func(y int, s style, runs ...run) {
-		d.texts = append(d.texts, text{image.Pt(margin, y), f.fonts.fit(s, lineWidth, runs...), false, runs})
+func (l *layout) measure(part diagram.Part) block {
+	l.parts++
+	switch p := part.(type) {
+	case diagram.Table:
+		return l.table(p)
+	case diagram.Box:
+		return l.box(p)
+	case diagram.Text:
+		return l.line(style{size: l.font}, l.theme.coloured(explain.Line(p))...)
+	case diagram.Sign:
+		return l.line(style{size: l.font * 3 / 2}, plain(typeset(string(p)), l.theme.muted))
+	case *diagram.Grid:
+		return l.grid(p)
 	}
-	line(72, style{44, true}, run{f.subject.Operator.Name, t.ink})
-	line(114, style{size: 26}, run{f.describeSettings(), t.ink})
-	line(150, style{size: 24}, run{f.describeSize(), t.muted})
-	for i, g := range f.grids {
-		f.drawGrid(&d, g, g.marks(c), s.unfinished)
-		r := g.place(g.view)
-		label := func(above int, s style, words run) {
-			at := image.Pt((r.Min.X+r.Max.X)/2, r.Min.Y-above)
-			d.texts = append(d.texts, text{at, f.fonts.fit(s, g.slot+gridGap-10, words), true, []run{words}})
-		}
-		label(42, style{28, true}, run{g.plane.Name, g.ink})
-		label(15, style{size: 20}, run{g.caption, t.muted})
-		if i > 0 && g.sign != "" {
-			before := f.grids[i-1]
-			at := image.Pt((before.place(before.view).Max.X+r.Min.X)/2, (r.Min.Y+r.Max.Y)/2+12)
-			d.texts = append(d.texts, text{at, style{size: 44}, true, []run{{g.sign, t.muted}}})
-		}
-	}
-	for i, runs := range f.sum(c) {
-		line(f.sumTop+(i+1)*sumLeading-8, sumStyle, runs...)
-	}
-	notes := append(f.legend(), f.Omissions(s.unfinished)...)
-	line(slideHeight-22, style{size: 20}, run{strings.Join(notes, ";  "), t.muted})
-	return d
+	return block{paint: func(*drawing, image.Point) {}}
 }
 
-func (f *Figure) legend() []string {
-	for _, g := range f.grids {
-		for _, c := range g.cells {
-			if c.padding {
-				return []string{"dashed cells are padding"}
+// reserve returns the greatest width that the present part has had in any frame, so that an animation stands still.
+func (l *layout) reserve(s style, width int) int {
+	key := reservation{l.parts, s}
+	l.reserved[key] = max(l.reserved[key], width)
+	return l.reserved[key]
+}
+
+type reservation struct {
+	part int
+	style
+}
+
+func (l *layout) line(s style, runs ...run) block {
+	width := l.fonts.width(s, runs...)
+	size := image.Pt(l.reserve(s, width), s.size*12/10)
+	return block{size: size, paint: func(d *drawing, corner image.Point) {
+		l.fonts.write(d, corner.Add(image.Pt(size.X-width, size.Y).Div(2)), s, runs...)
+	}}
+}
+
+func (l *layout) table(t diagram.Table) block {
+	gap := image.Pt(l.font*8/10, l.font*6/10)
+	blocks := make([][]block, len(t))
+	above, below := make([]int, len(t)), make([]int, len(t)) // each row's middle
+	var widths []int
+	for y, row := range t {
+		for x, part := range row {
+			b := l.measure(part)
+			if x == len(widths) {
+				widths = append(widths, 0)
 			}
+			blocks[y], widths[x] = append(blocks[y], b), max(widths[x], b.size.X)
+			above[y], below[y] = max(above[y], b.middle()), max(below[y], b.size.Y-b.middle())
 		}
 	}
-	return nil
+	var whole block
+	for _, width := range widths {
+		whole.size.X += width + gap.X
+	}
+	for y := range t {
+		whole.size.Y += above[y] + below[y] + gap.Y
+	}
+	if len(widths) > 0 {
+		whole.size, whole.head = whole.size.Sub(gap), max(above[0]-below[0], 0)
+	}
+	whole.paint = func(d *drawing, corner image.Point) {
+		for y, row := range blocks {
+			left := corner.X
+			for x, b := range row {
+				b.paint(d, image.Pt(left+(widths[x]-b.size.X)/2, corner.Y+above[y]-b.middle()))
+				left += widths[x] + gap.X
+			}
+			corner.Y += above[y] + below[y] + gap.Y
+		}
+	}
+	return whole
 }
 
-// telling are the settings without which a figure cannot be read.
-var telling = strings.Fields("window stride padding mode kind axis interpolation coordinates to")
-
-// describeSettings lists the types, and the settings that are telling or not at their defaults.
-// An operator with only one or two shows them always.
-func (f *Figure) describeSettings() string {
-	s, quiet := f.subject, map[string]string{}
-	params := catalog.DefaultsFor(s.Case).Params()
-	for _, p := range params {
-		if len(params) > 2 && !slices.Contains(telling, p.Name) {
-			quiet[p.Name] = p.Get()
-		}
+func (l *layout) box(b diagram.Box) block {
+	inner := l.measure(b.Part)
+	if b.Framed {
+		inner = l.framed(inner, b.Role)
 	}
-	var parts []string
-	for _, setting := range catalog.SettingsOf(s.Case) {
-		if quiet[setting.Name] != setting.Value {
-			parts = append(parts, strings.ReplaceAll(setting.Name, "_", " ")+" "+setting.Value)
-		}
+	whole := l.headed(inner, b.Role, b.Title, "")
+	if !b.Faint {
+		return whole
 	}
-	types := s.Result.Spec.DType.String()
-	if kernel, ok := s.Find(catalog.Weights); ok && !kernel.Spec.DType.IsFloat() {
-		types = fmt.Sprintf("%v × %v → %s", s.Input(0).Spec.DType, kernel.Spec.DType, types)
-	} else if first := s.Input(0); first.Role == catalog.Data && first.Spec.DType != s.Result.Spec.DType {
-		types = fmt.Sprintf("%v → %s", first.Spec.DType, types)
-	}
-	return strings.Join(append(parts, types), "   ·   ")
+	return block{whole.size, whole.head, func(d *drawing, corner image.Point) {
+		boxes, texts := len(d.boxes), len(d.texts)
+		whole.paint(d, corner)
+		l.theme.fade(d.boxes[boxes:], d.texts[texts:])
+	}}
 }
 
-// describeSize gives the formula of each of the output's lengths, once if all agree, or else the shapes.
-func (f *Figure) describeSize() string {
-	s := f.subject
-	parts := s.Sizes()
-	if (len(parts) == 2 || s.Deep != nil) && len(slices.Compact(slices.Clone(parts))) == 1 {
-		parts = parts[:1]
+func (l *layout) framed(inner block, role diagram.Role) block {
+	inset := image.Pt(l.font/2, l.font/2)
+	size := inner.size.Add(inset.Mul(2))
+	return block{size, inner.head, func(d *drawing, corner image.Point) {
+		frame := image.Rectangle{corner, corner.Add(size)}
+		d.boxes = append(d.boxes, box{Rectangle: frame, stroke: l.theme.tint(l.theme.hues[role], 0.8), border: 2})
+		inner.paint(d, corner.Add(inset))
+	}}
+}
+
+// headed sets a title and a caption over a block. They wrap before they make it much wider.
+func (l *layout) headed(inner block, role diagram.Role, title, caption string) block {
+	var lines []text
+	size := image.Pt(inner.size.X, 0)
+	add := func(s style, words run) {
+		for _, line := range l.fonts.wrap(s, max(inner.size.X, 9*l.font), words) {
+			line[0].words = strings.TrimSpace(line[0].words)
+			lines = append(lines, text{at: image.Pt(0, size.Y+s.size/2), style: s, runs: line})
+			size = image.Pt(max(size.X, l.fonts.width(s, line...)), size.Y+s.size*5/4)
+		}
 	}
-	if len(parts) > 0 {
-		return "output size:  " + typeset(strings.Join(parts, "   by   "))
+	if title != "" {
+		add(style{l.font, true}, plain(typeset(title), l.theme.names[role]))
 	}
-	for _, t := range s.Case.Inputs {
-		parts = append(parts, words.List([]int(t.Spec().Shape)))
+	if caption != "" {
+		add(style{size: max(l.font*4/5, min(l.font, 16))}, plain(typeset(caption), l.theme.muted))
 	}
-	return "output shape:  " + strings.Join(parts, " with ") + " → " + words.List([]int(s.Result.Spec.Shape))
+	if lines == nil {
+		return inner
+	}
+	head := size.Y + l.font/5
+	size.Y = head + inner.size.Y
+	return block{size, head + inner.head, func(d *drawing, corner image.Point) {
+		for _, line := range lines {
+			d.centre(corner.Add(image.Pt(size.X/2, line.at.Y)), line.style, line.runs[0])
+		}
+		inner.paint(d, corner.Add(image.Pt((size.X-inner.size.X)/2, head)))
+	}}
 }

@@ -3,6 +3,8 @@ package figure
 import (
 	"image"
 	"iter"
+
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 )
 
 // points goes through a rectangle in reading order.
@@ -18,9 +20,27 @@ func points(r image.Rectangle) iter.Seq[image.Point] {
 	}
 }
 
-// crop returns the part of bounds that has at most a size, and starts as near to a corner as it can.
-func crop(bounds image.Rectangle, corner, size image.Point) image.Rectangle {
-	corner.X = max(bounds.Min.X, min(corner.X, bounds.Max.X-size.X))
-	corner.Y = max(bounds.Min.Y, min(corner.Y, bounds.Max.Y-size.Y))
-	return image.Rectangle{corner, corner.Add(size)}.Intersect(bounds)
+func area(r image.Rectangle) int { return r.Dx() * r.Dy() }
+
+// grids goes through those of a part in reading order.
+func grids(part diagram.Part) iter.Seq[*diagram.Grid] {
+	return func(yield func(*diagram.Grid) bool) { visitGrids(part, yield) }
+}
+
+func visitGrids(part diagram.Part, yield func(*diagram.Grid) bool) bool {
+	switch p := part.(type) {
+	case *diagram.Grid:
+		return yield(p)
+	case diagram.Box:
+		return visitGrids(p.Part, yield)
+	case diagram.Table:
+		for _, row := range p {
+			for _, inner := range row {
+				if !visitGrids(inner, yield) {
+					return false
+				}
+			}
+		}
+	}
+	return true
 }

@@ -1,42 +1,50 @@
 package figure
 
 import (
+	"context"
 	"image"
 	"image/color"
-	"image/draw"
 	"image/png"
 	"io"
 
+	"golang.org/x/image/draw"
 	"golang.org/x/image/font"
 	"golang.org/x/image/math/fixed"
 )
 
-// PNG writes the selected cell's frame.
-func (f *Figure) PNG(w io.Writer) error { return png.Encode(w, f.raster(f.draw(f.still))) }
+func (f *figure) png(_ context.Context, w io.Writer) error {
+	return png.Encode(w, f.raster(f.draw(f.frames[0])))
+}
 
 // scale turns a length on the slide into pixels.
-func (f *Figure) scale(length int) int { return (length*f.Width + slideWidth/2) / slideWidth }
+func (f *figure) scale(length int) int { return (length*f.Width + slideWidth/2) / slideWidth }
 
-func (f *Figure) raster(d drawing) *image.RGBA {
+func (f *figure) raster(d drawing) *image.RGBA {
 	m := image.NewRGBA(image.Rect(0, 0, f.Width, f.scale(slideHeight)))
 	for _, b := range d.boxes {
 		r := image.Rect(f.scale(b.Min.X), f.scale(b.Min.Y), f.scale(b.Max.X), f.scale(b.Max.Y))
 		if b.fill.A != 0 {
 			fill(m, r, b.fill)
 		}
+		if b.picture != nil {
+			draw.NearestNeighbor.Scale(m, r, b.picture, b.picture.Rect, draw.Over, nil)
+		}
 		if b.border > 0 {
 			f.stroke(m, r, b)
 		}
 	}
 	for _, t := range d.texts {
-		s := style{max(1, f.scale(t.size)), t.bold}
+		s := style{max(1, t.size*f.Width/slideWidth), t.bold} // Rounding up would let runs overlap.
 		pen := font.Drawer{Dst: m, Face: f.fonts.face(s), Dot: fixed.P(f.scale(t.at.X), f.scale(t.at.Y))}
 		if t.centred {
 			pen.Dot.X -= fixed.I(f.fonts.width(s, t.runs...) / 2)
 		}
+		x := t.at.X
 		for _, r := range t.runs {
 			pen.Src = image.NewUniform(r.colour)
 			pen.DrawString(r.words)
+			x += f.fonts.width(t.style, r)
+			pen.Dot.X = fixed.I(f.scale(x))
 		}
 	}
 	return m
@@ -47,7 +55,7 @@ func fill(m *image.RGBA, r image.Rectangle, c color.RGBA) {
 }
 
 // stroke paints the border of b, which covers the pixels r.
-func (f *Figure) stroke(m *image.RGBA, r image.Rectangle, b box) {
+func (f *figure) stroke(m *image.RGBA, r image.Rectangle, b box) {
 	thick := max(1, f.scale(b.border))
 	r = r.Sub(image.Pt(thick/2, thick/2))
 	length := max(r.Dx(), r.Dy()) + thick

@@ -2,20 +2,31 @@ package figure
 
 import (
 	"bytes"
+	"context"
+	"encoding/base64"
 	"fmt"
 	"html"
+	"image"
 	"image/color"
+	"image/png"
 	"io"
+
+	"golang.org/x/image/draw"
 )
 
-// SVG writes the selected cell's frame, with its text as text.
-func (f *Figure) SVG(w io.Writer) error {
+// svg keeps text as text. Each run has its own place, so that it stays on its fill in any font.
+func (f *figure) svg(_ context.Context, w io.Writer) error {
 	var b bytes.Buffer
-	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %d %d" `+
-		`font-family="Go, Helvetica, Arial, sans-serif">`+"\n",
+	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" `+
+		`width="%d" height="%d" viewBox="0 0 %d %d" font-family="Go, Helvetica, Arial, sans-serif">`+"\n",
 		f.Width, f.scale(slideHeight), slideWidth, slideHeight)
-	d := f.draw(f.still)
+	d := f.draw(f.frames[0])
 	for _, r := range d.boxes {
+		if r.picture != nil {
+			if err := embed(&b, r); err != nil {
+				return err
+			}
+		}
 		fmt.Fprintf(&b, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"`,
 			r.Min.X, r.Min.Y, r.Dx(), r.Dy(), paint(r.fill))
 		if r.border > 0 {
@@ -35,8 +46,10 @@ func (f *Figure) SVG(w io.Writer) error {
 			b.WriteString(` text-anchor="middle"`)
 		}
 		b.WriteString(">")
+		x := t.at.X
 		for _, r := range t.runs {
-			fmt.Fprintf(&b, `<tspan fill="%s">%s</tspan>`, paint(r.colour), html.EscapeString(r.words))
+			fmt.Fprintf(&b, `<tspan x="%d" fill="%s">%s</tspan>`, x, paint(r.colour), html.EscapeString(r.words))
+			x += f.fonts.width(t.style, r)
 		}
 		b.WriteString("</text>\n")
 	}
@@ -50,4 +63,19 @@ func paint(c color.RGBA) string {
 		return "none"
 	}
 	return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)
+}
+
+// embed writes a box's picture as a PNG. A small one is enlarged first, since slide programs would blur its cells.
+func embed(w io.Writer, b box) error {
+	size := b.picture.Rect.Size()
+	m := image.NewRGBA(image.Rectangle{Max: size.Mul(max(1, min(b.Dx()/size.X, b.Dy()/size.Y)/2))})
+	draw.NearestNeighbor.Scale(m, m.Rect, b.picture, b.picture.Rect, draw.Src, nil)
+	var file bytes.Buffer
+	if err := png.Encode(&file, m); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(w, `<image x="%d" y="%d" width="%d" height="%d" preserveAspectRatio="none" `+
+		`style="image-rendering:pixelated" xlink:href="data:image/png;base64,%s"/>`+"\n",
+		b.Min.X, b.Min.Y, b.Dx(), b.Dy(), base64.StdEncoding.EncodeToString(file.Bytes()))
+	return err
 }

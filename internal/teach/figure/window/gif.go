@@ -1,0 +1,75 @@
+package figure
+
+import (
+	"cmp"
+	"image"
+	"image/color"
+	"image/gif"
+	"io"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
+)
+
+// GIF writes the window stepping over the output, which fills in behind it. A frame
+// holds the rectangle that changed, and within that only the pixels that did.
+func (f *Figure) GIF(w io.Writer) error {
+	palette := f.palette()
+	nearest := map[color.RGBA]uint8{}
+	movie := gif.GIF{Config: image.Config{ColorModel: palette, Width: f.Width, Height: f.scale(slideHeight)}}
+	before := image.NewRGBA(image.Rect(0, 0, movie.Config.Width, movie.Config.Height))
+	for i, s := range f.steps {
+		f.Report("drawing frames", i, len(f.steps))
+		now := f.raster(f.draw(s))
+		frame := image.NewPaletted(changed(before, now), palette)
+		for p := range points(frame.Rect) {
+			c := now.RGBAAt(p.X, p.Y)
+			if c == before.RGBAAt(p.X, p.Y) {
+				continue
+			}
+			if nearest[c] == 0 {
+				nearest[c] = uint8(1 + palette[1:].Index(c))
+			}
+			frame.SetColorIndex(p.X, p.Y, nearest[c])
+		}
+		movie.Image = append(movie.Image, frame)
+		movie.Delay = append(movie.Delay, int(f.Delay/(10*time.Millisecond)))
+		movie.Disposal = append(movie.Disposal, gif.DisposalNone)
+		before = now
+	}
+	movie.Delay[len(movie.Delay)-1] *= 3 // rest on the finished output
+	f.Report("compressing frames", 0, 0)
+	return gif.EncodeAll(w, &movie)
+}
+
+// palette holds transparency, and then the commonest colours of three frames:
+// the flat ones, and the shades along the edges of letters.
+func (f *Figure) palette() color.Palette {
+	counts := map[uint32]int{}
+	for _, i := range []int{0, len(f.steps) / 2, len(f.steps) - 1} {
+		pixels := f.raster(f.draw(f.steps[i])).Pix
+		for p := range slices.Chunk(pixels, 4) {
+			counts[uint32(p[0])<<16|uint32(p[1])<<8|uint32(p[2])]++
+		}
+	}
+	common := slices.SortedFunc(maps.Keys(counts), func(a, b uint32) int {
+		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
+	})
+	palette := color.Palette{color.RGBA{}}
+	for _, c := range common[:min(len(common), 255)] {
+		palette = append(palette, rgb(c))
+	}
+	return palette
+}
+
+// changed returns the bounds of the pixels that differ. A GIF's frame needs one at least.
+func changed(before, now *image.RGBA) (r image.Rectangle) {
+	for p := range points(now.Rect) {
+		if before.RGBAAt(p.X, p.Y) != now.RGBAAt(p.X, p.Y) {
+			r = r.Union(explain.Unit(p))
+		}
+	}
+	return cmp.Or(r, explain.Unit(image.Point{}))
+}

@@ -1,0 +1,67 @@
+package figure
+
+import (
+	"image"
+	"image/color"
+	"image/draw"
+	"image/png"
+	"io"
+
+	"golang.org/x/image/font"
+	"golang.org/x/image/math/fixed"
+)
+
+// PNG writes the selected cell's frame.
+func (f *Figure) PNG(w io.Writer) error { return png.Encode(w, f.raster(f.draw(f.still))) }
+
+// scale turns a length on the slide into pixels.
+func (f *Figure) scale(length int) int { return (length*f.Width + slideWidth/2) / slideWidth }
+
+func (f *Figure) raster(d drawing) *image.RGBA {
+	m := image.NewRGBA(image.Rect(0, 0, f.Width, f.scale(slideHeight)))
+	for _, b := range d.boxes {
+		r := image.Rect(f.scale(b.Min.X), f.scale(b.Min.Y), f.scale(b.Max.X), f.scale(b.Max.Y))
+		if b.fill.A != 0 {
+			fill(m, r, b.fill)
+		}
+		if b.border > 0 {
+			f.stroke(m, r, b)
+		}
+	}
+	for _, t := range d.texts {
+		s := style{max(1, f.scale(t.size)), t.bold}
+		pen := font.Drawer{Dst: m, Face: f.fonts.face(s), Dot: fixed.P(f.scale(t.at.X), f.scale(t.at.Y))}
+		if t.centred {
+			pen.Dot.X -= fixed.I(f.fonts.width(s, t.runs...) / 2)
+		}
+		for _, r := range t.runs {
+			pen.Src = image.NewUniform(r.colour)
+			pen.DrawString(r.words)
+		}
+	}
+	return m
+}
+
+func fill(m *image.RGBA, r image.Rectangle, c color.RGBA) {
+	draw.Draw(m, r, image.NewUniform(c), image.Point{}, draw.Src)
+}
+
+// stroke paints the border of b, which covers the pixels r.
+func (f *Figure) stroke(m *image.RGBA, r image.Rectangle, b box) {
+	thick := max(1, f.scale(b.border))
+	r = r.Sub(image.Pt(thick/2, thick/2))
+	length := max(r.Dx(), r.Dy()) + thick
+	if b.dashed {
+		length = max(1, f.scale(dash))
+	}
+	for x := r.Min.X; x < r.Max.X; x += 2 * length {
+		for _, y := range []int{r.Min.Y, r.Max.Y} {
+			fill(m, image.Rect(x, y, min(x+length, r.Max.X+thick), y+thick), b.stroke)
+		}
+	}
+	for y := r.Min.Y; y < r.Max.Y; y += 2 * length {
+		for _, x := range []int{r.Min.X, r.Max.X} {
+			fill(m, image.Rect(x, y, x+thick, min(y+length, r.Max.Y+thick)), b.stroke)
+		}
+	}
+}
