@@ -10,7 +10,6 @@ import (
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ops"
-	"github.com/opexplorer/opexplorer/ops/ref"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
@@ -36,31 +35,14 @@ func (w *window) Keys() keys.Table {
 	return slices.Insert(bindings, 1, open)
 }
 
-// wiring names a pattern of channels, and says what it means.
-func wiring(g ops.Geometry, deep *ref.Axis) (name, meaning string) {
-	reads, makes := g.Channels/g.Groups, g.Filters/g.Groups
-	switch {
-	case g.Channels == 1 && g.Filters == 1:
-		return "Single channel", "One filter reads the only input channel. Press c for more."
-	case g.Groups == 1 && g.Window == ops.HW{1, 1} && (deep == nil || deep.Window == 1):
-		return "Dense, pointwise", "Every filter mixes all input channels, one pixel at a time."
-	case g.Groups == 1:
-		return "Dense", "Every filter reads every input channel."
-	case reads == 1 && makes == 1:
-		return "Depthwise", "Each input channel has one filter of its own, so channels never mix."
-	case reads == 1:
-		return fmt.Sprint("Depthwise, multiplier ", makes),
-			fmt.Sprintf("Each input channel has %d filters of its own, so channels never mix.", makes)
-	}
-	return fmt.Sprintf("Grouped, %d groups", g.Groups),
-		fmt.Sprintf("Each group of %d input channels has %s. Groups never mix.", reads, words.Plural(makes, "filter"))
-}
-
 // channelFacts names the layer, and sets its cost beside that of a dense one,
 // in which each filter reads all of the groups.
 func (w *window) channelFacts(width int) []widget.Line {
 	t, g := w.theme, w.scene.Geometry
-	name, meaning := wiring(g, w.scene.Deep)
+	name, meaning := w.scene.Wiring()
+	if g.Channels == 1 && g.Filters == 1 {
+		meaning += " Press c for more."
+	}
 	rows := [][]widget.Line{{nil, widget.Text(t.Muted, "%10s", "this layer"), widget.Text(t.Muted, "%9s", "dense")}}
 	for i, count := range []float64{float64(w.kernel.tensor.Shape.Len()), catalog.Work(w.scene.Case)} {
 		rows = append(rows, []widget.Line{
