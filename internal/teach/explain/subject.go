@@ -77,6 +77,9 @@ func Open(c ops.Case, notation Notation) (*Subject, error) {
 	return s, nil
 }
 
+// Beside opens another case in the same notation.
+func (s *Subject) Beside(c ops.Case) (*Subject, error) { return Open(c, s.notation) }
+
 // Input returns one of the operator's inputs.
 func (s *Subject) Input(i int) Tensor { return s.inputs[i] }
 

@@ -3,7 +3,6 @@ package views
 import (
 	"context"
 	"fmt"
-	"image"
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
@@ -76,51 +75,15 @@ func ranged(t explain.Tensor) rangedTensor {
 	return r
 }
 
-// channelFrame is one frame while it is drawn.
-type channelFrame struct {
-	*channels
-	focus
-	cell       *explain.Cell // nil unless the cursor is on an output
-	relate     relation      // nil while layouts are tried
-	unfinished bool
-	sight
-}
-
 func (v *channels) Draw(frame diagram.Frame) diagram.Diagram {
-	d := &channelFrame{channels: v, focus: v.focus(frame.Cursor), unfinished: frame.Unfinished}
-	lines, relate := d.selection()
+	d := v.frame(v.focus(frame.Cursor))
+	d.unfinished = frame.Unfinished
 	d.fit(frame.Room)
-	d.relate = relate
 	title, meaning := v.heading()
 	return diagram.Diagram{
 		Title: title, Facts: append([]string{meaning}, v.facts()...),
-		Body: d.body(), Lines: append(lines, d.arithmetic()...), Notes: d.leftOut(),
+		Body: d.body(), Lines: d.lines(), Notes: d.leftOut(),
 	}
-}
-
-// selection traces the output under the cursor, or says in words what an input or a weight takes part in.
-func (d *channelFrame) selection() (lines []explain.Line, relate relation) {
-	var sentence string
-	switch d.tensor {
-	case "input":
-		relate, sentence = d.relateInput()
-	case "kernel":
-		relate, sentence = d.relateWeight()
-	default:
-		trace, err := d.Definition.Explain(d.Result.Stored(d.index(d.focus))...)
-		if err != nil {
-			return []explain.Line{{{Text: err.Error()}}}, nil
-		}
-		d.cell = d.Cell(trace)
-		return nil, d.relateOutput
-	}
-	name := "This padding"
-	if tensor, index := d.Element(d.cursor(d.focus)); index != nil {
-		t := d.tensors[tensor]
-		value := explain.Element(t.Data, t.Offset(index...), sumDigits)
-		name = fmt.Sprintf("%s%s = %s", tensor, words.List(t.Stored(index)), value)
-	}
-	return []explain.Line{{{Text: name, Meaning: explain.Result}, {Text: " " + sentence}}}, relate
 }
 
 func (v *channels) heading() (title, meaning string) {
@@ -172,52 +135,3 @@ func (v *channels) facts() []string {
 }
 
 func crossed(shape ops.Shape) string { return strings.ReplaceAll(shape.String(), "x", "×") }
-
-// grid draws a plane. A kernel's is drawn the way round that it meets the window.
-func (d *channelFrame) grid(f focus, title string) *diagram.Grid {
-	f = d.nearest(f)
-	p, t := d.plane(f), d.tensors[f.tensor]
-	g := &diagram.Grid{Title: title, Bounds: p.Bounds, Low: t.low, High: t.high}
-	if d.relate == nil {
-		return g
-	}
-	g.ID = d.cursor(f).Grid
-	g.Role = map[string]diagram.Role{"input": diagram.Input, "kernel": diagram.Weights, "output": diagram.Output}[f.tensor]
-	link, box := d.relate(f)
-	if !box.Empty() && f.tensor != "kernel" {
-		g.Outlines = []image.Rectangle{box}
-	}
-	selected, reached := g.ID == d.cursor(d.focus).Grid, 0
-	if d.tensor == "output" {
-		reached = d.stepOf(d.index(d.focus))
-	}
-	g.Cell = func(at image.Point) (c diagram.Cell) {
-		shown := at
-		if f.tensor == "kernel" {
-			shown = d.Facing(at)
-		}
-		c.Value, c.Text = p.Value(shown, channelDigits)
-		switch {
-		case !at.In(p.Inside()):
-			c.Kind = diagram.Padding
-		case f.tensor != "output":
-		case d.unfinished && d.tensor == "output" && d.stepOf(explain.WithLastTwo(p.Index, at)) > reached:
-			return diagram.Cell{Kind: diagram.Pending}
-		case d.Skips(at):
-			c.Kind = diagram.Absent
-		}
-		if link != nil {
-			if number, ok := link(at); ok {
-				c.Mark, c.Link = diagram.Linked, number
-			}
-		}
-		if selected && at == d.at {
-			c.Mark = diagram.Selected
-		}
-		return c
-	}
-	return g
-}
-
-// The significant digits of a cell, and of a number in a sum.
-const channelDigits, sumDigits = 3, 4

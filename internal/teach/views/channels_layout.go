@@ -62,7 +62,8 @@ func (d *channelFrame) fit(room image.Point) {
 	const most = 16 // of each, however large the room
 	all := d.whole()
 	all = sight{min(all.channelCount, most), min(all.filterCount, most), min(all.sliceCount, most)}
-	d.sight = sight{1, 1, 1}
+	defer func(relate relation) { d.relate = relate }(d.relate)
+	d.sight, d.relate = sight{1, 1, 1}, unrelated // Marks take time, and no room.
 	least := cellsOf(d.body())
 	room = image.Pt(max(room.X, least.X), max(room.Y, least.Y))
 	try := func(s sight) bool {

@@ -15,10 +15,15 @@ type linker func(at image.Point) (link int, ok bool)
 // relation says what the cursor has to do with a plane: its links, or nil, and a box to draw around them.
 type relation func(plane focus) (linker, image.Rectangle)
 
+func unrelated(focus) (linker, image.Rectangle) { return nil, image.Rectangle{} }
+
 // relateOutput links the terms of the traced output.
 func (d *channelFrame) relateOutput(plane focus) (linker, image.Rectangle) {
-	if plane.filter != d.filter && plane.tensor != "input" || plane.tensor == "output" {
+	if plane.filter != d.filter && plane.tensor != "input" {
 		return nil, image.Rectangle{}
+	}
+	if plane.tensor == "output" {
+		return func(at image.Point) (int, bool) { return 0, at == d.at && plane.slice == d.slice }, image.Rectangle{}
 	}
 	links, box := map[image.Point]int{}, image.Rectangle{}
 	read, first := d.Slices(d.index(d.focus)), d.channelsOf(d.filter).first

@@ -79,14 +79,14 @@ func equals(value float64) explain.Line {
 	return explain.Line{{Text: "= ", Meaning: explain.Sign}, {Text: explain.Number(value, sumDigits), Meaning: explain.Result}}
 }
 
-// arithmetic writes out the terms of the channels around the cursor's, and then the steps that follow the sum.
-func (d *channelFrame) arithmetic() (lines []explain.Line) {
+// lines writes out the terms of the channels around the cursor's, and then the steps that follow the sum.
+func (d *channelFrame) lines() (lines []explain.Line) {
 	const mostChannels, mostTerms = 3, 9
 	if d.cell == nil {
-		return nil
+		return []explain.Line{d.remark}
 	}
-	read, shown := d.channelsOf(d.filter), d.shownChannels()
-	written := span{max(read.first, shown.first), min(read.end, shown.end)}.around(d.channel, mostChannels)
+	read := d.channelsOf(d.filter)
+	written := read.around(d.channel, min(mostChannels, max(d.channelCount, 1)))
 	var sum explain.Sum
 	for channel := written.first; channel < written.end; channel++ {
 		sum = d.cell.Sum(explain.Selection{Depth: channel - read.first, Most: mostTerms, Current: explain.None})

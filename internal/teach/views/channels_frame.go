@@ -1,0 +1,95 @@
+package views
+
+import (
+	"fmt"
+	"image"
+
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
+)
+
+// channelFrame is one frame of the channels view, while it is drawn.
+type channelFrame struct {
+	*channels
+	focus
+	sight
+	cell       *explain.Cell // nil unless the cursor is on an output
+	remark     explain.Line  // about a cursor that has no cell
+	relate     relation
+	unfinished bool
+	follows    bool // the cursor is in another layer, which shares the cell in focus
+}
+
+// frame traces the output in focus, or finds what an input or a weight takes part in.
+func (v *channels) frame(f focus) *channelFrame {
+	d := &channelFrame{channels: v, focus: v.nearest(f), relate: unrelated}
+	var sentence string
+	switch d.tensor {
+	case "input":
+		d.relate, sentence = d.relateInput()
+	case "kernel":
+		d.relate, sentence = d.relateWeight()
+	default:
+		if trace, err := d.Definition.Explain(d.Result.Stored(d.index(d.focus))...); err != nil {
+			d.remark = explain.Line{{Text: err.Error()}}
+		} else {
+			d.cell, d.relate = d.Cell(trace), d.relateOutput
+		}
+		return d
+	}
+	name := "This padding"
+	if tensor, index := d.Element(d.cursor(d.focus)); index != nil {
+		t := d.tensors[tensor]
+		value := explain.Element(t.Data, t.Offset(index...), sumDigits)
+		name = fmt.Sprintf("%s%s%s = %s", d.prefix, tensor, words.List(t.Stored(index)), value)
+	}
+	d.remark = explain.Line{{Text: name, Meaning: explain.Result}, {Text: " " + sentence}}
+	return d
+}
+
+// grid draws a plane. A kernel's is drawn the way round that it meets the window.
+func (d *channelFrame) grid(f focus, title string) *diagram.Grid {
+	f = d.nearest(f)
+	p, t := d.plane(f), d.tensors[f.tensor]
+	g := &diagram.Grid{Title: title, Bounds: p.Bounds, Low: t.low, High: t.high}
+	g.ID = d.cursor(f).Grid
+	g.Role = map[string]diagram.Role{"input": diagram.Input, "kernel": diagram.Weights, "output": diagram.Output}[f.tensor]
+	link, box := d.relate(f)
+	if !box.Empty() && f.tensor != "kernel" {
+		g.Outlines = []image.Rectangle{box}
+	}
+	selected, reached := g.ID == d.cursor(d.focus).Grid, 0
+	if d.tensor == "output" {
+		reached = d.stepOf(d.index(d.focus))
+	}
+	g.Cell = func(at image.Point) (c diagram.Cell) {
+		shown := at
+		if f.tensor == "kernel" {
+			shown = d.Facing(at)
+		}
+		c.Value, c.Text = p.Value(shown, channelDigits)
+		switch {
+		case !at.In(p.Inside()):
+			c.Kind = diagram.Padding
+		case f.tensor != "output":
+		case d.unfinished && d.tensor == "output" && d.stepOf(explain.WithLastTwo(p.Index, at)) > reached:
+			return diagram.Cell{Kind: diagram.Pending}
+		case d.Skips(at):
+			c.Kind = diagram.Absent
+		}
+		if link != nil {
+			if number, ok := link(at); ok {
+				c.Mark, c.Link = diagram.Linked, number
+			}
+		}
+		if selected && at == d.at && !d.follows {
+			c.Mark = diagram.Selected
+		}
+		return c
+	}
+	return g
+}
+
+// The significant digits of a cell, and of a number in a sum.
+const channelDigits, sumDigits = 3, 4

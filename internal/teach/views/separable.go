@@ -1,0 +1,197 @@
+package views
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/fill"
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+// Separable shows a depthwise convolution followed by a pointwise one, which together give the case's shape.
+var Separable = View{
+	Name:    "separable",
+	Summary: "depthwise, then pointwise, in place of a dense layer",
+	Guide: "The depthwise step filters each channel by itself. The pointwise step then mixes the filtered channels, " +
+		"one pixel at a time. The pair has the shapes of a dense layer, and far fewer weights.",
+	Suits: suitsSeparable,
+	Open:  openSeparable,
+}
+
+func suitsSeparable(s *explain.Subject) error {
+	switch g := s.Geometry; {
+	case !s.Operator.Is(catalog.Convolution) || !s.Slides() || s.Masked():
+		return fmt.Errorf("it needs a dense or a depthwise convolution, not %s", s.Operator.Name)
+	case g.Channels == 1 || s.Taps() == 1:
+		return fmt.Errorf("it needs several input channels and several taps, not %d and %d", g.Channels, s.Taps())
+	case g.Groups != 1 && g.Groups != g.Channels:
+		return fmt.Errorf("it needs 1 group or one for each of the %d channels, not %d", g.Channels, g.Groups)
+	}
+	if kernel, _ := s.Find(catalog.Weights); !kernel.Spec.DType.IsFloat() {
+		return fmt.Errorf("it needs float weights, not %v", kernel.Spec.DType)
+	}
+	return suitsChannels(s)
+}
+
+// separable is the source of the separable view.
+type separable struct {
+	depthwise, pointwise *channels
+	ofDense              bool // the case is dense; otherwise it is the depthwise step
+}
+
+func openSeparable(ctx context.Context, s *explain.Subject) (Source, error) {
+	v := &separable{ofDense: s.Geometry.Groups == 1}
+	first, bias := s.Case, ops.AnyTensor(nil)
+	var err error
+	if v.ofDense {
+		bias, _ = catalog.TensorOf(s.Case, catalog.Bias)
+		if first, err = depthwiseOf(s); err != nil {
+			return nil, err
+		}
+	}
+	if v.depthwise, err = openStep(ctx, s, first); err != nil {
+		return nil, err
+	}
+	filtered := v.depthwise.tensors["output"]
+	shape := slices.Repeat(ops.Shape{1}, len(filtered.Spec.Shape))
+	shape[0], shape[1] = s.Geometry.Filters, filtered.Shape[1]
+	kernel, err := ops.New(ops.Spec{DType: filtered.Spec.DType, Shape: shape})
+	if err != nil {
+		return nil, err
+	}
+	for offset, index := range fill.Cells(shape) {
+		// No weight is zero, so every channel counts.
+		kernel.SetFloat(offset, []float64{1, 2, -1, 1, -2}[(index[1]+2*index[0])%5])
+	}
+	second := ops.Case{
+		Op:     &ops.Conv{Kernel: kernel, Bias: bias, Layout: s.Layout, KernelLayout: ops.OIHW},
+		Inputs: []ops.AnyTensor{filtered.Data},
+	}
+	if v.pointwise, err = openStep(ctx, s, second); err != nil {
+		return nil, err
+	}
+	v.depthwise.prefix, v.depthwise.outputNoun = "depthwise ", "filtered"
+	v.pointwise.prefix, v.pointwise.inputNoun = "pointwise ", "filtered"
+	return v, nil
+}
+
+// depthwiseOf gives each channel of a dense layer one filter, and no bias.
+func depthwiseOf(s *explain.Subject) (ops.Case, error) {
+	draft, channels := catalog.Open(s.Case), strconv.Itoa(s.Geometry.Channels)
+	for _, setting := range [][2]string{{"filters", channels}, {"groups", channels}, {"bias", "false"}, {"activation", "none"}} {
+		if err := draft.Set(setting[0], setting[1]); err != nil {
+			return ops.Case{}, err
+		}
+	}
+	// Filter c takes the first dense filter's slice for channel c.
+	draft.Put("kernel", nil)
+	dense, _ := s.Find(catalog.Weights)
+	return draft.Case(func(catalog.Form) catalog.Rule {
+		return func(t ops.AnyTensor, offset int, index []int) {
+			t.SetFloat(offset, dense.Data.Float(dense.Offset(swapFirstTwo(index)...)))
+		}
+	})
+}
+
+func openStep(ctx context.Context, s *explain.Subject, c ops.Case) (*channels, error) {
+	step, err := s.Beside(c)
+	if err != nil {
+		return nil, err
+	}
+	return openChannels(ctx, step)
+}
+
+func (v *separable) Start() diagram.Cursor            { return v.pointwise.Start() }
+func (v *separable) Find(output []int) diagram.Cursor { return v.pointwise.Find(output) }
+func (v *separable) Steps() int                       { return v.pointwise.Steps() }
+func (v *separable) Step(i int) diagram.Cursor        { return v.pointwise.Step(i) }
+
+// Element names only what is the case's own.
+func (v *separable) Element(at diagram.Cursor) (tensor string, index []int) {
+	if strings.HasPrefix(at.Grid, v.depthwise.prefix) {
+		tensor, index = v.depthwise.Element(at)
+	}
+	if v.ofDense && tensor != "input" {
+		return "", nil
+	}
+	return tensor, index
+}
+
+func (v *separable) Draw(frame diagram.Frame) diagram.Diagram {
+	first, second, lines := v.frames(frame)
+	room := frame.Room.Sub(image.Pt(3, 1)) // for the arrow and the headings
+	rest := func(d *channelFrame) image.Point { return image.Pt(room.X-cellsOf(d.body()).X, room.Y) }
+	first.fit(image.Pt(room.X/2, room.Y))
+	second.fit(rest(first))
+	first.fit(rest(second))
+	depthwise, pointwise := v.depthwise.cost(), v.pointwise.cost()
+	pair := cost{depthwise.weights + pointwise.weights, depthwise.products + pointwise.products}
+	// A dense layer has a weight for every tap, channel and filter.
+	dense := cost{1, pointwise.products / pointwise.weights}.times(v.depthwise.Taps()).
+		times(v.depthwise.Geometry.Channels).times(v.pointwise.Geometry.Filters)
+	notes := []string{"The pointwise weights are made up."}
+	if v.ofDense {
+		notes[0] = "The depthwise filters are the slices of the dense layer's filter 0, and the pointwise weights are made up."
+	}
+	step := func(d *channelFrame, title string) diagram.Box {
+		for _, note := range d.leftOut() {
+			notes = append(notes, strings.ToUpper(d.prefix[:1])+strings.TrimSpace(d.prefix[1:])+": "+note)
+		}
+		return diagram.Box{Title: title, Part: d.body()}
+	}
+	body := diagram.Row(step(first, "1. Depthwise: filter each channel"), diagram.Sign("→"), step(second, "2. Pointwise: mix the channels"))
+	return diagram.Diagram{
+		Title: "Depthwise separable convolution",
+		Facts: []string{
+			fmt.Sprintf("%v: %.0f%% of a dense layer's %v", pair, 100*float64(pair.weights)/float64(dense.weights), dense),
+			fmt.Sprintf("%s → %s → %s", crossed(v.depthwise.Input(0).Spec.Shape),
+				crossed(v.depthwise.Result.Spec.Shape), crossed(v.pointwise.Result.Spec.Shape)),
+		},
+		Body: body, Lines: lines, Notes: notes,
+	}
+}
+
+// frames puts the cursor in its step, and has the other step follow it through the filtered planes.
+func (v *separable) frames(frame diagram.Frame) (first, second *channelFrame, lines []explain.Line) {
+	if strings.HasPrefix(frame.Grid, v.depthwise.prefix) {
+		first = v.depthwise.frame(v.depthwise.focus(frame.Cursor))
+		f := first.focus
+		f.tensor, f.filter, f.channel, f.depth = "input", 0, f.filter, f.slice
+		second = v.pointwise.frame(f)
+		second.follows = true
+		if first.tensor != "output" {
+			second.relate = unrelated
+		}
+		return first, second, first.lines()
+	}
+	second = v.pointwise.frame(v.pointwise.focus(frame.Cursor))
+	second.unfinished = frame.Unfinished
+	f := second.focus
+	if f.tensor == "input" {
+		f.slice = f.depth
+	}
+	f.tensor, f.filter = "output", f.channel
+	first = v.depthwise.frame(f)
+	first.follows = true
+	switch second.tensor {
+	case "kernel":
+		first.relate = unrelated
+		return first, second, second.lines()
+	case "output":
+		// It reads the same cell of every filtered plane, and so the same window of every channel.
+		one := first.relate
+		first.relate = func(plane focus) (linker, image.Rectangle) {
+			plane.filter, plane.channel = first.filter, first.channel
+			return one(plane)
+		}
+		return first, second, first.lines()
+	}
+	return first, second, slices.Concat(first.lines(), second.lines())
+}
