@@ -31,4 +31,7 @@ type Source interface {
 }
 
 // All lists the views in the order in which a key steps through them.
-var All = []View{}
+var All = []View{
+	Channels,
+	Separable,
+}
