@@ -85,7 +85,7 @@ func openSeparable(ctx context.Context, s *explain.Subject) (Source, error) {
 // depthwiseOf gives each channel of a dense layer one filter, and no bias.
 func depthwiseOf(s *explain.Subject) (ops.Case, error) {
 	draft, channels := catalog.Open(s.Case), strconv.Itoa(s.Geometry.Channels)
-	for _, setting := range [][2]string{{"filters", channels}, {"groups", channels}, {"bias", "false"}, {"activation", "none"}} {
+	for _, setting := range [][2]string{{"filters", channels}, {"groups", channels}, {"has_bias", "false"}, {"activation", "none"}} {
 		if err := draft.Set(setting[0], setting[1]); err != nil {
 			return ops.Case{}, err
 		}
