@@ -33,6 +33,8 @@ import (
 type Options struct {
 	// Cases are shown one at a time, the first at once. They are never changed.
 	Cases []ops.Case
+	// View names the way in which the first case is drawn at the start, such as "channels" or "matrix".
+	View string
 	// Remarks on how the cases were read are shown in the status line at the start.
 	Remarks []string
 	// Path names a stack file, or an ONNX or TFLite model, for the Field view to open on.
@@ -75,7 +77,7 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	config := app.Config{
-		Cases: options.Cases, Remarks: options.Remarks, Fast: options.Fast, Tolerance: tolerance,
+		View: options.View, Cases: options.Cases, Remarks: options.Remarks, Fast: options.Fast, Tolerance: tolerance,
 		Limits:         limit.Limits{Elements: options.MaxElements, Work: options.MaxWork},
 		Terminal:       theme.Terminal{Light: options.Theme == "light", ASCII: options.ASCII},
 		KeepBackground: options.Theme != "",

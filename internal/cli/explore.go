@@ -18,6 +18,7 @@ import (
 // exploreFrom makes the root command open the explorer.
 func (a *app) exploreFrom(root *cobra.Command) {
 	var got gotFlags
+	var view string
 	shapes := addInputShapes(root)
 	root.PersistentFlags().StringVar(&a.theme, "theme", "",
 		"the explorer's colours: dark or light (default as the terminal says)")
@@ -25,7 +26,9 @@ func (a *app) exploreFrom(root *cobra.Command) {
 		"draw the explorer, and diagnose's table, with ASCII characters alone")
 	a.takeCases(root, caseUse{
 		complete: true,
-		run:      func(ctx context.Context, entries iter.Seq[casefile.Entry]) error { return a.explore(ctx, entries, got) },
+		run: func(ctx context.Context, entries iter.Seq[casefile.Entry]) error {
+			return a.explore(ctx, entries, got, view)
+		},
 		network: func(ctx context.Context, path string) error {
 			if got.source != "" {
 				return refuseGot(got.source, path)
@@ -36,6 +39,7 @@ func (a *app) exploreFrom(root *cobra.Command) {
 		},
 	})
 	got.add(root)
+	root.Flags().StringVar(&view, "view", "", "the view to open a case in, such as channels or matrix")
 }
 
 // refuseGot says where to go instead, since the Field view compares nothing.
@@ -53,9 +57,9 @@ func (a *app) uiOptions() ui.Options {
 	}
 }
 
-func (a *app) explore(ctx context.Context, entries iter.Seq[casefile.Entry], got gotFlags) error {
+func (a *app) explore(ctx context.Context, entries iter.Seq[casefile.Entry], got gotFlags, view string) error {
 	options := a.uiOptions()
-	options.Precision = got.precision
+	options.Precision, options.View = got.precision, view
 	for entry := range entries {
 		if entry.Err != nil {
 			a.remark(entry.Remarks...) // What was left out may be why the case is refused.

@@ -8,7 +8,7 @@ import (
 // lookalikes lists, after each ASCII character, those that it stands for.
 var lookalikes = func() map[rune]rune {
 	table := map[rune]rune{}
-	for group := range strings.FieldsSeq(`-−–‐─━ |│┃ +╭╮╯╰┌┐└┘├┤┬┴┼± ` +
+	for group := range strings.FieldsSeq(`-↔−–‐─━ |│┃ +╭╮╯╰┌┐└┘├┤┬┴┼± ` +
 		`<←◂◀⟨≤ >→▸▶⟩≥ ^↑▴▲ ` +
 		`v↓▾▼ \↖↘ /↗↙÷ x×✗ +✓ ` +
 		`[⌊⌈ ]⌋⌉ .·…░ :⋮▒ %▓ #█■▀▄▌▐● ` +

@@ -54,6 +54,7 @@ func (m *Model) draw() canvas.Canvas {
 	body, rest := rest.SplitY(rest.Height() - 1 - len(status))
 	bar, footer := rest.SplitY(len(status))
 	m.drawHeader(header)
+	m.pointer.views = viewBar{}
 	m.drawCourse(body, corner)
 	if m.chooser != nil {
 		m.drawChooser(body)
@@ -83,11 +84,13 @@ func (m *Model) drawCase(c canvas.Canvas, corner widget.Line) {
 	if name := t.scene.Case.Name; name != "" {
 		panel.Title += ": " + words.Plain(name)
 	}
+	var bar canvas.Canvas
 	if c.Width() >= sidebarFrom {
-		c = t.settings.drawSidebar(c, m.theme, panel)
+		bar, c = t.settings.drawSidebar(c, m.theme, panel).SplitY(1)
 	} else {
-		c = t.settings.drawStrip(c, m.theme, panel)
+		bar, c = t.settings.drawStrip(c, m.theme, panel)
 	}
+	m.drawViews(bar)
 	t.view.Draw(c, !t.settings.focused)
 }
 

@@ -105,8 +105,7 @@ func (m *Model) showStep(p *progress, at int) {
 			t.settings.choose(step.Settings[0])
 		}
 		// A fresh view drops any pin or mode that would cover what the step is about.
-		t.view, t.explained = t.kind.New(m), cellOf{}
-		t.caseView = t.view.(view.CaseView)
+		t.reset(m)
 		t.caseView.Show(t.scene)
 		t.caseView.Select(step.Offset)
 	}})
@@ -169,7 +168,7 @@ func (m *Model) lessonKeys(usual keys.Table) keys.Table {
 			keys.Action("show me", "", func() { c.current.attempts[c.current.at].shown = true }, "ctrl+a"),
 			keys.Action("skip", "", next, "ctrl+n"), back, leave, m.menuKey(), m.paletteKey(), quit,
 		}
-		if quiz, ok := m.tab.view.(view.ChannelQuiz); ok {
+		if quiz, ok := m.tab.caseView.CaseView.(view.ChannelQuiz); ok {
 			bindings = append(bindings, quiz.ChannelKey())
 		}
 		return bindings

@@ -34,6 +34,7 @@ type Config struct {
 	CanSuspend     bool // a shell is there to resume the program
 
 	Cases     []ops.Case
+	View      string   // of views.All, in which they open
 	Remarks   []string // on how they were read
 	Learn     bool     // starts Lesson, or without one opens the menu of lessons
 	Lesson    *lesson.Lesson
@@ -102,6 +103,9 @@ func New(ctx context.Context, config Config) (*Model, error) {
 		m.openCases(config.Cases, config.Remarks, nil)
 	} else {
 		m.openTab(m.tabs[0])
+	}
+	if config.View != "" {
+		m.tab.caseView.Choose(config.View)
 	}
 	if config.Network != nil {
 		m.openNetwork(config.Network)
@@ -209,8 +213,8 @@ func (m *Model) flush() tea.Cmd {
 }
 
 func (m *Model) addTab(kind view.Kind) *tab {
-	t := &tab{kind: kind, view: kind.New(m)}
-	t.caseView, _ = t.view.(view.CaseView)
+	t := &tab{kind: kind}
+	t.reset(m)
 	if field, ok := t.view.(*view.Field); ok {
 		m.networkTab, m.field = t, field
 	}

@@ -10,6 +10,7 @@ import (
 // pointer is where the last frame put things, and the state of the mouse.
 type pointer struct {
 	tabEnds  []int // the column after each tab's name
+	views    viewBar
 	body     image.Rectangle
 	dragging *tab // whose view has had a click, and no release or key since
 }
@@ -60,6 +61,8 @@ func (m *Model) click(at image.Point, button tea.MouseButton) {
 		if i := slices.IndexFunc(m.pointer.tabEnds, func(end int) bool { return at.X < end }); i >= 0 {
 			m.openTab(m.tabs[i])
 		}
+	case m.pointer.views.at(at) != "":
+		m.tab.caseView.Choose(m.pointer.views.at(at))
 	case at.In(s.bounds):
 		// The first click chooses a setting, and the next ones step it.
 		switch i := slices.IndexFunc(s.chips, at.In); {

@@ -24,6 +24,7 @@ func (m *Model) items() []item {
 		actions = append(actions, item{kind: "action", name: command.Name, key: command.Key, do: command.Do})
 	}
 	if !m.viewHidden() {
+		actions = append(m.viewItems(), actions...)
 		for i, p := range m.tab.settings.params {
 			setting := item{kind: "setting", name: p.Name, about: p.Help, do: func() { m.askSetting(i) }}
 			if i == m.tab.settings.chosen {

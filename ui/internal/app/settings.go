@@ -152,9 +152,9 @@ func (s *settings) drawChip(c canvas.Canvas, chip widget.Line, x, y int) {
 	s.chips = append(s.chips, image.Rect(x, y, chip.Draw(c, x, y), y+1).Add(c.Bounds().Min).Intersect(c.Bounds()))
 }
 
-// drawStrip runs the settings across the top of c, and returns the rest of c.
-// Without the focus they take two lines, which hold the chosen one.
-func (s *settings) drawStrip(c canvas.Canvas, t *theme.Theme, panel widget.Panel) canvas.Canvas {
+// drawStrip runs the settings across the top of c, and returns the free part of their lower edge
+// and the rest of c. Without the focus they take two lines, which hold the chosen one.
+func (s *settings) drawStrip(c canvas.Canvas, t *theme.Theme, panel widget.Panel) (edge, rest canvas.Canvas) {
 	chips, at := make([]widget.Line, len(s.params)), image.Point{}
 	s.places = nil
 	for i := range chips {
@@ -177,9 +177,12 @@ func (s *settings) drawStrip(c canvas.Canvas, t *theme.Theme, panel widget.Panel
 	}
 	underlined := t.Key
 	underlined.Underline = true
-	panel.Foot = widget.Text(underlined, "letter").Add(t.Muted, " steps up, ").Add(t.Key, "capital").Add(t.Muted, " down")
+	hint := widget.Text(underlined, "letter").Add(t.Muted, " steps up, ").Add(t.Key, "capital").Add(t.Muted, " down")
+	if panel.Corner == nil {
+		panel.Corner = hint
+	}
 	if hidden > 0 {
-		panel.Foot = panel.Foot.Add(t.Muted, ", ").Add(t.Key, "shift+tab").Add(t.Muted, " %d more", hidden)
+		panel.Foot = widget.Text(t.Key, "shift+tab").Add(t.Muted, " %d more", hidden)
 	}
 	box, rest := c.SplitY(lines + 2)
 	inside := panel.Draw(box, t)
@@ -187,7 +190,7 @@ func (s *settings) drawStrip(c canvas.Canvas, t *theme.Theme, panel widget.Panel
 	for i, place := range s.places {
 		s.drawChip(inside, chips[i], place.X, place.Y-first)
 	}
-	return rest
+	return box.Sub(1, lines+1, box.Width()-panel.Foot.Width()-4, 1), rest
 }
 
 // drawSidebar lists the settings down the left of c, and returns the rest of c.

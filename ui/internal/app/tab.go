@@ -14,8 +14,8 @@ import (
 type tab struct {
 	kind     view.Kind
 	view     view.View
-	caseView view.CaseView // nil if the view shows no case
-	scene    *scene.Scene  // nil until the first case is ready
+	caseView *view.Switcher // nil if the view shows no case
+	scene    *scene.Scene   // nil until the first case is ready
 	settings settings
 
 	entry    *entry // nil if the case holds no entered values
@@ -30,6 +30,15 @@ type tab struct {
 
 	explained  cellOf // the last trace asked for
 	explaining bool
+}
+
+// reset gives the tab a fresh view.
+func (t *tab) reset(host view.Host) {
+	t.view, t.explained = t.kind.New(host), cellOf{}
+	if panes, ok := t.view.(view.CaseView); ok {
+		t.caseView = view.NewSwitcher(host, panes)
+		t.view = t.caseView
+	}
 }
 
 // waiting reports whether the view lacks its first case.

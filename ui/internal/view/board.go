@@ -300,12 +300,16 @@ func (b *board) target(suits func(*pane) bool) (p *pane, index []int) {
 
 func (b *board) typeCell() {
 	if p, index := b.target(anyPane); p != nil {
-		t := p.tensor
-		offset := t.Offset(index...)
-		b.host.Ask(t.Name+words.List(t.Spec.Shape.Index(offset)), t.Exact(offset), "", func(text string) {
-			b.host.Enter(scene.Type(t.Name, index, text))
-		})
+		askCell(b.host, p.tensor, index)
 	}
+}
+
+// askCell asks for the value at a logical index.
+func askCell(host Host, t *scene.Tensor, index []int) {
+	offset := t.Offset(index...)
+	host.Ask(t.Name+words.List(t.Spec.Shape.Index(offset)), t.Exact(offset), "", func(text string) {
+		host.Enter(scene.Type(t.Name, index, text))
+	})
 }
 
 func isMask(p *pane) bool { return p.tensor.Role == catalog.Mask }

@@ -4,7 +4,6 @@ import (
 	"image"
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
@@ -12,22 +11,7 @@ import (
 // maxWritten is the most terms of one channel that a sum writes out.
 const maxWritten = 128
 
-// styled gives each run of a line the style of its meaning.
-func (b *board) styled(line explain.Line) (spans widget.Line) {
-	t := b.theme
-	styles := [...]canvas.Style{
-		explain.Plain: t.Text, explain.Remark: t.Muted, explain.Sign: t.Faint, explain.Name: t.Focus,
-		explain.Result: t.Strong, explain.Current: t.Selected, explain.Later: t.Faint,
-	}
-	for _, run := range line {
-		style := styles[run.Meaning]
-		if run.Meaning == explain.Input || run.Meaning == explain.Times || run.Meaning == explain.Weight {
-			style = t.LinkText(run.Link)
-		}
-		spans = append(spans, widget.Span{Text: run.Text, Style: style})
-	}
-	return spans
-}
+func (b *board) styled(line explain.Line) widget.Line { return widget.Styled(b.theme, line) }
 
 func (b *board) explainSum(room image.Point) []widget.Line {
 	lines, _ := b.fitSum(room, maxWritten)

@@ -17,8 +17,8 @@ type Scale int
 
 const largestScale Scale = -7
 
-// sides returns the side of a block, in cells and in pixels. One of them is 1.
-func (s Scale) sides() (cells, pixels int) {
+// Sides returns the side of a block, in cells and in pixels. One of them is 1.
+func (s Scale) Sides() (cells, pixels int) {
 	if s <= 0 {
 		return 1, int(1 - s)
 	}
@@ -27,7 +27,7 @@ func (s Scale) sides() (cells, pixels int) {
 
 // String gives pixels to cells.
 func (s Scale) String() string {
-	cells, pixels := s.sides()
+	cells, pixels := s.Sides()
 	return fmt.Sprintf("%d:%d", pixels, cells)
 }
 
@@ -57,7 +57,7 @@ func scaled(r image.Rectangle, by int) image.Rectangle {
 // Fit returns the largest scale at which the whole grid fits some characters.
 func (g *Grid) Fit(room image.Point) Scale {
 	for s := largestScale; ; s++ {
-		side, pixels := s.sides()
+		side, pixels := s.Sides()
 		size := g.blocksOf(image.Rectangle{Max: g.Size}, side).Size().Mul(pixels)
 		if size.X <= room.X && size.Y <= 2*room.Y || side >= max(g.Size.X, g.Size.Y) && pixels == 1 {
 			return s
@@ -81,7 +81,7 @@ func (g *Grid) heatAt(offset image.Point) (cell image.Point, ok bool) {
 
 // DrawHeat shows the cells around the cursor as a picture, and returns the key to its colours.
 func (g *Grid) DrawHeat(c canvas.Canvas, t *theme.Theme, scale Scale, extremes Extremes, focused bool) Line {
-	side, pixels := scale.sides()
+	side, pixels := scale.Sides()
 	h, all := &g.heat, g.blocksOf(image.Rectangle{Max: g.Size}, side)
 	size, cursor := image.Pt(pixels, pixels), g.blocksOf(explain.Unit(g.Cursor), side).Min.Sub(all.Min)
 	if g.Size.Y == 1 {

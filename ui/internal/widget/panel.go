@@ -1,6 +1,8 @@
 package widget
 
 import (
+	"image"
+
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 )
@@ -21,18 +23,7 @@ func (p Panel) Draw(c canvas.Canvas, t *theme.Theme) canvas.Canvas {
 		edge, heading, mark = t.Focus, t.Focus, "▸"
 	}
 	right, bottom := c.Width()-1, c.Height()-1
-	for x := range right {
-		c.Set(x, 0, '─', edge)
-		c.Set(x, bottom, '─', edge)
-	}
-	for y := range bottom {
-		c.Set(0, y, '│', edge)
-		c.Set(right, y, '│', edge)
-	}
-	c.Set(0, 0, '╭', edge)
-	c.Set(right, 0, '╮', edge)
-	c.Set(0, bottom, '╰', edge)
-	c.Set(right, bottom, '╯', edge)
+	Frame(c, image.Rect(0, 0, c.Width(), c.Height()), edge)
 	edges := c.Sub(1, 0, right-1, c.Height())
 	title := Text(heading, "%s%s ", mark, p.Title)
 	if full := title.Add(t.Muted, "%s ", p.Subtitle); p.Subtitle != "" && full.Width() <= edges.Width() {
@@ -45,6 +36,23 @@ func (p Panel) Draw(c canvas.Canvas, t *theme.Theme) canvas.Canvas {
 		p.Foot.spaced().DrawRight(edges, bottom)
 	}
 	return c.Sub(1, 1, right-1, bottom-1)
+}
+
+// Frame draws the edge of a rectangle, which may reach beyond c.
+func Frame(c canvas.Canvas, r image.Rectangle, edge canvas.Style) {
+	left, top, right, bottom := r.Min.X, r.Min.Y, r.Max.X-1, r.Max.Y-1
+	for x := left; x < right; x++ {
+		c.Set(x, top, '─', edge)
+		c.Set(x, bottom, '─', edge)
+	}
+	for y := top; y < bottom; y++ {
+		c.Set(left, y, '│', edge)
+		c.Set(right, y, '│', edge)
+	}
+	c.Set(left, top, '╭', edge)
+	c.Set(right, top, '╮', edge)
+	c.Set(left, bottom, '╰', edge)
+	c.Set(right, bottom, '╯', edge)
 }
 
 // Pager shows lines in a panel, and scrolls if they do not fit.

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
+	"github.com/opexplorer/opexplorer/ui/internal/theme"
 )
 
 // Span is text in one style.
@@ -22,6 +24,22 @@ type Line []Span
 // Text starts a line, formatted as by fmt.Sprintf.
 func Text(style canvas.Style, format string, args ...any) Line {
 	return Line{{fmt.Sprintf(format, args...), style}}
+}
+
+// Styled gives each run of a line the style of its meaning.
+func Styled(t *theme.Theme, line explain.Line) (spans Line) {
+	styles := [...]canvas.Style{
+		explain.Plain: t.Text, explain.Remark: t.Muted, explain.Sign: t.Faint, explain.Name: t.Focus,
+		explain.Result: t.Strong, explain.Current: t.Selected, explain.Later: t.Faint,
+	}
+	for _, run := range line {
+		style := styles[run.Meaning]
+		if run.Meaning == explain.Input || run.Meaning == explain.Times || run.Meaning == explain.Weight {
+			style = t.LinkText(run.Link)
+		}
+		spans = append(spans, Span{Text: run.Text, Style: style})
+	}
+	return spans
 }
 
 // Add returns l with one more span.

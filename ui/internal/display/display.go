@@ -1,0 +1,199 @@
+// Package display draws any diagram.Source in a terminal, and moves a cursor through it.
+// In every point X is the column and Y the row.
+package display
+
+import (
+	"image"
+
+	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
+	"github.com/opexplorer/opexplorer/ui/internal/theme"
+	"github.com/opexplorer/opexplorer/ui/internal/widget"
+)
+
+// Detail says whether grids show numbers or shades.
+type Detail uint8
+
+// The details.
+const (
+	Fitting Detail = iota // numbers, but a heat map for a large grid whose numbers do not fit
+	Numbers
+	Shades
+)
+
+// Display is a source with a cursor. Show is called before any other method.
+type Display struct {
+	Theme  *theme.Theme
+	Detail Detail
+
+	source diagram.Source
+	cursor diagram.Cursor
+	step   int // of the animation, as last played
+
+	size image.Point // of the canvas, as last drawn
+	page *page       // nil once something has changed
+
+	body     image.Rectangle        // on the screen, as last drawn
+	offset   image.Point            // of a body that is too large for its room
+	scrolled map[string]image.Point // the first cell in sight of each cropped grid
+	textTop  int                    // the first line of text in sight
+}
+
+// page is a diagram, laid out for a size of canvas.
+type page struct {
+	diagram.Diagram
+	*layout
+	head, text []widget.Line
+	textHeight int
+}
+
+// Show changes the source, and puts the cursor on the nearest cell that it has.
+func (d *Display) Show(source diagram.Source, at diagram.Cursor) {
+	d.source = source
+	d.MoveTo(at)
+}
+
+// MoveTo puts the cursor on the nearest cell that exists.
+func (d *Display) MoveTo(at diagram.Cursor) { d.cursor, d.page, d.textTop = at, nil, 0 }
+
+// Restyle follows a change of the theme.
+func (d *Display) Restyle() { d.page = nil }
+
+// Cursor returns a cell that exists.
+func (d *Display) Cursor() diagram.Cursor {
+	d.current()
+	return d.cursor
+}
+
+// Diagram returns what is drawn.
+func (d *Display) Diagram() diagram.Diagram { return d.current().Diagram }
+
+// Fits reports whether the numbers of every grid fit a size of canvas, with the source leaving out none.
+func (d *Display) Fits(size image.Point) bool {
+	d.resize(size)
+	p := d.current()
+	whole := d.source.Draw(diagram.Frame{Cursor: d.cursor, Room: p.cells.Mul(2)})
+	return p.whole && len(newLayout(d.Theme, whole.Body).grids) == len(p.grids)
+}
+
+func (d *Display) resize(size image.Point) {
+	if size != d.size {
+		d.size, d.page = size, nil
+	}
+}
+
+// current lays out the diagram of the cursor, unless it has done so.
+func (d *Display) current() *page {
+	if d.page != nil {
+		return d.page
+	}
+	if d.size == (image.Point{}) {
+		d.size = image.Pt(80, 17) // A key may come before the first frame.
+	}
+	// A cell takes about three columns, and the text about a quarter of the lines.
+	cells := image.Pt(d.size.X/3, d.size.Y-1-min(d.size.Y/4, 8))
+	d.page = d.arrange(cells)
+	if d.page.find(d.cursor.Grid) == nil && d.cursor != d.source.Start() {
+		d.cursor = d.source.Start()
+		d.page = d.arrange(cells)
+	}
+	if g := d.page.find(d.cursor.Grid); g != nil {
+		d.cursor.At = nearest(d.cursor.At, g.Bounds)
+	}
+	return d.page
+}
+
+// arrange shares the canvas among the heading, the body and the text.
+func (d *Display) arrange(cells image.Point) *page {
+	t, width := d.Theme, d.size.X-2
+	p := &page{Diagram: d.source.Draw(diagram.Frame{Cursor: d.cursor, Room: cells})}
+	p.head = heading(t, p.Diagram, width, 1+d.size.Y/30)
+	for _, line := range p.Lines {
+		p.text = append(p.text, widget.Styled(t, line))
+	}
+	p.text = widget.Wrap(width, append(p.text, widget.Texts(t.Muted, p.Notes...)...)...)
+	p.layout = newLayout(t, p.Body)
+	p.cells = cells
+	rest := d.size.Y - len(p.head)
+	// The room of the body does not depend on the text, so that the grids stay put while the cursor moves.
+	p.fit(image.Pt(d.size.X, rest-min(rest/4, 8)), d.Detail)
+	p.textHeight = rest - min(p.root.size.Y, p.room.Y)
+	return p
+}
+
+// heading is the title, with as many facts as fit some lines.
+func heading(t *theme.Theme, d diagram.Diagram, width, height int) []widget.Line {
+	items := append(widget.Texts(t.Strong, d.Title), widget.Texts(t.Muted, d.Facts...)...)
+	lines := widget.Flow(width, 3, items...)
+	return lines[:min(len(lines), height)]
+}
+
+// Draw shows the title, the grids, and the lines and notes below them.
+func (d *Display) Draw(c canvas.Canvas, focused bool) {
+	d.resize(c.Bounds().Size())
+	p, t := d.current(), d.Theme
+	widget.DrawLines(c, 1, 0, p.head)
+	// Spare lines go between the heading, the body and the text.
+	gap := min(max(p.textHeight-len(p.text), 0)/2, 1+c.Height()/30)
+	_, c = c.SplitY(len(p.head) + gap)
+	body, c := c.SplitY(min(p.root.size.Y, p.room.Y))
+	d.drawBody(body, focused)
+
+	c = c.Sub(1, gap, c.Width()-2, c.Height())
+	if len(p.text) <= c.Height() {
+		indent := min((c.Width()-widget.Widest(p.text))/2, (c.Width()-p.root.size.X)/2)
+		widget.DrawLines(c, max(indent, 0), 0, p.text)
+		return
+	}
+	d.textTop = max(min(d.textTop, len(p.text)-c.Height()), 0)
+	widget.DrawLines(c, 0, 0, p.text[d.textTop:][:c.Height()])
+	if more := len(p.text) - d.textTop - c.Height(); more > 0 {
+		widget.Text(t.Muted, " … %d more ", more).Add(t.Key, "pgdn").DrawRight(c, c.Height()-1)
+	}
+}
+
+// drawBody centres the body, or else scrolls it to the cursor and points to what is out of sight.
+func (d *Display) drawBody(c canvas.Canvas, focused bool) {
+	p, room := d.page, c.Bounds().Size()
+	d.body = c.Bounds()
+	var keep image.Rectangle
+	if g := p.find(d.cursor.Grid); g != nil {
+		keep = g.place
+	}
+	d.offset = scroll(d.offset, room, image.Rectangle{Max: p.root.size}, keep.Inset(-1), keep)
+	if p.root.size.X < room.X {
+		d.offset.X = (p.root.size.X - room.X) / 2
+	}
+	if d.scrolled == nil {
+		d.scrolled = map[string]image.Point{}
+	}
+	painter{c, d, focused}.node(p.root, false)
+	for _, more := range []struct {
+		hidden bool
+		x, y   int
+		arrow  string
+	}{
+		{d.offset.X > 0, 0, room.Y / 2, "←"}, {d.offset.X+room.X < p.root.size.X, room.X - 1, room.Y / 2, "→"},
+		{d.offset.Y > 0, room.X - 6, 0, "↑ more"}, {d.offset.Y+room.Y < p.root.size.Y, room.X - 6, room.Y - 1, "↓ more"},
+	} {
+		if more.hidden {
+			c.Write(more.x, more.y, more.arrow, d.Theme.Key)
+		}
+	}
+}
+
+// nearest returns the point of r that is closest to p.
+func nearest(p image.Point, r image.Rectangle) image.Point {
+	return image.Pt(max(min(p.X, r.Max.X-1), r.Min.X), max(min(p.Y, r.Max.Y-1), r.Min.Y))
+}
+
+// scroll moves the corner of a window of some size within all, as little as it takes to hold each of keep in turn.
+func scroll(first, size image.Point, all image.Rectangle, keep ...image.Rectangle) image.Point {
+	for _, r := range keep {
+		if !r.Empty() {
+			first = image.Pt(min(max(first.X, r.Max.X-size.X), r.Min.X), min(max(first.Y, r.Max.Y-size.Y), r.Min.Y))
+		}
+	}
+	all.Max = all.Max.Sub(size).Add(image.Pt(1, 1))
+	return nearest(first, all)
+}

@@ -1,0 +1,114 @@
+package display
+
+import (
+	"image"
+	"math"
+
+	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
+	"github.com/opexplorer/opexplorer/ui/internal/widget"
+)
+
+// A heat map shows a whole grid. A pixel is half of a character, and a column on each side is left for marks.
+
+func (g *grid) measureHeat() {
+	limit := g.spacing.limit
+	g.scale = (&widget.Grid{Size: g.Bounds.Size()}).Fit(image.Pt(max(limit.X-2, 1), limit.Y))
+	size := g.pixelsOf(g.Bounds).Size()
+	g.area, g.count = image.Pt(size.X+2, (size.Y+1)/2), g.Bounds.Size()
+}
+
+// stride returns the cells that an arrow key moves by.
+func (g *grid) stride() int {
+	if !g.shaded {
+		return 1
+	}
+	cells, _ := g.scale.Sides()
+	return cells
+}
+
+// pixelsOf returns the pixels that show some cells.
+func (g *grid) pixelsOf(cells image.Rectangle) image.Rectangle {
+	side, pixels := g.scale.Sides()
+	if cells = cells.Intersect(g.Bounds); cells.Empty() {
+		return image.Rectangle{}
+	}
+	cells = cells.Sub(g.Bounds.Min)
+	return image.Rectangle{cells.Min.Div(side).Mul(pixels), cells.Max.Add(image.Pt(side-1, side-1)).Div(side).Mul(pixels)}
+}
+
+// cellOf returns the cell in the middle of a pixel.
+func (g *grid) cellOf(pixel image.Point) image.Point {
+	side, pixels := g.scale.Sides()
+	return nearest(g.Bounds.Min.Add(pixel.Div(pixels).Mul(side)).Add(image.Pt(side/2, side/2)), g.Bounds)
+}
+
+// pixel is a colour, and the character that stands for it where there is none.
+type pixel struct {
+	color canvas.Color
+	char  rune
+}
+
+func (p painter) shade(g *grid, at image.Point) pixel {
+	t := p.Theme
+	if g.Picture != nil {
+		red, green, blue, _ := g.Picture.At(at.X, at.Y).RGBA()
+		_, char := t.Heat(float64(3*red+6*green+blue)/(10*0xffff), false)
+		return pixel{canvas.RGB(red>>8<<16 | green>>8<<8 | blue>>8), char}
+	}
+	cell := g.Cell(at)
+	switch {
+	case cell.Mark != diagram.Unmarked:
+		return pixel{t.LinkCell(cell.Link).BG, 'o'}
+	case cell.Kind != diagram.Own:
+		return pixel{t.Border.FG, '·'}
+	}
+	color, char := t.Heat(cell.Value/max(-g.Low, g.High, math.SmallestNonzeroFloat64), g.Low < 0)
+	return pixel{color, char}
+}
+
+func (p painter) heat(g *grid, cursor image.Rectangle) {
+	t, corner, size := p.Theme, g.corner().Sub(p.offset).Add(image.Pt(1, 0)), g.pixelsOf(g.Bounds).Size()
+	lit := g.pixelsOf(cursor)
+	_, repeats := g.scale.Sides()
+	// row shades a row of pixels. It asks once for a cell that takes several.
+	row := func(y int, pixels []pixel) {
+		for x := range pixels {
+			switch at := image.Pt(x, y); {
+			case y >= size.Y:
+				pixels[x] = pixel{char: ' '}
+			case at.In(lit):
+				pixels[x] = pixel{t.LinkCell(5).BG, 'o'}
+			case x%repeats > 0:
+				pixels[x] = pixels[x-1]
+			default:
+				pixels[x] = p.shade(g, g.cellOf(at))
+			}
+		}
+	}
+	upper, lower := make([]pixel, size.X), make([]pixel, size.X)
+	for y := range g.area.Y {
+		row(2*y, upper)
+		row(2*y+1, lower)
+		for x := range upper {
+			char, style := '▀', canvas.Style{FG: upper[x].color, BG: lower[x].color}
+			if !t.Shades {
+				char, style = upper[x].char, canvas.Style{}
+			}
+			p.Set(corner.X+x, corner.Y+y, char, style)
+		}
+	}
+	bracket := func(cells image.Rectangle, mark widget.Mark) {
+		pixels := g.pixelsOf(cells)
+		for y := pixels.Min.Y / 2; y < (pixels.Max.Y+1)/2; y++ {
+			p.Set(corner.X+pixels.Min.X-1, corner.Y+y, mark[0], t.Key)
+			p.Set(corner.X+pixels.Max.X, corner.Y+y, mark[1], t.Key)
+		}
+	}
+	for _, outline := range g.Outlines {
+		bracket(outline, widget.Linked)
+	}
+	if p.focused {
+		bracket(cursor, widget.Cursor)
+	}
+}
