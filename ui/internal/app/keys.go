@@ -7,6 +7,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
+	"github.com/opexplorer/opexplorer/ui/internal/view"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
@@ -97,6 +98,10 @@ func (m *Model) generalKeys() (bindings keys.Table) {
 		keys.Action("open", "open (or ctrl+o)", m.askOpen, "/", "ctrl+o"))
 	if m.tab.scene != nil || m.tab == m.networkTab {
 		bindings = append(bindings, keys.Action("save", "save (or ctrl+s)", m.askSave, "w", "ctrl+s"))
+	}
+	if pictured, ok := m.tab.view.(view.Pictured); ok && !m.tab.waiting() {
+		export := func() { m.askExport(pictured) }
+		bindings = append(bindings, keys.Action("figure", "export as a figure (or %)", export, "ctrl+e", "%"))
 	}
 	if m.tab.scene != nil {
 		bindings = append(bindings, keys.Action("code", "copy or save as code", func() { m.chooseFormat(0) }, ":"))

@@ -134,19 +134,23 @@ func (m *Model) write(what string, paths []string, do func() error, done func())
 			done()
 		}
 	}
+	start := func() {
+		m.notice = notice{text: "Saving…"}
+		m.spawn(attempt)
+	}
 	m.spawn(func() event {
 		existing := slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 			_, err := os.Lstat(path)
 			return err != nil
 		})
 		if len(existing) == 0 {
-			return attempt()
+			return start
 		}
 		text := existing[0] + " exists. Overwrite it?"
 		if len(existing) > 1 {
 			text = strings.Join(existing, ", ") + " exist. Overwrite them?"
 		}
-		return func() { m.Confirm(text, "overwrite", func() { m.spawn(attempt) }) }
+		return func() { m.Confirm(text, "overwrite", start) }
 	})
 }
 

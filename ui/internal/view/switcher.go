@@ -11,6 +11,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
+	"github.com/opexplorer/opexplorer/internal/teach/figure"
 	"github.com/opexplorer/opexplorer/internal/teach/views"
 	"github.com/opexplorer/opexplorer/ui/internal/display"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
@@ -297,21 +298,26 @@ func (s *Switcher) Wheel(at, turn image.Point) {
 	s.route(func() { s.CaseView.Wheel(at, turn) }, func() { s.display.Wheel(at, turn) })
 }
 
-// Picture implements Pictured.
+// Picture implements Pictured. It opens the view again, since a figure has a notation of its own.
 func (s *Switcher) Picture() (Picture, error) {
-	v, subject, at := s.view(), s.scene.Subject, s.selection()
-	name := s.scene.Case.Op.Name() + "-" + v.Name
-	if s.ready() && s.shown.subject == subject {
-		return Drawn(name, s.source, s.display.Cursor()), nil
-	}
+	v, c, output := s.view(), s.scene.Case, s.selection()
 	if v.Open == nil {
 		return Picture{}, fmt.Errorf("the %s view has no figure", v.Name)
 	}
-	return Picture{name, func(ctx context.Context) (diagram.Source, diagram.Cursor, error) {
+	cursor := func(source views.Source) diagram.Cursor { return source.Find(output) }
+	if s.ready() {
+		at := s.display.Cursor()
+		cursor = func(views.Source) diagram.Cursor { return at }
+	}
+	return Picture{c.Op.Name() + "-" + v.Name, func(ctx context.Context) (diagram.Source, diagram.Cursor, error) {
+		subject, err := explain.Open(c, figure.Notation)
+		if err != nil {
+			return nil, diagram.Cursor{}, err
+		}
 		source, err := v.Open(ctx, subject)
 		if err != nil {
 			return nil, diagram.Cursor{}, err
 		}
-		return source, source.Find(at), nil
+		return source, cursor(source), nil
 	}}, nil
 }
