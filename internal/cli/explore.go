@@ -10,8 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/format/casefile"
 	"github.com/opexplorer/opexplorer/internal/format/modelfile"
+	"github.com/opexplorer/opexplorer/internal/teach/views"
 	"github.com/opexplorer/opexplorer/ui"
 )
 
@@ -39,7 +41,11 @@ func (a *app) exploreFrom(root *cobra.Command) {
 		},
 	})
 	got.add(root)
-	root.Flags().StringVar(&view, "view", "", "the view to open a case in, such as channels or matrix")
+	for _, cmd := range append(root.Commands(), root) {
+		if cmd == root || slices.Contains(catalog.Families, cmd.GroupID) {
+			cmd.Flags().StringVar(&view, "view", "", "the `NAME` of the view to open in: "+strings.Join(views.Names(nil), ", "))
+		}
+	}
 }
 
 // refuseGot says where to go instead, since the Field view compares nothing.

@@ -104,8 +104,8 @@ func New(ctx context.Context, config Config) (*Model, error) {
 	} else {
 		m.openTab(m.tabs[0])
 	}
-	if config.View != "" {
-		m.tab.caseView.Choose(config.View)
+	if err := m.startIn(config.View); err != nil {
+		return nil, err
 	}
 	if config.Network != nil {
 		m.openNetwork(config.Network)

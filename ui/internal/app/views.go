@@ -3,9 +3,31 @@ package app
 import (
 	"image"
 
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
+	"github.com/opexplorer/opexplorer/internal/teach/views"
+	"github.com/opexplorer/opexplorer/ui/internal/view"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
+
+// startIn chooses the view of the first case, if one is named.
+func (m *Model) startIn(name string) error {
+	if name == "" || m.config.Network != nil {
+		return nil
+	}
+	operator, _ := catalog.Lookup(m.tab.kind.Ops[0])
+	first := operator.Example()
+	if len(m.config.Cases) > 0 {
+		first = m.config.Cases[0]
+	}
+	subject, err := explain.Open(first, explain.Terminal)
+	if err == nil && name != view.Window {
+		_, err = views.Choose(name, subject)
+	}
+	m.tab.caseView.Choose(name)
+	return err
+}
 
 // viewBar is where the names of a case's views were last drawn.
 type viewBar map[string]image.Rectangle
