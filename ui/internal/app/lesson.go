@@ -168,7 +168,7 @@ func (m *Model) lessonKeys(usual keys.Table) keys.Table {
 			keys.Action("show me", "", func() { c.current.attempts[c.current.at].shown = true }, "ctrl+a"),
 			keys.Action("skip", "", next, "ctrl+n"), back, leave, m.menuKey(), m.paletteKey(), quit,
 		}
-		if quiz, ok := m.tab.caseView.CaseView.(view.ChannelQuiz); ok {
+		if quiz, ok := m.tab.panes.(view.ChannelQuiz); ok {
 			bindings = append(bindings, quiz.ChannelKey())
 		}
 		return bindings

@@ -15,6 +15,7 @@ type tab struct {
 	kind     view.Kind
 	view     view.View
 	caseView *view.Switcher // nil if the view shows no case
+	panes    view.CaseView  // its own, which are the window view
 	scene    *scene.Scene   // nil until the first case is ready
 	settings settings
 
@@ -35,8 +36,9 @@ type tab struct {
 // reset gives the tab a fresh view.
 func (t *tab) reset(host view.Host) {
 	t.view, t.explained = t.kind.New(host), cellOf{}
-	if panes, ok := t.view.(view.CaseView); ok {
-		t.caseView = view.NewSwitcher(host, panes)
+	t.panes, _ = t.view.(view.CaseView)
+	if t.panes != nil {
+		t.caseView = view.NewSwitcher(host, t.panes)
 		t.view = t.caseView
 	}
 }
