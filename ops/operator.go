@@ -62,6 +62,9 @@ func Validate(op Operator, inputs ...AnyTensor) error {
 	} else if err != nil {
 		return &ParamError{Op: "ops", Field: "op", Reason: err.Error()}
 	}
+	if gradient, ok := op.(*Gradient); ok {
+		return gradient.validate(inputs)
+	}
 	c, names := checker{op: op}, op.inputNames()
 	c.count(len(inputs), 0)
 	for i, t := range inputs {

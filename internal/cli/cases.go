@@ -117,7 +117,7 @@ func (a *app) operatorCommand(parent *cobra.Command, o *catalog.Operator, use ca
 			entry.Remarks = append(entry.Remarks, remark)
 		})
 		if entry.Err == nil {
-			entry.Where = entry.Case.Op.Name() // A variant makes a case of its operator.
+			entry.Where = catalog.Of(entry.Case).Name // A variant makes a case of its operator.
 		}
 		return use.run(cmd.Context(), slices.Values([]casefile.Entry{entry}))
 	}
@@ -144,4 +144,4 @@ func (a *app) eachCase(handle func(context.Context, casefile.Entry) error) caseU
 	}}
 }
 
-func isFromFlags(entry casefile.Entry) bool { return entry.Where == entry.Case.Op.Name() }
+func isFromFlags(entry casefile.Entry) bool { return entry.Where == catalog.Of(entry.Case).Name }

@@ -71,8 +71,8 @@ func parseIndex(text string, c ops.Case) ([]int, error) {
 	if len(index) == 0 && rank > 0 {
 		return nil, errors.New("--at is missing; name an output cell, as in --at 0,1")
 	}
-	if len(index) == rank-2 && catalog.LayoutOf(c) == ops.NHWC {
-		index = append(index, 0)
+	if axes := catalog.OutputForm(c).Axes; len(index) == rank-2 && len(axes) == rank && axes != "nchw4" {
+		index = append(index, make([]int, rank-1-strings.Index(axes, "w"))...) // The axes after the columns.
 	}
 	return append(make([]int, max(rank-len(index), 0)), index...), nil
 }
@@ -132,7 +132,7 @@ func newExplanation(s *explain.Subject, trace *ref.Trace) explanation {
 		if x := s.Case.Inputs[term.Input]; x.Spec().DType == ops.Int64 && term.Source != nil {
 			t.X = x.Int(x.Spec().Shape.Offset(term.Source...)) // The trace has only a float64's digits.
 		}
-		if term.Weight != nil || term.W != 0 {
+		if s.IsProduct(&term) {
 			t.W = new(number(term.W))
 		}
 		e.Terms = append(e.Terms, t)
@@ -149,7 +149,7 @@ func newExplanation(s *explain.Subject, trace *ref.Trace) explanation {
 func (a *app) printExplanation(s *explain.Subject, cell *explain.Cell, e explanation) error {
 	weights, _ := s.Factors()
 	w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(w, "%s: output%s = %v", e.Op, words.List(e.At), e.Value)
+	fmt.Fprintf(w, "%s: %s%s = %v", e.Op, s.ResultName(), words.List(e.At), e.Value)
 	if e.Bound > 0 {
 		fmt.Fprintf(w, " ± %.2g", float64(e.Bound))
 	}

@@ -28,11 +28,19 @@ func newOperatorFlags(cmd *cobra.Command, o *catalog.Operator) operatorFlags {
 	for _, name := range o.Tensors {
 		f.set.String(name, "", "a `TENSOR`: a file, a shape such as 3x3, a named kernel, or [1 2; 3 4]")
 	}
+	f.set.String(catalog.Upstream, "", "for --grad, a `TENSOR` like the output")
+	params := o.Params()
+	if o.Gradient() != nil {
+		params = o.Gradient().Params()
+	} else { // The two flags are there only to be refused with the reason.
+		f.set.String(catalog.Grad, "", "")
+		f.set.Lookup(catalog.Grad).Hidden, f.set.Lookup(catalog.Upstream).Hidden = true, true
+	}
 	// The dimensions that a file cannot say get flags.
 	dims := slices.DeleteFunc(o.Draft().Dims(), func(p param.Param) bool {
 		return p.Name != "dtype" && o.Describes(p.Name) == ""
 	})
-	for _, p := range append(o.Params(), dims...) {
+	for _, p := range append(params, dims...) {
 		name, help := strings.ReplaceAll(p.Name, "_", "-"), p.Help
 		if p.Switch {
 			f.set.Bool(name, false, help)
@@ -67,6 +75,10 @@ func (f operatorFlags) settings(params []param.Param) []catalog.Setting {
 }
 
 func (f operatorFlags) build(limits limit.Limits, complete bool, remark func(string)) (c ops.Case, err error) {
+	_, hasUpstream := f.value(catalog.Upstream)
+	if f.operator, err = f.operator.For(f.settings([]param.Param{{Name: catalog.Grad}}), hasUpstream); err != nil {
+		return c, err
+	}
 	tensors, settings := catalog.Tensors{}, f.settings(f.operator.Params())
 	for _, name := range f.operator.Tensors {
 		if text, ok := f.value(name); ok {

@@ -25,11 +25,13 @@ func avgPool(op *ops.AvgPool, inputs []ops.AnyTensor) *Definition {
 	}
 	onFloats := func(inputs []ops.AnyTensor) *Definition {
 		v := newPool(window, inputs[0])
-		return v.definition(func(at []int, t *Trace) (Cell, error) {
+		d := v.definition(func(at []int, t *Trace) (Cell, error) {
 			cell := v.averageCell(at, op.CountIncludePad, t)
 			cell.Float = activate(op.Activation, cell.Float, t)
 			return cell, nil
 		})
+		d.adjoint = func(string) adjoint { return v.averageAdjoint(op.CountIncludePad) }
+		return d
 	}
 	switch {
 	case op.OutputScale == 0:

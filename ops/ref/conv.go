@@ -74,6 +74,7 @@ func (v *conv) definition() *Definition {
 	d.axes = v.window
 	d.terms = float64(v.kernel.taps) * float64(v.image.channels/v.groups)
 	d.output.Shape = v.image.join(v.image.batch, v.kernel.filters, v.window.outputs())
+	d.adjoint = v.adjoint
 	return d
 }
 
@@ -84,10 +85,7 @@ func (v *conv) products(at []int, zero float64, t *Trace, visit func(x, w float6
 	depth := v.image.channels / v.groups
 	first := f / (v.kernel.filters / v.groups) * depth
 	v.window.walk(place, v.PadMode, false, tap{}, func(k tap) {
-		weightTap := k.number
-		if v.Flip { // Reversing every axis reverses the row-major order.
-			weightTap = v.kernel.taps - 1 - k.number
-		}
+		weightTap := v.facing(k.number)
 		for c := range depth {
 			x, weightAt := zero, v.kernel.offset(f, c, weightTap)
 			if k.pixel != noPixel {

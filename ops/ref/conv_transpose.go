@@ -35,6 +35,7 @@ func convTranspose(op *ops.ConvTranspose, inputs []ops.AnyTensor) *Definition {
 	v.window.spread(op.AutoPad, op.OutputPadding)
 	d := v.definition()
 	d.terms = float64(v.window.each(Axis.mostLandings).Len() * v.image.channels / v.groups)
+	d.adjoint = v.adjoint
 	return d
 }
 
@@ -112,12 +113,13 @@ type transposed struct {
 const hugeWindow = 1 << 10
 
 // hugeAndFinite relies on this: beyond the border, only a weight that is not finite has an effect.
-func (v *transposed) hugeAndFinite() bool {
-	if v.kernel.taps < hugeWindow {
-		return false
-	}
-	for offset := range v.shape.Len() {
-		if !finite(v.Kernel.Float(offset)) {
+func (v *conv) hugeAndFinite() bool {
+	return v.kernel.taps >= hugeWindow && allFinite(v.Kernel)
+}
+
+func allFinite(t ops.AnyTensor) bool {
+	for offset := range t.Spec().Shape.Len() {
+		if !finite(t.Float(offset)) {
 			return false
 		}
 	}

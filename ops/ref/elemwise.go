@@ -23,7 +23,7 @@ func elemwiseOnNumbers(op *ops.Elemwise, inputs []ops.AnyTensor) *Definition {
 	if comparisons[op.Mode] != nil {
 		output.DType = ops.Bool
 	}
-	return broadcasting(inputs, output, func(cells operandCells, at []int, t *Trace) (Cell, error) {
+	d := broadcasting(inputs, output, func(cells operandCells, at []int, t *Trace) (Cell, error) {
 		operands := cells[:len(inputs)]
 		y, ok := apply(op, dtype, operands)
 		if !ok {
@@ -40,6 +40,8 @@ func elemwiseOnNumbers(op *ops.Elemwise, inputs []ops.AnyTensor) *Definition {
 		}
 		return y, nil
 	})
+	d.adjoint = func(name string) adjoint { return elemwiseAdjoint(op, inputs, int(name[0]-'a'), d.output) }
+	return d
 }
 
 // operandCells starts with one element of each input. It is an array, since a slice would be allocated for each cell.
@@ -65,10 +67,7 @@ func broadcasting(
 		var operands operandCells
 		for i, input := range inputs {
 			shape := input.Spec().Shape
-			offset := 0
-			for axis, position := range at[len(at)-len(shape):] {
-				offset = offset*shape[axis] + position%shape[axis] // an axis of length 1 repeats
-			}
+			offset := repeatedOffset(shape, at)
 			operands[i] = copyCell(input, offset)
 			if t != nil {
 				index, x := shape.Index(offset), operands[i].Float
@@ -78,6 +77,14 @@ func broadcasting(
 		return combine(operands, at, t)
 	}
 	return &Definition{output: output, cell: cell}
+}
+
+// repeatedOffset returns the element that an output reads of an operand, whose axes of length 1 repeat.
+func repeatedOffset(shape ops.Shape, at []int) (offset int) {
+	for axis, position := range at[len(at)-len(shape):] {
+		offset = offset*shape[axis] + position%shape[axis]
+	}
+	return offset
 }
 
 var comparisons = map[ops.ElemwiseMode]func(less, equal bool) bool{

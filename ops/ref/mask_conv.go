@@ -20,5 +20,7 @@ func maskConv(op *ops.MaskConv, inputs []ops.AnyTensor) *Definition {
 		t.step("mask", live, "mask[%d,%d] is live", i, j)
 		return v.floatCell(at, t)
 	}
+	output := v.outputImage()
+	d.live = func(offset int) bool { return mask.Float(output.pixel(offset)) != 0 }
 	return d
 }

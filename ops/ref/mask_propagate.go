@@ -33,5 +33,5 @@ func maskPropagate(op *ops.MaskPropagate, inputs []ops.AnyTensor) *Definition {
 		return intCell(min(live, 1)), nil
 	}
 	output := ops.Spec{DType: mask.Spec().DType, Shape: w.outputs()}
-	return &Definition{output, w, float64(taps), cell}
+	return &Definition{output: output, axes: w, terms: float64(taps), cell: cell}
 }

@@ -63,6 +63,7 @@ func matMul(op *ops.MatMul, inputs []ops.AnyTensor) *Definition {
 		d.cell = func(at []int, t *Trace) (Cell, error) { return m.integerCell(op.Bias, at, t), nil }
 	}
 	d.output.Shape, d.terms = m.shape(), float64(m.a.depth)
+	d.adjoint = func(name string) adjoint { return m.adjoint(name, op.Bias) }
 	return d
 }
 

@@ -19,7 +19,7 @@ func init() {
 
 func maxPool(op *ops.MaxPool, inputs []ops.AnyTensor) *Definition {
 	v, spec := newPool(op, inputs[0]), inputs[0].Spec()
-	return v.definition(func(at []int, t *Trace) (Cell, error) {
+	d := v.definition(func(at []int, t *Trace) (Cell, error) {
 		largest := v.maxCell(at, t)
 		switch q := spec.Quantization; {
 		case spec.DType.IsFloat():
@@ -30,6 +30,8 @@ func maxPool(op *ops.MaxPool, inputs []ops.AnyTensor) *Definition {
 		}
 		return largest, nil
 	})
+	d.adjoint = func(string) adjoint { return v.maxAdjoint() }
+	return d
 }
 
 // maxCell relies on Go's max, which gives NaN if either operand is NaN.

@@ -92,7 +92,9 @@ func pad(op *ops.Pad, inputs []ops.AnyTensor) *Definition {
 		}
 		return y, nil
 	}
-	return &Definition{output, axes, 1, cell}
+	d := &Definition{output: output, axes: axes, terms: 1, cell: cell}
+	d.adjoint = func(string) adjoint { return padAdjoint(op, axes, stored, output.Shape) }
+	return d
 }
 
 func (t *Trace) padded(mode ops.PadMode, term Term, exists bool) {

@@ -41,8 +41,8 @@ func (a *Axis) roundUp() {
 
 func (v *pool) definition(cell func(at []int, t *Trace) (Cell, error)) *Definition {
 	output := v.x.Spec()
-	output.Shape = v.image.join(v.image.batch, v.image.channels, v.window.outputs())
-	return &Definition{output, v.window, float64(v.taps), cell}
+	output.Shape = v.outputShape()
+	return &Definition{output: output, axes: v.window, terms: float64(v.taps), cell: cell}
 }
 
 // elements visits the offset of every input element in one output's window. The

@@ -21,7 +21,7 @@ import (
 
 // Definition is an operator applied to its inputs, of which any output cell
 // can be computed alone. It reads the operator and the tensors on every call,
-// and may be used from several goroutines while they do not change. Softmax, Normalize,
+// and may be used from several goroutines while they do not change. Softmax, Normalize, Gradient,
 // and a dynamic Conv or ConvTranspose keep what they have measured: define them anew once their input has changed.
 type Definition struct {
 	output ops.Spec
@@ -29,6 +29,10 @@ type Definition struct {
 	terms  float64 // the most that a window gives one trace
 	// cell computes the output at an index, and records how unless t is nil.
 	cell func(at []int, t *Trace) (Cell, error)
+	// adjoint leads back from the tensor of a name, if the operator has a gradient.
+	adjoint func(name string) adjoint
+	// live, unless it is nil, reports whether the output at an offset is computed at all.
+	live func(offset int) bool
 }
 
 // mostTerms keeps a trace within some 200 MB.

@@ -44,9 +44,11 @@ func resize(op *ops.Resize, inputs []ops.AnyTensor) *Definition {
 	case spec.DType == ops.Uint8:
 		compute = v.uint8Cell
 	}
-	return &Definition{output: output, terms: terms, cell: func(at []int, t *Trace) (Cell, error) {
-		return compute(at, t), nil
-	}}
+	return &Definition{
+		output: output, terms: terms,
+		cell:    func(at []int, t *Trace) (Cell, error) { return compute(at, t), nil },
+		adjoint: func(string) adjoint { return v.adjoint(output.Shape) },
+	}
 }
 
 // corner returns the offset in x of an output's index, with 0 on the resized axes.

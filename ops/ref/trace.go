@@ -53,7 +53,8 @@ func (c Combine) Apply(total, value float64) float64 {
 	return value
 }
 
-// Term is one input element that an output cell reads.
+// Term is one input element that an output cell reads. In a gradient it is one of upstream: W is the
+// slope of that output, Weight the element that holds the slope, if any does, and Tap is the forward operator's.
 type Term struct {
 	Input  int    // which of the operator's inputs
 	At     []int  // the position read; outside the input if it is padding

@@ -212,6 +212,14 @@ func (m *image) join(n, c int, place []int) []int {
 	return slices.Concat([]int{n, c}, place)
 }
 
+// pixel returns that of the element at an offset.
+func (m *image) pixel(offset int) int {
+	if m.layout == ops.NHWC {
+		offset /= m.channels
+	}
+	return offset % m.pixels
+}
+
 func (m *image) offset(n, c, pixel int) int {
 	if m.layout == ops.NHWC {
 		return (n*m.pixels+pixel)*m.channels + c

@@ -10,7 +10,7 @@ import (
 func init() {
 	registerSpatial(&Operator{
 		Name: "avg_pool", Summary: "Average each window, along one to three axes",
-		Traits:  Windowed | Pooling,
+		Traits:  Windowed | Pooling | Differentiable,
 		Tensors: []string{"input"},
 		Causes:  poolCauses + " divisor activation rounding quantization",
 		Usage:   "--input 1x1x8 --window 3 --stride 2 --padding 1 --count-include-pad",

@@ -8,7 +8,7 @@ import (
 func init() {
 	register(&Operator{
 		Name: "avg_pool2d", Summary: "Average each window",
-		Traits:  Windowed | Pooling | Expected,
+		Traits:  Windowed | Pooling | Expected | Differentiable,
 		Tensors: []string{"input"},
 		Causes:  poolCauses + " divisor",
 		Usage:   "--input 8x8 --window 3 --stride 2 --padding 1 --count-include-pad",

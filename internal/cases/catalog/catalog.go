@@ -40,6 +40,8 @@ type Operator struct {
 	// if on the others it reads at its own index. The ranks must then be equal.
 	// Where it gives none, the outputs that an input feeds are found from their traces.
 	Mixes func(ops.Case) []int
+	// Forward is, for a gradient, the operator that it is of.
+	Forward *Operator
 
 	// recipe returns the default settings, with small dimensions.
 	recipe func() recipe
@@ -54,6 +56,8 @@ type Operator struct {
 	work func(ops.Case) float64
 	// axes is the number of spatial axes that the name of a variant says.
 	axes int
+	// gradient is the entry that derives from this one, if it is Differentiable.
+	gradient *Operator
 }
 
 // recipe is an operator's settings and its tensors' dimensions, without values.
@@ -95,7 +99,10 @@ var (
 	variants = map[string]*Operator{}
 )
 
-func register(o *Operator) { operators[o.Name] = o }
+func register(o *Operator) {
+	operators[o.Name] = o
+	o.deriveGradient()
+}
 
 // All returns every operator, sorted by name.
 func All() []*Operator {
@@ -121,7 +128,12 @@ func Lookup(name string) (*Operator, error) {
 }
 
 // Of returns the entry of a valid case's operator.
-func Of(c ops.Case) *Operator { return operators[c.Op.Name()] }
+func Of(c ops.Case) *Operator {
+	if op, ok := c.Op.(*ops.Gradient); ok {
+		return operators[op.Of.Name()].Gradient()
+	}
+	return operators[c.Op.Name()]
+}
 
 // Output describes a valid case's output.
 func Output(c ops.Case) ops.Spec {
@@ -190,6 +202,9 @@ func (o *Operator) configure(tensors Tensors, settings []Setting) (recipe, error
 // makes up small tensors for those that are missing. With no tensors at all it
 // starts from the example.
 func (o *Operator) Complete(tensors Tensors, settings []Setting, limits limit.Limits) (ops.Case, error) {
+	if o.Is(Backward) {
+		return o.completeGradient(tensors, settings, limits)
+	}
 	if len(tensors) == 0 {
 		d := Open(o.Example())
 		d.Limits = limits

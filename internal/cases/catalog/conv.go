@@ -12,7 +12,7 @@ func init() {
 	const volumes = "axes=3 dtype=float32 layout=nhwc dilation=1 "
 	registerSpatial(&Operator{
 		Name: "conv", Summary: "Convolve with a bank of filters, along one to three axes (also conv1d, conv3d)",
-		Traits:  Windowed | Convolution,
+		Traits:  Windowed | Convolution | Differentiable,
 		Tensors: []string{"input", "kernel", "bias"},
 		Causes:  codedConvCauses,
 		Usage:   "--input 1x2x8 --kernel 4x2x3 --padding 1",

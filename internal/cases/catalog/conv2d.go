@@ -14,7 +14,7 @@ import (
 func init() {
 	register(&Operator{
 		Name: "conv2d", Summary: "Convolve images with a bank of filters",
-		Traits:  Windowed | Convolution | Expected,
+		Traits:  Windowed | Convolution | Expected | Differentiable,
 		Tensors: []string{"input", "kernel", "bias"},
 		Causes:  codedConvCauses,
 		Usage:   "--input 8x8 --kernel 3x3 --stride 2 --padding same",

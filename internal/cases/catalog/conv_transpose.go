@@ -13,7 +13,7 @@ func init() {
 	registerSpatial(&Operator{
 		Name:    "conv_transpose",
 		Summary: "Enlarge by stamping a kernel for each input cell, along one to three axes",
-		Traits:  Windowed | Convolution | Transposed,
+		Traits:  Windowed | Convolution | Transposed | Differentiable,
 		Tensors: []string{"input", "kernel", "bias"},
 		Causes: filterCauses + " input_layout dilation padding_split activation channel_scale rounding" +
 			" window quantization pitch",

@@ -13,7 +13,7 @@ import (
 func init() {
 	register(&Operator{
 		Name: "conv_transpose2d", Summary: "Enlarge images by stamping a kernel for each input cell",
-		Traits:  Windowed | Convolution | Transposed | Expected,
+		Traits:  Windowed | Convolution | Transposed | Expected | Differentiable,
 		Tensors: []string{"input", "kernel", "bias"},
 		Causes:  filterCauses + " input_layout dilation padding_split window activation pitch",
 		Usage:   "--input 4x4 --kernel 3x3 --stride 2 --padding 1 --output-padding 1",

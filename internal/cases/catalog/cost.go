@@ -14,7 +14,7 @@ func CheckMemory(c ops.Case, bytesPerCell float64) error {
 	output := Output(c)
 	bytes := limit.Bytes(output) + planBytes(c, output) + bytesPerCell*float64(output.Shape.Len())
 	if err := limit.CheckMemory(bytes); err != nil {
-		return fmt.Errorf("%s with an output of %v %w; use smaller tensors", c.Op.Name(), output, err)
+		return fmt.Errorf("%s with an output of %v %w; use smaller tensors", Of(c).Name, output, err)
 	}
 	return nil
 }
@@ -30,6 +30,10 @@ func planBytes(c ops.Case, output ops.Spec) float64 {
 		widestPanel = 64   // columns of a matrix, which a thread packs at once
 		phaseBytes  = 4096 // the plan of each phase of a transposed convolution
 	)
+	if Is(c, Backward) { // It may run the forward case, and keep copies of upstream and of the result.
+		forward := Forward(c)
+		return planBytes(forward, Output(forward)) + 4*limit.Bytes(Output(forward)) + 2*limit.Bytes(output)
+	}
 	if Is(c, Matrix) {
 		// A kernel is copied and packed. A second input is packed a panel at a time, and the first may be staged.
 		r := matMul{conv: newConv(nil)}

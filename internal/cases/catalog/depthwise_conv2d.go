@@ -10,7 +10,7 @@ import (
 func init() {
 	register(&Operator{
 		Name: "depthwise_conv2d", Summary: "Convolve each channel with filters of its own",
-		Traits:  Windowed | Convolution | Expected,
+		Traits:  Windowed | Convolution | Expected | Differentiable,
 		Tensors: []string{"input", "kernel", "bias"},
 		Causes:  codedConvCauses,
 		Usage:   "--input 1x3x8x8 --kernel 6x1x3x3 --padding same",

@@ -141,7 +141,7 @@ func Admit(c ops.Case, limits limit.Limits) error {
 // withinLimits needs only the shapes of a case's inputs.
 func withinLimits(c ops.Case, limits limit.Limits) error {
 	if err := limits.CheckShape(Output(c).Shape); err != nil {
-		return fmt.Errorf("%s: output %w", c.Op.Name(), err)
+		return fmt.Errorf("%s: output %w", Of(c).Name, err)
 	}
 	if err := limits.CheckWork(Effort(c)); err != nil {
 		return err

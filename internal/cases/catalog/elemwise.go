@@ -16,7 +16,7 @@ var operandNames = []string{"a", "b", "c", "d", "e", "f"}
 func init() {
 	register(&Operator{
 		Name: "elemwise", Summary: "Combine tensors element by element, with broadcasting",
-		Traits:  Elementwise | Expected,
+		Traits:  Elementwise | Expected | Differentiable,
 		Tensors: operandNames,
 		Causes:  "operand_order broadcast activation rounding quantization pitch",
 		Usage:   "--mode add --a 2x3x4 --b 3x1",

@@ -105,6 +105,9 @@ func Readable(form Form) Rule {
 			lo, hi = -1, 0
 		}
 	}
+	if form.Name == Upstream {
+		lo, hi = 1, 3
+	}
 	zero := int64(form.Spec.Quantization.ZeroPointOf(0))
 	least, most := form.Spec.DType.Range()
 	return noise.Between(max(zero+lo, least), min(zero+hi, most))

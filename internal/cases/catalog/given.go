@@ -37,6 +37,9 @@ func (h Hint) About(subject string) Hint {
 
 // Hint describes one of the operator's tensors under a user's settings.
 func (o *Operator) Hint(name string, settings []Setting) Hint {
+	if o.Is(Backward) {
+		return o.Forward.Hint(name, settings)
+	}
 	role := o.Role(name)
 	hint := Hint{Name: name, Role: role, Layout: layoutIn(settings)}
 	if o.Is(Windowed) && role != Bias {
@@ -102,7 +105,7 @@ func Replace(c ops.Case, name string, t ops.AnyTensor, limits limit.Limits) (ops
 	if refusal != nil {
 		d = Open(c)
 		d.recipe.adopt(Tensors{name: unify(d.recipe, tensors, false)[name]})
-		if r, ok := d.recipe.(follower); ok {
+		if r, ok := forwardOf(d.recipe).(follower); ok {
 			r.followInput()
 		}
 		if next, err = build(d.recipe, completed(d.recipe, Tensors{name: t}, d.tensors, limits)); err != nil {

@@ -8,7 +8,7 @@ import (
 func init() {
 	register(&Operator{
 		Name: "mask_conv", Summary: "Convolve only where a mask over the output is live",
-		Traits:  Windowed | Convolution | Expected,
+		Traits:  Windowed | Convolution | Expected | Differentiable,
 		Tensors: []string{"input", "kernel", "bias", "mask"},
 		Causes:  convCauses,
 		Usage:   "--input 8x8 --kernel 3x3 --mask 6x6",

@@ -14,7 +14,7 @@ func init() {
 	const matrices = "a_vector=false b_vector=false "
 	register(&Operator{
 		Name: "matmul", Summary: "Multiply matrices: each row of one with each column of the other",
-		Traits:  Matrix,
+		Traits:  Matrix | Differentiable,
 		Tensors: []string{"a", "b", "kernel", "bias"},
 		Causes:  "kernel_layout bias weights activation channel_scale rounding operand_order saturation quantization pitch",
 		Usage:   "--a 3x4 --b 4x2",

@@ -10,7 +10,7 @@ import (
 func init() {
 	registerSpatial(&Operator{
 		Name: "max_pool", Summary: "Take the largest value of each window, along one to three axes",
-		Traits:  Windowed | Pooling,
+		Traits:  Windowed | Pooling | Differentiable,
 		Tensors: []string{"input"},
 		Causes:  poolCauses + " pad_value activation",
 		Usage:   "--input 1x1x8 --window 2 --stride 2",

@@ -8,7 +8,7 @@ import (
 func init() {
 	register(&Operator{
 		Name: "max_pool2d", Summary: "Take the largest value of each window",
-		Traits:  Windowed | Pooling | Expected,
+		Traits:  Windowed | Pooling | Expected | Differentiable,
 		Tensors: []string{"input"},
 		Causes:  poolCauses + " pad_value",
 		Usage:   "--input 8x8 --window 2 --stride 2",

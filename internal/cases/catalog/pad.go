@@ -14,7 +14,7 @@ import (
 func init() {
 	register(&Operator{
 		Name: "pad", Summary: "Add a border to a tensor, or crop it",
-		Traits:  Padding | Expected,
+		Traits:  Padding | Expected | Differentiable,
 		Tensors: []string{"input"},
 		Causes:  "input_layout padding_split pad_mode pad_value pitch",
 		Usage:   "--input 3x4 --padding 2 --pad-mode reflect",

@@ -83,7 +83,7 @@ func (o *Operator) IsNew(p param.Param) bool {
 func (d *Draft) Stated() []param.Param {
 	params := slices.DeleteFunc(d.Params(), func(p param.Param) bool { return p.Idle || p.JSON() == nil })
 	settings, released := histories()[d.Operator.Name]
-	isLater := func(p param.Param) bool { return released && !settings[p.Name].existed }
+	isLater := func(p param.Param) bool { return released && !settings[p.Name].existed && p.Name != Grad }
 	if slices.ContainsFunc(params, isLater) && !slices.ContainsFunc(d.Settings(), d.Operator.IsNew) {
 		return slices.DeleteFunc(params, isLater)
 	}

@@ -13,6 +13,7 @@ func init() {
 	register(&Operator{
 		Name: "resize", Summary: "Sample on a finer or a coarser grid: the nearest cell, or a linear or cubic blend",
 		Tensors: []string{"input"},
+		Traits:  Differentiable,
 		Causes:  "coordinates quantization pitch",
 		Usage:   "--input 1x1x3x3 --size 6,6 --interpolation linear",
 		Aims: []string{

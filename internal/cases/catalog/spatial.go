@@ -34,6 +34,7 @@ func registerSpatial(o *Operator, usage3d string, example3d []Setting) {
 			latticeOf(r).settle(axes)
 			return r
 		}
+		v.deriveGradient()
 		variants[v.Name] = &v
 	}
 }
@@ -58,7 +59,7 @@ func (l *lattice) self() *lattice { return l }
 
 // latticeOf returns nil for the recipe of any other operator.
 func latticeOf(r recipe) *lattice {
-	if r, ok := r.(interface{ self() *lattice }); ok {
+	if r, ok := forwardOf(r).(interface{ self() *lattice }); ok {
 		return r.self()
 	}
 	return nil

@@ -23,6 +23,8 @@ const (
 	// Expected marks the operators that a verify target may be sent unasked. Targets
 	// were written for those of the first release, so no other ever gets this trait.
 	Expected
+	Differentiable // it has a gradient
+	Backward       // it is the gradient of its Forward
 )
 
 // Is reports whether the operator has any of some traits.
@@ -83,7 +85,13 @@ func TensorOf(c ops.Case, role Role) (ops.AnyTensor, Form) {
 }
 
 // OutputForm describes a valid case's output, whose axes are those of its first tensor.
+// A gradient is stored as the tensor that it belongs to.
 func OutputForm(c ops.Case) Form {
+	if op, ok := c.Op.(*ops.Gradient); ok {
+		_, form := Open(Forward(c)).Tensor(op.Input)
+		form.Name, form.Role, form.Inner = "output", Data, 0
+		return form
+	}
 	spec, first := Output(c), Open(c).Forms()[0]
 	switch first.Axes {
 	case "":

@@ -210,7 +210,7 @@ func mayBecomeFloats(r recipe, tensors Tensors) bool {
 // work together, and with a named kernel spread over the channels.
 func prepared(r recipe, given Tensors, asFloats bool) Tensors {
 	tensors := unify(r, given, asFloats)
-	spreader, spreads := r.(interface {
+	spreader, spreads := forwardOf(r).(interface {
 		spread(stencil ops.AnyTensor) ops.AnyTensor
 	})
 	for name, t := range given {

@@ -68,6 +68,9 @@ func (d Decoder) build(o jsonobject.Object, op string) (c ops.Case, err error) {
 	if err != nil {
 		return c, err
 	}
+	if operator, err = operator.For(settings, inputs[catalog.Upstream] != nil); err != nil {
+		return c, err
+	}
 	if err := inputs.OnlyKeys(operator.Tensors); err != nil {
 		return c, fmt.Errorf("inputs: %w", err)
 	}
@@ -139,7 +142,7 @@ func settingsOf(o jsonobject.Object) ([]catalog.Setting, error) {
 // spelled out and all data inline.
 func Encode(c ops.Case) []byte {
 	b := fmt.Appendf(nil, `{"version":%d`, Version)
-	for _, field := range [][2]string{{"name", c.Name}, {"note", c.Note}, {"op", c.Op.Name()}} {
+	for _, field := range [][2]string{{"name", c.Name}, {"note", c.Note}, {"op", catalog.Of(c).Name}} {
 		if field[1] != "" {
 			b = appendField(b, field[0], field[1])
 		}

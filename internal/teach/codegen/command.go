@@ -20,7 +20,7 @@ func command(s *source) (string, error) {
 	lists := err == nil && lead != ops.Int64 && (draft.Operator.Is(catalog.Convolution) ||
 		!slices.ContainsFunc(s.tensors, func(t named) bool { return t.Spec().DType != lead }))
 
-	words := []string{"opexplorer run " + s.Op.Name()}
+	words := []string{"opexplorer run " + draft.Operator.Name}
 	flag := func(name, value string) {
 		words = append(words, "--"+strings.ReplaceAll(name, "_", "-")+" "+shellQuote(value))
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
@@ -94,14 +95,19 @@ func (c *Cell) write(term Term) Line {
 			line[0].Text = "overhang"
 		}
 	}
-	if !term.isProduct() {
+	if !c.subject.IsProduct(term.Term) {
 		return line
 	}
 	return append(line, Run{n.Times, Times, term.Link}, Run{factor(term.W, c.WFormula), Weight, term.Link})
 }
 
-// isProduct reports whether a term has a second factor, from a tensor or computed.
-func (t Term) isProduct() bool { return t.Weight != nil || t.W != 0 }
+// IsProduct reports whether a term has a second factor, from a tensor or computed.
+func (s *Subject) IsProduct(t *ref.Term) bool {
+	if s.Operator.Is(catalog.Backward) {
+		return t.Weight != nil || t.W != 1
+	}
+	return t.Weight != nil || t.W != 0
+}
 
 // reads is a step that names the cells of a copy or a formula, whose terms are not written out.
 func (c *Cell) reads() []Step {
@@ -135,7 +141,7 @@ func (c *Cell) HasFormulas() bool { return c.XFormula != "" || c.WFormula != "" 
 
 // Worth writes a term, and what it comes to unless that is plain.
 func (c *Cell) Worth(term Term) Line {
-	if !term.isProduct() && !c.HasFormulas() {
+	if !c.subject.IsProduct(term.Term) && !c.HasFormulas() {
 		return c.write(term)
 	}
 	return c.write(term).add(Plain, " = %s", c.subject.number(term.Value))

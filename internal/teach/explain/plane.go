@@ -198,7 +198,7 @@ func (p Plane) Locate(term Term) (at image.Point, ok bool) {
 	if term.Weight == nil {
 		return at, false
 	}
-	return LastTwo(p.logical(term.Weight), 0), slices.Equal(leading(term.Weight), leading(p.Index))
+	return LastTwo(p.logical(term.Weight), 0), slices.Equal(leading(p.logical(term.Weight)), leading(p.Index))
 }
 
 // Marks are the cells of a plane that take part in an output.

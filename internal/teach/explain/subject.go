@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
@@ -94,7 +95,11 @@ func (s *Subject) Find(role catalog.Role) (t Tensor, ok bool) {
 }
 
 // Factors returns the tensor that a term's Weight indexes: that of the weights, or else the second input.
+// In a gradient it is the one that multiplies the tensor which grad names.
 func (s *Subject) Factors() (t Tensor, ok bool) {
+	if op, backward := s.Case.Op.(*ops.Gradient); backward {
+		return s.partner(op)
+	}
 	if t, ok := s.Find(catalog.Weights); ok || len(s.inputs) < 2 {
 		return t, ok
 	}
@@ -110,7 +115,8 @@ func (s *Subject) holdsFactors(t Tensor) bool {
 // Each output reads it at its own index, though no term says so.
 func (s *Subject) alongOutput(t Tensor) (first int, ok bool) {
 	first = len(s.Result.Shape) - t.Inner - len(t.Shape)
-	ok = t.Role.IsConstant() && t.Role != catalog.Weights && !s.windowed() && first >= 0
+	ok = t.Role.IsConstant() && t.Role != catalog.Weights && !s.windowed() && first >= 0 &&
+		!s.Operator.Is(catalog.Backward)
 	return first, ok && slices.Equal(s.Result.Shape[first:][:len(t.Shape)], t.Shape)
 }
 
@@ -151,7 +157,13 @@ func (s *Subject) Logical(at []int) []int { return s.Result.logical(at) }
 // layouts has the stored axes of an image that are not its logical ones.
 var layouts = map[string]ops.Layout{"nwc": ops.NHWC, "nhwc": ops.NHWC, "ndhwc": ops.NHWC, "nchw4": ops.NC4HW4}
 
+// Logical turns an index as stored into the logical one.
+func (t Tensor) Logical(at []int) []int { return t.logical(at) }
+
 func (t Tensor) logical(at []int) []int {
+	if strings.Contains(t.Axes, "o") {
+		return t.locate(t.Spec.Shape.Offset(at...))
+	}
 	if t.Transposed {
 		return WithLastTwo(at, image.Pt(at[len(at)-2], at[len(at)-1]))
 	}
@@ -164,6 +176,18 @@ func (t Tensor) logical(at []int) []int {
 	}
 	if t.IsSignal() {
 		return slices.Insert(index, 2, 0)
+	}
+	return index
+}
+
+// locate inverts Offset, for a kernel: in every layout, a step along one of its axes has one length.
+func (t Tensor) locate(offset int) []int {
+	index, step := make([]int, len(t.Shape)), make([]int, len(t.Shape))
+	for axis, length := range t.Shape {
+		if length > 1 {
+			step[axis] = 1
+			index[axis], step[axis] = offset/t.Offset(step...)%length, 0
+		}
 	}
 	return index
 }
