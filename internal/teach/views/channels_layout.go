@@ -79,6 +79,7 @@ func (d *channelFrame) fit(room image.Point) {
 		grew = try(sight{d.channelCount, min(d.filterCount+1, all.filterCount), d.sliceCount}) || grew
 		grew = try(sight{d.channelCount, d.filterCount, min(d.sliceCount+1, all.sliceCount)}) || grew
 	}
+	d.spareRows = room.Y - cellsOf(d.body()).Y
 }
 
 // cellsOf estimates the room that a part takes.
@@ -174,7 +175,13 @@ func (d *channelFrame) matrix() diagram.Table {
 			return d.planes("kernel", filter, channel, "")
 		}
 		name := label(explain.Name, "filter %d", filter)
-		table = append(table, row(name, weights, diagram.Sign("…"), d.bias(filter), diagram.Sign("→"), d.outputPlanes(filter)))
+		bias, output := d.bias(filter, "bias"), d.outputPlanes(filter)
+		if !d.IsSignal() && filter == filters.first { // One title serves a column.
+			output = d.planes("output", filter, d.channel, d.outputNoun)
+		} else if !d.IsSignal() {
+			bias, output = d.bias(filter, ""), d.planes("output", filter, d.channel, "")
+		}
+		table = append(table, row(name, weights, diagram.Sign("…"), bias, diagram.Sign("→"), output))
 		if filter == d.filter {
 			sum := d.subtotals()
 			table = append(table, row(sum.label, sum.of, sum.others, sum.bias, nil, sum.total))
@@ -194,7 +201,7 @@ func (d *channelFrame) lanes() diagram.Table {
 			arrows, outputs = append(arrows, diagram.Sign("↓")), append(outputs, d.outputPlanes(filter))
 			if d.Operator.Is(catalog.Convolution) {
 				kernel := d.planes("kernel", filter, channel, fmt.Sprint("filter ", filter))
-				if bias := d.bias(filter); bias != nil {
+				if bias := d.bias(filter, "bias"); bias != nil {
 					kernel = diagram.Row(kernel, bias)
 				}
 				weights = append(weights, kernel)
@@ -244,14 +251,14 @@ func (d *channelFrame) planes(tensor string, filter, channel int, title string) 
 }
 
 // bias returns nil if the layer has none, as mask does.
-func (d *channelFrame) bias(filter int) diagram.Part {
+func (d *channelFrame) bias(filter int, title string) diagram.Part {
 	t, ok := d.tensors["bias"]
 	if !ok {
 		return nil
 	}
 	cell := diagram.Cell{Value: t.Data.Float(filter), Text: explain.Element(t.Data, filter, channelDigits)}
 	return &diagram.Grid{
-		Title: "bias", Role: diagram.Weights, Bounds: image.Rect(0, 0, 1, 1), Low: t.low, High: t.high,
+		Title: title, Role: diagram.Weights, Bounds: image.Rect(0, 0, 1, 1), Low: t.low, High: t.high,
 		Cell: func(image.Point) diagram.Cell { return cell },
 	}
 }

@@ -81,12 +81,15 @@ func equals(value float64) explain.Line {
 
 // lines writes out the terms of the channels around the cursor's, and then the steps that follow the sum.
 func (d *channelFrame) lines() (lines []explain.Line) {
-	const mostChannels, mostTerms = 3, 9
+	const mostTerms = 9
 	if d.cell == nil {
 		return []explain.Line{d.remark}
 	}
 	read := d.channelsOf(d.filter)
-	written := read.around(d.channel, min(mostChannels, max(d.channelCount, 1)))
+	written := read.around(d.channel, 1)
+	if d.spareRows >= 3*d.channelCount { // The lines cost the grids little of their size.
+		written = read.around(d.channel, d.channelCount)
+	}
 	var sum explain.Sum
 	for channel := written.first; channel < written.end; channel++ {
 		sum = d.cell.Sum(explain.Selection{Depth: channel - read.first, Most: mostTerms, Current: explain.None})
@@ -123,16 +126,19 @@ func (d *channelFrame) terms(channel int, sum explain.Sum) explain.Line {
 	}
 	for _, block := range sum.Blocks {
 		for _, term := range slices.Concat(block.Rows...) {
-			line, left = append(append(line, term...), explain.Run{Text: " "}), left-1
+			if !strings.HasSuffix(line.String(), " ") && !strings.HasSuffix(line.String(), "(") && term[0].Text[0] != ' ' {
+				line = append(line, explain.Run{Text: " "})
+			}
+			line, left = append(line, term...), left-1
 		}
 	}
 	if d.channelsOf(d.filter).len() == 1 {
-		return append(line[:len(line)-1], sum.Total...)
+		return append(line, sum.Total...)
 	}
 	if left > 0 {
-		line = append(line, explain.Run{Text: "+ " + words.Plural(left, "more term") + " ", Meaning: explain.Remark})
+		line = append(line, explain.Run{Text: " + " + words.Plural(left, "more term"), Meaning: explain.Remark})
 	}
-	return append(line, equals(d.subtotal(func(c int) bool { return c == channel }))...)
+	return slices.Concat(line, explain.Line{{Text: " "}}, equals(d.subtotal(func(c int) bool { return c == channel })))
 }
 
 func joinSteps(steps []explain.Step) (line explain.Line) {
