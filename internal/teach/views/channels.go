@@ -111,7 +111,12 @@ func (v *channels) cost() cost {
 func (c cost) times(n int) cost { return cost{c.weights * int64(n), c.products * int64(n)} }
 
 func (c cost) String() string {
-	return words.Plural(c.weights, "weight") + " and " + words.Plural(c.products, "multiply-add")
+	return words.Plural(c.weights, "weight") + ", " + words.Plural(c.products, "multiply-add")
+}
+
+// ofDense names the cost as that of a dense layer, after another.
+func (c cost) ofDense() string {
+	return fmt.Sprintf("a dense layer's %s and %s", words.Count(c.weights), words.Count(c.products))
 }
 
 // facts sets the cost beside that of a dense layer, in which each filter reads all of the groups.
@@ -126,10 +131,10 @@ func (v *channels) facts() []string {
 		text += " without the mask"
 	}
 	if groups := v.Geometry.Groups; groups > 1 {
-		text += fmt.Sprintf(": 1/%d of a dense layer's %v", groups, own.times(groups))
+		text += fmt.Sprintf(": 1/%d of %s", groups, own.times(groups).ofDense())
 	} else if v.Taps() == 1 && v.Slides() {
-		window := ops.Shape{3, 3, 3}[:len(v.Definition.Axes())]
-		text += fmt.Sprintf(": 1/%d of a dense layer's with a window of %s", window.Len(), crossed(window))
+		taps := ops.Shape{3, 3, 3}[:len(v.Definition.Axes())]
+		text += fmt.Sprintf(": 1/%d of the cost with %s taps", taps.Len(), crossed(taps))
 	}
 	return []string{text, shapes}
 }

@@ -122,7 +122,9 @@ func (v *channels) index(f focus) []int {
 	return append(outer, f.at.Y, f.at.X)
 }
 
-func (v *channels) plane(f focus) explain.Plane { return v.Plane(v.tensors[f.tensor].Tensor, v.index(f)) }
+func (v *channels) plane(f focus) explain.Plane {
+	return v.Plane(v.tensors[f.tensor].Tensor, v.index(f))
+}
 
 // Start returns the middle of the first output plane, whose window holds the least padding.
 func (v *channels) Start() diagram.Cursor {

@@ -17,7 +17,8 @@ type channelFrame struct {
 	cell       *explain.Cell // nil unless the cursor is on an output
 	remark     explain.Line  // about a cursor that has no cell
 	relate     relation
-	spareRows  int // of the room, under the body
+	size       image.Point // of the body, in cells
+	spareRows  int         // of the room, under the body
 	unfinished bool
 	follows    bool // the cursor is in another layer, which shares the cell in focus
 }
@@ -55,7 +56,7 @@ func (d *channelFrame) grid(f focus, title string) *diagram.Grid {
 	p, t := d.plane(f), d.tensors[f.tensor]
 	g := &diagram.Grid{Title: title, Bounds: p.Bounds, Low: t.low, High: t.high}
 	g.ID = d.cursor(f).Grid
-	g.Role = map[string]diagram.Role{"input": diagram.Input, "kernel": diagram.Weights, "output": diagram.Output}[f.tensor]
+	g.Role = channelRoles[f.tensor]
 	link, box := d.relate(f)
 	if !box.Empty() && f.tensor != "kernel" {
 		g.Outlines = []image.Rectangle{box}
@@ -91,6 +92,8 @@ func (d *channelFrame) grid(f focus, title string) *diagram.Grid {
 	}
 	return g
 }
+
+var channelRoles = map[string]diagram.Role{"input": diagram.Input, "kernel": diagram.Weights, "output": diagram.Output}
 
 // The significant digits of a cell, and of a number in a sum.
 const channelDigits, sumDigits = 3, 4

@@ -10,12 +10,6 @@ import (
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 )
 
-// unseen counts the channels that the selected filter reads out of sight.
-func (d *channelFrame) unseen() int {
-	read, shown := d.channelsOf(d.filter), d.shownChannels()
-	return read.len() - span{max(read.first, shown.first), min(read.end, shown.end)}.len()
-}
-
 // subtotal adds the selected output's terms in some channels.
 func (d *channelFrame) subtotal(counts func(channel int) bool) (total float64) {
 	first := d.channelsOf(d.filter).first
@@ -27,25 +21,16 @@ func (d *channelFrame) subtotal(counts func(channel int) bool) (total float64) {
 	return total
 }
 
-// sumRow is the selected output's sum, in parts that go under the filter's slices.
-type sumRow struct {
-	label, others, bias, total diagram.Part
-	of                         func(channel int) diagram.Part
-}
-
-// subtotals gives a blank row if there is no sum, so that the grids keep their places.
-func (d *channelFrame) subtotals() sumRow {
-	row := sumRow{label: label(explain.Remark, " "), of: func(int) diagram.Part { return nil }}
-	if d.cell == nil || d.Skips(d.at) {
-		return row
+// subtotals writes the selected output's sum in parts that go under its filter's slices.
+// For any other cursor the row is blank, so that the grids keep their places.
+func (d *channelFrame) subtotals(filter int) matrixRow {
+	if d.cell == nil || filter != d.filter || d.Skips(d.at) {
+		return matrixRow{label: label(explain.Remark, "%9s", ""), of: func(int) diagram.Part { return nil }}
 	}
-	read, shown := d.channelsOf(d.filter), d.shownChannels()
-	row.label = label(explain.Remark, "subtotals")
+	shown, _ := d.shown(d.group())
+	row := matrixRow{label: label(explain.Remark, "subtotals")}
 	row.of = func(channel int) diagram.Part {
-		if !read.holds(channel) {
-			return nil
-		}
-		return addend(d.subtotal(func(c int) bool { return c == channel }), channel == max(read.first, shown.first))
+		return addend(d.subtotal(func(c int) bool { return c == channel }), channel == shown.first)
 	}
 	row.others = addend(d.subtotal(func(c int) bool { return !shown.holds(c) }), false)
 	// The bias belongs to this sum unless another step, such as a rescaling, comes between.
@@ -54,11 +39,11 @@ func (d *channelFrame) subtotals() sumRow {
 		row.bias, steps = addend(d.tensors["bias"].Data.Float(d.filter), false), steps[1:]
 	}
 	total := equals(steps[0].Value)
-	if len(steps) > 1 {
+	if len(steps) > 1 && steps[0].Value != d.cell.Cell.Float {
 		total = append(total, explain.Run{Text: " → ", Meaning: explain.Sign},
 			explain.Run{Text: d.Spell(d.cell.Trace, sumDigits), Meaning: explain.Result})
 	}
-	row.total = diagram.Text(total)
+	row.output = diagram.Text(total)
 	return row
 }
 
@@ -79,29 +64,40 @@ func equals(value float64) explain.Line {
 	return explain.Line{{Text: "= ", Meaning: explain.Sign}, {Text: explain.Number(value, sumDigits), Meaning: explain.Result}}
 }
 
-// lines writes out the terms of the channels around the cursor's, and then the steps that follow the sum.
+// lines writes out the selected output's terms, and the steps before and after them.
 func (d *channelFrame) lines() (lines []explain.Line) {
-	const mostTerms = 9
+	const mostTerms = 9 // on a line
 	if d.cell == nil {
 		return []explain.Line{d.remark}
 	}
 	read := d.channelsOf(d.filter)
-	written := read.around(d.channel, 1)
-	if d.spareRows >= 3*d.channelCount { // The lines cost the grids little of their size.
-		written = read.around(d.channel, d.channelCount)
+	sum := d.cell.Sum(explain.Selection{Depth: explain.Every, Most: mostTerms, Current: explain.None})
+	if len(sum.Before) > 0 {
+		lines = append(lines, joinSteps(sum.Before))
 	}
-	var sum explain.Sum
-	for channel := written.first; channel < written.end; channel++ {
-		sum = d.cell.Sum(explain.Selection{Depth: channel - read.first, Most: mostTerms, Current: explain.None})
-		if sum.Blocks != nil {
-			lines = append(lines, d.terms(channel, sum))
+	switch {
+	case sum.Blocks == nil:
+	case read.len() == 1:
+		lines = append(lines, append(joinTerms(fmt.Sprint(d.inputNoun, " ", d.channel), sum.Opening, sum.Blocks), sum.Total...))
+	case len(d.cell.Ordered) <= mostTerms:
+		lines = append(lines, append(joinTerms(d.prefix+"sum", nil, sum.Blocks), sum.Total...))
+	default:
+		written, _ := d.shown(d.group())
+		if d.spareRows < 3*written.len() { // A line for each would cost the grids much of their size.
+			written = span{d.channel, d.channel + 1}
+		}
+		for channel := written.first; channel < written.end; channel++ {
+			one := d.cell.Sum(explain.Selection{Depth: channel - read.first, Most: mostTerms, Current: explain.None})
+			line := joinTerms(fmt.Sprint(d.inputNoun, " ", channel), nil, one.Blocks)
+			if more := len(d.cell.Ordered)/read.len() - mostTerms; more > 0 {
+				line = append(line, explain.Run{Text: " + " + words.Plural(more, "more term"), Meaning: explain.Remark})
+			}
+			total := equals(d.subtotal(func(c int) bool { return c == channel }))
+			lines = append(lines, slices.Concat(line, explain.Line{{Text: " "}}, total))
 		}
 	}
-	if len(sum.Before) > 0 {
-		lines = slices.Insert(lines, 0, joinSteps(sum.Before))
-	}
-	if d.isPlainBias(sum.After) {
-		sum.After = sum.After[1:]
+	if len(sum.After) > 0 && sum.After[0].Name.String() == "bias" && !d.hasLanes() {
+		sum.After = sum.After[1:] // It is among the subtotals.
 	}
 	if len(sum.After) > 0 {
 		lines = append(lines, joinSteps(sum.After))
@@ -109,36 +105,18 @@ func (d *channelFrame) lines() (lines []explain.Line) {
 	return lines
 }
 
-// isPlainBias reports whether the first of some steps only repeats the row of subtotals.
-func (d *channelFrame) isPlainBias(steps []explain.Step) bool {
-	return len(steps) > 0 && steps[0].Name.String() == "bias" && !d.hasLanes()
-}
-
-// terms writes those of one channel on a line, with what they come to.
-func (d *channelFrame) terms(channel int, sum explain.Sum) explain.Line {
-	line := explain.Line{{Text: fmt.Sprintf("%s %d: ", d.inputNoun, channel), Meaning: explain.Name}}
-	line = append(line, sum.Opening...)
-	left := 0
-	for _, term := range d.cell.Ordered {
-		if d.channelsOf(d.filter).first+term.Depth == channel {
-			left++
-		}
-	}
-	for _, block := range sum.Blocks {
+func joinTerms(name string, opening explain.Line, blocks []explain.Block) explain.Line {
+	line := append(explain.Line{{Text: name + ": ", Meaning: explain.Name}}, opening...)
+	first := len(line)
+	for _, block := range blocks {
 		for _, term := range slices.Concat(block.Rows...) {
-			if !strings.HasSuffix(line.String(), " ") && !strings.HasSuffix(line.String(), "(") && term[0].Text[0] != ' ' {
+			if len(line) > first && !strings.HasPrefix(term[0].Text, " ") {
 				line = append(line, explain.Run{Text: " "})
 			}
-			line, left = append(line, term...), left-1
+			line = append(line, term...)
 		}
 	}
-	if d.channelsOf(d.filter).len() == 1 {
-		return append(line, sum.Total...)
-	}
-	if left > 0 {
-		line = append(line, explain.Run{Text: " + " + words.Plural(left, "more term"), Meaning: explain.Remark})
-	}
-	return slices.Concat(line, explain.Line{{Text: " "}}, equals(d.subtotal(func(c int) bool { return c == channel })))
+	return line
 }
 
 func joinSteps(steps []explain.Step) (line explain.Line) {

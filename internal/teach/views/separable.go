@@ -125,12 +125,16 @@ func (v *separable) Element(at diagram.Cursor) (tensor string, index []int) {
 }
 
 func (v *separable) Draw(frame diagram.Frame) diagram.Diagram {
-	first, second, lines := v.frames(frame)
+	first, second := v.frames(frame)
 	room := frame.Room.Sub(image.Pt(3, 1)) // for the arrow and the headings
-	rest := func(d *channelFrame) image.Point { return image.Pt(room.X-cellsOf(d.body()).X, room.Y) }
 	first.fit(image.Pt(room.X/2, room.Y))
-	second.fit(rest(first))
-	first.fit(rest(second))
+	second.fit(image.Pt(min(room.X-first.size.X, room.X*3/5), room.Y))
+	var lines []explain.Line
+	for _, d := range []*channelFrame{first, second} {
+		if d.cell != nil || !d.follows {
+			lines = append(lines, d.lines()...)
+		}
+	}
 	depthwise, pointwise := v.depthwise.cost(), v.pointwise.cost()
 	pair := cost{depthwise.weights + pointwise.weights, depthwise.products + pointwise.products}
 	// A dense layer has a weight for every tap, channel and filter.
@@ -140,26 +144,23 @@ func (v *separable) Draw(frame diagram.Frame) diagram.Diagram {
 	if v.ofDense {
 		notes[0] = "The depthwise filters are the slices of the dense layer's filter 0, and the pointwise weights are made up."
 	}
-	step := func(d *channelFrame, title string) diagram.Box {
-		for _, note := range d.leftOut() {
-			notes = append(notes, strings.ToUpper(d.prefix[:1])+strings.TrimSpace(d.prefix[1:])+": "+note)
-		}
-		return diagram.Box{Title: title, Part: d.body()}
+	body := diagram.Table{
+		{label(explain.Plain, "1. Depthwise: filter each channel"), nil, label(explain.Plain, "2. Pointwise: mix the channels")},
+		{first.body(), diagram.Sign("→"), second.body()},
 	}
-	body := diagram.Row(step(first, "1. Depthwise: filter each channel"), diagram.Sign("→"), step(second, "2. Pointwise: mix the channels"))
 	return diagram.Diagram{
 		Title: "Depthwise separable convolution",
 		Facts: []string{
-			fmt.Sprintf("%v: %.0f%% of a dense layer's %v", pair, 100*float64(pair.weights)/float64(dense.weights), dense),
+			fmt.Sprintf("%v: %.0f%% of %s", pair, 100*float64(pair.weights)/float64(dense.weights), dense.ofDense()),
 			fmt.Sprintf("%s → %s → %s", crossed(v.depthwise.Input(0).Spec.Shape),
 				crossed(v.depthwise.Result.Spec.Shape), crossed(v.pointwise.Result.Spec.Shape)),
 		},
-		Body: body, Lines: lines, Notes: notes,
+		Body: body, Lines: lines, Notes: slices.Concat(first.leftOut(), second.leftOut(), notes),
 	}
 }
 
 // frames puts the cursor in its step, and has the other step follow it through the filtered planes.
-func (v *separable) frames(frame diagram.Frame) (first, second *channelFrame, lines []explain.Line) {
+func (v *separable) frames(frame diagram.Frame) (first, second *channelFrame) {
 	if strings.HasPrefix(frame.Grid, v.depthwise.prefix) {
 		first = v.depthwise.frame(v.depthwise.focus(frame.Cursor))
 		f := first.focus
@@ -169,7 +170,7 @@ func (v *separable) frames(frame diagram.Frame) (first, second *channelFrame, li
 		if first.tensor != "output" {
 			second.relate = unrelated
 		}
-		return first, second, first.lines()
+		return first, second
 	}
 	second = v.pointwise.frame(v.pointwise.focus(frame.Cursor))
 	second.unfinished = frame.Unfinished
@@ -182,8 +183,7 @@ func (v *separable) frames(frame diagram.Frame) (first, second *channelFrame, li
 	first.follows = true
 	switch second.tensor {
 	case "kernel":
-		first.relate = unrelated
-		return first, second, second.lines()
+		first.relate, first.cell = unrelated, nil
 	case "output":
 		// It reads the same cell of every filtered plane, and so the same window of every channel.
 		one := first.relate
@@ -191,7 +191,6 @@ func (v *separable) frames(frame diagram.Frame) (first, second *channelFrame, li
 			plane.filter, plane.channel = first.filter, first.channel
 			return one(plane)
 		}
-		return first, second, first.lines()
 	}
-	return first, second, slices.Concat(first.lines(), second.lines())
+	return first, second
 }

@@ -1,0 +1,183 @@
+package views
+
+import (
+	"fmt"
+	"image"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
+)
+
+// sight is how much of a layer a frame shows, and which way round.
+type sight struct {
+	counts [4]int
+	turned bool // a group's rows and columns are exchanged
+}
+
+// The counts of a sight. The channels and the filters are those of one group.
+const (
+	channelCount = iota
+	filterCount
+	sliceCount
+	groupCount
+)
+
+// whole returns the counts of everything.
+func (v *channels) whole() [4]int {
+	slices := max(v.slicesOf("input").len(), v.slicesOf("kernel").len(), v.slicesOf("output").len())
+	return [4]int{v.channelsOf(0).len(), v.filtersOf(0).len(), slices, v.Geometry.Groups}
+}
+
+func (d *channelFrame) group() int { return d.filter / d.filtersOf(0).len() }
+
+func (d *channelFrame) shownGroups() span {
+	return span{0, d.Geometry.Groups}.around(d.group(), d.counts[groupCount])
+}
+
+// shown returns the channels and the filters of a group that are in sight.
+func (d *channelFrame) shown(group int) (channels, filters span) {
+	channels = d.channelsOf(group * d.filtersOf(0).len())
+	filters = d.filtersOf(channels.first)
+	return channels.around(channels.first+d.channel%channels.len(), d.counts[channelCount]),
+		filters.around(filters.first+d.filter%filters.len(), d.counts[filterCount])
+}
+
+// shownSlices returns those around the cursor's, or around the ones that its output reads.
+func (d *channelFrame) shownSlices(tensor string) span {
+	centre := d.slice
+	if read := d.Slices([]int{0, 0, d.slice}); tensor != "output" && len(read) > 0 {
+		middle := read[(len(read)-1)/2]
+		centre = map[string]int{"input": middle.Input, "kernel": middle.Tap}[tensor]
+	}
+	if tensor == d.tensor && tensor != "output" {
+		centre = d.depth
+	}
+	return d.slicesOf(tensor).around(centre, d.counts[sliceCount])
+}
+
+// fit chooses the way round that shows more, or else the one that leaves the cells clearly larger.
+func (d *channelFrame) fit(room image.Point) {
+	// The choice must not change as the cursor moves, so it is made without the cursor's marks and numbers.
+	trial := &channelFrame{channels: d.channels, focus: d.nearest(focus{tensor: "output"}), relate: unrelated}
+	best := 0.0
+	for _, turned := range []bool{d.IsSignal(), true} {
+		size := trial.grow(room, turned)
+		scale := min(float64(room.X)/float64(size.X), float64(room.Y)/float64(size.Y))
+		worth := min(scale, 4)
+		if scale >= 1 {
+			worth += 10 * float64(trial.counts[0]*trial.counts[1]*trial.counts[2]*trial.counts[3])
+		}
+		if best == 0 || worth > best+0.15 {
+			best, d.sight, d.size = worth, trial.sight, size
+		}
+	}
+	d.spareRows = room.Y - d.size.Y
+}
+
+// grow shows everything if it can. Otherwise it adds to each count in turn, while there is room.
+func (d *channelFrame) grow(room image.Point, turned bool) (size image.Point) {
+	const most, mostPlanes = 16, 400 // however large the room
+	d.sight = sight{[4]int{1, 1, 1, 1}, turned}
+	size = cellsOf(d.body())
+	room = image.Pt(max(room.X, size.X), max(room.Y, size.Y))
+	all := d.whole()
+	try := func(counts [4]int) bool {
+		before := d.counts
+		for i := range counts {
+			counts[i] = min(counts[i], all[i], most)
+		}
+		if counts == before || counts[0]*counts[1]*counts[2]*counts[3] > mostPlanes {
+			return false
+		}
+		d.counts = counts
+		if larger := cellsOf(d.body()); larger.X <= room.X && larger.Y <= room.Y {
+			size = larger
+			return true
+		}
+		d.counts = before
+		return false
+	}
+	for grew := !try(all); grew; {
+		grew = false
+		for i := range d.counts {
+			more := d.counts
+			more[i]++
+			grew = try(more) || grew
+		}
+	}
+	return size
+}
+
+// cellsOf estimates the room that a part takes.
+func cellsOf(part diagram.Part) (size image.Point) {
+	const (
+		shadedSide = 9 // of a plane that is too large for numbers
+		letters    = 4 // in the width of a cell
+	)
+	switch p := part.(type) {
+	case *diagram.Grid:
+		size = p.Bounds.Size()
+		size = image.Pt(max(min(size.X, shadedSide), len(p.Title)/letters), min(size.Y, shadedSide))
+		if p.Title != "" {
+			size.Y++
+		}
+	case diagram.Text:
+		size = image.Pt(len(explain.Line(p).String())/letters, 1)
+	case diagram.Box:
+		size = cellsOf(p.Part).Add(image.Pt(1, 1))
+	case diagram.Table:
+		widths := map[int]int{}
+		for _, row := range p {
+			height := 0
+			for column, part := range row {
+				inner := cellsOf(part)
+				widths[column], height = max(widths[column], inner.X), max(height, inner.Y)
+			}
+			size.Y += height
+		}
+		for _, width := range widths {
+			size.X += width
+		}
+		size.X += len(widths) / 2
+	}
+	return size
+}
+
+// leftOut says which planes are in sight, unless all are.
+func (d *channelFrame) leftOut() (notes []string) {
+	var shown []string
+	add := func(some span, noun string, all int) {
+		if some.len() < all {
+			shown = append(shown, some.named(noun)+" of "+words.Count(all))
+		}
+	}
+	g, all := d.Geometry, d.whole()
+	add(span{d.image, d.image + 1}, "image", g.Batch)
+	if all[channelCount] == 1 {
+		add(d.shownGroups(), "channel", g.Channels)
+	} else {
+		add(d.shownGroups(), "group", g.Groups)
+	}
+	channels, filters := d.shown(0)
+	if g.Groups == 1 {
+		add(channels, "channel", g.Channels)
+		add(filters, "filter", g.Filters)
+	}
+	for i, noun := range []string{"channels", "filters"} {
+		if g.Groups > 1 && d.counts[i] < all[i] {
+			shown = append(shown, fmt.Sprintf("%d of each one's %d %s", d.counts[i], all[i], noun))
+		}
+	}
+	if d.counts[sliceCount] < all[sliceCount] {
+		shown = append(shown, words.Plural(d.counts[sliceCount], "slice")+" at a time")
+	}
+	if shown != nil {
+		notes = append(notes, "Showing "+d.prefix+strings.Join(shown, ", ")+".")
+	}
+	if d.Flipped {
+		notes = append(notes, "The filters are turned by 180°, as they meet the window.")
+	}
+	return notes
+}
