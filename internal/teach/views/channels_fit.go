@@ -10,10 +10,31 @@ import (
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 )
 
-// sight is how much of a layer a frame shows, and which way round.
+// sight is how much of a layer a frame shows, and how.
 type sight struct {
 	counts [4]int
-	turned bool // a group's rows and columns are exchanged
+	arrangement
+}
+
+// arrangement is a way of laying out a group.
+type arrangement uint8
+
+const (
+	upright       arrangement = iota
+	turned                    // rows and columns are exchanged
+	outputsBeside             // in a row of their own, which suits outputs that are much larger than the kernel
+	outputsUnder
+)
+
+// arrangements returns those that suit the layer, the plainest first.
+func (v *channels) arrangements() []arrangement {
+	switch {
+	case v.IsSignal():
+		return []arrangement{turned}
+	case v.hasLanes():
+		return []arrangement{upright, turned}
+	}
+	return []arrangement{upright, outputsBeside, outputsUnder}
 }
 
 // The counts of a sight. The channels and the filters are those of one group.
@@ -57,13 +78,13 @@ func (d *channelFrame) shownSlices(tensor string) span {
 	return d.slicesOf(tensor).around(centre, d.counts[sliceCount])
 }
 
-// fit chooses the way round that shows more, or else the one that leaves the cells clearly larger.
+// fit chooses the arrangement that shows more, or else the one that leaves the cells clearly larger.
 func (d *channelFrame) fit(room image.Point) {
 	// The choice must not change as the cursor moves, so it is made without the cursor's marks and numbers.
 	trial := &channelFrame{channels: d.channels, focus: d.nearest(focus{tensor: "output"}), relate: unrelated}
 	best := 0.0
-	for _, turned := range []bool{d.IsSignal(), true} {
-		size := trial.grow(room, turned)
+	for _, a := range d.arrangements() {
+		size := trial.grow(room, a)
 		scale := min(float64(room.X)/float64(size.X), float64(room.Y)/float64(size.Y))
 		worth := min(scale, 4)
 		if scale >= 1 {
@@ -77,9 +98,9 @@ func (d *channelFrame) fit(room image.Point) {
 }
 
 // grow shows everything if it can. Otherwise it adds to each count in turn, while there is room.
-func (d *channelFrame) grow(room image.Point, turned bool) (size image.Point) {
+func (d *channelFrame) grow(room image.Point, a arrangement) (size image.Point) {
 	const most, mostPlanes = 16, 400 // however large the room
-	d.sight = sight{[4]int{1, 1, 1, 1}, turned}
+	d.sight = sight{[4]int{1, 1, 1, 1}, a}
 	size = cellsOf(d.body())
 	room = image.Pt(max(room.X, size.X), max(room.Y, size.Y))
 	all := d.whole()

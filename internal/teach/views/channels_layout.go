@@ -37,22 +37,22 @@ func (d *channelFrame) body() diagram.Part {
 }
 
 // turn exchanges a table's rows and columns, if it is asked to.
-func turn(t diagram.Table, asked bool) (turned diagram.Table) {
+func turn(t diagram.Table, asked bool) (result diagram.Table) {
 	if !asked {
 		return t
 	}
 	for y, row := range t {
 		for x, part := range row {
-			if x == len(turned) {
-				turned = append(turned, make([]diagram.Part, len(t)))
+			if x == len(result) {
+				result = append(result, make([]diagram.Part, len(t)))
 			}
 			if sign, ok := part.(diagram.Sign); ok {
 				part = diagram.Sign(turnedSigns.Replace(string(sign)))
 			}
-			turned[x][y] = part
+			result[x][y] = part
 		}
 	}
-	return turned
+	return result
 }
 
 var turnedSigns = strings.NewReplacer("→", "↓", "↓", "→")
@@ -67,6 +67,7 @@ func (d *channelFrame) matrix(group int) diagram.Table {
 	shown, filters := d.shown(group)
 	unseen := d.channelsOf(0).len() - shown.len()
 	var table diagram.Table
+	var outputs []diagram.Part // that are not in the table
 	add := func(r matrixRow) {
 		parts := []diagram.Part{r.label}
 		for channel := shown.first; channel < shown.end; channel++ {
@@ -83,22 +84,30 @@ func (d *channelFrame) matrix(group int) diagram.Table {
 	add(matrixRow{of: d.inputPlanes, others: label(explain.Remark, "%d more", unseen)})
 	for filter := filters.first; filter < filters.end; filter++ {
 		bias, output := "bias", d.outputNoun
-		if d.turned {
-			output += fmt.Sprint(" ", filter)
-		} else if filter > filters.first { // One title serves a column.
+		if d.arrangement != turned && filter > filters.first { // One title serves a column.
 			bias, output = "", ""
 		}
-		add(matrixRow{
+		if d.arrangement != upright {
+			output = fmt.Sprint(d.outputNoun, " ", filter)
+		}
+		row := matrixRow{
 			label:  label(explain.Name, "filter %d", filter),
 			of:     func(channel int) diagram.Part { return d.planes("kernel", filter, channel, "") },
 			others: diagram.Sign("…"), bias: d.bias(filter, bias), arrow: diagram.Sign("→"),
 			output: d.planes("output", filter, d.channel, output),
-		})
+		}
+		if d.arrangement >= outputsBeside {
+			outputs, row.arrow, row.output = append(outputs, row.output), nil, nil
+		}
+		add(row)
 		if filter%d.filtersOf(0).len() == d.filter%d.filtersOf(0).len() {
 			add(d.subtotals(filter))
 		}
 	}
-	return turn(table, d.turned)
+	if outputs != nil {
+		return turn(diagram.Row(table, diagram.Sign("→"), diagram.Row(outputs...)), d.arrangement == outputsUnder)
+	}
+	return turn(table, d.arrangement == turned)
 }
 
 // matrixRow has a part for each column of a matrix. others stands for the channels that are out of sight.
@@ -114,7 +123,7 @@ func (d *channelFrame) lane(channel int) diagram.Table {
 	for filter := filters.first; filter < filters.end; filter++ {
 		output := d.planes("output", filter, channel, fmt.Sprint(d.outputNoun, " ", filter))
 		if d.Operator.Is(catalog.Pooling) {
-			return turn(diagram.Column(d.inputPlanes(channel), diagram.Sign("↓"), output), d.turned)
+			return turn(diagram.Column(d.inputPlanes(channel), diagram.Sign("↓"), output), d.arrangement == turned)
 		}
 		kernel := d.planes("kernel", filter, channel, fmt.Sprint("filter ", filter))
 		if bias := d.bias(filter, "bias"); bias != nil {
@@ -122,7 +131,7 @@ func (d *channelFrame) lane(channel int) diagram.Table {
 		}
 		steps = append(steps, []diagram.Part{kernel, diagram.Sign("→"), output})
 	}
-	return turn(diagram.Column(d.inputPlanes(channel), turn(steps, !d.turned)), d.IsSignal())
+	return turn(diagram.Column(d.inputPlanes(channel), turn(steps, d.arrangement == upright)), d.IsSignal())
 }
 
 func (d *channelFrame) inputPlanes(channel int) diagram.Part {
