@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"golang.org/x/image/draw"
-
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 )
@@ -64,13 +62,13 @@ func (l *layout) paintPicture(d *drawing, g placed) {
 	}
 	size := image.Pt(min(cells.X, r.Dx()), min(cells.Y, r.Dy()))
 	m := image.NewRGBA(image.Rectangle{Max: size})
-	if g.Picture != nil {
-		draw.BiLinear.Scale(m, m.Rect, g.Picture, g.Bounds, draw.Src, nil)
-	} else {
-		for p := range points(m.Rect) {
-			at := g.Bounds.Min.Add(image.Pt(p.X*cells.X/size.X, p.Y*cells.Y/size.Y))
-			m.SetRGBA(p.X, p.Y, l.theme.fillOf(g, at, g.Cell(at)))
+	for p := range points(m.Rect) {
+		at := g.Bounds.Min.Add(image.Pt(p.X*cells.X/size.X, p.Y*cells.Y/size.Y))
+		var c diagram.Cell
+		if g.Cell != nil {
+			c = g.Cell(at)
 		}
+		m.SetRGBA(p.X, p.Y, l.theme.fillOf(g, at, c))
 	}
 	d.boxes = append(d.boxes, box{Rectangle: r, picture: m, stroke: l.theme.tint(l.theme.muted, 0.6), border: 1})
 	if g.ID != "" && g.ID == l.cursor.Grid && l.cursor.At.In(g.Bounds) && g.Cell != nil &&

@@ -1,0 +1,132 @@
+package views
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
+)
+
+// lines writes the cell's terms and steps. Of several channels it writes one, with
+// its own subtotal, and then adds the others' on a line of their own.
+func (f *windowFrame) lines() []explain.Line {
+	const mostTerms = 27
+	sum := f.cell.Sum(explain.Selection{Depth: f.channel, Most: mostTerms, Current: explain.None})
+	gap := explain.Run{Text: "      "}
+	steps := func(steps []explain.Step) (line explain.Line) {
+		for _, s := range steps {
+			line = slices.Concat(line, s.Name, explain.Line{{Text: ": ", Meaning: explain.Name}}, s.Formula, explain.Line{gap})
+		}
+		return line
+	}
+	var terms explain.Line
+	written := 0
+	for _, block := range sum.Blocks {
+		for _, term := range slices.Concat(block.Rows...) {
+			if written > 0 && !strings.HasPrefix(term[0].Text, " ") {
+				terms = append(terms, explain.Run{Text: " "})
+			}
+			terms, written = append(terms, term...), written+1
+		}
+	}
+	var lines []explain.Line
+	if first, count := f.channelsRead(); count > 1 && written > 0 {
+		var own explain.Line
+		own, terms = f.subtotals(terms, written, first, count)
+		lines = append(lines, own)
+	} else if written > 0 {
+		terms = slices.Concat(sum.Opening, terms, sum.Total)
+	}
+	line := append(explain.Line{
+		{Text: "output" + words.List(f.cell.At), Meaning: explain.Result}, {Text: " = "},
+		{Text: f.Spell(f.cell.Trace, sumDigits), Meaning: explain.Result}, {Text: ":    "},
+	}, steps(sum.Before)...)
+	if sum.Name != nil {
+		line = append(append(line, sum.Name...), explain.Run{Text: ": ", Meaning: explain.Name})
+	}
+	if written > 0 {
+		line = append(append(line, terms...), gap)
+	}
+	return append(lines, append(line, steps(sum.After)...))
+}
+
+func (f *windowFrame) channelsRead() (first, count int) {
+	if !f.Operator.Is(catalog.Windowed) {
+		return 0, 1
+	}
+	return f.Reads(f.at)
+}
+
+// subtotals ends the terms of the shown channel with their sum, and adds that to the other channels'.
+func (f *windowFrame) subtotals(terms explain.Line, written, first, count int) (own, all explain.Line) {
+	var shown, others float64
+	unwritten := -written
+	for _, term := range f.cell.Ordered {
+		if term.Depth == f.channel {
+			shown, unwritten = shown+term.Value, unwritten+1
+		} else {
+			others += term.Value
+		}
+	}
+	channel := fmt.Sprint("channel ", first+f.channel)
+	own = append(explain.Line{{Text: channel + ":  ", Meaning: explain.Name}}, terms...)
+	if unwritten > 0 {
+		own = append(own, explain.Run{Text: " + " + words.Plural(unwritten, "more term"), Meaning: explain.Remark})
+	}
+	own = append(own, explain.Run{Text: " = " + explain.Number(shown, sumDigits)})
+	rest, negative := strings.CutPrefix(explain.Number(others, sumDigits), "-")
+	if negative {
+		rest = "(-" + rest + ")"
+	}
+	return own, explain.Line{
+		{Text: explain.Number(shown, sumDigits)}, {Text: " from " + channel, Meaning: explain.Remark},
+		{Text: " + " + rest}, {Text: " from " + words.Plural(count-1, "other channel"), Meaning: explain.Remark},
+		{Text: " = "}, {Text: explain.Number(f.cell.Steps[f.cell.Gather].Value, sumDigits), Meaning: explain.Result},
+	}
+}
+
+// tellingSettings are those without which a figure cannot be read.
+var tellingSettings = strings.Fields("window stride padding mode kind axis interpolation coordinates to")
+
+// settings lists the types, and the settings that are telling or not at their defaults.
+// An operator with only one or two shows them always.
+func (v *windowView) settings() string {
+	quiet := map[string]string{}
+	params := catalog.DefaultsFor(v.Case).Params()
+	for _, p := range params {
+		if len(params) > 2 && !slices.Contains(tellingSettings, p.Name) {
+			quiet[p.Name] = p.Get()
+		}
+	}
+	var parts []string
+	for _, setting := range catalog.SettingsOf(v.Case) {
+		if quiet[setting.Name] != setting.Value {
+			parts = append(parts, strings.ReplaceAll(setting.Name, "_", " ")+" "+setting.Value)
+		}
+	}
+	types := v.Result.Spec.DType.String()
+	if kernel, ok := v.Subject.Find(catalog.Weights); ok && !kernel.Spec.DType.IsFloat() {
+		types = fmt.Sprintf("%v × %v → %s", v.Input(0).Spec.DType, kernel.Spec.DType, types)
+	} else if first := v.Input(0); first.Role == catalog.Data && first.Spec.DType != v.Result.Spec.DType {
+		types = fmt.Sprintf("%v → %s", first.Spec.DType, types)
+	}
+	return strings.Join(append(parts, types), "   ·   ")
+}
+
+// sizes gives the formula of each of the output's lengths, once if all agree, or else the shapes.
+func (v *windowView) sizes() string {
+	parts := v.Sizes()
+	if (len(parts) == 2 || v.Deep != nil) && len(slices.Compact(slices.Clone(parts))) == 1 {
+		parts = parts[:1]
+	}
+	if len(parts) > 0 {
+		return "output size:  " + strings.Join(parts, "   by   ")
+	}
+	for _, t := range v.Case.Inputs {
+		parts = append(parts, words.List([]int(t.Spec().Shape)))
+	}
+	return "output shape:  " + strings.Join(parts, " with ") + " → " + words.List([]int(v.Result.Spec.Shape))
+}
