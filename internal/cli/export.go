@@ -12,6 +12,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/figure"
+	"github.com/opexplorer/opexplorer/internal/teach/views"
 )
 
 func init() { commands = append(commands, exportCommand) }
@@ -47,7 +48,7 @@ func exportCommand(a *app) *cobra.Command {
 	e := &exporter{app: a, cmd: cmd}
 	flags := cmd.PersistentFlags()
 	flags.StringVarP(&e.path, "output", "o", "", "the `FILE` to write: .gif, .svg or .png")
-	flags.StringVar(&e.view, "view", "", "the `NAME` of a way to draw it; of a case: "+strings.Join(viewNames(nil), ", "))
+	flags.StringVar(&e.view, "view", "", "the `NAME` of a way to draw it; of a case: "+strings.Join(views.Names(nil), ", "))
 	flags.StringVar(&e.Title, "title", "", "the heading, as `TEXT`")
 	flags.StringVar(&e.at, "at", "",
 		"the output cell's `INDEX`, as in 1,2 or 0,3,1,2; a GIF steps through that cell's channel")

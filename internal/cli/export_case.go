@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
-	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/format/casefile"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/internal/teach/figure"
@@ -45,43 +43,60 @@ func (e *exporter) drawCase(ctx context.Context, c ops.Case) error {
 		if _, err := s.Definition.Cell(at...); err != nil {
 			return err
 		}
+		at = s.Logical(at)
 	}
-	if e.view == "" || e.view == "window" {
-		return e.drawWindow(ctx, c, at)
-	}
-	view, err := e.chooseView(s)
-	if err != nil {
-		return err
-	}
-	source, err := view.Open(ctx, s)
+	source, err := e.openView(ctx, s, at)
 	if err != nil {
 		return err
 	}
 	if at != nil {
-		cursor := source.Find(s.Logical(at))
+		cursor := source.Find(at)
 		e.Cursor = &cursor
 	}
 	return e.save(ctx, source)
 }
 
-func (e *exporter) chooseView(s *explain.Subject) (views.View, error) {
-	suitable := strings.Join(viewNames(s), ", ")
-	i := slices.IndexFunc(views.All, func(v views.View) bool { return v.Name == e.view })
-	if i < 0 {
-		return views.View{}, fmt.Errorf("--view %s is unknown; this case can be drawn as: %s", words.Quote(e.view), suitable)
+// openView opens the view that --view names. Without that it is the window,
+// unless all channels of a convolution fit and no flag asks for one of them.
+func (e *exporter) openView(ctx context.Context, s *explain.Subject, at []int) (views.Source, error) {
+	var channel *int
+	if e.cmd.PersistentFlags().Changed("input-channel") {
+		channel = &e.inputChannel
 	}
-	if err := views.All[i].Suits(s); err != nil {
-		return views.View{}, fmt.Errorf("--view %s: %w; this case can be drawn as: %s", e.view, err, suitable)
-	}
-	return views.All[i], nil
-}
-
-// viewNames lists the views that suit a subject, or all if it is nil.
-func viewNames(s *explain.Subject) (names []string) {
-	for _, v := range views.All {
-		if s == nil || v.Suits(s) == nil {
-			names = append(names, v.Name)
+	onePlane := channel != nil || at != nil && figure.IsAnimated(e.path)
+	if e.view == "" && !onePlane {
+		if source := allChannels(ctx, s); source != nil {
+			return source, nil
 		}
 	}
-	return names
+	if e.view == "" || e.view == views.Window.Name {
+		return views.OpenWindow(ctx, s, at, channel)
+	}
+	view, err := views.Choose(e.view, s)
+	if err != nil {
+		return nil, err
+	}
+	if channel != nil {
+		return nil, fmt.Errorf("--input-channel belongs to the window view, not to --view %s", e.view)
+	}
+	return view.Open(ctx, s)
+}
+
+// allChannels returns the channels view of a convolution that has several
+// channels or filters, if a slide shows all of one image with legible numbers.
+func allChannels(ctx context.Context, s *explain.Subject) views.Source {
+	g := s.Geometry
+	kernel, _ := s.Find(catalog.Weights)
+	if !s.Operator.Is(catalog.Convolution) || g.Channels*g.Filters == 1 || views.Channels.Suits(s) != nil {
+		return nil
+	}
+	cells := kernel.Shape.Len() + (s.Input(0).Shape.Len()+s.Result.Shape.Len())/g.Batch
+	if cells > figure.Room.X*figure.Room.Y {
+		return nil
+	}
+	source, err := views.Channels.Open(ctx, s)
+	if err != nil || figure.LegibleCells(source) < cells {
+		return nil
+	}
+	return source
 }

@@ -18,7 +18,7 @@ func TestHugeWindowsWorkOrAreRefused(t *testing.T) {
 		expect(t, "run --impl ref "+flags, "", 0, fast)
 	}
 	expect(t, "explain conv2d --input 1x1 --kernel 1025x1025 --padding same --at 0,0", "", 2, "has 1050625 terms")
-	expect(t, "export conv2d --input 1x5000x1x1 --kernel 1x5000x3x3 --padding 6 -o a.gif", "", 2, "use fewer channels")
+	expect(t, "export conv2d --input 1x5000x1x1 --kernel 1x5000x3x3 --padding 1 -o a.svg", "", 0, "")
 	expect(t, "run conv_transpose2d --input 3x3 --kernel 2000x2000", "", 2, "takes 1.6e+13 operations")
 	expect(t, "field 4x4 tconv1024 s64 same x2, tconv1024 s1 same x250", "", 0, "tconv252")
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/opexplorer/opexplorer/internal/base/files"
+	"github.com/opexplorer/opexplorer/internal/base/progress"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
@@ -36,8 +37,8 @@ type Options struct {
 // Notation is how a figure writes arithmetic. Open the subject of a view with it.
 var Notation = explain.Notation{FactorDigits: 3, ResultDigits: 6, Plus: " + ", Times: "×"}
 
-// room is about how many cells with legible numbers fit a slide's body.
-var room = image.Pt(48, 20)
+// Room is about how many cells with legible numbers fit a slide's body.
+var Room = image.Pt(48, 20)
 
 var formats = map[string]func(*figure, context.Context, io.Writer) error{
 	".gif": (*figure).gif, ".svg": (*figure).svg, ".png": (*figure).png,
@@ -57,8 +58,26 @@ func Save(ctx context.Context, path string, source diagram.Source, options Optio
 	if !Is(path) {
 		return nil, fmt.Errorf("%s must end in .gif, .svg or .png", words.Quote(path))
 	}
-	f := newFigure(source, options, IsAnimated(path))
+	f := newFigure(source, options)
+	if IsAnimated(path) && source.Steps() > 0 {
+		if err := f.animate(ctx, source); err != nil {
+			return nil, err
+		}
+	}
+	f.arrange()
 	return f.omissions, files.Write(path, func(w io.Writer) error { return formats[extension(path)](f, ctx, w) })
+}
+
+// LegibleCells counts the cells of a source's first still that are large enough for short numbers.
+func LegibleCells(source diagram.Source) (count int) {
+	f := newFigure(source, Options{})
+	f.arrange()
+	for g := range grids(f.frames[0].Body) {
+		if f.plan.sideOf(g) >= legibleCell {
+			count += area(g.Bounds)
+		}
+	}
+	return count
 }
 
 // figure is some frames, laid out.
@@ -80,7 +99,8 @@ type frame struct {
 	cursor diagram.Cursor
 }
 
-func newFigure(source diagram.Source, options Options, animated bool) *figure {
+// newFigure draws the still.
+func newFigure(source diagram.Source, options Options) *figure {
 	f := &figure{
 		Options: options, theme: light, fonts: newFonts(),
 		widest: map[*diagram.Grid]int{}, reserved: map[reservation]int{},
@@ -94,16 +114,12 @@ func newFigure(source diagram.Source, options Options, animated bool) *figure {
 	if f.Cursor != nil {
 		cursor = *f.Cursor
 	}
-	f.frames = []frame{{source.Draw(diagram.Frame{Cursor: cursor, Room: room}), cursor}}
-	if animated && source.Steps() > 0 {
-		f.animate(source)
-	}
-	f.arrange()
+	f.frames = []frame{{source.Draw(diagram.Frame{Cursor: cursor, Room: Room}), cursor}}
 	return f
 }
 
 // animate replaces the still by evenly spaced steps. They are fewer if the grids are large.
-func (f *figure) animate(source diagram.Source) {
+func (f *figure) animate(ctx context.Context, source diagram.Source) error {
 	const leastFrames, mostFrames, mostCells = 12, 100, 2 << 20
 	cells := 1
 	for g := range grids(f.frames[0].Body) {
@@ -112,10 +128,15 @@ func (f *figure) animate(source diagram.Source) {
 	steps := source.Steps()
 	f.frames = make([]frame, min(steps, mostFrames, max(mostCells/cells, leastFrames)))
 	for i := range f.frames {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		progress.Report(ctx, "tracing steps", i, len(f.frames))
 		cursor := source.Step(i * (steps - 1) / max(len(f.frames)-1, 1))
-		f.frames[i] = frame{source.Draw(diagram.Frame{Cursor: cursor, Unfinished: true, Room: room}), cursor}
+		f.frames[i] = frame{source.Draw(diagram.Frame{Cursor: cursor, Unfinished: true, Room: Room}), cursor}
 	}
 	if len(f.frames) < steps {
 		f.omissions = []string{fmt.Sprintf("%d of %s steps shown", len(f.frames), words.Count(steps))}
 	}
+	return nil
 }

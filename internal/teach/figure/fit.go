@@ -10,7 +10,7 @@ import (
 const (
 	largestCell  = 110
 	enlargedCell = 64 // the most that a small grid's cells grow to beside a picture
-	legibleCell  = 22
+	legibleCell  = 24
 )
 
 // sizes are what a body is scaled by.

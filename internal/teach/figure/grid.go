@@ -37,7 +37,7 @@ func (l *layout) grid(grid *diagram.Grid) block {
 	boxed := g.side >= leastBoxed && area(g.Bounds) <= mostBoxed && g.Cell != nil
 	if boxed && g.Picture == nil {
 		widest := l.reserve(measuring, l.widestNumber(grid))
-		digits := min(int(g.side*0.52), int(g.side*0.88)*measuring.size/max(widest, 1))
+		digits := min(int(g.side*0.52), int(g.side*0.85)*measuring.size/max(widest, 1))
 		if digits >= leastDigits && widest > 0 {
 			g.digits = digits
 		}
@@ -91,7 +91,7 @@ func (t theme) fillOf(g placed, at image.Point, c diagram.Cell) color.RGBA {
 	case g.digits == 0 || g.Role == diagram.Counts:
 		return t.heat(scaleOf(g.Grid), c.Value)
 	}
-	return t.tint(t.hues[g.Role], 0.06+0.2*math.Abs(scaleOf(g.Grid).share(c.Value)))
+	return t.tint(t.hues[g.Role], 0.04+0.13*math.Abs(scaleOf(g.Grid).share(c.Value)))
 }
 
 // paintCells draws padding first, so that the solid borders of the other cells cover its dashes.

@@ -55,7 +55,7 @@ func (f *figure) arrangeAbove(legends int) {
 	}
 	p.notesTop = slideHeight - 16 - height(noteStyle, f.notes)
 	p.linesTop = p.notesTop - legends - 6 - height(p.lineStyle, f.lines)
-	p.room = image.Rect(margin, factsTop+height(factStyle, f.facts)+16, slideWidth-margin, p.linesTop-18)
+	p.room = image.Rect(margin, factsTop+height(factStyle, f.facts)+16, slideWidth-margin, p.linesTop-22)
 	p.sizes = f.fit(p.room.Size())
 }
 

@@ -24,6 +24,9 @@ var Window = View{
 	},
 }
 
+// The significant digits of a cell, and of a result.
+const windowCellDigits, windowSumDigits = 3, 6
+
 // windowView is the source of the window view. Its cursor is always on the output.
 // The first frame of another output plane than the start's computes that plane.
 type windowView struct {
@@ -139,5 +142,6 @@ func (v *windowView) Draw(frame diagram.Frame) diagram.Diagram {
 	}
 	d.Body, d.Lines = f.body(), f.lines()
 	d.Notes = f.notes
+	f.cell = nil // The grids keep f, and an animation would keep all its traces.
 	return d
 }

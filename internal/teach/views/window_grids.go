@@ -125,7 +125,7 @@ func (f *windowFrame) givenGrid(p explain.Plane, alone bool) *diagram.Grid {
 }
 
 func givenCell(p explain.Plane, at image.Point, marks explain.Marks) (c diagram.Cell) {
-	c.Value, c.Text = p.Value(at, cellDigits)
+	c.Value, c.Text = p.Value(at, windowCellDigits)
 	if !at.In(p.Inside()) {
 		c.Kind = diagram.Padding
 	}
@@ -176,7 +176,7 @@ func (f *windowFrame) outputGrid() *diagram.Grid {
 		value := p.cell(at)
 		c := diagram.Cell{Value: value.Float}
 		if numbers {
-			c.Text = f.Spell(&ref.Trace{Cell: value}, cellDigits)
+			c.Text = f.Spell(&ref.Trace{Cell: value}, windowCellDigits)
 		}
 		switch {
 		case f.unfinished && cmp.Or(at.Y-cursor.At.Y, at.X-cursor.At.X) > 0:

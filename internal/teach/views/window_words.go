@@ -42,7 +42,7 @@ func (f *windowFrame) lines() []explain.Line {
 	}
 	line := append(explain.Line{
 		{Text: "output" + words.List(f.cell.At), Meaning: explain.Result}, {Text: " = "},
-		{Text: f.Spell(f.cell.Trace, sumDigits), Meaning: explain.Result}, {Text: ":    "},
+		{Text: f.Spell(f.cell.Trace, windowSumDigits), Meaning: explain.Result}, {Text: ":    "},
 	}, steps(sum.Before)...)
 	if sum.Name != nil {
 		line = append(append(line, sum.Name...), explain.Run{Text: ": ", Meaning: explain.Name})
@@ -76,15 +76,15 @@ func (f *windowFrame) subtotals(terms explain.Line, written, first, count int) (
 	if unwritten > 0 {
 		own = append(own, explain.Run{Text: " + " + words.Plural(unwritten, "more term"), Meaning: explain.Remark})
 	}
-	own = append(own, explain.Run{Text: " = " + explain.Number(shown, sumDigits)})
-	rest, negative := strings.CutPrefix(explain.Number(others, sumDigits), "-")
+	own = append(own, explain.Run{Text: " = " + explain.Number(shown, windowSumDigits)})
+	rest, negative := strings.CutPrefix(explain.Number(others, windowSumDigits), "-")
 	if negative {
 		rest = "(-" + rest + ")"
 	}
 	return own, explain.Line{
-		{Text: explain.Number(shown, sumDigits)}, {Text: " from " + channel, Meaning: explain.Remark},
+		{Text: explain.Number(shown, windowSumDigits)}, {Text: " from " + channel, Meaning: explain.Remark},
 		{Text: " + " + rest}, {Text: " from " + words.Plural(count-1, "other channel"), Meaning: explain.Remark},
-		{Text: " = "}, {Text: explain.Number(f.cell.Steps[f.cell.Gather].Value, sumDigits), Meaning: explain.Result},
+		{Text: " = "}, {Text: explain.Number(f.cell.Steps[f.cell.Gather].Value, windowSumDigits), Meaning: explain.Result},
 	}
 }
 

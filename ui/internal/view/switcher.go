@@ -314,6 +314,11 @@ func (s *Switcher) Picture() (Picture, error) {
 		if err != nil {
 			return nil, diagram.Cursor{}, err
 		}
+		if v.Name == Window { // Its animation goes through the selected plane.
+			v.Open = func(ctx context.Context, s *explain.Subject) (views.Source, error) {
+				return views.OpenWindow(ctx, s, output, nil)
+			}
+		}
 		source, err := v.Open(ctx, subject)
 		if err != nil {
 			return nil, diagram.Cursor{}, err
