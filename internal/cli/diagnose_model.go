@@ -17,7 +17,6 @@ import (
 	"github.com/opexplorer/opexplorer/internal/judge/layerwise"
 	"github.com/opexplorer/opexplorer/internal/judge/pairing"
 	"github.com/opexplorer/opexplorer/internal/judge/target"
-	"github.com/opexplorer/opexplorer/ops"
 )
 
 // diagnoseFlags are the flags of diagnose. Those after framework are for a model alone.
@@ -88,19 +87,14 @@ func (a *app) diagnoseModel(ctx context.Context, path string, flags *diagnoseFla
 	if flags.got.precision == "" {
 		options.Tolerance, _ = compare.ParseTolerance(p.Precision) // It is empty, or a precision's name.
 	}
-	options.Original, _ = diagnose.ParseFramework(p.Graph.Format) // Each format is a framework.
-	var guess string
-	if flags.framework == "" {
-		options.Port, guess = guessFramework(p, flags.got.source)
-	}
-	findings, err := a.checkLayers(ctx, p, options)
+	progress.Say(ctx, "checking layers")
+	outcome, err := p.Check(ctx, layerwise.Options{Options: options, Limits: a.limits, Before: collectSoonerIfLarge})
 	if err != nil {
 		return err
 	}
-	findings, remark := p.Review(ctx, findings)
 	a.remark(p.Notes...)
-	r := newModelReport(p, findings, flags.strict)
-	r.remark, r.guess = remark, guess
+	r := newModelReport(p, outcome.Findings, flags.strict)
+	r.remark, r.guess = outcome.Remark, outcome.Guess
 	if len(r.verdicts()) == 0 {
 		a.printPairing(p, a.notef)
 		a.noteSkipped(r)
@@ -110,20 +104,6 @@ func (a *app) diagnoseModel(ctx context.Context, path string, flags *diagnoseFla
 	a.saveFirst(ctx, r, path, flags)
 	a.printModelReport(r)
 	return nil
-}
-
-func (a *app) checkLayers(
-	ctx context.Context, p *pairing.Pairing, options diagnose.Options,
-) (findings []layerwise.Finding, err error) {
-	original := map[string]ops.AnyTensor{}
-	for i, t := range p.Original {
-		original[p.Graph.Inputs[i].Name] = t
-	}
-	progress.Say(ctx, "checking layers")
-	err = layerwise.Check(ctx, p.Graph, p,
-		layerwise.Options{Options: options, Limits: a.limits, Before: collectSoonerIfLarge, Original: original},
-		func(f layerwise.Finding) { findings = append(findings, f) })
-	return findings, err
 }
 
 // saveFirst saves the first wrong layer as a case. The diagnosis stands without it, so a failure is only a remark.

@@ -11,7 +11,6 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/format/casefile"
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
-	"github.com/opexplorer/opexplorer/internal/judge/pairing"
 )
 
 // flippedDump is of a port of convModel that turns the kernel round.
@@ -68,20 +67,6 @@ func TestFlagsOfDiagnoseAreNeverIgnored(t *testing.T) {
 	expect(t, ported+" --map pairs.txt", "", statusBadInput, "are for a model")
 	expect(t, ported+" --framework caffe", "", statusBadInput, `framework is "caffe"`)
 	expect(t, "diagnose --std 255 "+convModel+rightDump().flag(t), "", statusBadInput, "--input, which is missing")
-}
-
-func TestTheFrameworkIsGuessedOnlyFromThePortsOwnNames(t *testing.T) {
-	for pair, want := range map[*pairing.Pair]diagnose.Framework{
-		{Tensor: "0003_layer1.0.conv1", Value: "v", By: pairing.ByValue}:   diagnose.PyTorch,
-		{Tensor: "batch_normalization_2", Value: "v", By: pairing.ByValue}: diagnose.Keras,
-		{Tensor: "input.1", Value: "input.1", By: pairing.ByName}:          diagnose.UnknownFramework,
-		{Tensor: "conv1", Value: "v", By: pairing.ByOrder}:                 diagnose.UnknownFramework,
-	} {
-		got, said := guessFramework(&pairing.Pairing{Pairs: []pairing.Pair{*pair}}, "dump.npz")
-		if got != want || strings.Contains(said, "a guess") != (want != diagnose.UnknownFramework) {
-			t.Errorf("%s: got %v and %q, want %v", pair.Tensor, got, said, want)
-		}
-	}
 }
 
 func TestThePrintedPairingIsAMap(t *testing.T) {

@@ -26,6 +26,8 @@ type Sources struct {
 	Mean, Std []float32
 	// Remark, if set, hears of all that was done to make a tensor fit.
 	Remark func(string)
+	// Picture, if set, sees each picture as it was read, before it is made to fit the input of a name.
+	Picture func(input string, picture ops.AnyTensor, layout ops.Layout)
 }
 
 // Open reads a model and the tensors for its inputs, whose shapes replace the file's unless options give some.
@@ -43,7 +45,7 @@ func Open(path string, options model.Options, sources Sources) (*graph.Graph, []
 		hint := catalog.Hint{Name: v.Name, Layout: LayoutOf(v, g.Format), Spec: v.Spec, Remark: sources.Remark}
 		t, err := tensorio.Load(texts[i], hint, options.Limits)
 		if err == nil {
-			t, err = sources.fit(t, v, hint.About("the input "+v.Label()), options.Limits)
+			t, err = sources.Fit(t, v, hint.About("the input "+v.Label()), options.Limits)
 		}
 		if err != nil {
 			return nil, nil, fmt.Errorf("the input %s: %w", v.Label(), err)

@@ -11,14 +11,17 @@ import (
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
 
-// fit gives a tensor an input's type, and its shape if that is plainly meant.
-func (s Sources) fit(
+// Fit gives a tensor an input's type, and its shape if that is plainly meant.
+func (s Sources) Fit(
 	t ops.AnyTensor, input *graph.Value, hint catalog.Hint, limits limit.Limits,
 ) (ops.AnyTensor, error) {
 	untyped, _ := t.(catalog.Untyped)
 	x := graph.Literal(t.Reshape(t.Spec().Shape, ops.Quantization{}))
 	if untyped.Picture {
 		x = fitPicture(x, input, hint)
+	}
+	if untyped.Picture && s.Picture != nil {
+		s.Picture(input.Name, untyped.AnyTensor, hint.Layout)
 	}
 	if input.Err == nil {
 		x = fitAxes(x, input.Shape, hint)

@@ -55,8 +55,8 @@ func Moves(n *graph.Node) bool {
 	return false
 }
 
-// principal returns the node that says most about a layer: of the highest rank, the one with the largest output.
-func principal(l *graph.Layer) *graph.Node {
+// Principal returns the node that says most about a layer: of the highest rank, the one with the largest output.
+func Principal(l *graph.Layer) *graph.Node {
 	rank := func(n *graph.Node) int {
 		switch n.Op.(type) {
 		case *ops.Reshape:
@@ -94,7 +94,7 @@ func Case(l *graph.Layer, limits limit.Limits) (c ops.Case, whole bool, err erro
 			return c, false, err
 		}
 	}
-	n := principal(l)
+	n := Principal(l)
 	whole = !slices.ContainsFunc(l.Nodes, func(other *graph.Node) bool { return other != n && !other.IsView() })
 	c, err = NodeCase(e, n)
 	return c, whole, err

@@ -4,6 +4,7 @@ package pairing
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/format/dump"
@@ -54,6 +55,8 @@ type Pairing struct {
 	// Doubted says that Review has found the dump itself in doubt, so that no layer is to be blamed.
 	Doubted bool
 
+	source  string     // the path of the dump
+	reading sync.Mutex // admits one Read at a time
 	dump    *dump.Dump
 	tensors map[string]func() (ops.AnyTensor, error) // by the model's names
 	noise   map[string]noise                         // by the same names
@@ -68,6 +71,8 @@ func (p *Pairing) Read(name string) (ops.AnyTensor, error) {
 	if !p.Has(name) {
 		return nil, fmt.Errorf("has no tensor for %s", words.Quote(name))
 	}
+	p.reading.Lock()
+	defer p.reading.Unlock()
 	return p.tensors[name]()
 }
 

@@ -1,4 +1,4 @@
-package cli
+package pairing
 
 import (
 	"fmt"
@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
-	"github.com/opexplorer/opexplorer/internal/judge/pairing"
 )
 
 // typicalNames has the names that a framework gives of itself: Keras's layers, and the paths of PyTorch's modules.
@@ -21,27 +20,27 @@ var typicalNames = []struct {
 }
 
 // guessFramework returns the port's framework if the dump makes it plain, with a sentence that says why.
-func guessFramework(p *pairing.Pairing, source string) (diagnose.Framework, string) {
-	framework, evidence := evidenceOfFramework(p, source)
+func (p *Pairing) guessFramework() (diagnose.Framework, string) {
+	framework, evidence := p.evidenceOfFramework()
 	if framework == diagnose.UnknownFramework {
 		return framework, ""
 	}
 	return framework, fmt.Sprintf("Fixes are for %v, a guess from %s; see --framework.", framework, evidence)
 }
 
-func evidenceOfFramework(p *pairing.Pairing, source string) (diagnose.Framework, string) {
+func (p *Pairing) evidenceOfFramework() (diagnose.Framework, string) {
 	if p.Other != nil {
 		framework, _ := diagnose.ParseFramework(p.Other.Format) // Each format is a framework.
 		return framework, "the other model's format"
 	}
-	if raw, _ := filepath.Glob(filepath.Join(source, "*.bin")); len(raw) > 0 {
+	if raw, _ := filepath.Glob(filepath.Join(p.source, "*.bin")); len(raw) > 0 {
 		return diagnose.C, "the dump's raw files"
 	}
-	own := slices.DeleteFunc(slices.Clone(p.Pairs), func(pair pairing.Pair) bool {
-		return pair.Value == "" || pair.By == pairing.ByName
+	own := slices.DeleteFunc(slices.Clone(p.Pairs), func(pair Pair) bool {
+		return pair.Value == "" || pair.By == ByName
 	})
 	for _, typical := range typicalNames {
-		if slices.ContainsFunc(own, func(pair pairing.Pair) bool { return typical.pattern.MatchString(pair.Tensor) }) {
+		if slices.ContainsFunc(own, func(pair Pair) bool { return typical.pattern.MatchString(pair.Tensor) }) {
 			return typical.framework, "the dump's names"
 		}
 	}
