@@ -75,6 +75,10 @@ type Grid struct {
 	Outlines []image.Rectangle
 	// Picture, if set, gives each cell its colour, as of a photo. It has the grid's bounds.
 	Picture image.Image
+	// Dots, if set, makes it a heat map of that size in the Frame's dots, however many cells it has.
+	Dots image.Point
+	// Shade, if set, gives the value of a block of cells that share a pixel. Otherwise one of them stands for all.
+	Shade func(cells image.Rectangle) float64
 }
 
 // Cell is one element of a grid.
@@ -112,3 +116,11 @@ func (Box) part()   {}
 func (Text) part()  {}
 func (Sign) part()  {}
 func (*Grid) part() {}
+
+// Block returns the cells under one pixel, when the grid is drawn in a size of pixels.
+func (g *Grid) Block(pixel, size image.Point) image.Rectangle {
+	at := func(p image.Point) image.Point {
+		return g.Bounds.Min.Add(image.Pt(p.X*g.Bounds.Dx()/size.X, p.Y*g.Bounds.Dy()/size.Y))
+	}
+	return image.Rectangle{at(pixel), at(pixel.Add(image.Pt(1, 1)))}.Union(explain.Unit(at(pixel)))
+}

@@ -16,6 +16,8 @@ type Frame struct {
 	// Room is about how many cells with numbers fit across and down. A source that has
 	// too many planes for it shows those around the cursor, and says so in a note.
 	Room image.Point
+	// Dots is the same room for heat maps. A dot is square, as wide as a letter and half as high.
+	Dots image.Point
 }
 
 // Source draws one thing, such as a case in one view. Making it may take long, but its methods

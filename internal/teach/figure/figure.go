@@ -40,6 +40,9 @@ var Notation = explain.Notation{FactorDigits: 3, ResultDigits: 6, Plus: " + ", T
 // Room is about how many cells with legible numbers fit a slide's body.
 var Room = image.Pt(48, 20)
 
+// dots is the same room for heat maps.
+var dots = image.Pt(140, 56)
+
 var formats = map[string]func(*figure, context.Context, io.Writer) error{
 	".gif": (*figure).gif, ".svg": (*figure).svg, ".png": (*figure).png,
 }
@@ -114,7 +117,7 @@ func newFigure(source diagram.Source, options Options) *figure {
 	if f.Cursor != nil {
 		cursor = *f.Cursor
 	}
-	f.frames = []frame{{source.Draw(diagram.Frame{Cursor: cursor, Room: Room}), cursor}}
+	f.frames = []frame{{source.Draw(diagram.Frame{Cursor: cursor, Room: Room, Dots: dots}), cursor}}
 	return f
 }
 
@@ -133,7 +136,7 @@ func (f *figure) animate(ctx context.Context, source diagram.Source) error {
 		}
 		progress.Report(ctx, "tracing steps", i, len(f.frames))
 		cursor := source.Step(i * (steps - 1) / max(len(f.frames)-1, 1))
-		f.frames[i] = frame{source.Draw(diagram.Frame{Cursor: cursor, Unfinished: true, Room: Room}), cursor}
+		f.frames[i] = frame{source.Draw(diagram.Frame{Cursor: cursor, Unfinished: true, Room: Room, Dots: dots}), cursor}
 	}
 	if len(f.frames) < steps {
 		f.omissions = []string{fmt.Sprintf("%d of %s steps shown", len(f.frames), words.Count(steps))}

@@ -24,6 +24,9 @@ type sizes struct {
 // sideOf returns the side of a grid's cells. It is whole if they are large enough to be told apart.
 func (s sizes) sideOf(g *diagram.Grid) float64 {
 	side := max(s.side, min(enlargedCell, s.side*float64(s.span)/float64(max(length(g), 1))))
+	if g.Dots.X > 0 {
+		return s.side * float64(g.Dots.X) / float64(g.Bounds.Dx())
+	}
 	if side >= leastBoxed {
 		return math.Floor(side)
 	}

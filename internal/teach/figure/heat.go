@@ -63,12 +63,15 @@ func (l *layout) paintPicture(d *drawing, g placed) {
 	size := image.Pt(min(cells.X, r.Dx()), min(cells.Y, r.Dy()))
 	m := image.NewRGBA(image.Rectangle{Max: size})
 	for p := range points(m.Rect) {
-		at := g.Bounds.Min.Add(image.Pt(p.X*cells.X/size.X, p.Y*cells.Y/size.Y))
+		block := g.Block(p, size)
 		var c diagram.Cell
 		if g.Cell != nil {
-			c = g.Cell(at)
+			c = g.Cell(block.Min)
 		}
-		m.SetRGBA(p.X, p.Y, l.theme.fillOf(g, at, c))
+		if g.Shade != nil {
+			c.Value = g.Shade(block)
+		}
+		m.SetRGBA(p.X, p.Y, l.theme.fillOf(g, block.Min, c))
 	}
 	d.boxes = append(d.boxes, box{Rectangle: r, picture: m, stroke: l.theme.tint(l.theme.muted, 0.6), border: 1})
 	if g.ID != "" && g.ID == l.cursor.Grid && l.cursor.At.In(g.Bounds) && g.Cell != nil &&

@@ -105,8 +105,8 @@ func (d *Display) current() *page {
 
 // arrange shares the canvas among the heading, the body and the text.
 func (d *Display) arrange(cells image.Point) *page {
-	t, width := d.Theme, d.size.X-2
-	p := &page{Diagram: d.source.Draw(diagram.Frame{Cursor: d.cursor, Room: cells})}
+	t, width, dots := d.Theme, d.size.X-2, image.Pt(d.size.X, 2*(cells.Y-d.size.Y/30))
+	p := &page{Diagram: d.source.Draw(diagram.Frame{Cursor: d.cursor, Room: cells, Dots: dots})}
 	p.head = heading(t, p.Diagram, width, 1+d.size.Y/30)
 	for _, line := range p.Lines {
 		p.text = append(p.text, widget.Styled(t, line))

@@ -23,6 +23,9 @@ func (g *grid) stride() int {
 	if !g.shaded {
 		return 1
 	}
+	if g.Dots.X > 0 { // Every cell of a map may be opened, so none is passed over.
+		return 1
+	}
 	cells, _ := g.scale.Sides()
 	return cells
 }
@@ -34,11 +37,19 @@ func (g *grid) pixelsOf(cells image.Rectangle) image.Rectangle {
 		return image.Rectangle{}
 	}
 	cells = cells.Sub(g.Bounds.Min)
+	if dots, all := g.Dots, g.Bounds.Size(); dots.X > 0 {
+		return image.Rect(cells.Min.X*dots.X/all.X, cells.Min.Y*dots.Y/all.Y,
+			(cells.Max.X*dots.X+all.X-1)/all.X, (cells.Max.Y*dots.Y+all.Y-1)/all.Y)
+	}
 	return image.Rectangle{cells.Min.Div(side).Mul(pixels), cells.Max.Add(image.Pt(side-1, side-1)).Div(side).Mul(pixels)}
 }
 
 // cellOf returns the cell in the middle of a pixel.
 func (g *grid) cellOf(pixel image.Point) image.Point {
+	if g.Dots.X > 0 {
+		block := g.Block(pixel, g.Dots)
+		return nearest(block.Min.Add(block.Size().Div(2)), g.Bounds)
+	}
 	side, pixels := g.scale.Sides()
 	return nearest(g.Bounds.Min.Add(pixel.Div(pixels).Mul(side)).Add(image.Pt(side/2, side/2)), g.Bounds)
 }
@@ -49,14 +60,18 @@ type pixel struct {
 	char  rune
 }
 
-func (p painter) shade(g *grid, at image.Point) pixel {
-	t := p.Theme
+// shade gives the pixel at a place in a heat map its look.
+func (p painter) shade(g *grid, place image.Point) pixel {
+	t, at := p.Theme, g.cellOf(place)
 	if g.Picture != nil {
 		red, green, blue, _ := g.Picture.At(at.X, at.Y).RGBA()
 		_, char := t.Heat(float64(3*red+6*green+blue)/(10*0xffff), false)
 		return pixel{canvas.RGB(red>>8<<16 | green>>8<<8 | blue>>8), char}
 	}
 	cell := g.Cell(at)
+	if g.Shade != nil && g.Dots.X > 0 {
+		cell.Value = g.Shade(g.Block(place, g.Dots))
+	}
 	switch {
 	case cell.Mark != diagram.Unmarked:
 		return pixel{t.LinkCell(cell.Link).BG, 'o'}
@@ -79,10 +94,10 @@ func (p painter) heat(g *grid, cursor image.Rectangle) {
 				pixels[x] = pixel{char: ' '}
 			case at.In(lit):
 				pixels[x] = pixel{t.LinkCell(5).BG, 'o'}
-			case x%repeats > 0:
+			case x%repeats > 0 && g.Dots.X == 0:
 				pixels[x] = pixels[x-1]
 			default:
-				pixels[x] = p.shade(g, g.cellOf(at))
+				pixels[x] = p.shade(g, at)
 			}
 		}
 	}

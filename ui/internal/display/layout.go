@@ -105,7 +105,7 @@ func (l *layout) fit(room image.Point, detail Detail) {
 	l.room = room
 	defer func() { l.root.place(image.Point{}) }()
 	for _, g := range l.grids {
-		g.shaded = detail == Shades || detail == Fitting && (g.Picture != nil || g.exceeds(room))
+		g.shaded = detail == Shades || detail == Fitting && (g.Picture != nil || g.Dots.X > 0 || g.exceeds(room))
 	}
 	plain := !slices.ContainsFunc(l.grids, func(g *grid) bool { return g.shaded })
 	for _, s := range spacings {
