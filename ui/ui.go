@@ -44,6 +44,12 @@ type Options struct {
 	// InputShapes replaces the shapes of that model's inputs, by name. The empty
 	// name stands for the first input.
 	InputShapes map[string]ops.Shape
+	// Inputs has tensors or pictures for that model to run on, each as the flag --input takes it. Mean and Std
+	// turn each of their values x into (x − Mean)/Std. The Path "edgenet" is a built-in network, which needs none.
+	Inputs    []string
+	Mean, Std []float32
+	// Dump names a port's activations, to hold to that model. Map names a file that corrects their pairing.
+	Dump, Map string
 	// Lesson is the name, number or file of a lesson to start, or "menu" for a choice of them.
 	Lesson string
 	// Fast says how the fast kernels run.
@@ -58,6 +64,8 @@ type Options struct {
 	// MaxElements bounds each tensor, and MaxWork the input elements that a case
 	// reads over all its outputs. Zero means the default.
 	MaxElements, MaxWork int64
+	// MaxMemory bounds the bytes that a model takes to run. Zero means the default.
+	MaxMemory int64
 }
 
 // Run shows the explorer until the user quits, the process is told to stop or
@@ -78,7 +86,7 @@ func Run(ctx context.Context, options Options) error {
 	}
 	config := app.Config{
 		View: options.View, Cases: options.Cases, Remarks: options.Remarks, Fast: options.Fast, Tolerance: tolerance,
-		Limits:         limit.Limits{Elements: options.MaxElements, Work: options.MaxWork},
+		Limits:         limit.Limits{Elements: options.MaxElements, Work: options.MaxWork, Memory: options.MaxMemory},
 		Terminal:       theme.Terminal{Light: options.Theme == "light", ASCII: options.ASCII},
 		KeepBackground: options.Theme != "",
 		Learn:          options.Lesson != "",
@@ -88,6 +96,8 @@ func Run(ctx context.Context, options Options) error {
 		return fmt.Errorf("theme %q must be dark or light", options.Theme)
 	case options.Path != "" && options.Stack != "":
 		return fmt.Errorf("give the path %q or the stack %q, not both", options.Path, options.Stack)
+	case options.runsModel():
+		err = openAlive(ctx, options, &config)
 	case options.Path != "":
 		config.Network, err = network.Read(options.Path, options.InputShapes, config.Limits)
 	case options.Stack != "":
@@ -95,6 +105,9 @@ func Run(ctx context.Context, options Options) error {
 	}
 	if err != nil {
 		return err
+	}
+	if config.Alive != nil {
+		defer config.Alive.Close()
 	}
 	if config.Learn && options.Lesson != "menu" {
 		if config.Lesson, err = lesson.Find(options.Lesson, config.Limits); err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/format/casefile"
 	"github.com/opexplorer/opexplorer/internal/format/modelfile"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
+	"github.com/opexplorer/opexplorer/internal/teach/alive"
 )
 
 // caseUse is what a command does with the cases that it is given.
@@ -35,7 +36,8 @@ func (a *app) takeCases(cmd *cobra.Command, use caseUse) {
 			return fmt.Errorf("%s needs an operator, a case file, or - for standard input; see %s --help",
 				cmd.Name(), cmd.CommandPath())
 		}
-		if len(paths) == 1 && (modelfile.Is(paths[0]) || cmd == cmd.Root() && field.IsFile(paths[0])) {
+		explorable := func(path string) bool { return cmd == cmd.Root() && (field.IsFile(path) || alive.IsBuiltin(path)) }
+		if len(paths) == 1 && (modelfile.Is(paths[0]) || explorable(paths[0])) {
 			if use.network == nil {
 				return fmt.Errorf("%s is a model, which %s does not take; open it in the explorer, and save a layer as a case",
 					paths[0], cmd.Name())
@@ -69,7 +71,7 @@ func (a *app) takeCases(cmd *cobra.Command, use caseUse) {
 
 // checkFirstArgument catches a word that is neither a file nor a subcommand.
 func checkFirstArgument(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 || args[0] == "-" || strings.ContainsAny(args[0], `./\`) {
+	if len(args) == 0 || args[0] == "-" || strings.ContainsAny(args[0], `./\`) || args[0] == alive.Builtin {
 		return nil
 	}
 	if _, err := os.Stat(args[0]); err == nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/format/casefile"
 	"github.com/opexplorer/opexplorer/internal/format/modelfile"
+	"github.com/opexplorer/opexplorer/internal/teach/alive"
 	"github.com/opexplorer/opexplorer/internal/teach/views"
 	"github.com/opexplorer/opexplorer/ui"
 )
@@ -21,7 +22,8 @@ import (
 func (a *app) exploreFrom(root *cobra.Command) {
 	var got gotFlags
 	var view string
-	shapes := addInputShapes(root)
+	shapes, sources := addInputShapes(root), a.addSources(root)
+	pairs := root.Flags().String("map", "", "of a model with --got: a `FILE` that corrects the pairing, as diagnose prints it")
 	root.PersistentFlags().StringVar(&a.theme, "theme", "",
 		"the explorer's colours: dark or light (default as the terminal says)")
 	root.PersistentFlags().BoolVar(&a.ascii, "ascii", false,
@@ -29,14 +31,19 @@ func (a *app) exploreFrom(root *cobra.Command) {
 	a.takeCases(root, caseUse{
 		complete: true,
 		run: func(ctx context.Context, entries iter.Seq[casefile.Entry]) error {
+			if len(sources.Texts)+len(sources.Mean)+len(sources.Std) > 0 || *pairs != "" {
+				return errors.New("--input, --mean, --std and --map are for a model here; name one, or an operator before them")
+			}
 			return a.explore(ctx, entries, got, view)
 		},
 		network: func(ctx context.Context, path string) error {
-			if got.source != "" {
-				return refuseGot(got.source, path)
+			if got.source != "" && !modelfile.Is(path) && !alive.IsBuiltin(path) {
+				return fmt.Errorf("--got: %s is a stack, which has no values to compare; give an operator or a case file", path)
 			}
 			options := a.uiOptions()
 			options.Path, options.InputShapes, options.Precision = path, shapes, got.precision
+			options.Inputs, options.Mean, options.Std = sources.Texts, sources.Mean, sources.Std
+			options.Dump, options.Map, options.View = got.source, *pairs, view
 			return ui.Run(ctx, options)
 		},
 	})
@@ -48,18 +55,10 @@ func (a *app) exploreFrom(root *cobra.Command) {
 	}
 }
 
-// refuseGot says where to go instead, since the Field view compares nothing.
-func refuseGot(source, path string) error {
-	if modelfile.Is(path) {
-		return fmt.Errorf("--got: the explorer does not compare a model with a dump; "+
-			"run `opexplorer diagnose %s --got %s`", path, source)
-	}
-	return fmt.Errorf("--got: %s is a stack, which has no values to compare; give an operator or a case file", path)
-}
-
 func (a *app) uiOptions() ui.Options {
 	return ui.Options{
-		Fast: a.fast, Theme: strings.ToLower(a.theme), ASCII: a.ascii, MaxElements: a.limits.Elements, MaxWork: a.limits.Work,
+		Fast: a.fast, Theme: strings.ToLower(a.theme), ASCII: a.ascii,
+		MaxElements: a.limits.Elements, MaxWork: a.limits.Work, MaxMemory: a.limits.Memory,
 	}
 }
 

@@ -35,6 +35,9 @@ type exporter struct {
 	cmd            *cobra.Command
 	path, view, at string
 	inputChannel   int
+	// These are for every kind that has layers.
+	layer  string
+	shapes inputShapes
 }
 
 func exportCommand(a *app) *cobra.Command {
@@ -56,6 +59,8 @@ func exportCommand(a *app) *cobra.Command {
 	flags.BoolVar(&e.Dark, "dark", false, "draw on a dark background")
 	flags.IntVar(&e.Width, "width", figure.DefaultWidth, "the figure's width in `PIXELS`")
 	flags.DurationVar(&e.Delay, "delay", figure.DefaultDelay, "the time between a GIF's frames")
+	cmd.Flags().StringVar(&e.layer, "layer", "", "of a stack or a model: the `NAME` of the layer to draw")
+	e.shapes = addInputShapes(cmd)
 	a.takeCases(cmd, e.caseUse())
 
 	var kinds []exportKind

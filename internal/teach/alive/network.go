@@ -20,6 +20,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/internal/judge/pairing"
 	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/fast"
 )
 
 // Network is a model with its input. Its methods may be called at the same time.
@@ -33,6 +34,7 @@ type Network struct {
 
 	graph  *graph.Graph
 	limits limit.Limits
+	fast   fast.Options
 	store  *store
 	twins  map[Side]twins
 	port   *pairing.Pairing // nil without a dump
@@ -65,7 +67,7 @@ const (
 // Open reads a model, or makes the Builtin, with its input. If the request has a dump, it pairs that
 // with the model, and may take the input from it.
 func Open(ctx context.Context, r pairing.Request) (*Network, error) {
-	n := &Network{Name: words.Plain(filepath.Base(r.Model)), limits: r.Options.Limits}
+	n := &Network{Name: words.Plain(filepath.Base(r.Model)), limits: r.Options.Limits, fast: r.Fast}
 	photos := map[string]image.Image{}
 	r.Options.Snapshot = true
 	r.Input.Remark = func(remark string) { n.Remarks = append(n.Remarks, remark) }

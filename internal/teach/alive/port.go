@@ -19,12 +19,15 @@ import (
 // HasPort reports whether there is a dump.
 func (n *Network) HasPort() bool { return n.port != nil }
 
-// Precision is the narrow type in which the dump keeps its tensors, or is empty.
-func (n *Network) Precision() string {
+// Precision is the narrow type in which the port's tensors are kept, by the dump or by the model. It may be empty.
+func (n *Network) Precision() (name string) {
 	if n.port == nil {
 		return ""
 	}
-	return n.port.Precision
+	for _, l := range n.Levels {
+		name = cmp.Or(name, l.value.Stored)
+	}
+	return cmp.Or(n.port.Precision, name)
 }
 
 func (n *Network) isDumped(v *graph.Value) bool { return n.port != nil && n.port.Has(v.Name) }
@@ -76,8 +79,9 @@ type Report struct {
 
 // Verdict is what became of one level.
 type Verdict struct {
-	// Checked says that a comparison covers it, and Wrong that it differs, or is to blame for one that does.
-	Checked, Wrong bool
+	// Checked says that a comparison covers it, and Matches that its own tensor is right.
+	// Wrong says that it differs, or is to blame for a later one that does.
+	Checked, Matches, Wrong bool
 	// Figures compare the port's tensor with what the model makes of the port's tensors before it. They may be nil.
 	Figures *layerwise.Figures
 	// Lines say what was found, the main thing first.
@@ -86,8 +90,13 @@ type Verdict struct {
 	open func() (ops.Case, error) // of a level at fault; may be nil
 }
 
-// Check holds the port to the model, as diagnose does. It may be called once.
-func (n *Network) Check(ctx context.Context, options diagnose.Options) (*Report, error) {
+// Check holds the port to the model, as diagnose does, at a precision that may be empty. It may be called once.
+func (n *Network) Check(ctx context.Context, precision string) (*Report, error) {
+	tolerance, err := compare.ParseTolerance(cmp.Or(precision, n.port.Precision))
+	if err != nil {
+		return nil, err
+	}
+	options := diagnose.Options{Tolerance: tolerance, Fast: n.fast}
 	outcome, err := n.port.Check(progress.Mute(ctx), layerwise.Options{Options: options, Limits: n.limits})
 	if err != nil {
 		return nil, err
@@ -149,7 +158,7 @@ func (r *Report) blame(n *Network, f layerwise.Finding) {
 func verdictOf(f layerwise.Finding) Verdict {
 	v := Verdict{Checked: f.Gap == nil, Figures: f.Alone}
 	if r := f.Result; r != nil {
-		v.Wrong = r.Verdict != diagnose.Match
+		v.Matches, v.Wrong = r.Verdict == diagnose.Match, r.Verdict != diagnose.Match
 		for _, cause := range r.Causes {
 			v.Lines = append(v.Lines, cause.ID+": "+cause.Text)
 		}

@@ -138,13 +138,16 @@ func (s *Sheet) At(index []int) (diagram.Cursor, error) {
 	return cursorOn(s.shown.locate(shape.Offset(index...))), nil
 }
 
-// Move steps a cursor by some maps and some cells.
-func (s *Sheet) Move(c diagram.Cursor, maps int, by image.Point) diagram.Cursor {
+// Next steps a cursor by some maps. Among signals that is by rows, and in a list by cells.
+func (s *Sheet) Next(c diagram.Cursor, step int) diagram.Cursor {
 	m, at := s.place(c)
-	if s.shown.form != pictures { // There, what would be the next map is the next row or cell.
-		by = by.Add(map[form]image.Point{signals: {Y: maps}, list: {X: maps}}[s.shown.form])
+	switch s.shown.form {
+	case signals:
+		at.Y += step
+	case list:
+		return cursorOn(s.shown.locate(clamp(s.Offset(c)+step, s.shown.count)))
 	}
-	return cursorOn(s.shown.locate(s.Offset(cursorOn(m+maps, at.Add(by)))))
+	return cursorOn(s.place(cursorOn(m+step, at)))
 }
 
 // Follow returns the cursor over the same part of the input as one on another sheet.

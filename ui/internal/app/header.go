@@ -32,12 +32,12 @@ func (m *Model) drawHeader(c canvas.Canvas) {
 		for i, tab := range m.tabs {
 			name := tab.kind.Name
 			if tab == m.tab {
-				tabs = tabs.Add(m.theme.Text, " ").Add(m.theme.Selected, "%s[%s]", digit(i), name)
+				tabs = tabs.Add(m.theme.Text, " ").Add(m.theme.Selected, "%s[%s]", m.tabKey(i), name)
 			} else {
 				if len(name) > form.letters {
 					name = cmp.Or(abbreviations[name], name)
 				}
-				tabs = tabs.Add(m.theme.Key, " %s", digit(i)).Add(m.theme.Muted, "%s%.*s", form.gap, form.letters, name)
+				tabs = tabs.Add(m.theme.Key, " %s", m.tabKey(i)).Add(m.theme.Muted, "%s%.*s", form.gap, form.letters, name)
 			}
 			m.pointer.tabEnds = append(m.pointer.tabEnds, tabs.Width())
 		}

@@ -82,8 +82,12 @@ func (m *Model) generalKeys() (bindings keys.Table) {
 		}))
 	}
 	var digits []string
-	for i := range m.tabs {
-		digits = append(digits, digit(i))
+	for i, t := range m.tabs {
+		if t != m.aliveTab {
+			digits = append(digits, digit(i))
+		} else if t != m.tab {
+			bindings = append(bindings, keys.Action("network", "back to the network", func() { m.openTab(t) }, aliveKey))
+		}
 	}
 	pause := "pause checks"
 	if m.watch.Paused {

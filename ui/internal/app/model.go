@@ -14,6 +14,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
+	"github.com/opexplorer/opexplorer/internal/teach/alive"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/internal/teach/lesson"
 	"github.com/opexplorer/opexplorer/ops"
@@ -39,6 +40,8 @@ type Config struct {
 	Learn     bool     // starts Lesson, or without one opens the menu of lessons
 	Lesson    *lesson.Lesson
 	Network   *network.Network // opens first, if there is one
+	Alive     *alive.Network   // opens first, if there is one
+	Precision string           // the user's, for its port
 	Fast      fast.Options
 	Tolerance compare.Tolerance // for a case's Got
 	Limits    limit.Limits
@@ -55,6 +58,7 @@ type Model struct {
 
 	tabs       []*tab
 	tab        *tab
+	aliveTab   *tab // nil until a network runs
 	networkTab *tab
 	field      *view.Field // its view
 	caseIndex  int
@@ -110,6 +114,11 @@ func New(ctx context.Context, config Config) (*Model, error) {
 	if config.Network != nil {
 		m.openNetwork(config.Network)
 	}
+	if config.Alive != nil {
+		if err := m.openAlive(config.Alive, config.View); err != nil {
+			return nil, err
+		}
+	}
 	if config.Learn {
 		m.teach(config.Lesson)
 	}
@@ -155,6 +164,8 @@ func (m *Model) restyle() {
 	for _, t := range m.tabs {
 		if t.scene != nil {
 			t.caseView.Show(t.scene)
+		} else if v, ok := t.view.(*view.Alive); ok {
+			v.Restyle()
 		}
 	}
 }
@@ -218,7 +229,11 @@ func (m *Model) addTab(kind view.Kind) *tab {
 	if field, ok := t.view.(*view.Field); ok {
 		m.networkTab, m.field = t, field
 	}
-	m.tabs = append(m.tabs, t)
+	if i := slices.Index(m.tabs, m.aliveTab); i >= 0 {
+		m.tabs = slices.Insert(m.tabs, i, t)
+	} else {
+		m.tabs = append(m.tabs, t)
+	}
 	return t
 }
 
@@ -243,13 +258,19 @@ func (m *Model) openTab(t *tab) {
 
 // open shows a case in its view. The case that it displaces is one undo away.
 func (m *Model) open(c ops.Case, options fast.Options, n notice) {
+	m.openBy(c, change{options: options, notice: n})
+}
+
+// openBy is open, for a change that has more to it than options and a notice.
+func (m *Model) openBy(c ops.Case, opening change) {
 	t := m.tabOf(c)
 	// A prompt that was opened meanwhile would act on another case than it was meant for.
 	m.prompt = nil
 	if t.entry.unsaved() {
-		n.text = strings.TrimSpace(n.text + " (u brings back your unsaved values)")
+		opening.notice.text = strings.TrimSpace(opening.notice.text + " (u brings back your unsaved values)")
 	}
-	m.enqueue(t, change{edit: scene.Replace(c, ""), opens: true, options: options, notice: n})
+	opening.edit, opening.opens = scene.Replace(c, ""), true
+	m.enqueue(t, opening)
 	m.openTab(t)
 }
 

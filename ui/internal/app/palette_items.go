@@ -6,6 +6,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/teach/alive"
 	"github.com/opexplorer/opexplorer/internal/teach/preset"
 )
 
@@ -64,8 +65,9 @@ func (m *Model) places() (items []item) {
 		})
 	}
 	for i, t := range m.tabs {
-		add("view", t.kind.Name, strings.Join(t.kind.Ops, ", "), digit(i), func() { m.openTab(t) })
+		add("view", t.kind.Name, strings.Join(t.kind.Ops, ", "), m.tabKey(i), func() { m.openTab(t) })
 	}
+	add("preset", alive.Builtin, alive.BuiltinSummary, "", m.openBuiltin)
 	for i, name := range preset.Names() {
 		c, _ := preset.Case(name) // openPreset reports one that fails.
 		add("preset", name, c.Note, "@", func() { m.openPreset(i) })

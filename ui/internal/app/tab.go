@@ -70,6 +70,7 @@ type change struct {
 	options fast.Options
 	notice  notice
 	shown   func() // if set, runs once the result is on screen
+	placed  bool   // shown selects a cell, so the worst one is not sought
 }
 
 // giving is the edit that gives a case which no limit may refuse: an example, or an earlier version.
@@ -162,7 +163,7 @@ func (m *Model) commit(t *tab, s *scene.Scene, done change, remark string) {
 	} else if done.notice.text != "" {
 		m.notice = done.notice
 	}
-	m.show(t, s, done.opens)
+	m.show(t, s, done.opens && !done.placed)
 	if done.shown != nil {
 		done.shown()
 	}

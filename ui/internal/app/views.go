@@ -13,7 +13,7 @@ import (
 
 // startIn chooses the view of the first case, if one is named.
 func (m *Model) startIn(name string) error {
-	if name == "" || m.config.Network != nil {
+	if name == "" || m.config.Network != nil || m.config.Alive != nil {
 		return nil
 	}
 	operator, _ := catalog.Lookup(m.tab.kind.Ops[0])
