@@ -63,6 +63,9 @@ func (e *exporter) openView(ctx context.Context, s *explain.Subject, at []int) (
 	if e.cmd.PersistentFlags().Changed("input-channel") {
 		channel = &e.inputChannel
 	}
+	if e.view == "" && views.Backward.Suits(s) == nil {
+		e.view = views.Backward.Name
+	}
 	onePlane := channel != nil || at != nil && figure.IsAnimated(e.path)
 	if e.view == "" && !onePlane {
 		if source := allChannels(ctx, s); source != nil {

@@ -12,7 +12,7 @@ var lookalikes = func() map[rune]rune {
 		`<←◂◀⟨≤ >→▸▶⟩≥ ^↑▴▲ ` +
 		`v↓▾▼ \↖↘ /↗↙÷ x×✗ +✓ ` +
 		`[⌊⌈ ]⌋⌉ .·…░ :⋮▒ %▓ #█■▀▄▌▐● ` +
-		`o◯○□° *• SΣ uµ <↵ ~≈ !≠ '’‘ "“”`) {
+		`o◯○□° *• SΣ d∂ uµ <↵ ~≈ !≠ '’‘ "“”`) {
 		for _, r := range group[1:] {
 			table[r] = rune(group[0])
 		}

@@ -3,7 +3,9 @@ package explain
 import (
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
 // Named returns the given tensor of a name.
@@ -13,6 +15,15 @@ func (s *Subject) Named(name string) (t Tensor, ok bool) {
 		return t, false
 	}
 	return s.Given[i], true
+}
+
+// Forward opens the case of which this one is the gradient.
+func (s *Subject) Forward() (*Subject, error) { return Open(catalog.Forward(s.Case), s.notation) }
+
+// Write spells a term of a gradient.
+func (s *Subject) Write(term *ref.Term, link int) Line {
+	c := Cell{Trace: &ref.Trace{}, subject: s}
+	return c.write(Term{Term: term, Link: link})
 }
 
 // ResultName is "output", or for a gradient its tensor's name, as in "∂kernel".

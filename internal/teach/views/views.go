@@ -33,6 +33,7 @@ type Source interface {
 // All lists the views in the order in which a key steps through them.
 var All = []View{
 	Window,
+	Backward,
 	Channels,
 	Separable,
 }

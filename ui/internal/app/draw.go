@@ -77,7 +77,7 @@ func (m *Model) draw() canvas.Canvas {
 // drawCase draws the settings, and the view in the room that they leave.
 func (m *Model) drawCase(c canvas.Canvas, corner widget.Line) {
 	t := m.tab
-	panel := widget.Panel{Title: t.scene.Case.Op.Name(), Corner: corner, Focused: t.settings.focused}
+	panel := widget.Panel{Title: t.scene.Operator.Name, Corner: corner, Focused: t.settings.focused}
 	if n := len(m.config.Cases); n > 1 && m.config.Cases[m.caseIndex].Op == t.scene.Case.Op {
 		panel.Title += fmt.Sprintf(", case %d of %d", m.caseIndex+1, n)
 	}

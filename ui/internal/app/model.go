@@ -240,7 +240,7 @@ func (m *Model) addTab(kind view.Kind) *tab {
 // tabOf returns the tab that shows a case. The generic view gets its tab with its first case.
 func (m *Model) tabOf(c ops.Case) *tab {
 	for _, t := range m.tabs {
-		if slices.Contains(t.kind.Ops, c.Op.Name()) {
+		if slices.Contains(t.kind.Ops, catalog.Of(c).Name) {
 			return t
 		}
 	}

@@ -96,7 +96,7 @@ func (m *Model) askSave() {
 		return
 	}
 	const hint = ".json: the case; .npy .csv .png: output"
-	m.askPath("save as", cmp.Or(t.path, t.scene.Case.Op.Name()+".json"), hint, func(path string) {
+	m.askPath("save as", cmp.Or(t.path, t.scene.Operator.Name+".json"), hint, func(path string) {
 		t.path, path = path, expandHome(path)
 		s, entered, what := t.scene, t.entry, "the case as "
 		if !casefile.IsCaseFile(path) {

@@ -16,7 +16,7 @@ import (
 // hotkeys lists the settings that come first, each with the letter of its name
 // that steps it up. The capital steps it down.
 var hotkeys = []struct{ name, letter string }{
-	{"mode", "m"}, {"size", "z"}, {"shape", "s"}, {"kernel_size", "n"}, {"window", "n"},
+	{"grad", "r"}, {"mode", "m"}, {"size", "z"}, {"shape", "s"}, {"kernel_size", "n"}, {"window", "n"},
 	{"stride", "s"}, {"padding", "p"}, {"dilation", "d"}, {"pad_mode", "m"},
 	{"operands", "o"}, {"a_shape", "a"}, {"b_shape", "b"}, {"c_shape", "c"}, {"d_shape", "d"},
 	{"channels", "c"}, {"filters", "f"}, {"multiplier", "i"}, {"groups", "g"}, {"dtype", "t"},

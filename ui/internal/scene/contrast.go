@@ -98,7 +98,7 @@ func (s *Scene) logicalOutput() *Tensor {
 
 // changedSettings leaves out those that one side lacks: another setting has switched them off.
 func changedSettings(now, pinned *Scene) (changes []Change) {
-	if was, is := pinned.Case.Op.Name(), now.Case.Op.Name(); was != is {
+	if was, is := pinned.Operator.Name, now.Operator.Name; was != is {
 		changes = append(changes, Change{"operator", was, is})
 	}
 	for _, p := range now.Settings {

@@ -100,7 +100,7 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 	}
 	b.detail.Draw(left, t, panel, lines, "tab ↓")
 	side = side[:min(len(side), max(right.Height()-2, 0))]
-	new(widget.Pager).Draw(right, t, widget.Panel{Title: b.scene.Case.Op.Name(), Subtitle: "at a glance"}, side, "")
+	new(widget.Pager).Draw(right, t, widget.Panel{Title: b.scene.Operator.Name, Subtitle: "at a glance"}, side, "")
 }
 
 // split parts c between rows of panes, at the largest zoom that fits, and at least some lines below.

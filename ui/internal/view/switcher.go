@@ -38,6 +38,8 @@ type Switcher struct {
 	err     error
 	asked   opening
 	cancel  context.CancelFunc
+
+	turning
 }
 
 // opening is a case in a view.
@@ -69,7 +71,7 @@ func (s *Switcher) ready() bool { return s.source != nil && s.shown.name == s.vi
 
 // Choose shows a view, now or as soon as there is a case that it suits.
 func (s *Switcher) Choose(name string) {
-	s.wanted = name
+	s.wanted, s.chosen = name, s.scene == nil && name != ""
 	if s.scene != nil {
 		s.open()
 	}
@@ -77,6 +79,7 @@ func (s *Switcher) Choose(name string) {
 
 // Show implements CaseView.
 func (s *Switcher) Show(sc *scene.Scene) {
+	s.face(sc)
 	s.CaseView.Show(sc)
 	s.scene, s.suited = sc, []views.View{{Name: Window, Summary: "the usual panes"}}
 	for _, v := range views.All {
@@ -124,6 +127,9 @@ func (s *Switcher) opened(o opening, source views.Source, err error) {
 	at := source.Find(s.selection())
 	if s.ready() {
 		at = s.display.Cursor()
+	}
+	if s.turned && o.name == views.Backward.Name {
+		at, s.turned = s.startOfGradient(source), false
 	}
 	s.shown, s.source = o, source
 	s.display.Show(source, at)
@@ -199,7 +205,7 @@ func (s *Switcher) Keys() keys.Table {
 		step := keys.Action(next, "next view: "+next, func() { s.Choose(next) }, "V")
 		bindings = slices.Insert(bindings, min(len(bindings), 1), step)
 	}
-	return bindings
+	return append(bindings, s.turnKey()...)
 }
 
 func (s *Switcher) displayKeys() keys.Table {
@@ -309,7 +315,7 @@ func (s *Switcher) Picture() (Picture, error) {
 		at := s.display.Cursor()
 		cursor = func(views.Source) diagram.Cursor { return at }
 	}
-	return Picture{c.Op.Name() + "-" + v.Name, func(ctx context.Context) (diagram.Source, diagram.Cursor, error) {
+	return Picture{s.scene.Operator.Name + "-" + v.Name, func(ctx context.Context) (diagram.Source, diagram.Cursor, error) {
 		subject, err := explain.Open(c, figure.Notation)
 		if err != nil {
 			return nil, diagram.Cursor{}, err

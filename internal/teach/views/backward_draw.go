@@ -1,0 +1,295 @@
+package views
+
+import (
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+func (v *backward) Draw(frame diagram.Frame) diagram.Diagram {
+	s, _, cursorRow := v.selected(frame.Cursor)
+	var routes []route
+	var routeLines []explain.Line
+	if v.takesMaximum() && v.forward.Deep == nil {
+		var count int
+		routes, count = v.routes(s)
+		routeLines = v.routeLines(s, routes, count)
+	}
+	results := []diagram.Part{diagram.Sign("→"), v.gradientGrid(s, frame.Unfinished)}
+	if v.folds() {
+		results = slices.Insert(results, 0, []diagram.Part{diagram.Sign("→"), v.unfoldedGrid(s)}...)
+	}
+	room := frame.Room.Sub(image.Pt(cellsOf(diagram.Row(results...)).X, 0))
+	rows, shown := v.drawRows(s, routes, cursorRow, room)
+	d := diagram.Diagram{
+		Title: fmt.Sprintf("The gradient of %s with respect to %s", v.Operator.Name, v.noun()),
+		Facts: []string{v.rule(), v.settings()},
+		Body:  diagram.Row(append([]diagram.Part{rows}, results...)...),
+		Lines: append(routeLines, v.lines(s, min(max(frame.Room.Y/6, 2), 6), 9)...),
+		Notes: []string{fmt.Sprintf("Upstream is ∂loss/∂output, and %s is ∂loss/%[1]s.", v.ResultName())},
+	}
+	if hidden := len(s.rows) - shown; hidden > 0 {
+		d.Notes = append(d.Notes, fmt.Sprintf("The sum also has the terms of %s of upstream, not drawn.",
+			words.Plural(hidden, "more plane")))
+	}
+	if v.output.Data != nil || v.forward.Masked() {
+		d.Notes = append(d.Notes, "Faint cells of upstream send nothing back: their output is clamped or masked.")
+	}
+	return d
+}
+
+func (v *backward) noun() string {
+	if len(v.of) == 1 {
+		return v.of
+	}
+	return "the " + v.of
+}
+
+// rule says in a sentence how the gradient comes about.
+func (v *backward) rule() string {
+	is := v.forward.Operator.Is
+	switch {
+	case v.of == "bias":
+		return "A bias is added to every output of its channel, so it gets the sum of their upstream."
+	case v.of == "kernel" && is(catalog.Convolution):
+		return "A weight gets each input that it multiplied, times the upstream of the output that this went into."
+	case v.folds():
+		return "The border holds copies of the input, so what it gets folds back onto the cells that it copies."
+	case is(catalog.Convolution):
+		return "An input gets the upstream of each output that it went into, times the weight that it met there."
+	case v.takesMaximum():
+		return "Each window sends all of its upstream to its largest input, and nothing to the others."
+	case is(catalog.Pooling):
+		return "Each window shares its upstream equally among the cells that it averages."
+	case is(catalog.Padding):
+		return "A cell gets the upstream of all its copies. What falls on a constant is dropped."
+	case is(catalog.Matrix) && v.dataFirst():
+		return "A cell gets a column of a times a column of upstream: the product with the transpose of a."
+	case is(catalog.Matrix):
+		return "A cell gets a row of upstream times a row of the other matrix: the product with its transpose."
+	case !is(catalog.Elementwise):
+		return "An input gets the upstream of each output that samples it, times its weight there."
+	case v.Result.Shape.Len() < v.forward.Result.Shape.Len():
+		return fmt.Sprintf("Broadcasting repeats %s, so its gradient is summed over the repeats.", v.of)
+	}
+	return "A cell gets its output's upstream, times the slope of the function there."
+}
+
+// settings lists those of the forward case that are not at their defaults.
+func (v *backward) settings() string {
+	c := v.forward.Case
+	var texts []string
+	defaults := map[string]string{}
+	for _, p := range catalog.DefaultsFor(c).Params() {
+		defaults[p.Name] = p.Get()
+	}
+	for _, s := range catalog.SettingsOf(c) {
+		if s.Value != defaults[s.Name] || s.Name == "mode" {
+			texts = append(texts, s.Name+" "+s.Value)
+		}
+	}
+	shapes := crossed(v.forward.Input(0).Spec.Shape) + " → " + crossed(v.forward.Result.Spec.Shape)
+	return strings.Join(append(texts, "forward "+shapes), ", ")
+}
+
+// drawRows draws as many rows as fit some room, around the one that has the cursor, and counts them.
+func (v *backward) drawRows(s *backwardSum, routes []route, cursorRow int, room image.Point) (diagram.Part, int) {
+	first := v.drawRow(s, 0, routes)
+	size := cellsOf(diagram.Row(first...)).Add(image.Pt(1, 1))
+	across := len(first) == 1 // Lone planes of upstream go side by side.
+	count := room.Y / size.Y
+	if across {
+		count = room.X / (size.X + 1)
+	}
+	count = min(max(count, 1), len(s.rows))
+	start := min(max(cursorRow-count+1, 0), len(s.rows)-count)
+	var table diagram.Table
+	for i := start; i < start+count; i++ {
+		row := v.drawRow(s, i, routes)
+		switch {
+		case across && table != nil:
+			table[0] = append(table[0], diagram.Sign("+"), row[0])
+		case !across && count > 1:
+			table = append(table, append(row, diagram.Text(equals(subtotalOf(s.rows[i].terms)))))
+		default:
+			table = append(table, row)
+		}
+	}
+	return table, count
+}
+
+// planesOf returns the planes of the case's tensors in a row: upstream's, and then any other.
+func (v *backward) planesOf(s *backwardSum, row *backwardRow) []explain.Plane {
+	planes := []explain.Plane{v.Plane(v.tensors[catalog.Upstream].Tensor, row.upstream)}
+	switch factors, _ := v.Factors(); {
+	case row.factor != nil:
+		return append(planes, v.forward.Plane(v.tensors[factors.Name].Tensor, row.factor))
+	case v.takesMaximum() || v.slopes.Data != nil && len(v.forward.Given) == 1:
+		return append(planes, v.forward.Plane(v.tensors[v.of].Tensor, s.index))
+	}
+	return planes
+}
+
+// drawRow sets a plane of upstream beside what its cells are multiplied with.
+func (v *backward) drawRow(s *backwardSum, i int, routes []route) []diagram.Part {
+	row, times := s.rows[i], diagram.Sign("×")
+	planes := v.planesOf(s, row)
+	links, factorLinks := map[image.Point]int{}, map[image.Point]int{}
+	for _, t := range row.terms {
+		links[explain.LastTwo(t.upstream, 0)], factorLinks[explain.LastTwo(t.factor, 0)] = t.link, t.link
+	}
+	grid := func(p explain.Plane, role diagram.Role, links map[image.Point]int) *diagram.Grid {
+		g := linkedGrid(p, v.tensors[p.Name], role, links)
+		g.ID = fmt.Sprintf(backwardID, p.Name, v.Result.Shape.Offset(s.index...), i)
+		return g
+	}
+	upstream := grid(planes[0], diagram.Output, links)
+	v.markUpstream(upstream, planes[0])
+	switch {
+	case row.factor != nil && v.dataFirst():
+		return []diagram.Part{grid(planes[1], diagram.Input, factorLinks), times, upstream}
+	case row.factor != nil:
+		return []diagram.Part{upstream, times, grid(planes[1], diagram.Weights, factorLinks)}
+	case v.takesMaximum():
+		winners := map[image.Point]int{}
+		input := grid(planes[1], diagram.Input, winners)
+		for _, r := range routes {
+			winners[explain.LastTwo(r.winner, 0)], links[explain.LastTwo(r.output, 0)] = r.link, r.link
+			input.Outlines = append(input.Outlines, r.window)
+		}
+		return []diagram.Part{input, upstream}
+	case v.slopes.Data != nil:
+		slopes := linkedGrid(v.Plane(v.slopes.Tensor, row.upstream), v.slopes, diagram.Weights, links)
+		slopes.Title = "slope"
+		if len(planes) == 1 {
+			return []diagram.Part{upstream, times, slopes}
+		}
+		slopes.Title = "slope at a"
+		return []diagram.Part{grid(planes[1], diagram.Input, links), upstream, times, slopes}
+	case v.of == "input" && !v.forward.Operator.Is(catalog.Padding):
+		return []diagram.Part{upstream, times, shareGrid(upstream.Bounds, row.terms)}
+	}
+	return []diagram.Part{upstream}
+}
+
+// linkedGrid draws a plane, and colours the cells that have a link.
+func linkedGrid(p explain.Plane, t rangedTensor, role diagram.Role, links map[image.Point]int) *diagram.Grid {
+	g := &diagram.Grid{Title: p.Name, Caption: p.Slice(), Role: role, Bounds: p.Bounds, Low: t.low, High: t.high}
+	g.Cell = func(at image.Point) (c diagram.Cell) {
+		c.Value, c.Text = p.Value(at, backwardDigits)
+		if !at.In(p.Inside()) {
+			c.Kind = diagram.Padding
+		}
+		if link, linked := links[at]; linked {
+			c.Mark, c.Link = diagram.Linked, link
+		}
+		return c
+	}
+	return g
+}
+
+// backwardDigits is the significant digits of a number in a grid.
+const backwardDigits = 3
+
+// shareGrid is shaped like upstream, and holds the part of each of its cells that goes to the selected one.
+func shareGrid(bounds image.Rectangle, terms []backwardTerm) *diagram.Grid {
+	g := &diagram.Grid{Title: "share", Role: diagram.Weights, Bounds: bounds}
+	cells := map[image.Point]diagram.Cell{}
+	for _, t := range terms {
+		cell := diagram.Cell{Value: t.W, Text: explain.Number(t.W, backwardDigits), Mark: diagram.Linked, Link: t.link}
+		cells[explain.LastTwo(t.upstream, 0)], g.Low, g.High = cell, min(g.Low, t.W), max(g.High, t.W)
+	}
+	g.Cell = func(at image.Point) diagram.Cell {
+		if cell, ok := cells[at]; ok {
+			return cell
+		}
+		return diagram.Cell{Kind: diagram.Absent}
+	}
+	return g
+}
+
+// markUpstream sets apart the cells that send nothing back, and those of a pad's border.
+func (v *backward) markUpstream(g *diagram.Grid, p explain.Plane) {
+	plain := g.Cell
+	g.Cell = func(at image.Point) diagram.Cell {
+		c, index := plain(at), explain.WithLastTwo(p.Index, at)
+		if v.stops(index) {
+			c.Kind = diagram.Absent
+		} else if v.forward.Operator.Is(catalog.Padding) {
+			if _, _, border := v.forward.Origin(v.PadMode, index); border {
+				c.Kind = diagram.Padding
+			}
+		}
+		return c
+	}
+}
+
+// stops reports whether an output is masked, or at a limit of the activation.
+func (v *backward) stops(output []int) bool {
+	if v.forward.Skips(explain.LastTwo(output, 0)) {
+		return true
+	}
+	if v.output.Data == nil {
+		return false
+	}
+	y := v.output.Data.Float(v.output.Offset(output...))
+	switch v.activation {
+	case ops.ActivationReLU:
+		return y == 0
+	case ops.ActivationReLU6:
+		return y == 0 || y == 6
+	}
+	return y == -1 || y == 1
+}
+
+func (v *backward) gradientGrid(s *backwardSum, unfinished bool) *diagram.Grid {
+	role := diagram.Input
+	if v.tensors[v.of].Role.IsConstant() {
+		role = diagram.Weights
+	}
+	g := linkedGrid(v.Plane(v.gradient.Tensor, s.index), v.gradient, role, nil)
+	g.ID, g.Title = v.Find(s.index).Grid, v.ResultName()
+	plain, selected := g.Cell, explain.LastTwo(s.index, 0)
+	g.Cell = func(at image.Point) diagram.Cell {
+		c := plain(at)
+		if at == selected {
+			c.Mark = diagram.Selected
+		} else if unfinished && (at.Y > selected.Y || at.Y == selected.Y && at.X > selected.X) {
+			c.Kind = diagram.Pending
+		}
+		return c
+	}
+	return g
+}
+
+// unfoldedGrid is the gradient before its border folds back. The cell and its copies are selected.
+func (v *backward) unfoldedGrid(s *backwardSum) *diagram.Grid {
+	f, index, at := v.forward, slices.Clone(s.index), explain.LastTwo(s.index, 0)
+	if f.Deep != nil {
+		index[2] += f.Deep.Before
+	}
+	p, border := v.Plane(v.unfolded.Tensor, index), image.Pt(f.Axes[1].Before, f.Axes[0].Before)
+	inside := image.Rectangle{Max: explain.LastTwo(v.Result.Shape, 1)}.Add(border)
+	rows, columns := f.Copies(0, at.Y), f.Copies(1, at.X)
+	g := linkedGrid(p, v.unfolded, diagram.Input, nil)
+	g.Title, g.Caption = "before folding", ""
+	plain := g.Cell
+	g.Cell = func(at image.Point) diagram.Cell {
+		c := plain(at)
+		if !at.In(inside) {
+			c.Kind = diagram.Padding
+		}
+		if slices.Contains(rows, at.Y-border.Y) && slices.Contains(columns, at.X-border.X) {
+			c.Mark = diagram.Selected
+		}
+		return c
+	}
+	return g
+}
