@@ -7,6 +7,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/format/casefile"
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/internal/teach/figure"
 	"github.com/opexplorer/opexplorer/internal/teach/views"
@@ -31,29 +32,39 @@ func (e *exporter) drawCase(ctx context.Context, c ops.Case) error {
 	if err := e.checkFlags(); err != nil {
 		return err
 	}
-	s, err := explain.Open(c, figure.Notation)
-	if err != nil {
-		return err
-	}
 	var at []int
 	if e.at != "" {
+		var err error
 		if at, err = parseIndex(e.at, c); err != nil {
 			return err
 		}
-		if _, err := s.Definition.Cell(at...); err != nil {
-			return err
-		}
-		at = s.Logical(at)
 	}
-	source, err := e.openView(ctx, s, at)
+	source, err := e.openCase(ctx, c, at)
 	if err != nil {
 		return err
 	}
-	if at != nil {
-		cursor := source.Find(at)
-		e.Cursor = &cursor
-	}
 	return e.save(ctx, source)
+}
+
+// openCase puts the cursor on an output, given as it is stored, unless that is nil.
+func (e *exporter) openCase(ctx context.Context, c ops.Case, at []int) (diagram.Source, error) {
+	s, err := explain.Open(c, figure.Notation)
+	if err != nil {
+		return nil, err
+	}
+	if at == nil {
+		return e.openView(ctx, s, nil)
+	}
+	if _, err := s.Definition.Explain(at...); err != nil {
+		return nil, err
+	}
+	source, err := e.openView(ctx, s, s.Logical(at))
+	if err != nil {
+		return nil, err
+	}
+	cursor := source.Find(s.Logical(at))
+	e.Cursor = &cursor
+	return source, nil
 }
 
 // openView opens the view that --view names. Without that it is the window,

@@ -4,6 +4,7 @@ import (
 	"image"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -38,4 +39,24 @@ func TestExportRefusesAndWritesNothing(t *testing.T) {
 	if left, err := os.ReadDir(dir); err != nil || len(left) > 0 {
 		t.Errorf("left %v, error %v", left, err)
 	}
+}
+
+func TestExportChoosesWhatToDraw(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "figure.svg")
+	const layer = "conv2d --input 1x3x5x5 --kernel 2x3x3x3 --stride 2 --padding 1"
+	for args, want := range map[string]string{
+		layer:                        ">filter 1<",
+		layer + " --input-channel 2": "from channel 2",
+		layer + " --view window":     "from 2 other channels",
+		"conv2d --input 1x16x9x9 --kernel 2x16x3x3": "from 15 other channels",
+		"../../api/v1/lesson.txt --step 1":          ">output<",
+	} {
+		expect(t, "export "+args+" -o "+path, "", 0, "")
+		if svg, err := os.ReadFile(path); err != nil || !strings.Contains(string(svg), want) {
+			t.Errorf("%s: no %q, error %v", args, want, err)
+		}
+	}
+	expect(t, "export ../../api/v1/lesson.txt -o "+path, "", 2, "choose one to draw with --step")
+	expect(t, "export softmax --view channels -o "+path, "", 2, "can be drawn as: window")
+	expect(t, "export conv2d --view windows -o "+path, "", 2, "can be drawn as: window, channels")
 }

@@ -75,7 +75,7 @@ func Save(ctx context.Context, path string, source diagram.Source, options Optio
 func LegibleCells(source diagram.Source) (count int) {
 	f := newFigure(source, Options{})
 	f.arrange()
-	for g := range grids(f.frames[0].Body) {
+	for g := range diagram.Grids(f.frames[0].Body) {
 		if f.plan.sideOf(g) >= legibleCell {
 			count += area(g.Bounds)
 		}
@@ -125,7 +125,7 @@ func newFigure(source diagram.Source, options Options) *figure {
 func (f *figure) animate(ctx context.Context, source diagram.Source) error {
 	const leastFrames, mostFrames, mostCells = 12, 100, 2 << 20
 	cells := 1
-	for g := range grids(f.frames[0].Body) {
+	for g := range diagram.Grids(f.frames[0].Body) {
 		cells += area(g.Bounds)
 	}
 	steps := source.Steps()

@@ -8,55 +8,98 @@ import (
 )
 
 const (
-	largestCell  = 110
+	largestCell  = 130
 	enlargedCell = 64 // the most that a small grid's cells grow to beside a picture
 	legibleCell  = 24
 )
 
 // sizes are what a body is scaled by.
 type sizes struct {
-	side float64 // of a cell
-	font int     // of titles and texts
+	side    float64 // of a cell
+	stretch float64 // how much wider than that a cell with a number is
+	font    int     // of titles and texts
 	// span, if not 0, is the length in cells that small grids are enlarged to, to be legible beside large ones.
 	span int
 }
 
-// sideOf returns the side of a grid's cells. It is whole if they are large enough to be told apart.
+// sideOf returns the height of a grid's cells. It is whole if they are large enough to be told apart.
 func (s sizes) sideOf(g *diagram.Grid) float64 {
-	side := max(s.side, min(enlargedCell, s.side*float64(s.span)/float64(max(length(g), 1))))
 	if g.Dots.X > 0 {
-		return s.side * float64(g.Dots.X) / float64(g.Bounds.Dx())
+		// Cells stay square unless Dots ask for another shape by more than rounding does.
+		if math.Abs(float64(g.Dots.X*g.Bounds.Dy())/float64(g.Bounds.Dx())-float64(g.Dots.Y)) < 1 {
+			return s.widthOf(g)
+		}
+		return s.side * float64(g.Dots.Y) / float64(g.Bounds.Dy())
 	}
+	side := max(s.side, min(enlargedCell, s.side*float64(s.span)/float64(max(length(g), 1))))
 	if side >= leastBoxed {
 		return math.Floor(side)
 	}
 	return side
 }
 
+// widthOf is sideOf for the cells' width.
+func (s sizes) widthOf(g *diagram.Grid) float64 {
+	if g.Dots.X > 0 {
+		return s.side * float64(g.Dots.X) / float64(g.Bounds.Dx())
+	}
+	if side := s.sideOf(g); side >= leastBoxed && mayHaveNumbers(g) {
+		return math.Floor(side * s.stretch)
+	}
+	return s.sideOf(g)
+}
+
 func length(g *diagram.Grid) int { return max(g.Bounds.Dx(), g.Bounds.Dy()) }
 
+// digitsOf returns the size of font in which a grid's cells hold a number of some width, as measured.
+func (s sizes) digitsOf(g *diagram.Grid, widest int) int {
+	return min(int(s.sideOf(g)*0.52), int(s.widthOf(g)*0.85)*measuring.size/widest)
+}
+
 // fit returns the sizes at which every frame's body best fills some room.
+// Cells are square, unless wider ones make long numbers much easier to read.
 func (f *figure) fit(room image.Point) sizes {
-	best := f.fitFont(room, 0)
-	if best.side >= legibleCell {
-		return best
+	const ample = 24
+	best := f.fitFont(room, sizes{stretch: 1})
+	if best.side < legibleCell {
+		for g := range diagram.Grids(f.frames[0].Body) {
+			best.span = max(best.span, length(g)/3)
+		}
+		best = f.fitFont(room, best)
 	}
-	longest := 0
-	for g := range grids(f.frames[0].Body) {
-		longest = max(longest, length(g))
+	for _, stretch := range []float64{1.3, 1.6, 2} {
+		least := f.smallestDigits(best)
+		if least >= ample {
+			break
+		}
+		wide := f.fitFont(room, sizes{span: best.span, stretch: stretch})
+		if digits := f.smallestDigits(wide); digits >= leastDigits && digits*5 >= least*6 {
+			best = wide
+		}
 	}
-	return f.fitFont(room, longest/3)
+	return best
+}
+
+// smallestDigits returns the size of the smallest numbers in the last frame, which has all of them.
+func (f *figure) smallestDigits(s sizes) int {
+	least := largestCell
+	for g := range diagram.Grids(f.frames[len(f.frames)-1].Body) {
+		if mayHaveNumbers(g) && g.Dots.X == 0 && f.widestNumber(g) > 0 {
+			least = min(least, s.digitsOf(g, f.widestNumber(g)))
+		}
+	}
+	return least
 }
 
 // fitFont chooses the largest font that costs the cells little, or that is no larger than their numbers.
-func (f *figure) fitFont(room image.Point, span int) sizes {
-	const least = 16
-	best := f.fitCells(room, sizes{font: least, span: span})
+func (f *figure) fitFont(room image.Point, s sizes) sizes {
+	const least, most = 16, 28
+	best := f.fitCells(room, s, least)
 	for font := least - 2; best.side == 0 && font > 0; font -= 2 {
-		best = f.fitCells(room, sizes{font: font, span: span})
+		best = f.fitCells(room, s, font)
 	}
-	for font := 28; font > least; font -= 2 {
-		s := f.fitCells(room, sizes{font: font, span: span})
+	for font := most; font > least; font -= 2 {
+		s = f.fitCells(room, s, font)
 		if s.side > 0 && s.side >= 0.9*best.side || s.side*0.6 >= float64(font) {
 			return s
 		}
@@ -65,7 +108,8 @@ func (f *figure) fitFont(room image.Point, span int) sizes {
 }
 
 // fitCells finds the largest cells that fit, by bisection. Their side is 0 if none do.
-func (f *figure) fitCells(room image.Point, s sizes) sizes {
+func (f *figure) fitCells(room image.Point, s sizes, font int) sizes {
+	s.font = font
 	low, high := 0.0, largestCell+1.0
 	for high-low > max(low/200, 1e-4) {
 		s.side = (low + high) / 2

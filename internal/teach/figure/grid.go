@@ -18,40 +18,31 @@ const (
 // placed is a grid on the slide.
 type placed struct {
 	*diagram.Grid
-	corner image.Point
-	side   float64
-	digits int // the size of its numbers, or 0 if it is shaded
+	corner      image.Point
+	side, width float64 // of a cell
+	digits      int     // the size of its numbers, or 0 if it is shaded
 }
 
 // place returns where some cells are.
 func (g placed) place(cells image.Rectangle) image.Rectangle {
 	at := func(p image.Point) image.Point {
 		p = p.Sub(g.Bounds.Min)
-		return image.Pt(int(math.Ceil(float64(p.X)*g.side)), int(math.Ceil(float64(p.Y)*g.side*g.stretch())))
+		return image.Pt(int(math.Ceil(float64(p.X)*g.width)), int(math.Ceil(float64(p.Y)*g.side)))
 	}
 	return image.Rectangle{at(cells.Min), at(cells.Max)}.Add(g.corner)
 }
 
-// stretch is a cell's height over its width. It is 1 unless Dots ask for another shape by more than rounding does.
-func (g placed) stretch() float64 {
-	if g.Dots.X == 0 {
-		return 1
-	}
-	square := float64(g.Dots.X*g.Bounds.Dy()) / float64(g.Bounds.Dx())
-	if math.Abs(square-float64(g.Dots.Y)) < 1 {
-		return 1
-	}
-	return float64(g.Dots.Y) / square
+func mayHaveNumbers(g *diagram.Grid) bool {
+	return area(g.Bounds) <= mostBoxed && g.Cell != nil && g.Picture == nil
 }
 
 func (l *layout) grid(grid *diagram.Grid) block {
-	g := placed{Grid: grid, side: l.sideOf(grid)}
-	boxed := g.side >= leastBoxed && area(g.Bounds) <= mostBoxed && g.Cell != nil && g.stretch() == 1
-	if boxed && g.Picture == nil {
+	g := placed{Grid: grid, side: l.sideOf(grid), width: l.widthOf(grid)}
+	boxed := min(g.side, g.width) >= leastBoxed && mayHaveNumbers(grid)
+	if boxed {
 		widest := l.reserve(measuring, l.widestNumber(grid))
-		digits := min(int(g.side*0.52), int(g.side*0.85)*measuring.size/max(widest, 1))
-		if digits >= leastDigits && widest > 0 {
-			g.digits = digits
+		if widest > 0 && l.digitsOf(grid, widest) >= leastDigits {
+			g.digits = l.digitsOf(grid, widest)
 		}
 	}
 	cells := block{size: g.place(g.Bounds).Size(), paint: func(d *drawing, corner image.Point) {
