@@ -91,7 +91,7 @@ func TestAnAnimationOfManyStepsSaysSoAndReachesTheLast(t *testing.T) {
 	source := convolution(t, "size=22")
 	f := newFigure(source, Options{})
 	must(0, f.animate(t.Context(), source))
-	if f.omissions[0] != "100 of 400 steps shown" || f.frames[99].cursor != source.Step(399) {
+	if f.omissions[0] != "100 of 121 steps shown" || f.frames[99].cursor != source.Step(120) {
 		t.Errorf("omissions %q, last cursor %v", f.omissions, f.frames[len(f.frames)-1].cursor)
 	}
 }

@@ -48,8 +48,8 @@ func (f *figure) gif(ctx context.Context, w io.Writer) error {
 	return gif.EncodeAll(w, &movie)
 }
 
-// palette holds transparency, and then the commonest colours of three frames:
-// the flat ones, and the shades along the edges of letters.
+// palette holds transparency, and then colours of three frames. Each next one is that which those before
+// render worst, by its pixels times its squared distance. So flat colours are exact, and rare ones near.
 func (f *figure) palette() color.Palette {
 	counts := map[uint32]int{}
 	for _, i := range []int{0, len(f.frames) / 2, len(f.frames) - 1} {
@@ -58,12 +58,24 @@ func (f *figure) palette() color.Palette {
 			counts[uint32(p[0])<<16|uint32(p[1])<<8|uint32(p[2])]++
 		}
 	}
-	common := slices.SortedFunc(maps.Keys(counts), func(a, b uint32) int {
-		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
-	})
+	type candidate struct {
+		color.RGBA
+		pixels, distance int64
+	}
+	var candidates []candidate
+	for _, c := range slices.Sorted(maps.Keys(counts)) {
+		candidates = append(candidates, candidate{rgb(c), int64(counts[c]), 3 << 16})
+	}
+	square := func(a, b uint8) int64 { return (int64(a) - int64(b)) * (int64(a) - int64(b)) }
 	palette := color.Palette{color.RGBA{}}
-	for _, c := range common[:min(len(common), 255)] {
-		palette = append(palette, rgb(c))
+	for range min(len(candidates), 255) {
+		next := slices.MaxFunc(candidates, func(a, b candidate) int {
+			return cmp.Compare(a.pixels*a.distance, b.pixels*b.distance)
+		})
+		palette = append(palette, next.RGBA)
+		for i, c := range candidates {
+			candidates[i].distance = min(c.distance, square(c.R, next.R)+square(c.G, next.G)+square(c.B, next.B))
+		}
 	}
 	return palette
 }
