@@ -2,7 +2,10 @@ package views
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
@@ -10,6 +13,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/ops/fast"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
@@ -27,6 +31,9 @@ var Channels = View{
 
 func suitsChannels(s *explain.Subject) error {
 	const mostTerms = 1 << 16 // of one output, which every frame traces
+	if _, ok := s.Case.Op.(*ops.Gradient); ok {
+		return errors.New("it draws the forward pass, and the case is a gradient")
+	}
 	if !s.Operator.Is(catalog.Convolution | catalog.Pooling) {
 		return fmt.Errorf("it needs a convolution or a pooling, not %s", s.Operator.Name)
 	}
@@ -39,7 +46,9 @@ func suitsChannels(s *explain.Subject) error {
 // channels is the source of the channels view.
 type channels struct {
 	*explain.Subject
-	tensors map[string]rangedTensor // the input, the output, and any kernel, bias and mask
+	tensors     map[string]rangedTensor // the input, the output, and any kernel, bias and mask
+	cellLetters map[diagram.Role]int    // the width of a cell
+	isFast      bool                    // the output comes from fast
 	// A layer that is drawn beside another has a prefix to its grids' IDs, and other names for its planes.
 	prefix                string
 	inputNoun, outputNoun string
@@ -49,18 +58,29 @@ type channels struct {
 type rangedTensor struct {
 	explain.Tensor
 	low, high float64
+	letters   int // about as many as its widest number takes
 }
 
 func openChannels(ctx context.Context, s *explain.Subject) (*channels, error) {
+	const mostWork = 1 << 24 // that ref does in a moment
+	v := &channels{Subject: s, isFast: catalog.Work(s.Case) > mostWork, inputNoun: "channel", outputNoun: "output"}
 	output := s.Result
 	var err error
-	if output.Data, err = ref.Run(s.Case.Op, s.Case.Inputs...); err != nil {
+	if v.isFast {
+		output.Data, err = fast.Run(s.Case.Op, fast.Options{}, s.Case.Inputs...)
+	} else {
+		output.Data, err = ref.Run(s.Case.Op, s.Case.Inputs...)
+	}
+	if err != nil {
 		return nil, err
 	}
-	v := &channels{Subject: s, inputNoun: "channel", outputNoun: "output"}
 	v.tensors = map[string]rangedTensor{"output": ranged(output)}
 	for _, t := range s.Given {
 		v.tensors[t.Name] = ranged(t)
+	}
+	v.cellLetters = map[diagram.Role]int{diagram.Neutral: 2}
+	for name, role := range channelRoles {
+		v.cellLetters[role] = v.tensors[name].letters + 1
 	}
 	return v, ctx.Err()
 }
@@ -68,10 +88,14 @@ func openChannels(ctx context.Context, s *explain.Subject) (*channels, error) {
 func ranged(t explain.Tensor) rangedTensor {
 	r := rangedTensor{Tensor: t}
 	for offset := range t.Spec.Shape.Len() {
-		if v := t.Data.Float(offset); v-v == 0 {
+		if v := t.Data.Float(offset); math.Abs(v) <= math.MaxFloat64 {
 			r.low, r.high = min(r.low, v), max(r.high, v)
+			if v != math.Trunc(v) {
+				r.letters = len("-0.12")
+			}
 		}
 	}
+	r.letters = max(r.letters, len(explain.Number(r.low, channelDigits)), len(explain.Number(r.high, channelDigits)))
 	return r
 }
 
@@ -81,7 +105,7 @@ func (v *channels) Draw(frame diagram.Frame) diagram.Diagram {
 	d.fit(frame.Room)
 	title, meaning := v.heading()
 	return diagram.Diagram{
-		Title: title, Facts: append([]string{meaning}, v.facts()...),
+		Title: title, Facts: v.facts(meaning),
 		Body: d.body(), Lines: d.lines(), Notes: d.leftOut(),
 	}
 }
@@ -110,33 +134,38 @@ func (v *channels) cost() cost {
 
 func (c cost) times(n int) cost { return cost{c.weights * int64(n), c.products * int64(n)} }
 
-func (c cost) String() string {
-	return words.Plural(c.weights, "weight") + ", " + words.Plural(c.products, "multiply-add")
+// beside sets a cost beside that of a dense layer.
+func (c cost) beside(dense cost) []string {
+	share := fmt.Sprintf("%.0f%%", 100*float64(c.weights)/float64(dense.weights))
+	if dense.weights%c.weights == 0 && dense != c {
+		share = fmt.Sprint("1/", dense.weights/c.weights)
+	}
+	return []string{
+		share + " of a dense layer's cost",
+		words.Plural(c.weights, "weight") + ", not " + words.Count(dense.weights),
+		words.Plural(c.products, "multiply-add") + ", not " + words.Count(dense.products),
+	}
 }
 
-// ofDense names the cost as that of a dense layer, after another.
-func (c cost) ofDense() string {
-	return fmt.Sprintf("a dense layer's %s and %s", words.Count(c.weights), words.Count(c.products))
-}
-
-// facts sets the cost beside that of a dense layer, in which each filter reads all of the groups.
-func (v *channels) facts() []string {
-	shapes := fmt.Sprintf("%s: %s → %s", v.Operator.Name, crossed(v.Input(0).Spec.Shape), crossed(v.Result.Spec.Shape))
+// facts gives the cost beside that of a dense layer, in which each filter reads all of the groups.
+func (v *channels) facts(meaning string) []string {
+	shapes := crossed(v.Input(0).Spec.Shape) + " → " + crossed(v.Result.Spec.Shape)
 	if v.Operator.Is(catalog.Pooling) {
-		return []string{shapes}
+		return []string{meaning, v.Operator.Name + ": " + shapes}
 	}
 	own := v.cost()
-	text := own.String()
-	if v.Masked() {
-		text += " without the mask"
-	}
+	facts := []string{words.Plural(own.weights, "weight") + ", " + words.Plural(own.products, "multiply-add")}
 	if groups := v.Geometry.Groups; groups > 1 {
-		text += fmt.Sprintf(": 1/%d of %s", groups, own.times(groups).ofDense())
+		facts = own.beside(own.times(groups))
 	} else if v.Taps() == 1 && v.Slides() {
-		taps := ops.Shape{3, 3, 3}[:len(v.Definition.Axes())]
-		text += fmt.Sprintf(": 1/%d of the cost with %s taps", taps.Len(), crossed(taps))
+		window := slices.Repeat(ops.Shape{3}, len(v.Definition.Axes()))
+		facts = own.beside(own.times(window.Len()))
+		facts[0] += " with " + crossed(window) + " taps"
 	}
-	return []string{text, shapes}
+	if v.Masked() {
+		facts[len(facts)-1] += " (without the mask)"
+	}
+	return append(facts, meaning, shapes)
 }
 
 func crossed(shape ops.Shape) string { return strings.ReplaceAll(shape.String(), "x", "×") }

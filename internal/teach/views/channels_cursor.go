@@ -151,6 +151,28 @@ func (v *channels) Element(at diagram.Cursor) (tensor string, index []int) {
 	return f.tensor, index
 }
 
+// Shift implements Shifter.
+func (v *channels) Shift(at diagram.Cursor, axis Axis, step int) diagram.Cursor {
+	f, g := v.focus(at), v.Geometry
+	around := func(i, count int) int { return ((i+step)%count + count) % count }
+	switch {
+	case axis == OutputChannel:
+		f.filter = around(f.filter, g.Filters)
+		f.channel = v.channelsOf(f.filter).first + f.channel%v.channelsOf(0).len()
+	case axis == InputChannel:
+		f.channel = around(f.channel, g.Channels)
+		f.filter = v.filtersOf(f.channel).first + f.filter%v.filtersOf(0).len()
+	case v.Deep != nil && f.tensor != "output":
+		all := v.slicesOf(f.tensor)
+		f.depth = all.first + around(f.depth-all.first, all.len())
+	default:
+		count := v.slicesOf("output").len()
+		next := around(f.image*count+f.slice, g.Batch*count)
+		f.image, f.slice = next/count, next%count
+	}
+	return v.cursor(f)
+}
+
 // The outputs are stepped through filter by filter, so that an even sample of the steps reaches each.
 
 func (v *channels) Steps() int { return v.Result.Shape.Len() }

@@ -5,9 +5,11 @@ import (
 	"image"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
+	"github.com/opexplorer/opexplorer/ops"
 )
 
 // sight is how much of a layer a frame shows, and how.
@@ -82,16 +84,18 @@ func (d *channelFrame) shownSlices(tensor string) span {
 func (d *channelFrame) fit(room image.Point) {
 	// The choice must not change as the cursor moves, so it is made without the cursor's marks and numbers.
 	trial := &channelFrame{channels: d.channels, focus: d.nearest(focus{tensor: "output"}), relate: unrelated}
-	best := 0.0
+	const ample, clearly = 1.75, 1.15 // a scale that is as good as any larger, and a gain that counts
+	most, largest := 0, 0.0
 	for _, a := range d.arrangements() {
 		size := trial.grow(room, a)
 		scale := min(float64(room.X)/float64(size.X), float64(room.Y)/float64(size.Y))
-		worth := min(scale, 4)
+		scale = min(scale, ample)
+		shows := 0
 		if scale >= 1 {
-			worth += 10 * float64(trial.counts[0]*trial.counts[1]*trial.counts[2]*trial.counts[3])
+			shows = ops.Shape(trial.counts[:]).Len()
 		}
-		if best == 0 || worth > best+0.15 {
-			best, d.sight, d.size = worth, trial.sight, size
+		if shows > most || shows == most && scale > largest*clearly {
+			most, largest, d.sight, d.size = shows, scale, trial.sight, size
 		}
 	}
 	d.spareRows = room.Y - d.size.Y
@@ -101,7 +105,7 @@ func (d *channelFrame) fit(room image.Point) {
 func (d *channelFrame) grow(room image.Point, a arrangement) (size image.Point) {
 	const most, mostPlanes = 16, 400 // however large the room
 	d.sight = sight{[4]int{1, 1, 1, 1}, a}
-	size = cellsOf(d.body())
+	size = d.cells()
 	room = image.Pt(max(room.X, size.X), max(room.Y, size.Y))
 	all := d.whole()
 	try := func(counts [4]int) bool {
@@ -109,11 +113,11 @@ func (d *channelFrame) grow(room image.Point, a arrangement) (size image.Point) 
 		for i := range counts {
 			counts[i] = min(counts[i], all[i], most)
 		}
-		if counts == before || counts[0]*counts[1]*counts[2]*counts[3] > mostPlanes {
+		if counts == before || ops.Shape(counts[:]).Len() > mostPlanes {
 			return false
 		}
 		d.counts = counts
-		if larger := cellsOf(d.body()); larger.X <= room.X && larger.Y <= room.Y {
+		if larger := d.cells(); larger.X <= room.X && larger.Y <= room.Y {
 			size = larger
 			return true
 		}
@@ -131,37 +135,48 @@ func (d *channelFrame) grow(room image.Point, a arrangement) (size image.Point) 
 	return size
 }
 
-// cellsOf estimates the room that a part takes.
-func cellsOf(part diagram.Part) (size image.Point) {
-	const (
-		shadedSide = 9 // of a plane that is too large for numbers
-		letters    = 4 // in the width of a cell
-	)
+// lettersPerCell is the width of the cells that a frame's room counts: two digits and a space.
+const lettersPerCell = 3
+
+// cells estimates the room that the body takes.
+func (d *channelFrame) cells() image.Point {
+	size := d.letters(d.body())
+	return image.Pt(intmath.CeilDiv(size.X, lettersPerCell), size.Y)
+}
+
+// letters estimates a part's width in letters, and its height in cells.
+func (v *channels) letters(part diagram.Part) (size image.Point) {
+	const shadedSide = 9 // in cells, of a plane that is too large for numbers
 	switch p := part.(type) {
 	case *diagram.Grid:
 		size = p.Bounds.Size()
-		size = image.Pt(max(min(size.X, shadedSide), len(p.Title)/letters), min(size.Y, shadedSide))
+		size.X *= v.cellLetters[p.Role]
+		if max(p.Bounds.Dx(), p.Bounds.Dy()) > shadedSide && (size.Y > 1 || size.X > 5*shadedSide) {
+			size = image.Pt(min(size.X, shadedSide*lettersPerCell), min(size.Y, shadedSide))
+		}
 		if p.Title != "" {
-			size.Y++
+			size = image.Pt(max(size.X, len(p.Title)), size.Y+1)
 		}
 	case diagram.Text:
-		size = image.Pt(len(explain.Line(p).String())/letters, 1)
+		size = image.Pt(len(explain.Line(p).String()), 1)
+	case diagram.Sign:
+		size = image.Pt(1, 1)
 	case diagram.Box:
-		size = cellsOf(p.Part).Add(image.Pt(1, 1))
+		size = v.letters(p.Part).Add(image.Pt(2, 1))
 	case diagram.Table:
 		widths := map[int]int{}
 		for _, row := range p {
 			height := 0
 			for column, part := range row {
-				inner := cellsOf(part)
-				widths[column], height = max(widths[column], inner.X), max(height, inner.Y)
+				inner := v.letters(part)
+				widths[column], height = max(widths[column], inner.X+2), max(height, inner.Y)
 			}
 			size.Y += height
 		}
 		for _, width := range widths {
 			size.X += width
 		}
-		size.X += len(widths) / 2
+		size.X -= 2 // The gaps are between the columns.
 	}
 	return size
 }
@@ -196,6 +211,9 @@ func (d *channelFrame) leftOut() (notes []string) {
 	}
 	if shown != nil {
 		notes = append(notes, "Showing "+d.prefix+strings.Join(shown, ", ")+".")
+	}
+	if d.isFast {
+		notes = append(notes, "So large a layer's planes come from fast; the sums come from ref.")
 	}
 	if d.Flipped {
 		notes = append(notes, "The filters are turned by 180°, as they meet the window.")

@@ -3,6 +3,7 @@ package views
 import (
 	"fmt"
 	"image"
+	"math"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
@@ -61,23 +62,32 @@ func (d *channelFrame) grid(f focus, title string) *diagram.Grid {
 	if !box.Empty() && f.tensor != "kernel" {
 		g.Outlines = []image.Rectangle{box}
 	}
-	selected, reached := g.ID == d.cursor(d.focus).Grid, 0
-	if d.tensor == "output" {
-		reached = d.stepOf(d.index(d.focus))
+	selected := g.ID == d.cursor(d.focus).Grid
+	done := math.MaxInt // the last of the plane's cells that an animation has reached
+	if d.unfinished && d.tensor == "output" && f.tensor == "output" {
+		done = d.stepOf(d.index(d.focus)) - d.stepOf(explain.WithLastTwo(p.Index, image.Point{}))
 	}
+	// Rows and columns are evenly spaced in every layout, which saves a heat map an index for each cell.
+	offset := func(x, y int) int { return p.Offset(explain.WithLastTwo(p.Index, image.Pt(x, y))...) }
+	inside, corner := p.Inside(), offset(0, 0)
+	stride := image.Pt(offset(1, 0)-corner, offset(0, 1)-corner)
+	masked := f.tensor == "output" && d.Masked()
 	g.Cell = func(at image.Point) (c diagram.Cell) {
 		shown := at
 		if f.tensor == "kernel" {
 			shown = d.Facing(at)
 		}
-		c.Value, c.Text = p.Value(shown, channelDigits)
 		switch {
-		case !at.In(p.Inside()):
+		case !at.In(inside):
 			c.Kind = diagram.Padding
-		case f.tensor != "output":
-		case d.unfinished && d.tensor == "output" && d.stepOf(explain.WithLastTwo(p.Index, at)) > reached:
+			c.Value, c.Text = p.Value(shown, channelDigits)
+		case at.Y*inside.Dx()+at.X > done:
 			return diagram.Cell{Kind: diagram.Pending}
-		case d.Skips(at):
+		default:
+			place := corner + shown.X*stride.X + shown.Y*stride.Y
+			c.Value, c.Text = p.Data.Float(place), explain.Element(p.Data, place, channelDigits)
+		}
+		if masked && d.Skips(at) {
 			c.Kind = diagram.Absent
 		}
 		if link != nil {

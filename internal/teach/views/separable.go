@@ -26,6 +26,9 @@ var Separable = View{
 }
 
 func suitsSeparable(s *explain.Subject) error {
+	if err := suitsChannels(s); err != nil {
+		return err
+	}
 	switch g := s.Geometry; {
 	case !s.Operator.Is(catalog.Convolution) || !s.Slides() || s.Masked():
 		return fmt.Errorf("it needs a dense or a depthwise convolution, not %s", s.Operator.Name)
@@ -37,7 +40,7 @@ func suitsSeparable(s *explain.Subject) error {
 	if kernel, _ := s.Find(catalog.Weights); !kernel.Spec.DType.IsFloat() {
 		return fmt.Errorf("it needs float weights, not %v", kernel.Spec.DType)
 	}
-	return suitsChannels(s)
+	return nil
 }
 
 // separable is the source of the separable view.
@@ -113,6 +116,14 @@ func (v *separable) Find(output []int) diagram.Cursor { return v.pointwise.Find(
 func (v *separable) Steps() int                       { return v.pointwise.Steps() }
 func (v *separable) Step(i int) diagram.Cursor        { return v.pointwise.Step(i) }
 
+// Shift implements Shifter.
+func (v *separable) Shift(at diagram.Cursor, axis Axis, step int) diagram.Cursor {
+	if strings.HasPrefix(at.Grid, v.depthwise.prefix) {
+		return v.depthwise.Shift(at, axis, step)
+	}
+	return v.pointwise.Shift(at, axis, step)
+}
+
 // Element names only what is the case's own.
 func (v *separable) Element(at diagram.Cursor) (tensor string, index []int) {
 	if strings.HasPrefix(at.Grid, v.depthwise.prefix) {
@@ -150,12 +161,8 @@ func (v *separable) Draw(frame diagram.Frame) diagram.Diagram {
 	}
 	return diagram.Diagram{
 		Title: "Depthwise separable convolution",
-		Facts: []string{
-			fmt.Sprintf("%v: %.0f%% of %s", pair, 100*float64(pair.weights)/float64(dense.weights), dense.ofDense()),
-			fmt.Sprintf("%s → %s → %s", crossed(v.depthwise.Input(0).Spec.Shape),
-				crossed(v.depthwise.Result.Spec.Shape), crossed(v.pointwise.Result.Spec.Shape)),
-		},
-		Body: body, Lines: lines, Notes: slices.Concat(first.leftOut(), second.leftOut(), notes),
+		Facts: pair.beside(dense),
+		Body:  body, Lines: lines, Notes: slices.Concat(first.leftOut(), second.leftOut(), notes),
 	}
 }
 

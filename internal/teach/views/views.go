@@ -30,6 +30,22 @@ type Source interface {
 	Element(at diagram.Cursor) (tensor string, index []int)
 }
 
+// Shifter is a source with more planes than may be in sight, whose cursor keeps to its tensor as it steps through them.
+type Shifter interface {
+	// Shift moves a cursor by some planes, and wraps around.
+	Shift(at diagram.Cursor, axis Axis, step int) diagram.Cursor
+}
+
+// Axis is one along which a Shifter has planes.
+type Axis uint8
+
+// The axes.
+const (
+	OutputChannel Axis = iota
+	InputChannel
+	SliceThenImage
+)
+
 // All lists the views in the order in which a key steps through them.
 var All = []View{
 	Window,
