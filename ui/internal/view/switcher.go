@@ -215,9 +215,18 @@ func (s *Switcher) displayKeys() keys.Table {
 		channel = 1
 	}
 	bindings := append(s.display.Keys(),
-		keys.Action("edit", "type (or enter); paste", s.typeCell, "e", "enter").Named("type a value into the cell"),
-		keys.Pair("[", "]", "", "output channel", func(step int) { s.stepAxis(channel, step) }),
-		keys.Pair("<", ">", "", "image of the batch", func(step int) { s.stepAxis(batch, step) }))
+		keys.Action("edit", "type (or enter); paste", s.typeCell, "e", "enter").Named("type a value into the cell"))
+	if source, ok := s.source.(views.Shifter); ok {
+		along := func(axis views.Axis) func(int) {
+			return func(step int) { s.display.MoveTo(source.Shift(s.display.Cursor(), axis, step)) }
+		}
+		bindings = append(bindings, keys.Pair("[", "]", "filter", "output channel", along(views.OutputChannel)),
+			keys.Pair("{", "}", "channel", "input channel", along(views.InputChannel)),
+			keys.Pair("<", ">", "", "slice, then image", along(views.SliceThenImage)))
+	} else {
+		bindings = append(bindings, keys.Pair("[", "]", "", "output channel", func(step int) { s.stepAxis(channel, step) }),
+			keys.Pair("<", ">", "", "image of the batch", func(step int) { s.stepAxis(batch, step) }))
+	}
 	for i, b := range bindings {
 		bindings[i].Do = func(key string) {
 			b.Do(key)
