@@ -31,3 +31,7 @@ type Source interface {
 	Steps() int
 	Step(i int) Cursor
 }
+
+// Staged is a source whose steps fall into runs of equal length, such as one for each filter.
+// An animation that leaves out steps still shows one of each run.
+type Staged interface{ Stages() int }

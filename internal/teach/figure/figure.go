@@ -123,13 +123,17 @@ func newFigure(source diagram.Source, options Options) *figure {
 
 // animate replaces the still by evenly spaced steps. They are fewer if the grids are large.
 func (f *figure) animate(ctx context.Context, source diagram.Source) error {
-	const leastFrames, mostFrames, mostCells = 12, 100, 2 << 20
+	const leastFrames, mostFrames, mostStages, mostCells = 12, 100, 512, 2 << 20
 	cells := 1
 	for g := range diagram.Grids(f.frames[0].Body) {
 		cells += area(g.Bounds)
 	}
 	steps := source.Steps()
-	f.frames = make([]frame, min(steps, mostFrames, max(mostCells/cells, leastFrames)))
+	count := min(mostFrames, max(mostCells/cells, leastFrames))
+	if staged, ok := source.(diagram.Staged); ok {
+		count = max(count, min(staged.Stages(), mostStages))
+	}
+	f.frames = make([]frame, min(steps, count))
 	for i := range f.frames {
 		if err := ctx.Err(); err != nil {
 			return err

@@ -177,6 +177,9 @@ func (v *channels) Shift(at diagram.Cursor, axis Axis, step int) diagram.Cursor 
 
 func (v *channels) Steps() int { return v.Result.Shape.Len() }
 
+// Stages implements diagram.Staged.
+func (v *channels) Stages() int { return v.Geometry.Filters }
+
 func (v *channels) Step(i int) diagram.Cursor {
 	return v.Find(swapFirstTwo(swapFirstTwo(v.Result.Shape).Index(i)))
 }

@@ -93,6 +93,9 @@ func TestChannelsAgreeWithRef(t *testing.T) {
 			if catalog.Work(c) > 3000 || catalog.Output(c).Shape.Len() > 300 {
 				continue
 			}
+			if _, err := ref.Run(c.Op, c.Inputs...); err != nil { // Its accumulator overflows.
+				continue
+			}
 			i++
 			t.Run(fmt.Sprint(o.Name, i), func(t *testing.T) { checkChannels(t, c, r) })
 		}
@@ -228,7 +231,7 @@ func TestChannelCosts(t *testing.T) {
 		{Channels, "kernel_size=1", "1/9 of a dense layer's cost with 3×3 taps; 24 weights, not 216; 600 multiply-adds, not 5,400"},
 		{Separable, "groups=1", "28% of a dense layer's cost; 60 weights, not 216; 540 multiply-adds, not 1,944"},
 	} {
-		c := catalogtest.Example(t, "conv2d", "size=5", "kernel_size=3", "channels=4", "filters=6", "padding=valid", test.settings)
+		c := catalogtest.Example(t, "conv2d", "size=5", "kernel_size=3", "channels=4", "filters=6", "stride=1", "padding=valid", test.settings)
 		_, source := openChannelView(t, test.view, c)
 		if got := strings.Join(source.Draw(diagram.Frame{}).Facts, "; "); !strings.HasPrefix(got, test.want) {
 			t.Errorf("%s with %s: got %q, want %q", test.view.Name, test.settings, got, test.want)
@@ -250,7 +253,7 @@ func TestSeparableIsADenseLayer(t *testing.T) {
 		depthwise, pointwise := v.depthwise.tensors["kernel"], v.pointwise.tensors["kernel"]
 		folded := s.Case
 		if !v.ofDense {
-			folded = catalogtest.Example(t, "conv2d", "size=5", "channels=2", "filters=4", "padding=same_upper")
+			folded = catalogtest.Example(t, "conv2d", "size=5", "channels=2", "filters=4", "stride=1", "padding=same_upper")
 			folded.Inputs = s.Case.Inputs
 		}
 		draft := catalog.Open(folded)

@@ -114,6 +114,7 @@ func openStep(ctx context.Context, s *explain.Subject, c ops.Case) (*channels, e
 func (v *separable) Start() diagram.Cursor            { return v.pointwise.Start() }
 func (v *separable) Find(output []int) diagram.Cursor { return v.pointwise.Find(output) }
 func (v *separable) Steps() int                       { return v.pointwise.Steps() }
+func (v *separable) Stages() int                      { return v.pointwise.Stages() }
 func (v *separable) Step(i int) diagram.Cursor        { return v.pointwise.Step(i) }
 
 // Shift implements Shifter.
