@@ -48,7 +48,8 @@ type channels struct {
 	*explain.Subject
 	tensors     map[string]rangedTensor // the input, the output, and any kernel, bias and mask
 	cellLetters map[diagram.Role]int    // the width of a cell
-	isFast      bool                    // the output comes from fast
+	settings    string
+	isFast      bool // the output comes from fast
 	// A layer that is drawn beside another has a prefix to its grids' IDs, and other names for its planes.
 	prefix                string
 	inputNoun, outputNoun string
@@ -64,6 +65,7 @@ type rangedTensor struct {
 func openChannels(ctx context.Context, s *explain.Subject) (*channels, error) {
 	const mostWork = 1 << 24 // that ref does in a moment
 	v := &channels{Subject: s, isFast: catalog.Work(s.Case) > mostWork, inputNoun: "channel", outputNoun: "output"}
+	v.settings = (&windowView{Subject: s}).settings()
 	output := s.Result
 	var err error
 	if v.isFast {
@@ -112,7 +114,7 @@ func (v *channels) Draw(frame diagram.Frame) diagram.Diagram {
 
 func (v *channels) heading() (title, meaning string) {
 	if v.Operator.Is(catalog.Pooling) {
-		return "Pooling, channel by channel", "Each output reads one input channel, and there are no weights."
+		return v.Operator.Name + ", channel by channel", "Each output reads one input channel, and there are no weights."
 	}
 	name, meaning := v.Wiring()
 	kind, detail, hasDetail := strings.Cut(name, ", ")
@@ -149,9 +151,8 @@ func (c cost) beside(dense cost) []string {
 
 // facts gives the cost beside that of a dense layer, in which each filter reads all of the groups.
 func (v *channels) facts(meaning string) []string {
-	shapes := crossed(v.Input(0).Spec.Shape) + " → " + crossed(v.Result.Spec.Shape)
 	if v.Operator.Is(catalog.Pooling) {
-		return []string{meaning, v.Operator.Name + ": " + shapes}
+		return []string{meaning, v.settings}
 	}
 	own := v.cost()
 	facts := []string{words.Plural(own.weights, "weight") + ", " + words.Plural(own.products, "multiply-add")}
@@ -165,7 +166,7 @@ func (v *channels) facts(meaning string) []string {
 	if v.Masked() {
 		facts[len(facts)-1] += " (without the mask)"
 	}
-	return append(facts, meaning, shapes)
+	return append(facts, meaning, v.settings)
 }
 
 func crossed(shape ops.Shape) string { return strings.ReplaceAll(shape.String(), "x", "×") }

@@ -70,8 +70,11 @@ func (s span) around(centre, count int) span {
 
 // named writes the span as "filter 2" or "filters 0 to 3".
 func (s span) named(noun string) string {
-	if s.len() == 1 {
+	switch s.len() {
+	case 1:
 		return fmt.Sprint(noun, " ", s.first)
+	case 2:
+		return fmt.Sprintf("%ss %d and %d", noun, s.first, s.first+1)
 	}
 	return fmt.Sprintf("%ss %d to %d", noun, s.first, s.end-1)
 }

@@ -213,7 +213,7 @@ func (d *channelFrame) leftOut() (notes []string) {
 		notes = append(notes, "Showing "+d.prefix+strings.Join(shown, ", ")+".")
 	}
 	if d.isFast {
-		notes = append(notes, "So large a layer's planes come from fast; the sums come from ref.")
+		notes = append(notes, "The layer is large, so fast computed its output; the sums are ref's.")
 	}
 	if d.Flipped {
 		notes = append(notes, "The filters are turned by 180°, as they meet the window.")

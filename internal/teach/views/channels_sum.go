@@ -25,7 +25,8 @@ func (d *channelFrame) subtotal(counts func(channel int) bool) (total float64) {
 // For any other cursor the row is blank, so that the grids keep their places.
 func (d *channelFrame) subtotals(filter int) matrixRow {
 	if d.cell == nil || filter != d.filter || d.Skips(d.at) {
-		return matrixRow{label: label(explain.Remark, "%9s", ""), of: func(int) diagram.Part { return nil }}
+		blank := func(letters int) diagram.Part { return label(explain.Remark, "%*s", letters, "") }
+		return matrixRow{label: blank(len("subtotals")), output: blank(len("= -10")), of: func(int) diagram.Part { return nil }}
 	}
 	shown, _ := d.shown(d.group())
 	row := matrixRow{label: label(explain.Remark, "subtotals")}

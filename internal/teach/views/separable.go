@@ -163,7 +163,7 @@ func (v *separable) Draw(frame diagram.Frame) diagram.Diagram {
 	return diagram.Diagram{
 		Title: "Depthwise separable convolution",
 		Facts: pair.beside(dense),
-		Body:  body, Lines: lines, Notes: slices.Concat(first.leftOut(), second.leftOut(), notes),
+		Body:  body, Lines: lines, Notes: []string{strings.Join(slices.Concat(first.leftOut(), second.leftOut(), notes), " ")},
 	}
 }
 
