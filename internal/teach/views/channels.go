@@ -46,10 +46,10 @@ func suitsChannels(s *explain.Subject) error {
 // channels is the source of the channels view.
 type channels struct {
 	*explain.Subject
-	tensors     map[string]rangedTensor // the input, the output, and any kernel, bias and mask
-	cellLetters map[diagram.Role]int    // the width of a cell
-	settings    string
-	isFast      bool // the output comes from fast
+	tensors  map[string]rangedTensor // the input, the output, and any kernel, bias and mask
+	widths   cellWidths
+	settings string
+	isFast   bool // the output comes from fast
 	// A layer that is drawn beside another has a prefix to its grids' IDs, and other names for its planes.
 	prefix                string
 	inputNoun, outputNoun string
@@ -80,9 +80,9 @@ func openChannels(ctx context.Context, s *explain.Subject) (*channels, error) {
 	for _, t := range s.Given {
 		v.tensors[t.Name] = ranged(t)
 	}
-	v.cellLetters = map[diagram.Role]int{diagram.Neutral: 2}
+	v.widths = cellWidths{diagram.Neutral: 2}
 	for name, role := range channelRoles {
-		v.cellLetters[role] = v.tensors[name].letters + 1
+		v.widths[role] = v.tensors[name].letters + 1
 	}
 	return v, ctx.Err()
 }

@@ -5,10 +5,7 @@ import (
 	"image"
 	"strings"
 
-	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/words"
-	"github.com/opexplorer/opexplorer/internal/teach/diagram"
-	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -105,7 +102,7 @@ func (d *channelFrame) fit(room image.Point) {
 func (d *channelFrame) grow(room image.Point, a arrangement) (size image.Point) {
 	const most, mostPlanes = 16, 400 // however large the room
 	d.sight = sight{[4]int{1, 1, 1, 1}, a}
-	size = d.cells()
+	size = d.widths.cells(d.body())
 	room = image.Pt(max(room.X, size.X), max(room.Y, size.Y))
 	all := d.whole()
 	try := func(counts [4]int) bool {
@@ -117,7 +114,7 @@ func (d *channelFrame) grow(room image.Point, a arrangement) (size image.Point) 
 			return false
 		}
 		d.counts = counts
-		if larger := d.cells(); larger.X <= room.X && larger.Y <= room.Y {
+		if larger := d.widths.cells(d.body()); larger.X <= room.X && larger.Y <= room.Y {
 			size = larger
 			return true
 		}
@@ -131,52 +128,6 @@ func (d *channelFrame) grow(room image.Point, a arrangement) (size image.Point) 
 			more[i]++
 			grew = try(more) || grew
 		}
-	}
-	return size
-}
-
-// lettersPerCell is the width of the cells that a frame's room counts: two digits and a space.
-const lettersPerCell = 3
-
-// cells estimates the room that the body takes.
-func (d *channelFrame) cells() image.Point {
-	size := d.letters(d.body())
-	return image.Pt(intmath.CeilDiv(size.X, lettersPerCell), size.Y)
-}
-
-// letters estimates a part's width in letters, and its height in cells.
-func (v *channels) letters(part diagram.Part) (size image.Point) {
-	const shadedSide = 9 // in cells, of a plane that is too large for numbers
-	switch p := part.(type) {
-	case *diagram.Grid:
-		size = p.Bounds.Size()
-		size.X *= v.cellLetters[p.Role]
-		if max(p.Bounds.Dx(), p.Bounds.Dy()) > shadedSide && (size.Y > 1 || size.X > 5*shadedSide) {
-			size = image.Pt(min(size.X, shadedSide*lettersPerCell), min(size.Y, shadedSide))
-		}
-		if p.Title != "" {
-			size = image.Pt(max(size.X, len(p.Title)), size.Y+1)
-		}
-	case diagram.Text:
-		size = image.Pt(len(explain.Line(p).String()), 1)
-	case diagram.Sign:
-		size = image.Pt(1, 1)
-	case diagram.Box:
-		size = v.letters(p.Part).Add(image.Pt(2, 1))
-	case diagram.Table:
-		widths := map[int]int{}
-		for _, row := range p {
-			height := 0
-			for column, part := range row {
-				inner := v.letters(part)
-				widths[column], height = max(widths[column], inner.X+2), max(height, inner.Y)
-			}
-			size.Y += height
-		}
-		for _, width := range widths {
-			size.X += width
-		}
-		size.X -= 2 // The gaps are between the columns.
 	}
 	return size
 }
