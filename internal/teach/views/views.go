@@ -52,4 +52,8 @@ var All = []View{
 	Backward,
 	Channels,
 	Separable,
+	Matrix,
+	Sparse,
+	Stamps,
+	Zeros,
 }
