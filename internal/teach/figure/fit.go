@@ -38,6 +38,20 @@ func (s sizes) sideOf(g *diagram.Grid) float64 {
 	return side
 }
 
+// cellOf returns the width and height of a grid's cells. A long strip keeps some thickness.
+func (s sizes) cellOf(g *diagram.Grid) (width, height float64) {
+	const thinnest, longest = 24.0, 16
+	width, height = s.widthOf(g), s.sideOf(g)
+	switch size := g.Bounds.Size(); {
+	case g.Dots.X > 0 || g.Bounds.Empty() || height >= leastBoxed:
+	case size.X > longest*size.Y:
+		height = max(height, thinnest/float64(size.Y))
+	case size.Y > longest*size.X:
+		width = max(width, thinnest/float64(size.X))
+	}
+	return width, height
+}
+
 // widthOf is sideOf for the cells' width.
 func (s sizes) widthOf(g *diagram.Grid) float64 {
 	if g.Dots.X > 0 {

@@ -37,7 +37,8 @@ func mayHaveNumbers(g *diagram.Grid) bool {
 }
 
 func (l *layout) grid(grid *diagram.Grid) block {
-	g := placed{Grid: grid, side: l.sideOf(grid), width: l.widthOf(grid)}
+	g := placed{Grid: grid}
+	g.width, g.side = l.cellOf(grid)
 	boxed := min(g.side, g.width) >= leastBoxed && mayHaveNumbers(grid)
 	if boxed {
 		widest := l.reserve(measuring, l.widestNumber(grid))

@@ -32,7 +32,7 @@ func (s scale) share(v float64) float64 {
 	const levels = 48
 	share := max((v-s.low)/(s.high-s.low), 0)
 	if s.low < 0 {
-		share = v / s.high
+		share = math.Copysign(math.Pow(math.Abs(v/s.high), 0.7), v) // so that weak edges show
 	}
 	if math.IsNaN(share) {
 		return 0

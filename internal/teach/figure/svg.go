@@ -8,6 +8,7 @@ import (
 	"html"
 	"image"
 	"image/color"
+	"image/jpeg"
 	"image/png"
 	"io"
 
@@ -65,7 +66,8 @@ func paint(c color.RGBA) string {
 	return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)
 }
 
-// embed writes a box's picture as a PNG. A small one is enlarged first, since slide programs would blur its cells.
+// embed writes a box's picture as a PNG, or as a JPEG if that is large.
+// A small one is enlarged first, since slide programs would blur its cells.
 func embed(w io.Writer, b box) error {
 	size := b.picture.Rect.Size()
 	m := image.NewRGBA(image.Rectangle{Max: size.Mul(max(1, min(b.Dx()/size.X, b.Dy()/size.Y)/2))})
@@ -74,8 +76,16 @@ func embed(w io.Writer, b box) error {
 	if err := png.Encode(&file, m); err != nil {
 		return err
 	}
+	format := "png"
+	if file.Len() > 100_000 {
+		format = "jpeg"
+		file.Reset()
+		if err := jpeg.Encode(&file, m, &jpeg.Options{Quality: 85}); err != nil {
+			return err
+		}
+	}
 	_, err := fmt.Fprintf(w, `<image x="%d" y="%d" width="%d" height="%d" preserveAspectRatio="none" `+
-		`style="image-rendering:pixelated" xlink:href="data:image/png;base64,%s"/>`+"\n",
-		b.Min.X, b.Min.Y, b.Dx(), b.Dy(), base64.StdEncoding.EncodeToString(file.Bytes()))
+		`style="image-rendering:pixelated" xlink:href="data:image/%s;base64,%s"/>`+"\n",
+		b.Min.X, b.Min.Y, b.Dx(), b.Dy(), format, base64.StdEncoding.EncodeToString(file.Bytes()))
 	return err
 }

@@ -68,7 +68,14 @@ func (f *windowFrame) body() diagram.Part {
 	if closeUp != nil {
 		row = append(row, closeUp)
 	}
+	if f.isStrip() {
+		return diagram.Column(append(row, diagram.Sign("↓"), f.outputGrid())...)
+	}
 	return diagram.Row(append(row, diagram.Sign("→"), f.outputGrid())...)
+}
+
+func (f *windowFrame) isStrip() bool {
+	return isFlat(image.Rectangle{Max: explain.LastTwo(f.Input(0).Shape, 1)}) && isFlat(f.output.Bounds)
 }
 
 // stacked sets the planes of a tensor side by side, or one under another if they are flat.
@@ -111,10 +118,12 @@ func (f *windowFrame) givenGrid(p explain.Plane, alone bool) *diagram.Grid {
 	if p.Padded() || marks.Links == nil || isPicture(p.Bounds) {
 		g.Outlines = []image.Rectangle{marks.Span}
 	}
-	if p.Bounds != p.Inside() && !isPicture(p.Bounds) {
-		f.note("dashed cells are padding")
-	}
 	numbers := !isPicture(p.Bounds)
+	if p.Bounds != p.Inside() && numbers {
+		f.note("dashed cells are padding")
+	} else if p.Bounds != p.Inside() {
+		f.note("the input is drawn with its padding")
+	}
 	g.Cell = func(at image.Point) diagram.Cell {
 		if !numbers && at.In(p.Inside()) {
 			return diagram.Cell{Value: valueAt(p, shown(at))}

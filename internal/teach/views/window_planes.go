@@ -15,8 +15,11 @@ import (
 
 // isPicture reports whether a plane has so many cells that nobody reads their numbers.
 func isPicture(bounds image.Rectangle) bool {
-	return bounds.Dx()*bounds.Dy() > 1200 && min(bounds.Dx(), bounds.Dy()) > 1 || max(bounds.Dx(), bounds.Dy()) > 100
+	return bounds.Dy() > 24 || bounds.Dx() > 60 || bounds.Dx()*bounds.Dy() > 600
 }
+
+// isFlat reports whether a plane is a long strip, which leaves no room beside it.
+func isFlat(bounds image.Rectangle) bool { return bounds.Dx() > 8 && bounds.Dx() > 4*bounds.Dy() }
 
 // valueRange bounds some finite values, and zero.
 type valueRange struct{ low, high float64 }
@@ -153,7 +156,7 @@ func whiteOf(r valueRange) float64 {
 // colourIndexes returns the index of each channel at an index, if a tensor is large images of three channels.
 func colourIndexes(p explain.Plane) (indexes [][]int) {
 	axis := len(p.Shape) - 3
-	if axis < 0 || axis > 1 || p.Shape[axis] != 3 || p.IsSignal() || !isPicture(p.Inside()) {
+	if axis < 0 || axis > 1 || p.Shape[axis] != 3 || p.IsSignal() || !isPicture(p.Inside()) || isFlat(p.Inside()) {
 		return nil
 	}
 	for channel := range 3 {

@@ -44,6 +44,9 @@ func (f *windowFrame) lines() []explain.Line {
 		{Text: "output" + words.List(f.cell.At), Meaning: explain.Result}, {Text: " = "},
 		{Text: f.Spell(f.cell.Trace, windowSumDigits), Meaning: explain.Result}, {Text: ":    "},
 	}, steps(sum.Before)...)
+	if len(sum.Before) > 0 && written > 0 {
+		lines, line = append(lines, line), nil
+	}
 	if sum.Name != nil {
 		line = append(append(line, sum.Name...), explain.Run{Text: ": ", Meaning: explain.Name})
 	}
