@@ -73,6 +73,8 @@ type Grid struct {
 	Low, High float64
 	// Outlines go round blocks of cells, such as a window. They stay in sight if the grid is cropped.
 	Outlines []image.Rectangle
+	// Numbering, if set, has the columns and rows numbered: each by its coordinate times this step.
+	Numbering image.Point
 	// Picture, if set, gives each cell its colour, as of a photo. It has the grid's bounds.
 	Picture image.Image
 	// Dots, if set, makes it a heat map of that size in the Frame's dots, however many cells it has.
@@ -87,7 +89,7 @@ type Cell struct {
 	Text  string // empty for a cell that holds nothing
 	Kind  Kind
 	Mark  Mark
-	Link  int // of a Linked cell: cells and runs of text with one link have one colour
+	Link  int // of a Linked or Tinted cell: cells and runs of text with one link have one colour
 }
 
 // Kind says where a cell's value comes from.
@@ -109,6 +111,7 @@ const (
 	Unmarked Mark = iota
 	Linked        // it takes part
 	Selected
+	Tinted // it has the colour of its link, but no part in the selection
 )
 
 func (Table) part() {}

@@ -58,7 +58,7 @@ func (l *layout) grid(grid *diagram.Grid) block {
 		}
 		l.paintOutlines(d, g)
 	}}
-	return l.headed(cells, g.Role, g.Title, g.Caption)
+	return l.headed(l.numbered(cells, g), g.Role, g.Title, g.Caption)
 }
 
 // measuring is the style in which a grid's numbers are measured.
@@ -86,6 +86,10 @@ func (t theme) fillOf(g placed, at image.Point, c diagram.Cell) color.RGBA {
 		return linkFill(c.Link)
 	case c.Mark == diagram.Linked && g.Picture == nil:
 		return mix(white, linkFill(c.Link), 0.6)
+	case c.Mark == diagram.Tinted && c.Kind == diagram.Own:
+		return linkFill(c.Link)
+	case c.Mark == diagram.Tinted:
+		return mix(white, linkFill(c.Link), 0.45)
 	case c.Mark == diagram.Selected && g.digits > 0:
 		return t.tint(t.names[g.Role], 0.85)
 	case c.Kind == diagram.Absent:

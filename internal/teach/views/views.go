@@ -56,4 +56,6 @@ var All = []View{
 	Sparse,
 	Stamps,
 	Zeros,
+	Modes,
+	Wiring,
 }

@@ -16,9 +16,9 @@ func TestChannelMapTellsLayersApart(t *testing.T) {
 		{"channels=2 filters=4 groups=2", "Depthwise, multiplier 2", "36 72", "■· ■· ·■ ·■"},
 	} {
 		u := sitAt(t, catalogtest.Example(t, "conv2d", strings.Fields(test.settings)...)).types("#").sees(test.name)
-		screen := strings.NewReplacer("[", "", "]", "").Replace(u.draw().String())
+		screen := strings.NewReplacer("[", " ", "]", " ", "▸", " ", "◂", " ").Replace(u.draw().String())
 		var rows []string
-		for _, match := range regexp.MustCompile(`(?m)^│ +▸?\d((?: +[■·])+)`).FindAllStringSubmatch(screen, -1) {
+		for _, match := range regexp.MustCompile(`(?m)^ +\d((?: +[■·])+)`).FindAllStringSubmatch(screen, -1) {
 			rows = append(rows, strings.ReplaceAll(match[1], " ", ""))
 		}
 		got, text := strings.Join(rows, " "), strings.Join(strings.Fields(screen), " ")
@@ -30,12 +30,12 @@ func TestChannelMapTellsLayersApart(t *testing.T) {
 
 func TestChannelMapChoosesAndScales(t *testing.T) {
 	sitAt(t, catalogtest.Example(t, "conv2d", "channels=4", "filters=4", "groups=2")).
-		types("# jj l").sees("▸ Filter 2", "648", "1,296").
-		types("#").sees("channel 3 of 4", "filter 2")
+		types("# jj l").sees("Filter 2", "channels 2 to 3", "648", "1,296").
+		types("#").sees("channel 2 of 4", "filter 2")
 	sitAt(t, catalogtest.Example(t, "depthwise_conv2d", "channels=300", "multiplier=1")).
-		types("# k").sees("▸299", "1/300", "▒ some")
+		types("# [").sees("Filter 285", "1/300", "▒ some")
 	u := sitAt(t, catalogtest.Example(t, "conv2d", "channels=256", "filters=512", "groups=4")).
-		types("#").sees("a cell is 64 filters × 32 channels")
+		types("#").sees("A cell is 32 filters × 16 channels")
 	if screen := u.draw().String(); strings.Count(screen, "▒") != 1 { // the legend's
 		t.Errorf("a cell straddles two groups:\n%s", screen)
 	}

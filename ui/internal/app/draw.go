@@ -90,8 +90,8 @@ func (m *Model) drawCase(c canvas.Canvas, corner widget.Line) {
 	} else {
 		bar, c = t.settings.drawStrip(c, m.theme, panel)
 	}
-	m.drawViews(bar)
 	t.view.Draw(c, !t.settings.focused)
+	m.drawViews(bar)
 }
 
 // notes says where frameworks depart from the case on screen.

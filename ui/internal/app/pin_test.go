@@ -85,7 +85,7 @@ func TestPinAcrossShapesAndLayouts(t *testing.T) {
 
 func TestPadModesAgreeWithRef(t *testing.T) {
 	screen := sitAt(t, catalogtest.Example(t, "pad")).types("V").draw().String()
-	screen = regexp.MustCompile(`[ │▸]+`).ReplaceAllString(screen, " ")
+	screen = regexp.MustCompile(`[][ │▸◂]+`).ReplaceAllString(strings.ReplaceAll(screen, "·", "0"), " ")
 	for _, mode := range []string{"constant", "reflect", "symmetric", "edge", "wrap"} {
 		output := sitAt(t, catalogtest.Example(t, "pad", "pad_mode="+mode)).refOutput()
 		shape := output.Spec().Shape

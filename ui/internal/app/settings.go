@@ -180,6 +180,8 @@ func (s *settings) drawStrip(c canvas.Canvas, t *theme.Theme, panel widget.Panel
 	hint := widget.Text(underlined, "letter").Add(t.Muted, " steps up, ").Add(t.Key, "capital").Add(t.Muted, " down")
 	if panel.Corner == nil {
 		panel.Corner = hint
+	} else if both := append(hint.Add(t.Text, "  "), panel.Corner...); len(panel.Title)+both.Width()+6 <= c.Width() {
+		panel.Corner = both
 	}
 	if hidden > 0 {
 		panel.Foot = widget.Text(t.Key, "shift+tab").Add(t.Muted, " %d more", hidden)

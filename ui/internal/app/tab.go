@@ -163,7 +163,11 @@ func (m *Model) commit(t *tab, s *scene.Scene, done change, remark string) {
 	} else if done.notice.text != "" {
 		m.notice = done.notice
 	}
+	first := t.scene == nil
 	m.show(t, s, done.opens && !done.placed)
+	if first || done.opens {
+		t.caseView.Begin(first)
+	}
 	if done.shown != nil {
 		done.shown()
 	}

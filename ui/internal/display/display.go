@@ -30,8 +30,10 @@ type Display struct {
 	cursor diagram.Cursor
 	step   int // of the animation, as last played
 
-	size image.Point // of the canvas, as last drawn
-	page *page       // nil once something has changed
+	size      image.Point // of the canvas, as last drawn
+	cells     image.Point // the room that the source is told of; zero until it is chosen
+	textLines int         // the most so far, so that the grids stay put while the cursor moves
+	page      *page       // nil once something has changed
 
 	body     image.Rectangle        // on the screen, as last drawn
 	offset   image.Point            // of a body that is too large for its room
@@ -49,7 +51,7 @@ type page struct {
 
 // Show changes the source, and puts the cursor on the nearest cell that it has.
 func (d *Display) Show(source diagram.Source, at diagram.Cursor) {
-	d.source = source
+	d.source, d.cells = source, image.Point{}
 	d.MoveTo(at)
 }
 
@@ -72,13 +74,13 @@ func (d *Display) Diagram() diagram.Diagram { return d.current().Diagram }
 func (d *Display) Fits(size image.Point) bool {
 	d.resize(size)
 	p := d.current()
-	whole := d.source.Draw(diagram.Frame{Cursor: d.cursor, Room: p.cells.Mul(2)})
+	whole := d.source.Draw(d.frame(d.cells.Mul(4)))
 	return p.whole && len(newLayout(d.Theme, whole.Body).grids) == len(p.grids)
 }
 
 func (d *Display) resize(size image.Point) {
 	if size != d.size {
-		d.size, d.page = size, nil
+		d.size, d.cells, d.page = size, image.Point{}, nil
 	}
 }
 
@@ -90,33 +92,60 @@ func (d *Display) current() *page {
 	if d.size == (image.Point{}) {
 		d.size = image.Pt(80, 17) // A key may come before the first frame.
 	}
-	// A cell takes about three columns, and the text about a quarter of the lines.
-	cells := image.Pt(d.size.X/3, d.size.Y-1-min(d.size.Y/4, 8))
-	d.page = d.arrange(cells)
+	if d.cells == (image.Point{}) {
+		d.chooseRoom()
+	}
+	d.page = d.arrange()
 	if d.page.find(d.cursor.Grid) == nil && d.cursor != d.source.Start() {
 		d.cursor = d.source.Start()
-		d.page = d.arrange(cells)
+		d.page = d.arrange()
 	}
 	if g := d.page.find(d.cursor.Grid); g != nil {
-		d.cursor.At = nearest(d.cursor.At, g.Bounds)
+		d.cursor.At = diagram.Nearest(d.cursor.At, g.Bounds)
 	}
 	return d.page
 }
 
+// chooseRoom tells the source of less and less room, until it draws no more than fits. Only a layout
+// shows how many columns a cell takes.
+func (d *Display) chooseRoom() {
+	d.cells, d.textLines = image.Pt(d.size.X/2, d.size.Y), 0
+	for range 8 {
+		over := d.arrange().over
+		if over == [2]bool{} {
+			return
+		}
+		if over[0] {
+			d.cells.X = max(d.cells.X*7/8, 1)
+		}
+		if over[1] {
+			d.cells.Y = max(d.cells.Y*9/10, 1)
+		}
+	}
+}
+
+func (d *Display) frame(cells image.Point) diagram.Frame {
+	return diagram.Frame{Cursor: d.cursor, Room: cells, Dots: cells.Mul(2)}
+}
+
 // arrange shares the canvas among the heading, the body and the text.
-func (d *Display) arrange(cells image.Point) *page {
-	t, width, dots := d.Theme, d.size.X-2, image.Pt(d.size.X, 2*(cells.Y-d.size.Y/30))
-	p := &page{Diagram: d.source.Draw(diagram.Frame{Cursor: d.cursor, Room: cells, Dots: dots})}
+func (d *Display) arrange() *page {
+	t, width := d.Theme, d.size.X-2
+	p := &page{Diagram: d.source.Draw(d.frame(d.cells))}
 	p.head = heading(t, p.Diagram, width, 1+d.size.Y/30)
 	for _, line := range p.Lines {
 		p.text = append(p.text, widget.Styled(t, line))
 	}
 	p.text = widget.Wrap(width, append(p.text, widget.Texts(t.Muted, p.Notes...)...)...)
-	p.layout = newLayout(t, p.Body)
-	p.cells = cells
 	rest := d.size.Y - len(p.head)
-	// The room of the body does not depend on the text, so that the grids stay put while the cursor moves.
-	p.fit(image.Pt(d.size.X, rest-min(rest/4, 8)), d.Detail)
+	d.textLines = min(max(d.textLines, len(p.text)), rest/4)
+	p.layout = newLayout(t, p.Body)
+	p.fit(image.Pt(d.size.X, rest-d.textLines), d.Detail)
+	if g := p.keyed(d.cursor.Grid); g != nil {
+		p.text = append(p.text, g.legend(t))
+		d.textLines = min(max(d.textLines, len(p.text)), rest/4)
+		p.fit(image.Pt(d.size.X, rest-d.textLines), d.Detail)
+	}
 	p.textHeight = rest - min(p.root.size.Y, p.room.Y)
 	return p
 }
@@ -182,11 +211,6 @@ func (d *Display) drawBody(c canvas.Canvas, focused bool) {
 	}
 }
 
-// nearest returns the point of r that is closest to p.
-func nearest(p image.Point, r image.Rectangle) image.Point {
-	return image.Pt(max(min(p.X, r.Max.X-1), r.Min.X), max(min(p.Y, r.Max.Y-1), r.Min.Y))
-}
-
 // scroll moves the corner of a window of some size within all, as little as it takes to hold each of keep in turn.
 func scroll(first, size image.Point, all image.Rectangle, keep ...image.Rectangle) image.Point {
 	for _, r := range keep {
@@ -195,5 +219,5 @@ func scroll(first, size image.Point, all image.Rectangle, keep ...image.Rectangl
 		}
 	}
 	all.Max = all.Max.Sub(size).Add(image.Pt(1, 1))
-	return nearest(first, all)
+	return diagram.Nearest(first, all)
 }

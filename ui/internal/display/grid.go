@@ -3,6 +3,7 @@ package display
 import (
 	"image"
 	"math"
+	"strconv"
 
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
@@ -27,7 +28,7 @@ type grid struct {
 const (
 	largeGrid = 512  // cells
 	searched  = 4096 // the most cells that are read to find the marked ones
-	sampled   = 256  // the most cells that decide the width
+	measured  = 256  // the most cells that decide the width
 )
 
 func (g *grid) cellCount() int { return g.Bounds.Dx() * g.Bounds.Dy() }
@@ -37,6 +38,11 @@ func (g *grid) large() bool { return g.cellCount() >= largeGrid }
 // exceeds reports whether a large grid would not fit some room even with numbers of one digit.
 func (g *grid) exceeds(room image.Point) bool {
 	return g.large() && (2*g.Bounds.Dx() > room.X || g.Bounds.Dy() > room.Y)
+}
+
+// share returns a value over the largest magnitude.
+func (g *grid) share(value float64) float64 {
+	return value / max(-g.Low, g.High, math.SmallestNonzeroFloat64)
 }
 
 // nth returns a cell by its place in reading order.
@@ -49,6 +55,14 @@ func (g *grid) pitch() image.Point { return image.Pt(g.textWidth+g.spacing.margi
 // shared is 1 if neighbours share the column for marks, which takes one more at the end.
 func (g *grid) shared() int { return g.spacing.margin % 2 }
 
+// gutter returns the room for the numbers of the rows and the columns.
+func (g *grid) gutter() image.Point {
+	if g.shaded || g.Numbering == (image.Point{}) {
+		return image.Point{}
+	}
+	return image.Pt(len(strconv.Itoa((g.Bounds.Max.Y-1)*g.Numbering.Y)), 1)
+}
+
 func (g *grid) measure(s spacing) image.Point {
 	g.spacing = s
 	if g.shaded {
@@ -56,7 +70,7 @@ func (g *grid) measure(s spacing) image.Point {
 	} else {
 		g.measureNumbers()
 	}
-	size := g.area
+	size := g.area.Add(g.gutter())
 	for _, text := range [...]string{g.Title, g.Caption} {
 		if text != "" {
 			size = image.Pt(max(size.X, min(canvas.TextWidth(text), s.limit.X)), size.Y+1)
@@ -69,7 +83,7 @@ func (g *grid) measureNumbers() {
 	if g.textWidth == 0 {
 		g.textWidth = 1
 		// An odd step does not keep to one column of the usual even sizes.
-		for i := 0; i < g.cellCount(); i += g.cellCount()/sampled | 1 {
+		for i := 0; i < g.cellCount(); i += g.cellCount()/measured | 1 {
 			g.textWidth = max(g.textWidth, canvas.TextWidth(g.Cell(g.nth(i)).Text))
 		}
 	}
@@ -84,16 +98,17 @@ func (g *grid) measureNumbers() {
 
 // corner returns where the cells start in the layout.
 func (g *grid) corner() image.Point {
-	return g.place.Min.Add(image.Pt((g.place.Dx()-g.area.X)/2, min(len(g.Title), 1)))
+	gutter := g.gutter()
+	return g.place.Min.Add(gutter).Add(image.Pt((g.place.Dx()-gutter.X-g.area.X)/2, min(len(g.Title), 1)))
 }
 
 // cellAt returns the cell nearest to a point of the layout, given the first one in sight.
 func (g *grid) cellAt(at, first image.Point) image.Point {
-	at = nearest(at.Sub(g.corner()), image.Rectangle{Max: g.area})
+	at = diagram.Nearest(at.Sub(g.corner()), image.Rectangle{Max: g.area})
 	if g.shaded {
-		return nearest(g.cellOf(image.Pt(at.X-1, 2*at.Y)), g.Bounds)
+		return diagram.Nearest(g.cellOf(image.Pt(at.X-1, 2*at.Y)), g.Bounds)
 	}
-	return nearest(first.Add(image.Pt(at.X/g.pitch().X, at.Y/g.pitch().Y)), g.Bounds)
+	return diagram.Nearest(first.Add(image.Pt(at.X/g.pitch().X, at.Y/g.pitch().Y)), g.Bounds)
 }
 
 // marked returns the cells that the selection involves, and the one that is selected.
@@ -131,140 +146,5 @@ func (g *grid) entry() image.Point {
 	if !selected.Empty() {
 		return selected.Min
 	}
-	return nearest(image.Pt(max(linked.Min.X, 0), max(linked.Min.Y, 0)), g.Bounds)
-}
-
-func (p painter) grid(g *grid, faint bool) {
-	t, place := p.Theme, g.place.Sub(p.offset)
-	title, caption := t.Text, t.Muted
-	cursor := image.Rectangle{}
-	switch {
-	case g.ID != "" && g.ID == p.cursor.Grid:
-		cursor = explain.Unit(p.cursor.At)
-		if p.focused {
-			title = t.Focus
-		}
-	case faint:
-		title, caption = t.Faint, t.Faint
-	}
-	label := func(text string, y int, style canvas.Style) {
-		if runes := []rune(text); len(runes) > place.Dx() {
-			text = string(runes[:place.Dx()-1]) + "…"
-		}
-		p.Write(place.Min.X+(place.Dx()-canvas.TextWidth(text)+1)/2, y, text, style)
-	}
-	label(g.Title, place.Min.Y, title)
-	label(g.Caption, place.Max.Y-1, caption)
-	if g.shaded {
-		p.heat(g, cursor)
-	} else {
-		p.numbers(g, cursor, faint)
-	}
-}
-
-// inSight scrolls a cropped grid to what is marked and to the cursor, and returns its cells.
-func (p painter) inSight(g *grid, cursor image.Rectangle) (seen image.Rectangle, cells []diagram.Cell) {
-	first := g.Bounds.Min
-	if g.count != g.Bounds.Size() {
-		last, known := p.scrolled[g.key]
-		if known {
-			first = last
-		}
-		linked, selected := g.marked()
-		first = scroll(first, g.count, g.Bounds, linked, selected, cursor)
-	}
-	p.scrolled[g.key] = first
-	seen, widest := image.Rectangle{first, first.Add(g.count)}, 0
-	for y := seen.Min.Y; y < seen.Max.Y; y++ {
-		for x := seen.Min.X; x < seen.Max.X; x++ {
-			cells = append(cells, g.Cell(image.Pt(x, y)))
-			widest = max(widest, canvas.TextWidth(cells[len(cells)-1].Text))
-		}
-	}
-	if widest > g.textWidth { // The sample missed it, so fewer columns fit.
-		g.textWidth = widest
-		g.count.X = max((g.area.X-1-g.shared())/g.pitch().X, 1)
-		return p.inSight(g, cursor)
-	}
-	return seen, cells
-}
-
-func (p painter) numbers(g *grid, cursor image.Rectangle, faint bool) {
-	t := p.Theme
-	seen, cells := p.inSight(g, cursor)
-	corner, pitch, inset := g.corner().Sub(p.offset), g.pitch(), (g.spacing.margin+1)/2
-	looks := make([]widget.Cell, g.count.X)
-	for y := range g.count.Y {
-		top := corner.Y + y*pitch.Y
-		for x := range looks {
-			at := seen.Min.Add(image.Pt(x, y))
-			looks[x] = p.look(g, cells[y*g.count.X+x], at, faint)
-			if at.In(cursor) && p.focused {
-				looks[x].Mark, looks[x].Style = widget.Cursor, t.Selected
-			}
-			look, left := looks[x], corner.X+x*pitch.X
-			p.Sub(left+g.shared(), top, pitch.X, pitch.Y).Fill(look.Style)
-			p.Write(left+inset+g.textWidth-canvas.TextWidth(look.Text), top, look.Text, look.Style)
-		}
-		// Where two marks want one column, the stronger is drawn last, and equal ones join into one pair.
-		for _, mark := range [...]widget.Mark{{'│', 0}, {0, '│'}, {'│', '│'}, widget.Copy, widget.Linked, widget.Cursor} {
-			for x, look := range looks {
-				for side, next := range [2]int{x - 1, x + 1} {
-					joined := g.shared() == 1 && next >= 0 && next < len(looks) && looks[next].Mark == mark
-					if look.Mark == mark && mark[side] != 0 && !joined {
-						p.Set(corner.X+x*pitch.X+inset-1+side*(g.textWidth+1), top, mark[side], look.Style)
-					}
-				}
-			}
-		}
-	}
-	right, bottom := corner.X+g.area.X-1, corner.Y+g.area.Y-1
-	for _, more := range []struct {
-		hidden bool
-		y      int
-		arrow  rune
-	}{
-		{seen.Min.X > g.Bounds.Min.X, (corner.Y + bottom) / 2, '←'},
-		{seen.Max.X < g.Bounds.Max.X, (corner.Y + bottom) / 2, '→'},
-		{seen.Min.X > g.Bounds.Min.X && seen.Max.X < g.Bounds.Max.X, (corner.Y + bottom) / 2, '↔'},
-		{seen.Min.Y > g.Bounds.Min.Y, corner.Y, '↑'}, {seen.Max.Y < g.Bounds.Max.Y, bottom, '↓'},
-	} {
-		if more.hidden {
-			p.Set(right, more.y, more.arrow, t.Key)
-		}
-	}
-}
-
-// look gives a cell its text, style and marks.
-func (p painter) look(g *grid, cell diagram.Cell, at image.Point, faint bool) widget.Cell {
-	t := p.Theme
-	look := widget.Cell{Text: cell.Text, Style: t.Faint}
-	switch {
-	case cell.Kind == diagram.Pending:
-		look.Text = ""
-	case cell.Kind != diagram.Own && (cell.Text == "" || cell.Text == "0"):
-		look.Text = "·"
-	case cell.Kind != diagram.Own:
-		look.Mark = widget.Copy
-	case !faint && cell.Text != "":
-		look.Style = t.Value(cell.Value / max(-g.Low, g.High, math.SmallestNonzeroFloat64))
-	}
-	for _, outline := range g.Outlines {
-		if at.In(outline) && at.X == outline.Min.X {
-			look.Mark[0] = '│'
-		}
-		if at.In(outline) && at.X == outline.Max.X-1 {
-			look.Mark[1] = '│'
-		}
-		if at.In(outline) && cell.Kind != diagram.Own && look.Mark[0] != look.Mark[1] && look.Text != "·" {
-			look.Mark = widget.Copy
-		}
-	}
-	switch cell.Mark {
-	case diagram.Linked:
-		look.Mark, look.Style = widget.Linked, t.LinkCell(cell.Link)
-	case diagram.Selected:
-		look.Mark, look.Style = widget.Linked, t.Selected
-	}
-	return look
+	return diagram.Nearest(image.Pt(max(linked.Min.X, 0), max(linked.Min.Y, 0)), g.Bounds)
 }

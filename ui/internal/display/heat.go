@@ -1,11 +1,13 @@
 package display
 
 import (
+	"cmp"
 	"image"
 	"math"
 
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
+	"github.com/opexplorer/opexplorer/ui/internal/theme"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
@@ -44,14 +46,20 @@ func (g *grid) pixelsOf(cells image.Rectangle) image.Rectangle {
 	return image.Rectangle{cells.Min.Div(side).Mul(pixels), cells.Max.Add(image.Pt(side-1, side-1)).Div(side).Mul(pixels)}
 }
 
-// cellOf returns the cell in the middle of a pixel.
-func (g *grid) cellOf(pixel image.Point) image.Point {
+// blockOf returns the cells under a pixel.
+func (g *grid) blockOf(pixel image.Point) image.Rectangle {
 	if g.Dots.X > 0 {
-		block := g.Block(pixel, g.Dots)
-		return nearest(block.Min.Add(block.Size().Div(2)), g.Bounds)
+		return g.Block(pixel, g.Dots)
 	}
 	side, pixels := g.scale.Sides()
-	return nearest(g.Bounds.Min.Add(pixel.Div(pixels).Mul(side)).Add(image.Pt(side/2, side/2)), g.Bounds)
+	first := g.Bounds.Min.Add(pixel.Div(pixels).Mul(side))
+	return image.Rectangle{first, first.Add(image.Pt(side, side))}
+}
+
+// cellOf returns the cell in the middle of a pixel.
+func (g *grid) cellOf(pixel image.Point) image.Point {
+	block := g.blockOf(pixel)
+	return diagram.Nearest(block.Min.Add(block.Size().Div(2)), g.Bounds)
 }
 
 // pixel is a colour, and the character that stands for it where there is none.
@@ -68,18 +76,53 @@ func (p painter) shade(g *grid, place image.Point) pixel {
 		_, char := t.Heat(float64(3*red+6*green+blue)/(10*0xffff), false)
 		return pixel{canvas.RGB(red>>8<<16 | green>>8<<8 | blue>>8), char}
 	}
-	cell := g.Cell(at)
-	if g.Shade != nil && g.Dots.X > 0 {
-		cell.Value = g.Shade(g.Block(place, g.Dots))
+	cell := g.strongest(place)
+	if g.Shade != nil {
+		cell.Value = g.Shade(g.blockOf(place))
 	}
 	switch {
 	case cell.Mark != diagram.Unmarked:
 		return pixel{t.LinkCell(cell.Link).BG, 'o'}
-	case cell.Kind != diagram.Own:
+	case cell.Kind != diagram.Own && cell.Value == 0:
 		return pixel{t.Border.FG, '·'}
 	}
-	color, char := t.Heat(cell.Value/max(-g.Low, g.High, math.SmallestNonzeroFloat64), g.Low < 0)
+	color, char := t.Heat(g.share(cell.Value), g.Low < 0)
 	return pixel{color, char}
+}
+
+// sampled reports whether a pixel shows only the middle one of its cells, since all would take too long to read.
+func (g *grid) sampled() bool { return g.cellCount() > searched }
+
+// strongest returns the cell that stands for a pixel: a marked one, or else the largest.
+func (g *grid) strongest(pixel image.Point) diagram.Cell {
+	if g.stride() == 1 || g.sampled() {
+		return g.Cell(g.cellOf(pixel))
+	}
+	block := g.blockOf(pixel).Intersect(g.Bounds)
+	best := diagram.Cell{Kind: diagram.Absent}
+	for y := block.Min.Y; y < block.Max.Y; y++ {
+		for x := block.Min.X; x < block.Max.X; x++ {
+			cell := g.Cell(image.Pt(x, y))
+			if cell.Mark != diagram.Unmarked {
+				return cell
+			}
+			if math.Abs(cell.Value) > math.Abs(best.Value) || best.Kind != diagram.Own && best.Value == 0 {
+				best = cell
+			}
+		}
+	}
+	return best
+}
+
+// legend gives the range of a heat map's shades, and what a pixel stands for.
+func (g *grid) legend(t *theme.Theme) widget.Line {
+	line := append(widget.Text(t.Muted, "%s: ", cmp.Or(g.Title, "shades")), widget.Legend(t, max(-g.Low, g.High), g.Low < 0)...)
+	if side := g.stride(); side > 1 && g.sampled() && g.Shade == nil {
+		line = line.Add(t.Muted, ", one of every %d×%d cells", side, side)
+	} else if side > 1 && g.Shade == nil {
+		line = line.Add(t.Muted, ", the largest of every %d×%d cells", side, side)
+	}
+	return line
 }
 
 func (p painter) heat(g *grid, cursor image.Rectangle) {

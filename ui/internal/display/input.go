@@ -39,7 +39,7 @@ func (d *Display) zoom(step int) {
 // move goes by cells, or in a heat map by pixels.
 func (d *Display) move(dx, dy int) {
 	if g := d.current().find(d.cursor.Grid); g != nil {
-		d.MoveTo(diagram.Cursor{Grid: g.ID, At: nearest(d.cursor.At.Add(image.Pt(dx, dy).Mul(g.stride())), g.Bounds)})
+		d.MoveTo(diagram.Cursor{Grid: g.ID, At: diagram.Nearest(d.cursor.At.Add(image.Pt(dx, dy).Mul(g.stride())), g.Bounds)})
 	}
 }
 

@@ -16,10 +16,10 @@ import (
 // layout gives each part of a diagram its place, in characters from the body's corner.
 type layout struct {
 	root  *node
-	grids []*grid     // in reading order
-	cells image.Point // the room that the source was told of
+	grids []*grid // in reading order
 	room  image.Point
-	whole bool // every number is in sight
+	whole bool    // every number is in sight
+	over  [2]bool // across and down: the body scrolls, or a small grid is cropped
 }
 
 // node is a part with its size. One of rows, box, grid and text is set, or none for an empty place.
@@ -55,6 +55,9 @@ var spacings = []spacing{
 
 // leastLimit is the smallest that a grid is cropped to. Beyond that the whole body scrolls.
 var leastLimit = image.Pt(13, 3)
+
+// leastCells along a side of each grid are worth more than a further grid.
+const leastCells = 9
 
 func newLayout(t *theme.Theme, body diagram.Part) *layout {
 	l := new(layout)
@@ -99,10 +102,20 @@ func (l *layout) find(id string) *grid {
 	return nil
 }
 
+// keyed returns the heat map whose shades a legend should explain: the one with an ID, or else the first.
+func (l *layout) keyed(id string) *grid {
+	for _, g := range append([]*grid{l.find(id)}, l.grids...) {
+		if g != nil && g.shaded && g.Picture == nil {
+			return g
+		}
+	}
+	return nil
+}
+
 // fit takes the roomiest spacing in which all numbers fit. If there is none, it
 // shades the large grids and crops the others, as little as it can.
 func (l *layout) fit(room image.Point, detail Detail) {
-	l.room = room
+	l.room, l.over = room, [2]bool{}
 	defer func() { l.root.place(image.Point{}) }()
 	for _, g := range l.grids {
 		g.shaded = detail == Shades || detail == Fitting && (g.Picture != nil || g.Dots.X > 0 || g.exceeds(room))
@@ -129,7 +142,17 @@ func (l *layout) fit(room image.Point, detail Detail) {
 	s.limit.Y = largest(leastLimit.Y, s.limit.Y+2, func(limit int) bool {
 		return l.root.measure(spacing{s.margin, s.lines, s.gap, image.Pt(s.limit.X, limit)}).Y <= room.Y
 	})
-	l.root.measure(s)
+	size := l.root.measure(s)
+	l.over = [2]bool{size.X > room.X, size.Y > room.Y}
+	for _, g := range l.grids {
+		if g.shaded { // A heat map needs some size to show anything.
+			l.over[0] = l.over[0] || g.stride() > 1 && s.limit.X < 18
+			l.over[1] = l.over[1] || g.stride() > 1 && s.limit.Y < 8
+		} else {
+			l.over[0] = l.over[0] || g.count.X < min(g.Bounds.Dx(), leastCells)
+			l.over[1] = l.over[1] || g.count.Y < min(g.Bounds.Dy(), leastCells)
+		}
+	}
 }
 
 func (l *layout) fits(s spacing) bool {
@@ -154,7 +177,7 @@ func (n *node) measure(s spacing) image.Point {
 		n.size = n.inner.measure(s)
 		title := canvas.TextWidth(n.box.Title)
 		if n.box.Framed {
-			n.size = image.Pt(max(n.size.X, title+2)+2, n.size.Y+2)
+			n.size = image.Pt(max(n.size.X+s.gap.X-1, title+2)+2, n.size.Y+2)
 		} else if title > 0 {
 			n.size = image.Pt(max(n.size.X, title), n.size.Y+1)
 		}
@@ -166,9 +189,9 @@ func (n *node) measure(s spacing) image.Point {
 	return n.size
 }
 
-// measureTable counts the gap after a column or a row as part of it.
 func (n *node) measureTable(s spacing) {
 	n.widths, n.heights = n.widths[:0], n.heights[:0]
+	n.gap = image.Pt(max(s.gap.X, 2), 0) // as suits a table of words alone
 	for _, row := range n.rows {
 		height := 0
 		for x, cell := range row {
@@ -176,6 +199,9 @@ func (n *node) measureTable(s spacing) {
 				n.widths = append(n.widths, 0)
 			}
 			size := cell.measure(s)
+			if size.Y > 1 || cell.grid != nil {
+				n.gap = s.gap
+			}
 			n.widths[x], height = max(n.widths[x], size.X), max(height, size.Y)
 		}
 		n.heights = append(n.heights, height)
@@ -188,8 +214,7 @@ func (n *node) measureTable(s spacing) {
 		}
 		return max(sum-gap, 0)
 	}
-	n.gap = s.gap
-	n.size = image.Pt(total(n.widths, s.gap.X), total(n.heights, s.gap.Y))
+	n.size = image.Pt(total(n.widths, n.gap.X), total(n.heights, n.gap.Y))
 }
 
 // place puts a measured node at a point, and centres its parts in their places.

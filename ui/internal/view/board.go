@@ -40,10 +40,9 @@ type board struct {
 	magnification magnification
 	detail        widget.Pager
 	comparison    comparison
-	pin           *pin   // nil unless a case is pinned
-	cover         *cover // nil unless one hides the panes
+	pin           *pin // nil unless a case is pinned
 	// inset, if set, is drawn under the explanation where there is room.
-	inset func(c canvas.Canvas, focused bool)
+	inset func(c canvas.Canvas)
 
 	// relate, after arrange, marks what the cell under the cursor takes part in.
 	// It may set an aside, or a preface to the selected output's explanation.
@@ -197,9 +196,6 @@ func (b *board) stepAxes(from, to, step int) {
 // ring lists what takes the focus, in order.
 func (b *board) ring() []*pane {
 	ring := []*pane{&b.output}
-	if b.cover != nil {
-		return ring
-	}
 	for _, p := range b.panes {
 		if p.editable && !b.comparing() {
 			ring = append(ring, p)
@@ -270,7 +266,6 @@ func (b *board) page(step int) {
 // focusOn moves the focus to the first editable pane that suits, unless it is on one.
 // That brings back the view's own panes.
 func (b *board) focusOn(suits func(*pane) bool) {
-	b.cover = nil
 	if b.comparing() {
 		b.comparison.hidden = true
 		b.refresh()

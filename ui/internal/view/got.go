@@ -17,7 +17,7 @@ const gotGuide = "Expected is ref's output under these settings. " +
 	"Got stays when you change a setting, so you can hunt for the match yourself."
 
 func (b *board) ShowWorst() {
-	b.pin, b.cover, b.comparison.hidden = nil, nil, false
+	b.pin, b.comparison.hidden = nil, false
 	if b.scene.Differs() {
 		b.Select(b.scene.Difference.Worst)
 	}
@@ -48,7 +48,7 @@ func (b *board) comparisonSwitch(subject string) keys.Binding {
 		other = "inputs"
 	}
 	return keys.Action(other, subject+", or the usual panes", func() {
-		b.comparison.hidden, b.cover = !b.comparison.hidden, nil
+		b.comparison.hidden = !b.comparison.hidden
 		b.refresh()
 	}, "X")
 }

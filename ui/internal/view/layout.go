@@ -31,12 +31,7 @@ const (
 // draw lays out the panes above the story.
 func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 	b.shareMagnification()
-	switch {
-	case b.cover != nil:
-		b.introduction = b.cover.introduction
-		b.cover.draw(c, focused)
-		return
-	case b.comparing():
+	if b.comparing() {
 		b.drawComparison(c, focused, s)
 		return
 	}
@@ -93,7 +88,7 @@ func (b *board) draw(c canvas.Canvas, focused bool, s story) {
 	if inset > 0 {
 		var below canvas.Canvas
 		left, below = left.SplitY(min(max(len(lines)+2, left.Height()/3), left.Height()-inset))
-		b.inset(below, false)
+		b.inset(below)
 	}
 	if !wide {
 		lines = withGuide(t, lines, s.guide[0], room.X, left.Height()-2)

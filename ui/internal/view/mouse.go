@@ -18,7 +18,7 @@ type stroke struct {
 // paneAt returns the pane at a point, or nil.
 func (b *board) paneAt(at image.Point) *pane {
 	panes := b.shown()
-	if i := slices.IndexFunc(panes, func(p *pane) bool { return at.In(p.bounds) }); i >= 0 && b.cover == nil {
+	if i := slices.IndexFunc(panes, func(p *pane) bool { return at.In(p.bounds) }); i >= 0 {
 		return panes[i]
 	}
 	return nil
@@ -43,7 +43,7 @@ func (b *board) Click(at image.Point) {
 	p := b.paneAt(at)
 	b.stroke = stroke{pane: p}
 	if p == nil {
-		if b.cover == nil && b.detail.Overflows() {
+		if b.detail.Overflows() {
 			b.focus = nil
 			b.refresh()
 		}
@@ -101,10 +101,7 @@ func cellsAfter(from, to image.Point) (cells []image.Point) {
 // Wheel brings a pane's next hidden row or column into sight, or else moves its cursor.
 func (b *board) Wheel(at, turn image.Point) {
 	p := b.paneAt(at)
-	if b.cover != nil {
-		b.move(turn.X, turn.Y)
-		return
-	} else if p == nil {
+	if p == nil {
 		b.detail.Scroll(turn.Y)
 		return
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
+	"github.com/opexplorer/opexplorer/internal/teach/views"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
@@ -28,23 +29,9 @@ type pad struct {
 
 const lanes = 4 // of an NC4HW4 pixel
 
-var padRules = map[ops.PadMode]string{
-	ops.PadConstant:  "fills the border with one value: v v |1 2 3| v v",
-	ops.PadReflect:   "mirrors about the edge cell, without repeating it: 3 2 |1 2 3| 2 1",
-	ops.PadSymmetric: "mirrors about the edge, and so repeats its cell: 2 1 |1 2 3| 3 2",
-	ops.PadEdge:      "repeats the edge cell: 1 1 |1 2 3| 3 3",
-	ops.PadWrap:      "goes on from the opposite side: 2 3 |1 2 3| 1 2",
-}
-
 // source returns the input cell that an output cell copies, as explain.Subject.Origin does.
 func (v *pad) source(at []int) (index []int, copied, border bool) {
 	return v.scene.Origin(v.scene.PadMode, at)
-}
-
-// padLink gives neighbouring input cells different colours.
-func padLink(source []int) int {
-	at := explain.LastTwo(source, 0)
-	return at.Y*4 + at.X
 }
 
 func (v *pad) arrangePad() {
@@ -59,7 +46,7 @@ func (v *pad) arrangePad() {
 	v.follow(&v.input, explain.LastTwo(source, 0), image.Rectangle{})
 	v.input.Cell = func(at image.Point) widget.Cell {
 		t := v.theme
-		cell := widget.Cell{Text: input.Text(v.input.offset(at)), Style: t.LinkCell(padLink(v.input.index(at)))}
+		cell := widget.Cell{Text: input.Text(v.input.offset(at)), Style: t.LinkCell(views.PadLink(v.input.index(at)))}
 		if copied && at == explain.LastTwo(source, 0) {
 			cell.Mark, cell.Style = widget.Linked, t.Selected
 		}
@@ -86,11 +73,11 @@ func (v *pad) paddedCell(at image.Point, selected []int, selectedCopies bool) wi
 		}
 		to, from := explain.LastTwo(home, 0), explain.LastTwo(source, 0)
 		cell.Mark[0] = []rune("↖↑↗←•→↙↓↘")[3*cmp.Compare(to.Y, at.Y)+cmp.Compare(to.X, at.X)+4]
-		cell.Style, cell.Note = t.LinkText(padLink(source)), fmt.Sprintf("%d,%d", from.Y, from.X)
+		cell.Style, cell.Note = t.LinkText(views.PadLink(source)), fmt.Sprintf("%d,%d", from.Y, from.X)
 	case copied && selectedCopies && slices.Equal(source, selected):
 		cell.Mark, cell.Style = widget.Linked, t.Selected
 	case copied:
-		cell.Style = t.LinkCell(padLink(source))
+		cell.Style = t.LinkCell(views.PadLink(source))
 	}
 	return cell
 }
@@ -146,7 +133,7 @@ func (v *pad) explainCopy(image.Point) []widget.Line {
 	}
 	lines := []widget.Line{
 		line.Add(t.Strong, "%s", s.Spell(v.trace.Trace, explain.Exact)),
-		widget.Text(t.Focus, "%v ", s.PadMode).Add(t.Muted, "%s", padRules[s.PadMode]),
+		widget.Text(t.Focus, "%v ", s.PadMode).Add(t.Muted, "%s", views.PadRules[s.PadMode]),
 	}
 	at, shape := v.trace.At, s.Output.Spec.Shape
 	if s.Layout == ops.NC4HW4 {

@@ -35,7 +35,7 @@ func (b *board) togglePin() {
 	case b.scene.Output.Data == nil:
 		b.host.Refuse("there is no output to pin yet")
 	default:
-		b.pin, b.comparison.hidden, b.cover = &pin{pinned: b.scene}, false, nil
+		b.pin, b.comparison.hidden = &pin{pinned: b.scene}, false
 	}
 	b.refresh()
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
+	"github.com/opexplorer/opexplorer/internal/teach/views"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
@@ -19,7 +20,7 @@ func (v *pad) relateCopies() {
 	v.output.Cell = func(at image.Point) widget.Cell {
 		source, copied, _ := v.source(v.output.index(at))
 		if copied && slices.Equal(source, index) {
-			return linked(t, v.outputCell(at), padLink(index))
+			return linked(t, v.outputCell(at), views.PadLink(index))
 		}
 		return v.outputCell(at)
 	}
@@ -44,7 +45,7 @@ func (v *pad) relateCopies() {
 	v.follow(&v.output, first, image.Rectangle{first, explain.LastTwo(copyAt(a.count-1), 0).Add(image.Pt(1, 1))})
 	a.sentence = a.sentence.Add(t.Text, " is copied to %s under %v padding.", words.Plural(a.count, "output"), s.PadMode)
 	a.item = func(i int) widget.Line {
-		return widget.Text(t.LinkText(padLink(index)), "y%s", words.List(copyAt(i)))
+		return widget.Text(t.LinkText(views.PadLink(index)), "y%s", words.List(copyAt(i)))
 	}
 }
 

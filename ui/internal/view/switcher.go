@@ -3,8 +3,8 @@ package view
 import (
 	"context"
 	"fmt"
-	"image"
 	"slices"
+	"sync"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/base/words"
@@ -14,7 +14,6 @@ import (
 	"github.com/opexplorer/opexplorer/internal/teach/figure"
 	"github.com/opexplorer/opexplorer/internal/teach/views"
 	"github.com/opexplorer/opexplorer/ui/internal/display"
-	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
@@ -30,7 +29,9 @@ type Switcher struct {
 	scene *scene.Scene
 
 	suited []views.View // the window first
-	wanted string       // the user's choice; a case that it does not suit shows in the window
+	wanted string       // a case that it does not suit shows in the window
+	chosen bool         // by the user, so that it outlasts the case
+	offer  views.Source // the channels of a case that has just opened, until a frame shows whether they fit
 
 	display display.Display
 	shown   opening      // what the display holds
@@ -38,6 +39,7 @@ type Switcher struct {
 	err     error
 	asked   opening
 	cancel  context.CancelFunc
+	busy    sync.Mutex // admits one Open at a time, so that stale ones never start
 
 	turning
 }
@@ -71,7 +73,7 @@ func (s *Switcher) ready() bool { return s.source != nil && s.shown.name == s.vi
 
 // Choose shows a view, now or as soon as there is a case that it suits.
 func (s *Switcher) Choose(name string) {
-	s.wanted, s.chosen = name, s.scene == nil && name != ""
+	s.wanted, s.chosen, s.offer = name, true, nil
 	if s.scene != nil {
 		s.open()
 	}
@@ -81,6 +83,9 @@ func (s *Switcher) Choose(name string) {
 func (s *Switcher) Show(sc *scene.Scene) {
 	s.face(sc)
 	s.CaseView.Show(sc)
+	if sc != s.scene {
+		s.offer = nil
+	}
 	s.scene, s.suited = sc, []views.View{{Name: Window, Summary: "the usual panes"}}
 	for _, v := range views.All {
 		if v.Name == Window {
@@ -109,6 +114,11 @@ func (s *Switcher) open() {
 	ctx, cancel := context.WithCancel(context.Background())
 	s.cancel = cancel
 	s.host.Compute(func(limit.Limits) func() {
+		s.busy.Lock()
+		defer s.busy.Unlock()
+		if ctx.Err() != nil {
+			return func() {}
+		}
 		source, err := v.Open(ctx, wanted.subject)
 		return func() {
 			if ctx.Err() == nil {
@@ -133,7 +143,6 @@ func (s *Switcher) opened(o opening, source views.Source, err error) {
 	}
 	s.shown, s.source = o, source
 	s.display.Show(source, at)
-	s.follow()
 }
 
 // selection returns the logical index of the selected output.
@@ -141,20 +150,24 @@ func (s *Switcher) selection() []int {
 	return s.scene.Logical(s.scene.Output.Spec.Shape.Index(s.CaseView.Selected()))
 }
 
-// follow selects the output that the cursor is on, if it is on one.
-func (s *Switcher) follow() {
-	if !s.ready() || s.shown.subject != s.scene.Subject {
-		return
-	}
-	if name, index := s.source.Element(s.display.Cursor()); name == "output" {
-		s.CaseView.Select(s.scene.Output.Offset(index...))
+// current reports whether the display holds the view in sight, of the case as it is now.
+func (s *Switcher) current() bool { return s.ready() && s.shown.subject == s.scene.Subject }
+
+// follow runs an action of the display. If that moves the cursor to an output, it selects that.
+func (s *Switcher) follow(action func()) {
+	before := s.display.Cursor()
+	action()
+	if at := s.display.Cursor(); at != before && s.current() {
+		if name, index := s.source.Element(at); name == "output" {
+			s.CaseView.Select(s.scene.Output.Offset(index...))
+		}
 	}
 }
 
 // Select implements CaseView.
 func (s *Switcher) Select(offset int) {
 	s.CaseView.Select(offset)
-	if s.ready() && s.shown.subject == s.scene.Subject {
+	if s.current() {
 		s.display.MoveTo(s.source.Find(s.selection()))
 	}
 }
@@ -168,6 +181,9 @@ func (s *Switcher) ShowWorst() {
 // Draw implements View.
 func (s *Switcher) Draw(c canvas.Canvas, focused bool) {
 	t := s.host.Theme()
+	if s.offer != nil {
+		s.weighOffer(c.Bounds().Size())
+	}
 	switch {
 	case s.inWindow():
 		s.CaseView.Draw(c, focused)
@@ -186,131 +202,6 @@ func (s *Switcher) Introduction() string {
 		return s.CaseView.Introduction()
 	}
 	return s.view().Guide
-}
-
-// Keys implements View.
-func (s *Switcher) Keys() keys.Table {
-	var bindings keys.Table
-	switch {
-	case s.inWindow():
-		bindings = s.CaseView.Keys()
-	case s.ready():
-		bindings = s.displayKeys()
-	}
-	if !s.inWindow() {
-		bindings = append(bindings, keys.Action("", "back to the window view", func() { s.Choose(Window) }, "esc"))
-	}
-	if suited, current := s.Suited(); len(suited) > 1 {
-		next := suited[keys.Around(current, 1, len(suited))].Name
-		step := keys.Action(next, "next view: "+next, func() { s.Choose(next) }, "V")
-		bindings = slices.Insert(bindings, min(len(bindings), 1), step)
-	}
-	return append(bindings, s.turnKey()...)
-}
-
-func (s *Switcher) displayKeys() keys.Table {
-	rank := len(s.scene.Output.Shape)
-	channel, batch := rank-3, 0
-	if s.scene.Deep != nil {
-		channel = 1
-	}
-	bindings := append(s.display.Keys(),
-		keys.Action("edit", "type (or enter); paste", s.typeCell, "e", "enter").Named("type a value into the cell"))
-	if source, ok := s.source.(views.Shifter); ok {
-		along := func(axis views.Axis) func(int) {
-			return func(step int) { s.display.MoveTo(source.Shift(s.display.Cursor(), axis, step)) }
-		}
-		bindings = append(bindings, keys.Pair("[", "]", "filter", "output channel", along(views.OutputChannel)),
-			keys.Pair("{", "}", "channel", "input channel", along(views.InputChannel)),
-			keys.Pair("<", ">", "", "slice, then image", along(views.SliceThenImage)))
-	} else {
-		bindings = append(bindings, keys.Pair("[", "]", "", "output channel", func(step int) { s.stepAxis(channel, step) }),
-			keys.Pair("<", ">", "", "image of the batch", func(step int) { s.stepAxis(batch, step) }))
-	}
-	for i, b := range bindings {
-		bindings[i].Do = func(key string) {
-			b.Do(key)
-			s.follow()
-		}
-	}
-	return bindings
-}
-
-// stepAxis moves the selected output along an axis, and wraps around.
-func (s *Switcher) stepAxis(axis, step int) {
-	if at := s.selection(); axis >= 0 && axis < len(at) {
-		at[axis] = keys.Around(at[axis], step, s.scene.Output.Shape[axis])
-		s.Select(s.scene.Output.Offset(at...))
-	}
-}
-
-// element returns the tensor of the case that the cursor is on, or nil.
-func (s *Switcher) element() (*scene.Tensor, []int) {
-	if !s.ready() || s.shown.subject != s.scene.Subject {
-		return nil, nil
-	}
-	name, index := s.source.Element(s.display.Cursor())
-	return s.scene.Tensors[name], index
-}
-
-func (s *Switcher) typeCell() {
-	if t, index := s.element(); t != nil && index != nil {
-		askCell(s.host, t, index)
-		return
-	}
-	s.host.Refuse(fmt.Sprintf("this cell follows from the others; tab goes to a cell of the %s", s.scene.Given[0].Name))
-}
-
-// Target implements CaseView.
-func (s *Switcher) Target() (name string, index []int) {
-	if s.inWindow() {
-		return s.CaseView.Target()
-	}
-	if t, index := s.element(); t != nil {
-		return t.Name, index
-	}
-	return s.scene.Given[0].Name, nil
-}
-
-// route sends an action to the panes or to the display, whichever is in sight.
-func (s *Switcher) route(panes, display func()) {
-	if s.inWindow() {
-		panes()
-	} else if s.ready() {
-		display()
-		s.follow()
-	}
-}
-
-// Play implements CaseView.
-func (s *Switcher) Play(step int) {
-	s.route(func() { s.CaseView.Play(step) }, func() { s.display.Play(step) })
-}
-
-// NextPane implements CaseView.
-func (s *Switcher) NextPane(step int) (moved bool) {
-	s.route(func() { moved = s.CaseView.NextPane(step) }, func() { moved = s.display.NextGrid(step) })
-	return moved
-}
-
-// EnterPanes implements CaseView.
-func (s *Switcher) EnterPanes(step int) {
-	s.route(func() { s.CaseView.EnterPanes(step) }, func() { s.display.EnterGrids(step) })
-}
-
-// Click implements View.
-func (s *Switcher) Click(at image.Point) {
-	s.route(func() { s.CaseView.Click(at) }, func() { s.display.Click(at) })
-}
-
-// Drag implements View.
-func (s *Switcher) Drag(at image.Point) {
-	s.route(func() { s.CaseView.Drag(at) }, func() { s.display.Click(at) })
-}
-
-// Wheel implements View.
-func (s *Switcher) Wheel(at, turn image.Point) {
-	s.route(func() { s.CaseView.Wheel(at, turn) }, func() { s.display.Wheel(at, turn) })
 }
 
 // Picture implements Pictured. It opens the view again, since a figure has a notation of its own.

@@ -17,15 +17,13 @@ type turning struct {
 	otherPanes  CaseView // nil until the first gradient
 	forwardView string
 
-	chosen bool  // a view was chosen before the first case came
 	turned bool  // the backward view has yet to place its cursor
 	origin []int // the cell that the cursor was on when the key was pressed, or nil
 }
 
 // face changes the panes and the view if a scene runs the other way than the last.
 func (s *Switcher) face(sc *scene.Scene) {
-	chosen, backward := s.chosen, sc.Operator.Is(catalog.Backward)
-	s.chosen = false
+	chosen, backward := s.chosen && s.scene == nil, sc.Operator.Is(catalog.Backward)
 	if backward == s.backward {
 		return
 	}

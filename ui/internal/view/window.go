@@ -7,7 +7,10 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/views"
 	"github.com/opexplorer/opexplorer/ops/ref"
+	"github.com/opexplorer/opexplorer/ui/internal/display"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/scene"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
@@ -40,9 +43,9 @@ func (w *window) arrangeWindow() {
 		}
 		w.input.foot = w.input.foot.Add(w.theme.Muted, "channel %d of %d", w.channel(), s.Geometry.Channels)
 	}
-	w.inset = w.drawChannels
-	if !w.convolves() {
-		w.inset, w.cover = nil, nil
+	w.inset = nil
+	if w.convolves() && s.Geometry.Channels*s.Geometry.Filters > 1 {
+		w.inset = w.drawWiring
 	}
 	if kernel, ok := s.Find(catalog.Weights); ok {
 		w.panes = append(w.panes, w.showSlices(&w.kernel, &w.kernelSlices, "Kernel", kernel)...)
@@ -67,6 +70,16 @@ func (w *window) arrangeBias(bias *scene.Tensor) {
 	p.Cell = func(at image.Point) widget.Cell { return valueCell(w.theme, bias, at.Y) }
 	p.bracket(image.Pt(0, w.at[1]))
 }
+
+// drawWiring maps the channels, with the selected filter marked.
+func (w *window) drawWiring(c canvas.Canvas) {
+	source, d := views.NewWiring(w.scene.Subject), display.Display{Theme: w.theme}
+	d.Show(source, source.Find(w.at))
+	d.Draw(widget.Panel{Title: "Wiring", Corner: widget.Text(w.theme.Key, "#")}.Draw(c, w.theme), false)
+}
+
+// Keys adds those of the terms and the channels.
+func (w *window) Keys() keys.Table { return append(w.board.Keys(), w.termKey(), w.ChannelKey()) }
 
 func (w *window) ChannelKey() keys.Binding { return w.depthKey("input channel") }
 

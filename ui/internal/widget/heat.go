@@ -126,7 +126,7 @@ func (g *Grid) DrawHeat(c canvas.Canvas, t *theme.Theme, scale Scale, extremes E
 			c.Set(corner.X+blocks.Max.X*size.X, corner.Y+y, m.mark[1], t.Key)
 		}
 	}
-	return shades.legend(t)
+	return Legend(t, shades.reach, shades.signed)
 }
 
 // join makes one character of two pixels.

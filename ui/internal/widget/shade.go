@@ -86,18 +86,18 @@ func grey(ranges [][2]float64, i, width int) (value, weight float64) {
 	return min(max((lo+hi+ridge-valley)/2, lo), hi), max(ridge, valley)
 }
 
-// legend shows the colours between the two ends of the range.
-func (s shading) legend(t *theme.Theme) Line {
+// Legend shows the colours between the two ends of the range.
+func Legend(t *theme.Theme, reach float64, signed bool) Line {
 	const swatches = 5
 	least := 0.0
-	if s.signed {
+	if signed {
 		least = -1
 	}
-	line := Text(t.Muted, "%s ", explain.Number(least*s.reach, 4))
+	line := Text(t.Muted, "%s ", explain.Number(least*reach, 4))
 	for i := range swatches {
-		color, char := t.Heat(least+(1-least)*float64(i)/(swatches-1), s.signed)
+		color, char := t.Heat(least+(1-least)*float64(i)/(swatches-1), signed)
 		cell := join(t, pixel{color: color, char: char}, pixel{color: color, char: char})
 		line = line.Add(cell.Style, "%c", cell.Rune)
 	}
-	return line.Add(t.Muted, " %s", explain.Number(s.reach, 4))
+	return line.Add(t.Muted, " %s", explain.Number(reach, 4))
 }

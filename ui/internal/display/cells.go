@@ -1,0 +1,175 @@
+package display
+
+import (
+	"image"
+	"strconv"
+
+	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
+	"github.com/opexplorer/opexplorer/ui/internal/widget"
+)
+
+const bar = '│' // the side of an outline
+
+// marks run from the weakest to the strongest.
+var marks = [...]widget.Mark{widget.Copy, {bar, 0}, {0, bar}, {bar, bar}, widget.Linked, widget.Cursor}
+
+func (p painter) grid(g *grid, faint bool) {
+	t, place := p.Theme, g.place.Sub(p.offset)
+	title, caption := t.Text, t.Muted
+	cursor := image.Rectangle{}
+	switch {
+	case g.ID != "" && g.ID == p.cursor.Grid:
+		cursor = explain.Unit(p.cursor.At)
+		if p.focused {
+			title = t.Focus
+		}
+	case faint:
+		title, caption = t.Faint, t.Faint
+	}
+	label := func(text string, y int, style canvas.Style) {
+		if runes := []rune(text); len(runes) > place.Dx() {
+			text = string(runes[:place.Dx()-1]) + "…"
+		}
+		p.Write(place.Min.X+(place.Dx()-canvas.TextWidth(text)+1)/2, y, text, style)
+	}
+	label(g.Title, place.Min.Y, title)
+	label(g.Caption, place.Max.Y-1, caption)
+	if g.shaded {
+		p.heat(g, cursor)
+	} else {
+		p.numbers(g, cursor, faint)
+	}
+}
+
+// inSight scrolls a cropped grid to what is marked and to the cursor, and returns its cells.
+func (p painter) inSight(g *grid, cursor image.Rectangle) (seen image.Rectangle, cells []diagram.Cell) {
+	first := g.Bounds.Min
+	if g.count != g.Bounds.Size() {
+		last, known := p.scrolled[g.key]
+		if known {
+			first = last
+		}
+		linked, selected := g.marked()
+		first = scroll(first, g.count, g.Bounds, linked, selected, cursor)
+	}
+	p.scrolled[g.key] = first
+	seen, widest := image.Rectangle{first, first.Add(g.count)}, 0
+	for y := seen.Min.Y; y < seen.Max.Y; y++ {
+		for x := seen.Min.X; x < seen.Max.X; x++ {
+			cells = append(cells, g.Cell(image.Pt(x, y)))
+			widest = max(widest, canvas.TextWidth(cells[len(cells)-1].Text))
+		}
+	}
+	if widest > g.textWidth { // The sample missed it, so fewer columns fit.
+		g.textWidth = widest
+		g.count.X = max((g.area.X-1-g.shared())/g.pitch().X, 1)
+		return p.inSight(g, cursor)
+	}
+	return seen, cells
+}
+
+func (p painter) numbers(g *grid, cursor image.Rectangle, faint bool) {
+	t := p.Theme
+	seen, cells := p.inSight(g, cursor)
+	corner, pitch, inset := g.corner().Sub(p.offset), g.pitch(), (g.spacing.margin+1)/2
+	looks := make([]widget.Cell, g.count.X)
+	for y := range g.count.Y {
+		top := corner.Y + y*pitch.Y
+		for x := range looks {
+			at := seen.Min.Add(image.Pt(x, y))
+			looks[x] = p.look(g, cells[y*g.count.X+x], at, faint)
+			if at.In(cursor) && p.focused {
+				looks[x].Mark, looks[x].Style = widget.Cursor, t.Selected
+			}
+			look, left := looks[x], corner.X+x*pitch.X
+			p.Sub(left+g.shared(), top, pitch.X, pitch.Y).Fill(look.Style)
+			p.Write(left+inset+g.textWidth-canvas.TextWidth(look.Text), top, look.Text, look.Style)
+		}
+		// Where two marks want one column, the stronger is drawn last, and equal ones join into one pair.
+		for _, mark := range marks {
+			for x, look := range looks {
+				for side, next := range [2]int{x - 1, x + 1} {
+					joined := g.shared() == 1 && next >= 0 && next < len(looks) && looks[next].Mark == mark
+					if look.Mark == mark && mark[side] != 0 && !joined {
+						p.Set(corner.X+x*pitch.X+inset-1+side*(g.textWidth+1), top, mark[side], look.Style)
+					}
+				}
+			}
+		}
+	}
+	p.numbering(g, seen, cursor)
+	right, bottom := corner.X+g.area.X-1, corner.Y+g.area.Y-1
+	for _, more := range []struct {
+		hidden bool
+		y      int
+		arrow  rune
+	}{
+		{seen.Min.X > g.Bounds.Min.X, (corner.Y + bottom) / 2, '←'},
+		{seen.Max.X < g.Bounds.Max.X, (corner.Y + bottom) / 2, '→'},
+		{seen.Min.X > g.Bounds.Min.X && seen.Max.X < g.Bounds.Max.X, (corner.Y + bottom) / 2, '↔'},
+		{seen.Min.Y > g.Bounds.Min.Y, corner.Y, '↑'}, {seen.Max.Y < g.Bounds.Max.Y, bottom, '↓'},
+	} {
+		if more.hidden {
+			p.Set(right, more.y, more.arrow, t.Key)
+		}
+	}
+}
+
+// numbering writes the numbers of the rows in sight, and of as many columns as stand apart.
+func (p painter) numbering(g *grid, seen, cursor image.Rectangle) {
+	gutter, corner, pitch := g.gutter(), g.corner().Sub(p.offset), g.pitch()
+	if gutter.Y == 0 {
+		return
+	}
+	write := func(end, y, number int, chosen bool) {
+		text, style := strconv.Itoa(number), p.Theme.Faint
+		if chosen {
+			style = p.Theme.Focus
+		}
+		p.Write(end-len(text), y, text, style)
+	}
+	for y := seen.Min.Y; y < seen.Max.Y; y++ {
+		write(corner.X, corner.Y+(y-seen.Min.Y)*pitch.Y, y*g.Numbering.Y, y == cursor.Min.Y && !cursor.Empty())
+	}
+	every := len(strconv.Itoa((seen.Max.X-1)*g.Numbering.X))/pitch.X + 1
+	for x := seen.Min.X; x < seen.Max.X; x += every {
+		end := corner.X + (x-seen.Min.X)*pitch.X + (g.spacing.margin+1)/2 + g.textWidth
+		write(end, corner.Y-1, x*g.Numbering.X, x == cursor.Min.X && !cursor.Empty())
+	}
+}
+
+// look gives a cell its text, style and marks.
+func (p painter) look(g *grid, cell diagram.Cell, at image.Point, faint bool) widget.Cell {
+	t := p.Theme
+	look := widget.Cell{Text: cell.Text, Style: t.Faint}
+	switch {
+	case cell.Kind == diagram.Pending:
+		look.Text = ""
+	case cell.Mark == diagram.Tinted && cell.Kind == diagram.Own:
+		look.Style = t.LinkCell(cell.Link)
+	case cell.Mark == diagram.Tinted:
+		look.Style = t.LinkText(cell.Link)
+	case cell.Kind != diagram.Own && (cell.Text == "" || cell.Text == "0" && cell.Mark != diagram.Selected):
+		look.Text = "·"
+	case cell.Kind != diagram.Own:
+		look.Mark = widget.Copy
+	case !faint && cell.Text != "":
+		look.Style = t.Value(g.share(cell.Value))
+	}
+	for _, outline := range g.Outlines {
+		for side, edge := range [2]int{outline.Min.X, outline.Max.X - 1} {
+			if at.In(outline) && at.X == edge && look.Mark != widget.Copy {
+				look.Mark[side] = bar
+			}
+		}
+	}
+	switch cell.Mark {
+	case diagram.Linked:
+		look.Mark, look.Style = widget.Linked, t.LinkCell(cell.Link)
+	case diagram.Selected:
+		look.Mark, look.Style = widget.Linked, t.Selected
+	}
+	return look
+}
