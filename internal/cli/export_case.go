@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/format/casefile"
@@ -24,6 +25,19 @@ func (e *exporter) caseUse() caseUse {
 		written = err == nil
 		return err
 	})
+	// A file that holds no cases at all, such as a photo, would get an error for each of its lines.
+	each := use.run
+	use.run = func(ctx context.Context, entries iter.Seq[casefile.Entry]) error {
+		return each(ctx, func(yield func(casefile.Entry) bool) {
+			refused := false
+			for entry := range entries {
+				if (entry.Err == nil || !refused) && !yield(entry) {
+					return
+				}
+				refused = refused || entry.Err != nil
+			}
+		})
+	}
 	use.complete = true
 	return use
 }

@@ -2,7 +2,6 @@ package figure
 
 import (
 	"image"
-	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
@@ -132,7 +131,6 @@ func (l *layout) headed(inner block, role diagram.Role, title, caption string) b
 	size := image.Pt(inner.size.X, 0)
 	add := func(s style, words run) {
 		for _, line := range l.fonts.wrap(s, max(inner.size.X, 9*l.font), words) {
-			line[0].words = strings.TrimSpace(line[0].words)
 			lines = append(lines, text{at: image.Pt(0, size.Y+s.size/2), style: s, runs: line})
 			size = image.Pt(max(size.X, l.fonts.width(s, line...)), size.Y+s.size*5/4)
 		}

@@ -57,20 +57,52 @@ func phrases(runs []run) (all [][]run) {
 	return all
 }
 
-// wrap sets runs in lines no wider than room, as far as they can be broken.
+// clauses groups phrases between wide gaps, such as the steps of a sum.
+func clauses(phrases [][]run) (all [][][]run) {
+	first := 0
+	for i, phrase := range phrases {
+		var words string
+		for _, r := range phrase {
+			words += r.words
+		}
+		if strings.HasSuffix(words, "     ") || i == len(phrases)-1 {
+			all, first = append(all, phrases[first:i+1]), i+1
+		}
+	}
+	return all
+}
+
+// wrap sets runs in lines no wider than room, as far as they can be broken. A short clause stays on one line.
 func (f fonts) wrap(s style, room int, runs ...run) (lines [][]run) {
 	used := 0
-	for _, phrase := range phrases(runs) {
-		width := f.width(s, phrase...)
-		if lines == nil || used+width > room+s.size/3 { // A phrase's last space may overhang.
-			lines, used = append(lines, nil), 0
+	for _, clause := range clauses(phrases(runs)) {
+		if whole := slices.Concat(clause...); f.width(s, whole...) < room*2/3 {
+			clause = [][]run{whole}
 		}
-		for _, r := range phrase {
-			lines[len(lines)-1] = appendRun(lines[len(lines)-1], r)
+		for _, phrase := range clause {
+			if lines == nil || used+f.width(s, trimmed(phrase)...) > room {
+				lines, used = append(lines, nil), 0
+			}
+			for _, r := range phrase {
+				lines[len(lines)-1] = appendRun(lines[len(lines)-1], r)
+			}
+			used += f.width(s, phrase...)
 		}
-		used += width
+	}
+	for i, line := range lines {
+		lines[i] = trimmed(line)
 	}
 	return lines
+}
+
+// trimmed drops the spaces that end some runs, but not the first run.
+func trimmed(runs []run) []run {
+	for len(runs) > 1 && strings.TrimSpace(runs[len(runs)-1].words) == "" {
+		runs = runs[:len(runs)-1]
+	}
+	runs = slices.Clone(runs)
+	runs[len(runs)-1].words = strings.TrimRight(runs[len(runs)-1].words, " ")
+	return runs
 }
 
 // write draws a line from the left end of its middle, with the fills behind its runs.
