@@ -40,7 +40,7 @@ func byRole(neutral, input, weights, output uint32) map[diagram.Role]color.RGBA 
 }
 
 // linkFills have the hues of the terminal's. Neighbours also differ in lightness, for colour-blind readers.
-var linkFills = []uint32{0x8fd3ff, 0x7f95f5, 0xe6d0ff, 0x3fbfa5, 0xc6eeb0, 0xf5e642, 0xf5b041, 0xe87f5a, 0xf59fcb}
+var linkFills = []uint32{0x6cc4f8, 0x7a8cf5, 0xe9d6ff, 0x2fb398, 0xc6f0a8, 0xf7ea48, 0xf5ab3c, 0xe87a55, 0xf9a8c4}
 
 // linkFill is a background for dark text, on any paper.
 func linkFill(link int) color.RGBA { return rgb(linkFills[max(link, 0)%len(linkFills)]) }
