@@ -140,9 +140,18 @@ func (m *Model) drawFooter(c canvas.Canvas) {
 		}
 		taken = append(taken, b.Keys...)
 	}
-	for len(items) > kept && len(widget.Flow(c.Width(), 1, items...)) > 1 {
-		items = slices.Delete(items, len(items)-kept-1, len(items)-kept)
+	last, room := max(len(items)-kept, 0), c.Width()+1
+	for _, item := range items[last:] {
+		room -= item.Width() + 1
 	}
+	fitting := slices.DeleteFunc(slices.Clone(items[:last]), func(item widget.Line) bool {
+		if item.Width() >= room {
+			return true
+		}
+		room -= item.Width() + 1
+		return false
+	})
+	items = slices.Concat(fitting, items[last:])
 	if m.prompt != nil {
 		items = append(items, widget.Text(m.theme.Muted, " %s", m.prompt.hint))
 	}

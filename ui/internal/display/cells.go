@@ -18,13 +18,10 @@ var marks = [...]widget.Mark{widget.Copy, {bar, 0}, {0, bar}, {bar, bar}, widget
 func (p painter) grid(g *grid, faint bool) {
 	t, place := p.Theme, g.place.Sub(p.offset)
 	title, caption := t.Text, t.Muted
-	cursor := image.Rectangle{}
+	cursor := p.cursorIn(g)
 	switch {
-	case g.ID != "" && g.ID == p.cursor.Grid:
-		cursor = explain.Unit(p.cursor.At)
-		if p.focused {
-			title = t.Focus
-		}
+	case !cursor.Empty() && p.focused:
+		title = t.Focus
 	case faint:
 		title, caption = t.Faint, t.Faint
 	}
@@ -43,18 +40,36 @@ func (p painter) grid(g *grid, faint bool) {
 	}
 }
 
-// inSight scrolls a cropped grid to what is marked and to the cursor, and returns its cells.
-func (p painter) inSight(g *grid, cursor image.Rectangle) (seen image.Rectangle, cells []diagram.Cell) {
-	first := g.Bounds.Min
-	if g.count != g.Bounds.Size() {
-		last, known := p.scrolled[g.key]
-		if known {
-			first = last
+// scrollTo returns the first cell in sight of a grid, which shows what is marked and the cursor.
+func (p painter) scrollTo(g *grid) image.Point {
+	first, known := p.scrolled[g.key]
+	switch {
+	case g.count == g.Bounds.Size():
+		first = g.Bounds.Min
+	case g.matrix != nil && !g.matrix.shaded:
+		first = scroll(p.scrollTo(g.matrix).Sub(g.matrix.Bounds.Min).Add(g.Bounds.Min), g.count, g.Bounds, p.cursorIn(g))
+	default:
+		if !known {
+			first = g.Bounds.Min
 		}
 		linked, selected := g.marked()
-		first = scroll(first, g.count, g.Bounds, linked, selected, cursor)
+		first = scroll(first, g.count, g.Bounds, linked, selected, p.cursorIn(g))
 	}
 	p.scrolled[g.key] = first
+	return first
+}
+
+// cursorIn returns the cell of the cursor, or nothing if that is in another grid.
+func (p painter) cursorIn(g *grid) image.Rectangle {
+	if g.ID == "" || g.ID != p.cursor.Grid {
+		return image.Rectangle{}
+	}
+	return explain.Unit(p.cursor.At)
+}
+
+// inSight returns the cells to draw.
+func (p painter) inSight(g *grid) (seen image.Rectangle, cells []diagram.Cell) {
+	first := p.scrollTo(g)
 	seen, widest := image.Rectangle{first, first.Add(g.count)}, 0
 	for y := seen.Min.Y; y < seen.Max.Y; y++ {
 		for x := seen.Min.X; x < seen.Max.X; x++ {
@@ -65,14 +80,14 @@ func (p painter) inSight(g *grid, cursor image.Rectangle) (seen image.Rectangle,
 	if widest > g.textWidth { // The sample missed it, so fewer columns fit.
 		g.textWidth = widest
 		g.count.X = max((g.area.X-1-g.shared())/g.pitch().X, 1)
-		return p.inSight(g, cursor)
+		return p.inSight(g)
 	}
 	return seen, cells
 }
 
 func (p painter) numbers(g *grid, cursor image.Rectangle, faint bool) {
 	t := p.Theme
-	seen, cells := p.inSight(g, cursor)
+	seen, cells := p.inSight(g)
 	corner, pitch, inset := g.corner().Sub(p.offset), g.pitch(), (g.spacing.margin+1)/2
 	looks := make([]widget.Cell, g.count.X)
 	for y := range g.count.Y {

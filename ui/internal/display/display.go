@@ -7,6 +7,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
@@ -95,10 +96,10 @@ func (d *Display) current() *page {
 	if d.cells == (image.Point{}) {
 		d.chooseRoom()
 	}
-	d.page = d.arrange()
+	d.page = d.arrange(d.Detail)
 	if d.page.find(d.cursor.Grid) == nil && d.cursor != d.source.Start() {
 		d.cursor = d.source.Start()
-		d.page = d.arrange()
+		d.page = d.arrange(d.Detail)
 	}
 	if g := d.page.find(d.cursor.Grid); g != nil {
 		d.cursor.At = diagram.Nearest(d.cursor.At, g.Bounds)
@@ -110,8 +111,16 @@ func (d *Display) current() *page {
 // shows how many columns a cell takes.
 func (d *Display) chooseRoom() {
 	d.cells, d.textLines = image.Pt(d.size.X/2, d.size.Y), 0
+	detail, crops := d.Detail, d.largestGrid(d.cells) > d.largestGrid(d.cells.Div(4))
+	if crops && detail == Fitting { // It crops its grids to the room, so their numbers can be made to fit.
+		detail = Numbers
+	}
 	for range 8 {
-		over := d.arrange().over
+		p := d.arrange(detail)
+		over := p.over
+		if crops {
+			over = p.cropped
+		}
 		if over == [2]bool{} {
 			return
 		}
@@ -124,30 +133,50 @@ func (d *Display) chooseRoom() {
 	}
 }
 
+// largestGrid returns the cells of the largest grid that the source draws for some room.
+func (d *Display) largestGrid(room image.Point) (cells int) {
+	for g := range diagram.Grids(d.source.Draw(d.frame(room)).Body) {
+		cells = max(cells, g.Bounds.Dx()*g.Bounds.Dy())
+	}
+	return cells
+}
+
 func (d *Display) frame(cells image.Point) diagram.Frame {
 	return diagram.Frame{Cursor: d.cursor, Room: cells, Dots: cells.Mul(2)}
 }
 
 // arrange shares the canvas among the heading, the body and the text.
-func (d *Display) arrange() *page {
+func (d *Display) arrange(detail Detail) *page {
 	t, width := d.Theme, d.size.X-2
 	p := &page{Diagram: d.source.Draw(d.frame(d.cells))}
 	p.head = heading(t, p.Diagram, width, 1+d.size.Y/30)
 	for _, line := range p.Lines {
-		p.text = append(p.text, widget.Styled(t, line))
+		p.text = append(p.text, wrapSum(t, line, width)...)
 	}
 	p.text = widget.Wrap(width, append(p.text, widget.Texts(t.Muted, p.Notes...)...)...)
 	rest := d.size.Y - len(p.head)
 	d.textLines = min(max(d.textLines, len(p.text)), rest/4)
 	p.layout = newLayout(t, p.Body)
-	p.fit(image.Pt(d.size.X, rest-d.textLines), d.Detail)
+	p.fit(image.Pt(d.size.X, rest-d.textLines), detail)
 	if g := p.keyed(d.cursor.Grid); g != nil {
 		p.text = append(p.text, g.legend(t))
 		d.textLines = min(max(d.textLines, len(p.text)), rest/4)
-		p.fit(image.Pt(d.size.X, rest-d.textLines), d.Detail)
+		p.fit(image.Pt(d.size.X, rest-d.textLines), detail)
 	}
 	p.textHeight = rest - min(p.root.size.Y, p.room.Y)
 	return p
+}
+
+// wrapSum breaks a line before its signs, so that a term stays whole.
+func wrapSum(t *theme.Theme, line explain.Line, width int) []widget.Line {
+	terms := []widget.Line{nil}
+	for i, span := range widget.Styled(t, line) {
+		if line[i].Meaning == explain.Sign {
+			terms = append(terms, nil)
+		}
+		terms[len(terms)-1] = append(terms[len(terms)-1], span)
+	}
+	return widget.Flow(width, 0, terms...)
 }
 
 // heading is the title, with as many facts as fit some lines.

@@ -17,6 +17,9 @@ type grid struct {
 	key    string // tells it from the others, also without an ID
 	shaded bool
 	place  image.Rectangle
+	// A vector that stands in line with a matrix shares its widths and its scrolling.
+	matrix  *grid
+	vectors []*grid
 
 	textWidth int // of the widest cell; zero until it is needed
 	spacing   spacing
@@ -79,13 +82,26 @@ func (g *grid) measure(s spacing) image.Point {
 	return size
 }
 
-func (g *grid) measureNumbers() {
-	if g.textWidth == 0 {
-		g.textWidth = 1
-		// An odd step does not keep to one column of the usual even sizes.
-		for i := 0; i < g.cellCount(); i += g.cellCount()/measured | 1 {
-			g.textWidth = max(g.textWidth, canvas.TextWidth(g.Cell(g.nth(i)).Text))
+// widest returns the width of the widest text in a sample of the cells.
+func (g *grid) widest() int {
+	width := 1
+	// An odd step does not keep to one column of the usual even sizes.
+	for i := 0; i < g.cellCount(); i += g.cellCount()/measured | 1 {
+		width = max(width, canvas.TextWidth(g.Cell(g.nth(i)).Text))
+	}
+	for _, vector := range g.vectors {
+		if vector.Bounds.Dy() == 1 {
+			width = max(width, vector.widest())
 		}
+	}
+	return width
+}
+
+func (g *grid) measureNumbers() {
+	if g.textWidth == 0 && g.matrix != nil && g.Bounds.Dy() == 1 {
+		g.textWidth = g.matrix.widest()
+	} else if g.textWidth == 0 {
+		g.textWidth = g.widest()
 	}
 	pitch, limit := g.pitch(), g.spacing.limit
 	g.count.X = min(max((limit.X-g.shared())/pitch.X, 1), g.Bounds.Dx())

@@ -43,9 +43,11 @@ func (d *Display) move(dx, dy int) {
 	}
 }
 
-// ring lists the grids that take the cursor.
+// ring lists the grids that take the cursor, from the one in which it starts.
 func (d *Display) ring() []*grid {
-	return slices.DeleteFunc(slices.Clone(d.current().grids), func(g *grid) bool { return g.ID == "" })
+	ring := slices.DeleteFunc(slices.Clone(d.current().grids), func(g *grid) bool { return g.ID == "" })
+	first := max(slices.Index(ring, d.page.find(d.source.Start().Grid)), 0)
+	return slices.Concat(ring[first:], ring[:first])
 }
 
 // enter puts the cursor on the cell of a grid that has most to do with the selection.

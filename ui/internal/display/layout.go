@@ -15,11 +15,12 @@ import (
 
 // layout gives each part of a diagram its place, in characters from the body's corner.
 type layout struct {
-	root  *node
-	grids []*grid // in reading order
-	room  image.Point
-	whole bool    // every number is in sight
-	over  [2]bool // across and down: the body scrolls, or a small grid is cropped
+	root    *node
+	grids   []*grid // in reading order
+	room    image.Point
+	whole   bool    // every number is in sight
+	over    [2]bool // across and down: the body scrolls, or a small grid is cropped
+	cropped [2]bool // the same for a grid of any size
 }
 
 // node is a part with its size. One of rows, box, grid and text is set, or none for an empty place.
@@ -76,6 +77,7 @@ func (l *layout) build(t *theme.Theme, part diagram.Part) *node {
 			}
 			n.rows = append(n.rows, row)
 		}
+		n.pairVectors()
 	case diagram.Box:
 		n.box, n.inner = &part, l.build(t, part.Part)
 	case diagram.Text:
@@ -92,6 +94,31 @@ func (l *layout) build(t *theme.Theme, part diagram.Part) *node {
 		}
 	}
 	return n
+}
+
+// pairVectors finds each row of cells that stands over or under a matrix of its length, and each column
+// beside one. Their cells must stay in line with the matrix's.
+func (n *node) pairVectors() {
+	places := map[image.Point]*grid{}
+	for y, row := range n.rows {
+		for x, cell := range row {
+			places[image.Pt(x, y)] = cell.grid
+		}
+	}
+	for at, vector := range places {
+		for _, step := range [...]image.Point{{0, 1}, {0, -1}, {1, 0}, {-1, 0}, {-2, 0}, {2, 0}} {
+			matrix := places[at.Add(step)]
+			if vector == nil || matrix == nil || min(matrix.Bounds.Dx(), matrix.Bounds.Dy()) == 1 {
+				continue
+			}
+			row, column := image.Pt(matrix.Bounds.Dx(), 1), image.Pt(1, matrix.Bounds.Dy())
+			if size := vector.Bounds.Size(); step.X == 0 && size == row || step.Y == 0 && size == column {
+				vector.matrix = matrix
+				matrix.vectors = append(matrix.vectors, vector)
+				break
+			}
+		}
+	}
 }
 
 // find returns the grid that has an ID, or nil.
@@ -115,7 +142,7 @@ func (l *layout) keyed(id string) *grid {
 // fit takes the roomiest spacing in which all numbers fit. If there is none, it
 // shades the large grids and crops the others, as little as it can.
 func (l *layout) fit(room image.Point, detail Detail) {
-	l.room, l.over = room, [2]bool{}
+	l.room, l.over, l.cropped = room, [2]bool{}, [2]bool{}
 	defer func() { l.root.place(image.Point{}) }()
 	for _, g := range l.grids {
 		g.shaded = detail == Shades || detail == Fitting && (g.Picture != nil || g.Dots.X > 0 || g.exceeds(room))
@@ -142,9 +169,23 @@ func (l *layout) fit(room image.Point, detail Detail) {
 	s.limit.Y = largest(leastLimit.Y, s.limit.Y+2, func(limit int) bool {
 		return l.root.measure(spacing{s.margin, s.lines, s.gap, image.Pt(s.limit.X, limit)}).Y <= room.Y
 	})
-	size := l.root.measure(s)
+	for _, gap := range [...]image.Point{{0, 1}, {2, 0}} { // Room that is left over parts the grids.
+		roomier := s
+		roomier.gap = s.gap.Add(gap)
+		if l.fits(roomier) {
+			s = roomier
+		}
+	}
+	l.judge(s)
+}
+
+// judge measures the body, and notes along which axes the source should draw less.
+func (l *layout) judge(s spacing) {
+	size, room := l.root.measure(s), l.room
 	l.over = [2]bool{size.X > room.X, size.Y > room.Y}
+	l.cropped = l.over
 	for _, g := range l.grids {
+		l.cropped = [2]bool{l.cropped[0] || g.count.X < g.Bounds.Dx(), l.cropped[1] || g.count.Y < g.Bounds.Dy()}
 		if g.shaded { // A heat map needs some size to show anything.
 			l.over[0] = l.over[0] || g.stride() > 1 && s.limit.X < 18
 			l.over[1] = l.over[1] || g.stride() > 1 && s.limit.Y < 8

@@ -43,8 +43,12 @@ func (s *Switcher) displayKeys() keys.Table {
 		along := func(axis views.Axis) func(int) {
 			return func(step int) { s.display.MoveTo(source.Shift(s.display.Cursor(), axis, step)) }
 		}
-		bindings = append(bindings, keys.Pair("[", "]", "filter", "output channel", along(views.OutputChannel)),
-			keys.Pair("{", "}", "channel", "input channel", along(views.InputChannel)),
+		filter := "" // The footer has little room, and a single filter leaves the keys nothing to do.
+		if s.scene.Geometry.Filters > 1 {
+			filter = "filter"
+		}
+		bindings = append(bindings, keys.Pair("[", "]", filter, "output channel", along(views.OutputChannel)),
+			keys.Pair("{", "}", "", "input channel", along(views.InputChannel)),
 			keys.Pair("<", ">", "", "slice, then image", along(views.SliceThenImage)))
 	}
 	for i, b := range bindings {
