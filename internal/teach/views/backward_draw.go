@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"image"
 	"slices"
-	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
@@ -29,7 +28,7 @@ func (v *backward) Draw(frame diagram.Frame) diagram.Diagram {
 	room := frame.Room.Sub(image.Pt(cellsOf(diagram.Row(results...)).X, 0))
 	rows, shown := v.drawRows(s, routes, cursorRow, room)
 	d := diagram.Diagram{
-		Title: fmt.Sprintf("The gradient of %s with respect to %s", v.Operator.Name, v.noun()),
+		Title: v.title(),
 		Facts: []string{v.rule(), v.settings()},
 		Body:  diagram.Row(append([]diagram.Part{rows}, results...)...),
 		Lines: append(routeLines, v.lines(s, min(max(frame.Room.Y/6, 2), 6), 9)...),
@@ -45,82 +44,31 @@ func (v *backward) Draw(frame diagram.Frame) diagram.Diagram {
 	return d
 }
 
-func (v *backward) noun() string {
-	if len(v.of) == 1 {
-		return v.of
-	}
-	return "the " + v.of
-}
-
-// rule says in a sentence how the gradient comes about.
-func (v *backward) rule() string {
-	is := v.forward.Operator.Is
-	switch {
-	case v.of == "bias":
-		return "A bias is added to every output of its channel, so it gets the sum of their upstream."
-	case v.of == "kernel" && is(catalog.Convolution):
-		return "A weight gets each input that it multiplied, times the upstream of the output that this went into."
-	case v.folds():
-		return "The border holds copies of the input, so what it gets folds back onto the cells that it copies."
-	case is(catalog.Convolution):
-		return "An input gets the upstream of each output that it went into, times the weight that it met there."
-	case v.takesMaximum():
-		return "Each window sends all of its upstream to its largest input, and nothing to the others."
-	case is(catalog.Pooling):
-		return "Each window shares its upstream equally among the cells that it averages."
-	case is(catalog.Padding):
-		return "A cell gets the upstream of all its copies. What falls on a constant is dropped."
-	case is(catalog.Matrix) && v.dataFirst():
-		return "A cell gets a column of a times a column of upstream: the product with the transpose of a."
-	case is(catalog.Matrix):
-		return "A cell gets a row of upstream times a row of the other matrix: the product with its transpose."
-	case !is(catalog.Elementwise):
-		return "An input gets the upstream of each output that samples it, times its weight there."
-	case v.Result.Shape.Len() < v.forward.Result.Shape.Len():
-		return fmt.Sprintf("Broadcasting repeats %s, so its gradient is summed over the repeats.", v.of)
-	}
-	return "A cell gets its output's upstream, times the slope of the function there."
-}
-
-// settings lists those of the forward case that are not at their defaults.
-func (v *backward) settings() string {
-	c := v.forward.Case
-	var texts []string
-	defaults := map[string]string{}
-	for _, p := range catalog.DefaultsFor(c).Params() {
-		defaults[p.Name] = p.Get()
-	}
-	for _, s := range catalog.SettingsOf(c) {
-		if s.Value != defaults[s.Name] || s.Name == "mode" {
-			texts = append(texts, s.Name+" "+s.Value)
-		}
-	}
-	shapes := crossed(v.forward.Input(0).Spec.Shape) + " → " + crossed(v.forward.Result.Spec.Shape)
-	return strings.Join(append(texts, "forward "+shapes), ", ")
-}
-
 // drawRows draws as many rows as fit some room, around the one that has the cursor, and counts them.
+// It sets several on a line where that fills the room better.
 func (v *backward) drawRows(s *backwardSum, routes []route, cursorRow int, room image.Point) (diagram.Part, int) {
-	first := v.drawRow(s, 0, routes)
-	size := cellsOf(diagram.Row(first...)).Add(image.Pt(1, 1))
-	across := len(first) == 1 // Lone planes of upstream go side by side.
-	count := room.Y / size.Y
-	if across {
-		count = room.X / (size.X + 1)
+	const subtotalWidth = 3
+	size := cellsOf(diagram.Row(v.drawRow(s, 0, routes)...)).Add(image.Pt(subtotalWidth, 1))
+	most := image.Pt(max(room.X/size.X, 1), max(room.Y/size.Y, 1))
+	count, across := min(most.X*most.Y, len(s.rows)), most.X
+	// filled is the share of the room that so many across take, along the tighter axis.
+	filled := func(across int) float64 {
+		return max(float64(across)/float64(room.X)*float64(size.X),
+			float64((count+across-1)/across)/float64(room.Y)*float64(size.Y))
 	}
-	count = min(max(count, 1), len(s.rows))
-	start := min(max(cursorRow-count+1, 0), len(s.rows)-count)
-	var table diagram.Table
-	for i := start; i < start+count; i++ {
-		row := v.drawRow(s, i, routes)
-		switch {
-		case across && table != nil:
-			table[0] = append(table[0], diagram.Sign("+"), row[0])
-		case !across && count > 1:
-			table = append(table, append(row, diagram.Text(equals(subtotalOf(s.rows[i].terms)))))
-		default:
-			table = append(table, row)
+	for fewer := across - 1; fewer > 0; fewer-- {
+		if filled(fewer) < filled(across) {
+			across = fewer
 		}
+	}
+	start := min(max(cursorRow-count+1, 0), len(s.rows)-count)
+	table := make(diagram.Table, (count+across-1)/across)
+	for i := range count {
+		row := v.drawRow(s, start+i, routes)
+		if len(s.rows) > 1 {
+			row = append(row, diagram.Text(equals(subtotalOf(s.rows[start+i].terms))))
+		}
+		table[i/across] = append(table[i/across], row...)
 	}
 	return table, count
 }
@@ -143,7 +91,12 @@ func (v *backward) drawRow(s *backwardSum, i int, routes []route) []diagram.Part
 	planes := v.planesOf(s, row)
 	links, factorLinks := map[image.Point]int{}, map[image.Point]int{}
 	for _, t := range row.terms {
-		links[explain.LastTwo(t.upstream, 0)], factorLinks[explain.LastTwo(t.factor, 0)] = t.link, t.link
+		// A cell of upstream that also reaches a copy has the colour in which it reaches the selected cell itself.
+		at := explain.LastTwo(t.upstream, 0)
+		if _, taken := links[at]; !taken || v.folds() && slices.Equal(v.position(t, s.index[1]), s.index) {
+			links[at] = t.link
+		}
+		factorLinks[explain.LastTwo(t.factor, 0)] = t.link
 	}
 	grid := func(p explain.Plane, role diagram.Role, links map[image.Point]int) *diagram.Grid {
 		g := linkedGrid(p, v.tensors[p.Name], role, links)
@@ -164,15 +117,15 @@ func (v *backward) drawRow(s *backwardSum, i int, routes []route) []diagram.Part
 			winners[explain.LastTwo(r.winner, 0)], links[explain.LastTwo(r.output, 0)] = r.link, r.link
 			input.Outlines = append(input.Outlines, r.window)
 		}
-		return []diagram.Part{input, upstream}
+		input.Title = "largest input"
+		return []diagram.Part{upstream, diagram.Sign("→"), input}
 	case v.slopes.Data != nil:
 		slopes := linkedGrid(v.Plane(v.slopes.Tensor, row.upstream), v.slopes, diagram.Weights, links)
 		slopes.Title = "slope"
 		if len(planes) == 1 {
 			return []diagram.Part{upstream, times, slopes}
 		}
-		slopes.Title = "slope at a"
-		return []diagram.Part{grid(planes[1], diagram.Input, links), upstream, times, slopes}
+		return []diagram.Part{grid(planes[1], diagram.Input, links), diagram.Sign("→"), slopes, times, upstream}
 	case v.of == "input" && !v.forward.Operator.Is(catalog.Padding):
 		return []diagram.Part{upstream, times, shareGrid(upstream.Bounds, row.terms)}
 	}

@@ -3,7 +3,6 @@ package views
 import (
 	"fmt"
 	"image"
-	"math"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
@@ -123,12 +122,12 @@ func subtotalOf(terms []backwardTerm) (total float64) {
 }
 
 // parts divides a sum by the copies of the cell in the padding, or else by the rows.
-func (v *backward) parts(s *backwardSum) (parts []sumPart, noun string) {
+func (v *backward) parts(s *backwardSum) (parts []sumPart, plural string) {
 	if !v.folds() {
 		for _, row := range s.rows {
 			parts = append(parts, sumPart{v.rowName(row), row.terms})
 		}
-		return parts, "plane"
+		return parts, "planes"
 	}
 	parts = []sumPart{{name: "the cell itself"}}
 	place := map[string]int{words.List(s.index[2:]): 0}
@@ -143,7 +142,7 @@ func (v *backward) parts(s *backwardSum) (parts []sumPart, noun string) {
 		}
 		parts[place[key]].terms = append(parts[place[key]].terms, t)
 	}
-	return parts, "copy"
+	return parts, "copies"
 }
 
 // rowName says what sets a row apart from the others.
@@ -179,11 +178,12 @@ func (v *backward) lines(s *backwardSum, mostParts, mostTerms int) (lines []expl
 	for _, step := range s.trace.Steps[:s.trace.Gather] {
 		leftOut = append(leftOut, remarkLine("   (the %s stops %s)", step.Name, words.Plural(int(step.Value), "term"))...)
 	}
-	parts, noun := v.parts(s)
+	parts, others := v.parts(s)
+	isCopy := len(s.terms) == 1 && len(parts) == 1 && !v.IsProduct(s.terms[0].Term) && v.slopes.Data == nil
 	switch {
 	case len(s.terms) == 0 && leftOut == nil:
 		total = slices.Concat(total, explain.Line{result}, remarkLine("   (no output depends on this cell)"))
-	case len(s.terms) == 0 || len(s.terms) == 1 && len(parts) == 1 && !v.IsProduct(s.terms[0].Term):
+	case len(s.terms) == 0 || isCopy:
 		total = append(total, result)
 	case len(parts) == 1:
 		total = append(append(total, v.write(s.terms, mostParts*mostTerms)...), explain.Run{Text: "= "}, result)
@@ -193,7 +193,6 @@ func (v *backward) lines(s *backwardSum, mostParts, mostTerms int) (lines []expl
 			for _, part := range parts[mostParts:] {
 				rest = append(rest, part.terms...)
 			}
-			others := map[string]string{"plane": "planes", "copy": "copies"}[noun]
 			parts = append(parts[:mostParts], sumPart{fmt.Sprintf("%d more %s", len(parts)-mostParts, others), rest})
 		}
 		for i, part := range parts {
@@ -225,74 +224,12 @@ func (v *backward) write(terms []backwardTerm, most int) (line explain.Line) {
 		if v.dataFirst() { // Padding is then the first factor, as in the forward sum.
 			term.X, term.W, term.Source, term.Weight = t.W, t.X, t.Weight, t.Source
 		} else if v.slopes.Data != nil {
-			term.Weight = t.Source // Even a slope of 1 is written.
+			term.Weight = t.Source         // Even a slope of 1 is written.
+			if len(v.forward.Given) == 1 { // It stands next to the operand from which it comes.
+				term.X, term.W = t.W, t.X
+			}
 		}
 		line = append(append(line, v.Write(&term, t.link)...), explain.Run{Text: " "})
 	}
 	return line
-}
-
-// route is a window of a max pool over the selected cell, and the cell to which it sends its upstream.
-type route struct {
-	output, winner []int
-	window         image.Rectangle
-	link           int
-}
-
-// takesMaximum reports whether the operator is a max pool.
-func (v *backward) takesMaximum() bool {
-	name := v.forward.Operator.Name
-	return name == "max_pool" || name == "max_pool2d"
-}
-
-// routes lists the first windows over a cell in the slice of upstream that is in sight, and counts them all.
-func (v *backward) routes(s *backwardSum) (routes []route, count int) {
-	const most = 4
-	f, at := v.forward, explain.LastTwo(s.index, 0)
-	rows, columns := f.Reach(0, []int{at.Y}).Readings, f.Reach(1, []int{at.X}).Readings
-	count = len(rows) * len(columns)
-	for i := range min(count, most) {
-		row, column := rows[i/len(columns)], columns[i%len(columns)]
-		output := image.Pt(column.Output, row.Output)
-		r := route{output: explain.WithLastTwo(s.rows[0].upstream, output), link: f.Link(image.Pt(column.Tap, row.Tap))}
-		trace, err := f.Definition.Explain(f.Result.Stored(r.output)...)
-		if err != nil {
-			return nil, count
-		}
-		var best *ref.Term
-		for j, t := range trace.Terms {
-			if t.Source != nil && (best == nil || t.X > best.X || math.IsNaN(t.X)) {
-				best = &trace.Terms[j]
-			}
-		}
-		last := image.Pt(f.Axes[1].Window-1, f.Axes[0].Window-1)
-		r.winner = f.Input(0).Logical(best.Source)
-		r.window = explain.Unit(f.Position(output, image.Point{})).Union(explain.Unit(f.Position(output, last)))
-		routes = append(routes, r)
-	}
-	return routes, count
-}
-
-// routeLines says of each window where its upstream goes.
-func (v *backward) routeLines(s *backwardSum, routes []route, count int) (lines []explain.Line) {
-	x, upstream := v.tensors["input"], v.tensors[catalog.Upstream]
-	for _, r := range routes {
-		goes := "here"
-		if !slices.Equal(r.winner, s.index) {
-			goes = "to input" + words.List(x.Stored(r.winner))
-		}
-		if v.stops(r.output) {
-			goes = "nowhere: the activation stops it"
-		}
-		lines = append(lines, explain.Line{
-			{Text: "window " + words.List(upstream.Stored(r.output)) + ": ", Meaning: explain.Name},
-			{Text: "the first largest is " + explain.Element(x.Data, x.Offset(r.winner...), sumDigits) + ", so its upstream "},
-			{Text: explain.Element(upstream.Data, upstream.Offset(r.output...), sumDigits), Meaning: explain.Input, Link: r.link},
-			{Text: " goes " + goes},
-		})
-	}
-	if more := count - len(routes); more > 0 {
-		lines = append(lines, remarkLine("and %s over this cell", words.Plural(more, "more window")))
-	}
-	return lines
 }
