@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
@@ -49,7 +50,8 @@ type channels struct {
 	tensors  map[string]rangedTensor // the input, the output, and any kernel, bias and mask
 	widths   cellWidths
 	settings string
-	isFast   bool // the output comes from fast
+	sights   sync.Map // the sight for each room
+	isFast   bool     // the output comes from fast
 	// A layer that is drawn beside another has a prefix to its grids' IDs, and other names for its planes.
 	prefix                string
 	inputNoun, outputNoun string

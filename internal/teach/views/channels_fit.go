@@ -12,6 +12,7 @@ import (
 // sight is how much of a layer a frame shows, and how.
 type sight struct {
 	counts [4]int
+	size   image.Point // of the body, in cells
 	arrangement
 }
 
@@ -77,33 +78,43 @@ func (d *channelFrame) shownSlices(tensor string) span {
 	return d.slicesOf(tensor).around(centre, d.counts[sliceCount])
 }
 
-// fit chooses the arrangement that shows more, or else the one that leaves the cells clearly larger.
+// fit chooses the frame's sight.
 func (d *channelFrame) fit(room image.Point) {
+	known, ok := d.sights.Load(room)
+	if !ok {
+		known, _ = d.sights.LoadOrStore(room, d.sightFor(room))
+	}
+	d.sight = known.(sight)
+	d.spareRows = room.Y - d.size.Y
+}
+
+// sightFor chooses the arrangement that shows more, or else the one that leaves the cells clearly larger.
+func (v *channels) sightFor(room image.Point) (best sight) {
 	// The choice must not change as the cursor moves, so it is made without the cursor's marks and numbers.
-	trial := &channelFrame{channels: d.channels, focus: d.nearest(focus{tensor: "output"}), relate: unrelated}
+	trial := &channelFrame{channels: v, focus: v.nearest(focus{tensor: "output"}), relate: unrelated}
 	const ample, clearly = 1.75, 1.15 // a scale that is as good as any larger, and a gain that counts
 	most, largest := 0, 0.0
-	for _, a := range d.arrangements() {
-		size := trial.grow(room, a)
-		scale := min(float64(room.X)/float64(size.X), float64(room.Y)/float64(size.Y))
+	for _, a := range v.arrangements() {
+		trial.grow(room, a)
+		scale := min(float64(room.X)/float64(trial.size.X), float64(room.Y)/float64(trial.size.Y))
 		scale = min(scale, ample)
 		shows := 0
 		if scale >= 1 {
 			shows = ops.Shape(trial.counts[:]).Len()
 		}
 		if shows > most || shows == most && scale > largest*clearly {
-			most, largest, d.sight, d.size = shows, scale, trial.sight, size
+			most, largest, best = shows, scale, trial.sight
 		}
 	}
-	d.spareRows = room.Y - d.size.Y
+	return best
 }
 
 // grow shows everything if it can. Otherwise it adds to each count in turn, while there is room.
-func (d *channelFrame) grow(room image.Point, a arrangement) (size image.Point) {
+func (d *channelFrame) grow(room image.Point, a arrangement) {
 	const most, mostPlanes = 16, 400 // however large the room
-	d.sight = sight{[4]int{1, 1, 1, 1}, a}
-	size = d.widths.cells(d.body())
-	room = image.Pt(max(room.X, size.X), max(room.Y, size.Y))
+	d.sight = sight{counts: [4]int{1, 1, 1, 1}, arrangement: a}
+	d.size = d.widths.cells(d.body())
+	room = image.Pt(max(room.X, d.size.X), max(room.Y, d.size.Y))
 	all := d.whole()
 	try := func(counts [4]int) bool {
 		before := d.counts
@@ -115,7 +126,7 @@ func (d *channelFrame) grow(room image.Point, a arrangement) (size image.Point) 
 		}
 		d.counts = counts
 		if larger := d.widths.cells(d.body()); larger.X <= room.X && larger.Y <= room.Y {
-			size = larger
+			d.size = larger
 			return true
 		}
 		d.counts = before
@@ -129,7 +140,6 @@ func (d *channelFrame) grow(room image.Point, a arrangement) (size image.Point) 
 			grew = try(more) || grew
 		}
 	}
-	return size
 }
 
 // leftOut says which planes are in sight, unless all are.

@@ -18,8 +18,7 @@ type channelFrame struct {
 	cell       *explain.Cell // nil unless the cursor is on an output
 	remark     explain.Line  // about a cursor that has no cell
 	relate     relation
-	size       image.Point // of the body, in cells
-	spareRows  int         // of the room, under the body
+	spareRows  int // of the room, under the body
 	unfinished bool
 	follows    bool // the cursor is in another layer, which shares the cell in focus
 }
