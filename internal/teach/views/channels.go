@@ -122,6 +122,8 @@ func (v *channels) heading() (title, meaning string) {
 	kind, detail, hasDetail := strings.Cut(name, ", ")
 	if v.Operator.Is(catalog.Transposed) {
 		kind += " transposed"
+	} else if v.Masked() {
+		kind += " masked"
 	}
 	if title = kind + " convolution"; hasDetail {
 		title += ", " + detail

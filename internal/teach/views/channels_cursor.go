@@ -130,10 +130,15 @@ func (v *channels) plane(f focus) explain.Plane {
 }
 
 // Start returns the middle of the first output plane, whose window holds the least padding.
+// If a mask skips that, it returns the first cell that is computed.
 func (v *channels) Start() diagram.Cursor {
 	index := make([]int, len(v.Result.Shape))
 	for axis := 2; axis < len(index); axis++ {
 		index[axis] = (v.Result.Shape[axis] - 1) / 2
+	}
+	size := explain.LastTwo(v.Result.Shape, 1)
+	for i := 0; i < size.X*size.Y && v.Skips(explain.LastTwo(index, 0)); i++ {
+		index = explain.WithLastTwo(index, image.Pt(i%size.X, i/size.X))
 	}
 	return v.Find(index)
 }

@@ -75,7 +75,11 @@ func (d *channelFrame) shownSlices(tensor string) span {
 	if tensor == d.tensor && tensor != "output" {
 		centre = d.depth
 	}
-	return d.slicesOf(tensor).around(centre, d.counts[sliceCount])
+	count := d.counts[sliceCount]
+	if tensor == "output" && d.Deep != nil && count < d.whole()[sliceCount] {
+		count = max(count-d.Deep.Window+1, 1) // The room goes first to the slices that one output reads.
+	}
+	return d.slicesOf(tensor).around(centre, count)
 }
 
 // fit chooses the frame's sight.
@@ -132,7 +136,13 @@ func (d *channelFrame) grow(room image.Point, a arrangement) {
 		d.counts = before
 		return false
 	}
-	for grew := !try(all); grew; {
+	if try(all) {
+		return
+	}
+	if d.Deep != nil {
+		try([4]int{1, 1, d.Deep.Window, 1})
+	}
+	for grew := true; grew; {
 		grew = false
 		for i := range d.counts {
 			more := d.counts
@@ -168,7 +178,7 @@ func (d *channelFrame) leftOut() (notes []string) {
 		}
 	}
 	if d.counts[sliceCount] < all[sliceCount] {
-		shown = append(shown, words.Plural(d.counts[sliceCount], "slice")+" at a time")
+		shown = append(shown, "at most "+words.Plural(d.counts[sliceCount], "slice")+" of each")
 	}
 	if shown != nil {
 		notes = append(notes, "Showing "+d.prefix+strings.Join(shown, ", ")+".")

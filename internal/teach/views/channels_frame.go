@@ -76,17 +76,18 @@ func (d *channelFrame) grid(f focus, title string) *diagram.Grid {
 		if f.tensor == "kernel" {
 			shown = d.Facing(at)
 		}
+		if at.In(inside) {
+			place := corner + shown.X*stride.X + shown.Y*stride.Y
+			c.Value, c.Text = p.Data.Float(place), explain.Element(p.Data, place, channelDigits)
+		} else {
+			c.Value, c.Text = p.Value(shown, channelDigits)
+		}
 		switch {
 		case !at.In(inside):
 			c.Kind = diagram.Padding
-			c.Value, c.Text = p.Value(shown, channelDigits)
 		case at.Y*inside.Dx()+at.X > done:
-			return diagram.Cell{Kind: diagram.Pending}
-		default:
-			place := corner + shown.X*stride.X + shown.Y*stride.Y
-			c.Value, c.Text = p.Data.Float(place), explain.Element(p.Data, place, channelDigits)
-		}
-		if masked && d.Skips(at) {
+			c.Kind = diagram.Pending
+		case masked && d.Skips(at):
 			c.Kind = diagram.Absent
 		}
 		if link != nil {

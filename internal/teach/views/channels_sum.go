@@ -67,7 +67,7 @@ func equals(value float64) explain.Line {
 
 // lines writes out the selected output's terms, and the steps before and after them.
 func (d *channelFrame) lines() (lines []explain.Line) {
-	const mostTerms = 9 // on a line
+	mostTerms := 9 * min(d.slicesOf("kernel").len(), 3) // of a channel
 	if d.cell == nil {
 		return []explain.Line{d.remark}
 	}
@@ -125,7 +125,7 @@ func joinSteps(steps []explain.Step) (line explain.Line) {
 		if i > 0 {
 			line = append(line, explain.Run{Text: ";  ", Meaning: explain.Sign})
 		}
-		line = slices.Concat(line, step.Name, explain.Line{{Text: " "}}, step.Formula)
+		line = slices.Concat(line, step.Name, explain.Line{{Text: ": ", Meaning: explain.Name}}, step.Formula)
 	}
 	return line
 }

@@ -288,3 +288,19 @@ func TestSeparableIsADenseLayer(t *testing.T) {
 		}
 	}
 }
+
+func TestStepsFillTheFiltersInTurn(t *testing.T) {
+	s, source := openChannelView(t, Channels, catalogtest.Example(t, "conv2d", "channels=2", "filters=3"))
+	for step := range source.Steps() {
+		done := 0
+		d := source.Draw(diagram.Frame{Cursor: source.Step(step), Unfinished: true, Room: image.Pt(60, 40)})
+		new(channelPage).read(d.Body).each(func(at diagram.Cursor, cell diagram.Cell) {
+			if name, _ := source.Element(at); name == "output" && cell.Kind != diagram.Pending {
+				done++
+			}
+		})
+		if _, index := source.Element(source.Step(step)); done != step+1 || s.Result.Shape.Offset(index...) != step {
+			t.Errorf("step %d is on output%v, with %d outputs filled in", step, index, done)
+		}
+	}
+}

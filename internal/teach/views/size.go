@@ -26,13 +26,14 @@ func (w cellWidths) cells(part diagram.Part) image.Point {
 
 // letters estimates a part's width in letters, and its height in cells.
 func (w cellWidths) letters(part diagram.Part) (size image.Point) {
-	const shadedSide = 9 // in cells, of a plane that is too large for numbers
 	switch p := part.(type) {
 	case *diagram.Grid:
-		size = p.Bounds.Size()
-		size.X *= cmp.Or(w[p.Role], lettersPerCell)
-		if max(p.Bounds.Dx(), p.Bounds.Dy()) > shadedSide && (size.Y > 1 || size.X > 5*shadedSide) {
-			size = image.Pt(min(size.X, shadedSide*lettersPerCell), min(size.Y, shadedSide))
+		size = image.Pt(p.Bounds.Dx()*cmp.Or(w[p.Role], lettersPerCell), p.Bounds.Dy())
+		// A large plane is shaded or cropped to about nine cells, and a picture needs fewer.
+		if longest := max(p.Bounds.Dx(), p.Bounds.Dy()); longest > 16 {
+			size = image.Pt(min(size.X, 7*lettersPerCell), min(size.Y, 7))
+		} else if longest > 9 && size.Y > 1 {
+			size = image.Pt(min(size.X, 9*lettersPerCell), min(size.Y, 9))
 		}
 		if p.Title != "" {
 			size = image.Pt(max(size.X, len(p.Title)), size.Y+1)
