@@ -116,7 +116,7 @@ func (v *channels) Draw(frame diagram.Frame) diagram.Diagram {
 
 func (v *channels) heading() (title, meaning string) {
 	if v.Operator.Is(catalog.Pooling) {
-		return v.Operator.Name + ", channel by channel", "Each output reads one input channel, and there are no weights."
+		return v.Operator.Name + ", channel by channel", "Each output reads one input channel, with no weights."
 	}
 	name, meaning := v.Wiring()
 	kind, detail, hasDetail := strings.Cut(name, ", ")

@@ -97,7 +97,7 @@ func (v *channels) sightFor(room image.Point) (best sight) {
 	// The choice must not change as the cursor moves, so it is made without the cursor's marks and numbers.
 	trial := &channelFrame{channels: v, focus: v.nearest(focus{tensor: "output"}), relate: unrelated}
 	const ample, clearly = 1.75, 1.15 // a scale that is as good as any larger, and a gain that counts
-	most, largest := 0, 0.0
+	most, largest := -1, 0.0
 	for _, a := range v.arrangements() {
 		trial.grow(room, a)
 		scale := min(float64(room.X)/float64(trial.size.X), float64(room.Y)/float64(trial.size.Y))

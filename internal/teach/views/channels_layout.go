@@ -179,10 +179,11 @@ func (d *channelFrame) mask() diagram.Part {
 		return nil
 	}
 	p := d.Plane(t.Tensor, []int{0, 0})
-	return &diagram.Grid{Title: "mask", Bounds: p.Bounds, Low: t.low, High: t.high, Cell: func(at image.Point) diagram.Cell {
+	cell := func(at image.Point) diagram.Cell {
 		value, text := p.Value(at, channelDigits)
 		return diagram.Cell{Value: value, Text: text}
-	}}
+	}
+	return &diagram.Grid{Title: "mask", Bounds: p.Bounds, Low: t.low, High: t.high, Cell: cell}
 }
 
 func label(meaning explain.Meaning, format string, args ...any) diagram.Text {

@@ -82,7 +82,9 @@ func (d *channelFrame) relateInput() (relation, string) {
 		case plane.tensor == "output" && filters.holds(plane.filter) && fed[plane.slice]:
 			return reached, box
 		case plane.tensor == "kernel" && plane.channel == d.channel && taps[plane.depth]:
-			return func(at image.Point) (int, bool) { return d.Link(at), uses(0, at.Y) && uses(1, at.X) }, image.Rectangle{}
+			return func(at image.Point) (int, bool) {
+				return d.Link(at), uses(0, at.Y) && uses(1, at.X)
+			}, image.Rectangle{}
 		case plane.tensor == "input" && plane.channel == d.channel && d.Slides():
 			return func(at image.Point) (int, bool) {
 				plane.at = at
@@ -92,13 +94,14 @@ func (d *channelFrame) relateInput() (relation, string) {
 		return nil, image.Rectangle{}
 	}
 	count := len(reach[0].FirstTap) * len(reach[1].FirstTap) * len(fed)
+	cells, outputs := words.Plural(count, "cell"), filters.named("output")
 	switch {
 	case count == 0:
 		return relate, "reaches no output."
 	case filters.len() > 1:
-		return relate, fmt.Sprintf("reaches %s in each of %s%s.", words.Plural(count, "cell"), filters.named("output"), d.unlessMasked())
+		return relate, fmt.Sprintf("reaches %s in each of %s%s.", cells, outputs, d.unlessMasked())
 	}
-	return relate, fmt.Sprintf("reaches %s of %s alone%s.", words.Plural(count, "cell"), filters.named("output"), d.unlessMasked())
+	return relate, fmt.Sprintf("reaches %s of %s alone%s.", cells, outputs, d.unlessMasked())
 }
 
 // relateWeight links the inputs that the weight under the cursor multiplies, and the outputs that they add to.

@@ -26,7 +26,8 @@ func (d *channelFrame) subtotal(counts func(channel int) bool) (total float64) {
 func (d *channelFrame) subtotals(filter int) matrixRow {
 	if d.cell == nil || filter != d.filter || d.Skips(d.at) {
 		blank := func(letters int) diagram.Part { return label(explain.Remark, "%*s", letters, "") }
-		return matrixRow{label: blank(len("subtotals")), output: blank(len("= -10")), of: func(int) diagram.Part { return nil }}
+		none := func(int) diagram.Part { return nil }
+		return matrixRow{label: blank(len("subtotals")), of: none, output: blank(len("= -10"))}
 	}
 	shown, _ := d.shown(d.group())
 	row := matrixRow{label: label(explain.Remark, "subtotals")}
@@ -62,7 +63,8 @@ func addend(value float64, first bool) diagram.Text {
 }
 
 func equals(value float64) explain.Line {
-	return explain.Line{{Text: "= ", Meaning: explain.Sign}, {Text: explain.Number(value, sumDigits), Meaning: explain.Result}}
+	number := explain.Number(value, sumDigits)
+	return explain.Line{{Text: "= ", Meaning: explain.Sign}, {Text: number, Meaning: explain.Result}}
 }
 
 // lines writes out the selected output's terms, and the steps before and after them.
@@ -79,7 +81,8 @@ func (d *channelFrame) lines() (lines []explain.Line) {
 	switch {
 	case sum.Blocks == nil:
 	case read.len() == 1:
-		lines = append(lines, append(joinTerms(fmt.Sprint(d.inputNoun, " ", d.channel), sum.Opening, sum.Blocks), sum.Total...))
+		terms := joinTerms(fmt.Sprint(d.inputNoun, " ", d.channel), sum.Opening, sum.Blocks)
+		lines = append(lines, append(terms, sum.Total...))
 	case len(d.cell.Ordered) <= mostTerms:
 		lines = append(lines, append(joinTerms(d.prefix+"sum", nil, sum.Blocks), sum.Total...))
 	default:

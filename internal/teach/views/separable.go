@@ -88,7 +88,8 @@ func openSeparable(ctx context.Context, s *explain.Subject) (Source, error) {
 // depthwiseOf gives each channel of a dense layer one filter, and no bias.
 func depthwiseOf(s *explain.Subject) (ops.Case, error) {
 	draft, channels := catalog.Open(s.Case), strconv.Itoa(s.Geometry.Channels)
-	for _, setting := range [][2]string{{"filters", channels}, {"groups", channels}, {"has_bias", "false"}, {"activation", "none"}} {
+	settings := [][2]string{{"filters", channels}, {"groups", channels}, {"has_bias", "false"}, {"activation", "none"}}
+	for _, setting := range settings {
 		if err := draft.Set(setting[0], setting[1]); err != nil {
 			return ops.Case{}, err
 		}
@@ -152,18 +153,20 @@ func (v *separable) Draw(frame diagram.Frame) diagram.Diagram {
 	// A dense layer has a weight for every tap, channel and filter.
 	dense := cost{1, pointwise.products / pointwise.weights}.times(v.depthwise.Taps()).
 		times(v.depthwise.Geometry.Channels).times(v.pointwise.Geometry.Filters)
-	notes := []string{"The pointwise weights are made up."}
+	notes := slices.Concat(first.leftOut(), second.leftOut())
 	if v.ofDense {
-		notes[0] = "The depthwise filters are the slices of the dense layer's filter 0, and the pointwise weights are made up."
+		notes = append(notes, "The depthwise filters are the slices of the dense layer's filter 0.")
 	}
+	notes = append(notes, "The pointwise weights are made up.")
+	heading := func(text string) diagram.Part { return diagram.Text{{Text: text}} }
 	body := diagram.Table{
-		{label(explain.Plain, "1. Depthwise: filter each channel"), nil, label(explain.Plain, "2. Pointwise: mix the channels")},
+		{heading("1. Depthwise: filter each channel"), nil, heading("2. Pointwise: mix the channels")},
 		{first.body(), diagram.Sign("→"), second.body()},
 	}
 	return diagram.Diagram{
 		Title: "Depthwise separable convolution",
 		Facts: pair.beside(dense),
-		Body:  body, Lines: lines, Notes: []string{strings.Join(slices.Concat(first.leftOut(), second.leftOut(), notes), " ")},
+		Body:  body, Lines: lines, Notes: []string{strings.Join(notes, " ")},
 	}
 }
 
