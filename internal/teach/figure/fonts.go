@@ -32,7 +32,7 @@ func typeset(words string) string {
 
 // fonts makes each face once, and measures each text once.
 type fonts struct {
-	faces  map[style]font.Face
+	faces  map[scaled]font.Face
 	widths map[styled]int
 }
 
@@ -41,9 +41,15 @@ type styled struct {
 	words string
 }
 
-func newFonts() fonts { return fonts{map[style]font.Face{}, map[styled]int{}} }
+type scaled struct {
+	style
+	by float64
+}
 
-func (f fonts) face(s style) font.Face {
+func newFonts() fonts { return fonts{map[scaled]font.Face{}, map[styled]int{}} }
+
+func (f fonts) face(of style, scale float64) font.Face {
+	s := scaled{of, scale}
 	if f.faces[s] == nil {
 		file := goregular.TTF
 		if s.bold {
@@ -51,7 +57,7 @@ func (f fonts) face(s style) font.Face {
 		}
 		// The fonts are built in, and NewFace has no failing path.
 		source, _ := opentype.Parse(file)
-		f.faces[s], _ = opentype.NewFace(source, &opentype.FaceOptions{Size: float64(s.size), DPI: 72})
+		f.faces[s], _ = opentype.NewFace(source, &opentype.FaceOptions{Size: float64(s.size) * scale, DPI: 72})
 	}
 	return f.faces[s]
 }
@@ -60,7 +66,7 @@ func (f fonts) width(s style, runs ...run) (width int) {
 	for _, r := range runs {
 		key := styled{s, r.words}
 		if _, known := f.widths[key]; !known {
-			f.widths[key] = font.MeasureString(f.face(s), r.words).Round()
+			f.widths[key] = font.MeasureString(f.face(s, 1), r.words).Round()
 		}
 		width += f.widths[key]
 	}

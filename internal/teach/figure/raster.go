@@ -34,17 +34,14 @@ func (f *figure) raster(d drawing) *image.RGBA {
 		}
 	}
 	for _, t := range d.texts {
-		s := style{max(1, t.size*f.Width/slideWidth), t.bold} // Rounding up would let runs overlap.
-		pen := font.Drawer{Dst: m, Face: f.fonts.face(s), Dot: fixed.P(f.scale(t.at.X), f.scale(t.at.Y))}
+		pen := font.Drawer{Dst: m, Face: f.fonts.face(t.style, float64(f.Width)/slideWidth)}
 		if t.centred {
-			pen.Dot.X -= fixed.I(f.fonts.width(s, t.runs...) / 2)
+			t.at.X -= f.fonts.width(t.style, t.runs...) / 2
 		}
-		x := t.at.X
 		for _, r := range t.runs {
-			pen.Src = image.NewUniform(r.colour)
+			pen.Src, pen.Dot = image.NewUniform(r.colour), fixed.P(f.scale(t.at.X), f.scale(t.at.Y))
 			pen.DrawString(r.words)
-			x += f.fonts.width(t.style, r)
-			pen.Dot.X = fixed.I(f.scale(x))
+			t.at.X += f.fonts.width(t.style, r)
 		}
 	}
 	return m

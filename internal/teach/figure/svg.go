@@ -11,15 +11,16 @@ import (
 	"image/jpeg"
 	"image/png"
 	"io"
+	"slices"
 
 	"golang.org/x/image/draw"
 )
 
-// svg keeps text as text. Each run has its own place, so that it stays on its fill in any font.
+// svg keeps text as text.
 func (f *figure) svg(_ context.Context, w io.Writer) error {
 	var b bytes.Buffer
 	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" `+
-		`width="%d" height="%d" viewBox="0 0 %d %d" font-family="Go, Helvetica, Arial, sans-serif">`+"\n",
+		`width="%d" height="%d" viewBox="0 0 %d %d" font-family="Go, Helvetica, Arial, Liberation Sans, sans-serif">`+"\n",
 		f.Width, f.scale(slideHeight), slideWidth, slideHeight)
 	d := f.draw(f.frames[0])
 	for _, r := range d.boxes {
@@ -39,24 +40,41 @@ func (f *figure) svg(_ context.Context, w io.Writer) error {
 		b.WriteString("/>\n")
 	}
 	for _, t := range d.texts {
-		fmt.Fprintf(&b, `<text xml:space="preserve" x="%d" y="%d" font-size="%d"`, t.at.X, t.at.Y, t.size)
-		if t.bold {
-			b.WriteString(` font-weight="bold"`)
+		if !slices.ContainsFunc(t.runs, func(r run) bool { return r.fill.A != 0 }) {
+			f.writeText(&b, t)
+			continue
 		}
-		if t.centred {
-			b.WriteString(` text-anchor="middle"`)
+		for _, r := range t.runs { // Each has its own place, so that it stays on its fill.
+			f.writeText(&b, text{t.at, t.style, false, []run{r}})
+			t.at.X += f.fonts.width(t.style, r)
 		}
-		b.WriteString(">")
-		x := t.at.X
-		for _, r := range t.runs {
-			fmt.Fprintf(&b, `<tspan x="%d" fill="%s">%s</tspan>`, x, paint(r.colour), html.EscapeString(r.words))
-			x += f.fonts.width(t.style, r)
-		}
-		b.WriteString("</text>\n")
 	}
 	b.WriteString("</svg>\n")
 	_, err := b.WriteTo(w)
 	return err
+}
+
+// writeText gives a text its length, so that it keeps its place in any font. A title stays free to be edited.
+// Some programs read the length from the text, and others from its spans.
+func (f *figure) writeText(b *bytes.Buffer, t text) {
+	length := func(runs ...run) string {
+		if width := f.fonts.width(t.style, runs...); width > t.size && t.style != titleStyle {
+			return fmt.Sprintf(` textLength="%d" lengthAdjust="spacingAndGlyphs"`, width)
+		}
+		return ""
+	}
+	fmt.Fprintf(b, `<text xml:space="preserve" x="%d" y="%d" font-size="%d"%s`, t.at.X, t.at.Y, t.size, length(t.runs...))
+	if t.bold {
+		b.WriteString(` font-weight="bold"`)
+	}
+	if t.centred {
+		b.WriteString(` text-anchor="middle"`)
+	}
+	b.WriteString(">")
+	for _, r := range t.runs {
+		fmt.Fprintf(b, `<tspan fill="%s"%s>%s</tspan>`, paint(r.colour), length(r), html.EscapeString(r.words))
+	}
+	b.WriteString("</text>\n")
 }
 
 func paint(c color.RGBA) string {
