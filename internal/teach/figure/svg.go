@@ -55,15 +55,16 @@ func (f *figure) svg(_ context.Context, w io.Writer) error {
 }
 
 // writeText gives a text its length, so that it keeps its place in any font. A title stays free to be edited.
-// Some programs read the length from the text, and others from its spans.
+// Some programs read the length from the text, and others from its only span.
 func (f *figure) writeText(b *bytes.Buffer, t text) {
-	length := func(runs ...run) string {
-		if width := f.fonts.width(t.style, runs...); width > t.size && t.style != titleStyle {
-			return fmt.Sprintf(` textLength="%d" lengthAdjust="spacingAndGlyphs"`, width)
-		}
-		return ""
+	length := ""
+	if width := f.fonts.width(t.style, t.runs...); width > t.size && t.style != titleStyle {
+		length = fmt.Sprintf(` textLength="%d" lengthAdjust="spacingAndGlyphs"`, width)
 	}
-	fmt.Fprintf(b, `<text xml:space="preserve" x="%d" y="%d" font-size="%d"%s`, t.at.X, t.at.Y, t.size, length(t.runs...))
+	fmt.Fprintf(b, `<text xml:space="preserve" x="%d" y="%d" font-size="%d"%s`, t.at.X, t.at.Y, t.size, length)
+	if len(t.runs) > 1 {
+		length = ""
+	}
 	if t.bold {
 		b.WriteString(` font-weight="bold"`)
 	}
@@ -72,7 +73,7 @@ func (f *figure) writeText(b *bytes.Buffer, t text) {
 	}
 	b.WriteString(">")
 	for _, r := range t.runs {
-		fmt.Fprintf(b, `<tspan fill="%s"%s>%s</tspan>`, paint(r.colour), length(r), html.EscapeString(r.words))
+		fmt.Fprintf(b, `<tspan fill="%s"%s>%s</tspan>`, paint(r.colour), length, html.EscapeString(r.words))
 	}
 	b.WriteString("</text>\n")
 }
