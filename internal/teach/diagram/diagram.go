@@ -77,6 +77,8 @@ type Grid struct {
 	Numbering image.Point
 	// Picture, if set, gives each cell its colour, as of a photo. It has the grid's bounds.
 	Picture image.Image
+	// Ruler, if set, lies over the columns and shows where each samples an input.
+	Ruler *Ruler
 	// Dots, if set, makes it a heat map of that size in the Frame's dots, however many cells it has.
 	Dots image.Point
 	// Shade, if set, gives the value of a block of cells that share a pixel. Otherwise one of them stands for all.

@@ -11,10 +11,18 @@ const (
 	slideHeight = 900
 )
 
-// drawing is one frame. Its boxes are painted in order, and then its texts.
+// drawing is one frame. Its boxes are painted in order, then its strokes, and then its texts.
 type drawing struct {
-	boxes []box
-	texts []text
+	boxes   []box
+	strokes []stroke
+	texts   []text
+}
+
+// stroke is a straight line with round ends. One of no length is a dot.
+type stroke struct {
+	from, to image.Point
+	colour   color.RGBA
+	width    int
 }
 
 // box is a rectangle, with a border that straddles its edge. A zero fill paints nothing.

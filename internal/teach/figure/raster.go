@@ -6,6 +6,7 @@ import (
 	"image/color"
 	"image/png"
 	"io"
+	"math"
 
 	"golang.org/x/image/draw"
 	"golang.org/x/image/font"
@@ -33,6 +34,9 @@ func (f *figure) raster(d drawing) *image.RGBA {
 			f.stroke(m, r, b)
 		}
 	}
+	for _, s := range d.strokes {
+		f.line(m, s)
+	}
 	for _, t := range d.texts {
 		pen := font.Drawer{Dst: m, Face: f.fonts.face(t.style, float64(f.Width)/slideWidth)}
 		if t.centred {
@@ -45,6 +49,19 @@ func (f *figure) raster(d drawing) *image.RGBA {
 		}
 	}
 	return m
+}
+
+// line shades each pixel by how far its centre lies from a stroke.
+func (f *figure) line(m *image.RGBA, s stroke) {
+	from, to := image.Pt(f.scale(s.from.X), f.scale(s.from.Y)), image.Pt(f.scale(s.to.X), f.scale(s.to.Y))
+	radius := float64(s.width*f.Width) / slideWidth / 2
+	dx, dy := float64(to.X-from.X), float64(to.Y-from.Y)
+	for p := range points(image.Rectangle{from, to}.Canon().Inset(-int(radius) - 2).Intersect(m.Rect)) {
+		x, y := float64(p.X-from.X), float64(p.Y-from.Y)
+		along := min(max((x*dx+y*dy)/max(dx*dx+dy*dy, 1), 0), 1)
+		cover := min(max(radius+0.5-math.Hypot(x-along*dx, y-along*dy), 0), 1)
+		m.SetRGBA(p.X, p.Y, mix(m.RGBAAt(p.X, p.Y), s.colour, cover))
+	}
 }
 
 func fill(m *image.RGBA, r image.Rectangle, c color.RGBA) {

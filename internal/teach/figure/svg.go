@@ -39,6 +39,10 @@ func (f *figure) svg(_ context.Context, w io.Writer) error {
 		}
 		b.WriteString("/>\n")
 	}
+	for _, s := range d.strokes {
+		fmt.Fprintf(&b, `<line x1="%d" y1="%d" x2="%d" y2="%d" stroke="%s" stroke-width="%d" stroke-linecap="round"/>`+"\n",
+			s.from.X, s.from.Y, s.to.X, s.to.Y, paint(s.colour), s.width)
+	}
 	for _, t := range d.texts {
 		if !slices.ContainsFunc(t.runs, func(r run) bool { return r.fill.A != 0 }) {
 			f.writeText(&b, t)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
@@ -167,16 +166,4 @@ func (v *linear) sum(image, filter int, output, upTo []int) (total float64) {
 		}
 	})
 	return total
-}
-
-// settings gives the shapes, and the settings that are not at their plainest.
-func (v *linear) settings() string {
-	text := fmt.Sprintf("%s: %s → %s", v.Operator.Name, crossed(v.Input(0).Spec.Shape), crossed(v.Result.Spec.Shape))
-	for _, setting := range catalog.SettingsOf(v.Case) {
-		telling := slices.Contains([]string{"stride", "dilation", "padding", "output_padding", "pad_mode"}, setting.Name)
-		if telling && strings.Trim(setting.Value, "[],0") != "" {
-			text += ", " + setting.Name + " " + setting.Value
-		}
-	}
-	return text
 }

@@ -163,27 +163,22 @@ func each(s span, part func(int) diagram.Part) (parts []diagram.Part) {
 
 // arithmetic writes the selected output's sum after a name, or else says what the cursor takes part in.
 func (d *linearFrame) arithmetic(name string) []explain.Line {
-	const mostTerms = 12
+	const mostTerms = 9
 	if d.cell == nil {
 		return []explain.Line{d.remark}
 	}
-	line, written := explain.Line{{Text: name + ": ", Meaning: explain.Name}}, 0
-	for depth := 0; depth < d.channelsOf(d.filter).len() && written < mostTerms; depth++ {
-		sum := d.cell.Sum(explain.Selection{Depth: depth, Most: mostTerms - written, Current: explain.None})
-		if written > 0 {
-			line = append(line, explain.Run{Text: "+ ", Meaning: explain.Sign})
-		}
-		for _, block := range sum.Blocks {
-			for _, term := range slices.Concat(block.Rows...) {
-				line, written = append(append(line, term...), explain.Run{Text: " "}), written+1
-			}
-		}
+	all, selection := len(d.cell.Terms), explain.Selection{Depth: explain.Every, Most: mostTerms, Current: explain.None}
+	if all > mostTerms {
+		selection.Depth = 0
 	}
-	if all := len(d.cell.Terms); all == 0 {
-		line = append(line, explain.Run{Text: "no input reaches it, and the sum ", Meaning: explain.Remark})
-	} else if written < all {
-		line = append(line, explain.Run{Text: "+ … ; all " + words.Plural(all, "term") + " ", Meaning: explain.Remark})
+	line := joinTerms(name, nil, d.cell.Sum(selection).Blocks)
+	switch {
+	case all == 0:
+		line = append(line, explain.Run{Text: "no input reaches it, and the sum", Meaning: explain.Remark})
+	case all > mostTerms:
+		line = append(line, explain.Run{Text: " + … (" + words.Plural(all, "term") + " in all)", Meaning: explain.Remark})
 	}
+	line = append(line, explain.Run{Text: " "})
 	steps := d.cell.Steps[d.cell.Gather:]
 	lines := []explain.Line{append(line, equals(steps[0].Value)...)}
 	if len(steps) > 1 {
@@ -199,11 +194,14 @@ func (d *linearFrame) outputName() string {
 
 // notes says what the sums leave out, and what is not in sight.
 func (d *linearFrame) notes() (notes []string) {
-	if d.cell != nil && d.cell.HasFormulas() || !d.Result.Spec.DType.IsFloat() {
+	if !d.Result.Spec.DType.IsFloat() {
 		notes = append(notes, "Each code is multiplied less its zero point.")
 	}
 	if steps := d.layer.finishing; steps != nil {
 		notes = append(notes, "Between the sums and the output: "+strings.Join(steps, ", ")+".")
+	}
+	if d.isFast {
+		notes = append(notes, "The layer is large, so its output comes from the fast kernels.")
 	}
 	if d.cropped {
 		notes = append(notes, "Large grids show the part around the selection.")

@@ -156,7 +156,7 @@ func (v im2col) Draw(frame diagram.Frame) diagram.Diagram {
 	return diagram.Diagram{
 		Title: "im2col: a convolution as one matrix product",
 		Facts: []string{
-			"Each window becomes a row, and each filter a column.", v.settings(),
+			"Each window becomes a row, and each filter a column.", v.settings,
 			fmt.Sprintf("%s become %s.",
 				words.Plural(v.Input(0).Shape.Len(), "input"), words.Plural(int64(rows)*int64(columns), "cell")),
 		},

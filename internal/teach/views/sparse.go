@@ -102,7 +102,7 @@ func (v sparse) Draw(frame diagram.Frame) diagram.Diagram {
 	if v.PadMode != ops.PadConstant {
 		notes = append(notes, "Padding copies the input, so its weights add into the columns of their sources.")
 	}
-	return diagram.Diagram{Title: title, Facts: []string{meaning, v.settings()}, Body: body, Lines: lines, Notes: notes}
+	return diagram.Diagram{Title: title, Facts: []string{meaning, v.settings}, Body: body, Lines: lines, Notes: notes}
 }
 
 // describe says what a cell of the matrix holds.

@@ -104,7 +104,7 @@ func (v stamps) Draw(frame diagram.Frame) diagram.Diagram {
 		notes = slices.Insert(notes, 0, "Padding crops the faint border.")
 	}
 	return diagram.Diagram{
-		Title: "Transposed convolution: stamps that add up", Facts: []string{v.evenness(), v.settings()},
+		Title: "Transposed convolution: stamps that add up", Facts: []string{v.evenness(), v.settings},
 		Body: body, Lines: lines, Notes: notes,
 	}
 }

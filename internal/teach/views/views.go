@@ -56,6 +56,7 @@ var All = []View{
 	Sparse,
 	Stamps,
 	Zeros,
+	Coordinates,
 	Modes,
 	Wiring,
 }

@@ -33,6 +33,26 @@ func plainOf(a ref.Axis) ref.Axis {
 	return plain
 }
 
+// Start returns the output near the middle whose window holds the most inputs.
+func (v zeros) Start() diagram.Cursor {
+	index := []int{0, 0, 0, 0}
+	for axis, a := range v.axes {
+		near, most := span{0, a.Out}.around((a.Out-1)/2, min(a.Stride, a.Window)), -1
+		for output := near.first; output < near.end; output++ {
+			count := 0
+			for tap := range a.Window {
+				if _, exists := v.sourceOf(a, output, tap); exists {
+					count++
+				}
+			}
+			if count > most {
+				index[2+axis], most = output, count
+			}
+		}
+	}
+	return v.Find(index)
+}
+
 // zerosFrame is one frame of the zeros view.
 type zerosFrame struct {
 	*linearFrame
@@ -54,7 +74,7 @@ func (v zeros) Draw(frame diagram.Frame) diagram.Diagram {
 		notes = append(notes, "Negative padding cuts cells off.")
 	}
 	return diagram.Diagram{
-		Title: "Transposed convolution as a plain one", Facts: []string{d.recipe(), v.settings()},
+		Title: "Transposed convolution as a plain one", Facts: []string{d.recipe(), v.settings},
 		Body: body, Lines: lines, Notes: notes,
 	}
 }

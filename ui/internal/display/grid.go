@@ -115,7 +115,7 @@ func (g *grid) measureNumbers() {
 // corner returns where the cells start in the layout.
 func (g *grid) corner() image.Point {
 	gutter := g.gutter()
-	return g.place.Min.Add(gutter).Add(image.Pt((g.place.Dx()-gutter.X-g.area.X)/2, min(len(g.Title), 1)))
+	return g.place.Min.Add(gutter).Add(image.Pt((g.place.Dx()-gutter.X-g.area.X)/2, min(len(g.Title), 1)+g.rulerSize().Y))
 }
 
 // cellAt returns the cell nearest to a point of the layout, given the first one in sight.
