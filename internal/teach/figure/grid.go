@@ -58,6 +58,9 @@ func (l *layout) grid(grid *diagram.Grid) block {
 		}
 		l.paintOutlines(d, g)
 	}}
+	if g.Ruler != nil {
+		cells = l.ruled(cells, g)
+	}
 	return l.headed(l.numbered(cells, g), g.Role, g.Title, g.Caption)
 }
 

@@ -26,7 +26,13 @@ type coordinatesFrame struct {
 }
 
 func (v *coordinates) Draw(frame diagram.Frame) diagram.Diagram {
-	mostCells := image.Pt(12, 8)
+	mostCells := image.Pt(12, 1)
+	if len(v.axes) > 1 {
+		mostCells = image.Pt(8, 8)
+	}
+	if len(v.rules) > 4 { // They may need two rows.
+		mostCells.Y = 4
+	}
 	d := coordinatesFrame{coordinates: v, Frame: frame}
 	d.rule, d.index = v.selection(frame.Cursor)
 	d.At = v.pointOf(d.index, 0)
@@ -35,6 +41,10 @@ func (v *coordinates) Draw(frame diagram.Frame) diagram.Diagram {
 	var lines []explain.Line
 	for _, r := range v.rules {
 		cell := r.Cell(r.trace(d.index))
+		for i, term := range cell.Ordered { // An input has one colour under all the rules.
+			at := v.pointOf(term.Source, 0)
+			cell.Ordered[i].Link = (at.X + 4*at.Y) % 9
+		}
 		d.cells, lines = append(d.cells, cell), append(lines, d.arithmetic(r, cell))
 	}
 	body, shown := d.layOut()
@@ -63,9 +73,9 @@ func (v *coordinates) letters() string {
 		}
 		scale = strconv.FormatFloat(float64(op.Scale[entry]), 'g', -1, 32)
 	}
-	text := fmt.Sprintf("Column o of m = %d samples n = %d at a dot; s = %s.", m, n, scale)
+	text := fmt.Sprintf("Output o of m = %d samples n = %d cells at its dot; s = %s.", m, n, scale)
 	if len(v.axes) > 1 {
-		text += " Rows do likewise."
+		text = "Along a row: o" + text[1:]
 	}
 	return text
 }
@@ -104,16 +114,7 @@ func (d coordinatesFrame) arithmetic(r rule, cell *explain.Cell) explain.Line {
 // do not hold them, it shows one row of them, around the cursor.
 func (d coordinatesFrame) layOut() (body diagram.Part, shown span) {
 	const overCells = 5 // the lines of a title, a caption and a ruler
-	var results []diagram.Part
-	margin, letters := 0.0, 0
-	for i := range d.rules {
-		g := d.result(i)
-		results, margin = append(results, g), max(margin, g.Ruler.Margin)
-		letters = max(letters, len(g.Cell(d.At).Text), len(g.Cell(g.Bounds.Max.Sub(image.Pt(1, 1))).Text))
-	}
-	for _, g := range results {
-		g.(*diagram.Grid).Ruler.Margin = margin
-	}
+	results, letters := d.results()
 	size := image.Pt(max(d.bounds.Dx()*max(letters+1, lettersPerCell)/lettersPerCell, 6), d.bounds.Dy()+overCells)
 	fit := func(across int) float64 {
 		down := intmath.CeilDiv(len(results), across)
@@ -137,6 +138,24 @@ func (d coordinatesFrame) layOut() (body diagram.Part, shown span) {
 	return diagram.Row(d.inputPlane(), diagram.Sign("→"), table), shown
 }
 
+// results gives all one scale and one width, and counts the letters of their widest number.
+func (d coordinatesFrame) results() (results []diagram.Part, letters int) {
+	var grids []*diagram.Grid
+	var low, high, margin float64
+	for i := range d.rules {
+		g := d.result(i)
+		grids, low, high, margin = append(grids, g), min(low, g.Low), max(high, g.High), max(margin, g.Ruler.Margin)
+		for x := g.Bounds.Min.X; x < g.Bounds.Max.X; x++ {
+			letters = max(letters, len(g.Cell(image.Pt(x, g.Bounds.Min.Y)).Text))
+		}
+	}
+	for _, g := range grids {
+		g.Low, g.High, g.Ruler.Margin = low, high, margin
+		results = append(results, g)
+	}
+	return results, letters
+}
+
 // result draws the output under one rule. The cell that is selected under any is marked under all.
 func (d coordinatesFrame) result(place int) *diagram.Grid {
 	r := d.rules[place]
@@ -145,13 +164,13 @@ func (d coordinatesFrame) result(place int) *diagram.Grid {
 		Role: diagram.Output, Bounds: d.bounds, Ruler: d.ruler(place), Outlines: []image.Rectangle{explain.Unit(d.At)},
 	}
 	g.Cell = func(at image.Point) diagram.Cell {
-		if d.Unfinished && slices.Compare(placeOf(at), placeOf(d.At)) > 0 {
-			return diagram.Cell{Kind: diagram.Pending}
-		}
 		cell, _ := r.Definition.Cell(d.indexAt(d.index, at)...)
 		c := diagram.Cell{Value: cell.Float, Text: r.Spell(&ref.Trace{Cell: cell}, channelDigits)}
 		if at == d.At && place == d.rule {
 			c.Mark = diagram.Selected
+		}
+		if d.Unfinished && slices.Compare(placeOf(at), placeOf(d.At)) > 0 {
+			c.Kind = diagram.Pending
 		}
 		return c
 	}

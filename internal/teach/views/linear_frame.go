@@ -106,7 +106,9 @@ func linked(c diagram.Cell, link int, takesPart bool) diagram.Cell {
 func (d *linearFrame) crop(g *diagram.Grid, centre, most image.Point) *diagram.Grid {
 	whole := g.Bounds
 	g.Bounds = portion(whole, centre, most)
-	d.cropped = d.cropped || g.Bounds != whole
+	if g.Bounds != whole {
+		d.cropped, g.Numbering = true, image.Pt(1, 1)
+	}
 	return g
 }
 
@@ -201,7 +203,7 @@ func (d *linearFrame) notes() (notes []string) {
 		notes = append(notes, "Between the sums and the output: "+strings.Join(steps, ", ")+".")
 	}
 	if d.isFast {
-		notes = append(notes, "The layer is large, so its output comes from the fast kernels.")
+		notes = append(notes, "The layer is large, so fast computed its output.")
 	}
 	if d.cropped {
 		notes = append(notes, "Large grids show the part around the selection.")

@@ -115,6 +115,9 @@ func (p painter) numbers(g *grid, cursor image.Rectangle, faint bool) {
 		}
 	}
 	p.numbering(g, seen, cursor)
+	if g.Ruler != nil {
+		p.ruler(g, seen)
+	}
 	right, bottom := corner.X+g.area.X-1, corner.Y+g.area.Y-1
 	for _, more := range []struct {
 		hidden bool

@@ -73,7 +73,7 @@ func (g *grid) measure(s spacing) image.Point {
 	} else {
 		g.measureNumbers()
 	}
-	size := g.area.Add(g.gutter())
+	size := g.area.Add(g.gutter()).Add(image.Pt(2*g.rulerSize().X, g.rulerSize().Y))
 	for _, text := range [...]string{g.Title, g.Caption} {
 		if text != "" {
 			size = image.Pt(max(size.X, min(canvas.TextWidth(text), s.limit.X)), size.Y+1)

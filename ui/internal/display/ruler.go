@@ -22,13 +22,18 @@ func (g *grid) rulerSize() image.Point {
 func (p painter) ruler(g *grid, seen image.Rectangle) {
 	r, t, size := g.Ruler, p.Theme, g.rulerSize()
 	corner := g.corner().Sub(p.offset).Sub(size)
-	c := p.Sub(corner.X, corner.Y, g.area.X+2*size.X, size.Y)
+	width := g.area.X + 2*size.X
+	set := func(x, y int, char rune, style canvas.Style) {
+		if x >= 0 && x < width {
+			p.Set(corner.X+x, corner.Y+y, char, style)
+		}
+	}
 	across := func(columns float64) int {
 		return size.X + int(math.Floor((columns-float64(seen.Min.X))*float64(g.pitch().X)+0.5))
 	}
 	first, end := r.Cells(seen.Min.X, seen.Max.X)
-	for x := across(r.Across(float64(first) - 0.5)); x <= across(r.Across(float64(end)-0.5)); x++ {
-		c.Set(x, 1, '─', t.Muted)
+	for x := max(across(r.Across(float64(first)-0.5)), 0); x <= min(across(r.Across(float64(end)-0.5)), width); x++ {
+		set(x, 1, '─', t.Muted)
 	}
 	for i := first; i < end && r.Width*float64(g.pitch().X) >= 2; i++ {
 		cell, style := r.Cell(i), t.Text
@@ -36,23 +41,25 @@ func (p painter) ruler(g *grid, seen image.Rectangle) {
 		text, centre := cmp.Or(cell.Text, strconv.Itoa(i)), across(r.Across(float64(i)))
 		if cell.Mark == diagram.Linked {
 			style = t.LinkCell(cell.Link)
-			c.Sub(left, 0, right-left, 1).Fill(style)
+			for x := max(left, 0); x < min(right, width); x++ {
+				set(x, 0, ' ', style)
+			}
 			if canvas.TextWidth(text)+2 < right-left {
 				text = "[" + text + "]"
 			}
 		}
-		c.Set(left, 0, '│', t.Muted)
-		c.Set(right, 0, '│', t.Muted)
-		c.Set(centre, 1, '┴', t.Muted)
-		width := canvas.TextWidth(text)
-		if x := max(min(centre-width/2, right-width), left+1); width < right-left && x >= 0 && x+width <= c.Width() {
-			c.Write(x, 0, text, style)
+		set(left, 0, '│', t.Muted)
+		set(right, 0, '│', t.Muted)
+		set(centre, 1, '┴', t.Muted)
+		length := canvas.TextWidth(text)
+		if x := max(min(centre-length/2, right-length), left+1); length < right-left && x >= 0 && x+length <= width {
+			p.Write(corner.X+x, corner.Y, text, style)
 		}
 	}
 	sample := func(column int, dot rune, style canvas.Style) {
 		from, to := across(r.Across(r.Position(column))), across(float64(column)+0.5)
-		c.Set(from, 1, dot, style)
-		c.Set((from+to)/2, 2, []rune(`/│\`)[1+cmp.Compare(to, from)], style)
+		set(from, 1, dot, style)
+		set((from+to)/2, 2, []rune(`/│\`)[1+cmp.Compare(to, from)], style)
 	}
 	for column := seen.Min.X; column < seen.Max.X; column++ {
 		sample(column, '○', t.Text)
