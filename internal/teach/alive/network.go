@@ -47,6 +47,7 @@ type Level struct {
 	Name, Op string    // safe to print
 	Shape    ops.Shape // nil if it is unknown
 
+	short     string // for a title
 	value     *graph.Value
 	field     field.Field
 	placement field.Placement
@@ -79,7 +80,13 @@ func Open(ctx context.Context, r pairing.Request) (*Network, error) {
 	if len(n.graph.Inputs) == 0 {
 		return nil, errors.Join(fmt.Errorf("%s: has no input", r.Model), n.Close())
 	}
-	n.store = newStore(r.Fast, n.limits)
+	n.start(inputs, photos)
+	return n, nil
+}
+
+// start readies a network that has its graph. Without inputs, it takes the port's.
+func (n *Network) start(inputs []ops.AnyTensor, photos map[string]image.Image) {
+	n.store = newStore(n.fast, n.limits)
 	for i, t := range inputs {
 		n.store.given[n.graph.Inputs[i]] = t
 	}
@@ -87,7 +94,6 @@ func Open(ctx context.Context, r pairing.Request) (*Network, error) {
 	n.takeFromPort()
 	n.fitPhotos(photos)
 	n.repad()
-	return n, nil
 }
 
 func (n *Network) read(ctx context.Context, r pairing.Request) (inputs []ops.AnyTensor, err error) {
@@ -136,6 +142,10 @@ func (n *Network) list() {
 		l.placement, l.traced, l.source = placement, known, sources[v]
 		n.Levels = append(n.Levels, l)
 	}
+	const titleWidth = 22
+	for i, name := range n.ShortNames(titleWidth) {
+		n.Levels[i].short = name
+	}
 }
 
 // usualAxes is for a value that cannot be traced to the input's rows and columns.
@@ -178,11 +188,11 @@ func (n *Network) ShortNames(width int) []string {
 	return names
 }
 
-// Find returns the level of a name.
+// Find returns the level of a name, whole or as a figure shortens it.
 func (n *Network) Find(name string) (int, error) {
 	levels := map[string]int{}
 	for i, l := range n.Levels {
-		levels[l.value.Name] = i
+		levels[l.short], levels[l.value.Name] = i, i
 	}
 	if i, found := levels[name]; found {
 		return i, nil

@@ -24,7 +24,6 @@ type planes struct {
 	maps, rows, columns []int
 	axes                [3]int // of depth, rows and columns; −1 for none
 	form                form
-	isDifference        bool
 }
 
 type form uint8
@@ -92,7 +91,6 @@ func steps(count, step int) []int {
 // minus returns p − q, which has p's shape. Cells that are alike give 0, even if they are not finite.
 func (p *planes) minus(q *planes) *planes {
 	difference := *p
-	difference.isDifference = true
 	difference.value = func(offset int) float64 {
 		a, b := p.value(offset), q.value(offset)
 		if a == b || math.IsNaN(a) && math.IsNaN(b) {
@@ -152,17 +150,28 @@ func (p *planes) span(first, end int) (s scale) {
 	return s
 }
 
-// largest returns the offset of a value of those maps that is furthest from zero, or is NaN.
-// If all are zero, it is that of the first map's middle.
-func (p *planes) largest(first, end int) int {
+// largest returns the offset of the value that is furthest from zero, or is NaN, in some cells of the maps
+// from first up to end. If all are zero, it is that of the first map's middle.
+func (p *planes) largest(first, end int, cells image.Rectangle) int {
+	part := *p
+	part.rows, part.columns = p.rows[cells.Min.Y:cells.Max.Y], p.columns[cells.Min.X:cells.Max.X]
 	at, _ := p.offset(first, p.bounds().Max.Div(2))
 	largest := 0.0
-	p.each(first, end, func(_, offset int) {
+	part.each(first, end, func(_, offset int) {
 		if size := math.Abs(p.value(offset)); size > largest || math.IsNaN(size) && !math.IsNaN(largest) {
 			largest, at = size, offset
 		}
 	})
 	return at
+}
+
+// highlight returns the offset of a map's largest value away from the border, where padding may have made it.
+func (p *planes) highlight(m int) int {
+	cells := p.bounds()
+	if p.form == pictures {
+		cells = cells.Inset(min(cells.Dx(), cells.Dy()) / 4)
+	}
+	return p.largest(m, m+1, cells)
 }
 
 // label names a map by its index along the axes that tell the maps apart.
@@ -188,7 +197,7 @@ func (p *planes) label(m int) string {
 func (p *planes) grid(m int, s scale, room image.Point) *diagram.Grid {
 	return &diagram.Grid{
 		Role: diagram.Output, Bounds: p.bounds(), Low: s.low, High: s.high, Dots: p.within(room),
-		Shade: func(cells image.Rectangle) float64 { return p.shade(m, cells) },
+		Shade: func(cells image.Rectangle) float64 { return p.shade(m, cells, s.low < 0) },
 		Cell: func(at image.Point) diagram.Cell {
 			offset, ok := p.offset(m, at)
 			if !ok {
@@ -200,8 +209,8 @@ func (p *planes) grid(m int, s scale, room image.Point) *diagram.Grid {
 	}
 }
 
-// shade returns the mean of some cells. Of a difference it returns the largest, so that a thin border stays in sight.
-func (p *planes) shade(m int, cells image.Rectangle) float64 {
+// shade returns the mean of some cells. Of signed ones it returns the largest, since a mean would cancel a thin line.
+func (p *planes) shade(m int, cells image.Rectangle, signed bool) float64 {
 	var sum, largest float64
 	for y := cells.Min.Y; y < cells.Max.Y; y++ {
 		for x := cells.Min.X; x < cells.Max.X; x++ {
@@ -213,7 +222,7 @@ func (p *planes) shade(m int, cells image.Rectangle) float64 {
 			}
 		}
 	}
-	if p.isDifference && !math.IsNaN(sum) {
+	if signed && !math.IsNaN(sum) {
 		return largest
 	}
 	return sum / float64(cells.Dx()*cells.Dy())

@@ -61,9 +61,9 @@ func (n *Network) Sheet(ctx context.Context, choice Choice) (s *Sheet, err error
 	}
 	s.scales = s.shown.scales(s.Difference)
 	if s.own != nil {
-		s.start = s.side.minus(s.own).largest(0, len(s.side.maps))
+		s.start = s.side.minus(s.own).largest(0, len(s.side.maps), s.side.bounds())
 	} else {
-		s.start = s.shown.largest(0, 1)
+		s.start = s.shown.highlight(0)
 	}
 	source := n.Levels[s.level.source]
 	if t := n.store.given[source.value]; t != nil && source.placement.Axes[2] >= 0 {
@@ -161,14 +161,14 @@ func (s *Sheet) Follow(from *Sheet, c diagram.Cursor) diagram.Cursor {
 	return cursorOn(s.place(cursorOn(m, at)))
 }
 
-// Start implements diagram.Source: it is on the largest difference, or else on the first map's largest value.
+// Start implements diagram.Source: it is on the largest difference, or else on a large value of the first map.
 func (s *Sheet) Start() diagram.Cursor { return cursorOn(s.shown.locate(s.start)) }
 
-// Steps implements diagram.Source. An animation visits the maps, each at its largest value.
+// Steps implements diagram.Source. An animation visits the maps, each at a large value.
 func (s *Sheet) Steps() int { return len(s.shown.maps) }
 
 // Step implements diagram.Source.
-func (s *Sheet) Step(m int) diagram.Cursor { return cursorOn(s.shown.locate(s.shown.largest(m, m+1))) }
+func (s *Sheet) Step(m int) diagram.Cursor { return cursorOn(s.shown.locate(s.shown.highlight(m))) }
 
 // scales gives each map its own range, or all of them one. If any map has a negative value, every scale diverges.
 func (p *planes) scales(shared bool) []scale {

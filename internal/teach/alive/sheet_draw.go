@@ -21,7 +21,7 @@ func (s *Sheet) Draw(f diagram.Frame) diagram.Diagram {
 	offset := s.Offset(f.Cursor)
 	index := s.shown.shape.Index(offset)
 	d := diagram.Diagram{
-		Title: fmt.Sprintf("%s (%s)", s.level.Name, s.level.Op),
+		Title: fmt.Sprintf("%s (%s)", s.level.short, s.level.Op),
 		Facts: []string{s.subject(), s.shown.shape.String(), s.net.Name},
 		Lines: []explain.Line{s.describeCell(offset), {{Text: s.describePatch(index), Meaning: explain.Remark}}},
 	}
@@ -40,18 +40,18 @@ func (s *Sheet) Draw(f diagram.Frame) diagram.Diagram {
 		d.Body = diagram.Column(input, s.tiles(&d, m, at, room.Sub(image.Pt(0, input.Dots.Y+2*beside.Y))))
 	default:
 		// With room and many maps, the chosen one stands under the input, as large.
-		const leastHeight = 44
-		enlarges := room.Y >= leastHeight && len(s.shown.maps) > 4
+		const leastHeight, mostUnenlarged = 44, 12
+		enlarges := room.Y >= leastHeight && len(s.shown.maps) > mostUnenlarged
 		size := image.Pt(room.X*2/5, room.Y)
 		if enlarges {
 			size = image.Pt(room.X/3, room.Y/2)
+		} else if len(s.shown.maps) == 1 {
+			size.X = room.X / 2
 		}
 		input := s.inputGrid(index, size.Sub(beside))
 		left := diagram.Column(input)
 		if enlarges {
-			chosen := s.mapGrid(m, m, at, input.Dots)
-			chosen.Title = "map " + chosen.Title
-			left = diagram.Column(input, chosen)
+			left = diagram.Column(input, s.mapGrid(m, m, at, input.Dots))
 		}
 		d.Body = diagram.Row(left, s.tiles(&d, m, at, room.Sub(image.Pt(input.Dots.X+beside.X, 0))))
 	}
@@ -90,6 +90,9 @@ func (s *Sheet) tiles(d *diagram.Diagram, chosen int, at image.Point, room image
 	var size, page image.Point
 	for side := max(room.X, room.Y, 10); side >= max(10, room.Y/6) && page.X*page.Y < count; side-- {
 		size = s.shown.within(image.Pt(min(side, room.X-beside.X), min(side, room.Y-beside.Y)))
+		if cells := s.shown.bounds().Size(); size.X > cells.X { // A cell takes a whole number of dots.
+			size = cells.Mul(size.X / cells.X)
+		}
 		width := max(size.X, len(s.shown.label(count-1))-2) + beside.X
 		page = image.Pt(max(room.X/width, 1), max(room.Y/(size.Y+size.Y%2+beside.Y), 1))
 	}
@@ -108,6 +111,9 @@ func (s *Sheet) tiles(d *diagram.Diagram, chosen int, at image.Point, room image
 func (s *Sheet) mapGrid(m, chosen int, cursor, room image.Point) *diagram.Grid {
 	g := s.shown.grid(m, s.scales[m], room)
 	g.ID, g.Title = cursorOn(m, cursor).Grid, s.shown.label(m)
+	if g.Dots.X >= 2*len("map 000") {
+		g.Title = "map " + g.Title
+	}
 	if m == chosen {
 		plain := g.Cell
 		g.Cell = func(at image.Point) diagram.Cell {
@@ -201,8 +207,7 @@ func (s *Sheet) describeLargest() explain.Line {
 	return line
 }
 
-// within returns the largest size of a map in some dots. An enlarged cell takes a whole number of them.
-// Signals fill the width, however long they are.
+// within returns the largest size of a map in some dots. Signals fill the width, however long they are.
 func (p *planes) within(room image.Point) image.Point {
 	size, room := p.bounds().Size(), image.Pt(max(room.X, 1), max(room.Y, 1))
 	if p.form == signals {
@@ -210,9 +215,6 @@ func (p *planes) within(room image.Point) image.Point {
 		return image.Pt(room.X, min(room.Y, thickness*size.Y))
 	}
 	scale := min(float64(room.X)/float64(size.X), float64(room.Y)/float64(size.Y))
-	if scale > 1 {
-		scale = math.Floor(scale)
-	}
 	scaled := func(length int) int { return max(int(math.Round(scale*float64(length))), 1) }
 	return image.Pt(scaled(size.X), scaled(size.Y))
 }

@@ -15,10 +15,10 @@ import (
 // aliveKey leads to the Network tab, which is the last, since the digits are taken.
 const aliveKey = "esc"
 
-// tabKey returns the key of the tab at an index.
+// tabKey names the key of the tab at an index.
 func (m *Model) tabKey(index int) string {
 	if m.tabs[index] == m.aliveTab {
-		return aliveKey
+		return aliveKey + " "
 	}
 	return digit(index)
 }

@@ -27,7 +27,7 @@ func (v *Alive) Draw(c canvas.Canvas, _ bool) {
 	t := v.host.Theme()
 	if verdict := widget.Wrap(c.Width()-2, v.verdict()...); len(verdict) > 0 {
 		var below canvas.Canvas
-		c, below = c.SplitY(c.Height() - max(c.Height()/7, 1))
+		c, below = c.SplitY(c.Height() - min(max(c.Height()/7, 1), 5))
 		widget.DrawLines(below, 1, 0, verdict)
 		if len(verdict) > below.Height() {
 			widget.Text(t.Muted, " … ").Add(t.Key, "?").Add(t.Muted, " more ").DrawRight(below, below.Height()-1)
