@@ -2,11 +2,9 @@ package ui
 
 import (
 	"context"
-	"errors"
 
 	"github.com/opexplorer/opexplorer/internal/base/progress"
 	"github.com/opexplorer/opexplorer/internal/format/feed"
-	"github.com/opexplorer/opexplorer/internal/format/modelfile"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/internal/judge/pairing"
@@ -21,12 +19,6 @@ func (o Options) runsModel() bool {
 
 // openAlive reads the model with its input and its dump, so that a bad file is refused before the screen is taken.
 func openAlive(ctx context.Context, o Options, config *app.Config) (err error) {
-	switch {
-	case !modelfile.Is(o.Path) && !alive.IsBuiltin(o.Path):
-		return errors.New("--input, --mean, --std and --map are for an ONNX or TFLite model, or for " + alive.Builtin)
-	case o.Map != "" && o.Dump == "":
-		return errors.New("--map applies to --got, which is missing")
-	}
 	progress.Say(ctx, "reading "+o.Path)
 	config.Precision = o.Precision
 	config.Alive, err = alive.Open(ctx, pairing.Request{

@@ -166,7 +166,6 @@ func TestNaNThatFirstAppearsInASkippedLayerIsAMismatch(t *testing.T) {
 
 func TestTheFieldViewRefusesGot(t *testing.T) {
 	flag, stack := rightDump().flag(t), filepath.Join(t.TempDir(), "stack.json")
-	expect(t, rootModel+flag, "", statusBadInput, "opexplorer diagnose "+rootModel+flag)
 	expect(t, "field 8x8,conv3 -o "+stack, "", 0, "")
 	expect(t, stack+flag, "", statusBadInput, "is a stack, which has no values")
 	expect(t, flag, "", statusBadInput, "--got needs an operator")

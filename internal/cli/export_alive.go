@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/progress"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
@@ -30,7 +31,9 @@ func aliveKind(e *exporter) exportKind {
 	e.cmd.Flags().StringVar(&x.padMode, "pad-mode", "",
 		"of a model with --input: the padding `MODE` of every convolution (default reflect, where a view compares)")
 	claims := func(argument string) bool {
-		return alive.IsBuiltin(argument) || modelfile.Is(argument) && len(x.sources.Texts) > 0
+		runs := slices.ContainsFunc([]string{"input", "mean", "std", "pad-mode"}, e.cmd.Flags().Changed)
+		needsInput := slices.Contains([]alive.View{alive.MapsView, alive.DifferenceView}, alive.View(e.view))
+		return runs || alive.IsBuiltin(argument) || needsInput && modelfile.Is(argument)
 	}
 	return exportKind{claims, x.open}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/format/feed"
+	"github.com/opexplorer/opexplorer/internal/format/modelfile"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
@@ -98,8 +99,13 @@ func (n *Network) start(inputs []ops.AnyTensor, photos map[string]image.Image) {
 
 func (n *Network) read(ctx context.Context, r pairing.Request) (inputs []ops.AnyTensor, err error) {
 	switch {
+	case r.Map != "" && r.Got == "":
+		err = errors.New("--map applies to --got, which is missing")
 	case IsBuiltin(r.Model):
 		n.graph, inputs, err = openBuiltin(r)
+	case !modelfile.Is(r.Model):
+		err = fmt.Errorf("--input is for a model that runs: an .onnx or .tflite file, or %s; %s is none",
+			Builtin, words.Quote(r.Model))
 	case len(r.Input.Texts) == 0 && len(r.Input.Mean)+len(r.Input.Std) > 0:
 		err = errors.New("--mean and --std apply to --input, which is missing")
 	case r.Got == "":

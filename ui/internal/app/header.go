@@ -10,7 +10,9 @@ import (
 )
 
 // abbreviations stand for the long names of closed tabs where room is short.
-var abbreviations = map[string]string{"Depthwise": "Depth", "Broadcast": "Bcast", "Transposed": "Transp"}
+var abbreviations = map[string]string{
+	"Depthwise": "Depth", "Broadcast": "Bcast", "Transposed": "Transp", "Network": "Net",
+}
 
 // digit returns the key of the tab at an index.
 func digit(index int) string { return strconv.Itoa((index + 1) % 10) }
