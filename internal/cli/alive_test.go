@@ -10,7 +10,7 @@ import (
 func TestExportDrawsARunningNetwork(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "figure.svg")
 	for arguments, want := range map[string]string{
-		"edgenet --layer nearby --at 0,2,5,6":                                 "rows 3–7, columns 4–8",
+		"edgenet --layer nearby --at 0,2,5,6":                                 "rows 3-7, columns 4-8",
 		"edgenet --view padding --pad-mode wrap":                              "wrap padding in every convolution",
 		"edgenet --view difference --at 0,0":                                  "reflect padding has",
 		"testdata/models/keras_int8.tflite --input sample":                    "from the code",

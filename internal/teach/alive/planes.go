@@ -37,7 +37,9 @@ const (
 func planesOf(t ops.AnyTensor, axes [3]int) *planes {
 	spec := t.Spec()
 	p := &planes{shape: spec.Shape, count: spec.Shape.Len(), value: t.Float, axes: axes}
-	if isCoded(spec) {
+	if floats, is := t.(*ops.Tensor[float32]); is {
+		p.value = func(offset int) float64 { return float64(floats.Data[offset]) }
+	} else if isCoded(spec) {
 		scale, zero := float64(spec.Quantization.Scale[0]), float64(spec.Quantization.ZeroPointOf(0))
 		p.value = func(offset int) float64 { return scale * (t.Float(offset) - zero) }
 	}
