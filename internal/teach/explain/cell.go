@@ -94,7 +94,7 @@ func (s *Subject) place(term *ref.Term, link int) Term {
 	} else if index == nil {
 		return Term{Term: term, Link: link}
 	}
-	index = s.Input(term.Input).logical(index)
+	index = s.Input(term.Input).Logical(index)
 	return Term{Term: term, Point: LastTwo(index, 0), Link: link, plane: leading(index)}
 }
 

@@ -109,7 +109,7 @@ func (s *Subject) Planes(t Tensor, cursor Cursor) (planes []Plane) {
 			if term.Input == t.input && term.plane != nil && term.Depth >= first && len(planes) < mostPlanes {
 				planes = append(planes, s.Plane(t, slices.Concat(term.plane, index[len(term.plane):])))
 			} else if s.holdsFactors(t) && term.Weight != nil && term.Depth >= first {
-				return []Plane{s.Plane(t, t.logical(term.Weight))}
+				return []Plane{s.Plane(t, t.Logical(term.Weight))}
 			}
 		}
 	}
@@ -198,7 +198,7 @@ func (p Plane) Locate(term Term) (at image.Point, ok bool) {
 	if term.Weight == nil {
 		return at, false
 	}
-	return LastTwo(p.logical(term.Weight), 0), slices.Equal(leading(p.logical(term.Weight)), leading(p.Index))
+	return LastTwo(p.Logical(term.Weight), 0), slices.Equal(leading(p.Logical(term.Weight)), leading(p.Index))
 }
 
 // Marks are the cells of a plane that take part in an output.

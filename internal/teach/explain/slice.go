@@ -19,7 +19,7 @@ func (s *Subject) splitAxes() {
 }
 
 // IsSignal reports whether the case has a window of one axis.
-func (s *Subject) IsSignal() bool { return s.Result.IsSignal() }
+func (s *Subject) IsSignal() bool { return s.windowed() && s.Result.IsSignal() }
 
 // Slice is a slice of the input, which may lie in the padding, and the tap along the depth that meets it.
 type Slice struct{ Input, Tap int }

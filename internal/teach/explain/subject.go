@@ -152,15 +152,13 @@ func (s *Subject) Sizes() []string {
 }
 
 // Logical turns an index of the output, as stored, into N, C, H, W.
-func (s *Subject) Logical(at []int) []int { return s.Result.logical(at) }
+func (s *Subject) Logical(at []int) []int { return s.Result.Logical(at) }
 
 // layouts has the stored axes of an image that are not its logical ones.
 var layouts = map[string]ops.Layout{"nwc": ops.NHWC, "nhwc": ops.NHWC, "ndhwc": ops.NHWC, "nchw4": ops.NC4HW4}
 
 // Logical turns an index as stored into the logical one.
-func (t Tensor) Logical(at []int) []int { return t.logical(at) }
-
-func (t Tensor) logical(at []int) []int {
+func (t Tensor) Logical(at []int) []int {
 	if strings.Contains(t.Axes, "o") {
 		return t.locate(t.Spec.Shape.Offset(at...))
 	}

@@ -76,7 +76,8 @@ func (b *board) Show(s *scene.Scene) {
 }
 
 func (b *board) refresh() {
-	b.output.show("Output", b.scene.Output, b.at)
+	title, _ := b.outputNames()
+	b.output.show(title, b.scene.Output, b.at)
 	b.output.Cursor, b.output.Cell = explain.LastTwo(b.at, 0), b.outputCell
 	b.output.foot = b.planeLabel()
 	b.seekTerm()
@@ -338,5 +339,6 @@ func (b *board) Keys() keys.Table {
 
 // outputName writes the traced cell as in y[0,0,1,2].
 func (b *board) outputName() string {
-	return "y" + words.List(b.scene.Output.Spec.Shape.Index(b.Selected()))
+	_, symbol := b.outputNames()
+	return symbol + words.List(b.scene.Output.Spec.Shape.Index(b.Selected()))
 }

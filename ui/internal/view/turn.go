@@ -64,11 +64,27 @@ func (s *Switcher) turnKey() keys.Table {
 	return nil
 }
 
+// turnBackward takes the tensor under the cursor, or if that has no gradient, the first that has.
 func (s *Switcher) turnBackward() {
-	name, index := s.Target()
-	if s.scene.Tensors[name].Role == catalog.Mask {
+	panes, ok := s.CaseView.(interface{ onOutput() bool })
+	onOutput := s.inWindow() && ok && panes.onOutput()
+	name, index := "", []int(nil)
+	if !onOutput {
+		name, index = s.Target()
+	}
+	if t := s.scene.Tensors[name]; t == nil || t.Role == catalog.Mask {
 		name, index = "", nil
 	}
 	s.origin = index
 	s.host.Apply(scene.Backward(name))
+}
+
+func (b *board) onOutput() bool { return b.focus == &b.output }
+
+// outputNames returns the title of the output's pane, and its symbol in a sum.
+func (b *board) outputNames() (title, symbol string) {
+	if b.scene.Operator.Is(catalog.Backward) {
+		return b.scene.ResultName(), b.scene.ResultName()
+	}
+	return "Output", "y"
 }
