@@ -12,6 +12,9 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
+// roomyHeight is the cells of room from which a sum is written before its total.
+const roomyHeight = 16
+
 func (v *backward) Draw(frame diagram.Frame) diagram.Diagram {
 	s, _, cursorRow := v.selected(frame.Cursor)
 	var routes []route
@@ -33,6 +36,9 @@ func (v *backward) Draw(frame diagram.Frame) diagram.Diagram {
 		Body:  diagram.Row(append([]diagram.Part{rows}, results...)...),
 		Lines: append(routeLines, v.lines(s, min(max(frame.Room.Y/6, 2), 6), 9)...),
 		Notes: []string{fmt.Sprintf("Upstream is ∂loss/∂output, and %s is ∂loss/%[1]s.", v.ResultName())},
+	}
+	if last := len(d.Lines) - 1; frame.Room.Y < roomyHeight { // The last lines may be out of sight.
+		d.Lines = append(d.Lines[last:], d.Lines[:last]...)
 	}
 	if hidden := len(s.rows) - shown; hidden > 0 {
 		d.Notes = append(d.Notes, fmt.Sprintf("The sum also has the terms of %s of upstream, not drawn.",

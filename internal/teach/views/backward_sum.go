@@ -218,7 +218,8 @@ func (v *backward) write(terms []backwardTerm, most int) (line explain.Line) {
 			line = append(line, explain.Run{Text: "+ ", Meaning: explain.Sign})
 		}
 		if i == most {
-			return append(line, remarkLine("%d more terms ", len(terms)-i)...)
+			rest := explain.Number(subtotalOf(terms[i:]), sumDigits)
+			return append(line, remarkLine("(%d more terms: %s) ", len(terms)-i, rest)...)
 		}
 		term := *t.Term
 		if v.dataFirst() { // Padding is then the first factor, as in the forward sum.

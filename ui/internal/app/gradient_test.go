@@ -40,7 +40,7 @@ func TestRandomGradientsOpen(t *testing.T) {
 			draft.Repair()
 			if c, err := draft.Case(catalog.Readable); err == nil {
 				opened++
-				u := sit(t, Config{Cases: []ops.Case{c}}).sees(operator.Name, "∂loss")
+				u := sit(t, Config{Cases: []ops.Case{c}}).sees(operator.Name, "The gradient of")
 				u.types("end ] > shift+tab end e esc V end tab end tab end tab ; ctrl+g").draw()
 			}
 		}
