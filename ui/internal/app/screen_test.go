@@ -37,6 +37,7 @@ func TestGoldenScreens(t *testing.T) {
 		"field": "8", "field_gridding": "8 t", "field_checkerboard": "8 tt", "field_uses": "8 m", "field_padding": "8 mmm",
 		"field_vgg16": "8 TT [[[[[[", "field_model": "j", "field_help": "8 ?", "got": "",
 		"picture": "@ jjjjjjjj llllllll", "causal": "@@@ lllll", "palette": "ctrl+p chan down", "generic": "l",
+		"view_channels": "cc f V ] l", "view_matrix": "VV l", "view_sparse": "VVV", "view_stamps": "7 VVVV",
 	}
 	for name, script := range scripts {
 		for _, size := range [][2]int{{80, 24}, {200, 60}} {
@@ -85,7 +86,7 @@ func TestRandomKeysMouseAndResizes(t *testing.T) {
 	words := slices.Sorted(maps.Keys(namedKeys))
 	const letters = "1234567888990;;'()hjklJJK@xouUXWE[]{}<>+-=.,zZnNsSpPdDmMcCfFgGiItTrbByaAO"
 	words = append(words, strings.Split(letters, "")...)
-	words = append(words, "#", "*", "V", "w enter", "w enter y", "/ 4x5 enter", "/ blur enter", "/ enter",
+	words = append(words, "#", "*", "V", "V", "VV", "ctrl+g", "w enter", "w enter y", "/ 4x5 enter", "/ blur enter", "/ enter",
 		"/ conv2d.json enter", "q n", "8 t y", "8 a enter", "8 / stack.json enter", "8 = 300x7 enter", "tab", "tab",
 		"esc", "? down esc", "e 7 enter", "e nan enter", "= 1 enter", "= -1 enter", "= 2x3 enter", "shift+tab down right +",
 		"ctrl+p pgdown pgdown down enter", "ctrl+p preset down enter", "ctrl+p pool enter", "/ tab tab esc")

@@ -2,6 +2,7 @@ package app
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/judge/verify"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
+	"github.com/opexplorer/opexplorer/internal/teach/views"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 )
@@ -47,6 +50,37 @@ func TestEveryViewSuitsPoorTerminals(t *testing.T) {
 	}
 }
 
+// suiting returns a case that a view draws: the first of some, or else an operator's example.
+func suiting(tb testing.TB, v views.View, cases ...ops.Case) ops.Case {
+	tb.Helper()
+	for _, operator := range slices.Concat(catalog.All(), catalog.Variants()) {
+		cases = append(cases, operator.Example())
+		if gradient := operator.Gradient(); gradient != nil {
+			cases = append(cases, gradient.Example())
+		}
+	}
+	for _, c := range cases {
+		if s, err := explain.Open(c, explain.Terminal); err == nil && v.Suits(s) == nil {
+			return c
+		}
+	}
+	tb.Fatalf("no example suits the view %s", v.Name)
+	return ops.Case{}
+}
+
+func TestEveryDiagramHasAnASCIIForm(t *testing.T) {
+	for _, v := range views.All {
+		config := Config{Cases: []ops.Case{suiting(t, v, classroomConv(t))}, View: v.Name}
+		config.Terminal.ASCII = true
+		for _, size := range [][2]int{{80, 24}, {200, 60}} {
+			m := shown(t, config, size[0], size[1])
+			if plain := m.frame().String(); strings.Count(plain, "?") > strings.Count(m.draw().String(), "?") {
+				t.Errorf("%s has characters without an ASCII form:\n%s", v.Name, plain)
+			}
+		}
+	}
+}
+
 func TestASCIIKeepsProductsApartFromPadding(t *testing.T) {
 	screen := shown(t, Config{Terminal: theme.Terminal{ASCII: true}}, 80, 24).frame().String()
 	if !strings.Contains(screen, "4*(-1)") || !strings.Contains(screen, ".  .  .") {
@@ -73,6 +107,26 @@ func BenchmarkKeyToFrameInEveryView(b *testing.B) {
 				m.View()
 			}
 		})
+	}
+}
+
+// The convolutions are one of a classroom and one of a network. Other operators have their examples.
+func BenchmarkKeyToFrameInEveryDiagram(b *testing.B) {
+	small, large := classroomConv(b), classroomConv(b, "size=224", "stride=1", "channels=64", "filters=64")
+	for _, v := range views.All[1:] {
+		cases := map[string]ops.Case{v.Name: suiting(b, v, small)}
+		if c := suiting(b, v, large); c.Op == large.Op {
+			cases[v.Name+"/224x224x64"] = c
+		}
+		for name, c := range cases {
+			b.Run(name, func(b *testing.B) {
+				m := shown(b, Config{Cases: []ops.Case{c}, View: v.Name}, 200, 60)
+				for i := 0; b.Loop(); i++ {
+					m.settle(letter(string("lh"[i%2])))
+					m.View()
+				}
+			})
+		}
 	}
 }
 

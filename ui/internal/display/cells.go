@@ -169,7 +169,7 @@ func (p painter) look(g *grid, cell diagram.Cell, at image.Point, faint bool) wi
 		look.Style = t.LinkCell(cell.Link)
 	case cell.Mark == diagram.Tinted:
 		look.Style = t.LinkText(cell.Link)
-	case cell.Kind != diagram.Own && (cell.Text == "" || cell.Text == "0" && cell.Mark != diagram.Selected):
+	case cell.Kind != diagram.Own && (cell.Text == "" || cell.Text == "0" && !g.copies && cell.Mark != diagram.Selected):
 		look.Text = "·"
 	case cell.Kind != diagram.Own:
 		look.Mark = widget.Copy

@@ -68,9 +68,6 @@ func (d *Display) Cursor() diagram.Cursor {
 	return d.cursor
 }
 
-// Diagram returns what is drawn.
-func (d *Display) Diagram() diagram.Diagram { return d.current().Diagram }
-
 // Fits reports whether the numbers of every grid fit a size of canvas, with the source leaving out none.
 func (d *Display) Fits(size image.Point) bool {
 	d.resize(size)
@@ -107,40 +104,6 @@ func (d *Display) current() *page {
 	return d.page
 }
 
-// chooseRoom tells the source of less and less room, until it draws no more than fits. Only a layout
-// shows how many columns a cell takes.
-func (d *Display) chooseRoom() {
-	d.cells, d.textLines = image.Pt(d.size.X/2, d.size.Y), 0
-	detail, crops := d.Detail, d.largestGrid(d.cells) > d.largestGrid(d.cells.Div(4))
-	if crops && detail == Fitting { // It crops its grids to the room, so their numbers can be made to fit.
-		detail = Numbers
-	}
-	for range 8 {
-		p := d.arrange(detail)
-		over := p.over
-		if crops {
-			over = p.cropped
-		}
-		if over == [2]bool{} {
-			return
-		}
-		if over[0] {
-			d.cells.X = max(d.cells.X*7/8, 1)
-		}
-		if over[1] {
-			d.cells.Y = max(d.cells.Y*9/10, 1)
-		}
-	}
-}
-
-// largestGrid returns the cells of the largest grid that the source draws for some room.
-func (d *Display) largestGrid(room image.Point) (cells int) {
-	for g := range diagram.Grids(d.source.Draw(d.frame(room)).Body) {
-		cells = max(cells, g.Bounds.Dx()*g.Bounds.Dy())
-	}
-	return cells
-}
-
 func (d *Display) frame(cells image.Point) diagram.Frame {
 	return diagram.Frame{Cursor: d.cursor, Room: cells, Dots: cells.Mul(2)}
 }
@@ -159,7 +122,7 @@ func (d *Display) arrange(detail Detail) *page {
 	p.layout = newLayout(t, p.Body)
 	p.fit(image.Pt(d.size.X, rest-d.textLines), detail)
 	if g := p.keyed(d.cursor.Grid); g != nil {
-		p.text = append(p.text, g.legend(t))
+		p.text = append(p.text, g.legend(t, g.ID == d.cursor.Grid))
 		d.textLines = min(max(d.textLines, len(p.text)), rest/4)
 		p.fit(image.Pt(d.size.X, rest-d.textLines), detail)
 	}

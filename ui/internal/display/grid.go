@@ -21,7 +21,8 @@ type grid struct {
 	matrix  *grid
 	vectors []*grid
 
-	textWidth int // of the widest cell; zero until it is needed
+	textWidth int  // of the widest cell; zero until it is needed
+	copies    bool // its padding holds more than zeros, so a zero there is no dot
 	spacing   spacing
 	scale     widget.Scale // of a heat map
 	area      image.Point  // the characters that the cells take
@@ -82,12 +83,14 @@ func (g *grid) measure(s spacing) image.Point {
 	return size
 }
 
-// widest returns the width of the widest text in a sample of the cells.
+// widest returns the width of the widest text in a sample of the cells, and notes whether it has copies.
 func (g *grid) widest() int {
 	width := 1
 	// An odd step does not keep to one column of the usual even sizes.
 	for i := 0; i < g.cellCount(); i += g.cellCount()/measured | 1 {
-		width = max(width, canvas.TextWidth(g.Cell(g.nth(i)).Text))
+		cell := g.Cell(g.nth(i))
+		width = max(width, canvas.TextWidth(cell.Text))
+		g.copies = g.copies || cell.Kind == diagram.Padding && cell.Text != "" && cell.Text != "0"
 	}
 	for _, vector := range g.vectors {
 		if vector.Bounds.Dy() == 1 {

@@ -1,7 +1,6 @@
 package display
 
 import (
-	"cmp"
 	"image"
 	"math"
 
@@ -16,6 +15,7 @@ import (
 func (g *grid) measureHeat() {
 	limit := g.spacing.limit
 	g.scale = (&widget.Grid{Size: g.Bounds.Size()}).Fit(image.Pt(max(limit.X-2, 1), limit.Y))
+	g.scale = max(g.scale, -1) // Small grids share one size of cell.
 	size := g.pixelsOf(g.Bounds).Size()
 	g.area, g.count = image.Pt(size.X+2, (size.Y+1)/2), g.Bounds.Size()
 }
@@ -68,6 +68,9 @@ type pixel struct {
 	char  rune
 }
 
+// litPixel is that of the cursor or of the selected cell.
+func litPixel(t *theme.Theme) pixel { return pixel{t.LinkCell(5).BG, 'o'} }
+
 // shade gives the pixel at a place in a heat map its look.
 func (p painter) shade(g *grid, place image.Point) pixel {
 	t, at := p.Theme, g.cellOf(place)
@@ -81,6 +84,8 @@ func (p painter) shade(g *grid, place image.Point) pixel {
 		cell.Value = g.Shade(g.blockOf(place))
 	}
 	switch {
+	case cell.Mark == diagram.Selected:
+		return litPixel(t)
 	case cell.Mark != diagram.Unmarked:
 		return pixel{t.LinkCell(cell.Link).BG, 'o'}
 	case cell.Kind != diagram.Own && cell.Value == 0:
@@ -90,23 +95,20 @@ func (p painter) shade(g *grid, place image.Point) pixel {
 	return pixel{color, char}
 }
 
-// sampled reports whether a pixel shows only the middle one of its cells, since all would take too long to read.
-func (g *grid) sampled() bool { return g.cellCount() > searched }
-
-// strongest returns the cell that stands for a pixel: a marked one, or else the largest.
+// strongest returns the cell that stands for a pixel, so that a thin line stays in sight: a marked one,
+// or else the largest of signed values. In a grid that is too large to read it is the middle one.
 func (g *grid) strongest(pixel image.Point) diagram.Cell {
-	if g.stride() == 1 || g.sampled() {
-		return g.Cell(g.cellOf(pixel))
+	best := g.Cell(g.cellOf(pixel))
+	if g.stride() == 1 || g.cellCount() > searched {
+		return best
 	}
 	block := g.blockOf(pixel).Intersect(g.Bounds)
-	best := diagram.Cell{Kind: diagram.Absent}
 	for y := block.Min.Y; y < block.Max.Y; y++ {
 		for x := block.Min.X; x < block.Max.X; x++ {
-			cell := g.Cell(image.Pt(x, y))
-			if cell.Mark != diagram.Unmarked {
+			switch cell := g.Cell(image.Pt(x, y)); {
+			case cell.Mark != diagram.Unmarked:
 				return cell
-			}
-			if math.Abs(cell.Value) > math.Abs(best.Value) || best.Kind != diagram.Own && best.Value == 0 {
+			case cell.Kind < best.Kind, g.Low < 0 && math.Abs(cell.Value) > math.Abs(best.Value):
 				best = cell
 			}
 		}
@@ -115,12 +117,14 @@ func (g *grid) strongest(pixel image.Point) diagram.Cell {
 }
 
 // legend gives the range of a heat map's shades, and what a pixel stands for.
-func (g *grid) legend(t *theme.Theme) widget.Line {
-	line := append(widget.Text(t.Muted, "%s: ", cmp.Or(g.Title, "shades")), widget.Legend(t, max(-g.Low, g.High), g.Low < 0)...)
-	if side := g.stride(); side > 1 && g.sampled() && g.Shade == nil {
+func (g *grid) legend(t *theme.Theme, hasCursor bool) widget.Line {
+	name := "shades"
+	if !hasCursor && g.Title != "" {
+		name = "shades of " + g.Title
+	}
+	line := append(widget.Text(t.Muted, "%s: ", name), widget.Legend(t, max(-g.Low, g.High), g.Low < 0)...)
+	if side := g.stride(); side > 1 && g.Shade == nil {
 		line = line.Add(t.Muted, ", one of every %d×%d cells", side, side)
-	} else if side > 1 && g.Shade == nil {
-		line = line.Add(t.Muted, ", the largest of every %d×%d cells", side, side)
 	}
 	return line
 }
@@ -136,7 +140,7 @@ func (p painter) heat(g *grid, cursor image.Rectangle) {
 			case y >= size.Y:
 				pixels[x] = pixel{char: ' '}
 			case at.In(lit):
-				pixels[x] = pixel{t.LinkCell(5).BG, 'o'}
+				pixels[x] = litPixel(t)
 			case x%repeats > 0 && g.Dots.X == 0:
 				pixels[x] = pixels[x-1]
 			default:

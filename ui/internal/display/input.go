@@ -36,10 +36,10 @@ func (d *Display) zoom(step int) {
 	}
 }
 
-// move goes by cells, or in a heat map by pixels.
+// move goes by cells, or in a heat map by pixels. It may pass the grid's edge, since the source may have more.
 func (d *Display) move(dx, dy int) {
 	if g := d.current().find(d.cursor.Grid); g != nil {
-		d.MoveTo(diagram.Cursor{Grid: g.ID, At: diagram.Nearest(d.cursor.At.Add(image.Pt(dx, dy).Mul(g.stride())), g.Bounds)})
+		d.MoveTo(diagram.Cursor{Grid: g.ID, At: d.cursor.At.Add(image.Pt(dx, dy).Mul(g.stride()))})
 	}
 }
 

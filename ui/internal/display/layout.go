@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"image"
 	"slices"
-	"sort"
 
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
@@ -18,9 +17,8 @@ type layout struct {
 	root    *node
 	grids   []*grid // in reading order
 	room    image.Point
-	whole   bool    // every number is in sight
-	over    [2]bool // across and down: the body scrolls, or a small grid is cropped
-	cropped [2]bool // the same for a grid of any size
+	whole   bool // every number is in sight
+	spacing spacing
 }
 
 // node is a part with its size. One of rows, box, grid and text is set, or none for an empty place.
@@ -35,30 +33,6 @@ type node struct {
 	grid            *grid
 	text            widget.Line
 }
-
-// spacing is how much room the parts take.
-type spacing struct {
-	margin int         // the columns of a cell besides its text; with 1, neighbours share the one for marks
-	lines  int         // of a cell
-	gap    image.Point // between the parts of a table
-	limit  image.Point // of a grid's cells, in characters
-}
-
-// spacings run from the roomiest to the tightest.
-var spacings = []spacing{
-	{margin: 4, lines: 2, gap: image.Pt(3, 1)},
-	{margin: 2, lines: 1, gap: image.Pt(3, 1)},
-	{margin: 2, lines: 1, gap: image.Pt(1, 1)},
-	{margin: 2, lines: 1, gap: image.Pt(1, 0)},
-	{margin: 1, lines: 1, gap: image.Pt(1, 1)},
-	{margin: 1, lines: 1, gap: image.Pt(1, 0)},
-}
-
-// leastLimit is the smallest that a grid is cropped to. Beyond that the whole body scrolls.
-var leastLimit = image.Pt(13, 3)
-
-// leastCells along a side of each grid are worth more than a further grid.
-const leastCells = 9
 
 func newLayout(t *theme.Theme, body diagram.Part) *layout {
 	l := new(layout)
@@ -139,77 +113,6 @@ func (l *layout) keyed(id string) *grid {
 	return nil
 }
 
-// fit takes the roomiest spacing in which all numbers fit. If there is none, it
-// shades the large grids and crops the others, as little as it can.
-func (l *layout) fit(room image.Point, detail Detail) {
-	l.room, l.over, l.cropped = room, [2]bool{}, [2]bool{}
-	defer func() { l.root.place(image.Point{}) }()
-	for _, g := range l.grids {
-		g.shaded = detail == Shades || detail == Fitting && (g.Picture != nil || g.Dots.X > 0 || g.exceeds(room))
-	}
-	plain := !slices.ContainsFunc(l.grids, func(g *grid) bool { return g.shaded })
-	for _, s := range spacings {
-		s.limit = room.Mul(2)
-		if l.whole = plain && l.fits(s); l.whole {
-			return
-		}
-	}
-	for _, g := range l.grids {
-		g.shaded = g.shaded || detail == Fitting && g.large()
-	}
-	s := spacings[len(spacings)-1]
-	s.limit = room
-	s.limit.Y = largest(leastLimit.Y, room.Y, func(limit int) bool {
-		return l.root.measure(spacing{s.margin, s.lines, s.gap, image.Pt(leastLimit.X, limit)}).Y <= room.Y
-	})
-	s.limit.X = largest(leastLimit.X, room.X, func(limit int) bool {
-		return l.root.measure(spacing{s.margin, s.lines, s.gap, image.Pt(limit, s.limit.Y)}).X <= room.X
-	})
-	// A heat map grows along both axes, so the width may have made it too tall again.
-	s.limit.Y = largest(leastLimit.Y, s.limit.Y+2, func(limit int) bool {
-		return l.root.measure(spacing{s.margin, s.lines, s.gap, image.Pt(s.limit.X, limit)}).Y <= room.Y
-	})
-	for _, gap := range [...]image.Point{{0, 1}, {2, 0}} { // Room that is left over parts the grids.
-		roomier := s
-		roomier.gap = s.gap.Add(gap)
-		if l.fits(roomier) {
-			s = roomier
-		}
-	}
-	l.judge(s)
-}
-
-// judge measures the body, and notes along which axes the source should draw less.
-func (l *layout) judge(s spacing) {
-	size, room := l.root.measure(s), l.room
-	l.over = [2]bool{size.X > room.X, size.Y > room.Y}
-	l.cropped = l.over
-	for _, g := range l.grids {
-		l.cropped = [2]bool{l.cropped[0] || g.count.X < g.Bounds.Dx(), l.cropped[1] || g.count.Y < g.Bounds.Dy()}
-		if g.shaded { // A heat map needs some size to show anything.
-			l.over[0] = l.over[0] || g.stride() > 1 && s.limit.X < 18
-			l.over[1] = l.over[1] || g.stride() > 1 && s.limit.Y < 8
-		} else {
-			l.over[0] = l.over[0] || g.count.X < min(g.Bounds.Dx(), leastCells)
-			l.over[1] = l.over[1] || g.count.Y < min(g.Bounds.Dy(), leastCells)
-		}
-	}
-}
-
-func (l *layout) fits(s spacing) bool {
-	size := l.root.measure(s)
-	return size.X <= l.room.X && size.Y <= l.room.Y
-}
-
-// largest returns the largest limit that fits. If none does, the body scrolls, and a grid with its titles may fill the room.
-func largest(least, room int, fits func(limit int) bool) int {
-	count := sort.Search(max(room-least+1, 0), func(i int) bool { return !fits(least + i) })
-	if count == 0 {
-		return max(room-2, 1)
-	}
-	return least + count - 1
-}
-
 func (n *node) measure(s spacing) image.Point {
 	switch {
 	case n.rows != nil:
@@ -279,52 +182,4 @@ func (n *node) place(at image.Point) {
 		}
 		at.Y += n.heights[y] + min(n.heights[y], 1)*n.gap.Y
 	}
-}
-
-// painter draws a layout on the canvas of the body.
-type painter struct {
-	canvas.Canvas
-	*Display
-	focused bool
-}
-
-func (p painter) node(n *node, faint bool) {
-	at, t := n.at.Sub(p.offset), p.Theme
-	if !(image.Rectangle{at, at.Add(n.size)}).Overlaps(image.Rect(0, 0, p.Width(), p.Height())) {
-		return
-	}
-	switch {
-	case n.box != nil:
-		faint = faint || n.box.Faint
-		p.box(n, at, faint)
-		p.node(n.inner, faint)
-	case n.grid != nil:
-		p.grid(n.grid, faint)
-	}
-	for _, span := range n.text {
-		if faint {
-			span.Style = t.Faint
-		}
-		at.X = p.Write(at.X, at.Y, span.Text, span.Style)
-	}
-	for _, row := range n.rows {
-		for _, cell := range row {
-			p.node(cell, faint)
-		}
-	}
-}
-
-func (p painter) box(n *node, at image.Point, faint bool) {
-	t, title := p.Theme, n.box.Title
-	edge, style := t.Muted, t.Strong
-	if faint {
-		edge, style = t.Border, t.Faint
-	}
-	if n.box.Framed {
-		widget.Frame(p.Canvas, image.Rectangle{at, at.Add(n.size)}, edge)
-		if title != "" {
-			title = " " + title + " "
-		}
-	}
-	p.Write(at.X+(n.size.X-canvas.TextWidth(title))/2, at.Y, title, style)
 }

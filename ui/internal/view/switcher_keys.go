@@ -29,7 +29,11 @@ func (s *Switcher) Keys() keys.Table {
 	case views.Wiring.Suits(s.scene.Subject) == nil:
 		bindings = append(bindings, s.chooseKey("", "map of the channels", views.Wiring.Name, "#"))
 	}
-	return append(bindings, s.turnKey()...)
+	turn := s.turnKey()
+	if len(turn) > 0 && !s.inWindow() && !s.backward {
+		turn[0].Short = "" // A narrow footer would lose the key that plays.
+	}
+	return append(bindings, turn...)
 }
 
 func (s *Switcher) chooseKey(short, help, name, key string) keys.Binding {
