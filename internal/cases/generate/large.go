@@ -145,6 +145,7 @@ func (s *stretch) numbers(r *rand.Rand, p param.Param) []int {
 	}
 	numbers := p.Numbers()
 	if len(numbers) == 0 {
+		s.missed = s.missed || p.Name == s.setting.Name // A scalar has no axis to stretch.
 		return nil
 	}
 	if p.Length && s.thin {
