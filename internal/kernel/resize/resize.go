@@ -31,21 +31,7 @@ func New(op *ops.Resize, inputs []ops.Spec, output ops.Spec, config kernel.Confi
 		})
 	}
 	p := &planner{Program: &rows.Program{Config: config}, dtype: output.DType, in: inputs[0].Shape, out: output.Shape}
-	rank, count := len(p.in), max(len(op.Size), len(op.Scale))
-	for i := range count {
-		a := axis{op: op, index: rank - count + i}
-		if len(op.Axes) > 0 {
-			a.index = dims.Resolve(op.Axes[i], rank)
-		}
-		a.in, a.out = p.in[a.index], p.out[a.index]
-		a.scale = float64(a.out) / float64(a.in)
-		if len(op.Scale) > 0 {
-			a.scale = float64(op.Scale[i])
-		}
-		p.axes = append(p.axes, a)
-	}
-	slices.SortFunc(p.axes, func(a, b axis) int { return a.index - b.index })
-
+	p.axes = axesOf(op, p.in, p.out)
 	if op.Interpolation != ops.InterpolateNearest && !p.dtype.IsFloat() {
 		p.Pass = p.bilinear()
 		return p.Program
@@ -63,6 +49,44 @@ func New(op *ops.Resize, inputs []ops.Spec, output ops.Spec, config kernel.Confi
 		p.Pass = blend[float64](p)
 	}
 	return p.Program
+}
+
+// axesOf returns those that are resized, outermost first.
+func axesOf(op *ops.Resize, in, out ops.Shape) (axes []axis) {
+	rank, count := len(in), max(len(op.Size), len(op.Scale))
+	for i := range count {
+		a := axis{op: op, index: rank - count + i}
+		if len(op.Axes) > 0 {
+			a.index = dims.Resolve(op.Axes[i], rank)
+		}
+		a.in, a.out = in[a.index], out[a.index]
+		a.scale = float64(a.out) / float64(a.in)
+		if len(op.Scale) > 0 {
+			a.scale = float64(op.Scale[i])
+		}
+		axes = append(axes, a)
+	}
+	slices.SortFunc(axes, func(a, b axis) int { return a.index - b.index })
+	return axes
+}
+
+// Weights visits, axis by axis, the cells that each output reads with a weight other than 0.
+func Weights(op *ops.Resize, in, out ops.Shape, visit func(axis, output, cell int, weight float64)) {
+	for _, a := range axesOf(op, in, out) {
+		cells, weights := make([]int, a.taps()), make([]float64, a.taps())
+		for o := range a.out {
+			if op.Interpolation == ops.InterpolateNearest {
+				visit(a.index, o, a.nearest(o), 1)
+				continue
+			}
+			a.weigh(o, cells, weights)
+			for tap, weight := range weights {
+				if weight != 0 {
+					visit(a.index, o, cells[tap], weight)
+				}
+			}
+		}
+	}
 }
 
 // bytes returns those of the output, and as many again, since writing is slow.
