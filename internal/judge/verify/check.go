@@ -80,7 +80,7 @@ func RunFast(c ops.Case, options fast.Options, others ...ops.AnyTensor) (
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if r := recover(); r != nil {
-			plan, output, err = nil, nil, fmt.Errorf("the fast %s panicked: %v", c.Op.Name(), r)
+			plan, output, err = nil, nil, fmt.Errorf("the fast %s panicked: %v", titleOf(catalog.Of(c)), r)
 		}
 	}()
 	if plan, err = fast.NewPlan(c.Op, options, ops.Specs(c.Inputs...)...); err != nil {

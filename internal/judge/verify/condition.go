@@ -30,7 +30,7 @@ func factsOf(c ops.Case) facts {
 		}
 	}
 	// A rule such as same_upper stands for the padding that it works out to.
-	sizes, _ := catalog.Sizes(c)
+	sizes, _ := catalog.Sizes(catalog.Forward(c))
 	for i, a := range sizes.Axes {
 		names := axisNames[len(axisNames)-len(sizes.Axes)+i]
 		f["output "+names[0]] = strconv.Itoa(a.Out)
@@ -130,7 +130,8 @@ func (p probe) condition() (found condition) {
 		return nil
 	}
 	for _, setting := range catalog.Open(p.shrunk).Settings() {
-		if setting.Idle || len(setting.Simpler()) == 0 {
+		// No tensor's gradient is simpler than another's, but a fault seldom lies in all.
+		if setting.Idle || len(setting.Simpler()) == 0 && setting.Name != catalog.Grad {
 			continue
 		}
 		numbers := numbersOf(setting)
@@ -155,7 +156,7 @@ func (p probe) threshold(setting param.Param, i int) condition {
 			}
 			name := partName(setting, i)
 			found := condition{above(name, numbers[i])}
-			if sizes, ok := catalog.Sizes(c); ok && setting.Name == "size" {
+			if sizes, ok := catalog.Sizes(catalog.Forward(c)); ok && setting.Name == "size" {
 				output := above("output "+setting.Parts[i], sizes.Axes[i].Out)
 				output.standsFor = name
 				found = append(found, output)

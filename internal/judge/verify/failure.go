@@ -46,7 +46,8 @@ func (f *Failure) String() string {
 		}
 	}
 	text := fmt.Sprintf("%s fails on case %d: %s\n  shrunk in %s to %s %s",
-		f.Property, f.Number, f.Message, words.Plural(f.Shrinks, "step"), f.Case.Op.Name(), strings.Join(settings, " "))
+		f.Property, f.Number, f.Message, words.Plural(f.Shrinks, "step"), catalog.Of(f.Case).Name,
+		strings.Join(settings, " "))
 	if f.When != "" {
 		text += "\n  happens " + f.When
 	}

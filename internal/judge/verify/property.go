@@ -6,6 +6,7 @@ import (
 	"iter"
 	oldrand "math/rand"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/leanovate/gopter"
 	"github.com/leanovate/gopter/prop"
@@ -68,8 +69,15 @@ type trial struct {
 // propertiesOf lists the main property first.
 func propertiesOf(o *catalog.Operator, options Options) []property {
 	agreement := property{
-		name: o.Name + " equals ref", help: "on every instruction set and thread count",
+		name: titleOf(o) + " equals ref", help: "on every instruction set and thread count",
 		weight: 2 + 2*len(o.Aims), main: true, holds: equalsRef,
+	}
+	if options.Kernel == nil && o.Is(catalog.Backward) {
+		// Unless they are asked for, gradients get a small share of a run, and none of the costly sizes.
+		if !slices.ContainsFunc(options.Set, asksForGradients) {
+			agreement.weight, agreement.main = 1, false
+		}
+		return []property{agreement, differences(o)}
 	}
 	if options.Kernel == nil {
 		return append([]property{agreement}, laws[o.Name]...)

@@ -72,10 +72,10 @@ func (v *Verifier) Stats() Stats {
 func rangesOf(c ops.Case) (ranges []Range) {
 	add := func(axis string, numbers ...int) {
 		if len(numbers) > 0 {
-			ranges = append(ranges, Range{c.Op.Name(), axis, slices.Min(numbers), slices.Max(numbers)})
+			ranges = append(ranges, Range{catalog.Of(c).Name, axis, slices.Min(numbers), slices.Max(numbers)})
 		}
 	}
-	sizes, windowed := catalog.Sizes(c)
+	sizes, windowed := catalog.Sizes(catalog.Forward(c))
 	for _, p := range catalog.Open(c).Settings() {
 		switch {
 		case p.Idle || p.Longest == 0:

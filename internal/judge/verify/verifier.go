@@ -126,6 +126,10 @@ func selectOperators(options Options) ([]*catalog.Operator, error) {
 			return options.Kernel != nil && !o.Is(catalog.Expected)
 		})
 	}
+	operators, err := withGradients(operators, options)
+	if err != nil {
+		return nil, err
+	}
 	for _, text := range options.Set {
 		if err := generate.CheckSet(operators, text); err != nil {
 			return nil, err

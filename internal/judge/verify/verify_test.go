@@ -137,7 +137,7 @@ func TestCasesReachEveryKernel(t *testing.T) {
 	var putOff []int
 	for number := 0; number < 30000 && len(r.unreached) > 0; number++ {
 		switch s := v.slot(number); {
-		case !v.properties[s.property].main || s.origin != number:
+		case !strings.HasSuffix(v.properties[s.property].name, " equals ref") || s.origin != number:
 		case r.promising(s.property):
 			r.try(t, number, s.property)
 		default:
@@ -197,8 +197,20 @@ func TestHugeStepsNeedLittleMemory(t *testing.T) {
 		t.Fatal(err)
 	}
 	v.RunAll(t.Context(), 60, Shard{}, 2)
-	if len(v.Failures()) > 0 || v.Stats().Cases != 60 {
-		t.Error(v.Failures(), v.Stats().Cases)
+	// A gradient with such a border may run by its definition, which leaves nothing to check or to count.
+	checked := 0
+	for _, count := range v.Stats().Properties {
+		if !strings.HasSuffix(count.Name, "gradient equals ref") {
+			checked += count.Cases
+		}
+	}
+	for number := range 60 {
+		if !strings.HasSuffix(v.properties[v.slot(number).property].name, "gradient equals ref") {
+			checked--
+		}
+	}
+	if len(v.Failures()) > 0 || checked != 0 {
+		t.Errorf("%d cases are missing; failures: %v", -checked, v.Failures())
 	}
 }
 
