@@ -1,12 +1,17 @@
 package field
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"regexp"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/opexplorer/opexplorer/internal/base/files"
 	"github.com/opexplorer/opexplorer/internal/base/jsonobject"
@@ -15,7 +20,9 @@ import (
 )
 
 const (
-	fileVersion   = 1
+	// Version 1 has up to mostVersion1 layers, all with a window. A stack that it can hold is saved in it.
+	fileVersion   = 2
+	mostVersion1  = 256
 	mostFileBytes = 1 << 20
 )
 
@@ -25,35 +32,72 @@ type stackFile struct {
 	Input    []int    `json:"input"`
 	Channels int      `json:"channels"`
 	Layers   []string `json:"layers"`
+	Assumed  []string `json:"assumed,omitempty"`
 }
 
-// ReadFile reads a stack file.
-func ReadFile(path string) (Stack, error) {
-	s, err := readFile(path)
+// Load reads a line, a preset or a printout, or else the file that source names. A printout does not show its
+// input, so shape may give that, as channels × rows × columns after any batch.
+func Load(source string, shape ops.Shape) (Stack, error) {
+	if !IsPrintout(source) && isPath(source) {
+		if _, err := Parse(source); err != nil {
+			return ReadFile(source, shape)
+		}
+	}
+	return parseWithShape(source, shape)
+}
+
+var extension = regexp.MustCompile(`\.\pL\w*$`)
+
+func isPath(text string) bool {
+	_, missing := os.Stat(text)
+	return missing == nil || extension.MatchString(text)
+}
+
+func parseWithShape(text string, shape ops.Shape) (Stack, error) {
+	if IsPrintout(text) {
+		return parsePrintout(text, shape)
+	}
+	if shape != nil {
+		return Stack{}, errOwnInput
+	}
+	return Parse(text)
+}
+
+var errOwnInput = errors.New(
+	"--input-shape is for models and printouts; start a stack with its size, as in '64x64x3 vgg16'")
+
+// ReadFile is Read for a path.
+func ReadFile(path string, shape ops.Shape) (Stack, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Stack{}, files.Named(path, err)
+	}
+	defer file.Close()
+	s, err := Read(file, shape)
 	return s, files.Named(path, err)
 }
 
-// IsFile reports whether a path names a regular file that holds a stack.
+// IsFile reports whether a path names a regular file that holds a stack, or a printout of any kind.
 func IsFile(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	_, err := readFile(path)
-	return err == nil
+	_, err := ReadFile(path, nil)
+	return err == nil || errors.Is(err, errPrintout)
 }
 
-func readFile(path string) (Stack, error) {
-	file, err := os.Open(path)
-	if err != nil {
+// Read reads a stack file, or as text a printout or a stack's line. The shape is that of Load.
+func Read(r io.Reader, shape ops.Shape) (Stack, error) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), mostFileBytes+1))
+	switch {
+	case err != nil:
 		return Stack{}, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, mostFileBytes+1))
-	if err != nil {
-		return Stack{}, err
-	}
-	if len(text) > mostFileBytes {
+	case len(text) > mostFileBytes:
 		return Stack{}, fmt.Errorf("a stack file has at most %s", words.Plural(mostFileBytes, "byte"))
+	case !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")):
+		return parseWithShape(string(text), shape)
+	case shape != nil:
+		return Stack{}, errOwnInput
 	}
 	return decode(text)
 }
@@ -67,11 +111,12 @@ func decode(text []byte) (Stack, error) {
 	if err := o.Get("version", &f.Version, "a whole number"); err != nil {
 		return Stack{}, err
 	}
-	if f.Version != fileVersion {
-		return Stack{}, fmt.Errorf("version %d is not supported; this program reads version %d", f.Version, fileVersion)
+	if f.Version < 1 || f.Version > fileVersion {
+		return Stack{}, fmt.Errorf("version %d is not supported; this program reads versions 1 to %d", f.Version, fileVersion)
 	}
 	if err := cmp.Or(
-		o.OnlyKeys([]string{"version", "name", "input", "channels", "layers"}),
+		o.OnlyKeys([]string{"version", "name", "input", "channels", "layers", "assumed"}),
+		o.Get("assumed", &f.Assumed, "a list of strings"),
 		o.Get("name", &f.Name, "a string"),
 		jsonobject.OneOrList(o, "input", &f.Input, "a whole number or [rows, columns]"),
 		o.Get("channels", &f.Channels, "a whole number"),
@@ -87,6 +132,9 @@ func decode(text []byte) (Stack, error) {
 			words.Plural(len(f.Input), "number"))
 	}
 	s := Stack{Name: words.Plain(f.Name), Input: ops.HW{f.Input[0], f.Input[len(f.Input)-1]}, Channels: f.Channels}
+	for _, sentence := range f.Assumed {
+		s.Assumed = append(s.Assumed, words.Plain(sentence))
+	}
 	for i, line := range f.Layers {
 		layers, err := parseLayers(split(line))
 		if err != nil {
@@ -103,9 +151,15 @@ func decode(text []byte) (Stack, error) {
 // WriteFile saves a stack, even one whose layers do not fit their inputs. It
 // refuses one that ReadFile could not read.
 func WriteFile(path string, s Stack) error {
-	f := stackFile{fileVersion, s.Name, s.Input[:], cmp.Or(s.Channels, 1), make([]string, len(s.Layers))}
+	f := stackFile{1, s.Name, s.Input[:], cmp.Or(s.Channels, 1), make([]string, len(s.Layers)), s.Assumed}
+	if len(s.Layers) > mostVersion1 || len(s.Assumed) > 0 {
+		f.Version = fileVersion
+	}
 	for i, layer := range s.Layers {
 		f.Layers[i] = layer.String()
+		if !layer.isVersion1() {
+			f.Version = fileVersion
+		}
 	}
 	text, err := json.MarshalIndent(f, "", "  ")
 	if err == nil {

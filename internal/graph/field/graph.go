@@ -17,9 +17,7 @@ func OfGraph(g *graph.Graph) map[*graph.Value]Field {
 		fields[v] = known.of(v).field(v.Shape, false)
 	}
 	for _, l := range g.Layers {
-		for _, n := range l.Nodes {
-			known[n.Output] = known.through(n)
-		}
+		known.follow(l)
 		for _, v := range l.Outputs {
 			fields[v] = known.of(v).field(v.Shape, slices.ContainsFunc(l.Nodes, pools))
 		}
@@ -37,6 +35,12 @@ func pools(n *graph.Node) bool {
 
 // reaches has those of the values that have been worked out.
 type reaches map[*graph.Value]reach
+
+func (known reaches) follow(l *graph.Layer) {
+	for _, n := range l.Nodes {
+		known[n.Output] = known.through(n)
+	}
+}
 
 func (known reaches) of(v *graph.Value) reach {
 	if v.Err != nil {

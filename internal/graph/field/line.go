@@ -46,6 +46,9 @@ func digitAt(shape ops.Shape, stride int) (d digit, ok bool) {
 type line struct {
 	lanes      []axis // nil if the input has no such axis; shared, and so never changed
 	cell, lane digit
+	// resizable says of a stack's columns that a single cell is a plane like any other, until pooling has made it.
+	// In a model, to resize a single cell is to broadcast it.
+	resizable bool
 }
 
 // each applies a change to every lane.
@@ -87,7 +90,7 @@ func (l *line) interleave() error {
 		return nil
 	}
 	whole, err := lanes[0].resample(1, n, func(o int) span { return lanes[o%n].at(o / n) })
-	*l = line{[]axis{whole}, digit{l.cell.axis, l.lane.inner, l.cell.length * n}, nowhere}
+	l.lanes, l.cell, l.lane = []axis{whole}, digit{l.cell.axis, l.lane.inner, l.cell.length * n}, nowhere
 	return err
 }
 

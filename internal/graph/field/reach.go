@@ -25,7 +25,7 @@ type reach struct {
 // start returns the reach of an input, given its one to three spatial axes.
 func start(axes []int, shape ops.Shape) (r reach) {
 	for i, a := range axes {
-		r.lines[len(r.lines)-len(axes)+i] = line{[]axis{inputAxis}, digit{a, 1, shape[a]}, nowhere}
+		r.lines[len(r.lines)-len(axes)+i] = line{lanes: []axis{inputAxis}, cell: digit{a, 1, shape[a]}, lane: nowhere}
 	}
 	return r
 }
@@ -158,7 +158,7 @@ func (r *reach) mix(axis int, shape ops.Shape, stays bool) {
 		if cell.axis != axis {
 			continue
 		}
-		l.cell = nowhere
+		l.cell, l.resizable = nowhere, false
 		if stays && cell.fills(shape) {
 			l.cell.axis = axis
 		}

@@ -16,7 +16,9 @@ func (r *reach) resize(op *ops.Resize, in, out ops.Shape) {
 	if count := max(len(op.Size), len(op.Scale)); len(axes) == 0 {
 		axes = dims.Span(len(in)-count, len(in))
 	}
-	r.spread(out)
+	if !r.lines[2].resizable {
+		r.spread(out)
+	}
 	for i, resized := range axes {
 		n, m, scale := in[resized], out[resized], dims.Entry(op.Scale, i)
 		if n == m && (scale == 0 || scale == 1) && op.Coordinates != ops.HalfPixelUnshifted {

@@ -1,189 +1,131 @@
 package field
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
-	"iter"
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// mostLinks bounds the taps along rows and columns, over all layers, of a trace.
-const mostLinks = 1 << 22
+const (
+	// mostLinks bounds the taps along rows and columns, over all layers, of a trace.
+	mostLinks = 1 << 22
+	// mostAdditions bounds the work of one trace, and with it the memory.
+	mostAdditions = 1 << 26
+)
 
-// Tracer follows exact dependencies through a stack, with its holes and borders.
-// Level 0 is the input, and level n is the output of layer n, counted from 1.
-// Methods that return a slice index it by level. A level or a cell that does not
-// exist has no dependencies.
-type Tracer struct {
-	sizes []ops.HW
-	steps []Step // steps[n] leads from level n to level n+1
-}
+// Mode is what the planes of a network show.
+type Mode int
 
-// Tracer fails if a layer is impossible, or if the stack is too large to trace.
-func (s Stack) Tracer() (*Tracer, error) {
-	rows, err := s.Table()
-	if err != nil {
-		return nil, err
-	}
-	t, links := &Tracer{sizes: []ops.HW{s.Input}}, int64(0)
-	for _, row := range rows {
-		t.sizes, t.steps = append(t.sizes, row.Step.Out), append(t.steps, row.Step)
-		links += row.Step.linkBound(0) + row.Step.linkBound(1)
-	}
-	if links > mostLinks {
-		return nil, fmt.Errorf("the stack has up to %s taps along its rows and columns, "+
-			"and at most %s can be traced; use a smaller input", words.Count(links), words.Count(mostLinks))
-	}
-	return t, nil
-}
+// The modes.
+const (
+	Trace   Mode = iota // what a cell depends on in earlier levels, and reaches in later ones
+	Uses                // the paths from each cell to all of a later level
+	Overlap             // the paths from the input to each cell
+	Padding             // the cells that padding has touched; the overhang of a pool in ceil mode counts
+	Mask                // the cells that depend on some painted inputs
+)
 
-// Levels returns the number of layers plus one.
-func (t *Tracer) Levels() int { return len(t.sizes) }
+// Modes has their names.
+var Modes = [...]string{"trace", "uses", "overlap", "padding", "mask"}
 
-// Size returns a level's rows and columns.
-func (t *Tracer) Size(level int) ops.HW {
-	if level < 0 || level >= len(t.sizes) {
-		return ops.HW{}
-	}
-	return t.sizes[level]
-}
+// Counts reports whether the numbers matter, and not only whether they are 0.
+func (m Mode) Counts() bool { return m == Uses || m == Overlap }
 
-// linkBound is no less than the links, the inputs and the outputs along an axis.
-func (s Step) linkBound(axis int) int64 {
-	return int64(max(s.In[axis], s.Out[axis])) * int64(s.Window[axis])
-}
-
-// links yields the input and the output of every tap along an axis. The input
-// is −1 for a tap on padding. Cropped outputs are left out.
-func (s Step) links(axis int) iter.Seq2[int, int] {
-	return func(yield func(in, out int) bool) {
-		a := window.Along(s.Geometry, axis)
-		if s.Transposed {
-			a = a.Transposed()
-		}
-		for place := range a.Out {
-			for tap := range a.Taps {
-				at := a.Position(place, tap)
-				if at < 0 || at >= a.In {
-					at = -1
-				}
-				in, out := at, place
-				if s.Transposed {
-					in, out = place, at
-				}
-				if out >= 0 && !yield(in, out) {
-					return
-				}
-			}
+// link finds the edges, and the size of each level that they reach.
+func (n *Network) link(input reach) {
+	anew := reaches{n.Levels[0].value: input}
+	for _, l := range n.Graph.Layers {
+		for _, node := range l.Nodes {
+			r, edges := anew.edgesTo(node)
+			anew[node.Output], n.edges = r, append(n.edges, edges...)
 		}
 	}
-}
-
-// Paths counts the paths through each cell of a level, ignoring channels. They
-// are separable: cell (i, j) has Paths[0][i] · Paths[1][j]. Counts above 2^53
-// are rounded.
-type Paths [2][]float64
-
-// At returns the paths through a cell, which are 0 outside the level.
-func (p Paths) At(row, column int) float64 {
-	if !inside(row, column, len(p[0]), len(p[1])) || p[0][row] == 0 || p[1][column] == 0 {
-		return 0
-	}
-	return p[0][row] * p[1][column]
-}
-
-// Max returns the most paths through any cell.
-func (p Paths) Max() float64 {
-	if p.Cells() == 0 {
-		return 0
-	}
-	return slices.Max(p[0]) * slices.Max(p[1])
-}
-
-// Cells returns how many cells have a path.
-func (p Paths) Cells() int {
-	var n ops.HW
-	for axis, line := range p {
-		for _, paths := range line {
-			if paths > 0 {
-				n[axis]++
-			}
+	for i := range n.Levels {
+		l := &n.Levels[i]
+		r := anew.of(l.value)
+		if r.isLocal() && max(r.size()[0], r.size()[1]) <= MostCells {
+			l.Size = r.size()
+		} else {
+			l.Untraced = words.Plain(cmp.Or(r.why, r.global, l.Field.Why, "the planes are too large"))
 		}
 	}
-	return n[0] * n[1]
+	taps := 0.0
+	for _, e := range n.edges {
+		taps += e.links[0].bound() + e.links[1].bound()
+	}
+	if taps > mostLinks {
+		n.tooLarge = fmt.Errorf("the network has up to %s taps along its rows and columns, and at most %s "+
+			"can be traced; use a smaller input", words.Count(int64(min(taps, mostExact))), words.Count(mostLinks))
+	}
 }
 
-// Bounds returns the corners of the box around the cells with a path, if any.
-func (p Paths) Bounds() (first, last ops.HW, found bool) {
-	for axis, line := range p {
-		first[axis] = slices.IndexFunc(line, func(paths float64) bool { return paths > 0 })
-		if first[axis] < 0 {
-			return ops.HW{}, ops.HW{}, false
-		}
-		for last[axis] = len(line) - 1; line[last[axis]] == 0; {
-			last[axis]--
+// Planes follows exact dependencies, with their holes and borders, and returns the paths through each level.
+// Trace starts at a cell of a level, Uses at all of that level, and Mask at the painted inputs.
+// Global paths are left out, and an Untraced level has none.
+func (n *Network) Planes(mode Mode, level int, cell ops.HW, painted map[ops.HW]bool) ([]Paths, error) {
+	if mode != Trace && mode != Uses {
+		level = 0
+	}
+	start := n.Levels[level]
+	switch {
+	case n.tooLarge != nil:
+		return nil, n.tooLarge
+	case start.Untraced != "":
+		return nil, fmt.Errorf("%s cannot be traced: %s", start.Name, start.Untraced)
+	}
+	paths, b := map[*graph.Value]Paths{}, budget(mostAdditions)
+	switch mode {
+	case Trace:
+		paths[start.value] = block(start.Size, cell, cell)
+	case Uses, Overlap:
+		paths[start.value] = block(start.Size, ops.HW{}, start.Size)
+	case Mask:
+		paths[start.value] = scattered(start.Size, painted)
+	}
+	var earlier map[*graph.Value]Paths
+	if level > 0 {
+		earlier = n.back(start.value, paths[start.value], &b)
+	}
+	if mode != Uses {
+		n.forward(paths, mode == Padding, &b)
+	}
+	if b < 0 {
+		return nil, errors.New("tracing takes more than " + words.Count(mostAdditions) + " steps; use a smaller input")
+	}
+	planes := make([]Paths, len(n.Levels))
+	for i, l := range n.Levels {
+		switch {
+		case i < level:
+			planes[i] = earlier[l.value]
+		case mode == Padding || mode == Mask:
+			planes[i] = paths[l.value].Set()
+		default:
+			planes[i] = paths[l.value]
 		}
 	}
-	return first, last, true
+	return planes, nil
 }
 
-// Back counts the paths from a cell to each cell of every earlier level. Its own
-// level holds the cell alone, and later ones are empty.
-func (t *Tracer) Back(level int, cell ops.HW) []Paths {
-	return t.walk(level, -1, func(axis, i int) bool { return i == cell[axis] })
-}
-
-// Forward counts the paths from a cell to each cell of every later level. Its
-// own level holds the cell alone, and earlier ones are empty.
-func (t *Tracer) Forward(level int, cell ops.HW) []Paths {
-	return t.walk(level, +1, func(axis, i int) bool { return i == cell[axis] })
-}
-
-// Uses is the sum of Back over all the cells of a level: how often each earlier
-// cell is used.
-func (t *Tracer) Uses(level int) []Paths {
-	return t.walk(level, -1, func(int, int) bool { return true })
-}
-
-// Sources is the sum of Forward over all the cells of a level: how many paths
-// add into each later cell. It shows the checkerboard of a transposed layer.
-func (t *Tracer) Sources(level int) []Paths {
-	return t.walk(level, +1, func(int, int) bool { return true })
-}
-
-func (t *Tracer) walk(start, direction int, chosen func(axis, i int) bool) []Paths {
-	paths := make([]Paths, t.Levels())
-	if start < 0 || start >= len(paths) {
-		return paths
-	}
-	for axis := range 2 {
-		line := make([]float64, t.sizes[start][axis])
-		for i := range line {
-			if chosen(axis, i) {
-				line[i] = 1
-			}
-		}
-		paths[start][axis] = line
-		for level := start + direction; level >= 0 && level < len(paths); level += direction {
-			next := make([]float64, t.sizes[level][axis])
-			for in, out := range t.steps[min(level, level-direction)].links(axis) {
-				switch {
-				case in < 0:
-				case direction > 0:
-					next[out] += line[in]
-				default:
-					next[in] += line[out]
-				}
-			}
-			paths[level][axis], line = next, next
-		}
+// back counts the paths from every value to some cells of one.
+func (n *Network) back(end *graph.Value, cells Paths, b *budget) map[*graph.Value]Paths {
+	paths := map[*graph.Value]Paths{end: cells}
+	for _, e := range slices.Backward(n.edges) {
+		paths[e.from] = paths[e.from].plus(e.carry(paths[e.to], true, b), b)
 	}
 	return paths
 }
 
-func inside(row, column, rows, columns int) bool {
-	return row >= 0 && row < rows && column >= 0 && column < columns
+// forward carries paths on to every later value. With fromPadding, more start at each tap on padding.
+func (n *Network) forward(paths map[*graph.Value]Paths, fromPadding bool, b *budget) {
+	for _, e := range n.edges {
+		paths[e.to] = paths[e.to].plus(e.carry(paths[e.from], false, b), b)
+		if fromPadding {
+			paths[e.to] = paths[e.to].plus(e.padded(), b)
+		}
+	}
 }
