@@ -19,6 +19,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/base/progress"
 	"github.com/opexplorer/opexplorer/internal/base/sealed"
+	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/internal/judge/verify"
 	"github.com/opexplorer/opexplorer/internal/teach/lesson"
@@ -39,7 +40,7 @@ type Options struct {
 	Remarks []string
 	// Path names a stack file, or an ONNX or TFLite model, for the Field view to open on.
 	Path string
-	// Stack is a stack on one line, or the name of a preset, in place of Path.
+	// Stack is a stack on one line, the name of a preset or a PyTorch printout, in place of Path.
 	Stack string
 	// InputShapes replaces the shapes of that model's inputs, by name. The empty
 	// name stands for the first input.
@@ -101,7 +102,10 @@ func Run(ctx context.Context, options Options) error {
 	case options.Path != "":
 		config.Network, err = network.Read(options.Path, options.InputShapes, config.Limits)
 	case options.Stack != "":
-		config.Network, err = network.Parse(options.Stack)
+		var stack field.Stack
+		if stack, err = field.ParseFor(options.Stack, options.InputShapes[""]); err == nil {
+			config.Network, err = network.OfStack(stack)
+		}
 	}
 	if err != nil {
 		return err

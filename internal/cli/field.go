@@ -2,7 +2,10 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"strings"
 	"text/tabwriter"
@@ -14,6 +17,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/format/modelfile"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
+	"github.com/opexplorer/opexplorer/internal/teach/figure"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui"
 )
@@ -39,10 +43,19 @@ type fieldRow struct {
 	Why    string    `json:"why,omitempty"`
 	Shape  ops.Shape `json:"shape"`
 	Work   float64   `json:"work"`
+	// Parameters is nil if the operator is unknown.
+	Parameters *float64 `json:"parameters"`
+	// Assumed is on the first row.
+	Assumed []string `json:"assumed,omitempty"`
 }
 
-func newFieldRow(name, op string, shape ops.Shape, work float64, f field.Field) fieldRow {
-	row := fieldRow{Name: name, Op: op, Global: f.Global != "", Why: cmp.Or(f.Why, f.Global), Shape: shape, Work: work}
+func newFieldRow(l field.Level) fieldRow {
+	f := l.Field
+	row := fieldRow{Name: l.Name, Op: l.Op, Global: f.Global != "", Why: cmp.Or(f.Why, f.Global)}
+	row.Shape, row.Work = l.Shape, l.Work
+	if !math.IsNaN(l.Parameters) {
+		row.Parameters = &l.Parameters
+	}
 	switch known := (figures{&f.Size, &f.Stride, &f.Padding, f.Depth}); {
 	case f.Why != "":
 	case row.Global:
@@ -53,85 +66,125 @@ func newFieldRow(name, op string, shape ops.Shape, work float64, f field.Field) 
 	return row
 }
 
+func fieldRows(n *field.Network) []fieldRow {
+	rows, names := make([]fieldRow, len(n.Levels)-1), n.Stack.Names()
+	for i, layer := range n.Graph.Layers {
+		rows[i] = newFieldRow(n.Levels[i+1])
+		if n.IsModel() {
+			rows[i].Name, rows[i].Op = layer.Name(), layer.Op
+		} else {
+			rows[i].Name, rows[i].Op = names[i], n.Stack.Layers[i].Op.Operator()
+		}
+	}
+	if len(rows) > 0 {
+		rows[0].Assumed = n.Stack.Assumed
+	}
+	return rows
+}
+
 func fieldCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "field MODEL | STACK",
+		Use:   "field MODEL | STACK | -",
 		Short: "List each layer's receptive field",
-		Long: "List each layer's receptive field, for an ONNX or TFLite model, a stack file, a preset\n" +
-			"(alexnet, vgg16, mobilenet_v1) or a stack typed on one line.",
+		Long: "List each layer's receptive field, work and parameters, for an ONNX or TFLite model, a stack file, a preset\n" +
+			"(alexnet, vgg16, mobilenet_v1, lenet, resnet18, unet), a stack typed on one line, or what PyTorch's\n" +
+			"print(model) writes: as an argument, in a text file, or with - on standard input.",
 		Example: "  opexplorer field vgg16\n  opexplorer field '32x32x3 conv3 same f16, pool2 s2, conv3 d2'\n" +
+			"  opexplorer field '32x32x16 conv3 same, bn, relu, conv3 same, bn, add input'\n" +
 			"  opexplorer field model.onnx --input-shape 1x3x224x224",
 		Args: cobra.MinimumNArgs(1),
 	}
 	shapes := addInputShapes(cmd)
-	output := cmd.Flags().StringP("output", "o", "", "save the stack in this .json `FILE`")
+	output := cmd.Flags().StringP("output", "o", "",
+		"save the stack in this .json `FILE`, or draw its field in a .png, .svg or .gif")
 	explore := cmd.Flags().Bool("explore", false, "open it in the explorer's Field view")
 	a.jsonFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		var rows []fieldRow
-		switch text := strings.Join(args, " "); {
-		case *explore:
-			options := a.uiOptions()
-			options.InputShapes = shapes
-			if isFileName(text) {
-				options.Path = text
-			} else {
-				options.Stack = text
-			}
-			return ui.Run(cmd.Context(), options)
-		case modelfile.Is(text) && *output != "":
-			return fmt.Errorf("-o saves a stack, and %s is a model", text)
-		case modelfile.Is(text):
-			progress.Say(cmd.Context(), "reading "+text)
-			rows, err = modelRows(text, model.Options{InputShapes: shapes, Limits: a.limits})
-		case len(shapes) > 0:
-			return fmt.Errorf("--input-shape is for models; start a stack with its size, as in '64x64x3 %s'", text)
-		default:
-			rows, err = stackRows(text, *output)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		source := strings.Join(args, " ")
+		if *explore {
+			return a.exploreField(cmd.Context(), source, shapes)
+		}
+		n, err := a.readNetwork(cmd.Context(), source, shapes)
+		if err == nil && *output != "" {
+			err = saveField(cmd.Context(), *output, n)
 		}
 		if err != nil {
 			return err
 		}
-		return a.printFields(rows)
+		if !a.json {
+			return a.printFields(n)
+		}
+		for _, row := range fieldRows(n) {
+			a.printJSON(row)
+		}
+		return nil
 	}
 	return cmd
 }
 
-func modelRows(path string, options model.Options) ([]fieldRow, error) {
-	g, err := modelfile.Open(path, options)
-	if err != nil {
-		return nil, err
+func (a *app) exploreField(ctx context.Context, source string, shapes inputShapes) error {
+	options := a.uiOptions()
+	options.InputShapes = shapes
+	switch {
+	case source == "-":
+		return errors.New("the explorer reads its keys from standard input; name a file, or paste the text into it")
+	case field.IsPath(source):
+		options.Path = source
+	default:
+		options.Stack = source
 	}
-	var rows []fieldRow
-	fields := field.OfGraph(g)
-	for _, l := range g.Layers {
-		v := l.Outputs[0]
-		rows = append(rows, newFieldRow(v.Name, l.Op, model.ShapeOf(v), model.Work(l), fields[v]))
-	}
-	return rows, nil
+	return ui.Run(ctx, options)
 }
 
-// isFileName tells a path from a typed stack, which has no dots.
-func isFileName(text string) bool { return filepath.Ext(text) != "" }
-
-func stackRows(text, saveAs string) ([]fieldRow, error) {
-	read := field.Parse
-	if isFileName(text) {
-		read = field.ReadFile
+// readNetwork reads a model, or a stack or a printout from an argument, a file or standard input.
+func (a *app) readNetwork(ctx context.Context, source string, shapes inputShapes) (*field.Network, error) {
+	if modelfile.Is(source) {
+		progress.Say(ctx, "reading "+source)
+		g, err := modelfile.Open(source, model.Options{InputShapes: shapes, Limits: a.limits})
+		if err != nil {
+			return nil, err
+		}
+		return field.OfModel(filepath.Base(source), g), nil
 	}
-	stack, err := read(text)
+	var stack field.Stack
+	var err error
+	switch shape := shapes[""]; {
+	case len(shapes) > 1 || len(shapes) == 1 && shape == nil:
+		err = errors.New("--input-shape takes a name only for a model's input")
+	case source == "-":
+		stack, err = field.Read(a.stdin, shape)
+	case field.IsPath(source):
+		stack, err = field.ReadFile(source, shape)
+	default:
+		stack, err = field.ParseFor(source, shape)
+	}
 	if err != nil {
 		return nil, err
 	}
-	table, err := stack.Table()
-	if err == nil && saveAs != "" {
-		err = field.WriteFile(saveAs, stack)
+	return stack.Network()
+}
+
+func (a *app) noteAssumed(n *field.Network) {
+	for _, sentence := range n.Stack.Assumed {
+		a.notef("%s", sentence)
 	}
-	var rows []fieldRow
-	for _, row := range table {
-		rows = append(rows, newFieldRow(row.Name, row.Op, row.Shape, float64(row.MultiplyAdds), row.Field))
+}
+
+// saveField writes what the extension of a path names.
+func saveField(ctx context.Context, path string, n *field.Network) error {
+	switch extension := filepath.Ext(path); {
+	case figure.Is(path):
+		source, err := fieldFigure(n, "", "", "")
+		if err == nil {
+			_, err = figure.Save(ctx, path, source, figure.Options{})
+		}
+		return err
+	case extension != "" && !strings.EqualFold(extension, ".json"):
+		return fmt.Errorf("-o %s must end in .json for a stack, or in .png, .svg or .gif for a figure", words.Quote(path))
+	case n.IsModel():
+		return fmt.Errorf("-o saves a stack, and %s is a model; name a .png, .svg or .gif to draw its field", n.Name)
 	}
-	return rows, err
+	return field.WriteFile(path, n.Stack)
 }
 
 // spell writes the size, the stride and the padding, each once if all axes agree.
@@ -151,35 +204,40 @@ func (f figures) spell() (texts [3]string) {
 
 // printFields puts the names last, since a model's can be very long. It gives
 // each reason once, below the first layer that it applies to.
-func (a *app) printFields(rows []fieldRow) error {
-	if a.json {
-		for _, row := range rows {
-			a.printJSON(row)
+func (a *app) printFields(n *field.Network) error {
+	count := func(n float64) string {
+		if n == 0 {
+			return ""
 		}
-		return nil
+		return words.Count(int64(min(n, 1<<62)))
 	}
 	w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(w, "op\toutput\tfield\tstride\tpadding\tmultiply-adds\tlayer")
+	fmt.Fprintln(w, "op\toutput\tfield\tstride\tpadding\tmultiply-adds\tparameters\tlayer")
 	said := map[string]bool{}
-	for _, row := range rows {
-		shape, work := "?", ""
+	for _, row := range fieldRows(n) {
+		shape, parameters := "?", "?"
 		if row.Shape != nil {
 			shape = row.Shape.String()
 		}
-		if row.Work > 0 {
-			work = words.Count(int64(min(row.Work, 1<<62)))
+		if row.Parameters != nil {
+			parameters = count(*row.Parameters)
 		}
 		texts, note := row.spell(), "unknown: "+row.Why
 		if row.Local != nil {
 			texts, note = row.Local.spell(), "* the local field; "+row.Why
 			texts[0] += "*"
 		}
-		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n",
-			words.Plain(row.Op), shape, strings.Join(texts[:], "\t"), work, words.Plain(row.Name))
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%s\n",
+			words.Plain(row.Op), shape, strings.Join(texts[:], "\t"), count(row.Work), parameters, words.Plain(row.Name))
 		if row.Why != "" && !said[note] {
 			said[note] = true
-			fmt.Fprintf(w, "\t\t\t\t\t\t  %s\n", words.Plain(note))
+			fmt.Fprintf(w, "\t\t\t\t\t\t\t  %s\n", words.Plain(note))
 		}
+	}
+	work, parameters := n.Totals()
+	fmt.Fprintf(w, "total\t\t\t\t\t%s\t%s\t\n", cmp.Or(count(work), "0"), cmp.Or(count(parameters), "0"))
+	if len(n.Stack.Assumed) > 0 {
+		fmt.Fprintf(w, "\nAssumed:\n- %s\n", strings.Join(n.Stack.Assumed, "\n- "))
 	}
 	return w.Flush()
 }

@@ -31,7 +31,7 @@ func (t *translator) block(m *module) (recognized bool) {
 		x, first := t.mark(), len(t.Layers)
 		t.run(m.children...)
 		strided := slices.ContainsFunc(t.Layers[first:], func(l Layer) bool { return l.Stride[0] > 1 })
-		if t.err == nil && !strided && t.b.named[x].Shape[1] == t.b.last.Shape[1] {
+		if t.err == nil && !strided && t.b.find(x).channels == t.b.find("").channels {
 			t.step(m, add, x)
 		}
 	case class == "SqueezeExcitation" && m.hasJust("avgpool", "fc1", "fc2", "activation", "scale_activation"):

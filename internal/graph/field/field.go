@@ -31,18 +31,9 @@ type Figures struct {
 	Padding float64 `json:"padding"`
 }
 
-// field is figures for a model, whose rows and columns must each have an axis to
+// field sums up what a value of some shape depends on. Its rows and columns must each have an axis to
 // themselves, unless it is pooled: the single cell that pooling leaves needs none.
 func (r reach) field(shape ops.Shape, pooled bool) Field {
-	r.settle(shape)
-	if r.has(func(l *line) bool { return !l.cell.fills(shape) && (!pooled || l.cell.length > 1) }) {
-		return Field{Why: errFlat.Error(), Global: r.global}
-	}
-	return r.figures(shape)
-}
-
-// figures sums up what a value of some shape depends on.
-func (r reach) figures(shape ops.Shape) Field {
 	r.settle(shape)
 	if !r.isLocal() {
 		why := cmp.Or(r.why, r.global, "it depends on no input that has rows and columns")
@@ -50,6 +41,9 @@ func (r reach) figures(shape ops.Shape) Field {
 	}
 	f := Field{Size: [2]float64{1, 1}, Stride: [2]float64{1, 1}, Cells: ops.HW{1, 1}, Global: r.global}
 	for i, l := range r.tracked() {
+		if !l.cell.fills(shape) && (!pooled || l.cell.length > 1) {
+			return Field{Why: errFlat.Error(), Global: r.global}
+		}
 		// Lanes along the first axis are separate images, of which the first stands for all.
 		if l.lane.axis != 0 {
 			l.blend()

@@ -35,25 +35,26 @@ type stackFile struct {
 	Assumed  []string `json:"assumed,omitempty"`
 }
 
-// Load reads a line, a preset or a printout, or else the file that source names. A printout does not show its
-// input, so shape may give that, as channels × rows × columns after any batch.
-func Load(source string, shape ops.Shape) (Stack, error) {
-	if !IsPrintout(source) && isPath(source) {
-		if _, err := Parse(source); err != nil {
-			return ReadFile(source, shape)
-		}
-	}
-	return parseWithShape(source, shape)
-}
-
 var extension = regexp.MustCompile(`\.\pL\w*$`)
 
-func isPath(text string) bool {
-	_, missing := os.Stat(text)
-	return missing == nil || extension.MatchString(text)
+// IsPath tells the name of a file from a line or a printout.
+func IsPath(text string) bool {
+	if _, missing := os.Stat(text); IsPrintout(text) || missing != nil && !extension.MatchString(text) {
+		return false
+	}
+	_, err := Parse(text)
+	return err != nil
 }
 
-func parseWithShape(text string, shape ops.Shape) (Stack, error) {
+// IsLine reports whether a text is meant as a stack, right or wrong, and is not the name of a file.
+func IsLine(text string) bool {
+	list := split(text)
+	return IsPrintout(text) || len(list) > 0 && (isNumeric(list[0]) || startsLayer(list[0])) && !IsPath(text)
+}
+
+// ParseFor is Parse with the shape of a printout's input, as rows and columns after any batch and channels.
+// A nil shape is none.
+func ParseFor(text string, shape ops.Shape) (Stack, error) {
 	if IsPrintout(text) {
 		return parsePrintout(text, shape)
 	}
@@ -86,7 +87,7 @@ func IsFile(path string) bool {
 	return err == nil || errors.Is(err, errPrintout)
 }
 
-// Read reads a stack file, or as text a printout or a stack's line. The shape is that of Load.
+// Read reads a stack file, or as text a printout or a stack's line. The shape is that of ParseFor.
 func Read(r io.Reader, shape ops.Shape) (Stack, error) {
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), mostFileBytes+1))
 	switch {
@@ -95,7 +96,7 @@ func Read(r io.Reader, shape ops.Shape) (Stack, error) {
 	case len(text) > mostFileBytes:
 		return Stack{}, fmt.Errorf("a stack file has at most %s", words.Plural(mostFileBytes, "byte"))
 	case !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")):
-		return parseWithShape(string(text), shape)
+		return ParseFor(string(text), shape)
 	case shape != nil:
 		return Stack{}, errOwnInput
 	}

@@ -92,7 +92,7 @@ func (t *translator) nameLayer(i int) string {
 	}
 	if t.Layers[i].As == "" {
 		t.Layers[i].As = fmt.Sprint("y", i+1)
-		t.b.named[t.Layers[i].As] = t.b.graph.Layers[i].Outputs[0]
+		t.b.named[t.Layers[i].As] = i + 1
 	}
 	return t.Layers[i].As
 }
@@ -141,7 +141,7 @@ func (t *translator) runWithPools(root *module) {
 		if m != pool {
 			t.run(m)
 		}
-		if t.err == nil && slices.Contains(convolutions, m) && sizeOf(t.b.last) != (ops.HW{1, 1}) {
+		if t.err == nil && slices.Contains(convolutions, m) && t.b.find("").size() != (ops.HW{1, 1}) {
 			after := *pool
 			after.path, pooled = m.path+".pool", append(pooled, m.path)
 			t.run(&after)
@@ -162,22 +162,19 @@ func (t *translator) leaf(m *module) {
 		t.err = fmt.Errorf("%v %w", m, err)
 		return
 	}
-	x := t.b.last
-	if t.from != "" {
-		x = t.b.named[t.from]
-	}
-	gets, unit := x.Shape[1], "channel"
+	x := t.b.find(t.from)
+	gets, unit := x.channels, "channel"
 	switch {
-	case l.Op == dense && t.pools == beforeDense && takes == gets && x.Shape.Len() > gets:
+	case l.Op == dense && t.pools == beforeDense && takes == gets && x.features() > gets:
 		t.step(m, globalAvg)
 		t.assume("%v takes one feature for each channel, so a global average pool is assumed before it.", m)
 	case l.Op == dense:
-		gets, unit = x.Shape.Len(), "feature"
+		gets, unit = x.features(), "feature"
 	case l.Op == Conv && takes > gets && t.concatenateSkip(m, takes-gets):
 		gets = takes
 	case m.class == "Upsample" && l.Interpolation != ops.InterpolateNearest:
 		t.assume("Upsample does not print align_corners, which is taken to be False.")
-	case l.Op == AvgPool && overhangs(l, sizeOf(x)):
+	case l.Op == AvgPool && overhangs(l, x.size()):
 		t.assume("AvgPool2d does not print ceil_mode, which is taken to be False.")
 	case l.Op == batchNorm && m.arguments["track_running_stats"] == "false":
 		t.assume("%s without running statistics depends on the whole image; the fields leave that out.", m.class)
@@ -200,11 +197,11 @@ func (t *translator) concatenateSkip(m *module, channels int) bool {
 	if t.from != "" || !slices.ContainsFunc(t.Layers[max(len(t.Layers)-3, 0):], upsamples) {
 		return false
 	}
-	size := sizeOf(t.b.last)
+	size := t.b.find("").size()
 	for i := len(t.Layers) - 2; i >= 0; i-- {
-		v, next := t.b.graph.Layers[i].Outputs[0], t.Layers[i+1]
+		v, next := t.b.levels[i+1], t.Layers[i+1]
 		halved := next.Stride[0] > 1 && next.Op != ConvTranspose
-		if has := sizeOf(v); halved && v.Shape[1] == channels && has[0] >= size[0] && has[0] < 2*size[0] {
+		if has := v.size(); halved && v.channels == channels && has[0] >= size[0] && has[0] < 2*size[0] {
 			l := newDraft(concat).Layer
 			l.With, l.Crop = t.nameLayer(i), has != size
 			t.add(l, m)

@@ -33,6 +33,8 @@ const (
 	instanceNorm Op = "instancenorm"
 	layerNorm    Op = "layernorm"
 	prelu        Op = "prelu"
+	softmax      Op = "softmax"
+	logSoftmax   Op = "log_softmax"
 	add          Op = "add"
 	multiply     Op = "mul"
 	concat       Op = "concat"
@@ -81,7 +83,7 @@ var grammars = map[Op]grammar{
 	prelu: {"", "filters"}, "leaky_relu": {"leakyrelu lrelu", "rate"}, "dropout": {"dropout1d dropout2d", "rate"},
 	"relu": {}, "relu6": {}, "elu": {}, "selu": {}, "celu": {}, "gelu": {}, "silu": {"swish", ""}, "mish": {},
 	"sigmoid": {}, "tanh": {}, "hardtanh": {}, "softplus": {}, "hardswish": {"hswish", ""}, "hardsigmoid": {},
-	"softmax": {}, "log_softmax": {"logsoftmax", ""}, "lrn": {"localresponsenorm", ""}, "identity": {},
+	softmax: {}, logSoftmax: {"logsoftmax", ""}, "lrn": {"localresponsenorm", ""}, "identity": {},
 }
 
 // opWords gives the operator that each spelling stands for.

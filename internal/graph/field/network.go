@@ -85,7 +85,7 @@ func (n *Network) Totals() (work, parameters float64) {
 func (n *Network) Deepest() int {
 	for i := len(n.Levels) - 1; i > 0; i-- {
 		l := n.Levels[i]
-		isPlane := l.Size != ops.HW{1, 1} && len(l.value.Shape) > 2
+		isPlane := l.Size != ops.HW{1, 1} && len(l.Shape) > 2
 		if l.Untraced == "" && (isPlane || slices.ContainsFunc(n.Graph.Layers[i-1].Nodes, slides)) {
 			return i
 		}

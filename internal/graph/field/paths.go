@@ -248,3 +248,8 @@ func (p Paths) plus(q Paths, b *budget) Paths {
 		return p.At(i, j) + q.At(i, j)
 	})
 }
+
+// Equal reports whether two planes are stored alike, as they are on either side of an activation.
+func (p Paths) Equal(q Paths) bool {
+	return slices.Equal(p.kinds[0], q.kinds[0]) && slices.Equal(p.kinds[1], q.kinds[1]) && slices.Equal(p.table, q.table)
+}

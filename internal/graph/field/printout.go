@@ -68,6 +68,9 @@ func parsePrintout(text string, shape ops.Shape) (Stack, error) {
 			if other := strings.TrimSpace(ignored + " " + after); other != "" {
 				t.Assumed = append(t.Assumed, "The text around the printout is left out: "+words.Quote(other)+".")
 			}
+			for i, sentence := range t.Assumed {
+				t.Assumed[i] = words.Plain(sentence)
+			}
 			return t.Stack, nil
 		}
 		failure = cmp.Or(failure, err)
@@ -79,12 +82,19 @@ func parsePrintout(text string, shape ops.Shape) (Stack, error) {
 	return Stack{}, fmt.Errorf("%w: %w; write the network as a stack, or export it to ONNX", errPrintout, failure)
 }
 
+// IsSize reports whether a text is only the size of an input, such as 28x28.
+func IsSize(text string) bool {
+	list := split(text)
+	return len(list) == 1 && isNumeric(list[0])
+}
+
 // givenInput returns the input that a shape or the text before a printout gives, and the rest of that text.
 // Whatever is not given is zero.
 func givenInput(before string, shape ops.Shape) (input Stack, rest string, err error) {
-	if list := split(before); len(list) == 1 && isNumeric(list[0]) {
-		input, err = parseInput(list[0])
-		if strings.Count(list[0], "x") < 2 {
+	if IsSize(before) {
+		word := split(before)[0]
+		input, err = parseInput(word)
+		if strings.Count(word, "x") < 2 {
 			input.Channels = 0
 		}
 		before = ""

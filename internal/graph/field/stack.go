@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
-	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -45,15 +44,13 @@ func (s Stack) Network() (*Network, error) {
 	first.lines[2].resizable = true
 	known := reaches{input: first}
 	n := &Network{Name: words.Plain(s.Name), Graph: b.graph, Stack: s}
-	n.Levels = []Level{{Name: "input", Shape: shapeOf(input), Field: first.figures(input.Shape), value: input}}
-	for i, layer := range b.graph.Layers {
-		known.follow(layer)
-		v := layer.Outputs[0]
-		l := Level{Name: fmt.Sprint("layer ", i+1), Op: s.Layers[i].String(), Shape: shapeOf(v), value: v}
-		l.Field, l.Size = known.of(v).figures(v.Shape), sizeOf(v)
-		if layer.Err == nil {
-			l.Work, l.Parameters = model.Work(layer), model.Parameters(layer)
+	for i, x := range b.levels {
+		l := Level{Name: x.plane.Name, Shape: x.shape(), Size: x.size(), Work: x.work, Parameters: x.parameters}
+		if i > 0 {
+			known.follow(b.graph.Layers[i-1])
+			l.Op = s.Layers[i-1].String()
 		}
+		l.value, l.Field = x.plane, known.of(x.plane).field(x.plane.Shape, false)
 		n.Levels = append(n.Levels, l)
 	}
 	n.link(first)

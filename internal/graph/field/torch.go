@@ -126,7 +126,7 @@ func (m *module) adjust(op *Op, values map[string]string) error {
 		return errors.New("flattens only some axes")
 	case op.Has("affine") && m.arguments["bias"] == "false" && values["affine"] != "false":
 		return errors.New("has a scale and no bias, which no layer of a stack has")
-	case (*op == "softmax" || *op == "log_softmax") && !slices.Contains([]string{"", "none", "1", "-1"}, m.arguments["dim"]):
+	case (*op == softmax || *op == logSoftmax) && !slices.Contains([]string{"", "none", "1", "-1"}, m.arguments["dim"]):
 		return errors.New("does not run along the channels")
 	}
 	return nil

@@ -79,24 +79,24 @@ func (s *setup) showStack(step *Step, b block) (answers, error) {
 	if err := s.checkKeys(nil); err != nil {
 		return nil, err
 	}
-	var rows []field.Row
+	var n *field.Network
 	stack, err := field.Parse(s.subject.value)
 	if err == nil {
-		rows, err = stack.Table()
+		n, err = stack.Network()
 	}
 	if err != nil {
 		return nil, s.subject.errorf("%w", err)
 	}
-	if len(rows) == 0 {
+	if len(stack.Layers) == 0 {
 		return nil, s.subject.errorf("a stack needs at least one layer")
 	}
-	last := rows[len(rows)-1]
-	at, err := selection(b.get("select"), last.Step.Out[:])
+	last := n.Levels[len(stack.Layers)]
+	at, err := selection(b.get("select"), last.Size[:])
 	if err != nil {
 		return nil, err
 	}
 	step.Stack, step.Cell = stack, ops.HW(at)
-	a := answers{Size: floats(last.Step.Out[:])}
+	a := answers{Size: floats(last.Size[:])}
 	if last.Field.Why == "" {
 		a[Field], a[Stride] = last.Field.Size[:], last.Field.Stride[:]
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/format/casefile"
 	"github.com/opexplorer/opexplorer/internal/format/modelfile"
 	"github.com/opexplorer/opexplorer/internal/format/tensorio"
+	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/internal/teach/preset"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/network"
@@ -118,6 +119,8 @@ func (m *Model) openCases(cases []ops.Case, remarks []string, skipped error) {
 func (m *Model) paste(text string) {
 	m.notice = notice{}
 	switch t := m.tab; {
+	case m.question == nil && field.IsPrintout(text):
+		m.openPrintout(text)
 	case m.typing() != nil && len(text) > maxPrompt:
 		m.prompt, m.palette = nil, nil
 		m.Refuse("a line takes " + words.Count(maxPrompt) + " characters; paste a larger matrix straight into its grid")
@@ -146,6 +149,21 @@ func (m *Model) openPreset(index int) {
 	m.open(c, m.config.Fast, notice{text: text})
 }
 
+func (m *Model) openPrintout(text string) {
+	// A size that has been typed in a prompt goes before it.
+	if m.typing() != nil && field.IsSize(m.typing().Value()) {
+		text = m.typing().Value() + "\n" + text
+	}
+	m.prompt, m.palette, m.notice = nil, nil, notice{text: "Reading…"}
+	m.spawn(func() event {
+		n, err := network.Parse(text)
+		if err != nil {
+			return func() { m.Refuse(err.Error()) }
+		}
+		return func() { m.openNetwork(n) }
+	})
+}
+
 func (m *Model) openNetwork(n *network.Network) {
 	m.prompt, m.notice = nil, notice{}
 	m.openTab(m.networkTab)
@@ -154,10 +172,8 @@ func (m *Model) openNetwork(n *network.Network) {
 
 // readNetwork reads a file, or else takes source for a preset or a stack on one line.
 func readNetwork(source string, limits limit.Limits) (*network.Network, error) {
-	n, err := network.Parse(source)
-	_, missing := os.Stat(source)
-	if err != nil && (missing == nil || filepath.Ext(source) != "") {
+	if field.IsPath(source) {
 		return network.Read(source, nil, limits)
 	}
-	return n, err
+	return network.Parse(source)
 }

@@ -108,7 +108,7 @@ func (m *Model) askSave() {
 
 func (m *Model) askSaveStack() {
 	t, n := m.networkTab, m.field.Network()
-	if n.Model != nil {
+	if n.IsModel() {
 		m.Refuse("a model cannot be saved; open a layer with enter, and save that case")
 		return
 	}

@@ -1,7 +1,10 @@
 package view
 
 import (
+	"fmt"
+
 	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ui/internal/keys"
 	"github.com/opexplorer/opexplorer/ui/internal/network"
@@ -27,14 +30,15 @@ type Field struct {
 	// The trace starts at cell of level origin, and stays while another level is chosen.
 	level, origin int
 	cell          ops.HW
-	mode          network.Mode
+	mode          field.Mode
 	painted       map[ops.HW]bool // inputs
 	inTable       bool            // the arrows choose a layer
 	magnified     bool            // large planes scroll, and are not scaled
 	firstRow      int             // of the table
 
-	planes []network.Plane // of every level, unless err says why not
+	planes []field.Paths // of every level, unless err says why not
 	err    error
+	boxed  bool // a model's layer could not be traced, and the input has the box around its field
 
 	fieldPointer
 }
@@ -60,13 +64,13 @@ func (v *Field) Displace(open func()) {
 	}
 }
 
-// start shows a network from the middle of a stack's last layer, or of a model's first.
+// start shows a network from the middle of a stack's last plane, or of a model's first.
 func (v *Field) start(n *network.Network) {
 	v.record(n)
-	v.mode, v.magnified, v.inTable = network.Trace, false, n.Model != nil
+	v.mode, v.magnified, v.inTable = field.Trace, false, n.IsModel()
 	v.painted = map[ops.HW]bool{middle(n.Levels[0].Size): true}
-	v.level = len(n.Levels) - 1
-	if n.Model != nil {
+	v.level = n.Deepest()
+	if n.IsModel() {
 		v.level = min(v.level, 1)
 	}
 	v.origin, v.cell = v.level, middle(n.Levels[v.level].Size)
@@ -83,14 +87,21 @@ func within(cell, size ops.HW) ops.HW {
 func (v *Field) refresh() {
 	last := len(v.net.Levels) - 1
 	v.level, v.origin = min(max(v.level, 0), last), min(v.origin, last)
-	if v.net.Model != nil {
-		v.mode = network.Trace
-		if v.origin != v.level {
-			v.origin, v.cell = v.level, middle(v.net.Levels[v.level].Size)
-		}
+	if v.net.IsModel() && v.mode == field.Trace && v.origin != v.level {
+		v.origin, v.cell = v.level, middle(v.net.Levels[v.level].Size)
 	}
 	v.cell = within(v.cell, v.net.Levels[v.origin].Size)
-	v.planes, v.err = v.net.Planes(v.mode, v.origin, v.cell, v.painted)
+	start := v.origin
+	if v.mode == field.Uses {
+		start = v.net.Deepest()
+	}
+	v.planes, v.err = v.net.Planes(v.mode, start, v.cell, v.painted)
+	v.boxed = v.err != nil && v.mode == field.Trace && v.net.IsModel()
+	if v.boxed {
+		v.planes, v.err = v.net.BoxPlanes(v.origin, v.cell)
+	} else if l := v.net.Levels[v.level]; v.err == nil && l.Untraced != "" {
+		v.err = fmt.Errorf("it cannot be traced: %s", l.Untraced)
+	}
 }
 
 // cursor returns the cell of a level that lies over the selected one.
@@ -98,8 +109,8 @@ func (v *Field) cursor(level int) ops.HW {
 	if level == v.origin {
 		return v.cell
 	}
-	if v.mode == network.Trace && v.err == nil {
-		if first, last, found := v.planes[level].Paths.Bounds(); found {
+	if v.mode == field.Trace && v.err == nil {
+		if first, last, found := v.planes[level].Bounds(); found {
 			return ops.HW{(first[0] + last[0]) / 2, (first[1] + last[1]) / 2}
 		}
 	}
@@ -120,19 +131,19 @@ func (v *Field) move(dx, dy int) {
 	}
 	at := v.cursor(v.level)
 	v.origin, v.cell = v.level, within(ops.HW{at[0] + dy, at[1] + dx}, v.net.Levels[v.level].Size)
-	if v.mode == network.Trace {
+	if v.mode == field.Trace {
 		v.refresh()
 	}
 }
 
 // setMode chooses the level that says most in a mode. Counts differ from one
 // cell to the next, which scaling would hide.
-func (v *Field) setMode(mode network.Mode) {
-	v.mode, v.magnified, v.level = mode, mode.Counts(), len(v.net.Levels)-1
-	if mode == network.Uses || mode == network.Mask {
+func (v *Field) setMode(mode field.Mode) {
+	v.mode, v.magnified, v.level = mode, mode.Counts(), v.net.Deepest()
+	if mode == field.Uses || mode == field.Mask {
 		v.level = 0
 	}
-	if mode == network.Trace {
+	if mode == field.Trace {
 		v.level = v.origin
 	}
 	v.refresh()
@@ -144,7 +155,7 @@ func (v *Field) paint() {
 		v.painted[v.cell] = !v.painted[v.cell]
 		v.refresh()
 	} else {
-		v.setMode(network.Mask)
+		v.setMode(field.Mask)
 	}
 }
 
@@ -171,18 +182,24 @@ func (v *Field) Keys() keys.Table {
 	if v.inTable {
 		arrows, other = "layer", "cells"
 	}
-	if v.net.Model == nil {
+	if !v.net.IsModel() {
 		other, zoom = "", ""
 	}
 	bindings := keys.Table{keys.Arrows(arrows, "move", v.move)}
-	if v.net.Model != nil {
+	if v.net.IsModel() {
 		bindings = append(bindings, keys.Action("open layer", "open the layer as a case", v.openLayer, "enter"),
 			keys.Pair("[", "]", "", "previous, next layer", v.choose))
 	} else {
-		bindings = append(bindings, keys.Pair("[", "]", "layer", "step back, forward", v.choose),
-			keys.Pair("M", "m", "mode", "next mode", func(step int) {
-				v.setMode(keys.Around(v.mode, step, len(network.Modes)))
-			}).Labelled("m").Named("previous mode", "next mode"))
+		bindings = append(bindings, keys.Pair("[", "]", "layer", "step back, forward", v.choose))
+	}
+	paint := keys.Action("", "paint an input", v.paint, "x")
+	if v.mode == field.Mask {
+		paint.Short = "paint"
+	}
+	bindings = append(bindings, keys.Pair("M", "m", "mode", "next mode", func(step int) {
+		v.setMode(keys.Around(v.mode, step, len(field.Modes)))
+	}).Labelled("m").Named("previous mode", "next mode"), paint)
+	if !v.net.IsModel() {
 		bindings = append(bindings, v.editKeys()...)
 	}
 	return append(bindings,

@@ -10,9 +10,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ops"
-	"github.com/opexplorer/opexplorer/ui/internal/network"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
@@ -20,7 +20,7 @@ import (
 func (v *Field) Draw(c canvas.Canvas, _ bool) {
 	const frameAndHeading = 3
 	rows := max(c.Height()/3-frameAndHeading, 2)
-	if v.net.Model != nil {
+	if v.net.IsModel() {
 		rows = max(c.Height()*2/5-frameAndHeading+1, 2)
 	}
 	table, rest := c.SplitY(min(len(v.net.Levels), rows) + frameAndHeading)
@@ -38,12 +38,12 @@ func (v *Field) Draw(c canvas.Canvas, _ bool) {
 
 // drawTable lists the levels around the chosen one.
 func (v *Field) drawTable(c canvas.Canvas) {
-	t, levels, isModel := v.theme, v.net.Levels, v.net.Model != nil
+	t, levels, isModel := v.theme, v.net.Levels, v.net.IsModel()
 	count := min(max(c.Height()-3, 1), len(levels))
 	v.firstRow = min(max(v.firstRow, v.level+1-count), v.level, len(levels)-count)
-	heading := widget.Texts(t.Muted, "  layer", "", "output", "field", "stride", "pad", "mult-adds")
+	heading := widget.Texts(t.Muted, "  layer", "", "output", "field", "stride", "pad", "mult-adds", "params")
 	// Every row is laid out, so that the columns stand still while it scrolls.
-	rows, work := [][]widget.Line{heading}, 0.0
+	rows := [][]widget.Line{heading}
 	for i, l := range levels {
 		style, figure, mark := t.Text, t.Strong, " "
 		if i == v.level {
@@ -53,12 +53,13 @@ func (v *Field) drawTable(c canvas.Canvas) {
 		if l.Shape != nil {
 			shape = l.Shape.String()
 		}
-		work += l.Work
 		if l.Work > 0 {
 			adds = amount(l.Work)
 		}
 		if isModel {
 			label = ansi.Truncate(label, max(c.Width()/8, 12), "…")
+		} else {
+			label = ansi.Truncate(label, max(c.Width()-52, 12), "…")
 		}
 		row := []widget.Line{widget.Text(style, "%s%*d %s", mark, len(strconv.Itoa(len(levels)-1)), i, label),
 			nil, widget.Text(style, "%s", shape)}
@@ -72,21 +73,22 @@ func (v *Field) drawTable(c canvas.Canvas) {
 				row = append(row, widget.Text(figure, "%s", sides(figures)))
 			}
 		}
-		rows = append(rows, append(row, widget.Text(style, "%9s", adds)))
+		rows = append(rows, append(row, widget.Text(style, "%9s", adds), widget.Text(style, "%7s", brief(l.Parameters))))
 	}
 	if isModel { // The names get the room that the figures leave.
 		const frame = 2
-		width := min(c.Width()*3/4-42, c.Width()-frame-1-widget.Widest(widget.Table(1, rows...)))
+		width := min(c.Width()*3/4-50, c.Width()-frame-1-widget.Widest(widget.Table(1, rows...)))
 		for i, l := range levels {
 			rows[1+i][1] = widget.Text(t.Muted, "%s", tail(l.Name, max(width, 1)))
 		}
 	}
 	panel := widget.Panel{Title: "Stack", Focused: v.inTable}
-	panel.Subtitle = words.Plural(len(levels)-1, "layer") + ", " + amount(work) + " multiply-adds"
+	work, parameters := v.net.Totals()
+	panel.Subtitle = fmt.Sprintf("%s, %s mult-adds, %s params",
+		words.Plural(len(levels)-1, "layer"), amount(work), amount(parameters))
+	panel.Foot = v.modeLabel()
 	if isModel {
-		panel.Title = v.net.Model.Format
-	} else {
-		panel.Foot = v.modeLabel()
+		panel.Title = v.net.Graph.Format
 	}
 	if v.net.Name != "" {
 		panel.Title += ": " + v.net.Name
@@ -108,9 +110,9 @@ func (v *Field) drawTable(c canvas.Canvas) {
 func (v *Field) modeLabel() widget.Line {
 	t := v.theme
 	line := widget.Text(t.Key, "m")
-	for mode, name := range network.Modes {
+	for mode, name := range field.Modes {
 		line = line.Add(t.Text, " ")
-		if network.Mode(mode) == v.mode {
+		if field.Mode(mode) == v.mode {
 			line = line.Add(t.Selected, "[%s]", name)
 		} else {
 			line = line.Add(t.Muted, "%s", name)
@@ -149,6 +151,19 @@ func amount(n float64) string {
 	return fmt.Sprintf("%.2g", n)
 }
 
+// brief writes a count of parameters in at most seven columns, and 0 as nothing.
+func brief(n float64) string {
+	switch {
+	case math.IsNaN(n):
+		return "?"
+	case n == 0:
+		return ""
+	case n >= 1e6 && n < 1e7:
+		return fmt.Sprintf("%.2f M", n/1e6)
+	}
+	return amount(n)
+}
+
 func pathCount(n float64) string {
 	if n == 1 {
 		return "1 path"
@@ -164,32 +179,45 @@ func (v *Field) explanation() []widget.Line {
 	}
 	at := v.cursor(v.level)
 	plane, cell := v.planes[v.level], "Cell "+words.List(at[:])+" of "+l.Name
-	share, _ := plane.Cover(ops.HW{}, l.Size)
+	share := float64(plane.Cells()) / float64(l.Size[0]) / float64(l.Size[1])
 	var fact, guide string
 	switch {
-	case v.net.Model != nil:
+	case v.net.IsModel() && v.mode == field.Trace && l.Field.Why == "":
 		fact, guide = boxStory(l, at, v.net.Levels[0].Size[0] == 1)
-	case v.mode == network.Trace:
+	case v.mode == field.Trace:
 		fact, guide = v.traceStory()
-	case v.mode == network.Uses:
-		fact = fmt.Sprintf("%s is on %s; the most is %s.", cell, pathCount(plane.At(at[0], at[1])), amount(plane.Paths.Max()))
-		guide = "How often the last layer uses each cell: · never, ░▒▓█ seldom to most."
-	case v.mode == network.Overlap:
-		fact = fmt.Sprintf("%s sums %s; the most is %s.", cell, pathCount(plane.At(at[0], at[1])), amount(plane.Paths.Max()))
+	case v.mode == field.Uses:
+		fact = fmt.Sprintf("%s is on %s; the most is %s.", cell, pathCount(plane.At(at[0], at[1])), amount(plane.Max()))
+		guide = fmt.Sprintf("How often layer %d uses each cell: · never, ░▒▓█ seldom to most.", v.net.Deepest())
+	case v.mode == field.Overlap:
+		fact = fmt.Sprintf("%s sums %s; the most is %s.", cell, pathCount(plane.At(at[0], at[1])), amount(plane.Max()))
 		guide = "Paths from the input to each cell: · none, ░▒▓█ few to most."
-	case v.mode == network.Padding:
+	case v.mode == field.Padding:
 		fact = fmt.Sprintf("Padding has touched about %.0f%% of %s.", 100*share, l.Name)
 		guide = "■ depends on padding, of its own layer or of an earlier one."
 	default:
-		fact = fmt.Sprintf("The mask covers %s of the %s of %s.", amount(math.Round(share*float64(l.Size[0]*l.Size[1]))),
+		fact = fmt.Sprintf("The mask covers %s of the %s of %s.", amount(float64(plane.Cells())),
 			words.Plural(l.Size[0]*l.Size[1], "cell"), l.Name)
 		guide = "■ depends on a painted input. x paints or clears the input under the cursor."
 	}
-	return []widget.Line{widget.Text(t.Strong, "%s", fact), widget.Text(t.Muted, "%s", guide)}
+	lines := []widget.Line{widget.Text(t.Strong, "%s", fact), widget.Text(t.Muted, "%s", guide)}
+	switch {
+	case l.Field.Why != "":
+		lines[1] = widget.Text(t.Warning, "? No formula gives its field: %s.", words.Plain(l.Field.Why))
+	case l.Field.Global != "" && (v.mode != field.Trace || !v.net.IsModel()):
+		lines = append(lines, widget.Text(t.Muted, "* Besides, %s.", words.Plain(l.Field.Global)))
+	}
+	// The input has room for what was assumed, since it has little else to say.
+	if assumed := v.net.Stack.Assumed; len(assumed) > 0 && v.level == 0 {
+		lines[1] = widget.Text(t.Warning, "%s", strings.Join(assumed, " "))
+	} else if len(assumed) > 0 {
+		lines = append(lines, widget.Text(t.Warning, "From a printout: choose the input (tab, home) to see what was assumed."))
+	}
+	return lines
 }
 
 // boxStory says where the field of a model's cell lies.
-func boxStory(l network.Level, at ops.HW, oneRow bool) (fact, guide string) {
+func boxStory(l field.Level, at ops.HW, oneRow bool) (fact, guide string) {
 	first, last := l.Box(at)
 	kind, guide := "field", l.Name
 	if l.Field.Global != "" {
@@ -218,7 +246,7 @@ func (v *Field) traceStory() (fact, guide string) {
 	if other > v.origin {
 		verb = "reaches"
 	}
-	paths := v.planes[other].Paths
+	paths := v.planes[other]
 	fact = fmt.Sprintf("Cell %s of %s %s %s of %s", words.List(v.cell[:]), v.net.Levels[v.origin].Name, verb,
 		words.Plural(paths.Cells(), "cell"), v.net.Levels[other].Name)
 	first, last, found := paths.Bounds()
@@ -231,13 +259,14 @@ func (v *Field) traceStory() (fact, guide string) {
 		return fact, fmt.Sprintf("That box has %s, which no path joins to the cell.",
 			words.Plural(box[0]*box[1]-paths.Cells(), "hole"))
 	}
-	if v.level == 0 {
+	if v.level == 0 || v.net.IsModel() {
 		return fact, "Each marked cell is on a path. The arrows select an input; ] steps forward."
 	}
 	l, before := v.net.Levels[v.level], v.net.Levels[v.level-1].Field
 	layer := v.net.Stack.Layers[v.level-1]
 	reach := (layer.Window[0] - 1) * max(layer.Dilation[0], 1)
-	if l.Field.Why != "" || l.Field.Size[0] != before.Size[0]+float64(reach)*before.Stride[0] {
+	if !layer.Op.Has("window") || layer.From != "" || l.Field.Why != "" ||
+		l.Field.Size[0] != before.Size[0]+float64(reach)*before.Stride[0] {
 		return fact, "Each marked cell is on a path."
 	}
 	return fact, fmt.Sprintf("Field = prior field %g + (window %d − 1) · prior stride %g = %g rows.",

@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/ops"
@@ -13,11 +14,11 @@ import (
 // FieldPreset is a ready-made stack, and the mode that shows its point.
 type FieldPreset struct {
 	*network.Network
-	mode network.Mode
+	mode field.Mode
 }
 
 func fieldPresets() (presets []FieldPreset) {
-	add := func(stack field.Stack, mode network.Mode) {
+	add := func(stack field.Stack, mode field.Mode) {
 		n, _ := network.OfStack(stack) // A test opens each.
 		presets = append(presets, FieldPreset{n, mode})
 	}
@@ -26,11 +27,11 @@ func fieldPresets() (presets []FieldPreset) {
 		stack.Name = name
 		return stack
 	}
-	add(write("example", "10x10 conv3 same, pool2 s2, conv3"), network.Trace)
-	add(write("gridding", "9x9 conv3 d2 same x2"), network.Trace)
-	add(write("checkerboard", "4x4 tconv3 s2"), network.Overlap)
+	add(write("example", "10x10 conv3 same, pool2 s2, conv3"), field.Trace)
+	add(write("gridding", "9x9 conv3 d2 same x2"), field.Trace)
+	add(write("checkerboard", "4x4 tconv3 s2"), field.Overlap)
 	for _, stack := range field.Presets() {
-		add(stack, network.Trace)
+		add(stack, field.Trace)
 	}
 	return presets
 }
@@ -112,7 +113,7 @@ func (v *Field) changeLayer(level int, edit func(s *field.Stack, i int)) {
 
 // askLayer puts a typed layer in the place of those from one index up to another.
 func (v *Field) askLayer(label, text string, from, to int) {
-	v.host.Ask(label, text, "conv3 s2 d2 same f8, dw3 p1, pool2 s2, tconv4 s2", func(text string) {
+	v.host.Ask(label, text, "conv3 s2 same f8, pool2 s2, relu as a, up2, add a", func(text string) {
 		v.change(from+1, func(s *field.Stack) error {
 			layer, err := field.ParseLayer(text)
 			s.Layers = slices.Replace(s.Layers, from, to, layer)
@@ -168,15 +169,16 @@ var stackPaddings = []ops.Padding{
 func (v *Field) editKeys() keys.Table {
 	setting := func(letter, name string, do func(l *field.Layer, step int)) keys.Binding {
 		return keys.Stepper(letter, name, func(step int) {
+			// The operator steps among those that have a window.
+			needed := strings.Replace(name, "operator", "window", 1)
+			if v.level > 0 && !v.net.Stack.Layers[v.level-1].Op.Has(needed) {
+				v.host.Refuse(fmt.Sprintf("this layer has no %s; type it with e", needed))
+				return
+			}
 			v.changeLayer(v.level, func(s *field.Stack, i int) { do(&s.Layers[i], step) })
 		})
 	}
-	paint := keys.Action("", "paint an input", v.paint, "x")
-	if v.mode == network.Mask {
-		paint.Short = "paint"
-	}
 	return keys.Table{
-		paint,
 		keys.Action("add", "add a layer below", func() {
 			v.askLayer(fmt.Sprint("new layer ", v.level+1), "conv3 same", v.level, v.level)
 		}, "a"),

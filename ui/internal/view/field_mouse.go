@@ -4,8 +4,8 @@ import (
 	"image"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/ops"
-	"github.com/opexplorer/opexplorer/ui/internal/network"
 )
 
 // placement is where a level's plane was drawn.
@@ -45,7 +45,7 @@ func (v *Field) pick(p *placement, at image.Point) bool {
 	return at.In(p.cells)
 }
 
-func (v *Field) painting() bool { return v.mode == network.Mask && v.level == 0 }
+func (v *Field) painting() bool { return v.mode == field.Mask && v.level == 0 }
 
 // Click implements View.
 func (v *Field) Click(at image.Point) {

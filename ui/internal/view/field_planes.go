@@ -8,9 +8,9 @@ import (
 	"strconv"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/ops"
-	"github.com/opexplorer/opexplorer/ui/internal/network"
 	"github.com/opexplorer/opexplorer/ui/internal/theme"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
@@ -45,18 +45,21 @@ func (v *Field) drawPlanes(c canvas.Canvas) {
 func (v *Field) levelsByInterest() (levels []int) {
 	last := len(v.net.Levels) - 1
 	wanted := []int{v.level, 0}
-	if v.net.Model == nil {
-		if v.mode == network.Trace && v.origin > 0 {
+	if !v.net.IsModel() || v.mode != field.Trace {
+		if v.mode == field.Trace && v.origin > 0 {
 			wanted = append(wanted, v.origin)
 		} else {
-			wanted = append(wanted, last)
+			wanted = append(wanted, v.net.Deepest())
 		}
 		for distance := 1; distance <= last; distance++ {
 			wanted = append(wanted, v.level-distance, v.level+distance)
 		}
 	}
 	for _, level := range wanted {
-		if level >= 0 && level <= last && !slices.Contains(levels, level) {
+		if level < 0 || level > last || slices.Contains(levels, level) {
+			continue
+		}
+		if v.boxed || v.net.Levels[level].Untraced == "" {
 			levels = append(levels, level)
 		}
 	}
@@ -72,13 +75,13 @@ func (v *Field) drawRow(c canvas.Canvas, levels []int, largest image.Point, widt
 			box, c = c.SplitX(width(level))
 		}
 		p := picture{
-			Plane: v.planes[level], theme: t, size: v.net.Levels[level].Size, centre: v.cursor(level),
+			Paths: v.planes[level], theme: t, size: v.net.Levels[level].Size, centre: v.cursor(level),
 			counts: v.mode.Counts(), cursor: level == v.level,
-			most: max(v.planes[level].Paths.Max(), 1),
+			most: max(v.planes[level].Max(), 1),
 		}
 		p.placed = &placement{level: level, frame: box.Bounds()}
 		v.placements = append(v.placements, p.placed)
-		if v.mode == network.Trace {
+		if v.mode == field.Trace {
 			p.cursor = level == v.origin
 		}
 		panel := widget.Panel{Title: "Input", Subtitle: p.size.String(), Focused: level == v.level && !v.inTable}
@@ -92,10 +95,13 @@ func (v *Field) drawRow(c canvas.Canvas, levels []int, largest image.Point, widt
 		fitting := slices.IndexFunc(pitches, func(pitch image.Point) bool {
 			return pitch.X <= largest.X && p.size[1] <= inside.Width()/pitch.X && p.size[0] <= inside.Height()/pitch.Y
 		})
+		// A field that fits the frame cell by cell is shown so at first, since its cells can then be counted.
+		first, last, found := v.planes[0].Bounds()
+		countable := found && last[0]-first[0] < inside.Height() && 2*(last[1]-first[1]+1) <= inside.Width()
 		switch {
 		case fitting >= 0:
 			p.drawCells(inside, pitches[fitting])
-		case v.magnified:
+		case v.magnified != (v.mode == field.Trace && countable):
 			first := p.drawCells(inside, pitches[len(pitches)-1])
 			panel.Foot = widget.Text(t.Muted, "from %s ", words.List(first[:])).Add(t.Key, "z").Add(t.Muted, " all")
 		default:
@@ -107,7 +113,7 @@ func (v *Field) drawRow(c canvas.Canvas, levels []int, largest image.Point, widt
 
 // picture is a plane as it is drawn.
 type picture struct {
-	network.Plane
+	field.Paths
 	theme  *theme.Theme
 	size   ops.HW
 	centre ops.HW // the cell to hold in sight
@@ -176,8 +182,14 @@ func (p picture) drawScaled(c canvas.Canvas) (scale int) {
 	rows, columns := (p.size[0]-1)/(2*scale)+1, (p.size[1]-1)/scale+1
 	c = c.Sub((c.Width()-columns)/2, (c.Height()-rows)/2, columns, rows)
 	p.placed.cells, p.placed.pitch, p.placed.scale = c.Bounds(), image.Pt(1, 1), image.Pt(scale, 2*scale)
+	marked, sums := p.Set().Blocks(scale), field.Paths{}
+	if p.counts {
+		sums = p.Blocks(scale)
+	}
+	// cover returns the share of a block's cells that have a path, and their mean.
 	cover := func(half, x int) (share, mean float64) {
-		return p.Cover(ops.HW{half * scale, x * scale}, ops.HW{min((half+1)*scale, p.size[0]), min((x+1)*scale, p.size[1])})
+		cells := max(float64(min(scale, p.size[0]-half*scale))*float64(min(scale, p.size[1]-x*scale)), 1)
+		return marked.At(half, x) / cells, sums.At(half, x) / cells
 	}
 	for y := range rows {
 		for x := range columns {

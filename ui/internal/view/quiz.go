@@ -106,7 +106,8 @@ func (b *board) unknownValues() *pane {
 // Pose shows a stack and selects a cell of its last layer.
 func (v *Field) Pose(n *network.Network, cell ops.HW) {
 	v.start(n)
-	v.cell = cell
+	last := len(n.Levels) - 1
+	v.level, v.origin, v.cell = last, last, cell
 	v.refresh()
 }
 

@@ -1,0 +1,129 @@
+package fieldmap
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/graph/field"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+func (s *Source) title() string {
+	if s.Mode == field.Trace && s.Level == 0 {
+		return "What one input reaches"
+	}
+	return [...]string{
+		field.Trace:   "The receptive field grows layer by layer",
+		field.Uses:    "How often each cell is used",
+		field.Overlap: "How many paths add into each cell",
+		field.Padding: "The cells that padding has touched",
+		field.Mask:    "How a mask spreads",
+	}[s.Mode]
+}
+
+func (s *Source) facts() []string {
+	const longest = 90
+	n := s.net
+	if line := n.Stack.String(); !n.IsModel() && len(line) <= longest {
+		return []string{line}
+	}
+	return []string{fmt.Sprintf("%s: %s on %v",
+		cmp.Or(n.Name, "a stack"), words.Plural(len(n.Levels)-1, "layer"), n.Levels[0].Shape)}
+}
+
+func name(level int) string {
+	if level == 0 {
+		return "the input"
+	}
+	return fmt.Sprint("layer ", level)
+}
+
+// stress makes a line of a sentence with one %s, for its result.
+func stress(sentence, result string) explain.Line {
+	before, after, _ := strings.Cut(sentence, "%s")
+	return explain.Line{{Text: before}, {Text: result, Meaning: explain.Result}, {Text: after}}
+}
+
+// lines says what the plane of a level shows.
+func (s *Source) lines(level int) []explain.Line {
+	paths, size := s.planes[level], s.net.Levels[level].Size
+	all, most := int64(size[0])*int64(size[1]), explain.Number(paths.Max(), 6)
+	var line explain.Line
+	switch s.Mode {
+	case field.Trace:
+		return s.traceLines(level)
+	case field.Uses:
+		line = stress("The most used cell of "+name(level)+" is on %s to "+name(s.last), most+" "+noun(paths.Max()))
+		if unused := all - int64(paths.Cells()); unused > 0 {
+			line = append(line, stress(", and %s on none", words.Plural(unused, "cell"))...)
+		}
+	case field.Overlap:
+		line = stress("A cell of "+name(level)+" sums up to %s from the input", most+" "+noun(paths.Max()))
+	case field.Padding:
+		line = stress("Padding has touched %s of the "+words.Plural(all, "cell")+" of "+name(level), words.Count(paths.Cells()))
+	default:
+		line = stress("The mask covers %s of the "+words.Plural(all, "cell")+" of "+name(level), words.Count(paths.Cells()))
+	}
+	return []explain.Line{line}
+}
+
+func noun(paths float64) string {
+	if paths == 1 {
+		return "path"
+	}
+	return "paths"
+}
+
+func (s *Source) traceLines(level int) []explain.Line {
+	cell, verb := "Cell "+words.List(s.Cell[:])+" of "+name(s.Level), " depends on "
+	if s.Level == 0 {
+		verb = " reaches "
+	}
+	cells, box := s.planes[level].Cells(), s.boxSize(level)
+	line := stress(cell+verb+"%s cells of "+name(level), sides(box))
+	switch {
+	case level == s.Level:
+		line = explain.Line{{Text: cell}}
+	case cells <= 1:
+		line = stress(cell+verb+"%s of "+name(level), words.Plural(cells, "cell"))
+	case cells < box[0]*box[1]:
+		line = stress(cell+verb+"%s of "+name(level)+", spread over "+sides(box), words.Plural(cells, "cell"))
+	}
+	return []explain.Line{line}
+}
+
+func (s *Source) notes() []string {
+	notes := []string{[...]string{
+		field.Trace:   "Coloured cells are on a path",
+		field.Uses:    "Paths are counted over rows and columns, not channels",
+		field.Overlap: "Paths are counted over rows and columns, not channels",
+		field.Padding: "Coloured cells depend on padding, of their own layer or an earlier one",
+		field.Mask:    "Coloured cells depend on a painted input",
+	}[s.Mode]}
+	f, box := s.net.Levels[s.Level].Field, s.boxSize(0)
+	whole := ops.HW{int(min(f.Size[0], 1<<30)), int(min(f.Size[1], 1<<30))}
+	if s.Mode == field.Trace && f.Why == "" && (box[0] < whole[0] || box[1] < whole[1]) {
+		notes = append(notes, "without borders the layer's widest field is "+sides(whole))
+	}
+	if len(s.shown) <= s.last {
+		notes = append(notes, fmt.Sprintf("%d of %s shown", len(s.shown)-1, words.Plural(s.last, "layer")))
+	}
+	isCut := func(level int) bool { return s.inSight(level).Size() != point(s.net.Levels[level].Size) }
+	if slices.ContainsFunc(s.shown, isCut) {
+		notes = append(notes, "large planes are shown in part")
+	}
+	if s.net.Levels[s.last].Field.Global != "" {
+		notes = append(notes, "global paths are left out")
+	}
+	if f.Depth != nil {
+		notes = append(notes, "depth is left out")
+	}
+	if len(s.net.Stack.Assumed) > 0 {
+		notes = append(notes, "forward is assumed from a printout")
+	}
+	return notes
+}
