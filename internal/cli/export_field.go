@@ -27,8 +27,6 @@ func fieldMode(view string) (mode field.Mode, known bool) {
 }
 
 func exportFields(e *exporter) exportKind {
-	shapes := addInputShapes(e.cmd)
-	layer := e.cmd.Flags().String("layer", "", "the `LAYER` of a stack or a model to draw, by number or name")
 	return exportKind{
 		claims: func(argument string) bool {
 			_, known := fieldMode(e.view)
@@ -41,12 +39,12 @@ func exportFields(e *exporter) exportKind {
 			return field.IsFile(argument) || field.IsLine(argument)
 		},
 		open: func(ctx context.Context, argument string) (diagram.Source, error) {
-			n, err := e.readNetwork(ctx, argument, shapes)
+			n, err := e.readNetwork(ctx, argument, e.shapes)
 			if err != nil {
 				return nil, err
 			}
 			e.noteAssumed(n)
-			return fieldFigure(n, e.view, *layer, e.at)
+			return fieldFigure(n, e.view, e.layer, e.at)
 		},
 	}
 }

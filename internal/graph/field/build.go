@@ -48,16 +48,16 @@ func refused(format string, args ...any) tensor {
 	return tensor{plane: graph.Unknown(fmt.Errorf(format, args...))}
 }
 
-// builder makes a graph of a stack's layers.
-type builder struct {
+// stackBuilder makes a graph of a stack's layers.
+type stackBuilder struct {
 	graph  *graph.Graph
 	levels []tensor
 	named  map[string]int // levels
 }
 
-func newBuilder(size ops.HW, channels int) (*builder, error) {
+func newStackBuilder(size ops.HW, channels int) (*stackBuilder, error) {
 	input := graph.Input("input", ops.Spec{Shape: ops.Shape{1, 1, size[0], size[1]}})
-	return &builder{
+	return &stackBuilder{
 		graph:  &graph.Graph{Format: stackFormat, Inputs: []*graph.Value{input}},
 		levels: []tensor{{plane: input, channels: channels}},
 		named:  map[string]int{"input": 0},
@@ -65,7 +65,7 @@ func newBuilder(size ops.HW, channels int) (*builder, error) {
 }
 
 // find returns the output of a name, or without one the last.
-func (b *builder) find(name string) tensor {
+func (b *stackBuilder) find(name string) tensor {
 	level, found := b.named[name]
 	switch {
 	case name == "":
@@ -80,7 +80,7 @@ func (b *builder) find(name string) tensor {
 }
 
 // add appends a layer. Its error goes on from the layer's name.
-func (b *builder) add(l Layer) error {
+func (b *stackBuilder) add(l Layer) error {
 	x := b.find(l.From)
 	if x.plane.Err != nil {
 		return fmt.Errorf("has no input: %w", x.plane.Err)
@@ -94,14 +94,17 @@ func (b *builder) add(l Layer) error {
 	return nil
 }
 
-func (b *builder) apply(l Layer, x tensor) error {
+func (b *stackBuilder) apply(l Layer, x tensor) error {
 	name, y := fmt.Sprint("layer ", len(b.levels)), l.output(x)
 	for other := range strings.SplitSeq(l.With, "+") {
 		if l.Op.joins() && y.plane.Err == nil {
 			y = l.join(y, b.find(other), other)
 		}
 	}
+	rule, isSetting := errors.AsType[*ops.ParamError](y.plane.Err)
 	switch {
+	case isSetting: // The graph's operator may not be the layer's, so its name is left out.
+		return errors.New(rule.Field + " " + rule.Reason)
 	case len(b.levels) > MostLayers:
 		return errTooLong
 	case errors.Is(y.plane.Err, errUneven):

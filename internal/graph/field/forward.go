@@ -16,7 +16,7 @@ var errMisfit = errors.New("the input has another size, or forward does somethin
 type translator struct {
 	Stack
 	guess
-	b   *builder
+	b   *stackBuilder
 	err error
 	// from is the name of what the next layer reads, unless that is the last output.
 	from string
@@ -26,7 +26,7 @@ type translator struct {
 
 func translate(root *module, g guess, channels int) (*translator, error) {
 	t := &translator{Stack: Stack{Name: root.class, Input: g.size, Channels: channels}, guess: g}
-	t.b, t.err = newBuilder(g.size, channels)
+	t.b, t.err = newStackBuilder(g.size, channels)
 	if g.pools == afterEach || g.pools == afterLast {
 		t.runWithPools(root)
 	} else {

@@ -4,9 +4,10 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
+
+	"github.com/opexplorer/opexplorer/ops"
 )
 
 var spellings = map[string]string{
@@ -14,7 +15,10 @@ var spellings = map[string]string{
 	"32 Conv2D(k=3, stride = 2, padding=same) -> avg 2×3": "32x32x1 conv3 s2 same, avgpool2x3",
 	"8x9 dw 3x3 dilation 2 pad same x3; pool3 ceil p0:1":  "8x9x1 dwconv3 d2 same x3, maxpool3 p0:1 ceil",
 	"conv1 g3 f6 p1:2x3 deconv2 s2 op1x0":                 "224x224x3 conv1 p1:2x3 f6 g3, tconv2 s2 op1x0",
-	"5x5":                                                 "5x5x1",
+	"8 conv3 ReLU as conv1, Dropout(p=0.5), upsample 2 bilinear, cat conv1 crop, fc 10": "8x8x1 conv3, relu as conv1, " +
+		"dropout 0.5, up2 bilinear, concat conv1 crop, dense10",
+	"conv3 from input as a x3": "224x224x3 conv3 from input, conv3, conv3 as a",
+	"5x5":                      "5x5x1",
 }
 
 func TestParse(t *testing.T) {
@@ -30,26 +34,36 @@ func TestParse(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                  "empty",
-		"0x4 conv3":         `"0x4": the input`,
-		"cnov3":             `"cnov3" is not an operator`,
-		"conv":              "needs a window",
-		"conv3 s0":          `"s0" after "conv3": stride needs a whole number between 1`,
-		"conv3 strid=2":     "stride",
-		"conv3 same p1":     "already has its padding",
-		"pool2 f8":          "maxpool has no filters",
-		"conv3 x999":        "at most 256 layers",
-		"4 conv3, conv3":    "layer 2 (conv3) on 2x2x1: window spans 3 cells",
-		"conv3 g2":          "groups 2 must",
-		"dw3 f4":            "multiple of the 3",
-		"tconv2000":         "window 2000x2000",
-		"tconv1 s99 x3":     "layer 2",
-		"8 tconv3 s2 op2":   "output_padding 2",
-		"999999 conv999 f9": "multiply-adds",
+		"":                            "empty",
+		"0x4 conv3":                   `"0x4": the input`,
+		"cnov3":                       `"cnov3" is not an operator`,
+		"conv":                        "needs a window",
+		"conv3 s0":                    `"s0" after "conv3": stride needs a whole number between 1`,
+		"conv3 strid=2":               "stride",
+		"conv3 same p1":               "already has its padding",
+		"pool2 f8":                    "maxpool has no filters",
+		"conv3 x9999":                 "at most 1,024 layers",
+		"conv3, add":                  "needs the name of an earlier output",
+		"conv3 same as skip, add skp": `did you mean "skip"?`,
+		"conv1 from a":                "has no input",
+		"conv3, add input":            `"add input crop" cuts it`,
+		"conv1 f8, add input":         "the same 8 channels",
+		"flatten, conv3":              "has been flattened",
+		"dense":                       "number of outputs",
+		"relu s2":                     "relu has no stride",
+		"up2 align_corners":           "needs bilinear",
+		"dropout 2":                   "between 0 and 1",
+		"4 conv3, conv3":              "layer 2 (conv3) on 2x2x1: window spans 3 cells",
+		"conv3 g2":                    "groups 2 must",
+		"dw3 f4":                      "multiple of the 3",
+		"tconv2000":                   "window 2000x2000",
+		"tconv1 s99 x3":               "layer 2",
+		"8 tconv3 s2 op2":             "output_padding 2",
+		"999999 conv999 f9":           "multiply-adds",
 	} {
 		s, err := Parse(text)
 		if err == nil {
-			_, err = s.Table()
+			_, err = s.Network()
 		}
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
@@ -92,11 +106,11 @@ func TestFileVersion1(t *testing.T) {
 	if text, err := os.ReadFile(path); string(text) != version1 {
 		t.Errorf("wrote %s, %v", text, err)
 	}
-	if got, err := ReadFile(path); err != nil || !reflect.DeepEqual(got, want) {
+	if got, err := ReadFile(path, nil); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("read %v, %v", got, err)
 	}
 	for text, want := range map[string]string{
-		`{"version":2,"new":1}`:            "version 2",
+		`{"version":3,"new":1}`:            "version 3",
 		`{"input":8}`:                      `"layers"`,
 		`{"layers":[]}`:                    "input has 0",
 		`{"input":8,"layer":[]}`:           "layers",
@@ -104,6 +118,22 @@ func TestFileVersion1(t *testing.T) {
 	} {
 		if _, err := decode([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestWhatIsNewNeedsVersion2(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "new.json")
+	for _, text := range []string{"conv3 nobias", "conv3 p1 reflect", "conv3 as a", "conv1 x257", "unet", "relu", cifarNet} {
+		want, err := Parse(text)
+		if err == nil {
+			err = WriteFile(path, want)
+		}
+		saved, _ := os.ReadFile(path)
+		got, _ := ReadFile(path, nil)
+		if err != nil || !strings.Contains(string(saved), `"version": 2`) || got.String() != want.String() ||
+			!reflect.DeepEqual(got.Assumed, want.Assumed) {
+			t.Errorf("%s was saved as %s, %v", text, saved, err)
 		}
 	}
 }
@@ -121,11 +151,11 @@ func FuzzStack(f *testing.F) {
 			}
 		}
 		again, err := Parse(s.String())
-		if err != nil || again.Input != s.Input || again.Channels != s.Channels || !slices.Equal(again.Layers, s.Layers) {
+		if err != nil || again.Input != s.Input || again.Channels != s.Channels || again.String() != s.String() {
 			t.Fatalf("%q became %q, %v", s, again, err)
 		}
-		if tracer, err := s.Tracer(); err == nil {
-			tracer.Uses(len(s.Layers))
+		if n, err := s.Network(); err == nil {
+			_, _ = n.Planes(Uses, len(s.Layers), ops.HW{}, nil)
 		}
 	})
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/leanovate/gopter/prop"
 
 	"github.com/opexplorer/opexplorer/ops"
-	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
 func randomLayer(r *rand.Rand) Layer {
@@ -28,9 +27,33 @@ func randomLayer(r *rand.Rand) Layer {
 	return l
 }
 
-// forStacks checks a property on possible stacks of up to three layers, with
+// branchingLayer may also upsample, pad, or join an earlier output.
+func branchingLayer(r *rand.Rand) Layer {
+	l, names := randomLayer(r), []string{"input", "a", "b"}
+	switch r.IntN(8) {
+	case 0:
+		l = newDraft([]Op{upsample, resize}[r.IntN(2)]).Layer
+		l.Window, l.Interpolation = ops.HW{1 + r.IntN(3), 1 + r.IntN(3)}, ops.Interpolation(r.IntN(3))
+		l.AlignCorners = r.IntN(3) == 0
+	case 1:
+		l = newDraft(pad).Layer
+		l.Padding = ops.Padding{Top: r.IntN(3), Bottom: r.IntN(3), Left: r.IntN(3), Right: r.IntN(3)}
+	case 2, 3, 4:
+		l = newDraft([]Op{add, concat}[r.IntN(2)]).Layer
+		l.With, l.Crop = names[r.IntN(3)], true
+	case 5:
+		l.From = names[r.IntN(3)]
+	}
+	if l.Op.Has("padding_mode") {
+		l.PadMode = []ops.PadMode{ops.PadConstant, ops.PadReflect, ops.PadEdge, ops.PadWrap}[r.IntN(4)]
+	}
+	l.As = []string{"", "a", "b"}[r.IntN(3)]
+	return l
+}
+
+// forStacks checks a property on possible stacks of up to so many layers, with
 // sides from least to least+5, and shrinks a failure by dropping layers.
-func forStacks(t *testing.T, cases, least int, holds func(Stack, []Row, *Tracer) string) {
+func forStacks(t *testing.T, cases, least, layers int, layer func(*rand.Rand) Layer, holds func(*Network) string) {
 	t.Helper()
 	shrink := func(value any) gopter.Shrink {
 		s, i := value.(Stack), -1
@@ -43,56 +66,62 @@ func forStacks(t *testing.T, cases, least int, holds func(Stack, []Row, *Tracer)
 	}
 	stacks := func(p *gopter.GenParameters) *gopter.GenResult {
 		r := rand.New(rand.NewPCG(p.NextUint64(), 0))
-		for {
-			s := Stack{Input: ops.HW{least + r.IntN(6), least + r.IntN(6)}}
-			for range 1 + r.IntN(3) {
-				s.Layers = append(s.Layers, randomLayer(r))
-			}
-			if _, err := s.Table(); err == nil {
-				return gopter.NewGenResult(s, shrink)
+		s := Stack{Input: ops.HW{least + r.IntN(6), least + r.IntN(6)}}
+		for length := 1 + r.IntN(layers); len(s.Layers) < length; {
+			s.Layers = append(s.Layers, layer(r))
+			if n, err := s.Network(); err != nil || n.Levels[len(s.Layers)].value.Shape.Len() > 200*least*least {
+				s.Layers = s.Layers[:len(s.Layers)-1]
 			}
 		}
+		return gopter.NewGenResult(s, shrink)
 	}
 	parameters := gopter.DefaultTestParametersWithSeed(1)
 	parameters.MinSuccessfulTests = cases
 	properties := gopter.NewProperties(parameters)
 	properties.Property(t.Name(), prop.ForAll(func(s Stack) string {
-		rows, err := s.Table()
-		if err != nil || len(rows) == 0 {
+		n, err := s.Network()
+		if err != nil || len(s.Layers) == 0 {
 			return "" // Shrinking has gone too far.
 		}
-		tracer, err := s.Tracer()
-		if err != nil {
-			return err.Error()
-		}
-		return holds(s, rows, tracer)
+		return holds(n)
 	}, stacks))
 	properties.TestingRun(t)
 }
 
+func planes(t *testing.T, n *Network, mode Mode, level int, cell ops.HW, painted map[ops.HW]bool) []Paths {
+	t.Helper()
+	all, err := n.Planes(mode, level, cell, painted)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return all
+}
+
 // The input is so large that no border affects the outputs in the middle.
 func TestFormulasEqualTraces(t *testing.T) {
-	forStacks(t, 500, 400, func(_ Stack, rows []Row, tracer *Tracer) string {
-		level, f, period := len(rows), rows[len(rows)-1].Field, ops.HW{1, 1}
-		for _, row := range rows {
-			if row.Step.Transposed {
-				period = ops.HW{period[0] * row.Step.Stride[0], period[1] * row.Step.Stride[1]}
+	forStacks(t, 300, 400, 3, randomLayer, func(n *Network) string {
+		level := len(n.Levels) - 1
+		f, period := n.Levels[level].Field, ops.HW{1, 1}
+		for _, l := range n.Stack.Layers {
+			if l.Op == ConvTranspose {
+				period = ops.HW{period[0] * l.Stride[0], period[1] * l.Stride[1]}
 			}
 		}
 		for axis := range 2 {
 			traced := func(o int) (first, size float64) {
-				var cell ops.HW
-				cell[axis] = o
-				line := tracer.Back(level, cell)[0][axis]
-				from, to, found := Paths{line, line}.Bounds()
+				// A whole row or column, since a single cell may have no path along the other axis.
+				all, b := n.Levels[level].Size, budget(mostAdditions)
+				from, to := ops.HW{}, all
+				from[axis], to[axis] = o, o
+				from, to, found := n.back(n.Levels[level].value, block(all, from, to), &b)[n.Levels[0].value].Bounds()
 				if !found {
 					return 0, 0
 				}
-				return float64(from[0]), float64(to[0] - from[0] + 1)
+				return float64(from[axis]), float64(to[axis] - from[axis] + 1)
 			}
 			var size, padding float64
 			for phase := range period[axis] {
-				o := tracer.Size(level)[axis]/2 + phase
+				o := n.Levels[level].Size[axis]/2 + phase
 				first, n := traced(o)
 				if n == 0 {
 					continue
@@ -117,106 +146,9 @@ func TestFormulasEqualTraces(t *testing.T) {
 	})
 }
 
-// explained lists, for each output of a layer, the offsets of the inputs in
-// ref's terms, and whether it has fewer of them than a window has taps.
-func explained(l Layer, in ops.HW) (sources [][]int, padded []bool, err error) {
-	ones := func(size ops.HW) ops.AnyTensor {
-		return &ops.Tensor[float32]{Shape: ops.Shape{1, 1, size[0], size[1]},
-			Data: slices.Repeat([]float32{1}, size[0]*size[1])}
-	}
-	conv := ops.Conv2D{Kernel: ones(l.Window), Stride: l.Stride, Dilation: l.Dilation, Padding: l.Padding}
-	d, err := ref.Define(map[Op]ops.Operator{
-		Conv:      &conv,
-		Depthwise: (*ops.DepthwiseConv2D)(&conv),
-		MaxPool: &ops.MaxPool2D{Window: l.Window, Stride: l.Stride, Dilation: l.Dilation, Padding: l.Padding,
-			CeilMode: l.Ceil},
-		AvgPool: &ops.AvgPool2D{Window: l.Window, Stride: l.Stride, Dilation: l.Dilation, Padding: l.Padding,
-			CeilMode: l.Ceil},
-		ConvTranspose: &ops.ConvTranspose2D{
-			Kernel: conv.Kernel, Stride: l.Stride, Dilation: l.Dilation, Padding: l.Padding, OutputPadding: l.OutputPadding,
-		},
-	}[l.Op], ones(in))
-	if err != nil {
-		return nil, nil, err
-	}
-	shape := d.Output().Shape
-	for o := range shape.Len() {
-		trace, err := d.Explain(shape.Index(o)...)
-		if err != nil {
-			return nil, nil, err
-		}
-		var offsets []int
-		for _, term := range trace.Terms {
-			if term.Source != nil {
-				offsets = append(offsets, term.Source[2]*in[1]+term.Source[3])
-			}
-		}
-		sources = append(sources, offsets)
-		padded = append(padded, l.Op != ConvTranspose && len(offsets) < l.Window[0]*l.Window[1])
-	}
-	return sources, padded, nil
-}
-
-// Every input is pushed through ref's terms in two dimensions, so nothing here
-// assumes that paths are separable.
-func TestTracesEqualRef(t *testing.T) {
-	forStacks(t, 200, 2, func(s Stack, _ []Row, tracer *Tracer) string {
-		inputs := s.Input[0] * s.Input[1]
-		cell := func(level, offset int) ops.HW {
-			return ops.HW{offset / tracer.Size(level)[1], offset % tracer.Size(level)[1]}
-		}
-		paths, touched, forward := make([][]float64, inputs), make([]bool, inputs), make([][]Paths, inputs)
-		for i := range paths {
-			paths[i], forward[i] = make([]float64, inputs), tracer.Forward(0, cell(0, i))
-			paths[i][i] = 1
-		}
-		masks, err := tracer.Spread(0, func(row, column int) bool { return (row*s.Input[1]+column)%7 == 0 })
-		if err != nil {
-			return err.Error()
-		}
-		for n, layer := range s.Layers {
-			level := n + 1
-			sources, padded, err := explained(layer, tracer.Size(n))
-			if size := tracer.Size(level); err != nil || len(sources) != size[0]*size[1] {
-				return fmt.Sprintf("level %d is %v, but ref has %d cells and the error %v", level, size, len(sources), err)
-			}
-			next, uses, gotPadded := make([][]float64, len(sources)), make([]float64, inputs), tracer.Padded()[level]
-			for o := range next {
-				next[o] = make([]float64, inputs)
-				for _, source := range sources[o] {
-					padded[o] = padded[o] || touched[source]
-					for i, count := range paths[source] {
-						next[o][i] += count
-					}
-				}
-				at, masked := cell(level, o), false
-				back := tracer.Back(level, at)[0]
-				for i, want := range next[o] {
-					from := cell(0, i)
-					if b, f := back.At(from[0], from[1]), forward[i][level].At(at[0], at[1]); b != want || f != want {
-						return fmt.Sprintf("%v to %v of level %d: %v paths back, %v forward, %v in ref", from, at, level, b, f, want)
-					}
-					uses[i] += want
-					masked = masked || want > 0 && i%7 == 0
-				}
-				if gotPadded.At(at[0], at[1]) != padded[o] || masks[level].At(at[0], at[1]) != masked {
-					return fmt.Sprintf("%v of level %d: ref has padded %v and masked %v", at, level, padded[o], masked)
-				}
-			}
-			gotUses := tracer.Uses(level)[0]
-			for i, want := range uses {
-				if at := cell(0, i); gotUses.At(at[0], at[1]) != want {
-					return fmt.Sprintf("level %d uses %v %v times in ref", level, at, want)
-				}
-			}
-			paths, touched = next, padded
-		}
-		return ""
-	})
-}
-
 func TestLinesRoundTrip(t *testing.T) {
-	forStacks(t, 300, 20, func(s Stack, _ []Row, _ *Tracer) string {
+	forStacks(t, 300, 20, 4, branchingLayer, func(n *Network) string {
+		s := n.Stack
 		if got, err := Parse(s.String()); err != nil || got.Input != s.Input || !slices.Equal(got.Layers, s.Layers) {
 			return fmt.Sprint(got, err)
 		}

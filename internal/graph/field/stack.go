@@ -30,7 +30,7 @@ type Stack struct {
 
 // Network fails if a layer is impossible, and says which and why.
 func (s Stack) Network() (*Network, error) {
-	b, err := newBuilder(s.Input, cmp.Or(s.Channels, 1))
+	b, err := newStackBuilder(s.Input, cmp.Or(s.Channels, 1))
 	if err != nil {
 		return nil, err
 	}
