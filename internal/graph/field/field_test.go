@@ -80,7 +80,7 @@ func TestLastLayers(t *testing.T) {
 }
 
 func TestHugeStacks(t *testing.T) {
-	for text, want := range map[string]string{"1000000 conv9 same": "taps", "4000 conv100 s10, conv100": "steps"} {
+	for text, want := range map[string]string{"1000000 conv9 same": "taps", "20000 conv3 s2 x12": "steps"} {
 		n := network(t, text)
 		if _, err := n.Planes(Trace, len(n.Levels)-1, ops.HW{}, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)

@@ -25,7 +25,7 @@ type links struct {
 	window     *window.Axis
 	transposed bool
 	spans      axis
-	// border says what is read beyond an end. That counts as padding, unless the links are those of a resize.
+	// border says what is read beyond an end. The spans of a resize stop there instead.
 	border  ops.PadMode
 	resizes bool
 }
@@ -85,7 +85,7 @@ func linksOf(n *graph.Node, in, out line) links {
 	case *ops.Pad:
 		l.border = op.Mode
 	case *ops.Resize:
-		l.border, l.resizes = ops.PadEdge, true
+		l.resizes = true
 	}
 	if layout, windowed := layoutOf(n.Op); windowed {
 		axes, _ := spatial.Axes(n.Op, n.Inputs[0].Spec)
@@ -118,7 +118,11 @@ func (l links) taps(yield func(in, out int) bool) {
 	switch w := l.window; {
 	case w == nil:
 		for out := range l.outputs {
-			for s := l.spans.at(out); s.first <= s.last; s.first++ {
+			s, end := l.spans.at(out), float64(l.inputs-1)
+			if l.resizes {
+				s = span{min(max(s.first, 0), end), min(max(s.last, 0), end)}
+			}
+			for ; s.first <= s.last; s.first++ {
 				if !yield(int(s.first), out) {
 					return
 				}
@@ -202,7 +206,7 @@ func (e edge) padded() Paths {
 	for axis, l := range e.links {
 		kinds[axis] = slices.Repeat([]int32{inside}, l.outputs)
 		for in, out := range l.taps {
-			if (in < 0 || in >= l.inputs) && !l.resizes {
+			if in < 0 || in >= l.inputs {
 				kinds[axis][out], found = outside, true
 			}
 		}

@@ -86,19 +86,19 @@ func (n *Network) Deepest() int {
 	for i := len(n.Levels) - 1; i > 0; i-- {
 		l := n.Levels[i]
 		isPlane := l.Size != ops.HW{1, 1} && len(l.Shape) > 2
-		if l.Untraced == "" && (isPlane || slices.ContainsFunc(n.Graph.Layers[i-1].Nodes, slides)) {
+		if l.Untraced == "" && (isPlane || slices.ContainsFunc(n.Graph.Layers[i-1].Nodes, n.slides)) {
 			return i
 		}
 	}
 	return len(n.Levels) - 1
 }
 
-// slides reports whether a node has a window of several taps.
-func slides(n *graph.Node) bool {
-	if _, windowed := layoutOf(n.Op); !windowed {
+// slides reports whether a node with one output cell has a window of several taps. A model's pool is then global.
+func (n *Network) slides(node *graph.Node) bool {
+	if _, windowed := layoutOf(node.Op); !windowed || n.IsModel() && pools(node) {
 		return false
 	}
-	axes, _ := spatial.Axes(n.Op, n.Inputs[0].Spec)
+	axes, _ := spatial.Axes(node.Op, node.Inputs[0].Spec)
 	return slices.ContainsFunc(axes, func(a window.Axis) bool { return a.Taps > 1 })
 }
 

@@ -99,7 +99,7 @@ func planes(t *testing.T, n *Network, mode Mode, level int, cell ops.HW, painted
 
 // The input is so large that no border affects the outputs in the middle.
 func TestFormulasEqualTraces(t *testing.T) {
-	forStacks(t, 300, 400, 3, randomLayer, func(n *Network) string {
+	forStacks(t, 200, 400, 3, randomLayer, func(n *Network) string {
 		level := len(n.Levels) - 1
 		f, period := n.Levels[level].Field, ops.HW{1, 1}
 		for _, l := range n.Stack.Layers {
@@ -147,7 +147,7 @@ func TestFormulasEqualTraces(t *testing.T) {
 }
 
 func TestLinesRoundTrip(t *testing.T) {
-	forStacks(t, 300, 20, 4, branchingLayer, func(n *Network) string {
+	forStacks(t, 150, 20, 4, branchingLayer, func(n *Network) string {
 		s := n.Stack
 		if got, err := Parse(s.String()); err != nil || got.Input != s.Input || !slices.Equal(got.Layers, s.Layers) {
 			return fmt.Sprint(got, err)

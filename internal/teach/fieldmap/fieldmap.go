@@ -4,20 +4,21 @@ package fieldmap
 
 import (
 	"fmt"
-	"image"
-	"math"
 	"slices"
 	"strconv"
 
-	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
-	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// mostPlanes is how many levels a diagram shows.
-const mostPlanes = 6
+const (
+	// mostPlanes is how many levels a diagram shows, in two rows.
+	mostPlanes = 2 * mostAcross
+	mostAcross = 4
+	// mostCounted is the side of the largest plane whose cells can be counted.
+	mostCounted = 32
+)
 
 // Choice is what to draw.
 type Choice struct {
@@ -26,6 +27,9 @@ type Choice struct {
 	Level   int
 	Cell    ops.HW
 	Painted map[ops.HW]bool // the inputs of a mask
+	// Summarize lets the trace of a deep network show each layer's own field on the input. The cells
+	// that one late cell depends on would fill nearly every plane.
+	Summarize bool
 }
 
 // Source is a diagram.Source. Its cursor names the level that an animation has reached.
@@ -33,9 +37,11 @@ type Source struct {
 	Choice
 	net    *field.Network
 	planes []field.Paths
-	last   int   // level
-	shown  []int // levels, in order
-	steps  []int // the levels that an animation reaches, in turn
+	last   int // level
+	// cells is nil unless the trace is summarized. A level's plane is then the input's, traced from its cell.
+	cells map[int]ops.HW
+	shown []int // levels, in order
+	steps []int // the levels that an animation reaches, in turn
 }
 
 // New traces a network.
@@ -51,15 +57,64 @@ func New(n *field.Network, c Choice) (*Source, error) {
 	if c.Level == 0 && c.Mode != field.Uses {
 		s.last = n.Deepest()
 	}
-	s.chooseLevels()
-	return s, nil
+	if c.Summarize && c.Mode == field.Trace && c.Level >= mostPlanes && n.Levels[c.Level].Field.Why == "" {
+		err = s.summarize()
+	} else {
+		s.chooseLevels()
+	}
+	s.shown = spaced(s.steps, mostPlanes)
+	if s.goesBack() {
+		slices.Reverse(s.steps)
+	}
+	return s, err
+}
+
+// spaced picks evenly from a list, with its first and its last.
+func spaced(all []int, most int) []int {
+	picked := make([]int, min(len(all), most))
+	for i := range picked {
+		picked[i] = all[i*(len(all)-1)/max(len(picked)-1, 1)]
+	}
+	return picked
+}
+
+// summarize takes the levels at which the field grows, and traces each from the middle of its cells on a path.
+func (s *Source) summarize() error {
+	const mostSteps = 24
+	widest := 0.0
+	for i := 1; i <= s.last; i++ {
+		if f := s.net.Levels[i].Field; f.Size[0]*f.Size[1] > widest && !s.box(i).Empty() {
+			widest, s.steps = f.Size[0]*f.Size[1], append(s.steps, i)
+		}
+	}
+	s.steps, s.cells = spaced(s.steps, mostSteps), map[int]ops.HW{}
+	for _, level := range s.steps {
+		centre := s.box(level).Min.Add(s.box(level).Max).Div(2)
+		s.cells[level] = ops.HW{centre.Y, centre.X}
+		planes, err := s.net.Planes(field.Trace, level, s.cells[level], nil)
+		if err != nil {
+			return err
+		}
+		s.planes[level] = planes[0]
+	}
+	return nil
+}
+
+// size returns that of a level's plane.
+func (s *Source) size(level int) ops.HW {
+	if s.cells != nil {
+		level = 0
+	}
+	return s.net.Levels[level].Size
 }
 
 // goesBack reports whether the paths are followed from the last level to the input.
-func (s *Source) goesBack() bool { return s.Mode == field.Uses || s.Mode == field.Trace && s.Level > 0 }
+func (s *Source) goesBack() bool {
+	return s.Mode == field.Uses || s.Mode == field.Trace && s.Level > 0 && s.cells == nil
+}
 
 // chooseLevels takes all levels if they are few. Otherwise it leaves out those that only repeat the level
-// before, as an activation does, and spaces the rest evenly.
+// before, as an activation does.
 func (s *Source) chooseLevels() {
 	levels := []int{0}
 	for i := 1; i <= s.last; i++ {
@@ -67,21 +122,14 @@ func (s *Source) chooseLevels() {
 		onPath := !s.goesBack() || s.planes[i].Cells() > 0
 		repeats := l.Size == s.net.Levels[before].Size && s.planes[i].Equal(s.planes[before])
 		switch {
-		case l.Untraced != "" || !onPath && s.last >= mostPlanes:
-		case s.last < mostPlanes || !repeats || i == s.last && before == 0:
+		case l.Untraced != "" || !onPath && s.last >= mostAcross:
+		case s.last < mostAcross || !repeats || i == s.last && before == 0:
 			levels = append(levels, i)
 		case i == s.last:
 			levels[len(levels)-1] = i
 		}
 	}
-	s.shown = make([]int, min(len(levels), mostPlanes))
-	for i := range s.shown {
-		s.shown[i] = levels[i*(len(levels)-1)/max(len(s.shown)-1, 1)]
-	}
 	s.steps = levels
-	if s.goesBack() {
-		slices.Reverse(s.steps)
-	}
 }
 
 func cursor(level int) diagram.Cursor { return diagram.Cursor{Grid: strconv.Itoa(level)} }
@@ -110,97 +158,22 @@ func (s *Source) Draw(f diagram.Frame) diagram.Diagram {
 	} else if !found {
 		levels[next] = reached
 	}
-	var parts []diagram.Part
-	for i, level := range levels {
-		if i > 0 {
-			parts = append(parts, diagram.Sign("→"))
-		}
-		parts = append(parts, s.grid(level, f.Unfinished && isAhead(level)))
+	var body diagram.Table
+	across := len(levels)
+	if across > mostAcross {
+		across = (across + 1) / 2
 	}
-	body := diagram.Row(parts...)
-	if len(levels) > 4 {
-		split := 2 * ((len(levels) + 1) / 2)
-		body = diagram.Table{parts[:split], parts[split:]}
+	for row := range slices.Chunk(levels, across) {
+		var parts []diagram.Part
+		for i, level := range row {
+			if i > 0 && s.cells == nil {
+				parts = append(parts, diagram.Sign("→"))
+			}
+			parts = append(parts, s.grid(level, f.Unfinished && isAhead(level)))
+		}
+		body = append(body, parts)
 	}
 	return diagram.Diagram{
 		Title: s.title(), Facts: s.facts(), Body: body, Lines: s.lines(reached), Notes: s.notes(),
 	}
-}
-
-func point(cell ops.HW) image.Point { return image.Pt(cell[1], cell[0]) }
-
-// box returns the cells around those of a level that have a path.
-func (s *Source) box(level int) image.Rectangle {
-	first, last, found := s.planes[level].Bounds()
-	if !found {
-		return image.Rectangle{}
-	}
-	return explain.Unit(point(first)).Union(explain.Unit(point(last)))
-}
-
-// inSight returns the cells of a level to draw. A large plane is cut down to the surroundings
-// of a small field, whose cells can then be counted.
-func (s *Source) inSight(level int) image.Rectangle {
-	const mostCounted, margin = 32, 2
-	all, box := image.Rectangle{Max: point(s.net.Levels[level].Size)}, s.box(level)
-	side := 0 // of the largest box
-	for _, shown := range s.shown {
-		side = max(side, s.box(shown).Dx(), s.box(shown).Dy())
-	}
-	isSmall := max(all.Dx(), all.Dy()) <= mostCounted
-	if s.Mode != field.Trace && s.Mode != field.Mask || isSmall || box.Empty() || side > mostCounted-2*margin {
-		return all
-	}
-	size := image.Pt(min(side+2*margin, all.Dx()), min(side+2*margin, all.Dy()))
-	corner := box.Min.Add(box.Max).Sub(size).Div(2)
-	corner = image.Pt(min(max(corner.X, 0), all.Dx()-size.X), min(max(corner.Y, 0), all.Dy()-size.Y))
-	return image.Rectangle{corner, corner.Add(size)}
-}
-
-func (s *Source) grid(level int, pending bool) *diagram.Grid {
-	paths := s.planes[level]
-	g := &diagram.Grid{Title: s.label(level), Caption: s.caption(level, pending), Bounds: s.inSight(level)}
-	g.Role = diagram.Counts
-	if s.Mode.Counts() {
-		g.High = min(paths.Max(), math.MaxFloat64)
-	}
-	// Few cells of a large plane may be finer than its pixels.
-	if box := s.box(level); s.Mode == field.Trace && !pending && !box.Empty() {
-		g.Outlines = []image.Rectangle{box}
-	}
-	g.Cell = func(at image.Point) diagram.Cell {
-		switch n := paths.At(at.Y, at.X); {
-		case pending:
-			return diagram.Cell{Kind: diagram.Pending}
-		case s.Mode.Counts():
-			return diagram.Cell{Value: n, Text: explain.Number(n, 6)}
-		case n > 0:
-			return diagram.Cell{Value: 1, Mark: diagram.Linked}
-		}
-		return diagram.Cell{}
-	}
-	return g
-}
-
-// label names a level above its plane.
-func (s *Source) label(level int) string {
-	if level == 0 {
-		return "input"
-	}
-	return fmt.Sprintf("%d: %s", level, s.net.Levels[level].Op)
-}
-
-func sides(size ops.HW) string { return fmt.Sprintf("%d×%d", size[0], size[1]) }
-
-func (s *Source) boxSize(level int) ops.HW { return ops.HW{s.box(level).Dy(), s.box(level).Dx()} }
-
-func (s *Source) caption(level int, pending bool) string {
-	size, paths := s.net.Levels[level].Size, s.planes[level]
-	switch {
-	case pending || s.Mode.Counts():
-		return sides(size)
-	case s.Mode == field.Trace && paths.Cells() > 0:
-		return sides(s.boxSize(level)) + " of " + sides(size)
-	}
-	return words.Count(paths.Cells()) + " of " + sides(size)
 }

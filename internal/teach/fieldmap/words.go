@@ -9,7 +9,6 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
-	"github.com/opexplorer/opexplorer/ops"
 )
 
 func (s *Source) title() string {
@@ -50,8 +49,8 @@ func stress(sentence, result string) explain.Line {
 
 // lines says what the plane of a level shows.
 func (s *Source) lines(level int) []explain.Line {
-	paths, size := s.planes[level], s.net.Levels[level].Size
-	all, most := int64(size[0])*int64(size[1]), explain.Number(paths.Max(), 6)
+	paths, size := s.planes[level], s.size(level)
+	all, most := int64(size[0])*int64(size[1]), explain.Number(paths.Max(), 4)
 	var line explain.Line
 	switch s.Mode {
 	case field.Trace:
@@ -79,21 +78,48 @@ func noun(paths float64) string {
 }
 
 func (s *Source) traceLines(level int) []explain.Line {
-	cell, verb := "Cell "+words.List(s.Cell[:])+" of "+name(s.Level), " depends on "
+	start, at, end := s.Level, s.Cell, level
+	if s.cells != nil {
+		start, at, end = level, s.cells[level], 0
+	}
+	cell, verb := "Cell "+words.List(at[:])+" of "+name(start), " depends on "
 	if s.Level == 0 {
 		verb = " reaches "
 	}
 	cells, box := s.planes[level].Cells(), s.boxSize(level)
-	line := stress(cell+verb+"%s cells of "+name(level), sides(box))
+	line := stress(cell+verb+"%s cells of "+name(end), sides(box))
 	switch {
-	case level == s.Level:
+	case start == end:
 		line = explain.Line{{Text: cell}}
 	case cells <= 1:
-		line = stress(cell+verb+"%s of "+name(level), words.Plural(cells, "cell"))
+		line = stress(cell+verb+"%s of "+name(end), words.Plural(cells, "cell"))
 	case cells < box[0]*box[1]:
-		line = stress(cell+verb+"%s of "+name(level)+", spread over "+sides(box), words.Plural(cells, "cell"))
+		line = stress(cell+verb+"%s of "+name(end)+", spread over "+sides(box), words.Plural(cells, "cell"))
+	}
+	if growth := s.growth(); growth != nil {
+		return []explain.Line{line, growth}
 	}
 	return []explain.Line{line}
+}
+
+// growth writes the side of a field as the textbook's sum, if that is short and gives it.
+func (s *Source) growth() explain.Line {
+	if s.net.IsModel() || s.Level == 0 || s.Level >= mostPlanes {
+		return nil
+	}
+	sum, side := "Side = 1", 1.0
+	for i, l := range s.net.Stack.Layers[:s.Level] {
+		if l.Op.Has("window") {
+			reach, stride := (l.Window[0]-1)*max(l.Dilation[0], 1), s.net.Levels[i].Field.Stride[0]
+			sum, side = sum+fmt.Sprintf(" + %d×%g", reach, stride), side+float64(reach)*stride
+		}
+	}
+	isPlain := !slices.ContainsFunc(s.net.Levels[:s.Level+1], func(l field.Level) bool { return l.Field.Stride[0] < 1 })
+	if f := s.net.Levels[s.Level].Field; !isPlain || side == 1 || f.Size != [2]float64{side, side} {
+		return nil
+	}
+	return append(stress(sum+" = %s", fmt.Sprint(side)),
+		explain.Run{Text: "   each layer adds (span of its window − 1) × the stride so far", Meaning: explain.Remark})
 }
 
 func (s *Source) notes() []string {
@@ -105,14 +131,16 @@ func (s *Source) notes() []string {
 		field.Mask:    "Coloured cells depend on a painted input",
 	}[s.Mode]}
 	f, box := s.net.Levels[s.Level].Field, s.boxSize(0)
-	whole := ops.HW{int(min(f.Size[0], 1<<30)), int(min(f.Size[1], 1<<30))}
-	if s.Mode == field.Trace && f.Why == "" && (box[0] < whole[0] || box[1] < whole[1]) {
+	whole, layers := s.widest(s.Level), len(s.shown)-1
+	if s.cells != nil {
+		notes[0], layers = "Each plane is the input, with the field of one cell of that layer, cut off at the border", layers+1
+	} else if s.Mode == field.Trace && f.Why == "" && (box[0] < whole[0] || box[1] < whole[1]) {
 		notes = append(notes, "without borders the layer's widest field is "+sides(whole))
 	}
-	if len(s.shown) <= s.last {
-		notes = append(notes, fmt.Sprintf("%d of %s shown", len(s.shown)-1, words.Plural(s.last, "layer")))
+	if layers < s.last {
+		notes = append(notes, fmt.Sprintf("%d of %s shown", layers, words.Plural(s.last, "layer")))
 	}
-	isCut := func(level int) bool { return s.inSight(level).Size() != point(s.net.Levels[level].Size) }
+	isCut := func(level int) bool { return s.inSight(level).Size() != point(s.size(level)) }
 	if slices.ContainsFunc(s.shown, isCut) {
 		notes = append(notes, "large planes are shown in part")
 	}

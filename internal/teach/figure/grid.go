@@ -4,6 +4,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
@@ -108,7 +109,7 @@ func (t theme) fillOf(g placed, at image.Point, c diagram.Cell) color.RGBA {
 // paintCells draws padding first, so that the solid borders of the other cells cover its dashes.
 func (l *layout) paintCells(d *drawing, g placed) {
 	t := l.theme
-	var own, selected []box
+	var own, linked, selected []box
 	for at := range points(g.Bounds) {
 		c := g.Cell(at)
 		b := box{Rectangle: g.place(explain.Unit(at)), fill: t.fillOf(g, at, c)}
@@ -131,7 +132,12 @@ func (l *layout) paintCells(d *drawing, g placed) {
 			if g.digits == 0 {
 				b.stroke = mix(b.fill, t.muted, 0.25)
 			}
-			own = append(own, b)
+			if g.digits == 0 && c.Mark == diagram.Linked { // The cells of a block can then be counted.
+				b.stroke = mix(b.fill, black, 0.55)
+				linked = append(linked, b)
+			} else {
+				own = append(own, b)
+			}
 		}
 		if c.Mark == diagram.Selected {
 			selected = append(selected, l.outline(b.Rectangle, g)...)
@@ -141,7 +147,7 @@ func (l *layout) paintCells(d *drawing, g placed) {
 			d.centre(b.Min.Add(b.Max).Div(2), s, plain(typeset(c.Text), ink))
 		}
 	}
-	d.boxes = append(append(d.boxes, own...), selected...)
+	d.boxes = append(d.boxes, slices.Concat(own, linked, selected)...)
 }
 
 func (l *layout) paintOutlines(d *drawing, g placed) {

@@ -77,6 +77,13 @@ func TestAnEditedStackIsNotLost(t *testing.T) {
 	u.types("/ bad.json enter").sees("needs a window", "conv4").types("/ none.onnx enter").sees("none.onnx: ")
 }
 
+func TestAPastedPrintoutOpens(t *testing.T) {
+	const printout = "Net(\r  (a): Conv2d(1, 2, kernel_size=(7, 7), stride=(1, 1))\r  (b): ReLU()\r)"
+	u := sit(t, Config{}).pastes(printout).sees("8[Field]", "Stack: Net", "100 parameters", "what was assumed")
+	u.sees("· ■ ■ ■ ■ ■ ■ ■ ·").types("s").sees("has no stride").types("tab home").sees("taken to be 224x224")
+	u.types("/ 28x28").pastes(printout).sees("22x22x2")
+}
+
 func TestModelLayers(t *testing.T) {
 	u := sit(t, Config{Network: smallModel(t)}).sees("cell [28,28] spans rows 109 to 115").
 		types("w").sees("cannot be saved")

@@ -84,7 +84,7 @@ func (v *Field) drawTable(c canvas.Canvas) {
 	}
 	panel := widget.Panel{Title: "Stack", Focused: v.inTable}
 	work, parameters := v.net.Totals()
-	panel.Subtitle = fmt.Sprintf("%s, %s mult-adds, %s params",
+	panel.Subtitle = fmt.Sprintf("%s, %s multiply-adds, %s parameters",
 		words.Plural(len(levels)-1, "layer"), amount(work), amount(parameters))
 	panel.Foot = v.modeLabel()
 	if isModel {

@@ -1,0 +1,122 @@
+package fieldmap
+
+import (
+	"fmt"
+	"image"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/graph/field"
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
+	"github.com/opexplorer/opexplorer/ops"
+)
+
+func point(cell ops.HW) image.Point { return image.Pt(cell[1], cell[0]) }
+
+// box returns the cells around those of a level that have a path.
+func (s *Source) box(level int) image.Rectangle {
+	first, last, found := s.planes[level].Bounds()
+	if !found {
+		return image.Rectangle{}
+	}
+	return explain.Unit(point(first)).Union(explain.Unit(point(last)))
+}
+
+// inSight returns the cells of a level to draw. A large plane is cut down to the surroundings
+// of a small field, whose cells can then be counted.
+func (s *Source) inSight(level int) image.Rectangle {
+	const margin = 2
+	all, box := image.Rectangle{Max: point(s.size(level))}, s.box(level)
+	side := 0 // of the largest box
+	for _, shown := range s.shown {
+		side = max(side, s.box(shown).Dx(), s.box(shown).Dy())
+	}
+	isSmall := max(all.Dx(), all.Dy()) <= mostCounted
+	if s.Mode != field.Trace && s.Mode != field.Mask || isSmall || box.Empty() || side > mostCounted-2*margin {
+		return all
+	}
+	size := image.Pt(min(side+2*margin, all.Dx()), min(side+2*margin, all.Dy()))
+	corner := box.Min.Add(box.Max).Sub(size).Div(2)
+	corner = image.Pt(min(max(corner.X, 0), all.Dx()-size.X), min(max(corner.Y, 0), all.Dy()-size.Y))
+	return image.Rectangle{corner, corner.Add(size)}
+}
+
+// isLarge reports whether some plane has too many cells to count. All are then drawn in one size.
+func (s *Source) isLarge() bool {
+	return slices.ContainsFunc(s.shown, func(level int) bool {
+		cells := s.inSight(level)
+		return max(cells.Dx(), cells.Dy()) > mostCounted
+	})
+}
+
+func (s *Source) grid(level int, pending bool) *diagram.Grid {
+	paths := s.planes[level]
+	g := &diagram.Grid{Title: s.label(level), Caption: s.caption(level, pending), Bounds: s.inSight(level)}
+	g.Role = diagram.Counts
+	if s.Mode.Counts() {
+		g.High = min(paths.Max(), math.MaxFloat64)
+	}
+	if s.Mode == field.Overlap && level == 0 { // Its ones are not the most, but where the counts start.
+		g.Role, g.High = diagram.Input, 4
+	}
+	side := max(g.Bounds.Dx(), g.Bounds.Dy())
+	if s.isLarge() {
+		const dots = 64
+		g.Dots = image.Pt(max(dots*g.Bounds.Dx()/side, 4), max(dots*g.Bounds.Dy()/side, 4))
+	}
+	// A few cells of a large plane may be finer than its pixels.
+	if box := s.box(level); side > mostCounted && !pending && (s.Mode == field.Trace || s.Mode == field.Mask) &&
+		!box.Empty() && 16*max(box.Dx(), box.Dy()) < side {
+		g.Outlines = []image.Rectangle{box}
+	}
+	g.Cell = func(at image.Point) diagram.Cell {
+		switch n := paths.At(at.Y, at.X); {
+		case pending:
+			return diagram.Cell{Kind: diagram.Pending}
+		case s.Mode.Counts():
+			return diagram.Cell{Value: n, Text: explain.Number(n, 4)}
+		case n > 0:
+			return diagram.Cell{Value: 1, Mark: diagram.Linked}
+		}
+		return diagram.Cell{}
+	}
+	return g
+}
+
+// label names a level above its plane.
+func (s *Source) label(level int) string {
+	if level == 0 {
+		return "input"
+	}
+	op := s.net.Levels[level].Op
+	if len(s.net.Levels) > mostPlanes {
+		op, _, _ = strings.Cut(op, " ") // The settings would crowd the planes.
+	}
+	return fmt.Sprintf("%d: %s", level, op)
+}
+
+func sides(size ops.HW) string { return fmt.Sprintf("%d×%d", size[0], size[1]) }
+
+func (s *Source) boxSize(level int) ops.HW { return ops.HW{s.box(level).Dy(), s.box(level).Dx()} }
+
+func (s *Source) caption(level int, pending bool) string {
+	size, paths := s.size(level), s.planes[level]
+	switch {
+	case pending || s.Mode.Counts():
+		return sides(size)
+	case s.cells != nil:
+		return "field " + sides(s.widest(level))
+	case s.Mode == field.Trace && paths.Cells() > 0:
+		return sides(s.boxSize(level)) + " of " + sides(size)
+	}
+	return words.Plural(paths.Cells(), "cell") + " of " + sides(size)
+}
+
+// widest returns the size of a level's field on an input without borders.
+func (s *Source) widest(level int) ops.HW {
+	size := s.net.Levels[level].Field.Size
+	return ops.HW{int(min(size[0], math.MaxInt32)), int(min(size[1], math.MaxInt32))}
+}
