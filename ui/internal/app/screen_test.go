@@ -35,7 +35,7 @@ func TestGoldenScreens(t *testing.T) {
 		"pool": "6 l", "pool_average": "6 a ll", "transposed": "7", "transposed_stamp": "7 tab l",
 		"channels": "2 # jj", "channels_grouped": "ccc fff g # j", "pin": "4 * m", "pin_shapes": "* s", "pad_modes": "4 V l",
 		"field": "8", "field_gridding": "8 t", "field_checkerboard": "8 tt", "field_uses": "8 m", "field_padding": "8 mmm",
-		"field_vgg16": "8 TT [[[[[[", "field_model": "j", "field_help": "8 ?", "got": "",
+		"field_vgg16": "8 tttt [[[[[[", "field_model": "j", "field_help": "8 ?", "got": "",
 		"picture": "@ jjjjjjjj llllllll", "causal": "@@@ lllll", "palette": "ctrl+p chan down", "generic": "l",
 		"view_channels": "cc f V ] l", "view_matrix": "VV l", "view_sparse": "VVV", "view_stamps": "7 VVVV",
 	}
