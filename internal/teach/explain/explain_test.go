@@ -117,7 +117,7 @@ func TestSums(t *testing.T) {
 	}{
 		{"conv2d", "kernel_size=1x2", all, "0·1 + 2·0 = 0"},
 		{"conv2d", "kernel_size=1x2 dtype=uint8", all, "(3−3)·1 + (5−3)·0 = 0 accumulator"},
-		{"conv2d", "channels=2", Selection{0, 1, None}, "0·1 + 8 more terms + 9 terms of other channels = "},
+		{"conv2d", "channels=2", Selection{0, 1, None}, "0·1 + 8 more terms + (-33) from 1 other channel = -47"},
 		{"conv2d", "kernel_size=1x2", Selection{0, 9, 0}, ">0·1< + 2·0 = 0"},
 		{"conv", "", all, "pad·(-1) + 0·0 + 1·1 = 1"},
 		{"max_pool3d", "window=2x1x1 padding=[[1,0],[0,0],[0,0]]", all, "max( pad, ["},

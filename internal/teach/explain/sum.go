@@ -55,9 +55,9 @@ func (c *Cell) sign() string {
 func (c *Cell) Sum(sel Selection) Sum {
 	s, extreme := c.subject, extremes[c.Combine]
 	var sum Sum
-	var more, elsewhere int
+	var more int
 	if extreme != "" || c.Combine == ref.CombineSum || c.Combine == ref.CombineProduct {
-		sum.Blocks, more, elsewhere = c.blocks(sel)
+		sum.Blocks, more = c.blocks(sel)
 	}
 	if sum.Blocks == nil {
 		return Sum{Before: append(c.reads(), s.Steps(c.Steps...)...)}
@@ -77,8 +77,8 @@ func (c *Cell) Sum(sel Selection) Sum {
 	if more > 0 {
 		sum.Total = sum.Total.add(Remark, "%s%s", separator, words.Plural(more, "more term"))
 	}
-	if elsewhere > 0 {
-		sum.Total = sum.Total.add(Remark, "%s%s of other channels", separator, words.Plural(elsewhere, "term"))
+	if c.readsChannels() && sel.Depth != Every {
+		sum.Total = append(sum.Total, c.OtherChannels(sel.Depth)...)
 	}
 	sum.Total = sum.Total.add(Plain, "%s = ", closing).add(Result, "%s", s.number(c.Steps[c.Gather].Value))
 	if s.notation.Annotated && s.Operator.Is(catalog.Convolution) && !s.Result.Spec.DType.IsFloat() {
@@ -87,20 +87,39 @@ func (c *Cell) Sum(sel Selection) Sum {
 	return sum
 }
 
-// blocks also counts the terms that it leaves out: those past the most, and those of other channels.
-func (c *Cell) blocks(sel Selection) (blocks []Block, more, elsewhere int) {
+// readsChannels reports whether the cell is a window over several channels.
+func (c *Cell) readsChannels() bool {
+	return c.subject.windowed() && len(c.Ordered) > 0 && c.Ordered[len(c.Ordered)-1].Depth > 0
+}
+
+// OtherChannels writes the subtotal of all channels but one, as a term to add.
+func (c *Cell) OtherChannels(depth int) Line {
+	var subtotal float64
+	for _, term := range c.Ordered {
+		if term.Depth != depth {
+			subtotal += term.Value
+		}
+	}
+	number, others := c.subject.number(subtotal), c.Ordered[len(c.Ordered)-1].Depth
+	if subtotal < 0 {
+		number = "(" + number + ")"
+	}
+	return Line{}.add(Plain, " + %s", number).add(Remark, " from %s", words.Plural(others, "other channel"))
+}
+
+// blocks also counts the terms of the selected channels that it leaves out.
+func (c *Cell) blocks(sel Selection) (blocks []Block, more int) {
 	s, groups := c.subject, c.groups
 	if !s.windowed() {
 		groups = [][]Term{c.Ordered}
 	}
 	var last *Line
 	end, written := 0, 0
-	channels := s.windowed() && len(groups) > 0 && groups[len(groups)-1][0].Depth > 0
+	channels := c.readsChannels()
 	for _, group := range groups {
 		first := end
 		end += len(group)
 		if channels && sel.Depth != Every && sel.Depth != group[0].Depth {
-			elsewhere += len(group)
 			continue
 		}
 		if s.Deep == nil || group[0].Slice == 0 {
@@ -134,7 +153,7 @@ func (c *Cell) blocks(sel Selection) (blocks []Block, more, elsewhere int) {
 			blocks = append(blocks, b)
 		}
 	}
-	return blocks, more, elsewhere
+	return blocks, more
 }
 
 // label names a term's plane, as far as the cell reads others.

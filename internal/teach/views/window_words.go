@@ -35,7 +35,7 @@ func (f *windowFrame) lines() []explain.Line {
 	var lines []explain.Line
 	if first, count := f.channelsRead(); count > 1 && written > 0 {
 		var own explain.Line
-		own, terms = f.subtotals(terms, written, first, count)
+		own, terms = f.subtotals(terms, written, first)
 		lines = append(lines, own)
 	} else if written > 0 {
 		terms = slices.Concat(sum.Opening, terms, sum.Total)
@@ -64,14 +64,12 @@ func (f *windowFrame) channelsRead() (first, count int) {
 }
 
 // subtotals ends the terms of the shown channel with their sum, and adds that to the other channels'.
-func (f *windowFrame) subtotals(terms explain.Line, written, first, count int) (own, all explain.Line) {
-	var shown, others float64
+func (f *windowFrame) subtotals(terms explain.Line, written, first int) (own, all explain.Line) {
+	var shown float64
 	unwritten := -written
 	for _, term := range f.cell.Ordered {
 		if term.Depth == f.channel {
 			shown, unwritten = shown+term.Value, unwritten+1
-		} else {
-			others += term.Value
 		}
 	}
 	channel := fmt.Sprint("channel ", first+f.channel)
@@ -80,15 +78,10 @@ func (f *windowFrame) subtotals(terms explain.Line, written, first, count int) (
 		own = append(own, explain.Run{Text: " + " + words.Plural(unwritten, "more term"), Meaning: explain.Remark})
 	}
 	own = append(own, explain.Run{Text: " = " + explain.Number(shown, windowSumDigits)})
-	rest, negative := strings.CutPrefix(explain.Number(others, windowSumDigits), "-")
-	if negative {
-		rest = "(-" + rest + ")"
-	}
-	return own, explain.Line{
-		{Text: explain.Number(shown, windowSumDigits)}, {Text: " from " + channel, Meaning: explain.Remark},
-		{Text: " + " + rest}, {Text: " from " + words.Plural(count-1, "other channel"), Meaning: explain.Remark},
-		{Text: " = "}, {Text: explain.Number(f.cell.Steps[f.cell.Gather].Value, windowSumDigits), Meaning: explain.Result},
-	}
+	all = explain.Line{{Text: explain.Number(shown, windowSumDigits)}, {Text: " from " + channel, Meaning: explain.Remark}}
+	total := explain.Number(f.cell.Steps[f.cell.Gather].Value, windowSumDigits)
+	return own, slices.Concat(all, f.cell.OtherChannels(f.channel),
+		explain.Line{{Text: " = "}, {Text: total, Meaning: explain.Result}})
 }
 
 // tellingSettings are those without which a figure cannot be read.
