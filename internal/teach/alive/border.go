@@ -99,7 +99,7 @@ func (b *Border) Draw(f diagram.Frame) diagram.Diagram {
 		Title: "Padding, layer by layer",
 		Facts: []string{side + " in every convolution, in place of " + own, b.net.Name},
 		Lines: []explain.Line{b.describe(last)},
-		Notes: []string{"A layer shows the map that changes most. A difference has full colour from its mean size on."},
+		Notes: []string{"Each layer shows the map that changes most. Changes above the average have full colour."},
 	}
 	stages := spread(b.stages, (f.Dots.X-labelWidth)/(leastWidth+beside.X))
 	size := image.Pt((f.Dots.X-labelWidth)/len(stages)-beside.X, (f.Dots.Y-3*beside.Y)/3)

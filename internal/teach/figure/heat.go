@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
@@ -83,7 +84,7 @@ func (l *layout) paintPicture(d *drawing, g placed) {
 // legend explains a scale.
 type legend struct {
 	scale
-	title string // of the grids that have it, if they agree
+	titles []string // of the grids that have it
 }
 
 func (f *figure) addLegend(g *diagram.Grid) {
@@ -92,9 +93,9 @@ func (f *figure) addLegend(g *diagram.Grid) {
 	switch {
 	case !(s.low < s.high):
 	case i < 0:
-		f.legends = append(f.legends, legend{s, g.Title})
-	case f.legends[i].title != g.Title:
-		f.legends[i].title = ""
+		f.legends = append(f.legends, legend{s, []string{g.Title}})
+	case !slices.Contains(f.legends[i].titles, g.Title):
+		f.legends[i].titles = append(f.legends[i].titles, g.Title)
 	}
 }
 
@@ -122,8 +123,9 @@ func (f *figure) paintLegends(d *drawing, middle int) {
 	}
 	if len(f.legends) <= most {
 		for _, l := range f.legends {
-			if l.title != "" && len(f.legends) > 1 && len(l.title) <= 60/len(f.legends) {
-				label(l.title + ":")
+			title := strings.Join(l.titles, ", ")
+			if !slices.Contains(l.titles, "") && len(f.legends) > 1 && len(title) <= 60/len(f.legends) {
+				label(title + ":")
 			}
 			bar(explain.Number(l.low, 3), l.scale, explain.Number(l.high, 3))
 		}

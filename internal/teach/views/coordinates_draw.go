@@ -73,11 +73,11 @@ func (v *coordinates) letters() string {
 		}
 		scale = strconv.FormatFloat(float64(op.Scale[entry]), 'g', -1, 32)
 	}
-	text := fmt.Sprintf("Output o of m = %d samples n = %d cells at its dot; s = %s.", m, n, scale)
+	where := ""
 	if len(v.axes) > 1 {
-		text = "Along a row: o" + text[1:]
+		where = " in a row"
 	}
-	return text
+	return fmt.Sprintf("Output o samples at its dot; n = %d inputs%s, m = %d outputs, s = %s.", n, where, m, scale)
 }
 
 // arithmetic writes where the selected output samples under a rule, and what it finds.
