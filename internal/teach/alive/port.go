@@ -122,7 +122,7 @@ func (n *Network) Check(ctx context.Context, precision string) (*Report, error) 
 	case n.port.Doubted:
 		r.Summary += "No layer is blamed while the dump is in doubt."
 	case r.First >= 0:
-		r.Summary += "The first wrong one is " + n.Levels[r.First].Name + "."
+		r.Summary += "The first wrong one is " + n.Levels[r.First].short + "."
 	case unchecked == 0:
 		r.Summary += "All of them match."
 	case unchecked < layers:
@@ -145,9 +145,9 @@ func (n *Network) levelOf(v *graph.Value) int {
 func (r *Report) blame(n *Network, f layerwise.Finding) {
 	compared, culprit := n.levelOf(f.Layer.Outputs[0]), n.levelOf(cmp.Or(f.Blamed, f.Layer).Outputs[0])
 	if found := &r.Verdicts[compared]; culprit != compared {
-		shows := "The fault is here, and shows in " + n.Levels[compared].Name + "."
+		shows := "The fault is here, and shows in " + n.Levels[compared].short + "."
 		r.Verdicts[culprit] = Verdict{Checked: true, Wrong: true, Lines: append([]string{shows}, found.Lines...)}
-		found.Lines = append([]string{"The fault lies before it, in " + n.Levels[culprit].Name + "."}, found.Lines...)
+		found.Lines = append([]string{"The fault lies before it, in " + n.Levels[culprit].short + "."}, found.Lines...)
 	}
 	r.Verdicts[culprit].open = f.Case
 	if r.First < 0 {
