@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/figure"
 	"github.com/opexplorer/opexplorer/internal/teach/views"
@@ -45,13 +46,15 @@ func exportCommand(a *app) *cobra.Command {
 		Use:   "export OP | CASES | STACK | MODEL -o FILE",
 		Short: "Draw a figure for a slide: an animated GIF, or one frame as SVG or PNG",
 		Example: "  opexplorer export conv2d --input 5x5 --kernel 3x3 --padding same -o conv.gif\n" +
-			"  opexplorer export case.json --at 1,2 --dark -o slide.svg",
+			"  opexplorer export case.json --at 1,2 --dark -o slide.svg\n" +
+			"  opexplorer export '13x13 conv3, conv3 s2, conv3' -o field.png",
 		Annotations: map[string]string{"flags": "-o figure.gif"},
 	}
 	e := &exporter{app: a, cmd: cmd}
 	flags := cmd.PersistentFlags()
 	flags.StringVarP(&e.path, "output", "o", "", "the `FILE` to write: .gif, .svg or .png")
-	flags.StringVar(&e.view, "view", "", "the `NAME` of a way to draw it; of a case: "+strings.Join(views.Names(nil), ", "))
+	flags.StringVar(&e.view, "view", "", "the `NAME` of a way to draw it; of a case: "+strings.Join(views.Names(nil), ", ")+
+		"; of a stack or a model: field, "+strings.Join(field.Modes[:], ", "))
 	flags.StringVar(&e.Title, "title", "", "the heading, as `TEXT`")
 	flags.StringVar(&e.at, "at", "",
 		"the output cell's `INDEX`, as in 1,2 or 0,3,1,2; a GIF steps through that cell's channel")

@@ -56,7 +56,7 @@ func fieldFigure(n *field.Network, view, layer, at string) (source diagram.Sourc
 		return nil, fmt.Errorf("--view %s is unknown; a stack or a model can be drawn as: field, %s",
 			words.Quote(view), strings.Join(field.Modes[:], ", "))
 	}
-	c := fieldmap.Choice{Mode: mode, Level: n.Deepest(), Summarize: view != "trace"}
+	c := fieldmap.Choice{Mode: mode, Level: n.Deepest(), Growth: view != "trace"}
 	if layer != "" {
 		if c.Level, err = n.Find(layer); err != nil {
 			return nil, fmt.Errorf("--layer: %w", err)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -45,6 +46,8 @@ type fieldRow struct {
 	Work   float64   `json:"work"`
 	// Parameters is nil if the operator is unknown.
 	Parameters *float64 `json:"parameters"`
+	// From names what a stack's layer reads, unless that is just the layer before.
+	From []string `json:"from,omitempty"`
 	// Assumed is on the first row.
 	Assumed []string `json:"assumed,omitempty"`
 }
@@ -68,12 +71,13 @@ func newFieldRow(l field.Level) fieldRow {
 
 func fieldRows(n *field.Network) []fieldRow {
 	rows, names := make([]fieldRow, len(n.Levels)-1), n.Stack.Names()
+	sources := n.Stack.Sources()
 	for i, layer := range n.Graph.Layers {
 		rows[i] = newFieldRow(n.Levels[i+1])
 		if n.IsModel() {
 			rows[i].Name, rows[i].Op = layer.Name(), layer.Op
 		} else {
-			rows[i].Name, rows[i].Op = names[i], n.Stack.Layers[i].Op.Operator()
+			rows[i].Name, rows[i].Op, rows[i].From = names[i], n.Stack.Layers[i].Op.Operator(), sources[i]
 		}
 	}
 	if len(rows) > 0 {
@@ -86,12 +90,19 @@ func fieldCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "field MODEL | STACK | -",
 		Short: "List each layer's receptive field",
-		Long: "List each layer's receptive field, work and parameters, for an ONNX or TFLite model, a stack file, a preset\n" +
-			"(alexnet, vgg16, mobilenet_v1, lenet, resnet18, unet), a stack typed on one line, or what PyTorch's\n" +
-			"print(model) writes: as an argument, in a text file, or with - on standard input.",
-		Example: "  opexplorer field vgg16\n  opexplorer field '32x32x3 conv3 same f16, pool2 s2, conv3 d2'\n" +
-			"  opexplorer field '32x32x16 conv3 same, bn, relu, conv3 same, bn, add input'\n" +
-			"  opexplorer field model.onnx --input-shape 1x3x224x224",
+		Long: `List each layer's receptive field, multiply-adds and parameters. It takes
+  a model     an ONNX or TFLite file
+  a preset    alexnet, vgg16, mobilenet_v1, lenet, resnet18 or unet
+  a stack     on one line or in a file: ROWSxCOLUMNSxCHANNELS, and then layers such as conv3 s2 same f32,
+              dw3, pool2 s2, tconv4 s2 p1, up2, bn, relu, gap and dense10. Any stride is 1 unless given.
+              "as NAME" names a layer's output, for a later "add NAME", "concat NAME" or "from NAME".
+  a printout  what PyTorch's print(model) writes: as an argument, in a file, or with - on standard input.
+              It shows neither the input nor forward, so the table ends with what was assumed.`,
+		Example: `  opexplorer field resnet18
+  opexplorer field '32x32x3 conv3 same f16, pool2 s2, conv3 d2' -o field.png
+  opexplorer field '32x32x16 conv3 same, bn, relu, conv3 same, bn, add input'
+  python print_model.py | opexplorer field - --input-shape 1x1x28x28
+  opexplorer field model.onnx --input-shape 1x3x224x224`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	shapes := addInputShapes(cmd)
@@ -170,16 +181,19 @@ func (a *app) noteAssumed(n *field.Network) {
 	}
 }
 
-// saveField writes what the extension of a path names.
+// otherPictures are the extensions of pictures that cannot be drawn, and that must not get a stack's JSON.
+var otherPictures = []string{".jpg", ".jpeg", ".webp", ".avif", ".bmp", ".tif", ".tiff", ".pdf", ".eps"}
+
+// saveField draws a figure or saves a stack, as the extension of a path says.
 func saveField(ctx context.Context, path string, n *field.Network) error {
-	switch extension := filepath.Ext(path); {
+	switch {
 	case figure.Is(path):
 		source, err := fieldFigure(n, "", "", "")
 		if err == nil {
 			_, err = figure.Save(ctx, path, source, figure.Options{})
 		}
 		return err
-	case extension != "" && !strings.EqualFold(extension, ".json"):
+	case slices.Contains(otherPictures, strings.ToLower(filepath.Ext(path))):
 		return fmt.Errorf("-o %s must end in .json for a stack, or in .png, .svg or .gif for a figure", words.Quote(path))
 	case n.IsModel():
 		return fmt.Errorf("-o saves a stack, and %s is a model; name a .png, .svg or .gif to draw its field", n.Name)
@@ -227,15 +241,26 @@ func (a *app) printFields(n *field.Network) error {
 			texts, note = row.Local.spell(), "* the local field; "+row.Why
 			texts[0] += "*"
 		}
+		name := row.Name
+		if row.From != nil {
+			name += " (of " + strings.Join(row.From, " and ") + ")"
+		}
 		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%s\n",
-			words.Plain(row.Op), shape, strings.Join(texts[:], "\t"), count(row.Work), parameters, words.Plain(row.Name))
+			words.Plain(row.Op), shape, strings.Join(texts[:], "\t"), count(row.Work), parameters, words.Plain(name))
 		if row.Why != "" && !said[note] {
 			said[note] = true
 			fmt.Fprintf(w, "\t\t\t\t\t\t\t  %s\n", words.Plain(note))
 		}
 	}
 	work, parameters := n.Totals()
-	fmt.Fprintf(w, "total\t\t\t\t\t%s\t%s\t\n", cmp.Or(count(work), "0"), cmp.Or(count(parameters), "0"))
+	fmt.Fprintf(w, "total\t\t\t\t\t%s\t%s", cmp.Or(count(work), "0"), cmp.Or(count(parameters), "0"))
+	switch {
+	case n.Stack.LacksClassifier():
+		fmt.Fprint(w, "\twithout the classifier")
+	case slices.ContainsFunc(n.Levels, func(l field.Level) bool { return math.IsNaN(l.Parameters) }):
+		fmt.Fprint(w, "\twithout the unknown layers")
+	}
+	fmt.Fprintln(w)
 	if len(n.Stack.Assumed) > 0 {
 		fmt.Fprintf(w, "\nAssumed:\n- %s\n", strings.Join(n.Stack.Assumed, "\n- "))
 	}

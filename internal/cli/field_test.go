@@ -15,6 +15,11 @@ func TestField(t *testing.T) {
 	expect(t, "field vgg16 --json", "", 0, `"size":[212,212],"stride":[32,32],"padding":[90,90]`)
 	expect(t, "field 8x8 conv3 same, tconv2 s2 -o up.json", "", 0, "0.5")
 	expect(t, "field up.json --json", "", 0, `"stride":[0.5,0.5]`)
+	expect(t, "field 8 conv3 -o my.stack", "", 0, "conv1")
+	expect(t, "field my.stack", "", 0, "6x6x1")
+	expect(t, "field vgg16", "", 0, "14,714,688  without the classifier")
+	expect(t, "field 8 conv1 as a, conv1 from input, add a", "", 0, "add1 (of conv2 and conv1)")
+	expect(t, "field 8 relu, conv1 from input --json", "", 0, `"from":["input"]`)
 	expect(t, "field 4x4 conv9", "", 2, "layer 1 (conv9)")
 	expect(t, "field cnov3", "", 2, `preset; did you mean "conv"?`)
 	expect(t, "field 汞翠酚领汞翠酚领", "", 2, "preset; choose from")
@@ -47,6 +52,16 @@ func TestFieldsAsFigures(t *testing.T) {
 		}
 	}
 	to := " -o " + filepath.Join(dir, "refused.png")
+	for text, want := range map[string]string{
+		`{"input": 8, "layers": ["cnov3"]}`:         `did you mean "conv"?`,
+		"// small\n" + `{"input": 8, "layers": []}`: "not valid JSON",
+	} {
+		path := filepath.Join(dir, "stack.json")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		expect(t, "export "+path+to, "", 2, want)
+	}
 	expect(t, "field lenet"+to+".jpg", "", 2, "must end in .json for a stack")
 	expect(t, "export lenet --view matrix"+to, "", 2, "can be drawn as: field, trace")
 	expect(t, "export lenet --at 9,9"+to, "", 2, "which is 5x5")

@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// block runs a module as torchvision's class of the same name does, if it has that class's children.
+// block runs a module as the well-known class of the same name does, if it has that class's children.
+// Residual is that of the book Dive into Deep Learning, and the others are torchvision's.
 func (t *translator) block(m *module) (recognized bool) {
 	switch class := strings.TrimPrefix(m.class, "_"); {
 	case (class == "BasicBlock" || class == "Bottleneck") && m.has("conv1", "bn1", "conv2", "bn2") &&
@@ -20,6 +21,13 @@ func (t *translator) block(m *module) (recognized bool) {
 			t.run(m.child("conv3"), m.child("bn3"))
 		}
 		t.addSkip(m, x, cmp.Or(m.child("downsample"), m.child("shortcut")))
+		t.step(m, "relu")
+	case class == "Residual" && m.has("conv1", "bn1", "conv2", "bn2") && m.hasOnly("conv1", "bn1", "conv2", "bn2", "conv3"):
+		x := t.mark()
+		t.run(m.child("conv1"), m.child("bn1"))
+		t.step(m, "relu")
+		t.run(m.child("conv2"), m.child("bn2"))
+		t.addSkip(m, x, m.child("conv3"))
 		t.step(m, "relu")
 	case class == "ResBottleneckBlock" && m.has("f") && m.hasOnly("f", "proj", "activation"):
 		x := t.mark()
@@ -47,7 +55,8 @@ func (t *translator) block(m *module) (recognized bool) {
 		t.from = x
 		t.run(m.child("expand3x3"), m.child("expand3x3_activation"))
 		t.step(m, concat, narrow)
-	case class == "DenseBlock" && !slices.ContainsFunc(m.children, func(c *module) bool { return c.class != "_DenseLayer" }):
+	case class == "DenseBlock" &&
+		!slices.ContainsFunc(m.children, func(c *module) bool { return c.class != "_DenseLayer" }):
 		for _, layer := range m.children {
 			x := t.mark()
 			t.run(layer.children...)

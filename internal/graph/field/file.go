@@ -78,24 +78,47 @@ func ReadFile(path string, shape ops.Shape) (Stack, error) {
 	return s, files.Named(path, err)
 }
 
-// IsFile reports whether a path names a regular file that holds a stack, or a printout of any kind.
+// IsFile reports whether a path names a regular file that holds a stack's line, or that is meant as a stack file
+// or a printout, right or wrong.
 func IsFile(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	_, err := ReadFile(path, nil)
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	text, err := readText(file)
+	if err != nil || isJSON(text) {
+		return layersKey.Match(text)
+	}
+	_, err = Parse(string(text))
 	return err == nil || errors.Is(err, errPrintout)
+}
+
+var layersKey = regexp.MustCompile(`"layers"\s*:`)
+
+// isJSON reports whether a text is meant as JSON, even if a comment comes first.
+func isJSON(text []byte) bool {
+	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) || layersKey.Match(text)
+}
+
+func readText(r io.Reader) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), mostFileBytes+1))
+	if len(text) > mostFileBytes {
+		return nil, fmt.Errorf("a stack file has at most %s", words.Plural(mostFileBytes, "byte"))
+	}
+	return text, err
 }
 
 // Read reads a stack file, or as text a printout or a stack's line. The shape is that of ParseFor.
 func Read(r io.Reader, shape ops.Shape) (Stack, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), mostFileBytes+1))
+	text, err := readText(r)
 	switch {
 	case err != nil:
 		return Stack{}, err
-	case len(text) > mostFileBytes:
-		return Stack{}, fmt.Errorf("a stack file has at most %s", words.Plural(mostFileBytes, "byte"))
-	case !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")):
+	case !isJSON(text):
 		return ParseFor(string(text), shape)
 	case shape != nil:
 		return Stack{}, errOwnInput

@@ -20,21 +20,21 @@ type translator struct {
 	err error
 	// from is the name of what the next layer reads, unless that is the last output.
 	from string
-	// The classes that were taken for torchvision's, and those that were run in the order of printing.
+	// The classes that were taken for well-known ones, and those that were run in the order of printing.
 	recognized, unrecognized []string
 }
 
 func translate(root *module, g guess, channels int) (*translator, error) {
 	t := &translator{Stack: Stack{Name: root.class, Input: g.size, Channels: channels}, guess: g}
 	t.b, t.err = newStackBuilder(g.size, channels)
-	if g.pools == afterEach || g.pools == afterLast {
+	if g.pools != noPools && g.pools != beforeDense {
 		t.runWithPools(root)
 	} else {
 		t.run(root)
 	}
 	if t.recognized != nil {
-		t.assume("The branches of %s are taken to be those of torchvision's class of that name.",
-			strings.Join(t.recognized, " and of "))
+		t.assume("A printout does not show skip connections. Those of %s are taken from the well-known class "+
+			"of that name.", strings.Join(t.recognized, " and of "))
 	}
 	if t.unrecognized != nil {
 		t.assume("A printout does not show forward. The modules of %s are taken to run once each, in the order printed; "+
@@ -117,31 +117,42 @@ func (t *translator) run(modules ...*module) {
 	}
 }
 
-// runWithPools pools after the root's own convolutions: with its one pooling module, or else 2×2.
+// runWithPools pools after some of the root's own modules: with its one pooling module, or else 2×2.
 func (t *translator) runWithPools(root *module) {
 	pool := &module{class: "MaxPool2d", arguments: map[string]string{"kernel_size": "2"}}
-	var convolutions, pools []*module
+	var convolutions, others, pools []*module
 	for _, m := range root.children {
-		switch torchClasses[m.class].op {
-		case Conv:
-			convolutions = append(convolutions, m)
-		case MaxPool, AvgPool:
+		op := torchClasses[m.class].op
+		if op.IsPool() {
 			pool, pools = m, append(pools, m)
+			continue
+		}
+		others = append(others, m)
+		if op == Conv {
+			convolutions = append(convolutions, m)
 		}
 	}
-	if len(convolutions) == 0 || len(pools) > 1 {
+	ups := slices.DeleteFunc(root.leaves(), func(m *module) bool { return !torchClasses[m.class].op.upsamples() })
+	var followed []*module
+	switch {
+	case t.pools == onTheWayDown:
+		followed = others[:min(len(ups), len(others))]
+	case len(ups) > 0: // Pools on the way up would fit by chance.
+	case t.pools == afterLast:
+		followed = convolutions[max(len(convolutions)-1, 0):]
+	default:
+		followed = convolutions
+	}
+	if len(followed) == 0 || len(pools) > 1 {
 		t.err = errMisfit
 		return
-	}
-	if t.pools == afterLast {
-		convolutions = convolutions[len(convolutions)-1:]
 	}
 	var pooled []string
 	for _, m := range root.children {
 		if m != pool {
 			t.run(m)
 		}
-		if t.err == nil && slices.Contains(convolutions, m) && t.b.find("").size() != (ops.HW{1, 1}) {
+		if t.err == nil && slices.Contains(followed, m) && t.b.find("").size() != (ops.HW{1, 1}) {
 			after := *pool
 			after.path, pooled = m.path+".pool", append(pooled, m.path)
 			t.run(&after)
@@ -161,6 +172,9 @@ func (t *translator) leaf(m *module) {
 	if err != nil {
 		t.err = fmt.Errorf("%v %w", m, err)
 		return
+	}
+	if strings.HasPrefix(m.class, "Lazy") {
+		t.assume("A lazy module does not print what it takes, so its parameters hold only for this input.")
 	}
 	x := t.b.find(t.from)
 	gets, unit := x.channels, "channel"
@@ -193,7 +207,7 @@ func overhangs(l Layer, size ops.HW) bool {
 // concatenateSkip makes up for missing channels after an upsampling, as a U-Net does. It takes the latest
 // output that has as many, was then halved, and is as large as the last one or less than twice so.
 func (t *translator) concatenateSkip(m *module, channels int) bool {
-	upsamples := func(l Layer) bool { return l.Op == ConvTranspose || l.Op.Has("mode") }
+	upsamples := func(l Layer) bool { return l.Op.upsamples() }
 	if t.from != "" || !slices.ContainsFunc(t.Layers[max(len(t.Layers)-3, 0):], upsamples) {
 		return false
 	}

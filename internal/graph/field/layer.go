@@ -119,6 +119,13 @@ func (op Op) mainSetting() string {
 // IsPool reports whether the operator has a window and no weights.
 func (op Op) IsPool() bool { return op == MaxPool || op == AvgPool }
 
+// movesCells reports whether the operator works along rows and columns.
+func (op Op) movesCells() bool {
+	return op.Has("padding") || op.Has("size") || op.Has("factor") || op == globalAvg || op == globalMax
+}
+
+func (op Op) upsamples() bool { return op == ConvTranspose || op.Has("mode") }
+
 func (op Op) joins() bool { return op.Has("crop") }
 
 // Layer is an operator without weights. A setting that its Op lacks is ignored.

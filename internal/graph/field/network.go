@@ -81,9 +81,23 @@ func (n *Network) Totals() (work, parameters float64) {
 	return work, parameters
 }
 
-// Deepest returns the last level that can be traced, short of a classifier, whose one cell sees everything.
+// HasPhases reports whether the stride falls on the way to a level. Its cells may then differ in their fields.
+func (n *Network) HasPhases(level int) bool {
+	for i := 1; i <= level; i++ {
+		if now, before := n.Levels[i].Field.Stride, n.Levels[i-1].Field.Stride; now[0] < before[0] || now[1] < before[1] {
+			return true
+		}
+	}
+	return false
+}
+
+// Deepest returns the last level that can be traced, short of a classifier, whose one cell sees everything,
+// and of a stack's last activations, which change nothing.
 func (n *Network) Deepest() int {
 	for i := len(n.Levels) - 1; i > 0; i-- {
+		if !n.IsModel() && !n.Stack.Layers[i-1].Op.movesCells() && !n.Stack.Layers[i-1].Op.joins() {
+			continue
+		}
 		l := n.Levels[i]
 		isPlane := l.Size != ops.HW{1, 1} && len(l.Shape) > 2
 		if l.Untraced == "" && (isPlane || slices.ContainsFunc(n.Graph.Layers[i-1].Nodes, n.slides)) {

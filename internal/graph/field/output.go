@@ -16,11 +16,10 @@ const mostStamp = 1 << 10
 // output returns what a layer makes of its own input. The other inputs of a join come afterwards.
 func (l Layer) output(x tensor) tensor {
 	_, known := grammars[l.Op]
-	movesCells := l.Op.Has("padding") || l.Op.Has("size") || l.Op.Has("factor") || l.Op == globalAvg || l.Op == globalMax
 	switch {
 	case !known:
 		return refused("%s is not an operator", words.Quote(string(l.Op)))
-	case movesCells && x.flat:
+	case l.Op.movesCells() && x.flat:
 		return refused("it needs rows and columns, and its input has been flattened")
 	case l.Op.Has("window"):
 		return l.slide(x)

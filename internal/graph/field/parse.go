@@ -15,11 +15,27 @@ import (
 var (
 	punctuation = strings.NewReplacer("->", " ", "→", " ", ",", " ", ";", " ", "|", " ", "(", " ", ")", " ",
 		"×", "x", "*", "x")
-	equals = regexp.MustCompile(`\s*=\s*`)
+	// respellings bring what papers and books write into the words of a stack.
+	respellings = []struct {
+		pattern *regexp.Regexp
+		words   string
+	}{
+		{regexp.MustCompile(`\s*=\s*`), "="},
+		{regexp.MustCompile(`\s\+\s`), " "},                                      // conv3 + relu
+		{regexp.MustCompile(`\b(conv\d+)-(\d+)\b`), "$1 f$2"},                    // conv3-64
+		{regexp.MustCompile(`\b(fc|dense|vgg|resnet|u)-(\d+|net)\b`), "$1$2"},    // FC-4096, U-Net
+		{regexp.MustCompile(`\blenet-?5\b`), "lenet"},                            // LeNet-5
+		{regexp.MustCompile(`\s(\d+) (filters|units)(\s+[a-z]|\s*$)`), " f$1$3"}, // 64 filters
+		{regexp.MustCompile(`\b(up|upsample) (?:x(\d+)|(\d+)x)\b`), "up$2$3"},    // upsample 2x
+	}
 )
 
 func split(text string) []string {
-	return strings.Fields(equals.ReplaceAllString(punctuation.Replace(strings.ToLower(text)), "="))
+	text = punctuation.Replace(strings.ToLower(text))
+	for _, r := range respellings {
+		text = r.pattern.ReplaceAllString(text, r.words)
+	}
+	return strings.Fields(text)
 }
 
 // cut splits "s2" and "s=2" into a key and a value.
@@ -38,6 +54,9 @@ func isNumeric(word string) bool {
 	return key == ""
 }
 
+// pythonSource finds a module's constructor, or a call that starts with the channels, as in Conv2d(3, 16, …).
+var pythonSource = regexp.MustCompile(`\b(nn|layers)\.[A-Z]\w*\(|\bConv2[dD]\(\d+, ?\(?\d+[,)]`)
+
 // Parse reads a stack from one line, such as
 //
 //	224x224x3 conv3 s2 same f32, pool2 s2, tconv4 s2 p1
@@ -51,6 +70,10 @@ func Parse(text string) (Stack, error) {
 	list := split(text)
 	if len(list) == 0 {
 		return Stack{}, errors.New(`the stack is empty; write one as in "32x32 conv3 same, pool2 s2"`)
+	}
+	if pythonSource.MatchString(text) {
+		return Stack{}, errors.New("this looks like Python; give all that print(model) writes, " +
+			`or a stack such as "32x32x3 conv3 f16, relu, pool2 s2"`)
 	}
 	input := cmp.Or(presetInputs[list[0]], "224x224x3")
 	if key, _ := cut(list[0]); key == "" || key == "input" {

@@ -17,6 +17,8 @@ var spellings = map[string]string{
 	"conv1 g3 f6 p1:2x3 deconv2 s2 op1x0":                 "224x224x3 conv1 p1:2x3 f6 g3, tconv2 s2 op1x0",
 	"8 conv3 ReLU as conv1, Dropout(p=0.5), upsample 2 bilinear, cat conv1 crop, fc 10": "8x8x1 conv3, relu as conv1, " +
 		"dropout 0.5, up2 bilinear, concat conv1 crop, dense10",
+	"conv3-64 + ReLU, conv 3 filters 8, Conv 5x5, 16 filters, upsample 2x, up x3, FC-4096": "224x224x3 conv3 f64, relu, " +
+		"conv3 f8, conv5 f16, up2, up3, dense4096",
 	"conv3 from input as a x3": "224x224x3 conv3 from input, conv3, conv3 as a",
 	"5x5":                      "5x5x1",
 }
@@ -45,6 +47,8 @@ func TestErrors(t *testing.T) {
 		"conv3 x9999":                 "at most 1,024 layers",
 		"conv3, add":                  "needs the name of an earlier output",
 		"conv3 same as skip, add skp": `did you mean "skip"?`,
+		"conv3, skip":                 "names an output and then joins it",
+		"nn.Conv2d(3, 8, 3)":          "looks like Python",
 		"conv1 from a":                "has no input",
 		"conv3, add input":            `"add input crop" cuts it`,
 		"conv1 f8, add input":         "the same 8 channels",

@@ -1,6 +1,9 @@
 package field
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // presets are published networks. The first three are only the convolutions and pools, as TensorFlow-Slim has them.
 var presets = map[string]string{
@@ -24,6 +27,15 @@ var presetNames = []string{"alexnet", "vgg16", "mobilenet_v1", "lenet", "resnet1
 
 // presetInputs has those that are not 224x224x3.
 var presetInputs = map[string]string{"lenet": "32x32x1", "unet": "572x572x1"}
+
+// LacksClassifier reports whether the stack is a preset that stops before its network's dense layers.
+func (s Stack) LacksClassifier() bool {
+	if !slices.Contains([]string{"alexnet", "vgg16", "mobilenet_v1"}, s.Name) {
+		return false
+	}
+	preset, _ := Parse(s.Name) // A test parses each.
+	return len(s.Layers) == len(preset.Layers)
+}
 
 // residual is ResNet's basic block.
 const residual = "conv3 p1 nobias, bn, relu, conv3 p1 nobias, bn, add x, relu as x,"

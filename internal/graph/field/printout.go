@@ -22,7 +22,8 @@ const (
 	noPools   hiddenPools = iota
 	afterEach             // convolution of the root
 	afterLast
-	beforeDense // over the whole image
+	onTheWayDown // of a U-Net: once for each upsampling, after the root's first modules
+	beforeDense  // over the whole image
 )
 
 // guess is what a printout does not show.
@@ -62,8 +63,8 @@ func parsePrintout(text string, shape ops.Shape) (Stack, error) {
 		t, err := translate(root, g, cmp.Or(input.Channels, channels))
 		if err == nil {
 			if input.Input == (ops.HW{}) {
-				t.Assumed = slices.Insert(t.Assumed, 0, fmt.Sprintf("The input is taken to be %v; "+
-					"give another with --input-shape, or write its size before the printout.", g.size))
+				t.Assumed = slices.Insert(t.Assumed, 0, fmt.Sprintf("The input is taken to be %vx%d; "+
+					"give another with --input-shape, or write its size before the printout.", g.size, t.Channels))
 			}
 			if other := strings.TrimSpace(ignored + " " + after); other != "" {
 				t.Assumed = append(t.Assumed, "The text around the printout is left out: "+words.Quote(other)+".")
@@ -79,7 +80,11 @@ func parsePrintout(text string, shape ops.Shape) (Stack, error) {
 			break
 		}
 	}
-	return Stack{}, fmt.Errorf("%w: %w; write the network as a stack, or export it to ONNX", errPrintout, failure)
+	advice := "write the network as a stack, or export it to ONNX"
+	if errors.Is(failure, errMisfit) && input.Input == (ops.HW{}) {
+		advice = "give the size with --input-shape, " + advice
+	}
+	return Stack{}, fmt.Errorf("%w: %w; %s", errPrintout, failure, advice)
 }
 
 // IsSize reports whether a text is only the size of an input, such as 28x28.
@@ -116,8 +121,12 @@ func givenInput(before string, shape ops.Shape) (input Stack, rest string, err e
 // takes returns the channels of the first module that says, or its features if it takes no image.
 func (m *module) takes() (channels int, isImage bool) {
 	for _, leaf := range m.leaves() {
-		if l, takes, err := leaf.layer(); err == nil && takes > 0 {
+		switch l, takes, err := leaf.layer(); {
+		case err != nil:
+		case takes > 0:
 			return takes, l.Op != dense && leaf.class != "BatchNorm1d"
+		case l.Op.Has("bias"): // It is lazy, and later modules take what it gives.
+			return 3, true
 		}
 	}
 	return 3, true
@@ -134,13 +143,16 @@ func (m *module) guesses(size ops.HW) (all []guess) {
 			}
 		}
 	}
+	if first, _, err := m.leaves()[0].layer(); err == nil && first.Op == ConvTranspose && first.Stride[0] == 1 {
+		try([]int{1}, noPools) // A generator starts from one vector.
+	}
 	switch {
 	case m.class == "Sequential": // It hides nothing.
 		try(slices.Concat(usualSides, rarerSides, dims.Span(1, 512)), noPools)
 	case slices.Contains(poolsInForward, m.class):
 		try(usualSides, beforeDense)
 	default:
-		try(usualSides, noPools, afterEach, afterLast)
+		try(usualSides, noPools, afterEach, afterLast, onTheWayDown)
 		try(rarerSides, noPools)
 		try(usualSides, beforeDense)
 	}

@@ -43,7 +43,7 @@ var printouts = map[string][2]string{
 		"fc: Linear(in_features=4, out_features=2, bias=True)",
 	): {
 		"8x8x4 conv3 p1 f4 nobias, bn, relu, conv3 p1 f4 nobias, bn as y5, conv3 p1 f4 nobias from input, add y5, " +
-			"relu, gap, dense2", "branches of BasicBlock",
+			"relu, gap, dense2", "Those of BasicBlock",
 	},
 	sequence("Sequential", "0: "+sequence("InvertedResidual", "conv: "+sameConv)): {
 		"224x224x4 conv3 p1 f4 nobias, add input", "taken to be 224x224",
@@ -51,6 +51,21 @@ var printouts = map[string][2]string{
 	sequence("UNet", "down: "+sameConv, "pool: MaxPool2d(2)", "up: Upsample(scale_factor=2.0, mode='nearest')",
 		"out: Conv2d(8, 1, kernel_size=(1, 1), stride=(1, 1))",
 	): {"224x224x4 conv3 p1 f4 nobias as y1, maxpool2 s2, up2, concat y1, conv1 f1", "output of down is taken to be"},
+	sequence("UNet", "a: "+sameConv, "b: "+sameConv, "pool: MaxPool2d(2)", "c: "+sameConv,
+		"up2: Upsample(scale_factor=2.0)", "d: Conv2d(8, 4, kernel_size=(1, 1))",
+		"up1: Upsample(scale_factor=2.0)", "e: Conv2d(8, 1, kernel_size=(1, 1))",
+	): {
+		"224x224x4 conv3 p1 f4 nobias as y1, maxpool2 s2, conv3 p1 f4 nobias as y3, maxpool2 s2, conv3 p1 f4 nobias, " +
+			"up2, concat y3, conv1 f4, up2, concat y1, conv1 f1", "pool (MaxPool2d) follows a and b",
+	},
+	sequence("Residual", "conv1: "+sameConv, "conv2: "+sameConv, "conv3: Conv2d(4, 4, kernel_size=(1, 1))",
+		"bn1: "+norm, "bn2: "+norm,
+	): {
+		"224x224x4 conv3 p1 f4 nobias, bn, relu, conv3 p1 f4 nobias, bn as y5, conv1 f4 from input, add y5, relu",
+		"Those of Residual",
+	},
+	sequence("Sequential", "0: LazyConv2d(0, 4, kernel_size=(5, 5))", "1: "+norm): {"224x224x3 conv5 f4, bn", "lazy"},
+	sequence("Sequential", "0: ConvTranspose2d(100, 8, kernel_size=(4, 4))"):      {"1x1x100 tconv4 f8", "1x1x100"},
 }
 
 func TestPrintouts(t *testing.T) {

@@ -147,6 +147,8 @@ func (d *draft) read(word string) error {
 	switch {
 	case key == "" || key == "p" && d.Op.Has("rate"):
 		return d.set(d.Op.mainSetting(), value)
+	case key == "skip" || key == "residual" || key == "shortcut":
+		return errors.New(`a skip connection names an output and then joins it, as in "relu as a, conv3 same, add a"`)
 	case settingWords[key] == "":
 		known := slices.Concat(opNames(), slices.Collect(maps.Values(settingWords)), slices.Collect(maps.Keys(paddingWords)),
 			slices.Collect(maps.Keys(padModes)), slices.Collect(maps.Keys(interpolations)), []string{"nobias", "noaffine"})

@@ -71,6 +71,26 @@ func (s Stack) Names() []string {
 	return names
 }
 
+// Sources gives each layer the Names of what it reads, or nil if that is just the layer before.
+func (s Stack) Sources() [][]string {
+	names, sources := append([]string{"input"}, s.Names()...), make([][]string, len(s.Layers))
+	named := map[string]string{"input": "input"}
+	for i, l := range s.Layers {
+		if l.From != "" || l.Op.joins() {
+			sources[i] = []string{cmp.Or(named[l.From], names[i])}
+		}
+		if l.Op.joins() {
+			for other := range strings.SplitSeq(l.With, "+") {
+				sources[i] = append(sources[i], named[other])
+			}
+		}
+		if l.As != "" {
+			named[l.As] = names[i+1]
+		}
+	}
+	return sources
+}
+
 // Operator returns the name that case files have for an operator with a window, and otherwise its own.
 func (op Op) Operator() string { return cmp.Or(operatorNames[op], string(op)) }
 

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// mostPlanes is how many levels a diagram shows, in two rows.
+	// mostPlanes is how many levels a diagram shows, in up to two rows.
 	mostPlanes = 2 * mostAcross
 	mostAcross = 4
 	// mostCounted is the side of the largest plane whose cells can be counted.
@@ -27,9 +27,8 @@ type Choice struct {
 	Level   int
 	Cell    ops.HW
 	Painted map[ops.HW]bool // the inputs of a mask
-	// Summarize lets the trace of a deep network show each layer's own field on the input. The cells
-	// that one late cell depends on would fill nearly every plane.
-	Summarize bool
+	// Growth has a trace show the field of every layer on the way, and not only that of Level.
+	Growth bool
 }
 
 // Source is a diagram.Source. Its cursor names the level that an animation has reached.
@@ -38,10 +37,11 @@ type Source struct {
 	net    *field.Network
 	planes []field.Paths
 	last   int // level
-	// cells is nil unless the trace is summarized. A level's plane is then the input's, traced from its cell.
-	cells map[int]ops.HW
-	shown []int // levels, in order
-	steps []int // the levels that an animation reaches, in turn
+	// fields has one for each step of Growth, and is otherwise nil.
+	fields  map[int]ownField
+	onInput bool  // each level's plane is the input, with that level's field
+	shown   []int // levels, in order
+	steps   []int // the levels that an animation reaches, in turn
 }
 
 // New traces a network.
@@ -57,16 +57,15 @@ func New(n *field.Network, c Choice) (*Source, error) {
 	if c.Level == 0 && c.Mode != field.Uses {
 		s.last = n.Deepest()
 	}
-	if c.Summarize && c.Mode == field.Trace && c.Level >= mostPlanes && n.Levels[c.Level].Field.Why == "" {
-		err = s.summarize()
-	} else {
-		s.chooseLevels()
-	}
+	s.chooseLevels()
 	s.shown = spaced(s.steps, mostPlanes)
+	if c.Growth && c.Mode == field.Trace && c.Level > 0 && n.Levels[c.Level].Field.Why == "" {
+		return s, s.grow()
+	}
 	if s.goesBack() {
 		slices.Reverse(s.steps)
 	}
-	return s, err
+	return s, nil
 }
 
 // spaced picks evenly from a list, with its first and its last.
@@ -78,31 +77,17 @@ func spaced(all []int, most int) []int {
 	return picked
 }
 
-// summarize takes the levels at which the field grows, and traces each from the middle of its cells on a path.
-func (s *Source) summarize() error {
-	const mostSteps = 24
-	widest := 0.0
-	for i := 1; i <= s.last; i++ {
-		if f := s.net.Levels[i].Field; f.Size[0]*f.Size[1] > widest && !s.box(i).Empty() {
-			widest, s.steps = f.Size[0]*f.Size[1], append(s.steps, i)
-		}
+// plane returns the paths that are drawn for a level.
+func (s *Source) plane(level int) field.Paths {
+	if s.onInput {
+		return s.fields[level].planes[0]
 	}
-	s.steps, s.cells = spaced(s.steps, mostSteps), map[int]ops.HW{}
-	for _, level := range s.steps {
-		centre := s.box(level).Min.Add(s.box(level).Max).Div(2)
-		s.cells[level] = ops.HW{centre.Y, centre.X}
-		planes, err := s.net.Planes(field.Trace, level, s.cells[level], nil)
-		if err != nil {
-			return err
-		}
-		s.planes[level] = planes[0]
-	}
-	return nil
+	return s.planes[level]
 }
 
 // size returns that of a level's plane.
 func (s *Source) size(level int) ops.HW {
-	if s.cells != nil {
+	if s.onInput {
 		level = 0
 	}
 	return s.net.Levels[level].Size
@@ -110,7 +95,7 @@ func (s *Source) size(level int) ops.HW {
 
 // goesBack reports whether the paths are followed from the last level to the input.
 func (s *Source) goesBack() bool {
-	return s.Mode == field.Uses || s.Mode == field.Trace && s.Level > 0 && s.cells == nil
+	return s.Mode == field.Uses || s.Mode == field.Trace && s.Level > 0 && s.fields == nil
 }
 
 // chooseLevels takes all levels if they are few. Otherwise it leaves out those that only repeat the level
@@ -122,7 +107,7 @@ func (s *Source) chooseLevels() {
 		onPath := !s.goesBack() || s.planes[i].Cells() > 0
 		repeats := l.Size == s.net.Levels[before].Size && s.planes[i].Equal(s.planes[before])
 		switch {
-		case l.Untraced != "" || !onPath && s.last >= mostAcross:
+		case l.Untraced != "" || !onPath:
 		case s.last < mostAcross || !repeats || i == s.last && before == 0:
 			levels = append(levels, i)
 		case i == s.last:
@@ -159,21 +144,38 @@ func (s *Source) Draw(f diagram.Frame) diagram.Diagram {
 		levels[next] = reached
 	}
 	var body diagram.Table
-	across := len(levels)
-	if across > mostAcross {
-		across = (across + 1) / 2
-	}
-	for row := range slices.Chunk(levels, across) {
-		var parts []diagram.Part
+	for row := range slices.Chunk(levels, s.across()) {
+		var grids, fields []diagram.Part
 		for i, level := range row {
-			if i > 0 && s.cells == nil {
-				parts = append(parts, diagram.Sign("→"))
+			// A second row goes on from the first with an arrow, and both keep a place for it.
+			switch {
+			case s.onInput:
+			case i > 0 || len(body) > 0:
+				grids, fields = append(grids, diagram.Sign("→")), append(fields, nil)
+			case len(row) < len(levels):
+				grids, fields = append(grids, nil), append(fields, nil)
 			}
-			parts = append(parts, s.grid(level, f.Unfinished && isAhead(level)))
+			pending := f.Unfinished && isAhead(level)
+			grids, fields = append(grids, s.grid(level, reached, pending)), append(fields, s.fieldLabel(level, pending))
 		}
-		body = append(body, parts)
+		body = append(body, grids)
+		if s.isNested() {
+			body = append(body, fields)
+		}
 	}
 	return diagram.Diagram{
 		Title: s.title(), Facts: s.facts(), Body: body, Lines: s.lines(reached), Notes: s.notes(),
 	}
+}
+
+// across returns how many planes stand in a row. Six fit if they shrink, as they do after strides.
+func (s *Source) across() int {
+	count, width, widest := len(s.shown), 0, 0
+	for _, level := range s.shown {
+		width, widest = width+s.inSight(level).Dx(), max(widest, s.inSight(level).Dx())
+	}
+	if count <= mostAcross+1 || count == mostAcross+2 && width <= mostAcross*widest && !s.isLarge() {
+		return count
+	}
+	return (count + 1) / 2
 }

@@ -66,11 +66,40 @@ func TestMaps(t *testing.T) {
 	}
 }
 
+func TestEachFieldHasItsColour(t *testing.T) {
+	for line, want := range map[string][]int{
+		"13 conv3, conv3 s2, conv3":                  {3 * 3, 5*5 - 3*3, 9*9 - 5*5},
+		"9 conv3, relu, conv3, relu":                 {3 * 3, 5*5 - 3*3},
+		"12 conv3, conv2 d4":                         {3 * 3, 3 * 3 * 3}, // The middle of the second window is a hole.
+		"9 conv3 same, conv3 same from input, conv1": {3 * 3},
+	} {
+		s, cells := open(t, line, field.Trace), make([]int, len(want))
+		input := slices.Collect(diagram.Grids(s.Draw(diagram.Frame{Cursor: s.Start()}).Body))[0]
+		for i := range input.Bounds.Dx() * input.Bounds.Dy() {
+			if c := input.Cell(image.Pt(i%input.Bounds.Dx(), i/input.Bounds.Dx())); c.Mark == diagram.Linked {
+				cells[slices.Index(fieldLinks, c.Link)]++
+			}
+		}
+		if !slices.Equal(cells, want) {
+			t.Errorf("%s: the colours have %v cells, want %v", line, cells, want)
+		}
+	}
+}
+
 func TestAnAnimationReachesEachStep(t *testing.T) {
-	s := open(t, "9 conv3 x2", field.Trace)
-	for i, want := range [][]float64{{0, 0, 1}, {0, 9, 1}, {25, 9, 1}} {
-		if got := sums(s.Draw(diagram.Frame{Cursor: s.Step(i), Unfinished: true})); !slices.Equal(got, want) {
-			t.Errorf("step %d shows %v, want %v", i, got, want)
+	growth := open(t, "9 conv3 x2", field.Trace)
+	trace, err := New(growth.net, Choice{Level: 2, Cell: growth.Cell})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for s, steps := range map[*Source][][]float64{
+		growth: {{9, 1, 0}, {25, 9, 1}},
+		trace:  {{0, 0, 1}, {0, 9, 1}, {25, 9, 1}},
+	} {
+		for i, want := range steps {
+			if got := sums(s.Draw(diagram.Frame{Cursor: s.Step(i), Unfinished: true})); !slices.Equal(got, want) {
+				t.Errorf("step %d shows %v, want %v", i, got, want)
+			}
 		}
 	}
 	for mode := range field.Modes {

@@ -5,7 +5,7 @@ import (
 	"image"
 	"math"
 	"slices"
-	"strings"
+	"unicode"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
@@ -17,8 +17,10 @@ import (
 func point(cell ops.HW) image.Point { return image.Pt(cell[1], cell[0]) }
 
 // box returns the cells around those of a level that have a path.
-func (s *Source) box(level int) image.Rectangle {
-	first, last, found := s.planes[level].Bounds()
+func (s *Source) box(level int) image.Rectangle { return boxOf(s.plane(level)) }
+
+func boxOf(p field.Paths) image.Rectangle {
+	first, last, found := p.Bounds()
 	if !found {
 		return image.Rectangle{}
 	}
@@ -52,8 +54,8 @@ func (s *Source) isLarge() bool {
 	})
 }
 
-func (s *Source) grid(level int, pending bool) *diagram.Grid {
-	paths := s.planes[level]
+func (s *Source) grid(level, reached int, pending bool) *diagram.Grid {
+	paths := s.plane(level)
 	g := &diagram.Grid{Title: s.label(level), Caption: s.caption(level, pending), Bounds: s.inSight(level)}
 	g.Role = diagram.Counts
 	if s.Mode.Counts() {
@@ -69,7 +71,7 @@ func (s *Source) grid(level int, pending bool) *diagram.Grid {
 	}
 	// A few cells of a large plane may be finer than its pixels.
 	if box := s.box(level); side > mostCounted && !pending && (s.Mode == field.Trace || s.Mode == field.Mask) &&
-		!box.Empty() && 16*max(box.Dx(), box.Dy()) < side {
+		!box.Empty() && 100*max(box.Dx(), box.Dy()) < side {
 		g.Outlines = []image.Rectangle{box}
 	}
 	g.Cell = func(at image.Point) diagram.Cell {
@@ -78,6 +80,10 @@ func (s *Source) grid(level int, pending bool) *diagram.Grid {
 			return diagram.Cell{Kind: diagram.Pending}
 		case s.Mode.Counts():
 			return diagram.Cell{Value: n, Text: explain.Number(n, 4)}
+		case n > 0 && s.isNested():
+			if link, found := s.innermost(level, at, reached); found {
+				return diagram.Cell{Value: 1, Mark: diagram.Linked, Link: link}
+			}
 		case n > 0:
 			return diagram.Cell{Value: 1, Mark: diagram.Linked}
 		}
@@ -91,28 +97,87 @@ func (s *Source) label(level int) string {
 	if level == 0 {
 		return "input"
 	}
-	op := s.net.Levels[level].Op
-	if len(s.net.Levels) > mostPlanes {
-		op, _, _ = strings.Cut(op, " ") // The settings would crowd the planes.
+	if s.net.IsModel() {
+		return fmt.Sprintf("%d: %s", level, s.net.Levels[level].Op)
 	}
-	return fmt.Sprintf("%d: %s", level, op)
+	l := s.net.Stack.Layers[level-1]
+	switch {
+	case s.path(level) != "":
+		return l.Path
+	case l.Op.Has("window"):
+		return fmt.Sprintf("%d: %s %s", level, l.Op, sides(l.Window))
+	}
+	l.As = ""
+	return fmt.Sprintf("%d: %v", level, l)
+}
+
+// path returns the name of a level's module in a printout, unless that is only a number.
+func (s *Source) path(level int) string {
+	if level == 0 || s.net.IsModel() {
+		return ""
+	}
+	if path := s.net.Stack.Layers[level-1].Path; path != "" && !unicode.IsDigit(rune(path[0])) {
+		return path
+	}
+	return ""
+}
+
+// fieldLabel names the colour of a nested field, under its level's plane.
+func (s *Source) fieldLabel(level int, pending bool) diagram.Part {
+	f, found := s.fields[level]
+	switch {
+	case !found:
+		return nil
+	case pending:
+		return diagram.Text{}
+	}
+	return diagram.Text{s.coloured(level, " field "+sides(extent(f.planes[0]))+" ")}
 }
 
 func sides(size ops.HW) string { return fmt.Sprintf("%d×%d", size[0], size[1]) }
 
-func (s *Source) boxSize(level int) ops.HW { return ops.HW{s.box(level).Dy(), s.box(level).Dx()} }
+// extent returns the rows and columns of the box around the cells with a path.
+func extent(p field.Paths) ops.HW {
+	box := boxOf(p)
+	return ops.HW{box.Dy(), box.Dx()}
+}
 
 func (s *Source) caption(level int, pending bool) string {
-	size, paths := s.size(level), s.planes[level]
+	size, paths := sides(s.size(level)), s.plane(level)
 	switch {
-	case pending || s.Mode.Counts():
-		return sides(size)
-	case s.cells != nil:
+	case s.onInput:
 		return "field " + sides(s.widest(level))
+	case pending || s.Mode.Counts() || s.isNested():
+		if level > 0 {
+			size = "output " + size
+		}
 	case s.Mode == field.Trace && paths.Cells() > 0:
-		return sides(s.boxSize(level)) + " of " + sides(size)
+		size = sides(extent(paths)) + " of " + size
+	default:
+		size = words.Plural(paths.Cells(), "cell") + " of " + size
 	}
-	return words.Plural(paths.Cells(), "cell") + " of " + sides(size)
+	return s.spacing(level) + size
+}
+
+// spacing gives the stride and the dilation of a stack's layer, unless they are 1. A size follows it.
+func (s *Source) spacing(level int) (text string) {
+	if level == 0 || s.net.IsModel() {
+		return ""
+	}
+	add := func(name string, step ops.HW) {
+		switch {
+		case max(step[0], step[1]) <= 1:
+		case step[0] == step[1]:
+			text += fmt.Sprintf("%s %d, ", name, step[0])
+		default:
+			text += name + " " + sides(step) + ", "
+		}
+	}
+	if l := s.net.Stack.Layers[level-1]; l.Op.Has("window") {
+		add("stride", l.Stride)
+		add("dilation", l.Dilation)
+	}
+	return text
 }
 
 // widest returns the size of a level's field on an input without borders.

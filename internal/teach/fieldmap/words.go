@@ -12,11 +12,14 @@ import (
 )
 
 func (s *Source) title() string {
-	if s.Mode == field.Trace && s.Level == 0 {
+	switch {
+	case s.fields != nil:
+		return "The receptive field grows layer by layer"
+	case s.Mode == field.Trace && s.Level == 0:
 		return "What one input reaches"
 	}
 	return [...]string{
-		field.Trace:   "The receptive field grows layer by layer",
+		field.Trace:   "What one cell depends on",
 		field.Uses:    "How often each cell is used",
 		field.Overlap: "How many paths add into each cell",
 		field.Padding: "The cells that padding has touched",
@@ -27,18 +30,22 @@ func (s *Source) title() string {
 func (s *Source) facts() []string {
 	const longest = 90
 	n := s.net
-	if line := n.Stack.String(); !n.IsModel() && len(line) <= longest {
-		return []string{line}
+	network := n.Stack.String()
+	if n.IsModel() || len(network) > longest {
+		network = fmt.Sprintf("%s: %s on %v",
+			cmp.Or(n.Name, "a stack"), words.Plural(len(n.Levels)-1, "layer"), n.Levels[0].Shape)
 	}
-	return []string{fmt.Sprintf("%s: %s on %v",
-		cmp.Or(n.Name, "a stack"), words.Plural(len(n.Levels)-1, "layer"), n.Levels[0].Shape)}
+	if s.fields != nil {
+		return []string{"A cell's receptive field is the part of the input that it depends on.", network}
+	}
+	return []string{network}
 }
 
-func name(level int) string {
+func (s *Source) name(level int) string {
 	if level == 0 {
 		return "the input"
 	}
-	return fmt.Sprint("layer ", level)
+	return cmp.Or(s.path(level), fmt.Sprint("layer ", level))
 }
 
 // stress makes a line of a sentence with one %s, for its result.
@@ -49,23 +56,24 @@ func stress(sentence, result string) explain.Line {
 
 // lines says what the plane of a level shows.
 func (s *Source) lines(level int) []explain.Line {
-	paths, size := s.planes[level], s.size(level)
+	paths, size := s.plane(level), s.size(level)
 	all, most := int64(size[0])*int64(size[1]), explain.Number(paths.Max(), 4)
+	plane := words.Plural(all, "cell") + " of " + s.name(level)
 	var line explain.Line
 	switch s.Mode {
 	case field.Trace:
 		return s.traceLines(level)
 	case field.Uses:
-		line = stress("The most used cell of "+name(level)+" is on %s to "+name(s.last), most+" "+noun(paths.Max()))
+		line = stress("The most used cell of "+s.name(level)+" is on %s to "+s.name(s.last), most+" "+noun(paths.Max()))
 		if unused := all - int64(paths.Cells()); unused > 0 {
 			line = append(line, stress(", and %s on none", words.Plural(unused, "cell"))...)
 		}
 	case field.Overlap:
-		line = stress("A cell of "+name(level)+" sums up to %s from the input", most+" "+noun(paths.Max()))
+		line = stress("A cell of "+s.name(level)+" sums up to %s from the input", most+" "+noun(paths.Max()))
 	case field.Padding:
-		line = stress("Padding has touched %s of the "+words.Plural(all, "cell")+" of "+name(level), words.Count(paths.Cells()))
+		line = stress("Padding has touched %s of the "+plane, words.Count(paths.Cells()))
 	default:
-		line = stress("The mask covers %s of the "+words.Plural(all, "cell")+" of "+name(level), words.Count(paths.Cells()))
+		line = stress("The mask covers %s of the "+plane, words.Count(paths.Cells()))
 	}
 	return []explain.Line{line}
 }
@@ -79,47 +87,28 @@ func noun(paths float64) string {
 
 func (s *Source) traceLines(level int) []explain.Line {
 	start, at, end := s.Level, s.Cell, level
-	if s.cells != nil {
-		start, at, end = level, s.cells[level], 0
+	paths := s.plane(level)
+	if f, found := s.fields[level]; found {
+		start, at, end, paths = level, f.cell, 0, f.planes[0]
 	}
-	cell, verb := "Cell "+words.List(at[:])+" of "+name(start), " depends on "
+	cell, verb := "Cell "+words.List(at[:])+" of "+s.name(start), " depends on "
 	if s.Level == 0 {
 		verb = " reaches "
 	}
-	cells, box := s.planes[level].Cells(), s.boxSize(level)
-	line := stress(cell+verb+"%s cells of "+name(end), sides(box))
+	cells, box := paths.Cells(), extent(paths)
+	line := stress(cell+verb+"%s cells of "+s.name(end), sides(box))
 	switch {
 	case start == end:
 		line = explain.Line{{Text: cell}}
 	case cells <= 1:
-		line = stress(cell+verb+"%s of "+name(end), words.Plural(cells, "cell"))
+		line = stress(cell+verb+"%s of "+s.name(end), words.Plural(cells, "cell"))
 	case cells < box[0]*box[1]:
-		line = stress(cell+verb+"%s of "+name(end)+", spread over "+sides(box), words.Plural(cells, "cell"))
+		line = stress(cell+verb+"%s of "+s.name(end)+", spread over "+sides(box), words.Plural(cells, "cell"))
 	}
-	if growth := s.growth(); growth != nil {
-		return []explain.Line{line, growth}
+	if sum := s.sum(start); sum != nil {
+		return []explain.Line{line, sum}
 	}
 	return []explain.Line{line}
-}
-
-// growth writes the side of a field as the textbook's sum, if that is short and gives it.
-func (s *Source) growth() explain.Line {
-	if s.net.IsModel() || s.Level == 0 || s.Level >= mostPlanes {
-		return nil
-	}
-	sum, side := "Side = 1", 1.0
-	for i, l := range s.net.Stack.Layers[:s.Level] {
-		if l.Op.Has("window") {
-			reach, stride := (l.Window[0]-1)*max(l.Dilation[0], 1), s.net.Levels[i].Field.Stride[0]
-			sum, side = sum+fmt.Sprintf(" + %d×%g", reach, stride), side+float64(reach)*stride
-		}
-	}
-	isPlain := !slices.ContainsFunc(s.net.Levels[:s.Level+1], func(l field.Level) bool { return l.Field.Stride[0] < 1 })
-	if f := s.net.Levels[s.Level].Field; !isPlain || side == 1 || f.Size != [2]float64{side, side} {
-		return nil
-	}
-	return append(stress(sum+" = %s", fmt.Sprint(side)),
-		explain.Run{Text: "   each layer adds (span of its window − 1) × the stride so far", Meaning: explain.Remark})
 }
 
 func (s *Source) notes() []string {
@@ -130,10 +119,17 @@ func (s *Source) notes() []string {
 		field.Padding: "Coloured cells depend on padding, of their own layer or an earlier one",
 		field.Mask:    "Coloured cells depend on a painted input",
 	}[s.Mode]}
-	f, box := s.net.Levels[s.Level].Field, s.boxSize(0)
+	f, box := s.net.Levels[s.Level].Field, extent(s.planes[0])
 	whole, layers := s.widest(s.Level), len(s.shown)-1
-	if s.cells != nil {
-		notes[0], layers = "Each plane is the input, with the field of one cell of that layer, cut off at the border", layers+1
+	if s.isNested() {
+		notes[0] = "Each colour follows one cell back to the input; a field includes those inside it"
+	}
+	if s.onInput {
+		notes[0] = "Each plane is the input, with the field of one cell of that layer, cut off at the border"
+		layers++
+		if s.net.HasPhases(s.last) {
+			notes = append(notes, "after upsampling, a caption has the widest field of any cell")
+		}
 	} else if s.Mode == field.Trace && f.Why == "" && (box[0] < whole[0] || box[1] < whole[1]) {
 		notes = append(notes, "without borders the layer's widest field is "+sides(whole))
 	}

@@ -80,7 +80,7 @@ func TestAnEditedStackIsNotLost(t *testing.T) {
 func TestAPastedPrintoutOpens(t *testing.T) {
 	const printout = "Net(\r  (a): Conv2d(1, 2, kernel_size=(7, 7), stride=(1, 1))\r  (b): ReLU()\r)"
 	u := sit(t, Config{}).pastes(printout).sees("8[Field]", "Stack: Net", "100 parameters", "what was assumed")
-	u.sees("· ■ ■ ■ ■ ■ ■ ■ ·").types("s").sees("has no stride").types("tab home").sees("taken to be 224x224")
+	u.sees("· ■ ■ ■ ■ ■ ■ ■ ·").types("] s").sees("has no stride").types("tab home").sees("taken to be 224x224")
 	u.types("/ 28x28").pastes(printout).sees("22x22x2")
 }
 

@@ -43,7 +43,7 @@ func (v *Field) drawTable(c canvas.Canvas) {
 	v.firstRow = min(max(v.firstRow, v.level+1-count), v.level, len(levels)-count)
 	heading := widget.Texts(t.Muted, "  layer", "", "output", "field", "stride", "pad", "mult-adds", "params")
 	// Every row is laid out, so that the columns stand still while it scrolls.
-	rows := [][]widget.Line{heading}
+	rows, labels := [][]widget.Line{heading}, make([]widget.Span, len(levels))
 	for i, l := range levels {
 		style, figure, mark := t.Text, t.Strong, " "
 		if i == v.level {
@@ -56,13 +56,9 @@ func (v *Field) drawTable(c canvas.Canvas) {
 		if l.Work > 0 {
 			adds = amount(l.Work)
 		}
-		if isModel {
-			label = ansi.Truncate(label, max(c.Width()/8, 12), "…")
-		} else {
-			label = ansi.Truncate(label, max(c.Width()-52, 12), "…")
-		}
-		row := []widget.Line{widget.Text(style, "%s%*d %s", mark, len(strconv.Itoa(len(levels)-1)), i, label),
-			nil, widget.Text(style, "%s", shape)}
+		number := fmt.Sprintf("%s%*d ", mark, len(strconv.Itoa(len(levels)-1)), i)
+		labels[i] = widget.Span{Text: number + label, Style: style}
+		row := []widget.Line{nil, nil, widget.Text(style, "%s", shape)}
 		for k, figures := range l.Field.Sides() {
 			switch {
 			case l.Field.Why != "":
@@ -75,13 +71,7 @@ func (v *Field) drawTable(c canvas.Canvas) {
 		}
 		rows = append(rows, append(row, widget.Text(style, "%9s", adds), widget.Text(style, "%7s", brief(l.Parameters))))
 	}
-	if isModel { // The names get the room that the figures leave.
-		const frame = 2
-		width := min(c.Width()*3/4-50, c.Width()-frame-1-widget.Widest(widget.Table(1, rows...)))
-		for i, l := range levels {
-			rows[1+i][1] = widget.Text(t.Muted, "%s", tail(l.Name, max(width, 1)))
-		}
-	}
+	v.fillNames(rows, labels, c.Width())
 	panel := widget.Panel{Title: "Stack", Focused: v.inTable}
 	work, parameters := v.net.Totals()
 	panel.Subtitle = fmt.Sprintf("%s, %s multiply-adds, %s parameters",
@@ -105,6 +95,29 @@ func (v *Field) drawTable(c canvas.Canvas) {
 	lines[0].Draw(inside, 0, 0)
 	v.table = inside.Sub(0, 1, inside.Width(), count).Bounds()
 	widget.DrawLines(inside, 0, 1, lines[1+v.firstRow:][:count])
+}
+
+// fillNames gives the room that the figures leave to the table's first two columns: each layer's operator,
+// and its name in a model or a printout.
+func (v *Field) fillNames(rows [][]widget.Line, labels []widget.Span, width int) {
+	const frameAndMargin, least = 3, 8
+	spare := func() int { return width - frameAndMargin - widget.Widest(widget.Table(1, rows...)) }
+	room := max(spare()+rows[0][0].Width(), 2*least)
+	if v.net.IsModel() {
+		room = max(width/8, 12) + 2 + len(strconv.Itoa(len(labels)-1))
+	}
+	for i, label := range labels {
+		rows[1+i][0] = widget.Text(label.Style, "%s", ansi.Truncate(label.Text, room, "…"))
+	}
+	room = min(width*3/4-50, spare())
+	for i, l := range v.net.Levels {
+		switch {
+		case v.net.IsModel():
+			rows[1+i][1] = widget.Text(v.theme.Muted, "%s", tail(l.Name, max(room, 1)))
+		case i > 0 && room >= least:
+			rows[1+i][1] = widget.Text(v.theme.Muted, "%s", tail(v.net.Stack.Layers[i-1].Path, room))
+		}
+	}
 }
 
 func (v *Field) modeLabel() widget.Line {
@@ -211,7 +224,7 @@ func (v *Field) explanation() []widget.Line {
 	if assumed := v.net.Stack.Assumed; len(assumed) > 0 && v.level == 0 {
 		lines[1] = widget.Text(t.Warning, "%s", strings.Join(assumed, " "))
 	} else if len(assumed) > 0 {
-		lines = append(lines, widget.Text(t.Warning, "From a printout: choose the input (tab, home) to see what was assumed."))
+		lines = append(lines, widget.Text(t.Warning, "A printout leaves things out. The input's row says what was assumed."))
 	}
 	return lines
 }
@@ -263,6 +276,9 @@ func (v *Field) traceStory() (fact, guide string) {
 		return fact, "Each marked cell is on a path. The arrows select an input; ] steps forward."
 	}
 	l, before := v.net.Levels[v.level], v.net.Levels[v.level-1].Field
+	if v.net.HasPhases(v.level) && l.Field.Why == "" {
+		return fact, fmt.Sprintf("After upsampling, cells may differ in their fields; the widest is %g rows.", l.Field.Size[0])
+	}
 	layer := v.net.Stack.Layers[v.level-1]
 	reach := (layer.Window[0] - 1) * max(layer.Dilation[0], 1)
 	if !layer.Op.Has("window") || layer.From != "" || l.Field.Why != "" ||

@@ -11,8 +11,12 @@ import (
 
 // Picture implements Pictured.
 func (v *Field) Picture() (Picture, error) {
-	n, choice := v.net.Network, fieldmap.Choice{Mode: v.mode, Level: v.origin, Cell: v.cell, Painted: maps.Clone(v.painted)}
-	if v.mode != field.Trace {
+	n := v.net.Network
+	choice := fieldmap.Choice{Mode: v.mode, Level: v.level, Cell: v.cell, Painted: maps.Clone(v.painted)}
+	switch {
+	case v.mode == field.Trace:
+		choice.Level = v.origin
+	case v.mode == field.Uses || v.level == 0:
 		choice.Level = n.Deepest()
 	}
 	return Picture{field.Modes[v.mode], func(context.Context) (diagram.Source, diagram.Cursor, error) {
