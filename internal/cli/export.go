@@ -62,7 +62,8 @@ func exportCommand(a *app) *cobra.Command {
 	flags.BoolVar(&e.Dark, "dark", false, "draw on a dark background")
 	flags.IntVar(&e.Width, "width", figure.DefaultWidth, "the figure's width in `PIXELS`")
 	flags.DurationVar(&e.Delay, "delay", figure.DefaultDelay, "the time between a GIF's frames")
-	cmd.Flags().StringVar(&e.layer, "layer", "", "of a stack or a model: the `NAME` of the layer to draw, or for a field its number")
+	cmd.Flags().StringVar(&e.layer, "layer", "",
+		"of a stack or a model: the `NAME` of the layer to draw, or for a field its number")
 	e.shapes = addInputShapes(cmd)
 	a.takeCases(cmd, e.caseUse())
 

@@ -22,7 +22,8 @@ func (t *translator) block(m *module) (recognized bool) {
 		}
 		t.addSkip(m, x, cmp.Or(m.child("downsample"), m.child("shortcut")))
 		t.step(m, "relu")
-	case class == "Residual" && m.has("conv1", "bn1", "conv2", "bn2") && m.hasOnly("conv1", "bn1", "conv2", "bn2", "conv3"):
+	case class == "Residual" && m.has("conv1", "bn1", "conv2", "bn2") &&
+		m.hasOnly("conv1", "bn1", "conv2", "bn2", "conv3"):
 		x := t.mark()
 		t.run(m.child("conv1"), m.child("bn1"))
 		t.step(m, "relu")

@@ -98,7 +98,9 @@ func (t *translator) nameLayer(i int) string {
 }
 
 // plainClasses only run their modules in order.
-var plainClasses = []string{"Sequential", "Conv2dNormActivation", "ConvNormActivation", "ConvBNReLU", "ConvBNActivation"}
+var plainClasses = []string{
+	"Sequential", "Conv2dNormActivation", "ConvNormActivation", "ConvBNReLU", "ConvBNActivation",
+}
 
 func (t *translator) run(modules ...*module) {
 	for _, m := range modules {
@@ -201,7 +203,8 @@ func (t *translator) leaf(m *module) {
 
 // overhangs reports whether a pool would have more outputs in ceil mode.
 func overhangs(l Layer, size ops.HW) bool {
-	return (size[0]+2*l.Padding.Top-l.Window[0])%l.Stride[0] != 0 || (size[1]+2*l.Padding.Left-l.Window[1])%l.Stride[1] != 0
+	return (size[0]+2*l.Padding.Top-l.Window[0])%l.Stride[0] != 0 ||
+		(size[1]+2*l.Padding.Left-l.Window[1])%l.Stride[1] != 0
 }
 
 // concatenateSkip makes up for missing channels after an upsampling, as a U-Net does. It takes the latest

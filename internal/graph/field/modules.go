@@ -127,9 +127,10 @@ func (s *scanner) argument(m *module) error {
 		if depth <= 0 && (c == ',' || c == ')' || c == '\n') {
 			break
 		}
-		if c == '(' || c == '[' {
+		switch c {
+		case '(', '[':
 			depth++
-		} else if c == ')' || c == ']' {
+		case ')', ']':
 			depth--
 		}
 	}

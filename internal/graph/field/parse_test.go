@@ -128,7 +128,9 @@ func TestFileVersion1(t *testing.T) {
 
 func TestWhatIsNewNeedsVersion2(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new.json")
-	for _, text := range []string{"conv3 nobias", "conv3 p1 reflect", "conv3 as a", "conv1 x257", "unet", "relu", cifarNet} {
+	for _, text := range []string{
+		"conv3 nobias", "conv3 p1 reflect", "conv3 as a", "conv1 x257", "unet", "relu", cifarNet,
+	} {
 		want, err := Parse(text)
 		if err == nil {
 			err = WriteFile(path, want)

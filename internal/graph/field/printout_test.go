@@ -31,9 +31,12 @@ const (
 
 // printouts gives the line that each stands for, and some of what must be said to be assumed.
 var printouts = map[string][2]string{
-	cifarNet: {"32x32x3 conv5 f6, maxpool2 s2, conv5 f16, maxpool2 s2, dense10", "pool (MaxPool2d) follows conv1 and conv2"},
+	cifarNet: {
+		"32x32x3 conv5 f6, maxpool2 s2, conv5 f16, maxpool2 s2, dense10", "pool (MaxPool2d) follows conv1 and conv2",
+	},
 	sequence("Net", "conv1: Conv2d(1, 32, kernel_size=(3, 3), stride=(1, 1))",
-		"conv2: Conv2d(32, 64, kernel_size=(3, 3), stride=(1, 1))", "fc: Linear(in_features=9216, out_features=10, bias=False)",
+		"conv2: Conv2d(32, 64, kernel_size=(3, 3), stride=(1, 1))",
+		"fc: Linear(in_features=9216, out_features=10, bias=False)",
 	): {"28x28x1 conv3 f32, conv3 f64, maxpool2 s2, dense10 nobias", "not printed, follows conv2"},
 	">>> print(model)\n" + sequence("Sequential", "0: MaxPool2d(kernel_size=(2, 3))", "1: ReflectionPad2d((1, 2, 3, 4))",
 		"2: Upsample(scale_factor=(2.0, 3.0), mode='bilinear')", "3-4: 2 x GELU(approximate='none')",

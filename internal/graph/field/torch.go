@@ -34,7 +34,9 @@ var (
 	sizeSettings   = map[string]string{"0": "size", "output_size": "size"}
 	resizeSettings = map[string]string{"scale_factor": "factor", "size": "size", "mode": "mode"}
 	padSettings    = map[string]string{"0": "padding", "padding": "padding"}
-	denseSettings  = map[string]string{"0": "in", "1": "filters", "in_features": "in", "out_features": "filters", "bias": "bias"}
+	denseSettings  = map[string]string{
+		"0": "in", "1": "filters", "in_features": "in", "out_features": "filters", "bias": "bias",
+	}
 )
 
 // torchClasses lacks the activations, whose classes are spelled as in a stack.

@@ -119,6 +119,7 @@ func (s *Source) sum(level int) explain.Line {
 	if side == 1 || terms > mostPlanes || s.net.Levels[level].Field.Size != [2]float64{side, side} {
 		return nil
 	}
-	rule := explain.Run{Text: "     each layer adds (its window's span − 1) × the strides before it", Meaning: explain.Remark}
-	return append(append(line, stress(" = %s", fmt.Sprint(side))...), rule)
+	const rule = "     each layer adds (its window's span − 1) × the strides before it"
+	line = append(line, stress(" = %s", fmt.Sprint(side))...)
+	return append(line, explain.Run{Text: rule, Meaning: explain.Remark})
 }

@@ -277,7 +277,7 @@ func (v *Field) traceStory() (fact, guide string) {
 	}
 	l, before := v.net.Levels[v.level], v.net.Levels[v.level-1].Field
 	if v.net.HasPhases(v.level) && l.Field.Why == "" {
-		return fact, fmt.Sprintf("After upsampling, cells may differ in their fields; the widest is %g rows.", l.Field.Size[0])
+		return fact, fmt.Sprintf("After upsampling, the fields of cells may differ; the widest is %g rows.", l.Field.Size[0])
 	}
 	layer := v.net.Stack.Layers[v.level-1]
 	reach := (layer.Window[0] - 1) * max(layer.Dilation[0], 1)
