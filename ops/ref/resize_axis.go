@@ -276,11 +276,11 @@ func (a *resizedAxis) formula(o int) string {
 	case a.Coordinates == ops.AlignCorners || a.Coordinates == ops.Asymmetric:
 		return fmt.Sprintf("%d %s", o, unscale)
 	case a.Coordinates == ops.HalfPixelUnshifted:
-		return fmt.Sprintf("(%d + ½) %s", o, unscale)
+		return fmt.Sprintf("(%d + 0.5) %s", o, unscale)
 	case a.Coordinates == ops.HalfPixelSymmetric:
-		return fmt.Sprintf("(%d + ½) %s − ½ + (%d − %d %[2]s)/2", o, unscale, a.in, a.out)
+		return fmt.Sprintf("(%d + 0.5) %s − 0.5 + (%d − %d %[2]s)/2", o, unscale, a.in, a.out)
 	}
-	return fmt.Sprintf("(%d + ½) %s − ½", o, unscale)
+	return fmt.Sprintf("(%d + 0.5) %s − 0.5", o, unscale)
 }
 
 // mostShares is how many weights a step spells out.

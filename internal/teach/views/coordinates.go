@@ -55,9 +55,9 @@ type rule struct {
 
 // ruleFormulas have the position of output o of m, in an input of n at the scale s.
 var ruleFormulas = []string{
-	ops.HalfPixel: "(o + ½)/s − ½", ops.AlignCorners: "o·(n − 1)/(m − 1)", ops.Asymmetric: "o/s",
+	ops.HalfPixel: "(o + 0.5)/s − 0.5", ops.AlignCorners: "o·(n − 1)/(m − 1)", ops.Asymmetric: "o/s",
 	ops.PyTorchHalfPixel: "as half_pixel, 0 if m = 1", ops.HalfPixelSymmetric: "half_pixel + (n − m/s)/2",
-	ops.HalfPixelUnshifted: "(o + ½)/s",
+	ops.HalfPixelUnshifted: "(o + 0.5)/s",
 }
 
 func openCoordinates(_ context.Context, s *explain.Subject) (Source, error) {
