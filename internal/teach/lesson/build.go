@@ -39,6 +39,9 @@ func (s *setup) step(b block) (Step, error) {
 	if err != nil {
 		return step, err
 	}
+	if step.View, err = viewOf(b.get("view"), &step); err != nil {
+		return step, err
+	}
 	if step.Say == "" {
 		return step, b[0].errorf(`a step needs a "say:" line`)
 	}

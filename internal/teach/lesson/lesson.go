@@ -24,6 +24,8 @@ type Lesson struct {
 	Name  string // of a built-in lesson, or else the file's path
 	Title string
 	Steps []Step
+	// Student is whose numbers these are, or empty.
+	Student string
 	// Remarks say what was left out of its tensors' files, or could be read another way.
 	Remarks []string
 }
@@ -32,6 +34,8 @@ type Lesson struct {
 type Step struct {
 	Title, Say string
 	Question   *Question // nil if the step asks nothing
+	// View names one of views.All, or for a stack "field" or one of field.Modes. It is empty for the usual one.
+	View string
 
 	Case     ops.Case // without an Op if the step shows a stack
 	Settings []string // to show: those that the file sets, the latest first, and any that the question needs

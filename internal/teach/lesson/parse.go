@@ -22,7 +22,7 @@ const (
 
 var (
 	proseKeys = []string{"title", "step", "say", "ask", "hint", "why"}
-	stepKeys  = []string{"step", "say", "ask", "hint", "why", "predict", "select", "op", "stack"}
+	stepKeys  = []string{"step", "say", "ask", "hint", "why", "predict", "select", "view", "op", "stack"}
 )
 
 // entry is a "key: value" line with its indented continuations.

@@ -21,6 +21,11 @@ const (
 	Shape  = "shape"  // all of the output's lengths
 	Field  = "field"  // of a stack's last layer
 	Stride = "stride" // of that field
+
+	Parameters   = "parameters"    // the weights and biases of a case or a stack
+	MultiplyAdds = "multiply_adds" // that its whole output takes
+	Padding      = "padding"       // on each side, that keeps the input's size
+	Gradient     = "gradient"      // the selected cell of a case with grad and upstream
 )
 
 var usualQuestions = map[string]string{
@@ -38,7 +43,9 @@ type answers map[string][]float64
 type Question struct {
 	Predict        string
 	Ask, Hint, Why string
-	answer         []float64
+	// Working is the right answer's arithmetic, a line a step. A value and a gradient have none: their views show it.
+	Working []string
+	answer  []float64
 }
 
 func question(b block, a answers) (*Question, error) {
@@ -55,7 +62,7 @@ func question(b block, a answers) (*Question, error) {
 			words.Quote(predict.value), strings.Join(slices.Sorted(maps.Keys(a)), ", "))
 	}
 	ask := cmp.Or(b.get("ask").prose(), usualQuestions[kind])
-	return &Question{kind, ask, b.get("hint").prose(), b.get("why").prose(), a[kind]}, nil
+	return &Question{Predict: kind, Ask: ask, Hint: b.get("hint").prose(), Why: b.get("why").prose(), answer: a[kind]}, nil
 }
 
 // Answer spells the right answer, as in "-14" or "3x4".
