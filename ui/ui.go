@@ -126,9 +126,7 @@ func Run(ctx context.Context, options Options) error {
 	defer stop()
 	config.CanSuspend = underJobControl()
 	config.Seed = rand.Int64N(1_000_000)
-	if config.Verifier, err = verify.New(verify.Options{Seed: config.Seed, Fast: options.Fast}); err != nil {
-		return err
-	}
+	config.Verifier = newLateVerifier(verify.Options{Seed: config.Seed, Fast: options.Fast})
 	model, err := app.New(ctx, config)
 	if err != nil {
 		return err

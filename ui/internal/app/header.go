@@ -64,6 +64,8 @@ func (m *Model) counts() (full, brief widget.Line) {
 	case w.Paused:
 		brief = widget.Text(t.Warning, "paused at %s ", cases)
 		return brief, brief
+	case w.Cases == 0:
+		return nil, nil
 	}
 	full = widget.Text(t.Good, "✓ fast = ref ").Add(t.Strong, "%s ", cases)
 	return full, widget.Text(t.Good, "✓ ").Add(t.Strong, "%s ", cases)

@@ -122,10 +122,8 @@ func New(ctx context.Context, config Config) (*Model, error) {
 	if config.Learn {
 		m.teach(config.Lesson)
 	}
-	if config.Verifier != nil {
-		m.watch.Stats, m.watch.Seed = config.Verifier.Stats(), config.Seed
-		m.verify()
-	}
+	m.watch.Seed = config.Seed
+	m.verify()
 	return m, nil
 }
 

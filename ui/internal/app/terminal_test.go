@@ -12,7 +12,6 @@ import (
 	"github.com/charmbracelet/colorprofile"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
-	"github.com/opexplorer/opexplorer/internal/judge/verify"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/internal/teach/views"
 	"github.com/opexplorer/opexplorer/ops"
@@ -90,9 +89,6 @@ func TestASCIIKeepsProductsApartFromPadding(t *testing.T) {
 
 func BenchmarkFirstFrame(b *testing.B) {
 	for b.Loop() {
-		if _, err := verify.New(verify.Options{}); err != nil {
-			b.Fatal(err)
-		}
 		shown(b, Config{}, 200, 60).View()
 	}
 }
