@@ -49,7 +49,7 @@ func TestTheRuntimesOwnWaysAreNamed(t *testing.T) {
 			"multiplier; float rounding",
 	} {
 		name, _, _ := strings.Cut(model, ".")
-		expect(t, "diagnose "+model+" --got "+name+".npz", "", 1, cause)
+		expect(t, "diagnose "+model+" --got "+name+".npz --out "+t.TempDir(), "", 1, cause)
 	}
 }
 
