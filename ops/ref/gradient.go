@@ -89,6 +89,9 @@ const (
 
 func (v *backward) gate(output int) (g gate) {
 	y, _ := v.forward.cell(v.forward.output.Shape.Index(output), nil) // Only integers can fail.
+	if math.IsNaN(y.Float) {
+		return doubtful // Libraries differ in the branch that it takes.
+	}
 	for side, kink := range activationLimits[v.activation] {
 		if !finite(kink) {
 			continue

@@ -114,7 +114,7 @@ func (e *examiner) bound(f *finding, cell ref.Cell, shift float64) {
 	worstCase := g.worstCase(cell)
 	quiet, chance := g.errors(cell)
 	quiet += e.driftShare * cell.Magnitude
-	if e.extremes != nil && cell.Products > 0 {
+	if e.extremes != nil && g.multiplies(cell) {
 		worstWinograd, likelyWinograd := g.winogradErrors(e.extremes[cell.Channel])
 		worstCase, quiet = max(worstCase, worstWinograd), quiet+likelyWinograd
 	}

@@ -49,6 +49,9 @@ type Gauge struct {
 
 	bias   ops.AnyTensor // may be nil
 	clamps bool          // the case has an activation
+
+	backward     bool // the case is a gradient
+	narrowSlopes bool // whose slopes may be computed in the narrow format
 }
 
 // NewGauge returns the gauge for an output of a valid case. Its type is the
@@ -61,6 +64,10 @@ func NewGauge(c ops.Case, dtype ops.DType, tolerance Tolerance) *Gauge {
 	}
 	output := catalog.Output(c)
 	g.narrowed = output.DType != dtype
+	if catalog.Is(c, catalog.Backward) {
+		g.gaugeGradient(catalog.Forward(c), tolerance)
+		return g
+	}
 	geometry, windowed := catalog.Geometry(c)
 	product, multiplies := c.Op.(*ops.MatMul)
 	multiplies = multiplies && product.Dynamic == ops.DynamicNone
@@ -83,6 +90,22 @@ func NewGauge(c ops.Case, dtype ops.DType, tolerance Tolerance) *Gauge {
 	}
 	return g
 }
+
+// gaugeGradient treats that of a convolution or a matrix product as one more such product. Behind an
+// activation whole terms may be in doubt, for which only the worst case allows. So it is in a narrow
+// format, since libraries add into the stored gradient.
+func (g *Gauge) gaugeGradient(forward ops.Case, tolerance Tolerance) {
+	g.backward, g.interim = true, narrowRoundings
+	g.narrowSlopes = g.narrow.exists() && catalog.Is(forward, catalog.Elementwise)
+	if catalog.Is(forward, catalog.Convolution|catalog.Matrix) {
+		own := NewGauge(forward, g.dtype, tolerance)
+		g.sums = !own.clamps && !g.narrow.exists()
+		g.transforms, g.winograd, g.wholeWinograd = own.transforms, own.winograd, own.wholeWinograd
+	}
+}
+
+// multiplies reports whether Winograd's algorithm may have computed a cell, if the case suits it.
+func (g *Gauge) multiplies(cell ref.Cell) bool { return cell.Products > 0 || g.backward }
 
 // ExpectsWinograd reports whether a case has a shape for which libraries choose that algorithm
 // unasked. Any float32 output of such a case gets its bound.
@@ -107,6 +130,10 @@ func (g *Gauge) worstCase(cell ref.Cell) float64 {
 	case g.narrowed:
 		// The same roundings in float32, and those of the inputs.
 		return max(bound*0x1p28, float64(cell.Products)*g.unit*magnitude) + 2*g.unit*magnitude + g.tiny
+	case g.narrowSlopes:
+		// What the bound has beyond a sum's is the error of the slopes.
+		slopes := max(bound-float64(cell.Terms+1)*g.unit*magnitude-g.tiny, 0)
+		return bound + slopes*g.narrow.unit()/g.unit
 	}
 	return bound + g.floor
 }
@@ -216,7 +243,7 @@ func (g *Gauge) Ceiling(cell ref.Cell, largestMagnitude float64) float64 {
 		return cell.Bound
 	}
 	bound, narrow := g.worstCase(cell), g.narrow.bound(cell)
-	if g.winograd && cell.Products > 0 {
+	if g.winograd && g.multiplies(cell) {
 		bound = max(bound, winogradShare*largestMagnitude)
 	}
 	if g.sums && cell.Terms > 0 {
@@ -252,8 +279,8 @@ func (g *Gauge) Admits(cell ref.Cell, largestMagnitude float64, got ops.AnyTenso
 func (g *Gauge) overflows(cell ref.Cell, bound, got float64) bool {
 	if !finite(cell.Bound) && float64(cell.Terms)*g.unit < 1 {
 		// The result is unspecified, or some orders of summation overflow. An
-		// activation clamps what comes of that.
-		return !finite(got) || g.clamps && (got == 0 || got == 6)
+		// activation clamps what comes of that, and a gradient may leave the term out.
+		return !finite(got) || g.backward || g.clamps && (got == 0 || got == 6)
 	}
 	if !g.narrow.exists() {
 		return false

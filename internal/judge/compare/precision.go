@@ -80,6 +80,8 @@ func (n Narrow) round(v float64, toWhole func(float64) float64) float64 {
 	return rounded
 }
 
+const narrowRoundings = 4
+
 // bound returns what the format adds to a cell's error: four roundings of its
 // magnitude (two factors, their product or the sum before the bias, and the
 // output), and for underflow a smallest step for each.
@@ -88,7 +90,7 @@ func (n Narrow) bound(cell ref.Cell) float64 {
 	if !n.exists() || !finite(magnitude) {
 		return 0
 	}
-	return 4*n.unit()*magnitude + 4*float64(cell.Products+1)*n.step
+	return narrowRoundings*n.unit()*magnitude + narrowRoundings*float64(cell.Products+1)*n.step
 }
 
 func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
