@@ -9,6 +9,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog/catalogtest"
+	"github.com/opexplorer/opexplorer/internal/cases/fill"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
@@ -214,6 +215,19 @@ func TestASpoiltNeighbourIsUnexplainedAndAWholeOneIsNot(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAPackedInputThatIsReadAsPlainIsNamed(t *testing.T) {
+	for _, channels := range []string{"1", "6"} {
+		c := described(t, "pad shape=1x"+channels+"x3x3 layout=nc4hw4")
+		misread, form := catalog.Open(c).Tensor("input")
+		misread = misread.Clone()
+		for offset, index := range fill.Cells(form.Shape) {
+			misread.SetFloat(form.Offset(index...), c.Inputs[0].Float(offset))
+		}
+		c.Got, _ = ref.Run(c.Op, misread)
+		requireCause(t, c, "input_layout", "read as nchw")
+	}
 }
 
 func TestSaturationOfAMatrixProduct(t *testing.T) {

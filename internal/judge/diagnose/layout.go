@@ -61,7 +61,15 @@ func dot(index, strides []int) (offset int) {
 // each logical index of its form is the one at the offset start + index·strides.
 func (v *variant) misread(form catalog.Form, start int, strides []int) *variant {
 	t := catalog.TensorsOf(v.Case)[form.Name]
-	return v.with(catalog.Tensors{form.Name: restrided(t, form.Shape, stridesOf(form), start, strides)})
+	if v.get("layout") != ops.NC4HW4.String() {
+		return v.with(catalog.Tensors{form.Name: restrided(t, form.Shape, stridesOf(form), start, strides)})
+	}
+	// Packed channels have no one stride, and there are more lanes than elements.
+	result, to, from, size := blankLike(t)
+	for _, index := range fill.Cells(form.Shape) {
+		copy(to[form.Offset(index...)*size:][:size], from[(start+dot(index, strides))*size:])
+	}
+	return v.with(catalog.Tensors{form.Name: result})
 }
 
 // restrided returns a tensor like t. For each index of a shape, its element at index·to is t's at start + index·from.
@@ -129,10 +137,14 @@ func inputLayout(v *variant, add variants) {
 	}
 }
 
+// otherLayout returns the order of a windowed operator's images in the layout that it does not have.
+func (v *variant) otherLayout() string {
+	return map[string]string{v.spell("nchw"): v.spell("nhwc"), v.spell("nhwc"): v.spell("nchw")}[v.axes()]
+}
+
 // outputLayout tries an output that was computed in the other layout, and not transposed back.
 func outputLayout(v *variant, add variants) {
-	own := v.axes()
-	order := map[string]string{v.spell("nchw"): v.spell("nhwc"), v.spell("nhwc"): v.spell("nchw")}[own]
+	own, order := v.axes(), v.otherLayout()
 	if v.written != nil {
 		return
 	}

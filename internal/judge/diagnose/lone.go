@@ -40,6 +40,9 @@ func declares(o *catalog.Operator, id string) bool {
 }
 
 func loneFamiliesOf(o *catalog.Operator) []family {
+	if o.Is(catalog.Backward) {
+		return slices.Clone(loneGradientFamilies)
+	}
 	return slices.DeleteFunc(slices.Clone(loneFamilies), func(f family) bool { return !declares(o, f.id) })
 }
 

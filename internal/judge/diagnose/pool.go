@@ -101,13 +101,16 @@ func (v *variant) dividedBy(divisor func([]taps) int) *variant {
 		return nil
 	}
 	first, axes := v.rowAxis(), v.sizes().Axes
+	next.gain = func(at []int) float64 {
+		w := make([]taps, len(axes))
+		for i, a := range axes {
+			w[i] = taps{a, at[first+i]}
+		}
+		return float64(over(w, taps.inside)) / float64(divisor(w))
+	}
 	next.arithmetic = func(d *ref.Definition) compare.Evaluator {
 		return func(at ...int) (ref.Cell, error) {
-			w := make([]taps, len(axes))
-			for i, a := range axes {
-				w[i] = taps{a, at[first+i]}
-			}
-			ratio := float64(over(w, taps.inside)) / float64(divisor(w))
+			ratio := next.gain(at)
 			cell, err := d.Cell(at...)
 			cell.Float, cell.Bound = cell.Float*ratio, cell.Bound*ratio
 			cell.Magnitude, cell.Norm = cell.Magnitude*ratio, cell.Norm*ratio

@@ -50,6 +50,9 @@ var families = []family{
 
 // familiesOf returns the causes that an operator declares, and the one that fits all.
 func familiesOf(o *catalog.Operator) []family {
+	if o.Is(catalog.Backward) {
+		return slices.Clone(gradientFamilies)
+	}
 	ids := append(strings.Fields(o.Causes), "unwritten")
 	return slices.DeleteFunc(slices.Clone(families), func(f family) bool { return !slices.Contains(ids, f.id) })
 }
@@ -144,7 +147,9 @@ func (s *search) explanations(ctx context.Context) []*variant {
 			s.vary(ctx, s.origin, first, func(single *variant) {
 				progress.Report(ctx, "trying pairs of causes", i, len(families))
 				for _, second := range families[i+1:] {
-					s.vary(ctx, single, second, try)
+					if second.id != first.id {
+						s.vary(ctx, single, second, try)
+					}
 				}
 			})
 		}

@@ -23,6 +23,8 @@ type variant struct {
 	arithmetic func(*ref.Definition) compare.Evaluator
 	// finish, if set, is all that arithmetic adds to the case's: a function of each output.
 	finish curve
+	// gain, if set, is all that it adds: a factor for each output.
+	gain func(at []int) float64
 	// narrow is set if the output is rounded in a way that only a wider tolerance describes.
 	narrow bool
 	// shape crops the output, or extends it with filler.
@@ -182,8 +184,14 @@ func (v *variant) rowAxis() int { return strings.IndexAny(v.axes(), "dhw") }
 
 // axisName returns what one step along an axis of the output is called.
 func (v *variant) axisName(axis int) string {
-	if letters := v.axes(); letters != "" {
-		return map[byte]string{'n': "image", 'c': "channel", 'd': "slice", 'h': "row", 'w': "column"}[letters[axis]]
+	letters := v.axes()
+	if v.is(catalog.Backward) && v.forward().is(catalog.Windowed) {
+		letters = catalog.OutputForm(v.Case).Axes
+	}
+	if len(letters) == len(v.output().Shape) {
+		return map[byte]string{
+			'n': "image", 'c': "channel", 'd': "slice", 'h': "row", 'w': "column", 'o': "filter", 'i': "input channel",
+		}[letters[axis]]
 	}
 	return fmt.Sprintf("axis-%d slice", axis)
 }
