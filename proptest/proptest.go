@@ -2,8 +2,8 @@
 //
 // The properties are those of the verify command: package fast equals package
 // ref on every instruction set and thread count, and obeys laws such as
-// linearity. Or they check a kernel of your own against ref. A failure is shrunk
-// to a case that no single step makes smaller.
+// linearity, and ref's gradients equal finite differences. Or they check a kernel
+// of your own against ref. A failure is shrunk to a case that no single step makes smaller.
 package proptest
 
 import (
@@ -24,7 +24,8 @@ type Options struct {
 	Cases int      // zero means 1,000
 	Ops   []string // operator names; empty means all, or for a Kernel, those of the first release
 	// Set narrows parameters, types and dimensions to values, lists and ranges,
-	// as in "dtype=float32", "stride=1,2" and "channels=1..64".
+	// as in "dtype=float32", "stride=1,2" and "channels=1..64". A Kernel is given
+	// gradients, as an [ops.Gradient], only if Set names grad, as in "grad=any".
 	Set []string
 	// Fast narrows the plans to one instruction set, algorithm or thread count.
 	Fast fast.Options

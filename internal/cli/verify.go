@@ -56,7 +56,7 @@ func verifyCommand(a *app) *cobra.Command {
 	flags.StringSliceVar(&f.options.Ops, "op", nil, "verify only these; a target gets a newer operator only if named")
 	flags.StringArrayVar(&f.options.Set, "set", nil,
 		"narrow a parameter or dimension: `NAME=VALUES`, with lists (1,2) and ranges (1..8); "+
-			"a target gets a newer setting or value only if named, as in mode=any")
+			"a target gets a newer setting or value only if named, as in mode=any or grad=any")
 	flags.IntVar(&f.cases, "cases", 2000, "how many cases to run, over all shards")
 	flags.DurationVar(&f.duration, "duration", 0, "run for this long, as in 30s")
 	flags.Int64Var(&f.options.Seed, "seed", 0, "the same seed gives the same cases (default random)")

@@ -1,7 +1,9 @@
 package verify_test
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
@@ -22,6 +24,22 @@ func fixes(setting, value string) faulty {
 			return nil
 		}
 		return compute(c)
+	}
+}
+
+func TestAFaultyGradientIsToldItsCauseAndItsTensor(t *testing.T) {
+	options := verify.Options{
+		Seed: 5, Ops: []string{"conv2d"}, Set: []string{"grad=any", "channels=1..4", "filters=1..4"}, Quick: true,
+		Kernel: when(func(l layer) bool { return l.is("grad=input") }, fixes("pad_mode", "constant")).run,
+	}
+	v, err := verify.New(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	v.RunAll(t.Context(), 40, verify.Shard{}, 1)
+	report := fmt.Sprint(v.Failures())
+	if !strings.Contains(report, "(fold)") || !strings.Contains(report, "grad is input") {
+		t.Error(report)
 	}
 }
 

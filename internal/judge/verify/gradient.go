@@ -90,7 +90,7 @@ func titleOf(o *catalog.Operator) string {
 }
 
 // differences holds ref's gradient to finite differences of its forward operator.
-func differences(o *catalog.Operator) property {
+func differences(o *catalog.Operator, weight int) property {
 	holds := func(_ *trial, c ops.Case) *violation {
 		c = withinDomain(c)
 		gradient, err := ref.Run(c.Op, c.Inputs...)
@@ -101,7 +101,7 @@ func differences(o *catalog.Operator) property {
 	}
 	return property{
 		name: titleOf(o) + " equals differences", help: "ref agrees with gonum's finite differences",
-		set: []string{"dtype=float64"}, styles: []generate.Style{generate.Real}, weight: 1, holds: holds,
+		set: []string{"dtype=float64"}, styles: []generate.Style{generate.Real}, weight: weight, holds: holds,
 	}
 }
 

@@ -74,6 +74,31 @@ func TestAWrongGradientOfFastIsCaughtAndShrunk(t *testing.T) {
 	t.Error("a mean passes for a sum")
 }
 
+// A run gives the property too few cases to meet every mode.
+func TestEveryModesSlopeEqualsDifferences(t *testing.T) {
+	o, _ := catalog.Lookup("elemwise")
+	p, r := differences(o.Gradient(), 1), rand.New(rand.NewPCG(1, 1))
+	for mode := range ops.Round + 1 {
+		if mode == ops.Equal || mode == ops.Less || mode == ops.LessOrEqual {
+			continue
+		}
+		g, err := generate.New(o.Gradient(), "dtype=float64", "shape=3x5", "mode="+mode.String())
+		if err != nil {
+			t.Fatal(err)
+		}
+		g.Styles = p.styles
+		for range 8 {
+			c, err := g.Case(r)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if b := p.holds(nil, c); b != nil {
+				t.Errorf("%v: %s", catalog.SettingsOf(c), b.message)
+			}
+		}
+	}
+}
+
 func TestDifferencesNoticeAWrongGradient(t *testing.T) {
 	for _, o := range catalog.All() {
 		if o.Gradient() == nil {

@@ -184,6 +184,40 @@ var plantedFaults = []struct {
 	{"elemwise", "sixth operand", skips("f", func(layer, []int) bool { return true })},
 }
 
+// plantedGradientFaults are verified under some settings.
+var plantedGradientFaults = []struct {
+	op, set, name string
+	kernel        faulty
+}{
+	{"conv2d", "grad=input", "border not folded back", confuses("pad_mode=reflect", "constant")},
+	{"conv2d", "grad=input", "no flip", confuses("flip=true", "false")},
+	{"conv2d", "grad=kernel", "third image", skips("upstream", func(_ layer, i []int) bool { return i[0] == 2 })},
+	{"conv2d", "grad=bias", "relu6 as relu", confuses("activation=relu6", "relu")},
+	{"depthwise_conv2d", "grad=kernel", "columns past 8",
+		skips("upstream", func(_ layer, i []int) bool { return i[3] >= 8 })},
+	{"conv_transpose2d", "grad=any", "vector tail of 8", losesTail(8)},
+	{"max_pool2d", "grad=any", "last of a tie", misreads("input", func(_ layer, i []int, v float64) float64 {
+		return v + math.Abs(v)*float64(i[3])*1e-6
+	})},
+	{"avg_pool2d", "grad=any", "counts padding", confuses("count_include_pad=false", "true")},
+	{"pad", "grad=any", "wrap as edge", confuses("pad_mode=wrap", "edge")},
+	{"matmul", "grad=any", "upstream in half precision", misreads("upstream", roundedTo(11))},
+	{"resize", "grad=any", "corners not aligned", confuses("coordinates=align_corners", "half_pixel")},
+	{"elemwise", "grad=a mode=relu,relu6", "relu6 as relu", confuses("mode=relu6", "relu")},
+}
+
+func TestPlantedFaultsInGradientsAreCaughtAndShrunk(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs no kernel that the other tests do not")
+	}
+	for _, fault := range plantedGradientFaults {
+		t.Run(fault.op+"/"+fault.name, func(t *testing.T) {
+			t.Parallel()
+			requireCaught(t, fault.op, fault.kernel, strings.Fields(fault.set)...)
+		})
+	}
+}
+
 func TestPlantedFaultsAreCaughtAndShrunk(t *testing.T) {
 	if testing.Short() {
 		t.Skip("runs no kernel that the other tests do not")
@@ -191,21 +225,24 @@ func TestPlantedFaultsAreCaughtAndShrunk(t *testing.T) {
 	for _, fault := range plantedFaults {
 		t.Run(fault.op+"/"+fault.name, func(t *testing.T) {
 			t.Parallel()
-			kernel := fault.kernel.run
-			v, err := verify.New(verify.Options{Seed: 5, Ops: []string{fault.op}, Kernel: kernel})
-			if err != nil {
-				t.Fatal(err)
-			}
-			for number := range 2000 {
-				if failure := v.Run(t.Context(), number); failure != nil {
-					t.Logf("case %d", number)
-					requireMinimal(t, failure.Case, kernel)
-					return
-				}
-			}
-			t.Error("2,000 cases passed")
+			requireCaught(t, fault.op, fault.kernel)
 		})
 	}
+}
+
+func requireCaught(t *testing.T, op string, kernel faulty, set ...string) {
+	v, err := verify.New(verify.Options{Seed: 5, Ops: []string{op}, Set: set, Kernel: kernel.run})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for number := range 2000 {
+		if failure := v.Run(t.Context(), number); failure != nil {
+			t.Logf("case %d", number)
+			requireMinimal(t, failure.Case, kernel.run)
+			return
+		}
+	}
+	t.Error("2,000 cases passed")
 }
 
 func requireMinimal(t *testing.T, shrunk ops.Case, kernel func(context.Context, ops.Case) (ops.AnyTensor, error)) {

@@ -77,7 +77,7 @@ func propertiesOf(o *catalog.Operator, options Options) []property {
 		if !slices.ContainsFunc(options.Set, asksForGradients) {
 			agreement.weight, agreement.main = 1, false
 		}
-		return []property{agreement, differences(o)}
+		return []property{agreement, differences(o, max(agreement.weight/2, 1))}
 	}
 	if options.Kernel == nil {
 		return append([]property{agreement}, laws[o.Name]...)
