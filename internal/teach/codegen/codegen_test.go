@@ -46,16 +46,28 @@ func write(t *testing.T, path, text string) {
 	}
 }
 
-var documentedRefusal = regexp.MustCompile("quantizes|negative power|cannot interpolate")
+var documentedRefusal = regexp.MustCompile("quantizes|negative power|cannot interpolate|written for PyTorch|win a tie")
 
 // trials spells each operator's example and some random cases, and writes their
 // files to dir. Only Python may refuse, and only for the documented reasons.
 func trials(t *testing.T, format codegen.Format, each int, dir string) (all []trial) {
 	t.Helper()
 	refused, r := 0, rand.New(rand.NewPCG(1, 2))
-	for _, operator := range catalog.All() {
-		generator, cases := must(generate.New(operator)), []ops.Case{operator.Example()}
-		for len(cases) < catalogtest.Share(operator, each) {
+	operators := catalog.All()
+	for _, operator := range operators {
+		if operator.Gradient() != nil {
+			operators = append(operators, operator.Gradient())
+		}
+	}
+	for _, operator := range operators {
+		generator, cases := must(generate.New(operator)), []ops.Case{}
+		share := catalogtest.Share(operator, each)
+		if operator.Is(catalog.Backward) {
+			share = each * each / 300 // Few of them, but for Python, where each setting has its own code.
+		} else {
+			cases = append(cases, operator.Example())
+		}
+		for len(cases) < share {
 			c := must(generator.Case(r))
 			if _, err := ref.Run(c.Op, c.Inputs...); err == nil {
 				cases = append(cases, c)
@@ -210,6 +222,18 @@ func TestPyTorchExample(t *testing.T) {
 	if want := "x = F.pad(x, (0, 1, 0, 1))\ny = F.conv2d(x, w, stride=2)\nprint(y)\n"; !strings.HasSuffix(code.Text,
 		want) {
 		t.Errorf("got\n%s\nwant it to end in\n%s", code.Text, want)
+	}
+}
+
+func TestAGradientIsTakenByAutogradAndRefusedForTensorFlow(t *testing.T) {
+	c := must(catalog.Turned(must(catalog.Lookup("conv2d")).Example(), "kernel", limit.Limits{}))
+	const want = "leaf = w.requires_grad_()\nx = F.pad(x, (0, 1, 0, 1))\ny = F.conv2d(x, w, stride=2)\n" +
+		"(grad,) = torch.autograd.grad(y, leaf, upstream)\nprint(grad)\n"
+	if code := must(codegen.PyTorch.Generate(c, "conv")); !strings.HasSuffix(code.Text, want) {
+		t.Errorf("got\n%s\nwant it to end in\n%s", code.Text, want)
+	}
+	if _, err := codegen.TensorFlow.Generate(c, "conv"); err == nil || !strings.Contains(err.Error(), "PyTorch") {
+		t.Errorf("got %v, want a refusal", err)
 	}
 }
 

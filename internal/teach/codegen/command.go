@@ -17,7 +17,7 @@ func command(s *source) (string, error) {
 	dims, lead := draft.Dims(), s.tensors[0].Spec().DType
 	// Lists are read as float64 and then take --dtype, which all operands share.
 	_, err := param.Find(dims, "dtype")
-	lists := err == nil && lead != ops.Int64 && (draft.Operator.Is(catalog.Convolution) ||
+	lists := err == nil && lead != ops.Int64 && (catalog.Is(catalog.Forward(s.Case), catalog.Convolution) ||
 		!slices.ContainsFunc(s.tensors, func(t named) bool { return t.Spec().DType != lead }))
 
 	words := []string{"opexplorer run " + draft.Operator.Name}
@@ -47,7 +47,7 @@ func command(s *source) (string, error) {
 	defaults := catalog.DefaultsFor(s.Case)
 	for _, p := range draft.Params() {
 		usual, err := param.Find(defaults.Params(), p.Name)
-		required := p.Name == "window" // A draft has one, but a command has no default.
+		required := p.Name == "window" || p.Name == catalog.Grad // A draft has one, but a command has no default.
 		switch {
 		case p.Idle || p.JSON() == nil || err == nil && usual.Get() == p.Get() && !required:
 			continue

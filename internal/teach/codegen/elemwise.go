@@ -111,10 +111,12 @@ func (p *script) clampY(a ops.Activation, unsigned bool) {
 	if unsigned {
 		lo = 0
 	}
-	switch a {
-	case ops.ActivationNone:
-	case ops.ActivationReLU:
+	switch {
+	case a == ops.ActivationNone:
+	case a == ops.ActivationReLU:
 		p.line("y = %s", p.either("torch.relu(y)", "tf.maximum(y, 0)"))
+	case p.backward: // On its limits, clamp has the slope 1.
+		p.line("y = F.hardtanh(y, %v, %v)", lo, hi)
 	default:
 		p.line("y = %s", p.clamp("y", lo, hi))
 	}
@@ -122,6 +124,8 @@ func (p *script) clampY(a ops.Activation, unsigned bool) {
 
 func (p *script) formula(mode ops.ElemwiseMode, operands []string, integers bool) string {
 	switch extreme := mode == ops.Min || mode == ops.Max; {
+	case p.backward && differentiableFormula(mode, operands) != "":
+		return differentiableFormula(mode, operands)
 	case mode == ops.Add:
 		return strings.Join(operands, " + ")
 	case mode == ops.Mean:

@@ -5,6 +5,7 @@ import (
 	"go/format"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
@@ -55,7 +56,7 @@ func goProgram(s *source) (string, error) {
 			inputs = append(inputs, t.variable())
 		}
 	}
-	body.WriteString("op := &" + goStruct(reflect.ValueOf(s.Op).Elem(), "\n"))
+	body.WriteString("op := " + goOperator(s.Op))
 	imports, helpers := `"fmt"; "log"`, ""
 	if strings.Contains(body.String(), "math.") {
 		imports += `; "math"`
@@ -66,6 +67,8 @@ func goProgram(s *source) (string, error) {
 	text, err := format.Source(fmt.Appendf(nil, goMain+helpers, s.filesNote("//"), imports, &body, commas(inputs...)))
 	return string(text), err
 }
+
+func goOperator(op ops.Operator) string { return "&" + goStruct(reflect.ValueOf(op).Elem(), "\n") }
 
 func (s *source) goTensor(t named) string {
 	spec := t.Spec()
@@ -118,6 +121,8 @@ func goStruct(v reflect.Value, gap string) string {
 		name, field := v.Type().Field(i).Name, v.Field(i)
 		switch {
 		case field.IsZero() && !slices.Contains(alwaysSpelled, field.Type().Name()):
+		case field.Type() == reflect.TypeFor[ops.Operator]():
+			text += name + ": " + goOperator(field.Interface().(ops.Operator)) + "," + gap
 		case field.Kind() == reflect.Interface:
 			text += name + ": " + named{name: strings.ToLower(name)}.variable() + "," + gap
 		default:
@@ -131,6 +136,8 @@ func goValue(v reflect.Value) string {
 	switch v.Kind() {
 	case reflect.Uint8:
 		return goConstant(v)
+	case reflect.String:
+		return strconv.Quote(v.String())
 	case reflect.Struct:
 		return goStruct(v, "")
 	case reflect.Slice, reflect.Array:

@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -77,6 +78,8 @@ func maxPool(p *script) error {
 	switch lowest, _ := p.dtype.Range(); {
 	case ok && own:
 		p.pool("max", padding+keyword("dilation", perAxis(p.dilation), 1))
+	case p.backward && holds(p.Inputs[0], func(v float64) bool { return math.IsInf(v, -1) }):
+		return errors.New("PyTorch must first pad this with −∞, which could win a tie with the input's −∞; take the Go code")
 	case p.dtype.IsFloat():
 		p.paddedMax("-math.inf", own)
 	default:

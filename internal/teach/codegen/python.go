@@ -60,23 +60,25 @@ type script struct {
 	torch bool
 	dtype ops.DType // of the first tensor
 	body  strings.Builder
+
+	// backward is set if y is to be differentiated, so that its slopes on the kinks matter too.
+	backward bool
 }
 
 func (f *framework) program(s *source) (string, error) {
-	translate := translations[s.Op.Name()]
-	if translate == nil {
-		translate = (*script).declaredCall
-	}
 	p := &script{source: s, framework: f, torch: f.module == "torch", dtype: s.tensors[0].Spec().DType}
-	p.sizes = sizesOf(s.Case)
 	for _, t := range s.tensors {
 		p.declare(t)
 	}
 	p.line("")
-	if err := translate(p); err != nil {
+	compute, result := p.translate, "y"
+	if catalog.Is(s.Case, catalog.Backward) {
+		compute, result = p.differentiate, "grad"
+	}
+	if err := compute(); err != nil {
 		return "", err
 	}
-	p.line("print(y)")
+	p.line("print(%s)", result)
 	head := s.filesNote("#")
 	for _, i := range imports {
 		if i.use.MatchString(p.body.String()) {
@@ -84,6 +86,15 @@ func (f *framework) program(s *source) (string, error) {
 		}
 	}
 	return head + "\n" + p.body.String(), nil
+}
+
+// translate writes the statements that compute y.
+func (p *script) translate() error {
+	p.sizes = sizesOf(p.Case)
+	if translate := translations[p.Op.Name()]; translate != nil {
+		return translate(p)
+	}
+	return p.declaredCall()
 }
 
 // declaredCall translates an operator for which the catalog has one expression.

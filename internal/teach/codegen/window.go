@@ -109,6 +109,8 @@ func (p *script) clampOutput(whole bool) {
 	case whole:
 		lo, hi := kernel.CodeLimits(a, catalog.Output(p.Case))
 		p.update("y", clamp+"  # %v", lo, hi, a)
+	case a == ops.ActivationReLUN1To1 && p.backward:
+		p.clampY(a, false)
 	case a == ops.ActivationReLUN1To1:
 		p.update("y", clamp, -1, 1)
 	default:
