@@ -67,6 +67,14 @@ func TestTheCAdapterPasses(t *testing.T) {
 	}
 }
 
+func TestTheCAdapterDeclinesGradients(t *testing.T) {
+	build(t, "", "")
+	report, status := verify(t, "5 --set grad=any")
+	if status != 2 || !strings.Contains(report, "no gradients") {
+		t.Errorf("status %d, want 2 and the reason:\n%s", status, report)
+	}
+}
+
 func TestTheCAdapterFailsWithAnOffByOne(t *testing.T) {
 	build(t, "col < p->in_w", "col < p->in_w - 1")
 	if report, status := verify(t, "20"); status != 1 || !strings.Contains(report, "differ") {

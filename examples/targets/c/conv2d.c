@@ -93,6 +93,7 @@ static int output_length(char *json, int n, int taps, int stride, int dilation, 
 
 static const char *why_unsupported(char *json) {
     if (!is(json, "op", "\"conv2d\"") || !is(json, "dtype", "\"float32\"")) return "only float32 conv2d";
+    if (find(json, "grad")) return "no gradients";
     if (!is(json, "layout", "\"nchw\"") || !is(json, "kernel_layout", "\"oihw\"")) return "only nchw and oihw";
     if (!is(json, "pad_mode", "\"constant\"")) return "only constant padding";
     if (!is(json, "flip", "false") || !is(json, "activation", "\"none\"")) return "no flip or activation";
