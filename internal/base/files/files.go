@@ -1,5 +1,4 @@
-// Package files writes files so that a failure never leaves half of one, and
-// names files in errors.
+// Package files reads text, writes files so that a failure never leaves half of one, and names files in errors.
 package files
 
 import (

@@ -12,9 +12,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/opexplorer/opexplorer/internal/base/files"
 	"github.com/opexplorer/opexplorer/internal/base/jsonobject"
 	"github.com/opexplorer/opexplorer/internal/base/limit"
@@ -62,8 +59,7 @@ func ReadFile(path string, limits limit.Limits) iter.Seq[Entry] {
 // .json, or if its first line is a lone brace.
 func (d Decoder) Read(r io.Reader, name string) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
-		// Windows tools save with a byte order mark, and some in UTF-16.
-		lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+		lines := bufio.NewScanner(files.Text(r))
 		lines.Split(textLines)
 		lines.Buffer(nil, d.Limits.MaxText())
 		whole, count := strings.EqualFold(filepath.Ext(name), ".json"), 0

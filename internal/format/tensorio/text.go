@@ -1,14 +1,14 @@
 package tensorio
 
 import (
+	"bytes"
 	"errors"
+	"io"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/opexplorer/opexplorer/internal/base/files"
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
@@ -40,7 +40,7 @@ var (
 // usual separator, nested lists, or a tensor as JSON. The last may give a
 // [catalog.Unfilled], and the others give a [catalog.Untyped]. The hint gets at most one remark.
 func ParseText(raw []byte, hint Hint, limits limit.Limits) (ops.AnyTensor, error) {
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	decoded, err := io.ReadAll(files.Text(bytes.NewReader(raw)))
 	if err != nil {
 		return nil, err
 	}

@@ -10,9 +10,6 @@ import (
 	"os"
 	"regexp"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/opexplorer/opexplorer/internal/base/files"
 	"github.com/opexplorer/opexplorer/internal/base/jsonobject"
 	"github.com/opexplorer/opexplorer/internal/base/words"
@@ -89,7 +86,7 @@ func IsFile(path string) bool {
 		return false
 	}
 	defer file.Close()
-	text, err := readText(file)
+	text, err := files.ReadText(file, mostFileBytes)
 	if err != nil || isJSON(text) {
 		return layersKey.Match(text)
 	}
@@ -104,17 +101,9 @@ func isJSON(text []byte) bool {
 	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) || layersKey.Match(text)
 }
 
-func readText(r io.Reader) ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), mostFileBytes+1))
-	if len(text) > mostFileBytes {
-		return nil, fmt.Errorf("a stack file has at most %s", words.Plural(mostFileBytes, "byte"))
-	}
-	return text, err
-}
-
 // Read reads a stack file, or as text a printout or a stack's line. The shape is that of ParseFor.
 func Read(r io.Reader, shape ops.Shape) (Stack, error) {
-	text, err := readText(r)
+	text, err := files.ReadText(r, mostFileBytes)
 	switch {
 	case err != nil:
 		return Stack{}, err

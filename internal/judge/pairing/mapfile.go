@@ -4,15 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/opexplorer/opexplorer/internal/base/files"
 	"github.com/opexplorer/opexplorer/internal/base/words"
@@ -102,26 +97,13 @@ func readMap(path string, tensors []*dump.Tensor, g *graph.Graph) (corrections, 
 	if path == "" {
 		return corrections{}, nil
 	}
-	text, err := readText(path)
+	const mostBytes = 16 << 20
+	text, err := files.LoadText(path, mostBytes)
 	if err != nil {
 		return nil, files.Named(path, err)
 	}
-	c, err := parseMap(text, tensors, g)
+	c, err := parseMap(string(text), tensors, g)
 	return c, files.Named(path, err)
-}
-
-func readText(path string) (string, error) {
-	const mostBytes = 16 << 20
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	content, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), mostBytes+1))
-	if len(content) > mostBytes {
-		return "", fmt.Errorf("has more than %d bytes, which is no map", mostBytes)
-	}
-	return string(content), err
 }
 
 var lineEnd = regexp.MustCompile(`\r\n?|\n`)
