@@ -36,9 +36,9 @@ type Interpolation uint8
 
 // The interpolations.
 const (
-	InterpolateNearest Interpolation = iota // one cell
-	InterpolateLinear                       // two on each axis
-	InterpolateCubic                        // four on each axis
+	InterpolationNearest Interpolation = iota // one cell
+	InterpolationLinear                       // two on each axis
+	InterpolationCubic                        // four on each axis
 )
 
 var interpolationNames = []string{"nearest", "linear", "cubic"}
@@ -51,12 +51,12 @@ type Coordinates uint8
 
 // The coordinate rules.
 const (
-	HalfPixel          Coordinates = iota // (o + ½)/s − ½
-	AlignCorners                          // o·(n − 1)/(m − 1), or 0 if m is 1
-	Asymmetric                            // o/s
-	PyTorchHalfPixel                      // as HalfPixel, but 0 if m is 1
-	HalfPixelSymmetric                    // as HalfPixel, plus (n − m/s)/2
-	HalfPixelUnshifted                    // (o + ½)/s, which TensorFlow rounds down for the nearest cell
+	CoordinatesHalfPixel          Coordinates = iota // (o + ½)/s − ½
+	CoordinatesAlignCorners                          // o·(n − 1)/(m − 1), or 0 if m is 1
+	CoordinatesAsymmetric                            // o/s
+	CoordinatesPyTorchHalfPixel                      // (o + ½)/s − ½, or 0 if m is 1
+	CoordinatesHalfPixelSymmetric                    // (o + ½)/s − ½ + (n − m/s)/2
+	CoordinatesHalfPixelUnshifted                    // (o + ½)/s, which TensorFlow rounds down for the nearest cell
 )
 
 var coordinatesNames = []string{
@@ -95,7 +95,7 @@ func (op *Resize) size(c *checker, x Spec) Spec {
 	c.enum("coordinates", uint8(op.Coordinates), coordinatesNames)
 	c.enum("nearest", uint8(op.Nearest), nearestNames)
 	output := x
-	if op.Interpolation != InterpolateNearest || op.OutputScale != 0 || op.OutputZeroPoint != 0 {
+	if op.Interpolation != InterpolationNearest || op.OutputScale != 0 || op.OutputZeroPoint != 0 {
 		output = c.floatsOrCodes(op.Requantization, x)
 	}
 	axes, count := op.Axes, max(len(op.Size), len(op.Scale))
@@ -153,8 +153,8 @@ func (op *Resize) checkRounding(c *checker, x Spec, axes int) {
 		return
 	}
 	c.keepsCodes(op.Requantization, x)
-	bilinear := op.Interpolation == InterpolateLinear && axes == 2 && len(op.Scale) == 0 && !op.Antialias
-	if op.Interpolation != InterpolateNearest && (!bilinear || op.Coordinates > Asymmetric) {
+	bilinear := op.Interpolation == InterpolationLinear && axes == 2 && len(op.Scale) == 0 && !op.Antialias
+	if op.Interpolation != InterpolationNearest && (!bilinear || op.Coordinates > CoordinatesAsymmetric) {
 		c.fail("rounding", "%v is TFLite's, which interpolates linearly along two axes, to a size, without antialias, "+
 			"and by half_pixel, align_corners or asymmetric; use rounding float", op.Rounding)
 	}

@@ -136,7 +136,8 @@ func kinkedSlope(op *ops.Elemwise, f format, x []float64, i int) use {
 	}
 }
 
-// exponentialSlope is β, or β·α·exp(a/width). Libraries may take it from the output, which has lost the exponential's end.
+// exponentialSlope is β, or β·α·exp(a/width). Libraries may compute it from the output,
+// in which a small exponential has been rounded away.
 func exponentialSlope(f format, a, width, alpha, beta float64) use {
 	if a > 0 {
 		return use{slope: beta}

@@ -58,7 +58,7 @@ func (a *resizedAxis) readers() [][]weightedTap {
 	for o := range a.out {
 		s := a.sample(o)
 		for _, tap := range s.taps {
-			if a.Interpolation == ops.InterpolateNearest {
+			if a.Interpolation == ops.InterpolationNearest {
 				tap.weight = 0
 				if tap.cell == a.nearest(a.nearestPosition(o)) {
 					tap.weight = 1

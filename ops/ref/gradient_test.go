@@ -115,7 +115,10 @@ func TestAGradientsTermsNameUpstreamAndTheWeight(t *testing.T) {
 	d, _ := ref.Define(op, signal(0, 0, 0, 0, 0), signal(2, 3))
 	trace, err := d.Explain(0, 0, 2)
 	want := []ref.Term{
-		{Input: 1, At: []int{0, 0, 0}, Source: []int{0, 0, 0}, Tap: ops.HW{0, 2}, Weight: []int{0, 0, 2}, X: 2, W: 100, Value: 200},
+		{
+			Input: 1, At: []int{0, 0, 0}, Source: []int{0, 0, 0}, Tap: ops.HW{0, 2}, Weight: []int{0, 0, 2},
+			X: 2, W: 100, Value: 200,
+		},
 		{Input: 1, At: []int{0, 0, 1}, Source: []int{0, 0, 1}, Weight: []int{0, 0, 0}, X: 3, W: 1, Value: 3},
 	}
 	if err != nil || !reflect.DeepEqual(trace.Terms, want) || trace.Cell.Float != 203 || trace.Cell.Bound != 0 {
@@ -137,9 +140,11 @@ func TestBadGradientsSayWhy(t *testing.T) {
 	x, codes := signal(1, 2), &ops.Tensor[int8]{Shape: ops.Shape{1, 1, 2}, Data: []int8{1, 2}}
 	conv := &ops.Conv{Kernel: signal(1)}
 	for want, c := range map[string]ops.Case{
-		"of is missing":                   {Op: &ops.Gradient{}, Inputs: []ops.AnyTensor{x, x}},
-		"softmax: grad is only for":       {Op: gradientOf(&ops.Softmax{}, "input"), Inputs: []ops.AnyTensor{x, x}},
-		"gradient: grad is only for":      {Op: gradientOf(gradientOf(conv, "input"), "input"), Inputs: []ops.AnyTensor{x, x, x}},
+		"of is missing":             {Op: &ops.Gradient{}, Inputs: []ops.AnyTensor{x, x}},
+		"softmax: grad is only for": {Op: gradientOf(&ops.Softmax{}, "input"), Inputs: []ops.AnyTensor{x, x}},
+		"gradient: grad is only for": {
+			Op: gradientOf(gradientOf(conv, "input"), "input"), Inputs: []ops.AnyTensor{x, x, x},
+		},
 		"upstream is missing; it":         {Op: gradientOf(conv, "input"), Inputs: []ops.AnyTensor{x}},
 		"upstream is missing; grad":       {Op: gradientOf(conv, "input"), Inputs: []ops.AnyTensor{x, nil}},
 		"must be like the output":         {Op: gradientOf(conv, "input"), Inputs: []ops.AnyTensor{x, signal(1)}},

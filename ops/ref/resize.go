@@ -37,7 +37,7 @@ func resize(op *ops.Resize, inputs []ops.AnyTensor) *Definition {
 	slices.SortFunc(v.axes, func(a, b *resizedAxis) int { return a.axis - b.axis })
 	compute := v.blendedCell
 	switch {
-	case op.Interpolation == ops.InterpolateNearest:
+	case op.Interpolation == ops.InterpolationNearest:
 		compute = v.nearestCell
 	case spec.DType == ops.Int8:
 		compute = v.int8Cell

@@ -30,7 +30,7 @@ type weightedTap struct {
 func newResizedAxis(op *ops.Resize, x ops.Spec, i int) *resizedAxis {
 	f, rank := formatOf(x.DType), len(x.Shape)
 	a := &resizedAxis{Resize: op, axis: rank - max(len(op.Size), len(op.Scale)) + i, unit: f.references * f.unit}
-	if op.Interpolation == ops.InterpolateNearest {
+	if op.Interpolation == ops.InterpolationNearest {
 		a.unit = formatOf(ops.Float32).unit
 	}
 	if len(op.Axes) > 0 {
@@ -52,22 +52,22 @@ func newResizedAxis(op *ops.Resize, x ops.Spec, i int) *resizedAxis {
 // position returns where output o samples the input, given a way to divide by the scale.
 func position[T float32 | float64](a *resizedAxis, o int, unscale func(T) T) float64 {
 	switch {
-	case a.out == 1 && (a.Coordinates == ops.AlignCorners || a.Coordinates == ops.PyTorchHalfPixel):
+	case a.out == 1 && (a.Coordinates == ops.CoordinatesAlignCorners || a.Coordinates == ops.CoordinatesPyTorchHalfPixel):
 		return 0
-	case a.Coordinates == ops.AlignCorners || a.Coordinates == ops.Asymmetric:
+	case a.Coordinates == ops.CoordinatesAlignCorners || a.Coordinates == ops.CoordinatesAsymmetric:
 		return float64(unscale(T(o)))
-	case a.Coordinates == ops.HalfPixelUnshifted:
+	case a.Coordinates == ops.CoordinatesHalfPixelUnshifted:
 		return float64(unscale(T(o) + 0.5))
-	case a.Coordinates == ops.HalfPixelSymmetric:
+	case a.Coordinates == ops.CoordinatesHalfPixelSymmetric:
 		return float64(T((float64(a.in)-float64(a.out)/a.scale)/2) + unscale(T(o)+0.5) - 0.5)
 	}
 	return float64(unscale(T(o)+0.5) - 0.5)
 }
 
-// ratio returns 1/scale as a fraction. AlignCorners counts the gaps between cells.
+// ratio returns 1/scale as a fraction. Aligned corners count the gaps between cells.
 func (a *resizedAxis) ratio() (inputs, outputs float64) {
 	switch {
-	case a.Coordinates == ops.AlignCorners:
+	case a.Coordinates == ops.CoordinatesAlignCorners:
 		return float64(a.in - 1), float64(max(a.out-1, 1))
 	case len(a.Scale) > 0:
 		return 1, a.scale
@@ -89,7 +89,7 @@ func (a *resizedAxis) multipliedPosition(o int) float64 {
 // dividedPosition is in float32, as ONNX Runtime computes it.
 func (a *resizedAxis) dividedPosition(o int) float64 {
 	inputs, outputs := 1.0, a.scale
-	if a.Coordinates == ops.AlignCorners {
+	if a.Coordinates == ops.CoordinatesAlignCorners {
 		inputs, outputs = a.ratio()
 	}
 	return position(a, o, func(v float32) float32 { return v * float32(inputs) / float32(outputs) })
@@ -106,23 +106,24 @@ func (a *resizedAxis) nearestPosition(o int) float64 {
 // positions returns the exact position, and after it the others that runtimes use.
 func (a *resizedAxis) positions(o int) []float64 {
 	all, length := []float64{a.exactPosition(o)}, a.scale*float64(a.in)
-	nearest, whole := a.Interpolation == ops.InterpolateNearest, math.Abs(length-float64(a.out)) < 0x1p-22*length
+	nearest, whole := a.Interpolation == ops.InterpolationNearest, math.Abs(length-float64(a.out)) < 0x1p-22*length
 	bySize := &resizedAxis{Resize: &ops.Resize{Coordinates: a.Coordinates}, in: a.in, out: a.out}
 	bySize.scale = float64(a.out) / float64(a.in)
 	if nearest {
 		all = append(all, a.multipliedPosition(o), a.dividedPosition(o))
 	}
-	if nearest && a.Coordinates != ops.AlignCorners { // ONNX's reference divides in float64.
+	if nearest && a.Coordinates != ops.CoordinatesAlignCorners { // ONNX's reference divides in float64.
 		all = append(all, position(a, o, func(v float64) float64 { return v / a.scale }))
 	}
 	// A scale may stand for the ratio of the lengths. PyTorch ignores it if the nearest cells double.
-	if nearest && (whole || a.out == 2*a.in && a.Coordinates == ops.Asymmetric && a.Nearest == ops.NearestFloor) {
+	doubles := a.out == 2*a.in && a.Coordinates == ops.CoordinatesAsymmetric && a.Nearest == ops.NearestFloor
+	if nearest && (whole || doubles) {
 		all = append(all, bySize.exactPosition(o), bySize.multipliedPosition(o))
 	}
-	if a.Coordinates == ops.PyTorchHalfPixel && a.out == 1 { // ONNX's reference departs from its text.
+	if a.Coordinates == ops.CoordinatesPyTorchHalfPixel && a.out == 1 { // ONNX's reference departs from its text.
 		all = append(all, -0.5)
 	}
-	if a.Interpolation == ops.InterpolateLinear && a.squeeze() == 1 && all[0] < 0 {
+	if a.Interpolation == ops.InterpolationLinear && a.squeeze() == 1 && all[0] < 0 {
 		all = append(all, 0) // PyTorch moves it inside, and then also reads the second cell.
 	}
 	if whole {
@@ -130,10 +131,10 @@ func (a *resizedAxis) positions(o int) []float64 {
 	}
 	// The scale gives no whole length. ONNX's reference does not round it, and
 	// ONNX Runtime and PyTorch copy an input whose length stays as it is.
-	if a.Coordinates == ops.AlignCorners && length > 1 {
+	if a.Coordinates == ops.CoordinatesAlignCorners && length > 1 {
 		all = append(all, float64(o)*float64(a.in-1)/(length-1))
 	}
-	if a.Coordinates == ops.PyTorchHalfPixel {
+	if a.Coordinates == ops.CoordinatesPyTorchHalfPixel {
 		all = append(all, (float64(o)+0.5)/a.scale-0.5)
 	}
 	if a.out == a.in {
@@ -168,7 +169,7 @@ func (a *resizedAxis) reach() float64 {
 func (a *resizedAxis) filter(distance float64) float64 {
 	d, slope := math.Abs(distance)*a.squeeze(), float64(cmp.Or(a.CubicA, -0.75))
 	switch {
-	case a.Interpolation == ops.InterpolateLinear:
+	case a.Interpolation == ops.InterpolationLinear:
 		return max(1-d, 0)
 	case d <= 1:
 		return (d - 1) * ((slope+2)*d*d - d - 1)
@@ -180,7 +181,7 @@ func (a *resizedAxis) filter(distance float64) float64 {
 
 // weights returns that of each cell for a position, and the total by which they were divided to add up to 1.
 func (a *resizedAxis) weights(p float64) (weights map[int]float64, total float64) {
-	if a.Interpolation == ops.InterpolateNearest {
+	if a.Interpolation == ops.InterpolationNearest {
 		return map[int]float64{a.nearest(p): 1}, 1
 	}
 	weights = map[int]float64{}
@@ -214,9 +215,9 @@ func (a *resizedAxis) sample(o int) *sampling {
 	// A position takes four roundings. For the nearest cell, the usual ways to round are among the positions.
 	shift := 4 * a.unit * (math.Abs(positions[0]) + 1)
 	switch {
-	case a.Coordinates == ops.HalfPixelSymmetric:
+	case a.Coordinates == ops.CoordinatesHalfPixelSymmetric:
 		shift += 2 * a.unit * float64(a.in)
-	case a.Interpolation == ops.InterpolateNearest:
+	case a.Interpolation == ops.InterpolationNearest:
 		shift = 0
 	}
 	for _, p := range positions {
@@ -243,7 +244,7 @@ func (a *resizedAxis) sample(o int) *sampling {
 func (a *resizedAxis) fixedPosition(o int) float64 {
 	inputs, outputs := a.ratio()
 	step := (1024*int(inputs) + int(outputs)/2) / int(outputs)
-	if a.Coordinates == ops.HalfPixel {
+	if a.Coordinates == ops.CoordinatesHalfPixel {
 		return float64(o*step+step/2-512) / 1024
 	}
 	return float64(o*step) / 1024
@@ -267,17 +268,17 @@ func (a *resizedAxis) twoTaps(p float64) [2]weightedTap {
 func (a *resizedAxis) formula(o int) string {
 	inputs, outputs := a.ratio()
 	unscale := fmt.Sprintf("· %v/%v", inputs, outputs)
-	if len(a.Scale) > 0 && a.Coordinates != ops.AlignCorners {
+	if len(a.Scale) > 0 && a.Coordinates != ops.CoordinatesAlignCorners {
 		unscale = fmt.Sprintf("/ %.7g", a.scale)
 	}
 	switch {
-	case a.out == 1 && (a.Coordinates == ops.AlignCorners || a.Coordinates == ops.PyTorchHalfPixel):
+	case a.out == 1 && (a.Coordinates == ops.CoordinatesAlignCorners || a.Coordinates == ops.CoordinatesPyTorchHalfPixel):
 		return "0 for a single output"
-	case a.Coordinates == ops.AlignCorners || a.Coordinates == ops.Asymmetric:
+	case a.Coordinates == ops.CoordinatesAlignCorners || a.Coordinates == ops.CoordinatesAsymmetric:
 		return fmt.Sprintf("%d %s", o, unscale)
-	case a.Coordinates == ops.HalfPixelUnshifted:
+	case a.Coordinates == ops.CoordinatesHalfPixelUnshifted:
 		return fmt.Sprintf("(%d + 0.5) %s", o, unscale)
-	case a.Coordinates == ops.HalfPixelSymmetric:
+	case a.Coordinates == ops.CoordinatesHalfPixelSymmetric:
 		return fmt.Sprintf("(%d + 0.5) %s − 0.5 + (%d − %d %[2]s)/2", o, unscale, a.in, a.out)
 	}
 	return fmt.Sprintf("(%d + 0.5) %s − 0.5", o, unscale)
@@ -289,7 +290,7 @@ const mostShares = 4
 // explain records the position of output o, and the weights around it or the cell that is nearest.
 func (a *resizedAxis) explain(o int, t *Trace) {
 	name := fmt.Sprint("axis ", a.axis)
-	if a.Interpolation != ops.InterpolateNearest {
+	if a.Interpolation != ops.InterpolationNearest {
 		t.step(name, a.exactPosition(o), "samples at %s", a.formula(o))
 		var shares []string
 		for _, tap := range a.sample(o).taps {

@@ -68,16 +68,16 @@ func TestResizeByHand(t *testing.T) {
 	for coordinates, want := range [][]float64{
 		{0, 3, 9, 12}, {0, 4, 8, 12}, {0, 6, 12, 12}, {0, 3, 9, 12}, {0, 3, 9, 12}, {3, 9, 12, 12},
 	} {
-		op := &ops.Resize{Size: []int{4}, Interpolation: ops.InterpolateLinear, Coordinates: ops.Coordinates(coordinates)}
+		op := &ops.Resize{Size: []int{4}, Interpolation: ops.InterpolationLinear, Coordinates: ops.Coordinates(coordinates)}
 		requireValues(t, op, x, want...)
 	}
 	for rule, want := range [][]float64{{0, 0, 12, 12}, {0, 12, 12, 12}, {0, 0, 12, 12}, {0, 12, 12, 12}} {
-		op := &ops.Resize{Scale: []float32{2}, Coordinates: ops.Asymmetric, Nearest: ops.NearestRule(rule)}
+		op := &ops.Resize{Scale: []float32{2}, Coordinates: ops.CoordinatesAsymmetric, Nearest: ops.NearestRule(rule)}
 		requireValues(t, op, x, want...)
 	}
-	cubic := &ops.Resize{Size: []int{4}, Interpolation: ops.InterpolateCubic}
+	cubic := &ops.Resize{Size: []int{4}, Interpolation: ops.InterpolationCubic}
 	requireValues(t, cubic, x, -1.2656, 2.7188, 9.2812, 13.2656)
-	shrink := &ops.Resize{Size: []int{2}, Interpolation: ops.InterpolateLinear, Antialias: true}
+	shrink := &ops.Resize{Size: []int{2}, Interpolation: ops.InterpolationLinear, Antialias: true}
 	requireValues(t, shrink, filled[float32](ops.Shape{4}, 56, 0, 0, 0), 28, 0)
 	shrink.ExcludeOutside = true
 	requireValues(t, shrink, filled[float32](ops.Shape{4}, 56, 0, 0, 0), 24, 0)

@@ -55,7 +55,8 @@ func (o *Operator) For(settings []Setting, hasUpstream bool) (*Operator, error) 
 	case o.Gradient() == nil:
 		return nil, errNoGradient(o)
 	case !hasGrad:
-		return nil, &ops.ParamError{Op: o.Name, Field: Upstream, Reason: "needs grad, to name the tensor whose gradient is wanted"}
+		const reason = "needs grad, to name the tensor whose gradient is wanted"
+		return nil, &ops.ParamError{Op: o.Name, Field: Upstream, Reason: reason}
 	}
 	return o.Gradient(), nil
 }
@@ -174,7 +175,8 @@ func (r *gradient) dims() []param.Param {
 		if p.Name == "dtype" {
 			dtype, _ := ParseDType(p.Get())
 			floats := typeParam(p.Name, &dtype, floatTypes, p.Help)
-			dims[i].Choices, dims[i].Step, dims[i].Draw, dims[i].Simpler = floats.Choices, floats.Step, floats.Draw, floats.Simpler
+			dims[i].Choices, dims[i].Step = floats.Choices, floats.Step
+			dims[i].Draw, dims[i].Simpler = floats.Draw, floats.Simpler
 		}
 	}
 	return dims

@@ -38,20 +38,20 @@ func init() {
 }
 
 var interpolationAliases = map[string]ops.Interpolation{
-	"bilinear": ops.InterpolateLinear, "trilinear": ops.InterpolateLinear, "bicubic": ops.InterpolateCubic,
+	"bilinear": ops.InterpolationLinear, "trilinear": ops.InterpolationLinear, "bicubic": ops.InterpolationCubic,
 }
 
 func resizeParams(op *ops.Resize, x ops.Spec) []param.Param {
-	nearest, cubic := op.Interpolation == ops.InterpolateNearest, op.Interpolation == ops.InterpolateCubic
+	nearest, cubic := op.Interpolation == ops.InterpolationNearest, op.Interpolation == ops.InterpolationCubic
 	slope, count := cmp.Or(op.CubicA, -0.75), cmp.Or(len(op.Axes), len(op.Size), len(op.Scale), 1)
 	return append([]param.Param{
-		param.Enum("interpolation", &op.Interpolation, param.Through(ops.InterpolateCubic), interpolationAliases,
+		param.Enum("interpolation", &op.Interpolation, param.Through(ops.InterpolationCubic), interpolationAliases,
 			"which cells around a position make its value"),
 		param.Axes("axes", &op.Axes, len(x.Shape), "those that change; unless given the last, one for each size or scale").
 			EmptyMeans("last"),
 		resizeSizeParam(op, x, count).IdleUnless(len(op.Size) > 0 || len(op.Scale) == 0),
 		resizeScaleParam(op, count).IdleUnless(len(op.Scale) > 0 || len(op.Size) == 0),
-		param.Enum("coordinates", &op.Coordinates, param.Through(ops.HalfPixelUnshifted), nil,
+		param.Enum("coordinates", &op.Coordinates, param.Through(ops.CoordinatesHalfPixelUnshifted), nil,
 			"where in the input an output lies"),
 		param.Enum("nearest", &op.Nearest, param.Through(ops.NearestCeil), nil, "how a position is rounded to a cell").
 			IdleUnless(nearest),
@@ -118,7 +118,7 @@ func fitResize(op *ops.Resize, x ops.Spec) {
 			op.Size[i] = 2 * resizedLength(op, x, i, count)
 		}
 	}
-	if op.Interpolation != ops.InterpolateNearest || op.OutputScale != 0 {
+	if op.Interpolation != ops.InterpolationNearest || op.OutputScale != 0 {
 		fitRequantization(&op.Requantization, x)
 		fitRounding(op, &op.Requantization, x)
 	}

@@ -130,7 +130,7 @@ func fitPicture(x, input *graph.Value, hint catalog.Hint) *graph.Value {
 	if have != want {
 		hint.Tell(fmt.Sprintf("resized the picture from %v to %v", have, want))
 		resize := &ops.Resize{
-			Axes: plane, Size: want[:], Interpolation: ops.InterpolateLinear, Antialias: true, ExcludeOutside: true,
+			Axes: plane, Size: want[:], Interpolation: ops.InterpolationLinear, Antialias: true, ExcludeOutside: true,
 		}
 		x = whole(graph.Apply(resize, nil, asFloats(x)))
 	}

@@ -9,13 +9,16 @@ import (
 
 var (
 	interpolations = map[string]ops.Interpolation{
-		"nearest": ops.InterpolateNearest, "linear": ops.InterpolateLinear, "bilinear": ops.InterpolateLinear,
-		"cubic": ops.InterpolateCubic,
+		"nearest": ops.InterpolationNearest, "linear": ops.InterpolationLinear, "bilinear": ops.InterpolationLinear,
+		"cubic": ops.InterpolationCubic,
 	}
 	coordinates = map[string]ops.Coordinates{
-		"half_pixel": ops.HalfPixel, "align_corners": ops.AlignCorners, "asymmetric": ops.Asymmetric,
-		"pytorch_half_pixel": ops.PyTorchHalfPixel, "half_pixel_symmetric": ops.HalfPixelSymmetric,
-		"tf_half_pixel_for_nn": ops.HalfPixelUnshifted,
+		"half_pixel":           ops.CoordinatesHalfPixel,
+		"align_corners":        ops.CoordinatesAlignCorners,
+		"asymmetric":           ops.CoordinatesAsymmetric,
+		"pytorch_half_pixel":   ops.CoordinatesPyTorchHalfPixel,
+		"half_pixel_symmetric": ops.CoordinatesHalfPixelSymmetric,
+		"tf_half_pixel_for_nn": ops.CoordinatesHalfPixelUnshifted,
 	}
 	nearestRules = map[string]ops.NearestRule{
 		"round_prefer_floor": ops.NearestHalfDown, "round_prefer_ceil": ops.NearestHalfUp,
@@ -29,9 +32,9 @@ var (
 
 // upsample is also Resize before operator set 11.
 func upsample(c *call) value {
-	op := &ops.Resize{Interpolation: choose(c, "mode", "nearest", interpolations), Coordinates: ops.Asymmetric}
+	op := &ops.Resize{Interpolation: choose(c, "mode", "nearest", interpolations), Coordinates: ops.CoordinatesAsymmetric}
 	c.stretchAxes(op, c.axesOrAll(nil), nil, c.floats("scales", 1))
-	if op.Interpolation == ops.InterpolateNearest && len(op.Scale) > 0 {
+	if op.Interpolation == ops.InterpolationNearest && len(op.Scale) > 0 {
 		// The standard is silent. ONNX Runtime rounds down on an axis that grows, and up on one that shrinks.
 		switch {
 		case slices.Min(op.Scale) > 1:
@@ -55,12 +58,12 @@ func resize(c *call) value {
 		Interpolation: choose(c, "mode", "nearest", interpolations),
 		Coordinates:   choose(c, "coordinate_transformation_mode", "half_pixel", coordinates),
 	}
-	if op.Interpolation == ops.InterpolateNearest {
+	if op.Interpolation == ops.InterpolationNearest {
 		op.Nearest = choose(c, "nearest_mode", "round_prefer_floor", nearestRules)
 	} else {
 		op.ExcludeOutside, op.Antialias = c.flag("exclude_outside"), c.flag("antialias")
 	}
-	if op.Interpolation == ops.InterpolateCubic {
+	if op.Interpolation == ops.InterpolationCubic {
 		op.CubicA = float32(c.float("cubic_coeff_a", -0.75))
 		if op.CubicA == 0 {
 			return c.fail("has a cubic_coeff_a of 0, which is not read")
@@ -107,7 +110,7 @@ func (c *call) stretchAxes(op *ops.Resize, axes, sizes []int, scales []float64) 
 		}
 		if len(scales) > 0 {
 			op.Scale = append(op.Scale, float32(scales[i]))
-		} else if op.Interpolation == ops.InterpolateNearest { // Ties fall as the division by this scale has them.
+		} else if op.Interpolation == ops.InterpolationNearest { // Ties fall as the division by this scale has them.
 			op.Scale = append(op.Scale, float32(sizes[i])/float32(c.in[0].Shape[axis]))
 		}
 	}
@@ -117,10 +120,10 @@ func resampled(op *ops.Resize, x value) value {
 	switch {
 	case len(op.Axes) == 0:
 		return x
-	case op.Interpolation == ops.InterpolateLinear && !op.Antialias && !x.DType.IsFloat():
+	case op.Interpolation == ops.InterpolationLinear && !op.Antialias && !x.DType.IsFloat():
 		// The standard names no rounding. ONNX Runtime, whose quantizer writes such nodes, truncates.
 		return convert(apply(op, convert(x, ops.Float32)), x.DType)
-	case op.Interpolation != ops.InterpolateNearest && is8Bit(x.DType): // Each code stands for itself.
+	case op.Interpolation != ops.InterpolationNearest && is8Bit(x.DType): // Each code stands for itself.
 		op.Requantization = ops.Requantization{OutputScale: 1, Rounding: ops.RoundFloat}
 		return plain(apply(op, x.View(x.Shape, ops.Quantization{Scale: []float32{1}})))
 	}

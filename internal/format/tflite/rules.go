@@ -45,8 +45,8 @@ var formulas = map[string]formula{
 	"MAX_POOL_2D":             maxPool,
 	"AVERAGE_POOL_2D":         averagePool,
 	"L2_POOL_2D":              l2Pool,
-	"RESIZE_BILINEAR":         resize(ops.InterpolateLinear, bilinearAlignCorners),
-	"RESIZE_NEAREST_NEIGHBOR": resize(ops.InterpolateNearest, nearestAlignCorners),
+	"RESIZE_BILINEAR":         resize(ops.InterpolationLinear, bilinearAlignCorners),
+	"RESIZE_NEAREST_NEIGHBOR": resize(ops.InterpolationNearest, nearestAlignCorners),
 
 	"MEAN":        reduce(ops.ReduceMean),
 	"SUM":         reduce(ops.ReduceSum),

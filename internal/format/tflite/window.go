@@ -57,19 +57,21 @@ func l2Pool(n *node) *graph.Value {
 
 func resize(interpolation ops.Interpolation, alignSlot int) formula {
 	return func(n *node) *graph.Value {
-		op := &ops.Resize{Axes: []int{1, 2}, Size: n.list(1, 2), Interpolation: interpolation, Coordinates: ops.HalfPixel}
+		op := &ops.Resize{
+			Axes: []int{1, 2}, Size: n.list(1, 2), Interpolation: interpolation, Coordinates: ops.CoordinatesHalfPixel,
+		}
 		nearest := ops.NearestFloor
 		switch aligned, centred := n.options.bool(alignSlot), n.options.bool(alignSlot+1); {
 		case aligned && centred:
 			return n.fail("it cannot have both align_corners and half_pixel_centers")
 		case aligned:
-			op.Coordinates, nearest = ops.AlignCorners, ops.NearestHalfUp
+			op.Coordinates, nearest = ops.CoordinatesAlignCorners, ops.NearestHalfUp
 		case !centred:
-			op.Coordinates = ops.Asymmetric
-		case interpolation == ops.InterpolateNearest:
-			op.Coordinates = ops.HalfPixelUnshifted
+			op.Coordinates = ops.CoordinatesAsymmetric
+		case interpolation == ops.InterpolationNearest:
+			op.Coordinates = ops.CoordinatesHalfPixelUnshifted
 		}
-		if interpolation == ops.InterpolateNearest {
+		if interpolation == ops.InterpolationNearest {
 			op.Nearest = nearest
 		} else {
 			op.Requantization = n.requantization()

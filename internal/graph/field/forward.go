@@ -188,7 +188,7 @@ func (t *translator) leaf(m *module) {
 		gets, unit = x.features(), "feature"
 	case l.Op == Conv && takes > gets && t.concatenateSkip(m, takes-gets):
 		gets = takes
-	case m.class == "Upsample" && l.Interpolation != ops.InterpolateNearest:
+	case m.class == "Upsample" && l.Interpolation != ops.InterpolationNearest:
 		t.assume("Upsample does not print align_corners, which is taken to be False.")
 	case l.Op == AvgPool && overhangs(l, x.size()):
 		t.assume("AvgPool2d does not print ceil_mode, which is taken to be False.")

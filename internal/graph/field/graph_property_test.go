@@ -62,8 +62,8 @@ func (d *drawing) resample(x value) value {
 		Interpolation: ops.Interpolation(d.IntN(3)), Coordinates: ops.Coordinates(d.IntN(6)),
 		Nearest: ops.NearestRule(d.IntN(4)),
 	}
-	op.Antialias = op.Interpolation != ops.InterpolateNearest && d.IntN(2) == 0
-	if op.Coordinates == ops.AlignCorners {
+	op.Antialias = op.Interpolation != ops.InterpolationNearest && d.IntN(2) == 0
+	if op.Coordinates == ops.CoordinatesAlignCorners {
 		op.Scale, op.Size = nil, []int{2*x.Shape[d.long] - 1}
 	}
 	return d.apply(op, x)
@@ -156,7 +156,7 @@ func (d *dependence) of(v value, at []int) span {
 	op, resizes := v.Node.Op.(*ops.Resize)
 	for _, term := range trace.Terms {
 		// At the very end of a filter, rounding may leave a trace of weight.
-		unweighted := resizes && op.Interpolation != ops.InterpolateNearest && math.Abs(term.W) < 1e-12
+		unweighted := resizes && op.Interpolation != ops.InterpolationNearest && math.Abs(term.W) < 1e-12
 		if term.Source != nil && !unweighted {
 			s = s.union(d.of(v.Node.Inputs[term.Input], term.Source))
 		}

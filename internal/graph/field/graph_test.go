@@ -76,7 +76,10 @@ func TestFieldsOfKnownGraphs(t *testing.T) {
 	x := b.input(1, 4, 8, 8)
 	conv, half := b.conv(x, 3, 1), b.conv(x, 2, 2)
 	pooled, flat := b.mean(conv, true, 2, 3), b.mean(conv, false, 2, 3)
-	nearest := func(x value, size int) value { return b.resize(x, size, ops.InterpolateNearest, ops.Asymmetric) }
+	nearest := func(x value, size int) value {
+		linear := func(size int, rule ops.Coordinates) value { return b.resize(x, size, ops.InterpolationLinear, rule) }
+		return b.resize(x, size, ops.InterpolationNearest, ops.CoordinatesAsymmetric)
+	}
 	gate := b.reshape(b.weighted(&ops.MatMul{}, zeros(4, 4), flat), 1, 4, 1, 1)
 	merged := b.reshape(conv, 1, 4, 64)
 	scores := b.apply(&ops.Softmax{Axis: -1}, b.apply(&ops.MatMul{TransposeA: true}, merged, merged))
@@ -91,8 +94,8 @@ func TestFieldsOfKnownGraphs(t *testing.T) {
 		"offset union":  {of: b.add(b.conv(x, 4, 1), b.conv(x, 3, 1)), want: [3]float64{4, 1, 1}},
 		"nearest":       {of: nearest(x, 16), want: [3]float64{1, 0.5, 0.5}},
 		"after nearest": {of: b.conv(nearest(x, 16), 3, 1), want: [3]float64{2, 0.5, 1}},
-		"half pixel":    {of: b.resize(x, 16, ops.InterpolateLinear, ops.HalfPixel), want: [3]float64{2, 0.5, 1}},
-		"corners":       {of: b.resize(x, 29, ops.InterpolateLinear, ops.AlignCorners), want: [3]float64{2, 0.25, 0.75}},
+		"half pixel":    {of: linear(16, ops.CoordinatesHalfPixel), want: [3]float64{2, 0.5, 1}},
+		"corners":       {of: linear(29, ops.CoordinatesAlignCorners), want: [3]float64{2, 0.25, 0.75}},
 		"skip":          {of: b.add(conv, nearest(half, 8)), want: [3]float64{3, 1, 1}},
 		"pooled":        {of: flat, want: [3]float64{10, 1, 1}},
 		"after pooling": {of: b.conv(gate, 1, 1), want: [3]float64{10, 1, 1}},

@@ -170,13 +170,13 @@ func (l Layer) enlarge(x tensor) tensor {
 // resize samples as PyTorch does.
 func (l Layer) resize(x tensor, size ops.HW) tensor {
 	op := &ops.Resize{Size: size[:], Interpolation: l.Interpolation}
-	switch isNearest := l.Interpolation == ops.InterpolateNearest; {
+	switch isNearest := l.Interpolation == ops.InterpolationNearest; {
 	case isNearest && l.AlignCorners:
 		return refused("align_corners needs bilinear or bicubic")
 	case isNearest:
-		op.Coordinates, op.Nearest = ops.Asymmetric, ops.NearestFloor
+		op.Coordinates, op.Nearest = ops.CoordinatesAsymmetric, ops.NearestFloor
 	case l.AlignCorners:
-		op.Coordinates = ops.AlignCorners
+		op.Coordinates = ops.CoordinatesAlignCorners
 	}
 	return x.through(op)
 }

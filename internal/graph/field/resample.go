@@ -21,7 +21,7 @@ func (r *reach) resize(op *ops.Resize, in, out ops.Shape) {
 	}
 	for i, resized := range axes {
 		n, m, scale := in[resized], out[resized], dims.Entry(op.Scale, i)
-		if n == m && (scale == 0 || scale == 1) && op.Coordinates != ops.HalfPixelUnshifted {
+		if n == m && (scale == 0 || scale == 1) && op.Coordinates != ops.CoordinatesHalfPixelUnshifted {
 			continue
 		}
 		r.along(resized, shape, m, func(a axis) (axis, error) { return a.resize(op, n, m, scale) })
@@ -52,7 +52,7 @@ func (a axis) resize(op *ops.Resize, n, m int, scale float32) (axis, error) {
 	}
 	// A filter reads the cells that are less than its radius from x.
 	radius := 1.0
-	if op.Interpolation == ops.InterpolateCubic {
+	if op.Interpolation == ops.InterpolationCubic {
 		radius = 2
 	}
 	widened := op.Antialias && q > p
@@ -61,13 +61,13 @@ func (a axis) resize(op *ops.Resize, n, m int, scale float32) (axis, error) {
 	}
 	offset := 0
 	switch rule := op.Coordinates; {
-	case rule == ops.AlignCorners && m > 1:
+	case rule == ops.CoordinatesAlignCorners && m > 1:
 		p, q, _ = fraction(0, m-1, n-1)
-	case rule == ops.HalfPixel || rule == ops.PyTorchHalfPixel && m > 1:
+	case rule == ops.CoordinatesHalfPixel || rule == ops.CoordinatesPyTorchHalfPixel && m > 1:
 		offset = q - p
-	case rule == ops.HalfPixelSymmetric:
+	case rule == ops.CoordinatesHalfPixelSymmetric:
 		offset = q - p + n*p - m*q
-	case rule == ops.HalfPixelUnshifted:
+	case rule == ops.CoordinatesHalfPixelUnshifted:
 		offset = q
 	}
 	if radius > mostPhases {
@@ -76,7 +76,7 @@ func (a axis) resize(op *ops.Resize, n, m int, scale float32) (axis, error) {
 	extent := int(math.Ceil(radius*float64(2*p) - 1e-6))
 	return a.resample(q, p, func(o int) span {
 		x := 2*q*o + offset
-		if op.Interpolation == ops.InterpolateNearest || x%(2*p) == 0 && !widened {
+		if op.Interpolation == ops.InterpolationNearest || x%(2*p) == 0 && !widened {
 			return a.at(nearest(op.Nearest, x, p))
 		}
 		s := nothing

@@ -41,7 +41,7 @@ var (
 		"zeros": ops.PadConstant, "reflect": ops.PadReflect, "replicate": ops.PadEdge, "circular": ops.PadWrap,
 	}
 	interpolations = map[string]ops.Interpolation{
-		"nearest": ops.InterpolateNearest, "bilinear": ops.InterpolateLinear, "bicubic": ops.InterpolateCubic,
+		"nearest": ops.InterpolationNearest, "bilinear": ops.InterpolationLinear, "bicubic": ops.InterpolationCubic,
 	}
 )
 

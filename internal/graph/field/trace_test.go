@@ -63,7 +63,7 @@ func histories(t *testing.T, g *graph.Graph) map[*graph.Value][]history {
 				t.Fatal(err)
 			}
 			return slices.DeleteFunc(trace.Terms, func(term ref.Term) bool {
-				unweighted := resizes && op.Interpolation != ops.InterpolateNearest && math.Abs(term.W) < 1e-12
+				unweighted := resizes && op.Interpolation != ops.InterpolationNearest && math.Abs(term.W) < 1e-12
 				return term.Source == nil || unweighted || slices.Index(n.Inputs, n.Inputs[term.Input]) < term.Input
 			})
 		}

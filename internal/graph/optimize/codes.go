@@ -89,7 +89,7 @@ func onlyPicks(op ops.Operator) bool {
 	case *ops.Pad:
 		return op.Mode != ops.PadConstant || op.Value == 0
 	case *ops.Resize:
-		return op.Interpolation == ops.InterpolateNearest
+		return op.Interpolation == ops.InterpolationNearest
 	}
 	return false
 }

@@ -180,7 +180,7 @@ func TestAnErrorFromTheDataNamesTheLayer(t *testing.T) {
 
 func TestTheTablesOfAResizingCount(t *testing.T) {
 	s, x := newSketch(8)
-	y := s.layer(apply(&ops.Resize{Interpolation: ops.InterpolateCubic, Size: []int{1 << 16}}, x))
+	y := s.layer(apply(&ops.Resize{Interpolation: ops.InterpolationCubic, Size: []int{1 << 16}}, x))
 	_, err := s.plan(Options{Limits: limit.Limits{Memory: 4 * int64(y.Bytes())}}, y)
 	if err == nil || !strings.Contains(err.Error(), "takes the network to") {
 		t.Errorf("got %v, want a refusal", err)

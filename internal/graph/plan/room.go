@@ -79,7 +79,7 @@ func tableBytes(n *graph.Node) (bytes float64) {
 	}
 	const perTap = 24
 	perStep := [...]float64{
-		ops.InterpolateNearest: 8, ops.InterpolateLinear: 2 * perTap, ops.InterpolateCubic: 4 * perTap,
+		ops.InterpolationNearest: 8, ops.InterpolationLinear: 2 * perTap, ops.InterpolationCubic: 4 * perTap,
 	}[op.Interpolation]
 	for axis, out := range n.Output.Shape {
 		switch in := n.Inputs[0].Shape[axis]; {

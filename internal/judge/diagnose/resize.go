@@ -46,29 +46,30 @@ func (v *variant) resizeRules() []ops.Resize {
 			}
 		}
 	}
-	branch(int(ops.InterpolateCubic)+1, func(op *ops.Resize, i int) bool {
+	branch(int(ops.InterpolationCubic)+1, func(op *ops.Resize, i int) bool {
 		op.Interpolation = ops.Interpolation(i)
 		return true
 	})
-	branch(int(ops.HalfPixelUnshifted)+1, func(op *ops.Resize, i int) bool {
+	branch(int(ops.CoordinatesHalfPixelUnshifted)+1, func(op *ops.Resize, i int) bool {
 		op.Coordinates = ops.Coordinates(i)
-		return (single || op.Coordinates != ops.PyTorchHalfPixel) && (inexact || op.Coordinates != ops.HalfPixelSymmetric)
+		return (single || op.Coordinates != ops.CoordinatesPyTorchHalfPixel) &&
+			(inexact || op.Coordinates != ops.CoordinatesHalfPixelSymmetric)
 	})
 	branch(int(ops.NearestCeil)+1, func(op *ops.Resize, i int) bool {
 		op.Nearest = ops.NearestRule(i)
-		return op.Interpolation == ops.InterpolateNearest
+		return op.Interpolation == ops.InterpolationNearest
 	})
 	branch(3, func(op *ops.Resize, i int) bool {
 		op.CubicA = []float32{-0.75, -0.5, -1}[i]
-		return op.Interpolation == ops.InterpolateCubic
+		return op.Interpolation == ops.InterpolationCubic
 	})
 	branch(1, func(op *ops.Resize, _ int) bool {
 		op.Antialias = !op.Antialias
-		return shrinks && op.Interpolation != ops.InterpolateNearest
+		return shrinks && op.Interpolation != ops.InterpolationNearest
 	})
 	branch(1, func(op *ops.Resize, _ int) bool {
 		op.ExcludeOutside = !op.ExcludeOutside
-		return op.Interpolation == ops.InterpolateCubic || op.Interpolation == ops.InterpolateLinear && op.Antialias
+		return op.Interpolation == ops.InterpolationCubic || op.Interpolation == ops.InterpolationLinear && op.Antialias
 	})
 	branch(1, func(op *ops.Resize, _ int) bool {
 		op.Scale, op.Size = nil, sizes
@@ -88,7 +89,7 @@ func resizeSettings(op ops.Resize) [7][2]string {
 		}
 		return fmt.Sprint(value)
 	}
-	nearest, scale := op.Interpolation == ops.InterpolateNearest, "the given one"
+	nearest, scale := op.Interpolation == ops.InterpolationNearest, "the given one"
 	if len(op.Scale) == 0 {
 		scale = "that of the sizes"
 	}
@@ -96,7 +97,7 @@ func resizeSettings(op ops.Resize) [7][2]string {
 		{"the interpolation", op.Interpolation.String()},
 		{"the coordinate rule", op.Coordinates.String()},
 		{"the rounding to the nearest cell", when(nearest, op.Nearest)},
-		{"the cubic's coefficient", when(op.Interpolation == ops.InterpolateCubic, cmp.Or(op.CubicA, -0.75))},
+		{"the cubic's coefficient", when(op.Interpolation == ops.InterpolationCubic, cmp.Or(op.CubicA, -0.75))},
 		{"antialias", when(!nearest, op.Antialias)},
 		{"exclude_outside", when(!nearest, op.ExcludeOutside)},
 		{"the scale", scale},
@@ -120,7 +121,7 @@ func resizeDifferences(op, own ops.Resize) (parts []string) {
 // resizing offers v with another resize. Codes get each arithmetic that takes it.
 func (v *variant) resizing(op ops.Resize, offer func(*variant)) {
 	q := v.output().Quantization
-	if len(q.Scale) == 0 || op.Interpolation == ops.InterpolateNearest && op.OutputScale == 0 {
+	if len(q.Scale) == 0 || op.Interpolation == ops.InterpolationNearest && op.OutputScale == 0 {
 		offer(v.withOp(&op))
 		return
 	}
@@ -190,45 +191,46 @@ func solveSize(s *search, add variants) {
 func (v *variant) resizeFix() string {
 	op := *v.Op.(*ops.Resize)
 	rule := op.Coordinates
-	if rule == ops.PyTorchHalfPixel {
-		rule = ops.HalfPixel
+	if rule == ops.CoordinatesPyTorchHalfPixel {
+		rule = ops.CoordinatesHalfPixel
 	}
 	what := fmt.Sprintf("resize by the interpolation %v and the coordinate rule %v", op.Interpolation, op.Coordinates)
 	method := [...]string{"nearest", "bilinear", "bicubic"}[op.Interpolation]
 	in := how{ONNX: fmt.Sprintf(`set mode="%v" and coordinate_transformation_mode="%v"`, op.Interpolation, op.Coordinates)}
 	legacy := fmt.Sprintf("tf.compat.v1.image.resize(x, size, %q, align_corners=%s)",
-		method, python(rule == ops.AlignCorners))
-	if op.Interpolation == ops.InterpolateNearest {
+		method, python(rule == ops.CoordinatesAlignCorners))
+	if op.Interpolation == ops.InterpolationNearest {
 		what += ", rounding positions by " + op.Nearest.String()
 		in[ONNX] += fmt.Sprintf(", with nearest_mode=%q",
 			[...]string{"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"}[op.Nearest])
 		switch {
-		case rule == ops.Asymmetric && op.Nearest == ops.NearestFloor:
+		case rule == ops.CoordinatesAsymmetric && op.Nearest == ops.NearestFloor:
 			in[PyTorch], in[Keras] = `F.interpolate(x, size, mode="nearest")`, legacy
-		case rule == ops.HalfPixelUnshifted && op.Nearest == ops.NearestFloor,
-			rule == ops.HalfPixel && op.Nearest == ops.NearestHalfUp:
+		case rule == ops.CoordinatesHalfPixelUnshifted && op.Nearest == ops.NearestFloor,
+			rule == ops.CoordinatesHalfPixel && op.Nearest == ops.NearestHalfUp:
 			in[PyTorch], in[Keras] = `F.interpolate(x, size, mode="nearest-exact")`, `tf.image.resize(x, size, "nearest")`
 		}
 		return v.advise(what, in)
 	}
-	linear, antialias := op.Interpolation == ops.InterpolateLinear, ", antialias="+python(op.Antialias)
+	linear, antialias := op.Interpolation == ops.InterpolationLinear, ", antialias="+python(op.Antialias)
 	slope := cmp.Or(op.CubicA, -0.75)
 	if !linear {
 		what += fmt.Sprintf(", with the coefficient %g", slope)
 	}
 	// PyTorch's cubic has −0.75, or with antialias −0.5 as TensorFlow's does.
-	if rule <= ops.AlignCorners && (linear || (slope == -0.5) == op.Antialias) {
+	if rule <= ops.CoordinatesAlignCorners && (linear || (slope == -0.5) == op.Antialias) {
 		in[PyTorch] = fmt.Sprintf("F.interpolate(x, size, mode=%q, align_corners=%s%s)",
-			method, python(rule == ops.AlignCorners), antialias)
+			method, python(rule == ops.CoordinatesAlignCorners), antialias)
 	}
-	if rule == ops.HalfPixel && (linear || slope == -0.5) {
+	if rule == ops.CoordinatesHalfPixel && (linear || slope == -0.5) {
 		in[Keras] = fmt.Sprintf("tf.image.resize(x, size, %q%s)", method, antialias)
-	} else if rule != ops.HalfPixel && rule <= ops.Asymmetric && !op.Antialias && (linear || slope == -0.75) {
+	} else if rule != ops.CoordinatesHalfPixel && rule <= ops.CoordinatesAsymmetric &&
+		!op.Antialias && (linear || slope == -0.75) {
 		in[Keras] = legacy
 	}
-	if linear && rule <= ops.Asymmetric {
+	if linear && rule <= ops.CoordinatesAsymmetric {
 		in[TFLite] = fmt.Sprintf("set align_corners=%t and half_pixel_centers=%t",
-			rule == ops.AlignCorners, rule == ops.HalfPixel)
+			rule == ops.CoordinatesAlignCorners, rule == ops.CoordinatesHalfPixel)
 	}
 	return v.advise(what, in)
 }

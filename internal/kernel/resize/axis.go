@@ -14,7 +14,7 @@ type axis struct {
 }
 
 func (a axis) isIdentity() bool {
-	return a.in == a.out && a.scale == 1 && a.op.Coordinates != ops.HalfPixelUnshifted
+	return a.in == a.out && a.scale == 1 && a.op.Coordinates != ops.CoordinatesHalfPixelUnshifted
 }
 
 // rule gives the position of output o as (o + before)·inputs/outputs + shift − after.
@@ -26,15 +26,15 @@ func (a axis) rule() rule {
 		r.inputs, r.outputs = 1, a.scale
 	}
 	switch coordinates := a.op.Coordinates; {
-	case a.out == 1 && (coordinates == ops.AlignCorners || coordinates == ops.PyTorchHalfPixel):
+	case a.out == 1 && (coordinates == ops.CoordinatesAlignCorners || coordinates == ops.CoordinatesPyTorchHalfPixel):
 		return rule{outputs: 1}
-	case coordinates == ops.AlignCorners:
+	case coordinates == ops.CoordinatesAlignCorners:
 		return rule{inputs: float64(a.in - 1), outputs: float64(a.out - 1)}
-	case coordinates == ops.Asymmetric:
+	case coordinates == ops.CoordinatesAsymmetric:
 		r.before, r.after = 0, 0
-	case coordinates == ops.HalfPixelUnshifted:
+	case coordinates == ops.CoordinatesHalfPixelUnshifted:
 		r.after = 0
-	case coordinates == ops.HalfPixelSymmetric:
+	case coordinates == ops.CoordinatesHalfPixelSymmetric:
 		r.shift = (float64(a.in) - float64(a.out)/a.scale) / 2
 	}
 	return r
@@ -80,7 +80,7 @@ func (a axis) widening() float64 {
 
 // radius is the distance from which cells have no weight.
 func (a axis) radius() float64 {
-	if a.op.Interpolation == ops.InterpolateCubic {
+	if a.op.Interpolation == ops.InterpolationCubic {
 		return 2 * a.widening()
 	}
 	return a.widening()
@@ -95,7 +95,7 @@ func (a axis) filter(distance float64) float64 {
 		slope = -0.75
 	}
 	switch {
-	case a.op.Interpolation == ops.InterpolateLinear:
+	case a.op.Interpolation == ops.InterpolationLinear:
 		return max(1-d, 0)
 	case d < 1:
 		return ((slope+2)*d-(slope+3))*d*d + 1

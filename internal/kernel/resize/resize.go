@@ -21,7 +21,7 @@ type planner struct {
 
 // New prepares a checked resizing.
 func New(op *ops.Resize, inputs []ops.Spec, output ops.Spec, config kernel.Config) kernel.Program {
-	copies := op.Interpolation == ops.InterpolateNearest && op.OutputScale == inputs[0].Quantization.ScaleOf(0) &&
+	copies := op.Interpolation == ops.InterpolationNearest && op.OutputScale == inputs[0].Quantization.ScaleOf(0) &&
 		op.OutputZeroPoint == inputs[0].Quantization.ZeroPointOf(0)
 	if op.OutputScale != 0 && op.Rounding == ops.RoundFloat && !copies {
 		plain := *op
@@ -32,7 +32,7 @@ func New(op *ops.Resize, inputs []ops.Spec, output ops.Spec, config kernel.Confi
 	}
 	p := &planner{Program: &rows.Program{Config: config}, dtype: output.DType, in: inputs[0].Shape, out: output.Shape}
 	p.axes = axesOf(op, p.in, p.out)
-	if op.Interpolation != ops.InterpolateNearest && !p.dtype.IsFloat() {
+	if op.Interpolation != ops.InterpolationNearest && !p.dtype.IsFloat() {
 		p.Pass = p.bilinear()
 		return p.Program
 	}
@@ -41,7 +41,7 @@ func New(op *ops.Resize, inputs []ops.Spec, output ops.Spec, config kernel.Confi
 		p.axes = changed
 	}
 	switch {
-	case op.Interpolation == ops.InterpolateNearest:
+	case op.Interpolation == ops.InterpolationNearest:
 		p.Pass = p.nearest()
 	case p.dtype == ops.Float32:
 		p.Pass = blend[float32](p)
@@ -75,7 +75,7 @@ func Weights(op *ops.Resize, in, out ops.Shape, visit func(axis, output, cell in
 	for _, a := range axesOf(op, in, out) {
 		cells, weights := make([]int, a.taps()), make([]float64, a.taps())
 		for o := range a.out {
-			if op.Interpolation == ops.InterpolateNearest {
+			if op.Interpolation == ops.InterpolationNearest {
 				visit(a.index, o, a.nearest(o), 1)
 				continue
 			}

@@ -19,7 +19,7 @@ func BenchmarkLayers(b *testing.B) {
 	inFloats.Rounding = ops.RoundFloat
 	plane, channels := []int{1, 2}, []int{3}
 	bilinear := func(size int, r ops.Requantization, axes ...int) ops.Operator {
-		return &ops.Resize{Axes: axes, Size: []int{size, size}, Interpolation: ops.InterpolateLinear, Requantization: r}
+		return &ops.Resize{Axes: axes, Size: []int{size, size}, Interpolation: ops.InterpolationLinear, Requantization: r}
 	}
 	for _, c := range []struct {
 		name string

@@ -64,8 +64,14 @@ func TestBoundsRefuseAnotherSetting(t *testing.T) {
 	}
 	for _, pair := range [][2]ops.Operator{
 		{layer(3, 1e-5), layer(3, 1e-6)}, {layer(2, 1e-5), layer(2, 1e-3)}, {layer(1, 1e-5), layer(2, 1e-5)},
-		{resize(ops.InterpolateLinear, ops.HalfPixel), resize(ops.InterpolateLinear, ops.AlignCorners)},
-		{resize(ops.InterpolateNearest, ops.Asymmetric), resize(ops.InterpolateNearest, ops.HalfPixelUnshifted)},
+		{
+			resize(ops.InterpolationLinear, ops.CoordinatesHalfPixel),
+			resize(ops.InterpolationLinear, ops.CoordinatesAlignCorners),
+		},
+		{
+			resize(ops.InterpolationNearest, ops.CoordinatesAsymmetric),
+			resize(ops.InterpolationNearest, ops.CoordinatesHalfPixelUnshifted),
+		},
 		{&ops.Reduce{Axes: []int{2}}, &ops.Reduce{Axes: []int{3}}},
 	} {
 		y, err := fast.Run(pair[0], fast.Options{}, x)
@@ -81,7 +87,9 @@ func TestBoundsReachWhereRuntimesDiffer(t *testing.T) {
 		return &ops.Tensor[float32]{Shape: ops.Shape{len(data)}, Data: data}
 	}
 	x := vector(1, 2, 3, 4)
-	op := &ops.Resize{Scale: []float32{0.6}, Interpolation: ops.InterpolateLinear, Coordinates: ops.AlignCorners}
+	op := &ops.Resize{
+		Scale: []float32{0.6}, Interpolation: ops.InterpolationLinear, Coordinates: ops.CoordinatesAlignCorners,
+	}
 	if y, err := ref.Run(op, x); err != nil || !slices.Equal(y.(*ops.Tensor[float32]).Data, []float32{1, 4}) {
 		t.Errorf("got %v, %v", y, err)
 	}

@@ -33,7 +33,7 @@ func TestEveryKernel(t *testing.T) {
 				Kind: ops.NormLocalResponse, Layout: ops.Layout(layout % 2), Size: 4, Alpha: 2, Beta: beta, Epsilon: 1,
 			}, x)
 		}
-		for _, interpolation := range []ops.Interpolation{ops.InterpolateLinear, ops.InterpolateCubic} {
+		for _, interpolation := range []ops.Interpolation{ops.InterpolationLinear, ops.InterpolationCubic} {
 			check(&ops.Resize{Axes: []int{1}, Size: []int{4}, Interpolation: interpolation}, x)
 			check(&ops.Resize{Size: []int{2, n + 1}, Interpolation: interpolation}, x)
 		}
@@ -56,7 +56,7 @@ func TestEveryKernel(t *testing.T) {
 			check(&ops.Reduce{Mode: ops.ReduceArgMax, Axes: []int{axis + 1}}, x)
 			check(&ops.Reduce{Mode: ops.ReduceArgMin, Axes: []int{2 - axis}}, x)
 			check(&ops.Resize{
-				Axes: []int{0, 1}, Size: []int{3, 4}, Interpolation: ops.InterpolateLinear, Requantization: r,
+				Axes: []int{0, 1}, Size: []int{3, 4}, Interpolation: ops.InterpolationLinear, Requantization: r,
 			}, x)
 		}
 	}
@@ -80,7 +80,7 @@ func TestWorkThatIsCut(t *testing.T) {
 		kerneltest.Check(t, &ops.Normalize{Kind: ops.NormGroup, Groups: 2, Layout: ops.NHWC}, x)
 		kerneltest.Check(t, &ops.Normalize{Kind: ops.NormLayer, Axis: 2}, x)
 		kerneltest.Check(t, &ops.Normalize{Kind: ops.NormLocalResponse, Size: 3, Alpha: 1, Beta: 0.75, Epsilon: 1}, x)
-		for interpolation := range ops.InterpolateCubic {
+		for interpolation := range ops.InterpolationCubic {
 			kerneltest.Check(t, &ops.Resize{Axes: []int{1, 2}, Scale: []float32{1.7, 0.6}, Interpolation: interpolation}, x)
 		}
 	}

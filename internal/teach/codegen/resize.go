@@ -42,9 +42,9 @@ func (p *script) resizing() resizing {
 		}
 	}
 	// Some rules differ only at the edges of what they are given.
-	if r.Coordinates == ops.PyTorchHalfPixel && slices.Min(r.Size) > 1 ||
-		r.Coordinates == ops.HalfPixelSymmetric && r.whole {
-		r.Coordinates = ops.HalfPixel
+	if r.Coordinates == ops.CoordinatesPyTorchHalfPixel && slices.Min(r.Size) > 1 ||
+		r.Coordinates == ops.CoordinatesHalfPixelSymmetric && r.whole {
+		r.Coordinates = ops.CoordinatesHalfPixel
 	}
 	return r
 }
@@ -58,7 +58,7 @@ func (p *script) resizeInput() error {
 	switch {
 	case call != "":
 		p.asImages(r, call)
-	case r.Interpolation == ops.InterpolateNearest:
+	case r.Interpolation == ops.InterpolationNearest:
 		return p.pickNearest(r)
 	default:
 		return fmt.Errorf("%s cannot interpolate in this way; it has %s", p.name, p.either(
@@ -72,34 +72,34 @@ func (p *script) resizeInput() error {
 
 // isPillow reports whether the filter is that of the library Pillow, which is what both frameworks mean by antialias.
 func (r resizing) isPillow() bool {
-	return r.ExcludeOutside && (r.Antialias || !r.shrinks) && r.Coordinates == ops.HalfPixel &&
+	return r.ExcludeOutside && (r.Antialias || !r.shrinks) && r.Coordinates == ops.CoordinatesHalfPixel &&
 		len(r.Axes) == 2 && r.whole &&
-		(r.Interpolation == ops.InterpolateLinear || r.Interpolation == ops.InterpolateCubic && r.CubicA == -0.5)
+		(r.Interpolation == ops.InterpolationLinear || r.Interpolation == ops.InterpolationCubic && r.CubicA == -0.5)
 }
 
 // isLinear reports whether each output blends two cells on each axis.
 func (r resizing) isLinear() bool {
-	return r.Interpolation == ops.InterpolateLinear && (!r.Antialias || !r.shrinks && r.whole)
+	return r.Interpolation == ops.InterpolationLinear && (!r.Antialias || !r.shrinks && r.whole)
 }
 
 // torchCall returns "" if there is none.
 func (r resizing) torchCall(dtype ops.DType) string {
-	if !dtype.IsFloat() || len(r.Axes) > 3 || !r.whole && r.Coordinates != ops.AlignCorners {
+	if !dtype.IsFloat() || len(r.Axes) > 3 || !r.whole && r.Coordinates != ops.CoordinatesAlignCorners {
 		return ""
 	}
 	call, aligned := fmt.Sprintf("F.interpolate(x, [%s], mode=%%q%%s)", commas(r.Size...)), ""
-	if r.Coordinates == ops.AlignCorners {
+	if r.Coordinates == ops.CoordinatesAlignCorners {
 		aligned = ", align_corners=True"
 	}
-	floor := r.Interpolation == ops.InterpolateNearest && r.Nearest == ops.NearestFloor
-	plainCubic := r.Interpolation == ops.InterpolateCubic && cmp.Or(r.CubicA, -0.75) == -0.75 &&
+	floor := r.Interpolation == ops.InterpolationNearest && r.Nearest == ops.NearestFloor
+	plainCubic := r.Interpolation == ops.InterpolationCubic && cmp.Or(r.CubicA, -0.75) == -0.75 &&
 		!r.Antialias && !r.ExcludeOutside
 	switch {
-	case floor && r.Coordinates == ops.Asymmetric:
+	case floor && r.Coordinates == ops.CoordinatesAsymmetric:
 		return fmt.Sprintf(call, "nearest", "")
-	case floor && r.Coordinates == ops.HalfPixelUnshifted:
+	case floor && r.Coordinates == ops.CoordinatesHalfPixelUnshifted:
 		return fmt.Sprintf(call, "nearest-exact", "")
-	case r.Coordinates > ops.AlignCorners:
+	case r.Coordinates > ops.CoordinatesAlignCorners:
 	case r.isLinear():
 		return fmt.Sprintf(call, []string{"linear", "bilinear", "trilinear"}[len(r.Axes)-1], aligned)
 	case plainCubic && len(r.Axes) == 2:
@@ -116,14 +116,14 @@ func (r resizing) tensorFlowCall(dtype ops.DType) string {
 		return ""
 	}
 	switch size := commas(r.Size...); {
-	case r.Interpolation == ops.InterpolateNearest && r.Nearest == ops.NearestFloor &&
-		r.Coordinates == ops.HalfPixelUnshifted:
+	case r.Interpolation == ops.InterpolationNearest && r.Nearest == ops.NearestFloor &&
+		r.Coordinates == ops.CoordinatesHalfPixelUnshifted:
 		return fmt.Sprintf(`tf.image.resize(x, [%s], "nearest")`, size)
-	case r.isLinear() && r.Coordinates == ops.HalfPixel:
+	case r.isLinear() && r.Coordinates == ops.CoordinatesHalfPixel:
 		return fmt.Sprintf(`tf.image.resize(x, [%s], "bilinear")`, size)
-	case r.isLinear() && r.Coordinates == ops.AlignCorners:
+	case r.isLinear() && r.Coordinates == ops.CoordinatesAlignCorners:
 		return fmt.Sprintf("tf.compat.v1.image.resize_bilinear(x, [%s], align_corners=True)", size)
-	case r.isLinear() && r.Coordinates == ops.Asymmetric:
+	case r.isLinear() && r.Coordinates == ops.CoordinatesAsymmetric:
 		return fmt.Sprintf("tf.compat.v1.image.resize_bilinear(x, [%s])", size)
 	case r.isPillow():
 		return fmt.Sprintf(`tf.image.resize(x, [%s], "bi%v", antialias=True)`, size, r.Interpolation)

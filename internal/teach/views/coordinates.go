@@ -55,9 +55,12 @@ type rule struct {
 
 // ruleFormulas have the position of output o of m, in an input of n at the scale s.
 var ruleFormulas = []string{
-	ops.HalfPixel: "(o + 0.5)/s − 0.5", ops.AlignCorners: "o·(n − 1)/(m − 1)", ops.Asymmetric: "o/s",
-	ops.PyTorchHalfPixel: "as half_pixel, 0 if m = 1", ops.HalfPixelSymmetric: "half_pixel + (n − m/s)/2",
-	ops.HalfPixelUnshifted: "(o + 0.5)/s",
+	ops.CoordinatesHalfPixel:          "(o + 0.5)/s − 0.5",
+	ops.CoordinatesAlignCorners:       "o·(n − 1)/(m − 1)",
+	ops.CoordinatesAsymmetric:         "o/s",
+	ops.CoordinatesPyTorchHalfPixel:   "as half_pixel, 0 if m = 1",
+	ops.CoordinatesHalfPixelSymmetric: "half_pixel + (n − m/s)/2",
+	ops.CoordinatesHalfPixelUnshifted: "(o + 0.5)/s",
 }
 
 func openCoordinates(_ context.Context, s *explain.Subject) (Source, error) {
@@ -86,7 +89,7 @@ func openCoordinates(_ context.Context, s *explain.Subject) (Source, error) {
 			return nil, err
 		}
 		// Two rules differ from half_pixel only at odd sizes.
-		isVariant := name == ops.PyTorchHalfPixel || name == ops.HalfPixelSymmetric
+		isVariant := name == ops.CoordinatesPyTorchHalfPixel || name == ops.CoordinatesHalfPixelSymmetric
 		switch {
 		case name == op.Coordinates:
 			v.own = len(v.rules)

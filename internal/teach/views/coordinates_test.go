@@ -17,7 +17,7 @@ func TestCoordinatesShowRefUnderEachRule(t *testing.T) {
 		cursor := source.Find(s.Result.Shape.Index(r.IntN(s.Result.Shape.Len())))
 		op, hasOwn := *s.Case.Op.(*ops.Resize), false
 		own := op.Coordinates
-		for op.Coordinates = range ops.HalfPixelUnshifted + 1 {
+		for op.Coordinates = range ops.CoordinatesHalfPixelUnshifted + 1 {
 			for _, g := range titled(source, cursor, op.Coordinates.String()) {
 				if g.Title != op.Coordinates.String() {
 					continue
