@@ -82,6 +82,9 @@ func LoadUnfilled(text string, hint Hint, limits limit.Limits) (ops.AnyTensor, e
 	return readNamed(text, hint, limits)
 }
 
+// IsShape reports whether Load would make up the numbers of a text, which gives only their shape.
+func IsShape(text string) bool { return shapeSyntax.MatchString(text) && !Exists(text) }
+
 func fromShape(text string, hint Hint, limits limit.Limits) (t ops.AnyTensor, err error) {
 	spec := hint.Spec
 	if spec.Shape, err = param.Ints(text); err != nil {

@@ -1,74 +1,62 @@
 package lesson
 
 import (
-	"cmp"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/internal/format/tensorio"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
+	"github.com/opexplorer/opexplorer/internal/teach/exam"
 	"github.com/opexplorer/opexplorer/ops"
-	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
-// setup is what one step hands on to the next.
-type setup struct {
-	path    string
-	limits  limit.Limits
-	subject entry // the latest op or stack
-	given   block // its tensors and settings
+// shown is a step, with what it takes to give it other numbers. It never changes once it is built.
+type shown struct {
+	Step
+	own     block
+	choices string // the alternatives that it has, spelled
+	at      []int  // the selected output of a case
+	// madeUp has, for each tensor whose numbers the file does not give, the step that brought it in.
+	madeUp  map[string]int
+	network *field.Network // of a stack
 	remarks []string
 }
 
-func (s *setup) step(b block) (Step, error) {
-	step := Step{Title: b[0].prose(), Say: b.get("say").prose()}
-	if err := s.update(b); err != nil {
-		return step, err
-	}
+// builder makes a step of a script that has no alternatives left.
+type builder struct {
+	*source
+	script
+	remarks []string
+}
+
+func (s *builder) show() (step *shown, err error) {
+	step = &shown{Step: Step{Title: s.own[0].prose(), Say: s.own.get("say").prose()}, own: s.own}
 	show := s.showCase
 	if s.subject.key == "stack" {
 		show = s.showStack
 	}
-	answers, err := show(&step, b)
-	if err != nil {
-		return step, err
+	if err = show(step); err != nil {
+		return nil, err
 	}
-	if step.View, err = viewOf(b.get("view"), &step); err != nil {
-		return step, err
+	if step.View, err = viewOf(s.own.get("view"), &step.Step); err != nil {
+		return nil, err
 	}
 	if step.Say == "" {
-		return step, b[0].errorf(`a step needs a "say:" line`)
+		return nil, s.own[0].errorf(`a step needs a "say:" line`)
 	}
-	step.Question, err = question(b, answers)
+	step.remarks = s.remarks
+	step.Question, err = question(s.own, step)
+	if step.Question.asksForCell() {
+		step.Settings = withHiddenDefaults(step.Settings, step.Case)
+	}
 	return step, err
 }
 
-// update starts afresh at an op or a stack, and otherwise changes what the last step had.
-func (s *setup) update(b block) error {
-	op, stack := b.get("op"), b.get("stack")
-	switch {
-	case op.line > 0 && stack.line > 0:
-		return stack.errorf("a step shows an op or a stack, not both")
-	case op.line > 0 || stack.line > 0:
-		s.subject, s.given = cmp.Or(op, stack), nil
-	case s.subject.line == 0:
-		return b[0].errorf(`the first step needs an "op:" or a "stack:" line`)
-	}
-	for _, e := range b {
-		if !slices.Contains(stepKeys, e.key) {
-			s.given = append(slices.DeleteFunc(s.given, func(old entry) bool { return old.key == e.key }), e)
-		}
-	}
-	return nil
-}
-
-func (s *setup) checkKeys(others []string) error {
+func (s *builder) checkKeys(others []string) error {
 	known := slices.Concat(stepKeys, others)
 	for _, e := range s.given {
 		if !slices.Contains(known, e.key) {
@@ -78,74 +66,93 @@ func (s *setup) checkKeys(others []string) error {
 	return nil
 }
 
-func (s *setup) showStack(step *Step, b block) (answers, error) {
+func (s *builder) showStack(step *shown) error {
 	if err := s.checkKeys(nil); err != nil {
-		return nil, err
+		return err
 	}
-	var n *field.Network
 	stack, err := field.Parse(s.subject.value)
 	if err == nil {
-		n, err = stack.Network()
+		step.network, err = stack.Network()
 	}
 	if err != nil {
-		return nil, s.subject.errorf("%w", err)
+		return s.subject.errorf("%w", err)
 	}
 	if len(stack.Layers) == 0 {
-		return nil, s.subject.errorf("a stack needs at least one layer")
+		return s.subject.errorf("a stack needs at least one layer")
 	}
-	last := n.Levels[len(stack.Layers)]
-	at, err := selection(b.get("select"), last.Size[:])
+	at, err := selection(s.own.get("select"), step.network.Levels[len(stack.Layers)].Size[:])
 	if err != nil {
-		return nil, err
+		return err
 	}
 	step.Stack, step.Cell = stack, ops.HW(at)
-	a := answers{Size: floats(last.Size[:])}
-	if last.Field.Why == "" {
-		a[Field], a[Stride] = last.Field.Size[:], last.Field.Stride[:]
-	}
-	return a, nil
+	return nil
 }
 
-func (s *setup) showCase(step *Step, b block) (answers, error) {
+func (s *builder) showCase(step *shown) error {
 	o, err := catalog.Lookup(s.subject.value)
 	if err != nil {
-		return nil, s.subject.errorf("%w", err)
+		return s.subject.errorf("%w", err)
 	}
-	if err = s.checkKeys(append(param.Names(o.Draft().Settings()), o.Tensors...)); err != nil {
-		return nil, err
+	if err = s.checkKeys(slices.Concat(param.Names(o.Draft().Settings()), o.Tensors, backwardKeys)); err != nil {
+		return err
 	}
-	if step.Case, step.Settings, err = s.build(o, b[0]); err != nil {
-		return nil, err
+	if step.Case, step.Settings, err = s.build(o); err != nil {
+		return err
 	}
-	d, err := ref.Define(step.Case.Op, step.Case.Inputs...)
+	if s.given.first(backwardKeys...).line > 0 {
+		if step.Case, err = s.turn(o, step.Case); err != nil {
+			return err
+		}
+		step.Settings = slices.Insert(step.Settings, 0, catalog.Grad)
+	}
+	shape := catalog.Output(step.Case).Shape
+	if step.at, err = selection(s.own.get("select"), shape); err != nil {
+		return err
+	}
+	if _, err = exam.Value(step.Case, step.at); err != nil {
+		return s.own[0].errorf("%w", err)
+	}
+	step.Offset, step.madeUp = shape.Offset(step.at...), map[string]int{}
+	for name := range catalog.TensorsOf(step.Case) {
+		switch e := s.given.get(name); {
+		case e.line == 0:
+			step.madeUp[name] = s.subject.step
+		case tensorio.IsShape(s.locate(e.value)):
+			step.madeUp[name] = e.step
+		}
+	}
+	return nil
+}
+
+var backwardKeys = []string{catalog.Grad, catalog.Upstream}
+
+// turn returns the gradient of a forward case.
+func (s *builder) turn(o *catalog.Operator, forward ops.Case) (ops.Case, error) {
+	grad, upstream := s.given.get(catalog.Grad), s.given.get(catalog.Upstream)
+	settings, tensors := catalog.SettingsOf(forward), catalog.TensorsOf(forward)
+	if grad.line > 0 {
+		settings = append(settings, catalog.Setting{Name: catalog.Grad, Value: grad.value})
+	}
+	blamed := s.given.first(backwardKeys...)
+	o, err := o.For(settings, upstream.line > 0)
 	if err != nil {
-		return nil, b[0].errorf("%w", err)
+		return forward, blamed.errorf("%w", err)
 	}
-	shape := d.Output().Shape
-	at, err := selection(b.get("select"), shape)
+	c, err := o.Complete(tensors, settings, s.limits)
 	if err != nil {
-		return nil, err
+		return c, blamed.errorf("%w", err)
 	}
-	cell, err := d.Cell(at...)
-	if err != nil {
-		return nil, b[0].errorf("%w", err)
+	if upstream.line == 0 {
+		return c, nil
 	}
-	step.Offset = shape.Offset(at...)
-	a := answers{Value: {cell.Float}}
-	// On paper 0.1 + 0.2 − 0.3 is 0.
-	if whole := math.Round(cell.Float); math.Abs(cell.Float-whole) <= min(cell.Bound, 1e-4) {
-		a[Value] = []float64{whole}
+	tensors = catalog.TensorsOf(c)
+	if tensors[catalog.Upstream], err = s.load(o, upstream, settings); err != nil {
+		return c, err
 	}
-	if param.Word(b.get("predict").value) == Value {
-		step.Settings = withHiddenDefaults(step.Settings, step.Case)
+	if c, err = o.Build(tensors, settings); err != nil {
+		return c, upstream.errorf("%w", err)
 	}
-	if len(shape) > 0 {
-		a[Shape], a[Size] = floats(shape), floats(shape[max(len(shape)-2, 0):])
-	}
-	if axes := d.Axes(); len(axes) >= 2 {
-		a[Size] = floats([]int{axes[len(axes)-2].Out, axes[len(axes)-1].Out})
-	}
-	return a, nil
+	return c, nil
 }
 
 // withHiddenDefaults adds the settings that decide a value, and that neither
@@ -166,11 +173,11 @@ func withHiddenDefaults(names []string, c ops.Case) []string {
 // build takes the dimensions from the tensors, applies the settings, and then
 // puts the tensors back, so that they hold the values that the file spells.
 // A conflict between entries is blamed on the step's first line.
-func (s *setup) build(o *catalog.Operator, step entry) (c ops.Case, names []string, err error) {
+func (s *builder) build(o *catalog.Operator) (c ops.Case, names []string, err error) {
 	var settings block
 	var shaping []catalog.Setting
 	for _, e := range s.given {
-		if slices.Contains(o.Tensors, e.key) {
+		if slices.Contains(o.Tensors, e.key) || slices.Contains(backwardKeys, e.key) {
 			continue
 		}
 		settings, names = append(settings, e), slices.Insert(names, 0, e.key)
@@ -178,9 +185,13 @@ func (s *setup) build(o *catalog.Operator, step entry) (c ops.Case, names []stri
 			shaping = append(shaping, catalog.Setting{Name: e.key, Value: e.value})
 		}
 	}
-	tensors, err := s.load(o, shaping)
-	if err != nil {
-		return c, nil, err
+	tensors := catalog.Tensors{}
+	for _, name := range o.Tensors {
+		if e := s.given.get(name); e.line > 0 {
+			if tensors[name], err = s.load(o, e, shaping); err != nil {
+				return c, nil, err
+			}
+		}
 	}
 	d := o.Draft()
 	var conflict error
@@ -211,35 +222,30 @@ func (s *setup) build(o *catalog.Operator, step entry) (c ops.Case, names []stri
 		c, conflict = catalog.Replace(c, name, t, s.limits)
 	}
 	if conflict != nil {
-		return c, nil, step.errorf("%w", conflict)
+		return c, nil, s.own[0].errorf("%w", conflict)
 	}
 	return c, names, nil
 }
 
-func (s *setup) load(o *catalog.Operator, settings []catalog.Setting) (tensors catalog.Tensors, err error) {
-	tensors = catalog.Tensors{}
-	for _, name := range o.Tensors {
-		e := s.given.get(name)
-		if e.line == 0 {
-			continue
-		}
-		source := e.value
-		beside := filepath.Join(filepath.Dir(s.path), source)
-		if _, missing := os.Stat(beside); missing == nil {
-			source = beside
-		}
-		hint := o.Hint(name, settings)
-		hint.Remark = func(remark string) {
-			// A shape is how lessons usually give a tensor, and later steps load a file again.
-			if source == beside && !slices.Contains(s.remarks, remark) {
-				s.remarks = append(s.remarks, remark)
-			}
-		}
-		if tensors[name], err = tensorio.Load(source, hint, s.limits); err != nil {
-			return nil, e.errorf("%s: %w", name, err)
-		}
+// locate returns the path of the file that a value names beside the lesson, or else the value.
+func (src *source) locate(value string) string {
+	beside := filepath.Join(filepath.Dir(src.path), value)
+	if _, missing := os.Stat(beside); missing == nil {
+		return beside
 	}
-	return tensors, nil
+	return value
+}
+
+func (s *builder) load(o *catalog.Operator, e entry, settings []catalog.Setting) (ops.AnyTensor, error) {
+	text, hint := s.locate(e.value), o.Hint(e.key, settings)
+	if tensorio.Exists(text) { // A shape is how lessons usually give a tensor, and needs no remark.
+		hint.Remark = func(remark string) { s.remarks = append(s.remarks, remark) }
+	}
+	t, err := tensorio.Load(text, hint, s.limits)
+	if err != nil {
+		return nil, e.errorf("%s: %w", e.key, err)
+	}
+	return t, nil
 }
 
 // selection reads an index whose missing leading axes are 0.
@@ -264,11 +270,4 @@ func selection(e entry, shape ops.Shape) ([]int, error) {
 			words.Quote(e.value), shape)
 	}
 	return at, nil
-}
-
-func floats(lengths []int) (values []float64) {
-	for _, n := range lengths {
-		values = append(values, float64(n))
-	}
-	return values
 }

@@ -28,6 +28,8 @@ type Lesson struct {
 	Student string
 	// Remarks say what was left out of its tensors' files, or could be read another way.
 	Remarks []string
+
+	source *source
 }
 
 // Step shows a case or a stack, and may ask about it.

@@ -99,7 +99,7 @@ func TestBuiltinAnswers(t *testing.T) {
 
 func TestErrorsGiveFileLineAndRule(t *testing.T) {
 	for _, c := range []struct{ old, with, want string }{
-		{"version: 1", "version: 2", `2: version "2" is unknown`},
+		{"version: 1", "version: 3", `2: version "3" is unknown`},
 		{"version: 1", "", "3: a lesson starts with"},
 		{"title: Pinned", "", `2: a lesson needs a "title:"`},
 		{"op: conv2d", "", "5: the first step needs"},

@@ -14,28 +14,29 @@ import (
 	"github.com/opexplorer/opexplorer/internal/cases/param"
 )
 
-const (
-	version = "1"
-	// mostText keeps the panel to a part of an 80×24 screen.
-	mostText = 400
-)
+// mostText keeps the panel to a part of an 80×24 screen.
+const mostText = 400
 
 var (
+	// versions differ in their made-up numbers, and in what a bar means in a stack.
+	versions  = []string{"1", "2"}
 	proseKeys = []string{"title", "step", "say", "ask", "hint", "why"}
 	stepKeys  = []string{"step", "say", "ask", "hint", "why", "predict", "select", "view", "op", "stack"}
 )
 
 // entry is a "key: value" line with its indented continuations.
 type entry struct {
-	key, value string
-	line       int // zero if the entry is missing
+	key, value   string
+	line         int      // zero if the entry is missing
+	step         int      // that gives it, from 0
+	alternatives []string // nil unless the value offers some
 }
 
 func (e entry) errorf(format string, args ...any) error {
 	return fmt.Errorf("%d: %w", e.line, fmt.Errorf(format, args...))
 }
 
-func (e entry) prose() string { return words.Plain(strings.Join(strings.Fields(e.value), " ")) }
+func (e entry) prose() string { return words.Plain(tidy(e.value)) }
 
 // block is the entries of the heading, or of one step.
 type block []entry
@@ -43,6 +44,16 @@ type block []entry
 func (b block) get(key string) entry {
 	if i := slices.IndexFunc(b, func(e entry) bool { return e.key == key }); i >= 0 {
 		return b[i]
+	}
+	return entry{}
+}
+
+// first returns the entry of the first of some keys that has one.
+func (b block) first(keys ...string) entry {
+	for _, key := range keys {
+		if e := b.get(key); e.line > 0 {
+			return e
+		}
 	}
 	return entry{}
 }
@@ -72,21 +83,18 @@ func parse(path string, data []byte, limits limit.Limits) (*Lesson, error) {
 	if l.Title == "" || len(blocks) == 1 {
 		return nil, heading[0].errorf(`a lesson needs a "title:" line, and then at least one "step:"`)
 	}
-	s := setup{path: path, limits: limits}
+	l.source = &source{path: path, limits: limits, version: heading[0].value}
 	for _, b := range blocks[1:] {
-		step, err := s.step(b)
-		if err != nil {
+		if err := l.source.follow(b); err != nil {
 			return nil, err
 		}
-		l.Steps = append(l.Steps, step)
 	}
-	l.Remarks = s.remarks
-	return l, nil
+	return l, l.build("")
 }
 
 // split returns the heading, which starts with a known version, and then the steps.
 func split(data []byte) ([]block, error) {
-	const opening = `a lesson starts with "version: ` + version + `"`
+	const opening = `a lesson starts with "version: 2"`
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return nil, entry{line: 1}.errorf("%w", err)
@@ -95,15 +103,16 @@ func split(data []byte) ([]block, error) {
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n") {
 		text, last := strings.TrimSpace(line), &blocks[len(blocks)-1]
 		key, value, hasColon := strings.Cut(text, ":")
-		e := entry{param.Word(strings.TrimSpace(key)), strings.TrimSpace(value), i + 1}
+		e := entry{key: param.Word(key), value: strings.TrimSpace(value), line: i + 1}
 		switch {
 		case !utf8.ValidString(line):
 			return nil, e.errorf("this line is not UTF-8; save the file in that encoding")
 		case text == "" || line[0] == '#':
 		case len(*last) == 0 && e.key != "version":
 			return nil, e.errorf(opening)
-		case len(*last) == 0 && e.value != version:
-			return nil, e.errorf("version %s is unknown; this program reads version %s", words.Quote(e.value), version)
+		case len(*last) == 0 && !slices.Contains(versions, e.value):
+			return nil, e.errorf("version %s is unknown; this program reads versions %s",
+				words.Quote(e.value), strings.Join(versions, " and "))
 		case len(*last) > 0 && !strings.HasPrefix(line, text):
 			continued := &(*last)[len(*last)-1]
 			continued.value = strings.TrimSpace(continued.value + "\n" + text)
@@ -120,7 +129,7 @@ func split(data []byte) ([]block, error) {
 	if len(blocks[0]) == 0 {
 		return nil, entry{line: 1}.errorf(opening)
 	}
-	if v := blocks[0][0]; v.value != version {
+	if v := blocks[0][0]; !slices.Contains(versions, v.value) {
 		return nil, v.errorf("the line after the version is indented; only a continuation may be")
 	}
 	for _, e := range slices.Concat(blocks...) {
