@@ -6,9 +6,11 @@ import (
 	"fmt"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
+	"github.com/opexplorer/opexplorer/internal/teach/figure"
 	"github.com/opexplorer/opexplorer/internal/teach/lesson"
-	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/internal/teach/pose"
 )
 
 func init() { exportKinds = append(exportKinds, exportLesson) }
@@ -32,21 +34,36 @@ func exportLesson(e *exporter) exportKind {
 	}
 }
 
+// openStep draws a step with its answer showing. The flags may choose another view or cell.
 func (e *exporter) openStep(ctx context.Context, step lesson.Step) (diagram.Source, error) {
 	e.Title = cmp.Or(e.Title, step.Title)
 	c := step.Case
 	if c.Op == nil {
-		return nil, fmt.Errorf("the step %s shows a stack; give export the stack itself", words.Quote(step.Title))
+		if e.view == "" && e.layer == "" && e.at == "" {
+			return pose.Open(ctx, step, false, figure.Notation)
+		}
+		n, err := step.Stack.Network()
+		if err != nil {
+			return nil, err
+		}
+		return fieldFigure(n, cmp.Or(e.view, step.View), e.layer, e.at)
 	}
-	output, err := c.Op.Output(ops.Specs(c.Inputs...)...)
-	if err != nil {
-		return nil, err
-	}
-	at := output.Shape.Index(step.Offset)
+	shape := catalog.Output(c).Shape
+	at := shape.Index(step.Offset)
 	if e.at != "" {
+		var err error
 		if at, err = parseIndex(e.at, c); err != nil {
 			return nil, err
 		}
 	}
-	return e.openCase(ctx, c, at)
+	// This checks the view and the cell. Only the window view can show one channel of several.
+	source, err := e.openCase(ctx, c, at)
+	if err != nil || e.cmd.PersistentFlags().Changed("input-channel") {
+		return source, err
+	}
+	if e.cmd.PersistentFlags().Changed("view") {
+		step.View = e.view
+	}
+	step.Offset, e.Cursor = shape.Offset(at...), nil
+	return pose.Open(ctx, step, false, figure.Notation)
 }

@@ -83,6 +83,9 @@ type Grid struct {
 	Dots image.Point
 	// Shade, if set, gives the value of a block of cells that share a pixel. Otherwise one of them stands for all.
 	Shade func(cells image.Rectangle) float64
+	// Reserved, if set, is a grid whose room this one takes in a terminal, and within whose bounds it lies.
+	// It is never drawn. A question reserves the room of its answer, so that nothing moves when that comes.
+	Reserved *Grid
 }
 
 // Cell is one element of a grid.

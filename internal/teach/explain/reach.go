@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
@@ -176,4 +177,15 @@ func (s Slab) Len(shape ops.Shape) int {
 // String writes the slab as in [0,:,2].
 func (s Slab) String() string {
 	return strings.ReplaceAll(words.List(s), strconv.Itoa(Every), ":")
+}
+
+// MaskUnder returns the cell of the case's mask that lies under an output: its own, or
+// where the window slides over the mask, the one nearest to the window's middle.
+func (s *Subject) MaskUnder(output image.Point) image.Point {
+	mask, _ := s.Find(catalog.Mask)
+	if s.Slides() && !s.Masked() {
+		output = s.Position(output, image.Pt((s.Axes[1].Window-1)/2, (s.Axes[0].Window-1)/2))
+	}
+	size := LastTwo(mask.Shape, 1)
+	return image.Pt(min(max(output.X, 0), size.X-1), min(max(output.Y, 0), size.Y-1))
 }

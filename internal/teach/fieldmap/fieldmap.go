@@ -4,6 +4,7 @@ package fieldmap
 
 import (
 	"fmt"
+	"image"
 	"slices"
 	"strconv"
 
@@ -166,6 +167,16 @@ func (s *Source) Draw(f diagram.Frame) diagram.Diagram {
 	return diagram.Diagram{
 		Title: s.title(), Facts: s.facts(), Body: body, Lines: s.lines(reached), Notes: s.notes(),
 	}
+}
+
+// Levels lists those that a diagram shows, in order.
+func (s *Source) Levels() []int { return s.shown }
+
+// Grid returns the plane of one of them, with the box around its cells that have a path.
+func (s *Source) Grid(level int) (g *diagram.Grid, paths image.Rectangle) {
+	g = s.grid(level, s.steps[len(s.steps)-1], false)
+	g.Bounds, g.Dots, g.Outlines = image.Rectangle{Max: point(s.size(level))}, image.Point{}, nil
+	return g, s.box(level)
 }
 
 // across returns how many planes stand in a row. Six fit if they shrink, as they do after strides.

@@ -92,6 +92,7 @@ func (p painter) numbers(g *grid, cursor image.Rectangle, faint bool) {
 	looks := make([]widget.Cell, g.count.X)
 	for y := range g.count.Y {
 		top := corner.Y + y*pitch.Y
+		line := top + g.textLine()
 		for x := range looks {
 			at := seen.Min.Add(image.Pt(x, y))
 			looks[x] = p.look(g, cells[y*g.count.X+x], at, faint)
@@ -100,7 +101,7 @@ func (p painter) numbers(g *grid, cursor image.Rectangle, faint bool) {
 			}
 			look, left := looks[x], corner.X+x*pitch.X
 			p.Sub(left+g.shared(), top, pitch.X, pitch.Y).Fill(look.Style)
-			p.Write(left+inset+g.textWidth-canvas.TextWidth(look.Text), top, look.Text, look.Style)
+			p.Write(left+inset+g.textWidth-canvas.TextWidth(look.Text), line, look.Text, look.Style)
 		}
 		// Where two marks want one column, the stronger is drawn last, and equal ones join into one pair.
 		for _, mark := range marks {
@@ -108,7 +109,7 @@ func (p painter) numbers(g *grid, cursor image.Rectangle, faint bool) {
 				for side, next := range [2]int{x - 1, x + 1} {
 					joined := g.shared() == 1 && next >= 0 && next < len(looks) && looks[next].Mark == mark
 					if look.Mark == mark && mark[side] != 0 && !joined {
-						p.Set(corner.X+x*pitch.X+inset-1+side*(g.textWidth+1), top, mark[side], look.Style)
+						p.Set(corner.X+x*pitch.X+inset-1+side*(g.textWidth+1), line, mark[side], look.Style)
 					}
 				}
 			}
@@ -149,7 +150,7 @@ func (p painter) numbering(g *grid, seen, cursor image.Rectangle) {
 		p.Write(end-len(text), y, text, style)
 	}
 	for y := seen.Min.Y; y < seen.Max.Y; y++ {
-		write(corner.X, corner.Y+(y-seen.Min.Y)*pitch.Y, y*g.Numbering.Y, y == cursor.Min.Y && !cursor.Empty())
+		write(corner.X, corner.Y+(y-seen.Min.Y)*pitch.Y+g.textLine(), y*g.Numbering.Y, y == cursor.Min.Y && !cursor.Empty())
 	}
 	every := len(strconv.Itoa((seen.Max.X-1)*g.Numbering.X))/pitch.X + 1
 	for x := seen.Min.X; x < seen.Max.X; x += every {
@@ -173,7 +174,11 @@ func (p painter) look(g *grid, cell diagram.Cell, at image.Point, faint bool) wi
 		look.Text = "·"
 	case cell.Kind != diagram.Own:
 		look.Mark = widget.Copy
-	case !faint && cell.Text != "":
+	case cell.Text == "" && cell.Mark == diagram.Unmarked:
+		look.Text = "□"
+	case cell.Text == "":
+		look.Text = "■"
+	case !faint:
 		look.Style = t.Value(g.share(cell.Value))
 	}
 	for _, outline := range g.Outlines {

@@ -1,6 +1,7 @@
 package display
 
 import (
+	"cmp"
 	"image"
 	"math"
 	"strconv"
@@ -35,6 +36,25 @@ const (
 	measured  = 256  // the most cells that decide the width
 )
 
+// overReserved widens a grid to the bounds that it reserves, with cells that show nothing.
+func overReserved(g *diagram.Grid) *diagram.Grid {
+	if g.Reserved == nil {
+		return g
+	}
+	wide := *g
+	wide.Bounds = g.Reserved.Bounds
+	wide.Cell = func(at image.Point) diagram.Cell {
+		if at.In(g.Bounds) {
+			return g.Cell(at)
+		}
+		return diagram.Cell{Kind: diagram.Pending}
+	}
+	return &wide
+}
+
+// sizing returns the grid whose texts decide the room.
+func (g *grid) sizing() *diagram.Grid { return cmp.Or(g.Reserved, g.Grid) }
+
 func (g *grid) cellCount() int { return g.Bounds.Dx() * g.Bounds.Dy() }
 
 func (g *grid) large() bool { return g.cellCount() >= largeGrid }
@@ -56,6 +76,9 @@ func (g *grid) nth(i int) image.Point {
 
 func (g *grid) pitch() image.Point { return image.Pt(g.textWidth+g.spacing.margin, g.spacing.lines) }
 
+// textLine returns which of a cell's lines has its text.
+func (g *grid) textLine() int { return (g.spacing.lines - 1) / 2 }
+
 // shared is 1 if neighbours share the column for marks, which takes one more at the end.
 func (g *grid) shared() int { return g.spacing.margin % 2 }
 
@@ -75,7 +98,7 @@ func (g *grid) measure(s spacing) image.Point {
 		g.measureNumbers()
 	}
 	size := g.area.Add(g.gutter()).Add(image.Pt(2*g.rulerSize().X, g.rulerSize().Y))
-	for _, text := range [...]string{g.Title, g.Caption} {
+	for _, text := range [...]string{g.sizing().Title, g.sizing().Caption} {
 		if text != "" {
 			size = image.Pt(max(size.X, min(canvas.TextWidth(text), s.limit.X)), size.Y+1)
 		}
@@ -88,7 +111,7 @@ func (g *grid) widest() int {
 	width := 1
 	// An odd step does not keep to one column of the usual even sizes.
 	for i := 0; i < g.cellCount(); i += g.cellCount()/measured | 1 {
-		cell := g.Cell(g.nth(i))
+		cell := g.sizing().Cell(g.nth(i))
 		width = max(width, canvas.TextWidth(cell.Text))
 		g.copies = g.copies || cell.Kind == diagram.Padding && cell.Text != "" && cell.Text != "0"
 	}

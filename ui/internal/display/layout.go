@@ -60,7 +60,7 @@ func (l *layout) build(t *theme.Theme, part diagram.Part) *node {
 		n.text = widget.Line{{Text: string(part), Style: t.Strong}}
 	case *diagram.Grid:
 		if part != nil && !part.Bounds.Empty() {
-			n.grid = &grid{Grid: part, key: part.ID}
+			n.grid = &grid{Grid: overReserved(part), key: part.ID}
 			if part.ID == "" {
 				n.grid.key = fmt.Sprint("#", len(l.grids))
 			}
