@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/opfield"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -79,16 +80,9 @@ func (n *Node) Bind(data func(*Value) (ops.AnyTensor, error)) (op ops.Operator, 
 	return op, err
 }
 
-// CloneOperator returns a shallow copy.
-func CloneOperator(op ops.Operator) ops.Operator {
-	clone := reflect.New(reflect.TypeOf(op).Elem())
-	clone.Elem().Set(reflect.ValueOf(op).Elem())
-	return clone.Interface().(ops.Operator)
-}
-
 // withWeights returns a copy of op whose only tensors are those of some values.
 func withWeights(op ops.Operator, weights Weights, tensor func(*Value) ops.AnyTensor) ops.Operator {
-	clone := CloneOperator(op)
+	clone := opfield.Clone(op)
 	for field, content := range reflect.ValueOf(clone).Elem().Fields() {
 		if field.Type != reflect.TypeFor[ops.AnyTensor]() {
 			continue

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/opfield"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -136,8 +137,12 @@ func clampOf(n *graph.Node) ops.Activation {
 
 // withActivation returns nil if an operator takes no activation, or has one.
 func withActivation(op ops.Operator, activation ops.Activation) ops.Operator {
-	if old, ok := setting[ops.Activation](op, "Activation"); !ok || old != ops.ActivationNone {
+	if !opfield.Has(op, "Activation") || activationOf(op) != ops.ActivationNone {
 		return nil
 	}
-	return withSetting(op, "Activation", activation)
+	return opfield.With(op, "Activation", activation)
+}
+
+func activationOf(op ops.Operator) ops.Activation {
+	return opfield.Get[ops.Activation](op, "Activation")
 }

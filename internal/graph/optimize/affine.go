@@ -50,8 +50,7 @@ func foldAffine(p *pass, n *graph.Node) *graph.Value {
 	}
 	axis, ok := filterAxis(before)
 	kernel, bias := before.Weights["Kernel"], before.Weights["Bias"]
-	activation, _ := setting[ops.Activation](op, "Activation")
-	if !ok || !kernel.DType.IsFloat() || activation != ops.ActivationNone {
+	if !ok || !kernel.DType.IsFloat() || activationOf(op) != ops.ActivationNone {
 		return nil
 	}
 	if a.gain != nil {
@@ -60,9 +59,7 @@ func foldAffine(p *pass, n *graph.Node) *graph.Value {
 	if a.gain != nil && bias != nil {
 		bias = elemwise(ops.Mul, bias, a.gain)
 	}
-	if activation, ok = setting[ops.Activation](n.Op, "Activation"); ok {
-		op = withActivation(op, activation)
-	}
+	op = withActivation(op, activationOf(n.Op))
 	return graph.Apply(op, graph.Weights{"Kernel": kernel, "Bias": sum(bias, a.shift)}, before.Inputs...)
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/dims"
+	"github.com/opexplorer/opexplorer/internal/base/opfield"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -65,7 +66,7 @@ func unchangedCodes(p *pass, v, want *graph.Value) *graph.Value {
 		return nil
 	}
 	if pad, ok := op.(*ops.Pad); ok && pad.Mode == ops.PadConstant {
-		op = withSetting(op, "Value", float64(want.Quantization.ZeroPointOf(0)))
+		op = opfield.With(op, "Value", float64(want.Quantization.ZeroPointOf(0)))
 	}
 	inputs := slices.Clone(n.Inputs)
 	for i, input := range inputs {
@@ -96,7 +97,7 @@ func onlyPicks(op ops.Operator) bool {
 
 // requantized returns a node's output as codes, if its operator takes codes and all its operands are.
 func requantized(n *graph.Node, op ops.Operator, r ops.Requantization, dtype ops.DType) *graph.Value {
-	if _, ok := setting[ops.Requantization](op, "Requantization"); !ok {
+	if !opfield.Has(op, "Requantization") {
 		return nil
 	}
 	var inputs []*graph.Value
@@ -113,7 +114,7 @@ func requantized(n *graph.Node, op ops.Operator, r ops.Requantization, dtype ops
 			return nil
 		}
 	}
-	codes := graph.Apply(withSetting(op, "Requantization", r), weights, inputs...)
+	codes := graph.Apply(opfield.With(op, "Requantization", r), weights, inputs...)
 	if codes.Quantization.ScaleOf(0) != r.OutputScale || codes.Quantization.ZeroPointOf(0) != r.OutputZeroPoint {
 		return nil // In this mode the operator keeps its input's.
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/dims"
+	"github.com/opexplorer/opexplorer/internal/base/opfield"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -127,17 +128,17 @@ func (l layout) adapt(n *graph.Node) Place {
 // images computes an operator that has a Layout with channels last.
 func (l layout) images(n *graph.Node) Place {
 	op, order := n.Op, identity(len(n.Output.Shape))
-	if old, _ := setting[ops.Layout](op, "Layout"); old == ops.NCHW {
+	if opfield.Get[ops.Layout](op, "Layout") == ops.NCHW {
 		order = append(slices.Delete(order, 1, 2), 1)
 	}
 	if conv, ok := op.(*ops.Conv); ok {
-		op = withSetting(op, "KernelLayout", conv.KernelLayout.Under(conv.Layout))
+		op = opfield.With(op, "KernelLayout", conv.KernelLayout.Under(conv.Layout))
 	}
 	weights := maps.Clone(n.Weights)
 	for field, v := range weights {
 		weights[field] = l.original(v)
 	}
-	return Place{graph.Apply(withSetting(op, "Layout", ops.NHWC), weights, l.as(n.Inputs[0], order)), order}
+	return Place{graph.Apply(opfield.With(op, "Layout", ops.NHWC), weights, l.as(n.Inputs[0], order)), order}
 }
 
 // orderOfLargest returns that of the input which would cost most to move, with any leading axes that it lacks.
@@ -167,12 +168,12 @@ func (l layout) inStep(n *graph.Node, order []int) Place {
 
 // reordered returns an operator whose settings are for axes that lie in another order.
 func reordered(op ops.Operator, order []int) ops.Operator {
-	if axis, ok := setting[int](op, "Axis"); ok && len(order) > 0 {
-		return withSetting(op, "Axis", placeOf(axis, order))
+	if opfield.Has(op, "Axis") && len(order) > 0 {
+		return opfield.With(op, "Axis", placeOf(opfield.Get[int](op, "Axis"), order))
 	}
 	switch op := op.(type) {
 	case *ops.Pad:
-		return withSetting(op, "Padding", dims.Pick(op.Padding, order))
+		return opfield.With(op, "Padding", dims.Pick(op.Padding, order))
 	case *ops.Tile:
 		return &ops.Tile{Repeats: dims.Pick(op.Repeats, order)}
 	case *ops.Slice:
@@ -184,7 +185,7 @@ func reordered(op ops.Operator, order []int) ops.Operator {
 		if len(axes) == 0 {
 			axes = dims.Span(len(order)-max(len(op.Size), len(op.Scale)), len(order))
 		}
-		return withSetting(op, "Axes", placesOf(axes, order))
+		return opfield.With(op, "Axes", placesOf(axes, order))
 	}
 	return op
 }

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/opfield"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
@@ -224,7 +225,7 @@ func (s *stretch) flips(c ops.Case, output ops.AnyTensor, cells []ref.Cell) floa
 	for _, cell := range cells {
 		share += min(cell.Bound, 1) / float64(len(cells))
 	}
-	other := graph.CloneOperator(c.Op)
+	other := opfield.Clone(c.Op)
 	rule := field(other, "Rounding").Addr().Interface().(*ops.Rounding)
 	if *rule == ops.RoundFloat {
 		*rule = ops.RoundDouble

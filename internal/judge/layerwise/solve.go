@@ -8,8 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/opexplorer/opexplorer/internal/base/opfield"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
-	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
 	"github.com/opexplorer/opexplorer/ops"
@@ -134,7 +134,7 @@ func (t *trial) clampedProduct() *ending {
 		return nil
 	}
 	c := st.asCase(t.own)
-	c.Op = graph.CloneOperator(c.Op)
+	c.Op = opfield.Clone(c.Op)
 	field(c.Op, "Activation").Set(reflect.ValueOf(clamps[op.Mode]))
 	c.Got = t.got.Reshape(catalog.Output(c).Shape, ops.Quantization{})
 	return &ending{st, c}

@@ -2,8 +2,7 @@
 package backward
 
 import (
-	"reflect"
-
+	"github.com/opexplorer/opexplorer/internal/base/opfield"
 	"github.com/opexplorer/opexplorer/internal/base/spatial"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/ops"
@@ -26,7 +25,7 @@ func New(op *ops.Gradient, inputs []ops.Spec, output ops.Spec, config kernel.Con
 	c, operands := newChain(inputs)
 	last := len(operands) - 1
 	operands, upstream := operands[:last], operands[last]
-	if activation := fieldOf[ops.Activation](op.Of, "Activation"); activation != ops.ActivationNone {
+	if activation := opfield.Get[ops.Activation](op.Of, "Activation"); activation != ops.ActivationNone {
 		upstream = c.gated(upstream, c.apply(op.Of, operands...), activation)
 	}
 	var result value
@@ -57,23 +56,18 @@ func isSparse(sizes spatial.Sizes, inputs []ops.Spec, output ops.Spec) bool {
 	return spanned > spareElements+mostGrowth*elements
 }
 
-// fieldOf returns a setting that several operators have under one name, or zero for one that lacks it.
-func fieldOf[T any](op ops.Operator, name string) (setting T) {
-	if field := reflect.ValueOf(op).Elem().FieldByName(name); field.IsValid() {
-		setting, _ = field.Interface().(T) // A tensor may be nil.
-	}
-	return setting
-}
-
 // windowed is the gradient of a convolution or a pool.
 func (c *chain) windowed(op *ops.Gradient, sizes spatial.Sizes, operands []value, upstream value) value {
 	x := operands[0]
-	w := windows{Sizes: sizes, layout: fieldOf[ops.Layout](op.Of, "Layout"), mode: fieldOf[ops.PadMode](op.Of, "PadMode")}
+	w := windows{
+		Sizes: sizes, layout: opfield.Get[ops.Layout](op.Of, "Layout"),
+		mode: opfield.Get[ops.PadMode](op.Of, "PadMode"),
+	}
 	switch op.Of.(type) {
 	case *ops.MaxPool, *ops.MaxPool2D:
 		return c.maxPool(w, x, upstream)
 	case *ops.AvgPool, *ops.AvgPool2D:
-		return c.averagePool(w, fieldOf[bool](op.Of, "CountIncludePad"), upstream)
+		return c.averagePool(w, opfield.Get[bool](op.Of, "CountIncludePad"), upstream)
 	case *ops.MaskConv:
 		mask := operands[1].reshaped(spatial.Join(w.layout, 1, 1, w.Out()...)...)
 		upstream = c.mode(ops.Where, mask, upstream, c.scalar(0))

@@ -2,6 +2,7 @@ package backward
 
 import (
 	"github.com/opexplorer/opexplorer/internal/base/dims"
+	"github.com/opexplorer/opexplorer/internal/base/opfield"
 	"github.com/opexplorer/opexplorer/internal/base/spatial"
 	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/kernel"
@@ -16,7 +17,7 @@ func (c *chain) convolution(op *ops.Gradient, w windows, x, upstream value) valu
 	if op.Input == "bias" {
 		return c.summedTo(upstream, spatial.Join(w.layout, 1, w.Filters, dims.Ones(len(w.Axes))...))
 	}
-	weights := fieldOf[ops.AnyTensor](op.Of, "Kernel")
+	weights := opfield.Get[ops.AnyTensor](op.Of, "Kernel")
 	switch op.Of.(type) {
 	case *ops.ConvTranspose, *ops.ConvTranspose2D:
 		// Its kernel is the OIHW of a convolution from its outputs to its inputs.
@@ -25,8 +26,8 @@ func (c *chain) convolution(op *ops.Gradient, w windows, x, upstream value) valu
 		}
 		return c.permuted(c.correlation(w.turned(), false, upstream, x), kernelOrders[ops.OIHW]...)
 	}
-	order := kernelOrders[fieldOf[ops.KernelLayout](op.Of, "KernelLayout").Under(w.layout)]
-	flip := fieldOf[bool](op.Of, "Flip")
+	order := kernelOrders[opfield.Get[ops.KernelLayout](op.Of, "KernelLayout").Under(w.layout)]
+	flip := opfield.Get[bool](op.Of, "Flip")
 	if op.Input == "input" {
 		return c.stamped(w, asOIHW(w, weights, order, flip), upstream)
 	}
