@@ -77,3 +77,8 @@ func Entry[T any](list []T, axis int) (entry T) {
 	}
 	return entry
 }
+
+// Squeeze returns a shape without its axes of length 1.
+func Squeeze[Shape ~[]int](shape Shape) Shape {
+	return slices.DeleteFunc(slices.Clone(shape), func(length int) bool { return length == 1 })
+}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -123,10 +124,8 @@ func AsOutput(c ops.Case, t ops.AnyTensor) ops.AnyTensor {
 	if isUntyped(t) {
 		t = firstThatHolds(t, want.DType)
 	}
-	squeezed := func(s ops.Shape) ops.Shape {
-		return slices.DeleteFunc(slices.Clone(s), func(length int) bool { return length == 1 })
-	}
-	if shape := t.Spec().Shape; len(shape) != len(want.Shape) && slices.Equal(squeezed(shape), squeezed(want.Shape)) {
+	shape := t.Spec().Shape
+	if len(shape) != len(want.Shape) && slices.Equal(dims.Squeeze(shape), dims.Squeeze(want.Shape)) {
 		return reshaped(t, want.Shape...)
 	}
 	return t

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/graph"
@@ -76,7 +77,7 @@ func perChannel(mode ops.ElemwiseMode, x *graph.Value, numbers []float32, layout
 	if len(numbers) == 0 || x.Err != nil || len(x.Shape) == 0 {
 		return x
 	}
-	shape, axis := slices.Repeat(ops.Shape{1}, len(x.Shape)), channelAxis(layout, len(x.Shape))
+	shape, axis := dims.Ones(len(x.Shape)), channelAxis(layout, len(x.Shape))
 	if len(numbers) > 1 && len(numbers) != x.Shape[axis] {
 		return graph.Unknown(fmt.Errorf("has %d channels, so --mean and --std take one number or %[1]d, not %d",
 			x.Shape[axis], len(numbers)))
@@ -88,10 +89,7 @@ func perChannel(mode ops.ElemwiseMode, x *graph.Value, numbers []float32, layout
 
 // fitAxes adds or drops axes of length 1, or moves the channels to the other end, if that gives a wanted shape.
 func fitAxes(x *graph.Value, want ops.Shape, hint catalog.Hint) *graph.Value {
-	long := func(s ops.Shape) ops.Shape {
-		return slices.DeleteFunc(slices.Clone(s), func(length int) bool { return length == 1 })
-	}
-	if slices.Equal(long(x.Shape), long(want)) || len(x.Shape) == 1 && x.Shape[0] == want.Len() {
+	if slices.Equal(dims.Squeeze(x.Shape), dims.Squeeze(want)) || len(x.Shape) == 1 && x.Shape[0] == want.Len() {
 		return x.View(want, ops.Quantization{})
 	}
 	if len(x.Shape) == len(want)-1 {

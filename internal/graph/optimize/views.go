@@ -3,6 +3,7 @@ package optimize
 import (
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -47,7 +48,7 @@ func isPerTensor(v *graph.Value) bool {
 
 // along returns a list of values as a tensor of some rank, in which they lie along one axis.
 func along(list *graph.Value, axis, rank int) *graph.Value {
-	shape := slices.Repeat(ops.Shape{1}, rank)
+	shape := dims.Ones(rank)
 	shape[axis] = list.Shape.Len()
 	return viewOf(list, shape, list.Quantization)
 }
