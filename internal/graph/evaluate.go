@@ -112,7 +112,7 @@ func (e Evaluator) known(v *Value) (t ops.AnyTensor, err error) {
 // keep labels a value's data, and remembers that of a small constant if it is the definition's.
 func (e Evaluator) keep(v *Value, t ops.AnyTensor) ops.AnyTensor {
 	t = t.Reshape(v.Shape, v.Quantization)
-	if v.constant && e.Run == nil && v.Shape.Len() <= smallElements {
+	if v.constant && e.Run == nil && v.Shape.Len() <= SmallElements {
 		v.small.Store(&t)
 	}
 	return t

@@ -30,11 +30,11 @@ type Value struct {
 
 	constant bool
 	load     func() (ops.AnyTensor, error) // of a stored constant
-	small    atomic.Pointer[ops.AnyTensor] // its data, once known, if it has at most smallElements
+	small    atomic.Pointer[ops.AnyTensor] // its data, once known, if it has at most SmallElements
 }
 
-// smallElements is the most that a list of settings has.
-const smallElements = 1 << 12
+// SmallElements is the size up to which a constant's data is remembered, as that of a list of settings is.
+const SmallElements = 1 << 12
 
 // Input returns a value that is given when the network runs.
 func Input(name string, spec ops.Spec) *Value { return &Value{Name: name, Spec: spec} }

@@ -8,6 +8,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
@@ -84,7 +85,7 @@ func perChannel(mode ops.ElemwiseMode, x *graph.Value, numbers []float32, layout
 	}
 	shape[axis] = len(numbers)
 	operand := graph.Literal(&ops.Tensor[float32]{Shape: shape, Data: numbers})
-	return graph.Apply(&ops.Elemwise{Mode: mode}, nil, asFloats(x), operand)
+	return lower.Elemwise(mode, asFloats(x), operand)
 }
 
 // fitAxes adds or drops axes of length 1, or moves the channels to the other end, if that gives a wanted shape.
@@ -115,7 +116,7 @@ func fitPicture(x, input *graph.Value, hint catalog.Hint) *graph.Value {
 	if input.Err != nil || len(input.Shape) != 4 {
 		return x
 	}
-	whole := func(x *graph.Value) *graph.Value { return graph.Apply(&ops.Elemwise{Mode: ops.Round}, nil, x) }
+	whole := func(x *graph.Value) *graph.Value { return lower.Elemwise(ops.Round, x) }
 	switch have, want := x.Shape[colours], input.Shape[colours]; {
 	case have == 1 && want == 3:
 		x = graph.Apply(&ops.Concat{Axis: colours}, nil, x, x, x)

@@ -18,7 +18,7 @@ func gather(c *call) value {
 	if slices.Contains(shape, 0) && isShape(shape) {
 		return empty(ops.Spec{DType: x.DType, Shape: shape})
 	}
-	if indices.IsConstant() && indices.Node == nil && indices.Shape.Len() <= keptElements {
+	if indices.IsConstant() && indices.Node == nil && indices.Shape.Len() <= graph.SmallElements {
 		for _, index := range c.intsOf(indices) {
 			if n := x.Shape[axis]; index < -n || index >= n {
 				return c.fail("has the index %d, outside its axis of %d", index, n)

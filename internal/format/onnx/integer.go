@@ -5,6 +5,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -56,10 +57,10 @@ func (c *call) integerProduct(a, b, zeroA, zeroB value) value {
 	case !is8Bit(a.DType) || !is8Bit(b.DType):
 		return c.fail("multiplies %v by %v; it needs 8-bit codes", a.DType, b.DType)
 	case simple && isFixed(zeroA):
-		return multiply(op, c.labelled(a, nil, zeroA), c.labelled(b, nil, zeroB), nil)
+		return lower.MatMul(op, c.labelled(a, nil, zeroA), c.labelled(b, nil, zeroB), nil)
 	case simple && len(b.Shape) == 2:
 		columnSums := apply(&ops.Reduce{Axes: []int{0}}, centred(b, zeroB))
-		return lessZero(multiply(op, a, c.labelled(b, nil, zeroB), nil), zeroA, columnSums)
+		return lessZero(lower.MatMul(op, a, c.labelled(b, nil, zeroB), nil), zeroA, columnSums)
 	case !single && len(zeroA.Shape) == 1:
 		zeroA = along(zeroA, 0, 2)
 	}

@@ -1,19 +1,11 @@
 package onnx
 
 import (
-	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// multiply applies a MatMul, with b as its kernel if that is a constant matrix. The bias may be nil.
-func multiply(op *ops.MatMul, a, b, bias value) value {
-	if b.IsConstant() && len(b.Shape) == 2 {
-		return weigh(op, a, b, bias)
-	}
-	return graph.Apply(op, graph.Weights{"Bias": bias}, a, b)
-}
-
-func matMul(c *call) value { return multiply(&ops.MatMul{}, c.in[0], c.input(1), nil) }
+func matMul(c *call) value { return lower.MatMul(&ops.MatMul{}, c.in[0], c.input(1), nil) }
 
 // transposed reads which operands are. They must be matrices.
 func (c *call) transposed(a, b value) *ops.MatMul {
@@ -48,12 +40,12 @@ func gemm(c *call) value {
 	if b.IsConstant() {
 		b, alpha = times(b, alpha), 1
 	}
-	product := times(multiply(op, a, b, nil), alpha)
+	product := times(lower.MatMul(op, a, b, nil), alpha)
 	if term == nil || product.Err != nil {
 		return product
 	}
 	if bias := c.asBias(term, product); bias != nil && alpha == 1 && a.DType.IsFloat() {
-		return multiply(op, a, b, bias)
+		return lower.MatMul(op, a, b, bias)
 	}
 	c.stretch(term, product.Shape) // The term may not make the output larger.
 	return add(product, term)
@@ -70,5 +62,5 @@ func fusedMatMul(c *call) value {
 		return c.fail("transposes its batch, which is not read")
 	}
 	op := &ops.MatMul{TransposeA: c.flag("transA"), TransposeB: c.flag("transB")}
-	return times(multiply(op, c.in[0], c.input(1), nil), c.float("alpha", 1))
+	return times(lower.MatMul(op, c.in[0], c.input(1), nil), c.float("alpha", 1))
 }

@@ -2,6 +2,7 @@ package onnx
 
 import (
 	"github.com/opexplorer/opexplorer/internal/base/dims"
+	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -63,7 +64,7 @@ func qlinearConv(c *call) value {
 
 func qlinearMatMul(c *call) value {
 	op := &ops.MatMul{Requantization: c.requantization(6)}
-	return plain(multiply(op, c.codesLike(0, c.optional(7)), c.codes(3), nil))
+	return plain(lower.MatMul(op, c.codesLike(0, c.optional(7)), c.codes(3), nil))
 }
 
 // qgemm gives floats unless it has an output scale. Its term is in units of α times both scales.
@@ -72,15 +73,15 @@ func qgemm(c *call) value {
 	scale := times(c.input(4), c.float("alpha", 1))
 	b := c.labelled(c.input(3), scale, c.optional(5))
 	op := c.transposed(a, b)
-	sums := multiply(op, a, b, nil)
+	sums := lower.MatMul(op, a, b, nil)
 	bias := c.asBias(term, sums)
 	switch {
 	case term == nil || bias != nil:
 		if c.optional(7) != nil {
 			op.Requantization = c.requantization(7)
-			return plain(multiply(op, a, b, bias))
+			return plain(lower.MatMul(op, a, b, bias))
 		}
-		sums = multiply(op, a, b, bias)
+		sums = lower.MatMul(op, a, b, bias)
 	default:
 		sums = add(sums, term)
 	}

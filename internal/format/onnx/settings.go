@@ -13,8 +13,6 @@ const (
 	mostFolding = 1 << 24
 	// nodeFolding is what a node costs besides its elements.
 	nodeFolding = 16
-	// keptElements is the size up to which the graph remembers a constant's data.
-	keptElements = 1 << 12
 )
 
 // folding accounts for the constants that are computed while a model is read.
@@ -62,7 +60,7 @@ func (f *folding) afford(v value) bool {
 	}
 	f.spent += cost
 	for _, n := range nodes {
-		f.folded[n.Output] = n.Output.Shape.Len() <= keptElements
+		f.folded[n.Output] = n.Output.Shape.Len() <= graph.SmallElements
 	}
 	return true
 }

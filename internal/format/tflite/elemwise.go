@@ -26,17 +26,19 @@ func arithmetic(m ops.ElemwiseMode) formula {
 }
 
 func addAll(n *node) *graph.Value {
-	return lower.Nest(n.operands(), func(terms ...*graph.Value) *graph.Value { return elemwise(ops.Add, terms...) })
+	return lower.Nest(n.operands(), func(terms ...*graph.Value) *graph.Value {
+		return lower.Elemwise(ops.Add, terms...)
+	})
 }
 
-func square(n *node) *graph.Value { return elemwise(ops.Mul, n.input(0), n.input(0)) }
+func square(n *node) *graph.Value { return lower.Elemwise(ops.Mul, n.input(0), n.input(0)) }
 
 func floorDiv(n *node) *graph.Value {
 	a, b := n.input(0), n.input(1)
 	if a.DType.IsFloat() {
-		return elemwise(ops.Floor, elemwise(ops.Div, a, b))
+		return lower.Elemwise(ops.Floor, lower.Elemwise(ops.Div, a, b))
 	}
-	return elemwise(ops.Div, elemwise(ops.Sub, a, elemwise(ops.Mod, a, b)), b)
+	return lower.Elemwise(ops.Div, lower.Elemwise(ops.Sub, a, lower.Elemwise(ops.Mod, a, b)), b)
 }
 
 // extreme compares codes as they are, whatever their scales.
@@ -44,7 +46,7 @@ func extreme(m ops.ElemwiseMode) formula {
 	return func(n *node) *graph.Value {
 		a, b := n.input(0), n.input(1)
 		if !is8Bit(a.DType) {
-			return elemwise(m, plain(a), plain(b))
+			return lower.Elemwise(m, plain(a), plain(b))
 		}
 		return apply(&ops.Elemwise{Mode: m, Requantization: n.requantization()}, n.asOutput(a), n.asOutput(b))
 	}
@@ -56,7 +58,7 @@ func reluN1To1(n *node) *graph.Value {
 	if hasScale(x.Spec) {
 		return function(ops.Elemwise{Mode: ops.LeakyReLU, Alpha: 1, Activation: ops.ActivationReLUN1To1})(n)
 	}
-	return elemwise(ops.Clip, x, graph.Scalar(x.DType, -1), graph.Scalar(x.DType, 1))
+	return lower.Elemwise(ops.Clip, x, graph.Scalar(x.DType, -1), graph.Scalar(x.DType, 1))
 }
 
 func leakyReLU(n *node) *graph.Value {
@@ -71,25 +73,25 @@ func gelu(n *node) *graph.Value {
 }
 
 func exchanged(m ops.ElemwiseMode) formula {
-	return func(n *node) *graph.Value { return elemwise(m, n.input(1), n.input(0)) }
+	return func(n *node) *graph.Value { return lower.Elemwise(m, n.input(1), n.input(0)) }
 }
 
-func not(v *graph.Value) *graph.Value { return elemwise(ops.Equal, v, graph.Scalar(ops.Bool, 0)) }
+func not(v *graph.Value) *graph.Value { return lower.Elemwise(ops.Equal, v, graph.Scalar(ops.Bool, 0)) }
 
 func notEqual(n *node) *graph.Value { return not(mode(ops.Equal)(n)) }
 
 func logicalNot(n *node) *graph.Value { return not(n.input(0)) }
 
 func logicalAnd(n *node) *graph.Value {
-	return elemwise(ops.Where, n.input(0), n.input(1), graph.Scalar(ops.Bool, 0))
+	return lower.Elemwise(ops.Where, n.input(0), n.input(1), graph.Scalar(ops.Bool, 0))
 }
 
 func logicalOr(n *node) *graph.Value {
-	return elemwise(ops.Where, n.input(0), graph.Scalar(ops.Bool, 1), n.input(1))
+	return lower.Elemwise(ops.Where, n.input(0), graph.Scalar(ops.Bool, 1), n.input(1))
 }
 
 func selectCells(n *node) *graph.Value {
-	return elemwise(ops.Where, n.input(0), plain(n.input(1)), plain(n.input(2)))
+	return lower.Elemwise(ops.Where, n.input(0), plain(n.input(1)), plain(n.input(2)))
 }
 
 // selectRows lays a condition of one axis along the first axis, not the last.
@@ -98,7 +100,7 @@ func selectRows(n *node) *graph.Value {
 	if len(condition.Shape) == 1 && len(a.Shape) > 1 {
 		condition = lower.Reshape(condition, append([]int{condition.Shape[0]}, dims.Ones(len(a.Shape)-1)...)...)
 	}
-	return elemwise(ops.Where, condition, plain(a), plain(n.input(2)))
+	return lower.Elemwise(ops.Where, condition, plain(a), plain(n.input(2)))
 }
 
 func quantize(n *node) *graph.Value {

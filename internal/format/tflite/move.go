@@ -70,7 +70,7 @@ func rescaled(v *graph.Value, to ops.Quantization) *graph.Value {
 	gain := from.ScaleOf(0) * (1 / to.ScaleOf(0))
 	offset := float32(-from.ZeroPointOf(0)) * gain
 	product := apply(&ops.Dequantize{}, labelled(v, ops.Quantization{Scale: []float32{gain}}))
-	sum := elemwise(ops.Add, product, graph.Scalar(ops.Float32, float64(offset)))
+	sum := lower.Elemwise(ops.Add, product, graph.Scalar(ops.Float32, float64(offset)))
 	unit := ops.Quantization{Scale: []float32{1}, ZeroPoint: to.ZeroPoint}
 	return labelled(apply(&ops.Quantize{To: ops.Uint8, Quantization: unit, Rounding: ops.RoundDouble}, sum), to)
 }
@@ -98,7 +98,7 @@ func gatherND(n *node) *graph.Value {
 		return n.fail("its indices %v do not fit its input %v", indices.Shape, x.Shape)
 	}
 	leading, rest := x.Shape[:indices.Shape[last]], x.Shape[indices.Shape[last]:]
-	steps := elemwise(ops.Mul, converted(indices, ops.Int64), integers(ops.Int64, leading.Strides()))
+	steps := lower.Elemwise(ops.Mul, converted(indices, ops.Int64), integers(ops.Int64, leading.Strides()))
 	offsets := apply(&ops.Reduce{Mode: ops.ReduceSum, Axes: []int{last}}, steps)
 	return apply(&ops.Gather{}, lower.Reshape(x, append([]int{leading.Len()}, rest...)...), offsets)
 }

@@ -28,7 +28,7 @@ func batchMatMul(n *node) *graph.Value {
 	return n.product(op, n.input(0), n.input(1), nil, matMulAsymmetric)
 }
 
-// product completes a matrix product. A constant matrix b becomes its kernel.
+// product completes a matrix product.
 func (n *node) product(op *ops.MatMul, a, b, bias *graph.Value, asymmetricSlot int) *graph.Value {
 	op.Requantization = n.productOutput(a)
 	if is8Bit(a.DType) && len(b.Quantization.Scale) == 1 {
@@ -37,10 +37,7 @@ func (n *node) product(op *ops.MatMul, a, b, bias *graph.Value, asymmetricSlot i
 	if isDynamicRange(a, b) {
 		op.Dynamic = dynamic(n.options.bool(asymmetricSlot))
 	}
-	if b.IsConstant() && len(b.Shape) == 2 {
-		return graph.Apply(op, graph.Weights{"Kernel": b, "Bias": bias}, a)
-	}
-	return graph.Apply(op, graph.Weights{"Bias": bias}, a, b)
+	return lower.MatMul(op, a, b, bias)
 }
 
 // productOutput is the requantization of a convolution or a matrix product, which codes must have.

@@ -57,7 +57,7 @@ func l2Normalization(n *node) *graph.Value {
 	n.unfused(l2Activation)
 	x := n.input(0)
 	norm := apply(&ops.Reduce{Mode: ops.ReduceL2, Axes: []int{-1}, KeepDims: true}, x)
-	return elemwise(ops.Div, x, elemwise(ops.Max, norm, graph.Scalar(x.DType, 1e-6)))
+	return lower.Elemwise(ops.Div, x, lower.Elemwise(ops.Max, norm, graph.Scalar(x.DType, 1e-6)))
 }
 
 // localResponse has an alpha for the sum of the squares, where ours is for their mean. It follows

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
@@ -156,7 +155,6 @@ func (r *reader) readNodes(root, main table) (nodes []*node, err error) {
 }
 
 func (r *reader) addInputs(inputs []*tensor, options model.Options) error {
-	var names []string
 	for i, t := range inputs {
 		if t.live || t.written {
 			return fmt.Errorf("the input %q already has a source: it is listed twice, or an operator writes it", t.name)
@@ -178,14 +176,9 @@ func (r *reader) addInputs(inputs []*tensor, options model.Options) error {
 		}
 		v.Err, t.live = cmp.Or(t.typeErr, v.Err), true
 		t.assign(v)
-		r.graph.Inputs, names = append(r.graph.Inputs, v), append(names, t.name)
+		r.graph.Inputs = append(r.graph.Inputs, v)
 	}
-	for _, name := range slices.Sorted(maps.Keys(options.InputShapes)) {
-		if name != "" && !slices.Contains(names, name) {
-			return fmt.Errorf("there is no input %q; the inputs are %q", name, names)
-		}
-	}
-	return nil
+	return options.CheckNames(r.graph)
 }
 
 func isEmpty(shape ops.Shape) bool { return len(shape) > 0 && slices.Min(shape) < 1 }

@@ -12,10 +12,6 @@ func apply(op ops.Operator, inputs ...*graph.Value) *graph.Value {
 	return graph.Apply(op, nil, inputs...)
 }
 
-func elemwise(mode ops.ElemwiseMode, inputs ...*graph.Value) *graph.Value {
-	return apply(&ops.Elemwise{Mode: mode}, inputs...)
-}
-
 // labelled and converted add no node where nothing would change.
 
 func labelled(v *graph.Value, q ops.Quantization) *graph.Value {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -52,7 +53,7 @@ func l2Pool(n *node) *graph.Value {
 	x, mean := n.ranked(0, 4), n.pool()
 	root := &ops.Elemwise{Mode: ops.Sqrt, Activation: mean.Activation}
 	mean.Activation = ops.ActivationNone
-	return apply(root, apply(mean, elemwise(ops.Mul, x, x)))
+	return apply(root, apply(mean, lower.Elemwise(ops.Mul, x, x)))
 }
 
 func resize(interpolation ops.Interpolation, alignSlot int) formula {

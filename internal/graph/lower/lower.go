@@ -1,4 +1,4 @@
-// Package lower writes in our operators what several file formats have and we lack.
+// Package lower has the translations into our operators that several readers and passes share.
 // Like [graph.Apply], each function takes unknown values, and then returns one.
 package lower
 
@@ -59,4 +59,17 @@ func Stretch(x *graph.Value, shape ops.Shape) *graph.Value {
 		repeats[axis] /= length
 	}
 	return graph.Apply(&ops.Tile{Repeats: repeats}, nil, Reshape(x, from...))
+}
+
+// Elemwise applies a mode that has no settings.
+func Elemwise(mode ops.ElemwiseMode, operands ...*graph.Value) *graph.Value {
+	return graph.Apply(&ops.Elemwise{Mode: mode}, nil, operands...)
+}
+
+// MatMul makes b the kernel if it is a constant matrix, so that a plan packs it once. The bias may be nil.
+func MatMul(op *ops.MatMul, a, b, bias *graph.Value) *graph.Value {
+	if b.IsConstant() && len(b.Shape) == 2 {
+		return graph.Apply(op, graph.Weights{"Kernel": b, "Bias": bias}, a)
+	}
+	return graph.Apply(op, graph.Weights{"Bias": bias}, a, b)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/opfield"
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -104,7 +105,7 @@ func nameActivation(_ *pass, n *graph.Node) *graph.Value {
 	for _, activation := range spelledOut {
 		var x *graph.Value
 		if n.Output.DType.IsFloat() && activation.pattern(n.Output, &x) && slices.Equal(x.Shape, n.Output.Shape) {
-			return elemwise(activation.mode, x)
+			return lower.Elemwise(activation.mode, x)
 		}
 	}
 	return nil

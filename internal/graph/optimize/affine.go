@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -54,10 +55,10 @@ func foldAffine(p *pass, n *graph.Node) *graph.Value {
 		return nil
 	}
 	if a.gain != nil {
-		kernel = elemwise(ops.Mul, kernel, along(a.gain, axis, len(kernel.Shape)))
+		kernel = lower.Elemwise(ops.Mul, kernel, along(a.gain, axis, len(kernel.Shape)))
 	}
 	if a.gain != nil && bias != nil {
-		bias = elemwise(ops.Mul, bias, a.gain)
+		bias = lower.Elemwise(ops.Mul, bias, a.gain)
 	}
 	op = withActivation(op, activationOf(n.Op))
 	return graph.Apply(op, graph.Weights{"Kernel": kernel, "Bias": sum(bias, a.shift)}, before.Inputs...)
@@ -66,7 +67,7 @@ func foldAffine(p *pass, n *graph.Node) *graph.Value {
 // spellOutBatchNorm makes a batch normalization that was not folded one multiply-add, which can take an activation.
 func spellOutBatchNorm(_ *pass, n *graph.Node) *graph.Value {
 	if a := affineOf(n); a.gain != nil && a.shift != nil && isFinite(a.gain) {
-		return elemwise(ops.FMA3, a.x, a.gain, a.shift)
+		return lower.Elemwise(ops.FMA3, a.x, a.gain, a.shift)
 	}
 	return nil
 }
@@ -79,7 +80,7 @@ func sum(a, b *graph.Value) *graph.Value {
 	case b == nil:
 		return a
 	}
-	return elemwise(ops.Add, a, b)
+	return lower.Elemwise(ops.Add, a, b)
 }
 
 // affineOf returns no x unless a node is affine along its last axis.
@@ -107,9 +108,10 @@ func affineOfBatchNorm(n *graph.Node, epsilon float32) affine {
 	if scale == nil {
 		scale = graph.Scalar(dtype, 1)
 	}
-	deviation := elemwise(ops.Sqrt, elemwise(ops.Add, w["Variance"], graph.Scalar(dtype, float64(epsilon))))
-	gain := elemwise(ops.Div, scale, deviation)
-	return affine{n.Inputs[0], gain, sum(w["Bias"], elemwise(ops.Neg, elemwise(ops.Mul, w["Mean"], gain)))}
+	spread := lower.Elemwise(ops.Add, w["Variance"], graph.Scalar(dtype, float64(epsilon)))
+	gain := lower.Elemwise(ops.Div, scale, lower.Elemwise(ops.Sqrt, spread))
+	shift := lower.Elemwise(ops.Neg, lower.Elemwise(ops.Mul, w["Mean"], gain))
+	return affine{n.Inputs[0], gain, sum(w["Bias"], shift)}
 }
 
 // affineOfArithmetic takes a node of two operands, of which one varies.
@@ -129,9 +131,9 @@ func affineOfArithmetic(n *graph.Node, mode ops.ElemwiseMode, varying int) affin
 	case mode == ops.Mul:
 		return affine{x: x, gain: c}
 	case mode == ops.Sub && varying == 0:
-		return affine{x: x, shift: elemwise(ops.Neg, c)}
+		return affine{x: x, shift: lower.Elemwise(ops.Neg, c)}
 	case mode == ops.Div && varying == 0:
-		return affine{x: x, gain: elemwise(ops.Div, graph.Scalar(c.DType, 1), c)}
+		return affine{x: x, gain: lower.Elemwise(ops.Div, graph.Scalar(c.DType, 1), c)}
 	}
 	return affine{}
 }

@@ -64,7 +64,3 @@ func number(v *graph.Value) (float64, bool) {
 	}
 	return t.Float(0), true
 }
-
-func elemwise(mode ops.ElemwiseMode, operands ...*graph.Value) *graph.Value {
-	return graph.Apply(&ops.Elemwise{Mode: mode}, nil, operands...)
-}
