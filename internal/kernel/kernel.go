@@ -57,5 +57,12 @@ func (i *Info) Add(kernels ...Name) {
 	}
 }
 
+// Include adds the description of a program that this one runs.
+func (i *Info) Include(part Info) {
+	i.Add(part.Kernels...)
+	i.Winograd = i.Winograd || part.Winograd
+	i.Workspace += part.Workspace
+}
+
 // Data returns the elements of a tensor that is known to hold T.
 func Data[T ops.Element](t ops.AnyTensor) []T { return t.(*ops.Tensor[T]).Data }

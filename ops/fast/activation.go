@@ -31,14 +31,13 @@ func activated(program kernel.Program, a ops.Activation, output ops.Spec, config
 		most.SetInt(0, hi)
 	}
 	op, numbers := &ops.Elemwise{Mode: ops.Clip}, ops.Spec{DType: output.DType, Shape: output.Shape}
-	clip := planners[op.Name()](op, []ops.Spec{numbers, least.Spec(), most.Spec()}, numbers, config)
+	clip := prepare(op, []ops.Spec{numbers, least.Spec(), most.Spec()}, numbers, config)
 	return &clipped{program, clip, [3]ops.AnyTensor{nil, least, most}}
 }
 
 func (c *clipped) Info() kernel.Info {
 	info := c.clip.Info()
-	info.Add(c.first.Info().Kernels...)
-	info.Workspace += c.first.Info().Workspace
+	info.Include(c.first.Info())
 	return info
 }
 

@@ -121,9 +121,7 @@ func (c *chain) Run(output ops.AnyTensor, inputs []ops.AnyTensor) (err error) {
 // Info implements [kernel.Program].
 func (c *chain) Info() (info kernel.Info) {
 	for _, s := range c.steps {
-		own := s.Info()
-		info.Add(own.Kernels...)
-		info.Workspace += own.Workspace
+		info.Include(s.Info())
 	}
 	return info
 }

@@ -185,11 +185,11 @@ func (p *products[T]) Run(output ops.AnyTensor, inputs []ops.AnyTensor) (err err
 }
 
 // Info implements [kernel.Program].
-func (p *products[T]) Info() kernel.Info {
-	info := p.multiply.Info()
-	info.Kernels = slices.Concat(info.Kernels, p.Program.Info().Kernels)
+func (p *products[T]) Info() (info kernel.Info) {
+	info.Include(p.multiply.Info())
+	info.Include(p.Program.Info())
 	if p.add != nil {
-		info.Add(p.add.Info().Kernels...)
+		info.Include(p.add.Info())
 	}
 	return info
 }

@@ -30,15 +30,14 @@ func ThroughFloats(
 	for i, input := range inputs {
 		floats = append(floats, reserve(input.Shape))
 		p.dequantize = append(p.dequantize, NewDequantize(&ops.Dequantize{}, inputs[i:i+1], floats[i], config))
-		p.info.Add(p.dequantize[i].Info().Kernels...)
+		p.info.Include(p.dequantize[i].Info())
 	}
 	result := reserve(output.Shape)
 	p.compute = plan(floats, result)
 	quantize := &ops.Quantize{To: output.DType, Quantization: output.Quantization, Rounding: ops.RoundFloat}
 	p.quantize = NewQuantize(quantize, []ops.Spec{result}, output, config)
-	p.info.Add(p.compute.Info().Kernels...)
-	p.info.Add(p.quantize.Info().Kernels...)
-	p.info.Workspace = p.compute.Info().Workspace
+	p.info.Include(p.compute.Info())
+	p.info.Include(p.quantize.Info())
 	return p
 }
 

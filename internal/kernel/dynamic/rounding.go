@@ -58,9 +58,8 @@ func dequantized(codes ops.AnyTensor, run int, filterOfRun func(int) int) ops.An
 
 // Info implements [kernel.Program].
 func (r *rounding) Info() kernel.Info {
-	inner := r.floats.Info()
-	info := kernel.Info{Kernels: []kernel.Name{r.Kernel()}, Workspace: inner.Workspace}
-	info.Add(inner.Kernels...)
+	info := kernel.Info{Kernels: []kernel.Name{r.Kernel()}}
+	info.Include(r.floats.Info())
 	return info
 }
 
