@@ -2,7 +2,6 @@ package ref
 
 import (
 	"math"
-	"strings"
 
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -107,11 +106,6 @@ func (v *pool) averageCell(at []int, includePad bool, t *Trace) Cell {
 	}
 	return cell
 }
-
-// factors is printed as in "2 × 3".
-type factors []int
-
-func (f factors) String() string { return strings.ReplaceAll(ops.Shape(f).String(), "x", " × ") }
 
 // counted returns how many taps of output o count toward the divisor. Those
 // that overhang the padding never do.

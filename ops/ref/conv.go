@@ -103,33 +103,12 @@ func (v *conv) products(at []int, zero float64, t *Trace, visit func(x, w float6
 	})
 }
 
-func (v *weighted) floatCell(at []int, t *Trace) (Cell, error) {
-	var s sum
-	v.products(at, 0, t, func(x, w float64, padding bool) float64 {
-		if padding && !finite(w) {
-			// Some implementations multiply the padding, and some skip it.
-			s.unspecified, w = true, 0
-		}
-		s.add(x, w)
-		return x * w
-	})
-	return v.activate(s.filterCell(v.Bias, v.filter(at), v.x.Spec().DType, t), t), nil
-}
-
-func (v *weighted) activate(cell Cell, t *Trace) Cell {
-	cell.Float = activate(v.Activation, cell.Float, t)
-	return cell
-}
-
-// filterCell ends the products of filter f with its bias.
-func (s *sum) filterCell(bias ops.AnyTensor, f int, dtype ops.DType, t *Trace) Cell {
-	products := s.value
-	t.gather(CombineSum, "sum", products, "Σ x·w over %d terms", s.products)
-	if bias != nil {
-		s.addend(bias.Float(f))
-		t.step("bias", s.value, "%v + %v", products, bias.Float(f))
+// facing returns the weight that a tap uses, and equally the tap that uses a weight.
+func (v *conv) facing(tap int) int {
+	if v.Flip { // Reversing every axis reverses the row-major order.
+		return v.kernel.taps - 1 - tap
 	}
-	cell := s.cell(formatOf(dtype))
-	cell.Products, cell.Channel = s.products, f
-	return cell
+	return tap
 }
+
+func (v *conv) outputImage() *image { return v.image.resized(v.kernel.filters, v.window.outputs()) }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -193,10 +194,7 @@ func (v *backward) add(s *backwardSum, u use, t *Trace) {
 // biasAdjoint is that of a tensor whose cells are each added to all of one channel of an output.
 // The channel's axis is nowhere if the output lacks it.
 func biasAdjoint(bias ops.AnyTensor, output ops.Shape, axis int) adjoint {
-	shape := make(ops.Shape, len(output))
-	for i := range shape {
-		shape[i] = 1
-	}
+	shape := slices.Repeat(ops.Shape{1}, len(output))
 	if axis != nowhere {
 		shape[axis] = output[axis]
 	}

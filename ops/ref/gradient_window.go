@@ -91,29 +91,6 @@ func (w window) under(tapNumber int, mode ops.PadMode, visit func(output, input 
 	}
 }
 
-// resized returns images like m, with other channels and pixels.
-func (m *image) resized(channels int, size ops.Shape) *image {
-	return &image{layout: m.layout, batch: m.batch, channels: channels, pixels: size.Len(), size: size}
-}
-
-// find is offset for a pixel that may not exist.
-func (m *image) find(n, c, pixel int) int {
-	if pixel == noPixel {
-		return nowhere
-	}
-	return m.offset(n, c, pixel)
-}
-
-func (v *conv) outputImage() *image { return v.image.resized(v.kernel.filters, v.window.outputs()) }
-
-// facing returns the weight that a tap uses, and equally the tap that uses a weight.
-func (v *conv) facing(tap int) int {
-	if v.Flip { // Reversing every axis reverses the row-major order.
-		return v.kernel.taps - 1 - tap
-	}
-	return tap
-}
-
 // times is a use whose slope is an element of a tensor, or 0 if that is nowhere.
 func times(output int, factors ops.AnyTensor, factor, tap int) use {
 	u := use{output: output, factor: factor, tap: tap}
@@ -204,10 +181,6 @@ func (v *pool) adjoint(share func(output, input int) (use, bool)) adjoint {
 			}
 		})
 	}}
-}
-
-func (v *pool) outputShape() ops.Shape {
-	return v.image.join(v.image.batch, v.image.channels, v.window.outputs())
 }
 
 // averageAdjoint gives each cell of a window 1/divisor.

@@ -1,10 +1,6 @@
 package ref
 
-import (
-	"strings"
-
-	"github.com/opexplorer/opexplorer/ops"
-)
+import "github.com/opexplorer/opexplorer/ops"
 
 // move is an operator whose every output is a copy of one element of an input.
 type move struct {
@@ -29,13 +25,4 @@ func (m move) define(inputs []ops.AnyTensor) *Definition {
 		return y, nil
 	}
 	return &Definition{output: output, terms: 1, cell: cell}
-}
-
-// eachAxis spells one number, or one calculation, for each axis, as an index.
-func eachAxis(rank int, spell func(axis int) string) string {
-	parts := make([]string, rank)
-	for axis := range parts {
-		parts[axis] = spell(axis)
-	}
-	return "[" + strings.Join(parts, ", ") + "]"
 }

@@ -24,7 +24,7 @@ func normalize(op *ops.Normalize, inputs []ops.AnyTensor) *Definition {
 	v := &normalization{Normalize: op, x: inputs[0], f: formatOf(spec.DType), images: shape[0], before: 1, after: 1}
 	switch {
 	case op.Kind == ops.NormLayer:
-		axis := (op.Axis + len(shape)) % len(shape)
+		axis := mod(op.Axis, len(shape))
 		v.images, v.channels = shape[:axis].Len(), shape[axis:].Len()
 	case op.Layout == ops.NHWC:
 		v.before, v.channels = shape[1:last].Len(), shape[last]
@@ -191,14 +191,4 @@ func (v *normalization) responseCells() func(offset int, t *Trace) Cell {
 		}
 		return f.rounded(y, math.Abs(y), 10+math.Abs(beta)*(baseRoundings+3*math.Abs(math.Log(base))))
 	}
-}
-
-// less prints a number as it is subtracted.
-type less float64
-
-func (v less) String() string {
-	if v < 0 {
-		return fmt.Sprintf("+ %.7g", -float64(v))
-	}
-	return fmt.Sprintf("− %.7g", math.Abs(float64(v)))
 }

@@ -64,3 +64,7 @@ func (v *pool) elements(at []int, neutral float64, t *Trace, visit func(offset i
 		}
 	})
 }
+
+func (v *pool) outputShape() ops.Shape {
+	return v.image.join(v.image.batch, v.image.channels, v.window.outputs())
+}

@@ -35,5 +35,5 @@ func channelOf(q ops.Quantization, axis int, at []int) int {
 	if len(q.Scale) <= 1 && len(q.ZeroPoint) <= 1 {
 		return 0
 	}
-	return at[(axis+len(at))%len(at)]
+	return at[mod(axis, len(at))]
 }

@@ -3,7 +3,6 @@ package ref
 import (
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -61,9 +60,8 @@ func (v *weighted) quantizedCell(at []int, t *Trace) (Cell, error) {
 	y := scaled + int64(v.OutputZeroPoint)
 	t.step("zero point", float64(y), "%d %s", scaled, signed(int(v.OutputZeroPoint)))
 	lo, hi := activatedRange(v.Activation, v.x.Spec().DType, v.OutputScale, v.OutputZeroPoint)
-	cell.Int = min(max(y, lo), hi)
-	cell.Float = float64(cell.Int)
-	t.step("clamp", cell.Float, "%d into [%d, %d]", y, lo, hi)
+	code := clampCode(y, lo, hi, t)
+	cell.Int, cell.Float = code.Int, code.Float
 	return cell, nil
 }
 
@@ -150,30 +148,4 @@ func requantizeBy(acc, q int64, e int, rule ops.Rounding, t *Trace) (y int64, ok
 	y = (high + nudge) >> right
 	t.step("shift", float64(y), "%d / 2^%d = %v, ties %s", high, right, precise(high, -right), ties)
 	return y, true
-}
-
-// preciseNumber is printed with enough digits to tell a tie from a near miss.
-type preciseNumber float64
-
-// precise returns v·2^e.
-func precise(v int64, e int) preciseNumber { return preciseNumber(math.Ldexp(float64(v), e)) }
-
-func (n preciseNumber) String() string { return fmt.Sprintf("%.11g", float64(n)) }
-
-// minus is a zero point or a crop, printed as it is subtracted.
-type minus int64
-
-func (z minus) String() string {
-	if z < 0 {
-		return fmt.Sprintf("+ %d", -int64(z))
-	}
-	return fmt.Sprintf("− %d", int64(z))
-}
-
-// formula subtracts z from a term's code.
-func (z minus) formula() string {
-	if z == 0 {
-		return ""
-	}
-	return "(%s" + strings.ReplaceAll(z.String(), " ", "") + ")"
 }

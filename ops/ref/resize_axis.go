@@ -34,7 +34,7 @@ func newResizedAxis(op *ops.Resize, x ops.Spec, i int) *resizedAxis {
 		a.unit = formatOf(ops.Float32).unit
 	}
 	if len(op.Axes) > 0 {
-		a.axis = (op.Axes[i] + rank) % rank
+		a.axis = mod(op.Axes[i], rank)
 	}
 	a.in = x.Shape[a.axis]
 	if len(op.Size) > 0 {

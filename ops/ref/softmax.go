@@ -31,7 +31,7 @@ func sumLine(values []float64, beta float64) softmaxLine {
 }
 
 func softmaxLines(op *ops.Softmax, shape ops.Shape) lines {
-	return linesAlong(shape, (op.Axis+len(shape))%len(shape))
+	return linesAlong(shape, mod(op.Axis, len(shape)))
 }
 
 func softmax(op *ops.Softmax, inputs []ops.AnyTensor) *Definition {

@@ -33,3 +33,34 @@ func (v *weighted) definition() *Definition {
 	}
 	return &Definition{output: output, cell: v.floatCell}
 }
+
+func (v *weighted) floatCell(at []int, t *Trace) (Cell, error) {
+	var s sum
+	v.products(at, 0, t, func(x, w float64, padding bool) float64 {
+		if padding && !finite(w) {
+			// Some implementations multiply the padding, and some skip it.
+			s.unspecified, w = true, 0
+		}
+		s.add(x, w)
+		return x * w
+	})
+	return v.activate(s.filterCell(v.Bias, v.filter(at), v.x.Spec().DType, t), t), nil
+}
+
+func (v *weighted) activate(cell Cell, t *Trace) Cell {
+	cell.Float = activate(v.Activation, cell.Float, t)
+	return cell
+}
+
+// filterCell ends the products of filter f with its bias.
+func (s *sum) filterCell(bias ops.AnyTensor, f int, dtype ops.DType, t *Trace) Cell {
+	products := s.value
+	t.gather(CombineSum, "sum", products, "Σ x·w over %d terms", s.products)
+	if bias != nil {
+		s.addend(bias.Float(f))
+		t.step("bias", s.value, "%v + %v", products, bias.Float(f))
+	}
+	cell := s.cell(formatOf(dtype))
+	cell.Products, cell.Channel = s.products, f
+	return cell
+}

@@ -2,7 +2,6 @@ package ref
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -22,13 +21,6 @@ func (a Axis) Formula() string {
 		return fmt.Sprintf("%d %s %s", a.In, signed(a.Before), signed(a.After))
 	}
 	return a.formula(a)
-}
-
-func signed(v int) string {
-	if v < 0 {
-		return fmt.Sprintf("− %d", -v)
-	}
-	return fmt.Sprintf("+ %d", v)
 }
 
 // extent is the distance that the window covers, gaps included.
@@ -181,48 +173,3 @@ func (t *Term) setTap(taps []int) {
 func floorDiv(i, n int) int { return (i - mod(i, n)) / n }
 
 func mod(i, n int) int { return (i%n + n) % n }
-
-// image addresses a batch of images by (n, c, pixel), whatever its layout.
-type image struct {
-	layout                  ops.Layout
-	batch, channels, pixels int
-	size                    ops.Shape // of the spatial axes
-}
-
-func imageOf(t ops.AnyTensor, layout ops.Layout) image {
-	m := image{layout: layout}
-	m.batch, m.channels, m.size = m.split(t.Spec().Shape)
-	m.pixels = m.size.Len()
-	return m
-}
-
-// split reads an index or a shape in the layout's order.
-func (m *image) split(at []int) (n, c int, place []int) {
-	if m.layout == ops.NHWC {
-		return at[0], at[len(at)-1], at[1 : len(at)-1]
-	}
-	return at[0], at[1], at[2:]
-}
-
-// join is the inverse of split.
-func (m *image) join(n, c int, place []int) []int {
-	if m.layout == ops.NHWC {
-		return slices.Concat([]int{n}, place, []int{c})
-	}
-	return slices.Concat([]int{n, c}, place)
-}
-
-// pixel returns that of the element at an offset.
-func (m *image) pixel(offset int) int {
-	if m.layout == ops.NHWC {
-		offset /= m.channels
-	}
-	return offset % m.pixels
-}
-
-func (m *image) offset(n, c, pixel int) int {
-	if m.layout == ops.NHWC {
-		return (n*m.pixels+pixel)*m.channels + c
-	}
-	return (n*m.channels+c)*m.pixels + pixel
-}
