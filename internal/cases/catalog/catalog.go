@@ -159,8 +159,8 @@ func (o *Operator) Describes(dim string) string {
 // DefaultsFor starts a draft of a valid case's operator from the default settings, for as many spatial axes.
 func DefaultsFor(c ops.Case) *Draft {
 	d := Of(c).Draft()
-	if l := latticeOf(d.recipe); l != nil {
-		l.Axes = len(c.Inputs[0].Spec().Shape) - 2
+	if w := anyWindowOf(d.recipe); w != nil {
+		w.Axes = len(c.Inputs[0].Spec().Shape) - 2
 	}
 	return d
 }
@@ -177,9 +177,9 @@ func (o *Operator) Build(tensors Tensors, settings []Setting) (ops.Case, error) 
 func (o *Operator) configure(tensors Tensors, settings []Setting) (recipe, error) {
 	r := o.recipe()
 	tensors = unify(r, tensors, false)
-	if l := latticeOf(r); l != nil {
-		l.followWindow(settings, tensors["input"])
-		if err := l.checkRank(o.Name, tensors["input"]); err != nil {
+	if w := anyWindowOf(r); w != nil {
+		w.followWindow(settings, tensors["input"])
+		if err := w.checkRank(o.Name, tensors["input"]); err != nil {
 			return nil, err
 		}
 	}
@@ -209,7 +209,7 @@ func (o *Operator) Complete(tensors Tensors, settings []Setting, limits limit.Li
 		d := Open(o.Example())
 		d.Limits = limits
 		if o.axes > 0 {
-			latticeOf(d.recipe).settle(o.axes)
+			anyWindowOf(d.recipe).settle(o.axes)
 		}
 		for _, s := range settings {
 			if err := d.Set(s.Name, s.Value); err != nil {

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/cases/param"
@@ -35,7 +34,7 @@ func init() {
 			"axes=1 size=300 channels=80 filters=384 kernel_size=3 stride=1 padding=1",                    // Whisper
 		),
 		recipe: func() recipe {
-			r := &anyConv{conv: newConv(codedTypes), lattice: newLattice(3)}
+			r := &anyConv{conv: newConv(codedTypes), anyWindow: newAnyWindow(3)}
 			r.kernelLayouts = append(r.kernelLayouts, ops.IHWO)
 			return &dynamicConv{anyConv: r}
 		},
@@ -47,11 +46,11 @@ func init() {
 // anyConv is the recipe of a convolution of one to three axes.
 type anyConv struct {
 	*conv
-	*lattice
+	*anyWindow
 }
 
 func (r *anyConv) params() []param.Param {
-	r.window = ops.HW{1, ops.Shape(list(r.lattice, &r.taps)).Len()} // by which an output scale is drawn
+	r.window = ops.HW{1, ops.Shape(list(r.anyWindow, &r.taps)).Len()} // by which an output scale is drawn
 	return slices.DeleteFunc(r.overlay(r.conv.params()), func(p param.Param) bool { return p.Name == "flip" })
 }
 
@@ -59,13 +58,12 @@ func (r *anyConv) dims() []param.Param { return r.dimsOver(r.conv.dims()) }
 
 // formsWith describes the tensors, of which the kernel has two axes before its taps.
 func (r *anyConv) formsWith(op string, outer ops.Shape, logical, stored string) ([]Form, error) {
-	if groups := r.op.Groups; r.channels%groups != 0 || r.filters%groups != 0 {
-		reason := fmt.Sprintf("%d must divide the %d input channels and the %d filters", groups, r.channels, r.filters)
-		return nil, &ops.ParamError{Op: op, Field: "groups", Reason: reason}
+	if err := r.checkGroups(op); err != nil {
+		return nil, err
 	}
 	forms := r.convForms()
 	forms[0] = r.inputForm(&r.images, r.op.Layout)
-	forms[1] = spatialForm("kernel", Weights, forms[1].Spec, append(outer, list(r.lattice, &r.taps)...), logical, stored)
+	forms[1] = spatialForm("kernel", Weights, forms[1].Spec, append(outer, list(r.anyWindow, &r.taps)...), logical, stored)
 	return forms, nil
 }
 

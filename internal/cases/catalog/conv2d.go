@@ -214,7 +214,7 @@ func (r *conv) followType(before ops.DType) {
 	}
 	if before.IsFloat() {
 		// Small codes then give a multiplier of 0.3125, whose steps are worth watching.
-		r.input.Quantization = ops.Quantization{Scale: []float32{0.5}, ZeroPoint: []int32{3}}
+		r.input.Quantization = exampleCodes()
 		r.kernel = ops.Spec{DType: ops.Int8, Quantization: ops.Quantization{Scale: []float32{0.25}}}
 		op.OutputScale, op.OutputZeroPoint = 0.4, 20
 		return
@@ -239,6 +239,15 @@ func (r *conv) forms() ([]Form, error) {
 		return nil, &ops.ParamError{Op: "conv2d", Field: "groups", Reason: reason}
 	}
 	return r.convForms(), nil
+}
+
+// checkGroups refuses channels or filters that do not fall into whole groups.
+func (r *conv) checkGroups(op string) error {
+	if groups := r.op.Groups; r.channels%groups != 0 || r.filters%groups != 0 {
+		reason := fmt.Sprintf("%d must divide the %d input channels and the %d filters", groups, r.channels, r.filters)
+		return &ops.ParamError{Op: op, Field: "groups", Reason: reason}
+	}
+	return nil
 }
 
 // convForms describes the input, the kernel and any bias.

@@ -30,7 +30,7 @@ func init() {
 			"axes=1 size=32 channels=128 filters=64 kernel_size=16 stride=8 padding=4",      // HiFi-GAN
 		),
 		recipe: func() recipe {
-			shared := &anyConv{conv: newConv(codedTypes), lattice: newLattice(3)}
+			shared := &anyConv{conv: newConv(codedTypes), anyWindow: newAnyWindow(3)}
 			return &anyConvTranspose{dynamicConv: dynamicConv{anyConv: shared}}
 		},
 		example: []Setting{{"size", "4"}, {"stride", "2"}},
@@ -98,7 +98,7 @@ func (r *anyConvTranspose) assemble(tensors Tensors) (ops.Operator, []ops.AnyTen
 		Groups: r.op.Groups, Activation: r.op.Activation,
 		Requantization: r.requantization(), MultiplierPrecision: r.op.MultiplierPrecision, Dynamic: r.dynamic,
 	}
-	if extra := list(r.lattice, &r.outputPadding); slices.Max(extra) > 0 {
+	if extra := list(r.anyWindow, &r.outputPadding); slices.Max(extra) > 0 {
 		op.OutputPadding = extra
 	}
 	input := r.asImages(tensors["input"], r.op.Layout)

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/intmath"
@@ -68,9 +67,8 @@ func (r *convTranspose) params() []param.Param {
 }
 
 func (r *convTranspose) forms() ([]Form, error) {
-	if groups := r.op.Groups; r.channels%groups != 0 || r.filters%groups != 0 {
-		reason := fmt.Sprintf("%d must divide the %d input channels and the %d filters", groups, r.channels, r.filters)
-		return nil, &ops.ParamError{Op: "conv_transpose2d", Field: "groups", Reason: reason}
+	if err := r.checkGroups("conv_transpose2d"); err != nil {
+		return nil, err
 	}
 	forms := r.convForms()
 	shape := ops.Shape{r.channels, r.filters / r.op.Groups, r.window[0], r.window[1]}

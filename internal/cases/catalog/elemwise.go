@@ -52,7 +52,7 @@ type elemwise struct {
 	alphaSet, betaSet bool
 }
 
-var exampleQuantization = ops.Quantization{Scale: []float32{0.5}, ZeroPoint: []int32{3}}
+var exampleQuantization = exampleCodes()
 
 // coefficients has the modes with an α or a β, and their defaults, which are ONNX's.
 var coefficients = map[ops.ElemwiseMode]struct{ alpha, beta float32 }{

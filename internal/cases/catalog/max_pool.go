@@ -41,12 +41,12 @@ var (
 // anyPool is the recipe of a max pooling of one to three axes, and the base of the average's.
 type anyPool struct {
 	*pool
-	*lattice
+	*anyWindow
 	activation ops.Activation
 }
 
 func newAnyPool(dtypes []ops.DType) *anyPool {
-	return &anyPool{pool: &pool{images: newImages(dtypes)}, lattice: newLattice(0)}
+	return &anyPool{pool: &pool{images: newImages(dtypes)}, anyWindow: newAnyWindow(0)}
 }
 
 func (r *anyPool) params() []param.Param {
@@ -60,7 +60,7 @@ func (r *anyPool) dims() []param.Param {
 	dtype := &dims[len(dims)-1]
 	*dtype = dtype.Then(func() {
 		if r.isCodes() {
-			*q = ops.Quantization{Scale: []float32{0.5}, ZeroPoint: []int32{3}}
+			*q = exampleCodes()
 		}
 	})
 	lo, hi := codeRange(r.input.DType)
@@ -88,7 +88,7 @@ func (r *anyPool) adopt(tensors Tensors) {
 
 func (r *anyPool) maxPool() *ops.MaxPool {
 	return &ops.MaxPool{
-		Window: list(r.lattice, &r.taps), Stride: r.steps(&r.stride), Dilation: r.steps(&r.dilation),
+		Window: list(r.anyWindow, &r.taps), Stride: r.steps(&r.stride), Dilation: r.steps(&r.dilation),
 		Padding: r.amounts(), AutoPad: r.rule, Layout: r.op.Layout, CeilMode: r.op.CeilMode, Activation: r.activation,
 	}
 }

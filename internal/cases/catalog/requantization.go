@@ -56,3 +56,8 @@ func nearestCode(code int32, dtype ops.DType) int32 {
 	lo, hi := dtype.Range()
 	return int32(min(max(int64(code), lo), hi))
 }
+
+// exampleCodes is the quantization that an input gets when it turns from numbers into codes.
+func exampleCodes() ops.Quantization {
+	return ops.Quantization{Scale: []float32{0.5}, ZeroPoint: []int32{3}}
+}

@@ -189,7 +189,7 @@ func (r *simpleRecipe[S]) followType(before ops.DType) {
 	switch dtype := r.input.DType; {
 	case dtype == before:
 	case r.isCodes():
-		r.input.Quantization = ops.Quantization{Scale: []float32{0.5}, ZeroPoint: []int32{3}}
+		r.input.Quantization = exampleCodes()
 	default:
 		r.input.Quantization = ops.Quantization{}
 	}
