@@ -66,14 +66,14 @@ var packedKinds = map[int]Kind{4: Packed4, 8: Packed8}
 
 func general(l Layout) Class { return Class{Kind: General, X: 1, Y: 1, Z: 1, layout: l} }
 
-// ClassifyImage names the pattern of an operand in Image2DPack4, a texture of
+// classifyImage names the pattern of an operand in Image2DPack4, a texture of
 // four elements a pixel whose first rowAxes axes number the rows. No axes may
 // have been fused across that boundary.
 //
 // Such an operand is never Scalar or packed. If one axis numbers the rows and
 // they are all the same, (·,p,z,4):(·,4,0,1) and (·,z,4):(·,0,1) are a Channel
 // with x = y = 1. That class counts pixels, so its Formula does not give offsets.
-func ClassifyImage(collapsed Layout, rowAxes int) Class {
+func classifyImage(collapsed Layout, rowAxes int) Class {
 	n, strides := collapsed.Lengths, collapsed.Strides
 	if last := len(n) - 1; rowAxes == 1 && n[last] == 4 && (n[0] == 1 || strides[0] == 0) &&
 		(slices.Equal(strides[1:], []int{4, 0, 1}) || slices.Equal(strides[1:], []int{0, 1})) {

@@ -69,7 +69,7 @@ func TestClassifyImage(t *testing.T) {
 		{Layout{[]int{3, 5, 4}, []int{4, 0, 1}}, 1, "general"},
 		{Layout{[]int{3, 4}, []int{0, 0}}, 1, "general"},
 	} {
-		if got := ClassifyImage(c.layout, c.rowAxes).String(); got != c.want {
+		if got := classifyImage(c.layout, c.rowAxes).String(); got != c.want {
 			t.Errorf("%v with %d row axes is %q, want %q", c.layout, c.rowAxes, got, c.want)
 		}
 	}

@@ -25,6 +25,6 @@ func (l Layout) AsImage() (image Image, ok bool) {
 		rows.Strides[0] = 0 // A lone row keeps its axis, which never steps.
 	}
 	image.Collapsed = Layout{slices.Concat(rows.Lengths, within.Lengths), slices.Concat(rows.Strides, within.Strides)}
-	image.Class = ClassifyImage(image.Collapsed, len(rows.Lengths))
+	image.Class = classifyImage(image.Collapsed, len(rows.Lengths))
 	return image, true
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// Version is the newest format, and the one that Encode writes.
-const Version = 1
+// newestVersion is the newest format, and the one that Encode writes.
+const newestVersion = 1
 
 var caseKeys = []string{"version", "name", "note", "op", "params", "inputs", "expect", "got"}
 
@@ -37,8 +37,8 @@ func (d Decoder) Case(text []byte) (ops.Case, error) {
 	var name, note, op string
 	version := 1
 	err = cmp.Or(o.Get("name", &name, "text"), o.Get("version", &version, "a whole number"))
-	if err == nil && (version < 1 || version > Version) {
-		err = fmt.Errorf("version %d is not known; this opexplorer reads up to version %d", version, Version)
+	if err == nil && (version < 1 || version > newestVersion) {
+		err = fmt.Errorf("version %d is not known; this opexplorer reads up to version %d", version, newestVersion)
 	}
 	err = cmp.Or(err, o.OnlyKeys(caseKeys), o.Get("note", &note, "text"), o.Get("op", &op, "an operator's name"))
 	if err != nil {
@@ -141,7 +141,7 @@ func settingsOf(o jsonobject.Object) ([]catalog.Setting, error) {
 // Encode returns a valid case as one line, with its [catalog.Draft.Stated] parameters
 // spelled out and all data inline.
 func Encode(c ops.Case) []byte {
-	b := fmt.Appendf(nil, `{"version":%d`, Version)
+	b := fmt.Appendf(nil, `{"version":%d`, newestVersion)
 	for _, field := range [][2]string{{"name", c.Name}, {"note", c.Note}, {"op", catalog.Of(c).Name}} {
 		if field[1] != "" {
 			b = appendField(b, field[0], field[1])

@@ -14,8 +14,8 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// AppendValue appends the shortest text that reads back as the element.
-func AppendValue(b []byte, t ops.AnyTensor, offset int) []byte {
+// appendValue appends the shortest text that reads back as the element.
+func appendValue(b []byte, t ops.AnyTensor, offset int) []byte {
 	dtype, v := t.Spec().DType, t.Float(offset)
 	switch {
 	case dtype == ops.Bool:
@@ -34,9 +34,9 @@ func AppendValue(b []byte, t ops.AnyTensor, offset int) []byte {
 	return strconv.AppendFloat(b, v, 'e', -1, 8*dtype.Size())
 }
 
-// SetValue parses one element. A float is rounded to the tensor's type; any
+// setValue parses one element. A float is rounded to the tensor's type; any
 // other type must hold the value exactly.
-func SetValue(t ops.AnyTensor, offset int, text string) error {
+func setValue(t ops.AnyTensor, offset int, text string) error {
 	dtype := t.Spec().DType
 	lo, hi := dtype.Range()
 	if !dtype.IsFloat() {
@@ -88,9 +88,9 @@ func AppendJSON(b []byte, t ops.AnyTensor) []byte {
 			b = append(b, ',')
 		}
 		if v := t.Float(offset); math.IsNaN(v) || math.IsInf(v, 0) {
-			b = append(AppendValue(append(b, '"'), t, offset), '"')
+			b = append(appendValue(append(b, '"'), t, offset), '"')
 		} else {
-			b = AppendValue(b, t, offset)
+			b = appendValue(b, t, offset)
 		}
 	}
 	return append(b, "]}"...)
@@ -127,7 +127,7 @@ func fromJSONList(spec ops.Spec, list []byte) (ops.AnyTensor, error) {
 	}
 	offset := 0
 	for value := range bytes.FieldsFuncSeq(list, separator) {
-		if err := SetValue(t, offset, string(bytes.Trim(value, `"`))); err != nil {
+		if err := setValue(t, offset, string(bytes.Trim(value, `"`))); err != nil {
 			return nil, fmt.Errorf("data[%d]: %w", offset, err)
 		}
 		offset++

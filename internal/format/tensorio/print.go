@@ -34,7 +34,7 @@ func Print(w io.Writer, t ops.AnyTensor) error {
 		for _, at := range fill.Cells(ops.Shape{len(shownRows), len(shownCols)}) {
 			cell := "…"
 			if row, col := shownRows[at[0]], shownCols[at[1]]; row >= 0 && col >= 0 {
-				cell = string(AppendValue(nil, t, (plane*rows+row)*cols+col))
+				cell = string(appendValue(nil, t, (plane*rows+row)*cols+col))
 				width = max(width, len(cell))
 			}
 			cells = append(cells, cell)

@@ -184,7 +184,7 @@ func writeCSV(w io.Writer, t ops.AnyTensor, layout ops.Layout) error {
 	}
 	var cell []byte
 	for offset := range shape.Len() {
-		cell = append(AppendValue(cell[:0], t, offset), ',')
+		cell = append(appendValue(cell[:0], t, offset), ',')
 		if (offset+1)%cols == 0 {
 			cell[len(cell)-1] = '\n'
 		}

@@ -53,7 +53,7 @@ func New(ctx context.Context, inputs, outputs []*graph.Value, options Options) (
 		return nil, err
 	}
 	config := kernel.NewConfig(string(options.Fast.ISA), options.Fast.Threads)
-	config.Direct = options.Fast.Algorithm == fast.Direct || room.bytes < winogradBytes(chains)
+	config.Direct = options.Fast.Algorithm == fast.Direct || room.left < winogradBytes(chains)
 	config.SharedBytes = weightBytes(chains)
 	b := builder{config: config, options: options}
 	var preparations []func()

@@ -11,11 +11,11 @@ import (
 // winogradCopies is how many more times than the direct kernels Winograd's may hold a layer's weights.
 const winogradCopies = 8
 
-// room is the memory that the limit leaves.
+// room is the memory that a plan has used, and what the limit leaves.
 type room struct {
 	limits limit.Limits
 	used   float64
-	bytes  float64
+	left   float64
 }
 
 // check refuses a node that needs some more bytes than there is room for.
@@ -57,7 +57,7 @@ func roomAfter(chains []chain, outputs []*graph.Value, limits limit.Limits) (roo
 			return r, err
 		}
 	}
-	r.bytes = float64(limits.MaxMemory()) - r.used
+	r.left = float64(limits.MaxMemory()) - r.used
 	return r, nil
 }
 
