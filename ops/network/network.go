@@ -63,7 +63,7 @@ type Value struct {
 func Load(path string, options Options) (*Network, error) {
 	g, err := modelfile.Open(path, options.forReading())
 	if err != nil {
-		return nil, err
+		return nil, optionError{err}
 	}
 	n, err := newNetwork(g, options)
 	return n, files.Named(path, err)
@@ -73,7 +73,7 @@ func Load(path string, options Options) (*Network, error) {
 func LoadBytes(content []byte, options Options) (*Network, error) {
 	g, err := modelfile.Read(content, options.forReading())
 	if err != nil {
-		return nil, err
+		return nil, optionError{err}
 	}
 	return newNetwork(g, options)
 }
@@ -115,7 +115,8 @@ type optionError struct{ error }
 func (e optionError) Unwrap() error { return e.error }
 
 func (e optionError) Error() string {
-	fields := strings.NewReplacer("--max-memory", "Options.MaxMemory", "--input-shape", "Options.InputShapes")
+	fields := strings.NewReplacer(
+		"--max-memory", "Options.MaxMemory", "--max-elements", "Options.MaxMemory", "--input-shape", "Options.InputShapes")
 	return fields.Replace(e.error.Error())
 }
 
