@@ -221,7 +221,8 @@ func uncomputed(c *call) value {
 }
 
 func isInfinite(c *call) value {
-	x, found := c.in[0], graph.Scalar(ops.Bool, 0)
+	x := c.in[0]
+	found := elemwise(ops.Less, x, x) // false, in the shape of x
 	for sign, name := range []string{"detect_negative", "detect_positive"} {
 		if c.integer(name, 1) != 0 {
 			found = or(found, elemwise(ops.Equal, x, like(x, math.Inf(sign-1))))

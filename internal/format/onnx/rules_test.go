@@ -71,6 +71,11 @@ var computed = map[string]struct {
 			op("GroupNormalization", "y", names("x w b"), with("num_groups", 2), withFloat("epsilon", 0))),
 		[]float64{-9, 11, -18, 22},
 	},
+	"no infinity to detect": {
+		file(input(2), op("IsInf", "b", x, with("detect_negative", 0), with("detect_positive", 0)),
+			op("Cast", "y", from("b"), with("to", 1))),
+		[]float64{0, 0},
+	},
 	"integer exponent": {file(input(3), int64s("w", 2), op("Pow", "y", xw)), []float64{1, 4, 9}},
 	"float exponent": {
 		file(typedInput("x", 6, 4), floats("w", nil, 0.5), op("Pow", "y", xw)), []float64{1, 1, 1, 2},
