@@ -22,9 +22,12 @@ func ResolveAll(axes []int, rank int) (resolved []int) {
 }
 
 // OrAll is ResolveAll, where an empty list stands for all axes.
-func OrAll(axes []int, rank int) []int {
+func OrAll(axes []int, rank int) []int { return OrLast(axes, rank, rank) }
+
+// OrLast is ResolveAll, where an empty list stands for the last count axes.
+func OrLast(axes []int, count, rank int) []int {
 	if len(axes) == 0 {
-		return Span(0, rank)
+		return Span(rank-count, rank)
 	}
 	return ResolveAll(axes, rank)
 }

@@ -194,6 +194,3 @@ func WriteArchive(path string, arrays []Array) error {
 		return archive.Close()
 	})
 }
-
-// Has reports whether the archive holds a tensor of this name.
-func (a *Archive) Has(name string) bool { return slices.Contains(a.Names, name) }

@@ -9,6 +9,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/spatial"
 	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/graph"
+	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -147,30 +148,11 @@ func (l links) taps(yield func(in, out int) bool) {
 	}
 }
 
-// source returns the input that a tap reads, or −1 for a constant.
-func (l links) source(in int) int {
-	n := l.inputs
-	wrap := func(period int) int { return in - floorDiv(in, period)*period }
-	switch {
-	case in >= 0 && in < n:
-		return in
-	case l.border == ops.PadConstant:
-		return -1
-	case l.border == ops.PadEdge || n == 1:
-		return min(max(in, 0), n-1)
-	case l.border == ops.PadReflect:
-		return min(wrap(2*n-2), 2*n-2-wrap(2*n-2))
-	case l.border == ops.PadSymmetric:
-		return min(wrap(2*n), 2*n-1-wrap(2*n))
-	}
-	return wrap(n)
-}
-
 // pairs yields each input with an output that reads it, or else the other way round.
 func (l links) pairs(backward bool) iter.Seq2[int, int] {
 	return func(yield func(from, to int) bool) {
 		for in, out := range l.taps {
-			from, to := l.source(in), out
+			from, to := kernel.Source(l.border, in, l.inputs), out
 			if from < 0 {
 				continue
 			}

@@ -67,7 +67,8 @@ func readModules(text string) (root *module, before, after string, err error) {
 
 // body reads up to the parenthesis that closes a module.
 func (s *scanner) body(m *module) error {
-	if s.modules++; s.modules > mostModules {
+	s.modules++
+	if s.modules > mostModules {
 		return errTooLong
 	}
 	m.arguments = map[string]string{}

@@ -27,9 +27,7 @@ func Placements(g *graph.Graph) map[*graph.Value]Placement {
 		known[v] = start(spatialAxes(g, v), v.Shape)
 	}
 	for _, l := range g.Layers {
-		for _, n := range l.Nodes {
-			known[n.Output] = known.through(n)
-		}
+		known.follow(l)
 	}
 	for _, v := range append(g.Activations(), g.Inputs...) {
 		r, p := known.of(v), Placement{Axes: [3]int{-1, -1, -1}}

@@ -12,10 +12,7 @@ import (
 )
 
 func (r *reach) resize(op *ops.Resize, in, out ops.Shape) {
-	axes, shape := dims.ResolveAll(op.Axes, len(in)), slices.Clone(in)
-	if count := max(len(op.Size), len(op.Scale)); len(axes) == 0 {
-		axes = dims.Span(len(in)-count, len(in))
-	}
+	axes, shape := dims.OrLast(op.Axes, max(len(op.Size), len(op.Scale)), len(in)), slices.Clone(in)
 	if !r.lines[2].resizable {
 		r.spread(out)
 	}

@@ -181,10 +181,7 @@ func reordered(op ops.Operator, order []int) ops.Operator {
 			Start: dims.Pick(op.Start, order), Size: dims.Pick(op.Size, order), Step: dims.Pick(op.Step, order),
 		}
 	case *ops.Resize:
-		axes := op.Axes
-		if len(axes) == 0 {
-			axes = dims.Span(len(order)-max(len(op.Size), len(op.Scale)), len(order))
-		}
+		axes := dims.OrLast(op.Axes, max(len(op.Size), len(op.Scale)), len(order))
 		return opfield.With(op, "Axes", placesOf(axes, order))
 	}
 	return op
