@@ -2,8 +2,8 @@ package ops
 
 import "slices"
 
-// Concat joins one to six inputs, a to f, along an axis. They share their type,
-// their quantization and their other lengths.
+// Concat joins one to six inputs, which errors call a to f, along an axis. They share
+// their type, their quantization and their other lengths.
 type Concat struct {
 	Axis int // if negative, counted from the end
 }

@@ -2,7 +2,8 @@ package ops
 
 // Conv is [Conv2D] over one, two or three spatial axes, as many as its input has
 // besides the batch and the channels. In a Layout and a KernelLayout, HW stands for
-// all of them. Each list has an entry for every spatial axis, outermost first, or is empty.
+// all of them: NCHW is also [N, C, W] and [N, C, D, H, W]. Each list has an entry for every
+// spatial axis, outermost first, or is empty. A depthwise convolution has a group for each channel.
 type Conv struct {
 	Kernel       AnyTensor
 	Bias         AnyTensor // one per filter; nil means none
@@ -18,7 +19,7 @@ type Conv struct {
 
 	Requantization      // without it, codes give their int32 sums
 	MultiplierPrecision MultiplierPrecision
-	Dynamic             Dynamic
+	Dynamic             Dynamic // for a float32 input with an int8 kernel
 }
 
 // Name returns "conv".

@@ -16,7 +16,7 @@ type ConvTranspose struct {
 
 	Requantization      // without it, codes give their int32 sums
 	MultiplierPrecision MultiplierPrecision
-	Dynamic             Dynamic
+	Dynamic             Dynamic // for a float32 input with an int8 kernel
 }
 
 // Name returns "conv_transpose".

@@ -20,14 +20,15 @@ type Elemwise struct {
 	Mode ElemwiseMode
 	// Alpha and Beta are the α and β of the modes that have them, and otherwise zero.
 	Alpha, Beta float32
-	Activation  Activation // follows the mode
+	Activation  Activation // applied to the mode's result
 	Requantization
 }
 
 // ElemwiseMode is the function of an [Elemwise].
 type ElemwiseMode uint8
 
-// The modes. Those from Sigmoid to Mean, and from LeakyReLU on, take no plain integers.
+// The modes. Sigmoid, Tanh, Exp, HSwish, Mean and all from LeakyReLU on take floats or
+// codes, but no plain integers.
 const (
 	Add     ElemwiseMode = iota // a + b + … + f
 	Sub                         // a − b

@@ -8,19 +8,23 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/sealed"
 )
 
-// Gradient is the backward pass of another operator. It takes that operator's
-// inputs and then one more, upstream, which has the type and shape of its output y:
+// Gradient is the backward pass of the operator Of: the gradient with respect to x, one
+// of its tensors. It takes the inputs of Of and then one more, upstream, which has the type
+// and shape of that operator's output y:
 //
 //	gradient[i] = Σ upstream[o] · ∂y[o]/∂x[i]
 //
 // The result has the shape and layout of x. Every tensor but a mask is of floats.
+// The gradient of a convolution's weights is
 //
-// A max pool gives all to the first of a window's largest taps. The slope of
-// ReLU at 0 is 0, and the other kinks are as in PyTorch.
+//	ref.Run(&ops.Gradient{Of: conv, Input: "kernel"}, input, upstream)
+//
+// A max pool gives a window's upstream to the first of its largest taps. The slope
+// of ReLU at 0 is 0, and every other kink has the slope that PyTorch gives it.
 type Gradient struct {
 	// Of is a convolution of any kind, a pool, a [Pad], a [MatMul], a [Resize] or an [Elemwise].
 	Of Operator
-	// Input names x as case files do: "input", "kernel", "bias", or an operand from "a" to "f".
+	// Input names x: "input", "kernel", "bias", or for an Elemwise or a MatMul, an operand from "a" to "f".
 	Input string
 }
 

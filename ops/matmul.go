@@ -26,7 +26,7 @@ type MatMul struct {
 
 	Requantization      // without it, codes give their int32 sums
 	MultiplierPrecision MultiplierPrecision
-	Dynamic             Dynamic
+	Dynamic             Dynamic // for a float32 input with an int8 kernel
 }
 
 // Name returns "matmul".

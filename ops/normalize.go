@@ -9,19 +9,20 @@ import (
 //
 //	y = (x − mean) / √(variance + Epsilon) · Scale + Bias
 //
-// Kind says over which cells the mean and the variance are taken. The variance divides by their number.
-// A setting that names another kind is not read.
+// Kind says over which cells the mean and the variance are taken. The variance divides
+// by their number, not by one less. A field that belongs to another Kind is ignored, except that
+// Mean and Variance must then be nil.
 type Normalize struct {
 	Kind NormKind
-	// Layout puts the channels on axis 1, or with NHWC on the last. NormLayer has none.
+	// Layout puts the channels on axis 1, or with NHWC on the last. NormLayer ignores it.
 	Layout Layout
 	// Scale and Bias have a value for each channel or, for NormLayer, the shape of the
 	// axes from Axis on. Nil means 1 and 0.
 	Scale, Bias    AnyTensor
 	Mean, Variance AnyTensor // of each channel, for NormBatch
-	Epsilon        float32
-	Axis           int // the first that NormLayer spans; if negative, counted from the end
-	Groups         int // of NormGroup; zero means 1
+	Epsilon        float32   // has no default: zero adds nothing
+	Axis           int       // the first that NormLayer spans; if negative, counted from the end
+	Groups         int       // of NormGroup; zero means 1
 	// Size, Alpha and Beta are those of NormLocalResponse.
 	Size        int
 	Alpha, Beta float32
@@ -30,9 +31,9 @@ type Normalize struct {
 // NormKind is where a [Normalize] takes its statistics from.
 type NormKind uint8
 
-// The kinds.
+// The kinds, each with the cells that share a mean and a variance.
 const (
-	NormBatch    NormKind = iota // Mean and Variance or, if both are nil, a channel of all images, as in training
+	NormBatch    NormKind = iota // a channel of all images, as in training, unless Mean and Variance are given
 	NormInstance                 // a channel of one image
 	NormGroup                    // a group of channels of one image
 	NormLayer                    // the axes from Axis on

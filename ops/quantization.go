@@ -10,7 +10,7 @@ import (
 //	real = Scale · (code − ZeroPoint)
 //
 // Each slice is empty, has one entry for the whole tensor or, on a kernel,
-// has one entry per output channel.
+// has one entry per output channel. [Quantize] and [Dequantize] take one per index of an axis.
 type Quantization struct {
 	Scale     []float32
 	ZeroPoint []int32 // empty means 0

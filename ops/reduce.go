@@ -9,8 +9,9 @@ type Reduce struct {
 	Axes     []int
 	KeepDims bool // leave each of Axes in the output, with length 1
 	Last     bool // of equal extremes, ReduceArgMax and ReduceArgMin give the last and not the first
-	// Requantization is not needed for the greatest and the least, unless their scale or zero point is to change.
-	// That needs RoundFloat, as does any mode on codes but a sum or a mean.
+	// Requantization is for codes. RoundDouble serves ReduceSum and ReduceMean, and the other modes
+	// need RoundFloat. ReduceMax and ReduceMin need none to keep the input's scale and zero point,
+	// and ReduceArgMax and ReduceArgMin take none.
 	Requantization
 }
 

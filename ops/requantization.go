@@ -2,15 +2,15 @@ package ops
 
 import "math"
 
-// Requantization lets an operator on floats work on 8-bit codes. Every input then
-// has one scale and zero point, and the output is codes of the inputs' type.
-// The zero value is for plain numbers.
+// Requantization makes the operator that embeds it take 8-bit codes and give codes
+// of the same type. Each input then needs one scale and one zero point. Leave it zero
+// for floats and plain integers.
 //
 // Under RoundFloat the result is that of dequantizing, computing and quantizing, as
 // ONNX defines it. Under RoundDouble it is what TFLite's reference kernels compute.
-// The other two rules are for convolutions and matrix products alone.
+// RoundDoubleUp and RoundSingle are only for convolutions and matrix products.
 type Requantization struct {
-	OutputScale     float32
+	OutputScale     float32 // zero means no requantization
 	OutputZeroPoint int32
 	Rounding        Rounding
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // Resize samples its input on a finer or a coarser grid, one axis after another.
-// Cells beyond an end repeat the one at that end. A setting of another interpolation is not read.
+// Cells beyond an end repeat the one at that end. A field that belongs to another Interpolation is ignored.
 //
 // The nearest cell is chosen in float32. Without Scale, a position is multiplied by length/Size,
 // as in TFLite and PyTorch. With it, the position is divided by Scale, as in ONNX Runtime.
@@ -15,19 +15,19 @@ type Resize struct {
 	Axes []int
 	// Size has the new length of each of Axes. Empty means ⌊length·Scale⌋.
 	Size []int
-	// Scale has the s of [Coordinates] for each of Axes. Empty means Size/length.
+	// Scale has the factor of each of Axes, which is the s of [Coordinates]. Empty means Size/length.
 	Scale         []float32
 	Interpolation Interpolation
 	Coordinates   Coordinates
-	Nearest       NearestRule
+	Nearest       NearestRule // for InterpolationNearest
 	// CubicA is the slope of the cubic at a distance of 1. Zero means −0.75, as in PyTorch; TensorFlow has −0.5.
 	CubicA float32
 	// ExcludeOutside gives cells beyond an end no weight, and scales up that of the others.
 	ExcludeOutside bool
 	// Antialias widens the linear or cubic filter by 1/s where s < 1.
 	Antialias bool
-	// Requantization is not needed for the nearest cell, which keeps any type and quantization.
-	// RoundDouble means TFLite's bilinear kernels, which keep the quantization too.
+	// Requantization is for codes. InterpolationNearest needs none, and keeps any type and quantization.
+	// RoundDouble means TFLite's bilinear kernels, whose output has the input's scale and zero point.
 	Requantization
 }
 
@@ -46,7 +46,8 @@ var interpolationNames = []string{"nearest", "linear", "cubic"}
 // String returns the name that case files use.
 func (i Interpolation) String() string { return enumName(interpolationNames, i) }
 
-// Coordinates gives the position in an input of n cells that output o of m samples, at scale s.
+// Coordinates is the rule for the position in the input that output o samples, along an
+// axis of n inputs and m outputs at the scale s.
 type Coordinates uint8
 
 // The coordinate rules.

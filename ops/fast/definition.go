@@ -7,7 +7,7 @@ import (
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
-// byDefinition is the program of an operator that has no file in this package.
+// byDefinition is the program of an operator that has no file in this package, or that its kernels decline.
 // It names no kernel, by which the verifier knows that there is nothing to check.
 type byDefinition struct{ op ops.Operator }
 

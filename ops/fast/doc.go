@@ -2,7 +2,8 @@
 // without cgo.
 //
 // [Run] computes an operator once. A [Plan] packs the operator's weights, and
-// can then run many times without allocating.
+// can then run many times without allocating. To run a whole model, use
+// package network.
 //
 // Integer results equal those of package ref. Float results lie within ref's
 // rounding bound, or the wider one of [Plan.Winograd]; their last bits may

@@ -98,6 +98,8 @@ func (p *Plan) Output() ops.Spec { return cloneSpec(p.output) }
 
 // Run computes every element of output, and allocates nothing. The tensors
 // must have the planned types and shapes; their Quantization is not read.
+// Only an [ops.Gradient] whose padding dwarfs its tensors allocates, since it
+// runs by its definition in package ref.
 //
 // The output may share no memory with an input, except that an [ops.Elemwise]
 // may write over an input of the output's type and shape. After an error from

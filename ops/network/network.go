@@ -1,10 +1,13 @@
 // Package network runs a convolutional network from an ONNX or TFLite file, on
 // the kernels of package fast and without cgo.
 //
-// Loading plans the network for inputs of one shape. It folds normalization into
-// the weights, fuses activations and residual sums, computes ONNX's QDQ form on
-// 8-bit codes, keeps images channels-last throughout, and lays out all memory.
-// Inputs and outputs have the file's own layout and types, except that float16 and bfloat16 become float32.
+// [Load] reads a model, [Network.Inputs] says what tensors it takes, and [Network.Run]
+// fills those that [Network.NewOutputs] has made. They have the file's own layout
+// and types, except that float16 and bfloat16 become float32.
+//
+// Loading plans the network for inputs of one shape; load it again for another. It
+// folds normalization into the weights, fuses activations and residual sums, computes
+// ONNX's QDQ form on 8-bit codes, keeps images channels-last, and lays out all memory.
 //
 // The last bits of a float result may differ between machines and versions, but
 // never with the number of threads.
@@ -38,7 +41,8 @@ import (
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
 
-// Options says how to plan a network. The zero value runs it as its file has it, as fast as the machine can.
+// Options says how to plan a network. The zero value takes the shapes and the outputs
+// from the file, and uses all processors.
 type Options struct {
 	// InputShapes replaces the shapes of inputs, by name; the empty name stands for the first.
 	// Without it a dynamic batch is 1, and any other dynamic length is an error.
@@ -47,7 +51,8 @@ type Options struct {
 	Outputs []string
 	// MaxMemory limits the bytes of the weights, the tensors and the scratch memory. Zero means 4 GiB.
 	MaxMemory int64
-	Fast      fast.Options
+	// Fast chooses the instruction set, the algorithm and the threads.
+	Fast fast.Options
 }
 
 // Network is a model that is ready to run.
@@ -69,7 +74,8 @@ func Load(path string, options Options) (*Network, error) {
 	return n, files.Named(path, err)
 }
 
-// LoadBytes plans the model that some bytes hold, which it does not keep. It can have no external data.
+// LoadBytes is Load for a file's content, such as an embedded one. It does not keep the bytes.
+// A model whose weights are in other files needs Load.
 func LoadBytes(content []byte, options Options) (*Network, error) {
 	g, err := modelfile.Read(content, options.forReading())
 	if err != nil {

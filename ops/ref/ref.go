@@ -2,6 +2,9 @@
 // output cell. It is slow, and meant to be read: the same function computes a
 // cell, bounds its rounding error and explains it.
 //
+// [Run] computes a whole output. [Define] gives a [Definition], which computes one
+// [Cell] with its error bound, or explains it in a [Trace].
+//
 // It takes only data and validation from ops. Sizes, padding, broadcasting and
 // rounding are derived here again, so that a mistake in package fast cannot
 // hide behind the same mistake here.
@@ -21,8 +24,10 @@ import (
 
 // Definition is an operator applied to its inputs, of which any output cell
 // can be computed alone. It reads the operator and the tensors on every call,
-// and may be used from several goroutines while they do not change. Softmax, Normalize, Gradient,
-// and a dynamic Conv or ConvTranspose keep what they have measured: define them anew once their input has changed.
+// and may be used from several goroutines while they do not change.
+//
+// Softmax, Normalize, Gradient and a dynamic Conv or ConvTranspose remember what
+// many cells share, such as a mean. Define them anew once an input has changed.
 type Definition struct {
 	output ops.Spec
 	axes   []Axis
@@ -96,7 +101,7 @@ func advance(at []int, shape ops.Shape) {
 // Output describes the result.
 func (d *Definition) Output() ops.Spec { return d.output }
 
-// Axes says how the output's lengths come about: for rows and columns if the
+// Axes says how the output's lengths come about: for each spatial axis if the
 // operator has a window, for every logical axis of a Pad, and otherwise for none.
 func (d *Definition) Axes() []Axis { return append([]Axis(nil), d.axes...) }
 

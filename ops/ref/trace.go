@@ -53,8 +53,10 @@ func (c Combine) Apply(total, value float64) float64 {
 	return value
 }
 
-// Term is one input element that an output cell reads. In a gradient it is one of upstream: W is the
-// slope of that output, Weight the element that holds the slope, if any does, and Tap is the forward operator's.
+// Term is one input element that an output cell reads.
+//
+// The terms of a gradient are elements of upstream. W is then the slope ∂y/∂x, Weight
+// is the element that holds that slope, if one does, and Tap is the forward operator's.
 type Term struct {
 	Input  int    // which of the operator's inputs
 	At     []int  // the position read; outside the input if it is padding
@@ -65,7 +67,7 @@ type Term struct {
 	X, W float64
 	// Value is what the term brings to the total: a product, say, or −Inf for the padding of a maximum.
 	Value float64
-	// TapDepth is the position along the first axis of a window of three.
+	// TapDepth completes Tap for a window of three axes: it is the position along the outermost.
 	TapDepth int
 }
 
