@@ -77,9 +77,9 @@ func TestFieldsOfKnownGraphs(t *testing.T) {
 	conv, half := b.conv(x, 3, 1), b.conv(x, 2, 2)
 	pooled, flat := b.mean(conv, true, 2, 3), b.mean(conv, false, 2, 3)
 	nearest := func(x value, size int) value {
-		linear := func(size int, rule ops.Coordinates) value { return b.resize(x, size, ops.InterpolationLinear, rule) }
 		return b.resize(x, size, ops.InterpolationNearest, ops.CoordinatesAsymmetric)
 	}
+	linear := func(size int, rule ops.Coordinates) value { return b.resize(x, size, ops.InterpolationLinear, rule) }
 	gate := b.reshape(b.weighted(&ops.MatMul{}, zeros(4, 4), flat), 1, 4, 1, 1)
 	merged := b.reshape(conv, 1, 4, 64)
 	scores := b.apply(&ops.Softmax{Axis: -1}, b.apply(&ops.MatMul{TransposeA: true}, merged, merged))
