@@ -10,8 +10,8 @@ import (
 //	y = (x − mean) / √(variance + Epsilon) · Scale + Bias
 //
 // Kind says over which cells the mean and the variance are taken. The variance divides
-// by their number, not by one less. A field that belongs to another Kind is ignored, except that
-// Mean and Variance must then be nil.
+// by their number, not by one less. A number that the Kind does not use is ignored,
+// and a tensor that it does not use must be nil.
 type Normalize struct {
 	Kind NormKind
 	// Layout puts the channels on axis 1, or with NHWC on the last. NormLayer ignores it.
