@@ -45,3 +45,6 @@ func Float16(bits uint16) float64 {
 	}
 	return math.Float64frombits(sign | (exponent-15+1023)<<52 | fraction<<42)
 }
+
+// BFloat16 returns the value of a bfloat16, which is the upper half of a float32.
+func BFloat16(bits uint16) float64 { return float64(math.Float32frombits(uint32(bits) << 16)) }

@@ -2,7 +2,6 @@ package dump
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
@@ -41,8 +40,8 @@ func (e Element) Decode(stored []byte) ops.AnyTensor {
 		return rawmem.Over(spec, stored)
 	}
 	half := rawmem.Float16
-	if e == BFloat16 { // It is the upper half of a float32.
-		half = func(bits uint16) float64 { return float64(math.Float32frombits(uint32(bits) << 16)) }
+	if e == BFloat16 {
+		half = rawmem.BFloat16
 	}
 	t := rawmem.Over(spec, rawmem.Aligned[byte](spec.Shape.Len()*e.DType.Size()))
 	rawmem.Unpack(t, stored, e.Width, half)

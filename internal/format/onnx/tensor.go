@@ -91,7 +91,7 @@ func (t stored) decodeFrom(external source, limits limit.Limits) (ops.AnyTensor,
 	}
 	half := rawmem.Float16
 	if t.element == bfloatElement {
-		half = func(bits uint16) float64 { return float32From(uint64(bits) << 16) }
+		half = rawmem.BFloat16
 	}
 	rawmem.Unpack(tensor, raw, enc.size(), half)
 	return tensor, nil

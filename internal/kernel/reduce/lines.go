@@ -41,12 +41,12 @@ func eachLine[T, Result any](p *planner, fold func(x []T, step int) Result) rows
 // extreme returns the offset in x of the greatest or the least.
 func extreme[T integer | rows.Float](x []T, step int, least, last bool) (best int) {
 	for i := step; i < len(x); i += step {
-		challenger, holder := x[i], x[best]
+		high, low := x[i], x[best] // in that order if x[i] is better
 		if least {
-			challenger, holder = holder, challenger
+			high, low = low, high
 		}
-		nan, nanHolds := math.IsNaN(float64(x[i])), math.IsNaN(float64(x[best]))
-		if challenger > holder || nan && !nanHolds || last && (challenger == holder || nan) {
+		nan, bestIsNaN := math.IsNaN(float64(x[i])), math.IsNaN(float64(x[best]))
+		if high > low || nan && !bestIsNaN || last && (high == low || nan) {
 			best = i
 		}
 	}

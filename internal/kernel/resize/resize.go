@@ -53,13 +53,8 @@ func New(op *ops.Resize, inputs []ops.Spec, output ops.Spec, config kernel.Confi
 
 // axesOf returns those that are resized, outermost first.
 func axesOf(op *ops.Resize, in, out ops.Shape) (axes []axis) {
-	rank, count := len(in), max(len(op.Size), len(op.Scale))
-	for i := range count {
-		a := axis{op: op, index: rank - count + i}
-		if len(op.Axes) > 0 {
-			a.index = dims.Resolve(op.Axes[i], rank)
-		}
-		a.in, a.out = in[a.index], out[a.index]
+	for i, index := range dims.OrLast(op.Axes, max(len(op.Size), len(op.Scale)), len(in)) {
+		a := axis{op: op, index: index, in: in[index], out: out[index]}
 		a.scale = float64(a.out) / float64(a.in)
 		if len(op.Scale) > 0 {
 			a.scale = float64(op.Scale[i])

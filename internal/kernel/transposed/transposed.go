@@ -115,9 +115,7 @@ func (p *program[T]) addPart(v *kernel.Conv, first ops.HW, config kernel.Config)
 		part.Program = winograd.New(v, config)
 	}
 	p.parts = append(p.parts, part)
-	info := part.Info()
-	p.info.Winograd = p.info.Winograd || info.Winograd
-	p.info.Add(info.Kernels...)
+	p.info.Include(part.Info())
 	p.info.Add(part.path())
 }
 

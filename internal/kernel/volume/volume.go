@@ -127,9 +127,7 @@ func (p *program) add(part *part, channels, rows, weightBytes int, config kernel
 			input.Shape = spatial.Join(p.layout, images, channels, rows, g.In[1])
 			output.Shape = spatial.Join(p.layout, images, g.Filters, g.Out[:]...)
 			*b = batch{plan(input, output, config), images, [1]ops.AnyTensor{rawmem.Over(input, nil)}, rawmem.Over(output, nil)}
-			info := b.Info()
-			p.info.Winograd = p.info.Winograd || info.Winograd
-			p.info.Add(info.Kernels...)
+			p.info.Include(b.Info())
 		}
 	}
 	config.Scratch.Share(prepare(&part.whole, most), prepare(&part.rest, images%most))
