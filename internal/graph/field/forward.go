@@ -125,7 +125,7 @@ func (t *translator) runWithPools(root *module) {
 	var convolutions, others, pools []*module
 	for _, m := range root.children {
 		op := torchClasses[m.class].op
-		if op.isPool() {
+		if op.IsPool() {
 			pool, pools = m, append(pools, m)
 			continue
 		}

@@ -116,8 +116,8 @@ func (op Op) mainSetting() string {
 	return first
 }
 
-// isPool reports whether the operator has a window and no weights.
-func (op Op) isPool() bool { return op == MaxPool || op == AvgPool }
+// IsPool reports whether the operator has a window and no weights.
+func (op Op) IsPool() bool { return op == MaxPool || op == AvgPool }
 
 // movesCells reports whether the operator works along rows and columns.
 func (op Op) movesCells() bool {

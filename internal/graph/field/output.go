@@ -68,7 +68,7 @@ func (l Layer) slide(x tensor) tensor {
 	for axis := range taps {
 		stride[axis], dilation[axis] = cmp.Or(stride[axis], 1), cmp.Or(dilation[axis], 1)
 	}
-	if l.Op.isPool() { // Both kinds read the same cells.
+	if l.Op.IsPool() { // Both kinds read the same cells.
 		return x.through(&ops.MaxPool{
 			Window: taps, Stride: stride, Dilation: dilation, Padding: l.amounts(), AutoPad: rule, CeilMode: l.Ceil,
 		})

@@ -20,7 +20,7 @@ func randomLayer(r *rand.Rand) Layer {
 	if l.Padding.Auto == ops.Explicit {
 		l.Padding = ops.Padding{Top: r.IntN(3), Bottom: r.IntN(3), Left: r.IntN(3), Right: r.IntN(3)}
 	}
-	l.Ceil = l.Op.isPool() && r.IntN(2) == 0
+	l.Ceil = l.Op.IsPool() && r.IntN(2) == 0
 	if l.Op == ConvTranspose {
 		l.OutputPadding = ops.HW{r.IntN(l.Stride[0]), r.IntN(l.Stride[1])}
 	}

@@ -116,7 +116,7 @@ func (m *module) layer() (l Layer, takes int, err error) {
 // adjust deals with the arguments that PyTorch means otherwise than a stack does.
 func (m *module) adjust(op *Op, values map[string]string) error {
 	switch sides := strings.Split(values["padding"], "x"); {
-	case op.isPool():
+	case op.IsPool():
 		values["stride"] = cmp.Or(values["stride"], values["window"])
 	case *op == upsample && values["size"] != "":
 		*op = resize
