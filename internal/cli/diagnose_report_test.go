@@ -92,7 +92,7 @@ func TestACaseWithNoLatinNameIsSavedInsideItsFolder(t *testing.T) {
 }
 
 func TestTheManualShowsTheExamplesReport(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/models.md")
+	manual, err := os.ReadFile("../../docs/porting.md")
 	if err != nil {
 		t.Fatal(err)
 	}
