@@ -24,7 +24,7 @@ type verifyReport struct {
 	Declined       int            `json:"declined"`
 	Reasons        map[string]int `json:"declined_reasons,omitempty"`
 	Stopped        string         `json:"stopped,omitempty"`
-	CasesPerSecond int            `json:"cases_per_second,omitempty"`
+	CasesPerSecond int            `json:"cases_per_second"`
 	Properties     map[string]int `json:"properties,omitempty"`
 	Kernels        map[string]int `json:"kernels,omitempty"`
 	Sampled        int            `json:"sampled"`

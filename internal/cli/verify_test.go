@@ -187,3 +187,10 @@ func TestAnInterruptLeavesNoProcess(t *testing.T) {
 		t.Error("the target's child is still running")
 	}
 }
+
+func TestARateOfLessThanOneCaseASecondKeepsItsKey(t *testing.T) {
+	line, err := json.Marshal(verifyReport{Cases: 3, CasesPerSecond: perSecond(3, time.Minute)})
+	if err != nil || !strings.Contains(string(line), `"cases_per_second":0`) {
+		t.Errorf("got %s, %v", line, err)
+	}
+}
