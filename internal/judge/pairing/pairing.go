@@ -27,7 +27,7 @@ const (
 type Pair struct {
 	Tensor string `json:"tensor"` // the dump's name
 	// Value is the model's name. It is empty if the tensor stands for nothing in the model.
-	Value string `json:"value"`
+	Value string `json:"layer"`
 	By    Basis  `json:"by,omitempty"`
 	// Changes says what was put right, as in "channels last".
 	Changes []string `json:"changes,omitempty"`
