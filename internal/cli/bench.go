@@ -19,11 +19,13 @@ func benchCommand(a *app) *cobra.Command {
 	var window time.Duration
 	cmd := &cobra.Command{
 		Use:   "bench OP | CASES | MODEL",
-		Short: "Time a prepared plan",
-		Example: "  opexplorer bench conv2d --input 1x64x56x56 --kernel 64x64x3x3 --padding same --threads 1\n" +
-			"  opexplorer bench model.onnx --layers",
+		Short: "Time an operator or a model on the fast kernels",
+		Example: examples(
+			"opexplorer bench conv2d --input 1x64x56x56 --kernel 64x64x3x3 --threads 1",
+			"opexplorer bench examples/classify/model.onnx --layers",
+		),
 	}
-	cmd.PersistentFlags().DurationVar(&window, "duration", 300*time.Millisecond, "how long to repeat each case")
+	cmd.PersistentFlags().DurationVar(&window, "duration", 300*time.Millisecond, "how long to repeat each case, or a model")
 	a.jsonFlag(cmd)
 	use := a.eachCase(func(ctx context.Context, entry casefile.Entry) error {
 		progress.Say(ctx, "timing "+entry.Label())
@@ -40,7 +42,8 @@ func benchCommand(a *app) *cobra.Command {
 		}
 		return nil
 	})
-	shapes, layers := addInputShapes(cmd), cmd.Flags().Bool("layers", false, "show where a model's time goes")
+	shapes := addInputShapes(cmd)
+	layers := cmd.Flags().Bool("layers", false, "of a model: show where the time goes")
 	use.network = func(ctx context.Context, path string) error { return a.benchModel(ctx, path, shapes, window, *layers) }
 	a.takeCases(cmd, use)
 	return cmd

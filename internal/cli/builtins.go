@@ -19,7 +19,12 @@ func version() string {
 func describeBuiltins(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
-	examples := map[string]string{
+	for _, cmd := range root.Commands() {
+		if cmd.Name() == "completion" {
+			cmd.Short = "Print a script with which a shell completes commands and flags"
+		}
+	}
+	lines := map[string]string{
 		"help":       "opexplorer help run conv2d",
 		"completion": "source <(opexplorer completion bash)",
 		"bash":       "source <(opexplorer completion bash)",
@@ -29,8 +34,8 @@ func describeBuiltins(root *cobra.Command) {
 	}
 	for _, cmd := range root.Commands() {
 		for _, cmd := range append([]*cobra.Command{cmd}, cmd.Commands()...) {
-			if example, ok := examples[cmd.Name()]; ok {
-				cmd.Example = "  " + example
+			if example, ok := lines[cmd.Name()]; ok {
+				cmd.Example = examples(example)
 			}
 		}
 	}

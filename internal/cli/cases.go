@@ -47,6 +47,9 @@ func (a *app) takeCases(cmd *cobra.Command, use caseUse) {
 		if err := checkFirstArgument(cmd, paths); err != nil {
 			return err
 		}
+		if err := refuseFlags(cmd, "is for a model here, and none is named", modelFlags...); err != nil {
+			return err
+		}
 		return use.run(cmd.Context(), a.readCases(paths))
 	}
 	// A mistyped operator's flags would otherwise hide the real mistake.

@@ -29,10 +29,13 @@ type tally struct {
 
 func checkCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "check PATH...",
-		Short:   "Check ref and fast against the expected outputs of case files and ONNX tests",
-		Example: "  opexplorer check cases.jsonl more-cases/ onnx/backend/test/data/node/",
-		Args:    cobra.MinimumNArgs(1),
+		Use:   "check PATH...",
+		Short: "Hold ref and fast to the outputs in case files and ONNX tests",
+		Example: examples(
+			"opexplorer check api/v1/conv2d.json api/v1/matmul.json",
+			"opexplorer check my-cases/ onnx/backend/test/data/node/",
+		),
+		Args: cobra.MinimumNArgs(1),
 		Run: func(cmd *cobra.Command, paths []string) {
 			var t tally
 			for _, path := range paths {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"runtime/debug"
 
@@ -18,17 +17,23 @@ func init() { commands = append(commands, diagnoseCommand) }
 func diagnoseCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diagnose OP | CASES | MODEL",
-		Short: "Say why somebody's output differs, and how to fix it",
-		Example: "  opexplorer diagnose conv2d --input x.npy --kernel w.npy --padding same --got y.npy\n" +
-			"  opexplorer diagnose failure.json\n  opexplorer diagnose model.tflite --got dump.npz\n" +
-			"  opexplorer diagnose float.tflite --got int8.tflite --input x.npy",
+		Short: "Say where and why another's output differs, and how to fix it",
+		Long: `Say why another implementation's output differs, and how to fix it. For a model,
+--got is a dump of the port's activations (an .npz, a .safetensors file or a
+folder) or another model, and each layer is checked on its own.`,
+		Example: examples(
+			"opexplorer diagnose examples/cases/ported.json",
+			"opexplorer diagnose examples/port/model.onnx --got examples/port/dump.npz",
+			"opexplorer diagnose conv2d --input x.npy --kernel w.npy --got y.npy",
+			"opexplorer diagnose float.tflite --got int8.tflite --input x.npy",
+		),
 		Annotations: map[string]string{"flags": "--got y.npy"},
 	}
 	a.jsonFlag(cmd)
 	flags := a.addDiagnoseFlags(cmd)
 	use := a.eachCase(func(ctx context.Context, entry casefile.Entry) error {
 		options, err := flags.options(a)
-		if err := cmp.Or(err, flags.checkForCase()); err != nil {
+		if err != nil {
 			return err
 		}
 		c := entry.Case
@@ -57,8 +62,7 @@ func diagnoseCommand(a *app) *cobra.Command {
 	}
 	a.takeCases(cmd, use)
 	flags.got.add(cmd)
-	cmd.Flags().Lookup("got").Usage = "the port's output, a `TENSOR` (default the case's own got); " +
-		"of a model: a dump, or another model"
+	cmd.Flags().Lookup("got").Usage += modelGot
 	return cmd
 }
 

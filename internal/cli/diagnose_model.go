@@ -33,11 +33,11 @@ type diagnoseFlags struct {
 func (a *app) addDiagnoseFlags(cmd *cobra.Command) *diagnoseFlags {
 	f := &diagnoseFlags{sources: a.addSources(cmd), shapes: addInputShapes(cmd)}
 	cmd.PersistentFlags().StringVar(&f.framework, "framework", "",
-		"write fixes for a port in this `NAME`: "+diagnose.FrameworkNames)
+		"the `NAME` of the port's framework, for which fixes are written: "+diagnose.FrameworkNames)
 	flags := cmd.Flags()
 	flags.Lookup("input").Usage = "of a model: the original's input, a `TENSOR` or a picture, as run takes it"
 	flags.StringVar(&f.pairs, "map", "",
-		"of a model: a `FILE` that corrects the pairing, in the form in which it is printed")
+		"of a model: a `FILE` that corrects the pairing, as diagnose prints it")
 	flags.StringVar(&f.out, "out", failuresFolder,
 		"of a model: save the first wrong layer in this `DIR`; if empty, nowhere")
 	flags.BoolVar(&f.strict, "strict", false, "of a model: count a layer that could not be checked as a failure")
@@ -52,14 +52,6 @@ func (f *diagnoseFlags) options(a *app) (options diagnose.Options, err error) {
 	}
 	options.Port, err = diagnose.ParseFramework(f.framework)
 	return options, err
-}
-
-// checkForCase refuses what a case would leave unused.
-func (f *diagnoseFlags) checkForCase() error {
-	if len(f.sources.Texts)+len(f.sources.Mean)+len(f.sources.Std) > 0 || f.pairs != "" {
-		return errors.New("--input, --mean, --std and --map are for a model; a case file holds its own tensors")
-	}
-	return nil
 }
 
 // diagnoseModel pairs a dump's tensors with a model's, and recomputes each from the

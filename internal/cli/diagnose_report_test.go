@@ -64,7 +64,7 @@ func TestTheReportFitsAPlainTerminal(t *testing.T) {
 
 func TestFlagsOfDiagnoseAreNeverIgnored(t *testing.T) {
 	const ported = "diagnose ../../examples/cases/ported.json"
-	expect(t, ported+" --map pairs.txt", "", statusBadInput, "are for a model")
+	expect(t, ported+" --map pairs.txt", "", statusBadInput, "--map is for a model")
 	expect(t, ported+" --framework caffe", "", statusBadInput, `framework is "caffe"`)
 	expect(t, "diagnose --std 255 "+convModel+rightDump().flag(t), "", statusBadInput, "--input, which is missing")
 }

@@ -28,7 +28,7 @@ func explainCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:         "explain OP | CASES --at INDEX",
 		Short:       "Show the terms and steps of one output cell",
-		Example:     "  opexplorer explain conv2d --input 6x6 --kernel 3x3 --padding same --at 0,2",
+		Example:     examples("opexplorer explain conv2d --input 6x6 --kernel 3x3 --padding same --at 0,2"),
 		Annotations: map[string]string{"flags": "--at 0,1"},
 	}
 	cmd.PersistentFlags().StringVar(&at, "at", "",

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/format/casefile"
 	"github.com/opexplorer/opexplorer/internal/format/modelfile"
 	"github.com/opexplorer/opexplorer/internal/teach/alive"
@@ -23,7 +22,8 @@ func (a *app) exploreFrom(root *cobra.Command) {
 	var got gotFlags
 	var view string
 	shapes, sources := addInputShapes(root), a.addSources(root)
-	pairs := root.Flags().String("map", "", "of a model with --got: a `FILE` that corrects the pairing, as diagnose prints it")
+	pairs := root.Flags().String("map", "",
+		"of a model with --got: a `FILE` that corrects the pairing, as diagnose prints it")
 	root.PersistentFlags().StringVar(&a.theme, "theme", "",
 		"the explorer's colours: dark or light (default as the terminal says)")
 	root.PersistentFlags().BoolVar(&a.ascii, "ascii", false,
@@ -31,9 +31,6 @@ func (a *app) exploreFrom(root *cobra.Command) {
 	a.takeCases(root, caseUse{
 		complete: true,
 		run: func(ctx context.Context, entries iter.Seq[casefile.Entry]) error {
-			if len(sources.Texts)+len(sources.Mean)+len(sources.Std) > 0 || *pairs != "" {
-				return errors.New("--input, --mean, --std and --map are for a model here; name one, or an operator before them")
-			}
 			return a.explore(ctx, entries, got, view)
 		},
 		network: func(ctx context.Context, path string) error {
@@ -48,9 +45,11 @@ func (a *app) exploreFrom(root *cobra.Command) {
 		},
 	})
 	got.add(root)
+	root.Flags().Lookup("got").Usage += modelGot
 	for _, cmd := range append(root.Commands(), root) {
-		if cmd == root || slices.Contains(catalog.Families, cmd.GroupID) {
-			cmd.Flags().StringVar(&view, "view", "", "the `NAME` of the view to open in: "+strings.Join(views.Names(nil), ", "))
+		if cmd == root || isOperator(cmd) {
+			cmd.Flags().StringVar(&view, "view", "",
+				"the `NAME` of the view to open in, if it suits the case: "+strings.Join(views.Names(nil), ", "))
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
+	"github.com/opexplorer/opexplorer/internal/teach/alive"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/figure"
 	"github.com/opexplorer/opexplorer/internal/teach/views"
@@ -43,18 +44,24 @@ type exporter struct {
 
 func exportCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "export OP | CASES | STACK | MODEL -o FILE",
-		Short: "Draw a figure for a slide: an animated GIF, or one frame as SVG or PNG",
-		Example: "  opexplorer export conv2d --input 5x5 --kernel 3x3 --padding same -o conv.gif\n" +
-			"  opexplorer export case.json --at 1,2 --dark -o slide.svg\n" +
-			"  opexplorer export '13x13 conv3, conv3 s2, conv3' -o field.png",
+		Use:   "export OP | CASES | STACK | MODEL | LESSON -o FILE",
+		Short: "Draw a figure for a slide: an animated GIF, an SVG or a PNG",
+		Example: examples(
+			"opexplorer export conv2d --input 5x5 --kernel 3x3 --padding same -o conv.gif",
+			"opexplorer export depthwise_conv2d --view separable -o separable.svg",
+			"opexplorer export examples/cases/ported.json --at 1,2 --dark -o slide.svg",
+			"opexplorer export '13x13 conv3, conv3 s2, conv3' -o field.png",
+			"opexplorer export edgenet -o maps.png",
+			"opexplorer export stride --step 2 -o step.png",
+		),
 		Annotations: map[string]string{"flags": "-o figure.gif"},
 	}
 	e := &exporter{app: a, cmd: cmd}
 	flags := cmd.PersistentFlags()
 	flags.StringVarP(&e.path, "output", "o", "", "the `FILE` to write: .gif, .svg or .png")
-	flags.StringVar(&e.view, "view", "", "the `NAME` of a way to draw it; of a case: "+strings.Join(views.Names(nil), ", ")+
-		"; of a stack or a model: field, "+strings.Join(field.Modes[:], ", "))
+	flags.StringVar(&e.view, "view", "", "the `NAME` of a view. Of a case: "+strings.Join(views.Names(nil), ", ")+
+		". Of a stack or a model: field, "+strings.Join(field.Modes[:], ", ")+
+		fmt.Sprintf(". Of a model with --input: %s, %s, %s", alive.MapsView, alive.DifferenceView, alive.PaddingView))
 	flags.StringVar(&e.Title, "title", "", "the heading, as `TEXT`")
 	flags.StringVar(&e.at, "at", "",
 		"the output cell's `INDEX`, as in 1,2 or 0,3,1,2; a GIF steps through that cell's channel")

@@ -17,7 +17,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 )
 
-func init() { exportKinds = append(exportKinds, aliveKind) }
+func init() { exportKinds = append(exportKinds, exportAlive) }
 
 // aliveExport is the flags of export for a model that runs on an input.
 type aliveExport struct {
@@ -26,7 +26,7 @@ type aliveExport struct {
 	padMode string
 }
 
-func aliveKind(e *exporter) exportKind {
+func exportAlive(e *exporter) exportKind {
 	x := &aliveExport{exporter: e, sources: e.addSources(e.cmd)}
 	e.cmd.Flags().StringVar(&x.padMode, "pad-mode", "",
 		"of a model with --input: the padding `MODE` of every convolution (default reflect, where a view compares)")
@@ -39,6 +39,9 @@ func aliveKind(e *exporter) exportKind {
 }
 
 func (x *aliveExport) open(ctx context.Context, path string) (diagram.Source, error) {
+	if err := refuseFlags(x.cmd, "is not for a model", "step", "input-channel"); err != nil {
+		return nil, err
+	}
 	progress.Say(ctx, "running "+path)
 	options := model.Options{InputShapes: x.shapes, Limits: x.limits}
 	n, err := alive.Open(ctx, pairing.Request{Model: path, Input: *x.sources, Options: options, Fast: x.fast})

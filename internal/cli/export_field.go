@@ -39,6 +39,9 @@ func exportFields(e *exporter) exportKind {
 			return field.IsFile(argument) || field.IsLine(argument)
 		},
 		open: func(ctx context.Context, argument string) (diagram.Source, error) {
+			if err := refuseFlags(e.cmd, "is not for a stack or a model", "step", "input-channel"); err != nil {
+				return nil, err
+			}
 			n, err := e.readNetwork(ctx, argument, e.shapes)
 			if err != nil {
 				return nil, err

@@ -89,20 +89,24 @@ func fieldRows(n *field.Network) []fieldRow {
 func fieldCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "field MODEL | STACK | -",
-		Short: "List each layer's receptive field",
+		Short: "List each layer's receptive field, multiply-adds and parameters",
 		Long: `List each layer's receptive field, multiply-adds and parameters. It takes
   a model     an ONNX or TFLite file
   a preset    alexnet, vgg16, mobilenet_v1, lenet, resnet18 or unet
-  a stack     on one line or in a file: ROWSxCOLUMNSxCHANNELS, and then layers such as conv3 s2 same f32,
-              dw3, pool2 s2, tconv4 s2 p1, up2, bn, relu, gap and dense10. Any stride is 1 unless given.
-              "as NAME" names a layer's output, for a later "add NAME", "concat NAME" or "from NAME".
-  a printout  what PyTorch's print(model) writes: as an argument, in a file, or with - on standard input.
-              It shows neither the input nor forward, so the table ends with what was assumed.`,
-		Example: `  opexplorer field resnet18
-  opexplorer field '32x32x3 conv3 same f16, pool2 s2, conv3 d2' -o field.png
-  opexplorer field '32x32x16 conv3 same, bn, relu, conv3 same, bn, add input'
-  python print_model.py | opexplorer field - --input-shape 1x1x28x28
-  opexplorer field model.onnx --input-shape 1x3x224x224`,
+  a stack     on one line or in a file: ROWSxCOLUMNSxCHANNELS, and then layers
+              such as conv3 s2 same f32, dw3, pool2 s2, tconv4 s2 p1, up2, bn,
+              relu, gap and dense10. Any stride is 1 unless given. "as NAME"
+              names an output, for "add NAME", "concat NAME" or "from NAME".
+  a printout  what PyTorch's print(model) writes: as an argument, in a file, or
+              with - on standard input. It shows neither the input nor forward,
+              so the table ends with what was assumed.`,
+		Example: examples(
+			"opexplorer field resnet18",
+			"opexplorer field '32x32x3 conv3 same f16, pool2 s2, conv3 d2' -o field.png",
+			"opexplorer field '32x32x16 conv3 same, bn, relu, conv3 same, bn, add input'",
+			"opexplorer field examples/classify/model.onnx",
+			"python print_model.py | opexplorer field - --input-shape 1x1x28x28",
+		),
 		Args: cobra.MinimumNArgs(1),
 	}
 	shapes := addInputShapes(cmd)

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,16 +17,19 @@ import (
 // gotFlags name somebody else's output, and the precision that it was computed in.
 type gotFlags struct{ source, precision string }
 
+// modelGot ends the help of --got, where a command takes a model too.
+const modelGot = "; of a model: a dump, or another model"
+
 // add gives the flags to a command that takes cases and to its operators, but
 // not to its other subcommands.
 func (g *gotFlags) add(cmd *cobra.Command) {
 	cmd.Flags().Func("got", "the output to compare with ref, a `TENSOR` (default the case's own got)", g.setSource)
 	cmd.Flags().StringVar(&g.precision, "precision", "",
-		"of that output: "+strings.Join(compare.Precisions, ", ")+" (default full)")
+		"the arithmetic that gave --got: "+strings.Join(compare.Precisions, ", ")+" (default full)")
 	_ = cmd.RegisterFlagCompletionFunc("precision",
 		cobra.FixedCompletions(compare.Precisions, cobra.ShellCompDirectiveNoFileComp))
 	for _, sub := range cmd.Commands() {
-		if slices.Contains(catalog.Families, sub.GroupID) {
+		if isOperator(sub) {
 			g.add(sub)
 		}
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -14,14 +15,26 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
+// modelFlags would be left unused by a case file. So would --input-shape, which release 1 lets pass.
+var modelFlags = []string{"input", "mean", "std", "map", "out", "all", "layers", "layer"}
+
+// refuseFlags fails if one of some flags was given. The reason follows the flag's name.
+func refuseFlags(cmd *cobra.Command, reason string, names ...string) error {
+	if i := slices.IndexFunc(names, cmd.Flags().Changed); i >= 0 {
+		return fmt.Errorf("--%s %s", names[i], reason)
+	}
+	return nil
+}
+
 // addSources adds the flags that give a model its inputs.
 func (a *app) addSources(cmd *cobra.Command) *feed.Sources {
 	s := &feed.Sources{Remark: func(remark string) { a.remark(remark) }}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&s.Texts, "input", nil,
-		"a model's input: a `TENSOR` or a picture, NAME=TENSOR for each of several, or an .npz keyed by name")
-	flags.Float32SliceVar(&s.Mean, "mean", nil, "`NUMBERS` to subtract from a model's input: one, or one for each channel")
-	flags.Float32SliceVar(&s.Std, "std", nil, "`NUMBERS` to divide it by after that")
+		"of a model: its input, a `TENSOR` or a picture; NAME=TENSOR for each of several, or an .npz keyed by name")
+	flags.Float32SliceVar(&s.Mean, "mean", nil, "of a model: `NUMBERS` to subtract from --input, one or one a channel")
+	flags.Float32SliceVar(&s.Std, "std", nil, "of a model: `NUMBERS` to divide --input by, after --mean")
+	flags.Lookup("mean").DefValue, flags.Lookup("std").DefValue = "", "" // Help would say (default []).
 	return s
 }
 

@@ -28,7 +28,7 @@ func newOperatorFlags(cmd *cobra.Command, o *catalog.Operator) operatorFlags {
 	for _, name := range o.Tensors {
 		f.set.String(name, "", "a `TENSOR`: a file, a shape such as 3x3, a named kernel, or [1 2; 3 4]")
 	}
-	f.set.String(catalog.Upstream, "", "for --grad, a `TENSOR` like the output")
+	f.set.String(catalog.Upstream, "", "with --grad: a `TENSOR` shaped like the output")
 	params := o.Params()
 	if o.Gradient() != nil {
 		params = o.Gradient().Params()

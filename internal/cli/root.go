@@ -62,11 +62,20 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "opexplorer [OP | CASES | MODEL]",
 		Short: "Explore and verify neural-network operators",
-		Long: "Opexplorer shows how convolution, padding and broadcasting compute each cell, and\n" +
-			"checks fast kernels against that definition. With no command it opens the explorer.\n\n" +
-			"Exit status: 0 fine, 1 a mismatch was found, 2 bad usage or input.",
-		Example: "  opexplorer\n  opexplorer conv2d --input x.npy --kernel w.npy --padding same\n" +
-			"  opexplorer case.json\n  opexplorer model.onnx",
+		Long: `Opexplorer shows how a neural network's operators compute each cell, finds where
+a ported model goes wrong, and checks fast kernels against the definition.
+With no command it opens the explorer, on an operator, a case file or a model.
+
+Exit status: 0 fine, 1 a mismatch was found, 2 bad usage or input.`,
+		Example: examples(
+			"opexplorer                                    # explore a convolution",
+			"opexplorer conv2d --input sample --kernel sobel_x --padding same",
+			"opexplorer edgenet                            # watch a small network run",
+			"opexplorer learn                              # take a lesson",
+			"opexplorer export conv2d -o conv.gif          # make a slide",
+			"opexplorer diagnose examples/port/model.onnx --got examples/port/dump.npz",
+			"opexplorer verify --duration 10s              # or yours, with --target",
+		),
 		Version:           version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
@@ -78,6 +87,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(strings.ReplaceAll(name, "_", "-"))
 	})
+	root.SetUsageFunc(a.printUsage)
 	root.SetFlagErrorFunc(explainFlagError)
 	flags := root.PersistentFlags()
 	flags.StringVar((*string)(&a.fast.ISA), "isa", "",
@@ -89,11 +99,8 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.Int64Var(&a.limits.Work, "max-work", limit.DefaultWork, "most multiply-adds in one case")
 	flags.Var((*byteCount)(&a.limits.Memory), "max-memory", "most memory for running a model, as in 500MB (default 4GiB)")
 
-	root.AddGroup(&cobra.Group{ID: "commands", Title: "Commands:"})
 	for _, command := range commands {
-		cmd := command(a)
-		cmd.GroupID = "commands"
-		root.AddCommand(cmd)
+		root.AddCommand(command(a))
 	}
 	a.exploreFrom(root)
 	describeBuiltins(root)

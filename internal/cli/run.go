@@ -26,10 +26,14 @@ func runCommand(a *app) *cobra.Command {
 	var impl, path string
 	cmd := &cobra.Command{
 		Use:   "run OP | CASES | MODEL",
-		Short: "Compute the output of an operator or of a network",
-		Example: "  opexplorer run conv2d --input x.npy --kernel w.npy --padding same -o y.npy\n" +
-			"  opexplorer run - --json < cases.jsonl\n" +
-			"  opexplorer run model.onnx --input x.npy -o outputs.npz",
+		Short: "Compute the output of an operator or a model",
+		Example: examples(
+			"opexplorer run conv2d --input sample --kernel sobel_x -o edges.png",
+			"opexplorer run conv2d --input 4x4 --kernel 3x3 --upstream 2x2 --grad kernel",
+			"opexplorer run - --json < examples/cases/ported.json",
+			"opexplorer run examples/port/model.onnx --input 1x3x8x8 --all -o all.npz",
+			"opexplorer run examples/classify/model.onnx --input examples/classify/triangle.png --std 255",
+		),
 	}
 	cmd.PersistentFlags().StringVar(&impl, "impl", "fast", "fast, or ref for the reference")
 	cmd.PersistentFlags().StringVarP(&path, "output", "o", "",
@@ -68,7 +72,7 @@ func runCommand(a *app) *cobra.Command {
 		return err
 	})
 	network := modelRun{sources: a.addSources(cmd), shapes: addInputShapes(cmd)}
-	cmd.Flags().BoolVar(&network.all, "all", false, "give a model's inputs and every activation, not only its outputs")
+	cmd.Flags().BoolVar(&network.all, "all", false, "of a model: give the inputs and every activation, not only the outputs")
 	use.network = func(ctx context.Context, model string) error {
 		network.impl, network.output = impl, path
 		return a.runModel(ctx, model, network)

@@ -40,10 +40,12 @@ func verifyCommand(a *app) *cobra.Command {
 	var f verifyFlags
 	cmd := &cobra.Command{
 		Use:   "verify",
-		Short: "Check the fast kernels, or yours, on random cases, and shrink what fails",
-		Example: "  opexplorer verify --duration 10s\n" +
-			"  opexplorer verify --op conv2d --set dtype=uint8,int8 --set channels=1..64 --seed 7\n" +
-			"  opexplorer verify --op conv2d --target 'python3 my_kernel.py'",
+		Short: "Check the fast kernels or yours on random cases; shrink what fails",
+		Example: examples(
+			"opexplorer verify --duration 10s",
+			"opexplorer verify --op conv2d --set dtype=uint8,int8 --set channels=1..64",
+			"opexplorer verify --op conv2d --target 'python3 examples/targets/pytorch.py'",
+		),
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := f.complete(cmd.Flags().Changed); err != nil {
@@ -53,10 +55,11 @@ func verifyCommand(a *app) *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringSliceVar(&f.options.Ops, "op", nil, "verify only these; a target gets a newer operator only if named")
+	flags.StringSliceVar(&f.options.Ops, "op", nil,
+		"verify only these operators; a target gets one that release 1 lacks only if it is named")
 	flags.StringArrayVar(&f.options.Set, "set", nil,
 		"narrow a parameter or dimension: `NAME=VALUES`, with lists (1,2) and ranges (1..8); "+
-			"a target gets a newer setting or value only if named, as in mode=any or grad=any")
+			"a target gets what release 1 lacks only if it is named, as in mode=any or grad=any")
 	flags.IntVar(&f.cases, "cases", 2000, "how many cases to run, over all shards")
 	flags.DurationVar(&f.duration, "duration", 0, "run for this long, as in 30s")
 	flags.Int64Var(&f.options.Seed, "seed", 0, "the same seed gives the same cases (default random)")
@@ -139,7 +142,8 @@ func (a *app) verify(ctx context.Context, f *verifyFlags) error {
 	elapsed := time.Since(start)
 	endProgress()
 	f.target.Close()
-	if err = v.Err(); !errors.Is(err, verify.ErrCannotStart) || v.Stats().Cases > 0 {
+	err = v.Err()
+	if !errors.Is(err, verify.ErrCannotStart) || v.Stats().Cases > 0 {
 		a.reportRun(v, f, misfit, elapsed, ctx.Err() != nil)
 	}
 	return err
