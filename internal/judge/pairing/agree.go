@@ -16,13 +16,13 @@ func (s *search) pairAgreeing() (some bool) {
 	}
 	ofTensor, ofValue := map[*tensor][]match{}, map[*graph.Value][]match{}
 	for _, v := range s.open() {
-		if depths[v] > reach || s.sound[v] && s.spent > s.budget {
+		if depths[v] > reach || s.knownRight[v] && s.spent > s.budget {
 			continue
 		}
-		f := s.forecast(v)
+		f := s.predict(v)
 		for _, t := range leftovers {
 			for _, m := range s.matches(t, v, f, false) {
-				if m.distance < unrelated && !f.sketch.isBlank() {
+				if m.distance < unrelated && !f.sample.isBlank() {
 					ofTensor[t], ofValue[v] = append(ofTensor[t], m), append(ofValue[v], m)
 				}
 			}
@@ -59,8 +59,8 @@ func (s *search) closest(matches []match, within float64, claims map[*graph.Valu
 		case m.tensor.pair != nil || s.pairs[m.value] != nil:
 		case !ties && least > tight && m.distance < margin*least:
 			return best, false
-		case ties && (least <= near || !s.sound[m.value]):
-			cost := m.cost + s.costOfPlace(m.reading) + s.habits.costOfTurn(len(m.shape), m.turn, 0)
+		case ties && (least <= near || !s.knownRight[m.value]):
+			cost := m.cost + s.costOfPlace(m.reading) + s.style.costOfLayout(len(m.shape), m.layout, 0)
 			// If the dump has the same numbers again, this tensor comes first, and so should its value.
 			if found && s.precedes(best.value, m.value) && hasCopy(best, claims[best.value]) {
 				continue

@@ -29,6 +29,6 @@ func (p *Pairing) Check(ctx context.Context, options layerwise.Options) (o Outco
 	if err != nil {
 		return o, err
 	}
-	o.Findings, o.Remark = p.Review(ctx, o.Findings)
+	o.Findings, o.Remark = p.review(o.Findings)
 	return o, nil
 }

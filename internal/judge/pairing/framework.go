@@ -29,8 +29,8 @@ func (p *Pairing) guessFramework() (diagnose.Framework, string) {
 }
 
 func (p *Pairing) evidenceOfFramework() (diagnose.Framework, string) {
-	if p.Other != nil {
-		framework, _ := diagnose.ParseFramework(p.Other.Format) // Each format is a framework.
+	if p.other != nil {
+		framework, _ := diagnose.ParseFramework(p.other.Format) // Each format is a framework.
 		return framework, "the other model's format"
 	}
 	if raw, _ := filepath.Glob(filepath.Join(p.source, "*.bin")); len(raw) > 0 {

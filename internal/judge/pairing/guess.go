@@ -12,36 +12,36 @@ import (
 type guess struct {
 	match
 	cost float64
-	trial
+	lookahead
 }
 
-func (g guess) worth() float64 {
-	worth := g.gain - g.cost
+func (g guess) score() float64 {
+	score := g.gain - g.cost
 	if g.distance <= near { // There is little left to gain, and how much is chance.
-		worth = min(g.gain, convincing) - g.cost
+		score = min(g.gain, convincing) - g.cost
 	}
 	if g.early {
-		worth -= 3
+		score -= 3
 	}
-	return worth
+	return score
 }
 
 // bestOf tries the cheapest guesses, until no other can overtake the best. Once the budget is spent it tries
-// only a few, and fewer still if the last trials were in vain, as when every layer is wrong.
+// only a few, and fewer still if the last tries were in vain, as when every layer is wrong.
 func (s *search) bestOf(guesses []guess) guess {
 	const most, mostIfSpent = 48, 12
 	slices.SortStableFunc(guesses, func(a, b guess) int { return cmp.Compare(a.cost, b.cost) })
 	best := 0
 	for i := range min(len(guesses), most) {
 		confirmed := guesses[best].gain >= weightOf(tight) && !guesses[best].early
-		if confirmed && guesses[best].worth() > witnesses*weightOf(tight)-guesses[i].cost {
+		if confirmed && guesses[best].score() > laterTensors*weightOf(tight)-guesses[i].cost {
 			break
 		}
 		if s.spent > s.budget && (i > mostIfSpent>>min(2*s.misses, 4) || confirmed && i > 1) {
 			break
 		}
-		guesses[i].trial = s.try(guesses[i].reading)
-		if guesses[i].worth() > guesses[best].worth() {
+		guesses[i].lookahead = s.try(guesses[i].reading)
+		if guesses[i].score() > guesses[best].score() {
 			best = i
 		}
 	}
@@ -53,15 +53,15 @@ func (s *search) bestOf(guesses []guess) guess {
 func (s *search) bestReading(matches []match) guess {
 	var guesses []guess
 	for _, m := range matches {
-		g := guess{match: m, cost: m.cost - weightOf(m.distance), trial: s.try(m.reading)}
+		g := guess{match: m, cost: m.cost - weightOf(m.distance), lookahead: s.try(m.reading)}
 		g.cost -= 10 * max(g.likeness, 1-m.distance)
 		guesses = append(guesses, g)
 	}
-	slices.SortStableFunc(guesses, func(a, b guess) int { return cmp.Compare(b.worth(), a.worth()) })
+	slices.SortStableFunc(guesses, func(a, b guess) int { return cmp.Compare(b.score(), a.score()) })
 	best := guesses[0]
 	for _, g := range guesses[1:] {
-		moves := g.turn != best.turn && (g.turn.moves(g.shape) || best.turn.moves(best.shape))
-		if moves && best.gain < convincing && g.worth() > best.worth()-1 {
+		moves := g.layout != best.layout && (g.layout.moves(g.shape) || best.layout.moves(best.shape))
+		if moves && best.gain < convincing && g.score() > best.score()-1 {
 			best.unsure = true
 		}
 	}
@@ -72,12 +72,12 @@ func (s *search) bestReading(matches []match) guess {
 func (s *search) guessInputs() {
 	const mostTried = 8
 	for _, v := range s.graph.Inputs {
-		if s.pairs[v] != nil || s.forecast(v).sketch != nil {
+		if s.pairs[v] != nil || s.predict(v).sample != nil {
 			continue
 		}
 		var fitting [][]match
 		for _, t := range s.leftovers() {
-			if matches := s.matches(t, v, s.forecast(v), false); len(matches) > 0 {
+			if matches := s.matches(t, v, s.predict(v), false); len(matches) > 0 {
 				fitting = append(fitting, matches)
 			}
 		}
@@ -103,12 +103,12 @@ func (s *search) guessInputs() {
 
 // guess pairs one of the first tensors that are left, or sets one aside.
 func (s *search) guess() {
-	suspects, depths, stride := s.suspects(), s.depths(), s.stride()
+	next, depths, stride := s.nextTensors(), s.depths(), s.stride()
 	var guesses []guess
-	for i, t := range suspects {
+	for i, t := range next {
 		own := s.guessesFor(t, depths, stride)
 		if len(own) == 0 && i == 0 {
-			t.aside = s.whyUnpaired(t)
+			t.skipReason = s.whyUnpaired(t)
 			return
 		}
 		for _, g := range own {
@@ -122,7 +122,7 @@ func (s *search) guess() {
 	case best.gain >= convincing:
 		best.by, s.misses = ByValue, 0
 	case best.gain <= -convincing, s.named, s.disorder(best.tensor, best.value) > 0, best.misfit && !s.mayMisfit(best):
-		best.tensor.aside = s.whyUnpaired(best.tensor)
+		best.tensor.skipReason = s.whyUnpaired(best.tensor)
 		return
 	default:
 		best.by, best.doubt = ByOrder, s.doubtAbout(best, guesses)
@@ -133,14 +133,14 @@ func (s *search) guess() {
 // mayMisfit reports whether an unconfirmed tensor of a wrong shape is more likely a mistake than an extra.
 // It is if it keeps its place, and no tensor that is left has the right shape.
 func (s *search) mayMisfit(g guess) bool {
-	fits := func(t *tensor) bool { return len(s.matches(t, g.value, s.forecast(g.value), false)) > 0 }
+	fits := func(t *tensor) bool { return len(s.matches(t, g.value, s.predict(g.value), false)) > 0 }
 	next := s.leftovers()
-	return s.inversions(g.tensor, g.value) == 0 && !slices.ContainsFunc(next[:min(len(next), witnesses)], fits)
+	return s.inversions(g.tensor, g.value) == 0 && !slices.ContainsFunc(next[:min(len(next), laterTensors)], fits)
 }
 
-// suspects lists the tensors of which one should be the first that a mistake has touched.
+// nextTensors lists the tensors of which one should be the first that a mistake has touched.
 // The port may have a few that the model lacks before it, and a dump in no order may have it anywhere.
-func (s *search) suspects() []*tensor {
+func (s *search) nextTensors() []*tensor {
 	leftovers := s.leftovers()
 	if s.isShuffled() {
 		return leftovers
@@ -153,7 +153,7 @@ func (s *search) suspects() []*tensor {
 func (s *search) guessesFor(t *tensor, depths map[*graph.Value]int, stride int) (guesses []guess) {
 	fitting := false
 	for _, v := range s.open() {
-		if s.sound[v] || s.disorder(t, v) > 1 {
+		if s.knownRight[v] || s.disorder(t, v) > 1 {
 			continue
 		}
 		isNear, affordable := depths[v] <= 2*stride+1, s.spent <= s.budget
@@ -163,10 +163,10 @@ func (s *search) guessesFor(t *tensor, depths map[*graph.Value]int, stride int) 
 		}
 		f := s.pending(v)
 		if isNear || affordable {
-			f = s.forecast(v)
+			f = s.predict(v)
 		}
-		if f.sketch == nil {
-			f = &forecast{shape: v.Shape}
+		if f.sample == nil {
+			f = &prediction{shape: v.Shape}
 		}
 		for _, m := range s.matches(t, v, f, isNear) {
 			cost := m.cost + s.costOfPlace(m.reading) + s.costOfValues(m, f)
@@ -177,13 +177,13 @@ func (s *search) guessesFor(t *tensor, depths map[*graph.Value]int, stride int) 
 	return guesses
 }
 
-// costOfValues says how little a tensor resembles a forecast. If either is blank or missing, that is middling.
-func (s *search) costOfValues(m match, f *forecast) float64 {
-	own := s.sketch(m.reading)
+// costOfValues says how little a tensor resembles a prediction. If either is blank or missing, that is middling.
+func (s *search) costOfValues(m match, f *prediction) float64 {
+	own := s.sample(m.reading)
 	switch {
-	case own.isBlank() && f.sketch != nil && m.distance <= tight:
+	case own.isBlank() && f.sample != nil && m.distance <= tight:
 		return 0
-	case own.isBlank() || f.sketch.isBlank():
+	case own.isBlank() || f.sample.isBlank():
 		return 4
 	}
 	return 3*m.distance - weightOf(m.distance)
@@ -192,7 +192,7 @@ func (s *search) costOfValues(m match, f *forecast) float64 {
 // doubtAbout says why an unconfirmed guess may be wrong. It is empty if no other place comes close.
 func (s *search) doubtAbout(best guess, guesses []guess) string {
 	for _, g := range guesses {
-		if g.tensor == best.tensor && g.value != best.value && g.worth() > best.worth()-convincing {
+		if g.tensor == best.tensor && g.value != best.value && g.score() > best.score()-convincing {
 			return "no values bear this out; it may also be " + words.Quote(g.value.Name)
 		}
 	}
@@ -212,7 +212,7 @@ func (s *search) whyUnpaired(t *tensor) string {
 		}
 		r := earlier.pair.reading
 		r.tensor = t
-		if s.sketch(r).distance(s.sketch(earlier.pair.reading)) <= identical {
+		if s.sample(r).distance(s.sample(earlier.pair.reading)) <= identical {
 			return "it repeats " + words.Quote(earlier.Name)
 		}
 	}

@@ -63,9 +63,9 @@ func inputShapes(t *dump.Tensor, v *graph.Value, format string) (shapes []ops.Sh
 		return nil
 	}
 	for _, stored := range []ops.Shape{t.Shape, batched(t.Shape)} {
-		for _, turn := range turnsOf(len(stored), format) {
+		for _, layout := range layoutsOf(len(stored), format) {
 			if v.Err != nil || len(stored) == len(v.Shape) {
-				shapes = append(shapes, turn.undone(stored))
+				shapes = append(shapes, layout.undone(stored))
 			}
 		}
 	}

@@ -8,36 +8,37 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// turn says where a dump has the channels, if not where the model has them.
-type turn uint8
+// layout says where a dump has the channels, if not where the model has them.
+type layout uint8
 
 const (
-	unturned      turn = iota
-	channelsLast       // the model has N C H W, and the dump N H W C
-	channelsFirst      // the model has N H W C, and the dump N C H W
+	asInModel     layout = iota
+	channelsLast         // the model has N C H W, and the dump N H W C
+	channelsFirst        // the model has N H W C, and the dump N C H W
 )
 
-func (t turn) String() string {
+func (t layout) String() string {
 	return [...]string{"as in the model", "channels last", "channels first"}[t]
 }
 
-// turnsOf lists the turns of a rank, with the usual one for a format before the other. Three axes have only one.
-func turnsOf(rank int, format string) []turn {
-	turns := []turn{unturned, channelsLast, channelsFirst}
+// layoutsOf lists the layouts of a rank, with the usual one for a format before the other.
+// Three axes have only one besides the model's.
+func layoutsOf(rank int, format string) []layout {
+	layouts := []layout{asInModel, channelsLast, channelsFirst}
 	if format == "TFLite" {
-		turns = []turn{unturned, channelsFirst, channelsLast}
+		layouts = []layout{asInModel, channelsFirst, channelsLast}
 	}
 	switch rank {
 	case 3:
-		return turns[:2]
+		return layouts[:2]
 	case 4, 5:
-		return turns
+		return layouts
 	}
-	return turns[:1]
+	return layouts[:1]
 }
 
 // order returns the dump's axis for each of the model's.
-func (t turn) order(rank int) []int {
+func (t layout) order(rank int) []int {
 	switch t {
 	case channelsLast:
 		return slices.Concat([]int{0, rank - 1}, dims.Span(1, rank-1))
@@ -48,15 +49,15 @@ func (t turn) order(rank int) []int {
 }
 
 // stored returns the dump's shape for one of the model's.
-func (t turn) stored(shape ops.Shape) ops.Shape {
+func (t layout) stored(shape ops.Shape) ops.Shape {
 	return dims.Pick(shape, dims.Inverse(t.order(len(shape))))
 }
 
 // undone returns the model's shape for one of the dump's.
-func (t turn) undone(stored ops.Shape) ops.Shape { return dims.Pick(stored, t.order(len(stored))) }
+func (t layout) undone(stored ops.Shape) ops.Shape { return dims.Pick(stored, t.order(len(stored))) }
 
-// moves reports whether the turn changes the order of the cells of one of the model's shapes.
-func (t turn) moves(shape ops.Shape) bool {
+// moves reports whether the layout changes the order of the cells of one of the model's shapes.
+func (t layout) moves(shape ops.Shape) bool {
 	var long []int
 	for axis, from := range t.order(len(shape)) {
 		if shape[axis] > 1 {
@@ -67,7 +68,7 @@ func (t turn) moves(shape ops.Shape) bool {
 }
 
 // offsets returns where the dump has each cell of one of the model's shapes.
-func (t turn) offsets(shape ops.Shape) func(offset int) int {
+func (t layout) offsets(shape ops.Shape) func(offset int) int {
 	order, strides := t.order(len(shape)), t.stored(shape).Strides()
 	return func(offset int) (stored int) {
 		for axis, length := range slices.Backward(shape) {

@@ -36,7 +36,7 @@ func (s *search) byName(corrections corrections) map[string]claim {
 		case isValue[t.Name]:
 			known[t.Name] = claim{t, ByName}
 		case isConstant[t.Name]:
-			t.aside = "it is a constant of the model"
+			t.skipReason = "it is a constant of the model"
 		default:
 			others++
 		}
@@ -52,41 +52,11 @@ func (s *search) byName(corrections corrections) map[string]claim {
 func (s *search) asOutput(t *tensor) map[string]claim {
 	cost := func(v *graph.Value) float64 {
 		least := math.Inf(1)
-		for _, m := range s.matches(t, v, s.forecast(v), true) {
+		for _, m := range s.matches(t, v, s.predict(v), true) {
 			least = min(least, m.cost+m.distance)
 		}
 		return least
 	}
 	best := slices.MinFunc(s.graph.Outputs, func(a, b *graph.Value) int { return cmp.Compare(cost(a), cost(b)) })
 	return map[string]claim{best.Name: {t, ByOrder}}
-}
-
-// pairAll starts with what is known, by the model's names, and with the corrections, which overrule that.
-func (s *search) pairAll(known map[string]claim, corrections corrections) {
-	for _, t := range s.tensors {
-		switch value, corrected := corrections[t.Name]; {
-		case corrected && value == "":
-			t.aside = "the map leaves it out"
-		case corrected:
-			known[value] = claim{t, ByMap}
-		case t.Err != nil && known[t.Name].tensor != t:
-			t.aside = t.Err.Error()
-		}
-	}
-	for _, c := range known {
-		c.tensor.claimed = true
-	}
-	for _, v := range s.graph.Inputs {
-		if c, found := known[v.Name]; found {
-			s.settle(c.tensor, v, c.by)
-		}
-	}
-	s.guessInputs()
-	for _, v := range s.graph.Activations() {
-		if c, found := known[v.Name]; found && c.tensor.pair == nil {
-			s.settle(c.tensor, v, c.by)
-		}
-	}
-	s.pairRest()
-	s.conform()
 }

@@ -59,7 +59,7 @@ func (n noise) isRounding() bool {
 // mostLost is the share of a typical value that clipping may cost. A calibration gives up a few outliers on purpose.
 const mostLost = 0.25
 
-func (n noise) isHonest() bool { return n.isRounding() && n.lost <= mostLost*n.signal }
+func (n noise) isAcceptable() bool { return n.isRounding() && n.lost <= mostLost*n.signal }
 
 func (n noise) String() string {
 	percent := func(x float64) string {

@@ -20,36 +20,36 @@ func (s *search) precision() (name string) {
 	return name
 }
 
-// describeLayout tells of each turn that the dump has.
+// describeLayout tells of each layout that the dump has, besides the model's.
 func (s *search) describeLayout() (notes []string) {
 	for _, v := range s.graph.Inputs {
 		if m := s.pairs[v]; m != nil && m.unsure {
-			if _, known := s.habits.usualTurn(len(m.shape)); !known {
+			if _, known := s.style.usualLayout(len(m.shape)); !known {
 				notes = append(notes, fmt.Sprintf("no values tell the layout of %s, so it is taken to be %v",
-					words.Quote(m.tensor.Name), m.turn))
+					words.Quote(m.tensor.Name), m.layout))
 			}
 		}
 	}
-	for _, turn := range []turn{channelsLast, channelsFirst} {
-		var turned []string
+	for _, layout := range []layout{channelsLast, channelsFirst} {
+		var moved []string
 		others := 0
 		for _, t := range s.tensors {
 			switch m := t.pair; {
-			case m == nil || len(m.shape) < 3 || !turn.moves(m.shape):
-			case m.turn == turn:
-				turned = append(turned, t.Name)
+			case m == nil || len(m.shape) < 3 || !layout.moves(m.shape):
+			case m.layout == layout:
+				moved = append(moved, t.Name)
 			case len(m.shape) > 3:
 				others++
 			}
 		}
 		switch {
-		case len(turned) == 0:
+		case len(moved) == 0:
 		case others == 0:
 			notes = append(notes,
-				fmt.Sprintf("the dump is transposed throughout, with %v; that is put right, and no fault", turn))
+				fmt.Sprintf("the dump is transposed throughout, with %v; that is put right, and no fault", layout))
 		default:
 			notes = append(notes, fmt.Sprintf("the dump has %v in %s, from %s on, and not in %d more; that is put right",
-				turn, words.Plural(len(turned), "tensor"), words.Quote(turned[0]), others))
+				layout, words.Plural(len(moved), "tensor"), words.Quote(moved[0]), others))
 		}
 	}
 	return notes

@@ -80,7 +80,7 @@ func (p *Pairing) pair(e *engine, corrections corrections) {
 		known = s.asOutput(s.tensors[0])
 	}
 	s.pairAll(known, corrections)
-	p.Notes = append(p.Notes, s.distrust()...)
+	p.Notes = append(p.Notes, s.dropOverwritten()...)
 	p.take(s)
 	p.noise = s.measureNoise(savedShare[p.Precision], nil)
 }
@@ -94,7 +94,7 @@ func (p *Pairing) take(s *search) {
 	for _, t := range s.tensors {
 		m := t.pair
 		if m == nil {
-			p.Pairs = append(p.Pairs, Pair{Tensor: t.Name, Doubt: t.aside})
+			p.Pairs = append(p.Pairs, Pair{Tensor: t.Name, Doubt: t.skipReason})
 			continue
 		}
 		p.Pairs = append(p.Pairs, Pair{t.Name, m.value.Name, m.by, m.changes(), m.doubt})

@@ -48,16 +48,15 @@ type Pairing struct {
 	Original []ops.AnyTensor
 	// Precision is "float16" or "bfloat16" if the dump keeps its activations so, and is to be judged so.
 	Precision string
-	// Other is the model whose run is the dump, if it is one.
-	Other *graph.Graph
 	// Short has a name for display for each of the model's. A map may use it too.
 	Short map[string]string
-	// Doubted says that Review has found the dump itself in doubt, so that no layer is to be blamed.
+	// Doubted says that Check has found the dump itself in doubt, so that no layer is to be blamed.
 	Doubted bool
 
 	source  string     // the path of the dump
 	reading sync.Mutex // admits one Read at a time
 	dump    *dump.Dump
+	other   *graph.Graph                             // the model whose run is the dump, if it is one
 	tensors map[string]func() (ops.AnyTensor, error) // by the model's names
 	noise   map[string]noise                         // by the same names
 }

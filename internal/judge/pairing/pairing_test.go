@@ -207,7 +207,7 @@ func TestDumpRoundedOnlyForSaving(t *testing.T) {
 	for _, l := range g.Layers {
 		findings = append(findings, layerwise.Finding{Layer: l, Result: new(diagnose.Plain(diagnose.Unexplained, ""))})
 	}
-	findings, remark := p.Review(t.Context(), findings)
+	findings, remark := p.review(findings)
 	for _, f := range findings {
 		if (f.Result.Verdict == diagnose.Match) == (f.Layer.Name() == "c") || remark == "" {
 			t.Errorf("%s: %+v; %s", f.Layer.Name(), f.Result, remark)
@@ -223,7 +223,7 @@ func TestDumpIsDoubtedUnlessTheFirstDifferenceHasACause(t *testing.T) {
 			findings = append(findings, layerwise.Finding{Layer: l, Result: new(diagnose.Plain(diagnose.Unexplained, ""))})
 		}
 		findings[0].Result.Verdict = first
-		if _, remark := p.Review(t.Context(), findings); p.Doubted != want {
+		if _, remark := p.review(findings); p.Doubted != want {
 			t.Errorf("the first is %s: doubted is %t: %s", first, p.Doubted, remark)
 		}
 	}
@@ -317,8 +317,8 @@ func TestNoiseOfCodes(t *testing.T) {
 		}
 		n := measure(want, got, c.scale)
 		n.share = codesShare
-		if n.isHonest() != c.honest {
-			t.Errorf("%s: honest is %t: %v", name, n.isHonest(), n)
+		if n.isAcceptable() != c.honest {
+			t.Errorf("%s: honest is %t: %v", name, n.isAcceptable(), n)
 		}
 	}
 }

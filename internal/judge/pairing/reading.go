@@ -19,7 +19,7 @@ type reading struct {
 	tensor  *tensor
 	value   *graph.Value
 	shape   ops.Shape // in the model's layout
-	turn    turn
+	layout  layout
 	element dump.Element
 	coding  coding
 	scale   scale
@@ -43,16 +43,16 @@ func (s *search) readings(t *tensor, v *graph.Value, want ops.Shape, misfits boo
 			r.shape, r.cost = have, r.cost+1
 			return []reading{r}
 		}
-		for i, turn := range turnsOf(len(want), s.graph.Format) {
+		for i, layout := range layoutsOf(len(want), s.graph.Format) {
 			r := r
-			r.turn, r.shape = turn, want
-			cost, fits := fit(have, turn.stored(want), t.Raw)
+			r.layout, r.shape = layout, want
+			cost, fits := fit(have, layout.stored(want), t.Raw)
 			if !fits && misfits {
-				r.shape, cost = s.misshapen(have, want, turn, t.Raw)
+				r.shape, cost = s.misshapen(have, want, layout, t.Raw)
 				r.misfit = true
 			}
 			if fits || misfits && r.shape != nil {
-				r.cost += cost + s.habits.costOfTurn(len(want), turn, i)
+				r.cost += cost + s.style.costOfLayout(len(want), layout, i)
 				all = append(all, r)
 			}
 		}
@@ -76,14 +76,14 @@ func fit(have, want ops.Shape, raw bool) (cost float64, fits bool) {
 }
 
 // misshapen returns a wrong shape in the model's layout, or nil if it has not even the rank.
-func (s *search) misshapen(have, want ops.Shape, turn turn, raw bool) (shape ops.Shape, cost float64) {
+func (s *search) misshapen(have, want ops.Shape, layout layout, raw bool) (shape ops.Shape, cost float64) {
 	switch {
 	case raw:
 		shape = resized(want, have.Len(), s.graph.Format)
 	case len(have) == len(want):
-		shape = turn.undone(have)
+		shape = layout.undone(have)
 	case len(have) == len(want)-1:
-		shape = turn.undone(batched(have))
+		shape = layout.undone(batched(have))
 	}
 	cost = misfitCost
 	for axis, length := range shape {
@@ -106,7 +106,7 @@ func (s *search) types(t *tensor, v *graph.Value) (all []reading) {
 		}
 		for _, c := range codings(e.DType, v.DType, s.scales[v], t.Raw) {
 			r := reading{tensor: t, value: v, element: e, coding: c, scale: s.scales[v]}
-			if i > 0 && !s.habits.elements[e] {
+			if i > 0 && !s.style.elements[e] {
 				r.cost += 1.5 + float64(min(len(s.pairs), 3)) // Each pair without it makes it less likely.
 			}
 			if c != sameNumbers || e.DType.IsFloat() != v.DType.IsFloat() {
@@ -160,23 +160,23 @@ func (r reading) numbers(stored ops.AnyTensor) ops.AnyTensor {
 	return stored
 }
 
-// sketch leaves reals between the codes, which tells them from a quantizer's own output.
-func (r reading) sketch(stored ops.AnyTensor) sketch {
-	at, offsets := stored.Float, r.turn.offsets(r.shape)
+// sample leaves reals between the codes, which tells them from a quantizer's own output.
+func (r reading) sample(stored ops.AnyTensor) sample {
+	at, offsets := stored.Float, r.layout.offsets(r.shape)
 	if r.tensor.Raw && r.element.Stored != "" { // Widening all would cost more than the whole search.
 		at = func(i int) float64 { return r.element.Decode(rawmem.Bytes(stored)[2*i:][:2]).Float(0) }
 	} else if r.tensor.Raw {
 		at = r.numbers(stored).Float
 	}
-	return sketchOf(r.shape.Len(), func(offset int) float64 { return r.coding.apply(at(offsets(offset)), r.scale) })
+	return sampleOf(r.shape.Len(), func(offset int) float64 { return r.coding.apply(at(offsets(offset)), r.scale) })
 }
 
 // read returns the tensor in the model's layout, and in its type if the numbers allow that.
 func (r reading) read(stored ops.AnyTensor) (t ops.AnyTensor, err error) {
 	t = r.numbers(stored)
-	if r.turn.moves(r.shape) {
-		t = t.Reshape(r.turn.stored(r.shape), ops.Quantization{})
-		if t, err = fast.Run(&ops.Transpose{Order: r.turn.order(len(r.shape))}, fast.Options{}, t); err != nil {
+	if r.layout.moves(r.shape) {
+		t = t.Reshape(r.layout.stored(r.shape), ops.Quantization{})
+		if t, err = fast.Run(&ops.Transpose{Order: r.layout.order(len(r.shape))}, fast.Options{}, t); err != nil {
 			return nil, err
 		}
 	}
@@ -214,9 +214,9 @@ func (r reading) recode(t ops.AnyTensor) (ops.AnyTensor, error) {
 
 // changes lists how the dumped tensor departs from the model's.
 func (r reading) changes() (changes []string) {
-	stored := r.turn.stored(r.shape)
-	if r.turn != unturned && (r.turn.moves(r.shape) || !r.tensor.Raw) {
-		changes = append(changes, r.turn.String())
+	stored := r.layout.stored(r.shape)
+	if r.layout != asInModel && (r.layout.moves(r.shape) || !r.tensor.Raw) {
+		changes = append(changes, r.layout.String())
 	}
 	switch {
 	case r.tensor.Raw && r.misfit:

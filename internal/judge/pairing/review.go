@@ -1,7 +1,6 @@
 package pairing
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,9 +10,9 @@ import (
 	"github.com/opexplorer/opexplorer/internal/judge/layerwise"
 )
 
-// Review weighs all of a model's findings together, before they are shown. It returns them amended
+// review weighs all of a model's findings together, before they are shown. It returns them amended
 // for doubtful pairs and for a narrower model's noise, with a sentence about the whole, which may be empty.
-func (p *Pairing) Review(_ context.Context, findings []layerwise.Finding) (_ []layerwise.Finding, remark string) {
+func (p *Pairing) review(findings []layerwise.Finding) (_ []layerwise.Finding, remark string) {
 	findings = slices.Clone(findings)
 	var compared, unexplained, noisy int
 	for i := range findings {
@@ -36,7 +35,7 @@ func (p *Pairing) Review(_ context.Context, findings []layerwise.Finding) (_ []l
 	p.noteDoubts()
 	const fewest = 4
 	switch {
-	case p.Other == nil && !hasCause && compared >= fewest && 5*unexplained >= 4*compared:
+	case p.other == nil && !hasCause && compared >= fewest && 5*unexplained >= 4*compared:
 		p.Doubted = true
 		remark = fmt.Sprintf("Nearly every layer differs (%d of %d), so doubt the dump first: is it of this model and "+
 			"these weights, all from one run, and each tensor copied before its buffer was used again?", unexplained, compared)
@@ -52,10 +51,10 @@ func (p *Pairing) Review(_ context.Context, findings []layerwise.Finding) (_ []l
 // It reports whether the layer then matches.
 func (p *Pairing) reviewNoise(f *layerwise.Finding) bool {
 	n, measured := p.noise[f.Layer.Name()]
-	if !measured || f.Result.Verdict == diagnose.Match || p.Other == nil && f.Result.Verdict != diagnose.Unexplained {
+	if !measured || f.Result.Verdict == diagnose.Match || p.other == nil && f.Result.Verdict != diagnose.Unexplained {
 		return false
 	}
-	if !n.isHonest() {
+	if !n.isAcceptable() {
 		result := *f.Result
 		result.Summary = n.String() + "; " + result.Summary
 		f.Result = &result

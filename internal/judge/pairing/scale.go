@@ -94,3 +94,16 @@ func (c coding) apply(x float64, s scale) float64 {
 	}
 	return x
 }
+
+// realsOf returns what codes stand for, and any other tensor as it is.
+func realsOf(t ops.AnyTensor, s scale) ops.AnyTensor {
+	spec := t.Spec()
+	if s.step == 0 || spec.DType.IsFloat() {
+		return t
+	}
+	values := &ops.Tensor[float32]{Shape: spec.Shape, Data: make([]float32, spec.Shape.Len())}
+	for offset := range values.Data {
+		values.Data[offset] = float32(s.real(t.Float(offset)))
+	}
+	return values
+}

@@ -16,19 +16,19 @@ const (
 	unrelated = 1.0
 )
 
-// sketchCells is enough to tell a distance within a few per cent.
-const sketchCells = 768
+// sampleCells is enough to tell a distance within a few per cent.
+const sampleCells = 768
 
-// sketch has some cells of a tensor. Which ones depends only on how many it has.
-type sketch []float64
+// sample has some cells of a tensor. Which ones depends only on how many it has.
+type sample []float64
 
-// sketchOf takes the cells at the fractions i·φ mod 1 of the way, which fall in step with no row or channel.
-func sketchOf(cells int, at func(offset int) float64) sketch {
+// sampleOf takes the cells at the fractions i·φ mod 1 of the way, which fall in step with no row or channel.
+func sampleOf(cells int, at func(offset int) float64) sample {
 	const golden = 0x9E3779B97F4A7C15 // 2⁶⁴·(φ − 1)
-	s := make(sketch, min(cells, sketchCells))
+	s := make(sample, min(cells, sampleCells))
 	for i := range s {
 		offset := uint64(i)
-		if cells > sketchCells {
+		if cells > sampleCells {
 			offset, _ = bits.Mul64(offset*golden, uint64(cells))
 		}
 		s[i] = at(int(offset))
@@ -36,14 +36,14 @@ func sketchOf(cells int, at func(offset int) float64) sketch {
 	return s
 }
 
-func sketchOfTensor(t ops.AnyTensor) sketch { return sketchOf(t.Spec().Shape.Len(), t.Float) }
+func sampleOfTensor(t ops.AnyTensor) sample { return sampleOf(t.Spec().Shape.Len(), t.Float) }
 
 func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 // distance is the error as a share of the spread, so that a common offset makes no two tensors alike:
 //
 //	d² = Σ(a − b)² / (Σ(a − ā)² + Σ(b − b̄)²) + the share of cells that differ and are not finite
-func (a sketch) distance(b sketch) float64 {
+func (a sample) distance(b sample) float64 {
 	if len(a) != len(b) || len(a) == 0 {
 		return unrelated
 	}
@@ -70,7 +70,7 @@ func (a sketch) distance(b sketch) float64 {
 }
 
 // isBlank reports whether several cells are all one number, or all not finite. That could be any layer's.
-func (a sketch) isBlank() bool {
+func (a sample) isBlank() bool {
 	for _, x := range a {
 		if isFinite(x) != isFinite(a[0]) || isFinite(x) && x != a[0] {
 			return false

@@ -8,8 +8,8 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// trial is what a guess does to the layers after it.
-type trial struct {
+// lookahead is what a guess does to the layers after it.
+type lookahead struct {
 	// gain is the weight of the agreement that it brings, less that which it spoils.
 	gain float64
 	// early says that a later layer would leave the tensor as it is, as a ReLU does its own output.
@@ -24,42 +24,42 @@ func weightOf(distance float64) float64 {
 }
 
 const (
-	fewestCells = 64  // fewer are often alike by chance
-	witnesses   = 3   // the later tensors that a trial hears
-	convincing  = 2.0 // the gain that confirms a guess, and the loss that refutes it
+	fewestCells  = 64  // fewer are often alike by chance
+	laterTensors = 3   // the later tensors that a lookahead compares
+	convincing   = 2.0 // the gain that confirms a guess, and the loss that refutes it
 )
 
 // try computes the next layers from a reading, and compares them with the dump.
-func (s *search) try(r reading) (result trial) {
+func (s *search) try(r reading) (result lookahead) {
 	ahead := s.fork()
 	changed := ahead.give(r.value, s.slotOf(r), s.values)
-	leftovers, heard, own := s.leftovers(), map[*tensor]bool{r.tensor: true}, s.sketch(r)
-	reach := (witnesses + 1) * s.stride()
+	leftovers, compared, own := s.leftovers(), map[*tensor]bool{r.tensor: true}, s.sample(r)
+	reach := (laterTensors + 1) * s.stride()
 	for i, v := range changed {
-		mayStop := len(heard) > 1 || s.spent > s.budget
-		if len(heard) > witnesses || i >= reach && mayStop {
+		mayStop := len(compared) > 1 || s.spent > s.budget
+		if len(compared) > laterTensors || i >= reach && mayStop {
 			break
 		}
-		f := ahead.forecast(v)
-		if f.sketch != nil && f.sketch.isBlank() && own.isBlank() {
+		f := ahead.predict(v)
+		if f.sample != nil && f.sample.isBlank() && own.isBlank() {
 			break
 		}
-		distance, witness := s.nearest(v, f, leftovers, heard)
+		distance, later := s.nearest(v, f, leftovers, compared)
 		after := weightOf(distance)
-		if f.sketch.distance(own) <= identical { // A copy of the tensor bears out nothing.
+		if f.sample.distance(own) <= identical { // A copy of the tensor bears out nothing.
 			result.early = result.early || after == 0 && changesValues(v)
 			continue
 		}
-		if len(f.sketch) >= fewestCells && !isPointwise(v) {
+		if len(f.sample) >= fewestCells && !isPointwise(v) {
 			result.likeness = max(result.likeness, 1-distance)
 		}
 		if after == 0 && s.pairs[v] == nil {
 			continue
 		}
-		distance, _ = s.nearest(v, s.forecast(v), leftovers, heard)
+		distance, _ = s.nearest(v, s.predict(v), leftovers, compared)
 		if before := weightOf(distance); max(after, before) > 0 {
 			result.gain += after - before
-			heard[witness] = true
+			compared[later] = true
 		}
 	}
 	return result
@@ -81,18 +81,18 @@ func changesValues(v *graph.Value) bool {
 	return slices.ContainsFunc(v.Node.Layer.Nodes, func(n *graph.Node) bool { return !n.IsView() })
 }
 
-// nearest compares a forecast with the value's pair, or else with the closest tensor that was not heard yet.
-func (s *search) nearest(v *graph.Value, f *forecast, leftovers []*tensor, heard map[*tensor]bool) (float64, *tensor) {
+// nearest compares a prediction with the value's pair, or else with the closest tensor that was not compared yet.
+func (s *search) nearest(v *graph.Value, f *prediction, leftovers []*tensor, compared map[*tensor]bool) (float64, *tensor) {
 	best := match{distance: unrelated}
 	if m := s.pairs[v]; m != nil {
 		best.tensor, leftovers = m.tensor, nil
-		if !f.sketch.isBlank() {
-			best.distance = s.sketch(m.reading).distance(f.sketch)
+		if !f.sample.isBlank() {
+			best.distance = s.sample(m.reading).distance(f.sample)
 		}
 	}
 	for _, t := range leftovers {
 		for _, m := range s.matches(t, v, f, false) {
-			if m.distance < best.distance && !heard[t] && !f.sketch.isBlank() {
+			if m.distance < best.distance && !compared[t] && !f.sample.isBlank() {
 				best = m
 			}
 		}

@@ -10,9 +10,9 @@ import (
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 )
 
-// distrust sets aside the tensors that were overwritten before they were saved, so that no layer is blamed for them.
-// What is left still covers their layers. It returns notes.
-func (s *search) distrust() []string {
+// dropOverwritten sets aside the tensors that were overwritten before they were saved, so that no layer is blamed
+// for them. What is left still covers their layers. It returns notes.
+func (s *search) dropOverwritten() []string {
 	if note := s.dropReused(); note != "" {
 		return []string{note}
 	}
@@ -28,8 +28,8 @@ func (s *search) isInner(v *graph.Value) bool {
 
 // distanceIn compares a pair with what a run makes of its value. Known is false if that makes nothing.
 func (s *search) distanceIn(r *run, v *graph.Value) (distance float64, known bool) {
-	f := r.forecast(v)
-	return s.sketch(s.pairs[v].reading).distance(f.sketch), f.sketch != nil
+	f := r.predict(v)
+	return s.sample(s.pairs[v].reading).distance(f.sample), f.sample != nil
 }
 
 // failing lists the inner pairs that are further than some distance from what the pairs before them give.
@@ -51,7 +51,7 @@ func (s *search) failing(beyond float64) (values []*graph.Value, inner int) {
 
 func (s *search) drop(v *graph.Value, why string) {
 	t := s.pairs[v].tensor
-	t.pair, t.aside = nil, why
+	t.pair, t.skipReason = nil, why
 	delete(s.pairs, v)
 	s.give(v, nil, s.values)
 }
@@ -65,14 +65,14 @@ func (s *search) dropReused() (note string) {
 	}
 	whole := s.newRun()
 	for _, v := range s.graph.Inputs {
-		whole.given[v], whole.forecasts[v] = s.given[v], s.forecasts[v]
+		whole.given[v], whole.predictions[v] = s.given[v], s.predictions[v]
 	}
 	agrees := func(v *graph.Value, within float64) bool {
 		if s.pairs[v] == nil {
 			return false
 		}
 		distance, known := s.distanceIn(whole, v)
-		return known && distance <= within && !whole.forecast(v).sketch.isBlank()
+		return known && distance <= within && !whole.predict(v).sample.isBlank()
 	}
 	endsWithin := func(distance float64) bool {
 		return !slices.ContainsFunc(s.graph.Outputs, func(v *graph.Value) bool { return !agrees(v, distance) })
@@ -99,16 +99,16 @@ func (s *search) dropReused() (note string) {
 		len(failing), inner, evidence, dropped)
 }
 
-// mark is a run of bytes that is too varied to occur twice by chance.
-type mark [32]byte
+// fingerprint is a run of bytes that is too varied to occur twice by chance.
+type fingerprint [32]byte
 
 // alignment is the least at which allocators place tensors.
 const alignment = 16
 
-func firstMark(content []byte) (m mark, found bool) {
+func firstFingerprint(content []byte) (m fingerprint, found bool) {
 	const fewestBytes = 12 // that differ
 	for at := 0; at+len(m) <= len(content); at += alignment {
-		m = mark(content[at:])
+		m = fingerprint(content[at:])
 		if sorted := slices.Sorted(slices.Values(m[:])); len(slices.Compact(sorted)) >= fewestBytes {
 			return m, true
 		}
@@ -121,14 +121,14 @@ func firstMark(content []byte) (m mark, found bool) {
 func (s *search) overlaps(failing []*graph.Value) (a, b *tensor, count int) {
 	computes := func(n *graph.Node) bool { return !model.Moves(n) }
 	var tensors []*tensor
-	owners := map[mark][]*tensor{}
+	owners := map[fingerprint][]*tensor{}
 	for _, t := range s.tensors {
 		if t.pair == nil || t.pair.value.Node != nil && !slices.ContainsFunc(t.pair.value.Node.Layer.Nodes, computes) {
 			continue
 		}
 		if stored := s.store.get(&t.stored); stored != nil {
 			tensors = append(tensors, t)
-			if m, found := firstMark(rawmem.Bytes(stored)); found {
+			if m, found := firstFingerprint(rawmem.Bytes(stored)); found {
 				owners[m] = append(owners[m], t)
 			}
 		}
@@ -136,8 +136,8 @@ func (s *search) overlaps(failing []*graph.Value) (a, b *tensor, count int) {
 	sharing := map[*tensor]bool{}
 	for _, t := range tensors {
 		content := rawmem.Bytes(s.store.get(&t.stored))
-		for at := 0; at+len(mark{}) <= len(content); at += alignment {
-			for _, owner := range owners[mark(content[at:])] {
+		for at := 0; at+len(fingerprint{}) <= len(content); at += alignment {
+			for _, owner := range owners[fingerprint(content[at:])] {
 				if owner.Shape.Len() == t.Shape.Len() {
 					continue
 				}
@@ -165,11 +165,11 @@ func (s *search) dropChangedInPlace() (note string) {
 		if s.pairs[v] == nil {
 			continue
 		}
-		own := s.sketch(s.pairs[v].reading)
+		own := s.sample(s.pairs[v].reading)
 		var same []*graph.Value
 		for _, later := range s.values {
 			m := s.pairs[later]
-			if m != nil && (later == v || s.precedes(v, later)) && s.sketch(m.reading).distance(own) <= identical {
+			if m != nil && (later == v || s.precedes(v, later)) && s.sample(m.reading).distance(own) <= identical {
 				same = append(same, later)
 			}
 		}
