@@ -2,11 +2,10 @@ package pairing
 
 import (
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/format/dump"
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
 )
 
@@ -33,7 +32,7 @@ func (p *Pairing) evidenceOfFramework() (diagnose.Framework, string) {
 		framework, _ := diagnose.ParseFramework(p.other.Format) // Each format is a framework.
 		return framework, "the other model's format"
 	}
-	if raw, _ := filepath.Glob(filepath.Join(p.source, "*.bin")); len(raw) > 0 {
+	if slices.ContainsFunc(p.dump.Tensors, func(t *dump.Tensor) bool { return t.Raw }) {
 		return diagnose.C, "the dump's raw files"
 	}
 	own := slices.DeleteFunc(slices.Clone(p.Pairs), func(pair Pair) bool {
@@ -44,14 +43,12 @@ func (p *Pairing) evidenceOfFramework() (diagnose.Framework, string) {
 			return typical.framework, "the dump's names"
 		}
 	}
-	layouts := map[string]diagnose.Framework{"channels first": diagnose.PyTorch, "channels last": diagnose.Keras}
 	for _, pair := range p.Pairs {
-		for _, change := range pair.Changes {
-			for layout, framework := range layouts {
-				if strings.Contains(change, layout) {
-					return framework, "the dump's layout"
-				}
-			}
+		switch {
+		case slices.Contains(pair.Changes, channelsFirst.String()):
+			return diagnose.PyTorch, "the dump's layout"
+		case slices.Contains(pair.Changes, channelsLast.String()):
+			return diagnose.Keras, "the dump's layout"
 		}
 	}
 	return diagnose.UnknownFramework, ""

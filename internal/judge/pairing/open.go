@@ -29,7 +29,7 @@ type Request struct {
 
 // Open reads a model and a dump, and pairs their tensors. Its errors name the file at fault.
 func Open(ctx context.Context, r Request) (*Pairing, error) {
-	p := &Pairing{source: r.Got, dump: &dump.Dump{}}
+	p := &Pairing{dump: &dump.Dump{}}
 	e := &engine{ctx: ctx, fast: r.Fast, limits: r.Options.Limits}
 	var err error
 	if len(r.Input.Texts) > 0 {

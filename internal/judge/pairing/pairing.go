@@ -53,7 +53,6 @@ type Pairing struct {
 	// Doubted says that Check has found the dump itself in doubt, so that no layer is to be blamed.
 	Doubted bool
 
-	source  string     // the path of the dump
 	reading sync.Mutex // admits one Read at a time
 	dump    *dump.Dump
 	other   *graph.Graph                             // the model whose run is the dump, if it is one
