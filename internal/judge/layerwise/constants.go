@@ -33,10 +33,7 @@ func (o Options) tensorsOf(n *graph.Node) catalog.Tensors {
 	if slices.ContainsFunc(n.Operands()[len(n.Inputs):], func(v *graph.Value) bool { return !v.IsConstant() }) {
 		return nil
 	}
-	e := graph.Evaluator{Limits: o.Limits, Run: func(op ops.Operator, inputs ...ops.AnyTensor) (ops.AnyTensor, error) {
-		return fast.Run(op, o.Fast, inputs...)
-	}}
-	op, err := n.Bind(e.Data)
+	op, err := n.Bind(o.constant)
 	if err != nil {
 		return nil
 	}
@@ -46,4 +43,12 @@ func (o Options) tensorsOf(n *graph.Node) catalog.Tensors {
 	}
 	tensors := catalog.TensorsOf(c)
 	return catalog.Tensors{"kernel": tensors["kernel"], "scale": tensors["scale"], "bias": tensors["bias"]}
+}
+
+// constant decodes a constant, or computes it by the fast kernels.
+func (o Options) constant(v *graph.Value) (ops.AnyTensor, error) {
+	run := func(op ops.Operator, inputs ...ops.AnyTensor) (ops.AnyTensor, error) {
+		return fast.Run(op, o.Fast, inputs...)
+	}
+	return graph.Evaluator{Limits: o.Limits, Run: run}.Data(v)
 }

@@ -126,8 +126,8 @@ func (t *trial) explain(ctx context.Context, result diagnose.Result, work float6
 
 func isFitted(c diagnose.Cause) bool { return c.ID == "weights" || c.ID == "bias" }
 
-// culprit returns the case to carry on from: the step at fault on the port's input, or else the ending.
-func (t *trial) culprit(blamed *step) func() (ops.Case, error) {
+// blamedCase returns the case to carry on from: the step at fault on the port's input, or else the ending.
+func (t *trial) blamedCase(blamed *step) func() (ops.Case, error) {
 	var c ops.Case
 	switch {
 	case t.ending != nil && (blamed == nil || blamed == t.ending.step):

@@ -26,8 +26,8 @@ type Options struct {
 	Limits limit.Limits
 	// Before, unless it is nil, sees each case before it is diagnosed.
 	Before func(ops.Case)
-	// Original has the inputs that the original was given, by name, as the model takes them. It may be empty.
-	Original map[string]ops.AnyTensor
+	// Inputs has those that the original was given, by name, as the model takes them. It may be empty.
+	Inputs map[string]ops.AnyTensor
 
 	work float64 // in place of searchWork, unless it is 0
 }
@@ -137,7 +137,7 @@ func (c *checker) isDumped(v *graph.Value) bool {
 
 // original returns the original's tensor for an input of the model, or nil.
 func (c *checker) original(v *graph.Value) ops.AnyTensor {
-	t := c.Original[v.Name]
+	t := c.Inputs[v.Name]
 	if v.Node != nil || v.IsConstant() || t == nil || !compare.SameKind(t.Spec(), v.Spec) {
 		return nil
 	}
@@ -187,7 +187,7 @@ func (c *checker) compare(ctx context.Context, v *graph.Value, f *Finding) error
 	}
 	if differs(&result) {
 		found := c.explain(ctx, t, result)
-		result, f.Case = found.Result, t.culprit(found.blamed)
+		result, f.Case = found.Result, t.blamedCase(found.blamed)
 		if found.blamed != nil {
 			f.Blamed = found.blamed.Layer
 		} else if len(hidden) == 0 && len(result.Causes) == 0 {

@@ -154,7 +154,7 @@ func evidenceIn(want, got ops.AnyTensor, limit float64) (count int) {
 func (t *trial) changes() iter.Seq[*change] {
 	lists := []iter.Seq[*change]{t.inputChanges, slices.Values(t.flattenings())}
 	if len(t.steps) > 1 { // A step alone has been searched as a case.
-		lists = append(lists, t.schedule(slices.Concat(t.habits(), t.activations(), t.singleChanges())))
+		lists = append(lists, t.schedule(slices.Concat(t.repeatedChanges(), t.activations(), t.singleChanges())))
 	}
 	return func(yield func(*change) bool) {
 		for _, list := range lists {

@@ -108,7 +108,7 @@ func TestAnInputIsPreparedOtherwise(t *testing.T) {
 		}
 		for _, dump := range []tensors{{"x": prepared, "c": output}, {"c": output}} {
 			var wrong []Finding
-			err := Check(t.Context(), g, dump, Options{Original: tensors{"x": x}, work: 1e9}, func(f Finding) {
+			err := Check(t.Context(), g, dump, Options{Inputs: tensors{"x": x}, work: 1e9}, func(f Finding) {
 				if differs(f.Result) {
 					wrong = append(wrong, f)
 				}

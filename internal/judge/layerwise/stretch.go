@@ -73,16 +73,13 @@ func (s *stretch) widenFor(n *graph.Node) {
 
 // start decodes the constants, and runs the stretch from the port's tensors.
 func (s *stretch) start(ctx context.Context, sources state) (err error) {
-	e := graph.Evaluator{Limits: s.Limits, Run: func(op ops.Operator, inputs ...ops.AnyTensor) (ops.AnyTensor, error) {
-		return fast.Run(op, s.Fast, inputs...)
-	}}
 	s.constants = state{}
 	for _, st := range s.steps {
 		for _, v := range st.Operands() {
 			if !v.IsConstant() || s.constants[v] != nil {
 				continue
 			}
-			if s.constants[v], err = e.Data(v); err != nil {
+			if s.constants[v], err = s.constant(v); err != nil {
 				return err
 			}
 		}

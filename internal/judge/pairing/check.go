@@ -17,13 +17,13 @@ type Outcome struct {
 
 // Check judges every layer and reviews the findings. It guesses the port's framework, unless the options name it.
 func (p *Pairing) Check(ctx context.Context, options layerwise.Options) (o Outcome, err error) {
-	options.Options.Original, _ = diagnose.ParseFramework(p.Graph.Format) // Each format is a framework.
+	options.Original, _ = diagnose.ParseFramework(p.Graph.Format) // Each format is a framework.
 	if options.Port == diagnose.UnknownFramework {
 		options.Port, o.Guess = p.guessFramework()
 	}
-	options.Original = map[string]ops.AnyTensor{}
+	options.Inputs = map[string]ops.AnyTensor{}
 	for i, t := range p.Original {
-		options.Original[p.Graph.Inputs[i].Name] = t
+		options.Inputs[p.Graph.Inputs[i].Name] = t
 	}
 	err = layerwise.Check(ctx, p.Graph, p, options, func(f layerwise.Finding) { o.Findings = append(o.Findings, f) })
 	if err != nil {

@@ -11,8 +11,8 @@ import (
 	"github.com/opexplorer/opexplorer/ops"
 )
 
-// mostHabits is how many changes of one cause are tried on all steps of a kind.
-const mostHabits = 16
+// mostRepeated is how many changes of one cause are tried on all steps of a kind.
+const mostRepeated = 16
 
 // kind is a set of steps that an author ports alike. It names the one that a step is in, or returns "".
 type kind func(st *step) string
@@ -35,8 +35,8 @@ func ifStrided(st *step, name string) string {
 	return ""
 }
 
-// habits has the changes that apply to every step of a kind.
-func (t *trial) habits() (queues []*queue) {
+// repeatedChanges has the changes that apply to every step of a kind.
+func (t *trial) repeatedChanges() (queues []*queue) {
 	var seen [][]*step
 	for _, kindOf := range kinds {
 		for _, first := range t.steps {
@@ -44,16 +44,16 @@ func (t *trial) habits() (queues []*queue) {
 			members := slices.DeleteFunc(slices.Clone(t.steps), func(st *step) bool { return kindOf(st) != name })
 			known := slices.ContainsFunc(seen, func(other []*step) bool { return slices.Equal(other, members) })
 			if name != "" && len(members) > 1 && !known {
-				seen, queues = append(seen, members), append(queues, t.habitsOf(name, members)...)
+				seen, queues = append(seen, members), append(queues, t.repeatedIn(name, members)...)
 			}
 		}
 	}
 	return queues
 }
 
-// habitsOf tries the neighbours of some members on them all. A member may lack a change, as a
+// repeatedIn tries the neighbours of some members on them all. A member may lack a change, as a
 // 1×1 convolution lacks another padding, so one of each shape of kernel lists its own.
-func (t *trial) habitsOf(name string, members []*step) (queues []*queue) {
+func (t *trial) repeatedIn(name string, members []*step) (queues []*queue) {
 	forms, keys := map[string]bool{}, map[string]bool{}
 	having := map[string][]*step{} // the members that a cause fits
 	for _, st := range members {
@@ -73,12 +73,12 @@ func (t *trial) habitsOf(name string, members []*step) (queues []*queue) {
 				continue
 			}
 			changes := func(yield func(*change) bool) {
-				for n := range t.near(st, t.own, id, mostHabits) {
+				for n := range t.near(st, t.own, id, mostRepeated) {
 					if keys[n.Key] || !t.isAffordable(st, n) {
 						continue
 					}
 					keys[n.Key] = true
-					if !yield(t.habit(name, having[id], n)) {
+					if !yield(t.repeated(name, having[id], n)) {
 						return
 					}
 				}
@@ -93,7 +93,7 @@ func (t *trial) habitsOf(name string, members []*step) (queues []*queue) {
 
 // same finds another step's change among a step's own.
 func (t *trial) same(st *step, at state, example diagnose.Neighbour) (diagnose.Neighbour, bool) {
-	for n := range t.near(st, at, example.ID, 2*mostHabits) {
+	for n := range t.near(st, at, example.ID, 2*mostRepeated) {
 		if n.Key == example.Key {
 			return n, true
 		}
@@ -101,7 +101,7 @@ func (t *trial) same(st *step, at state, example diagnose.Neighbour) (diagnose.N
 	return diagnose.Neighbour{}, false
 }
 
-func (t *trial) habit(name string, members []*step, example diagnose.Neighbour) *change {
+func (t *trial) repeated(name string, members []*step, example diagnose.Neighbour) *change {
 	c := &change{Cause: example.Cause, rank: example.Rank + 1, edits: edits{}}
 	changed := map[*step]state{}
 	causes := map[*step]diagnose.Cause{}
