@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 	"github.com/opexplorer/opexplorer/ops/ref"
@@ -263,7 +264,7 @@ func solveLimits(s *search, add variants) {
 	for offset := range s.got.Spec().Shape.Len() {
 		least, most = min(least, s.got.Float(offset)), max(most, s.got.Float(offset))
 	}
-	if !isFinite(least) || !isFinite(most) {
+	if !compare.IsFinite(least) || !compare.IsFinite(most) {
 		return
 	}
 	for _, limits := range [][2]float64{{least, math.Inf(1)}, {math.Inf(-1), most}, {least, most}} {

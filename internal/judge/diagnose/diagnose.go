@@ -79,7 +79,8 @@ func Diagnose(ctx context.Context, c ops.Case, options Options) (Result, error) 
 	if err != nil {
 		return Result{}, err
 	}
-	r := Result{Verdict: Match, Causes: []Cause{}, Alternatives: [][]Cause{}, Report: report}
+	r := Plain(Match, "")
+	r.Report = report
 	if report.OK() {
 		r.Summary = report.String()
 		if report.Unchecked() {

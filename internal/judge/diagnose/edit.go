@@ -63,7 +63,7 @@ func (v *variant) followedBy(c curve) *variant {
 			cell.Float = y
 			if !dtype.IsFloat() {
 				cell.Int = int64(y)
-			} else if size := math.Abs(x) + math.Abs(y); isFinite(size) {
+			} else if size := math.Abs(x) + math.Abs(y); compare.IsFinite(size) {
 				cell.Bound = 2*cell.Bound + roundings*unitOf(dtype)*size
 				cell.Magnitude, cell.Norm = cell.Magnitude+size, cell.Norm+size
 			}
@@ -81,13 +81,7 @@ func unitOf(dtype ops.DType) float64 {
 	return 0x1p-24
 }
 
-func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
-
 // mapped returns a copy of t with a function applied to each element.
 func mapped(t ops.AnyTensor, f func(float64) float64) ops.AnyTensor {
-	result := t.Clone()
-	for offset := range t.Spec().Shape.Len() {
-		result.SetFloat(offset, f(t.Float(offset)))
-	}
-	return result
+	return compare.Map(t, func(_ int, x float64) float64 { return f(x) })
 }

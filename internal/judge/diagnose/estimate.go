@@ -139,18 +139,5 @@ func (v *variant) largestMagnitude() float64 {
 	if kernel == nil || !v.is(catalog.Windowed) {
 		return 0
 	}
-	return v.sizes().Terms()*largestIn(v.Inputs[0])*largestIn(kernel) + largestIn(bias)
-}
-
-// largestIn returns the largest finite absolute value of a tensor, which may be nil.
-func largestIn(t ops.AnyTensor) (largest float64) {
-	if t == nil {
-		return 0
-	}
-	for offset := range t.Spec().Shape.Len() {
-		if x := math.Abs(t.Float(offset)); x > largest && !math.IsInf(x, 0) {
-			largest = x
-		}
-	}
-	return largest
+	return v.sizes().Terms()*compare.Largest(v.Inputs[0])*compare.Largest(kernel) + compare.Largest(bias)
 }

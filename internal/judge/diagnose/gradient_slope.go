@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
@@ -86,7 +87,7 @@ func fusedKink(v *variant, add variants) {
 		add(v.gated(stops), text, fix)
 	}
 	offer(func(y, least, most float64) bool { return y < least || y >= most }, lower)
-	if isFinite(upper.kink) {
+	if compare.IsFinite(upper.kink) {
 		offer(func(y, least, most float64) bool { return y <= least || y > most }, upper)
 		offer(func(y, least, most float64) bool { return y < least || y > most }, lower, upper)
 	}

@@ -170,7 +170,7 @@ func sumOf(dtype ops.DType, terms []float64) (cell ref.Cell) {
 		cell.Norm = math.Hypot(cell.Norm, term)
 	}
 	cell.Terms = len(terms)
-	if isFinite(cell.Magnitude) {
+	if compare.IsFinite(cell.Magnitude) {
 		cell.Bound = float64(cell.Terms+1) * unitOf(dtype) * cell.Magnitude
 	}
 	return cell

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -72,7 +73,7 @@ func (s *search) byLoneChange(ctx context.Context) (found []*variant) {
 func hasDistinct(t ops.AnyTensor, count int) bool {
 	var seen []float64
 	for offset := range t.Spec().Shape.Len() {
-		if x := t.Float(offset); isFinite(x) && !slices.Contains(seen, x) {
+		if x := t.Float(offset); compare.IsFinite(x) && !slices.Contains(seen, x) {
 			seen = append(seen, x)
 		}
 		if len(seen) == count {

@@ -108,7 +108,7 @@ func (v *variant) standardized(l lines, rule func(moments) (centre, deviation fl
 			stretch := size * size / max(spread, math.SmallestNonzeroFloat64)
 			magnitude := math.Abs(gain)*(math.Abs(value)+size+math.Abs(value-centre)*stretch) + math.Abs(beta)
 			cell := ref.Cell{Float: (value-centre)*gain + beta}
-			if isFinite(magnitude) {
+			if compare.IsFinite(magnitude) {
 				cell.Magnitude, cell.Bound = magnitude, (8+math.Sqrt(m.count))*unit*magnitude
 			}
 			return cell, nil

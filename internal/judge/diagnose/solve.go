@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -57,7 +58,7 @@ func (s *search) solve(start float64, at func(x float64) *variant) []float64 {
 
 // roundings lists a number rounded to ever more digits, as far as float32 has them.
 func roundings(x float64) (all []float64) {
-	for digits := 0; digits < 9 && isFinite(x); digits++ {
+	for digits := 0; digits < 9 && compare.IsFinite(x); digits++ {
 		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits, 64), 32)
 		all = append(all, rounded)
 	}

@@ -3,6 +3,7 @@ package layerwise
 import (
 	"math"
 
+	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -30,7 +31,7 @@ func measure(want, got ops.AnyTensor) (d difference) {
 	for offset := range count {
 		w, g := want.Float(offset)-zero, got.Float(offset)-zero
 		miss := math.Abs(g - w)
-		if finite(miss) {
+		if compare.IsFinite(miss) {
 			d.want += w * w
 			d.got += g * g
 		} else {
@@ -50,7 +51,7 @@ func gap(want, got float64) float64 {
 	if want == got || math.IsNaN(want) && math.IsNaN(got) {
 		return 0
 	}
-	if miss := math.Abs(got - want); finite(miss) {
+	if miss := math.Abs(got - want); compare.IsFinite(miss) {
 		return miss
 	}
 	return math.Inf(1)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/graph"
@@ -35,11 +36,8 @@ func readInput(dump Dump, v *graph.Value) (ops.AnyTensor, error) {
 
 // asShape gives a dumped output a value's shape, if it has that or differs only in how many axes of length 1 it has.
 func asShape(got ops.AnyTensor, want ops.Shape) (ops.AnyTensor, bool) {
-	squeezed := func(s ops.Shape) ops.Shape {
-		return slices.DeleteFunc(slices.Clone(s), func(length int) bool { return length == 1 })
-	}
 	shape := got.Spec().Shape
-	if len(shape) != len(want) && slices.Equal(squeezed(shape), squeezed(want)) {
+	if len(shape) != len(want) && slices.Equal(dims.Squeeze(shape), dims.Squeeze(want)) {
 		return got.Reshape(want, got.Spec().Quantization), true
 	}
 	return got, slices.Equal(shape, want)

@@ -44,20 +44,3 @@ func figuresOf(want, got ops.AnyTensor) *Figures {
 
 // cosine is that of the angle between a triangle's sides a and b.
 func cosine(a, b, c float64) float64 { return min(max((a*a+b*b-c*c)/(2*a*b), -1), 1) }
-
-func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
-
-// mapped returns a copy of a tensor, with f applied to each element.
-func mapped(t ops.AnyTensor, f func(offset int, v float64) float64) ops.AnyTensor {
-	result := t.Clone()
-	if floats, is := result.(*ops.Tensor[float32]); is {
-		for offset, v := range floats.Data {
-			floats.Data[offset] = float32(f(offset, float64(v)))
-		}
-		return result
-	}
-	for offset := range t.Spec().Shape.Len() {
-		result.SetFloat(offset, f(offset, t.Float(offset)))
-	}
-	return result
-}

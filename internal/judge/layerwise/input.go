@@ -28,7 +28,7 @@ func (c *checker) compareInput(v *graph.Value) *Finding {
 	d := measure(original, got)
 	limit := distance{}
 	if v.DType.IsFloat() {
-		limit.largest = max(inputRounding, c.Tolerance.Narrow.Unit()) * largestIn(original)
+		limit.largest = max(inputRounding, c.Tolerance.Narrow.Unit()) * compare.Largest(original)
 		limit.typical = limit.largest
 	}
 	if d.within(limit) {
@@ -43,15 +43,6 @@ func (c *checker) compareInput(v *graph.Value) *Finding {
 	return &Finding{Layer: layer, Result: &result, Alone: figures, Accumulated: figures, Blamed: layer}
 }
 
-func largestIn(t ops.AnyTensor) (largest float64) {
-	for offset := range t.Spec().Shape.Len() {
-		if x := math.Abs(t.Float(offset)); x > largest && finite(x) {
-			largest = x
-		}
-	}
-	return largest
-}
-
 // inputCauses finds the simplest preparation that gives got, or returns nil.
 func inputCauses(im image, got ops.AnyTensor) []diagnose.Cause {
 	tries := im.orders()[1:]
@@ -63,7 +54,7 @@ func inputCauses(im image, got ops.AnyTensor) []diagnose.Cause {
 	before := measure(im.AnyTensor, got)
 	for _, p := range tries {
 		// A shift may cancel most of the value, and keep its rounding.
-		limit := inputRounding * largestIn(got)
+		limit := inputRounding * compare.Largest(got)
 		for _, shift := range p.shifts {
 			limit = max(limit, inputRounding*math.Abs(shift))
 		}
@@ -97,7 +88,7 @@ func (p preparation) fitted(im image, got ops.AnyTensor) preparation {
 	}
 	for c := range im.channels {
 		shift, gain := stat.LinearRegression(xs[c], ys[c], nil, false)
-		if !finite(gain) { // The channel is constant.
+		if !compare.IsFinite(gain) { // The channel is constant.
 			shift, gain = 0, 0
 		}
 		p.gains, p.shifts = append(p.gains, gain), append(p.shifts, shift)

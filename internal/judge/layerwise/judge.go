@@ -61,7 +61,7 @@ func (t *trial) judge(ctx context.Context) (diagnose.Result, error) {
 		return plainly(compare.Report{Want: want, Got: got}), nil
 	}
 	if got.DType != want.DType {
-		t.got = mapped(t.want(), func(offset int, _ float64) float64 { return t.got.Float(offset) })
+		t.got = compare.Map(t.want(), func(offset int, _ float64) float64 { return t.got.Float(offset) })
 	}
 	d := measure(t.want(), t.got)
 	limit, err := t.tolerance(ctx, d.distance)

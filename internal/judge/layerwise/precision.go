@@ -62,7 +62,7 @@ func rounded(t ops.AnyTensor, round func(float64) float64) ops.AnyTensor {
 	if t.Spec().DType != ops.Float32 {
 		return t
 	}
-	return mapped(t, func(_ int, v float64) float64 {
+	return compare.Map(t, func(_ int, v float64) float64 {
 		if math.Abs(v) < 0x1p-100 { // Hardware flushes or keeps these.
 			return v
 		}

@@ -43,7 +43,7 @@ type preparation struct {
 func (p preparation) of(im image) ops.AnyTensor {
 	dtype := im.Spec().DType
 	least, most := dtype.Range()
-	return mapped(im.AnyTensor, func(offset int, x float64) float64 {
+	return compare.Map(im.AnyTensor, func(offset int, x float64) float64 {
 		c := im.channel(offset)
 		if p.reversed && c < 3 { // A fourth channel is the opacity.
 			x = im.Float(offset + (2-2*c)*im.stride)

@@ -41,10 +41,10 @@ func (r *rounding) disturb(t ops.AnyTensor, times float64, random *rand.PCG) ops
 	uniform := func() float64 { return float64(int64(random.Uint64())) * 0x1p-63 } // from −1 to 1
 	if r.deviations != nil {
 		width := times * math.Sqrt(3)
-		return mapped(t, func(offset int, v float64) float64 { return v + width*uniform()*r.deviations.Float(offset) })
+		return compare.Map(t, func(offset int, v float64) float64 { return v + width*uniform()*r.deviations.Float(offset) })
 	}
 	least, most := t.Spec().DType.Range()
-	return mapped(t, func(_ int, code float64) float64 {
+	return compare.Map(t, func(_ int, code float64) float64 {
 		// A code at the end of the range has mostly been clamped from far away.
 		if draw := uniform(); math.Abs(draw) < times*r.flips && float64(least) < code && code < float64(most) {
 			return code + math.Copysign(1, draw)
@@ -136,7 +136,7 @@ func (s *stretch) sumSizes(st *step, output ops.AnyTensor) (ops.AnyTensor, error
 	scale := measure(s.own[st.Inputs[0]], s.own[st.Inputs[0]]).want
 	scale = math.Min(math.Max(scale, 0x1p-40), 0x1p40)
 	square := func(v *graph.Value, scale float64) ops.AnyTensor {
-		return mapped(s.own[v], func(_ int, x float64) float64 {
+		return compare.Map(s.own[v], func(_ int, x float64) float64 {
 			if x *= x / (scale * scale); x > 0x1p-60 { // Subnormal products are slow.
 				return x
 			}
@@ -158,9 +158,9 @@ func (s *stretch) sumSizes(st *step, output ops.AnyTensor) (ops.AnyTensor, error
 	if err != nil {
 		return nil, err
 	}
-	return mapped(squares, func(offset int, sum float64) float64 {
+	return compare.Map(squares, func(offset int, sum float64) float64 {
 		y := output.Float(offset)
-		if size := math.Sqrt(sum*scale*scale + y*y); finite(size) {
+		if size := math.Sqrt(sum*scale*scale + y*y); compare.IsFinite(size) {
 			return size
 		}
 		return 0
@@ -183,7 +183,7 @@ func (s *stretch) productDeviations(st *step, output ops.AnyTensor, cells []ref.
 	if s.Tolerance.Winograd || unit == 0x1p-24 && compare.ExpectsWinograd(st.asCase(s.own)) {
 		floor = (winogradUnits*unit + share) * measure(sizes, sizes).want
 	}
-	return mapped(sizes, func(_ int, size float64) float64 { return max(share*size, floor) }), nil
+	return compare.Map(sizes, func(_ int, size float64) float64 { return max(share*size, floor) }), nil
 }
 
 // boundDeviations extends the bounds of some cells to all, as a·|y| + b. It returns nil if they are all 0.
@@ -192,14 +192,14 @@ func (s *stretch) boundDeviations(output ops.AnyTensor, cells []ref.Cell) ops.An
 		return cell.Bound/boundDeviations/math.Sqrt(max(float64(cell.Terms)/4, 1)) +
 			roundingUnits*s.Tolerance.Narrow.Unit()*max(cell.Magnitude, math.Abs(cell.Float))
 	}
-	cells = slices.DeleteFunc(cells, func(cell ref.Cell) bool { return !finite(cell.Float) || !finite(likely(cell)) })
+	cells = slices.DeleteFunc(cells, func(cell ref.Cell) bool { return !compare.IsFinite(cell.Float) || !compare.IsFinite(likely(cell)) })
 	a, b := math.Inf(1), 0.0
 	for _, cell := range cells {
 		if cell.Float != 0 && likely(cell) > 0 {
 			a = min(a, likely(cell)/math.Abs(cell.Float))
 		}
 	}
-	if !finite(a) {
+	if !compare.IsFinite(a) {
 		a = 0
 	}
 	for _, cell := range cells {
@@ -208,8 +208,8 @@ func (s *stretch) boundDeviations(output ops.AnyTensor, cells []ref.Cell) ops.An
 	if a == 0 && b == 0 {
 		return nil
 	}
-	return mapped(output, func(_ int, y float64) float64 {
-		if !finite(y) {
+	return compare.Map(output, func(_ int, y float64) float64 {
+		if !compare.IsFinite(y) {
 			return 0
 		}
 		return a*math.Abs(y) + b

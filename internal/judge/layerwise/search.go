@@ -113,7 +113,7 @@ func (t *trial) acceptor(ctx context.Context) func(output ops.AnyTensor, left *f
 		want = nil
 	}
 	evidence := evidenceIn(want, got, limit.largest)
-	if evidence == 0 || !finite(before.largest) || !finite(limit.largest) {
+	if evidence == 0 || !compare.IsFinite(before.largest) || !compare.IsFinite(limit.largest) {
 		return nil
 	}
 	own := measure(t.want(), t.want()).want

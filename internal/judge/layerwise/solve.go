@@ -76,7 +76,7 @@ func minimize(unknowns []float64, misses func([]float64) []float64) []float64 {
 		return mat.Norm(mat.NewVecDense(len(v), v), 2)
 	}
 	left := misses(unknowns)
-	for step := 0; step < scalingSteps && finite(norm(left)); step++ {
+	for step := 0; step < scalingSteps && compare.IsFinite(norm(left)); step++ {
 		effects := mat.NewDense(len(left), len(unknowns), nil)
 		for j := range unknowns {
 			probe, by := slices.Clone(unknowns), scalingProbe*max(math.Abs(unknowns[j]), math.Abs(unknowns[0]), scalingProbe)

@@ -18,7 +18,7 @@ func (s *stretch) unfoldedRounding(st *step) float64 {
 	output := s.own[st.Output]
 	var sizes []float64
 	for _, offset := range compare.Spread(output.Spec().Shape.Len(), sampled) {
-		if size := math.Abs(output.Float(offset)); size > 0 && finite(size) {
+		if size := math.Abs(output.Float(offset)); size > 0 && compare.IsFinite(size) {
 			sizes = append(sizes, size)
 		}
 	}

@@ -79,10 +79,6 @@ func (t layout) offsets(shape ops.Shape) func(offset int) int {
 	}
 }
 
-func squeezed(shape ops.Shape) ops.Shape {
-	return slices.DeleteFunc(slices.Clone(shape), func(length int) bool { return length == 1 })
-}
-
 func batched(shape ops.Shape) ops.Shape { return append(ops.Shape{1}, shape...) }
 
 // resized guesses the shape of a raw file that has the wrong number of cells: the model's, with the height and the

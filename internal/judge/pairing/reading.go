@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/format/dump"
@@ -69,7 +70,7 @@ func fit(have, want ops.Shape, raw bool) (cost float64, fits bool) {
 		return 0, true
 	case slices.Equal(batched(have), want):
 		return 0.2, true
-	case len(have) != len(want) && slices.Equal(squeezed(have), squeezed(want)):
+	case len(have) != len(want) && slices.Equal(dims.Squeeze(have), dims.Squeeze(want)):
 		return 0.6, true
 	}
 	return 1, len(have) == 1

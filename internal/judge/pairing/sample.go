@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -38,8 +39,6 @@ func sampleOf(cells int, at func(offset int) float64) sample {
 
 func sampleOfTensor(t ops.AnyTensor) sample { return sampleOf(t.Spec().Shape.Len(), t.Float) }
 
-func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
-
 // distance is the error as a share of the spread, so that a common offset makes no two tensors alike:
 //
 //	d² = Σ(a − b)² / (Σ(a − ā)² + Σ(b − b̄)²) + the share of cells that differ and are not finite
@@ -50,7 +49,7 @@ func (a sample) distance(b sample) float64 {
 	var n, odd, sumA, sumB, squares, errs float64
 	for i, x := range a {
 		switch y := b[i]; {
-		case isFinite(x) && isFinite(y):
+		case compare.IsFinite(x) && compare.IsFinite(y):
 			n, sumA, sumB = n+1, sumA+x, sumB+y
 			squares += x*x + y*y
 			errs += (x - y) * (x - y)
@@ -72,9 +71,9 @@ func (a sample) distance(b sample) float64 {
 // isBlank reports whether several cells are all one number, or all not finite. That could be any layer's.
 func (a sample) isBlank() bool {
 	for _, x := range a {
-		if isFinite(x) != isFinite(a[0]) || isFinite(x) && x != a[0] {
+		if compare.IsFinite(x) != compare.IsFinite(a[0]) || compare.IsFinite(x) && x != a[0] {
 			return false
 		}
 	}
-	return len(a) != 1 || a[0] == 0 || !isFinite(a[0])
+	return len(a) != 1 || a[0] == 0 || !compare.IsFinite(a[0])
 }
