@@ -73,8 +73,8 @@ func generated(t *testing.T, count int, visit func(ops.Case, *rand.Rand)) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if c.Got, err = ref.Run(c.Op, c.Inputs...); err == nil && catalog.Work(c) < 3e4 &&
-				len(splits(variant{}.withCase(c).pads(), mostSplits)) <= 16 {
+			c.Got, err = ref.Run(c.Op, c.Inputs...)
+			if err == nil && catalog.Work(c) < 3e4 && len(splits(variant{}.withCase(c).pads(), mostSplits)) <= 16 {
 				visit(c, r)
 			}
 		}
@@ -140,7 +140,8 @@ func TestPlantedCausesAndPairs(t *testing.T) {
 			}
 		}
 		var err error
-		if c.Got, err = ref.Run(changed.Op, changed.Inputs...); err != nil || evidenceIn(c.Got) < leastEvidence {
+		c.Got, err = ref.Run(changed.Op, changed.Inputs...)
+		if err != nil || evidenceIn(c.Got) < leastEvidence {
 			return
 		}
 		result := diagnosed(t, c, Options{})

@@ -267,7 +267,8 @@ func (f *fitter) describeChanges(noun string) func([]*candidate) (text, fix stri
 		if shifted := f.changes(found, f.terms(), f.terms()+1); shifted != nil {
 			text += "; the bias differs too" + f.where(shifted)
 		}
-		if fix = reloadWeights; scaled && factor == 0 {
+		fix = reloadWeights
+		if scaled && factor == 0 {
 			fix += "; if they agree, check the bounds of the loops over taps and channels"
 		}
 		return text, fix

@@ -164,7 +164,8 @@ func otherSignedness(v *variant, add variants, c coded) {
 		kept = c.with(wide, q)
 	}
 	add(kept, text, fix)
-	if q.ZeroPoint = []int32{int32(flip(float64(c.zero())))}; q.ZeroPoint[0] != c.zero()-shift {
+	q.ZeroPoint = []int32{int32(flip(float64(c.zero())))}
+	if q.ZeroPoint[0] != c.zero()-shift {
 		add(c.with(flipped, q), text+", and so is its zero point", fix)
 	}
 }

@@ -87,7 +87,8 @@ func (p *process) exchange(ctx context.Context, request []byte, mostBytes int, p
 	}()
 	go func() {
 		var err error
-		if line, err = p.readLine(mostBytes, watch.reset); err == nil && line[0] == '{' {
+		line, err = p.readLine(mostBytes, watch.reset)
+		if err == nil && line[0] == '{' {
 			<-written
 		}
 		done <- err
@@ -121,7 +122,8 @@ func (p *process) readLine(mostBytes int, busy func()) ([]byte, error) {
 			busy()
 			continue
 		}
-		if line = bytes.TrimSpace(line); err != nil || len(line) > 0 {
+		line = bytes.TrimSpace(line)
+		if err != nil || len(line) > 0 {
 			return line, err
 		}
 	}

@@ -57,7 +57,8 @@ func (v *Verifier) draw(r *rand.Rand, number int, s slot) (*argument, error) {
 func (v *Verifier) answerable(draw func() (ops.Case, error)) (c ops.Case, err error) {
 	const attempts = 20
 	for range attempts {
-		if c, err = draw(); err != nil || v.options.Kernel == nil {
+		c, err = draw()
+		if err != nil || v.options.Kernel == nil {
 			break
 		}
 		if _, _, refusal := RunFast(c, fast.Options{Threads: 1}); refusal == nil {
