@@ -14,9 +14,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/format/casefile"
 	"github.com/opexplorer/opexplorer/internal/format/onnx"
-	"github.com/opexplorer/opexplorer/internal/judge/compare"
-	"github.com/opexplorer/opexplorer/internal/judge/verify"
-	"github.com/opexplorer/opexplorer/ops"
+	"github.com/opexplorer/opexplorer/internal/judge/conformance"
 )
 
 func init() { commands = append(commands, checkCommand) }
@@ -91,13 +89,10 @@ func findCases(root string) (paths, folders []string, err error) {
 	return paths, folders, err
 }
 
-// checkedCellBytes holds ref's cell and the expected one, with their bounds.
-const checkedCellBytes = 160
-
 func (a *app) checkEntry(ctx context.Context, entry casefile.Entry, t *tally) {
 	progress.Report(ctx, "checking cases", t.Passed+t.Failed+t.Skipped, 0)
 	if entry.Err == nil && entry.Case.Expect != nil {
-		entry.Err = files.Named(entry.Label(), catalog.CheckMemory(entry.Case, checkedCellBytes))
+		entry.Err = files.Named(entry.Label(), catalog.CheckMemory(entry.Case, conformance.CellBytes))
 	}
 	switch {
 	case entry.Err != nil:
@@ -107,8 +102,29 @@ func (a *app) checkEntry(ctx context.Context, entry casefile.Entry, t *tally) {
 		t.Skipped++
 		a.notef("skip %s: it has no expect", entry.Label())
 	default:
-		a.count(t, entry.Label(), a.checkCase(progress.Mute(ctx), entry.Case))
+		a.count(t, entry.Label(), conformance.Case(progress.Mute(ctx), entry.Case, a.fast))
 	}
+}
+
+// checkTest checks one data set of an ONNX test folder.
+func (a *app) checkTest(ctx context.Context, test onnx.Test, t *tally) {
+	progress.Report(ctx, "checking cases", t.Passed+t.Failed+t.Skipped, 0)
+	if test.Skip != "" {
+		t.Skipped++
+		a.notef("skip %s: %s", test.Where, test.Skip)
+		return
+	}
+	var wrong error
+	if test.Err == nil {
+		wrong, test.Err = conformance.ONNX(progress.Mute(ctx), test, a.fast, a.limits)
+		test.Err = files.Named(test.Where, test.Err)
+	}
+	if test.Err != nil {
+		t.Failed++
+		a.refuse(test.Err)
+		return
+	}
+	a.count(t, test.Where, wrong)
 }
 
 // count enters a check that has run, and what it found wrong.
@@ -120,38 +136,4 @@ func (a *app) count(t *tally, label string, wrong error) {
 	t.Failed++
 	a.mismatch()
 	a.notef("FAIL %s: %v", label, wrong)
-}
-
-func (a *app) checkCase(ctx context.Context, c ops.Case) error {
-	reference, err := compare.Expect(ctx, c.Op, c.Inputs...)
-	if err != nil {
-		return err
-	}
-	if !compare.SameKind(reference.Spec, c.Expect.Spec()) {
-		return fmt.Errorf("the output is %v, but expect is %v", reference.Spec, c.Expect.Spec())
-	}
-	want := reference.Stored(c.Expect)
-	if report := want.Compare(reference.Tensor(), compare.Tolerance{}); !report.OK() {
-		return fmt.Errorf("ref: %v", report)
-	}
-	// The doubled bound excuses a few stray cells, but no errors that rounding never makes.
-	report, err := reference.Judge(ctx, c, c.Expect, compare.Tolerance{})
-	if err != nil {
-		return err
-	}
-	if report.Subtle || report.Pattern != "" {
-		return fmt.Errorf("expect, against ref: %v", report)
-	}
-	return a.checkFast(c, want)
-}
-
-func (a *app) checkFast(c ops.Case, want *compare.Expected) error {
-	plan, output, err := verify.RunFast(c, a.fast)
-	if err != nil {
-		return err
-	}
-	if report := want.Compare(output, compare.Tolerance{Winograd: plan.Winograd()}); !report.OK() {
-		return fmt.Errorf("fast: %v", report)
-	}
-	return nil
 }

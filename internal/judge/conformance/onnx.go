@@ -1,46 +1,25 @@
-package cli
+package conformance
 
 import (
 	"context"
 	"fmt"
 
-	"github.com/opexplorer/opexplorer/internal/base/files"
-	"github.com/opexplorer/opexplorer/internal/base/progress"
+	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/format/onnx"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
+	"github.com/opexplorer/opexplorer/ops/fast"
 )
 
-// checkTest checks one data set of an ONNX test folder.
-func (a *app) checkTest(ctx context.Context, test onnx.Test, t *tally) {
-	progress.Report(ctx, "checking cases", t.Passed+t.Failed+t.Skipped, 0)
-	if test.Skip != "" {
-		t.Skipped++
-		a.notef("skip %s: %s", test.Where, test.Skip)
-		return
-	}
-	var wrong error
-	if test.Err == nil {
-		wrong, test.Err = a.runTest(progress.Mute(ctx), test)
-		test.Err = files.Named(test.Where, test.Err)
-	}
-	if test.Err != nil {
-		t.Failed++
-		a.refuse(test.Err)
-		return
-	}
-	a.count(t, test.Where, wrong)
-}
-
-// runTest holds fast to ref on every node, so that a loose expected output cannot excuse it, and then ref to
+// ONNX holds fast to ref on every node, so that a loose expected output cannot excuse it, and then ref to
 // the expected outputs. It fails with err if the test cannot be run.
-func (a *app) runTest(ctx context.Context, test onnx.Test) (wrong, err error) {
+func ONNX(ctx context.Context, test onnx.Test, options fast.Options, limits limit.Limits) (wrong, err error) {
 	var outputs []*graph.Value
 	for _, output := range test.Outputs {
 		outputs = append(outputs, output.Value)
 	}
-	evaluator := graph.Evaluator{Given: test.Given, Limits: a.limits}
+	evaluator := graph.Evaluator{Given: test.Given, Limits: limits}
 	references := map[*graph.Value]*compare.Expected{}
 	for _, n := range graph.Sorted(func(*graph.Value) bool { return false }, outputs...) {
 		if n.IsView() {
@@ -49,17 +28,17 @@ func (a *app) runTest(ctx context.Context, test onnx.Test) (wrong, err error) {
 		}
 		c, err := evaluator.Case(n)
 		if err == nil {
-			err = catalog.Admit(c, a.limits)
+			err = catalog.Admit(c, limits)
 		}
 		if err == nil {
-			err = catalog.CheckMemory(c, checkedCellBytes)
+			err = catalog.CheckMemory(c, CellBytes)
 		}
 		if err != nil {
 			return nil, n.Named(err)
 		}
 		reference, err := compare.Expect(ctx, c.Op, c.Inputs...)
 		if err == nil {
-			err = a.checkFast(c, reference)
+			err = checkFast(c, reference, options)
 		}
 		if err != nil {
 			return n.Named(err), nil
