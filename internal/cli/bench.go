@@ -25,7 +25,7 @@ func benchCommand(a *app) *cobra.Command {
 			"opexplorer bench examples/classify/model.onnx --layers",
 		),
 	}
-	cmd.PersistentFlags().DurationVar(&window, "duration", 300*time.Millisecond, "how long to repeat each case, or a model")
+	cmd.PersistentFlags().DurationVar(&window, "duration", 300*time.Millisecond, "how long to repeat a case or a model")
 	a.jsonFlag(cmd)
 	use := a.eachCase(func(ctx context.Context, entry casefile.Entry) error {
 		progress.Say(ctx, "timing "+entry.Label())

@@ -72,7 +72,7 @@ func runCommand(a *app) *cobra.Command {
 		return err
 	})
 	network := modelRun{sources: a.addSources(cmd), shapes: addInputShapes(cmd)}
-	cmd.Flags().BoolVar(&network.all, "all", false, "of a model: give the inputs and every activation, not only the outputs")
+	cmd.Flags().BoolVar(&network.all, "all", false, "of a model: give the inputs and every activation too")
 	use.network = func(ctx context.Context, model string) error {
 		network.impl, network.output = impl, path
 		return a.runModel(ctx, model, network)

@@ -192,7 +192,9 @@ func (s *stretch) boundDeviations(output ops.AnyTensor, cells []ref.Cell) ops.An
 		return cell.Bound/boundDeviations/math.Sqrt(max(float64(cell.Terms)/4, 1)) +
 			roundingUnits*s.Tolerance.Narrow.Unit()*max(cell.Magnitude, math.Abs(cell.Float))
 	}
-	cells = slices.DeleteFunc(cells, func(cell ref.Cell) bool { return !compare.IsFinite(cell.Float) || !compare.IsFinite(likely(cell)) })
+	cells = slices.DeleteFunc(cells, func(cell ref.Cell) bool {
+		return !compare.IsFinite(cell.Float) || !compare.IsFinite(likely(cell))
+	})
 	a, b := math.Inf(1), 0.0
 	for _, cell := range cells {
 		if cell.Float != 0 && likely(cell) > 0 {

@@ -3,13 +3,13 @@ package pairing
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/format/dump"
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
-	"github.com/opexplorer/opexplorer/path/filepath"
 )
 
 func TestTheFrameworkIsGuessedOnlyFromThePortsOwnNames(t *testing.T) {

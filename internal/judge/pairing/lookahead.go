@@ -82,7 +82,9 @@ func changesValues(v *graph.Value) bool {
 }
 
 // nearest compares a prediction with the value's pair, or else with the closest tensor that was not compared yet.
-func (s *search) nearest(v *graph.Value, f *prediction, leftovers []*tensor, compared map[*tensor]bool) (float64, *tensor) {
+func (s *search) nearest(
+	v *graph.Value, f *prediction, leftovers []*tensor, compared map[*tensor]bool,
+) (float64, *tensor) {
 	best := match{distance: unrelated}
 	if m := s.pairs[v]; m != nil {
 		best.tensor, leftovers = m.tensor, nil
