@@ -78,7 +78,7 @@ func TestThePrintedPairingIsAMap(t *testing.T) {
 	if err := os.WriteFile(path, []byte(pairs), 0o600); err != nil || strings.Contains(pairs, long) {
 		t.Fatalf("%v, with\n%s", err, pairs)
 	}
-	expect(t, line+" --json --map "+path, "", 0, `{"tensor":"1_`+long+`out","value":"conv","by":"map"`)
+	expect(t, line+" --json --map "+path, "", 0, `{"tensor":"1_`+long+`out","layer":"conv","by":"map"`)
 }
 
 func TestACaseWithNoLatinNameIsSavedInsideItsFolder(t *testing.T) {
