@@ -120,33 +120,41 @@ func (q *cell) addCodes() {
 			q.add("no_zero_point", "without "+whose+"'s zero point", q.with(name, "0"))
 		}
 	}
-	if math.IsNaN(q.step("zero point")) {
+	output := q.definition.Output()
+	if math.IsNaN(q.step("zero point")) || output.DType.IsFloat() {
 		return
-	}
-	zero := float64(q.definition.Output().Quantization.ZeroPointOf(0))
-	sum := func() float64 { return firstNumber(q.step("bias"), q.step("sum")) }
-	rounded := func(round func(float64) float64) func() float64 {
-		return func() float64 {
-			exact := firstNumber(q.step("scale"), sum()*q.step("multiplier"))
-			// A scale such as 0.1 is no float32, and 30 times it is 3 on paper.
-			return round(onPaper(ref.Cell{Float: exact, Bound: 1e-6 * math.Abs(exact)})) + zero
-		}
 	}
 	q.add("no_clamp", "if the result is not clamped to its range", func() float64 { return q.step("zero point") })
-	if len(q.definition.Output().Quantization.ZeroPoint) > 1 {
-		return
+	if q.operator.Is(catalog.Convolution | catalog.Matrix) {
+		q.add("no_scale", "if the sum is not scaled", func() float64 {
+			return q.accumulator() + float64(output.Quantization.ZeroPointOf(0))
+		})
 	}
-	q.add("no_scale", "if the sum is not scaled", func() float64 { return sum() + zero })
-	q.add("not_rounded", "before rounding to a whole code", rounded(func(x float64) float64 { return x }))
-	q.add("rounded_down", "by rounding down", rounded(math.Floor))
-	q.add("rounded_up", "by rounding up", rounded(math.Ceil))
+	q.add("not_rounded", "before rounding to a whole code", q.unrounded)
+	q.add("rounded_down", "by rounding down", func() float64 { return math.Floor(q.unrounded()) })
+	q.add("rounded_up", "by rounding up", func() float64 { return math.Ceil(q.unrounded()) })
 }
 
-func firstNumber(a, b float64) float64 {
-	if math.IsNaN(a) {
-		return b
+// accumulator returns a sum of products with its bias.
+func (q *cell) accumulator() float64 {
+	if total := q.step("bias"); !math.IsNaN(total) {
+		return total
 	}
-	return a
+	return q.step("sum")
+}
+
+// unrounded returns a code before it is rounded and clamped, or NaN if the trace has no such number.
+func (q *cell) unrounded() float64 {
+	steps, output := q.step("scale"), q.definition.Output()
+	if q.operator.Is(catalog.Convolution | catalog.Matrix) {
+		steps = q.accumulator() * q.step("multiplier")
+	}
+	// A scale such as 0.1 is no float32, and 30 times it is 3 on paper.
+	code := onPaper(ref.Cell{Float: steps, Bound: 1e-6 * math.Abs(steps)}) + float64(output.Quantization.ZeroPointOf(0))
+	if output.DType.IsFloat() || len(output.Quantization.ZeroPoint) > 1 || !(math.Abs(code-q.step("zero point")) < 1) {
+		return math.NaN()
+	}
+	return code
 }
 
 func (q *cell) addPool() {
@@ -216,7 +224,7 @@ func (q *cell) addWindow() {
 		if value == nil { // A pool's window may not lie on padding alone.
 			value = padded(none)
 		}
-		q.add("no_padding", "without the padding before the first row and column", value)
+		q.add("no_padding", "if the padding is forgotten", value)
 	}
 }
 

@@ -121,7 +121,7 @@ func parameters(layers []layer) Problem {
 	working := t.working(func(l layer) string {
 		switch {
 		case l.filters == 0:
-			return words.Plural(l.scales, "scale") + " and shifts"
+			return l.scalesAre + " = " + words.Count(l.scales)
 		case l.biases == 0:
 			return fmt.Sprintf("%s = %s, with no bias", l.spellWeights(), spellCount(l.weights()))
 		}
@@ -139,7 +139,7 @@ func parameters(layers []layer) Problem {
 			}
 		})
 		t.tryWeights()
-		t.try("no_norms", "without the normalizations' scales and shifts", func(l *layer) { l.scales = 0 })
+		t.try("no_scales", "from the weights and biases alone", func(l *layer) { l.scales = 0 })
 		t.try("statistics", "if the stored means and variances count too", func(l *layer) {
 			if l.statistics {
 				l.scales *= 2
@@ -169,10 +169,14 @@ func multiplyAdds(layers []layer) Problem {
 	right := t.total(func(*layer) {})
 	return Problem{[]float64{right}, working, func() []Wrong {
 		t := t
-		t.try("one_place", "for one place of the window, which is the number of weights", func(l *layer) {
+		t.try("one_place", "by counting each weight just once", func(l *layer) {
 			l.places, l.images = nil, 1
 		})
-		t.try("other_size", "with the input's size and the output's exchanged", func(l *layer) { l.places = l.others })
+		otherSize := "with the input's size in place of the output's"
+		if slices.ContainsFunc(layers, func(l layer) bool { return l.transposed }) {
+			otherSize = "with the sizes of input and output exchanged"
+		}
+		t.try("other_size", otherSize, func(l *layer) { l.places = l.others })
 		t.tryWeights()
 		t.add("twice", "if multiplications and additions are counted apart", 2*right)
 		t.try("no_padding", "without the places that the padding adds", func(l *layer) { l.places = l.unpadded })

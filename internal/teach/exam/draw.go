@@ -15,10 +15,11 @@ import (
 
 const (
 	freshRounds = 8   // draw every cell anew
-	mostRounds  = 160 // and the later ones draw one cell in so many:
+	mostRounds  = 256 // and the later ones draw one cell in so many:
 	redrawn     = 6
+	patience    = 96 // ends the search after so many rounds that gain nothing
 	// effort bounds the rounds times what one takes: a unit for each cell drawn, and termCost for each term asked for.
-	effort   = 1 << 20
+	effort   = 1 << 21
 	termCost = 64
 	// hidden is the cost of a mistake that gives the right answer. Two that give the same wrong one cost 1.
 	hidden = 16
@@ -45,15 +46,18 @@ func Draw(steps []Step) ([]ops.Case, error) {
 			return nil, err
 		}
 	}
-	least := math.MaxInt
+	least, gained := math.MaxInt, 0
 	for round := range min(max(effort/max(s.work, 1), 1), mostRounds) {
 		s.write(round)
 		cost := s.cost()
+		if cost < least {
+			gained = round
+		}
 		if cost <= least {
 			least = cost
 			s.keep()
 		}
-		if least == 0 || round >= freshRounds-1 && s.settled() {
+		if least == 0 || round-gained >= patience || round >= freshRounds-1 && s.settled() {
 			break
 		}
 	}
@@ -83,8 +87,9 @@ type madeUp struct {
 // asked is a cell. Its lists have an entry for each pair of answers.
 type asked struct {
 	*cell
-	equal, keptEqual []bool // in this round, and in the one that is kept
-	everApart        []bool
+	equal, keptEqual   []bool // in this round, and in the one that is kept
+	everApart          []bool
+	unfair, keptUnfair bool
 }
 
 func (s *search) add(step Step) (ops.Case, error) {
@@ -113,7 +118,9 @@ func (s *search) add(step Step) (ops.Case, error) {
 	if q := newCell(c, step.At); q.compute() && q.trace.Combine != ref.CombineAny {
 		q.addFrozen()
 		pairs := (len(q.attempts) + 2) * (len(q.attempts) + 1) / 2
-		s.asked = append(s.asked, &asked{q, make([]bool, pairs), make([]bool, pairs), make([]bool, pairs)})
+		s.asked = append(s.asked, &asked{
+			cell: q, equal: make([]bool, pairs), keptEqual: make([]bool, pairs), everApart: make([]bool, pairs),
+		})
 		s.work += termCost * len(q.trace.Terms)
 	}
 	return c, nil
@@ -133,14 +140,14 @@ func choicesFor(c ops.Case, form catalog.Form) (choices []int64) {
 		return nil
 	case form.Role == catalog.Mask || form.Spec.DType == ops.Bool:
 		return []int64{0, 0, 1}
-	case form.Name == catalog.Upstream:
-		numbers = upTo(5)
 	case form.Role == catalog.Weights:
 		numbers = []int64{-2, -1, 1, 2, 3}
 	case form.Role == catalog.Bias:
 		numbers = []int64{-5, -4, -3, -2, -1, 1, 2, 3, 4, 5}
 	case form.Role != catalog.Data:
 		numbers = upTo(4)
+	case form.Name == catalog.Upstream:
+		numbers = upTo(9)
 	case catalog.Is(forward, catalog.Moving|catalog.Padding) || isMaxPool(forward.Op): // Nothing is added up.
 		numbers = upTo(30)
 	default:
@@ -188,6 +195,7 @@ func (s *search) keep() {
 	}
 	for _, q := range s.asked {
 		copy(q.keptEqual, q.equal)
+		q.keptUnfair = q.unfair
 	}
 }
 
@@ -196,6 +204,10 @@ func (s *search) cost() (cost int) {
 	for _, q := range s.asked {
 		if !q.compute() {
 			return math.MaxInt
+		}
+		q.unfair = q.hangsOnConvention()
+		if q.unfair {
+			cost += 4 * hidden
 		}
 		answers := []float64{q.right(), 0}
 		for _, a := range q.attempts {
@@ -229,8 +241,20 @@ func (s *search) settled() bool {
 				return true
 			}
 		}
-		return false
+		return q.keptUnfair
 	})
+}
+
+// hangsOnConvention reports whether the right answer depends on a rule that a student need not know: who wins a
+// tie in a max pool, or how a code is rounded if that is not plainly to the nearest.
+func (q *cell) hangsOnConvention() bool {
+	if q.grad == "" || !isMaxPool(q.forward.Op) {
+		return math.Abs(q.unrounded()-q.step("zero point")) > 0.49
+	}
+	x := q.Inputs[0]
+	offset := x.Spec().Shape.Offset(q.at...)
+	nudged := func(by float64) float64 { return q.edited(x, []int{offset}, []float64{x.Float(offset) + by}) }
+	return nudged(-0.5) != nudged(0.5)
 }
 
 // alike reports whether one answer of three digits could stand for both numbers. The

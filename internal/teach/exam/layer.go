@@ -3,8 +3,10 @@ package exam
 import (
 	"cmp"
 	"errors"
+	"fmt"
 
 	"github.com/opexplorer/opexplorer/internal/base/window"
+	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/ops"
@@ -23,7 +25,8 @@ type layer struct {
 	// unpadded and others are the places without the padding, and at the layer's other end.
 	unpadded, others ops.Shape
 	transposed       bool
-	scales           int  // the parameters of a normalization or an activation
+	scales           int // the parameters of a normalization or an activation
+	scalesAre        string
 	statistics       bool // it also stores as many means and variances
 }
 
@@ -62,7 +65,9 @@ func layerOf(c ops.Case) (layer, error) {
 	}
 	switch op := c.Op.(type) {
 	case *ops.Normalize:
-		l.scales, l.statistics = count("scale")+count("bias"), count("scale") > 0 && count("bias") > 0 && count("mean") > 0
+		l.scales = count("scale") + count("bias")
+		l.scalesAre = fmt.Sprint(words.Plural(count("scale"), "scale"), " + ", words.Plural(count("bias"), "shift"))
+		l.statistics = min(count("scale"), count("bias"), count("mean")) > 0
 	case *ops.MatMul:
 		shape, b := catalog.Output(c).Shape, cmp.Or(tensors["kernel"], tensors["b"]).Spec().Shape
 		l.filters, l.biases = 1, count("bias")
@@ -108,7 +113,10 @@ func layersOf(n *field.Network) (layers []layer) {
 			l.filters = level.Shape[len(level.Shape)-1]
 			l.biases = int(level.Parameters - l.weights())
 		} else {
-			l.scales, l.statistics = int(level.Parameters), own.Op == "bn"
+			l.scales, l.scalesAre, l.statistics = int(level.Parameters), "slopes", own.Op == "bn"
+		}
+		if own.Op.Has("affine") {
+			l.scalesAre = "a scale and a shift · " + words.Plural(l.scales/2, "channel")
 		}
 		layers = append(layers, l)
 	}
