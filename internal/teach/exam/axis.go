@@ -150,25 +150,27 @@ func when(condition bool, text string) string {
 	return ""
 }
 
-// alongAxes labels the lines of each of up to three axes, and leaves out empty ones. If all axes have the same, it gives
-// them once. The label is that of a layer, or empty.
+// alongAxes labels the lines of each of up to three axes, and leaves out empty ones. It gives the first lines
+// just once, as long as all axes have the same. The label is that of a layer, or empty.
 func alongAxes[T any](label string, axes []T, working func(T) []string) (lines []string) {
 	each := make([][]string, len(axes))
 	for i, a := range axes {
 		each[i] = slices.DeleteFunc(working(a), func(line string) bool { return line == "" })
 	}
-	names := []string{"slices", "rows", "columns"}[3-len(axes):]
-	if len(slices.CompactFunc(slices.Clone(each), slices.Equal)) == 1 {
-		each, names = each[:1], []string{""}
-	}
-	for i, own := range each {
-		prefix := strings.Trim(label+", "+names[i], ", ")
+	add := func(name string, own []string) {
+		prefix := strings.Trim(label+", "+name, ", ")
 		for _, line := range own {
-			if prefix != "" {
-				line = prefix + ": " + line
-			}
-			lines = append(lines, line)
+			lines = append(lines, when(prefix != "", prefix+": ")+line)
 		}
+	}
+	shared := 0
+	differs := func(own []string) bool { return shared == len(own) || own[shared] != each[0][shared] }
+	for !slices.ContainsFunc(each, differs) {
+		shared++
+	}
+	add("", each[0][:shared])
+	for i, name := range []string{"slices", "rows", "columns"}[3-len(axes):] {
+		add(name, each[i][shared:])
 	}
 	return lines
 }

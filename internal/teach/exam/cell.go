@@ -218,7 +218,12 @@ func (q *cell) edited(t ops.AnyTensor, offsets []int, values []float64) float64 
 	for i := range offsets {
 		exchange(i)
 	}
-	value := q.valueIn(q.Case)
+	var value float64
+	if q.grad == "" { // It remembers nothing of weights and biases.
+		value = valueAt(q.definition, q.at)
+	} else {
+		value = q.valueIn(q.Case)
+	}
 	for i := range slices.Backward(offsets) {
 		exchange(i)
 	}

@@ -2,7 +2,6 @@ package exam
 
 import (
 	"math"
-	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
@@ -21,8 +20,11 @@ const (
 	// effort bounds the rounds times what one takes: a unit for each cell drawn, and termCost for each term asked for.
 	effort   = 1 << 21
 	termCost = 64
-	// hidden is the cost of a mistake that gives the right answer. Two that give the same wrong one cost 1.
-	hidden = 16
+
+	// Two mistakes that give the same answer cost 1.
+	hidden     = 16      // a mistake gives the right answer
+	unfair     = 64      // the right answer hangs on a convention
+	impossible = 1 << 30 // there is none
 )
 
 // Step is a valid case of which some tensors are to be made up.
@@ -46,18 +48,17 @@ func Draw(steps []Step) ([]ops.Case, error) {
 			return nil, err
 		}
 	}
-	least, gained := math.MaxInt, 0
+	gained := 0
 	for round := range min(max(effort/max(s.work, 1), 1), mostRounds) {
 		s.write(round)
-		cost := s.cost()
-		if cost < least {
+		cost := s.cost(round >= freshRounds)
+		if round == 0 || cost < s.keptCost {
 			gained = round
 		}
-		if cost <= least {
-			least = cost
-			s.keep()
+		if round == 0 || cost <= s.keptCost {
+			s.keep(cost)
 		}
-		if least == 0 || round-gained >= patience || round >= freshRounds-1 && s.settled() {
+		if s.asked == nil || round+1 >= freshRounds && s.keptCost == 0 || round-gained >= patience {
 			break
 		}
 	}
@@ -71,9 +72,10 @@ func Draw(steps []Step) ([]ops.Case, error) {
 
 // search holds the made-up tensors of some steps, and the cells that are asked for.
 type search struct {
-	tensors []*madeUp
-	asked   []*asked
-	work    int
+	tensors  []*madeUp
+	asked    []asked
+	work     int
+	keptCost int
 }
 
 // madeUp is a tensor whose numbers are drawn. Its lists go by offset.
@@ -84,12 +86,17 @@ type madeUp struct {
 	kept    []int64
 }
 
-// asked is a cell. Its lists have an entry for each pair of answers.
+// asked is a cell whose answers are to differ.
 type asked struct {
 	*cell
-	equal, keptEqual   []bool // in this round, and in the one that is kept
-	everApart          []bool
-	unfair, keptUnfair bool
+	pairs []pair
+}
+
+// pair is two answers to one question. Some are always alike, as those of edge and symmetric
+// padding of one cell are, so a pair only counts once it has been seen to differ.
+type pair struct {
+	alike, keptAlike bool // in this round, and on the numbers that are kept
+	counts           bool
 }
 
 func (s *search) add(step Step) (ops.Case, error) {
@@ -116,11 +123,10 @@ func (s *search) add(step Step) (ops.Case, error) {
 	}
 	// A mask has two answers, and a search would give every student the same.
 	if q := newCell(c, step.At); q.compute() && q.trace.Combine != ref.CombineAny {
+		q.add("", "by guessing", func() float64 { return 0 })
 		q.addFrozen()
-		pairs := (len(q.attempts) + 2) * (len(q.attempts) + 1) / 2
-		s.asked = append(s.asked, &asked{
-			cell: q, equal: make([]bool, pairs), keptEqual: make([]bool, pairs), everApart: make([]bool, pairs),
-		})
+		pairs := len(q.attempts) * (len(q.attempts) + 1) / 2
+		s.asked = append(s.asked, asked{q, make([]pair, pairs)})
 		s.work += termCost * len(q.trace.Terms)
 	}
 	return c, nil
@@ -187,62 +193,63 @@ func (s *search) write(round int) {
 	}
 }
 
-func (s *search) keep() {
+func (s *search) keep(cost int) {
+	s.keptCost = cost
 	for _, t := range s.tensors {
 		for offset := range t.kept {
 			t.kept[offset] = t.Int(offset)
 		}
 	}
 	for _, q := range s.asked {
-		copy(q.keptEqual, q.equal)
-		q.keptUnfair = q.unfair
+		for i, p := range q.pairs {
+			q.pairs[i].keptAlike = p.alike
+		}
 	}
 }
 
-// cost weighs the pairs of answers that are alike. The guess 0 counts as a mistake.
-func (s *search) cost() (cost int) {
+// cost weighs the pairs of answers that are alike.
+// In a hurry it stops as soon as the numbers are worse than those that are kept.
+func (s *search) cost(hurry bool) (cost int) {
 	for _, q := range s.asked {
 		if !q.compute() {
-			return math.MaxInt
+			return impossible
 		}
-		q.unfair = q.hangsOnConvention()
-		if q.unfair {
-			cost += 4 * hidden
+		if q.hangsOnConvention() {
+			cost += unfair
 		}
-		answers := []float64{q.right(), 0}
+		answers, pairs := []float64{q.right()}, q.pairs
 		for _, a := range q.attempts {
-			answers = append(answers, a.value())
-		}
-		pair := 0
-		for i, a := range answers {
-			for _, b := range answers[i+1:] {
-				q.equal[pair] = alike(a, b)
-				switch {
-				case !q.equal[pair]:
-					q.everApart[pair] = true
-				case i == 0:
-					cost += hidden
-				default:
-					cost++
-				}
-				pair++
+			if hurry && cost > s.keptCost {
+				return cost
 			}
+			answer := a.value()
+			for j, earlier := range answers {
+				weight := 1
+				if j == 0 {
+					weight = hidden
+				}
+				cost += s.weigh(&pairs[j], alike(earlier, answer), weight)
+			}
+			answers, pairs = append(answers, answer), pairs[len(answers):]
+		}
+		if answers[0] == 0 && !q.pairs[0].counts { // It may take long to meet the rare cell that is not 0.
+			cost++
 		}
 	}
 	return cost
 }
 
-// settled reports whether the answers that are alike on the kept numbers have been so on all others. Some mistakes
-// always agree, as edge and symmetric padding of one cell do.
-func (s *search) settled() bool {
-	return !slices.ContainsFunc(s.asked, func(q *asked) bool {
-		for pair, equal := range q.keptEqual {
-			if equal && q.everApart[pair] {
-				return true
-			}
-		}
-		return q.keptUnfair
-	})
+// weigh notes how a pair has come out, and returns its cost.
+func (s *search) weigh(p *pair, alike bool, weight int) int {
+	p.alike = alike
+	switch {
+	case alike && p.counts:
+		return weight
+	case !alike && !p.counts && p.keptAlike:
+		s.keptCost += weight
+	}
+	p.counts = p.counts || !alike
+	return 0
 }
 
 // hangsOnConvention reports whether the right answer depends on a rule that a student need not know: who wins a

@@ -17,7 +17,7 @@ var (
 	signs       = strings.NewReplacer("−", "-", "–", "-", "—", "-", "‐", "-", "÷", "/", "⁄", "/", "∕", "/", "’", "'")
 	fractionBar = regexp.MustCompile(` ?/ ?`)
 	looseSign   = regexp.MustCompile(`^([-+]) `)
-	vulgar      = regexp.MustCompile(`(\d* ?)([¼-¾⅐-⅞])`)
+	vulgar      = regexp.MustCompile(`([\d.,]*\d ?)?([¼-¾⅐-⅞])`)
 	mixed       = regexp.MustCompile(`^([-+]?)(\d+) (\d+)/(\d+)$`)
 	between     = regexp.MustCompile(`(?i)by|[x×*·, ()\[\]]`)
 
@@ -68,10 +68,10 @@ func (q *Question) read(answer string) ([]float64, error) {
 func improper(text string) string {
 	parts := vulgar.FindStringSubmatch(text)
 	above, below, _ := strings.Cut(norm.NFKC.String(parts[2]), "⁄")
-	if whole := strings.TrimSpace(parts[1]); whole != "" {
-		return overOne(whole, above, below)
+	if strings.ContainsAny(parts[1], ".,") {
+		return text // It is no number.
 	}
-	return parts[1] + above + "/" + below
+	return overOne(strings.TrimSpace(parts[1]), above, below)
 }
 
 // overOne writes a whole number and a fraction as one fraction.
@@ -79,7 +79,7 @@ func overOne(whole, above, below string) string {
 	return fmt.Sprintf("%.0f/%s", number(whole)*number(below)+number(above), below)
 }
 
-// number reads digits. Too many give infinity.
+// number reads digits. None give 0, and too many infinity.
 func number(digits string) float64 {
 	n, _ := strconv.ParseFloat(digits, 64)
 	return n

@@ -5,8 +5,7 @@ import (
 	"os"
 	"regexp"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/opexplorer/opexplorer/internal/base/files"
 )
 
 var versionLine = regexp.MustCompile(`(?im)(^|\r)\s*version\s*:`)
@@ -21,6 +20,6 @@ func IsFile(path string) bool {
 		return false
 	}
 	defer file.Close()
-	head, _ := io.ReadAll(transform.NewReader(io.LimitReader(file, 4096), unicode.BOMOverride(transform.Nop)))
+	head, _ := io.ReadAll(files.Text(io.LimitReader(file, 4096)))
 	return versionLine.Match(head)
 }

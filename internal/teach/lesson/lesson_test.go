@@ -116,6 +116,16 @@ func TestErrorsGiveFileLineAndRule(t *testing.T) {
 		{"padding: full", "dilation: 5", "18: conv2d"},
 		{"kernel: [1 2; 3 4]", "kernel: [1 2; 3 200]\ndtype: int8", "9: kernel"},
 		{"12x12", "2x2", "33: layer 1"},
+		{"op: conv2d", "op: conv2d | pad", "6: op takes no alternatives"},
+		{"padding: full", "padding: full |", `19: "padding" has a bar with no alternative`},
+		{"padding: full", "view: stamps", `19: the view "stamps" cannot draw this step; choose from window`},
+		{"padding: full", "upstream: 1x2", "19: conv2d: upstream needs grad"},
+		{"padding: full", "grad: input\nupstream: 3x3", "20: conv2d: upstream"},
+		{"padding: full", "grad: mask", "19: conv2d: grad"},
+		{"predict: value", "predict: gradient", `13: cannot predict "gradient" here: it needs a "grad:" line`},
+		{"predict: value", "predict: padding", `13: cannot predict "padding" here: a window that spans 2 cells needs 0`},
+		{"predict: value", "predict: padding\nstride: 2x1", `13: cannot predict "padding" here: a stride of 2`},
+		{"predict: stride", "predict: value", `39: cannot predict "value" here; choose from field, multiply_adds, par`},
 	} {
 		_, err := Parse("l.txt", []byte(strings.Replace(version1, c.old, c.with, 1)), limit.Limits{})
 		if err == nil || !strings.HasPrefix(err.Error(), "l.txt:"+c.want) {
@@ -180,6 +190,10 @@ func TestAQuestionIsTheOneOnPaper(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(version1)
+	f.Add(homework)
+	for _, c := range byHand {
+		f.Add(oneStep("2", c.entries))
+	}
 	located := regexp.MustCompile(`^l\.txt:[1-9]\d*: `)
 	f.Fuzz(func(t *testing.T, text string) {
 		if strings.ContainsAny(text, `/\`) {
@@ -197,7 +211,13 @@ func FuzzParse(f *testing.F) {
 				if right, err := q.Check(q.Answer()); !right {
 					t.Errorf("its own answer %s is refused: %v", q.Answer(), err)
 				}
+				if _, err := q.Judge("7"); err != nil {
+					t.Error(err)
+				}
 			}
+		}
+		if _, err := l.For("s001"); err != nil && !located.MatchString(err.Error()) {
+			t.Errorf("no line in %v", err)
 		}
 	})
 }

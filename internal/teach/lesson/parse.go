@@ -1,14 +1,14 @@
 package lesson
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/opexplorer/opexplorer/internal/base/files"
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
@@ -95,7 +95,7 @@ func parse(path string, data []byte, limits limit.Limits) (*Lesson, error) {
 // split returns the heading, which starts with a known version, and then the steps.
 func split(data []byte) ([]block, error) {
 	const opening = `a lesson starts with "version: 2"`
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	data, err := io.ReadAll(files.Text(bytes.NewReader(data)))
 	if err != nil {
 		return nil, entry{line: 1}.errorf("%w", err)
 	}
