@@ -38,7 +38,7 @@ func centred(c canvas.Canvas, width, height int) canvas.Canvas {
 	return c.Sub((c.Width()-width)/2, (c.Height()-height)/2, width, height)
 }
 
-// draw lays out the header, the tab, the status line and the footer.
+// draw lays out the explorer or a lesson, what lies over it, and the footer.
 func (m *Model) draw() canvas.Canvas {
 	screen := canvas.New(m.width, m.height)
 	if m.tooSmall() {
@@ -46,23 +46,12 @@ func (m *Model) draw() canvas.Canvas {
 		widget.DrawLines(screen, 0, 0, widget.Wrap(m.width, text))
 		return screen
 	}
-	status, corner := m.status()
-	if m.prompt != nil {
-		status = slices.Insert(status, len(status)-1, m.prompt.matches(m.theme, m.width-2)...)
+	body, footer := screen.SplitY(m.height - 1)
+	if m.course.hasScreen() {
+		m.drawCourse(body)
+	} else {
+		m.drawExplorer(body)
 	}
-	header, rest := screen.SplitY(1)
-	body, rest := rest.SplitY(rest.Height() - 1 - len(status))
-	bar, footer := rest.SplitY(len(status))
-	m.drawHeader(header)
-	m.pointer.views = viewBar{}
-	m.drawCourse(body, corner)
-	if m.chooser != nil {
-		m.drawChooser(body)
-	}
-	if m.prompt != nil {
-		m.prompt.draw(bar.Sub(0, len(status)-1, m.width, 1), m.theme, m.prompt.label+" =")
-	}
-	widget.DrawLines(bar, 1, 0, status)
 	overlay := screen.Sub(0, 1, m.width, m.height-2)
 	if m.help != nil {
 		m.drawHelp(overlay)
@@ -72,6 +61,32 @@ func (m *Model) draw() canvas.Canvas {
 	}
 	m.drawFooter(footer)
 	return screen
+}
+
+// drawExplorer lays out the header, the tab and the status line.
+func (m *Model) drawExplorer(c canvas.Canvas) {
+	status, corner := m.status()
+	if m.prompt != nil {
+		status = slices.Insert(status, len(status)-1, m.prompt.matches(m.theme, m.width-2)...)
+	}
+	header, rest := c.SplitY(1)
+	body, bar := rest.SplitY(rest.Height() - len(status))
+	m.drawHeader(header)
+	m.pointer.views, m.pointer.body = viewBar{}, body.Bounds()
+	switch t := m.tab; {
+	case t.waiting():
+	case t.caseView == nil:
+		t.view.Draw(body, true)
+	default:
+		m.drawCase(body, corner)
+	}
+	if m.chooser != nil {
+		m.drawChooser(body)
+	}
+	if m.prompt != nil {
+		m.prompt.draw(bar.Sub(0, len(status)-1, m.width, 1), m.theme, m.prompt.label+" =")
+	}
+	widget.DrawLines(bar, 1, 0, status)
 }
 
 // drawCase draws the settings, and the view in the room that they leave.
@@ -106,9 +121,6 @@ func (m *Model) notes() []widget.Line {
 // the message or else the verdict. On a low screen the first note takes the
 // place of a good verdict, which moves to the corner of the settings.
 func (m *Model) status() (lines []widget.Line, corner widget.Line) {
-	if m.lessonHidesSettings() {
-		return m.lessonStatus(), nil
-	}
 	line, notes, s := m.message(), m.notes(), m.tab.scene
 	if line == nil && m.prompt == nil && m.tab.caseView != nil {
 		line = m.verdict()
@@ -123,9 +135,18 @@ func (m *Model) status() (lines []widget.Line, corner widget.Line) {
 	return lines[:min(len(lines), m.height-2)], corner
 }
 
-// message is the question, the notice or the chosen setting's help, if there is one.
+// message is the alert or the chosen setting's help, if there is one.
 func (m *Model) message() widget.Line {
 	t, s := m.theme, &m.tab.settings
+	if line := m.alert(); line != nil || m.prompt != nil || !s.focused {
+		return line
+	}
+	return widget.Text(t.Focus, "%s ", s.params[s.chosen].Name).Add(t.Text, "%s", s.params[s.chosen].Help)
+}
+
+// alert is the question or the notice, if there is one.
+func (m *Model) alert() widget.Line {
+	t := m.theme
 	switch n := m.notice; {
 	case m.question != nil:
 		return widget.Text(t.Key, "%s", m.question.text)
@@ -136,8 +157,6 @@ func (m *Model) message() widget.Line {
 		return widget.Text(t.Warning, "%s", n.text)
 	case n.text != "":
 		return widget.Text(t.Text, "%s", n.text)
-	case s.focused:
-		return widget.Text(t.Focus, "%s ", s.params[s.chosen].Name).Add(t.Text, "%s", s.params[s.chosen].Help)
 	}
 	return nil
 }

@@ -42,7 +42,7 @@ func (m *Model) keys() keys.Table {
 			keys.Action("close", "", func() { m.help = nil }, "esc", "?", "q", "enter"),
 		}
 	}
-	return m.lessonKeys(m.tabKeys())
+	return m.lessonKeys()
 }
 
 func (m *Model) tabKeys() keys.Table {
@@ -162,7 +162,7 @@ func (m *Model) drawFooter(c canvas.Canvas) {
 func (m *Model) drawHelp(c canvas.Canvas) {
 	t := m.theme
 	var rows [][]widget.Line
-	for _, b := range m.lessonKeys(m.tabKeys()) {
+	for _, b := range m.lessonKeys() {
 		row := []widget.Line{widget.Text(t.Key, "%s", b.Label), widget.Text(t.Text, "%s", b.Help)}
 		if b.Keys == nil {
 			row = widget.Texts(t.Focus, b.Label)
@@ -175,7 +175,11 @@ func (m *Model) drawHelp(c canvas.Canvas) {
 		lines = columns
 	}
 	legend := widget.Text(t.Muted, "▸cursor◂  [takes part]  (a copy)  · padding  !wrong!")
-	if m.tab == m.networkTab {
+	introduction, notes := m.tab.view.Introduction(), m.notes()
+	if m.course.inLesson() {
+		legend = widget.Text(t.Muted, "▸cursor◂  [takes part]  (a copy)  · padding  □ not shown")
+		introduction, notes = lessonIntroduction, nil
+	} else if m.tab == m.networkTab {
 		legend = widget.Text(t.Muted, "▸ cursor  ■ marked  ▒ partly, if scaled  · not")
 	}
 	width := min(max(widget.Widest(lines), legend.Width()+10)+widget.PagerMargin, c.Width())
@@ -183,10 +187,10 @@ func (m *Model) drawHelp(c canvas.Canvas) {
 	if whole {
 		width = c.Width()
 	}
-	if text := m.tab.view.Introduction(); text != "" {
-		lines = append(widget.Wrap(width-widget.PagerMargin, widget.Text(t.Strong, "%s", text)), lines...)
+	if introduction != "" {
+		lines = append(widget.Wrap(width-widget.PagerMargin, widget.Text(t.Strong, "%s", introduction)), lines...)
 	}
-	if notes := m.notes(); len(notes) > 1 {
+	if len(notes) > 1 {
 		lines = append(lines, widget.Wrap(width-widget.PagerMargin, notes...)...)
 	}
 	box := c

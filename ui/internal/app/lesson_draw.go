@@ -1,131 +1,234 @@
 package app
 
 import (
-	"fmt"
 	"image"
 	"slices"
+	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
-	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
+	"github.com/opexplorer/opexplorer/internal/teach/pose"
+	"github.com/opexplorer/opexplorer/ui/internal/display"
 	"github.com/opexplorer/opexplorer/ui/internal/widget"
 )
 
-// widestLesson is the most columns of a line of prose.
-const widestLesson = 110
+// plan is where the parts of a step stand. It follows from the answer, so that it is the same for the question.
+// The text and the picture make a page, which scrolls if it is larger than its window.
+type plan struct {
+	pose.Page
+	screen  image.Point
+	gap     int             // the lines between the parts
+	page    image.Point     // its size
+	picture image.Rectangle // on the page
+	window  image.Rectangle // on the screen
+	text    int             // the lines that the text under it has, as last drawn
+}
 
-// drawCourse draws the menu, or the lesson's panel above its view, or else just the tab.
-func (m *Model) drawCourse(c canvas.Canvas, corner widget.Line) {
+// lessonIntroduction heads the help.
+const lessonIntroduction = "The selected output reads the coloured cells, and each term of its sum has their colour. " +
+	"Rows and columns count from 0."
+
+func (m *Model) drawCourse(c canvas.Canvas) {
 	if m.course.choosing {
 		m.drawMenu(c)
 		return
 	}
-	if m.course.current != nil {
-		c = m.drawLesson(c)
+	s := m.course.stage
+	m.drawHeading(c)
+	if screen := image.Pt(m.width, m.height); s.plan == nil || s.plan.screen != screen {
+		m.makePlan(screen)
 	}
-	m.pointer.body = c.Bounds()
-	switch t := m.tab; {
-	case t.waiting():
-	case m.asking() && t.caseView != nil:
-		t.caseView.DrawQuestion(c, m.course.current.step().Question.Predict)
-	case m.asking():
-		m.field.DrawQuestion(c)
-	case t.caseView == nil || m.lessonHidesSettings():
-		t.settings.bounds = image.Rectangle{}
-		t.view.Draw(c, true)
-	default:
-		m.drawCase(c, corner)
-	}
+	p := s.plan
+	m.drawPage(c.Sub(0, p.window.Min.Y, c.Width(), p.window.Dy()))
+	_, below := c.SplitY(p.window.Max.Y + p.gap)
+	m.drawBelow(below.Sub((c.Width()-p.TextWidth)/2, 0, p.TextWidth, below.Height()))
 }
 
-// lessonHidesSettings reports whether one status line stands in for the settings, the
-// notes and the verdict: they would give an answer away, or crowd the grids.
-func (m *Model) lessonHidesSettings() bool {
-	c := &m.course
-	return c.choosing || m.asking() || c.current != nil && m.height < notesFrom && !m.tab.settings.focused
+func (m *Model) drawHeading(c canvas.Canvas) {
+	t, p := m.theme, m.course.current
+	c.Write(0, 0, strings.Repeat("─", c.Width()), t.Border)
+	left := max((c.Width()-pose.PageOf(*p.step(), nil, image.Pt(m.width, m.height)).TextWidth)/2-1, 0)
+	widget.Text(t.Muted, " %s, %d of %d: ", p.Title, p.at+1, len(p.Steps)).Add(t.Focus, "%s ", p.step().Title).
+		Draw(c, left, 0)
 }
 
-// lessonStatus is the message, or else the settings that the step is about.
-func (m *Model) lessonStatus() []widget.Line {
-	line, s := m.message(), &m.tab.settings
-	if line != nil || m.prompt != nil || m.course.choosing || m.tab.scene == nil {
-		lines := widget.Wrap(m.width-1, line)
-		return lines[:min(len(lines), m.height/2)]
+// above returns the step's text and its facts.
+func (m *Model) above(width int) []widget.Line {
+	s := m.course.stage
+	lines := widget.Wrap(width, widget.Text(m.theme.Text, "%s", s.step.Say))
+	if !s.ready() {
+		return lines
 	}
-	items := []widget.Line{widget.Text(m.theme.Focus, "%s", m.tab.scene.Case.Op.Name())}
-	names, all := m.course.current.step().Settings, param.Names(s.params)
-	if !m.asking() && !slices.Contains(names, all[s.chosen]) {
-		names = append([]string{all[s.chosen]}, names...)
+	facts := widget.Flow(width, pose.FactGap, widget.Texts(m.theme.Note, s.source().Facts()...)...)
+	return append(lines, widget.Wrap(width, facts...)...)
+}
+
+// makePlan gives the picture what it needs, the text under it what is left and wanted, and the cells the rest.
+func (m *Model) makePlan(screen image.Point) {
+	const roomyFrom, mostPage = 30, 400
+	s := m.course.stage
+	p := &plan{screen: screen}
+	s.plan = p
+	var facts []string
+	if s.ready() {
+		facts = s.source().Facts()
 	}
-	for _, name := range names {
-		// An elementwise operator's shape is that of its output.
-		i := slices.Index(all, name)
-		if i >= 0 && (name != "shape" || !m.asking()) {
-			items = append(items, s.chip(m.theme, i, 0))
+	p.Page = pose.PageOf(s.step, facts, screen)
+	p.Above = len(m.above(p.TextWidth))
+	var least image.Point
+	if s.ready() {
+		frame := diagram.Frame{Cursor: s.answer.Start(), Room: p.Room()}
+		least = diagram.LeastSize(s.source().Draw(frame).Body)
+		spare := max(p.Picture.Y-least.Y, 0)
+		if screen.Y >= roomyFrom && spare >= 3 {
+			p.gap, spare = 1, spare-3
 		}
+		wanted := len(m.arithmetic(s.answer.Draw(frame), p.TextWidth)) + len(m.explanation(false, p.TextWidth)) + 1
+		p.Below += min(max(wanted-p.Below, 0), spare)
 	}
-	lines := widget.Flow(m.width-1, 1, items...)
-	return lines[:min(len(lines), 2)]
+	free := max(screen.Y-2-p.Below-2*p.gap, 0)
+	size := image.Pt(screen.X, min(max(free-p.Above-p.gap, least.Y), mostPage))
+	if s.veiled { // An answer has a cursor, which its grids follow.
+		size.X = min(max(size.X, least.X), mostPage)
+	}
+	if s.ready() {
+		size.Y = min(size.Y, s.display.Needs(size).Y+2)
+	}
+	p.picture = image.Rectangle{Max: size}.Add(image.Pt(0, p.Above+p.gap))
+	p.page = p.picture.Max
+	p.window = image.Rect(0, 0, screen.X, min(p.page.Y, free)).Add(image.Pt(0, 1+p.gap))
 }
 
-// drawLesson draws the panel at the top of c, and returns the rest of c.
-func (m *Model) drawLesson(c canvas.Canvas) canvas.Canvas {
-	t, p := m.theme, m.course.current
-	lines := widget.Wrap(min(c.Width()-widget.PagerMargin, widestLesson), m.lessonText()...)
-	panel := widget.Panel{
-		Title: fmt.Sprintf("%s, %d of %d:", p.Title, p.at+1, len(p.Steps)), Subtitle: p.step().Title, Focused: true,
-		Foot: widget.Text(t.Muted, "the view is live; ").Add(t.Key, "enter").Add(t.Muted, " goes on"),
+// drawPage shows the part of the text and the picture that has been scrolled to.
+func (m *Model) drawPage(c canvas.Canvas) {
+	t, s, p := m.theme, m.course.stage, m.course.stage.plan
+	page := canvas.New(p.page.X, p.page.Y)
+	widget.DrawLines(page, (p.screen.X-p.TextWidth)/2, 0, m.above(p.TextWidth))
+	if s.ready() {
+		s.display.DrawBody(page.Sub(0, p.picture.Min.Y, p.picture.Dx(), p.picture.Dy()))
 	}
-	if m.asking() {
-		panel.Foot = widget.Text(t.Muted, "type %s, then ", p.step().Question.Form()).Add(t.Key, "enter")
+	hidden := p.page.Sub(c.Bounds().Size())
+	s.scroll = diagram.Nearest(s.scroll, image.Rectangle{Max: hidden.Add(image.Pt(1, 1))})
+	for y := range c.Height() {
+		copy(c.Row(y), page.Row(y + s.scroll.Y)[s.scroll.X:])
 	}
-	box, rest := c.SplitY(min(len(lines)+2, c.Height()*2/3))
-	new(widget.Pager).Draw(box, t, panel, lines, "")
-	return rest
+	if hidden == (image.Point{}) || c.Height() == 0 {
+		return
+	}
+	how := "pgup pgdn"
+	if s.veiled {
+		how = "←↑↓→"
+	}
+	// The warning covers a line that scrolling brings back.
+	line := c.Sub(0, c.Height()-1, c.Width(), 1)
+	if s.scroll.Y == hidden.Y && hidden.Y > 0 {
+		line = c.Sub(0, 0, c.Width(), 1)
+	}
+	line.Fill(t.Text)
+	widget.Text(t.Warning, "Not all of this fits: enlarge the terminal, or scroll with ").Add(t.Key, "%s", how).
+		Draw(line, 1, 0)
 }
 
-func (m *Model) lessonText() []widget.Line {
-	t, p := m.theme, m.course.current
-	q, a, say := p.step().Question, p.attempts[p.at], widget.Text(t.Text, "%s", p.step().Say)
+// turnPage scrolls down through the page and then the text under it, or back up.
+func (s *stage) turnPage(step int) {
+	p := s.plan
 	switch {
-	case q == nil:
-		return []widget.Line{say}
-	case a.right:
-		return []widget.Line{widget.Text(t.Good, "✓ Yes, %s. ", q.Answer()).Add(t.Text, "%s", q.Why)}
-	case a.shown:
-		return []widget.Line{widget.Text(t.Focus, "The answer is %s. ", q.Answer()).Add(t.Text, "%s", q.Why)}
+	case p == nil:
+	case step > 0 && s.scroll.Y < p.page.Y-p.window.Dy(), step < 0 && s.textTop == 0:
+		s.scroll.Y += step * max(p.window.Dy()-2, 1)
+	default:
+		s.textTop = max(s.textTop+step*max(p.text-1, 1), 0)
 	}
-	lines := []widget.Line{say, widget.Text(t.Focus, "%s", q.Ask)}
-	if a.guess != "" {
-		lines = append(lines, widget.Text(t.Warning, "Not %.20s, but have another go. %s", a.guess, q.Hint))
+}
+
+// arithmetic returns the lines and notes of a diagram, centred as a block.
+func (m *Model) arithmetic(d diagram.Diagram, width int) []widget.Line {
+	lines := display.Text(m.theme, d, width)
+	indent := widget.Text(m.theme.Text, "%*s", (width-widget.Widest(lines))/2, "")
+	for i, line := range lines {
+		lines[i] = slices.Concat(indent, line)
 	}
 	return lines
 }
 
-func (m *Model) drawMenu(c canvas.Canvas) {
-	t, course := m.theme, &m.course
-	var rows [][]widget.Line
-	for i, p := range course.lessons {
-		style, mark, state := t.Text, " ", widget.Text(t.Muted, "%s", words.Plural(len(p.Steps), "step"))
-		if i == course.chosen {
-			style, mark = t.Selected, "▸"
-		}
-		if p.at > 0 {
-			state = widget.Text(t.Warning, "at step %d of %d", p.at+1, len(p.Steps))
-		} else if p.finished {
-			state = widget.Text(t.Good, "✓ done")
-		}
-		rows = append(rows, []widget.Line{widget.Text(style, "%s%2d  %s ", mark, i+1, p.Title), state})
+// explanation returns the answer and its reason.
+func (m *Model) explanation(right bool, width int) []widget.Line {
+	t, s := m.theme, m.course.stage
+	q := s.step.Question
+	if q == nil {
+		return nil
 	}
-	width := min(c.Width(), 80)
-	lines := widget.Table(3, rows...)
-	welcome := widget.Wrap(width-widget.PagerMargin, nil, widget.Text(t.Muted, "Each lesson takes a few minutes. "+
-		"You predict a value or a size, and the explorer shows why it is so. "+
-		"Wrong answers cost nothing, and between questions every key of the explorer works."), nil)
-	if len(lines)+len(welcome)+3 <= c.Height() {
-		lines = slices.Concat(welcome, lines, []widget.Line{nil})
+	answer := strings.ReplaceAll(q.Answer(), "x", "×")
+	line := widget.Text(t.Focus, "The answer is %s. ", answer)
+	if len(s.past) > 0 {
+		line = widget.Text(t.Muted, "Before your change the answer was %s. ", answer)
+	} else if right {
+		line = widget.Text(t.Good, "✓ Yes, %s. ", answer)
+	}
+	return widget.Wrap(width, line.Add(t.Text, "%s", q.Why))
+}
+
+// remarks returns what the lesson says under the picture: the question and the reply to a guess, or the answer.
+func (m *Model) remarks(width int) []widget.Line {
+	t, p := m.theme, m.course.current
+	q, a := p.step().Question, p.attempts[p.at]
+	if !m.asking() {
+		return m.explanation(a.right, width)
+	}
+	lines := []widget.Line{widget.Text(t.Focus, "%s", q.Ask)}
+	switch {
+	case a.why != "":
+		lines = append(lines, widget.Text(t.Warning, "✗ %s ", a.why).Add(t.Text, "%s", q.Hint))
+	case a.guess != "":
+		lines = append(lines, widget.Text(t.Warning, "✗ Not %.20s. ", words.Plain(a.guess)).Add(t.Text, "%s", q.Hint))
+	}
+	return widget.Wrap(width, lines...)
+}
+
+// lastLines returns the message, or what to type. A prompt takes the place of an empty line.
+func (m *Model) lastLines(width int) []widget.Line {
+	t, s := m.theme, m.course.stage
+	switch line := m.alert(); {
+	case m.prompt != nil:
+		return []widget.Line{nil}
+	case line != nil:
+		return widget.Wrap(width, line)
+	case s.err != nil:
+		return widget.Wrap(width, widget.Text(t.Bad, "✗ %s", words.Plain(s.err.Error())))
+	case m.asking():
+		return []widget.Line{widget.Text(t.Muted, "Type %s, then ", s.step.Question.Form()).Add(t.Key, "enter")}
+	}
+	return nil
+}
+
+// drawBelow sets the arithmetic, the remarks and the prompt under the picture.
+func (m *Model) drawBelow(c canvas.Canvas) {
+	t, s := m.theme, m.course.stage
+	var sums []widget.Line
+	if s.ready() {
+		sums = m.arithmetic(s.source().Draw(diagram.Frame{Cursor: s.display.Cursor(), Room: s.plan.Room()}), c.Width())
+	}
+	remarks, last := m.remarks(c.Width()), m.lastLines(c.Width())
+	last = last[:min(len(last), c.Height())]
+	room, lines := c.Height()-len(last), slices.Concat(sums, remarks)
+	switch {
+	case len(lines) < room && len(sums) > 0:
+		lines = slices.Concat(sums, []widget.Line{nil}, remarks)
+	case len(lines) > room:
+		lines = slices.Concat(remarks, sums)
+	}
+	if len(lines) > room && room > 1 {
+		room--
+		s.textTop = min(s.textTop, len(lines)-room)
+		more := widget.Text(t.Muted, "… %d more lines: ", len(lines)-room).Add(t.Key, "pgup pgdn")
+		lines = append(slices.Clone(lines[s.textTop:][:room]), more)
 	} else {
-		lines = lines[max(course.chosen+1-max(c.Height()-2, 1), 0):]
+		s.textTop, lines = 0, lines[:min(len(lines), room)]
 	}
-	new(widget.Pager).Draw(centred(c, width, len(lines)+2), t, widget.Panel{Title: "Lessons", Focused: true}, lines, "↓")
+	s.plan.text = room
+	widget.DrawLines(c, 0, 0, slices.Concat(lines, last))
+	if m.prompt != nil {
+		m.prompt.draw(c.Sub(0, len(lines), c.Width(), 1), t, m.prompt.label+" =")
+	}
 }

@@ -159,6 +159,9 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 // restyle changes the theme, and has the views rewrite the text that they keep.
 func (m *Model) restyle() {
 	*m.theme = *theme.New(m.config.Terminal)
+	if m.course.stage != nil {
+		m.course.stage.display.Restyle()
+	}
 	for _, t := range m.tabs {
 		if t.scene != nil {
 			t.caseView.Show(t.scene)

@@ -21,7 +21,7 @@ var wheelTurns = map[tea.MouseButton]image.Point{
 
 // point hands a mouse event to whatever lies under it. A prompt or a question keeps the mouse out.
 func (m *Model) point(msg tea.MouseMsg) {
-	if m.prompt != nil || m.question != nil || m.palette == nil && (m.course.choosing || m.asking()) || m.tooSmall() {
+	if m.prompt != nil || m.question != nil || m.tooSmall() {
 		return
 	}
 	mouse := msg.Mouse()
@@ -57,6 +57,8 @@ func (m *Model) click(at image.Point, button tea.MouseButton) {
 	case m.chooser != nil: // It hides whatever the click would reach.
 	case m.help != nil:
 		m.help = nil
+	case m.course.hasScreen():
+		m.pointAtStep(at, image.Point{}, true)
 	case at.Y == 0:
 		if i := slices.IndexFunc(m.pointer.tabEnds, func(end int) bool { return at.X < end }); i >= 0 {
 			m.openTab(m.tabs[i])
@@ -88,6 +90,8 @@ func (m *Model) wheel(at, turn image.Point) {
 		m.chooser.pager.Scroll(turn.Y)
 	case m.help != nil:
 		m.help.Scroll(turn.Y)
+	case m.course.hasScreen():
+		m.pointAtStep(at, turn, false)
 	case at.In(s.bounds):
 		s.focused = true
 		s.move(turn.X+turn.Y, 0)

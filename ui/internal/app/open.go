@@ -119,7 +119,7 @@ func (m *Model) openCases(cases []ops.Case, remarks []string, skipped error) {
 func (m *Model) paste(text string) {
 	m.notice = notice{}
 	switch t := m.tab; {
-	case m.question == nil && field.IsPrintout(text):
+	case m.question == nil && !m.course.hasScreen() && field.IsPrintout(text):
 		m.openPrintout(text)
 	case m.typing() != nil && len(text) > maxPrompt:
 		m.prompt, m.palette = nil, nil

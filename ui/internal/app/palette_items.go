@@ -44,10 +44,10 @@ func (m *Model) places() (items []item) {
 			key = ""
 		}
 		items = append(items, item{kind: kind, name: name, about: about, key: key, do: func() {
-			m.chooser, m.course.choosing = nil, false
-			if m.asking() {
+			if m.course.hasScreen() {
 				m.course.current = nil
 			}
+			m.chooser, m.course.choosing = nil, false
 			open()
 		}})
 	}

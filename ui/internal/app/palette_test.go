@@ -90,14 +90,14 @@ func TestPaletteKeepsUnsavedWork(t *testing.T) {
 }
 
 func TestPaletteOpensOverEverything(t *testing.T) {
-	for _, script := range []string{"?", ":", "L", "8", "9", "#"} {
+	for _, script := range []string{"?", ":", "8", "9", "#"} {
 		sit(t, Config{}).types(script).sees("ctrl+p find").finds("elemwise").sees("[Broadcast]", "q quit", "elemwise")
 	}
 	u := sit(t, Config{}).types("L enter")
 	for !u.asking() {
 		u.types("enter")
 	}
-	u.sees("ctrl+p find").finds("pad").sees("[Pad]", "e edit").types("L").sees("at step")
+	u.finds("pad").sees("[Pad]", "e edit").types("L").sees("at step")
 }
 
 func TestPaletteTakesTheMouse(t *testing.T) {

@@ -34,7 +34,11 @@ func (m *Model) play(turn int) {
 	if m.pace.backward {
 		step = -1
 	}
-	m.tab.caseView.Play(step)
+	if m.course.inLesson() {
+		m.course.stage.display.Play(step)
+	} else {
+		m.tab.caseView.Play(step)
+	}
 	m.after(time.Duration(float64(time.Second)/m.pace.speed()), func() { m.play(turn) })
 }
 

@@ -16,9 +16,10 @@ func TestHomeworkCanBeDone(t *testing.T) {
 		t.Fatal(err)
 	}
 	u := sit(t, Config{Learn: true, Lesson: l})
-	u.sees("1 [2][0]", "0  1  0", "2 [0][1]", "0  0  3", "channel 1", "[7]").types("25 enter").sees("✓ Yes")
-	u.types("enter").sees("[7][6][3]", "[3][8][3]", "[0][2][7]", "channel 2", "[-3]").control('n')
-	u.types("5.2 enter").sees("Not 5.2").types("47/9 enter").sees("✓ Yes")
+	u.sees("channel 0", "channel 1", "bias", "[7]").types("18 enter").sees("18 is what you get without the bias")
+	u.types("25 enter").sees("✓ Yes", "bias: 18 + 7 = 25").types("enter").sees("channel 2", "[-3]").control('n')
+	u.types("5.2 enter").sees("✗").types("47/9 enter").sees("✓ Yes")
+	u.types("enter").sees("227×227", "96 filters of 3 channels", "stride 4").seesNo("55")
 }
 
 // asked opens a lesson of one step, whose lines are parted by bars.
@@ -36,39 +37,25 @@ func TestAQuestionShowsWhatItNeeds(t *testing.T) {
 	for step, want := range map[string][]string{
 		"op: conv2d|input: 1x4x5x5|kernel: 2x2x3x3|groups: 2|select: 1,0,0|predict: value": {"channel 2", "channel 3"},
 		"op: conv_transpose2d|input: 1x2x3x3|kernel: 2x1x2x2|select: 1,1|predict: value":   {"channel 0", "channel 1"},
-		"op: mask_conv|input: 1x2x3x3|kernel: 1x2x2x2|predict: value":                      {"channel 1", "Mask"},
-		"op: conv2d|input: 1x5x40x40|kernel: 1x5x3x3|select: 30,30|predict: value":         {"channel 4", "[1][2][7]"},
-		"op: conv2d|input: 1x64x24x24|kernel: 128x64x1x1|predict: shape":                   {"128x64x1x1", "1x64x24x24"},
-		"op: conv2d|dtype: uint8|predict: value":                                           {"input_zero_point"},
-		"op: elemwise|a: 60x60|b: 60x1|select: 50,55|predict: value":                       {"mode add", "│50 ", " 55 "},
+		"op: mask_conv|input: 1x2x3x3|kernel: 1x2x2x2|predict: value":                      {"channel 1", "mask"},
+		"op: conv2d|input: 1x5x40x40|kernel: 1x5x3x3|select: 30,30|predict: value":         {"channel 4", "in part"},
+		"op: conv2d|input: 1x64x24x24|kernel: 128x64x1x1|predict: shape":                   {"128 filters of 64", "24×24"},
+		"op: conv2d|dtype: uint8|predict: value":                                           {"input zero point"},
+		"op: elemwise|a: 60x60|b: 60x1|select: 50,55|predict: value":                       {"mode add", "50", " 55 "},
 	} {
-		u := asked(t, step).sees(want...)
-		if screen := u.draw().String(); strings.Contains(screen, "enlarge") {
-			t.Errorf("%s does not fit:\n%s", step, screen)
-		}
+		asked(t, step).sees(want...).seesNo("enlarge")
 	}
 }
 
-func TestAQuestionSaysWhatDoesNotFit(t *testing.T) {
-	for step, want := range map[string]string{
-		"op: conv2d|input: 1x16x5x5|kernel: 1x16x3x3|predict: value": "of the 16 channels fit",
-		"op: conv2d|input: 20x20|kernel: 15x15|predict: value":       "Not all of the window fits",
-	} {
-		u := asked(t, step).sees(want)
-		u.settle(tea.WindowSizeMsg{Width: 200, Height: 60})
-		if screen := u.draw().String(); strings.Contains(screen, want) {
-			t.Errorf("%s should fit now:\n%s", step, screen)
-		}
-		for side := range 30 {
-			u.Snapshot(3*side, side)
-		}
-	}
+func TestAQuestionThatDoesNotFitSaysSoAndScrolls(t *testing.T) {
+	u := asked(t, "op: conv2d|input: 1x16x5x5|kernel: 1x16x3x3|predict: value").sees("enlarge the terminal", "channel 0")
+	u.seesNo("channel 15").types("pgdown pgdown pgdown").sees("channel 15", "What is")
+	u.settle(tea.WindowSizeMsg{Width: 200, Height: 60})
+	u.sees("channel 0", "channel 15").seesNo("enlarge")
 }
 
 func TestBroadcastClassifiesImages(t *testing.T) {
-	asked(t, "op: elemwise|a: 2x3x5x4|b: 3x1x4").sees("packed by 4", "Image2DPack4", "channel x=1 y=1 z=5")
-}
-
-func TestChannelsThatDoNotFitCanBeReached(t *testing.T) {
-	asked(t, "op: conv2d|input: 1x16x5x5|kernel: 1x16x3x3|predict: value").types("{").sees("channel 15", "channel 0")
+	u := asked(t, "op: elemwise|a: 2x3x5x4|b: 3x1x4").types("E")
+	u.settle(tea.WindowSizeMsg{Width: 80, Height: 30})
+	u.sees("packed by 4", "Image2DPack4", "channel x=1 y=1 z=5")
 }

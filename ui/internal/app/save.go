@@ -84,6 +84,7 @@ func (m *Model) quit() {
 	m.Confirm("Values entered in "+strings.Join(names, ", ")+" are not saved. Quit anyway?", "quit (or ctrl+c)", leave)
 	m.question.quits = true
 	m.question.answers = append(m.question.answers, m.answer("save", func() {
+		m.course.choosing, m.course.current = false, nil
 		m.openTab(m.tabs[slices.IndexFunc(m.tabs, (*tab).unsaved)])
 		m.askSave()
 	}, "w", "ctrl+s"))

@@ -26,6 +26,7 @@ const (
 type Display struct {
 	Theme  *theme.Theme
 	Detail Detail
+	Large  bool // cells may grow to several lines
 
 	source diagram.Source
 	cursor diagram.Cursor
@@ -113,13 +114,11 @@ func (d *Display) arrange(detail Detail) *page {
 	t, width := d.Theme, d.size.X-2
 	p := &page{Diagram: d.source.Draw(d.frame(d.cells))}
 	p.head = heading(t, p.Diagram, width, 1+d.size.Y/30)
-	for _, line := range p.Lines {
-		p.text = append(p.text, wrapSum(t, line, width)...)
-	}
-	p.text = widget.Wrap(width, append(p.text, widget.Texts(t.Muted, p.Notes...)...)...)
+	p.text = Text(t, p.Diagram, width)
 	rest := d.size.Y - len(p.head)
 	d.textLines = min(max(d.textLines, len(p.text)), rest/4)
 	p.layout = newLayout(t, p.Body)
+	p.large = d.Large
 	p.fit(image.Pt(d.size.X, rest-d.textLines), detail)
 	if g := p.keyed(d.cursor.Grid); g != nil {
 		p.text = append(p.text, g.legend(t, g.ID == d.cursor.Grid))
@@ -128,6 +127,14 @@ func (d *Display) arrange(detail Detail) *page {
 	}
 	p.textHeight = rest - min(p.root.size.Y, p.room.Y)
 	return p
+}
+
+// Text returns a diagram's lines and notes, wrapped to a width.
+func Text(t *theme.Theme, d diagram.Diagram, width int) (text []widget.Line) {
+	for _, line := range d.Lines {
+		text = append(text, wrapSum(t, line, width)...)
+	}
+	return widget.Wrap(width, append(text, widget.Texts(t.Muted, d.Notes...)...)...)
 }
 
 // wrapSum breaks a line before its signs, so that a term stays whole.
@@ -144,6 +151,9 @@ func wrapSum(t *theme.Theme, line explain.Line, width int) []widget.Line {
 
 // heading is the title, with as many facts as fit some lines.
 func heading(t *theme.Theme, d diagram.Diagram, width, height int) []widget.Line {
+	if d.Title == "" && d.Facts == nil {
+		return nil
+	}
 	items := append(widget.Texts(t.Strong, d.Title), widget.Texts(t.Muted, d.Facts...)...)
 	lines := widget.Flow(width, 3, items...)
 	return lines[:min(len(lines), height)]
@@ -171,6 +181,19 @@ func (d *Display) Draw(c canvas.Canvas, focused bool) {
 	if more := len(p.text) - d.textTop - c.Height(); more > 0 {
 		widget.Text(t.Muted, " … %d more ", more).Add(t.Key, "pgdn").DrawRight(c, c.Height()-1)
 	}
+}
+
+// Needs returns the characters that the body takes on a canvas of some size.
+func (d *Display) Needs(size image.Point) image.Point {
+	d.resize(size)
+	return d.current().root.size
+}
+
+// DrawBody is Draw for a source that has no words. It centres the body.
+func (d *Display) DrawBody(c canvas.Canvas) {
+	spare := max(c.Height()-d.Needs(c.Bounds().Size()).Y, 0)
+	_, c = c.SplitY((spare + 1) / 2)
+	d.drawBody(c, true)
 }
 
 // drawBody centres the body, or else scrolls it to the cursor and points to what is out of sight.

@@ -26,6 +26,11 @@ var spacings = []spacing{
 	{margin: 1, lines: 1, gap: image.Pt(1, 0)},
 }
 
+var largeSpacings = []spacing{
+	{margin: 10, lines: 5, gap: image.Pt(5, 2)},
+	{margin: 6, lines: 3, gap: image.Pt(4, 1)},
+}
+
 // leastLimit is the smallest that a grid is cropped to. Beyond that the whole body scrolls.
 var leastLimit = image.Pt(13, 3)
 
@@ -37,7 +42,11 @@ func (l *layout) fit(room image.Point, detail Detail) {
 		g.shaded = detail == Shades || detail == Fitting && (g.Picture != nil || g.Dots.X > 0 || g.exceeds(room))
 	}
 	if !slices.ContainsFunc(l.grids, func(g *grid) bool { return g.shaded }) {
-		l.whole = slices.ContainsFunc(spacings, func(s spacing) bool {
+		tried := spacings
+		if l.large {
+			tried = slices.Concat(largeSpacings, spacings)
+		}
+		l.whole = slices.ContainsFunc(tried, func(s spacing) bool {
 			s.limit = room.Mul(2)
 			l.spacing = s
 			return l.fits(s)

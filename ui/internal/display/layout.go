@@ -18,6 +18,7 @@ type layout struct {
 	grids   []*grid // in reading order
 	room    image.Point
 	whole   bool // every number is in sight
+	large   bool // it tries largeSpacings first
 	spacing spacing
 }
 

@@ -310,7 +310,15 @@ func askCell(host Host, t *scene.Tensor, index []int) {
 
 func isMask(p *pane) bool { return p.tensor.Role == catalog.Mask }
 
+// paint switches the mask's cell under the cursor. From the output it goes to the cell under that, and
+// not to where the mask's own cursor has followed, which is the window's corner.
 func (b *board) paint() {
+	if b.focus == nil || !b.focus.editable || !isMask(b.focus) {
+		under := b.scene.MaskUnder(explain.LastTwo(b.at, 0))
+		b.focusOn(isMask)
+		b.focus.MoveTo(under.Sub(b.focus.Origin))
+		b.refresh()
+	}
 	if p, index := b.target(isMask); p != nil {
 		b.host.Enter(scene.Toggle(p.tensor.Name, index))
 	}

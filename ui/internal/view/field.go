@@ -77,6 +77,14 @@ func (v *Field) start(n *network.Network) {
 	v.refresh()
 }
 
+// Pose shows a stack in a mode, and selects a cell of its last layer.
+func (v *Field) Pose(n *network.Network, cell ops.HW, mode field.Mode) {
+	v.start(n)
+	last := len(n.Levels) - 1
+	v.level, v.origin, v.cell = last, last, cell
+	v.setMode(mode)
+}
+
 func middle(size ops.HW) ops.HW { return ops.HW{size[0] / 2, size[1] / 2} }
 
 func within(cell, size ops.HW) ops.HW {

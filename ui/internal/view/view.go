@@ -54,9 +54,6 @@ type CaseView interface {
 	NextPane(step int) bool
 	// EnterPanes focuses the first pane (+1) or the last (−1).
 	EnterPanes(step int)
-	// DrawQuestion takes the place of Draw in a lesson. It shows what is given,
-	// and nothing that gives away what the student is to predict.
-	DrawQuestion(c canvas.Canvas, predict string)
 }
 
 // Host is what a view may ask of the program around it.

@@ -79,9 +79,9 @@ func (w *window) drawWiring(c canvas.Canvas) {
 }
 
 // Keys adds those of the terms and the channels.
-func (w *window) Keys() keys.Table { return append(w.board.Keys(), w.termKey(), w.ChannelKey()) }
-
-func (w *window) ChannelKey() keys.Binding { return w.depthKey("input channel") }
+func (w *window) Keys() keys.Table {
+	return append(w.board.Keys(), w.termKey(), w.depthKey("input channel"))
+}
 
 // sizeFacts gives the size formula with its numbers: once if it holds for rows and columns.
 func (w *window) sizeFacts() []widget.Line {
