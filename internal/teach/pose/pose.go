@@ -17,10 +17,15 @@ import (
 )
 
 // Source is a diagram.Source. A veiled one has a single frame, which no cursor changes.
+// It is for one goroutine at a time.
 type Source struct {
 	picture picture
 	title   string
 	veiled  bool
+
+	// The latest frame, which a terminal asks for again and again.
+	frame diagram.Frame
+	drawn diagram.Diagram
 }
 
 // picture is one kind of drawing: of a case's planes, of a view or of a stack.
@@ -87,11 +92,16 @@ func (s *Source) Draw(f diagram.Frame) diagram.Diagram {
 	if s.veiled || f.Grid == "" {
 		f.Cursor, f.Unfinished = s.Start(), false
 	}
+	f.Dots = image.Point{}
+	if f == s.frame {
+		return s.drawn
+	}
 	chosen := s.choose(f, image.Pt(2*f.Room.X, f.Room.Y))
 	d := diagram.Diagram{Title: s.title, Facts: s.Facts(), Body: chosen.body, Notes: chosen.notes}
 	if !s.veiled {
 		d.Lines = s.picture.lines(f.Cursor)
 	}
+	s.frame, s.drawn = f, d
 	return d
 }
 

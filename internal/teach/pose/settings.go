@@ -65,6 +65,8 @@ func (c *subject) matters(p param.Param) bool {
 		return true
 	case p.Name == "dtype":
 		return !c.Result.Spec.DType.IsFloat() && c.Input(0).Role != catalog.Mask
+	case p.Name == "axis" && strings.HasSuffix(c.Operator.Name, "quantize"): // It tells which of several scales to take.
+		return strings.Contains(c.setting("input_scale")+c.setting("output_scale"), ",")
 	case p.Name == "value":
 		return c.forward.PadMode == ops.PadConstant
 	case p.Name == "count_include_pad":
@@ -123,6 +125,9 @@ func (c *subject) spell(p param.Param) string {
 	case p.Name == "dtype" && !dtype.IsFloat() && dtype.Size() == 1:
 		low, high := dtype.Range()
 		return fmt.Sprintf("outputs from %d to %d", low, high)
+	case p.Name == "dtype" && c.Input(0).Spec.DType.Size() == 1:
+		low, high := c.Input(0).Spec.DType.Range()
+		return fmt.Sprintf("inputs from %d to %d", low, high)
 	case p.Name == "dtype":
 		return value + " numbers"
 	case value == "true":

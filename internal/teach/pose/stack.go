@@ -100,7 +100,7 @@ func (s *stack) trace(at diagram.Cursor) *fieldmap.Source {
 	return source
 }
 
-// drafts has every plane whole, then cropped, then only the first and the last, and then a card.
+// drafts has every plane or else the first and the last, cropped more and more, and then a card.
 func (s *stack) drafts(on diagram.Frame, room image.Point) iter.Seq[draft] {
 	const leastSide = 3
 	return func(yield func(draft) bool) {
@@ -111,8 +111,8 @@ func (s *stack) drafts(on diagram.Frame, room image.Point) iter.Seq[draft] {
 			if s.showsChannels() {
 				rows = max(rows-1, leastSide)
 			}
-			for _, levels := range [][]int{all, ends} {
-				for _, columns := range []int{room.X / 2, rows, room.X/2/len(levels) - 2} {
+			for _, columns := range []int{room.X / 2, rows, room.X/4 - 2} {
+				for _, levels := range [][]int{all, ends} {
 					if !yield(s.row(source, levels, image.Pt(max(columns, leastSide), rows), on.Cursor)) {
 						return
 					}
@@ -131,7 +131,11 @@ func (s *stack) showsChannels() bool {
 
 func (s *stack) row(source *fieldmap.Source, levels []int, most image.Point, at diagram.Cursor) (d draft) {
 	var parts []diagram.Part
-	for _, level := range levels {
+	for i, level := range levels {
+		arrow := diagram.Sign("→")
+		if i > 0 && level > levels[i-1]+1 {
+			arrow = "→ … →"
+		}
 		g, paths := source.Grid(level)
 		whole, centre := g.Bounds, image.Point{}
 		if s.hasCursor() {
@@ -148,7 +152,7 @@ func (s *stack) row(source *fieldmap.Source, levels []int, most image.Point, at 
 		if s.veiled {
 			g = s.veil(g, level)
 		}
-		parts = append(parts, diagram.Sign("→"), g)
+		parts = append(parts, arrow, g)
 	}
 	d.body = diagram.Row(parts[1:]...)
 	return d

@@ -38,7 +38,7 @@ func givesAway(screen, answer string) bool {
 // picture returns the lines of a step's grids.
 func (u user) picture() []string {
 	lines, p := strings.Split(u.draw().String(), "\n"), u.course.stage.plan
-	return lines[p.window.Min.Y+p.picture.Min.Y : p.window.Max.Y]
+	return lines[min(p.window.Min.Y+p.picture.Min.Y, p.window.Max.Y):p.window.Max.Y]
 }
 
 // movedDigit returns the line of a question's picture in which a digit stands that the answer has elsewhere.
