@@ -159,7 +159,8 @@ func (v *backward) admits(s *backwardSum, u use) bool {
 		}
 		s.stopped++
 	}
-	s.unspecified = s.unspecified || !finite(u.slope)
+	// A slope past the type's range is an infinity there, though not here.
+	s.unspecified = s.unspecified || !finite(u.slope) || !finite(u.slack)
 	return false
 }
 

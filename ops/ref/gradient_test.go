@@ -136,6 +136,17 @@ func TestTheBoundTakesInAnOutputThatMayRoundAcrossAKink(t *testing.T) {
 	}
 }
 
+// In float32, exp(93) is an infinity, and the activation's slope of 0 makes that a NaN.
+func TestAClampedOutputWhoseSlopeOverflowsIsUnspecified(t *testing.T) {
+	op := gradientOf(&ops.Elemwise{Mode: ops.Exp, Activation: ops.ActivationReLU6}, "a")
+	for x, unspecified := range map[float32]bool{93: true, 80: false} {
+		d, _ := ref.Define(op, line(x), line(1))
+		if cell, _ := d.Cell(0); cell.Float != 0 || math.IsInf(cell.Bound, 1) != unspecified {
+			t.Errorf("at %v: got %+v", x, cell)
+		}
+	}
+}
+
 func TestBadGradientsSayWhy(t *testing.T) {
 	x, codes := signal(1, 2), &ops.Tensor[int8]{Shape: ops.Shape{1, 1, 2}, Data: []int8{1, 2}}
 	conv := &ops.Conv{Kernel: signal(1)}
