@@ -3,7 +3,6 @@ package layerwise
 import (
 	"math"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/opfield"
@@ -107,19 +106,14 @@ func sample(c ops.Case, output ops.AnyTensor) ([]ref.Cell, error) {
 func isProduct(c ops.Case) bool {
 	switch c.Op.(type) {
 	case *ops.Conv, *ops.ConvTranspose, *ops.MatMul:
-		return c.Inputs[0].Spec().DType.IsFloat() && !isDynamic(c.Op)
+		return c.Inputs[0].Spec().DType.IsFloat() && opfield.Get[ops.Dynamic](c.Op, "Dynamic") == 0
 	}
 	return false
 }
 
-func isDynamic(op ops.Operator) bool {
-	rule := field(op, "Dynamic")
-	return rule.IsValid() && !rule.IsZero()
-}
-
-// field returns a setting that several operators have, or the zero Value if op lacks it.
-func field(op ops.Operator, name string) reflect.Value {
-	return reflect.ValueOf(op).Elem().FieldByName(name)
+// activationOf returns an operator's fused activation, which is none if it can have none.
+func activationOf(op ops.Operator) ops.Activation {
+	return opfield.Get[ops.Activation](op, "Activation")
 }
 
 func unitOf(t ops.AnyTensor) float64 {
@@ -149,7 +143,7 @@ func (s *stretch) sumSizes(st *step, output ops.AnyTensor) (ops.AnyTensor, error
 		}
 		return square(v, 1), nil
 	})
-	field(op, "Activation").SetZero()
+	op = opfield.With(op, "Activation", ops.ActivationNone)
 	inputs := []ops.AnyTensor{square(st.Inputs[0], scale)}
 	for _, v := range st.Inputs[1:] {
 		inputs = append(inputs, square(v, 1))
@@ -220,21 +214,18 @@ func (s *stretch) boundDeviations(output ops.AnyTensor, cells []ref.Cell) ops.An
 
 // flips returns the share of a requantization's codes that lie near a tie, or that another rule rounds otherwise.
 func (s *stretch) flips(c ops.Case, output ops.AnyTensor, cells []ref.Cell) float64 {
-	if scale := field(c.Op, "OutputScale"); !scale.IsValid() || scale.IsZero() {
+	if opfield.Get[float32](c.Op, "OutputScale") == 0 {
 		return 0
 	}
 	count, share := output.Spec().Shape.Len(), 0.0
 	for _, cell := range cells {
 		share += min(cell.Bound, 1) / float64(len(cells))
 	}
-	other := opfield.Clone(c.Op)
-	rule := field(other, "Rounding").Addr().Interface().(*ops.Rounding)
-	if *rule == ops.RoundFloat {
-		*rule = ops.RoundDouble
-	} else {
-		*rule = ops.RoundFloat
+	other := ops.RoundFloat
+	if opfield.Get[ops.Rounding](c.Op, "Rounding") == ops.RoundFloat {
+		other = ops.RoundDouble
 	}
-	if t, err := fast.Run(other, s.Fast, c.Inputs...); err == nil {
+	if t, err := fast.Run(opfield.With(c.Op, "Rounding", other), s.Fast, c.Inputs...); err == nil {
 		d := measure(output, t)
 		share += d.typical * d.typical
 	}

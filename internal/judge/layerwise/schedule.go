@@ -31,8 +31,8 @@ func rankIn(st *step, id string, rank int) int {
 		return -1
 	}
 	op, elementwise := st.Op.(*ops.Elemwise)
-	fused := field(st.Op, "Activation")
-	activates := elementwise && op.Mode != ops.Add && op.Mode != ops.Mul || fused.IsValid() && !fused.IsZero()
+	fused := activationOf(st.Op) != ops.ActivationNone
+	activates := elementwise && op.Mode != ops.Add && op.Mode != ops.Mul || fused
 	if id == "activation" && !activates {
 		return rank + 2
 	}

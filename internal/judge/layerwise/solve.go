@@ -3,7 +3,6 @@ package layerwise
 import (
 	"context"
 	"math"
-	"reflect"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -130,12 +129,11 @@ func (t *trial) clampedProduct() *ending {
 		return nil
 	}
 	st := t.stepOf(last.Inputs[0])
-	if st == nil || !isProduct(st.bound(t.own)) || !field(st.Op, "Activation").IsZero() {
+	if st == nil || !isProduct(st.bound(t.own)) || activationOf(st.Op) != ops.ActivationNone {
 		return nil
 	}
 	c := st.asCase(t.own)
-	c.Op = opfield.Clone(c.Op)
-	field(c.Op, "Activation").Set(reflect.ValueOf(clamps[op.Mode]))
+	c.Op = opfield.With(c.Op, "Activation", clamps[op.Mode])
 	c.Got = t.got.Reshape(catalog.Output(c).Shape, ops.Quantization{})
 	return &ending{st, c}
 }
