@@ -26,7 +26,7 @@ func drift(trace *ref.Trace, dtype ops.DType) float64 {
 		}
 		size += math.Abs(terms[i])
 	}
-	if size == 0 || !finite(size) {
+	if size == 0 || !IsFinite(size) {
 		return 0
 	}
 	slices.Sort(terms)

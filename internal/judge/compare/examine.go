@@ -68,7 +68,7 @@ func (f finding) stray() bool { return f.miss > f.quiet }
 // ofInteger completes a finding. An integer has one bound, and any miss beyond it is gross.
 func (f finding) ofInteger(bound float64) finding {
 	f.quiet, f.likely, f.worstCase = bound, bound, bound
-	f.overflows = !finite(bound)
+	f.overflows = !IsFinite(bound)
 	if f.miss > bound {
 		f.miss = math.Inf(1)
 	}
@@ -92,7 +92,7 @@ func (e *examiner) examine(cell ref.Cell, offset int) finding {
 		shift, reproduced = e.inputShift(f)
 		e.bound(&f, cell, shift)
 		if reproduced {
-			f.miss, f.overflows = 0, !finite(f.got)
+			f.miss, f.overflows = 0, !IsFinite(f.got)
 		}
 	}
 	if f.overflows {
@@ -120,7 +120,7 @@ func (e *examiner) bound(f *finding, cell ref.Cell, shift float64) {
 	}
 	f.worstCase = worstCase + g.narrow.bound(cell) + shift
 	f.quiet, f.likely = f.worstCase, f.worstCase
-	if finite(quiet + chance) {
+	if IsFinite(quiet + chance) {
 		f.quiet, f.likely = min(quiet+shift, f.worstCase), min(quiet+shift+chance, f.worstCase)
 	}
 }
@@ -138,7 +138,7 @@ func (e *examiner) inputShift(f finding) (shift float64, reproduced bool) {
 		cell, err := cellAt(e.at...)
 		switch {
 		case err != nil:
-		case !finite(f.miss) || !finite(cell.Float):
+		case !IsFinite(f.miss) || !IsFinite(cell.Float):
 			cell.Bound = e.gauge.Likely(cell)
 			if Used(cell, e.gauge.dtype, e.got, f.offset) <= 1 || e.gauge.overflows(cell, cell.Bound, f.got) {
 				return 0, true
@@ -167,7 +167,7 @@ func (e *examiner) trace() *ref.Trace {
 // convolution can add up to more than the narrow format holds.
 func (e *examiner) stampsOverflow(f finding) bool {
 	g := e.gauge
-	if g.stampDepth == 0 || !g.narrow.exists() || finite(f.got) {
+	if g.stampDepth == 0 || !g.narrow.exists() || IsFinite(f.got) {
 		return false
 	}
 	trace := e.trace()

@@ -122,9 +122,9 @@ func ExpectsWinograd(c ops.Case) bool {
 func (g *Gauge) worstCase(cell ref.Cell) float64 {
 	bound, magnitude := cell.Bound, max(cell.Magnitude, math.Abs(cell.Float))
 	switch {
-	case !finite(magnitude):
+	case !IsFinite(magnitude):
 		return 0
-	case !finite(bound):
+	case !IsFinite(bound):
 		// An order of summation that does not overflow is still bounded.
 		return float64(cell.Terms+1)*g.unit*magnitude + g.tiny
 	case g.narrowed:
@@ -188,7 +188,7 @@ func (g *Gauge) stamping(cell ref.Cell) float64 {
 }
 
 func (g *Gauge) biasOf(cell ref.Cell) float64 {
-	if g.bias == nil || cell.Products == 0 || !finite(g.bias.Float(cell.Channel)) {
+	if g.bias == nil || cell.Products == 0 || !IsFinite(g.bias.Float(cell.Channel)) {
 		return 0
 	}
 	return g.bias.Float(cell.Channel)
@@ -214,7 +214,7 @@ type extremes struct {
 }
 
 func (e *extremes) include(cell ref.Cell) {
-	if finite(cell.Magnitude) && finite(cell.Float) {
+	if IsFinite(cell.Magnitude) && IsFinite(cell.Float) {
 		e.merge(extremes{cell.Magnitude, cell.Norm + math.Abs(cell.Float), cell.Terms})
 	}
 }
@@ -260,7 +260,7 @@ func (g *Gauge) Likely(cell ref.Cell) float64 {
 		return cell.Bound
 	}
 	worstCase := g.worstCase(cell) + g.narrow.bound(cell)
-	if !finite(cell.Float) {
+	if !IsFinite(cell.Float) {
 		return worstCase
 	}
 	alike, chance := g.errors(cell)
@@ -277,15 +277,15 @@ func (g *Gauge) Admits(cell ref.Cell, largestMagnitude float64, got ops.AnyTenso
 
 // overflows reports whether got is what overflow may make of a cell, given its bound.
 func (g *Gauge) overflows(cell ref.Cell, bound, got float64) bool {
-	if !finite(cell.Bound) && float64(cell.Terms)*g.unit < 1 {
+	if !IsFinite(cell.Bound) && float64(cell.Terms)*g.unit < 1 {
 		// The result is unspecified, or some orders of summation overflow. An
 		// activation clamps what comes of that, and a gradient may leave the term out.
-		return !finite(got) || g.backward || g.clamps && (got == 0 || got == 6)
+		return !IsFinite(got) || g.backward || g.clamps && (got == 0 || got == 6)
 	}
 	if !g.narrow.exists() {
 		return false
 	}
-	if g.interim > 0 && cell.Terms > 0 && !finite(got) {
+	if g.interim > 0 && cell.Terms > 0 && !IsFinite(got) {
 		return peak(cell)+bound >= g.narrow.largest
 	}
 	// Hardware gives infinity, or saturates.

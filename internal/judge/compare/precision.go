@@ -87,13 +87,11 @@ const narrowRoundings = 4
 // output), and for underflow a smallest step for each.
 func (n Narrow) bound(cell ref.Cell) float64 {
 	magnitude := max(cell.Magnitude, math.Abs(cell.Float))
-	if !n.exists() || !finite(magnitude) {
+	if !n.exists() || !IsFinite(magnitude) {
 		return 0
 	}
 	return narrowRoundings*n.unit()*magnitude + narrowRoundings*float64(cell.Products+1)*n.step
 }
-
-func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // Unit returns the relative error of one rounding, which is 0 for no format.
 func (n Narrow) Unit() float64 {

@@ -68,7 +68,7 @@ func looksLike(claim Claim, got ops.AnyTensor, narrow Narrow, stores bool) bool 
 			if stores {
 				rounded.Float = narrow.nearest(rounded.Float)
 			}
-			if y := got.Float(offset); finite(y) && finite(exact.Float) && finite(rounded.Float) {
+			if y := got.Float(offset); IsFinite(y) && IsFinite(exact.Float) && IsFinite(rounded.Float) {
 				actual += square(y - exact.Float)
 				computed += square(rounded.Float - exact.Float)
 				left += square(y - rounded.Float)

@@ -49,13 +49,13 @@ func (t *tally) include(place int, cell ref.Cell, f finding, g *Gauge) {
 	if f.overflows {
 		t.overflows++
 	}
-	if finite(f.want) && g.dtype.IsFloat() {
+	if IsFinite(f.want) && g.dtype.IsFloat() {
 		t.bounds += f.likely * f.likely
 		t.outputs += f.want * f.want
 	}
 	c := &t.channels[cell.Channel]
 	c.extremes.include(cell)
-	if f.stray() && finite(f.miss) {
+	if f.stray() && IsFinite(f.miss) {
 		c.signs.include(f.got, f.want, g.biasOf(cell))
 	}
 	if bias := g.clearBias(cell); bias != 0 && c.bias.include(f.got, f.want, bias) {
@@ -148,7 +148,7 @@ func (t *tally) report(j *judge) Report {
 		WantInt: found.worst.wantInt, GotInt: j.got.Int(found.worst.offset),
 		Subtle: found.cells > 0 && t.gross == 0, Pattern: follows, Overflows: t.overflows,
 	}
-	if slack := math.Sqrt(t.bounds / t.outputs); finite(slack) {
+	if slack := math.Sqrt(t.bounds / t.outputs); IsFinite(slack) {
 		r.Slack = slack
 	}
 	return r

@@ -52,12 +52,12 @@ type fitter struct {
 	least, most float64 // got is clamped to these
 	zero        float64 // the output's zero point
 
-	sampled []int         // places
-	rows    [][][]float64 // by group and sample
-	own     []*candidate  // by filter, the layer's own weights
-	sums    [][]float64   // by filter and sample, with the layer's own weights
-	live    [][]int       // by filter, the samples at which got is not clamped
-	astray  []int         // the filters that got differs from, those with the most live samples first
+	sampled   []int         // places
+	rows      [][][]float64 // by group and sample
+	own       []*candidate  // by filter, the layer's own weights
+	sums      [][]float64   // by filter and sample, with the layer's own weights
+	live      [][]int       // by filter, the samples at which got is not clamped
+	differing []int         // the filters that got differs from, those with the most live samples first
 }
 
 // newFitter returns nil if there is nothing to fit.
@@ -83,7 +83,7 @@ func (s *search) newFitter(ctx context.Context) *fitter {
 		least, most := kernel.CodeLimits(activation, output)
 		f.least, f.most, f.zero = float64(least), float64(most), float64(output.Quantization.ZeroPointOf(0))
 	}
-	if !f.readSample(ctx) || len(f.astray) == 0 {
+	if !f.readSample(ctx) || len(f.differing) == 0 {
 		return nil
 	}
 	return f
@@ -105,7 +105,7 @@ func (f *fitter) readSample(ctx context.Context) bool {
 	f.sums, f.live = make([][]float64, filters), make([][]int, filters)
 	f.own = make([]*candidate, filters)
 	differs := make([]bool, filters)
-	sound := every(ctx, filters, func(filter int) bool {
+	valid := every(ctx, filters, func(filter int) bool {
 		own := f.candidate(filter, f.weights[filter], nil)
 		f.own[filter] = own
 		for i, row := range f.rows[f.group(filter)] {
@@ -123,11 +123,11 @@ func (f *fitter) readSample(ctx context.Context) bool {
 	})
 	for filter := range filters {
 		if differs[filter] {
-			f.astray = append(f.astray, filter)
+			f.differing = append(f.differing, filter)
 		}
 	}
-	slices.SortStableFunc(f.astray, func(a, b int) int { return len(f.live[b]) - len(f.live[a]) })
-	return sound
+	slices.SortStableFunc(f.differing, func(a, b int) int { return len(f.live[b]) - len(f.live[a]) })
+	return valid
 }
 
 // isStuck reports whether a filter gives one value throughout, other than zero or its bias. Zero
@@ -167,7 +167,7 @@ func (f *fitter) target(filter, place int) target {
 
 // explain tries the guesses that go by an id, the most specific first. The variant may be nil, and so may f.
 func (f *fitter) explain(ctx context.Context, id string) (Cause, *variant, bool) {
-	if f == nil || !slices.Contains(strings.Fields(catalog.Of(f.origin.Case).Causes), id) {
+	if f == nil || !declares(catalog.Of(f.origin.Case), id) {
 		return Cause{}, nil, false
 	}
 	guesses := f.weightGuesses()

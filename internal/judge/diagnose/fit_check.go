@@ -64,7 +64,7 @@ func (f *fitter) rounding(c *candidate, place int, row []float64) float64 {
 	if f.whole {
 		// The row was rounded once here, and once on the other side.
 		own, _ := f.definition.Cell(f.got.Spec().Shape.Index(f.offset(c.filter, place))...) // Floats never fail.
-		if gain := c.weights[0] / f.weights[c.filter][0]; !math.IsNaN(gain) && !math.IsInf(gain, 0) {
+		if gain := c.weights[0] / f.weights[c.filter][0]; compare.IsFinite(gain) {
 			slack += 2 * math.Abs(gain) * f.gauge.Likely(own)
 		}
 	}
@@ -109,7 +109,7 @@ func (f *fitter) passesSample(c *candidate) bool {
 // confirm reports whether candidates that pass the sample predict enough wrong cells, and give all of got.
 func (f *fitter) confirm(ctx context.Context, found []*candidate) bool {
 	checks := 0.0
-	for _, filter := range f.astray {
+	for _, filter := range f.differing {
 		for _, i := range f.live[filter] {
 			if checks < leastChecks {
 				checks += f.check(found[filter], i)

@@ -55,7 +55,7 @@ type guess struct {
 
 func (f *fitter) biasGuesses() []guess {
 	shift := form{unknowns: 1, term: func(_, k int) (int, float64) { return 0, indicator(k == f.terms()) }}
-	return []guess{f.borrowed(false, true), {f.solver(shift), f.describeBias}}
+	return []guess{f.ofOtherLayer(false, true), {f.solver(shift), f.describeBias}}
 }
 
 func (f *fitter) weightGuesses() []guess {
@@ -72,7 +72,7 @@ func (f *fitter) weightGuesses() []guess {
 	}}
 	free := form{unknowns: terms + 1, alike: true, term: func(_, k int) (int, float64) { return k, 1 }}
 
-	guesses := []guess{f.borrowed(true, false), f.borrowed(true, true), f.filterOrder()}
+	guesses := []guess{f.ofOtherLayer(true, false), f.ofOtherLayer(true, true), f.filterOrder()}
 	if f.whole {
 		return append(guesses, guess{f.solver(filterGains), f.describeGains})
 	}

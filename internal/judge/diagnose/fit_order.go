@@ -18,7 +18,7 @@ const mostPaired = 4096
 
 // exactly returns candidates with given weights, or nil unless they pass the sample.
 func (f *fitter) exactly(weights func(filter int) []float64) []*candidate {
-	if !f.passesSample(f.candidate(f.astray[0], weights(f.astray[0]), nil)) {
+	if !f.passesSample(f.candidate(f.differing[0], weights(f.differing[0]), nil)) {
 		return nil
 	}
 	found := make([]*candidate, len(f.weights))
@@ -31,9 +31,9 @@ func (f *fitter) exactly(weights func(filter int) []float64) []*candidate {
 	return found
 }
 
-// borrowed tries the kernel, the bias, or both, of each of the model's other layers.
-func (f *fitter) borrowed(takesKernel, takesBias bool) guess {
-	var lender string
+// ofOtherLayer tries the kernel, the bias, or both, of each of the model's other layers.
+func (f *fitter) ofOtherLayer(takesKernel, takesBias bool) guess {
+	var source string
 	find := func(ctx context.Context) []*candidate {
 		if f.Layers == nil {
 			return nil
@@ -60,7 +60,7 @@ func (f *fitter) borrowed(takesKernel, takesBias bool) guess {
 			}
 			found := f.exactly(func(filter int) []float64 { return f.filterOf(kernel, bias, filter) })
 			if found != nil || ctx.Err() != nil {
-				lender = name
+				source = name
 				return found
 			}
 		}
@@ -74,7 +74,7 @@ func (f *fitter) borrowed(takesKernel, takesBias bool) guess {
 		case !takesBias:
 			what = "weights are those"
 		}
-		return fmt.Sprintf("the %s of another layer, %s", what, words.Quote(lender)),
+		return fmt.Sprintf("the %s of another layer, %s", what, words.Quote(source)),
 			"load each layer's values by its name, not by its place in a list or a file"
 	}}
 }
@@ -105,10 +105,10 @@ func (f *fitter) filterOrder() guess {
 	}
 	find := func(ctx context.Context) []*candidate {
 		for _, withBias = range []bool{true, false} {
-			if len(f.astray) > mostPaired || ctx.Err() != nil {
+			if len(f.differing) > mostPaired || ctx.Err() != nil {
 				return nil
 			}
-			if order = matching(len(f.weights), f.astray, fits); order != nil {
+			if order = matching(len(f.weights), f.differing, fits); order != nil {
 				return f.exactly(func(filter int) []float64 { return moved(filter, order[filter]) })
 			}
 		}
@@ -146,7 +146,7 @@ func (f *fitter) inputOrder() guess {
 				return found
 			}
 		}
-		cells := f.liveCells(leastChecks, f.astray...)
+		cells := f.liveCells(leastChecks, f.differing...)
 		if len(cells) < leastChecks || f.depth > mostPaired {
 			return nil
 		}

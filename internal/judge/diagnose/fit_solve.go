@@ -172,7 +172,7 @@ func (f *fitter) solver(m form) func(context.Context) []*candidate {
 }
 
 func (f *fitter) solveTogether(ctx context.Context, m form) []*candidate {
-	cells := f.liveCells(m.equations(), f.astray...)
+	cells := f.liveCells(m.equations(), f.differing...)
 	if len(cells) < leastChecks || !m.sparse && len(cells) < m.unknowns+leastChecks {
 		return nil
 	}
@@ -190,19 +190,19 @@ func (f *fitter) solveTogether(ctx context.Context, m form) []*candidate {
 	return found
 }
 
-// solveEach changes only the filters that are astray. A third of them must have equations to spare.
+// solveEach changes only the filters that are differing. A third of them must have equations to spare.
 func (f *fitter) solveEach(ctx context.Context, m form) []*candidate {
 	unknowns := m.unknowns
 	if m.sparse {
 		unknowns = 1
 	}
-	if len(f.live[f.astray[(len(f.astray)-1)/3]]) <= unknowns {
+	if len(f.live[f.differing[(len(f.differing)-1)/3]]) <= unknowns {
 		return nil
 	}
 	// Filters of one group that are never clamped have the same equations.
 	sharing := func(filter int) bool { return m.alike && len(f.live[filter]) == len(f.sampled) }
 	shared, factorizations := map[int]func() factored{}, 0
-	for _, filter := range f.astray {
+	for _, filter := range f.differing {
 		group := f.group(filter)
 		if !sharing(filter) || shared[group] == nil {
 			factorizations++
@@ -215,8 +215,8 @@ func (f *fitter) solveEach(ctx context.Context, m form) []*candidate {
 		return nil
 	}
 	found := slices.Clone(f.own)
-	solved := every(ctx, len(f.astray), func(i int) bool {
-		filter, known := f.astray[i], factored{}
+	solved := every(ctx, len(f.differing), func(i int) bool {
+		filter, known := f.differing[i], factored{}
 		if sharing(filter) {
 			known = shared[f.group(filter)]()
 		}

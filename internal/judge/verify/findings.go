@@ -43,14 +43,14 @@ type findings struct {
 	studied  []*Failure // the distinct ones, and those that turned out to repeat them
 	// rediagnosed counts the later cases that were tried for a missing cause.
 	rediagnosed int
-	failing     []sighting
-	sample      []sighting // the first cases, without their facts
+	failing     []record
+	sample      []record   // the first cases, without their facts
 	cost        float64    // of the studies so far
 	taken       []ops.Case // the first small cases that a Kernel did not decline
 }
 
-// sighting is a case that has run. Its kind is empty if it passed.
-type sighting struct {
+// record is a case that has run. Its kind is empty if it passed.
+type record struct {
 	number int
 	kind   Kind
 	facts  facts
@@ -58,7 +58,7 @@ type sighting struct {
 
 // accountsFor reports whether a failing case looks like a repeat of f. Wrong
 // values under no known condition could be anything.
-func (f *Failure) accountsFor(s sighting) bool {
+func (f *Failure) accountsFor(s record) bool {
 	return f.Kind == s.kind && f.condition.holds(s.facts) && (len(f.condition) > 0 || f.Kind != WrongValues)
 }
 
@@ -68,7 +68,7 @@ func (v *Verifier) enter(ctx context.Context, o outcome, previous int) *Failure 
 	p := v.properties[o.property]
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	s := sighting{number: o.number}
+	s := record{number: o.number}
 	if o.violation != nil {
 		s.kind = o.violation.kind
 	}
@@ -140,7 +140,7 @@ func (v *Verifier) study(ctx context.Context, p *property, o outcome, previous i
 
 // rediagnose looks for the cause of a known failure that has none, in a later case which fails likewise.
 // The first case's output may have been too small or too even to tell.
-func (v *Verifier) rediagnose(ctx context.Context, p *property, o outcome, s sighting) {
+func (v *Verifier) rediagnose(ctx context.Context, p *property, o outcome, s record) {
 	i := slices.IndexFunc(p.distinct, func(f *Failure) bool { return f.accountsFor(s) })
 	if i >= 0 && p.distinct[i].lacksCause() && p.rediagnosed < mostRediagnosed &&
 		generate.Cost(o.drawn) <= mostDiagnosed/20 {
