@@ -106,7 +106,7 @@ func sample(c ops.Case, output ops.AnyTensor) ([]ref.Cell, error) {
 func isProduct(c ops.Case) bool {
 	switch c.Op.(type) {
 	case *ops.Conv, *ops.ConvTranspose, *ops.MatMul:
-		return c.Inputs[0].Spec().DType.IsFloat() && opfield.Get[ops.Dynamic](c.Op, "Dynamic") == 0
+		return c.Inputs[0].Spec().DType.IsFloat() && opfield.Get[ops.Dynamic](c.Op, "Dynamic") == ops.DynamicNone
 	}
 	return false
 }
