@@ -102,6 +102,22 @@ func (s *search) measureNoise(share float64, scaleOf map[string]scale) map[strin
 	return measured
 }
 
+// measureInputNoise adds each given input that the other model takes as codes, and so rounds before any layer.
+func (s *search) measureInputNoise(measured map[string]noise, given []ops.AnyTensor, scaleOf map[string]scale) {
+	for i, want := range given {
+		v := s.graph.Inputs[i]
+		m, got := s.pairs[v], s.data(v)
+		if measured == nil || m == nil || m.misfit || got == nil {
+			continue
+		}
+		if codes := scaleOf[m.tensor.Name]; codes.step != 0 {
+			n := measure(realsOf(want, s.scales[v]), realsOf(got, s.scales[v]), codes)
+			n.step = max(n.step, s.scales[v].step)
+			measured[v.Name] = n
+		}
+	}
+}
+
 // biasBefore returns the largest root mean square of a float bias since the last pairs.
 func (s *search) biasBefore(v *graph.Value) (rms float64) {
 	for _, n := range graph.Sorted(func(known *graph.Value) bool { return known != v && s.pairs[known] != nil }, v) {

@@ -56,6 +56,7 @@ func (p *Pairing) openOther(e *engine, r Request) (err error) {
 		scaleOf[v.Name] = scales[v]
 	}
 	p.noise = s.measureNoise(max(noiseShare(p.Graph), noiseShare(p.other)), scaleOf)
+	s.measureInputNoise(p.noise, p.Original, scaleOf)
 	return e.ctx.Err()
 }
 

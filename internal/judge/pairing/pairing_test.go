@@ -12,6 +12,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/format/dump"
+	"github.com/opexplorer/opexplorer/internal/format/feed"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/judge/diagnose"
 	"github.com/opexplorer/opexplorer/internal/judge/layerwise"
@@ -334,6 +335,26 @@ func TestModelAgainstItself(t *testing.T) {
 		}
 		if !p.Has(p.Graph.Outputs[0].Name) {
 			t.Errorf("%s: the output has no pair", name)
+		}
+	}
+}
+
+// The two models have only their input in common, which is all that is looked at.
+func TestInputThatTheOtherModelTakesAsCodes(t *testing.T) {
+	const models = "../../cli/testdata/models/"
+	for _, c := range []struct {
+		std     float32
+		verdict string
+		says    string
+	}{
+		{10, diagnose.Match, "rounding to the narrower type explains"},
+		{0.1, diagnose.Unexplained, "the range of its codes also clips"},
+	} {
+		input := feed.Sources{Texts: []string{"1x3x20x16"}, Std: []float32{c.std}}
+		p := must(Open(t.Context(), Request{Model: models + "mobile.onnx", Got: models + "keras_int8.tflite", Input: input}))
+		f := must(p.Check(t.Context(), layerwise.Options{})).Findings[0]
+		if f.Layer.Op != layerwise.InputOp || f.Result.Verdict != c.verdict || !strings.Contains(f.Result.Summary, c.says) {
+			t.Errorf("divided by %v: %s is %+v", c.std, f.Layer.Op, f.Result)
 		}
 	}
 }
