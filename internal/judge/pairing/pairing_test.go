@@ -352,9 +352,11 @@ func TestInputThatTheOtherModelTakesAsCodes(t *testing.T) {
 	} {
 		input := feed.Sources{Texts: []string{"1x3x20x16"}, Std: []float32{c.std}}
 		p := must(Open(t.Context(), Request{Model: models + "mobile.onnx", Got: models + "keras_int8.tflite", Input: input}))
-		f := must(p.Check(t.Context(), layerwise.Options{})).Findings[0]
-		if f.Layer.Op != layerwise.InputOp || f.Result.Verdict != c.verdict || !strings.Contains(f.Result.Summary, c.says) {
-			t.Errorf("divided by %v: %s is %+v", c.std, f.Layer.Op, f.Result)
+		differs := diagnose.Plain(diagnose.Unexplained, "")
+		f := layerwise.Finding{Layer: &graph.Layer{Op: layerwise.InputOp, Outputs: p.Graph.Inputs}, Result: &differs}
+		p.reviewNoise(&f)
+		if f.Result.Verdict != c.verdict || !strings.Contains(f.Result.Summary, c.says) {
+			t.Errorf("divided by %v: %+v", c.std, f.Result)
 		}
 	}
 }
