@@ -77,12 +77,13 @@ func (q *cell) addChannels() {
 	}
 	first := q.at[axis] / others * count // of the cell's group
 	for c := first; c < first+min(count, mostChannels); c++ {
-		q.add(id, fmt.Sprintf("from %s %d alone", noun, c), q.reweighed(func(t *ref.Term, read func([]int) float64) float64 {
+		alone := func(t *ref.Term, read func([]int) float64) float64 {
 			if t.At[axis] != c {
 				return 0
 			}
 			return read(t.Weight)
-		}))
+		}
+		q.add(id, fmt.Sprintf("from %s %d alone", noun, c), q.reweighed(alone))
 	}
 }
 
@@ -95,10 +96,8 @@ func (q *cell) addWeights() {
 	const turned = "with the kernel turned by 180°"
 	shape := form.Spec.Shape
 	row, column := plane(form)
-	transposed := "with the kernel's rows and columns exchanged"
 	switch {
-	case q.operator.Is(catalog.Matrix):
-		transposed = "with the rows and columns of " + titleOf(form) + " exchanged"
+	case q.operator.Is(catalog.Matrix): // It has no window to turn.
 	case q.grad == "kernel":
 		q.add("kernel_flip", turned, q.elsewhere(opposite(q.at, catalog.OutputForm(q.Case))))
 		row = -1
@@ -110,7 +109,8 @@ func (q *cell) addWeights() {
 		q.add("kernel_flip", text, q.rearranged(func(index []int) []int { return opposite(index, form) }))
 	}
 	if row >= 0 && shape[row] == shape[column] {
-		q.add("kernel_transposed", transposed, q.rearranged(func(index []int) []int { return exchanged(index, row, column) }))
+		q.add("kernel_transposed", "with the rows and columns of "+titleOf(form)+" exchanged",
+			q.rearranged(func(index []int) []int { return exchanged(index, row, column) }))
 	}
 	q.add("no_signs", "without the minus signs in "+titleOf(form),
 		q.reweighed(func(t *ref.Term, read func([]int) float64) float64 { return math.Abs(read(t.Weight)) }))

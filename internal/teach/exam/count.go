@@ -65,7 +65,9 @@ func (t *tally) tryWeights() {
 			l.depth = 1
 		}
 	})
-	t.try("one_filter", "for a single filter", func(l *layer) { l.filters, l.biases = min(l.filters, 1), min(l.biases, 1) })
+	t.try("one_filter", "for a single filter", func(l *layer) {
+		l.filters, l.biases = min(l.filters, 1), min(l.biases, 1)
+	})
 	t.try("no_groups", "if every filter reads all input channels", func(l *layer) { l.depth *= l.groups })
 	t.try("one_side", "with one side of the window in place of all its taps", func(l *layer) {
 		l.taps = l.taps[:min(len(l.taps), 1)]
@@ -185,7 +187,9 @@ func multiplyAdds(layers []layer) Problem {
 				l.images = 1
 			}
 		})
-		t.try("one_output", "for a single output", func(l *layer) { l.places, l.images, l.filters = nil, 1, min(l.filters, 1) })
+		t.try("one_output", "for a single output", func(l *layer) {
+			l.places, l.images, l.filters = nil, 1, min(l.filters, 1)
+		})
 		biases := 0.0
 		for _, l := range layers {
 			biases += float64(l.biases) * float64(l.places.Len()) * float64(l.images)

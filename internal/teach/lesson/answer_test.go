@@ -57,7 +57,7 @@ func FuzzAnswer(f *testing.F) {
 	}
 	var questions []*Question
 	for _, c := range byHand {
-		questions = append(questions, ask(f, "1", c.entries))
+		questions = append(questions, ask(f, c.entries))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, q := range questions {

@@ -190,7 +190,7 @@ func TestAQuestionIsTheOneOnPaper(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(version1)
-	f.Add(homework)
+	f.Add(cut(1))
 	for _, c := range byHand {
 		f.Add(oneStep("2", c.entries))
 	}

@@ -26,9 +26,9 @@ func parsed(tb testing.TB, text string) *Lesson {
 	return l
 }
 
-func ask(tb testing.TB, version, entries string) *Question {
+func ask(tb testing.TB, entries string) *Question {
 	tb.Helper()
-	return parsed(tb, oneStep(version, entries)).Steps[0].Question
+	return parsed(tb, oneStep("1", entries)).Steps[0].Question
 }
 
 const (
@@ -63,8 +63,8 @@ var byHand = []struct {
 	{"op: conv2d ¶ " + small + "padding: same_upper ¶ select: 1,1 ¶ predict: value", 29, typed{"padding_side": 13}},
 	{"op: conv1d ¶ input: [[[1,2,3,4]]] ¶ kernel: [[[1,10]]] ¶ layout: nchw ¶ select: 1 ¶ predict: value", 32,
 		typed{"kernel_flip": 23, "neighbour": 43}},
-	{"op: conv_transpose2d ¶ input: [1 2; 3 4] ¶ kernel: [1 2 3; 4 5 6; 7 8 9] ¶ stride: 2 ¶ select: 1,2 ¶ predict: value",
-		1*6 + 2*4, typed{"one_stamp": 2 * 4, "kernel_flip": 1*4 + 2*6, "no_stride": 1*6 + 2*5 + 3*3 + 4*2}},
+	{"op: conv_transpose2d ¶ input: [1 2; 3 4] ¶ kernel: [1 2 3; 4 5 6; 7 8 9] ¶ stride: 2 ¶ select: 1,2 ¶ " +
+		"predict: value", 1*6 + 2*4, typed{"one_stamp": 2 * 4, "kernel_flip": 1*4 + 2*6, "no_stride": 1*6 + 2*5 + 3*3 + 4*2}},
 	{"op: pad ¶ input: [1 2 3 4; 5 6 7 8] ¶ padding: [[0,0],[2,2]] ¶ pad_mode: reflect ¶ predict: value", 3,
 		typed{"pad_mode": 1}},
 	{"op: max_pool2d ¶ " + four + "window: 2 ¶ stride: 2 ¶ select: 1,1 ¶ predict: value", 8,
@@ -161,7 +161,7 @@ var byHand = []struct {
 
 func TestMistakesGiveWhatTheyDoOnPaper(t *testing.T) {
 	for _, c := range byHand {
-		q := ask(t, "1", c.entries)
+		q := ask(t, c.entries)
 		if v, err := q.Judge(fmt.Sprint(c.right)); !v.Right || v.Mistakes != nil {
 			t.Errorf("%s\n%v is judged %v, %v; the answer is %s", c.entries, c.right, v, err, q.Answer())
 		}
@@ -193,7 +193,7 @@ func TestEveryMistakeIsTestedAndInTheManual(t *testing.T) {
 		for id := range c.wrong {
 			tested[id] = true
 		}
-		for _, w := range ask(t, "1", c.entries).wrongs() {
+		for _, w := range ask(t, c.entries).wrongs() {
 			if !listed[w.ID] || strings.Contains(w.Text, separator) {
 				t.Errorf("%s is not in the manual, or its text %q would be split", w.ID, w.Text)
 			}
@@ -216,7 +216,7 @@ func TestWhy(t *testing.T) {
 				"or with one side of the window in place of all its taps."},
 		{ones, "1", "1 is what you get if rows and columns are counted from 1, or for the cell above, or in 3 other ways."},
 	} {
-		v, err := ask(t, "1", c.entries).Judge(c.answer)
+		v, err := ask(t, c.entries).Judge(c.answer)
 		if got := v.Why(c.answer); err != nil || got != c.want {
 			t.Errorf("got %q, %v; want %q", got, err, c.want)
 		}
@@ -237,14 +237,14 @@ func TestWorking(t *testing.T) {
 		"stack: 14x14 pool2 s2, relu, conv3 ¶ predict: field": "maxpool1: field 1 + (window 2 − 1) · stride so far 1 = 2\n" +
 			"conv1: field 2 + (window 3 − 1) · stride so far 2 = 6",
 	} {
-		if got := strings.Join(ask(t, "1", entries).Working, "\n"); got != want {
+		if got := strings.Join(ask(t, entries).Working, "\n"); got != want {
 			t.Errorf("got\n%s\nwant\n%s", got, want)
 		}
 	}
 }
 
 func TestNoMistakeIsSoughtInAHugeCell(t *testing.T) {
-	q := ask(t, "1", "op: conv2d ¶ size: 3 ¶ channels: 300 ¶ has_bias: true ¶ predict: value")
+	q := ask(t, "op: conv2d ¶ size: 3 ¶ channels: 300 ¶ has_bias: true ¶ predict: value")
 	if wrongs := q.wrongs(); wrongs != nil {
 		t.Errorf("it has %d", len(wrongs))
 	}
