@@ -89,7 +89,7 @@ var byHand = []struct {
 	{"op: matmul ¶ a: [1 2; 3 4] ¶ b: [5 6; 7 8] ¶ predict: value", 5 + 14, typed{"kernel_transposed": 5 + 12}},
 	{"op: mask_propagate ¶ mask: [1 0 0; 0 0 0; 0 0 0] ¶ window: 3 ¶ predict: value", 1, typed{"one_tap": 0}},
 
-	{"op: conv2d ¶ " + small + "grad: input ¶ upstream: [1 2; 3 5] ¶ select: 1,1 ¶ predict: gradient", 4 - 6 + 6 + 5, typed{
+	{"op: conv2d ¶ " + small + "grad: input ¶ upstream: [1 2; 3 5] ¶ select: 1,1 ¶ predict: grad", 4 - 6 + 6 + 5, typed{
 		"kernel_flip": 1 + 4 - 9 + 20, "no_upstream": 1 + 2 - 3 + 4, "no_weights": 11, "one_term": -6, "averaged": "9/4",
 		"times_itself": 9 * 5, "kernel_transposed": 4 + 4 - 9 + 5,
 	}},
