@@ -146,9 +146,21 @@ func (s *Subject) Skips(output image.Point) bool {
 func (s *Subject) Sizes() []string {
 	sizes := []string{}
 	for _, a := range s.Definition.Axes() {
-		sizes = append(sizes, fmt.Sprintf("%s = %d", a.Formula(), a.Out))
+		sizes = append(sizes, fmt.Sprintf("%s = %d", SizeFormula(a), a.Out))
 	}
 	return sizes
+}
+
+// SizeFormula is an axis's Formula, with a dilated window's span written out as ((taps − 1)·dilation + 1).
+func SizeFormula(a ref.Axis) string {
+	if a.Dilation == 1 || a.Window == 1 {
+		return a.Formula()
+	}
+	span, spelled := (a.Window-1)*a.Dilation+1, fmt.Sprintf("((%d − 1)·%d + 1)", a.Window, a.Dilation)
+	return strings.NewReplacer(
+		fmt.Sprintf("− %d) /", span), "− "+spelled+") /", // of a sliding window
+		fmt.Sprintf("·%d + %d ", a.Stride, span), fmt.Sprintf("·%d + %s ", a.Stride, spelled), // of a transposed one
+	).Replace(a.Formula())
 }
 
 // Logical turns an index of the output, as stored, into N, C, H, W.

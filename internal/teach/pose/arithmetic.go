@@ -36,8 +36,11 @@ func (f *frame) arithmetic() []explain.Line {
 	result := f.Result
 	result.Name = f.ResultName()
 	head := explain.Line{named(capitalized(f.place(result, f.at)))}
+	if result.Shape.Len() == 1 {
+		head = explain.Line{named(capitalized(result.Name))}
+	}
 	if sentence := f.sentence(); sentence != nil {
-		return []explain.Line{slices.Concat(head, sentence, explain.Line{f.result()})}
+		return append(f.positions(), slices.Concat(head, sentence, explain.Line{f.result()}))
 	}
 	sum := f.cell.Sum(explain.Selection{Depth: explain.Every, Most: mostTerms, Current: explain.None})
 	if sum.Blocks == nil {
@@ -77,14 +80,22 @@ func (f *frame) sentence() explain.Line {
 		return explain.Line{plain("no output sends anything back to it, so it is ")}
 	case len(terms) == 0 && len(f.cell.Steps) == 1 && f.isWindowed():
 		return explain.Line{plain("no input reaches it, so it is ")}
-	case len(f.cell.Steps) > 1 || f.cell.Combine != ref.CombineCopy:
+	case f.cell.Combine != ref.CombineCopy || f.cell.Gather < len(f.cell.Steps)-1:
 		return nil
 	case len(terms) == 0 || terms[0].Source == nil:
 		return explain.Line{plain("it lies in the border, which is ")}
 	}
 	t := f.Input(terms[0].Input)
-	source := t.Name + "'s " + f.place(t, t.Logical(terms[0].Source))
+	source := t.Name + " at " + f.place(t, t.Logical(terms[0].Source))
 	return explain.Line{plain("it copies "), {Text: source, Meaning: explain.Input, Link: terms[0].Link}, plain(", which is ")}
+}
+
+// positions writes the steps that find which cell is copied, if a question has asked for that.
+func (f *frame) positions() []explain.Line {
+	if f.step.Question == nil || f.cell.Combine != ref.CombineCopy {
+		return nil
+	}
+	return f.stepLines(f.cell.Steps[:f.cell.Gather])
 }
 
 // joined sets the terms of some blocks on one line.

@@ -17,6 +17,9 @@ import (
 // outputDigits is the significant digits of an output in its grid. A given number has all of its own.
 const outputDigits = 4
 
+// liveLink is the colour of a mask's live cells under the window.
+const liveLink = 5
+
 var everyCell = image.Pt(1, 1)
 
 func roleOf(t explain.Tensor) diagram.Role {
@@ -51,6 +54,11 @@ func (f *frame) givenGrid(n need, cropped, amongOthers bool) *diagram.Grid {
 		}
 		if link, marked := marks.Links[at]; marked {
 			c.Mark, c.Link = diagram.Linked, link
+		}
+		if p.Role == catalog.Mask && c.Value != 0 { // A colour for each tap would hide which are live.
+			c.Link = liveLink
+		} else if p.Role == catalog.Mask {
+			c.Link = 0
 		}
 		return c
 	}
@@ -125,6 +133,7 @@ func (f *frame) outputGrid(cropped, unfinished bool) *diagram.Grid {
 	}
 	if ruler := f.ruler(g.Bounds); ruler != nil {
 		g.Ruler, g.Numbering = ruler, image.Point{}
+		g.Caption = fmt.Sprintf("column %d is selected, counting from 0", ruler.Column)
 	}
 	reserveDigits(g)
 	if !f.veiled {
@@ -204,12 +213,12 @@ func (f *frame) ruler(columns image.Rectangle) *diagram.Ruler {
 	return nil
 }
 
-// reserveDigits gives a grid's cells room for three digits, so that their width says nothing of a small answer.
+// reserveDigits gives a grid's cells room for two digits, so that their width says nothing of a small answer.
 func reserveDigits(g *diagram.Grid) {
 	wide, own := *g, g.Cell
 	wide.Cell = func(at image.Point) diagram.Cell {
 		c := own(at)
-		c.Text = fmt.Sprintf("%3s", c.Text)
+		c.Text = fmt.Sprintf("%2s", c.Text)
 		return c
 	}
 	g.Reserved = &wide

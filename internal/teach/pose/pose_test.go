@@ -187,11 +187,11 @@ func TestAnswersAreInPlainWords(t *testing.T) {
 		},
 		"op: conv2d|input: [[[[1]],[[2]]]]|kernel: [[[[3]],[[-4]]]]": {"channel 1: 2·(-4) = -8", "3 − 8 = -5"},
 		"op: pad|input: [1 2 3]|padding: [[0,0],[2,0]]|pad_mode: reflect": {
-			"padding 2 left, 0 right", "Column 0: it copies input's column 2, which is 3",
+			"padding 2 left, 0 right", "Column 0: it copies input at column 2, which is 3",
 		},
 		"op: elemwise|a: [1 2; 3 4]|b: [[10, 20]]|select: 1,1": {"10 20 10 [20]", "Row 1, column 1: 4 + 20 = 24"},
-		"op: max_pool2d|input: [1 2; 3 4]|window: 2":           {"max pool; window 2×2; stride 1", "max(1, 2, 3, 4) = 4"},
-		codes + "rounding: single":                             {"scaled: 9 · 0.5 · 0.5 / 1 = 2.25, rounded → 2", "from 0 to 255"},
+		"op: max_pool2d|input: [1 2; 3 4]|window: 2":           {"max pool; window 2×2", "Output: max(1, 2, 3, 4) = 4"},
+		codes + "rounding: single":                             {"scaled: 9 · 0.5 · 0.5 / 1 = 2.25, rounded → 2"},
 		codes + "rounding: double":                             {"= 2.25, rounded twice, in whole-number arithmetic → 3"},
 		"stack: 7x7 conv3 x2|select: 1,1":                      {"layers 1 to 2: conv 3×3", "Row 1, column 1 of layer 2 depends on 5×5"},
 	} {

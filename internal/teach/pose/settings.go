@@ -35,7 +35,7 @@ func (s *Source) Settings() (names []string) {
 	return nil
 }
 
-// shownSettings has those that the file sets, and any other that bears on the picture.
+// shownSettings has those that the file sets, and any other that the question needs.
 func (c *subject) shownSettings() (shown []param.Param) {
 	own := param.Names(catalog.Open(c.Case).Params())
 	dims := len(c.params) - len(own)
@@ -47,6 +47,7 @@ func (c *subject) shownSettings() (shown []param.Param) {
 		case p.Name == "padding" && predicts(c.step, lesson.Padding):
 		case slices.Contains(c.step.Settings, p.Name):
 			shown = append(shown, p)
+		case c.step.Question == nil:
 		case asksCount(c.step) && (isCode || slices.Contains(valueSettings, p.Name)):
 		case i >= dims || isCode || p.Name == "dtype":
 			if c.matters(p) {
@@ -138,7 +139,10 @@ func (c *subject) spell(p param.Param) string {
 
 // compact writes a stride of 2x2 as 2, and a window of 2x2 as 2×2.
 func compact(p param.Param) string {
-	value, isStep := p.Get(), p.Name != "window" && p.Name != "size" && p.Name != "to"
+	value, isStep := p.Get(), p.Name != "window" && p.Name != "to"
+	if p.Name == "size" || p.Name == "scale" {
+		return strings.NewReplacer("[", "", "]", "", ",", "×").Replace(value)
+	}
 	lengths, err := param.Ints(value)
 	switch {
 	case err != nil || !strings.Contains(value, "x"):

@@ -100,7 +100,7 @@ func (s *stack) trace(at diagram.Cursor) *fieldmap.Source {
 	return source
 }
 
-// drafts has every plane or else the first and the last, cropped more and more, and then a card.
+// drafts has every plane or else the first and the last, cropped more and more, and then cards.
 func (s *stack) drafts(on diagram.Frame, room image.Point) iter.Seq[draft] {
 	const leastSide = 3
 	return func(yield func(draft) bool) {
@@ -119,9 +119,15 @@ func (s *stack) drafts(on diagram.Frame, room image.Point) iter.Seq[draft] {
 				}
 			}
 		}
-		last := s.net.Levels[len(s.net.Levels)-1]
-		yield(draft{body: card(outputName, diagram.Output, []string{crossed(last.Shape)}, unknownSize(s.step, s.veiled))})
+		yield(s.cards())
 	}
+}
+
+func (s *stack) cards() draft {
+	stack, last := s.step.Stack, s.net.Levels[len(s.net.Levels)-1]
+	input := []string{crossed(stack.Input[:]) + ", " + words.Plural(max(stack.Channels, 1), "channel")}
+	return draft{body: diagram.Row(card("input", diagram.Input, input, ""), diagram.Sign("→"),
+		card(outputName, diagram.Output, []string{crossed(last.Shape)}, unknownSize(s.step, s.veiled)))}
 }
 
 // showsChannels reports whether the question counts them.
@@ -168,6 +174,9 @@ func levelName(level int) string {
 func (s *stack) label(g *diagram.Grid, level int) {
 	l := s.net.Levels[level]
 	g.Title, g.Caption = levelName(level)+": "+crossed(l.Size[:]), ""
+	if level == 0 {
+		g.Title = titled(levelName(level), crossed(l.Size[:]))
+	}
 	if s.showsChannels() && len(l.Shape) > 2 {
 		g.Caption = words.Plural(l.Shape[1], "channel")
 	}
@@ -204,7 +213,7 @@ func (s *stack) veil(g *diagram.Grid, level int) *diagram.Grid {
 }
 
 func (s *stack) lines(at diagram.Cursor) []explain.Line {
-	lines, source := working(s.step), s.trace(at)
+	lines, source := s.working(), s.trace(at)
 	if source == nil || lines != nil && s.choice.Mode == field.Trace {
 		return lines
 	}

@@ -3,22 +3,20 @@ package pose
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/internal/teach/lesson"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
-// facts describes the input and each layer. Equal neighbours share a fact.
-func (s *stack) facts() []string {
+// facts describes each layer. Equal neighbours share a fact.
+func (s *stack) facts() (facts []string) {
 	stack := s.step.Stack
-	facts := []string{"input " + crossed(stack.Input[:])}
-	if s.showsChannels() {
-		facts[0] += ", " + words.Plural(max(stack.Channels, 1), "channel")
-	}
 	for first, end := 0, 0; first < len(stack.Layers); first = end {
 		text := s.describe(stack.Layers[first])
 		for end < len(stack.Layers) && s.describe(stack.Layers[end]) == text {
@@ -83,4 +81,16 @@ func layerPadding(p ops.Padding) string {
 		return "padding " + p.Auto.String()
 	}
 	return paddingInWords([]ref.Axis{{Before: p.Top, After: p.Bottom}, {Before: p.Left, After: p.Right}}, "")
+}
+
+// working returns the question's, with the layers named as in the picture.
+func (s *stack) working() []explain.Line {
+	lines, names := working(s.step), s.step.Stack.Names()
+	for i, line := range lines {
+		name, rest, _ := strings.Cut(line.String(), ": ")
+		if layer := slices.Index(names, name); layer >= 0 {
+			lines[i] = explain.Line{named(levelName(layer + 1)), plain("%s", rest)}
+		}
+	}
+	return lines
 }

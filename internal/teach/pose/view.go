@@ -45,7 +45,14 @@ func openView(ctx context.Context, c *subject, name string) (picture, error) {
 	return v, err
 }
 
-func (v view) Start() diagram.Cursor            { return v.Find(v.start) }
+// Start is on the selected output. A stamp belongs to an input, so that view starts there unless a cell is chosen.
+func (v view) Start() diagram.Cursor {
+	if v.name == views.Stamps.Name && v.step.Question == nil && v.step.Offset == 0 {
+		return v.source.Start()
+	}
+	return v.Find(v.start)
+}
+
 func (v view) Steps() int                       { return v.source.Steps() }
 func (v view) Step(i int) diagram.Cursor        { return v.source.Step(i) }
 func (v view) Find(output []int) diagram.Cursor { return v.source.Find(output) }

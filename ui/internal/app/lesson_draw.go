@@ -1,6 +1,8 @@
 package app
 
 import (
+	"cmp"
+	"fmt"
 	"image"
 	"slices"
 	"strings"
@@ -92,11 +94,13 @@ func (m *Model) makePlan(screen image.Point) {
 	if s.veiled { // An answer has a cursor, which its grids follow.
 		size.X = min(max(size.X, least.X), mostPage)
 	}
+	margin := min((size.Y-least.Y)/2, 1) // of blank lines over and under the picture
+	size.Y -= 2 * margin
 	if s.ready() {
-		size.Y = min(size.Y, s.display.Needs(size).Y+2)
+		size.Y = min(size.Y, s.display.Needs(size).Y)
 	}
-	p.picture = image.Rectangle{Max: size}.Add(image.Pt(0, p.Above+p.gap))
-	p.page = p.picture.Max
+	p.picture = image.Rectangle{Max: size}.Add(image.Pt(0, p.Above+p.gap+margin))
+	p.page = p.picture.Max.Add(image.Pt(0, margin))
 	p.window = image.Rect(0, 0, screen.X, min(p.page.Y, free)).Add(image.Pt(0, 1+p.gap))
 }
 
@@ -177,11 +181,12 @@ func (m *Model) remarks(width int) []widget.Line {
 		return m.explanation(a.right, width)
 	}
 	lines := []widget.Line{widget.Text(t.Focus, "%s", q.Ask)}
-	switch {
-	case a.why != "":
-		lines = append(lines, widget.Text(t.Warning, "✗ %s ", a.why).Add(t.Text, "%s", q.Hint))
-	case a.guess != "":
-		lines = append(lines, widget.Text(t.Warning, "✗ Not %.20s. ", words.Plain(a.guess)).Add(t.Text, "%s", q.Hint))
+	if a.guess != "" {
+		reply := widget.Text(t.Warning, "✗ %s ", cmp.Or(a.why, fmt.Sprintf("Not %.20s.", words.Plain(a.guess))))
+		if q.Hint != "" {
+			reply = reply.Add(t.Muted, "Hint: ").Add(t.Text, "%s", q.Hint)
+		}
+		lines = append(lines, reply)
 	}
 	return widget.Wrap(width, lines...)
 }

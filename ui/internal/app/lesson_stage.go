@@ -81,7 +81,7 @@ func (b body) Draw(f diagram.Frame) diagram.Diagram {
 
 // openStage starts to draw the current step.
 func (m *Model) openStage(step lesson.Step) {
-	s := &stage{step: step, veiled: m.asking(), busy: true, display: display.Display{Theme: m.theme, Large: true}}
+	s := &stage{step: step, veiled: m.asking(), busy: true, display: display.Display{Theme: m.theme, ForLesson: true}}
 	m.course.stage = s
 	ctx := m.ctx
 	m.spawn(func() event {

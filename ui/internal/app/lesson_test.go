@@ -99,7 +99,7 @@ func TestAStudentSkipsGoesBackAndLeaves(t *testing.T) {
 	u.types("s").sees("stride 3").types("u").sees("stride 2").types("u").sees("Nothing to undo")
 	u.types("enter").sees("2 of 4", "stride 2").types("enter many enter").sees(`"many" cannot be read`)
 	u.control('n').sees("3 of 4").control('b').sees("2 of 4").control('a').sees("The answer is 3×3")
-	u.types("S").sees("Before your change the answer was 3×3", "output 5×5")
+	u.types("S").sees("Before your change the answer was 3×3", "output 6×6")
 	u.types("esc").sees("at step 2 of 4").types("enter").sees("The answer is 3×3")
 	u.control('n').control('n').control('n').sees("0 right, 1 shown, 2 skipped").seesNo("✓")
 	u.types("enter enter").sees("2 of 4").seesNo("The answer is")

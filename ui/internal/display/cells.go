@@ -178,6 +178,8 @@ func (p painter) look(g *grid, cell diagram.Cell, at image.Point, faint bool) wi
 		look.Text = "□"
 	case cell.Text == "":
 		look.Text = "■"
+	case p.ForLesson && !faint && (g.Role == diagram.Input || g.Role == diagram.Weights):
+		look.Style = t.Value(0)
 	case !faint:
 		look.Style = t.Value(g.share(cell.Value))
 	}

@@ -26,7 +26,8 @@ const (
 type Display struct {
 	Theme  *theme.Theme
 	Detail Detail
-	Large  bool // cells may grow to several lines
+	// ForLesson lets cells grow to several lines, and leaves inputs and weights unshaded so that their marks stand out.
+	ForLesson bool
 
 	source diagram.Source
 	cursor diagram.Cursor
@@ -118,7 +119,7 @@ func (d *Display) arrange(detail Detail) *page {
 	rest := d.size.Y - len(p.head)
 	d.textLines = min(max(d.textLines, len(p.text)), rest/4)
 	p.layout = newLayout(t, p.Body)
-	p.large = d.Large
+	p.large = d.ForLesson
 	p.fit(image.Pt(d.size.X, rest-d.textLines), detail)
 	if g := p.keyed(d.cursor.Grid); g != nil {
 		p.text = append(p.text, g.legend(t, g.ID == d.cursor.Grid))

@@ -8,6 +8,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/internal/teach/views"
 	"github.com/opexplorer/opexplorer/ops/ref"
 	"github.com/opexplorer/opexplorer/ui/internal/display"
@@ -87,17 +88,21 @@ func (w *window) Keys() keys.Table {
 func (w *window) sizeFacts() []widget.Line {
 	t, rows, cols := w.theme, w.scene.Axes[0], w.scene.Axes[1]
 	formula := func(name string, a ref.Axis) widget.Line {
-		return widget.Text(t.Muted, "%s = ", name).Add(t.Text, "%s = ", a.Formula()).Add(t.Strong, "%d", a.Out)
+		return widget.Text(t.Muted, "%s = ", name).Add(t.Text, "%s = ", explain.SizeFormula(a)).Add(t.Strong, "%d", a.Out)
 	}
 	if w.oneAxis() {
 		return []widget.Line{formula("length", cols)}
 	}
 	deep := w.scene.Deep
-	if rows.Formula() == cols.Formula() && (deep == nil || deep.Formula() == rows.Formula()) {
+	same := func(a ref.Axis) bool { return explain.SizeFormula(a) == explain.SizeFormula(rows) }
+	if same(cols) && (deep == nil || same(*deep)) {
 		return []widget.Line{formula("size", rows)}
 	}
 	if deep != nil {
 		return []widget.Line{formula("D", *deep), formula("H", rows), formula("W", cols)}
+	}
+	if max(rows.Dilation, cols.Dilation) > 1 { // Two spans would not fit one line.
+		return []widget.Line{formula("H", rows), formula("W", cols)}
 	}
 	return []widget.Line{append(formula("H", rows).Add(t.Text, "  "), formula("W", cols)...)}
 }
