@@ -81,10 +81,21 @@ func TestVersion1(t *testing.T) {
 // The prose of the lessons is written for these answers.
 func TestBuiltinAnswers(t *testing.T) {
 	want := map[string]string{
-		"window": "19 3x4 15", "stride": "3x3 26 3x5", "same": "3x3 20 10", "modes": "23 22 34", "channels": "1x5x2x2 " +
-			"15 1x8x3x3",
-		"transposed": "5x5 6 4", "masks": "1 0 0", "broadcasting": "3x4 73 2x3x4", "quantization": "10 60 " +
-			"255", "fields": "7x7 4x4 8x8",
+		"window":       "48 3x4 15",
+		"stride":       "3x3 16 3x5",
+		"same":         "2 3x3 51 21",
+		"modes":        "5 19 29",
+		"channels":     "35 1x5x2x2 140 4 72",
+		"transposed":   "5x7 5 4",
+		"masks":        "1 0 0",
+		"broadcasting": "3x4 14 2x3x4",
+		"quantization": "5 59 255",
+		"fields":       "7x7 6x6 8x8",
+		"pooling":      "26 3x4 7.75 1x3x3x3",
+		"matrix":       "6 360 9",
+		"backward":     "-12 123 30 23",
+		"resizing":     "4 3.8 4x7",
+		"borders":      "3x3 20 11x11",
 	}
 	course, err := Builtin()
 	if err != nil || len(course) != len(want) {
