@@ -35,6 +35,8 @@ func exportFields(e *exporter) exportKind {
 				return known && e.view != ""
 			case modelfile.Is(argument):
 				return true
+			case e.cmd.Flags().Changed("step") && field.IsSize(argument): // It is a lesson's number.
+				return false
 			}
 			return field.IsFile(argument) || field.IsLine(argument)
 		},

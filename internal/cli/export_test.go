@@ -49,7 +49,8 @@ func TestExportChoosesWhatToDraw(t *testing.T) {
 		layer + " --input-channel 2": "from channel 2",
 		layer + " --view window":     "from 2 other channels",
 		"conv2d --input 1x16x9x9 --kernel 2x16x3x3": "from 15 other channels",
-		"../../api/v1/lesson.txt --step 1":          ">output 4×4<",
+		"10 --step 2":                      "layer 3",
+		"../../api/v1/lesson.txt --step 1": ">output 4×4<",
 	} {
 		expect(t, "export "+args+" -o "+path, "", 0, "")
 		if svg, err := os.ReadFile(path); err != nil || !strings.Contains(string(svg), want) {

@@ -54,6 +54,10 @@ func (f *frame) arithmetic() []explain.Line {
 	if sum.Before != nil {
 		lines = f.stepLines(f.cell.Steps[:f.cell.Gather])
 	}
+	// As in a softmax, the sum is only a step on the way to the output.
+	if sum.Name != nil && sum.After != nil && !f.isWindowed() {
+		lines, head = append([]explain.Line{append(head, f.result())}, lines...), explain.Line{named(sum.Name.String())}
+	}
 	if f.isWindowed() && f.Depths(explain.Cursor{At: f.at}) > 1 {
 		lines = append(lines, f.channelLines(head)...)
 	} else {

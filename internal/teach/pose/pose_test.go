@@ -193,6 +193,9 @@ func TestAnswersAreInPlainWords(t *testing.T) {
 		"op: max_pool2d|input: [1 2; 3 4]|window: 2":           {"max pool; window 2×2", "Output: max(1, 2, 3, 4) = 4"},
 		codes + "rounding: single":                             {"scaled: 9 · 0.5 · 0.5 / 1 = 2.25, rounded → 2"},
 		codes + "rounding: double":                             {"= 2.25, rounded twice, in whole-number arithmetic → 3"},
+		"stack: 9x9x3 conv5 f6|predict: parameters":            {"input 9×9 (3 channels)", "layer 1: 5×5 (6 channels)"},
+		"stack: 99x99x3 conv5 f6|predict: parameters":          {"3 channels", "95×95"},
+		"op: softmax|input: [0 0]":                             {"Column 0: 0.5", "sum: exp("},
 		"stack: 7x7 conv3 x2|select: 1,1":                      {"layers 1 to 2: conv 3×3", "Row 1, column 1 of layer 2 depends on 5×5"},
 	} {
 		text := written(drawn(t, stepOf(t, lines), false, ample))

@@ -113,7 +113,8 @@ func (s *stack) drafts(on diagram.Frame, room image.Point) iter.Seq[draft] {
 			}
 			for _, columns := range []int{room.X / 2, rows, room.X/4 - 2} {
 				for _, levels := range [][]int{all, ends} {
-					if !yield(s.row(source, levels, image.Pt(max(columns, leastSide), rows), on.Cursor)) {
+					d := s.row(source, levels, image.Pt(max(columns, leastSide), rows), on.Cursor)
+					if isWhole := d.notes == nil; (isWhole || s.isOnPaths() || s.step.View != "") && !yield(d) {
 						return
 					}
 				}
@@ -124,10 +125,15 @@ func (s *stack) drafts(on diagram.Frame, room image.Point) iter.Seq[draft] {
 }
 
 func (s *stack) cards() draft {
-	stack, last := s.step.Stack, s.net.Levels[len(s.net.Levels)-1]
-	input := []string{crossed(stack.Input[:]) + ", " + words.Plural(max(stack.Channels, 1), "channel")}
-	return draft{body: diagram.Row(card("input", diagram.Input, input, ""), diagram.Sign("→"),
-		card(outputName, diagram.Output, []string{crossed(last.Shape)}, unknownSize(s.step, s.veiled)))}
+	shape := func(l field.Level) []string { return []string{crossed(l.Size[:]), channelsOf(l)} }
+	input, last := s.net.Levels[0], s.net.Levels[len(s.net.Levels)-1]
+	return draft{body: diagram.Row(card("input", diagram.Input, shape(input), ""), diagram.Sign("→"),
+		card(outputName, diagram.Output, shape(last), unknownSize(s.step, s.veiled)))}
+}
+
+// isOnPaths reports whether the step is about the marks in its planes, and not only their sizes.
+func (s *stack) isOnPaths() bool {
+	return s.step.Question == nil || predicts(s.step, lesson.Field, lesson.Stride)
 }
 
 // showsChannels reports whether the question counts them.
@@ -177,10 +183,13 @@ func (s *stack) label(g *diagram.Grid, level int) {
 	if level == 0 {
 		g.Title = titled(levelName(level), crossed(l.Size[:]))
 	}
-	if s.showsChannels() && len(l.Shape) > 2 {
-		g.Caption = words.Plural(l.Shape[1], "channel")
+	if s.showsChannels() {
+		g.Caption = channelsOf(l)
 	}
 }
+
+// channelsOf counts those of a level, whose shape has them last.
+func channelsOf(l field.Level) string { return words.Plural(explain.LastTwo(l.Shape, 1).X, "channel") }
 
 // place gives a plane the cursor.
 func (s *stack) place(g *diagram.Grid, cell ops.HW) {
@@ -200,9 +209,9 @@ func (s *stack) place(g *diagram.Grid, cell ops.HW) {
 func (s *stack) veil(g *diagram.Grid, level int) *diagram.Grid {
 	switch last := s.choice.Level; {
 	case level == 0:
-	case !predicts(s.step, lesson.Field, lesson.Stride) && level == last:
+	case !s.isOnPaths() && level == last:
 		return withoutSize(g, levelName(level), unknownSize(s.step, true))
-	case !predicts(s.step, lesson.Field, lesson.Stride):
+	case !s.isOnPaths():
 		return withoutSize(g, levelName(level), "…")
 	case level >= last-1 && s.choice.Mode == field.Trace:
 		marked := *g

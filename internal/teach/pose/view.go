@@ -188,10 +188,14 @@ func (v view) lines(at diagram.Cursor) []explain.Line {
 	if !given || index == nil {
 		return lines
 	}
+	old, place := name+words.List(t.Stored(index)), name+" at "+v.place(t, index)
 	for i, line := range lines {
 		lines[i] = slices.Clone(line)
 		for j, run := range line {
-			lines[i][j].Text = strings.ReplaceAll(run.Text, name+words.List(t.Stored(index)), name+" at "+v.place(t, index))
+			if value, found := strings.CutPrefix(run.Text, old+" = "); found && !strings.Contains(value, " ") {
+				run.Text = "The " + place + ", which is " + value + ","
+			}
+			lines[i][j].Text = strings.ReplaceAll(run.Text, old, place)
 		}
 	}
 	return lines

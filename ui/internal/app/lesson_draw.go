@@ -44,7 +44,11 @@ func (m *Model) drawCourse(c canvas.Canvas) {
 	p := s.plan
 	m.drawPage(c.Sub(0, p.window.Min.Y, c.Width(), p.window.Dy()))
 	_, below := c.SplitY(p.window.Max.Y + p.gap)
-	m.drawBelow(below.Sub((c.Width()-p.TextWidth)/2, 0, p.TextWidth, below.Height()))
+	left := (c.Width() - p.TextWidth) / 2
+	lines := m.drawBelow(below.Sub(left, 0, p.TextWidth, below.Height()))
+	if m.prompt != nil { // It sets a space before its label.
+		m.prompt.draw(below.Sub(left-1, lines, p.TextWidth, 1), m.theme, m.prompt.label+" =")
+	}
 }
 
 func (m *Model) drawHeading(c canvas.Canvas) {
@@ -130,8 +134,8 @@ func (m *Model) drawPage(c canvas.Canvas) {
 		line = c.Sub(0, 0, c.Width(), 1)
 	}
 	line.Fill(t.Text)
-	widget.Text(t.Warning, "Not all of this fits: enlarge the terminal, or scroll with ").Add(t.Key, "%s", how).
-		Draw(line, 1, 0)
+	widget.Text(t.Warning, "Not all of this fits: use ").Add(t.Key, "%s", how).
+		Add(t.Warning, ", or enlarge the terminal").Draw(line, 1, 0)
 }
 
 // turnPage scrolls down through the page and then the text under it, or back up.
@@ -207,8 +211,8 @@ func (m *Model) lastLines(width int) []widget.Line {
 	return nil
 }
 
-// drawBelow sets the arithmetic, the remarks and the prompt under the picture.
-func (m *Model) drawBelow(c canvas.Canvas) {
+// drawBelow sets the arithmetic, the remarks and the message under the picture. It returns the line for a prompt.
+func (m *Model) drawBelow(c canvas.Canvas) int {
 	t, s := m.theme, m.course.stage
 	var sums []widget.Line
 	if s.ready() {
@@ -233,7 +237,5 @@ func (m *Model) drawBelow(c canvas.Canvas) {
 	}
 	s.plan.text = room
 	widget.DrawLines(c, 0, 0, slices.Concat(lines, last))
-	if m.prompt != nil {
-		m.prompt.draw(c.Sub(0, len(lines), c.Width(), 1), t, m.prompt.label+" =")
-	}
+	return len(lines)
 }

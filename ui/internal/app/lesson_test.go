@@ -1,6 +1,7 @@
 package app
 
 import (
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
@@ -8,8 +9,13 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/param"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/internal/teach/lesson"
 	"github.com/opexplorer/opexplorer/internal/teach/pose"
+	"github.com/opexplorer/opexplorer/internal/teach/views"
 )
 
 func (u user) control(letter rune) user {
@@ -171,6 +177,52 @@ func TestAQuestionFitsJustIfItPassesTheCheck(t *testing.T) {
 		}
 		for side := range 8 {
 			u.Snapshot(36+6*side, 10+2*side)
+		}
+	}
+}
+
+// Every operator in every view, and stacks in every mode, take any key at any size.
+func TestRandomKeysInLessons(t *testing.T) {
+	text := "version: 1\ntitle: T\n"
+	for _, view := range []string{"field", "uses", "overlap", "padding", "mask"} {
+		text += "step: S\nsay: S\nstack: 40x9x2 conv3 s2 same, relu, pool2, gap\npredict: parameters\nview: " + view + "\n"
+	}
+	l, err := lesson.Parse("l.txt", []byte(text), limit.Limits{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, o := range catalog.All() {
+		step := lesson.Step{Title: o.Name, Say: "S", Case: o.Example(), Settings: param.Names(o.Draft().Settings())}
+		if turned, err := catalog.Turned(step.Case, "", limit.Limits{}); err == nil && i%3 == 0 {
+			step.Case = turned
+		}
+		subject, err := explain.Open(step.Case, explain.Terminal)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, step.View = range views.Names(subject) {
+			l.Steps = append(l.Steps, step)
+		}
+	}
+	scripts := strings.Fields("left right up down down tab tab shift+tab home end pgdown pgup space ] [ J K u x x " +
+		"s S p p d m n N t y c f g a i o r")
+	scripts = append(scripts, "tab e", "E E", "? esc")
+	r := rand.New(rand.NewPCG(1, 2))
+	u := sit(t, Config{Learn: true, Lesson: l, Limits: limit.Limits{Elements: 2000, Work: 20000}})
+	p := u.course.current
+	for at, step := range l.Steps {
+		u.showStep(p, at)
+		u.settle(tea.WindowSizeMsg{Width: 40 + r.IntN(90), Height: 12 + r.IntN(30)})
+		u.control('a')
+		for range 6 {
+			u.types(scripts[r.IntN(len(scripts))])
+			if u.prompt != nil {
+				u.types("7 enter")
+			}
+			u.settle(tea.MouseClickMsg{X: r.IntN(u.width), Y: r.IntN(u.height), Button: tea.MouseLeft})
+		}
+		if s := u.course.stage; s.err != nil || s.busy {
+			t.Errorf("%s as %s: error %v, busy %v", step.Title, step.View, s.err, s.busy)
 		}
 	}
 }
