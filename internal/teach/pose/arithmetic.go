@@ -91,7 +91,8 @@ func (f *frame) sentence() explain.Line {
 	}
 	t := f.Input(terms[0].Input)
 	source := t.Name + " at " + f.place(t, t.Logical(terms[0].Source))
-	return explain.Line{plain("it copies "), {Text: source, Meaning: explain.Input, Link: terms[0].Link}, plain(", which is ")}
+	copied := explain.Run{Text: source, Meaning: explain.Input, Link: terms[0].Link}
+	return explain.Line{plain("it copies "), copied, plain(", which is ")}
 }
 
 // positions writes the steps that find which cell is copied, if a question has asked for that.

@@ -81,7 +81,8 @@ func (f *frame) crop(g *diagram.Grid, needed image.Rectangle) {
 		needed = image.Rectangle{whole.Min, whole.Min.Add(image.Pt(3, 3))}
 	}
 	if !f.isWindowed() {
-		needed = image.Rectangle{needed.Min.Div(block).Mul(block), needed.Max.Add(image.Pt(block-1, block-1)).Div(block).Mul(block)}
+		needed.Min = needed.Min.Div(block).Mul(block)
+		needed.Max = needed.Max.Add(image.Pt(block-1, block-1)).Div(block).Mul(block)
 	}
 	g.Bounds = needed.Intersect(whole)
 	if g.Bounds != whole && !f.Slides() {

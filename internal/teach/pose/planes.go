@@ -47,7 +47,8 @@ func (v planes) drafts(on diagram.Frame, _ image.Point) iter.Seq[draft] {
 	return func(yield func(draft) bool) {
 		for _, planes := range f.choices() {
 			for _, cropped := range [...]struct{ given, output bool }{{}, {output: true}, {given: true}, {true, true}} {
-				if !cropped.given && planes.largest() > mostWhole || !cropped.output && area(planeBounds(f.Result)) > mostWhole {
+				if !cropped.given && planes.largest() > mostWhole ||
+					!cropped.output && area(planeBounds(f.Result)) > mostWhole {
 					continue
 				}
 				d := draft{partial: planes.omitted > 0}

@@ -161,7 +161,8 @@ func TestAVeilHidesWhatIsComputedAndMovesNothing(t *testing.T) {
 		}
 		c := must(Open(t.Context(), step, true, explain.Terminal)).subject()
 		computes := c.Result.Spec.DType.IsFloat() // A code may be clamped to a limit, which is given.
-		if spelled := explain.Number(value, 3); computes && !given[spelled] && len(spelled) > 2 && strings.Contains(text, spelled) {
+		spelled := explain.Number(value, 3)
+		if computes && !given[spelled] && len(spelled) > 2 && strings.Contains(text, spelled) {
 			t.Errorf("%s is in:\n%s", spelled, text)
 		}
 		for g := range diagram.Grids(question.Body) {
@@ -196,7 +197,9 @@ func TestAnswersAreInPlainWords(t *testing.T) {
 		"stack: 9x9x3 conv5 f6|predict: parameters":            {"input 9×9 (3 channels)", "layer 1: 5×5 (6 channels)"},
 		"stack: 99x99x3 conv5 f6|predict: parameters":          {"3 channels", "95×95"},
 		"op: softmax|input: [0 0]":                             {"Column 0: 0.5", "sum: exp("},
-		"stack: 7x7 conv3 x2|select: 1,1":                      {"layers 1 to 2: conv 3×3", "Row 1, column 1 of layer 2 depends on 5×5"},
+		"stack: 7x7 conv3 x2|select: 1,1": {
+			"layers 1 to 2: conv 3×3", "Row 1, column 1 of layer 2 depends on 5×5",
+		},
 	} {
 		text := written(drawn(t, stepOf(t, lines), false, ample))
 		for _, part := range want {
