@@ -3,6 +3,7 @@ package compat
 import (
 	"flag"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -10,11 +11,14 @@ import (
 
 var update = flag.Bool("update", false, "add what is new to the listings in api")
 
+// root is the repository's folder, whichever a test has changed to.
+var root, _ = filepath.Abs("../../..")
+
 // requireListed fails if a released line is gone, or a new one is not yet
 // listed. The listing only ever grows.
 func requireListed(t *testing.T, name string, current []string) {
 	t.Helper()
-	path := "../../../api/" + name
+	path := filepath.Join(root, "api", name)
 	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
