@@ -71,7 +71,15 @@ func replace(path string, write func(io.Writer) error) error {
 			return err
 		}
 	}
-	return os.Rename(temporary, path)
+	if err := os.Rename(temporary, path); err != nil {
+		return err
+	}
+	// The new name outlasts a power cut only once the folder is synced, which not every system can do.
+	if folder, err := os.Open(filepath.Dir(path)); err == nil {
+		_ = folder.Sync()
+		_ = folder.Close()
+	}
+	return nil
 }
 
 // checkWritable applies a file's own permissions, which a rename would pass over.
