@@ -86,6 +86,10 @@ func (t theme) fillOf(g placed, at image.Point, c diagram.Cell) color.RGBA {
 		return t.paper
 	case g.Picture != nil && c.Kind == diagram.Own:
 		return color.RGBAModel.Convert(g.Picture.At(at.X, at.Y)).(color.RGBA)
+	case t.forPrint && g.digits > 0 && c.Mark == diagram.Linked:
+		return greyed(linkFill(c.Link))
+	case t.forPrint && g.digits > 0 && c.Mark == diagram.Unmarked && g.Role != diagram.Counts:
+		return t.paper
 	case c.Mark == diagram.Linked && g.Picture == nil && c.Kind == diagram.Own:
 		return linkFill(c.Link)
 	case c.Mark == diagram.Linked && g.Picture == nil:
@@ -100,6 +104,8 @@ func (t theme) fillOf(g placed, at image.Point, c diagram.Cell) color.RGBA {
 		return t.paper
 	case c.Kind == diagram.Padding && (g.digits > 0 || c.Text == ""):
 		return t.tint(t.muted, 0.08)
+	case g.digits == 0 && c == diagram.Cell{} && g.Low == g.High: // It holds nothing, and has no scale.
+		return t.paper
 	case g.digits == 0 || g.Role == diagram.Counts:
 		return t.heat(scaleOf(g.Grid), c.Value)
 	}

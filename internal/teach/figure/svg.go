@@ -16,46 +16,55 @@ import (
 	"golang.org/x/image/draw"
 )
 
+const fontFamily = "Go, Helvetica, Arial, Liberation Sans, sans-serif"
+
 // svg keeps text as text.
 func (f *figure) svg(_ context.Context, w io.Writer) error {
 	var b bytes.Buffer
 	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" `+
-		`width="%d" height="%d" viewBox="0 0 %d %d" font-family="Go, Helvetica, Arial, Liberation Sans, sans-serif">`+"\n",
-		f.Width, f.scale(slideHeight), slideWidth, slideHeight)
-	d := f.draw(f.frames[0])
+		`width="%d" height="%d" viewBox="0 0 %d %d" font-family="%s">`+"\n",
+		f.Width, f.scale(slideHeight), slideWidth, slideHeight, fontFamily)
+	if err := f.finishSVG(&b, f.draw(f.frames[0])); err != nil {
+		return err
+	}
+	_, err := b.WriteTo(w)
+	return err
+}
+
+// finishSVG writes all that follows the opening tag.
+func (f *figure) finishSVG(b *bytes.Buffer, d drawing) error {
 	for _, r := range d.boxes {
 		if r.picture != nil {
-			if err := embed(&b, r); err != nil {
+			if err := embed(b, r); err != nil {
 				return err
 			}
 		}
-		fmt.Fprintf(&b, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"`,
+		fmt.Fprintf(b, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"`,
 			r.Min.X, r.Min.Y, r.Dx(), r.Dy(), paint(r.fill))
 		if r.border > 0 {
-			fmt.Fprintf(&b, ` stroke="%s" stroke-width="%d"`, paint(r.stroke), r.border)
+			fmt.Fprintf(b, ` stroke="%s" stroke-width="%d"`, paint(r.stroke), r.border)
 		}
 		if r.dashed {
-			fmt.Fprintf(&b, ` stroke-dasharray="%d"`, dash)
+			fmt.Fprintf(b, ` stroke-dasharray="%d"`, dash)
 		}
 		b.WriteString("/>\n")
 	}
 	for _, s := range d.strokes {
-		fmt.Fprintf(&b, `<line x1="%d" y1="%d" x2="%d" y2="%d" stroke="%s" stroke-width="%d" stroke-linecap="round"/>`+"\n",
+		fmt.Fprintf(b, `<line x1="%d" y1="%d" x2="%d" y2="%d" stroke="%s" stroke-width="%d" stroke-linecap="round"/>`+"\n",
 			s.from.X, s.from.Y, s.to.X, s.to.Y, paint(s.colour), s.width)
 	}
 	for _, t := range d.texts {
 		if !slices.ContainsFunc(t.runs, func(r run) bool { return r.fill.A != 0 }) {
-			f.writeText(&b, t)
+			f.writeText(b, t)
 			continue
 		}
 		for _, r := range t.runs { // Each has its own place, so that it stays on its fill.
-			f.writeText(&b, text{t.at, t.style, false, []run{r}})
+			f.writeText(b, text{t.at, t.style, false, []run{r}})
 			t.at.X += f.fonts.width(t.style, r)
 		}
 	}
 	b.WriteString("</svg>\n")
-	_, err := b.WriteTo(w)
-	return err
+	return nil
 }
 
 // writeText gives a text its length, so that it keeps its place in any font. A title stays free to be edited.

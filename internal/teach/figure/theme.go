@@ -12,6 +12,8 @@ type theme struct {
 	paper, ink, muted  color.RGBA
 	negative, positive color.RGBA                  // the ends of a diverging scale
 	hues, names        map[diagram.Role]color.RGBA // of cells, and of text
+	// forPrint tells cells with numbers apart by lightness: one that takes part is grey, and any other white.
+	forPrint bool
 }
 
 var (
@@ -26,6 +28,10 @@ var (
 		negative: rgb(0xff9a3c), positive: rgb(0x6cc4ff),
 		hues:  byRole(0x7b8494, 0x2b8fd0, 0xc98600, 0x009e73),
 		names: byRole(0xf2f4f7, 0x6cc0f0, 0xf0b030, 0x3fd0a5),
+	}
+	printed = theme{
+		paper: white, ink: black, muted: rgb(0x404040), negative: light.negative, positive: light.positive,
+		hues: light.hues, names: byRole(0, 0x004a75, 0x703c00, 0x005038), forPrint: true,
 	}
 	black, white = rgb(0), rgb(0xffffff)
 	notANumber   = rgb(0xe040c0)
@@ -53,6 +59,16 @@ func rgb(hex uint32) color.RGBA {
 func mix(from, to color.RGBA, share float64) color.RGBA {
 	between := func(a, b uint8) uint8 { return uint8(math.Round(float64(a)*(1-share) + float64(b)*share)) }
 	return color.RGBA{between(from.R, to.R), between(from.G, to.G), between(from.B, to.B), 0xff}
+}
+
+// greyed makes a colour lighter or darker, until it prints as one light grey.
+func greyed(c color.RGBA) color.RGBA {
+	const grey = 200
+	own := float64(color.GrayModel.Convert(c).(color.Gray).Y)
+	if own > grey {
+		return mix(c, black, 1-grey/own)
+	}
+	return mix(c, white, (grey-own)/(255-own))
 }
 
 // tint mixes a share of a hue into the paper.
