@@ -128,6 +128,9 @@ func ranged(g *diagram.Grid) *diagram.Grid {
 
 // outputGrid draws the plane of the selected output, with its rows and columns numbered.
 func (f *frame) outputGrid(cropped, unfinished bool) *diagram.Grid {
+	if f.sizeless {
+		return f.loneOutput()
+	}
 	g := f.resultGrid(cropped, unfinished)
 	if area(planeBounds(f.Result)) > 1 {
 		g.Numbering = everyCell

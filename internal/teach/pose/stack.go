@@ -20,8 +20,10 @@ import (
 type stack struct {
 	step   lesson.Step
 	veiled bool
-	net    *field.Network
-	choice fieldmap.Choice
+	// sizeless hides the layers' sizes, which are another step's answer.
+	sizeless bool
+	net      *field.Network
+	choice   fieldmap.Choice
 }
 
 // cellGrid is the ID of the plane that takes the cursor.
@@ -209,9 +211,9 @@ func (s *stack) place(g *diagram.Grid, cell ops.HW) {
 func (s *stack) veil(g *diagram.Grid, level int) *diagram.Grid {
 	switch last := s.choice.Level; {
 	case level == 0:
-	case !s.isOnPaths() && level == last:
+	case (s.sizeless || !s.isOnPaths()) && level == last:
 		return withoutSize(g, levelName(level), unknownSize(s.step, true))
-	case !s.isOnPaths():
+	case s.sizeless || !s.isOnPaths():
 		return withoutSize(g, levelName(level), "…")
 	case level >= last-1 && s.choice.Mode == field.Trace:
 		marked := *g

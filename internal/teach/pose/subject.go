@@ -21,6 +21,7 @@ type subject struct {
 	forward  *explain.Subject // of a gradient; otherwise the subject itself
 	step     lesson.Step
 	veiled   bool
+	sizeless bool // the output's size is another step's answer
 	notation explain.Notation
 	start    []int // the selected output
 	params   []param.Param
