@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	tea "charm.land/bubbletea/v2"
@@ -22,7 +23,8 @@ import (
 	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/internal/judge/verify"
-	"github.com/opexplorer/opexplorer/internal/teach/lesson"
+	"github.com/opexplorer/opexplorer/internal/teach/canvas"
+	"github.com/opexplorer/opexplorer/internal/teach/homework"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
 	"github.com/opexplorer/opexplorer/ui/internal/app"
@@ -53,6 +55,10 @@ type Options struct {
 	Dump, Map string
 	// Lesson is the name, number or file of a lesson to start, or "menu" for a choice of them.
 	Lesson string
+	// Student gives that lesson the numbers of the student who has this name.
+	Student string
+	// Answers makes it that student's homework: nothing is revealed, and each answer is saved in the file of this name.
+	Answers string
 	// Fast says how the fast kernels run.
 	Fast fast.Options
 	// Precision widens the bound within which a case's Got is right: winograd,
@@ -67,6 +73,12 @@ type Options struct {
 	MaxElements, MaxWork int64
 	// MaxMemory bounds the bytes that a model takes to run. Zero means the default.
 	MaxMemory int64
+}
+
+// screens is what a terminal shows: the explorer, or homework.
+type screens interface {
+	tea.Model
+	Snapshot(width, height int) canvas.Canvas
 }
 
 // Run shows the explorer until the user quits, the process is told to stop or
@@ -113,13 +125,12 @@ func Run(ctx context.Context, options Options) error {
 	if config.Alive != nil {
 		defer config.Alive.Close()
 	}
-	if config.Learn && options.Lesson != "menu" {
-		if config.Lesson, err = lesson.Find(options.Lesson, config.Limits); err != nil {
-			return err
-		}
+	sitting, err := openLesson(options, &config)
+	if err != nil {
+		return err
 	}
 	if !term.IsTerminal(os.Stdout.Fd()) {
-		return printScreen(ctx, config, progress.Writer(ctx, os.Stdout), progress.Writer(ctx, os.Stderr))
+		return printScreen(ctx, config, sitting, progress.Writer(ctx, os.Stdout), progress.Writer(ctx, os.Stderr))
 	}
 	// bubbletea itself handles SIGINT and SIGTERM, and panics in commands.
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGQUIT)
@@ -127,7 +138,7 @@ func Run(ctx context.Context, options Options) error {
 	config.CanSuspend = underJobControl()
 	config.Seed = rand.Int64N(1_000_000)
 	config.Verifier = newLateVerifier(verify.Options{Seed: config.Seed, Fast: options.Fast})
-	model, err := app.New(ctx, config)
+	model, err := newModel(ctx, config, sitting)
 	if err != nil {
 		return err
 	}
@@ -137,6 +148,9 @@ func Run(ctx context.Context, options Options) error {
 	}
 	defer progress.Pause(ctx)()
 	_, err = tea.NewProgram(model, programOptions...).Run()
+	if sitting != nil {
+		fmt.Println(strings.Join(sitting.Status(), "\n"))
+	}
 	if !errors.Is(err, tea.ErrProgramPanic) && (errors.Is(err, tea.ErrInterrupted) || ctx.Err() != nil) {
 		return nil
 	}
@@ -158,9 +172,9 @@ func checkOutput(field string, t ops.AnyTensor) error {
 	return nil
 }
 
-func printScreen(ctx context.Context, config app.Config, screen, hint io.Writer) error {
+func printScreen(ctx context.Context, config app.Config, sitting *homework.Sitting, screen, hint io.Writer) error {
 	config.Terminal.Colors = colorprofile.ASCII // A heat map must read as plain text.
-	model, err := app.New(ctx, config)
+	model, err := newModel(ctx, config, sitting)
 	if err != nil {
 		return err
 	}

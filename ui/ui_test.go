@@ -10,7 +10,7 @@ import (
 
 func TestFirstScreenAsText(t *testing.T) {
 	var screen, hint strings.Builder
-	if err := printScreen(t.Context(), app.Config{}, &screen, &hint); err != nil {
+	if err := printScreen(t.Context(), app.Config{}, nil, &screen, &hint); err != nil {
 		t.Fatal(err)
 	}
 	if text := screen.String(); !strings.Contains(text, "= -14") || strings.Contains(text, "\x1b") || hint.Len() == 0 {

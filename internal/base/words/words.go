@@ -90,5 +90,15 @@ func Plural[N int | int64](n N, noun string) string {
 	return Count(n) + " " + noun
 }
 
+// Numbered names at least one thing by its number, as in "step 2" and "steps 1, 2 and 4".
+func Numbered(noun string, numbers []int) string {
+	last := len(numbers) - 1
+	if last == 0 {
+		return fmt.Sprint(noun, " ", numbers[0])
+	}
+	others := strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers[:last]), "[]"), " ", ", ")
+	return fmt.Sprintf("%ss %s and %d", noun, others, numbers[last])
+}
+
 // List spells a slice, or a slice of arrays, without spaces, as in [0,2,1].
 func List[T any](values []T) string { return strings.ReplaceAll(fmt.Sprint(values), " ", ",") }
