@@ -40,7 +40,6 @@ type Box struct {
 	Title  string
 	Role   Role
 	Framed bool
-	Faint  bool // it takes no part in what is selected
 	Part   Part
 }
 

@@ -104,15 +104,7 @@ func (l *layout) box(b diagram.Box) block {
 	if b.Framed {
 		inner = l.framed(inner, b.Role)
 	}
-	whole := l.headed(inner, b.Role, b.Title, "")
-	if !b.Faint {
-		return whole
-	}
-	return block{whole.size, whole.head, func(d *drawing, corner image.Point) {
-		boxes, texts := len(d.boxes), len(d.texts)
-		whole.paint(d, corner)
-		l.theme.fade(d.boxes[boxes:], d.texts[texts:])
-	}}
+	return l.headed(inner, b.Role, b.Title, "")
 }
 
 func (l *layout) framed(inner block, role diagram.Role) block {

@@ -81,21 +81,3 @@ func inkOn(fill color.RGBA) color.RGBA {
 	}
 	return light.ink
 }
-
-// fade draws some boxes and texts towards the paper.
-func (t theme) fade(boxes []box, texts []text) {
-	faded := func(c color.RGBA) color.RGBA {
-		if c.A == 0 {
-			return c
-		}
-		return t.tint(c, 0.55)
-	}
-	for i, b := range boxes {
-		boxes[i].fill, boxes[i].stroke = faded(b.fill), faded(b.stroke)
-	}
-	for _, text := range texts {
-		for i, r := range text.runs {
-			text.runs[i].colour = faded(r.colour)
-		}
-	}
-}

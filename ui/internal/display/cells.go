@@ -15,15 +15,11 @@ const bar = '│' // the side of an outline
 // marks run from the weakest to the strongest.
 var marks = [...]widget.Mark{widget.Copy, {bar, 0}, {0, bar}, {bar, bar}, widget.Linked, widget.Cursor}
 
-func (p painter) grid(g *grid, faint bool) {
+func (p painter) grid(g *grid) {
 	t, place := p.Theme, g.place.Sub(p.offset)
-	title, caption := t.Text, t.Muted
-	cursor := p.cursorIn(g)
-	switch {
-	case !cursor.Empty() && p.focused:
+	title, cursor := t.Text, p.cursorIn(g)
+	if !cursor.Empty() && p.focused {
 		title = t.Focus
-	case faint:
-		title, caption = t.Faint, t.Faint
 	}
 	label := func(text string, y int, style canvas.Style) {
 		if runes := []rune(text); len(runes) > place.Dx() {
@@ -32,11 +28,11 @@ func (p painter) grid(g *grid, faint bool) {
 		p.Write(place.Min.X+(place.Dx()-canvas.TextWidth(text)+1)/2, y, text, style)
 	}
 	label(g.Title, place.Min.Y, title)
-	label(g.Caption, place.Max.Y-1, caption)
+	label(g.Caption, place.Max.Y-1, t.Muted)
 	if g.shaded {
 		p.heat(g, cursor)
 	} else {
-		p.numbers(g, cursor, faint)
+		p.numbers(g, cursor)
 	}
 }
 
@@ -85,7 +81,7 @@ func (p painter) inSight(g *grid) (seen image.Rectangle, cells []diagram.Cell) {
 	return seen, cells
 }
 
-func (p painter) numbers(g *grid, cursor image.Rectangle, faint bool) {
+func (p painter) numbers(g *grid, cursor image.Rectangle) {
 	t := p.Theme
 	seen, cells := p.inSight(g)
 	corner, pitch, inset := g.corner().Sub(p.offset), g.pitch(), (g.spacing.margin+1)/2
@@ -95,7 +91,7 @@ func (p painter) numbers(g *grid, cursor image.Rectangle, faint bool) {
 		line := top + g.textLine()
 		for x := range looks {
 			at := seen.Min.Add(image.Pt(x, y))
-			looks[x] = p.look(g, cells[y*g.count.X+x], at, faint)
+			looks[x] = p.look(g, cells[y*g.count.X+x], at)
 			if at.In(cursor) && p.focused {
 				looks[x].Mark, looks[x].Style = widget.Cursor, t.Selected
 			}
@@ -160,7 +156,7 @@ func (p painter) numbering(g *grid, seen, cursor image.Rectangle) {
 }
 
 // look gives a cell its text, style and marks.
-func (p painter) look(g *grid, cell diagram.Cell, at image.Point, faint bool) widget.Cell {
+func (p painter) look(g *grid, cell diagram.Cell, at image.Point) widget.Cell {
 	t := p.Theme
 	look := widget.Cell{Text: cell.Text, Style: t.Faint}
 	switch {
@@ -178,9 +174,9 @@ func (p painter) look(g *grid, cell diagram.Cell, at image.Point, faint bool) wi
 		look.Text = "□"
 	case cell.Text == "":
 		look.Text = "■"
-	case p.ForLesson && !faint && (g.Role == diagram.Input || g.Role == diagram.Weights):
+	case p.ForLesson && (g.Role == diagram.Input || g.Role == diagram.Weights):
 		look.Style = t.Value(0)
-	case !faint:
+	default:
 		look.Style = t.Value(g.share(cell.Value))
 	}
 	for _, outline := range g.Outlines {

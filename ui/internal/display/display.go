@@ -212,7 +212,7 @@ func (d *Display) drawBody(c canvas.Canvas, focused bool) {
 	if d.scrolled == nil {
 		d.scrolled = map[string]image.Point{}
 	}
-	painter{c, d, focused}.node(p.root, false)
+	painter{c, d, focused}.node(p.root)
 	for _, more := range []struct {
 		hidden bool
 		x, y   int

@@ -2,7 +2,6 @@ package view
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -86,11 +85,9 @@ func (s *Switcher) Show(sc *scene.Scene) {
 	if sc != s.scene {
 		s.offer = nil
 	}
-	s.scene, s.suited = sc, []views.View{{Name: Window, Summary: "the usual panes"}}
+	s.scene, s.suited = sc, nil
 	for _, v := range views.All {
-		if v.Name == Window {
-			s.suited[0] = v
-		} else if v.Suits(sc.Subject) == nil {
+		if v.Suits(sc.Subject) == nil {
 			s.suited = append(s.suited, v)
 		}
 	}
@@ -207,15 +204,13 @@ func (s *Switcher) Introduction() string {
 // Picture implements Pictured. It opens the view again, since a figure has a notation of its own.
 func (s *Switcher) Picture() (Picture, error) {
 	v, c, output := s.view(), s.scene.Case, s.selection()
-	if v.Open == nil {
-		return Picture{}, fmt.Errorf("the %s view has no figure", v.Name)
-	}
 	cursor := func(source views.Source) diagram.Cursor { return source.Find(output) }
 	if s.ready() {
 		at := s.display.Cursor()
 		cursor = func(views.Source) diagram.Cursor { return at }
 	}
-	return Picture{s.scene.Operator.Name + "-" + v.Name, func(ctx context.Context) (diagram.Source, diagram.Cursor, error) {
+	name := s.scene.Operator.Name + "-" + v.Name
+	return Picture{name, func(ctx context.Context) (diagram.Source, diagram.Cursor, error) {
 		subject, err := explain.Open(c, figure.Notation)
 		if err != nil {
 			return nil, diagram.Cursor{}, err
