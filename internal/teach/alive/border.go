@@ -25,7 +25,7 @@ type stage struct {
 	level      int
 	label      string
 	own, other *planes
-	both       scale // of the two maps
+	both       diagram.Range // of the two maps
 	// largest and mean are the sizes of the changes in the map.
 	largest, mean float64
 }
@@ -60,9 +60,9 @@ func (n *Network) Border(ctx context.Context, s *Survey, chosen int) (*Border, e
 
 func stageOf(own, other *planes) stage {
 	st := stage{own: own, other: other, both: own.span(0, 1)}
-	difference, least, changed := other.minus(own), noticeable*st.both.diverging().high, 0
+	difference, least, changed := other.minus(own), noticeable*st.both.Magnitude(), 0
 	for offset := range own.count {
-		st.both.include(other.value(offset))
+		st.both.Include(other.value(offset))
 		if size := math.Abs(difference.value(offset)); size > least {
 			st.largest, st.mean = max(st.largest, size), st.mean+size
 			changed++
@@ -136,7 +136,7 @@ func (b *Border) Draw(f diagram.Frame) diagram.Diagram {
 func (st stage) grids(room image.Point) []*diagram.Grid {
 	return []*diagram.Grid{
 		st.own.grid(0, st.both, room), st.other.grid(0, st.both, room),
-		st.other.minus(st.own).grid(0, scale{-st.mean, st.mean}, room),
+		st.other.minus(st.own).grid(0, diagram.Range{Low: -st.mean, High: st.mean}, room),
 	}
 }
 
@@ -158,7 +158,7 @@ func (b *Border) describe(st stage) explain.Line {
 	text := ": no cell changes."
 	if change := b.survey.Changes[st.level]; change.Share > 0 {
 		text = fmt.Sprintf(": %s of its cells change; in this map by up to %s, where values reach %s.", change.Percent(),
-			explain.Number(st.largest, digits), explain.Number(st.both.diverging().high, digits))
+			explain.Number(st.largest, digits), explain.Number(st.both.Magnitude(), digits))
 	}
 	return explain.Line{{Text: b.net.Levels[st.level].short, Meaning: explain.Name}, {Text: text}}
 }

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/format/feed"
@@ -156,9 +157,8 @@ func (n *Network) list() {
 
 // usualAxes is for a value that cannot be traced to the input's rows and columns.
 func usualAxes(shape ops.Shape, layout ops.Layout) [3]int {
-	long := slices.DeleteFunc(slices.Clone(shape), func(length int) bool { return length == 1 })
 	switch rank := len(shape); {
-	case len(long) < 2:
+	case len(dims.Squeeze(shape)) < 2:
 		return [3]int{-1, -1, -1}
 	case rank == 4 && layout == ops.NHWC:
 		return [3]int{-1, 1, 2}

@@ -68,7 +68,7 @@ func tinted(m *planes) image.Image {
 		for x := range m.columns {
 			sample := func(c int) uint8 {
 				offset, _ := m.offset(c, image.Pt(x, y))
-				if share := (m.value(offset) - s.low) / (s.high - s.low); share > 0 {
+				if share := (m.value(offset) - s.Low) / (s.High - s.Low); share > 0 {
 					return uint8(math.MaxUint8 * min(share, 1))
 				}
 				return 0

@@ -147,8 +147,8 @@ func (p *planes) each(first, end int, visit func(m, offset int)) {
 }
 
 // span bounds zero and the finite values of the maps from first up to end.
-func (p *planes) span(first, end int) (s scale) {
-	p.each(first, end, func(_, offset int) { s.include(p.value(offset)) })
+func (p *planes) span(first, end int) (s diagram.Range) {
+	p.each(first, end, func(_, offset int) { s.Include(p.value(offset)) })
 	return s
 }
 
@@ -196,10 +196,10 @@ func (p *planes) label(m int) string {
 }
 
 // grid draws one map, as large as fits some dots.
-func (p *planes) grid(m int, s scale, room image.Point) *diagram.Grid {
+func (p *planes) grid(m int, s diagram.Range, room image.Point) *diagram.Grid {
 	return &diagram.Grid{
-		Role: diagram.Output, Bounds: p.bounds(), Low: s.low, High: s.high, Dots: p.within(room),
-		Shade: func(cells image.Rectangle) float64 { return p.shade(m, cells, s.low < 0) },
+		Role: diagram.Output, Bounds: p.bounds(), Range: s, Dots: p.within(room),
+		Shade: func(cells image.Rectangle) float64 { return p.shade(m, cells, s.Low < 0) },
 		Cell: func(at image.Point) diagram.Cell {
 			offset, ok := p.offset(m, at)
 			if !ok {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,15 +30,12 @@ type Sheet struct {
 	tensor ops.AnyTensor // the side's
 	// shown is side, or side − own. Own is nil on the model's side, and if it cannot be compared.
 	shown, side, own *planes
-	scales           []scale // of each map
-	input            *planes // nil if it has no rows or columns
-	inputScale       scale
+	scales           []diagram.Range // of each map
+	input            *planes         // nil if it has no rows or columns
+	inputScale       diagram.Range
 	start            int    // an offset
 	remark           string // why the choice could not be met
 }
-
-// scale bounds the values of a map.
-type scale struct{ low, high float64 }
 
 // Sheet computes a level. Where the port lacks it, it gives the model's own, and says so.
 func (n *Network) Sheet(ctx context.Context, choice Choice) (s *Sheet, err error) {
@@ -110,8 +106,7 @@ func cursorOn(m int, at image.Point) diagram.Cursor {
 // place returns the map and the cell nearest to a cursor.
 func (s *Sheet) place(c diagram.Cursor) (m int, at image.Point) {
 	m, _ = strconv.Atoi(strings.TrimPrefix(c.Grid, mapID)) // Any other grid stands for the first map.
-	size := s.shown.bounds().Max
-	return clamp(m, len(s.shown.maps)), image.Pt(clamp(c.At.X, size.X), clamp(c.At.Y, size.Y))
+	return clamp(m, len(s.shown.maps)), diagram.Nearest(c.At, s.shown.bounds())
 }
 
 func clamp(i, count int) int { return max(min(i, count-1), 0) }
@@ -171,35 +166,20 @@ func (s *Sheet) Steps() int { return len(s.shown.maps) }
 func (s *Sheet) Step(m int) diagram.Cursor { return cursorOn(s.shown.locate(s.shown.highlight(m))) }
 
 // scales gives each map its own range, or all of them one. If any map has a negative value, every scale diverges.
-func (p *planes) scales(shared bool) []scale {
-	scales, whole := make([]scale, len(p.maps)), scale{}
-	p.each(0, len(p.maps), func(m, offset int) { scales[m].include(p.value(offset)) })
+func (p *planes) scales(shared bool) []diagram.Range {
+	scales, whole := make([]diagram.Range, len(p.maps)), diagram.Range{}
+	p.each(0, len(p.maps), func(m, offset int) { scales[m].Include(p.value(offset)) })
 	for _, s := range scales {
-		whole.include(s.low)
-		whole.include(s.high)
+		whole = whole.Union(s)
 	}
 	for m, s := range scales {
 		if shared {
 			s = whole
 		}
-		if whole.low < 0 || shared {
-			s = s.diverging()
+		if whole.Low < 0 || shared {
+			s = s.Symmetric()
 		}
 		scales[m] = s
 	}
 	return scales
-}
-
-// include widens a scale to a value, if that is finite.
-func (s *scale) include(v float64) {
-	if v < s.low && !math.IsInf(v, 0) {
-		s.low = v
-	} else if v > s.high && !math.IsInf(v, 0) {
-		s.high = v
-	}
-}
-
-func (s scale) diverging() scale {
-	size := max(-s.low, s.high)
-	return scale{-size, size}
 }

@@ -68,8 +68,7 @@ type Grid struct {
 	Role           Role
 	Bounds         image.Rectangle
 	Cell           func(at image.Point) Cell
-	// Low and High bound the values. A negative Low gives a diverging scale about zero.
-	Low, High float64
+	Range          // of the values
 	// Outlines go round blocks of cells, such as a window. They stay in sight if the grid is cropped.
 	Outlines []image.Rectangle
 	// Numbering, if set, has the columns and rows numbered: each by its coordinate times this step.
@@ -130,4 +129,16 @@ func (g *Grid) Block(pixel, size image.Point) image.Rectangle {
 		return g.Bounds.Min.Add(image.Pt(p.X*g.Bounds.Dx()/size.X, p.Y*g.Bounds.Dy()/size.Y))
 	}
 	return image.Rectangle{at(pixel), at(pixel.Add(image.Pt(1, 1)))}.Union(explain.Unit(at(pixel)))
+}
+
+// CellOf returns a cell of a tensor's plane, which is Linked if it has one of the links.
+func CellOf(p explain.Plane, at image.Point, digits int, links map[image.Point]int) (c Cell) {
+	c.Value, c.Text = p.Value(at, digits)
+	if !at.In(p.Inside()) {
+		c.Kind = Padding
+	}
+	if link, linked := links[at]; linked {
+		c.Mark, c.Link = Linked, link
+	}
+	return c
 }

@@ -35,8 +35,3 @@ type Source interface {
 // Staged is a source whose steps fall into runs of equal length, such as one for each filter.
 // An animation that leaves out steps still shows one of each run.
 type Staged interface{ Stages() int }
-
-// Nearest returns the point of r that is closest to p.
-func Nearest(p image.Point, r image.Rectangle) image.Point {
-	return image.Pt(max(min(p.X, r.Max.X-1), r.Min.X), max(min(p.Y, r.Max.Y-1), r.Min.Y))
-}

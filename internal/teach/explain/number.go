@@ -46,3 +46,6 @@ func Fit(t ops.AnyTensor, offset, width int) string {
 	}
 	return text
 }
+
+// Size spells some lengths as in 3×4.
+func Size(lengths ops.Shape) string { return strings.ReplaceAll(lengths.String(), "x", "×") }

@@ -40,7 +40,7 @@ func (s *Subject) Plane(t Tensor, index []int) Plane {
 	p := Plane{Tensor: t, Index: append([]int{}, index...), subject: s} // Even a scalar's is not nil.
 	p.Bounds = p.Inside()
 	if p.Padded() {
-		end := func(a ref.Axis) int { return max(a.In+a.After, positionOf(a, a.Out-1, a.Window-1)+1) }
+		end := func(a ref.Axis) int { return max(a.In+a.After, PositionOf(a, a.Out-1, a.Window-1)+1) }
 		p.Bounds = image.Rect(-s.Axes[1].Before, -s.Axes[0].Before, end(s.Axes[1]), end(s.Axes[0]))
 	}
 	return p
@@ -116,10 +116,7 @@ func (s *Subject) Planes(t Tensor, cursor Cursor) (planes []Plane) {
 	if planes != nil {
 		return planes
 	}
-	for axis, length := range t.Shape {
-		index[axis] = min(index[axis], length-1)
-	}
-	return []Plane{s.Plane(t, index)}
+	return []Plane{s.Plane(t, NearestIndex(index, t.Shape))}
 }
 
 // showsAll reports whether the case has so few planes, and so small ones, that all stay in sight,
@@ -276,6 +273,15 @@ func WithLastTwo(index []int, at image.Point) []int {
 		index[n-2], index[n-1] = at.Y, at.X
 	} else if n == 1 {
 		index[0] = at.X
+	}
+	return index
+}
+
+// NearestIndex returns the index of a shape that is closest to one of any other. They align at the right.
+func NearestIndex(index []int, shape ops.Shape) []int {
+	index = append(make([]int, len(shape)), index...)[len(index):]
+	for axis, length := range shape {
+		index[axis] = min(index[axis], length-1)
 	}
 	return index
 }

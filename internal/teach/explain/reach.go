@@ -25,22 +25,22 @@ type Reach struct {
 	Taps     map[int]bool // those that read any
 }
 
-// positionOf returns the input position under a tap of an output. A sliding
+// PositionOf returns the input position under a tap of an output. A sliding
 // window reads where its transpose writes.
-func positionOf(a ref.Axis, output, tap int) int {
+func PositionOf(a ref.Axis, output, tap int) int {
 	position, _ := a.Target(output, tap)
 	return position
 }
 
-// windowAt inverts positionOf: which of count windows has a tap on a position?
-func windowAt(a ref.Axis, position, tap, count int) (window int, exists bool) {
-	distance := position - positionOf(a, 0, tap)
+// WindowOf inverts PositionOf: which of count windows has a tap on a position?
+func WindowOf(a ref.Axis, position, tap, count int) (window int, exists bool) {
+	distance := position - PositionOf(a, 0, tap)
 	return distance / a.Stride, distance >= 0 && distance%a.Stride == 0 && distance/a.Stride < count
 }
 
 // Position returns the cell under a tap of a window: an input's, or if transposed an output's.
 func (s *Subject) Position(window, tap image.Point) image.Point {
-	return image.Pt(positionOf(s.Axes[1], window.X, tap.X), positionOf(s.Axes[0], window.Y, tap.Y))
+	return image.Pt(PositionOf(s.Axes[1], window.X, tap.X), PositionOf(s.Axes[0], window.Y, tap.Y))
 }
 
 // Windows returns those in which a tap counts. There is one for each output, or
@@ -51,7 +51,7 @@ func (s *Subject) Windows(tap image.Point) image.Rectangle {
 			return 0, a.Out
 		}
 		from := func(output int) int {
-			return sort.Search(a.In, func(i int) bool { return positionOf(a, i, tap) >= output })
+			return sort.Search(a.In, func(i int) bool { return PositionOf(a, i, tap) >= output })
 		}
 		return from(0), from(a.Out)
 	}
@@ -62,8 +62,8 @@ func (s *Subject) Windows(tap image.Point) image.Rectangle {
 
 // WindowAt inverts Position among some windows.
 func (s *Subject) WindowAt(position, tap image.Point, windows image.Rectangle) (window image.Point, exists bool) {
-	i, onRow := windowAt(s.Axes[0], position.Y, tap.Y, windows.Max.Y)
-	j, onCol := windowAt(s.Axes[1], position.X, tap.X, windows.Max.X)
+	i, onRow := WindowOf(s.Axes[0], position.Y, tap.Y, windows.Max.Y)
+	j, onCol := WindowOf(s.Axes[1], position.X, tap.X, windows.Max.X)
 	return image.Pt(j, i), onRow && onCol
 }
 
@@ -88,7 +88,7 @@ func (s *Subject) Reach(axis int, positions []int) Reach {
 	a, r := s.Axes[axis], Reach{FirstTap: map[int]int{}, Taps: map[int]bool{}}
 	for tap := range a.Window {
 		for _, position := range positions {
-			if output, exists := windowAt(a, position, tap, a.Out); exists {
+			if output, exists := WindowOf(a, position, tap, a.Out); exists {
 				r.Readings, r.Taps[tap] = append(r.Readings, Reading{output, tap}), true
 				if _, seen := r.FirstTap[output]; !seen {
 					r.FirstTap[output] = tap

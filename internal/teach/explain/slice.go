@@ -32,8 +32,8 @@ func (s *Subject) Slices(at []int) (read []Slice) {
 	}
 	for tap := range s.Deep.Window {
 		if s.Slides() {
-			read = append(read, Slice{positionOf(*s.Deep, at[2], tap), tap})
-		} else if input, exists := windowAt(*s.Deep, at[2], tap, s.Deep.In); exists {
+			read = append(read, Slice{PositionOf(*s.Deep, at[2], tap), tap})
+		} else if input, exists := WindowOf(*s.Deep, at[2], tap, s.Deep.In); exists {
 			read = append(read, Slice{input, tap})
 		}
 	}

@@ -20,6 +20,19 @@ type Sum struct {
 	After   []Step
 }
 
+// Terms sets those of all blocks on one line.
+func (s Sum) Terms() (line Line) {
+	for _, block := range s.Blocks {
+		for _, term := range slices.Concat(block.Rows...) {
+			if line != nil && !strings.HasPrefix(term[0].Text, " ") {
+				line = line.add(Plain, " ")
+			}
+			line = append(line, term...)
+		}
+	}
+	return line
+}
+
 // Block is the terms of one plane, in the rows of the window. Each has its sign, or its comma.
 type Block struct {
 	Label Line // nil if the cell reads no other plane

@@ -77,7 +77,7 @@ func LegibleCells(source diagram.Source) (count int) {
 	f.arrange()
 	for g := range diagram.Grids(f.frames[0].Body) {
 		if f.plan.sideOf(g) >= legibleCell {
-			count += area(g.Bounds)
+			count += diagram.Area(g.Bounds)
 		}
 	}
 	return count
@@ -126,7 +126,7 @@ func (f *figure) animate(ctx context.Context, source diagram.Source) error {
 	const leastFrames, mostFrames, mostStages, mostCells = 12, 100, 512, 2 << 20
 	cells := 1
 	for g := range diagram.Grids(f.frames[0].Body) {
-		cells += area(g.Bounds)
+		cells += diagram.Area(g.Bounds)
 	}
 	steps := source.Steps()
 	count := min(mostFrames, max(mostCells/cells, leastFrames))

@@ -97,7 +97,7 @@ func TestAnAnimationOfManyStepsSaysSoAndReachesTheLast(t *testing.T) {
 }
 
 func TestASignedScaleIsEvenAboutZero(t *testing.T) {
-	s := scaleOf(&diagram.Grid{Low: -1, High: 4})
+	s := scaleOf(&diagram.Grid{Range: diagram.Range{Low: -1, High: 4}})
 	if light.heat(s, 0) != light.paper || light.heat(s, 4) != light.positive || s.share(-1) != -s.share(1) {
 		t.Errorf("scale %+v", s)
 	}

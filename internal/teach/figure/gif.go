@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/opexplorer/opexplorer/internal/base/progress"
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 )
 
@@ -28,7 +29,7 @@ func (f *figure) gif(ctx context.Context, w io.Writer) error {
 		progress.Report(ctx, "drawing frames", i, len(f.frames))
 		now := f.raster(f.draw(s))
 		frame := image.NewPaletted(changed(before, now), palette)
-		for p := range points(frame.Rect) {
+		for p := range diagram.Points(frame.Rect) {
 			c := now.RGBAAt(p.X, p.Y)
 			if c == before.RGBAAt(p.X, p.Y) {
 				continue
@@ -82,7 +83,7 @@ func (f *figure) palette() color.Palette {
 
 // changed returns the bounds of the pixels that differ. A GIF's frame needs one at least.
 func changed(before, now *image.RGBA) (r image.Rectangle) {
-	for p := range points(now.Rect) {
+	for p := range diagram.Points(now.Rect) {
 		if before.RGBAAt(p.X, p.Y) != now.RGBAAt(p.X, p.Y) {
 			r = r.Union(explain.Unit(p))
 		}

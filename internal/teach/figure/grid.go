@@ -34,7 +34,7 @@ func (g placed) place(cells image.Rectangle) image.Rectangle {
 }
 
 func mayHaveNumbers(g *diagram.Grid) bool {
-	return area(g.Bounds) <= mostBoxed && g.Cell != nil && g.Picture == nil
+	return diagram.Area(g.Bounds) <= mostBoxed && g.Cell != nil && g.Picture == nil
 }
 
 func (l *layout) grid(grid *diagram.Grid) block {
@@ -71,7 +71,7 @@ var measuring = style{100, true}
 func (f *figure) widestNumber(g *diagram.Grid) int {
 	widest, known := f.widest[g]
 	if !known {
-		for at := range points(g.Bounds) {
+		for at := range diagram.Points(g.Bounds) {
 			widest = max(widest, f.fonts.width(measuring, run{words: typeset(g.Cell(at).Text)}))
 		}
 		f.widest[g] = widest
@@ -116,7 +116,7 @@ func (t theme) fillOf(g placed, at image.Point, c diagram.Cell) color.RGBA {
 func (l *layout) paintCells(d *drawing, g placed) {
 	t := l.theme
 	var own, linked, selected []box
-	for at := range points(g.Bounds) {
+	for at := range diagram.Points(g.Bounds) {
 		c := g.Cell(at)
 		b := box{Rectangle: g.place(explain.Unit(at)), fill: t.fillOf(g, at, c)}
 		b.stroke, b.border = t.tint(t.names[g.Role], 0.55), 1+int(g.side)/60

@@ -19,8 +19,7 @@ type scale struct {
 
 func scaleOf(g *diagram.Grid) scale {
 	if g.Low < 0 {
-		largest := max(-g.Low, g.High)
-		return scale{low: -largest, high: largest}
+		return scale{low: -g.Magnitude(), high: g.Magnitude()}
 	}
 	if g.Role == diagram.Counts {
 		return scale{0, g.High, true}
@@ -63,7 +62,7 @@ func (l *layout) paintPicture(d *drawing, g placed) {
 	}
 	size := image.Pt(min(cells.X, r.Dx()), min(cells.Y, r.Dy()))
 	m := image.NewRGBA(image.Rectangle{Max: size})
-	for p := range points(m.Rect) {
+	for p := range diagram.Points(m.Rect) {
 		block := g.Block(p, size)
 		var c diagram.Cell
 		if g.Cell != nil {

@@ -11,6 +11,8 @@ import (
 	"golang.org/x/image/draw"
 	"golang.org/x/image/font"
 	"golang.org/x/image/math/fixed"
+
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 )
 
 func (f *figure) png(_ context.Context, w io.Writer) error {
@@ -56,7 +58,7 @@ func (f *figure) line(m *image.RGBA, s stroke) {
 	from, to := image.Pt(f.scale(s.from.X), f.scale(s.from.Y)), image.Pt(f.scale(s.to.X), f.scale(s.to.Y))
 	radius := float64(s.width*f.Width) / slideWidth / 2
 	dx, dy := float64(to.X-from.X), float64(to.Y-from.Y)
-	for p := range points(image.Rectangle{from, to}.Canon().Inset(-int(radius) - 2).Intersect(m.Rect)) {
+	for p := range diagram.Points(image.Rectangle{from, to}.Canon().Inset(-int(radius) - 2).Intersect(m.Rect)) {
 		x, y := float64(p.X-from.X), float64(p.Y-from.Y)
 		along := min(max((x*dx+y*dy)/max(dx*dx+dy*dy, 1), 0), 1)
 		cover := min(max(radius+0.5-math.Hypot(x-along*dx, y-along*dy), 0), 1)

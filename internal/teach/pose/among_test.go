@@ -62,7 +62,7 @@ func allOf(s *Source) string {
 	for g := range diagram.Grids(d.Body) {
 		rows, columns := g.Bounds.Dy(), g.Bounds.Dx()
 		text += fmt.Sprintf("%s %s %d×%d %d×%d: ", g.Title, g.Caption, rows, columns, columns, rows)
-		for at := range cellsOf(g.Bounds) {
+		for at := range diagram.Points(g.Bounds) {
 			text += g.Cell(at).Text + " "
 		}
 	}

@@ -61,7 +61,7 @@ func (f *frame) arithmetic() []explain.Line {
 	if f.isWindowed() && f.Depths(explain.Cursor{At: f.at}) > 1 {
 		lines = append(lines, f.channelLines(head)...)
 	} else {
-		lines = append(lines, slices.Concat(head, sum.Opening, joined(sum.Blocks), sum.Total))
+		lines = append(lines, slices.Concat(head, sum.Opening, sum.Terms(), sum.Total))
 	}
 	return append(lines, f.stepLines(f.cell.Steps[f.cell.Gather+1:])...)
 }
@@ -103,19 +103,6 @@ func (f *frame) positions() []explain.Line {
 	return f.stepLines(f.cell.Steps[:f.cell.Gather])
 }
 
-// joined sets the terms of some blocks on one line.
-func joined(blocks []explain.Block) (line explain.Line) {
-	for _, block := range blocks {
-		for _, term := range slices.Concat(block.Rows...) {
-			if line != nil && !strings.HasPrefix(term[0].Text, " ") {
-				line = append(line, plain(" "))
-			}
-			line = append(line, term...)
-		}
-	}
-	return line
-}
-
 // channelLines gives each of the first channels a line, and then adds up the subtotals.
 func (f *frame) channelLines(head explain.Line) (lines []explain.Line) {
 	first, channels := f.Reads(f.at)
@@ -127,7 +114,7 @@ func (f *frame) channelLines(head explain.Line) (lines []explain.Line) {
 	total := head
 	for depth, subtotal := range subtotals[:min(channels, mostChannels)] {
 		sum := f.cell.Sum(explain.Selection{Depth: depth, Most: mostTerms, Current: explain.None})
-		line := append(explain.Line{named(fmt.Sprint("channel ", first+depth))}, joined(sum.Blocks)...)
+		line := append(explain.Line{named(fmt.Sprint("channel ", first+depth))}, sum.Terms()...)
 		if counts[depth] > mostTerms {
 			line = append(line, plain(" + …"))
 		}

@@ -41,7 +41,7 @@ func checkVeil(t *testing.T, step lesson.Step) {
 	for g := range diagram.Grids(question.Body) {
 		isResult := g.Role == diagram.Output && !strings.HasPrefix(g.Title, "upstream") || g.Role == diagram.Counts
 		isInput := step.Case.Op == nil && strings.HasPrefix(g.Title, "input")
-		for at := range cellsOf(g.Bounds) {
+		for at := range diagram.Points(g.Bounds) {
 			c := g.Cell(at)
 			isCopy := step.Case.Op != nil && step.Case.Op.Name() == "pad" // Its input is in sight within the border.
 			switch {
@@ -51,7 +51,7 @@ func checkVeil(t *testing.T, step lesson.Step) {
 				t.Fatalf("%s: %s holds %+v:\n%s", step.Title, g.Title, c, text)
 			}
 		}
-		if isResult && !isInput && predicts(step, lesson.Size, lesson.Shape) && area(g.Bounds) != 1 {
+		if isResult && !isInput && predicts(step, lesson.Size, lesson.Shape) && diagram.Area(g.Bounds) != 1 {
 			t.Errorf("%s: the size of %s can be counted", step.Title, g.Title)
 		}
 	}

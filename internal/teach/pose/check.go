@@ -97,7 +97,7 @@ func (c *subject) describeNeeds() string {
 		planes, numbers := 0, 0
 		for _, n := range f.needs(t) {
 			if !n.cells.Empty() {
-				planes, numbers = planes+1, numbers+area(n.cells)
+				planes, numbers = planes+1, numbers+diagram.Area(n.cells)
 			}
 		}
 		switch text := words.Plural(numbers, "number") + " of " + t.Name; {

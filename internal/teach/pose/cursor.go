@@ -153,7 +153,7 @@ func (v planes) Start() diagram.Cursor { return v.Find(v.start) }
 
 // The steps go through the plane of the start.
 
-func (v planes) Steps() int { return area(planeBounds(v.Result)) }
+func (v planes) Steps() int { return diagram.Area(planeBounds(v.Result)) }
 
 func (v planes) Step(i int) diagram.Cursor {
 	columns := planeBounds(v.Result).Dx()

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"math"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
@@ -47,14 +46,8 @@ func (f *frame) givenGrid(n need, cropped, amongOthers bool) *diagram.Grid {
 	}
 	g := &diagram.Grid{ID: f.idOf(p), Role: roleOf(p.Tensor), Bounds: p.Bounds}
 	g.Title, g.Caption = f.heading(p, amongOthers)
-	g.Cell = func(at image.Point) (c diagram.Cell) {
-		c.Value, c.Text = p.Value(at, explain.Exact)
-		if !at.In(p.Inside()) {
-			c.Kind = diagram.Padding
-		}
-		if link, marked := marks.Links[at]; marked {
-			c.Mark, c.Link = diagram.Linked, link
-		}
+	g.Cell = func(at image.Point) diagram.Cell {
+		c := diagram.CellOf(p, at, explain.Exact, marks.Links)
 		if p.Role == catalog.Mask && c.Value != 0 { // A colour for each tap would hide which are live.
 			c.Link = liveLink
 		} else if p.Role == catalog.Mask {
@@ -117,11 +110,9 @@ func (f *frame) stretch(g *diagram.Grid, t explain.Tensor) {
 
 // ranged bounds a grid's values, by its first cells if it has very many.
 func ranged(g *diagram.Grid) *diagram.Grid {
-	for i := range min(area(g.Bounds), mostWhole) {
+	for i := range min(diagram.Area(g.Bounds), mostWhole) {
 		at := g.Bounds.Min.Add(image.Pt(i%g.Bounds.Dx(), i/g.Bounds.Dx()))
-		if v := g.Cell(at).Value; math.Abs(v) <= math.MaxFloat64 {
-			g.Low, g.High = min(g.Low, v), max(g.High, v)
-		}
+		g.Include(g.Cell(at).Value)
 	}
 	return g
 }
@@ -132,7 +123,7 @@ func (f *frame) outputGrid(cropped, unfinished bool) *diagram.Grid {
 		return f.loneOutput()
 	}
 	g := f.resultGrid(cropped, unfinished)
-	if area(planeBounds(f.Result)) > 1 {
+	if diagram.Area(planeBounds(f.Result)) > 1 {
 		g.Numbering = everyCell
 	}
 	if ruler := f.ruler(g.Bounds); ruler != nil {
@@ -201,7 +192,7 @@ func (f *frame) resultCell(index []int) diagram.Cell {
 
 // ruler shows where the columns of a resized row sample the input. It is nil for any other output.
 func (f *frame) ruler(columns image.Rectangle) *diagram.Ruler {
-	if views.Coordinates.Suits(f.Subject) != nil || area(planeBounds(f.Result)) != columns.Dx() || columns.Dx() == 1 {
+	if views.Coordinates.Suits(f.Subject) != nil || diagram.Area(planeBounds(f.Result)) != columns.Dx() || columns.Dx() == 1 {
 		return nil
 	}
 	source, err := views.Coordinates.Open(context.Background(), f.Subject)

@@ -24,7 +24,7 @@ func (f *frame) heading(p explain.Plane, amongOthers bool) (title, caption strin
 	case f.isWindowed() && amongOthers:
 		return which, ""
 	case which == "" && len(p.Shape) > 2 && !p.IsSignal() && !f.Operator.Is(catalog.Elementwise|catalog.Moving):
-		return titled(p.Name, crossed(p.Shape[len(p.Shape)-2:])), turnedNote(p.Tensor)
+		return titled(p.Name, explain.Size(p.Shape[len(p.Shape)-2:])), turnedNote(p.Tensor)
 	}
 	return titled(p.Name, f.shapeInWords(p.Tensor)[0]), cmp.Or(which, turnedNote(p.Tensor))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 )
 
@@ -42,7 +43,7 @@ func (f *frame) needs(t explain.Tensor) []need {
 
 func (f *frame) wholeTensor(t explain.Tensor) (needs []need) {
 	for i := range outer(t.Shape).Len() {
-		p := f.Plane(t, t.Shape.Index(i*area(planeBounds(t))))
+		p := f.Plane(t, t.Shape.Index(i*diagram.Area(planeBounds(t))))
 		needs = append(needs, need{p, p.Bounds})
 	}
 	return needs

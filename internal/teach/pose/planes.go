@@ -48,7 +48,7 @@ func (v planes) drafts(on diagram.Frame, _ image.Point) iter.Seq[draft] {
 		for _, planes := range f.choices() {
 			for _, cropped := range [...]struct{ given, output bool }{{}, {output: true}, {given: true}, {true, true}} {
 				if !cropped.given && planes.largest() > mostWhole ||
-					!cropped.output && area(planeBounds(f.Result)) > mostWhole {
+					!cropped.output && diagram.Area(planeBounds(f.Result)) > mostWhole {
 					continue
 				}
 				d := draft{partial: planes.omitted > 0}
@@ -71,7 +71,7 @@ func (v planes) drafts(on diagram.Frame, _ image.Point) iter.Seq[draft] {
 
 func (s shown) largest() (cells int) {
 	for _, n := range slices.Concat(s.needs...) {
-		cells = max(cells, area(n.Bounds))
+		cells = max(cells, diagram.Area(n.Bounds))
 	}
 	return cells
 }

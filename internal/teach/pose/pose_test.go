@@ -56,7 +56,7 @@ func written(d diagram.Diagram) string {
 			fmt.Fprintln(&b, explain.Line(text))
 		} else if isGrid {
 			fmt.Fprintf(&b, "%s (%s):", g.Title, g.Caption)
-			for at := range cellsOf(g.Bounds) {
+			for at := range diagram.Points(g.Bounds) {
 				c := g.Cell(at)
 				fmt.Fprintf(&b, map[bool]string{true: " %s", false: " [%s]"}[c.Mark == diagram.Unmarked], c.Text)
 			}
@@ -166,7 +166,7 @@ func TestAVeilHidesWhatIsComputedAndMovesNothing(t *testing.T) {
 			t.Errorf("%s is in:\n%s", spelled, text)
 		}
 		for g := range diagram.Grids(question.Body) {
-			for at := range cellsOf(g.Bounds) {
+			for at := range diagram.Points(g.Bounds) {
 				cell := g.Cell(at)
 				switch {
 				case !given[cell.Text] && computes && g.Title != "matrix", cell.Text == "" && cell.Value != 0:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/internal/teach/lesson"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
@@ -150,7 +151,7 @@ func compact(p param.Param) string {
 	case isStep && len(slices.Compact(slices.Clone(lengths))) == 1:
 		return fmt.Sprint(lengths[0])
 	}
-	return crossed(lengths)
+	return explain.Size(lengths)
 }
 
 // paddingInWords names the sides of the last two axes. If others are padded too, it gives the setting's value.

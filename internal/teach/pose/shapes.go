@@ -14,7 +14,6 @@ import (
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/internal/teach/lesson"
-	"github.com/opexplorer/opexplorer/ops"
 )
 
 // shapeDrafts serves a question that counts. It has one plane of each tensor under its whole shape,
@@ -25,7 +24,7 @@ func (f *frame) shapeDrafts() iter.Seq[draft] {
 		small := true
 		for _, t := range f.Given {
 			p := f.Planes(t, explain.Cursor{At: f.at, Cell: f.cell, Slice: f.FirstInside(f.at)})[0]
-			small = small && area(p.Bounds) <= mostWhole
+			small = small && diagram.Area(p.Bounds) <= mostWhole
 			if small {
 				grids = append(grids, []diagram.Part{f.shapeGrid(p)})
 			}
@@ -36,7 +35,7 @@ func (f *frame) shapeDrafts() iter.Seq[draft] {
 			return yield(draft{body: diagram.Row(append(given, arrow, output)...)}) &&
 				yield(draft{body: diagram.Column(diagram.Row(given...), diagram.Row(arrow, output))})
 		}
-		if small && area(planeBounds(f.Result)) <= mostWhole && !offer(grids, f.shapeOutput()) {
+		if small && diagram.Area(planeBounds(f.Result)) <= mostWhole && !offer(grids, f.shapeOutput()) {
 			return
 		}
 		output := card(f.ResultName(), diagram.Output, f.shapeInWords(f.Result), f.unknown())
@@ -99,8 +98,6 @@ func card(title string, role diagram.Role, shape []string, instead string) diagr
 	return diagram.Box{Title: title, Role: role, Framed: true, Part: lines}
 }
 
-func crossed(shape ops.Shape) string { return strings.ReplaceAll(shape.String(), "x", "×") }
-
 // shapeInWords returns a tensor's size, and under a window what else it has, such as "3 channels".
 func (c *subject) shapeInWords(t explain.Tensor) []string {
 	isImages := c.forward.Operator.Is(catalog.Windowed) && len(t.Shape) >= 4
@@ -110,9 +107,9 @@ func (c *subject) shapeInWords(t explain.Tensor) []string {
 	case len(t.Shape) == 1:
 		return []string{words.Plural(t.Shape[0], "number")}
 	case !isImages:
-		return []string{crossed(t.Spec.Shape)}
+		return []string{explain.Size(t.Spec.Shape)}
 	}
-	size := crossed(t.Shape[2:])
+	size := explain.Size(t.Shape[2:])
 	if t.IsSignal() {
 		size = fmt.Sprint(t.Shape[3], " long")
 	}

@@ -82,7 +82,7 @@ func (s *stack) Steps() int {
 	if !s.hasCursor() {
 		return 1
 	}
-	return area(s.bounds(s.cursorLevel()))
+	return diagram.Area(s.bounds(s.cursorLevel()))
 }
 
 func (s *stack) Step(i int) diagram.Cursor {
@@ -127,7 +127,7 @@ func (s *stack) drafts(on diagram.Frame, room image.Point) iter.Seq[draft] {
 }
 
 func (s *stack) cards() draft {
-	shape := func(l field.Level) []string { return []string{crossed(l.Size[:]), channelsOf(l)} }
+	shape := func(l field.Level) []string { return []string{explain.Size(l.Size[:]), channelsOf(l)} }
 	input, last := s.net.Levels[0], s.net.Levels[len(s.net.Levels)-1]
 	return draft{body: diagram.Row(card("input", diagram.Input, shape(input), ""), diagram.Sign("→"),
 		card(outputName, diagram.Output, shape(last), unknownSize(s.step, s.veiled)))}
@@ -181,9 +181,9 @@ func levelName(level int) string {
 
 func (s *stack) label(g *diagram.Grid, level int) {
 	l := s.net.Levels[level]
-	g.Title, g.Caption = levelName(level)+": "+crossed(l.Size[:]), ""
+	g.Title, g.Caption = levelName(level)+": "+explain.Size(l.Size[:]), ""
 	if level == 0 {
-		g.Title = titled(levelName(level), crossed(l.Size[:]))
+		g.Title = titled(levelName(level), explain.Size(l.Size[:]))
 	}
 	if s.showsChannels() {
 		g.Caption = channelsOf(l)

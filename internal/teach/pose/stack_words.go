@@ -42,7 +42,7 @@ func (s *stack) describe(l field.Layer) string {
 	if !known || l.As != "" || l.From != "" {
 		return l.String()
 	}
-	parts := []string{name + " " + crossed(l.Window[:])}
+	parts := []string{name + " " + explain.Size(l.Window[:])}
 	add := func(applies bool, text string) {
 		if applies {
 			parts = append(parts, text)
@@ -53,7 +53,7 @@ func (s *stack) describe(l field.Layer) string {
 	add(dilation != "1", "dilation "+dilation)
 	add(l.Padding != ops.Padding{} && !predicts(s.step, lesson.Padding), layerPadding(l.Padding))
 	add(l.PadMode != ops.PadConstant, "pad mode "+l.PadMode.String())
-	add(l.OutputPadding != ops.HW{}, "output padding "+crossed(l.OutputPadding[:]))
+	add(l.OutputPadding != ops.HW{}, "output padding "+explain.Size(l.OutputPadding[:]))
 	add(l.Ceil, "sizes round up")
 	add(l.Filters > 0 && s.showsChannels(), words.Plural(l.Filters, "filter"))
 	add(l.Groups > 1 && s.showsChannels(), words.Plural(l.Groups, "group"))
@@ -70,7 +70,7 @@ func steps(step ops.HW) string {
 	if rows == columns {
 		return fmt.Sprint(rows)
 	}
-	return crossed(ops.Shape{rows, columns})
+	return explain.Size(ops.Shape{rows, columns})
 }
 
 func layerPadding(p ops.Padding) string {

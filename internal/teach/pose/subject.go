@@ -8,6 +8,7 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/param"
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/internal/teach/lesson"
 	"github.com/opexplorer/opexplorer/internal/teach/views"
@@ -85,7 +86,7 @@ func (c *subject) isWindowed() bool { return c.Operator.Is(catalog.Windowed) }
 
 func (c *subject) hasPicture() bool {
 	const leastCells = 512
-	return slices.ContainsFunc(c.Given, func(t explain.Tensor) bool { return area(planeBounds(t)) >= leastCells })
+	return slices.ContainsFunc(c.Given, func(t explain.Tensor) bool { return diagram.Area(planeBounds(t)) >= leastCells })
 }
 
 // setting returns the value of one that has an effect, or "".
@@ -121,8 +122,6 @@ func (c *subject) frame(at []int) *frame {
 	}
 	return f
 }
-
-func area(r image.Rectangle) int { return r.Dx() * r.Dy() }
 
 // planeBounds returns the rows and columns of a tensor.
 func planeBounds(t explain.Tensor) image.Rectangle {

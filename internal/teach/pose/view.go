@@ -135,10 +135,10 @@ func (v view) lacking(f *frame, body diagram.Part) (grids []diagram.Part) {
 	}
 	seen := map[element]bool{}
 	for g := range diagram.Grids(body) {
-		if g == nil || g.ID == "" || area(g.Bounds) > mostWhole || v.isResult(g) {
+		if g == nil || g.ID == "" || diagram.Area(g.Bounds) > mostWhole || v.isResult(g) {
 			continue
 		}
-		for at := range cellsOf(g.Bounds) {
+		for at := range diagram.Points(g.Bounds) {
 			name, index := v.Element(diagram.Cursor{Grid: g.ID, At: at})
 			if t, given := v.Named(name); given && index != nil {
 				offset := t.Offset(index...)
@@ -150,10 +150,10 @@ func (v view) lacking(f *frame, body diagram.Part) (grids []diagram.Part) {
 	}
 	for _, t := range v.Given {
 		for _, n := range f.needs(t) {
-			for at := range cellsOf(n.cells) {
+			for at := range diagram.Points(n.cells) {
 				if source := n.Source(at); source != nil && !seen[element{t.Name, t.Offset(source...)}] {
 					const mostCells = 36
-					g := f.givenGrid(n, area(n.Bounds) > mostCells, false)
+					g := f.givenGrid(n, diagram.Area(n.Bounds) > mostCells, false)
 					g.ID = ""
 					grids = append(grids, g)
 					break
@@ -162,16 +162,6 @@ func (v view) lacking(f *frame, body diagram.Part) (grids []diagram.Part) {
 		}
 	}
 	return grids
-}
-
-func cellsOf(r image.Rectangle) iter.Seq[image.Point] {
-	return func(yield func(image.Point) bool) {
-		for i := range area(r) {
-			if !yield(r.Min.Add(image.Pt(i%r.Dx(), i/r.Dx()))) {
-				return
-			}
-		}
-	}
 }
 
 func (v view) lines(at diagram.Cursor) []explain.Line {

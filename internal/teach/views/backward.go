@@ -200,17 +200,12 @@ func (v *backward) selected(at diagram.Cursor) (sum *backwardSum, tensor string,
 	shape := v.Result.Shape
 	index := shape.Index(min(max(offset, 0), shape.Len()-1))
 	if tensor == "output" {
-		index = explain.WithLastTwo(index, within(at.At, image.Rectangle{Max: explain.LastTwo(shape, 1)}))
+		index = explain.WithLastTwo(index, diagram.Nearest(at.At, image.Rectangle{Max: explain.LastTwo(shape, 1)}))
 	}
 	if v.last == nil || !slices.Equal(v.last.index, index) {
 		v.last = v.sum(index)
 	}
 	return v.last, tensor, row
-}
-
-// within returns the point of r that is nearest to p.
-func within(p image.Point, r image.Rectangle) image.Point {
-	return image.Pt(min(max(p.X, r.Min.X), r.Max.X-1), min(max(p.Y, r.Min.Y), r.Max.Y-1))
 }
 
 // Start selects, near the corner of the first plane, the cell with the most terms that are not zero.
@@ -249,7 +244,7 @@ func (v *backward) Element(at diagram.Cursor) (tensor string, index []int) {
 	}
 	for _, p := range v.planesOf(sum, sum.rows[min(max(row, 0), len(sum.rows)-1)]) {
 		if p.Name == tensor {
-			if index = p.Source(within(at.At, p.Bounds)); index != nil {
+			if index = p.Source(diagram.Nearest(at.At, p.Bounds)); index != nil {
 				return tensor, index
 			}
 		}

@@ -140,30 +140,19 @@ func (v *backward) drawRow(s *backwardSum, i int, routes []route) []diagram.Part
 
 // linkedGrid draws a plane, and colours the cells that have a link.
 func linkedGrid(p explain.Plane, t rangedTensor, role diagram.Role, links map[image.Point]int) *diagram.Grid {
-	g := &diagram.Grid{Title: p.Name, Caption: p.Slice(), Role: role, Bounds: p.Bounds, Low: t.low, High: t.high}
-	g.Cell = func(at image.Point) (c diagram.Cell) {
-		c.Value, c.Text = p.Value(at, backwardDigits)
-		if !at.In(p.Inside()) {
-			c.Kind = diagram.Padding
-		}
-		if link, linked := links[at]; linked {
-			c.Mark, c.Link = diagram.Linked, link
-		}
-		return c
-	}
+	g := &diagram.Grid{Title: p.Name, Caption: p.Slice(), Role: role, Bounds: p.Bounds, Range: t.Range}
+	g.Cell = func(at image.Point) diagram.Cell { return diagram.CellOf(p, at, cellDigits, links) }
 	return g
 }
-
-// backwardDigits is the significant digits of a number in a grid.
-const backwardDigits = 3
 
 // shareGrid is shaped like upstream, and holds the part of each of its cells that goes to the selected one.
 func shareGrid(bounds image.Rectangle, terms []backwardTerm) *diagram.Grid {
 	g := &diagram.Grid{Title: "share", Role: diagram.Weights, Bounds: bounds}
 	cells := map[image.Point]diagram.Cell{}
 	for _, t := range terms {
-		cell := diagram.Cell{Value: t.W, Text: explain.Number(t.W, backwardDigits), Mark: diagram.Linked, Link: t.link}
-		cells[explain.LastTwo(t.upstream, 0)], g.Low, g.High = cell, min(g.Low, t.W), max(g.High, t.W)
+		cell := diagram.Cell{Value: t.W, Text: explain.Number(t.W, cellDigits), Mark: diagram.Linked, Link: t.link}
+		cells[explain.LastTwo(t.upstream, 0)] = cell
+		g.Include(t.W)
 	}
 	g.Cell = func(at image.Point) diagram.Cell {
 		if cell, ok := cells[at]; ok {

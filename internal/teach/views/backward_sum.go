@@ -77,13 +77,10 @@ func (v *backward) sum(index []int) *backwardSum {
 // emptyRow chooses the planes to show beside a cell that has no terms.
 func (v *backward) emptyRow(index []int) *backwardRow {
 	shape := v.forward.Result.Shape
-	row := &backwardRow{upstream: append(make([]int, len(shape)), index...)[len(index):]}
+	row := &backwardRow{upstream: explain.NearestIndex(index, shape)}
 	if v.forward.Operator.Is(catalog.Convolution) && v.of == "input" {
 		g := v.forward.Geometry
 		row.upstream[1] = index[1] / (g.Channels / g.Groups) * (g.Filters / g.Groups)
-	}
-	for axis, length := range shape {
-		row.upstream[axis] = min(row.upstream[axis], length-1)
 	}
 	if kernel, ok := v.forward.Find(catalog.Weights); ok && v.of == "input" {
 		first, _ := v.forward.Reads(row.upstream)

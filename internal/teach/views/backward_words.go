@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -66,7 +67,7 @@ func (v *backward) settings() string {
 	}
 	var shapes []string
 	for _, t := range v.forward.Given {
-		shapes = append(shapes, t.Name+" "+crossed(t.Spec.Shape))
+		shapes = append(shapes, t.Name+" "+explain.Size(t.Spec.Shape))
 	}
-	return strings.Join(append(append(shapes, "output "+crossed(v.forward.Result.Spec.Shape)), texts...), ", ")
+	return strings.Join(append(append(shapes, "output "+explain.Size(v.forward.Result.Spec.Shape)), texts...), ", ")
 }

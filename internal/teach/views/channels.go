@@ -60,8 +60,8 @@ type channels struct {
 // rangedTensor has the least and the greatest of its values, so that all its planes share one scale.
 type rangedTensor struct {
 	explain.Tensor
-	low, high float64
-	letters   int // about as many as its widest number takes
+	diagram.Range
+	letters int // about as many as its widest number takes
 }
 
 func openChannels(ctx context.Context, s *explain.Subject) (*channels, error) {
@@ -93,13 +93,13 @@ func ranged(t explain.Tensor) rangedTensor {
 	r := rangedTensor{Tensor: t}
 	for offset := range t.Spec.Shape.Len() {
 		if v := t.Data.Float(offset); math.Abs(v) <= math.MaxFloat64 {
-			r.low, r.high = min(r.low, v), max(r.high, v)
+			r.Include(v)
 			if v != math.Trunc(v) {
 				r.letters = len("-0.12")
 			}
 		}
 	}
-	r.letters = max(r.letters, len(explain.Number(r.low, channelDigits)), len(explain.Number(r.high, channelDigits)))
+	r.letters = max(r.letters, len(explain.Number(r.Low, cellDigits)), len(explain.Number(r.High, cellDigits)))
 	return r
 }
 
@@ -165,12 +165,10 @@ func (v *channels) facts(meaning string) []string {
 	} else if v.Taps() == 1 && v.Slides() {
 		window := slices.Repeat(ops.Shape{3}, len(v.Definition.Axes()))
 		facts = own.beside(own.times(window.Len()))
-		facts[0] += " with " + crossed(window) + " taps"
+		facts[0] += " with " + explain.Size(window) + " taps"
 	}
 	if v.Masked() {
 		facts[len(facts)-1] += " (without the mask)"
 	}
 	return append(facts, meaning, v.settings)
 }
-
-func crossed(shape ops.Shape) string { return strings.ReplaceAll(shape.String(), "x", "×") }

@@ -49,8 +49,7 @@ func (v *channels) nearest(f focus) focus {
 	if f.tensor == "output" {
 		f.depth = 0
 	}
-	b := v.plane(f).Bounds
-	f.at = image.Pt(span{b.Min.X, b.Max.X}.clamp(f.at.X), span{b.Min.Y, b.Max.Y}.clamp(f.at.Y))
+	f.at = diagram.Nearest(f.at, v.plane(f).Bounds)
 	return f
 }
 

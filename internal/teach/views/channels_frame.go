@@ -54,7 +54,7 @@ func (v *channels) frame(f focus) *channelFrame {
 func (d *channelFrame) grid(f focus, title string) *diagram.Grid {
 	f = d.nearest(f)
 	p, t := d.plane(f), d.tensors[f.tensor]
-	g := &diagram.Grid{Title: title, Bounds: p.Bounds, Low: t.low, High: t.high}
+	g := &diagram.Grid{Title: title, Bounds: p.Bounds, Range: t.Range}
 	g.ID = d.cursor(f).Grid
 	g.Role = channelRoles[f.tensor]
 	link, box := d.relate(f)
@@ -78,9 +78,9 @@ func (d *channelFrame) grid(f focus, title string) *diagram.Grid {
 		}
 		if at.In(inside) {
 			place := corner + shown.X*stride.X + shown.Y*stride.Y
-			c.Value, c.Text = p.Data.Float(place), explain.Element(p.Data, place, channelDigits)
+			c.Value, c.Text = p.Data.Float(place), explain.Element(p.Data, place, cellDigits)
 		} else {
-			c.Value, c.Text = p.Value(shown, channelDigits)
+			c.Value, c.Text = p.Value(shown, cellDigits)
 		}
 		switch {
 		case !at.In(inside):
@@ -104,6 +104,3 @@ func (d *channelFrame) grid(f focus, title string) *diagram.Grid {
 }
 
 var channelRoles = map[string]diagram.Role{"input": diagram.Input, "kernel": diagram.Weights, "output": diagram.Output}
-
-// The significant digits of a cell, and of a number in a sum.
-const channelDigits, sumDigits = 3, 4

@@ -166,9 +166,9 @@ func (d *channelFrame) bias(filter int, title string) diagram.Part {
 	if !ok {
 		return nil
 	}
-	cell := diagram.Cell{Value: t.Data.Float(filter), Text: explain.Element(t.Data, filter, channelDigits)}
+	cell := diagram.Cell{Value: t.Data.Float(filter), Text: explain.Element(t.Data, filter, cellDigits)}
 	return &diagram.Grid{
-		Title: title, Role: diagram.Weights, Bounds: image.Rect(0, 0, 1, 1), Low: t.low, High: t.high,
+		Title: title, Role: diagram.Weights, Bounds: image.Rect(0, 0, 1, 1), Range: t.Range,
 		Cell: func(image.Point) diagram.Cell { return cell },
 	}
 }
@@ -179,11 +179,8 @@ func (d *channelFrame) mask() diagram.Part {
 		return nil
 	}
 	p := d.Plane(t.Tensor, []int{0, 0})
-	cell := func(at image.Point) diagram.Cell {
-		value, text := p.Value(at, channelDigits)
-		return diagram.Cell{Value: value, Text: text}
-	}
-	return &diagram.Grid{Title: "mask", Bounds: p.Bounds, Low: t.low, High: t.high, Cell: cell}
+	cell := func(at image.Point) diagram.Cell { return diagram.CellOf(p, at, cellDigits, nil) }
+	return &diagram.Grid{Title: "mask", Bounds: p.Bounds, Range: t.Range, Cell: cell}
 }
 
 func label(meaning explain.Meaning, format string, args ...any) diagram.Text {

@@ -81,10 +81,10 @@ func (d *channelFrame) lines() (lines []explain.Line) {
 	switch {
 	case sum.Blocks == nil:
 	case read.len() == 1:
-		terms := joinTerms(fmt.Sprint(d.inputNoun, " ", d.channel), sum.Opening, sum.Blocks)
+		terms := namedTerms(fmt.Sprint(d.inputNoun, " ", d.channel), sum)
 		lines = append(lines, append(terms, sum.Total...))
 	case len(d.cell.Ordered) <= mostTerms:
-		lines = append(lines, append(joinTerms(d.prefix+"sum", nil, sum.Blocks), sum.Total...))
+		lines = append(lines, append(namedTerms(d.prefix+"sum", sum), sum.Total...))
 	default:
 		written, _ := d.shown(d.group())
 		if d.spareRows < 3*written.len() { // A line for each would cost the grids much of their size.
@@ -92,7 +92,7 @@ func (d *channelFrame) lines() (lines []explain.Line) {
 		}
 		for channel := written.first; channel < written.end; channel++ {
 			one := d.cell.Sum(explain.Selection{Depth: channel - read.first, Most: mostTerms, Current: explain.None})
-			line := joinTerms(fmt.Sprint(d.inputNoun, " ", channel), nil, one.Blocks)
+			line := namedTerms(fmt.Sprint(d.inputNoun, " ", channel), one)
 			if more := len(d.cell.Ordered)/read.len() - mostTerms; more > 0 {
 				line = append(line, explain.Run{Text: " + " + words.Plural(more, "more term"), Meaning: explain.Remark})
 			}
@@ -109,20 +109,6 @@ func (d *channelFrame) lines() (lines []explain.Line) {
 	return lines
 }
 
-func joinTerms(name string, opening explain.Line, blocks []explain.Block) explain.Line {
-	line := append(explain.Line{{Text: name + ": ", Meaning: explain.Name}}, opening...)
-	first := len(line)
-	for _, block := range blocks {
-		for _, term := range slices.Concat(block.Rows...) {
-			if len(line) > first && !strings.HasPrefix(term[0].Text, " ") {
-				line = append(line, explain.Run{Text: " "})
-			}
-			line = append(line, term...)
-		}
-	}
-	return line
-}
-
 func joinSteps(steps []explain.Step) (line explain.Line) {
 	for i, step := range steps {
 		if i > 0 {
@@ -131,4 +117,9 @@ func joinSteps(steps []explain.Step) (line explain.Line) {
 		line = slices.Concat(line, step.Name, explain.Line{{Text: ": ", Meaning: explain.Name}}, step.Formula)
 	}
 	return line
+}
+
+// namedTerms writes a sum's terms after a name.
+func namedTerms(name string, sum explain.Sum) explain.Line {
+	return slices.Concat(explain.Line{{Text: name + ": ", Meaning: explain.Name}}, sum.Opening, sum.Terms())
 }

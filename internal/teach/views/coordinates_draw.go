@@ -100,7 +100,7 @@ func (d coordinatesFrame) arithmetic(r rule, cell *explain.Cell) explain.Line {
 		line = append(line, explain.Run{Text: "a blend of " + words.Plural(len(cell.Terms), "input"), Meaning: explain.Remark})
 	default:
 		sum := cell.Sum(explain.Selection{Depth: explain.Every, Most: mostTerms, Current: explain.None})
-		line = append(line, joinTerms("", nil, sum.Blocks)[1:]...)
+		line = append(line, sum.Terms()...)
 	}
 	line = append(append(line, explain.Run{Text: " "}), equals(cell.Steps[cell.Gather].Value)...)
 	if cell.Gather < len(cell.Steps)-1 {
@@ -141,16 +141,17 @@ func (d coordinatesFrame) layOut() (body diagram.Part, shown span) {
 // results gives all one scale and one width, and counts the letters of their widest number.
 func (d coordinatesFrame) results() (results []diagram.Part, letters int) {
 	var grids []*diagram.Grid
-	var low, high, margin float64
+	var values diagram.Range
+	var margin float64
 	for i := range d.rules {
 		g := d.result(i)
-		grids, low, high, margin = append(grids, g), min(low, g.Low), max(high, g.High), max(margin, g.Ruler.Margin)
+		grids, values, margin = append(grids, g), values.Union(g.Range), max(margin, g.Ruler.Margin)
 		for x := g.Bounds.Min.X; x < g.Bounds.Max.X; x++ {
 			letters = max(letters, len(g.Cell(image.Pt(x, g.Bounds.Min.Y)).Text))
 		}
 	}
 	for _, g := range grids {
-		g.Low, g.High, g.Ruler.Margin = low, high, margin
+		g.Range, g.Ruler.Margin = values, margin
 		results = append(results, g)
 	}
 	return results, letters
@@ -165,7 +166,7 @@ func (d coordinatesFrame) result(place int) *diagram.Grid {
 	}
 	g.Cell = func(at image.Point) diagram.Cell {
 		cell, _ := r.Definition.Cell(d.indexAt(d.index, at)...)
-		c := diagram.Cell{Value: cell.Float, Text: r.Spell(&ref.Trace{Cell: cell}, channelDigits)}
+		c := diagram.Cell{Value: cell.Float, Text: r.Spell(&ref.Trace{Cell: cell}, cellDigits)}
 		if at == d.At && place == d.rule {
 			c.Mark = diagram.Selected
 		}
@@ -205,7 +206,7 @@ func (d coordinatesFrame) ruler(place int) *diagram.Ruler {
 
 func (d coordinatesFrame) inputCell(index []int) diagram.Cell {
 	t := d.Input(0)
-	return diagram.Cell{Value: t.Data.Float(t.Offset(index...)), Text: explain.Element(t.Data, t.Offset(index...), channelDigits)}
+	return diagram.Cell{Value: t.Data.Float(t.Offset(index...)), Text: explain.Element(t.Data, t.Offset(index...), cellDigits)}
 }
 
 // inputPlane marks what the selected output reads under the selected rule.

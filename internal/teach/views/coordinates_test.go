@@ -29,7 +29,7 @@ func TestCoordinatesShowRefUnderEachRule(t *testing.T) {
 				}
 				for _, at := range pointsIn(g.Bounds) {
 					_, index := source.Element(diagram.Cursor{Grid: g.ID, At: at})
-					if want := explain.Element(y, s.Result.Offset(index...), channelDigits); g.Cell(at).Text != want {
+					if want := explain.Element(y, s.Result.Offset(index...), cellDigits); g.Cell(at).Text != want {
 						t.Fatalf("%s shows %s at %v, and ref has %s", g.Title, g.Cell(at).Text, index, want)
 					}
 				}

@@ -79,19 +79,12 @@ func openLinear(source func(*linear) Source) func(context.Context, *explain.Subj
 	}
 }
 
-// positionOf returns the cell under a tap of a window: an input's, or if transposed an output's.
-func positionOf(a ref.Axis, window, tap int) int {
-	position, _ := a.Target(window, tap)
-	return position
-}
-
 // sourceOf returns the input that meets a tap in an output, along one axis.
 func (v *linear) sourceOf(a ref.Axis, output, tap int) (input int, exists bool) {
 	if v.Slides() {
-		return a.Source(v.PadMode, positionOf(a, output, tap))
+		return a.Source(v.PadMode, explain.PositionOf(a, output, tap))
 	}
-	distance := output - positionOf(a, 0, tap)
-	return distance / a.Stride, distance >= 0 && distance%a.Stride == 0 && distance/a.Stride < a.In
+	return explain.WindowOf(a, output, tap, a.In)
 }
 
 // eachMeeting visits the taps that meet an input in an output, which may lie in a cropped border.

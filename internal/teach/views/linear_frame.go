@@ -41,9 +41,9 @@ func (v *linear) linearFrame(f focus, frame diagram.Frame) *linearFrame {
 		case windowsTensor:
 			window = own[axis]
 		default:
-			window = span{0, windows}.clamp((own[axis] - positionOf(a, 0, tap)) / a.Stride)
+			window = span{0, windows}.clamp((own[axis] - explain.PositionOf(a, 0, tap)) / a.Stride)
 		}
-		position := span{0, positions}.clamp(positionOf(a, window, tap))
+		position := span{0, positions}.clamp(explain.PositionOf(a, window, tap))
 		d.input, d.tap, d.output = append(d.input, position), append(d.tap, tap), append(d.output, window)
 	}
 	if !v.Slides() {
@@ -88,7 +88,7 @@ func (d *linearFrame) cellAt(tensor string, batch, filter, channel int, place []
 // valued gives a cell another value.
 func valued(c diagram.Cell, value float64) diagram.Cell {
 	if c.Kind != diagram.Pending {
-		c.Value, c.Text = value, explain.Number(value, channelDigits)
+		c.Value, c.Text = value, explain.Number(value, cellDigits)
 	}
 	return c
 }
@@ -122,14 +122,11 @@ func portion(r image.Rectangle, centre, most image.Point) image.Rectangle {
 // settled computes each cell of a grid once, and finds their range.
 func settled(g *diagram.Grid) *diagram.Grid {
 	b := g.Bounds
-	cells := make([]diagram.Cell, 0, b.Dx()*b.Dy())
-	for y := b.Min.Y; y < b.Max.Y; y++ {
-		for x := b.Min.X; x < b.Max.X; x++ {
-			c := g.Cell(image.Pt(x, y))
-			if cells = append(cells, c); c.Value-c.Value == 0 {
-				g.Low, g.High = min(g.Low, c.Value), max(g.High, c.Value)
-			}
-		}
+	cells := make([]diagram.Cell, 0, diagram.Area(b))
+	for at := range diagram.Points(b) {
+		c := g.Cell(at)
+		cells = append(cells, c)
+		g.Include(c.Value)
 	}
 	g.Cell = func(at image.Point) diagram.Cell { return cells[(at.Y-b.Min.Y)*b.Dx()+at.X-b.Min.X] }
 	return g
@@ -173,7 +170,7 @@ func (d *linearFrame) arithmetic(name string) []explain.Line {
 	if all > mostTerms {
 		selection.Depth = 0
 	}
-	line := joinTerms(name, nil, d.cell.Sum(selection).Blocks)
+	line := namedTerms(name, d.cell.Sum(selection))
 	switch {
 	case all == 0:
 		line = append(line, explain.Run{Text: "no input reaches it, and the sum", Meaning: explain.Remark})

@@ -95,7 +95,7 @@ func (v im2col) focusOf(c diagram.Cursor) focus {
 // positionsOf returns the place in the padded input that a tap of an output reads.
 func (v im2col) positionsOf(output, tap []int) (place []int) {
 	for axis, a := range v.axes {
-		place = append(place, positionOf(a, output[axis], tap[axis]))
+		place = append(place, explain.PositionOf(a, output[axis], tap[axis]))
 	}
 	return place
 }

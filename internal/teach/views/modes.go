@@ -29,7 +29,8 @@ var Modes = View{
 	},
 	Open: func(_ context.Context, s *explain.Subject) (Source, error) {
 		v := &modes{Subject: s, input: ranged(s.Input(0)), plane: image.Rectangle{Max: explain.LastTwo(s.Result.Shape, 1)}}
-		v.constant = s.Case.Op.(*ops.Pad).Value
+		v.constant, v.values = s.Case.Op.(*ops.Pad).Value, v.input.Range
+		v.values.Include(v.constant)
 		return v, nil
 	},
 }
@@ -54,6 +55,7 @@ type modes struct {
 	*explain.Subject
 	input    rangedTensor
 	constant float64
+	values   diagram.Range // of the input and the constant
 	plane    image.Rectangle
 }
 
@@ -101,7 +103,7 @@ func (v *modes) grid(mode ops.PadMode, selected []int) *diagram.Grid {
 	cursor := v.cursor(mode, selected)
 	return &diagram.Grid{
 		ID: cursor.Grid, Title: mode.String(), Role: diagram.Output, Bounds: v.plane,
-		Low: min(v.input.low, v.constant), High: max(v.input.high, v.constant),
+		Range:    v.values,
 		Outlines: []image.Rectangle{image.Rectangle{explain.LastTwo(from, 0), explain.LastTwo(to, 1)}.Intersect(v.plane)},
 		Cell: func(at image.Point) diagram.Cell {
 			cell, _ := v.cell(mode, explain.WithLastTwo(selected, at))
@@ -136,7 +138,7 @@ func (v *modes) Draw(frame diagram.Frame) diagram.Diagram {
 	rule, _, _ := strings.Cut(PadRules[focused], ":")
 	return diagram.Diagram{
 		Title: "Modes of padding",
-		Facts: []string{fmt.Sprint(focused, " ", rule), crossed(v.input.Spec.Shape) + " → " + crossed(v.Result.Spec.Shape)},
+		Facts: []string{fmt.Sprint(focused, " ", rule), explain.Size(v.input.Spec.Shape) + " → " + explain.Size(v.Result.Spec.Shape)},
 		Body:  diagram.Table(slices.Collect(slices.Chunk(tiles, across))),
 	}
 }

@@ -60,3 +60,10 @@ var All = []View{
 	Modes,
 	Wiring,
 }
+
+// The significant digits of numbers.
+const (
+	cellDigits      = 3 // in a grid
+	sumDigits       = 4 // in a sum
+	windowSumDigits = 6 // in the window view's sum, which has more room
+)

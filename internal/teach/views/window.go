@@ -24,9 +24,6 @@ var Window = View{
 	},
 }
 
-// The significant digits of a cell, and of a result.
-const windowCellDigits, windowSumDigits = 3, 6
-
 // windowView is the source of the window view. Its cursor is always on the output.
 // The first frame of another output plane than the start's computes that plane.
 type windowView struct {
@@ -114,8 +111,7 @@ func (v *windowView) Element(at diagram.Cursor) (tensor string, index []int) {
 	if _, err := fmt.Sscanf(at.Grid, outputID, &plane); err == nil {
 		copy(index, v.planes().Index(min(max(plane, 0), v.planes().Len()-1)))
 	}
-	size := explain.LastTwo(v.Result.Shape, 1)
-	nearest := image.Pt(min(max(at.At.X, 0), size.X-1), min(max(at.At.Y, 0), size.Y-1))
+	nearest := diagram.Nearest(at.At, image.Rectangle{Max: explain.LastTwo(v.Result.Shape, 1)})
 	return "output", explain.WithLastTwo(index, nearest)
 }
 

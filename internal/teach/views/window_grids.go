@@ -97,7 +97,7 @@ func (f *windowFrame) multiplies(t explain.Tensor) bool {
 func (f *windowFrame) givenGrid(p explain.Plane, alone bool) *diagram.Grid {
 	r, marks := f.cache.rangeOf(p), p.Marks(f.cell)
 	g := &diagram.Grid{
-		Title: p.Name, Caption: planeCaption(p), Role: diagram.Input, Bounds: p.Bounds, Low: r.low, High: r.high,
+		Title: p.Name, Caption: planeCaption(p), Role: diagram.Input, Bounds: p.Bounds, Range: r,
 	}
 	shown := func(at image.Point) image.Point { return at }
 	switch {
@@ -112,7 +112,7 @@ func (f *windowFrame) givenGrid(p explain.Plane, alone bool) *diagram.Grid {
 		g.Role = diagram.Weights
 	case alone && f.colours:
 		if g.Picture = f.cache.photo(p); g.Picture != nil {
-			f.white, g.Caption = g.Picture.(colourPlanes).white, crossed(p.Spec.Shape)+", as red, green and blue"
+			f.white, g.Caption = g.Picture.(colourPlanes).white, explain.Size(p.Spec.Shape)+", as red, green and blue"
 		}
 	}
 	if p.Padded() || marks.Links == nil || isPicture(p.Bounds) {
@@ -128,20 +128,9 @@ func (f *windowFrame) givenGrid(p explain.Plane, alone bool) *diagram.Grid {
 		if !numbers && at.In(p.Inside()) {
 			return diagram.Cell{Value: valueAt(p, shown(at))}
 		}
-		return givenCell(p, shown(at), marks)
+		return diagram.CellOf(p, shown(at), cellDigits, marks.Links)
 	}
 	return g
-}
-
-func givenCell(p explain.Plane, at image.Point, marks explain.Marks) (c diagram.Cell) {
-	c.Value, c.Text = p.Value(at, windowCellDigits)
-	if !at.In(p.Inside()) {
-		c.Kind = diagram.Padding
-	}
-	if link, marked := marks.Links[at]; marked {
-		c.Mark, c.Link = diagram.Linked, link
-	}
-	return c
 }
 
 // closeUp gives the numbers of the window, which a picture is too fine to show. It is nil for a large window.
@@ -152,8 +141,8 @@ func (f *windowFrame) closeUp(p explain.Plane) diagram.Part {
 		return nil
 	}
 	g := &diagram.Grid{
-		Title: "window", Role: diagram.Input, Bounds: marks.Span, Low: r.low, High: r.high,
-		Cell: func(at image.Point) diagram.Cell { return givenCell(p, at, marks) },
+		Title: "window", Role: diagram.Input, Bounds: marks.Span, Range: r,
+		Cell: func(at image.Point) diagram.Cell { return diagram.CellOf(p, at, cellDigits, marks.Links) },
 	}
 	if p.Shape[1] > 1 && len(p.Shape) >= 4 {
 		g.Caption = fmt.Sprint("in channel ", p.Index[1])
@@ -165,12 +154,12 @@ func (f *windowFrame) outputGrid() *diagram.Grid {
 	p, cursor := f.output, f.Find(f.at)
 	g := &diagram.Grid{
 		ID: cursor.Grid, Title: p.Name, Caption: planeCaption(p.Plane), Role: diagram.Output,
-		Bounds: p.Bounds, Low: p.low, High: p.high,
+		Bounds: p.Bounds, Range: p.Range,
 	}
 	// Only an operator that keeps the channels apart keeps their colours.
 	if f.white > 0 && f.Depths(explain.Cursor{At: f.at, Cell: f.cell}) == 1 {
 		if g.Picture = f.cache.outputPhoto(p.Plane, f.white); g.Picture != nil {
-			g.Caption = crossed(p.Spec.Shape)
+			g.Caption = explain.Size(p.Spec.Shape)
 		}
 	}
 	if p.every > 1 {
@@ -185,7 +174,7 @@ func (f *windowFrame) outputGrid() *diagram.Grid {
 		value := p.cell(at)
 		c := diagram.Cell{Value: value.Float}
 		if numbers {
-			c.Text = f.Spell(&ref.Trace{Cell: value}, windowCellDigits)
+			c.Text = f.Spell(&ref.Trace{Cell: value}, cellDigits)
 		}
 		switch {
 		case f.unfinished && cmp.Or(at.Y-cursor.At.Y, at.X-cursor.At.X) > 0:
@@ -214,9 +203,9 @@ func planeCaption(p explain.Plane) string {
 	case p.Slice() != "" && strings.Contains(p.Axes, "d"): // Many slices leave no room for the shape.
 		return p.Slice()
 	case p.Slice() != "":
-		return p.Slice() + " of " + crossed(p.Spec.Shape)
+		return p.Slice() + " of " + explain.Size(p.Spec.Shape)
 	case p.IsSignal():
-		return crossed(p.Shape[len(p.Shape)-1:])
+		return explain.Size(p.Shape[len(p.Shape)-1:])
 	}
-	return crossed(p.Shape[max(len(p.Shape)-2, 0):])
+	return explain.Size(p.Shape[max(len(p.Shape)-2, 0):])
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/opexplorer/opexplorer/internal/base/progress"
+	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
@@ -21,15 +22,6 @@ func isPicture(bounds image.Rectangle) bool {
 // isFlat reports whether a plane is a long strip, which leaves no room beside it.
 func isFlat(bounds image.Rectangle) bool { return bounds.Dx() > 8 && bounds.Dx() > 4*bounds.Dy() }
 
-// valueRange bounds some finite values, and zero.
-type valueRange struct{ low, high float64 }
-
-func (r *valueRange) include(v float64) {
-	if math.Abs(v) <= math.MaxFloat64 {
-		r.low, r.high = min(r.low, v), max(r.high, v)
-	}
-}
-
 // planeCache holds what takes long to find of the planes that have been drawn.
 type planeCache struct {
 	*explain.Subject
@@ -41,15 +33,13 @@ func planeKey(p explain.Plane) string {
 }
 
 // rangeOf returns that of a given tensor's plane.
-func (c *planeCache) rangeOf(p explain.Plane) valueRange {
+func (c *planeCache) rangeOf(p explain.Plane) diagram.Range {
 	if known, ok := c.ranges.Load(planeKey(p)); ok {
-		return known.(valueRange)
+		return known.(diagram.Range)
 	}
-	var r valueRange
-	for y := p.Bounds.Min.Y; y < p.Bounds.Max.Y; y++ {
-		for x := p.Bounds.Min.X; x < p.Bounds.Max.X; x++ {
-			r.include(valueAt(p, image.Pt(x, y)))
-		}
+	var r diagram.Range
+	for at := range diagram.Points(p.Bounds) {
+		r.Include(valueAt(p, at))
 	}
 	c.ranges.Store(planeKey(p), r)
 	return r
@@ -67,7 +57,7 @@ func valueAt(p explain.Plane, at image.Point) float64 {
 // outputPlane is one plane of the output, by ref. Of a large one only some rows and columns are computed.
 type outputPlane struct {
 	explain.Plane
-	valueRange
+	diagram.Range
 	every   int // rows and columns
 	columns int // of floats and ints
 	floats  []float64
@@ -98,7 +88,7 @@ func (c *planeCache) output(ctx context.Context, index []int) (*outputPlane, err
 				return nil, err
 			}
 			p.floats, p.ints = append(p.floats, cell.Float), append(p.ints, cell.Int)
-			p.include(cell.Float)
+			p.Include(cell.Float)
 		}
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -144,9 +134,9 @@ func (c colourPlanes) At(x, y int) color.Color {
 }
 
 // whiteOf returns the value of white in a photo whose values have a range, or 0 if no photo's have it.
-func whiteOf(r valueRange) float64 {
+func whiteOf(r diagram.Range) float64 {
 	for _, white := range []float64{1, math.MaxUint8, math.MaxUint16} {
-		if r.low == 0 && r.high > white/16 && r.high <= white*1.001 {
+		if r.Low == 0 && r.High > white/16 && r.High <= white*1.001 {
 			return white
 		}
 	}
@@ -169,12 +159,10 @@ func colourIndexes(p explain.Plane) (indexes [][]int) {
 // photo returns the image that a plane is a channel of, or nil if its tensor looks like no photo.
 func (c *planeCache) photo(p explain.Plane) image.Image {
 	var planes []explain.Plane
-	var all valueRange
+	var all diagram.Range
 	for _, index := range colourIndexes(p) {
 		planes = append(planes, c.Plane(p.Tensor, index))
-		r := c.rangeOf(planes[len(planes)-1])
-		all.include(r.low)
-		all.include(r.high)
+		all = all.Union(c.rangeOf(planes[len(planes)-1]))
 	}
 	if whiteOf(all) == 0 {
 		return nil
@@ -189,7 +177,7 @@ func (c *planeCache) outputPhoto(p explain.Plane, white float64) image.Image {
 	var planes []*outputPlane
 	for _, index := range colourIndexes(p) {
 		plane, err := c.output(context.Background(), index)
-		if err != nil || plane.low < 0 || plane.high > white*1.001 {
+		if err != nil || plane.Low < 0 || plane.High > white*1.001 {
 			return nil
 		}
 		planes = append(planes, plane)

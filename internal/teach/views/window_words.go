@@ -22,15 +22,9 @@ func (f *windowFrame) lines() []explain.Line {
 		}
 		return line
 	}
-	var terms explain.Line
-	written := 0
+	terms, written := sum.Terms(), 0
 	for _, block := range sum.Blocks {
-		for _, term := range slices.Concat(block.Rows...) {
-			if written > 0 && !strings.HasPrefix(term[0].Text, " ") {
-				terms = append(terms, explain.Run{Text: " "})
-			}
-			terms, written = append(terms, term...), written+1
-		}
+		written += len(slices.Concat(block.Rows...))
 	}
 	var lines []explain.Line
 	if first, count := f.channelsRead(); count > 1 && written > 0 {

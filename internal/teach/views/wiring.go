@@ -81,8 +81,8 @@ func (v *wiring) cell(at image.Point) diagram.Cell {
 
 func (v *wiring) Draw(frame diagram.Frame) diagram.Diagram {
 	g, cursor := v.Geometry, diagram.Nearest(frame.At, v.cells)
-	grid := &diagram.Grid{ID: "wiring", Title: "filter ↓  input channel →", Bounds: v.cells, High: 1}
-	grid.Role, grid.Numbering = diagram.Weights, v.block
+	grid := &diagram.Grid{ID: "wiring", Title: "filter ↓  input channel →", Bounds: v.cells}
+	grid.Role, grid.Numbering, grid.High = diagram.Weights, v.block, 1
 	grid.Cell = func(at image.Point) diagram.Cell {
 		cell := v.cell(at)
 		if at.Y == cursor.Y && cell.Kind == diagram.Own {

@@ -137,8 +137,8 @@ func (d zerosFrame) spread(channel int) *diagram.Grid {
 		Bounds: image.Rect(-columns.Before, -rows.Before, columns.In+columns.After, rows.In+rows.After),
 	}
 	window := image.Rect(
-		positionOf(columns, d.output[1], 0), positionOf(rows, d.output[0], 0),
-		positionOf(columns, d.output[1], columns.Window-1)+1, positionOf(rows, d.output[0], rows.Window-1)+1)
+		explain.PositionOf(columns, d.output[1], 0), explain.PositionOf(rows, d.output[0], 0),
+		explain.PositionOf(columns, d.output[1], columns.Window-1)+1, explain.PositionOf(rows, d.output[0], rows.Window-1)+1)
 	if d.tensor == "output" {
 		g.Outlines = []image.Rectangle{window}
 	}

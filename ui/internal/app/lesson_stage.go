@@ -168,11 +168,7 @@ func edited(step lesson.Step, edit scene.Edit, limits limit.Limits) (_ lesson.St
 		return step, "", err
 	}
 	shape := catalog.Output(step.Case).Shape
-	at = append(make([]int, len(shape)), at...)[len(at):]
-	for axis, length := range shape {
-		at[axis] = min(at[axis], length-1)
-	}
-	step.Offset = shape.Offset(at...)
+	step.Offset = shape.Offset(explain.NearestIndex(at, shape)...)
 	if step.Question != nil { // Its working is that of the case as it was.
 		q := *step.Question
 		q.Working, step.Question = nil, &q

@@ -67,11 +67,9 @@ func (p painter) cursorIn(g *grid) image.Rectangle {
 func (p painter) inSight(g *grid) (seen image.Rectangle, cells []diagram.Cell) {
 	first := p.scrollTo(g)
 	seen, widest := image.Rectangle{first, first.Add(g.count)}, 0
-	for y := seen.Min.Y; y < seen.Max.Y; y++ {
-		for x := seen.Min.X; x < seen.Max.X; x++ {
-			cells = append(cells, g.Cell(image.Pt(x, y)))
-			widest = max(widest, canvas.TextWidth(cells[len(cells)-1].Text))
-		}
+	for at := range diagram.Points(seen) {
+		cell := g.Cell(at)
+		cells, widest = append(cells, cell), max(widest, canvas.TextWidth(cell.Text))
 	}
 	if widest > g.textWidth { // The sample missed it, so fewer columns fit.
 		g.textWidth = widest

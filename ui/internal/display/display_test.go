@@ -25,9 +25,10 @@ func (s still) Draw(diagram.Frame) diagram.Diagram {
 
 // named returns a grid whose cells spell where they are.
 func named(id string, width, height int) *diagram.Grid {
-	return &diagram.Grid{ID: id, Bounds: image.Rect(0, 0, width, height), High: 1, Cell: func(at image.Point) diagram.Cell {
-		return diagram.Cell{Text: fmt.Sprintf("%s%d,%d", id, at.Y, at.X)}
-	}}
+	return &diagram.Grid{ID: id, Bounds: image.Rect(0, 0, width, height), Range: diagram.Range{High: 1},
+		Cell: func(at image.Point) diagram.Cell {
+			return diagram.Cell{Text: fmt.Sprintf("%s%d,%d", id, at.Y, at.X)}
+		}}
 }
 
 func show(body diagram.Part) *Display {

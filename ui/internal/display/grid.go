@@ -55,7 +55,7 @@ func overReserved(g *diagram.Grid) *diagram.Grid {
 // sizing returns the grid whose texts decide the room.
 func (g *grid) sizing() *diagram.Grid { return cmp.Or(g.Reserved, g.Grid) }
 
-func (g *grid) cellCount() int { return g.Bounds.Dx() * g.Bounds.Dy() }
+func (g *grid) cellCount() int { return diagram.Area(g.Bounds) }
 
 func (g *grid) large() bool { return g.cellCount() >= largeGrid }
 
@@ -66,7 +66,7 @@ func (g *grid) exceeds(room image.Point) bool {
 
 // share returns a value over the largest magnitude.
 func (g *grid) share(value float64) float64 {
-	return value / max(-g.Low, g.High, math.SmallestNonzeroFloat64)
+	return value / max(g.Magnitude(), math.SmallestNonzeroFloat64)
 }
 
 // nth returns a cell by its place in reading order.
@@ -162,18 +162,16 @@ func (g *grid) marked() (linked, selected image.Rectangle) {
 	if g.cellCount() > searched {
 		region = linked.Intersect(g.Bounds)
 	}
-	if region.Dx()*region.Dy() > searched {
+	if diagram.Area(region) > searched {
 		return linked, selected
 	}
 	var found image.Rectangle
-	for y := region.Min.Y; y < region.Max.Y; y++ {
-		for x := region.Min.X; x < region.Max.X; x++ {
-			switch at := image.Pt(x, y); g.Cell(at).Mark {
-			case diagram.Linked:
-				found = found.Union(explain.Unit(at))
-			case diagram.Selected:
-				selected = explain.Unit(at)
-			}
+	for at := range diagram.Points(region) {
+		switch g.Cell(at).Mark {
+		case diagram.Linked:
+			found = found.Union(explain.Unit(at))
+		case diagram.Selected:
+			selected = explain.Unit(at)
 		}
 	}
 	if !found.Empty() {

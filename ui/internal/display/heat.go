@@ -22,10 +22,7 @@ func (g *grid) measureHeat() {
 
 // stride returns the cells that an arrow key moves by.
 func (g *grid) stride() int {
-	if !g.shaded {
-		return 1
-	}
-	if g.Dots.X > 0 { // Every cell of a map may be opened, so none is passed over.
+	if !g.shaded || g.Dots.X > 0 { // Every cell of a map may be opened, so none is passed over.
 		return 1
 	}
 	cells, _ := g.scale.Sides()
@@ -102,15 +99,12 @@ func (g *grid) strongest(pixel image.Point) diagram.Cell {
 	if g.stride() == 1 || g.cellCount() > searched {
 		return best
 	}
-	block := g.blockOf(pixel).Intersect(g.Bounds)
-	for y := block.Min.Y; y < block.Max.Y; y++ {
-		for x := block.Min.X; x < block.Max.X; x++ {
-			switch cell := g.Cell(image.Pt(x, y)); {
-			case cell.Mark != diagram.Unmarked:
-				return cell
-			case cell.Kind < best.Kind, g.Low < 0 && math.Abs(cell.Value) > math.Abs(best.Value):
-				best = cell
-			}
+	for at := range diagram.Points(g.blockOf(pixel).Intersect(g.Bounds)) {
+		switch cell := g.Cell(at); {
+		case cell.Mark != diagram.Unmarked:
+			return cell
+		case cell.Kind < best.Kind, g.Low < 0 && math.Abs(cell.Value) > math.Abs(best.Value):
+			best = cell
 		}
 	}
 	return best
@@ -122,7 +116,7 @@ func (g *grid) legend(t *theme.Theme, hasCursor bool) widget.Line {
 	if !hasCursor && g.Title != "" {
 		name = "shades of " + g.Title
 	}
-	line := append(widget.Text(t.Muted, "%s: ", name), widget.Legend(t, max(-g.Low, g.High), g.Low < 0)...)
+	line := append(widget.Text(t.Muted, "%s: ", name), widget.Legend(t, g.Magnitude(), g.Low < 0)...)
 	if side := g.stride(); side > 1 && g.Shade == nil {
 		line = line.Add(t.Muted, ", one of every %d×%d cells", side, side)
 	}

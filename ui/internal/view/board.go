@@ -63,15 +63,10 @@ func (b *board) init(host Host, arrange, relate func()) {
 
 // Show keeps the selection where the new output has room for it.
 func (b *board) Show(s *scene.Scene) {
-	shape := s.Output.Shape
-	at := append(make([]int, len(shape)), b.at...)[len(b.at):]
-	for axis := range at {
-		at[axis] = min(at[axis], shape[axis]-1)
-	}
 	if s != b.scene {
 		b.trace, b.traceErr, b.diagnosis, b.diagnosisErr = nil, nil, nil, nil
 	}
-	b.scene, b.at = s, at
+	b.scene, b.at = s, explain.NearestIndex(b.at, s.Output.Shape)
 	b.refresh()
 }
 
