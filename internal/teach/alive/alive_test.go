@@ -67,7 +67,8 @@ func chain(layout ops.Layout, mode ops.PadMode, limits limit.Limits, size ...int
 	add(&ops.Conv{Layout: layout, KernelLayout: ops.OIHW, Stride: each(2)}, append(ops.Shape{3, 2}, each(2)...))
 	add(&ops.ConvTranspose{Layout: layout, Stride: each(2)}, append(ops.Shape{3, 2}, each(2)...))
 	border := slices.Repeat([][2]int{{1, 1}}, len(size))
-	add(&ops.Conv{Layout: layout, KernelLayout: ops.OIHW, Padding: border, PadMode: mode}, append(ops.Shape{2, 2}, each(3)...))
+	add(&ops.Conv{Layout: layout, KernelLayout: ops.OIHW, Padding: border, PadMode: mode},
+		append(ops.Shape{2, 2}, each(3)...))
 	n := &Network{graph: g, limits: limits}
 	n.start([]ops.AnyTensor{input}, nil)
 	return n
@@ -168,7 +169,8 @@ func TestAPatchBoundsTheInputsThatReachACell(t *testing.T) {
 		patches := map[int]patch{}
 		for cell := range ops.Shape(size).Len() {
 			index := ops.Shape(size).Index(cell)
-			at, place := input.Shape.Offset(spatial.Join(layout, 0, 0, index...)...), [3]int(append([]int{0, 0}, index...)[len(size)-1:])
+			at := input.Shape.Offset(spatial.Join(layout, 0, 0, index...)...)
+			place := [3]int(append([]int{0, 0}, index...)[len(size)-1:])
 			x.SetFloat(at, x.Float(at)+1)
 			moved := byRef(n)[len(n.Levels)-1]
 			x.SetFloat(at, x.Float(at)-1)
@@ -277,7 +279,8 @@ func TestLittleMemoryCostsOnlyTime(t *testing.T) {
 
 func TestAnUnknownLayerStopsOnlyWhatFollowsIt(t *testing.T) {
 	n := opened(t, testdata+"models/root.onnx", "[1,2,3]")
-	holdSheet(t, must(n.Sheet(t.Context(), Choice{Level: 1})), must(graph.Evaluator{Given: n.store.given}.Data(n.Levels[1].value)).Float)
+	holdSheet(t, must(n.Sheet(t.Context(), Choice{Level: 1})),
+		must(graph.Evaluator{Given: n.store.given}.Data(n.Levels[1].value)).Float)
 	if _, err := n.Sheet(t.Context(), Choice{Level: 3}); err == nil || !strings.Contains(err.Error(), "Asin") {
 		t.Errorf("the layer after it gives %v", err)
 	}

@@ -90,7 +90,7 @@ func (b *Border) Steps() int { return len(b.stages) }
 // Step implements diagram.Source.
 func (*Border) Step(i int) diagram.Cursor { return diagram.Cursor{At: image.Pt(i, 0)} }
 
-// Draw implements diagram.Source. Layers are columns. If there is no room for three rows, it shows the last layer alone.
+// Draw implements diagram.Source. Layers are columns. Without room for three rows, it shows the last layer alone.
 func (b *Border) Draw(f diagram.Frame) diagram.Diagram {
 	const leastSide, labelWidth, leastWidth = 12, 16, 20
 	side, own, last := b.survey.Side.Label(), b.net.ownPadding(), b.stages[len(b.stages)-1]

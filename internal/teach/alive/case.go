@@ -85,14 +85,16 @@ func (n *Network) caseOf(ctx context.Context, v *graph.Value, main *graph.Node, 
 	return c, nil
 }
 
-// offsetIn follows a cell of v back to the output of an earlier node of its layer, if each node between keeps cells apart.
+// offsetIn follows a cell of v back to the output of an earlier node of its layer, if no node between mixes cells.
 func offsetIn(earlier *graph.Node, v *graph.Value, offset int) (_ int, follows bool) {
 	for v != earlier.Output {
 		n := v.Node
 		if n == nil || n.Layer != earlier.Layer {
 			return 0, false
 		}
-		i := slices.IndexFunc(n.Inputs, func(x *graph.Value) bool { return !x.IsConstant() && x.Shape.Len() == v.Shape.Len() })
+		i := slices.IndexFunc(n.Inputs, func(x *graph.Value) bool {
+			return !x.IsConstant() && x.Shape.Len() == v.Shape.Len()
+		})
 		if i < 0 || model.Moves(n) && !keepsValues(n) {
 			return 0, false
 		}

@@ -92,5 +92,6 @@ func (n *Network) Last(s *Survey) int {
 }
 
 func (l Level) hasMaps() bool {
-	return l.traced && slices.ContainsFunc(l.placement.Axes[:], func(axis int) bool { return axis >= 0 && l.Shape[axis] > 1 })
+	isLong := func(axis int) bool { return axis >= 0 && l.Shape[axis] > 1 }
+	return l.traced && slices.ContainsFunc(l.placement.Axes[:], isLong)
 }

@@ -47,15 +47,19 @@ func (l *layout) ruled(cells block, g placed) block {
 			}
 			d.strokes = append(d.strokes, stroke{from, to, colour, thick}, stroke{from, from, colour, side/6 + 2*thick})
 			label := plain(typeset(strconv.FormatFloat(math.Round(position*100)/100, 'f', -1, 64)), colour)
-			d.centre(to.Add(image.Pt(0, small.leading()/2)), l.fonts.fit(style{small.size, selected}, int(g.width)-2, label), label)
+			fitted := l.fonts.fit(style{small.size, selected}, int(g.width)-2, label)
+			d.centre(to.Add(image.Pt(0, small.leading()/2)), fitted, label)
 		}
 	}}
 }
 
 // paintRulerCell marks the cell's centre, and writes what fits.
-func (l *layout) paintRulerCell(d *drawing, r image.Rectangle, centre image.Point, index int, c diagram.Cell, small style) {
+func (l *layout) paintRulerCell(d *drawing, r image.Rectangle, centre image.Point, index int, c diagram.Cell,
+	small style,
+) {
 	t := l.theme
-	b := box{Rectangle: r, fill: t.tint(t.hues[diagram.Input], 0.12), stroke: t.tint(t.names[diagram.Input], 0.55), border: 1}
+	b := box{Rectangle: r, fill: t.tint(t.hues[diagram.Input], 0.12)}
+	b.stroke, b.border = t.tint(t.names[diagram.Input], 0.55), 1
 	if c.Mark == diagram.Linked {
 		b.fill = linkFill(c.Link)
 	}

@@ -219,7 +219,7 @@ func (f *frame) byChannel(s shown, grids [][]diagram.Part) (givens, rest []diagr
 	return append(givens, inRows(beside)...), f.withSigns(grids, 1)
 }
 
-// reads reports whether a plane is no channel of the input that the selected output's window passes over.
+// reads is false only for a plane of a window's input that the selected output does not read.
 func (f *frame) reads(p explain.Plane) bool {
 	if !f.isWindowed() || p.Role != catalog.Data || len(p.Index) < 4 {
 		return true

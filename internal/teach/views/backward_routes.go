@@ -8,6 +8,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
+	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
@@ -20,8 +21,11 @@ type route struct {
 
 // takesMaximum reports whether the operator is a max pool.
 func (v *backward) takesMaximum() bool {
-	name := v.forward.Operator.Name
-	return name == "max_pool" || name == "max_pool2d"
+	switch v.forward.Case.Op.(type) {
+	case *ops.MaxPool, *ops.MaxPool2D:
+		return true
+	}
+	return false
 }
 
 // routes lists the first windows over a cell in the slice of upstream that is in sight, and counts them all.
@@ -63,10 +67,11 @@ func (v *backward) routeLines(s *backwardSum, routes []route, count int) (lines 
 		if v.stops(r.output) {
 			goes = "nowhere: the activation stops it"
 		}
+		sent := explain.Element(upstream.Data, upstream.Offset(r.output...), sumDigits)
 		lines = append(lines, explain.Line{
 			{Text: "window " + words.List(upstream.Stored(r.output)) + ": ", Meaning: explain.Name},
 			{Text: "the first largest is " + explain.Element(x.Data, x.Offset(r.winner...), sumDigits) + ", so its upstream "},
-			{Text: explain.Element(upstream.Data, upstream.Offset(r.output...), sumDigits), Meaning: explain.Input, Link: r.link},
+			{Text: sent, Meaning: explain.Input, Link: r.link},
 			{Text: " goes " + goes},
 		})
 	}

@@ -125,7 +125,8 @@ func (v *channels) heading() (title, meaning string) {
 	} else if v.Masked() {
 		kind += " masked"
 	}
-	if title = kind + " convolution"; hasDetail {
+	title = kind + " convolution"
+	if hasDetail {
 		title += ", " + detail
 	}
 	return title, meaning

@@ -148,7 +148,8 @@ func (d *channelFrame) planes(tensor string, filter, channel int, title string) 
 	var grids []diagram.Part
 	shown := d.shownSlices(tensor)
 	for slice := shown.first; slice < shown.end; slice++ {
-		if f.depth = slice; tensor == "output" {
+		f.depth = slice
+		if tensor == "output" {
 			f.slice = slice
 		}
 		name := fmt.Sprint("slice ", slice)

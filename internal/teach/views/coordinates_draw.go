@@ -88,7 +88,8 @@ func (d coordinatesFrame) arithmetic(r rule, cell *explain.Cell) explain.Line {
 	for _, axis := range d.axes {
 		positions = append(positions, explain.Number(sampleOf(cell.Trace, axis).Value, sumDigits))
 	}
-	if where += positions[0]; len(positions) > 1 {
+	where += positions[0]
+	if len(positions) > 1 {
 		where = "at (" + strings.Join(positions, ", ") + ")"
 	}
 	line := explain.Line{{Text: r.name.String() + ": ", Meaning: explain.Name}, {Text: where + ";  "}}
@@ -97,7 +98,7 @@ func (d coordinatesFrame) arithmetic(r rule, cell *explain.Cell) explain.Line {
 		term := cell.Ordered[0]
 		line = append(line, explain.Run{Text: "input" + words.List(term.Source), Meaning: explain.Input, Link: term.Link})
 	case len(cell.Terms) > mostTerms:
-		line = append(line, explain.Run{Text: "a blend of " + words.Plural(len(cell.Terms), "input"), Meaning: explain.Remark})
+		line = append(line, remarkLine("a blend of %s", words.Plural(len(cell.Terms), "input"))...)
 	default:
 		sum := cell.Sum(explain.Selection{Depth: explain.Every, Most: mostTerms, Current: explain.None})
 		line = append(line, sum.Terms()...)
@@ -206,7 +207,8 @@ func (d coordinatesFrame) ruler(place int) *diagram.Ruler {
 
 func (d coordinatesFrame) inputCell(index []int) diagram.Cell {
 	t := d.Input(0)
-	return diagram.Cell{Value: t.Data.Float(t.Offset(index...)), Text: explain.Element(t.Data, t.Offset(index...), cellDigits)}
+	offset := t.Offset(index...)
+	return diagram.Cell{Value: t.Data.Float(offset), Text: explain.Element(t.Data, offset, cellDigits)}
 }
 
 // inputPlane marks what the selected output reads under the selected rule.

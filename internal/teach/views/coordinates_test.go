@@ -42,7 +42,8 @@ func TestCoordinatesShowRefUnderEachRule(t *testing.T) {
 }
 
 func TestCoordinatesPlaceTheDots(t *testing.T) {
-	source := openText(t, Coordinates, `{"op":"resize","params":{"size":[4],"interpolation":"linear"},"inputs":{"input":[10,40]}}`)
+	source := openText(t, Coordinates,
+		`{"op":"resize","params":{"size":[4],"interpolation":"linear"},"inputs":{"input":[10,40]}}`)
 	want := map[string][]float64{
 		"half_pixel": {-0.25, 0.25, 0.75, 1.25}, "align_corners": {0, 1.0 / 3, 2.0 / 3, 1},
 		"asymmetric": {0, 0.5, 1, 1.5}, "half_pixel_unshifted": {0.25, 0.75, 1.25, 1.75},

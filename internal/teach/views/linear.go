@@ -119,7 +119,8 @@ func (f factors) at(channel int) float64 { return f.data.Float(f.first+channel*f
 // factorsOf starts at an index, and goes along one of its axes.
 func factorsOf(t explain.Tensor, index []int, axis int, zero float64) factors {
 	f := factors{data: t.Data, first: t.Offset(index...), zero: zero}
-	if index[axis]++; index[axis] < t.Shape[axis] {
+	index[axis]++
+	if index[axis] < t.Shape[axis] {
 		f.step = t.Offset(index...) - f.first
 	}
 	return f

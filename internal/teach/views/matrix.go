@@ -249,7 +249,8 @@ func (d im2colFrame) patches() *diagram.Grid {
 		case "kernel":
 			takesPart = at.X == d.column && !d.follows
 		}
-		if c = linked(c, d.Link(explain.LastTwo(tap, 0)), takesPart); d.on == (diagram.Cursor{Grid: g.ID, At: at}) {
+		c = linked(c, d.Link(explain.LastTwo(tap, 0)), takesPart)
+		if d.on == (diagram.Cursor{Grid: g.ID, At: at}) {
 			c.Mark = diagram.Selected
 		}
 		return c

@@ -172,7 +172,8 @@ func (d sparseFrame) matrix() *diagram.Grid {
 		for _, f := range v.weightsOf(at) {
 			weight := v.weightsAt(f.filter, v.index(f)[2:]).at(f.channel - v.channelsOf(f.filter).first)
 			isSelected := f.filter == d.filter && f.channel == d.channel && f.depth == d.depth && f.at == d.focus.at
-			if c.Kind = diagram.Own; isSelected || c.Mark == diagram.Unmarked {
+			c.Kind = diagram.Own
+			if isSelected || c.Mark == diagram.Unmarked {
 				c = linked(c, d.Link(f.at), isSelected || d.tensor != "kernel")
 			}
 			c = valued(c, c.Value+weight)

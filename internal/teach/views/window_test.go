@@ -73,7 +73,8 @@ func TestWindowKeepsAChannelsSubtotalApartFromTheTotal(t *testing.T) {
 
 func TestWindowDrawsAPhotoWholeAndInColour(t *testing.T) {
 	const side = 60
-	photo := &ops.Tensor[float32]{Shape: ops.Shape{1, side, side, 3}, Data: slices.Repeat([]float32{200, 100, 0}, side*side)}
+	photo := &ops.Tensor[float32]{Shape: ops.Shape{1, side, side, 3}}
+	photo.Data = slices.Repeat([]float32{200, 100, 0}, side*side)
 	_, d := drawWindow(t, ops.Case{
 		Op: &ops.MaxPool2D{Window: ops.HW{2, 2}, Stride: ops.HW{2, 1}, Layout: ops.NHWC}, Inputs: []ops.AnyTensor{photo},
 	}, nil)

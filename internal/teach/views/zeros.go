@@ -110,7 +110,8 @@ func (d zerosFrame) layOut() (body diagram.Part, channels span) {
 		if d.IsSignal() {
 			return []diagram.Part{diagram.Table{{input, nil, kernel}, {down, nil, down}, {spread, diagram.Sign("*"), turned}}}
 		}
-		return []diagram.Part{input, diagram.Sign("→"), spread, diagram.Sign("*"), diagram.Column(turned, diagram.Sign("↑"), kernel)}
+		kernels := diagram.Column(turned, diagram.Sign("↑"), kernel)
+		return []diagram.Part{input, diagram.Sign("→"), spread, diagram.Sign("*"), kernels}
 	}
 	height := max(cellsOf(diagram.Table{row(d.channel)}).Y, d.spread(d.channel).Bounds.Dy()+1)
 	channels = d.channelsOf(d.filter).around(d.channel, max(d.room.Y/height, 1))

@@ -55,7 +55,8 @@ func TestOneKeyChangesEveryPadding(t *testing.T) {
 }
 
 func TestAPortLandsOnItsFirstWrongLayer(t *testing.T) {
-	u := sit(t, examplePort(t)).sees("conv2 (Conv)", "the port's maps", "✗ 1.8", "✗ padding_split", "Checked 7 of 7 layers")
+	u := sit(t, examplePort(t)).sees("conv2 (Conv)", "the port's maps", "✗ 1.8", "✗ padding_split")
+	u.sees("Checked 7 of 7 layers")
 	u.types("enter").sees("with the port's own data", "Got − Expected", "the padding is split")
 	u.types("esc W").sees("leaky (LeakyRelu)", "✗ activation").types("V").sees("the port − the model")
 	u.types("down enter").sees("with the port's own data").types("left").sees("got = fast = ref")

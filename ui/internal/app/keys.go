@@ -100,7 +100,7 @@ func (m *Model) generalKeys() (bindings keys.Table) {
 		},
 		keys.Action("preset", "next preset", func() { m.openPreset(m.nextPreset) }, "@"),
 		keys.Action("open", "open (or ctrl+o)", m.askOpen, "/", "ctrl+o"))
-	if m.tab.scene != nil || m.tab == m.networkTab {
+	if m.tab.scene != nil || m.tab == m.fieldTab {
 		bindings = append(bindings, keys.Action("save", "save (or ctrl+s)", m.askSave, "w", "ctrl+s"))
 	}
 	if pictured, ok := m.tab.view.(view.Pictured); ok && !m.tab.waiting() {
@@ -179,7 +179,7 @@ func (m *Model) drawHelp(c canvas.Canvas) {
 	if m.course.inLesson() {
 		legend = widget.Text(t.Muted, "▸cursor◂  [takes part]  (a copy)  · padding  □ not shown")
 		introduction, notes = lessonIntroduction, nil
-	} else if m.tab == m.networkTab {
+	} else if m.tab == m.fieldTab {
 		legend = widget.Text(t.Muted, "▸ cursor  ■ marked  ▒ partly, if scaled  · not")
 	}
 	width := min(max(widget.Widest(lines), legend.Width()+10)+widget.PagerMargin, c.Width())

@@ -182,7 +182,7 @@ func (m *Model) explore() {
 		m.field.Displace(func() {
 			n, _ := network.OfStack(step.Stack) // The lesson has laid out its table.
 			m.course.exploring = true
-			m.openTab(m.networkTab)
+			m.openTab(m.fieldTab)
 			m.field.Pose(n, step.Cell, pose.Mode(step))
 		})
 		return

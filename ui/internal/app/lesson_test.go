@@ -69,7 +69,9 @@ func TestEveryLessonHidesItsAnswersUntilTheyAreGiven(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	jargon := []string{"1x1x", "[0,0", "float32", "fast = ref", "Depthwise 3", "2^31", "Not all of this fits", "more lines"}
+	jargon := []string{
+		"1x1x", "[0,0", "float32", "fast = ref", "Depthwise 3", "2^31", "Not all of this fits", "more lines",
+	}
 	for _, size := range []tea.WindowSizeMsg{{Width: 80, Height: 24}, {Width: 200, Height: 60}} {
 		u := sit(t, Config{Learn: true})
 		u.settle(size)

@@ -59,7 +59,7 @@ type Model struct {
 	tabs       []*tab
 	tab        *tab
 	aliveTab   *tab // nil until a network runs
-	networkTab *tab
+	fieldTab   *tab
 	field      *view.Field // its view
 	caseIndex  int
 	lastOpened string // the last answer to the open prompt
@@ -228,7 +228,7 @@ func (m *Model) addTab(kind view.Kind) *tab {
 	t := &tab{kind: kind}
 	t.reset(m)
 	if field, ok := t.view.(*view.Field); ok {
-		m.networkTab, m.field = t, field
+		m.fieldTab, m.field = t, field
 	}
 	if i := slices.Index(m.tabs, m.aliveTab); i >= 0 {
 		m.tabs = slices.Insert(m.tabs, i, t)

@@ -54,9 +54,9 @@ func (m *Model) load(t *tab, source string, target tensorio.Hint) {
 			switch {
 			case err == nil:
 				return func() { m.openNetwork(n) }
-			case !isJSON || t == m.networkTab && errors.Is(err, fs.ErrNotExist):
+			case !isJSON || t == m.fieldTab && errors.Is(err, fs.ErrNotExist):
 				return func() { m.Refuse(err.Error()) }
-			case t == m.networkTab:
+			case t == m.fieldTab:
 				problem = fmt.Errorf("as a stack, %w; as a case, %w", err, problem)
 			}
 		}
@@ -166,7 +166,7 @@ func (m *Model) openPrintout(text string) {
 
 func (m *Model) openNetwork(n *network.Network) {
 	m.prompt, m.notice = nil, notice{}
-	m.openTab(m.networkTab)
+	m.openTab(m.fieldTab)
 	m.field.Open(n)
 }
 

@@ -74,8 +74,8 @@ func (m *Model) places() (items []item) {
 	}
 	for i, n := range m.field.Presets {
 		about := "The receptive fields of " + words.Plural(len(n.Stack.Layers), "layer")
-		add("preset", n.Name, about, digit(slices.Index(m.tabs, m.networkTab))+" t", func() {
-			m.openTab(m.networkTab)
+		add("preset", n.Name, about, digit(slices.Index(m.tabs, m.fieldTab))+" t", func() {
+			m.openTab(m.fieldTab)
 			m.field.OpenPreset(i)
 		})
 	}

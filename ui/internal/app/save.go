@@ -92,7 +92,7 @@ func (m *Model) quit() {
 
 func (m *Model) askSave() {
 	t := m.tab
-	if t == m.networkTab {
+	if t == m.fieldTab {
 		m.askSaveStack()
 		return
 	}
@@ -108,7 +108,7 @@ func (m *Model) askSave() {
 }
 
 func (m *Model) askSaveStack() {
-	t, n := m.networkTab, m.field.Network()
+	t, n := m.fieldTab, m.field.Network()
 	if n.IsModel() {
 		m.Refuse("a model cannot be saved; open a layer with enter, and save that case")
 		return

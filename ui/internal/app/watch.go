@@ -66,7 +66,7 @@ func (m *Model) found(f *verify.Failure) {
 	m.watch.Failures = append(m.watch.Failures, f)
 	switch {
 	case len(m.watch.Failures) > 1:
-	case m.edited || m.tab == m.networkTab || m.field.Unsaved() || m.typing() != nil || m.question != nil:
+	case m.edited || m.tab == m.fieldTab || m.field.Unsaved() || m.typing() != nil || m.question != nil:
 		m.notice = notice{f.Property + " has failed; press ! to open the shrunk case", refusal}
 	default:
 		m.OpenFailure(f)

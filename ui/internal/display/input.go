@@ -71,7 +71,8 @@ func (d *Display) EnterGrids(step int) {
 	}
 }
 
-// Play takes one step of the source's animation, forwards (+1) or back (−1). It goes on from the cursor if that is a step.
+// Play takes one step of the source's animation, forwards (+1) or back (−1).
+// It goes on from the cursor if that is a step.
 func (d *Display) Play(step int) {
 	const searched = 1 << 14
 	count := d.source.Steps()

@@ -93,7 +93,8 @@ func (v *pad) arrangeMemory() {
 		t, offset := v.theme, at.Y*lanes+at.X
 		cell := valueCell(t, s.Output, offset)
 		channel := s.Logical(s.Output.Spec.Shape.Index(offset))[1]
-		switch cell.Note = fmt.Sprintf("c%d", channel); {
+		cell.Note = fmt.Sprintf("c%d", channel)
+		switch {
 		case s.Wrong(offset):
 			cell.Mark, cell.Style = widget.Wrong, t.Wrong
 		case offset == selected:

@@ -57,7 +57,8 @@ func (s *Switcher) startOfGradient(source views.Source) diagram.Cursor {
 func (s *Switcher) turnKey() keys.Table {
 	switch {
 	case s.backward:
-		return keys.Table{keys.Action("forward", "back to the forward case", func() { s.host.Apply(scene.Forward) }, "ctrl+g")}
+		forward := func() { s.host.Apply(scene.Forward) }
+		return keys.Table{keys.Action("forward", "back to the forward case", forward, "ctrl+g")}
 	case s.scene.Operator.Gradient() != nil:
 		return keys.Table{keys.Action("gradient", "gradient of the tensor under the cursor", s.turnBackward, "ctrl+g")}
 	}
