@@ -196,7 +196,14 @@ func (s *builder) build(o *catalog.Operator) (c ops.Case, names []string, err er
 	d := o.Draft()
 	var conflict error
 	if len(tensors) > 0 {
-		if c, conflict = o.Complete(tensors, shaping, s.limits); conflict == nil {
+		c, conflict = o.Complete(tensors, shaping, s.limits)
+		if conflict != nil { // Numbers are taken for floats, which an operator on codes refuses.
+			if err = s.giveTypes(o, tensors); err != nil {
+				return c, nil, err
+			}
+			c, conflict = o.Complete(tensors, shaping, s.limits)
+		}
+		if conflict == nil {
 			d = catalog.Open(c)
 		}
 	}
@@ -225,6 +232,25 @@ func (s *builder) build(o *catalog.Operator) (c ops.Case, names []string, err er
 		return c, nil, s.own[0].errorf("%w", conflict)
 	}
 	return c, names, nil
+}
+
+// giveTypes gives the tensors that have no type of their own those that the settings call for.
+func (s *builder) giveTypes(o *catalog.Operator, tensors catalog.Tensors) error {
+	d := o.Draft()
+	for _, e := range s.given {
+		_ = d.Set(e.key, e.value) // Tensors are no settings, and a bad setting is reported when the case is built.
+	}
+	for _, form := range d.Forms() {
+		if _, isUntyped := tensors[form.Name].(catalog.Untyped); !isUntyped {
+			continue
+		}
+		t, err := catalog.Convert(tensors[form.Name], form.Spec.DType)
+		if err != nil {
+			return s.given.get(form.Name).errorf("%s: %w", form.Name, err)
+		}
+		tensors[form.Name] = catalog.Relabel(t, t.Spec().Shape, form.Spec.Quantization)
+	}
+	return nil
 }
 
 // locate returns the path of the file that a value names beside the lesson, or else the value.

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
+	"github.com/opexplorer/opexplorer/internal/cases/param"
 )
 
 // oneStep returns a lesson of a step's entries, which have ¶ between them.
@@ -79,6 +81,8 @@ var byHand = []struct {
 		"no_zero_point": 48, "no_scale": 191 + 20, "not_rounded": "67¾", "rounded_down": 67,
 	}},
 	{codes + scaled + "output_scale: 0.125", 255, typed{"no_clamp": 2*191 + 20}},
+	{"op: dequantize ¶ input: [200 3] ¶ dtype: uint8 ¶ input_scale: 0.5 ¶ input_zero_point: 10 ¶ predict: value",
+		(200 - 10) / 2, typed{"no_zero_point": 100}},
 	{"op: quantize ¶ input: [7] ¶ output_scale: 3 ¶ predict: value", 2, typed{"rounded_up": 3}},
 	{codes + "kernel: [2 1; 1 3] ¶ output_scale: none ¶ padding: 1 ¶ predict: value", 3 * 4,
 		typed{"pad_value": 12 - 10*4, "no_zero_point": 3 * 14}},
@@ -247,5 +251,35 @@ func TestNoMistakeIsSoughtInAHugeCell(t *testing.T) {
 	q := ask(t, "op: conv2d ¶ size: 3 ¶ channels: 300 ¶ has_bias: true ¶ predict: value")
 	if wrongs := q.wrongs(); wrongs != nil {
 		t.Errorf("it has %d", len(wrongs))
+	}
+}
+
+func TestSpelledNumbersTakeAnyTypeThatTheOperatorDoes(t *testing.T) {
+	for _, o := range catalog.All() {
+		dtype, err := param.Find(o.Draft().Settings(), "dtype")
+		if err != nil {
+			continue
+		}
+		for _, name := range dtype.Choices {
+			entries := "op: " + o.Name + " ¶ dtype: " + name
+			if o.Name == "resize" { // It has no default.
+				entries += " ¶ scale: 2,2"
+			}
+			madeUp, err := Parse("l.txt", []byte(oneStep("1", entries)), limit.Limits{})
+			if err != nil {
+				continue
+			}
+			want, ones := madeUp.Steps[0].Case.Inputs[0].Spec(), "1"
+			for _, length := range slices.Backward(want.Shape) {
+				ones = "[" + strings.Repeat(ones+",", length-1) + ones + "]"
+			}
+			entries += " ¶ " + o.Tensors[0] + ": " + ones
+			l, err := Parse("l.txt", []byte(oneStep("1", entries)), limit.Limits{})
+			if err != nil {
+				t.Errorf("%s on %s: %v", o.Name, name, err)
+			} else if got := l.Steps[0].Case.Inputs[0]; got.Spec().DType != want.DType || got.Float(0) != 1 {
+				t.Errorf("%s on %s has the input %v", o.Name, name, got)
+			}
+		}
 	}
 }
