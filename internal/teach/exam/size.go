@@ -3,9 +3,11 @@ package exam
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
@@ -128,6 +130,16 @@ func wrongShapes(c ops.Case) (all wrongs) {
 		for i, operand := range c.Inputs {
 			all.add("one_operand", "from "+catalog.Of(c).Tensors[i]+" alone", floats(operand.Spec().Shape)...)
 		}
+	case *ops.Resize:
+		exact := unrounded(op, c.Inputs[0].Spec().Shape)
+		up, nearest := slices.Clone(exact), slices.Clone(exact)
+		for axis, length := range exact {
+			up[axis], nearest[axis] = math.Ceil(length), math.Round(length)
+		}
+		all.add("rounded_up", "by rounding up", up...)
+		all.add("rounded_up", "by rounding to the nearest whole number", nearest...)
+		all.add("not_rounded", "without rounding down", exact...)
+		all.add("unchanged", "if the size stays as it was", input...)
 	default:
 		all.add("unchanged", "if the size stays as it was", input...)
 	}
@@ -135,6 +147,18 @@ func wrongShapes(c ops.Case) (all wrongs) {
 		all.add("exchanged", "with rows and columns exchanged", exchanged(right, row, column)...)
 	}
 	return all
+}
+
+// unrounded returns a resize's lengths before they are rounded down. It is nil if the size is given.
+func unrounded(op *ops.Resize, input ops.Shape) []float64 {
+	if len(op.Size) > 0 {
+		return nil
+	}
+	lengths := floats(input)
+	for i, axis := range dims.OrLast(op.Axes, len(op.Scale), len(input)) {
+		lengths[axis] = float64(float32(input[axis]) * op.Scale[i])
+	}
+	return lengths
 }
 
 func wrongChannels(c ops.Case) (all wrongs) {
@@ -202,6 +226,16 @@ func sizeWorking(c ops.Case, most int) []string {
 		return []string{
 			"aligned at the right, " + strings.Join(aligned, " and "), fmt.Sprint("each axis takes the longer length: ", shape),
 		}
+	case *ops.Resize:
+		if len(op.Size) > 0 {
+			break
+		}
+		input := c.Inputs[0].Spec().Shape
+		var products []string
+		for i, axis := range dims.OrLast(op.Axes, len(op.Scale), len(input)) {
+			products = append(products, fmt.Sprintf("⌊%d · %v⌋ = %d", input[axis], op.Scale[i], shape[axis]))
+		}
+		return []string{"length · scale, rounded down: " + strings.Join(products, " and ")}
 	case *ops.MatMul:
 		return []string{fmt.Sprint("a row for each of the first matrix, a column for each of the second: ", shape)}
 	}
