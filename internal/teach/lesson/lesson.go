@@ -4,15 +4,16 @@ package lesson
 
 import (
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/opexplorer/opexplorer/examples/lessons"
+	"github.com/opexplorer/opexplorer/internal/base/files"
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/graph/field"
@@ -47,8 +48,12 @@ type Step struct {
 	Cell  ops.HW // selected in the last layer
 }
 
-// Builtin returns the course that comes with the program.
-func Builtin() ([]*Lesson, error) {
+// Builtin returns the course that comes with the program. All callers share it, so none may change it.
+func Builtin() ([]*Lesson, error) { return builtin() }
+
+var builtin = sync.OnceValues(readBuiltin)
+
+func readBuiltin() ([]*Lesson, error) {
 	paths, _ := fs.Glob(lessons.Files, "*.txt") // Only a bad pattern fails.
 	course := make([]*Lesson, len(paths))
 	for i, path := range paths {
@@ -81,30 +86,14 @@ func Find(source string, limits limit.Limits) (*Lesson, error) {
 	if notNumber == nil && number >= 1 && number <= len(course) {
 		return course[number-1], nil
 	}
-	l, err := readFile(source, limits)
+	text, err := files.LoadText(source, mostBytes)
 	switch {
+	case err == nil:
+		return Parse(source, text, limits)
 	case !os.IsNotExist(err) || filepath.Ext(source) != "":
-		return l, err
+		return nil, files.Named(source, err)
 	case notNumber == nil:
 		return nil, fmt.Errorf("there is no lesson %d; they run from 1 to %d", number, len(course))
 	}
 	return nil, fmt.Errorf("%s is no lesson or file; %s", words.Quote(source), words.Suggest(source, names))
-}
-
-func readFile(path string, limits limit.Limits) (*Lesson, error) {
-	const mostBytes = 1 << 20
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, mostBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > mostBytes {
-		return nil, fmt.Errorf("%s: a lesson takes at most %s bytes; put large tensors in files of their own",
-			path, words.Count(mostBytes))
-	}
-	return Parse(path, data, limits)
 }

@@ -3,7 +3,6 @@ package lesson
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -14,8 +13,10 @@ import (
 	"github.com/opexplorer/opexplorer/internal/cases/param"
 )
 
-// mostText keeps the panel to a part of an 80×24 screen.
-const mostText = 400
+const (
+	mostText  = 400     // characters, which keep the panel to a part of an 80×24 screen
+	mostBytes = 1 << 20 // of a file; large tensors have files of their own
+)
 
 var (
 	// versions differ in their made-up numbers, and in what a bar means in a stack.
@@ -95,7 +96,7 @@ func parse(path string, data []byte, limits limit.Limits) (*Lesson, error) {
 // split returns the heading, which starts with a known version, and then the steps.
 func split(data []byte) ([]block, error) {
 	const opening = `a lesson starts with "version: 2"`
-	data, err := io.ReadAll(files.Text(bytes.NewReader(data)))
+	data, err := files.ReadText(bytes.NewReader(data), mostBytes)
 	if err != nil {
 		return nil, entry{line: 1}.errorf("%w", err)
 	}
