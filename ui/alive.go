@@ -14,7 +14,7 @@ import (
 
 // runsModel reports whether the options ask for a network's real activations.
 func (o Options) runsModel() bool {
-	return len(o.Inputs)+len(o.Mean)+len(o.Std) > 0 || o.Dump != "" || o.Map != "" || alive.IsBuiltin(o.Path)
+	return len(o.Inputs)+len(o.Mean)+len(o.Std) > 0 || o.Got != "" || o.Map != "" || alive.IsBuiltin(o.Path)
 }
 
 // openAlive reads the model with its input and its dump, so that a bad file is refused before the screen is taken.
@@ -22,7 +22,7 @@ func openAlive(ctx context.Context, o Options, config *app.Config) (err error) {
 	progress.Say(ctx, "reading "+o.Path)
 	config.Precision = o.Precision
 	config.Alive, err = alive.Open(ctx, pairing.Request{
-		Model: o.Path, Got: o.Dump, Map: o.Map, Input: feed.Sources{Texts: o.Inputs, Mean: o.Mean, Std: o.Std},
+		Model: o.Path, Got: o.Got, Map: o.Map, Input: feed.Sources{Texts: o.Inputs, Mean: o.Mean, Std: o.Std},
 		Options: model.Options{InputShapes: o.InputShapes, Limits: config.Limits}, Fast: o.Fast,
 	})
 	if err == nil && o.Precision == "" {

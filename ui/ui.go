@@ -36,29 +36,39 @@ import (
 type Options struct {
 	// Cases are shown one at a time, the first at once. They are never changed.
 	Cases []ops.Case
-	// View names the way in which the first case is drawn at the start, such as "channels" or "matrix".
-	View string
 	// Remarks on how the cases were read are shown in the status line at the start.
 	Remarks []string
-	// Path names a stack file, or an ONNX or TFLite model, for the Field view to open on.
+	// View names the way in which the first case is drawn at the start, such as "channels" or "matrix".
+	// A model that runs has "maps", "difference" and "padding". Empty means the usual one.
+	View string
+
+	// Path names a stack file, or an ONNX or TFLite model, for the Field view to open on. Given Inputs or Got,
+	// the model runs, and the Network view shows its activations. "edgenet" is a built-in one that needs neither.
 	Path string
 	// Stack is a stack on one line, the name of a preset or a PyTorch printout, in place of Path.
 	Stack string
 	// InputShapes replaces the shapes of that model's inputs, by name. The empty
 	// name stands for the first input.
 	InputShapes map[string]ops.Shape
-	// Inputs has tensors or pictures for that model to run on, each as the flag --input takes it. Mean and Std
-	// turn each of their values x into (x − Mean)/Std. The Path "edgenet" is a built-in network, which needs none.
-	Inputs    []string
+	// Inputs are what the model runs on, each as the flag --input takes it: the file of a tensor
+	// or a picture, or NAME=FILE for one of several inputs.
+	Inputs []string
+	// Mean and Std turn each value x of the Inputs into (x − Mean)/Std. Each has one number,
+	// or one for each channel. Empty means 0 and 1.
 	Mean, Std []float32
-	// Dump names a port's activations, to hold to that model. Map names a file that corrects their pairing.
-	Dump, Map string
+	// Got names the file of a port's activations, as the flag --got does. They are compared with the model's.
+	Got string
+	// Map names a file that says which of Got's tensors belongs to which layer, as the flag --map does.
+	Map string
+
 	// Lesson is the name, number or file of a lesson to start, or "menu" for a choice of them.
 	Lesson string
-	// Student gives that lesson the numbers of the student who has this name.
+	// Student is a name from which the Lesson's numbers are drawn. Empty means the same numbers for everyone.
 	Student string
-	// Answers makes it that student's homework: nothing is revealed, and each answer is saved in the file of this name.
+	// Answers names a file, and makes the Lesson that Student's homework: nothing is revealed,
+	// and each answer is saved there as it is given.
 	Answers string
+
 	// Fast says how the fast kernels run.
 	Fast fast.Options
 	// Precision widens the bound within which a case's Got is right: winograd,

@@ -40,7 +40,7 @@ func (a *app) exploreFrom(root *cobra.Command) {
 			options := a.uiOptions()
 			options.Path, options.InputShapes, options.Precision = path, shapes, got.precision
 			options.Inputs, options.Mean, options.Std = sources.Texts, sources.Mean, sources.Std
-			options.Dump, options.Map, options.View = got.source, *pairs, view
+			options.Got, options.Map, options.View = got.source, *pairs, view
 			return ui.Run(ctx, options)
 		},
 	})
