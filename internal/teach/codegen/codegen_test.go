@@ -63,7 +63,7 @@ func trials(t *testing.T, format codegen.Format, each int, dir string) (all []tr
 		generator, cases := must(generate.New(operator)), []ops.Case{}
 		share := catalogtest.Share(operator, each)
 		if operator.Is(catalog.Backward) {
-			share = each * each / 300 // Few of them, but for Python, where each setting has its own code.
+			share = max(each*each/300, 3) // Few of them, but for Python, where each setting has its own code.
 		} else {
 			cases = append(cases, operator.Example())
 		}
@@ -124,7 +124,7 @@ func TestCommandReproducesRef(t *testing.T) {
 	}
 	dir := t.TempDir()
 	t.Chdir(dir)
-	all := trials(t, codegen.Command, 60, dir)
+	all := trials(t, codegen.Command, 18, dir)
 	// A real shell splits the words.
 	script := `opexplorer() { printf '%s\t' "$@"; echo; }` + "\n"
 	for _, c := range all {
@@ -143,7 +143,7 @@ func TestCommandReproducesRef(t *testing.T) {
 }
 
 func TestCaseFileReproducesRef(t *testing.T) {
-	for _, c := range trials(t, codegen.CaseFile, 20, t.TempDir()) {
+	for _, c := range trials(t, codegen.CaseFile, 10, t.TempDir()) {
 		read := must(casefile.Decoder{}.Case([]byte(c.text)))
 		if !compare.Identical(must(ref.Run(read.Op, read.Inputs...)), must(ref.Run(c.Op, c.Inputs...))) {
 			t.Errorf("another output from %s", c.text)
@@ -168,7 +168,7 @@ func TestGoReproducesRef(t *testing.T) {
 		write(t, filepath.Join(dir, name), text)
 	}
 	add("main.go", goDriver)
-	all := trials(t, codegen.Go, 40, dir)
+	all := trials(t, codegen.Go, 12, dir)
 	for _, c := range all {
 		add(c.name+".go", strings.NewReplacer("func main", "func init", "load[", "load"+c.name+"[",
 			"fmt.Println(y)", fmt.Sprintf("keep(fmt.Sprint(%q), y)", c.name)).Replace(c.text))

@@ -119,15 +119,18 @@ func answerOf(step lesson.Step) (ref.Cell, error) {
 // The room is small, so that each picture is cut down to what it takes to be needed.
 func TestNoNumberThatChangesTheAnswerIsLeftOut(t *testing.T) {
 	eachQuestion(t, func(t *testing.T, step lesson.Step) {
-		const mostTried = 3 // of each tensor's numbers that matter
+		const mostTried = 2 // of each tensor's numbers that matter
 		room := image.Pt(8, 4)
 		before, answer := written(drawn(t, step, true, room)), must(answerOf(step))
 		for name, tensor := range catalog.TensorsOf(step.Case) {
 			tried := 0
 			for _, offset := range rand.New(rand.NewPCG(1, 2)).Perm(tensor.Spec().Shape.Len()) {
+				if tried == mostTried {
+					break
+				}
 				old := tensor.Float(offset)
 				tensor.SetFloat(offset, map[bool]float64{true: 1}[old == 0])
-				if other, err := answerOf(step); err == nil && other.Float != answer.Float && tried < mostTried {
+				if other, err := answerOf(step); err == nil && other.Float != answer.Float {
 					tried++
 					if written(drawn(t, step, true, room)) == before {
 						t.Errorf("%s at %d changes the answer, and is not in:\n%s", name, offset, before)

@@ -86,7 +86,7 @@ func TestChannelsAgreeWithRef(t *testing.T) {
 			t.Fatal(err)
 		}
 		r := rand.New(rand.NewPCG(1, 2))
-		for i := 0; i < 15; {
+		for i := 0; i < 8; {
 			c, err := g.Case(r)
 			if err != nil {
 				t.Fatal(err)

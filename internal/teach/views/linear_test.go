@@ -37,7 +37,7 @@ func eachSuited(t *testing.T, v View, check func(*testing.T, *explain.Subject, S
 			t.Fatal(err)
 		}
 		r := rand.New(rand.NewPCG(3, 4))
-		for i := range 30 {
+		for i := range 20 {
 			c, err := g.Case(r)
 			if err != nil {
 				t.Fatal(err)

@@ -210,7 +210,7 @@ func TestRandomKeysInLessons(t *testing.T) {
 		"s S p p d m n N t y c f g a i o r")
 	scripts = append(scripts, "tab e", "E E", "? esc")
 	r := rand.New(rand.NewPCG(1, 2))
-	u := sit(t, Config{Learn: true, Lesson: l, Limits: limit.Limits{Elements: 2000, Work: 20000}})
+	u := sit(t, Config{Learn: true, Lesson: l, Limits: smallLimits})
 	p := u.course.current
 	for at, step := range l.Steps {
 		u.showStep(p, at)

@@ -92,16 +92,16 @@ type event func()
 
 // New checks the cases and returns a model that opens on the first.
 func New(ctx context.Context, config Config) (*Model, error) {
+	for _, c := range config.Cases {
+		if err := catalog.Admit(c, config.Limits); err != nil {
+			return nil, err
+		}
+	}
 	m := &Model{
 		ctx: ctx, config: config, theme: theme.New(config.Terminal), heavy: make(chan struct{}, 1), timer: tea.Tick,
 	}
 	for _, kind := range view.Kinds {
 		m.addTab(kind)
-	}
-	for _, c := range config.Cases {
-		if err := catalog.Admit(c, config.Limits); err != nil {
-			return nil, err
-		}
 	}
 	if len(config.Cases) > 0 {
 		m.openCases(config.Cases, config.Remarks, nil)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/opexplorer/opexplorer/internal/graph/field"
 	"github.com/opexplorer/opexplorer/ops"
@@ -17,7 +18,10 @@ type FieldPreset struct {
 	mode field.Mode
 }
 
-func fieldPresets() (presets []FieldPreset) {
+// fieldPresets are shared, since a network never changes.
+var fieldPresets = sync.OnceValue(newFieldPresets)
+
+func newFieldPresets() (presets []FieldPreset) {
 	add := func(stack field.Stack, mode field.Mode) {
 		n, _ := network.OfStack(stack) // A test opens each.
 		presets = append(presets, FieldPreset{n, mode})
