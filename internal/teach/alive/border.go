@@ -59,7 +59,7 @@ func (n *Network) Border(ctx context.Context, s *Survey, chosen int) (*Border, e
 }
 
 func stageOf(own, other *planes) stage {
-	st := stage{own: own, other: other, both: own.span(0, 1)}
+	st := stage{own: own, other: other, both: own.valueRange()}
 	difference, least, changed := other.minus(own), noticeable*st.both.Magnitude(), 0
 	for offset := range own.count {
 		st.both.Include(other.value(offset))

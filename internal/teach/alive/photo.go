@@ -63,7 +63,7 @@ func (n *Network) fitPhotos(photos map[string]image.Image) {
 // tinted shows three maps as red, green and blue, stretched over their common range.
 func tinted(m *planes) image.Image {
 	picture := image.NewRGBA(m.bounds())
-	s := m.span(0, 3)
+	s := m.valueRange()
 	for y := range m.rows {
 		for x := range m.columns {
 			sample := func(c int) uint8 {

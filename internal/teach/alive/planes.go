@@ -146,10 +146,10 @@ func (p *planes) each(first, end int, visit func(m, offset int)) {
 	}
 }
 
-// span bounds zero and the finite values of the maps from first up to end.
-func (p *planes) span(first, end int) (s diagram.Range) {
-	p.each(first, end, func(_, offset int) { s.Include(p.value(offset)) })
-	return s
+// valueRange returns that of all the maps.
+func (p *planes) valueRange() (r diagram.Range) {
+	p.each(0, len(p.maps), func(_, offset int) { r.Include(p.value(offset)) })
+	return r
 }
 
 // largest returns the offset of the value that is furthest from zero, or is NaN, in some cells of the maps

@@ -64,7 +64,7 @@ func (n *Network) Sheet(ctx context.Context, choice Choice) (s *Sheet, err error
 	source := n.Levels[s.level.source]
 	if t := n.store.given[source.value]; t != nil && source.placement.Axes[2] >= 0 {
 		s.input = planesOf(t, source.placement.Axes)
-		s.inputScale = s.input.span(0, len(s.input.maps))
+		s.inputScale = s.input.valueRange()
 	}
 	return s, ctx.Err()
 }

@@ -69,7 +69,7 @@ func (n *Network) bothSides(ctx context.Context, level int, side Side) (own, oth
 }
 
 func changeOf(own, other *planes) Change {
-	least := noticeable * own.span(0, len(own.maps)).Magnitude()
+	least := noticeable * own.valueRange().Magnitude()
 	difference, sums, changed := other.minus(own), make([]float64, len(own.maps)), 0
 	own.each(0, len(own.maps), func(m, offset int) {
 		if size := math.Abs(difference.value(offset)); size > least || math.IsNaN(size) {

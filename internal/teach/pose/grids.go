@@ -192,7 +192,8 @@ func (f *frame) resultCell(index []int) diagram.Cell {
 
 // ruler shows where the columns of a resized row sample the input. It is nil for any other output.
 func (f *frame) ruler(columns image.Rectangle) *diagram.Ruler {
-	if views.Coordinates.Suits(f.Subject) != nil || diagram.Area(planeBounds(f.Result)) != columns.Dx() || columns.Dx() == 1 {
+	isRow := diagram.Area(planeBounds(f.Result)) == columns.Dx() && columns.Dx() > 1
+	if views.Coordinates.Suits(f.Subject) != nil || !isRow {
 		return nil
 	}
 	source, err := views.Coordinates.Open(context.Background(), f.Subject)

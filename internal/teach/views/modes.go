@@ -136,9 +136,10 @@ func (v *modes) Draw(frame diagram.Frame) diagram.Diagram {
 		across = 1
 	}
 	rule, _, _ := strings.Cut(PadRules[focused], ":")
+	sizes := explain.Size(v.input.Spec.Shape) + " → " + explain.Size(v.Result.Spec.Shape)
 	return diagram.Diagram{
 		Title: "Modes of padding",
-		Facts: []string{fmt.Sprint(focused, " ", rule), explain.Size(v.input.Spec.Shape) + " → " + explain.Size(v.Result.Spec.Shape)},
+		Facts: []string{fmt.Sprint(focused, " ", rule), sizes},
 		Body:  diagram.Table(slices.Collect(slices.Chunk(tiles, across))),
 	}
 }

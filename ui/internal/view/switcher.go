@@ -144,7 +144,7 @@ func (s *Switcher) opened(o opening, source views.Source, err error) {
 
 // selection returns the logical index of the selected output.
 func (s *Switcher) selection() []int {
-	return s.scene.Logical(s.scene.Output.Spec.Shape.Index(s.CaseView.Selected()))
+	return s.scene.Logical(s.scene.Output.Spec.Shape.Index(s.Selected()))
 }
 
 // current reports whether the display holds the view in sight, of the case as it is now.
@@ -172,7 +172,7 @@ func (s *Switcher) Select(offset int) {
 // ShowWorst implements CaseView.
 func (s *Switcher) ShowWorst() {
 	s.CaseView.ShowWorst()
-	s.Select(s.CaseView.Selected())
+	s.Select(s.Selected())
 }
 
 // Draw implements View.
