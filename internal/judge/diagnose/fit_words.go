@@ -233,6 +233,11 @@ func (f *fitter) describeGains(found []*candidate) (text, fix string) {
 	}
 	if shifted != nil {
 		text += ", and the bias is shifted, as by a BatchNorm with other values"
+		// Too small an ε makes every gain larger than 1.
+		if f.Port == PyTorch && least > 1 && f.origin.is(catalog.Convolution|catalog.Matrix) {
+			fix = "in PyTorch, give the BatchNorm the original's ε, as in eps=1e-3 for Keras's default; or else " +
+				"load this layer's weights and its BatchNorm's again, and compare them with the original's"
+		}
 	}
 	return text, fix
 }

@@ -160,6 +160,9 @@ func (s *search) explanations(ctx context.Context) []*variant {
 	if len(found) == 0 {
 		found = weights
 	}
+	if len(found) == 0 && fits != nil {
+		found = s.byChangeAndFit(ctx, families)
+	}
 	slices.SortStableFunc(found, func(a, b *variant) int { return a.rank() - b.rank() })
 	return found
 }

@@ -2,6 +2,7 @@ package pairing
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/words"
@@ -131,9 +132,12 @@ func (s *search) guess() {
 }
 
 // mayMisfit reports whether an unconfirmed tensor of a wrong shape is more likely a mistake than an extra.
-// It is if it keeps its place, and no tensor that is left has the right shape.
+// It is if it keeps its place, is no copy of a later pair, and no tensor that is left has the right shape.
 func (s *search) mayMisfit(g guess) bool {
 	fits := func(t *tensor) bool { return len(s.matches(t, g.value, s.predict(g.value), false)) > 0 }
+	if s.copyAmong(g.tensor, slices.All(s.tensors[g.tensor.place+1:])) != nil {
+		return false
+	}
 	next := s.leftovers()
 	return s.inversions(g.tensor, g.value) == 0 && !slices.ContainsFunc(next[:min(len(next), laterTensors)], fits)
 }
@@ -186,14 +190,19 @@ func (s *search) costOfValues(m match, f *prediction) float64 {
 	case own.isBlank() || f.sample.isBlank():
 		return 4
 	}
-	return 3*m.distance - weightOf(m.distance)
+	cost := 3*m.distance - weightOf(m.distance)
+	// A port dumps a convolution and its normalization before the ReLU that the model has fused with them.
+	if m.distance > alike && f.sample.isRectified() && slices.Min(own) < 0 {
+		cost += 4
+	}
+	return cost
 }
 
 // doubtAbout says why an unconfirmed guess may be wrong. It is empty if no other place comes close.
 func (s *search) doubtAbout(best guess, guesses []guess) string {
 	for _, g := range guesses {
 		if g.tensor == best.tensor && g.value != best.value && g.score() > best.score()-convincing {
-			return "no values bear this out; it may also be " + words.Quote(g.value.Name)
+			return "no values bear this out; it may also be " + words.Quote(shortNames(s.graph)[g.value.Name])
 		}
 	}
 	if best.misfit {
@@ -206,15 +215,27 @@ func (s *search) doubtAbout(best guess, guesses []guess) string {
 }
 
 func (s *search) whyUnpaired(t *tensor) string {
-	for _, earlier := range slices.Backward(s.tensors[:t.place]) {
-		if earlier.pair == nil || earlier.Raw != t.Raw || earlier.DType != t.DType || !slices.Equal(earlier.Shape, t.Shape) {
-			continue
-		}
-		r := earlier.pair.reading
-		r.tensor = t
-		if s.sample(r).distance(s.sample(earlier.pair.reading)) <= identical {
-			return "it repeats " + words.Quote(earlier.Name)
-		}
+	earlier, later := slices.Backward(s.tensors[:t.place]), slices.All(s.tensors[t.place+1:])
+	if same := s.copyAmong(t, earlier); same != nil {
+		return "it repeats " + words.Quote(same.Name)
+	}
+	if same := s.copyAmong(t, later); same != nil {
+		return "it is the same as " + words.Quote(same.Name)
 	}
 	return "the model has nothing like it"
+}
+
+// copyAmong returns the first of some tensors that has a pair and the same numbers as t, or nil.
+func (s *search) copyAmong(t *tensor, others iter.Seq2[int, *tensor]) *tensor {
+	for _, other := range others {
+		if other.pair == nil || other.Raw != t.Raw || other.DType != t.DType || !slices.Equal(other.Shape, t.Shape) {
+			continue
+		}
+		r := other.pair.reading
+		r.tensor = t
+		if s.sample(r).distance(s.sample(other.pair.reading)) <= identical {
+			return other
+		}
+	}
+	return nil
 }

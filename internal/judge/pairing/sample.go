@@ -3,6 +3,7 @@ package pairing
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/ops"
@@ -77,3 +78,6 @@ func (a sample) isBlank() bool {
 	}
 	return len(a) != 1 || a[0] == 0 || !compare.IsFinite(a[0])
 }
+
+// isRectified reports whether the least cell is 0, as after a ReLU.
+func (a sample) isRectified() bool { return len(a) > 0 && slices.Min(a) == 0 }
