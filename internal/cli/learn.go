@@ -133,13 +133,7 @@ func (l *learner) checkLesson(ctx context.Context, found *lesson.Lesson) error {
 		}
 	}
 	l.printf("%s: %s", own.Title, words.Plural(len(own.Steps), "step"))
-	for i, step := range own.Steps {
-		if q := step.Question; q != nil {
-			l.printf("%2d  %s: %s = %s", i+1, step.Title, q.Predict, q.Answer())
-		} else {
-			l.printf("%2d  %s", i+1, step.Title)
-		}
-	}
+	l.printAnswers(own)
 	for i, step := range own.Steps {
 		if err := pose.Check(ctx, step); err != nil {
 			l.refuse(fmt.Errorf("%s: step %d, %s: %w", own.Name, i+1, words.Quote(step.Title), err))
@@ -159,6 +153,22 @@ func (l *learner) checkLesson(ctx context.Context, found *lesson.Lesson) error {
 		l.remark("only a sample of the many combinations of alternatives was checked in " + stepsOf(survey.Sampled))
 	}
 	return nil
+}
+
+// printAnswers lists the steps. Homework counts only the questions, so its number is added where that differs.
+func (l *learner) printAnswers(own *lesson.Lesson) {
+	questions := 0
+	for i, step := range own.Steps {
+		line := fmt.Sprintf("%2d  %s", i+1, step.Title)
+		if q := step.Question; q != nil {
+			questions++
+			line += fmt.Sprintf(": %s = %s", q.Predict, q.Answer())
+			if questions != i+1 {
+				line += fmt.Sprintf("  (question %d in homework)", questions)
+			}
+		}
+		l.printf("%s", line)
+	}
 }
 
 // stepsOf spells some places in a lesson, from 0, as the numbers of its steps.

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -31,6 +32,9 @@ type Question struct {
 	fingerprint string
 }
 
+// aboutKeys finds the sentences by which a built-in lesson invites one to move its picture. Homework's stand still.
+var aboutKeys = regexp.MustCompile(` ?\b(Press|Move|Try)\b[^.]*\bthe arrows\b[^.]*\.`)
+
 // Assign numbers the questions of a student's own lesson.
 func Assign(l *lesson.Lesson, student string) (*Assignment, error) {
 	if err := CheckName(student); err != nil {
@@ -42,6 +46,10 @@ func Assign(l *lesson.Lesson, student string) (*Assignment, error) {
 	}
 	a := &Assignment{Lesson: own}
 	for i, step := range own.Steps {
+		if own.IsBuiltin() {
+			step.Say = strings.TrimSpace(aboutKeys.ReplaceAllString(step.Say, ""))
+			own.Steps[i] = step
+		}
 		if step.Question != nil {
 			a.Questions = append(a.Questions, Question{step, len(a.Questions) + 1, i, fingerprint(step)})
 		}

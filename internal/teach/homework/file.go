@@ -27,6 +27,7 @@ var (
 
 	opening     = regexp.MustCompile(`(?im)(^|\r)\s*` + versionKey + `\s*:`)
 	questionKey = regexp.MustCompile(`^(\d{1,6}) ?(?:\[([0-9a-f]{8})\])?$`)
+	halfKey     = regexp.MustCompile(`^(\d{1,6}( (\[[0-9a-f]*\]?)?)?|en?)$`) // of an answer, or of the end
 )
 
 // file is one student's answers to one lesson:
@@ -96,10 +97,14 @@ func parse(content string) (*file, error) {
 		return nil, errEmpty
 	}
 	var p parser
-	for i, text := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(content), "\n") {
-		if err := p.read(tidy(text)); errors.Is(err, errForeign) {
+	texts := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(content), "\n")
+	for i, text := range texts {
+		switch err := p.read(tidy(text)); {
+		case errors.Is(err, errForeign):
 			return nil, err
-		} else if err != nil {
+		case err != nil && i == len(texts)-1 && !p.ended && halfKey.MatchString(text):
+			return nil, fmt.Errorf("has been cut short: it ends in the middle of line %d, with %s", i+1, words.Quote(text))
+		case err != nil:
 			return nil, fmt.Errorf("line %d: %w", i+1, err)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -21,6 +22,9 @@ type Sitting struct {
 
 // Sit opens a student's answers file, or starts one. It writes the file at once, to find out whether it can.
 func Sit(a *Assignment, path string) (*Sitting, error) {
+	if _, err := os.Stat(filepath.Dir(path)); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: there is no folder %s to save it in", path, filepath.Dir(path))
+	}
 	s := &Sitting{Assignment: a, Path: path, saved: &file{student: a.Student}}
 	s.saved = s.laidOut(s.saved, make([]*line, len(a.Questions)), nil)
 	return s, s.change(func(*file) {})

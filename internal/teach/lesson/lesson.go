@@ -69,6 +69,9 @@ func readBuiltin() ([]*Lesson, error) {
 	return course, nil
 }
 
+// IsBuiltin reports whether a lesson is of that course, whose names are not their files' paths.
+func (l *Lesson) IsBuiltin() bool { return l.Name != l.source.path }
+
 // Find returns the built-in lesson of a name or a number, or else the one in a file.
 func Find(source string, limits limit.Limits) (*Lesson, error) {
 	course, err := Builtin()
