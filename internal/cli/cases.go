@@ -47,6 +47,11 @@ func (a *app) takeCases(cmd *cobra.Command, use caseUse) {
 		if err := checkFirstArgument(cmd, paths); err != nil {
 			return err
 		}
+		if len(paths) == 1 {
+			if err := refuseForeignModel(paths[0]); err != nil {
+				return err
+			}
+		}
 		if err := refuseFlags(cmd, "is for a model here, and none is named", modelFlags...); err != nil {
 			return err
 		}

@@ -96,6 +96,9 @@ func (a *app) readNetwork(ctx context.Context, source string, shapes inputShapes
 		}
 		return field.OfModel(filepath.Base(source), g), nil
 	}
+	if err := refuseForeignModel(source); err != nil {
+		return nil, err
+	}
 	var stack field.Stack
 	var err error
 	switch shape := shapes[""]; {
