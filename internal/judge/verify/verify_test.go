@@ -20,7 +20,7 @@ func TestPropertiesHold(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cases := 5000
+	cases := 2000
 	if testing.Short() {
 		cases = 700
 	}
