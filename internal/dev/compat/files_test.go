@@ -1,10 +1,13 @@
 package compat
 
 import (
+	"encoding/csv"
 	"encoding/json"
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,7 +28,7 @@ func holds(now, saved any) bool {
 }
 
 func TestVersion1CasesOpenWhole(t *testing.T) {
-	for _, name := range append(catalog.Names(), "conv2d_quantized", "pad_packed") {
+	for _, name := range append(catalog.Names(), "conv2d_quantized", "pad_packed", "pad_gradient") {
 		text, err := os.ReadFile("../../../api/v1/" + name + ".json")
 		if err != nil {
 			t.Fatalf("every operator needs a case file in the format that it was first released in: %v", err)
@@ -52,5 +55,41 @@ func TestVersion1FilesMeanTheSame(t *testing.T) {
 	}
 	if got := run(t, "learn", "../../../api/v1/lesson.txt", "--check"); !strings.Contains(got, "3x3") {
 		t.Error(got)
+	}
+}
+
+func TestTheSecondReleasesFilesMeanTheSame(t *testing.T) {
+	t.Chdir(filepath.Join(root, "api", "v2"))
+	stack := run(t, "field", "stack.json", "--json")
+	if !strings.Contains(stack, `"size":[24,24],"stride":[1,1],"padding":[4,4],"shape":[5],"work":10,"parameters":15`) {
+		t.Error(stack)
+	}
+	port := filepath.Join(root, "examples", "port")
+	report := run(t, "diagnose", port+"/model.onnx", "--got", port+"/dump.npz", "--map", "map.txt", "--out", t.TempDir())
+	if strings.Count(report, "by map") != 2 || !regexp.MustCompile(`flatten += -`).MatchString(report) {
+		t.Error(report)
+	}
+}
+
+// Homework that one release has set and saved gets the same grades from a later one.
+func TestHomeworkKeepsItsGrades(t *testing.T) {
+	t.Chdir(filepath.Join(root, "api", "v2"))
+	saved, err := os.ReadFile("grades.csv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The columns after the verdict have the mistakes, of which later releases may know more.
+	grades := func(text string) (rows [][]string) {
+		records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, record := range records {
+			rows = append(rows, record[:slices.Index(records[0], "verdict")+1])
+		}
+		return append(rows, records[0][:9])
+	}
+	if now := run(t, "grade", "lesson.txt", "answers"); !reflect.DeepEqual(grades(now), grades(string(saved))) {
+		t.Error(now)
 	}
 }
