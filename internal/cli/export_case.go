@@ -96,6 +96,9 @@ func (e *exporter) openView(ctx context.Context, s *explain.Subject, at []int) (
 		if source := allChannels(ctx, s); source != nil {
 			return source, nil
 		}
+		if source := e.everyFilter(ctx, s); source != nil {
+			return source, nil
+		}
 	}
 	if e.view == "" || e.view == views.Window.Name {
 		return views.OpenWindow(ctx, s, at, channel)
@@ -127,4 +130,22 @@ func allChannels(ctx context.Context, s *explain.Subject) views.Source {
 		return nil
 	}
 	return source
+}
+
+// everyFilter returns the channels view for a GIF of several filters, of which the window view would reach only one.
+// For a large layer or a picture, which that view shows better and sooner, it only says so.
+func (e *exporter) everyFilter(ctx context.Context, s *explain.Subject) views.Source {
+	const mostFilters, mostCells = 64, 600
+	g := s.Geometry
+	if !figure.IsAnimated(e.path) || !s.Operator.Is(catalog.Convolution) || g.Filters == 1 ||
+		views.Channels.Suits(s) != nil {
+		return nil
+	}
+	if g.Filters <= mostFilters && s.Input(0).Shape.Len() <= mostCells*g.Batch*g.Channels {
+		if source, err := views.Channels.Open(ctx, s); err == nil {
+			return source
+		}
+	}
+	e.remark(fmt.Sprintf("the GIF steps through one of %d filters; --view channels reaches them all", g.Filters))
+	return nil
 }

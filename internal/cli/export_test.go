@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"bytes"
 	"image"
+	"image/gif"
 	"os"
 	"path/filepath"
 	"strings"
@@ -49,6 +51,10 @@ func TestExportChoosesWhatToDraw(t *testing.T) {
 		layer + " --input-channel 2": "from channel 2",
 		layer + " --view window":     "from 2 other channels",
 		"conv2d --input 1x16x9x9 --kernel 2x16x3x3": "from 15 other channels",
+		"dequantize --input 2x3 --dtype int8 --input-scale 0.25 --input-zero-point 3": ">input scale 0.25   ·   " +
+			"input zero point 3   ·   int8",
+		"conv2d --input 4x4 --kernel 2x2 --padding 1 --view matrix --dtype int8 --input-scale 0.5 " +
+			"--kernel-scale 0.1 --output-scale 0.25": ">9</tspan>",
 		"10 --step 2":                      "layer 3",
 		"../../api/v1/lesson.txt --step 1": ">output 4×4<",
 	} {
@@ -60,4 +66,17 @@ func TestExportChoosesWhatToDraw(t *testing.T) {
 	expect(t, "export ../../api/v1/lesson.txt -o "+path, "", 2, "choose one to draw with --step")
 	expect(t, "export softmax --view channels -o "+path, "", 2, "can be drawn as: window")
 	expect(t, "export conv2d --view windows -o "+path, "", 2, "can be drawn as: window, channels")
+}
+
+func TestAGIFReachesEveryFilterOrSaysThatItDoesNot(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "figure.gif")
+	expect(t, "export conv2d --input 1x2x3x3 --kernel 9x2x3x3 --width 400 -o "+path, "", 0, "")
+	file, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if movie, err := gif.DecodeAll(bytes.NewReader(file)); err != nil || len(movie.Image) != 9 {
+		t.Errorf("no frame for each of the 9 filters, error %v", err)
+	}
+	expect(t, "export conv2d --input 1x1x3x3 --kernel 99x1x3x3 --width 400 -o "+path, "", 0, "one of 99 filters")
 }

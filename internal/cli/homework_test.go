@@ -77,7 +77,9 @@ func TestBadFilesAreNamedAndTheRestCount(t *testing.T) {
 func TestHomeworksFlags(t *testing.T) {
 	const unshowable = "version: 1\ntitle: T\nstep: Big\nop: conv2d\ninput: 1x40x3x3\nkernel: 1x40x3x3\nsay: S\n"
 	inHomework(t, "big.html", unshowable+"predict: value", "silent.txt", unshowable, "notes.txt", "mine",
-		"fixed.txt", unshowable+"predict: size")
+		"fixed.txt", unshowable+"predict: size",
+		"leaky.txt", "version: 2\ntitle: T\nstep: A\nop: conv2d\ninput: 5x6\nkernel: 2x2\nsay: S\npredict: size\n"+
+			"step: B\ngrad: kernel\nsay: S\npredict: gradient")
 	for _, c := range []struct {
 		line   string
 		status int
@@ -86,6 +88,7 @@ func TestHomeworksFlags(t *testing.T) {
 		{"learn week1.txt --check --student s003", 0, " 1  One output: value = -5\n"},
 		{"learn stride --check", 0, "(question 1 in homework)\n 3  "},
 		{"learn fixed.txt --check", 0, "every student has the same answer in step 1\n"},
+		{"learn leaky.txt --check", 0, "upstream in step 2 shows the size that step 1 asks for"},
 		{"learn big.html --check", 2, `big.html: step 1, "Big": the question does not fit`},
 		{"learn week1.txt --student s003 --sheet a.html --key", 0, ""},
 		{"learn week1.txt --answers a.txt", 2, "needs --student"},

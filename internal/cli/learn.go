@@ -149,6 +149,12 @@ func (l *learner) checkLesson(ctx context.Context, found *lesson.Lesson) error {
 	if len(survey.Same) > 0 {
 		l.remark("as homework, every student has the same answer in " + stepsOf(survey.Same))
 	}
+	for i := range own.Steps {
+		if others := pose.UpstreamAnswers(own.Steps, i); others != nil {
+			l.remark(fmt.Sprintf("as homework, upstream in %s shows the size that step %d asks for; give that another input",
+				stepsOf(others), i+1))
+		}
+	}
 	if len(survey.Sampled) > 0 {
 		l.remark("only a sample of the many combinations of alternatives was checked in " + stepsOf(survey.Sampled))
 	}

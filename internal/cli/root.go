@@ -18,6 +18,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/limit"
 	"github.com/opexplorer/opexplorer/internal/base/progress"
 	"github.com/opexplorer/opexplorer/internal/base/words"
+	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/ops/fast"
 )
 
@@ -120,7 +121,7 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		var known []string
 		cmd.Flags().VisitAll(func(f *pflag.Flag) { known = append(known, f.Name) })
-		return fmt.Errorf("%w; %s", err, suggestFlag(unknown.GetSpecifiedName(), known))
+		return fmt.Errorf("%w; %s", err, param.Suggest(unknown.GetSpecifiedName(), known))
 	}
 	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 }

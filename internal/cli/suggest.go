@@ -19,14 +19,6 @@ var operatorSynonyms = map[string]string{
 	"flatten": "reshape", "squeeze": "reshape", "unsqueeze": "reshape", "permute": "transpose", "cat": "concat",
 }
 
-// flagSynonyms lists what the frameworks' names for a setting are called here, the likeliest first.
-var flagSynonyms = map[string][]string{
-	"input": {"a"}, "weight": {"kernel"}, "weights": {"kernel"}, "kernel": {"window"}, "kernel-size": {"window"},
-	"dim": {"axis", "axes"}, "perm": {"order"}, "shape": {"to"}, "eps": {"epsilon"},
-	"mode": {"interpolation", "kind"}, "align-corners": {"coordinates"},
-	"scale": {"output-scale", "input-scale"}, "zero-point": {"output-zero-point", "input-zero-point"},
-}
-
 // bare leaves out what spellings of one name differ in.
 func bare(name string) string {
 	return strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(name))
@@ -53,14 +45,4 @@ func suggestOperator(word string, known []string) string {
 		return words.Suggest(word, known)
 	}
 	return "did you mean " + strings.Join(meant, " or ") + "?"
-}
-
-// suggestFlag ends the message about a flag that is none of the known ones.
-func suggestFlag(name string, known []string) string {
-	for _, synonym := range flagSynonyms[strings.ReplaceAll(name, "_", "-")] {
-		if slices.Contains(known, synonym) {
-			return fmt.Sprintf("did you mean %q?", synonym)
-		}
-	}
-	return words.Suggest(name, known)
 }

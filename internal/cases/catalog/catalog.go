@@ -195,7 +195,16 @@ func (o *Operator) configure(tensors Tensors, settings []Setting) (recipe, error
 		}
 	}
 	r.adopt(tensors)
-	return r, nil
+	return r, o.checkWindowGiven(r, settings)
+}
+
+// checkWindowGiven says that a pool's window is missing, where the operator would blame a 0 that nobody wrote.
+func (o *Operator) checkWindowGiven(r recipe, settings []Setting) error {
+	isGiven := slices.ContainsFunc(settings, func(s Setting) bool { return s.Name == "window" })
+	if isGiven || !o.Is(Windowed) || !slices.Contains(param.Names(r.params()), "window") {
+		return nil
+	}
+	return &ops.ParamError{Op: o.Name, Field: "window", Reason: "is missing; give its length, such as 2"}
 }
 
 // Complete is Build for someone who wants to look rather than to compute: it

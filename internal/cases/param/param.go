@@ -102,7 +102,7 @@ func Find(params []Param, name string) (Param, error) {
 			return p, nil
 		}
 	}
-	return Param{}, fmt.Errorf("unknown parameter %s; %s", words.Quote(name), words.Suggest(name, Names(params)))
+	return Param{}, fmt.Errorf("unknown parameter %s; %s", words.Quote(name), Suggest(name, Names(params)))
 }
 
 // Names returns each Param's name.

@@ -9,6 +9,7 @@ import (
 	"image"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -62,13 +63,58 @@ func Save(ctx context.Context, path string, source diagram.Source, options Optio
 		return nil, fmt.Errorf("%s must end in .gif, .svg or .png", words.Quote(path))
 	}
 	f := newFigure(source, options)
+	f.makeLegible(source)
 	if IsAnimated(path) && source.Steps() > 0 {
 		if err := f.animate(ctx, source); err != nil {
 			return nil, err
 		}
 	}
 	f.arrange()
-	return f.omissions, files.Write(path, func(w io.Writer) error { return formats[extension(path)](f, ctx, w) })
+	omissions = f.omissions
+	if extension(path) != ".svg" {
+		omissions = slices.Concat(omissions, f.missingLetters())
+	}
+	return omissions, files.Write(path, func(w io.Writer) error { return formats[extension(path)](f, ctx, w) })
+}
+
+// missingLetters returns a sentence on the letters that the built-in font lacks, if the figure has any.
+func (f *figure) missingLetters() []string {
+	var missing []rune
+	for _, t := range f.draw(f.frames[0]).texts {
+		for _, r := range t.runs {
+			for _, letter := range f.fonts.lacking(t.style, r.words) {
+				if !slices.Contains(missing, letter) {
+					missing = append(missing, letter)
+				}
+			}
+		}
+	}
+	if missing == nil {
+		return nil
+	}
+	return []string{"boxes stand for " + words.Quote(string(missing)) + ", which the font lacks; an .svg keeps any text"}
+}
+
+// makeLegible tells the source of less room, if long texts squeeze small grids until they lose their numbers.
+func (f *figure) makeLegible(source diagram.Source) {
+	const leastRows = 8
+	for g := range diagram.Grids(f.frames[0].Body) {
+		if !mayHaveNumbers(g) || g.Dots.X > 0 {
+			return
+		}
+	}
+	whole := f.frames[0]
+	for ; f.room.Y >= leastRows; f.room.Y -= 3 {
+		if f.room != Room {
+			f.frames[0].Diagram = source.Draw(diagram.Frame{Cursor: whole.cursor, Room: f.room, Dots: dots})
+			clear(f.reserved)
+		}
+		if f.arrange(); f.plan.side >= legibleCell || !f.shades(f.plan.sizes) {
+			return
+		}
+	}
+	f.room, f.frames[0] = Room, whole
+	clear(f.reserved)
 }
 
 // LegibleCells counts the cells of a source's first still that are large enough for short numbers.
@@ -90,6 +136,7 @@ type figure struct {
 	fonts     fonts
 	frames    []frame
 	omissions []string
+	room      image.Point // of which the source is told
 	plan      plan
 
 	widest   map[*diagram.Grid]int // of a grid's numbers
@@ -105,7 +152,7 @@ type frame struct {
 // newFigure draws the still.
 func newFigure(source diagram.Source, options Options) *figure {
 	f := &figure{
-		Options: options, theme: light, fonts: newFonts(),
+		Options: options, theme: light, fonts: newFonts(), room: Room,
 		widest: map[*diagram.Grid]int{}, reserved: map[reservation]int{},
 	}
 	f.Width, f.Delay = cmp.Or(f.Width, DefaultWidth), cmp.Or(f.Delay, DefaultDelay)
@@ -140,7 +187,8 @@ func (f *figure) animate(ctx context.Context, source diagram.Source) error {
 		}
 		progress.Report(ctx, "tracing steps", i, len(f.frames))
 		cursor := source.Step(i * (steps - 1) / max(len(f.frames)-1, 1))
-		f.frames[i] = frame{source.Draw(diagram.Frame{Cursor: cursor, Unfinished: true, Room: Room, Dots: dots}), cursor}
+		on := diagram.Frame{Cursor: cursor, Unfinished: true, Room: f.room, Dots: dots}
+		f.frames[i] = frame{source.Draw(on), cursor}
 	}
 	if len(f.frames) < steps {
 		f.omissions = []string{fmt.Sprintf("%d of %s steps shown", len(f.frames), words.Count(steps))}

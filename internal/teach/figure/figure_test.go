@@ -57,6 +57,25 @@ func TestSVGKeepsItsTitleAsTextAndALargePlaneAsAnImage(t *testing.T) {
 	}
 }
 
+func TestALongTitleTakesTwoLegibleLines(t *testing.T) {
+	f := newFigure(convolution(t), Options{Title: strings.Repeat("a long title ", 15)})
+	if s, lines := f.title(f.frames[0]); len(lines) != 2 || s.size < factStyle.size {
+		t.Errorf("%d lines of size %d", len(lines), s.size)
+	}
+}
+
+func TestSaveNamesTheLettersThatTheFontLacks(t *testing.T) {
+	for _, c := range []struct{ name, title, want string }{
+		{"a.png", "Свёртка 卷积 卷积", `"卷积"`}, {"a.png", "Свёртка, Größe", ""}, {"a.svg", "卷积", ""},
+	} {
+		path := filepath.Join(t.TempDir(), c.name)
+		said := strings.Join(must(Save(t.Context(), path, convolution(t), Options{Title: c.title, Width: 400})), "")
+		if !strings.Contains(said, c.want) || c.want == "" && said != "" {
+			t.Errorf("%s in %s: %q", c.title, c.name, said)
+		}
+	}
+}
+
 func TestPNGHasItsWidthAndTheme(t *testing.T) {
 	m := must(png.Decode(saved(t, "a.png", convolution(t), Options{Dark: true, Width: 800})))
 	if m.Bounds().Size() != image.Pt(800, 450) || m.At(0, 0) != dark.paper {

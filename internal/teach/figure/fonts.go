@@ -3,6 +3,7 @@ package figure
 import (
 	"regexp"
 	"strings"
+	"unicode"
 
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/gofont/gobold"
@@ -66,11 +67,30 @@ func (f fonts) width(s style, runs ...run) (width int) {
 	for _, r := range runs {
 		key := styled{s, r.words}
 		if _, known := f.widths[key]; !known {
-			f.widths[key] = font.MeasureString(f.face(s, 1), r.words).Round()
+			f.widths[key] = f.measure(s, r.words)
 		}
 		width += f.widths[key]
 	}
 	return width
+}
+
+// measure allows a full square for a letter that the font lacks, as a browser's own font may take.
+func (f fonts) measure(s style, words string) int {
+	face, lacking := f.face(s, 1), f.lacking(s, words)
+	return (font.MeasureString(face, words) - font.MeasureString(face, string(lacking))).Round() + len(lacking)*s.size
+}
+
+// lacking returns the letters of some words that the font does not have.
+func (f fonts) lacking(s style, words string) (letters []rune) {
+	for _, letter := range words {
+		if letter <= unicode.MaxASCII {
+			continue
+		}
+		if _, has := f.face(s, 1).GlyphAdvance(letter); !has {
+			letters = append(letters, letter)
+		}
+	}
+	return letters
 }
 
 // fit shrinks a style until the runs are no wider than room.

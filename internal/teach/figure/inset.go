@@ -87,7 +87,7 @@ func (f *figure) shades(s sizes) bool {
 // fitInset widens the cells for as long as that makes small numbers larger.
 func (f *figure) fitInset() (best sizes) {
 	const ample = 14
-	for i, stretch := range []float64{1, 1.3, 1.6, 2} {
+	for i, stretch := range []float64{1, 1.3, 1.6, 2, 2.6, 3.4} {
 		s := f.fitCells(insetSize, sizes{stretch: stretch}, insetFont)
 		for font := insetFont - 2; s.side < insetBlankCell && font >= leastDigits; font -= 2 {
 			s = f.fitCells(insetSize, s, font)

@@ -59,6 +59,20 @@ func (f *figure) arrangeAbove(legends int) {
 	p.sizes = f.fit(p.room.Size())
 }
 
+// title takes two lines if one would need letters smaller than those.
+func (f *figure) title(fr frame) (style, [][]run) {
+	const largestOfTwo, least = 28, 12
+	title := plain(cmp.Or(f.Title, typeset(fr.Title)), f.theme.ink)
+	if f.fonts.fit(titleStyle, lineWidth, title).size < largestOfTwo {
+		for s := (style{largestOfTwo, true}); s.size >= least; s.size-- {
+			if lines := f.fonts.wrap(s, lineWidth, title); len(lines) <= 2 {
+				return s, lines
+			}
+		}
+	}
+	return titleStyle, [][]run{{title}}
+}
+
 func (f *figure) facts(fr frame) [][]run {
 	var lines [][]run
 	colour := f.theme.ink
@@ -116,7 +130,8 @@ func (f *figure) draw(fr frame) drawing {
 			f.fonts.write(&d, at, f.fonts.fit(s, lineWidth+margin/2, runs...), runs...)
 		}
 	}
-	paragraph(factsTop-titleStyle.leading()-2, titleStyle, []run{plain(cmp.Or(f.Title, typeset(fr.Title)), t.ink)})
+	s, title := f.title(fr)
+	paragraph(factsTop-len(title)*s.leading()-2, s, title...)
 	paragraph(factsTop, factStyle, f.facts(fr)...)
 	f.legends = nil
 	body := f.body(fr, p.sizes)

@@ -262,6 +262,16 @@ func TestASheetRefusesAQuestionThatItCannotShow(t *testing.T) {
 	}
 }
 
+func TestASheetShowsLongWeights(t *testing.T) {
+	for kernel, want := range map[string]string{"blur": ">1/9<", "[0.12345678 1; 2 3]": ">0.12345678<"} {
+		input := map[bool]string{true: "8x8", false: "3x3"}[kernel == "blur"]
+		l := edited("[1 2 3; 4 5 6]", input, "[1 2; 3 4]", kernel)
+		if page, err := must(Assign(l, "s001")).Sheet(t.Context(), false); !strings.Contains(string(page), want) {
+			t.Errorf("no %s, error %v", want, err)
+		}
+	}
+}
+
 // FuzzAnswers holds that whatever is read can be graded or refused, and is written back whole.
 func FuzzAnswers(f *testing.F) {
 	f.Add(typed + "1: 737 # sure\n2: 3x4")

@@ -116,3 +116,24 @@ func agrees(got, want float64) bool {
 	unit := math.Pow(10, math.Floor(math.Log10(math.Abs(want)))-2)
 	return math.Abs(got-want) <= 0.501*unit
 }
+
+// shortens reports whether got is want, rounded or cut off within its first three digits.
+// A whole number of one digit is too easily guessed to count.
+func shortens(got, want float64) bool {
+	if want == math.Trunc(want) || math.IsNaN(want) {
+		return false
+	}
+	first := math.Floor(math.Log10(math.Abs(want)))
+	for digits := 1; digits <= 3; digits++ {
+		unit := math.Pow(10, first+1-float64(digits))
+		if digits == 1 && got == math.Trunc(got) {
+			continue
+		}
+		for _, units := range []float64{math.Round(want / unit), math.Trunc(want / unit)} {
+			if math.Abs(got/unit-units) < 1e-9 {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -51,6 +51,21 @@ func TestADoubtfulAnswerGetsAMessage(t *testing.T) {
 	}
 }
 
+func TestAnAnswerWithTooFewDigitsIsToldSo(t *testing.T) {
+	q := ask(t, "op: avg_pool2d ¶ input: [[4,4,6]] ¶ window: 1,3 ¶ predict: value") // 14/3
+	for text, want := range map[string]bool{
+		"4.7": true, "4.6": true, "4.66": true, "4,7": true,
+		"4.67": false, "14/3": false, "5": false, "4": false, "4.5": false, "4.68": false, "-4.7": false,
+	} {
+		if v, err := q.Judge(text); err != nil || slices.Contains(v.Mistakes, tooFewDigits) != want || want && v.Right {
+			t.Errorf("%s gave %v, %v", text, v, err)
+		}
+	}
+	if !shortens(-0.3, -1.0/3) || !shortens(43, 130.0/3) || shortens(120, 123) {
+		t.Error("only an answer that is not whole can be cut short, of either sign and any size")
+	}
+}
+
 func FuzzAnswer(f *testing.F) {
 	for _, text := range []string{"28", "1 1/2", "−2¾", "1,792", "3 by 4", "nan", "1e400", "\x1b[2J21", "21\u0085"} {
 		f.Add(text)

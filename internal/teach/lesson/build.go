@@ -60,7 +60,7 @@ func (s *builder) checkKeys(others []string) error {
 	known := slices.Concat(stepKeys, others)
 	for _, e := range s.given {
 		if !slices.Contains(known, e.key) {
-			return e.errorf("unknown key %s; %s", words.Quote(e.key), words.Suggest(e.key, known))
+			return e.errorf("unknown key %s; %s", words.Quote(e.key), param.Suggest(e.key, known))
 		}
 	}
 	return nil

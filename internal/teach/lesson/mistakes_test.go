@@ -190,7 +190,7 @@ func TestEveryMistakeIsTestedAndInTheManual(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, table, _ := strings.Cut(string(manual), "### Mistakes")
-	listed, tested := map[string]bool{}, map[string]bool{}
+	listed, tested := map[string]bool{}, map[string]bool{tooFewDigits.ID: true} // It has a test of its own.
 	for _, row := range regexp.MustCompile("(?m)^\\| `[^|]*").FindAllString(table, -1) {
 		for _, id := range regexp.MustCompile(`\w+`).FindAllString(row, -1) {
 			listed[id] = true

@@ -48,17 +48,33 @@ func (q *Question) Judge(answer string) (Verdict, error) {
 	for _, id := range ids {
 		v.Mistakes = append(v.Mistakes, Mistake{ID: id, Text: strings.Join(texts[id], separator)})
 	}
+	if q.isCutShort(given) {
+		v.Mistakes = append(v.Mistakes, tooFewDigits)
+	}
 	return v, nil
 }
 
 const separator = ", or "
 
+var tooFewDigits = Mistake{ID: "too_few_digits", Text: "by cutting the right answer short of three rounded digits"}
+
 // gives reports whether the numbers that were typed stand for an answer. One stands for all sides.
 func (q *Question) gives(given, answer []float64) bool {
+	return slices.EqualFunc(q.forAllSides(given, answer), answer, agrees)
+}
+
+// isCutShort reports whether more digits would make the numbers that were typed right.
+func (q *Question) isCutShort(given []float64) bool {
+	return slices.EqualFunc(q.forAllSides(given, q.answer), q.answer, func(got, want float64) bool {
+		return agrees(got, want) || shortens(got, want)
+	})
+}
+
+func (q *Question) forAllSides(given, answer []float64) []float64 {
 	if len(given) == 1 && q.Predict != Shape {
-		given = slices.Repeat(given, len(answer))
+		return slices.Repeat(given, len(answer))
 	}
-	return slices.EqualFunc(given, answer, agrees)
+	return given
 }
 
 // Why returns a sentence such as "28 is what you get without the bias.", or "" if no mistake gives the answer.

@@ -5,6 +5,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/internal/teach/lesson"
@@ -62,12 +63,38 @@ func resembles(step, other lesson.Step) bool {
 	return false
 }
 
+// UpstreamAnswers returns the steps whose upstream has the size that a step asks for, and starts from the same input.
+// A gradient cannot be worked out without it, so no veil helps.
+func UpstreamAnswers(steps []lesson.Step, i int) (others []int) {
+	asked := steps[i]
+	if !predicts(asked, lesson.Size, lesson.Shape) {
+		return nil
+	}
+	var lengths []int
+	if asked.Case.Op != nil {
+		lengths = lastTwo(catalog.Output(asked.Case).Shape)
+	} else if n, err := asked.Stack.Network(); err == nil {
+		lengths = n.Levels[len(n.Levels)-1].Size[:]
+	}
+	for j, other := range steps {
+		if j == i || other.Case.Op == nil || !slices.Equal(inputLengths(other), inputLengths(asked)) {
+			continue
+		}
+		upstream := catalog.TensorsOf(other.Case)[catalog.Upstream]
+		if upstream != nil && slices.Equal(lastTwo(upstream.Spec().Shape), lengths) {
+			others = append(others, j)
+		}
+	}
+	return others
+}
+
+func lastTwo(shape []int) []int { return shape[max(len(shape)-2, 0):] }
+
 func inputLengths(step lesson.Step) []int {
 	if step.Case.Op == nil {
 		return step.Stack.Input[:]
 	}
-	shape := step.Case.Inputs[0].Spec().Shape
-	return shape[max(len(shape)-2, 0):]
+	return lastTwo(step.Case.Inputs[0].Spec().Shape)
 }
 
 // loneOutput is the asked cell of an output whose size must not show. Its caption says where it lies.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"math"
 
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
@@ -48,6 +49,7 @@ func (f *frame) givenGrid(n need, cropped, amongOthers bool) *diagram.Grid {
 	g.Title, g.Caption = f.heading(p, amongOthers)
 	g.Cell = func(at image.Point) diagram.Cell {
 		c := diagram.CellOf(p, at, explain.Exact, marks.Links)
+		c.Text = cmp.Or(asFraction(c), c.Text)
 		if p.Role == catalog.Mask && c.Value != 0 { // A colour for each tap would hide which are live.
 			c.Link = liveLink
 		} else if p.Role == catalog.Mask {
@@ -64,6 +66,18 @@ func (f *frame) givenGrid(n need, cropped, amongOthers bool) *diagram.Grid {
 		f.stretch(g, p.Tensor)
 	}
 	return ranged(g)
+}
+
+// asFraction spells a cell such as 0.11111111 as 1/9. It is empty for a short number, or one that is no small fraction.
+func asFraction(c diagram.Cell) string {
+	const shortest, largestBelow = 8, 99
+	for below := 2.0; below <= largestBelow && len(c.Text) >= shortest && math.Abs(c.Value) < 100; below++ {
+		above := math.Round(c.Value * below)
+		if isSame := above/below == c.Value || float64(float32(above/below)) == c.Value; isSame {
+			return fmt.Sprintf("%.0f/%.0f", above, below)
+		}
+	}
+	return ""
 }
 
 // crop cuts a grid down to a window. Without one it keeps blocks of five cells, so as not to point at the answer.

@@ -54,6 +54,8 @@ func (f *windowFrame) body() diagram.Part {
 		}
 		part := stacked(grids)
 		switch {
+		case f.multiplies(t) && closeUp != nil && f.isStrip():
+			row, closeUp = append(row, diagram.Row(closeUp, diagram.Sign("×"), part)), nil
 		case f.multiplies(t) && closeUp != nil:
 			row, closeUp = append(row, diagram.Column(closeUp, diagram.Sign("×"), part)), nil
 		case f.multiplies(t):
@@ -120,7 +122,7 @@ func (f *windowFrame) givenGrid(p explain.Plane, alone bool) *diagram.Grid {
 	}
 	numbers := !isPicture(p.Bounds)
 	if p.Bounds != p.Inside() && numbers {
-		f.note("dashed cells are padding")
+		f.note("%s", f.dashedCells())
 	} else if p.Bounds != p.Inside() {
 		f.note("the input is drawn with its padding")
 	}
@@ -131,6 +133,13 @@ func (f *windowFrame) givenGrid(p explain.Plane, alone bool) *diagram.Grid {
 		return diagram.CellOf(p, shown(at), cellDigits, marks.Links)
 	}
 	return g
+}
+
+func (f *windowFrame) dashedCells() string {
+	if slices.Contains(catalog.SettingsOf(f.Case), catalog.Setting{Name: "ceil_mode", Value: "true"}) {
+		return "dashed cells are padding, or where ceil mode lets the last window overhang"
+	}
+	return "dashed cells are padding"
 }
 
 // closeUp gives the numbers of the window, which a picture is too fine to show. It is nil for a large window.

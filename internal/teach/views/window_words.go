@@ -8,6 +8,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
+	"github.com/opexplorer/opexplorer/ops"
 )
 
 // lines writes the cell's terms and steps. Of several channels it writes one, with
@@ -91,9 +92,9 @@ func (v *windowView) settings() string {
 			quiet[p.Name] = p.Get()
 		}
 	}
-	var parts []string
+	parts := v.codeSettings()
 	for _, setting := range catalog.SettingsOf(v.Case) {
-		if quiet[setting.Name] != setting.Value {
+		if quiet[setting.Name] != setting.Value && (setting.Name != "axis" || !v.hasOneScale()) {
 			parts = append(parts, strings.ReplaceAll(setting.Name, "_", " ")+" "+setting.Value)
 		}
 	}
@@ -104,6 +105,52 @@ func (v *windowView) settings() string {
 		types = fmt.Sprintf("%v → %s", first.Spec.DType, types)
 	}
 	return strings.Join(append(parts, types), "   ·   ")
+}
+
+// codeSettings lists the scales and zero points that the given tensors carry. Long lists are only counted.
+func (v *windowView) codeSettings() (parts []string) {
+	const mostListed = 4
+	for _, t := range v.Given {
+		q := t.Spec.Quantization
+		if t.Role == catalog.Bias {
+			continue
+		}
+		switch {
+		case len(q.Scale) > mostListed:
+			parts = append(parts, fmt.Sprintf("%d %s scales", len(q.Scale), t.Name))
+		case len(q.Scale) > 0:
+			parts = append(parts, t.Name+" scale "+spellEach(q.Scale))
+		}
+		switch {
+		case !slices.ContainsFunc(q.ZeroPoint, func(z int32) bool { return z != 0 }):
+		case len(q.ZeroPoint) > mostListed:
+			parts = append(parts, fmt.Sprintf("%d %s zero points", len(q.ZeroPoint), t.Name))
+		default:
+			parts = append(parts, t.Name+" zero point "+spellEach(q.ZeroPoint))
+		}
+	}
+	return parts
+}
+
+func spellEach[T float32 | int32](numbers []T) string {
+	var texts []string
+	for _, n := range numbers {
+		texts = append(texts, explain.Number(float64(n), windowSumDigits))
+	}
+	return strings.Join(texts, ", ")
+}
+
+// hasOneScale reports whether the case converts to or from codes that all share a scale, so that its axis is idle.
+func (v *windowView) hasOneScale() bool {
+	q := v.Result.Spec.Quantization
+	switch v.Case.Op.(type) {
+	case *ops.Quantize:
+	case *ops.Dequantize:
+		q = v.Input(0).Spec.Quantization
+	default:
+		return false
+	}
+	return max(len(q.Scale), len(q.ZeroPoint)) == 1
 }
 
 // sizes gives the formula of each of the output's lengths, once if all agree, or else the shapes.
