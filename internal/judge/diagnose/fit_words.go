@@ -233,10 +233,14 @@ func (f *fitter) describeGains(found []*candidate) (text, fix string) {
 	}
 	if shifted != nil {
 		text += ", and the bias is shifted, as by a BatchNorm with other values"
-		// Too small an ε makes every gain larger than 1.
-		if f.Port == PyTorch && least > 1 && f.origin.is(catalog.Convolution|catalog.Matrix) {
-			fix = "in PyTorch, give the BatchNorm the original's ε, as in eps=1e-3 for Keras's default; or else " +
-				"load this layer's weights and its BatchNorm's again, and compare them with the original's"
+		if f.Port == PyTorch && f.origin.is(catalog.Convolution|catalog.Matrix) {
+			epsilon := "give the BatchNorm the original's ε, as in eps=1e-3 for Keras's default"
+			statistics := "call model.eval(), and load the BatchNorm's running_mean and running_var"
+			likely, other := statistics, epsilon
+			if least > 1 { // Too small an ε makes every gain larger than 1.
+				likely, other = epsilon, statistics
+			}
+			fix = "in PyTorch, " + likely + "; or " + other + "; or else " + reloadWeights
 		}
 	}
 	return text, fix

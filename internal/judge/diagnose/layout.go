@@ -100,6 +100,30 @@ func reorderFix(name, own, order string) string {
 		"%s.permute(%s).contiguous(), or np.transpose(%[3]s, (%[4]s)).copy()", own, order, name, axes)
 }
 
+// misreadFix says how to undo reading an image's memory in another order. It acts on the array that the port's
+// layer gets now, which is in its framework's layout, whatever the case's is. The shape is in the order of nchw.
+func (v *variant) misreadFix(shape ops.Shape, own, order string) string {
+	letters := v.spell("nchw")
+	held := how{PyTorch: letters, ONNX: letters, Keras: v.spell("nhwc"), TFLite: v.spell("nhwc")}[v.port]
+	if held == "" || len(own) != len(order) {
+		return reorderFix("x", own, order)
+	}
+	moved := func(from, to string) string {
+		switch axes := tuple(axesIn(from, to)); {
+		case from == to:
+			return ""
+		case v.port == PyTorch:
+			return ".permute" + axes
+		default:
+			return ".transpose" + axes
+		}
+	}
+	stored := dims.Pick(shape, axesIn(letters, own))
+	stored[0] = -1
+	return fmt.Sprintf("transpose it to %s, where a reshape only relabels; in %v, on the layer's input as it is now: "+
+		"x = x%s.reshape%s%s", held, v.port, moved(held, order), tuple(stored), moved(own, held))
+}
+
 func inputLayout(v *variant, add variants) {
 	form := v.input()
 	rank, shape := len(form.Shape), v.output().Shape
@@ -121,6 +145,9 @@ func inputLayout(v *variant, add variants) {
 		text, fix := fmt.Sprintf("the input's memory is read as %s, not %s", order, own), reorderFix("x", own, order)
 		if v.axes() != "" && slices.Contains(likeliest, layout) {
 			add(v.with(nil, "layout", layout), text+", and so is its shape", fix)
+		}
+		if images {
+			fix = v.misreadFix(form.Shape, own, order)
 		}
 		in, out := stridesIn(form.Shape, letters, order), []int(nil)
 		if len(shape) == rank {

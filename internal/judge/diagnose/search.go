@@ -135,6 +135,9 @@ func (s *search) explanations(ctx context.Context) []*variant {
 	if len(found) == 0 {
 		found = s.byPrecision()
 	}
+	if len(found) == 0 {
+		found = s.byFoldedLayout(ctx, fits)
+	}
 	var weights []*variant
 	if len(found) == 0 {
 		weights = s.fitted(ctx, fits, "weights")

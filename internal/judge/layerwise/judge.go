@@ -32,6 +32,8 @@ type trial struct {
 	budget   float64
 	tried    int
 	cutShort bool
+	// leads are the changes that came closest.
+	leads []*change
 }
 
 func (s *stretch) trial(got ops.AnyTensor) (t *trial, err error) {
@@ -100,7 +102,7 @@ func (t *trial) explain(ctx context.Context, result diagnose.Result, work float6
 	if !differs(&best.Result) || len(best.Causes) == 1 && !isFitted(best.Causes[0]) {
 		return best
 	}
-	ways := []func(context.Context) *verdict{t.precision, t.search, t.solveScaling, t.solve}
+	ways := []func(context.Context) *verdict{t.precision, t.search, t.solveScaling, t.solve, t.searchPairs}
 	if t.single {
 		ways = ways[1:3]
 	}

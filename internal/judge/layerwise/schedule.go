@@ -100,7 +100,7 @@ func (t *trial) singleChanges() (queues []*queue) {
 			changes := func(yield func(*change) bool) {
 				for n := range t.near(st, t.own, id, math.MaxInt) {
 					run := func(*step, state) (ops.AnyTensor, error) { return t.runNeighbour(st, n) }
-					c := &change{Cause: n.Cause, rank: n.Rank, blamed: st, edits: edits{st: run}}
+					c := &change{Cause: n.Cause, rank: n.Rank, blamed: st, edits: edits{st: run}, neighbour: &n}
 					if t.isAffordable(st, n) && t.leadsToGot(st, n.Output()) && !yield(c) {
 						return
 					}

@@ -30,6 +30,9 @@ type change struct {
 	blamed  *step
 	sources state
 	edits   edits
+	// neighbour is the change, if it is one of an operator. Adds says that it includes an earlier one of its step.
+	neighbour *diagnose.Neighbour
+	adds      bool
 	// settle, unless it is nil, completes a change that fits, and may still refuse it.
 	settle func(*change) bool
 
@@ -59,6 +62,7 @@ func (t *trial) search(ctx context.Context) *verdict {
 		}
 		if compare.SameKind(output.Spec(), t.target.Spec) && compare.SameKind(t.got.Spec(), t.target.Spec) {
 			c.compareEffect(t.want(), output, t.got)
+			t.noteLead(c, output)
 		}
 	}
 	return verdictOf(found)
@@ -152,7 +156,7 @@ func evidenceIn(want, got ops.AnyTensor, limit float64) (count int) {
 
 // changes lists what to try: the few that belong to a network, then those of its steps, the likeliest first.
 func (t *trial) changes() iter.Seq[*change] {
-	lists := []iter.Seq[*change]{t.inputChanges, slices.Values(t.flattenings())}
+	lists := []iter.Seq[*change]{t.inputChanges, slices.Values(t.flattenings()), slices.Values(t.residuals())}
 	if len(t.steps) > 1 { // A step alone has been searched as a case.
 		lists = append(lists, t.schedule(slices.Concat(t.repeatedChanges(), t.activations(), t.singleChanges())))
 	}

@@ -127,6 +127,9 @@ func (s *stretch) runFrom(ctx context.Context, base, sources state, changes edit
 			return nil, err
 		}
 		if compute == nil {
+			compute = s.kept[st]
+		}
+		if compute == nil {
 			compute = (*step).run
 		}
 		if err := s.checkSize(st, at); err != nil {

@@ -25,6 +25,7 @@ type stretch struct {
 
 	constants state
 	own       state // the run from the port's sources, as the model has it
+	kept      edits // those that own already has, in the search for a second change
 	roundings map[*step]*rounding
 	spent     float64 // the work of all runs so far
 }

@@ -120,6 +120,9 @@ func (s *search) guess() {
 	best := s.bestOf(guesses)
 	s.misses++
 	switch {
+	case best.misfit && s.isBordered(best.reading):
+		best.tensor.skipReason = "it seems to be padded, or not yet cropped"
+		return
 	case best.gain >= convincing:
 		best.by, s.misses = ByValue, 0
 	case best.gain <= -convincing, s.named, s.disorder(best.tensor, best.value) > 0, best.misfit && !s.mayMisfit(best):
@@ -132,10 +135,13 @@ func (s *search) guess() {
 }
 
 // mayMisfit reports whether an unconfirmed tensor of a wrong shape is more likely a mistake than an extra.
-// It is if it keeps its place, is no copy of a later pair, and no tensor that is left has the right shape.
+// It is if it keeps its place, is no copy of a later pair or of an end, and no tensor left has the right shape.
 func (s *search) mayMisfit(g guess) bool {
 	fits := func(t *tensor) bool { return len(s.matches(t, g.value, s.predict(g.value), false)) > 0 }
 	if s.copyAmong(g.tensor, slices.All(s.tensors[g.tensor.place+1:])) != nil {
+		return false
+	}
+	if same := s.copyAmong(g.tensor, slices.All(s.tensors[:g.tensor.place])); same != nil && !s.isInner(same.pair.value) {
 		return false
 	}
 	next := s.leftovers()
@@ -157,7 +163,7 @@ func (s *search) nextTensors() []*tensor {
 func (s *search) guessesFor(t *tensor, depths map[*graph.Value]int, stride int) (guesses []guess) {
 	fitting := false
 	for _, v := range s.open() {
-		if s.knownRight[v] || s.disorder(t, v) > 1 {
+		if s.knownRight[v] || s.disorder(t, v) > 1 || s.isBeforeNorm(t) && !s.isRescaledNext(v) {
 			continue
 		}
 		isNear, affordable := depths[v] <= 2*stride+1, s.spent <= s.budget
@@ -221,6 +227,9 @@ func (s *search) whyUnpaired(t *tensor) string {
 	}
 	if same := s.copyAmong(t, later); same != nil {
 		return "it is the same as " + words.Quote(same.Name)
+	}
+	if s.isBeforeNorm(t) {
+		return "it comes before a normalization"
 	}
 	return "the model has nothing like it"
 }

@@ -35,8 +35,8 @@ func TestTheTensorAfterAFusedReLUIsPaired(t *testing.T) {
 		conv := &ops.Conv{Kernel: random(seed, 4, 4, 3, 3), AutoPad: ops.SameUpper}
 		all[letter] = must(fast.Run(conv, fast.Options{}, all[map[string]string{"1": "x", "2": "a"}[letter]]))
 	}
-	_, got := paired(t, fused([3]uint64{2, 3, 4}), all.renamed("x1a2bce", forms["plain"]), nil)
-	if want := "x-a-bce"; got != want {
+	p, _ := paired(t, fused([3]uint64{2, 3, 4}), all.renamed("x1a2bce", forms["plain"]), nil)
+	if got, want := valuesIn(p), "x,a:pre,a,b:pre,b,c,e"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/opexplorer/opexplorer/internal/format/dump"
 	"github.com/opexplorer/opexplorer/internal/format/feed"
 	"github.com/opexplorer/opexplorer/internal/format/modelfile"
+	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/graph/model"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
@@ -60,6 +61,9 @@ func (p *Pairing) openDump(e *engine, r Request) error {
 		return fmt.Errorf("%s: is one tensor, which stands for the final output; give the input with --input", r.Got)
 	}
 	corrections, err := readMap(r.Map, d.Tensors, p.Graph)
+	if err != nil { // It may name a tensor before a fused activation.
+		corrections, err = readMap(r.Map, d.Tensors, unfused(p.Graph, nil))
+	}
 	if err != nil {
 		return err
 	}
@@ -74,20 +78,25 @@ func (p *Pairing) openDump(e *engine, r Request) error {
 
 // pair pairs the dump's tensors with the graph's values.
 func (p *Pairing) pair(e *engine, corrections corrections) {
-	s := newSearch(e, p.Graph, p.dump.Tensors, p.Original)
-	known := s.byName(corrections)
-	if p.dump.Lone && len(corrections) == 0 && len(known) == 0 && len(p.Graph.Outputs) > 0 {
-		known = s.asOutput(s.tensors[0])
-	}
-	s.pairAll(known, corrections)
+	s := p.searchBest(e, corrections)
 	p.Notes = append(p.Notes, s.dropOverwritten()...)
 	p.take(s)
 	p.noise = s.measureNoise(savedShare[p.Precision], nil)
 }
 
+func (p *Pairing) search(e *engine, g *graph.Graph, corrections corrections) *search {
+	s := newSearch(e, g, p.dump.Tensors, p.Original)
+	known := s.byName(corrections)
+	if p.dump.Lone && len(corrections) == 0 && len(known) == 0 && len(g.Outputs) > 0 {
+		known = s.asOutput(s.tensors[0])
+	}
+	s.pairAll(known, corrections)
+	return s
+}
+
 // take keeps the result of a search, and none of its tensors.
 func (p *Pairing) take(s *search) {
-	p.Short, p.tensors = shortNames(p.Graph), map[string]func() (ops.AnyTensor, error){}
+	p.Short, p.tensors = shortNames(s.graph), map[string]func() (ops.AnyTensor, error){}
 	for i, t := range p.Original {
 		p.tensors[p.Graph.Inputs[i].Name] = dump.InMemory("", t).Read
 	}

@@ -126,7 +126,8 @@ func (s *search) overlaps(failing []*graph.Value) (a, b *tensor, count int) {
 		if t.pair == nil || t.pair.value.Node != nil && !slices.ContainsFunc(t.pair.value.Node.Layer.Nodes, computes) {
 			continue
 		}
-		if stored := s.store.get(&t.stored); stored != nil {
+		// One of a wrong shape may be a padded copy.
+		if stored := s.store.get(&t.stored); stored != nil && !t.pair.misfit {
 			tensors = append(tensors, t)
 			if m, found := firstFingerprint(rawmem.Bytes(stored)); found {
 				owners[m] = append(owners[m], t)

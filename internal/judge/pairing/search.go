@@ -23,6 +23,8 @@ type tensor struct {
 	claimed bool
 	// skipReason, unless it is empty, says why the tensor is to have no pair.
 	skipReason string
+	// beforeNorm is what isBeforeNorm found, once it has looked.
+	beforeNorm *bool
 }
 
 type sampleKey struct {
