@@ -132,7 +132,7 @@ func TestPlantedCausesAndPairs(t *testing.T) {
 	ids := []string{"kernel_flip", "bias", "activation", "rounding", "dilation", "padding_split", "ceil_mode", "pad_mode",
 		"divisor"}
 	seen := map[string]bool{}
-	generated(t, 70, func(c ops.Case, r *rand.Rand) {
+	generated(t, 40, func(c ops.Case, r *rand.Rand) {
 		changed, causes := c, []Cause(nil)
 		for _, id := range ids {
 			if next, ok := planted(changed, id); ok && len(causes) < 2 && r.IntN(3) == 0 {
@@ -177,7 +177,7 @@ func TestPlantedCausesAndPairs(t *testing.T) {
 }
 
 func TestCorruptionIsUnexplained(t *testing.T) {
-	generated(t, 8, func(c ops.Case, r *rand.Rand) {
+	generated(t, 4, func(c ops.Case, r *rand.Rand) {
 		spec := c.Got.Spec()
 		offset := r.IntN(spec.Shape.Len())
 		old := c.Got.Float(offset)

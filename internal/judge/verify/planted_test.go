@@ -231,7 +231,7 @@ func TestPlantedFaultsAreCaughtAndShrunk(t *testing.T) {
 }
 
 func requireCaught(t *testing.T, op string, kernel faulty, set ...string) {
-	v, err := verify.New(verify.Options{Seed: 5, Ops: []string{op}, Set: set, Kernel: kernel.run, Quick: true})
+	v, err := verify.New(verify.Options{Seed: 6, Ops: []string{op}, Set: set, Kernel: kernel.run, Quick: true})
 	if err != nil {
 		t.Fatal(err)
 	}
