@@ -30,7 +30,8 @@ func keysOf(prefix string, value any) (keys []string) {
 
 func TestJSONKeys(t *testing.T) {
 	t.Chdir(t.TempDir()) // Failures are saved there.
-	paths := strings.NewReplacer("V1", root+"/api/v1", "DATA", root+"/internal/cli/testdata", "PORT", root+"/examples/port")
+	paths := strings.NewReplacer(
+		"V1", root+"/api/v1", "DATA", root+"/internal/cli/testdata", "PORT", root+"/examples/port")
 	var keys []string
 	for _, line := range []string{
 		"run V1/conv2d_quantized.json", "run absent.json", "run DATA/models/mobile.onnx --input sample",
