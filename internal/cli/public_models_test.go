@@ -73,7 +73,7 @@ func TestFieldsOfPublicModels(t *testing.T) {
 
 func TestDumpsOfPublicModels(t *testing.T) {
 	for _, path := range publicModels(t, "*.npz") {
-		checked, order, status := results(t, "diagnose "+modelBeside(path)+" --got "+path, "layer")
+		checked, order, status := results(t, "diagnose "+modelBeside(path)+" --got "+path+" --out "+t.TempDir(), "layer")
 		if strings.HasSuffix(path, ".ported.npz") {
 			last, _ := json.Marshal(checked[order[len(order)-1]]["causes"])
 			if status != statusMismatch || !strings.Contains(string(last), `"id":"padding_split"`) {
