@@ -59,7 +59,8 @@ func (s *search) reproduces(ctx context.Context, v *variant) bool {
 		}
 	}
 	report, _, err := s.judge(ctx, v)
-	if err == nil && !report.OK() {
+	// A probe is more generous than the judge, so the worst cell may already be one.
+	if err == nil && !report.OK() && !slices.Contains(s.probes, report.Worst) {
 		s.probes = slices.Insert(s.probes, 0, report.Worst)
 		s.sample = append(s.sample, report.Worst)
 	}
