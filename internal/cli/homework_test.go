@@ -86,7 +86,7 @@ func TestHomeworksFlags(t *testing.T) {
 		want   string
 	}{
 		{"learn week1.txt --check --student s003", 0, " 1  One output: value = -5\n"},
-		{"learn stride --check", 0, "(question 1 in homework)\n 3  "},
+		{"learn stride --check --student s001", 0, "(question 1 in homework)\n 3  "},
 		{"learn fixed.txt --check", 0, "every student has the same answer in step 1\n"},
 		{"learn leaky.txt --check", 0, "upstream in step 2 shows the size that step 1 asks for"},
 		{"learn big.html --check", 2, `big.html: step 1, "Big": the question does not fit`},

@@ -161,7 +161,8 @@ func (l *learner) checkLesson(ctx context.Context, found *lesson.Lesson) error {
 	return nil
 }
 
-// printAnswers lists the steps. Homework counts only the questions, so its number is added where that differs.
+// printAnswers lists the steps. Homework counts only the questions, so for a student its number is added
+// where that differs. Without one a line ends with its answer, on which scripts rely.
 func (l *learner) printAnswers(own *lesson.Lesson) {
 	questions := 0
 	for i, step := range own.Steps {
@@ -169,7 +170,7 @@ func (l *learner) printAnswers(own *lesson.Lesson) {
 		if q := step.Question; q != nil {
 			questions++
 			line += fmt.Sprintf(": %s = %s", q.Predict, q.Answer())
-			if questions != i+1 {
+			if l.student != "" && questions != i+1 {
 				line += fmt.Sprintf("  (question %d in homework)", questions)
 			}
 		}

@@ -53,7 +53,11 @@ func TestVersion1FilesMeanTheSame(t *testing.T) {
 	if !strings.Contains(got, `"size":[10,10],"stride":[1,1]`) {
 		t.Error(got)
 	}
-	if got := run(t, "learn", "../../../api/v1/lesson.txt", "--check"); !strings.Contains(got, "3x3") {
+	const answers = ` 2  Same, with a stride: size = 3x3
+ 3  The odd cell: value = 20
+ 4  The other side: value = 10
+`
+	if got := run(t, "learn", "../../../api/v1/lesson.txt", "--check"); !strings.HasSuffix(got, answers) {
 		t.Error(got)
 	}
 }
