@@ -31,13 +31,17 @@ func boxOf(p field.Paths) image.Rectangle {
 // of a small field, whose cells can then be counted.
 func (s *Source) inSight(level int) image.Rectangle {
 	const margin = 2
-	all, box := image.Rectangle{Max: point(s.size(level))}, s.box(level)
+	all := image.Rectangle{Max: point(s.size(level))}
+	if s.Mode != field.Trace && s.Mode != field.Mask || max(all.Dx(), all.Dy()) <= mostCounted {
+		return all
+	}
 	side := 0 // of the largest box
 	for _, shown := range s.shown {
-		side = max(side, s.box(shown).Dx(), s.box(shown).Dy())
+		size := s.box(shown).Size()
+		side = max(side, size.X, size.Y)
 	}
-	isSmall := max(all.Dx(), all.Dy()) <= mostCounted
-	if s.Mode != field.Trace && s.Mode != field.Mask || isSmall || box.Empty() || side > mostCounted-2*margin {
+	box := s.box(level)
+	if box.Empty() || side > mostCounted-2*margin {
 		return all
 	}
 	size := image.Pt(min(side+2*margin, all.Dx()), min(side+2*margin, all.Dy()))
