@@ -11,13 +11,11 @@ import (
 
 // OfGraph returns the field of every input of a graph, and of every output of its layers.
 func OfGraph(g *graph.Graph) map[*graph.Value]Field {
-	known, fields := reaches{}, map[*graph.Value]Field{}
+	known, fields := reachesOf(g), map[*graph.Value]Field{}
 	for _, v := range g.Inputs {
-		known[v] = start(spatialAxes(g, v), v.Shape)
 		fields[v] = known.of(v).field(v.Shape, false)
 	}
 	for _, l := range g.Layers {
-		known.follow(l)
 		for _, v := range l.Outputs {
 			fields[v] = known.of(v).field(v.Shape, slices.ContainsFunc(l.Nodes, pools))
 		}
@@ -35,6 +33,18 @@ func pools(n *graph.Node) bool {
 
 // reaches has those of the values that have been worked out.
 type reaches map[*graph.Value]reach
+
+// reachesOf follows a graph's inputs through all its layers.
+func reachesOf(g *graph.Graph) reaches {
+	known := reaches{}
+	for _, v := range g.Inputs {
+		known[v] = start(spatialAxes(g, v), v.Shape)
+	}
+	for _, l := range g.Layers {
+		known.follow(l)
+	}
+	return known
+}
 
 func (known reaches) follow(l *graph.Layer) {
 	for _, n := range l.Nodes {

@@ -22,13 +22,7 @@ func (p Placement) Span(along, cell int) (first, last float64) {
 
 // Placements returns that of every input of a graph and every output of its layers, where it is known.
 func Placements(g *graph.Graph) map[*graph.Value]Placement {
-	known, placements := reaches{}, map[*graph.Value]Placement{}
-	for _, v := range g.Inputs {
-		known[v] = start(spatialAxes(g, v), v.Shape)
-	}
-	for _, l := range g.Layers {
-		known.follow(l)
-	}
+	known, placements := reachesOf(g), map[*graph.Value]Placement{}
 	for _, v := range append(g.Activations(), g.Inputs...) {
 		r, p := known.of(v), Placement{Axes: [3]int{-1, -1, -1}}
 		r.settle(v.Shape)
