@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/opexplorer/opexplorer/internal/base/files"
 	"github.com/opexplorer/opexplorer/internal/base/progress"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/format/modelfile"
@@ -135,7 +136,7 @@ func saveField(ctx context.Context, path string, n *field.Network) error {
 			_, err = figure.Save(ctx, path, source, figure.Options{})
 		}
 		return err
-	case slices.Contains(otherPictures, strings.ToLower(filepath.Ext(path))):
+	case slices.Contains(otherPictures, files.Extension(path)):
 		return fmt.Errorf("-o %s must end in .json for a stack, or in .png, .svg or .gif for a figure", words.Quote(path))
 	case n.IsModel():
 		return fmt.Errorf("-o saves a stack, and %s is a model; name a .png, .svg or .gif to draw its field", n.Name)

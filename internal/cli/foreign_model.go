@@ -2,14 +2,14 @@ package cli
 
 import (
 	"fmt"
-	"path/filepath"
-	"strings"
+
+	"github.com/opexplorer/opexplorer/internal/base/files"
 )
 
 // refuseForeignModel says how to convert a file that, by its extension, is a framework's own model.
 func refuseForeignModel(path string) error {
 	var framework, how string
-	switch strings.ToLower(filepath.Ext(path)) {
+	switch files.Extension(path) {
 	case ".keras", ".h5", ".hdf5":
 		framework = "Keras"
 		how = `open("model.tflite", "wb").write(tf.lite.TFLiteConverter.from_keras_model(model).convert())`

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -76,7 +75,7 @@ func (l *learner) checkFlags(flags *pflag.FlagSet, args []string) error {
 		return errors.New("--student, --answers and --sheet need a lesson's name, number or file")
 	case isHomework && l.student == "":
 		return errors.New("homework needs --student NAME, which chooses its numbers")
-	case l.sheet != "" && !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(l.sheet))):
+	case l.sheet != "" && !slices.Contains([]string{".html", ".htm"}, files.Extension(l.sheet)):
 		return fmt.Errorf("--sheet %s must end in .html; a browser prints it, or saves it as a PDF", l.sheet)
 	}
 	return homework.CheckName(l.student)

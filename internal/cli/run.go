@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/opexplorer/opexplorer/internal/base/files"
 	"github.com/opexplorer/opexplorer/internal/base/progress"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
@@ -84,7 +83,7 @@ func runCommand(a *app) *cobra.Command {
 // encodedBytes is the memory that writing takes for each cell. JSON and pictures
 // are built whole, and text is copied as it grows.
 func (a *app) encodedBytes(path string) float64 {
-	switch extension := strings.ToLower(filepath.Ext(path)); {
+	switch extension := files.Extension(path); {
 	case a.json || extension == ".json":
 		return 64
 	case extension == ".png":

@@ -47,6 +47,9 @@ func SizeOf[T any]() int {
 	return int(unsafe.Sizeof(zero))
 }
 
+// Is8Bit reports whether a type is int8 or uint8, the two in which codes are stored.
+func Is8Bit(dtype ops.DType) bool { return dtype == ops.Int8 || dtype == ops.Uint8 }
+
 // Aligned returns n zeros that start on a cache line.
 func Aligned[T any](n int) []T {
 	const line, largeBytes = 64, 256 << 10

@@ -45,6 +45,9 @@ func Quote(text string) string {
 	return strconv.Quote(text)
 }
 
+// Tidy drops the spaces around a text, and leaves one plain space between its words.
+func Tidy(text string) string { return strings.Join(strings.Fields(text), " ") }
+
 // Plain makes text from a file safe for one line of a terminal: every control
 // or invisible character becomes a visible escape.
 func Plain(text string) string {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/opexplorer/opexplorer/internal/base/dims"
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
 )
 
 // mostAxes is the most that a tensor has.
@@ -16,14 +17,14 @@ func Axis(name string, v *int, rank int, help string) Param {
 	rank = max(rank, 1)
 	p := Int(name, v, Range{Least: -mostAxes}, help)
 	p.Draw = func(r *rand.Rand) string { return strconv.Itoa(r.IntN(2*rank) - rank) }
-	p.Step = func(n int) (string, bool) { return strconv.Itoa(wrap(*v+n, rank)), true }
+	p.Step = func(n int) (string, bool) { return strconv.Itoa(intmath.Mod(*v+n, rank)), true }
 	p.DropAxis = func(dropped int) { *v = renumbered(*v, dropped, rank) }
 	return p
 }
 
 // renumbered returns the number of an axis once another is gone. If it is that one, the one before stands in.
 func renumbered(axis, dropped, rank int) int {
-	axis = wrap(axis, rank)
+	axis = intmath.Mod(axis, rank)
 	if axis >= dropped {
 		return max(axis-1, 0)
 	}
@@ -36,11 +37,11 @@ func Axes(name string, v *[]int, rank int, help string) Param {
 	p.Step = func(n int) (string, bool) {
 		set := 0 // a bit for each axis
 		for _, axis := range *v {
-			set |= 1 << wrap(axis, max(rank, 1))
+			set |= 1 << intmath.Mod(axis, max(rank, 1))
 		}
 		var axes []int
 		for axis := range rank {
-			if wrap(set+n, 1<<rank)>>axis&1 == 1 {
+			if intmath.Mod(set+n, 1<<rank)>>axis&1 == 1 {
 				axes = append(axes, axis)
 			}
 		}
@@ -78,7 +79,7 @@ func Order(name string, v *[]int, rank int, help string) Param {
 		if len(*v) == rank {
 			at = orderNumber(dims.ResolveAll(*v, rank))
 		}
-		return Bracketed(nthOrder(wrap(at+n, orders), rank)), true
+		return Bracketed(nthOrder(intmath.Mod(at+n, orders), rank)), true
 	}
 	p.Draw = func(r *rand.Rand) string {
 		if r.IntN(10) == 0 {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 )
 
@@ -138,7 +139,7 @@ func Lengths(name string, v *[]int, elements int, help string) Param {
 		if len(*v) > 0 {
 			at = max(slices.Index(rows, (*v)[0]), 0)
 		}
-		return join([]int{rows[wrap(at+n, len(rows))], -1}), true
+		return join([]int{rows[intmath.Mod(at+n, len(rows))], -1}), true
 	}
 	p.Draw = func(r *rand.Rand) string {
 		lengths := []int{elements}
@@ -176,9 +177,6 @@ func Divisors(n int) (all []int) {
 	return slices.Compact(all)
 }
 
-// wrap returns i mod n, from 0 to n−1.
-func wrap(i, n int) int { return (i%n + n) % n }
-
 // Float32 describes a finite real number. It is drawn from, and steps through, its
 // usual values, of which the simplest comes first.
 func Float32(name string, v *float32, usual []float32, help string) Param {
@@ -198,7 +196,7 @@ func Float32(name string, v *float32, usual []float32, help string) Param {
 			*v = float32(x)
 			return nil
 		},
-		Step: func(n int) (string, bool) { return texts[wrap(slices.Index(usual, *v)+n, len(texts))], true },
+		Step: func(n int) (string, bool) { return texts[intmath.Mod(slices.Index(usual, *v)+n, len(texts))], true },
 		Draw: func(r *rand.Rand) string { return Pick(r, texts...) },
 		Simpler: func() []string {
 			if at := slices.Index(usual, *v); at >= 0 {

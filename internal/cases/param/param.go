@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 )
 
@@ -147,7 +148,7 @@ func Enum[E interface {
 			return nil
 		},
 		Step: func(n int) (string, bool) {
-			return choices[wrap(slices.Index(values, *v)+n, len(values))], true
+			return choices[intmath.Mod(slices.Index(values, *v)+n, len(values))], true
 		},
 		Draw:    func(r *rand.Rand) string { return Pick(r, choices...) },
 		Simpler: func() []string { return choices[:max(slices.Index(values, *v), 0)] },

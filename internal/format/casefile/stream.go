@@ -37,7 +37,7 @@ func (e Entry) Label() string {
 
 // IsCaseFile reports whether a path has the extension of a case file.
 func IsCaseFile(path string) bool {
-	extension := strings.ToLower(filepath.Ext(path))
+	extension := files.Extension(path)
 	return extension == ".json" || extension == ".jsonl"
 }
 

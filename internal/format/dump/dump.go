@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/opexplorer/opexplorer/internal/base/files"
 	"github.com/opexplorer/opexplorer/internal/base/limit"
@@ -88,14 +86,12 @@ func open(path string, limits limit.Limits) (*Dump, error) {
 	if err != nil {
 		return nil, err
 	}
-	tensors, err := list(io.NewSectionReader(f, 0, info.Size()), extension(path), limits)
+	tensors, err := list(io.NewSectionReader(f, 0, info.Size()), files.Extension(path), limits)
 	if err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
 	return &Dump{Tensors: tensors, file: f}, nil
 }
-
-func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 // list tells a file's format by its first bytes, or else by its name.
 func list(source *io.SectionReader, extension string, limits limit.Limits) ([]*Tensor, error) {

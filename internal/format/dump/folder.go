@@ -19,7 +19,7 @@ import (
 )
 
 func isTensorFile(path string) bool {
-	return slices.Contains([]string{".npy", ".bin", ".raw"}, extension(path))
+	return slices.Contains([]string{".npy", ".bin", ".raw"}, files.Extension(path))
 }
 
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
@@ -103,7 +103,7 @@ func openTensorFile(path string, limits limit.Limits) (*Tensor, error) {
 	}
 	start := make([]byte, len(npyMagic))
 	_, _ = f.ReadAt(start, 0) // A short file has zeros here.
-	if extension(path) == ".npy" || string(start) == npyMagic {
+	if files.Extension(path) == ".npy" || string(start) == npyMagic {
 		return nil, err
 	}
 	const widest = 8

@@ -18,7 +18,7 @@ import (
 
 // Is reports whether a path has the extension of a model.
 func Is(path string) bool {
-	extension := strings.ToLower(filepath.Ext(path))
+	extension := files.Extension(path)
 	return extension == ".onnx" || extension == ".tflite" || extension == ".lite"
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/dims"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
@@ -22,7 +23,7 @@ func lessZero(sums, zero, weightSums value) value {
 func convInteger(c *call) value {
 	x, kernel, zero, kernelZero := c.in[0], c.input(1), c.optional(2), c.optional(3)
 	op, rank := c.convolution(x, kernel), len(x.Shape)
-	if !is8Bit(x.DType) || zero != nil && zero.Shape.Len() != 1 {
+	if !rawmem.Is8Bit(x.DType) || zero != nil && zero.Shape.Len() != 1 {
 		return c.fail("needs 8-bit codes with at most one zero point")
 	}
 	if isFixed(zero) && isFixed(kernelZero) {
@@ -54,7 +55,7 @@ func convInteger(c *call) value {
 func (c *call) integerProduct(a, b, zeroA, zeroB value) value {
 	op, single := &ops.MatMul{}, zeroA == nil || zeroA.Shape.Len() == 1
 	switch simple := single && isFixed(zeroB) && (zeroB == nil || len(zeroB.Shape) <= 1); {
-	case !is8Bit(a.DType) || !is8Bit(b.DType):
+	case !rawmem.Is8Bit(a.DType) || !rawmem.Is8Bit(b.DType):
 		return c.fail("multiplies %v by %v; it needs 8-bit codes", a.DType, b.DType)
 	case simple && isFixed(zeroA):
 		return lower.MatMul(op, c.labelled(a, nil, zeroA), c.labelled(b, nil, zeroB), nil)

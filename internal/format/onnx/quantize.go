@@ -10,8 +10,6 @@ import (
 // In ONNX a scale belongs to the use of a tensor. So a node gets its quantization through a
 // view of its input, and another view takes that of its result off again.
 
-func is8Bit(dtype ops.DType) bool { return dtype == ops.Int8 || dtype == ops.Uint8 }
-
 func plain(codes value) value { return view(codes, codes.Shape...) }
 
 // quantization reads constant scales and zero points. Either may be nil.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
@@ -123,7 +124,7 @@ func resampled(op *ops.Resize, x value) value {
 	case op.Interpolation == ops.InterpolationLinear && !op.Antialias && !x.DType.IsFloat():
 		// The standard names no rounding. ONNX Runtime, whose quantizer writes such nodes, truncates.
 		return convert(apply(op, convert(x, ops.Float32)), x.DType)
-	case op.Interpolation != ops.InterpolationNearest && is8Bit(x.DType): // Each code stands for itself.
+	case op.Interpolation != ops.InterpolationNearest && rawmem.Is8Bit(x.DType): // Each code stands for itself.
 		op.Requantization = ops.Requantization{OutputScale: 1, Rounding: ops.RoundFloat}
 		return plain(apply(op, x.View(x.Shape, ops.Quantization{Scale: []float32{1}})))
 	}

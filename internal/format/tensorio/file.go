@@ -146,7 +146,7 @@ func WriteFile(path string, t ops.AnyTensor, layout ops.Layout) error {
 			_, err := w.Write(append(AppendJSON(nil, t), '\n'))
 			return err
 		},
-	}[strings.ToLower(filepath.Ext(path))]
+	}[files.Extension(path)]
 	if write == nil {
 		return fmt.Errorf("%s: the name must end in .npy, .csv, .json or .png", path)
 	}

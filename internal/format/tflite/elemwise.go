@@ -2,6 +2,7 @@ package tflite
 
 import (
 	"github.com/opexplorer/opexplorer/internal/base/dims"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
@@ -45,7 +46,7 @@ func floorDiv(n *node) *graph.Value {
 func extreme(m ops.ElemwiseMode) formula {
 	return func(n *node) *graph.Value {
 		a, b := n.input(0), n.input(1)
-		if !is8Bit(a.DType) {
+		if !rawmem.Is8Bit(a.DType) {
 			return lower.Elemwise(m, plain(a), plain(b))
 		}
 		return apply(&ops.Elemwise{Mode: m, Requantization: n.requantization()}, n.asOutput(a), n.asOutput(b))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/opexplorer/opexplorer/internal/base/dims"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -161,7 +162,7 @@ func (n *node) requantization() ops.Requantization {
 	if !hasScale(y.Spec) {
 		return ops.Requantization{}
 	}
-	if !is8Bit(y.DType) {
+	if !rawmem.Is8Bit(y.DType) {
 		n.fail("16-bit activations are not supported")
 	}
 	q := y.Quantization

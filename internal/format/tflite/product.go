@@ -1,6 +1,7 @@
 package tflite
 
 import (
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/graph"
 	"github.com/opexplorer/opexplorer/internal/graph/lower"
 	"github.com/opexplorer/opexplorer/ops"
@@ -31,7 +32,7 @@ func batchMatMul(n *node) *graph.Value {
 // product completes a matrix product.
 func (n *node) product(op *ops.MatMul, a, b, bias *graph.Value, asymmetricSlot int) *graph.Value {
 	op.Requantization = n.productOutput(a)
-	if is8Bit(a.DType) && len(b.Quantization.Scale) == 1 {
+	if rawmem.Is8Bit(a.DType) && len(b.Quantization.Scale) == 1 {
 		op.MultiplierPrecision = ops.PrecisionFloat32Product
 	}
 	if isDynamicRange(a, b) {
@@ -43,7 +44,7 @@ func (n *node) product(op *ops.MatMul, a, b, bias *graph.Value, asymmetricSlot i
 // productOutput is the requantization of a convolution or a matrix product, which codes must have.
 func (n *node) productOutput(x *graph.Value) ops.Requantization {
 	r := n.requantization()
-	if is8Bit(x.DType) && r.OutputScale == 0 {
+	if rawmem.Is8Bit(x.DType) && r.OutputScale == 0 {
 		n.fail("its input is %v codes, so its output needs a scale", x.DType)
 	}
 	return r

@@ -88,7 +88,7 @@ func (t *tensor) setQuantization(entry table) {
 	scales, zeroPoints := entry.bytes(quantizationScale, 4), entry.bytes(quantizationZeroPoint, 8)
 	t.quantizedAxis = entry.int32(quantizationDimension)
 	none := len(scales) == 0 || len(scales) == 4 && signed(scales) == 0
-	if none || !is8Bit(t.DType) && t.DType != ops.Int16 || !entry.file.spend(int64(len(scales)+len(zeroPoints)/2)) {
+	if none || !rawmem.Is8Bit(t.DType) && t.DType != ops.Int16 || !entry.file.spend(int64(len(scales)+len(zeroPoints)/2)) {
 		return
 	}
 	q := &t.Quantization
@@ -102,8 +102,6 @@ func (t *tensor) setQuantization(entry table) {
 		q.ZeroPoint = q.ZeroPoint[:1]
 	}
 }
-
-func is8Bit(dtype ops.DType) bool { return dtype == ops.Int8 || dtype == ops.Uint8 }
 
 func hasScale(spec ops.Spec) bool { return len(spec.Quantization.Scale) > 0 }
 

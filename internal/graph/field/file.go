@@ -78,10 +78,7 @@ func ReadFile(path string, shape ops.Shape) (Stack, error) {
 // IsFile reports whether a path names a regular file that holds a stack's line, or that is meant as a stack file
 // or a printout, right or wrong.
 func IsFile(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := os.Open(path)
+	file, err := files.OpenRegular(path)
 	if err != nil {
 		return false
 	}

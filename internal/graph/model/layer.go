@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/opexplorer/opexplorer/internal/base/limit"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/base/spatial"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
@@ -129,7 +130,7 @@ func madeUp(l *graph.Layer, v *graph.Value, limits limit.Limits) (ops.AnyTensor,
 	switch {
 	case gathers && (v.DType == ops.Int32 || v.DType == ops.Int64):
 		return ops.New(v.Spec)
-	case v.DType == ops.Int8 || v.DType == ops.Uint8:
+	case rawmem.Is8Bit(v.DType):
 		return fill.New(v.Spec, fill.NewNoise(0, "input").Random)
 	case v.Shape.Len() == 1: // It may be a scale or a divisor.
 		return fill.New(v.Spec, fill.Ones)

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -49,7 +50,7 @@ func (v *variant) codedTensors() (all []coded) {
 			title = "the operand " + name
 		}
 		// A product of 8-bit numbers has zero points, even if it has no scale.
-		if len(spec.Quantization.Scale) > 0 || is8Bit(spec.DType) && v.is(catalog.Convolution|catalog.Matrix) {
+		if len(spec.Quantization.Scale) > 0 || rawmem.Is8Bit(spec.DType) && v.is(catalog.Convolution|catalog.Matrix) {
 			all = append(all, coded{title, spec, t, func(t ops.AnyTensor, q ops.Quantization) *variant {
 				return v.with(catalog.Tensors{name: t.Reshape(spec.Shape, q)})
 			}})
@@ -57,8 +58,6 @@ func (v *variant) codedTensors() (all []coded) {
 	}
 	return all
 }
-
-func is8Bit(dtype ops.DType) bool { return dtype == ops.Int8 || dtype == ops.Uint8 }
 
 // changed returns c's case with a first scale, which the others follow, and with one zero point unless it is nil.
 func (c coded) changed(scale float64, zero *int32) *variant {
@@ -127,7 +126,7 @@ func usualQuantization(v *variant, add variants) {
 				}
 			}
 		}
-		if is8Bit(c.DType) {
+		if rawmem.Is8Bit(c.DType) {
 			otherSignedness(v, add, c)
 		}
 		for _, shift := range []int32{1, -1} {
@@ -177,7 +176,7 @@ func solveQuantization(s *search, add variants) {
 	}
 	all := v.codedTensors()
 	for _, c := range all {
-		if least, most := c.DType.Range(); is8Bit(c.DType) {
+		if least, most := c.DType.Range(); rawmem.Is8Bit(c.DType) {
 			for zero := least; zero <= most; zero++ {
 				c.offer(add, c.scale(), int32(zero), "", "")
 			}

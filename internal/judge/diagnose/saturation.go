@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/opexplorer/opexplorer/internal/base/dims"
+	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/base/spatial"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
@@ -58,7 +59,7 @@ func saturatedProduct(v *variant, add variants) {
 	op, a := v.Op.(*ops.MatMul), v.Inputs[0].Spec()
 	factors, _ := v.factors()
 	b := factors.Spec()
-	if !is8Bit(a.DType) || op.TransposeA || len(b.Shape) != 2 {
+	if !rawmem.Is8Bit(a.DType) || op.TransposeA || len(b.Shape) != 2 {
 		return
 	}
 	conv := ops.Conv2D{

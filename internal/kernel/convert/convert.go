@@ -45,8 +45,6 @@ func Flip(dtype ops.DType) byte {
 	return 0
 }
 
-func is8Bit(dtype ops.DType) bool { return dtype == ops.Int8 || dtype == ops.Uint8 }
-
 // conversion converts some elements, of which the first has a given offset in the tensor.
 type conversion func(y, x []byte, first int)
 

@@ -17,7 +17,7 @@ func NewDequantize(op *ops.Dequantize, inputs []ops.Spec, _ ops.Spec, config ker
 	convert := [...]func(channels) conversion{
 		ops.Int8: dequantize[int8], ops.Uint8: dequantize[uint8], ops.Int16: dequantize[int16], ops.Int32: dequantize[int32],
 	}[input.DType](c)
-	if r := table.For(config.ISA); r.dequantize != nil && is8Bit(input.DType) && c.run >= leastRun {
+	if r := table.For(config.ISA); r.dequantize != nil && rawmem.Is8Bit(input.DType) && c.run >= leastRun {
 		portable := convert
 		twin := func(y []float32, x []byte, first int) { portable(rawmem.Cast[byte](y), x, first) }
 		convert, name = byRuns(c, Flip(input.DType), r.dequantize, twin), r.dequantizeName

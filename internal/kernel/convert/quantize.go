@@ -24,13 +24,13 @@ func NewQuantize(op *ops.Quantize, inputs []ops.Spec, output ops.Spec, config ke
 	}[op.To](q)
 	r := table.For(config.ISA)
 	switch {
-	case is8Bit(input.DType) && is8Bit(op.To) && len(q.scales) == 1:
+	case rawmem.Is8Bit(input.DType) && rawmem.Is8Bit(op.To) && len(q.scales) == 1:
 		codes := AllCodes()
 		convert(codes[:], codes[:], 0)
 		return NewLookup(codes, config.ISA).Program(input, config)
 	case input.DType != ops.Float32:
 		return newProgram(requantizeName, convert, input, op.To, config)
-	case r.quantizeEven == nil || !is8Bit(op.To) || q.run < leastRun:
+	case r.quantizeEven == nil || !rawmem.Is8Bit(op.To) || q.run < leastRun:
 		return newProgram(quantizeName, convert, input, op.To, config)
 	}
 	routine, name := r.quantizeAway, r.awayName

@@ -8,9 +8,7 @@ import (
 	"fmt"
 	"image"
 	"io"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/opexplorer/opexplorer/internal/base/files"
@@ -48,13 +46,11 @@ var formats = map[string]func(*figure, context.Context, io.Writer) error{
 	".gif": (*figure).gif, ".svg": (*figure).svg, ".png": (*figure).png,
 }
 
-func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
-
 // Is reports whether a path is named as a figure is.
-func Is(path string) bool { return formats[extension(path)] != nil }
+func Is(path string) bool { return formats[files.Extension(path)] != nil }
 
 // IsAnimated reports whether a path names an animation.
-func IsAnimated(path string) bool { return extension(path) == ".gif" }
+func IsAnimated(path string) bool { return files.Extension(path) == ".gif" }
 
 // Save draws a source in the format that a path's extension names: one frame, or as a GIF its steps.
 // It returns what the figure leaves out beyond what the source's own notes say.
@@ -71,10 +67,10 @@ func Save(ctx context.Context, path string, source diagram.Source, options Optio
 	}
 	f.arrange()
 	omissions = f.omissions
-	if extension(path) != ".svg" {
+	if files.Extension(path) != ".svg" {
 		omissions = slices.Concat(omissions, f.missingLetters())
 	}
-	return omissions, files.Write(path, func(w io.Writer) error { return formats[extension(path)](f, ctx, w) })
+	return omissions, files.Write(path, func(w io.Writer) error { return formats[files.Extension(path)](f, ctx, w) })
 }
 
 // missingLetters returns a sentence on the letters that the built-in font lacks, if the figure has any.

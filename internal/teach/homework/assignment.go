@@ -65,7 +65,7 @@ func (a *Assignment) NumberOf(step int) int {
 // CheckName refuses a student's name that could not stand on a line of a file, or of a terminal.
 func CheckName(student string) error {
 	const most = 200
-	switch name := tidy(student); {
+	switch name := words.Tidy(student); {
 	case strings.ContainsFunc(name, unicode.IsControl):
 		return fmt.Errorf("the student's name %s has a control character", words.Quote(student))
 	case utf8.RuneCountInString(name) > most:

@@ -61,10 +61,7 @@ func IsFile(path string) bool { return opening.MatchString(headOf(path)) }
 
 // headOf returns the first text of a regular file, or else "".
 func headOf(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	f, err := os.Open(path)
+	f, err := files.OpenRegular(path)
 	if err != nil {
 		return ""
 	}
@@ -99,7 +96,7 @@ func parse(content string) (*file, error) {
 	var p parser
 	texts := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(content), "\n")
 	for i, text := range texts {
-		switch err := p.read(tidy(text)); {
+		switch err := p.read(words.Tidy(text)); {
 		case errors.Is(err, errForeign):
 			return nil, err
 		case err != nil && i == len(texts)-1 && !p.ended && halfKey.MatchString(text):
@@ -121,9 +118,6 @@ func parse(content string) (*file, error) {
 	}
 	return &p.file, nil
 }
-
-// tidy leaves one space between words, and none around them.
-func tidy(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func (p *parser) read(text string) error {
 	key, value, hasColon := strings.Cut(text, ":")

@@ -65,7 +65,7 @@ func (s *Sitting) Outdated(number int) bool {
 // Give saves an answer, or with "" takes one back. Text that is no answer at all is refused.
 // Neither the error nor its absence says whether the answer is right.
 func (s *Sitting) Give(number int, answer string) error {
-	answer = tidy(answer)
+	answer = words.Tidy(answer)
 	if _, err := s.Questions[number-1].Question.Check(answer); err != nil && answer != "" {
 		return err
 	}

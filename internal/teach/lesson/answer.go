@@ -28,12 +28,9 @@ var (
 	decimalComma = regexp.MustCompile(`^[-+]?\d+,\d+$`)
 )
 
-// tidy drops the spaces around a text, and leaves one plain space between its words.
-func tidy(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // read returns the numbers of an answer, or says how to type it.
 func (q *Question) read(answer string) ([]float64, error) {
-	text := signs.Replace(width.Fold.String(tidy(answer)))
+	text := signs.Replace(width.Fold.String(words.Tidy(answer)))
 	text = looseSign.ReplaceAllString(strings.TrimLeft(text, "= "), "$1")
 	text = vulgar.ReplaceAllStringFunc(fractionBar.ReplaceAllString(text, "/"), improper)
 	isCount := q.Predict == Parameters || q.Predict == MultiplyAdds

@@ -37,7 +37,7 @@ func (e entry) errorf(format string, args ...any) error {
 	return fmt.Errorf("%d: %w", e.line, fmt.Errorf(format, args...))
 }
 
-func (e entry) prose() string { return words.Plain(tidy(e.value)) }
+func (e entry) prose() string { return words.Plain(words.Tidy(e.value)) }
 
 // block is the entries of the heading, or of one step.
 type block []entry

@@ -57,7 +57,7 @@ var kinds = []kind{
 
 // kindOf returns what a predict line names. Its name is empty if that is unknown.
 func kindOf(predict entry) kind {
-	word := strings.ReplaceAll(param.Word(tidy(predict.value)), " ", "_")
+	word := strings.ReplaceAll(param.Word(words.Tidy(predict.value)), " ", "_")
 	for _, k := range kinds {
 		if word == k.name || slices.Contains(strings.Fields(k.synonyms), word) {
 			return k

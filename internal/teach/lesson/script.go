@@ -113,7 +113,7 @@ func (s script) choose(which func(entry) int) (chosen script, spelled string) {
 		for i, e := range b {
 			if e.alternatives != nil {
 				b[i].value = e.alternatives[which(e)]
-				choices = append(choices, e.key+": "+tidy(b[i].value))
+				choices = append(choices, e.key+": "+words.Tidy(b[i].value))
 			}
 		}
 		return b

@@ -25,7 +25,7 @@ func StudentKey(name string) string {
 		}
 		return r
 	}, name)
-	return norm.NFC.String(cases.Fold().String(norm.NFD.String(tidy(visible))))
+	return norm.NFC.String(cases.Fold().String(norm.NFD.String(words.Tidy(visible))))
 }
 
 // For returns the lesson with a student's own alternatives and made-up numbers. Every release
@@ -38,7 +38,7 @@ func (l *Lesson) For(student string) (*Lesson, error) {
 	case key == "":
 		return nil, errors.New("the student's name is empty")
 	}
-	own := &Lesson{Name: l.Name, Title: l.Title, Student: tidy(student), source: l.source}
+	own := &Lesson{Name: l.Name, Title: l.Title, Student: words.Tidy(student), source: l.source}
 	if err := own.build(key); err != nil {
 		return nil, fmt.Errorf("%s:%w", l.source.path, err)
 	}

@@ -91,5 +91,5 @@ func (v Verdict) Why(answer string) string {
 	if len(ways) > mostNamed {
 		ways = append(ways[:mostNamed-1], fmt.Sprintf("in %d other ways", len(ways)-(mostNamed-1)))
 	}
-	return fmt.Sprintf("%s is what you get %s.", words.Plain(tidy(answer)), strings.Join(ways, separator))
+	return fmt.Sprintf("%s is what you get %s.", words.Plain(words.Tidy(answer)), strings.Join(ways, separator))
 }

@@ -5,6 +5,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 )
@@ -161,7 +162,7 @@ func (v *channels) Element(at diagram.Cursor) (tensor string, index []int) {
 // Shift implements Shifter.
 func (v *channels) Shift(at diagram.Cursor, axis Axis, step int) diagram.Cursor {
 	f, g := v.focus(at), v.Geometry
-	around := func(i, count int) int { return ((i+step)%count + count) % count }
+	around := func(i, count int) int { return intmath.Mod(i+step, count) }
 	switch {
 	case axis == OutputChannel:
 		f.filter = around(f.filter, g.Filters)
