@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
 	"github.com/opexplorer/opexplorer/ops"
@@ -54,8 +55,9 @@ func planesOf(t ops.AnyTensor, axes [3]int) *planes {
 	switch {
 	case len(p.rows)*len(p.columns) == 1:
 		width := int(math.Ceil(math.Sqrt(2 * float64(len(p.maps)))))
-		width = min((width+9)/10*10, len(p.maps)) // so that an index is easy to count
-		p.form, p.maps, p.rows, p.columns = list, []int{0}, steps((len(p.maps)+width-1)/width, width), steps(width, 1)
+		width = min(intmath.RoundUp(width, 10), len(p.maps)) // so that an index is easy to count
+		p.rows, p.columns = steps(intmath.CeilDiv(len(p.maps), width), width), steps(width, 1)
+		p.form, p.maps = list, []int{0}
 	case len(p.rows) == 1:
 		p.form, p.maps, p.rows = signals, []int{0}, p.maps
 	}

@@ -5,6 +5,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
@@ -60,7 +61,7 @@ func (v *backward) drawRows(s *backwardSum, routes []route, cursorRow int, room 
 	// filled is the share of the room that so many across take, along the tighter axis.
 	filled := func(across int) float64 {
 		return max(float64(across)/float64(room.X)*float64(size.X),
-			float64((count+across-1)/across)/float64(room.Y)*float64(size.Y))
+			float64(intmath.CeilDiv(count, across))/float64(room.Y)*float64(size.Y))
 	}
 	for fewer := across - 1; fewer > 0; fewer-- {
 		if filled(fewer) < filled(across) {
@@ -68,7 +69,7 @@ func (v *backward) drawRows(s *backwardSum, routes []route, cursorRow int, room 
 		}
 	}
 	start := min(max(cursorRow-count+1, 0), len(s.rows)-count)
-	table := make(diagram.Table, (count+across-1)/across)
+	table := make(diagram.Table, intmath.CeilDiv(count, across))
 	for i := range count {
 		row := v.drawRow(s, start+i, routes)
 		if len(s.rows) > 1 {

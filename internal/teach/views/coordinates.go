@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
@@ -66,14 +67,7 @@ var ruleFormulas = []string{
 func openCoordinates(_ context.Context, s *explain.Subject) (Source, error) {
 	op, rank := s.Case.Op.(*ops.Resize), len(s.Result.Shape)
 	v := &coordinates{Subject: s, settings: (&windowView{Subject: s}).settings()}
-	count := max(len(op.Size), len(op.Scale))
-	for i := range count {
-		axis := i - count
-		if len(op.Axes) > 0 {
-			axis = op.Axes[i]
-		}
-		v.axes = append(v.axes, (axis+rank)%rank)
-	}
+	v.axes = dims.OrLast(op.Axes, max(len(op.Size), len(op.Scale)), rank)
 	slices.Sort(v.axes)
 	var alike, refused []string
 	for name := range ops.Coordinates(len(ruleFormulas)) {
