@@ -67,7 +67,7 @@ type rangedTensor struct {
 func openChannels(ctx context.Context, s *explain.Subject) (*channels, error) {
 	const mostWork = 1 << 24 // that ref does in a moment
 	v := &channels{Subject: s, isFast: catalog.Work(s.Case) > mostWork, inputNoun: "channel", outputNoun: "output"}
-	v.settings = (&windowView{Subject: s}).settings()
+	v.settings = describeSettings(s)
 	output := s.Result
 	var err error
 	if v.isFast {

@@ -66,7 +66,7 @@ var ruleFormulas = []string{
 
 func openCoordinates(_ context.Context, s *explain.Subject) (Source, error) {
 	op, rank := s.Case.Op.(*ops.Resize), len(s.Result.Shape)
-	v := &coordinates{Subject: s, settings: (&windowView{Subject: s}).settings()}
+	v := &coordinates{Subject: s, settings: describeSettings(s)}
 	v.axes = dims.OrLast(op.Axes, max(len(op.Size), len(op.Scale)), rank)
 	slices.Sort(v.axes)
 	var alike, refused []string

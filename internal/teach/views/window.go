@@ -125,7 +125,7 @@ func (v *windowView) Step(i int) diagram.Cursor {
 }
 
 func (v *windowView) Draw(frame diagram.Frame) diagram.Diagram {
-	d := diagram.Diagram{Title: v.Operator.Name, Facts: []string{v.settings(), v.sizes()}}
+	d := diagram.Diagram{Title: v.Operator.Name, Facts: []string{describeSettings(v.Subject), v.sizes()}}
 	f := windowFrame{windowView: v, unfinished: frame.Unfinished}
 	_, f.at = v.Element(frame.Cursor)
 	var err error

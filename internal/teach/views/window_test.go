@@ -108,7 +108,7 @@ func TestWindowShowsRefsNumbers(t *testing.T) {
 				_, index := v.Element(v.Step(i))
 				got, want := grids[len(grids)-1].Cell(v.Step(i).At).Value, want.Float(v.Result.Offset(index...))
 				if float32(got) != float32(want) && !(math.IsNaN(got) && math.IsNaN(want)) {
-					t.Fatalf("%s %s: output%v is %v, want %v", o.Name, v.settings(), index, got, want)
+					t.Fatalf("%s %s: output%v is %v, want %v", o.Name, describeSettings(v.Subject), index, got, want)
 				}
 			}
 			if v.Operator.Is(catalog.Convolution) && v.Deep == nil && !isPicture(grids[0].Bounds) {
@@ -132,7 +132,7 @@ func checkWindowFactors(t *testing.T, v *windowView, input, kernel *diagram.Grid
 		x, w := input.Cell(term.Point), kernel.Cell(image.Pt(term.Tap[1], term.Tap[0]))
 		linked := x.Mark == diagram.Linked && w.Mark == diagram.Linked && x.Link == term.Link && w.Link == term.Link
 		if !linked || slices.Compare([]float64{x.Value, w.Value}, []float64{term.X, term.W}) != 0 {
-			t.Fatalf("%s: cells %+v and %+v for term %+v", v.settings(), x, w, term.Term)
+			t.Fatalf("%s: cells %+v and %+v for term %+v", describeSettings(v.Subject), x, w, term.Term)
 		}
 	}
 }

@@ -82,35 +82,35 @@ func (f *windowFrame) subtotals(terms explain.Line, written, first int) (own, al
 // tellingSettings are those without which a figure cannot be read.
 var tellingSettings = strings.Fields("window stride padding mode kind axis interpolation coordinates to")
 
-// settings lists the types, and the settings that are telling or not at their defaults.
+// describeSettings lists the types, and the settings that are telling or not at their defaults.
 // An operator with only one or two shows them always.
-func (v *windowView) settings() string {
+func describeSettings(s *explain.Subject) string {
 	quiet := map[string]string{}
-	params := catalog.DefaultsFor(v.Case).Params()
+	params := catalog.DefaultsFor(s.Case).Params()
 	for _, p := range params {
 		if len(params) > 2 && !slices.Contains(tellingSettings, p.Name) {
 			quiet[p.Name] = p.Get()
 		}
 	}
-	parts := v.codeSettings()
-	for _, setting := range catalog.SettingsOf(v.Case) {
-		if quiet[setting.Name] != setting.Value && (setting.Name != "axis" || !v.hasOneScale()) {
+	parts := codeSettings(s)
+	for _, setting := range catalog.SettingsOf(s.Case) {
+		if quiet[setting.Name] != setting.Value && (setting.Name != "axis" || !hasOneScale(s)) {
 			parts = append(parts, strings.ReplaceAll(setting.Name, "_", " ")+" "+setting.Value)
 		}
 	}
-	types := v.Result.Spec.DType.String()
-	if kernel, ok := v.Subject.Find(catalog.Weights); ok && !kernel.Spec.DType.IsFloat() {
-		types = fmt.Sprintf("%v × %v → %s", v.Input(0).Spec.DType, kernel.Spec.DType, types)
-	} else if first := v.Input(0); first.Role == catalog.Data && first.Spec.DType != v.Result.Spec.DType {
+	types := s.Result.Spec.DType.String()
+	if kernel, ok := s.Find(catalog.Weights); ok && !kernel.Spec.DType.IsFloat() {
+		types = fmt.Sprintf("%v × %v → %s", s.Input(0).Spec.DType, kernel.Spec.DType, types)
+	} else if first := s.Input(0); first.Role == catalog.Data && first.Spec.DType != s.Result.Spec.DType {
 		types = fmt.Sprintf("%v → %s", first.Spec.DType, types)
 	}
 	return strings.Join(append(parts, types), "   ·   ")
 }
 
 // codeSettings lists the scales and zero points that the given tensors carry. Long lists are only counted.
-func (v *windowView) codeSettings() (parts []string) {
+func codeSettings(s *explain.Subject) (parts []string) {
 	const mostListed = 4
-	for _, t := range v.Given {
+	for _, t := range s.Given {
 		q := t.Spec.Quantization
 		if t.Role == catalog.Bias {
 			continue
@@ -141,12 +141,12 @@ func spellEach[T float32 | int32](numbers []T) string {
 }
 
 // hasOneScale reports whether the case converts to or from codes that all share a scale, so that its axis is idle.
-func (v *windowView) hasOneScale() bool {
-	q := v.Result.Spec.Quantization
-	switch v.Case.Op.(type) {
+func hasOneScale(s *explain.Subject) bool {
+	q := s.Result.Spec.Quantization
+	switch s.Case.Op.(type) {
 	case *ops.Quantize:
 	case *ops.Dequantize:
-		q = v.Input(0).Spec.Quantization
+		q = s.Input(0).Spec.Quantization
 	default:
 		return false
 	}
