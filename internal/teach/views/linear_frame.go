@@ -85,6 +85,18 @@ func (d *linearFrame) cellAt(tensor string, batch, filter, channel int, place []
 	return c
 }
 
+// inputFactor returns a cell of the input as it is multiplied: less its zero point.
+func (d *linearFrame) inputFactor(batch, channel int, place []int) diagram.Cell {
+	c := d.cellAt("input", batch, d.filter, channel, place)
+	return valued(c, c.Value-d.layer.zeroPoint("input", 0))
+}
+
+// weightFactor is inputFactor for a weight.
+func (d *linearFrame) weightFactor(filter, channel int, tap []int) diagram.Cell {
+	c := d.cellAt("kernel", d.image, filter, channel, tap)
+	return valued(c, c.Value-d.layer.zeroPoint("kernel", filter))
+}
+
 // valued gives a cell another value.
 func valued(c diagram.Cell, value float64) diagram.Cell {
 	if c.Kind != diagram.Pending {

@@ -240,8 +240,7 @@ func (d im2colFrame) patches() *diagram.Grid {
 	g.Cell = func(at image.Point) diagram.Cell {
 		batch, output := split(v.rows(), at.Y)
 		channel, tap := split(v.columns(), at.X)
-		c := d.cellAt("input", batch, d.filter, channel, v.positionsOf(output, tap))
-		c = valued(c, c.Value-v.zeroPoint("input", 0))
+		c := d.inputFactor(batch, channel, v.positionsOf(output, tap))
 		takesPart := c.Mark != diagram.Unmarked
 		switch d.tensor {
 		case "output":
@@ -270,8 +269,7 @@ func (d im2colFrame) filters() *diagram.Grid {
 		if !d.channelsOf(at.X).holds(channel) {
 			return diagram.Cell{Text: "0", Kind: diagram.Absent}
 		}
-		c := d.cellAt("kernel", d.image, at.X, channel, tap)
-		return valued(c, c.Value-v.zeroPoint("kernel", at.X))
+		return d.weightFactor(at.X, channel, tap)
 	}
 	return g
 }

@@ -191,8 +191,7 @@ func (d sparseFrame) x() *diagram.Grid {
 	g := matrixOf("x", diagram.Input, v.columns().Len(), d.Geometry.Batch)
 	g.Cell = func(at image.Point) diagram.Cell {
 		channel, input := split(v.columns(), at.Y)
-		c := d.cellAt("input", at.X, d.filter, channel, input)
-		return valued(c, c.Value-v.zeroPoint("input", 0))
+		return d.inputFactor(at.X, channel, input)
 	}
 	return g
 }

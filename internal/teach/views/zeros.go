@@ -150,8 +150,7 @@ func (d zerosFrame) spread(channel int) *diagram.Grid {
 		case at.X%stride.X != 0 || at.Y%stride.Y != 0:
 			return diagram.Cell{Text: "0", Kind: diagram.Absent}
 		}
-		c := d.cellAt("input", d.image, d.filter, channel, []int{at.Y / stride.Y, at.X / stride.X})
-		return valued(c, c.Value-d.layer.zeroPoint("input", 0))
+		return d.inputFactor(d.image, channel, []int{at.Y / stride.Y, at.X / stride.X})
 	}
 	return settled(d.crop(g, window.Min.Add(window.Max).Div(2), image.Pt(d.room.X*4/10, d.room.Y-1)))
 }
@@ -162,8 +161,7 @@ func (d zerosFrame) turned(channel int, kernel *diagram.Grid) *diagram.Grid {
 	g := &diagram.Grid{Title: "turned", Role: diagram.Weights}
 	g.Bounds = image.Rectangle{size.Sub(kernel.Bounds.Max), size.Sub(kernel.Bounds.Min)}
 	g.Cell = func(at image.Point) diagram.Cell {
-		c := d.cellAt("kernel", d.image, d.filter, channel, []int{size.Y - 1 - at.Y, size.X - 1 - at.X})
-		return valued(c, c.Value-d.layer.zeroPoint("kernel", d.filter))
+		return d.weightFactor(d.filter, channel, []int{size.Y - 1 - at.Y, size.X - 1 - at.X})
 	}
 	return settled(g)
 }
