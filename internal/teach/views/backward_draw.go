@@ -210,7 +210,7 @@ func (v *backward) gradientGrid(s *backwardSum, unfinished bool) *diagram.Grid {
 		c := plain(at)
 		if at == selected {
 			c.Mark = diagram.Selected
-		} else if unfinished && (at.Y > selected.Y || at.Y == selected.Y && at.X > selected.X) {
+		} else if unfinished && comesAfter(at, selected) {
 			c.Kind = diagram.Pending
 		}
 		return c

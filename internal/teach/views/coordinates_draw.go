@@ -171,7 +171,7 @@ func (d coordinatesFrame) result(place int) *diagram.Grid {
 		if at == d.At && place == d.rule {
 			c.Mark = diagram.Selected
 		}
-		if d.Unfinished && slices.Compare(placeOf(at), placeOf(d.At)) > 0 {
+		if d.Unfinished && comesAfter(at, d.At) {
 			c.Kind = diagram.Pending
 		}
 		return c

@@ -3,7 +3,9 @@
 package views
 
 import (
+	"cmp"
 	"context"
+	"image"
 
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
 	"github.com/opexplorer/opexplorer/internal/teach/explain"
@@ -67,3 +69,6 @@ const (
 	sumDigits       = 4 // in a sum
 	windowSumDigits = 6 // in the window view's sum, which has more room
 )
+
+// comesAfter reports whether a cell follows another in reading order, in which an animation fills a plane.
+func comesAfter(at, other image.Point) bool { return cmp.Or(at.Y-other.Y, at.X-other.X) > 0 }

@@ -1,7 +1,6 @@
 package views
 
 import (
-	"cmp"
 	"fmt"
 	"image"
 	"slices"
@@ -186,7 +185,7 @@ func (f *windowFrame) outputGrid() *diagram.Grid {
 			c.Text = f.Spell(&ref.Trace{Cell: value}, cellDigits)
 		}
 		switch {
-		case f.unfinished && cmp.Or(at.Y-cursor.At.Y, at.X-cursor.At.X) > 0:
+		case f.unfinished && comesAfter(at, cursor.At):
 			c.Kind = diagram.Pending
 		case f.Skips(at):
 			c.Kind = diagram.Absent
