@@ -27,23 +27,16 @@ func ties(v *variant, add variants) {
 	offer := func(who string, share func(tie) float64) {
 		add(v.routed(math.Inf(-1), share), "of a window's equal maxima, "+who, fix)
 	}
-	offer("the last gets its upstream, not the first", func(t tie) float64 { return oneIf(t.after == 0) })
+	offer("the last gets its upstream, not the first", func(t tie) float64 { return indicator(t.after == 0) })
 	offer("each gets all of its upstream, not only the first", func(tie) float64 { return 1 })
 	offer("each gets an equal share of its upstream, where the first should get all",
 		func(t tie) float64 { return 1 / float64(t.before+1+t.after) })
 }
 
-func oneIf(condition bool) float64 {
-	if condition {
-		return 1
-	}
-	return 0
-}
-
 // winningPadding tries a max pool whose padding holds 0, and so takes the upstream of negative windows.
 func winningPadding(v *variant, add variants) {
 	if f := v.forward(); f.is(catalog.Pooling) && !f.pads().none() {
-		add(v.routed(0, func(t tie) float64 { return oneIf(t.before == 0) }),
+		add(v.routed(0, func(t tie) float64 { return indicator(t.before == 0) }),
 			"the padding holds 0, which wins over negative values and takes their upstream",
 			fmt.Sprintf(`pad with the least value: F.pad(x, %s, value=float("-inf"))`, f.pads().torch()))
 	}
