@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
@@ -84,6 +85,11 @@ var activations = []activation{
 		return x / (1 + math.Exp(-1.702*x))
 	}},
 	{name: "relu6(x + 3), not divided by 6", formula: func(x float64) float64 { return clamp(x+3, 0, 6) }},
+}
+
+// fusedActivation returns none for an operator that cannot have one.
+func (v *variant) fusedActivation() ops.Activation {
+	return param.Named(v.get("activation"), ops.ActivationReLUN1To1)
 }
 
 // ownActivation returns what v applies, and whether that is all that it does.

@@ -10,10 +10,8 @@ import (
 
 	"github.com/opexplorer/opexplorer/internal/base/progress"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
-	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/internal/kernel"
-	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
 )
 
@@ -72,10 +70,7 @@ func (s *search) newFitter(ctx context.Context) *fitter {
 	}
 	f := &fitter{search: s, linear: l, gauge: compare.NewGauge(s.origin.Case, s.dtype, s.Tolerance)}
 	f.definition, _ = ref.Define(s.origin.Op, s.origin.Inputs...) // The case is valid.
-	activation := ops.ActivationNone
-	if name := s.origin.get("activation"); name != "" {
-		activation = param.Named(name, ops.ActivationReLUN1To1)
-	}
+	activation := s.origin.fusedActivation()
 	if s.dtype.IsFloat() {
 		least, most := kernel.Limits(activation)
 		f.least, f.most = float64(least), float64(most)

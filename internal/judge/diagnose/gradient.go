@@ -7,7 +7,6 @@ import (
 	"github.com/opexplorer/opexplorer/internal/base/rawmem"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
-	"github.com/opexplorer/opexplorer/internal/cases/param"
 	"github.com/opexplorer/opexplorer/internal/kernel"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/fast"
@@ -133,10 +132,6 @@ func (v *variant) pulledBack(upstream ops.AnyTensor) ops.AnyTensor {
 		result.SetFloat(to, result.Float(to)+value)
 	}
 	return result
-}
-
-func (v *variant) fusedActivation() ops.Activation {
-	return param.Named(v.get("activation"), ops.ActivationReLUN1To1)
 }
 
 // behindGate tries a family's mistakes in the backward pass alone, where the forward pass has rightly

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -22,7 +21,7 @@ func poolKind(v *variant, add variants) {
 	largest := ops.MaxPool{
 		Window: g.Taps(), Dilation: v.dilations(), Padding: v.pads(), CeilMode: v.get("ceil_mode") == "true",
 		Layout:     param.Named(v.get("layout"), ops.NHWC),
-		Activation: param.Named(cmp.Or(v.get("activation"), "none"), ops.ActivationReLUN1To1),
+		Activation: v.fusedActivation(),
 	}
 	for _, a := range g.Axes {
 		largest.Stride = append(largest.Stride, a.Stride)
