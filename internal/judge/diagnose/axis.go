@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/ops"
 )
@@ -47,7 +48,7 @@ func singleAxis(v *variant, add variants) {
 	if err != nil || rank == 0 {
 		return
 	}
-	own = (own + rank) % rank
+	own = dims.Resolve(own, rank)
 	for axis := rank - 1; axis >= 0; axis-- {
 		if axis != own {
 			add(v.with(nil, "axis", strconv.Itoa(axis)),
@@ -60,7 +61,7 @@ func singleAxis(v *variant, add variants) {
 func flattenedSoftmax(v *variant, add variants, op ops.Softmax) {
 	spec := v.Inputs[0].Spec()
 	shape := spec.Shape
-	own := (op.Axis + len(shape)) % len(shape)
+	own := dims.Resolve(op.Axis, len(shape))
 	op.Axis = 1
 	for end := len(shape); end > 0; end-- {
 		for first := range end - 1 {
@@ -141,10 +142,7 @@ func normalizedAxes(v *variant, add variants, op ops.Normalize) {
 		}
 		return
 	}
-	var own []int
-	for axis := (op.Axis + len(shape)) % len(shape); axis < len(shape); axis++ {
-		own = append(own, axis)
-	}
+	own := dims.Span(dims.Resolve(op.Axis, len(shape)), len(shape))
 	rule := func(m moments) (float64, float64) { return m.mean, math.Sqrt(m.variance + float64(op.Epsilon)) }
 	for _, axes := range otherSets(shape, own, false) {
 		add(v.standardized(linesAlong(shape, axes), rule),

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
 	"github.com/opexplorer/opexplorer/ops"
@@ -99,11 +100,9 @@ func (v *variant) filters() (count, axis int) {
 	case !normalizes || op.Kind == ops.NormLocalResponse:
 		return 0, 0
 	case op.Kind == ops.NormLayer:
-		return shape[(op.Axis+len(shape))%len(shape):].Len(), last
-	case op.Layout == ops.NHWC:
-		axis = last
+		return shape[dims.Resolve(op.Axis, len(shape)):].Len(), last
 	default:
-		axis = 1
+		axis = channelAxisOf(*op, shape)
 	}
 	return shape[axis], axis
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/cases/fill"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/ops"
@@ -45,7 +46,7 @@ func (v *variant) ownLines() lines {
 	l, channel := lines(slices.Clone(shape)), channelAxisOf(op, shape)
 	switch op.Kind {
 	case ops.NormLayer:
-		for axis := range (op.Axis + len(shape)) % len(shape) {
+		for axis := range dims.Resolve(op.Axis, len(shape)) {
 			l[axis] = 1
 		}
 	case ops.NormBatch:

@@ -7,21 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/dims"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/ops"
 )
 
 // resizedAxes returns the axes that a resize changes, counted from 0.
-func resizedAxes(op ops.Resize, rank int) (axes []int) {
-	count := max(len(op.Size), len(op.Scale))
-	for i := range count {
-		axis := i - count
-		if len(op.Axes) > 0 {
-			axis = op.Axes[i]
-		}
-		axes = append(axes, (axis+rank)%rank)
-	}
-	return axes
+func resizedAxes(op ops.Resize, rank int) []int {
+	return dims.OrLast(op.Axes, max(len(op.Size), len(op.Scale)), rank)
 }
 
 // resizeRules lists the settings that can give different outputs on v's shapes.
