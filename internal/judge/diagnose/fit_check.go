@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/judge/compare"
 	"github.com/opexplorer/opexplorer/ops"
 	"github.com/opexplorer/opexplorer/ops/ref"
@@ -119,7 +120,7 @@ func (f *fitter) confirm(ctx context.Context, found []*candidate) bool {
 	if checks < leastChecks || len(f.sampled) == f.placeCount {
 		return checks >= leastChecks
 	}
-	each, blocks := len(found)/f.groups, (f.placeCount+placesAtOnce-1)/placesAtOnce
+	each, blocks := len(found)/f.groups, intmath.CeilDiv(f.placeCount, placesAtOnce)
 	return every(ctx, f.groups*blocks, func(job int) bool {
 		group, first := job/blocks, job%blocks*placesAtOnce
 		var rows [][]float64

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
@@ -18,7 +19,7 @@ func (v *variant) isSame(p pads) bool {
 	sizes := v.sizes()
 	for i, a := range sizes.Axes {
 		total := sameTotal(a)
-		if p[i][0] != total/2 || p[i][0]+p[i][1] < total || sizes.Out()[i] != (a.In+a.Stride-1)/a.Stride {
+		if p[i][0] != total/2 || p[i][0]+p[i][1] < total || sizes.Out()[i] != intmath.CeilDiv(a.In, a.Stride) {
 			return false
 		}
 	}

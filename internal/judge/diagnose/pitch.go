@@ -42,7 +42,7 @@ type pitch struct {
 // usualPitches are those of alignment, and of one cell too many or too few.
 func (r run) usualPitches() (all []pitch) {
 	for _, multiple := range []int{4, 8, 16} {
-		all = append(all, pitch{intmath.CeilDiv(r.length, multiple) * multiple, fmt.Sprint("aligned to ", multiple)})
+		all = append(all, pitch{intmath.RoundUp(r.length, multiple), fmt.Sprint("aligned to ", multiple)})
 	}
 	return append(all, pitch{r.length + r.inner, "one more"}, pitch{r.length - r.inner, "one fewer"})
 }
@@ -51,8 +51,7 @@ func (r run) usualPitches() (all []pitch) {
 func (r run) rarerPitches() (all []pitch) {
 	steps := []int{r.count * r.inner}
 	for _, multiple := range []int{2, 4, 8, 16, 32, 64, 128} {
-		steps = append(steps, intmath.CeilDiv(r.length, multiple)*multiple,
-			intmath.CeilDiv(r.length/r.inner, multiple)*multiple*r.inner)
+		steps = append(steps, intmath.RoundUp(r.length, multiple), intmath.RoundUp(r.length/r.inner, multiple)*r.inner)
 	}
 	for extra := -2; extra <= 8; extra++ {
 		steps = append(steps, r.length+extra, r.length+extra*r.inner)

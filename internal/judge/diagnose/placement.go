@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/cases/catalog"
 	"github.com/opexplorer/opexplorer/ops"
@@ -93,7 +94,7 @@ var paddingRules = []paddingRule{
 }
 
 // sameTotal is the padding that gives ⌈n/s⌉ windows.
-func sameTotal(a window.Axis) int { return max(a.Span((a.In+a.Stride-1)/a.Stride)-a.In, 0) }
+func sameTotal(a window.Axis) int { return max(a.Span(intmath.CeilDiv(a.In, a.Stride))-a.In, 0) }
 
 func sameUpper(a window.Axis) [2]int { return [2]int{sameTotal(a) / 2, (sameTotal(a) + 1) / 2} }
 
@@ -174,7 +175,7 @@ func (v *variant) mayGive(p placementChange) bool {
 	for i, a := range g.Axes {
 		a.Taps, a.Stride, a.Before, a.After = p.taps[i], p.stride[i], p.padding[i][0], p.padding[i][1]
 		room := max(a.Padded()-a.Extent(), 0)
-		least, most = least*(room/a.Stride+1), most*((room+a.Stride-1)/a.Stride+1)
+		least, most = least*(room/a.Stride+1), most*(intmath.CeilDiv(room, a.Stride)+1)
 	}
 	if v.get("ceil_mode") != "true" {
 		most = least
