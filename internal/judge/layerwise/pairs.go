@@ -22,12 +22,8 @@ const (
 )
 
 // noteLead keeps a change that does not reproduce the port, if it is among those of their kind that come closest.
-func (t *trial) noteLead(c *change, output ops.AnyTensor) {
-	if c.blamed == nil || len(c.edits) != 1 || c.settle != nil {
-		return
-	}
-	c.left = measure(output, t.got).typical
-	if !(c.left <= mostLeftByLead*measure(t.want(), t.got).typical) {
+func (t *trial) noteLead(c *change, port float64) {
+	if c.blamed == nil || len(c.edits) != 1 || c.settle != nil || !(c.left <= mostLeftByLead*port) {
 		return
 	}
 	var best []*change

@@ -81,9 +81,8 @@ func (t *trial) schedule(queues []*queue) iter.Seq[*change] {
 }
 
 // compareEffect holds a change's effect on the output to the port's error, unless either is 0 or not finite.
-func (c *change) compareEffect(want, output, got ops.AnyTensor) {
-	effect, port := measure(want, output).typical, measure(want, got).typical
-	if cos := cosine(effect, port, measure(output, got).typical); effect*port > 0 && compare.IsFinite(cos) {
+func (c *change) compareEffect(effect, port float64) {
+	if cos := cosine(effect, port, c.left); effect*port > 0 && compare.IsFinite(cos) {
 		c.effect, c.likeness = effect/port, cos*cos
 	}
 }

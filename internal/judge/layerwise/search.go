@@ -47,6 +47,11 @@ func (t *trial) search(ctx context.Context) *verdict {
 	if accepts == nil {
 		return nil
 	}
+	var port float64 // the port's error, as a root mean square
+	measurable := compare.SameKind(t.got.Spec(), t.target.Spec)
+	if measurable {
+		port = measure(t.want(), t.got).typical
+	}
 	var found []*change
 	for c := range t.changes() {
 		if t.isSpent(ctx) {
@@ -60,9 +65,9 @@ func (t *trial) search(ctx context.Context) *verdict {
 		if accepts(output, &c.left) && (c.settle == nil || c.settle(c)) {
 			found, t.budget = append(found, c), min(t.budget, t.spent+rivalWork)
 		}
-		if compare.SameKind(output.Spec(), t.target.Spec) && compare.SameKind(t.got.Spec(), t.target.Spec) {
-			c.compareEffect(t.want(), output, t.got)
-			t.noteLead(c, output)
+		if measurable && compare.SameKind(output.Spec(), t.target.Spec) { // Then accepts has set c.left.
+			c.compareEffect(measure(t.want(), output).typical, port)
+			t.noteLead(c, port)
 		}
 	}
 	return verdictOf(found)
