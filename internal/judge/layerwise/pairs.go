@@ -96,13 +96,7 @@ func (t *trial) changesAfter(first *change) iter.Seq[*change] {
 				if !whole || id == first.ID || rank > likelyRank {
 					continue
 				}
-				count := 0
-				for n := range t.Near(c, id) {
-					count++
-					t.spent += listingWork
-					if count > mostRepeated {
-						break
-					}
+				for n := range t.near(c, id, mostRepeated) {
 					run := func(*step, state) (ops.AnyTensor, error) { return t.runNeighbour(st, n) }
 					if t.isAffordable(st, n) && !yield(&change{Cause: n.Cause, blamed: st, edits: edits{st: run}, adds: true}) {
 						return

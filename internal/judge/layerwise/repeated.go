@@ -73,7 +73,7 @@ func (t *trial) repeatedIn(name string, members []*step) (queues []*queue) {
 				continue
 			}
 			changes := func(yield func(*change) bool) {
-				for n := range t.near(st, t.own, id, mostRepeated) {
+				for n := range t.near(st.asCase(t.own), id, mostRepeated) {
 					if keys[n.Key] || !t.isAffordable(st, n) {
 						continue
 					}
@@ -93,7 +93,7 @@ func (t *trial) repeatedIn(name string, members []*step) (queues []*queue) {
 
 // same finds another step's change among a step's own.
 func (t *trial) same(st *step, at state, example diagnose.Neighbour) (diagnose.Neighbour, bool) {
-	for n := range t.near(st, at, example.ID, 2*mostRepeated) {
+	for n := range t.near(st.asCase(at), example.ID, 2*mostRepeated) {
 		if n.Key == example.Key {
 			return n, true
 		}

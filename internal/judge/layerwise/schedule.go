@@ -97,7 +97,7 @@ func (t *trial) singleChanges() (queues []*queue) {
 	for _, st := range t.steps {
 		for id, rank := range diagnose.Ranks(st.asCase(t.own)) {
 			changes := func(yield func(*change) bool) {
-				for n := range t.near(st, t.own, id, math.MaxInt) {
+				for n := range t.near(st.asCase(t.own), id, math.MaxInt) {
 					run := func(*step, state) (ops.AnyTensor, error) { return t.runNeighbour(st, n) }
 					c := &change{Cause: n.Cause, rank: n.Rank, blamed: st, edits: edits{st: run}, neighbour: &n}
 					if t.isAffordable(st, n) && t.leadsToGot(st, n.Output()) && !yield(c) {
@@ -113,11 +113,11 @@ func (t *trial) singleChanges() (queues []*queue) {
 	return queues
 }
 
-// near lists at most so many of a step's neighbours of one cause. Listing one is work too.
-func (t *trial) near(st *step, at state, id string, most int) iter.Seq[diagnose.Neighbour] {
+// near lists at most so many of a case's neighbours of one cause. Listing one is work too.
+func (t *trial) near(c ops.Case, id string, most int) iter.Seq[diagnose.Neighbour] {
 	return func(yield func(diagnose.Neighbour) bool) {
 		count := 0
-		for n := range t.Near(st.asCase(at), id) {
+		for n := range t.Near(c, id) {
 			count++
 			t.spent += listingWork
 			if count > most || !yield(n) {
