@@ -18,6 +18,13 @@ type verdict struct {
 	blamed *step
 }
 
+// explained returns a verdict that has causes and no summary yet. Blamed may be nil.
+func explained(blamed *step, causes ...diagnose.Cause) *verdict {
+	v := &verdict{diagnose.Plain(diagnose.Explained, ""), blamed}
+	v.Causes = causes
+	return v
+}
+
 // trial is a stretch with the port's output.
 type trial struct {
 	*stretch

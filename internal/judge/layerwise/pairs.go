@@ -119,8 +119,7 @@ func (t *trial) verdictOfPair(a, b *change) *verdict {
 	if slices.Index(t.steps, b.blamed) < slices.Index(t.steps, a.blamed) {
 		a, b = b, a
 	}
-	v := &verdict{diagnose.Plain(diagnose.Explained, ""), a.blamed}
-	v.Causes = []diagnose.Cause{a.Cause, b.Cause}
+	v := explained(a.blamed, a.Cause, b.Cause)
 	if b.blamed != a.blamed {
 		v.Causes[1].Text = "in " + b.blamed.Layer.String() + ", " + b.Text
 	}

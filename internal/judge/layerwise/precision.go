@@ -101,10 +101,8 @@ func (way narrowing) verdict() *verdict {
 	} else if way.inputs {
 		what = "the factors of convolutions and matrix products are rounded to"
 	}
-	v := &verdict{Result: diagnose.Plain(diagnose.Explained, "")}
-	v.Causes = []diagnose.Cause{{
+	return explained(nil, diagnose.Cause{
 		ID: "precision", Text: what + " " + way.format,
 		Fix: fmt.Sprintf("compute in float32 or, if %[1]s is meant, pass --precision %[1]s", way.format),
-	}}
-	return v
+	})
 }

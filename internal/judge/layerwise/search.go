@@ -89,8 +89,7 @@ func verdictOf(found []*change) *verdict {
 	found = slices.DeleteFunc(found, func(c *change) bool { return c.left > 2*least })
 	slices.SortStableFunc(found, func(a, b *change) int { return a.rank - b.rank })
 	best := found[0]
-	v := &verdict{diagnose.Plain(diagnose.Explained, ""), best.blamed}
-	v.Causes = []diagnose.Cause{best.Cause}
+	v := explained(best.blamed, best.Cause)
 	ids := []string{best.ID}
 	for _, c := range found {
 		if slices.Contains(ids, c.ID) {

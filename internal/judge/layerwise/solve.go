@@ -57,9 +57,7 @@ func (t *trial) solveScaling(ctx context.Context) *verdict {
 			}
 			best := minimize(slices.Concat(slices.Repeat([]float64{1}, im.channels), make([]float64, im.channels)), misses)
 			if misses(best) != nil && accepts(output, new(float64)) {
-				found := &verdict{Result: diagnose.Plain(diagnose.Explained, "")}
-				found.Causes = p.causes(im)
-				return found
+				return explained(nil, p.causes(im)...)
 			}
 		}
 	}
