@@ -23,7 +23,6 @@ type stretch struct {
 	// assumed has the sources that are the original's inputs, since the dump lacks them.
 	assumed []*graph.Value
 
-	constants state
 	own       state // the run from the port's sources, as the model has it
 	kept      edits // those that own already has, in the search for a second change
 	roundings map[*step]*rounding
@@ -74,18 +73,18 @@ func (s *stretch) widenFor(n *graph.Node) {
 
 // start decodes the constants, and runs the stretch from the port's tensors.
 func (s *stretch) start(ctx context.Context, sources state) (err error) {
-	s.constants = state{}
+	constants := state{}
 	for _, st := range s.steps {
 		for _, v := range st.Operands() {
-			if !v.IsConstant() || s.constants[v] != nil {
+			if !v.IsConstant() || constants[v] != nil {
 				continue
 			}
-			if s.constants[v], err = s.constant(v); err != nil {
+			if constants[v], err = s.constant(v); err != nil {
 				return err
 			}
 		}
 	}
-	if s.own, err = s.runFrom(ctx, s.constants, sources, nil); err != nil {
+	if s.own, err = s.runFrom(ctx, constants, sources, nil); err != nil {
 		return err
 	}
 	for _, st := range s.steps {
