@@ -30,7 +30,7 @@ func gradeCommand(a *app) *cobra.Command {
 		Long: "Grade reads the answers files that learn --answers writes, or folders of them. It prints a CSV with\n" +
 			"a row for each student and question, and on standard error the scores and the commonest mistakes.\n\n" +
 			"Exit status: 0 all is graded, 1 something needs a look, 2 a file could not be graded.",
-		Example: "  opexplorer grade week1.txt handed-in/ -o grades.csv",
+		Example: examples("opexplorer grade week1.txt handed-in/ -o grades.csv"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) < 2 {
 				return errors.New("grade needs a lesson, and then answers files or a folder of them; " +

@@ -33,9 +33,13 @@ func learnCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "learn [NAME | NUMBER | FILE]",
 		Short: "Take a guided lesson, or set one as homework",
-		Example: "  opexplorer learn\n  opexplorer learn stride\n  opexplorer learn my-lesson.txt --check\n" +
-			"  opexplorer learn week1.txt --student s001 --answers s001.txt\n" +
-			"  opexplorer learn week1.txt --student s001 --sheet s001.html",
+		Example: examples(
+			"opexplorer learn",
+			"opexplorer learn stride",
+			"opexplorer learn my-lesson.txt --check",
+			"opexplorer learn week1.txt --student s001 --answers s001.txt",
+			"opexplorer learn week1.txt --student s001 --sheet s001.html",
+		),
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := l.checkFlags(cmd.Flags(), args); err != nil {
