@@ -80,8 +80,7 @@ func (a *Assignment) draw(ctx context.Context, p *part, i int, key bool) error {
 	if err != nil {
 		return err
 	}
-	q := step.Question
-	needsNumbers := !key && q != nil && (q.Predict == lesson.Value || q.Predict == lesson.Gradient)
+	needsNumbers := !key && step.Question.AsksForCell()
 	if needsNumbers && (inset.Shaded || source.IsPartial(figure.InsetRoom)) {
 		return errors.New("the numbers that the question needs do not fit a page; use fewer or smaller tensors")
 	}

@@ -50,7 +50,7 @@ func (s *builder) show() (step *shown, err error) {
 	}
 	step.remarks = s.remarks
 	step.Question, err = question(s.own, step)
-	if step.Question.asksForCell() {
+	if step.Question.AsksForCell() {
 		step.Settings = withHiddenDefaults(step.Settings, step.Case)
 	}
 	return step, err

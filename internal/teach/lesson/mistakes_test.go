@@ -178,7 +178,7 @@ func TestMistakesGiveWhatTheyDoOnPaper(t *testing.T) {
 				t.Errorf("%s\n%v is judged %v, %v; want %s", c.entries, answer, v, err, id)
 			}
 		}
-		if (len(q.Working) == 0) != q.asksForCell() {
+		if (len(q.Working) == 0) != q.AsksForCell() {
 			t.Errorf("%s\nhas the working %q", c.entries, q.Working)
 		}
 	}

@@ -138,8 +138,8 @@ func refusal(predict entry, reason error, s *shown) error {
 		words.Quote(predict.value), why, strings.Join(names, ", "))
 }
 
-// asksForCell reports whether there is a question, and its answer hangs on the tensors' numbers.
-func (q *Question) asksForCell() bool {
+// AsksForCell reports whether there is a question, and its answer hangs on the tensors' numbers.
+func (q *Question) AsksForCell() bool {
 	return q != nil && (q.Predict == Value || q.Predict == Gradient)
 }
 

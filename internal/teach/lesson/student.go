@@ -93,7 +93,7 @@ func (l *Lesson) build(student string) error {
 }
 
 // drawsNumbers reports whether a step's answer hangs on made-up numbers.
-func (s *shown) drawsNumbers() bool { return s.Question.asksForCell() && len(s.madeUp) > 0 }
+func (s *shown) drawsNumbers() bool { return s.Question.AsksForCell() && len(s.madeUp) > 0 }
 
 // drawn returns the steps of one op with a student's made-up numbers, if any answer hangs on those.
 func drawn(run []*shown, student string) ([]*shown, error) {
@@ -102,7 +102,7 @@ func drawn(run []*shown, student string) ([]*shown, error) {
 	}
 	steps := make([]exam.Step, len(run))
 	for i, s := range run {
-		steps[i] = exam.Step{Case: s.Case, MadeUp: map[string]fill.Noise{}, Asks: s.Question.asksForCell(), At: s.at}
+		steps[i] = exam.Step{Case: s.Case, MadeUp: map[string]fill.Noise{}, Asks: s.Question.AsksForCell(), At: s.at}
 		for name, step := range s.madeUp {
 			steps[i].MadeUp[name] = noise(student, step, name)
 		}
@@ -115,7 +115,7 @@ func drawn(run []*shown, student string) ([]*shown, error) {
 	for i, s := range run {
 		own[i] = new(*s)
 		own[i].Case = all[i]
-		if !s.Question.asksForCell() {
+		if !s.Question.AsksForCell() {
 			continue
 		}
 		if own[i].Question, err = question(s.own, own[i]); err != nil {

@@ -128,7 +128,7 @@ func predicts(step lesson.Step, kinds ...string) bool {
 }
 
 // asksNumber reports whether a step asks for a cell, and so needs the numbers of others.
-func asksNumber(step lesson.Step) bool { return predicts(step, lesson.Value, lesson.Gradient) }
+func asksNumber(step lesson.Step) bool { return step.Question.AsksForCell() }
 
 // asksCount reports whether a step asks for something that follows from the shapes and the settings.
 func asksCount(step lesson.Step) bool { return step.Question != nil && !asksNumber(step) }
