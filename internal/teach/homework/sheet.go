@@ -69,9 +69,12 @@ func (a *Assignment) Sheet(ctx context.Context, key bool) ([]byte, error) {
 // draw gives a part the figure of a step. It fails if that lacks a number which the question needs.
 func (a *Assignment) draw(ctx context.Context, p *part, i int, key bool) error {
 	step := a.Steps[i]
-	source, err := pose.OpenAmong(ctx, a.Steps, i, figure.Notation)
+	var source *pose.Source
+	var err error
 	if key && step.Question != nil {
 		source, err = pose.Open(ctx, step, false, figure.Notation)
+	} else {
+		source, err = pose.OpenAmong(ctx, a.Steps, i, figure.Notation)
 	}
 	if err != nil {
 		return err
