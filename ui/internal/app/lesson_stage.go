@@ -72,9 +72,10 @@ type body struct {
 }
 
 func (b body) Draw(f diagram.Frame) diagram.Diagram {
-	f.Room = pose.PageOf(b.stage.step, b.Facts(), pose.Screen).Room() // A key may come before the first frame.
 	if b.stage.plan != nil {
 		f.Room = b.stage.plan.Room()
+	} else { // A key may come before the first frame.
+		f.Room = pose.PageOf(b.stage.step, b.Facts(), pose.Screen).Room()
 	}
 	return diagram.Diagram{Body: b.Source.Draw(f).Body}
 }
