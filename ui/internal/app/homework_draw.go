@@ -102,11 +102,7 @@ func (h *Homework) drawStep(c canvas.Canvas) {
 	widget.DrawLines(page, (c.Width()-p.TextWidth)/2, 0, above)
 	d.DrawBody(page.Sub(0, len(above), size.X, size.Y))
 	window, below := c.SplitY(min(page.Height(), free))
-	h.hidden = page.Bounds().Size().Sub(window.Bounds().Size())
-	h.scroll = diagram.Nearest(h.scroll, image.Rectangle{Max: h.hidden.Add(image.Pt(1, 1))})
-	for y := range window.Height() {
-		copy(window.Row(y), page.Row(y + h.scroll.Y)[h.scroll.X:])
-	}
+	h.hidden = drawScrolled(window, page, &h.scroll)
 	notes := display.Text(t, drawn, p.TextWidth)
 	if h.hidden != (image.Point{}) {
 		notes = slices.Insert(notes, 0, widget.Text(t.Warning, "Not all fits: scroll with ").Add(t.Key, "←↑↓→"))

@@ -116,11 +116,7 @@ func (m *Model) drawPage(c canvas.Canvas) {
 	if s.ready() {
 		s.display.DrawBody(page.Sub(0, p.picture.Min.Y, p.picture.Dx(), p.picture.Dy()))
 	}
-	hidden := p.page.Sub(c.Bounds().Size())
-	s.scroll = diagram.Nearest(s.scroll, image.Rectangle{Max: hidden.Add(image.Pt(1, 1))})
-	for y := range c.Height() {
-		copy(c.Row(y), page.Row(y + s.scroll.Y)[s.scroll.X:])
-	}
+	hidden := drawScrolled(c, page, &s.scroll)
 	if hidden == (image.Point{}) || c.Height() == 0 {
 		return
 	}
@@ -136,6 +132,16 @@ func (m *Model) drawPage(c canvas.Canvas) {
 	line.Fill(t.Text)
 	widget.Text(t.Warning, "Not all of this fits: use ").Add(t.Key, "%s", how).
 		Add(t.Warning, ", or enlarge the terminal").Draw(line, 1, 0)
+}
+
+// drawScrolled fills a window from a page, and keeps the scroll within that. It returns how much larger the page is.
+func drawScrolled(window, page canvas.Canvas, scroll *image.Point) (hidden image.Point) {
+	hidden = page.Bounds().Size().Sub(window.Bounds().Size())
+	*scroll = diagram.Nearest(*scroll, image.Rectangle{Max: hidden.Add(image.Pt(1, 1))})
+	for y := range window.Height() {
+		copy(window.Row(y), page.Row(y + scroll.Y)[scroll.X:])
+	}
+	return hidden
 }
 
 // turnPage scrolls down through the page and then the text under it, or back up.
