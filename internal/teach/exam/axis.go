@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/window"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 )
@@ -133,7 +134,7 @@ func (a axis) sizeWorking() []string {
 	cells := a.Padded() - a.Extent()
 	jumps, rounding := cells/a.Stride, ", rounded down"
 	if a.ceil {
-		jumps, rounding = (cells+a.Stride-1)/a.Stride, ", rounded up"
+		jumps, rounding = intmath.CeilDiv(cells, a.Stride), ", rounded up"
 	}
 	return []string{
 		a.spanWorking(), fmt.Sprintf("%s = %s to move", room, words.Plural(cells, "cell")),

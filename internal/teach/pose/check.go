@@ -6,6 +6,7 @@ import (
 	"image"
 	"strings"
 
+	"github.com/opexplorer/opexplorer/internal/base/intmath"
 	"github.com/opexplorer/opexplorer/internal/base/words"
 	"github.com/opexplorer/opexplorer/internal/teach/canvas"
 	"github.com/opexplorer/opexplorer/internal/teach/diagram"
@@ -56,7 +57,7 @@ func linesOf(items []string, width, gap int) (lines int) {
 		if used+gap+length <= width {
 			used += gap + length
 		} else {
-			lines, used = lines+max((length+width-1)/width, 1), length
+			lines, used = lines+max(intmath.CeilDiv(length, width), 1), length
 		}
 	}
 	return lines
