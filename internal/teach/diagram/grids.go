@@ -2,7 +2,7 @@ package diagram
 
 import "iter"
 
-// Grids goes through those of a part in reading order.
+// Grids goes through those of a part in reading order. It passes over a nil one, which is an empty place.
 func Grids(part Part) iter.Seq[*Grid] {
 	return func(yield func(*Grid) bool) { visitGrids(part, yield) }
 }
@@ -10,7 +10,7 @@ func Grids(part Part) iter.Seq[*Grid] {
 func visitGrids(part Part, yield func(*Grid) bool) bool {
 	switch p := part.(type) {
 	case *Grid:
-		return yield(p)
+		return p == nil || yield(p)
 	case Box:
 		return visitGrids(p.Part, yield)
 	case Table:

@@ -135,7 +135,7 @@ func (v view) lacking(f *frame, body diagram.Part) (grids []diagram.Part) {
 	}
 	seen := map[element]bool{}
 	for g := range diagram.Grids(body) {
-		if g == nil || g.ID == "" || diagram.Area(g.Bounds) > mostWhole || v.isResult(g) {
+		if g.ID == "" || diagram.Area(g.Bounds) > mostWhole || v.isResult(g) {
 			continue
 		}
 		for at := range diagram.Points(g.Bounds) {

@@ -43,7 +43,7 @@ func (v view) isResult(g *diagram.Grid) bool {
 func (v view) veil(body diagram.Part, cursor diagram.Cursor) diagram.Part {
 	var asked *diagram.Grid // A view may draw the sums first, and then the output.
 	for g := range diagram.Grids(body) {
-		if g != nil && g.ID != "" && strings.HasSuffix(cursor.Grid, g.ID) && asksNumber(v.step) {
+		if g.ID != "" && strings.HasSuffix(cursor.Grid, g.ID) && asksNumber(v.step) {
 			asked = g
 		}
 	}

@@ -73,9 +73,7 @@ func (s still) Draw(f diagram.Frame) diagram.Diagram {
 	f.Room = s.room
 	body := s.Source.Draw(f).Body
 	for g := range diagram.Grids(body) {
-		if g != nil {
-			g.Reserved = nil // No answer will follow, and its room would hint at its size.
-		}
+		g.Reserved = nil // No answer will follow, and its room would hint at its size.
 	}
 	return diagram.Diagram{Body: body}
 }
